@@ -1,0 +1,57 @@
+import { quote, refuse } from '../problem';
+import { isObject, type Json, type Quantity } from '../schema/fields';
+import { each, expectObject, Reader, refuseUnknownKeys } from '../schema/reader';
+import { MAX_STEPS, type Change, type Experiment } from './experiment';
+import { amountInFile, numberFieldAt, readOverride, type Base } from './overrides';
+import { dependenciesOf } from './scope';
+
+type Quantities = Experiment['quantities'];
+
+function readChangedValue(
+  base: Base,
+  quantities: Quantities,
+  path: string,
+  raw: Json | undefined,
+  blame: string,
+): Quantity {
+  const field = numberFieldAt(base, path, blame);
+  const original = quantities.get(path);
+  const fixed = field.shapes
+    ? path
+    : [...quantities.values()].find((other) => other.field.shapes && dependenciesOf(quantities, other).has(path))?.path;
+  if (fixed) refuse(blame, `${fixed} sets the size or length of the run, and cannot change during it.`);
+  if (!original) refuse(blame, `Give ${path} a value in the file before changing it.`);
+
+  let changed: Quantity;
+  if (isObject(raw)) {
+    changed = { ...new Reader(base.units).read(field, raw, blame), path };
+  } else {
+    const { formula, unit } = readOverride(base, field, amountInFile(base, path, field), raw, blame);
+    if (path.startsWith('parameters.') && formula.kind !== 'number')
+      refuse(blame, 'Change a parameter to a fixed value.');
+    changed = { path, field, unit, source: { kind: 'formula', formula } };
+  }
+  if (changed.unit !== original.unit)
+    refuse(blame, `Give this as the same kind of quantity as the file does (${original.unit || 'no unit'}).`);
+  return changed;
+}
+
+/** Reads the `changes` key. */
+export function readChanges(base: Base, quantities: Quantities): Change[] {
+  const given = base.filled.changes ?? [];
+  if (!Array.isArray(given)) refuse('changes', `Expected a list of {step, set}, but found ${quote(given)}.`);
+  const changes = each(given.entries(), ([i, raw]) => {
+    const at = `changes.${i}`;
+    const change = expectObject(raw, at);
+    refuseUnknownKeys(change, ['step', 'set'], at);
+    const { step } = change;
+    if (typeof step !== 'number' || !Number.isInteger(step) || step < 0 || step > MAX_STEPS) {
+      refuse(`${at}.step`, `Expected a whole number of steps from 0, but found ${quote(step)}.`);
+    }
+    const values = each(Object.entries(expectObject(change.set, `${at}.set`)), ([path, value]) =>
+      readChangedValue(base, quantities, path, value, `${at}.set.${path}`),
+    );
+    return { step, values: new Map(values.map((value) => [value.path, value])) };
+  });
+  return changes.sort((a, b) => a.step - b.step);
+}

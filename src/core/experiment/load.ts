@@ -1,0 +1,119 @@
+import type { Model } from '../model';
+import { neuronModel } from '../neuron/model';
+import { describeProblem, InputError, type Problem } from '../problem';
+import { isObject, type Json, type JsonObject } from '../schema/fields';
+import { expectObject, readChoice, Reader } from '../schema/reader';
+import { fieldAt, fill, withValue } from '../schema/tree';
+import { readChanges } from './changes';
+import { FORMAT_VERSION, type CommonSettings, type Experiment } from './experiment';
+import { amountInFile, readOverride, type Base } from './overrides';
+import { parameterUnits } from './parameters';
+import { shapesOf, type Shape } from './shapes';
+import { parseSource } from './source';
+import { readSweep } from './sweep';
+
+export const MODELS: Record<string, Model> = { neuron: neuronModel };
+
+export interface Loaded {
+  experiment: Experiment;
+  shapes: Shape[];
+  warnings: Problem[];
+}
+
+/** A value given outside the file. `source` names where, for messages. */
+export interface Setting {
+  path: string;
+  value: Json;
+  source: string;
+}
+
+export function modelOf(raw: JsonObject): Model {
+  readChoice([FORMAT_VERSION], raw.version ?? FORMAT_VERSION, 'version');
+  return MODELS[readChoice(Object.keys(MODELS), raw.model, 'model')];
+}
+
+function baseOf(model: Model, raw: Json | undefined): Base {
+  const filled = expectObject(fill(model.schema, raw), '');
+  return { schema: model.schema, filled, units: parameterUnits(model, filled) };
+}
+
+const amountText = (value: Json, unit: string): Json =>
+  unit && typeof value === 'number' ? `${value} ${unit}` : value;
+
+/** `duration` and `steps` say the same thing, so setting one drops the other. */
+export function withSetting(
+  model: Model,
+  raw: Json | undefined,
+  path: string,
+  value: Json | undefined,
+): Json | undefined {
+  const rival = value !== undefined && (path === 'steps' ? 'duration' : path === 'duration' && 'steps');
+  return withValue(
+    model.schema,
+    rival ? withValue(model.schema, raw, [rival], undefined) : raw,
+    path.split('.'),
+    value,
+  );
+}
+
+function applySetting(model: Model, raw: Json | undefined, { path, value }: Setting): Json | undefined {
+  const base = baseOf(model, raw);
+  // The last key is checked with the rest of the file: it may be a `kind`, or name a new entry.
+  const parent = path.split('.').slice(0, -1).join('.');
+  if (parent) fieldAt(base.schema, base.filled, parent, path);
+  const field = numberFieldOrNone(base, path);
+  if (!field || isObject(value)) return withSetting(model, raw, path, value);
+  const { unit } = readOverride(base, field, amountInFile(base, path, field), value, path);
+  return withSetting(model, raw, path, unit === field.units[0] ? value : amountText(value, unit));
+}
+
+function numberFieldOrNone({ schema, filled }: Base, path: string) {
+  try {
+    const field = fieldAt(schema, filled, path);
+    return field.type === 'number' ? field : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads an experiment from plain JSON. Its points are checked by `shapesOf`. */
+export function readExperiment(raw: Json | undefined): Experiment {
+  const model = modelOf(expectObject(raw, ''));
+  const base = baseOf(model, raw);
+  const { axes, points } = readSweep(base);
+  // A swept key reads as its first value, so that it exists even where the file leaves it out.
+  const firstPoint = axes.reduce<Json | undefined>(
+    (json, { path, values, unit }) => withSetting(model, json, path, amountText(values[0], unit)),
+    base.filled,
+  );
+  const { filled, units } = baseOf(model, firstPoint);
+  const reader = new Reader(units);
+  const settings = reader.read(model.schema, filled, '') as unknown as CommonSettings;
+  const { quantities } = reader;
+  return { model, settings, filled: base.filled, quantities, axes, points, changes: readChanges(base, quantities) };
+}
+
+/** From text to a checked experiment. Throws an `InputError` whose problems carry their lines. */
+export function loadExperiment(text: string, settings: Setting[] = []): Loaded {
+  const source = parseSource(text);
+  const locate = (problem: Problem): Problem => {
+    const setting = settings.find(({ path }) => `${problem.path}.`.startsWith(`${path}.`));
+    return setting ? { ...problem, source: setting.source } : source.locate(problem);
+  };
+  const distinct = (problems: Problem[]): Problem[] => [
+    ...new Map(problems.map((problem) => [describeProblem(problem), problem])).values(),
+  ];
+  try {
+    const model = modelOf(expectObject(source.value, ''));
+    const experiment = readExperiment(
+      settings.reduce<Json | undefined>((raw, setting) => applySetting(model, raw, setting), source.value),
+    );
+    const shapes = shapesOf(experiment);
+    const warnings = new Map(
+      shapes.flatMap(({ outline }) => outline.warnings).map((warning) => [warning.path, warning]),
+    );
+    return { experiment, shapes, warnings: [...warnings.values()].map(locate) };
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(distinct(error.problems).map(locate)) : error;
+  }
+}

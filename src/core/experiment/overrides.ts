@@ -1,0 +1,49 @@
+/** Values that replace the file's own: those of sweeps, `changes` and `--set`. */
+import type { UnitContext } from '../formula/dimensions';
+import { InputError, quote, refuse } from '../problem';
+import { isObject, type Field, type Json, type JsonObject, type NumberField } from '../schema/fields';
+import { readAmount, type Amount } from '../schema/quantity';
+import { fieldAt, valueAt } from '../schema/tree';
+
+/** The file that is being overridden. */
+export interface Base {
+  schema: Field;
+  filled: JsonObject;
+  units: UnitContext;
+}
+
+export function numberFieldAt({ schema, filled }: Base, path: string, blame: string): NumberField {
+  const field = fieldAt(schema, filled, path, blame);
+  return field.type === 'number' ? field : refuse(blame, `${path} is not a number. Name a numeric key.`);
+}
+
+/** How the file gives a value, if it gives a readable one. A spread's first part speaks for it. */
+export function amountInFile(base: Base, path: string, field: NumberField): Amount | undefined {
+  const raw = valueAt(base.filled, path);
+  try {
+    return readAmount(field, isObject(raw) ? (raw.from ?? raw.min ?? raw.mean) : raw, path, base.units);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+/** Reads a value that stands in for `original`. A bare number is refused where it could mean two things. */
+export function readOverride(
+  base: Base,
+  field: NumberField,
+  original: Amount | undefined,
+  raw: Json | undefined,
+  blame: string,
+): Amount {
+  const amount = readAmount(field, raw, blame, base.units);
+  if (!amount.bare || !original) return amount;
+  if (original.otherUnit) {
+    refuse(
+      blame,
+      `The file gives this value in ${original.otherUnit}, so the bare number ${quote(raw)} is ambiguous. ` +
+        `Add the unit, as in "${quote(raw).replaceAll('"', '')} ${original.otherUnit}".`,
+    );
+  }
+  return { ...amount, unit: original.unit };
+}

@@ -1,0 +1,153 @@
+import { present } from '../assert';
+import { compile } from '../formula/evaluate';
+import { namesIn } from '../formula/tree';
+import { normal, streamOf, uniform } from '../random';
+import type { Quantity, SpreadKind } from '../schema/fields';
+import { checkRange } from '../schema/quantity';
+import { axisValue, type CommonSettings, type Experiment } from './experiment';
+
+/** One number that all share, or one number each. */
+export type Values = number | Float64Array;
+
+export const pick = (values: Values, i: number): number => (typeof values === 'number' ? values : values[i]);
+
+/** Applies a function across values; the result is shared if all its inputs are. */
+export function zip(
+  apply: (a: number, b: number, c: number) => number,
+  a: Values,
+  b: Values = 0,
+  c: Values = 0,
+): Values {
+  const varying = [a, b, c].find((values) => typeof values !== 'number');
+  if (!varying) return apply(pick(a, 0), pick(b, 0), pick(c, 0));
+  const result = new Float64Array(varying.length);
+  for (let i = 0; i < result.length; i++) result[i] = apply(pick(a, i), pick(b, i), pick(c, i));
+  return result;
+}
+
+/** A quantity's own path, and those of everything that its value is made from. */
+export function dependenciesOf(
+  quantities: Experiment['quantities'],
+  quantity: Quantity,
+  found = new Set<string>(),
+): Set<string> {
+  if (found.has(quantity.path)) return found;
+  found.add(quantity.path);
+  const { source } = quantity;
+  const parts =
+    source.kind === 'formula'
+      ? namesIn(source.formula).map((name) => present(quantities.get(`parameters.${name}`), name))
+      : source.parts;
+  for (const part of parts) dependenciesOf(quantities, part, found);
+  return found;
+}
+
+type Draw = (a: number, b: number, seed: number, cell: number) => number;
+
+function drawFor(kind: SpreadKind, { path, field }: Quantity, size: number): Draw {
+  const stream = streamOf(path);
+  if (kind === 'range') return (from, to, _, cell) => from + (to - from) * (cell / Math.max(size - 1, 1));
+  if (kind === 'uniform') return (min, max, seed, cell) => min + (max - min) * uniform(seed, stream, cell, 0);
+  // A draw outside the key's range is made again. The mean is in range and sd at most the range's width,
+  // so each attempt succeeds at least one time in three.
+  return (mean, sd, seed, cell) => {
+    for (let attempt = 0; ; attempt++) {
+      const value = mean + sd * normal(seed, stream, cell, attempt);
+      if (value >= field.min && value <= field.max) return value;
+    }
+  };
+}
+
+/** The values of an experiment's quantities at some of its sweep points, as they stand at one step. */
+export class Scope<Settings extends CommonSettings = CommonSettings> {
+  readonly settings: Settings;
+  private readonly changed = new Map<string, Quantity>();
+  private readonly known = new Map<string, Values>();
+
+  constructor(
+    readonly experiment: Experiment<Settings>,
+    readonly points: Uint32Array = Uint32Array.of(0),
+    step = -1,
+  ) {
+    this.settings = experiment.settings;
+    for (const change of experiment.changes) {
+      if (change.step <= step) change.values.forEach((value, path) => this.changed.set(path, value));
+    }
+  }
+
+  /** The value of a quantity that these points share. */
+  shared(quantity: Quantity): number {
+    return pick(this.perPoint(quantity), 0);
+  }
+
+  /** One value for each point. A quantity that varies across a population gives its first part. */
+  perPoint(quantity: Quantity): Values {
+    let values = this.known.get(quantity.path);
+    if (values === undefined) this.known.set(quantity.path, (values = this.evaluate(quantity)));
+    return values;
+  }
+
+  /** One value for each lane: `size` lanes for the first point, then `size` for the next. */
+  perLane(quantity: Quantity, size: number): Values {
+    const { source } = this.changed.get(quantity.path) ?? quantity;
+    if (source.kind === 'formula') return this.repeat(this.perPoint(quantity), size);
+    const [a, b] = source.parts.map((part) => this.perPoint(part));
+    const seed = this.perPoint(this.settings.seed);
+    const draw = drawFor(source.kind, quantity, size);
+    const lanes = new Float64Array(this.points.length * size);
+    for (let i = 0, lane = 0; i < this.points.length; i++) {
+      for (let cell = 0; cell < size; cell++) lanes[lane++] = draw(pick(a, i), pick(b, i), pick(seed, i), cell);
+    }
+    return lanes;
+  }
+
+  /** Turns one value a point into one a lane. */
+  repeat(values: Values, size: number): Values {
+    if (typeof values === 'number' || size === 1) return values;
+    const lanes = new Float64Array(values.length * size);
+    values.forEach((value, i) => lanes.fill(value, i * size, (i + 1) * size));
+    return lanes;
+  }
+
+  parameter(name: string): Quantity {
+    return present(this.settings.parameters.get(name), `parameter ${name}`);
+  }
+
+  /** Whether a value is the same at every point and step of the whole experiment. */
+  isConstant(quantity: Quantity): boolean {
+    const { quantities, axes, changes } = this.experiment;
+    return [...dependenciesOf(quantities, quantity)].every(
+      (path) => !axes.some((axis) => axis.path === path) && !changes.some(({ values }) => values.has(path)),
+    );
+  }
+
+  private evaluate(quantity: Quantity): Values {
+    const changed = this.changed.get(quantity.path);
+    const axis = this.experiment.axes.find(({ path }) => path === quantity.path);
+    if (axis && !changed) {
+      const values = new Float64Array(this.points).map((point) => axisValue(axis, point));
+      return values.every((value) => value === values[0]) ? values[0] : values;
+    }
+    const { source, field, unit, path } = changed ?? quantity;
+    if (source.kind !== 'formula') return this.perPoint(source.parts[0]);
+
+    const inputs = new Map(namesIn(source.formula).map((name) => [name, this.perPoint(this.parameter(name))]));
+    const formula = compile(source.formula, (name) => {
+      const values = present(inputs.get(name), name);
+      return (i) => pick(values, i);
+    });
+    const valueAt = (i: number): number => {
+      const value = field.integer ? snap(formula(i)) : formula(i);
+      checkRange(field, value, unit, path);
+      return value;
+    };
+    const shared = [...inputs.values()].every((values) => typeof values === 'number');
+    return shared ? valueAt(0) : new Float64Array(this.points.length).map((_, i) => valueAt(i));
+  }
+}
+
+/** A ratio within 1e-9 of a whole number is that number. Large ratios get the slack that rounding needs. */
+export function snap(ratio: number): number {
+  const whole = Math.round(ratio);
+  return Math.abs(ratio - whole) <= Math.max(1e-9, Math.abs(whole) * 1e-15) ? whole : ratio;
+}

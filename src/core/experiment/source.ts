@@ -1,0 +1,106 @@
+/** The text of an experiment: JSON with comments and trailing commas. */
+import {
+  createScanner,
+  findNodeAtLocation,
+  parseTree,
+  printParseErrorCode,
+  type Node,
+  type ParseError,
+} from 'jsonc-parser';
+import { InputError, refuse, type Problem } from '../problem';
+import { joinPath, type Json } from '../schema/fields';
+
+export const MAX_FILE_BYTES = 8_000_000;
+const MAX_DEPTH = 32;
+
+const SYNTAX_ADVICE: Record<string, string | undefined> = {
+  InvalidSymbol: 'This is not JSON. Put keys, names and values with units in double quotes.',
+  InvalidNumberFormat: 'This number is malformed. Write it like 0.5 or 1e-3.',
+  UnexpectedEndOfNumber: 'This number is unfinished. Write it like 0.5 or 1e-3.',
+  PropertyNameExpected: 'Expected a key in double quotes.',
+  ValueExpected: 'Expected a value.',
+  ColonExpected: 'Add a colon after the key.',
+  CommaExpected: 'Add a comma before this, or close the bracket before it.',
+  CloseBraceExpected: 'Add a closing brace }.',
+  CloseBracketExpected: 'Add a closing bracket ].',
+  EndOfFileExpected: 'There is more text after the closing brace. Remove it, or the brace that closes too soon.',
+  UnexpectedEndOfComment: 'Close this comment with */.',
+  UnexpectedEndOfString: 'Close this text with a double quote.',
+};
+
+export interface Source {
+  value: Json;
+  /** Adds the line of the problem's key, or of the nearest key around it that the text has. */
+  locate(problem: Problem): Problem;
+}
+
+/** Bytes to text. Windows tools write UTF-16 with a byte-order mark. */
+export function encodingOf(bytes: Uint8Array): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
+  return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
+}
+
+function position(text: string, offset: number): { line: number; column: number } {
+  const lines = text.slice(0, offset).split(/\r\n|\r|\n/);
+  return { line: lines.length, column: lines[lines.length - 1].length + 1 };
+}
+
+function refuseAt(text: string, offset: number, message: string, path = ''): never {
+  throw new InputError([{ path, message, ...position(text, offset) }]);
+}
+
+/** The parser recurses, so depth is checked before it runs. */
+function checkDepth(text: string): void {
+  const scanner = createScanner(text, true);
+  for (let depth = 0; scanner.getPosition() < text.length;) {
+    scanner.scan();
+    const first = text.charAt(scanner.getTokenOffset());
+    if (first === '}' || first === ']') depth = Math.max(depth - 1, 0);
+    if ((first === '{' || first === '[') && ++depth > MAX_DEPTH) {
+      refuseAt(text, scanner.getTokenOffset(), `Brackets nest too deeply. The limit is ${MAX_DEPTH} levels.`);
+    }
+  }
+}
+
+function toJson(text: string, node: Node, path: string): Json {
+  const children = node.children ?? [];
+  if (node.type === 'array') return children.map((child, i) => toJson(text, child, joinPath(path, i)));
+  if (node.type !== 'object') return node.value as Json;
+  const entries = new Map<string, Json>();
+  for (const [keyNode, valueNode] of children.map((property) => property.children ?? [])) {
+    const key = String(keyNode.value);
+    if (entries.has(key)) refuseAt(text, keyNode.offset, 'This key stands twice. Remove one.', joinPath(path, key));
+    entries.set(key, toJson(text, valueNode, joinPath(path, key)));
+  }
+  return Object.fromEntries(entries);
+}
+
+/** Follows a dotted path as far as the text goes. Keys of sweeps and changes have dots of their own. */
+function nearestNode(node: Node, keys: string[]): Node {
+  for (let length = keys.length; length > 0; length--) {
+    const key = keys.slice(0, length).join('.');
+    const child = findNodeAtLocation(node, [node.type === 'array' ? Number(key) : key]);
+    if (child) return nearestNode(child, keys.slice(length));
+  }
+  return node;
+}
+
+export function parseSource(text: string): Source {
+  if (text.length > MAX_FILE_BYTES) refuse('', `The experiment is too long. The limit is ${MAX_FILE_BYTES / 1e6} MB.`);
+  if (text.trim() === '') refuse('', 'The file is empty. "spikewave examples" lists experiments to start from.');
+  checkDepth(text);
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, { allowTrailingComma: true });
+  const error = errors.at(0);
+  if (error || !root) {
+    const advice = error && SYNTAX_ADVICE[printParseErrorCode(error.error)];
+    refuseAt(text, error?.offset ?? 0, `Syntax error. ${advice ?? 'This character cannot stand here.'}`);
+  }
+  return {
+    value: toJson(text, root, ''),
+    locate(problem) {
+      const node = nearestNode(root, problem.path.split('.').slice(0, MAX_DEPTH));
+      return { ...problem, ...position(text, (node.parent?.type === 'property' ? node.parent : node).offset) };
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import { uniform, streamOf } from '../random';
+import { compile } from './evaluate';
+import { call, number, rewrite, type Formula } from './tree';
+
+/** A product with whole powers of 1 and -1. */
+interface Factor {
+  formula: Formula;
+  below: boolean;
+}
+
+function factorsOf(formula: Formula, below = false): Factor[] {
+  if (formula.kind === 'call') {
+    const [a, b] = formula.args;
+    if (formula.name === 'neg') return [{ formula: number(-1), below }, ...factorsOf(a, below)];
+    if (formula.name === 'mul') return [...factorsOf(a, below), ...factorsOf(b, below)];
+    if (formula.name === 'div') return [...factorsOf(a, below), ...factorsOf(b, !below)];
+  }
+  return [{ formula, below }];
+}
+
+function exponentsIn(formula: Formula): Formula[] {
+  if (formula.kind !== 'call') return [];
+  return formula.name === 'exp' ? formula.args : formula.args.flatMap(exponentsIn);
+}
+
+/** Evaluates with an arbitrary value for each other name, so that only identities hold. */
+function probe(formula: Formula, variable: string): (x: number) => number {
+  return compile(formula, (name) => (name === variable ? (x) => x : () => 3 + uniform(0, streamOf(name), 0, 0)));
+}
+
+const TRIALS = [0.3183, -7.389, 4.669, -1.618];
+
+/** `a / b` as a formula free of the variable, if the two are proportional. */
+function fixedRatio(a: Formula, b: Formula, variable: string): Formula | undefined {
+  const ratio = call('div', a, b);
+  const [first, ...others] = TRIALS.map(probe(ratio, variable));
+  if (!others.every((other) => Math.abs(other / first - 1) < 1e-9)) return undefined;
+  return rewrite(ratio, (node) => (node.kind === 'name' && node.name === variable ? number(TRIALS[0]) : node));
+}
+
+function cancelOne(factors: Factor[], variable: string): Factor[] | undefined {
+  for (const bottom of factors.filter(({ below }) => below)) {
+    for (const u of exponentsIn(bottom.formula)) {
+      const bottomScale = fixedRatio(bottom.formula, call('sub', call('exp', u), number(1)), variable);
+      if (!bottomScale) continue;
+      for (const top of factors.filter(({ below }) => !below)) {
+        const topScale = fixedRatio(top.formula, u, variable);
+        if (!topScale) continue;
+        return [
+          { formula: call('div', topScale, bottomScale), below: false },
+          ...factors.filter((factor) => factor !== top && factor !== bottom),
+          { formula: call('exprelr', u), below: false },
+        ];
+      }
+    }
+  }
+  return undefined;
+}
+
+/**
+ * Rewrites each `a·u / (b·(exp(u) − 1))`, however it is spelt, with `exprelr(u)`. That form has no 0/0 at
+ * u = 0, and loses no digits near it.
+ */
+export function removeSingularities(formula: Formula, variable: string): Formula {
+  return rewrite(formula, (node) => {
+    const factors = cancelOne(factorsOf(node), variable);
+    return (
+      factors?.reduce((product, { formula, below }) => call(below ? 'div' : 'mul', product, formula), number(1)) ?? node
+    );
+  });
+}

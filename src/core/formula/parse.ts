@@ -1,0 +1,115 @@
+import { quote, suggest } from '../problem';
+import { asciiUnits, parseUnit } from '../units';
+import { FUNCTIONS } from './evaluate';
+import { call, FormulaError, number, type Formula } from './tree';
+
+export const MAX_FORMULA_LENGTH = 1000;
+
+const NUMBER = /(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?/y;
+const NAME = /[A-Za-z][A-Za-z0-9_]*/y;
+const UNIT_TERM = /(?:[*/]\s*)?[A-Za-z][A-Za-z0-9_]*(?:\^-?\d)?/y;
+
+class Parser {
+  private at = 0;
+
+  constructor(
+    private readonly text: string,
+    private readonly checkCall: (name: string, count: number) => void,
+  ) {}
+
+  whole(): Formula {
+    const formula = this.sum();
+    if (this.take(/,\d/y)) throw new FormulaError('Write decimals with a point, and no thousands separator.');
+    if (this.at < this.text.length) this.expected('an operator');
+    return formula;
+  }
+
+  private sum(): Formula {
+    let left = this.product();
+    for (let sign; (sign = this.take(/[+-]/y));) left = call(sign === '+' ? 'add' : 'sub', left, this.product());
+    return left;
+  }
+
+  private product(): Formula {
+    let left = this.signed();
+    for (let sign; (sign = this.take(/[*/]/y));) left = call(sign === '*' ? 'mul' : 'div', left, this.signed());
+    return left;
+  }
+
+  private signed(): Formula {
+    const sign = this.take(/[+-]/y);
+    if (!sign) {
+      const base = this.atom();
+      return this.take(/\^|\*\*/y) ? call('pow', base, this.signed()) : base;
+    }
+    const operand = this.signed();
+    if (sign === '+') return operand;
+    return operand.kind === 'number' ? { ...operand, value: -operand.value } : call('neg', operand);
+  }
+
+  private atom(): Formula {
+    const digits = this.take(NUMBER);
+    if (digits) {
+      const unit = this.unit();
+      return unit ? { kind: 'number', value: Number(digits), unit } : number(Number(digits));
+    }
+    const name = this.take(NAME);
+    if (!this.take(/\(/y)) {
+      if (!name) this.expected('a number or a name');
+      return name === 'pi' ? number(Math.PI) : { kind: 'name', name };
+    }
+    const args = [this.sum()];
+    while (name && this.take(/,/y)) args.push(this.sum());
+    if (!this.take(/\)/y)) this.expected('a closing bracket');
+    if (!name) return args[0];
+    this.checkCall(name, args.length);
+    return call(name, ...args);
+  }
+
+  /** The longest run of unit symbols after a number: in `2 mV/k`, only `mV`. */
+  private unit(): string {
+    const first = this.peek(NAME);
+    if (!first) return '';
+    let unit = '';
+    for (let term; (term = this.peek(UNIT_TERM)) && parseUnit(unit + term); this.at += term.length) unit += term;
+    if (unit) return unit;
+    throw new FormulaError(
+      `"${first}" is no known unit. Units look like ms, mV, nA or mS/cm2, and case matters; to multiply, write *.`,
+    );
+  }
+
+  private peek(pattern: RegExp): string | undefined {
+    while (/\s/.test(this.text.charAt(this.at))) this.at++;
+    pattern.lastIndex = this.at;
+    return pattern.exec(this.text)?.[0];
+  }
+
+  private take(pattern: RegExp): string | undefined {
+    const match = this.peek(pattern);
+    this.at += match?.length ?? 0;
+    return match;
+  }
+
+  private expected(what: string): never {
+    const rest = this.text.slice(this.at);
+    throw new FormulaError(`Expected ${what} ${rest ? `at ${quote(rest)}` : 'at the end'}.`);
+  }
+}
+
+function checkUserCall(name: string, count: number): void {
+  const known = FUNCTIONS.get(name);
+  if (!known) throw new FormulaError(`There is no function "${name}". ${suggest(name, [...FUNCTIONS.keys()])}`);
+  if (known.length !== count)
+    throw new FormulaError(`${name} takes ${known.length === 1 ? 'one value' : 'two values'}.`);
+}
+
+/** Reads a user's formula. It becomes a tree, and is never run as code. */
+export function parseFormula(text: string): Formula {
+  if (text.length > MAX_FORMULA_LENGTH) throw new FormulaError(`The limit is ${MAX_FORMULA_LENGTH} characters.`);
+  return new Parser(asciiUnits(text), checkUserCall).whole();
+}
+
+/** Reads a formula of the kernels' own, which may call any function. */
+export function parseEquation(text: string): Formula {
+  return new Parser(text, () => undefined).whole();
+}

@@ -1,0 +1,25 @@
+/** The syntax tree of a formula. Operators are calls too: add, sub, mul, div, pow and neg. */
+export type Formula =
+  | { kind: 'number'; value: number; unit?: string }
+  | { kind: 'name'; name: string }
+  | { kind: 'call'; name: string; args: Formula[] };
+
+export const number = (value: number): Formula => ({ kind: 'number', value });
+export const call = (name: string, ...args: Formula[]): Formula => ({ kind: 'call', name, args });
+
+/** A formula that cannot be read, or whose units disagree. */
+export class FormulaError extends Error {}
+
+export function nodesOf(formula: Formula): Formula[] {
+  return formula.kind === 'call' ? [formula, ...formula.args.flatMap(nodesOf)] : [formula];
+}
+
+export function namesIn(formula: Formula): string[] {
+  return [...new Set(nodesOf(formula).flatMap((node) => (node.kind === 'name' ? [node.name] : [])))];
+}
+
+/** Rebuilds a tree from its leaves upward. */
+export function rewrite(formula: Formula, change: (node: Formula) => Formula): Formula {
+  if (formula.kind !== 'call') return change(formula);
+  return change({ ...formula, args: formula.args.map((arg) => rewrite(arg, change)) });
+}

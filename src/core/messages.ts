@@ -1,0 +1,95 @@
+/** What travels between the engine's processes and the window. */
+import type { Json } from './schema/fields';
+
+export interface DeviceInfo {
+  /** `cpu`, `gpu0`, `gpu1`, …. */
+  id: string;
+  name: string;
+  kind: 'cpu' | 'gpu';
+  /** A GPU adapter that is emulated on the CPU. */
+  software?: boolean;
+}
+
+export interface Choice {
+  devices: DeviceInfo[];
+  /** Why these, as a sentence without its full stop. */
+  reason: string;
+}
+
+export interface Failure {
+  point: number;
+  status: 'diverged' | 'failed';
+  /** In the model's unit of time. */
+  time?: number;
+  cause: string;
+}
+
+/** The cell whose traces are shown, and how much of the past they cover. */
+export interface Watch {
+  population: string;
+  cell: number;
+  span: number;
+}
+
+/** All that the window wants of the live run. The engine makes it so, and may skip states that were overtaken. */
+export interface LiveControl {
+  experiment: Json;
+  device: string;
+  watch: Watch;
+  playing: boolean;
+  /** Model time for each second; null for as fast as possible. */
+  speed: number | null;
+  /** Start again at the end. */
+  repeat: boolean;
+  /** Raised by one to go back to time 0. */
+  resets: number;
+  /** Raised by n to take n steps while paused. */
+  nudges: number;
+}
+
+export interface PopulationView {
+  name: string;
+  size: number;
+  /** Every `stride`-th cell is shown. */
+  stride: number;
+  /** The voltage and the gates of the shown cells. */
+  values: Record<string, Float32Array>;
+}
+
+export interface View {
+  populations: PopulationView[];
+  traces: { time: Float64Array; values: Record<string, Float32Array> };
+  /** Recent spikes of evenly spaced cells. A cell's row counts on through the populations. */
+  raster: { time: Float64Array; row: Float64Array; cells: number };
+}
+
+/** Frames may be dropped, so each stands alone. */
+export interface Frame {
+  /** The `resets` of the control that it answers. */
+  resets: number;
+  step: number;
+  steps: number;
+  dt: number;
+  playing: boolean;
+  /** Steps for each second of the clock, lately. */
+  stepRate: number;
+  failure?: Failure;
+  view: View;
+}
+
+export interface JobProgress {
+  phase: 'solving' | 'writing';
+  /** Of this phase, from 0 to 1. */
+  share: number;
+  /** Element-steps a second so far. */
+  rate: number;
+}
+
+/** The summary of some points. `measures` has those of the first point, then those of the next. */
+export interface PointResults {
+  points: Uint32Array;
+  measures: Float64Array;
+  failures: Failure[];
+}
+
+export type CsvStyle = 'plain' | 'semicolon';

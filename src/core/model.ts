@@ -1,0 +1,52 @@
+import type { CommonSettings } from './experiment/experiment';
+import type { Scope } from './experiment/scope';
+import type { Timing } from './experiment/timing';
+import type { Problem } from './problem';
+import type { ObjectField } from './schema/fields';
+
+/** A CSV file of samples or events. Its first column is `point`. */
+export interface Table {
+  file: string;
+  columns: Column[];
+}
+
+export interface Column {
+  name: string;
+  /** `f32` values are written with the digits that float32 needs, and no more. */
+  type: 'integer' | 'f32' | 'f64';
+  /** Text to write for the values 0, 1, …. */
+  labels?: string[];
+}
+
+/** The size of one sweep point, known before anything is allocated. */
+export interface Outline extends Timing {
+  /** Elements that a step updates: cells, for neurons. */
+  lanes: number;
+  /** The arithmetic in one element's step, where a squid cell is 1. */
+  weight: number;
+  memoryBytes: number;
+  /** Values that the probes take at one moment. */
+  sampleWidth: number;
+  /** Bytes of CSV from probes. */
+  sampleBytes: number;
+  warnings: Problem[];
+}
+
+/** What the model-blind parts (loading, scheduling, the store) need to know of a model. */
+export interface Model<Settings extends CommonSettings = CommonSettings> {
+  name: string;
+  schema: ObjectField;
+  timeUnit: string;
+  /** The units that bare numbers take, one for each dimension. */
+  defaultUnits: readonly string[];
+  /** What one element is called: 'cell'. */
+  element: string;
+  /** Checks what the schema cannot, for points of one shape, and says how large each is. */
+  outline(scope: Scope<Settings>): Outline;
+  tables(settings: Settings): Table[];
+  /** The model's columns of summary.csv. */
+  measures(settings: Settings): string[];
+}
+
+/** A column's name with its unit as a suffix. */
+export const withUnit = (name: string, unit: string): string => (unit ? `${name}_${unit}` : name);

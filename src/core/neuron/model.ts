@@ -1,0 +1,72 @@
+import { present } from '../assert';
+import type { Scope } from '../experiment/scope';
+import { samplesIn, timingOf } from '../experiment/timing';
+import { formatCount } from '../format';
+import type { Model, Outline } from '../model';
+import { refuse } from '../problem';
+import { checkNeurons } from './checks';
+import { LARGEST_STEP, probedCells } from './plan';
+import { DEFAULT_UNITS, MAX_CELLS, neuronSchema, type NeuronSettings, type Population } from './schema';
+import { neuronMeasures, neuronTables, probeTables } from './tables';
+
+/** Values sampled at one moment. They travel together, so their number is bounded. */
+const MAX_SAMPLE_WIDTH = 20_000_000;
+
+const gateCount = ({ cell }: Population): number =>
+  [...cell.channels.values()].reduce((sum, { gates }) => sum + gates.size, 0);
+
+function outline(scope: Scope<NeuronSettings>): Outline {
+  const { settings, experiment } = scope;
+  const timing = timingOf(scope, LARGEST_STEP);
+  checkNeurons(scope, timing);
+  if (timing.dt > 0.1) {
+    timing.warnings.push({
+      path: 'dt',
+      message: `A step of ${timing.dt} ms is too coarse to follow a spike. Use 0.025 ms or less.`,
+    });
+  }
+
+  const word = settings.precision === 'f64' ? 8 : 4;
+  const spreads = [...experiment.quantities.values()].filter(({ source }) => source.kind !== 'formula').length;
+  let [lanes, work, memoryBytes] = [0, 0, 0];
+  for (const [name, population] of settings.populations) {
+    const size = scope.shared(population.size);
+    const noises = [...settings.stimuli.values()].filter(
+      ({ target, kind }) => target === name && kind === 'noise',
+    ).length;
+    lanes += size;
+    if (lanes > MAX_CELLS)
+      refuse(
+        `populations.${name}.size`,
+        `This brings the cells to ${formatCount(lanes)}. The limit is ${formatCount(MAX_CELLS)} in all.`,
+      );
+    work += (size * (1 + gateCount(population) + 4 * noises)) / 4;
+    memoryBytes += size * (2 * word * (3 + gateCount(population) + noises) + (8 + word) * (spreads + noises + 1));
+  }
+
+  let [width, rowBytes] = [0, 0];
+  for (const { probes, byCell } of probeTables(settings)) {
+    const [[name, probe]] = probes;
+    const rows = probedCells(probe, scope.shared(present(settings.populations.get(probe.target), name).size)).count;
+    width += rows * probes.length;
+    if (width > MAX_SAMPLE_WIDTH)
+      refuse(
+        `probes.${name}.cell`,
+        `This brings the probed values to ${formatCount(width)}. The limit is ${formatCount(MAX_SAMPLE_WIDTH)}.`,
+      );
+    rowBytes += rows * ((byCell ? 14 : 8) + probes.length * (word === 8 ? 19 : 10));
+  }
+  const sampleBytes = rowBytes * samplesIn(timing, 0, timing.steps).count;
+  return { ...timing, lanes, weight: work / lanes, memoryBytes, sampleWidth: width, sampleBytes };
+}
+
+export const neuronModel: Model<NeuronSettings> = {
+  name: 'neuron',
+  schema: neuronSchema,
+  timeUnit: 'ms',
+  defaultUnits: DEFAULT_UNITS,
+  element: 'cell',
+  outline,
+  tables: neuronTables,
+  measures: neuronMeasures,
+};

@@ -1,0 +1,126 @@
+/**
+ * One declaration of a key gives its type, default, range, unit and help. Validation, the inspector,
+ * sweep paths and the reference page all read these declarations.
+ */
+import type { Formula } from '../formula/tree';
+
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json | undefined;
+}
+
+interface Common {
+  label: string;
+  help: string;
+  default?: Json;
+  /** May be absent, and has no default to write down. The text says what absence means. */
+  absent?: string;
+}
+
+export interface NumberField extends Common {
+  type: 'number';
+  /** The unit of a bare number, then the standard unit of each other dimension that is accepted. */
+  units: readonly string[];
+  min: number;
+  max: number;
+  integer?: boolean;
+  /** May vary across a population. */
+  varies?: boolean;
+  /** Changes the size or length of a run, so points that differ in it cannot share a launch. */
+  shapes?: boolean;
+  /** Only matters at time 0. */
+  initial?: boolean;
+  /** The span that a slider offers, in the first unit. */
+  usual?: readonly [number, number];
+}
+
+export interface ChoiceField extends Common {
+  type: 'choice';
+  options: readonly (string | number)[];
+}
+
+export interface ObjectField extends Common {
+  type: 'object';
+  fields: Record<string, Field>;
+  /** Starting points, named by the key `preset` or by a bare string in place of the object. */
+  presets?: Record<string, JsonObject>;
+}
+
+/** An object whose `kind` says which keys it has. */
+export interface VariantField extends Common {
+  type: 'variant';
+  variants: Record<string, ObjectField>;
+}
+
+/** Things of one sort, named by key. */
+export interface RecordField extends Common {
+  type: 'record';
+  entry: Field;
+  min?: number;
+  max: number;
+}
+
+export type Field =
+  | NumberField
+  | ChoiceField
+  | ObjectField
+  | VariantField
+  | RecordField
+  | (Common & { type: 'tuple'; entries: readonly Field[] })
+  | (Common & { type: 'flag' | 'name' | 'formula' | 'indices' })
+  /** Read by code of its own, after the rest. */
+  | (Common & { type: 'raw' });
+
+/** A number that was read and checked. Its value, in `unit`, comes from a `Scope`. */
+export interface Quantity {
+  path: string;
+  field: NumberField;
+  unit: string;
+  source: { kind: 'formula'; formula: Formula } | { kind: SpreadKind; parts: [Quantity, Quantity] };
+}
+
+/** The ways in which a value can vary across a population, and the keys of each. */
+export const SPREADS = { range: ['from', 'to'], uniform: ['min', 'max'], normal: ['mean', 'sd'] } as const;
+export type SpreadKind = keyof typeof SPREADS;
+
+export type Indices = number | number[] | 'all';
+
+type ValuesOf<Fields> = { [Key in keyof Fields]: ValueOf<Fields[Key]> };
+
+type Present<F> = F extends { type: 'number' }
+  ? Quantity
+  : F extends { options: readonly (infer Option)[] }
+    ? Option
+    : F extends { fields: infer Fields }
+      ? ValuesOf<Fields>
+      : F extends { variants: infer Variants }
+        ? { [Kind in keyof Variants]: Present<Variants[Kind]> & { kind: Kind } }[keyof Variants]
+        : F extends { entry: infer Entry }
+          ? Map<string, ValueOf<Entry>>
+          : F extends { entries: infer Entries }
+            ? ValuesOf<Entries>
+            : F extends { type: infer Type extends keyof Leaves }
+              ? Leaves[Type]
+              : never;
+
+interface Leaves {
+  flag: boolean;
+  name: string;
+  formula: Formula;
+  indices: Indices;
+  raw: Json;
+}
+
+/** What reading a field gives. */
+export type ValueOf<F> = F extends { absent: string } ? Present<F> | undefined : Present<F>;
+
+export function isObject(value: Json | undefined): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** A look-up that a key such as "constructor" cannot fool. */
+export function own<T>(record: Record<string, T>, key: Json | undefined): T | undefined {
+  return typeof key === 'string' && Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+export const joinPath = (path: string, key: string | number): string => (path ? `${path}.${key}` : String(key));

@@ -1,0 +1,159 @@
+import { formatCount } from '../format';
+import type { UnitContext } from '../formula/dimensions';
+import { parseFormula } from '../formula/parse';
+import { number, type Formula } from '../formula/tree';
+import { InputError, quote, refuse, suggest, type Problem } from '../problem';
+import { isObject, joinPath, own, SPREADS } from './fields';
+import type { Field, Indices, Json, JsonObject, NumberField, Quantity, RecordField, ValueOf } from './fields';
+import { readAmount, withFormulaErrors } from './quantity';
+import { spreadFields, spreadKindOf, variantOf } from './tree';
+
+const NAME = /^[A-Za-z][A-Za-z0-9_]{0,63}$/;
+const MAX_PROBLEMS = 10;
+
+/** Runs every part, and reports the problems of all of them together. */
+export function each<Item, Result>(items: Iterable<Item>, read: (item: Item) => Result): Result[] {
+  const results: Result[] = [];
+  const problems: Problem[] = [];
+  for (const item of items) {
+    try {
+      results.push(read(item));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      if (problems.push(...error.problems) >= MAX_PROBLEMS) break;
+    }
+  }
+  if (problems.length > 0) throw new InputError(problems.slice(0, MAX_PROBLEMS));
+  return results;
+}
+
+export function expectObject(raw: Json | undefined, path: string): JsonObject {
+  return isObject(raw) ? raw : refuse(path, `Expected an object in braces, but found ${quote(raw)}.`);
+}
+
+export function refuseUnknownKeys(object: JsonObject, known: readonly string[], path: string): void {
+  const unknown = Object.keys(object).filter((key) => object[key] !== undefined && !known.includes(key));
+  each(unknown, (key) => refuse(joinPath(path, key), `Unknown key. ${suggest(key, known)}`));
+}
+
+export function readChoice<Option extends string | number>(
+  options: readonly Option[],
+  raw: Json | undefined,
+  path: string,
+): Option {
+  const found = options.find((option) => option === raw);
+  if (found !== undefined) return found;
+  const listed = `Choose from: ${options.map(quote).join(', ')}.`;
+  if (raw === undefined) refuse(path, `This key is required. ${listed}`);
+  const hint = typeof raw === 'string' && typeof options[0] === 'string' ? suggest(raw, options.map(String)) : listed;
+  return refuse(path, `${quote(raw)} is not supported. ${hint}`);
+}
+
+function readIndices(raw: Json, path: string): Indices {
+  const isIndex = (value: Json): value is number => typeof value === 'number' && Number.isInteger(value) && value >= 0;
+  if (raw === 'all' || isIndex(raw)) return raw;
+  if (!Array.isArray(raw) || raw.length === 0 || !raw.every(isIndex)) {
+    refuse(path, `Expected an index from 0, a list of them, or "all", but found ${quote(raw)}.`);
+  }
+  if (new Set(raw).size < raw.length) refuse(path, 'The list repeats an index. Give each one once.');
+  return raw.toSorted((a, b) => a - b);
+}
+
+function readFormula(raw: Json, path: string): Formula {
+  if (typeof raw === 'number') return number(raw);
+  if (typeof raw !== 'string') refuse(path, `Expected a formula in quotes, but found ${quote(raw)}.`);
+  return withFormulaErrors(path, raw, () => parseFormula(raw));
+}
+
+/** Checks filled JSON against its schema, and gives typed values. */
+export class Reader {
+  /** Every number that was read, by path. */
+  readonly quantities = new Map<string, Quantity>();
+
+  constructor(private readonly units: UnitContext) {}
+
+  read<F extends Field>(field: F, raw: Json | undefined, path: string): ValueOf<F> {
+    return this.any(field, raw, path) as ValueOf<F>;
+  }
+
+  private any(field: Field, raw: Json | undefined, path: string): unknown {
+    if (raw === undefined) {
+      return field.absent === undefined ? refuse(path, `This key is required. ${field.help}`) : undefined;
+    }
+    switch (field.type) {
+      case 'number':
+        return this.quantity(field, raw, path);
+      case 'choice':
+        return readChoice(field.options, raw, path);
+      case 'flag':
+        return typeof raw === 'boolean' ? raw : refuse(path, `Expected true or false, but found ${quote(raw)}.`);
+      case 'name':
+        return typeof raw === 'string' ? raw : refuse(path, `Expected text in quotes, but found ${quote(raw)}.`);
+      case 'formula':
+        return readFormula(raw, path);
+      case 'indices':
+        return readIndices(raw, path);
+      case 'raw':
+        return raw;
+      case 'tuple':
+        if (!Array.isArray(raw) || raw.length !== field.entries.length) {
+          refuse(path, `Expected a list: [${field.entries.map(({ label }) => label.toLowerCase()).join(', ')}].`);
+        }
+        return each(field.entries.entries(), ([i, entry]) => this.any(entry, raw[i], joinPath(path, i)));
+      case 'object':
+        return this.object(field.fields, expectObject(raw, path), path);
+      case 'record':
+        return this.record(field, expectObject(raw, path), path);
+      case 'variant': {
+        const object = expectObject(raw, path);
+        const kind = readChoice(Object.keys(field.variants), object.kind, joinPath(path, 'kind'));
+        return { kind, ...this.object(variantOf(field, object)?.fields ?? {}, object, path, ['kind']) };
+      }
+    }
+  }
+
+  private object(
+    fields: Record<string, Field>,
+    raw: JsonObject,
+    path: string,
+    also: string[] = [],
+  ): Record<string, unknown> {
+    // A misspelt key comes first and alone, or it would be reported again as a missing one.
+    refuseUnknownKeys(raw, [...Object.keys(fields), ...also], path);
+    return Object.fromEntries(
+      each(Object.entries(fields), ([key, field]) => [key, this.any(field, own(raw, key), joinPath(path, key))]),
+    );
+  }
+
+  private record(field: RecordField, raw: JsonObject, path: string): Map<string, unknown> {
+    const names = Object.keys(raw).filter((name) => raw[name] !== undefined);
+    if (names.length < (field.min ?? 0)) refuse(path, `Add at least one entry. ${field.help}`);
+    if (names.length > field.max)
+      refuse(path, `There are ${formatCount(names.length)} entries. The limit is ${field.max}.`);
+    return new Map(
+      each(names, (name) => {
+        const at = joinPath(path, name);
+        if (!NAME.test(name))
+          refuse(at, 'A name starts with a letter, followed by up to 63 letters, digits or underscores.');
+        return [name, this.any(field.entry, raw[name], at)];
+      }),
+    );
+  }
+
+  private quantity(field: NumberField, raw: Json, path: string): Quantity {
+    let quantity: Quantity;
+    if (isObject(raw) && field.varies) {
+      const kind =
+        spreadKindOf(raw) ?? readChoice(Object.keys(SPREADS) as (keyof typeof SPREADS)[], raw.kind, `${path}.kind`);
+      const [a, b] = Object.values(this.object(spreadFields(field, kind), raw, path, ['kind'])) as Quantity[];
+      if (a.unit !== b.unit)
+        refuse(b.path, `Give this as the same kind of quantity as ${a.path}, which is in ${a.unit}.`);
+      quantity = { path, field, unit: a.unit, source: { kind, parts: [a, b] } };
+    } else {
+      const { formula, unit } = readAmount(field, raw, path, this.units);
+      quantity = { path, field, unit, source: { kind: 'formula', formula } };
+    }
+    this.quantities.set(path, quantity);
+    return quantity;
+  }
+}

@@ -1,0 +1,102 @@
+/** Walks an experiment's plain JSON beside its schema. Nothing here validates: bad values pass through. */
+import { refuse, suggest } from '../problem';
+import { isObject, own, SPREADS } from './fields';
+import type { Field, Json, JsonObject, NumberField, ObjectField, SpreadKind, VariantField } from './fields';
+
+export function spreadKindOf(value: JsonObject): SpreadKind | undefined {
+  const kind = value.kind ?? 'range';
+  return own(SPREADS, kind) ? (kind as SpreadKind) : undefined;
+}
+
+export function spreadFields(field: NumberField, kind: SpreadKind): Record<string, NumberField> {
+  const part = (key: string): NumberField => ({
+    ...field,
+    label: key,
+    varies: false,
+    default: undefined,
+    absent: undefined,
+    ...(key === 'sd' && { min: 0, max: field.max - field.min, usual: undefined }),
+  });
+  return Object.fromEntries(SPREADS[kind].map((key) => [key, part(key)]));
+}
+
+export function variantOf(field: VariantField, value: JsonObject): ObjectField | undefined {
+  return own(field.variants, value.kind);
+}
+
+/** The keys that may stand inside a value. A `kind` is not among them. */
+export function childFields(field: Field, value: Json | undefined): Record<string, Field> {
+  if (field.type === 'object') return field.fields;
+  if (field.type === 'tuple') return Object.fromEntries(field.entries.entries());
+  if (!isObject(value)) return {};
+  if (field.type === 'record') return Object.fromEntries(Object.keys(value).map((name) => [name, field.entry]));
+  if (field.type === 'variant') return variantOf(field, value)?.fields ?? {};
+  const kind = spreadKindOf(value);
+  return field.type === 'number' && field.varies && kind ? spreadFields(field, kind) : {};
+}
+
+export function childOf(value: Json | undefined, key: string): Json | undefined {
+  if (Array.isArray(value)) return value[Number(key)];
+  return isObject(value) ? own(value, key) : undefined;
+}
+
+export function valueAt(root: Json | undefined, path: string): Json | undefined {
+  return path.split('.').reduce(childOf, root);
+}
+
+function merge(base: Json | undefined, over: Json | undefined): Json | undefined {
+  if (!isObject(base) || !isObject(over)) return over === undefined ? base : over;
+  const keys = [...Object.keys(base), ...Object.keys(over)];
+  return Object.fromEntries(keys.map((key) => [key, merge(own(base, key), own(over, key))]));
+}
+
+/** Writes presets out and adds defaults. */
+export function fill(field: Field, given: Json | undefined): Json | undefined {
+  let value = given === undefined ? field.default : given;
+  if (field.type === 'object' && field.presets) {
+    if (typeof value === 'string') value = { preset: value };
+    if (isObject(value)) value = merge({ preset: value.preset, ...own(field.presets, value.preset) }, value);
+  }
+  if (!isObject(value)) return value;
+  const object = value;
+  const children = Object.entries(childFields(field, object)).map(([key, child]) => [
+    key,
+    fill(child, own(object, key)),
+  ]);
+  return { ...object, ...(Object.fromEntries(children) as JsonObject) };
+}
+
+/** The field that a dotted path names in a filled experiment; an error is reported at `blame`. */
+export function fieldAt(schema: Field, filled: Json | undefined, path: string, blame = path): Field {
+  let [field, value, reached] = [schema, filled, ''];
+  for (const key of path.split('.')) {
+    const children = childFields(field, value);
+    const child = own(children, key);
+    if (!child) {
+      const keys = Object.keys(children);
+      refuse(
+        blame,
+        `${reached.slice(1) || 'The experiment'} has no key "${key}".${keys.length ? ` ${suggest(key, keys)}` : ''}`,
+      );
+    }
+    [field, value, reached] = [child, childOf(value, key), `${reached}.${key}`];
+  }
+  return field;
+}
+
+/** A copy with one value replaced. A preset's bare name on the way becomes an object that starts from it. */
+export function withValue(
+  field: Field | undefined,
+  root: Json | undefined,
+  keys: string[],
+  value: Json | undefined,
+): Json | undefined {
+  if (keys.length === 0) return value;
+  const [key, ...rest] = keys;
+  const start = root ?? field?.default;
+  const parent = typeof start === 'string' && field?.type === 'object' && field.presets ? { preset: start } : start;
+  const childField = field?.type === 'record' ? field.entry : field && own(childFields(field, parent), key);
+  const child = withValue(childField, childOf(parent, key), rest, value);
+  if (Array.isArray(parent)) return Object.assign([...parent], { [Number(key)]: child });
+  return { ...(isObject(parent) && parent), [key]: child };
+}
