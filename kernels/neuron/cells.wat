@@ -1,0 +1,41 @@
+;; The time loop of a block of independent cells, small enough to stay in the first-level cache.
+;; Each pass goes once over the block (see pass.wat), so that neighbouring vectors hide each other's latency.
+(module
+  (import "host" "memory" (memory 1 65536 shared))
+  (import "host" "logEvent" (func $logEvent (param $lane i32) (param $step i32) (param $code f64)))
+  (import "host" "state" (global $state i32))
+  (import "host" "varying" (global $varying i32))
+  (import "host" "shared" (global $shared i32))
+
+  {{passes}}
+
+  (export "initialise" (func $initialise))
+
+  ;; Takes `count` vectors, from vector `first`, from `step` to `end`.
+  (func (export "advance")
+    (param $first i32) (param $count i32) (param $step i32) (param $end i32)
+    (param $nextSample i32) (param $sampleEvery i32) (param $lastStep i32) (param $row i32) (param $rowBytes i32)
+    (local $inTables i32) (local $gap i32)
+    (loop $steps
+      (if (i32.eq (local.get $step) (local.get $nextSample))
+        (then
+          (drop (call $observe (local.get $first) (local.get $count) (local.get $step) (local.get $row)))
+          (local.set $row (i32.add (local.get $row) (local.get $rowBytes)))
+          (local.set $gap (i32.sub (local.get $lastStep) (local.get $step)))
+          (local.set $nextSample
+            (i32.add (local.get $step)
+              (select (local.get $gap) (local.get $sampleEvery) (i32.lt_s (local.get $gap) (local.get $sampleEvery)))))))
+      (if (i32.eq (local.get $step) (local.get $end)) (then (return)))
+
+      ;; The fast step trusts that every voltage lies inside the gate tables; the careful one does not.
+      ;; Either says whether a cell spiked or left the tables. The review then says whether one is outside.
+      (if (if (result i32) (local.get $inTables)
+            (then (call $stepFast (local.get $first) (local.get $count) (local.get $step) (i32.const 0)))
+            (else (call $stepCareful (local.get $first) (local.get $count) (local.get $step) (i32.const 0))))
+        (then
+          (local.set $inTables
+            (i32.eqz (call $review (local.get $first) (local.get $count) (local.get $step) (i32.const 0)))))
+        (else (local.set $inTables (i32.const 1))))
+
+      (local.set $step (i32.add (local.get $step) (i32.const 1)))
+      (br $steps))))

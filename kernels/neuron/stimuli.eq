@@ -1,0 +1,36 @@
+# Each kind of stimulus as its mean current over one step, so that an edge inside a step keeps second order.
+# Times are in steps. `step` and each …Whole and …Word are 32-bit integers that wrap, which keeps edges
+# and phases exact long after a float32 has stopped counting by ones.
+
+since(step, whole, part) = float(step - whole) - part
+
+# The share of a step that lies after a moment, given the time since that moment at the step's start.
+after(elapsed) = clamp(elapsed + 1, 0, 1)
+
+during(step, startWhole, startPart, stopWhole, stopPart) = started - min(stopped, started)
+  started = after(since(step, startWhole, startPart))
+  stopped = after(since(step, stopWhole, stopPart))
+
+# A word as a fraction of a turn, from -1/2 to 1/2.
+turnsOf(word) = float(word) / 2^32
+
+stepCurrent(on, amplitude) = on * amplitude
+
+rampCurrent(on, step, first, last, slope, startWhole, startPart) = on * (first + (last - first) * share)
+  share = clamp((since(step, startWhole, startPart) + 0.5) * slope, 0, 1)
+
+sineCurrent(on, step, amplitude, offset, phase, turnWord, turnRest) = on * (offset + amplitude * sinTurns(turns))
+  turns = phase + turnsOf(step * turnWord) + float(step) * turnRest
+
+# `elapsed` is the time since the start of the nearest pulse; its neighbours may reach into the step too.
+pulsesCurrent(on, step, amplitude, width, period, periodWhole, periodWord, periodPart, periodRest, startWhole, startPart) = amplitude * min(on, covered)
+  covered = pulse(elapsed - period, width) + pulse(elapsed, width) + pulse(elapsed + period, width)
+  elapsed = rough - period * round((rough + 0.5 - width / 2) / period)
+  rough = since(step - int(k) * periodWhole, startWhole, startPart) - round(k * periodPart - spare) - spare - k * periodRest
+  spare = turnsOf(int(k) * periodWord)
+  k = round((since(step, startWhole, startPart) - width / 2) / period)
+pulse(elapsed, width) = after(elapsed) - after(elapsed - width)
+
+# `level` is an Ornstein-Uhlenbeck process of unit variance, which nextLevel advances exactly.
+noiseCurrent(on, level, mean, sd) = on * (mean + sd * level)
+nextLevel(level, draw, decay, kick) = level + (kick * draw - decay * level)

@@ -1,0 +1,128 @@
+import { present } from '../../core/assert';
+import { OPERATIONS } from '../../core/formula/evaluate';
+import type { Formula } from '../../core/formula/tree';
+import type { Library } from './library';
+
+export type ValueType = 'float' | 'int' | 'mask';
+
+/** One operation in a lane's straight-line code. Ids ascend from inputs to results. */
+export interface Node {
+  id: number;
+  op: string;
+  type: ValueType;
+  args: Node[];
+  /** A constant's value, a shift's distance, or a table's column. */
+  value: number;
+  /** An input's name. */
+  name: string;
+}
+
+const RESULT_TYPES: Record<string, ValueType | undefined> = {
+  less: 'mask',
+  atMost: 'mask',
+  beyond: 'mask',
+  both: 'mask',
+  either: 'mask',
+  not: 'mask',
+  float: 'float',
+  int: 'int',
+  smallInt: 'int',
+  gather: 'float',
+};
+
+/** Builds code from equations. Functions are inlined, constants are folded, and equal expressions are shared. */
+export class Graph {
+  private readonly nodes = new Map<string, Node>();
+
+  constructor(private readonly library: Library) {}
+
+  constant(value: number, type: ValueType = 'float'): Node {
+    return this.node('constant', type, [], value);
+  }
+
+  input(name: string, type: ValueType): Node {
+    return this.node('input', type, [], 0, name);
+  }
+
+  /** An operation with a fixed number in it: a shift, or a table look-up. */
+  withImmediate(op: string, arg: Node, value: number): Node {
+    return this.node(op, RESULT_TYPES[op] ?? arg.type, [arg], value);
+  }
+
+  /** Calls a function of the library, or else an operation of the target. */
+  call(name: string, ...given: (Node | number)[]): Node {
+    const args = given.map((arg) => (typeof arg === 'number' ? this.constant(arg) : arg));
+    const fold = OPERATIONS.get(name);
+    if (fold && args.every(({ op, type }) => op === 'constant' && type === 'float')) {
+      return this.constant(fold(args[0].value, args[args.length - 1].value));
+    }
+    const definition = this.library.get(name);
+    if (definition) return this.callByName(name, (parameter) => args[definition.parameters.indexOf(parameter)]);
+
+    const [a, b] = args;
+    if (name === 'series')
+      return args.slice(1).reduceRight((sum, term) => this.call('add', term, this.call('mul', a, sum)));
+    if (name === 'pow') return this.power(a, b);
+    if (name === 'shiftRight') return this.withImmediate(name, a, b.value);
+    if (name === 'div' && b.op === 'constant') return this.call('mul', a, 1 / b.value);
+    const one = name === 'mul' ? args.findIndex(({ op, value }) => op === 'constant' && value === 1) : -1;
+    if (one >= 0) return args[1 - one];
+
+    // Beside an integer, a literal is an integer.
+    const integer = args.some(({ type }) => type === 'int');
+    const typed = args.map((arg) => (integer && arg.op === 'constant' ? this.constant(arg.value | 0, 'int') : arg));
+    return this.node(name, RESULT_TYPES[name] ?? typed[typed.length - 1].type, typed);
+  }
+
+  /** Calls a function of the library, asking for each argument by its name. */
+  callByName(name: string, argument: (parameter: string) => Node): Node {
+    const { parameters, result, locals } = present(this.library.get(name), `equation ${name}`);
+    const known = new Map<string, Node>();
+    const resolve = (word: string): Node => {
+      const local = locals.get(word);
+      const node =
+        known.get(word) ??
+        (local
+          ? this.lower(local, resolve)
+          : parameters.includes(word)
+            ? argument(word)
+            : this.callByName(word, argument));
+      known.set(word, node);
+      return node;
+    };
+    return this.lower(result, resolve);
+  }
+
+  lower(formula: Formula, resolve: (name: string) => Node): Node {
+    if (formula.kind === 'number') return this.constant(formula.value);
+    if (formula.kind === 'name') return resolve(formula.name);
+    return this.call(formula.name, ...formula.args.map((arg) => this.lower(arg, resolve)));
+  }
+
+  sum(terms: Node[]): Node {
+    return terms.length === 0 ? this.constant(0) : terms.reduce((sum, term) => this.call('add', sum, term));
+  }
+
+  private power(base: Node, exponent: Node): Node {
+    const n = exponent.value;
+    if (exponent.op !== 'constant' || !Number.isInteger(n)) return this.call('realPower', base, exponent);
+    if (n < 0) return this.call('div', 1, this.call('pow', base, -n));
+    if (n === 0) return this.constant(1);
+    const half = this.call('pow', base, Math.floor(n / 2));
+    return this.call('mul', this.call('mul', half, half), n % 2 === 1 ? base : 1);
+  }
+
+  private node(op: string, type: ValueType, args: Node[], value = 0, name = ''): Node {
+    const key = [op, type, value, name, ...args.map(({ id }) => id)].join(' ');
+    const node = this.nodes.get(key) ?? { id: this.nodes.size, op, type, args, value, name };
+    this.nodes.set(key, node);
+    return node;
+  }
+}
+
+/** Everything that the results need, each node after its arguments. */
+export function schedule(results: Node[]): Node[] {
+  const needed = new Set(results);
+  for (const node of needed) for (const arg of node.args) needed.add(arg);
+  return [...needed].sort((a, b) => a.id - b.id);
+}

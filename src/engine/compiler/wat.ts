@@ -1,0 +1,146 @@
+import type { Precision } from '../../core/experiment/experiment';
+import { schedule, type Node } from './graph';
+
+/**
+ * How a precision fills a 128-bit vector. An integer has a lane as wide as a float's, and uses its low 32 bits,
+ * so that one mask serves both.
+ */
+export const VECTORS = {
+  f32: { float: 'f32x4', int: 'i32x4', lanes: 4, bytes: 4, fractionBits: 23, bias: 127 },
+  f64: { float: 'f64x2', int: 'i64x2', lanes: 2, bytes: 8, fractionBits: 52, bias: 1023 },
+} as const;
+
+export interface WatInput {
+  code: string;
+  /** The same in every lane of every vector. */
+  shared: boolean;
+}
+
+const RENAMED: Record<string, string | undefined> = {
+  min: 'pmin',
+  max: 'pmax',
+  round: 'nearest',
+  less: 'lt',
+  atMost: 'le',
+};
+const BITWISE: Record<string, string | undefined> = { both: 'and', either: 'or', not: 'not', xor: 'xor' };
+
+const shuffle = (words: number[], a: string, b: string): string =>
+  `(i8x16.shuffle ${words.flatMap((word) => [0, 1, 2, 3].map((byte) => 4 * word + byte)).join(' ')} ${a} ${b})`;
+
+/** Prints straight-line code as WebAssembly SIMD text, in two parts: what lanes share, and the rest. */
+export class WatPrinter {
+  readonly locals: string[] = [];
+  readonly shared: string[] = [];
+  private readonly printed = new Map<Node, { shared: boolean }>();
+  private readonly gathered = new Set<string>();
+  private readonly vector;
+
+  constructor(
+    private readonly precision: Precision,
+    private readonly input: (name: string) => WatInput,
+  ) {
+    this.vector = VECTORS[precision];
+  }
+
+  get = ({ id }: Node): string => `(local.get $t${id})`;
+
+  /** One lane of a node, as a scalar. */
+  lane(node: Node, lane: number): string {
+    if (node.type === 'float') return `(${this.vector.float}.extract_lane ${lane} ${this.get(node)})`;
+    return `(i32x4.extract_lane ${(lane * this.vector.bytes) / 4} ${this.get(node)})`;
+  }
+
+  /** Statements for the part of these results that has not been printed yet. */
+  compute(results: Node[]): string {
+    const body: string[] = [];
+    for (const node of schedule(results).filter((needed) => !this.printed.has(needed))) {
+      const input = node.op === 'input' ? this.input(node.name) : undefined;
+      const shared = input?.shared ?? node.args.every((arg) => this.printed.get(arg)?.shared);
+      const lines = shared ? this.shared : body;
+      const code = input?.code ?? (node.op === 'gather' ? this.gather(node, lines) : this.expression(node));
+      this.define(lines, `t${node.id}`, code);
+      this.printed.set(node, { shared });
+    }
+    return body.join('\n');
+  }
+
+  private define(lines: string[], name: string, code: string): string {
+    this.locals.push(`(local $${name} v128)`);
+    lines.push(`(local.set $${name} ${code})`);
+    return `(local.get $${name})`;
+  }
+
+  /** Reads four float32 columns of each lane's table row in one load, and transposes them. */
+  private gather({ args: [address], value: column }: Node, lines: string[]): string {
+    const quad = column >> 2;
+    const name = `g${address.id}_${quad}`;
+    if (!this.gathered.has(name)) {
+      this.gathered.add(name);
+      const rows = [0, 1, 2, 3].map((lane) =>
+        this.define(lines, `${name}_row${lane}`, `(v128.load offset=${16 * quad} ${this.lane(address, lane)})`),
+      );
+      for (const [half, words] of [
+        [0, 4, 1, 5],
+        [2, 6, 3, 7],
+      ].entries()) {
+        this.define(lines, `${name}_${half}a`, shuffle(words, rows[0], rows[1]));
+        this.define(lines, `${name}_${half}b`, shuffle(words, rows[2], rows[3]));
+      }
+    }
+    const pair = `${name}_${(column >> 1) & 1}`;
+    return shuffle(column & 1 ? [2, 3, 6, 7] : [0, 1, 4, 5], `(local.get $${pair}a)`, `(local.get $${pair}b)`);
+  }
+
+  private splat(value: number): string {
+    const text = Number.isFinite(this.precision === 'f32' ? Math.fround(value) : value)
+      ? String(value)
+      : value < 0
+        ? '-inf'
+        : 'inf';
+    return `(${this.vector.float}.splat (${this.precision}.const ${text}))`;
+  }
+
+  private expression(node: Node): string {
+    const { float, int, fractionBits, bias } = this.vector;
+    const args = node.args.map(this.get);
+    const [a, b, c] = args;
+    const wide = this.precision === 'f64';
+    // Adding 2^fractionBits to a small whole number leaves that number in the low bits.
+    const magic = 2 ** fractionBits;
+    switch (node.op) {
+      case 'constant':
+        return node.type === 'int' ? `(i32x4.splat (i32.const ${node.value}))` : this.splat(node.value);
+      case 'when':
+        return `(v128.bitselect ${b} ${c} ${a})`;
+      case 'beyond':
+        return `(v128.not (${float}.le (${float}.abs ${a}) ${b}))`;
+      case 'float':
+        return wide ? `(f64x2.convert_low_i32x4_s ${shuffle([0, 2, 0, 2], a, a)})` : `(f32x4.convert_i32x4_s ${a})`;
+      case 'int':
+        return wide
+          ? `(i64x2.extend_low_i32x4_s (i32x4.trunc_sat_f64x2_s_zero ${a}))`
+          : `(i32x4.trunc_sat_f32x4_s ${a})`;
+      case 'smallInt':
+        return `(${int}.sub (${float}.add ${a} ${this.splat(1.5 * magic)}) ${this.splat(1.5 * magic)})`;
+      case 'twoTo':
+        return `(${int}.shl (${float}.add ${a} ${this.splat(magic + bias)}) (i32.const ${fractionBits}))`;
+      case 'exponent':
+        return `(${float}.sub (v128.or (${int}.shr_u ${a} (i32.const ${fractionBits})) ${this.splat(magic)}) ${this.splat(magic + bias)})`;
+      case 'shiftRight':
+        return `(i32x4.shr_u ${a} (i32.const ${node.value}))`;
+      case 'rotateLeft':
+        return `(v128.or (i32x4.shl ${a} (i32.const ${node.value})) (i32x4.shr_u ${a} (i32.const ${32 - node.value})))`;
+      default: {
+        const bitwise = BITWISE[node.op];
+        const shape = bitwise ? 'v128' : node.type === 'int' ? 'i32x4' : float;
+        return `(${shape}.${bitwise ?? RENAMED[node.op] ?? node.op} ${args.join(' ')})`;
+      }
+    }
+  }
+}
+
+/** Fills the `{{name}}` places of a kernel's source. */
+export function fillTemplate(template: string, parts: Record<string, string | number>): string {
+  return template.replace(/\{\{(\w+)\}\}/g, (_, name: string) => String(parts[name]));
+}

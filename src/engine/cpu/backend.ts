@@ -1,0 +1,100 @@
+import { setImmediate } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { formatScaled } from '../../core/format';
+import { Memo } from '../memo';
+import { assemble } from './assemble';
+import { TaskRunner, type HelperRequest, type Tasks, type Workload } from './tasks';
+
+const PAGE = 2 ** 16;
+/** Addresses stay positive as 32-bit integers. */
+export const MAX_CPU_BYTES = 2 ** 31 - PAGE;
+/** Memory is only freed once every thread has collected it, so small ones are used again. */
+const POOLED_BYTES = 2 ** 28;
+
+class Helper {
+  ready = false;
+  readonly loaded = new Set<number>();
+  private readonly worker: Worker;
+  private readonly waiting: ((events: Float64Array) => void)[] = [];
+
+  /** A helper's error is left unhandled: it ends the device's thread, which the engine reports. */
+  constructor(script: string) {
+    this.worker = new Worker(script).on('message', (events: Float64Array | null) => {
+      if (events) this.waiting.shift()?.(events);
+      else this.ready = true;
+    });
+  }
+
+  send(request: HelperRequest): void {
+    this.worker.postMessage(request);
+  }
+
+  run(id: number, workload: Workload, tasks: Tasks): Promise<Float64Array> {
+    if (!this.loaded.has(id)) this.send({ kind: 'load', id, workload });
+    this.loaded.add(id);
+    this.send({ kind: 'run', id, tasks });
+    return new Promise((resolve) => this.waiting.push(resolve));
+  }
+}
+
+export interface Crew {
+  /** Runs the calls on up to `threads` threads, and returns each thread's events. */
+  run(entry: string, calls: Int32Array, width: number, threads: number): Promise<Float64Array[]>;
+  /** Gives the memory back too. */
+  dismiss(): void;
+}
+
+/** The CPU as a device: this thread and its helpers, working on shared WebAssembly memory. */
+export class CpuBackend {
+  readonly kind = 'cpu';
+  private readonly helpers: Helper[] = [];
+  private readonly modules = new Memo<Promise<WebAssembly.Module>>(128);
+  private readonly spareMemories: WebAssembly.Memory[] = [];
+  private crews = 0;
+
+  constructor(
+    readonly threads: number,
+    private readonly helperScript: string,
+  ) {}
+
+  compile(key: string, print: () => string): Promise<WebAssembly.Module> {
+    return this.modules.get(key, () => assemble(print()));
+  }
+
+  /** Its contents are whatever its last user left. */
+  allocate(bytes: number): WebAssembly.Memory {
+    if (bytes > MAX_CPU_BYTES) {
+      throw new Error(
+        `This needs ${formatScaled(bytes, 'B')}, and the CPU's limit is ${formatScaled(MAX_CPU_BYTES, 'B')}. Use fewer cells, or a GPU.`,
+      );
+    }
+    const memory = this.spareMemories.pop() ?? new WebAssembly.Memory({ initial: 1, maximum: 2 ** 15, shared: true });
+    memory.grow(Math.max(0, Math.ceil((bytes - memory.buffer.byteLength) / PAGE)));
+    return memory;
+  }
+
+  /** Starts helpers ahead of need. Until one is ready, the others do its share. */
+  warm(threads: number): void {
+    while (this.helpers.length < Math.min(threads, this.threads) - 1) this.helpers.push(new Helper(this.helperScript));
+  }
+
+  crew(workload: Workload): Crew {
+    const id = this.crews++;
+    const runner = new TaskRunner(workload);
+    return {
+      run: async (entry, calls, width, threads) => {
+        this.warm(threads);
+        const tasks = { entry, calls, width, next: new Int32Array(new SharedArrayBuffer(4)) };
+        const helpers = this.helpers.filter(({ ready }) => ready).slice(0, threads - 1);
+        const theirs = helpers.map((helper) => helper.run(id, workload, tasks));
+        // While the helpers start, this thread stores the batch before and reads its messages.
+        await setImmediate();
+        return [runner.run(tasks), ...(await Promise.all(theirs))];
+      },
+      dismiss: () => {
+        for (const helper of this.helpers) if (helper.loaded.delete(id)) helper.send({ kind: 'unload', id });
+        if (workload.memory.buffer.byteLength <= POOLED_BYTES) this.spareMemories.push(workload.memory);
+      },
+    };
+  }
+}

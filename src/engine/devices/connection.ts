@@ -1,0 +1,83 @@
+import { spawn } from 'node:child_process';
+import { EventEmitter } from 'node:events';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
+import { Worker } from 'node:worker_threads';
+import { createBirpc, type BirpcReturn } from 'birpc';
+import { pipeChannel, type Channel } from '../host/channel';
+import type { GpuHostApi, HostEvents } from '../host/protocol';
+
+type Events = { [Name in keyof HostEvents]: Parameters<HostEvents[Name]> } & { lost: [error: Error] };
+
+/** The engine's end of one device's host. When the host dies, every call fails with the cause. */
+export class Connection extends EventEmitter<Events> {
+  readonly api: BirpcReturn<GpuHostApi, HostEvents>;
+  pid: number | undefined;
+
+  static cpu(scripts: string, threads: number): Connection {
+    const worker = new Worker(join(scripts, 'cpu-host.js'), { workerData: { threads, scripts } });
+    const channel: Channel = {
+      post: (message) => worker.postMessage(message),
+      on: (listener) => worker.on('message', listener),
+    };
+    const connection = new Connection(channel, () => void worker.terminate());
+    worker.on('error', (error) => connection.fail(`a CPU thread failed: ${error.message}`));
+    return connection;
+  }
+
+  /** `node` must be plain Node: Dawn cannot read buffers back inside Electron. */
+  static gpu(scripts: string, node: string): Connection {
+    const env = { XDG_RUNTIME_DIR: tmpdir(), ...process.env };
+    const child = spawn(node, [join(scripts, 'gpu-host.js')], {
+      env,
+      stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
+      windowsHide: true,
+    });
+    const pipe = (child.stdio[3] as Duplex).on('error', () => undefined);
+    const connection = new Connection(pipeChannel(pipe), () => child.kill('SIGKILL'));
+    connection.pid = child.pid;
+    let said = '';
+    child.stderr?.on('data', (text: Buffer) => (said = (said + text.toString()).slice(-2000)));
+    child.on('error', ({ message }) => connection.fail(`the GPU process could not start: ${message}`));
+    child.on('close', (code, signal) => {
+      const last = said.split('\n').findLast((line) => /error|lost/i.test(line) && !/^(Warning|\s+at )/.test(line));
+      connection.fail(`the GPU process ended with ${signal ?? `status ${code}`}${last ? ` (${last.trim()})` : ''}`);
+    });
+    return connection;
+  }
+
+  private constructor(
+    channel: Channel,
+    private readonly terminate: () => void,
+  ) {
+    super();
+    const events: HostEvents = {
+      progress: (job, share) => this.emit('progress', job, share),
+      frame: (frame) => this.emit('frame', frame),
+      liveFailed: (message) => this.emit('liveFailed', message),
+    };
+    this.api = createBirpc(events, { ...channel, timeout: -1 });
+  }
+
+  get closed(): boolean {
+    return this.api.$closed;
+  }
+
+  /** Sends a call whose answer nobody waits for. If the host is gone, `lost` has said so. */
+  tell(call: (api: Connection['api']) => Promise<unknown>): void {
+    call(this.api).catch(() => undefined);
+  }
+
+  fail(cause: string): void {
+    if (this.closed) return;
+    const error = new Error(cause);
+    this.close(error);
+    this.emit('lost', error);
+  }
+
+  close(error = new Error('the device was closed')): void {
+    this.api.$close(error);
+    this.terminate();
+  }
+}

@@ -1,0 +1,18 @@
+import { Costs } from './devices/costs';
+import { Devices, type DeviceOptions } from './devices/devices';
+
+/** What jobs and live runs share: the machine's devices, and what they cost. */
+export class Engine {
+  readonly devices: Devices;
+  readonly costs: Costs;
+
+  constructor(options: DeviceOptions) {
+    this.devices = new Devices(options);
+    this.costs = new Costs(this.devices);
+  }
+
+  /** Ends every thread and process. */
+  close(): void {
+    this.devices.close();
+  }
+}

@@ -1,0 +1,17 @@
+/** A worker thread that shares the CPU device's work. It answers with null when it is ready, then once for each run. */
+import { parentPort } from 'node:worker_threads';
+import { present } from '../../core/assert';
+import { TaskRunner, type HelperRequest } from '../cpu/tasks';
+
+const port = present(parentPort, 'the parent thread');
+const runners = new Map<number, TaskRunner>();
+
+port.on('message', (request: HelperRequest) => {
+  if (request.kind === 'load') runners.set(request.id, new TaskRunner(request.workload));
+  else if (request.kind === 'unload') runners.delete(request.id);
+  else {
+    const events = present(runners.get(request.id), 'the workload').run(request.tasks);
+    port.postMessage(events, [events.buffer]);
+  }
+});
+port.postMessage(null);

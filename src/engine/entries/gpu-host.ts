@@ -1,0 +1,27 @@
+/** The plain Node process that is one GPU. It ends when its pipe to the engine closes. */
+import { Socket } from 'node:net';
+import { present } from '../../core/assert';
+import { listAdapters, openAdapter } from '../gpu/adapters';
+import type { GpuBackend } from '../gpu/backend';
+import { pipeChannel, serve } from '../host/channel';
+import { createHost } from '../host/host';
+import type { GpuHostApi } from '../host/protocol';
+
+const pipe = new Socket({ fd: 3 });
+pipe.on('close', () => process.exit(0)).on('error', () => process.exit(0));
+// Ctrl-C reaches the whole process group, and it is for the engine to decide what stops.
+process.on('SIGINT', () => undefined);
+
+let backend: GpuBackend | undefined;
+
+serve(pipeChannel(pipe), (events): GpuHostApi => ({
+  ...createHost(() => present(backend, 'an open GPU'), events),
+  adapters: listAdapters,
+  async open(adapter) {
+    backend = await openAdapter(adapter);
+    void backend.device.lost.then(({ message }) => {
+      console.error(`The device was lost: ${message}`);
+      process.exit(1);
+    });
+  },
+}));

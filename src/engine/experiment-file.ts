@@ -1,0 +1,24 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { encodingOf, MAX_FILE_BYTES } from '../core/experiment/source';
+import { messageOf, refuse } from '../core/problem';
+
+const CAUSES: Record<string, string | undefined> = {
+  ENOENT: 'There is no such file.',
+  EISDIR: 'This is a folder. Name an experiment file.',
+  EACCES: 'There is no permission to read this file.',
+};
+
+/** Reads no further than the limit, so that a huge or endless file is refused at once. */
+export async function readExperimentFile(path: string): Promise<string> {
+  const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES })).catch((error: unknown) =>
+    refuse('', CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)),
+  );
+  if (bytes.length > MAX_FILE_BYTES)
+    refuse('', `The file is too large for an experiment. The limit is ${MAX_FILE_BYTES / 1e6} MB.`);
+  try {
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+  } catch {
+    return refuse('', 'The file is not UTF-8 text. Save it with the encoding UTF-8.');
+  }
+}

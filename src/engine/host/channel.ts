@@ -1,0 +1,47 @@
+import type { Duplex } from 'node:stream';
+import { createBirpc, type BirpcReturn } from 'birpc';
+import { Packr } from 'msgpackr/pack';
+import { Unpackr } from 'msgpackr/unpack';
+import type { HostApi, HostEvents } from './protocol';
+
+export interface Channel {
+  post: (message: unknown) => void;
+  on: (listener: (message: unknown) => void) => void;
+}
+
+/**
+ * Messages over a pipe, each as a length and MessagePack. Node's own binary channel needs one V8 version
+ * at both ends, and Electron's differs from that of the Node which runs a GPU.
+ */
+export function pipeChannel(pipe: Duplex): Channel {
+  const options = { moreTypes: true, useRecords: false };
+  const [packer, unpacker] = [new Packr(options), new Unpackr(options)];
+  return {
+    post(message) {
+      const body = packer.pack(message);
+      pipe.write(new Uint8Array(Uint32Array.of(body.length).buffer));
+      pipe.write(body);
+    },
+    on(listener) {
+      let length: number | undefined;
+      pipe.on('readable', () => {
+        for (let bytes; (bytes = pipe.read(length ?? 4) as Buffer | null);) {
+          if (bytes.length < (length ?? 4)) return;
+          const whole = length !== undefined;
+          length = whole ? undefined : bytes.readUInt32LE();
+          if (whole) listener(unpacker.unpack(bytes));
+        }
+      });
+    },
+  };
+}
+
+/** Serves a host's calls. `create` gets the means to send events. */
+export function serve(channel: Channel, create: (events: HostEvents) => HostApi): void {
+  const api = create({
+    progress: (...args) => void engine.progress.asEvent(...args),
+    frame: (frame) => void engine.frame.asEvent(frame),
+    liveFailed: (message) => void engine.liveFailed.asEvent(message),
+  });
+  const engine: BirpcReturn<HostEvents, HostApi> = createBirpc(api, { ...channel, timeout: -1 });
+}

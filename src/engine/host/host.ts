@@ -1,0 +1,35 @@
+import type { Experiment } from '../../core/experiment/experiment';
+import { readExperiment } from '../../core/experiment/load';
+import { Memo } from '../memo';
+import type { Backend } from '../solver';
+import { measure, runLaunch } from './launch';
+import { LiveSession } from './live';
+import type { HostApi, HostEvents } from './protocol';
+
+/** What every device does for the engine. Launches and the live run take turns, batch by batch. */
+export function createHost(backend: () => Backend, events: HostEvents): HostApi {
+  const experiments = new Memo<Experiment>(2);
+  const cancelled = new Set<number>();
+  let live: LiveSession | undefined;
+  return {
+    launch(request) {
+      const { job } = request;
+      const experiment = experiments.get(String(job), () => readExperiment(request.experiment));
+      return runLaunch(backend(), experiment, request, (share) => {
+        events.progress(job, share);
+        return !cancelled.has(job);
+      });
+    },
+    cancel: (job) => void cancelled.add(job),
+    measure: (experiment, seconds) => measure(backend(), readExperiment(experiment), seconds),
+    control(control) {
+      if (live) live.control(control);
+      else live = new LiveSession(backend(), control, events);
+    },
+    frameDrawn: () => live?.frameDrawn(),
+    stopLive() {
+      live?.stop();
+      live = undefined;
+    },
+  };
+}

@@ -1,0 +1,76 @@
+import type { Experiment } from '../../core/experiment/experiment';
+import { Scope } from '../../core/experiment/scope';
+import { physicsOf } from '../models';
+import type { Backend } from '../solver';
+import { SpoolWriter } from '../store/spool';
+import type { LaunchRequest, LaunchResult, Measurement } from './protocol';
+import { Stepper } from './stepper';
+
+/** Sets up the given points as lanes of one solver, with their rows going to `store`. */
+async function prepare(
+  backend: Backend,
+  experiment: Experiment,
+  points: Uint32Array,
+  store: (rows: Float64Array[]) => void,
+) {
+  const physics = physicsOf(experiment);
+  const scope = new Scope(experiment, points);
+  const course = {
+    experiment,
+    planAt: (step: number) => physics.plan(new Scope(experiment, points, step)),
+    consume: (batch: unknown) => store(recorder.rows(batch)),
+  };
+  const stepper = await Stepper.create(physics, backend, course, experiment.model.outline(scope).lanes * points.length);
+  const recorder = physics.recorder(scope, stepper.plan);
+  return { stepper, recorder };
+}
+
+/** Runs points to their end. `proceed` hears of progress, and may call the launch off. */
+export async function runLaunch(
+  backend: Backend,
+  experiment: Experiment,
+  { points, spool }: LaunchRequest,
+  proceed: (share: number) => boolean,
+): Promise<LaunchResult | undefined> {
+  const writer = new SpoolWriter(spool, experiment.model.tables(experiment.settings), points.length === 1);
+  const { stepper, recorder } = await prepare(backend, experiment, points, (rows) => writer.append(rows));
+  try {
+    const started = performance.now();
+    const { steps } = stepper.plan;
+    while (stepper.step < steps && !recorder.exhausted) {
+      if (!proceed(stepper.done / steps)) return undefined;
+      await stepper.pump(steps);
+    }
+    await stepper.drain();
+    const measures = await recorder.measures(stepper.solver);
+    return {
+      points,
+      measures,
+      failures: recorder.failures,
+      extents: writer.extents,
+      seconds: (performance.now() - started) / 1000,
+    };
+  } finally {
+    stepper.dispose();
+    writer.close();
+  }
+}
+
+/** Times the same loop as a launch, once batches have grown to their size. */
+export async function measure(backend: Backend, experiment: Experiment, seconds: number): Promise<Measurement> {
+  const started = performance.now();
+  const { stepper } = await prepare(backend, experiment, Uint32Array.of(0), () => undefined);
+  const setupSeconds = (performance.now() - started) / 1000;
+  const runFor = async (span: number): Promise<number> => {
+    const [from, first] = [performance.now(), stepper.step];
+    while (performance.now() - from < span * 1000 && stepper.step < stepper.plan.steps) await stepper.pump(Infinity);
+    await stepper.drain();
+    return ((stepper.step - first) * 1000) / (performance.now() - from);
+  };
+  try {
+    await runFor(Math.min(seconds, 0.3));
+    return { setupSeconds, stepsPerSecond: await runFor(seconds) };
+  } finally {
+    stepper.dispose();
+  }
+}

@@ -1,0 +1,196 @@
+import { readExperiment } from '../../core/experiment/load';
+import { Scope } from '../../core/experiment/scope';
+import type { Timing } from '../../core/experiment/timing';
+import type { LiveControl } from '../../core/messages';
+import { messageOf } from '../../core/problem';
+import { physicsOf } from '../models';
+import type { Backend, Viewer } from '../solver';
+import type { HostEvents } from './protocol';
+import { Stepper, type Course } from './stepper';
+
+const FRAME_MS = 1000 / 60;
+/** Under a frame's length, so that a flat-out run has a snapshot for every frame. */
+const LIVE_BATCH_SECONDS = 0.012;
+/** A run that falls further than this behind its speed does not hurry to catch up. */
+const MAX_LAG_MS = 100;
+const RATE_WINDOW_MS = 500;
+
+interface Run {
+  stepper: Stepper;
+  viewer: Viewer<Timing, unknown>;
+}
+
+const sameCourse = (a: LiveControl, b: LiveControl): boolean =>
+  JSON.stringify([a.experiment, a.watch]) === JSON.stringify([b.experiment, b.watch]);
+
+/** The run that a window watches. One loop brings it in line with the latest control, and advances it. */
+export class LiveSession {
+  private applied: LiveControl | undefined;
+  private run: Run | undefined;
+  private stopped = false;
+  private wake = (): void => undefined;
+  /** The step that the run should have reached by `clockedAt`; it may have a fraction. */
+  private goal = 0;
+  private clockedAt = 0;
+  /** The window has drawn the last frame. */
+  private drawn = true;
+  /** The window has not been sent the present state. */
+  private stale = true;
+  private nextFrameAt = 0;
+  private rate = { at: 0, steps: 0, value: 0 };
+
+  constructor(
+    private readonly backend: Backend,
+    private wanted: LiveControl,
+    private readonly events: Pick<HostEvents, 'frame' | 'liveFailed'>,
+  ) {
+    void this.loop();
+  }
+
+  control(control: LiveControl): void {
+    this.wanted = control;
+    this.wake();
+  }
+
+  frameDrawn(): void {
+    this.drawn = true;
+    this.wake();
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.wake();
+  }
+
+  private async loop(): Promise<void> {
+    while (!this.stopped) {
+      try {
+        if (this.applied !== this.wanted) await this.apply(this.wanted);
+        await (this.run && this.applied ? this.advance(this.run, this.applied) : this.sleep());
+      } catch (error) {
+        this.discard();
+        this.events.liveFailed(messageOf(error));
+      }
+    }
+    this.discard();
+  }
+
+  private discard(): void {
+    this.run?.stepper.dispose();
+    this.run = undefined;
+  }
+
+  /** Until something is asked of the session, or for at most `ms`. */
+  private async sleep(ms?: number): Promise<void> {
+    if (this.stopped || this.applied !== this.wanted) return;
+    let timer;
+    await new Promise<void>((resolve) => {
+      this.wake = resolve;
+      if (ms !== undefined) timer = setTimeout(resolve, ms);
+    });
+    clearTimeout(timer);
+  }
+
+  private async apply(control: LiveControl): Promise<void> {
+    await this.run?.stepper.drain();
+    const before = this.applied ?? control;
+    this.applied = control;
+    this.stale = true;
+    if (control.resets !== before.resets) this.discard();
+    if (!this.run || !sameCourse(before, control)) await this.load(control);
+    if (!this.run) return;
+    if (control.playing !== before.playing || control.speed !== before.speed) this.restartClock(this.run.stepper.step);
+    if (!control.playing) this.goal += control.nudges - before.nudges;
+  }
+
+  private restartClock(step: number): void {
+    this.goal = step;
+    this.clockedAt = performance.now();
+    this.rate = { at: this.clockedAt, steps: 0, value: this.rate.value };
+  }
+
+  /** Carries the present state over where it fits the experiment, and starts from time 0 where it does not. */
+  private async load(control: LiveControl): Promise<void> {
+    const experiment = readExperiment(control.experiment);
+    const physics = physicsOf(experiment);
+    const courseFor = (viewer: Run['viewer']): Course => ({
+      experiment,
+      planAt: (step) => viewer.plan(new Scope(experiment, undefined, step)),
+      consume: (batch, end) => this.show(viewer, batch, end),
+    });
+    if (this.run && !this.run.viewer.failure) {
+      const viewer = physics.viewer(control.watch, this.run.viewer);
+      if (await this.run.stepper.follow(courseFor(viewer))) {
+        this.run.viewer = viewer;
+        return;
+      }
+    }
+    this.discard();
+    const viewer = physics.viewer(control.watch);
+    const { lanes } = experiment.model.outline(new Scope(experiment));
+    this.run = {
+      viewer,
+      stepper: await Stepper.create(physics, this.backend, courseFor(viewer), lanes, LIVE_BATCH_SECONDS),
+    };
+    this.goal = 0;
+    this.clockedAt = performance.now();
+  }
+
+  private async advance({ stepper, viewer }: Run, control: LiveControl): Promise<void> {
+    const { steps, dt } = stepper.plan;
+    const now = performance.now();
+    if (control.playing) {
+      const stepsPerMs = control.speed === null ? Infinity : control.speed / dt / 1000;
+      const due = control.speed === null ? Infinity : this.goal + (now - this.clockedAt) * stepsPerMs;
+      this.goal = Math.min(due, stepper.step + Math.max(MAX_LAG_MS * stepsPerMs, 1));
+      this.clockedAt = now;
+    }
+    const limit = viewer.failure ? stepper.step : Math.min(Math.floor(this.goal), steps);
+    const frameDue = this.drawn && now >= this.nextFrameAt;
+    // A paced run that keeps up takes its steps once a frame, not whenever one more is due.
+    const behind =
+      !control.playing || control.speed === null || ((limit - stepper.step) * dt * 1000) / control.speed > 2 * FRAME_MS;
+
+    if ((limit > stepper.step && (frameDue || behind)) || (this.stale && frameDue)) {
+      if (frameDue) {
+        this.drawn = false;
+        this.nextFrameAt = Math.max(this.nextFrameAt + FRAME_MS, now);
+      }
+      const from = stepper.step;
+      await stepper.pump(Math.max(limit, from), frameDue);
+      this.stale = !frameDue;
+      this.rate.steps += stepper.step - from;
+    } else if (stepper.busy) {
+      await stepper.drain();
+    } else if (control.playing && control.repeat && stepper.step === steps && !viewer.failure) {
+      this.discard();
+      await this.load(control);
+    } else {
+      const moving = control.playing && stepper.step < steps && !viewer.failure;
+      await this.sleep(
+        this.drawn && (moving || this.stale) ? Math.max(this.nextFrameAt - now, 1) : moving ? FRAME_MS : undefined,
+      );
+    }
+  }
+
+  private show(viewer: Run['viewer'], batch: unknown, step: number): void {
+    const view = viewer.take(batch);
+    if (!view || !this.run || !this.applied) return;
+    const { steps, dt } = this.run.stepper.plan;
+    const { resets, playing, repeat } = this.applied;
+    const now = performance.now();
+    if (now - this.rate.at >= RATE_WINDOW_MS)
+      this.rate = { at: now, steps: 0, value: (1000 * this.rate.steps) / (now - this.rate.at) };
+    const { failure } = viewer;
+    this.events.frame({
+      resets,
+      step,
+      steps,
+      dt,
+      playing: playing && !failure && (repeat || step < steps),
+      stepRate: this.rate.value,
+      failure,
+      view,
+    });
+  }
+}

@@ -1,0 +1,54 @@
+/** The calls between the engine and a device's host: a worker thread for the CPU, a process for a GPU. */
+import type { Frame, LiveControl, PointResults } from '../../core/messages';
+import type { Json } from '../../core/schema/fields';
+import type { Extent } from '../store/spool';
+
+export interface LaunchRequest {
+  job: number;
+  experiment: Json;
+  points: Uint32Array;
+  /** The start of the names of this device's spool files. */
+  spool: string;
+}
+
+export interface LaunchResult extends PointResults {
+  /** For each of the model's tables. */
+  extents: Extent[][];
+  seconds: number;
+}
+
+export interface Measurement {
+  /** To plan and to build the solver. */
+  setupSeconds: number;
+  stepsPerSecond: number;
+}
+
+export interface Adapter {
+  backend: string;
+  name: string;
+  software: boolean;
+}
+
+export interface HostApi {
+  /** Gives nothing if the job was cancelled. */
+  launch(request: LaunchRequest): Promise<LaunchResult | undefined>;
+  cancel(job: number): void;
+  /** Runs an experiment for about this long after warming up, and keeps no results. */
+  measure(experiment: Json, seconds: number): Promise<Measurement>;
+  control(control: LiveControl): void;
+  frameDrawn(): void;
+  stopLive(): void;
+}
+
+export interface GpuHostApi extends HostApi {
+  /** Best first. The software drivers are tried only if there is no other adapter. */
+  adapters(softwareDrivers: string[]): Promise<Adapter[]>;
+  open(adapter: Adapter): Promise<void>;
+}
+
+export interface HostEvents {
+  /** The share of its steps that the job's present launch has taken. */
+  progress(job: number, share: number): void;
+  frame(frame: Frame): void;
+  liveFailed(message: string): void;
+}

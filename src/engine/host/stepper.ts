@@ -1,0 +1,110 @@
+import type { Experiment } from '../../core/experiment/experiment';
+import type { Timing } from '../../core/experiment/timing';
+import type { Backend, Physics, Solver } from '../solver';
+
+/** Long enough to hide a launch, short enough for a prompt pause and far from any driver's watchdog. */
+export const BATCH_SECONDS = 0.02;
+/** Element-steps in a first batch, before anything has been timed. */
+const FIRST_WORK = 2e5;
+const MAX_GROWTH = 4;
+
+interface UnderWay {
+  batch: Promise<unknown>;
+  steps: number;
+  started: number;
+}
+
+/** What a stepper advances. */
+export interface Course {
+  experiment: Experiment;
+  /** The plan with the changes up to a step applied. */
+  planAt: (step: number) => Timing;
+  /** Receives every batch, in order. */
+  consume: (batch: unknown, end: number) => void;
+}
+
+/** The one time loop: it keeps two batches under way, sizes them by feedback, and applies changes at their steps. */
+export class Stepper {
+  /** Steps handed to the solver. */
+  step = 0;
+  /** Steps whose results have been consumed. */
+  done = 0;
+  private size: number;
+  private readonly underWay: UnderWay[] = [];
+  private lastFinished = 0;
+  private plannedAt = 0;
+
+  static async create(
+    physics: Physics,
+    backend: Backend,
+    course: Course,
+    lanes: number,
+    seconds = BATCH_SECONDS,
+  ): Promise<Stepper> {
+    const plan = course.planAt(0);
+    return new Stepper(physics, backend, course, plan, await physics.solver(backend, plan), lanes, seconds);
+  }
+
+  private constructor(
+    private readonly physics: Physics,
+    private readonly backend: Backend,
+    private course: Course,
+    public plan: Timing,
+    public solver: Solver<Timing, unknown, unknown>,
+    lanes: number,
+    private readonly seconds: number,
+  ) {
+    this.size = Math.min(Math.ceil(FIRST_WORK / lanes), 1000);
+  }
+
+  get busy(): boolean {
+    return this.underWay.length > 0;
+  }
+
+  /** Starts a batch that ends no later than `limit`, then consumes the batch before it. */
+  async pump(limit: number, withSnapshot = false): Promise<void> {
+    const nextChange = (): number =>
+      this.course.experiment.changes.find(({ step }) => step > this.plannedAt)?.step ?? Infinity;
+    if (nextChange() <= this.step) await this.follow(this.course);
+    const steps = Math.min(this.size, this.solver.maxSteps, Math.min(limit, this.plan.steps, nextChange()) - this.step);
+    const batch = this.solver.advance(steps, withSnapshot);
+    // A failure surfaces when the batch is consumed.
+    batch.catch(() => undefined);
+    this.underWay.push({ batch, steps, started: performance.now() });
+    this.step += steps;
+    if (this.underWay.length > 1) await this.consumeOldest();
+  }
+
+  async drain(): Promise<void> {
+    while (this.busy) await this.consumeOldest();
+  }
+
+  /** Goes on from the present state under another course. Returns false if the state does not fit it. */
+  async follow(course: Course): Promise<boolean> {
+    await this.drain();
+    const plan = course.planAt(this.step);
+    if (this.step > plan.steps || !this.physics.continues(this.plan, plan)) return false;
+    if (!this.solver.update(plan)) {
+      const successor = await this.physics.solver(this.backend, plan, await this.solver.save());
+      this.solver.dispose();
+      this.solver = successor;
+    }
+    [this.course, this.plan, this.plannedAt] = [course, plan, this.step];
+    return true;
+  }
+
+  dispose(): void {
+    this.solver.dispose();
+  }
+
+  private async consumeOldest(): Promise<void> {
+    const [{ batch, steps, started }] = this.underWay.splice(0, 1);
+    this.course.consume(await batch, (this.done += steps));
+    const now = performance.now();
+    const fitting = (steps * this.seconds * 1000) / Math.max(now - Math.max(started, this.lastFinished), 0.01);
+    this.lastFinished = now;
+    // A batch that was cut short is mostly overhead: it can show that more fits, but not that less does.
+    if (fitting < steps) this.size = Math.ceil(Math.max(fitting, steps / MAX_GROWTH));
+    else this.size = Math.max(this.size, Math.floor(Math.min(fitting, steps * MAX_GROWTH)));
+  }
+}

@@ -1,0 +1,89 @@
+import { readExperiment } from '../core/experiment/load';
+import { shapesOf } from '../core/experiment/shapes';
+import type { Choice, Frame, LiveControl } from '../core/messages';
+import { messageOf } from '../core/problem';
+import { chooseDevices } from './devices/choose';
+import type { Connection } from './devices/connection';
+import type { Engine } from './engine';
+
+export interface LiveListener {
+  frame: (frame: Frame) => void;
+  choice: (choice: Choice) => void;
+  failed: (message: string) => void;
+}
+
+/** Keeps a window's live run on the device that its controls ask for. */
+export class LiveRun {
+  private connection: Connection | undefined;
+  private wanted: LiveControl | undefined;
+  private routing = false;
+  /** What the device was chosen for. */
+  private demand = '';
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly listener: LiveListener,
+  ) {}
+
+  control(control: LiveControl): void {
+    this.wanted = control;
+    if (!this.routing) void this.route();
+  }
+
+  frameDrawn(): void {
+    this.connection?.tell((api) => api.frameDrawn());
+  }
+
+  stop(): void {
+    this.wanted = undefined;
+    this.leave();
+  }
+
+  private readonly lost = ({ message }: Error): void => {
+    this.leave();
+    this.listener.failed(`The device stopped: ${message}. Run again to restart it.`);
+  };
+
+  private leave(): void {
+    const { frame, failed } = this.listener;
+    this.connection?.off('frame', frame).off('liveFailed', failed).off('lost', this.lost);
+    this.connection?.tell((api) => api.stopLive());
+    this.connection = undefined;
+  }
+
+  private async route(): Promise<void> {
+    this.routing = true;
+    for (let sent; this.wanted && this.wanted !== sent;) {
+      const control = (sent = this.wanted);
+      try {
+        const connection = await this.connect(control);
+        if (this.wanted === control) connection.tell((api) => api.control(control));
+      } catch (error) {
+        this.leave();
+        this.listener.failed(messageOf(error));
+      }
+    }
+    this.routing = false;
+  }
+
+  private async connect(control: LiveControl): Promise<Connection> {
+    const experiment = readExperiment(control.experiment);
+    const shapes = shapesOf(experiment);
+    const demand = [control.device, experiment.settings.precision, shapes[0].outline.lanes].join();
+    if (this.connection && demand === this.demand) return this.connection;
+
+    const { devices, costs } = this.engine;
+    const choice = await chooseDevices(devices, costs, control.device, { experiment, shapes }, true);
+    const connection = await devices.open(choice.devices[0]);
+    if (connection !== this.connection) {
+      this.leave();
+      this.connection = connection
+        .on('frame', this.listener.frame)
+        .on('liveFailed', this.listener.failed)
+        .on('lost', this.lost);
+    }
+    this.demand = demand;
+    this.listener.choice(choice);
+    return connection;
+  }
+}

@@ -1,0 +1,82 @@
+/** What both neuron solvers take and give. */
+import { samplesIn, stepOfSample } from '../../core/experiment/timing';
+import type { NeuronPlan } from '../../core/neuron/plan';
+import { NEVER } from '../../core/neuron/slots';
+import type { Solver } from '../solver';
+import { shownRows } from './program';
+
+export interface NeuronBatch {
+  end: number;
+  /** The index of the first row of `samples` among all the run's samples. */
+  firstSample: number;
+  sampleCount: number;
+  samples: Float32Array | Float64Array;
+  /** Triples of lane, step and code, in no order. Lanes count on through the groups. */
+  events: Float64Array;
+  /** For each group in turn: the shown cells' first row, then their second. */
+  snapshot?: Float32Array;
+}
+
+export type Row = Float32Array | Float64Array | Int32Array;
+
+export interface NeuronState {
+  step: number;
+  /** For each group, its rows by name. Restoring starts afresh any row that is missing. */
+  groups: Map<string, Row>[];
+}
+
+export interface NeuronSolver extends Solver<NeuronPlan, NeuronBatch, NeuronState> {
+  /** `only` limits it to one row. */
+  save(only?: string): Promise<NeuronState>;
+}
+
+/** Samples that one batch aims to stay under. */
+const BATCH_SAMPLES = 2 ** 19;
+/** Cell-steps in one batch when spikes are logged, which bounds a sudden burst of them. */
+const LOGGED_WORK = 1e9;
+/** Values in a snapshot: 1 MiB. */
+const SNAPSHOT_VALUES = 2 ** 18;
+
+export const totalLanes = ({ groups }: NeuronPlan): number => groups.reduce((sum, { lanes }) => sum + lanes, 0);
+
+const sampleRows = ({ sampleWidth }: NeuronPlan): number => Math.ceil(BATCH_SAMPLES / Math.max(sampleWidth, 1));
+
+export function maxStepsOf(plan: NeuronPlan): number {
+  const logsAll = plan.groups.some(({ slots }) => slots.get('logged')?.values === 1);
+  const bySamples =
+    plan.sampleWidth > 0 && plan.sampleTail > sampleRows(plan) ? sampleRows(plan) * plan.sampleEvery : NEVER;
+  return Math.min(bySamples, logsAll ? Math.ceil(LOGGED_WORK / totalLanes(plan)) : NEVER);
+}
+
+/** The most values that a batch samples. The first and last steps of a run may each add a row. */
+export const sampleCapacity = (plan: NeuronPlan): number => (sampleRows(plan) + 2) * plan.sampleWidth;
+
+export function samplingOf(
+  plan: NeuronPlan,
+  start: number,
+  end: number,
+): { firstSample: number; sampleCount: number; firstStep: number } {
+  const { first, count } = samplesIn(plan, start, end);
+  const sampleCount = plan.sampleWidth > 0 ? Math.min(count, plan.sampleTail) : 0;
+  const firstSample = first + count - sampleCount;
+  return { firstSample, sampleCount, firstStep: sampleCount > 0 ? stepOfSample(plan, firstSample) : NEVER };
+}
+
+export interface SnapshotPart {
+  rows: string[];
+  stride: number;
+  cells: number;
+  offset: number;
+}
+
+export function snapshotLayout({ groups }: NeuronPlan): { parts: SnapshotPart[]; length: number } {
+  const values = groups.reduce((sum, group) => sum + group.lanes * shownRows(group).length, 0);
+  const stride = Math.ceil(values / SNAPSHOT_VALUES);
+  let length = 0;
+  const parts = groups.map((group) => {
+    const part = { rows: shownRows(group), stride, cells: Math.ceil(group.lanes / stride), offset: length };
+    length += part.rows.length * part.cells;
+    return part;
+  });
+  return { parts, length };
+}

@@ -1,0 +1,100 @@
+import type { Precision } from '../../core/experiment/experiment';
+import { pick, type Values } from '../../core/experiment/scope';
+import type { Group } from '../../core/neuron/plan';
+import { present } from '../../core/assert';
+import { VECTORS } from '../compiler/wat';
+import { Memo } from '../memo';
+import type { Row } from './batch';
+import { cpuLayout, type CpuLayout } from './cpu-kernel';
+import { buildTable } from './gate-tables';
+
+/** One value of each lane, in vectors that lie `pitch` bytes apart. */
+interface Strand {
+  address: number;
+  pitch: number;
+  type: 'float' | 'int';
+}
+
+const tables = new Memo<Float32Array>(16);
+
+/** Where one population lives in WebAssembly memory. */
+export class GroupMemory {
+  readonly layout: CpuLayout;
+  readonly vectors: number;
+  readonly addresses: Record<'state' | 'varying' | 'shared' | 'table', number>;
+  private readonly table: Float32Array;
+
+  constructor(
+    group: Group,
+    private readonly precision: Precision,
+    reserve: (bytes: number) => number,
+  ) {
+    const layout = (this.layout = cpuLayout(group, precision));
+    this.vectors = Math.ceil(group.lanes / VECTORS[precision].lanes);
+    this.table = tables.get(JSON.stringify(layout.tabled), () => buildTable(layout.tabled));
+    this.addresses = {
+      state: reserve(16 * layout.state.length * this.vectors),
+      varying: reserve(16 * layout.varying.length * this.vectors),
+      shared: reserve(16 * (layout.shared.length + 1)),
+      table: reserve(this.table.byteLength),
+    };
+  }
+
+  /** Lanes that pad the last vector copy the last real one, but are never sampled. */
+  writeValues(buffer: ArrayBufferLike, { slots, lanes }: Group): void {
+    const { varying, shared } = this.layout;
+    const { lanes: width } = VECTORS[this.precision];
+    varying.forEach((name, i) => {
+      const { type, values } = present(slots.get(name), name);
+      const strand = { address: this.addresses.varying + 16 * i, pitch: 16 * varying.length, type };
+      this.write(buffer, strand, lanes, this.vectors * width, name.startsWith('tap.') ? -1 : pick(values, lanes - 1));
+      this.write(buffer, strand, 0, lanes, values);
+    });
+    [
+      ...shared.map((name) => present(slots.get(name), name)),
+      { type: 'int', values: this.addresses.table } as const,
+    ].forEach(({ type, values }, i) =>
+      this.write(buffer, { address: this.addresses.shared + 16 * i, pitch: 0, type }, 0, width, values),
+    );
+    new Float32Array(buffer, this.addresses.table).set(this.table);
+  }
+
+  writeRow(buffer: ArrayBufferLike, name: string, row: Row): void {
+    this.write(buffer, this.strandOf(name), 0, row.length, Float64Array.from(row));
+  }
+
+  /** Fills `into` from every `stride`-th lane. */
+  readRow<Into extends Row>(buffer: ArrayBufferLike, name: string, into: Into, stride = 1): Into {
+    const { view, index } = this.access(buffer, this.strandOf(name));
+    for (let i = 0; i < into.length; i++) into[i] = view[index(i * stride)];
+    return into;
+  }
+
+  private strandOf(name: string): Strand {
+    const { state } = this.layout;
+    const row = state.findIndex((candidate) => candidate.name === name);
+    return { address: this.addresses.state + 16 * row, pitch: 16 * state.length, type: state[row].type };
+  }
+
+  private write(buffer: ArrayBufferLike, strand: Strand, first: number, end: number, values: Values): void {
+    const { view, index } = this.access(buffer, strand);
+    // An integer fills a 64-bit lane twice over, so that -1 is all ones.
+    const twice = strand.type === 'int' && this.precision === 'f64';
+    for (let lane = first; lane < end; lane++) {
+      view[index(lane)] = pick(values, lane);
+      if (twice) view[index(lane) + 1] = pick(values, lane);
+    }
+  }
+
+  private access(
+    buffer: ArrayBufferLike,
+    { address, pitch, type }: Strand,
+  ): { view: Row; index: (lane: number) => number } {
+    const { lanes, bytes } = VECTORS[this.precision];
+    const view =
+      type === 'int' ? new Int32Array(buffer) : bytes === 4 ? new Float32Array(buffer) : new Float64Array(buffer);
+    const [start, perVector, perLane] = [address, pitch, bytes].map((size) => size / view.BYTES_PER_ELEMENT);
+    const shift = Math.log2(lanes) | 0;
+    return { view, index: (lane) => start + (lane >> shift) * perVector + (lane & (lanes - 1)) * perLane };
+  }
+}

@@ -1,0 +1,52 @@
+/** The contracts between the model-blind engine and a model. */
+import type { Scope } from '../core/experiment/scope';
+import type { Timing } from '../core/experiment/timing';
+import type { Failure, View, Watch } from '../core/messages';
+import type { CpuBackend } from './cpu/backend';
+import type { GpuBackend } from './gpu/backend';
+
+export type Backend = CpuBackend | GpuBackend;
+
+/** Advances the lanes of one launch on one device. It is created from a plan, and a saved state if there is one. */
+export interface Solver<Plan, Batch, State> {
+  /** The most steps that one batch may have. */
+  readonly maxSteps: number;
+  /** How many steps it can take before it must exchange edges with a neighbour. */
+  readonly stepsAlone: number;
+  /** Starts a batch. Two may be under way at once; they finish in order. */
+  advance(steps: number, withSnapshot: boolean): Promise<Batch>;
+  /** Takes new values between batches. Returns false, having changed nothing, if the plan needs a new solver. */
+  update(plan: Plan): boolean;
+  save(): Promise<State>;
+  dispose(): void;
+}
+
+/** Turns batches into rows of the model's tables. */
+export interface Recorder<Plan, Batch, State> {
+  /** For each table, its rows one after another, in order of point. */
+  rows(batch: Batch): Float64Array[];
+  /** Points that have diverged so far. */
+  readonly failures: Failure[];
+  /** Every point has diverged, so there is no use in going on. */
+  readonly exhausted: boolean;
+  /** The model's measures for the first point, then for the next. */
+  measures(solver: Solver<Plan, Batch, State>): Promise<Float64Array>;
+}
+
+/** Turns batches into what a window shows. */
+export interface Viewer<Plan, Batch> {
+  plan(scope: Scope): Plan;
+  /** Returns a view if the batch has a snapshot. */
+  take(batch: Batch): View | undefined;
+  readonly failure: Failure | undefined;
+}
+
+export interface Physics<Plan extends Timing = Timing, Batch = unknown, State = unknown> {
+  plan(scope: Scope): Plan;
+  solver(backend: Backend, plan: Plan, state?: State): Promise<Solver<Plan, Batch, State>>;
+  /** Whether a state reached under one plan can go on under the other. */
+  continues(before: Plan, after: Plan): boolean;
+  recorder(scope: Scope, plan: Plan): Recorder<Plan, Batch, State>;
+  /** `previous` lends its history, when the run goes on. */
+  viewer(watch: Watch, previous?: Viewer<Plan, Batch>): Viewer<Plan, Batch>;
+}

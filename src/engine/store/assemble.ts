@@ -1,0 +1,142 @@
+/** Makes the CSV files from the spool, in order of point. Its memory does not grow with the results. */
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { axisValue, type Axis } from '../../core/experiment/experiment';
+import type { CsvStyle } from '../../core/messages';
+import { withUnit, type Table } from '../../core/model';
+import type { LaunchResult } from '../host/protocol';
+import { CsvWriter } from './csv';
+import { ExtentReader, spoolFile } from './spool';
+
+/** Shared among the extents that are open at once. */
+const READ_BYTES = 2 ** 24;
+const MOST_BUFFER_ROWS = 2 ** 14;
+const LEAST_BUFFER_ROWS = 16;
+
+export interface FinishedLaunch extends LaunchResult {
+  spool: string;
+  device: string;
+  dt: number;
+  /** Element-steps of one point. */
+  work: number;
+}
+
+export interface Assembly {
+  folder: string;
+  style: CsvStyle;
+  points: number;
+  axes: Axis[];
+  timeUnit: string;
+  element: string;
+  tables: Table[];
+  measures: string[];
+  launches: FinishedLaunch[];
+}
+
+/** Visits every point in order, with its launch and its index there. */
+function eachPoint(
+  { points, launches }: Assembly,
+  visit: (point: number, launch: number, index: number) => void,
+): void {
+  const launchOf = new Uint32Array(points);
+  launches.forEach((launch, i) => launch.points.forEach((point) => (launchOf[point] = i)));
+  const seen = new Uint32Array(launches.length);
+  launchOf.forEach((launch, point) => visit(point, launch, seen[launch]++));
+}
+
+function writeCsv({ folder, style }: Assembly, file: string, header: string[], write: (csv: CsvWriter) => void): void {
+  mkdirSync(dirname(join(folder, file)), { recursive: true });
+  const csv = new CsvWriter(join(folder, file), header, style);
+  try {
+    write(csv);
+  } finally {
+    csv.close();
+  }
+}
+
+function writeTable(assembly: Assembly, table: number, wrote: (values: number) => void): void {
+  const { file, columns } = assembly.tables[table];
+  const extents = assembly.launches.reduce((sum, launch) => sum + launch.extents[table].length, 0);
+  const bufferRows = Math.min(
+    Math.max(Math.floor(READ_BYTES / (8 * columns.length * extents)), LEAST_BUFFER_ROWS),
+    MOST_BUFFER_ROWS,
+  );
+  const descriptors = new Map<string, number>();
+  const readers = assembly.launches.map(({ spool, extents: all }) =>
+    all[table].map((extent) => {
+      const descriptor = descriptors.get(spool) ?? openSync(spoolFile(spool, table), 'r');
+      descriptors.set(spool, descriptor);
+      return new ExtentReader(descriptor, extent, columns.length, bufferRows);
+    }),
+  );
+  writeCsv(
+    assembly,
+    file,
+    columns.map(({ name }) => name),
+    (csv) => {
+      const use = (values: Float64Array, from: number, to: number): void => {
+        csv.rows(columns, values, from, to);
+        wrote(to - from);
+      };
+      eachPoint(assembly, (point, launch) => readers[launch].forEach((reader) => reader.take(point, use)));
+    },
+  );
+  descriptors.forEach((descriptor) => closeSync(descriptor));
+}
+
+function writeSummary(assembly: Assembly): void {
+  const { axes, measures, launches, timeUnit } = assembly;
+  const failures = new Map(launches.flatMap((launch) => launch.failures).map((failure) => [failure.point, failure]));
+  const header = [
+    'point',
+    ...axes.map(({ path, unit }) => withUnit(path, unit)),
+    'status',
+    ...measures,
+    withUnit('stopped_at', timeUnit),
+    'cause',
+  ];
+  writeCsv(assembly, 'summary.csv', header, (csv) =>
+    eachPoint(assembly, (point, launch, index) => {
+      const failure = failures.get(point);
+      csv.number(point);
+      for (const axis of axes) csv.number(axisValue(axis, point));
+      csv.text(failure?.status ?? 'ok');
+      for (let i = 0; i < measures.length; i++)
+        csv.number(failure ? NaN : launches[launch].measures[index * measures.length + i]);
+      csv.number(failure?.time ?? NaN);
+      // Without separators, so that even a naive reader finds the same columns in every row.
+      csv.text(failure?.cause.replace(/[\s",;]+/g, ' ').slice(0, 500) ?? '');
+      csv.endRow();
+    }),
+  );
+}
+
+/** Points of one launch run together, so each is given an equal share of its time. */
+function writeTimings(assembly: Assembly): void {
+  const header = ['point', 'device', withUnit('dt', assembly.timeUnit), 'seconds', `${assembly.element}_steps_per_s`];
+  writeCsv(assembly, 'timings.csv', header, (csv) =>
+    eachPoint(assembly, (point, launch) => {
+      const { device, dt, work, points, seconds } = assembly.launches[launch];
+      csv.number(point);
+      csv.text(device);
+      csv.number(dt);
+      csv.float32(Math.fround(seconds / points.length));
+      csv.number(Math.round((work * points.length) / seconds));
+      csv.endRow();
+    }),
+  );
+}
+
+export function assembleResults(assembly: Assembly, report: (share: number) => void): void {
+  const { tables, launches } = assembly;
+  let [total, done, reported] = [0, 0, 0];
+  for (const { extents } of launches)
+    extents.forEach((list, table) => list.forEach(({ rows }) => (total += rows * tables[table].columns.length)));
+  const wrote = (values: number): void => {
+    done += values;
+    if (done - reported > 2 ** 20) report((reported = done) / total);
+  };
+  tables.forEach((_, table) => writeTable(assembly, table, wrote));
+  writeSummary(assembly);
+  writeTimings(assembly);
+}

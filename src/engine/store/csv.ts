@@ -1,0 +1,128 @@
+import { closeSync, openSync, writeFileSync } from 'node:fs';
+import type { CsvStyle } from '../../core/messages';
+import type { Column } from '../../core/model';
+
+const BUFFER_BYTES = 2 ** 20;
+/** More than any number or name takes. */
+const FIELD_BYTES = 128;
+const POWERS = Float64Array.from({ length: 23 }, (_, i) => Number(`1e${i}`));
+const [NEWLINE, MINUS, ZERO] = ['\n', '-', '0'].map((character) => character.charCodeAt(0));
+
+/** Writes fields as bytes. Numbers get the fewest digits that read back as the same value. */
+export class CsvWriter {
+  private readonly descriptor: number;
+  private readonly bytes = Buffer.allocUnsafe(BUFFER_BYTES);
+  private length = 0;
+  private readonly separator: number;
+  private readonly decimalMark: string;
+
+  constructor(path: string, header: string[], style: CsvStyle) {
+    this.descriptor = openSync(path, 'w');
+    this.separator = (style === 'plain' ? ',' : ';').charCodeAt(0);
+    this.decimalMark = style === 'plain' ? '.' : ',';
+    for (const name of header) this.text(name);
+    this.endRow();
+  }
+
+  /** Whole rows of a table. */
+  rows(columns: Column[], values: Float64Array, from: number, to: number): void {
+    for (let at = from; at < to; this.endRow()) {
+      for (const { type, labels } of columns) {
+        const value = values[at++];
+        if (labels) this.ascii(labels[value]);
+        else if (type === 'f32') this.float32(value);
+        else this.number(value);
+      }
+    }
+  }
+
+  text(text: string): void {
+    const field = /[",;\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+    this.reserve(3 * field.length + 1);
+    this.length += this.bytes.write(field, this.length);
+    this.bytes[this.length++] = this.separator;
+  }
+
+  /** NaN stands for a missing value, and is written as an empty field. */
+  number(value: number): void {
+    const size = Math.abs(value);
+    if (size < 2 ** 31 && Number.isInteger(value)) return this.decimal(value < 0, size, 0);
+    // Times and swept values are short decimals, which this finds faster than a general conversion.
+    if (size >= 1e-4 && size < 1e6) {
+      const digits = Math.round(size * 1e9);
+      if (digits / 1e9 === size) return this.decimal(value < 0, digits, 9);
+    }
+    this.general(value);
+  }
+
+  float32(value: number): void {
+    const size = Math.abs(value);
+    if (!(size >= 1e-6 && size < 1e6)) {
+      const digits = [6, 7, 8].find((count) => Math.fround(Number(value.toPrecision(count))) === value) ?? 9;
+      return this.general(Number(value.toPrecision(digits)));
+    }
+    // From six significant digits, which every float32 carries, up to the nine that always suffice.
+    let places = 0;
+    while (size * POWERS[places] < 1e5) places++;
+    while (Math.fround(Math.round(size * POWERS[places]) / POWERS[places]) !== size) places++;
+    this.decimal(value < 0, Math.round(size * POWERS[places]), places);
+  }
+
+  endRow(): void {
+    this.bytes[this.length - 1] = NEWLINE;
+  }
+
+  close(): void {
+    try {
+      this.flush();
+    } finally {
+      closeSync(this.descriptor);
+    }
+  }
+
+  private general(value: number): void {
+    this.ascii(Number.isNaN(value) ? '' : String(value).replace('.', this.decimalMark));
+  }
+
+  /** Writes `digits` / 10^places, with no trailing zeros. */
+  private decimal(negative: boolean, digits: number, places: number): void {
+    this.reserve(FIELD_BYTES);
+    const { bytes } = this;
+    if (negative) bytes[this.length++] = MINUS;
+    const whole = Math.floor(digits / POWERS[places]) | 0;
+    let count = 1;
+    while (whole >= POWERS[count]) count++;
+    this.digits(whole, count);
+    const fraction = (digits - whole * POWERS[places]) | 0;
+    if (fraction > 0) {
+      bytes[this.length++] = this.decimalMark.charCodeAt(0);
+      this.digits(fraction, places);
+      while (bytes[this.length - 1] === ZERO) this.length--;
+    }
+    bytes[this.length++] = this.separator;
+  }
+
+  private digits(value: number, count: number): void {
+    for (let at = this.length + count - 1, rest = value; at >= this.length; at--) {
+      const next = (rest / 10) | 0;
+      this.bytes[at] = ZERO + rest - 10 * next;
+      rest = next;
+    }
+    this.length += count;
+  }
+
+  private ascii(text: string): void {
+    this.reserve(FIELD_BYTES);
+    for (let i = 0; i < text.length; i++) this.bytes[this.length++] = text.charCodeAt(i);
+    this.bytes[this.length++] = this.separator;
+  }
+
+  private reserve(bytes: number): void {
+    if (this.length + bytes > BUFFER_BYTES) this.flush();
+  }
+
+  private flush(): void {
+    writeFileSync(this.descriptor, this.bytes.subarray(0, this.length));
+    this.length = 0;
+  }
+}

@@ -1,0 +1,116 @@
+/** A results folder. New files are made aside, and replace the old ones only when all are whole. */
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve, sep } from 'node:path';
+import { InputError, messageOf } from '../../core/problem';
+
+const WORK_FOLDER = '.unfinished';
+/** It is removed first and written last, so a folder that has it is complete. */
+export const RECORD_FILE = 'run.json';
+const PLAIN_FILE = /^(probes\/)?[A-Za-z]\w*\.(csv|json)$/;
+
+/** The folder holds results, and replacing them was not asked for. */
+export class OccupiedError extends InputError {}
+
+const problem = (folder: string, message: string) => [{ path: '', source: folder, message }];
+
+function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
+/** The files that a finished run lists as its own. */
+export function filesOfRun(folder: string): string[] {
+  try {
+    const { files } = JSON.parse(readFileSync(join(folder, RECORD_FILE), 'utf8')) as { files: unknown[] };
+    return files.filter((file): file is string => typeof file === 'string' && PLAIN_FILE.test(file));
+  } catch {
+    return [];
+  }
+}
+
+export class ResultFolder {
+  /** Where the spool and the new files go. */
+  readonly work: string;
+  /** The outermost folder that had to be created. */
+  private created: string | undefined;
+
+  private constructor(
+    private readonly path: string,
+    private readonly files: string[],
+  ) {
+    this.work = join(path, WORK_FOLDER);
+  }
+
+  static check(path: string, files: string[], force: boolean): void {
+    const present = [RECORD_FILE, ...files].find((file) => existsSync(join(path, file)));
+    if (present && !force)
+      throw new OccupiedError(
+        problem(path, `This folder already holds ${present}. Choose another, or add --force to replace its results.`),
+      );
+  }
+
+  /** `files` are those that the run will write, besides run.json. */
+  static async claim(given: string, files: string[], force: boolean): Promise<ResultFolder> {
+    ResultFolder.check(given, files, force);
+    const folder = new ResultFolder(resolve(given), files);
+    try {
+      folder.created = await mkdir(folder.path, { recursive: true });
+      await folder.lock(given);
+    } catch (error) {
+      if (error instanceof InputError) throw error;
+      const { code } = error as NodeJS.ErrnoException;
+      const cause = code === 'EEXIST' || code === 'ENOTDIR' ? 'a file stands in its place' : messageOf(error);
+      throw new InputError(problem(given, `Results cannot be written here: ${cause}. Choose another folder.`));
+    }
+    return folder;
+  }
+
+  /** Moves the files into place, and removes those of an earlier run that this one does not have. */
+  async commit(): Promise<void> {
+    for (const file of [RECORD_FILE, ...filesOfRun(this.path)]) await rm(join(this.path, file), { force: true });
+    await rmdir(join(this.path, 'probes')).catch(() => undefined);
+    for (const file of [...this.files, RECORD_FILE]) {
+      await mkdir(dirname(join(this.path, file)), { recursive: true });
+      await rename(join(this.work, file), join(this.path, file));
+    }
+    await rm(this.work, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  /** Leaves things as they were found. */
+  async abandon(): Promise<void> {
+    await rm(this.work, { recursive: true, force: true, maxRetries: 5 });
+    for (
+      let folder = this.path;
+      this.created && (folder + sep).startsWith(this.created + sep);
+      folder = dirname(folder)
+    ) {
+      await rmdir(folder).catch(() => undefined);
+    }
+  }
+
+  /** Each run leaves a marker and then looks for others, so of two that start together at most one goes on. */
+  private async lock(given: string): Promise<void> {
+    const own = `${process.pid}.lock`;
+    const busy = (pid: number): InputError =>
+      new InputError(
+        problem(given, `Another run (process ${pid}) is writing here. Wait for it, or choose another folder.`),
+      );
+    await mkdir(this.work, { recursive: true });
+    if (existsSync(join(this.work, own))) throw busy(process.pid);
+    await writeFile(join(this.work, own), '');
+    const others = (await readdir(this.work)).filter((name) => name !== own);
+    const rival = others
+      .filter((name) => name.endsWith('.lock'))
+      .map((name) => parseInt(name))
+      .find(isRunning);
+    if (rival) {
+      await rm(join(this.work, own));
+      throw busy(rival);
+    }
+    for (const leftover of others) await rm(join(this.work, leftover), { recursive: true, force: true });
+  }
+}
