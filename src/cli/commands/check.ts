@@ -1,0 +1,36 @@
+import { estimate } from '../../core/experiment/estimate';
+import { formatCount, formatNumber, formatScaled, plural } from '../../core/format';
+import type { Outline } from '../../core/model';
+import { load, table, type ExperimentOptions } from '../context';
+
+export async function check(file: string, options: ExperimentOptions): Promise<void> {
+  const loaded = await load(file, options);
+  const { model, settings, axes, points } = loaded.experiment;
+  const { work, memoryBytes, outputBytes } = estimate(loaded);
+  const span = (value: (outline: Outline) => number, show: (value: number) => string): string => {
+    const values = Float64Array.from(loaded.shapes, ({ outline }) => value(outline)).sort();
+    return [...new Set([values[0], values[values.length - 1]])].map(show).join(' to ');
+  };
+  const time = (value: number): string => `${formatNumber(value, 9)} ${model.timeUnit}`;
+  const files = model.tables(settings).map((made) => made.file);
+  const perEvent = files.includes('spikes.csv') ? ', and 28 B for each spike' : '';
+  const sweep = axes.map(({ path, values }) => `${formatCount(values.length)} of ${path}`).join(' × ');
+  console.log(`${file} is a valid ${model.name} experiment.`);
+  console.log(
+    table([
+      [
+        'Size',
+        `${span(
+          ({ lanes }) => lanes,
+          (lanes) => plural(lanes, model.element),
+        )}, ${settings.precision}`,
+      ],
+      ['Time step', `${span(({ dt }) => dt, time)}${settings.dt ? '' : ' (chosen)'}`],
+      ['Length', `${span(({ dt, steps }) => dt * steps, time)}, ${span(({ steps }) => steps, formatCount)} steps`],
+      ...(axes.length > 0 ? [['Sweep', `${plural(points, 'point')}: ${sweep}`]] : []),
+      ['Work', formatScaled(work, `${model.element}-steps`)],
+      ['Memory', `about ${formatScaled(memoryBytes, 'B')}${points > 1 ? ' a point' : ''}, besides the program's own`],
+      ['Output', `about ${formatScaled(outputBytes, 'B')}${perEvent}, in ${['summary.csv', ...files].join(', ')}`],
+    ]),
+  );
+}

@@ -1,0 +1,44 @@
+import { SingleBar } from 'cli-progress';
+import { formatScaled, formatSeconds } from '../core/format';
+import type { JobProgress } from '../core/messages';
+
+/** A run that ends sooner shows no bar. */
+const QUIET_MS = 300;
+
+/** A bar on a terminal, and a line every few seconds in a log. */
+export class ProgressBar {
+  private readonly created = performance.now();
+  private bar: SingleBar | undefined;
+  private phase = { name: '', since: 0 };
+
+  constructor(private readonly element: string) {}
+
+  update({ phase, share, rate }: JobProgress): void {
+    const now = performance.now();
+    if (this.phase.name !== phase) this.phase = { name: phase, since: now };
+    if (now - this.created < QUIET_MS || share === 0) return;
+    const left = `${formatSeconds(Math.max(1, ((now - this.phase.since) / 1000 / share) * (1 - share)))} left`;
+    const payload = {
+      phase,
+      detail: phase === 'solving' ? `${formatScaled(rate, `${this.element}-steps/s`)}, ${left}` : left,
+    };
+    if (this.bar) return this.bar.update(share, payload);
+    this.bar = new SingleBar({
+      format: '{phase} {bar} {percentage}%  {detail}',
+      barsize: 28,
+      barCompleteChar: '█',
+      barIncompleteChar: '░',
+      clearOnComplete: true,
+      noTTYOutput: true,
+      notTTYSchedule: 5000,
+      gracefulExit: false,
+    });
+    this.bar.start(1, share, payload);
+  }
+
+  /** Clears the line. The next update draws the bar again. */
+  stop(): void {
+    this.bar?.stop();
+    this.bar = undefined;
+  }
+}
