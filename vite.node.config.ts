@@ -1,20 +1,20 @@
 import { defineConfig } from 'vite';
 
-const entries = ['cpu-host', 'cpu-helper', 'gpu-host', 'writer'].map(
-  (name) => [name, `src/engine/entries/${name}.ts`] as const,
-);
+const WORKERS = ['cpu-host', 'cpu-helper', 'gpu-host', 'writer'];
+const product = { cli: 'src/cli/main.ts', ...Object.fromEntries(WORKERS.map((name) => [name, `src/engine/entries/${name}.ts`])) };
 
 /** Everything that plain Node runs. All packages but Dawn's native one are bundled in. */
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   ssr: { noExternal: true, external: ['webgpu'] },
+  // jsonc-parser's CommonJS build cannot be bundled.
   environments: { ssr: { resolve: { mainFields: ['module', 'main'] } } },
   build: {
     ssr: true,
     target: 'node20',
-    outDir: 'out/node',
+    outDir: mode === 'bench' ? 'out/bench' : 'out/node',
     rolldownOptions: {
-      input: { cli: 'src/cli/main.ts', ...Object.fromEntries(entries) },
+      input: mode === 'bench' ? { main: 'bench/main.ts' } : product,
       output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
     },
   },
-});
+}));

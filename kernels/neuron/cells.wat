@@ -15,7 +15,8 @@
   (func (export "advance")
     (param $first i32) (param $count i32) (param $step i32) (param $end i32)
     (param $nextSample i32) (param $sampleEvery i32) (param $lastStep i32) (param $row i32) (param $rowBytes i32)
-    (local $inTables i32) (local $gap i32)
+    (local $outside i32) (local $gap i32)
+    (local.set $outside (call $anyOutside (local.get $first) (local.get $count) (local.get $step) (i32.const 0)))
     (loop $steps
       (if (i32.eq (local.get $step) (local.get $nextSample))
         (then
@@ -28,14 +29,12 @@
       (if (i32.eq (local.get $step) (local.get $end)) (then (return)))
 
       ;; The fast step trusts that every voltage lies inside the gate tables; the careful one does not.
-      ;; Either says whether a cell spiked or left the tables. The review then says whether one is outside.
-      (if (if (result i32) (local.get $inTables)
-            (then (call $stepFast (local.get $first) (local.get $count) (local.get $step) (i32.const 0)))
-            (else (call $stepCareful (local.get $first) (local.get $count) (local.get $step) (i32.const 0))))
-        (then
-          (local.set $inTables
-            (i32.eqz (call $review (local.get $first) (local.get $count) (local.get $step) (i32.const 0)))))
-        (else (local.set $inTables (i32.const 1))))
+      ;; Either says whether a cell spiked or is outside the tables, and the review whether one still is.
+      (if (if (result i32) (local.get $outside)
+            (then (call $stepCareful (local.get $first) (local.get $count) (local.get $step) (i32.const 0)))
+            (else (call $stepFast (local.get $first) (local.get $count) (local.get $step) (i32.const 0))))
+        (then (local.set $outside (call $review (local.get $first) (local.get $count) (local.get $step) (i32.const 0))))
+        (else (local.set $outside (i32.const 0))))
 
       (local.set $step (i32.add (local.get $step) (i32.const 1)))
       (br $steps))))

@@ -2,12 +2,11 @@ import { SingleBar } from 'cli-progress';
 import { formatScaled, formatSeconds } from '../core/format';
 import type { JobProgress } from '../core/messages';
 
-/** A run that ends sooner shows no bar. */
-const QUIET_MS = 300;
+/** A phase that ends sooner shows no bar. */
+const QUIET_MS = 500;
 
 /** A bar on a terminal, and a line every few seconds in a log. */
 export class ProgressBar {
-  private readonly created = performance.now();
   private bar: SingleBar | undefined;
   private phase = { name: '', since: 0 };
 
@@ -16,7 +15,7 @@ export class ProgressBar {
   update({ phase, share, rate }: JobProgress): void {
     const now = performance.now();
     if (this.phase.name !== phase) this.phase = { name: phase, since: now };
-    if (now - this.created < QUIET_MS || share === 0) return;
+    if (now - this.phase.since < QUIET_MS || share === 0) return;
     const left = `${formatSeconds(Math.max(1, ((now - this.phase.since) / 1000 / share) * (1 - share)))} left`;
     const payload = {
       phase,

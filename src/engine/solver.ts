@@ -36,8 +36,8 @@ export interface Recorder<Plan, Batch, State> {
 /** Turns batches into what a window shows. */
 export interface Viewer<Plan, Batch> {
   plan(scope: Scope): Plan;
-  /** Returns a view if the batch has a snapshot. */
-  take(batch: Batch): View | undefined;
+  /** If the batch has a snapshot, returns the means to make its view, which holds until the next batch. */
+  take(batch: Batch): (() => View) | undefined;
   readonly failure: Failure | undefined;
 }
 

@@ -146,19 +146,17 @@ export class LiveSession {
       this.clockedAt = now;
     }
     const limit = viewer.failure ? stepper.step : Math.min(Math.floor(this.goal), steps);
-    const frameDue = this.drawn && now >= this.nextFrameAt;
+    // A snapshot comes back two batches later, so a running view asks before its last frame is drawn.
+    const frameDue = now >= this.nextFrameAt && (this.drawn || (control.playing && limit > stepper.step));
     // A paced run that keeps up takes its steps once a frame, not whenever one more is due.
     const behind =
       !control.playing || control.speed === null || ((limit - stepper.step) * dt * 1000) / control.speed > 2 * FRAME_MS;
 
     if ((limit > stepper.step && (frameDue || behind)) || (this.stale && frameDue)) {
-      if (frameDue) {
-        this.drawn = false;
-        this.nextFrameAt = Math.max(this.nextFrameAt + FRAME_MS, now);
-      }
+      if (frameDue) this.nextFrameAt = Math.max(this.nextFrameAt + FRAME_MS, now);
+      this.stale = !frameDue;
       const from = stepper.step;
       await stepper.pump(Math.max(limit, from), frameDue);
-      this.stale = !frameDue;
       this.rate.steps += stepper.step - from;
     } else if (stepper.busy) {
       await stepper.drain();
@@ -175,7 +173,10 @@ export class LiveSession {
 
   private show(viewer: Run['viewer'], batch: unknown, step: number): void {
     const view = viewer.take(batch);
-    if (!view || !this.run || !this.applied) return;
+    if (!view) return;
+    this.stale ||= !this.drawn;
+    if (!this.drawn || !this.run || !this.applied) return;
+    this.drawn = false;
     const { steps, dt } = this.run.stepper.plan;
     const { resets, playing, repeat } = this.applied;
     const now = performance.now();
@@ -190,7 +191,7 @@ export class LiveSession {
       playing: playing && !failure && (repeat || step < steps),
       stepRate: this.rate.value,
       failure,
-      view,
+      view: view(),
     });
   }
 }

@@ -35,6 +35,7 @@ export function printCpuKernel(group: Group, precision: Precision): string {
   const program = new CellProgram(group, 'wasm', precision);
   const { fast, careful } = tableSources(program, tabled);
   const reach = tabled.length > 0 ? TABLE_REACH : VOLTAGE_BOUND;
+  const outside = program.graph.call('beyond', program.state('v'), reach);
   const rowOffset = (row: string): number => 16 * state.findIndex(({ name }) => name === row);
 
   const input = (name: string): WatInput => {
@@ -92,7 +93,7 @@ export function printCpuKernel(group: Group, precision: Precision): string {
       `(if (v128.any_true ${printer.get(needed)}) (then`,
       printer.compute([code]),
       ...store(printer, updates),
-      flag(printer, program.graph.call('beyond', program.state('v'), reach)),
+      flag(printer, outside),
       ...eachLane(log),
       '))',
     ];
@@ -123,6 +124,7 @@ export function printCpuKernel(group: Group, precision: Precision): string {
 
   const passes = [
     pass('initialise', (printer) => store(printer, program.initial())),
+    pass('anyOutside', (printer) => [flag(printer, outside)]),
     pass('stepFast', step(fast)),
     pass('stepCareful', step(careful)),
     pass('review', review),

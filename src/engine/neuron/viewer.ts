@@ -68,8 +68,8 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     return plan;
   }
 
-  take(batch: NeuronBatch): View | undefined {
-    const { plan, events, rasterStride } = present(this.current, 'the plan');
+  take(batch: NeuronBatch): (() => View) | undefined {
+    const { plan, events } = present(this.current, 'the plan');
     const oldest = batch.end * plan.dt - this.watch.span;
     this.keepSamples(batch);
 
@@ -84,7 +84,11 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     if (lost) this.failure = { point: 0, status: 'diverged', time: lost.time, cause: lost.cause };
 
     const { snapshot } = batch;
-    if (!snapshot) return undefined;
+    return snapshot && (() => this.view(snapshot));
+  }
+
+  private view(snapshot: Float32Array): View {
+    const { plan, rasterStride } = present(this.current, 'the plan');
     const populations = snapshotLayout(plan).parts.map(({ rows: names, stride, cells, offset }, i) => {
       const values = names.map(
         (name, row) => [name, snapshot.slice(offset + row * cells, offset + (row + 1) * cells)] as const,

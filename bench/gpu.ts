@@ -1,0 +1,71 @@
+import { setTimeout } from 'node:timers/promises';
+import { withEngine } from '../src/cli/context';
+import type { Frame } from '../src/core/messages';
+import { standardCells } from '../src/engine/devices/costs';
+import type { Engine } from '../src/engine/engine';
+import { LiveRun } from '../src/engine/live';
+import { withBlockingLoop } from './blocking-loop';
+import { inTurns, ratios, report, summarise } from './harness';
+
+const SECONDS = 1;
+
+export const liveControl = (cells: number, device: string) => ({
+  experiment: standardCells(cells),
+  device,
+  watch: { population: 'cells', cell: 0, span: 100 },
+  playing: true,
+  speed: null,
+  repeat: false,
+  resets: 0,
+  nudges: 0,
+});
+
+/** The window's own path, flat out: every frame has V, m, h and n of all cells, traces and a raster. */
+async function watched(engine: Engine, cells: number): Promise<{ steps: number; frames: number }> {
+  const seen: { at: number; step: number }[] = [];
+  const frame = ({ step }: Frame): void => {
+    seen.push({ at: performance.now() / 1000, step });
+    live.frameDrawn();
+  };
+  const live = new LiveRun(engine, { frame, choice: () => undefined, failed: console.error });
+  live.control(liveControl(cells, 'gpu'));
+  while (seen.length < 30) await setTimeout(20);
+  const from = seen.length - 1;
+  await setTimeout(1000 * SECONDS);
+  live.stop();
+  const [first, last] = [seen[from], seen[seen.length - 1]];
+  return { steps: (last.step - first.step) / (last.at - first.at), frames: (seen.length - 1 - from) / (last.at - first.at) };
+}
+
+export function gpuBench(): Promise<void> {
+  return withEngine(undefined, async (engine) => {
+    const gpu = (await engine.devices.gpus()).at(0);
+    if (!gpu || gpu.software) return report('GPU', 'no hardware adapter');
+    report('GPU', gpu.name);
+    const { api } = await engine.devices.open(gpu);
+    const stepRate = async (cells: number): Promise<number> => (await api.measure(standardCells(cells), SECONDS)).stepsPerSecond;
+    const frameRates: number[] = [];
+    const rates = await withBlockingLoop(302, (blocking) =>
+      inTurns({
+        million: () => stepRate(1_000_000),
+        few: () => stepRate(302),
+        blocking,
+        unwatched: () => stepRate(30_002),
+        watched: async () => {
+          const { steps, frames } = await watched(engine, 30_002);
+          frameRates.push(frames);
+          return steps;
+        },
+      }),
+    );
+    const microseconds = (rate: number): number => 1e6 / rate;
+    report('1,000,000 cells, G cell-steps/s', summarise(rates.million, 1e-3));
+    report('30,002 cells, G cell-steps/s', summarise(rates.unwatched, 30_002e-9));
+    report('The same while watched live', summarise(rates.watched, 30_002e-9));
+    report('Frames a second', summarise(frameRates));
+    report('Cost of watching, %', summarise(ratios(rates.watched, rates.unwatched).map((ratio) => 1 - ratio), 100));
+    report('302 cells, µs a step', summarise(rates.few.map(microseconds)));
+    report('The same, with an upload and a blocking read a step', summarise(rates.blocking.map(microseconds)));
+    report('Times faster than that loop', summarise(ratios(rates.few, rates.blocking)));
+  });
+}

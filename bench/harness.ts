@@ -1,0 +1,67 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ROOT } from '../src/cli/context';
+import { formatNumber } from '../src/core/format';
+import type { JsonObject } from '../src/core/schema/fields';
+import { standardCells } from '../src/engine/devices/costs';
+
+export const ROUNDS = 5;
+
+export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The median, with the least and the greatest. */
+export function summarise(values: number[], scale = 1): string {
+  const show = (value: number): string => formatNumber(value * scale);
+  return `${show(median(values))} (${show(Math.min(...values))} to ${show(Math.max(...values))})`;
+}
+
+/** Takes turns among the cases, so that a drift in the machine's speed falls on all of them alike. */
+export async function inTurns<Name extends string>(cases: Record<Name, () => number | Promise<number>>): Promise<Record<Name, number[]>> {
+  const names = Object.keys(cases) as Name[];
+  const results = Object.fromEntries(names.map((name) => [name, [] as number[]])) as Record<Name, number[]>;
+  for (let round = 0; round < ROUNDS; round++) for (const name of names) results[name].push(await cases[name]());
+  return results;
+}
+
+export const ratios = (a: number[], b: number[]): number[] => a.map((value, i) => value / b[i]);
+
+export function report(label: string, figure: string): void {
+  console.log(`  ${label.padEnd(58)} ${figure}`);
+}
+
+/** The standard cells for a given time, with their spike times recorded. */
+export const cellsFor = (size: number, duration: number): JsonObject => ({ ...standardCells(size), steps: undefined, duration, record: {} });
+
+export async function withScratch<T>(use: (folder: string) => T | Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'spikewave-bench-'));
+  try {
+    return await use(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+export interface WholeRun {
+  processSeconds: number;
+  solveSeconds: number;
+  peakBytes: number;
+}
+
+const REPORT_PEAK = 'data:text/javascript,process.on("exit",()=>console.log(process.resourceUsage().maxRSS))';
+
+/** Runs the command line as a user would. */
+export function wholeRun(experiment: JsonObject, device: string): Promise<WholeRun> {
+  return withScratch((folder) => {
+    const [file, out] = [join(folder, 'experiment.json'), join(folder, 'out')];
+    writeFileSync(file, JSON.stringify(experiment));
+    const started = performance.now();
+    const args = ['--import', REPORT_PEAK, join(ROOT, 'bin/spikewave.js'), 'run', file, '--out', out, '--device', device];
+    const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8' });
+    const processSeconds = (performance.now() - started) / 1000;
+    if (status !== 0) throw new Error(stderr);
+    const { timings } = JSON.parse(readFileSync(join(out, 'run.json'), 'utf8')) as { timings: { solveSeconds: number } };
+    return { processSeconds, solveSeconds: timings.solveSeconds, peakBytes: 1024 * Number(stdout.trim().split('\n').at(-1)) };
+  });
+}

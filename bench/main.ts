@@ -1,0 +1,22 @@
+/** Usage: npm run bench -- [SUITE…] [--device cpu|gpu] */
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { cpuBench } from './cpu';
+import { gpuBench } from './gpu';
+import { ROUNDS } from './harness';
+import { memoryBench } from './memory';
+import { responseBench } from './response';
+import { sweepBench } from './sweep';
+
+const SUITES = new Map<string, (device: string) => Promise<void>>(
+  Object.entries({ cpu: cpuBench, gpu: gpuBench, sweep: sweepBench, memory: memoryBench, response: responseBench }),
+);
+
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { device: { type: 'string', default: 'cpu' } } });
+console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}. Median (least to greatest) of ${ROUNDS} rounds.`);
+for (const name of positionals.length > 0 ? positionals : SUITES.keys()) {
+  const suite = SUITES.get(name);
+  if (!suite) throw new Error(`There is no suite "${name}". Choose from: ${[...SUITES.keys()].join(', ')}.`);
+  console.log(`\n${name}${suite.length > 0 ? ` on ${values.device}` : ''}`);
+  await suite(values.device);
+}
