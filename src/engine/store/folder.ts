@@ -1,6 +1,6 @@
 /** A results folder. New files are made aside, and replace the old ones only when all are whole. */
 import { existsSync, readFileSync } from 'node:fs';
-import { mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
 import { InputError, messageOf } from '../../core/problem';
 
@@ -23,7 +23,7 @@ function isRunning(pid: number): boolean {
 }
 
 /** The files that a finished run lists as its own. */
-export function filesOfRun(folder: string): string[] {
+function filesOfRun(folder: string): string[] {
   try {
     const { files } = JSON.parse(readFileSync(join(folder, RECORD_FILE), 'utf8')) as { files: unknown[] };
     return files.filter((file): file is string => typeof file === 'string' && PLAIN_FILE.test(file));
@@ -112,5 +112,18 @@ export class ResultFolder {
       throw busy(rival);
     }
     for (const leftover of others) await rm(join(this.work, leftover), { recursive: true, force: true });
+  }
+}
+
+/** Copies a finished run, under the same rules as writing one. */
+export async function copyResults(from: string, to: string, force: boolean): Promise<void> {
+  const files = filesOfRun(from);
+  const folder = await ResultFolder.claim(to, files, force);
+  try {
+    for (const file of [...files, RECORD_FILE]) await cp(join(from, file), join(folder.work, file));
+    await folder.commit();
+  } catch (error) {
+    await folder.abandon();
+    throw error;
   }
 }

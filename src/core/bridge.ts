@@ -1,0 +1,73 @@
+/** The one bridge between the window and the main process. The window never names a path. */
+import type { Choice, DeviceInfo, Frame, JobProgress, LiveControl, PointResults } from './messages';
+
+export interface OpenedFile {
+  name: string;
+  text: string;
+}
+
+export type JobKind = 'sweep' | 'export';
+
+export interface JobRequest {
+  text: string;
+  device: string;
+  /** Suggests the names of files. */
+  name: string;
+}
+
+export interface JobDone {
+  failed: number;
+  seconds: number;
+  /** Where the results went, for an export. */
+  folder?: string;
+}
+
+/** A command gives null where the user cancelled it. */
+export interface Commands {
+  /** The file that the app was started with. */
+  startingFile(): OpenedFile | null;
+  /** Asks for a file. Its text is checked before it is given. */
+  open(): OpenedFile | null;
+  /** Gives the file's name. Without `ask`, it goes to the file that was last opened or saved. */
+  save(request: { text: string; name: string; ask: boolean }): string | null;
+  /** What to do with unsaved changes. */
+  askToSave(name: string): 'save' | 'discard' | 'cancel';
+  /** For the title, and for the question on closing. */
+  describeDocument(state: { name: string; edited: boolean }): void;
+  close(): void;
+  devices(): DeviceInfo[];
+  control(control: LiveControl): void;
+  frameDrawn(): void;
+  sweep(request: JobRequest): JobDone | null;
+  /** Saves the last sweep's summary.csv, or all its files. Gives the path. */
+  saveSweep(request: { name: string; all: boolean }): string | null;
+  /** Asks for a folder, and runs the experiment into it. */
+  exportRun(request: JobRequest): JobDone | null;
+  cancel(kind: JobKind): void;
+}
+
+export type MenuCommand = 'open' | 'save' | 'saveAs' | 'export' | 'close';
+
+export interface Events {
+  frame: Frame;
+  choice: Choice;
+  liveFailed: string;
+  progress: JobProgress & { kind: JobKind };
+  sweepChoice: Choice;
+  sweepResults: PointResults;
+  notice: string;
+  menu: MenuCommand;
+}
+
+export type Reply<Value> = { value: Value } | { error: string };
+
+export interface Bridge {
+  call<Name extends keyof Commands>(
+    name: Name,
+    ...args: Parameters<Commands[Name]>
+  ): Promise<Reply<ReturnType<Commands[Name]>>>;
+  on<Name extends keyof Events>(name: Name, listener: (payload: Events[Name]) => void): void;
+}
+
+export const CALL_CHANNEL = 'spikewave:call';
+export const eventChannel = (name: keyof Events): string => `spikewave:event:${name}`;

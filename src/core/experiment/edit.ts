@@ -1,0 +1,23 @@
+import { applyEdits, modify } from 'jsonc-parser';
+import { isObject, own, type Json } from '../schema/fields';
+import { expectObject } from '../schema/reader';
+import { modelOf, withSetting } from './load';
+import { parseSource } from './source';
+
+/** Rewrites only the values that differ, so that comments and layout stay. */
+function rewrite(text: string, keys: string[], before: Json | undefined, after: Json | undefined): string {
+  if (JSON.stringify(before) === JSON.stringify(after)) return text;
+  if (isObject(before) && isObject(after)) {
+    const all = new Set([...Object.keys(before), ...Object.keys(after)]);
+    return [...all].reduce((edited, key) => rewrite(edited, [...keys, key], own(before, key), own(after, key)), text);
+  }
+  const inPlace = before !== undefined && after !== undefined && typeof after !== 'object';
+  const formattingOptions = inPlace ? undefined : { insertSpaces: true, tabSize: 2 };
+  return applyEdits(text, modify(text, keys, after, { formattingOptions }));
+}
+
+/** An experiment's text with one value set, or removed by `undefined`. The result is not checked. */
+export function editText(text: string, path: string, value: Json | undefined): string {
+  const before = expectObject(parseSource(text).value, '');
+  return rewrite(text, [], before, withSetting(modelOf(before), before, path, value));
+}

@@ -1,0 +1,126 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, join, parse } from 'node:path';
+import { dialog, type BrowserWindow } from 'electron';
+import type { JobDone, JobKind, JobRequest } from '../core/bridge';
+import { loadExperiment } from '../core/experiment/load';
+import type { Engine } from '../engine/engine';
+import { runJob } from '../engine/job';
+import { copyResults, OccupiedError } from '../engine/store/folder';
+import type { Send } from './bridge';
+import type { Documents } from './documents';
+
+/** The window's sweeps and exports. They are the command line's jobs, so they write the same bytes. */
+export class Jobs {
+  private readonly running = new Map<JobKind, { stop: AbortController; ended: Promise<unknown> }>();
+  /** Holds the last sweep until it is saved or replaced. */
+  private scratch: string | undefined;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly window: BrowserWindow,
+    private readonly documents: Documents,
+    private readonly send: Send,
+  ) {}
+
+  sweep(request: JobRequest): Promise<JobDone | null> {
+    this.scratch ??= mkdtempSync(join(tmpdir(), 'spikewave-'));
+    return this.run('sweep', request, this.scratch, true);
+  }
+
+  async saveSweep({ name, all }: { name: string; all: boolean }): Promise<string | null> {
+    const { scratch } = this;
+    if (!scratch || this.running.has('sweep')) throw new Error('There is no finished sweep to save.');
+    const stem = `${parse(name).name}-sweep`;
+    if (all) return this.intoFolder(stem, (folder, force) => copyResults(scratch, folder, force).then(() => folder));
+    const filters = [{ name: 'CSV', extensions: ['csv'] }];
+    const { canceled, filePath } = await dialog.showSaveDialog(this.window, {
+      defaultPath: this.documents.suggest(`${stem}.csv`),
+      filters,
+    });
+    if (canceled) return null;
+    await cp(join(scratch, 'summary.csv'), filePath);
+    return filePath;
+  }
+
+  exportRun(request: JobRequest): Promise<JobDone | null> {
+    return this.intoFolder(`${parse(request.name).name}-results`, (folder, force) =>
+      this.run('export', request, folder, force),
+    );
+  }
+
+  cancel(kind: JobKind): void {
+    this.running.get(kind)?.stop.abort();
+  }
+
+  get needsClosing(): boolean {
+    return this.running.size > 0 || this.scratch !== undefined;
+  }
+
+  /** Stops everything, and leaves no unfinished or temporary files. */
+  async close(): Promise<void> {
+    const running = [...this.running.values()];
+    for (const { stop } of running) stop.abort();
+    await Promise.allSettled(running.map(({ ended }) => ended));
+    const { scratch } = this;
+    this.scratch = undefined;
+    if (scratch) rmSync(scratch, { recursive: true, force: true });
+  }
+
+  private async intoFolder<T>(name: string, write: (folder: string, force: boolean) => Promise<T>): Promise<T | null> {
+    const { canceled, filePath } = await dialog.showSaveDialog(this.window, {
+      title: 'Name a folder for the CSV files',
+      buttonLabel: 'Export',
+      defaultPath: this.documents.suggest(name),
+    });
+    if (canceled) return null;
+    try {
+      return await write(filePath, false);
+    } catch (error) {
+      if (!(error instanceof OccupiedError)) throw error;
+      const message = `${basename(filePath)} already holds results. Replace them?`;
+      const { response } = await dialog.showMessageBox(this.window, {
+        type: 'warning',
+        message,
+        buttons: ['Replace', 'Cancel'],
+        defaultId: 1,
+        cancelId: 1,
+      });
+      return response === 0 ? write(filePath, true) : null;
+    }
+  }
+
+  private async run(
+    kind: JobKind,
+    { text, device }: JobRequest,
+    folder: string,
+    force: boolean,
+  ): Promise<JobDone | null> {
+    if (this.running.has(kind)) throw new Error(`Another ${kind} is still running.`);
+    const stop = new AbortController();
+    const ended = runJob(this.engine, loadExperiment(text), {
+      folder,
+      device,
+      force,
+      csv: 'plain',
+      signal: stop.signal,
+      onProgress: (progress) => this.send('progress', { ...progress, kind }),
+      onNotice: (message) => this.send('notice', message),
+      ...(kind === 'sweep' && {
+        onChoice: (choice) => this.send('sweepChoice', choice),
+        onResults: (results) => this.send('sweepResults', results),
+      }),
+    });
+    this.running.set(kind, { stop, ended });
+    try {
+      const { failures, seconds } = await ended;
+      return { failed: failures.length, seconds, folder: kind === 'export' ? folder : undefined };
+    } catch (error) {
+      if (stop.signal.aborted) return null;
+      throw error;
+    } finally {
+      this.running.delete(kind);
+    }
+  }
+}
