@@ -1,7 +1,10 @@
 import { defineConfig } from 'vite';
 
 const WORKERS = ['cpu-host', 'cpu-helper', 'gpu-host', 'writer'];
-const product = { cli: 'src/cli/main.ts', ...Object.fromEntries(WORKERS.map((name) => [name, `src/engine/entries/${name}.ts`])) };
+const product = {
+  cli: 'src/cli/main.ts',
+  ...Object.fromEntries(WORKERS.map((name) => [name, `src/engine/entries/${name}.ts`])),
+};
 
 /** Everything that plain Node runs. All packages but Dawn's native one are bundled in. */
 export default defineConfig(({ mode }) => ({

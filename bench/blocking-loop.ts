@@ -7,7 +7,10 @@ import { physicsOf } from '../src/engine/models';
 import { softwareDrivers } from '../src/engine/places';
 
 /** The usual first port to a GPU, with the product's own kernel: upload, take one step, block on the read. */
-export async function withBlockingLoop<T>(cells: number, use: (stepsPerSecond: () => Promise<number>) => Promise<T>): Promise<T> {
+export async function withBlockingLoop<T>(
+  cells: number,
+  use: (stepsPerSecond: () => Promise<number>) => Promise<T>,
+): Promise<T> {
   const [adapter] = await listAdapters(softwareDrivers(ROOT));
   const backend = await openAdapter(adapter);
   const experiment = readExperiment(standardCells(cells));

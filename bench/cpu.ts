@@ -5,7 +5,9 @@ import { standardCells } from '../src/engine/devices/costs';
 import { inTurns, ratios, report, summarise } from './harness';
 
 const CELLS = 30_002;
-const PYTHON = ['python3', '/usr/bin/python3'].find((python) => spawnSync(python, ['-c', 'import neuron']).status === 0);
+const PYTHON = ['python3', '/usr/bin/python3'].find(
+  (python) => spawnSync(python, ['-c', 'import neuron']).status === 0,
+);
 
 function product(threads: number, precision = 'f32'): Promise<number> {
   return withEngine(threads, async ({ devices }) => {
@@ -16,7 +18,9 @@ function product(threads: number, precision = 'f32'): Promise<number> {
 
 function neuron(): number {
   if (!PYTHON) return NaN;
-  const { stdout } = spawnSync(PYTHON, [join(ROOT, 'bench/neuron_cells.py'), String(CELLS), '600'], { encoding: 'utf8' });
+  const { stdout } = spawnSync(PYTHON, [join(ROOT, 'bench/neuron_cells.py'), String(CELLS), '600'], {
+    encoding: 'utf8',
+  });
   return Number(stdout.trim().split('\n').at(-1));
 }
 

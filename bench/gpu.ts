@@ -34,7 +34,10 @@ async function watched(engine: Engine, cells: number): Promise<{ steps: number; 
   await setTimeout(1000 * SECONDS);
   live.stop();
   const [first, last] = [seen[from], seen[seen.length - 1]];
-  return { steps: (last.step - first.step) / (last.at - first.at), frames: (seen.length - 1 - from) / (last.at - first.at) };
+  return {
+    steps: (last.step - first.step) / (last.at - first.at),
+    frames: (seen.length - 1 - from) / (last.at - first.at),
+  };
 }
 
 export function gpuBench(): Promise<void> {
@@ -43,7 +46,8 @@ export function gpuBench(): Promise<void> {
     if (!gpu || gpu.software) return report('GPU', 'no hardware adapter');
     report('GPU', gpu.name);
     const { api } = await engine.devices.open(gpu);
-    const stepRate = async (cells: number): Promise<number> => (await api.measure(standardCells(cells), SECONDS)).stepsPerSecond;
+    const stepRate = async (cells: number): Promise<number> =>
+      (await api.measure(standardCells(cells), SECONDS)).stepsPerSecond;
     const frameRates: number[] = [];
     const rates = await withBlockingLoop(302, (blocking) =>
       inTurns({
@@ -63,7 +67,13 @@ export function gpuBench(): Promise<void> {
     report('30,002 cells, G cell-steps/s', summarise(rates.unwatched, 30_002e-9));
     report('The same while watched live', summarise(rates.watched, 30_002e-9));
     report('Frames a second', summarise(frameRates));
-    report('Cost of watching, %', summarise(ratios(rates.watched, rates.unwatched).map((ratio) => 1 - ratio), 100));
+    report(
+      'Cost of watching, %',
+      summarise(
+        ratios(rates.watched, rates.unwatched).map((ratio) => 1 - ratio),
+        100,
+      ),
+    );
     report('302 cells, µs a step', summarise(rates.few.map(microseconds)));
     report('The same, with an upload and a blocking read a step', summarise(rates.blocking.map(microseconds)));
     report('Times faster than that loop', summarise(ratios(rates.few, rates.blocking)));

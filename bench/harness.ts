@@ -18,7 +18,9 @@ export function summarise(values: number[], scale = 1): string {
 }
 
 /** Takes turns among the cases, so that a drift in the machine's speed falls on all of them alike. */
-export async function inTurns<Name extends string>(cases: Record<Name, () => number | Promise<number>>): Promise<Record<Name, number[]>> {
+export async function inTurns<Name extends string>(
+  cases: Record<Name, () => number | Promise<number>>,
+): Promise<Record<Name, number[]>> {
   const names = Object.keys(cases) as Name[];
   const results = Object.fromEntries(names.map((name) => [name, [] as number[]])) as Record<Name, number[]>;
   for (let round = 0; round < ROUNDS; round++) for (const name of names) results[name].push(await cases[name]());
@@ -32,7 +34,12 @@ export function report(label: string, figure: string): void {
 }
 
 /** The standard cells for a given time, with their spike times recorded. */
-export const cellsFor = (size: number, duration: number): JsonObject => ({ ...standardCells(size), steps: undefined, duration, record: {} });
+export const cellsFor = (size: number, duration: number): JsonObject => ({
+  ...standardCells(size),
+  steps: undefined,
+  duration,
+  record: {},
+});
 
 export async function withScratch<T>(use: (folder: string) => T | Promise<T>): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), 'spikewave-bench-'));
@@ -57,11 +64,27 @@ export function wholeRun(experiment: JsonObject, device: string): Promise<WholeR
     const [file, out] = [join(folder, 'experiment.json'), join(folder, 'out')];
     writeFileSync(file, JSON.stringify(experiment));
     const started = performance.now();
-    const args = ['--import', REPORT_PEAK, join(ROOT, 'bin/spikewave.js'), 'run', file, '--out', out, '--device', device];
+    const args = [
+      '--import',
+      REPORT_PEAK,
+      join(ROOT, 'bin/spikewave.js'),
+      'run',
+      file,
+      '--out',
+      out,
+      '--device',
+      device,
+    ];
     const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8' });
     const processSeconds = (performance.now() - started) / 1000;
     if (status !== 0) throw new Error(stderr);
-    const { timings } = JSON.parse(readFileSync(join(out, 'run.json'), 'utf8')) as { timings: { solveSeconds: number } };
-    return { processSeconds, solveSeconds: timings.solveSeconds, peakBytes: 1024 * Number(stdout.trim().split('\n').at(-1)) };
+    const { timings } = JSON.parse(readFileSync(join(out, 'run.json'), 'utf8')) as {
+      timings: { solveSeconds: number };
+    };
+    return {
+      processSeconds,
+      solveSeconds: timings.solveSeconds,
+      peakBytes: 1024 * Number(stdout.trim().split('\n').at(-1)),
+    };
   });
 }

@@ -12,8 +12,13 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
   Object.entries({ cpu: cpuBench, gpu: gpuBench, sweep: sweepBench, memory: memoryBench, response: responseBench }),
 );
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { device: { type: 'string', default: 'cpu' } } });
-console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}. Median (least to greatest) of ${ROUNDS} rounds.`);
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { device: { type: 'string', default: 'cpu' } },
+});
+console.log(
+  `${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}. Median (least to greatest) of ${ROUNDS} rounds.`,
+);
 for (const name of positionals.length > 0 ? positionals : SUITES.keys()) {
   const suite = SUITES.get(name);
   if (!suite) throw new Error(`There is no suite "${name}". Choose from: ${[...SUITES.keys()].join(', ')}.`);

@@ -35,7 +35,13 @@ function cancel(engine: Engine, cells: number, device: string): Promise<number> 
   return withScratch(async (folder) => {
     const stop = new AbortController();
     const loaded = loadExperiment(JSON.stringify(cellsFor(cells, 1e6)));
-    const job = runJob(engine, loaded, { folder: join(folder, 'out'), device, csv: 'plain', force: false, signal: stop.signal });
+    const job = runJob(engine, loaded, {
+      folder: join(folder, 'out'),
+      device,
+      csv: 'plain',
+      force: false,
+      signal: stop.signal,
+    });
     await setTimeout(800);
     const asked = performance.now();
     stop.abort();
@@ -47,7 +53,10 @@ function cancel(engine: Engine, cells: number, device: string): Promise<number> 
 export function responseBench(device: string): Promise<void> {
   return withEngine(undefined, async (engine) => {
     for (const cells of [30_002, 1_000_000]) {
-      const times = await inTurns({ pause: () => pause(engine, cells, device), cancel: () => cancel(engine, cells, device) });
+      const times = await inTurns({
+        pause: () => pause(engine, cells, device),
+        cancel: () => cancel(engine, cells, device),
+      });
       report(`${cells} cells: pause, ms`, summarise(times.pause));
       report(`${cells} cells: cancel, ms`, summarise(times.cancel));
     }

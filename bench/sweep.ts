@@ -16,7 +16,13 @@ export async function sweepBench(device: string): Promise<void> {
       sweeps.push(await wholeRun({ ...cellsFor(1, DURATION), sweep: { ...current, ...axis } }, device));
       singles.push(await wholeRun(cellsFor(10_000, DURATION), device));
     }
-    const ratio = (key: keyof WholeRun): string => summarise(ratios(sweeps.map((run) => run[key]), singles.map((run) => run[key])));
+    const ratio = (key: keyof WholeRun): string =>
+      summarise(
+        ratios(
+          sweeps.map((run) => run[key]),
+          singles.map((run) => run[key]),
+        ),
+      );
     report(`Current × ${name} against 10,000 cells, whole process`, ratio('processSeconds'));
     report('The same, solving alone', ratio('solveSeconds'));
   }

@@ -1,0 +1,101 @@
+import { ChartNoAxesColumn } from 'lucide-react';
+import { useRef, type HTMLAttributes } from 'react';
+import { formatNumber } from '../../core/format';
+import { isObject, SPREADS, type Json, type NumberField, type SpreadKind } from '../../core/schema/fields';
+import { spreadFields, spreadKindOf } from '../../core/schema/tree';
+import { clearRefusal, edit } from '../state/document';
+import { Button, Select, TextInput } from '../ui/controls';
+import { dragged, literalOf, sliderSpan, stepFor, toJson, typedValue, unitShown, type Literal } from './amounts';
+import { Row, type FieldProps } from './Row';
+
+const SPREAD_NAMES: Record<SpreadKind | 'none', string> = {
+  none: 'Same for all',
+  range: 'Range over cells',
+  uniform: 'Uniform random',
+  normal: 'Normal random',
+};
+
+/** A spread of a kind, starting from one value. */
+function spreadFrom(kind: SpreadKind, first: Json | undefined): Json {
+  const literal = literalOf(first);
+  const share = kind === 'normal' ? 0.05 : 1.1;
+  const scaled = literal && {
+    ...literal,
+    number: Number(formatNumber(kind === 'normal' ? Math.abs(literal.number * share) : literal.number * share, 6)),
+  };
+  const [a, b] = SPREADS[kind];
+  return { kind, [a]: first, [b]: scaled ? toJson(scaled) : kind === 'normal' ? 0 : first };
+}
+
+function SpreadRows({ field, path, value, kind }: FieldProps<NumberField> & { kind: SpreadKind }) {
+  const parts = isObject(value) ? value : {};
+  const first = parts[SPREADS[kind][0]];
+  const change = (next: string): void =>
+    void edit(path, next === 'none' ? first : spreadFrom(next as SpreadKind, first));
+  return (
+    <>
+      <Row field={field} path={path}>
+        <Select label={`${path} spread`} value={kind} options={Object.entries(SPREAD_NAMES)} onChange={change} />
+      </Row>
+      <div className="parts">
+        {Object.entries(spreadFields(field, kind)).map(([key, part]) => (
+          <NumberRow key={key} field={{ ...part, initial: false }} path={`${path}.${key}`} value={parts[key]} />
+        ))}
+      </div>
+    </>
+  );
+}
+
+/** A number that can be typed with a unit, dragged by its label, or slid. */
+export function NumberRow({ field, path, value }: FieldProps<NumberField>) {
+  const drag = useRef<{ x: number; start: Literal }>(null);
+  const kind = isObject(value) && spreadKindOf(value);
+  if (kind) return <SpreadRows field={field} path={path} value={value} kind={kind} />;
+
+  const literal = literalOf(value);
+  const labelProps: HTMLAttributes<HTMLSpanElement> | undefined = literal && {
+    className: 'label draggable',
+    onPointerDown(event) {
+      event.currentTarget.setPointerCapture(event.pointerId);
+      drag.current = { x: event.clientX, start: literal };
+    },
+    onPointerMove({ clientX }) {
+      if (drag.current) edit(path, toJson(dragged(field, drag.current.start, clientX - drag.current.x)));
+    },
+    onLostPointerCapture: () => (drag.current = null),
+  };
+  const span = literal && sliderSpan(field, literal);
+  const slider = span && (
+    <input
+      type="range"
+      aria-label={`${path} slider`}
+      min={span[0]}
+      max={span[1]}
+      step={stepFor(span[1] - span[0])}
+      value={literal.number}
+      onChange={(event) => edit(path, toJson({ ...literal, number: event.target.valueAsNumber }))}
+    />
+  );
+  return (
+    <Row field={field} path={path} labelProps={labelProps} below={slider}>
+      <span className="amount">
+        <TextInput
+          label={path}
+          value={literal ? String(literal.number) : typeof value === 'string' ? value : ''}
+          placeholder={field.absent}
+          onCommit={(text) => edit(path, typedValue(text, literal))}
+          onRevert={clearRefusal}
+        />
+        {literal && <span className="unit">{unitShown(field, literal)}</span>}
+      </span>
+      {field.varies && value !== undefined && (
+        <Button
+          icon={ChartNoAxesColumn}
+          className="quiet vary"
+          label={`Vary ${field.label.toLowerCase()} across the cells`}
+          onClick={() => edit(path, spreadFrom('range', value))}
+        />
+      )}
+    </Row>
+  );
+}

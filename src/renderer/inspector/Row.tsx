@@ -1,0 +1,54 @@
+import { RotateCcw } from 'lucide-react';
+import type { HTMLAttributes, ReactNode } from 'react';
+import type { Field, Json } from '../../core/schema/fields';
+import { useDocument } from '../state/document';
+import { reset } from '../state/live';
+import { Button } from '../ui/controls';
+
+export interface FieldProps<F = Field> {
+  field: F;
+  path: string;
+  /** With presets and defaults filled in. */
+  value: Json | undefined;
+}
+
+/** The error or warning that belongs to a key. */
+export function Remark({ path }: { path: string }) {
+  const error = useDocument(({ refusal }) => (refusal?.path === path ? refusal.message : undefined));
+  const warning = useDocument(({ single }) => single.warnings.find((problem) => problem.path === path)?.message);
+  if (!error && !warning) return null;
+  return (
+    <p className={error ? 'remark error' : 'remark warning'} role="alert">
+      {error ?? warning}
+    </p>
+  );
+}
+
+interface RowProps extends Omit<FieldProps, 'value'> {
+  children: ReactNode;
+  below?: ReactNode;
+  labelProps?: HTMLAttributes<HTMLSpanElement>;
+}
+
+export function Row({ field, path, children, below, labelProps }: RowProps) {
+  const initial = field.type === 'number' && field.initial;
+  return (
+    <div className="row">
+      <span className="label" title={`${field.help.replaceAll('`', '')}\n${path}`} {...labelProps}>
+        {field.label}
+        {initial && (
+          <Button
+            icon={RotateCcw}
+            className="quiet"
+            label="Acts from time 0: reset to see it"
+            onPointerDown={(event) => event.stopPropagation()}
+            onClick={reset}
+          />
+        )}
+      </span>
+      <div className="control">{children}</div>
+      {below}
+      <Remark path={path} />
+    </div>
+  );
+}

@@ -1,0 +1,17 @@
+import { X } from 'lucide-react';
+import { dismiss, useNotices } from '../state/notices';
+import { Button } from '../ui/controls';
+
+export function Notices() {
+  const notices = useNotices((state) => state.notices);
+  return (
+    <div className="notices">
+      {notices.map((notice) => (
+        <div key={notice.text} className={`notice ${notice.tone}`} role={notice.tone === 'error' ? 'alert' : 'status'}>
+          <p>{notice.text}</p>
+          <Button icon={X} className="quiet" label="Dismiss" onClick={() => dismiss(notice)} />
+        </div>
+      ))}
+    </div>
+  );
+}

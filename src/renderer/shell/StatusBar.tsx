@@ -1,0 +1,55 @@
+import { Cpu, X } from 'lucide-react';
+import { formatNumber, formatScaled, formatSeconds, plural } from '../../core/format';
+import { call } from '../state/bridge';
+import { useDocument } from '../state/document';
+import { useExport } from '../state/files';
+import { useFeed, useLive } from '../state/live';
+import { attempt } from '../state/notices';
+import { Button, Progress } from '../ui/controls';
+
+function Pace() {
+  const { experiment, shapes } = useDocument((state) => state.single);
+  const frame = useFeed((state) => state.frame);
+  const speed = useLive((state) => state.speed);
+  const { lanes } = shapes[0].outline;
+  const { element, timeUnit } = experiment.model;
+  const parts = [plural(lanes, element), experiment.settings.precision as string];
+  if (frame?.playing && frame.stepRate > 0) {
+    const reached = frame.stepRate * frame.dt;
+    const short = speed !== null && reached < 0.85 * speed && frame.stepRate > 50;
+    parts.push(
+      `${formatNumber(reached, 2)} ${timeUnit}/s${short ? ' (the most this device does)' : ''}`,
+      formatScaled(frame.stepRate * lanes, `${element}-steps/s`),
+      `${formatSeconds(Math.ceil((frame.steps - frame.step) / frame.stepRate))} left`,
+    );
+  }
+  return <span className="pace">{parts.join('  ·  ')}</span>;
+}
+
+function ExportProgress() {
+  const progress = useExport((state) => state.progress);
+  if (!progress) return null;
+  return (
+    <span className="exporting">
+      {progress.phase === 'solving' ? 'Export: solving' : 'Export: writing'}
+      <Progress label="Export" share={progress.share} />
+      <Button icon={X} className="quiet" label="Cancel export" onClick={() => attempt(call('cancel', 'export'))} />
+    </span>
+  );
+}
+
+export function StatusBar() {
+  const choice = useFeed((state) => state.choice);
+  const why = choice && choice.reason !== 'as asked' ? `: ${choice.reason}` : '';
+  return (
+    <footer className="status">
+      <Cpu size={13} aria-hidden />
+      <span className="choice" title={why.slice(2)}>
+        {choice ? choice.devices[0].name : 'Choosing a device…'}
+        <span className="muted">{why}</span>
+      </span>
+      <ExportProgress />
+      <Pace />
+    </footer>
+  );
+}

@@ -1,0 +1,32 @@
+import { create } from 'zustand';
+import { messageOf } from '../../core/problem';
+import { on } from './bridge';
+
+interface Notice {
+  text: string;
+  tone: 'info' | 'error';
+}
+
+const INFO_MS = 7000;
+
+export const useNotices = create<{ notices: Notice[] }>(() => ({ notices: [] }));
+
+export function dismiss(notice: Notice): void {
+  useNotices.setState(({ notices }) => ({ notices: notices.filter((other) => other !== notice) }));
+}
+
+/** An error stays until it is dismissed. */
+export function notify(text: string, tone: Notice['tone'] = 'info'): void {
+  const notice = { text, tone };
+  useNotices.setState(({ notices }) => ({
+    notices: [...notices.filter((other) => other.text !== text).slice(-2), notice],
+  }));
+  if (tone === 'info') setTimeout(() => dismiss(notice), INFO_MS);
+}
+
+/** Starts something whose failure is shown as a notice. */
+export function attempt(action: Promise<unknown>): void {
+  action.catch((error: unknown) => notify(messageOf(error), 'error'));
+}
+
+on('notice', (text) => notify(text));

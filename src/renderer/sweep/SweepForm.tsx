@@ -1,0 +1,97 @@
+import { Plus, X } from 'lucide-react';
+import { present } from '../../core/assert';
+import { plural, prettyUnit } from '../../core/format';
+import { useDocument } from '../state/document';
+import { Button, Select } from '../ui/controls';
+import { axisFor, sweepable, type AxisDraft, type Draft } from './draft';
+import { shortName } from './curves';
+import { useSweep } from './state';
+
+const change = (part: Partial<Draft>): void => useSweep.setState(({ draft }) => ({ draft: { ...draft, ...part } }));
+
+function AxisRow({ axis, index }: { axis: AxisDraft; index: number }) {
+  const experiment = useDocument(({ single }) => single.experiment);
+  const axes = useSweep(({ draft }) => draft.axes);
+  const set = (next: AxisDraft): void => change({ axes: axes.with(index, next) });
+  const paths = [...new Set([...sweepable(experiment).map(({ path }) => path), axis.path])];
+  const input = (key: 'from' | 'to' | 'count', label: string) => (
+    <label>
+      <span className="muted">{label}</span>
+      <input
+        type="text"
+        aria-label={`Axis ${index + 1} ${key}`}
+        value={axis[key]}
+        onChange={(event) => set({ ...axis, [key]: event.target.value })}
+      />
+    </label>
+  );
+  const unit = axis.unit && ` (${prettyUnit(axis.unit)})`;
+  return (
+    <div className="axis">
+      <div className="line">
+        <Select
+          label={`Axis ${index + 1}`}
+          value={axis.path}
+          options={paths.map((path) => [path, shortName(path)] as const)}
+          onChange={(path) => set(axisFor(experiment, present(experiment.quantities.get(path), path)))}
+        />
+        {axes.length > 1 && (
+          <Button
+            icon={X}
+            className="quiet"
+            label={`Remove axis ${index + 1}`}
+            onClick={() => change({ axes: axes.toSpliced(index, 1) })}
+          />
+        )}
+      </div>
+      {axis.list ? (
+        <p className="muted">{plural(axis.list.length, 'value')}, as listed in the file</p>
+      ) : (
+        <div className="span">
+          {input('from', `From${unit}`)}
+          {input('to', 'To')}
+          {input('count', 'Points')}
+          <label className="log">
+            <span className="muted">Log</span>
+            <input
+              type="checkbox"
+              checked={axis.log}
+              onChange={(event) => set({ ...axis, log: event.target.checked })}
+            />
+          </label>
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function SweepForm() {
+  const experiment = useDocument(({ single }) => single.experiment);
+  const { axes, cells } = useSweep((state) => state.draft);
+  const addAxis = (): void => {
+    const free = sweepable(experiment).filter(({ path }) => !axes.some((axis) => axis.path === path));
+    const next = free.find(({ path }) => path === 'temperature') ?? free[0];
+    change({ axes: [...axes, { ...axisFor(experiment, next), count: '5' }] });
+  };
+  return (
+    <>
+      {axes.map((axis, index) => (
+        <AxisRow key={index} axis={axis} index={index} />
+      ))}
+      <div className="line">
+        <Button icon={Plus} className="quiet" disabled={axes.length >= 6} onClick={addAxis}>
+          Add axis
+        </Button>
+        <label className="cells" title="The size of each population at each point. Leave it empty to keep their sizes.">
+          <span className="muted">Cells a point</span>
+          <input
+            type="text"
+            placeholder="all"
+            value={cells}
+            onChange={(event) => change({ cells: event.target.value.trim() })}
+          />
+        </label>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,108 @@
+import { interpolateViridis } from 'd3-scale-chromatic';
+import { useCallback, useMemo, useState } from 'react';
+import uPlot from 'uplot';
+import type { Axis } from '../../core/experiment/experiment';
+import { formatCount, formatNumber } from '../../core/format';
+import { axis, Legend, Plot, type PlotDesign } from '../plots/Plot';
+import { Select } from '../ui/controls';
+import { seriesColour } from '../ui/theme';
+import { curvesOf, isLogarithmic, labelWithUnit, shortName, type Curves } from './curves';
+import { useSweep } from './state';
+
+const colourOf = (index: number, count: number): string =>
+  count > 1 ? interpolateViridis(0.2 + (0.7 * index) / (count - 1)) : seriesColour(0);
+const measureLabel = (name: string): string =>
+  name
+    .replace(/_Hz$/, ' (Hz)')
+    .replace('.', ' ')
+    .replace(/spike_count$/, 'spike count');
+
+function design(
+  { x, order, curves }: Curves,
+  measures: string[],
+  measure: number,
+  readOut: (text: string) => void,
+): PlotDesign {
+  const xs = order.map((i) => x.values[i]);
+  const [least, most] = [xs[0], xs[xs.length - 1]];
+  const setCursor = ({ cursor: { idx }, data }: uPlot): void => {
+    const ys = typeof idx === 'number' ? data.slice(1).map((curve) => curve[idx]) : [];
+    readOut(
+      typeof idx === 'number'
+        ? `${formatNumber(xs[idx], 5)} → ${ys.map((y) => (typeof y === 'number' ? formatNumber(y, 4) : '–')).join(', ')}`
+        : '',
+    );
+  };
+  return {
+    options: {
+      cursor: { y: false, drag: { x: false } },
+      hooks: { setCursor: [setCursor] },
+      scales: {
+        x: {
+          time: false,
+          distr: isLogarithmic(x) ? 3 : 1,
+          range: () => (least < most ? [least, most] : [least - 1, most + 1]),
+        },
+        y: { range: (_plot, _min, max: number | null) => uPlot.rangeNum(0, Math.max(max ?? 1, 1), 0.05, true) },
+      },
+      axes: [
+        axis(labelWithUnit(shortName(x.path), x.unit), { size: 22 }),
+        axis(measureLabel(measures[measure]), { size: 50, space: 30 }),
+      ],
+      series: [
+        {},
+        ...curves.map((_, i) => ({
+          stroke: colourOf(i, curves.length),
+          width: 2,
+          points: { show: xs.length <= 120, size: 5, fill: colourOf(i, curves.length) },
+        })),
+      ],
+    },
+    feed(plot) {
+      const draw = (): void => {
+        const values = useSweep.getState().results?.values;
+        const at = (point: number): number | null => {
+          const value = values?.[point * measures.length + measure] ?? NaN;
+          return Number.isNaN(value) ? null : value;
+        };
+        plot.setData([xs, ...curves.map(({ firstPoint }) => order.map((i) => at(firstPoint + i * x.stride)))]);
+      };
+      draw();
+      return useSweep.subscribe((now, before) => {
+        if (now.results !== before.results) draw();
+      });
+    },
+  };
+}
+
+export function SweepPlot({ axes, points, measures }: { axes: Axis[]; points: number; measures: string[] }) {
+  const [chosen, setChosen] = useState('');
+  const [readout, setReadout] = useState('');
+  const measure = Math.max(
+    measures.includes(chosen) ? measures.indexOf(chosen) : measures.findIndex((name) => name.endsWith('_Hz')),
+    0,
+  );
+  const cut = useMemo(() => curvesOf(axes, points), [axes, points]);
+  const plotDesign = useCallback(() => design(cut, measures, measure, setReadout), [cut, measures, measure]);
+  const { curves, total } = cut;
+  return (
+    <Plot label="Sweep curve" design={plotDesign}>
+      <Select
+        label="Measure"
+        className="title"
+        value={measures[measure]}
+        options={measures.map((name) => [name, measureLabel(name)] as const)}
+        onChange={setChosen}
+      />
+      {curves.length > 1 && (
+        <Legend entries={curves.map(({ name }, i) => ({ name, colour: colourOf(i, curves.length) }))} />
+      )}
+      {curves.length < total && (
+        <span className="muted">
+          {curves.length} of {formatCount(total)} curves
+        </span>
+      )}
+      <span className="last muted readout">{readout}</span>
+    </Plot>
+  );
+}

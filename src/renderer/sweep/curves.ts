@@ -1,0 +1,45 @@
+/** Cuts a sweep's grid into curves along one axis. */
+import { axisValue, type Axis } from '../../core/experiment/experiment';
+import { formatNumber, prettyUnit } from '../../core/format';
+
+const MAX_CURVES = 8;
+
+export interface Curves {
+  x: Axis;
+  /** The indices of the x axis, by ascending value. */
+  order: number[];
+  curves: { name: string; firstPoint: number }[];
+  /** How many there would be without thinning. */
+  total: number;
+}
+
+/** A path without the words that every path of its sort has. */
+export const shortName = (path: string): string =>
+  path.replace(/^(stimuli|populations|parameters)\./, '').replace(/\.(cell|channels|gates)(?=\.)/g, '');
+
+export const labelWithUnit = (name: string, unit: string): string => (unit ? `${name} (${prettyUnit(unit)})` : name);
+
+/** The x axis is the one with the most values. Every combination of the others is a curve, thinned evenly to a few. */
+export function curvesOf(axes: Axis[], points: number): Curves {
+  const x = axes.reduce((best, axis) => (axis.values.length > best.values.length ? axis : best));
+  const others = axes.filter((axis) => axis !== x && axis.values.length > 1);
+  const total = points / x.values.length;
+  const count = Math.min(total, MAX_CURVES);
+  const curves = Array.from({ length: count }, (_, i) => {
+    const index = Math.round((i * (total - 1)) / Math.max(count - 1, 1));
+    const firstPoint = Math.floor(index / x.stride) * x.stride * x.values.length + (index % x.stride);
+    return {
+      firstPoint,
+      name: others
+        .map((axis) => `${formatNumber(axisValue(axis, firstPoint), 4)} ${prettyUnit(axis.unit)}`.trim())
+        .join(', '),
+    };
+  });
+  return { x, curves, total, order: [...x.values.keys()].sort((a, b) => x.values[a] - x.values[b]) };
+}
+
+/** Whether values are evenly spaced on a log scale, and not on a linear one. */
+export function isLogarithmic({ values }: Axis): boolean {
+  const [a, b, c] = values;
+  return values.length > 3 && a > 0 && b !== a && Math.abs((c * a) / (b * b) - 1) < 1e-9;
+}

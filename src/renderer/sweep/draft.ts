@@ -1,0 +1,113 @@
+/** The sweep as the panel's form holds it, and as the experiment's `sweep` key does. */
+import type { Experiment } from '../../core/experiment/experiment';
+import { Scope } from '../../core/experiment/scope';
+import { formatNumber } from '../../core/format';
+import { isObject, type Json, type JsonObject, type Quantity } from '../../core/schema/fields';
+import { childOf } from '../../core/schema/tree';
+import { literalOf, toJson } from '../inspector/amounts';
+import { cellsProbed } from '../neuron/forms';
+
+export interface AxisDraft {
+  path: string;
+  /** Of bare numbers in the form. */
+  unit: string;
+  from: string;
+  to: string;
+  count: string;
+  log: boolean;
+  /** Values that a file lists; the form shows them, and leaves them as they are. */
+  list?: Json[];
+}
+
+export interface Draft {
+  axes: AxisDraft[];
+  /** The most cells of a population at each point; '' for all of them. */
+  cells: string;
+}
+
+const SIZE = /^populations\.\w+\.size$/;
+
+/** A span that shows something of any value: from zero for what can be off, and around the value for the rest. */
+export function axisFor(experiment: Experiment, quantity: Quantity): AxisDraft {
+  const { path, field, unit } = quantity;
+  const now = new Scope(experiment).shared(quantity);
+  const usual = unit === field.units[0] && field.usual;
+  const [from, to] = usual
+    ? [field.min < -1e9 ? 0 : usual[0], usual[1]]
+    : field.min > 0
+      ? [now / 2, now * 2]
+      : [0, 2 * now || 1];
+  const show = (value: number): string =>
+    formatNumber(field.integer ? Math.ceil(value) : Math.min(value, field.max), 9);
+  const count = field.integer ? 2 : 51;
+  return { path, unit, from: show(from), to: show(to), count: String(count), log: false };
+}
+
+/** Paths that can be swept, those of stimuli first. */
+export function sweepable({ quantities }: Experiment): Quantity[] {
+  const rank = ({ path, field }: Quantity): number =>
+    path.startsWith('stimuli.') ? (field.usual ? 0 : 1) : path.startsWith('parameters.') ? 1 : 2;
+  return [...quantities.values()].sort((a, b) => rank(a) - rank(b));
+}
+
+/** `json` is the experiment as written, and `experiment` the same without its sweep. */
+export function draftOf(json: Json, experiment: Experiment): Draft {
+  const given = [childOf(json, 'sweep') ?? []]
+    .flat()
+    .flatMap((group) => (isObject(group) ? Object.entries(group) : []));
+  if (given.length === 0)
+    return { axes: [axisFor(experiment, sweepable(experiment)[0])], cells: String(cellsProbed(experiment)) };
+
+  const sizes = given.filter(
+    ([path, values]) =>
+      SIZE.test(path) && Array.isArray(values) && values.length === 1 && typeof values[0] === 'number',
+  );
+  const caps = new Set(sizes.map(([, values]) => JSON.stringify(childOf(values, '0'))));
+  const everyPopulation = sizes.length === [...experiment.quantities.keys()].filter((path) => SIZE.test(path)).length;
+  const capped = caps.size === 1 && everyPopulation;
+  const axes = given
+    .filter((axis) => !capped || !sizes.includes(axis))
+    .map(([path, values]): AxisDraft => {
+      const unit = experiment.quantities.get(path)?.unit ?? '';
+      const text = (key: string): string => {
+        const value = childOf(values, key);
+        const literal = literalOf(value);
+        return literal && [unit, ''].includes(literal.unit)
+          ? String(literal.number)
+          : typeof value === 'string'
+            ? value
+            : '';
+      };
+      return {
+        path,
+        unit,
+        from: text('from'),
+        to: text('to'),
+        count: text('count'),
+        log: text('scale') === 'log',
+        list: Array.isArray(values) ? values : undefined,
+      };
+    });
+  return { axes, cells: capped ? [...caps][0] : '' };
+}
+
+export function sweepOf({ axes, cells }: Draft, experiment: Experiment): Json {
+  const amount = (text: string, unit: string): Json => {
+    const literal = literalOf(text);
+    return literal ? toJson({ ...literal, unit: literal.unit || unit }) : text;
+  };
+  const sizes = [...experiment.quantities.keys()].filter(
+    (path) => cells !== '' && SIZE.test(path) && !axes.some((axis) => axis.path === path),
+  );
+  return [
+    ...sizes.map((path): JsonObject => ({ [path]: [amount(cells, '')] })),
+    ...axes.map(({ path, unit, from, to, count, log, list }): JsonObject => ({
+      [path]: list ?? {
+        from: amount(from, unit),
+        to: amount(to, unit),
+        count: amount(count, ''),
+        ...(log && { scale: 'log' }),
+      },
+    })),
+  ];
+}

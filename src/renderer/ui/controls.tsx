@@ -1,0 +1,101 @@
+import type { LucideIcon } from 'lucide-react';
+import { useState, type ButtonHTMLAttributes, type InputHTMLAttributes, type ReactNode } from 'react';
+import { ErrorBoundary } from 'react-error-boundary';
+import { messageOf } from '../../core/problem';
+
+interface ButtonProps extends ButtonHTMLAttributes<HTMLButtonElement> {
+  icon?: LucideIcon;
+  /** Names a button that shows only its icon. */
+  label?: string;
+}
+
+export function Button({ icon: Icon, label, children, ...rest }: ButtonProps) {
+  return (
+    <button type="button" aria-label={label} title={label} {...rest}>
+      {Icon && <Icon size={15} aria-hidden />}
+      {children}
+    </button>
+  );
+}
+
+interface SelectProps {
+  label: string;
+  value: string;
+  options: (string | readonly [value: string, text: string])[];
+  onChange: (value: string) => void;
+  className?: string;
+}
+
+export function Select({ label, value, options, onChange, className }: SelectProps) {
+  return (
+    <select aria-label={label} className={className} value={value} onChange={(event) => onChange(event.target.value)}>
+      {options.map((option) => {
+        const [key, text] = typeof option === 'string' ? [option, option] : option;
+        return (
+          <option key={key} value={key}>
+            {text}
+          </option>
+        );
+      })}
+    </select>
+  );
+}
+
+interface TextInputProps extends Omit<InputHTMLAttributes<HTMLInputElement>, 'value'> {
+  label: string;
+  value: string;
+  /** Returns false to keep the typed text, so that it can be corrected. */
+  onCommit: (text: string) => boolean;
+  onRevert?: () => void;
+}
+
+/** Takes its text on Enter or on leaving; Escape goes back. */
+export function TextInput({ label, value, onCommit, onRevert, ...rest }: TextInputProps) {
+  // A draft belongs to the value that it was typed over, and goes when that changes by other means.
+  const [draft, setDraft] = useState<{ text: string; over: string }>();
+  const text = draft?.over === value ? draft.text : value;
+  const revert = (): void => {
+    setDraft(undefined);
+    if (draft) onRevert?.();
+  };
+  const commit = (): void => {
+    if (text === value) revert();
+    else if (onCommit(text.trim())) setDraft(undefined);
+  };
+  return (
+    <input
+      type="text"
+      aria-label={label}
+      value={text}
+      onChange={(event) => setDraft({ text: event.target.value, over: value })}
+      onBlur={commit}
+      onKeyDown={({ key }) => {
+        if (key === 'Enter') commit();
+        if (key === 'Escape') revert();
+      }}
+      {...rest}
+    />
+  );
+}
+
+export function Progress({ label, share }: { label: string; share: number }) {
+  return <progress aria-label={label} max={1} value={share} />;
+}
+
+/** A broken panel does not take the window with it. */
+export function Guarded({ name, children }: { name: string; children: ReactNode }) {
+  return (
+    <ErrorBoundary
+      fallbackRender={({ error, resetErrorBoundary }) => (
+        <div className="placeholder" role="alert">
+          <p>
+            The {name} cannot be shown: {messageOf(error)}
+          </p>
+          <Button onClick={resetErrorBoundary}>Try again</Button>
+        </div>
+      )}
+    >
+      {children}
+    </ErrorBoundary>
+  );
+}
