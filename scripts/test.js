@@ -1,0 +1,43 @@
+/** `npm test [-- vitest arguments]`: sets up all that the tests need, so that none is skipped, and runs them. */
+import { ensureAdapter } from './setup/adapter.js';
+import { ensureBuilt, NODE_BUNDLE, WINDOW_BUNDLE } from './setup/bundles.js';
+import { hasDisplay, isSoftwareDisplay } from './setup/display.js';
+import { checkSandbox, electronEnvironment, electronFlags } from './setup/electron-launch.js';
+import { ensureElectron } from './setup/electron.js';
+import { ensurePackages } from './setup/packages.js';
+import { attached, npm, tool } from './setup/processes.js';
+import { script, Stopped } from './setup/report.js';
+import { startVirtualDisplay } from './setup/virtual-display.js';
+
+/** @type {(...args: Parameters<typeof attached>) => Promise<void>} */
+const mustPass = async (command, options) => {
+  const status = await attached(command, options);
+  if (status !== 0) throw new Stopped(status);
+};
+
+await script(async () => {
+  const vitestArguments = process.argv.slice(2);
+  await ensurePackages();
+  await ensureBuilt(NODE_BUNDLE);
+  await ensureBuilt(WINDOW_BUNDLE);
+  const electron = await ensureElectron();
+
+  const display = hasDisplay() ? undefined : await startVirtualDisplay();
+  try {
+    if (display) process.env.DISPLAY = display.name;
+    await checkSandbox(electron);
+    const env = {
+      ...electronEnvironment(),
+      ...(await ensureAdapter(electron)),
+      SPIKEWAVE_ELECTRON: electron.executable,
+      SPIKEWAVE_ELECTRON_FLAGS: JSON.stringify(electronFlags(electron, display !== undefined || isSoftwareDisplay())),
+    };
+    if (vitestArguments.length === 0) {
+      await mustPass(npm('run', 'typecheck'));
+      await mustPass(npm('run', 'lint'));
+    }
+    await mustPass(tool('vitest/vitest.mjs', 'run', ...vitestArguments), { env });
+  } finally {
+    display?.stop();
+  }
+});
