@@ -6,27 +6,12 @@ import { ensurePackages } from './setup/packages.js';
 import { CLI } from './setup/places.js';
 import { script } from './setup/report.js';
 
-/**
- * One Ctrl-C can arrive twice, from the terminal and again from npm. A run would take the second as the order to die
- * without tidying up, so it is swallowed. A later one still has that effect.
- */
-function ignoreEchoOfInterrupt() {
-  process.once('SIGINT', () => {
-    const commandHandlesIt = process.listenerCount('SIGINT') > 0;
-    if (!commandHandlesIt) process.exit(130);
-    const ignore = () => undefined;
-    process.on('SIGINT', ignore);
-    setTimeout(() => process.off('SIGINT', ignore), 500).unref();
-  });
-}
-
 await script(async () => {
   if (process.argv.length <= 2) requireDisplay();
   await ensurePackages();
   await ensureBuilt(NODE_BUNDLE);
   // npm runs scripts in the project's folder, but the paths in the arguments are the user's.
   if (process.env.npm_lifecycle_event === 'start' && process.env.INIT_CWD) process.chdir(process.env.INIT_CWD);
-  ignoreEchoOfInterrupt();
   // In this process, so that signals and the exit status need no passing on.
   await import(pathToFileURL(CLI).href);
 });
