@@ -25,7 +25,8 @@ export async function script(body) {
   try {
     await body();
   } catch (error) {
-    if (error instanceof SetupError) say(`error: ${error.message}`);
+    // A refusal by the system, such as a full disk or a read-only folder, is no bug either.
+    if (error instanceof SetupError || (error instanceof Error && 'syscall' in error)) say(`error: ${error.message}`);
     else if (!(error instanceof Stopped)) throw error;
     process.exitCode = error instanceof Stopped ? error.status : 1;
   }
