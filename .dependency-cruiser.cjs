@@ -60,7 +60,8 @@ module.exports = {
       from: {},
       to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
     },
-    { name: 'unresolvable', from: {}, to: { couldNotResolve: true } },
+    // Electron supplies electron/main and its like at run time.
+    { name: 'unresolvable', from: {}, to: { couldNotResolve: true, pathNot: '^electron/(main|renderer|common)$' } },
   ].map((rule) => ({ severity: 'error', ...rule })),
   options: {
     doNotFollow: { path: 'node_modules' },
