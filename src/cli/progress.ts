@@ -21,7 +21,11 @@ export class ProgressBar {
       phase,
       detail: phase === 'solving' ? `${formatScaled(rate, `${this.element}-steps/s`)}, ${left}` : left,
     };
-    if (this.bar) return this.bar.update(share, payload);
+    if (this.bar) this.bar.update(share, payload);
+    else this.start(share, payload);
+  }
+
+  private start(share: number, payload: object): void {
     this.bar = new SingleBar({
       format: '{phase} {bar} {percentage}%  {detail}',
       barsize: 28,

@@ -18,8 +18,8 @@ export interface JobRequest {
 export interface JobDone {
   failed: number;
   seconds: number;
-  /** Where the results went, for an export. */
-  folder?: string;
+  /** Where the results went. */
+  folder: string;
 }
 
 /** A command gives null where the user cancelled it. */

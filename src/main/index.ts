@@ -58,9 +58,12 @@ function start(): void {
   });
   app.on('window-all-closed', () => app.quit());
   app.on('will-quit', (event) => {
-    if (!jobs.needsClosing) return engine.close();
-    event.preventDefault();
-    void jobs.close().finally(() => app.quit());
+    if (jobs.needsClosing) {
+      event.preventDefault();
+      void jobs.close().finally(() => app.quit());
+    } else {
+      engine.close();
+    }
   });
   void window.loadURL(PAGE);
 }

@@ -115,7 +115,7 @@ export class Jobs {
     this.running.set(kind, { stop, ended });
     try {
       const { failures, seconds } = await ended;
-      return { failed: failures.length, seconds, folder: kind === 'export' ? folder : undefined };
+      return { failed: failures.length, seconds, folder };
     } catch (error) {
       if (stop.signal.aborted) return null;
       throw error;

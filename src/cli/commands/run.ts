@@ -37,7 +37,7 @@ export async function run(file: string, options: RunOptions): Promise<void> {
     console.error(message);
   };
   const interrupt = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt.abort());
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interrupt.abort());
 
   try {
     const { files, failures, seconds } = await withEngine(options.threads, (engine) =>

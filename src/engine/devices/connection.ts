@@ -42,7 +42,9 @@ export class Connection extends EventEmitter<Events> {
     child.on('error', ({ message }) => connection.fail(`the GPU process could not start: ${message}`));
     child.on('close', (code, signal) => {
       const last = said.split('\n').findLast((line) => /error|lost/i.test(line) && !/^(Warning|\s+at )/.test(line));
-      connection.fail(`the GPU process ended with ${signal ?? `status ${code}`}${last ? ` (${last.trim()})` : ''}`);
+      connection.fail(
+        `the GPU process ended with ${signal ?? `status ${String(code)}`}${last ? ` (${last.trim()})` : ''}`,
+      );
     });
     return connection;
   }

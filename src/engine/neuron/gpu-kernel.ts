@@ -1,5 +1,6 @@
 /** Prints a population's program as the functions that kernels/neuron/cells.wgsl calls. */
 import timeLoop from '../../../kernels/neuron/cells.wgsl?raw';
+import { present } from '../../core/assert';
 import type { Group } from '../../core/neuron/plan';
 import { VOLTAGE_BOUND } from '../../core/neuron/schema';
 import type { Node } from '../compiler/graph';
@@ -16,7 +17,8 @@ export function printGpuKernel(group: Group): string {
     ...rows.map(({ name, member }) => [`state/${name}`, `state.${member}`] as const),
     ...slots.map(({ name, member }) => [`slot/${name}`, `slots.${member}`] as const),
   ]);
-  const compute = (results: Node[]): string => printWgsl(results, (name) => inputs.get(name) ?? name);
+  const input = (name: string): string => present(inputs.get(name), name);
+  const compute = (results: Node[]): string => printWgsl(results, input);
 
   const struct = (name: string, members: typeof rows): string =>
     `struct ${name} { ${members.map(({ member, type }) => `${member}: ${type}`).join(', ')} }`;
@@ -33,7 +35,7 @@ export function printGpuKernel(group: Group): string {
   };
   const observed = program.observed().map(({ number, stores }) => {
     const writes = stores.map(({ index, value }) => `  samples[row + u32(${wgslName(index)})] = ${wgslName(value)};`);
-    return `if ${inputs.get(number.name)} >= 0 {\n${compute(stores.flatMap(({ index, value }) => [index, value]))}\n${writes.join('\n')}\n}`;
+    return `if ${input(number.name)} >= 0 {\n${compute(stores.flatMap(({ index, value }) => [index, value]))}\n${writes.join('\n')}\n}`;
   });
   const { updates, code } = program.reviewed();
 

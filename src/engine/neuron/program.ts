@@ -187,7 +187,7 @@ export class CellProgram {
   private channels(time: Node, instantVoltage: Node, source: RateSource = (_, exact) => exact()) {
     const { graph } = this;
     const v = this.state('v');
-    const [gates, conductances, currents]: Updates[] = [new Map(), new Map(), new Map()];
+    const [gates, conductances, currents] = [0, 1, 2].map((): Updates => new Map());
     for (const channel of this.group.channels) {
       let conductance = this.slot(`${channel.name}.gmax`);
       for (const gate of channel.gates) {

@@ -26,13 +26,14 @@ export class CsvWriter {
 
   /** Whole rows of a table. */
   rows(columns: Column[], values: Float64Array, from: number, to: number): void {
-    for (let at = from; at < to; this.endRow()) {
+    for (let at = from; at < to;) {
       for (const { type, labels } of columns) {
         const value = values[at++];
         if (labels) this.ascii(labels[value]);
         else if (type === 'f32') this.float32(value);
         else this.number(value);
       }
+      this.endRow();
     }
   }
 
@@ -46,26 +47,25 @@ export class CsvWriter {
   /** NaN stands for a missing value, and is written as an empty field. */
   number(value: number): void {
     const size = Math.abs(value);
-    if (size < 2 ** 31 && Number.isInteger(value)) return this.decimal(value < 0, size, 0);
     // Times and swept values are short decimals, which this finds faster than a general conversion.
-    if (size >= 1e-4 && size < 1e6) {
-      const digits = Math.round(size * 1e9);
-      if (digits / 1e9 === size) return this.decimal(value < 0, digits, 9);
-    }
-    this.general(value);
+    const billionths = Math.round(size * 1e9);
+    if (size < 2 ** 31 && Number.isInteger(value)) this.decimal(value < 0, size, 0);
+    else if (size >= 1e-4 && size < 1e6 && billionths / 1e9 === size) this.decimal(value < 0, billionths, 9);
+    else this.general(value);
   }
 
+  /** From six significant digits, which every float32 carries, up to the nine that always suffice. */
   float32(value: number): void {
     const size = Math.abs(value);
-    if (!(size >= 1e-6 && size < 1e6)) {
+    if (size >= 1e-6 && size < 1e6) {
+      let places = 0;
+      while (size * POWERS[places] < 1e5) places++;
+      while (Math.fround(Math.round(size * POWERS[places]) / POWERS[places]) !== size) places++;
+      this.decimal(value < 0, Math.round(size * POWERS[places]), places);
+    } else {
       const digits = [6, 7, 8].find((count) => Math.fround(Number(value.toPrecision(count))) === value) ?? 9;
-      return this.general(Number(value.toPrecision(digits)));
+      this.general(Number(value.toPrecision(digits)));
     }
-    // From six significant digits, which every float32 carries, up to the nine that always suffice.
-    let places = 0;
-    while (size * POWERS[places] < 1e5) places++;
-    while (Math.fround(Math.round(size * POWERS[places]) / POWERS[places]) !== size) places++;
-    this.decimal(value < 0, Math.round(size * POWERS[places]), places);
   }
 
   endRow(): void {

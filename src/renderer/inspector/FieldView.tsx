@@ -190,7 +190,7 @@ function Control({ field, path, value }: FieldProps) {
   );
 }
 
-export function FieldView({ field, path, value }: FieldProps<Field>) {
+export function FieldView({ field, path, value }: FieldProps) {
   if (field.type === 'raw') return null;
   if (field.type === 'number') return <NumberRow field={field} path={path} value={value} />;
   if (field.type === 'record') return <RecordView field={field} path={path} value={value} />;

@@ -12,7 +12,7 @@ export function Inspector() {
   return (
     <aside key={generation} className="inspector" aria-label="Inspector">
       {LEADING_KEYS.map(view)}
-      <Section title="Run" path="">
+      <Section title="Simulation" path="">
         {rest.filter((key) => fields[key].type !== 'record').map(view)}
       </Section>
       {rest.filter((key) => fields[key].type === 'record').map(view)}

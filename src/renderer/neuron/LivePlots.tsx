@@ -1,4 +1,4 @@
-import { useCallback, useState } from 'react';
+import { useCallback, useState, type ReactNode } from 'react';
 import { formatCount, prettyUnit } from '../../core/format';
 import { Legend, Plot } from '../plots/Plot';
 import { SPANS, useFeed, useLive, watch } from '../state/live';
@@ -37,25 +37,42 @@ function Voltage({ span }: { span: number }) {
   );
 }
 
+interface TracesProps {
+  /** Names with spaces between: a string stays equal across edits, so the plot is not built again. */
+  list: string;
+  unit: string;
+  span: number;
+  children: ReactNode;
+}
+
+function Traces({ list, unit, span, children }: TracesProps) {
+  const design = useCallback(() => {
+    const names = list.split(' ').filter(Boolean);
+    return traceDesign({
+      names,
+      colours: names.map((_, i) => i + 1),
+      label: prettyUnit(unit) || 'open share',
+      least: [0, 1],
+      span,
+      withTime: true,
+    });
+  }, [list, unit, span]);
+  return (
+    <Plot label="Channels" design={design}>
+      {children}
+    </Plot>
+  );
+}
+
 function Channels({ span }: { span: number }) {
   const [kind, setKind] = useState<string>('gate');
   const shown = useWatched().variables.filter((variable) => variable.kind === kind);
-  const list = shown.map(({ name }) => name).join(' ');
-  const label = prettyUnit(shown.at(0)?.unit ?? '') || 'open share';
-  const design = useCallback(() => {
-    const names = list.split(' ').filter(Boolean);
-    return traceDesign({ names, colours: names.map((_, i) => i + 1), label, least: [0, 1], span, withTime: true });
-  }, [list, label, span]);
+  const names = shown.map(({ name }) => name);
   return (
-    <Plot label="Channels" design={design}>
+    <Traces list={names.join(' ')} unit={shown.at(0)?.unit ?? ''} span={span}>
       <Select label="Traces" className="title" value={kind} options={Object.entries(KINDS)} onChange={setKind} />
-      <Legend
-        entries={legendOf(
-          shown.map(({ name }) => name),
-          1,
-        )}
-      />
-    </Plot>
+      <Legend entries={legendOf(names, 1)} />
+    </Traces>
   );
 }
 

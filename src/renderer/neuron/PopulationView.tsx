@@ -37,7 +37,8 @@ function Trouble() {
   const trouble = useFeed((state) => state.trouble);
   const failure = useFeed(
     ({ frame }) =>
-      frame?.failure && `Diverged at ${frame.failure.time} ms: ${frame.failure.cause}. Change a value to start again.`,
+      frame?.failure &&
+      `Diverged at ${frame.failure.time ?? 0} ms: ${frame.failure.cause}. Change a value to start again.`,
   );
   const text = trouble ?? failure;
   return text ? (

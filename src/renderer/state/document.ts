@@ -69,7 +69,10 @@ export function edit(path: string, value: Json | undefined): boolean {
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const [problem] = error.problems;
-    refuseEdit(path, problem.path === path ? problem.message : `${problem.path}: ${problem.message}`);
+    const elsewhere = problem.path.startsWith('sweep')
+      ? 'This would break the sweep; change or remove that in its tab'
+      : problem.path;
+    refuseEdit(path, problem.path === path ? problem.message : `${elsewhere}: ${problem.message}`);
     return false;
   }
 }

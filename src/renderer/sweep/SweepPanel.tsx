@@ -18,7 +18,7 @@ function Launcher() {
   const prepared = useMemo(() => prepare(draft, single), [draft, single]);
   const size =
     prepared.problem === undefined &&
-    `${plural(prepared.loaded.experiment.points, 'point')}, ${formatScaled(estimate(prepared.loaded).work, `${single.experiment.model.element}-steps`)}`;
+    `${plural(prepared.loaded.experiment.points, 'point')}\n${formatScaled(estimate(prepared.loaded).work, `${single.experiment.model.element}-steps`)}`;
   return (
     <div className="launcher">
       {prepared.problem !== undefined && (
@@ -36,13 +36,13 @@ function Launcher() {
             Run sweep
           </Button>
         )}
-        <span className="muted">{size}</span>
+        <span className="muted size">{size}</span>
       </div>
       {inFile && !running && (
         <p className="muted">
-          It is saved with the experiment.{' '}
+          The experiment keeps this sweep.{' '}
           <button type="button" className="link" onClick={() => edit('sweep', undefined)}>
-            Take it out
+            Remove
           </button>
         </p>
       )}
@@ -61,7 +61,7 @@ function Outcome({ results }: { results: Results }) {
     cancelled: `Stopped after ${count}`,
     finished: outdated
       ? 'The experiment has changed since this sweep'
-      : `${plural(results.points, 'point')} in ${formatSeconds(seconds ?? 0)} on ${device}`,
+      : `${plural(results.points, 'point')} in ${formatSeconds(seconds ?? 0)} on ${device ?? ''}`,
   }[status];
   return (
     <div className="outcome">

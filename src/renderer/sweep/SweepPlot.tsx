@@ -11,10 +11,11 @@ import { useSweep } from './state';
 
 const colourOf = (index: number, count: number): string =>
   count > 1 ? interpolateViridis(0.2 + (0.7 * index) / (count - 1)) : seriesColour(0);
+const LOG_SCALE: object = { distr: 3 };
 const measureLabel = (name: string): string =>
   name
     .replace(/_Hz$/, ' (Hz)')
-    .replace('.', ' ')
+    .replace('.', ': ')
     .replace(/spike_count$/, 'spike count');
 
 function design(
@@ -40,7 +41,7 @@ function design(
       scales: {
         x: {
           time: false,
-          distr: isLogarithmic(x) ? 3 : 1,
+          ...(isLogarithmic(x) && LOG_SCALE),
           range: () => (least < most ? [least, most] : [least - 1, most + 1]),
         },
         y: { range: (_plot, _min, max: number | null) => uPlot.rangeNum(0, Math.max(max ?? 1, 1), 0.05, true) },

@@ -21,7 +21,7 @@ export interface AxisDraft {
 
 export interface Draft {
   axes: AxisDraft[];
-  /** The most cells of a population at each point; '' for all of them. */
+  /** The size of every population at each point; '' keeps their own. */
   cells: string;
 }
 

@@ -1,0 +1,70 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { _electron } from 'playwright-core';
+import { PNG } from 'pngjs';
+
+const ROOT = join(import.meta.dirname, '../..');
+
+/** Starts the built app in real Electron. `npm test` provides Electron and a display. */
+export async function launch({ file = '', scheme = 'dark' } = {}) {
+  const executablePath = process.env.SPIKEWAVE_ELECTRON;
+  if (!executablePath)
+    throw new Error('SPIKEWAVE_ELECTRON is not set. Run the window tests with "npm test -- test/window".');
+  const folder = mkdtempSync(join(tmpdir(), 'spikewave-window-'));
+  const electron = await _electron.launch({
+    executablePath,
+    args: [
+      ...JSON.parse(process.env.SPIKEWAVE_ELECTRON_FLAGS ?? '[]'),
+      `--user-data-dir=${join(folder, 'profile')}`,
+      ROOT,
+    ],
+    env: { ...process.env, SPIKEWAVE_NODE: process.execPath, SPIKEWAVE_OPEN: file },
+    colorScheme: scheme,
+  });
+  const page = await electron.firstWindow();
+  const errors = [];
+  page.on('pageerror', (error) => errors.push(error.message));
+  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  const field = (label) => page.getByLabel(label, { exact: true });
+
+  return {
+    electron,
+    page,
+    folder,
+    errors,
+    field,
+    click: (name) => page.getByRole('button', { name, exact: true }).click(),
+    async type(label, text) {
+      await field(label).fill(text);
+      await field(label).press('Enter');
+    },
+    /** The live run's clock, in ms. */
+    time: async () => parseFloat(await field('Time').innerText()),
+    /** Native dialogs cannot be driven, so they are given their answers. */
+    answerDialogs: (answers) =>
+      electron.evaluate(({ dialog }, { path, button }) => {
+        dialog.showSaveDialog = async () => ({ canceled: false, filePath: path });
+        dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [path] });
+        dialog.showMessageBox = async (_, { buttons }) => ({ response: buttons.indexOf(button) });
+      }, answers),
+    async close() {
+      await electron
+        .evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().forEach((window) => window.destroy()))
+        .catch(() => {});
+      await electron.close().catch(() => {});
+      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
+
+/** The pixels of an element that satisfy a test of their red, green and blue, as shares of its width and height. */
+export async function pixelsOf(locator, test) {
+  const { width, height, data } = PNG.sync.read(await locator.screenshot());
+  const found = [];
+  for (let i = 0; i < width * height; i++) {
+    if (test(data[4 * i], data[4 * i + 1], data[4 * i + 2]))
+      found.push({ x: (i % width) / width, y: Math.floor(i / width) / height });
+  }
+  return { found, share: found.length / (width * height) };
+}

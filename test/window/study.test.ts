@@ -1,0 +1,232 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { launch, pixelsOf } from './app';
+
+const CLI = join(import.meta.dirname, '../../bin/spikewave.js');
+const soon = (read) => expect.poll(read, { timeout: 60_000 });
+const rowsOf = (path) => {
+  const [header, ...rows] = readFileSync(path, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => line.split(','));
+  return rows.map((cells) => Object.fromEntries(header.map((name, i) => [name, cells[i]])));
+};
+
+// The ends of the colour map, and the dark theme's first four series.
+const spiking = (r, g, b) => r > 190 && g > 130 && b < 90;
+const resting = (r, g, b) => r < 120 && g < 30 && b > 100;
+const near =
+  ([R, G, B]) =>
+  (r, g, b) =>
+    Math.abs(r - R) + Math.abs(g - G) + Math.abs(b - B) < 40;
+const SERIES = [
+  [110, 168, 255],
+  [255, 154, 92],
+  [79, 214, 168],
+  [215, 149, 245],
+].map(near);
+
+let app;
+beforeAll(async () => {
+  app = await launch();
+  await app.field('Time').waitFor();
+});
+afterAll(() => app?.close());
+afterEach(() => expect(app.errors).toEqual([]));
+
+const plot = (label) => app.page.getByRole('figure', { name: label }).locator('canvas');
+/** Leaves out the colour bar, which has every colour. */
+const cellsThat = async (match) => (await pixelsOf(app.field('Population'), match)).found.filter(({ x }) => x < 0.9);
+
+async function advanceTo(time) {
+  for (let now = await app.time(); now < time; now++) await app.click('+1 ms');
+  await soon(app.time).toBeCloseTo(time, 5);
+}
+
+function expectSameAsCommandLine(file, folder, device, files) {
+  const out = `${folder}-cli`;
+  execFileSync(process.execPath, [CLI, 'run', file, '--out', out, '--device', device], { stdio: 'pipe' });
+  expect(readdirSync(folder).sort()).toEqual(readdirSync(out).sort());
+  for (const name of files)
+    expect(readFileSync(join(folder, name), 'utf8'), name).toBe(readFileSync(join(out, name), 'utf8'));
+}
+
+describe('a first study', { sequential: true }, () => {
+  test('opens on 30,002 cells that are already running', async () => {
+    await soon(app.time).toBeGreaterThan(1);
+    await soon(() => app.page.locator('footer').innerText()).toContain('30,002 cells');
+  });
+
+  test('pauses, resets and takes single steps', async () => {
+    await app.click('Pause');
+    await app.click('Reset');
+    await soon(app.time).toBe(0);
+    await soon(async () => (await cellsThat(resting)).length).toBeGreaterThan(50_000);
+    expect(await cellsThat(spiking)).toHaveLength(0);
+    await app.click('Step');
+    await app.click('Step');
+    await soon(app.time).toBe(0.02);
+    await app.click('Reset');
+    await soon(app.time).toBe(0);
+  });
+
+  test('draws the first spikes in the middle of the disc, and in every plot', async () => {
+    await advanceTo(4);
+    await soon(async () => (await cellsThat(spiking)).length).toBeGreaterThan(300);
+    // By 4 ms only cells whose current began before 2.1 ms have fired: the inner quarter of the radius.
+    for (const { x } of await cellsThat(spiking)) expect(Math.abs(x - 0.5)).toBeLessThan(0.12);
+
+    const voltage = (await pixelsOf(plot('Voltage'), SERIES[0])).found;
+    expect(Math.min(...voltage.map(({ y }) => y))).toBeLessThan(0.25);
+    expect(Math.max(...voltage.map(({ x }) => x))).toBeLessThan(0.2);
+    for (const gate of SERIES.slice(1))
+      expect((await pixelsOf(plot('Channels'), gate)).found.length).toBeGreaterThan(10);
+    const ticks = (await pixelsOf(plot('Raster'), (r, g, b) => Math.min(r, g, b) > 190)).found;
+    expect(ticks.length).toBeGreaterThan(5);
+    for (const { x, y } of ticks) expect(x < 0.25 && y > 0.75).toBe(true);
+  });
+
+  test('probes the cell that is clicked, and orbits on a drag', async () => {
+    const { x, y, width, height } = await app.field('Population').boundingBox();
+    await app.page.mouse.click(x + width * 0.72, y + height * 0.52);
+    await soon(async () => Number(await app.field('Probed cell').inputValue())).toBeGreaterThan(5000);
+    const probed = await app.field('Probed cell').inputValue();
+    const before = (await cellsThat(resting)).length;
+    await app.page.mouse.down();
+    await app.page.mouse.move(x + width * 0.72, y + height * 0.42, { steps: 3 });
+    await app.page.mouse.up();
+    await soon(async () => (await cellsThat(resting)).length / before).toBeLessThan(0.8);
+    expect(await app.field('Probed cell').inputValue()).toBe(probed);
+    await app.click('Fit the view');
+  });
+
+  test('lets a dragged current act on the run without restarting it', async () => {
+    const slider = await app.field('stimuli.drive.amplitude slider').boundingBox();
+    await app.page.mouse.move(slider.x + slider.width / 3, slider.y + slider.height / 2);
+    await app.page.mouse.down();
+    await app.page.mouse.move(slider.x + slider.width / 8, slider.y + slider.height / 2, { steps: 4 });
+    await app.page.mouse.up();
+    expect(Number(await app.field('stimuli.drive.amplitude').inputValue())).toBeLessThan(0);
+    expect(await app.time()).toBe(4);
+    await advanceTo(12);
+    await soon(async () => (await cellsThat(spiking)).length).toBe(0);
+  });
+
+  test('refuses a wrong unit beside its field, and keeps the value', async () => {
+    await app.type('stimuli.drive.amplitude', '10');
+    await app.type('stimuli.drive.amplitude', '10 mV');
+    expect(await app.page.getByRole('alert').innerText()).toMatch(/is a voltage, but this needs a current density/);
+    await app.field('stimuli.drive.amplitude').press('Escape');
+    expect(await app.field('stimuli.drive.amplitude').inputValue()).toBe('10');
+    expect(await app.page.getByRole('alert').count()).toBe(0);
+  });
+
+  test('cancels a sweep part way, with its curve so far', async () => {
+    await app.page.getByRole('tab', { name: 'Sweep' }).click();
+    await app.type('duration', '20');
+    await app.field('Axis 1 count').fill('5000');
+    await app.field('Cells a point').fill('30002');
+    await app.click('Run sweep');
+    await soon(() => app.page.locator('.summary').innerText()).toMatch(/^[1-9][\d,]* of 5,000 points/);
+    await app.click('Cancel sweep');
+    await soon(() => app.page.locator('.summary').innerText()).toMatch(/^Stopped after [1-9]/);
+    expect(await app.page.getByRole('button', { name: 'Save curve as CSV…' }).isDisabled()).toBe(true);
+  });
+
+  test('sweeps the current, and saves the f-I curve', async () => {
+    await app.type('duration', '200');
+    await app.field('Cells a point').fill('1');
+    await app.field('Axis 1 to').fill('20');
+    await app.field('Axis 1 count').fill('11');
+    await app.click('Run sweep');
+    await soon(() => app.page.locator('.summary').innerText()).toMatch(/^11 points in/);
+
+    const curve = (await pixelsOf(plot('Sweep curve'), SERIES[0])).found;
+    for (const { y } of curve.filter(({ x }) => x < 0.15)) expect(y).toBeGreaterThan(0.75);
+    for (const { y } of curve.filter(({ x }) => x > 0.9)) expect(y).toBeLessThan(0.25);
+    expect(curve.filter(({ x }) => x < 0.15).length * curve.filter(({ x }) => x > 0.9).length).toBeGreaterThan(0);
+
+    const path = join(app.folder, 'f-I curve.csv');
+    await app.answerDialogs({ path });
+    await app.click('Save curve as CSV…');
+    await app.page.getByText(`Saved ${path}`).waitFor();
+    const rows = rowsOf(path);
+    expect(rows.map((row) => Number(row['stimuli.drive.amplitude_uA/cm2']))).toEqual([
+      0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20,
+    ]);
+    expect(rows.map((row) => Number(row['cells.spike_count']))).toEqual(COUNTS);
+    expect(rows.map((row) => Number(row['cells.rate_Hz']))).toEqual(COUNTS.map((count) => count * 5));
+  });
+
+  test('saves the experiment with its comments, and the command line gives the same bytes for it', async () => {
+    const [file, folder] = [join(app.folder, 'study.json'), join(app.folder, 'sweep')];
+    await app.answerDialogs({ path: folder });
+    await app.click('Export all…');
+    await app.page.getByText(`Saved ${folder}`).waitFor();
+    await app.answerDialogs({ path: file });
+    await app.click('Save');
+    await soon(() => existsSync(file)).toBe(true);
+    expect(readFileSync(file, 'utf8')).toMatch(/^\/\/ 30,002 squid neurons/);
+    const [{ id }] = JSON.parse(readFileSync(join(folder, 'run.json'), 'utf8')).devices;
+    expectSameAsCommandLine(file, folder, id, ['summary.csv', 'spikes.csv', 'traces.csv', 'experiment.json']);
+  });
+
+  test('names the line of a bad file, and keeps the open experiment', async () => {
+    const path = join(app.folder, 'bad.json');
+    writeFileSync(path, '{\n"model": "neuron",\n"temprature": 20\n}');
+    await app.answerDialogs({ path });
+    await app.click('Open…');
+    expect(await app.page.getByRole('alert').innerText()).toContain(
+      'bad.json:3:1: temprature: Unknown key. Did you mean "temperature"?',
+    );
+    expect(await app.page.locator('.document').innerText()).toBe('study.json');
+  });
+
+  test('opens a file, runs it on the GPU, and exports what the command line writes', async () => {
+    const [file, folder] = [join(app.folder, 'few.json'), join(app.folder, 'few')];
+    const drive = { kind: 'step', target: 'axons', amplitude: 10 };
+    const probes = { v: { target: 'axons' } };
+    writeFileSync(
+      file,
+      JSON.stringify({
+        model: 'neuron',
+        duration: 20,
+        populations: { axons: { size: 70, cell: 'squid' } },
+        stimuli: { drive },
+        probes,
+      }),
+    );
+    await app.answerDialogs({ path: file });
+    await app.click('Open…');
+    await soon(() => app.page.locator('footer').innerText()).toContain('70 cells');
+    await app.page.getByRole('tab', { name: 'Live' }).click();
+    await app.field('Device').selectOption('gpu0');
+    const name = (await app.field('Device').locator('option:checked').innerText()).replace(/^.*?: /, '');
+    await soon(() => app.page.locator('footer').innerText()).toContain(name);
+    await app.click('Repeat');
+    await soon(app.time).toBe(20);
+    await app.page.getByRole('button', { name: 'Run', exact: true }).waitFor();
+    expect(Math.min(...(await pixelsOf(plot('Voltage'), SERIES[0])).found.map(({ y }) => y))).toBeLessThan(0.25);
+
+    await app.answerDialogs({ path: folder });
+    await app.click('Export CSV…');
+    await app.page.getByText(`Exported to ${folder}`).waitFor();
+    expect(JSON.parse(readFileSync(join(folder, 'run.json'), 'utf8')).devices).toMatchObject([{ kind: 'gpu' }]);
+    const times = rowsOf(join(folder, 'spikes.csv')).filter(({ cell }) => cell === '69');
+    expect(times.map((row) => Number(row.time_ms))).toEqual(TIMES.map((time) => expect.closeTo(time, 2)));
+    expectSameAsCommandLine(file, folder, 'gpu0', ['summary.csv', 'spikes.csv', 'traces.csv', 'experiment.json']);
+  });
+
+  test('asks before unsaved edits are lost', async () => {
+    await app.type('temperature', '12');
+    await app.answerDialogs({ button: 'Cancel' });
+    await app.click('Action potential');
+    await app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close());
+    await app.answerDialogs({ button: 'Save' });
+    await app.click('Noisy threshold');
+    await soon(() => app.page.locator('.document').innerText()).toBe('noisy-threshold.json');
+    expect(JSON.parse(readFileSync(join(app.folder, 'few.json'), 'utf8')).temperature).toBe(12);
+  });
+});
