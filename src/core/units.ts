@@ -23,6 +23,7 @@ const PREFIXED = new Map([
   ['S', base(-2, -1, 3, 2)],
   ['F', base(-2, -1, 4, 2)],
   ['ohm', base(2, 1, -3, -2)],
+  ['Ohm', base(2, 1, -3, -2)],
 ]);
 const PLAIN = new Map([
   ['degC', base(0, 0, 0, 0, 1)],
@@ -52,7 +53,7 @@ const KINDS: [unit: string, kind: string][] = [
 export function asciiUnits(text: string): string {
   return text
     .replace(/[µμ]/g, 'u')
-    .replace(/[\u03a9\u2126]|Ohm/g, 'ohm')
+    .replace(/[\u03a9\u2126]/g, 'ohm')
     .replace(/[°º]\s?C\b|℃/g, 'degC')
     .replace(/°/g, 'deg')
     .replace(/²/g, '^2')
