@@ -11,6 +11,13 @@ export interface Timing {
   sampleEvery: number;
 }
 
+/** The largest step within a limit that divides a span. One that is a short decimal but for rounding is that decimal. */
+function stepDividing(span: number, largestStep: number): number {
+  const step = span / Math.ceil(snap(span / largestStep));
+  const short = Number(step.toPrecision(12));
+  return Math.abs(short - step) <= 2 * Number.EPSILON * step ? short : step;
+}
+
 /** `largestStep` is the model's choice where the file gives no `dt`. */
 export function timingOf(scope: Scope, largestStep: number): Timing & { warnings: Problem[] } {
   const { duration, steps, dt: givenStep, sampleInterval } = scope.settings;
@@ -18,7 +25,7 @@ export function timingOf(scope: Scope, largestStep: number): Timing & { warnings
   const show = (time: number): string => `${formatNumber(time, 9)} ${unit}`;
   const divided = sampleInterval ?? duration;
   const span = divided ? scope.shared(divided) : largestStep;
-  const dt = givenStep ? scope.shared(givenStep) : Number((span / Math.ceil(snap(span / largestStep))).toPrecision(16));
+  const dt = givenStep ? scope.shared(givenStep) : stepDividing(span, largestStep);
 
   const warnings: Problem[] = [];
   const inSteps = (quantity: Quantity): number => {
