@@ -12,6 +12,12 @@ export interface Base {
   units: UnitContext;
 }
 
+/** Whether two paths set the same thing: one lies within the other, or both give the length of the run. */
+export function overlap(a: string, b: string): boolean {
+  const isLength = (path: string): boolean => path === 'duration' || path === 'steps';
+  return `${a}.`.startsWith(`${b}.`) || b.startsWith(`${a}.`) || (isLength(a) && isLength(b));
+}
+
 export function numberFieldAt({ schema, filled }: Base, path: string, blame: string): NumberField {
   const field = fieldAt(schema, filled, path, blame);
   return field.type === 'number' ? field : refuse(blame, `${path} is not a number. Name a numeric key.`);

@@ -1,10 +1,11 @@
 import { formatCount } from '../format';
+import { withUnit } from '../model';
 import { quote, refuse } from '../problem';
 import { isObject, joinPath, type Json, type JsonObject, type NumberField } from '../schema/fields';
 import { checkRange, readAmount } from '../schema/quantity';
 import { each, expectObject, readChoice, refuseUnknownKeys } from '../schema/reader';
 import type { Axis } from './experiment';
-import { amountInFile, numberFieldAt, readOverride, type Base } from './overrides';
+import { amountInFile, numberFieldAt, overlap, readOverride, type Base } from './overrides';
 
 export const MAX_POINTS = 1_000_000;
 
@@ -32,12 +33,12 @@ function readSpan(span: JsonObject, blame: string, readValue: ReadValue, base: B
     refuse(`${blame}.scale`, 'A log scale needs "from" and "to" of one sign, and neither zero.');
 
   // Rounding to 13 digits of the span makes 0.1 + 0.2 read 0.3.
-  const grain = 10 ** Math.min(12 - Math.floor(Math.log10(Math.max(Math.abs(from), Math.abs(to)) || 1)), 22);
+  const places = Math.min(12 - Math.floor(Math.log10(Math.max(Math.abs(from), Math.abs(to)) || 1)), 300);
   return Float64Array.from({ length: count.value }, (_, i) => {
     if (i === 0 || i === count.value - 1) return i === 0 ? from : to;
     const share = i / (count.value - 1);
     if (log) return Number((from * (to / from) ** share).toPrecision(13));
-    return Math.round((from + (to - from) * share) * grain) / grain + 0;
+    return Number(`${Math.round((from + (to - from) * share) * 10 ** places)}e${-places}`);
   });
 }
 
@@ -75,12 +76,15 @@ export function readSweep(base: Base): { axes: Axis[]; points: number } {
     Object.entries(expectObject(group, at)).map(([path, raw]) => ({ path, raw, blame: joinPath(at, path) })),
   );
   let points = 1;
+  const columns = new Set<string>();
   const axes = each(given.entries(), ([i, { path, raw, blame }]) => {
-    const rival = given
-      .slice(0, i)
-      .find((other) => `${path}.`.startsWith(`${other.path}.`) || other.path.startsWith(`${path}.`));
+    const rival = given.slice(0, i).find((other) => overlap(path, other.path));
     if (rival) refuse(blame, `Another axis already sets ${rival.path}. Remove one of the two.`);
     const axis = readAxis(base, path, raw, blame);
+    const column = withUnit(path, axis.unit);
+    if (columns.has(column))
+      refuse(blame, `This would repeat the column ${column} in summary.csv. Rename one of the two.`);
+    columns.add(column);
     points *= axis.values.length;
     if (points > MAX_POINTS) {
       refuse(blame, `This brings the sweep to ${formatCount(points)} points. The limit is ${formatCount(MAX_POINTS)}.`);
