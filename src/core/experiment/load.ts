@@ -1,12 +1,12 @@
 import type { Model } from '../model';
 import { neuronModel } from '../neuron/model';
 import { describeProblem, InputError, type Problem } from '../problem';
-import { isObject, type Json, type JsonObject } from '../schema/fields';
+import { isObject, type Field, type Json, type JsonObject } from '../schema/fields';
 import { expectObject, readChoice, Reader } from '../schema/reader';
 import { fieldAt, fill, withValue } from '../schema/tree';
 import { readChanges } from './changes';
 import { FORMAT_VERSION, type CommonSettings, type Experiment } from './experiment';
-import { amountInFile, readOverride, type Base } from './overrides';
+import { amountInFile, overlap, readOverride, type Base } from './overrides';
 import { parameterUnits } from './parameters';
 import { shapesOf, type Shape } from './shapes';
 import { parseSource } from './source';
@@ -37,8 +37,11 @@ function baseOf(model: Model, raw: Json | undefined): Base {
   return { schema: model.schema, filled, units: parameterUnits(model, filled) };
 }
 
-const amountText = (value: Json, unit: string): Json =>
-  unit && typeof value === 'number' ? `${value} ${unit}` : value;
+/** Gives a unit to a bare number or formula. */
+function amountText(value: Json, unit: string): Json {
+  if (unit && typeof value === 'string') return `(${value}) * 1 ${unit}`;
+  return unit && typeof value === 'number' ? `${value} ${unit}` : value;
+}
 
 /** `duration` and `steps` say the same thing, so setting one drops the other. */
 export function withSetting(
@@ -56,15 +59,18 @@ export function withSetting(
   );
 }
 
+/** A key of such a field is checked with the rest of the file: it may be a `kind`, or name a new entry. */
+const takesNewKeys = (field: Field): boolean =>
+  field.type === 'number' ? field.varies === true : ['object', 'record', 'variant', 'raw'].includes(field.type);
+
 function applySetting(model: Model, raw: Json | undefined, { path, value }: Setting): Json | undefined {
   const base = baseOf(model, raw);
-  // The last key is checked with the rest of the file: it may be a `kind`, or name a new entry.
   const parent = path.split('.').slice(0, -1).join('.');
-  if (parent) fieldAt(base.schema, base.filled, parent, path);
+  if (parent && !takesNewKeys(fieldAt(base.schema, base.filled, parent, path))) fieldAt(base.schema, base.filled, path);
   const field = numberFieldOrNone(base, path);
   if (!field || isObject(value)) return withSetting(model, raw, path, value);
-  const { unit } = readOverride(base, field, amountInFile(base, path, field), value, path);
-  return withSetting(model, raw, path, unit === field.units[0] ? value : amountText(value, unit));
+  const { unit, bare } = readOverride(base, field, amountInFile(base, path, field), value, path);
+  return withSetting(model, raw, path, bare && unit !== field.units[0] ? amountText(value, unit) : value);
 }
 
 function numberFieldOrNone({ schema, filled }: Base, path: string) {
@@ -93,6 +99,16 @@ export function readExperiment(raw: Json | undefined): Experiment {
   return { model, settings, filled: base.filled, quantities, axes, points, changes: readChanges(base, quantities) };
 }
 
+/** A warning for each setting that the sweep replaces at every point. */
+function overruled({ axes }: Experiment, settings: Setting[]): Problem[] {
+  return settings
+    .filter(({ path }) => axes.some((axis) => overlap(axis.path, path) && !axis.path.startsWith(`${path}.`)))
+    .map(({ path }) => ({
+      path,
+      message: 'The sweep sets this too, and wins. To drop the sweep, add --set sweep={}.',
+    }));
+}
+
 /** From text to a checked experiment. Throws an `InputError` whose problems carry their lines. */
 export function loadExperiment(text: string, settings: Setting[] = []): Loaded {
   const source = parseSource(text);
@@ -112,7 +128,7 @@ export function loadExperiment(text: string, settings: Setting[] = []): Loaded {
     const warnings = new Map(
       shapes.flatMap(({ outline }) => outline.warnings).map((warning) => [warning.path, warning]),
     );
-    return { experiment, shapes, warnings: [...warnings.values()].map(locate) };
+    return { experiment, shapes, warnings: [...warnings.values(), ...overruled(experiment, settings)].map(locate) };
   } catch (error) {
     throw error instanceof InputError ? new InputError(distinct(error.problems).map(locate)) : error;
   }
