@@ -87,9 +87,14 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
     return values;
   }
 
+  /** Where a quantity's value comes from, once the changes so far are made. */
+  sourceOf(quantity: Quantity): Quantity['source'] {
+    return (this.changed.get(quantity.path) ?? quantity).source;
+  }
+
   /** One value for each lane: `size` lanes for the first point, then `size` for the next. */
   perLane(quantity: Quantity, size: number): Values {
-    const { source } = this.changed.get(quantity.path) ?? quantity;
+    const source = this.sourceOf(quantity);
     if (source.kind === 'formula') return this.repeat(this.perPoint(quantity), size);
     const [a, b] = source.parts.map((part) => this.perPoint(part));
     const seed = this.perPoint(this.settings.seed);
@@ -129,7 +134,7 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
       return values.every((value) => value === values[0]) ? values[0] : values;
     }
     const { source, field, unit, path } = changed ?? quantity;
-    if (source.kind !== 'formula') return this.perPoint(source.parts[0]);
+    if (source.kind !== 'formula') return source.parts.map((part) => this.perPoint(part))[0];
 
     const inputs = new Map(namesIn(source.formula).map((name) => [name, this.perPoint(this.parameter(name))]));
     const formula = compile(source.formula, (name) => {

@@ -5,7 +5,7 @@ import { formatCount, formatNumber } from '../format';
 import { refuse, suggest } from '../problem';
 import type { Quantity } from '../schema/fields';
 import { each } from '../schema/reader';
-import { kineticsOf } from './kinetics';
+import { checkKinetics } from './kinetics';
 import type { NeuronSettings, Population, Probe, Stimulus } from './schema';
 import { probeTables } from './tables';
 import { variablesOf } from './variables';
@@ -21,7 +21,7 @@ function targetOf({ populations }: NeuronSettings, target: string, path: string)
 
 /** The least or greatest value in a population. A normal spread is taken at its mean. */
 function extreme(scope: NeuronScope, quantity: Quantity, choose: (a: number, b: number) => number): Values {
-  const { source } = quantity;
+  const source = scope.sourceOf(quantity);
   if (source.kind === 'formula' || source.kind === 'normal') return scope.perPoint(quantity);
   return zip((a, b) => choose(a, b), scope.perPoint(source.parts[0]), scope.perPoint(source.parts[1]));
 }
@@ -106,7 +106,7 @@ function checkGates(scope: NeuronScope, { cell }: Population, path: string): voi
           at,
           `${channel}.${name} already names the channel's ${name === 'g' ? 'conductance' : 'current'}. Rename the gate.`,
         );
-      kineticsOf(gate, at, scope);
+      checkKinetics(gate, at, scope);
     }
   }
 }

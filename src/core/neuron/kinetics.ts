@@ -29,28 +29,38 @@ function prepare(formula: Formula, path: string, scope: Scope): Formula {
 }
 
 /** Refuses a formula that is undefined or negative at voltages that any cell may reach. */
-function checkValues(formula: Formula, path: string, scope: Scope): void {
-  const at = compile(formula, (name) =>
-    name === 'v' ? (v) => v : () => pick(scope.perPoint(scope.parameter(name)), 0),
-  );
+function checkValues(formula: Formula, path: string, parameters: Map<string, number>): void {
+  const at = compile(formula, (name) => (v) => parameters.get(name) ?? v);
   const positive = path.endsWith('.tau');
   for (let v = -100; v <= 60; v += 0.5) {
     const value = at(v);
     if (Number.isFinite(value) && (positive ? value > 0 : value >= 0)) continue;
     const need = positive ? 'above zero' : 'zero or more';
+    const where = [`v = ${v} mV`, ...[...parameters].map(([name, amount]) => `${name} = ${formatNumber(amount, 9)}`)];
     refuse(
       path,
-      `At v = ${v} mV this comes to ${formatNumber(value)}. It must be finite and ${need} from -100 to 60 mV.`,
+      `At ${where.join(', ')} this comes to ${formatNumber(value)}. It must be finite and ${need} from -100 to 60 mV.`,
     );
   }
 }
 
-function readKinetics(gate: Gate, path: string, scope: Scope): Kinetics {
-  const [alpha, beta, inf, tau] = KEYS.map((key) => {
-    const formula = gate[key] && prepare(gate[key], `${path}.${key}`, scope);
-    if (formula) checkValues(formula, `${path}.${key}`, scope);
-    return formula;
-  });
+/** The values of a formula's parameters at the points where each is least, and where each is greatest. */
+function extremeCases(formula: Formula, scope: Scope): Map<string, number>[] {
+  const inputs = namesIn(formula)
+    .filter((name) => name !== 'v')
+    .map((name) => [name, scope.perPoint(scope.parameter(name))] as const);
+  const points = inputs.flatMap(([, values]) =>
+    typeof values === 'number'
+      ? []
+      : [Math.min, Math.max].map((choose) => values.indexOf(values.reduce((a, b) => choose(a, b)))),
+  );
+  return [0, ...points].map((point) => new Map(inputs.map(([name, values]) => [name, pick(values, point)])));
+}
+
+type Formulas = Map<(typeof KEYS)[number], Formula>;
+
+function combine(gate: Gate, formulas: Formulas, path: string): Kinetics {
+  const [alpha, beta, inf, tau] = KEYS.map((key) => formulas.get(key));
   if (alpha && beta && !inf && !tau) return { opening: alpha, rate: call('add', alpha, beta) };
   if (inf && !alpha && !beta) {
     if (gate.instant) return { opening: inf, rate: number(1) };
@@ -61,11 +71,37 @@ function readKinetics(gate: Gate, path: string, scope: Scope): Kinetics {
   return refuse(path, `A gate takes "alpha" and "beta", or "inf" and "tau". This one has ${given}.`);
 }
 
-const prepared = new WeakMap<Gate, Kinetics>();
+interface Prepared {
+  formulas: Formulas;
+  kinetics: Kinetics;
+  /** The cases that `checkKinetics` has passed. */
+  checked: Set<string>;
+}
 
-/** A gate's kinetics are the same at every point of an experiment, so they are worked out once. */
+const prepared = new WeakMap<Gate, Prepared>();
+
+/** A gate's formulas are the same at every point of an experiment, so they are worked out once. */
+function prepareGate(gate: Gate, path: string, scope: Scope): Prepared {
+  const known = prepared.get(gate);
+  if (known) return known;
+  const formulas: Formulas = new Map();
+  for (const key of KEYS) if (gate[key]) formulas.set(key, prepare(gate[key], `${path}.${key}`, scope));
+  const made = { formulas, kinetics: combine(gate, formulas, path), checked: new Set<string>() };
+  prepared.set(gate, made);
+  return made;
+}
+
 export function kineticsOf(gate: Gate, path: string, scope: Scope): Kinetics {
-  const kinetics = prepared.get(gate) ?? readKinetics(gate, path, scope);
-  prepared.set(gate, kinetics);
-  return kinetics;
+  return prepareGate(gate, path, scope).kinetics;
+}
+
+export function checkKinetics(gate: Gate, path: string, scope: Scope): void {
+  const { formulas, checked } = prepareGate(gate, path, scope);
+  for (const [key, formula] of formulas) {
+    for (const parameters of extremeCases(formula, scope)) {
+      const trial = [key, ...parameters.values()].join();
+      if (!checked.has(trial)) checkValues(formula, `${path}.${key}`, parameters);
+      checked.add(trial);
+    }
+  }
 }
