@@ -1,0 +1,152 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { loadExperiment } from '../../src/core/experiment/load';
+import { chooseDevices, chooseFastest } from '../../src/engine/devices/choose';
+import { Costs } from '../../src/engine/devices/costs';
+import { cells } from '../support/experiments';
+import { scratchPath } from '../support/scratch';
+
+const cpu = { id: 'cpu', kind: 'cpu', name: 'Processor' };
+const card = { id: 'gpu0', kind: 'gpu', name: 'Card' };
+const emulated = { id: 'gpu1', kind: 'gpu', name: 'Emulator', software: true };
+
+const work = (size, steps, more = {}) => loadExperiment(JSON.stringify(cells({ size, steps, ...more })));
+
+/** Devices whose step takes 1 µs, or 10 ns a cell on the CPU and 0.01 ns on a GPU if that is longer. */
+function stubDevices({ gpus = [card, emulated], open = false, broken = false } = {}) {
+  const measured = [];
+  return {
+    cpu,
+    threads: 2,
+    measured,
+    gpus: async () => gpus,
+    isOpen: () => open,
+    async open(device) {
+      if (broken && device.kind === 'gpu') throw new Error('the driver is gone');
+      const measure = async ({ populations }) => {
+        measured.push(device.id);
+        const seconds = Math.max(1e-6, populations.cells.size * (device === cpu ? 1e-8 : 1e-11));
+        return { setupSeconds: 0.5, stepsPerSecond: 1 / seconds };
+      };
+      return { api: { measure } };
+    },
+  };
+}
+
+function stubCosts({ gpus = [{ device: card, startup: 1, step: 1e-6, laneStep: 1e-11 }], knowsGpus = true } = {}) {
+  return {
+    knowsGpus,
+    cpu: async () => ({ device: cpu, startup: 0, step: 1e-7, laneStep: 1e-8 }),
+    gpus: vi.fn(async () => gpus),
+    forget: vi.fn(),
+  };
+}
+
+describe('auto', () => {
+  test.each([
+    ['the GPU for many cells', work(1e6, 1e4), card, 'about 1.1 s (1 s to start), against 1.7 min on the CPU'],
+    [
+      'the GPU for a wide sweep',
+      work(1, 1e5, { sweep: { seed: { from: 1, to: 1e4, count: 1e4 } } }),
+      card,
+      '10 s on the CPU',
+    ],
+    ['the CPU for one cell, however long', work(1, 1e8), cpu, 'about 10 s, against 1.7 min (1 s to start) on Card'],
+    ['the CPU when start-up decides', work(1e4, 5e3), cpu, 'about 500 ms, against 1 s'],
+    ['the CPU for f64', work(1e6, 1e4, { precision: 'f64' }), cpu, 'f64'],
+  ])('takes %s, and says why', async (_, job, device, reason) => {
+    const choice = await chooseFastest(stubDevices(), stubCosts(), job, false);
+    expect(choice).toEqual({ devices: [device], reason: expect.stringContaining(reason) });
+  });
+
+  test('leaves start-up out for a live run, and for a GPU that is open', async () => {
+    expect((await chooseFastest(stubDevices(), stubCosts(), work(1e4, 5e3), true)).devices).toEqual([card]);
+    expect((await chooseFastest(stubDevices({ open: true }), stubCosts(), work(1e4, 5e3), false)).devices).toEqual([
+      card,
+    ]);
+  });
+
+  test('does not look for a GPU for a run that is over before one could start', async () => {
+    const costs = stubCosts({ knowsGpus: false });
+    expect((await chooseFastest(stubDevices(), costs, work(10, 1000), false)).devices).toEqual([cpu]);
+    expect(costs.gpus).not.toHaveBeenCalled();
+  });
+
+  test('falls back on the CPU, and forgets its costs, when the GPU no longer opens', async () => {
+    const costs = stubCosts();
+    const choice = await chooseFastest(stubDevices({ broken: true }), costs, work(1e6, 1e4), false);
+    expect(choice).toEqual({ devices: [cpu], reason: expect.stringContaining('the driver is gone') });
+    expect(costs.forget).toHaveBeenCalled();
+  });
+});
+
+describe('a request by name', () => {
+  const sweep = { seed: [1, 2, 3] };
+  const choose = (request, more) => chooseDevices(stubDevices(), stubCosts(), request, work(1, 1, more));
+
+  test.each([
+    ['gpu', { sweep }, [card]],
+    ['gpu1, cpu,cpu', { sweep }, [emulated, cpu, cpu]],
+    ['all', { sweep }, [card, cpu]],
+    ['all', {}, [card]],
+    ['gpu', { precision: 'f64' }, [cpu]],
+  ])('%s, with %j', async (request, more, devices) => {
+    expect((await choose(request, more)).devices).toEqual(devices);
+  });
+
+  test('suggests the nearest id', async () => {
+    await expect(choose('cpuu')).rejects.toThrow('--device: There is no device "cpuu". Did you mean "cpu"?');
+  });
+});
+
+describe('costs', () => {
+  let cache;
+  beforeEach(() => {
+    vi.stubEnv('SPIKEWAVE_CACHE', (cache = scratchPath('cache')));
+  });
+  afterEach(() => {
+    vi.unstubAllEnvs();
+    vi.useRealTimers();
+  });
+
+  /** The ids of the devices that a newly started program has to measure. */
+  async function measuredAtStart(devices = stubDevices()) {
+    const costs = new Costs(devices);
+    await Promise.all([costs.cpu(), costs.gpus(), costs.cpu()]);
+    return [...new Set(devices.measured)];
+  }
+
+  test('come from a small and a large run, on hardware only', async () => {
+    const costs = new Costs(stubDevices());
+    const [onCpu, onGpus] = [await costs.cpu(), await costs.gpus()];
+    expect(onCpu).toMatchObject({ step: expect.closeTo(1e-6, 15), laneStep: expect.closeTo(1e-8, 15) });
+    expect(onGpus).toMatchObject([{ device: card, laneStep: expect.closeTo(1e-11, 18) }]);
+    expect(onGpus[0].startup).toBeGreaterThanOrEqual(0.5);
+  });
+
+  test('leave out a GPU that fails', async () => {
+    expect(await new Costs(stubDevices({ broken: true })).gpus()).toEqual([]);
+  });
+
+  test('are measured once for a machine', async () => {
+    expect(await measuredAtStart()).toEqual(['cpu', 'gpu0']);
+    expect(await measuredAtStart()).toEqual([]);
+  });
+
+  test.each([
+    ['when forgotten', () => new Costs(stubDevices()).forget()],
+    ['after a week', () => vi.setSystemTime(Date.now() + 8 * 24 * 3600 * 1000)],
+    ['for another driver', () => vi.stubEnv('VK_DRIVER_FILES', 'other.json')],
+    ['when the file is damaged', () => writeFileSync(join(cache, 'costs.json'), '{"cut')],
+  ])('are measured again %s', async (_, change) => {
+    await measuredAtStart();
+    await change();
+    expect(await measuredAtStart()).toEqual(['cpu', 'gpu0']);
+  });
+
+  test('do without a cache that cannot be written', async () => {
+    mkdirSync(join(cache, 'costs.json'), { recursive: true });
+    expect([await measuredAtStart(), await measuredAtStart()].flat()).toEqual(['cpu', 'gpu0', 'cpu', 'gpu0']);
+  });
+});

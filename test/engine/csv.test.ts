@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { CsvWriter } from '../../src/engine/store/csv';
+import { simulate } from '../support/engine';
+import { cells, probe } from '../support/experiments';
+import { range } from '../support/numbers';
+import { readTable } from '../support/results';
+import { scratchPath } from '../support/scratch';
+
+function written(method, values, style = 'plain') {
+  const path = scratchPath('values.csv');
+  const csv = new CsvWriter(path, ['x'], style);
+  for (const value of values) {
+    csv[method](value);
+    csv.endRow();
+  }
+  csv.close();
+  return readFileSync(path, 'utf8').split('\n').slice(1, -1);
+}
+
+const sample = (...arbitraries) => fc.sample(fc.oneof(...arbitraries), { seed: 1, numRuns: 100_000 });
+const finite = { noNaN: true, noDefaultInfinity: true };
+const decimals = fc
+  .tuple(fc.maxSafeInteger(), fc.integer({ min: 1, max: 16 }), fc.integer({ min: -12, max: 12 }))
+  .map(([digits, length, exponent]) => Number((digits / 1e15).toFixed(length - 1) + `e${exponent}`));
+const nearPowers = range(25).flatMap((i) => range(9).map((j) => 10 ** (i - 12) * (1 + (j - 4) * 2 ** -24)));
+
+test('a float64 is written with the shortest digits that read back as it', () => {
+  const values = [
+    ...sample(fc.double(finite), decimals, fc.integer()),
+    ...nearPowers,
+    2 ** 31,
+    -(2 ** 31),
+    999999.999999999,
+  ];
+  const fields = written('number', values);
+  expect(values.filter((value, i) => fields[i] !== String(value))).toEqual([]);
+});
+
+test('a float32 reads back as itself from at most nine digits', () => {
+  const values = [...sample(fc.float(finite), decimals), ...nearPowers].map(Math.fround);
+  const fields = written('float32', values);
+  const digits = (field) => field.replace(/e.*|\D/g, '').replace(/^0+|0+$/g, '').length;
+  expect(values.filter((value, i) => Math.fround(Number(fields[i])) !== value || digits(fields[i]) > 9)).toEqual([]);
+  expect(written('float32', [0.1, -65, 54.3, 1e-7, 0].map(Math.fround))).toEqual(['0.1', '-65', '54.3', '1e-7', '0']);
+});
+
+test.each(['number', 'float32'])(
+  '%s writes a missing value as an empty field, and decimal commas on request',
+  (method) => {
+    expect(written(method, [NaN, -0.25, 1.5 * 2 ** 100, 3], 'semicolon').map((field) => field.slice(0, 5))).toEqual([
+      '',
+      '-0,25',
+      '1,901',
+      '3',
+    ]);
+  },
+);
+
+test('text with a separator or a quote is quoted', () => {
+  expect(written('text', ['µ', 'a,b', 'a;b', 'say "a"'])).toEqual(['µ', '"a,b"', '"a;b"', '"say ""a"""']);
+});
+
+test('the semicolon style has the same values in every file', async () => {
+  const experiment = cells({
+    size: 2,
+    probes: { v: probe('v'), m: probe('na.m', 'all') },
+    sweep: { temperature: [6.3, 7.5] },
+  });
+  const [plain, semicolon] = [await simulate(experiment), await simulate(experiment, { csv: 'semicolon' })];
+  for (const name of ['summary', 'spikes', 'traces', 'probes/m']) {
+    const { header, rows } = readTable(join(semicolon.folder, `${name}.csv`), ';');
+    expect(header).toEqual(plain.table(name).header);
+    expect(rows).toEqual(plain.table(name).rows.map((row) => row.map((field) => field.replace('.', ','))));
+  }
+});
