@@ -26,7 +26,12 @@ sineCurrent(on, step, amplitude, offset, phase, turnWord, turnRest) = on * (offs
 pulsesCurrent(on, step, amplitude, width, period, periodWhole, periodWord, periodPart, periodRest, startWhole, startPart) = amplitude * min(on, covered)
   covered = pulse(elapsed - period, width) + pulse(elapsed, width) + pulse(elapsed + period, width)
   elapsed = rough - period * round((rough + 0.5 - width / 2) / period)
-  rough = since(step - int(k) * periodWhole, startWhole, startPart) - round(k * periodPart - spare) - spare - k * periodRest
+  rough = since(step - int(k) * periodWhole - carry, startWhole, startPart) - spare - k * periodRest
+  # The whole steps in k * periodPart, by 16-bit halves, since a float32 product would miss by a step.
+  carry = int(kHigh) * wordHigh + int(round(kHigh * wordLow / 2^16 + (k - kHigh * 2^16) * periodPart - spare))
+  kHigh = round(k / 2^16)
+  wordHigh = shiftRight(periodWord, 16)
+  wordLow = float(periodWord - wordHigh * 2^16)
   spare = turnsOf(int(k) * periodWord)
   k = round((since(step, startWhole, startPart) - width / 2) / period)
 pulse(elapsed, width) = after(elapsed) - after(elapsed - width)

@@ -100,8 +100,9 @@ export class ResultFolder {
         problem(given, `Another run (process ${pid}) is writing here. Wait for it, or choose another folder.`),
       );
     await mkdir(this.work, { recursive: true });
-    if (existsSync(join(this.work, own))) throw busy(process.pid);
-    await writeFile(join(this.work, own), '');
+    await writeFile(join(this.work, own), '', { flag: 'wx' }).catch((error: unknown) => {
+      throw (error as NodeJS.ErrnoException).code === 'EEXIST' ? busy(process.pid) : error;
+    });
     const others = (await readdir(this.work)).filter((name) => name !== own);
     const rival = others
       .filter((name) => name.endsWith('.lock'))
