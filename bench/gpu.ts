@@ -4,7 +4,7 @@ import type { Frame } from '../src/core/messages';
 import { standardCells } from '../src/engine/devices/costs';
 import type { Engine } from '../src/engine/engine';
 import { LiveRun } from '../src/engine/live';
-import { withBlockingLoop } from './blocking-loop';
+import { withDirectCases } from './direct';
 import { inTurns, ratios, report, summarise } from './harness';
 
 const SECONDS = 1;
@@ -48,12 +48,18 @@ export function gpuBench(): Promise<void> {
     const { api } = await engine.devices.open(gpu);
     const stepRate = async (cells: number): Promise<number> =>
       (await api.measure(standardCells(cells), SECONDS)).stepsPerSecond;
-    const frameRates: number[] = [];
-    const rates = await withBlockingLoop(302, (blocking) =>
+    const [frameRates, readRates]: number[][] = [[], []];
+    const rates = await withDirectCases(({ blocking, looping }) =>
       inTurns({
         million: () => stepRate(1_000_000),
         few: () => stepRate(302),
-        blocking,
+        blocking: () => blocking(302),
+        unread: async () => (await looping(30_002, false)).steps,
+        read: async () => {
+          const { steps, reads } = await looping(30_002, true);
+          readRates.push(reads);
+          return steps;
+        },
         unwatched: () => stepRate(30_002),
         watched: async () => {
           const { steps, frames } = await watched(engine, 30_002);
@@ -65,15 +71,15 @@ export function gpuBench(): Promise<void> {
     const microseconds = (rate: number): number => 1e6 / rate;
     report('1,000,000 cells, G cell-steps/s', summarise(rates.million, 1e-3));
     report('30,002 cells, G cell-steps/s', summarise(rates.unwatched, 30_002e-9));
-    report('The same while watched live', summarise(rates.watched, 30_002e-9));
-    report('Frames a second', summarise(frameRates));
-    report(
-      'Cost of watching, %',
+    const cost = (loaded: number[], plain: number[]): string =>
       summarise(
-        ratios(rates.watched, rates.unwatched).map((ratio) => 1 - ratio),
+        ratios(loaded, plain).map((ratio) => 1 - ratio),
         100,
-      ),
-    );
+      );
+    report('Reads of V, m, h and n a second', summarise(readRates));
+    report('Their cost, %', cost(rates.read, rates.unread));
+    report('Frames a second of a flat-out live run', summarise(frameRates));
+    report('Their cost, with traces and raster, %', cost(rates.watched, rates.unwatched));
     report('302 cells, µs a step', summarise(rates.few.map(microseconds)));
     report('The same, with an upload and a blocking read a step', summarise(rates.blocking.map(microseconds)));
     report('Times faster than that loop', summarise(ratios(rates.few, rates.blocking)));

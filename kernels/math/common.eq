@@ -7,6 +7,8 @@ ceil(x) = -floor(-x)
 ln(x) = log(x)
 log2(x) = log(x) / 0.6931471805599453
 log10(x) = log(x) / 2.302585092994046
+
+# A negative number has whole powers only.
 realPower(x, y) = when(less(0, abs(x)), sign * exp(y * log(base)), when(less(0, abs(y)), 0, 1))
   base = when(atMost(y, floor(y)), abs(x), x)
   sign = when(less(x, 0), 1 - 2 * (y - 2 * floor(y / 2)), 1)

@@ -23,6 +23,7 @@ export async function launch({ file = '', scheme = 'dark' } = {}) {
     colorScheme: scheme,
   });
   const page = await electron.firstWindow();
+  page.setDefaultTimeout(60_000);
   const errors = [];
   page.on('pageerror', (error) => errors.push(error.message));
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));

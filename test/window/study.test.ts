@@ -2,17 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { solve } from '../support/reference';
+import { readTable } from '../support/results';
 import { launch, pixelsOf } from './app';
 
 const CLI = join(import.meta.dirname, '../../bin/spikewave.js');
-const soon = (read) => expect.poll(read, { timeout: 60_000 });
-const rowsOf = (path) => {
-  const [header, ...rows] = readFileSync(path, 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => line.split(','));
-  return rows.map((cells) => Object.fromEntries(header.map((name, i) => [name, cells[i]])));
-};
+const soon = (read) => expect.poll(read, { timeout: 30_000 });
+const underSteady = (amplitude, duration) => solve({ duration, current: () => amplitude }).spikes;
 
 // The ends of the colour map, and the dark theme's first four series.
 const spiking = (r, g, b) => r > 190 && g > 130 && b < 90;
@@ -53,7 +49,7 @@ function expectSameAsCommandLine(file, folder, device, files) {
     expect(readFileSync(join(folder, name), 'utf8'), name).toBe(readFileSync(join(out, name), 'utf8'));
 }
 
-describe('a first study', { sequential: true }, () => {
+describe('a first study', () => {
   test('opens on 30,002 cells that are already running', async () => {
     await soon(app.time).toBeGreaterThan(1);
     await soon(() => app.page.locator('footer').innerText()).toContain('30,002 cells');
@@ -136,7 +132,7 @@ describe('a first study', { sequential: true }, () => {
   });
 
   test('sweeps the current, and saves the f-I curve', async () => {
-    await app.type('duration', '200');
+    await app.type('duration', '50');
     await app.field('Cells a point').fill('1');
     await app.field('Axis 1 to').fill('20');
     await app.field('Axis 1 count').fill('11');
@@ -152,12 +148,12 @@ describe('a first study', { sequential: true }, () => {
     await app.answerDialogs({ path });
     await app.click('Save curve as CSV…');
     await app.page.getByText(`Saved ${path}`).waitFor();
-    const rows = rowsOf(path);
-    expect(rows.map((row) => Number(row['stimuli.drive.amplitude_uA/cm2']))).toEqual([
-      0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20,
-    ]);
-    expect(rows.map((row) => Number(row['cells.spike_count']))).toEqual(COUNTS);
-    expect(rows.map((row) => Number(row['cells.rate_Hz']))).toEqual(COUNTS.map((count) => count * 5));
+    const table = readTable(path);
+    const currents = [0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20];
+    const counts = currents.map((current) => underSteady(current, 50).length);
+    expect(table.numbers('stimuli.drive.amplitude_uA/cm2')).toEqual(currents);
+    expect(table.numbers('cells.spike_count')).toEqual(counts);
+    expect(table.numbers('cells.rate_Hz')).toEqual(counts.map((count) => count * 20));
   });
 
   test('saves the experiment with its comments, and the command line gives the same bytes for it', async () => {
@@ -214,8 +210,8 @@ describe('a first study', { sequential: true }, () => {
     await app.click('Export CSV…');
     await app.page.getByText(`Exported to ${folder}`).waitFor();
     expect(JSON.parse(readFileSync(join(folder, 'run.json'), 'utf8')).devices).toMatchObject([{ kind: 'gpu' }]);
-    const times = rowsOf(join(folder, 'spikes.csv')).filter(({ cell }) => cell === '69');
-    expect(times.map((row) => Number(row.time_ms))).toEqual(TIMES.map((time) => expect.closeTo(time, 2)));
+    const times = readTable(join(folder, 'spikes.csv')).where('cell', 69).numbers('time_ms');
+    expect(times).toEqual(underSteady(10, 20).map((time) => expect.closeTo(time, 2)));
     expectSameAsCommandLine(file, folder, 'gpu0', ['summary.csv', 'spikes.csv', 'traces.csv', 'experiment.json']);
   });
 

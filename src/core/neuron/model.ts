@@ -4,6 +4,7 @@ import { samplesIn, timingOf } from '../experiment/timing';
 import { formatCount } from '../format';
 import type { Model, Outline } from '../model';
 import { refuse } from '../problem';
+import { accuracyWarnings } from './accuracy';
 import { checkNeurons } from './checks';
 import { LARGEST_STEP, probedCells } from './plan';
 import { DEFAULT_UNITS, MAX_CELLS, neuronSchema, type NeuronSettings, type Population } from './schema';
@@ -19,12 +20,7 @@ function outline(scope: Scope<NeuronSettings>): Outline {
   const { settings, experiment } = scope;
   const timing = timingOf(scope, LARGEST_STEP);
   checkNeurons(scope, timing);
-  if (timing.dt > 0.1) {
-    timing.warnings.push({
-      path: 'dt',
-      message: `A step of ${timing.dt} ms is too coarse to follow a spike. Use 0.025 ms or less.`,
-    });
-  }
+  timing.warnings.push(...accuracyWarnings(scope, timing.dt));
 
   const word = settings.precision === 'f64' ? 8 : 4;
   const spreads = [...experiment.quantities.values()].filter(({ source }) => source.kind !== 'formula').length;

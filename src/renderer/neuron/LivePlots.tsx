@@ -87,13 +87,17 @@ function Raster({ span }: { span: number }) {
       {populations.length > 1 ? (
         <Legend entries={legendOf(populations, 0)} />
       ) : (
-        shown < total && <span className="muted">of {formatCount(shown)} evenly spaced cells</span>
+        shown < total && (
+          <span className="muted" title="Evenly spaced through the population">
+            of {formatCount(shown)} cells
+          </span>
+        )
       )}
       <Select
         label="Time shown"
         className="last"
         value={String(span)}
-        options={SPANS.map((ms) => [String(ms), `last ${ms} ms`] as const)}
+        options={SPANS.map((ms) => [String(ms), `${ms} ms`] as const)}
         onChange={(ms) => watch({ span: Number(ms) })}
       />
     </Plot>

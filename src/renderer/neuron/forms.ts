@@ -6,7 +6,7 @@ import type { JsonObject } from '../../core/schema/fields';
 import { useDocument } from '../state/document';
 
 /** Those that are changed most, and so stand first. */
-export const LEADING_KEYS = ['stimuli', 'parameters', 'temperature', 'populations'];
+export const LEADING_KEYS = ['parameters', 'stimuli', 'temperature', 'populations'];
 
 const STIMULI: Record<string, JsonObject> = {
   step: { amplitude: 10 },

@@ -101,7 +101,7 @@ export class PopulationScene {
 
   frameAll(): void {
     const slope = Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
-    const distance = Math.max(0.76 / slope, (1.16 * this.halfWidth) / (slope * this.camera.aspect));
+    const distance = Math.max(0.76 / slope, (1.3 * this.halfWidth) / (slope * this.camera.aspect));
     this.controls.target.set(0, -0.03, 0);
     this.camera.position.setFromSphericalCoords(distance + 0.25, 1, 0);
     this.controls.update();
