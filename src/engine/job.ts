@@ -9,6 +9,7 @@ import type { Loaded } from '../core/experiment/load';
 import { formatScaled } from '../core/format';
 import type { Choice, CsvStyle, Failure, JobProgress, PointResults } from '../core/messages';
 import { refuse } from '../core/problem';
+import { unlessAborted } from './abort';
 import { chooseDevices } from './devices/choose';
 import type { Engine } from './engine';
 import { Scheduler } from './scheduler';
@@ -96,9 +97,8 @@ export async function runJob({ devices, costs }: Engine, loaded: Loaded, options
       measures: model.measures(settings),
       launches,
     };
-    await writer.assemble(assembly, signal, (share) =>
-      options.onProgress?.({ phase: 'writing', share, rate: work / seconds }),
-    );
+    const written = (share: number): void => options.onProgress?.({ phase: 'writing', share, rate: work / seconds });
+    await unlessAborted(writer.assemble(assembly, written), signal);
 
     const failures = launches.flatMap((launch) => launch.failures).sort((a, b) => a.point - b.point);
     const used = choice.devices.filter(({ id }) => launches.some(({ device }) => device === id));
@@ -129,13 +129,4 @@ export async function runJob({ devices, costs }: Engine, loaded: Loaded, options
   } finally {
     await writer.close();
   }
-}
-
-/** Stops waiting when cancelled, though the work itself goes on. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((done, fail) => {
-    work.then(done, fail);
-    signal.throwIfAborted();
-    signal.addEventListener('abort', () => fail(signal.reason as Error));
-  });
 }

@@ -3,6 +3,7 @@ import type { Loaded } from '../core/experiment/load';
 import type { Shape } from '../core/experiment/shapes';
 import type { DeviceInfo, PointResults } from '../core/messages';
 import { messageOf } from '../core/problem';
+import { unlessAborted } from './abort';
 import type { Connection } from './devices/connection';
 import type { Devices } from './devices/devices';
 import type { LaunchRequest, LaunchResult } from './host/protocol';
@@ -53,13 +54,17 @@ export class Scheduler {
     this.waiting = loaded.shapes.toReversed();
   }
 
-  /** Each device takes more as it finishes. Spool files are named from `spool`. */
+  /**
+   * Each device takes more as it finishes. A cancelled launch is not waited for, so the names of spool files,
+   * which start with `spool`, are this job's alone.
+   */
   async run(chosen: DeviceInfo[], spool: string): Promise<FinishedLaunch[]> {
     const share = Math.ceil(this.loaded.experiment.points / chosen.length);
     const outcomes = await Promise.allSettled(
       chosen.map(async (device, i) => {
         const copy = chosen.slice(0, i).filter(({ id }) => id === device.id).length;
-        for (let piece; (piece = this.take(device, share));) await this.runPiece(piece, device, copy, `${spool}${i}`);
+        for (let piece; (piece = this.take(device, share));)
+          await this.runPiece(piece, device, copy, `${spool}-${this.job}-${i}`);
       }),
     );
     this.listener.signal.throwIfAborted();
@@ -122,7 +127,7 @@ export class Scheduler {
     signal.addEventListener('abort', cancel);
     connection.on('progress', progress);
     try {
-      return await connection.api.launch(request);
+      return await unlessAborted(connection.api.launch(request), signal);
     } finally {
       clearTimeout(watchdog);
       signal.removeEventListener('abort', cancel);

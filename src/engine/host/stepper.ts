@@ -7,6 +7,8 @@ export const BATCH_SECONDS = 0.02;
 /** Element-steps in a first batch, before anything has been timed. */
 const FIRST_WORK = 2e5;
 const MAX_GROWTH = 4;
+/** A GPU often reports two batches at once, so its speed is averaged: each older batch counts this much less. */
+const MEMORY = 0.75;
 
 interface UnderWay {
   batch: Promise<unknown>;
@@ -32,6 +34,7 @@ export class Stepper {
   private size: number;
   private readonly underWay: UnderWay[] = [];
   private lastFinished = 0;
+  private readonly recent = { steps: 0, ms: 0 };
   private plannedAt = 0;
 
   static async create(
@@ -101,10 +104,11 @@ export class Stepper {
     const [{ batch, steps, started }] = this.underWay.splice(0, 1);
     this.course.consume(await batch, (this.done += steps));
     const now = performance.now();
-    const fitting = (steps * this.seconds * 1000) / Math.max(now - Math.max(started, this.lastFinished), 0.01);
+    const { recent } = this;
+    recent.steps = MEMORY * recent.steps + steps;
+    recent.ms = MEMORY * recent.ms + now - Math.max(started, this.lastFinished);
     this.lastFinished = now;
-    // A batch that was cut short is mostly overhead: it can show that more fits, but not that less does.
-    if (fitting < steps) this.size = Math.ceil(Math.max(fitting, steps / MAX_GROWTH));
-    else this.size = Math.max(this.size, Math.floor(Math.min(fitting, steps * MAX_GROWTH)));
+    const fitting = (recent.steps * this.seconds * 1000) / recent.ms;
+    this.size = Math.max(Math.round(Math.min(fitting, Math.max(this.size, steps * MAX_GROWTH))), 1);
   }
 }

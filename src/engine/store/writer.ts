@@ -14,10 +14,8 @@ export class Writer {
     this.failed.catch(() => undefined);
   }
 
-  assemble(assembly: Assembly, signal: AbortSignal, report: (share: number) => void): Promise<void> {
+  assemble(assembly: Assembly, report: (share: number) => void): Promise<void> {
     return new Promise((resolve, reject) => {
-      signal.throwIfAborted();
-      signal.addEventListener('abort', () => reject(signal.reason as Error));
       this.failed.catch(reject);
       this.worker.on('message', (share: number | null) => (share === null ? resolve() : report(share)));
       this.worker.postMessage(assembly);
