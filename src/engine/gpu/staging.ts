@@ -7,27 +7,33 @@ export interface Range {
 /** A buffer through which results come back. Two of them alternate, so one is read while the GPU fills the other. */
 export class Staging {
   private buffer: GPUBuffer | undefined;
+  private size = 0;
 
   constructor(private readonly device: GPUDevice) {}
 
-  /** Submits the encoder with copies of the ranges at its end, and gives their bytes one after another. */
-  async submit(encoder: GPUCommandEncoder, ranges: Range[]): Promise<ArrayBuffer> {
-    const size = ranges.reduce((sum, { bytes }) => sum + bytes, 0);
-    if (!this.buffer || this.buffer.size < size) {
+  /** Submits the encoder, with copies of the ranges at its end. */
+  submit(encoder: GPUCommandEncoder, ranges: Range[]): void {
+    this.size = ranges.reduce((sum, { bytes }) => sum + bytes, 0);
+    if (!this.buffer || this.buffer.size < this.size) {
       this.buffer?.destroy();
-      const room = Math.min(4 * Math.ceil(size / 3), this.device.limits.maxBufferSize);
+      const room = Math.min(4 * Math.ceil(this.size / 3), this.device.limits.maxBufferSize);
       this.buffer = this.device.createBuffer({ size: room, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
     }
-    const staging = this.buffer;
     let at = 0;
     for (const { buffer, offset, bytes } of ranges) {
-      if (bytes > 0) encoder.copyBufferToBuffer(buffer, offset, staging, at, bytes);
+      if (bytes > 0) encoder.copyBufferToBuffer(buffer, offset, this.buffer, at, bytes);
       at += bytes;
     }
     this.device.queue.submit([encoder.finish()]);
-    await staging.mapAsync(GPUMapMode.READ, 0, size);
-    const bytes = staging.getMappedRange(0, size).slice(0);
-    staging.unmap();
+  }
+
+  /** Waits for the last submission, and gives the bytes of its ranges one after another. */
+  async read(): Promise<ArrayBuffer> {
+    const { buffer, size } = this;
+    if (!buffer) return new ArrayBuffer(0);
+    await buffer.mapAsync(GPUMapMode.READ, 0, size);
+    const bytes = buffer.getMappedRange(0, size).slice(0);
+    buffer.unmap();
     return bytes;
   }
 

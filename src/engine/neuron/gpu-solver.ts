@@ -1,6 +1,7 @@
 import type { NeuronPlan } from '../../core/neuron/plan';
 import type { BindingKind, GpuBackend, Program } from '../gpu/backend';
 import { Staging } from '../gpu/staging';
+import { Waiter } from '../gpu/waiting';
 import { maxStepsOf, sampleCapacity, samplingOf, snapshotLayout } from './batch';
 import type { NeuronBatch, NeuronSolver, NeuronState, Row } from './batch';
 import { packSlots, printGpuKernel } from './gpu-kernel';
@@ -29,7 +30,8 @@ interface Submitted {
   end: number;
   withSnapshot: boolean;
   parity: number;
-  bytes: Promise<ArrayBuffer>;
+  /** When it was asked for. */
+  at: number;
 }
 
 const signatureOf = (plan: NeuronPlan): string =>
@@ -46,8 +48,7 @@ export class GpuSolver implements NeuronSolver {
   private eventCapacity = FIRST_EVENT_CAPACITY;
   private readonly underWay: Submitted[] = [];
   private queue: Promise<unknown> = Promise.resolve();
-  /** While batches are being run again, new ones wait for their turn. */
-  private recovering = false;
+  private readonly waiter = new Waiter();
   private step = 0;
   private parity = 0;
 
@@ -94,12 +95,15 @@ export class GpuSolver implements NeuronSolver {
   }
 
   advance(steps: number, withSnapshot: boolean): Promise<NeuronBatch> {
-    const request = { start: this.step, end: (this.step += steps), withSnapshot, parity: this.parity };
-    this.parity ^= 1;
     const submitted = {
-      ...request,
-      bytes: this.recovering ? Promise.resolve(new ArrayBuffer(0)) : this.submit(request),
+      start: this.step,
+      end: (this.step += steps),
+      withSnapshot,
+      parity: this.parity,
+      at: performance.now(),
     };
+    this.parity ^= 1;
+    this.submit(submitted);
     this.underWay.push(submitted);
     const batch = this.queue.then(() => this.collect(submitted));
     this.queue = batch;
@@ -120,9 +124,9 @@ export class GpuSolver implements NeuronSolver {
       const saved = new Map<string, Row>();
       for (const [row, { name, type }] of rows.entries()) {
         if ((only ?? name) !== name) continue;
-        const data = await this.staging[0].submit(this.backend.device.createCommandEncoder(), [
-          { buffer: states[this.parity], offset: row * bytes, bytes },
-        ]);
+        const range = { buffer: states[this.parity], offset: row * bytes, bytes };
+        this.staging[0].submit(this.backend.device.createCommandEncoder(), [range]);
+        const data = await this.staging[0].read();
         saved.set(name, type === 'int' ? new Int32Array(data) : new Float32Array(data));
       }
       groups.push(saved);
@@ -182,7 +186,7 @@ export class GpuSolver implements NeuronSolver {
 
   private encode(
     entry: 'initialise' | 'advance',
-    { start, end, withSnapshot, parity }: Omit<Submitted, 'bytes'>,
+    { start, end, withSnapshot, parity }: Omit<Submitted, 'at'>,
   ): GPUCommandEncoder {
     const { backend, plan } = this;
     const { firstStep, sampleCount } = samplingOf(plan, start, end);
@@ -209,38 +213,33 @@ export class GpuSolver implements NeuronSolver {
     return encoder;
   }
 
-  private submit(request: Omit<Submitted, 'bytes'>): Promise<ArrayBuffer> {
+  private submit(request: Submitted): void {
     const { sampleCount } = samplingOf(this.plan, request.start, request.end);
     const values = sampleCount * this.plan.sampleWidth + (request.withSnapshot ? this.snapshot.length : 0);
-    const bytes = this.staging[request.parity].submit(this.encode('advance', request), [
+    this.staging[request.parity].submit(this.encode('advance', request), [
       { buffer: this.events, offset: 0, bytes: this.events.size },
       { buffer: this.samples, offset: 0, bytes: 4 * values },
     ]);
-    // A failure surfaces when the batch is collected, which may be later than it happens.
-    bytes.catch(() => undefined);
-    return bytes;
   }
 
   /** Runs every batch under way again, with room for `count` events. */
-  private async recover(count: number): Promise<void> {
-    this.recovering = true;
-    await Promise.all(this.underWay.map(({ bytes }) => bytes));
+  private recover(count: number): void {
     const most = Math.floor((this.backend.maxBytes - COUNTS_BYTES) / EVENT_BYTES);
     this.eventCapacity = Math.max(count, Math.min(2 * count, most));
     this.events.destroy();
     this.events = this.backend.storage(COUNTS_BYTES + EVENT_BYTES * this.eventCapacity, 'The spikes of one moment');
     this.bind();
-    for (const submitted of this.underWay) submitted.bytes = this.submit(submitted);
-    this.recovering = false;
+    for (const submitted of this.underWay) this.submit(submitted);
   }
 
   private async collect(submitted: Submitted): Promise<NeuronBatch> {
-    const bytes = await submitted.bytes;
+    const { start, end, withSnapshot, parity, at: submittedAt } = submitted;
+    const bytes = await this.waiter.wait(end - start, submittedAt, () => this.staging[parity].read());
     this.backend.check();
     const words = new Uint32Array(bytes);
-    const count = words[submitted.parity];
+    const count = words[parity];
     if (count > this.eventCapacity) {
-      await this.recover(count);
+      this.recover(count);
       return this.collect(submitted);
     }
     this.underWay.shift();
@@ -249,7 +248,6 @@ export class GpuSolver implements NeuronSolver {
     const events = new Float64Array(3 * count);
     for (let i = 0, at = COUNTS_BYTES / 4; i < events.length; i++, at++)
       events[i] = i % 3 === 2 ? floats[at] : words[at];
-    const { start, end, withSnapshot } = submitted;
     const { firstSample, sampleCount } = samplingOf(this.plan, start, end);
     const values = floats.subarray(this.events.size / 4);
     const length = sampleCount * this.plan.sampleWidth;
