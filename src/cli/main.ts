@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { description, version } from '../../package.json';
-import { describeProblem, InputError, messageOf } from '../core/problem';
+import { describeProblem, InputError, messageOf, refuse, suggest } from '../core/problem';
 import { bench } from './commands/bench';
 import { check } from './commands/check';
 import { devices } from './commands/devices';
@@ -44,12 +45,7 @@ const program: Command = new Command('spikewave')
   .hook('preAction', (_, command) => {
     if (command.registeredArguments.at(0)?.name() === 'file') subject = command.args.at(0);
   })
-  .action((file?: string) =>
-    open(
-      file,
-      program.commands.map((command) => command.name()),
-    ),
-  )
+  .action(open)
   .addHelpText(
     'after',
     `
@@ -109,7 +105,15 @@ program
   .option('--seconds <n>', 'the length of each measurement', seconds, 1)
   .action(bench);
 
+/** A first word that is neither a command nor a file is most likely a mistyped command. */
+function checkFirstWord(word = ''): void {
+  const commands = [...program.commands.map((command) => command.name()), 'help'];
+  if (!/^\w[\w-]*$/.test(word) || commands.includes(word) || existsSync(word)) return;
+  refuse(word, `There is no such file or command. ${suggest(word, commands)}`);
+}
+
 try {
+  checkFirstWord(process.argv.at(2));
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {

@@ -13,7 +13,7 @@ import { unlessAborted } from './abort';
 import { chooseDevices } from './devices/choose';
 import type { Engine } from './engine';
 import { Scheduler } from './scheduler';
-import { RECORD_FILE, ResultFolder } from './store/folder';
+import { EXPERIMENT_FILE, RECORD_FILE, ResultFolder } from './store/folder';
 import { Writer } from './store/writer';
 
 export interface JobOptions {
@@ -63,7 +63,7 @@ export async function runJob({ devices, costs }: Engine, loaded: Loaded, options
   const [startedAt, started] = [new Date().toISOString(), performance.now()];
   const secondsSince = (time: number): number => (performance.now() - time) / 1000;
   const tables = model.tables(settings);
-  const files = ['summary.csv', ...tables.map(({ file }) => file), 'timings.csv', 'experiment.json'];
+  const files = ['summary.csv', ...tables.map(({ file }) => file), 'timings.csv', EXPERIMENT_FILE];
   ResultFolder.check(options.folder, files, options.force);
   checkDisk(options.folder, loaded);
   const choice = await unlessAborted(chooseDevices(devices, costs, options.device, loaded), signal);
@@ -118,7 +118,7 @@ export async function runJob({ devices, costs }: Engine, loaded: Loaded, options
       csv: options.csv,
       files,
     };
-    await writeFile(join(folder.work, 'experiment.json'), json(filled));
+    await writeFile(join(folder.work, EXPERIMENT_FILE), json(filled));
     await writeFile(join(folder.work, RECORD_FILE), json(record));
     await folder.commit();
     return { files, failures, seconds };

@@ -39,8 +39,8 @@ export function createWindow(root: string): BrowserWindow {
     title: 'Spikewave',
     width: 1440,
     height: 900,
-    minWidth: 1000,
-    minHeight: 640,
+    minWidth: 1180,
+    minHeight: 680,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#14171d' : '#f6f7f9',
     autoHideMenuBar: true,
     webPreferences: {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { fileOf, spikewave, start, withoutGpu } from '../support/cli';
@@ -68,6 +68,17 @@ test('results are replaced only with --force', async () => {
   expect(contentsOf(out)).toEqual(before);
   const forced = await run(cells(), ['--device', 'cpu', '--force'], { out });
   expect([forced.status, forced.bytes()]).toEqual([0, (await simulate(cells())).bytes()]);
+});
+
+test('an experiment.json that no run wrote is never replaced', async () => {
+  const out = scratchPath();
+  mkdirSync(out);
+  writeFileSync(join(out, 'experiment.json'), '// Mine.');
+  expect(await run(cells(), ['--device', 'cpu', '--force'], { out })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no run wrote'),
+  });
+  expect(contentsOf(out)).toEqual({ 'experiment.json': '// Mine.' });
 });
 
 describe('an interrupted run', () => {

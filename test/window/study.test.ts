@@ -215,6 +215,18 @@ describe('a first study', () => {
     expectSameAsCommandLine(file, folder, 'gpu0', ['summary.csv', 'spikes.csv', 'traces.csv', 'experiment.json']);
   });
 
+  test('adds a stimulus and changes its kind, and gives a gate by its other formulas', async () => {
+    await app.click('Add stimulus');
+    await app.type('Name of the new stimulus', 'extra');
+    await app.field('stimuli.extra.kind').selectOption('sine');
+    expect(await app.field('stimuli.extra.frequency').inputValue()).toBe('40');
+    await app.click('Remove extra');
+    for (const section of ['k', 'Gates', 'n']) await app.click(section);
+    const gate = 'populations.axons.cell.channels.k.gates.n';
+    await app.field(`${gate} form`).selectOption('inf');
+    expect(await app.field(`${gate}.tau`).inputValue()).toMatch(/^1\/\(.*0\.125/);
+  });
+
   test('asks before unsaved edits are lost', async () => {
     await app.type('temperature', '12');
     await app.answerDialogs({ button: 'Cancel' });

@@ -1,9 +1,9 @@
-import { quote, refuse } from '../problem';
+import { quote, refuse, type Problem } from '../problem';
 import { isObject, type Json, type Quantity } from '../schema/fields';
 import { each, expectObject, Reader, refuseUnknownKeys } from '../schema/reader';
 import { MAX_STEPS, type Change, type Experiment } from './experiment';
 import { amountInFile, numberFieldAt, readOverride, type Base } from './overrides';
-import { dependenciesOf } from './scope';
+import { dependenciesOf, Scope } from './scope';
 
 type Quantities = Experiment['quantities'];
 
@@ -54,4 +54,18 @@ export function readChanges(base: Base, quantities: Quantities): Change[] {
     return { step, values: new Map(values.map((value) => [value.path, value])) };
   });
   return changes.sort((a, b) => a.step - b.step);
+}
+
+/** Changes that will not do what they seem to. `steps` is the length of the longest point. */
+export function changeWarnings(experiment: Experiment, steps: number): Problem[] {
+  const { changes, settings } = experiment;
+  const warn = (message: string): Problem[] => [{ path: 'changes', message }];
+  const initial = changes
+    .flatMap(({ step, values }) => (step > 0 ? [...values.values()] : []))
+    .find(({ field }) => field.initial);
+  if (changes.length === 0) return [];
+  if (initial) return warn(`${initial.path} acts at time 0 only, so changing it later has no effect.`);
+  if (changes.some(({ step }) => step > steps)) return warn(`The run ends at step ${steps}, before its last change.`);
+  if (settings.dt && new Scope(experiment).isConstant(settings.dt)) return [];
+  return warn('Changes are placed by step, so their times move with dt. Give one fixed dt.');
 }

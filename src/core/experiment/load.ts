@@ -4,7 +4,7 @@ import { describeProblem, InputError, type Problem } from '../problem';
 import { isObject, type Field, type Json, type JsonObject } from '../schema/fields';
 import { expectObject, readChoice, Reader } from '../schema/reader';
 import { fieldAt, fill, withValue } from '../schema/tree';
-import { readChanges } from './changes';
+import { changeWarnings, readChanges } from './changes';
 import { FORMAT_VERSION, type CommonSettings, type Experiment } from './experiment';
 import { amountInFile, overlap, readOverride, type Base } from './overrides';
 import { parameterUnits } from './parameters';
@@ -128,7 +128,9 @@ export function loadExperiment(text: string, settings: Setting[] = []): Loaded {
     const warnings = new Map(
       shapes.flatMap(({ outline }) => outline.warnings).map((warning) => [warning.path, warning]),
     );
-    return { experiment, shapes, warnings: [...warnings.values(), ...overruled(experiment, settings)].map(locate) };
+    const steps = shapes.reduce((most, { outline }) => Math.max(most, outline.steps), 0);
+    const all = [...warnings.values(), ...changeWarnings(experiment, steps), ...overruled(experiment, settings)];
+    return { experiment, shapes, warnings: all.map(locate) };
   } catch (error) {
     throw error instanceof InputError ? new InputError(distinct(error.problems).map(locate)) : error;
   }

@@ -3,7 +3,8 @@ import { withUnit } from '../model';
 import { quote, refuse } from '../problem';
 import { isObject, joinPath, type Json, type JsonObject, type NumberField } from '../schema/fields';
 import { checkRange, readAmount } from '../schema/quantity';
-import { each, expectObject, readChoice, refuseUnknownKeys } from '../schema/reader';
+import { each, expectObject, readChoice, Reader, refuseUnknownKeys } from '../schema/reader';
+import { valueAt } from '../schema/tree';
 import type { Axis } from './experiment';
 import { amountInFile, numberFieldAt, overlap, readOverride, type Base } from './overrides';
 
@@ -44,6 +45,9 @@ function readSpan(span: JsonObject, blame: string, readValue: ReadValue, base: B
 
 function readAxis(base: Base, path: string, raw: Json | undefined, blame: string): Omit<Axis, 'stride'> {
   const field = numberFieldAt(base, path, blame);
+  // The sweep replaces the file's own value, but a mistake there is still a mistake.
+  const own = valueAt(base.filled, path);
+  if (own !== undefined) new Reader(base.units).read(field, own, path);
   const original = amountInFile(base, path, field);
   let unit: string | undefined;
   const readValue: ReadValue = (value, at) => {

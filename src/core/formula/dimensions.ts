@@ -32,6 +32,9 @@ function alike(name: string, [a, b]: Measured[], context: UnitContext): Measured
   const unit = standard ?? dimensioned;
   const args = [a, b].map((arg) => {
     if (sameDimension(arg.unit, unit)) return inUnit(arg, unit);
+    if (isPlain(arg.unit) && sameDimension(unit, unitOf('A'))) {
+      throw new FormulaError('A bare number beside a current is ambiguous. Give it a unit, as in "20 pA".');
+    }
     if (standard && isPlain(arg.unit)) return inUnit(arg, NO_UNIT);
     throw new FormulaError(`It adds or compares ${kindOf(a.unit)} and ${kindOf(b.unit)}.`);
   });

@@ -73,9 +73,7 @@ class Parser {
     let unit = '';
     for (let term; (term = this.peek(UNIT_TERM)) && parseUnit(unit + term); this.at += term.length) unit += term;
     if (unit) return unit;
-    throw new FormulaError(
-      `"${first}" is no known unit. Units look like ms, mV, nA or mS/cm2, and case matters; to multiply, write *.`,
-    );
+    throw new FormulaError(`"${first}" is no known unit (case matters; to multiply, write *).`);
   }
 
   private peek(pattern: RegExp): string | undefined {

@@ -1,5 +1,6 @@
-/** Warnings about settings that run, but give a poor answer. */
+/** Warnings about settings that run, but give a poor answer or none. */
 import type { Scope } from '../experiment/scope';
+import type { Timing } from '../experiment/timing';
 import { formatNumber } from '../format';
 import { compile } from '../formula/evaluate';
 import type { Problem } from '../problem';
@@ -28,11 +29,19 @@ function slowestGate(scope: Scope<NeuronSettings>): { name: string; tau: number 
   return slowest;
 }
 
-export function accuracyWarnings(scope: Scope<NeuronSettings>, dt: number): Problem[] {
+function stepWarnings(scope: Scope<NeuronSettings>, dt: number): Problem[] {
   if (dt > COARSE_STEP)
     return [{ path: 'dt', message: `A step of ${dt} ms is too coarse to follow a spike. Use 0.025 ms or less.` }];
   const { name, tau } = slowestGate(scope);
   if (scope.settings.precision === 'f64' || tau / dt <= STALLING_RATIO) return [];
   const message = `The gate ${name} has a time constant of ${formatNumber(tau)} ms, and in steps of ${dt} ms moves too little for f32 to follow. Use f64.`;
   return [{ path: 'precision', message }];
+}
+
+export function accuracyWarnings(scope: Scope<NeuronSettings>, { dt, steps }: Timing): Problem[] {
+  const late = [...scope.settings.stimuli.values()].filter(
+    ({ start }) => scope.isConstant(start) && scope.shared(start) > dt * steps,
+  );
+  const message = `It starts after the run ends at ${formatNumber(dt * steps, 9)} ms.`;
+  return [...stepWarnings(scope, dt), ...late.map(({ start }) => ({ path: start.path, message }))];
 }

@@ -22,8 +22,11 @@ function prepare(formula: Formula, path: string, scope: Scope): Formula {
     refuse(path, "Leave the units out: a gate's formulas work in mV and ms.");
   }
   const fixed = rewrite(formula, (node) => {
-    const parameter = node.kind === 'name' && node.name !== 'v' && scope.parameter(node.name);
-    return parameter && scope.isConstant(parameter) ? number(scope.shared(parameter)) : node;
+    if (node.kind !== 'name' || node.name === 'v') return node;
+    const parameter = scope.parameter(node.name);
+    const value = scope.isConstant(parameter) ? number(scope.shared(parameter)) : node;
+    // Rates are per ms.
+    return parameter.unit === 'Hz' ? call('div', value, number(1000)) : value;
   });
   return removeSingularities(fixed, 'v');
 }

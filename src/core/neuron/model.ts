@@ -20,7 +20,7 @@ function outline(scope: Scope<NeuronSettings>): Outline {
   const { settings, experiment } = scope;
   const timing = timingOf(scope, LARGEST_STEP);
   checkNeurons(scope, timing);
-  timing.warnings.push(...accuracyWarnings(scope, timing.dt));
+  timing.warnings.push(...accuracyWarnings(scope, timing));
 
   const word = settings.precision === 'f64' ? 8 : 4;
   const spreads = [...experiment.quantities.values()].filter(({ source }) => source.kind !== 'formula').length;

@@ -31,6 +31,10 @@ const gate = {
   type: 'object',
   label: 'Gate',
   help: 'Give `alpha` and `beta`, or `inf` and `tau`, as formulas in `v` (mV).',
+  forms: [
+    ['alpha', 'beta'],
+    ['inf', 'tau'],
+  ],
   fields: {
     power: {
       type: 'number',

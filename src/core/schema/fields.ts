@@ -44,6 +44,8 @@ export interface ObjectField extends Common {
   fields: Record<string, Field>;
   /** Starting points, named by the key `preset` or by a bare string in place of the object. */
   presets?: Record<string, JsonObject>;
+  /** Sets of keys that say the same thing in different ways. Giving one displaces the others of a preset. */
+  forms?: readonly (readonly string[])[];
 }
 
 /** An object whose `kind` says which keys it has. */

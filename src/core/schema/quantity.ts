@@ -18,11 +18,11 @@ export interface Amount {
 }
 
 /** Reports a formula's own error at a key. */
-export function withFormulaErrors<T>(path: string, text: string, read: () => T): T {
+export function withFormulaErrors<T>(path: string, text: string, read: () => T, advice = ''): T {
   try {
     return read();
   } catch (error) {
-    if (error instanceof FormulaError) refuse(path, `Cannot read ${quote(text)}. ${error.message}`);
+    if (error instanceof FormulaError) refuse(path, `Cannot read ${quote(text)}. ${error.message}${advice}`);
     throw error;
   }
 }
@@ -51,11 +51,19 @@ export function readAmount(field: NumberField, raw: Json | undefined, path: stri
   }
   if (typeof raw !== 'string') refuse(path, `Expected ${wanted(field)}, but found ${quote(raw)}.`);
 
-  const written = withFormulaErrors(path, raw, () => parseFormula(raw));
+  const written = withFormulaErrors(
+    path,
+    raw,
+    () => parseFormula(raw),
+    field.units[0] && ` This key takes ${wanted(field)}.`,
+  );
   const measured = withFormulaErrors(path, raw, () => measure(written, context));
   const bare = isPlain(measured.unit);
   const unit = bare ? field.units[0] : field.units.find((option) => sameDimension(unitOf(option), measured.unit));
   if (unit === undefined) refuse(path, `${quote(raw)} is ${kindOf(measured.unit)}, but this needs ${wanted(field)}.`);
+
+  if (bare && unit === 'deg' && /\bpi\b/.test(raw))
+    refuse(path, `${quote(raw)} looks like radians. Give degrees, as in "90 deg".`);
 
   let formula = inUnit(measured, bare ? NO_UNIT : unitOf(unit));
   if (namesIn(formula).length === 0) {

@@ -135,7 +135,16 @@ export class Reader {
         const at = joinPath(path, name);
         if (!NAME.test(name))
           refuse(at, 'A name starts with a letter, followed by up to 63 letters, digits or underscores.');
-        return [name, this.any(field.entry, raw[name], at)];
+        try {
+          return [name, this.any(field.entry, raw[name], at)];
+        } catch (error) {
+          const twin = names.slice(0, names.indexOf(name)).find((other) => other.toLowerCase() === name.toLowerCase());
+          if (!twin || !(error instanceof InputError)) throw error;
+          throw new InputError([
+            { path: at, message: `Names are case-sensitive. Did you mean "${twin}"?` },
+            ...error.problems,
+          ]);
+        }
       }),
     );
   }

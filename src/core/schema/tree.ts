@@ -44,10 +44,22 @@ export function valueAt(root: Json | undefined, path: string): Json | undefined 
   return path.split('.').reduce(childOf, root);
 }
 
-function merge(base: Json | undefined, over: Json | undefined): Json | undefined {
+/** The set of keys, among an object's `forms`, that a value uses. */
+export function formOf(field: Field | undefined, value: Json | undefined): readonly string[] | undefined {
+  return field?.type === 'object'
+    ? field.forms?.find((keys) => keys.some((key) => childOf(value, key) !== undefined))
+    : undefined;
+}
+
+function merge(field: Field | undefined, base: Json | undefined, over: Json | undefined): Json | undefined {
   if (!isObject(base) || !isObject(over)) return over === undefined ? base : over;
-  const keys = [...Object.keys(base), ...Object.keys(over)];
-  return Object.fromEntries(keys.map((key) => [key, merge(own(base, key), own(over, key))]));
+  const [baseForm, overForm] = [formOf(field, base), formOf(field, over)];
+  const displaced = (overForm && overForm !== baseForm && baseForm) || [];
+  const keys = [...Object.keys(base), ...Object.keys(over)].filter(
+    (key) => !displaced.includes(key) || over[key] !== undefined,
+  );
+  const fields = field ? childFields(field, base) : {};
+  return Object.fromEntries(keys.map((key) => [key, merge(own(fields, key), own(base, key), own(over, key))]));
 }
 
 /** Writes presets out and adds defaults. */
@@ -55,7 +67,7 @@ export function fill(field: Field, given: Json | undefined): Json | undefined {
   let value = given === undefined ? field.default : given;
   if (field.type === 'object' && field.presets) {
     if (typeof value === 'string') value = { preset: value };
-    if (isObject(value)) value = merge({ preset: value.preset, ...own(field.presets, value.preset) }, value);
+    if (isObject(value)) value = merge(field, { preset: value.preset, ...own(field.presets, value.preset) }, value);
   }
   if (!isObject(value)) return value;
   const object = value;

@@ -115,7 +115,10 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
   }
 
   private traces(plan: NeuronPlan): View['traces'] {
-    const { variables, ring, first, end } = present(this.history, 'the history');
+    const { variables, ring, first, end: sampled } = present(this.history, 'the history');
+    // Nothing is shown from after a divergence.
+    const sound = present(this.current, 'the plan').events.diverged.get(0)?.step ?? Infinity;
+    const end = Math.max(Math.min(sampled, Math.floor(sound / plan.sampleEvery) + 1), first);
     const time = new Float64Array(end - first).map((_, i) => stepOfSample(plan, first + i) * plan.dt);
     const values = variables.map((name, variable) => {
       const trace = new Float32Array(time.length);

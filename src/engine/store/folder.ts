@@ -7,6 +7,7 @@ import { InputError, messageOf } from '../../core/problem';
 const WORK_FOLDER = '.unfinished';
 /** It is removed first and written last, so a folder that has it is complete. */
 export const RECORD_FILE = 'run.json';
+export const EXPERIMENT_FILE = 'experiment.json';
 const PLAIN_FILE = /^(probes\/)?[A-Za-z]\w*\.(csv|json)$/;
 
 /** The folder holds results, and replacing them was not asked for. */
@@ -46,6 +47,11 @@ export class ResultFolder {
   }
 
   static check(path: string, files: string[], force: boolean): void {
+    if (existsSync(join(path, EXPERIMENT_FILE)) && !existsSync(join(path, RECORD_FILE))) {
+      throw new InputError(
+        problem(path, `The results would replace ${EXPERIMENT_FILE}, which no run wrote. Choose another folder.`),
+      );
+    }
     const present = [RECORD_FILE, ...files].find((file) => existsSync(join(path, file)));
     if (present && !force)
       throw new OccupiedError(

@@ -5,13 +5,13 @@ import {
   isObject,
   joinPath,
   own,
-  type Field,
   type Json,
+  type ObjectField,
   type RecordField,
   type VariantField,
 } from '../../core/schema/fields';
-import { childFields, childOf, valueAt } from '../../core/schema/tree';
-import { choicesAt, startsOpen, templateAt } from '../neuron/forms';
+import { childFields, childOf, formOf, valueAt } from '../../core/schema/tree';
+import { choicesAt, inOtherForm, startsOpen, templateAt } from '../neuron/forms';
 import { clearRefusal, edit, refuseEdit, useDocument } from '../state/document';
 import { Button, Select, TextInput } from '../ui/controls';
 import { NumberRow } from './NumberRow';
@@ -77,14 +77,42 @@ function KindRow({ field, path, value }: FieldProps<VariantField>) {
   );
 }
 
+/** Switches an object between sets of keys that say the same thing. */
+function FormRow({ field, path, value }: FieldProps<ObjectField>) {
+  const options = (field.forms ?? []).map((keys) => [keys[0], keys.join(' and ')] as const);
+  const written = useDocument(({ json }) => valueAt(json, path));
+  const change = (): void => void edit(path, inOtherForm(value, written));
+  return (
+    <Row field={{ ...field, label: 'Given as' }} path={`${path}.form`}>
+      <Select label={`${path} form`} value={formOf(field, value)?.[0] ?? ''} options={options} onChange={change} />
+    </Row>
+  );
+}
+
 function Children({ field, path, value }: FieldProps) {
+  const form = formOf(field, value);
+  const unused = field.type === 'object' ? field.forms?.filter((keys) => keys !== form).flat() : undefined;
   return (
     <>
       {field.type === 'variant' && <KindRow field={field} path={path} value={value} />}
-      {Object.entries(childFields(field, value)).map(([key, child]) => (
-        <FieldView key={key} field={child} path={joinPath(path, key)} value={childOf(value, key)} />
-      ))}
+      {field.type === 'object' && form && <FormRow field={field} path={path} value={value} />}
+      {Object.entries(childFields(field, value))
+        .filter(([key]) => !unused?.includes(key))
+        .map(([key, child]) => (
+          <FieldView key={key} field={child} path={joinPath(path, key)} value={childOf(value, key)} />
+        ))}
     </>
+  );
+}
+
+/** A list that only the file can edit is at least shown to be there. */
+function ListRow({ field, path, value }: FieldProps) {
+  if (!Array.isArray(value) || value.length === 0) return null;
+  return (
+    <Row field={field} path={path}>
+      <span title={JSON.stringify(value).slice(0, 1000)}>{value.length} in the file</span>
+      <Button icon={Trash2} className="quiet" label={`Remove the ${path}`} onClick={() => edit(path, undefined)} />
+    </Row>
   );
 }
 
@@ -191,7 +219,7 @@ function Control({ field, path, value }: FieldProps) {
 }
 
 export function FieldView({ field, path, value }: FieldProps) {
-  if (field.type === 'raw') return null;
+  if (field.type === 'raw') return <ListRow field={field} path={path} value={value} />;
   if (field.type === 'number') return <NumberRow field={field} path={path} value={value} />;
   if (field.type === 'record') return <RecordView field={field} path={path} value={value} />;
   if (field.type === 'object' || field.type === 'variant') return <Children field={field} path={path} value={value} />;

@@ -80,11 +80,12 @@ function Raster({ span }: { span: number }) {
   const { populations } = useWatched();
   const shown = useFeed(({ frame }) => frame?.view.raster.cells ?? 0);
   const total = useFeed(({ frame }) => frame?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 0);
-  const design = useCallback(() => rasterDesign(span), [span]);
+  const several = populations.length > 1;
+  const design = useCallback(() => rasterDesign(span, several), [span, several]);
   return (
     <Plot label="Raster" design={design}>
       <b>Spikes</b>
-      {populations.length > 1 ? (
+      {several ? (
         <Legend entries={legendOf(populations, 0)} />
       ) : (
         shown < total && (

@@ -54,7 +54,7 @@ export function traceDesign({ names, colours, label, least, span, withTime }: Tr
   };
 }
 
-export function rasterDesign(span: number): PlotDesign {
+export function rasterDesign(span: number, several: boolean): PlotDesign {
   let latest: Frame | undefined;
   const cells = (): number => latest?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 1;
   const colours = [0, 1, 2, 3, 4, 5].map(seriesColour);
@@ -93,7 +93,10 @@ export function rasterDesign(span: number): PlotDesign {
         x: { time: false, range: () => (latest ? timeRange(latest, span) : [0, span]) },
         y: { range: () => [-0.5, cells() - 0.5] },
       },
-      axes: [timeAxis(true), axis('cell', { ...VALUE_AXIS, space: 30, incrs: whole, values })],
+      axes: [
+        timeAxis(true),
+        axis(several ? 'cell, counted over all' : 'cell', { ...VALUE_AXIS, space: 30, incrs: whole, values }),
+      ],
       series: [{}, { paths: () => null, points: { show: false } }],
       hooks: { draw: [drawSpikes] },
     },

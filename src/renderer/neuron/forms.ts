@@ -1,12 +1,16 @@
 /** What the inspector needs to know of neurons beyond their schema. */
 import type { Experiment } from '../../core/experiment/experiment';
+import { Scope } from '../../core/experiment/scope';
 import type { NeuronSettings } from '../../core/neuron/schema';
 import { variablesOf } from '../../core/neuron/variables';
-import type { JsonObject } from '../../core/schema/fields';
+import { isObject, type Json, type JsonObject } from '../../core/schema/fields';
+import { childOf } from '../../core/schema/tree';
 import { useDocument } from '../state/document';
 
 /** Those that are changed most, and so stand first. */
 export const LEADING_KEYS = ['parameters', 'stimuli', 'temperature', 'populations'];
+
+const SAMPLE_CELLS = 32;
 
 const STIMULI: Record<string, JsonObject> = {
   step: { amplitude: 10 },
@@ -43,10 +47,25 @@ export function choicesAt(experiment: Experiment, path: string): string[] | unde
   return population ? variablesOf(population).map((variable) => variable.name) : undefined;
 }
 
-/** The fewest cells of a population that its probes need. */
-export function cellsProbed(experiment: Experiment): number {
-  const cells = [...(experiment.settings as NeuronSettings).probes.values()].flatMap(({ cell }) =>
-    cell === 'all' ? 0 : cell,
+/** The same gate by its other pair of formulas, with whatever else the file gives for it. */
+export function inOtherForm(gate: Json | undefined, written: Json | undefined): JsonObject {
+  const keys = ['alpha', 'beta', 'inf', 'tau'];
+  const [alpha, beta, inf, tau] = keys.map((key) => `(${JSON.stringify(childOf(gate, key) ?? 1).replaceAll('"', '')})`);
+  const rest = Object.fromEntries(
+    Object.entries(isObject(written) ? written : {}).filter(([key]) => !keys.includes(key)),
   );
-  return cells.reduce((most, cell) => Math.max(most, cell), 0) + 1;
+  if (childOf(gate, 'alpha') === undefined) return { ...rest, alpha: `${inf}/${tau}`, beta: `(1-${inf})/${tau}` };
+  return { ...rest, inf: `${alpha}/(${alpha}+${beta})`, tau: `1/(${alpha}+${beta})` };
+}
+
+/** Cells that stand for a population in a sweep: one where all are alike, a sample where they differ. */
+export function cellsForSweep(experiment: Experiment): number | undefined {
+  const { populations, stimuli, probes } = experiment.settings as NeuronSettings;
+  const differ =
+    [...experiment.quantities.values()].some(({ source }) => source.kind !== 'formula') ||
+    [...stimuli.values()].some(({ kind }) => kind === 'noise');
+  const probed = [...probes.values()].flatMap(({ cell }) => (cell === 'all' ? 0 : cell));
+  const count = probed.reduce((most, cell) => Math.max(most, cell + 1), differ ? SAMPLE_CELLS : 1);
+  const scope = new Scope(experiment);
+  return [...populations.values()].every(({ size }) => scope.shared(size) > count) ? count : undefined;
 }

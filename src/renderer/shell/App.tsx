@@ -44,7 +44,7 @@ export function App() {
           <Examples />
         </Panel>
         <Separator />
-        <Panel minSize={480}>
+        <Panel minSize={620}>
           <Group orientation="vertical">
             <Panel minSize={160}>
               <Guarded name="3D view">
@@ -58,7 +58,7 @@ export function App() {
           </Group>
         </Panel>
         <Separator />
-        <Panel defaultSize={330} minSize={290} maxSize={600} groupResizeBehavior="preserve-pixel-size">
+        <Panel defaultSize={340} minSize={290} maxSize={600} groupResizeBehavior="preserve-pixel-size">
           <Guarded name="inspector">
             <Inspector />
           </Guarded>

@@ -2,10 +2,12 @@
 import { create } from 'zustand';
 import { EXAMPLES } from '../../core/examples';
 import { editText } from '../../core/experiment/edit';
+import type { Axis } from '../../core/experiment/experiment';
 import { loadExperiment, type Loaded } from '../../core/experiment/load';
 import { parseSource } from '../../core/experiment/source';
 import { InputError, type Problem } from '../../core/problem';
 import type { Json } from '../../core/schema/fields';
+import { valueAt } from '../../core/schema/tree';
 
 interface Reading {
   text: string;
@@ -13,6 +15,8 @@ interface Reading {
   json: Json;
   /** The experiment without its sweep: what the live view runs. */
   single: Loaded & { text: string };
+  /** The file's own values do not run, so the sweep's first point stands in. */
+  needsSweep: boolean;
 }
 
 interface DocumentState extends Reading {
@@ -26,26 +30,34 @@ interface DocumentState extends Reading {
   refusal?: Problem;
 }
 
-function read(text: string): Reading {
+/** Without `lenient`, the file's own values must agree with each other even where its sweep replaces them. */
+function read(text: string, lenient: boolean): Reading {
   const whole = loadExperiment(text);
-  const { axes } = whole.experiment;
+  const { axes, filled } = whole.experiment;
   const json = parseSource(text).value;
-  if (axes.length === 0) return { text, json, single: { ...whole, text } };
-  const unswept = editText(text, 'sweep', undefined);
-  try {
-    return { text, json, single: { ...loadExperiment(unswept), text: unswept } };
-  } catch {
-    // The file leaves a value to its sweep, so the first point stands in.
-    const first = axes.reduce(
+  const withFirstValues = (of: Axis[]): Reading['single'] => {
+    const first = of.reduce(
       (edited, { path, values, unit }) => editText(edited, path, unit ? `${values[0]} ${unit}` : values[0]),
-      unswept,
+      editText(text, 'sweep', undefined),
     );
-    return { text, json, single: { ...loadExperiment(first), text: first } };
+    return { ...loadExperiment(first), text: first };
+  };
+  if (axes.length === 0) return { text, json, needsSweep: false, single: { ...whole, text } };
+  try {
+    return {
+      text,
+      json,
+      needsSweep: false,
+      single: withFirstValues(axes.filter(({ path }) => valueAt(filled, path) === undefined)),
+    };
+  } catch (error) {
+    if (!lenient) throw error;
+    return { text, json, needsSweep: true, single: withFirstValues(axes) };
   }
 }
 
 const fresh = (name: string, text: string, hasFile: boolean) => ({
-  ...read(text),
+  ...read(text, true),
   name,
   hasFile,
   savedText: text,
@@ -64,15 +76,18 @@ export function replaceDocument(name: string, text: string, hasFile: boolean): v
 /** Sets a value, or removes it. Returns whether the edit was taken. */
 export function edit(path: string, value: Json | undefined): boolean {
   try {
-    useDocument.setState({ ...read(editText(useDocument.getState().text, path, value)), refusal: undefined });
+    const { text, needsSweep } = useDocument.getState();
+    useDocument.setState({ ...read(editText(text, path, value), needsSweep), refusal: undefined });
     return true;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const [problem] = error.problems;
+    const broken = value === undefined && problem.path.endsWith('.target');
     const elsewhere = problem.path.startsWith('sweep')
       ? 'This would break the sweep; change or remove that in its tab'
       : problem.path;
-    refuseEdit(path, problem.path === path ? problem.message : `${elsewhere}: ${problem.message}`);
+    if (broken) refuseEdit(path, `${problem.path} still names it. Change or remove that first.`);
+    else refuseEdit(path, problem.path === path ? problem.message : `${elsewhere}: ${problem.message}`);
     return false;
   }
 }

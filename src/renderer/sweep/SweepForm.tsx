@@ -13,7 +13,8 @@ function AxisRow({ axis, index }: { axis: AxisDraft; index: number }) {
   const experiment = useDocument(({ single }) => single.experiment);
   const axes = useSweep(({ draft }) => draft.axes);
   const set = (next: AxisDraft): void => change({ axes: axes.with(index, next) });
-  const paths = [...new Set([...sweepable(experiment).map(({ path }) => path), axis.path])];
+  const quantities = sweepable(experiment);
+  const paths = [...new Set([...quantities.map(({ path }) => path), axis.path])];
   const input = (key: 'from' | 'to' | 'count', label: string) => (
     <label>
       <span className="muted">{label}</span>
@@ -33,7 +34,17 @@ function AxisRow({ axis, index }: { axis: AxisDraft; index: number }) {
           label={`Axis ${index + 1}`}
           value={axis.path}
           options={paths.map((path) => [path, shortName(path)] as const)}
-          onChange={(path) => set(axisFor(experiment, present(experiment.quantities.get(path), path)))}
+          onChange={(path) =>
+            set(
+              axisFor(
+                experiment,
+                present(
+                  quantities.find((quantity) => quantity.path === path),
+                  path,
+                ),
+              ),
+            )
+          }
         />
         {axes.length > 1 && (
           <Button

@@ -12,6 +12,9 @@ import { useSweep } from './state';
 const colourOf = (index: number, count: number): string =>
   count > 1 ? interpolateViridis(0.2 + (0.7 * index) / (count - 1)) : seriesColour(0);
 const LOG_SCALE: object = { distr: 3 };
+const LOG_TICKS: uPlot.Axis = {
+  filter: (_, ticks) => ticks.map((tick) => (/^[13]e/.test(tick.toExponential(0)) ? tick : null)),
+};
 const measureLabel = (name: string): string =>
   name
     .replace(/_Hz$/, ' (Hz)')
@@ -36,6 +39,7 @@ function design(
   };
   return {
     options: {
+      padding: [6, 22, 0, 0],
       cursor: { y: false, drag: { x: false } },
       hooks: { setCursor: [setCursor] },
       scales: {
@@ -47,7 +51,7 @@ function design(
         y: { range: (_plot, _min, max: number | null) => uPlot.rangeNum(0, Math.max(max ?? 1, 1), 0.05, true) },
       },
       axes: [
-        axis(labelWithUnit(shortName(x.path), x.unit), { size: 22 }),
+        axis(labelWithUnit(shortName(x.path), x.unit), { size: 22, ...(isLogarithmic(x) && LOG_TICKS) }),
         axis(measureLabel(measures[measure]), { size: 50, space: 30 }),
       ],
       series: [

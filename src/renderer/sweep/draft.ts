@@ -2,10 +2,11 @@
 import type { Experiment } from '../../core/experiment/experiment';
 import { Scope } from '../../core/experiment/scope';
 import { formatNumber } from '../../core/format';
-import { isObject, type Json, type JsonObject, type Quantity } from '../../core/schema/fields';
+import { number } from '../../core/formula/tree';
+import { isObject, type Json, type JsonObject, type NumberField, type Quantity } from '../../core/schema/fields';
 import { childOf } from '../../core/schema/tree';
 import { literalOf, toJson } from '../inspector/amounts';
-import { cellsProbed } from '../neuron/forms';
+import { cellsForSweep } from '../neuron/forms';
 
 export interface AxisDraft {
   path: string;
@@ -39,15 +40,20 @@ export function axisFor(experiment: Experiment, quantity: Quantity): AxisDraft {
       : [0, 2 * now || 1];
   const show = (value: number): string =>
     formatNumber(field.integer ? Math.ceil(value) : Math.min(value, field.max), 9);
-  const count = field.integer ? 2 : 51;
+  const count = field.integer ? 2 : field.shapes ? 4 : 51;
   return { path, unit, from: show(from), to: show(to), count: String(count), log: false };
 }
 
 /** Paths that can be swept, those of stimuli first. */
-export function sweepable({ quantities }: Experiment): Quantity[] {
+export function sweepable(experiment: Experiment): Quantity[] {
+  const { quantities, model } = experiment;
+  // A time step that the file leaves out can be swept around the one that was chosen.
+  const field = model.schema.fields.dt as NumberField;
+  const formula = number(model.outline(new Scope(experiment)).dt);
+  const dt: Quantity = { path: 'dt', field, unit: model.timeUnit, source: { kind: 'formula', formula } };
   const rank = ({ path, field }: Quantity): number =>
     path.startsWith('stimuli.') ? (field.usual ? 0 : 1) : path.startsWith('parameters.') ? 1 : 2;
-  return [...quantities.values()].sort((a, b) => rank(a) - rank(b));
+  return [...quantities.values(), ...(quantities.has('dt') ? [] : [dt])].sort((a, b) => rank(a) - rank(b));
 }
 
 /** `json` is the experiment as written, and `experiment` the same without its sweep. */
@@ -56,7 +62,7 @@ export function draftOf(json: Json, experiment: Experiment): Draft {
     .flat()
     .flatMap((group) => (isObject(group) ? Object.entries(group) : []));
   if (given.length === 0)
-    return { axes: [axisFor(experiment, sweepable(experiment)[0])], cells: String(cellsProbed(experiment)) };
+    return { axes: [axisFor(experiment, sweepable(experiment)[0])], cells: String(cellsForSweep(experiment) ?? '') };
 
   const sizes = given.filter(
     ([path, values]) =>
@@ -68,7 +74,7 @@ export function draftOf(json: Json, experiment: Experiment): Draft {
   const axes = given
     .filter((axis) => !capped || !sizes.includes(axis))
     .map(([path, values]): AxisDraft => {
-      const unit = experiment.quantities.get(path)?.unit ?? '';
+      const unit = sweepable(experiment).find((quantity) => quantity.path === path)?.unit ?? '';
       const text = (key: string): string => {
         const value = childOf(values, key);
         const literal = literalOf(value);

@@ -1,0 +1,67 @@
+import { describe, expect, test } from 'vitest';
+import { editText } from '../../src/core/experiment/edit';
+import { Scope } from '../../src/core/experiment/scope';
+import { functionOf } from '../../src/core/formula/evaluate';
+import { planNeurons } from '../../src/core/neuron/plan';
+import { load, problemsOf } from '../support/problems';
+
+const squid = (cell = {}, keys = {}) => ({
+  model: 'neuron',
+  duration: 10,
+  dt: 0.01,
+  populations: { cells: { cell: { preset: 'squid', ...cell } } },
+  ...keys,
+});
+const withN = (n, keys = {}) => squid({ channels: { k: { gates: { n } } } }, keys);
+const driven = (drive, keys = {}) =>
+  squid({}, { stimuli: { drive: { kind: 'step', target: 'cells', amplitude: 1, ...drive } }, ...keys });
+const gateN = (experiment) => planNeurons(new Scope(load(experiment).experiment)).groups[0].channels[1].gates[0];
+
+test('a frequency in a gate formula is a rate per ms', () => {
+  expect(functionOf(gateN(withN({ alpha: 'f' }, { parameters: { f: '40 Hz' } })).opening)(0)).toBe(0.04);
+});
+
+test("inf and tau displace a preset's alpha and beta, also when the filled file is read again", () => {
+  const experiment = withN({ inf: 0.5, tau: 4 });
+  for (const { rate, power } of [gateN(experiment), gateN(load(experiment).experiment.filled)]) {
+    expect([functionOf(rate)(0), power]).toEqual([0.25, 4]);
+  }
+});
+
+test.each([
+  [driven({ amplitude: 'I + 20' }, { parameters: { I: '100 pA' } }), /ambiguous/],
+  [driven({ kind: 'sine', frequency: 5, phase: 'pi/2' }), /radians/],
+  [squid({}, { temperature: '10 mV', sweep: { temperature: [5, 6] } }), /is a voltage/],
+  [squid({}, { temperature: '310 K' }), /takes a temperature \(degC\)/],
+  [squid({ channels: { Na: { gmax: 1 } } }), /Did you mean "na"/],
+])('refuses what would be misread: %#', (experiment, message) => {
+  expect(problemsOf(experiment)[0].message).toMatch(message);
+});
+
+test.each([
+  [driven({ start: 11 }), /starts after the run ends/],
+  [squid({}, { changes: [{ step: 1001, set: { temperature: 9 } }] }), /ends at step 1000/],
+  [squid({}, { changes: [{ step: 5, set: { 'populations.cells.cell.v0': -60 } }] }), /time 0 only/],
+  [squid({}, { changes: [{ step: 5, set: { temperature: 9 } }], sweep: { dt: [0.01, 0.02] } }), /move with dt/],
+])('warns of what would not act as it seems to: %#', (experiment, message) => {
+  expect(load(experiment).warnings).toMatchObject([{ message: expect.stringMatching(message) }]);
+});
+
+describe('an edit of the text', () => {
+  const text =
+    '{\n  // Why.\n  "model": "neuron",\n  "duration": 10, // How long.\n  "populations": { "cells": { "cell": "squid" } },\n}';
+
+  test('changes one value, and nothing around it', () => {
+    expect(editText(text, 'duration', '1 s')).toBe(text.replace('10', '"1 s"'));
+  });
+
+  test("reaches into a preset's name, and keeps the comments", () => {
+    const edited = editText(text, 'populations.cells.cell.channels.na.gmax', 60);
+    expect(edited).toMatch(/\/\/ Why\.[^]*\/\/ How long\./);
+    expect(load(edited).experiment.filled.populations.cells.cell.channels.na).toMatchObject({ gmax: 60, reversal: 50 });
+  });
+
+  test('drops the duration when steps are given', () => {
+    expect(load(editText(text, 'steps', 7)).shapes[0].outline.steps).toBe(7);
+  });
+});
