@@ -5,6 +5,6 @@ export default defineConfig({
   // jsonc-parser's CommonJS build cannot be bundled.
   main: { resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } } },
   // A sandboxed preload script cannot be a module.
-  preload: { build: { rollupOptions: { output: { format: 'cjs', entryFileNames: '[name].cjs' } } } },
+  preload: { build: { rolldownOptions: { output: { format: 'cjs', entryFileNames: '[name].cjs' } } } },
   renderer: { plugins: [react()], build: { minify: true, chunkSizeWarningLimit: 2000 } },
 });

@@ -29,7 +29,10 @@ export async function cpuBench(): Promise<void> {
   report('30,002 cells, one thread, M cell-steps/s', summarise(rates.one, 1e-6));
   report('The same in f64', summarise(rates.wide, 1e-6));
   report('Two threads against one', summarise(ratios(rates.two, rates.one)));
-  if (!PYTHON) return report('NEURON', 'not installed (Debian: python3-neuron)');
+  if (!PYTHON) {
+    report('NEURON', 'not installed (Debian: python3-neuron)');
+    return;
+  }
   report('NEURON, one thread, M cell-steps/s', summarise(rates.neuron, 1e-6));
   report('One thread against NEURON', summarise(ratios(rates.one, rates.neuron)));
   report('The same in f64', summarise(ratios(rates.wide, rates.neuron)));

@@ -43,8 +43,8 @@ async function watched(engine: Engine, cells: number): Promise<{ steps: number; 
 export function gpuBench(): Promise<void> {
   return withEngine(undefined, async (engine) => {
     const gpu = (await engine.devices.gpus()).at(0);
-    if (!gpu || gpu.software) return report('GPU', 'no hardware adapter');
-    report('GPU', gpu.name);
+    report('GPU', gpu?.software === false ? gpu.name : 'no hardware adapter');
+    if (!gpu || gpu.software) return;
     const { api } = await engine.devices.open(gpu);
     const stepRate = async (cells: number): Promise<number> =>
       (await api.measure(standardCells(cells), SECONDS)).stepsPerSecond;

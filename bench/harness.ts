@@ -9,7 +9,7 @@ import { standardCells } from '../src/engine/devices/costs';
 
 export const ROUNDS = 5;
 
-export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
+const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** The median, with the least and the greatest. */
 export function summarise(values: number[], scale = 1): string {

@@ -1,7 +1,7 @@
 import { formatNumber } from '../src/core/format';
 import { cellsFor, report, wholeRun } from './harness';
 
-/** Peak resident memory of the command's process, which has the CPU's threads and the writer, but not a GPU's process. */
+/** Peak resident memory of the command's own process: the CPU's threads and the writer, but not a GPU's process. */
 export async function memoryBench(device: string): Promise<void> {
   const probes = { v: { target: 'cells', cell: 'all' }, first: { target: 'cells' } };
   const peaks: number[] = [];

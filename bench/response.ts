@@ -18,7 +18,8 @@ function pause(engine: Engine, cells: number, device: string): Promise<number> {
       frame({ playing }) {
         if (!playing) {
           live.stop();
-          return resolve(performance.now() - asked);
+          resolve(performance.now() - asked);
+          return;
         }
         live.frameDrawn();
         if (++frames !== 30) return;

@@ -33,7 +33,7 @@ export function suggest(word: string, known: readonly string[]): string {
   const ranked = known
     .map((option) => ({ option, cost: distance(word.slice(0, 200).toLowerCase(), option.toLowerCase()) }))
     .sort((a, b) => a.cost - b.cost);
-  const best = ranked[0];
+  const best = ranked.at(0);
   if (!best) return 'There are none.';
   if (best.cost <= Math.max(1, Math.min(word.length, best.option.length) / 2.5))
     return `Did you mean "${best.option}"?`;

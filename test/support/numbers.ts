@@ -5,7 +5,7 @@ export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / 
 export const largest = (values) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
 export const differences = (values) => values.slice(1).map((value, i) => value - values[i]);
 
-export function covariance(a, b) {
+function covariance(a, b) {
   const [meanA, meanB] = [mean(a), mean(b)];
   return mean(a.map((value, i) => (value - meanA) * (b[i] - meanB)));
 }

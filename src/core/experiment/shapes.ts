@@ -1,4 +1,6 @@
+import { formatCount } from '../format';
 import type { Outline } from '../model';
+import { refuse } from '../problem';
 import type { Experiment } from './experiment';
 import { dependenciesOf, Scope } from './scope';
 
@@ -8,11 +10,20 @@ export interface Shape {
   outline: Outline;
 }
 
-function groupPoints({ quantities, axes, points }: Experiment): Uint32Array[] {
+/** Each shape is checked and set up on its own, and again after each change. */
+const MAX_SETUPS = 20_000;
+
+function groupPoints({ quantities, axes, points, changes }: Experiment): Uint32Array[] {
   const shaping = new Set<string>();
   for (const quantity of quantities.values()) if (quantity.field.shapes) dependenciesOf(quantities, quantity, shaping);
   const shapeAxes = axes.filter(({ path }) => shaping.has(path));
   const count = shapeAxes.reduce((product, { values }) => product * values.length, 1);
+  if (count * (changes.length + 1) > MAX_SETUPS) {
+    refuse(
+      count > 1 ? 'sweep' : 'changes',
+      `This needs ${formatCount(count * (changes.length + 1))} set-ups: one for each size or length of run, and again at each change. The limit is ${formatCount(MAX_SETUPS)}.`,
+    );
+  }
   const each = points / count;
   const ordered = new Uint32Array(points);
   const filled = new Uint32Array(count);

@@ -8,7 +8,7 @@ import { valueAt } from '../schema/tree';
 import type { Axis } from './experiment';
 import { amountInFile, numberFieldAt, overlap, readOverride, type Base } from './overrides';
 
-export const MAX_POINTS = 1_000_000;
+const MAX_POINTS = 1_000_000;
 
 const COUNT: NumberField = {
   type: 'number',

@@ -3,7 +3,7 @@ import { asciiUnits, parseUnit } from '../units';
 import { FUNCTIONS } from './evaluate';
 import { call, FormulaError, number, type Formula } from './tree';
 
-export const MAX_FORMULA_LENGTH = 1000;
+const MAX_FORMULA_LENGTH = 1000;
 
 const NUMBER = /(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?/y;
 const NAME = /[A-Za-z][A-Za-z0-9_]*/y;

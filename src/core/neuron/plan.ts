@@ -61,7 +61,7 @@ export interface Recording {
   sampling?: { every: number; tail: number };
 }
 
-export function recordingOf({ probes, record }: NeuronSettings): Recording {
+function recordingOf({ probes, record }: NeuronSettings): Recording {
   return { probes: [...probes.values()], spikeStride: () => (record.spikes ? 1 : 0) };
 }
 

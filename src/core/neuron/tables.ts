@@ -4,7 +4,7 @@ import { withUnit, type Column, type Table } from '../model';
 import type { NeuronSettings, Probe } from './schema';
 import { variablesOf } from './variables';
 
-export const SPIKES_FILE = 'spikes.csv';
+const SPIKES_FILE = 'spikes.csv';
 const POINT: Column = { name: 'point', type: 'integer' };
 const TIME: Column = { name: 'time_ms', type: 'f64' };
 const CELL: Column = { name: 'cell', type: 'integer' };

@@ -19,7 +19,7 @@ export type Library = Map<string, Definition>;
  * Reads an .eq file. A definition is `name(a, b) = formula` or `name = formula` at the start of a line.
  * Indented lines below it define its local names, in any order. `#` starts a comment.
  */
-export function parseLibrary(text: string): Library {
+function parseLibrary(text: string): Library {
   const library: Library = new Map();
   let current: Definition | undefined;
   for (const line of text.replace(/#.*/g, '').split(/\r?\n/)) {

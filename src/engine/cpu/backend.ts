@@ -7,7 +7,7 @@ import { TaskRunner, type HelperRequest, type Tasks, type Workload } from './tas
 
 const PAGE = 2 ** 16;
 /** Addresses stay positive as 32-bit integers. */
-export const MAX_CPU_BYTES = 2 ** 31 - PAGE;
+const MAX_CPU_BYTES = 2 ** 31 - PAGE;
 /** Memory is only freed once every thread has collected it, so small ones are used again. */
 const POOLED_BYTES = 2 ** 28;
 

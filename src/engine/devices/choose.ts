@@ -14,7 +14,7 @@ function refuseDevice(message: string): never {
   throw new InputError([{ path: '', source: '--device', message }]);
 }
 
-export function solveSeconds({ shapes }: Work, { step, laneStep }: Cost): number {
+function solveSeconds({ shapes }: Work, { step, laneStep }: Cost): number {
   return shapes.reduce(
     (sum, { points, outline }) =>
       sum + outline.steps * outline.weight * Math.max(step, points.length * outline.lanes * laneStep),

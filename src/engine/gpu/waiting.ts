@@ -2,6 +2,8 @@ import { setTimeout } from 'node:timers/promises';
 
 /** The share of a batch's expected time that is slept through. Below 1, so that too long an estimate corrects itself. */
 const SLEPT_SHARE = 0.85;
+/** The estimate rises slowly, so that one stall of the host does not make it oversleep. */
+const MAX_RISE = 1.15;
 const SLEEP_MS = { least: 2, most: 20 };
 
 /**
@@ -18,7 +20,8 @@ export class Waiter {
     if (sleep >= SLEEP_MS.least) await setTimeout(sleep);
     const result = await read();
     this.lastFinished = performance.now();
-    this.msPerStep = (this.lastFinished - began) / Math.max(steps, 1);
+    const measured = (this.lastFinished - began) / Math.max(steps, 1);
+    this.msPerStep = this.msPerStep > 0 ? Math.min(measured, MAX_RISE * this.msPerStep) : measured;
     return result;
   }
 }

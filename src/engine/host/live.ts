@@ -175,7 +175,7 @@ export class LiveSession {
     const view = viewer.take(batch);
     if (!view) return;
     this.stale ||= !this.drawn;
-    if (!this.drawn || !this.run || !this.applied) return;
+    if (!this.drawn || this.stopped || !this.run || !this.applied) return;
     this.drawn = false;
     const { steps, dt } = this.run.stepper.plan;
     const { resets, playing, repeat } = this.applied;
