@@ -2,6 +2,7 @@ import { delimiter } from 'node:path';
 import { messageOf } from '../../core/problem';
 import type { Adapter } from '../host/protocol';
 import { GpuBackend } from './backend';
+import { calmPolling } from './polling';
 
 /** Where a card is offered through several APIs, the first of these wins. */
 const BACKENDS = ['metal', 'd3d12', 'vulkan'];
@@ -11,6 +12,7 @@ const DISCRETE = /nvidia|geforce|quadro|tesla|radeon (rx|pro)|instinct|\barc\b/i
 async function dawn(options: string[]): Promise<GPU> {
   const { create, globals } = await import('webgpu');
   Object.assign(globalThis, globals);
+  calmPolling();
   return create(options);
 }
 

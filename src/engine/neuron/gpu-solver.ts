@@ -1,7 +1,6 @@
 import type { NeuronPlan } from '../../core/neuron/plan';
 import type { BindingKind, GpuBackend, Program } from '../gpu/backend';
 import { Staging } from '../gpu/staging';
-import { Waiter } from '../gpu/waiting';
 import { maxStepsOf, sampleCapacity, samplingOf, snapshotLayout } from './batch';
 import type { NeuronBatch, NeuronSolver, NeuronState, Row } from './batch';
 import { packSlots, printGpuKernel } from './gpu-kernel';
@@ -30,8 +29,6 @@ interface Submitted {
   end: number;
   withSnapshot: boolean;
   parity: number;
-  /** When it was asked for. */
-  at: number;
 }
 
 const signatureOf = (plan: NeuronPlan): string =>
@@ -48,7 +45,6 @@ export class GpuSolver implements NeuronSolver {
   private eventCapacity = FIRST_EVENT_CAPACITY;
   private readonly underWay: Submitted[] = [];
   private queue: Promise<unknown> = Promise.resolve();
-  private readonly waiter = new Waiter();
   private step = 0;
   private parity = 0;
 
@@ -95,13 +91,7 @@ export class GpuSolver implements NeuronSolver {
   }
 
   advance(steps: number, withSnapshot: boolean): Promise<NeuronBatch> {
-    const submitted = {
-      start: this.step,
-      end: (this.step += steps),
-      withSnapshot,
-      parity: this.parity,
-      at: performance.now(),
-    };
+    const submitted = { start: this.step, end: (this.step += steps), withSnapshot, parity: this.parity };
     this.parity ^= 1;
     this.submit(submitted);
     this.underWay.push(submitted);
@@ -184,10 +174,7 @@ export class GpuSolver implements NeuronSolver {
     });
   }
 
-  private encode(
-    entry: 'initialise' | 'advance',
-    { start, end, withSnapshot, parity }: Omit<Submitted, 'at'>,
-  ): GPUCommandEncoder {
+  private encode(entry: 'initialise' | 'advance', { start, end, withSnapshot, parity }: Submitted): GPUCommandEncoder {
     const { backend, plan } = this;
     const { firstStep, sampleCount } = samplingOf(plan, start, end);
     const encoder = backend.device.createCommandEncoder();
@@ -233,8 +220,8 @@ export class GpuSolver implements NeuronSolver {
   }
 
   private async collect(submitted: Submitted): Promise<NeuronBatch> {
-    const { start, end, withSnapshot, parity, at: submittedAt } = submitted;
-    const bytes = await this.waiter.wait(end - start, submittedAt, () => this.staging[parity].read());
+    const { start, end, withSnapshot, parity } = submitted;
+    const bytes = await this.staging[parity].read();
     this.backend.check();
     const words = new Uint32Array(bytes);
     const count = words[parity];

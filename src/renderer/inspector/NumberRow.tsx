@@ -10,7 +10,7 @@ import { Row, type FieldProps } from './Row';
 
 const SPREAD_NAMES: Record<SpreadKind | 'none', string> = {
   none: 'Same for all',
-  range: 'Range over cells',
+  range: 'Even range',
   uniform: 'Uniform random',
   normal: 'Normal random',
 };
