@@ -5,7 +5,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 export default defineConfig(
-  globalIgnores(['out/', 'results/', '.gpu/']),
+  globalIgnores(['out/', 'results/']),
   js.configs.recommended,
   {
     files: ['**/*.{js,cjs,mjs}'],
