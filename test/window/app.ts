@@ -47,8 +47,14 @@ export async function launch({ file = '', scheme = 'dark' } = {}) {
       electron.evaluate(({ dialog }, { path, button }) => {
         dialog.showSaveDialog = async () => ({ canceled: false, filePath: path });
         dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [path] });
-        dialog.showMessageBox = async (_, { buttons }) => ({ response: buttons.indexOf(button) });
+        globalThis.questions = [];
+        dialog.showMessageBox = async (_, { buttons, message }) => {
+          globalThis.questions.push(message);
+          return { response: buttons.indexOf(button) };
+        };
       }, answers),
+    /** What message boxes have asked since they were last given an answer. */
+    questions: () => electron.evaluate(() => globalThis.questions),
     async close() {
       await electron
         .evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().forEach((window) => window.destroy()))

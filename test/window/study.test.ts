@@ -232,6 +232,8 @@ describe('a first study', () => {
     await app.answerDialogs({ button: 'Cancel' });
     await app.click('Action potential');
     await app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close());
+    await soon(app.questions).toEqual(['Save the changes to few.json?', 'Save the changes to few.json?']);
+    expect(await app.page.locator('.document').innerText()).toBe('few.json · edited');
     await app.answerDialogs({ button: 'Save' });
     await app.click('Noisy threshold');
     await soon(() => app.page.locator('.document').innerText()).toBe('noisy-threshold.json');
