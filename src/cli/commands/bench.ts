@@ -15,6 +15,7 @@ const SIZES = [302, 30_002, 1_000_000];
 
 export function bench({ device, threads, seconds }: BenchOptions): Promise<void> {
   return withEngine(threads, async ({ devices, costs }) => {
+    // A sweep, because a single point would be given only the first of several devices.
     const experiment = readExperiment({ ...standardCells(1), sweep: { seed: { from: 1, to: 64, count: 64 } } });
     const chosen = await chooseDevices(devices, costs, device ?? 'all', { experiment, shapes: shapesOf(experiment) });
     console.error('Firing squid cells in f32, with dt = 0.01 ms and spikes counted.');

@@ -59,11 +59,11 @@ export function readChanges(base: Base, quantities: Quantities): Change[] {
 /** Changes that will not do what they seem to. `steps` is the length of the longest point. */
 export function changeWarnings(experiment: Experiment, steps: number): Problem[] {
   const { changes, settings } = experiment;
+  if (changes.length === 0) return [];
   const warn = (message: string): Problem[] => [{ path: 'changes', message }];
   const initial = changes
     .flatMap(({ step, values }) => (step > 0 ? [...values.values()] : []))
     .find(({ field }) => field.initial);
-  if (changes.length === 0) return [];
   if (initial) return warn(`${initial.path} acts at time 0 only, so changing it later has no effect.`);
   if (changes.some(({ step }) => step > steps)) return warn(`The run ends at step ${steps}, before its last change.`);
   if (settings.dt && new Scope(experiment).isConstant(settings.dt)) return [];

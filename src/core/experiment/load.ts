@@ -38,7 +38,7 @@ function baseOf(model: Model, raw: Json | undefined): Base {
 }
 
 /** Gives a unit to a bare number or formula. */
-function amountText(value: Json, unit: string): Json {
+export function amountText(value: Json, unit: string): Json {
   if (unit && typeof value === 'string') return `(${value}) * 1 ${unit}`;
   return unit && typeof value === 'number' ? `${value} ${unit}` : value;
 }

@@ -4,7 +4,7 @@ import type { Timing } from '../experiment/timing';
 import { formatNumber } from '../format';
 import { compile } from '../formula/evaluate';
 import type { Problem } from '../problem';
-import { kineticsOf } from './kinetics';
+import { kineticsOf, speedAt } from './kinetics';
 import type { NeuronSettings } from './schema';
 
 const COARSE_STEP = 0.1;
@@ -16,8 +16,7 @@ function slowestGate(scope: Scope<NeuronSettings>): { name: string; tau: number 
   let slowest = { name: '', tau: 0 };
   for (const [population, { cell }] of scope.settings.populations) {
     for (const [channel, { gates, q10, q10Temperature }] of cell.channels) {
-      const speed =
-        scope.shared(q10) ** ((scope.shared(scope.settings.temperature) - scope.shared(q10Temperature)) / 10);
+      const speed = speedAt(scope.shared(q10), scope.shared(q10Temperature), scope.shared(scope.settings.temperature));
       for (const [name, gate] of [...gates].filter(([, { instant }]) => !instant)) {
         const { rate } = kineticsOf(gate, `populations.${population}.cell.channels.${channel}.gates.${name}`, scope);
         const at = compile(rate, (word) => (word === 'v' ? (v) => v : () => scope.shared(scope.parameter(word))));
@@ -32,8 +31,9 @@ function slowestGate(scope: Scope<NeuronSettings>): { name: string; tau: number 
 function stepWarnings(scope: Scope<NeuronSettings>, dt: number): Problem[] {
   if (dt > COARSE_STEP)
     return [{ path: 'dt', message: `A step of ${dt} ms is too coarse to follow a spike. Use 0.025 ms or less.` }];
+  if (scope.settings.precision === 'f64') return [];
   const { name, tau } = slowestGate(scope);
-  if (scope.settings.precision === 'f64' || tau / dt <= STALLING_RATIO) return [];
+  if (tau / dt <= STALLING_RATIO) return [];
   const message = `The gate ${name} has a time constant of ${formatNumber(tau)} ms, and in steps of ${dt} ms moves too little for f32 to follow. Use f64.`;
   return [{ path: 'precision', message }];
 }

@@ -12,6 +12,9 @@ export interface Kinetics {
   rate: Formula;
 }
 
+/** How many times faster than written a channel's gates are. */
+export const speedAt = (q10: number, from: number, temperature: number): number => q10 ** ((temperature - from) / 10);
+
 const KEYS = ['alpha', 'beta', 'inf', 'tau'] as const;
 
 function prepare(formula: Formula, path: string, scope: Scope): Formula {

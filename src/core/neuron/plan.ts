@@ -4,7 +4,7 @@ import { zip, type Scope, type Values } from '../experiment/scope';
 import { timingOf, type Timing } from '../experiment/timing';
 import { namesIn } from '../formula/tree';
 import type { Quantity } from '../schema/fields';
-import { kineticsOf, type Kinetics } from './kinetics';
+import { kineticsOf, speedAt, type Kinetics } from './kinetics';
 import type { NeuronSettings, Population, Probe, Stimulus } from './schema';
 import { Slots } from './slots';
 import { planStimulus } from './stimuli';
@@ -103,10 +103,7 @@ function planChannels(
     slots.float(`${channel}.gmax`, of(gmax));
     slots.float(`${channel}.reversal`, of(reversal));
     if (gates.size > 0) {
-      slots.float(
-        `${channel}.speed`,
-        zip((q, from, now) => q ** ((now - from) / 10), of(q10), of(q10Temperature), of(scope.settings.temperature)),
-      );
+      slots.float(`${channel}.speed`, zip(speedAt, of(q10), of(q10Temperature), of(scope.settings.temperature)));
     }
     const plans = [...gates].map(([gateName, gate]) => {
       const kinetics = kineticsOf(gate, `populations.${name}.cell.channels.${channel}.gates.${gateName}`, scope);

@@ -1,6 +1,6 @@
 /** What both neuron solvers take and give. */
 import { samplesIn, stepOfSample } from '../../core/experiment/timing';
-import type { NeuronPlan } from '../../core/neuron/plan';
+import type { Group, NeuronPlan } from '../../core/neuron/plan';
 import { NEVER } from '../../core/neuron/slots';
 import type { Solver } from '../solver';
 import { shownRows } from './program';
@@ -38,6 +38,21 @@ const LOGGED_WORK = 1e9;
 const SNAPSHOT_VALUES = 2 ** 18;
 
 export const totalLanes = ({ groups }: NeuronPlan): number => groups.reduce((sum, { lanes }) => sum + lanes, 0);
+
+/** Lanes count on through the groups; this gives the first of each. */
+export const firstLanesOf = ({ groups }: NeuronPlan): number[] =>
+  groups.map((_, i) => groups.slice(0, i).reduce((sum, { lanes }) => sum + lanes, 0));
+
+/** Whether a solver built for one plan can take the other's values. `kernelKey` says what decides a group's code. */
+export function sameLayout(
+  a: NeuronPlan,
+  b: NeuronPlan,
+  kernelKey: (group: Group, plan: NeuronPlan) => string,
+): boolean {
+  const signature = (plan: NeuronPlan): string =>
+    [plan.sampleWidth, ...plan.groups.map((group) => `${group.lanes} ${kernelKey(group, plan)}`)].join();
+  return signature(a) === signature(b);
+}
 
 const sampleRows = ({ sampleWidth }: NeuronPlan): number => Math.ceil(BATCH_SAMPLES / Math.max(sampleWidth, 1));
 

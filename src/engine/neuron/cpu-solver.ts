@@ -3,7 +3,7 @@ import type { Group, NeuronPlan } from '../../core/neuron/plan';
 import { NEVER } from '../../core/neuron/slots';
 import { VECTORS } from '../compiler/wat';
 import type { CpuBackend, Crew } from '../cpu/backend';
-import { maxStepsOf, sampleCapacity, samplingOf, snapshotLayout, totalLanes } from './batch';
+import { firstLanesOf, maxStepsOf, sameLayout, sampleCapacity, samplingOf, snapshotLayout, totalLanes } from './batch';
 import type { NeuronBatch, NeuronSolver, NeuronState, Row } from './batch';
 import { cpuLayout, printCpuKernel } from './cpu-kernel';
 import { GroupMemory } from './cpu-memory';
@@ -23,8 +23,6 @@ interface Block {
 
 const kernelKey = (group: Group, { precision }: NeuronPlan): string =>
   [precision, structureOf(group), cpuLayout(group, precision).varying].join();
-const signatureOf = (plan: NeuronPlan): string =>
-  [plan.sampleWidth, ...plan.groups.map((group) => `${group.lanes} ${kernelKey(group, plan)}`)].join();
 
 function concatenate(parts: Float64Array[]): Float64Array {
   const whole = new Float64Array(parts.reduce((sum, { length }) => sum + length, 0));
@@ -65,17 +63,21 @@ export class CpuSolver implements NeuronSolver {
     modules: WebAssembly.Module[],
   ) {
     let size = 0;
-    const reserve = (bytes: number): number => (size += 64 * Math.ceil(bytes / 64)) - 64 * Math.ceil(bytes / 64);
+    const reserve = (bytes: number): number => {
+      const address = size;
+      size += 64 * Math.ceil(bytes / 64);
+      return address;
+    };
     this.groups = plan.groups.map((group) => new GroupMemory(group, plan.precision, reserve));
     this.samplesAddress = reserve(sampleCapacity(plan) * VECTORS[plan.precision].bytes);
     const memory = backend.allocate(size);
     this.buffer = memory.buffer;
-    let firstLane = 0;
+    const firstLanes = firstLanesOf(plan);
     const kernels = plan.groups.map(({ lanes }, i) => ({
       module: modules[i],
       addresses: this.groups[i].addresses,
       lanes,
-      firstLane: (firstLane += lanes) - lanes,
+      firstLane: firstLanes[i],
     }));
     this.crew = backend.crew({ memory, kernels });
     this.load();
@@ -94,7 +96,7 @@ export class CpuSolver implements NeuronSolver {
   }
 
   update(plan: NeuronPlan): boolean {
-    if (signatureOf(plan) !== signatureOf(this.plan)) return false;
+    if (!sameLayout(plan, this.plan, kernelKey)) return false;
     this.plan = plan;
     this.load();
     return true;

@@ -2,6 +2,7 @@
 import { clock } from '../../core/experiment/timing';
 import type { NeuronPlan } from '../../core/neuron/plan';
 import { VOLTAGE_BOUND } from '../../core/neuron/schema';
+import { firstLanesOf } from './batch';
 import { DIVERGED } from './program';
 
 /** Rows of point, group, cell and time. Points count within the launch. */
@@ -40,12 +41,12 @@ function sortedOrder(count: number, keys: Uint32Array[]): Uint32Array {
 export class EventReader {
   /** By point. */
   readonly diverged = new Map<number, Divergence>();
-  private readonly firstLanes: number[] = [];
+  private readonly firstLanes: number[];
   /** A float32 spike time keeps the decimals that resolve 1e-7 of a step, which is all that it was computed with. */
   private readonly grain: number;
 
   constructor(private readonly plan: NeuronPlan) {
-    plan.groups.reduce((first, { lanes }) => (this.firstLanes.push(first), first + lanes), 0);
+    this.firstLanes = firstLanesOf(plan);
     this.grain = 10 ** Math.ceil(7 - Math.log10(plan.dt));
   }
 

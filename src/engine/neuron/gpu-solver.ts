@@ -1,7 +1,7 @@
 import type { NeuronPlan } from '../../core/neuron/plan';
 import type { BindingKind, GpuBackend, Program } from '../gpu/backend';
 import { Staging } from '../gpu/staging';
-import { maxStepsOf, sampleCapacity, samplingOf, snapshotLayout } from './batch';
+import { firstLanesOf, maxStepsOf, sameLayout, sampleCapacity, samplingOf, snapshotLayout } from './batch';
 import type { NeuronBatch, NeuronSolver, NeuronState, Row } from './batch';
 import { packSlots, printGpuKernel } from './gpu-kernel';
 import { stateRows, structureOf, type StateRow } from './program';
@@ -30,9 +30,6 @@ interface Submitted {
   withSnapshot: boolean;
   parity: number;
 }
-
-const signatureOf = (plan: NeuronPlan): string =>
-  [plan.sampleWidth, ...plan.groups.map((group) => `${group.lanes} ${structureOf(group)}`)].join();
 
 /** One dispatch a population takes it through a whole batch. Batch k + 1 runs while batch k is read. */
 export class GpuSolver implements NeuronSolver {
@@ -101,7 +98,7 @@ export class GpuSolver implements NeuronSolver {
   }
 
   update(plan: NeuronPlan): boolean {
-    if (signatureOf(plan) !== signatureOf(this.plan)) return false;
+    if (!sameLayout(plan, this.plan, structureOf)) return false;
     this.plan = plan;
     this.load();
     return true;
@@ -180,7 +177,7 @@ export class GpuSolver implements NeuronSolver {
     const encoder = backend.device.createCommandEncoder();
     encoder.clearBuffer(this.events, 4 * parity, 4);
     const pass = encoder.beginComputePass();
-    let firstLane = 0;
+    const firstLanes = firstLanesOf(plan);
     this.groups.forEach(({ program, uniform, bindings }, i) => {
       const { lanes } = plan.groups[i];
       const { offset, stride, cells, rows } = this.snapshot.parts[i];
@@ -189,9 +186,8 @@ export class GpuSolver implements NeuronSolver {
       backend.device.queue.writeBuffer(
         uniform,
         0,
-        Int32Array.of(...timing, lanes, firstLane, this.eventCapacity, parity, ...snapshot),
+        Int32Array.of(...timing, lanes, firstLanes[i], this.eventCapacity, parity, ...snapshot),
       );
-      firstLane += lanes;
       pass.setBindGroup(0, bindings[parity]);
       backend.dispatch(pass, program.pipelines[entry], lanes);
       if (withSnapshot) backend.dispatch(pass, program.pipelines.snapshot, cells);

@@ -6,7 +6,7 @@ import { LARGEST_STEP, planNeurons, type NeuronPlan } from '../../core/neuron/pl
 import type { NeuronSettings } from '../../core/neuron/schema';
 import { variablesOf } from '../../core/neuron/variables';
 import type { Viewer } from '../solver';
-import { snapshotLayout, type NeuronBatch } from './batch';
+import { firstLanesOf, snapshotLayout, type NeuronBatch } from './batch';
 import { EventReader, SPIKE_WIDTH } from './events';
 
 /** Samples across a trace; at 200 ms they are still 0.05 ms apart, which keeps the tip of a spike. */
@@ -73,7 +73,8 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     const oldest = batch.end * plan.dt - this.watch.span;
     this.keepSamples(batch);
 
-    const firstRows = plan.groups.map((_, i) => plan.groups.slice(0, i).reduce((sum, { size }) => sum + size, 0));
+    // A live run is one point, so its lanes are its cells.
+    const firstRows = firstLanesOf(plan);
     const rows = events.spikes(batch.events, oldest / plan.dt - 1);
     let stale = 0;
     while (this.spikes[stale] < oldest) stale += 2;

@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import { EXAMPLES } from '../../core/examples';
 import { editText } from '../../core/experiment/edit';
 import type { Axis } from '../../core/experiment/experiment';
-import { loadExperiment, type Loaded } from '../../core/experiment/load';
+import { amountText, loadExperiment, type Loaded } from '../../core/experiment/load';
 import { parseSource } from '../../core/experiment/source';
 import { InputError, type Problem } from '../../core/problem';
 import type { Json } from '../../core/schema/fields';
@@ -37,7 +37,7 @@ function read(text: string, lenient: boolean): Reading {
   const json = parseSource(text).value;
   const withFirstValues = (of: Axis[]): Reading['single'] => {
     const first = of.reduce(
-      (edited, { path, values, unit }) => editText(edited, path, unit ? `${values[0]} ${unit}` : values[0]),
+      (edited, { path, values, unit }) => editText(edited, path, amountText(values[0], unit)),
       editText(text, 'sweep', undefined),
     );
     return { ...loadExperiment(first), text: first };
