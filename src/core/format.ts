@@ -32,5 +32,7 @@ export function prettyUnit(unit: string): string {
   return unit
     .replace('degC', '°C')
     .replace(/\bu(?=[A-Za-z])/g, 'µ')
-    .replace(/2\b/g, '²');
+    .replace('*', '·')
+    .replace(/2\b/g, '²')
+    .replace(/3\b/g, '³');
 }

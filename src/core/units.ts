@@ -1,4 +1,4 @@
-/** Powers of metre, kilogram, second, ampere, degree Celsius and degree of angle. */
+/** Powers of metre, kilogram, second, ampere, degree Celsius, degree of angle and decibel. */
 export type Dimension = readonly number[];
 
 /** Every unit is a power of ten times its SI unit, which lets conversions be exact in decimal. */
@@ -8,7 +8,7 @@ export interface Unit {
 }
 
 const base = (...powers: number[]): Unit => ({
-  dimension: Array.from({ length: 6 }, (_, i) => powers[i] ?? 0),
+  dimension: Array.from({ length: 7 }, (_, i) => powers[i] ?? 0),
   power: 0,
 });
 
@@ -16,7 +16,9 @@ export const NO_UNIT = base();
 
 const PREFIXED = new Map([
   ['m', base(1)],
+  ['g', { ...base(0, 1), power: -3 }],
   ['s', base(0, 0, 1)],
+  ['Pa', base(-1, 1, -2)],
   ['Hz', base(0, 0, -1)],
   ['A', base(0, 0, 0, 1)],
   ['V', base(2, 1, -3, -1)],
@@ -28,6 +30,7 @@ const PREFIXED = new Map([
 const PLAIN = new Map([
   ['degC', base(0, 0, 0, 0, 1)],
   ['deg', base(0, 0, 0, 0, 0, 1)],
+  ['dB', base(0, 0, 0, 0, 0, 0, 1)],
 ]);
 const PREFIXES = new Map(Object.entries({ f: -15, p: -12, n: -9, u: -6, m: -3, c: -2, k: 3, M: 6, G: 9 }));
 
@@ -37,6 +40,12 @@ const KINDS: [unit: string, kind: string][] = [
   ['Hz', 'a frequency'],
   ['m', 'a length'],
   ['m2', 'an area'],
+  ['m/s', 'a speed'],
+  ['kg/m3', 'a density'],
+  ['Pa', 'a pressure'],
+  ['Pa*m', 'a pressure times a length'],
+  ['Pa/m', 'a pressure per length'],
+  ['dB/m', 'an attenuation'],
   ['V', 'a voltage'],
   ['A', 'a current'],
   ['A/m2', 'a current density'],
@@ -75,7 +84,7 @@ function parseSymbol(symbol: string): Unit | undefined {
   if (whole) return whole;
   const power = PREFIXES.get(symbol.charAt(0));
   const unit = PREFIXED.get(symbol.slice(1));
-  return unit && power !== undefined ? { ...unit, power } : undefined;
+  return unit && power !== undefined ? { ...unit, power: unit.power + power } : undefined;
 }
 
 /** Reads an ASCII unit such as `mS/cm2`, `mS/cm^2` or `ohm*cm`. */
