@@ -1,0 +1,61 @@
+/** What stands above the numbers of a table: titles, comments, the names of the columns and their units. */
+import { asciiUnits, parseUnit } from '../units';
+import { SPACES, splitCells } from './cells';
+import { isComment, type Line } from './lines';
+import { cellError, isValue, startsLikeValue } from './numerals';
+
+function splitNames(text: string, separator: string): string[] {
+  if (separator !== SPACES) return splitCells(text, separator);
+  const names: string[] = [];
+  for (const word of splitCells(text, SPACES)) {
+    names.push(/^[([]/.test(word) && !/^$|[)\]]$/.test(names.at(-1) ?? '') ? `${names.pop() ?? ''} ${word}` : word);
+  }
+  return names;
+}
+
+/** People and numpy.savetxt do not always separate the names as the numbers are separated. */
+function namesIn(line: Line, separator: string, width: number): string[] | undefined {
+  const text = isComment(line) ? line.text.replace(/^[\s#%]+/, '') : line.text;
+  const splits = [splitNames(text, separator)];
+  if (separator === SPACES || separator === '\t') {
+    splits.unshift(splitCells(text, ','), splitCells(text, '\t'), text.trim().split(/ {2,}/));
+  }
+  return splits.find((names) => names.length === width && !(isComment(line) && names.some(isValue)));
+}
+
+/** A first row with a slip in it must not pass for a title. */
+export function checkNotData(above: Line[], separator: string, width: number): void {
+  const lines = above.filter((line) => !isComment(line));
+  for (const line of lines) {
+    const cells = splitCells(line.text, separator);
+    const last = line === lines.at(-1);
+    const suspect = last && (startsLikeValue(cells[0]) || (cells.length === width && cells.some(isValue)));
+    if (suspect || isValue(cells[0])) {
+      const column = Math.max(
+        0,
+        cells.findIndex((cell) => !isValue(cell)),
+      );
+      throw cellError(cells[column], line.number, column + 1, ' If the line is a title, start it with #.');
+    }
+  }
+}
+
+const BRACKETED = /^[([].*[)\]]$/;
+
+/** The names in the last line above the numbers, or in the one before it where the last holds their units. */
+export function findNames(above: Line[], separator: string, width: number): string[] | undefined {
+  const written = above.filter((line) => !isComment(line));
+  const [last, before] = [-1, -2].map((i) => {
+    const line = written.at(i);
+    return line && namesIn(line, separator, width);
+  });
+  if (!last) {
+    const comment = above.at(-1);
+    return comment && namesIn(comment, separator, width);
+  }
+  const isUnit = (cell: string): boolean => BRACKETED.test(cell) || parseUnit(asciiUnits(cell)) !== undefined;
+  if (!before || !last.every(isUnit)) return last;
+  return before.map((name, i) =>
+    `${name} ${last[i] === '' || BRACKETED.test(last[i]) ? last[i] : `(${last[i]})`}`.trim(),
+  );
+}

@@ -1,0 +1,66 @@
+/** Numbers as tables spell them. */
+import { quote } from '../problem';
+import { FileError } from './error';
+
+const NUMBER = /^[+−-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[ed][+−-]?\d+)?$/i;
+const NO_VALUE = /^(?:[+−-]?(?:nan|inf|infinity|∞)|n\/?a|null|none|true|false|[?–—-]+|#N\/A|#NV|#[A-Z/0]+[!?])$/i;
+const GROUPED = /^[+−-]?[1-9]\d{0,2}(?:[.,'’\s]\d{3}){1,6}(?:[.,]\d+)?$/;
+const MAYBE_GROUPED = /^[+−-]?[1-9]\d{0,2}[.,]\d{3}$/;
+
+/** A number, or what programs write where one is missing. Neither can be a heading. */
+export function isValue(cell: string): boolean {
+  return NUMBER.test(cell) || NO_VALUE.test(cell);
+}
+
+export function startsLikeValue(cell: string): boolean {
+  return /^"?[+−–-]?[.,]?\d/.test(cell) || NO_VALUE.test(cell);
+}
+
+export function cellError(cell: string, line: number, column: number, advice = ''): FileError {
+  let cause = `${quote(cell)} is not a number. Replace it with one.`;
+  if (cell === '') cause = 'The cell is empty. Put a number in it.';
+  else if (NUMBER.test(cell)) cause = `${quote(cell)} is too large a number. Correct it.`;
+  else if (GROUPED.test(cell)) cause = `${quote(cell)} has thousands separators. Save the file without them.`;
+  return new FileError(`Line ${line}, column ${column}: ${cause}${advice}`);
+}
+
+interface Mark {
+  cell: string;
+  place: string;
+  /** Some number has this mark where no thousands separator could stand. */
+  decimal: boolean;
+}
+
+/** Reads the numbers of one file, which has to keep to one decimal mark. */
+export class NumberReader {
+  private readonly marks: { '.'?: Mark; ','?: Mark } = {};
+
+  read(cell: string, line: number, column: number): number {
+    if (!NUMBER.test(cell)) throw cellError(cell, line, column);
+    let value = Number(cell);
+    if (Number.isNaN(value)) value = Number(cell.replace(',', '.').replace(/−/g, '-').replace(/d/i, 'e'));
+    if (!Number.isFinite(value)) throw cellError(cell, line, column);
+    const sign = cell.includes(',') ? ',' : '.';
+    if (!this.marks[sign]?.decimal && cell.includes(sign)) {
+      const mark = (this.marks[sign] ??= { cell, place: `${line}, column ${column}`, decimal: false });
+      mark.decimal = !MAYBE_GROUPED.test(cell);
+    }
+    return value;
+  }
+
+  /** Semicolons go with decimal commas, so between them it is 1.500 that is in doubt, and elsewhere 1,500. */
+  checkMarks(separator: string): void {
+    const { '.': point, ',': comma } = this.marks;
+    if (point && comma) {
+      throw new FileError(
+        `Line ${comma.place} has ${quote(comma.cell)}, but line ${point.place} has ${quote(point.cell)}. Use one decimal mark throughout, and no thousands separators.`,
+      );
+    }
+    const unusual = separator === ';' ? point : comma;
+    if (unusual && !unusual.decimal) {
+      throw new FileError(
+        `Line ${unusual.place}: ${quote(unusual.cell)} may have a decimal mark or a thousands separator. Save the file with commas between cells, decimal points and no thousands separators.`,
+      );
+    }
+  }
+}

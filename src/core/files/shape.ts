@@ -1,0 +1,17 @@
+/** Values in C order: the last index runs fastest. */
+export interface Shaped {
+  shape: number[];
+  values: ArrayLike<number>;
+}
+
+export function countOf(shape: number[]): number {
+  return shape.reduce((count, length) => count * length, 1);
+}
+
+export function showShape(shape: number[]): string {
+  return `[${shape.join(', ')}]`;
+}
+
+export function indexAt(offset: number, shape: number[]): number[] {
+  return shape.map((length, axis) => Math.floor(offset / countOf(shape.slice(axis + 1))) % length);
+}
