@@ -29,7 +29,10 @@ export function checkNotData(above: Line[], separator: string, width: number): v
   for (const line of lines) {
     const cells = splitCells(line.text, separator);
     const last = line === lines.at(-1);
-    const suspect = last && (startsLikeValue(cells[0]) || (cells.length === width && cells.some(isValue)));
+    // In one column below a heading, "about 5" is a value gone wrong.
+    const words = width === 1 && lines.length > 1 ? cells[0].split(' ') : cells;
+    const suspect =
+      last && (cells.join('') === '' || startsLikeValue(cells[0]) || (cells.length === width && words.some(isValue)));
     if (suspect || isValue(cells[0])) {
       const column = Math.max(
         0,
@@ -38,6 +41,14 @@ export function checkNotData(above: Line[], separator: string, width: number): v
       throw cellError(cells[column], line.number, column + 1, ' If the line is a title, start it with #.');
     }
   }
+}
+
+/** Without this, a named column with no values would pass for trailing separators, and the header for a title. */
+export function checkNoEmptyColumn(above: Line[], row: Line, separator: string): void {
+  const header = above.findLast((line) => !isComment(line));
+  if (!header || separator === SPACES) return;
+  const [named, filled] = [header, row].map(({ text }) => splitCells(text, separator).length);
+  if (named > filled && row.text.trimEnd().endsWith(separator)) throw cellError('', row.number, filled + 1);
 }
 
 const BRACKETED = /^[([].*[)\]]$/;

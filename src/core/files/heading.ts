@@ -39,7 +39,10 @@ function endingsOf(name: string): string[] {
 }
 
 export function readHeading(text: string): Heading {
-  const name = asciiUnits(text.slice(-MAX_LENGTH)).trim();
+  // Tools that turn names into words make "Mic K Pa" of mic_kPa.
+  const name = asciiUnits(text.slice(-MAX_LENGTH))
+    .trim()
+    .replace(/(?<=[_ ][kmu])[_ ](?=pa$)/i, '');
   const bracketed = /[([]([^()[\]]*)[)\]]$/.exec(name)?.[1].trim();
   const namedTime = TIME_NAME.test(name);
   const endings = bracketed === undefined ? endingsOf(name) : [bracketed];

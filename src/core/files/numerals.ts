@@ -13,7 +13,7 @@ export function isValue(cell: string): boolean {
 }
 
 export function startsLikeValue(cell: string): boolean {
-  return /^"?[+−–-]?[.,]?\d/.test(cell) || NO_VALUE.test(cell);
+  return /^["(]?[+−–-]?[.,]?\p{Nd}/u.test(cell) || NO_VALUE.test(cell);
 }
 
 export function cellError(cell: string, line: number, column: number, advice = ''): FileError {

@@ -2,7 +2,7 @@
 import { formatCount, plural } from '../format';
 import { findSeparator, splitCells } from './cells';
 import { checkSize, FileError } from './error';
-import { checkNotData, findNames } from './header';
+import { checkNoEmptyColumn, checkNotData, findNames } from './header';
 import { decodeText, isComment, linesOf, withoutComment, type Line } from './lines';
 import { cellError, isValue, NumberReader, startsLikeValue } from './numerals';
 
@@ -26,12 +26,14 @@ const wordsOf = ({ text }: Line): string[] => withoutComment(text).match(/[^\s,;
 function findStart(text: string): { above: Line[]; start: number } {
   const above: Line[] = [];
   for (const line of linesOf(text)) {
-    if (!isComment(line) && wordsOf(line).every(isValue)) return { above, start: line.number };
+    const words = isComment(line) ? [] : wordsOf(line);
+    if (words.length > 0 && words.every(isValue)) return { above, start: line.number };
     if (above.push(line) > MAX_HEADER_LINES) break;
   }
   // Every row has a fault, such as a column of dates. Reading from the likeliest first row names it.
   const rows = above.filter((line) => !isComment(line) && wordsOf(line).some(startsLikeValue));
-  const row = rows.at(1) ?? rows.at(0);
+  const counts = rows.map((line) => wordsOf(line).length);
+  const row = rows.find((_, i) => counts[i] === counts[counts.length >> 1]);
   if (row) return { above: [], start: row.number };
   const where = above.length > MAX_HEADER_LINES ? ` in its first ${formatCount(MAX_HEADER_LINES)} lines` : '';
   throw new FileError(`The file has no rows of numbers${where}. Check that it is the right file.`);
@@ -113,10 +115,10 @@ export function readTable(bytes: Uint8Array, { expectPairs = false } = {}): Tabl
   const { above, start } = findStart(text);
   const separator = separatorOf(text, above, start, expectPairs);
   const rows = rowsOf(text, start);
-  const [first, second = first] = [rows.next().value, rows.next().value]
-    .filter((line) => line !== undefined)
-    .map(({ text }) => splitCells(text, separator));
+  const top = [rows.next().value, rows.next().value].filter((line) => line !== undefined);
+  const [first, second = first] = top.map(({ text }) => splitCells(text, separator));
   checkNotData(above, separator, first.length);
+  checkNoEmptyColumn(above, top[0], separator);
 
   // pandas writes ",0,1,2" above its index and its columns without names.
   const numbered =
