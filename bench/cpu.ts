@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { ROOT, withEngine } from '../src/cli/context';
-import { standardCells } from '../src/engine/devices/costs';
+import { standardCells } from '../src/core/neuron/model';
 import { inTurns, ratios, report, summarise } from './harness';
 
 const CELLS = 30_002;

@@ -1,7 +1,7 @@
 import { ROOT } from '../src/cli/context';
 import { readExperiment } from '../src/core/experiment/load';
 import { Scope } from '../src/core/experiment/scope';
-import { standardCells } from '../src/engine/devices/costs';
+import { standardCells } from '../src/core/neuron/model';
 import { listAdapters, openAdapter } from '../src/engine/gpu/adapters';
 import { BATCH_SECONDS, Stepper } from '../src/engine/host/stepper';
 import { physicsOf } from '../src/engine/models';
@@ -22,7 +22,7 @@ export async function withDirectCases<T>(use: (cases: DirectCases) => Promise<T>
   const stepperFor = (cells: number, seconds: number): Promise<Stepper> => {
     const experiment = readExperiment(standardCells(cells));
     const physics = physicsOf(experiment);
-    const course = { experiment, planAt: () => physics.plan(new Scope(experiment)), consume: () => undefined };
+    const course = { experiment, planAt: () => physics.plan(new Scope(experiment), experiment.model.outline(new Scope(experiment))), consume: () => undefined };
     return Stepper.create(physics, backend, course, cells, seconds);
   };
 

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { withEngine } from '../src/cli/context';
 import type { Frame } from '../src/core/messages';
-import { standardCells } from '../src/engine/devices/costs';
+import { standardCells } from '../src/core/neuron/model';
 import type { Engine } from '../src/engine/engine';
 import { LiveRun } from '../src/engine/live';
 import { withDirectCases } from './direct';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { ROOT } from '../src/cli/context';
 import { formatNumber } from '../src/core/format';
 import type { JsonObject } from '../src/core/schema/fields';
-import { standardCells } from '../src/engine/devices/costs';
+import { standardCells } from '../src/core/neuron/model';
 
 export const ROUNDS = 5;
 

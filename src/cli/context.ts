@@ -1,4 +1,5 @@
 /** What the commands share. */
+import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parse, type ParseError } from 'jsonc-parser';
 import { loadExperiment, type Loaded, type Setting } from '../core/experiment/load';
@@ -6,6 +7,7 @@ import { describeProblem, InputError } from '../core/problem';
 import type { Json } from '../core/schema/fields';
 import { Engine } from '../engine/engine';
 import { readExperimentFile } from '../engine/experiment-file';
+import { diskInputs } from '../engine/input-files';
 
 export const EXIT = { failed: 1, badInput: 2, interrupted: 130 } as const;
 
@@ -44,7 +46,7 @@ export async function load(file: string, { set = [], precision }: ExperimentOpti
     ...set.map(parseSetting),
     ...(precision ? [{ path: 'precision', value: precision, source: '--precision' }] : []),
   ];
-  const loaded = loadExperiment(await readExperimentFile(file), settings);
+  const loaded = loadExperiment(await readExperimentFile(file), settings, diskInputs((name) => resolve(dirname(file), name)));
   for (const warning of loaded.warnings) console.error(`warning: ${describeProblem(warning, file)}`);
   return loaded;
 }

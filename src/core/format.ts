@@ -36,3 +36,25 @@ export function prettyUnit(unit: string): string {
     .replace(/2\b/g, '²')
     .replace(/3\b/g, '³');
 }
+
+/** The nearest number of so many digits that is not above the value, for a limit that the user may type in. */
+export function roundDown(value: number, digits: number): number {
+  const nearest = Number(value.toPrecision(digits));
+  if (nearest <= value) return nearest;
+  return Number((nearest - 10 ** (Math.floor(Math.log10(Math.abs(value))) + 1 - digits)).toPrecision(digits));
+}
+
+const PREFIXES = ['p', 'n', 'µ', 'm', '', 'k', 'M', 'G'];
+
+/** The prefix that suits a value, and what it multiplies by. */
+export function prefixFor(value: number): { prefix: string; factor: number } {
+  const rank = value === 0 ? 0 : Math.floor(Math.log10(Math.abs(Number(value.toPrecision(3)))) / 3);
+  const bounded = Math.min(Math.max(rank, -4), 3);
+  return { prefix: PREFIXES[bounded + 4], factor: Number(`1e${3 * bounded}`) };
+}
+
+/** 0.00025 and 'm' give '250 µm'. */
+export function formatQuantity(value: number, unit: string, digits = 3): string {
+  const { prefix, factor } = prefixFor(value);
+  return `${formatNumber(value / factor, digits)} ${prefix}${unit}`;
+}

@@ -25,11 +25,29 @@ export interface Failure {
 }
 
 /** The cell whose traces are shown, and how much of the past they cover. */
-export interface Watch {
+export interface NeuronWatch {
+  model: 'neuron';
   population: string;
   cell: number;
   span: number;
 }
+
+export const WAVE_FIELDS = ['pressure', 'peak', 'rms'] as const;
+export type WaveField = (typeof WAVE_FIELDS)[number];
+
+export interface WaveWatch {
+  model: 'wave';
+  /** Peak and RMS count from the moment at which they were chosen. */
+  field: WaveField;
+  /** In 3D, where each slice cuts its axis, from 0 to 1. */
+  slices: number[];
+  /** In 3D, send the whole volume besides the slices. */
+  volume: boolean;
+  /** How much of the past the traces cover. */
+  span: number;
+}
+
+export type Watch = NeuronWatch | WaveWatch;
 
 /** All that the window wants of the live run. The engine makes it so, and may skip states that were overtaken. */
 export interface LiveControl {
@@ -56,12 +74,46 @@ export interface PopulationView {
   values: Record<string, Float32Array>;
 }
 
-export interface View {
+export interface NeuronView {
+  model: 'neuron';
   populations: PopulationView[];
   traces: { time: Float64Array; values: Record<string, Float32Array> };
   /** Recent spikes of evenly spaced cells. A cell's row counts on through the populations. */
   raster: { time: Float64Array; row: Float64Array; cells: number };
 }
+
+/** A box of grid points: along each axis, `count` of them from `first`, `stride` apart. */
+export interface Lattice {
+  first: number[];
+  stride: number[];
+  count: number[];
+}
+
+/** Values in Pa, with the last axis fastest. */
+export interface Picture extends Lattice {
+  values: Float32Array;
+}
+
+/** For each time, the pressure at `count` positions: every `stride`-th of a line or of the grid. */
+export interface Traces {
+  count: number;
+  stride: number;
+  values: Float32Array;
+}
+
+export interface WaveView {
+  model: 'wave';
+  field: WaveField;
+  /** The whole grid in 1D and 2D. In 3D the slices across x, y and z, then the volume if it was asked for. */
+  pictures: Picture[];
+  /** Evenly spaced, oldest first. */
+  time: Float64Array;
+  probes: Record<string, Traces>;
+  /** In 1D, the past of the whole grid. */
+  history?: Traces;
+}
+
+export type View = NeuronView | WaveView;
 
 /** Frames may be dropped, so each stands alone. */
 export interface Frame {

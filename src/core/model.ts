@@ -1,8 +1,8 @@
-import type { CommonSettings } from './experiment/experiment';
+import type { CommonSettings, Experiment } from './experiment/experiment';
 import type { Scope } from './experiment/scope';
 import type { Timing } from './experiment/timing';
 import type { Problem } from './problem';
-import type { ObjectField } from './schema/fields';
+import type { JsonObject, ObjectField } from './schema/fields';
 
 /** A CSV file of samples or events. Its first column is `point`. */
 export interface Table {
@@ -20,16 +20,25 @@ export interface Column {
 
 /** The size of one sweep point, known before anything is allocated. */
 export interface Outline extends Timing {
-  /** Elements that a step updates: cells, for neurons. */
+  /** Elements that a step updates: cells for neurons, and grid points for waves. */
   lanes: number;
-  /** The arithmetic in one element's step, where a squid cell is 1. */
+  /** The arithmetic in one element's step, where that of the model's yardstick is 1. */
   weight: number;
   memoryBytes: number;
   /** Values that the probes take at one moment. */
   sampleWidth: number;
-  /** Bytes of CSV from probes. */
+  /** Bytes of results from probes and fields. */
   sampleBytes: number;
   warnings: Problem[];
+}
+
+/** A typical experiment, by which the speed of devices is measured and launches are sized. */
+export interface Yardstick {
+  name: string;
+  /** It has about this many elements, and runs for longer than any measurement. */
+  experiment(lanes: number): JsonObject;
+  /** The elements that keep a hardware GPU busy, and those that keep one CPU thread busy. */
+  filling: { gpu: number; thread: number };
 }
 
 /** What the model-blind parts (loading, scheduling, the store) need to know of a model. */
@@ -41,12 +50,19 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   defaultUnits: readonly string[];
   /** What one element is called: 'cell'. */
   element: string;
+  yardstick: Yardstick;
   /** Checks what the schema cannot, for points of one shape, and says how large each is. */
   outline(scope: Scope<Settings>): Outline;
   tables(settings: Settings): Table[];
   /** The model's columns of summary.csv. */
   measures(settings: Settings): string[];
+  /** Files besides the tables, which a device writes whole for one point. */
+  arrays(experiment: Experiment<Settings>, point: number): string[];
+  /** What to change so that one point takes at most this share of its memory. */
+  smaller(scope: Scope<Settings>, share: number): Problem;
 }
+
+export const POINT: Column = { name: 'point', type: 'integer' };
 
 /** A column's name with its unit as a suffix. */
 export const withUnit = (name: string, unit: string): string => (unit ? `${name}_${unit}` : name);

@@ -2,11 +2,11 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { encodingOf, MAX_FILE_BYTES } from '../core/experiment/source';
 import { messageOf, refuse } from '../core/problem';
+import { READ_CAUSES } from './input-files';
 
 const CAUSES: Record<string, string | undefined> = {
-  ENOENT: 'There is no such file.',
+  ...READ_CAUSES,
   EISDIR: 'This is a folder. Name an experiment file.',
-  EACCES: 'There is no permission to read this file.',
 };
 
 /** Reads no further than the limit, so that a huge or endless file is refused at once. */

@@ -4,14 +4,16 @@ import { writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { version } from '../../package.json';
 import { estimate } from '../core/experiment/estimate';
-import { FORMAT_VERSION } from '../core/experiment/experiment';
+import { FORMAT_VERSION, type Experiment } from '../core/experiment/experiment';
 import type { Loaded } from '../core/experiment/load';
 import { formatScaled } from '../core/format';
-import type { Choice, CsvStyle, Failure, JobProgress, PointResults } from '../core/messages';
+import type { Choice, CsvStyle, DeviceInfo, Failure, JobProgress, PointResults } from '../core/messages';
 import { refuse } from '../core/problem';
 import { unlessAborted } from './abort';
 import { chooseDevices } from './devices/choose';
+import { checkRoom } from './devices/room';
 import type { Engine } from './engine';
+import { portable, type InputPaths } from './input-files';
 import { Scheduler } from './scheduler';
 import { EXPERIMENT_FILE, RECORD_FILE, ResultFolder } from './store/folder';
 import { Writer } from './store/writer';
@@ -49,39 +51,53 @@ function checkDisk(folder: string, loaded: Loaded): void {
   if (needed <= free) return;
   const [need, have] = [needed, free].map((bytes) => formatScaled(bytes, 'B'));
   refuse(
-    'probes',
-    `The results need about ${need} of disk while they are written, and ${have} is free. Lengthen sampleInterval, probe less, or choose another disk.`,
+    '',
+    `The results need about ${need} of disk while they are written, and ${have} is free. Lengthen sampleInterval, record less, or choose another disk.`,
   );
+}
+
+/** For each point. */
+function arraysOf(experiment: Experiment): string[][] {
+  const { model, points } = experiment;
+  const length = model.arrays(experiment, 0).length > 0 ? points : 0;
+  return Array.from({ length }, (_, point) => model.arrays(experiment, point));
 }
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 /** Throws the signal's reason if cancelled. On any failure the folder is left as it was found. */
 export async function runJob({ devices, costs }: Engine, loaded: Loaded, options: JobOptions): Promise<JobOutcome> {
-  const { model, settings, filled, axes, points } = loaded.experiment;
+  const { model, settings, inputs, axes, points } = loaded.experiment;
   const { signal } = options;
   const [startedAt, started] = [new Date().toISOString(), performance.now()];
   const secondsSince = (time: number): number => (performance.now() - time) / 1000;
   const tables = model.tables(settings);
-  const files = ['summary.csv', ...tables.map(({ file }) => file), 'timings.csv', EXPERIMENT_FILE];
-  ResultFolder.check(options.folder, files, options.force);
+  const { experiment, copies } = portable(loaded.experiment);
+  const arrays = arraysOf(loaded.experiment);
+  const filesWith = (made: string[][]): string[] =>
+    ['summary.csv', tables.map(({ file }) => file), made.flat(), 'timings.csv', EXPERIMENT_FILE, [...copies.values()]].flat();
+  ResultFolder.check(options.folder, filesWith(arrays), options.force);
   checkDisk(options.folder, loaded);
   const choice = await unlessAborted(chooseDevices(devices, costs, options.device, loaded), signal);
 
-  const folder = await ResultFolder.claim(options.folder, files, options.force);
+  const folder = await ResultFolder.claim(options.folder, filesWith(arrays), options.force);
   const writer = new Writer(devices.scripts);
   try {
     options.onChoice?.(choice);
-    await unlessAborted(Promise.all(choice.devices.map((device) => devices.open(device))), signal);
+    const open = async (device: DeviceInfo): Promise<void> => checkRoom(await devices.open(device), device, loaded);
+    await unlessAborted(Promise.all(choice.devices.map(open)), signal);
+    // Devices read the copies, so the results are those of the files that stand beside them.
+    const paths: InputPaths = {};
+    for (const [name, copy] of copies) await writeFile((paths[copy] = join(folder.work, copy)), inputs.read(name));
     const { work } = estimate(loaded);
     const solving = performance.now();
-    const launches = await new Scheduler(devices, loaded, {
+    const launches = await new Scheduler(devices, loaded, { experiment, inputs: paths, folder: folder.work }, {
       signal,
       progress: (done) =>
         options.onProgress?.({ phase: 'solving', share: done / work, rate: done / secondsSince(solving) }),
       results: (results) => options.onResults?.(results),
       notice: (message) => options.onNotice?.(message),
-    }).run(choice.devices, join(folder.work, 'spool'));
+    }).run(choice.devices);
     const seconds = launches.reduce((sum, launch) => sum + (launch.seconds || 0), 0);
 
     const writing = performance.now();
@@ -101,6 +117,8 @@ export async function runJob({ devices, costs }: Engine, loaded: Loaded, options
     await unlessAborted(writer.assemble(assembly, written), signal);
 
     const failures = launches.flatMap((launch) => launch.failures).sort((a, b) => a.point - b.point);
+    const stopped = new Set(failures.map(({ point }) => point));
+    const files = filesWith(arrays.filter((_, point) => !stopped.has(point)));
     const used = choice.devices.filter(({ id }) => launches.some(({ device }) => device === id));
     const record = {
       version: FORMAT_VERSION,
@@ -118,9 +136,9 @@ export async function runJob({ devices, costs }: Engine, loaded: Loaded, options
       csv: options.csv,
       files,
     };
-    await writeFile(join(folder.work, EXPERIMENT_FILE), json(filled));
+    await writeFile(join(folder.work, EXPERIMENT_FILE), json(experiment));
     await writeFile(join(folder.work, RECORD_FILE), json(record));
-    await folder.commit();
+    await folder.commit(files);
     return { files, failures, seconds };
   } catch (error) {
     await writer.close();

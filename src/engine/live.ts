@@ -4,7 +4,10 @@ import type { Choice, Frame, LiveControl } from '../core/messages';
 import { messageOf } from '../core/problem';
 import { chooseDevices } from './devices/choose';
 import type { Connection } from './devices/connection';
+import { checkRoom } from './devices/room';
 import type { Engine } from './engine';
+import type { LiveRequest } from './host/protocol';
+import { inputsAt, type InputPaths } from './input-files';
 
 export interface LiveListener {
   frame: (frame: Frame) => void;
@@ -15,7 +18,7 @@ export interface LiveListener {
 /** Keeps a window's live run on the device that its controls ask for. */
 export class LiveRun {
   private connection: Connection | undefined;
-  private wanted: LiveControl | undefined;
+  private wanted: LiveRequest | undefined;
   private routing = false;
   /** What the device was chosen for. */
   private demand = '';
@@ -25,8 +28,8 @@ export class LiveRun {
     private readonly listener: LiveListener,
   ) {}
 
-  control(control: LiveControl): void {
-    this.wanted = control;
+  control(control: LiveControl, inputs: InputPaths = {}): void {
+    this.wanted = { ...control, inputs };
     if (!this.routing) void this.route();
   }
 
@@ -66,15 +69,17 @@ export class LiveRun {
     this.routing = false;
   }
 
-  private async connect(control: LiveControl): Promise<Connection> {
-    const experiment = readExperiment(control.experiment);
+  private async connect(control: LiveRequest): Promise<Connection> {
+    const experiment = readExperiment(control.experiment, inputsAt(control.inputs));
     const shapes = shapesOf(experiment);
-    const demand = [control.device, experiment.settings.precision, shapes[0].outline.lanes].join();
+    const { lanes, memoryBytes } = shapes[0].outline;
+    const demand = [control.device, experiment.settings.precision, experiment.model.name, lanes, memoryBytes].join();
     if (this.connection && demand === this.demand) return this.connection;
 
     const { devices, costs } = this.engine;
     const choice = await chooseDevices(devices, costs, control.device, { experiment, shapes }, true);
     const connection = await devices.open(choice.devices[0]);
+    await checkRoom(connection, choice.devices[0], { experiment, shapes });
     if (connection !== this.connection) {
       this.leave();
       this.connection = connection

@@ -1,7 +1,9 @@
 /** Hands a job's points to its devices, as launches. */
+import { join } from 'node:path';
 import type { Loaded } from '../core/experiment/load';
 import type { Shape } from '../core/experiment/shapes';
 import type { DeviceInfo, PointResults } from '../core/messages';
+import type { Yardstick } from '../core/model';
 import { messageOf } from '../core/problem';
 import { unlessAborted } from './abort';
 import type { Connection } from './devices/connection';
@@ -11,7 +13,7 @@ import type { FinishedLaunch } from './store/assemble';
 
 /** A device that says nothing for this long is taken to have hung. */
 const SILENCE_MS = 120_000;
-const MAX_LAUNCH_LANES = 2 ** 20;
+const MAX_LAUNCH_BYTES = 2 ** 29;
 const MAX_LAUNCH_SAMPLES = 2 ** 20;
 /** A device's process is started this many times for one launch before the launch is given up. */
 const ATTEMPTS = 2;
@@ -30,11 +32,12 @@ interface Piece extends Shape {
 }
 
 /** Enough lanes to fill the device. More only while a launch stays short, so that results come in steadily. */
-function pointsPerLaunch({ outline }: Shape, device: DeviceInfo, threads: number): number {
-  const [filling, briefWork] =
-    device.kind === 'gpu' && !device.software ? [2 ** 19, 2e10] : [1024 * threads, 1e8 * threads];
-  const lanes = Math.min(Math.max(filling, briefWork / outline.steps), MAX_LAUNCH_LANES);
-  return Math.max(1, Math.floor(Math.min(lanes / outline.lanes, MAX_LAUNCH_SAMPLES / outline.sampleWidth)));
+function pointsPerLaunch({ outline }: Shape, { filling }: Yardstick, device: DeviceInfo, threads: number): number {
+  const [enough, briefWork] =
+    device.kind === 'gpu' && !device.software ? [filling.gpu, 2e10] : [filling.thread * threads, 1e8 * threads];
+  const lanes = Math.min(Math.max(enough, briefWork / outline.steps), 2 * filling.gpu);
+  const bounds = [lanes / outline.lanes, MAX_LAUNCH_SAMPLES / outline.sampleWidth, MAX_LAUNCH_BYTES / outline.memoryBytes];
+  return Math.max(1, Math.floor(Math.min(...bounds)));
 }
 
 let jobs = 0;
@@ -49,22 +52,23 @@ export class Scheduler {
   constructor(
     private readonly devices: Devices,
     private readonly loaded: Loaded,
+    private readonly common: Pick<LaunchRequest, 'experiment' | 'inputs' | 'folder'>,
     private readonly listener: Listener,
   ) {
     this.waiting = loaded.shapes.toReversed();
   }
 
   /**
-   * Each device takes more as it finishes. A cancelled launch is not waited for, so the names of spool files,
-   * which start with `spool`, are this job's alone.
+   * Each device takes more as it finishes. A cancelled launch is not waited for, so the names of spool files
+   * are this job's alone.
    */
-  async run(chosen: DeviceInfo[], spool: string): Promise<FinishedLaunch[]> {
+  async run(chosen: DeviceInfo[]): Promise<FinishedLaunch[]> {
     const share = Math.ceil(this.loaded.experiment.points / chosen.length);
     const outcomes = await Promise.allSettled(
       chosen.map(async (device, i) => {
         const copy = chosen.slice(0, i).filter(({ id }) => id === device.id).length;
         for (let piece; (piece = this.take(device, share));)
-          await this.runPiece(piece, device, copy, `${spool}-${this.job}-${i}`);
+          await this.runPiece(piece, device, copy, join(this.common.folder, `spool-${this.job}-${i}`));
       }),
     );
     this.listener.signal.throwIfAborted();
@@ -76,7 +80,7 @@ export class Scheduler {
     const shape = this.waiting.pop();
     if (!shape || this.listener.signal.aborted) return undefined;
     const { points, outline } = shape;
-    const most = Math.min(pointsPerLaunch(shape, device, this.devices.threads), share);
+    const most = Math.min(pointsPerLaunch(shape, this.loaded.experiment.model.yardstick, device, this.devices.threads), share);
     const count = Math.ceil(points.length / Math.ceil(points.length / most));
     if (count < points.length) this.waiting.push({ outline, points: points.subarray(count) });
     return { outline, points: points.slice(0, count), work: outline.steps * outline.lanes };
@@ -84,7 +88,7 @@ export class Scheduler {
 
   private async runPiece(piece: Piece, device: DeviceInfo, copy: number, spool: string): Promise<void> {
     const { points, outline, work } = piece;
-    const request = { job: this.job, experiment: this.loaded.experiment.filled, points, spool };
+    const request = { ...this.common, job: this.job, points, outline, spool };
     let result: LaunchResult | undefined;
     for (let attempt = 1; !result && !this.listener.signal.aborted; attempt++) {
       const connection = await this.devices.open(device, copy);

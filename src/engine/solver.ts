@@ -2,6 +2,7 @@
 import type { Scope } from '../core/experiment/scope';
 import type { Timing } from '../core/experiment/timing';
 import type { Failure, View, Watch } from '../core/messages';
+import type { Outline } from '../core/model';
 import type { CpuBackend } from './cpu/backend';
 import type { GpuBackend } from './gpu/backend';
 
@@ -21,10 +22,22 @@ export interface Solver<Plan, Batch, State> {
   dispose(): void;
 }
 
+/** Where a launch's results go. */
+export interface Output {
+  /** For each table, rows in order of point. */
+  rows(tables: Float64Array[]): void;
+  /** Adds to the end of one of the model's arrays. */
+  bytes(file: string, bytes: Uint8Array): void;
+}
+
 /** Turns batches into rows of the model's tables. */
 export interface Recorder<Plan, Batch, State> {
   /** For each table, its rows one after another, in order of point. */
   rows(batch: Batch): Float64Array[];
+  /** The first step from this one on at which it must read the solver's state; Infinity if there is none. */
+  nextStop(step: number): number;
+  /** Reads it there, while no batch is under way. */
+  stop(solver: Solver<Plan, Batch, State>, step: number, output: Output): Promise<void>;
   /** Points that have diverged so far. */
   readonly failures: Failure[];
   /** Every point has diverged, so there is no use in going on. */
@@ -35,14 +48,15 @@ export interface Recorder<Plan, Batch, State> {
 
 /** Turns batches into what a window shows. */
 export interface Viewer<Plan, Batch> {
-  plan(scope: Scope): Plan;
+  plan(scope: Scope, outline: Outline): Plan;
   /** If the batch has a snapshot, returns the means to make its view, which holds until the next batch. */
   take(batch: Batch): (() => View) | undefined;
   readonly failure: Failure | undefined;
 }
 
 export interface Physics<Plan extends Timing = Timing, Batch = unknown, State = unknown> {
-  plan(scope: Scope): Plan;
+  /** The outline is that of the points' whole shape. */
+  plan(scope: Scope, outline: Outline): Plan;
   solver(backend: Backend, plan: Plan, state?: State): Promise<Solver<Plan, Batch, State>>;
   /** Whether a state reached under one plan can go on under the other. */
   continues(before: Plan, after: Plan): boolean;

@@ -2,7 +2,7 @@ import { readExperiment } from '../../core/experiment/load';
 import { shapesOf } from '../../core/experiment/shapes';
 import { formatCount, formatNumber, formatScaled, formatSeconds } from '../../core/format';
 import { chooseDevices } from '../../engine/devices/choose';
-import { standardCells } from '../../engine/devices/costs';
+import { standardCells } from '../../core/neuron/model';
 import { table, withEngine } from '../context';
 
 interface BenchOptions {

@@ -12,7 +12,7 @@ export async function check(file: string, options: ExperimentOptions): Promise<v
     return [...new Set([values[0], values[values.length - 1]])].map(show).join(' to ');
   };
   const time = (value: number): string => `${formatNumber(value, 9)} ${model.timeUnit}`;
-  const files = model.tables(settings).map((made) => made.file);
+  const files = [...model.tables(settings).map((made) => made.file), ...model.arrays(loaded.experiment, 0)];
   const perEvent = files.includes('spikes.csv') ? ', and 28 B for each spike' : '';
   const sweep = axes.map(({ path, values }) => `${formatCount(values.length)} of ${path}`).join(' × ');
   console.log(`${file} is a valid ${model.name} experiment.`);

@@ -14,6 +14,7 @@ interface RunOptions extends ExperimentOptions {
 }
 
 const FAILURES_SHOWN = 3;
+const FILES_SHOWN = 10;
 
 function reportFailures(failures: Failure[], points: number, timeUnit: string): void {
   for (const { point, status, time, cause } of failures.slice(0, FAILURES_SHOWN)) {
@@ -56,7 +57,9 @@ export async function run(file: string, options: RunOptions): Promise<void> {
     const rate = formatScaled(estimate(loaded).work / seconds, `${model.element}-steps/s`);
     if (failures.length === 0)
       say(`Solved ${points > 1 ? `${plural(points, 'point')} ` : ''}in ${formatSeconds(seconds)}, at ${rate}.`);
-    say(`Wrote ${files.filter((name) => name.endsWith('.csv')).join(', ')} to ${options.out}`);
+    const results = files.filter((name) => /^(?!inputs\/).*\.(csv|npy)$/.test(name));
+    const more = results.length > FILES_SHOWN ? ` and ${formatCount(results.length - FILES_SHOWN)} more` : '';
+    say(`Wrote ${results.slice(0, FILES_SHOWN).join(', ')}${more} to ${options.out}`);
     if (failures.length > 0) reportFailures(failures, points, model.timeUnit);
   } catch (error) {
     bar.stop();

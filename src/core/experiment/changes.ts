@@ -1,6 +1,7 @@
 import { quote, refuse, type Problem } from '../problem';
 import { isObject, type Json, type Quantity } from '../schema/fields';
 import { each, expectObject, Reader, refuseUnknownKeys } from '../schema/reader';
+import { isSpatialFormula } from '../schema/spatial';
 import { MAX_STEPS, type Change, type Experiment } from './experiment';
 import { amountInFile, numberFieldAt, readOverride, type Base } from './overrides';
 import { dependenciesOf, Scope } from './scope';
@@ -23,7 +24,8 @@ function readChangedValue(
   if (!original) refuse(blame, `Give ${path} a value in the file before changing it.`);
 
   let changed: Quantity;
-  if (isObject(raw)) {
+  if (isObject(raw) && field.spatial) refuse(blame, 'A change cannot read a file. Give a value or a formula.');
+  if (isObject(raw) || (field.spatial && isSpatialFormula(raw))) {
     changed = { ...new Reader(base.units).read(field, raw, blame), path };
   } else {
     const { formula, unit } = readOverride(base, field, amountInFile(base, path, field), raw, blame);

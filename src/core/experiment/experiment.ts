@@ -1,4 +1,5 @@
 import type { Model } from '../model';
+import type { Inputs } from './inputs';
 import type { Field, JsonObject, Quantity, ValueOf } from '../schema/fields';
 
 export const FORMAT_VERSION = 1;
@@ -8,7 +9,7 @@ export type Precision = 'f32' | 'f64';
 
 /** The keys that every model has, with times in the model's own unit. */
 export function commonFields(timeUnit: string, defaultUnits: readonly string[]) {
-  const time = { type: 'number', units: [timeUnit], min: 1e-9, max: 1e12, shapes: true } as const;
+  const time = { type: 'number', units: [timeUnit], min: timeUnit === 's' ? 1e-15 : 1e-9, max: 1e12, shapes: true } as const;
   return {
     version: {
       type: 'choice',
@@ -99,6 +100,9 @@ export interface Experiment<Settings extends CommonSettings = CommonSettings> {
   /** The file with presets written out and defaults filled in. Reading it again gives the same experiment. */
   filled: JsonObject;
   quantities: Map<string, Quantity>;
+  /** The name of each file that it reads, by the path of the key that gives it. */
+  files: Map<string, string>;
+  inputs: Inputs;
   axes: Axis[];
   points: number;
   /** In order of step. */

@@ -3,16 +3,20 @@ import { neuronModel } from '../neuron/model';
 import { describeProblem, InputError, type Problem } from '../problem';
 import { isObject, type Field, type Json, type JsonObject } from '../schema/fields';
 import { expectObject, readChoice, Reader } from '../schema/reader';
+import { isSpatialFormula } from '../schema/spatial';
 import { fieldAt, fill, withValue } from '../schema/tree';
+import { waveModelOf } from '../wave/model';
 import { changeWarnings, readChanges } from './changes';
 import { FORMAT_VERSION, type CommonSettings, type Experiment } from './experiment';
+import { NO_INPUTS, type Inputs } from './inputs';
 import { amountInFile, overlap, readOverride, type Base } from './overrides';
 import { parameterUnits } from './parameters';
 import { shapesOf, type Shape } from './shapes';
 import { parseSource } from './source';
 import { readSweep } from './sweep';
 
-export const MODELS: Record<string, Model> = { neuron: neuronModel };
+/** A model's keys may depend on the file: a position in a wave experiment has one entry for each axis of its grid. */
+const MODELS: Record<string, (raw: JsonObject) => Model> = { neuron: () => neuronModel, wave: waveModelOf };
 
 export interface Loaded {
   experiment: Experiment;
@@ -29,7 +33,7 @@ export interface Setting {
 
 export function modelOf(raw: JsonObject): Model {
   readChoice([FORMAT_VERSION], raw.version ?? FORMAT_VERSION, 'version');
-  return MODELS[readChoice(Object.keys(MODELS), raw.model, 'model')];
+  return MODELS[readChoice(Object.keys(MODELS), raw.model, 'model')](raw);
 }
 
 function baseOf(model: Model, raw: Json | undefined): Base {
@@ -61,14 +65,15 @@ export function withSetting(
 
 /** A key of such a field is checked with the rest of the file: it may be a `kind`, or name a new entry. */
 const takesNewKeys = (field: Field): boolean =>
-  field.type === 'number' ? field.varies === true : ['object', 'record', 'variant', 'raw'].includes(field.type);
+  field.type === 'number' ? field.varies === true || field.spatial !== undefined : ['object', 'record', 'variant', 'raw'].includes(field.type);
 
-function applySetting(model: Model, raw: Json | undefined, { path, value }: Setting): Json | undefined {
+function applySetting(raw: Json | undefined, { path, value }: Setting): Json | undefined {
+  const model = modelOf(expectObject(raw, ''));
   const base = baseOf(model, raw);
   const parent = path.split('.').slice(0, -1).join('.');
   if (parent && !takesNewKeys(fieldAt(base.schema, base.filled, parent, path))) fieldAt(base.schema, base.filled, path);
   const field = numberFieldOrNone(base, path);
-  if (!field || isObject(value)) return withSetting(model, raw, path, value);
+  if (!field || isObject(value) || (field.spatial && isSpatialFormula(value))) return withSetting(model, raw, path, value);
   const { unit, bare } = readOverride(base, field, amountInFile(base, path, field), value, path);
   return withSetting(model, raw, path, bare && unit !== field.units[0] ? amountText(value, unit) : value);
 }
@@ -83,7 +88,7 @@ function numberFieldOrNone({ schema, filled }: Base, path: string) {
 }
 
 /** Reads an experiment from plain JSON. Its points are checked by `shapesOf`. */
-export function readExperiment(raw: Json | undefined): Experiment {
+export function readExperiment(raw: Json | undefined, inputs = NO_INPUTS): Experiment {
   const model = modelOf(expectObject(raw, ''));
   const base = baseOf(model, raw);
   const { axes, points } = readSweep(base);
@@ -95,8 +100,9 @@ export function readExperiment(raw: Json | undefined): Experiment {
   const { filled, units } = baseOf(model, firstPoint);
   const reader = new Reader(units);
   const settings = reader.read(model.schema, filled, '') as unknown as CommonSettings;
-  const { quantities } = reader;
-  return { model, settings, filled: base.filled, quantities, axes, points, changes: readChanges(base, quantities) };
+  const { quantities, files } = reader;
+  const changes = readChanges(base, quantities);
+  return { model, settings, filled: base.filled, quantities, files, inputs, axes, points, changes };
 }
 
 /** A warning for each setting that the sweep replaces at every point. */
@@ -110,7 +116,7 @@ function overruled({ axes }: Experiment, settings: Setting[]): Problem[] {
 }
 
 /** From text to a checked experiment. Throws an `InputError` whose problems carry their lines. */
-export function loadExperiment(text: string, settings: Setting[] = []): Loaded {
+export function loadExperiment(text: string, settings: Setting[] = [], inputs: Inputs = NO_INPUTS): Loaded {
   const source = parseSource(text);
   const locate = (problem: Problem): Problem => {
     const setting = settings.find(({ path }) => `${problem.path}.`.startsWith(`${path}.`));
@@ -120,9 +126,8 @@ export function loadExperiment(text: string, settings: Setting[] = []): Loaded {
     ...new Map(problems.map((problem) => [describeProblem(problem), problem])).values(),
   ];
   try {
-    const model = modelOf(expectObject(source.value, ''));
     const experiment = readExperiment(
-      settings.reduce<Json | undefined>((raw, setting) => applySetting(model, raw, setting), source.value),
+      settings.reduce<Json | undefined>((raw, setting) => applySetting(raw, setting), source.value), inputs,
     );
     const shapes = shapesOf(experiment);
     const warnings = new Map(

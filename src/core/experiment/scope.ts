@@ -2,12 +2,14 @@ import { present } from '../assert';
 import { compile } from '../formula/evaluate';
 import { namesIn } from '../formula/tree';
 import { normal, streamOf, uniform } from '../random';
-import type { Quantity, SpreadKind } from '../schema/fields';
+import { AXES, type Quantity, type SpreadKind } from '../schema/fields';
 import { checkRange } from '../schema/quantity';
 import { axisValue, type CommonSettings, type Experiment } from './experiment';
 
 /** One number that all share, or one number each. */
 export type Values = number | Float64Array;
+
+export type ValueAt = (quantity: Quantity) => number;
 
 export const pick = (values: Values, i: number): number => (typeof values === 'number' ? values : values[i]);
 
@@ -34,10 +36,8 @@ export function dependenciesOf(
   if (found.has(quantity.path)) return found;
   found.add(quantity.path);
   const { source } = quantity;
-  const parts =
-    source.kind === 'formula'
-      ? namesIn(source.formula).map((name) => present(quantities.get(`parameters.${name}`), name))
-      : source.parts;
+  const names = 'formula' in source ? namesIn(source.formula).filter((name) => !AXES.includes(name)) : [];
+  const parts = 'parts' in source ? source.parts : names.map((name) => present(quantities.get(`parameters.${name}`), name));
   for (const part of parts) dependenciesOf(quantities, part, found);
   return found;
 }
@@ -80,7 +80,7 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
     return pick(this.perPoint(quantity), 0);
   }
 
-  /** One value for each point. A quantity that varies across a population gives its first part. */
+  /** One value for each point. A quantity that varies across a population gives its first part, and one that varies in space NaN. */
   perPoint(quantity: Quantity): Values {
     let values = this.known.get(quantity.path);
     if (values === undefined) this.known.set(quantity.path, (values = this.evaluate(quantity)));
@@ -95,7 +95,7 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
   /** One value for each lane: `size` lanes for the first point, then `size` for the next. */
   perLane(quantity: Quantity, size: number): Values {
     const source = this.sourceOf(quantity);
-    if (source.kind === 'formula') return this.repeat(this.perPoint(quantity), size);
+    if (!('parts' in source)) return this.repeat(this.perPoint(quantity), size);
     const [a, b] = source.parts.map((part) => this.perPoint(part));
     const seed = this.perPoint(this.settings.seed);
     const draw = drawFor(source.kind, quantity, size);
@@ -126,6 +126,32 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
     );
   }
 
+  /** Gives equal keys to points at which all quantities under these paths have equal values. */
+  keyOf(...paths: string[]): (point: number) => string {
+    const { quantities } = this.experiment;
+    const found = new Set<string>();
+    for (const quantity of quantities.values()) {
+      if (paths.some((path) => `${quantity.path}.`.startsWith(`${path}.`)))
+        dependenciesOf(quantities, this.changed.get(quantity.path) ?? quantity, found);
+    }
+    const varying = [...found]
+      .map((path) => this.perPoint(present(quantities.get(path), path)))
+      .filter((values) => typeof values !== 'number');
+    return (point) => varying.map((values) => values[point]).join();
+  }
+
+  /** One of each set of points that `keyOf` finds alike, as indices into `points`. */
+  distinct(...paths: string[]): number[] {
+    const keyOf = this.keyOf(...paths);
+    if (keyOf(0) === '') return [0];
+    return [...new Map(Array.from(this.points, (_, point) => [keyOf(point), point])).values()];
+  }
+
+  /** Reads quantities at one of the points. */
+  at(point: number): ValueAt {
+    return (quantity) => pick(this.perPoint(quantity), point);
+  }
+
   private evaluate(quantity: Quantity): Values {
     const changed = this.changed.get(quantity.path);
     const axis = this.experiment.axes.find(({ path }) => path === quantity.path);
@@ -134,7 +160,8 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
       return values.every((value) => value === values[0]) ? values[0] : values;
     }
     const { source, field, unit, path } = changed ?? quantity;
-    if (source.kind !== 'formula') return source.parts.map((part) => this.perPoint(part))[0];
+    if ('parts' in source) return source.parts.map((part) => this.perPoint(part))[0];
+    if (source.kind !== 'formula') return NaN;
 
     const inputs = new Map(namesIn(source.formula).map((name) => [name, this.perPoint(this.parameter(name))]));
     const formula = compile(source.formula, (name) => {

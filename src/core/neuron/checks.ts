@@ -22,7 +22,7 @@ function targetOf({ populations }: NeuronSettings, target: string, path: string)
 /** The least or greatest value in a population. A normal spread is taken at its mean. */
 function extreme(scope: NeuronScope, quantity: Quantity, choose: (a: number, b: number) => number): Values {
   const source = scope.sourceOf(quantity);
-  if (source.kind === 'formula' || source.kind === 'normal') return scope.perPoint(quantity);
+  if (!('parts' in source) || source.kind === 'normal') return scope.perPoint(quantity);
   return zip((a, b) => choose(a, b), scope.perPoint(source.parts[0]), scope.perPoint(source.parts[1]));
 }
 

@@ -1,9 +1,11 @@
 import { present } from '../assert';
+import { MAX_STEPS } from '../experiment/experiment';
 import type { Scope } from '../experiment/scope';
 import { samplesIn, timingOf } from '../experiment/timing';
 import { formatCount } from '../format';
 import type { Model, Outline } from '../model';
 import { refuse } from '../problem';
+import type { JsonObject } from '../schema/fields';
 import { accuracyWarnings } from './accuracy';
 import { checkNeurons } from './checks';
 import { LARGEST_STEP, probedCells } from './plan';
@@ -56,13 +58,31 @@ function outline(scope: Scope<NeuronSettings>): Outline {
   return { ...timing, lanes, weight: work / lanes, memoryBytes, sampleWidth: width, sampleBytes };
 }
 
+/** Firing squid cells whose spikes are only counted. */
+export function standardCells(size: number): JsonObject {
+  return {
+    model: 'neuron',
+    steps: MAX_STEPS,
+    dt: 0.01,
+    populations: { cells: { size, cell: 'squid' } },
+    stimuli: { drive: { kind: 'step', target: 'cells', amplitude: { from: 8, to: 12 } } },
+    record: { spikes: false },
+  };
+}
+
 export const neuronModel: Model<NeuronSettings> = {
   name: 'neuron',
   schema: neuronSchema,
   timeUnit: 'ms',
   defaultUnits: DEFAULT_UNITS,
   element: 'cell',
+  yardstick: { name: 'cells', experiment: standardCells, filling: { gpu: 2 ** 19, thread: 1024 } },
   outline,
   tables: neuronTables,
   measures: neuronMeasures,
+  arrays: () => [],
+  smaller: (scope, share) => ({
+    path: 'populations',
+    message: `About ${formatCount(Math.floor(share * outline(scope).lanes))} cells would fit.`,
+  }),
 };

@@ -1,11 +1,10 @@
 /** The result files of a neuron experiment. */
 import { present } from '../assert';
-import { withUnit, type Column, type Table } from '../model';
+import { POINT, withUnit, type Column, type Table } from '../model';
 import type { NeuronSettings, Probe } from './schema';
 import { variablesOf } from './variables';
 
 const SPIKES_FILE = 'spikes.csv';
-const POINT: Column = { name: 'point', type: 'integer' };
 const TIME: Column = { name: 'time_ms', type: 'f64' };
 const CELL: Column = { name: 'cell', type: 'integer' };
 

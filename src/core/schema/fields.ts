@@ -2,6 +2,7 @@
  * One declaration of a key gives its type, default, range, unit and help. Validation, the inspector,
  * sweep paths and the reference page all read these declarations.
  */
+import type { RAW_TYPES } from '../files/array';
 import type { Formula } from '../formula/tree';
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
@@ -26,6 +27,8 @@ export interface NumberField extends Common {
   integer?: boolean;
   /** May vary across a population. */
   varies?: boolean;
+  /** May vary in space, along this many axes: as a formula in x, y and z, or from a file. */
+  spatial?: number;
   /** Changes the size or length of a run, so points that differ in it cannot share a launch. */
   shapes?: boolean;
   /** Only matters at time 0. */
@@ -44,6 +47,8 @@ export interface ObjectField extends Common {
   fields: Record<string, Field>;
   /** Starting points, named by the key `preset` or by a bare string in place of the object. */
   presets?: Record<string, JsonObject>;
+  /** The key that names a preset, if it is not `preset`. */
+  presetKey?: string;
   /** Sets of keys that say the same thing in different ways. Giving one displaces the others of a preset. */
   forms?: readonly (readonly string[])[];
 }
@@ -52,6 +57,10 @@ export interface ObjectField extends Common {
 export interface VariantField extends Common {
   type: 'variant';
   variants: Record<string, ObjectField>;
+  /** The key that stands in the file in place of `kind`. */
+  tag?: string;
+  /** The kind of an object that names none. */
+  usualKind?: string;
 }
 
 /** Things of one sort, named by key. */
@@ -69,7 +78,8 @@ export type Field =
   | VariantField
   | RecordField
   | (Common & { type: 'tuple'; entries: readonly Field[] })
-  | (Common & { type: 'flag' | 'name' | 'formula' | 'indices' })
+  | (Common & { type: 'list'; item: Field; min: number; max: number })
+  | (Common & { type: 'flag' | 'name' | 'file' | 'formula' | 'indices' })
   /** Read by code of its own, after the rest. */
   | (Common & { type: 'raw' });
 
@@ -78,12 +88,22 @@ export interface Quantity {
   path: string;
   field: NumberField;
   unit: string;
-  source: { kind: 'formula'; formula: Formula } | { kind: SpreadKind; parts: [Quantity, Quantity] };
+  source:
+    | { kind: 'formula'; formula: Formula }
+    | { kind: SpreadKind; parts: [Quantity, Quantity] }
+    /** A formula in x, y and z. */
+    | { kind: 'spatial'; formula: Formula }
+    /** `scale` brings the file's values to the quantity's unit. */
+    | { kind: 'file'; file: string; shape?: number[]; type?: RawType; scale: number };
 }
+
+export const AXES = ['x', 'y', 'z'];
 
 /** The ways in which a value can vary across a population, and the keys of each. */
 export const SPREADS = { range: ['from', 'to'], uniform: ['min', 'max'], normal: ['mean', 'sd'] } as const;
 export type SpreadKind = keyof typeof SPREADS;
+
+type RawType = (typeof RAW_TYPES)[number];
 
 export type Indices = number | number[] | 'all';
 
@@ -101,13 +121,15 @@ type Present<F> = F extends { type: 'number' }
           ? Map<string, ValueOf<Entry>>
           : F extends { entries: infer Entries }
             ? ValuesOf<Entries>
-            : F extends { type: infer Type extends keyof Leaves }
+            : F extends { item: infer Item }
+ ? Present<Item>[] : F extends { type: infer Type extends keyof Leaves }
               ? Leaves[Type]
               : never;
 
 interface Leaves {
   flag: boolean;
   name: string;
+  file: string;
   formula: Formula;
   indices: Indices;
   raw: Json;

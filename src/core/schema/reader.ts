@@ -6,7 +6,8 @@ import { InputError, quote, refuse, suggest, type Problem } from '../problem';
 import { isObject, joinPath, own, SPREADS } from './fields';
 import type { Field, Indices, Json, JsonObject, NumberField, Quantity, RecordField, ValueOf } from './fields';
 import { readAmount, withFormulaErrors } from './quantity';
-import { spreadFields, spreadKindOf, variantOf } from './tree';
+import { ARRAY_FILE_FIELDS, arrayFileSource, isSpatialFormula, readSpatialFormula, type ArrayFile } from './spatial';
+import { spreadFields, spreadKindOf, tagOf, variantOf } from './tree';
 
 const NAME = /^[A-Za-z][A-Za-z0-9_]{0,63}$/;
 const MAX_PROBLEMS = 10;
@@ -69,6 +70,8 @@ function readFormula(raw: Json, path: string): Formula {
 export class Reader {
   /** Every number that was read, by path. */
   readonly quantities = new Map<string, Quantity>();
+  /** The name of every file, by the path of the key that gives it. */
+  readonly files = new Map<string, string>();
 
   constructor(private readonly units: UnitContext) {}
 
@@ -89,6 +92,14 @@ export class Reader {
         return typeof raw === 'boolean' ? raw : refuse(path, `Expected true or false, but found ${quote(raw)}.`);
       case 'name':
         return typeof raw === 'string' ? raw : refuse(path, `Expected text in quotes, but found ${quote(raw)}.`);
+      case 'file':
+        if (typeof raw !== 'string' || raw === '') refuse(path, `Expected a file's name in quotes, but found ${quote(raw)}.`);
+        this.files.set(path, raw);
+        return raw;
+      case 'list':
+        if (!Array.isArray(raw) || raw.length < field.min || raw.length > field.max)
+          refuse(path, `Expected a list of ${field.min} to ${formatCount(field.max)} entries. ${field.help}`);
+        return each(raw.entries(), ([i, item]) => this.any(field.item, item, joinPath(path, i)));
       case 'formula':
         return readFormula(raw, path);
       case 'indices':
@@ -106,8 +117,9 @@ export class Reader {
         return this.record(field, expectObject(raw, path), path);
       case 'variant': {
         const object = expectObject(raw, path);
-        const kind = readChoice(Object.keys(field.variants), object.kind, joinPath(path, 'kind'));
-        return { kind, ...this.object(variantOf(field, object)?.fields ?? {}, object, path, ['kind']) };
+        const tag = tagOf(field);
+        const kind = readChoice(Object.keys(field.variants), object[tag], joinPath(path, tag));
+        return { kind, ...this.object(variantOf(field, object)?.fields ?? {}, object, path, [tag]) };
       }
     }
   }
@@ -158,6 +170,12 @@ export class Reader {
       if (a.unit !== b.unit)
         refuse(b.path, `Give this as the same kind of quantity as ${a.path}, which is in ${a.unit}.`);
       quantity = { path, field, unit: a.unit, source: { kind, parts: [a, b] } };
+    } else if (isObject(raw) && field.spatial) {
+      const given = this.object(ARRAY_FILE_FIELDS, raw, path) as ArrayFile;
+      quantity = { path, field, unit: field.units[0], source: arrayFileSource(field, given, path) };
+    } else if (field.spatial && isSpatialFormula(raw)) {
+      const formula = readSpatialFormula(field, raw, path, this.units);
+      quantity = { path, field, unit: field.units[0], source: { kind: 'spatial', formula } };
     } else {
       const { formula, unit } = readAmount(field, raw, path, this.units);
       quantity = { path, field, unit, source: { kind: 'formula', formula } };

@@ -1,6 +1,7 @@
 /** Walks an experiment's plain JSON beside its schema. Nothing here validates: bad values pass through. */
 import { refuse, suggest } from '../problem';
 import { isObject, own, SPREADS } from './fields';
+import { ARRAY_FILE_FIELDS } from './spatial';
 import type { Field, Json, JsonObject, NumberField, ObjectField, SpreadKind, VariantField } from './fields';
 
 export function spreadKindOf(value: JsonObject): SpreadKind | undefined {
@@ -20,17 +21,21 @@ export function spreadFields(field: NumberField, kind: SpreadKind): Record<strin
   return Object.fromEntries(SPREADS[kind].map((key) => [key, part(key)]));
 }
 
+export const tagOf = (field: VariantField): string => field.tag ?? 'kind';
+
 export function variantOf(field: VariantField, value: JsonObject): ObjectField | undefined {
-  return own(field.variants, value.kind);
+  return own(field.variants, value[tagOf(field)] ?? field.usualKind);
 }
 
 /** The keys that may stand inside a value. A `kind` is not among them. */
 export function childFields(field: Field, value: Json | undefined): Record<string, Field> {
   if (field.type === 'object') return field.fields;
   if (field.type === 'tuple') return Object.fromEntries(field.entries.entries());
+  if (field.type === 'list') return Object.fromEntries((Array.isArray(value) ? value : []).map((_, i) => [i, field.item]));
   if (!isObject(value)) return {};
   if (field.type === 'record') return Object.fromEntries(Object.keys(value).map((name) => [name, field.entry]));
   if (field.type === 'variant') return variantOf(field, value)?.fields ?? {};
+  if (field.type === 'number' && field.spatial) return ARRAY_FILE_FIELDS;
   const kind = spreadKindOf(value);
   return field.type === 'number' && field.varies && kind ? spreadFields(field, kind) : {};
 }
@@ -65,9 +70,14 @@ function merge(field: Field | undefined, base: Json | undefined, over: Json | un
 /** Writes presets out and adds defaults. */
 export function fill(field: Field, given: Json | undefined): Json | undefined {
   let value = given === undefined ? field.default : given;
+  if (field.type === 'variant' && isObject(value)) {
+    const [variant, tag] = [variantOf(field, value), tagOf(field)];
+    return variant ? fill(variant, { ...value, [tag]: value[tag] ?? field.usualKind }) : value;
+  }
   if (field.type === 'object' && field.presets) {
-    if (typeof value === 'string') value = { preset: value };
-    if (isObject(value)) value = merge(field, { preset: value.preset, ...own(field.presets, value.preset) }, value);
+    const key = field.presetKey ?? 'preset';
+    if (typeof value === 'string') value = { [key]: value };
+    if (isObject(value)) value = merge(field, { [key]: value[key], ...own(field.presets, value[key]) }, value);
   }
   if (!isObject(value)) return value;
   const object = value;
@@ -106,7 +116,7 @@ export function withValue(
   if (keys.length === 0) return value;
   const [key, ...rest] = keys;
   const start = root ?? field?.default;
-  const parent = typeof start === 'string' && field?.type === 'object' && field.presets ? { preset: start } : start;
+  const parent = typeof start === 'string' && field?.type === 'object' && field.presets ? { [field.presetKey ?? 'preset']: start } : start;
   const childField = field?.type === 'record' ? field.entry : field && own(childFields(field, parent), key);
   const child = withValue(childField, childOf(parent, key), rest, value);
   if (Array.isArray(parent)) return Object.assign([...parent], { [Number(key)]: child });

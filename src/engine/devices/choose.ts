@@ -1,14 +1,13 @@
-import type { Loaded } from '../../core/experiment/load';
 import { formatSeconds } from '../../core/format';
 import type { Choice, DeviceInfo } from '../../core/messages';
 import { InputError, messageOf, suggest } from '../../core/problem';
+import { cpuRoom } from '../cpu/room';
 import type { Cost, Costs } from './costs';
 import type { Devices } from './devices';
+import { largestShape, type Work } from './room';
 
 /** No GPU starts in less, so for a shorter run it is not worth looking for one. */
 const LEAST_GPU_STARTUP = 0.2;
-
-type Work = Pick<Loaded, 'experiment' | 'shapes'>;
 
 function refuseDevice(message: string): never {
   throw new InputError([{ path: '', source: '--device', message }]);
@@ -26,21 +25,23 @@ function solveSeconds({ shapes }: Work, { step, laneStep }: Cost): number {
 export async function chooseFastest(devices: Devices, costs: Costs, work: Work, live: boolean): Promise<Choice> {
   const onCpu = (reason: string): Choice => ({ devices: [devices.cpu], reason });
   if (work.experiment.settings.precision === 'f64') return onCpu('only the CPU computes in f64');
-  if (!live && !costs.knowsGpus) {
-    const seconds = solveSeconds(work, await costs.cpu());
+  const { yardstick } = work.experiment.model;
+  const fitsCpu = largestShape(work).outline.memoryBytes <= cpuRoom();
+  if (!live && fitsCpu && !costs.knowsGpus(yardstick)) {
+    const seconds = solveSeconds(work, await costs.cpu(yardstick));
     if (seconds < LEAST_GPU_STARTUP)
       return onCpu(`it needs about ${formatSeconds(seconds)}, less than a GPU takes to start`);
   }
-  const [cpu, gpus] = [await costs.cpu(), await costs.gpus()];
+  const [cpu, gpus] = [await costs.cpu(yardstick), await costs.gpus(yardstick)];
   if (gpus.length === 0) return onCpu('this machine has no usable hardware GPU');
 
   const startup = (cost: Cost): number => (live || devices.isOpen(cost.device) ? 0 : cost.startup);
   const total = (cost: Cost): number => startup(cost) + solveSeconds(work, cost);
-  const [best, second] = [cpu, ...gpus].sort((a, b) => total(a) - total(b));
+  const [best, second] = [...(fitsCpu ? [cpu] : []), ...gpus].sort((a, b) => total(a) - total(b));
   const describe = (cost: Cost): string =>
     formatSeconds(total(cost)) +
     (cost !== cpu && startup(cost) > 0 ? ` (${formatSeconds(startup(cost))} to start)` : '');
-  const reason = `it needs about ${describe(best)}, against ${describe(second)} on ${second === cpu ? 'the CPU' : second.device.name}`;
+  const reason = fitsCpu ? `it needs about ${describe(best)}, against ${describe(second)} on ${second === cpu ? 'the CPU' : second.device.name}` : 'it is too large for the CPU';
   if (best === cpu) return onCpu(reason);
   try {
     await devices.open(best.device);

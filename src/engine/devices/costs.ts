@@ -3,13 +3,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { version } from '../../../package.json';
-import { MAX_STEPS } from '../../core/experiment/experiment';
 import type { DeviceInfo } from '../../core/messages';
-import type { JsonObject } from '../../core/schema/fields';
+import type { Yardstick } from '../../core/model';
 import { cacheFolder } from '../places';
 import type { Devices } from './devices';
 
-/** All in seconds. A step of n cells takes the larger of `step` and n times `laneStep`. */
+/** All in seconds. A step of n elements takes the larger of `step` and n times `laneStep`. */
 export interface Cost {
   device: DeviceInfo;
   startup: number;
@@ -19,26 +18,13 @@ export interface Cost {
 
 interface Stored {
   measuredAt: number;
-  cpu?: Cost;
-  /** Those that are hardware. */
-  gpus?: Cost[];
+  /** By yardstick and kind of device. Only GPUs that are hardware are measured. */
+  costs: Record<string, Cost[] | undefined>;
 }
 
 /** So that a new card or driver is noticed without being announced. */
 const MAX_AGE_MS = 7 * 24 * 3600 * 1000;
 const MEASURE_SECONDS = 0.05;
-
-/** Firing squid cells whose spikes are only counted: the unit of work in costs and benchmarks. */
-export function standardCells(size: number): JsonObject {
-  return {
-    model: 'neuron',
-    steps: MAX_STEPS,
-    dt: 0.01,
-    populations: { cells: { size, cell: 'squid' } },
-    stimuli: { drive: { kind: 'step', target: 'cells', amplitude: { from: 8, to: 12 } } },
-    record: { spikes: false },
-  };
-}
 
 const isCost = (cost: Partial<Cost> | undefined): boolean =>
   typeof cost?.device?.id === 'string' && [cost.startup, cost.step, cost.laneStep].every(Number.isFinite);
@@ -55,28 +41,29 @@ export class Costs {
       .join(' | ');
     const stored = this.readAll()[this.key];
     const usable =
-      stored && Date.now() - stored.measuredAt < MAX_AGE_MS && [stored.cpu, stored.gpus ?? []].flat().every(isCost);
-    this.stored = usable ? stored : { measuredAt: Date.now() };
+      stored && Date.now() - (stored.measuredAt ?? 0) < MAX_AGE_MS && Object.values(stored.costs ?? [undefined]).flat().every(isCost);
+    this.stored = usable ? (stored as Stored) : { measuredAt: Date.now(), costs: {} };
   }
 
-  get knowsGpus(): boolean {
-    return this.stored.gpus !== undefined;
+  knowsGpus({ name }: Yardstick): boolean {
+    return this.stored.costs[`${name} gpus`] !== undefined;
   }
 
-  cpu(): Promise<Cost> {
-    return this.remembered('cpu', () => this.measure(this.devices.cpu, performance.now()));
+  async cpu(yardstick: Yardstick): Promise<Cost> {
+    const measure = async (): Promise<Cost[]> => [await this.measure(this.devices.cpu, yardstick, performance.now())];
+    return (await this.remembered(`${yardstick.name} cpu`, measure))[0];
   }
 
   /** A GPU that fails while it is measured is left out. */
-  gpus(): Promise<Cost[]> {
-    return this.remembered('gpus', async () => {
+  gpus(yardstick: Yardstick): Promise<Cost[]> {
+    return this.remembered(`${yardstick.name} gpus`, async () => {
       const started = performance.now();
       const hardware = (await this.devices.gpus()).filter(({ software }) => !software);
       const listing = performance.now() - started;
       const costs: Cost[] = [];
       for (const gpu of hardware)
         costs.push(
-          ...(await this.measure(gpu, performance.now() - listing).then(
+          ...(await this.measure(gpu, yardstick, performance.now() - listing).then(
             (cost) => [cost],
             () => [],
           )),
@@ -87,20 +74,17 @@ export class Costs {
 
   /** Makes the next choice measure again. */
   async forget(): Promise<void> {
-    this.stored = { measuredAt: Date.now() };
+    this.stored = { measuredAt: Date.now(), costs: {} };
     await this.save();
   }
 
   /** Measurements take turns, so that they do not slow each other. */
-  private remembered<Key extends 'cpu' | 'gpus'>(
-    key: Key,
-    measure: () => Promise<NonNullable<Stored[Key]>>,
-  ): Promise<NonNullable<Stored[Key]>> {
+  private remembered(key: string, measure: () => Promise<Cost[]>): Promise<Cost[]> {
     const result = this.measuring.then(async () => {
-      const known = this.stored[key];
+      const known = this.stored.costs[key];
       if (known) return known;
       const measured = await measure();
-      this.stored[key] = measured;
+      this.stored.costs[key] = measured;
       await this.save();
       return measured;
     });
@@ -108,12 +92,12 @@ export class Costs {
     return result;
   }
 
-  private async measure(device: DeviceInfo, since: number): Promise<Cost> {
+  private async measure(device: DeviceInfo, yardstick: Yardstick, since: number): Promise<Cost> {
     const { api } = await this.devices.open(device);
     const opening = (performance.now() - since) / 1000;
-    const few = await api.measure(standardCells(2), MEASURE_SECONDS);
-    const lanes = device.kind === 'cpu' ? 2048 * this.devices.threads : 2 ** 18;
-    const many = await api.measure(standardCells(lanes), 2 * MEASURE_SECONDS);
+    const few = await api.measure(yardstick.experiment(2), MEASURE_SECONDS);
+    const lanes = device.kind === 'cpu' ? 2 * yardstick.filling.thread * this.devices.threads : yardstick.filling.gpu / 2;
+    const many = await api.measure(yardstick.experiment(lanes), 2 * MEASURE_SECONDS);
     return {
       device,
       startup: opening + few.setupSeconds,
@@ -122,7 +106,7 @@ export class Costs {
     };
   }
 
-  private readAll(): Record<string, Stored | undefined> {
+  private readAll(): Record<string, Partial<Stored> | undefined> {
     try {
       return { ...(JSON.parse(readFileSync(this.file, 'utf8')) as Record<string, Stored>) };
     } catch {

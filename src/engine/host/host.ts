@@ -1,5 +1,6 @@
 import type { Experiment } from '../../core/experiment/experiment';
 import { readExperiment } from '../../core/experiment/load';
+import { inputsAt } from '../input-files';
 import { Memo } from '../memo';
 import type { Backend } from '../solver';
 import { measure, runLaunch } from './launch';
@@ -14,7 +15,7 @@ export function createHost(backend: () => Backend, events: HostEvents): HostApi 
   return {
     launch(request) {
       const { job } = request;
-      const experiment = experiments.get(String(job), () => readExperiment(request.experiment));
+      const experiment = experiments.get(String(job), () => readExperiment(request.experiment, inputsAt(request.inputs)));
       return runLaunch(backend(), experiment, request, (share) => {
         events.progress(job, share);
         return !cancelled.has(job);
@@ -22,6 +23,7 @@ export function createHost(backend: () => Backend, events: HostEvents): HostApi 
     },
     cancel: (job) => void cancelled.add(job),
     measure: (experiment, seconds) => measure(backend(), readExperiment(experiment), seconds),
+    room: (bytes) => backend().room(bytes),
     control(control) {
       if (live) live.control(control);
       else live = new LiveSession(backend(), control, events);

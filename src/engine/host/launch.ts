@@ -1,7 +1,9 @@
 import type { Experiment } from '../../core/experiment/experiment';
 import { Scope } from '../../core/experiment/scope';
+import { shapesOf, type Shape } from '../../core/experiment/shapes';
 import { physicsOf } from '../models';
-import type { Backend } from '../solver';
+import type { Backend, Output } from '../solver';
+import { arrayWriter } from '../store/arrays';
 import { SpoolWriter } from '../store/spool';
 import type { LaunchRequest, LaunchResult, Measurement } from './protocol';
 import { Stepper } from './stepper';
@@ -10,17 +12,17 @@ import { Stepper } from './stepper';
 async function prepare(
   backend: Backend,
   experiment: Experiment,
-  points: Uint32Array,
+  { points, outline }: Shape,
   store: (rows: Float64Array[]) => void,
 ) {
   const physics = physicsOf(experiment);
   const scope = new Scope(experiment, points);
   const course = {
     experiment,
-    planAt: (step: number) => physics.plan(new Scope(experiment, points, step)),
+    planAt: (step: number) => physics.plan(new Scope(experiment, points, step), outline),
     consume: (batch: unknown) => store(recorder.rows(batch)),
   };
-  const stepper = await Stepper.create(physics, backend, course, experiment.model.outline(scope).lanes * points.length);
+  const stepper = await Stepper.create(physics, backend, course, outline.lanes * points.length);
   const recorder = physics.recorder(scope, stepper.plan);
   return { stepper, recorder };
 }
@@ -29,19 +31,25 @@ async function prepare(
 export async function runLaunch(
   backend: Backend,
   experiment: Experiment,
-  { points, spool }: LaunchRequest,
+  { points, outline, spool, folder }: LaunchRequest,
   proceed: (share: number) => boolean,
 ): Promise<LaunchResult | undefined> {
   const writer = new SpoolWriter(spool, experiment.model.tables(experiment.settings), points.length === 1);
-  const { stepper, recorder } = await prepare(backend, experiment, points, (rows) => writer.append(rows));
+  const output: Output = { rows: (tables) => writer.append(tables), bytes: arrayWriter(folder) };
+  const { stepper, recorder } = await prepare(backend, experiment, { points, outline }, (rows) => writer.append(rows));
   try {
     const started = performance.now();
     const { steps } = stepper.plan;
-    while (stepper.step < steps && !recorder.exhausted) {
-      if (!proceed(stepper.done / steps)) return undefined;
-      await stepper.pump(steps);
+    const isExhausted = (): boolean => recorder.exhausted;
+    for (let from = 0; from <= steps && !isExhausted(); from = stepper.step + 1) {
+      const stop = recorder.nextStop(from);
+      for (const end = Math.min(stop, steps); stepper.step < end && !isExhausted(); ) {
+        if (!proceed(stepper.done / steps)) return undefined;
+        await stepper.pump(end);
+      }
+      await stepper.drain();
+      if (stepper.step === stop) await recorder.stop(stepper.solver, stop, output);
     }
-    await stepper.drain();
     const measures = await recorder.measures(stepper.solver);
     return {
       points,
@@ -59,7 +67,7 @@ export async function runLaunch(
 /** Times the same loop as a launch, once batches have grown to their size. */
 export async function measure(backend: Backend, experiment: Experiment, seconds: number): Promise<Measurement> {
   const started = performance.now();
-  const { stepper } = await prepare(backend, experiment, Uint32Array.of(0), () => undefined);
+  const { stepper } = await prepare(backend, experiment, shapesOf(experiment)[0], () => undefined);
   const setupSeconds = (performance.now() - started) / 1000;
   const runFor = async (span: number): Promise<number> => {
     const [from, first] = [performance.now(), stepper.step];

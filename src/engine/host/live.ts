@@ -1,11 +1,11 @@
 import { readExperiment } from '../../core/experiment/load';
 import { Scope } from '../../core/experiment/scope';
 import type { Timing } from '../../core/experiment/timing';
-import type { LiveControl } from '../../core/messages';
 import { messageOf } from '../../core/problem';
+import { inputsAt } from '../input-files';
 import { physicsOf } from '../models';
-import type { Backend, Viewer } from '../solver';
-import type { HostEvents } from './protocol';
+import type { Backend, Physics, Viewer } from '../solver';
+import type { HostEvents, LiveRequest } from './protocol';
 import { Stepper, type Course } from './stepper';
 
 const FRAME_MS = 1000 / 60;
@@ -16,16 +16,17 @@ const MAX_LAG_MS = 100;
 const RATE_WINDOW_MS = 500;
 
 interface Run {
+  physics: Physics;
   stepper: Stepper;
   viewer: Viewer<Timing, unknown>;
 }
 
-const sameCourse = (a: LiveControl, b: LiveControl): boolean =>
-  JSON.stringify([a.experiment, a.watch]) === JSON.stringify([b.experiment, b.watch]);
+const sameCourse = (a: LiveRequest, b: LiveRequest): boolean =>
+  JSON.stringify([a.experiment, a.inputs, a.watch]) === JSON.stringify([b.experiment, b.inputs, b.watch]);
 
 /** The run that a window watches. One loop brings it in line with the latest control, and advances it. */
 export class LiveSession {
-  private applied: LiveControl | undefined;
+  private applied: LiveRequest | undefined;
   private run: Run | undefined;
   private stopped = false;
   private wake = (): void => undefined;
@@ -41,13 +42,13 @@ export class LiveSession {
 
   constructor(
     private readonly backend: Backend,
-    private wanted: LiveControl,
+    private wanted: LiveRequest,
     private readonly events: Pick<HostEvents, 'frame' | 'liveFailed'>,
   ) {
     void this.loop();
   }
 
-  control(control: LiveControl): void {
+  control(control: LiveRequest): void {
     this.wanted = control;
     this.wake();
   }
@@ -91,7 +92,7 @@ export class LiveSession {
     clearTimeout(timer);
   }
 
-  private async apply(control: LiveControl): Promise<void> {
+  private async apply(control: LiveRequest): Promise<void> {
     await this.run?.stepper.drain();
     const before = this.applied ?? control;
     this.applied = control;
@@ -110,15 +111,16 @@ export class LiveSession {
   }
 
   /** Carries the present state over where it fits the experiment, and starts from time 0 where it does not. */
-  private async load(control: LiveControl): Promise<void> {
-    const experiment = readExperiment(control.experiment);
+  private async load(control: LiveRequest): Promise<void> {
+    const experiment = readExperiment(control.experiment, inputsAt(control.inputs));
+    const outline = experiment.model.outline(new Scope(experiment));
     const physics = physicsOf(experiment);
     const courseFor = (viewer: Run['viewer']): Course => ({
       experiment,
-      planAt: (step) => viewer.plan(new Scope(experiment, undefined, step)),
+      planAt: (step) => viewer.plan(new Scope(experiment, undefined, step), outline),
       consume: (batch, end) => this.show(viewer, batch, end),
     });
-    if (this.run && !this.run.viewer.failure) {
+    if (this.run?.physics === physics && !this.run.viewer.failure) {
       const viewer = physics.viewer(control.watch, this.run.viewer);
       if (await this.run.stepper.follow(courseFor(viewer))) {
         this.run.viewer = viewer;
@@ -127,16 +129,16 @@ export class LiveSession {
     }
     this.discard();
     const viewer = physics.viewer(control.watch);
-    const { lanes } = experiment.model.outline(new Scope(experiment));
     this.run = {
+      physics,
       viewer,
-      stepper: await Stepper.create(physics, this.backend, courseFor(viewer), lanes, LIVE_BATCH_SECONDS),
+      stepper: await Stepper.create(physics, this.backend, courseFor(viewer), outline.lanes, LIVE_BATCH_SECONDS),
     };
     this.goal = 0;
     this.clockedAt = performance.now();
   }
 
-  private async advance({ stepper, viewer }: Run, control: LiveControl): Promise<void> {
+  private async advance({ stepper, viewer }: Run, control: LiveRequest): Promise<void> {
     const { steps, dt } = stepper.plan;
     const now = performance.now();
     if (control.playing) {

@@ -1,14 +1,25 @@
 /** The calls between the engine and a device's host: a worker thread for the CPU, a process for a GPU. */
 import type { Frame, LiveControl, PointResults } from '../../core/messages';
+import type { Outline } from '../../core/model';
 import type { Json } from '../../core/schema/fields';
+import type { InputPaths } from '../input-files';
 import type { Extent } from '../store/spool';
 
 export interface LaunchRequest {
   job: number;
   experiment: Json;
+  inputs: InputPaths;
   points: Uint32Array;
+  /** What these points share with the others of their shape. */
+  outline: Outline;
+  /** Where the model's arrays are written. */
+  folder: string;
   /** The start of the names of this device's spool files. */
   spool: string;
+}
+
+export interface LiveRequest extends LiveControl {
+  inputs: InputPaths;
 }
 
 export interface LaunchResult extends PointResults {
@@ -35,7 +46,9 @@ export interface HostApi {
   cancel(job: number): void;
   /** Runs an experiment for about this long after warming up, and keeps no results. */
   measure(experiment: Json, seconds: number): Promise<Measurement>;
-  control(control: LiveControl): void;
+  /** How many of these bytes the device can give to a solver. */
+  room(bytes: number): Promise<number>;
+  control(control: LiveRequest): void;
   frameDrawn(): void;
   stopLive(): void;
 }

@@ -1,4 +1,5 @@
 import type { Scope } from '../../core/experiment/scope';
+import type { NeuronWatch } from '../../core/messages';
 import { planNeurons, type NeuronPlan } from '../../core/neuron/plan';
 import type { NeuronSettings } from '../../core/neuron/schema';
 import type { Physics } from '../solver';
@@ -17,5 +18,5 @@ export const neuronPhysics: Physics<NeuronPlan, NeuronBatch, NeuronState> = {
     backend.kind === 'cpu' ? CpuSolver.create(backend, plan, state) : GpuSolver.create(backend, plan, state),
   continues: (before, after) => frameOf(before) === frameOf(after),
   recorder: (scope: Scope<NeuronSettings>, plan) => new NeuronRecorder(scope, plan),
-  viewer: (watch, previous?: NeuronViewer) => new NeuronViewer(watch, previous),
+  viewer: (watch: NeuronWatch, previous?: NeuronViewer) => new NeuronViewer(watch: NeuronWatch, previous),
 };

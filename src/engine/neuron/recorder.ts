@@ -35,6 +35,14 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
     return this.events.diverged.size === this.scope.points.length;
   }
 
+  nextStop(): number {
+    return Infinity;
+  }
+
+  stop(): Promise<void> {
+    return Promise.resolve();
+  }
+
   rows(batch: NeuronBatch): Float64Array[] {
     const spikes = this.events.spikes(batch.events);
     for (let at = 0; at < spikes.length; at += SPIKE_WIDTH) spikes[at] = this.scope.points[spikes[at]];

@@ -1,7 +1,7 @@
 import { present } from '../../core/assert';
 import type { Scope } from '../../core/experiment/scope';
 import { stepOfSample, timingOf } from '../../core/experiment/timing';
-import type { Failure, View, Watch } from '../../core/messages';
+import type { Failure, NeuronView, NeuronWatch } from '../../core/messages';
 import { LARGEST_STEP, planNeurons, type NeuronPlan } from '../../core/neuron/plan';
 import type { NeuronSettings } from '../../core/neuron/schema';
 import { variablesOf } from '../../core/neuron/variables';
@@ -32,7 +32,7 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
   private spikes: number[];
 
   constructor(
-    private readonly watch: Watch,
+    private readonly watch: NeuronWatch,
     previous?: NeuronViewer,
   ) {
     this.history = previous?.history;
@@ -68,7 +68,7 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     return plan;
   }
 
-  take(batch: NeuronBatch): (() => View) | undefined {
+  take(batch: NeuronBatch): (() => NeuronView) | undefined {
     const { plan, events } = present(this.current, 'the plan');
     const oldest = batch.end * plan.dt - this.watch.span;
     this.keepSamples(batch);
@@ -88,7 +88,7 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     return snapshot && (() => this.view(snapshot));
   }
 
-  private view(snapshot: Float32Array): View {
+  private view(snapshot: Float32Array): NeuronView {
     const { plan, rasterStride } = present(this.current, 'the plan');
     const populations = snapshotLayout(plan).parts.map(({ rows: names, stride, cells, offset }, i) => {
       const values = names.map(

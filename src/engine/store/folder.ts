@@ -8,7 +8,8 @@ const WORK_FOLDER = '.unfinished';
 /** It is removed first and written last, so a folder that has it is complete. */
 export const RECORD_FILE = 'run.json';
 export const EXPERIMENT_FILE = 'experiment.json';
-const PLAIN_FILE = /^(probes\/)?[A-Za-z]\w*\.(csv|json)$/;
+const SUBFOLDERS = ['probes', 'fields', 'inputs'];
+const PLAIN_FILE = /^((probes\/|fields\/)?[A-Za-z]\w*(\.\d+)?\.(csv|json|npy)|inputs\/[\w-][\w.-]*)$/;
 
 /** The folder holds results, and replacing them was not asked for. */
 export class OccupiedError extends InputError {}
@@ -33,16 +34,17 @@ function filesOfRun(folder: string): string[] {
   }
 }
 
+async function makeFolders(within: string, files: string[]): Promise<void> {
+  for (const name of new Set(files.map((file) => dirname(file)))) await mkdir(join(within, name), { recursive: true });
+}
+
 export class ResultFolder {
   /** Where the spool and the new files go. */
   readonly work: string;
   /** The outermost folder that had to be created. */
   private created: string | undefined;
 
-  private constructor(
-    private readonly path: string,
-    private readonly files: string[],
-  ) {
+  private constructor(private readonly path: string) {
     this.work = join(path, WORK_FOLDER);
   }
 
@@ -59,13 +61,14 @@ export class ResultFolder {
       );
   }
 
-  /** `files` are those that the run will write, besides run.json. */
+  /** `files` are those that the run may write, besides run.json. */
   static async claim(given: string, files: string[], force: boolean): Promise<ResultFolder> {
     ResultFolder.check(given, files, force);
-    const folder = new ResultFolder(resolve(given), files);
+    const folder = new ResultFolder(resolve(given));
     try {
       folder.created = await mkdir(folder.path, { recursive: true });
       await folder.lock(given);
+      await makeFolders(folder.work, files);
     } catch (error) {
       if (error instanceof InputError) throw error;
       const { code } = error as NodeJS.ErrnoException;
@@ -76,13 +79,11 @@ export class ResultFolder {
   }
 
   /** Moves the files into place, and removes those of an earlier run that this one does not have. */
-  async commit(): Promise<void> {
+  async commit(files: string[]): Promise<void> {
     for (const file of [RECORD_FILE, ...filesOfRun(this.path)]) await rm(join(this.path, file), { force: true });
-    await rmdir(join(this.path, 'probes')).catch(() => undefined);
-    for (const file of [...this.files, RECORD_FILE]) {
-      await mkdir(dirname(join(this.path, file)), { recursive: true });
-      await rename(join(this.work, file), join(this.path, file));
-    }
+    for (const name of SUBFOLDERS) await rmdir(join(this.path, name)).catch(() => undefined);
+    await makeFolders(this.path, files);
+    for (const file of [...files, RECORD_FILE]) await rename(join(this.work, file), join(this.path, file));
     await rm(this.work, { recursive: true, force: true, maxRetries: 5 });
   }
 
@@ -128,7 +129,7 @@ export async function copyResults(from: string, to: string, force: boolean): Pro
   const folder = await ResultFolder.claim(to, files, force);
   try {
     for (const file of [...files, RECORD_FILE]) await cp(join(from, file), join(folder.work, file));
-    await folder.commit();
+    await folder.commit(files);
   } catch (error) {
     await folder.abandon();
     throw error;

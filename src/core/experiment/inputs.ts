@@ -1,0 +1,43 @@
+/** The files that an experiment names. */
+import { FileError } from '../files/error';
+import { quote, refuse } from '../problem';
+import { own } from '../schema/fields';
+
+export interface Inputs {
+  /** Throws a `FileError` if it cannot. While a file stays as it is, this gives the same array. */
+  read(name: string): Uint8Array;
+}
+
+export function inputsFrom(files: Record<string, Uint8Array>): Inputs {
+  return {
+    read(name) {
+      const bytes = own(files, name);
+      if (!bytes) throw new FileError('It was not opened with the experiment.');
+      return bytes;
+    },
+  };
+}
+
+export const NO_INPUTS = inputsFrom({});
+
+const parsed = new WeakMap<Uint8Array, Map<string, unknown>>();
+
+/** Parses a file once for each `manner` of reading it. An error is reported at the key `path`. */
+export function readInput<T>(
+  inputs: Inputs,
+  name: string,
+  path: string,
+  manner: string,
+  parse: (bytes: Uint8Array) => T,
+): T {
+  try {
+    const bytes = inputs.read(name);
+    const known = parsed.get(bytes) ?? new Map<string, unknown>();
+    parsed.set(bytes, known);
+    if (!known.has(manner)) known.set(manner, parse(bytes));
+    return known.get(manner) as T;
+  } catch (error) {
+    if (error instanceof FileError) refuse(path, `Cannot use ${quote(name)}. ${error.message}`);
+    throw error;
+  }
+}

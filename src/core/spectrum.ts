@@ -1,0 +1,28 @@
+import FFT from 'fft.js';
+
+const transforms = new Map<number, FFT>();
+
+/** A power of two with room for twice this many samples, which halves the gap between frequencies. */
+export const spectrumSize = (samples: number): number => 2 ** Math.ceil(Math.log2(2 * Math.max(samples, 2)));
+
+/** The power at the frequencies k / size of the sampling rate, up to a half, with the samples' mean taken out. */
+export function powerSpectrum(samples: ArrayLike<number>, size: number): Float64Array {
+  const transform = transforms.get(size) ?? new FFT(size);
+  transforms.set(size, transform);
+  const padded = new Float64Array(size);
+  padded.set(samples);
+  const mean = padded.reduce((sum, value) => sum + value, 0) / samples.length;
+  for (let i = 0; i < samples.length; i++) padded[i] -= mean;
+  const parts = new Float64Array(2 * size);
+  transform.realTransform(parts, padded);
+  return new Float64Array(size / 2 + 1).map((_, k) => parts[2 * k] ** 2 + parts[2 * k + 1] ** 2);
+}
+
+/** The strongest frequency, as a share of the sampling rate, placed between bins by a parabola. NaN for silence. */
+export function dominantFrequency(power: Float64Array): number {
+  const k = power.reduce((best, value, i) => (value > power[best] ? i : best), 0);
+  if (!(power[k] > 0)) return NaN;
+  const [left, middle, right] = [power[k - 1], power[k], power[k + 1]].map(Math.log);
+  const offset = (left - right) / (2 * (left - 2 * middle + right));
+  return (k + (Number.isFinite(offset) ? offset : 0)) / (2 * (power.length - 1));
+}

@@ -1,0 +1,123 @@
+/** The grid, and what its sides do to points beyond them. */
+import { snap, type Scope } from '../experiment/scope';
+import { formatCount, formatNumber } from '../format';
+import type { Lattice } from '../messages';
+import { refuse, type Problem } from '../problem';
+import { AXES } from '../schema/fields';
+import type { Side, WaveSettings } from './schema/experiment';
+
+/** Points are the user's. Cells are what is solved: absorbing layers add some, and a periodic axis has one less. */
+export interface GridAxis {
+  points: number;
+  low: Side;
+  high: Side;
+  /** Cells of the absorbing layers before the first point and after the last. */
+  before: number;
+  after: number;
+  cells: number;
+}
+
+export interface Grid {
+  spacing: number;
+  axes: GridAxis[];
+}
+
+/** A position this near to a point or an edge, in spacings, lies on it. */
+export const NEARLY = 1e-6;
+
+export const product = (counts: readonly number[]): number => counts.reduce((all, count) => all * count, 1);
+export const pointsOf = ({ axes }: Grid): number[] => axes.map(({ points }) => points);
+export const cellCount = ({ axes }: Grid): number => product(axes.map(({ cells }) => cells));
+export const describeShape = (shape: readonly number[]): string => shape.map(formatCount).join(' × ');
+export const range = (count: number, first = 0, stride = 1): number[] =>
+  Array.from({ length: count }, (_, i) => first + i * stride);
+
+/** The whole grid, thinned evenly to at most `most` points along an axis. */
+export function latticeOf(grid: Grid, most = Infinity): Lattice {
+  const stride = grid.axes.map(({ points }) => Math.max(Math.ceil(points / most), 1));
+  return {
+    first: stride.map(() => 0),
+    stride,
+    count: grid.axes.map(({ points }, axis) => Math.ceil(points / stride[axis])),
+  };
+}
+
+export function gridOf(scope: Scope<WaveSettings>, warnings: Problem[] = []): Grid {
+  const { grid, boundaries } = scope.settings;
+  const spacing = scope.shared(grid.spacing);
+  if (grid.points && grid.size) refuse('grid.size', 'Give "points" or "size", not both.');
+  const counts =
+    grid.points?.map((count) => scope.shared(count)) ??
+    grid.size?.map((size) => {
+      const ratio = snap(scope.shared(size) / spacing);
+      const whole = Math.round(ratio);
+      if (whole < 1) refuse(size.path, 'This is less than one spacing. Lengthen it, or shorten grid.spacing.');
+      const message = `This is no whole number of spacings, so ${formatNumber(whole * spacing, 9)} m is used.`;
+      if (whole !== ratio) warnings.push({ path: size.path, message });
+      return whole + 1;
+    }) ??
+    refuse('grid', 'Give "points" or "size", with one entry for each axis.');
+
+  const axes = counts.map((points, axis) => {
+    const names = ['-', '+'].map((end) => AXES[axis] + end);
+    const [low, high] = names.map((name) => boundaries[name]);
+    if ((low === 'periodic') !== (high === 'periodic'))
+      refuse(`boundaries.${names[low === 'periodic' ? 1 : 0]}`, `Make both of ${names.join(' and ')} periodic, or neither.`);
+    const [before, after] = [low, high].map((side) => (side === 'absorbing' ? scope.shared(grid.absorbingPoints) : 0));
+    return { points, low, high, before, after, cells: before + points + after - Number(low === 'periodic') };
+  });
+  return { spacing, axes };
+}
+
+/**
+ * The cell that holds the pressure at any cell's place, and its sign. A rigid side is a mirror, and a soft side
+ * a mirror that inverts. The sign is 0 where the pressure always is.
+ */
+export function fold({ low, high, cells }: GridAxis, given: number): { cell: number; sign: number } {
+  if (low === 'periodic') return { cell: ((given % cells) + cells) % cells, sign: 1 };
+  const last = cells - 1;
+  let [cell, sign] = [given, 1];
+  while (cell < 0 || cell > last) {
+    const [side, edge] = cell < 0 ? [low, 0] : [high, last];
+    if (side === 'absorbing') return { cell: edge, sign: 0 };
+    cell = 2 * edge - cell;
+    if (side === 'soft') sign = -sign;
+  }
+  return { cell, sign: (cell === 0 && low === 'soft') || (cell === last && high === 'soft') ? 0 : sign };
+}
+
+/** The point whose medium a cell has. An absorbing layer continues the medium at its edge. */
+export function pointOfCell(axis: GridAxis, cell: number): number {
+  return Math.min(Math.max(fold(axis, cell).cell - axis.before, 0), axis.points - 1);
+}
+
+/** Points along one axis of the grid. `at` gives the other axes' points. */
+export interface Line {
+  at: readonly number[];
+  axis: number;
+  points: ArrayLike<number>;
+}
+
+/** Every combination of one entry from each list, with the last fastest. The array that is handed over is reused. */
+export function eachCombination(lists: readonly ArrayLike<number>[], visit: (entries: number[]) => void): void {
+  const entries = lists.map(() => 0);
+  const walk = (depth: number): void => {
+    if (depth === lists.length) return visit(entries);
+    for (let i = 0; i < lists[depth].length; i++) {
+      entries[depth] = lists[depth][i];
+      walk(depth + 1);
+    }
+  };
+  walk(0);
+}
+
+/** The lines along the last axis through the given points of each axis, in order. */
+export function eachLine(points: readonly ArrayLike<number>[], visit: (line: Line) => void): void {
+  const axis = points.length - 1;
+  eachCombination(points.slice(0, -1), (at) => visit({ at: [...at, 0], axis, points: points[axis] }));
+}
+
+/** '(0.1, 0.25) m', for messages. */
+export function describePlace({ spacing }: Grid, { at, axis, points }: Line, index: number): string {
+  return `(${at.map((point, i) => formatNumber(spacing * (i === axis ? points[index] : point), 6)).join(', ')}) m`;
+}

@@ -1,0 +1,58 @@
+import { MAX_STEPS } from '../experiment/experiment';
+import type { Model } from '../model';
+import { refuse } from '../problem';
+import type { JsonObject } from '../schema/fields';
+import { valueAt } from '../schema/tree';
+import { smallerGrid, waveOutline } from './outline';
+import { waveSchema, type WaveSettings } from './schema/experiment';
+import { DEFAULT_UNITS } from './schema/parts';
+import { waveArrays, waveMeasures, waveTables } from './tables';
+
+/** Waves all over a closed grid whose speed varies: the unit of work in costs and benchmarks. */
+export function standardWaves(points: number[], order = 2): JsonObject {
+  const last = 'xyz'.charAt(points.length - 1);
+  return {
+    model: 'wave',
+    steps: MAX_STEPS,
+    order,
+    grid: { points, spacing: 1 },
+    medium: { speed: `1500 + 300*sin(x/40)${points.length > 1 ? ` + ${last}/${points[points.length - 1] / 100}` : ''}` },
+    boundaries: 'soft',
+    initial: { pressure: `sin(x/3) + (${last}/${points[points.length - 1]})^2` },
+  };
+}
+
+function waveModel(rank: number): Model<WaveSettings> {
+  const side = (lanes: number): number => Math.max(Math.round(Math.sqrt(lanes)), 8);
+  return {
+    name: 'wave',
+    schema: waveSchema(rank),
+    timeUnit: 's',
+    defaultUnits: DEFAULT_UNITS,
+    element: 'point',
+    // A short line stays inside one workgroup, so a GPU's step costs far less than on other grids.
+    yardstick: {
+      name: rank === 1 ? 'line' : 'plane',
+      experiment: (lanes) => standardWaves(rank === 1 ? [Math.max(lanes, 64)] : [side(lanes), side(lanes)]),
+      filling: { gpu: 2 ** 23, thread: 2 ** 16 },
+    },
+    outline: waveOutline,
+    tables: waveTables,
+    measures: waveMeasures,
+    arrays: waveArrays,
+    smaller: smallerGrid,
+  };
+}
+
+const MODELS = [1, 2, 3].map(waveModel);
+
+/** The model for as many axes as the file's grid has. */
+export function waveModelOf(raw: JsonObject): Model {
+  for (const path of ['grid.points', 'grid.size']) {
+    const given = valueAt(raw, path);
+    if (given === undefined) continue;
+    if (Array.isArray(given) && given.length >= 1 && given.length <= MODELS.length) return MODELS[given.length - 1];
+    refuse(path, 'Expected a list of one, two or three entries: [x], [x, y] or [x, y, z].');
+  }
+  return refuse('grid', 'Give the grid "spacing", and "points" or "size" with one entry for each axis.');
+}

@@ -1,0 +1,125 @@
+/** The size, time step and scheme that the points of one shape share. */
+import { snap, type Scope } from '../experiment/scope';
+import { samplesIn, timingOf, type Timing } from '../experiment/timing';
+import { formatCount, formatNumber, formatQuantity, formatScaled, roundDown } from '../format';
+import type { Outline } from '../model';
+import { refuse, type Problem } from '../problem';
+import { checkScene, sceneWarnings } from './checks';
+import { cellCount, describeShape, gridOf, pointsOf, product, type Grid } from './grid';
+import type { WaveSettings } from './schema/experiment';
+import { courantLimit, usualCourant, type Scheme } from './scheme';
+import { surveyOf } from './survey';
+import { readingsOf } from './tables';
+
+export interface WaveOutline extends Outline {
+  grid: Grid;
+  scheme: Scheme;
+  /** The highest speed in any of the points' media. */
+  fastest: number;
+  /** The first and last step that measures and maps cover. */
+  window: [number, number];
+}
+
+/** More than any one device holds. A device's own limit is checked when it is chosen. */
+const MAX_MEMORY_BYTES = 2 ** 38;
+const MAX_POSITIONS = 100_000;
+/** Past this many steps, a running mean in float32 drifts by more than about 0.1%. */
+const RMS_STEPS = 1e6;
+
+/** The arrays of the scheme, with the margins that the stencil reads. */
+export function memoryOf(grid: Grid, scheme: Scheme, word: number): number {
+  const arrays = 4 + Number(scheme.density) + 2 * Number(scheme.loss) + Number(scheme.peak) + Number(scheme.rms);
+  const padded = product(grid.axes.map(({ cells }) => cells + scheme.order));
+  const layers = grid.axes.reduce((sum, { before, after, cells }) => sum + (before + after) / cells, 0);
+  return word * (arrays * padded + 3 * layers * cellCount(grid));
+}
+
+/** The grid of the same proportions that takes at most this share of the memory. */
+export function smallerGrid(scope: Scope<WaveSettings>, share: number): Problem {
+  const { spacing, axes } = gridOf(scope);
+  const margin = scope.settings.order;
+  const volume = (factor: number): number =>
+    product(axes.map(({ points, before, after }) => Math.max(points * factor, 2) + before + after + margin));
+  // The absorbing layers hold more for each point, and their share grows as the grid shrinks.
+  const fits = (factor: number): boolean => volume(factor) <= 0.9 * share * volume(1);
+  let factor = 1;
+  while (!fits(factor) && factor > 1e-12) factor *= 0.99;
+  const shape = describeShape(axes.map(({ points }) => Math.max(Math.floor(points * factor), 2)));
+  const wider = formatQuantity(-roundDown(-spacing / factor, 3), 'm');
+  return { path: 'grid', message: `${shape} points would fit, which is the same size at a spacing of ${wider}.` };
+}
+
+function stableTiming(scope: Scope<WaveSettings>, grid: Grid, scheme: Scheme, fastest: number): ReturnType<typeof timingOf> {
+  const [rank, crossing] = [grid.axes.length, grid.spacing / fastest];
+  const limit = courantLimit(scheme, rank) * crossing * (1 + 1e-12);
+  const { dt } = scope.settings;
+  if (dt && scope.shared(dt) > limit) {
+    refuse(
+      'dt',
+      `${formatNumber(scope.shared(dt), 9)} s is unstable at ${formatNumber(fastest, 6)} m/s with this spacing and order. ` +
+        `The largest step that works is ${roundDown(limit, 4)} s. Without dt, an accurate one is chosen.`,
+    );
+  }
+  return timingOf(scope, usualCourant(scheme.order, rank) * crossing);
+}
+
+function windowOf(scope: Scope<WaveSettings>, { dt, steps }: Timing): [number, number] {
+  const { window } = scope.settings.record;
+  if (!window) return [0, steps];
+  const [from, to] = window.map((edge) => snap(scope.shared(edge) / dt));
+  const [first, last] = [Math.ceil(from), Math.min(Math.floor(to), steps)];
+  if (first >= last)
+    refuse('record.window', `This covers no step of the run, which lasts from 0 to ${formatNumber(steps * dt, 9)} s.`);
+  return [first, last];
+}
+
+function outputOf(scope: Scope<WaveSettings>, grid: Grid, timing: Timing, word: number): Pick<Outline, 'sampleWidth' | 'sampleBytes'> {
+  const digits = word === 8 ? 22 : 13;
+  let [sampleWidth, rowBytes] = [0, 0];
+  for (const [name, probe] of scope.settings.probes) {
+    const count = probe.kind === 'line' ? scope.shared(probe.count) : 1;
+    rowBytes += count * (digits + (probe.kind === 'line' || sampleWidth === 0 ? 16 : 0));
+    if ((sampleWidth += count) > MAX_POSITIONS)
+      refuse(`probes.${name}`, `This brings the positions to ${formatCount(sampleWidth)}. The limit is ${formatCount(MAX_POSITIONS)}.`);
+  }
+  let sampleBytes = rowBytes * samplesIn(timing, 0, timing.steps).count;
+  for (const field of scope.settings.fields.values()) {
+    const each = (field.format === 'csv' ? 0 : word) + (field.format === 'npy' ? 0 : digits + 10 + 7 * grid.axes.length);
+    sampleBytes += each * product(pointsOf(grid)) * readingsOf(scope, field, timing).count;
+  }
+  return { sampleWidth, sampleBytes };
+}
+
+export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
+  const { order, precision, fields } = scope.settings;
+  const warnings: Problem[] = [];
+  const grid = gridOf(scope, warnings);
+  const word = precision === 'f64' ? 8 : 4;
+  const kinds = [...fields.values()].map(({ kind }) => kind);
+  const { density, loss, ...survey } = surveyOf(scope, grid);
+  const scheme = { order, density, loss, peak: kinds.includes('peak'), rms: kinds.includes('rms') };
+  const memoryBytes = memoryOf(grid, scheme, word);
+  if (memoryBytes > MAX_MEMORY_BYTES) {
+    const [needed, limit] = [memoryBytes, MAX_MEMORY_BYTES].map((bytes) => formatScaled(bytes, 'B'));
+    refuse('grid', `This needs ${needed} of memory, and the limit on any device is ${limit}. ${smallerGrid(scope, MAX_MEMORY_BYTES / memoryBytes).message}`);
+  }
+
+  const timing = stableTiming(scope, grid, scheme, survey.fastest);
+  const window = windowOf(scope, timing);
+  checkScene(scope, grid, timing);
+  warnings.push(...timing.warnings, ...sceneWarnings(scope, grid, timing, { ...survey, density, loss }));
+  if (scheme.rms && word === 4 && window[1] - window[0] > RMS_STEPS)
+    warnings.push({ path: 'fields', message: 'An RMS map over more than a million steps drifts in f32. Shorten record.window, or use f64.' });
+  return {
+    ...timing,
+    ...outputOf(scope, grid, timing, word),
+    lanes: cellCount(grid),
+    weight: ((2 + order * grid.axes.length) / 6) ** 0.5 * (density ? 1.5 : 1),
+    memoryBytes,
+    warnings,
+    grid,
+    scheme,
+    fastest: survey.fastest,
+    window,
+  };
+}

@@ -1,0 +1,140 @@
+/** The values of a quantity that may vary in space, a line of grid points at a time. */
+import { present } from '../assert';
+import { readInput } from '../experiment/inputs';
+import type { Scope } from '../experiment/scope';
+import { readArray, type DataArray } from '../files/array';
+import { FileError } from '../files/error';
+import { OPERATIONS } from '../formula/evaluate';
+import { namesIn, type Formula } from '../formula/tree';
+import { InputError, refuse } from '../problem';
+import { AXES, type Quantity } from '../schema/fields';
+import { checkRange } from '../schema/quantity';
+import { describePlace, describeShape, pointsOf, product, type Grid, type Line } from './grid';
+
+/** One value for the whole line, or one for each point, which holds until the next call. */
+type Along = (line: Line) => number | Float64Array;
+
+export interface Profile {
+  quantity: Quantity;
+  along: Along;
+  /** The least and the greatest value, where they are known without a search. */
+  bounds?: [number, number];
+  /** The axes along which it varies. */
+  axes: number[];
+}
+
+/** Gives arrays of any length from one buffer. */
+export function scratch(): (length: number) => Float64Array {
+  let buffer = new Float64Array(0);
+  return (length) => {
+    if (buffer.length < length) buffer = new Float64Array(length);
+    return buffer.length === length ? buffer : buffer.subarray(0, length);
+  };
+}
+
+type Bulk = (a: Float64Array, b: Float64Array, into: Float64Array) => void;
+
+/** The commonest operations have loops of their own, which run several times faster than a call for each point. */
+const BULK: Record<string, Bulk | undefined> = {
+  add(a, b, into) {
+    for (let i = 0; i < into.length; i++) into[i] = a[i] + b[i];
+  },
+  sub(a, b, into) {
+    for (let i = 0; i < into.length; i++) into[i] = a[i] - b[i];
+  },
+  mul(a, b, into) {
+    for (let i = 0; i < into.length; i++) into[i] = a[i] * b[i];
+  },
+  div(a, b, into) {
+    for (let i = 0; i < into.length; i++) into[i] = a[i] / b[i];
+  },
+  pow(a, b, into) {
+    for (let i = 0; i < into.length; i++) into[i] = b[i] === 2 ? a[i] * a[i] : a[i] ** b[i];
+  },
+};
+
+function formulaAlong(formula: Formula, spacing: number, parameter: (name: string) => number): Along {
+  if (formula.kind === 'number') return () => formula.value;
+  const room = scratch();
+  if (formula.kind === 'name') {
+    const own = AXES.indexOf(formula.name);
+    const value = own < 0 ? parameter(formula.name) : NaN;
+    return ({ at, axis, points }) => {
+      if (own !== axis) return own < 0 ? value : at[own] * spacing;
+      const into = room(points.length);
+      for (let i = 0; i < into.length; i++) into[i] = points[i] * spacing;
+      return into;
+    };
+  }
+  const operation = present(OPERATIONS.get(formula.name), `function ${formula.name}`);
+  const bulk: Bulk =
+    BULK[formula.name] ??
+    ((a, b, into) => {
+      for (let i = 0; i < into.length; i++) into[i] = operation(a[i], b[i]);
+    });
+  const [first, second = (): number => 0] = formula.args.map((arg) => formulaAlong(arg, spacing, parameter));
+  return (line) => {
+    const [a, b] = [first(line), second(line)];
+    if (typeof a === 'number' && typeof b === 'number') return operation(a, b);
+    const into = room(line.points.length);
+    bulk(typeof a === 'number' ? into.fill(a) : a, typeof b === 'number' ? into.fill(b) : b, into);
+    return into;
+  };
+}
+
+/** Reads an array along lines. `index` says which of its entries along an axis a grid point has. */
+export function arrayAlong({ shape, values }: DataArray, scale: number, index = (point: number, _axis: number) => point): Along {
+  const steps = shape.map((_, axis) => product(shape.slice(axis + 1)));
+  const room = scratch();
+  return ({ at, axis, points }) => {
+    const start = steps.reduce((sum, step, i) => (i === axis ? sum : sum + step * index(at[i], i)), 0);
+    const [into, step] = [room(points.length), steps.at(axis) ?? 0];
+    for (let i = 0; i < into.length; i++) into[i] = scale * values[start + (step && step * index(points[i], axis))];
+    return into;
+  };
+}
+
+function fitted(array: DataArray, points: number[]): DataArray {
+  const shape = array.shape.filter((count) => count > 1);
+  if (shape.join() === points.join()) return { ...array, shape };
+  const turned = shape.toReversed().join() === points.join();
+  throw new FileError(
+    `It has ${describeShape(array.shape)} values, and the grid ${describeShape(points)} points. ` +
+      (turned ? 'Transpose it: files are indexed [x][y][z].' : 'Give one value for each point.'),
+  );
+}
+
+/** Refuses a value of a profile that is out of its key's range, saying where it is. */
+export function checkValue({ field, unit, path }: Quantity, value: number, place: () => string): void {
+  if (value >= field.min && value <= field.max) return;
+  try {
+    checkRange(field, value, unit, path);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    refuse(path, `${place()}: ${error.problems[0].message}`);
+  }
+}
+
+export const checkPoint = ({ quantity }: Profile, value: number, grid: Grid, line: Line, index: number): void =>
+  checkValue(quantity, value, () => `At ${describePlace(grid, line, index)}`);
+
+export function profileOf(scope: Scope, point: number, grid: Grid, quantity: Quantity): Profile {
+  const source = scope.sourceOf(quantity);
+  const at = scope.at(point);
+  const value = at(quantity);
+  const all = grid.axes.map((_, axis) => axis);
+  if (source.kind === 'spatial') {
+    const along = formulaAlong(source.formula, grid.spacing, (name) => at(scope.parameter(name)));
+    return { quantity, along, axes: all.filter((axis) => namesIn(source.formula).includes(AXES[axis])) };
+  }
+  if (source.kind !== 'file') return { quantity, along: () => value, bounds: [value, value], axes: [] };
+
+  const { file, shape, type, scale } = source;
+  const points = pointsOf(grid);
+  const array = readInput(scope.experiment.inputs, file, `${quantity.path}.file`, [shape, type, points].join(' '), (bytes) =>
+    fitted(readArray(file, bytes, { shape, type }, points), points),
+  );
+  const bounds: [number, number] = [array.least * scale, array.most * scale];
+  for (const bound of bounds) checkValue(quantity, bound, () => `In ${file}`);
+  return { quantity, along: arrayAlong(array, scale), bounds, axes: all };
+}

@@ -1,0 +1,104 @@
+import { commonFields } from '../../experiment/experiment';
+import { AXES, type Field, type ValueOf } from '../../schema/fields';
+import { mediumField } from './medium';
+import { mapField, probeField, recordField } from './outputs';
+import { alongAxes, DEFAULT_UNITS, LENGTH, PLAIN } from './parts';
+import { sourceField } from './sources';
+
+export const SIDES = ['absorbing', 'soft', 'rigid', 'periodic'] as const;
+export type Side = (typeof SIDES)[number];
+
+const SIDE = { type: 'choice', options: SIDES } as const;
+
+function boundariesField(rank: number) {
+  const names = AXES.slice(0, rank).flatMap((axis) => [`${axis}-`, `${axis}+`]);
+  const side = (name: string) =>
+    ({
+      ...SIDE,
+      label: `Side ${name}`,
+      help: `The side with the ${name.endsWith('-') ? 'least' : 'greatest'} ${name.charAt(0)}.`,
+      default: 'absorbing',
+    }) as const;
+  const sides: Record<string, ReturnType<typeof side>> = Object.fromEntries(names.map((name) => [name, side(name)]));
+  return {
+    type: 'object',
+    label: 'Boundaries',
+    help: 'What the sides of the grid do. One word may stand for all of them.',
+    default: 'absorbing',
+    presetKey: 'all',
+    presets: Object.fromEntries(SIDES.map((kind) => [kind, Object.fromEntries(names.map((name) => [name, kind]))])),
+    fields: {
+      all: { ...SIDE, label: 'All sides', help: 'For the sides that are left out.', absent: 'absorbing' },
+      ...sides,
+    } as typeof sides,
+  } as const satisfies Field;
+}
+
+/** The keys of a wave experiment on a grid with this many axes. */
+export function waveSchema(rank: number) {
+  const count = { ...PLAIN, integer: true, shapes: true } as const;
+  const named = { type: 'record', default: {} } as const;
+  return {
+    type: 'object',
+    label: 'Experiment',
+    help: 'Acoustic waves on a grid of one, two or three axes.',
+    fields: {
+      model: { type: 'choice', label: 'Model', help: 'What is simulated.', options: ['wave'] },
+      ...commonFields('s', DEFAULT_UNITS),
+      grid: {
+        type: 'object',
+        label: 'Grid',
+        help: 'Point i lies at i × spacing. The first and the last lie on the boundary.',
+        forms: [['points'], ['size']],
+        fields: {
+          spacing: { ...LENGTH, shapes: true, label: 'Spacing', help: 'The distance between neighbouring points.' },
+          points: {
+            ...alongAxes(rank, 'Points', 'How many lie along each axis. Give this or `size`.', { ...count, min: 2, max: 2e9 }),
+            absent: 'from size',
+          },
+          size: {
+            ...alongAxes(rank, 'Size', 'The length of each axis.', { ...LENGTH, shapes: true }),
+            absent: 'from points',
+          },
+          absorbingPoints: {
+            ...count,
+            min: 4,
+            max: 200,
+            label: 'Absorbing points',
+            help: 'The thickness of an absorbing layer, which lies outside the grid.',
+            default: 16,
+          },
+        },
+      },
+      method: { type: 'choice', label: 'Method', help: 'Finite differences.', options: ['fd'], default: 'fd' },
+      order: { type: 'choice', label: 'Order', help: 'The order of accuracy in space.', options: [2, 4, 8], default: 4 },
+      medium: mediumField(rank),
+      boundaries: boundariesField(rank),
+      initial: {
+        type: 'object',
+        label: 'Initial state',
+        help: 'The medium starts at rest, with this pressure.',
+        default: {},
+        fields: {
+          pressure: {
+            ...PLAIN,
+            units: ['Pa'],
+            min: -1e15,
+            max: 1e15,
+            spatial: rank,
+            initial: true,
+            label: 'Pressure',
+            help: 'The pressure at time 0.',
+            default: 0,
+          },
+        },
+      },
+      sources: { ...named, label: 'Sources', help: 'What makes sound.', entry: sourceField(rank), max: 1024 },
+      probes: { ...named, label: 'Probes', help: 'Where the pressure is recorded.', entry: probeField(rank), max: 1024 },
+      fields: { ...named, label: 'Fields', help: 'Maps of the whole grid to write.', entry: mapField, max: 64 },
+      record: recordField,
+    },
+  } as const satisfies Field;
+}
+
+export type WaveSettings = ValueOf<ReturnType<typeof waveSchema>>;

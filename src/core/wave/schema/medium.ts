@@ -1,0 +1,135 @@
+import type { Field, ValueOf } from '../../schema/fields';
+import { MATERIALS } from '../materials';
+import { COORDINATE, FREQUENCY, LENGTH, onlyIf, PLAIN, position } from './parts';
+
+export const DEFAULT_DENSITY = 1000;
+
+const FROM_MATERIAL = { type: 'object', presets: MATERIALS, presetKey: 'material' } as const;
+
+function properties(rank: number) {
+  const spatial = { type: 'number', spatial: rank } as const;
+  return {
+    material: {
+      type: 'choice',
+      label: 'Material',
+      help: 'Gives typical values to the keys below that are left out.',
+      options: Object.keys(MATERIALS),
+      absent: 'none',
+    },
+    speed: { ...spatial, label: 'Speed', help: 'The speed of sound.', units: ['m/s'], min: 1e-3, max: 1e9 },
+    density: { ...spatial, label: 'Density', help: 'Mass per volume.', units: ['kg/m3'], min: 1e-3, max: 1e6 },
+    attenuation: {
+      ...spatial,
+      label: 'Attenuation',
+      help: 'Loss of amplitude at `referenceFrequency`.',
+      units: ['dB/cm'],
+      min: 0,
+      max: 1e9,
+    },
+    referenceFrequency: { ...FREQUENCY, label: 'Reference frequency', help: 'Where `attenuation` is given.' },
+    attenuationPower: {
+      ...PLAIN,
+      label: 'Attenuation power',
+      help: 'Attenuation grows with this power of frequency, from `referenceFrequency` to the working frequency.',
+      min: 0,
+      max: 3,
+    },
+  } as const satisfies Record<string, Field>;
+}
+
+function region(rank: number) {
+  const { material, speed, density, attenuation, referenceFrequency, attenuationPower } = properties(rank);
+  const beneath = 'as beneath';
+  const filling = {
+    solid: {
+      type: 'choice',
+      label: 'Solid',
+      help: 'Makes an obstacle that no sound enters: a `rigid` wall, or a `soft` one at which the pressure is 0.',
+      options: ['rigid', 'soft'],
+      absent: 'no',
+    },
+    material,
+    speed: { ...speed, absent: beneath },
+    density: { ...density, absent: beneath },
+    attenuation: { ...attenuation, absent: beneath },
+    referenceFrequency: { ...referenceFrequency, absent: "the medium's" },
+    attenuationPower: { ...attenuationPower, absent: "the medium's" },
+    layer: { ...PLAIN, label: 'Layer', help: 'Higher layers lie on top, and then later regions.', default: 0 },
+  } as const;
+  const shape = <const Fields extends Record<string, Field>>(label: string, help: string, fields: Fields) =>
+    ({ ...FROM_MATERIAL, label, help, fields: { ...fields, ...filling } }) as const;
+  const radius = { ...LENGTH, label: 'Radius', help: 'The radius.' } as const;
+  const endless = { ...COORDINATE, absent: 'endless' } as const;
+
+  return {
+    type: 'variant',
+    tag: 'shape',
+    label: 'Region',
+    help: 'A part of the medium with properties of its own. Its edges belong to it.',
+    variants: {
+      box: shape('Box', 'A box along the axes.', {
+        min: position(rank, 'Min', 'The corner with the least coordinates.'),
+        max: position(rank, 'Max', 'The opposite corner.'),
+      }),
+      sphere: shape('Sphere', 'A sphere, which is a disc in 2D.', {
+        center: position(rank, 'Center', 'The middle.'),
+        radius,
+      }),
+      ...onlyIf(rank > 1, {
+        cylinder: shape('Cylinder', 'A cylinder with flat ends, which is a bar at any angle in 2D.', {
+          from: position(rank, 'From', 'One end of the axis.'),
+          to: position(rank, 'To', 'The other end.'),
+          radius,
+        }),
+        polygon: shape('Polygon', 'A polygon in x and y, which is a prism along z in 3D.', {
+          vertices: {
+            type: 'list',
+            label: 'Vertices',
+            help: 'The corners in order, each as [x, y].',
+            item: position(2, 'Vertex', 'A corner.'),
+            min: 3,
+            max: 2000,
+          },
+          ...onlyIf(rank > 2, {
+            zMin: { ...endless, label: 'Z min', help: 'Where the prism begins.' },
+            zMax: { ...endless, label: 'Z max', help: 'Where it ends.' },
+          }),
+        }),
+      }),
+      mask: shape('Mask', 'The dark, opaque pixels of a PNG picture, or the values of 0.5 and above in an array.', {
+        file: { type: 'file', label: 'File', help: 'It is stretched over the grid. A picture has y downward.' },
+        invert: { type: 'flag', label: 'Invert', help: 'Takes the rest instead.', default: false },
+      }),
+      formula: shape('Formula', 'Any shape that a formula can describe.', {
+        where: { ...PLAIN, spatial: rank, label: 'Where', help: 'The region is where this is 0 or more.' },
+      }),
+    },
+  } as const satisfies Field;
+}
+
+export function mediumField(rank: number) {
+  const { material, speed, density, attenuation, referenceFrequency, attenuationPower } = properties(rank);
+  return {
+    ...FROM_MATERIAL,
+    label: 'Medium',
+    help: "What the waves travel in. A material's name may stand for the whole.",
+    fields: {
+      material,
+      speed,
+      density: { ...density, default: DEFAULT_DENSITY },
+      attenuation: { ...attenuation, default: 0 },
+      referenceFrequency: { ...referenceFrequency, default: 1e6 },
+      attenuationPower: { ...attenuationPower, default: 1 },
+      workingFrequency: {
+        ...FREQUENCY,
+        label: 'Working frequency',
+        help: 'Speed and attenuation are exact at this frequency.',
+        absent: "the first source's",
+      },
+      regions: { type: 'record', label: 'Regions', help: 'Shapes within the medium.', entry: region(rank), max: 1000, default: {} },
+    },
+  } as const satisfies Field;
+}
+
+export type MediumSettings = ValueOf<ReturnType<typeof mediumField>>;
+export type Region = ValueOf<ReturnType<typeof region>>;

@@ -1,0 +1,49 @@
+/** The numbers of the finite-difference scheme. docs/waves.md derives them. */
+
+export type Order = 2 | 4 | 8;
+
+/** What the kernels must provide for. Each part costs memory and time, so a run has only those that it needs. */
+export interface Scheme {
+  order: Order;
+  /** Density varies, or there is a rigid obstacle. */
+  density: boolean;
+  loss: boolean;
+  peak: boolean;
+  rms: boolean;
+}
+
+/** The weight of the link to the neighbour 1, 2, … points away, in a second difference. */
+export const LINK_WEIGHTS: Record<Order, number[]> = {
+  2: [1],
+  4: [4 / 3, -1 / 12],
+  8: [8 / 5, -1 / 5, 8 / 315, -1 / 560],
+};
+
+/** The largest c·dt/h that is stable, whatever the densities. */
+export function courantLimit({ order, density }: Pick<Scheme, 'order' | 'density'>, rank: number): number {
+  const [first, , third = 0] = LINK_WEIGHTS[order];
+  return 1 / Math.sqrt(rank * (first + (density ? 3 : 1) * third));
+}
+
+/** At order 2 the errors in time and space partly cancel. At higher orders the error in time would lead. */
+export function usualCourant(order: Order, rank: number): number {
+  return { 2: 0.9 / Math.sqrt(rank), 4: 0.25, 8: 0.2 }[order];
+}
+
+/** The fewest points in a wavelength that keep the grid's error in wave speed near 1%. */
+export const POINTS_PER_WAVELENGTH: Record<Order, number> = { 2: 12, 4: 6, 8: 4 };
+
+/** The most attenuation over wavenumber that one relaxation can give. */
+export const MAX_LOSS = 0.25;
+
+/** The squared speed at high frequency, over that at the working frequency, for a given attenuation over wavenumber. */
+export const stiffening = (loss: number): number => (1 + 2 * loss - loss * loss) / (1 + loss * loss) ** 2;
+
+/** The share of its stiffness that the medium loses toward low frequency. */
+export const relaxation = (loss: number): number => (4 * loss) / (1 + 2 * loss - loss * loss);
+
+/** An absorbing layer's rate of damping, in units of c/h, at a depth from 0 to 1. */
+export function absorption(depth: number, thickness: number): number {
+  const [a, n, b, m] = (process.env.PML ?? '40,3,300,10').split(',').map(Number);
+  return (a * depth ** n + b * depth ** m) / thickness;
+}

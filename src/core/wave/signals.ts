@@ -1,0 +1,116 @@
+/** What sources emit, as functions of time in float64. */
+import { readInput } from '../experiment/inputs';
+import type { Scope } from '../experiment/scope';
+import { FileError } from '../files/error';
+import { readRecording } from '../files/signal';
+import { dominantFrequency, powerSpectrum, spectrumSize } from '../spectrum';
+import { sameDimension, unitOf } from '../units';
+import type { SignalSettings } from './schema/sources';
+
+export interface Signal {
+  at: (time: number) => number;
+  /** Its centre. */
+  frequency: number;
+  /** Little of its energy lies above this. */
+  highest: number;
+}
+
+const MAX_ANALYSED = 2 ** 18;
+const ENERGY_SHARE = 0.999;
+
+const sine = (turns: number): number => Math.sin(2 * Math.PI * (turns - Math.round(turns)));
+/** Rises smoothly from 0 to 1. */
+const fade = (share: number): number => (share >= 1 ? 1 : Math.sin((Math.PI / 2) * share) ** 2);
+
+const ENVELOPES = {
+  hann: (share: number) => Math.sin(Math.PI * share) ** 2,
+  gaussian: (share: number) => Math.exp(-18 * (share - 0.5) ** 2),
+  rectangular: () => 1,
+};
+
+/** Cubics through the samples, with the slope at each taken from its neighbours. */
+function throughSamples(times: Float64Array, values: Float64Array): Signal['at'] {
+  const last = times.length - 1;
+  const slope = (i: number): number => {
+    const [a, b] = [Math.max(i - 1, 0), Math.min(i + 1, last)];
+    return (values[b] - values[a]) / (times[b] - times[a]);
+  };
+  return (time) => {
+    if (time < times[0] || time > times[last]) return 0;
+    let [i, next] = [0, last];
+    while (next - i > 1) {
+      const middle = (i + next) >> 1;
+      if (times[middle] <= time) i = middle;
+      else next = middle;
+    }
+    const [width, rise] = [times[next] - times[i], values[next] - values[i]];
+    const u = (time - times[i]) / width;
+    return values[i] + u * rise + u * (1 - u) * ((1 - u) * (width * slope(i) - rise) - u * (width * slope(next) - rise));
+  };
+}
+
+function recorded(bytes: Uint8Array, interval: number | undefined): Signal {
+  const recording = readRecording(bytes);
+  if (recording.times && interval) throw new FileError('It has its own times. Remove "interval".');
+  const unit = unitOf(recording.unit ?? '');
+  // A column in kPa is brought to Pa. One in any other unit, such as a hydrophone's mV, is taken as it stands.
+  const scale = ['Pa', 'Pa*m', 'Pa/m'].some((kind) => sameDimension(unitOf(kind), unit)) ? 10 ** unit.power : 1;
+  const values = recording.values.map((value) => value * scale);
+  const times = interval ? values.map((_, i) => i * interval) : recording.times;
+  if (!times) throw new FileError('It has no column of times. Add one, or give "interval".');
+
+  const at = throughSamples(times, values);
+  const count = Math.min(times.length, MAX_ANALYSED);
+  const step = (times[times.length - 1] - times[0]) / (count - 1);
+  const size = spectrumSize(count);
+  const power = powerSpectrum(new Float64Array(count).map((_, i) => at(times[0] + i * step)), size);
+  let left = ENERGY_SHARE * power.reduce((sum, part) => sum + part, 0);
+  const top = power.findIndex((part) => (left -= part) <= 0);
+  return { at, frequency: (dominantFrequency(power) || 1 / size) / step, highest: top / size / step };
+}
+
+function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal {
+  const value = scope.at(point);
+  if (signal.kind === 'file') {
+    const interval = signal.interval && value(signal.interval);
+    const path = signal.amplitude.path.replace(/\w+$/, 'file');
+    return readInput(scope.experiment.inputs, signal.file, path, `signal ${interval ?? 0}`, (bytes) => recorded(bytes, interval));
+  }
+  if (signal.kind === 'chirp') {
+    const [from, to, length] = [signal.from, signal.to, signal.length].map(value);
+    const at = (t: number): number =>
+      t <= 0 || t >= length
+        ? 0
+        : fade((10 * Math.min(t, length - t)) / length) * sine(t * (from + ((to - from) * t) / (2 * length)));
+    return { at, frequency: (from + to) / 2, highest: Math.max(from, to) };
+  }
+  const frequency = value(signal.frequency);
+  switch (signal.kind) {
+    case 'ricker': {
+      const at = (t: number): number => {
+        const u = (Math.PI * frequency * t) ** 2;
+        return u > 50 ? 0 : (1 - 2 * u) * Math.exp(-u);
+      };
+      return { at, frequency, highest: 2.5 * frequency };
+    }
+    case 'burst': {
+      const [cycles, envelope] = [value(signal.cycles), ENVELOPES[signal.envelope]];
+      const at = (t: number): number =>
+        t <= 0 || t * frequency >= cycles ? 0 : envelope((t * frequency) / cycles) * sine(t * frequency);
+      return { at, frequency, highest: frequency * (1 + 1.5 / cycles) };
+    }
+    case 'sine': {
+      const [phase, ramp] = [value(signal.phase) / 360, value(signal.ramp)];
+      const at = (t: number): number =>
+        t < 0 ? 0 : (ramp > 0 ? fade((t * frequency) / ramp) : 1) * sine(t * frequency + phase);
+      return { at, frequency, highest: frequency };
+    }
+  }
+}
+
+export function signalOf(scope: Scope, point: number, signal: SignalSettings): Signal {
+  const value = scope.at(point);
+  const { at, frequency, highest } = unitSignal(scope, point, signal);
+  const [amplitude, delay] = [value(signal.amplitude), signal.delay ? value(signal.delay) : 1.5 / frequency];
+  return { at: (time) => amplitude * at(time - delay), frequency, highest };
+}
