@@ -22,7 +22,11 @@ export async function withDirectCases<T>(use: (cases: DirectCases) => Promise<T>
   const stepperFor = (cells: number, seconds: number): Promise<Stepper> => {
     const experiment = readExperiment(standardCells(cells));
     const physics = physicsOf(experiment);
-    const course = { experiment, planAt: () => physics.plan(new Scope(experiment), experiment.model.outline(new Scope(experiment))), consume: () => undefined };
+    const course = {
+      experiment,
+      planAt: () => physics.plan(new Scope(experiment), experiment.model.outline(new Scope(experiment))),
+      consume: () => undefined,
+    };
     return Stepper.create(physics, backend, course, cells, seconds);
   };
 

@@ -12,7 +12,7 @@ const SECONDS = 1;
 export const liveControl = (cells: number, device: string) => ({
   experiment: standardCells(cells),
   device,
-  watch: { population: 'cells', cell: 0, span: 100 },
+  watch: { model: 'neuron' as const, population: 'cells', cell: 0, span: 100 },
   playing: true,
   speed: null,
   repeat: false,

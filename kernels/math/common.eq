@@ -39,3 +39,6 @@ acos(x) = pi / 2 - asin(x)
 # A standard normal draw from two random words, by Box and Muller's method.
 unitInterval(word) = (float(shiftRight(word, 9)) + 0.5) / 2^23
 boxMuller(a, b) = sqrt(max(-2 * log(unitInterval(a)), 0)) * sinTurns(unitInterval(b))
+
+# Drops what is too small to matter. GPUs lose no speed on subnormal numbers, so here it does nothing.
+flush(x) = x

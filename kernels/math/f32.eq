@@ -12,3 +12,5 @@ expSeries(x) = series(x, 1, 1, 1/2, 1/6, 1/24, 1/120, 1/720, 1/5040)
 
 # For |x| up to 0.172.
 atanhSeries(x) = x * series(x^2, 1, 1/3, 1/5, 1/7, 1/9)
+
+negligible = 2^-70

@@ -9,3 +9,6 @@ exp(x) = twoTo(k) * expSeries(bounded - k * 0.693359375 + k * 0.0002121944400546
 log(x) = k * 0.6931471805599453 + 2 * atanhSeries((m - 1) / (m + 1)) + 0 * sqrt(x)
   k = exponent(x * 1.4142135623730951)
   m = x * twoTo(-k)
+
+# Subnormal numbers are slow, and WebAssembly cannot turn them off. This rounds to a multiple of a normal one.
+flush(x) = x + negligible - negligible

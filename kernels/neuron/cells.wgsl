@@ -38,8 +38,6 @@ struct Events {
 @group(0) @binding(4) var<storage, read_write> events: Events;
 @group(0) @binding(5) var<storage, read_write> samples: array<f32>;
 
-override WORKGROUP_SIZE: u32;
-
 fn laneOf(id: vec3u, groups: vec3u) -> u32 {
   return id.y * groups.x * WORKGROUP_SIZE + id.x;
 }

@@ -46,7 +46,11 @@ export async function load(file: string, { set = [], precision }: ExperimentOpti
     ...set.map(parseSetting),
     ...(precision ? [{ path: 'precision', value: precision, source: '--precision' }] : []),
   ];
-  const loaded = loadExperiment(await readExperimentFile(file), settings, diskInputs((name) => resolve(dirname(file), name)));
+  const loaded = loadExperiment(
+    await readExperimentFile(file),
+    settings,
+    diskInputs((name) => resolve(dirname(file), name)),
+  );
   for (const warning of loaded.warnings) console.error(`warning: ${describeProblem(warning, file)}`);
   return loaded;
 }

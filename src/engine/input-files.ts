@@ -23,7 +23,8 @@ const recent = new Memo<Uint8Array>(16);
 
 function readWhole(path: string, stats: Stats): Uint8Array {
   if (!stats.isFile()) throw new FileError('This is not a file.');
-  if (stats.size > MAX_ARRAY_BYTES) throw new FileError(`It is too large. The limit is ${formatScaled(MAX_ARRAY_BYTES, 'B')}.`);
+  if (stats.size > MAX_ARRAY_BYTES)
+    throw new FileError(`It is too large. The limit is ${formatScaled(MAX_ARRAY_BYTES, 'B')}.`);
   return recent.get([path, stats.size, stats.mtimeMs].join(' '), () => readFileSync(path));
 }
 
@@ -40,7 +41,9 @@ export function diskInputs(locate: (name: string) => string | undefined): Inputs
         return bytes;
       } catch (error) {
         if (error instanceof FileError) throw error;
-        throw new FileError(`${READ_CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)} It was looked for at ${path}.`);
+        throw new FileError(
+          `${READ_CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)} It was looked for at ${path}.`,
+        );
       }
     },
   };
@@ -53,8 +56,13 @@ export function portable({ model, filled, files }: Experiment): { experiment: Js
   const copies = new Map<string, string>();
   let experiment: Json | undefined = filled;
   for (const [path, name] of files) {
-    const plain = parse(basename(name.replaceAll('\\', '/')).replace(/[^\w.-]|^\./g, '_').slice(-100));
-    const isTaken = (copy: string): boolean => [...copies.values()].some((other) => other.toLowerCase() === copy.toLowerCase());
+    const plain = parse(
+      basename(name.replaceAll('\\', '/'))
+        .replace(/[^\w.-]|^\./g, '_')
+        .slice(-100),
+    );
+    const isTaken = (copy: string): boolean =>
+      [...copies.values()].some((other) => other.toLowerCase() === copy.toLowerCase());
     let copy = copies.get(name) ?? `inputs/${plain.base}`;
     for (let n = 2; !copies.has(name) && isTaken(copy); n++) copy = `inputs/${plain.name}-${n}${plain.ext}`;
     copies.set(name, copy);

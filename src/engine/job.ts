@@ -75,7 +75,14 @@ export async function runJob({ devices, costs }: Engine, loaded: Loaded, options
   const { experiment, copies } = portable(loaded.experiment);
   const arrays = arraysOf(loaded.experiment);
   const filesWith = (made: string[][]): string[] =>
-    ['summary.csv', tables.map(({ file }) => file), made.flat(), 'timings.csv', EXPERIMENT_FILE, [...copies.values()]].flat();
+    [
+      'summary.csv',
+      tables.map(({ file }) => file),
+      made.flat(),
+      'timings.csv',
+      EXPERIMENT_FILE,
+      [...copies.values()],
+    ].flat();
   ResultFolder.check(options.folder, filesWith(arrays), options.force);
   checkDisk(options.folder, loaded);
   const choice = await unlessAborted(chooseDevices(devices, costs, options.device, loaded), signal);
@@ -91,13 +98,18 @@ export async function runJob({ devices, costs }: Engine, loaded: Loaded, options
     for (const [name, copy] of copies) await writeFile((paths[copy] = join(folder.work, copy)), inputs.read(name));
     const { work } = estimate(loaded);
     const solving = performance.now();
-    const launches = await new Scheduler(devices, loaded, { experiment, inputs: paths, folder: folder.work }, {
-      signal,
-      progress: (done) =>
-        options.onProgress?.({ phase: 'solving', share: done / work, rate: done / secondsSince(solving) }),
-      results: (results) => options.onResults?.(results),
-      notice: (message) => options.onNotice?.(message),
-    }).run(choice.devices);
+    const launches = await new Scheduler(
+      devices,
+      loaded,
+      { experiment, inputs: paths, folder: folder.work },
+      {
+        signal,
+        progress: (done) =>
+          options.onProgress?.({ phase: 'solving', share: done / work, rate: done / secondsSince(solving) }),
+        results: (results) => options.onResults?.(results),
+        notice: (message) => options.onNotice?.(message),
+      },
+    ).run(choice.devices);
     const seconds = launches.reduce((sum, launch) => sum + (launch.seconds || 0), 0);
 
     const writing = performance.now();

@@ -36,7 +36,11 @@ function pointsPerLaunch({ outline }: Shape, { filling }: Yardstick, device: Dev
   const [enough, briefWork] =
     device.kind === 'gpu' && !device.software ? [filling.gpu, 2e10] : [filling.thread * threads, 1e8 * threads];
   const lanes = Math.min(Math.max(enough, briefWork / outline.steps), 2 * filling.gpu);
-  const bounds = [lanes / outline.lanes, MAX_LAUNCH_SAMPLES / outline.sampleWidth, MAX_LAUNCH_BYTES / outline.memoryBytes];
+  const bounds = [
+    lanes / outline.lanes,
+    MAX_LAUNCH_SAMPLES / outline.sampleWidth,
+    MAX_LAUNCH_BYTES / outline.memoryBytes,
+  ];
   return Math.max(1, Math.floor(Math.min(...bounds)));
 }
 
@@ -80,7 +84,10 @@ export class Scheduler {
     const shape = this.waiting.pop();
     if (!shape || this.listener.signal.aborted) return undefined;
     const { points, outline } = shape;
-    const most = Math.min(pointsPerLaunch(shape, this.loaded.experiment.model.yardstick, device, this.devices.threads), share);
+    const most = Math.min(
+      pointsPerLaunch(shape, this.loaded.experiment.model.yardstick, device, this.devices.threads),
+      share,
+    );
     const count = Math.ceil(points.length / Math.ceil(points.length / most));
     if (count < points.length) this.waiting.push({ outline, points: points.subarray(count) });
     return { outline, points: points.slice(0, count), work: outline.steps * outline.lanes };

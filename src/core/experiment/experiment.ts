@@ -9,7 +9,13 @@ export type Precision = 'f32' | 'f64';
 
 /** The keys that every model has, with times in the model's own unit. */
 export function commonFields(timeUnit: string, defaultUnits: readonly string[]) {
-  const time = { type: 'number', units: [timeUnit], min: timeUnit === 's' ? 1e-15 : 1e-9, max: 1e12, shapes: true } as const;
+  const time = {
+    type: 'number',
+    units: [timeUnit],
+    min: timeUnit === 's' ? 1e-15 : 1e-9,
+    max: 1e12,
+    shapes: true,
+  } as const;
   return {
     version: {
       type: 'choice',

@@ -65,7 +65,9 @@ export function withSetting(
 
 /** A key of such a field is checked with the rest of the file: it may be a `kind`, or name a new entry. */
 const takesNewKeys = (field: Field): boolean =>
-  field.type === 'number' ? field.varies === true || field.spatial !== undefined : ['object', 'record', 'variant', 'raw'].includes(field.type);
+  field.type === 'number'
+    ? field.varies === true || field.spatial !== undefined
+    : ['object', 'record', 'variant', 'raw'].includes(field.type);
 
 function applySetting(raw: Json | undefined, { path, value }: Setting): Json | undefined {
   const model = modelOf(expectObject(raw, ''));
@@ -73,7 +75,8 @@ function applySetting(raw: Json | undefined, { path, value }: Setting): Json | u
   const parent = path.split('.').slice(0, -1).join('.');
   if (parent && !takesNewKeys(fieldAt(base.schema, base.filled, parent, path))) fieldAt(base.schema, base.filled, path);
   const field = numberFieldOrNone(base, path);
-  if (!field || isObject(value) || (field.spatial && isSpatialFormula(value))) return withSetting(model, raw, path, value);
+  if (!field || isObject(value) || (field.spatial && isSpatialFormula(value)))
+    return withSetting(model, raw, path, value);
   const { unit, bare } = readOverride(base, field, amountInFile(base, path, field), value, path);
   return withSetting(model, raw, path, bare && unit !== field.units[0] ? amountText(value, unit) : value);
 }
@@ -127,7 +130,8 @@ export function loadExperiment(text: string, settings: Setting[] = [], inputs: I
   ];
   try {
     const experiment = readExperiment(
-      settings.reduce<Json | undefined>((raw, setting) => applySetting(raw, setting), source.value), inputs,
+      settings.reduce<Json | undefined>((raw, setting) => applySetting(raw, setting), source.value),
+      inputs,
     );
     const shapes = shapesOf(experiment);
     const warnings = new Map(

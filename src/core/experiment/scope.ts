@@ -37,7 +37,8 @@ export function dependenciesOf(
   found.add(quantity.path);
   const { source } = quantity;
   const names = 'formula' in source ? namesIn(source.formula).filter((name) => !AXES.includes(name)) : [];
-  const parts = 'parts' in source ? source.parts : names.map((name) => present(quantities.get(`parameters.${name}`), name));
+  const parts =
+    'parts' in source ? source.parts : names.map((name) => present(quantities.get(`parameters.${name}`), name));
   for (const part of parts) dependenciesOf(quantities, part, found);
   return found;
 }

@@ -122,9 +122,10 @@ type Present<F> = F extends { type: 'number' }
           : F extends { entries: infer Entries }
             ? ValuesOf<Entries>
             : F extends { item: infer Item }
- ? Present<Item>[] : F extends { type: infer Type extends keyof Leaves }
-              ? Leaves[Type]
-              : never;
+              ? Present<Item>[]
+              : F extends { type: infer Type extends keyof Leaves }
+                ? Leaves[Type]
+                : never;
 
 interface Leaves {
   flag: boolean;

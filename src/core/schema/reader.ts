@@ -93,7 +93,8 @@ export class Reader {
       case 'name':
         return typeof raw === 'string' ? raw : refuse(path, `Expected text in quotes, but found ${quote(raw)}.`);
       case 'file':
-        if (typeof raw !== 'string' || raw === '') refuse(path, `Expected a file's name in quotes, but found ${quote(raw)}.`);
+        if (typeof raw !== 'string' || raw === '')
+          refuse(path, `Expected a file's name in quotes, but found ${quote(raw)}.`);
         this.files.set(path, raw);
         return raw;
       case 'list':

@@ -12,7 +12,13 @@ export const ARRAY_FILE_FIELDS = {
   file: { type: 'file', label: 'File', help: 'An .npy, CSV or raw file, with one value for each grid point.' },
   shape: { type: 'raw', label: 'Shape', help: 'The number of values along each axis.', absent: "the grid's" },
   unit: { type: 'name', label: 'Unit', help: 'The unit of the values.', absent: "the key's own" },
-  type: { type: 'choice', label: 'Type', help: 'How a raw file stores a value.', options: RAW_TYPES, absent: 'float32' },
+  type: {
+    type: 'choice',
+    label: 'Type',
+    help: 'How a raw file stores a value.',
+    options: RAW_TYPES,
+    absent: 'float32',
+  },
 } as const satisfies Record<string, Field>;
 
 export type ArrayFile = ValueOf<{ fields: typeof ARRAY_FILE_FIELDS }>;

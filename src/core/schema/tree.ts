@@ -31,7 +31,8 @@ export function variantOf(field: VariantField, value: JsonObject): ObjectField |
 export function childFields(field: Field, value: Json | undefined): Record<string, Field> {
   if (field.type === 'object') return field.fields;
   if (field.type === 'tuple') return Object.fromEntries(field.entries.entries());
-  if (field.type === 'list') return Object.fromEntries((Array.isArray(value) ? value : []).map((_, i) => [i, field.item]));
+  if (field.type === 'list')
+    return Object.fromEntries((Array.isArray(value) ? value : []).map((_, i) => [i, field.item]));
   if (!isObject(value)) return {};
   if (field.type === 'record') return Object.fromEntries(Object.keys(value).map((name) => [name, field.entry]));
   if (field.type === 'variant') return variantOf(field, value)?.fields ?? {};
@@ -116,7 +117,10 @@ export function withValue(
   if (keys.length === 0) return value;
   const [key, ...rest] = keys;
   const start = root ?? field?.default;
-  const parent = typeof start === 'string' && field?.type === 'object' && field.presets ? { [field.presetKey ?? 'preset']: start } : start;
+  const parent =
+    typeof start === 'string' && field?.type === 'object' && field.presets
+      ? { [field.presetKey ?? 'preset']: start }
+      : start;
   const childField = field?.type === 'record' ? field.entry : field && own(childFields(field, parent), key);
   const child = withValue(childField, childOf(parent, key), rest, value);
   if (Array.isArray(parent)) return Object.assign([...parent], { [Number(key)]: child });

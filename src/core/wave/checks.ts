@@ -43,7 +43,10 @@ function checkSources(scope: WaveScope, grid: Grid): void {
       if (source.kind !== 'bowl') continue;
       const radius = norm(minus(source.focus.map(at), source.position.map(at)));
       if (at(source.diameter) > 2 * radius * (1 + 1e-9))
-        refuse(source.diameter.path, `A bowl is at most a hemisphere, ${formatNumber(2 * radius, 6)} m wide. Narrow it, or move the focus away.`);
+        refuse(
+          source.diameter.path,
+          `A bowl is at most a hemisphere, ${formatNumber(2 * radius, 6)} m wide. Narrow it, or move the focus away.`,
+        );
     }
   });
 }
@@ -52,22 +55,33 @@ function checkFields(scope: WaveScope, timing: Timing): void {
   const { experiment, settings } = scope;
   for (const [name, field] of settings.fields) {
     if (readingsOf(scope, field, timing).first > timing.steps)
-      refuse(`fields.${name}.time`, `This is after the end of the run, at ${formatNumber(timing.steps * timing.dt, 9)} s.`);
+      refuse(
+        `fields.${name}.time`,
+        `This is after the end of the run, at ${formatNumber(timing.steps * timing.dt, 9)} s.`,
+      );
   }
   const files = experiment.points * waveArrays(experiment, 0).length;
   if (files > MAX_ARRAY_FILES)
-    refuse('fields', `This makes ${formatCount(files)} .npy files. The limit is ${formatCount(MAX_ARRAY_FILES)}: use CSV, or fewer points.`);
+    refuse(
+      'fields',
+      `This makes ${formatCount(files)} .npy files. The limit is ${formatCount(MAX_ARRAY_FILES)}: use CSV, or fewer points.`,
+    );
   for (const key of ['probes', 'fields'] as const) {
     const names = [...settings[key].keys()];
     const twin = names.find((name, i) => names.findIndex((other) => other.toLowerCase() === name.toLowerCase()) < i);
-    if (twin) refuse(`${key}.${twin}`, 'Another name differs from this only in case, and their files would collide on Windows and macOS.');
+    if (twin)
+      refuse(
+        `${key}.${twin}`,
+        'Another name differs from this only in case, and their files would collide on Windows and macOS.',
+      );
   }
 }
 
 export function checkScene(scope: WaveScope, grid: Grid, timing: Timing): void {
   checkSources(scope, grid);
   each(scope.settings.probes.values(), (probe) => {
-    for (const position of probe.kind === 'line' ? [probe.from, probe.to] : [probe.position]) checkInside(scope, grid, position);
+    for (const position of probe.kind === 'line' ? [probe.from, probe.to] : [probe.position])
+      checkInside(scope, grid, position);
   });
   checkFields(scope, timing);
 }
@@ -94,7 +108,10 @@ function resolutionWarnings(scope: WaveScope, { spacing }: Grid, timing: Timing,
   }
   if (probes.size > 0 && timing.sampleEvery > 1 && timing.sampleEvery * timing.dt * highest > 0.5) {
     const interval = formatQuantity(roundDown(0.1 / highest, 2), 's');
-    warnings.push({ path: 'sampleInterval', message: `${reaches}, which these samples cannot follow. Use about ${interval}.` });
+    warnings.push({
+      path: 'sampleInterval',
+      message: `${reaches}, which these samples cannot follow. Use about ${interval}.`,
+    });
   }
   return warnings;
 }
@@ -104,13 +121,20 @@ function silenceWarnings(scope: WaveScope, grid: Grid): Problem[] {
   const { sources, probes } = scope.settings;
   const medium = new Medium(scope, 0, grid);
   const things = [
-    ...[...sources].map(([name, { kind, position }]) => ({ path: `sources.${name}`, position, small: kind === 'point' })),
-    ...[...probes].flatMap(([name, probe]) => (probe.kind === 'point' ? [{ path: `probes.${name}`, position: probe.position, small: true }] : [])),
+    ...[...sources].map(([name, { kind, position }]) => ({
+      path: `sources.${name}`,
+      position,
+      small: kind === 'point',
+    })),
+    ...[...probes].flatMap(([name, probe]) =>
+      probe.kind === 'point' ? [{ path: `probes.${name}`, position: probe.position, small: true }] : [],
+    ),
   ];
   return things.flatMap(({ path, position, small }) => {
     const place = position.map((quantity) => scope.shared(quantity) / grid.spacing);
     const onSoftSide = grid.axes.some(
-      ({ low, high, points }, axis) => (low === 'soft' && place[axis] < NEARLY) || (high === 'soft' && place[axis] > points - 1 - NEARLY),
+      ({ low, high, points }, axis) =>
+        (low === 'soft' && place[axis] < NEARLY) || (high === 'soft' && place[axis] > points - 1 - NEARLY),
     );
     const at = place.map(Math.round);
     const buried = small && medium.along({ at, axis: 0, points: [at[0]] }).solid[0] > 0;

@@ -62,7 +62,10 @@ export function gridOf(scope: Scope<WaveSettings>, warnings: Problem[] = []): Gr
     const names = ['-', '+'].map((end) => AXES[axis] + end);
     const [low, high] = names.map((name) => boundaries[name]);
     if ((low === 'periodic') !== (high === 'periodic'))
-      refuse(`boundaries.${names[low === 'periodic' ? 1 : 0]}`, `Make both of ${names.join(' and ')} periodic, or neither.`);
+      refuse(
+        `boundaries.${names[low === 'periodic' ? 1 : 0]}`,
+        `Make both of ${names.join(' and ')} periodic, or neither.`,
+      );
     const [before, after] = [low, high].map((side) => (side === 'absorbing' ? scope.shared(grid.absorbingPoints) : 0));
     return { points, low, high, before, after, cells: before + points + after - Number(low === 'periodic') };
   });

@@ -16,7 +16,9 @@ export function standardWaves(points: number[], order = 2): JsonObject {
     steps: MAX_STEPS,
     order,
     grid: { points, spacing: 1 },
-    medium: { speed: `1500 + 300*sin(x/40)${points.length > 1 ? ` + ${last}/${points[points.length - 1] / 100}` : ''}` },
+    medium: {
+      speed: `1500 + 300*sin(x/40)${points.length > 1 ? ` + ${last}/${points[points.length - 1] / 100}` : ''}`,
+    },
     boundaries: 'soft',
     initial: { pressure: `sin(x/3) + (${last}/${points[points.length - 1]})^2` },
   };

@@ -6,6 +6,7 @@ import type { Outline } from '../model';
 import { refuse, type Problem } from '../problem';
 import { checkScene, sceneWarnings } from './checks';
 import { cellCount, describeShape, gridOf, pointsOf, product, type Grid } from './grid';
+import { spectrumSamples } from './measures';
 import type { WaveSettings } from './schema/experiment';
 import { courantLimit, usualCourant, type Scheme } from './scheme';
 import { surveyOf } from './survey';
@@ -49,7 +50,12 @@ export function smallerGrid(scope: Scope<WaveSettings>, share: number): Problem 
   return { path: 'grid', message: `${shape} points would fit, which is the same size at a spacing of ${wider}.` };
 }
 
-function stableTiming(scope: Scope<WaveSettings>, grid: Grid, scheme: Scheme, fastest: number): ReturnType<typeof timingOf> {
+function stableTiming(
+  scope: Scope<WaveSettings>,
+  grid: Grid,
+  scheme: Scheme,
+  fastest: number,
+): ReturnType<typeof timingOf> {
   const [rank, crossing] = [grid.axes.length, grid.spacing / fastest];
   const limit = courantLimit(scheme, rank) * crossing * (1 + 1e-12);
   const { dt } = scope.settings;
@@ -73,25 +79,34 @@ function windowOf(scope: Scope<WaveSettings>, { dt, steps }: Timing): [number, n
   return [first, last];
 }
 
-function outputOf(scope: Scope<WaveSettings>, grid: Grid, timing: Timing, word: number): Pick<Outline, 'sampleWidth' | 'sampleBytes'> {
+function outputOf(
+  scope: Scope<WaveSettings>,
+  grid: Grid,
+  timing: Timing,
+  word: number,
+): Pick<Outline, 'sampleWidth' | 'sampleBytes'> {
   const digits = word === 8 ? 22 : 13;
   let [sampleWidth, rowBytes] = [0, 0];
   for (const [name, probe] of scope.settings.probes) {
     const count = probe.kind === 'line' ? scope.shared(probe.count) : 1;
     rowBytes += count * (digits + (probe.kind === 'line' || sampleWidth === 0 ? 16 : 0));
     if ((sampleWidth += count) > MAX_POSITIONS)
-      refuse(`probes.${name}`, `This brings the positions to ${formatCount(sampleWidth)}. The limit is ${formatCount(MAX_POSITIONS)}.`);
+      refuse(
+        `probes.${name}`,
+        `This brings the positions to ${formatCount(sampleWidth)}. The limit is ${formatCount(MAX_POSITIONS)}.`,
+      );
   }
   let sampleBytes = rowBytes * samplesIn(timing, 0, timing.steps).count;
   for (const field of scope.settings.fields.values()) {
-    const each = (field.format === 'csv' ? 0 : word) + (field.format === 'npy' ? 0 : digits + 10 + 7 * grid.axes.length);
+    const each =
+      (field.format === 'csv' ? 0 : word) + (field.format === 'npy' ? 0 : digits + 10 + 7 * grid.axes.length);
     sampleBytes += each * product(pointsOf(grid)) * readingsOf(scope, field, timing).count;
   }
   return { sampleWidth, sampleBytes };
 }
 
 export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
-  const { order, precision, fields } = scope.settings;
+  const { order, precision, fields, probes } = scope.settings;
   const warnings: Problem[] = [];
   const grid = gridOf(scope, warnings);
   const word = precision === 'f64' ? 8 : 4;
@@ -101,7 +116,10 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
   const memoryBytes = memoryOf(grid, scheme, word);
   if (memoryBytes > MAX_MEMORY_BYTES) {
     const [needed, limit] = [memoryBytes, MAX_MEMORY_BYTES].map((bytes) => formatScaled(bytes, 'B'));
-    refuse('grid', `This needs ${needed} of memory, and the limit on any device is ${limit}. ${smallerGrid(scope, MAX_MEMORY_BYTES / memoryBytes).message}`);
+    refuse(
+      'grid',
+      `This needs ${needed} of memory, and the limit on any device is ${limit}. ${smallerGrid(scope, MAX_MEMORY_BYTES / memoryBytes).message}`,
+    );
   }
 
   const timing = stableTiming(scope, grid, scheme, survey.fastest);
@@ -109,13 +127,16 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
   checkScene(scope, grid, timing);
   warnings.push(...timing.warnings, ...sceneWarnings(scope, grid, timing, { ...survey, density, loss }));
   if (scheme.rms && word === 4 && window[1] - window[0] > RMS_STEPS)
-    warnings.push({ path: 'fields', message: 'An RMS map over more than a million steps drifts in f32. Shorten record.window, or use f64.' });
+    warnings.push({
+      path: 'fields',
+      message: 'An RMS map over more than a million steps drifts in f32. Shorten record.window, or use f64.',
+    });
   return {
     ...timing,
     ...outputOf(scope, grid, timing, word),
     lanes: cellCount(grid),
     weight: ((2 + order * grid.axes.length) / 6) ** 0.5 * (density ? 1.5 : 1),
-    memoryBytes,
+    memoryBytes: memoryBytes + 4 * probes.size * spectrumSamples(probes.size, timing),
     warnings,
     grid,
     scheme,

@@ -83,7 +83,11 @@ function formulaAlong(formula: Formula, spacing: number, parameter: (name: strin
 }
 
 /** Reads an array along lines. `index` says which of its entries along an axis a grid point has. */
-export function arrayAlong({ shape, values }: DataArray, scale: number, index = (point: number, _axis: number) => point): Along {
+export function arrayAlong(
+  { shape, values }: DataArray,
+  scale: number,
+  index = (point: number, _axis: number) => point,
+): Along {
   const steps = shape.map((_, axis) => product(shape.slice(axis + 1)));
   const room = scratch();
   return ({ at, axis, points }) => {
@@ -131,8 +135,12 @@ export function profileOf(scope: Scope, point: number, grid: Grid, quantity: Qua
 
   const { file, shape, type, scale } = source;
   const points = pointsOf(grid);
-  const array = readInput(scope.experiment.inputs, file, `${quantity.path}.file`, [shape, type, points].join(' '), (bytes) =>
-    fitted(readArray(file, bytes, { shape, type }, points), points),
+  const array = readInput(
+    scope.experiment.inputs,
+    file,
+    `${quantity.path}.file`,
+    [shape, type, points].join(' '),
+    (bytes) => fitted(readArray(file, bytes, { shape, type }, points), points),
   );
   const bounds: [number, number] = [array.least * scale, array.most * scale];
   for (const bound of bounds) checkValue(quantity, bound, () => `In ${file}`);

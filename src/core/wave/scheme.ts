@@ -44,6 +44,17 @@ export const relaxation = (loss: number): number => (4 * loss) / (1 + 2 * loss -
 
 /** An absorbing layer's rate of damping, in units of c/h, at a depth from 0 to 1. */
 export function absorption(depth: number, thickness: number): number {
-  const [a, n, b, m] = (process.env.PML ?? '40,3,300,10').split(',').map(Number);
+  const [a, n, b, m] = (
+    (globalThis as unknown as { process: { env: { PML?: string } } }).process.env.PML ?? '40,3,300,10'
+  )
+    .split(',')
+    .map(Number);
   return (a * depth ** n + b * depth ** m) / thickness;
 }
+
+/** Rates live on half steps, and start level with the pressure. */
+export const strideAt = (step: number): number => (step === 0 ? 0.5 : 1);
+
+/** The weight of a step's pressure in the running mean of a map, or 0 outside the window. */
+export const mapWeightAt = ([from, to]: [number, number], step: number): number =>
+  step >= from && step < to ? 1 / (step - from + 1) : 0;

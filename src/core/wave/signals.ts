@@ -45,7 +45,9 @@ function throughSamples(times: Float64Array, values: Float64Array): Signal['at']
     }
     const [width, rise] = [times[next] - times[i], values[next] - values[i]];
     const u = (time - times[i]) / width;
-    return values[i] + u * rise + u * (1 - u) * ((1 - u) * (width * slope(i) - rise) - u * (width * slope(next) - rise));
+    return (
+      values[i] + u * rise + u * (1 - u) * ((1 - u) * (width * slope(i) - rise) - u * (width * slope(next) - rise))
+    );
   };
 }
 
@@ -63,7 +65,10 @@ function recorded(bytes: Uint8Array, interval: number | undefined): Signal {
   const count = Math.min(times.length, MAX_ANALYSED);
   const step = (times[times.length - 1] - times[0]) / (count - 1);
   const size = spectrumSize(count);
-  const power = powerSpectrum(new Float64Array(count).map((_, i) => at(times[0] + i * step)), size);
+  const power = powerSpectrum(
+    new Float64Array(count).map((_, i) => at(times[0] + i * step)),
+    size,
+  );
   let left = ENERGY_SHARE * power.reduce((sum, part) => sum + part, 0);
   const top = power.findIndex((part) => (left -= part) <= 0);
   return { at, frequency: (dominantFrequency(power) || 1 / size) / step, highest: top / size / step };
@@ -74,7 +79,9 @@ function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal
   if (signal.kind === 'file') {
     const interval = signal.interval && value(signal.interval);
     const path = signal.amplitude.path.replace(/\w+$/, 'file');
-    return readInput(scope.experiment.inputs, signal.file, path, `signal ${interval ?? 0}`, (bytes) => recorded(bytes, interval));
+    return readInput(scope.experiment.inputs, signal.file, path, `signal ${interval ?? 0}`, (bytes) =>
+      recorded(bytes, interval),
+    );
   }
   if (signal.kind === 'chirp') {
     const [from, to, length] = [signal.from, signal.to, signal.length].map(value);

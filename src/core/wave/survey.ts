@@ -65,10 +65,14 @@ function surveyMedium(medium: Medium, budget: number, survey: Survey): void {
     const { cover, path } = stratum;
     if (cover?.first.some((first, axis) => first > cover.last[axis])) {
       if (!survey.warnings.some((warning) => warning.path === path))
-        survey.warnings.push({ path, message: 'This covers no grid point: it lies outside the grid, or is thinner than the spacing.' });
+        survey.warnings.push({
+          path,
+          message: 'This covers no grid point: it lies outside the grid, or is thinner than the spacing.',
+        });
       continue;
     }
-    const bounds = (profile: Profile | undefined): Bounds | undefined => profile && boundsOf(profile, medium.grid, cover, budget);
+    const bounds = (profile: Profile | undefined): Bounds | undefined =>
+      profile && boundsOf(profile, medium.grid, cover, budget);
     const [speeds, densities, attenuations] = [stratum.speed, stratum.density, stratum.attenuation].map(bounds);
     const speed = Math.max(speeds?.[1] ?? beneath.speed, 0);
     const attenuation = attenuations ? Math.max(attenuations[1], 0) * stratum.toWorking : beneath.attenuation;

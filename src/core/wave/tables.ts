@@ -17,7 +17,10 @@ export interface ProbeTable extends Table {
   byPosition: boolean;
 }
 
-const pressure = (name: string, { precision }: WaveSettings): Column => ({ name: withUnit(name, 'Pa'), type: precision });
+const pressure = (name: string, { precision }: WaveSettings): Column => ({
+  name: withUnit(name, 'Pa'),
+  type: precision,
+});
 
 export function probeTables(settings: WaveSettings): ProbeTable[] {
   const [points, lines] = ['point', 'line'].map((wanted) =>
@@ -59,7 +62,11 @@ export function waveArrays(experiment: Experiment<WaveSettings>, point: number):
 }
 
 /** A field is read at `count` steps, `every` apart. */
-export function readingsOf(scope: Scope, field: FieldMap, { dt, steps }: Timing): { first: number; every: number; count: number } {
+export function readingsOf(
+  scope: Scope,
+  field: FieldMap,
+  { dt, steps }: Timing,
+): { first: number; every: number; count: number } {
   if (field.kind === 'series') {
     const every = Math.max(Math.round(snap(scope.shared(field.interval) / dt)), 1);
     return { first: 0, every, count: Math.floor(steps / every) + 1 };

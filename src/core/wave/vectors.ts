@@ -15,9 +15,15 @@ export function dot(a: Vector, b: Vector): number {
 export const norm = (a: Vector): number => Math.sqrt(dot(a, a));
 
 /** The way that a surface faces, and two directions within it. Right angles give exact zeros. */
-export function frameOf(angle: number, elevation: number, rank: number): { normal: Vector; along: Vector; across: Vector } {
+export function frameOf(
+  angle: number,
+  elevation: number,
+  rank: number,
+): { normal: Vector; along: Vector; across: Vector } {
   const [[cosA, sinA], [cosE, sinE]] = [angle, elevation].map((degrees) =>
-    [Math.cos, Math.sin].map((part) => part((degrees * Math.PI) / 180)).map((value) => (Math.abs(value) < 1e-15 ? 0 : value)),
+    [Math.cos, Math.sin]
+      .map((part) => part((degrees * Math.PI) / 180))
+      .map((value) => (Math.abs(value) < 1e-15 ? 0 : value)),
   );
   return {
     normal: [cosE * cosA, cosE * sinA, sinE].slice(0, rank),

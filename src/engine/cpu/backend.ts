@@ -3,11 +3,9 @@ import { Worker } from 'node:worker_threads';
 import { formatScaled } from '../../core/format';
 import { Memo } from '../memo';
 import { assemble } from './assemble';
+import { cpuRoom, MAX_PAGES, PAGE } from './room';
 import { TaskRunner, type HelperRequest, type Tasks, type Workload } from './tasks';
 
-const PAGE = 2 ** 16;
-/** Addresses stay positive as 32-bit integers. */
-const MAX_CPU_BYTES = 2 ** 31 - PAGE;
 /** Memory is only freed once every thread has collected it, so small ones are used again. */
 const POOLED_BYTES = 2 ** 28;
 
@@ -39,9 +37,8 @@ class Helper {
 
 export interface Crew {
   /** Runs the calls on up to `threads` threads, and returns each thread's events. */
-  run(entry: string, calls: Int32Array, width: number, threads: number): Promise<Float64Array[]>;
-  /** Gives the memory back too. */
-  dismiss(): void;
+  run(entry: string, calls: Int32Array, width: number, threads: number, after?: Int32Array): Promise<Float64Array[]>;
+  dismiss(withMemory: boolean): void;
 }
 
 /** The CPU as a device: this thread and its helpers, working on shared WebAssembly memory. */
@@ -61,14 +58,18 @@ export class CpuBackend {
     return this.modules.get(key, () => assemble(print()));
   }
 
+  room(bytes: number): Promise<number> {
+    return Promise.resolve(Math.min(bytes, cpuRoom()));
+  }
+
   /** Its contents are whatever its last user left. */
-  allocate(bytes: number): WebAssembly.Memory {
-    if (bytes > MAX_CPU_BYTES) {
+  allocate(bytes: number, limit = PAGE * MAX_PAGES): WebAssembly.Memory {
+    if (bytes > limit) {
       throw new Error(
-        `This needs ${formatScaled(bytes, 'B')}, and the CPU's limit is ${formatScaled(MAX_CPU_BYTES, 'B')}. Use fewer cells, or a GPU.`,
+        `This needs ${formatScaled(bytes, 'B')}, and the CPU's limit is ${formatScaled(limit, 'B')}. Make the run smaller, or use a GPU.`,
       );
     }
-    const memory = this.spareMemories.pop() ?? new WebAssembly.Memory({ initial: 1, maximum: 2 ** 15, shared: true });
+    const memory = this.spareMemories.pop() ?? new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: true });
     memory.grow(Math.max(0, Math.ceil((bytes - memory.buffer.byteLength) / PAGE)));
     return memory;
   }
@@ -82,18 +83,18 @@ export class CpuBackend {
     const id = this.crews++;
     const runner = new TaskRunner(workload);
     return {
-      run: async (entry, calls, width, threads) => {
+      run: async (entry, calls, width, threads, after) => {
         this.warm(threads);
-        const tasks = { entry, calls, width, next: new Int32Array(new SharedArrayBuffer(4)) };
+        const tasks = { entry, calls, width, after, counts: new Int32Array(new SharedArrayBuffer(8)) };
         const helpers = this.helpers.filter(({ ready }) => ready).slice(0, threads - 1);
         const theirs = helpers.map((helper) => helper.run(id, workload, tasks));
         // While the helpers start, this thread stores the batch before and reads its messages.
         await setImmediate();
         return [runner.run(tasks), ...(await Promise.all(theirs))];
       },
-      dismiss: () => {
+      dismiss: (withMemory) => {
         for (const helper of this.helpers) if (helper.loaded.delete(id)) helper.send({ kind: 'unload', id });
-        if (workload.memory.buffer.byteLength <= POOLED_BYTES) this.spareMemories.push(workload.memory);
+        if (withMemory && workload.memory.buffer.byteLength <= POOLED_BYTES) this.spareMemories.push(workload.memory);
       },
     };
   }

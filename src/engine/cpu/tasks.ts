@@ -1,5 +1,7 @@
 /** The part of the CPU back end that every thread runs: take a task, call its kernel, and repeat. */
 
+import { DRIVERS, type Driver } from './drivers';
+
 /** A compiled module with the addresses that it works on. Its events are numbered from `firstLane`. */
 export interface Kernel {
   module: WebAssembly.Module;
@@ -12,16 +14,20 @@ export interface Kernel {
 export interface Workload {
   memory: WebAssembly.Memory;
   kernels: Kernel[];
+  /** Calls go to this, where a model's time loop is written around its kernels. */
+  driver?: Driver;
 }
 
-/** Independent calls of one exported function. */
+/** Calls of one function. */
 export interface Tasks {
   entry: string;
   /** For each call, `width` numbers: the index of its kernel, then its arguments. */
   calls: Int32Array;
   width: number;
-  /** On shared memory: the next call that no thread has taken. */
-  next: Int32Array;
+  /** For each call, how many must have ended before it starts. Without this they are independent. */
+  after?: Int32Array;
+  /** On shared memory: the calls that threads have taken, and those that have ended. */
+  counts: Int32Array;
 }
 
 export type HelperRequest =
@@ -29,23 +35,40 @@ export type HelperRequest =
   | { kind: 'run'; id: number; tasks: Tasks }
   | { kind: 'unload'; id: number };
 
+export type Functions = Record<string, (...args: number[]) => void>;
+
+const [TAKEN, ENDED] = [0, 1];
+/** Most waits are shorter than it takes to wake a thread. */
+const SPINS = 20_000;
+
+function waitFor(counts: Int32Array, wanted: number): void {
+  for (let spins = 0, ended; (ended = Atomics.load(counts, ENDED)) < wanted; spins++)
+    if (spins > SPINS) Atomics.wait(counts, ENDED, ended);
+}
+
 export class TaskRunner {
-  private readonly instances: WebAssembly.Instance[];
+  private readonly functions: Functions[];
   private events: number[] = [];
 
-  constructor({ memory, kernels }: Workload) {
-    this.instances = kernels.map(({ module, addresses, firstLane, lanes }) => {
+  constructor({ memory, kernels, driver }: Workload) {
+    this.functions = kernels.map(({ module, addresses, firstLane, lanes }) => {
       const logEvent = (lane: number, step: number, code: number): void => {
         if (lane < lanes) this.events.push(firstLane + lane, step, code);
       };
-      return new WebAssembly.Instance(module, { host: { memory, logEvent, ...addresses } });
+      const exported = new WebAssembly.Instance(module, { host: { memory, logEvent, ...addresses } })
+        .exports as Functions;
+      return driver ? DRIVERS[driver.name](exported, memory, driver.data) : exported;
     });
   }
 
   /** Works until no call is left, and returns the events that its own calls logged. */
-  run({ entry, calls, width, next }: Tasks): Float64Array<ArrayBuffer> {
-    for (let at; (at = Atomics.add(next, 0, 1) * width) < calls.length;) {
-      (this.instances[calls[at]].exports[entry] as (...args: number[]) => void)(...calls.subarray(at + 1, at + width));
+  run({ entry, calls, width, after, counts }: Tasks): Float64Array<ArrayBuffer> {
+    for (let at; (at = Atomics.add(counts, TAKEN, 1) * width) < calls.length;) {
+      if (after) waitFor(counts, after[at / width]);
+      this.functions[calls[at]][entry](...calls.subarray(at + 1, at + width));
+      if (!after) continue;
+      Atomics.add(counts, ENDED, 1);
+      Atomics.notify(counts, ENDED);
     }
     const events = Float64Array.from(this.events);
     this.events = [];

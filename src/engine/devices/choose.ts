@@ -41,7 +41,9 @@ export async function chooseFastest(devices: Devices, costs: Costs, work: Work, 
   const describe = (cost: Cost): string =>
     formatSeconds(total(cost)) +
     (cost !== cpu && startup(cost) > 0 ? ` (${formatSeconds(startup(cost))} to start)` : '');
-  const reason = fitsCpu ? `it needs about ${describe(best)}, against ${describe(second)} on ${second === cpu ? 'the CPU' : second.device.name}` : 'it is too large for the CPU';
+  const reason = fitsCpu
+    ? `it needs about ${describe(best)}, against ${describe(second)} on ${second === cpu ? 'the CPU' : second.device.name}`
+    : 'it is too large for the CPU';
   if (best === cpu) return onCpu(reason);
   try {
     await devices.open(best.device);

@@ -41,7 +41,11 @@ export class Costs {
       .join(' | ');
     const stored = this.readAll()[this.key];
     const usable =
-      stored && Date.now() - (stored.measuredAt ?? 0) < MAX_AGE_MS && Object.values(stored.costs ?? [undefined]).flat().every(isCost);
+      stored &&
+      Date.now() - (stored.measuredAt ?? 0) < MAX_AGE_MS &&
+      Object.values(stored.costs ?? [undefined])
+        .flat()
+        .every(isCost);
     this.stored = usable ? (stored as Stored) : { measuredAt: Date.now(), costs: {} };
   }
 
@@ -96,7 +100,8 @@ export class Costs {
     const { api } = await this.devices.open(device);
     const opening = (performance.now() - since) / 1000;
     const few = await api.measure(yardstick.experiment(2), MEASURE_SECONDS);
-    const lanes = device.kind === 'cpu' ? 2 * yardstick.filling.thread * this.devices.threads : yardstick.filling.gpu / 2;
+    const lanes =
+      device.kind === 'cpu' ? 2 * yardstick.filling.thread * this.devices.threads : yardstick.filling.gpu / 2;
     const many = await api.measure(yardstick.experiment(lanes), 2 * MEASURE_SECONDS);
     return {
       device,

@@ -22,5 +22,8 @@ export async function checkRoom({ api }: Connection, device: DeviceInfo, work: W
   const { experiment } = work;
   const { path, message } = experiment.model.smaller(new Scope(experiment, points), room / outline.memoryBytes);
   const [needed, given] = [outline.memoryBytes, room].map((bytes) => formatScaled(bytes, 'B'));
-  refuse(path, `This needs ${needed} of memory, and ${device.kind === 'cpu' ? 'the CPU' : device.name} can give ${given}. ${message}`);
+  refuse(
+    path,
+    `This needs ${needed} of memory, and ${device.kind === 'cpu' ? 'the CPU' : device.name} can give ${given}. ${message}`,
+  );
 }

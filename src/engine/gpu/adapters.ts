@@ -47,7 +47,7 @@ export async function listAdapters(softwareDrivers: string[]): Promise<Adapter[]
   return offered();
 }
 
-export async function openAdapter({ backend, name }: Adapter): Promise<GpuBackend> {
+export async function openAdapter({ backend, name, software }: Adapter): Promise<GpuBackend> {
   const instance = await dawn([`backend=${backend}`, `adapter=${name}`]);
   const adapter = await instance.requestAdapter();
   if (!adapter) throw new Error(`${name} could not be opened.`);
@@ -55,5 +55,6 @@ export async function openAdapter({ backend, name }: Adapter): Promise<GpuBacken
   return new GpuBackend(
     await adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } }),
     instance,
+    software,
   );
 }

@@ -1,14 +1,20 @@
 import { formatScaled } from '../../core/format';
+import { hostRoom } from '../cpu/room';
 import { Memo } from '../memo';
 
-export type BindingKind = GPUBufferBindingType;
+/** A `record` is one of many in a uniform buffer, chosen by its offset at each dispatch. */
+export type BindingKind = GPUBufferBindingType | 'record';
 
 export interface Program<Entry extends string> {
   layout: GPUBindGroupLayout;
   pipelines: Record<Entry, GPUComputePipeline>;
 }
 
+/** Every shader is given this constant. */
 const WORKGROUP_SIZE = 64;
+export const RECORD_BYTES = 256;
+/** Memory is tried for in pieces of this size. */
+const TRIAL_BYTES = 2 ** 28;
 
 /** One open GPU, with the adapter's own limits. */
 export class GpuBackend {
@@ -20,6 +26,7 @@ export class GpuBackend {
   constructor(
     readonly device: GPUDevice,
     readonly instance: GPU,
+    readonly software: boolean,
   ) {
     device.addEventListener(
       'uncapturederror',
@@ -36,7 +43,27 @@ export class GpuBackend {
 
   /** The most bytes that a shader can bind as one buffer. */
   get maxBytes(): number {
-    return Math.min(this.device.limits.maxStorageBufferBindingSize, this.device.limits.maxBufferSize);
+    const { maxStorageBufferBindingSize, maxBufferSize } = this.device.limits;
+    return Math.min(maxStorageBufferBindingSize, maxBufferSize, Number(process.env.SPIKEWAVE_GPU_BINDING) || Infinity);
+  }
+
+  /** WebGPU does not say how much memory there is, so this takes it and gives it back. */
+  async room(bytes: number): Promise<number> {
+    if (this.software) return Math.min(bytes, hostRoom());
+    const { device } = this;
+    const size = Math.min(TRIAL_BYTES, this.maxBytes);
+    const taken: GPUBuffer[] = [];
+    // One piece more is tried for, to leave room for padding and readback.
+    while ((taken.length - 1) * size < bytes) {
+      device.pushErrorScope('out-of-memory');
+      const buffer = device.createBuffer({ size, usage: GPUBufferUsage.STORAGE });
+      if (await device.popErrorScope()) break;
+      taken.push(buffer);
+    }
+    for (const buffer of taken) buffer.destroy();
+    device.queue.submit([]);
+    await device.queue.onSubmittedWorkDone();
+    return Math.min(bytes, Math.max(taken.length - 1, 0) * size);
   }
 
   storage(bytes: number, what: string): GPUBuffer {
@@ -62,31 +89,36 @@ export class GpuBackend {
   ): Promise<Program<Entry>> {
     return this.programs.get(key, async () => {
       const { device } = this;
-      const module = device.createShaderModule({ code: print() });
+      const module = device.createShaderModule({ code: `const WORKGROUP_SIZE = ${WORKGROUP_SIZE}u;\n${print()}` });
       const error = (await module.getCompilationInfo()).messages.find(({ type }) => type === 'error');
       if (error) throw new Error(`The GPU could not compile the model: ${error.message}`);
       const layout = device.createBindGroupLayout({
-        entries: bindings.map((type, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, buffer: { type } })),
+        entries: bindings.map((type, binding) => ({
+          binding,
+          visibility: GPUShaderStage.COMPUTE,
+          buffer: type === 'record' ? { type: 'uniform', hasDynamicOffset: true } : { type },
+        })),
       });
       const shared = device.createPipelineLayout({ bindGroupLayouts: [layout] });
       const pipelines = entries.map(async (entryPoint) => {
-        const compute = { module, entryPoint, constants: { WORKGROUP_SIZE } };
+        const compute = { module, entryPoint };
         return [entryPoint, await device.createComputePipelineAsync({ layout: shared, compute })] as const;
       });
       return { layout, pipelines: Object.fromEntries(await Promise.all(pipelines)) };
     });
   }
 
-  bind(layout: GPUBindGroupLayout, buffers: GPUBuffer[]): GPUBindGroup {
+  bind(layout: GPUBindGroupLayout, buffers: (GPUBuffer | GPUBufferBinding)[]): GPUBindGroup {
     return this.device.createBindGroup({
       layout,
-      entries: buffers.map((buffer, binding) => ({ binding, resource: { buffer } })),
+      entries: buffers.map((buffer, binding) => ({ binding, resource: 'buffer' in buffer ? buffer : { buffer } })),
     });
   }
 
   /** One invocation a lane, folded into two dimensions where one would pass the limit. */
-  dispatch(pass: GPUComputePassEncoder, pipeline: GPUComputePipeline, lanes: number): void {
-    const groups = Math.ceil(lanes / WORKGROUP_SIZE);
+  dispatch(pass: GPUComputePassEncoder, pipeline: GPUComputePipeline, lanes: number, groupSize = WORKGROUP_SIZE): void {
+    if (lanes === 0) return;
+    const groups = Math.ceil(lanes / groupSize);
     const rows = Math.ceil(groups / this.device.limits.maxComputeWorkgroupsPerDimension);
     pass.setPipeline(pipeline);
     pass.dispatchWorkgroups(Math.ceil(groups / rows), rows);

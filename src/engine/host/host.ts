@@ -15,7 +15,9 @@ export function createHost(backend: () => Backend, events: HostEvents): HostApi 
   return {
     launch(request) {
       const { job } = request;
-      const experiment = experiments.get(String(job), () => readExperiment(request.experiment, inputsAt(request.inputs)));
+      const experiment = experiments.get(String(job), () =>
+        readExperiment(request.experiment, inputsAt(request.inputs)),
+      );
       return runLaunch(backend(), experiment, request, (share) => {
         events.progress(job, share);
         return !cancelled.has(job);

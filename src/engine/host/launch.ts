@@ -43,7 +43,7 @@ export async function runLaunch(
     const isExhausted = (): boolean => recorder.exhausted;
     for (let from = 0; from <= steps && !isExhausted(); from = stepper.step + 1) {
       const stop = recorder.nextStop(from);
-      for (const end = Math.min(stop, steps); stepper.step < end && !isExhausted(); ) {
+      for (const end = Math.min(stop, steps); stepper.step < end && !isExhausted();) {
         if (!proceed(stepper.done / steps)) return undefined;
         await stepper.pump(end);
       }

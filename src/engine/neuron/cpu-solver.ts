@@ -9,6 +9,8 @@ import { cpuLayout, printCpuKernel } from './cpu-kernel';
 import { GroupMemory } from './cpu-memory';
 import { structureOf } from './program';
 
+/** The kernels' addresses must stay positive as 32-bit integers. */
+const MAX_BYTES = 2 ** 31 - 2 ** 16;
 /** Vectors in a block: enough to hide latency, few enough for the first-level cache. */
 const BLOCK_VECTORS = { least: 8, most: 64 };
 /** Cell-steps that make waking another thread worth while. */
@@ -70,7 +72,7 @@ export class CpuSolver implements NeuronSolver {
     };
     this.groups = plan.groups.map((group) => new GroupMemory(group, plan.precision, reserve));
     this.samplesAddress = reserve(sampleCapacity(plan) * VECTORS[plan.precision].bytes);
-    const memory = backend.allocate(size);
+    const memory = backend.allocate(size, MAX_BYTES);
     this.buffer = memory.buffer;
     const firstLanes = firstLanesOf(plan);
     const kernels = plan.groups.map(({ lanes }, i) => ({
@@ -117,7 +119,7 @@ export class CpuSolver implements NeuronSolver {
   }
 
   dispose(): void {
-    const dismiss = (): void => this.crew.dismiss();
+    const dismiss = (): void => this.crew.dismiss(true);
     this.queue.then(dismiss, dismiss);
   }
 

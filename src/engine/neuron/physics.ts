@@ -18,5 +18,5 @@ export const neuronPhysics: Physics<NeuronPlan, NeuronBatch, NeuronState> = {
     backend.kind === 'cpu' ? CpuSolver.create(backend, plan, state) : GpuSolver.create(backend, plan, state),
   continues: (before, after) => frameOf(before) === frameOf(after),
   recorder: (scope: Scope<NeuronSettings>, plan) => new NeuronRecorder(scope, plan),
-  viewer: (watch: NeuronWatch, previous?: NeuronViewer) => new NeuronViewer(watch: NeuronWatch, previous),
+  viewer: (watch: NeuronWatch, previous?: NeuronViewer) => new NeuronViewer(watch, previous),
 };

@@ -100,7 +100,7 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
       new Float64Array(this.spikes.length / 2).map((_, i) => this.spikes[2 * i + part]),
     );
     const cells = plan.groups.reduce((sum, { size }) => sum + Math.ceil(size / rasterStride), 0);
-    return { populations, traces: this.traces(plan), raster: { time, row, cells } };
+    return { model: 'neuron', populations, traces: this.traces(plan), raster: { time, row, cells } };
   }
 
   private keepSamples({ firstSample, sampleCount, samples }: NeuronBatch): void {
@@ -115,7 +115,7 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     history.first = Math.max(history.first, history.end - TRACE_SAMPLES - 1);
   }
 
-  private traces(plan: NeuronPlan): View['traces'] {
+  private traces(plan: NeuronPlan): NeuronView['traces'] {
     const { variables, ring, first, end: sampled } = present(this.history, 'the history');
     // Nothing is shown from after a divergence.
     const sound = present(this.current, 'the plan').events.diverged.get(0)?.step ?? Infinity;

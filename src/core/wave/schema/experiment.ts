@@ -20,6 +20,7 @@ function boundariesField(rank: number) {
       default: 'absorbing',
     }) as const;
   const sides: Record<string, ReturnType<typeof side>> = Object.fromEntries(names.map((name) => [name, side(name)]));
+  const all = { ...SIDE, label: 'All sides', help: 'For the sides that are left out.', absent: 'absorbing' } as const;
   return {
     type: 'object',
     label: 'Boundaries',
@@ -27,10 +28,7 @@ function boundariesField(rank: number) {
     default: 'absorbing',
     presetKey: 'all',
     presets: Object.fromEntries(SIDES.map((kind) => [kind, Object.fromEntries(names.map((name) => [name, kind]))])),
-    fields: {
-      all: { ...SIDE, label: 'All sides', help: 'For the sides that are left out.', absent: 'absorbing' },
-      ...sides,
-    } as typeof sides,
+    fields: Object.assign({ all }, sides),
   } as const satisfies Field;
 }
 
@@ -53,7 +51,11 @@ export function waveSchema(rank: number) {
         fields: {
           spacing: { ...LENGTH, shapes: true, label: 'Spacing', help: 'The distance between neighbouring points.' },
           points: {
-            ...alongAxes(rank, 'Points', 'How many lie along each axis. Give this or `size`.', { ...count, min: 2, max: 2e9 }),
+            ...alongAxes(rank, 'Points', 'How many lie along each axis. Give this or `size`.', {
+              ...count,
+              min: 2,
+              max: 2e9,
+            }),
             absent: 'from size',
           },
           size: {
@@ -71,7 +73,13 @@ export function waveSchema(rank: number) {
         },
       },
       method: { type: 'choice', label: 'Method', help: 'Finite differences.', options: ['fd'], default: 'fd' },
-      order: { type: 'choice', label: 'Order', help: 'The order of accuracy in space.', options: [2, 4, 8], default: 4 },
+      order: {
+        type: 'choice',
+        label: 'Order',
+        help: 'The order of accuracy in space.',
+        options: [2, 4, 8],
+        default: 4,
+      },
       medium: mediumField(rank),
       boundaries: boundariesField(rank),
       initial: {
@@ -94,7 +102,13 @@ export function waveSchema(rank: number) {
         },
       },
       sources: { ...named, label: 'Sources', help: 'What makes sound.', entry: sourceField(rank), max: 1024 },
-      probes: { ...named, label: 'Probes', help: 'Where the pressure is recorded.', entry: probeField(rank), max: 1024 },
+      probes: {
+        ...named,
+        label: 'Probes',
+        help: 'Where the pressure is recorded.',
+        entry: probeField(rank),
+        max: 1024,
+      },
       fields: { ...named, label: 'Fields', help: 'Maps of the whole grid to write.', entry: mapField, max: 64 },
       record: recordField,
     },

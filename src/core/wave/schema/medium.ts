@@ -126,7 +126,14 @@ export function mediumField(rank: number) {
         help: 'Speed and attenuation are exact at this frequency.',
         absent: "the first source's",
       },
-      regions: { type: 'record', label: 'Regions', help: 'Shapes within the medium.', entry: region(rank), max: 1000, default: {} },
+      regions: {
+        type: 'record',
+        label: 'Regions',
+        help: 'Shapes within the medium.',
+        entry: region(rank),
+        max: 1000,
+        default: {},
+      },
     },
   } as const satisfies Field;
 }

@@ -5,7 +5,15 @@ import { ANGLE, FREQUENCY, LENGTH, onlyIf, PLAIN, position, TIME } from './parts
 const POINT_UNITS = ['Pa/m', 'Pa', 'Pa*m'];
 
 function signal(unit: string, meaning: string) {
-  const amplitude: NumberField = { ...PLAIN, units: [unit], min: -1e15, max: 1e15, label: 'Amplitude', help: meaning, default: 1 };
+  const amplitude: NumberField = {
+    ...PLAIN,
+    units: [unit],
+    min: -1e15,
+    max: 1e15,
+    label: 'Amplitude',
+    help: meaning,
+    default: 1,
+  };
   const frequency = { ...FREQUENCY, label: 'Frequency', help: 'The centre frequency.' } as const;
   const delay = { ...TIME, label: 'Delay', help: 'When it starts.', default: 0 } as const;
   const cycles = { ...PLAIN, min: 0, max: 1e9 } as const;
@@ -114,7 +122,15 @@ export function sourceField(rank: number) {
           help: 'A row of flat elements in the x-y plane, with delays that steer and focus for the speed at its middle.',
           fields: {
             position: middle,
-            elements: { ...PLAIN, min: 1, max: 4096, integer: true, label: 'Elements', help: 'How many.', usual: [1, 128] },
+            elements: {
+              ...PLAIN,
+              min: 1,
+              max: 4096,
+              integer: true,
+              label: 'Elements',
+              help: 'How many.',
+              usual: [1, 128],
+            },
             pitch: { ...LENGTH, label: 'Pitch', help: 'From the middle of one element to that of the next.' },
             width: { ...LENGTH, label: 'Width', help: 'Of one element, along the row.', absent: 'the pitch' },
             ...onlyIf(rank > 2, {
@@ -130,7 +146,12 @@ export function sourceField(rank: number) {
               help: 'Turns the beam, in the same sense as `angle`.',
               default: 0,
             },
-            focalLength: { ...LENGTH, label: 'Focal length', help: 'From its middle, along the beam.', absent: 'unfocused' },
+            focalLength: {
+              ...LENGTH,
+              label: 'Focal length',
+              help: 'From its middle, along the beam.',
+              absent: 'unfocused',
+            },
             apodization: {
               type: 'choice',
               label: 'Apodization',

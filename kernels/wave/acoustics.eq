@@ -1,0 +1,28 @@
+# One leapfrog step of the pressure, with the spacing and the time step as units.
+# `rate` is the change of pressure in a step. Keeping it, and not the pressure before, saves the digits that long
+# float32 runs need. `stride` is a half on the first step, and 1 after it.
+
+# What flows along the link between two points of an axis. `mass` sums the densities between them, by the
+# trapezoid rule and twice over. Averaged like this, no contrast of density can make the scheme stiffer.
+flux(from, to) = to - from
+fluxThrough(from, to, mass) = (to - from) / mass
+
+nextRate(rate, stiffness, stride, curvature) = flush(rate + stride * stiffness * curvature)
+nextPressure(pressure, change) = pressure + change
+
+# A perfectly matched layer, in first-order form. Along its axis, the flows through a point's two faces and the
+# part of the pressure that they make all decay. This is the change of one of them, by the trapezoid rule.
+dampedChange(value, drive, absorption) = drive - absorption * (value + drive / 2)
+nextFlow(flow, stride, faceFlux, absorption) = flush(flow + dampedChange(flow, stride * faceFlux, absorption))
+partChange(part, stiffness, lowFlow, highFlow, absorption) = dampedChange(part, stiffness * (highFlow - lowFlow), absorption)
+nextPart(part, change) = flush(part + change)
+
+# Nothing restores the rest of the pressure in a layer, so a little damping keeps rounding from adding up there.
+leakedRate(rate, absorption) = rate - 0.0001 * absorption * rate
+
+# Loss, by one relaxation: a share of each change is given back, through a low-pass filter with this gain.
+relaxedChange(memory, change, relaxation, gain) = memory + gain * relaxation * change
+nextMemory(relaxed, change, relaxation, gain) = flush(relaxed - 2 * gain * relaxed + gain * relaxation * change)
+
+nextPeak(peak, pressure, weight) = when(less(0, weight), max(peak, abs(pressure)), peak)
+nextMeanSquare(meanSquare, pressure, weight) = meanSquare + weight * (pressure * pressure - meanSquare)

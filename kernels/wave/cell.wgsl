@@ -1,0 +1,97 @@
+// The step of four cells that lie side by side, around the equations of acoustics.eq.
+
+// Values along one axis, with the cells' own in the middle.
+alias Near = array<vec4f, ORDER + 1>;
+
+struct Cell {
+  pressure: vec4f, rate: vec4f, memory: vec4f, peak: vec4f, meanSquare: vec4f,
+  stiffness: vec4f, relaxation: vec4f, gain: vec4f,
+  // Summed over the axes, in each step.
+  curvature: vec4f, absorbed: vec4f,
+}
+
+struct Layer {
+  low: vec4f, part: vec4f, high: vec4f,
+  lowAbsorption: vec4f, partAbsorption: vec4f, highAbsorption: vec4f,
+}
+
+@group(0) @binding(3) var<storage, read_write> state: array<vec4f>;
+@group(0) @binding(4) var<storage, read> medium: array<vec4f>;
+
+// Where the lane's buffers begin, in vectors.
+var<private> stateAt: u32;
+var<private> mediumAt: u32;
+
+fn enterLane(lane: u32) {
+  stateAt = lane * (STATE_LENGTH / 4u);
+  mediumAt = lane * (tables[MEDIUM_STEP] / 4u);
+}
+
+fn bend(cell: ptr<function, Cell>, pressure: Near, density: Near) {
+{{curvature}}
+}
+
+fn absorb(cell: ptr<function, Cell>, layer: ptr<function, Layer>, pressure: Near, density: Near, stride: f32) {
+{{absorb}}
+}
+
+fn finish(cell: ptr<function, Cell>, stride: f32, weight: f32) {
+{{finish}}
+}
+
+// `at` counts vectors from the start of a sheet that covers the whole block.
+fn loadCell(at: u32) -> Cell {
+  var cell: Cell;
+  cell.rate = state[stateAt + at];
+  cell.stiffness = medium[mediumAt + at];
+  if (LOSS) {
+    cell.memory = state[stateAt + MEMORY_VECTOR + at];
+    cell.relaxation = medium[mediumAt + RELAXATION_VECTOR + at];
+    cell.gain = medium[mediumAt + GAIN_VECTOR];
+  }
+  if (PEAK) { cell.peak = state[stateAt + PEAK_VECTOR + at]; }
+  if (RMS) { cell.meanSquare = state[stateAt + MEANSQUARE_VECTOR + at]; }
+  return cell;
+}
+
+fn storeCell(at: u32, cell: Cell) {
+  state[stateAt + at] = cell.rate;
+  if (LOSS) { state[stateAt + MEMORY_VECTOR + at] = cell.memory; }
+  if (PEAK) { state[stateAt + PEAK_VECTOR + at] = cell.peak; }
+  if (RMS) { state[stateAt + MEANSQUARE_VECTOR + at] = cell.meanSquare; }
+}
+
+fn densityAt(at: u32) -> vec4f {
+  if (DENSITY) { return medium[mediumAt + DENSITY_VECTOR + at]; }
+  return vec4f(1);
+}
+
+// The absorbing layers of one span, in vectors. Its state leaves out the cells between `open.x` and `open.y`.
+struct Slab { present: bool, open: vec2u, steps: vec3u, states: vec3u, absorptions: vec3u }
+
+fn inLayer(slab: Slab, place: u32) -> bool {
+  return slab.present && (place < slab.open.x || place >= slab.open.y);
+}
+
+fn layerAt(slab: Slab, span: u32, cell: vec3u) -> u32 {
+  let gap = select(0u, slab.open.y - slab.open.x, cell[span] >= slab.open.y);
+  return stateAt + dot(cell, slab.steps) - gap * slab.steps[span];
+}
+
+fn loadLayer(slab: Slab, span: u32, cell: vec3u) -> Layer {
+  let s = slab.states + layerAt(slab, span, cell);
+  let a = slab.absorptions + mediumAt + cell[span];
+  return Layer(state[s.x], state[s.y], state[s.z], medium[a.x], medium[a.y], medium[a.z]);
+}
+
+fn storeLayer(slab: Slab, span: u32, cell: vec3u, layer: Layer) {
+  let s = slab.states + layerAt(slab, span, cell);
+  state[s.x] = layer.low;
+  state[s.y] = layer.part;
+  state[s.z] = layer.high;
+}
+
+// The values along a row, from three vectors that follow each other.
+fn alongRow(before: vec4f, own: vec4f, after: vec4f) -> Near {
+  return Near({{alongRow}});
+}

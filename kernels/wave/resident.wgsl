@@ -1,0 +1,92 @@
+// A whole batch of a short line, with a workgroup for each lane. An invocation keeps OWN vectors in registers, and
+// passes only their outermost values to its neighbours. `@each` repeats a line for each vector, as # counts them.
+
+struct Batch {
+  start: u32, end: u32, channels: u32, parts: u32,
+  sampleEvery: u32, lastStep: u32, window: vec2u,
+}
+
+@group(0) @binding(0) var<uniform> batch: Batch;
+@group(0) @binding(2) var<storage, read_write> pressure: array<vec4f>;
+
+// Two sets alternate, so that a step needs one barrier.
+var<workgroup> passed: array<f32, 2u * PASSED * GROUP_SIZE>;
+
+fn pressureAt(at: u32) -> f32 { return pressure[at / 4u][at % 4u]; }
+
+fn firstRow(table: u32, key: u32) -> u32 {
+  var span = vec2u(0u, tables[table]);
+  while (span.x < span.y) {
+    let middle = (span.x + span.y) / 2u;
+    if (tapRow(table, middle).key < key) { span.x = middle + 1u; } else { span.y = middle; }
+  }
+  return span.x;
+}
+
+fn only(vector: u32, cell: u32, amount: f32) -> vec4f {
+  return select(vec4f(0), vec4f(amount), vec4u(0, 1, 2, 3) + 4u * vector == vec4u(cell));
+}
+
+fn densityRow(at: u32) -> Near { return alongRow(densityAt(at - 1u), densityAt(at), densityAt(at + 1u)); }
+
+fn advanceCell(cell: ptr<function, Cell>, layer: ptr<function, Layer>, layered: bool, near: Near, density: Near, stride: f32, weight: f32) {
+  (*cell).curvature = vec4f(-0.0);
+  (*cell).absorbed = vec4f(-0.0);
+  if (layered) { absorb(cell, layer, near, density, stride); } else { bend(cell, near, density); }
+  finish(cell, stride, weight);
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
+  let lane = group.y * groups.x + group.x;
+  if (lane >= tables[LANES]) { return; }
+  enterLane(lane);
+  let first = OWN * local;
+  let at = ORIGIN / 4u + first;
+  let pressureLane = lane * (PRESSURE_LENGTH / 4u);
+  @each let real# = first + # < EXTENT.z;
+  @each let layered# = real# && inLayer(SLAB_2, first + #);
+  @each var cell#: Cell; var layer#: Layer; var density# = densityRow(ORIGIN / 4u);
+  @each if (real#) { cell# = loadCell(at + #); cell#.pressure = pressure[pressureLane + at + #]; density# = densityRow(at + #); }
+  @each if (layered#) { layer# = loadLayer(SLAB_2, 2u, vec3u(0, 0, first + #)); }
+
+  // Where each value beyond its own vectors is passed, and with what sign.
+  let halo = tables[EDGES] + 2u * ORDER * local;
+{{findHalo}}
+  let firstKey = lane * OUTER_CELLS + 4u * first;
+  let drives = vec2u(firstRow(DRIVES, firstKey), firstRow(DRIVES, min(firstKey + 4u * OWN, (lane + 1u) * OUTER_CELLS)));
+  let probes = vec2u(firstRow(PROBES, lane * OUTER_CELLS), firstRow(PROBES, (lane + 1u) * OUTER_CELLS));
+
+  var samplesAt = select(0u, batch.parts, batch.start == 0u);
+  var bank = 0u;
+  for (var step = batch.start; step < batch.end;) {
+    let due = min((step / batch.sampleEvery + 1u) * batch.sampleEvery, batch.lastStep);
+    let pause = select(min(due, batch.end), 1u, step == 0u);
+    let stride = select(1.0, 0.5, step == 0u);
+    for (; step < pause; step++) {
+{{pass}}
+      workgroupBarrier();
+      var before = vec4f(0);
+      var after = vec4f(0);
+{{receive}}
+      bank = PASSED * GROUP_SIZE - bank;
+      let weight = select(0.0, 1.0 / f32(step - batch.window.x + 1u), step >= batch.window.x && step < batch.window.y);
+      let was = array(before, {{pressures}}, after);
+      @each advanceCell(&cell#, &layer#, layered#, alongRow(was[#], was[# + 1], was[# + 2]), density#, stride, weight);
+      for (var index = drives.x; DRIVEN && index < drives.y; index++) {
+        let row = tapRow(DRIVES, index);
+        let sums = driveOf(row, (step - batch.start) * batch.channels);
+        @each cell#.pressure += only(#, row.key - firstKey, sums.x); cell#.rate += only(#, row.key - firstKey, sums.y);
+      }
+    }
+    if (step == due && batch.parts > 0u) {
+      @each if (real#) { pressure[pressureLane + at + #] = cell#.pressure; }
+      storageBarrier();
+      for (var row = probes.x + local; row < probes.y; row += GROUP_SIZE) { sample(tapRow(PROBES, row), samplesAt); }
+      storageBarrier();
+      samplesAt += batch.parts;
+    }
+  }
+  @each if (real#) { storeCell(at + #, cell#); pressure[pressureLane + at + #] = cell#.pressure; }
+  @each if (layered#) { storeLayer(SLAB_2, 2u, vec3u(0, 0, first + #), layer#); }
+}

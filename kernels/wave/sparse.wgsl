@@ -1,0 +1,88 @@
+// The work on single cells that follows a step: sources, then sides and probes. And the reading of fields.
+
+struct Walk { count: u32, first: u32, stride: u32, period: u32, offset: u32, limit: u32, step: u32, unused: u32 }
+
+struct Step {
+  stride: f32, weight: f32, signalsAt: u32,
+  // Negative in a step that takes no sample.
+  samplesAt: i32,
+  // For an excerpt: its sheet, and whether that lies in `state`.
+  origin: u32, inState: u32, unused: vec2u,
+  walks: array<Walk, 4>,
+}
+
+@group(0) @binding(0) var<uniform> step: Step;
+@group(0) @binding(2) var<storage, read_write> pressure: array<f32>;
+@group(0) @binding(3) var<storage, read_write> state: array<f32>;
+@group(0) @binding(4) var<storage, read> medium: array<f32>;
+
+struct Place {
+  @builtin(workgroup_id) group: vec3u,
+  @builtin(num_workgroups) groups: vec3u,
+  @builtin(local_invocation_index) local: u32,
+}
+
+fn idOf(place: Place) -> u32 { return invocation(place.group, place.groups, WORKGROUP_SIZE, place.local); }
+fn pressureAt(at: u32) -> f32 { return pressure[at]; }
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn drive(place: Place) {
+  if (idOf(place) >= tables[DRIVES]) { return; }
+  let row = tapRow(DRIVES, idOf(place));
+  let lane = row.key / OUTER_CELLS;
+  let sums = driveOf(row, step.signalsAt);
+  pressure[lane * PRESSURE_LENGTH + ORIGIN + row.aim] += sums.x;
+  state[lane * STATE_LENGTH + ORIGIN + row.aim] += sums.y;
+}
+
+// A side is its count of cells, the length and the two steps of its face, and then its images: to, from and sign.
+fn reflect(id: u32) {
+  let lane = id / SIDE_CELLS;
+  if (lane >= tables[LANES]) { return; }
+  var cell = id % SIDE_CELLS;
+  var side = tables[EDGES];
+  for (; cell >= tables[side]; side += 4u + 3u * ORDER / 2) { cell -= tables[side]; }
+  let length = tables[side + 1u];
+  let at = lane * PRESSURE_LENGTH + ORIGIN + cell / length * tables[side + 2u] + cell % length * tables[side + 3u];
+  for (var image = side + 4u; image < side + 4u + 3u * ORDER / 2; image += 3u) {
+    pressure[at + tables[image]] = bitcast<f32>(tables[image + 2u]) * pressure[at + tables[image + 1u]];
+  }
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn edges(place: Place) {
+  let id = idOf(place);
+  if (id >= tables[PROBES]) {
+    if (MIRRORS) { reflect(id - tables[PROBES]); }
+  } else if (step.samplesAt >= 0) {
+    sample(tapRow(PROBES, id), u32(step.samplesAt));
+  }
+}
+
+// Stills whatever lies in a solid, on a soft side or in a margin.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn still(place: Place) {
+  let lane = idOf(place) / PRESSURE_LENGTH;
+  let at = idOf(place) % PRESSURE_LENGTH;
+  if (lane >= tables[LANES] || medium[lane * tables[MEDIUM_STEP] + at] != 0) { return; }
+  pressure[lane * PRESSURE_LENGTH + at] = 0;
+  state[lane * STATE_LENGTH + at] = 0;
+  if (LOSS) { state[lane * STATE_LENGTH + 4u * MEMORY_VECTOR + at] = 0; }
+}
+
+// Copies the points of an excerpt that this block has.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn excerpt(place: Place) {
+  var rest = idOf(place);
+  var at = step.origin;
+  for (var axis = 3; axis >= 0; axis--) {
+    let walk = step.walks[axis];
+    let cell = (walk.first + rest % walk.count * walk.stride) % walk.period - walk.offset;
+    if (cell >= walk.limit) { return; }
+    at += cell * walk.step;
+    rest /= walk.count;
+  }
+  if (rest > 0u) { return; }
+  if (step.inState == 1u) { samples[u32(step.samplesAt) + idOf(place)] = state[at]; }
+  else { samples[u32(step.samplesAt) + idOf(place)] = pressure[at]; }
+}

@@ -1,0 +1,156 @@
+/** What a solver needs of some sweep points. Media stay as recipes, so that no whole grid is held twice. */
+import type { Precision } from '../experiment/experiment';
+import type { Scope, ValueAt } from '../experiment/scope';
+import type { Timing } from '../experiment/timing';
+import type { Lattice, WaveField } from '../messages';
+import { range, type Grid } from './grid';
+import { Medium } from './medium';
+import type { WaveOutline } from './outline';
+import { profileOf, type Profile } from './profile';
+import type { WaveSettings } from './schema/experiment';
+import type { Probe } from './schema/outputs';
+import type { Source } from './schema/sources';
+import { strideAt } from './scheme';
+import { signalOf, type Signal } from './signals';
+import { surfaceTaps } from './surface-taps';
+import { surfaceOf } from './surfaces';
+import { mediumKeys } from './survey';
+import { pointTaps, probeTaps, within, type Taps } from './taps';
+import { between, type Vector } from './vectors';
+
+/** A signal with its delay. A point source's `pushes` the rate of pressure; a surface's shifts the pressure itself. */
+export interface Channel {
+  at: Signal['at'];
+  delay: number;
+  pushes: boolean;
+}
+
+/** One sweep point. */
+export interface Lane {
+  medium: Medium;
+  initial: Profile;
+  drives: { taps: Taps; channel: number }[];
+  /** Every position of every probe. */
+  positions: Taps[];
+}
+
+export interface WavePlan extends Timing, Pick<WaveOutline, 'grid' | 'scheme' | 'fastest' | 'window'> {
+  precision: Precision;
+  lanes: Lane[];
+  channels: Channel[];
+  /** Equal for plans whose media are. */
+  mediaKey: string;
+  /** What a snapshot holds. */
+  pictures: { field: WaveField; lattice: Lattice }[];
+}
+
+/** The positions of a probe, in spacings. */
+export function placesOf(probe: Probe, at: ValueAt, { spacing }: Grid): Vector[] {
+  const ends = probe.kind === 'line' ? [probe.from, probe.to] : [probe.position];
+  const [from, to] = ends.map((end) => end.map((quantity) => at(quantity) / spacing));
+  if (probe.kind === 'point') return [from];
+  return range(at(probe.count)).map((i, _, { length }) => between(from, to, i / (length - 1)));
+}
+
+function emittersOf(source: Source, at: ValueAt, medium: Medium, dt: number): { taps: Taps; delay: number }[] {
+  const { grid } = medium;
+  const place = source.position.map((quantity) => at(quantity) / grid.spacing);
+  if (source.kind === 'point') return [{ taps: pointTaps(medium, place, dt), delay: 0 }];
+  const surface = surfaceOf(source, at, grid);
+  const middle = place.map(Math.round);
+  const [speed] = medium.along(within(grid, { at: middle, axis: 0, points: [middle[0]] })).speed;
+  return surfaceTaps(medium, surface, dt).map((taps, i) => ({
+    taps,
+    delay: (surface.elements[i].lag * grid.spacing) / speed,
+  }));
+}
+
+/** Makes a thing once for all the points at which the keys that it depends on are equal. */
+function sharing<T>(scope: Scope, keys: string[], make: (point: number) => T): (point: number) => T {
+  const [keyOf, made] = [scope.keyOf(...keys), new Map<string, T>()];
+  return (point) => {
+    const key = keyOf(point);
+    const thing = made.get(key) ?? make(point);
+    made.set(key, thing);
+    return thing;
+  };
+}
+
+function mediaKeyOf(scope: Scope<WaveSettings>, { scheme, fastest }: WaveOutline, lanes: Lane[]): string {
+  const { filled, quantities } = scope.experiment;
+  const values = [...quantities.values()]
+    .filter(({ path }) => /^(medium|parameters)\./.test(path))
+    .map((quantity) => [scope.sourceOf(quantity), scope.perPoint(quantity)]);
+  return JSON.stringify([filled.medium, values, fastest, scheme.loss && lanes.map(({ medium }) => medium.frequency)]);
+}
+
+/** `placesAt` gives the positions to sample, where they are not those of the probes. */
+export function planWaves(
+  scope: Scope<WaveSettings>,
+  outline: WaveOutline,
+  placesAt?: (point: number) => Vector[],
+): WavePlan {
+  const { settings } = scope;
+  const { grid, scheme, fastest, window, dt, steps, sampleEvery } = outline;
+  const media = mediumKeys(settings, scheme.loss);
+  const mediumAt = sharing(scope, media, (point) => new Medium(scope, point, grid));
+  const positionsAt = sharing(scope, ['medium', 'probes'], (point) => {
+    const places =
+      placesAt?.(point) ?? [...settings.probes.values()].flatMap((probe) => placesOf(probe, scope.at(point), grid));
+    return places.map((place) => probeTaps(mediumAt(point), place));
+  });
+
+  const channels: Channel[] = [];
+  const drivers = [...settings.sources].map(([name, source]) => {
+    const geometry = Object.keys(source).flatMap((key) => (key === 'signal' ? [] : [`sources.${name}.${key}`]));
+    const emittersAt = sharing(scope, [...media, ...geometry], (point) =>
+      emittersOf(source, scope.at(point), mediumAt(point), dt),
+    );
+    const signalAt = sharing(scope, [`sources.${name}.signal`], (point) => ({
+      at: signalOf(scope, point, source.signal).at,
+      byDelay: new Map<number, number>(),
+    }));
+    return (point: number): Lane['drives'] => {
+      const { at, byDelay } = signalAt(point);
+      return emittersAt(point).map(({ taps, delay }) => {
+        const channel = byDelay.get(delay) ?? channels.push({ at, delay, pushes: source.kind === 'point' }) - 1;
+        byDelay.set(delay, channel);
+        return { taps, channel };
+      });
+    };
+  });
+
+  const initialAt = sharing(scope, ['initial'], (point) => profileOf(scope, point, grid, settings.initial.pressure));
+  const lanes = Array.from(scope.points, (_, point) => ({
+    medium: mediumAt(point),
+    initial: initialAt(point),
+    drives: drivers.flatMap((driver) => driver(point)),
+    positions: positionsAt(point),
+  }));
+  const mediaKey = mediaKeyOf(scope, outline, lanes);
+  return {
+    dt,
+    steps,
+    sampleEvery,
+    grid,
+    scheme,
+    fastest,
+    window,
+    precision: settings.precision,
+    lanes,
+    channels,
+    mediaKey,
+    pictures: [],
+  };
+}
+
+/** Writes what each channel emits in the steps from `start` to `end`, step after step. */
+export function emit({ channels, dt }: WavePlan, start: number, end: number, into: Float32Array | Float64Array): void {
+  channels.forEach(({ at, delay, pushes }, channel) => {
+    for (let step = start; step < end; step++) {
+      into[(step - start) * channels.length + channel] = pushes
+        ? at(step * dt - delay) * strideAt(step)
+        : at((step + 0.5) * dt - delay);
+    }
+  });
+}

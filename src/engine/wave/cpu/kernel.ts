@@ -1,0 +1,103 @@
+/** Prints a block's step as WebAssembly SIMD, with its strides as constants. */
+import template from '../../../../kernels/wave/box.wat?raw';
+import type { Precision } from '../../../core/experiment/experiment';
+import { range } from '../../../core/wave/grid';
+import type { Node } from '../../compiler/graph';
+import { fillTemplate, VECTORS, WatPrinter } from '../../compiler/wat';
+import { Equations } from '../equations';
+import { LAYER_STATE, layerCells, type Layout } from '../layout';
+
+/** Gives the addresses of sheets. Those of one buffer and shape share a pointer, which is set once a row. */
+class Pointers {
+  readonly locals: string[] = [];
+  readonly settings: string[] = [];
+  private readonly names = new Map<string, string>();
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly word: number,
+  ) {}
+
+  /** `base` is the parameter with the buffer's address. */
+  address(name: string, shift: number, base: string = this.layout.sheets[name].buffer): string {
+    const { origin, steps, layersOf } = this.layout.sheets[name];
+    const key = [base, steps, layersOf].join();
+    const pointer = this.names.get(key) ?? this.declare(key, base, steps, layersOf);
+    const place = steps[2] === 0 ? pointer : `(i32.add ${pointer} (local.get $k))`;
+    return `offset=${(origin + shift) * this.word} ${place}`;
+  }
+
+  private declare(key: string, base: string, steps: number[], layersOf: number | undefined): string {
+    const name = `$at${this.names.size}`;
+    const sum = ['$i', '$j', '$kFirst'].reduce((address, index, span) => {
+      const [from, to] = this.layout.spans[span].open;
+      const cell = `(local.get ${index})`;
+      const gap = `(select (i32.const ${to - from}) (i32.const 0) (i32.ge_u ${cell} (i32.const ${to})))`;
+      const place = span === layersOf ? `(i32.sub ${cell} ${gap})` : cell;
+      return `(i32.add ${address} (i32.mul ${place} (i32.const ${(steps[span] * this.word) | 0})))`;
+    }, `(local.get $${base})`);
+    this.locals.push(`(local ${name} i32)`);
+    this.settings.push(`(local.set ${name} ${sum})`);
+    this.names.set(key, `(local.get ${name})`);
+    return `(local.get ${name})`;
+  }
+}
+
+/** The new values of sheets, for cells in the layers of the spans whose bits `layers` has. */
+function stepOf(layout: Layout, precision: Precision, layers: number): Map<string, Node> {
+  const equations = new Equations('wasm', precision, layout.scheme);
+  const { graph } = equations;
+  const input = (name: string, shift = 0): Node => graph.input(`${name} ${shift}`, 'float');
+  const written = new Map<string, Node>();
+  const latest = (name: string): Node => written.get(name) ?? input(name);
+  const [curvatures, changes]: Node[][] = [[], []];
+  layout.spans.forEach(({ axis }, span) => {
+    if (!axis) return;
+    const step = layout.sheets.pressure.steps[span];
+    const near = {
+      pressure: (n: number) => input('pressure', n * step),
+      density: (n: number) => input('density', n * step),
+    };
+    if (!((layers >> span) & 1)) return void curvatures.push(equations.curvature(near));
+    const sheetOf = (name: string): string =>
+      LAYER_STATE.some((own) => name.startsWith(own)) ? `${name}${span}` : name;
+    const { change, state } = equations.absorb(near, (name) => latest(sheetOf(name)));
+    changes.push(change);
+    for (const [name, value] of Object.entries(state)) written.set(sheetOf(name), value);
+  });
+  const state = equations.finish(latest, graph.sum(curvatures), changes.length > 0 ? graph.sum(changes) : undefined);
+  return new Map([...written, ...Object.entries(state)]);
+}
+
+function printBox(layout: Layout, precision: Precision, layers: number): string {
+  const { float, bytes } = VECTORS[precision];
+  const pointers = new Pointers(layout, bytes);
+  const printer = new WatPrinter(precision, (input) => {
+    const [name, shift] = input.split(' ');
+    if (name === 'stride' || name === 'weight') return { code: `(${float}.splat (local.get $${name}))`, shared: true };
+    return { code: `(v128.load ${pointers.address(name, Number(shift))})`, shared: false };
+  });
+  const written = stepOf(layout, precision, layers);
+  const computed = printer.compute([...written.values()]);
+  const stores = [...written].map(
+    ([name, value]) =>
+      `(v128.store ${pointers.address(name, 0, name === 'pressure' ? 'next' : undefined)} ${printer.get(value)})`,
+  );
+  return fillTemplate(template, {
+    name: `box${layers}`,
+    scalar: precision,
+    word: bytes,
+    locals: [...printer.locals, ...pointers.locals].join(' '),
+    shared: printer.shared.join('\n'),
+    pointers: pointers.settings.join('\n'),
+    step: [computed, ...stores].join('\n'),
+  });
+}
+
+export function printCpuKernel(layout: Layout, precision: Precision): string {
+  const present = layout.spans.reduce((bits, span, s) => bits | (Number(layerCells(span) > 0) << s), 0);
+  const boxes = range(8).flatMap((layers) =>
+    (layers & present) === layers ? [printBox(layout, precision, layers)] : [],
+  );
+  return `(module (import "host" "memory" (memory 1 65536 shared))\n${boxes.join('\n')})`;
+}

@@ -1,0 +1,80 @@
+/**
+ * Tiles a grid in space and time. The outer span is cut into slices, each of which reads only its two neighbours,
+ * and the slices form a ring. A band of slices takes several steps while it is in cache, one slice fewer at each end
+ * with every step. Then the wedges between the bands catch up.
+ */
+import { product, range } from '../../../core/wave/grid';
+import { roundUp, VECTOR, type Layout } from '../layout';
+
+/** Enough work to hide the calls around it. */
+const SLICE_CELLS = 4096;
+/** Less than this is not worth a thread. */
+const BAND_CELLS = 12_000;
+const OWN_CACHE_BYTES = Number(process.env.L2 ?? 2 ** 19);
+const SHARED_CACHE_BYTES = Number(process.env.L3 ?? 2 ** 22);
+const MAX_DEPTH = 16;
+
+export const [WHOLE, BAND, WEDGE] = [0, 1, 2];
+
+export interface Tiling {
+  /** The outer cell at which each slice begins, and at which the last ends. */
+  slices: number[];
+  /** The slice at which each band begins, and at which the last ends. */
+  bands: number[];
+  /** The steps that a band takes at a time. */
+  depth: number;
+  threads: number;
+}
+
+export function tilingOf(
+  { spans, outer, lengths, scheme }: Layout,
+  word: number,
+  lanes: number,
+  allThreads: number,
+): Tiling {
+  const { count } = spans[outer];
+  const cells = product(spans.map((span) => span.count));
+  const width = roundUp(Math.max(scheme.order / 2, (SLICE_CELLS * count) / cells), outer === 2 ? VECTOR : 1);
+  const slices = Math.max(Math.floor(count / width), 1);
+  const sliceBytes = (word * (2 * lengths.pressure + lengths.state + lengths.medium)) / slices;
+  const cached = Math.max(OWN_CACHE_BYTES / sliceBytes, Math.min(SHARED_CACHE_BYTES / sliceBytes, MAX_DEPTH / 2), 1);
+
+  const threads = Math.max(Math.min(allThreads, Math.floor((cells * lanes) / BAND_CELLS)), 1);
+  // More bands than threads even out their speeds, where each band stays much longer than its wedge.
+  const spare = Math.min(Math.max(Math.floor(slices / (16 * cached * threads)), 1), 4);
+  const wanted = threads === 1 || lanes >= 4 * threads ? 1 : Math.min(threads * spare, Math.ceil(cells / BAND_CELLS));
+  const bands = Math.max(Math.min(wanted, Math.floor(slices / 2)), 1);
+  return {
+    slices: [...range(slices, 0, width), count],
+    bands: range(bands + 1).map((band) => Math.round((band * slices) / bands)),
+    depth: Math.floor(Math.min(cached, MAX_DEPTH, Math.floor(slices / bands) / 2 + 1)),
+    threads: Math.min(threads, bands * lanes),
+  };
+}
+
+export const CALL_WIDTH = 7;
+
+/** The driver's calls for a batch, and how many must have ended before each. */
+export function callsOf(
+  { bands, depth }: Tiling,
+  lanes: number,
+  start: number,
+  end: number,
+): { calls: Int32Array; after?: Int32Array } {
+  if (bands.length === 2)
+    return { calls: Int32Array.from(range(lanes).flatMap((lane) => [0, WHOLE, lane, 0, start, start, end])) };
+  const [calls, after]: number[][] = [[], []];
+  for (let from = start; from < end; from += depth) {
+    const to = Math.min(from + depth, end);
+    for (const part of to - from > 1 ? [BAND, WEDGE] : [BAND]) {
+      const ended = after.length;
+      for (let lane = 0; lane < lanes; lane++) {
+        for (let band = 0; band < bands.length - 1; band++) {
+          calls.push(0, part, lane, band, start, from, to);
+          after.push(ended);
+        }
+      }
+    }
+  }
+  return { calls: Int32Array.from(calls), after: Int32Array.from(after) };
+}

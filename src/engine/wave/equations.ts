@@ -1,0 +1,80 @@
+/** Puts kernels/wave/acoustics.eq together for a scheme. Both back ends print these graphs. */
+import acoustics from '../../../kernels/wave/acoustics.eq?raw';
+import type { Precision } from '../../core/experiment/experiment';
+import { range } from '../../core/wave/grid';
+import { LINK_WEIGHTS, type Scheme } from '../../core/wave/scheme';
+import { Graph, type Node } from '../compiler/graph';
+import { libraryFor } from '../compiler/library';
+
+/** A value of the point that is being updated, by name. */
+export type Given = (name: string) => Node;
+
+/** The pressure and density at the points along one axis, by their offset. */
+export interface Neighbours {
+  pressure: (offset: number) => Node;
+  density: (offset: number) => Node;
+}
+
+export class Equations {
+  readonly graph: Graph;
+
+  constructor(
+    target: 'wgsl' | 'wasm',
+    precision: Precision,
+    private readonly scheme: Scheme,
+  ) {
+    this.graph = new Graph(libraryFor(target, precision, acoustics));
+  }
+
+  /** The second difference along an axis: what flows in along every link. */
+  curvature(near: Neighbours): Node {
+    return this.overLinks((reach) => this.graph.call('sub', this.flux(near, 0, reach), this.flux(near, -reach, 0)));
+  }
+
+  /** Along an axis on which the point lies in an absorbing layer: the change of pressure, and the new state. */
+  absorb(near: Neighbours, given: Given): { change: Node; state: Record<'low' | 'part' | 'high' | 'rate', Node> } {
+    const { graph } = this;
+    const lowFlux = this.overLinks((reach) => graph.sum(range(reach).map((to) => this.flux(near, to - reach, to))));
+    const highFlux = graph.call('add', lowFlux, this.curvature(near));
+    const low = graph.call('nextFlow', given('low'), given('stride'), lowFlux, given('lowAbsorption'));
+    const high = graph.call('nextFlow', given('high'), given('stride'), highFlux, given('highAbsorption'));
+    const change = graph.call('partChange', given('part'), given('stiffness'), low, high, given('partAbsorption'));
+    const rate = graph.call('leakedRate', given('rate'), given('partAbsorption'));
+    return { change, state: { low, high, rate, part: graph.call('nextPart', given('part'), change) } };
+  }
+
+  /** The point's new state. `curvature` sums the open axes, and `absorbed` the changes from the others. */
+  finish(given: Given, curvature: Node, absorbed?: Node): Record<string, Node> {
+    const { graph, scheme } = this;
+    const rate = graph.call('nextRate', given('rate'), given('stiffness'), given('stride'), curvature);
+    const state: Record<string, Node> = { rate };
+    let change = absorbed ? graph.call('add', rate, absorbed) : rate;
+    if (scheme.loss) {
+      const filter = [change, given('relaxation'), given('gain')];
+      const relaxed = graph.call('relaxedChange', given('memory'), ...filter);
+      state.memory = graph.call('nextMemory', relaxed, ...filter);
+      change = graph.call('sub', change, relaxed);
+    }
+    if (scheme.peak) state.peak = graph.call('nextPeak', given('peak'), given('pressure'), given('weight'));
+    if (scheme.rms)
+      state.meanSquare = graph.call('nextMeanSquare', given('meanSquare'), given('pressure'), given('weight'));
+    return { ...state, pressure: graph.call('nextPressure', given('pressure'), change) };
+  }
+
+  private overLinks(term: (reach: number) => Node): Node {
+    const { order, density } = this.scheme;
+    const terms = LINK_WEIGHTS[order].map((weight, i) =>
+      this.graph.call('mul', density ? 2 * (i + 1) * weight : weight, term(i + 1)),
+    );
+    return this.graph.sum(terms);
+  }
+
+  private flux({ pressure, density }: Neighbours, from: number, to: number): Node {
+    const { graph } = this;
+    if (!this.scheme.density) return graph.call('flux', pressure(from), pressure(to));
+    // Summed outward from the point, so that a link shares the sum of the next shorter one.
+    const faces = range(to - from, from).sort((a, b) => Math.abs(a + 0.5) - Math.abs(b + 0.5));
+    const mass = graph.sum(faces.map((face) => graph.call('add', density(face), density(face + 1))));
+    return graph.call('fluxThrough', pressure(from), pressure(to), mass);
+  }
+}

@@ -1,0 +1,128 @@
+/** Writes snapshots and maps, a bounded piece at a time. */
+import type { Scope } from '../../core/experiment/scope';
+import { clock } from '../../core/experiment/timing';
+import { npyHeader } from '../../core/files/npy';
+import type { Lattice, WaveField } from '../../core/messages';
+import { eachCombination, pointsOf, product, range } from '../../core/wave/grid';
+import type { WavePlan } from '../../core/wave/plan';
+import type { WaveSettings } from '../../core/wave/schema/experiment';
+import type { FieldMap } from '../../core/wave/schema/outputs';
+import { arrayFile, fieldTables, isTimed, readingsOf } from '../../core/wave/tables';
+import type { Output } from '../solver';
+import { EXCERPT_LENGTH, type Excerpt, type WaveSolver } from './batch';
+import { overflows } from './overflow';
+import type { Floats } from './paint';
+
+interface Wanted extends ReturnType<typeof readingsOf> {
+  name: string;
+  field: FieldMap;
+  /** Its place among the model's tables, if it has a CSV file. */
+  table?: number;
+}
+
+/** Cuts the lanes and their points into excerpts that follow each other in memory order. */
+function excerptsCovering(field: WaveField, counts: number[]): Excerpt[] {
+  const cut = counts.findIndex((_, axis) => product(counts.slice(axis + 1)) <= EXCERPT_LENGTH);
+  const each = Math.floor(EXCERPT_LENGTH / product(counts.slice(cut + 1)));
+  const starts = counts.map((count, axis) =>
+    axis < cut ? range(count) : axis === cut ? range(Math.ceil(count / each), 0, each) : [0],
+  );
+  const excerpts: Excerpt[] = [];
+  eachCombination(starts, (start) => {
+    const [lanes, ...count] = counts.map((all, axis) =>
+      Math.min(axis < cut ? 1 : axis === cut ? each : all, all - start[axis]),
+    );
+    excerpts.push({
+      field,
+      firstLane: start[0],
+      lanes,
+      lattice: { first: start.slice(1), stride: count.map(() => 1), count },
+    });
+  });
+  return excerpts;
+}
+
+export class FieldWriter {
+  private readonly wanted: Wanted[];
+
+  constructor(
+    private readonly scope: Scope<WaveSettings>,
+    private readonly plan: WavePlan,
+    firstTable: number,
+    private readonly diverge: (lane: number, step: number) => void,
+  ) {
+    const tables = fieldTables(scope.settings).map(({ field }) => field);
+    this.wanted = [...scope.settings.fields].map(([name, field]) => ({
+      name,
+      field,
+      table: tables.includes(name) ? firstTable + tables.indexOf(name) : undefined,
+      ...readingsOf(scope, field, plan),
+    }));
+  }
+
+  nextStop(step: number): number {
+    const next = this.wanted.map(({ first, every, count }) => {
+      const reading = Math.max(Math.ceil((step - first) / every), 0);
+      return reading < count ? first + reading * every : Infinity;
+    });
+    return Math.min(...next);
+  }
+
+  async write(solver: WaveSolver, step: number, output: Output): Promise<void> {
+    const { grid, lanes } = this.plan;
+    for (const wanted of this.wanted) {
+      const reading = (step - wanted.first) / wanted.every;
+      if (!Number.isInteger(reading) || reading < 0 || reading >= wanted.count) continue;
+      const { kind } = wanted.field;
+      for (const excerpt of excerptsCovering(kind === 'peak' || kind === 'rms' ? kind : 'pressure', [
+        lanes.length,
+        ...pointsOf(grid),
+      ])) {
+        const read = await solver.read(excerpt);
+        const length = read.length / excerpt.lanes;
+        const parts = range(excerpt.lanes).map((i) => {
+          const [lane, values] = [excerpt.firstLane + i, read.subarray(i * length, (i + 1) * length)];
+          if (overflows(values, 0, length)) this.diverge(lane, step);
+          return { point: this.scope.points[lane], values: kind === 'rms' ? values.map(Math.sqrt) : values };
+        });
+        if (wanted.field.format !== 'csv') {
+          const begins = reading === 0 && excerpt.lattice.first.every((point) => point === 0);
+          for (const { point, values } of parts) this.writeArray(wanted, point, values, begins, output);
+        }
+        if (wanted.table === undefined) continue;
+        const rows = this.rowsOf(parts, excerpt.lattice, isTimed(wanted.field) ? [clock(this.plan.dt)(step)] : []);
+        output.rows([...range(wanted.table).map(() => new Float64Array(0)), rows]);
+      }
+    }
+  }
+
+  private writeArray(
+    { name, field, count }: Wanted,
+    point: number,
+    values: Floats,
+    begins: boolean,
+    output: Output,
+  ): void {
+    const file = arrayFile(this.scope.experiment, name, point);
+    const shape = [...(field.kind === 'series' ? [count] : []), ...pointsOf(this.plan.grid)];
+    if (begins) output.bytes(file, npyHeader(shape, this.plan.precision));
+    output.bytes(file, new Uint8Array(values.buffer, values.byteOffset, values.byteLength));
+  }
+
+  private rowsOf(parts: { point: number; values: Floats }[], { first, count }: Lattice, time: number[]): Float64Array {
+    const placeOf = clock(this.plan.grid.spacing);
+    const places = count.map((points, axis) => range(points, first[axis]).map(placeOf));
+    const rows = new Float64Array(parts.length * product(count) * (2 + time.length + count.length));
+    let at = 0;
+    for (const { point, values } of parts) {
+      let next = 0;
+      eachCombination(places, (place) => {
+        rows[at++] = point;
+        for (const value of time) rows[at++] = value;
+        for (const value of place) rows[at++] = value;
+        rows[at++] = values[next++];
+      });
+    }
+    return rows;
+  }
+}

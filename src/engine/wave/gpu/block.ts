@@ -1,0 +1,185 @@
+/** One block on a GPU: its buffers, and the dispatches that work on them. */
+import { range } from '../../../core/wave/grid';
+import type { WavePlan } from '../../../core/wave/plan';
+import { RECORD_BYTES, type GpuBackend, type Program } from '../../gpu/backend';
+import type { Range } from '../../gpu/staging';
+import { sharesMedium, stateSheets } from '../batch';
+import type { BufferName } from '../layout';
+import { initialPieces, mediumPieces, type Floats, type Piece } from '../paint';
+import type { Block, TapTable } from '../tap-tables';
+import { printResident, residenceOf } from './resident';
+import { BINDINGS, printSparse, SPARSE_ENTRIES } from './shaders';
+import { coverageOf, printStencil } from './stencil';
+import { haloWords, packTables, sidesOf } from './tables';
+
+/** The buffers that all blocks of a solver use. */
+export interface Common {
+  records: GPUBuffer;
+  signals: GPUBuffer;
+  samples: GPUBuffer;
+}
+
+interface Kernels {
+  sparse: Program<(typeof SPARSE_ENTRIES)[number]>['pipelines'];
+  main: Program<'advance'>;
+  invocations: number;
+  groupSize: number;
+  /** The main kernel takes a whole batch, and leaves the pressure in the buffer where it found it. */
+  resident: boolean;
+  edges: number[];
+  sideCells: number;
+}
+
+async function compile(backend: GpuBackend, block: Block, driven: boolean): Promise<Kernels> {
+  const { layout, lanes } = block;
+  const residence = residenceOf(layout);
+  const coverage = coverageOf(block);
+  const sides = residence ? { words: haloWords(residence), cells: 0 } : sidesOf(layout);
+  const key = JSON.stringify([layout, sides.cells]);
+  const [sparse, main] = await Promise.all([
+    backend.compile(key, () => printSparse(layout, sides.cells), BINDINGS, [...SPARSE_ENTRIES]),
+    residence
+      ? backend.compile(`${key} ${String(driven)}`, () => printResident(layout, residence, driven), BINDINGS, [
+          'advance',
+        ])
+      : backend.compile(`${key} ${coverage.tile.join()}`, () => printStencil(layout, coverage), BINDINGS, ['advance']),
+  ]);
+  const { groupSize } = residence ?? coverage;
+  const invocations = residence ? lanes * groupSize : coverage.invocations;
+  return {
+    sparse: sparse.pipelines,
+    main,
+    groupSize,
+    invocations,
+    resident: residence !== undefined,
+    edges: sides.words,
+    sideCells: sides.cells,
+  };
+}
+
+export class GpuBlock {
+  readonly pressures: GPUBuffer[];
+  private readonly state: GPUBuffer;
+  private readonly medium: GPUBuffer;
+  private tables: GPUBuffer | undefined;
+  private rows = { drives: 0, probes: 0 };
+  private bindings: GPUBindGroup[] = [];
+
+  static async create(backend: GpuBackend, block: Block, plan: WavePlan): Promise<GpuBlock> {
+    const kernels = await compile(backend, block, plan.channels.length > 0);
+    return new GpuBlock(backend, block, kernels, sharesMedium(plan) ? 0 : block.layout.lengths.medium);
+  }
+
+  private constructor(
+    private readonly backend: GpuBackend,
+    readonly block: Block,
+    private readonly kernels: Kernels,
+    private readonly mediumStep: number,
+  ) {
+    const { lanes, layout } = block;
+    const make = (buffer: BufferName, copies: number): GPUBuffer =>
+      backend.storage(4 * copies * layout.lengths[buffer], 'The grid');
+    this.pressures = [make('pressure', lanes), make('pressure', lanes)];
+    this.state = make('state', lanes);
+    this.medium = make('medium', mediumStep > 0 ? lanes : 1);
+  }
+
+  get resident(): boolean {
+    return this.kernels.resident;
+  }
+
+  /** Uploads the media, and yields the bytes of each piece, so that the caller can wait for the GPU to take them. */
+  *paintMedia(plan: WavePlan): Generator<number> {
+    const { layout, firstLane, lanes } = this.block;
+    for (const lane of range(this.mediumStep > 0 ? lanes : 1))
+      yield* this.upload(lane, 0, mediumPieces(plan, layout, plan.lanes[firstLane + lane].medium));
+  }
+
+  *paintState(plan: WavePlan, parity: number, saved: Map<string, Floats>[] | undefined): Generator<number> {
+    const { layout, firstLane, lanes } = this.block;
+    for (const lane of range(lanes)) {
+      const kept = stateSheets(layout).flatMap(([name, { buffer, start }]) => {
+        const values = saved?.[lane].get(name);
+        return values ? [{ buffer, offset: start, values }] : [];
+      });
+      yield* this.upload(
+        lane,
+        parity,
+        saved ? kept : initialPieces(plan, layout, plan.lanes[firstLane + lane].initial),
+      );
+    }
+  }
+
+  /** Where the sheets of a lane's state lie. */
+  stateRanges(lane: number, parity: number): [name: string, range: Range][] {
+    const { layout } = this.block;
+    return stateSheets(layout).map(([name, { buffer, start, length }]) => [
+      name,
+      { buffer: this.bufferOf(buffer, parity), offset: 4 * (lane * layout.lengths[buffer] + start), bytes: 4 * length },
+    ]);
+  }
+
+  connect({ records, signals, samples }: Common, drives: TapTable, probes: TapTable): void {
+    const { backend, pressures, state, medium } = this;
+    const words = packTables(this.block.lanes, this.mediumStep, [drives, probes], this.kernels.edges);
+    this.tables?.destroy();
+    const tables = (this.tables = backend.storage(words.byteLength, 'The sources and probes'));
+    backend.device.queue.writeBuffer(tables, 0, words);
+    this.rows = { drives: drives.key.length, probes: probes.key.length };
+    const record = { buffer: records, size: RECORD_BYTES };
+    this.bindings = [0, 1].map((written) =>
+      backend.bind(this.kernels.main.layout, [
+        record,
+        pressures[1 - written],
+        pressures[written],
+        state,
+        medium,
+        tables,
+        signals,
+        samples,
+      ]),
+    );
+  }
+
+  /** The dispatches that follow use this record, and write this pressure buffer. */
+  select(pass: GPUComputePassEncoder, parity: number, record: number): void {
+    pass.setBindGroup(0, this.bindings[parity], [record * RECORD_BYTES]);
+  }
+
+  advance(pass: GPUComputePassEncoder): void {
+    const { main, invocations, groupSize, sparse, resident } = this.kernels;
+    this.backend.dispatch(pass, main.pipelines.advance, invocations, groupSize);
+    if (!resident) this.backend.dispatch(pass, sparse.drive, this.rows.drives);
+  }
+
+  /** Fills the margins, and takes the record's sample. */
+  edges(pass: GPUComputePassEncoder, sampled: boolean): void {
+    const { sparse, sideCells } = this.kernels;
+    if (sampled || sideCells > 0)
+      this.backend.dispatch(pass, sparse.edges, this.rows.probes + sideCells * this.block.lanes);
+  }
+
+  still(pass: GPUComputePassEncoder): void {
+    this.backend.dispatch(pass, this.kernels.sparse.still, this.block.lanes * this.block.layout.lengths.pressure);
+  }
+
+  excerpt(pass: GPUComputePassEncoder, length: number): void {
+    this.backend.dispatch(pass, this.kernels.sparse.excerpt, length);
+  }
+
+  destroy(): void {
+    for (const buffer of [...this.pressures, this.state, this.medium, this.tables]) buffer?.destroy();
+  }
+
+  private bufferOf(name: BufferName, parity: number): GPUBuffer {
+    return name === 'pressure' ? this.pressures[parity] : this[name];
+  }
+
+  private *upload(lane: number, parity: number, pieces: Iterable<Piece>): Generator<number> {
+    for (const { buffer, offset, values } of pieces) {
+      const at = 4 * (lane * this.block.layout.lengths[buffer] + offset);
+      this.backend.device.queue.writeBuffer(this.bufferOf(buffer, parity), at, values as Float32Array<ArrayBuffer>);
+      yield values.byteLength;
+    }
+  }
+}

@@ -1,0 +1,92 @@
+/** The kernel that keeps a short line in one workgroup, and how its invocations pass values to each other. */
+import source from '../../../../kernels/wave/resident.wgsl?raw';
+import { fold, range } from '../../../core/wave/grid';
+import { fillTemplate } from '../../compiler/wat';
+import { VECTOR, type Layout } from '../layout';
+import { extentOf, printCell, printCommon } from './shaders';
+
+/** What every WebGPU device allows. */
+const MAX_GROUP_SIZE = Number(process.env.RG ?? 256);
+const WORKGROUP_VALUES = 4096;
+/** More than this would not stay in registers. */
+const MAX_OWN = 8;
+
+/** Where a cell's pressure is passed, and the sign with which it is read. */
+type Source = [place: number, sign: number];
+
+export interface Residence {
+  groupSize: number;
+  /** The vectors of one invocation. */
+  own: number;
+  /** Which of its own values each invocation passes. */
+  passed: number[];
+  /** For each invocation, the values before its own and then those after. */
+  halos: Source[][];
+  /** The last invocation's own values that lie in the margin. */
+  overhang: { value: number; source: Source }[];
+}
+
+/** Nothing for a block that is no whole short line. */
+export function residenceOf(layout: Layout): Residence | undefined {
+  const { axis, count, margin } = layout.spans[2];
+  const own = Math.ceil(extentOf(layout)[2] / MAX_GROUP_SIZE);
+  if (layout.outer !== 2 || count !== axis?.cells || own > MAX_OWN) return undefined;
+  const length = VECTOR * own;
+  const groupSize = Math.ceil(count / length);
+  const passed: number[] = [];
+  const sourceOf = (wanted: number): Source => {
+    const { cell, sign } = fold(axis, wanted);
+    if (sign === 0) return [0, 0];
+    if (!passed.includes(cell % length)) passed.push(cell % length);
+    return [passed.indexOf(cell % length) * groupSize + Math.floor(cell / length), sign];
+  };
+  const end = groupSize * length;
+  const halos = range(groupSize, 0, length).map((first) =>
+    [...range(margin, first - margin), ...range(margin, first + length)].map((cell): Source =>
+      cell < count + margin ? sourceOf(cell) : [0, 0],
+    ),
+  );
+  const overhang = range(Math.min(margin, end - count), count).map((cell) => ({
+    value: cell % length,
+    source: sourceOf(cell),
+  }));
+  if (passed.length === 0) passed.push(0);
+  return 2 * passed.length * groupSize <= WORKGROUP_VALUES ? { groupSize, own, passed, halos, overhang } : undefined;
+}
+
+export function printResident(
+  layout: Layout,
+  { groupSize, own, passed, overhang }: Residence,
+  driven: boolean,
+): string {
+  const { order } = layout.scheme;
+  const valueAt = (value: number): string => `cell${value >> 2}.pressure[${value & 3}]`;
+  const haloAt = (i: number): string =>
+    i < order / 2 ? `before[${VECTOR - order / 2 + i}]` : `after[${i - order / 2}]`;
+  const lines = (list: string[]): string => list.join('\n');
+  const kernel = fillTemplate(source, {
+    findHalo: lines(
+      range(order).map(
+        (i) => `let place${i} = tables[halo + ${2 * i}u]; let sign${i} = bitcast<f32>(tables[halo + ${2 * i + 1}u]);`,
+      ),
+    ),
+    pass: lines(passed.map((value, i) => `passed[bank + ${i * groupSize}u + local] = ${valueAt(value)};`)),
+    receive: lines([
+      ...range(order).map((i) => `${haloAt(i)} = sign${i} * passed[bank + place${i}];`),
+      ...overhang.map(
+        ({ value, source: [place, sign] }) =>
+          `if (local == GROUP_SIZE - 1u) { ${valueAt(value)} = ${sign} * passed[bank + ${place}u]; }`,
+      ),
+    ]),
+    pressures: range(own)
+      .map((vector) => `cell${vector}.pressure`)
+      .join(', '),
+  }).replace(/^ *@each (.*)$/gm, (_, line: string) =>
+    lines(range(own).map((vector) => line.replaceAll('#', String(vector)))),
+  );
+  return lines([
+    printCommon(layout, { GROUP_SIZE: groupSize, OWN: own, PASSED: passed.length, DRIVEN: driven }),
+    printCell(layout),
+    kernel,
+  ]);
+}

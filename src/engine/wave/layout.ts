@@ -1,0 +1,132 @@
+/** Where the arrays of a block of cells lie in memory. Both back ends use the same layout. */
+import { range, type Grid, type GridAxis } from '../../core/wave/grid';
+import type { Scheme } from '../../core/wave/scheme';
+
+/** Cells that are updated together. */
+export const VECTOR = 4;
+/** A grid whose last axis is shorter than this is turned, so that rows are long. */
+const SHORT_ROW = 32;
+
+export type BufferName = 'pressure' | 'state' | 'medium';
+
+/** One array. Cell (i, j, k) lies at `origin + i·steps[0] + j·steps[1] + k·steps[2]` within a lane's buffer. */
+export interface Sheet {
+  buffer: BufferName;
+  start: number;
+  length: number;
+  origin: number;
+  steps: number[];
+  /** It holds only the absorbing layers of this span, with the cells between them left out. */
+  layersOf?: number;
+}
+
+/** An axis of memory: slowest, middle or fastest. */
+export interface Span {
+  /** Which of the grid's it is, and that axis. A grid of under three axes leaves spans of one cell, without these. */
+  index?: number;
+  axis?: GridAxis;
+  /** The block's cells. */
+  first: number;
+  count: number;
+  /** Cells beyond them on each side, which mirror the boundary or a neighbouring block. */
+  margin: number;
+  /** The block's cells from `open[0]` up to `open[1]` are in no absorbing layer. Both are whole vectors along a row. */
+  open: [number, number];
+  /** `count`, rounded up to whole vectors along a row. */
+  extent: number;
+}
+
+export interface Layout {
+  scheme: Scheme;
+  spans: Span[];
+  /** The slowest span that the grid has. Blocks are cut across it. */
+  outer: number;
+  sheets: Record<string, Sheet>;
+  /** Of one lane. */
+  lengths: Record<BufferName, number>;
+}
+
+export const roundUp = (value: number, multiple: number): number => Math.ceil(value / multiple) * multiple;
+
+export const LAYER_STATE = ['low', 'part', 'high'] as const;
+
+/** The grid's axis for each span. */
+function orderOf({ axes }: Grid): (number | undefined)[] {
+  const indices = range(axes.length);
+  const longest = indices.reduce((best, i) => (axes[i].cells >= axes[best].cells ? i : best));
+  const fastest = axes[axes.length - 1].cells < SHORT_ROW ? longest : axes.length - 1;
+  const others = indices.filter((i) => i !== fastest);
+  return [others.at(0), others.at(1), fastest];
+}
+
+export const outerAxisOf = (grid: Grid): GridAxis => grid.axes[orderOf(grid).find((index) => index !== undefined) ?? 0];
+
+function spanOf(axis: GridAxis, [first, end]: [number, number], unit: number, margin: number): Span {
+  const extent = roundUp(end - first, unit);
+  const local = (cell: number): number => Math.min(Math.max(cell - first, 0), extent);
+  const from = local(roundUp(axis.before, unit));
+  const to = axis.after > 0 ? local(unit * Math.floor((axis.cells - axis.after) / unit)) : extent;
+  return { axis, first, count: end - first, margin, extent, open: [from, Math.max(to, from)] };
+}
+
+export const layerCells = ({ open, extent }: Span): number => extent - (open[1] - open[0]);
+
+/** `cut` gives the block's cells along the outer span; the whole grid by default. */
+export function layoutOf(grid: Grid, scheme: Scheme, cut?: [number, number]): Layout {
+  const order = orderOf(grid);
+  const outer = order.findIndex((index) => index !== undefined);
+  const spans = order.map((index, span): Span => {
+    if (index === undefined) return { first: 0, count: 1, margin: 0, extent: 1, open: [0, 1] };
+    const axis = grid.axes[index];
+    return {
+      index,
+      ...spanOf(axis, (span === outer && cut) || [0, axis.cells], span === 2 ? VECTOR : 1, scheme.order / 2),
+    };
+  });
+
+  const [planes, rows, row] = spans;
+  // Rows begin on a cache sector, and long ones on a cache line. A row's left margin ends the row before it.
+  const alignment = row.extent >= 1024 ? 32 : 8;
+  const pitch = roundUp(VECTOR + row.extent + row.margin, alignment);
+  const steps = [pitch * (rows.count + 2 * rows.margin), pitch, 1];
+  const layout: Layout = { scheme, spans, outer, sheets: {}, lengths: { pressure: 0, state: 0, medium: 0 } };
+  const add = (
+    buffer: BufferName,
+    name: string,
+    length: number,
+    sheet: Omit<Sheet, 'buffer' | 'start' | 'length'>,
+  ): void => {
+    const start = layout.lengths[buffer];
+    layout.sheets[name] = { ...sheet, buffer, start, length, origin: start + sheet.origin };
+    layout.lengths[buffer] += roundUp(length, alignment);
+  };
+  const whole = (buffer: BufferName, name: string): void =>
+    add(buffer, name, alignment + steps[0] * (planes.count + 2 * planes.margin), {
+      steps,
+      origin: alignment + planes.margin * steps[0] + rows.margin * pitch,
+    });
+
+  // The first sheet of each buffer has the same origin.
+  whole('pressure', 'pressure');
+  whole('state', 'rate');
+  whole('medium', 'stiffness');
+  if (scheme.density) whole('medium', 'density');
+  if (scheme.peak) whole('state', 'peak');
+  if (scheme.rms) whole('state', 'meanSquare');
+  if (scheme.loss) {
+    whole('state', 'memory');
+    whole('medium', 'relaxation');
+    add('medium', 'gain', VECTOR, { origin: 0, steps: [0, 0, 0] });
+  }
+  spans.forEach((span, s) => {
+    if (layerCells(span) === 0) return;
+    const [a, b, c] = spans.map((other) => (other === span ? layerCells(span) : other.extent));
+    // A value that a whole row shares is stored as a vector, so that every load is one.
+    const step = s === 2 ? 1 : VECTOR;
+    for (const name of LAYER_STATE) {
+      add('state', `${name}${s}`, a * b * c, { origin: 0, steps: [b * c, c, 1], layersOf: s });
+      add('medium', `${name}Absorption${s}`, step * span.extent, { origin: 0, steps: [0, 0, 0].with(s, step) });
+    }
+  });
+  return layout;
+}

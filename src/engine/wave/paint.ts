@@ -1,0 +1,155 @@
+/** Makes the contents of a block's arrays, a piece at a time. */
+import { pick } from '../../core/experiment/scope';
+import { formatNumber, roundDown } from '../../core/format';
+import { refuse } from '../../core/problem';
+import { describePlace, fold, pointOfCell, type Line } from '../../core/wave/grid';
+import { SOLIDS, type Medium } from '../../core/wave/medium';
+import type { WavePlan } from '../../core/wave/plan';
+import { checkPoint, type Profile } from '../../core/wave/profile';
+import { DEFAULT_DENSITY } from '../../core/wave/schema/medium';
+import { absorption, courantLimit, MAX_LOSS, relaxation, stiffening } from '../../core/wave/scheme';
+import { LAYER_STATE, layerCells, VECTOR, type BufferName, type Layout, type Span } from './layout';
+
+export type Floats = Float32Array | Float64Array;
+
+/** Values for a lane's buffer, from `offset` on. They hold until the next piece is asked for. */
+export interface Piece {
+  buffer: BufferName;
+  offset: number;
+  values: Floats;
+}
+
+const PIECE_LENGTH = 2 ** 20;
+const STRETCH_LENGTH = 2 ** 14;
+/** A rigid solid is matter too heavy to move, in units of water's density. */
+const RIGID_DENSITY = 1e12;
+
+const floats = ({ precision }: WavePlan, length: number): Floats =>
+  precision === 'f64' ? new Float64Array(length) : new Float32Array(length);
+
+/** Whether the pressure at a cell of the block can change: it is in no margin, and on no soft side. */
+const isFree = ({ axis, first, count }: Span, cell: number): boolean =>
+  cell >= 0 && cell < count && (!axis || fold(axis, first + cell).sign !== 0);
+
+/** Fills part of a row into `into`, from `at` on. `free` is empty for a row that is fixed throughout. */
+type Fill = (line: Line, free: Uint8Array, into: Floats[], at: number) => void;
+
+/** Goes through sheets that cover the whole block, margins and all, in the order of memory. */
+function* wholeSheets(plan: WavePlan, { spans, sheets }: Layout, names: string[], fill: Fill): Generator<Piece> {
+  const [planes, rows, row] = spans;
+  const { steps, length } = sheets.pressure;
+  const pointOf = ({ axis, first }: Span, cell: number): number => (axis ? pointOfCell(axis, first + cell) : 0);
+  const stretchAt = (from: number) => {
+    const count = Math.min(STRETCH_LENGTH, steps[1] - VECTOR - from);
+    const points = new Int32Array(count).map((_, k) => pointOf(row, from + k));
+    return { from, points, free: new Uint8Array(count).map((_, k) => Number(isFree(row, from + k))) };
+  };
+  const into = names.map(() => floats(plan, Math.min(length, PIECE_LENGTH + STRETCH_LENGTH)));
+  const [at, fixed] = [plan.grid.axes.map(() => 0), new Uint8Array(0)];
+  let stretch = stretchAt(-VECTOR);
+  let [written, filled] = [-planes.margin * steps[0] - rows.margin * steps[1] - VECTOR, 0];
+  const flush = (): Piece[] => {
+    const pieces = names.map((name, i) => ({
+      buffer: sheets[name].buffer,
+      offset: sheets[name].origin + written,
+      values: into[i].subarray(0, filled),
+    }));
+    [written, filled] = [written + filled, 0];
+    return pieces;
+  };
+
+  for (let i = -planes.margin; i < planes.count + planes.margin; i++) {
+    for (let j = -rows.margin; j < rows.count + rows.margin; j++) {
+      if (planes.index !== undefined) at[planes.index] = pointOf(planes, i);
+      if (rows.index !== undefined) at[rows.index] = pointOf(rows, j);
+      for (let from = -VECTOR; from < steps[1] - VECTOR; from += STRETCH_LENGTH) {
+        if (stretch.from !== from) stretch = stretchAt(from);
+        const line = { at, axis: row.index ?? 0, points: stretch.points };
+        fill(line, isFree(planes, i) && isFree(rows, j) ? stretch.free : fixed, into, filled);
+        if ((filled += stretch.points.length) >= PIECE_LENGTH) yield* flush();
+      }
+    }
+  }
+  yield* flush();
+}
+
+/** Loading tries a formula at some of the points only, so a narrow peak shows first here. */
+function refusePeak(plan: WavePlan, line: Line, index: number, speed: number, loss: number): never {
+  const { grid, scheme } = plan;
+  const place = `At ${describePlace(grid, line, index)}`;
+  if (loss > MAX_LOSS) refuse('medium', `${place} the attenuation is above the limit of 13.6 dB a wavelength.`);
+  const limit = (courantLimit(scheme, grid.axes.length) * grid.spacing) / (speed * Math.sqrt(stiffening(loss)));
+  refuse(
+    'dt',
+    `${place} the speed is ${formatNumber(speed, 6)} m/s, which makes the step unstable. Give a dt below ${roundDown(limit, 4)} s.`,
+  );
+}
+
+function mediumFill(plan: WavePlan, medium: Medium): Fill {
+  const { grid, scheme, dt, precision } = plan;
+  const squared = (dt / grid.spacing) ** 2;
+  const limit = courantLimit(scheme, grid.axes.length) ** 2;
+  // Rounding must not take a step at the very limit past it.
+  const most = limit * (1 - (precision === 'f32' ? 4e-7 : 1e-14));
+  return (line, free, into, at) => {
+    const { speed, density, attenuation, solid } = medium.along(line);
+    const [stiffnesses, densities, relaxations] = [into[0], into[1], into[into.length - 1]];
+    for (let k = 0; k < speed.length; k++) {
+      const loss = scheme.loss ? medium.lossOf(speed[k], attenuation[k]) : 0;
+      const courant = speed[k] * speed[k] * squared * (loss > 0 ? stiffening(loss) : 1);
+      const moves = k < free.length && free[k] === 1 && solid[k] === SOLIDS.none;
+      if (moves && (courant > limit * (1 + 1e-9) || loss > MAX_LOSS)) refusePeak(plan, line, k, speed[k], loss);
+      if (scheme.density) densities[at + k] = solid[k] === SOLIDS.rigid ? RIGID_DENSITY : density[k] / DEFAULT_DENSITY;
+      if (scheme.loss) relaxations[at + k] = moves ? relaxation(loss) : 0;
+      stiffnesses[at + k] = moves ? Math.min(courant, most) * (scheme.density ? densities[at + k] : 1) : 0;
+    }
+  };
+}
+
+function* absorptions(plan: WavePlan, { spans, sheets }: Layout): Generator<Piece> {
+  const courant = (plan.fastest * plan.dt) / plan.grid.spacing;
+  for (const [s, span] of spans.entries()) {
+    if (!span.axis || layerCells(span) === 0) continue;
+    const { before, after, points } = span.axis;
+    const thickness = Math.max(before, after);
+    for (const [face, name] of LAYER_STATE.entries()) {
+      const { origin, length, steps } = sheets[`${name}Absorption${s}`];
+      const values = floats(plan, length).map((_, i) => {
+        const place = span.first + Math.floor(i / steps[s]) - before + (face - 1) / 2;
+        const depth = Math.max(before && -place, after && place - points + 1, 0);
+        const damping = courant * absorption(Math.min(depth / thickness, 1), thickness);
+        return damping / (1 + damping / 2);
+      });
+      yield { buffer: 'medium', offset: origin, values };
+    }
+  }
+}
+
+export function* mediumPieces(plan: WavePlan, layout: Layout, medium: Medium): Generator<Piece> {
+  const names = ['stiffness', 'density', 'relaxation'].filter((name) => name in layout.sheets);
+  yield* wholeSheets(plan, layout, names, mediumFill(plan, medium));
+  yield* absorptions(plan, layout);
+  if (!plan.scheme.loss) return;
+  // Warped so that the filter's corner is exactly at the working frequency.
+  const warped = Math.tan(Math.min(Math.PI * medium.frequency * plan.dt, Math.PI / 4));
+  yield {
+    buffer: 'medium',
+    offset: layout.sheets.gain.origin,
+    values: floats(plan, VECTOR).fill(warped / (1 + warped)),
+  };
+}
+
+/** Solids are not left out here. The solver clears them, as it must after any change of medium. */
+export function* initialPieces(plan: WavePlan, layout: Layout, initial: Profile): Generator<Piece> {
+  if (initial.bounds?.every((bound) => bound === 0)) return;
+  const { min, max } = initial.quantity.field;
+  yield* wholeSheets(plan, layout, ['pressure'], (line, _, [into], at) => {
+    const values = initial.along(line);
+    for (let k = 0; k < line.points.length; k++) {
+      const value = pick(values, k);
+      if (!(value >= min && value <= max)) checkPoint(initial, value, plan.grid, line, k);
+      // The far tails of a pulse would be subnormal, and slow.
+      into[at + k] = Math.abs(value) < 1e-28 ? 0 : value;
+    }
+  });
+}
