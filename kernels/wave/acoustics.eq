@@ -11,10 +11,11 @@ nextRate(rate, stiffness, stride, curvature) = flush(rate + stride * stiffness *
 nextPressure(pressure, change) = pressure + change
 
 # A perfectly matched layer, in first-order form. Along its axis, the flows through a point's two faces and the
-# part of the pressure that they make all decay. This is the change of one of them, by the trapezoid rule.
-dampedChange(value, drive, absorption) = drive - absorption * (value + drive / 2)
-nextFlow(flow, stride, faceFlux, absorption) = flush(flow + dampedChange(flow, stride * faceFlux, absorption))
-partChange(part, stiffness, lowFlow, highFlow, absorption) = dampedChange(part, stiffness * (highFlow - lowFlow), absorption)
+# part of the pressure that they make all obey (1 + stretch·d)·u' + d·u = drive. This is the change of one of them
+# by the trapezoid rule, with absorption = d / (1 + d·lag) and lag = stretch + 1/2.
+dampedChange(value, drive, absorption, lag) = drive - absorption * (value + lag * drive)
+nextFlow(flow, stride, faceFlux, absorption, lag) = flush(flow + dampedChange(flow, stride * faceFlux, absorption, lag))
+partChange(part, stiffness, low, high, absorption, lag) = dampedChange(part, stiffness * (high - low), absorption, lag)
 nextPart(part, change) = flush(part + change)
 
 # Nothing restores the rest of the pressure in a layer, so a little damping keeps rounding from adding up there.

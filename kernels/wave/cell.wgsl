@@ -12,7 +12,7 @@ struct Cell {
 
 struct Layer {
   low: vec4f, part: vec4f, high: vec4f,
-  lowAbsorption: vec4f, partAbsorption: vec4f, highAbsorption: vec4f,
+  lowAbsorption: vec4f, partAbsorption: vec4f, highAbsorption: vec4f, lag: vec4f,
 }
 
 @group(0) @binding(3) var<storage, read_write> state: array<vec4f>;
@@ -81,7 +81,7 @@ fn layerAt(slab: Slab, span: u32, cell: vec3u) -> u32 {
 fn loadLayer(slab: Slab, span: u32, cell: vec3u) -> Layer {
   let s = slab.states + layerAt(slab, span, cell);
   let a = slab.absorptions + mediumAt + cell[span];
-  return Layer(state[s.x], state[s.y], state[s.z], medium[a.x], medium[a.y], medium[a.z]);
+  return Layer(state[s.x], state[s.y], state[s.z], medium[a.x], medium[a.y], medium[a.z], medium[mediumAt + LAG_VECTOR]);
 }
 
 fn storeLayer(slab: Slab, span: u32, cell: vec3u, layer: Layer) {

@@ -20,7 +20,7 @@ function watch(device, first = {}, { engine = sharedEngine, draws = true } = {})
   let control = {
     experiment,
     device,
-    watch: { population: 'cells', cell: 1, span: 40 },
+    watch: { model: 'neuron', population: 'cells', cell: 1, span: 40 },
     playing: false,
     speed: null,
     repeat: false,
@@ -127,7 +127,7 @@ describe.each([CPU, GPU])('a live run on $name', ({ device, run }) => {
     set({ nudges: 250 });
     await at(250);
     const extra = (more) => ({ ...experiment, stimuli: { ...experiment.stimuli, extra: step(5, more) } });
-    set({ experiment: extra(), watch: { population: 'cells', cell: 2, span: 40 }, playing: true });
+    set({ experiment: extra(), watch: { model: 'neuron', population: 'cells', cell: 2, span: 40 }, playing: true });
     const last = await at(3000);
     expect(voltages(last)).toEqual(await finalVoltages(extra({ start: 2.5 })));
     expect(last.view.traces.values.v.at(-1)).toBe(voltages(last)[2]);

@@ -15,8 +15,9 @@ import { readingsOf } from './tables';
 export interface WaveOutline extends Outline {
   grid: Grid;
   scheme: Scheme;
-  /** The highest speed in any of the points' media. */
+  /** The highest and the lowest speed in any of the points' media. */
   fastest: number;
+  slowest: number;
   /** The first and last step that measures and maps cover. */
   window: [number, number];
 }
@@ -141,6 +142,7 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
     grid,
     scheme,
     fastest: survey.fastest,
+    slowest: survey.slowest,
     window,
   };
 }

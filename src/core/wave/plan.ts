@@ -6,11 +6,11 @@ import type { Lattice, WaveField } from '../messages';
 import { range, type Grid } from './grid';
 import { Medium } from './medium';
 import type { WaveOutline } from './outline';
-import { profileOf, type Profile } from './profile';
+import { isZero, profileOf, type Profile } from './profile';
 import type { WaveSettings } from './schema/experiment';
 import type { Probe } from './schema/outputs';
 import type { Source } from './schema/sources';
-import { strideAt } from './scheme';
+import { POINTS_PER_WAVELENGTH, stretchTime, strideAt } from './scheme';
 import { signalOf, type Signal } from './signals';
 import { surfaceTaps } from './surface-taps';
 import { surfaceOf } from './surfaces';
@@ -28,6 +28,8 @@ export interface Channel {
 /** One sweep point. */
 export interface Lane {
   medium: Medium;
+  /** In seconds: see `stretchTime`. */
+  stretch: number;
   initial: Profile;
   drives: { taps: Taps; channel: number }[];
   /** Every position of every probe. */
@@ -76,12 +78,30 @@ function sharing<T>(scope: Scope, keys: string[], make: (point: number) => T): (
   };
 }
 
+function stretchOf(
+  scope: Scope<WaveSettings>,
+  point: number,
+  { grid, scheme, slowest }: WaveOutline,
+  initial: Profile,
+): number {
+  if (grid.axes.every(({ before, after }) => before + after === 0)) return 0;
+  const resolved = slowest / (POINTS_PER_WAVELENGTH[scheme.order] * grid.spacing);
+  const tops = [...scope.settings.sources.values()].map(({ signal }) => signalOf(scope, point, signal).highest);
+  // An initial pressure may hold any frequency.
+  return stretchTime(Math.max(...tops, isZero(initial) ? 0 : resolved), resolved);
+}
+
 function mediaKeyOf(scope: Scope<WaveSettings>, { scheme, fastest }: WaveOutline, lanes: Lane[]): string {
   const { filled, quantities } = scope.experiment;
   const values = [...quantities.values()]
     .filter(({ path }) => /^(medium|parameters)\./.test(path))
     .map((quantity) => [scope.sourceOf(quantity), scope.perPoint(quantity)]);
-  return JSON.stringify([filled.medium, values, fastest, scheme.loss && lanes.map(({ medium }) => medium.frequency)]);
+  return JSON.stringify([
+    filled.medium,
+    values,
+    fastest,
+    lanes.map(({ medium, stretch }) => [scheme.loss && medium.frequency, stretch]),
+  ]);
 }
 
 /** `placesAt` gives the positions to sample, where they are not those of the probes. */
@@ -121,8 +141,12 @@ export function planWaves(
   });
 
   const initialAt = sharing(scope, ['initial'], (point) => profileOf(scope, point, grid, settings.initial.pressure));
+  const stretchAt = sharing(scope, ['sources', 'initial'], (point) =>
+    stretchOf(scope, point, outline, initialAt(point)),
+  );
   const lanes = Array.from(scope.points, (_, point) => ({
     medium: mediumAt(point),
+    stretch: stretchAt(point),
     initial: initialAt(point),
     drives: drivers.flatMap((driver) => driver(point)),
     positions: positionsAt(point),

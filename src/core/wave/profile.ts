@@ -23,6 +23,8 @@ export interface Profile {
   axes: number[];
 }
 
+export const isZero = ({ bounds }: Profile): boolean => bounds?.every((bound) => bound === 0) ?? false;
+
 /** Gives arrays of any length from one buffer. */
 export function scratch(): (length: number) => Float64Array {
   let buffer = new Float64Array(0);

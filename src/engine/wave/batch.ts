@@ -128,7 +128,8 @@ export function walksOf({ field, lattice, firstLane, lanes }: Excerpt, block: Bl
 export const stateSheets = ({ sheets }: Layout) =>
   Object.entries(sheets).filter(([, { buffer }]) => buffer !== 'medium');
 
-export const sharesMedium = ({ lanes }: WavePlan): boolean => lanes.every(({ medium }) => medium === lanes[0].medium);
+export const sharesMedium = ({ lanes }: WavePlan): boolean =>
+  lanes.every(({ medium, stretch }) => medium === lanes[0].medium && stretch === lanes[0].stretch);
 
 /** Whether the buffers and kernels of one plan serve the other. */
 export const sameBuffers = (a: WavePlan, b: WavePlan): boolean =>

@@ -36,9 +36,24 @@ export class Equations {
     const { graph } = this;
     const lowFlux = this.overLinks((reach) => graph.sum(range(reach).map((to) => this.flux(near, to - reach, to))));
     const highFlux = graph.call('add', lowFlux, this.curvature(near));
-    const low = graph.call('nextFlow', given('low'), given('stride'), lowFlux, given('lowAbsorption'));
-    const high = graph.call('nextFlow', given('high'), given('stride'), highFlux, given('highAbsorption'));
-    const change = graph.call('partChange', given('part'), given('stiffness'), low, high, given('partAbsorption'));
+    const low = graph.call('nextFlow', given('low'), given('stride'), lowFlux, given('lowAbsorption'), given('lag'));
+    const high = graph.call(
+      'nextFlow',
+      given('high'),
+      given('stride'),
+      highFlux,
+      given('highAbsorption'),
+      given('lag'),
+    );
+    const change = graph.call(
+      'partChange',
+      given('part'),
+      given('stiffness'),
+      low,
+      high,
+      given('partAbsorption'),
+      given('lag'),
+    );
     const rate = graph.call('leakedRate', given('rate'), given('partAbsorption'));
     return { change, state: { low, high, rate, part: graph.call('nextPart', given('part'), change) } };
   }

@@ -118,6 +118,7 @@ export function layoutOf(grid: Grid, scheme: Scheme, cut?: [number, number]): La
     whole('medium', 'relaxation');
     add('medium', 'gain', VECTOR, { origin: 0, steps: [0, 0, 0] });
   }
+  if (spans.some((span) => layerCells(span) > 0)) add('medium', 'lag', VECTOR, { origin: 0, steps: [0, 0, 0] });
   spans.forEach((span, s) => {
     if (layerCells(span) === 0) return;
     const [a, b, c] = spans.map((other) => (other === span ? layerCells(span) : other.extent));

@@ -4,8 +4,8 @@ import { formatNumber, roundDown } from '../../core/format';
 import { refuse } from '../../core/problem';
 import { describePlace, fold, pointOfCell, type Line } from '../../core/wave/grid';
 import { SOLIDS, type Medium } from '../../core/wave/medium';
-import type { WavePlan } from '../../core/wave/plan';
-import { checkPoint, type Profile } from '../../core/wave/profile';
+import type { Lane, WavePlan } from '../../core/wave/plan';
+import { checkPoint, isZero, type Profile } from '../../core/wave/profile';
 import { DEFAULT_DENSITY } from '../../core/wave/schema/medium';
 import { absorption, courantLimit, MAX_LOSS, relaxation, stiffening } from '../../core/wave/scheme';
 import { LAYER_STATE, layerCells, VECTOR, type BufferName, type Layout, type Span } from './layout';
@@ -106,7 +106,8 @@ function mediumFill(plan: WavePlan, medium: Medium): Fill {
   };
 }
 
-function* absorptions(plan: WavePlan, { spans, sheets }: Layout): Generator<Piece> {
+function* absorptions(plan: WavePlan, { spans, sheets }: Layout, lag: number): Generator<Piece> {
+  if ('lag' in sheets) yield { buffer: 'medium', offset: sheets.lag.origin, values: floats(plan, VECTOR).fill(lag) };
   const courant = (plan.fastest * plan.dt) / plan.grid.spacing;
   for (const [s, span] of spans.entries()) {
     if (!span.axis || layerCells(span) === 0) continue;
@@ -116,19 +117,20 @@ function* absorptions(plan: WavePlan, { spans, sheets }: Layout): Generator<Piec
       const { origin, length, steps } = sheets[`${name}Absorption${s}`];
       const values = floats(plan, length).map((_, i) => {
         const place = span.first + Math.floor(i / steps[s]) - before + (face - 1) / 2;
-        const depth = Math.max(before && -place, after && place - points + 1, 0);
+        // The face that a layer shares with the grid is open from both sides, so damping begins beyond it.
+        const depth = Math.max(before && -place - 0.5, after && place - points + 0.5, 0);
         const damping = courant * absorption(Math.min(depth / thickness, 1), thickness);
-        return damping / (1 + damping / 2);
+        return damping / (1 + damping * lag);
       });
       yield { buffer: 'medium', offset: origin, values };
     }
   }
 }
 
-export function* mediumPieces(plan: WavePlan, layout: Layout, medium: Medium): Generator<Piece> {
+export function* mediumPieces(plan: WavePlan, layout: Layout, { medium, stretch }: Lane): Generator<Piece> {
   const names = ['stiffness', 'density', 'relaxation'].filter((name) => name in layout.sheets);
   yield* wholeSheets(plan, layout, names, mediumFill(plan, medium));
-  yield* absorptions(plan, layout);
+  yield* absorptions(plan, layout, stretch / plan.dt + 0.5);
   if (!plan.scheme.loss) return;
   // Warped so that the filter's corner is exactly at the working frequency.
   const warped = Math.tan(Math.min(Math.PI * medium.frequency * plan.dt, Math.PI / 4));
@@ -141,7 +143,7 @@ export function* mediumPieces(plan: WavePlan, layout: Layout, medium: Medium): G
 
 /** Solids are not left out here. The solver clears them, as it must after any change of medium. */
 export function* initialPieces(plan: WavePlan, layout: Layout, initial: Profile): Generator<Piece> {
-  if (initial.bounds?.every((bound) => bound === 0)) return;
+  if (isZero(initial)) return;
   const { min, max } = initial.quantity.field;
   yield* wholeSheets(plan, layout, ['pressure'], (line, _, [into], at) => {
     const values = initial.along(line);

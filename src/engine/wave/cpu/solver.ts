@@ -143,8 +143,8 @@ export class CpuSolver implements WaveSolver {
     const { plan, values } = this;
     const { layout } = this.block;
     const moving = stateSheets(layout).filter(([name]) => ['pressure', 'rate', 'memory'].includes(name));
-    plan.lanes.forEach(({ medium }, lane) => {
-      if (lane === 0 || this.placements[3].step > 0) this.write(lane, mediumPieces(plan, layout, medium));
+    plan.lanes.forEach((own, lane) => {
+      if (lane === 0 || this.placements[3].step > 0) this.write(lane, mediumPieces(plan, layout, own));
       const stiffness = this.startOf('medium', lane);
       for (const [, { buffer, start, length }] of moving) {
         const first = this.startOf(buffer, lane) + start;

@@ -92,7 +92,7 @@ export class GpuBlock {
   *paintMedia(plan: WavePlan): Generator<number> {
     const { layout, firstLane, lanes } = this.block;
     for (const lane of range(this.mediumStep > 0 ? lanes : 1))
-      yield* this.upload(lane, 0, mediumPieces(plan, layout, plan.lanes[firstLane + lane].medium));
+      yield* this.upload(lane, 0, mediumPieces(plan, layout, plan.lanes[firstLane + lane]));
   }
 
   *paintState(plan: WavePlan, parity: number, saved: Map<string, Floats>[] | undefined): Generator<number> {

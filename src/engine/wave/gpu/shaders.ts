@@ -49,7 +49,7 @@ function slabOf({ spans, sheets }: Layout, span: number): string {
 
 export function printCommon(layout: Layout, more: Record<string, Constant>): string {
   const { scheme, spans, outer, sheets, lengths } = layout;
-  const optional = ['memory', 'relaxation', 'gain', 'peak', 'meanSquare', 'density'];
+  const optional = ['memory', 'relaxation', 'gain', 'lag', 'peak', 'meanSquare', 'density'];
   const constants: Record<string, Constant> = {
     ORDER: scheme.order,
     DENSITY: scheme.density,
@@ -81,7 +81,7 @@ function printEquations(layout: Layout): Record<string, string> {
   const input = (code: string): Node => graph.input(code, 'float');
   const placeOf = (name: string): string => {
     if (name === 'stride' || name === 'weight') return name;
-    return `${LAYER_STATE.some((own) => name.startsWith(own)) ? '(*layer)' : '(*cell)'}.${name}`;
+    return `${[...LAYER_STATE, 'lag'].some((own) => name.startsWith(own)) ? '(*layer)' : '(*cell)'}.${name}`;
   };
   const given = (name: string): Node => input(placeOf(name));
   const near = {
