@@ -7,7 +7,8 @@
 flux(from, to) = to - from
 fluxThrough(from, to, mass) = (to - from) / mass
 
-nextRate(rate, stiffness, stride, curvature) = flush(rate + stride * stiffness * curvature)
+pull(stiffness, stride) = stride * stiffness
+nextRate(rate, pull, curvature) = flush(rate + pull * curvature)
 nextPressure(pressure, change) = pressure + change
 
 # A perfectly matched layer, in first-order form. Along its axis, the flows through a point's two faces and the

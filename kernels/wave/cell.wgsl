@@ -5,7 +5,7 @@ alias Near = array<vec4f, ORDER + 1>;
 
 struct Cell {
   pressure: vec4f, rate: vec4f, memory: vec4f, peak: vec4f, meanSquare: vec4f,
-  stiffness: vec4f, relaxation: vec4f, gain: vec4f,
+  stiffness: vec4f, pull: vec4f, relaxation: vec4f, gain: vec4f,
   // Summed over the axes, in each step.
   curvature: vec4f, absorbed: vec4f,
 }
@@ -35,7 +35,11 @@ fn absorb(cell: ptr<function, Cell>, layer: ptr<function, Layer>, pressure: Near
 {{absorb}}
 }
 
-fn finish(cell: ptr<function, Cell>, stride: f32, weight: f32) {
+fn setStride(cell: ptr<function, Cell>, stride: f32) {
+{{pull}}
+}
+
+fn finish(cell: ptr<function, Cell>, weight: f32) {
 {{finish}}
 }
 

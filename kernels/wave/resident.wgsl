@@ -9,7 +9,7 @@ struct Batch {
 @group(0) @binding(0) var<uniform> batch: Batch;
 @group(0) @binding(2) var<storage, read_write> pressure: array<vec4f>;
 
-// Two sets alternate, so that a step needs one barrier.
+// Two banks alternate, so that a step needs one barrier.
 var<workgroup> passed: array<f32, 2u * PASSED * GROUP_SIZE>;
 
 fn pressureAt(at: u32) -> f32 { return pressure[at / 4u][at % 4u]; }
@@ -23,17 +23,19 @@ fn firstRow(table: u32, key: u32) -> u32 {
   return span.x;
 }
 
-fn only(vector: u32, cell: u32, amount: f32) -> vec4f {
-  return select(vec4f(0), vec4f(amount), vec4u(0, 1, 2, 3) + 4u * vector == vec4u(cell));
+fn drive(cell: ptr<function, Cell>, driven: vec4<bool>, sums: vec3f) {
+  (*cell).pressure += select(vec4f(0), vec4f(sums.x), driven);
+  (*cell).rate += select(vec4f(0), vec4f(sums.y), driven);
+  if (LOSS) { (*cell).memory += select(vec4f(0), vec4f(sums.z), driven); }
 }
 
 fn densityRow(at: u32) -> Near { return alongRow(densityAt(at - 1u), densityAt(at), densityAt(at + 1u)); }
 
 fn advanceCell(cell: ptr<function, Cell>, layer: ptr<function, Layer>, layered: bool, near: Near, density: Near, stride: f32, weight: f32) {
-  (*cell).curvature = vec4f(-0.0);
-  (*cell).absorbed = vec4f(-0.0);
+  (*cell).curvature = vec4f(0);
+  (*cell).absorbed = vec4f(0);
   if (layered) { absorb(cell, layer, near, density, stride); } else { bend(cell, near, density); }
-  finish(cell, stride, weight);
+  finish(cell, weight);
 }
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -58,26 +60,17 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
   let probes = vec2u(firstRow(PROBES, lane * OUTER_CELLS), firstRow(PROBES, (lane + 1u) * OUTER_CELLS));
 
   var samplesAt = select(0u, batch.parts, batch.start == 0u);
-  var bank = 0u;
   for (var step = batch.start; step < batch.end;) {
     let due = min((step / batch.sampleEvery + 1u) * batch.sampleEvery, batch.lastStep);
     let pause = select(min(due, batch.end), 1u, step == 0u);
     let stride = select(1.0, 0.5, step == 0u);
+    @each setStride(&cell#, stride);
+    for (; step + TURNS <= pause; step += TURNS) {
+{{turns}}
+    }
     for (; step < pause; step++) {
-{{pass}}
+{{turn}}
       workgroupBarrier();
-      var before = vec4f(0);
-      var after = vec4f(0);
-{{receive}}
-      bank = PASSED * GROUP_SIZE - bank;
-      let weight = select(0.0, 1.0 / f32(step - batch.window.x + 1u), step >= batch.window.x && step < batch.window.y);
-      let was = array(before, {{pressures}}, after);
-      @each advanceCell(&cell#, &layer#, layered#, alongRow(was[#], was[# + 1], was[# + 2]), density#, stride, weight);
-      for (var index = drives.x; DRIVEN && index < drives.y; index++) {
-        let row = tapRow(DRIVES, index);
-        let sums = driveOf(row, (step - batch.start) * batch.channels);
-        @each cell#.pressure += only(#, row.key - firstKey, sums.x); cell#.rate += only(#, row.key - firstKey, sums.y);
-      }
     }
     if (step == due && batch.parts > 0u) {
       @each if (real#) { pressure[pressureLane + at + #] = cell#.pressure; }

@@ -22,7 +22,7 @@ struct Place {
   @builtin(local_invocation_index) local: u32,
 }
 
-fn idOf(place: Place) -> u32 { return invocation(place.group, place.groups, WORKGROUP_SIZE, place.local); }
+fn idOf(place: Place) -> u32 { return (place.group.y * place.groups.x + place.group.x) * WORKGROUP_SIZE + place.local; }
 fn pressureAt(at: u32) -> f32 { return pressure[at]; }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -33,6 +33,7 @@ fn drive(place: Place) {
   let sums = driveOf(row, step.signalsAt);
   pressure[lane * PRESSURE_LENGTH + ORIGIN + row.aim] += sums.x;
   state[lane * STATE_LENGTH + ORIGIN + row.aim] += sums.y;
+  if (LOSS) { state[lane * STATE_LENGTH + 4u * MEMORY_VECTOR + ORIGIN + row.aim] += sums.z; }
 }
 
 // A side is its count of cells, the length and the two steps of its face, and then its images: to, from and sign.
@@ -44,8 +45,11 @@ fn reflect(id: u32) {
   for (; cell >= tables[side]; side += 4u + 3u * ORDER / 2) { cell -= tables[side]; }
   let length = tables[side + 1u];
   let at = lane * PRESSURE_LENGTH + ORIGIN + cell / length * tables[side + 2u] + cell % length * tables[side + 3u];
-  for (var image = side + 4u; image < side + 4u + 3u * ORDER / 2; image += 3u) {
-    pressure[at + tables[image]] = bitcast<f32>(tables[image + 2u]) * pressure[at + tables[image + 1u]];
+  // All are read before any is written, so that the reads overlap.
+  var images: array<f32, ORDER / 2>;
+  for (var i = 0u; i < ORDER / 2; i++) { images[i] = pressure[at + tables[side + 5u + 3u * i]]; }
+  for (var i = 0u; i < ORDER / 2; i++) {
+    pressure[at + tables[side + 4u + 3u * i]] = bitcast<f32>(tables[side + 6u + 3u * i]) * images[i];
   }
 }
 

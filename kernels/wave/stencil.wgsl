@@ -1,5 +1,5 @@
-// One step of a block. An invocation takes one vector of a row through a run of planes, and keeps the values along
-// that way in registers. Its neighbours within a plane come from the cache, so a workgroup covers a compact tile.
+// One step of a zone of a block, with an invocation for each vector. Neighbours come from the cache, so a workgroup
+// covers a compact tile. On an H100 this beats marching through the planes with a window in registers.
 
 struct Step { stride: f32, weight: f32 }
 
@@ -14,10 +14,9 @@ fn pressureAt(at: u32) -> f32 { return now[at / 4u][at % 4u]; }
 
 fn pressuresAlong(at: u32, apart: u32) -> Near { return Near({{pressuresAlong}}); }
 fn densitiesAlong(at: u32, apart: u32) -> Near { return Near({{densitiesAlong}}); }
-fn movedOn(near: Near, ahead: vec4f) -> Near { return Near({{movedOn}}, ahead); }
 
 fn along(slab: Slab, span: u32, place: vec3u, cell: ptr<function, Cell>, pressure: Near, density: Near) {
-  if (inLayer(slab, place[span])) {
+  if (MAY_ABSORB[span] == 1u && (MAY_BEND[span] == 0u || inLayer(slab, place[span]))) {
     var layer = loadLayer(slab, span, place);
     absorb(cell, &layer, pressure, density, step.stride);
     storeLayer(slab, span, place, layer);
@@ -28,48 +27,24 @@ fn along(slab: Slab, span: u32, place: vec3u, cell: ptr<function, Cell>, pressur
 
 @compute @workgroup_size(GROUP_SIZE)
 fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
-  let id = invocation(group, groups, GROUP_SIZE, local);
-  let tile = id / (TILE.y * TILE.z);
-  let k = tile % TILES.z * TILE.z + id % TILE.z;
-  let j = tile / TILES.z % TILES.y * TILE.y + id / TILE.z % TILE.y;
-  let first = tile / (TILES.y * TILES.z) % TILES.x * TILE.x;
+  let tile = group.y * groups.x + group.x;
   let lane = tile / (TILES.x * TILES.y * TILES.z);
-  if (k >= EXTENT.z || j >= EXTENT.y || lane >= tables[LANES]) { return; }
+  let corner = vec3u(tile / (TILES.y * TILES.z), tile / TILES.z, tile) % TILES * TILE;
+  let within = corner + vec3u(local / (TILE.y * TILE.z), local / TILE.z, local) % TILE;
+  if (any(within >= ZONE) || lane >= tables[LANES]) { return; }
   enterLane(lane);
   pressureLane = lane * (PRESSURE_LENGTH / 4u);
+  let place = within + select(vec3u(0), GAP, within >= GAP_AT);
+  let at = ORIGIN / 4u + dot(place, VECTOR_STEPS);
 
-  var at = ORIGIN / 4u + dot(vec3u(first, j, k), VECTOR_STEPS);
-  var pressures: Near;
-  var densities: Near;
-  if (PLANES) {
-    // One plane early, but for its first entry, which is dropped before it is used.
-    pressures = pressuresAlong(at - VECTOR_STEPS.x, VECTOR_STEPS.x);
-    densities = densitiesAlong(at - VECTOR_STEPS.x, VECTOR_STEPS.x);
-  }
-  for (var i = first; i < min(first + TILE.x, EXTENT.x); i++) {
-    let place = vec3u(i, j, k);
-    var cell = loadCell(at);
-    if (PLANES) {
-      pressures = movedOn(pressures, pressureVector(at + ORDER / 2 * VECTOR_STEPS.x));
-      densities = movedOn(densities, densityAt(at + ORDER / 2 * VECTOR_STEPS.x));
-    } else {
-      pressures[ORDER / 2] = pressureVector(at);
-      densities[ORDER / 2] = densityAt(at);
-    }
-    cell.pressure = pressures[ORDER / 2];
-    let pressureRow = alongRow(pressureVector(at - 1u), cell.pressure, pressureVector(at + 1u));
-    let densityRow = alongRow(densityAt(at - 1u), densities[ORDER / 2], densityAt(at + 1u));
-    var pressureColumn = pressuresAlong(at, VECTOR_STEPS.y);
-    var densityColumn = densitiesAlong(at, VECTOR_STEPS.y);
-    pressureColumn[ORDER / 2] = cell.pressure;
-    densityColumn[ORDER / 2] = densities[ORDER / 2];
-
-    if (ROWS) { along(SLAB_1, 1u, place, &cell, pressureColumn, densityColumn); }
-    along(SLAB_2, 2u, place, &cell, pressureRow, densityRow);
-    if (PLANES) { along(SLAB_0, 0u, place, &cell, pressures, densities); }
-    finish(&cell, step.stride, step.weight);
-    storeCell(at, cell);
-    next[pressureLane + at] = cell.pressure;
-    at += VECTOR_STEPS.x;
-  }
+  var cell = loadCell(at);
+  cell.pressure = pressureVector(at);
+  if (PLANES) { along(SLAB_0, 0u, place, &cell, pressuresAlong(at, VECTOR_STEPS.x), densitiesAlong(at, VECTOR_STEPS.x)); }
+  if (ROWS) { along(SLAB_1, 1u, place, &cell, pressuresAlong(at, VECTOR_STEPS.y), densitiesAlong(at, VECTOR_STEPS.y)); }
+  let pressures = alongRow(pressureVector(at - 1u), cell.pressure, pressureVector(at + 1u));
+  along(SLAB_2, 2u, place, &cell, pressures, alongRow(densityAt(at - 1u), densityAt(at), densityAt(at + 1u)));
+  setStride(&cell, step.stride);
+  finish(&cell, step.weight);
+  storeCell(at, cell);
+  next[pressureLane + at] = cell.pressure;
 }

@@ -4,7 +4,7 @@ import type { Loaded } from '../core/experiment/load';
 import type { Shape } from '../core/experiment/shapes';
 import type { DeviceInfo, PointResults } from '../core/messages';
 import type { Yardstick } from '../core/model';
-import { messageOf } from '../core/problem';
+import { InputError, messageOf } from '../core/problem';
 import { unlessAborted } from './abort';
 import type { Connection } from './devices/connection';
 import type { Devices } from './devices/devices';
@@ -138,7 +138,9 @@ export class Scheduler {
     signal.addEventListener('abort', cancel);
     connection.on('progress', progress);
     try {
-      return await unlessAborted(connection.api.launch(request), signal);
+      const result = await unlessAborted(connection.api.launch(request), signal);
+      if (Array.isArray(result)) throw new InputError(result);
+      return result;
     } finally {
       clearTimeout(watchdog);
       signal.removeEventListener('abort', cancel);

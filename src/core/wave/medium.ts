@@ -1,8 +1,8 @@
 /** The medium of one sweep point: a background, with regions painted over it. */
-import { pick, type Scope } from '../experiment/scope';
+import type { Scope } from '../experiment/scope';
 import type { Lattice } from '../messages';
 import { eachLine, product, range, type Grid, type Line } from './grid';
-import { checkPoint, profileOf, scratch, type Profile } from './profile';
+import { checkedAlong, isZero, profileOf, scratch, type Profile } from './profile';
 import { coverOf, type Cover } from './regions';
 import type { WaveSettings } from './schema/experiment';
 import { signalOf } from './signals';
@@ -37,6 +37,7 @@ export class Medium {
   /** At which its speed and attenuation are exact. */
   readonly frequency: number;
   private readonly rooms = { speed: scratch(), density: scratch(), attenuation: scratch(), solid: scratch() };
+  private readonly spare = scratch();
 
   constructor(
     scope: Scope<WaveSettings>,
@@ -76,15 +77,13 @@ export class Medium {
       solid: rooms.solid(length).fill(0),
     };
     for (const stratum of this.strata) {
-      const covers = stratum.cover?.along(line);
-      if (stratum.cover && !covers) continue;
-      const covered: number[] = [];
-      if (covers) for (let i = 0; i < length; i++) if (covers(i)) covered.push(i);
-      for (const i of covered) sample.solid[i] = stratum.solid;
+      const covered = stratum.cover?.along(line);
+      if (covered?.length === 0) continue;
+      for (const i of covered ?? []) sample.solid[i] = stratum.solid;
       for (const property of PROPERTIES) {
         const profile = stratum[property];
         const scale = property === 'attenuation' ? stratum.toWorking : 1;
-        if (profile) this.paint(profile, scale, line, covers && covered, sample[property]);
+        if (profile) this.paint(profile, scale, line, covered, sample[property]);
       }
     }
     return sample;
@@ -112,17 +111,9 @@ export class Medium {
   }
 
   private paint(profile: Profile, scale: number, line: Line, covered: number[] | undefined, into: Float64Array): void {
-    const values = profile.along(line);
-    if (!covered && profile.axes.length === 0) {
-      into.fill(scale * pick(values, 0));
-      return;
-    }
-    const { min, max } = profile.quantity.field;
-    for (let k = 0; k < (covered ?? into).length; k++) {
-      const i = covered ? covered[k] : k;
-      const value = pick(values, i);
-      if (!(value >= min && value <= max)) checkPoint(profile, value, this.grid, line, i);
-      into[i] = scale * value;
-    }
+    const values = checkedAlong(profile, this.grid, line, covered ? this.spare(into.length) : into, covered);
+    if (covered) for (const i of covered) into[i] = scale * values[i];
+    else if (scale !== 1 && !isZero(profile)) for (let i = 0; i < into.length; i++) into[i] = scale * values[i];
+    else if (values !== into) into.set(values);
   }
 }

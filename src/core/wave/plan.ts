@@ -15,7 +15,7 @@ import { signalOf, type Signal } from './signals';
 import { surfaceTaps } from './surface-taps';
 import { surfaceOf } from './surfaces';
 import { mediumKeys } from './survey';
-import { pointTaps, probeTaps, within, type Taps } from './taps';
+import { pointTaps, probeTaps, within, type Driven, type Taps } from './taps';
 import { between, type Vector } from './vectors';
 
 /** A signal with its delay. A point source's `pushes` the rate of pressure; a surface's shifts the pressure itself. */
@@ -25,13 +25,18 @@ export interface Channel {
   pushes: boolean;
 }
 
+interface Emitter {
+  taps: Partial<Record<Driven, Taps>>;
+  delay: number;
+}
+
 /** One sweep point. */
 export interface Lane {
   medium: Medium;
   /** In seconds: see `stretchTime`. */
   stretch: number;
   initial: Profile;
-  drives: { taps: Taps; channel: number }[];
+  drives: { taps: Emitter['taps']; channel: number }[];
   /** Every position of every probe. */
   positions: Taps[];
 }
@@ -54,7 +59,7 @@ export function placesOf(probe: Probe, at: ValueAt, { spacing }: Grid): Vector[]
   return range(at(probe.count)).map((i, _, { length }) => between(from, to, i / (length - 1)));
 }
 
-function emittersOf(source: Source, at: ValueAt, medium: Medium, dt: number): { taps: Taps; delay: number }[] {
+function emittersOf(source: Source, at: ValueAt, medium: Medium, dt: number): Emitter[] {
   const { grid } = medium;
   const place = source.position.map((quantity) => at(quantity) / grid.spacing);
   if (source.kind === 'point') return [{ taps: pointTaps(medium, place, dt), delay: 0 }];
@@ -62,7 +67,7 @@ function emittersOf(source: Source, at: ValueAt, medium: Medium, dt: number): { 
   const middle = place.map(Math.round);
   const [speed] = medium.along(within(grid, { at: middle, axis: 0, points: [middle[0]] })).speed;
   return surfaceTaps(medium, surface, dt).map((taps, i) => ({
-    taps,
+    taps: { pressure: taps },
     delay: (surface.elements[i].lag * grid.spacing) / speed,
   }));
 }

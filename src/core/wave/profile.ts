@@ -55,18 +55,31 @@ const BULK: Record<string, Bulk | undefined> = {
   },
 };
 
+/** Gives the last values again for a line with the same list of points, if no coordinate in the formula has moved. */
+function unlessRepeated(formula: Formula, along: Along): Along {
+  const axes = namesIn(formula).flatMap((name) => (AXES.includes(name) ? [AXES.indexOf(name)] : []));
+  let last: (Line & { values: number | Float64Array }) | undefined;
+  return (line) => {
+    const { at, axis, points } = line;
+    const known = last;
+    if (known?.points === points && known.axis === axis && axes.every((i) => i === axis || known.at[i] === at[i]))
+      return known.values;
+    return (last = { at: [...at], axis, points, values: along(line) }).values;
+  };
+}
+
 function formulaAlong(formula: Formula, spacing: number, parameter: (name: string) => number): Along {
   if (formula.kind === 'number') return () => formula.value;
   const room = scratch();
   if (formula.kind === 'name') {
     const own = AXES.indexOf(formula.name);
     const value = own < 0 ? parameter(formula.name) : NaN;
-    return ({ at, axis, points }) => {
+    return unlessRepeated(formula, ({ at, axis, points }) => {
       if (own !== axis) return own < 0 ? value : at[own] * spacing;
       const into = room(points.length);
       for (let i = 0; i < into.length; i++) into[i] = points[i] * spacing;
       return into;
-    };
+    });
   }
   const operation = present(OPERATIONS.get(formula.name), `function ${formula.name}`);
   const bulk: Bulk =
@@ -75,13 +88,13 @@ function formulaAlong(formula: Formula, spacing: number, parameter: (name: strin
       for (let i = 0; i < into.length; i++) into[i] = operation(a[i], b[i]);
     });
   const [first, second = (): number => 0] = formula.args.map((arg) => formulaAlong(arg, spacing, parameter));
-  return (line) => {
+  return unlessRepeated(formula, (line) => {
     const [a, b] = [first(line), second(line)];
     if (typeof a === 'number' && typeof b === 'number') return operation(a, b);
     const into = room(line.points.length);
     bulk(typeof a === 'number' ? into.fill(a) : a, typeof b === 'number' ? into.fill(b) : b, into);
     return into;
-  };
+  });
 }
 
 /** Reads an array along lines. `index` says which of its entries along an axis a grid point has. */
@@ -111,7 +124,7 @@ function fitted(array: DataArray, points: number[]): DataArray {
 }
 
 /** Refuses a value of a profile that is out of its key's range, saying where it is. */
-export function checkValue({ field, unit, path }: Quantity, value: number, place: () => string): void {
+function checkValue({ field, unit, path }: Quantity, value: number, place: () => string): void {
   if (value >= field.min && value <= field.max) return;
   try {
     checkRange(field, value, unit, path);
@@ -121,7 +134,27 @@ export function checkValue({ field, unit, path }: Quantity, value: number, place
   }
 }
 
-export const checkPoint = ({ quantity }: Profile, value: number, grid: Grid, line: Line, index: number): void =>
+/** A line's values, one for each point. Those at the `wanted` points, or else all, are checked. */
+export function checkedAlong(
+  profile: Profile,
+  grid: Grid,
+  line: Line,
+  room: Float64Array,
+  wanted?: number[],
+): Float64Array {
+  const given = profile.along(line);
+  const values = typeof given === 'number' ? room.fill(given) : given;
+  if (profile.bounds) return values;
+  const { min, max } = profile.quantity.field;
+  const count = wanted ? wanted.length : values.length;
+  for (let k = 0; k < count; k++) {
+    const i = wanted ? wanted[k] : k;
+    if (!(values[i] >= min && values[i] <= max)) refuseAt(profile.quantity, values[i], grid, line, i);
+  }
+  return values;
+}
+
+const refuseAt = (quantity: Quantity, value: number, grid: Grid, line: Line, index: number): void =>
   checkValue(quantity, value, () => `At ${describePlace(grid, line, index)}`);
 
 export function profileOf(scope: Scope, point: number, grid: Grid, quantity: Quantity): Profile {

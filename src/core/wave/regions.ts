@@ -17,8 +17,8 @@ export interface Cover {
   /** The first and last point that it may cover, along each axis. */
   first: number[];
   last: number[];
-  /** Nothing for a line that misses it. */
-  along(line: Line): Test | undefined;
+  /** Which of a line's points it covers, by their order in the line. */
+  along(line: Line): number[];
 }
 
 interface Figure {
@@ -142,9 +142,11 @@ export function coverOf(scope: Scope, point: number, grid: Grid, region: Region,
     last,
     along(line) {
       const { at, axis, points } = line;
-      if (at.some((place, i) => i !== axis && (place < first[i] || place > last[i]))) return undefined;
+      if (at.some((place, i) => i !== axis && (place < first[i] || place > last[i]))) return [];
       const [inside, from, to] = [figure.along(line), first[axis], last[axis]];
-      return (i) => points[i] >= from && points[i] <= to && inside(i);
+      const covered: number[] = [];
+      for (let i = 0; i < points.length; i++) if (points[i] >= from && points[i] <= to && inside(i)) covered.push(i);
+      return covered;
     },
   };
 }

@@ -42,6 +42,12 @@ export const stiffening = (loss: number): number => (1 + 2 * loss - loss * loss)
 /** The share of its stiffness that the medium loses toward low frequency. */
 export const relaxation = (loss: number): number => (4 * loss) / (1 + 2 * loss - loss * loss);
 
+/** The gain of the relaxation's filter, warped so that its corner is exactly at the working frequency. */
+export function relaxationGain(frequency: number, dt: number): number {
+  const warped = Math.tan(Math.min(Math.PI * frequency * dt, Math.PI / 4));
+  return warped / (1 + warped);
+}
+
 /** An absorbing layer's rate of damping, in units of c/h, at a depth from 0 to 1. */
 export const absorption = (depth: number, thickness: number): number => (90 * depth ** 3.5) / thickness;
 
@@ -55,6 +61,6 @@ export const stretchTime = (highest: number, resolved: number): number =>
 /** Rates live on half steps, and start level with the pressure. */
 export const strideAt = (step: number): number => (step === 0 ? 0.5 : 1);
 
-/** The weight of a step's pressure in the running mean of a map, or 0 outside the window. */
+/** The weight of a step's pressure in the running mean of a map, or 0 outside the window. A step takes in the pressure at its start. */
 export const mapWeightAt = ([from, to]: [number, number], step: number): number =>
-  step >= from && step < to ? 1 / (step - from + 1) : 0;
+  step >= from && step <= to ? 1 / (step - from + 1) : 0;

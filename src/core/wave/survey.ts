@@ -1,10 +1,10 @@
 /** The extremes of the media of some sweep points, from which the time step and the scheme follow. */
-import { pick, Scope } from '../experiment/scope';
+import { Scope } from '../experiment/scope';
 import { formatNumber } from '../format';
 import { refuse, type Problem } from '../problem';
 import { eachLine, range, type Grid } from './grid';
 import { Medium, SOLIDS } from './medium';
-import { checkPoint, profileOf, type Profile } from './profile';
+import { checkedAlong, profileOf, scratch, type Profile } from './profile';
 import type { Cover } from './regions';
 import type { WaveSettings } from './schema/experiment';
 import { MAX_LOSS, stiffening } from './scheme';
@@ -43,15 +43,12 @@ function samplePoints(grid: Grid, cover: Cover | undefined, axes: number[], budg
 function boundsOf(profile: Profile, grid: Grid, cover: Cover | undefined, budget: number): Bounds {
   if (profile.bounds) return profile.bounds;
   let [least, most] = [Infinity, -Infinity];
-  const { min, max } = profile.quantity.field;
+  const room = scratch();
   eachLine(samplePoints(grid, cover, cover ? range(grid.axes.length) : profile.axes, budget), (line) => {
-    const covers = cover?.along(line);
-    if (cover && !covers) return;
-    const values = profile.along(line);
-    for (let i = 0; i < line.points.length; i++) {
-      if (covers && !covers(i)) continue;
-      const value = pick(values, i);
-      if (!(value >= min && value <= max)) checkPoint(profile, value, grid, line, i);
+    const covered = cover?.along(line);
+    if (covered?.length === 0) return;
+    const values = checkedAlong(profile, grid, line, room(line.points.length), covered);
+    for (const value of covered?.map((i) => values[i]) ?? values) {
       if (value < least) least = value;
       if (value > most) most = value;
     }

@@ -1,7 +1,7 @@
 /** How places between grid points are read and driven. Lengths here are in spacings. */
 import { eachCombination, eachLine, fold, NEARLY, pointOfCell, range, type Grid, type Line } from './grid';
 import { SOLIDS, type Medium } from './medium';
-import { stiffening } from './scheme';
+import { relaxation, relaxationGain, stiffening } from './scheme';
 import type { Vector } from './vectors';
 
 /** Weights on cells, which are numbered with the last axis fastest. A cell may stand more than once. */
@@ -9,6 +9,10 @@ export interface Taps {
   cells: number[];
   weights: number[];
 }
+
+/** What a source can add to. */
+export const DRIVEN = ['pressure', 'rate', 'memory'] as const;
+export type Driven = (typeof DRIVEN)[number];
 
 /** Interpolation uses this many points on each side. */
 export const REACH = 4;
@@ -106,15 +110,26 @@ function tapsOf(grid: Grid, found: Neighbour[], driven: boolean, scale: (one: Ne
 export const probeTaps = (medium: Medium, place: Vector): Taps =>
   tapsOf(medium.grid, interpolation(medium, place), false, () => 1);
 
-/** What a point source of strength 1 adds to a step's change of pressure. It is a probe's adjoint, hence reciprocity. */
-export function pointTaps(medium: Medium, place: Vector, dt: number): Taps {
+/**
+ * What a point source of strength 1 adds after a step: as if it had been added to the rate before it. It is a probe's
+ * adjoint, hence reciprocity.
+ */
+export function pointTaps(medium: Medium, place: Vector, dt: number): Partial<Record<Driven, Taps>> {
   const { grid } = medium;
   const found = interpolation(medium, place);
-  if (found.length === 0) return { cells: [], weights: [] };
+  if (found.length === 0) return {};
   const nearest = found.reduce((best, one) => (one.weight > best.weight ? one : best));
-  const volume = grid.spacing ** grid.axes.length;
-  return tapsOf(grid, found, true, ({ speed, density, attenuation }) => {
-    const modulus = density * speed ** 2 * stiffening(medium.lossOf(speed, attenuation));
-    return (modulus * dt ** 2) / (nearest.density * volume);
-  });
+  const [volume, gain] = [grid.spacing ** grid.axes.length, relaxationGain(medium.frequency, dt)];
+  const tapsFor = (share: (relaxed: number) => number): Taps =>
+    tapsOf(grid, found, true, ({ speed, density, attenuation }) => {
+      const loss = medium.lossOf(speed, attenuation);
+      const modulus = density * speed ** 2 * stiffening(loss);
+      return (share(gain * relaxation(loss)) * modulus * dt ** 2) / (nearest.density * volume);
+    });
+  const lossy = found.some(({ attenuation }) => attenuation > 0);
+  return {
+    pressure: tapsFor((relaxed) => 1 - relaxed),
+    rate: tapsFor(() => 1),
+    ...(lossy && { memory: tapsFor((relaxed) => 2 * (1 - gain) * relaxed) }),
+  };
 }

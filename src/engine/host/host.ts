@@ -1,5 +1,6 @@
 import type { Experiment } from '../../core/experiment/experiment';
 import { readExperiment } from '../../core/experiment/load';
+import { InputError } from '../../core/problem';
 import { inputsAt } from '../input-files';
 import { Memo } from '../memo';
 import type { Backend } from '../solver';
@@ -21,6 +22,9 @@ export function createHost(backend: () => Backend, events: HostEvents): HostApi 
       return runLaunch(backend(), experiment, request, (share) => {
         events.progress(job, share);
         return !cancelled.has(job);
+      }).catch((error: unknown) => {
+        if (error instanceof InputError) return error.problems;
+        throw error;
       });
     },
     cancel: (job) => void cancelled.add(job),

@@ -1,6 +1,7 @@
 /** The calls between the engine and a device's host: a worker thread for the CPU, a process for a GPU. */
 import type { Frame, LiveControl, PointResults } from '../../core/messages';
 import type { Outline } from '../../core/model';
+import type { Problem } from '../../core/problem';
 import type { Json } from '../../core/schema/fields';
 import type { InputPaths } from '../input-files';
 import type { Extent } from '../store/spool';
@@ -41,8 +42,8 @@ export interface Adapter {
 }
 
 export interface HostApi {
-  /** Gives nothing if the job was cancelled. */
-  launch(request: LaunchRequest): Promise<LaunchResult | undefined>;
+  /** Gives nothing if the job was cancelled, and problems if setting up showed the input to be bad. */
+  launch(request: LaunchRequest): Promise<LaunchResult | Problem[] | undefined>;
   cancel(job: number): void;
   /** Runs an experiment for about this long after warming up, and keeps no results. */
   measure(experiment: Json, seconds: number): Promise<Measurement>;

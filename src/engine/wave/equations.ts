@@ -34,7 +34,7 @@ export class Equations {
   /** Along an axis on which the point lies in an absorbing layer: the change of pressure, and the new state. */
   absorb(near: Neighbours, given: Given): { change: Node; state: Record<'low' | 'part' | 'high' | 'rate', Node> } {
     const { graph } = this;
-    const lowFlux = this.overLinks((reach) => graph.sum(range(reach).map((to) => this.flux(near, to - reach, to))));
+    const lowFlux = this.lowFlux(near);
     const highFlux = graph.call('add', lowFlux, this.curvature(near));
     const low = graph.call('nextFlow', given('low'), given('stride'), lowFlux, given('lowAbsorption'), given('lag'));
     const high = graph.call(
@@ -61,7 +61,7 @@ export class Equations {
   /** The point's new state. `curvature` sums the open axes, and `absorbed` the changes from the others. */
   finish(given: Given, curvature: Node, absorbed?: Node): Record<string, Node> {
     const { graph, scheme } = this;
-    const rate = graph.call('nextRate', given('rate'), given('stiffness'), given('stride'), curvature);
+    const rate = graph.call('nextRate', given('rate'), given('pull'), curvature);
     const state: Record<string, Node> = { rate };
     let change = absorbed ? graph.call('add', rate, absorbed) : rate;
     if (scheme.loss) {
@@ -74,6 +74,22 @@ export class Equations {
     if (scheme.rms)
       state.meanSquare = graph.call('nextMeanSquare', given('meanSquare'), given('pressure'), given('weight'));
     return { ...state, pressure: graph.call('nextPressure', given('pressure'), change) };
+  }
+
+  /** The stiffness that acts in this step. */
+  pull(given: Given): Node {
+    return this.graph.call('pull', given('stiffness'), given('stride'));
+  }
+
+  /** What flows along all the links that cross the point's lower face. */
+  private lowFlux(near: Neighbours): Node {
+    const { graph, scheme } = this;
+    if (scheme.density)
+      return this.overLinks((reach) => graph.sum(range(reach).map((to) => this.flux(near, to - reach, to))));
+    // With one density, the same sum needs only the links that the face halves.
+    const weights = LINK_WEIGHTS[scheme.order];
+    const from = (first: number): number => weights.slice(first).reduce((sum, weight) => sum + weight);
+    return graph.sum(weights.map((_, to) => graph.call('mul', from(to), this.flux(near, -to - 1, to))));
   }
 
   private overLinks(term: (reach: number) => Node): Node {

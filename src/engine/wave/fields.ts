@@ -7,6 +7,7 @@ import { eachCombination, pointsOf, product, range } from '../../core/wave/grid'
 import type { WavePlan } from '../../core/wave/plan';
 import type { WaveSettings } from '../../core/wave/schema/experiment';
 import type { FieldMap } from '../../core/wave/schema/outputs';
+import { mapWeightAt } from '../../core/wave/scheme';
 import { arrayFile, fieldTables, isTimed, readingsOf } from '../../core/wave/tables';
 import type { Output } from '../solver';
 import { EXCERPT_LENGTH, type Excerpt, type WaveSolver } from './batch';
@@ -78,7 +79,7 @@ export class FieldWriter {
         lanes.length,
         ...pointsOf(grid),
       ])) {
-        const read = await solver.read(excerpt);
+        const read = await this.read(solver, excerpt);
         const length = read.length / excerpt.lanes;
         const parts = range(excerpt.lanes).map((i) => {
           const [lane, values] = [excerpt.firstLane + i, read.subarray(i * length, (i + 1) * length)];
@@ -94,6 +95,17 @@ export class FieldWriter {
         output.rows([...range(wanted.table).map(() => new Float64Array(0)), rows]);
       }
     }
+  }
+
+  /** A step adds the pressure at its start to the maps, so the run's last pressure is added here. */
+  private async read(solver: WaveSolver, excerpt: Excerpt): Promise<Floats> {
+    const values = await solver.read(excerpt);
+    const weight = mapWeightAt(this.plan.window, this.plan.steps);
+    if (excerpt.field === 'pressure' || weight === 0) return values;
+    const last = await solver.read({ ...excerpt, field: 'pressure' });
+    return values.map((value, i) =>
+      excerpt.field === 'peak' ? Math.max(value, Math.abs(last[i])) : value + weight * (last[i] ** 2 - value),
+    );
   }
 
   private writeArray(

@@ -4,8 +4,10 @@ import type { Scheme } from '../../core/wave/scheme';
 
 /** Cells that are updated together. */
 export const VECTOR = 4;
-/** A grid whose last axis is shorter than this is turned, so that rows are long. */
-const SHORT_ROW = 32;
+/** An axis shorter than this makes poor rows, and cannot be cut into blocks. */
+const SHORT_AXIS = 32;
+/** Rows are never cut, so an axis longer than this is not turned to lie along them. */
+const LONG_ROW = 2 ** 18;
 
 export type BufferName = 'pressure' | 'state' | 'medium';
 
@@ -50,12 +52,14 @@ export const roundUp = (value: number, multiple: number): number => Math.ceil(va
 
 export const LAYER_STATE = ['low', 'part', 'high'] as const;
 
-/** The grid's axis for each span. */
+/** The grid's axis for each span: in their own order, unless the grid is thin. */
 function orderOf({ axes }: Grid): (number | undefined)[] {
   const indices = range(axes.length);
   const longest = indices.reduce((best, i) => (axes[i].cells >= axes[best].cells ? i : best));
-  const fastest = axes[axes.length - 1].cells < SHORT_ROW ? longest : axes.length - 1;
+  const fastest =
+    axes[axes.length - 1].cells < SHORT_AXIS && axes[longest].cells <= LONG_ROW ? longest : axes.length - 1;
   const others = indices.filter((i) => i !== fastest);
+  if (others.length > 1 && axes[others[0]].cells < Math.min(SHORT_AXIS, axes[others[1]].cells)) others.reverse();
   return [others.at(0), others.at(1), fastest];
 }
 
@@ -86,7 +90,7 @@ export function layoutOf(grid: Grid, scheme: Scheme, cut?: [number, number]): La
 
   const [planes, rows, row] = spans;
   // Rows begin on a cache sector, and long ones on a cache line. A row's left margin ends the row before it.
-  const alignment = row.extent >= 1024 ? 32 : 8;
+  const alignment = row.extent >= 256 ? 32 : 8;
   const pitch = roundUp(VECTOR + row.extent + row.margin, alignment);
   const steps = [pitch * (rows.count + 2 * rows.margin), pitch, 1];
   const layout: Layout = { scheme, spans, outer, sheets: {}, lengths: { pressure: 0, state: 0, medium: 0 } };

@@ -1,13 +1,12 @@
 /** Makes the contents of a block's arrays, a piece at a time. */
-import { pick } from '../../core/experiment/scope';
 import { formatNumber, roundDown } from '../../core/format';
 import { refuse } from '../../core/problem';
 import { describePlace, fold, pointOfCell, type Line } from '../../core/wave/grid';
 import { SOLIDS, type Medium } from '../../core/wave/medium';
 import type { Lane, WavePlan } from '../../core/wave/plan';
-import { checkPoint, isZero, type Profile } from '../../core/wave/profile';
+import { checkedAlong, isZero, scratch, type Profile } from '../../core/wave/profile';
 import { DEFAULT_DENSITY } from '../../core/wave/schema/medium';
-import { absorption, courantLimit, MAX_LOSS, relaxation, stiffening } from '../../core/wave/scheme';
+import { absorption, courantLimit, MAX_LOSS, relaxation, relaxationGain, stiffening } from '../../core/wave/scheme';
 import { LAYER_STATE, layerCells, VECTOR, type BufferName, type Layout, type Span } from './layout';
 
 export type Floats = Float32Array | Float64Array;
@@ -21,6 +20,7 @@ export interface Piece {
 
 const PIECE_LENGTH = 2 ** 20;
 const STRETCH_LENGTH = 2 ** 14;
+const NEGLIGIBLE = 2 ** -40;
 /** A rigid solid is matter too heavy to move, in units of water's density. */
 const RIGID_DENSITY = 1e12;
 
@@ -31,7 +31,7 @@ const floats = ({ precision }: WavePlan, length: number): Floats =>
 const isFree = ({ axis, first, count }: Span, cell: number): boolean =>
   cell >= 0 && cell < count && (!axis || fold(axis, first + cell).sign !== 0);
 
-/** Fills part of a row into `into`, from `at` on. `free` is empty for a row that is fixed throughout. */
+/** Fills part of a row into `into`, from `at` on. `free` is 1 for the cells that can change. */
 type Fill = (line: Line, free: Uint8Array, into: Floats[], at: number) => void;
 
 /** Goes through sheets that cover the whole block, margins and all, in the order of memory. */
@@ -45,7 +45,7 @@ function* wholeSheets(plan: WavePlan, { spans, sheets }: Layout, names: string[]
     return { from, points, free: new Uint8Array(count).map((_, k) => Number(isFree(row, from + k))) };
   };
   const into = names.map(() => floats(plan, Math.min(length, PIECE_LENGTH + STRETCH_LENGTH)));
-  const [at, fixed] = [plan.grid.axes.map(() => 0), new Uint8Array(0)];
+  const [at, fixed] = [plan.grid.axes.map(() => 0), new Uint8Array(STRETCH_LENGTH)];
   let stretch = stretchAt(-VECTOR);
   let [written, filled] = [-planes.margin * steps[0] - rows.margin * steps[1] - VECTOR, 0];
   const flush = (): Piece[] => {
@@ -87,21 +87,30 @@ function refusePeak(plan: WavePlan, line: Line, index: number, speed: number, lo
 
 function mediumFill(plan: WavePlan, medium: Medium): Fill {
   const { grid, scheme, dt, precision } = plan;
-  const squared = (dt / grid.spacing) ** 2;
-  const limit = courantLimit(scheme, grid.axes.length) ** 2;
-  // Rounding must not take a step at the very limit past it.
-  const most = limit * (1 - (precision === 'f32' ? 4e-7 : 1e-14));
   return (line, free, into, at) => {
     const { speed, density, attenuation, solid } = medium.along(line);
     const [stiffnesses, densities, relaxations] = [into[0], into[1], into[into.length - 1]];
+    const { loss: lossy, density: weighed } = scheme;
+    const { none, rigid } = SOLIDS;
+    const squared = (dt / grid.spacing) ** 2;
+    const limit = courantLimit(scheme, grid.axes.length) ** 2;
+    // Rounding must not take a step at the very limit past it.
+    const most = limit * (1 - (precision === 'f32' ? 4e-7 : 1e-14));
     for (let k = 0; k < speed.length; k++) {
-      const loss = scheme.loss ? medium.lossOf(speed[k], attenuation[k]) : 0;
-      const courant = speed[k] * speed[k] * squared * (loss > 0 ? stiffening(loss) : 1);
-      const moves = k < free.length && free[k] === 1 && solid[k] === SOLIDS.none;
-      if (moves && (courant > limit * (1 + 1e-9) || loss > MAX_LOSS)) refusePeak(plan, line, k, speed[k], loss);
-      if (scheme.density) densities[at + k] = solid[k] === SOLIDS.rigid ? RIGID_DENSITY : density[k] / DEFAULT_DENSITY;
-      if (scheme.loss) relaxations[at + k] = moves ? relaxation(loss) : 0;
-      stiffnesses[at + k] = moves ? Math.min(courant, most) * (scheme.density ? densities[at + k] : 1) : 0;
+      const moves = free[k] === 1 && solid[k] === none;
+      const loss = lossy && moves ? medium.lossOf(speed[k], attenuation[k]) : 0;
+      let courant = moves ? speed[k] * speed[k] * squared : 0;
+      if (lossy) {
+        courant *= stiffening(loss);
+        relaxations[at + k] = relaxation(loss);
+      }
+      if (courant > limit * (1 + 1e-9) || loss > MAX_LOSS) refusePeak(plan, line, k, speed[k], loss);
+      if (courant > most) courant = most;
+      if (weighed) {
+        densities[at + k] = solid[k] === rigid ? RIGID_DENSITY : density[k] / DEFAULT_DENSITY;
+        courant *= densities[at + k];
+      }
+      stiffnesses[at + k] = courant;
     }
   };
 }
@@ -132,26 +141,17 @@ export function* mediumPieces(plan: WavePlan, layout: Layout, { medium, stretch 
   yield* wholeSheets(plan, layout, names, mediumFill(plan, medium));
   yield* absorptions(plan, layout, stretch / plan.dt + 0.5);
   if (!plan.scheme.loss) return;
-  // Warped so that the filter's corner is exactly at the working frequency.
-  const warped = Math.tan(Math.min(Math.PI * medium.frequency * plan.dt, Math.PI / 4));
-  yield {
-    buffer: 'medium',
-    offset: layout.sheets.gain.origin,
-    values: floats(plan, VECTOR).fill(warped / (1 + warped)),
-  };
+  const gain = relaxationGain(medium.frequency, plan.dt);
+  yield { buffer: 'medium', offset: layout.sheets.gain.origin, values: floats(plan, VECTOR).fill(gain) };
 }
 
 /** Solids are not left out here. The solver clears them, as it must after any change of medium. */
 export function* initialPieces(plan: WavePlan, layout: Layout, initial: Profile): Generator<Piece> {
   if (isZero(initial)) return;
-  const { min, max } = initial.quantity.field;
-  yield* wholeSheets(plan, layout, ['pressure'], (line, _, [into], at) => {
-    const values = initial.along(line);
-    for (let k = 0; k < line.points.length; k++) {
-      const value = pick(values, k);
-      if (!(value >= min && value <= max)) checkPoint(initial, value, plan.grid, line, k);
-      // The far tails of a pulse would be subnormal, and slow.
-      into[at + k] = Math.abs(value) < 1e-28 ? 0 : value;
-    }
+  const room = scratch();
+  yield* wholeSheets(plan, layout, ['pressure'], (line, _, into, at) => {
+    const [values, pressures] = [checkedAlong(initial, plan.grid, line, room(line.points.length)), into[0]];
+    // The far tails of a pulse would be subnormal, and slow.
+    for (let k = 0; k < values.length; k++) pressures[at + k] = values[k] + NEGLIGIBLE - NEGLIGIBLE;
   });
 }

@@ -1,6 +1,7 @@
 /** The taps of sources and probes, as rows of weights in a block's own addresses. */
 import { product } from '../../core/wave/grid';
 import type { WavePlan } from '../../core/wave/plan';
+import { DRIVEN } from '../../core/wave/taps';
 import type { Layout } from './layout';
 
 /** Some lanes of a plan, and the cells of each that one set of buffers holds. */
@@ -17,7 +18,7 @@ export interface TapTable {
   target: Int32Array;
   /** Where each row's entries begin, and where the last one's end. */
   start: Int32Array;
-  /** For a drive, twice the channel, plus 1 if it pushes. For a probe, the offset of a cell. */
+  /** For a drive, four times the channel, plus the place in `DRIVEN` of what it adds to. For a probe, the offset of a cell. */
   index: Int32Array;
   weight: Float64Array;
 }
@@ -74,7 +75,7 @@ class TableBuilder {
   }
 }
 
-export function tapTablesOf({ grid, lanes, channels }: WavePlan, blocks: Block[]): TapTables {
+export function tapTablesOf({ grid, lanes }: WavePlan, blocks: Block[]): TapTables {
   const [drives, probes] = [0, 1].map(() => blocks.map(() => new TableBuilder()));
   const counts = grid.axes.map(({ cells }) => cells);
   const strides = counts.map((_, axis) => product(counts.slice(axis + 1)));
@@ -98,10 +99,12 @@ export function tapTablesOf({ grid, lanes, channels }: WavePlan, blocks: Block[]
       return { block, offset, key: (l - firstLane) * layout.spans[layout.outer].count + local[layout.outer] };
     };
     for (const { taps, channel } of lane.drives) {
-      taps.cells.forEach((cell, i) => {
-        const { block, key, offset } = locate(cell);
-        drives[block].add(key, offset, 2 * channel + Number(channels[channel].pushes), taps.weights[i]);
-      });
+      DRIVEN.forEach((driven, into) =>
+        taps[driven]?.cells.forEach((cell, i) => {
+          const { block, key, offset } = locate(cell);
+          drives[block].add(key, offset, 4 * channel + into, taps[driven]?.weights[i] ?? 0);
+        }),
+      );
     }
     lane.positions.forEach((taps, position) => {
       const parts = new Map<number, number>();

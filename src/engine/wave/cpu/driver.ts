@@ -89,6 +89,8 @@ class Driver {
   private readonly firstDrives: Int32Array;
   private readonly firstProbes: Int32Array;
   private readonly origin: number;
+  /** For each of `DRIVEN`. */
+  private readonly sums = new Float64Array(3);
   /** The first step and first sample of the batch. */
   private start = 0;
   private firstSample = 0;
@@ -182,17 +184,16 @@ class Driver {
     }
   }
 
-  private drive(pressure: number, rate: number, row: number, step: number): void {
-    const { drives, signals, channels } = this.place;
+  private drive(pressure: number, state: number, row: number, step: number): void {
+    const { values, sums } = this;
+    const { drives, signals, channels, layout } = this.place;
     const now = (step - this.start) * channels;
-    let [all, pushed] = [0, 0];
-    for (let entry = drives.start[row]; entry < drives.start[row + 1]; entry++) {
-      const amount = drives.weight[entry] * signals[now + (drives.index[entry] >> 1)];
-      all += amount;
-      pushed += amount * (drives.index[entry] & 1);
-    }
-    this.values[pressure + drives.target[row]] += all;
-    this.values[rate + drives.target[row]] += pushed;
+    sums[0] = sums[1] = sums[2] = 0;
+    for (let entry = drives.start[row]; entry < drives.start[row + 1]; entry++)
+      sums[drives.index[entry] & 3] += drives.weight[entry] * signals[now + (drives.index[entry] >> 2)];
+    values[pressure + drives.target[row]] += sums[0];
+    values[state + drives.target[row]] += sums[1];
+    if (layout.scheme.loss) values[state + layout.sheets.memory.start + drives.target[row]] += sums[2];
   }
 
   private sample(pressure: number, row: number, slot: number): void {

@@ -65,7 +65,8 @@ function stepOf(layout: Layout, precision: Precision, layers: number): Map<strin
     changes.push(change);
     for (const [name, value] of Object.entries(state)) written.set(sheetOf(name), value);
   });
-  const state = equations.finish(latest, graph.sum(curvatures), changes.length > 0 ? graph.sum(changes) : undefined);
+  const given = (name: string): Node => (name === 'pull' ? equations.pull(latest) : latest(name));
+  const state = equations.finish(given, graph.sum(curvatures), changes.length > 0 ? graph.sum(changes) : undefined);
   return new Map([...written, ...Object.entries(state)]);
 }
 

@@ -1,5 +1,5 @@
 /** One block on a GPU: its buffers, and the dispatches that work on them. */
-import { range } from '../../../core/wave/grid';
+import { product, range } from '../../../core/wave/grid';
 import type { WavePlan } from '../../../core/wave/plan';
 import { RECORD_BYTES, type GpuBackend, type Program } from '../../gpu/backend';
 import type { Range } from '../../gpu/staging';
@@ -9,7 +9,7 @@ import { initialPieces, mediumPieces, type Floats, type Piece } from '../paint';
 import type { Block, TapTable } from '../tap-tables';
 import { printResident, residenceOf } from './resident';
 import { BINDINGS, printSparse, SPARSE_ENTRIES } from './shaders';
-import { coverageOf, printStencil } from './stencil';
+import { invocationsOf, printStencil, zonesOf } from './stencil';
 import { haloWords, packTables, sidesOf } from './tables';
 
 /** The buffers that all blocks of a solver use. */
@@ -21,9 +21,9 @@ export interface Common {
 
 interface Kernels {
   sparse: Program<(typeof SPARSE_ENTRIES)[number]>['pipelines'];
-  main: Program<'advance'>;
-  invocations: number;
-  groupSize: number;
+  layout: GPUBindGroupLayout;
+  /** Together they take the block through a step. */
+  main: { pipeline: GPUComputePipeline; invocations: number; groupSize: number }[];
   /** The main kernel takes a whole batch, and leaves the pressure in the buffer where it found it. */
   resident: boolean;
   edges: number[];
@@ -33,24 +33,30 @@ interface Kernels {
 async function compile(backend: GpuBackend, block: Block, driven: boolean): Promise<Kernels> {
   const { layout, lanes } = block;
   const residence = residenceOf(layout);
-  const coverage = coverageOf(block);
   const sides = residence ? { words: haloWords(residence), cells: 0 } : sidesOf(layout);
-  const key = JSON.stringify([layout, sides.cells]);
-  const [sparse, main] = await Promise.all([
-    backend.compile(key, () => printSparse(layout, sides.cells), BINDINGS, [...SPARSE_ENTRIES]),
-    residence
-      ? backend.compile(`${key} ${String(driven)}`, () => printResident(layout, residence, driven), BINDINGS, [
-          'advance',
-        ])
-      : backend.compile(`${key} ${coverage.tile.join()}`, () => printStencil(layout, coverage), BINDINGS, ['advance']),
+  const compiled = async (variant: unknown, print: () => string, invocations: number, groupSize: number) => {
+    const { pipelines } = await backend.compile(JSON.stringify([layout, variant]), print, BINDINGS, ['advance']);
+    return { pipeline: pipelines.advance, invocations, groupSize };
+  };
+  const [sparse, ...main] = await Promise.all([
+    backend.compile(JSON.stringify(layout), () => printSparse(layout, sides.cells), BINDINGS, [...SPARSE_ENTRIES]),
+    ...(residence
+      ? [
+          compiled(
+            driven,
+            () => printResident(layout, residence, driven),
+            lanes * residence.groupSize,
+            residence.groupSize,
+          ),
+        ]
+      : zonesOf(block).map((zone) =>
+          compiled(zone, () => printStencil(layout, zone), invocationsOf(zone, lanes), product(zone.tile)),
+        )),
   ]);
-  const { groupSize } = residence ?? coverage;
-  const invocations = residence ? lanes * groupSize : coverage.invocations;
   return {
     sparse: sparse.pipelines,
+    layout: sparse.layout,
     main,
-    groupSize,
-    invocations,
     resident: residence !== undefined,
     edges: sides.words,
     sideCells: sides.cells,
@@ -128,7 +134,7 @@ export class GpuBlock {
     this.rows = { drives: drives.key.length, probes: probes.key.length };
     const record = { buffer: records, size: RECORD_BYTES };
     this.bindings = [0, 1].map((written) =>
-      backend.bind(this.kernels.main.layout, [
+      backend.bind(this.kernels.layout, [
         record,
         pressures[1 - written],
         pressures[written],
@@ -147,8 +153,9 @@ export class GpuBlock {
   }
 
   advance(pass: GPUComputePassEncoder): void {
-    const { main, invocations, groupSize, sparse, resident } = this.kernels;
-    this.backend.dispatch(pass, main.pipelines.advance, invocations, groupSize);
+    const { main, sparse, resident } = this.kernels;
+    for (const { pipeline, invocations, groupSize } of main)
+      this.backend.dispatch(pass, pipeline, invocations, groupSize);
     if (!resident) this.backend.dispatch(pass, sparse.drive, this.rows.drives);
   }
 

@@ -1,4 +1,5 @@
 /** The kernel that keeps a short line in one workgroup, and how its invocations pass values to each other. */
+import stepSource from '../../../../kernels/wave/resident-step.wgsl?raw';
 import source from '../../../../kernels/wave/resident.wgsl?raw';
 import { fold, range } from '../../../core/wave/grid';
 import { fillTemplate } from '../../compiler/wat';
@@ -6,7 +7,7 @@ import { VECTOR, type Layout } from '../layout';
 import { extentOf, printCell, printCommon } from './shaders';
 
 /** What every WebGPU device allows. */
-const MAX_GROUP_SIZE = Number(process.env.RG ?? 256);
+const MAX_GROUP_SIZE = 256;
 const WORKGROUP_VALUES = 4096;
 /** More than this would not stay in registers. */
 const MAX_OWN = 8;
@@ -64,12 +65,7 @@ export function printResident(
   const haloAt = (i: number): string =>
     i < order / 2 ? `before[${VECTOR - order / 2 + i}]` : `after[${i - order / 2}]`;
   const lines = (list: string[]): string => list.join('\n');
-  const kernel = fillTemplate(source, {
-    findHalo: lines(
-      range(order).map(
-        (i) => `let place${i} = tables[halo + ${2 * i}u]; let sign${i} = bitcast<f32>(tables[halo + ${2 * i + 1}u]);`,
-      ),
-    ),
+  const parts = {
     pass: lines(passed.map((value, i) => `passed[bank + ${i * groupSize}u + local] = ${valueAt(value)};`)),
     receive: lines([
       ...range(order).map((i) => `${haloAt(i)} = sign${i} * passed[bank + place${i}];`),
@@ -81,12 +77,22 @@ export function printResident(
     pressures: range(own)
       .map((vector) => `cell${vector}.pressure`)
       .join(', '),
+  };
+  const stepAt = (turn: number): string =>
+    fillTemplate(stepSource, { ...parts, turn, bank: (turn % 2) * passed.length * groupSize });
+  // Only the lightest steps notice the cost of their loop.
+  const turns = order === 2 && Object.keys(layout.sheets).length === 3 ? 8 : 2;
+  const kernel = fillTemplate(source, {
+    findHalo: lines(
+      range(order).map(
+        (i) => `let place${i} = tables[halo + ${2 * i}u]; let sign${i} = bitcast<f32>(tables[halo + ${2 * i + 1}u]);`,
+      ),
+    ),
+    turns: lines(range(turns).map(stepAt)),
+    turn: stepAt(0),
   }).replace(/^ *@each (.*)$/gm, (_, line: string) =>
     lines(range(own).map((vector) => line.replaceAll('#', String(vector)))),
   );
-  return lines([
-    printCommon(layout, { GROUP_SIZE: groupSize, OWN: own, PASSED: passed.length, DRIVEN: driven }),
-    printCell(layout),
-    kernel,
-  ]);
+  const constants = { GROUP_SIZE: groupSize, OWN: own, PASSED: passed.length, TURNS: turns, DRIVEN: driven };
+  return lines([printCommon(layout, constants), printCell(layout), kernel]);
 }

@@ -94,11 +94,14 @@ function printEquations(layout: Layout): Record<string, string> {
       ...Object.entries(values).map(([name, value]) => `  ${placeOf(name)} = ${wgslName(value)};`),
     ].join('\n');
 
+  const added = (name: string, value: Node): Node =>
+    layout.outer === 2 ? value : graph.call('add', given(name), value);
   const { change, state } = equations.absorb(near, given);
   const layered = layout.spans.some((span) => layerCells(span) > 0);
   return {
-    curvature: assign({ curvature: graph.call('add', given('curvature'), equations.curvature(near)) }),
-    absorb: assign({ ...state, absorbed: graph.call('add', given('absorbed'), change) }),
+    curvature: assign({ curvature: added('curvature', equations.curvature(near)) }),
+    pull: assign({ pull: equations.pull(given) }),
+    absorb: assign({ ...state, absorbed: added('absorbed', change) }),
     finish: assign(equations.finish(given, given('curvature'), layered ? given('absorbed') : undefined)),
   };
 }

@@ -18,7 +18,7 @@ function cutLayouts({ grid, scheme }: WavePlan, maxBytes: number): Layout[] {
     if (layouts.every((layout) => largestBytes(layout) <= maxBytes)) return layouts;
     if (pieces < most) continue;
     throw new Error(
-      `A few planes of this grid take more than this GPU's limit for one buffer, ${formatScaled(maxBytes, 'B')}. Make x its longest axis, or use the CPU.`,
+      `A few planes of this grid take more than this GPU's limit for one buffer, ${formatScaled(maxBytes, 'B')}. Use the CPU.`,
     );
   }
 }

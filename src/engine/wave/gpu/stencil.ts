@@ -2,50 +2,82 @@
 import source from '../../../../kernels/wave/stencil.wgsl?raw';
 import { product } from '../../../core/wave/grid';
 import { fillTemplate } from '../../compiler/wat';
-import type { Layout } from '../layout';
+import { roundUp, VECTOR, type Layout } from '../layout';
 import type { Block } from '../tap-tables';
 import { extentOf, offsetsOf, printCell, printCommon } from './shaders';
 
-/** About as many invocations as a large GPU runs at once, twice over. */
-const FILLING = Number(process.env.FILL ?? 2 ** 18);
+const GROUP_SIZE = Number(process.env.GS ?? 256);
+/** About this many vectors lie along a tile's row. */
+const TILE_WIDTH = Number(process.env.TW ?? 32);
+/** Cells from which a 3D block is worth four dispatches: the layers' code would slow the open part by half. */
+const ZONED_CELLS = 2 ** 22;
 
-export interface Coverage {
-  groupSize: number;
-  /** The planes of an invocation's run, then the rows and the vectors of a tile. */
+/** Which cells of a span a zone has. */
+type Part = 'all' | 'open' | 'layers';
+
+/** Cells that one dispatch takes. Along each span they are `size`, and skip `gap` from `gapAt` on. Rows count in vectors. */
+export interface Zone {
+  parts: Part[];
+  size: number[];
+  gapAt: number[];
+  gap: number[];
+  /** What one workgroup takes along each span, and how many of them cover the zone. */
   tile: number[];
   tiles: number[];
-  invocations: number;
 }
 
-export function coverageOf({ layout, lanes }: Block): Coverage {
-  const [planes, rows, vectors] = extentOf(layout);
-  const { order } = layout.scheme;
-  const [groupSize, width, most] = (process.env.TUNE ?? (rows > 1 ? `256,16,${8 * order}` : `128,0,${2 * order}`))
-    .split(',')
-    .map(Number);
-  // A run rereads its margins, so it is as long as leaves enough invocations.
-  const run = Math.max(Math.min(Math.floor((planes * rows * vectors * lanes) / FILLING), most), 1);
-  const across = rows > 1 ? (vectors < 2 * width ? width / 2 : width) : vectors;
-  const tile = [Math.ceil(planes / Math.ceil(planes / run)), rows > 1 ? groupSize / across : 1, across];
-  const tiles = [planes, rows, vectors].map((extent, span) => Math.ceil(extent / tile[span]));
-  return { groupSize, tile, tiles, invocations: lanes * product(tiles) * tile[1] * tile[2] };
+const ZONES: Part[][] = [
+  ['open', 'open', 'open'],
+  ['open', 'open', 'layers'],
+  ['open', 'layers', 'all'],
+  ['layers', 'all', 'all'],
+];
+
+function zoneOf(layout: Layout, parts: Part[]): Zone {
+  const stretches = extentOf(layout).map((extent, span) => {
+    const [from, to] = layout.spans[span].open.map((cell) => (span === 2 ? cell / VECTOR : cell));
+    return { all: [extent, 0, 0], open: [to - from, 0, from], layers: [extent - to + from, from, to - from] }[
+      parts[span]
+    ];
+  });
+  const [size, gapAt, gap] = [0, 1, 2].map((i) => stretches.map((stretch) => stretch[i]));
+  const [planes, rows, vectors] = size;
+  const width = Math.max(TILE_WIDTH, 2 * Math.floor(GROUP_SIZE / (2 * planes * rows)));
+  // Tiles are evened out, so that none is nearly empty at any size.
+  const evened = (extent: number, most: number): number =>
+    Math.ceil(extent / Math.ceil(extent / Math.max(Math.floor(most), 1)));
+  const across = roundUp(evened(vectors, width), 2);
+  const down = evened(rows, GROUP_SIZE / across / Math.min(Number(process.env.TX ?? 2), planes));
+  const tile = [evened(planes, GROUP_SIZE / across / down), down, across];
+  return { parts, size, gapAt, gap, tile, tiles: size.map((extent, span) => Math.ceil(extent / tile[span])) };
 }
 
-export function printStencil(layout: Layout, { groupSize, tile, tiles }: Coverage): string {
+export function zonesOf(block: Block): Zone[] {
+  const { spans } = block.layout;
+  const large = spans[1].axis && block.lanes * product(spans.map(({ count }) => count)) >= ZONED_CELLS;
+  const zones: Part[][] = large ? ZONES : [['all', 'all', 'all']];
+  return zones.map((parts) => zoneOf(block.layout, parts)).filter(({ size }) => product(size) > 0);
+}
+
+export const invocationsOf = ({ tile, tiles }: Zone, lanes: number): number => lanes * product(tiles) * product(tile);
+
+export function printStencil(layout: Layout, zone: Zone): string {
   const offsets = offsetsOf(layout.scheme);
   const along = (read: string): string =>
     offsets.map((offset) => `${read}(at ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}u * apart)`).join(', ');
   const parts = {
     pressuresAlong: along('pressureVector'),
     densitiesAlong: along('densityAt'),
-    movedOn: offsets
-      .slice(1)
-      .map((_, i) => `near[${i + 1}]`)
-      .join(', '),
   };
-  return [
-    printCommon(layout, { GROUP_SIZE: groupSize, TILE: tile, TILES: tiles }),
-    printCell(layout),
-    fillTemplate(source, parts),
-  ].join('\n');
+  const constants = {
+    GROUP_SIZE: product(zone.tile),
+    ZONE: zone.size,
+    GAP_AT: zone.gapAt,
+    GAP: zone.gap,
+    TILE: zone.tile,
+    TILES: zone.tiles,
+    MAY_ABSORB: zone.parts.map((part) => Number(part !== 'open')),
+    MAY_BEND: zone.parts.map((part) => Number(part !== 'layers')),
+  };
+  return [printCommon(layout, constants), printCell(layout), fillTemplate(source, parts)].join('\n');
 }

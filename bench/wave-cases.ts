@@ -1,0 +1,25 @@
+import { loadExperiment } from '../src/core/experiment/load';
+import type { JsonObject } from '../src/core/schema/fields';
+import type { Connection } from '../src/engine/devices/connection';
+
+/** Point-steps a second of the engine's time loop, counting the points of absorbing layers. */
+export async function waveRate({ api }: Connection, experiment: JsonObject, seconds: number): Promise<number> {
+  const [{ points, outline }] = loadExperiment(JSON.stringify(experiment)).shapes;
+  return points.length * outline.lanes * (await api.measure(experiment, seconds)).stepsPerSecond;
+}
+
+/** The same waves in a medium whose density varies too. */
+export const withDensity = (experiment: JsonObject): JsonObject => ({
+  ...experiment,
+  medium: { ...(experiment.medium as JsonObject), density: '1000 + 200*cos(x/25)' },
+});
+
+/** A pulse and a probe, so that each step does all that it does in a real run. */
+export function withShot(experiment: JsonObject, points: number[]): JsonObject {
+  const place = (share: number): number[] => points.map((count) => share * count + 0.3);
+  return {
+    ...experiment,
+    sources: { shot: { kind: 'point', position: place(0.4), signal: { kind: 'sine', frequency: 50 } } },
+    probes: { mic: { position: place(0.6) } },
+  };
+}

@@ -1,0 +1,18 @@
+// One step within resident.wgsl. It is written out for each bank of passed values, so that their addresses are fixed.
+{
+  const bank = {{bank}}u;
+{{pass}}
+  workgroupBarrier();
+  var before = vec4f(0);
+  var after = vec4f(0);
+{{receive}}
+  let now = step + {{turn}}u;
+  let weight = select(0.0, 1.0 / f32(now - batch.window.x + 1u), now >= batch.window.x && now <= batch.window.y);
+  let was = array(before, {{pressures}}, after);
+  @each advanceCell(&cell#, &layer#, layered#, alongRow(was[#], was[# + 1], was[# + 2]), density#, stride, weight);
+  for (var index = drives.x; DRIVEN && index < drives.y; index++) {
+    let row = tapRow(DRIVES, index);
+    let sums = driveOf(row, (now - batch.start) * batch.channels);
+    @each drive(&cell#, vec4u(0, 1, 2, 3) + 4u * # == vec4u(row.key - firstKey), sums);
+  }
+}
