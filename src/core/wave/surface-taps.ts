@@ -6,10 +6,10 @@ import { cardinal, cellOf, REACH, within, type Taps } from './taps';
 import type { Vector } from './vectors';
 
 /** The share of a place that is solved. What lies beyond a side is not there, and what lies on a wall is half there. */
-function presence({ axes }: Grid, foot: Vector, endless: boolean): number {
+function presence({ axes }: Grid, foot: Vector, { most }: Surface): number {
   return axes.reduce((share, { low, high, before, cells }, axis) => {
     const [fromLow, fromHigh] = [foot[axis] + before, cells - 1 - before - foot[axis]];
-    if (low === 'periodic') return !endless || (fromLow > -NEARLY && fromHigh + 1 > NEARLY) ? share : 0;
+    if (low === 'periodic') return most[axis] < Infinity || (fromLow > -NEARLY && fromHigh + 1 > NEARLY) ? share : 0;
     if (Math.min(fromLow, fromHigh) < -NEARLY) return 0;
     const onWall = (fromLow < NEARLY && low !== 'absorbing') || (fromHigh < NEARLY && high !== 'absorbing');
     return onWall ? share / 2 : share;
@@ -47,7 +47,7 @@ export function surfaceTaps(medium: Medium, surface: Surface, dt: number): Taps[
           if (share === 0) return;
           areas[element] += weight * share;
           const { cell, factor } = cellOf(grid, place, true);
-          const kept = solid[i] ? 0 : factor * presence(grid, foot, surface.endless);
+          const kept = solid[i] ? 0 : factor * presence(grid, foot, surface);
           if (kept === 0) return;
           taps[element].cells.push(cell);
           taps[element].weights.push((2 * speed[i] * dt * weight * share * kept) / grid.spacing);
