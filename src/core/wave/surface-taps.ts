@@ -35,7 +35,7 @@ export function surfaceTaps(medium: Medium, surface: Surface, dt: number): Taps[
       const near: { point: number; weight: number }[] = [];
       for (const point of spans[line.axis].points) {
         place[line.axis] = point;
-        const weight = cardinal(surface.distance(place));
+        const weight = cardinal(surface.distance(place) / surface.rise) / surface.rise;
         if (weight !== 0) near.push({ point, weight });
       }
       if (near.length === 0) return;

@@ -18,6 +18,8 @@ export interface Surface {
   elements: Element[];
   /** A plane, which reaches right across the grid. */
   endless: boolean;
+  /** The step in distance between points along the axis that crosses it best. Weights on this scale add up exactly. */
+  rise: number;
   distance(place: Vector): number;
   /** The nearest place on the surface, or on its continuation. */
   foot(place: Vector): Vector;
@@ -43,6 +45,7 @@ function flat(middle: Vector, normal: Vector, radius: number): Omit<Surface, 'el
     least: minus(middle, extents),
     most: minus(middle, scaled(extents, -1)),
     endless: radius === Infinity,
+    rise: Math.max(...normal.map(Math.abs)),
     distance,
     foot: (place) => minus(place, scaled(normal, distance(place))),
   };
@@ -60,6 +63,7 @@ function bowl(bottom: Vector, focus: Vector, diameter: number): Surface {
     most: rim.most.map((value, i) => Math.max(value, base.most[i])),
     elements: single(bottom.length === 2 ? 2 * opening * radius : 2 * Math.PI * radius * depth),
     endless: false,
+    rise: 1,
     distance: (place) => Math.sqrt(place.reduce((sum, x, i) => sum + (x - focus[i]) ** 2, 0)) - radius,
     foot: (place) => between(focus, place, radius / (norm(minus(place, focus)) || 1)),
     cover(foot, visit) {
