@@ -2,7 +2,7 @@
 import { Scope } from '../experiment/scope';
 import { formatNumber } from '../format';
 import { refuse, type Problem } from '../problem';
-import { eachLine, range, type Grid } from './grid';
+import { eachLine, product, range, type Grid } from './grid';
 import { Medium, SOLIDS } from './medium';
 import { checkedAlong, profileOf, scratch, type Profile } from './profile';
 import type { Cover } from './regions';
@@ -56,11 +56,24 @@ function boundsOf(profile: Profile, grid: Grid, cover: Cover | undefined, budget
   return [least, most];
 }
 
+/** A small shape is searched, as it may slip between the points within its bounds. */
+function coversNothing(cover: Cover): boolean {
+  const counts = cover.first.map((first, axis) => Math.max(cover.last[axis] - first + 1, 0));
+  if (counts.includes(0)) return true;
+  if (product(counts) > SAMPLES.least) return false;
+  let found = false;
+  eachLine(
+    counts.map((count, axis) => range(count, cover.first[axis])),
+    (line) => (found ||= cover.along(line).length > 0),
+  );
+  return !found;
+}
+
 function surveyMedium(medium: Medium, budget: number, survey: Survey): void {
   const beneath = { speed: 0, attenuation: 0, density: NaN };
   for (const stratum of medium.strata) {
     const { cover, path } = stratum;
-    if (cover?.first.some((first, axis) => first > cover.last[axis])) {
+    if (cover && coversNothing(cover)) {
       if (!survey.warnings.some((warning) => warning.path === path))
         survey.warnings.push({
           path,
