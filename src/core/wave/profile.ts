@@ -74,10 +74,13 @@ function formulaAlong(formula: Formula, spacing: number, parameter: (name: strin
   if (formula.kind === 'name') {
     const own = AXES.indexOf(formula.name);
     const value = own < 0 ? parameter(formula.name) : NaN;
+    // 3 / 10 is the 0.3 that a formula means, and 3 × 0.1 is not.
+    const perMetre = Math.round(1 / spacing);
+    const [times, over] = 1 / perMetre === spacing ? [1, perMetre] : [spacing, 1];
     return unlessRepeated(formula, ({ at, axis, points }) => {
-      if (own !== axis) return own < 0 ? value : at[own] * spacing;
+      if (own !== axis) return own < 0 ? value : (at[own] * times) / over;
       const into = room(points.length);
-      for (let i = 0; i < into.length; i++) into[i] = points[i] * spacing;
+      for (let i = 0; i < into.length; i++) into[i] = (points[i] * times) / over;
       return into;
     });
   }
