@@ -7,9 +7,21 @@ import { ROUNDS } from './harness';
 import { memoryBench } from './memory';
 import { responseBench } from './response';
 import { sweepBench } from './sweep';
+import { wavesCpuBench } from './waves-cpu';
+import { wavesGpuBench } from './waves-gpu';
+import { wavesMemoryBench } from './waves-memory';
 
 const SUITES = new Map<string, (device: string) => Promise<void>>(
-  Object.entries({ cpu: cpuBench, gpu: gpuBench, sweep: sweepBench, memory: memoryBench, response: responseBench }),
+  Object.entries({
+    cpu: cpuBench,
+    gpu: gpuBench,
+    sweep: sweepBench,
+    memory: memoryBench,
+    response: responseBench,
+    'waves-cpu': wavesCpuBench,
+    'waves-gpu': wavesGpuBench,
+    'waves-memory': wavesMemoryBench,
+  }),
 );
 
 const { values, positionals } = parseArgs({

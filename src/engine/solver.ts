@@ -12,6 +12,8 @@ export type Backend = CpuBackend | GpuBackend;
 export interface Solver<Plan, Batch, State> {
   /** The most steps that one batch may have. */
   readonly maxSteps: number;
+  /** It is fastest in batches of at least this many steps. */
+  readonly grain: number;
   /** How many steps it can take before it must exchange edges with a neighbour. */
   readonly stepsAlone: number;
   /** Starts a batch. Two may be under way at once; they finish in order. */

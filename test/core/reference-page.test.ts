@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { MODELS } from '../../src/core/experiment/load';
+import { neuronSchema } from '../../src/core/neuron/schema';
+import { waveSchema } from '../../src/core/wave/schema/experiment';
 
 const code = (text) => `\`${text}\``;
 const number = (value) =>
@@ -10,11 +11,14 @@ const number = (value) =>
 function accepts(field) {
   if (field.type === 'choice') return field.options.map(code).join(', ');
   if (field.type === 'record') return `up to ${field.max} names`;
-  if (field.type !== 'number') return { flag: 'true or false', formula: 'formula' }[field.type] ?? '';
+  if (field.type === 'tuple')
+    return `[${field.entries.map(({ label }) => label.toLowerCase()).join(', ')}] ${field.entries[0].units[0]}`.trim();
+  if (field.type === 'list') return `${field.min} to ${field.max} entries`;
+  if (field.type !== 'number') return { flag: 'true or false', formula: 'formula', file: 'a file' }[field.type] ?? '';
   const range =
     field.max >= 1e30 ? (field.min > -1e30 ? `from ${field.min}` : '') : `${number(field.min)} to ${number(field.max)}`;
   const units = field.units[0] ? field.units.join(' or ') : '';
-  return [range, units, field.varies ? '†' : ''].filter(Boolean).join(' ');
+  return [range, units, field.varies || field.spatial ? '†' : ''].filter(Boolean).join(' ');
 }
 
 function row(key, field) {
@@ -27,30 +31,64 @@ function row(key, field) {
   return `| ${code(key)} | ${fallback} | ${accepts(field)} | ${field.help} |`;
 }
 
-function sections(title, field) {
-  if (field.type === 'record') return sections(`${title}.NAME`, field.entry);
-  if (field.type === 'variant')
-    return Object.entries(field.variants).flatMap(([kind, variant]) => sections(`${title}, kind ${kind}`, variant));
-  if (field.type !== 'object') return [];
-  const entries = Object.entries(field.fields);
-  const table = [
+const table = (entries) =>
+  [
     '| Key | Default | Accepts | Meaning |',
     '|---|---|---|---|',
     ...entries.map(([key, child]) => row(key, child)),
-  ];
+  ].join('\n');
+
+/** Kinds that were listed under another title are not listed again, and keys that all kinds share stand once. */
+function variantSections(title, field, listed) {
+  const kinds = Object.keys(field.variants).join();
+  if (listed.has(kinds)) return [];
+  listed.add(kinds);
+  const variants = Object.entries(field.variants);
+  const shared = Object.entries(variants[0][1].fields).filter(([key, child]) =>
+    variants.every(([, { fields }]) => fields[key] === child),
+  );
   return [
-    `## ${title || 'Top level'}`,
-    field.help,
-    table.join('\n'),
-    ...entries.flatMap(([key, child]) => sections(title ? `${title}.${key}` : key, child)),
+    ...(shared.length > 0
+      ? [`## ${title}`, `${field.help} Every ${field.tag ?? 'kind'} has these keys.`, table(shared)]
+      : []),
+    ...variants.flatMap(([kind, variant]) => {
+      const own = Object.entries(variant.fields).filter(([key]) => !shared.some(([other]) => other === key));
+      return sections(
+        `${title}, ${field.tag ?? 'kind'} ${kind}`,
+        { ...variant, fields: Object.fromEntries(own) },
+        listed,
+      );
+    }),
   ];
 }
 
-test('docs/keys.md says what the schema says', async () => {
+function sections(title, field, listed = new Set()) {
+  if (field.type === 'record') return sections(`${title}.NAME`, field.entry, listed);
+  if (field.type === 'variant') return variantSections(title, field, listed);
+  if (field.type !== 'object') return [];
+  const entries = Object.entries(field.fields);
+  return [
+    `## ${title || 'Top level'}`,
+    field.help,
+    ...(entries.length > 0 ? [table(entries)] : []),
+    ...entries.flatMap(([key, child]) => sections(title ? `${title.replace(/, .*/, '')}.${key}` : key, child, listed)),
+  ];
+}
+
+test('docs/neuron-keys.md says what the schema says', async () => {
   const page = [
     '# Keys of a neuron experiment',
     'This page is made from the schema by `npm test -- reference-page --update`. [The experiment file](experiment-file.md) explains units, sweeps and the rest. A key marked † may vary across a population.',
-    ...sections('', MODELS.neuron.schema),
+    ...sections('', neuronSchema),
   ];
-  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/keys.md');
+  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/neuron-keys.md');
+});
+
+test('docs/wave-keys.md says what the schema says', async () => {
+  const page = [
+    '# Keys of a wave experiment',
+    'This page is made from the schema by `npm test -- reference-page --update`. It shows a grid of three axes; with fewer, positions are shorter and some keys and kinds fall away. [Waves](waves.md) explains the model. A key marked † may vary in space. The amplitude of a surface is in Pa.',
+    ...sections('', waveSchema(3)),
+  ];
+  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/wave-keys.md');
 });

@@ -2,11 +2,13 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { loadExperiment } from '../../src/core/experiment/load';
+import { neuronModel } from '../../src/core/neuron/model';
 import { chooseDevices, chooseFastest } from '../../src/engine/devices/choose';
 import { Costs } from '../../src/engine/devices/costs';
 import { cells } from '../support/experiments';
 import { scratchPath } from '../support/scratch';
 
+const { yardstick } = neuronModel;
 const cpu = { id: 'cpu', kind: 'cpu', name: 'Processor' };
 const card = { id: 'gpu0', kind: 'gpu', name: 'Card' };
 const emulated = { id: 'gpu1', kind: 'gpu', name: 'Emulator', software: true };
@@ -36,7 +38,7 @@ function stubDevices({ gpus = [card, emulated], open = false, broken = false } =
 
 function stubCosts({ gpus = [{ device: card, startup: 1, step: 1e-6, laneStep: 1e-11 }], knowsGpus = true } = {}) {
   return {
-    knowsGpus,
+    knowsGpus: () => knowsGpus,
     cpu: async () => ({ device: cpu, startup: 0, step: 1e-7, laneStep: 1e-8 }),
     gpus: vi.fn(async () => gpus),
     forget: vi.fn(),
@@ -113,20 +115,20 @@ describe('costs', () => {
   /** The ids of the devices that a newly started program has to measure. */
   async function measuredAtStart(devices = stubDevices()) {
     const costs = new Costs(devices);
-    await Promise.all([costs.cpu(), costs.gpus(), costs.cpu()]);
+    await Promise.all([costs.cpu(yardstick), costs.gpus(yardstick), costs.cpu(yardstick)]);
     return [...new Set(devices.measured)];
   }
 
   test('come from a small and a large run, on hardware only', async () => {
     const costs = new Costs(stubDevices());
-    const [onCpu, onGpus] = [await costs.cpu(), await costs.gpus()];
+    const [onCpu, onGpus] = [await costs.cpu(yardstick), await costs.gpus(yardstick)];
     expect(onCpu).toMatchObject({ step: expect.closeTo(1e-6, 15), laneStep: expect.closeTo(1e-8, 15) });
     expect(onGpus).toMatchObject([{ device: card, laneStep: expect.closeTo(1e-11, 18) }]);
     expect(onGpus[0].startup).toBeGreaterThanOrEqual(0.5);
   });
 
   test('leave out a GPU that fails', async () => {
-    expect(await new Costs(stubDevices({ broken: true })).gpus()).toEqual([]);
+    expect(await new Costs(stubDevices({ broken: true })).gpus(yardstick)).toEqual([]);
   });
 
   test('are measured once for a machine', async () => {

@@ -1,8 +1,8 @@
-import { readExperiment } from '../../core/experiment/load';
-import { shapesOf } from '../../core/experiment/shapes';
 import { formatCount, formatNumber, formatScaled, formatSeconds } from '../../core/format';
-import { chooseDevices } from '../../engine/devices/choose';
 import { standardCells } from '../../core/neuron/model';
+import { describeShape, product } from '../../core/wave/grid';
+import { standardWaves } from '../../core/wave/model';
+import { devicesNamed } from '../../engine/devices/choose';
 import { table, withEngine } from '../context';
 
 interface BenchOptions {
@@ -12,26 +12,34 @@ interface BenchOptions {
 }
 
 const SIZES = [302, 30_002, 1_000_000];
+const GRIDS: [points: number[], order: number][] = [
+  [[3000], 2],
+  [[256, 256], 2],
+  [[2048, 2048], 2],
+  [[160, 160, 160], 8],
+];
 
 export function bench({ device, threads, seconds }: BenchOptions): Promise<void> {
   return withEngine(threads, async ({ devices, costs }) => {
-    // A sweep, because a single point would be given only the first of several devices.
-    const experiment = readExperiment({ ...standardCells(1), sweep: { seed: { from: 1, to: 64, count: 64 } } });
-    const chosen = await chooseDevices(devices, costs, device ?? 'all', { experiment, shapes: shapesOf(experiment) });
-    console.error('Firing squid cells in f32, with dt = 0.01 ms and spikes counted.');
-    for (const info of chosen.devices) {
+    const chosen = await devicesNamed(devices, device === undefined || device === 'auto' ? 'all' : device);
+    console.error('In f32: firing squid cells with dt = 0.01 ms and spikes counted, and waves whose speed varies.');
+    for (const info of chosen) {
       const { api } = await devices.open(info);
-      const rows = [['cells', 'throughput', 'one step', 'one simulated second']];
+      const cells = [['cells', 'throughput', 'one step', 'one simulated second']];
+      const grids = [['grid', 'throughput', 'one step', 'order']];
+      const columns = (lanes: number, element: string, stepsPerSecond: number): string[] => [
+        formatScaled(lanes * stepsPerSecond, `${element}-steps/s`),
+        `${formatNumber(1e6 / stepsPerSecond)} µs`,
+      ];
       for (const size of SIZES) {
         const { stepsPerSecond } = await api.measure(standardCells(size), seconds);
-        rows.push([
-          formatCount(size),
-          formatScaled(size * stepsPerSecond, 'cell-steps/s'),
-          `${formatNumber(1e6 / stepsPerSecond)} µs`,
-          formatSeconds(1e5 / stepsPerSecond),
-        ]);
+        cells.push([formatCount(size), ...columns(size, 'cell', stepsPerSecond), formatSeconds(1e5 / stepsPerSecond)]);
       }
-      console.log(`\n${info.id}: ${info.name}\n${table(rows)}`);
+      for (const [points, order] of GRIDS) {
+        const { stepsPerSecond } = await api.measure(standardWaves(points, order), seconds);
+        grids.push([describeShape(points), ...columns(product(points), 'point', stepsPerSecond), String(order)]);
+      }
+      console.log(`\n${info.id}: ${info.name}\n${table(cells)}\n\n${table(grids)}`);
     }
     await costs.forget();
     console.error('\n"auto" will measure its costs afresh on the next run.');

@@ -68,6 +68,12 @@ async function named(devices: Devices, id: string): Promise<DeviceInfo> {
   );
 }
 
+/** `request` is all, or ids with commas between. */
+export async function devicesNamed(devices: Devices, request: string): Promise<DeviceInfo[]> {
+  if (request === 'all') return [...(await devices.gpus()).filter(({ software }) => !software), devices.cpu];
+  return Promise.all(request.split(',').map((id) => named(devices, id.trim())));
+}
+
 /** `request` is auto, all, or ids with commas between. */
 export async function chooseDevices(
   devices: Devices,
@@ -78,10 +84,7 @@ export async function chooseDevices(
 ): Promise<Choice> {
   if (request === 'auto') return chooseFastest(devices, costs, work, live);
   const wide = work.experiment.settings.precision === 'f64';
-  const chosen =
-    request === 'all'
-      ? [...(wide ? [] : (await devices.gpus()).filter(({ software }) => !software)), devices.cpu]
-      : await Promise.all(request.split(',').map((id) => named(devices, id.trim())));
+  const chosen = wide && request === 'all' ? [devices.cpu] : await devicesNamed(devices, request);
   if (wide && chosen.some(({ kind }) => kind === 'gpu'))
     return { devices: [devices.cpu], reason: 'only the CPU computes in f64' };
   const useful = live ? 1 : work.experiment.points;

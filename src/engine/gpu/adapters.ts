@@ -48,22 +48,12 @@ export async function listAdapters(softwareDrivers: string[]): Promise<Adapter[]
 }
 
 export async function openAdapter({ backend, name, software }: Adapter): Promise<GpuBackend> {
-  const instance = await dawn([
-    `backend=${backend}`,
-    `adapter=${name}`,
-    ...(process.env.TOG ? [`enable-dawn-features=${process.env.TOG}`] : []),
-  ]);
+  const instance = await dawn([`backend=${backend}`, `adapter=${name}`]);
   const adapter = await instance.requestAdapter();
   if (!adapter) throw new Error(`${name} could not be opened.`);
   const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
   return new GpuBackend(
-    await adapter.requestDevice({
-      requiredLimits: {
-        maxBufferSize,
-        maxStorageBufferBindingSize,
-        ...(!software && { maxComputeInvocationsPerWorkgroup: 1024, maxComputeWorkgroupSizeX: 1024 }),
-      },
-    }),
+    await adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } }),
     instance,
     software,
   );

@@ -90,7 +90,7 @@ export class GpuBackend {
     return this.programs.get(key, async () => {
       const { device } = this;
       const module = device.createShaderModule({
-        code: `const WORKGROUP_SIZE = ${WORKGROUP_SIZE}u;\n${(JSON.parse(process.env.PATCH ? Buffer.from(process.env.PATCH, 'hex').toString() : '[]') as string[][]).reduce((t, [a, b]) => t.replace(new RegExp(a, 'g'), b), print())}`,
+        code: `const WORKGROUP_SIZE = ${WORKGROUP_SIZE}u;\n${print()}`,
       });
       const error = (await module.getCompilationInfo()).messages.find(({ type }) => type === 'error');
       if (error) throw new Error(`The GPU could not compile the model: ${error.message}`);

@@ -7,6 +7,8 @@ export const BATCH_SECONDS = 0.02;
 /** Element-steps in a first batch, before anything has been timed. */
 const FIRST_WORK = 2e5;
 const MAX_GROWTH = 4;
+/** How much longer a batch may be, to reach its solver's grain. */
+const MAX_STRETCH = 4;
 /** A GPU often reports two batches at once, so its speed is averaged: each older batch counts this much less. */
 const MEMORY = 0.75;
 
@@ -109,6 +111,8 @@ export class Stepper {
     recent.ms = MEMORY * recent.ms + now - Math.max(started, this.lastFinished);
     this.lastFinished = now;
     const fitting = (recent.steps * this.seconds * 1000) / recent.ms;
-    this.size = Math.max(Math.round(Math.min(fitting, Math.max(this.size, steps * MAX_GROWTH))), 1);
+    const { grain } = this.solver;
+    const wanted = Math.min(Math.max(grain * Math.round(fitting / grain), grain), fitting * MAX_STRETCH);
+    this.size = Math.max(Math.round(Math.min(wanted, Math.max(this.size, steps * MAX_GROWTH))), 1);
   }
 }

@@ -34,6 +34,7 @@ function concatenate(parts: Float64Array[]): Float64Array {
 
 /** Threads take blocks of cells, and each block runs through a whole batch. Cells never share arithmetic. */
 export class CpuSolver implements NeuronSolver {
+  readonly grain = 1;
   readonly stepsAlone = Infinity;
   private readonly groups: GroupMemory[];
   private readonly samplesAddress: number;

@@ -33,6 +33,7 @@ interface Submitted {
 
 /** One dispatch a population takes it through a whole batch. Batch k + 1 runs while batch k is read. */
 export class GpuSolver implements NeuronSolver {
+  readonly grain = 1;
   readonly stepsAlone = Infinity;
   private readonly groups: GroupBuffers[];
   private readonly staging: Staging[];

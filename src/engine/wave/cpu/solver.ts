@@ -86,6 +86,10 @@ export class CpuSolver implements WaveSolver {
     this.staffing = this.staff();
   }
 
+  get grain(): number {
+    return this.tiling.depth;
+  }
+
   get maxSteps(): number {
     return this.staffing.maxSteps;
   }

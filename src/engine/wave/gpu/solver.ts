@@ -27,6 +27,7 @@ interface Wiring extends Common {
 
 /** Batch k + 1 runs while batch k is read. */
 export class GpuSolver implements WaveSolver {
+  readonly grain = 1;
   readonly stepsAlone = Infinity;
   private readonly staging: Staging[];
   private readonly exchanges: Exchange[];

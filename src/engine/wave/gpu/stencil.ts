@@ -6,9 +6,9 @@ import { roundUp, VECTOR, type Layout } from '../layout';
 import type { Block } from '../tap-tables';
 import { extentOf, offsetsOf, printCell, printCommon } from './shaders';
 
-const GROUP_SIZE = Number(process.env.GS ?? 256);
+const GROUP_SIZE = 256;
 /** About this many vectors lie along a tile's row. */
-const TILE_WIDTH = Number(process.env.TW ?? 32);
+const TILE_WIDTH = 32;
 /** Cells from which a 3D block is worth four dispatches: the layers' code would slow the open part by half. */
 const ZONED_CELLS = 2 ** 22;
 
@@ -42,12 +42,14 @@ function zoneOf(layout: Layout, parts: Part[]): Zone {
   });
   const [size, gapAt, gap] = [0, 1, 2].map((i) => stretches.map((stretch) => stretch[i]));
   const [planes, rows, vectors] = size;
-  const width = Math.max(TILE_WIDTH, 2 * Math.floor(GROUP_SIZE / (2 * planes * rows)));
+  // A stencil of five points has little to share, and long rows suit the memory best.
+  const least = rows === 1 && layout.scheme.order === 2 ? GROUP_SIZE : TILE_WIDTH;
+  const width = Math.max(least, 2 * Math.floor(GROUP_SIZE / (2 * planes * rows)));
   // Tiles are evened out, so that none is nearly empty at any size.
   const evened = (extent: number, most: number): number =>
     Math.ceil(extent / Math.ceil(extent / Math.max(Math.floor(most), 1)));
   const across = roundUp(evened(vectors, width), 2);
-  const down = evened(rows, GROUP_SIZE / across / Math.min(Number(process.env.TX ?? 2), planes));
+  const down = evened(rows, GROUP_SIZE / across);
   const tile = [evened(planes, GROUP_SIZE / across / down), down, across];
   return { parts, size, gapAt, gap, tile, tiles: size.map((extent, span) => Math.ceil(extent / tile[span])) };
 }
