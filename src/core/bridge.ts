@@ -1,9 +1,21 @@
 /** The one bridge between the window and the main process. The window never names a path. */
 import type { Choice, DeviceInfo, Frame, JobProgress, LiveControl, PointResults } from './messages';
 
+/** The contents of data files, by the names that the experiment gives them. */
+export type InputFiles = Record<string, Uint8Array>;
+
 export interface OpenedFile {
   name: string;
   text: string;
+  inputs: InputFiles;
+}
+
+export interface SavedFile {
+  name: string;
+  /** As written: it names its data files from its new folder. */
+  text: string;
+  /** What each of those was called before. */
+  formerNames: Record<string, string>;
 }
 
 export type JobKind = 'sweep' | 'export';
@@ -28,8 +40,10 @@ export interface Commands {
   startingFile(): OpenedFile | null;
   /** Asks for a file. Its text is checked before it is given. */
   open(): OpenedFile | null;
-  /** Gives the file's name. Without `ask`, it goes to the file that was last opened or saved. */
-  save(request: { text: string; name: string; ask: boolean }): string | null;
+  /** Asks for a data file, and gives the name by which the experiment may use it. */
+  chooseInput(): { name: string; bytes: Uint8Array } | null;
+  /** Without `ask`, it goes to the file that was last opened or saved. */
+  save(request: { text: string; name: string; ask: boolean }): SavedFile | null;
   /** What to do with unsaved changes. */
   askToSave(name: string): 'save' | 'discard' | 'cancel';
   /** For the title, and for the question on closing. */

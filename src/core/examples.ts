@@ -1,7 +1,13 @@
 import actionPotential from '../../examples/action-potential.json?raw';
+import doubleSlit from '../../examples/double-slit.json?raw';
 import fiCurve from '../../examples/fi-curve.json?raw';
+import focusedArray from '../../examples/focused-array.json?raw';
+import layeredEarth from '../../examples/layered-earth.json?raw';
+import lens from '../../examples/lens.json?raw';
 import noisyThreshold from '../../examples/noisy-threshold.json?raw';
+import pipe from '../../examples/pipe.json?raw';
 import pulseFollowing from '../../examples/pulse-following.json?raw';
+import roomModes from '../../examples/room-modes.json?raw';
 import sodiumBlock from '../../examples/sodium-block.json?raw';
 import squidPond from '../../examples/squid-pond.json?raw';
 
@@ -20,12 +26,24 @@ function example(name: string, title: string, text: string): Example {
   return { name, title, about, hint, text };
 }
 
+export const EXAMPLE_GROUPS = {
+  Neurons: [
+    example('squid-pond', 'Squid pond', squidPond),
+    example('action-potential', 'Action potential', actionPotential),
+    example('fi-curve', 'f-I curve', fiCurve),
+    example('noisy-threshold', 'Noisy threshold', noisyThreshold),
+    example('pulse-following', 'Pulse following', pulseFollowing),
+    example('sodium-block', 'Sodium block', sodiumBlock),
+  ],
+  Waves: [
+    example('double-slit', 'Double slit', doubleSlit),
+    example('lens', 'Lens', lens),
+    example('focused-array', 'Focused array', focusedArray),
+    example('layered-earth', 'Layered earth', layeredEarth),
+    example('pipe', 'Pipe', pipe),
+    example('room-modes', 'Room modes', roomModes),
+  ],
+};
+
 /** The window opens on the first. */
-export const EXAMPLES = [
-  example('squid-pond', 'Squid pond', squidPond),
-  example('action-potential', 'Action potential', actionPotential),
-  example('fi-curve', 'f-I curve', fiCurve),
-  example('noisy-threshold', 'Noisy threshold', noisyThreshold),
-  example('pulse-following', 'Pulse following', pulseFollowing),
-  example('sodium-block', 'Sodium block', sodiumBlock),
-];
+export const EXAMPLES = Object.values(EXAMPLE_GROUPS).flat();

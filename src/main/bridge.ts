@@ -3,7 +3,9 @@ import type { BrowserWindow } from 'electron';
 import { z } from 'zod';
 import { CALL_CHANNEL, eventChannel, type Commands, type Events, type Reply } from '../core/bridge';
 import { MAX_FILE_BYTES } from '../core/experiment/source';
+import { WAVE_FIELDS } from '../core/messages';
 import { messageOf } from '../core/problem';
+import { childOf } from '../core/schema/tree';
 import { PAGE } from './window';
 
 export type Handlers = {
@@ -22,26 +24,40 @@ const device = z.string().regex(/^\w{1,16}$/);
 const count = z.int().nonnegative();
 const job = z.tuple([z.strictObject({ text, device, name })]);
 const none = z.tuple([]);
+const span = z.number().positive();
+const watch = z.discriminatedUnion('model', [
+  z.strictObject({ model: z.literal('neuron'), population: name, cell: count, span: span.max(1e6) }),
+  z.strictObject({
+    model: z.literal('wave'),
+    field: z.enum(WAVE_FIELDS),
+    slices: z.array(z.number().min(0).max(1)).max(3),
+    volume: z.boolean(),
+    span,
+  }),
+]);
 
 const ARGUMENTS: { [Name in keyof Commands]: z.ZodType<Parameters<Commands[Name]>> } = {
   startingFile: none,
   open: none,
+  chooseInput: none,
   save: z.tuple([z.strictObject({ text, name, ask: z.boolean() })]),
   askToSave: z.tuple([name]),
   describeDocument: z.tuple([z.strictObject({ name, edited: z.boolean() })]),
   close: none,
   devices: none,
   control: z.tuple([
-    z.strictObject({
-      experiment: z.json(),
-      device,
-      watch: z.strictObject({ population: name, cell: count, span: z.number().positive().max(1e6) }),
-      playing: z.boolean(),
-      speed: z.number().positive().nullable(),
-      repeat: z.boolean(),
-      resets: count,
-      nudges: count,
-    }),
+    z
+      .strictObject({
+        experiment: z.json(),
+        device,
+        watch,
+        playing: z.boolean(),
+        speed: z.number().positive().nullable(),
+        repeat: z.boolean(),
+        resets: count,
+        nudges: count,
+      })
+      .refine((control) => control.watch.model === childOf(control.experiment, 'model')),
   ]),
   frameDrawn: none,
   sweep: job,

@@ -1,15 +1,18 @@
 import { basename, dirname, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { dialog, type BrowserWindow } from 'electron';
-import type { OpenedFile } from '../core/bridge';
-import { loadExperiment } from '../core/experiment/load';
+import type { OpenedFile, SavedFile } from '../core/bridge';
 import { describeProblem, InputError } from '../core/problem';
 import { readExperimentFile } from '../engine/experiment-file';
+import { diskInputs, type InputPaths } from '../engine/input-files';
+import { inputsOf, moved, nameFor } from './inputs';
 
 const FILTERS = [{ name: 'Experiments', extensions: ['json', 'jsonc'] }];
 
 /** Opens and saves experiments. Paths come from the user's dialogs and stay here. */
 export class Documents {
+  /** Where the experiment's data files are. A name that is not here is never read. */
+  inputPaths: InputPaths = {};
   private path: string | undefined;
 
   constructor(private readonly window: BrowserWindow) {}
@@ -22,9 +25,10 @@ export class Documents {
   async read(path: string): Promise<OpenedFile> {
     try {
       const text = await readExperimentFile(path);
-      loadExperiment(text);
+      const { paths, inputs } = inputsOf(text, path);
       this.path = path;
-      return { name: basename(path), text };
+      this.inputPaths = paths;
+      return { name: basename(path), text, inputs };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       throw new Error(error.problems.map((problem) => describeProblem(problem, basename(path))).join('\n'), {
@@ -38,7 +42,21 @@ export class Documents {
     return filePaths.length > 0 ? this.read(filePaths[0]) : null;
   }
 
-  async save({ text, name, ask }: { text: string; name: string; ask: boolean }): Promise<string | null> {
+  async chooseInput(): Promise<{ name: string; bytes: Uint8Array } | null> {
+    const { filePaths } = await dialog.showOpenDialog(this.window, {
+      title: 'Choose a data file',
+      defaultPath: this.path && dirname(this.path),
+      properties: ['openFile'],
+    });
+    const path = filePaths.at(0);
+    if (!path) return null;
+    const name = nameFor(path, this.path, this.inputPaths);
+    const bytes = diskInputs(() => path).read(name);
+    this.inputPaths = { ...this.inputPaths, [name]: path };
+    return { name, bytes };
+  }
+
+  async save({ text, name, ask }: { text: string; name: string; ask: boolean }): Promise<SavedFile | null> {
     let { path } = this;
     if (ask || !path) {
       const { canceled, filePath } = await dialog.showSaveDialog(this.window, {
@@ -48,9 +66,11 @@ export class Documents {
       if (canceled) return null;
       path = filePath;
     }
-    await writeFile(path, text, { timeout: 1000 });
+    const saved = moved(text, this.inputPaths, path);
+    await writeFile(path, saved.text, { timeout: 1000 });
     this.path = path;
-    return basename(path);
+    this.inputPaths = { ...this.inputPaths, ...saved.paths };
+    return { name: basename(path), text: saved.text, formerNames: saved.names };
   }
 
   async askToSave(name: string): Promise<'save' | 'discard' | 'cancel'> {

@@ -26,6 +26,7 @@ function start(): void {
   serveBridge(window, {
     startingFile: () => (process.env.SPIKEWAVE_OPEN ? documents.read(process.env.SPIKEWAVE_OPEN) : null),
     open: () => documents.open(),
+    chooseInput: () => documents.chooseInput(),
     save: (request) => documents.save(request),
     askToSave: (name) => documents.askToSave(name),
     describeDocument({ name, edited }) {
@@ -35,7 +36,7 @@ function start(): void {
     },
     close: () => window.destroy(),
     devices: () => engine.devices.list(),
-    control: (control) => live.control(control),
+    control: (control) => live.control(control, documents.inputPaths),
     frameDrawn: () => live.frameDrawn(),
     sweep: (request) => jobs.sweep(request),
     saveSweep: (request) => jobs.saveSweep(request),

@@ -6,6 +6,7 @@ import { dialog, type BrowserWindow } from 'electron';
 import type { JobDone, JobKind, JobRequest } from '../core/bridge';
 import { loadExperiment } from '../core/experiment/load';
 import type { Engine } from '../engine/engine';
+import { inputsAt } from '../engine/input-files';
 import { runJob } from '../engine/job';
 import { copyResults, OccupiedError } from '../engine/store/folder';
 import type { Send } from './bridge';
@@ -99,7 +100,7 @@ export class Jobs {
   ): Promise<JobDone | null> {
     if (this.running.has(kind)) throw new Error(`Another ${kind} is still running.`);
     const stop = new AbortController();
-    const ended = runJob(this.engine, loadExperiment(text), {
+    const ended = runJob(this.engine, loadExperiment(text, [], inputsAt(this.documents.inputPaths)), {
       folder,
       device,
       force,

@@ -1,5 +1,6 @@
 import { createRoot } from 'react-dom/client';
 import { present } from '../core/assert';
+import { presentationOf } from './models/registry';
 import { App } from './shell/App';
 import { listenForCommands } from './shell/commands';
 import { openStartingFile } from './state/files';
@@ -7,5 +8,7 @@ import { startLive } from './state/live';
 import './ui/base.css';
 
 listenForCommands();
-createRoot(present(document.getElementById('root'), 'the root element')).render(<App />);
-void openStartingFile().then(startLive);
+void openStartingFile().then(() => {
+  startLive((loaded) => presentationOf(loaded.experiment).start(loaded));
+  createRoot(present(document.getElementById('root'), 'the root element')).render(<App />);
+});

@@ -1,106 +1,37 @@
 /** The inspector's controls, chosen by what the schema says of each key. */
-import { ChevronRight, Plus, Trash2 } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
-import {
-  isObject,
-  joinPath,
-  own,
-  type Json,
-  type ObjectField,
-  type RecordField,
-  type VariantField,
-} from '../../core/schema/fields';
-import { childFields, childOf, formOf, valueAt } from '../../core/schema/tree';
-import { choicesAt, inOtherForm, startsOpen, templateAt } from '../neuron/forms';
+import { Minus, Plus, Trash2 } from 'lucide-react';
+import { useState } from 'react';
+import { isObject, joinPath, type Field, type NumberField, type RecordField } from '../../core/schema/fields';
+import { childFields, childOf, formOf, valueAt, variantOf } from '../../core/schema/tree';
+import { usePresentation } from '../models/registry';
 import { clearRefusal, edit, refuseEdit, useDocument } from '../state/document';
-import { Button, Select, TextInput } from '../ui/controls';
+import { select } from '../state/selection';
+import { Button, TextInput } from '../ui/controls';
+import { FormRow, KindRow, PresetRow } from './ChoiceRows';
 import { NumberRow } from './NumberRow';
+import { PlainRow } from './PlainRow';
 import { Remark, Row, type FieldProps } from './Row';
-
-const asText = (value: Json | undefined): string =>
-  typeof value === 'string'
-    ? value
-    : value === undefined
-      ? ''
-      : JSON.stringify(value).replace(/[[\]]/g, '').replaceAll(',', ', ');
-
-/** "3" gives 3, and "1, 2" gives [1, 2]. */
-function numbersIn(text: string): Json | undefined {
-  const parts = text
-    .split(/[\s,]+/)
-    .filter(Boolean)
-    .map((part) => (Number.isNaN(Number(part)) ? part : Number(part)));
-  return parts.length > 1 ? parts : parts.at(0);
-}
-
-export function Section({
-  title,
-  path,
-  tools,
-  children,
-}: {
-  title: string;
-  path: string;
-  tools?: ReactNode;
-  children: ReactNode;
-}) {
-  const [open, setOpen] = useState(startsOpen(path));
-  return (
-    <section className="section">
-      <div className="heading">
-        <button type="button" className="quiet fold" aria-expanded={open} onClick={() => setOpen(!open)}>
-          <ChevronRight size={13} aria-hidden />
-          {title}
-        </button>
-        {tools}
-      </div>
-      <Remark path={path} />
-      {open && <div className="body">{children}</div>}
-    </section>
-  );
-}
-
-function KindRow({ field, path, value }: FieldProps<VariantField>) {
-  const change = (kind: string): void => {
-    const kept = Object.entries(isObject(value) ? value : {}).filter(([key]) => own(field.variants[kind].fields, key));
-    edit(path, { ...templateAt(path, kind), ...Object.fromEntries(kept), kind });
-  };
-  return (
-    <Row field={{ ...field, label: 'Kind' }} path={`${path}.kind`}>
-      <Select
-        label={`${path}.kind`}
-        value={asText(childOf(value, 'kind'))}
-        options={Object.entries(field.variants).map(([kind, { label }]) => [kind, label] as const)}
-        onChange={change}
-      />
-    </Row>
-  );
-}
-
-/** Switches an object between sets of keys that say the same thing. */
-function FormRow({ field, path, value }: FieldProps<ObjectField>) {
-  const options = (field.forms ?? []).map((keys) => [keys[0], keys.join(' and ')] as const);
-  const written = useDocument(({ json }) => valueAt(json, path));
-  const change = (): void => void edit(path, inOtherForm(value, written));
-  return (
-    <Row field={{ ...field, label: 'Given as' }} path={`${path}.form`}>
-      <Select label={`${path} form`} value={formOf(field, value)?.[0] ?? ''} options={options} onChange={change} />
-    </Row>
-  );
-}
+import { Section } from './Section';
+import { TupleRow } from './TupleRow';
 
 function Children({ field, path, value }: FieldProps) {
   const form = formOf(field, value);
   const unused = field.type === 'object' ? field.forms?.filter((keys) => keys !== form).flat() : undefined;
+  const object = field.type === 'variant' && isObject(value) ? variantOf(field, value) : field;
+  const presetting = object?.type === 'object' ? object : undefined;
   return (
     <>
       {field.type === 'variant' && <KindRow field={field} path={path} value={value} />}
       {field.type === 'object' && form && <FormRow field={field} path={path} value={value} />}
       {Object.entries(childFields(field, value))
         .filter(([key]) => !unused?.includes(key))
-        .map(([key, child]) => (
-          <FieldView key={key} field={child} path={joinPath(path, key)} value={childOf(value, key)} />
-        ))}
+        .map(([key, child]) =>
+          key === presetting?.presetKey ? (
+            <PresetRow key={key} field={presetting} path={path} value={value} presetKey={key} />
+          ) : (
+            <FieldView key={key} field={child} path={joinPath(path, key)} value={childOf(value, key)} />
+          ),
+        )}
     </>
   );
 }
@@ -138,6 +69,7 @@ function Entry({ field, path, value, name }: FieldProps & { name: string }) {
 }
 
 function RecordView({ field, path, value }: FieldProps<RecordField>) {
+  const { forms } = usePresentation();
   const [adding, setAdding] = useState(false);
   const names = Object.keys(childFields(field, value));
   const noun = field.entry.label.toLowerCase();
@@ -148,7 +80,8 @@ function RecordView({ field, path, value }: FieldProps<RecordField>) {
   const add = (name: string): boolean => {
     const at = joinPath(path, name.replaceAll('.', ' '));
     const taken = names.includes(name);
-    if (!taken && edit(at, field.entry.type === 'number' ? 1 : templateAt(at))) {
+    if (!taken && edit(at, field.entry.type === 'number' ? 1 : forms.templateAt(at))) {
+      select(at);
       stop();
       return true;
     }
@@ -181,51 +114,77 @@ function RecordView({ field, path, value }: FieldProps<RecordField>) {
   );
 }
 
-function Control({ field, path, value }: FieldProps) {
-  const experiment = useDocument(({ single }) => single.experiment);
-  if (field.type === 'flag')
-    return (
-      <input
-        type="checkbox"
-        aria-label={path}
-        checked={value === true}
-        onChange={(event) => edit(path, event.target.checked)}
-      />
-    );
-  const choices = field.type === 'choice' ? field.options.map(String) : choicesAt(experiment, path);
-  if (choices) {
-    const options = [...(field.absent ? [['', field.absent] as const] : []), ...choices];
-    return (
-      <Select
-        label={path}
-        value={asText(value)}
-        options={options}
-        onChange={(choice) => edit(path, choice || undefined)}
-      />
-    );
-  }
-  const parse = (text: string): Json | undefined => (field.type === 'formula' ? text || undefined : numbersIn(text));
+function ItemsView({ field, path, value }: FieldProps<Extract<Field, { type: 'list' }>>) {
+  const items = Array.isArray(value) ? value : [];
+  const noun = field.item.label.toLowerCase();
   return (
-    <TextInput
-      label={path}
-      className={field.type}
-      title={asText(value)}
-      value={asText(value)}
-      placeholder={field.absent}
-      onCommit={(text) => edit(path, parse(text))}
-      onRevert={clearRefusal}
-    />
+    <Section title={`${field.label} (${items.length})`} path={path}>
+      {items.map((item, i) => (
+        <FieldView
+          key={i}
+          field={{ ...field.item, label: `${field.item.label} ${i}` }}
+          path={joinPath(path, i)}
+          value={item}
+        />
+      ))}
+      <Button icon={Plus} className="quiet add" onClick={() => edit(path, [...items, ...items.slice(-1)])}>
+        Add {noun}
+      </Button>
+      <Button
+        icon={Minus}
+        className="quiet add"
+        disabled={items.length <= field.min}
+        onClick={() => edit(path, items.slice(0, -1))}
+      >
+        Remove the last
+      </Button>
+    </Section>
+  );
+}
+
+/** A number that varies in space as a file says. */
+function ArrayFileRows({ field, path, value }: FieldProps<NumberField>) {
+  const { forms } = usePresentation();
+  const stop = (): boolean => edit(path, forms.templateAt(path));
+  return (
+    <>
+      <Row field={field} path={path}>
+        <span>from a file</span>
+        <Button icon={Trash2} className="quiet" label={`Stop using a file for ${path}`} onClick={stop} />
+      </Row>
+      <div className="parts">
+        <Children field={field} path={path} value={value} />
+      </div>
+    </>
   );
 }
 
 export function FieldView({ field, path, value }: FieldProps) {
-  if (field.type === 'raw') return <ListRow field={field} path={path} value={value} />;
-  if (field.type === 'number') return <NumberRow field={field} path={path} value={value} />;
-  if (field.type === 'record') return <RecordView field={field} path={path} value={value} />;
-  if (field.type === 'object' || field.type === 'variant') return <Children field={field} path={path} value={value} />;
-  return (
-    <Row field={field} path={path}>
-      <Control field={field} path={path} value={value} />
-    </Row>
-  );
+  const { forms } = usePresentation();
+  switch (field.type) {
+    case 'raw':
+      return <ListRow field={field} path={path} value={value} />;
+    case 'number':
+      if (field.spatial && isObject(value)) return <ArrayFileRows field={field} path={path} value={value} />;
+      return <NumberRow field={field} path={path} value={value} />;
+    case 'tuple':
+      return <TupleRow field={field} path={path} value={value} />;
+    case 'list':
+      return <ItemsView field={field} path={path} value={value} />;
+    case 'record':
+      return <RecordView field={field} path={path} value={value} />;
+    case 'object':
+    case 'variant': {
+      const children = <Children field={field} path={path} value={value} />;
+      return forms.sections.includes(path) ? (
+        <Section title={field.label} path={path}>
+          {children}
+        </Section>
+      ) : (
+        children
+      );
+    }
+    default:
+      return <PlainRow field={field} path={path} value={value} />;
+  }
 }

@@ -1,23 +1,26 @@
 import { useState } from 'react';
-import { LEADING_KEYS } from '../neuron/forms';
+import { usePresentation } from '../models/registry';
 import { useDocument } from '../state/document';
-import { FieldView, Section } from './FieldView';
+import { FieldView } from './FieldView';
+import { Section } from './Section';
 import './inspector.css';
 
 function Sections() {
   const { model, filled } = useDocument(({ single }) => single.experiment);
+  const { forms } = usePresentation();
   const { fields } = model.schema;
   const view = (key: string) => <FieldView key={key} field={fields[key]} path={key} value={filled[key]} />;
   // Empty sections go to the end. The order is fixed on opening, so that nothing jumps during an edit.
-  const [leading] = useState(() => LEADING_KEYS.filter((key) => JSON.stringify(filled[key]) !== '{}'));
+  const [leading] = useState(() => forms.leadingKeys.filter((key) => JSON.stringify(filled[key]) !== '{}'));
   const rest = Object.keys(fields).filter((key) => !['model', 'version', ...leading].includes(key));
+  const folds = (key: string): boolean => fields[key].type === 'record' || forms.sections.includes(key);
   return (
     <aside className="inspector" aria-label="Inspector">
       {leading.map(view)}
       <Section title="Simulation" path="">
-        {rest.filter((key) => fields[key].type !== 'record').map(view)}
+        {rest.filter((key) => !folds(key)).map(view)}
       </Section>
-      {rest.filter((key) => fields[key].type === 'record').map(view)}
+      {rest.filter(folds).map(view)}
     </aside>
   );
 }

@@ -1,11 +1,22 @@
-import { ChartNoAxesColumn } from 'lucide-react';
+import { ChartNoAxesColumn, FileUp } from 'lucide-react';
 import { useRef, type HTMLAttributes } from 'react';
 import { formatNumber } from '../../core/format';
-import { isObject, SPREADS, type Json, type NumberField, type SpreadKind } from '../../core/schema/fields';
+import { AXES, isObject, SPREADS, type Json, type NumberField, type SpreadKind } from '../../core/schema/fields';
 import { spreadFields, spreadKindOf } from '../../core/schema/tree';
 import { clearRefusal, edit } from '../state/document';
+import { chooseInput } from '../state/files';
 import { Button, Select, TextInput } from '../ui/controls';
-import { dragged, literalOf, sliderSpan, stepFor, toJson, typedValue, unitShown, type Literal } from './amounts';
+import {
+  dragged,
+  literalOf,
+  readable,
+  sliderSpan,
+  stepFor,
+  toJson,
+  typedValue,
+  unitShown,
+  type Literal,
+} from './amounts';
 import { Row, type FieldProps } from './Row';
 
 const SPREAD_NAMES: Record<SpreadKind | 'none', string> = {
@@ -46,13 +57,35 @@ function SpreadRows({ field, path, value, kind }: FieldProps<NumberField> & { ki
   );
 }
 
+interface NumberInputProps extends FieldProps<NumberField> {
+  literal: Literal | undefined;
+  onClear?: () => boolean;
+}
+
+export function NumberInput({ field, path, value, literal, onClear }: NumberInputProps) {
+  const formula = !literal && typeof value === 'string' ? value : '';
+  return (
+    <TextInput
+      label={path}
+      className={field.spatial && formula ? 'formula' : undefined}
+      title={
+        formula || (field.spatial ? `A number, or a formula in ${AXES.slice(0, field.spatial).join(', ')}` : undefined)
+      }
+      value={literal ? String(literal.number) : formula}
+      placeholder={field.absent}
+      onCommit={(text) => (text === '' && onClear ? onClear() : edit(path, typedValue(text, literal)))}
+      onRevert={clearRefusal}
+    />
+  );
+}
+
 /** A number that can be typed with a unit, dragged by its label, or slid. */
 export function NumberRow({ field, path, value }: FieldProps<NumberField>) {
   const drag = useRef<{ x: number; start: Literal }>(null);
   const kind = isObject(value) && spreadKindOf(value);
   if (kind) return <SpreadRows field={field} path={path} value={value} kind={kind} />;
 
-  const literal = literalOf(value);
+  const [literal] = readable(field, [value]);
   const labelProps: HTMLAttributes<HTMLSpanElement> | undefined = literal && {
     className: 'label draggable',
     onPointerDown(event) {
@@ -79,15 +112,17 @@ export function NumberRow({ field, path, value }: FieldProps<NumberField>) {
   return (
     <Row field={field} path={path} labelProps={labelProps} below={slider}>
       <span className="amount">
-        <TextInput
-          label={path}
-          value={literal ? String(literal.number) : typeof value === 'string' ? value : ''}
-          placeholder={field.absent}
-          onCommit={(text) => edit(path, typedValue(text, literal))}
-          onRevert={clearRefusal}
-        />
+        <NumberInput field={field} path={path} value={value} literal={literal} />
         {literal && <span className="unit">{unitShown(field, literal)}</span>}
       </span>
+      {field.spatial && (
+        <Button
+          icon={FileUp}
+          className="quiet vary"
+          label={`Choose a file for ${path}…`}
+          onClick={() => chooseInput((file) => edit(path, { file }))}
+        />
+      )}
       {field.varies && value !== undefined && (
         <Button
           icon={ChartNoAxesColumn}

@@ -12,10 +12,11 @@ export interface FieldProps<F = Field> {
   value: Json | undefined;
 }
 
-/** The error or warning that belongs to a key. */
-export function Remark({ path }: { path: string }) {
-  const error = useDocument(({ refusal }) => (refusal?.path === path ? refusal.message : undefined));
-  const warning = useDocument(({ single }) => single.warnings.find((problem) => problem.path === path)?.message);
+/** The error or warning that belongs to a key, or with `entries` to those within it too. */
+export function Remark({ path, entries }: { path: string; entries?: boolean }) {
+  const matches = (other: string): boolean => other === path || (entries === true && other.startsWith(`${path}.`));
+  const error = useDocument(({ refusal }) => (refusal && matches(refusal.path) ? refusal.message : undefined));
+  const warning = useDocument(({ single }) => single.warnings.find((problem) => matches(problem.path))?.message);
   if (!error && !warning) return null;
   return (
     <p className={error ? 'remark error' : 'remark warning'} role="alert">
@@ -48,7 +49,7 @@ export function Row({ field, path, children, below, labelProps }: RowProps) {
       </span>
       <div className="control">{children}</div>
       {below}
-      <Remark path={path} />
+      <Remark path={path} entries={field.type === 'tuple'} />
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { formatNumber, prettyUnit } from '../../core/format';
 import type { Json, NumberField } from '../../core/schema/fields';
-import { asciiUnits } from '../../core/units';
+import { asciiUnits, parseUnit, sameDimension, shiftDecimal } from '../../core/units';
+import { unitFor } from '../ui/numbers';
 
 /** A number with the unit that it was written in; '' if it is bare. */
 export interface Literal {
@@ -18,6 +19,26 @@ export function literalOf(value: Json | undefined): Literal | undefined {
 }
 
 export const toJson = ({ number, unit }: Literal): Json => (unit ? `${number} ${unit}` : number);
+
+/** A unit keeps its own size unless values in it would be hard to read: 1e6 Hz, or 0.0002 m. */
+export const readableUnit = (size: number, unit: string): ReturnType<typeof unitFor> =>
+  size >= 0.1 && size < 1e4 ? { unit, factor: 1 } : unitFor(size, unit);
+
+/** A literal of a field in another unit, where '' is the field's own. One of another dimension stays as it is. */
+export function inUnit(field: NumberField, literal: Literal, unit: string): Literal {
+  const [from, to] = [literal.unit, unit].map((text) => parseUnit(text || field.units[0]));
+  if (!from || !to || !sameDimension(from, to)) return literal;
+  return { number: shiftDecimal(literal.number, from.power - to.power), unit };
+}
+
+/** Values as they are shown side by side: in the unit that one was written in, or else in one that is easy to read. */
+export function readable(field: NumberField, values: (Json | undefined)[]): (Literal | undefined)[] {
+  const literals = values.map(literalOf);
+  const largest = Math.max(...literals.map((literal) => Math.abs(literal?.number ?? 0)));
+  const easy = readableUnit(largest, field.units[0]);
+  const unit = literals.find((literal) => literal?.unit)?.unit ?? (easy.factor === 1 ? '' : easy.unit);
+  return literals.map((literal) => literal && inUnit(field, literal, unit));
+}
 
 /** What was typed. A bare number keeps the unit that stood beside the field. */
 export function typedValue(text: string, before: Literal | undefined): Json | undefined {

@@ -1,10 +1,9 @@
 import { useCallback, useState, type ReactNode } from 'react';
 import { formatCount, prettyUnit } from '../../core/format';
 import { Legend, Plot } from '../plots/Plot';
-import { SPANS, useFeed, useLive, watch } from '../state/live';
 import { Select, TextInput } from '../ui/controls';
 import { rasterDesign, traceDesign } from './designs';
-import { useWatched } from './watched';
+import { SPANS, useFrame, useWatch, useWatched, watch } from './watched';
 
 const KINDS = { gate: 'Gates', conductance: 'Conductances', current: 'Currents' } as const;
 const legendOf = (names: string[], first: number) =>
@@ -78,8 +77,8 @@ function Channels({ span }: { span: number }) {
 
 function Raster({ span }: { span: number }) {
   const { populations } = useWatched();
-  const shown = useFeed(({ frame }) => frame?.view.raster.cells ?? 0);
-  const total = useFeed(({ frame }) => frame?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 0);
+  const shown = useFrame((frame) => frame?.view.raster.cells ?? 0);
+  const total = useFrame((frame) => frame?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 0);
   const several = populations.length > 1;
   const design = useCallback(() => rasterDesign(span, several), [span, several]);
   return (
@@ -106,7 +105,7 @@ function Raster({ span }: { span: number }) {
 }
 
 export function LivePlots() {
-  const span = useLive((state) => state.watch.span);
+  const { span } = useWatch();
   return (
     <div className="live-plots">
       <Voltage span={span} />

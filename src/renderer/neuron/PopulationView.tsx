@@ -1,51 +1,20 @@
 import { Maximize } from 'lucide-react';
 import { useEffect, useRef, useState, type PointerEvent } from 'react';
 import { formatCount } from '../../core/format';
-import { useFeed, watch } from '../state/live';
+import { ColourBar } from '../ui/ColourBar';
 import { Button, Select } from '../ui/controls';
-import { colourOf, PopulationScene, rangeOf, type CellRef, type Spot } from './scene';
-import { onFrames, useWatched } from './watched';
+import type { Spot } from '../ui/stage';
+import { colourOf, PopulationScene, rangeOf, type CellRef } from './scene';
+import { onFrames, useFrame, useWatched, watch } from './watched';
 import './neuron.css';
 
 /** A press that moves further than this is an orbit, not a click. */
 const CLICK_PIXELS = 4;
-const GRADIENT = `linear-gradient(to top, ${Array.from({ length: 17 }, (_, i) => colourOf(i / 16)).join()})`;
 
 function place(element: Element | null | undefined, spot: Spot | undefined): void {
   if (!(element instanceof HTMLElement)) return;
   element.style.visibility = spot ? 'visible' : 'hidden';
   if (spot) element.style.translate = `${spot.x}px ${spot.y}px`;
-}
-
-function ColourBar({ variable }: { variable: string }) {
-  const [low, high] = rangeOf(variable);
-  const count = variable === 'v' ? 4 : 5;
-  return (
-    <div className="colour-bar">
-      <span className="muted">{variable === 'v' ? 'mV' : 'open'}</span>
-      <div className="ticks">
-        {Array.from({ length: count }, (_, i) => (
-          <span key={i}>{high - ((high - low) * i) / (count - 1)}</span>
-        ))}
-      </div>
-      <div className="gradient" style={{ background: GRADIENT }} />
-    </div>
-  );
-}
-
-function Trouble() {
-  const trouble = useFeed((state) => state.trouble);
-  const failure = useFeed(
-    ({ frame }) =>
-      frame?.failure &&
-      `Diverged at ${frame.failure.time ?? 0} ms: ${frame.failure.cause}. Change a value to start again.`,
-  );
-  const text = trouble ?? failure;
-  return text ? (
-    <p className="trouble" role="alert">
-      {text}
-    </p>
-  ) : null;
 }
 
 export function PopulationView() {
@@ -57,7 +26,7 @@ export function PopulationView() {
   const pressed = useRef<Spot>(null);
   const [chosen, setChosen] = useState('v');
   const { population, cell, populations, variables } = useWatched();
-  const stride = useFeed(({ frame }) => frame?.view.populations[0].stride ?? 1);
+  const stride = useFrame((frame) => frame?.view.populations[0].stride ?? 1);
   const gates = variables.filter(({ kind }) => kind === 'gate').map(({ name }) => name);
   const variable = gates.includes(chosen) ? chosen : 'v';
 
@@ -112,12 +81,16 @@ export function PopulationView() {
         />
         <Button icon={Maximize} label="Fit the view" onClick={() => scene.current?.frameAll()} />
       </div>
-      <ColourBar variable={variable} />
+      <ColourBar
+        caption={variable === 'v' ? 'mV' : 'open'}
+        range={rangeOf(variable)}
+        ticks={variable === 'v' ? [-80, -40, 0, 40] : [0, 0.25, 0.5, 0.75, 1]}
+        colourOf={colourOf}
+      />
       <p className="view-hint">
         {stride > 1 && `One cell in ${formatCount(stride)} is drawn · `}Click a cell to probe it · drag to orbit ·
         scroll to zoom
       </p>
-      <Trouble />
     </div>
   );
 }

@@ -1,18 +1,14 @@
 /** The live plots, as uPlot designs. */
 import uPlot from 'uplot';
-import type { Frame } from '../../core/messages';
-import { axis, type PlotDesign } from '../plots/Plot';
+import type { NeuronView } from '../../core/messages';
+import { axis, timeRange, type PlotDesign } from '../plots/Plot';
+import type { FrameOf } from '../state/feed';
 import { cssColour, seriesColour } from '../ui/theme';
 import { onFrames } from './watched';
 
 const VALUE_AXIS = { size: 42, space: 22 };
 const timeAxis = (labelled: boolean): uPlot.Axis =>
   labelled ? axis('time (ms)', { size: 20, space: 60 }) : axis(undefined, { size: 6, space: 60, values: () => [] });
-
-function timeRange({ step, dt }: Frame, span: number): [number, number] {
-  const end = Math.max(step * dt, span);
-  return [end - span, end];
-}
 
 interface Traces {
   names: string[];
@@ -55,7 +51,7 @@ export function traceDesign({ names, colours, label, least, span, withTime }: Tr
 }
 
 export function rasterDesign(span: number, several: boolean): PlotDesign {
-  let latest: Frame | undefined;
+  let latest: FrameOf<NeuronView> | undefined;
   const cells = (): number => latest?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 1;
   const colours = [0, 1, 2, 3, 4, 5].map(seriesColour);
   const ink = cssColour('text');

@@ -1,14 +1,11 @@
 /** What the inspector needs to know of neurons beyond their schema. */
-import type { Experiment } from '../../core/experiment/experiment';
 import { Scope } from '../../core/experiment/scope';
 import type { NeuronSettings } from '../../core/neuron/schema';
 import { variablesOf } from '../../core/neuron/variables';
 import { isObject, type Json, type JsonObject } from '../../core/schema/fields';
 import { childOf } from '../../core/schema/tree';
+import type { Forms } from '../models/presentation';
 import { useDocument } from '../state/document';
-
-/** Those that are changed most, and so stand first. */
-export const LEADING_KEYS = ['parameters', 'stimuli', 'temperature', 'populations'];
 
 const SAMPLE_CELLS = 32;
 
@@ -20,13 +17,12 @@ const STIMULI: Record<string, JsonObject> = {
   noise: { sd: 2 },
 };
 
-export function startsOpen(path: string): boolean {
+function startsOpen(path: string): boolean {
   if (path === 'parameters') return useDocument.getState().single.experiment.settings.parameters.size > 0;
   return /^(|stimuli(\.\w+)?|populations(\.\w+)?|.*\.channels)$/.test(path);
 }
 
-/** A valid new entry for a path such as `stimuli.NAME`. */
-export function templateAt(path: string, kind = 'step'): JsonObject {
+function templateAt(path: string, kind = 'step'): JsonObject {
   const [target] = (useDocument.getState().single.experiment.settings as NeuronSettings).populations.keys();
   const templates: Record<string, JsonObject> = {
     stimuli: { kind, target, ...STIMULI[kind] },
@@ -38,9 +34,8 @@ export function templateAt(path: string, kind = 'step'): JsonObject {
   return templates[path.split('.').at(-2) ?? ''];
 }
 
-/** The names that a key may take, where it refers to something else. */
-export function choicesAt(experiment: Experiment, path: string): string[] | undefined {
-  const { populations, probes } = experiment.settings as NeuronSettings;
+function choicesAt(path: string): string[] | undefined {
+  const { populations, probes } = useDocument.getState().single.experiment.settings as NeuronSettings;
   const [section, name, key] = path.split('.');
   if (key === 'target') return [...populations.keys()];
   const population = section === 'probes' && key === 'variable' && populations.get(probes.get(name)?.target ?? '');
@@ -48,7 +43,7 @@ export function choicesAt(experiment: Experiment, path: string): string[] | unde
 }
 
 /** The same gate by its other pair of formulas, with whatever else the file gives for it. */
-export function inOtherForm(gate: Json | undefined, written: Json | undefined): JsonObject {
+function inOtherForm(gate: Json | undefined, written: Json | undefined): JsonObject {
   const keys = ['alpha', 'beta', 'inf', 'tau'];
   const [alpha, beta, inf, tau] = keys.map((key) => `(${JSON.stringify(childOf(gate, key) ?? 1).replaceAll('"', '')})`);
   const rest = Object.fromEntries(
@@ -58,8 +53,19 @@ export function inOtherForm(gate: Json | undefined, written: Json | undefined): 
   return { ...rest, inf: `${alpha}/(${alpha}+${beta})`, tau: `1/(${alpha}+${beta})` };
 }
 
+export const neuronForms: Forms = {
+  leadingKeys: ['parameters', 'stimuli', 'temperature', 'populations'],
+  sections: [],
+  startsOpen,
+  templateAt,
+  inOtherKind: (path, kind, kept) => ({ ...templateAt(path, kind), ...kept }),
+  inOtherForm,
+  choicesAt,
+};
+
 /** Cells that stand for a population in a sweep: one where all are alike, a sample where they differ. */
-export function cellsForSweep(experiment: Experiment): number | undefined {
+export function cellsForSweep(): number | undefined {
+  const { experiment } = useDocument.getState().single;
   const { populations, stimuli, probes } = experiment.settings as NeuronSettings;
   const differ =
     [...experiment.quantities.values()].some(({ source }) => source.kind !== 'formula') ||

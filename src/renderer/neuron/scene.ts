@@ -5,15 +5,12 @@ import {
   DataTexture,
   DynamicDrawUsage,
   LinearFilter,
-  PerspectiveCamera,
   Points,
-  Scene,
   ShaderMaterial,
   Vector3,
-  WebGLRenderer,
 } from 'three';
-import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 import type { PopulationView } from '../../core/messages';
+import { FIELD_OF_VIEW, Stage, type Spot } from '../ui/stage';
 import fragmentShader from './cells.frag?raw';
 import vertexShader from './cells.vert?raw';
 import { layOut, type Disc } from './layout';
@@ -23,17 +20,11 @@ export const rangeOf = (variable: string): [number, number] => (variable === 'v'
 
 const LIFT_PER_MILLIVOLT = 0.0017;
 const RESTING_VOLTAGE = -65;
-const FIELD_OF_VIEW = 32;
 const PICK_PIXELS = 12;
 
 export interface CellRef {
   population: string;
   cell: number;
-}
-
-export interface Spot {
-  x: number;
-  y: number;
 }
 
 interface Cloud extends Disc {
@@ -51,13 +42,8 @@ function colourMap(): DataTexture {
   return texture;
 }
 
-/** The populations in 3D. It draws only when something has changed. */
-export class PopulationScene {
-  private readonly renderer: WebGLRenderer;
-  private readonly scene = new Scene();
-  private readonly camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.01, 500);
-  private readonly controls: OrbitControls;
-  private readonly observer: ResizeObserver;
+/** The populations in 3D. */
+export class PopulationScene extends Stage {
   private readonly shared = {
     colourMap: { value: colourMap() },
     valueRange: { value: rangeOf('v') },
@@ -68,22 +54,6 @@ export class PopulationScene {
   private populations: PopulationView[] = [];
   private clouds: Cloud[] = [];
   private halfWidth = 1;
-  /** Until the user moves the camera, it keeps everything in view. */
-  private framed = true;
-  private request = 0;
-
-  constructor(
-    private readonly canvas: HTMLCanvasElement,
-    private readonly onDrawn: () => void,
-  ) {
-    this.renderer = new WebGLRenderer({ canvas, alpha: true });
-    this.controls = new OrbitControls(this.camera, canvas);
-    Object.assign(this.controls, { minDistance: 0.1, maxDistance: 200, zoomToCursor: true });
-    this.controls.addEventListener('change', () => this.redraw());
-    this.controls.addEventListener('start', () => (this.framed = false));
-    this.observer = new ResizeObserver(() => this.resize());
-    this.observer.observe(canvas);
-  }
 
   /** A population that lacks the variable gets the lowest colour. */
   show(populations: PopulationView[], variable: string): void {
@@ -96,16 +66,6 @@ export class PopulationScene {
       voltage.set(values.v).needsUpdate = true;
       value.set(variable in values ? values[variable] : new Float32Array(value.count)).needsUpdate = true;
     });
-    this.redraw();
-  }
-
-  frameAll(): void {
-    const slope = Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
-    const distance = Math.max(0.76 / slope, (1.3 * this.halfWidth) / (slope * this.camera.aspect));
-    this.controls.target.set(0, -0.03, 0);
-    this.camera.position.setFromSphericalCoords(distance + 0.25, 1, 0);
-    this.controls.update();
-    this.framed = true;
     this.redraw();
   }
 
@@ -151,44 +111,27 @@ export class PopulationScene {
     return point && this.project(point) > 0 ? point : undefined;
   }
 
-  redraw(): void {
-    this.request ||= requestAnimationFrame(() => {
-      this.request = 0;
-      this.renderer.render(this.scene, this.camera);
-      this.onDrawn();
-    });
+  override dispose(): void {
+    this.clear();
+    this.shared.colourMap.value.dispose();
+    super.dispose();
   }
 
-  dispose(): void {
-    cancelAnimationFrame(this.request);
-    this.observer.disconnect();
-    this.clear();
-    for (const resource of [this.controls, this.shared.colourMap.value, this.renderer]) resource.dispose();
+  protected aim(): void {
+    const slope = Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
+    const distance = Math.max(0.76 / slope, (1.3 * this.halfWidth) / (slope * this.camera.aspect));
+    this.controls.target.set(0, -0.03, 0);
+    this.camera.position.setFromSphericalCoords(distance + 0.25, 1, 0);
+  }
+
+  protected override resize(): void {
+    super.resize();
+    this.shared.pixelsAtUnitDepth.value = (this.canvas.height * this.camera.projectionMatrix.elements[5]) / 2;
   }
 
   private projectCell({ positions, voltage }: Cloud, shown: number, into: Vector3): number {
     const lift = LIFT_PER_MILLIVOLT * Math.min(Math.max(voltage.array[shown] - RESTING_VOLTAGE, -150), 150);
     return this.project(into.fromArray(positions, 3 * shown).setY(lift));
-  }
-
-  /** Turns a point into pixels of the canvas, and returns its depth. */
-  private project(point: Vector3): number {
-    const depth = -point.applyMatrix4(this.camera.matrixWorldInverse).z;
-    point.applyMatrix4(this.camera.projectionMatrix);
-    const scale = 2 * devicePixelRatio;
-    point.set(((1 + point.x) * this.canvas.width) / scale, ((1 - point.y) * this.canvas.height) / scale, 0);
-    return depth;
-  }
-
-  private resize(): void {
-    const { clientWidth, clientHeight } = this.canvas;
-    if (clientWidth === 0 || clientHeight === 0) return;
-    this.renderer.setDrawingBufferSize(clientWidth, clientHeight, devicePixelRatio);
-    this.camera.aspect = clientWidth / clientHeight;
-    this.camera.updateProjectionMatrix();
-    this.shared.pixelsAtUnitDepth.value = (this.canvas.height * this.camera.projectionMatrix.elements[5]) / 2;
-    if (this.framed) this.frameAll();
-    this.redraw();
   }
 
   private clear(): void {

@@ -1,9 +1,13 @@
 import { Scope } from '../../core/experiment/scope';
-import type { Frame } from '../../core/messages';
 import type { NeuronSettings } from '../../core/neuron/schema';
 import { variablesOf, type Variable } from '../../core/neuron/variables';
 import { useDocument } from '../state/document';
-import { useFeed, useLive } from '../state/live';
+import { feedOf } from '../state/feed';
+
+export const { useWatch, watch, useFrame, onFrames } = feedOf('neuron');
+
+/** The lengths of the past that plots can show, in ms. */
+export const SPANS = [25, 50, 100, 200];
 
 interface Watched {
   population: string;
@@ -15,18 +19,9 @@ interface Watched {
 /** The cell whose traces are shown. If an edit took it away, the nearest one that is left. */
 export function useWatched(): Watched {
   const experiment = useDocument(({ single }) => single.experiment);
-  const watch = useLive((state) => state.watch);
+  const wanted = useWatch();
   const all = [...(experiment.settings as NeuronSettings).populations];
-  const [name, population] = all.find(([key]) => key === watch.population) ?? all[0];
-  const cell = Math.min(watch.cell, new Scope(experiment).shared(population.size) - 1);
+  const [name, population] = all.find(([key]) => key === wanted.population) ?? all[0];
+  const cell = Math.min(wanted.cell, new Scope(experiment).shared(population.size) - 1);
   return { population: name, cell, variables: variablesOf(population), populations: all.map(([key]) => key) };
-}
-
-/** Calls `draw` with the latest frame and each new one, until the returned function is called. */
-export function onFrames(draw: (frame: Frame) => void): () => void {
-  const { frame } = useFeed.getState();
-  if (frame) draw(frame);
-  return useFeed.subscribe((now, before) => {
-    if (now.frame && now.frame !== before.frame) draw(now.frame);
-  });
 }

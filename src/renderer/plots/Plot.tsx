@@ -1,6 +1,8 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
+import type { Frame } from '../../core/messages';
+import { labelWithUnit, rounded, unitFor } from '../ui/numbers';
 import { cssColour, useDark } from '../ui/theme';
 import './plots.css';
 
@@ -20,6 +22,24 @@ export function axis(label: string | undefined, extra: uPlot.Axis = {}): uPlot.A
     gap: 2,
     ...extra,
   };
+}
+
+/** An axis whose unit takes the prefix that suits its range. */
+export function scaledAxis(scale: 'x' | 'y', name: string, unit: string, extra: uPlot.Axis = {}): uPlot.Axis {
+  const shown = ({ scales }: uPlot) =>
+    unitFor(Math.max(Math.abs(scales[scale].min ?? 0), Math.abs(scales[scale].max ?? 0)), unit);
+  return axis(undefined, {
+    label: (plot) => labelWithUnit(name, shown(plot).unit),
+    values: (plot, ticks: (number | null)[]) =>
+      ticks.map((tick) => (tick === null ? null : rounded(tick / shown(plot).factor))),
+    ...extra,
+  });
+}
+
+/** The times that a plot of the last `span` covers. */
+export function timeRange({ step, dt }: Frame, span: number): [number, number] {
+  const end = Math.max(step * dt, span);
+  return [end - span, end];
 }
 
 export interface PlotDesign {

@@ -1,12 +1,13 @@
 import { useState } from 'react';
 import { Group, Panel, Separator } from 'react-resizable-panels';
 import { Inspector } from '../inspector/Inspector';
-import { LivePlots } from '../neuron/LivePlots';
-import { PopulationView } from '../neuron/PopulationView';
+import { usePresentation } from '../models/registry';
+import { useDocument } from '../state/document';
 import { SweepPanel } from '../sweep/SweepPanel';
 import { Guarded } from '../ui/controls';
 import { Examples } from './Examples';
 import { Header } from './Header';
+import { MainView } from './MainView';
 import { Notices } from './Notices';
 import { StatusBar } from './StatusBar';
 import { Transport } from './Transport';
@@ -14,7 +15,8 @@ import './shell.css';
 
 const TABS = ['Live', 'Sweep'] as const;
 
-function Plots() {
+function Plots({ model }: { model: string }) {
+  const { Plots: LivePlots } = usePresentation();
   const [tab, setTab] = useState<(typeof TABS)[number]>('Live');
   return (
     <div className="plots">
@@ -28,7 +30,7 @@ function Plots() {
         </div>
         <Transport />
       </div>
-      <Guarded key={tab} name="plots">
+      <Guarded key={tab + model} name="plots">
         {tab === 'Live' ? <LivePlots /> : <SweepPanel />}
       </Guarded>
     </div>
@@ -36,6 +38,7 @@ function Plots() {
 }
 
 export function App() {
+  const model = useDocument(({ single }) => single.experiment.model.name);
   return (
     <div className="app">
       <Header />
@@ -47,13 +50,11 @@ export function App() {
         <Panel minSize={620}>
           <Group orientation="vertical">
             <Panel minSize={160}>
-              <Guarded name="3D view">
-                <PopulationView />
-              </Guarded>
+              <MainView model={model} />
             </Panel>
             <Separator />
             <Panel defaultSize="44%" minSize={240}>
-              <Plots />
+              <Plots model={model} />
             </Panel>
           </Group>
         </Panel>

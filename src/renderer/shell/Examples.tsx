@@ -1,30 +1,33 @@
-import { EXAMPLES } from '../../core/examples';
+import { Fragment } from 'react';
+import { EXAMPLE_GROUPS, type Example } from '../../core/examples';
 import { useDocument } from '../state/document';
 import { openExample } from '../state/files';
 import { attempt } from '../state/notices';
 
+function Entry({ example }: { example: Example }) {
+  const current = useDocument(({ name, hasFile }) => !hasFile && name === `${example.name}.json`);
+  return (
+    <div className={current ? 'example current' : 'example'}>
+      <button type="button" aria-current={current} title={example.about} onClick={() => attempt(openExample(example))}>
+        {example.title}
+      </button>
+      {current && <p>{example.about}</p>}
+      {current && <p className="hint">{example.hint}</p>}
+    </div>
+  );
+}
+
 export function Examples() {
-  const open = useDocument(({ name, hasFile }) => (hasFile ? undefined : name));
   return (
     <nav className="examples" aria-label="Examples">
-      <h2>Examples</h2>
-      {EXAMPLES.map((example) => {
-        const current = `${example.name}.json` === open;
-        return (
-          <div key={example.name} className={current ? 'example current' : 'example'}>
-            <button
-              type="button"
-              aria-current={current}
-              title={example.about}
-              onClick={() => attempt(openExample(example))}
-            >
-              {example.title}
-            </button>
-            {current && <p>{example.about}</p>}
-            {current && <p className="hint">{example.hint}</p>}
-          </div>
-        );
-      })}
+      {Object.entries(EXAMPLE_GROUPS).map(([heading, examples]) => (
+        <Fragment key={heading}>
+          <h2>{heading}</h2>
+          {examples.map((example) => (
+            <Entry key={example.name} example={example} />
+          ))}
+        </Fragment>
+      ))}
     </nav>
   );
 }

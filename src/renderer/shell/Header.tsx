@@ -42,7 +42,7 @@ export function Header() {
       <Button
         icon={Download}
         disabled={exporting}
-        title="Run these settings from time 0, and write the spikes and probes as CSV"
+        title="Run these settings from time 0, and write the results as CSV"
         onClick={() => runCommand('export')}
       >
         Export CSV…

@@ -1,5 +1,6 @@
 import { Cpu, X } from 'lucide-react';
-import { formatNumber, formatScaled, formatSeconds, plural } from '../../core/format';
+import { formatScaled, formatSeconds, plural } from '../../core/format';
+import { describeTime, usePresentation } from '../models/registry';
 import { call } from '../state/bridge';
 import { useDocument } from '../state/document';
 import { useExport } from '../state/files';
@@ -9,16 +10,17 @@ import { Button, Progress } from '../ui/controls';
 
 function Pace() {
   const { experiment, shapes } = useDocument((state) => state.single);
+  const presentation = usePresentation();
   const frame = useFeed((state) => state.frame);
   const speed = useLive((state) => state.speed);
   const { lanes } = shapes[0].outline;
-  const { element, timeUnit } = experiment.model;
+  const { element } = experiment.model;
   const parts = [plural(lanes, element), experiment.settings.precision as string];
   if (frame?.playing && frame.stepRate > 0) {
     const reached = frame.stepRate * frame.dt;
     const short = speed !== null && reached < 0.85 * speed && frame.stepRate > 50;
     parts.push(
-      `${formatNumber(reached, 2)} ${timeUnit}/s${short ? ' (the most this device does)' : ''}`,
+      `${describeTime(presentation, reached, 2)}/s${short ? ' (the most this device does)' : ''}`,
       formatScaled(frame.stepRate * lanes, `${element}-steps/s`),
       `${formatSeconds(Math.ceil((frame.steps - frame.step) / frame.stepRate))} left`,
     );

@@ -1,30 +1,37 @@
 import { Pause, Play, Repeat, RotateCcw, StepForward } from 'lucide-react';
 import { formatNumber } from '../../core/format';
+import { describeTime, usePresentation } from '../models/registry';
 import { useDocument } from '../state/document';
 import { nudge, reset, togglePlaying, useFeed, useLive } from '../state/live';
 import { Button } from '../ui/controls';
 
-/** Model milliseconds for each second; null is flat out. */
-const SPEEDS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 40, 100, 200, 500, 1000, null];
-
-const describeSpeed = (speed: number | null): string =>
-  speed === null ? 'flat out' : speed === 1000 ? 'real time' : `${speed} ms/s`;
-
 function Clock() {
+  const presentation = usePresentation();
   const frame = useFeed((state) => state.frame);
   if (!frame) return <output className="clock" />;
-  const decimals = Math.min(Math.max(Math.ceil(-Math.log10(frame.dt) - 1e-9), 0), 6);
+  const { unit, factor } = presentation.timeUnitFor(frame.steps * frame.dt);
+  const dt = frame.dt / factor;
+  const decimals = Math.min(Math.max(Math.ceil(-Math.log10(dt) - 1e-9), 0), 6);
   return (
     <output className="clock" aria-label="Time" aria-live="off">
-      {(frame.step * frame.dt).toFixed(decimals)}
-      <span className="muted"> / {formatNumber(frame.steps * frame.dt, 9)} ms</span>
+      {(frame.step * dt).toFixed(decimals)}
+      <span className="muted"> / {formatNumber(Number((frame.steps * dt).toFixed(decimals)), 9)}</span>
+      <span className="unit"> {unit}</span>
     </output>
   );
 }
 
 export function Transport() {
   const { playing, speed, repeat } = useLive();
-  const dt = useDocument(({ single }) => single.shapes[0].outline.dt);
+  const presentation = usePresentation();
+  const single = useDocument((state) => state.single);
+  const { dt } = single.shapes[0].outline;
+  const pacing = presentation.pacing(single);
+  // An edit can move the offered speeds away from the one in use. The last, null, is flat out.
+  const speeds = [...[...new Set([...pacing.speeds, speed ?? pacing.speeds[0]])].sort((a, b) => a - b), null];
+  const setting =
+    speed === null ? 'flat out' : speed === pacing.realTime ? 'real time' : `${describeTime(presentation, speed)}/s`;
+  const leap = describeTime(presentation, pacing.nudge);
   return (
     <div className="transport">
       <Button className="primary run" icon={playing ? Pause : Play} title="Space" onClick={togglePlaying}>
@@ -33,11 +40,11 @@ export function Transport() {
       <Button
         icon={StepForward}
         label="Step"
-        title={`One step of ${formatNumber(dt)} ms (.)`}
+        title={`One step of ${describeTime(presentation, dt)} (.)`}
         onClick={() => nudge(1)}
       />
-      <Button title="Advance by 1 ms" onClick={() => nudge(Math.max(Math.round(1 / dt), 1))}>
-        +1 ms
+      <Button title={`Advance by ${leap}`} onClick={() => nudge(Math.max(Math.round(pacing.nudge / dt), 1))}>
+        +{leap}
       </Button>
       <Button icon={RotateCcw} label="Reset" title="Back to time 0 (R)" onClick={reset} />
       <Button
@@ -52,12 +59,12 @@ export function Transport() {
         <input
           type="range"
           aria-label="Speed"
-          aria-valuetext={describeSpeed(speed)}
-          max={SPEEDS.length - 1}
-          value={SPEEDS.indexOf(speed)}
-          onChange={(event) => useLive.setState({ speed: SPEEDS[event.target.valueAsNumber] })}
+          aria-valuetext={setting}
+          max={speeds.length - 1}
+          value={speeds.indexOf(speed)}
+          onChange={(event) => useLive.setState({ speed: speeds[event.target.valueAsNumber] })}
         />
-        <span className="setting">{describeSpeed(speed)}</span>
+        <span className="setting">{setting}</span>
       </label>
       <Clock />
     </div>

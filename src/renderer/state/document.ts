@@ -1,16 +1,19 @@
 /** The open experiment. Its text is the truth, and is always valid: an edit that would break it is refused. */
 import { create } from 'zustand';
-import { EXAMPLES } from '../../core/examples';
+import type { InputFiles, OpenedFile, SavedFile } from '../../core/bridge';
+import { EXAMPLES, type Example } from '../../core/examples';
 import { editText } from '../../core/experiment/edit';
 import type { Axis } from '../../core/experiment/experiment';
+import { inputsFrom } from '../../core/experiment/inputs';
 import { amountText, loadExperiment, type Loaded } from '../../core/experiment/load';
 import { parseSource } from '../../core/experiment/source';
 import { InputError, type Problem } from '../../core/problem';
-import type { Json } from '../../core/schema/fields';
+import type { Json, JsonObject } from '../../core/schema/fields';
 import { valueAt } from '../../core/schema/tree';
 
 interface Reading {
   text: string;
+  inputs: InputFiles;
   /** As written, with no defaults. */
   json: Json;
   /** The experiment without its sweep: what the live view runs. */
@@ -31,8 +34,8 @@ interface DocumentState extends Reading {
 }
 
 /** Without `lenient`, the file's own values must agree with each other even where its sweep replaces them. */
-function read(text: string, lenient: boolean): Reading {
-  const whole = loadExperiment(text);
+function read(text: string, inputs: InputFiles, lenient: boolean): Reading {
+  const whole = loadExperiment(text, [], inputsFrom(inputs));
   const { axes, filled } = whole.experiment;
   const json = parseSource(text).value;
   const withFirstValues = (of: Axis[]): Reading['single'] => {
@@ -40,44 +43,55 @@ function read(text: string, lenient: boolean): Reading {
       (edited, { path, values, unit }) => editText(edited, path, amountText(values[0], unit)),
       editText(text, 'sweep', undefined),
     );
-    return { ...loadExperiment(first), text: first };
+    return { ...loadExperiment(first, [], whole.experiment.inputs), text: first };
   };
-  if (axes.length === 0) return { text, json, needsSweep: false, single: { ...whole, text } };
+  if (axes.length === 0) return { text, inputs, json, needsSweep: false, single: { ...whole, text } };
   try {
     return {
       text,
+      inputs,
       json,
       needsSweep: false,
       single: withFirstValues(axes.filter(({ path }) => valueAt(filled, path) === undefined)),
     };
   } catch (error) {
     if (!lenient) throw error;
-    return { text, json, needsSweep: true, single: withFirstValues(axes) };
+    return { text, inputs, json, needsSweep: true, single: withFirstValues(axes) };
   }
 }
 
-const fresh = (name: string, text: string, hasFile: boolean) => ({
-  ...read(text, true),
+const fresh = ({ name, text, inputs }: OpenedFile, hasFile: boolean) => ({
+  ...read(text, inputs, true),
   name,
   hasFile,
   savedText: text,
   refusal: undefined,
 });
 
+export const fileOf = ({ name, text }: Example): OpenedFile => ({ name: `${name}.json`, text, inputs: {} });
+
 export const useDocument = create<DocumentState>(() => ({
-  ...fresh(`${EXAMPLES[0].name}.json`, EXAMPLES[0].text, false),
+  ...fresh(fileOf(EXAMPLES[0]), false),
   generation: 0,
 }));
 
-export function replaceDocument(name: string, text: string, hasFile: boolean): void {
-  useDocument.setState(({ generation }) => ({ ...fresh(name, text, hasFile), generation: generation + 1 }));
+export function replaceDocument(file: OpenedFile, hasFile: boolean): void {
+  useDocument.setState(({ generation }) => ({ ...fresh(file, hasFile), generation: generation + 1 }));
 }
 
-/** Sets a value, or removes it. Returns whether the edit was taken. */
-export function edit(path: string, value: Json | undefined): boolean {
+/** `sent` is the text that was given to be saved. Saving changes it where its data files need other names. */
+export function markSaved({ name, text, formerNames }: SavedFile, sent: string): void {
+  const before = useDocument.getState().inputs;
+  const inputs = Object.fromEntries(Object.entries(formerNames).map(([now, former]) => [now, before[former]]));
+  useDocument.setState(text === sent ? { name, savedText: text, hasFile: true } : fresh({ name, text, inputs }, true));
+}
+
+/** Sets a value, or removes it, together with those in `also` by path. Returns whether the edit was taken. */
+export function edit(path: string, value: Json | undefined, also: JsonObject = {}): boolean {
   try {
-    const { text, needsSweep } = useDocument.getState();
-    useDocument.setState({ ...read(editText(text, path, value), needsSweep), refusal: undefined });
+    const { text, inputs, needsSweep, refusal } = useDocument.getState();
+    const edited = Object.entries({ [path]: value, ...also }).reduce((now, entry) => editText(now, ...entry), text);
+    if (edited !== text || refusal) useDocument.setState({ ...read(edited, inputs, needsSweep), refusal: undefined });
     return true;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

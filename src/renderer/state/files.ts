@@ -4,7 +4,7 @@ import type { Example } from '../../core/examples';
 import type { JobProgress } from '../../core/messages';
 import { messageOf } from '../../core/problem';
 import { call, on } from './bridge';
-import { replaceDocument, useDocument } from './document';
+import { fileOf, markSaved, replaceDocument, useDocument } from './document';
 import { useLive } from './live';
 import { attempt, notify } from './notices';
 
@@ -14,7 +14,7 @@ export const useExport = create<{ progress?: JobProgress }>(() => ({}));
 export async function save(askForName: boolean): Promise<boolean> {
   const { text, name, hasFile } = useDocument.getState();
   const saved = await call('save', { text, name, ask: askForName || !hasFile });
-  if (saved !== null) useDocument.setState({ name: saved, savedText: text, hasFile: true });
+  if (saved !== null) markSaved(saved, text);
   return saved !== null;
 }
 
@@ -27,17 +27,28 @@ async function settleChanges(): Promise<boolean> {
 
 export async function openFile(): Promise<void> {
   const file = (await settleChanges()) && (await call('open'));
-  if (file) replaceDocument(file.name, file.text, true);
+  if (file) replaceDocument(file, true);
 }
 
-export async function openExample({ name, text }: Example): Promise<void> {
-  if (await settleChanges()) replaceDocument(`${name}.json`, text, false);
+export async function openExample(example: Example): Promise<void> {
+  if (await settleChanges()) replaceDocument(fileOf(example), false);
+}
+
+/** Asks for a data file, and hands over the name by which an edit may use it. */
+export function chooseInput(take: (name: string) => unknown): void {
+  const choose = async (): Promise<void> => {
+    const file = await call('chooseInput');
+    if (!file) return;
+    useDocument.setState(({ inputs }) => ({ inputs: { ...inputs, [file.name]: file.bytes } }));
+    take(file.name);
+  };
+  attempt(choose());
 }
 
 export async function openStartingFile(): Promise<void> {
   try {
     const file = await call('startingFile');
-    if (file) replaceDocument(file.name, file.text, true);
+    if (file) replaceDocument(file, true);
   } catch (error) {
     notify(messageOf(error), 'error');
   }

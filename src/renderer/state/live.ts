@@ -1,12 +1,14 @@
 /** The live run: what the user asks of it, and the latest that the engine has said. */
 import { create } from 'zustand';
+import type { Loaded } from '../../core/experiment/load';
 import type { Choice, DeviceInfo, Frame, LiveControl, Watch } from '../../core/messages';
 import type { Json } from '../../core/schema/fields';
 import { call, on } from './bridge';
 import { useDocument } from './document';
 import { attempt } from './notices';
 
-type Controls = Omit<LiveControl, 'experiment'>;
+/** There is no watch until the run is started. */
+type Controls = Omit<LiveControl, 'experiment' | 'watch'> & { watch?: Watch };
 
 interface Feed {
   frame?: Frame;
@@ -16,19 +18,8 @@ interface Feed {
   trouble?: string;
 }
 
-/** The lengths of the past that plots can show, in ms. */
-export const SPANS = [25, 50, 100, 200];
-
-/** The first cell, over a span that suits the experiment, at a speed that fills the span in about five seconds. */
-function startingView(): Pick<Controls, 'watch' | 'speed'> {
-  const { experiment, shapes } = useDocument.getState().single;
-  const { steps, dt } = shapes[0].outline;
-  const span = SPANS.find((option) => option >= Math.min(steps * dt, 100) - dt) ?? 100;
-  return { watch: { population: Object.keys(experiment.filled.populations ?? {})[0], cell: 0, span }, speed: span / 5 };
-}
-
 export const useLive = create<Controls>(() => ({
-  ...startingView(),
+  speed: null,
   device: 'auto',
   playing: true,
   repeat: true,
@@ -54,14 +45,12 @@ export function nudge(steps: number): void {
   useLive.setState(({ nudges }) => ({ playing: false, nudges: nudges + steps }));
 }
 
-export function watch(change: Partial<Watch>): void {
-  useLive.setState((state) => ({ watch: { ...state.watch, ...change } }));
-}
-
 function sendControl(): void {
+  const { model, filled } = useDocument.getState().single.experiment;
+  const { watch, ...controls } = useLive.getState();
   // The round trip drops keys that have no value.
-  const experiment = JSON.parse(JSON.stringify(useDocument.getState().single.experiment.filled)) as Json;
-  attempt(call('control', { ...useLive.getState(), experiment }));
+  const experiment = JSON.parse(JSON.stringify(filled)) as Json;
+  if (watch?.model === model.name) attempt(call('control', { ...controls, watch, experiment }));
 }
 
 function receive(frame: Frame): void {
@@ -74,19 +63,21 @@ function receive(frame: Frame): void {
   requestAnimationFrame(() => attempt(call('frameDrawn')));
 }
 
-export function startLive(): void {
+/** `start` says how an experiment is first watched. */
+export function startLive(start: (loaded: Loaded) => Pick<LiveControl, 'watch' | 'speed'>): void {
   on('frame', receive);
   on('choice', (choice) => useFeed.setState({ choice }));
   on('liveFailed', (trouble) => {
     useFeed.setState({ trouble });
     if (useLive.getState().playing) useLive.setState({ playing: false });
   });
-  useLive.setState(startingView());
+  useLive.setState(start(useDocument.getState().single));
   useLive.subscribe(sendControl);
   useDocument.subscribe((now, before) => {
     if (now.generation !== before.generation) {
-      useLive.setState(({ resets }) => ({ ...startingView(), playing: true, resets: resets + 1 }));
-    } else if (now.single.text !== before.single.text) {
+      useFeed.setState({ frame: undefined, trouble: undefined });
+      useLive.setState(({ resets }) => ({ ...start(now.single), playing: true, resets: resets + 1 }));
+    } else if (now.single !== before.single) {
       sendControl();
     }
   });

@@ -1,6 +1,7 @@
 import { Plus, X } from 'lucide-react';
 import { present } from '../../core/assert';
 import { plural, prettyUnit } from '../../core/format';
+import { usePresentation } from '../models/registry';
 import { useDocument } from '../state/document';
 import { Button, Select } from '../ui/controls';
 import { axisFor, sweepable, type AxisDraft, type Draft } from './draft';
@@ -79,9 +80,10 @@ function AxisRow({ axis, index }: { axis: AxisDraft; index: number }) {
 export function SweepForm() {
   const experiment = useDocument(({ single }) => single.experiment);
   const { axes, cells } = useSweep((state) => state.draft);
+  const { sweep } = usePresentation();
   const addAxis = (): void => {
     const free = sweepable(experiment).filter(({ path }) => !axes.some((axis) => axis.path === path));
-    const next = free.find(({ path }) => path === 'temperature') ?? free[0];
+    const next = free.find(({ path }) => path === sweep.secondAxis) ?? free[0];
     change({ axes: [...axes, { ...axisFor(experiment, next), count: '5' }] });
   };
   return (
@@ -93,15 +95,20 @@ export function SweepForm() {
         <Button icon={Plus} className="quiet" disabled={axes.length >= 6} onClick={addAxis}>
           Add axis
         </Button>
-        <label className="cells" title="The size of each population at each point. Leave it empty to keep their sizes.">
-          <span className="muted">Cells a point</span>
-          <input
-            type="text"
-            placeholder="all"
-            value={cells}
-            onChange={(event) => change({ cells: event.target.value.trim() })}
-          />
-        </label>
+        {sweep.cells && (
+          <label
+            className="cells"
+            title="The size of each population at each point. Leave it empty to keep their sizes."
+          >
+            <span className="muted">Cells a point</span>
+            <input
+              type="text"
+              placeholder="all"
+              value={cells}
+              onChange={(event) => change({ cells: event.target.value.trim() })}
+            />
+          </label>
+        )}
       </div>
     </>
   );

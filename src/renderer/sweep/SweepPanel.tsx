@@ -84,7 +84,7 @@ function Outcome({ results }: { results: Results }) {
       </Button>
       <Button
         disabled={status !== 'finished'}
-        title="A folder with the spikes and probes of every point too"
+        title="A folder with all the results of every point"
         onClick={() => attempt(saveSweep(true))}
       >
         Export all…
@@ -105,7 +105,11 @@ export function SweepPanel() {
       </div>
       {results ? (
         <div className="result">
-          <SweepPlot axes={results.axes} points={results.points} measures={results.measures} />
+          {results.measures.length > 0 ? (
+            <SweepPlot axes={results.axes} points={results.points} measures={results.measures} />
+          ) : (
+            <div className="placeholder">There is nothing to plot. Add a probe, and run the sweep again.</div>
+          )}
           <Outcome results={results} />
         </div>
       ) : (

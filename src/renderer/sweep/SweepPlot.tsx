@@ -2,11 +2,13 @@ import { interpolateViridis } from 'd3-scale-chromatic';
 import { useCallback, useMemo, useState } from 'react';
 import uPlot from 'uplot';
 import type { Axis } from '../../core/experiment/experiment';
-import { formatCount, formatNumber } from '../../core/format';
-import { axis, Legend, Plot, type PlotDesign } from '../plots/Plot';
+import { formatCount } from '../../core/format';
+import { usePresentation } from '../models/registry';
+import { Legend, Plot, scaledAxis, type PlotDesign } from '../plots/Plot';
 import { Select } from '../ui/controls';
+import { labelWithUnit } from '../ui/numbers';
 import { seriesColour } from '../ui/theme';
-import { curvesOf, isLogarithmic, labelWithUnit, shortName, type Curves } from './curves';
+import { curvesOf, describeValue, isLogarithmic, measureOf, shortName, type Curves } from './curves';
 import { useSweep } from './state';
 
 const colourOf = (index: number, count: number): string =>
@@ -15,25 +17,27 @@ const LOG_SCALE: object = { distr: 3 };
 const LOG_TICKS: uPlot.Axis = {
   filter: (_, ticks) => ticks.map((tick) => (/^[13]e/.test(tick.toExponential(0)) ? tick : null)),
 };
-const measureLabel = (name: string): string =>
-  name
-    .replace(/_Hz$/, ' (Hz)')
-    .replace('.', ': ')
-    .replace(/spike_count$/, 'spike count');
+
+function measureLabel(column: string): string {
+  const { name, unit } = measureOf(column);
+  return labelWithUnit(name, unit);
+}
 
 function design(
   { x, order, curves }: Curves,
   measures: string[],
   measure: number,
+  leastTop: number,
   readOut: (text: string) => void,
 ): PlotDesign {
   const xs = order.map((i) => x.values[i]);
   const [least, most] = [xs[0], xs[xs.length - 1]];
+  const { name, unit } = measureOf(measures[measure]);
   const setCursor = ({ cursor: { idx }, data }: uPlot): void => {
     const ys = typeof idx === 'number' ? data.slice(1).map((curve) => curve[idx]) : [];
     readOut(
       typeof idx === 'number'
-        ? `${formatNumber(xs[idx], 5)} → ${ys.map((y) => (typeof y === 'number' ? formatNumber(y, 4) : '–')).join(', ')}`
+        ? `${describeValue(xs[idx], x.unit, 5)} → ${ys.map((y) => (typeof y === 'number' ? describeValue(y, unit, 4) : '–')).join(', ')}`
         : '',
     );
   };
@@ -48,11 +52,13 @@ function design(
           ...(isLogarithmic(x) && LOG_SCALE),
           range: () => (least < most ? [least, most] : [least - 1, most + 1]),
         },
-        y: { range: (_plot, _min, max: number | null) => uPlot.rangeNum(0, Math.max(max ?? 1, 1), 0.05, true) },
+        y: {
+          range: (_plot, _min, max: number | null) => uPlot.rangeNum(0, Math.max(max ?? 0, leastTop) || 1, 0.05, true),
+        },
       },
       axes: [
-        axis(labelWithUnit(shortName(x.path), x.unit), { size: 22, ...(isLogarithmic(x) && LOG_TICKS) }),
-        axis(measureLabel(measures[measure]), { size: 50, space: 30 }),
+        scaledAxis('x', shortName(x.path), x.unit, { size: 22, ...(isLogarithmic(x) && LOG_TICKS) }),
+        scaledAxis('y', name, unit, { size: 50, space: 30 }),
       ],
       series: [
         {},
@@ -83,12 +89,16 @@ function design(
 export function SweepPlot({ axes, points, measures }: { axes: Axis[]; points: number; measures: string[] }) {
   const [chosen, setChosen] = useState('');
   const [readout, setReadout] = useState('');
+  const { measure: usual, leastTop } = usePresentation().sweep;
   const measure = Math.max(
-    measures.includes(chosen) ? measures.indexOf(chosen) : measures.findIndex((name) => name.endsWith('_Hz')),
+    measures.includes(chosen) ? measures.indexOf(chosen) : measures.findIndex((name) => name.endsWith(usual)),
     0,
   );
   const cut = useMemo(() => curvesOf(axes, points), [axes, points]);
-  const plotDesign = useCallback(() => design(cut, measures, measure, setReadout), [cut, measures, measure]);
+  const plotDesign = useCallback(
+    () => design(cut, measures, measure, leastTop, setReadout),
+    [cut, measures, measure, leastTop],
+  );
   const { curves, total } = cut;
   return (
     <Plot label="Sweep curve" design={plotDesign}>

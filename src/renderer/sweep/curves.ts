@@ -1,6 +1,8 @@
 /** Cuts a sweep's grid into curves along one axis. */
 import { axisValue, type Axis } from '../../core/experiment/experiment';
 import { formatNumber, prettyUnit } from '../../core/format';
+import { AXES } from '../../core/schema/fields';
+import { readableUnit } from '../inspector/amounts';
 
 const MAX_CURVES = 8;
 
@@ -15,9 +17,22 @@ export interface Curves {
 
 /** A path without the words that every path of its sort has. */
 export const shortName = (path: string): string =>
-  path.replace(/^(stimuli|populations|parameters)\./, '').replace(/\.(cell|channels|gates)(?=\.)/g, '');
+  path
+    .replace(/^(stimuli|populations|parameters|sources|medium\.regions)\./, '')
+    .replace(/\.(cell|channels|gates|signal)(?=\.)/g, '')
+    .replace(/\.([012])$/, (_, axis: string) => (path.startsWith('record.') ? `.${axis}` : ` ${AXES[Number(axis)]}`));
 
-export const labelWithUnit = (name: string, unit: string): string => (unit ? `${name} (${prettyUnit(unit)})` : name);
+export function describeValue(value: number, unit: string, digits: number): string {
+  const shown = readableUnit(Math.abs(value), unit);
+  return `${formatNumber(value / shown.factor, digits)} ${prettyUnit(shown.unit)}`.trim();
+}
+
+/** 'mic.peak_Pa' is 'mic: peak', in Pa. */
+export function measureOf(column: string): { name: string; unit: string } {
+  const unit = /_(Hz|Pa|s)$/.exec(column)?.[1] ?? '';
+  const [thing, measure] = column.slice(0, column.length - (unit ? unit.length + 1 : 0)).split('.');
+  return { name: `${thing}: ${measure.replaceAll('_', ' ')}`, unit };
+}
 
 /** The x axis is the one with the most values. Every combination of the others is a curve, thinned evenly to a few. */
 export function curvesOf(axes: Axis[], points: number): Curves {
@@ -30,9 +45,7 @@ export function curvesOf(axes: Axis[], points: number): Curves {
     const firstPoint = Math.floor(index / x.stride) * x.stride * x.values.length + (index % x.stride);
     return {
       firstPoint,
-      name: others
-        .map((axis) => `${formatNumber(axisValue(axis, firstPoint), 4)} ${prettyUnit(axis.unit)}`.trim())
-        .join(', '),
+      name: others.map((axis) => describeValue(axisValue(axis, firstPoint), axis.unit, 4)).join(', '),
     };
   });
   return { x, curves, total, order: [...x.values.keys()].sort((a, b) => x.values[a] - x.values[b]) };

@@ -5,8 +5,8 @@ import { formatNumber } from '../../core/format';
 import { number } from '../../core/formula/tree';
 import { isObject, type Json, type JsonObject, type NumberField, type Quantity } from '../../core/schema/fields';
 import { childOf } from '../../core/schema/tree';
-import { literalOf, toJson } from '../inspector/amounts';
-import { cellsForSweep } from '../neuron/forms';
+import { literalOf, readableUnit, toJson } from '../inspector/amounts';
+import { presentationOf } from '../models/registry';
 
 export interface AxisDraft {
   path: string;
@@ -33,27 +33,28 @@ export function axisFor(experiment: Experiment, quantity: Quantity): AxisDraft {
   const { path, field, unit } = quantity;
   const now = new Scope(experiment).shared(quantity);
   const usual = unit === field.units[0] && field.usual;
-  const [from, to] = usual
-    ? [field.min < -1e9 ? 0 : usual[0], usual[1]]
-    : field.min > 0
-      ? [now / 2, now * 2]
-      : [0, 2 * now || 1];
+  const defaults = presentationOf(experiment).sweep;
+  const [from, to] =
+    defaults.spanOf?.(quantity, now) ??
+    (usual ? [field.min < -1e9 ? 0 : usual[0], usual[1]] : field.min > 0 ? [now / 2, now * 2] : [0, 2 * now || 1]);
+  const shown = readableUnit(Math.max(Math.abs(from), Math.abs(to)), unit);
   const show = (value: number): string =>
-    formatNumber(field.integer ? Math.ceil(value) : Math.min(value, field.max), 9);
-  const count = field.integer ? 2 : field.shapes ? 4 : 51;
-  return { path, unit, from: show(from), to: show(to), count: String(count), log: false };
+    formatNumber(field.integer ? Math.ceil(value) : Math.min(value, field.max) / shown.factor, 9);
+  const count = field.integer ? 2 : field.shapes ? 4 : defaults.count;
+  return { path, unit: shown.unit, from: show(from), to: show(to), count: String(count), log: false };
 }
 
-/** Paths that can be swept, those of stimuli first. */
+/** Paths that can be swept, the likeliest first. What varies in space is no one number. */
 export function sweepable(experiment: Experiment): Quantity[] {
   const { quantities, model } = experiment;
   // A time step that the file leaves out can be swept around the one that was chosen.
   const field = model.schema.fields.dt as NumberField;
   const formula = number(model.outline(new Scope(experiment)).dt);
   const dt: Quantity = { path: 'dt', field, unit: model.timeUnit, source: { kind: 'formula', formula } };
-  const rank = ({ path, field }: Quantity): number =>
-    path.startsWith('stimuli.') ? (field.usual ? 0 : 1) : path.startsWith('parameters.') ? 1 : 2;
-  return [...quantities.values(), ...(quantities.has('dt') ? [] : [dt])].sort((a, b) => rank(a) - rank(b));
+  const { sweep } = presentationOf(experiment);
+  return [...quantities.values(), ...(quantities.has('dt') ? [] : [dt])]
+    .filter(({ source }) => source.kind !== 'spatial' && source.kind !== 'file')
+    .sort((a, b) => sweep.rank(a) - sweep.rank(b));
 }
 
 /** `json` is the experiment as written, and `experiment` the same without its sweep. */
@@ -62,7 +63,10 @@ export function draftOf(json: Json, experiment: Experiment): Draft {
     .flat()
     .flatMap((group) => (isObject(group) ? Object.entries(group) : []));
   if (given.length === 0)
-    return { axes: [axisFor(experiment, sweepable(experiment)[0])], cells: String(cellsForSweep(experiment) ?? '') };
+    return {
+      axes: [axisFor(experiment, sweepable(experiment)[0])],
+      cells: String(presentationOf(experiment).sweep.cells?.() ?? ''),
+    };
 
   const sizes = given.filter(
     ([path, values]) =>

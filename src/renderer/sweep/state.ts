@@ -44,7 +44,7 @@ export function prepare(
   { text, experiment }: Loaded & { text: string },
 ): { loaded: Loaded; problem?: undefined } | { problem: string } {
   try {
-    return { loaded: loadExperiment(editText(text, 'sweep', sweepOf(draft, experiment))) };
+    return { loaded: loadExperiment(editText(text, 'sweep', sweepOf(draft, experiment)), [], experiment.inputs) };
   } catch (error) {
     const problem = error instanceof InputError && error.problems[0];
     return { problem: problem ? `${problem.path.replace(/^sweep\.\d+\./, '')}: ${problem.message}` : messageOf(error) };
@@ -62,7 +62,7 @@ export async function runSweep(): Promise<void> {
     throw new Error(useDocument.getState().refusal?.message);
 
   const { text, name, single: basis } = useDocument.getState();
-  const { model, settings, axes, points } = loadExperiment(text).experiment;
+  const { model, settings, axes, points } = loadExperiment(text, [], basis.experiment.inputs).experiment;
   const measures = model.measures(settings);
   const results = {
     axes,

@@ -1,0 +1,80 @@
+/** Choices that rewrite the object around them. */
+import {
+  isObject,
+  own,
+  type Json,
+  type JsonObject,
+  type ObjectField,
+  type VariantField,
+} from '../../core/schema/fields';
+import { childOf, formOf, tagOf, valueAt } from '../../core/schema/tree';
+import { usePresentation } from '../models/registry';
+import { edit, useDocument } from '../state/document';
+import { chooseInput } from '../state/files';
+import { Select } from '../ui/controls';
+import { asText } from './PlainRow';
+import { Row, type FieldProps } from './Row';
+
+const writtenAt = (path: string): Json | undefined => valueAt(useDocument.getState().json, path);
+
+const keysOf = (value: Json | undefined, keep: (key: string) => boolean): JsonObject =>
+  Object.fromEntries(Object.entries(isObject(value) ? value : {}).filter(([key]) => keep(key)));
+
+export function KindRow({ field, path, value }: FieldProps<VariantField>) {
+  const { forms } = usePresentation();
+  const tag = tagOf(field);
+  const change = (kind: string): void => {
+    const { fields } = field.variants[kind];
+    const kept = keysOf(writtenAt(path), (key) => Object.hasOwn(fields, key));
+    const next = { [tag]: kind, ...forms.inOtherKind(path, kind, kept) };
+    if (own(fields, 'file')) chooseInput((file) => edit(path, { ...next, file }));
+    else edit(path, next);
+  };
+  // A variant that is a key of another, and no entry with a heading, is called by its own name.
+  const label = path.endsWith(`.${field.label.toLowerCase()}`)
+    ? field.label
+    : tag.replace(/^./, (first) => first.toUpperCase());
+  return (
+    <Row field={{ ...field, label }} path={label === field.label ? path : `${path}.${tag}`}>
+      <Select
+        label={`${path}.${tag}`}
+        value={asText(childOf(value, tag))}
+        options={Object.entries(field.variants).map(([kind, variant]) => [kind, variant.label] as const)}
+        onChange={change}
+      />
+    </Row>
+  );
+}
+
+/** Switches an object between sets of keys that say the same thing. */
+export function FormRow({ field, path, value }: FieldProps<ObjectField>) {
+  const { forms } = usePresentation();
+  const options = (field.forms ?? []).map((keys) => [keys[0], keys.join(' and ')] as const);
+  const change = (): void => void edit(path, forms.inOtherForm(value, writtenAt(path)));
+  return (
+    <Row field={{ ...field, label: 'Given as' }} path={`${path}.form`}>
+      <Select label={`${path} form`} value={formOf(field, value)?.[0] ?? ''} options={options} onChange={change} />
+    </Row>
+  );
+}
+
+/** A chosen preset replaces the values that it has. Choosing none leaves the last one's written out. */
+export function PresetRow({ field, path, value, presetKey }: FieldProps<ObjectField> & { presetKey: string }) {
+  const presets = field.presets ?? {};
+  const chosen = asText(childOf(value, presetKey));
+  const change = (name: string): void => {
+    const given = own(presets, name) ?? {};
+    const rest = keysOf(writtenAt(path), (key) => key !== presetKey && !Object.hasOwn(given, key));
+    edit(path, name ? { ...rest, [presetKey]: name } : { ...own(presets, chosen), ...rest });
+  };
+  return (
+    <Row field={field.fields[presetKey]} path={`${path}.${presetKey}`}>
+      <Select
+        label={`${path}.${presetKey}`}
+        value={chosen}
+        options={[['', 'as below'], ...Object.keys(presets)]}
+        onChange={change}
+      />
+    </Row>
+  );
+}

@@ -1,0 +1,78 @@
+/** Rows for keys with one control: flags, choices, files and text. */
+import type { Json } from '../../core/schema/fields';
+import { usePresentation } from '../models/registry';
+import { clearRefusal, edit } from '../state/document';
+import { chooseInput } from '../state/files';
+import { Button, Select, TextInput } from '../ui/controls';
+import { Row, type FieldProps } from './Row';
+
+export const asText = (value: Json | undefined): string =>
+  typeof value === 'string'
+    ? value
+    : value === undefined
+      ? ''
+      : JSON.stringify(value).replace(/[[\]]/g, '').replaceAll(',', ', ');
+
+/** "3" gives 3, and "1, 2" gives [1, 2]. */
+function numbersIn(text: string): Json | undefined {
+  const parts = text
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map((part) => (Number.isNaN(Number(part)) ? part : Number(part)));
+  return parts.length > 1 ? parts : parts.at(0);
+}
+
+function Control({ field, path, value }: FieldProps) {
+  const { forms } = usePresentation();
+  if (field.type === 'flag')
+    return (
+      <input
+        type="checkbox"
+        aria-label={path}
+        checked={value === true}
+        onChange={(event) => edit(path, event.target.checked)}
+      />
+    );
+  if (field.type === 'file')
+    return (
+      <Button
+        className="file"
+        aria-label={path}
+        title={`${asText(value)}\nChoose file…`}
+        onClick={() => chooseInput((name) => edit(path, name))}
+      >
+        {asText(value).split(/[/\\]/).at(-1)}
+      </Button>
+    );
+  const choices = field.type === 'choice' ? field.options : forms.choicesAt?.(path);
+  if (choices) {
+    const choose = (text: string): void => {
+      const choice = choices.find((option) => String(option) === text);
+      edit(path, choice, forms.companionsOf?.(path, choice));
+    };
+    const names = choices.map(String);
+    const absent = field.absent && !names.includes(field.absent) ? [['', field.absent] as const] : [];
+    const shown = asText(value) || (absent.length > 0 ? '' : (field.absent ?? ''));
+    return <Select label={path} value={shown} options={[...absent, ...names]} onChange={choose} />;
+  }
+  const parse = (text: string): Json | undefined => (field.type === 'indices' ? numbersIn(text) : text || undefined);
+  return (
+    <TextInput
+      label={path}
+      className={field.type}
+      title={asText(value)}
+      value={asText(value)}
+      placeholder={field.absent}
+      onCommit={(text) => edit(path, parse(text))}
+      onRevert={clearRefusal}
+    />
+  );
+}
+
+export function PlainRow({ field, path, value }: FieldProps) {
+  return (
+    <Row field={field} path={path}>
+      <Control field={field} path={path} value={value} />
+    </Row>
+  );
+}

@@ -1,0 +1,39 @@
+import { ChevronRight } from 'lucide-react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { usePresentation } from '../models/registry';
+import { useSelection } from '../state/selection';
+import { Remark } from './Row';
+
+interface SectionProps {
+  title: string;
+  path: string;
+  tools?: ReactNode;
+  children: ReactNode;
+}
+
+const holds = (path: string, selected: string | undefined): boolean => `${selected ?? '-'}.`.startsWith(`${path}.`);
+
+/** It unfolds, and comes into sight, when something within it is picked in the view. */
+export function Section({ title, path, tools, children }: SectionProps) {
+  const { forms } = usePresentation();
+  const element = useRef<HTMLElement>(null);
+  const [open, setOpen] = useState(() => forms.startsOpen(path) || holds(path, useSelection.getState().path));
+  const selected = useSelection((state) => state.path === path);
+  useEffect(() => useSelection.subscribe((now) => holds(path, now.path) && setOpen(true)), [path]);
+  useEffect(() => {
+    if (selected) element.current?.scrollIntoView({ block: 'nearest' });
+  }, [selected]);
+  return (
+    <section ref={element} className={selected ? 'section selected' : 'section'}>
+      <div className="heading">
+        <button type="button" className="quiet fold" aria-expanded={open} onClick={() => setOpen(!open)}>
+          <ChevronRight size={13} aria-hidden />
+          {title}
+        </button>
+        {tools}
+      </div>
+      <Remark path={path} />
+      {open && <div className="body">{children}</div>}
+    </section>
+  );
+}

@@ -1,0 +1,60 @@
+/** What the model-blind parts of the window need to know of a model. */
+import type { ComponentType } from 'react';
+import type { Loaded } from '../../core/experiment/load';
+import type { Watch } from '../../core/messages';
+import type { Json, JsonObject, Quantity } from '../../core/schema/fields';
+
+/** Times are in the model's own unit. */
+export interface Pacing {
+  /** The model times for each second that the transport offers. */
+  speeds: number[];
+  realTime: number;
+  /** The transport's longer step. */
+  nudge: number;
+}
+
+export interface Forms {
+  /** Those that are changed most, and so stand first. */
+  leadingKeys: string[];
+  /** Objects that fold under a heading of their own. */
+  sections: string[];
+  startsOpen(path: string): boolean;
+  /** A valid new entry for a path such as `stimuli.NAME`, or a value for a key that stops using a file. */
+  templateAt(path: string): Json | undefined;
+  /** An entry as another kind. `kept` has those of its keys that the other kind has too. */
+  inOtherKind(path: string, kind: string, kept: JsonObject): JsonObject;
+  /** An object by its other set of keys. */
+  inOtherForm(filled: Json | undefined, written: Json | undefined): JsonObject;
+  /** The names that a key may take, where it refers to something else. */
+  choicesAt?(path: string): string[] | undefined;
+  /** Other keys that must change with a choice. */
+  companionsOf?(path: string, choice: Json | undefined): JsonObject;
+}
+
+export interface SweepDefaults {
+  /** Keys are offered in order of this. */
+  rank(quantity: Quantity): number;
+  /** The points of an axis that any value may take. */
+  count: number;
+  /** A span for a key, where the usual one would not do. */
+  spanOf?(quantity: Quantity, now: number): [number, number] | undefined;
+  /** The key that a second axis starts on. */
+  secondAxis?: string;
+  /** The end of the name of the measure that is plotted first. */
+  measure: string;
+  /** A plot of a measure reaches at least this high. */
+  leastTop: number;
+  /** The size that every population takes at each point. Absent in a model that has none. */
+  cells?(): number | undefined;
+}
+
+export interface Presentation {
+  View: ComponentType;
+  Plots: ComponentType;
+  start(loaded: Loaded): { watch: Watch; speed: number };
+  pacing(loaded: Loaded): Pacing;
+  /** The unit in which a time of this size is shown, and its length in the model's own. */
+  timeUnitFor(time: number): { unit: string; factor: number };
+  forms: Forms;
+  sweep: SweepDefaults;
+}

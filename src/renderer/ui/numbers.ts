@@ -1,0 +1,36 @@
+/** Round numbers, and units with the prefix that suits them. */
+import { prefixFor, prettyUnit } from '../../core/format';
+
+const PREFIXED = ['m', 's', 'Hz', 'Pa', 'Pa*m', 'Pa/m'];
+
+export const rounded = (value: number, digits = 12): number => Number(value.toPrecision(digits));
+
+/** The unit in which values up to this size read best, and its size in the given one. Long times stay in seconds. */
+export function unitFor(size: number, unit: string): { unit: string; factor: number } {
+  if (!PREFIXED.includes(unit) || !Number.isFinite(size) || (unit === 's' && size >= 1)) return { unit, factor: 1 };
+  const { prefix, factor } = prefixFor(size);
+  return { unit: prefix.replace('µ', 'u') + unit, factor };
+}
+
+export const labelWithUnit = (name: string, unit: string): string => (unit ? `${name} (${prettyUnit(unit)})` : name);
+
+/** The series 1, 2, 5, 10, 20, … by index, where 0 gives 1. */
+const rung = (index: number): number => Number(`${[1, 2, 5][((index % 3) + 3) % 3]}e${Math.floor(index / 3)}`);
+const nearestRung = (value: number): number => Math.round(3 * Math.log10(value));
+
+/** The nearest of 1, 2, 5, 10, 20, …. */
+export const nice = (value: number): number => rung(nearestRung(value));
+
+/** Those of 1, 2, 5, 10, 20, … from near one value to near another. */
+export function ladder(from: number, to: number): number[] {
+  const first = nearestRung(from);
+  return Array.from({ length: Math.max(nearestRung(to) - first + 1, 1) }, (_, i) => rung(first + i));
+}
+
+/** About so many round numbers within a range. */
+export function ticksIn(low: number, high: number, count: number): number[] {
+  if (!(high > low)) return [];
+  const step = nice((high - low) / Math.max(count, 1.5));
+  const first = Math.ceil(low / step - 1e-9);
+  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, i) => rounded((first + i) * step));
+}

@@ -1,0 +1,71 @@
+/** The medium as it is drawn under the field. */
+import type { Scope } from '../../core/experiment/scope';
+import type { Lattice } from '../../core/messages';
+import { latticeOf, type Grid } from '../../core/wave/grid';
+import { Medium, type Sample } from '../../core/wave/medium';
+import type { WaveSettings } from '../../core/wave/schema/experiment';
+
+/** Shades run from 0 to this less one. The next two are rigid and soft solids. */
+export const SHADES = 24;
+
+/** Points along an axis at which the medium's range is judged, for grids of one, two and three axes. */
+const SURVEYED = [1024, 96, 32];
+const KEPT_PICTURES = 8;
+
+export class Backdrop {
+  readonly usualSpeed: number;
+  private readonly survey: Sample<Float32Array>;
+  private readonly strongest: number;
+  private readonly pictures = new Map<string, Uint8Array>();
+
+  constructor(readonly medium: Medium) {
+    this.survey = medium.over(latticeOf(medium.grid, SURVEYED[medium.grid.axes.length - 1]));
+    const { speed } = this.survey;
+    this.usualSpeed = speed.toSorted()[speed.length >> 1];
+    this.strongest = speed.reduce((most, _, i) => Math.max(most, this.contrast(this.survey, i)), 1e-6);
+  }
+
+  /** A shade for each point, which grows with the difference from the medium at the grid's first point. */
+  shadesOver({ first, stride, count }: Lattice): Uint8Array {
+    const key = [first, stride, count].join();
+    const known = this.pictures.get(key);
+    if (known) return known;
+    const sample = this.medium.over({ first, stride, count });
+    const shades = new Uint8Array(sample.solid.length).map((_, i) =>
+      sample.solid[i]
+        ? SHADES - 1 + sample.solid[i]
+        : Math.round((SHADES - 1) * Math.min(this.contrast(sample, i) / this.strongest, 1) ** 0.7),
+    );
+    if (this.pictures.size >= KEPT_PICTURES) this.pictures.clear();
+    this.pictures.set(key, shades);
+    return shades;
+  }
+
+  at(point: readonly number[]): Sample<number> {
+    const { speed, density, attenuation, solid } = this.medium.along({ at: point, axis: 0, points: [point[0]] });
+    return { speed: speed[0], density: density[0], attenuation: attenuation[0], solid: solid[0] };
+  }
+
+  private contrast({ speed, density, attenuation }: Sample<Float32Array>, i: number): number {
+    const { survey, medium } = this;
+    const loss = medium.lossOf(speed[i], Math.abs(attenuation[i] - survey.attenuation[0]));
+    return (
+      Math.abs(Math.log(speed[i] / survey.speed[0])) +
+      0.3 * Math.abs(Math.log(density[i] / survey.density[0])) +
+      10 * loss
+    );
+  }
+}
+
+let last: { key: string; files: Uint8Array[]; backdrop: Backdrop } | undefined;
+
+/** An edit that leaves the medium as it is, such as a dragged source, keeps the pictures. */
+export function backdropOf(scope: Scope<WaveSettings>, grid: Grid): Backdrop {
+  const { filled, inputs } = scope.experiment;
+  const medium = new Medium(scope, 0, grid);
+  const key = JSON.stringify([filled.medium, filled.parameters, grid, medium.frequency]);
+  const files = [...scope.experiment.files.values()].map((name) => inputs.read(name));
+  if (last?.key !== key || last.files.some((bytes, i) => bytes !== files[i]))
+    last = { key, files, backdrop: new Backdrop(medium) };
+  return last.backdrop;
+}

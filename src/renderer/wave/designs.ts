@@ -1,0 +1,139 @@
+/** The plots of probes, as uPlot designs. */
+import type uPlot from 'uplot';
+import type { WaveView } from '../../core/messages';
+import { dominantFrequency, powerSpectrum, spectrumSize } from '../../core/spectrum';
+import { own } from '../../core/schema/fields';
+import { axis, scaledAxis, timeRange, type PlotDesign } from '../plots/Plot';
+import { nice } from '../ui/numbers';
+import { seriesColour } from '../ui/theme';
+import { currentScene } from './scene';
+import { onFrames } from './state';
+
+export interface Trace {
+  name: string;
+  series: number;
+}
+
+const ACROSS = { size: 20, space: 55 };
+const UP = { size: 40, space: 26 };
+const FLOOR_DB = -60;
+/** The share at each end of a trace that fades, which keeps a cut-off sine from smearing. */
+const TAPER = 0.15;
+
+const lines = (traces: Trace[]): uPlot.Series[] => [
+  {},
+  ...traces.map(({ series }) => ({
+    stroke: seriesColour(series),
+    width: 1.25,
+    points: { show: false },
+    pxAlign: false,
+  })),
+];
+
+/** A line of probes gives its middle one. */
+function samplesOf({ time, probes }: WaveView, name: string): Float32Array {
+  const found = own(probes, name);
+  return new Float32Array(time.length).map((_, i) => found?.values[i * found.count + (found.count >> 1)] ?? 0);
+}
+
+/** Just above a size, in steps, so that a plot's range does not creep. Before the wave comes there is only rounding. */
+function headroom(size: number): number {
+  if (!(size > 1e-15 && size < Infinity)) return 1;
+  const step = nice(size / 4);
+  return step * Math.ceil((1.02 * size) / step);
+}
+
+export function traceDesign(traces: Trace[], span: number): PlotDesign {
+  let times: [number, number] = [0, span];
+  const range = (_: uPlot, min: number | null, max: number | null): uPlot.Range.MinMax => {
+    const top = headroom(Math.max(-(min ?? 0), max ?? 0));
+    return [-top, top];
+  };
+  return {
+    options: {
+      scales: { x: { time: false, range: () => times }, y: { range } },
+      axes: [scaledAxis('x', 'time', 's', ACROSS), scaledAxis('y', 'p', 'Pa', UP)],
+      series: lines(traces),
+    },
+    feed: (plot) =>
+      onFrames((frame) => {
+        times = timeRange(frame, span);
+        plot.setData([frame.view.time, ...traces.map(({ name }) => samplesOf(frame.view, name))]);
+      }),
+  };
+}
+
+function tapered(samples: Float32Array): Float32Array {
+  const last = samples.length - 1;
+  return samples.map(
+    (value, i) => value * Math.sin((Math.PI / 2) * Math.min(Math.min(i, last - i) / (TAPER * last), 1)) ** 2,
+  );
+}
+
+/** In dB below the strongest of all the traces. `readOut` gets that one's frequency. */
+export function spectrumDesign(traces: Trace[], readOut: (frequency: number) => void): PlotDesign {
+  let top = 1;
+  return {
+    options: {
+      scales: { x: { time: false, range: () => [0, top] }, y: { range: () => [FLOOR_DB, 3] } },
+      axes: [scaledAxis('x', 'frequency', 'Hz', ACROSS), axis('level (dB)', { ...UP, size: 32 })],
+      series: lines(traces),
+    },
+    feed: (plot) =>
+      onFrames(({ view }) => {
+        const { time } = view;
+        const size = 2 * spectrumSize(time.length);
+        const powers =
+          time.length < 8 ? [] : traces.map(({ name }) => powerSpectrum(tapered(samplesOf(view, name)), size));
+        const peaks = powers.map((power) => power.reduce((most, value) => Math.max(most, value), 0));
+        const peak = Math.max(...peaks);
+        const rate = 1 / (time[1] - time[0]);
+        const { signals, crossing } = currentScene();
+        const heard = peak > 1e-30;
+        const lastLoud = (power: Float64Array): number => power.findLastIndex((value) => value > 1e-4 * peak);
+        // Without a source, the traces themselves say how far the axis should reach.
+        const highest =
+          signals.length > 0
+            ? Math.max(...signals.map((signal) => Math.max(signal.highest, 2 * signal.frequency)))
+            : Math.max(2 / crossing, heard ? nice((1.6 * rate * Math.max(...powers.map(lastLoud))) / size) : 0);
+        top = heard ? Math.min(highest, rate / 2) : highest;
+        const count = heard ? Math.min(Math.ceil((top / rate) * size), size / 2) + 1 : 0;
+        const column = (at: (k: number) => number): Float64Array => new Float64Array(count).map((_, k) => at(k));
+        plot.setData([
+          column((k) => (k * rate) / size),
+          ...traces.map((_, i) => column((k) => Math.max(10 * Math.log10(powers[i][k] / peak), FLOOR_DB - 10))),
+        ]);
+        readOut(heard ? rate * dominantFrequency(powers[peaks.indexOf(peak)]) : NaN);
+      }),
+  };
+}
+
+/** The RMS over the span at each position of a line: the pattern on a screen. */
+export function profileDesign(trace: Trace, length: number): PlotDesign {
+  return {
+    options: {
+      scales: {
+        x: { time: false, range: () => [0, length] },
+        y: { range: (_plot, _min, max: number | null) => [0, headroom(max ?? 0)] },
+      },
+      axes: [scaledAxis('x', 'along the line', 'm', ACROSS), scaledAxis('y', 'RMS', 'Pa', UP)],
+      series: lines([trace]),
+    },
+    feed: (plot) =>
+      onFrames(({ view, view: { time } }) => {
+        const found = own(view.probes, trace.name);
+        if (!found) return;
+        const sums = new Float64Array(found.count);
+        found.values.forEach((value, i) => (sums[i % found.count] += value * value));
+        const step = gapAlong(trace.name, length) * found.stride;
+        plot.setData([sums.map((_, i) => i * step), sums.map((sum) => Math.sqrt(sum / Math.max(time.length, 1)))]);
+      }),
+  };
+}
+
+/** The distance between neighbouring positions of a line of probes. */
+export function gapAlong(name: string, length: number): number {
+  const { scope } = currentScene();
+  const probe = scope.settings.probes.get(name);
+  return probe?.kind === 'line' ? length / (scope.shared(probe.count) - 1) : length;
+}

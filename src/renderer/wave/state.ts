@@ -1,0 +1,66 @@
+/** How the field is shown, and what the pointer is doing. */
+import { create } from 'zustand';
+import type { WaveView } from '../../core/messages';
+import type { Vector } from '../../core/wave/vectors';
+import { useDocument } from '../state/document';
+import { feedOf } from '../state/feed';
+import { rounded } from '../ui/numbers';
+import { Level, strongValue } from './level';
+import { usePalette, type Colouring } from './palette';
+import { currentScene } from './scene';
+
+export const { useWatch, watch, onFrames } = feedOf('wave');
+
+export type Tool = 'move' | 'wall' | 'box' | 'disc' | 'source' | 'probe';
+
+interface Display {
+  tool: Tool;
+  /** In dB. */
+  gain: number;
+  /** In 2D, the field is a height surface. */
+  surface: boolean;
+  /** In 3D, which of the slices across x, y and z are drawn. */
+  slicesShown: boolean[];
+  /** Under the cursor: a place, and in the space-time picture a time. */
+  hover?: { place: Vector; time?: number };
+}
+
+const START: Display = { tool: 'move', gain: 0, surface: false, slicesShown: [true, true, true], hover: undefined };
+
+export const useDisplay = create<Display>(() => START);
+
+/** The latest view, its time, and the strength of its field. */
+export const useShown = create<{ view?: WaveView; time: number; level: number }>(() => ({ time: 0, level: 0 }));
+
+const level = new Level();
+
+onFrames(({ view, step, dt, resets }) => {
+  const scene = currentScene();
+  const amplitudes = [...scene.scope.settings.sources.values()].map(({ signal }) =>
+    scene.scope.shared(signal.amplitude),
+  );
+  const share = scene.rank === 1 ? 1 : view.field === 'pressure' ? 0.99 : 0.997;
+  const strong = strongValue(
+    view.pictures.slice(0, 3).map(({ values }) => values),
+    share,
+  );
+  const time = step * dt;
+  useShown.setState({ view, time, level: level.follow(scene, [resets, view.field, amplitudes].join(), time, strong) });
+});
+
+useDocument.subscribe((now, before) => {
+  if (now.generation === before.generation) return;
+  useDisplay.setState(START);
+  useShown.setState({ view: undefined, time: 0, level: 0 });
+});
+
+/** The colour map's limit for a field of this strength. One that is all but still gets 1 Pa. */
+export function useLimit(strength: number): number {
+  const gain = useDisplay((state) => state.gain);
+  return rounded((strength > 1e-24 ? strength : 1) / 10 ** (gain / 20), 3);
+}
+
+export function useColouring(): Colouring {
+  const signed = useShown(({ view }) => (view?.field ?? 'pressure') === 'pressure');
+  return { palette: usePalette(signed), limit: useLimit(useShown((state) => state.level)) };
+}
