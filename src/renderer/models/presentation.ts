@@ -51,6 +51,8 @@ export interface SweepDefaults {
 export interface Presentation {
   View: ComponentType;
   Plots: ComponentType;
+  /** How much of the height the plots take at first. */
+  plotsHeight: string;
   start(loaded: Loaded): { watch: Watch; speed: number };
   pacing(loaded: Loaded): Pacing;
   /** The unit in which a time of this size is shown, and its length in the model's own. */

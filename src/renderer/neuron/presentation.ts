@@ -7,6 +7,7 @@ import { SPANS } from './watched';
 export const neuronPresentation: Presentation = {
   View: PopulationView,
   Plots: LivePlots,
+  plotsHeight: '44%',
   /** The first cell, over a span that suits the experiment, at a speed that fills the span in about five seconds. */
   start({ experiment, shapes }) {
     const { steps, dt } = shapes[0].outline;

@@ -1,5 +1,5 @@
-import { useState } from 'react';
-import { Group, Panel, Separator } from 'react-resizable-panels';
+import { useEffect, useState } from 'react';
+import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { Inspector } from '../inspector/Inspector';
 import { usePresentation } from '../models/registry';
 import { useDocument } from '../state/document';
@@ -39,6 +39,10 @@ function Plots({ model }: { model: string }) {
 
 export function App() {
   const model = useDocument(({ single }) => single.experiment.model.name);
+  const { plotsHeight } = usePresentation();
+  const [firstHeight] = useState(plotsHeight);
+  const plots = usePanelRef();
+  useEffect(() => plots.current?.resize(plotsHeight), [plots, plotsHeight]);
   return (
     <div className="app">
       <Header />
@@ -53,7 +57,7 @@ export function App() {
               <MainView model={model} />
             </Panel>
             <Separator />
-            <Panel defaultSize="44%" minSize={240}>
+            <Panel panelRef={plots} defaultSize={firstHeight} minSize={240}>
               <Plots model={model} />
             </Panel>
           </Group>

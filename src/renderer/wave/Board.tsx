@@ -27,7 +27,7 @@ function FigureView({ scene, figure, projection }: FigureProps) {
         if (from && to) change(figure, changesFor(minus(to, from)));
       };
     });
-  const anchor = mark ?? lines[0][0];
+  const anchor = mark ?? inGrid(scene, lines[0][0]);
   const holdWhole = (event: PointerEvent): void => hold(event, anchor, (by) => shifted(scene, figure, by));
   const { x, y } = projection.toScreen(anchor);
   const outline = svgPath(projection, lines);

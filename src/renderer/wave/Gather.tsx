@@ -6,7 +6,7 @@ import { Select } from '../ui/controls';
 import { Chart } from './Chart';
 import { gapAlong, profileDesign, type Trace } from './designs';
 import { timeExtent, timeSamples } from './extents';
-import { strongValue } from './level';
+import { sizesIn } from './level';
 import { usePalette } from './palette';
 import { Raster } from './Raster';
 import { useLimit, useShown, useWatch } from './state';
@@ -26,7 +26,7 @@ function Picture({ name, length, children }: ProbeLine & { children: ReactNode }
   const { view, time, level } = useShown();
   const traces = view && own(view.probes, name);
   const palette = usePalette(true);
-  const limit = useLimit(Math.max(traces ? strongValue([traces.values], UNCLIPPED) : 0, FAINTEST * level));
+  const limit = useLimit(Math.max(traces ? sizesIn([traces.values])(UNCLIPPED) : 0, FAINTEST * level));
   const [x, y] = [{ name: 'along the line', unit: 'm', from: 0, to: length }, timeExtent(time, useWatch().span)];
   const times = view && timeSamples(y, view.time);
   return (

@@ -52,7 +52,7 @@ export class Backdrop {
     return (
       Math.abs(Math.log(speed[i] / survey.speed[0])) +
       0.3 * Math.abs(Math.log(density[i] / survey.density[0])) +
-      10 * loss
+      3 * loss
     );
   }
 }

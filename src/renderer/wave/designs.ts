@@ -7,7 +7,7 @@ import { axis, scaledAxis, timeRange, type PlotDesign } from '../plots/Plot';
 import { nice } from '../ui/numbers';
 import { seriesColour } from '../ui/theme';
 import { currentScene } from './scene';
-import { onFrames } from './state';
+import { onFrames, useShown } from './state';
 
 export interface Trace {
   name: string;
@@ -36,9 +36,12 @@ function samplesOf({ time, probes }: WaveView, name: string): Float32Array {
   return new Float32Array(time.length).map((_, i) => found?.values[i * found.count + (found.count >> 1)] ?? 0);
 }
 
-/** Just above a size, in steps, so that a plot's range does not creep. Before the wave comes there is only rounding. */
+/** Until the wave comes, a probe holds only rounding, far below the field's strength. */
+const faintest = (): number => Math.max(1e-4 * useShown.getState().level, 1e-15);
+
+/** Just above a size, in steps, so that a plot's range does not creep. */
 function headroom(size: number): number {
-  if (!(size > 1e-15 && size < Infinity)) return 1;
+  if (!(size > faintest() && size < Infinity)) return nice(faintest() > 1e-15 ? useShown.getState().level : 1);
   const step = nice(size / 4);
   return step * Math.ceil((1.02 * size) / step);
 }
@@ -63,11 +66,11 @@ export function traceDesign(traces: Trace[], span: number): PlotDesign {
   };
 }
 
-function tapered(samples: Float32Array): Float32Array {
+/** A trace that starts at time 0 is not cut off there. */
+function tapered(samples: Float32Array, cutAtStart: boolean): Float32Array {
   const last = samples.length - 1;
-  return samples.map(
-    (value, i) => value * Math.sin((Math.PI / 2) * Math.min(Math.min(i, last - i) / (TAPER * last), 1)) ** 2,
-  );
+  const inward = (i: number): number => Math.min(cutAtStart ? i : last, last - i) / (TAPER * last);
+  return samples.map((value, i) => value * Math.sin((Math.PI / 2) * Math.min(inward(i), 1)) ** 2);
 }
 
 /** In dB below the strongest of all the traces. `readOut` gets that one's frequency. */
@@ -84,12 +87,12 @@ export function spectrumDesign(traces: Trace[], readOut: (frequency: number) => 
         const { time } = view;
         const size = 2 * spectrumSize(time.length);
         const powers =
-          time.length < 8 ? [] : traces.map(({ name }) => powerSpectrum(tapered(samplesOf(view, name)), size));
+          time.length < 8 ? [] : traces.map(({ name }) => powerSpectrum(tapered(samplesOf(view, name), time[0] > 0), size));
         const peaks = powers.map((power) => power.reduce((most, value) => Math.max(most, value), 0));
         const peak = Math.max(...peaks);
         const rate = 1 / (time[1] - time[0]);
         const { signals, crossing } = currentScene();
-        const heard = peak > 1e-30;
+        const heard = peak > (10 * faintest()) ** 2;
         const lastLoud = (power: Float64Array): number => power.findLastIndex((value) => value > 1e-4 * peak);
         // Without a source, the traces themselves say how far the axis should reach.
         const highest =

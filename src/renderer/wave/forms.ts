@@ -21,6 +21,7 @@ import {
 function startsOpen(path: string): boolean {
   const { parameters, sources } = currentScene().scope.settings;
   if (path === 'parameters') return parameters.size > 0;
+  if (path === 'initial') return sources.size === 0;
   const [first = ''] = sources.keys();
   return ['', 'sources', `sources.${first}`, 'medium', 'medium.regions', 'probes', 'grid'].includes(path);
 }

@@ -1,4 +1,5 @@
 /** The automatic colour scale. */
+import type { WaveView } from '../../core/messages';
 import type { Scene } from './scene';
 
 const SAMPLES = 6000;
@@ -7,8 +8,8 @@ const STILL = 1e-3;
 /** The scale falls no further than this below its highest, so what a wave leaves behind stays faint. */
 const RANGE = 25;
 
-/** The size that this share of the disturbed points stay under. A source's own few points lie above it. */
-export function strongValue(arrays: Float32Array[], share: number): number {
+/** Gives the size that any share of the disturbed points stay under. */
+export function sizesIn(arrays: Float32Array[]): (share: number) => number {
   const sizes = arrays.flatMap((values) => {
     const count = Math.min(values.length, Math.ceil(SAMPLES / arrays.length));
     // Steps of the golden ratio never fall in line with the grid's rows.
@@ -19,7 +20,16 @@ export function strongValue(arrays: Float32Array[], share: number): number {
   const sorted = Float32Array.from(sizes).sort();
   const largest = sorted.at(-1) ?? 0;
   const disturbed = sorted.subarray(sorted.findIndex((size) => size >= STILL * largest));
-  return disturbed.at(Math.round(share * (disturbed.length - 1))) ?? 0;
+  return (share) => disturbed.at(Math.round(share * (disturbed.length - 1))) ?? 0;
+}
+
+/** The top of the colour map for one frame. A source's own few points lie above it. */
+export function strengthOf({ field, pictures }: WaveView): number {
+  const under = sizesIn(pictures.slice(0, 3).map(({ values }) => values));
+  if (pictures[0].count.length === 1) return under(1);
+  const top = under(field === 'pressure' ? 0.99 : 0.998);
+  // Where most of the picture is far weaker, as behind a wall, the strongest part gives way to it.
+  return field === 'pressure' ? Math.min(Math.max(3 * under(0.7), top / 2), top) : top;
 }
 
 /** Holds the strongest value of the recent past, so that the scale does not beat with the waves. */

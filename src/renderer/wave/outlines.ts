@@ -19,8 +19,8 @@ export const closed = (points: Polyline): Polyline => [...points, ...points.slic
 
 /** Part of a circle in the plane of `u` and `v`, reaching this angle to either side of `u`. */
 export function arc(centre: Vector, u: Vector, v: Vector, radius: number, reach = Math.PI): Polyline {
-  return range(49, -24).map((i) =>
-    toward(toward(centre, u, radius * Math.cos((reach * i) / 24)), v, radius * Math.sin((reach * i) / 24)),
+  return range(97, -48).map((i) =>
+    toward(toward(centre, u, radius * Math.cos((reach * i) / 48)), v, radius * Math.sin((reach * i) / 48)),
   );
 }
 

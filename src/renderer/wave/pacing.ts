@@ -4,11 +4,15 @@ import type { Pacing } from '../models/presentation';
 import { ladder, nice, rounded } from '../ui/numbers';
 import type { Scene } from './scene';
 
-/** A trace has about a thousand values, so more periods than this would blur. */
-const PERIODS_SHOWN = 80;
+/** More periods than this would blur in a plot. */
+const PERIODS_SHOWN = 40;
+/** More periods a second than this would flicker. */
+const PERIODS_A_SECOND = 4.5;
 
-const startingSpeed = ({ crossing, closed, duration }: Scene): number =>
-  nice(Math.min(crossing / (closed ? 2 : 4), duration / 3));
+const periodOf = ({ signals }: Scene): number => Math.min(...signals.map(({ frequency }) => 1 / frequency));
+
+const startingSpeed = (scene: Scene): number =>
+  nice(Math.min(scene.crossing / (scene.closed ? 2 : 6), scene.duration / 3, PERIODS_A_SECOND * periodOf(scene)));
 
 export function pacingOf(scene: Scene): Pacing {
   const speed = startingSpeed(scene);
@@ -22,12 +26,9 @@ export function spansOf({ crossing, duration }: Scene): number[] {
 }
 
 export function startOf(scene: Scene): { watch: WaveWatch; speed: number } {
-  const { scope, rank, size, crossing, closed, signals, duration } = scene;
+  const { scope, rank, size, crossing, closed, duration } = scene;
   // A room's modes need a long span to stand apart in the spectrum.
-  const wanted = Math.min(
-    crossing * (closed && rank > 1 ? 20 : 3),
-    ...signals.map(({ frequency }) => PERIODS_SHOWN / frequency),
-  );
+  const wanted = Math.min(crossing * (closed && rank > 1 ? 30 : 3), PERIODS_SHOWN * periodOf(scene));
   const source = [...scope.settings.sources.values()].at(0);
   const share = (axis: number): number =>
     source ? Math.min(Math.max(scope.shared(source.position[axis]) / size[axis], 0), 1) : 0.5;

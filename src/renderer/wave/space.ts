@@ -63,10 +63,8 @@ export class Space extends Stage {
 
   protected aim(): void {
     const slope = Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
-    const eye = new Vector3().setFromSphericalCoords(
-      1,
-      ...(this.size.length === 2 ? ([0.85, 0.25] as const) : ([1.15, 2.2] as const)),
-    );
+    const [tilt, turn] = this.size.length === 2 ? [0.85, 0.25] : [1.15, 2.2];
+    const eye = new Vector3().setFromSphericalCoords(1, tilt, turn);
     const right = new Vector3(0, 1, 0).cross(eye).normalize();
     const up = eye.clone().cross(right);
     const corners = Array.from({ length: 8 }, (_, bits) =>

@@ -5,7 +5,7 @@ import type { Vector } from '../../core/wave/vectors';
 import { useDocument } from '../state/document';
 import { feedOf } from '../state/feed';
 import { rounded } from '../ui/numbers';
-import { Level, strongValue } from './level';
+import { Level, strengthOf } from './level';
 import { usePalette, type Colouring } from './palette';
 import { currentScene } from './scene';
 
@@ -39,13 +39,8 @@ onFrames(({ view, step, dt, resets }) => {
   const amplitudes = [...scene.scope.settings.sources.values()].map(({ signal }) =>
     scene.scope.shared(signal.amplitude),
   );
-  const share = scene.rank === 1 ? 1 : view.field === 'pressure' ? 0.99 : 0.997;
-  const strong = strongValue(
-    view.pictures.slice(0, 3).map(({ values }) => values),
-    share,
-  );
   const time = step * dt;
-  useShown.setState({ view, time, level: level.follow(scene, [resets, view.field, amplitudes].join(), time, strong) });
+  useShown.setState({ view, time, level: level.follow(scene, [resets, view.field, amplitudes].join(), time, strengthOf(view)) });
 });
 
 useDocument.subscribe((now, before) => {
