@@ -40,7 +40,7 @@ export async function launch({ file = '', scheme = 'dark' } = {}) {
       await field(label).fill(text);
       await field(label).press('Enter');
     },
-    /** The live run's clock, in ms. */
+    /** The live run's clock, in the unit that it shows. */
     time: async () => parseFloat(await field('Time').innerText()),
     /** Native dialogs cannot be driven, so they are given their answers. */
     answerDialogs: (answers) =>

@@ -1,13 +1,11 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { solve } from '../support/reference';
 import { readTable } from '../support/results';
 import { launch, pixelsOf } from './app';
+import { expectSameAsCommandLine, soon } from './expectations';
 
-const CLI = join(import.meta.dirname, '../../bin/spikewave.js');
-const soon = (read) => expect.poll(read, { timeout: 30_000 });
 const underSteady = (amplitude, duration) => solve({ duration, current: () => amplitude }).spikes;
 
 // The ends of the colour map, and the dark theme's first four series.
@@ -39,14 +37,6 @@ const cellsThat = async (match) => (await pixelsOf(app.field('Population'), matc
 async function advanceTo(time) {
   for (let now = await app.time(); now < time; now++) await app.click('+1 ms');
   await soon(app.time).toBeCloseTo(time, 5);
-}
-
-function expectSameAsCommandLine(file, folder, device, files) {
-  const out = `${folder}-cli`;
-  execFileSync(process.execPath, [CLI, 'run', file, '--out', out, '--device', device], { stdio: 'pipe' });
-  expect(readdirSync(folder).sort()).toEqual(readdirSync(out).sort());
-  for (const name of files)
-    expect(readFileSync(join(folder, name), 'utf8'), name).toBe(readFileSync(join(out, name), 'utf8'));
 }
 
 describe('a first study', () => {

@@ -40,11 +40,25 @@ test('the content security policy stops inline scripts and fetches', async () =>
   expect(outcome).toEqual([false, 'blocked']);
 });
 
+const CONTROL = {
+  experiment: { model: 'wave' },
+  watch: { model: 'wave', field: 'pressure', slices: [], volume: false, span: 1 },
+  device: 'cpu',
+  playing: false,
+  speed: 1,
+  repeat: false,
+  resets: 0,
+  nudges: 0,
+};
+
 test.each([
   ['toString', []],
   ['devices', ['extra']],
   ['save', [{ text: '{}', name: '../other.json', ask: false }]],
   ['control', [{ playing: true }]],
+  ['control', [{ ...CONTROL, experiment: { model: 'neuron' } }]],
+  ['control', [{ ...CONTROL, watch: { ...CONTROL.watch, slices: [2] } }]],
+  ['chooseInput', ['data.npy']],
 ])('the bridge refuses %s with %j', async (name, args) => {
   const reply = await app.page.evaluate(([name, args]) => window.spikewave.call(name, ...args), [name, args]);
   expect(reply).toEqual({ error: expect.stringContaining('Refused') });

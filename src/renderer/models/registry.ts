@@ -15,6 +15,6 @@ export const presentationOf = ({ model }: Experiment): Presentation =>
 export const usePresentation = (): Presentation => useDocument(({ single }) => presentationOf(single.experiment));
 
 export function describeTime(presentation: Presentation, time: number, digits = 3): string {
-  const { unit, factor } = presentation.timeUnitFor(time);
+  const { unit, factor } = presentation.timeUnitFor(Number(time.toPrecision(digits)));
   return `${formatNumber(time / factor, digits)} ${unit}`;
 }

@@ -36,6 +36,12 @@ function onKey({ key, target }: KeyboardEvent): void {
   if (key === 'Delete' || key === 'Backspace') removeSelected();
 }
 
+/** Slices would hide much of the volume, so they make way for it. Each can be brought back. */
+function showVolume(volume: boolean): void {
+  watch({ volume });
+  useDisplay.setState(({ slicesShown }) => ({ slicesShown: slicesShown.map(() => !volume) }));
+}
+
 function Gain() {
   const gain = useDisplay((state) => state.gain);
   return (
@@ -94,7 +100,7 @@ export function Toolbar({ rank }: { rank: number }) {
         </Button>
       )}
       {rank === 3 && (
-        <Button icon={Cloud} aria-pressed={volume} onClick={() => watch({ volume: !volume })}>
+        <Button icon={Cloud} aria-pressed={volume} onClick={() => showVolume(!volume)}>
           Volume
         </Button>
       )}

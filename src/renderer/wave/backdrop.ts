@@ -1,7 +1,8 @@
 /** The medium as it is drawn under the field. */
 import type { Scope } from '../../core/experiment/scope';
 import type { Lattice } from '../../core/messages';
-import { latticeOf, type Grid } from '../../core/wave/grid';
+import { InputError } from '../../core/problem';
+import { latticeOf, product, type Grid } from '../../core/wave/grid';
 import { Medium, type Sample } from '../../core/wave/medium';
 import type { WaveSettings } from '../../core/wave/schema/experiment';
 
@@ -19,9 +20,9 @@ export class Backdrop {
   private readonly pictures = new Map<string, Uint8Array>();
 
   constructor(readonly medium: Medium) {
-    this.survey = medium.over(latticeOf(medium.grid, SURVEYED[medium.grid.axes.length - 1]));
+    this.survey = this.over(latticeOf(medium.grid, SURVEYED[medium.grid.axes.length - 1]));
     const { speed } = this.survey;
-    this.usualSpeed = speed.toSorted()[speed.length >> 1];
+    this.usualSpeed = speed.toSorted()[speed.length >> 1] || 1;
     this.strongest = speed.reduce((most, _, i) => Math.max(most, this.contrast(this.survey, i)), 1e-6);
   }
 
@@ -30,7 +31,7 @@ export class Backdrop {
     const key = [first, stride, count].join();
     const known = this.pictures.get(key);
     if (known) return known;
-    const sample = this.medium.over({ first, stride, count });
+    const sample = this.over({ first, stride, count });
     const shades = new Uint8Array(sample.solid.length).map((_, i) =>
       sample.solid[i]
         ? SHADES - 1 + sample.solid[i]
@@ -42,8 +43,20 @@ export class Backdrop {
   }
 
   at(point: readonly number[]): Sample<number> {
-    const { speed, density, attenuation, solid } = this.medium.along({ at: point, axis: 0, points: [point[0]] });
+    const ones = point.map(() => 1);
+    const { speed, density, attenuation, solid } = this.over({ first: [...point], stride: ones, count: ones });
     return { speed: speed[0], density: density[0], attenuation: attenuation[0], solid: solid[0] };
+  }
+
+  /** Loading tries a formula at only some points. Where it fails at another, the run says so, and this is blank. */
+  private over(lattice: Lattice): Sample<Float32Array> {
+    try {
+      return this.medium.over(lattice);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      const blank = new Float32Array(product(lattice.count));
+      return { speed: blank, density: blank, attenuation: blank, solid: blank };
+    }
   }
 
   private contrast({ speed, density, attenuation }: Sample<Float32Array>, i: number): number {

@@ -87,7 +87,9 @@ export function spectrumDesign(traces: Trace[], readOut: (frequency: number) => 
         const { time } = view;
         const size = 2 * spectrumSize(time.length);
         const powers =
-          time.length < 8 ? [] : traces.map(({ name }) => powerSpectrum(tapered(samplesOf(view, name), time[0] > 0), size));
+          time.length < 8
+            ? []
+            : traces.map(({ name }) => powerSpectrum(tapered(samplesOf(view, name), time[0] > 0), size));
         const peaks = powers.map((power) => power.reduce((most, value) => Math.max(most, value), 0));
         const peak = Math.max(...peaks);
         const rate = 1 / (time[1] - time[0]);

@@ -25,11 +25,11 @@ export function sizesIn(arrays: Float32Array[]): (share: number) => number {
 
 /** The top of the colour map for one frame. A source's own few points lie above it. */
 export function strengthOf({ field, pictures }: WaveView): number {
-  const under = sizesIn(pictures.slice(0, 3).map(({ values }) => values));
+  const under = sizesIn((pictures.length > 3 ? pictures.slice(3) : pictures).map(({ values }) => values));
   if (pictures[0].count.length === 1) return under(1);
   const top = under(field === 'pressure' ? 0.99 : 0.998);
   // Where most of the picture is far weaker, as behind a wall, the strongest part gives way to it.
-  return field === 'pressure' ? Math.min(Math.max(3 * under(0.7), top / 2), top) : top;
+  return field === 'pressure' && pictures.length <= 3 ? Math.min(Math.max(3 * under(0.7), top / 2), top) : top;
 }
 
 /** Holds the strongest value of the recent past, so that the scale does not beat with the waves. */

@@ -1,5 +1,5 @@
 /** Colour maps, and the painting of values over the medium. */
-import { interpolateInferno, interpolateMagma, interpolateRdBu } from 'd3-scale-chromatic';
+import { interpolateInferno, interpolateRdBu, interpolateRdPu } from 'd3-scale-chromatic';
 import { between } from '../../core/wave/vectors';
 import { useDark } from '../ui/theme';
 import { SHADES } from './backdrop';
@@ -43,7 +43,7 @@ const channelsOf = (colour: string): number[] =>
 function build(dark: boolean, signed: boolean): Palette {
   const maps = dark
     ? [interpolateInferno, iceAndFire]
-    : [(share: number) => interpolateMagma(1 - share), (share: number) => interpolateRdBu(1 - share)];
+    : [interpolateRdPu, (share: number) => interpolateRdBu(1 - share)];
   const colourOf = maps[Number(signed)];
   const solids = [dark ? [196, 202, 212] : [58, 65, 78], [96, 150, 132]];
   const bytes = new Uint8ClampedArray(4 * LEVELS * (SHADES + solids.length)).fill(255);

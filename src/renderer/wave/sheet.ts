@@ -17,7 +17,7 @@ import vertexShader from './sheet.vert?raw';
 
 const MOST_VERTICES = 256;
 /** The height of a surface at the colour map's limit, as a share of the grid's longest side. */
-const RELIEF = 0.022;
+const RELIEF = 0.016;
 
 export function smoothTexture(bytes: Uint8Array, width: number, height: number): DataTexture {
   const texture = new DataTexture(bytes, width, height);

@@ -63,7 +63,7 @@ export class Space extends Stage {
 
   protected aim(): void {
     const slope = Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
-    const [tilt, turn] = this.size.length === 2 ? [0.85, 0.25] : [1.15, 2.2];
+    const [tilt, turn] = this.size.length === 2 ? [0.72, 0.12] : [1.15, 2.2];
     const eye = new Vector3().setFromSphericalCoords(1, tilt, turn);
     const right = new Vector3(0, 1, 0).cross(eye).normalize();
     const up = eye.clone().cross(right);
@@ -73,7 +73,7 @@ export class Space extends Stage {
     // Each corner asks for the distance at which it is in view, with room for the axes' numbers.
     const needed = (corner: Vector3): number =>
       corner.dot(eye) +
-      Math.max(1.12 * Math.abs(corner.dot(up)), (1.3 * Math.abs(corner.dot(right))) / this.camera.aspect) / slope;
+      Math.max(1.12 * Math.abs(corner.dot(up)), (1.2 * Math.abs(corner.dot(right))) / this.camera.aspect) / slope;
     this.controls.target.set(0, -0.04, 0);
     this.camera.position
       .copy(eye)

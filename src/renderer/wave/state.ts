@@ -40,7 +40,11 @@ onFrames(({ view, step, dt, resets }) => {
     scene.scope.shared(signal.amplitude),
   );
   const time = step * dt;
-  useShown.setState({ view, time, level: level.follow(scene, [resets, view.field, amplitudes].join(), time, strengthOf(view)) });
+  useShown.setState({
+    view,
+    time,
+    level: level.follow(scene, [resets, view.field, view.pictures.length, amplitudes].join(), time, strengthOf(view)),
+  });
 });
 
 useDocument.subscribe((now, before) => {

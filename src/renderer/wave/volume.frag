@@ -12,7 +12,18 @@ varying vec3 exit;
 varying vec3 eye;
 
 const float STEPS = 56.0;
-const float DENSITY = 9.0;
+const float DENSITY = 26.0;
+// Weaker than this, as a share of the colour map's limit, is clear.
+const float FAINTEST = 0.3;
+const vec3 LAMP = vec3(0.008, 0.004, 0.018);
+
+float levelAt(vec3 place) {
+  return textureLod(levels, ((place * (counts - 1.0) + 0.5) / counts).zyx, 0.0).r;
+}
+
+float strengthOf(float level) {
+  return abs(level - still) / (1.0 - still);
+}
 
 void main() {
   vec3 ray = exit - eye;
@@ -29,10 +40,14 @@ void main() {
   vec4 sum = vec4(0.0);
   for (float i = 0.5; i < count && sum.a < 0.98; i++) {
     vec3 place = eye + ray * mix(near, far, i / count);
-    float level = texture(levels, ((place * (counts - 1.0) + 0.5) / counts).zyx).r;
-    float strength = smoothstep(0.15, 1.0, abs(level - still) / (1.0 - still));
-    float opacity = 1.0 - exp(-DENSITY * strength * reach / count);
-    sum += (1.0 - sum.a) * opacity * vec4(textureLod(colours, vec2(level, 0.5), 0.0).rgb, 1.0);
+    float level = levelAt(place);
+    float strength = strengthOf(level);
+    if (strength < FAINTEST) continue;
+    float opacity = 1.0 - exp(-DENSITY * smoothstep(FAINTEST, 0.9, strength) * reach / count);
+    // Where the field weakens toward the lamp, the cloud faces it.
+    float light = clamp(1.0 + 4.0 * (strength - strengthOf(levelAt(place + LAMP))), 0.6, 1.4);
+    vec3 colour = min(light * textureLod(colours, vec2(level, 0.5), 0.0).rgb, 1.0);
+    sum += (1.0 - sum.a) * opacity * vec4(colour, 1.0);
   }
   gl_FragColor = sum;
 }
