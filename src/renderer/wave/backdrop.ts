@@ -35,7 +35,7 @@ export class Backdrop {
     const shades = new Uint8Array(sample.solid.length).map((_, i) =>
       sample.solid[i]
         ? SHADES - 1 + sample.solid[i]
-        : Math.round((SHADES - 1) * Math.min(this.contrast(sample, i) / this.strongest, 1) ** 0.7),
+        : Math.round((SHADES - 1) * Math.min(this.contrast(sample, i) / this.strongest, 1)),
     );
     if (this.pictures.size >= KEPT_PICTURES) this.pictures.clear();
     this.pictures.set(key, shades);

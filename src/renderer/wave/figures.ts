@@ -113,7 +113,10 @@ function regionDrawing(scene: Scene, region: Region): Drawing | undefined {
       const movedTo = (to: Vector): Changes => ({
         radius: Math.max(roundLength(scene, norm(minus(to, center))), wallRadius(scene)),
       });
-      return { lines: outlines.sphere(center, radius), places: { center }, grips: [{ name: 'edge', place, movedTo }] };
+      const lines = outlines.sphere(center, radius).map((line) => line.map(within));
+ // On a wall in 1D, a grip would cover all that there is to hold.
+      const thin = scene.rank === 1 && radius < scene.longest / 100;
+      return { lines, places: { center }, grips: thin ? [] : [{ name: 'edge', place, movedTo }] };
     }
     case 'cylinder': {
       const places = { from: numbers(scene, region.from), to: numbers(scene, region.to) };

@@ -53,7 +53,7 @@ function build(dark: boolean, signed: boolean): Palette {
     // The medium shows where the field is weak.
     const clear = 1 - (signed ? Math.abs(2 * share - 1) : share);
     for (let shade = 0; shade < SHADES + solids.length; shade++) {
-      const tinted = between(colour, [132, 140, 146], (0.36 * clear * shade) / (SHADES - 1));
+      const tinted = between(colour, [132, 140, 146], (0.42 * clear * shade) / (SHADES - 1));
       bytes.set(shade < SHADES ? tinted : solids[shade - SHADES], 4 * (shade * LEVELS + level));
     }
   }
