@@ -8,7 +8,7 @@ import { expectSameAsCommandLine, soon } from './expectations';
 // The two halves of the dark theme's colour map, and a rigid solid.
 const positive = (r, g, b) => r > 150 && r > b + 60;
 const negative = (r, g, b) => b > 150 && b > r + 70 && r < 95;
-const solid = (r, g, b) => Math.abs(r - 196) + Math.abs(g - 202) + Math.abs(b - 212) < 10;
+const solid = (r, g, b) => Math.abs(r - 140) + Math.abs(g - 146) + Math.abs(b - 158) < 10;
 const PREFIXES = { p: 1e-12, n: 1e-9, µ: 1e-6, m: 1e-3, '': 1, k: 1e3 };
 
 let app;

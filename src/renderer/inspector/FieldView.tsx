@@ -41,7 +41,9 @@ function ListRow({ field, path, value }: FieldProps) {
   if (!Array.isArray(value) || value.length === 0) return null;
   return (
     <Row field={field} path={path}>
-      <span title={JSON.stringify(value).slice(0, 1000)}>{value.every((item) => typeof item === 'number') ? value.join(' × ') : `${value.length} in the file`}</span>
+      <span title={JSON.stringify(value).slice(0, 1000)}>
+        {value.every((item) => typeof item === 'number') ? value.join(' × ') : `${value.length} in the file`}
+      </span>
       <Button icon={Trash2} className="quiet" label={`Remove the ${path}`} onClick={() => edit(path, undefined)} />
     </Row>
   );

@@ -8,6 +8,7 @@ import { drag, spotIn, svgPath, type Projection } from './pointer';
 import { useScene, type Scene } from './scene';
 import { useDisplay } from './state';
 import { inGrid } from './templates';
+import './board.css';
 
 interface FigureProps {
   scene: Scene;
@@ -88,7 +89,7 @@ export function Board({ label, projection, guides, children }: BoardProps) {
   const scene = useScene();
   const tool = useDisplay((state) => state.tool);
   const press = (event: PointerEvent): void => {
-    if (tool === 'move') return select(undefined);
+    if (tool === 'move') return void select(undefined);
     drag(
       event,
       (first) => {

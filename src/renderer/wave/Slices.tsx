@@ -13,7 +13,7 @@ function useSlices({ grid }: Scene) {
   return grid.axes.map(({ points }, axis) => ({
     last: points - 1,
     point: Math.round(slices[axis] * (points - 1)),
-    moveTo(point: number): void {
+    moveTo: (point: number): void => {
       watch({ slices: slices.with(axis, Math.min(Math.max(Math.round(point) / (points - 1), 0), 1)) });
     },
   }));

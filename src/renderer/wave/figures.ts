@@ -114,7 +114,7 @@ function regionDrawing(scene: Scene, region: Region): Drawing | undefined {
         radius: Math.max(roundLength(scene, norm(minus(to, center))), wallRadius(scene)),
       });
       const lines = outlines.sphere(center, radius).map((line) => line.map(within));
- // On a wall in 1D, a grip would cover all that there is to hold.
+      // On a wall in 1D, a grip would cover all that there is to hold.
       const thin = scene.rank === 1 && radius < scene.longest / 100;
       return { lines, places: { center }, grips: thin ? [] : [{ name: 'edge', place, movedTo }] };
     }

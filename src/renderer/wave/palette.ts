@@ -45,7 +45,7 @@ function build(dark: boolean, signed: boolean): Palette {
     ? [interpolateInferno, iceAndFire]
     : [interpolateRdPu, (share: number) => interpolateRdBu(1 - share)];
   const colourOf = maps[Number(signed)];
-  const solids = [dark ? [196, 202, 212] : [58, 65, 78], [96, 150, 132]];
+  const solids = [dark ? [140, 146, 158] : [58, 65, 78], [96, 150, 132]];
   const bytes = new Uint8ClampedArray(4 * LEVELS * (SHADES + solids.length)).fill(255);
   for (let level = 0; level < LEVELS; level++) {
     const share = level / (LEVELS - 1);
