@@ -180,7 +180,8 @@ describe('a channel whose speed comes from a file', () => {
 
   test('falls silent behind a wall that is drawn while it runs', async () => {
     await app.click('Draw a wall');
-    await drag(await spot('Field', 0.5, -0.01), await spot('Field', 0.5, 1.02));
+    // Upward, since a notice may cover the top of the view.
+    await drag(await spot('Field', 0.5, 1.01), await spot('Field', 0.5, -0.01));
     await app.page.keyboard.press('Escape');
     expect(await numberIn('medium.regions.wall1.from.0')).toBe(0.8);
     await soon(async () => (await pixels('Field', solid)).length).toBeGreaterThan(3000);
