@@ -10,6 +10,9 @@ import { createWindow, PAGE, registerScheme } from './window';
 
 const ROOT = fileURLToPath(new URL(/* @vite-ignore */ '../..', import.meta.url));
 
+// fflate declares a `require`, and so does electron-vite's shim. Naming the global makes the bundler rename the first.
+app.commandLine.hasSwitch(typeof require);
+
 function start(): void {
   const engine = new Engine({ root: ROOT, node: process.env.SPIKEWAVE_NODE ?? 'node' });
   const window = createWindow(ROOT);
@@ -26,6 +29,7 @@ function start(): void {
   serveBridge(window, {
     startingFile: () => (process.env.SPIKEWAVE_OPEN ? documents.read(process.env.SPIKEWAVE_OPEN) : null),
     open: () => documents.open(),
+    chooseInput: () => documents.chooseInput(),
     save: (request) => documents.save(request),
     askToSave: (name) => documents.askToSave(name),
     describeDocument({ name, edited }) {
@@ -35,7 +39,7 @@ function start(): void {
     },
     close: () => window.destroy(),
     devices: () => engine.devices.list(),
-    control: (control) => live.control(control),
+    control: (control) => live.control(control, documents.inputPaths),
     frameDrawn: () => live.frameDrawn(),
     sweep: (request) => jobs.sweep(request),
     saveSweep: (request) => jobs.saveSweep(request),
