@@ -10,9 +10,6 @@ import { createWindow, PAGE, registerScheme } from './window';
 
 const ROOT = fileURLToPath(new URL(/* @vite-ignore */ '../..', import.meta.url));
 
-// fflate declares a `require`, and so does electron-vite's shim. Naming the global makes the bundler rename the first.
-app.commandLine.hasSwitch(typeof require);
-
 function start(): void {
   const engine = new Engine({ root: ROOT, node: process.env.SPIKEWAVE_NODE ?? 'node' });
   const window = createWindow(ROOT);

@@ -1,16 +1,18 @@
-import { applyEdits, modify } from 'jsonc-parser';
+import { applyEdits, modify, type JSONPath } from 'jsonc-parser';
 import { isObject, own, type Json } from '../schema/fields';
 import { expectObject } from '../schema/reader';
 import { modelOf, withSetting } from './load';
 import { parseSource } from './source';
 
 /** Rewrites only the values that differ, so that comments and layout stay. */
-function rewrite(text: string, keys: string[], before: Json | undefined, after: Json | undefined): string {
+function rewrite(text: string, keys: JSONPath, before: Json | undefined, after: Json | undefined): string {
   if (JSON.stringify(before) === JSON.stringify(after)) return text;
   if (isObject(before) && isObject(after)) {
     const all = new Set([...Object.keys(before), ...Object.keys(after)]);
     return [...all].reduce((edited, key) => rewrite(edited, [...keys, key], own(before, key), own(after, key)), text);
   }
+  if (Array.isArray(before) && Array.isArray(after) && before.length === after.length)
+    return after.reduce((edited: string, entry, i) => rewrite(edited, [...keys, i], before[i], entry), text);
   const inPlace = before !== undefined && after !== undefined && typeof after !== 'object';
   const formattingOptions = inPlace ? undefined : { insertSpaces: true, tabSize: 2 };
   return applyEdits(text, modify(text, keys, after, { formattingOptions }));

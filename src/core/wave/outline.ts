@@ -15,9 +15,6 @@ import { readingsOf } from './tables';
 export interface WaveOutline extends Outline {
   grid: Grid;
   scheme: Scheme;
-  /** The highest and the lowest speed in any of the points' media. */
-  fastest: number;
-  slowest: number;
   /** The first and last step that measures and maps cover. */
   window: [number, number];
 }
@@ -112,7 +109,8 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
   const grid = gridOf(scope, warnings);
   const word = precision === 'f64' ? 8 : 4;
   const kinds = [...fields.values()].map(({ kind }) => kind);
-  const { density, loss, ...survey } = surveyOf(scope, grid);
+  const survey = surveyOf(scope, grid);
+  const { density, loss } = survey;
   const scheme = { order, density, loss, peak: kinds.includes('peak'), rms: kinds.includes('rms') };
   const memoryBytes = memoryOf(grid, scheme, word);
   if (memoryBytes > MAX_MEMORY_BYTES) {
@@ -126,7 +124,7 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
   const timing = stableTiming(scope, grid, scheme, survey.fastest);
   const window = windowOf(scope, timing);
   checkScene(scope, grid, timing);
-  warnings.push(...timing.warnings, ...sceneWarnings(scope, grid, timing, { ...survey, density, loss }));
+  warnings.push(...timing.warnings, ...sceneWarnings(scope, grid, timing, survey));
   if (scheme.rms && word === 4 && window[1] - window[0] > RMS_STEPS)
     warnings.push({
       path: 'fields',
@@ -141,8 +139,6 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
     warnings,
     grid,
     scheme,
-    fastest: survey.fastest,
-    slowest: survey.slowest,
     window,
   };
 }

@@ -3,14 +3,16 @@ import type { Precision } from '../experiment/experiment';
 import type { Scope, ValueAt } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
 import type { Lattice, WaveField } from '../messages';
+import { sidesOf, stretchTime, type Sides } from './absorber';
 import { range, type Grid } from './grid';
 import { Medium } from './medium';
 import type { WaveOutline } from './outline';
 import { isZero, profileOf, type Profile } from './profile';
 import type { WaveSettings } from './schema/experiment';
+import { DEFAULT_DENSITY } from './schema/medium';
 import type { Probe } from './schema/outputs';
 import type { Source } from './schema/sources';
-import { POINTS_PER_WAVELENGTH, stretchTime, strideAt } from './scheme';
+import { strideAt } from './scheme';
 import { signalOf, type Signal } from './signals';
 import { surfaceTaps } from './surface-taps';
 import { surfaceOf } from './surfaces';
@@ -27,22 +29,27 @@ export interface Channel {
 
 interface Emitter {
   taps: Partial<Record<Driven, Taps>>;
+  /** What it adds to the sum of all cells' rates, each over its stiffness. */
+  volume: number;
   delay: number;
 }
 
 /** One sweep point. */
 export interface Lane {
   medium: Medium;
+  sides: Sides;
   /** In seconds: see `stretchTime`. */
   stretch: number;
   initial: Profile;
-  drives: { taps: Emitter['taps']; channel: number }[];
+  drives: (Omit<Emitter, 'delay'> & { channel: number })[];
   /** Every position of every probe. */
   positions: Taps[];
 }
 
-export interface WavePlan extends Timing, Pick<WaveOutline, 'grid' | 'scheme' | 'fastest' | 'window'> {
+export interface WavePlan extends Timing, Pick<WaveOutline, 'grid' | 'scheme' | 'window'> {
   precision: Precision;
+  /** No side or solid lets the pressure out. */
+  sealed: boolean;
   lanes: Lane[];
   channels: Channel[];
   /** Equal for plans whose media are. */
@@ -59,15 +66,20 @@ export function placesOf(probe: Probe, at: ValueAt, { spacing }: Grid): Vector[]
   return range(at(probe.count)).map((i, _, { length }) => between(from, to, i / (length - 1)));
 }
 
-function emittersOf(source: Source, at: ValueAt, medium: Medium, dt: number): Emitter[] {
+function emittersOf(source: Source, at: ValueAt, medium: Medium, { dt, scheme }: WaveOutline): Emitter[] {
   const { grid } = medium;
   const place = source.position.map((quantity) => at(quantity) / grid.spacing);
-  if (source.kind === 'point') return [{ taps: pointTaps(medium, place, dt), delay: 0 }];
+  if (source.kind === 'point') {
+    const { taps, density } = pointTaps(medium, place, dt);
+    const volume = grid.spacing ** (2 - grid.axes.length) / (scheme.density ? density / DEFAULT_DENSITY : 1);
+    return [{ taps, volume, delay: 0 }];
+  }
   const surface = surfaceOf(source, at, grid);
   const middle = place.map(Math.round);
   const [speed] = medium.along(within(grid, { at: middle, axis: 0, points: [middle[0]] })).speed;
   return surfaceTaps(medium, surface, dt).map((taps, i) => ({
     taps: { pressure: taps },
+    volume: 0,
     delay: (surface.elements[i].lag * grid.spacing) / speed,
   }));
 }
@@ -83,20 +95,21 @@ function sharing<T>(scope: Scope, keys: string[], make: (point: number) => T): (
   };
 }
 
-function stretchOf(
-  scope: Scope<WaveSettings>,
-  point: number,
-  { grid, scheme, slowest }: WaveOutline,
-  initial: Profile,
-): number {
-  if (grid.axes.every(({ before, after }) => before + after === 0)) return 0;
-  const resolved = slowest / (POINTS_PER_WAVELENGTH[scheme.order] * grid.spacing);
+/** An initial pressure may hold any frequency. */
+function highestOf(scope: Scope<WaveSettings>, point: number, initial: Profile): number {
   const tops = [...scope.settings.sources.values()].map(({ signal }) => signalOf(scope, point, signal).highest);
-  // An initial pressure may hold any frequency.
-  return stretchTime(Math.max(...tops, isZero(initial) ? 0 : resolved), resolved);
+  return Math.max(...tops, isZero(initial) ? 0 : Infinity);
 }
 
-function mediaKeyOf(scope: Scope<WaveSettings>, { scheme, fastest }: WaveOutline, lanes: Lane[]): string {
+function isSealed({ medium }: WaveSettings, { axes }: Grid): boolean {
+  const sides = axes.flatMap(({ low, high }) => [low, high]);
+  return (
+    sides.every((side) => side === 'rigid' || side === 'periodic') &&
+    [...medium.regions.values()].every(({ solid }) => solid !== 'soft')
+  );
+}
+
+function mediaKeyOf(scope: Scope<WaveSettings>, { scheme }: WaveOutline, lanes: Lane[]): string {
   const { filled, quantities } = scope.experiment;
   const values = [...quantities.values()]
     .filter(({ path }) => /^(medium|parameters)\./.test(path))
@@ -104,7 +117,6 @@ function mediaKeyOf(scope: Scope<WaveSettings>, { scheme, fastest }: WaveOutline
   return JSON.stringify([
     filled.medium,
     values,
-    fastest,
     lanes.map(({ medium, stretch }) => [scheme.loss && medium.frequency, stretch]),
   ]);
 }
@@ -116,7 +128,7 @@ export function planWaves(
   placesAt?: (point: number) => Vector[],
 ): WavePlan {
   const { settings } = scope;
-  const { grid, scheme, fastest, window, dt, steps, sampleEvery } = outline;
+  const { grid, scheme, window, dt, steps, sampleEvery } = outline;
   const media = mediumKeys(settings, scheme.loss);
   const mediumAt = sharing(scope, media, (point) => new Medium(scope, point, grid));
   const positionsAt = sharing(scope, ['medium', 'probes'], (point) => {
@@ -129,7 +141,7 @@ export function planWaves(
   const drivers = [...settings.sources].map(([name, source]) => {
     const geometry = Object.keys(source).flatMap((key) => (key === 'signal' ? [] : [`sources.${name}.${key}`]));
     const emittersAt = sharing(scope, [...media, ...geometry], (point) =>
-      emittersOf(source, scope.at(point), mediumAt(point), dt),
+      emittersOf(source, scope.at(point), mediumAt(point), outline),
     );
     const signalAt = sharing(scope, [`sources.${name}.signal`], (point) => ({
       at: signalOf(scope, point, source.signal).at,
@@ -137,21 +149,21 @@ export function planWaves(
     }));
     return (point: number): Lane['drives'] => {
       const { at, byDelay } = signalAt(point);
-      return emittersAt(point).map(({ taps, delay }) => {
+      return emittersAt(point).map(({ taps, volume, delay }) => {
         const channel = byDelay.get(delay) ?? channels.push({ at, delay, pushes: source.kind === 'point' }) - 1;
         byDelay.set(delay, channel);
-        return { taps, channel };
+        return { taps, volume, channel };
       });
     };
   });
 
   const initialAt = sharing(scope, ['initial'], (point) => profileOf(scope, point, grid, settings.initial.pressure));
-  const stretchAt = sharing(scope, ['sources', 'initial'], (point) =>
-    stretchOf(scope, point, outline, initialAt(point)),
-  );
+  const highestAt = sharing(scope, ['sources', 'initial'], (point) => highestOf(scope, point, initialAt(point)));
+  const sidesAt = sharing(scope, ['medium'], (point) => sidesOf(mediumAt(point)));
   const lanes = Array.from(scope.points, (_, point) => ({
     medium: mediumAt(point),
-    stretch: stretchAt(point),
+    sides: sidesAt(point),
+    stretch: stretchTime(sidesAt(point), grid.spacing, scheme.order, highestAt(point)),
     initial: initialAt(point),
     drives: drivers.flatMap((driver) => driver(point)),
     positions: positionsAt(point),
@@ -163,7 +175,7 @@ export function planWaves(
     sampleEvery,
     grid,
     scheme,
-    fastest,
+    sealed: isSealed(settings, grid),
     window,
     precision: settings.precision,
     lanes,

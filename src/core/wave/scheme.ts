@@ -48,16 +48,6 @@ export function relaxationGain(frequency: number, dt: number): number {
   return warped / (1 + warped);
 }
 
-/** An absorbing layer's rate of damping, in units of c/h, at a depth from 0 to 1. */
-export const absorption = (depth: number, thickness: number): number => (90 * depth ** 3.5) / thickness;
-
-/**
- * A layer also stretches space, by 1 + this time × its damping. That ends waves which graze it, but would reflect
- * those whose period is much shorter. `resolved` is the highest frequency that the grid carries.
- */
-export const stretchTime = (highest: number, resolved: number): number =>
-  0.15 / Math.min(Math.max(highest, resolved / 5), resolved);
-
 /** Rates live on half steps, and start level with the pressure. */
 export const strideAt = (step: number): number => (step === 0 ? 0.5 : 1);
 

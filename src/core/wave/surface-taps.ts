@@ -16,6 +16,13 @@ function presence({ axes }: Grid, foot: Vector, { most }: Surface): number {
   }, 1);
 }
 
+/** Only the inner half of a cell on a rigid side is there, so it counts as covered if the inner side is. */
+const offWalls = ({ axes }: Grid, foot: Vector): Vector =>
+  axes.map(({ low, high, points }, axis) => {
+    if (low === 'rigid' && foot[axis] < NEARLY) return 0.5;
+    return high === 'rigid' && foot[axis] > points - 1 - NEARLY ? points - 1.5 : foot[axis];
+  });
+
 /** For each element, what a surface pressure of 1 adds to the pressure in a step. */
 export function surfaceTaps(medium: Medium, surface: Surface, dt: number): Taps[] {
   const { grid } = medium;
@@ -43,12 +50,12 @@ export function surfaceTaps(medium: Medium, surface: Surface, dt: number): Taps[
       near.forEach(({ point, weight }, i) => {
         place[line.axis] = point;
         const foot = surface.foot(place);
-        surface.cover(foot, (element, share) => {
+        surface.cover(foot, (element, share) => (areas[element] += weight * share));
+        const { cell, factor } = cellOf(grid, place, true);
+        const kept = solid[i] ? 0 : factor * presence(grid, foot, surface);
+        if (kept === 0) return;
+        surface.cover(surface.foot(offWalls(grid, foot)), (element, share) => {
           if (share === 0) return;
-          areas[element] += weight * share;
-          const { cell, factor } = cellOf(grid, place, true);
-          const kept = solid[i] ? 0 : factor * presence(grid, foot, surface);
-          if (kept === 0) return;
           taps[element].cells.push(cell);
           taps[element].weights.push((2 * speed[i] * dt * weight * share * kept) / grid.spacing);
         });

@@ -112,12 +112,16 @@ export const probeTaps = (medium: Medium, place: Vector): Taps =>
 
 /**
  * What a point source of strength 1 adds after a step: as if it had been added to the rate before it. It is a probe's
- * adjoint, hence reciprocity.
+ * adjoint, hence reciprocity. `density` is that at the source.
  */
-export function pointTaps(medium: Medium, place: Vector, dt: number): Partial<Record<Driven, Taps>> {
+export function pointTaps(
+  medium: Medium,
+  place: Vector,
+  dt: number,
+): { taps: Partial<Record<Driven, Taps>>; density: number } {
   const { grid } = medium;
   const found = interpolation(medium, place);
-  if (found.length === 0) return {};
+  if (found.length === 0) return { taps: {}, density: Infinity };
   const nearest = found.reduce((best, one) => (one.weight > best.weight ? one : best));
   const [volume, gain] = [grid.spacing ** grid.axes.length, relaxationGain(medium.frequency, dt)];
   const tapsFor = (share: (relaxed: number) => number): Taps =>
@@ -127,9 +131,10 @@ export function pointTaps(medium: Medium, place: Vector, dt: number): Partial<Re
       return (share(gain * relaxation(loss)) * modulus * dt ** 2) / (nearest.density * volume);
     });
   const lossy = found.some(({ attenuation }) => attenuation > 0);
-  return {
+  const taps = {
     pressure: tapsFor((relaxed) => 1 - relaxed),
     rate: tapsFor(() => 1),
     ...(lossy && { memory: tapsFor((relaxed) => 2 * (1 - gain) * relaxed) }),
   };
+  return { taps, density: nearest.density };
 }

@@ -5,7 +5,7 @@ import { pointsOf, product } from '../../core/wave/grid';
 import type { WavePlan } from '../../core/wave/plan';
 import type { Solver } from '../solver';
 import type { Layout } from './layout';
-import type { Floats } from './paint';
+import type { Floats, Piece } from './paint';
 import type { Block } from './tap-tables';
 
 export interface WaveBatch {
@@ -35,6 +35,10 @@ export interface Excerpt {
 export interface WaveSolver extends Solver<WavePlan, WaveBatch, WaveState> {
   /** At most `EXCERPT_LENGTH` values, while no batch is under way. For RMS they are still squared. */
   read(excerpt: Excerpt): Promise<Floats>;
+  /** `only` names the sheets to give, which may be of the medium too. */
+  save(only?: string[]): Promise<WaveState>;
+  /** Takes back the sheets of the state that were saved at the present step. */
+  restore(state: WaveState): void;
 }
 
 export const EXCERPT_LENGTH = 2 ** 20;
@@ -124,13 +128,20 @@ export function walksOf({ field, lattice, firstLane, lanes }: Excerpt, block: Bl
   return [acrossLanes, ...[still, still, ...axes].slice(-3)];
 }
 
-/** The sheets that make up the state, as opposed to the medium. */
-export const stateSheets = ({ sheets }: Layout) =>
-  Object.entries(sheets).filter(([, { buffer }]) => buffer !== 'medium');
+/** The sheets that make up the state, as opposed to the medium, or else the named ones. */
+export const stateSheets = ({ sheets }: Layout, only?: string[]) =>
+  Object.entries(sheets).filter(([name, { buffer }]) => only?.includes(name) ?? buffer !== 'medium');
+
+/** Those of a lane's saved sheets that a layout's state has. */
+export const savedPieces = (layout: Layout, saved: Map<string, Floats>): Piece[] =>
+  stateSheets(layout).flatMap(([name, { buffer, start }]) => {
+    const values = saved.get(name);
+    return values ? [{ buffer, offset: start, values }] : [];
+  });
 
 export const sharesMedium = ({ lanes }: WavePlan): boolean =>
   lanes.every(({ medium, stretch }) => medium === lanes[0].medium && stretch === lanes[0].stretch);
 
 /** Whether the buffers and kernels of one plan serve the other. */
 export const sameBuffers = (a: WavePlan, b: WavePlan): boolean =>
-  JSON.stringify([a.scheme, sharesMedium(a)]) === JSON.stringify([b.scheme, sharesMedium(b)]);
+  JSON.stringify([a.scheme, a.sealed, sharesMedium(a)]) === JSON.stringify([b.scheme, b.sealed, sharesMedium(b)]);

@@ -1,12 +1,13 @@
 /** Makes the contents of a block's arrays, a piece at a time. */
 import { formatNumber, roundDown } from '../../core/format';
 import { refuse } from '../../core/problem';
+import { absorption } from '../../core/wave/absorber';
 import { describePlace, fold, pointOfCell, type Line } from '../../core/wave/grid';
 import { SOLIDS, type Medium } from '../../core/wave/medium';
 import type { Lane, WavePlan } from '../../core/wave/plan';
 import { checkedAlong, isZero, scratch, type Profile } from '../../core/wave/profile';
 import { DEFAULT_DENSITY } from '../../core/wave/schema/medium';
-import { absorption, courantLimit, MAX_LOSS, relaxation, relaxationGain, stiffening } from '../../core/wave/scheme';
+import { courantLimit, MAX_LOSS, relaxation, relaxationGain, stiffening } from '../../core/wave/scheme';
 import { LAYER_STATE, layerCells, VECTOR, type BufferName, type Layout, type Span } from './layout';
 
 export type Floats = Float32Array | Float64Array;
@@ -115,9 +116,9 @@ function mediumFill(plan: WavePlan, medium: Medium): Fill {
   };
 }
 
-function* absorptions(plan: WavePlan, { spans, sheets }: Layout, lag: number): Generator<Piece> {
+function* absorptions(plan: WavePlan, { spans, sheets }: Layout, { sides, stretch }: Lane): Generator<Piece> {
+  const lag = stretch / plan.dt + 0.5;
   if ('lag' in sheets) yield { buffer: 'medium', offset: sheets.lag.origin, values: floats(plan, VECTOR).fill(lag) };
-  const courant = (plan.fastest * plan.dt) / plan.grid.spacing;
   for (const [s, span] of spans.entries()) {
     if (!span.axis || layerCells(span) === 0) continue;
     const { before, after, points } = span.axis;
@@ -128,6 +129,7 @@ function* absorptions(plan: WavePlan, { spans, sheets }: Layout, lag: number): G
         const place = span.first + Math.floor(i / steps[s]) - before + (face - 1) / 2;
         // The face that a layer shares with the grid is open from both sides, so damping begins beyond it.
         const depth = Math.max(before && -place - 0.5, after && place - points + 0.5, 0);
+        const courant = (sides.speeds[span.index ?? 0][Number(place > 0)] * plan.dt) / plan.grid.spacing;
         const damping = courant * absorption(Math.min(depth / thickness, 1), thickness);
         return damping / (1 + damping * lag);
       });
@@ -136,10 +138,11 @@ function* absorptions(plan: WavePlan, { spans, sheets }: Layout, lag: number): G
   }
 }
 
-export function* mediumPieces(plan: WavePlan, layout: Layout, { medium, stretch }: Lane): Generator<Piece> {
+export function* mediumPieces(plan: WavePlan, layout: Layout, lane: Lane): Generator<Piece> {
+  const { medium } = lane;
   const names = ['stiffness', 'density', 'relaxation'].filter((name) => name in layout.sheets);
   yield* wholeSheets(plan, layout, names, mediumFill(plan, medium));
-  yield* absorptions(plan, layout, stretch / plan.dt + 0.5);
+  yield* absorptions(plan, layout, lane);
   if (!plan.scheme.loss) return;
   const gain = relaxationGain(medium.frequency, plan.dt);
   yield { buffer: 'medium', offset: layout.sheets.gain.origin, values: floats(plan, VECTOR).fill(gain) };

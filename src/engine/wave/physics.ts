@@ -8,6 +8,7 @@ import type { WaveBatch, WaveState } from './batch';
 import { CpuSolver } from './cpu/solver';
 import { GpuSolver } from './gpu/solver';
 import { WaveRecorder } from './recorder';
+import { SealedSolver } from './sealed';
 import { WaveViewer } from './viewer';
 
 const frameOf = ({ dt, precision, grid, scheme, lanes }: WavePlan): string =>
@@ -15,8 +16,12 @@ const frameOf = ({ dt, precision, grid, scheme, lanes }: WavePlan): string =>
 
 export const wavePhysics: Physics<WavePlan, WaveBatch, WaveState> = {
   plan: (scope: Scope<WaveSettings>, outline: WaveOutline) => planWaves(scope, outline),
-  solver: (backend, plan, state) =>
-    backend.kind === 'cpu' ? CpuSolver.create(backend, plan, state) : GpuSolver.create(backend, plan, state),
+  async solver(backend, plan, state) {
+    const solver = await (backend.kind === 'cpu'
+      ? CpuSolver.create(backend, plan, state)
+      : GpuSolver.create(backend, plan, state));
+    return plan.sealed ? new SealedSolver(solver, plan, state?.step ?? 0) : solver;
+  },
   continues: (before, after) => frameOf(before) === frameOf(after),
   recorder: (scope: Scope<WaveSettings>, plan) => new WaveRecorder(scope, plan),
   viewer: (watch: WaveWatch, previous?: WaveViewer) => new WaveViewer(watch, previous),

@@ -7,6 +7,7 @@ import {
   excerptsOf,
   lengthOf,
   sameBuffers,
+  savedPieces,
   sharesMedium,
   SHEET_OF_FIELD,
   stateSheets,
@@ -77,11 +78,8 @@ export class CpuSolver implements WaveSolver {
     this.values = valuesOf(this.memory, plan.precision).fill(0, 0, end);
 
     this.step = state?.step ?? 0;
-    plan.lanes.forEach(({ initial }, lane) => {
-      if (!state) this.write(lane, initialPieces(plan, layout, initial));
-      for (const [name, { buffer, start }] of stateSheets(layout))
-        this.values.set(state?.blocks[0].lanes[lane].get(name) ?? [], this.startOf(buffer, lane) + start);
-    });
+    if (state) this.restore(state);
+    else plan.lanes.forEach(({ initial }, lane) => this.write(lane, initialPieces(plan, layout, initial)));
     this.paintMedia();
     this.staffing = this.staff();
   }
@@ -114,10 +112,14 @@ export class CpuSolver implements WaveSolver {
     return Promise.resolve(this.gather([excerpt]));
   }
 
-  save(): Promise<WaveState> {
+  restore({ blocks: [{ lanes }] }: WaveState): void {
+    lanes.forEach((saved, lane) => this.write(lane, savedPieces(this.block.layout, saved)));
+  }
+
+  save(only?: string[]): Promise<WaveState> {
     const { layout, lanes } = this.block;
     const sheetsOf = (lane: number) =>
-      stateSheets(layout).map(([name, { buffer, start, length }]): [string, Floats] => {
+      stateSheets(layout, only).map(([name, { buffer, start, length }]): [string, Floats] => {
         const from = this.startOf(buffer, lane) + start;
         return [name, this.values.slice(from, from + length)];
       });
@@ -146,7 +148,7 @@ export class CpuSolver implements WaveSolver {
   private paintMedia(): void {
     const { plan, values } = this;
     const { layout } = this.block;
-    const moving = stateSheets(layout).filter(([name]) => ['pressure', 'rate', 'memory'].includes(name));
+    const moving = stateSheets(layout, ['pressure', 'rate', 'memory']);
     plan.lanes.forEach((own, lane) => {
       if (lane === 0 || this.placements[3].step > 0) this.write(lane, mediumPieces(plan, layout, own));
       const stiffness = this.startOf('medium', lane);

@@ -11,7 +11,7 @@ const SLICE_CELLS = 4096;
 /** Less than this is not worth a thread. */
 const BAND_CELLS = 12_000;
 const OWN_CACHE_BYTES = Number(process.env.L2 ?? 2 ** 19);
-const SHARED_CACHE_BYTES = Number(process.env.L3 ?? 2 ** 22);
+const SHARED_CACHE_BYTES = 2 ** 22;
 const MAX_DEPTH = 16;
 
 export const [WHOLE, BAND, WEDGE] = [0, 1, 2];

@@ -2,9 +2,8 @@
 import { product, range } from '../../../core/wave/grid';
 import type { WavePlan } from '../../../core/wave/plan';
 import { RECORD_BYTES, type GpuBackend, type Program } from '../../gpu/backend';
-import type { Range } from '../../gpu/staging';
-import { sharesMedium, stateSheets } from '../batch';
-import type { BufferName } from '../layout';
+import { savedPieces, sharesMedium } from '../batch';
+import type { BufferName, Sheet } from '../layout';
 import { initialPieces, mediumPieces, type Floats, type Piece } from '../paint';
 import type { Block, TapTable } from '../tap-tables';
 import { printResident, residenceOf } from './resident';
@@ -101,28 +100,21 @@ export class GpuBlock {
       yield* this.upload(lane, 0, mediumPieces(plan, layout, plan.lanes[firstLane + lane]));
   }
 
-  *paintState(plan: WavePlan, parity: number, saved: Map<string, Floats>[] | undefined): Generator<number> {
+  *paintInitial(plan: WavePlan): Generator<number> {
     const { layout, firstLane, lanes } = this.block;
-    for (const lane of range(lanes)) {
-      const kept = stateSheets(layout).flatMap(([name, { buffer, start }]) => {
-        const values = saved?.[lane].get(name);
-        return values ? [{ buffer, offset: start, values }] : [];
-      });
-      yield* this.upload(
-        lane,
-        parity,
-        saved ? kept : initialPieces(plan, layout, plan.lanes[firstLane + lane].initial),
-      );
-    }
+    for (const lane of range(lanes))
+      yield* this.upload(lane, 0, initialPieces(plan, layout, plan.lanes[firstLane + lane].initial));
   }
 
-  /** Where the sheets of a lane's state lie. */
-  stateRanges(lane: number, parity: number): [name: string, range: Range][] {
-    const { layout } = this.block;
-    return stateSheets(layout).map(([name, { buffer, start, length }]) => [
-      name,
-      { buffer: this.bufferOf(buffer, parity), offset: 4 * (lane * layout.lengths[buffer] + start), bytes: 4 * length },
-    ]);
+  *restore(parity: number, lanes: Map<string, Floats>[]): Generator<number> {
+    for (const [lane, saved] of lanes.entries())
+      yield* this.upload(lane, parity, savedPieces(this.block.layout, saved));
+  }
+
+  /** Where a sheet of the first lane lies, and how far apart those of the lanes are, in values. */
+  locate({ buffer, start }: Sheet, parity: number): { buffer: GPUBuffer; start: number; step: number } {
+    const step = buffer === 'medium' ? this.mediumStep : this.block.layout.lengths[buffer];
+    return { buffer: this.bufferOf(buffer, parity), start, step };
   }
 
   connect({ records, signals, samples }: Common, drives: TapTable, probes: TapTable): void {

@@ -4,7 +4,7 @@ import { emit, type WavePlan } from '../../../core/wave/plan';
 import { mapWeightAt, strideAt } from '../../../core/wave/scheme';
 import { RECORD_BYTES, type GpuBackend } from '../../gpu/backend';
 import { Staging } from '../../gpu/staging';
-import { batchOf, capacityOf, excerptsOf, sameBuffers, sampleSlot } from '../batch';
+import { batchOf, capacityOf, excerptsOf, sameBuffers, sampleSlot, stateSheets } from '../batch';
 import type { Excerpt, WaveBatch, WaveSolver, WaveState } from '../batch';
 import type { Floats } from '../paint';
 import { tapTablesOf } from '../tap-tables';
@@ -122,16 +122,23 @@ export class GpuSolver implements WaveSolver {
     return this.collect(this.staging[0]);
   }
 
-  async save(): Promise<WaveState> {
+  restore({ blocks }: WaveState): void {
+    this.blocks.forEach((block, i) => Array.from(block.restore(this.parity, blocks[i].lanes)));
+  }
+
+  async save(only?: string[]): Promise<WaveState> {
     const blocks: WaveState['blocks'] = [];
     for (const part of this.blocks) {
       const { layout, firstLane } = part.block;
       const lanes = range(part.block.lanes).map(() => new Map<string, Floats>());
-      for (const [lane, sheets] of lanes.entries()) {
-        for (const [name, bytes] of part.stateRanges(lane, this.parity)) {
-          this.staging[0].submit(this.backend.device.createCommandEncoder(), [bytes]);
-          sheets.set(name, await this.collect(this.staging[0]));
-        }
+      for (const [name, sheet] of stateSheets(layout, only)) {
+        const { buffer, start, step } = part.locate(sheet, this.parity);
+        const ranges = lanes.map((_, lane) => ({ buffer, offset: 4 * (start + lane * step), bytes: 4 * sheet.length }));
+        this.staging[0].submit(this.backend.device.createCommandEncoder(), ranges);
+        const values = await this.collect(this.staging[0]);
+        lanes.forEach((sheets, lane) =>
+          sheets.set(name, values.subarray(lane * sheet.length, (lane + 1) * sheet.length)),
+        );
       }
       const { first, count } = layout.spans[layout.outer];
       blocks.push({ cut: [first, first + count], firstLane, lanes });
@@ -151,7 +158,10 @@ export class GpuSolver implements WaveSolver {
     const { plan, backend } = this;
     let waiting = 0;
     for (const [i, block] of this.blocks.entries()) {
-      for (const uploads of [block.paintMedia(plan), block.paintState(plan, this.parity, state?.blocks[i].lanes)]) {
+      for (const uploads of [
+        block.paintMedia(plan),
+        state ? block.restore(this.parity, state.blocks[i].lanes) : block.paintInitial(plan),
+      ]) {
         for (const bytes of uploads) {
           if ((waiting += bytes) < UPLOAD_BYTES) continue;
           waiting = 0;

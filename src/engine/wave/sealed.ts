@@ -1,0 +1,151 @@
+/**
+ * In a scene that nothing leaves, the mean pressure has no restoring force, so any error in its rate is summed for
+ * ever. But that rate is known: the medium is compressed by just what the point sources pump in. This puts it
+ * right now and then in float32, and after every change.
+ */
+import { product, range } from '../../core/wave/grid';
+import type { WavePlan } from '../../core/wave/plan';
+import { strideAt } from '../../core/wave/scheme';
+import type { Excerpt, WaveBatch, WaveSolver, WaveState } from './batch';
+import { layoutOf, type Layout, type Span } from './layout';
+import type { Floats } from './paint';
+
+/** Rounding builds up more slowly in a large grid, where a correction costs more. */
+const leastGap = ({ grid }: WavePlan): number =>
+  Math.max(Math.round(64 * Math.sqrt(product(grid.axes.map(({ cells }) => cells)))), 4096);
+
+/** The gaps grow with time, so that even the longest run has few. They depend on nothing but the grid. */
+function correctionAfter(plan: WavePlan, step: number): number {
+  if (plan.precision === 'f64') return Infinity;
+  let next = 0;
+  for (const least = leastGap(plan); next <= step;) next += Math.max(least, Math.floor(next / 64));
+  return next;
+}
+
+/** A cell on a rigid side is half a cell. */
+const sharesOf = ({ axis, first, count }: Span): number[] =>
+  range(count, first).map((cell) => (axis?.low === 'rigid' && (cell === 0 || cell === axis.cells - 1) ? 0.5 : 1));
+
+/** Visits each cell that can move, with its volume over its stiffness. */
+function eachCell({ spans, sheets }: Layout, stiffness: Floats, visit: (at: number, compliance: number) => void): void {
+  const { origin, steps } = sheets.stiffness;
+  const [planes, rows, cells] = spans.map(sharesOf);
+  planes.forEach((plane, i) =>
+    rows.forEach((row, j) => {
+      for (let k = 0, at = origin + i * steps[0] + j * steps[1]; k < cells.length; k++, at++)
+        if (stiffness[at] > 0) visit(at, (plane * row * cells[k]) / stiffness[at]);
+    }),
+  );
+}
+
+/** Shifts the rates of one lane's blocks alike, so that they compress the medium by `pumped`. */
+function balance(parts: { layout: Layout; rate: Floats; stiffness: Floats }[], pumped: number): void {
+  let [excess, total] = [-pumped, 0];
+  for (const { layout, rate, stiffness } of parts) {
+    eachCell(layout, stiffness, (at, compliance) => {
+      excess += compliance * rate[at];
+      total += compliance;
+    });
+  }
+  // The shift may be below a rate's last digit, so what rounding loses at one cell is handed to the next.
+  let owed = 0;
+  for (const { layout, rate, stiffness } of parts) {
+    eachCell(layout, stiffness, (at, compliance) => {
+      const wanted = rate[at] - excess / total + owed / compliance;
+      rate[at] = wanted;
+      owed = (wanted - rate[at]) * compliance;
+    });
+  }
+}
+
+export class SealedSolver implements WaveSolver {
+  private next: number;
+  /** For each channel, the sum of what it emitted before `summedTo`. */
+  private sums: number[] = [];
+  private summedTo = 0;
+  private last: Promise<unknown> = Promise.resolve();
+  private started: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly inner: WaveSolver,
+    private plan: WavePlan,
+    private step: number,
+  ) {
+    this.next = step > 0 ? step : correctionAfter(plan, 0);
+  }
+
+  get grain(): number {
+    return this.inner.grain;
+  }
+
+  get stepsAlone(): number {
+    return this.inner.stepsAlone;
+  }
+
+  get maxSteps(): number {
+    const { step, next, plan } = this;
+    return Math.min(this.inner.maxSteps, (step < next ? next : correctionAfter(plan, step)) - step);
+  }
+
+  advance(steps: number, withSnapshot: boolean): Promise<WaveBatch> {
+    const { step, plan } = this;
+    if (step === this.next) {
+      this.started = this.last.then(() => this.correct(step));
+      this.next = correctionAfter(plan, step);
+    }
+    this.step += steps;
+    const batch = this.started.then(() => this.inner.advance(steps, withSnapshot));
+    this.last = batch;
+    return batch;
+  }
+
+  update(plan: WavePlan): boolean {
+    if (!this.inner.update(plan)) return false;
+    this.plan = plan;
+    [this.sums, this.summedTo] = [[], 0];
+    if (this.step > 0) this.next = this.step;
+    return true;
+  }
+
+  read(excerpt: Excerpt): Promise<Floats> {
+    return this.inner.read(excerpt);
+  }
+
+  save(only?: string[]): Promise<WaveState> {
+    return this.inner.save(only);
+  }
+
+  restore(state: WaveState): void {
+    this.inner.restore(state);
+  }
+
+  dispose(): void {
+    const dispose = (): void => this.inner.dispose();
+    this.last.then(dispose, dispose);
+  }
+
+  private async correct(step: number): Promise<void> {
+    const { channels, lanes, dt, grid, scheme } = this.plan;
+    this.sums = channels.map(({ at, delay, pushes }, channel) => {
+      let sum = this.sums.at(channel) ?? 0;
+      if (pushes) for (let n = this.summedTo; n < step; n++) sum += at(n * dt - delay) * strideAt(n);
+      return sum;
+    });
+    this.summedTo = step;
+
+    const state = await this.inner.save(['rate', 'stiffness']);
+    const layouts = state.blocks.map(({ cut }) => layoutOf(grid, scheme, cut));
+    lanes.forEach(({ drives }, lane) => {
+      const parts = state.blocks.flatMap((block, i) => {
+        const sheets = lane >= block.firstLane ? block.lanes.at(lane - block.firstLane) : undefined;
+        const [rate, stiffness] = [sheets?.get('rate'), sheets?.get('stiffness')];
+        return rate && stiffness ? [{ layout: layouts[i], rate, stiffness }] : [];
+      });
+      balance(
+        parts,
+        drives.reduce((sum, { channel, volume }) => sum + volume * this.sums[channel], 0),
+      );
+    });
+    this.inner.restore(state);
+  }
+}
