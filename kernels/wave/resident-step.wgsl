@@ -12,7 +12,8 @@
   @each advanceCell(&cell#, &layer#, layered#, alongRow(was[#], was[# + 1], was[# + 2]), density#, stride, weight);
   for (var index = drives.x; DRIVEN && index < drives.y; index++) {
     let row = tapRow(DRIVES, index);
-    let sums = driveOf(row, (now - batch.start) * batch.channels);
-    @each drive(&cell#, vec4u(0, 1, 2, 3) + 4u * # == vec4u(row.key - firstKey), sums);
+    let signal = signals[(now - batch.start) * batch.channels + row.aim];
+    let push = Push(signal * weightsAt(row, 0u), signal * weightsAt(row, 1u), signal * weightsAt(row, 2u));
+    @each drive(&cell#, push, row.key == firstKey + 4u * #);
   }
 }

@@ -23,10 +23,19 @@ fn firstRow(table: u32, key: u32) -> u32 {
   return span.x;
 }
 
-fn drive(cell: ptr<function, Cell>, driven: vec4<bool>, sums: vec3f) {
-  (*cell).pressure += select(vec4f(0), vec4f(sums.x), driven);
-  (*cell).rate += select(vec4f(0), vec4f(sums.y), driven);
-  if (LOSS) { (*cell).memory += select(vec4f(0), vec4f(sums.z), driven); }
+// Here a row of drives is one channel on one vector, so that its loads do not wait for each other.
+fn weightsAt(row: TapRow, driven: u32) -> vec4f {
+  let at = row.first + 8u * driven + 1u;
+  return bitcast<vec4f>(vec4u(tables[at], tables[at + 2u], tables[at + 4u], tables[at + 6u]));
+}
+
+struct Push { pressure: vec4f, rate: vec4f, memory: vec4f }
+
+fn drive(cell: ptr<function, Cell>, push: Push, here: bool) {
+  if (!here) { return; }
+  (*cell).pressure += push.pressure;
+  (*cell).rate += push.rate;
+  if (LOSS) { (*cell).memory += push.memory; }
 }
 
 fn densityRow(at: u32) -> Near { return alongRow(densityAt(at - 1u), densityAt(at), densityAt(at + 1u)); }

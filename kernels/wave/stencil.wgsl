@@ -29,7 +29,9 @@ fn along(slab: Slab, span: u32, place: vec3u, cell: ptr<function, Cell>, pressur
 fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
   let tile = group.y * groups.x + group.x;
   let lane = tile / (TILES.x * TILES.y * TILES.z);
-  let corner = vec3u(tile / (TILES.y * TILES.z), tile / TILES.z, tile) % TILES * TILE;
+  // Tiles go through all the planes of one band of rows before the next, so that the planes they share stay in cache.
+  let band = tile / (TILES.z * BAND * TILES.x);
+  let corner = vec3u(tile / (TILES.z * BAND), band * BAND + tile / TILES.z % BAND, tile) % TILES * TILE;
   let within = corner + vec3u(local / (TILE.y * TILE.z), local / TILE.z, local) % TILE;
   if (any(within >= ZONE) || lane >= tables[LANES]) { return; }
   enterLane(lane);

@@ -4,7 +4,6 @@ import { POINTS_PER_WAVELENGTH } from '../../core/wave/scheme';
 import type { Vector } from '../../core/wave/vectors';
 import { nice, rounded } from '../ui/numbers';
 import type { Scene } from './scene';
-import { useShown } from './state';
 
 /** A faster region would shorten the time step, which starts the run again. */
 const REGION_SPEED = 0.7;
@@ -68,9 +67,7 @@ export function sourceTemplate(scene: Scene, kind: string, position: number[]): 
     bowl: { focus: position.with(0, rounded(position[0] + inward * width)), diameter: width },
     array: { elements: 16, pitch: rounded(width / 16, 2) },
   };
-  // One that starts abruptly leaves a net push, which a closed room turns into a pressure that grows without end.
-  const gentle = scene.closed && { ramp: 4, delay: rounded(1.02 * useShown.getState().time, 3) };
-  const signal = { ...signalTemplate(scene, 'sine'), ...gentle, amplitude: amplitudeLike(scene, kind) };
+  const signal = { ...signalTemplate(scene, 'sine'), amplitude: amplitudeLike(scene, kind) };
   return { kind, position, ...shapes[kind], signal };
 }
 

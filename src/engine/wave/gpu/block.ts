@@ -6,7 +6,7 @@ import { savedPieces, sharesMedium } from '../batch';
 import type { BufferName, Sheet } from '../layout';
 import { initialPieces, mediumPieces, type Floats, type Piece } from '../paint';
 import type { Block, TapTable } from '../tap-tables';
-import { printResident, residenceOf } from './resident';
+import { drivesByVector, printResident, residenceOf } from './resident';
 import { BINDINGS, printSparse, SPARSE_ENTRIES } from './shaders';
 import { invocationsOf, printStencil, zonesOf } from './stencil';
 import { haloWords, packTables, sidesOf } from './tables';
@@ -119,7 +119,12 @@ export class GpuBlock {
 
   connect({ records, signals, samples }: Common, drives: TapTable, probes: TapTable): void {
     const { backend, pressures, state, medium } = this;
-    const words = packTables(this.block.lanes, this.mediumStep, [drives, probes], this.kernels.edges);
+    const words = packTables(
+      this.block.lanes,
+      this.mediumStep,
+      [this.resident ? drivesByVector(drives) : drives, probes],
+      this.kernels.edges,
+    );
     this.tables?.destroy();
     const tables = (this.tables = backend.storage(words.byteLength, 'The sources and probes'));
     backend.device.queue.writeBuffer(tables, 0, words);

@@ -2,8 +2,10 @@
 import stepSource from '../../../../kernels/wave/resident-step.wgsl?raw';
 import source from '../../../../kernels/wave/resident.wgsl?raw';
 import { fold, range } from '../../../core/wave/grid';
+import { DRIVEN } from '../../../core/wave/taps';
 import { fillTemplate } from '../../compiler/wat';
 import { VECTOR, type Layout } from '../layout';
+import type { TapTable } from '../tap-tables';
 import { extentOf, printCell, printCommon } from './shaders';
 
 /** What every WebGPU device allows. */
@@ -53,6 +55,28 @@ export function residenceOf(layout: Layout): Residence | undefined {
   }));
   if (passed.length === 0) passed.push(0);
   return 2 * passed.length * groupSize <= WORKGROUP_VALUES ? { groupSize, own, passed, halos, overhang } : undefined;
+}
+
+/** A row for each channel on each vector. Its target is the channel, and its weights are a vector for each of `DRIVEN`. */
+export function drivesByVector({ key, target, start, index, weight }: TapTable): TapTable {
+  const width = DRIVEN.length * VECTOR;
+  const rows = new Map<string, { key: number; channel: number; weights: number[] }>();
+  target.forEach((cell, row) => {
+    for (let entry = start[row]; entry < start[row + 1]; entry++) {
+      const made = { key: key[row] - (cell % VECTOR), channel: index[entry] >> 2, weights: range(width, 0, 0) };
+      const found = rows.get(`${made.key} ${made.channel}`) ?? made;
+      rows.set(`${made.key} ${made.channel}`, found);
+      found.weights[VECTOR * (index[entry] & 3) + (cell % VECTOR)] += weight[entry];
+    }
+  });
+  const all = [...rows.values()];
+  return {
+    key: Int32Array.from(all, (row) => row.key),
+    target: Int32Array.from(all, ({ channel }) => channel),
+    start: Int32Array.from(range(all.length + 1, 0, width)),
+    index: new Int32Array(all.length * width),
+    weight: Float64Array.from(all.flatMap(({ weights }) => weights)),
+  };
 }
 
 export function printResident(

@@ -7,8 +7,10 @@ import type { Block } from '../tap-tables';
 import { extentOf, offsetsOf, printCell, printCommon } from './shaders';
 
 const GROUP_SIZE = 256;
-/** About this many vectors lie along a tile's row. */
-const TILE_WIDTH = 32;
+/** The most vectors along a tile's row, and those in a cache line. */
+const [TILE_WIDTH, LINE_VECTORS] = [32, 8];
+/** The vectors in one plane of a band: a dozen such planes fit an H100's cache. */
+const BAND_VECTORS = 75_000;
 /** Cells from which a 3D block is worth four dispatches: the layers' code would slow the open part by half. */
 const ZONED_CELLS = 2 ** 22;
 
@@ -24,6 +26,8 @@ export interface Zone {
   /** What one workgroup takes along each span, and how many of them cover the zone. */
   tile: number[];
   tiles: number[];
+  /** The tiles across a band of rows. */
+  band: number;
 }
 
 const ZONES: Part[][] = [
@@ -32,6 +36,18 @@ const ZONES: Part[][] = [
   ['open', 'layers', 'all'],
   ['layers', 'all', 'all'],
 ];
+
+/** The length of the fewest equal parts of an extent, none longer than `most`. */
+const evened = (extent: number, most: number): number =>
+  Math.ceil(extent / Math.ceil(extent / Math.max(Math.floor(most), 1)));
+
+/** The widest tile of whole cache lines that leaves few invocations idle, so that odd sizes are as fast as round ones. */
+function widthOf(vectors: number, most: number): number {
+  if (vectors <= most) return vectors;
+  let width = most;
+  while (width > LINE_VECTORS && roundUp(vectors, width) > 1.04 * vectors) width /= 2;
+  return width;
+}
 
 function zoneOf(layout: Layout, parts: Part[]): Zone {
   const stretches = extentOf(layout).map((extent, span) => {
@@ -43,15 +59,15 @@ function zoneOf(layout: Layout, parts: Part[]): Zone {
   const [size, gapAt, gap] = [0, 1, 2].map((i) => stretches.map((stretch) => stretch[i]));
   const [planes, rows, vectors] = size;
   // A stencil of five points has little to share, and long rows suit the memory best.
-  const least = rows === 1 && layout.scheme.order === 2 ? GROUP_SIZE : TILE_WIDTH;
-  const width = Math.max(least, 2 * Math.floor(GROUP_SIZE / (2 * planes * rows)));
-  // Tiles are evened out, so that none is nearly empty at any size.
-  const evened = (extent: number, most: number): number =>
-    Math.ceil(extent / Math.ceil(extent / Math.max(Math.floor(most), 1)));
-  const across = roundUp(evened(vectors, width), 2);
+  const across = widthOf(
+    vectors,
+    planes * rows === 1 || (rows === 1 && layout.scheme.order === 2) ? GROUP_SIZE : TILE_WIDTH,
+  );
   const down = evened(rows, GROUP_SIZE / across);
   const tile = [evened(planes, GROUP_SIZE / across / down), down, across];
-  return { parts, size, gapAt, gap, tile, tiles: size.map((extent, span) => Math.ceil(extent / tile[span])) };
+  const tiles = size.map((extent, span) => Math.ceil(extent / tile[span]));
+  const band = evened(tiles[1], Number(process.env.BV ?? BAND_VECTORS) / (down * vectors));
+  return { parts, size, gapAt, gap, tile, band, tiles: tiles.with(1, roundUp(tiles[1], band)) };
 }
 
 export function zonesOf(block: Block): Zone[] {
@@ -78,6 +94,7 @@ export function printStencil(layout: Layout, zone: Zone): string {
     GAP: zone.gap,
     TILE: zone.tile,
     TILES: zone.tiles,
+    BAND: zone.band,
     MAY_ABSORB: zone.parts.map((part) => Number(part !== 'open')),
     MAY_BEND: zone.parts.map((part) => Number(part !== 'layers')),
   };
