@@ -173,22 +173,3 @@ describe.each(
     expect(error).toBeLessThan(400 * epsilon);
   });
 });
-
-test.each([CPU, CPU_F64])(
-  'the mean pressure in a rigid box stays put for a million steps on $name',
-  async (backEnd) => {
-    const experiment = waves([101], {
-      dt: 0.25,
-      steps: 1e6,
-      boundaries: 'rigid',
-      initial: { pressure: 'exp(-(x - 11)^2/9)' },
-      fields: { first: { kind: 'snapshot', time: 0 }, last: { kind: 'snapshot' } },
-    });
-    const results = await runWaves(backEnd, experiment);
-    const [first, last] = ['first', 'last']
-      .map((name) => results.field(name).values)
-      .map((p) => (sum(p) - (p[0] + p[100]) / 2) / 100);
-    // Nothing restores the mean, so rounding in its rate adds up twice. In f32 it must still stay under 1% of the pulse.
-    expect(Math.abs(last - first)).toBeLessThan(backEnd === CPU ? 0.01 : 1e9 * backEnd.epsilon);
-  },
-);

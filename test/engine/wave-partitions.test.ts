@@ -32,7 +32,11 @@ const narrow = openEngine();
 test.each([
   { seed: 1, points: [32_001] },
   { seed: 20, points: [200, 150] },
-  { seed: 30, points: [90, 9, 33], more: { boundaries: 'periodic' } },
+  {
+    seed: 30,
+    points: [90, 9, 33],
+    more: { boundaries: 'periodic', medium: { speed: 1 }, changes: [{ step: 21, set: { 'medium.speed': 0.8 } }] },
+  },
   { seed: 1, points: [50, 3, 33], more: { absorbingPoints: 4 } },
   { seed: 3, points: [120, 90], more: { sweep, boundaries: 'absorbing' } },
   {
