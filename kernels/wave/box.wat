@@ -17,4 +17,4 @@
         {{step}}
         (br_if $vectors (i32.lt_u (local.tee $k (i32.add (local.get $k) (i32.const 16))) (local.get $rowBytes))))
       (br_if $rows (i32.lt_u (local.tee $j (i32.add (local.get $j) (i32.const 1))) (local.get $jEnd))))
-    (br_if $planes (i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $iEnd)))))
+    (br_if $planes (i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const {{planes}}))) (local.get $iEnd)))))

@@ -47,9 +47,14 @@ export class LiveRun {
     this.listener.failed(`The device stopped: ${message}. Run again to restart it.`);
   };
 
+  /** The window forgets the choice of device, so the next control makes it again. */
+  private readonly failed = (message: string): void => {
+    this.demand = '';
+    this.listener.failed(message);
+  };
+
   private leave(): void {
-    const { frame, failed } = this.listener;
-    this.connection?.off('frame', frame).off('liveFailed', failed).off('lost', this.lost);
+    this.connection?.off('frame', this.listener.frame).off('liveFailed', this.failed).off('lost', this.lost);
     this.connection?.tell((api) => api.stopLive());
     this.connection = undefined;
   }
@@ -82,10 +87,7 @@ export class LiveRun {
     await checkRoom(connection, choice.devices[0], { experiment, shapes });
     if (connection !== this.connection) {
       this.leave();
-      this.connection = connection
-        .on('frame', this.listener.frame)
-        .on('liveFailed', this.listener.failed)
-        .on('lost', this.lost);
+      this.connection = connection.on('frame', this.listener.frame).on('liveFailed', this.failed).on('lost', this.lost);
     }
     this.demand = demand;
     this.listener.choice(choice);

@@ -9,7 +9,7 @@ const number = (value) =>
     : String(value);
 
 function accepts(field) {
-  if (field.type === 'choice') return field.options.map(code).join(', ');
+  if (field.type === 'choice' || field.among) return (field.options ?? field.among).map(code).join(', ');
   if (field.type === 'record') return `up to ${field.max} names`;
   if (field.type === 'tuple')
     return `[${field.entries.map(({ label }) => label.toLowerCase()).join(', ')}] ${field.entries[0].units[0]}`.trim();

@@ -97,12 +97,24 @@ describe.each(ORDERS)('at order %i', (order) => {
 });
 
 test('the step heeds the fastest point of a sweep, and of a change', () => {
-  const { dt } = loadWaves(tank({ medium: { speed: 6000 } })).shapes[0].outline;
+  // At order 2 stability alone sets the step.
+  const { dt } = loadWaves(tank({ order: 2, medium: { speed: 6000 } })).shapes[0].outline;
   for (const more of [
     { sweep: { 'medium.speed': [1500, 6000] } },
     { changes: [{ step: 9, set: { 'medium.speed': 6000 } }] },
   ])
-    expect(loadWaves(tank(more)).shapes.map(({ outline }) => outline.dt)).toEqual([dt]);
+    expect(loadWaves(tank({ order: 2, ...more })).shapes.map(({ outline }) => outline.dt)).toEqual([dt]);
+});
+
+test('a slower region leaves the chosen step as it is, so that drawing one does not restart a live run', () => {
+  const stepOf = (more) => loadWaves(tank(more)).shapes[0].outline.dt;
+  expect(stepOf(region({ shape: 'sphere', center: [0.02, 0.02], radius: 0.005, speed: 1000 }))).toBe(stepOf({}));
+});
+
+test('the order can be swept, over the orders that there are', () => {
+  const { shapes } = loadWaves(tank({ sweep: { order: [2, 4, 8] } }));
+  expect(shapes.map(({ outline }) => outline.scheme.order)).toEqual([2, 4, 8]);
+  expect(refusalOf(tank({ sweep: { order: [2, 6] } }))).toMatch(/6 is not supported. Choose from: 2, 4, 8/);
 });
 
 test.each([
@@ -120,8 +132,17 @@ test.each([
     /^medium\.regions\.r: This covers no grid point/,
   ],
   [{ ...source(), probes: probesAt([[0, 0]]), sampleInterval: '10 us' }, /^sampleInterval: .* cannot follow/],
+  [{ sources: {} }, /^sources: .* nothing will happen/],
+  [source({ signal: ricker('50 kHz', { delay: '20 ms' }) }), /^sources\.s\.signal: This has hardly begun/],
+  [{ initial: { pressure: 'exp(-((x - 0.02) / 0.0004)^2)' } }, /^initial\.pressure: .* it will ring/],
+  [
+    { ...source({ signal: { kind: 'sine', frequency: '50 kHz', ramp: 0 } }), boundaries: 'rigid', duration: '1 ms' },
+    /^sources\.s\.signal: This does not sum to zero/,
+  ],
 ])('%j gives a warning', (more, message) => {
-  expect(warningsOf(tank(more))).toEqual([expect.stringMatching(message)]);
+  expect(warningsOf(tank({ ...source({ position: [0.03, 0.02] }), ...more }))).toEqual([
+    expect.stringMatching(message),
+  ]);
 });
 
 test.each([[[1e6, 1e6]], [[1e4, 1e4, 1e4]], [[2e9, 2e9, 2]], [[2e9, 3, 3]], [[2e9, 2]]])(

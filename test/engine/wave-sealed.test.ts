@@ -77,3 +77,10 @@ test.each(BACK_ENDS)('a signal that is changed in mid-pulse leaves no drift on $
   // The rate that the first signal had pumped in would raise the mean by hundreds.
   expect(largest(later.map((each) => each - first))).toBeLessThan(20_000 * CPU.epsilon * largest(field.values));
 });
+
+test('a sine with its usual ramp does not pump a rigid box up', async () => {
+  const sources = { s: pointSource([7], { kind: 'sine', frequency: 0.05 }) };
+  const results = await runWaves(CPU_F64, box([41], 80_000, { sources }));
+  // The mean swings by s / (ω² L) with the source. A push left by the ramp would add that many times over.
+  expect(largest(meansOf(results.field('all')).map(Math.abs))).toBeLessThan(1.05 / ((2 * Math.PI * 0.05) ** 2 * 40));
+});

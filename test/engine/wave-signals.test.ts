@@ -8,7 +8,7 @@ const { PI, sin, exp, min } = Math;
 const frequency = 1 / 200;
 const k = 2 * PI * frequency;
 const during = (length, shape) => (t) => (t > 0 && t < length ? shape(t) : 0);
-const fade = (share) => sin((PI / 2) * min(share, 1)) ** 2;
+const fade = (share) => min(share, 1) - sin(2 * PI * min(share, 1)) / (2 * PI);
 
 /** Errors of second order, for content up to twice the frequency. A kink is rounded off over about a spacing. */
 const [SMOOTH, KINKED] = [(2 * k) ** 2 / 4, k];

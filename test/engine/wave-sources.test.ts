@@ -114,6 +114,21 @@ describe('a plane', () => {
     );
   });
 
+  test('is what a strip makes that just fills a duct', () =>
+    expectTraces(
+      plane(
+        [31, 11],
+        { kind: 'disc', position: [10, 5], diameter: 10 },
+        { boundaries: { 'y-': 'rigid', 'y+': 'rigid' } },
+      ),
+      [
+        [25, 0],
+        [25, 3.3],
+      ],
+      (_, t) => pulse.at(t - 15),
+      allowed(15),
+    ));
+
   test('lying on a periodic side launches its amplitude once', async () => {
     const exactAt = ([x], t) => pulse.at(t - x) + pulse.at(t - 60 + x);
     for (const x of [0, 60])

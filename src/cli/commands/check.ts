@@ -1,6 +1,7 @@
 import { estimate } from '../../core/experiment/estimate';
 import { formatCount, formatNumber, formatScaled, plural } from '../../core/format';
 import type { Outline } from '../../core/model';
+import { cpuRoom } from '../../engine/cpu/room';
 import { load, table, type ExperimentOptions } from '../context';
 
 export async function check(file: string, options: ExperimentOptions): Promise<void> {
@@ -14,6 +15,8 @@ export async function check(file: string, options: ExperimentOptions): Promise<v
   const time = (value: number): string => `${formatNumber(value, 9)} ${model.timeUnit}`;
   const files = [...model.tables(settings).map((made) => made.file), ...model.arrays(loaded.experiment, 0)];
   const perEvent = files.includes('spikes.csv') ? ', and 28 B for each spike' : '';
+  const tooLarge =
+    memoryBytes > cpuRoom() ? `. The CPU can give ${formatScaled(cpuRoom(), 'B')}, so it needs a GPU with room` : '';
   const sweep = axes.map(({ path, values }) => `${formatCount(values.length)} of ${path}`).join(' × ');
   console.log(`${file} is a valid ${model.name} experiment.`);
   console.log(
@@ -29,7 +32,10 @@ export async function check(file: string, options: ExperimentOptions): Promise<v
       ['Length', `${span(({ dt, steps }) => dt * steps, time)}, ${span(({ steps }) => steps, formatCount)} steps`],
       ...(axes.length > 0 ? [['Sweep', `${plural(points, 'point')}: ${sweep}`]] : []),
       ['Work', formatScaled(work, `${model.element}-steps`)],
-      ['Memory', `about ${formatScaled(memoryBytes, 'B')}${points > 1 ? ' a point' : ''}, besides the program's own`],
+      [
+        'Memory',
+        `about ${formatScaled(memoryBytes, 'B')}${points > 1 ? ' a point' : ''}, besides the program's own${tooLarge}`,
+      ],
       ['Output', `about ${formatScaled(outputBytes, 'B')}${perEvent}, in ${['summary.csv', ...files].join(', ')}`],
     ]),
   );

@@ -20,7 +20,11 @@ export function overlap(a: string, b: string): boolean {
 
 export function numberFieldAt({ schema, filled }: Base, path: string, blame: string): NumberField {
   const field = fieldAt(schema, filled, path, blame);
-  return field.type === 'number' ? field : refuse(blame, `${path} is not a number. Name a numeric key.`);
+  if (field.type === 'number') return field;
+  return refuse(
+    blame,
+    `${path} is not a number. Name ${field.type === 'tuple' ? `one of its entries, such as ${path}.0` : 'a numeric key'}.`,
+  );
 }
 
 /** How the file gives a value, if it gives a readable one. A spread's first part speaks for it. */

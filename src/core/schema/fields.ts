@@ -25,6 +25,8 @@ export interface NumberField extends Common {
   min: number;
   max: number;
   integer?: boolean;
+  /** The only values that it may take. */
+  among?: readonly number[];
   /** May vary across a population. */
   varies?: boolean;
   /** May vary in space, along this many axes: as a formula in x, y and z, or from a file. */

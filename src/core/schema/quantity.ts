@@ -33,6 +33,8 @@ function wanted({ units }: NumberField): string {
 }
 
 export function checkRange(field: NumberField, value: number, unit: string, path: string): void {
+  if (field.among?.includes(value) === false)
+    refuse(path, `${value} is not supported. Choose from: ${field.among.join(', ')}.`);
   const fits = value >= field.min && value <= field.max;
   if (fits && (!field.integer || Number.isInteger(value))) return;
   const show = (x: number): string =>

@@ -174,6 +174,8 @@ export class Reader {
     } else if (isObject(raw) && field.spatial) {
       const given = this.object(ARRAY_FILE_FIELDS, raw, path) as ArrayFile;
       quantity = { path, field, unit: field.units[0], source: arrayFileSource(field, given, path) };
+    } else if (field.spatial && typeof raw === 'string' && /\.(npy|bin|raw|csv|txt|png)$/i.test(raw)) {
+      refuse(path, `To read a file, write {"file": ${quote(raw)}}.`);
     } else if (field.spatial && isSpatialFormula(raw)) {
       const formula = readSpatialFormula(field, raw, path, this.units);
       quantity = { path, field, unit: field.units[0], source: { kind: 'spatial', formula } };

@@ -1,16 +1,12 @@
-/** What the schema cannot check: where things lie, and whether the grid and the samples can resolve the sources. */
+/** What the schema cannot check: where things lie, and what files they make. */
 import type { Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
-import { formatCount, formatNumber, formatQuantity, roundDown } from '../format';
-import { refuse, type Problem } from '../problem';
+import { formatCount, formatNumber } from '../format';
+import { refuse } from '../problem';
 import { AXES, type Quantity } from '../schema/fields';
 import { each } from '../schema/reader';
 import { NEARLY, type Grid } from './grid';
-import { Medium } from './medium';
 import type { WaveSettings } from './schema/experiment';
-import { POINTS_PER_WAVELENGTH } from './scheme';
-import { signalOf } from './signals';
-import type { Survey } from './survey';
 import { readingsOf, waveArrays } from './tables';
 import { minus, norm } from './vectors';
 
@@ -84,65 +80,4 @@ export function checkScene(scope: WaveScope, grid: Grid, timing: Timing): void {
       checkInside(scope, grid, position);
   });
   checkFields(scope, timing);
-}
-
-function resolutionWarnings(scope: WaveScope, { spacing }: Grid, timing: Timing, { slowest }: Survey): Problem[] {
-  const { sources, order, probes } = scope.settings;
-  let [highest, source] = [0, ''];
-  for (const [name, { signal }] of sources) {
-    for (const point of scope.distinct(`sources.${name}.signal`)) {
-      const top = signalOf(scope, point, signal).highest;
-      if (top > highest) [highest, source] = [top, name];
-    }
-  }
-  const warnings: Problem[] = [];
-  const [wavelength, wanted] = [slowest / highest, POINTS_PER_WAVELENGTH[order]];
-  const reaches = `Source ${source} reaches ${formatQuantity(highest, 'Hz')}`;
-  if (wavelength / spacing < wanted * (1 - 1e-9)) {
-    warnings.push({
-      path: 'grid.spacing',
-      message:
-        `${reaches}, which has only ${formatNumber(roundDown(wavelength / spacing, 2))} points a wavelength at ${formatNumber(slowest, 4)} m/s. ` +
-        `Order ${order} needs ${wanted}: use a spacing of at most ${formatQuantity(roundDown(wavelength / wanted, 3), 'm')}${order < 8 ? ', or a higher order' : ''}.`,
-    });
-  }
-  if (probes.size > 0 && timing.sampleEvery > 1 && timing.sampleEvery * timing.dt * highest > 0.5) {
-    const interval = formatQuantity(roundDown(0.1 / highest, 2), 's');
-    warnings.push({
-      path: 'sampleInterval',
-      message: `${reaches}, which these samples cannot follow. Use about ${interval}.`,
-    });
-  }
-  return warnings;
-}
-
-/** Sources and probes that lie where the pressure is always 0. Only the first point is looked at. */
-function silenceWarnings(scope: WaveScope, grid: Grid): Problem[] {
-  const { sources, probes } = scope.settings;
-  const medium = new Medium(scope, 0, grid);
-  const things = [
-    ...[...sources].map(([name, { kind, position }]) => ({
-      path: `sources.${name}`,
-      position,
-      small: kind === 'point',
-    })),
-    ...[...probes].flatMap(([name, probe]) =>
-      probe.kind === 'point' ? [{ path: `probes.${name}`, position: probe.position, small: true }] : [],
-    ),
-  ];
-  return things.flatMap(({ path, position, small }) => {
-    const place = position.map((quantity) => scope.shared(quantity) / grid.spacing);
-    const onSoftSide = grid.axes.some(
-      ({ low, high, points }, axis) =>
-        (low === 'soft' && place[axis] < NEARLY) || (high === 'soft' && place[axis] > points - 1 - NEARLY),
-    );
-    const at = place.map(Math.round);
-    const buried = small && medium.along({ at, axis: 0, points: [at[0]] }).solid[0] > 0;
-    const message = `This lies ${onSoftSide ? 'on a soft side' : 'in a solid'}, where the pressure is always 0.`;
-    return onSoftSide || buried ? [{ path: `${path}.position`, message }] : [];
-  });
-}
-
-export function sceneWarnings(scope: WaveScope, grid: Grid, timing: Timing, survey: Survey): Problem[] {
-  return [...survey.warnings, ...resolutionWarnings(scope, grid, timing, survey), ...silenceWarnings(scope, grid)];
 }

@@ -72,6 +72,15 @@ export function gridOf(scope: Scope<WaveSettings>, warnings: Problem[] = []): Gr
   return { spacing, axes };
 }
 
+/** No side or solid lets the pressure out. */
+export function isSealed({ medium }: WaveSettings, { axes }: Grid): boolean {
+  const sides = axes.flatMap(({ low, high }) => [low, high]);
+  return (
+    sides.every((side) => side === 'rigid' || side === 'periodic') &&
+    [...medium.regions.values()].every(({ solid }) => solid !== 'soft')
+  );
+}
+
 /**
  * The cell that holds the pressure at any cell's place, and its sign. A rigid side is a mirror, and a soft side
  * a mirror that inverts. The sign is 0 where the pressure always is.
@@ -105,7 +114,10 @@ export interface Line {
 export function eachCombination(lists: readonly ArrayLike<number>[], visit: (entries: number[]) => void): void {
   const entries = lists.map(() => 0);
   const walk = (depth: number): void => {
-    if (depth === lists.length) return visit(entries);
+    if (depth === lists.length) {
+      visit(entries);
+      return;
+    }
     for (let i = 0; i < lists[depth].length; i++) {
       entries[depth] = lists[depth][i];
       walk(depth + 1);

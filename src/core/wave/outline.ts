@@ -4,13 +4,14 @@ import { samplesIn, timingOf, type Timing } from '../experiment/timing';
 import { formatCount, formatNumber, formatQuantity, formatScaled, roundDown } from '../format';
 import type { Outline } from '../model';
 import { refuse, type Problem } from '../problem';
-import { checkScene, sceneWarnings } from './checks';
+import { checkScene } from './checks';
 import { cellCount, describeShape, gridOf, pointsOf, product, type Grid } from './grid';
 import { spectrumSamples } from './measures';
-import type { WaveSettings } from './schema/experiment';
-import { courantLimit, usualCourant, type Scheme } from './scheme';
-import { surveyOf } from './survey';
+import { orderOf, type WaveSettings } from './schema/experiment';
+import { ACCURATE_COURANT, courantLimit, type Scheme } from './scheme';
+import { surveyOf, type Survey } from './survey';
 import { readingsOf } from './tables';
+import { sceneWarnings } from './warnings';
 
 export interface WaveOutline extends Outline {
   grid: Grid;
@@ -36,7 +37,7 @@ export function memoryOf(grid: Grid, scheme: Scheme, word: number): number {
 /** The grid of the same proportions that takes at most this share of the memory. */
 export function smallerGrid(scope: Scope<WaveSettings>, share: number): Problem {
   const { spacing, axes } = gridOf(scope);
-  const margin = scope.settings.order;
+  const margin = orderOf(scope);
   const volume = (factor: number): number =>
     product(axes.map(({ points, before, after }) => Math.max(points * factor, 2) + before + after + margin));
   // The absorbing layers hold more for each point, and their share grows as the grid shrinks.
@@ -52,7 +53,7 @@ function stableTiming(
   scope: Scope<WaveSettings>,
   grid: Grid,
   scheme: Scheme,
-  fastest: number,
+  { fastest, slowestBackground }: Survey,
 ): ReturnType<typeof timingOf> {
   const [rank, crossing] = [grid.axes.length, grid.spacing / fastest];
   const limit = courantLimit(scheme, rank) * crossing * (1 + 1e-12);
@@ -64,7 +65,7 @@ function stableTiming(
         `The largest step that works is ${roundDown(limit, 4)} s. Without dt, an accurate one is chosen.`,
     );
   }
-  return timingOf(scope, usualCourant(scheme.order, rank) * crossing);
+  return timingOf(scope, Math.min(0.9 * limit, (ACCURATE_COURANT[scheme.order] * grid.spacing) / slowestBackground));
 }
 
 function windowOf(scope: Scope<WaveSettings>, { dt, steps }: Timing): [number, number] {
@@ -104,7 +105,8 @@ function outputOf(
 }
 
 export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
-  const { order, precision, fields, probes } = scope.settings;
+  const { precision, fields, probes } = scope.settings;
+  const order = orderOf(scope);
   const warnings: Problem[] = [];
   const grid = gridOf(scope, warnings);
   const word = precision === 'f64' ? 8 : 4;
@@ -121,7 +123,7 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
     );
   }
 
-  const timing = stableTiming(scope, grid, scheme, survey.fastest);
+  const timing = stableTiming(scope, grid, scheme, survey);
   const window = windowOf(scope, timing);
   checkScene(scope, grid, timing);
   warnings.push(...timing.warnings, ...sceneWarnings(scope, grid, timing, survey));

@@ -4,7 +4,7 @@ import type { Scope, ValueAt } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
 import type { Lattice, WaveField } from '../messages';
 import { sidesOf, stretchTime, type Sides } from './absorber';
-import { range, type Grid } from './grid';
+import { isSealed, range, type Grid } from './grid';
 import { Medium } from './medium';
 import type { WaveOutline } from './outline';
 import { isZero, profileOf, type Profile } from './profile';
@@ -48,7 +48,6 @@ export interface Lane {
 
 export interface WavePlan extends Timing, Pick<WaveOutline, 'grid' | 'scheme' | 'window'> {
   precision: Precision;
-  /** No side or solid lets the pressure out. */
   sealed: boolean;
   lanes: Lane[];
   channels: Channel[];
@@ -99,14 +98,6 @@ function sharing<T>(scope: Scope, keys: string[], make: (point: number) => T): (
 function highestOf(scope: Scope<WaveSettings>, point: number, initial: Profile): number {
   const tops = [...scope.settings.sources.values()].map(({ signal }) => signalOf(scope, point, signal).highest);
   return Math.max(...tops, isZero(initial) ? 0 : Infinity);
-}
-
-function isSealed({ medium }: WaveSettings, { axes }: Grid): boolean {
-  const sides = axes.flatMap(({ low, high }) => [low, high]);
-  return (
-    sides.every((side) => side === 'rigid' || side === 'periodic') &&
-    [...medium.regions.values()].every(({ solid }) => solid !== 'soft')
-  );
 }
 
 function mediaKeyOf(scope: Scope<WaveSettings>, { scheme }: WaveOutline, lanes: Lane[]): string {

@@ -104,7 +104,7 @@ function formulaAlong(formula: Formula, spacing: number, parameter: (name: strin
 export function arrayAlong(
   { shape, values }: DataArray,
   scale: number,
-  index = (point: number, _axis: number) => point,
+  index: (point: number, axis: number) => number = (point) => point,
 ): Along {
   const steps = shape.map((_, axis) => product(shape.slice(axis + 1)));
   const room = scratch();
@@ -122,7 +122,9 @@ function fitted(array: DataArray, points: number[]): DataArray {
   const turned = shape.toReversed().join() === points.join();
   throw new FileError(
     `It has ${describeShape(array.shape)} values, and the grid ${describeShape(points)} points. ` +
-      (turned ? 'Transpose it: files are indexed [x][y][z].' : 'Give one value for each point.'),
+      (turned
+        ? 'Transpose it: files are indexed [x][y][z].'
+        : 'Give one value for each point. An axis has size / spacing + 1 of them.'),
   );
 }
 

@@ -25,10 +25,11 @@ export function courantLimit({ order, density }: Pick<Scheme, 'order' | 'density
   return 1 / Math.sqrt(rank * (first + (density ? 3 : 1) * third));
 }
 
-/** At order 2 the errors in time and space partly cancel. At higher orders the error in time would lead. */
-export function usualCourant(order: Order, rank: number): number {
-  return { 2: 0.9 / Math.sqrt(rank), 4: 0.25, 8: 0.2 }[order];
-}
+/**
+ * The c·dt/h that keeps the error in time near that in space, where the waves are shortest. At order 2 the two
+ * partly cancel, and a longer step is the better.
+ */
+export const ACCURATE_COURANT: Record<Order, number> = { 2: Infinity, 4: 0.2, 8: 0.1 };
 
 /** The fewest points in a wavelength that keep the grid's error in wave speed near 1%. */
 export const POINTS_PER_WAVELENGTH: Record<Order, number> = { 2: 12, 4: 6, 8: 4 };

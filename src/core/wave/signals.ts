@@ -19,8 +19,8 @@ const MAX_ANALYSED = 2 ** 18;
 const ENERGY_SHARE = 0.999;
 
 const sine = (turns: number): number => Math.sin(2 * Math.PI * (turns - Math.round(turns)));
-/** Rises smoothly from 0 to 1. */
-const fade = (share: number): number => (share >= 1 ? 1 : Math.sin((Math.PI / 2) * share) ** 2);
+/** Rises smoothly from 0 to 1. A sine that it starts over two or more whole periods leaves no net push. */
+const fade = (share: number): number => (share >= 1 ? 1 : share - sine(share) / (2 * Math.PI));
 
 const ENVELOPES = {
   hann: (share: number) => Math.sin(Math.PI * share) ** 2,

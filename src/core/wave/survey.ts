@@ -13,6 +13,8 @@ export interface Survey {
   /** The highest speed at any frequency. */
   fastest: number;
   slowest: number;
+  /** The lowest speed of the background, which drawing a region leaves as it is. */
+  slowestBackground: number;
   density: boolean;
   loss: boolean;
   warnings: Problem[];
@@ -94,6 +96,7 @@ function surveyMedium(medium: Medium, budget: number, survey: Survey): void {
         `This is ${given} dB/cm at the working frequency, ${formatNumber(medium.frequency)} Hz. The limit there is ${limit} dB/cm, or 13.6 dB a wavelength.`,
       );
     }
+    if (!cover && speeds) survey.slowestBackground = Math.min(survey.slowestBackground, speeds[0]);
     if (!cover && densities) beneath.density = densities[0];
     beneath.speed = Math.max(beneath.speed, speed);
     beneath.attenuation = Math.max(beneath.attenuation, attenuation);
@@ -118,7 +121,14 @@ const surveys = new WeakMap<Uint32Array, Survey>();
 export function surveyOf({ experiment, points }: Scope<WaveSettings>, grid: Grid): Survey {
   const known = surveys.get(points);
   if (known) return known;
-  const survey: Survey = { fastest: 0, slowest: Infinity, density: false, loss: false, warnings: [] };
+  const survey: Survey = {
+    fastest: 0,
+    slowest: Infinity,
+    slowestBackground: Infinity,
+    density: false,
+    loss: false,
+    warnings: [],
+  };
   const steps = [-1, ...experiment.changes.map(({ step }) => step)];
   for (const scope of steps.map((step) => new Scope(experiment, points, step))) {
     const eachDistinct = (keys: string[], visit: (point: number, budget: number) => void): void => {

@@ -49,11 +49,17 @@ export class ResultFolder {
   }
 
   static check(path: string, files: string[], force: boolean): void {
-    if (existsSync(join(path, EXPERIMENT_FILE)) && !existsSync(join(path, RECORD_FILE))) {
+    // These may be the user's own, and so are replaced only if a run wrote them.
+    const earlier = filesOfRun(path);
+    const isForeign = (file: string): boolean =>
+      file === EXPERIMENT_FILE
+        ? !existsSync(join(path, RECORD_FILE))
+        : file.startsWith('inputs/') && !earlier.includes(file);
+    const foreign = [EXPERIMENT_FILE, ...files].find((file) => isForeign(file) && existsSync(join(path, file)));
+    if (foreign)
       throw new InputError(
-        problem(path, `The results would replace ${EXPERIMENT_FILE}, which no run wrote. Choose another folder.`),
+        problem(path, `The results would replace ${foreign}, which no run wrote. Choose another folder.`),
       );
-    }
     const present = [RECORD_FILE, ...files].find((file) => existsSync(join(path, file)));
     if (present && !force)
       throw new OccupiedError(

@@ -1,5 +1,6 @@
 /** Puts kernels/wave/acoustics.eq together for a scheme. Both back ends print these graphs. */
 import acoustics from '../../../kernels/wave/acoustics.eq?raw';
+import lightStep from '../../../kernels/wave/light.eq?raw';
 import type { Precision } from '../../core/experiment/experiment';
 import { range } from '../../core/wave/grid';
 import { LINK_WEIGHTS, type Scheme } from '../../core/wave/scheme';
@@ -18,12 +19,14 @@ export interface Neighbours {
 export class Equations {
   readonly graph: Graph;
 
+  /** A `light` step is neither the first, nor one that drops negligible values. */
   constructor(
     target: 'wgsl' | 'wasm',
     precision: Precision,
     private readonly scheme: Scheme,
+    light = false,
   ) {
-    this.graph = new Graph(libraryFor(target, precision, acoustics));
+    this.graph = new Graph(libraryFor(target, precision, acoustics, light ? lightStep : ''));
   }
 
   /** The second difference along an axis: what flows in along every link. */

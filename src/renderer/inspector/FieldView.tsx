@@ -167,6 +167,8 @@ export function FieldView({ field, path, value }: FieldProps) {
     case 'raw':
       return <ListRow field={field} path={path} value={value} />;
     case 'number':
+      if (field.among && typeof value === 'number')
+        return <PlainRow field={{ ...field, type: 'choice', options: field.among }} path={path} value={value} />;
       if (field.spatial && isObject(value)) return <ArrayFileRows field={field} path={path} value={value} />;
       return <NumberRow field={field} path={path} value={value} />;
     case 'tuple':

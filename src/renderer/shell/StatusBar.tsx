@@ -12,10 +12,12 @@ function Pace() {
   const { experiment, shapes } = useDocument((state) => state.single);
   const presentation = usePresentation();
   const frame = useFeed((state) => state.frame);
+  const stopped = useFeed((state) => state.trouble !== undefined);
   const speed = useLive((state) => state.speed);
   const { lanes } = shapes[0].outline;
   const { element } = experiment.model;
   const parts = [plural(lanes, element), experiment.settings.precision as string];
+  if (!frame && !stopped) parts.push('setting up…');
   if (frame?.playing && frame.stepRate > 0) {
     const reached = frame.stepRate * frame.dt;
     const short = speed !== null && reached < 0.85 * speed && frame.stepRate > 50;
@@ -42,12 +44,13 @@ function ExportProgress() {
 
 export function StatusBar() {
   const choice = useFeed((state) => state.choice);
+  const stopped = useFeed((state) => state.trouble !== undefined);
   const why = choice && choice.reason !== 'as asked' ? `: ${choice.reason}` : '';
   return (
     <footer className="status">
       <Cpu size={13} aria-hidden />
       <span className="choice" title={why.slice(2)}>
-        {choice ? choice.devices[0].name : 'Choosing a device…'}
+        {choice ? choice.devices[0].name : stopped ? 'Not running' : 'Choosing a device…'}
         <span className="muted">{why}</span>
       </span>
       <ExportProgress />

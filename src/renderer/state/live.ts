@@ -45,6 +45,8 @@ export function nudge(steps: number): void {
   useLive.setState(({ nudges }) => ({ playing: false, nudges: nudges + steps }));
 }
 
+const sizeOf = ({ shapes }: Loaded): number => shapes[0].outline.lanes;
+
 function sendControl(): void {
   const { model, filled } = useDocument.getState().single.experiment;
   const { watch, ...controls } = useLive.getState();
@@ -68,7 +70,7 @@ export function startLive(start: (loaded: Loaded) => Pick<LiveControl, 'watch' |
   on('frame', receive);
   on('choice', (choice) => useFeed.setState({ choice }));
   on('liveFailed', (trouble) => {
-    useFeed.setState({ trouble });
+    useFeed.setState({ trouble, choice: undefined });
     if (useLive.getState().playing) useLive.setState({ playing: false });
   });
   useLive.setState(start(useDocument.getState().single));
@@ -77,6 +79,11 @@ export function startLive(start: (loaded: Loaded) => Pick<LiveControl, 'watch' |
     if (now.generation !== before.generation) {
       useFeed.setState({ frame: undefined, trouble: undefined });
       useLive.setState(({ resets }) => ({ ...start(now.single), playing: true, resets: resets + 1 }));
+    } else if (sizeOf(now.single) !== sizeOf(before.single)) {
+      // Frames of the old size would mislead while the new one is set up, and a failed run may now fit.
+      const failed = useFeed.getState().trouble !== undefined;
+      useFeed.setState({ frame: undefined, trouble: undefined });
+      useLive.setState(({ playing, resets }) => ({ playing: playing || failed, resets: resets + 1 }));
     } else if (now.single !== before.single) {
       sendControl();
     }

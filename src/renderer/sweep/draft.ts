@@ -44,7 +44,7 @@ export function axisFor(experiment: Experiment, quantity: Quantity): AxisDraft {
   return { path, unit: shown.unit, from: show(from), to: show(to), count: String(count), log: false };
 }
 
-/** Paths that can be swept, the likeliest first. What varies in space is no one number. */
+/** Paths that can be swept, the likeliest first. What varies in space is no one number, and a choice has no span. */
 export function sweepable(experiment: Experiment): Quantity[] {
   const { quantities, model } = experiment;
   // A time step that the file leaves out can be swept around the one that was chosen.
@@ -54,6 +54,7 @@ export function sweepable(experiment: Experiment): Quantity[] {
   const { sweep } = presentationOf(experiment);
   return [...quantities.values(), ...(quantities.has('dt') ? [] : [dt])]
     .filter(({ source }) => source.kind !== 'spatial' && source.kind !== 'file')
+    .filter(({ field }) => !field.among)
     .sort((a, b) => sweep.rank(a) - sweep.rank(b));
 }
 

@@ -69,7 +69,13 @@ function Values({ place, time }: { place: Vector; time?: number }) {
 export function Readout({ orbits }: { orbits: boolean }) {
   const { hover, tool } = useDisplay();
   const warning = useDocument(({ single }) => single.warnings.at(0));
-  const hint = HINTS[tool] + (orbits && tool === 'move' ? ' · drag elsewhere to orbit · scroll to zoom' : '');
+  const stride = useShown(({ view }) =>
+    Math.max(...(view?.pictures.slice(0, 3).flatMap((picture) => picture.stride) ?? [1])),
+  );
+  const hint =
+    HINTS[tool] +
+    (orbits && tool === 'move' ? ' · drag elsewhere to orbit · scroll to zoom' : '') +
+    (stride > 1 ? ` · one point in ${stride} is shown along an axis, so short waves may alias` : '');
   return (
     <div className="readout-line">
       {warning && (

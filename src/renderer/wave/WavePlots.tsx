@@ -43,13 +43,7 @@ function Traces({ list, middle }: { list: string; middle: boolean }) {
 
 function Spectrum({ list }: { list: string }) {
   const [peak, setPeak] = useState('');
-  const design = useCallback(
-    () =>
-      spectrumDesign(parsed(list), (frequency) =>
-        setPeak(frequency > 0 ? `peak at ${formatQuantity(frequency, 'Hz')}` : ''),
-      ),
-    [list],
-  );
+  const design = useCallback(() => spectrumDesign(parsed(list), setPeak), [list]);
   return (
     <Plot label="Spectrum" design={design}>
       <b>Spectrum</b>

@@ -1,5 +1,6 @@
 /** The plots of probes, as uPlot designs. */
 import type uPlot from 'uplot';
+import { formatQuantity } from '../../core/format';
 import type { WaveView } from '../../core/messages';
 import { dominantFrequency, powerSpectrum, spectrumSize } from '../../core/spectrum';
 import { own } from '../../core/schema/fields';
@@ -70,11 +71,12 @@ export function traceDesign(traces: Trace[], span: number): PlotDesign {
 function tapered(samples: Float32Array, cutAtStart: boolean): Float32Array {
   const last = samples.length - 1;
   const inward = (i: number): number => Math.min(cutAtStart ? i : last, last - i) / (TAPER * last);
-  return samples.map((value, i) => value * Math.sin((Math.PI / 2) * Math.min(inward(i), 1)) ** 2);
+  const mean = cutAtStart ? samples.reduce((sum, value) => sum + value, 0) / samples.length : 0;
+  return samples.map((value, i) => (value - mean) * Math.sin((Math.PI / 2) * Math.min(inward(i), 1)) ** 2);
 }
 
-/** In dB below the strongest of all the traces. `readOut` gets that one's frequency. */
-export function spectrumDesign(traces: Trace[], readOut: (frequency: number) => void): PlotDesign {
+/** In dB below the strongest of all the traces. `readOut` gets a remark: that one's frequency, as a rule. */
+export function spectrumDesign(traces: Trace[], readOut: (remark: string) => void): PlotDesign {
   let top = 1;
   return {
     options: {
@@ -94,7 +96,8 @@ export function spectrumDesign(traces: Trace[], readOut: (frequency: number) => 
         const peak = Math.max(...peaks);
         const rate = 1 / (time[1] - time[0]);
         const { signals, crossing } = currentScene();
-        const heard = peak > (10 * faintest()) ** 2;
+        const aliased = signals.some((signal) => signal.highest > rate / 2);
+        const heard = !aliased && peak > (10 * faintest()) ** 2;
         const lastLoud = (power: Float64Array): number => power.findLastIndex((value) => value > 1e-4 * peak);
         // Without a source, the traces themselves say how far the axis should reach.
         const highest =
@@ -108,7 +111,9 @@ export function spectrumDesign(traces: Trace[], readOut: (frequency: number) => 
           column((k) => (k * rate) / size),
           ...traces.map((_, i) => column((k) => Math.max(10 * Math.log10(powers[i][k] / peak), FLOOR_DB - 10))),
         ]);
-        readOut(heard ? rate * dominantFrequency(powers[peaks.indexOf(peak)]) : NaN);
+        const frequency = heard ? rate * dominantFrequency(powers[peaks.indexOf(peak)]) : 0;
+        if (aliased) readOut('too long a span for the source: shorten it');
+        else readOut(frequency > 0 ? `peak at ${formatQuantity(frequency, 'Hz')}` : '');
       }),
   };
 }

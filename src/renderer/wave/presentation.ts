@@ -20,6 +20,8 @@ function spanOf({ path, unit, field }: Quantity, now: number): [number, number] 
   if (axis) return about(0.1, 0.9, currentScene().size[Number(axis)]);
   if (unit === 'Hz' || path === 'dt') return about(0.5, 1, now);
   if (unit === 'm/s') return about(0.8, 1.2, now);
+  if (unit === 's' && !field.shapes && now === 0) return about(0, 0.5, currentScene().duration);
+  if (path.startsWith('grid.') && path !== 'grid.spacing') return about(1, 1.5, now);
   return field.usual ? [...field.usual] : undefined;
 }
 

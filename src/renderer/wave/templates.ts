@@ -1,5 +1,6 @@
 /** New sources, signals, probes and regions, at the scale of the scene. */
 import type { JsonObject } from '../../core/schema/fields';
+import { orderOf } from '../../core/wave/schema/experiment';
 import { POINTS_PER_WAVELENGTH } from '../../core/wave/scheme';
 import type { Vector } from '../../core/wave/vectors';
 import { nice, rounded } from '../ui/numbers';
@@ -34,7 +35,7 @@ export const slowerAt = (scene: Scene, place: Vector): JsonObject => ({
 
 /** That of the first source, or else one that the grid resolves well. */
 function usualFrequency({ signals, scope, grid, longest, backdrop }: Scene): number {
-  const wavelength = Math.max(3 * POINTS_PER_WAVELENGTH[scope.settings.order] * grid.spacing, longest / 20);
+  const wavelength = Math.max(3 * POINTS_PER_WAVELENGTH[orderOf(scope)] * grid.spacing, longest / 20);
   return rounded(signals.at(0)?.frequency ?? backdrop.usualSpeed / wavelength, signals.length > 0 ? 6 : 2);
 }
 

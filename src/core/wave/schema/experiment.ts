@@ -1,5 +1,7 @@
 import { commonFields } from '../../experiment/experiment';
+import type { Scope } from '../../experiment/scope';
 import { AXES, type Field, type ValueOf } from '../../schema/fields';
+import type { Order } from '../scheme';
 import { mediumField } from './medium';
 import { mapField, probeField, recordField } from './outputs';
 import { alongAxes, DEFAULT_UNITS, LENGTH, PLAIN } from './parts';
@@ -74,10 +76,12 @@ export function waveSchema(rank: number) {
       },
       method: { type: 'choice', label: 'Method', help: 'Finite differences.', options: ['fd'], default: 'fd' },
       order: {
-        type: 'choice',
+        ...count,
+        min: 2,
+        max: 8,
         label: 'Order',
         help: 'The order of accuracy in space.',
-        options: [2, 4, 8],
+        among: [2, 4, 8],
         default: 4,
       },
       medium: mediumField(rank),
@@ -116,3 +120,5 @@ export function waveSchema(rank: number) {
 }
 
 export type WaveSettings = ValueOf<ReturnType<typeof waveSchema>>;
+
+export const orderOf = (scope: Scope<WaveSettings>): Order => scope.shared(scope.settings.order) as Order;

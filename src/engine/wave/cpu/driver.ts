@@ -38,9 +38,12 @@ interface Slice {
   /** Its cells along each span, from and up to. */
   bounds: number[][];
   /** Each with the six bounds that its kernel takes. */
-  boxes: { run: Functions[string]; bounds: number[] }[];
+  boxes: { full: Functions[string]; light: Functions[string]; bounds: number[] }[];
   mirrors: Mirror[];
 }
+
+/** See kernels/wave/light.eq. */
+const FULL_EVERY = 4;
 
 export const valuesOf = (memory: WebAssembly.Memory, precision: Precision): Floats =>
   precision === 'f64' ? new Float64Array(memory.buffer) : new Float32Array(memory.buffer);
@@ -66,7 +69,17 @@ function slicesOf({ layout, tiling }: Workplace, kernels: Functions): Slice[] {
     });
     return {
       bounds,
-      boxes: boxes.map((box) => ({ run: kernels[`box${box.layers}`], bounds: box.bounds })),
+      boxes: boxes.map((box) => {
+        const full = kernels[`box${box.layers}`];
+        return {
+          full,
+          light:
+            box.layers === 0 && 'light' in kernels && (outer > 0 || (box.bounds[1] - box.bounds[0]) % 2 === 0)
+              ? kernels.light
+              : full,
+          bounds: box.bounds,
+        };
+      }),
       mirrors: mirrors.filter(({ span, high }) => span !== outer || slice === (high ? last : 0)),
     };
   });
@@ -154,8 +167,10 @@ class Driver {
 
     for (const mirror of mirrors) this.reflect(now + origin, mirror, bounds);
     const [stride, weight] = [strideAt(step), mapWeightAt(place.window, step)];
-    for (const { run, bounds: b } of boxes)
+    for (const { full, light, bounds: b } of boxes) {
+      const run = step % FULL_EVERY === 0 ? full : light;
       run(b[0], b[1], b[2], b[3], b[4], b[5], now * word, next * word, state * word, medium * word, stride, weight);
+    }
 
     const own = lane * this.slices.length + index;
     for (let row = this.firstDrives[own]; row < this.firstDrives[own + 1]; row++)

@@ -44,10 +44,10 @@ class Pointers {
 }
 
 /** The new values of sheets, for cells in the layers of the spans whose bits `layers` has. */
-function stepOf(layout: Layout, precision: Precision, layers: number): Map<string, Node> {
-  const equations = new Equations('wasm', precision, layout.scheme);
+function stepOf(layout: Layout, equations: Equations, layers: number, plane: number): Map<string, Node> {
   const { graph } = equations;
-  const input = (name: string, shift = 0): Node => graph.input(`${name} ${shift}`, 'float');
+  const input = (name: string, shift = 0): Node =>
+    graph.input(`${name} ${shift + (name in layout.sheets ? plane * layout.sheets[name].steps[0] : 0)}`, 'float');
   const written = new Map<string, Node>();
   const latest = (name: string): Node => written.get(name) ?? input(name);
   const [curvatures, changes]: Node[][] = [[], []];
@@ -70,7 +70,8 @@ function stepOf(layout: Layout, precision: Precision, layers: number): Map<strin
   return new Map([...written, ...Object.entries(state)]);
 }
 
-function printBox(layout: Layout, precision: Precision, layers: number): string {
+/** A `light` box takes its planes in pairs, which share the links between them. */
+function printBox(layout: Layout, precision: Precision, layers: number, light: boolean): string {
   const { float, bytes } = VECTORS[precision];
   const pointers = new Pointers(layout, bytes);
   const printer = new WatPrinter(precision, (input) => {
@@ -78,16 +79,25 @@ function printBox(layout: Layout, precision: Precision, layers: number): string 
     if (name === 'stride' || name === 'weight') return { code: `(${float}.splat (local.get $${name}))`, shared: true };
     return { code: `(v128.load ${pointers.address(name, Number(shift))})`, shared: false };
   });
-  const written = stepOf(layout, precision, layers);
-  const computed = printer.compute([...written.values()]);
-  const stores = [...written].map(
-    ([name, value]) =>
-      `(v128.store ${pointers.address(name, 0, name === 'pressure' ? 'next' : undefined)} ${printer.get(value)})`,
+  const equations = new Equations('wasm', precision, layout.scheme, light);
+  const planes = light && layout.outer === 0 ? 2 : 1;
+  const written = range(planes).flatMap((plane) =>
+    [...stepOf(layout, equations, layers, plane)].map(([name, value]) => ({ name, value, plane })),
   );
+  const computed = printer.compute(written.map(({ value }) => value));
+  const stores = written.map(({ name, value, plane }) => {
+    const address = pointers.address(
+      name,
+      plane * layout.sheets[name].steps[0],
+      name === 'pressure' ? 'next' : undefined,
+    );
+    return `(v128.store ${address} ${printer.get(value)})`;
+  });
   return fillTemplate(template, {
-    name: `box${layers}`,
+    name: light ? 'light' : `box${layers}`,
     scalar: precision,
     word: bytes,
+    planes,
     locals: [...printer.locals, ...pointers.locals].join(' '),
     shared: printer.shared.join('\n'),
     pointers: pointers.settings.join('\n'),
@@ -95,10 +105,12 @@ function printBox(layout: Layout, precision: Precision, layers: number): string 
   });
 }
 
+/** It exports `box` with the bits of each set of layers, and at order 2 `light`, a quicker `box0` for most steps. */
 export function printCpuKernel(layout: Layout, precision: Precision): string {
   const present = layout.spans.reduce((bits, span, s) => bits | (Number(layerCells(span) > 0) << s), 0);
   const boxes = range(8).flatMap((layers) =>
-    (layers & present) === layers ? [printBox(layout, precision, layers)] : [],
+    (layers & present) === layers ? [printBox(layout, precision, layers, false)] : [],
   );
+  if (layout.scheme.order === 2) boxes.push(printBox(layout, precision, 0, true));
   return `(module (import "host" "memory" (memory 1 65536 shared))\n${boxes.join('\n')})`;
 }

@@ -10,7 +10,7 @@ import { roundUp, VECTOR, type Layout } from '../layout';
 const SLICE_CELLS = 4096;
 /** Less than this is not worth a thread. */
 const BAND_CELLS = 12_000;
-const OWN_CACHE_BYTES = Number(process.env.L2 ?? 2 ** 19);
+const OWN_CACHE_BYTES = 2 ** 20;
 const SHARED_CACHE_BYTES = 2 ** 22;
 const MAX_DEPTH = 16;
 
@@ -34,7 +34,7 @@ export function tilingOf(
 ): Tiling {
   const { count } = spans[outer];
   const cells = product(spans.map((span) => span.count));
-  const width = roundUp(Math.max(scheme.order / 2, (SLICE_CELLS * count) / cells), outer === 2 ? VECTOR : 1);
+  const width = roundUp(Math.max(scheme.order / 2, (SLICE_CELLS * count) / cells), outer === 2 ? VECTOR : 2);
   const slices = Math.max(Math.floor(count / width), 1);
   const sliceBytes = (word * (2 * lengths.pressure + lengths.state + lengths.medium)) / slices;
   const cached = Math.max(OWN_CACHE_BYTES / sliceBytes, Math.min(SHARED_CACHE_BYTES / sliceBytes, MAX_DEPTH / 2), 1);

@@ -1,0 +1,154 @@
+/** What will run, but not give what was meant. */
+import type { Scope } from '../experiment/scope';
+import type { Timing } from '../experiment/timing';
+import { formatNumber, formatQuantity, roundDown } from '../format';
+import type { Problem } from '../problem';
+import { eachLine, isSealed, latticeOf, NEARLY, range, type Grid, type Line } from './grid';
+import { Medium } from './medium';
+import { checkedAlong, isZero, profileOf, type Profile } from './profile';
+import { orderOf, type WaveSettings } from './schema/experiment';
+import { POINTS_PER_WAVELENGTH, strideAt } from './scheme';
+import { signalOf } from './signals';
+import type { Survey } from './survey';
+
+type WaveScope = Scope<WaveSettings>;
+
+/** A signal is followed for at most this many steps. */
+const FOLLOWED_STEPS = 2 ** 16;
+/** The initial pressure is searched at up to this many points along an axis, for one, two and three axes. */
+const SEARCHED = [2 ** 14, 256, 48];
+
+function resolutionWarnings(scope: WaveScope, { spacing }: Grid, timing: Timing, { slowest }: Survey): Problem[] {
+  const { sources, probes } = scope.settings;
+  const order = orderOf(scope);
+  let [highest, source] = [0, ''];
+  for (const [name, { signal }] of sources) {
+    for (const point of scope.distinct(`sources.${name}.signal`)) {
+      const top = signalOf(scope, point, signal).highest;
+      if (top > highest) [highest, source] = [top, name];
+    }
+  }
+  const warnings: Problem[] = [];
+  const [wavelength, wanted] = [slowest / highest, POINTS_PER_WAVELENGTH[order]];
+  const reaches = `Source ${source} reaches ${formatQuantity(highest, 'Hz')}`;
+  if (wavelength / spacing < wanted * (1 - 1e-9)) {
+    warnings.push({
+      path: 'grid.spacing',
+      message:
+        `${reaches}, which has only ${formatNumber(roundDown(wavelength / spacing, 2))} points a wavelength at ${formatNumber(slowest, 4)} m/s. ` +
+        `Order ${order} needs ${wanted}: use a spacing of at most ${formatQuantity(roundDown(wavelength / wanted, 3), 'm')}${order < 8 ? ', or a higher order' : ''}.`,
+    });
+  }
+  if (probes.size > 0 && timing.sampleEvery > 1 && timing.sampleEvery * timing.dt * highest > 0.5) {
+    const interval = formatQuantity(roundDown(0.1 / highest, 2), 's');
+    warnings.push({
+      path: 'sampleInterval',
+      message: `${reaches}, which these samples cannot follow. Use about ${interval}.`,
+    });
+  }
+  return warnings;
+}
+
+/** Sources and probes that lie where the pressure is always 0. Only the first point is looked at. */
+function silenceWarnings(scope: WaveScope, grid: Grid): Problem[] {
+  const { sources, probes } = scope.settings;
+  const medium = new Medium(scope, 0, grid);
+  const things = [
+    ...[...sources].map(([name, { kind, position }]) => ({
+      path: `sources.${name}`,
+      position,
+      small: kind === 'point',
+    })),
+    ...[...probes].flatMap(([name, probe]) =>
+      probe.kind === 'point' ? [{ path: `probes.${name}`, position: probe.position, small: true }] : [],
+    ),
+  ];
+  return things.flatMap(({ path, position, small }) => {
+    const place = position.map((quantity) => scope.shared(quantity) / grid.spacing);
+    const onSoftSide = grid.axes.some(
+      ({ low, high, points }, axis) =>
+        (low === 'soft' && place[axis] < NEARLY) || (high === 'soft' && place[axis] > points - 1 - NEARLY),
+    );
+    const at = place.map(Math.round);
+    const buried = small && medium.along({ at, axis: 0, points: [at[0]] }).solid[0] > 0;
+    const message = `This lies ${onSoftSide ? 'on a soft side' : 'in a solid'}, where the pressure is always 0.`;
+    return onSoftSide || buried ? [{ path: `${path}.position`, message }] : [];
+  });
+}
+
+/** Sources that stay silent, or that pump a sealed scene up. Only the first point is looked at. */
+function signalWarnings(scope: WaveScope, grid: Grid, { dt, steps }: Timing): Problem[] {
+  const followed = Math.min(steps, FOLLOWED_STEPS);
+  return [...scope.settings.sources].flatMap(([name, { kind, signal }]) => {
+    const { at, frequency } = signalOf(scope, 0, signal);
+    const amplitude = Math.abs(scope.shared(signal.amplitude));
+    const warn = (message: string): Problem[] => [{ path: `sources.${name}.signal`, message }];
+    const pumps = kind === 'point' && isSealed(scope.settings, grid);
+    let [peak, flow, volume] = [0, 0, 0];
+    for (let step = 0; step < followed && (pumps || peak <= 1e-3 * amplitude); step++) {
+      const value = at(step * dt);
+      peak = Math.max(peak, Math.abs(value));
+      volume += dt * (flow += dt * value * strideAt(step));
+    }
+    if (signal.kind !== 'file' && followed === steps && peak < 1e-3 * amplitude)
+      return warn(
+        `This has hardly begun when the run ends, at ${formatQuantity(steps * dt, 's')}. Check its delay and its frequency.`,
+      );
+    return pumps && Math.abs(volume) > (10 * peak) / (2 * Math.PI * frequency) ** 2
+      ? warn(
+          'This does not sum to zero, so the mean pressure of the sealed scene will drift. Let it start from 0, over two or more whole periods.',
+        )
+      : [];
+  });
+}
+
+/** The points a wavelength of the sine that bends as sharply as the profile does through its highest point. */
+function sharpness(profile: Profile, grid: Grid): number {
+  const valuesOn = (line: Line): Float64Array =>
+    checkedAlong(profile, grid, line, new Float64Array(line.points.length));
+  const { count, stride } = latticeOf(grid, SEARCHED[grid.axes.length - 1]);
+  let top = { size: 0, at: count.map(() => 0) };
+  eachLine(
+    count.map((points, axis) => range(points, 0, stride[axis])),
+    (line) =>
+      valuesOn(line).forEach((value, i) => {
+        if (Math.abs(value) > top.size) top = { size: Math.abs(value), at: line.at.with(line.axis, line.points[i]) };
+      }),
+  );
+  const bends = grid.axes.map(({ points }, axis) => {
+    const first = Math.max(top.at[axis] - SEARCHED[1], 0);
+    const values = valuesOn({ at: top.at, axis, points: range(Math.min(points - first, 2 * SEARCHED[1]), first) });
+    const size = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+    return (
+      values
+        .subarray(2)
+        .reduce((most, value, i) => Math.max(most, Math.abs(value - 2 * values[i + 1] + values[i])), 0) / size
+    );
+  });
+  return Math.PI / Math.asin(Math.sqrt(Math.max(...bends)) / 2);
+}
+
+function initialWarnings(scope: WaveScope, grid: Grid): Problem[] {
+  const { initial, sources } = scope.settings;
+  const profile = profileOf(scope, 0, grid, initial.pressure);
+  if (isZero(profile) && sources.size === 0 && scope.isConstant(initial.pressure))
+    return [{ path: 'sources', message: 'There is no source and no initial pressure, so nothing will happen.' }];
+  const [points, wanted] = [
+    profile.axes.length > 0 ? sharpness(profile, grid) : Infinity,
+    POINTS_PER_WAVELENGTH[orderOf(scope)],
+  ];
+  if (!(points < wanted * (1 - 1e-9))) return [];
+  const spacing = formatQuantity(roundDown((grid.spacing * points) / wanted, 2), 'm');
+  const message = `This bends like a wave of ${formatNumber(roundDown(points, 2))} points a wavelength, and order ${orderOf(scope)} needs ${wanted}, so it will ring. Smooth it, or use a spacing below ${spacing}.`;
+  return [{ path: 'initial.pressure', message }];
+}
+
+export function sceneWarnings(scope: WaveScope, grid: Grid, timing: Timing, survey: Survey): Problem[] {
+  return [
+    ...survey.warnings,
+    ...resolutionWarnings(scope, grid, timing, survey),
+    ...silenceWarnings(scope, grid),
+    ...signalWarnings(scope, grid, timing),
+    ...initialWarnings(scope, grid),
+  ];
+}
