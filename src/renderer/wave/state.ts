@@ -4,6 +4,7 @@ import type { WaveView } from '../../core/messages';
 import type { Vector } from '../../core/wave/vectors';
 import { useDocument } from '../state/document';
 import { feedOf } from '../state/feed';
+import { useFeed } from '../state/live';
 import { rounded } from '../ui/numbers';
 import { Level, strengthOf } from './level';
 import { usePalette, type Colouring } from './palette';
@@ -48,9 +49,11 @@ onFrames(({ view, step, dt, resets }) => {
 });
 
 useDocument.subscribe((now, before) => {
-  if (now.generation === before.generation) return;
-  useDisplay.setState(START);
-  useShown.setState({ view: undefined, time: 0, level: 0 });
+  if (now.generation !== before.generation) useDisplay.setState(START);
+});
+
+useFeed.subscribe(({ frame }, before) => {
+  if (!frame && before.frame) useShown.setState({ view: undefined, time: 0, level: 0 });
 });
 
 /** The colour map's limit for a field of this strength. One that is all but still gets 1 Pa. */
