@@ -13,6 +13,8 @@ import type { FinishedLaunch } from './store/assemble';
 
 /** A device that says nothing for this long is taken to have hung. */
 const SILENCE_MS = 120_000;
+/** And this much longer for each element, since setting up a huge grid, or writing it out, takes minutes. */
+const SILENCE_MS_A_LANE = 1e-3;
 const MAX_LAUNCH_BYTES = 2 ** 29;
 const MAX_LAUNCH_SAMPLES = 2 ** 20;
 /** A device's process is started this many times for one launch before the launch is given up. */
@@ -127,7 +129,11 @@ export class Scheduler {
   ): Promise<LaunchResult | undefined> {
     const { signal } = this.listener;
     if (signal.aborted) return undefined;
-    const watchdog = setTimeout(() => connection.fail(`it did not answer for ${SILENCE_MS / 1000} s`), SILENCE_MS);
+    const patience = SILENCE_MS + SILENCE_MS_A_LANE * piece.outline.lanes;
+    const watchdog = setTimeout(
+      () => connection.fail(`it did not answer for ${Math.round(patience / 1000)} s`),
+      patience,
+    );
     const cancel = (): void => connection.tell((api) => api.cancel(this.job));
     const progress = (job: number, share: number): void => {
       if (job !== this.job) return;

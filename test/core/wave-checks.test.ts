@@ -132,6 +132,13 @@ test.each([
     /^medium\.regions\.r: This covers no grid point/,
   ],
   [{ ...source(), probes: probesAt([[0, 0]]), sampleInterval: '10 us' }, /^sampleInterval: .* cannot follow/],
+  [
+    {
+      ...source({ kind: 'plane', position: [0.0065, 0.01] }),
+      ...region({ shape: 'box', min: [0, 0], max: [0.005, 1], solid: 'rigid' }),
+    },
+    /^sources\.s\.position: Part of this surface falls in a solid/,
+  ],
   [{ sources: {} }, /^sources: .* nothing will happen/],
   [source({ signal: ricker('50 kHz', { delay: '20 ms' }) }), /^sources\.s\.signal: This has hardly begun/],
   [{ initial: { pressure: 'exp(-((x - 0.02) / 0.0004)^2)' } }, /^initial\.pressure: .* it will ring/],

@@ -27,7 +27,7 @@ const MAX_POSITIONS = 100_000;
 const RMS_STEPS = 1e6;
 
 /** The arrays of the scheme, with the margins that the stencil reads. */
-export function memoryOf(grid: Grid, scheme: Scheme, word: number): number {
+function memoryOf(grid: Grid, scheme: Scheme, word: number): number {
   const arrays = 4 + Number(scheme.density) + 2 * Number(scheme.loss) + Number(scheme.peak) + Number(scheme.rms);
   const padded = product(grid.axes.map(({ cells }) => cells + scheme.order));
   const layers = grid.axes.reduce((sum, { before, after, cells }) => sum + (before + after) / cells, 0);

@@ -9,7 +9,7 @@ import type { FieldMap } from './schema/outputs';
 
 const TIME: Column = { name: 'time_s', type: 'f64' };
 
-export const PROBE_MEASURES = ['peak_Pa', 'rms_Pa', 'arrival_s', 'frequency_Hz'];
+const PROBE_MEASURES = ['peak_Pa', 'rms_Pa', 'arrival_s', 'frequency_Hz'];
 
 export interface ProbeTable extends Table {
   probes: string[];

@@ -10,6 +10,7 @@ import { orderOf, type WaveSettings } from './schema/experiment';
 import { POINTS_PER_WAVELENGTH, strideAt } from './scheme';
 import { signalOf } from './signals';
 import type { Survey } from './survey';
+import { REACH, within } from './taps';
 
 type WaveScope = Scope<WaveSettings>;
 
@@ -73,6 +74,22 @@ function silenceWarnings(scope: WaveScope, grid: Grid): Problem[] {
     const buried = small && medium.along({ at, axis: 0, points: [at[0]] }).solid[0] > 0;
     const message = `This lies ${onSoftSide ? 'on a soft side' : 'in a solid'}, where the pressure is always 0.`;
     return onSoftSide || buried ? [{ path: `${path}.position`, message }] : [];
+  });
+}
+
+/** Surfaces whose middle is spread into a solid. Only the first point is looked at. */
+function surfaceWarnings(scope: WaveScope, grid: Grid): Problem[] {
+  const medium = new Medium(scope, 0, grid);
+  return [...scope.settings.sources].flatMap(([name, { kind, position }]) => {
+    const place = position.map((quantity) => scope.shared(quantity) / grid.spacing);
+    const at = place.map(Math.round);
+    const clipped = place.some((x, axis) => {
+      const points = Math.abs(x - at[axis]) < NEARLY ? [at[axis]] : range(2 * REACH - 2, Math.floor(x) - REACH + 2);
+      return medium.along(within(grid, { at, axis, points })).solid.some((solid) => solid > 0);
+    });
+    const message =
+      'Part of this surface falls in a solid, and is lost. Put it on an open grid point, or three spacings away.';
+    return kind !== 'point' && clipped ? [{ path: `sources.${name}.position`, message }] : [];
   });
 }
 
@@ -148,6 +165,7 @@ export function sceneWarnings(scope: WaveScope, grid: Grid, timing: Timing, surv
     ...survey.warnings,
     ...resolutionWarnings(scope, grid, timing, survey),
     ...silenceWarnings(scope, grid),
+    ...surfaceWarnings(scope, grid),
     ...signalWarnings(scope, grid, timing),
     ...initialWarnings(scope, grid),
   ];

@@ -40,16 +40,18 @@ export async function runLaunch(
   try {
     const started = performance.now();
     const { steps } = stepper.plan;
-    const isExhausted = (): boolean => recorder.exhausted;
-    for (let from = 0; from <= steps && !isExhausted(); from = stepper.step + 1) {
-      const stop = recorder.nextStop(from);
-      for (const end = Math.min(stop, steps); stepper.step < end && !isExhausted();) {
-        if (!proceed(stepper.done / steps)) return undefined;
-        await stepper.pump(end);
+    let stop = recorder.nextStop(0);
+    while (!recorder.exhausted && (stepper.step < steps || stepper.step === stop)) {
+      if (!proceed(stepper.done / steps)) return undefined;
+      if (stepper.step === stop) {
+        await stepper.drain();
+        await recorder.stop(stepper.solver, stop, output);
+        stop = recorder.nextStop(stop + 1);
+      } else {
+        await stepper.pump(stop);
       }
-      await stepper.drain();
-      if (stepper.step === stop) await recorder.stop(stepper.solver, stop, output);
     }
+    await stepper.drain();
     const measures = await recorder.measures(stepper.solver);
     return {
       points,

@@ -62,15 +62,14 @@ class TableBuilder {
       shared.set(values);
       return shared;
     };
+    const weights = new Float64Array(new SharedArrayBuffer(8 * order.length));
+    weights.set(order.map((entry) => weight[entry]));
     return {
       key: integers(starts.map((i) => key[order[i]])),
       target: integers(starts.map((i) => target[order[i]])),
       start: integers([...starts, order.length]),
       index: integers(order.map((entry) => index[entry])),
-      weight: order.reduce(
-        (all, entry, i) => ((all[i] = weight[entry]), all),
-        new Float64Array(new SharedArrayBuffer(8 * order.length)),
-      ),
+      weight: weights,
     };
   }
 }

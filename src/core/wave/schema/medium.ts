@@ -138,5 +138,4 @@ export function mediumField(rank: number) {
   } as const satisfies Field;
 }
 
-export type MediumSettings = ValueOf<ReturnType<typeof mediumField>>;
 export type Region = ValueOf<ReturnType<typeof region>>;
