@@ -46,6 +46,17 @@ function stubCosts({ gpus = [{ device: card, startup: 1, step: 1e-6, laneStep: 1
 }
 
 describe('auto', () => {
+  test('knows that a small grid cannot use many threads', async () => {
+    const grid = { points: [128, 128], spacing: 1 };
+    const job = loadExperiment(
+      JSON.stringify({ model: 'wave', order: 2, grid, medium: 'air', boundaries: 'soft', steps: 2000 }),
+    );
+    const chosen = async (threads) =>
+      (await chooseFastest({ ...stubDevices(), threads }, stubCosts(), job, false)).devices;
+    // At the cost measured on all threads this takes 0.33 s, against the GPU's 1 s.
+    expect([await chosen(1), await chosen(16)]).toEqual([[cpu], [card]]);
+  });
+
   test.each([
     ['the GPU for many cells', work(1e6, 1e4), card, 'about 1.1 s (1 s to start), against 1.7 min on the CPU'],
     [

@@ -13,12 +13,17 @@ function refuseDevice(message: string): never {
   throw new InputError([{ path: '', source: '--device', message }]);
 }
 
-function solveSeconds({ shapes }: Work, { step, laneStep }: Cost): number {
-  return shapes.reduce(
-    (sum, { points, outline }) =>
-      sum + outline.steps * outline.weight * Math.max(step, points.length * outline.lanes * laneStep),
-    0,
-  );
+/** A thread joins in for about this share of the elements that keep it busy. */
+const LEAST_THREAD_SHARE = 1 / 4;
+
+/** A CPU's cost was measured on all its threads, and small work does not use them all. */
+function solveSeconds({ experiment, shapes }: Work, { device, step, laneStep }: Cost, threads: number): number {
+  const perThread = LEAST_THREAD_SHARE * experiment.model.yardstick.filling.thread;
+  return shapes.reduce((sum, { points, outline }) => {
+    const lanes = points.length * outline.lanes;
+    const idleness = device.kind === 'cpu' ? Math.max(threads / Math.max(lanes / perThread, 1), 1) : 1;
+    return sum + outline.steps * outline.weight * Math.max(step, lanes * laneStep * idleness);
+  }, 0);
 }
 
 /** The device that is expected to finish first. A live run goes on and on, so its start-up does not count. */
@@ -28,7 +33,7 @@ export async function chooseFastest(devices: Devices, costs: Costs, work: Work, 
   const { yardstick } = work.experiment.model;
   const fitsCpu = largestShape(work).outline.memoryBytes <= cpuRoom();
   if (!live && fitsCpu && !costs.knowsGpus(yardstick)) {
-    const seconds = solveSeconds(work, await costs.cpu(yardstick));
+    const seconds = solveSeconds(work, await costs.cpu(yardstick), devices.threads);
     if (seconds < LEAST_GPU_STARTUP)
       return onCpu(`it needs about ${formatSeconds(seconds)}, less than a GPU takes to start`);
   }
@@ -36,7 +41,7 @@ export async function chooseFastest(devices: Devices, costs: Costs, work: Work, 
   if (gpus.length === 0) return onCpu('this machine has no usable hardware GPU');
 
   const startup = (cost: Cost): number => (live || devices.isOpen(cost.device) ? 0 : cost.startup);
-  const total = (cost: Cost): number => startup(cost) + solveSeconds(work, cost);
+  const total = (cost: Cost): number => startup(cost) + solveSeconds(work, cost, devices.threads);
   const [best, second] = [...(fitsCpu ? [cpu] : []), ...gpus].sort((a, b) => total(a) - total(b));
   const describe = (cost: Cost): string =>
     formatSeconds(total(cost)) +
