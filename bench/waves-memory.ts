@@ -1,4 +1,4 @@
-import { product } from '../src/core/wave/grid';
+import { product } from '../src/core/product';
 import { standardWaves } from '../src/core/wave/model';
 import { inTurns, report, summarise, wholeRun } from './harness';
 

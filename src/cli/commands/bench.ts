@@ -1,6 +1,7 @@
 import { formatCount, formatNumber, formatScaled, formatSeconds } from '../../core/format';
 import { standardCells } from '../../core/neuron/model';
-import { describeShape, product } from '../../core/wave/grid';
+import { product } from '../../core/product';
+import { describeShape } from '../../core/wave/grid';
 import { standardWaves } from '../../core/wave/model';
 import { devicesNamed } from '../../engine/devices/choose';
 import { table, withEngine } from '../context';

@@ -6,6 +6,7 @@ export const FORMAT_VERSION = 1;
 export const MAX_STEPS = 2_000_000_000;
 
 export type Precision = 'f32' | 'f64';
+export const VALUE_BYTES: Record<Precision, number> = { f32: 4, f64: 8 };
 
 /** The keys that every model has, with times in the model's own unit. */
 export function commonFields(timeUnit: string, defaultUnits: readonly string[]) {

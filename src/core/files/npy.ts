@@ -1,10 +1,11 @@
 /** NumPy's .npy format, versions 1 to 3. */
 import { plural } from '../format';
 import { quote } from '../problem';
+import { product } from '../product';
 import { latin1, NUMBER_TYPES, numbersOf, type Numbers, type NumberType } from './binary';
 import { FileError } from './error';
 import { NPY_MAGIC } from './formats';
-import { countOf, showShape, type Shaped } from './shape';
+import { showShape, type Shaped } from './shape';
 
 const MAX_HEADER_BYTES = 10_000;
 const CONVERT = 'Save a plain array of real numbers, such as array.astype("float32").';
@@ -58,7 +59,7 @@ function typeOf(descr: string): [name: string, type: NumberType] {
 
 function toCOrder(values: Numbers, shape: number[]): Numbers {
   const result = values.slice();
-  const strides = shape.map((_, axis) => countOf(shape.slice(0, axis)));
+  const strides = shape.map((_, axis) => product(shape.slice(0, axis)));
   let next = 0;
   const walk = (axis: number, start: number): void => {
     const [length, stride] = [shape[axis], strides[axis]];
@@ -73,7 +74,7 @@ export function readNpy(bytes: Uint8Array): Shaped & { type: string } {
   const [header, data] = splitHeader(bytes);
   const { descr, fortran, shape } = parseHeader(header);
   const [name, type] = typeOf(descr);
-  const needed = countOf(shape) * type.size;
+  const needed = product(shape) * type.size;
   if (shape.includes(0)) throw new FileError(`The array is empty: its shape is ${showShape(shape)}. Save it again.`);
   if (data.length !== needed) {
     const sizes = `shape ${showShape(shape)} takes ${plural(needed, 'byte')}, and it has ${plural(data.length, 'byte')}`;

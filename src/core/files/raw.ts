@@ -1,8 +1,9 @@
 /** Bare little-endian numbers. Nothing in the file says what they are, so mistakes are looked for here. */
 import { formatCount, formatNumber, plural } from '../format';
+import { product } from '../product';
 import { latin1, NUMBER_TYPES, numbersOf } from './binary';
 import { FileError } from './error';
-import { countOf, showShape, type Shaped } from './shape';
+import { showShape, type Shaped } from './shape';
 
 export const RAW_TYPES = ['float32', 'float64', 'int16', 'uint8'] as const;
 export type RawType = (typeof RAW_TYPES)[number];
@@ -44,7 +45,7 @@ function checkByteOrder(bytes: Uint8Array, type: RawType): void {
 }
 
 export function readRaw(bytes: Uint8Array, shape: number[], type: RawType): Shaped {
-  const count = countOf(shape);
+  const count = product(shape);
   const found = bytes.length / NUMBER_TYPES[type].size;
   // Any bytes are fair uint8 values.
   if ((type !== 'uint8' || found !== count) && looksLikeText(bytes)) {

@@ -1,11 +1,9 @@
+import { product } from '../product';
+
 /** Values in C order: the last index runs fastest. */
 export interface Shaped {
   shape: number[];
   values: ArrayLike<number>;
-}
-
-export function countOf(shape: number[]): number {
-  return shape.reduce((count, length) => count * length, 1);
 }
 
 export function showShape(shape: number[]): string {
@@ -13,5 +11,5 @@ export function showShape(shape: number[]): string {
 }
 
 export function indexAt(offset: number, shape: number[]): number[] {
-  return shape.map((length, axis) => Math.floor(offset / countOf(shape.slice(axis + 1))) % length);
+  return shape.map((length, axis) => Math.floor(offset / product(shape.slice(axis + 1))) % length);
 }

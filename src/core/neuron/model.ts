@@ -1,5 +1,5 @@
 import { present } from '../assert';
-import { MAX_STEPS } from '../experiment/experiment';
+import { MAX_STEPS, VALUE_BYTES } from '../experiment/experiment';
 import type { Scope } from '../experiment/scope';
 import { samplesIn, timingOf } from '../experiment/timing';
 import { formatCount } from '../format';
@@ -24,7 +24,7 @@ function outline(scope: Scope<NeuronSettings>): Outline {
   checkNeurons(scope, timing);
   timing.warnings.push(...accuracyWarnings(scope, timing));
 
-  const word = settings.precision === 'f64' ? 8 : 4;
+  const word = VALUE_BYTES[settings.precision];
   const spreads = [...experiment.quantities.values()].filter(({ source }) => source.kind !== 'formula').length;
   let [lanes, work, memoryBytes] = [0, 0, 0];
   for (const [name, population] of settings.populations) {

@@ -3,6 +3,7 @@ import { snap, type Scope } from '../experiment/scope';
 import { formatCount, formatNumber } from '../format';
 import type { Lattice } from '../messages';
 import { refuse, type Problem } from '../problem';
+import { product } from '../product';
 import { AXES } from '../schema/fields';
 import type { Side, WaveSettings } from './schema/experiment';
 
@@ -25,7 +26,6 @@ export interface Grid {
 /** A position this near to a point or an edge, in spacings, lies on it. */
 export const NEARLY = 1e-6;
 
-export const product = (counts: readonly number[]): number => counts.reduce((all, count) => all * count, 1);
 export const pointsOf = ({ axes }: Grid): number[] => axes.map(({ points }) => points);
 export const cellCount = ({ axes }: Grid): number => product(axes.map(({ cells }) => cells));
 export const describeShape = (shape: readonly number[]): string => shape.map(formatCount).join(' × ');

@@ -1,7 +1,8 @@
 /** The medium of one sweep point: a background, with regions painted over it. */
 import type { Scope } from '../experiment/scope';
 import type { Lattice } from '../messages';
-import { eachLine, product, range, type Grid, type Line } from './grid';
+import { product } from '../product';
+import { eachLine, range, type Grid, type Line } from './grid';
 import { checkedAlong, isZero, profileOf, scratch, type Profile } from './profile';
 import { coverOf, type Cover } from './regions';
 import type { WaveSettings } from './schema/experiment';

@@ -1,11 +1,13 @@
 /** The size, time step and scheme that the points of one shape share. */
+import { VALUE_BYTES } from '../experiment/experiment';
 import { snap, type Scope } from '../experiment/scope';
 import { samplesIn, timingOf, type Timing } from '../experiment/timing';
 import { formatCount, formatNumber, formatQuantity, formatScaled, roundDown } from '../format';
 import type { Outline } from '../model';
 import { refuse, type Problem } from '../problem';
+import { product } from '../product';
 import { checkScene } from './checks';
-import { cellCount, describeShape, gridOf, pointsOf, product, type Grid } from './grid';
+import { cellCount, describeShape, gridOf, pointsOf, type Grid } from './grid';
 import { spectrumSamples } from './measures';
 import { orderOf, type WaveSettings } from './schema/experiment';
 import { ACCURATE_COURANT, courantLimit, type Scheme } from './scheme';
@@ -109,7 +111,7 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
   const order = orderOf(scope);
   const warnings: Problem[] = [];
   const grid = gridOf(scope, warnings);
-  const word = precision === 'f64' ? 8 : 4;
+  const word = VALUE_BYTES[precision];
   const kinds = [...fields.values()].map(({ kind }) => kind);
   const survey = surveyOf(scope, grid);
   const { density, loss } = survey;

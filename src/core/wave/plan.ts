@@ -176,13 +176,14 @@ export function planWaves(
   };
 }
 
+/** What a channel emits in a step. */
+export const emittedBy = ({ at, delay, pushes }: Channel, step: number, dt: number): number =>
+  pushes ? at(step * dt - delay) * strideAt(step) : at((step + 0.5) * dt - delay);
+
 /** Writes what each channel emits in the steps from `start` to `end`, step after step. */
 export function emit({ channels, dt }: WavePlan, start: number, end: number, into: Float32Array | Float64Array): void {
-  channels.forEach(({ at, delay, pushes }, channel) => {
-    for (let step = start; step < end; step++) {
-      into[(step - start) * channels.length + channel] = pushes
-        ? at(step * dt - delay) * strideAt(step)
-        : at((step + 0.5) * dt - delay);
-    }
+  channels.forEach((channel, i) => {
+    for (let step = start; step < end; step++)
+      into[(step - start) * channels.length + i] = emittedBy(channel, step, dt);
   });
 }

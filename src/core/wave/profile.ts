@@ -7,9 +7,10 @@ import { FileError } from '../files/error';
 import { OPERATIONS } from '../formula/evaluate';
 import { namesIn, type Formula } from '../formula/tree';
 import { InputError, refuse } from '../problem';
+import { product } from '../product';
 import { AXES, type Quantity } from '../schema/fields';
 import { checkRange } from '../schema/quantity';
-import { describePlace, describeShape, pointsOf, product, type Grid, type Line } from './grid';
+import { describePlace, describeShape, pointsOf, type Grid, type Line } from './grid';
 
 /** One value for the whole line, or one for each point, which holds until the next call. */
 type Along = (line: Line) => number | Float64Array;

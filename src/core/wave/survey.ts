@@ -2,7 +2,8 @@
 import { Scope } from '../experiment/scope';
 import { formatNumber } from '../format';
 import { refuse, type Problem } from '../problem';
-import { eachLine, product, range, type Grid } from './grid';
+import { product } from '../product';
+import { eachLine, range, type Grid } from './grid';
 import { Medium, SOLIDS } from './medium';
 import { checkedAlong, profileOf, scratch, type Profile } from './profile';
 import type { Cover } from './regions';

@@ -51,9 +51,9 @@ function resolutionWarnings(scope: WaveScope, { spacing }: Grid, timing: Timing,
 }
 
 /** Sources and probes that lie where the pressure is always 0. Only the first point is looked at. */
-function silenceWarnings(scope: WaveScope, grid: Grid): Problem[] {
+function silenceWarnings(scope: WaveScope, medium: Medium): Problem[] {
   const { sources, probes } = scope.settings;
-  const medium = new Medium(scope, 0, grid);
+  const { grid } = medium;
   const things = [
     ...[...sources].map(([name, { kind, position }]) => ({
       path: `sources.${name}`,
@@ -78,9 +78,10 @@ function silenceWarnings(scope: WaveScope, grid: Grid): Problem[] {
 }
 
 /** Surfaces whose middle is spread into a solid. Only the first point is looked at. */
-function surfaceWarnings(scope: WaveScope, grid: Grid): Problem[] {
-  const medium = new Medium(scope, 0, grid);
+function surfaceWarnings(scope: WaveScope, medium: Medium): Problem[] {
+  const { grid } = medium;
   return [...scope.settings.sources].flatMap(([name, { kind, position }]) => {
+    if (kind === 'point') return [];
     const place = position.map((quantity) => scope.shared(quantity) / grid.spacing);
     const at = place.map(Math.round);
     const clipped = place.some((x, axis) => {
@@ -89,7 +90,7 @@ function surfaceWarnings(scope: WaveScope, grid: Grid): Problem[] {
     });
     const message =
       'Part of this surface falls in a solid, and is lost. Put it on an open grid point, or three spacings away.';
-    return kind !== 'point' && clipped ? [{ path: `sources.${name}.position`, message }] : [];
+    return clipped ? [{ path: `sources.${name}.position`, message }] : [];
   });
 }
 
@@ -161,11 +162,12 @@ function initialWarnings(scope: WaveScope, grid: Grid): Problem[] {
 }
 
 export function sceneWarnings(scope: WaveScope, grid: Grid, timing: Timing, survey: Survey): Problem[] {
+  const medium = new Medium(scope, 0, grid);
   return [
     ...survey.warnings,
     ...resolutionWarnings(scope, grid, timing, survey),
-    ...silenceWarnings(scope, grid),
-    ...surfaceWarnings(scope, grid),
+    ...silenceWarnings(scope, medium),
+    ...surfaceWarnings(scope, medium),
     ...signalWarnings(scope, grid, timing),
     ...initialWarnings(scope, grid),
   ];

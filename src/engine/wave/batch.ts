@@ -1,7 +1,8 @@
 /** What the wave solvers of both back ends take and give. */
 import { samplesIn } from '../../core/experiment/timing';
 import type { Lattice, WaveField } from '../../core/messages';
-import { pointsOf, product } from '../../core/wave/grid';
+import { product } from '../../core/product';
+import { pointsOf } from '../../core/wave/grid';
 import type { WavePlan } from '../../core/wave/plan';
 import type { Solver } from '../solver';
 import type { Layout } from './layout';

@@ -25,7 +25,7 @@ const NEGLIGIBLE = 2 ** -40;
 /** A rigid solid is matter too heavy to move, in units of water's density. */
 const RIGID_DENSITY = 1e12;
 
-const floats = ({ precision }: WavePlan, length: number): Floats =>
+export const floats = ({ precision }: WavePlan, length: number): Floats =>
   precision === 'f64' ? new Float64Array(length) : new Float32Array(length);
 
 /** Whether the pressure at a cell of the block can change: it is in no margin, and on no soft side. */

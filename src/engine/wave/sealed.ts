@@ -3,9 +3,9 @@
  * ever. But that rate is known: the medium is compressed by just what the point sources pump in. This puts it
  * right now and then in float32, and after every change.
  */
-import { product, range } from '../../core/wave/grid';
-import type { WavePlan } from '../../core/wave/plan';
-import { strideAt } from '../../core/wave/scheme';
+import { product } from '../../core/product';
+import { range } from '../../core/wave/grid';
+import { emittedBy, type WavePlan } from '../../core/wave/plan';
 import type { Excerpt, WaveBatch, WaveSolver, WaveState } from './batch';
 import { layoutOf, type Layout, type Span } from './layout';
 import type { Floats } from './paint';
@@ -126,9 +126,9 @@ export class SealedSolver implements WaveSolver {
 
   private async correct(step: number): Promise<void> {
     const { channels, lanes, dt, grid, scheme } = this.plan;
-    this.sums = channels.map(({ at, delay, pushes }, channel) => {
-      let sum = this.sums.at(channel) ?? 0;
-      if (pushes) for (let n = this.summedTo; n < step; n++) sum += at(n * dt - delay) * strideAt(n);
+    this.sums = channels.map((channel, i) => {
+      let sum = this.sums.at(i) ?? 0;
+      if (channel.pushes) for (let n = this.summedTo; n < step; n++) sum += emittedBy(channel, n, dt);
       return sum;
     });
     this.summedTo = step;

@@ -1,5 +1,5 @@
 /** The taps of sources and probes, as rows of weights in a block's own addresses. */
-import { product } from '../../core/wave/grid';
+import { product } from '../../core/product';
 import type { WavePlan } from '../../core/wave/plan';
 import { DRIVEN } from '../../core/wave/taps';
 import type { Layout } from './layout';

@@ -1,7 +1,8 @@
 import { present } from '../../core/assert';
 import type { Scope } from '../../core/experiment/scope';
 import type { Failure, Lattice, Traces, WaveView, WaveWatch } from '../../core/messages';
-import { latticeOf, product, range, type Grid } from '../../core/wave/grid';
+import { product } from '../../core/product';
+import { latticeOf, range, type Grid } from '../../core/wave/grid';
 import type { WaveOutline } from '../../core/wave/outline';
 import { placesOf, planWaves, type WavePlan } from '../../core/wave/plan';
 import type { WaveSettings } from '../../core/wave/schema/experiment';

@@ -2,7 +2,8 @@
 import type { Scope } from '../../core/experiment/scope';
 import type { Lattice } from '../../core/messages';
 import { InputError } from '../../core/problem';
-import { latticeOf, product, type Grid } from '../../core/wave/grid';
+import { product } from '../../core/product';
+import { latticeOf, type Grid } from '../../core/wave/grid';
 import { Medium, type Sample } from '../../core/wave/medium';
 import type { WaveSettings } from '../../core/wave/schema/experiment';
 

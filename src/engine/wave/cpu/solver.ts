@@ -1,3 +1,4 @@
+import { VALUE_BYTES } from '../../../core/experiment/experiment';
 import { range } from '../../../core/wave/grid';
 import { emit, type WavePlan } from '../../../core/wave/plan';
 import type { CpuBackend, Crew } from '../../cpu/backend';
@@ -15,7 +16,7 @@ import {
 } from '../batch';
 import type { Excerpt, WaveBatch, WaveSolver, WaveState } from '../batch';
 import { layoutOf, roundUp, type BufferName, type Layout } from '../layout';
-import { initialPieces, mediumPieces, type Floats, type Piece } from '../paint';
+import { floats, initialPieces, mediumPieces, type Floats, type Piece } from '../paint';
 import { tapTablesOf, type Block } from '../tap-tables';
 import { valuesOf, type Placement } from './driver';
 import { printCpuKernel } from './kernel';
@@ -63,7 +64,7 @@ export class CpuSolver implements WaveSolver {
     private readonly module: WebAssembly.Module,
     state: WaveState | undefined,
   ) {
-    const [lanes, word] = [plan.lanes.length, plan.precision === 'f64' ? 8 : 4];
+    const [lanes, word] = [plan.lanes.length, VALUE_BYTES[plan.precision]];
     this.block = { layout, firstLane: 0, lanes };
     this.tiling = tilingOf(layout, word, lanes, backend.threads);
     backend.warm(this.tiling.threads);
@@ -197,7 +198,7 @@ export class CpuSolver implements WaveSolver {
 
   private gather(excerpts: Excerpt[]): Floats {
     const length = excerpts.reduce((sum, excerpt) => sum + lengthOf(excerpt), 0);
-    const into = this.plan.precision === 'f64' ? new Float64Array(length) : new Float32Array(length);
+    const into = floats(this.plan, length);
     let at = 0;
     for (const excerpt of excerpts) {
       const { buffer, origin } = this.block.layout.sheets[SHEET_OF_FIELD[excerpt.field]];

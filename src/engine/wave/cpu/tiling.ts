@@ -3,7 +3,8 @@
  * and the slices form a ring. A band of slices takes several steps while it is in cache, one slice fewer at each end
  * with every step. Then the wedges between the bands catch up.
  */
-import { product, range } from '../../../core/wave/grid';
+import { product } from '../../../core/product';
+import { range } from '../../../core/wave/grid';
 import { roundUp, VECTOR, type Layout } from '../layout';
 
 /** Enough work to hide the calls around it. */

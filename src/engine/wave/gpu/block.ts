@@ -1,5 +1,6 @@
 /** One block on a GPU: its buffers, and the dispatches that work on them. */
-import { product, range } from '../../../core/wave/grid';
+import { product } from '../../../core/product';
+import { range } from '../../../core/wave/grid';
 import type { WavePlan } from '../../../core/wave/plan';
 import { RECORD_BYTES, type GpuBackend, type Program } from '../../gpu/backend';
 import { savedPieces, sharesMedium } from '../batch';

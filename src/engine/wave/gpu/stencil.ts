@@ -1,6 +1,6 @@
 /** The kernel that takes a block through one step, and how its invocations cover the block. */
 import source from '../../../../kernels/wave/stencil.wgsl?raw';
-import { product } from '../../../core/wave/grid';
+import { product } from '../../../core/product';
 import { fillTemplate } from '../../compiler/wat';
 import { roundUp, VECTOR, type Layout } from '../layout';
 import type { Block } from '../tap-tables';
@@ -66,7 +66,7 @@ function zoneOf(layout: Layout, parts: Part[]): Zone {
   const down = evened(rows, GROUP_SIZE / across);
   const tile = [evened(planes, GROUP_SIZE / across / down), down, across];
   const tiles = size.map((extent, span) => Math.ceil(extent / tile[span]));
-  const band = evened(tiles[1], Number(process.env.BV ?? BAND_VECTORS) / (down * vectors));
+  const band = evened(tiles[1], BAND_VECTORS / (down * vectors));
   return { parts, size, gapAt, gap, tile, band, tiles: tiles.with(1, roundUp(tiles[1], band)) };
 }
 
