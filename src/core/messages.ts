@@ -29,6 +29,8 @@ export interface NeuronWatch {
   model: 'neuron';
   population: string;
   cell: number;
+  /** In a cell with a morphology; the soma if left out. */
+  compartment?: number;
   span: number;
 }
 
@@ -68,9 +70,12 @@ export interface LiveControl {
 export interface PopulationView {
   name: string;
   size: number;
-  /** Every `stride`-th cell is shown. */
+  /** Of each cell. Compartment k of cell c is element `c · compartments + k`. */
+  compartments: number;
+  /** Every `stride`-th element is shown. */
   stride: number;
-  /** The voltage and the gates of the shown cells. */
+  /** `v`, the gates and `ca` of the shown elements. Under a clamp also its current in the step so far: `clamp:least`,
+   * `clamp:most` and `clamp:last`. */
   values: Record<string, Float32Array>;
 }
 
@@ -80,6 +85,10 @@ export interface NeuronView {
   traces: { time: Float64Array; values: Record<string, Float32Array> };
   /** Recent spikes of evenly spaced cells. A cell's row counts on through the populations. */
   raster: { time: Float64Array; row: Float64Array; cells: number };
+  /** Each population's rate in Hz, in bins of `bin` ms from `start`, estimated from evenly spaced cells. */
+  rates: { start: number; bin: number; values: Record<string, Float32Array> };
+  /** Where the watched population is clamped: the voltage and clamp current of some of its cells, at the traces' times. */
+  family?: { cell: number; v: Float32Array; clamp: Float32Array }[];
 }
 
 /** A box of grid points: along each axis, `count` of them from `first`, `stride` apart. */

@@ -1,4 +1,4 @@
-/** Powers of metre, kilogram, second, ampere, degree Celsius, degree of angle and decibel. */
+/** Powers of metre, kilogram, second, ampere, degree Celsius, degree of angle, decibel and molar. */
 export type Dimension = readonly number[];
 
 /** Every unit is a power of ten times its SI unit, which lets conversions be exact in decimal. */
@@ -8,7 +8,7 @@ export interface Unit {
 }
 
 const base = (...powers: number[]): Unit => ({
-  dimension: Array.from({ length: 7 }, (_, i) => powers[i] ?? 0),
+  dimension: Array.from({ length: 8 }, (_, i) => powers[i] ?? 0),
   power: 0,
 });
 
@@ -27,10 +27,14 @@ const PREFIXED = new Map([
   ['ohm', base(2, 1, -3, -2)],
   ['Ohm', base(2, 1, -3, -2)],
 ]);
+const MOLAR = base(0, 0, 0, 0, 0, 0, 0, 1);
 const PLAIN = new Map([
   ['degC', base(0, 0, 0, 0, 1)],
   ['deg', base(0, 0, 0, 0, 0, 1)],
   ['dB', base(0, 0, 0, 0, 0, 0, 1)],
+  ['mM', { ...MOLAR, power: -3 }],
+  ['uM', { ...MOLAR, power: -6 }],
+  ['nM', { ...MOLAR, power: -9 }],
 ]);
 const PREFIXES = new Map(Object.entries({ f: -15, p: -12, n: -9, u: -6, m: -3, c: -2, k: 3, M: 6, G: 9 }));
 
@@ -54,6 +58,8 @@ const KINDS: [unit: string, kind: string][] = [
   ['F', 'a capacitance'],
   ['F/m2', 'a capacitance per area'],
   ['ohm', 'a resistance'],
+  ['ohm*m', 'a resistivity'],
+  ['mM', 'a concentration'],
   ['degC', 'a temperature'],
   ['deg', 'an angle'],
 ];

@@ -101,7 +101,7 @@ function planChannels(
 ): Group['channels'] {
   return [...cell.channels].map(([channel, { gmax, reversal, q10, q10Temperature, gates }]) => {
     slots.float(`${channel}.gmax`, of(gmax));
-    slots.float(`${channel}.reversal`, of(reversal));
+    slots.float(`${channel}.reversal`, of(reversal ?? gmax));
     if (gates.size > 0) {
       slots.float(`${channel}.speed`, zip(speedAt, of(q10), of(q10Temperature), of(scope.settings.temperature)));
     }

@@ -1,0 +1,119 @@
+import { commonFields } from '../../experiment/experiment';
+import type { Field, ObjectField, ValueOf } from '../../schema/fields';
+import { celsius, DEFAULT_UNITS, site, target } from './parts';
+import { population } from './populations';
+import { projection } from './projections';
+import { stimulus } from './stimuli';
+
+export type { Channel, Gate } from './channels';
+export type { Morphology, Region } from './morphology';
+export { DEFAULT_UNITS, MAX_CELLS, VOLTAGE_BOUND } from './parts';
+export type { Cell, Population } from './populations';
+export type { ChemicalSynapse, Connect, Projection } from './projections';
+export type { Stimulus } from './stimuli';
+
+const probe = {
+  type: 'object',
+  label: 'Probe',
+  help: 'A recorded trace.',
+  forms: [['at'], ['node']],
+  fields: {
+    target,
+    cell: { type: 'indices', label: 'Cell', help: 'An index from 0 or a name, a list of them, or "all".', default: 0 },
+    variable: {
+      type: 'name',
+      label: 'Variable',
+      help: '`v`, a gate (`na.m`), a conductance (`na.g`), a current (`na.i`), `ca`, `stimulus`, `clamp`, or `NAME.g` or `NAME.i` of a projection or a Poisson input.',
+      default: 'v',
+    },
+    ...site,
+  },
+} as const satisfies Field;
+
+const moment = { type: 'number', units: ['ms'], min: 0, max: 1e12 } as const;
+
+export const neuronSchema = {
+  type: 'object',
+  label: 'Experiment',
+  help: 'Populations of cells, and the connections between them.',
+  fields: {
+    model: { type: 'choice', label: 'Model', help: 'What is simulated.', options: ['neuron'] },
+    ...commonFields('ms', DEFAULT_UNITS),
+    temperature: {
+      ...celsius,
+      label: 'Temperature',
+      help: 'Acts on channels that have a `q10` or `nernst`.',
+      usual: [0, 37],
+    },
+    populations: {
+      type: 'record',
+      label: 'Populations',
+      help: 'Named groups of cells.',
+      entry: population,
+      min: 1,
+      max: 64,
+    },
+    stimuli: {
+      type: 'record',
+      label: 'Stimuli',
+      help: 'Named inputs. Currents with one target add up.',
+      entry: stimulus,
+      max: 128,
+      default: {},
+    },
+    projections: {
+      type: 'record',
+      label: 'Projections',
+      help: 'Named sets of connections.',
+      entry: projection,
+      max: 256,
+      default: {},
+    },
+    probes: { type: 'record', label: 'Probes', help: 'Named traces.', entry: probe, max: 256, default: {} },
+    record: {
+      type: 'object',
+      label: 'Recording',
+      help: 'What the results hold.',
+      default: {},
+      fields: {
+        spikes: {
+          type: 'flag',
+          label: 'Spike times',
+          help: '`false` keeps the counts and drops the spike times.',
+          default: true,
+        },
+        timing: {
+          type: 'flag',
+          label: 'Spike timing',
+          help: 'Measures first-spike latency, the mean and CV of intervals, and conduction velocity.',
+          default: false,
+        },
+        shape: {
+          type: 'flag',
+          label: 'Spike shape',
+          help: 'Measures the peak, height and width of spikes.',
+          default: false,
+        },
+        connections: {
+          type: 'flag',
+          label: 'Connections',
+          help: 'Writes each connection to connections.csv.',
+          default: false,
+        },
+        window: {
+          type: 'tuple',
+          label: 'Window',
+          help: 'The span of time that summary measures cover, as `[from, to]`.',
+          absent: 'whole run',
+          entries: [
+            { ...moment, label: 'From', help: 'Spikes after this time count.' },
+            { ...moment, label: 'To', help: 'Spikes up to this time count.' },
+          ],
+        },
+      },
+    },
+  },
+} as const satisfies ObjectField;
+
+export type NeuronSettings = ValueOf<typeof neuronSchema>;
+export type Probe = ValueOf<typeof probe>;

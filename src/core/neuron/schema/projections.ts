@@ -1,0 +1,125 @@
+import type { Field, ValueOf } from '../../schema/fields';
+import { conductance, length, share, site, time, voltage } from './parts';
+
+const self = { type: 'flag', label: 'To itself', help: 'A cell may connect to itself.', default: false } as const;
+const probability = { ...share, label: 'Probability' } as const;
+
+const connect = {
+  type: 'variant',
+  label: 'Connect',
+  help: 'Which cells are joined.',
+  variants: {
+    all: { type: 'object', label: 'All', help: 'Each source to each target.', fields: { self } },
+    oneToOne: { type: 'object', label: 'One to one', help: 'Each source to the target of its own index.', fields: {} },
+    random: {
+      type: 'object',
+      label: 'By probability',
+      help: 'Each pair by a draw of its own.',
+      fields: { probability: { ...probability, help: 'The chance that a pair is joined.' }, self },
+    },
+    distance: {
+      type: 'object',
+      label: 'By distance',
+      help: 'With a chance that falls with the distance d between the cells.',
+      fields: {
+        range: { ...length, label: 'Range', help: 'The distance r of the profile.', usual: [10, 500] },
+        profile: {
+          type: 'choice',
+          label: 'Profile',
+          help: '`within` is 1 up to r, `gaussian` is exp(−d²/2r²), and `exponential` is exp(−d/r).',
+          options: ['within', 'gaussian', 'exponential'],
+          default: 'within',
+        },
+        probability: { ...probability, help: 'The chance at no distance.', default: 1 },
+        self,
+      },
+    },
+    edges: {
+      type: 'object',
+      label: 'Edge list',
+      help: 'The rows of a table. Its weights multiply `weight`.',
+      fields: {
+        file: { type: 'file', label: 'File', help: 'A CSV file of source, target, and maybe weight, type and delay.' },
+        type: {
+          type: 'name',
+          label: 'Type',
+          help: 'Only the rows of this type.',
+          absent: 'those that suit the synapse',
+        },
+      },
+    },
+  },
+} as const satisfies Field;
+
+const decay = { ...time, label: 'Decay time', min: 1e-6, usual: [1, 50] } as const;
+const chemical = {
+  reversal: { ...voltage, label: 'Reversal', help: 'About 0 mV excites, and −75 mV inhibits.' },
+  initial: {
+    ...conductance,
+    label: 'Initial',
+    help: "Each target's conductance at time 0.",
+    initial: true,
+    default: 0,
+  },
+} as const;
+
+export const chemicalSynapses = {
+  exp: {
+    type: 'object',
+    label: 'Exponential',
+    help: 'The conductance jumps by `weight`, and decays.',
+    fields: { tau: { ...decay, help: 'The time constant of the decay.' }, ...chemical },
+  },
+  exp2: {
+    type: 'object',
+    label: 'Double exponential',
+    help: 'A difference of two exponentials that peaks at `weight`. Equal times give an alpha function.',
+    fields: {
+      rise: { ...decay, label: 'Rise time', help: 'The time constant of the rise.', usual: [0.1, 5] },
+      tau: { ...decay, help: 'The time constant of the decay.' },
+      ...chemical,
+    },
+  },
+} as const;
+
+export const projection = {
+  type: 'object',
+  label: 'Projection',
+  help: 'Synapses of one kind, from one population to another or to itself.',
+  forms: [['at'], ['node']],
+  fields: {
+    from: { type: 'name', label: 'From', help: 'The population of the sources.' },
+    to: { type: 'name', label: 'To', help: 'The population of the targets.' },
+    connect,
+    synapse: {
+      type: 'variant',
+      label: 'Synapse',
+      help: 'What a connection does.',
+      variants: {
+        ...chemicalSynapses,
+        gap: {
+          type: 'object',
+          label: 'Gap junction',
+          help: 'It conducts both ways, and stands once for a pair.',
+          fields: { fromAt: { ...site.at, label: 'From at', help: 'Its place on the source, as `at`.' } },
+        },
+      },
+    },
+    weight: { ...conductance, label: 'Weight', help: 'The conductance of one connection.' },
+    delay: { ...time, label: 'Delay', help: 'From a spike to its effect.', max: 1e6, default: 0, usual: [0, 10] },
+    speed: {
+      type: 'number',
+      label: 'Speed',
+      help: 'Adds distance / speed to each delay.',
+      units: ['m/s'],
+      min: 1e-6,
+      max: 1e6,
+      absent: 'no time on the way',
+    },
+    ...site,
+  },
+} as const satisfies Field;
+
+export type Projection = ValueOf<typeof projection>;
+export type Connect = Projection['connect'];
+export type ChemicalSynapse = Exclude<Projection['synapse'], { kind: 'gap' }>;

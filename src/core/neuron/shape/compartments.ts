@@ -1,0 +1,37 @@
+import type { Scope } from '../../experiment/scope';
+import type { Problem } from '../../problem';
+import type { Morphology } from '../schema';
+
+/** A cell cut into compartments, in um. The first is the root, and each comes after its parent. */
+export interface Compartments {
+  count: number;
+  /** -1 for the root. */
+  parent: Int32Array;
+  /** Membrane area. It is 0 in a node that only joins branches. */
+  area: Float64Array;
+  /** The integral of dx / (pi r²) from a compartment's middle to where it meets its parent. */
+  ownReach: Float64Array;
+  /** The same from there on to the parent's middle. The two never add up to 0, but in the root. */
+  parentReach: Float64Array;
+  /** The SWC type: 1 soma, 2 axon, 3 basal, 4 apical. A cable is an axon. */
+  type: Int32Array;
+  /** Of its middle, along the cell from the soma or from a cable's start. */
+  distance: Float64Array;
+  /** Where an electrode is by default: the middle of the soma, or a cable's first compartment. It has an area. */
+  soma: number;
+  /** The compartment, with an area, at a share of the trunk: a cable, or the longest axon or else longest path. */
+  at(share: number): number;
+  /** The compartment, with an area, that holds an SWC point. */
+  ofNode(id: number): number | undefined;
+  /** Frusta to draw: x, y, z and radius of each end. One of no length is a sphere. */
+  pieces: Float32Array;
+  pieceCompartment: Int32Array;
+  /** The id of the SWC point at each piece's far end; -1 in a cable. */
+  pieceNode: Float64Array;
+  warnings: Problem[];
+}
+
+/** The shape at one of the scope's points. `path` is that of the `morphology` key. */
+export function compartmentsOf(scope: Scope, morphology: Morphology, path: string, point = 0): Compartments {
+  throw new Error(`${path} ${morphology.kind} ${point} ${scope.points.length}`);
+}
