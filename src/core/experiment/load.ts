@@ -1,4 +1,5 @@
 import type { Model } from '../model';
+import { expandNeurons } from '../neuron/expand';
 import { neuronModel } from '../neuron/model';
 import { describeProblem, InputError, type Problem } from '../problem';
 import { isObject, type Field, type Json, type JsonObject } from '../schema/fields';
@@ -36,8 +37,9 @@ export function modelOf(raw: JsonObject): Model {
   return MODELS[readChoice(Object.keys(MODELS), raw.model, 'model')](raw);
 }
 
-function baseOf(model: Model, raw: Json | undefined): Base {
-  const filled = expectObject(fill(model.schema, raw), '');
+function baseOf(model: Model, raw: Json | undefined, inputs: Inputs): Base {
+  const given = expectObject(raw, '');
+  const filled = expectObject(fill(model.schema, model === neuronModel ? expandNeurons(given, inputs) : given), '');
   return { schema: model.schema, filled, units: parameterUnits(model, filled) };
 }
 
@@ -69,9 +71,9 @@ const takesNewKeys = (field: Field): boolean =>
     ? field.varies === true || field.spatial !== undefined
     : ['object', 'record', 'variant', 'raw'].includes(field.type);
 
-function applySetting(raw: Json | undefined, { path, value }: Setting): Json | undefined {
+function applySetting(raw: Json | undefined, { path, value }: Setting, inputs: Inputs): Json | undefined {
   const model = modelOf(expectObject(raw, ''));
-  const base = baseOf(model, raw);
+  const base = baseOf(model, raw, inputs);
   const parent = path.split('.').slice(0, -1).join('.');
   if (parent && !takesNewKeys(fieldAt(base.schema, base.filled, parent, path))) fieldAt(base.schema, base.filled, path);
   const field = numberFieldOrNone(base, path);
@@ -93,14 +95,14 @@ function numberFieldOrNone({ schema, filled }: Base, path: string) {
 /** Reads an experiment from plain JSON. Its points are checked by `shapesOf`. */
 export function readExperiment(raw: Json | undefined, inputs = NO_INPUTS): Experiment {
   const model = modelOf(expectObject(raw, ''));
-  const base = baseOf(model, raw);
+  const base = baseOf(model, raw, inputs);
   const { axes, points } = readSweep(base);
   // A swept key reads as its first value, so that it exists even where the file leaves it out.
   const firstPoint = axes.reduce<Json | undefined>(
     (json, { path, values, unit }) => withSetting(model, json, path, amountText(values[0], unit)),
     base.filled,
   );
-  const { filled, units } = baseOf(model, firstPoint);
+  const { filled, units } = baseOf(model, firstPoint, inputs);
   const reader = new Reader(units);
   const settings = reader.read(model.schema, filled, '') as unknown as CommonSettings;
   const { quantities, files } = reader;
@@ -130,7 +132,7 @@ export function loadExperiment(text: string, settings: Setting[] = [], inputs: I
   ];
   try {
     const experiment = readExperiment(
-      settings.reduce<Json | undefined>((raw, setting) => applySetting(raw, setting), source.value),
+      settings.reduce<Json | undefined>((raw, setting) => applySetting(raw, setting, inputs), source.value),
       inputs,
     );
     const shapes = shapesOf(experiment);

@@ -2,7 +2,6 @@ import type { JsonObject } from '../schema/fields';
 
 /** Cells to start from, written as an experiment would write them. */
 export const PRESETS: Record<string, JsonObject> = {
-  // Hodgkin and Huxley (1952), J. Physiol. 117:500, with voltages shifted to rest at -65 mV.
   squid: {
     channels: {
       na: {
@@ -24,5 +23,106 @@ export const PRESETS: Record<string, JsonObject> = {
       },
       leak: { gmax: 0.3, reversal: -54.3 },
     },
+  },
+  'wang-buzsaki': {
+    v0: -64,
+    channels: {
+      na: {
+        gmax: 35,
+        reversal: 55,
+        gates: {
+          m: { power: 3, instant: true, alpha: '0.1*(v+35)/(1-exp(-(v+35)/10))', beta: '4*exp(-(v+60)/18)' },
+          h: { power: 1, alpha: '0.35*exp(-(v+58)/20)', beta: '5/(1+exp(-(v+28)/10))' },
+        },
+      },
+      k: {
+        gmax: 9,
+        reversal: -90,
+        gates: {
+          n: { power: 4, alpha: '0.05*(v+34)/(1-exp(-(v+34)/10))', beta: '0.625*exp(-(v+44)/80)' },
+        },
+      },
+      leak: { gmax: 0.1, reversal: -65 },
+    },
+  },
+  'traub-miles': {
+    area: 20000,
+    threshold: -20,
+    channels: {
+      na: {
+        gmax: 100,
+        reversal: 50,
+        gates: {
+          m: { power: 3, alpha: '0.32*(v+50)/(1-exp(-(v+50)/4))', beta: '0.28*(v+23)/(exp((v+23)/5)-1)' },
+          h: { power: 1, alpha: '0.128*exp(-(v+46)/18)', beta: '4/(1+exp(-(v+23)/5))' },
+        },
+      },
+      k: {
+        gmax: 30,
+        reversal: -90,
+        gates: {
+          n: { power: 4, alpha: '0.032*(v+48)/(1-exp(-(v+48)/5))', beta: '0.5*exp(-(v+53)/40)' },
+        },
+      },
+      leak: { gmax: 0.05, reversal: -60 },
+    },
+  },
+  adapting: {
+    v0: -67,
+    channels: {
+      na: {
+        gmax: 100,
+        reversal: 50,
+        gates: {
+          m: { power: 3, alpha: '0.32*(v+54)/(1-exp(-(v+54)/4))', beta: '0.28*(v+27)/(exp((v+27)/5)-1)' },
+          h: { power: 1, alpha: '0.128*exp(-(v+50)/18)', beta: '4/(1+exp(-(v+27)/5))' },
+        },
+      },
+      k: {
+        gmax: 80,
+        reversal: -100,
+        gates: {
+          n: { power: 4, alpha: '0.032*(v+52)/(1-exp(-(v+52)/5))', beta: '0.5*exp(-(v+57)/40)' },
+        },
+      },
+      cal: {
+        gmax: 1,
+        reversal: 120,
+        calcium: true,
+        gates: { m: { power: 1, instant: true, inf: '1/(1+exp(-(v+25)/2.5))' } },
+      },
+      ahp: {
+        gmax: 0.915,
+        reversal: -100,
+        gates: { q: { power: 1, instant: true, inf: 'ca/(ca+0.001)' } },
+      },
+      leak: { gmax: 0.2, reversal: -67 },
+    },
+    calcium: { rest: 0, tau: 80, gain: 2e-6 },
+  },
+};
+
+/** What to show beside each preset. */
+export const PRESET_NOTES: Record<string, { title: string; about: string; source: string }> = {
+  squid: {
+    title: 'Squid giant axon',
+    about: 'The original sodium, potassium and leak currents, at 6.3 °C, with voltages shifted to rest at -65 mV.',
+    source: 'Hodgkin and Huxley (1952), J. Physiol. 117:500',
+  },
+  'wang-buzsaki': {
+    title: 'Fast-spiking interneuron',
+    about: 'A hippocampal basket cell with instant sodium activation. The rates of h and n include the factor φ = 5.',
+    source: 'Wang and Buzsáki (1996), J. Neurosci. 16:6402',
+  },
+  'traub-miles': {
+    title: 'Pyramidal cell',
+    about: "Traub and Miles's spiking currents as the COBAHH benchmark has them, with VT = -63 mV.",
+    source: 'Brette et al. (2007), J. Comput. Neurosci. 23:349, after Traub and Miles (1991)',
+  },
+  adapting: {
+    title: 'Adapting pyramidal cell',
+    about:
+      "Each spike lets calcium in, which opens a potassium channel and slows the firing. The paper's calcium is read as µM.",
+    source: 'Ermentrout, Pascal and Gutkin (2001), Neural Comput. 13:1285',
   },
 };
