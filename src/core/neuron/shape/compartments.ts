@@ -1,6 +1,10 @@
+import { readInput } from '../../experiment/inputs';
 import type { Scope } from '../../experiment/scope';
+import { readSwc } from '../../files/swc';
 import type { Problem } from '../../problem';
 import type { Morphology } from '../schema';
+import { cableOf } from './cable';
+import { reconstruct } from './reconstruction';
 
 /** A cell cut into compartments, in um. The first is the root, and each comes after its parent. */
 export interface Compartments {
@@ -33,5 +37,16 @@ export interface Compartments {
 
 /** The shape at one of the scope's points. `path` is that of the `morphology` key. */
 export function compartmentsOf(scope: Scope, morphology: Morphology, path: string, point = 0): Compartments {
-  throw new Error(`${path} ${morphology.kind} ${point} ${scope.points.length}`);
+  const value = scope.at(point);
+  if (morphology.kind === 'cable') {
+    return cableOf(value(morphology.length), value(morphology.diameter), value(morphology.compartments));
+  }
+  const [unit, minRadius] = [morphology.unit, morphology.minRadius].map((quantity) => quantity && value(quantity));
+  const maxLength = value(morphology.maxLength);
+  const read = <T>(manner: string, parse: (bytes: Uint8Array) => T): T =>
+    readInput(scope.experiment.inputs, morphology.file, `${path}.file`, manner, parse);
+  const swc = read('swc', readSwc);
+  return read(['compartments', path, unit, minRadius, maxLength].join(), () =>
+    reconstruct(swc, { unit, minRadius, maxLength }, path),
+  );
 }

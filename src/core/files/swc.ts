@@ -1,0 +1,130 @@
+/** The points of an SWC file, checked to be one tree. */
+import { formatCount, plural } from '../format';
+import { checkSize, FileError } from './error';
+import { columnOf, MAX_TABLE_BYTES, readTable, type Table } from './table';
+
+export interface SwcPoint {
+  id: number;
+  type: number;
+  x: number;
+  y: number;
+  z: number;
+  radius: number;
+  line: number;
+  /** An index into the points; -1 for the root. */
+  parent: number;
+}
+
+export interface Swc {
+  /** In the order of their ids, and in the file's unit. */
+  points: SwcPoint[];
+  /** What the header says of the unit, and that in um where it is one length. */
+  unit?: { text: string; um?: number };
+}
+
+const COLUMNS = [
+  /^(?:id|n|index|point_?no|node_?id|sample_?(?:id|number)?)$/i,
+  /^(?:type|label|t|structure)$/i,
+  /^x$/i,
+  /^y$/i,
+  /^z$/i,
+  /^(?:r|radius)$/i,
+  /^(?:p|pid|parent_?(?:id)?)$/i,
+];
+
+const LENGTHS: [name: RegExp, um: number][] = [
+  [/^(?:nm|nanomet(?:er|re)s?)\b/i, 1e-3],
+  [/^(?:[uµμ]m|microns?|micromet(?:er|re)s?)\b/i, 1],
+  [/^(?:mm|millimet(?:er|re)s?)\b/i, 1e3],
+  [/^(?:m|met(?:er|re)s?)\b/i, 1e6],
+];
+
+function statedUnit({ above }: Table): Swc['unit'] {
+  for (const line of above) {
+    const text = /(?:^[\s#]*|["']|\b(?:coordinate|length)s? )units?\b["']*[\s:=]*(?:(?:are|in) )*["']*([^"'}]{1,60})/i
+      .exec(line.text.slice(0, 2000))?.[1]
+      .trim();
+    if (!text || /dimensionless|^(?:none|null|unknown)/i.test(text)) continue;
+    const factor = /^\d*\.?\d+(?:e[+-]?\d+)?/i.exec(text)?.[0] ?? '';
+    const name = text.slice(factor.length).trim();
+    const um = (LENGTHS.find(([pattern]) => pattern.test(name))?.[1] ?? NaN) * Number(factor || 1);
+    // navis lists one unit for each axis where they differ.
+    return um > 0 ? { text, um } : { text };
+  }
+  return undefined;
+}
+
+/** By name where a header names all seven, or else in the standard order. */
+function columnsOf(table: Table): Float64Array[] {
+  if (table.width < COLUMNS.length) {
+    throw new FileError(
+      `Line ${table.lines[0]} has ${plural(table.width, 'value')}. An SWC row has 7: id, type, x, y, z, radius and parent.`,
+    );
+  }
+  const named = COLUMNS.map((pattern) => table.names?.findIndex((name) => pattern.test(name)) ?? -1);
+  return named.map((column, i) => columnOf(table, named.includes(-1) ? i : column));
+}
+
+function checkOneTree(points: SwcPoint[]): void {
+  const reachedFrom = new Int32Array(points.length).fill(-1);
+  for (let start = 0; start < points.length; start++) {
+    let i = start;
+    for (; i >= 0 && reachedFrom[i] < 0; i = points[i].parent) reachedFrom[i] = start;
+    if (i >= 0 && reachedFrom[i] === start) {
+      throw new FileError(
+        `Line ${points[i].line}: the parents of point ${points[i].id} lead back to it. Break the loop; the root's parent is -1.`,
+      );
+    }
+  }
+  const roots = points.filter(({ parent }) => parent < 0);
+  if (roots.length > 1) {
+    throw new FileError(
+      `It has ${formatCount(roots.length)} roots, the first two on lines ${roots[0].line} and ${roots[1].line}, so it is not one cell. Give all but one a parent, or remove their trees.`,
+    );
+  }
+}
+
+export function readSwc(bytes: Uint8Array): Swc {
+  checkSize(bytes, MAX_TABLE_BYTES, 'an SWC file', 'Resample the cell with fewer points.');
+  const table = readTable(bytes);
+  const [id, type, x, y, z, radius, parent] = columnsOf(table);
+  const { lines } = table;
+  const rows = lines.map((_, row) => row).sort((a, b) => id[a] - id[b]);
+  const indexOf = new Map<number, number>();
+  rows.forEach((row, i) => {
+    const wrong = Object.entries({ id, type, parent }).find(([, values]) => !Number.isSafeInteger(values[row]));
+    if (wrong) {
+      throw new FileError(
+        `Line ${lines[row]}: the ${wrong[0]} ${wrong[1][row]} is not a whole number below 2^53. The columns are id, type, x, y, z, radius and parent.`,
+      );
+    }
+    if (id[row] < 0) throw new FileError(`Line ${lines[row]}: the id ${id[row]} is negative. Number points from 0 up.`);
+    if (indexOf.has(id[row])) {
+      throw new FileError(
+        `Lines ${lines[rows[i - 1]]} and ${lines[row]} both have the id ${id[row]}. Give each point its own.`,
+      );
+    }
+    indexOf.set(id[row], i);
+  });
+  const points = rows.map((row): SwcPoint => {
+    // Where ids start at 1, some programs give the root the parent 0.
+    const index = indexOf.get(parent[row]) ?? (parent[row] <= 0 ? -1 : undefined);
+    if (index === undefined) {
+      throw new FileError(
+        `Line ${lines[row]}: the parent ${parent[row]} of point ${id[row]} is not in the file. Add it, or name another parent.`,
+      );
+    }
+    return {
+      id: id[row],
+      type: type[row],
+      x: x[row],
+      y: y[row],
+      z: z[row],
+      radius: radius[row],
+      line: lines[row],
+      parent: index,
+    };
+  });
+  checkOneTree(points);
+  return { points, unit: statedUnit(table) };
+}

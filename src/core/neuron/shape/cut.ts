@@ -1,0 +1,148 @@
+/** Cuts sections into compartments. */
+import { present } from '../../assert';
+import { snap } from '../../experiment/scope';
+import type { Compartments } from './compartments';
+import type { Anchor, Knot, Section, Sections } from './sections';
+import { AXON, NO_LENGTH, type Ball } from './skeleton';
+
+const partsOf = ({ sphere, length }: Section, maxLength: number): number =>
+  sphere ? 1 : Math.max(1, Math.ceil(snap(length / maxLength)));
+
+const atEnd = ({ section, arc }: Anchor): boolean => arc === 0 || arc === section.length;
+
+const needsJoint = (anchor: Anchor): boolean => anchor.branches > 1 && atEnd(anchor);
+
+export function countOf({ sections }: Sections, maxLength: number): number {
+  const joints = new Set(sections.map(({ anchor }) => anchor).filter((anchor) => anchor && needsJoint(anchor)));
+  return sections.reduce((count, section) => count + partsOf(section, maxLength), joints.size);
+}
+
+function between(a: Knot, b: Knot, arc: number): Knot {
+  if (arc >= b.arc) return b;
+  const mix = (key: keyof Ball): number => a[key] + ((b[key] - a[key]) * (arc - a.arc)) / (b.arc - a.arc);
+  return { x: mix('x'), y: mix('y'), z: mix('z'), radius: mix('radius'), id: b.id, arc };
+}
+
+/** Visits the frusta of a section, split so that each lies in one of its equal parts. */
+function slice({ knots, length }: Section, parts: number, visit: (part: number, a: Knot, b: Knot) => void): void {
+  let part = 0;
+  for (let i = 1; i < knots.length; i++) {
+    let from = knots[i - 1];
+    for (; part < parts - 1 && (length * (part + 1)) / parts < knots[i].arc; part++) {
+      const to = between(knots[i - 1], knots[i], (length * (part + 1)) / parts);
+      visit(part, from, to);
+      from = to;
+    }
+    visit(part, from, knots[i]);
+  }
+}
+
+/** From the soma to the farthest tip of the axon, or else of any branch. */
+function trunkOf(sections: Section[]): Section[] {
+  const branches = sections.filter(({ central }) => !central);
+  const axon = branches.filter(({ type }) => type === AXON);
+  let tip: Section | undefined;
+  for (const section of axon.length > 0 ? axon : branches) {
+    if (!tip || section.distance + section.length > tip.distance + tip.length) tip = section;
+  }
+  const trunk: Section[] = [];
+  for (; tip && !tip.central; tip = tip.distance > 0 ? tip.anchor?.section : undefined) trunk.push(tip);
+  return trunk.reverse();
+}
+
+function sectionAt(trunk: Section[], distance: number): Section {
+  let [low, high] = [0, trunk.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (trunk[middle].distance <= distance) low = middle;
+    else high = middle - 1;
+  }
+  return trunk[low];
+}
+
+export function cut(tree: Sections, maxLength: number): Omit<Compartments, 'warnings'> {
+  const { sections, places, wires } = tree;
+  const count = countOf(tree, maxLength);
+  const [parent, type] = [new Int32Array(count), new Int32Array(count)];
+  const [area, ownReach, parentReach, farReach, distance] = Array.from({ length: 5 }, () => new Float64Array(count));
+  const firsts = new Map<Section, number>();
+  const joints = new Map<Anchor, number>();
+  const [pieces, pieceCompartment, pieceNode]: number[][] = [[], [], []];
+  let next = 0;
+
+  const holder = (section: Section, arc: number): number => {
+    const parts = partsOf(section, maxLength);
+    return present(firsts.get(section), 'section') + Math.min(parts - 1, Math.floor((arc / section.length) * parts));
+  };
+  const draw = (a: Ball, b: Ball, compartment: number, id: number): void => {
+    pieces.push(a.x, a.y, a.z, a.radius, b.x, b.y, b.z, b.radius);
+    pieceCompartment.push(compartment);
+    pieceNode.push(id);
+  };
+  const hang = (i: number, anchor: Anchor): void => {
+    parent[i] = holder(anchor.section, anchor.arc);
+    if (atEnd(anchor)) parentReach[i] = (anchor.arc === 0 ? ownReach : farReach)[parent[i]];
+  };
+
+  for (const section of sections) {
+    const { anchor, central, sphere, length } = section;
+    if (anchor && needsJoint(anchor) && !joints.has(anchor)) {
+      hang(next, anchor);
+      type[next] = anchor.section.type;
+      distance[next] = section.distance;
+      joints.set(anchor, next++);
+    }
+    const [first, parts] = [next, partsOf(section, maxLength)];
+    firsts.set(section, first);
+    next += parts;
+    slice(section, 2 * parts, (half, a, b) => {
+      const [i, step] = [first + (half >> 1), b.arc - a.arc];
+      area[i] += Math.PI * (a.radius + b.radius) * Math.hypot(step, a.radius - b.radius);
+      (half % 2 ? farReach : ownReach)[i] += step / (Math.PI * a.radius * b.radius);
+    });
+    if (sphere) draw(sphere, sphere, first, section.knots[1].id);
+    else {
+      slice(section, parts, (part, a, b) => {
+        if (b.arc - a.arc >= NO_LENGTH) draw(a, b, first + part, b.id);
+      });
+    }
+    for (let i = first; i < next; i++) {
+      type[i] = section.type;
+      distance[i] = central ? 0 : section.distance + ((i - first + 0.5) * length) / parts;
+      parent[i] = i - 1;
+      if (i > first) parentReach[i] = farReach[i - 1];
+    }
+    const joint = anchor && joints.get(anchor);
+    if (joint !== undefined) parent[first] = joint;
+    else if (anchor) hang(first, anchor);
+  }
+
+  const nodes = new Map<number, number>();
+  places.forEach(({ section, arc }, id) => nodes.set(id, holder(section, arc)));
+  for (const [{ x, y, z }, to] of wires) {
+    draw({ x, y, z, radius: to.radius }, to, present(nodes.get(to.id), 'point'), to.id);
+  }
+  const soma = sections[0].central ? holder(sections[0], sections[0].length / 2) : 0;
+  const trunk = trunkOf(sections);
+  const tip = trunk.at(-1);
+  return {
+    count,
+    parent,
+    area,
+    ownReach,
+    parentReach,
+    type,
+    distance,
+    soma,
+    at(share) {
+      if (!tip || share <= 0) return soma;
+      const along = share * (tip.distance + tip.length);
+      const section = sectionAt(trunk, along);
+      return holder(section, along - section.distance);
+    },
+    ofNode: (id) => nodes.get(id),
+    pieces: Float32Array.from(pieces),
+    pieceCompartment: Int32Array.from(pieceCompartment),
+    pieceNode: Float64Array.from(pieceNode),
+  };
+}
