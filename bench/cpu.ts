@@ -1,13 +1,9 @@
-import { spawnSync } from 'node:child_process';
-import { join } from 'node:path';
-import { ROOT, withEngine } from '../src/cli/context';
+import { withEngine } from '../src/cli/context';
 import { standardCells } from '../src/core/neuron/model';
 import { inTurns, ratios, report, summarise } from './harness';
+import { pythonWith } from './python';
 
 const CELLS = 30_002;
-const PYTHON = ['python3', '/usr/bin/python3'].find(
-  (python) => spawnSync(python, ['-c', 'import neuron']).status === 0,
-);
 
 function product(threads: number, precision = 'f32'): Promise<number> {
   return withEngine(threads, async ({ devices }) => {
@@ -16,20 +12,14 @@ function product(threads: number, precision = 'f32'): Promise<number> {
   });
 }
 
-function neuron(): number {
-  if (!PYTHON) return NaN;
-  const { stdout } = spawnSync(PYTHON, [join(ROOT, 'bench/neuron_cells.py'), String(CELLS), '600'], {
-    encoding: 'utf8',
-  });
-  return Number(stdout.trim().split('\n').at(-1));
-}
-
 export async function cpuBench(): Promise<void> {
+  const python = pythonWith('neuron');
+  const neuron = (): number => python?.('neuron_cells.py', String(CELLS), '600')[0] ?? NaN;
   const rates = await inTurns({ one: () => product(1), two: () => product(2), wide: () => product(1, 'f64'), neuron });
   report('30,002 cells, one thread, M cell-steps/s', summarise(rates.one, 1e-6));
   report('The same in f64', summarise(rates.wide, 1e-6));
   report('Two threads against one', summarise(ratios(rates.two, rates.one)));
-  if (!PYTHON) {
+  if (!python) {
     report('NEURON', 'not installed (Debian: python3-neuron)');
     return;
   }

@@ -1,7 +1,8 @@
-import { spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { ROOT } from '../src/cli/context';
 import { formatNumber } from '../src/core/format';
 import type { JsonObject } from '../src/core/schema/fields';
@@ -54,37 +55,55 @@ export interface WholeRun {
   processSeconds: number;
   solveSeconds: number;
   peakBytes: number;
+  /** The measures of the first point. */
+  summary: Record<string, number>;
+}
+
+interface RunOptions {
+  threads?: number;
+  /** Is given the times of spikes.csv. */
+  spikeTimes?: (times: number[]) => void;
 }
 
 const REPORT_PEAK = 'data:text/javascript,process.on("exit",()=>console.log(process.resourceUsage().maxRSS))';
 
 /** Runs the command line as a user would. */
-export function wholeRun(experiment: JsonObject, device: string): Promise<WholeRun> {
-  return withScratch((folder) => {
+export function wholeRun(
+  experiment: JsonObject,
+  device: string,
+  { threads, spikeTimes }: RunOptions = {},
+): Promise<WholeRun> {
+  return withScratch(async (folder) => {
     const [file, out] = [join(folder, 'experiment.json'), join(folder, 'out')];
     writeFileSync(file, JSON.stringify(experiment));
+    const args = ['run', file, '--out', out, '--device', device, ...(threads ? ['--threads', String(threads)] : [])];
     const started = performance.now();
-    const args = [
+    const { stdout } = await promisify(execFile)(process.execPath, [
       '--import',
       REPORT_PEAK,
       join(ROOT, 'bin/spikewave.js'),
-      'run',
-      file,
-      '--out',
-      out,
-      '--device',
-      device,
-    ];
-    const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8' });
+      ...args,
+    ]);
     const processSeconds = (performance.now() - started) / 1000;
-    if (status !== 0) throw new Error(stderr);
-    const { timings } = JSON.parse(readFileSync(join(out, 'run.json'), 'utf8')) as {
-      timings: { solveSeconds: number };
-    };
+
+    const read = (name: string): string => readFileSync(join(out, name), 'utf8');
+    const rowsOf = (name: string): string[][] =>
+      read(name)
+        .trimEnd()
+        .split('\n')
+        .map((row) => row.split(','));
+    const { timings } = JSON.parse(read('run.json')) as { timings: { solveSeconds: number } };
+    const [header, first] = rowsOf('summary.csv');
+    spikeTimes?.(
+      rowsOf('spikes.csv')
+        .slice(1)
+        .map((row) => Number(row.at(-1))),
+    );
     return {
       processSeconds,
       solveSeconds: timings.solveSeconds,
       peakBytes: 1024 * Number(stdout.trim().split('\n').at(-1)),
+      summary: Object.fromEntries(header.map((name, i) => [name, Number(first[i])])),
     };
   });
 }

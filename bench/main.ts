@@ -1,6 +1,8 @@
 /** Usage: npm run bench -- [SUITE…] [--device cpu|gpu] */
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { circuitsCpuBench } from './circuits-cpu';
+import { circuitsGpuBench } from './circuits-gpu';
 import { cpuBench } from './cpu';
 import { gpuBench } from './gpu';
 import { ROUNDS } from './harness';
@@ -18,6 +20,8 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
     sweep: sweepBench,
     memory: memoryBench,
     response: responseBench,
+    'circuits-cpu': circuitsCpuBench,
+    'circuits-gpu': circuitsGpuBench,
     'waves-cpu': wavesCpuBench,
     'waves-gpu': wavesGpuBench,
     'waves-memory': wavesMemoryBench,

@@ -16,7 +16,7 @@ export async function sweepBench(device: string): Promise<void> {
       sweeps.push(await wholeRun({ ...cellsFor(1, DURATION), sweep: { ...current, ...axis } }, device));
       singles.push(await wholeRun(cellsFor(10_000, DURATION), device));
     }
-    const ratio = (key: keyof WholeRun): string =>
+    const ratio = (key: 'processSeconds' | 'solveSeconds'): string =>
       summarise(
         ratios(
           sweeps.map((run) => run[key]),
