@@ -1,19 +1,18 @@
 """Compiles examples/cobahh.json's network with Brian 2's C++ standalone mode, for one thread.
 
-Usage: brian_cobahh.py FOLDER f32|f64
+Usage: brian_cobahh.py FOLDER
 FOLDER/main then takes its seed from the variable SEED. Its last line of output has the seconds of the time loop
-alone, and the number of spikes. Brian gets its fastest method for this model, and every fast-math option.
+alone, and the number of spikes. Brian gets the fastest form found: exponential Euler as in its own example, full
+fast-math so that exp is vectorised, and rates written with exp, which is faster than exprel.
 """
 
 import sys
 
 import brian2 as b
-import numpy
 from brian2 import ms, mV, nS, pF
 
-folder, precision = sys.argv[1:]
+folder = sys.argv[1]
 b.set_device("cpp_standalone", build_on_run=False)
-b.prefs.core.default_float_dtype = {"f32": numpy.float32, "f64": numpy.float64}[precision]
 b.prefs.codegen.cpp.extra_compile_args_gcc = ["-w", "-O3", "-ffast-math", "-march=native", "-std=c++11"]
 b.defaultclock.dt = 0.1 * ms
 b.device.insert_code("main", 'rk_seed(atoi(getenv("SEED")), brian::_mersenne_twister_states[0]);')
@@ -28,11 +27,11 @@ dn/dt = an*(1 - n) - bn*n : 1
 dge/dt = -ge/(5*ms) : siemens
 dgi/dt = -gi/(10*ms) : siemens
 u = v/mV + 63 : 1
-am = 1.28/exprel((13 - u)/4)/ms : Hz
-bm = 1.4/exprel((u - 40)/5)/ms : Hz
+am = 0.32*(13 - u)/(exp((13 - u)/4) - 1)/ms : Hz
+bm = 0.28*(u - 40)/(exp((u - 40)/5) - 1)/ms : Hz
 ah = 0.128*exp((17 - u)/18)/ms : Hz
 bh = 4/(1 + exp((40 - u)/5))/ms : Hz
-an = 0.16/exprel((15 - u)/5)/ms : Hz
+an = 0.032*(15 - u)/(exp((15 - u)/5) - 1)/ms : Hz
 bn = 0.5*exp((10 - u)/40)/ms : Hz
 """
 cells = b.NeuronGroup(4000, EQUATIONS, threshold="v > -20*mV", refractory="v > -20*mV", method="exponential_euler")

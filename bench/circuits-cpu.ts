@@ -1,27 +1,25 @@
-import { join } from 'node:path';
 import { formatNumber } from '../src/core/format';
 import { cobahh, cobahhRate, rallpack3 } from './circuit-cases';
 import { inTurns, ratios, report, ROUNDS, summarise, wholeRun, withScratch, type WholeRun } from './harness';
 import { numbersFrom, pythonWith } from './python';
 
-const PRECISIONS = ['f32', 'f64'] as const;
 const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 const secondsOf = (runs: { solveSeconds: number }[]): number[] => runs.map(({ solveSeconds }) => solveSeconds);
 
 /** Each round has its own seed. Both programs keep every spike time, and neither's set-up is timed. */
 async function againstBrian(folder: string): Promise<void> {
   const python = pythonWith('brian2');
-  for (const precision of PRECISIONS) python?.('brian_cobahh.py', join(folder, precision), precision);
+  python?.('brian_cobahh.py', folder);
   const ours: WholeRun[] = [];
-  const theirs = PRECISIONS.map(() => [] as { solveSeconds: number; rate: number }[]);
+  const theirs: { solveSeconds: number; rate: number }[] = [];
   for (let seed = 1; seed <= ROUNDS; seed++) {
     ours.push(await wholeRun({ ...cobahh(), seed }, 'cpu', { threads: 1 }));
     if (!python) continue;
-    PRECISIONS.forEach((precision, i) => {
-      const options = { cwd: join(folder, precision), env: { ...process.env, SEED: String(seed) } };
-      const [solveSeconds, spikes] = numbersFrom('./main', [], options);
-      theirs[i].push({ solveSeconds, rate: spikes / 4000 });
+    const [solveSeconds, spikes] = numbersFrom('./main', [], {
+      cwd: folder,
+      env: { ...process.env, SEED: String(seed) },
     });
+    theirs.push({ solveSeconds, rate: spikes / 4000 });
   }
   const showRates = (rates: number[]): string => `${formatNumber(mean(rates))}; by seed ${summarise(rates)}`;
   const rates = ours.map(cobahhRate);
@@ -31,13 +29,11 @@ async function againstBrian(folder: string): Promise<void> {
     report('Brian 2', 'not installed (Debian: python3-brian)');
     return;
   }
-  PRECISIONS.forEach((precision, i) => {
-    const theirRates = theirs[i].map(({ rate }) => rate);
-    report(`Brian 2 standalone in ${precision}, s a simulated second`, summarise(secondsOf(theirs[i])));
-    report('Its mean rate, Hz', showRates(theirRates));
-    report('Our rate against it', formatNumber(mean(rates) / mean(theirRates)));
-    report('Times faster than it', summarise(ratios(secondsOf(theirs[i]), secondsOf(ours))));
-  });
+  const theirRates = theirs.map(({ rate }) => rate);
+  report('Brian 2, C++ standalone, s a simulated second', summarise(secondsOf(theirs)));
+  report('Its mean rate, Hz', showRates(theirRates));
+  report('Our rate against it', formatNumber(mean(rates) / mean(theirRates)));
+  report('Times faster than it', summarise(ratios(secondsOf(theirs), secondsOf(ours))));
 }
 
 async function againstNeuron(): Promise<void> {
