@@ -39,19 +39,22 @@ const LENGTHS: [name: RegExp, um: number][] = [
   [/^(?:m|met(?:er|re)s?)\b/i, 1e6],
 ];
 
+/** Such as `# units: 8 nm`, `# Coordinates in microns` or navis's `"units": "1 nanometer"`. */
+const UNIT_NOTE = /\b(?:units?["']*\s*([:=])|(?:units?|coordinates)(?: are)?(?: in)? )\s*["']*(\[[^\]]*\]|[^"'}]+)/i;
+
 function statedUnit({ above }: Table): Swc['unit'] {
+  let unclear: Swc['unit'];
   for (const line of above) {
-    const text = /(?:^[\s#]*|["']|\b(?:coordinate|length)s? )units?\b["']*[\s:=]*(?:(?:are|in) )*["']*([^"'}]{1,60})/i
-      .exec(line.text.slice(0, 2000))?.[1]
-      .trim();
-    if (!text || /dimensionless|^(?:none|null|unknown)/i.test(text)) continue;
-    const factor = /^\d*\.?\d+(?:e[+-]?\d+)?/i.exec(text)?.[0] ?? '';
+    const note = UNIT_NOTE.exec(line.text.replace(/\s+/g, ' '));
+    if (!note) continue;
+    const text = note[2].trim();
+    const factor = /^\d+(?:[.,]\d+)?(?:e[+-]?\d+)?/i.exec(text)?.[0] ?? '';
     const name = text.slice(factor.length).trim();
-    const um = (LENGTHS.find(([pattern]) => pattern.test(name))?.[1] ?? NaN) * Number(factor || 1);
-    // navis lists one unit for each axis where they differ.
-    return um > 0 ? { text, um } : { text };
+    const um = (LENGTHS.find(([pattern]) => pattern.test(name))?.[1] ?? NaN) * Number(factor.replace(',', '.') || 1);
+    if (um > 0) return { text, um };
+    if (note.at(1) && !/^(?:$|dimensionless|none|null|unknown)/i.test(name)) unclear ??= { text };
   }
-  return undefined;
+  return unclear;
 }
 
 /** By name where a header names all seven, or else in the standard order. */
