@@ -3,10 +3,12 @@ import type { CsvStyle } from '../../core/messages';
 import type { Column } from '../../core/model';
 
 const BUFFER_BYTES = 2 ** 20;
-/** More than any number or name takes. */
+/** More than any number takes. */
 const FIELD_BYTES = 128;
 const POWERS = Float64Array.from({ length: 23 }, (_, i) => Number(`1e${i}`));
 const [NEWLINE, MINUS, ZERO] = ['\n', '-', '0'].map((character) => character.charCodeAt(0));
+const PLAIN = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w.-]/.test(String.fromCharCode(code))));
+const FORMULA = /^(?!-\d+$)(?:\s*[=+@-]|[\t\r])/;
 
 /** Writes fields as bytes. Numbers get the fewest digits that read back as the same value. */
 export class CsvWriter {
@@ -29,7 +31,7 @@ export class CsvWriter {
     for (let at = from; at < to;) {
       for (const { type, labels } of columns) {
         const value = values[at++];
-        if (labels) this.ascii(labels[value]);
+        if (labels) this.label(labels[value]);
         else if (type === 'f32') this.float32(value);
         else this.number(value);
       }
@@ -40,7 +42,8 @@ export class CsvWriter {
   text(text: string): void {
     const field = /[",;\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
     this.reserve(3 * field.length + 1);
-    this.length += this.bytes.write(field, this.length);
+    if (3 * field.length < BUFFER_BYTES) this.length += this.bytes.write(field, this.length);
+    else writeFileSync(this.descriptor, field);
     this.bytes[this.length++] = this.separator;
   }
 
@@ -77,6 +80,22 @@ export class CsvWriter {
       this.flush();
     } finally {
       closeSync(this.descriptor);
+    }
+  }
+
+  /** Any text. An apostrophe goes before what a spreadsheet would run as a formula. */
+  private label(text: string): void {
+    this.reserve(FIELD_BYTES);
+    const { bytes, length } = this;
+    let i = 0;
+    if (text.length < FIELD_BYTES && text.charCodeAt(0) !== MINUS) {
+      for (let code; i < text.length && (code = text.charCodeAt(i)) < 128 && PLAIN[code]; i++) bytes[length + i] = code;
+    }
+    if (i < text.length) {
+      this.text(FORMULA.test(text) ? `'${text}` : text);
+    } else {
+      bytes[length + i] = this.separator;
+      this.length += i + 1;
     }
   }
 

@@ -1,0 +1,91 @@
+/** An edge list: a table with a row for each connection. */
+import { plural } from '../format';
+import { splitCells } from './cells';
+import { findEdgeColumns, HEADER_ADVICE } from './edge-columns';
+import { checkSize, FileError } from './error';
+import { refuseForeign } from './formats';
+import { decodeText, isComment, linesOf, withoutComment, type Line } from './lines';
+import { cellError, isValue, NumberReader } from './numerals';
+
+export const MAX_EDGE_BYTES = 64_000_000;
+const TOP_LINES = 100;
+
+export interface EdgeList {
+  /** In order of first appearance. */
+  cells: string[];
+  /** For each row, as indices into `cells`. */
+  sources: Uint32Array;
+  targets: Uint32Array;
+  lines: Uint32Array;
+  weights?: Float64Array;
+  /** In ms. */
+  delays?: Float64Array;
+  types?: { names: string[]; ofRow: Uint32Array };
+  /** The headings of columns that were not read. */
+  ignored: string[];
+}
+
+function indexIn(known: Map<string, number>, word: string): number {
+  let index = known.get(word);
+  if (index === undefined) known.set(word, (index = known.size));
+  return index;
+}
+
+function topOf(text: string): Line[] {
+  const top: Line[] = [];
+  let rows = 0;
+  for (const line of linesOf(text)) {
+    if (top.length < 10 * TOP_LINES || !isComment(line)) top.push(line);
+    if (!isComment(line) && ++rows === TOP_LINES) break;
+  }
+  return top;
+}
+
+export function readEdges(bytes: Uint8Array): EdgeList {
+  checkSize(bytes, MAX_EDGE_BYTES, 'an edge list', 'Split it among several projections.');
+  refuseForeign(bytes);
+  const text = decodeText(bytes);
+  const { separator, start, hasHeader, width, places, delayScale, ignored } = findEdgeColumns(topOf(text));
+  const advice = hasHeader ? '' : ` ${HEADER_ADVICE}`;
+  const reader = new NumberReader();
+  const [cells, typeNames] = [new Map<string, number>(), new Map<string, number>()];
+  const [sources, targets, lines, weights, delays, types] = Array.from({ length: 6 }, (): number[] => []);
+
+  for (const line of linesOf(text)) {
+    if (line.number < start || isComment(line)) continue;
+    const row = splitCells(withoutComment(line.text), separator);
+    if (row.length > width) {
+      throw new FileError(
+        `Line ${line.number} has ${plural(row.length, 'cell')}, but the table has ${plural(width, 'column')}. Put quotes around a name or number that holds the separator.${advice}`,
+      );
+    }
+    const cellAt = (column: number, role: string): number => {
+      const name = row.at(column);
+      if (!name) throw new FileError(`Line ${line.number} has no ${role}. Give it one, or remove the line.${advice}`);
+      return indexIn(cells, name.replaceAll('""', '"'));
+    };
+    const numberAt = (column: number): number => {
+      const cell = row.at(column) ?? '';
+      if (advice && !isValue(cell)) throw cellError(cell, line.number, column + 1, advice);
+      return reader.read(cell, line.number, column + 1);
+    };
+    sources.push(cellAt(places.source, 'source'));
+    targets.push(cellAt(places.target, 'target'));
+    lines.push(line.number);
+    if (places.weight !== undefined) weights.push(numberAt(places.weight));
+    if (places.delay !== undefined) delays.push(numberAt(places.delay) * delayScale);
+    if (places.type !== undefined) types.push(indexIn(typeNames, row.at(places.type) ?? ''));
+  }
+  if (lines.length === 0) throw new FileError('The file has a header, but no rows. Give each connection a row.');
+  reader.checkMarks(separator);
+  return {
+    cells: [...cells.keys()],
+    sources: new Uint32Array(sources),
+    targets: new Uint32Array(targets),
+    lines: new Uint32Array(lines),
+    weights: weights.length > 0 ? new Float64Array(weights) : undefined,
+    delays: delays.length > 0 ? new Float64Array(delays) : undefined,
+    types: types.length > 0 ? { names: [...typeNames.keys()], ofRow: new Uint32Array(types) } : undefined,
+    ignored,
+  };
+}
