@@ -2,7 +2,8 @@
 import type { Inputs } from '../experiment/inputs';
 import type { JsonObject } from '../schema/fields';
 import { withImportedCells } from '../neuroml/import';
+import { withNames } from './network/names';
 
 export function expandNeurons(raw: JsonObject, inputs: Inputs): JsonObject {
-  return withImportedCells(raw, inputs);
+  return withNames(withImportedCells(raw, inputs), inputs);
 }
