@@ -61,7 +61,10 @@ export function readEdges(bytes: Uint8Array): EdgeList {
     }
     const cellAt = (column: number, role: string): number => {
       const name = row.at(column);
-      if (!name) throw new FileError(`Line ${line.number} has no ${role}. Give it one, or remove the line.${advice}`);
+      if (!name)
+        throw new FileError(
+          `Line ${line.number} has no ${role} in column ${column + 1}. Give it one, or remove the line.${advice}`,
+        );
       return indexIn(cells, name.replaceAll('""', '"'));
     };
     const numberAt = (column: number): number => {
