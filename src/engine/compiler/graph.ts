@@ -28,6 +28,7 @@ const RESULT_TYPES: Record<string, ValueType | undefined> = {
   int: 'int',
   smallInt: 'int',
   gather: 'float',
+  recorded: 'float',
 };
 
 /** Builds code from equations. Functions are inlined, constants are folded, and equal expressions are shared. */

@@ -127,6 +127,15 @@ export class WatPrinter {
         return `(${int}.shl (${float}.add ${a} ${this.splat(magic + bias)}) (i32.const ${fractionBits}))`;
       case 'exponent':
         return `(${float}.sub (v128.or (${int}.shr_u ${a} (i32.const ${fractionBits})) ${this.splat(magic)}) ${this.splat(magic + bias)})`;
+      case 'recorded': {
+        const { lanes, bytes } = this.vector;
+        const address = (lane: number): string =>
+          `(i32.add (global.get $series) (i32.mul ${this.lane(node.args[0], lane)} (i32.const ${bytes})))`;
+        return Array.from({ length: lanes }).reduce<string>(
+          (vector, _, lane) => `(${float}.replace_lane ${lane} ${vector} (${this.precision}.load ${address(lane)}))`,
+          a,
+        );
+      }
       case 'shiftRight':
         return `(i32x4.shr_u ${a} (i32.const ${node.value}))`;
       case 'rotateLeft':
