@@ -4,6 +4,12 @@
 clamp(x, low, high) = min(max(x, low), high)
 ceil(x) = -floor(-x)
 
+# The parts of if(a < b, x, y).
+isLess(a, b) = when(less(a, b), 1, 0)
+isAtMost(a, b) = when(atMost(a, b), 1, 0)
+ifTrue(condition, x) = when(less(0, condition), x, 0)
+ifFalse(condition, x) = when(less(0, condition), 0, x)
+
 ln(x) = log(x)
 log2(x) = log(x) / 0.6931471805599453
 log10(x) = log(x) / 2.302585092994046

@@ -14,6 +14,8 @@ export interface UnitContext {
 }
 
 const SAME_UNITS = new Set(['add', 'sub', 'min', 'max']);
+const COMPARES = new Set(['isLess', 'isAtMost']);
+const BRANCHES = new Set(['ifTrue', 'ifFalse']);
 const KEEPS_UNIT = new Set(['neg', 'abs']);
 
 export const isPlain = (unit: Unit): boolean => sameDimension(unit, NO_UNIT);
@@ -51,6 +53,8 @@ export function measure(formula: Formula, context: UnitContext): Measured {
   const [a, b] = args;
   const giving = (unit: Unit): Measured => ({ formula: call(name, ...args.map((arg) => arg.formula)), unit });
   if (SAME_UNITS.has(name)) return alike(name, args, context);
+  if (COMPARES.has(name)) return { ...alike(name, args, context), unit: NO_UNIT };
+  if (BRANCHES.has(name)) return giving(b.unit);
   if (KEEPS_UNIT.has(name)) return giving(a.unit);
   if (name === 'mul' || name === 'div') return giving(combine(a.unit, b.unit, name === 'mul' ? 1 : -1));
   if (name === 'sqrt') return giving(combine(NO_UNIT, a.unit, 0.5));

@@ -38,6 +38,10 @@ export const OPERATIONS = new Map<string, Operation>([
   ['mul', (a, b) => a * b],
   ['div', (a, b) => a / b],
   ['neg', (a) => -a],
+  ['isLess', (a, b) => Number(a < b)],
+  ['isAtMost', (a, b) => Number(a <= b)],
+  ['ifTrue', (condition, a) => (condition ? a : 0)],
+  ['ifFalse', (condition, a) => (condition ? 0 : a)],
 ]);
 
 /** Turns a tree into a float64 function of one number; `bind` says what each name is for that number. */

@@ -1,5 +1,5 @@
-import { uniform, streamOf } from '../random';
-import { compile } from './evaluate';
+import { bridgeGaps } from './bridges';
+import { hasMovingPieces, piecesIn, probe } from './roots';
 import { call, number, rewrite, type Formula } from './tree';
 
 /** A product with whole powers of 1 and -1. */
@@ -23,17 +23,16 @@ function exponentsIn(formula: Formula): Formula[] {
   return formula.name === 'exp' ? formula.args : formula.args.flatMap(exponentsIn);
 }
 
-/** Evaluates with an arbitrary value for each other name, so that only identities hold. */
-function probe(formula: Formula, variable: string): (x: number) => number {
-  return compile(formula, (name) => (name === variable ? (x) => x : () => 3 + uniform(0, streamOf(name), 0, 0)));
-}
-
 const TRIALS = [0.3183, -7.389, 4.669, -1.618];
+/** A formula in pieces may be proportional to another in one piece alone, so it is tried all over. */
+const WIDE_TRIALS = [...TRIALS, ...Array.from({ length: 320 }, (_, i) => i - 159.618)];
 
 /** `a / b` as a formula free of the variable, if the two are proportional. */
 function fixedRatio(a: Formula, b: Formula, variable: string): Formula | undefined {
   const ratio = call('div', a, b);
-  const [first, ...others] = TRIALS.map(probe(ratio, variable));
+  if (hasMovingPieces(ratio, variable)) return undefined;
+  const inPieces = piecesIn(ratio, variable).length > 0;
+  const [first, ...others] = (inPieces ? WIDE_TRIALS : TRIALS).map(probe(ratio, variable));
   if (!others.every((other) => Math.abs(other / first - 1) < 1e-9)) return undefined;
   return rewrite(ratio, (node) => (node.kind === 'name' && node.name === variable ? number(TRIALS[0]) : node));
 }
@@ -59,13 +58,14 @@ function cancelOne(factors: Factor[], variable: string): Factor[] | undefined {
 
 /**
  * Rewrites each `a·u / (b·(exp(u) − 1))`, however it is spelt, with `exprelr(u)`. That form has no 0/0 at
- * u = 0, and loses no digits near it.
+ * u = 0, and loses no digits near it. Any other 0/0 that has a limit is bridged by a polynomial.
  */
 export function removeSingularities(formula: Formula, variable: string): Formula {
-  return rewrite(formula, (node) => {
+  const exact = rewrite(formula, (node) => {
     const factors = cancelOne(factorsOf(node), variable);
     return (
       factors?.reduce((product, { formula, below }) => call(below ? 'div' : 'mul', product, formula), number(1)) ?? node
     );
   });
+  return bridgeGaps(exact, variable);
 }

@@ -1,9 +1,9 @@
 import { quote, suggest } from '../problem';
 import { asciiUnits, parseUnit } from '../units';
 import { FUNCTIONS } from './evaluate';
-import { call, FormulaError, number, type Formula } from './tree';
+import { call, choice, FormulaError, nodesOf, number, type Formula } from './tree';
 
-const MAX_FORMULA_LENGTH = 1000;
+export const MAX_FORMULA_LENGTH = 1000;
 
 const NUMBER = /(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?/y;
 const NAME = /[A-Za-z][A-Za-z0-9_]*/y;
@@ -20,6 +20,7 @@ class Parser {
   whole(): Formula {
     const formula = this.sum();
     if (this.take(/,\d/y)) throw new FormulaError('Write decimals with a point, and no thousands separator.');
+    if (this.take(/[<>]/y)) throw new FormulaError('A comparison stands only in if(a < b, x, y).');
     if (this.at < this.text.length) this.expected('an operator');
     return formula;
   }
@@ -58,12 +59,27 @@ class Parser {
       if (!name) this.expected('a number or a name');
       return name === 'pi' ? number(Math.PI) : { kind: 'name', name };
     }
+    if (name === 'if') return this.branches();
     const args = [this.sum()];
     while (name && this.take(/,/y)) args.push(this.sum());
     if (!this.take(/\)/y)) this.expected('a closing bracket');
     if (!name) return args[0];
     this.checkCall(name, args.length);
     return call(name, ...args);
+  }
+
+  /** What follows `if(`. */
+  private branches(): Formula {
+    const left = this.sum();
+    const sign = this.take(/[<>]=?/y) ?? this.expected('<, <=, > or >=, as in if(a < b, x, y),');
+    const sides = sign.startsWith('<') ? [left, this.sum()] : [this.sum(), left];
+    const condition = call(sign.endsWith('=') ? 'isAtMost' : 'isLess', ...sides);
+    // Both branches hold the condition, so the tree would double with each level.
+    if (nodesOf(condition).some((node) => node.kind === 'call' && node.name === 'ifTrue'))
+      throw new FormulaError('A condition cannot hold another "if". Put that one in a branch.');
+    const branch = (): Formula => (this.take(/,/y) ? this.sum() : this.expected('a comma, as in if(a < b, x, y),'));
+    const formula = choice(condition, branch(), branch());
+    return this.take(/\)/y) ? formula : this.expected('a closing bracket');
   }
 
   /** The longest run of unit symbols after a number: in `2 mV/k`, only `mV`. */
@@ -96,7 +112,7 @@ class Parser {
 
 function checkUserCall(name: string, count: number): void {
   const known = FUNCTIONS.get(name);
-  if (!known) throw new FormulaError(`There is no function "${name}". ${suggest(name, [...FUNCTIONS.keys()])}`);
+  if (!known) throw new FormulaError(`There is no function "${name}". ${suggest(name, [...FUNCTIONS.keys(), 'if'])}`);
   if (known.length !== count)
     throw new FormulaError(`${name} takes ${known.length === 1 ? 'one value' : 'two values'}.`);
 }

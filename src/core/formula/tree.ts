@@ -7,6 +7,10 @@ export type Formula =
 export const number = (value: number): Formula => ({ kind: 'number', value });
 export const call = (name: string, ...args: Formula[]): Formula => ({ kind: 'call', name, args });
 
+/** `if(condition, a, b)`, from operations of two arguments: the branch that is not taken adds 0, even if undefined. */
+export const choice = (condition: Formula, a: Formula, b: Formula): Formula =>
+  call('add', call('ifTrue', condition, a), call('ifFalse', condition, b));
+
 /** A formula that cannot be read, or whose units disagree. */
 export class FormulaError extends Error {}
 

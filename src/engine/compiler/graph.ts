@@ -57,6 +57,9 @@ export class Graph {
     if (fold && args.every(({ op, type }) => op === 'constant' && type === 'float')) {
       return this.constant(fold(args[0].value, args[args.length - 1].value));
     }
+    // A branch that is never taken may hold a constant that no target can write.
+    if ((name === 'ifTrue' || name === 'ifFalse') && args[0].op === 'constant')
+      return Boolean(args[0].value) === (name === 'ifTrue') ? args[1] : this.constant(0);
     const definition = this.library.get(name);
     if (definition) return this.callByName(name, (parameter) => args[definition.parameters.indexOf(parameter)]);
 
