@@ -9,7 +9,15 @@ const LAYERS = {
 };
 
 /** Packages that use neither Node nor the DOM, and so may go wherever core goes. */
-const PURE_PACKAGES = ['@rgrove/parse-xml', 'd3-dsv', 'fast-png', 'fastest-levenshtein', 'fft.js', 'jsonc-parser', 'zod'];
+const PURE_PACKAGES = [
+  '@rgrove/parse-xml',
+  'd3-dsv',
+  'fast-png',
+  'fastest-levenshtein',
+  'fft.js',
+  'jsonc-parser',
+  'zod',
+];
 
 const folders = (...names) => `^src/(${names.join('|')})/`;
 const packages = (...names) => `(^|/)node_modules/(${names.join('|')})/`;

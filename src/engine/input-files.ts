@@ -6,6 +6,8 @@ import type { Inputs } from '../core/experiment/inputs';
 import { MAX_ARRAY_BYTES } from '../core/files/array';
 import { FileError } from '../core/files/error';
 import { formatScaled } from '../core/format';
+import { readDocument, selfContained } from '../core/neuroml/documents';
+import { isCellFile } from '../core/neuroml/import';
 import { messageOf } from '../core/problem';
 import { own, type Json } from '../core/schema/fields';
 import { withValue } from '../core/schema/tree';
@@ -50,6 +52,19 @@ export function diskInputs(locate: (name: string) => string | undefined): Inputs
 }
 
 export const inputsAt = (paths: InputPaths): Inputs => diskInputs((name) => own(paths, name));
+
+/** A NeuroML file with its includes written into it, so that it can be read anywhere. */
+export function wholeNeuroml(name: string, inputs: Inputs): Uint8Array {
+  const document = readDocument(name, inputs);
+  const includes = document.root.children.some(({ tag }) => tag === 'include');
+  return includes ? new TextEncoder().encode(selfContained(document)) : inputs.read(name);
+}
+
+/** What a copy of one of an experiment's files holds. It needs no other file. */
+export function copyOf({ files, inputs }: Experiment, name: string): Uint8Array {
+  const isCell = [...files].some(([path, file]) => file === name && isCellFile(path));
+  return isCell ? wholeNeuroml(name, inputs) : inputs.read(name);
+}
 
 /** The experiment as a results folder holds it: it names copies under `inputs/`, which `copies` lists. */
 export function portable({ model, filled, files }: Experiment): { experiment: Json; copies: Map<string, string> } {

@@ -13,7 +13,7 @@ import { unlessAborted } from './abort';
 import { chooseDevices } from './devices/choose';
 import { checkRoom } from './devices/room';
 import type { Engine } from './engine';
-import { portable, type InputPaths } from './input-files';
+import { copyOf, portable, type InputPaths } from './input-files';
 import { Scheduler } from './scheduler';
 import { EXPERIMENT_FILE, RECORD_FILE, ResultFolder } from './store/folder';
 import { Writer } from './store/writer';
@@ -67,7 +67,7 @@ const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 /** Throws the signal's reason if cancelled. On any failure the folder is left as it was found. */
 export async function runJob({ devices, costs }: Engine, loaded: Loaded, options: JobOptions): Promise<JobOutcome> {
-  const { model, settings, inputs, axes, points } = loaded.experiment;
+  const { model, settings, axes, points } = loaded.experiment;
   const { signal } = options;
   const [startedAt, started] = [new Date().toISOString(), performance.now()];
   const secondsSince = (time: number): number => (performance.now() - time) / 1000;
@@ -95,7 +95,8 @@ export async function runJob({ devices, costs }: Engine, loaded: Loaded, options
     await unlessAborted(Promise.all(choice.devices.map(open)), signal);
     // Devices read the copies, so the results are those of the files that stand beside them.
     const paths: InputPaths = {};
-    for (const [name, copy] of copies) await writeFile((paths[copy] = join(folder.work, copy)), inputs.read(name));
+    for (const [name, copy] of copies)
+      await writeFile((paths[copy] = join(folder.work, copy)), copyOf(loaded.experiment, name));
     const { work } = estimate(loaded);
     const solving = performance.now();
     const launches = await new Scheduler(

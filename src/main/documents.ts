@@ -4,8 +4,8 @@ import { dialog, type BrowserWindow } from 'electron';
 import type { OpenedFile, SavedFile } from '../core/bridge';
 import { describeProblem, InputError } from '../core/problem';
 import { readExperimentFile } from '../engine/experiment-file';
-import { diskInputs, type InputPaths } from '../engine/input-files';
-import { inputsOf, moved, nameFor } from './inputs';
+import type { InputPaths } from '../engine/input-files';
+import { inputsOf, moved, picked } from './inputs';
 
 const FILTERS = [{ name: 'Experiments', extensions: ['json', 'jsonc'] }];
 
@@ -50,9 +50,8 @@ export class Documents {
     });
     const path = filePaths.at(0);
     if (!path) return null;
-    const name = nameFor(path, this.path, this.inputPaths);
-    const bytes = diskInputs(() => path).read(name);
-    this.inputPaths = { ...this.inputPaths, [name]: path };
+    const { name, bytes, paths } = picked(path, this.path, this.inputPaths);
+    this.inputPaths = { ...this.inputPaths, ...paths };
     return { name, bytes };
   }
 

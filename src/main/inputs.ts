@@ -2,28 +2,59 @@
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import type { InputFiles } from '../core/bridge';
 import { editText } from '../core/experiment/edit';
-import { loadExperiment, readExperiment } from '../core/experiment/load';
+import { filesNamed, loadExperiment } from '../core/experiment/load';
 import { parseSource } from '../core/experiment/source';
+import { FileError } from '../core/files/error';
+import { readDocument, renamed } from '../core/neuroml/documents';
+import { importCell, isCellFile } from '../core/neuroml/import';
 import { own } from '../core/schema/fields';
-import { diskInputs, type InputPaths } from '../engine/input-files';
+import { copyOf, diskInputs, inputsAt, wholeNeuroml, type InputPaths } from '../engine/input-files';
 
 const nameFrom = (experiment: string, path: string): string => relative(dirname(experiment), path).replaceAll(sep, '/');
 
-/** Checks an experiment's text, and reads its files from beside it. */
-export function inputsOf(text: string, experiment: string): { paths: InputPaths; inputs: InputFiles } {
-  const locate = (name: string): string => resolve(dirname(experiment), name);
-  const { files, inputs } = loadExperiment(text, [], diskInputs(locate)).experiment;
-  const each = <T>(value: (name: string) => T) =>
-    Object.fromEntries([...files.values()].map((name) => [name, value(name)]));
-  return { paths: each(locate), inputs: each((name) => inputs.read(name)) };
+/** Reads the files beside one, and notes where each was. */
+function readingBeside(file: string) {
+  const found = new Map<string, string>();
+  const inputs = diskInputs((name) => found.set(name, resolve(dirname(file), name)).get(name));
+  return { inputs, found };
 }
 
-/** What an experiment calls a picked file. One that has not been saved yet gets a name that no other file has. */
-export function nameFor(path: string, experiment: string | undefined, paths: InputPaths): string {
-  if (experiment) return nameFrom(experiment, path);
-  let name = basename(path);
-  for (let n = 2; (own(paths, name) ?? path) !== path; n++) name = `${n}/${basename(path)}`;
-  return name;
+/** Checks an experiment's text, and reads its files from beside it. */
+export function inputsOf(text: string, path: string): { paths: InputPaths; inputs: InputFiles } {
+  const { inputs, found } = readingBeside(path);
+  const { experiment } = loadExperiment(text, [], inputs);
+  const copies = [...experiment.files.values()].map((name) => [name, copyOf(experiment, name)] as const);
+  return { paths: Object.fromEntries(found), inputs: Object.fromEntries(copies) };
+}
+
+const isNeuroml = (name: string, bytes: Uint8Array): boolean =>
+  /\.(nml|xml)$/i.test(name) || Buffer.from(bytes.subarray(0, 65_536)).includes('<neuroml');
+
+/** A picked file: what the experiment calls it, what the window gets of it, and where it and its includes are. */
+export function picked(path: string, experiment: string | undefined, known: InputPaths) {
+  const [{ inputs }, first] = [readingBeside(path), basename(path)];
+  const isCell = isNeuroml(first, inputs.read(first));
+  // It is checked here, where a message can still give the file and line.
+  if (isCell) importCell(first, '', inputs);
+  const bytes = isCell ? wholeNeuroml(first, inputs) : inputs.read(first);
+  // In an experiment that has not been saved yet, the files get names that no others have.
+  for (let n = 1; ; n++) {
+    const name = experiment ? nameFrom(experiment, path) : `${n}/`.repeat(n - 1) + first;
+    const names = isCell ? renamed(readDocument(first, inputs), name) : [[first, name]];
+    const paths = names.map(([beside, next]) => [next, resolve(dirname(path), beside)] as const);
+    if (experiment || paths.every(([next, place]) => (own(known, next) ?? place) === place))
+      return { name, bytes, paths: Object.fromEntries(paths) };
+  }
+}
+
+/** The old and new names of the files that a NeuroML file brings in. One that is gone does not stop a save. */
+function includesRenamed(name: string, next: string, paths: InputPaths): [string, string][] {
+  try {
+    return renamed(readDocument(name, inputsAt(paths)), next);
+  } catch (error) {
+    if (error instanceof FileError) return [];
+    throw error;
+  }
 }
 
 /** The text for a new place, with the names that reach the same files from there. `names` maps new to old. */
@@ -31,13 +62,14 @@ export function moved(text: string, paths: InputPaths, experiment: string) {
   const names = new Map<string, string>();
   const found = new Map<string, string>();
   let rewritten = text;
-  for (const [key, name] of readExperiment(parseSource(text).value).files) {
+  for (const [key, name] of filesNamed(parseSource(text).value)) {
     const path = own(paths, name);
     if (path === undefined) continue;
     const next = resolve(dirname(experiment), name) === path ? name : nameFrom(experiment, path);
     rewritten = editText(rewritten, key, next);
     names.set(next, name);
     found.set(next, path);
+    if (isCellFile(key)) for (const [old, now] of includesRenamed(name, next, paths)) found.set(now, paths[old]);
   }
   return { text: rewritten, names: Object.fromEntries(names), paths: Object.fromEntries(found) };
 }

@@ -1,11 +1,12 @@
 import type { Model } from '../model';
 import { expandNeurons } from '../neuron/expand';
 import { neuronModel } from '../neuron/model';
+import { importWarnings } from '../neuroml/import';
 import { describeProblem, InputError, type Problem } from '../problem';
-import { isObject, type Field, type Json, type JsonObject } from '../schema/fields';
+import { isObject, joinPath, type Field, type Json, type JsonObject } from '../schema/fields';
 import { expectObject, readChoice, Reader } from '../schema/reader';
 import { isSpatialFormula } from '../schema/spatial';
-import { fieldAt, fill, withValue } from '../schema/tree';
+import { childFields, childOf, fieldAt, fill, withValue } from '../schema/tree';
 import { waveModelOf } from '../wave/model';
 import { changeWarnings, readChanges } from './changes';
 import { FORMAT_VERSION, type CommonSettings, type Experiment } from './experiment';
@@ -110,6 +111,19 @@ export function readExperiment(raw: Json | undefined, inputs = NO_INPUTS): Exper
   return { model, settings, filled: base.filled, quantities, files, inputs, axes, points, changes };
 }
 
+/** The name of each file that an experiment gives, by the path of its key. No file is read, and nothing is checked. */
+export function filesNamed(raw: Json | undefined): Map<string, string> {
+  const within = (field: Field, value: Json | undefined, path: string): [string, string][] => {
+    if (field.type === 'file' && typeof value === 'string') return [[path, value]];
+    if (typeof value !== 'object') return [];
+    return Object.entries(childFields(field, value)).flatMap(([key, child]) =>
+      within(child, childOf(value, key), joinPath(path, key)),
+    );
+  };
+  const { schema } = modelOf(expectObject(raw, ''));
+  return new Map(within(schema, fill(schema, raw), ''));
+}
+
 /** A warning for each setting that the sweep replaces at every point. */
 function overruled({ axes }: Experiment, settings: Setting[]): Problem[] {
   return settings
@@ -131,16 +145,19 @@ export function loadExperiment(text: string, settings: Setting[] = [], inputs: I
     ...new Map(problems.map((problem) => [describeProblem(problem), problem])).values(),
   ];
   try {
-    const experiment = readExperiment(
-      settings.reduce<Json | undefined>((raw, setting) => applySetting(raw, setting, inputs), source.value),
-      inputs,
-    );
+    const raw = settings.reduce<Json | undefined>((json, setting) => applySetting(json, setting, inputs), source.value);
+    const experiment = readExperiment(raw, inputs);
     const shapes = shapesOf(experiment);
     const warnings = new Map(
       shapes.flatMap(({ outline }) => outline.warnings).map((warning) => [warning.path, warning]),
     );
     const steps = shapes.reduce((most, { outline }) => Math.max(most, outline.steps), 0);
-    const all = [...warnings.values(), ...changeWarnings(experiment, steps), ...overruled(experiment, settings)];
+    const all = [
+      ...importWarnings(expectObject(raw, ''), inputs),
+      ...warnings.values(),
+      ...changeWarnings(experiment, steps),
+      ...overruled(experiment, settings),
+    ];
     return { experiment, shapes, warnings: all.map(locate) };
   } catch (error) {
     throw error instanceof InputError ? new InputError(distinct(error.problems).map(locate)) : error;
