@@ -1,4 +1,4 @@
-;; The time loop of a block of independent cells, small enough to stay in the first-level cache.
+;; The time loop of a block of cells, small enough to stay in the first-level cache.
 ;; Each pass goes once over the block (see pass.wat), so that neighbouring vectors hide each other's latency.
 (module
   (import "host" "memory" (memory 1 65536 shared))
@@ -6,12 +6,17 @@
   (import "host" "state" (global $state i32))
   (import "host" "varying" (global $varying i32))
   (import "host" "shared" (global $shared i32))
+  (import "host" "series" (global $series i32))
+  ;; For each inbox, three words: its address, its rows, and the bytes from one to the next.
+  (import "host" "inboxes" (global $inboxes i32))
+  ;; What a cluster's solve takes and gives: arrays by lane, `exchangePitch` bytes apart.
+  (import "host" "exchange" (global $exchange i32))
+  (import "host" "exchangePitch" (global $exchangePitch i32))
+  {{send}}
 
   {{passes}}
 
-  (export "initialise" (func $initialise))
-
-  ;; Takes `count` vectors, from vector `first`, from `step` to `end`.
+  ;; Takes `count` vectors of uncoupled cells, from vector `first`, from `step` to `end`.
   (func (export "advance")
     (param $first i32) (param $count i32) (param $step i32) (param $end i32)
     (param $nextSample i32) (param $sampleEvery i32) (param $lastStep i32) (param $row i32) (param $rowBytes i32)

@@ -1,4 +1,4 @@
-# One step of a single-compartment cell, in ms, mV, uA/cm2, mS/cm2 and uF/cm2.
+# One step of a compartment, in ms, mV, uA/cm2, mS/cm2 and uF/cm2.
 # The voltage lives on whole steps and the gates on half steps, which makes the scheme second order.
 
 # How far the gates move in the step that begins at `step`: they start level with the voltage.
@@ -9,19 +9,44 @@ gateLag(step, dt) = dt * min(float(step), 0.5)
 
 # The exponential update of dx/dt = opening - rate·x over a time h. With exp(z) taken as 1 + z·q it needs
 # one division and no exp, loses no digits at small z, and never overshoots at large z.
-relax(x, opening, rate, h) = x + (opening - rate * x) * (h * q / (1 + z * q))
+relaxation(x, opening, rate, h) = (opening - rate * x) * (h * q / (1 + z * q))
   z = rate * h
   q = series(min(z, 1000), 1, 1/2, 1/6, 1/24)
 
+# A slow state is the sum of two numbers, the second holding what rounding took from the first.
+# `opaque` keeps a compiler from cancelling the sum against its parts.
+opaque(x) = max(x, -1e30)
+roundedSum(high, low) = opaque(high + low)
+remainder(high, low) = low - opaque(roundedSum(high, low) - high)
+
 steadyState(opening, rate) = opening / rate
 
-# Instant gates need the voltage in the middle of the coming step.
-voltageAhead(v, before) = v + (v - before) / 2
+# Instant gates need the voltage and the calcium in the middle of the coming step.
+ahead(x, before) = x + (x - before) / 2
 
 channelCurrent(conductance, v, reversal) = conductance * (v - reversal)
 
 # Crank-Nicolson, solved for the change in voltage. `inertia` is capacitance / dt.
 nextVoltage(v, inward, conductance, inertia) = v + inward / (inertia + conductance / 2)
+
+# A coupled compartment solves ground·shift = drive + Σ g·(its neighbour's level + shift, less its own), in nS and pA.
+# level + shift is the voltage after the step, now and before, weighted 9/16, 3/8 and 1/16. That is second order,
+# and where Crank-Nicolson would ring, it leaves a third each step. The first two steps are backward Euler.
+memoryAt(step) = when(less(float(step), 2), 0, 1/16)
+stretchAt(step) = when(less(float(step), 2), 1, 16/9)
+groundOf(step, conductance, inertia, scale) = (inertia + conductance / 2) * scale * stretchAt(step)
+levelOf(step, v, before) = v - memoryAt(step) * (v - before)
+shifted(step, v, shift) = v + shift * stretchAt(step)
+
+# A clamp is a ground so strong that nothing else moves its compartment.
+clampGround = 1e15
+clampDrive(step, v, command) = clampGround * (command - v) / stretchAt(step)
+reached(step, edge) = atMost(0, float(step - edge))
+clampCommand(step, start, stop, holding, level, tail) = when(reached(step, stop), tail, when(reached(step, start), level, holding))
+
+poolChange(ca, current, gain, rest, rate, dt) = relaxation(ca, rest * rate - gain * current, rate, dt)
+positive(ca) = max(ca, 1e-12)
+nernst(reversal, slope, ca) = reversal - slope * log(positive(ca))
 
 crossed(before, v, threshold) = both(less(before, threshold), atMost(threshold, v))
 
@@ -31,3 +56,5 @@ crossingPart(before, v, threshold) = max((threshold - before) / (v - before), 1e
 counted(step, part, countFromWhole, countFromPart, countToWhole, countToPart) = both(late, early)
   late = less(0, since(step, countFromWhole, countFromPart) + part)
   early = atMost(since(step, countToWhole, countToPart) + part, 0)
+
+runningMean(mean, x, count) = mean + (x - mean) / max(count, 1)

@@ -1,5 +1,5 @@
 ;; One pass over `count` vectors of cells. It returns whether its body raised a flag in any lane.
-(func ${{name}} (param $vector i32) (param $count i32) (param $step i32) (param $row i32) (result i32)
+(func ${{name}} (export "{{name}}") (param $vector i32) (param $count i32) (param $step i32) (param $row i32) (result i32)
   (local $cell i32) (local $values i32) (local $last i32) (local $flags v128)
   {{locals}}
   (local.set $cell (i32.add (global.get $state) (i32.mul (local.get $vector) (i32.const {{stateBytes}}))))

@@ -39,3 +39,10 @@ pulse(elapsed, width) = after(elapsed) - after(elapsed - width)
 # `level` is an Ornstein-Uhlenbeck process of unit variance, which nextLevel advances exactly.
 noiseCurrent(on, level, mean, sd) = on * (mean + sd * level)
 nextLevel(level, draw, decay, kick) = level + (kick * draw - decay * level)
+
+# recorded(i) is a recording's mean over its step i − 1, and 0 at 0 and at `last`.
+fileCurrent(step, amplitude, first, last, startWhole, startPart, stopWhole, stopPart) = amplitude * going * mean
+  going = 1 - after(since(step, stopWhole, stopPart))
+  mean = now + startPart * (recordedAt(step - startWhole, first, last) - now)
+  now = recordedAt(step - startWhole + 1, first, last)
+recordedAt(i, first, last) = recorded(first + int(clamp(float(i), 0, last)))

@@ -66,7 +66,7 @@ function asHeader(line: Line, row: Line | undefined, separator: string): EdgeCol
     hasHeader: true,
     width: headings.length,
     places,
-    delayScale: delay?.isTime ? 10 ** (delay.power + 3) : 1,
+    delayScale: delay?.isTime ? 10 ** ((delay.power ?? -3) + 3) : 1,
     ignored: headings.filter((heading, i) => heading !== '' && !roles[i]),
   };
 }

@@ -6,8 +6,8 @@ import { FileError } from './error';
 export interface Heading {
   text: string;
   isTime: boolean;
-  /** For a time: the power of ten that makes it seconds. */
-  power: number;
+  /** For a time with a unit: the power of ten that makes it seconds. */
+  power?: number;
   /** For anything else. */
   unit?: string;
 }
@@ -50,7 +50,7 @@ export function readHeading(text: string): Heading {
     const time = TIME_UNIT.exec(ending);
     if (time) return { text, isTime: true, power: time.at(1) ? TIME_POWERS[time[1].toLowerCase()] : 0 };
     const unit = parseUnit(ending) ? ending.replace(/\s/g, '') : recased(ending, text);
-    if (unit) return { text, isTime: false, power: 0, unit };
+    if (unit) return { text, isTime: false, unit };
   }
   const ending = endings.at(-1) ?? '';
   const unknown = bracketed === undefined ? OTHER_UNIT.test(ending) : !NO_UNIT.test(ending);
@@ -59,5 +59,5 @@ export function readHeading(text: string): Heading {
       `The heading ${quote(text)} ends in ${quote(ending)}, which is not a known unit. Use one such as ${namedTime ? 's, ms or us' : 'Pa or kPa'}, or remove it if it is no unit.`,
     );
   }
-  return { text, isTime: namedTime, power: 0 };
+  return { text, isTime: namedTime };
 }

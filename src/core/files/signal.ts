@@ -53,7 +53,7 @@ function findTime(headings: Heading[]): number {
   );
 }
 
-/** Times would be taken for seconds, though a line that did not parse as a header says otherwise. */
+/** Times would be taken in the usual unit, though a line that did not parse as a header says otherwise. */
 function checkNoLostUnit({ above }: Table): void {
   const line = above.findLast(({ text }) => /(?:^|[_([/]|\b(?:in|t|time) )[mun]s(?![a-z])/i.test(asciiUnits(text)));
   if (line) {
@@ -63,7 +63,7 @@ function checkNoLostUnit({ above }: Table): void {
   }
 }
 
-function readTimes(table: Table, column: number, { power }: Heading): Float64Array {
+function readTimes(table: Table, column: number, power: number): Float64Array {
   const written = columnOf(table, column);
   const times = power === 0 ? written : written.map((time) => shiftDecimal(time, power));
   const row = times.findIndex((time, i) => i > 0 && time <= times[i - 1]);
@@ -76,7 +76,8 @@ function readTimes(table: Table, column: number, { power }: Heading): Float64Arr
   return times;
 }
 
-export function readRecording(bytes: Uint8Array): Recording {
+/** `usualPower` makes seconds of times whose heading has no unit. */
+export function readRecording(bytes: Uint8Array, usualPower = 0): Recording {
   const format = formatByMagic(bytes);
   if (format) throw new FileError(`The file is a .${format} file, but a recording is text. Save it as CSV.`);
   refuseForeign(bytes);
@@ -93,5 +94,5 @@ export function readRecording(bytes: Uint8Array): Recording {
   }
   const time = findTime(headings);
   if (!headings[time].isTime) checkNoLostUnit(table);
-  return { times: readTimes(table, time, headings[time]), ...valuesIn(1 - time) };
+  return { times: readTimes(table, time, headings[time].power ?? usualPower), ...valuesIn(1 - time) };
 }

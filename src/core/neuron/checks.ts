@@ -1,21 +1,28 @@
 /** What the schema cannot check: keys that must agree with each other. */
 import { pick, zip, type Scope, type Values } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
-import { formatCount, formatNumber } from '../format';
+import { formatNumber } from '../format';
 import { refuse, suggest } from '../problem';
 import type { Quantity } from '../schema/fields';
 import { each } from '../schema/reader';
-import { checkKinetics } from './kinetics';
-import type { NeuronSettings, Population, Probe, Stimulus } from './schema';
+import { checkCell } from './cell-checks';
+import { cellsOf } from './cells';
+import { recordedCurrent } from './recorded';
+import type { NeuronSettings, Population, Probe, Projection, Stimulus } from './schema';
+import { siteOf, type Place } from './shape/sites';
 import { probeTables } from './tables';
+import { sampledBy } from './taps';
 import { variablesOf } from './variables';
 
 type NeuronScope = Scope<NeuronSettings>;
 
+/** A step draws up to 16 events, and at this mean has more once in a million times. */
+const MAX_POISSON_MEAN = 4;
+
 function targetOf({ populations }: NeuronSettings, target: string, path: string): Population {
   return (
     populations.get(target) ??
-    refuse(`${path}.target`, `There is no population "${target}". ${suggest(target, [...populations.keys()])}`)
+    refuse(path, `There is no population "${target}". ${suggest(target, [...populations.keys()])}`)
   );
 }
 
@@ -42,8 +49,36 @@ function requireOrder(
   }
 }
 
-function checkStimulus(scope: NeuronScope, stimulus: Stimulus, path: string, { dt }: Timing): void {
-  targetOf(scope.settings, stimulus.target, path);
+function checkPlace(scope: NeuronScope, population: string, place: Place): void {
+  const given = place.node ?? place.at;
+  if (given) for (const point of scope.distinct(given.path)) siteOf(scope, population, place, point);
+}
+
+function checkElectrode(scope: NeuronScope, stimulus: Stimulus, path: string, timing: Timing): void {
+  const { target, cells = 'all', kind } = stimulus;
+  const population = targetOf(scope.settings, target, `${path}.target`);
+  cellsOf(population, scope.shared(population.size), cells, `${path}.cells`);
+  checkPlace(scope, target, stimulus);
+  const clamp = [...scope.settings.stimuli].find(([, other]) => other.kind === 'clamp' && other.target === target);
+  if (kind === 'clamp' && clamp && clamp[1] !== stimulus)
+    refuse(path, `${target} already has the clamp ${clamp[0]}, and a population takes only one.`);
+
+  const recorded = kind === 'file' ? [{ path: `${path}.unit`, ...recordedCurrent(scope, stimulus, path, timing) }] : [];
+  const density = [...scope.experiment.quantities.values()]
+    .filter((quantity) => quantity.path.startsWith(`${path}.`) && scope.perPoint(quantity) !== 0)
+    .map(({ path, unit }) => ({ path, unit }))
+    .concat(recorded)
+    .find(({ unit }) => unit === 'uA/cm2');
+  if (density && (stimulus.at ?? stimulus.node))
+    refuse(
+      density.path,
+      `With "${stimulus.at ? 'at' : 'node'}" this must be a current, such as "0.1 nA", not a density.`,
+    );
+}
+
+function checkStimulus(scope: NeuronScope, stimulus: Stimulus, path: string, timing: Timing): void {
+  const { dt } = timing;
+  checkElectrode(scope, stimulus, path, timing);
   const least = (quantity: Quantity): Values => extreme(scope, quantity, Math.min);
   const greatest = (quantity: Quantity): Values => extreme(scope, quantity, Math.max);
   if (stimulus.stop) {
@@ -72,6 +107,16 @@ function checkStimulus(scope: NeuronScope, stimulus: Stimulus, path: string, { d
         `Pulses of ${width} ms do not fit a period of ${period} ms. Shorten them, or lengthen the period.`,
     );
   }
+  if (stimulus.kind === 'poisson') {
+    requireOrder(
+      scope,
+      greatest(stimulus.rate),
+      (1000 * MAX_POISSON_MEAN) / dt,
+      `${path}.rate`,
+      (rate, limit) =>
+        `${rate} Hz is more than ${MAX_POISSON_MEAN} events a step. Use at most ${limit} Hz, or shorten dt.`,
+    );
+  }
   if (stimulus.kind === 'sine') {
     requireOrder(
       scope,
@@ -84,31 +129,32 @@ function checkStimulus(scope: NeuronScope, stimulus: Stimulus, path: string, { d
   }
 }
 
-function checkProbe(scope: NeuronScope, { target, cell, variable }: Probe, path: string): void {
-  const population = targetOf(scope.settings, target, path);
-  const names = variablesOf(population).map(({ name }) => name);
+function checkProjection(scope: NeuronScope, projection: Projection, path: string): void {
+  const { from, to, synapse, delay, speed } = projection;
+  targetOf(scope.settings, from, `${path}.from`);
+  targetOf(scope.settings, to, `${path}.to`);
+  checkPlace(scope, to, projection);
+  if (synapse.kind !== 'gap') return;
+  checkPlace(scope, from, { at: synapse.fromAt });
+  const wait = speed ?? (extreme(scope, delay, Math.max) === 0 ? undefined : delay);
+  if (wait) refuse(wait.path, 'A gap junction conducts at once. Remove this key.');
+}
+
+function checkProbe(scope: NeuronScope, name: string, probe: Probe): void {
+  const { target, variable } = probe;
+  const path = `probes.${name}`;
+  targetOf(scope.settings, target, `${path}.target`);
+  const names = variablesOf(scope.settings, target).map(({ name }) => name);
   if (!names.includes(variable)) {
     const gate = names.find((name) => name.endsWith(`.${variable}`));
     refuse(`${path}.variable`, `${target} has no variable "${variable}". ${suggest(gate ?? variable, names)}`);
   }
-  const size = scope.shared(population.size);
-  const last = cell === 'all' ? 0 : typeof cell === 'number' ? cell : cell[cell.length - 1];
-  if (last >= size)
-    refuse(`${path}.cell`, `There is no cell ${last}: those of ${target} count from 0 to ${formatCount(size - 1)}.`);
-}
-
-function checkGates(scope: NeuronScope, { cell }: Population, path: string): void {
-  for (const [channel, { gates }] of cell.channels) {
-    for (const [name, gate] of gates) {
-      const at = `${path}.cell.channels.${channel}.gates.${name}`;
-      if (name === 'g' || name === 'i')
-        refuse(
-          at,
-          `${channel}.${name} already names the channel's ${name === 'g' ? 'conductance' : 'current'}. Rename the gate.`,
-        );
-      checkKinetics(gate, at, scope);
-    }
-  }
+  if (names.indexOf(variable) !== names.lastIndexOf(variable))
+    refuse(
+      `${path}.variable`,
+      `Two channels or synapses of ${target} are named ${variable.split('.')[0]}. Rename one.`,
+    );
+  sampledBy(scope, name, probe);
 }
 
 function checkColumnNames(settings: NeuronSettings): void {
@@ -129,10 +175,11 @@ function checkColumnNames(settings: NeuronSettings): void {
 }
 
 export function checkNeurons(scope: NeuronScope, timing: Timing): void {
-  const { populations, stimuli, probes, record } = scope.settings;
-  each(populations, ([name, population]) => checkGates(scope, population, `populations.${name}`));
+  const { populations, stimuli, projections, probes, record } = scope.settings;
+  each(populations, ([name, population]) => checkCell(scope, name, population.cell));
   each(stimuli, ([name, stimulus]) => checkStimulus(scope, stimulus, `stimuli.${name}`, timing));
-  each(probes, ([name, probe]) => checkProbe(scope, probe, `probes.${name}`));
+  each(projections, ([name, projection]) => checkProjection(scope, projection, `projections.${name}`));
+  each(probes, ([name, probe]) => checkProbe(scope, name, probe));
   checkColumnNames(scope.settings);
   if (record.window) {
     const [from, to] = record.window.map((edge) => scope.perPoint(edge));

@@ -1,12 +1,12 @@
-import { pick, type Scope } from '../experiment/scope';
+import { pick, Scope } from '../experiment/scope';
 import { formatNumber } from '../format';
 import { compile } from '../formula/evaluate';
 import { removeSingularities } from '../formula/limits';
 import { call, namesIn, nodesOf, number, rewrite, type Formula } from '../formula/tree';
 import { refuse, suggest } from '../problem';
-import type { Gate } from './schema';
+import type { NeuronSettings, Cell, Channel, Gate } from './schema';
 
-/** A gate x obeys dx/dt = opening − rate·x. Both are formulas in `v` and in parameters that vary. */
+/** A gate x obeys dx/dt = opening − rate·x. Both are formulas in `v`, `ca` and parameters that vary. */
 export interface Kinetics {
   opening: Formula;
   rate: Formula;
@@ -17,15 +17,25 @@ export const speedAt = (q10: number, from: number, temperature: number): number 
 
 const KEYS = ['alpha', 'beta', 'inf', 'tau'] as const;
 
+/** A parameter may have the name `ca`, in an experiment that has no calcium pool. */
+export const variablesInGates = ({ settings }: Scope): string[] =>
+  settings.parameters.has('ca') ? ['v'] : ['v', 'ca'];
+
+/** In mM: from far below rest to far above what a spike brings. */
+const CALCIUM_LEVELS = [1e-6, 1e-4, 1e-2, 1];
+const VOLTAGES = Array.from({ length: 17 }, (_, i) => -100 + 10 * i);
+/** A float32 gate would stop moving about 3e-8 · tau/dt short of its target: at this ratio, 0.0001. */
+const STALLING_RATIO = 3000;
+
 function prepare(formula: Formula, path: string, scope: Scope): Formula {
-  const known = ['v', ...scope.settings.parameters.keys()];
+  const known = [...variablesInGates(scope), ...scope.settings.parameters.keys()];
   const unknown = namesIn(formula).find((name) => !known.includes(name));
   if (unknown) refuse(path, `"${unknown}" is neither v nor a parameter. ${suggest(unknown, known)}`);
   if (nodesOf(formula).some((node) => node.kind === 'number' && node.unit)) {
     refuse(path, "Leave the units out: a gate's formulas work in mV and ms.");
   }
   const fixed = rewrite(formula, (node) => {
-    if (node.kind !== 'name' || node.name === 'v') return node;
+    if (node.kind !== 'name' || variablesInGates(scope).includes(node.name)) return node;
     const parameter = scope.parameter(node.name);
     const value = scope.isConstant(parameter) ? number(scope.shared(parameter)) : node;
     // Rates are per ms.
@@ -50,17 +60,22 @@ function checkValues(formula: Formula, path: string, parameters: Map<string, num
   }
 }
 
+export const readsCalcium = (formula: Formula, scope: Scope): boolean =>
+  variablesInGates(scope).includes('ca') && namesIn(formula).includes('ca');
+
 /** The values of a formula's parameters at the points where each is least, and where each is greatest. */
 function extremeCases(formula: Formula, scope: Scope): Map<string, number>[] {
   const inputs = namesIn(formula)
-    .filter((name) => name !== 'v')
+    .filter((name) => !variablesInGates(scope).includes(name))
     .map((name) => [name, scope.perPoint(scope.parameter(name))] as const);
   const points = inputs.flatMap(([, values]) =>
     typeof values === 'number'
       ? []
       : [Math.min, Math.max].map((choose) => values.indexOf(values.reduce((a, b) => choose(a, b)))),
   );
-  return [0, ...points].map((point) => new Map(inputs.map(([name, values]) => [name, pick(values, point)])));
+  const cases = [0, ...points].map((point) => new Map(inputs.map(([name, values]) => [name, pick(values, point)])));
+  if (!readsCalcium(formula, scope)) return cases;
+  return cases.flatMap((values) => CALCIUM_LEVELS.map((level) => new Map([...values, ['ca', level]])));
 }
 
 type Formulas = Map<(typeof KEYS)[number], Formula>;
@@ -110,4 +125,26 @@ export function checkKinetics(gate: Gate, path: string, scope: Scope): void {
       checked.add(trial);
     }
   }
+}
+
+/** Judged at the first and last points of the whole sweep, so that it does not depend on how points are launched. */
+export function isSlow(
+  { rate }: Kinetics,
+  channel: Channel,
+  cell: Cell,
+  { experiment }: Scope<NeuronSettings>,
+  dt: number,
+): boolean {
+  if (experiment.settings.precision === 'f64') return false;
+  return [0, experiment.points - 1].some((point) => {
+    const scope = new Scope(experiment, Uint32Array.of(point));
+    const value = scope.at(0);
+    const speed = speedAt(value(channel.q10), value(channel.q10Temperature), value(scope.settings.temperature));
+    const at = compile(rate, (name) => {
+      if (name === 'v') return (v) => v;
+      const fixed = value(name === 'ca' && cell.calcium ? cell.calcium.rest : scope.parameter(name));
+      return () => fixed;
+    });
+    return VOLTAGES.some((v) => speed * at(v) * dt * STALLING_RATIO < 1);
+  });
 }

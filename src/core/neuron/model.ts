@@ -8,12 +8,19 @@ import { refuse } from '../problem';
 import type { JsonObject } from '../schema/fields';
 import { accuracyWarnings } from './accuracy';
 import { checkNeurons } from './checks';
-import { LARGEST_STEP, probedCells } from './plan';
+import { surveyNetwork } from './network/survey';
+import { LARGEST_STEP } from './plan';
+import { shapeOf } from './shape/sites';
+import { sampledBy } from './taps';
 import { DEFAULT_UNITS, MAX_CELLS, neuronSchema, type NeuronSettings, type Population } from './schema';
 import { neuronMeasures, neuronTables, probeTables } from './tables';
 
 /** Values sampled at one moment. They travel together, so their number is bounded. */
 const MAX_SAMPLE_WIDTH = 20_000_000;
+
+/** What a tree solve adds to a compartment: its work in gates, and the values that it holds. */
+const SOLVE_WORK = 6;
+const SHAPE_VALUES = 8;
 
 const gateCount = ({ cell }: Population): number =>
   [...cell.channels.values()].reduce((sum, { gates }) => sum + gates.size, 0);
@@ -28,24 +35,33 @@ function outline(scope: Scope<NeuronSettings>): Outline {
   const spreads = [...experiment.quantities.values()].filter(({ source }) => source.kind !== 'formula').length;
   let [lanes, work, memoryBytes] = [0, 0, 0];
   for (const [name, population] of settings.populations) {
-    const size = scope.shared(population.size);
+    const compartments = shapeOf(scope, name)?.count ?? 1;
+    const size = scope.shared(population.size) * compartments;
     const noises = [...settings.stimuli.values()].filter(
-      ({ target, kind }) => target === name && kind === 'noise',
+      ({ target, kind }) => target === name && (kind === 'noise' || kind === 'poisson'),
     ).length;
     lanes += size;
     if (lanes > MAX_CELLS)
       refuse(
         `populations.${name}.size`,
-        `This brings the cells to ${formatCount(lanes)}. The limit is ${formatCount(MAX_CELLS)} in all.`,
+        `This brings the ${compartments > 1 ? 'compartments' : 'cells'} to ${formatCount(lanes)}. The limit is ${formatCount(MAX_CELLS)} in all.`,
       );
-    work += (size * (1 + gateCount(population) + 4 * noises)) / 4;
-    memoryBytes += size * (2 * word * (3 + gateCount(population) + noises) + (8 + word) * (spreads + noises + 1));
+    work += (size * (1 + gateCount(population) + 4 * noises + (compartments > 1 ? SOLVE_WORK : 0))) / 4;
+    memoryBytes +=
+      size *
+      (2 * word * (3 + gateCount(population) + noises) +
+        (8 + word) * (spreads + noises + (compartments > 1 ? SHAPE_VALUES : 1)));
   }
+  const network = surveyNetwork(scope, timing.dt);
+  timing.warnings.push(...network.warnings);
+  work += network.work;
+  memoryBytes += network.bytes;
 
   let [width, rowBytes] = [0, 0];
   for (const { probes, byCell } of probeTables(settings)) {
     const [[name, probe]] = probes;
-    const rows = probedCells(probe, scope.shared(present(settings.populations.get(probe.target), name).size)).count;
+    const { size } = present(settings.populations.get(probe.target), name);
+    const rows = sampledBy(scope, name, probe).cells?.length ?? scope.shared(size);
     width += rows * probes.length;
     if (width > MAX_SAMPLE_WIDTH)
       refuse(
@@ -55,7 +71,14 @@ function outline(scope: Scope<NeuronSettings>): Outline {
     rowBytes += rows * ((byCell ? 14 : 8) + probes.length * (word === 8 ? 19 : 10));
   }
   const sampleBytes = rowBytes * samplesIn(timing, 0, timing.steps).count;
-  return { ...timing, lanes, weight: work / lanes, memoryBytes, sampleWidth: width, sampleBytes };
+  return {
+    ...timing,
+    lanes,
+    weight: work / lanes,
+    memoryBytes,
+    sampleWidth: width,
+    sampleBytes: sampleBytes + network.csvBytes,
+  };
 }
 
 /** Firing squid cells whose spikes are only counted. */

@@ -1,51 +1,51 @@
-/** From an experiment to plain numbers in solver units: ms, mV, uA/cm2, mS/cm2 and uF/cm2. */
+/** From an experiment to plain numbers in solver units: ms, mV, uA/cm2, mS/cm2 and uF/cm2; between cells nS and pA. */
 import type { Precision } from '../experiment/experiment';
-import { zip, type Scope, type Values } from '../experiment/scope';
+import { pick, zip, type Scope, type Values } from '../experiment/scope';
 import { timingOf, type Timing } from '../experiment/timing';
-import { namesIn } from '../formula/tree';
-import type { Quantity } from '../schema/fields';
-import { kineticsOf, speedAt, type Kinetics } from './kinetics';
-import type { NeuronSettings, Population, Probe, Stimulus } from './schema';
+import { Lanes, where } from './lanes';
+import { planChannels, planPool, type ChannelPlan } from './membrane';
+import { planClusters, type Cluster } from './network/clusters';
+import { commonValue, epochOf, planLink, type Link } from './network/links';
+import { planSynapse, type SynapsePlan } from './network/synapses';
+import type { NeuronSettings } from './schema';
+import { byRegion } from './shape/regions';
+import { VELOCITY_MARKS } from './shape/sites';
 import { Slots } from './slots';
-import { planStimulus } from './stimuli';
+import { planStimuli, type StimuliPlan } from './stimuli';
+import { planTaps, sampledBy, type Sampled, type Tap } from './taps';
 
 /** In ms. It keeps a squid cell's spikes within 0.005 ms of the exact ones over 100 ms. */
 export const LARGEST_STEP = 0.01;
+/** A threshold that no voltage reaches. */
+const UNREACHED = 1e30;
 
-export interface GatePlan extends Kinetics {
-  name: string;
-  power: number;
-  instant: boolean;
-}
-
-/**
- * Variables that are sampled in the same lanes. The slot `tap.N` numbers those lanes, and is -1 in the rest;
- * `tap.N:VARIABLE` says where that variable starts in a row of samples.
- */
-export interface Tap {
-  variables: string[];
-  /** The cells of each point, ascending; absent for all of them. */
-  cells?: number[];
-  /** Sampled lanes, over all points. */
-  count: number;
-  /** Where its values start in a row of samples: `count` for the first variable, then `count` for the next. */
-  offset: number;
-}
-
-/** One population at every point of a launch. Lane `point · size + cell` is one cell. */
-export interface Group {
+/** One population at every point of a launch. Its lanes are those of `Lanes`. */
+export interface Group extends StimuliPlan {
   name: string;
   size: number;
+  compartments: number;
   lanes: number;
-  channels: { name: string; gates: GatePlan[] }[];
-  stimuli: { name: string; kind: Stimulus['kind'] }[];
+  channels: ChannelPlan[];
+  pool: boolean;
+  /** Its voltages come from the solve of a cluster. */
+  coupled: boolean;
+  /** Its spikes travel along a link. */
+  sends: boolean;
+  /** Which measures of its spikes it keeps. */
+  timing: boolean;
+  shape: boolean;
   taps: Tap[];
   slots: Slots;
 }
 
 export interface NeuronPlan extends Timing {
   precision: Precision;
+  points: number;
   groups: Group[];
+  links: Link[];
+  clusters: Cluster[];
+  /** The steps that cells can take before they must hear of each other's spikes. */
+  epoch: number;
   /** Values in a row of samples. */
   sampleWidth: number;
   /** Only this many of a batch's last samples are wanted. */
@@ -54,142 +54,115 @@ export interface NeuronPlan extends Timing {
 
 /** What is read back from a run. */
 export interface Recording {
-  probes: Probe[];
-  /** Spike times are kept for every n-th cell of the named population; for none, where this gives 0. */
-  spikeStride(population: string): number;
-  /** For a live view, which has its own rate and shows only the latest samples. */
+  probes: Sampled[];
+  /** Spike times are kept for every n-th cell; for none, if this is 0. */
+  spikeStride: number;
+  /** For a live view, which has its own rate, shows only the latest samples, and measures no spikes. */
   sampling?: { every: number; tail: number };
 }
 
-function recordingOf({ probes, record }: NeuronSettings): Recording {
-  return { probes: [...probes.values()], spikeStride: () => (record.spikes ? 1 : 0) };
+function recordingOf(scope: Scope<NeuronSettings>): Recording {
+  const { probes, record } = scope.settings;
+  return { probes: [...probes].map((probe) => sampledBy(scope, ...probe)), spikeStride: Number(record.spikes) };
 }
 
-export function probedCells({ cell }: Probe, size: number): { count: number; at: (i: number) => number } {
-  if (cell === 'all') return { count: size, at: (i) => i };
-  const cells = [cell].flat();
-  return { count: cells.length, at: (i) => cells[i] };
+function planSpikes(lanes: Lanes, slots: Slots, stride: number, timing: boolean): void {
+  const { of, scope, population, shapes } = lanes;
+  const { window } = scope.settings.record;
+  const origin = lanes.mask({ at: population.cell.spikeAt });
+  const marks = timing && shapes.length > 0 ? VELOCITY_MARKS.map((share) => shapes[0].at(share)) : undefined;
+  const watched = marks ? lanes.each((lane, _, __, k) => pick(origin, lane) || Number(marks.includes(k))) : origin;
+  const threshold = where(watched, of(population.cell.threshold), UNREACHED);
+  slots.float('threshold', where(slots.get('clamp:held')?.values ?? 0, UNREACHED, threshold));
+  slots.float('origin', origin);
+  const logged = stride <= 1 ? stride : lanes.each((_, __, cell) => Number(cell % stride === 0));
+  slots.float('logged', stride === 0 ? 0 : where(origin, logged));
+  const from = window ? of(window[0]) : 0;
+  slots.moment('countFrom', from);
+  slots.moment('countTo', window ? of(window[1]) : Infinity);
+  if (!timing) return;
+  const starts = [...scope.settings.stimuli.values()].flatMap(({ target, start }) =>
+    target === lanes.name ? [of(start)] : [],
+  );
+  const first = starts.reduce<Values>((a, b) => zip((x, y) => Math.min(x, y), a, b), starts.at(0) ?? 0);
+  slots.moment(
+    'onset',
+    zip((a, b) => Math.max(a, b), first, from),
+  );
 }
 
-/** At most two taps: one for the probes of all cells, and one for all the others together. */
-function planTaps(probes: Probe[], size: number, points: number, slots: Slots, offset: number): Tap[] {
-  const taps: Tap[] = [];
-  for (const all of [true, false]) {
-    const chosen = probes.filter(({ cell }) => (cell === 'all') === all);
-    if (chosen.length === 0) continue;
-    const variables = [...new Set(chosen.map(({ variable }) => variable))];
-    const cells = all
-      ? undefined
-      : [...new Set(chosen.flatMap(({ cell }) => (cell === 'all' ? [] : cell)))].sort((a, b) => a - b);
-    const each = cells?.length ?? size;
-    const numbers = new Float64Array(points * size).fill(-1);
-    for (let i = 0; i < points * each; i++) numbers[cells ? Math.floor(i / each) * size + cells[i % each] : i] = i;
-    slots.int(`tap.${taps.length}`, numbers);
-    variables.forEach((variable, i) => slots.int(`tap.${taps.length}:${variable}`, offset + i * points * each));
-    taps.push({ variables, cells, count: points * each, offset });
-    offset += variables.length * points * each;
-  }
-  return taps;
-}
-
-function planChannels(
-  scope: Scope<NeuronSettings>,
-  name: string,
-  { cell }: Population,
-  slots: Slots,
-  of: (quantity: Quantity) => Values,
-): Group['channels'] {
-  return [...cell.channels].map(([channel, { gmax, reversal, q10, q10Temperature, gates }]) => {
-    slots.float(`${channel}.gmax`, of(gmax));
-    slots.float(`${channel}.reversal`, of(reversal ?? gmax));
-    if (gates.size > 0) {
-      slots.float(`${channel}.speed`, zip(speedAt, of(q10), of(q10Temperature), of(scope.settings.temperature)));
-    }
-    const plans = [...gates].map(([gateName, gate]) => {
-      const kinetics = kineticsOf(gate, `populations.${name}.cell.channels.${channel}.gates.${gateName}`, scope);
-      for (const parameter of [...namesIn(kinetics.opening), ...namesIn(kinetics.rate)]) {
-        if (parameter !== 'v') slots.float(`parameter:${parameter}`, of(scope.parameter(parameter)));
-      }
-      if (gate.initial) slots.float(`${channel}.${gateName}.initial`, of(gate.initial));
-      return { ...kinetics, name: `${channel}.${gateName}`, power: scope.shared(gate.power), instant: gate.instant };
-    });
-    return { name: channel, gates: plans };
+function planArrivals(lanes: Lanes, links: Link[], slots: Slots, dt: number): SynapsePlan[] {
+  return [...lanes.scope.settings.projections].flatMap(([name, projection]) => {
+    const { synapse } = projection;
+    const link = links.find((candidate) => candidate.name === name);
+    if (!link || projection.to !== lanes.name || synapse.kind === 'gap') return [];
+    const key = `projection:${name}`;
+    const weight = commonValue(lanes.scope, projection.weight, 1);
+    planSynapse(key, synapse, lanes.mask(projection), lanes, slots, dt);
+    slots.float(
+      `${key}:weight`,
+      lanes.fromPoints(Float64Array.from(link.routes, ({ unit }, i) => pick(weight, i) / unit)),
+    );
+    return [{ name, key, kind: synapse.kind, source: 'projection' }];
   });
 }
 
-export function planNeurons(scope: Scope<NeuronSettings>, recording = recordingOf(scope.settings)): NeuronPlan {
-  const { settings, points } = scope;
+export function planNeurons(scope: Scope<NeuronSettings>, recording = recordingOf(scope)): NeuronPlan {
+  const { precision, populations, projections, record } = scope.settings;
   const { dt, steps, sampleEvery } = timingOf(scope, LARGEST_STEP);
+  const all = [...populations.keys()].map((name) => new Lanes(scope, name));
+  const links = [...projections].flatMap(([name, projection]) =>
+    projection.synapse.kind === 'gap' ? [] : [planLink(scope, name, projection, all, dt)],
+  );
+  const clusters = planClusters(scope, all, dt);
+  const [timing, shape] = [record.timing, record.shape].map((wanted) => wanted && !recording.sampling);
   let sampleWidth = 0;
-  const groups = [...settings.populations].map(([name, population]): Group => {
-    const size = scope.shared(population.size);
-    const lanes = size * points.length;
-    const of = (quantity: Quantity): Values => scope.perLane(quantity, size);
-    const byCell = (value: (cell: number) => number): Values =>
-      new Float64Array(lanes).map((_, lane) => value(lane % size));
+  const groups = all.map((lanes, index): Group => {
+    const { name, size, compartments, population } = lanes;
     const { cell } = population;
     const slots = new Slots(dt);
+    const coupled = clusters.some(({ members }) => members.some(({ group }) => group === index));
     slots.float('dt', dt);
-    slots.float('v0', of(cell.v0));
-    slots.float('threshold', of(cell.threshold));
+    slots.float('v0', lanes.of(cell.v0));
+    const capacitance = byRegion(lanes, cell.capacitance, (region) => region.capacitance);
     slots.float(
       'inertia',
-      zip((capacitance) => capacitance / dt, of(cell.capacitance)),
+      zip((value) => value / dt, capacitance),
     );
-    slots.moment('countFrom', settings.record.window ? of(settings.record.window[0]) : 0);
-    slots.moment('countTo', settings.record.window ? of(settings.record.window[1]) : Infinity);
-    const stride = recording.spikeStride(name);
-    slots.float('logged', stride <= 1 ? stride : byCell((index) => Number(index % stride === 0)));
-
-    const stimuli = [...settings.stimuli].filter(([, { target }]) => target === name);
-    if (stimuli.some(([, { kind }]) => kind === 'noise')) {
-      slots.int('seed', of(settings.seed));
-      slots.int(
-        'cell',
-        byCell((index) => index),
+    // 1 mS/cm2 on 1 um2 is 0.01 nS.
+    if (coupled)
+      slots.float(
+        'scale',
+        zip((area) => area / 100, lanes.area),
       );
-    }
-    // 1 nA on 1 um2 is 1e5 uA/cm2.
-    const density = (quantity: Quantity): Values =>
-      quantity.unit === 'nA'
-        ? zip((current, area) => (current * 1e5) / area, of(quantity), of(cell.area))
-        : of(quantity);
-    for (const [key, stimulus] of stimuli) planStimulus(key, stimulus, slots, { of, density, dt, end: steps * dt });
-
+    const inputs = planStimuli(lanes, slots, { dt, steps, sampleEvery });
+    planSpikes(lanes, slots, recording.spikeStride, timing);
+    planPool(lanes, slots);
     const taps = planTaps(
       recording.probes.filter(({ target }) => target === name),
-      size,
-      points.length,
+      lanes,
       slots,
       sampleWidth,
     );
     for (const { variables, count } of taps) sampleWidth += variables.length * count;
-    const channels = planChannels(scope, name, population, slots, of);
     return {
+      ...inputs,
       name,
       size,
-      lanes,
-      channels,
-      stimuli: stimuli.map(([key, { kind }]) => ({ name: key, kind })),
+      compartments,
+      lanes: lanes.count,
+      channels: planChannels(lanes, slots, dt),
+      synapses: [...planArrivals(lanes, links, slots, dt), ...inputs.synapses],
+      pool: cell.calcium !== undefined,
+      coupled,
+      sends: links.some(({ from }) => from === index),
+      timing,
+      shape,
       taps,
       slots,
     };
   });
   const { every, tail } = recording.sampling ?? { every: sampleEvery, tail: Infinity };
-  return { precision: settings.precision, dt, steps, sampleEvery: every, sampleTail: tail, groups, sampleWidth };
-}
-
-/** Where a row of samples holds a probe's value, for each point of the launch and each of the probe's cells. */
-export function sampleIndex(plan: NeuronPlan, probe: Probe): (point: number, i: number) => number {
-  const all = probe.cell === 'all';
-  for (const { size, taps } of plan.groups.filter(({ name }) => name === probe.target)) {
-    for (const { variables, cells, count, offset } of taps.filter((tap) => !tap.cells === all)) {
-      const start = offset + variables.indexOf(probe.variable) * count;
-      if (!cells) return (point, i) => start + point * size + i;
-      const ranks = new Map(cells.map((cell, rank) => [cell, rank]));
-      const wanted = [probe.cell].flat().map((cell) => ranks.get(Number(cell)) ?? 0);
-      return (point, i) => start + point * cells.length + wanted[i];
-    }
-  }
-  throw new Error(`Internal error: ${probe.target} has no tap for ${probe.variable}.`);
+  const circuit = { points: scope.points.length, groups, links, clusters, epoch: epochOf(links) };
+  return { precision, dt, steps, sampleEvery: every, sampleTail: tail, sampleWidth, ...circuit };
 }

@@ -1,96 +1,115 @@
+/** What is done to a population: currents, Poisson inputs and a clamp. */
 import { zip, type Values } from '../experiment/scope';
+import type { Timing } from '../experiment/timing';
 import { streamOf } from '../random';
 import type { Quantity } from '../schema/fields';
+import { where, type Lanes } from './lanes';
+import { planSynapse, type SynapsePlan } from './network/synapses';
+import { recordedCurrent } from './recorded';
 import type { Stimulus } from './schema';
+import { byRegion } from './shape/regions';
 import type { Slots } from './slots';
+import { atCableEnd } from './taps';
+import { planWaveform, type Current } from './waveforms';
 
-interface Lanes {
-  of: (quantity: Quantity) => Values;
-  /** A current of either kind, as uA/cm2. */
-  density: (quantity: Quantity) => Values;
-  dt: number;
-  /** The end of the run, in ms. */
-  end: number;
+export interface StimuliPlan {
+  currents: { name: string; kind: Current['kind'] }[];
+  synapses: SynapsePlan[];
+  clamped: boolean;
+  /** The recorded currents, one after another. */
+  series: Float64Array;
 }
 
-const WORD = 2 ** 32;
+function planClamp(clamp: Stimulus & { kind: 'clamp' }, lanes: Lanes, slots: Slots): void {
+  const { of } = lanes;
+  const nearestStep = (time: Values): Values => zip((steps) => Math.round(steps), slots.inSteps(time));
+  slots.float('clamp:held', lanes.mask(clamp, clamp.cells));
+  slots.float('clamp:holding', of(clamp.holding));
+  slots.float('clamp:level', of(clamp.level));
+  slots.float('clamp:tail', of(clamp.tail ?? clamp.holding));
+  slots.int('clamp:start', nearestStep(of(clamp.start)));
+  slots.int('clamp:stop', nearestStep(clamp.stop ? of(clamp.stop) : Infinity));
+  // With a morphology, its current is given in nA.
+  slots.float('clamp:unit', lanes.shapes.length > 0 ? zip((area) => area / 1e5, lanes.area) : 1);
+  slots.float('v0', where(lanes.mask(undefined, clamp.cells), of(clamp.holding), of(lanes.population.cell.v0)));
+}
 
-/** Fills the slots `stimulus:NAME:KEY`, whose keys are the parameters of this kind's equation in kernels/neuron/stimuli.eq. */
-export function planStimulus(name: string, stimulus: Stimulus, slots: Slots, { of, density, dt, end }: Lanes): void {
-  const slot = (key: string): string => `stimulus:${name}:${key}`;
-  const start = of(stimulus.start);
-  const stop = stimulus.stop && of(stimulus.stop);
-  slots.moment(slot('start'), start);
-  slots.moment(slot('stop'), stop ?? Infinity);
-  if ('amplitude' in stimulus) slots.float(slot('amplitude'), density(stimulus.amplitude));
+function planPoisson(
+  name: string,
+  input: Stimulus & { kind: 'poisson' },
+  lanes: Lanes,
+  slots: Slots,
+  dt: number,
+): SynapsePlan {
+  const key = `stimulus:${name}`;
+  const here = lanes.mask(input, input.cells);
+  const expected = zip((rate) => (rate * dt) / 1000, lanes.of(input.rate));
+  planSynapse(key, input.synapse, here, lanes, slots, dt);
+  slots.float(`${key}:weight`, where(here, lanes.of(input.weight)));
+  slots.float(`${key}:expected`, expected);
+  slots.float(
+    `${key}:chance`,
+    zip((count) => -Math.expm1(-count), expected),
+  );
+  return { name, key, kind: input.synapse.kind, source: 'poisson' };
+}
 
-  switch (stimulus.kind) {
-    case 'step':
-      return;
-    case 'ramp':
-      slots.float(slot('first'), density(stimulus.from));
-      slots.float(slot('last'), density(stimulus.to));
-      slots.float(
-        slot('slope'),
-        zip((from, to) => dt / Math.max(to - from, dt), start, stop ?? end),
-      );
-      return;
-    case 'pulses': {
-      const period = zip((steps) => Math.max(steps, 2), slots.inSteps(of(stimulus.period)));
-      slots.float(
-        slot('width'),
-        zip((width, limit) => Math.min(width, limit), slots.inSteps(of(stimulus.width)), period),
-      );
-      slots.float(slot('period'), period);
-      slots.int(
-        slot('periodWhole'),
-        zip((steps) => Math.floor(steps), period),
-      );
-      slots.int(
-        slot('periodWord'),
-        zip((steps) => Math.floor((steps % 1) * WORD), period),
-      );
-      slots.float(
-        slot('periodPart'),
-        zip((steps) => Math.floor((steps % 1) * WORD) / WORD, period),
-      );
-      slots.float(
-        slot('periodRest'),
-        zip((steps) => (((steps % 1) * WORD) % 1) / WORD, period),
-      );
-      return;
+/** The mV across a cable's last half compartment, for each uA/cm2 of a current that is injected at its end. */
+function leadOf(stimulus: Stimulus, lanes: Lanes): Values {
+  const { scope, name, population } = lanes;
+  const { morphology, axialResistivity } = population.cell;
+  if (morphology?.kind !== 'cable') return 0;
+  const reach = Float64Array.from(scope.points, (_, point) => {
+    const [length, diameter] = [morphology.length, morphology.diameter].map(scope.at(point));
+    return atCableEnd(scope, name, stimulus, point) ? (2 * length) / (lanes.compartments * Math.PI * diameter ** 2) : 0;
+  });
+  const resistivity = byRegion(lanes, axialResistivity, (region) => region.axialResistivity);
+  return zip((a, b, c) => a * b * c * 1e-7, lanes.fromPoints(reach), resistivity, lanes.area);
+}
+
+export function planStimuli(lanes: Lanes, slots: Slots, timing: Timing): StimuliPlan {
+  const { scope, of } = lanes;
+  const { dt, steps } = timing;
+  const plan: StimuliPlan = { currents: [], synapses: [], clamped: false, series: new Float64Array() };
+  for (const [name, stimulus] of [...scope.settings.stimuli].filter(([, { target }]) => target === lanes.name)) {
+    if (stimulus.kind === 'clamp') {
+      planClamp(stimulus, lanes, slots);
+      plan.clamped = true;
+      continue;
     }
-    case 'sine': {
-      const turns = zip((frequency) => (frequency * dt) / 1000, of(stimulus.frequency));
-      slots.float(slot('offset'), density(stimulus.offset));
-      slots.int(
-        slot('turnWord'),
-        zip((each) => Math.floor(each * WORD), turns),
-      );
-      slots.float(
-        slot('turnRest'),
-        zip((each) => ((each * WORD) % 1) / WORD, turns),
-      );
-      // The phase in the middle of step 0, reduced here in float64.
-      slots.float(
-        slot('phase'),
-        zip((each, degrees, from) => (degrees / 360 + each * (0.5 - from / dt)) % 1, turns, of(stimulus.phase), start),
-      );
-      return;
-    }
-    case 'noise': {
-      const tau = of(stimulus.tau);
-      slots.float(slot('mean'), density(stimulus.mean));
-      slots.float(slot('sd'), density(stimulus.sd));
-      slots.float(
-        slot('decay'),
-        zip((time) => -Math.expm1(-dt / time), tau),
-      );
-      slots.float(
-        slot('kick'),
-        zip((time) => Math.sqrt(-Math.expm1((-2 * dt) / time)), tau),
-      );
+    const slot = (key: string): string => `stimulus:${name}:${key}`;
+    slots.moment(slot('start'), of(stimulus.start));
+    slots.moment(slot('stop'), stimulus.stop ? of(stimulus.stop) : Infinity);
+    if (stimulus.kind === 'noise' || stimulus.kind === 'poisson') {
+      slots.int('seed', of(scope.settings.seed));
+      slots.int('cell', slots.get('cell')?.values ?? lanes.each((_, __, cell) => cell));
       slots.int(slot('stream'), streamOf(`stimuli.${name}`));
     }
+    if (stimulus.kind === 'poisson') {
+      plan.synapses.push(planPoisson(name, stimulus, lanes, slots, dt));
+      continue;
+    }
+
+    // A current goes into one compartment, and a density into all. 1 nA on 1 um2 is 1e5 uA/cm2.
+    const inject = (amounts: Values, unit: string): Values => {
+      if (unit !== 'nA') return where(lanes.mask(undefined, stimulus.cells), amounts);
+      if (lanes.shapes.length > 0) slots.float(slot('lead'), leadOf(stimulus, lanes));
+      return where(lanes.mask(stimulus, stimulus.cells), lanes.perArea(amounts, 1e5));
+    };
+    plan.currents.push({ name, kind: stimulus.kind });
+    if (stimulus.kind === 'file') {
+      const { unit, means } = recordedCurrent(scope, stimulus, `stimuli.${name}`, timing);
+      const [before, own] = [plan.series, means()];
+      slots.float(slot('amplitude'), inject(of(stimulus.scale), unit));
+      slots.int(slot('first'), before.length);
+      slots.float(slot('last'), own.length - 1);
+      plan.series = new Float64Array(before.length + own.length);
+      plan.series.set(before);
+      plan.series.set(own, before.length);
+    } else {
+      const density = (quantity: Quantity): Values => inject(of(quantity), quantity.unit);
+      planWaveform(name, stimulus, slots, { of, density, dt, end: steps * dt });
+    }
   }
+  return plan;
 }

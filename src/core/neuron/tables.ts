@@ -1,10 +1,13 @@
 /** The result files of a neuron experiment. */
 import { present } from '../assert';
 import { POINT, withUnit, type Column, type Table } from '../model';
+import { isOneCell } from './cells';
 import type { NeuronSettings, Probe } from './schema';
-import { variablesOf } from './variables';
+import { clampUnit, variablesOf } from './variables';
 
 const SPIKES_FILE = 'spikes.csv';
+const NAMES_FILE = 'cells.csv';
+const CONNECTIONS_FILE = 'connections.csv';
 const TIME: Column = { name: 'time_ms', type: 'f64' };
 const CELL: Column = { name: 'cell', type: 'integer' };
 
@@ -17,7 +20,7 @@ export interface ProbeTable extends Table {
 /** traces.csv for all probes of one cell, and a file for each probe of many. */
 export function probeTables(settings: NeuronSettings): ProbeTable[] {
   const column = ([name, { target, variable }]: [string, Probe]): Column => {
-    const variables = variablesOf(present(settings.populations.get(target), target));
+    const variables = variablesOf(settings, target);
     return {
       name: withUnit(
         name,
@@ -29,8 +32,8 @@ export function probeTables(settings: NeuronSettings): ProbeTable[] {
       type: settings.precision,
     };
   };
-  const single = [...settings.probes].filter(([, { cell }]) => typeof cell === 'number');
-  const many = [...settings.probes].filter(([, { cell }]) => typeof cell !== 'number');
+  const single = [...settings.probes].filter(([, { cell }]) => isOneCell(cell));
+  const many = [...settings.probes].filter(([, { cell }]) => !isOneCell(cell));
   const traces = { file: 'traces.csv', columns: [POINT, TIME, ...single.map(column)], probes: single, byCell: false };
   return [
     ...(single.length > 0 ? [traces] : []),
@@ -43,12 +46,66 @@ export function probeTables(settings: NeuronSettings): ProbeTable[] {
   ];
 }
 
+/** The names of all named cells, one population after another. */
+const cellNames = ({ populations }: NeuronSettings): string[] =>
+  [...populations.values()].flatMap(({ names }) => names ?? []);
+
+/** Spikes, then probes, then what is known before the run: the names of cells, and connections. */
 export function neuronTables(settings: NeuronSettings): Table[] {
-  const population: Column = { name: 'population', type: 'integer', labels: [...settings.populations.keys()] };
-  const spikes = settings.record.spikes ? [{ file: SPIKES_FILE, columns: [POINT, population, CELL, TIME] }] : [];
-  return [...spikes, ...probeTables(settings).map(({ file, columns }) => ({ file, columns }))];
+  const { populations, projections, record } = settings;
+  const population: Column = { name: 'population', type: 'integer', labels: [...populations.keys()] };
+  const name: Column = { name: 'name', type: 'integer', labels: cellNames(settings) };
+  const connections: Column[] = [
+    POINT,
+    { name: 'projection', type: 'integer', labels: [...projections.keys()] },
+    { name: 'from', type: 'integer' },
+    { name: 'to', type: 'integer' },
+    { name: 'weight_nS', type: 'f64' },
+    { name: 'delay_ms', type: 'f64' },
+  ];
+  return [
+    ...(record.spikes ? [{ file: SPIKES_FILE, columns: [POINT, population, CELL, TIME] }] : []),
+    ...probeTables(settings).map(({ file, columns }) => ({ file, columns })),
+    ...(name.labels?.length ? [{ file: NAMES_FILE, columns: [POINT, population, CELL, name] }] : []),
+    ...(record.connections ? [{ file: CONNECTIONS_FILE, columns: connections }] : []),
+  ];
 }
 
-export function neuronMeasures({ populations }: NeuronSettings): string[] {
-  return [...populations.keys()].flatMap((name) => [`${name}.spike_count`, `${name}.rate_Hz`]);
+export type Measure = keyof typeof MEASURE_UNITS;
+
+/** Those of a clamp take the unit of its current. */
+const MEASURE_UNITS = {
+  spike_count: '',
+  rate: 'Hz',
+  latency: 'ms',
+  isi_mean: 'ms',
+  isi_cv: '',
+  velocity: 'm/s',
+  spike_peak: 'mV',
+  spike_height: 'mV',
+  spike_width: 'ms',
+  clamp_peak: undefined,
+  clamp_inward: undefined,
+  clamp_end: undefined,
+};
+
+export function measuresOf(settings: NeuronSettings, population: string): Measure[] {
+  const { timing, shape } = settings.record;
+  const onlyIf = (wanted: unknown, ...measures: Measure[]): Measure[] => (wanted ? measures : []);
+  return [
+    'spike_count',
+    'rate',
+    ...onlyIf(timing, 'latency', 'isi_mean', 'isi_cv'),
+    ...onlyIf(timing && settings.populations.get(population)?.cell.morphology, 'velocity'),
+    ...onlyIf(shape, 'spike_peak', 'spike_height', 'spike_width'),
+    ...onlyIf(clampUnit(settings, population), 'clamp_peak', 'clamp_inward', 'clamp_end'),
+  ];
+}
+
+export function neuronMeasures(settings: NeuronSettings): string[] {
+  return [...settings.populations.keys()].flatMap((name) =>
+    measuresOf(settings, name).map((measure) =>
+      withUnit(`${name}.${measure}`, MEASURE_UNITS[measure] ?? clampUnit(settings, name) ?? ''),
+    ),
+  );
 }

@@ -1,21 +1,40 @@
-import type { Population } from './schema';
+import { present } from '../assert';
+import type { NeuronSettings } from './schema';
 
 export interface Variable {
   name: string;
-  kind: 'voltage' | 'gate' | 'conductance' | 'current';
+  kind: 'voltage' | 'gate' | 'conductance' | 'current' | 'concentration';
   unit: string;
 }
 
+/** The unit of a population's clamp current; undefined if it has no clamp. */
+export function clampUnit({ populations, stimuli }: NeuronSettings, population: string): string | undefined {
+  if (![...stimuli.values()].some(({ kind, target }) => kind === 'clamp' && target === population)) return undefined;
+  return populations.get(population)?.cell.morphology ? 'nA' : 'uA/cm2';
+}
+
 /** Everything that a probe can record in a population. */
-export function variablesOf({ cell }: Population): Variable[] {
+export function variablesOf(settings: NeuronSettings, population: string): Variable[] {
+  const { cell } = present(settings.populations.get(population), population);
+  const flow = (name: string, conductance: string, current: string): Variable[] => [
+    { name: `${name}.g`, kind: 'conductance', unit: conductance },
+    { name: `${name}.i`, kind: 'current', unit: current },
+  ];
   const ofChannels = [...cell.channels].flatMap(([channel, { gates }]): Variable[] => [
     ...[...gates.keys()].map((gate): Variable => ({ name: `${channel}.${gate}`, kind: 'gate', unit: '' })),
-    { name: `${channel}.g`, kind: 'conductance', unit: 'mS/cm2' },
-    { name: `${channel}.i`, kind: 'current', unit: 'uA/cm2' },
+    ...flow(channel, 'mS/cm2', 'uA/cm2'),
   ]);
+  const synapses = [
+    ...[...settings.projections].filter(([, { to, synapse }]) => to === population && synapse.kind !== 'gap'),
+    ...[...settings.stimuli].filter(([, { target, kind }]) => target === population && kind === 'poisson'),
+  ];
+  const clamp = clampUnit(settings, population);
   return [
     { name: 'v', kind: 'voltage', unit: 'mV' },
     ...ofChannels,
+    ...(cell.calcium ? [{ name: 'ca', kind: 'concentration', unit: 'mM' } as const] : []),
+    ...synapses.flatMap(([name]) => flow(name, 'nS', 'nA')),
     { name: 'stimulus', kind: 'current', unit: 'uA/cm2' },
+    ...(clamp ? [{ name: 'clamp', kind: 'current', unit: clamp } as const] : []),
   ];
 }

@@ -107,7 +107,8 @@ export type SpreadKind = keyof typeof SPREADS;
 
 type RawType = (typeof RAW_TYPES)[number];
 
-export type Indices = number | number[] | 'all';
+/** Text is a name, or `all`. */
+export type Indices = number | string | (number | string)[];
 
 type ValuesOf<Fields> = { [Key in keyof Fields]: ValueOf<Fields[Key]> };
 

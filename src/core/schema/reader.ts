@@ -51,13 +51,14 @@ export function readChoice<Option extends string | number>(
 }
 
 function readIndices(raw: Json, path: string): Indices {
-  const isIndex = (value: Json): value is number => typeof value === 'number' && Number.isInteger(value) && value >= 0;
-  if (raw === 'all' || isIndex(raw)) return raw;
+  const isIndex = (value: Json): value is number | string =>
+    typeof value === 'string' || (typeof value === 'number' && Number.isInteger(value) && value >= 0);
+  if (isIndex(raw)) return raw;
   if (!Array.isArray(raw) || raw.length === 0 || !raw.every(isIndex)) {
     refuse(path, `Expected an index from 0, a list of them, or "all", but found ${quote(raw)}.`);
   }
   if (new Set(raw).size < raw.length) refuse(path, 'The list repeats an index. Give each one once.');
-  return raw.toSorted((a, b) => a - b);
+  return raw;
 }
 
 function readFormula(raw: Json, path: string): Formula {

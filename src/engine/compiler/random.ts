@@ -1,8 +1,8 @@
 import { THREEFRY } from '../../core/random';
 import type { Graph, Node } from './graph';
 
-/** The draw of `normal` in core/random.ts, as kernel code. */
-export function normalDraw(graph: Graph, seed: Node, stream: Node, entity: Node, step: Node): Node {
+/** `threefry` of core/random.ts, as kernel code. */
+export function randomWords(graph: Graph, seed: Node, stream: Node, entity: Node, step: Node): [Node, Node] {
   const add = (a: Node, b: Node | number): Node => graph.call('add', a, b);
   const xor = (a: Node, b: Node | number): Node => graph.call('xor', a, b);
   const keys = [seed, stream, xor(xor(seed, stream), THREEFRY.parity)];
@@ -16,5 +16,5 @@ export function normalDraw(graph: Graph, seed: Node, stream: Node, entity: Node,
       b = add(b, add(keys[(injection + 1) % 3], injection));
     }
   }
-  return graph.call('boxMuller', a, b);
+  return [a, b];
 }

@@ -1,10 +1,11 @@
+import { neuronDriver, type Circuit } from '../neuron/cpu/driver';
 import { waveDriver, type Workplace } from '../wave/cpu/driver';
+import type { Functions } from './tasks';
 
-/** Time loops that run in every thread, around a model's kernels. */
-export const DRIVERS = { wave: waveDriver };
+/** A time loop that runs in every thread, around a model's kernels. Its data is copied to each, but for what is shared. */
+export type Driver = { name: 'wave'; data: Workplace } | { name: 'neuron'; data: Circuit };
 
-/** Its data is copied to each thread, but for what lies on shared memory. */
-export interface Driver {
-  name: keyof typeof DRIVERS;
-  data: Workplace;
+export function drive(driver: Driver, kernels: Functions[], memory: WebAssembly.Memory): Functions[] {
+  if (driver.name === 'neuron') return neuronDriver(kernels, memory, driver.data);
+  return kernels.map((functions) => waveDriver(functions, memory, driver.data));
 }

@@ -1,6 +1,6 @@
 /** The part of the CPU back end that every thread runs: take a task, call its kernel, and repeat. */
 
-import { DRIVERS, type Driver } from './drivers';
+import { drive, type Driver } from './drivers';
 
 /** A compiled module with the addresses that it works on. Its events are numbered from `firstLane`. */
 export interface Kernel {
@@ -35,7 +35,7 @@ export type HelperRequest =
   | { kind: 'run'; id: number; tasks: Tasks }
   | { kind: 'unload'; id: number };
 
-export type Functions = Record<string, (...args: number[]) => void>;
+export type Functions = Record<string, (...args: number[]) => unknown>;
 
 const [TAKEN, ENDED] = [0, 1];
 /** Most waits are shorter than it takes to wake a thread. */
@@ -51,14 +51,13 @@ export class TaskRunner {
   private events: number[] = [];
 
   constructor({ memory, kernels, driver }: Workload) {
-    this.functions = kernels.map(({ module, addresses, firstLane, lanes }) => {
+    const exported = kernels.map(({ module, addresses, firstLane, lanes }) => {
       const logEvent = (lane: number, step: number, code: number): void => {
         if (lane < lanes) this.events.push(firstLane + lane, step, code);
       };
-      const exported = new WebAssembly.Instance(module, { host: { memory, logEvent, ...addresses } })
-        .exports as Functions;
-      return driver ? DRIVERS[driver.name](exported, memory, driver.data) : exported;
+      return new WebAssembly.Instance(module, { host: { memory, logEvent, ...addresses } }).exports as Functions;
     });
+    this.functions = driver ? drive(driver, exported, memory) : exported;
   }
 
   /** Works until no call is left, and returns the events that its own calls logged. */

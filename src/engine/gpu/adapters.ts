@@ -51,9 +51,11 @@ export async function openAdapter({ backend, name, software }: Adapter): Promise
   const instance = await dawn([`backend=${backend}`, `adapter=${name}`]);
   const adapter = await instance.requestAdapter();
   if (!adapter) throw new Error(`${name} could not be opened.`);
-  const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
+  const { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupStorageSize } = adapter.limits;
   return new GpuBackend(
-    await adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } }),
+    await adapter.requestDevice({
+      requiredLimits: { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupStorageSize },
+    }),
     instance,
     software,
   );

@@ -1,9 +1,10 @@
 /** What both neuron solvers take and give. */
-import { samplesIn, stepOfSample } from '../../core/experiment/timing';
+import { isDeepStrictEqual } from 'node:util';
+import { samplesIn, stepOfSample, type Timing } from '../../core/experiment/timing';
 import type { Group, NeuronPlan } from '../../core/neuron/plan';
 import { NEVER } from '../../core/neuron/slots';
 import type { Solver } from '../solver';
-import { shownRows } from './program';
+import { shownRows } from './program/rows';
 
 export interface NeuronBatch {
   end: number;
@@ -23,17 +24,20 @@ export interface NeuronState {
   step: number;
   /** For each group, its rows by name. Restoring starts afresh any row that is missing. */
   groups: Map<string, Row>[];
+  /** The spikes on their way, as `Post` gives them. */
+  pending: Map<string, Float64Array>;
 }
 
 export interface NeuronSolver extends Solver<NeuronPlan, NeuronBatch, NeuronState> {
-  /** `only` limits it to one row. */
-  save(only?: string): Promise<NeuronState>;
+  /** `only` limits it to some rows, and leaves out what is pending. */
+  save(only?: string[]): Promise<NeuronState>;
 }
 
 /** Samples that one batch aims to stay under. */
 const BATCH_SAMPLES = 2 ** 19;
 /** Cell-steps in one batch when spikes are logged, which bounds a sudden burst of them. */
 const LOGGED_WORK = 1e9;
+const BATCH_EPOCHS = 2048;
 /** Values in a snapshot: 1 MiB. */
 const SNAPSHOT_VALUES = 2 ** 18;
 
@@ -50,8 +54,11 @@ export function sameLayout(
   kernelKey: (group: Group, plan: NeuronPlan) => string,
 ): boolean {
   const signature = (plan: NeuronPlan): string =>
-    [plan.sampleWidth, ...plan.groups.map((group) => `${group.lanes} ${kernelKey(group, plan)}`)].join();
-  return signature(a) === signature(b);
+    [
+      plan.sampleWidth,
+      ...plan.groups.map((group) => `${group.lanes} ${group.series.length} ${kernelKey(group, plan)}`),
+    ].join();
+  return signature(a) === signature(b) && isDeepStrictEqual([a.links, a.clusters], [b.links, b.clusters]);
 }
 
 const sampleRows = ({ sampleWidth }: NeuronPlan): number => Math.ceil(BATCH_SAMPLES / Math.max(sampleWidth, 1));
@@ -60,7 +67,7 @@ export function maxStepsOf(plan: NeuronPlan): number {
   const logsAll = plan.groups.some(({ slots }) => slots.get('logged')?.values === 1);
   const bySamples =
     plan.sampleWidth > 0 && plan.sampleTail > sampleRows(plan) ? sampleRows(plan) * plan.sampleEvery : NEVER;
-  return Math.min(bySamples, logsAll ? Math.ceil(LOGGED_WORK / totalLanes(plan)) : NEVER);
+  return Math.min(bySamples, BATCH_EPOCHS * plan.epoch, logsAll ? Math.ceil(LOGGED_WORK / totalLanes(plan)) : NEVER);
 }
 
 /** The most values that a batch samples. The first and last steps of a run may each add a row. */
@@ -75,6 +82,21 @@ export function samplingOf(
   const sampleCount = plan.sampleWidth > 0 ? Math.min(count, plan.sampleTail) : 0;
   const firstSample = first + count - sampleCount;
   return { firstSample, sampleCount, firstStep: sampleCount > 0 ? stepOfSample(plan, firstSample) : NEVER };
+}
+
+/**
+ * The first sample of an epoch that begins at `start`, and its row among those of the batch. `firstStep` is that of
+ * the batch's first sample. A sample at `start` belongs to the epoch before, if there is one.
+ */
+export function nextSample(
+  timing: Omit<Timing, 'dt'>,
+  batchStart: number,
+  firstStep: number,
+  start: number,
+): [step: number, row: number] {
+  if (start === batchStart || start < firstStep) return [firstStep, 0];
+  const sample = Math.floor(start / timing.sampleEvery) + 1;
+  return [Math.min(sample * timing.sampleEvery, timing.steps), sample - firstStep / timing.sampleEvery];
 }
 
 export interface SnapshotPart {

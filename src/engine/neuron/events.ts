@@ -3,7 +3,7 @@ import { clock } from '../../core/experiment/timing';
 import type { NeuronPlan } from '../../core/neuron/plan';
 import { VOLTAGE_BOUND } from '../../core/neuron/schema';
 import { firstLanesOf } from './batch';
-import { DIVERGED } from './program';
+import { DIVERGED } from './program/spikes';
 
 /** Rows of point, group, cell and time. Points count within the launch. */
 export const SPIKE_WIDTH = 4;
@@ -53,7 +53,7 @@ export class EventReader {
   /** Notes divergence, and returns the spikes between `fromStep` and it, sorted. */
   spikes(events: Float64Array, fromStep = 0): Float64Array {
     const { groups, dt, precision } = this.plan;
-    const { diverged, firstLanes, grain } = this;
+    const { diverged, grain } = this;
     for (let at = 0; at < events.length; at += 3)
       if (events[at + 2] === DIVERGED) this.noteDivergence(events[at], events[at + 1]);
 
@@ -65,7 +65,7 @@ export class EventReader {
       if (events[at + 1] < fromStep) continue;
       const lane = events[at];
       const group = this.groupOf(lane);
-      const point = Math.floor((lane - firstLanes[group]) / groups[group].size);
+      const point = Math.floor(this.cellOf(lane, group) / groups[group].size);
       if (diverged.size > 0 && events[at + 1] >= (diverged.get(point)?.step ?? Infinity)) continue;
       const time = (events[at + 1] + events[at + 2]) * dt;
       lanes[count] = lane;
@@ -83,7 +83,7 @@ export class EventReader {
       const group = this.groupOf(lanes[from]);
       rows[at++] = points[from];
       rows[at++] = group;
-      rows[at++] = (lanes[from] - firstLanes[group]) % groups[group].size;
+      rows[at++] = this.cellOf(lanes[from], group) % groups[group].size;
       rows[at++] = times[from];
     }
     return rows;
@@ -95,10 +95,15 @@ export class EventReader {
     return group;
   }
 
+  /** Counted on through the points. */
+  private cellOf(lane: number, group: number): number {
+    return Math.floor((lane - this.firstLanes[group]) / this.plan.groups[group].compartments);
+  }
+
   private noteDivergence(lane: number, step: number): void {
     const group = this.groupOf(lane);
     const { name, size } = this.plan.groups[group];
-    const inGroup = lane - this.firstLanes[group];
+    const inGroup = this.cellOf(lane, group);
     const point = Math.floor(inGroup / size);
     const known = this.diverged.get(point);
     if (known && (known.step < step || (known.step === step && known.lane < lane))) return;

@@ -4,13 +4,13 @@ import { planNeurons, type NeuronPlan } from '../../core/neuron/plan';
 import type { NeuronSettings } from '../../core/neuron/schema';
 import type { Physics } from '../solver';
 import type { NeuronBatch, NeuronState } from './batch';
-import { CpuSolver } from './cpu-solver';
-import { GpuSolver } from './gpu-solver';
+import { CpuSolver } from './cpu/solver';
+import { GpuSolver } from './gpu/solver';
 import { NeuronRecorder } from './recorder';
 import { NeuronViewer } from './viewer';
 
 const frameOf = ({ dt, precision, groups }: NeuronPlan): string =>
-  JSON.stringify([dt, precision, groups.map(({ name, lanes }) => [name, lanes])]);
+  JSON.stringify([dt, precision, groups.map(({ name, size, lanes }) => [name, size, lanes])]);
 
 export const neuronPhysics: Physics<NeuronPlan, NeuronBatch, NeuronState> = {
   plan: (scope: Scope<NeuronSettings>) => planNeurons(scope),

@@ -1,18 +1,23 @@
 import { present } from '../../core/assert';
-import { pick, type Scope } from '../../core/experiment/scope';
+import type { Scope } from '../../core/experiment/scope';
 import { clock, stepOfSample } from '../../core/experiment/timing';
 import type { Failure } from '../../core/messages';
-import { probedCells, sampleIndex, type NeuronPlan } from '../../core/neuron/plan';
+import type { NeuronPlan } from '../../core/neuron/plan';
 import type { NeuronSettings } from '../../core/neuron/schema';
 import { probeTables, type ProbeTable } from '../../core/neuron/tables';
+import { sampledBy, sampleIndex } from '../../core/neuron/taps';
 import type { Recorder } from '../solver';
 import type { NeuronBatch, NeuronSolver, NeuronState } from './batch';
 import { EventReader, SPIKE_WIDTH } from './events';
+import { listings } from './listings';
+import { MEASURED_ROWS, measure } from './measures';
 
 /** A point's rows stop where it diverged. */
 export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronState> {
   private readonly events: EventReader;
   private readonly samplers: ((batch: NeuronBatch) => Float64Array)[];
+  /** The rows that are known before the run, until they have been given. */
+  private listed: Float64Array[];
 
   constructor(
     private readonly scope: Scope<NeuronSettings>,
@@ -20,6 +25,7 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
   ) {
     this.events = new EventReader(plan);
     this.samplers = probeTables(scope.settings).map((table) => this.sampler(table));
+    this.listed = listings(scope, plan);
   }
 
   get failures(): Failure[] {
@@ -46,40 +52,30 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
   rows(batch: NeuronBatch): Float64Array[] {
     const spikes = this.events.spikes(batch.events);
     for (let at = 0; at < spikes.length; at += SPIKE_WIDTH) spikes[at] = this.scope.points[spikes[at]];
-    return [...(this.scope.settings.record.spikes ? [spikes] : []), ...this.samplers.map((sample) => sample(batch))];
+    const { listed } = this;
+    this.listed = listed.map(() => new Float64Array());
+    return [
+      ...(this.scope.settings.record.spikes ? [spikes] : []),
+      ...this.samplers.map((sample) => sample(batch)),
+      ...listed,
+    ];
   }
 
   async measures(solver: NeuronSolver): Promise<Float64Array> {
-    const { scope, plan } = this;
-    const state = await solver.save('count');
-    const end = clock(plan.dt)(plan.steps);
-    const [from, to] = scope.settings.record.window?.map((edge) => scope.perPoint(edge)) ?? [0, end];
-    const width = 2 * plan.groups.length;
-    const measures = new Float64Array(width * scope.points.length);
-    plan.groups.forEach(({ size }, group) => {
-      const counts = present(state.groups[group].get('count'), 'the spike counts');
-      for (let point = 0; point < scope.points.length; point++) {
-        let count = 0;
-        for (let lane = point * size; lane < (point + 1) * size; lane++) count += counts[lane];
-        measures[point * width + 2 * group] = count;
-        measures[point * width + 2 * group + 1] =
-          (1000 * count) / (size * (Math.min(pick(to, point), end) - pick(from, point)));
-      }
-    });
-    return measures;
+    return measure(this.scope, this.plan, await solver.save(MEASURED_ROWS));
   }
 
   private sampler({ columns, probes, byCell }: ProbeTable): (batch: NeuronBatch) => Float64Array {
     const { plan, scope } = this;
-    const [[, first]] = probes;
-    const cells = probedCells(
-      first,
+    const groupOf = (target: string) =>
       present(
-        plan.groups.find(({ name }) => name === first.target),
-        first.target,
-      ).size,
-    );
-    const indices = probes.map(([, probe]) => sampleIndex(plan, probe));
+        plan.groups.find(({ name }) => name === target),
+        target,
+      );
+    const sampled = probes.map((probe) => sampledBy(scope, ...probe));
+    const [{ cells: listed, target }] = sampled;
+    const cells = { count: listed?.length ?? groupOf(target).size, at: (i: number) => listed?.[i] ?? i };
+    const indices = sampled.map((probe) => sampleIndex(groupOf(probe.target), probe));
     const timeOf = clock(plan.dt);
     return ({ firstSample, sampleCount, samples }) => {
       const rows = new Float64Array(scope.points.length * sampleCount * cells.count * columns.length);

@@ -26,7 +26,8 @@ const probe = {
       help: '`v`, a gate (`na.m`), a conductance (`na.g`), a current (`na.i`), `ca`, `stimulus`, `clamp`, or `NAME.g` or `NAME.i` of a projection or a Poisson input.',
       default: 'v',
     },
-    ...site,
+    at: { ...site.at, shapes: true },
+    node: { ...site.node, shapes: true },
   },
 } as const satisfies Field;
 

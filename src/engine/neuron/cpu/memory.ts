@@ -1,11 +1,13 @@
-import type { Precision } from '../../core/experiment/experiment';
-import { pick, type Values } from '../../core/experiment/scope';
-import type { Group } from '../../core/neuron/plan';
-import { present } from '../../core/assert';
-import { VECTORS } from '../compiler/wat';
-import { Memo } from '../memo';
-import type { Row } from './batch';
-import { cpuLayout, type CpuLayout } from './cpu-kernel';
+import type { Precision } from '../../../core/experiment/experiment';
+import { pick, type Values } from '../../../core/experiment/scope';
+import type { Group } from '../../../core/neuron/plan';
+import { present } from '../../../core/assert';
+import { VECTORS } from '../../compiler/wat';
+import { Memo } from '../../memo';
+import type { Row } from '../batch';
+import { inboxesOf } from '../program/rows';
+import { EXCHANGED } from './cluster-solve';
+import { cpuLayout, type CpuLayout } from './kernel';
 import { buildTable } from './gate-tables';
 
 /** One value of each lane, in vectors that lie `pitch` bytes apart. */
@@ -21,7 +23,10 @@ const tables = new Memo<Float32Array>(16);
 export class GroupMemory {
   readonly layout: CpuLayout;
   readonly vectors: number;
-  readonly addresses: Record<'state' | 'varying' | 'shared' | 'table', number>;
+  readonly addresses: Record<
+    'state' | 'varying' | 'shared' | 'table' | 'series' | 'inboxes' | 'exchange' | 'exchangePitch',
+    number
+  >;
   private readonly table: Float32Array;
 
   constructor(
@@ -37,11 +42,15 @@ export class GroupMemory {
       varying: reserve(16 * layout.varying.length * this.vectors),
       shared: reserve(16 * (layout.shared.length + 1)),
       table: reserve(this.table.byteLength),
+      series: reserve(VECTORS[precision].bytes * group.series.length),
+      inboxes: reserve(12 * inboxesOf(group).length),
+      exchange: reserve(group.coupled ? 16 * EXCHANGED.length * this.vectors : 0),
+      exchangePitch: 16 * this.vectors,
     };
   }
 
   /** Lanes that pad the last vector copy the last real one, but are never sampled. */
-  writeValues(buffer: ArrayBufferLike, { slots, lanes }: Group): void {
+  writeValues(buffer: ArrayBufferLike, { slots, lanes, series }: Group): void {
     const { varying, shared } = this.layout;
     const { lanes: width } = VECTORS[this.precision];
     varying.forEach((name, i) => {
@@ -57,6 +66,9 @@ export class GroupMemory {
       this.write(buffer, { address: this.addresses.shared + 16 * i, pitch: 0, type }, 0, width, values),
     );
     new Float32Array(buffer, this.addresses.table).set(this.table);
+    new (this.precision === 'f32' ? Float32Array : Float64Array)(buffer as ArrayBuffer, this.addresses.series).set(
+      series,
+    );
   }
 
   writeRow(buffer: ArrayBufferLike, name: string, row: Row): void {

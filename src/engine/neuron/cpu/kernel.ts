@@ -1,13 +1,21 @@
 /** Prints a population's program into kernels/neuron/cells.wat. */
-import moduleTemplate from '../../../kernels/neuron/cells.wat?raw';
-import passTemplate from '../../../kernels/neuron/pass.wat?raw';
-import type { Precision } from '../../core/experiment/experiment';
-import type { GatePlan, Group } from '../../core/neuron/plan';
-import { VOLTAGE_BOUND } from '../../core/neuron/schema';
-import type { Node } from '../compiler/graph';
-import { fillTemplate, VECTORS, WatPrinter, type WatInput } from '../compiler/wat';
+import moduleTemplate from '../../../../kernels/neuron/cells.wat?raw';
+import passTemplate from '../../../../kernels/neuron/pass.wat?raw';
+import sendTemplate from '../../../../kernels/neuron/send.wat?raw';
+import type { Precision } from '../../../core/experiment/experiment';
+import type { GatePlan } from '../../../core/neuron/membrane';
+import type { Group } from '../../../core/neuron/plan';
+import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
+import type { Node } from '../../compiler/graph';
+import { fillTemplate, VECTORS, WatPrinter, type WatInput } from '../../compiler/wat';
 import { TABLE_INPUT, TABLE_REACH, tabledGates, tableSources } from './gate-tables';
-import { CellProgram, stateRows, type RateSource, type StateRow, type Updates } from './program';
+import { ROUTE_WORDS } from '../post';
+import { CellProgram } from '../program/cell';
+import type { RateSource } from '../program/channels';
+import type { Updates } from '../program/lane';
+import { inboxesOf, stateRows, type StateRow } from '../program/rows';
+import { needsReview, review as reviewOf } from '../program/spikes';
+import { EXCHANGED } from './cluster-solve';
 
 /** Each list is the order of 16-byte vectors in memory. State and varying slots repeat for each vector of cells. */
 export interface CpuLayout {
@@ -38,10 +46,31 @@ export function printCpuKernel(group: Group, precision: Precision): string {
   const outside = program.graph.call('beyond', program.state('v'), reach);
   const rowOffset = (row: string): number => 16 * state.findIndex(({ name }) => name === row);
 
+  const offset = `(i32.mul (local.get $vector) (i32.const ${4 * lanes}))`;
+  const inboxes = inboxesOf(group).map((_, i) => {
+    const word = (k: number): string => `(i32.load offset=${12 * i + 4 * k} (global.get $inboxes))`;
+    const address = `(i32.add (local.get $inbox${i}) ${offset})`;
+    return {
+      local: `(local $inbox${i} i32)`,
+      find: `(local.set $inbox${i} (i32.add ${word(0)} (i32.mul (i32.rem_u (local.get $step) ${word(1)}) ${word(2)})))`,
+      read: `(v128.load${precision === 'f32' ? '' : '32x2_s'} ${address})`,
+      clear:
+        precision === 'f32'
+          ? `(v128.store ${address} (v128.const i32x4 0 0 0 0))`
+          : `(i64.store ${address} (i64.const 0))`,
+    };
+  });
+  const exchanged = (name: string): string => {
+    const array = `(i32.mul (global.get $exchangePitch) (i32.const ${EXCHANGED.findIndex((known) => known === name)}))`;
+    return `(i32.add (i32.add (global.get $exchange) ${array}) (i32.shl (local.get $vector) (i32.const 4)))`;
+  };
+
   const input = (name: string): WatInput => {
     const [space, key] = name.split('/');
     if (space === 'step') return { code: '(i32x4.splat (local.get $step))', shared: true };
     if (space === 'state') return { code: `(v128.load offset=${rowOffset(key)} (local.get $cell))`, shared: false };
+    if (space === 'inbox') return { code: inboxes[Number(key)].read, shared: false };
+    if (space === 'solved') return { code: `(v128.load ${exchanged(key)})`, shared: false };
     if (varying.includes(key))
       return { code: `(v128.load offset=${16 * varying.indexOf(key)} (local.get $values))`, shared: false };
     const index = space === TABLE_INPUT ? shared.length : shared.indexOf(key);
@@ -55,7 +84,7 @@ export function printCpuKernel(group: Group, precision: Precision): string {
     return fillTemplate(passTemplate, {
       name,
       body,
-      locals: printer.locals.join(' '),
+      locals: [...inboxes.map(({ local }) => local), ...printer.locals].join(' '),
       shared: printer.shared.join('\n'),
       ...sizes,
     });
@@ -71,30 +100,44 @@ export function printCpuKernel(group: Group, precision: Precision): string {
   const eachLane = (write: (lane: number) => string): string[] =>
     Array.from({ length: lanes }, (_, lane) => write(lane));
 
-  const step = (source: RateSource) => (printer: WatPrinter) => {
-    const updates = program.stepped(source);
+  const move = (printer: WatPrinter, updates: Updates): string[] => [
+    ...store(printer, updates),
+    flag(printer, needsReview(program, reach, updates.get('before'), updates.get('v'))),
+  ];
+  const assemble = (printer: WatPrinter, source: RateSource): string[] => {
+    const { updates, equation } = program.assembled(source);
+    const parts = Object.entries({ ...equation });
     return [
+      printer.compute(parts.map(([, node]) => node)),
       ...store(printer, updates),
-      flag(printer, program.needsReview(reach, updates.get('before'), updates.get('v'))),
+      ...parts.map(([name, node]) => `(v128.store ${exchanged(name)} ${printer.get(node)})`),
     ];
+  };
+  const step = (source: RateSource) => (printer: WatPrinter) => {
+    printer.shared.push(...inboxes.map(({ find }) => find));
+    const body = group.coupled ? assemble(printer, source) : move(printer, program.stepped(source));
+    return [...body, ...inboxes.map(({ clear }) => clear)];
   };
 
   const review = (printer: WatPrinter): string[] => {
-    const { updates, code } = program.reviewed();
-    const needed = program.needsReview(reach);
-    const log = (lane: number): string => {
-      const value = printer.lane(code, lane);
-      return `(if (${precision}.ne ${value} (${precision}.const 0)) (then (call $logEvent
+    const { updates, code, sent } = reviewOf(program);
+    const needed = needsReview(program, reach);
+    const tell =
+      (listener: string, node: Node) =>
+      (lane: number): string => {
+        const value = printer.lane(node, lane);
+        return `(if (${precision}.ne ${value} (${precision}.const 0)) (then (call $${listener}
         (i32.add (i32.mul (local.get $vector) (i32.const ${lanes})) (i32.const ${lane}))
         (local.get $step) ${precision === 'f32' ? `(f64.promote_f32 ${value})` : value})))`;
-    };
+      };
     return [
       printer.compute([needed]),
       `(if (v128.any_true ${printer.get(needed)}) (then`,
-      printer.compute([code]),
+      printer.compute(group.sends ? [code, sent] : [code]),
       ...store(printer, updates),
       flag(printer, outside),
-      ...eachLane(log),
+      ...eachLane(tell('logEvent', code)),
+      ...(group.sends ? eachLane(tell('send', sent)) : []),
       '))',
     ];
   };
@@ -127,8 +170,12 @@ export function printCpuKernel(group: Group, precision: Precision): string {
     pass('anyOutside', (printer) => [flag(printer, outside)]),
     pass('stepFast', step(fast)),
     pass('stepCareful', step(careful)),
+    ...(group.coupled ? [pass('finish', (printer) => move(printer, program.finished()))] : []),
     pass('review', review),
     pass('observe', observe),
   ];
-  return fillTemplate(moduleTemplate, { passes: passes.join('\n') });
+  return fillTemplate(moduleTemplate, {
+    passes: passes.join('\n'),
+    send: group.sends ? fillTemplate(sendTemplate, { routeBytes: 4 * ROUTE_WORDS }) : '',
+  });
 }

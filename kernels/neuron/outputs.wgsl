@@ -1,0 +1,38 @@
+// What cells read and write besides their state.
+
+@group(0) @binding(3) var<storage, read> slotWords: array<u32>;
+@group(0) @binding(4) var<storage, read_write> samples: array<f32>;
+@group(0) @binding(5) var<storage, read> circuit: array<u32>;
+@group(0) @binding(6) var<storage, read_write> rings: array<atomic<i32>>;
+
+// Compares bits, because WGSL may assume that no NaN exists.
+fn beyond(x: f32, bound: f32) -> bool {
+  return (bitcast<u32>(x) & 0x7fffffffu) > bitcast<u32>(bound);
+}
+
+fn logEvent(lane: u32, step: i32, code: f32) {
+  let index = atomicAdd(&events.counts[batch.parity], 1u);
+  if index < batch.eventCapacity {
+    events.list[index] = Event(lane, step, code);
+  }
+}
+
+// Thins the first rows of the new state to what a view can show.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn snapshot(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let shown = laneOf(id, groups);
+  if shown < batch.snapshotCells {
+    for (var row = 0u; row < batch.snapshotRows; row++) {
+      let word = stateOut[batch.stateAt + row * batch.lanes + shown * batch.snapshotStride];
+      samples[batch.snapshotAt + row * batch.snapshotCells + shown] = bitcast<f32>(word);
+    }
+  }
+}
+
+fn takeArrivals(word: u32) -> i32 {
+  let sum = atomicLoad(&rings[word]);
+  if sum != 0 {
+    atomicStore(&rings[word], 0);
+  }
+  return sum;
+}

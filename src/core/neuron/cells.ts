@@ -1,0 +1,25 @@
+/** Cells chosen by index or by name. */
+import { formatCount } from '../format';
+import { quote, refuse, suggest } from '../problem';
+import type { Indices } from '../schema/fields';
+import type { Population } from './schema';
+
+/** Ascending; undefined for all of them. */
+export function cellsOf({ names }: Population, size: number, given: Indices, path: string): number[] | undefined {
+  if (given === 'all') return undefined;
+  const cells = [given].flat().map((cell) => {
+    if (typeof cell === 'number') return cell;
+    if (!names)
+      refuse(
+        path,
+        `Expected an index from 0, a list of them, or "all", but found ${quote(cell)}. These cells have no names.`,
+      );
+    const index = names.indexOf(cell);
+    return index >= 0 ? index : refuse(path, `There is no cell ${quote(cell)}. ${suggest(cell, names)}`);
+  });
+  const last = cells.sort((a, b) => a - b)[cells.length - 1];
+  if (last >= size) refuse(path, `There is no cell ${last}: they count from 0 to ${formatCount(size - 1)}.`);
+  return [...new Set(cells)];
+}
+
+export const isOneCell = (given: Indices): boolean => given !== 'all' && !Array.isArray(given);

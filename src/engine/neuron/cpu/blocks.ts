@@ -1,0 +1,61 @@
+/** Cuts a launch into pieces for threads. Results do not depend on the cuts. */
+import type { NeuronPlan } from '../../../core/neuron/plan';
+import { VECTORS } from '../../compiler/wat';
+import { totalLanes } from '../batch';
+
+/** Vectors in a block: enough to hide latency, few enough for the first-level cache. */
+const BLOCK_VECTORS = { least: 8, most: 64 };
+/** Lane-steps for each thread in an epoch, below which meeting after each costs more than it gains. */
+const EPOCH_WORK = 1000;
+
+/** Vectors of an uncoupled group, or units of a cluster. */
+export type Block = { first: number; count: number } & ({ group: number } | { cluster: number });
+
+export interface Blocks {
+  /** The blocks of a job are taken in turn by one thread. */
+  jobs: Block[][];
+  /** Spikes pass between jobs, so all must end an epoch before any starts the next. */
+  inStep: boolean;
+}
+
+/** The fewest units that fill whole vectors, where a unit has these lanes in each group. */
+const aligned = (lanes: number[], width: number): number =>
+  [1, 2].find((units) => lanes.every((count) => (units * count) % width === 0)) ?? width;
+
+function cut(from: number, to: number, size: number): { first: number; count: number }[] {
+  return Array.from({ length: Math.ceil((to - from) / size) }, (_, i) => ({
+    first: from + i * size,
+    count: Math.min(size, to - from - i * size),
+  }));
+}
+
+export function blocksOf(plan: NeuronPlan, threads: number): Blocks {
+  const { groups, clusters, links, points, epoch } = plan;
+  const width = VECTORS[plan.precision].lanes;
+  const lanes = totalLanes(plan);
+  const share = Math.ceil(lanes / width / (threads > 1 ? 4 * threads : 1));
+  const vectors = Math.min(Math.max(share, BLOCK_VECTORS.least), BLOCK_VECTORS.most);
+  const filling = (each: number[]): number => {
+    const least = aligned(each, width);
+    return least * Math.max(Math.floor((vectors * width) / (least * each.reduce((a, b) => a + b))), 1);
+  };
+  const ofPoints = (from: number, to: number): Block[] => [
+    ...groups.flatMap(({ coupled, lanes: count }, group) => {
+      const [first, end] = [from, to].map((point) => Math.ceil((point * (count / points)) / width));
+      return coupled ? [] : cut(first, end, vectors).map((range) => ({ ...range, group }));
+    }),
+    ...clusters.flatMap(({ units, members }, cluster) => {
+      const size = filling(members.map(({ count }) => count));
+      return cut(from * (units / points), to * (units / points), size).map((range) => ({ ...range, cluster }));
+    }),
+  ];
+  const apart = (): Block[][] => ofPoints(0, points).map((block) => [block]);
+  if (links.length === 0) return { jobs: apart(), inStep: false };
+
+  const ranges = cut(0, points, filling(groups.map((group) => group.lanes / points)));
+  if (ranges.length < threads && lanes * epoch >= 2 * EPOCH_WORK) return { jobs: apart(), inStep: true };
+  return { jobs: ranges.map(({ first, count }) => ofPoints(first, first + count)), inStep: false };
+}
+
+/** How many threads are worth meeting after each epoch. */
+export const threadsInStep = (plan: NeuronPlan): number => Math.floor((totalLanes(plan) * plan.epoch) / EPOCH_WORK);

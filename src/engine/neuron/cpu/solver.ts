@@ -1,0 +1,255 @@
+import { pick } from '../../../core/experiment/scope';
+import type { Group, NeuronPlan } from '../../../core/neuron/plan';
+import { NEVER } from '../../../core/neuron/slots';
+import { VECTORS } from '../../compiler/wat';
+import type { CpuBackend, Crew } from '../../cpu/backend';
+import { firstLanesOf, maxStepsOf, sameLayout, sampleCapacity, samplingOf, snapshotLayout, totalLanes } from '../batch';
+import type { NeuronBatch, NeuronSolver, NeuronState, Row } from '../batch';
+import { cpuLayout, printCpuKernel } from './kernel';
+import { GroupMemory } from './memory';
+import { Post, WordTable } from '../post';
+import { structureOf } from '../program/rows';
+import { blocksOf, threadsInStep, type Block, type Blocks } from './blocks';
+import type { GroupPlace } from './driver';
+
+/** The kernels' addresses must stay positive as 32-bit integers. */
+const MAX_BYTES = 2 ** 31 - 2 ** 16;
+/** Cell-steps that make waking another thread worth while. */
+const THREAD_WORK = 1e5;
+
+/** The numbers in a call of the driver's `run`. */
+const CALL_WIDTH = 10;
+
+const kernelKey = (group: Group, { precision }: NeuronPlan): string =>
+  [precision, structureOf(group), cpuLayout(group, precision).varying].join();
+
+function concatenate(parts: Float64Array[]): Float64Array {
+  const whole = new Float64Array(parts.reduce((sum, { length }) => sum + length, 0));
+  parts.reduce((offset, part) => (whole.set(part, offset), offset + part.length), 0);
+  return whole;
+}
+
+/** Threads take jobs, each through a whole batch, or through one epoch where spikes pass between them. */
+export class CpuSolver implements NeuronSolver {
+  readonly grain = 1;
+  readonly stepsAlone = Infinity;
+  private readonly groups: GroupMemory[];
+  private readonly samplesAddress: number;
+  private readonly buffer: ArrayBufferLike;
+  private readonly crew: Crew;
+  private readonly post: Post;
+  private readonly rings: Int32Array;
+  private readonly blocks: Blocks;
+  /** For each job, whether any of its lanes is sampled. */
+  private tapped: boolean[] = [];
+  private step = 0;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  static async create(backend: CpuBackend, plan: NeuronPlan, state?: NeuronState): Promise<CpuSolver> {
+    backend.warm(Math.min(totalLanes(plan) / 32, (totalLanes(plan) * plan.steps) / 2e7));
+    const modules = await Promise.all(
+      plan.groups.map((group) => backend.compile(kernelKey(group, plan), () => printCpuKernel(group, plan.precision))),
+    );
+    const solver = new CpuSolver(backend, plan, modules, state);
+    await solver.crew.run(
+      'initialise',
+      Int32Array.from(solver.groups.flatMap(({ vectors }, i) => [i, 0, vectors, 0, 0])),
+      5,
+      1,
+    );
+    if (state) solver.restore(state);
+    return solver;
+  }
+
+  private constructor(
+    backend: CpuBackend,
+    private plan: NeuronPlan,
+    modules: WebAssembly.Module[],
+    state?: NeuronState,
+  ) {
+    // An address of 0 means none.
+    let size = 64;
+    const reserve = (bytes: number): number => {
+      const address = size;
+      size += 64 * Math.ceil(bytes / 64);
+      return address;
+    };
+    this.groups = plan.groups.map((group) => new GroupMemory(group, plan.precision, reserve));
+    this.samplesAddress = reserve(sampleCapacity(plan) * VECTORS[plan.precision].bytes);
+    const table = new WordTable();
+    this.post = new Post(plan, table, state?.pending);
+    const [circuit, rings] = [table.length, this.post.ringWords].map((words) => reserve(4 * words));
+    const inboxes = plan.groups.map((group) =>
+      this.post.inboxes(group).map(({ link, ring }) => ({
+        ring: { ...ring, at: rings / 4 + ring.at },
+        inbox: reserve(group.compartments > 1 ? 4 * group.lanes + 16 : 0) / 4,
+        sites: link.sites,
+      })),
+    );
+    const memory = backend.allocate(size, MAX_BYTES);
+    this.buffer = memory.buffer;
+    const words = new Int32Array(this.buffer).fill(0, rings / 4, size / 4);
+    for (const [array, at] of table.placed)
+      words.set(new Int32Array(array.buffer, array.byteOffset, array.length), circuit / 4 + at);
+    this.rings = words.subarray(rings / 4);
+    this.blocks = blocksOf(plan, backend.threads);
+
+    const places = plan.groups.map(({ size, compartments, clamped }, i): GroupPlace => {
+      const { inboxes: address, exchange, exchangePitch } = this.groups[i].addresses;
+      const entries = inboxes[i].map(({ ring, inbox }) =>
+        compartments > 1 ? [4 * inbox, 1, 0] : [4 * ring.at, ring.rows, 4 * ring.pitch],
+      );
+      words.set(entries.flat(), address / 4);
+      return { size, compartments, clamped, exchange, exchangePitch, relays: compartments > 1 ? inboxes[i] : [] };
+    });
+    const firstLanes = firstLanesOf(plan);
+    const kernels = plan.groups.map(({ lanes, size: cells, compartments }, i) => {
+      const { at: routes, count: routeCount } = this.post.routes[i];
+      const sending = {
+        circuit,
+        rings,
+        routes,
+        routeCount,
+        lanes,
+        cells,
+        compartments,
+        contended: Number(this.blocks.inStep),
+      };
+      return {
+        module: modules[i],
+        addresses: { ...this.groups[i].addresses, ...sending },
+        lanes,
+        firstLane: firstLanes[i],
+      };
+    });
+    const { precision, epoch, clusters } = plan;
+    const data = { precision, epoch, clusters, groups: places, jobs: this.blocks.jobs };
+    this.crew = backend.crew({ memory, kernels, driver: { name: 'neuron', data } });
+    this.load();
+  }
+
+  get maxSteps(): number {
+    return maxStepsOf(this.plan);
+  }
+
+  advance(steps: number, withSnapshot: boolean): Promise<NeuronBatch> {
+    const start = this.step;
+    const end = (this.step += steps);
+    const batch = this.queue.then(() => this.run(start, end, withSnapshot));
+    this.queue = batch;
+    return batch;
+  }
+
+  update(plan: NeuronPlan): boolean {
+    if (!sameLayout(plan, this.plan, kernelKey)) return false;
+    this.plan = plan;
+    this.load();
+    return true;
+  }
+
+  save(only?: string[]): Promise<NeuronState> {
+    const groups = this.groups.map((memory, i) => {
+      const rows = memory.layout.state.filter(({ name }) => only?.includes(name) ?? true);
+      const { lanes } = this.plan.groups[i];
+      return new Map<string, Row>(
+        rows.map(({ name, type }) => [
+          name,
+          memory.readRow(this.buffer, name, type === 'int' ? new Int32Array(lanes) : new Float64Array(lanes)),
+        ]),
+      );
+    });
+    return Promise.resolve({
+      step: this.step,
+      groups,
+      pending: only ? new Map() : this.post.pending(this.rings, this.step),
+    });
+  }
+
+  dispose(): void {
+    const dismiss = (): void => this.crew.dismiss(true);
+    this.queue.then(dismiss, dismiss);
+  }
+
+  private restore({ step, groups, pending }: NeuronState): void {
+    this.step = step;
+    this.post.restore(this.rings, step, pending);
+    this.groups.forEach((memory, i) => {
+      for (const { name } of memory.layout.state) {
+        const row = groups[i].get(name);
+        if (row) memory.writeRow(this.buffer, name, row);
+      }
+    });
+  }
+
+  private load(): void {
+    const { groups, precision } = this.plan;
+    const width = VECTORS[precision].lanes;
+    groups.forEach((group, i) => this.groups[i].writeValues(this.buffer, group));
+    const isTapped = (block: Block): boolean => {
+      if ('cluster' in block)
+        return this.plan.clusters[block.cluster].members.some(({ group }) => groups[group].taps.length > 0);
+      const { taps, slots, lanes } = groups[block.group];
+      const end = Math.min((block.first + block.count) * width, lanes);
+      return taps.some((_, tap) => {
+        const numbers = slots.get(`tap.${tap}`)?.values ?? -1;
+        for (let lane = block.first * width; lane < end; lane++) if (pick(numbers, lane) >= 0) return true;
+        return false;
+      });
+    };
+    this.tapped = this.blocks.jobs.map((blocks) => blocks.some(isTapped));
+  }
+
+  private async run(start: number, end: number, withSnapshot: boolean): Promise<NeuronBatch> {
+    const { plan, tapped, samplesAddress } = this;
+    const { inStep } = this.blocks;
+    const { firstSample, sampleCount, firstStep } = samplingOf(plan, start, end);
+    const rowBytes = plan.sampleWidth * VECTORS[plan.precision].bytes;
+    const span = inStep ? plan.epoch : Math.max(end - start, 1);
+    const count = tapped.length * Math.max(Math.ceil((end - start) / span), 1);
+    const [calls, after] = [CALL_WIDTH, 1].map((width) => new Int32Array(new SharedArrayBuffer(4 * width * count)));
+    for (let i = 0; i < count; i++) {
+      const job = i % tapped.length;
+      const from = start + Math.floor(i / tapped.length) * span;
+      const sampling = [start, tapped[job] ? firstStep : NEVER, plan.sampleEvery, plan.steps, samplesAddress, rowBytes];
+      calls.set([0, job, from, Math.min(from + span, end), ...sampling], i * CALL_WIDTH);
+      after[i] = i - job;
+    }
+    const worthwhile = Math.min(
+      tapped.length,
+      Math.floor((totalLanes(plan) * (end - start)) / THREAD_WORK),
+      inStep ? threadsInStep(plan) : Infinity,
+    );
+    const events = concatenate(
+      await this.crew.run('run', calls, CALL_WIDTH, Math.max(worthwhile, 1), inStep ? after : undefined),
+    );
+    const length = sampleCount * plan.sampleWidth;
+    const samples =
+      plan.precision === 'f32'
+        ? new Float32Array(this.buffer, samplesAddress, length)
+        : new Float64Array(this.buffer, samplesAddress, length);
+    return {
+      end,
+      firstSample,
+      sampleCount,
+      samples: samples.slice(),
+      events,
+      snapshot: withSnapshot ? this.snapshot() : undefined,
+    };
+  }
+
+  private snapshot(): Float32Array {
+    const { parts, length } = snapshotLayout(this.plan);
+    const snapshot = new Float32Array(length);
+    parts.forEach(({ rows, stride, cells, offset }, i) => {
+      rows.forEach((name, row) =>
+        this.groups[i].readRow(
+          this.buffer,
+          name,
+          snapshot.subarray(offset + row * cells, offset + (row + 1) * cells),
+          stride,
+        ),
+      );
+    });
+    return snapshot;
+  }
+}

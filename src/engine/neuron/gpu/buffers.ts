@@ -1,0 +1,164 @@
+/** What a neuron solver keeps on a GPU. */
+import batchSource from '../../../../kernels/neuron/batch.wgsl?raw';
+import carrySource from '../../../../kernels/neuron/carry.wgsl?raw';
+import type { NeuronPlan } from '../../../core/neuron/plan';
+import { RECORD_BYTES, type GpuBackend, type Program } from '../../gpu/backend';
+import { sampleCapacity, snapshotLayout } from '../batch';
+import { Post, WordTable } from '../post';
+import { designStages, type StageDesign } from './stages';
+
+export const COUNTS_BYTES = 8;
+export const EVENT_BYTES = 12;
+const FIRST_EVENT_CAPACITY = 1024;
+const ENTRIES = ['initialise', 'advance', 'snapshot'] as const;
+/** A queue stages what it is given, so large tables go in pieces. */
+const UPLOAD_WORDS = 2 ** 24;
+
+export interface Stage extends StageDesign {
+  program: Program<(typeof ENTRIES)[number]>;
+  /** A batch of parity p starts from state p and ends in the other, so it can be run again. So it is with the rings. */
+  states: GPUBuffer[];
+  varying: GPUBuffer;
+  /** A cluster's scratch and shared slots. */
+  extra: GPUBuffer[];
+  /** For each parity. */
+  bound: GPUBindGroup[];
+}
+
+export class NeuronBuffers {
+  readonly samples: GPUBuffer;
+  readonly rings: GPUBuffer[];
+  events: GPUBuffer;
+  eventCapacity = FIRST_EVENT_CAPACITY;
+  /** One for each dispatch of a batch. */
+  records: GPUBuffer;
+  /** Pairs that a batch copies before it works in place. */
+  carried: { words: number; bound: GPUBindGroup[] }[] = [];
+  private readonly circuit: GPUBuffer;
+
+  static async create(
+    backend: GpuBackend,
+    plan: NeuronPlan,
+    pending?: Map<string, Float64Array>,
+  ): Promise<NeuronBuffers> {
+    const table = new WordTable();
+    const post = new Post(plan, table, pending);
+    const designs = designStages(backend, plan, post, table);
+    const [carry, ...programs] = await Promise.all([
+      backend.compile(
+        'carry',
+        () => batchSource + carrySource,
+        ['record', 'storage', 'storage', 'read-only-storage'],
+        ['carry'],
+      ),
+      ...designs.map(({ key, print, bindings }) => backend.compile(key, print, bindings, [...ENTRIES])),
+    ]);
+    const stages = designs.map((design, i): Stage => {
+      const { name } = plan.groups[design.members[0].group];
+      const { varying, shared } = design.slots(plan);
+      return {
+        ...design,
+        program: programs[i],
+        states: [0, 1].map(() => backend.storage(4 * design.stateWords, `The state of ${name}`)),
+        varying: backend.storage(varying.byteLength, `The values of ${name}`),
+        extra: shared
+          ? [backend.storage(design.scratchBytes ?? 0, `The equations of ${name}`), backend.uniform(shared.byteLength)]
+          : [],
+        bound: [],
+      };
+    });
+    return new NeuronBuffers(backend, plan, table, post, stages, carry);
+  }
+
+  private constructor(
+    private readonly backend: GpuBackend,
+    plan: NeuronPlan,
+    table: WordTable,
+    readonly post: Post,
+    readonly stages: Stage[],
+    readonly carry: Program<'carry'>,
+  ) {
+    this.samples = backend.storage(
+      4 * (sampleCapacity(plan) + snapshotLayout(plan).length),
+      'The samples of the probes',
+    );
+    this.events = backend.storage(COUNTS_BYTES + EVENT_BYTES * this.eventCapacity, 'The spikes');
+    this.rings = [0, 1].map(() => backend.storage(4 * post.ringWords, 'The spikes on their way'));
+    this.records = backend.uniform(RECORD_BYTES);
+    this.circuit = backend.storage(4 * table.length, 'The connections');
+    for (const [array, at] of table.placed) {
+      for (let from = 0; from < array.length; from += UPLOAD_WORDS)
+        backend.device.queue.writeBuffer(this.circuit, 4 * (at + from), array.slice(from, from + UPLOAD_WORDS));
+    }
+    this.load(plan);
+  }
+
+  /** Takes the values of a plan with the same layout. */
+  load(plan: NeuronPlan): void {
+    const { backend } = this;
+    for (const stage of this.stages) {
+      const { varying, shared } = stage.slots(plan);
+      if (stage.varying.size < varying.byteLength) {
+        stage.varying.destroy();
+        stage.varying = backend.storage(
+          varying.byteLength,
+          `The values of ${plan.groups[stage.members[0].group].name}`,
+        );
+      }
+      backend.device.queue.writeBuffer(stage.varying, 0, varying);
+      if (shared) backend.device.queue.writeBuffer(stage.extra[1], 0, shared);
+    }
+    this.bind();
+  }
+
+  holdEvents(count: number): void {
+    const most = Math.floor((this.backend.maxBytes - COUNTS_BYTES) / EVENT_BYTES);
+    this.eventCapacity = Math.max(count, Math.min(2 * count, most));
+    this.events.destroy();
+    this.events = this.backend.storage(COUNTS_BYTES + EVENT_BYTES * this.eventCapacity, 'The spikes of one moment');
+    this.bind();
+  }
+
+  writeRecords(words: Int32Array<ArrayBuffer>): void {
+    if (this.records.size < words.byteLength) {
+      this.records.destroy();
+      this.records = this.backend.uniform(2 * words.byteLength);
+      this.bind();
+    }
+    this.backend.device.queue.writeBuffer(this.records, 0, words);
+  }
+
+  destroy(): void {
+    const own = this.stages.flatMap(({ states, varying, extra }) => [...states, varying, ...extra]);
+    for (const buffer of [...own, ...this.rings, this.samples, this.events, this.records, this.circuit])
+      buffer.destroy();
+  }
+
+  private bind(): void {
+    const { backend, events, samples, circuit, rings } = this;
+    const record = { buffer: this.records, size: RECORD_BYTES };
+    for (const stage of this.stages) {
+      const { program, states, varying, extra } = stage;
+      stage.bound = [0, 1].map((p) =>
+        backend.bind(program.layout, [
+          record,
+          events,
+          states[1 - p],
+          varying,
+          samples,
+          circuit,
+          rings[1 - p],
+          ...(extra.length > 0 ? extra : [states[p]]),
+        ]),
+      );
+    }
+    const pairs = [
+      ...this.stages.flatMap(({ inPlace, states }) => (inPlace ? [states] : [])),
+      ...(this.post.ringWords > 0 ? [rings] : []),
+    ];
+    this.carried = pairs.map((pair) => ({
+      words: pair[0].size / 4,
+      bound: [0, 1].map((p) => backend.bind(this.carry.layout, [record, events, pair[1 - p], pair[p]])),
+    }));
+  }
+}

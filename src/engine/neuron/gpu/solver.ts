@@ -1,0 +1,227 @@
+import type { Group, NeuronPlan } from '../../../core/neuron/plan';
+import { RECORD_BYTES, type GpuBackend } from '../../gpu/backend';
+import { Staging, type Range } from '../../gpu/staging';
+import { firstLanesOf, maxStepsOf, nextSample, sameLayout, samplingOf, snapshotLayout } from '../batch';
+import type { NeuronBatch, NeuronSolver, NeuronState, Row } from '../batch';
+import { stateRows, structureOf } from '../program/rows';
+import { COUNTS_BYTES, NeuronBuffers, type Stage } from './buffers';
+
+/** Words that one invocation carries over. */
+const CARRIED_WORDS = 8;
+
+interface Submitted {
+  start: number;
+  end: number;
+  withSnapshot: boolean;
+  parity: number;
+}
+
+/** A cluster's shader knows which of its slots vary, and where each lies. */
+const kernelKey = (group: Group): string =>
+  [structureOf(group), ...(group.coupled ? [...group.slots.values()].map(({ values }) => typeof values) : [])].join();
+
+/** One dispatch a stage takes it through a whole batch, or in a network an epoch. Batch k + 1 runs while batch k is read. */
+export class GpuSolver implements NeuronSolver {
+  readonly grain = 1;
+  readonly stepsAlone = Infinity;
+  private readonly staging: Staging[];
+  private readonly snapshot: ReturnType<typeof snapshotLayout>;
+  private readonly underWay: Submitted[] = [];
+  private queue: Promise<unknown> = Promise.resolve();
+  private step = 0;
+  private parity = 0;
+
+  static async create(backend: GpuBackend, plan: NeuronPlan, state?: NeuronState): Promise<GpuSolver> {
+    if (plan.precision !== 'f32') throw new Error('A GPU computes in f32 only. Use the CPU for f64.');
+    const solver = new GpuSolver(backend, plan, await NeuronBuffers.create(backend, plan, state?.pending));
+    solver.initialise(state);
+    await backend.device.queue.onSubmittedWorkDone();
+    backend.check();
+    return solver;
+  }
+
+  private constructor(
+    private readonly backend: GpuBackend,
+    private plan: NeuronPlan,
+    private readonly buffers: NeuronBuffers,
+  ) {
+    this.snapshot = snapshotLayout(plan);
+    this.staging = [new Staging(backend.device), new Staging(backend.device)];
+  }
+
+  get maxSteps(): number {
+    return maxStepsOf(this.plan);
+  }
+
+  advance(steps: number, withSnapshot: boolean): Promise<NeuronBatch> {
+    const submitted = { start: this.step, end: (this.step += steps), withSnapshot, parity: this.parity };
+    this.parity ^= 1;
+    this.submit(submitted);
+    this.underWay.push(submitted);
+    const batch = this.queue.then(() => this.collect(submitted));
+    this.queue = batch;
+    return batch;
+  }
+
+  update(plan: NeuronPlan): boolean {
+    if (!sameLayout(plan, this.plan, kernelKey)) return false;
+    this.plan = plan;
+    this.buffers.load(plan);
+    return true;
+  }
+
+  async save(only?: string[]): Promise<NeuronState> {
+    const { post, rings } = this.buffers;
+    const read = (range: Range): Promise<ArrayBuffer> => {
+      this.staging[0].submit(this.backend.device.createCommandEncoder(), [range]);
+      return this.staging[0].read();
+    };
+    const groups = this.plan.groups.map(() => new Map<string, Row>());
+    for (const { group, name, type, range } of this.rows()) {
+      if (only?.includes(name) === false) continue;
+      groups[group].set(name, new (type === 'int' ? Int32Array : Float32Array)(await read(range)));
+    }
+    const waiting = { buffer: rings[this.parity], offset: 0, bytes: 4 * post.ringWords };
+    const pending =
+      only || waiting.bytes === 0
+        ? new Map<string, Float64Array>()
+        : post.pending(new Int32Array(await read(waiting)), this.step);
+    this.backend.check();
+    return { step: this.step, groups, pending };
+  }
+
+  dispose(): void {
+    const destroy = (): void => [...this.staging, this.buffers].forEach((resource) => resource.destroy());
+    this.queue.then(destroy, destroy);
+  }
+
+  /** Where each row of the present state lies. */
+  private rows() {
+    return this.buffers.stages.flatMap(({ members, states }) =>
+      members.flatMap(({ group, stateAt }) => {
+        const bytes = 4 * this.plan.groups[group].lanes;
+        return stateRows(this.plan.groups[group]).map((row, i) => ({
+          ...row,
+          group,
+          range: { buffer: states[this.parity], offset: 4 * stateAt + i * bytes, bytes },
+        }));
+      }),
+    );
+  }
+
+  private initialise(state?: NeuronState): void {
+    const { queue } = this.backend.device;
+    queue.submit([this.encode('initialise', { start: 0, end: 0, withSnapshot: false, parity: 1 }).finish()]);
+    if (!state) return;
+    this.step = state.step;
+    for (const { group, name, type, range } of this.rows()) {
+      const saved = state.groups[group].get(name);
+      if (saved)
+        queue.writeBuffer(range.buffer, range.offset, type === 'int' ? new Int32Array(saved) : new Float32Array(saved));
+    }
+    const words = new Int32Array(this.buffers.post.ringWords);
+    this.buffers.post.restore(words, state.step, state.pending);
+    queue.writeBuffer(this.buffers.rings[0], 0, words);
+  }
+
+  /** The dispatches of a batch in order, and the `Batch` of kernels/neuron/batch.wgsl for each. */
+  private schedule(entry: 'initialise' | 'advance', { start, end, withSnapshot, parity }: Submitted) {
+    const { plan, buffers } = this;
+    const { firstStep, sampleCount } = samplingOf(plan, start, end);
+    const firstLanes = firstLanesOf(plan);
+    const span = Math.min(...buffers.stages.map((stage) => stage.span), Math.max(end - start, 1));
+    const epochs = Math.max(Math.ceil((end - start) / span), 1);
+    const words = new Int32Array((RECORD_BYTES / 4) * (epochs * buffers.stages.length + plan.groups.length));
+    const dispatches: { stage: Stage; entry: typeof entry | 'snapshot'; invocations: number; threads?: number }[] = [];
+    const record = ({ group, stateAt }: Stage['members'][number], from: number): void => {
+      const [sample, row] = nextSample(plan, start, firstStep, from);
+      const { offset, stride, cells, rows } = this.snapshot.parts[group];
+      const timing = [
+        from,
+        Math.min(from + span, end),
+        sample,
+        row * plan.sampleWidth,
+        plan.sampleEvery,
+        plan.steps,
+        plan.sampleWidth,
+      ];
+      const place = [buffers.eventCapacity, parity, plan.groups[group].lanes, firstLanes[group], stateAt];
+      const snapshot = [sampleCount * plan.sampleWidth + offset, stride, cells, rows.length];
+      words.set(timing.concat(place, snapshot), (RECORD_BYTES / 4) * dispatches.length);
+    };
+    for (let epoch = 0; epoch < epochs; epoch++) {
+      for (const stage of buffers.stages) {
+        record(stage.members[0], start + epoch * span);
+        dispatches.push({ stage, entry, invocations: stage.invocations, threads: stage.threads });
+      }
+    }
+    for (const stage of withSnapshot ? buffers.stages : []) {
+      for (const member of stage.members) {
+        record(member, start);
+        dispatches.push({ stage, entry: 'snapshot', invocations: this.snapshot.parts[member.group].cells });
+      }
+    }
+    return { words, dispatches };
+  }
+
+  private encode(entry: 'initialise' | 'advance', request: Submitted): GPUCommandEncoder {
+    const { backend, buffers } = this;
+    const { parity } = request;
+    const { words, dispatches } = this.schedule(entry, request);
+    buffers.writeRecords(words);
+    const encoder = backend.device.createCommandEncoder();
+    encoder.clearBuffer(buffers.events, 4 * parity, 4);
+    const pass = encoder.beginComputePass();
+    for (const { bound, words: count } of entry === 'advance' ? buffers.carried : []) {
+      pass.setBindGroup(0, bound[parity], [0]);
+      backend.dispatch(pass, buffers.carry.pipelines.carry, Math.ceil(count / CARRIED_WORDS));
+    }
+    dispatches.forEach(({ stage, entry: name, invocations, threads }, i) => {
+      pass.setBindGroup(0, stage.bound[parity], [i * RECORD_BYTES]);
+      backend.dispatch(pass, stage.program.pipelines[name], invocations, threads);
+    });
+    pass.end();
+    return encoder;
+  }
+
+  private submit(request: Submitted): void {
+    const { events, samples } = this.buffers;
+    const { sampleCount } = samplingOf(this.plan, request.start, request.end);
+    const values = sampleCount * this.plan.sampleWidth + (request.withSnapshot ? this.snapshot.length : 0);
+    this.staging[request.parity].submit(this.encode('advance', request), [
+      { buffer: events, offset: 0, bytes: events.size },
+      { buffer: samples, offset: 0, bytes: 4 * values },
+    ]);
+  }
+
+  private async collect(submitted: Submitted): Promise<NeuronBatch> {
+    const { start, end, withSnapshot, parity } = submitted;
+    const { buffers } = this;
+    const bytes = await this.staging[parity].read();
+    this.backend.check();
+    const words = new Uint32Array(bytes);
+    const count = words[parity];
+    if (count > buffers.eventCapacity) {
+      buffers.holdEvents(count);
+      for (const again of this.underWay) this.submit(again);
+      return this.collect(submitted);
+    }
+    this.underWay.shift();
+
+    const floats = new Float32Array(bytes);
+    const events = new Float64Array(3 * count);
+    for (let i = 0, at = COUNTS_BYTES / 4; i < events.length; i++, at++)
+      events[i] = i % 3 === 2 ? floats[at] : words[at];
+    const { firstSample, sampleCount } = samplingOf(this.plan, start, end);
+    const values = floats.subarray(buffers.events.size / 4);
+    const length = sampleCount * this.plan.sampleWidth;
+    return {
+      end,
+      firstSample,
+      sampleCount,
+      events,
+      samples: values.subarray(0, length),
+      snapshot: withSnapshot ? values.subarray(length) : undefined,
+    };
+  }
+}

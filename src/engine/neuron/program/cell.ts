@@ -1,0 +1,198 @@
+/** Puts a population's parts into the equations of kernels/neuron. Both back ends print the result. */
+import { present } from '../../../core/assert';
+import { END_VOLTAGE } from '../../../core/neuron/taps';
+import type { Node } from '../../compiler/graph';
+import {
+  currentOf,
+  EXACT,
+  fillPool,
+  initialChannels,
+  openChannels,
+  type Flow,
+  type RateSource,
+  type Span,
+} from './channels';
+import { initialInputs, injected, steppedInputs } from './inputs';
+import { Lane, type Updates } from './lane';
+import { trackExtremes } from './spikes';
+
+/** A coupled lane's part in its cluster's equations; see kernels/neuron/membrane.eq. */
+export interface Equation {
+  ground: Node;
+  drive: Node;
+  level: Node;
+}
+
+export class CellProgram extends Lane {
+  initial(): Updates {
+    const v0 = this.slot('v0');
+    const updates: Updates = new Map([...this.rows].map(([row, type]) => [row, this.graph.constant(0, type)]));
+    for (const row of ['v', 'before', 'peak', 'trough']) if (this.rows.has(row)) updates.set(row, v0);
+    return new Map([...updates, ...initialChannels(this), ...initialInputs(this)]);
+  }
+
+  /** A whole step of a lane that is not coupled. */
+  stepped(source = EXACT): Updates {
+    const { updates, inward, conductance } = this.membrane(source);
+    const next = this.call('nextVoltage', this.state('v'), inward, conductance, this.slot('inertia'));
+    return new Map([...updates, ...this.movedTo(next)]);
+  }
+
+  /** A coupled lane's step, up to the solve. */
+  assembled(source = EXACT): { updates: Updates; equation: Equation } {
+    const { updates, inward, conductance } = this.membrane(source);
+    const [v, before] = ['v', 'before'].map(this.state);
+    const ground = this.equation('groundOf', '', { conductance });
+    const equation = {
+      ground: this.ifHeld(() => this.call('clampGround'), ground),
+      drive: this.ifHeld(
+        (command) => this.call('clampDrive', this.step, v, command),
+        this.call('mul', inward, this.slot('scale')),
+      ),
+      level: this.call('levelOf', this.step, v, before),
+    };
+    return { updates, equation };
+  }
+
+  /** The rest of that step. `solved/inflow`, the pA from its neighbours, is read only under a clamp. */
+  finished(): Updates {
+    const solved = (name: string): Node => this.graph.input(`solved/${name}`, 'float');
+    const updates = this.movedTo(this.call('shifted', this.step, this.state('v'), solved('shift')));
+    if (this.group.clamped)
+      updates.set(
+        'inflow',
+        this.ifHeld(() => this.call('div', solved('inflow'), this.slot('scale')), 0),
+      );
+    return updates;
+  }
+
+  /** For each tap: the lane's number in it, and each variable's value with its place in a row of samples. */
+  observed(source = EXACT): { number: Node; stores: { index: Node; value: Node }[] }[] {
+    const values = this.variables(source);
+    return this.group.taps.map(({ variables }, i) => {
+      const number = this.slot(`tap.${i}`);
+      const stores = variables.map((variable) => ({
+        index: this.call('add', number, this.slot(`tap.${i}:${variable}`)),
+        value: present(values.get(variable), variable),
+      }));
+      return { number, stores };
+    });
+  }
+
+  private variables(source: RateSource): Updates {
+    const { call, graph, group, slot } = this;
+    const now = { v: this.state('v'), ca: group.pool ? this.state('ca') : undefined };
+    const { v, ca } = now;
+    const { gates, flows } = openChannels(
+      this,
+      [{ ...now, time: call('gateLag', this.step, slot('dt')) }],
+      now,
+      source,
+    );
+    const opened = group.synapses.map(({ key }) => this.state(`${key}:g`));
+    const stimulus = graph.sum([...injected(this).values()]);
+    const drops = [...injected(this, call('sub', this.step, 1))]
+      .filter(([name]) => group.slots.has(`stimulus:${name}:lead`))
+      .map(([name, current]) => call('mul', current, slot(`stimulus:${name}:lead`)));
+
+    const values: Updates = new Map([
+      ['v', v],
+      [END_VOLTAGE, graph.sum([v, ...drops])],
+      ['stimulus', stimulus],
+      ...gates,
+    ]);
+    if (ca) values.set('ca', ca);
+    for (const flow of flows)
+      values.set(`${flow.name}.g`, flow.conductance).set(`${flow.name}.i`, currentOf(this, flow, v));
+    group.synapses.forEach(({ name, key }, i) => {
+      const picoamperes = call('channelCurrent', opened[i], v, slot(`${key}:reversal`));
+      values.set(`${name}.g`, opened[i]).set(`${name}.i`, call('div', picoamperes, 1000));
+    });
+    if (group.clamped)
+      values.set('clamp', this.clampCurrent(this.inward([...flows, ...this.synapticFlows(opened)], v)));
+    return values;
+  }
+
+  /** Moves everything but the voltage on by a step, and gives the current and the conductance in its middle. */
+  private membrane(source: RateSource): { updates: Updates; inward: Node; conductance: Node } {
+    const { call, group, state, step } = this;
+    const dt = this.slot('dt');
+    const ca = group.pool ? state('ca') : undefined;
+    const v = this.ifHeld((command) => command, state('v'));
+    // A clamp's voltage jumps between the two halves of the gates' stride.
+    const spans: Span[] = group.clamped
+      ? [
+          { v: state('v'), ca, time: call('gateLag', step, dt) },
+          { v, ca, time: call('div', dt, 2) },
+        ]
+      : [{ v, ca, time: call('gateStride', step, dt) }];
+    const middle = {
+      v: this.ifHeld((command) => command, call('ahead', state('v'), state('before'))),
+      ca: ca && call('positive', call('ahead', ca, state('caBefore'))),
+    };
+    const channels = openChannels(this, spans, middle, source);
+    const inputs = steppedInputs(this);
+    const updates = new Map([...channels.updates, ...inputs.updates]);
+    if (group.pool) fillPool(this, channels.flows, middle.v, updates);
+    const flows = [...channels.flows, ...this.synapticFlows(inputs.means)];
+    const inward = this.inward(flows, v);
+    if (group.clamped) this.measureClamp(this.clampCurrent(inward), updates);
+    return { updates, inward, conductance: this.graph.sum(flows.map(({ conductance }) => conductance)) };
+  }
+
+  private synapticFlows(nanosiemens: Node[]): Flow[] {
+    return this.group.synapses.map(({ name, key }, i) => ({
+      name,
+      conductance: this.call('mul', nanosiemens[i], this.slot('perArea')),
+      reversal: this.slot(`${key}:reversal`),
+    }));
+  }
+
+  private inward(flows: Flow[], v: Node): Node {
+    const outward = this.graph.sum(flows.map((flow) => currentOf(this, flow, v)));
+    return this.call('sub', this.graph.sum([...injected(this).values()]), outward);
+  }
+
+  private movedTo(next: Node): Updates {
+    const updates: Updates = new Map([
+      ['v', this.ifHeld((command) => command, next)],
+      ['before', this.state('v')],
+    ]);
+    trackExtremes(this, updates);
+    return updates;
+  }
+
+  /** One value where a clamp holds the lane, and another elsewhere. */
+  private ifHeld(held: (command: Node) => Node, otherwise: Node | number): Node {
+    const free = typeof otherwise === 'number' ? this.graph.constant(otherwise) : otherwise;
+    if (!this.group.clamped) return free;
+    return this.call(
+      'when',
+      this.call('less', 0, this.slot('clamp:held')),
+      held(this.equation('clampCommand', 'clamp:')),
+      free,
+    );
+  }
+
+  /** What the clamp injects to cancel all else. */
+  private clampCurrent(inward: Node): Node {
+    const all = this.group.coupled ? this.call('add', inward, this.state('inflow')) : inward;
+    return this.ifHeld(() => this.call('mul', this.call('sub', 0, all), this.slot('clamp:unit')), 0);
+  }
+
+  private measureClamp(current: Node, updates: Updates): void {
+    const { call, state, slot, step } = this;
+    const stepping = call(
+      'both',
+      call('reached', step, slot('clamp:start')),
+      call('not', call('reached', step, slot('clamp:stop'))),
+    );
+    const measured = call('both', stepping, this.equation('counted', '', { part: this.graph.constant(0.5) }));
+    const values = {
+      'clamp:least': call('min', state('clamp:least'), current),
+      'clamp:most': call('max', state('clamp:most'), current),
+      'clamp:last': current,
+    };
+    for (const [row, value] of Object.entries(values)) updates.set(row, call('when', measured, value, state(row)));
+  }
+}

@@ -1,0 +1,75 @@
+/** What flows into a lane from outside: injected currents and synapses. */
+import type { SynapsePlan } from '../../../core/neuron/network/synapses';
+import type { Node } from '../../compiler/graph';
+import { randomWords } from '../../compiler/random';
+import type { Lane, Updates } from './lane';
+import { inboxesOf } from './rows';
+
+const MAX_POISSON_EVENTS = 16;
+
+const wordsOf = ({ graph, slot }: Lane, stimulus: string, step: Node): [Node, Node] =>
+  randomWords(graph, slot('seed'), slot(`stimulus:${stimulus}:stream`), slot('cell'), step);
+
+const noisesOf = ({ group }: Lane): string[] =>
+  group.currents.flatMap(({ name, kind }) => (kind === 'noise' ? name : []));
+
+/** Each current's mean over a step, by name. */
+export function injected(lane: Lane, step = lane.step): Updates {
+  return new Map(
+    lane.group.currents.map(({ name, kind }) => {
+      const prefix = `stimulus:${name}:`;
+      const on = lane.equation('during', prefix, { step });
+      const level = kind === 'noise' ? lane.state(`noise:${name}`) : undefined;
+      return [name, lane.equation(`${kind}Current`, prefix, { step, on, level })];
+    }),
+  );
+}
+
+export function initialInputs(lane: Lane): [string, Node][] {
+  const before = lane.graph.constant(-1, 'int');
+  return [
+    ...noisesOf(lane).map((name): [string, Node] => [
+      `noise:${name}`,
+      lane.call('boxMuller', ...wordsOf(lane, name, before)),
+    ]),
+    ...lane.group.synapses.map(({ key }): [string, Node] => [`${key}:g`, lane.slot(`${key}:initial`)]),
+  ];
+}
+
+/** By inversion: there are at least k events if the draw is below the chance of that. */
+function poissonCount(lane: Lane, { name, key }: SynapsePlan): Node {
+  const { call, slot } = lane;
+  const draw = call('chanceDraw', wordsOf(lane, name, lane.step)[0]);
+  let atLeast = slot(`${key}:chance`);
+  let exactly = call('sub', 1, atLeast);
+  let count = lane.graph.constant(0);
+  for (let k = 1; k <= MAX_POISSON_EVENTS; k++) {
+    count = call('when', call('less', draw, atLeast), k, count);
+    exactly = call('flush', call('mul', exactly, call('div', slot(`${key}:expected`), k)));
+    atLeast = call('sub', atLeast, exactly);
+  }
+  return call('when', call('less', lane.equation('during', `${key}:`), 0.5), 0, count);
+}
+
+/** Moves noise and synapses on by a step. Gives each synapse's mean conductance over it, in nS. */
+export function steppedInputs(lane: Lane): { updates: Updates; means: Node[] } {
+  const { call, graph, group, state } = lane;
+  const updates: Updates = new Map();
+  for (const name of noisesOf(lane)) {
+    const [level, draw] = [state(`noise:${name}`), call('boxMuller', ...wordsOf(lane, name, lane.step))];
+    updates.set(`noise:${name}`, lane.equation('nextLevel', `stimulus:${name}:`, { level, draw }));
+  }
+  const means = group.synapses.map((synapse) => {
+    const { key, kind, source } = synapse;
+    const count =
+      source === 'poisson'
+        ? poissonCount(lane, synapse)
+        : call('float', graph.input(`inbox/${inboxesOf(group).indexOf(synapse)}`, 'int'));
+    const store = kind === 'exp2' ? state(`${key}:store`) : undefined;
+    const given = { g: state(`${key}:g`), store, arrived: call('mul', count, lane.slot(`${key}:weight`)) };
+    updates.set(`${key}:g`, lane.equation(`${kind}Next`, `${key}:`, given));
+    if (store) updates.set(`${key}:store`, lane.equation('storeNext', `${key}:`, given));
+    return lane.equation(`${kind}Mean`, `${key}:`, given);
+  });
+  return { updates, means };
+}

@@ -1,0 +1,41 @@
+import membrane from '../../../../kernels/neuron/membrane.eq?raw';
+import stimuli from '../../../../kernels/neuron/stimuli.eq?raw';
+import synapses from '../../../../kernels/neuron/synapses.eq?raw';
+import { present } from '../../../core/assert';
+import type { Precision } from '../../../core/experiment/experiment';
+import type { Group } from '../../../core/neuron/plan';
+import { Graph, type Node } from '../../compiler/graph';
+import { libraryFor } from '../../compiler/library';
+import { stateRows } from './rows';
+
+/** Values by name: new ones for rows of the state, or those of variables. */
+export type Updates = Map<string, Node>;
+
+/** What a lane's equations read. Inputs are named `step`, `state/ROW`, `slot/SLOT`, `inbox/N` and `solved/NAME`. */
+export class Lane {
+  readonly graph: Graph;
+  readonly step: Node;
+  readonly rows: Map<string, 'float' | 'int'>;
+
+  constructor(
+    readonly group: Group,
+    target: 'wgsl' | 'wasm',
+    precision: Precision,
+  ) {
+    this.graph = new Graph(libraryFor(target, precision, membrane, stimuli, synapses));
+    this.step = this.graph.input('step', 'int');
+    this.rows = new Map(stateRows(group).map(({ name, type }) => [name, type]));
+  }
+
+  call = (name: string, ...args: (Node | number)[]): Node => this.graph.call(name, ...args);
+
+  state = (row: string): Node => this.graph.input(`state/${row}`, present(this.rows.get(row), `row ${row}`));
+
+  slot = (name: string): Node =>
+    this.graph.input(`slot/${name}`, present(this.group.slots.get(name), `slot ${name}`).type);
+
+  /** Calls an equation whose arguments are in `given`, or else are the step or the slots `PREFIX…`. */
+  equation(name: string, prefix: string, given: Record<string, Node | undefined> = {}): Node {
+    return this.graph.callByName(name, (key) => given[key] ?? (key === 'step' ? this.step : this.slot(prefix + key)));
+  }
+}

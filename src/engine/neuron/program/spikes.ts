@@ -1,0 +1,96 @@
+/** What follows a step: finding, counting and measuring spikes, and noticing divergence. */
+import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
+import type { Node } from '../../compiler/graph';
+import type { Lane, Updates } from './lane';
+
+/** The event code of a cell that has just diverged. That of a spike is its part of the step, above 0. */
+export const DIVERGED = -1;
+
+export interface Review {
+  updates: Updates;
+  /** 0 where there is nothing to log. */
+  code: Node;
+  /** The part of the step at which a spike leaves for other cells, or 0. */
+  sent: Node;
+}
+
+/** Whether a step from `before` to `v` crossed the threshold, or ended past `bound`. */
+export function needsReview(lane: Lane, bound: number, before = lane.state('before'), v = lane.state('v')): Node {
+  const { call } = lane;
+  const threshold = lane.slot('threshold');
+  const needed = call('either', call('crossed', before, v, threshold), call('beyond', v, bound));
+  return lane.group.shape ? call('either', needed, call('crossed', v, before, threshold)) : needed;
+}
+
+/** Sets rows where a condition holds, over what `updates` has so far. */
+function setWhere(
+  { call, state }: Lane,
+  updates: Updates,
+  condition: Node,
+  values: Record<string, Node | number>,
+): void {
+  for (const [row, value] of Object.entries(values))
+    updates.set(row, call('when', condition, value, updates.get(row) ?? state(row)));
+}
+
+/** Times are in steps. The intervals' mean and squared deviations are kept by Welford's method. */
+function measureTiming(lane: Lane, updates: Updates, counted: Node, part: Node): void {
+  const { call, state, slot, step } = lane;
+  const latency = call('add', call('since', step, slot('onsetWhole'), slot('onsetPart')), part);
+  const isFirst = call('both', call('atMost', state('latency'), 0), call('less', 0, latency));
+  setWhere(lane, updates, call('both', counted, isFirst), { latency });
+  setWhere(lane, updates, counted, { lastStep: step, lastPart: part });
+
+  const intervals = call('float', state('count'));
+  const interval = call('add', call('since', step, state('lastStep'), state('lastPart')), part);
+  const mean = call('runningMean', state('isi_mean'), interval, intervals);
+  const spread = call('mul', call('sub', interval, state('isi_mean')), call('sub', interval, mean));
+  setWhere(lane, updates, call('both', counted, call('less', 0, intervals)), {
+    isi_mean: mean,
+    isiSquares: call('add', state('isiSquares'), spread),
+  });
+}
+
+/** A spike is measured as it falls back through the threshold. */
+function measureShape(lane: Lane, updates: Updates, counted: Node, part: Node): void {
+  const { call, state, step } = lane;
+  const v = state('v');
+  const fell = call('crossed', v, state('before'), lane.slot('threshold'));
+  const shapes = call('add', state('shapes'), 1);
+  const meanWith = (row: string, value: Node): Node => call('runningMean', state(row), value, shapes);
+  setWhere(lane, updates, counted, { riseStep: step, risePart: part, risen: 1, peak: v });
+  setWhere(lane, updates, call('both', fell, call('less', 0, state('risen'))), {
+    shapes,
+    spike_peak: meanWith('spike_peak', state('peak')),
+    spike_height: meanWith('spike_height', call('sub', state('peak'), state('trough'))),
+    spike_width: meanWith('spike_width', call('add', call('since', step, state('riseStep'), state('risePart')), part)),
+  });
+  setWhere(lane, updates, fell, { risen: 0, trough: v });
+}
+
+/** The extremes since a spike's last crossing, but for the step that ends it. */
+export function trackExtremes({ call, state, group }: Lane, updates: Updates): void {
+  if (!group.shape) return;
+  updates.set('peak', call('max', state('peak'), state('v')));
+  updates.set('trough', call('min', state('trough'), state('v')));
+}
+
+export function review(lane: Lane): Review {
+  const { call, slot, group } = lane;
+  const [before, v, failed, count] = ['before', 'v', 'failed', 'count'].map(lane.state);
+  const lost = call('beyond', v, VOLTAGE_BOUND);
+  const spiked = call('crossed', before, v, slot('threshold'));
+  const part = call('crossingPart', before, v, slot('threshold'));
+  const counted = call('both', spiked, lane.equation('counted', '', { part }));
+  const updates: Updates = new Map();
+  setWhere(lane, updates, counted, { count: call('add', count, 1) });
+  setWhere(lane, updates, lost, { failed: 1, v: 0 });
+  if (group.timing) measureTiming(lane, updates, counted, part);
+  if (group.shape) measureShape(lane, updates, counted, part);
+
+  const event = (wanted: string, ifLost: number): Node => {
+    const spike = call('when', spiked, call('mul', part, slot(wanted)), 0);
+    return call('when', call('less', 0, failed), 0, call('when', lost, ifLost, spike));
+  };
+  return { updates, code: event('logged', DIVERGED), sent: event('origin', 0) };
+}
