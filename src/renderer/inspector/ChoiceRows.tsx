@@ -24,11 +24,13 @@ export function KindRow({ field, path, value }: FieldProps<VariantField>) {
   const { forms } = usePresentation();
   const tag = tagOf(field);
   const change = (kind: string): void => {
+    const take = (next: Json | undefined): boolean => edit(path, next, forms.companionsOf?.(path, next));
+    if (!kind) return void take(undefined);
     const { fields } = field.variants[kind];
     const kept = keysOf(writtenAt(path), (key) => Object.hasOwn(fields, key));
     const next = { [tag]: kind, ...forms.inOtherKind(path, kind, kept) };
-    if (own(fields, 'file')) chooseInput((file) => edit(path, { ...next, file }));
-    else edit(path, next);
+    if (own(fields, 'file')) chooseInput((file) => take({ ...next, file }));
+    else take(next);
   };
   // A variant that is a key of another, and no entry with a heading, is called by its own name.
   const label = path.endsWith(`.${field.label.toLowerCase()}`)
@@ -39,7 +41,7 @@ export function KindRow({ field, path, value }: FieldProps<VariantField>) {
       <Select
         label={`${path}.${tag}`}
         value={asText(childOf(value, tag))}
-        options={Object.entries(field.variants).map(([kind, variant]) => [kind, variant.label] as const)}
+        options={[...(field.absent ? [['', field.absent] as const] : []), ...Object.entries(field.variants).map(([kind, variant]) => [kind, variant.label] as const)]}
         onChange={change}
       />
     </Row>
@@ -50,7 +52,7 @@ export function KindRow({ field, path, value }: FieldProps<VariantField>) {
 export function FormRow({ field, path, value }: FieldProps<ObjectField>) {
   const { forms } = usePresentation();
   const options = (field.forms ?? []).map((keys) => [keys[0], keys.join(' and ')] as const);
-  const change = (): void => void edit(path, forms.inOtherForm(value, writtenAt(path)));
+  const change = (): void => void edit(path, forms.inOtherForm(value, writtenAt(path), path));
   return (
     <Row field={{ ...field, label: 'Given as' }} path={`${path}.form`}>
       <Select label={`${path} form`} value={formOf(field, value)?.[0] ?? ''} options={options} onChange={change} />
@@ -65,7 +67,8 @@ export function PresetRow({ field, path, value, presetKey }: FieldProps<ObjectFi
   const change = (name: string): void => {
     const given = own(presets, name) ?? {};
     const rest = keysOf(writtenAt(path), (key) => key !== presetKey && !Object.hasOwn(given, key));
-    edit(path, name ? { ...rest, [presetKey]: name } : { ...own(presets, chosen), ...rest });
+    const next = name ? { ...rest, [presetKey]: name } : { ...own(presets, chosen), ...rest };
+ edit(path, next, forms.companionsOf?.(`${path}.${presetKey}`, name || undefined));
   };
   return (
     <Row field={field.fields[presetKey]} path={`${path}.${presetKey}`}>

@@ -1,13 +1,14 @@
 /** The inspector's controls, chosen by what the schema says of each key. */
 import { Minus, Plus, Trash2 } from 'lucide-react';
-import { useState } from 'react';
+import { Fragment, useState } from 'react';
 import { isObject, joinPath, type Field, type NumberField, type RecordField } from '../../core/schema/fields';
-import { childFields, childOf, formOf, valueAt, variantOf } from '../../core/schema/tree';
+import { childFields, childOf, formOf, variantOf } from '../../core/schema/tree';
 import { usePresentation } from '../models/registry';
 import { clearRefusal, edit, refuseEdit, useDocument } from '../state/document';
 import { select } from '../state/selection';
-import { Button, TextInput } from '../ui/controls';
+import { Button, Select, TextInput } from '../ui/controls';
 import { FormRow, KindRow, PresetRow } from './ChoiceRows';
+import { NamesRow } from './NamesRow';
 import { NumberRow } from './NumberRow';
 import { PlainRow } from './PlainRow';
 import { Remark, Row, type FieldProps } from './Row';
@@ -15,23 +16,31 @@ import { Section } from './Section';
 import { TupleRow } from './TupleRow';
 
 function Children({ field, path, value }: FieldProps) {
+  const { forms } = usePresentation();
   const form = formOf(field, value);
   const unused = field.type === 'object' ? field.forms?.filter((keys) => keys !== form).flat() : undefined;
   const object = field.type === 'variant' && isObject(value) ? variantOf(field, value) : field;
   const presetting = object?.type === 'object' ? object : undefined;
+  const noteAt = (at: string) => {
+    const Note = forms.noteAt?.(at);
+    return Note && <Note path={at} />;
+  };
   return (
     <>
       {field.type === 'variant' && <KindRow field={field} path={path} value={value} />}
-      {field.type === 'object' && form && <FormRow field={field} path={path} value={value} />}
+      {field.type === 'object' && form && !forms.hides?.(`${path}.form`) && <FormRow field={field} path={path} value={value} />}
       {Object.entries(childFields(field, value))
-        .filter(([key]) => !unused?.includes(key))
-        .map(([key, child]) =>
-          key === presetting?.presetKey ? (
-            <PresetRow key={key} field={presetting} path={path} value={value} presetKey={key} />
-          ) : (
-            <FieldView key={key} field={child} path={joinPath(path, key)} value={childOf(value, key)} />
-          ),
-        )}
+        .filter(([key]) => !unused?.includes(key) && !forms.hides?.(joinPath(path, key)))
+        .map(([key, child]) => (
+          <Fragment key={key}>
+            {key === presetting?.presetKey ? (
+              <PresetRow field={presetting} path={path} value={value} presetKey={key} />
+            ) : (
+              <FieldView field={child} path={joinPath(path, key)} value={childOf(value, key)} />
+            )}
+            {noteAt(joinPath(path, key))}
+          </Fragment>
+        ))}
     </>
   );
 }
@@ -50,10 +59,9 @@ function ListRow({ field, path, value }: FieldProps) {
 }
 
 function Entry({ field, path, value, name }: FieldProps & { name: string }) {
-  // What only a preset gives cannot be taken out of the file.
-  const written = useDocument(({ json }) => valueAt(json, path) !== undefined);
-  const remove = written && (
-    <Button icon={Trash2} className="quiet remove" label={`Remove ${name}`} onClick={() => edit(path, undefined)} />
+  const { forms } = usePresentation();
+  const remove = (
+    <Button icon={Trash2} className="quiet remove" label={`Remove ${name}`} onClick={() => (forms.remove ? forms.remove(path) : edit(path, undefined))} />
   );
   if (field.type === 'number')
     return (
@@ -70,11 +78,25 @@ function Entry({ field, path, value, name }: FieldProps & { name: string }) {
   );
 }
 
+/** An object that may be left out. */
+function OptionalView({ field, path, value }: FieldProps) {
+  const { forms } = usePresentation();
+  if (value !== undefined) return <Entry field={field} path={path} value={value} name={field.label} />;
+  return (
+    <Row field={field} path={path}>
+      <Button icon={Plus} className="optional" aria-label={`Add ${path}`} title={`Now: ${field.absent ?? ''}`} onClick={() => edit(path, forms.templateAt(path)) && select(path)}>
+        Add
+      </Button>
+    </Row>
+  );
+}
+
 function RecordView({ field, path, value }: FieldProps<RecordField>) {
   const { forms } = usePresentation();
   const [adding, setAdding] = useState(false);
   const names = Object.keys(childFields(field, value));
   const noun = field.entry.label.toLowerCase();
+  const choices = forms.choicesAt?.(`${path}.+`)?.filter((name) => !names.includes(name));
   const stop = (): void => {
     setAdding(false);
     clearRefusal();
@@ -82,7 +104,7 @@ function RecordView({ field, path, value }: FieldProps<RecordField>) {
   const add = (name: string): boolean => {
     const at = joinPath(path, name.replaceAll('.', ' '));
     const taken = names.includes(name);
-    if (!taken && edit(at, field.entry.type === 'number' ? 1 : forms.templateAt(at))) {
+    if (!taken && edit(at, field.entry.type === 'number' && !choices ? 1 : forms.templateAt(at))) {
       select(at);
       stop();
       return true;
@@ -95,7 +117,9 @@ function RecordView({ field, path, value }: FieldProps<RecordField>) {
       {names.map((name) => (
         <Entry key={name} name={name} field={field.entry} path={joinPath(path, name)} value={childOf(value, name)} />
       ))}
-      {adding ? (
+      {choices ? (
+        choices.length > 0 && <Select className="add" label={`Add to ${path}`} value="" options={[['', `Add ${noun}…`], ...choices]} onChange={add} />
+      ) : adding ? (
         <TextInput
           autoFocus
           className="new-name"
@@ -174,11 +198,13 @@ export function FieldView({ field, path, value }: FieldProps) {
     case 'tuple':
       return <TupleRow field={field} path={path} value={value} />;
     case 'list':
+      if (field.item.type === 'name') return <NamesRow field={field} path={path} value={value} />;
       return <ItemsView field={field} path={path} value={value} />;
     case 'record':
       return <RecordView field={field} path={path} value={value} />;
     case 'object':
     case 'variant': {
+      if (field.type === 'object' && field.absent && !forms.sections.includes(path)) return <OptionalView field={field} path={path} value={value} />;
       const children = <Children field={field} path={path} value={value} />;
       return forms.sections.includes(path) ? (
         <Section title={field.label} path={path}>

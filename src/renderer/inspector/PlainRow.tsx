@@ -1,7 +1,8 @@
 /** Rows for keys with one control: flags, choices, files and text. */
+import { Trash2 } from 'lucide-react';
 import type { Json } from '../../core/schema/fields';
 import { usePresentation } from '../models/registry';
-import { clearRefusal, edit } from '../state/document';
+import { clearRefusal, edit, previewEdit } from '../state/document';
 import { chooseInput } from '../state/files';
 import { Button, Select, TextInput } from '../ui/controls';
 import { Row, type FieldProps } from './Row';
@@ -11,9 +12,9 @@ export const asText = (value: Json | undefined): string =>
     ? value
     : value === undefined
       ? ''
-      : JSON.stringify(value).replace(/[[\]]/g, '').replaceAll(',', ', ');
+      : JSON.stringify(value).replace(/[[\]"]/g, '').replaceAll(',', ', ');
 
-/** "3" gives 3, and "1, 2" gives [1, 2]. */
+/** "3" gives 3, and "1, 2" gives [1, 2]. Names stay as they are. */
 function numbersIn(text: string): Json | undefined {
   const parts = text
     .split(/[\s,]+/)
@@ -35,14 +36,19 @@ function Control({ field, path, value }: FieldProps) {
     );
   if (field.type === 'file')
     return (
+<>
       <Button
-        className="file"
+        className={value === undefined ? 'file muted' : 'file'}
         aria-label={path}
-        title={`${asText(value)}\nChoose file…`}
-        onClick={() => chooseInput((name) => edit(path, name))}
+        title={`${asText(value)}\nChoose file…`.trim()}
+        onClick={() => chooseInput((name) => edit(path, name, forms.companionsOf?.(path, name)))}
       >
-        {asText(value).split(/[/\\]/).at(-1)}
+        {value === undefined ? 'Choose…' : asText(value).split(/[/\\]/).at(-1)}
       </Button>
+      {field.absent && value !== undefined && (
+        <Button icon={Trash2} className="quiet remove" label={`Stop using a file for ${path}`} onClick={() => edit(path, undefined, forms.companionsOf?.(path, undefined))} />
+      )}
+</>
     );
   const choices = field.type === 'choice' ? field.options : forms.choicesAt?.(path);
   if (choices) {
@@ -65,6 +71,8 @@ function Control({ field, path, value }: FieldProps) {
       placeholder={field.absent}
       onCommit={(text) => edit(path, parse(text))}
       onRevert={clearRefusal}
+      onDraft={field.type === 'formula' ? (text) => previewEdit(path, parse(text)) : undefined}
+      spellCheck={false}
     />
   );
 }

@@ -1,5 +1,6 @@
 /** What the model-blind parts of the window need to know of a model. */
 import type { ComponentType } from 'react';
+import type { Experiment } from '../../core/experiment/experiment';
 import type { Loaded } from '../../core/experiment/load';
 import type { Watch } from '../../core/messages';
 import type { Json, JsonObject, Quantity } from '../../core/schema/fields';
@@ -24,11 +25,17 @@ export interface Forms {
   /** An entry as another kind. `kept` has those of its keys that the other kind has too. */
   inOtherKind(path: string, kind: string, kept: JsonObject): JsonObject;
   /** An object by its other set of keys. */
-  inOtherForm(filled: Json | undefined, written: Json | undefined): JsonObject;
-  /** The names that a key may take, where it refers to something else. */
+  inOtherForm(filled: Json | undefined, written: Json | undefined, path: string): JsonObject;
+  /** The names that a key may take, where it refers to something else. `PATH.+` is a new entry of a record. */
   choicesAt?(path: string): string[] | undefined;
   /** Other keys that must change with a choice. */
   companionsOf?(path: string, choice: Json | undefined): JsonObject;
+  /** Whether a key has no bearing on the experiment as it stands. `PATH.form` is the choice between sets of keys. */
+  hides?(path: string): boolean;
+  /** Takes an entry away, even one that a preset gives. */
+  remove?(path: string): void;
+  /** What stands under a key's controls. */
+  noteAt?(path: string): ComponentType<{ path: string }> | undefined;
 }
 
 export interface SweepDefaults {
@@ -40,8 +47,10 @@ export interface SweepDefaults {
   spanOf?(quantity: Quantity, now: number): [number, number] | undefined;
   /** The key that a second axis starts on. */
   secondAxis?: string;
-  /** The end of the name of the measure that is plotted first. */
-  measure: string;
+  /** Ends of the names of measures. The first that a sweep has is plotted first. */
+  measures: string[];
+  /** All that can be measured, with the flag that each still needs turned on. */
+  offers?(experiment: Experiment): { measure: string; needs?: string }[];
   /** A plot of a measure reaches at least this high. */
   leastTop: number;
   /** The size that every population takes at each point. Absent in a model that has none. */
@@ -51,6 +60,8 @@ export interface SweepDefaults {
 export interface Presentation {
   View: ComponentType;
   Plots: ComponentType;
+  /** Further tabs beside the live plots and the sweep. */
+  tabs?: Record<string, ComponentType>;
   /** How much of the height the plots take at first. */
   plotsHeight: string;
   start(loaded: Loaded): { watch: Watch; speed: number };

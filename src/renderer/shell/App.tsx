@@ -1,8 +1,9 @@
-import { useEffect, useState } from 'react';
+import { useEffect, useState, type ComponentType } from 'react';
 import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { Inspector } from '../inspector/Inspector';
 import { usePresentation } from '../models/registry';
 import { useDocument } from '../state/document';
+import { useTab } from '../state/selection';
 import { SweepPanel } from '../sweep/SweepPanel';
 import { Guarded } from '../ui/controls';
 import { Examples } from './Examples';
@@ -13,17 +14,17 @@ import { StatusBar } from './StatusBar';
 import { Transport } from './Transport';
 import './shell.css';
 
-const TABS = ['Live', 'Sweep'] as const;
-
 function Plots({ model }: { model: string }) {
-  const { Plots: LivePlots } = usePresentation();
-  const [tab, setTab] = useState<(typeof TABS)[number]>('Live');
+  const presentation = usePresentation();
+  const tabs: Record<string, ComponentType> = { Live: presentation.Plots, ...presentation.tabs, Sweep: SweepPanel };
+  const tab = useTab((state) => (state.tab in tabs ? state.tab : 'Live'));
+  const Shown = tabs[tab];
   return (
     <div className="plots">
       <div className="bar">
         <div role="tablist" className="tabs">
-          {TABS.map((name) => (
-            <button key={name} type="button" role="tab" aria-selected={name === tab} onClick={() => setTab(name)}>
+          {Object.keys(tabs).map((name) => (
+            <button key={name} type="button" role="tab" aria-selected={name === tab} onClick={() => useTab.setState({ tab: name })}>
               {name}
             </button>
           ))}
@@ -31,7 +32,7 @@ function Plots({ model }: { model: string }) {
         <Transport />
       </div>
       <Guarded key={tab + model} name="plots">
-        {tab === 'Live' ? <LivePlots /> : <SweepPanel />}
+        <Shown />
       </Guarded>
     </div>
   );

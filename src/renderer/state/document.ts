@@ -31,6 +31,8 @@ interface DocumentState extends Reading {
   generation: number;
   /** Why the last edit was refused, and at which field it was made. */
   refusal?: Problem;
+  /** The experiment with a formula that is still being typed, as it last stood when it was valid. */
+  preview?: Loaded;
 }
 
 /** Without `lenient`, the file's own values must agree with each other even where its sweep replaces them. */
@@ -66,6 +68,7 @@ const fresh = ({ name, text, inputs }: OpenedFile, hasFile: boolean) => ({
   hasFile,
   savedText: text,
   refusal: undefined,
+  preview: undefined,
 });
 
 export const fileOf = ({ name, text }: Example): OpenedFile => ({ name: `${name}.json`, text, inputs: {} });
@@ -88,15 +91,30 @@ export function markSaved({ name, text, formerNames }: SavedFile, sent: string):
 
 /** Sets a value, or removes it, together with those in `also` by path. Returns whether the edit was taken. */
 export function edit(path: string, value: Json | undefined, also: JsonObject = {}): boolean {
-  try {
-    const { text, inputs, needsSweep, refusal } = useDocument.getState();
+  return refusing(path, value, () => {
+    const { text, inputs, needsSweep } = useDocument.getState();
     const edited = Object.entries({ [path]: value, ...also }).reduce((now, entry) => editText(now, ...entry), text);
-    if (edited !== text || refusal) useDocument.setState({ ...read(edited, inputs, needsSweep), refusal: undefined });
+    if (edited !== text) useDocument.setState(read(edited, inputs, needsSweep));
+    clearRefusal();
+  });
+}
+
+/** Shows what an edit would do, or why it would be refused, and leaves the experiment as it is. */
+export function previewEdit(path: string, value: Json | undefined): void {
+  refusing(path, value, () => {
+    const { text, inputs, needsSweep } = useDocument.getState();
+    useDocument.setState({ preview: read(editText(text, path, value), inputs, needsSweep).single, refusal: undefined });
+  });
+}
+
+function refusing(path: string, value: Json | undefined, change: () => void): boolean {
+  try {
+    change();
     return true;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const [problem] = error.problems;
-    const broken = value === undefined && problem.path.endsWith('.target');
+    const broken = value === undefined && /\.target$|^projections\.\w+\.(from|to)$/.test(problem.path);
     const elsewhere = problem.path.startsWith('sweep')
       ? 'This would break the sweep; change or remove that in its tab'
       : problem.path;
@@ -111,5 +129,5 @@ export function refuseEdit(path: string, message: string): void {
 }
 
 export function clearRefusal(): void {
-  useDocument.setState({ refusal: undefined });
+  useDocument.setState({ refusal: undefined, preview: undefined });
 }

@@ -5,7 +5,7 @@ import { usePresentation } from '../models/registry';
 import { useDocument } from '../state/document';
 import { Button, Select } from '../ui/controls';
 import { axisFor, sweepable, type AxisDraft, type Draft } from './draft';
-import { shortName } from './curves';
+import { measureAmong, measureLabel, shortName } from './curves';
 import { useSweep } from './state';
 
 const change = (part: Partial<Draft>): void => useSweep.setState(({ draft }) => ({ draft: { ...draft, ...part } }));
@@ -77,6 +77,26 @@ function AxisRow({ axis, index }: { axis: AxisDraft; index: number }) {
   );
 }
 
+function MeasureRow() {
+  const experiment = useDocument(({ single }) => single.experiment);
+  const chosen = useSweep((state) => state.measure);
+  const { sweep } = usePresentation();
+  const offers = sweep.offers?.(experiment);
+  if (!offers) return null;
+  const ready = offers.filter(({ measure, needs }) => !needs || measure === chosen).map(({ measure }) => measure);
+  return (
+    <label className="line">
+      <span className="muted">Measure</span>
+      <Select
+        label="Measure to take"
+        value={measureAmong(ready, chosen, sweep.measures)}
+        options={offers.map(({ measure }) => [measure, measureLabel(measure)] as const)}
+        onChange={(measure) => useSweep.setState({ measure })}
+      />
+    </label>
+  );
+}
+
 export function SweepForm() {
   const experiment = useDocument(({ single }) => single.experiment);
   const { axes, cells } = useSweep((state) => state.draft);
@@ -110,6 +130,7 @@ export function SweepForm() {
           </label>
         )}
       </div>
+      <MeasureRow />
     </>
   );
 }

@@ -6,9 +6,8 @@ import { formatCount } from '../../core/format';
 import { usePresentation } from '../models/registry';
 import { Legend, Plot, scaledAxis, type PlotDesign } from '../plots/Plot';
 import { Select } from '../ui/controls';
-import { labelWithUnit } from '../ui/numbers';
 import { seriesColour } from '../ui/theme';
-import { curvesOf, describeValue, isLogarithmic, measureOf, shortName, type Curves } from './curves';
+import { curvesOf, describeValue, isLogarithmic, measureAmong, measureLabel, measureOf, shortName, type Curves } from './curves';
 import { useSweep } from './state';
 
 const colourOf = (index: number, count: number): string =>
@@ -17,11 +16,6 @@ const LOG_SCALE: object = { distr: 3 };
 const LOG_TICKS: uPlot.Axis = {
   filter: (_, ticks) => ticks.map((tick) => (/^[13]e/.test(tick.toExponential(0)) ? tick : null)),
 };
-
-function measureLabel(column: string): string {
-  const { name, unit } = measureOf(column);
-  return labelWithUnit(name, unit);
-}
 
 function design(
   { x, order, curves }: Curves,
@@ -53,7 +47,11 @@ function design(
           range: () => (least < most ? [least, most] : [least - 1, most + 1]),
         },
         y: {
-          range: (_plot, _min, max: number | null) => uPlot.rangeNum(0, Math.max(max ?? 0, leastTop) || 1, 0.05, true),
+          range: (_plot, min: number | null, max: number | null) => {
+const low = Math.min(min ?? 0, 0);
+const high = Math.max(max ?? 0, 0);
+return uPlot.rangeNum(low, low < high ? high : leastTop || 1, 0.05, true);
+},
         },
       },
       axes: [
@@ -87,13 +85,11 @@ function design(
 }
 
 export function SweepPlot({ axes, points, measures }: { axes: Axis[]; points: number; measures: string[] }) {
-  const [chosen, setChosen] = useState('');
+  const chosen = useSweep((state) => state.measure);
   const [readout, setReadout] = useState('');
-  const { measure: usual, leastTop } = usePresentation().sweep;
-  const measure = Math.max(
-    measures.includes(chosen) ? measures.indexOf(chosen) : measures.findIndex((name) => name.endsWith(usual)),
-    0,
-  );
+  const { measures: usual, leastTop } = usePresentation().sweep;
+  const measure = measures.indexOf(measureAmong(measures, chosen, usual));
+  const none = useSweep(({ status, results }) => status === 'finished' && results?.values.every((value, i) => i % measures.length !== measure || Number.isNaN(value)));
   const cut = useMemo(() => curvesOf(axes, points), [axes, points]);
   const plotDesign = useCallback(
     () => design(cut, measures, measure, leastTop, setReadout),
@@ -107,8 +103,9 @@ export function SweepPlot({ axes, points, measures }: { axes: Axis[]; points: nu
         className="title"
         value={measures[measure]}
         options={measures.map((name) => [name, measureLabel(name)] as const)}
-        onChange={setChosen}
+        onChange={(name) => useSweep.setState({ measure: name })}
       />
+      {none && <span className="muted">No point has a value for this</span>}
       {curves.length > 1 && (
         <Legend entries={curves.map(({ name }, i) => ({ name, colour: colourOf(i, curves.length) }))} />
       )}

@@ -1,10 +1,21 @@
 /** Cuts a sweep's grid into curves along one axis. */
 import { axisValue, type Axis } from '../../core/experiment/experiment';
 import { formatNumber, prettyUnit } from '../../core/format';
-import { AXES } from '../../core/schema/fields';
+import { AXES, own } from '../../core/schema/fields';
 import { readableUnit } from '../inspector/amounts';
+import { labelWithUnit } from '../ui/numbers';
 
 const MAX_CURVES = 8;
+
+const MEASURE_NAMES = {
+  latency: 'first-spike latency',
+  isi_mean: 'mean interval',
+  isi_cv: 'CV of intervals',
+  velocity: 'conduction velocity',
+  clamp_peak: 'peak clamp current',
+  clamp_inward: 'peak inward current',
+  clamp_end: 'current at the end',
+};
 
 export interface Curves {
   x: Axis;
@@ -18,8 +29,8 @@ export interface Curves {
 /** A path without the words that every path of its sort has. */
 export const shortName = (path: string): string =>
   path
-    .replace(/^(stimuli|populations|parameters|sources|medium\.regions)\./, '')
-    .replace(/\.(cell|channels|gates|signal)(?=\.)/g, '')
+    .replace(/^(stimuli|populations|projections|parameters|sources|medium\.regions)\./, '')
+    .replace(/\.(cell|channels|gates|signal|morphology|connect|synapse)(?=\.)/g, '')
     .replace(/\.([012])$/, (_, axis: string) => (path.startsWith('record.') ? `.${axis}` : ` ${AXES[Number(axis)]}`));
 
 export function describeValue(value: number, unit: string, digits: number): string {
@@ -29,9 +40,20 @@ export function describeValue(value: number, unit: string, digits: number): stri
 
 /** 'mic.peak_Pa' is 'mic: peak', in Pa. */
 export function measureOf(column: string): { name: string; unit: string } {
-  const unit = /_(Hz|Pa|s)$/.exec(column)?.[1] ?? '';
+  const unit = /_(Hz|Pa|s|ms|mV|nA|m\/s|uA\/cm2)$/.exec(column)?.[1] ?? '';
   const [thing, measure] = column.slice(0, column.length - (unit ? unit.length + 1 : 0)).split('.');
-  return { name: `${thing}: ${measure.replaceAll('_', ' ')}`, unit };
+  return { name: `${thing}: ${own(MEASURE_NAMES, measure) ?? measure.replaceAll('_', ' ')}`, unit };
+}
+
+export function measureLabel(column: string): string {
+  const { name, unit } = measureOf(column);
+  return labelWithUnit(name, unit);
+}
+
+/** The chosen measure if it is among these, or else the first with a usual ending. */
+export function measureAmong(measures: string[], chosen: string | undefined, endings: string[]): string {
+  const usual = endings.flatMap((ending) => measures.filter((name) => name.endsWith(ending)));
+  return measures.find((name) => name === chosen) ?? usual.at(0) ?? measures[0];
 }
 
 /** The x axis is the one with the most values. Every combination of the others is a curve, thinned evenly to a few. */

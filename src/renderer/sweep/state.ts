@@ -4,6 +4,7 @@ import type { Axis } from '../../core/experiment/experiment';
 import { loadExperiment, type Loaded } from '../../core/experiment/load';
 import type { Failure, JobProgress, PointResults } from '../../core/messages';
 import { InputError, messageOf } from '../../core/problem';
+import { presentationOf } from '../models/registry';
 import { call, on } from '../state/bridge';
 import { edit, useDocument } from '../state/document';
 import { useLive } from '../state/live';
@@ -23,6 +24,8 @@ export interface Results {
 interface SweepState {
   draft: Draft;
   status: 'idle' | 'running' | 'finished' | 'cancelled';
+  /** The one to plot, if the user has chosen. */
+  measure?: string;
   results?: Results;
   progress?: JobProgress;
   device?: string;
@@ -53,13 +56,16 @@ export function prepare(
 
 /** The sweep becomes part of the experiment, so that saving keeps it and the command line runs the same. */
 export async function runSweep(): Promise<void> {
-  const { draft, status } = useSweep.getState();
+  const { draft, status, measure } = useSweep.getState();
   const { single, generation } = useDocument.getState();
   const untouched =
     JSON.stringify(draft) === JSON.stringify(freshDraft()) && single.text !== useDocument.getState().text;
   if (status === 'running') return;
   if (!untouched && !edit('sweep', sweepOf(draft, single.experiment)))
     throw new Error(useDocument.getState().refusal?.message);
+
+  const needs = presentationOf(single.experiment).sweep.offers?.(single.experiment).find((offer) => offer.measure === measure)?.needs;
+  if (needs && !edit(needs, true)) throw new Error(useDocument.getState().refusal?.message);
 
   const { text, name, single: basis } = useDocument.getState();
   const { model, settings, axes, points } = loadExperiment(text, [], basis.experiment.inputs).experiment;
@@ -109,5 +115,5 @@ useDocument.subscribe((now, before) => {
   if (now.generation === before.generation) return;
   const running = useSweep.getState().status === 'running';
   if (running) cancelSweep();
-  useSweep.setState({ draft: freshDraft(), status: running ? 'running' : 'idle', results: undefined });
+  useSweep.setState({ draft: freshDraft(), status: running ? 'running' : 'idle', results: undefined, measure: undefined });
 });

@@ -47,10 +47,11 @@ interface TextInputProps extends Omit<InputHTMLAttributes<HTMLInputElement>, 'va
   /** Returns false to keep the typed text, so that it can be corrected. */
   onCommit: (text: string) => boolean;
   onRevert?: () => void;
+  onDraft?: (text: string) => void;
 }
 
 /** Takes its text on Enter or on leaving; Escape goes back. */
-export function TextInput({ label, value, onCommit, onRevert, ...rest }: TextInputProps) {
+export function TextInput({ label, value, onCommit, onRevert, onDraft, ...rest }: TextInputProps) {
   // A draft belongs to the value that it was typed over, and goes when that changes by other means.
   const [draft, setDraft] = useState<{ text: string; over: string }>();
   const text = draft?.over === value ? draft.text : value;
@@ -67,7 +68,10 @@ export function TextInput({ label, value, onCommit, onRevert, ...rest }: TextInp
       type="text"
       aria-label={label}
       value={text}
-      onChange={(event) => setDraft({ text: event.target.value, over: value })}
+      onChange={(event) => {
+ setDraft({ text: event.target.value, over: value });
+ onDraft?.(event.target.value.trim());
+}}
       onBlur={commit}
       onKeyDown={({ key }) => {
         if (key === 'Enter') commit();

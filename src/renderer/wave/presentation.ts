@@ -40,7 +40,7 @@ export const wavePresentation: Presentation = {
     rank: ({ path }) => LIKELIEST.findIndex((pattern) => pattern.test(path)),
     count: 11,
     spanOf,
-    measure: '.peak_Pa',
+    measures: ['.peak_Pa'],
     leastTop: 0,
   },
 };

@@ -1,0 +1,32 @@
+import { Trash2 } from 'lucide-react';
+import { plural } from '../../core/format';
+import { usePresentation } from '../models/registry';
+import { clearRefusal, edit } from '../state/document';
+import { Button, TextInput } from '../ui/controls';
+import { asText } from './PlainRow';
+import { Row, type FieldProps } from './Row';
+
+const MAX_TYPED = 40;
+
+/** A few names are typed with commas between. Many are only counted. */
+export function NamesRow({ field, path, value }: FieldProps) {
+  const { forms } = usePresentation();
+  const names = Array.isArray(value) ? value : [];
+  const take = (text: string): boolean => {
+    const typed = text.split(',').map((name) => name.trim()).filter(Boolean);
+    const next = typed.length > 0 ? typed : undefined;
+    return edit(path, next, forms.companionsOf?.(path, next));
+  };
+  return (
+    <Row field={field} path={path}>
+      {names.length > MAX_TYPED ? (
+        <>
+          <span title={`${asText(names.slice(0, MAX_TYPED))}, …`}>{plural(names.length, 'name')}</span>
+          <Button icon={Trash2} className="quiet remove" label={`Remove ${path}`} onClick={() => take('')} />
+        </>
+      ) : (
+        <TextInput label={path} title="With commas between" value={asText(value)} placeholder={field.absent} onCommit={take} onRevert={clearRefusal} />
+      )}
+    </Row>
+  );
+}
