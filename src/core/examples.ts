@@ -1,7 +1,11 @@
 import actionPotential from '../../examples/action-potential.json?raw';
+import adaptation from '../../examples/adaptation.json?raw';
+import axon from '../../examples/axon.json?raw';
+import cobahh from '../../examples/cobahh.json?raw';
 import doubleSlit from '../../examples/double-slit.json?raw';
 import fiCurve from '../../examples/fi-curve.json?raw';
 import focusedArray from '../../examples/focused-array.json?raw';
+import interneuronGamma from '../../examples/interneuron-gamma.json?raw';
 import layeredEarth from '../../examples/layered-earth.json?raw';
 import lens from '../../examples/lens.json?raw';
 import noisyThreshold from '../../examples/noisy-threshold.json?raw';
@@ -10,6 +14,8 @@ import pulseFollowing from '../../examples/pulse-following.json?raw';
 import roomModes from '../../examples/room-modes.json?raw';
 import sodiumBlock from '../../examples/sodium-block.json?raw';
 import squidPond from '../../examples/squid-pond.json?raw';
+import twoCellOscillator from '../../examples/two-cell-oscillator.json?raw';
+import voltageClamp from '../../examples/voltage-clamp.json?raw';
 
 export interface Example {
   name: string;
@@ -34,6 +40,14 @@ export const EXAMPLE_GROUPS = {
     example('noisy-threshold', 'Noisy threshold', noisyThreshold),
     example('pulse-following', 'Pulse following', pulseFollowing),
     example('sodium-block', 'Sodium block', sodiumBlock),
+    example('voltage-clamp', 'Voltage clamp', voltageClamp),
+    example('adaptation', 'Adaptation', adaptation),
+    example('axon', 'Axon', axon),
+  ],
+  Networks: [
+    example('two-cell-oscillator', 'Two-cell oscillator', twoCellOscillator),
+    example('interneuron-gamma', 'Interneuron gamma', interneuronGamma),
+    example('cobahh', 'COBAHH benchmark', cobahh),
   ],
   Waves: [
     example('double-slit', 'Double slit', doubleSlit),

@@ -1,5 +1,5 @@
 import { ChevronRight } from 'lucide-react';
-import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { createContext, useContext, useEffect, useRef, useState, type ReactNode } from 'react';
 import { usePresentation } from '../models/registry';
 import { useSelection } from '../state/selection';
 import { Remark } from './Row';
@@ -11,13 +11,17 @@ interface SectionProps {
   children: ReactNode;
 }
 
+/** Sections inside this start unfolded. */
+export const OpenWithin = createContext(false);
+
 const holds = (path: string, selected: string | undefined): boolean => `${selected ?? '-'}.`.startsWith(`${path}.`);
 
 /** It unfolds, and comes into sight, when something within it is picked in the view. */
 export function Section({ title, path, tools, children }: SectionProps) {
   const { forms } = usePresentation();
   const element = useRef<HTMLElement>(null);
-  const [open, setOpen] = useState(() => forms.startsOpen(path) || holds(path, useSelection.getState().path));
+  const unfolded = useContext(OpenWithin);
+  const [open, setOpen] = useState(() => unfolded || forms.startsOpen(path) || holds(path, useSelection.getState().path));
   const selected = useSelection((state) => state.path === path);
   useEffect(() => useSelection.subscribe((now) => holds(path, now.path) && setOpen(true)), [path]);
   useEffect(() => {

@@ -1,77 +1,150 @@
-import { Maximize } from 'lucide-react';
-import { useEffect, useRef, useState, type PointerEvent } from 'react';
-import { formatCount } from '../../core/format';
+import { Maximize, MousePointer2, Pipette, Zap } from 'lucide-react';
+import { useEffect, useMemo, useRef, useState, type PointerEvent } from 'react';
+import { formatCount, formatNumber, formatQuantity, plural } from '../../core/format';
+import { Legend } from '../plots/Plot';
+import { select } from '../state/selection';
 import { ColourBar } from '../ui/ColourBar';
 import { Button, Select } from '../ui/controls';
+import { nice } from '../ui/numbers';
 import type { Spot } from '../ui/stage';
-import { colourOf, PopulationScene, rangeOf, type CellRef } from './scene';
-import { onFrames, useFrame, useWatched, watch } from './watched';
+import { arrangementOf, type Arrangement } from './arrangement';
+import { cellName, shapeOf, useScope, type NeuronScope } from './circuit';
+import { electrodesOf, placeElectrode, type Section } from './electrodes';
+import { LINK_KINDS, linksOf, networkOf, type Network } from './links';
+import { colourOf, rangeOf } from './meshes';
+import { PopulationScene } from './scene';
+import { onFrames, useFrame, useWatched, watch, type Site } from './watched';
 import './neuron.css';
 
 /** A press that moves further than this is an orbit, not a click. */
 const CLICK_PIXELS = 4;
+const SCALE_PIXELS = 90;
+const PARTS = ['', 'soma', 'axon', 'basal', 'apical'];
 
-function place(element: Element | null | undefined, spot: Spot | undefined): void {
-  if (!(element instanceof HTMLElement)) return;
-  element.style.visibility = spot ? 'visible' : 'hidden';
-  if (spot) element.style.translate = `${spot.x}px ${spot.y}px`;
+const TOOLS = [
+  { tool: undefined, label: 'Watch a place', icon: MousePointer2, hint: 'Click a place to watch it' },
+  { tool: 'probes', label: 'Place a recording electrode', icon: Pipette, hint: 'Click where to record' },
+  { tool: 'stimuli', label: 'Place a stimulating electrode', icon: Zap, hint: 'Click where to stimulate' },
+] as const;
+
+/** Moves each pin to the site or population that it names, and sizes the scale bar. */
+function placeOverlays(root: HTMLElement, scene: PopulationScene): void {
+  for (const pin of Array.from(root.querySelectorAll<HTMLElement>('.pin'))) {
+    const { site, index } = pin.dataset;
+    const spot = site ? scene.spotOf(JSON.parse(site) as Site) : scene.labelSpot(Number(index));
+    pin.style.visibility = spot ? 'visible' : 'hidden';
+    if (spot) pin.style.translate = `${spot.x}px ${spot.y}px`;
+  }
+  const [bar, umPerPixel] = [root.querySelector<HTMLElement>('.scale-bar'), scene.umPerPixel()];
+  if (!bar || !umPerPixel) return;
+  const length = nice(SCALE_PIXELS * umPerPixel);
+  bar.style.width = `${length / umPerPixel}px`;
+  bar.textContent = formatQuantity(length / 1e6, 'm');
+}
+
+function describeSite(scope: NeuronScope, { population, cell, compartment }: Site): string {
+  const name = cellName(scope.settings, population, cell);
+  const [shape, settings] = [shapeOf(scope, population), scope.settings.populations.get(population)];
+  if (!shape || !settings || compartment === undefined || compartment >= shape.count) return name;
+  const part = settings.cell.morphology?.kind === 'swc' && PARTS.at(shape.type[compartment]);
+  const distance = part !== 'soma' && `${formatNumber(shape.distance[compartment], 4)} µm`;
+  return [scope.shared(settings.size) > 1 && name, part, distance].filter(Boolean).join(', ');
+}
+
+/** What the picture leaves out or distorts. */
+function caveats(arrangement: Arrangement | undefined, stride: number, network: Network, drawn: number, total: number): string[] {
+  const shaped = arrangement?.groups.filter(({ shape }) => shape) ?? [];
+  const about = network.whole ? formatCount(total) : `about ${formatCount(Number(formatNumber(total, 2)))}`;
+  return [
+    stride > 1 && `One ${shaped.length > 0 ? 'compartment' : 'cell'} in ${formatCount(stride)} is shown`,
+    ...shaped.map(({ size, positions }) => positions.length < 3 * size && `${positions.length / 3} of ${plural(size, 'cell')} drawn`),
+    drawn < total && `${formatCount(drawn)} of ${about} connections drawn`,
+    arrangement?.thickened && 'Thickness not to scale',
+  ].filter((text) => typeof text === 'string');
 }
 
 export function PopulationView() {
+  const root = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
-  const marker = useRef<HTMLDivElement>(null);
-  const labels = useRef<HTMLDivElement>(null);
   const scene = useRef<PopulationScene>(null);
-  const probed = useRef<CellRef>(null);
   const pressed = useRef<Spot>(null);
   const [chosen, setChosen] = useState('v');
-  const { population, cell, populations, variables } = useWatched();
-  const stride = useFrame((frame) => frame?.view.populations[0].stride ?? 1);
+  const [wanted, setWanted] = useState('all');
+  const [tool, setTool] = useState<Section>();
+  const [hovered, setHovered] = useState<string>();
+  const scope = useScope();
+  const { population, cell, compartment, populations, variables } = useWatched();
+  const stride = useFrame((frame) => Math.max(1, ...(frame?.view.populations.map((view) => view.stride) ?? [])));
   const gates = variables.filter(({ kind }) => kind === 'gate').map(({ name }) => name);
   const variable = gates.includes(chosen) ? chosen : 'v';
+  const [arrangement, network] = [arrangementOf(scope), networkOf(scope)];
+  const shaped = arrangement?.groups.some(({ shape }) => shape);
+  const wired = wanted === 'cell' && !network.whole ? 'all' : wanted;
+  const { links, total } = useMemo(
+    () => (wired === 'none' ? { links: [], total: 0 } : linksOf(network, wired === 'cell' ? { population, cell } : undefined)),
+    [network, wired, population, cell],
+  );
 
   useEffect(() => {
-    if (!canvas.current) return undefined;
-    const created = new PopulationScene(canvas.current, () => {
-      place(marker.current, probed.current ? created.spotOf(probed.current) : undefined);
-      Array.from(labels.current?.children ?? []).forEach((label, i) => place(label, created.labelSpot(i)));
-    });
+    const element = root.current;
+    if (!canvas.current || !element) return undefined;
+    const created: PopulationScene = new PopulationScene(canvas.current, () => placeOverlays(element, created));
     scene.current = created;
     return () => created.dispose();
   }, []);
-  useEffect(() => onFrames(({ view }) => scene.current?.show(view.populations, variable)), [variable]);
-  useEffect(() => {
-    probed.current = { population, cell };
-    scene.current?.redraw();
-  }, [population, cell]);
+  useEffect(
+    () => onFrames(({ view }) => scene.current?.show(view.populations, variable, arrangement, links)),
+    [variable, arrangement, links],
+  );
+  useEffect(() => scene.current?.redraw());
 
   const spotOf = ({ nativeEvent }: PointerEvent): Spot => ({ x: nativeEvent.offsetX, y: nativeEvent.offsetY });
   const release = (event: PointerEvent): void => {
     const [from, to] = [pressed.current, spotOf(event)];
-    const picked =
+    const hit =
       from && event.button === 0 && Math.hypot(to.x - from.x, to.y - from.y) <= CLICK_PIXELS && scene.current?.pick(to);
-    if (picked) watch({ population: picked.population, cell: picked.cell });
+    if (!hit) return;
+    if (tool && hit.piece !== undefined) placeElectrode(tool, hit);
+    if (tool !== 'stimuli') watch({ population: hit.population, cell: hit.cell, compartment: hit.compartment });
+    setTool(undefined);
+  };
+  const hover = (event: PointerEvent): void => {
+    const hit = arrangement && event.buttons === 0 ? scene.current?.pick(spotOf(event)) : undefined;
+    setHovered(hit && JSON.stringify({ ...hit, piece: undefined }));
   };
 
+  const watched = JSON.stringify({ population, cell, compartment });
+  const kinds = Object.entries(LINK_KINDS).filter(([kind]) => network.projections.some((other) => other.kind === kind));
+  const hint = shaped ? TOOLS.find((option) => option.tool === tool)?.hint : 'Click a cell to probe it';
   return (
-    <div className="population-view">
+    <div ref={root} className="population-view">
       <canvas
         ref={canvas}
         aria-label="Population"
         onPointerDown={(event) => (pressed.current = spotOf(event))}
         onPointerUp={release}
+        onPointerMove={hover}
+        onPointerLeave={() => setHovered(undefined)}
       />
-      <div ref={labels}>
-        {populations.length > 1 &&
-          populations.map((name) => (
-            <div key={name} className="pin name">
-              <span>{name}</span>
-            </div>
-          ))}
-      </div>
-      <div ref={marker} className="pin marker">
-        <span>cell {cell}</span>
-      </div>
+      {populations.length > 1 &&
+        populations.map((name, index) => (
+          <div key={name} className="pin name" data-index={index}>
+            <span>{name}</span>
+          </div>
+        ))}
+      {electrodesOf(scope).map(({ section, names, ...site }) => (
+        <div key={section + names[0]} className={`pin electrode ${section}`} data-site={JSON.stringify(site)}>
+          <span title="Show it in the inspector" onClick={() => select(`${section}.${names[0]}`)}>
+            {section === 'stimuli' ? <Zap size={11} aria-hidden /> : <Pipette size={11} aria-hidden />}
+            {names.join(', ')}
+          </span>
+        </div>
+      ))}
+      {[...new Set([watched, hovered ?? watched])].map((site) => (
+        <div key={site} className={site === watched ? 'pin marker' : 'pin marker hovered'} data-site={site}>
+          <span>{describeSite(scope, JSON.parse(site) as Site)}</span>
+        </div>
+      ))}
       <div className="view-tools">
         <Select
           label="Colour by"
@@ -80,6 +153,19 @@ export function PopulationView() {
           onChange={setChosen}
         />
         <Button icon={Maximize} label="Fit the view" onClick={() => scene.current?.frameAll()} />
+        {shaped &&
+          TOOLS.map((option) => (
+            <Button key={option.label} icon={option.icon} label={option.label} aria-pressed={option.tool === tool} onClick={() => setTool(option.tool)} />
+          ))}
+        {kinds.length > 0 && (
+          <Select
+            label="Connections shown"
+            value={wired}
+            options={[['all', 'All connections'], ...(network.whole ? [['cell', 'Those of the probed cell'] as const] : []), ['none', 'No connections']]}
+            onChange={setWanted}
+          />
+        )}
+        {wired !== 'none' && <Legend entries={kinds.map(([name, colour]) => ({ name, colour }))} />}
       </div>
       <ColourBar
         caption={variable === 'v' ? 'mV' : 'open'}
@@ -87,9 +173,9 @@ export function PopulationView() {
         ticks={variable === 'v' ? [-80, -40, 0, 40] : [0, 0.25, 0.5, 0.75, 1]}
         colourOf={colourOf}
       />
+      {(shaped || [...scope.settings.populations.values()].some(({ layout }) => layout)) && <div className="scale-bar" aria-label="Scale bar" />}
       <p className="view-hint">
-        {stride > 1 && `One cell in ${formatCount(stride)} is drawn · `}Click a cell to probe it · drag to orbit ·
-        scroll to zoom
+        {[...caveats(arrangement, stride, network, links.length, total), hint, 'drag to orbit', 'scroll to zoom'].join(' · ')}
       </p>
     </div>
   );

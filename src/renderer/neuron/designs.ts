@@ -1,14 +1,40 @@
 /** The live plots, as uPlot designs. */
 import uPlot from 'uplot';
 import type { NeuronView } from '../../core/messages';
+import type { Variable } from '../../core/neuron/variables';
 import { axis, timeRange, type PlotDesign } from '../plots/Plot';
 import type { FrameOf } from '../state/feed';
+import { labelWithUnit, rounded } from '../ui/numbers';
 import { cssColour, seriesColour } from '../ui/theme';
 import { onFrames } from './watched';
 
-const VALUE_AXIS = { size: 42, space: 22 };
-const timeAxis = (labelled: boolean): uPlot.Axis =>
+/** uPlot's own labels stop at three decimals. */
+export const plainTicks = (_: uPlot, ticks: (number | null)[]) =>
+  ticks.map((tick) => (tick === null ? null : Math.abs(tick) >= 1e4 ? `${rounded(tick / 1000, 6)}k` : String(rounded(tick, 6))));
+
+export const VALUE_AXIS = { size: 42, space: 22, values: plainTicks };
+export const timeAxis = (labelled: boolean): uPlot.Axis =>
   labelled ? axis('time (ms)', { size: 20, space: 60 }) : axis(undefined, { size: 6, space: 60, values: () => [] });
+
+export const legendOf = (names: string[], first: number) =>
+  names.map((name, i) => ({ name, colour: `var(--series-${(first + i) % 6})` }));
+
+export const line = (colour: number | string, width = 1.5): uPlot.Series => ({
+  stroke: typeof colour === 'number' ? seriesColour(colour) : colour,
+  width,
+  points: { show: false },
+  pxAlign: false,
+});
+
+/** A range that grows from `least` to hold the data. */
+export const growing =
+  (least: [number, number]) =>
+  (_: uPlot, min: number | null, max: number | null): uPlot.Range.MinMax => {
+    const [low, high] = [Math.min(min ?? 0, least[0]), Math.max(max ?? 0, least[1])];
+    if (low === high) return [low, low + 1];
+    const [wideLow, wideHigh] = uPlot.rangeNum(low, high, 0.05, true);
+    return [low < least[0] ? wideLow : low, high > least[1] ? wideHigh : high];
+  };
 
 interface Traces {
   names: string[];
@@ -22,24 +48,11 @@ interface Traces {
 
 export function traceDesign({ names, colours, label, least, span, withTime }: Traces): PlotDesign {
   let times: [number, number] = [0, span];
-  const range = (_: uPlot, min: number | null, max: number | null): uPlot.Range.MinMax => {
-    const [low, high] = [Math.min(min ?? 0, least[0]), Math.max(max ?? 0, least[1])];
-    const [wideLow, wideHigh] = uPlot.rangeNum(low, high, 0.05, true);
-    return [low < least[0] ? wideLow : low, high > least[1] ? wideHigh : high];
-  };
   return {
     options: {
-      scales: { x: { time: false, range: () => times }, y: { range } },
+      scales: { x: { time: false, range: () => times }, y: { range: growing(least) } },
       axes: [timeAxis(withTime), axis(label, VALUE_AXIS)],
-      series: [
-        {},
-        ...colours.map((colour) => ({
-          stroke: seriesColour(colour),
-          width: 1.5,
-          points: { show: false },
-          pxAlign: false,
-        })),
-      ],
+      series: [{}, ...colours.map((colour) => line(colour))],
     },
     feed: (plot) =>
       onFrames((frame) => {
@@ -50,7 +63,7 @@ export function traceDesign({ names, colours, label, least, span, withTime }: Tr
   };
 }
 
-export function rasterDesign(span: number, several: boolean): PlotDesign {
+export function rasterDesign(span: number, several: boolean, withTime: boolean): PlotDesign {
   let latest: FrameOf<NeuronView> | undefined;
   const cells = (): number => latest?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 1;
   const colours = [0, 1, 2, 3, 4, 5].map(seriesColour);
@@ -90,7 +103,7 @@ export function rasterDesign(span: number, several: boolean): PlotDesign {
         y: { range: () => [-0.5, cells() - 0.5] },
       },
       axes: [
-        timeAxis(true),
+        timeAxis(withTime),
         axis(several ? 'cell, counted over all' : 'cell', { ...VALUE_AXIS, space: 30, incrs: whole, values }),
       ],
       series: [{}, { paths: () => null, points: { show: false } }],
@@ -100,6 +113,71 @@ export function rasterDesign(span: number, several: boolean): PlotDesign {
       onFrames((frame) => {
         latest = frame;
         plot.setData([timeRange(frame, span), [0, 0]]);
+      }),
+  };
+}
+
+export function rateDesign(populations: string[], span: number): PlotDesign {
+  let times: [number, number] = [0, span];
+  return {
+    options: {
+      scales: { x: { time: false, range: () => times }, y: { range: growing([0, 10]) } },
+      axes: [timeAxis(true), axis('rate (Hz)', VALUE_AXIS)],
+      series: [{}, ...populations.map((_, i) => line(i))],
+    },
+    feed: (plot) =>
+      onFrames((frame) => {
+        const { start, bin, values } = frame.view.rates;
+        times = timeRange(frame, span);
+        if (!populations.every((name) => name in values)) return;
+        const middles = Array.from(values[populations[0]], (_, i) => start + (i + 0.5) * bin);
+        plot.setData([middles, ...populations.map((name) => values[name])]);
+      }),
+  };
+}
+
+/** The path of two variables over the span, with a dot at the present. */
+export function phaseDesign(across: Variable, up: Variable): PlotDesign {
+  let path: ArrayLike<number>[] = [[], []];
+  const colour = seriesColour(0);
+  const ink = cssColour('text');
+  const rangeOf = ({ kind }: Variable, values: ArrayLike<number>) => (plot: uPlot) => {
+    const all = Array.from(values);
+    const least: [number, number] = kind === 'voltage' ? [-90, 55] : kind === 'gate' ? [0, 1] : [0, 0];
+    return growing(least)(plot, Math.min(0, ...all), Math.max(0, ...all));
+  };
+  const draw = (plot: uPlot): void => {
+    const { ctx } = plot;
+    const at = (i: number) => [plot.valToPos(path[0][i], 'x', true), plot.valToPos(path[1][i], 'y', true)] as const;
+    const count = path[0].length;
+    if (count === 0) return;
+    ctx.save();
+    Object.assign(ctx, { strokeStyle: colour, fillStyle: ink, lineWidth: 1.5 * uPlot.pxRatio, lineJoin: 'round' });
+    ctx.beginPath();
+    for (let i = 0; i < count; i++) ctx.lineTo(...at(i));
+    ctx.stroke();
+    ctx.beginPath();
+    ctx.arc(...at(count - 1), 3.5 * uPlot.pxRatio, 0, 2 * Math.PI);
+    ctx.fill();
+    ctx.restore();
+  };
+  return {
+    options: {
+      scales: {
+        x: { time: false, range: (plot) => rangeOf(across, path[0])(plot) },
+        y: { range: (plot) => rangeOf(up, path[1])(plot) },
+      },
+      axes: [
+        axis(labelWithUnit(across.name, across.unit), { size: 20, values: plainTicks }),
+        axis(labelWithUnit(up.name, up.unit), { ...VALUE_AXIS, space: 30 }),
+      ],
+      series: [{}, { paths: () => null, points: { show: false } }],
+      hooks: { draw: [draw] },
+    },
+    feed: (plot) =>
+      onFrames(({ view: { traces } }) => {
+        if (across.name in traces.values && up.name in traces.values) path = [traces.values[across.name], traces.values[up.name]];
+        plot.setData([[0, 1], [0, 0]]);
       }),
   };
 }

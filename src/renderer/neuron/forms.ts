@@ -1,77 +1,113 @@
 /** What the inspector needs to know of neurons beyond their schema. */
-import { Scope } from '../../core/experiment/scope';
-import type { NeuronSettings } from '../../core/neuron/schema';
 import { variablesOf } from '../../core/neuron/variables';
 import { isObject, type Json, type JsonObject } from '../../core/schema/fields';
-import { childOf } from '../../core/schema/tree';
+import { childOf, valueAt, withValue } from '../../core/schema/tree';
 import type { Forms } from '../models/presentation';
-import { useDocument } from '../state/document';
+import { edit, useDocument } from '../state/document';
+import { CellNote, PlotGates } from './CellNote';
+import { currentScope } from './circuit';
+import { inOtherForm } from './other-forms';
+import { inOtherKind, templateAt } from './templates';
 
-const SAMPLE_CELLS = 32;
-
-const STIMULI: Record<string, JsonObject> = {
-  step: { amplitude: 10 },
-  pulses: { amplitude: 20, width: 1, period: 15 },
-  ramp: { to: 20 },
-  sine: { amplitude: 5, frequency: 40 },
-  noise: { sd: 2 },
-};
+const writtenAt = (path: string): Json | undefined => valueAt(useDocument.getState().json, path);
+const filledAt = (path: string): Json | undefined => valueAt(currentScope().experiment.filled, path);
 
 function startsOpen(path: string): boolean {
-  if (path === 'parameters') return useDocument.getState().single.experiment.settings.parameters.size > 0;
-  return /^(|stimuli(\.\w+)?|populations(\.\w+)?|.*\.channels)$/.test(path);
-}
-
-function templateAt(path: string, kind = 'step'): JsonObject {
-  const [target] = (useDocument.getState().single.experiment.settings as NeuronSettings).populations.keys();
-  const templates: Record<string, JsonObject> = {
-    stimuli: { kind, target, ...STIMULI[kind] },
-    probes: { target },
-    populations: { size: 1000, cell: 'squid' },
-    channels: { gmax: 0.1, reversal: -65 },
-    gates: { inf: '1/(1+exp(-(v+40)/10))', tau: 5 },
-  };
-  return templates[path.split('.').at(-2) ?? ''];
+  const { parameters, projections, stimuli } = currentScope().settings;
+  if (path === 'parameters') return parameters.size > 0;
+  if (/^projections\.\w+$/.test(path)) return projections.size === 1;
+  if (/^stimuli\.\w+$/.test(path)) return stimuli.size <= 3;
+  return /^(|stimuli|projections|populations(\.\w+)?|.*\.(channels|nernst|gmax))$/.test(path);
 }
 
 function choicesAt(path: string): string[] | undefined {
-  const { populations, probes } = useDocument.getState().single.experiment.settings as NeuronSettings;
+  const { settings } = currentScope();
   const [section, name, key] = path.split('.');
-  if (key === 'target') return [...populations.keys()];
-  const population = section === 'probes' && key === 'variable' && populations.get(probes.get(name)?.target ?? '');
-  return population ? variablesOf(population).map((variable) => variable.name) : undefined;
+  if (key === 'target' || (section === 'projections' && ['from', 'to'].includes(key)))
+    return [...settings.populations.keys()];
+  if (/\.regions\.\w+\.gmax\.\+$/.test(path)) return [...(settings.populations.get(name)?.cell.channels.keys() ?? [])];
+  const probe = section === 'probes' && key === 'variable' && settings.probes.get(name);
+  return probe ? variablesOf(settings, probe.target).map((variable) => variable.name) : undefined;
 }
 
-/** The same gate by its other pair of formulas, with whatever else the file gives for it. */
-function inOtherForm(gate: Json | undefined, written: Json | undefined): JsonObject {
-  const keys = ['alpha', 'beta', 'inf', 'tau'];
-  const [alpha, beta, inf, tau] = keys.map((key) => `(${JSON.stringify(childOf(gate, key) ?? 1).replaceAll('"', '')})`);
-  const rest = Object.fromEntries(
-    Object.entries(isObject(written) ? written : {}).filter(([key]) => !keys.includes(key)),
-  );
-  if (childOf(gate, 'alpha') === undefined) return { ...rest, alpha: `${inf}/${tau}`, beta: `(1-${inf})/${tau}` };
-  return { ...rest, inf: `${alpha}/(${alpha}+${beta})`, tau: `1/(${alpha}+${beta})` };
+/** The population on which a stimulus, probe or projection has its place. */
+const hostOf = (entry: string): Json | undefined => filledAt(`${entry}.target`) ?? filledAt(`${entry}.to`);
+
+function hides(path: string): boolean {
+  const { populations } = currentScope().settings;
+  const shapeOf = (name: Json | undefined) => populations.get(name as string)?.cell.morphology?.kind;
+  const [section, name, ...rest] = path.split('.');
+  const [entry, key] = [`${section}.${name}`, rest.join('.')];
+  const given = (other: string): boolean => filledAt(`${entry}.${other}`) !== undefined;
+  if (section === 'populations') {
+    if (key === 'cell.area') return shapeOf(name) !== undefined;
+    if (/^cell\.(axialResistivity|spikeAt|regions)$/.test(key)) return shapeOf(name) === undefined;
+    if (/^cell\.channels\.\w+\.q10/.test(key)) return JSON.stringify(filledAt(path.replace(/\w+$/, 'gates'))) === '{}';
+    if (/^cell\.channels\.\w+\.calcium$/.test(key)) return !given('cell.calcium') && filledAt(path) === false;
+    if (key === 'names') return given('namesFrom');
+    if (key === 'namesFrom') return given('names') && !given(key);
+    return false;
+  }
+  if (key === 'at') return !given(key) && shapeOf(hostOf(entry)) === undefined;
+  if (key === 'node' || key === 'form') return !given('node') && shapeOf(hostOf(entry)) !== 'swc';
+  if (key === 'synapse.fromAt') return !given(key) && shapeOf(filledAt(`${entry}.from`)) === undefined;
+  return ['delay', 'speed'].includes(key) && filledAt(`${entry}.synapse.kind`) === 'gap';
+}
+
+/** Edits that take away those of these keys that the file gives. */
+const without = (...paths: string[]): JsonObject =>
+  Object.fromEntries(paths.filter((path) => writtenAt(path) !== undefined).map((path) => [path, undefined]));
+
+/** Places on a cell do not outlast its morphology. */
+function withMorphology(population: string, morphology: Json | undefined): JsonObject {
+  const { stimuli, probes, projections } = currentScope().settings;
+  const entries = Object.entries({ stimuli, probes, projections })
+    .flatMap(([section, named]) => [...named.keys()].map((name) => `${section}.${name}`))
+    .filter((entry) => hostOf(entry) === population);
+  const cell = `populations.${population}.cell`;
+  if (morphology !== undefined) return without(`${cell}.area`, ...entries.map((entry) => `${entry}.node`));
+  const places = entries.flatMap((entry) => [`${entry}.at`, `${entry}.node`]);
+  return without(`${cell}.regions`, `${cell}.spikeAt`, ...places);
+}
+
+function companionsOf(path: string, choice: Json | undefined): JsonObject {
+  const [section, name, ...rest] = path.split('.');
+  const [entry, key] = [`${section}.${name}`, rest.join('.')];
+  if (key === 'cell.morphology') return withMorphology(name, choice);
+  if (key === 'cell.preset' && choice) return { [`${entry}.cell.file`]: undefined };
+  if (key === 'cell.file') {
+    const morphology = writtenAt(`${entry}.cell.morphology`);
+    return { [`${entry}.cell`]: choice ? { file: choice, morphology } : { preset: 'squid', morphology } };
+  }
+  if (key === 'names' || key === 'namesFrom')
+    return choice ? without(`${entry}.size`) : { [`${entry}.size`]: filledAt(`${entry}.size`) };
+  if (section === 'projections' && key === 'synapse' && childOf(choice, 'kind') === 'gap')
+    return without(`${entry}.delay`, `${entry}.speed`);
+  return {};
+}
+
+/** A cell that loses part of its preset or file is written out without it. */
+function remove(path: string): void {
+  const cell = /^populations\.\w+\.cell(?=\.)/.exec(path)?.[0];
+  if (writtenAt(path) !== undefined && !edit(path, undefined)) return;
+  const whole = cell && filledAt(cell);
+  if (cell && isObject(whole) && filledAt(path) !== undefined) {
+    const keys = path.slice(cell.length + 1).split('.');
+    edit(path, undefined, { [cell]: withValue(undefined, { ...whole, preset: undefined, file: undefined }, keys, undefined) });
+  }
 }
 
 export const neuronForms: Forms = {
-  leadingKeys: ['parameters', 'stimuli', 'temperature', 'populations'],
-  sections: [],
+  leadingKeys: ['parameters', 'stimuli', 'projections', 'temperature', 'populations'],
+  sections: ['record'],
   startsOpen,
   templateAt,
-  inOtherKind: (path, kind, kept) => ({ ...templateAt(path, kind), ...kept }),
+  inOtherKind,
   inOtherForm,
   choicesAt,
+  companionsOf,
+  hides,
+  remove,
+  noteAt: (path) =>
+    /^populations\.\w+\.cell\.file$/.test(path) ? CellNote : /\.channels\.\w+\.gates$/.test(path) ? PlotGates : undefined,
 };
-
-/** Cells that stand for a population in a sweep: one where all are alike, a sample where they differ. */
-export function cellsForSweep(): number | undefined {
-  const { experiment } = useDocument.getState().single;
-  const { populations, stimuli, probes } = experiment.settings as NeuronSettings;
-  const differ =
-    [...experiment.quantities.values()].some(({ source }) => source.kind !== 'formula') ||
-    [...stimuli.values()].some(({ kind }) => kind === 'noise');
-  const probed = [...probes.values()].flatMap(({ cell }) => (cell === 'all' ? 0 : cell));
-  const count = probed.reduce((most, cell) => Math.max(most, cell + 1), differ ? SAMPLE_CELLS : 1);
-  const scope = new Scope(experiment);
-  return [...populations.values()].every(({ size }) => scope.shared(size) > count) ? count : undefined;
-}

@@ -1,127 +1,126 @@
-import { interpolatePlasma } from 'd3-scale-chromatic';
-import {
-  BufferAttribute,
-  BufferGeometry,
-  DataTexture,
-  DynamicDrawUsage,
-  LinearFilter,
-  Points,
-  ShaderMaterial,
-  Vector3,
-} from 'three';
+import { Vector3 } from 'three';
 import type { PopulationView } from '../../core/messages';
 import { FIELD_OF_VIEW, Stage, type Spot } from '../ui/stage';
-import fragmentShader from './cells.frag?raw';
-import vertexShader from './cells.vert?raw';
-import { layOut, type Disc } from './layout';
+import type { Arrangement } from './arrangement';
+import { discBody, heightAt, paint, placedBody, type Body, type Hit } from './bodies';
+import { layOut } from './layout';
+import type { Link } from './links';
+import { colourMap, discard, LIFT_PER_MILLIVOLT, rangeOf, RESTING_VOLTAGE } from './meshes';
+import type { Site } from './watched';
+import { wiresOf, type Wires } from './wires';
 
-export const colourOf = interpolatePlasma;
-export const rangeOf = (variable: string): [number, number] => (variable === 'v' ? [-80, 40] : [0, 1]);
-
-const LIFT_PER_MILLIVOLT = 0.0017;
-const RESTING_VOLTAGE = -65;
 const PICK_PIXELS = 12;
+const SLOPE = Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
 
-export interface CellRef {
-  population: string;
-  cell: number;
-}
-
-interface Cloud extends Disc {
-  points: Points<BufferGeometry, ShaderMaterial>;
-  voltage: BufferAttribute;
-  value: BufferAttribute;
-}
-
-function colourMap(): DataTexture {
-  const channels = (hex: string): number[] => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
-  const bytes = Uint8Array.from(Array.from({ length: 256 }, (_, i) => [...channels(colourOf(i / 255)), 255]).flat());
-  const texture = new DataTexture(bytes, 256, 1);
-  texture.magFilter = texture.minFilter = LinearFilter;
-  texture.needsUpdate = true;
-  return texture;
-}
+/** Whether a frame is of the experiment that was arranged, and not of the one before an edit. */
+const fits = ({ groups }: Arrangement, views: PopulationView[]): boolean =>
+  groups.length === views.length &&
+  groups.every(({ name, size, shape }, i) => name === views[i].name && size === views[i].size && (shape?.count ?? 1) === views[i].compartments);
 
 /** The populations in 3D. */
 export class PopulationScene extends Stage {
   private readonly shared = {
     colourMap: { value: colourMap() },
     valueRange: { value: rangeOf('v') },
-    liftPerMillivolt: { value: LIFT_PER_MILLIVOLT },
     restingVoltage: { value: RESTING_VOLTAGE },
     pixelsAtUnitDepth: { value: 1 },
   };
-  private populations: PopulationView[] = [];
-  private clouds: Cloud[] = [];
+  private views: PopulationView[] = [];
+  private arrangement: Arrangement | undefined;
+  private links: Link[] | undefined;
+  private bodies: Body[] = [];
+  private wires: Wires[] = [];
   private halfWidth = 1;
 
-  /** A population that lacks the variable gets the lowest colour. */
-  show(populations: PopulationView[], variable: string): void {
-    const counts = populations.map(({ values }) => values.v.length);
-    if (counts.join() !== this.clouds.map(({ voltage }) => voltage.count).join()) this.build(counts);
-    this.populations = populations;
+  show(views: PopulationView[], variable: string, arrangement: Arrangement | undefined, links: Link[]): void {
+    if (arrangement ? !fits(arrangement, views) : views.some(({ compartments }) => compartments > 1)) return;
+    const sizes = (of: PopulationView[]) => of.map(({ name, stride, values }) => [name, stride, values.v.length]).join();
+    if (arrangement !== this.arrangement || sizes(views) !== sizes(this.views)) this.build(views, arrangement);
+    if (links !== this.links) this.connect(links);
+    this.views = views;
     this.shared.valueRange.value = rangeOf(variable);
-    this.clouds.forEach(({ voltage, value }, i) => {
-      const { values } = populations[i];
-      voltage.set(values.v).needsUpdate = true;
-      value.set(variable in values ? values[variable] : new Float32Array(value.count)).needsUpdate = true;
-    });
+    this.bodies.forEach((body, i) => paint(body, views[i], variable));
+    for (const wires of this.wires) wires.paint(views);
     this.redraw();
   }
 
-  /** The cell at a spot of the canvas: the one in front where several are under it, else the nearest within reach. */
-  pick({ x, y }: Spot): CellRef | undefined {
-    let best: { index: number; shown: number; miss: number; depth: number } | undefined;
-    const point = new Vector3();
-    for (const [index, cloud] of this.clouds.entries()) {
-      for (let shown = 0; shown < cloud.voltage.count; shown++) {
-        const depth = this.projectCell(cloud, shown, point);
-        const radius = (cloud.diameter * this.shared.pixelsAtUnitDepth.value) / devicePixelRatio / depth / 2;
-        const miss = Math.max(Math.sqrt((point.x - x) ** 2 + (point.y - y) ** 2) - radius, 0);
-        if (
-          depth > 0 &&
-          miss < PICK_PIXELS &&
-          (!best || miss < best.miss || (miss === best.miss && depth < best.depth))
-        )
-          best = { index, shown, miss, depth };
+  /** What is at a spot of the canvas: the one in front where several are under it, else the nearest within reach. */
+  pick({ x, y }: Spot): Hit | undefined {
+    let best: { body: Body; part: number; miss: number; depth: number } | undefined;
+    const [a, b, spot] = [new Vector3(), new Vector3(), new Vector3()];
+    for (const body of this.bodies) {
+      const { array, itemSize } = body.voltage;
+      for (let part = 0; part < body.count; part++) {
+        const size = body.partAt(part, 0, a);
+        a.y += heightAt(body, array[itemSize * part]);
+        const depth = this.project(a);
+        spot.set(x, y, 0).sub(a);
+        if (itemSize > 1) {
+          body.partAt(part, 1, b);
+          b.y += heightAt(body, array[2 * part + 1]);
+          this.project(b);
+          spot.addScaledVector(b.sub(a), -Math.min(Math.max(spot.dot(b) / (b.lengthSq() || 1), 0), 1));
+        }
+        // The pieces of a thick cable overlap, so the nearest axis wins among them.
+        const radius = (size * this.shared.pixelsAtUnitDepth.value) / devicePixelRatio / depth;
+        const miss = Math.max(spot.length() - radius, itemSize > 1 ? spot.length() / radius / 100 : 0);
+        if (depth > 0 && spot.length() - radius < PICK_PIXELS && (!best || miss < best.miss || (miss === best.miss && depth < best.depth)))
+          best = { body, part, miss, depth };
       }
     }
-    if (!best) return undefined;
-    const { name, stride } = this.populations[best.index];
-    return { population: name, cell: best.shown * stride };
+    return best?.body.hitAt(best.part);
   }
 
-  spotOf({ population, cell }: CellRef): Spot | undefined {
-    const index = this.populations.findIndex(({ name }) => name === population);
-    if (index < 0) return undefined;
-    const [cloud, point] = [this.clouds[index], new Vector3()];
-    return this.projectCell(
-      cloud,
-      Math.min(Math.round(cell / this.populations[index].stride), cloud.voltage.count - 1),
-      point,
-    ) > 0
-      ? point
-      : undefined;
+  spotOf(site: Site): Spot | undefined {
+    const index = this.bodies.findIndex(({ name }) => name === site.population);
+    const found = index < 0 ? undefined : this.bodies[index].locate(site);
+    if (!found) return undefined;
+    found.point.y += heightAt(this.bodies[index], this.views[index].values.v[found.shown]);
+    return this.project(found.point) > 0 ? found.point : undefined;
   }
 
-  /** Just in front of a population's disc. */
+  /** Just in front of a population. */
   labelSpot(index: number): Spot | undefined {
-    const cloud = this.clouds.at(index);
-    const point = cloud && new Vector3(cloud.centre, 0, cloud.radius + 0.1);
+    const point = this.bodies.at(index)?.label.clone();
     return point && this.project(point) > 0 ? point : undefined;
   }
 
+  /** At the point that the camera turns about. */
+  umPerPixel(): number | undefined {
+    const depth = this.camera.position.distanceTo(this.controls.target);
+    return this.arrangement && (this.arrangement.umPerUnit * depth * devicePixelRatio) / this.shared.pixelsAtUnitDepth.value;
+  }
+
   override dispose(): void {
-    this.clear();
+    [...this.bodies, ...this.wires].forEach(discard);
     this.shared.colourMap.value.dispose();
     super.dispose();
   }
 
   protected aim(): void {
-    const slope = Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
-    const distance = Math.max(0.76 / slope, (1.3 * this.halfWidth) / (slope * this.camera.aspect));
-    this.controls.target.set(0, -0.03, 0);
-    this.camera.position.setFromSphericalCoords(distance + 0.25, 1, 0);
+    const { camera, controls, arrangement } = this;
+    if (!arrangement) {
+      const distance = Math.max(0.76 / SLOPE, (1.3 * this.halfWidth) / (SLOPE * camera.aspect));
+      controls.target.set(0, -0.03, 0);
+      camera.position.setFromSphericalCoords(distance + 0.25, 1, 0);
+      return;
+    }
+    const box = arrangement.box.clone();
+    if (arrangement.groups.some(({ flat }) => flat)) {
+      box.min.y = Math.max(box.min.y, -0.1);
+      box.max.y = 110 * LIFT_PER_MILLIVOLT;
+    }
+    box.getCenter(controls.target);
+    const back = new Vector3().setFromSphericalCoords(1, arrangement.upright ? Math.PI / 2 : 1, 0);
+    const up = new Vector3(0, back.z, -back.y);
+    const half = box.getSize(new Vector3()).divideScalar(2);
+    const distances = [-1, 1].flatMap((y) =>
+      [-1, 1].map((z) => {
+        const corner = new Vector3(1, y, z).multiply(half);
+        return corner.dot(back) + Math.max((1.2 * corner.x) / camera.aspect, 1.12 * Math.abs(corner.dot(up))) / SLOPE;
+      }),
+    );
+    camera.position.copy(controls.target).addScaledVector(back, Math.max(...distances));
   }
 
   protected override resize(): void {
@@ -129,42 +128,25 @@ export class PopulationScene extends Stage {
     this.shared.pixelsAtUnitDepth.value = (this.canvas.height * this.camera.projectionMatrix.elements[5]) / 2;
   }
 
-  private projectCell({ positions, voltage }: Cloud, shown: number, into: Vector3): number {
-    const lift = LIFT_PER_MILLIVOLT * Math.min(Math.max(voltage.array[shown] - RESTING_VOLTAGE, -150), 150);
-    return this.project(into.fromArray(positions, 3 * shown).setY(lift));
-  }
-
-  private clear(): void {
-    for (const { points } of this.clouds.splice(0)) {
-      points.removeFromParent().geometry.dispose();
-      points.material.dispose();
+  private build(views: PopulationView[], arrangement: Arrangement | undefined): void {
+    this.bodies.forEach(discard);
+    this.arrangement = arrangement;
+    this.links = undefined;
+    if (arrangement) {
+      this.bodies = views.map((view, i) => placedBody(view, arrangement.groups[i], this.shared));
+    } else {
+      const { discs, halfWidth } = layOut(views.map(({ values }) => values.v.length));
+      this.halfWidth = halfWidth;
+      this.bodies = views.map((view, i) => discBody(view, discs[i], this.shared));
     }
+    for (const { object } of this.bodies) this.scene.add(object);
+    this.frameAll();
   }
 
-  private build(counts: number[]): void {
-    this.clear();
-    const { discs, halfWidth } = layOut(counts);
-    this.halfWidth = halfWidth;
-    this.clouds = discs.map((disc, i) => {
-      const [voltage, value] = [0, 1].map(() =>
-        new BufferAttribute(new Float32Array(counts[i]), 1).setUsage(DynamicDrawUsage),
-      );
-      const geometry = new BufferGeometry()
-        .setAttribute('position', new BufferAttribute(disc.positions, 3))
-        .setAttribute('voltage', voltage)
-        .setAttribute('value', value);
-      const points = new Points(
-        geometry,
-        new ShaderMaterial({
-          vertexShader,
-          fragmentShader,
-          uniforms: { ...this.shared, diameter: { value: disc.diameter } },
-        }),
-      );
-      points.frustumCulled = false;
-      this.scene.add(points);
-      return { ...disc, points, voltage, value };
-    });
-    this.frameAll();
+  private connect(links: Link[]): void {
+    this.wires.forEach(discard);
+    this.links = links;
+    this.wires = [...new Set(links.map(({ kind }) => kind))].map((kind) => wiresOf(kind, links, this.bodies, this.shared));
+    for (const { object } of this.wires) this.scene.add(object);
   }
 }

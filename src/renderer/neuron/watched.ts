@@ -1,27 +1,36 @@
-import { Scope } from '../../core/experiment/scope';
-import type { NeuronSettings } from '../../core/neuron/schema';
 import { variablesOf, type Variable } from '../../core/neuron/variables';
-import { useDocument } from '../state/document';
 import { feedOf } from '../state/feed';
+import { shapeOf, useScope } from './circuit';
 
 export const { useWatch, watch, useFrame, onFrames } = feedOf('neuron');
 
 /** The lengths of the past that plots can show, in ms. */
-export const SPANS = [25, 50, 100, 200];
+export const SPANS = [10, 25, 50, 100, 200, 500, 1000];
 
-interface Watched {
+export interface Site {
   population: string;
   cell: number;
+  /** In a cell with a morphology. */
+  compartment?: number;
+}
+
+interface Watched extends Site {
   variables: Variable[];
   populations: string[];
 }
 
 /** The cell whose traces are shown. If an edit took it away, the nearest one that is left. */
 export function useWatched(): Watched {
-  const experiment = useDocument(({ single }) => single.experiment);
+  const scope = useScope();
   const wanted = useWatch();
-  const all = [...(experiment.settings as NeuronSettings).populations];
-  const [name, population] = all.find(([key]) => key === wanted.population) ?? all[0];
-  const cell = Math.min(wanted.cell, new Scope(experiment).shared(population.size) - 1);
-  return { population: name, cell, variables: variablesOf(population), populations: all.map(([key]) => key) };
+  const all = [...scope.settings.populations];
+  const [name, { size }] = all.find(([key]) => key === wanted.population) ?? all[0];
+  const shape = shapeOf(scope, name);
+  return {
+    population: name,
+    cell: Math.min(wanted.cell, scope.shared(size) - 1),
+    compartment: shape && Math.min(wanted.compartment ?? shape.soma, shape.count - 1),
+    variables: variablesOf(scope.settings, name),
+    populations: all.map(([key]) => key),
+  };
 }
