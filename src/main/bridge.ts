@@ -26,7 +26,13 @@ const job = z.tuple([z.strictObject({ text, device, name })]);
 const none = z.tuple([]);
 const span = z.number().positive();
 const watch = z.discriminatedUnion('model', [
-  z.strictObject({ model: z.literal('neuron'), population: name, cell: count, compartment: count.optional(), span: span.max(1e6) }),
+  z.strictObject({
+    model: z.literal('neuron'),
+    population: name,
+    cell: count,
+    compartment: count.optional(),
+    span: span.max(1e6),
+  }),
   z.strictObject({
     model: z.literal('wave'),
     field: z.enum(WAVE_FIELDS),

@@ -41,7 +41,10 @@ export function KindRow({ field, path, value }: FieldProps<VariantField>) {
       <Select
         label={`${path}.${tag}`}
         value={asText(childOf(value, tag))}
-        options={[...(field.absent ? [['', field.absent] as const] : []), ...Object.entries(field.variants).map(([kind, variant]) => [kind, variant.label] as const)]}
+        options={[
+          ...(field.absent ? [['', field.absent] as const] : []),
+          ...Object.entries(field.variants).map(([kind, variant]) => [kind, variant.label] as const),
+        ]}
         onChange={change}
       />
     </Row>
@@ -62,13 +65,14 @@ export function FormRow({ field, path, value }: FieldProps<ObjectField>) {
 
 /** A chosen preset replaces the values that it has. Choosing none leaves the last one's written out. */
 export function PresetRow({ field, path, value, presetKey }: FieldProps<ObjectField> & { presetKey: string }) {
+  const { forms } = usePresentation();
   const presets = field.presets ?? {};
   const chosen = asText(childOf(value, presetKey));
   const change = (name: string): void => {
     const given = own(presets, name) ?? {};
     const rest = keysOf(writtenAt(path), (key) => key !== presetKey && !Object.hasOwn(given, key));
     const next = name ? { ...rest, [presetKey]: name } : { ...own(presets, chosen), ...rest };
- edit(path, next, forms.companionsOf?.(`${path}.${presetKey}`, name || undefined));
+    edit(path, next, forms.companionsOf?.(`${path}.${presetKey}`, name || undefined));
   };
   return (
     <Row field={field.fields[presetKey]} path={`${path}.${presetKey}`}>

@@ -28,7 +28,9 @@ function Children({ field, path, value }: FieldProps) {
   return (
     <>
       {field.type === 'variant' && <KindRow field={field} path={path} value={value} />}
-      {field.type === 'object' && form && !forms.hides?.(`${path}.form`) && <FormRow field={field} path={path} value={value} />}
+      {field.type === 'object' && form && !forms.hides?.(`${path}.form`) && (
+        <FormRow field={field} path={path} value={value} />
+      )}
       {Object.entries(childFields(field, value))
         .filter(([key]) => !unused?.includes(key) && !forms.hides?.(joinPath(path, key)))
         .map(([key, child]) => (
@@ -61,7 +63,12 @@ function ListRow({ field, path, value }: FieldProps) {
 function Entry({ field, path, value, name }: FieldProps & { name: string }) {
   const { forms } = usePresentation();
   const remove = (
-    <Button icon={Trash2} className="quiet remove" label={`Remove ${name}`} onClick={() => (forms.remove ? forms.remove(path) : edit(path, undefined))} />
+    <Button
+      icon={Trash2}
+      className="quiet remove"
+      label={`Remove ${name}`}
+      onClick={() => (forms.remove ? forms.remove(path) : edit(path, undefined))}
+    />
   );
   if (field.type === 'number')
     return (
@@ -84,7 +91,13 @@ function OptionalView({ field, path, value }: FieldProps) {
   if (value !== undefined) return <Entry field={field} path={path} value={value} name={field.label} />;
   return (
     <Row field={field} path={path}>
-      <Button icon={Plus} className="optional" aria-label={`Add ${path}`} title={`Now: ${field.absent ?? ''}`} onClick={() => edit(path, forms.templateAt(path)) && select(path)}>
+      <Button
+        icon={Plus}
+        className="optional"
+        aria-label={`Add ${path}`}
+        title={`Now: ${field.absent ?? ''}`}
+        onClick={() => edit(path, forms.templateAt(path)) && select(path)}
+      >
         Add
       </Button>
     </Row>
@@ -118,7 +131,15 @@ function RecordView({ field, path, value }: FieldProps<RecordField>) {
         <Entry key={name} name={name} field={field.entry} path={joinPath(path, name)} value={childOf(value, name)} />
       ))}
       {choices ? (
-        choices.length > 0 && <Select className="add" label={`Add to ${path}`} value="" options={[['', `Add ${noun}…`], ...choices]} onChange={add} />
+        choices.length > 0 && (
+          <Select
+            className="add"
+            label={`Add to ${path}`}
+            value=""
+            options={[['', `Add ${noun}…`], ...choices]}
+            onChange={add}
+          />
+        )
       ) : adding ? (
         <TextInput
           autoFocus
@@ -204,7 +225,8 @@ export function FieldView({ field, path, value }: FieldProps) {
       return <RecordView field={field} path={path} value={value} />;
     case 'object':
     case 'variant': {
-      if (field.type === 'object' && field.absent && !forms.sections.includes(path)) return <OptionalView field={field} path={path} value={value} />;
+      if (field.type === 'object' && field.absent && !forms.sections.includes(path))
+        return <OptionalView field={field} path={path} value={value} />;
       const children = <Children field={field} path={path} value={value} />;
       return forms.sections.includes(path) ? (
         <Section title={field.label} path={path}>

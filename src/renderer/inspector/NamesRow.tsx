@@ -13,7 +13,10 @@ export function NamesRow({ field, path, value }: FieldProps) {
   const { forms } = usePresentation();
   const names = Array.isArray(value) ? value : [];
   const take = (text: string): boolean => {
-    const typed = text.split(',').map((name) => name.trim()).filter(Boolean);
+    const typed = text
+      .split(',')
+      .map((name) => name.trim())
+      .filter(Boolean);
     const next = typed.length > 0 ? typed : undefined;
     return edit(path, next, forms.companionsOf?.(path, next));
   };
@@ -25,7 +28,14 @@ export function NamesRow({ field, path, value }: FieldProps) {
           <Button icon={Trash2} className="quiet remove" label={`Remove ${path}`} onClick={() => take('')} />
         </>
       ) : (
-        <TextInput label={path} title="With commas between" value={asText(value)} placeholder={field.absent} onCommit={take} onRevert={clearRefusal} />
+        <TextInput
+          label={path}
+          title="With commas between"
+          value={asText(value)}
+          placeholder={field.absent}
+          onCommit={take}
+          onRevert={clearRefusal}
+        />
       )}
     </Row>
   );

@@ -12,7 +12,9 @@ export const asText = (value: Json | undefined): string =>
     ? value
     : value === undefined
       ? ''
-      : JSON.stringify(value).replace(/[[\]"]/g, '').replaceAll(',', ', ');
+      : JSON.stringify(value)
+          .replace(/[[\]"]/g, '')
+          .replaceAll(',', ', ');
 
 /** "3" gives 3, and "1, 2" gives [1, 2]. Names stay as they are. */
 function numbersIn(text: string): Json | undefined {
@@ -36,19 +38,24 @@ function Control({ field, path, value }: FieldProps) {
     );
   if (field.type === 'file')
     return (
-<>
-      <Button
-        className={value === undefined ? 'file muted' : 'file'}
-        aria-label={path}
-        title={`${asText(value)}\nChoose file…`.trim()}
-        onClick={() => chooseInput((name) => edit(path, name, forms.companionsOf?.(path, name)))}
-      >
-        {value === undefined ? 'Choose…' : asText(value).split(/[/\\]/).at(-1)}
-      </Button>
-      {field.absent && value !== undefined && (
-        <Button icon={Trash2} className="quiet remove" label={`Stop using a file for ${path}`} onClick={() => edit(path, undefined, forms.companionsOf?.(path, undefined))} />
-      )}
-</>
+      <>
+        <Button
+          className={value === undefined ? 'file muted' : 'file'}
+          aria-label={path}
+          title={`${asText(value)}\nChoose file…`.trim()}
+          onClick={() => chooseInput((name) => edit(path, name, forms.companionsOf?.(path, name)))}
+        >
+          {value === undefined ? 'Choose…' : asText(value).split(/[/\\]/).at(-1)}
+        </Button>
+        {field.absent && value !== undefined && (
+          <Button
+            icon={Trash2}
+            className="quiet remove"
+            label={`Stop using a file for ${path}`}
+            onClick={() => edit(path, undefined, forms.companionsOf?.(path, undefined))}
+          />
+        )}
+      </>
     );
   const choices = field.type === 'choice' ? field.options : forms.choicesAt?.(path);
   if (choices) {

@@ -21,7 +21,9 @@ export function Section({ title, path, tools, children }: SectionProps) {
   const { forms } = usePresentation();
   const element = useRef<HTMLElement>(null);
   const unfolded = useContext(OpenWithin);
-  const [open, setOpen] = useState(() => unfolded || forms.startsOpen(path) || holds(path, useSelection.getState().path));
+  const [open, setOpen] = useState(
+    () => unfolded || forms.startsOpen(path) || holds(path, useSelection.getState().path),
+  );
   const selected = useSelection((state) => state.path === path);
   useEffect(() => useSelection.subscribe((now) => holds(path, now.path) && setOpen(true)), [path]);
   useEffect(() => {

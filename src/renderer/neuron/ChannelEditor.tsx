@@ -36,7 +36,9 @@ const LOG_SCALE: object = { distr: 3 };
 const channelsOf = ({ settings }: NeuronScope): Map<string, Channel> =>
   new Map(
     [...settings.populations].flatMap(([population, { cell }]) =>
-      [...cell.channels].map(([name, channel]) => [`populations.${population}.cell.channels.${name}`, channel] as const),
+      [...cell.channels].map(
+        ([name, channel]) => [`populations.${population}.cell.channels.${name}`, channel] as const,
+      ),
     ),
   );
 
@@ -54,7 +56,8 @@ interface CurvesProps {
 function Curves({ title, label, driver, x, curves, names, top }: CurvesProps) {
   const [index, setIndex] = useState<number | null>();
   const design = useCallback((): PlotDesign => {
-    const decades = (_: uPlot, ticks: number[]) => ticks.map((tick) => (tick.toExponential(0).startsWith('1') ? tick : null));
+    const decades = (_: uPlot, ticks: number[]) =>
+      ticks.map((tick) => (tick.toExponential(0).startsWith('1') ? tick : null));
     return {
       options: {
         cursor: { y: false, drag: { x: false } },
@@ -96,7 +99,10 @@ function GatePlots({ path }: { path: string }) {
   const drivers = channel ? driversOf(channel) : [];
   const driver = drivers.find((name) => name === wanted) ?? drivers.at(0) ?? 'v';
   const { other } = DRIVERS[driver];
-  const curves = useMemo(() => channel && gateCurves(scope, channel, path, driver, held[other]), [scope, channel, path, driver, held, other]);
+  const curves = useMemo(
+    () => channel && gateCurves(scope, channel, path, driver, held[other]),
+    [scope, channel, path, driver, held, other],
+  );
   if (!channel?.gates.size || !curves) return <div className="placeholder">With no gates, this is a leak.</div>;
   const hold = (text: string): boolean => {
     if (text !== '' && Number.isFinite(Number(text))) setHeld({ ...held, [other]: Number(text) });
@@ -106,7 +112,14 @@ function GatePlots({ path }: { path: string }) {
   const gates = [...channel.gates];
   return (
     <div className="gate-plots">
-      <Curves {...shared} title="Steady state" label="open share" curves={curves.steady} names={gates.map(([name]) => name)} top={1} />
+      <Curves
+        {...shared}
+        title="Steady state"
+        label="open share"
+        curves={curves.steady}
+        names={gates.map(([name]) => name)}
+        top={1}
+      />
       <Curves
         {...shared}
         title="Time constant"
@@ -118,7 +131,12 @@ function GatePlots({ path }: { path: string }) {
       {drivers.length > 1 && (
         <p className="against muted">
           Against
-          <Select label="Plot against" value={driver} options={drivers.map((name) => [name, DRIVERS[name].name] as const)} onChange={setWanted} />
+          <Select
+            label="Plot against"
+            value={driver}
+            options={drivers.map((name) => [name, DRIVERS[name].name] as const)}
+            onChange={setWanted}
+          />
           with {DRIVERS[other].name} at
           <TextInput label="Held at" value={String(held[other])} onCommit={hold} />
           {DRIVERS[other].unit}
@@ -145,7 +163,12 @@ export function ChannelEditor() {
       <div className="fields">
         <label className="chooser">
           <b>Channel</b>
-          <Select label="Channel shown" value={path} options={paths.map((at) => [at, nameOf(at)] as const)} onChange={showChannel} />
+          <Select
+            label="Channel shown"
+            value={path}
+            options={paths.map((at) => [at, nameOf(at)] as const)}
+            onChange={showChannel}
+          />
         </label>
         <OpenWithin value>
           <FieldView key={path} field={GATES} path={gates} value={valueAt(scope.experiment.filled, gates)} />

@@ -24,7 +24,9 @@ export function Family({ of, unit, span, children }: FamilyProps) {
   const count = useFrame((frame) => frame?.view.family?.length ?? 0);
   const design = useCallback((): PlotDesign => {
     let times: [number, number] = [0, span];
-    const colours = Array.from({ length: count }, (_, i) => interpolateViridis(0.2 + (0.7 * i) / Math.max(count - 1, 1)));
+    const colours = Array.from({ length: count }, (_, i) =>
+      interpolateViridis(0.2 + (0.7 * i) / Math.max(count - 1, 1)),
+    );
     return {
       options: {
         scales: { x: { time: false, range: () => times }, y: { range: growing(of === 'v' ? [-90, 55] : [0, 0]) } },
@@ -60,7 +62,10 @@ function currentsOf({ name, size, stride, compartments, values }: PopulationView
   const every = Math.ceil(clamped.length / MAX_POINTS);
   const rows = clamped
     .filter((_, i) => i % every === 0)
-    .map((shown) => [pick(levels, Math.floor((shown * stride) / compartments)), ...keys.map((key) => values[key][shown])])
+    .map((shown) => [
+      pick(levels, Math.floor((shown * stride) / compartments)),
+      ...keys.map((key) => values[key][shown]),
+    ])
     .sort((a, b) => a[0] - b[0]);
   return [0, 1, 2, 3].map((column) => rows.map((row) => row[column]));
 }
@@ -69,18 +74,29 @@ export function CurrentVoltage({ unit, children }: { unit: string; children: Rea
   const { population } = useWatched();
   const [pointed, setPointed] = useState<number[]>();
   const design = useCallback((): PlotDesign => {
-    const dotted = (colour: number) => ({ ...line(colour), points: { show: true, size: 5, fill: seriesColour(colour) } });
+    const dotted = (colour: number) => ({
+      ...line(colour),
+      points: { show: true, size: 5, fill: seriesColour(colour) },
+    });
     return {
       options: {
         cursor: { y: false, drag: { x: false } },
         hooks: {
-          setCursor: [({ cursor: { idx }, data }) => setPointed(typeof idx === 'number' && idx < data[0].length ? data.map((column) => Number(column[idx])) : undefined)],
+          setCursor: [
+            ({ cursor: { idx }, data }) =>
+              setPointed(
+                typeof idx === 'number' && idx < data[0].length ? data.map((column) => Number(column[idx])) : undefined,
+              ),
+          ],
         },
         scales: {
           x: { time: false, range: (_, min: number | null, max: number | null) => [(min ?? -60) - 5, (max ?? 60) + 5] },
           y: { range: growing([0, 0]) },
         },
-        axes: [axis('level (mV)', { size: 20, values: plainTicks }), axis(`I (${prettyUnit(unit)})`, { ...VALUE_AXIS, space: 30 })],
+        axes: [
+          axis('level (mV)', { size: 20, values: plainTicks }),
+          axis(`I (${prettyUnit(unit)})`, { ...VALUE_AXIS, space: 30 }),
+        ],
         series: [{}, ...[0, 1, 2].map(dotted)],
       },
       feed: (plot) =>

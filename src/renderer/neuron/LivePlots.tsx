@@ -1,11 +1,12 @@
 import { useCallback, type ReactNode } from 'react';
 import { create } from 'zustand';
 import { formatNumber, prettyUnit } from '../../core/format';
+import { shapeOf } from '../../core/neuron/shape/sites';
 import type { Variable } from '../../core/neuron/variables';
 import { Legend, Plot } from '../plots/Plot';
 import { useDocument } from '../state/document';
 import { Select, TextInput } from '../ui/controls';
-import { shapeOf, useScope } from './circuit';
+import { useScope } from './circuit';
 import { Family } from './ClampPlots';
 import { legendOf, traceDesign } from './designs';
 import { SidePlot } from './SidePlot';
@@ -50,7 +51,12 @@ function Voltage({ span }: { span: number }) {
       <span className="muted">of cell</span>
       <TextInput label="Probed cell" className="index" value={names?.at(cell) ?? String(cell)} onCommit={choose} />
       {populations.length > 1 && (
-        <Select label="Probed population" value={population} options={populations} onChange={(name) => watch({ population: name, compartment: undefined })} />
+        <Select
+          label="Probed population"
+          value={population}
+          options={populations}
+          onChange={(name) => watch({ population: name, compartment: undefined })}
+        />
       )}
       {distance !== undefined && <span className="muted">{formatNumber(distance, 4)} µm along</span>}
       <Select
@@ -107,7 +113,15 @@ function Channels({ span }: { span: number }) {
   const group = [chosen, ...LEADING].find((name) => name && groups.includes(name)) ?? groups[0];
   const shown = variables.filter((variable) => groupOf(variable) === group);
   const names = shown.map(({ name }) => name);
-  const title = <Select label="Traces" className="title" value={group} options={groups} onChange={(traces) => useChosen.setState({ traces })} />;
+  const title = (
+    <Select
+      label="Traces"
+      className="title"
+      value={group}
+      options={groups}
+      onChange={(traces) => useChosen.setState({ traces })}
+    />
+  );
   return group === CLAMP ? (
     <Family of="clamp" unit={shown[0].unit} span={span}>
       {title}

@@ -1,6 +1,7 @@
 import { Maximize, MousePointer2, Pipette, Zap } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState, type PointerEvent } from 'react';
 import { formatCount, formatNumber, formatQuantity, plural } from '../../core/format';
+import { shapeOf } from '../../core/neuron/shape/sites';
 import { Legend } from '../plots/Plot';
 import { select } from '../state/selection';
 import { ColourBar } from '../ui/ColourBar';
@@ -8,7 +9,7 @@ import { Button, Select } from '../ui/controls';
 import { nice } from '../ui/numbers';
 import type { Spot } from '../ui/stage';
 import { arrangementOf, type Arrangement } from './arrangement';
-import { cellName, shapeOf, useScope, type NeuronScope } from './circuit';
+import { cellName, useScope, type NeuronScope } from './circuit';
 import { electrodesOf, placeElectrode, type Section } from './electrodes';
 import { LINK_KINDS, linksOf, networkOf, type Network } from './links';
 import { colourOf, rangeOf } from './meshes';
@@ -52,12 +53,21 @@ function describeSite(scope: NeuronScope, { population, cell, compartment }: Sit
 }
 
 /** What the picture leaves out or distorts. */
-function caveats(arrangement: Arrangement | undefined, stride: number, network: Network, drawn: number, total: number): string[] {
+function caveats(
+  arrangement: Arrangement | undefined,
+  stride: number,
+  network: Network,
+  drawn: number,
+  total: number,
+): string[] {
   const shaped = arrangement?.groups.filter(({ shape }) => shape) ?? [];
   const about = network.whole ? formatCount(total) : `about ${formatCount(Number(formatNumber(total, 2)))}`;
   return [
     stride > 1 && `One ${shaped.length > 0 ? 'compartment' : 'cell'} in ${formatCount(stride)} is shown`,
-    ...shaped.map(({ size, positions }) => positions.length < 3 * size && `${positions.length / 3} of ${plural(size, 'cell')} drawn`),
+    ...shaped.map(
+      ({ size, positions }) =>
+        positions.length < 3 * size && `${positions.length / 3} of ${plural(size, 'cell')} drawn`,
+    ),
     drawn < total && `${formatCount(drawn)} of ${about} connections drawn`,
     arrangement?.thickened && 'Thickness not to scale',
   ].filter((text) => typeof text === 'string');
@@ -81,7 +91,10 @@ export function PopulationView() {
   const shaped = arrangement?.groups.some(({ shape }) => shape);
   const wired = wanted === 'cell' && !network.whole ? 'all' : wanted;
   const { links, total } = useMemo(
-    () => (wired === 'none' ? { links: [], total: 0 } : linksOf(network, wired === 'cell' ? { population, cell } : undefined)),
+    () =>
+      wired === 'none'
+        ? { links: [], total: 0 }
+        : linksOf(network, wired === 'cell' ? { population, cell } : undefined),
     [network, wired, population, cell],
   );
 
@@ -155,13 +168,23 @@ export function PopulationView() {
         <Button icon={Maximize} label="Fit the view" onClick={() => scene.current?.frameAll()} />
         {shaped &&
           TOOLS.map((option) => (
-            <Button key={option.label} icon={option.icon} label={option.label} aria-pressed={option.tool === tool} onClick={() => setTool(option.tool)} />
+            <Button
+              key={option.label}
+              icon={option.icon}
+              label={option.label}
+              aria-pressed={option.tool === tool}
+              onClick={() => setTool(option.tool)}
+            />
           ))}
         {kinds.length > 0 && (
           <Select
             label="Connections shown"
             value={wired}
-            options={[['all', 'All connections'], ...(network.whole ? [['cell', 'Those of the probed cell'] as const] : []), ['none', 'No connections']]}
+            options={[
+              ['all', 'All connections'],
+              ...(network.whole ? [['cell', 'Those of the probed cell'] as const] : []),
+              ['none', 'No connections'],
+            ]}
             onChange={setWanted}
           />
         )}
@@ -173,9 +196,13 @@ export function PopulationView() {
         ticks={variable === 'v' ? [-80, -40, 0, 40] : [0, 0.25, 0.5, 0.75, 1]}
         colourOf={colourOf}
       />
-      {(shaped || [...scope.settings.populations.values()].some(({ layout }) => layout)) && <div className="scale-bar" aria-label="Scale bar" />}
+      {(shaped || [...scope.settings.populations.values()].some(({ layout }) => layout)) && (
+        <div className="scale-bar" aria-label="Scale bar" />
+      )}
       <p className="view-hint">
-        {[...caveats(arrangement, stride, network, links.length, total), hint, 'drag to orbit', 'scroll to zoom'].join(' · ')}
+        {[...caveats(arrangement, stride, network, links.length, total), hint, 'drag to orbit', 'scroll to zoom'].join(
+          ' · ',
+        )}
       </p>
     </div>
   );

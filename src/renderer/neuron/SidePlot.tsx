@@ -53,14 +53,34 @@ function PhasePlane({ children }: { children: ReactNode }) {
   return (
     <Plot label="Phase plane" design={design}>
       {children}
-      <Select label="Variable up" className="fit" value={up.name} options={options} onChange={(name) => setChosen({ ...chosen, up: name })} />
+      <Select
+        label="Variable up"
+        className="fit"
+        value={up.name}
+        options={options}
+        onChange={(name) => setChosen({ ...chosen, up: name })}
+      />
       <span className="muted">against</span>
-      <Select label="Variable across" className="fit" value={across.name} options={options} onChange={(name) => setChosen({ ...chosen, across: name })} />
+      <Select
+        label="Variable across"
+        className="fit"
+        value={across.name}
+        options={options}
+        onChange={(name) => setChosen({ ...chosen, across: name })}
+      />
     </Plot>
   );
 }
 
-export function SidePlot({ span, chosen, onChoose }: { span: number; chosen?: string; onChoose: (kind: string) => void }) {
+export function SidePlot({
+  span,
+  chosen,
+  onChoose,
+}: {
+  span: number;
+  chosen?: string;
+  onChoose: (kind: string) => void;
+}) {
   const connected = useScope().settings.projections.size > 0;
   const clamp = useWatched().variables.find(({ name }) => name === 'clamp');
   const kinds = ['Spikes', 'Spikes and rate', 'Phase plane', ...(clamp ? ['I-V'] : [])];

@@ -2,7 +2,8 @@
 import { Box3, Vector3 } from 'three';
 import { placementOf, positionsOf } from '../../core/neuron/network/layout';
 import type { Compartments } from '../../core/neuron/shape/compartments';
-import { following, shapeOf, type NeuronScope } from './circuit';
+import { shapeOf } from '../../core/neuron/shape/sites';
+import { following, type NeuronScope } from './circuit';
 
 const MAX_SHAPED_CELLS = 36;
 const MAX_PIECES = 60_000;
@@ -47,7 +48,11 @@ function boxOfPieces(pieces: Float32Array): Box3 {
 function sideBySide(count: number, { x, y }: Vector3, isCable: boolean): Float32Array {
   const across = isCable ? 1 : Math.ceil(Math.sqrt(2 * count));
   const rise = isCable ? Math.max(x * Math.min(0.15, 0.8 / count), 1.2 * y) : 1.1 * y;
-  const cells = Array.from({ length: count }, (_, cell) => [1.1 * x * (cell % across), -rise * Math.floor(cell / across), 0]);
+  const cells = Array.from({ length: count }, (_, cell) => [
+    1.1 * x * (cell % across),
+    -rise * Math.floor(cell / across),
+    0,
+  ]);
   return Float32Array.from(cells.flat());
 }
 
@@ -64,7 +69,9 @@ function groupOf(scope: NeuronScope, name: string, laidOut: boolean, isCable: bo
   }
   const origin = 8 * Math.max(shape.pieceCompartment.indexOf(shape.soma), 0);
   const least = isCable ? CABLE_RADIUS * shape.pieces[shape.pieces.length - 4] : 0;
-  const pieces = shape.pieces.map((value, i) => (i % 4 === 3 ? Math.max(value, least) : value - shape.pieces[origin + (i % 4)]));
+  const pieces = shape.pieces.map((value, i) =>
+    i % 4 === 3 ? Math.max(value, least) : value - shape.pieces[origin + (i % 4)],
+  );
   const own = boxOfPieces(pieces);
   const count = Math.min(size, MAX_SHAPED_CELLS, Math.ceil(MAX_PIECES / shape.pieceCompartment.length));
   const positions = laidOut
@@ -117,14 +124,22 @@ function arrange(scope: NeuronScope): Arrangement | undefined {
     group.flat &&= !upright;
   }
   const thickened = groups.some(({ shape, pieces }) => shape && pieces[3] * umPerUnit > 1.01 * shape.pieces[3]);
-  return { groups, box: groups.reduce((box, group) => box.union(group.box), new Box3()), umPerUnit, upright, thickened };
+  return {
+    groups,
+    box: groups.reduce((box, group) => box.union(group.box), new Box3()),
+    umPerUnit,
+    upright,
+    thickened,
+  };
 }
 
 /** Nothing where no cell has a connection, a layout or a shape: such populations are drawn as discs. */
 export const arrangementOf = following(
   ({ settings }) => [
     'seed',
-    ...[...settings.populations.keys()].flatMap((name) => ['size', 'layout', 'cell.morphology'].map((key) => `populations.${name}.${key}`)),
+    ...[...settings.populations.keys()].flatMap((name) =>
+      ['size', 'layout', 'cell.morphology'].map((key) => `populations.${name}.${key}`),
+    ),
   ],
   arrange,
   ({ settings }) => settings.projections.size > 0,

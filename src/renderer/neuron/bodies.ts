@@ -53,7 +53,11 @@ function sphereBody(view: PopulationView, positions: Float32Array, diameter: num
   };
 }
 
-export function discBody(view: PopulationView, { positions, diameter, centre, radius }: Disc, uniforms: Uniforms): Body {
+export function discBody(
+  view: PopulationView,
+  { positions, diameter, centre, radius }: Disc,
+  uniforms: Uniforms,
+): Body {
   const shownOf = nearestShown(view);
   return {
     ...sphereBody(view, positions, diameter, LIFT_PER_MILLIVOLT, uniforms),
@@ -68,7 +72,9 @@ export function placedBody(view: PopulationView, group: Group, uniforms: Uniform
   const lift = group.flat ? LIFT_PER_MILLIVOLT : 0;
   const label = new Vector3((box.min.x + box.max.x) / 2, group.flat ? 0 : box.min.y, box.max.z + 0.03);
   if (!shape) {
-    const shown = new Float32Array(3 * view.values.v.length).map((_, i) => positions[3 * view.stride * Math.floor(i / 3) + (i % 3)]);
+    const shown = new Float32Array(3 * view.values.v.length).map(
+      (_, i) => positions[3 * view.stride * Math.floor(i / 3) + (i % 3)],
+    );
     return {
       ...sphereBody(view, shown, group.diameter * Math.sqrt(view.stride), lift, uniforms),
       label,
@@ -97,7 +103,12 @@ export function placedBody(view: PopulationView, group: Group, uniforms: Uniform
       point.fromArray(ends, 8 * part + 4 * end);
       return ends[8 * part + 4 * end + 3];
     },
-    hitAt: (part) => ({ population: name, cell: Math.floor(part / each), compartment: pieceCompartment[part % each], piece: part % each }),
+    hitAt: (part) => ({
+      population: name,
+      cell: Math.floor(part / each),
+      compartment: pieceCompartment[part % each],
+      piece: part % each,
+    }),
     locate({ cell, compartment = shape.soma }) {
       if (cell >= cells) return undefined;
       const at = 8 * (cell * each + Math.max(pieceCompartment.indexOf(compartment), 0));
@@ -109,7 +120,10 @@ export function placedBody(view: PopulationView, group: Group, uniforms: Uniform
 
 /** A population that lacks the variable gets the lowest colour. */
 export function paint({ voltage, value, sources }: Body, { values }: PopulationView, variable: string): void {
-  for (const [attribute, name] of [[voltage, 'v'], [value, variable]] as const) {
+  for (const [attribute, name] of [
+    [voltage, 'v'],
+    [value, variable],
+  ] as const) {
     const from = values[name];
     if (!(name in values)) attribute.array.fill(0);
     else if (sources) sources.forEach((source, i) => (attribute.array[i] = from[source]));

@@ -2,7 +2,6 @@
 import type { Experiment } from '../../core/experiment/experiment';
 import { Scope } from '../../core/experiment/scope';
 import type { NeuronSettings, Stimulus } from '../../core/neuron/schema';
-import { compartmentsOf, type Compartments } from '../../core/neuron/shape/compartments';
 import { valueAt } from '../../core/schema/tree';
 import { useDocument } from '../state/document';
 
@@ -46,11 +45,6 @@ export function clampOf({ stimuli }: NeuronSettings, population: string): Clamp 
   return [...stimuli.values()].find(
     (stimulus): stimulus is Clamp => stimulus.kind === 'clamp' && stimulus.target === population,
   );
-}
-
-export function shapeOf(scope: NeuronScope, population: string): Compartments | undefined {
-  const morphology = scope.settings.populations.get(population)?.cell.morphology;
-  return morphology && compartmentsOf(scope, morphology, `populations.${population}.cell.morphology`);
 }
 
 /** Its name, or else "cell 3". */

@@ -10,7 +10,9 @@ import { onFrames } from './watched';
 
 /** uPlot's own labels stop at three decimals. */
 export const plainTicks = (_: uPlot, ticks: (number | null)[]) =>
-  ticks.map((tick) => (tick === null ? null : Math.abs(tick) >= 1e4 ? `${rounded(tick / 1000, 6)}k` : String(rounded(tick, 6))));
+  ticks.map((tick) =>
+    tick === null ? null : Math.abs(tick) >= 1e4 ? `${rounded(tick / 1000, 6)}k` : String(rounded(tick, 6)),
+  );
 
 export const VALUE_AXIS = { size: 42, space: 22, values: plainTicks };
 export const timeAxis = (labelled: boolean): uPlot.Axis =>
@@ -141,11 +143,13 @@ export function phaseDesign(across: Variable, up: Variable): PlotDesign {
   let path: ArrayLike<number>[] = [[], []];
   const colour = seriesColour(0);
   const ink = cssColour('text');
-  const rangeOf = ({ kind }: Variable, values: ArrayLike<number>) => (plot: uPlot) => {
-    const all = Array.from(values);
-    const least: [number, number] = kind === 'voltage' ? [-90, 55] : kind === 'gate' ? [0, 1] : [0, 0];
-    return growing(least)(plot, Math.min(0, ...all), Math.max(0, ...all));
-  };
+  const rangeOf =
+    ({ kind }: Variable, values: ArrayLike<number>) =>
+    (plot: uPlot) => {
+      const all = Array.from(values);
+      const least: [number, number] = kind === 'voltage' ? [-90, 55] : kind === 'gate' ? [0, 1] : [0, 0];
+      return growing(least)(plot, Math.min(0, ...all), Math.max(0, ...all));
+    };
   const draw = (plot: uPlot): void => {
     const { ctx } = plot;
     const at = (i: number) => [plot.valToPos(path[0][i], 'x', true), plot.valToPos(path[1][i], 'y', true)] as const;
@@ -176,8 +180,12 @@ export function phaseDesign(across: Variable, up: Variable): PlotDesign {
     },
     feed: (plot) =>
       onFrames(({ view: { traces } }) => {
-        if (across.name in traces.values && up.name in traces.values) path = [traces.values[across.name], traces.values[up.name]];
-        plot.setData([[0, 1], [0, 0]]);
+        if (across.name in traces.values && up.name in traces.values)
+          path = [traces.values[across.name], traces.values[up.name]];
+        plot.setData([
+          [0, 1],
+          [0, 0],
+        ]);
       }),
   };
 }

@@ -1,14 +1,14 @@
 /** The stimuli and probes that have a place on a cell with a morphology. */
 import { present } from '../../core/assert';
 import type { Probe, Stimulus } from '../../core/neuron/schema';
-import { siteOf } from '../../core/neuron/shape/sites';
+import { shapeOf, siteOf } from '../../core/neuron/shape/sites';
 import type { Indices } from '../../core/schema/fields';
 import { edit, useDocument } from '../state/document';
 import { notify } from '../state/notices';
 import { select } from '../state/selection';
 import { rounded } from '../ui/numbers';
 import type { Hit } from './bodies';
-import { currentScope, shapeOf, type NeuronScope } from './circuit';
+import { currentScope, type NeuronScope } from './circuit';
 import { firingCurrent } from './templates';
 import type { Site } from './watched';
 
@@ -22,7 +22,9 @@ export interface Electrode extends Site {
 
 /** A density with no place acts on the whole membrane. */
 const isSpread = (stimulus: Stimulus): boolean =>
-  !stimulus.at && !stimulus.node && Object.values(stimulus).some((value) => (value as { unit?: string } | undefined)?.unit === 'uA/cm2');
+  !stimulus.at &&
+  !stimulus.node &&
+  Object.values(stimulus).some((value) => (value as { unit?: string } | undefined)?.unit === 'uA/cm2');
 
 /** Each is marked on the first cell that it acts on. */
 export function electrodesOf(scope: NeuronScope): Electrode[] {
@@ -47,7 +49,8 @@ export function placeElectrode(section: Section, { population, cell, compartment
   const scope = currentScope();
   const shape = present(shapeOf(scope, population), 'a morphology');
   const node = shape.pieceNode[piece];
-  const place = node < 0 ? { at: rounded((compartment + 0.5) / shape.count, String(shape.count).length + 1) } : { node };
+  const place =
+    node < 0 ? { at: rounded((compartment + 0.5) / shape.count, String(shape.count).length + 1) } : { node };
   const several = scope.shared(present(scope.settings.populations.get(population), population).size) > 1;
   const stem = section === 'probes' ? 'v' : 'shock';
   let count = 1;

@@ -13,10 +13,16 @@ function term(value: Json | undefined, symbol: string): string {
 }
 
 function gateLines(name: string, gate: Json | undefined): string[] {
-  const [alpha, beta, inf, tau] = ['alpha', 'beta', 'inf', 'tau'].map((key) => childOf(gate, key) as string | number | undefined);
+  const [alpha, beta, inf, tau] = ['alpha', 'beta', 'inf', 'tau'].map(
+    (key) => childOf(gate, key) as string | number | undefined,
+  );
   const instant = childOf(gate, 'instant') === true;
   if (alpha !== undefined)
-    return [instant ? `${name} = α/(α + β)` : `d${name}/dt = α(1 − ${name}) − β ${name}`, `  α = ${alpha}`, `  β = ${String(beta)}`];
+    return [
+      instant ? `${name} = α/(α + β)` : `d${name}/dt = α(1 − ${name}) − β ${name}`,
+      `  α = ${alpha}`,
+      `  β = ${String(beta)}`,
+    ];
   if (instant) return [`${name} = ${String(inf)}`];
   return [`d${name}/dt = (${name}∞ − ${name})/τ`, `  ${name}∞ = ${String(inf)}`, `  τ = ${String(tau)}`];
 }
@@ -34,7 +40,9 @@ function channelLines(name: string, channel: Json | undefined): string[] {
     `I_${name} = ${factors.join(' ')}`,
     ...(at('nernst') ? ['E = RT/zF log(outside/inside)'] : []),
     ...gates.flatMap(([gate, value]) => gateLines(gate, value)),
-    ...(at('q10') === 1 || gates.length === 0 ? [] : [`rates × ${term(at('q10'), 'Q10')}^((T − ${term(at('q10Temperature'), 'T0')})/10)`]),
+    ...(at('q10') === 1 || gates.length === 0
+      ? []
+      : [`rates × ${term(at('q10'), 'Q10')}^((T − ${term(at('q10Temperature'), 'T0')})/10)`]),
   ];
 }
 
@@ -48,6 +56,12 @@ export function equationsOf(cell: Json | undefined): string[][] {
   return [
     [`C dv/dt = I${axial}${channels.map(([name]) => ` − I_${name}`).join('')}`],
     ...channels.map(([name, channel]) => channelLines(name, channel)),
-    ...(pool ? [[`dca/dt = (${term(childOf(pool, 'rest'), 'rest')} − ca)/${term(childOf(pool, 'tau'), 'τ')}${carried.join('')}`]] : []),
+    ...(pool
+      ? [
+          [
+            `dca/dt = (${term(childOf(pool, 'rest'), 'rest')} − ca)/${term(childOf(pool, 'tau'), 'τ')}${carried.join('')}`,
+          ],
+        ]
+      : []),
   ];
 }

@@ -1,5 +1,9 @@
 /** What the inspector needs to know of neurons beyond their schema. */
+import { present } from '../../core/assert';
+import { inputsFrom } from '../../core/experiment/inputs';
+import { edgeListOf } from '../../core/neuron/network/names';
 import { variablesOf } from '../../core/neuron/variables';
+import { InputError } from '../../core/problem';
 import { isObject, type Json, type JsonObject } from '../../core/schema/fields';
 import { childOf, valueAt, withValue } from '../../core/schema/tree';
 import type { Forms } from '../models/presentation';
@@ -70,17 +74,46 @@ function withMorphology(population: string, morphology: Json | undefined): JsonO
   return without(`${cell}.regions`, `${cell}.spikeAt`, ...places);
 }
 
+/** Cells with no names of their own take those of an edge list, and connect among themselves. */
+function withEdgeList(projection: string, file: string): JsonObject {
+  const { populations, projections } = currentScope().settings;
+  const { from, to } = present(projections.get(projection), projection);
+  const hasOwnNames = (name: string): boolean => {
+    const { names, namesFrom } = present(populations.get(name), name);
+    return names !== undefined && (!namesFrom || namesFrom !== filledAt(`projections.${projection}.connect.file`));
+  };
+  if ([from, to].some(hasOwnNames)) return {};
+  try {
+    if (edgeListOf(inputsFrom(useDocument.getState().inputs), file, '').cells.every((cell) => /^\d/.test(cell)))
+      return {};
+  } catch (error) {
+    // The edit itself reports what is wrong with the file.
+    if (error instanceof InputError) return {};
+    throw error;
+  }
+  const population = `populations.${from}`;
+  return {
+    ...without(`${population}.size`, `${population}.names`),
+    [`${population}.namesFrom`]: file,
+    [`projections.${projection}.to`]: from,
+  };
+}
+
 function companionsOf(path: string, choice: Json | undefined): JsonObject {
   const [section, name, ...rest] = path.split('.');
   const [entry, key] = [`${section}.${name}`, rest.join('.')];
   if (key === 'cell.morphology') return withMorphology(name, choice);
+  const edges = key === 'connect.file' ? choice : key === 'connect' && childOf(choice, 'file');
+  if (typeof edges === 'string') return withEdgeList(name, edges);
   if (key === 'cell.preset' && choice) return { [`${entry}.cell.file`]: undefined };
   if (key === 'cell.file') {
     const morphology = writtenAt(`${entry}.cell.morphology`);
     return { [`${entry}.cell`]: choice ? { file: choice, morphology } : { preset: 'squid', morphology } };
   }
   if (key === 'names' || key === 'namesFrom')
-    return choice ? without(`${entry}.size`) : { [`${entry}.size`]: filledAt(`${entry}.size`) };
+    return choice
+      ? without(`${entry}.size`, ...(key === 'namesFrom' ? [`${entry}.names`] : []))
+      : { [`${entry}.size`]: filledAt(`${entry}.size`) };
   if (section === 'projections' && key === 'synapse' && childOf(choice, 'kind') === 'gap')
     return without(`${entry}.delay`, `${entry}.speed`);
   return {};
@@ -93,7 +126,9 @@ function remove(path: string): void {
   const whole = cell && filledAt(cell);
   if (cell && isObject(whole) && filledAt(path) !== undefined) {
     const keys = path.slice(cell.length + 1).split('.');
-    edit(path, undefined, { [cell]: withValue(undefined, { ...whole, preset: undefined, file: undefined }, keys, undefined) });
+    edit(path, undefined, {
+      [cell]: withValue(undefined, { ...whole, preset: undefined, file: undefined }, keys, undefined),
+    });
   }
 }
 
@@ -109,5 +144,9 @@ export const neuronForms: Forms = {
   hides,
   remove,
   noteAt: (path) =>
-    /^populations\.\w+\.cell\.file$/.test(path) ? CellNote : /\.channels\.\w+\.gates$/.test(path) ? PlotGates : undefined,
+    /^populations\.\w+\.cell\.file$/.test(path)
+      ? CellNote
+      : /\.channels\.\w+\.gates$/.test(path)
+        ? PlotGates
+        : undefined,
 };

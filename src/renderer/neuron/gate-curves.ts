@@ -27,8 +27,16 @@ export function driversOf({ gates }: Channel): Driver[] {
 }
 
 /** Against one driver, with the other at `held`. */
-export function gateCurves(scope: NeuronScope, channel: Channel, path: string, driver: Driver, held: number): GateCurves {
-  const [q10, from, temperature] = [channel.q10, channel.q10Temperature, scope.settings.temperature].map((quantity) => scope.shared(quantity));
+export function gateCurves(
+  scope: NeuronScope,
+  channel: Channel,
+  path: string,
+  driver: Driver,
+  held: number,
+): GateCurves {
+  const [q10, from, temperature] = [channel.q10, channel.q10Temperature, scope.settings.temperature].map((quantity) =>
+    scope.shared(quantity),
+  );
   const bind = (name: string): ((x: number) => number) => {
     if (name === driver) return (x) => x;
     const value = name === 'v' || name === 'ca' ? held : scope.shared(scope.parameter(name));

@@ -1,7 +1,7 @@
 /** The connections that the view draws. */
 import { surveyWiring, wiringOf, type Wiring } from '../../core/neuron/network/wiring';
 import type { Projection } from '../../core/neuron/schema';
-import { siteOf } from '../../core/neuron/shape/sites';
+import { siteOf, type Place } from '../../core/neuron/shape/sites';
 import { following, type NeuronScope } from './circuit';
 import type { Site } from './watched';
 
@@ -29,10 +29,14 @@ export interface Network {
 
 function ends(scope: NeuronScope, { from, to, synapse, at, node }: Projection): Link {
   const isGap = synapse.kind === 'gap';
-  const site = (population: string, place: Pick<Projection, 'at' | 'node'>): Site => ({ population, cell: 0, compartment: siteOf(scope, population, place) });
+  const site = (population: string, place: Place): Site => ({
+    population,
+    cell: 0,
+    compartment: siteOf(scope, population, place),
+  });
   return {
     kind: isGap ? 'gap' : scope.shared(synapse.reversal) < INHIBITS_BELOW ? 'inhibitory' : 'excitatory',
-    from: site(from, { at: isGap ? synapse.fromAt : scope.settings.populations.get(from)?.cell.spikeAt, node: undefined }),
+    from: site(from, { at: isGap ? synapse.fromAt : scope.settings.populations.get(from)?.cell.spikeAt }),
     to: site(to, { at, node }),
   };
 }
@@ -40,8 +44,15 @@ function ends(scope: NeuronScope, { from, to, synapse, at, node }: Projection): 
 function connect(scope: NeuronScope): Network {
   const named = [...scope.settings.projections];
   const stride = Math.ceil(named.reduce((sum, [name]) => sum + surveyWiring(scope, name).count, 1) / MAX_MADE);
-  const projections = named.map(([name, projection]) => ({ ...ends(scope, projection), wiring: wiringOf(scope, name, 0, stride) }));
-  return { projections, count: stride * projections.reduce((sum, { wiring }) => sum + wiring.targets.length, 0), whole: stride === 1 };
+  const projections = named.map(([name, projection]) => ({
+    ...ends(scope, projection),
+    wiring: wiringOf(scope, name, 0, stride),
+  }));
+  return {
+    projections,
+    count: stride * projections.reduce((sum, { wiring }) => sum + wiring.targets.length, 0),
+    whole: stride === 1,
+  };
 }
 
 export const networkOf = following(
@@ -59,7 +70,9 @@ export function linksOf({ projections, count }: Network, only?: Site): { links: 
   const walk = (visit: (projection: Link, source: number, target: number) => void): void => {
     for (const projection of projections) {
       const { starts, targets } = projection.wiring;
-      const [source, target] = [projection.from, projection.to].map(({ population }) => (population === only?.population ? only.cell : -1));
+      const [source, target] = [projection.from, projection.to].map(({ population }) =>
+        population === only?.population ? only.cell : -1,
+      );
       for (let cell = 0; cell + 1 < starts.length; cell++) {
         for (let at = starts[cell]; at < starts[cell + 1]; at++)
           if (!only || cell === source || targets[at] === target) visit(projection, cell, targets[at]);

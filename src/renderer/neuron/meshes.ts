@@ -48,12 +48,17 @@ export function colourMap(): DataTexture {
 }
 
 export function spheres(positions: Float32Array, uniforms: Uniforms): Drawn {
-  const [voltage, value] = [0, 1].map(() => new BufferAttribute(new Float32Array(positions.length / 3), 1).setUsage(DynamicDrawUsage));
+  const [voltage, value] = [0, 1].map(() =>
+    new BufferAttribute(new Float32Array(positions.length / 3), 1).setUsage(DynamicDrawUsage),
+  );
   const geometry = new BufferGeometry()
     .setAttribute('position', new BufferAttribute(positions, 3))
     .setAttribute('voltage', voltage)
     .setAttribute('value', value);
-  const object = new Points(geometry, new ShaderMaterial({ vertexShader: cellsVertex, fragmentShader: cellsFragment, uniforms }));
+  const object = new Points(
+    geometry,
+    new ShaderMaterial({ vertexShader: cellsVertex, fragmentShader: cellsFragment, uniforms }),
+  );
   object.frustumCulled = false;
   return { object, voltage, value };
 }
@@ -62,8 +67,13 @@ export function spheres(positions: Float32Array, uniforms: Uniforms): Drawn {
 export function rods(ends: Float32Array, uniforms: Uniforms, tint?: number[]): Drawn {
   const count = ends.length / 8;
   const side = (first: number) =>
-    new InstancedBufferAttribute(new Float32Array(4 * count).map((_, i) => ends[8 * (i >> 2) + first + (i & 3)]), 4);
-  const [voltage, value] = [0, 1].map(() => new InstancedBufferAttribute(new Float32Array(2 * count), 2).setUsage(DynamicDrawUsage));
+    new InstancedBufferAttribute(
+      new Float32Array(4 * count).map((_, i) => ends[8 * (i >> 2) + first + (i & 3)]),
+      4,
+    );
+  const [voltage, value] = [0, 1].map(() =>
+    new InstancedBufferAttribute(new Float32Array(2 * count), 2).setUsage(DynamicDrawUsage),
+  );
   const geometry = new InstancedBufferGeometry()
     .setIndex([0, 1, 2, 2, 1, 3])
     .setAttribute('position', new BufferAttribute(Float32Array.of(0, -1, 0, 1, -1, 0, 0, 1, 0, 1, 1, 0), 3))

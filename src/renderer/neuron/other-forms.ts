@@ -1,9 +1,10 @@
 /** An object by its other set of keys, with the same meaning as far as there is one. */
 import { present } from '../../core/assert';
+import { shapeOf } from '../../core/neuron/shape/sites';
 import { isObject, type Json, type JsonObject } from '../../core/schema/fields';
 import { childOf } from '../../core/schema/tree';
 import { rounded } from '../ui/numbers';
-import { currentScope, shapeOf } from './circuit';
+import { currentScope } from './circuit';
 
 const FARADAY = 96485.33212;
 const GAS_CONSTANT = 8.314462618;

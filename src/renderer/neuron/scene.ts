@@ -15,7 +15,10 @@ const SLOPE = Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
 /** Whether a frame is of the experiment that was arranged, and not of the one before an edit. */
 const fits = ({ groups }: Arrangement, views: PopulationView[]): boolean =>
   groups.length === views.length &&
-  groups.every(({ name, size, shape }, i) => name === views[i].name && size === views[i].size && (shape?.count ?? 1) === views[i].compartments);
+  groups.every(
+    ({ name, size, shape }, i) =>
+      name === views[i].name && size === views[i].size && (shape?.count ?? 1) === views[i].compartments,
+  );
 
 /** The populations in 3D. */
 export class PopulationScene extends Stage {
@@ -34,7 +37,8 @@ export class PopulationScene extends Stage {
 
   show(views: PopulationView[], variable: string, arrangement: Arrangement | undefined, links: Link[]): void {
     if (arrangement ? !fits(arrangement, views) : views.some(({ compartments }) => compartments > 1)) return;
-    const sizes = (of: PopulationView[]) => of.map(({ name, stride, values }) => [name, stride, values.v.length]).join();
+    const sizes = (of: PopulationView[]) =>
+      of.map(({ name, stride, values }) => [name, stride, values.v.length]).join();
     if (arrangement !== this.arrangement || sizes(views) !== sizes(this.views)) this.build(views, arrangement);
     if (links !== this.links) this.connect(links);
     this.views = views;
@@ -64,7 +68,11 @@ export class PopulationScene extends Stage {
         // The pieces of a thick cable overlap, so the nearest axis wins among them.
         const radius = (size * this.shared.pixelsAtUnitDepth.value) / devicePixelRatio / depth;
         const miss = Math.max(spot.length() - radius, itemSize > 1 ? spot.length() / radius / 100 : 0);
-        if (depth > 0 && spot.length() - radius < PICK_PIXELS && (!best || miss < best.miss || (miss === best.miss && depth < best.depth)))
+        if (
+          depth > 0 &&
+          spot.length() - radius < PICK_PIXELS &&
+          (!best || miss < best.miss || (miss === best.miss && depth < best.depth))
+        )
           best = { body, part, miss, depth };
       }
     }
@@ -88,7 +96,9 @@ export class PopulationScene extends Stage {
   /** At the point that the camera turns about. */
   umPerPixel(): number | undefined {
     const depth = this.camera.position.distanceTo(this.controls.target);
-    return this.arrangement && (this.arrangement.umPerUnit * depth * devicePixelRatio) / this.shared.pixelsAtUnitDepth.value;
+    return (
+      this.arrangement && (this.arrangement.umPerUnit * depth * devicePixelRatio) / this.shared.pixelsAtUnitDepth.value
+    );
   }
 
   override dispose(): void {
@@ -146,7 +156,9 @@ export class PopulationScene extends Stage {
   private connect(links: Link[]): void {
     this.wires.forEach(discard);
     this.links = links;
-    this.wires = [...new Set(links.map(({ kind }) => kind))].map((kind) => wiresOf(kind, links, this.bodies, this.shared));
+    this.wires = [...new Set(links.map(({ kind }) => kind))].map((kind) =>
+      wiresOf(kind, links, this.bodies, this.shared),
+    );
     for (const { object } of this.wires) this.scene.add(object);
   }
 }

@@ -17,7 +17,10 @@ function cells(): number | undefined {
     [...stimuli.values()].some(({ kind }) => kind === 'noise' || kind === 'poisson');
   const count = [...[...probes.values()].map(({ cell }) => cell), ...[...stimuli.values()].map(({ cells }) => cells)]
     .flat()
-    .reduce<number>((most, cell) => (typeof cell === 'number' ? Math.max(most, cell + 1) : most), differ ? SAMPLE_CELLS : 1);
+    .reduce<number>(
+      (most, cell) => (typeof cell === 'number' ? Math.max(most, cell + 1) : most),
+      differ ? SAMPLE_CELLS : 1,
+    );
   return [...populations.values()].every(({ size }) => scope.shared(size) > count) ? count : undefined;
 }
 

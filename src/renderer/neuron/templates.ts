@@ -1,9 +1,10 @@
 /** New entries that do something sensible as they come. */
 import { present } from '../../core/assert';
+import { shapeOf } from '../../core/neuron/shape/sites';
 import type { Json, JsonObject } from '../../core/schema/fields';
 import { valueAt } from '../../core/schema/tree';
 import { nice } from '../ui/numbers';
-import { currentScope, shapeOf, type NeuronScope } from './circuit';
+import { currentScope, type NeuronScope } from './circuit';
 
 const STIMULI: Record<string, JsonObject> = {
   step: { amplitude: 10 },

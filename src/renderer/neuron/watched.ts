@@ -1,6 +1,7 @@
+import { shapeOf } from '../../core/neuron/shape/sites';
 import { variablesOf, type Variable } from '../../core/neuron/variables';
 import { feedOf } from '../state/feed';
-import { shapeOf, useScope } from './circuit';
+import { useScope } from './circuit';
 
 export const { useWatch, watch, useFrame, onFrames } = feedOf('neuron');
 

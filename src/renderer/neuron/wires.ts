@@ -20,10 +20,12 @@ export function wiresOf(kind: LinkKind, all: Link[], bodies: Body[], uniforms: R
     const found = index < 0 ? undefined : bodies[index].locate(site);
     return found && { ...found, index, radius: bodies[index].sources ? 0 : bodies[index].partAt(0, 0, new Vector3()) };
   };
-  const pairs = all.filter((link) => link.kind === kind).flatMap((link) => {
-    const [from, to] = [endOf(link.from), endOf(link.to)];
-    return from && to ? [{ from, to }] : [];
-  });
+  const pairs = all
+    .filter((link) => link.kind === kind)
+    .flatMap((link) => {
+      const [from, to] = [endOf(link.from), endOf(link.to)];
+      return from && to ? [{ from, to }] : [];
+    });
   const steps = all.length <= MAX_ARROWS ? ARROW_STEPS : 1;
   const radius = steps > 1 ? 0.008 / Math.sqrt(all.length) : 0;
   const ends: number[] = [];
@@ -32,7 +34,13 @@ export function wiresOf(kind: LinkKind, all: Link[], bodies: Body[], uniforms: R
     const span = to.point.clone().sub(from.point);
     const bow = kind === 'gap' ? new Vector3() : span.clone().cross(UP).multiplyScalar(0.6);
     const add = (share: number, thickness: number): void => {
-      ends.push(...from.point.clone().addScaledVector(span, share).addScaledVector(bow, share * (1 - share)), thickness);
+      ends.push(
+        ...from.point
+          .clone()
+          .addScaledVector(span, share)
+          .addScaledVector(bow, share * (1 - share)),
+        thickness,
+      );
       shares.push(share);
     };
     const pointed = steps > 1 && kind !== 'gap';

@@ -24,7 +24,13 @@ function Plots({ model }: { model: string }) {
       <div className="bar">
         <div role="tablist" className="tabs">
           {Object.keys(tabs).map((name) => (
-            <button key={name} type="button" role="tab" aria-selected={name === tab} onClick={() => useTab.setState({ tab: name })}>
+            <button
+              key={name}
+              type="button"
+              role="tab"
+              aria-selected={name === tab}
+              onClick={() => useTab.setState({ tab: name })}
+            >
               {name}
             </button>
           ))}

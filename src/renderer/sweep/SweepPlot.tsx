@@ -7,7 +7,16 @@ import { usePresentation } from '../models/registry';
 import { Legend, Plot, scaledAxis, type PlotDesign } from '../plots/Plot';
 import { Select } from '../ui/controls';
 import { seriesColour } from '../ui/theme';
-import { curvesOf, describeValue, isLogarithmic, measureAmong, measureLabel, measureOf, shortName, type Curves } from './curves';
+import {
+  curvesOf,
+  describeValue,
+  isLogarithmic,
+  measureAmong,
+  measureLabel,
+  measureOf,
+  shortName,
+  type Curves,
+} from './curves';
 import { useSweep } from './state';
 
 const colourOf = (index: number, count: number): string =>
@@ -48,10 +57,10 @@ function design(
         },
         y: {
           range: (_plot, min: number | null, max: number | null) => {
-const low = Math.min(min ?? 0, 0);
-const high = Math.max(max ?? 0, 0);
-return uPlot.rangeNum(low, low < high ? high : leastTop || 1, 0.05, true);
-},
+            const low = Math.min(min ?? 0, 0);
+            const high = Math.max(max ?? 0, 0);
+            return uPlot.rangeNum(low, low < high ? high : leastTop || 1, 0.05, true);
+          },
         },
       },
       axes: [
@@ -89,7 +98,11 @@ export function SweepPlot({ axes, points, measures }: { axes: Axis[]; points: nu
   const [readout, setReadout] = useState('');
   const { measures: usual, leastTop } = usePresentation().sweep;
   const measure = measures.indexOf(measureAmong(measures, chosen, usual));
-  const none = useSweep(({ status, results }) => status === 'finished' && results?.values.every((value, i) => i % measures.length !== measure || Number.isNaN(value)));
+  const none = useSweep(
+    ({ status, results }) =>
+      status === 'finished' &&
+      results?.values.every((value, i) => i % measures.length !== measure || Number.isNaN(value)),
+  );
   const cut = useMemo(() => curvesOf(axes, points), [axes, points]);
   const plotDesign = useCallback(
     () => design(cut, measures, measure, leastTop, setReadout),

@@ -64,7 +64,9 @@ export async function runSweep(): Promise<void> {
   if (!untouched && !edit('sweep', sweepOf(draft, single.experiment)))
     throw new Error(useDocument.getState().refusal?.message);
 
-  const needs = presentationOf(single.experiment).sweep.offers?.(single.experiment).find((offer) => offer.measure === measure)?.needs;
+  const needs = presentationOf(single.experiment)
+    .sweep.offers?.(single.experiment)
+    .find((offer) => offer.measure === measure)?.needs;
   if (needs && !edit(needs, true)) throw new Error(useDocument.getState().refusal?.message);
 
   const { text, name, single: basis } = useDocument.getState();
@@ -115,5 +117,10 @@ useDocument.subscribe((now, before) => {
   if (now.generation === before.generation) return;
   const running = useSweep.getState().status === 'running';
   if (running) cancelSweep();
-  useSweep.setState({ draft: freshDraft(), status: running ? 'running' : 'idle', results: undefined, measure: undefined });
+  useSweep.setState({
+    draft: freshDraft(),
+    status: running ? 'running' : 'idle',
+    results: undefined,
+    measure: undefined,
+  });
 });

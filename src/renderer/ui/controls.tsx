@@ -69,9 +69,9 @@ export function TextInput({ label, value, onCommit, onRevert, onDraft, ...rest }
       aria-label={label}
       value={text}
       onChange={(event) => {
- setDraft({ text: event.target.value, over: value });
- onDraft?.(event.target.value.trim());
-}}
+        setDraft({ text: event.target.value, over: value });
+        onDraft?.(event.target.value.trim());
+      }}
       onBlur={commit}
       onKeyDown={({ key }) => {
         if (key === 'Enter') commit();
