@@ -1,17 +1,17 @@
 import { Maximize, MousePointer2, Pipette, Zap } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState, type PointerEvent } from 'react';
-import { formatCount, formatNumber, formatQuantity, plural } from '../../core/format';
-import { shapeOf } from '../../core/neuron/shape/sites';
+import { formatQuantity } from '../../core/format';
 import { Legend } from '../plots/Plot';
 import { select } from '../state/selection';
 import { ColourBar } from '../ui/ColourBar';
 import { Button, Select } from '../ui/controls';
 import { nice } from '../ui/numbers';
 import type { Spot } from '../ui/stage';
-import { arrangementOf, type Arrangement } from './arrangement';
-import { cellName, useScope, type NeuronScope } from './circuit';
+import { arrangementOf } from './arrangement';
+import { caveats, describeSite } from './captions';
+import { useScope } from './circuit';
 import { electrodesOf, placeElectrode, type Section } from './electrodes';
-import { LINK_KINDS, linksOf, networkOf, type Network } from './links';
+import { LINK_KINDS, linksOf, networkOf } from './links';
 import { colourOf, rangeOf } from './meshes';
 import { PopulationScene } from './scene';
 import { onFrames, useFrame, useWatched, watch, type Site } from './watched';
@@ -20,7 +20,6 @@ import './neuron.css';
 /** A press that moves further than this is an orbit, not a click. */
 const CLICK_PIXELS = 4;
 const SCALE_PIXELS = 90;
-const PARTS = ['', 'soma', 'axon', 'basal', 'apical'];
 
 const TOOLS = [
   { tool: undefined, label: 'Watch a place', icon: MousePointer2, hint: 'Click a place to watch it' },
@@ -41,36 +40,6 @@ function placeOverlays(root: HTMLElement, scene: PopulationScene): void {
   const length = nice(SCALE_PIXELS * umPerPixel);
   bar.style.width = `${length / umPerPixel}px`;
   bar.textContent = formatQuantity(length / 1e6, 'm');
-}
-
-function describeSite(scope: NeuronScope, { population, cell, compartment }: Site): string {
-  const name = cellName(scope.settings, population, cell);
-  const [shape, settings] = [shapeOf(scope, population), scope.settings.populations.get(population)];
-  if (!shape || !settings || compartment === undefined || compartment >= shape.count) return name;
-  const part = settings.cell.morphology?.kind === 'swc' && PARTS.at(shape.type[compartment]);
-  const distance = part !== 'soma' && `${formatNumber(shape.distance[compartment], 4)} µm`;
-  return [scope.shared(settings.size) > 1 && name, part, distance].filter(Boolean).join(', ');
-}
-
-/** What the picture leaves out or distorts. */
-function caveats(
-  arrangement: Arrangement | undefined,
-  stride: number,
-  network: Network,
-  drawn: number,
-  total: number,
-): string[] {
-  const shaped = arrangement?.groups.filter(({ shape }) => shape) ?? [];
-  const about = network.whole ? formatCount(total) : `about ${formatCount(Number(formatNumber(total, 2)))}`;
-  return [
-    stride > 1 && `One ${shaped.length > 0 ? 'compartment' : 'cell'} in ${formatCount(stride)} is shown`,
-    ...shaped.map(
-      ({ size, positions }) =>
-        positions.length < 3 * size && `${positions.length / 3} of ${plural(size, 'cell')} drawn`,
-    ),
-    drawn < total && `${formatCount(drawn)} of ${about} connections drawn`,
-    arrangement?.thickened && 'Thickness not to scale',
-  ].filter((text) => typeof text === 'string');
 }
 
 export function PopulationView() {

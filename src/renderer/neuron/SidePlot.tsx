@@ -1,24 +1,34 @@
-/** The plot beside the traces: spikes, a phase plane or an I-V curve. */
+/** The plot beside the traces: spikes, a phase plane, an I-V curve or the voltage along a cell. */
 import { useCallback, useState, type ReactNode } from 'react';
 import { formatCount, formatNumber } from '../../core/format';
+import type { Compartments } from '../../core/neuron/shape/compartments';
+import { shapeOf } from '../../core/neuron/shape/sites';
 import type { Variable } from '../../core/neuron/variables';
 import { Legend, Plot } from '../plots/Plot';
 import { Select } from '../ui/controls';
 import { useScope } from './circuit';
 import { CurrentVoltage } from './ClampPlots';
-import { legendOf, phaseDesign, rasterDesign, rateDesign } from './designs';
+import { legendOf, phaseDesign, profileDesign, rasterDesign, rateDesign } from './designs';
 import { useFrame, useWatched } from './watched';
+
+/** Fewer have their names on the raster, and too few spikes for a rate. */
+const MANY_CELLS = 12;
 
 function Raster({ span, withTime, children }: { span: number; withTime: boolean; children: ReactNode }) {
   const { populations } = useWatched();
   const shown = useFrame((frame) => frame?.view.raster.cells ?? 0);
   const total = useFrame((frame) => frame?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 0);
   const several = populations.length > 1;
-  const design = useCallback(() => rasterDesign(span, several, withTime), [span, several, withTime]);
+  const names = [...useScope().settings.populations.values()].flatMap((population) => population.names ?? []);
+  const list = JSON.stringify(names.length === total && total < MANY_CELLS ? names : []);
+  const design = useCallback(
+    () => rasterDesign(span, several, withTime, JSON.parse(list) as string[]),
+    [span, several, withTime, list],
+  );
   return (
     <Plot label="Raster" design={design}>
       {children}
-      {several && <Legend entries={legendOf(populations, 0)} />}
+      {several && withTime && <Legend entries={legendOf(populations, 0)} />}
       {shown < total && (
         <span className="muted" title="Evenly spaced">
           of {formatCount(shown)} cells
@@ -34,8 +44,9 @@ function Rate({ span }: { span: number }) {
   const design = useCallback(() => rateDesign(list.split(' '), span), [list, span]);
   return (
     <Plot label="Population rate" design={design}>
-      <b>Population rate</b>
-      {bin !== undefined && <span className="muted">in bins of {formatNumber(bin)} ms</span>}
+      <b>Rate</b>
+      {list.includes(' ') && <Legend entries={legendOf(list.split(' '), 0)} />}
+      {bin !== undefined && <span className="muted">{formatNumber(bin)} ms bins</span>}
     </Plot>
   );
 }
@@ -72,6 +83,16 @@ function PhasePlane({ children }: { children: ReactNode }) {
   );
 }
 
+function Profile({ shape, children }: { shape: Compartments; children: ReactNode }) {
+  const { population, cell } = useWatched();
+  const design = useCallback(() => profileDesign(population, cell, shape), [population, cell, shape]);
+  return (
+    <Plot label="Voltage along the cell" design={design}>
+      {children}
+    </Plot>
+  );
+}
+
 export function SidePlot({
   span,
   chosen,
@@ -81,14 +102,27 @@ export function SidePlot({
   chosen?: string;
   onChoose: (kind: string) => void;
 }) {
-  const connected = useScope().settings.projections.size > 0;
-  const clamp = useWatched().variables.find(({ name }) => name === 'clamp');
-  const kinds = ['Spikes', 'Spikes and rate', 'Phase plane', ...(clamp ? ['I-V'] : [])];
-  const kind = kinds.find((other) => other === chosen) ?? (clamp ? 'I-V' : connected ? 'Spikes and rate' : 'Spikes');
+  const scope = useScope();
+  const { population, variables } = useWatched();
+  const cells = [...scope.settings.populations.values()].reduce((sum, { size }) => sum + scope.shared(size), 0);
+  const connected = scope.settings.projections.size > 0 && cells >= MANY_CELLS;
+  const shape = shapeOf(scope, population);
+  const clamp = variables.find(({ name }) => name === 'clamp');
+  const kinds = [
+    'Spikes',
+    'Spikes and rate',
+    'Phase plane',
+    ...(clamp ? ['I-V'] : []),
+    ...(shape ? ['Along the cell'] : []),
+  ];
+  const kind =
+    kinds.find((other) => other === chosen) ??
+    (clamp ? 'I-V' : connected ? 'Spikes and rate' : shape ? 'Along the cell' : 'Spikes');
   const title = <Select label="Side plot" className="title" value={kind} options={kinds} onChange={onChoose} />;
   return (
     <div className="side">
       {kind === 'Phase plane' && <PhasePlane>{title}</PhasePlane>}
+      {kind === 'Along the cell' && shape && <Profile shape={shape}>{title}</Profile>}
       {kind === 'I-V' && <CurrentVoltage unit={clamp?.unit ?? ''}>{title}</CurrentVoltage>}
       {kind.startsWith('Spikes') && (
         <Raster span={span} withTime={kind === 'Spikes'}>

@@ -29,7 +29,7 @@ export interface Arrangement {
   groups: Group[];
   box: Box3;
   umPerUnit: number;
-  /** Seen from the front with y up, as reconstructions are drawn. Otherwise x and y lie on the floor. */
+  /** Seen along z, as reconstructions are drawn, and a tall one on its side. Otherwise x and y lie on the floor. */
   upright: boolean;
   thickened: boolean;
 }
@@ -64,7 +64,7 @@ function groupOf(scope: NeuronScope, name: string, laidOut: boolean, isCable: bo
     const positions = Float32Array.from(positionsOf(scope, name));
     const box = new Box3().setFromArray(positions).expandByScalar(spacing / 2);
     const flat = kind !== 'cube' && kind !== 'scatter';
-    const diameter = spacing * (kind === 'ring' ? 0.9 : flat ? 0.55 : 0.3);
+    const diameter = spacing * (kind === 'ring' ? 0.9 : flat ? 0.65 : 0.3);
     return { name, size, positions, diameter, flat, pieces: new Float32Array(), box };
   }
   const origin = 8 * Math.max(shape.pieceCompartment.indexOf(shape.soma), 0);
@@ -112,15 +112,21 @@ function arrange(scope: NeuronScope): Arrangement | undefined {
 
   const upright = kinds.includes('swc');
   const middle = whole.getCenter(new Vector3());
-  const umPerUnit = Math.max(...whole.getSize(new Vector3())) / 2;
-  const turn = (point: Vector3) => (upright ? point : point.set(point.x, point.z, -point.y)).divideScalar(umPerUnit);
+  const sides = whole.getSize(new Vector3());
+  const umPerUnit = Math.max(...sides) / 2;
+  const turn = (point: Vector3): Vector3 => {
+    const { x, y, z } = point;
+    if (!upright) point.set(x, z, -y);
+    else if (sides.y > 1.3 * sides.x) point.set(-y, x, z);
+    return point.divideScalar(umPerUnit);
+  };
   const place = (point: Vector3) => turn(point.sub(middle));
   for (const group of groups) {
     transform(group.positions, 3, place);
     transform(group.pieces, 4, turn);
     for (let at = 3; at < group.pieces.length; at += 4) group.pieces[at] /= umPerUnit;
     group.box = new Box3().setFromPoints([place(group.box.min), place(group.box.max)]);
-    group.diameter = Math.min(Math.max(group.diameter / umPerUnit, group.size < 200 ? 0.035 : 0), 0.3);
+    group.diameter = Math.min(Math.max(group.diameter / umPerUnit, group.size < 1000 ? 0.03 : 0), 0.3);
     group.flat &&= !upright;
   }
   const thickened = groups.some(({ shape, pieces }) => shape && pieces[3] * umPerUnit > 1.01 * shape.pieces[3]);

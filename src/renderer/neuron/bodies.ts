@@ -33,7 +33,8 @@ export const heightAt = ({ lift }: Body, voltage: number): number =>
 
 type Uniforms = Record<string, IUniform>;
 
-const nearestShown = ({ stride, values }: PopulationView): ((element: number) => number) => {
+/** Where a frame has an element, or the nearest that it has. */
+export const nearestShown = ({ stride, values }: PopulationView): ((element: number) => number) => {
   const last = values.v.length - 1;
   return (element) => Math.min(Math.round(element / stride), last);
 };

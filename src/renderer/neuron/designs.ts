@@ -1,11 +1,13 @@
 /** The live plots, as uPlot designs. */
 import uPlot from 'uplot';
 import type { NeuronView } from '../../core/messages';
+import type { Compartments } from '../../core/neuron/shape/compartments';
 import type { Variable } from '../../core/neuron/variables';
 import { axis, timeRange, type PlotDesign } from '../plots/Plot';
 import type { FrameOf } from '../state/feed';
 import { labelWithUnit, rounded } from '../ui/numbers';
 import { cssColour, seriesColour } from '../ui/theme';
+import { nearestShown } from './bodies';
 import { onFrames } from './watched';
 
 /** uPlot's own labels stop at three decimals. */
@@ -65,7 +67,8 @@ export function traceDesign({ names, colours, label, least, span, withTime }: Tr
   };
 }
 
-export function rasterDesign(span: number, several: boolean, withTime: boolean): PlotDesign {
+/** `names` label the rows, if there are any. */
+export function rasterDesign(span: number, several: boolean, withTime: boolean, names: string[]): PlotDesign {
   let latest: FrameOf<NeuronView> | undefined;
   const cells = (): number => latest?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 1;
   const colours = [0, 1, 2, 3, 4, 5].map(seriesColour);
@@ -106,7 +109,14 @@ export function rasterDesign(span: number, several: boolean, withTime: boolean):
       },
       axes: [
         timeAxis(withTime),
-        axis(several ? 'cell, counted over all' : 'cell', { ...VALUE_AXIS, space: 30, incrs: whole, values }),
+        names.length > 0
+          ? axis(undefined, { size: 58, space: 11, incrs: [1], values: (_, ticks) => ticks.map((tick) => names[tick]) })
+          : axis(several && withTime ? 'cell, counted over all' : 'cell', {
+              ...VALUE_AXIS,
+              space: 30,
+              incrs: whole,
+              values,
+            }),
       ],
       series: [{}, { paths: () => null, points: { show: false } }],
       hooks: { draw: [drawSpikes] },
@@ -182,6 +192,47 @@ export function phaseDesign(across: Variable, up: Variable): PlotDesign {
       onFrames(({ view: { traces } }) => {
         if (across.name in traces.values && up.name in traces.values)
           path = [traces.values[across.name], traces.values[up.name]];
+        plot.setData([
+          [0, 1],
+          [0, 0],
+        ]);
+      }),
+  };
+}
+
+/** The voltage of each compartment of a cell against its distance, joined to that of its parent. */
+export function profileDesign(population: string, cell: number, { count, parent, distance }: Compartments): PlotDesign {
+  let voltageOf: ((compartment: number) => number) | undefined;
+  const farthest = distance.reduce((most, next) => Math.max(most, next), 1);
+  const strokeStyle = seriesColour(0);
+  const draw = (plot: uPlot): void => {
+    const { ctx } = plot;
+    const voltage = voltageOf;
+    if (!voltage) return;
+    const at = (i: number) => [plot.valToPos(distance[i], 'x', true), plot.valToPos(voltage(i), 'y', true)] as const;
+    ctx.save();
+    Object.assign(ctx, { strokeStyle, lineWidth: 1.5 * uPlot.pxRatio });
+    ctx.beginPath();
+    for (let i = 1; i < count; i++) {
+      if (i === 1 || parent[i] !== i - 1) ctx.moveTo(...at(parent[i]));
+      ctx.lineTo(...at(i));
+    }
+    ctx.stroke();
+    ctx.restore();
+  };
+  return {
+    options: {
+      scales: { x: { time: false, range: () => [0, farthest] }, y: { range: () => [-90, 55] } },
+      axes: [axis('distance (µm)', { size: 20, values: plainTicks }), axis('V (mV)', { ...VALUE_AXIS, space: 30 })],
+      series: [{}, { paths: () => null, points: { show: false } }],
+      hooks: { draw: [draw] },
+    },
+    feed: (plot) =>
+      onFrames(({ view }) => {
+        const shown = view.populations.find(({ name, compartments }) => name === population && compartments === count);
+        if (!shown) return;
+        const shownOf = nearestShown(shown);
+        voltageOf = (compartment) => shown.values.v[shownOf(cell * count + compartment)];
         plot.setData([
           [0, 1],
           [0, 0],

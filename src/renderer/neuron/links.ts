@@ -7,7 +7,7 @@ import type { Site } from './watched';
 
 /** Past this many connections in all, only those of evenly spaced sources are made. */
 const MAX_MADE = 1_000_000;
-const MAX_DRAWN = 1500;
+const MAX_DRAWN = 1000;
 /** A synapse that reverses below this many mV is drawn as inhibitory. */
 const INHIBITS_BELOW = -50;
 

@@ -17,7 +17,7 @@ void main() {
     float light = 0.8 + 0.25 * sqrt(1.0 - min(away.y * away.y, 1.0));
     gl_FragColor = vec4(light * texture2D(colourMap, vec2(shade, 0.5)).rgb, 1.0);
   } else {
-    float alpha = mix(tint.a, min(4.0 * tint.a, 1.0), smoothstep(0.25, 0.6, shade)) * min(2.0 - 2.0 * squared, 1.0);
+    float alpha = mix(tint.a, min(5.0 * tint.a, 1.0), smoothstep(0.25, 0.6, shade)) * min(2.0 - 2.0 * squared, 1.0);
     gl_FragColor = vec4(tint.rgb * alpha, alpha);
   }
 }

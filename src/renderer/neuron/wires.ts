@@ -56,7 +56,7 @@ export function wiresOf(kind: LinkKind, all: Link[], bodies: Body[], uniforms: R
     add(tip, 0);
   }
 
-  const opacity = Math.min(Math.max(5 / Math.sqrt(all.length), 0.16), 0.55);
+  const opacity = Math.min(Math.max(3 / Math.sqrt(all.length), 0.09), 0.55);
   const drawn = rods(
     Float32Array.from(ends),
     { ...uniforms, valueRange: { value: rangeOf('v') }, liftPerMillivolt: { value: LIFT_PER_MILLIVOLT } },

@@ -15,7 +15,7 @@ function Pace() {
   const stopped = useFeed((state) => state.trouble !== undefined);
   const speed = useLive((state) => state.speed);
   const { lanes } = shapes[0].outline;
-  const { element } = experiment.model;
+  const element = presentation.elementOf?.(experiment) ?? experiment.model.element;
   const parts = [plural(lanes, element), experiment.settings.precision as string];
   if (!frame && !stopped) parts.push('setting up…');
   if (frame?.playing && frame.stepRate > 0) {
