@@ -17,10 +17,10 @@ import { TupleRow } from './TupleRow';
 
 function Children({ field, path, value }: FieldProps) {
   const { forms } = usePresentation();
-  const form = formOf(field, value);
-  const unused = field.type === 'object' ? field.forms?.filter((keys) => keys !== form).flat() : undefined;
-  const object = field.type === 'variant' && isObject(value) ? variantOf(field, value) : field;
-  const presetting = object?.type === 'object' ? object : undefined;
+  const variant = field.type === 'variant' && isObject(value) ? variantOf(field, value) : field;
+  const object = variant?.type === 'object' ? variant : undefined;
+  const form = formOf(object, value);
+  const unused = form && object?.forms?.filter((keys) => keys !== form).flat();
   const noteAt = (at: string) => {
     const Note = forms.noteAt?.(at);
     return Note && <Note path={at} />;
@@ -28,15 +28,13 @@ function Children({ field, path, value }: FieldProps) {
   return (
     <>
       {field.type === 'variant' && <KindRow field={field} path={path} value={value} />}
-      {field.type === 'object' && form && !forms.hides?.(`${path}.form`) && (
-        <FormRow field={field} path={path} value={value} />
-      )}
+      {object && form && !forms.hides?.(`${path}.form`) && <FormRow field={object} path={path} value={value} />}
       {Object.entries(childFields(field, value))
         .filter(([key]) => !unused?.includes(key) && !forms.hides?.(joinPath(path, key)))
         .map(([key, child]) => (
           <Fragment key={key}>
-            {key === presetting?.presetKey ? (
-              <PresetRow field={presetting} path={path} value={value} presetKey={key} />
+            {object?.presets && key === (object.presetKey ?? 'preset') ? (
+              <PresetRow field={object} path={path} value={value} presetKey={key} />
             ) : (
               <FieldView field={child} path={joinPath(path, key)} value={childOf(value, key)} />
             )}

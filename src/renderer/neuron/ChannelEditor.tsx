@@ -1,5 +1,5 @@
 import { useCallback, useMemo, useState } from 'react';
-import uPlot from 'uplot';
+import type uPlot from 'uplot';
 import { create } from 'zustand';
 import { formatNumber } from '../../core/format';
 import type { Channel } from '../../core/neuron/schema';
@@ -32,6 +32,11 @@ const { gates: GATE_RECORD } = channelField.fields;
 const { alpha, beta, inf, tau, power, instant } = GATE_RECORD.entry.fields;
 const GATES = { ...GATE_RECORD, entry: { ...GATE_RECORD.entry, fields: { alpha, beta, inf, tau, power, instant } } };
 const LOG_SCALE: object = { distr: 3 };
+const DECADES: uPlot.Axis = {
+  splits: () => [1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1],
+  filter: (_, ticks) => ticks,
+  values: (_, ticks) => ticks.map((tick) => tick.toExponential(0)),
+};
 
 const channelsOf = ({ settings }: NeuronScope): Map<string, Channel> =>
   new Map(
@@ -56,8 +61,6 @@ interface CurvesProps {
 function Curves({ title, label, driver, x, curves, names, top }: CurvesProps) {
   const [index, setIndex] = useState<number | null>();
   const design = useCallback((): PlotDesign => {
-    const decades = (_: uPlot, ticks: number[]) =>
-      ticks.map((tick) => (tick.toExponential(0).startsWith('1') ? tick : null));
     return {
       options: {
         cursor: { y: false, drag: { x: false } },
@@ -67,7 +70,7 @@ function Curves({ title, label, driver, x, curves, names, top }: CurvesProps) {
           y: { range: (_plot, _min, max: number | null) => [0, Math.max(max ?? 1, top) * 1.04] },
         },
         axes: [
-          axis(DRIVERS[driver].label, { size: 20, values: plainTicks, ...(driver === 'ca' && { filter: decades }) }),
+          axis(DRIVERS[driver].label, { size: 20, values: plainTicks, ...(driver === 'ca' && DECADES) }),
           axis(label, { size: 42, space: 30, values: plainTicks }),
         ],
         series: [{}, ...curves.map((_, i) => line(i + 1, 2))],
@@ -96,7 +99,7 @@ function GatePlots({ path }: { path: string }) {
   const [wanted, setWanted] = useState<string>('v');
   const [held, setHeld] = useState({ v: -20, ca: 0.001 });
   const channel = useMemo(() => channelsOf(scope).get(path), [scope, path]);
-  const drivers = channel ? driversOf(channel) : [];
+  const drivers = channel ? driversOf(scope, channel) : [];
   const driver = drivers.find((name) => name === wanted) ?? drivers.at(0) ?? 'v';
   const { other } = DRIVERS[driver];
   const curves = useMemo(

@@ -126,7 +126,10 @@ function arrange(scope: NeuronScope): Arrangement | undefined {
     transform(group.pieces, 4, turn);
     for (let at = 3; at < group.pieces.length; at += 4) group.pieces[at] /= umPerUnit;
     group.box = new Box3().setFromPoints([place(group.box.min), place(group.box.max)]);
-    group.diameter = Math.min(Math.max(group.diameter / umPerUnit, group.size < 1000 ? 0.03 : 0), 0.3);
+    group.diameter = Math.min(
+      Math.max(group.diameter / umPerUnit, group.size < 1000 ? 0.015 * (group.box.max.x - group.box.min.x) : 0),
+      0.3,
+    );
     group.flat &&= !upright;
   }
   const thickened = groups.some(({ shape, pieces }) => shape && pieces[3] * umPerUnit > 1.01 * shape.pieces[3]);

@@ -4,7 +4,7 @@ import { inputsFrom } from '../../core/experiment/inputs';
 import { edgeListOf } from '../../core/neuron/network/names';
 import { variablesOf } from '../../core/neuron/variables';
 import { InputError } from '../../core/problem';
-import { isObject, type Json, type JsonObject } from '../../core/schema/fields';
+import { type Json, type JsonObject } from '../../core/schema/fields';
 import { childOf, valueAt, withValue } from '../../core/schema/tree';
 import type { Forms } from '../models/presentation';
 import { edit, useDocument } from '../state/document';
@@ -99,13 +99,21 @@ function withEdgeList(projection: string, file: string): JsonObject {
   };
 }
 
+/** A cell as it stands, with no preset or file behind it. */
+const writtenOut = (cell: string): JsonObject => ({
+  ...(filledAt(cell) as JsonObject),
+  preset: undefined,
+  file: undefined,
+});
+
 function companionsOf(path: string, choice: Json | undefined): JsonObject {
   const [section, name, ...rest] = path.split('.');
   const [entry, key] = [`${section}.${name}`, rest.join('.')];
   if (key === 'cell.morphology') return withMorphology(name, choice);
   const edges = key === 'connect.file' ? choice : key === 'connect' && childOf(choice, 'file');
   if (typeof edges === 'string') return withEdgeList(name, edges);
-  if (key === 'cell.preset' && choice) return { [`${entry}.cell.file`]: undefined };
+  if (key === 'cell.preset')
+    return choice ? { [`${entry}.cell.file`]: undefined } : { [`${entry}.cell`]: writtenOut(`${entry}.cell`) };
   if (key === 'cell.file') {
     const morphology = writtenAt(`${entry}.cell.morphology`);
     return { [`${entry}.cell`]: choice ? { file: choice, morphology } : { preset: 'squid', morphology } };
@@ -123,11 +131,10 @@ function companionsOf(path: string, choice: Json | undefined): JsonObject {
 function remove(path: string): void {
   const cell = /^populations\.\w+\.cell(?=\.)/.exec(path)?.[0];
   if (writtenAt(path) !== undefined && !edit(path, undefined)) return;
-  const whole = cell && filledAt(cell);
-  if (cell && isObject(whole) && filledAt(path) !== undefined) {
+  if (cell && filledAt(path) !== undefined) {
     const keys = path.slice(cell.length + 1).split('.');
     edit(path, undefined, {
-      [cell]: withValue(undefined, { ...whole, preset: undefined, file: undefined }, keys, undefined),
+      [cell]: withValue(undefined, writtenOut(cell), keys, undefined),
     });
   }
 }

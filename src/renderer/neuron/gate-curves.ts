@@ -20,10 +20,10 @@ export interface GateCurves {
   tau: (number | null)[][];
 }
 
-export function driversOf({ gates }: Channel): Driver[] {
+export function driversOf({ settings }: NeuronScope, { gates }: Channel): Driver[] {
   const formulas = [...gates.values()].flatMap(({ alpha, beta, inf, tau }) => [alpha, beta, inf, tau]);
   const names = formulas.flatMap((formula) => (formula ? namesIn(formula) : []));
-  return names.includes('ca') ? (names.includes('v') ? ['v', 'ca'] : ['ca']) : ['v'];
+  return names.includes('ca') && !settings.parameters.has('ca') ? (names.includes('v') ? ['v', 'ca'] : ['ca']) : ['v'];
 }
 
 /** Against one driver, with the other at `held`. */
@@ -39,7 +39,7 @@ export function gateCurves(
   );
   const bind = (name: string): ((x: number) => number) => {
     if (name === driver) return (x) => x;
-    const value = name === 'v' || name === 'ca' ? held : scope.shared(scope.parameter(name));
+    const value = name !== 'v' && scope.settings.parameters.has(name) ? scope.shared(scope.parameter(name)) : held;
     return () => value;
   };
   const x = ABSCISSAS[driver];
