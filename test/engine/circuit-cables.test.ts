@@ -73,7 +73,9 @@ const passages = once(() => {
 function rallTree() {
   const branch = (id, share, sign) => {
     const diameter = 2 * share ** (2 / 3);
-    const [radius, length] = [diameter / 2, 300 * Math.sqrt(diameter)];
+    const radius = diameter / 2;
+    // The ring at which the trunk narrows is membrane too.
+    const length = 300 * Math.sqrt(diameter) - (1 - radius ** 2) / diameter;
     return [`${id} 3 400 ${sign * 0.01} 0 ${radius} 2`, `${id + 1} 3 400 ${sign * length} 0 ${radius} ${id}`];
   };
   return ['1 3 0 0 0 1 -1', '2 3 400 0 0 1 1', ...branch(3, 0.7, 1), ...branch(5, 0.3, -1), ''].join('\n');

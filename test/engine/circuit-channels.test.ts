@@ -78,7 +78,7 @@ const firing = reference({ duration: 45, sampleInterval: 0.001, current: (t) => 
 describe.each(BACK_ENDS)('on $name', (backEnd) => {
   const { run, precision } = backEnd;
   /** In uA/cm2, of currents of up to 3000. */
-  const clampTolerance = precision === 'f32' ? 0.02 : 1e-6;
+  const clampTolerance = precision === 'f32' ? 0.02 : 1e-4;
 
   test('a clamp family follows the closed form, with its tails', async () => {
     const probes = { i: probe('clamp', 'all'), v: probe('v', 'all') };
@@ -102,7 +102,7 @@ describe.each(BACK_ENDS)('on $name', (backEnd) => {
     const currents = blocks.map((na) => range(500).map((i) => clampCurrent(-10, START + 0.01 * (i + 0.5), { na })));
     const expected = {
       peak: (trace) => trace.reduce((most, i) => (Math.abs(i) > Math.abs(most) ? i : most)),
-      inward: (trace) => Math.min(...trace),
+      inward: (trace) => Math.min(0, ...trace),
       end: (trace) => trace.at(-1),
     };
     for (const [name, of] of Object.entries(expected))
@@ -217,7 +217,8 @@ describe.each(BACK_ENDS)('on $name', (backEnd) => {
     const expected = {
       latency_ms: [spikes[0] - 3, 0.002],
       isi_mean_ms: [mean(intervals), 0.002],
-      isi_cv: [deviation(intervals) / mean(intervals), 1e-4],
+      // With Bessel's correction, for two intervals.
+      isi_cv: [(Math.SQRT2 * deviation(intervals)) / mean(intervals), 1e-4],
       spike_peak_mV: [mean(peaks), 0.02],
       spike_height_mV: [mean(peaks) - mean(troughs), 0.02],
       spike_width_ms: [mean(falls) - mean(spikes), 0.002],

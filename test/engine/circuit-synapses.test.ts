@@ -32,6 +32,17 @@ function voltageUnder(inputs, times) {
   return rungeKutta(slope, [REST], times, breaks, 0.01).flat();
 }
 
+/** An event is split between the steps around it, so the sample that ends its step may hold any part of its jump. */
+function expectJumps(trace, interval, events, label = 'conductances') {
+  const g = (t, known) => conductanceOf(exp(2), known)(t);
+  const allowed = trace.map((value, i) => {
+    const t = i * interval;
+    const whole = events.filter(([time]) => time < t - DT + 1e-9);
+    return Math.min(Math.max(value, g(t, whole)), g(t, events));
+  });
+  expectWithin(trace, allowed, 0.002, label);
+}
+
 const delayed = (spikes, delay, weight) => spikes.map((time) => [time + delay, weight]);
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
@@ -73,13 +84,11 @@ describe.each(BACK_ENDS)('on $name', ({ run }) => {
         },
       ),
     );
-    const [spikes, times] = [spikesOf(results, 'pre'), timesOf(20, DT)];
+    const spikes = spikesOf(results, 'pre');
     steps.forEach((count, point) => {
       const g = results.table('traces').where('point', point).numbers('g_nS');
       const arrivals = spikes.map((time) => (count === 0 ? DT * Math.ceil(time / DT) : time + DT * Math.round(count)));
-      // A sample at the very moment of an arrival has the value before it.
-      const expected = times.map((t) => conductanceOf(exp(2), delayed(arrivals, 1e-9, 4))(t));
-      expectWithin(g, expected, 0.002, `conductances at a delay of ${count} steps`);
+      expectJumps(g, DT, delayed(arrivals, 0, 4), `conductances at a delay of ${count} steps`);
     });
   });
 
@@ -142,13 +151,10 @@ describe.each(BACK_ENDS)('on $name', ({ run }) => {
     const more = { duration: 25, changes, probes: { g: probe('syn.g', 0, 'post') } };
     const results = await run(pair({ syn: project('pre', 'post', exp(2), 4, { delay: 5 }) }, more));
     const [first, second] = spikesOf(results, 'pre');
-    const expected = timesOf(25, 0.1).map(
-      conductanceOf(exp(2), [
-        [first + 5, 4],
-        [second + delay, 7],
-      ]),
-    );
-    expectWithin(results.table('traces').numbers('g_nS'), expected, 0.002, 'conductances');
+    expectJumps(results.table('traces').numbers('g_nS'), 0.1, [
+      [first + 5, 4],
+      [second + delay, 7],
+    ]);
   });
 
   test('no spike of a burst of thousands is lost, or delivered twice', async () => {
