@@ -69,16 +69,17 @@ const passages = once(() => {
   );
 });
 
-/** A trunk of 400 um by 2 um, and two unequal branches that carry it on for another 0.3 length constants. */
+/**
+ * A trunk of 4 mm by 2 um, and two unequal branches that carry it on for another 0.3 length constants at 1 ohm·cm.
+ * It is this long so that the rings of membrane where the trunk narrows count for little.
+ */
 function rallTree() {
   const branch = (id, share, sign) => {
     const diameter = 2 * share ** (2 / 3);
-    const radius = diameter / 2;
-    // The ring at which the trunk narrows is membrane too.
-    const length = 300 * Math.sqrt(diameter) - (1 - radius ** 2) / diameter;
-    return [`${id} 3 400 ${sign * 0.01} 0 ${radius} 2`, `${id + 1} 3 400 ${sign * length} 0 ${radius} ${id}`];
+    const [radius, length] = [diameter / 2, 3000 * Math.sqrt(diameter)];
+    return [`${id} 3 4000 ${sign * 0.01} 0 ${radius} 2`, `${id + 1} 3 4000 ${sign * length} 0 ${radius} ${id}`];
   };
-  return ['1 3 0 0 0 1 -1', '2 3 400 0 0 1 1', ...branch(3, 0.7, 1), ...branch(5, 0.3, -1), ''].join('\n');
+  return ['1 3 0 0 0 1 -1', '2 3 4000 0 0 1 1', ...branch(3, 0.7, 1), ...branch(5, 0.3, -1), ''].join('\n');
 }
 
 describe.each(BACK_ENDS)('on $name', (backEnd) => {
@@ -113,7 +114,7 @@ describe.each(BACK_ENDS)('on $name', (backEnd) => {
   });
 
   test('a tree that obeys the 3/2 rule acts as one cylinder', async () => {
-    const cell = { ...MEMBRANE, morphology: { kind: 'swc', file: 'tree.swc', maxLength: 10 } };
+    const cell = { ...MEMBRANE, axialResistivity: 1, morphology: { kind: 'swc', file: 'tree.swc', maxLength: 100 } };
     const probes = {
       root: { target: 'cells', node: 1 },
       thick: { target: 'cells', node: 4 },
@@ -121,11 +122,11 @@ describe.each(BACK_ENDS)('on $name', (backEnd) => {
     };
     const experiment = circuit(
       { cells: { cell } },
-      { duration: 15, dt: 0.05, sampleInterval: 1, stimuli: { drive: inject('cells', 0.1, { node: 1 }) }, probes },
+      { duration: 15, dt: 0.05, sampleInterval: 1, stimuli: { drive: inject('cells', 1, { node: 1 }) }, probes },
     );
     const traces = (await runWith(backEnd, experiment, { 'tree.swc': rallTree() })).table('traces');
-    const cylinder = { length: 400 + 300 * Math.SQRT2, diameter: 2, current: 0.1 };
-    for (const [name, x] of Object.entries({ root: 5, thick: cylinder.length - 5, thin: cylinder.length - 5 })) {
+    const cylinder = { length: 4000 + 3000 * Math.SQRT2, diameter: 2, current: 1, resistivity: 1 };
+    for (const [name, x] of Object.entries({ root: 50, thick: cylinder.length - 50, thin: cylinder.length - 50 })) {
       const expected = timesOf(15, 1).map((t) => REST + cableSeries(cylinder, x, t));
       expectWithin(traces.numbers(`${name}_mV`), expected, 0.01, `voltages at the ${name} end`);
     }

@@ -146,13 +146,13 @@ describe.each(BACK_ENDS)('on $name', ({ run }) => {
   test.each([
     ['lengthened', 9],
     ['shortened', 0.5],
-  ])('a spike in flight arrives as it left, when the delay is %s and the weight changed', async (_, delay) => {
+  ])('a spike in flight keeps its time when the delay is %s, and meets the new weight', async (_, delay) => {
     const changes = [{ step: 150, set: { 'projections.syn.delay': delay, 'projections.syn.weight': 7 } }];
     const more = { duration: 25, changes, probes: { g: probe('syn.g', 0, 'post') } };
     const results = await run(pair({ syn: project('pre', 'post', exp(2), 4, { delay: 5 }) }, more));
     const [first, second] = spikesOf(results, 'pre');
     expectJumps(results.table('traces').numbers('g_nS'), 0.1, [
-      [first + 5, 4],
+      [first + 5, 7],
       [second + delay, 7],
     ]);
   });

@@ -101,10 +101,10 @@ export function cableNetwork(length, diameter, count, { first = 0, membrane = ()
 }
 
 /** The depolarisation at x um of a sealed cable of Rallpack 1's membrane, t ms into a current at its start. */
-export function cableSeries({ length, diameter, current }, x, t) {
+export function cableSeries({ length, diameter, current, resistivity = 100 }, x, t) {
   if (t === 0) return 0;
-  const lambda = 1000 * Math.sqrt(diameter);
-  const megaohms = lambda / (Math.PI * (diameter / 2) ** 2);
+  const lambda = 10_000 * Math.sqrt(diameter / resistivity);
+  const megaohms = (0.01 * resistivity * lambda) / (Math.PI * (diameter / 2) ** 2);
   const [L, X, T] = [length / lambda, x / lambda, t / 40];
   const modes = range(2000).map((n) => {
     const rate = 1 + ((n * Math.PI) / L) ** 2;
