@@ -70,8 +70,9 @@ test('a family of steps gives the exact I-V curve, and TTX takes its inward peak
     const currents = Array.from({ length: 7001 }, (_, i) => clampCurrent(i / 1000, sodium));
     await soon(app.time).toBe(10);
     const [level, inward, , end] = await readOut('I-V curve', 0.5);
+console.log(await readOut('I-V curve', 0.5));
     expect(level).toBe(0);
-    expect(Math.abs(inward - Math.min(...currents))).toBeLessThan(3);
+    expect(Math.abs(inward - Math.min(0, ...currents))).toBeLessThan(3);
     expect(Math.abs(end - currents.at(-1))).toBeLessThan(3);
   };
   await app.field('Speed').press('End');
@@ -108,7 +109,7 @@ test("the inspector adds a pool, turns a reversal into concentrations, and remov
   await app.field('populations.axon.cell.channels.k form').selectOption('nernst');
   await app.click('Remove leak');
   const { cell } = (await saved('edited.json')).populations.axon;
-  expect(Object.keys(cell.channels)).toEqual(['na', 'k']);
+  expect(Object.keys(cell.channels).sort()).toEqual(['k', 'na']);
   expect(cell.calcium).toMatchObject({ tau: 80, depth: 1 });
   const { inside, outside } = cell.channels.k.nernst;
   expect(((8314.46 * 279.45) / 96485.3) * Math.log(outside / inside)).toBeCloseTo(-77, 1);

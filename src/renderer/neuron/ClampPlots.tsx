@@ -75,8 +75,9 @@ export function CurrentVoltage({ unit, children }: { unit: string; children: Rea
   const [pointed, setPointed] = useState<number[]>();
   const design = useCallback((): PlotDesign => {
     const dotted = (colour: number) => ({
-      ...line(colour),
-      points: { show: true, size: 5, fill: seriesColour(colour) },
+      // The outward peak is often the end too, and shows from under it.
+      ...line(colour, colour === 1 ? 3.5 : 1.5),
+      points: { show: true, size: colour === 1 ? 8 : 5, fill: seriesColour(colour) },
     });
     return {
       options: {

@@ -37,7 +37,16 @@ function Voltage({ span }: { span: number }) {
   const names = scope.settings.populations.get(population)?.names;
   const distance = shapeOf(scope, population)?.distance[compartment ?? 0];
   const design = useCallback(
-    () => traceDesign({ names: ['v'], colours: [0], label: 'V (mV)', least: [-90, 55], span, withTime: false }),
+    () =>
+      traceDesign({
+        names: ['v'],
+        colours: [0],
+        label: () => 'V (mV)',
+        unit: 'mV',
+        least: [-90, 55],
+        span,
+        withTime: false,
+      }),
     [span],
   );
   const choose = (text: string): boolean => {
@@ -93,7 +102,8 @@ function Traces({ list, unit, span, children }: TracesProps) {
     return traceDesign({
       names,
       colours: names.map((_, i) => i + 1),
-      label: prettyUnit(unit) || 'open share',
+      label: (shown) => prettyUnit(shown) || 'open share',
+      unit,
       least: [0, unit ? 0 : 1],
       span,
       withTime: true,

@@ -52,9 +52,12 @@ export function PopulationView() {
   const [tool, setTool] = useState<Section>();
   const [hovered, setHovered] = useState<string>();
   const scope = useScope();
-  const { population, cell, compartment, populations, variables } = useWatched();
+  const { population, cell, compartment, populations } = useWatched();
   const stride = useFrame((frame) => Math.max(1, ...(frame?.view.populations.map((view) => view.stride) ?? [])));
-  const gates = variables.filter(({ kind }) => kind === 'gate').map(({ name }) => name);
+  // An instant gate has no state, so frames do not carry it.
+  const gates = [...(scope.settings.populations.get(population)?.cell.channels ?? [])].flatMap(
+    ([channel, { gates: all }]) => [...all].filter(([, { instant }]) => !instant).map(([gate]) => `${channel}.${gate}`),
+  );
   const variable = gates.includes(chosen) ? chosen : 'v';
   const [arrangement, network] = [arrangementOf(scope), networkOf(scope)];
   const shaped = arrangement?.groups.some(({ shape }) => shape);

@@ -3,32 +3,35 @@ import { useCallback, useState, type ReactNode } from 'react';
 import { formatCount, formatNumber } from '../../core/format';
 import type { Compartments } from '../../core/neuron/shape/compartments';
 import { shapeOf } from '../../core/neuron/shape/sites';
-import type { Variable } from '../../core/neuron/variables';
-import { Legend, Plot } from '../plots/Plot';
+import { Legend, Plot, useSteady } from '../plots/Plot';
 import { Select } from '../ui/controls';
 import { useScope } from './circuit';
 import { CurrentVoltage } from './ClampPlots';
 import { legendOf, phaseDesign, profileDesign, rasterDesign, rateDesign } from './designs';
+import { seriesOf } from './links';
 import { useFrame, useWatched } from './watched';
 
 /** Fewer have their names on the raster, and too few spikes for a rate. */
 const MANY_CELLS = 12;
 
+function PopulationLegend() {
+  const scope = useScope();
+  const series = seriesOf(scope);
+  const entries = [...scope.settings.populations.keys()].flatMap((name, i) => legendOf([name], series[i]));
+  return entries.length > 1 && <Legend entries={entries} />;
+}
+
 function Raster({ span, withTime, children }: { span: number; withTime: boolean; children: ReactNode }) {
-  const { populations } = useWatched();
+  const scope = useScope();
   const shown = useFrame((frame) => frame?.view.raster.cells ?? 0);
   const total = useFrame((frame) => frame?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 0);
-  const several = populations.length > 1;
-  const names = [...useScope().settings.populations.values()].flatMap((population) => population.names ?? []);
-  const list = JSON.stringify(names.length === total && total < MANY_CELLS ? names : []);
-  const design = useCallback(
-    () => rasterDesign(span, several, withTime, JSON.parse(list) as string[]),
-    [span, several, withTime, list],
-  );
+  const all = total < MANY_CELLS ? [...scope.settings.populations.values()].flatMap(({ names }) => names ?? []) : [];
+  const [names, series] = useSteady([all.length === total ? all : [], seriesOf(scope)] as const);
+  const design = useCallback(() => rasterDesign(span, series, withTime, names), [span, series, withTime, names]);
   return (
     <Plot label="Raster" design={design}>
       {children}
-      {several && withTime && <Legend entries={legendOf(populations, 0)} />}
+      {withTime && <PopulationLegend />}
       {shown < total && (
         <span className="muted" title="Evenly spaced">
           of {formatCount(shown)} cells
@@ -39,13 +42,13 @@ function Raster({ span, withTime, children }: { span: number; withTime: boolean;
 }
 
 function Rate({ span }: { span: number }) {
-  const list = useWatched().populations.join(' ');
+  const [names, series] = useSteady([useWatched().populations, seriesOf(useScope())] as const);
   const bin = useFrame((frame) => frame?.view.rates.bin);
-  const design = useCallback(() => rateDesign(list.split(' '), span), [list, span]);
+  const design = useCallback(() => rateDesign(names, series, span), [names, series, span]);
   return (
     <Plot label="Population rate" design={design}>
       <b>Rate</b>
-      {list.includes(' ') && <Legend entries={legendOf(list.split(' '), 0)} />}
+      <PopulationLegend />
       {bin !== undefined && <span className="muted">{formatNumber(bin)} ms bins</span>}
     </Plot>
   );
@@ -57,9 +60,8 @@ function PhasePlane({ children }: { children: ReactNode }) {
   const slowest = variables.find(({ name }) => name === 'ca') ?? variables.findLast(({ kind }) => kind === 'gate');
   const across = variables.find(({ name }) => name === chosen.across) ?? variables[0];
   const up = variables.find(({ name }) => name === chosen.up) ?? slowest ?? variables[1];
-  // A string stays equal across edits, so the plot is not built again.
-  const pair = JSON.stringify([across, up]);
-  const design = useCallback(() => phaseDesign(...(JSON.parse(pair) as [Variable, Variable])), [pair]);
+  const pair = useSteady([across, up] as const);
+  const design = useCallback(() => phaseDesign(...pair), [pair]);
   const options = variables.map(({ name }) => name);
   return (
     <Plot label="Phase plane" design={design}>

@@ -23,6 +23,17 @@ export const timeAxis = (labelled: boolean): uPlot.Axis =>
 export const legendOf = (names: string[], first: number) =>
   names.map((name, i) => ({ name, colour: `var(--series-${(first + i) % 6})` }));
 
+/** Calcium reads best in µM. */
+function valueAxis(labelOf: (unit: string) => string, unit: string, extra: uPlot.Axis): uPlot.Axis {
+  const [shown, factor] = unit === 'mM' ? ['uM', 1000] : [unit, 1];
+  const values = (plot: uPlot, ticks: number[]) =>
+    plainTicks(
+      plot,
+      ticks.map((tick) => tick * factor),
+    );
+  return axis(labelOf(shown), { ...extra, values });
+}
+
 export const line = (colour: number | string, width = 1.5): uPlot.Series => ({
   stroke: typeof colour === 'number' ? seriesColour(colour) : colour,
   width,
@@ -43,19 +54,21 @@ export const growing =
 interface Traces {
   names: string[];
   colours: number[];
-  label: string;
+  /** The axis's label for a unit. */
+  label: (unit: string) => string;
+  unit: string;
   /** The range grows from this to hold the data. */
   least: [number, number];
   span: number;
   withTime: boolean;
 }
 
-export function traceDesign({ names, colours, label, least, span, withTime }: Traces): PlotDesign {
+export function traceDesign({ names, colours, label, unit, least, span, withTime }: Traces): PlotDesign {
   let times: [number, number] = [0, span];
   return {
     options: {
       scales: { x: { time: false, range: () => times }, y: { range: growing(least) } },
-      axes: [timeAxis(withTime), axis(label, VALUE_AXIS)],
+      axes: [timeAxis(withTime), valueAxis(label, unit, VALUE_AXIS)],
       series: [{}, ...colours.map((colour) => line(colour))],
     },
     feed: (plot) =>
@@ -67,11 +80,12 @@ export function traceDesign({ names, colours, label, least, span, withTime }: Tr
   };
 }
 
-/** `names` label the rows, if there are any. */
-export function rasterDesign(span: number, several: boolean, withTime: boolean, names: string[]): PlotDesign {
+/** `series` gives each population's colour. `names` label the rows, if there are any. */
+export function rasterDesign(span: number, series: number[], withTime: boolean, names: string[]): PlotDesign {
   let latest: FrameOf<NeuronView> | undefined;
   const cells = (): number => latest?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 1;
-  const colours = [0, 1, 2, 3, 4, 5].map(seriesColour);
+  const colours = series.map(seriesColour);
+  const several = series.length > 1;
   const ink = cssColour('text');
 
   const drawSpikes = (plot: uPlot): void => {
@@ -129,13 +143,13 @@ export function rasterDesign(span: number, several: boolean, withTime: boolean, 
   };
 }
 
-export function rateDesign(populations: string[], span: number): PlotDesign {
+export function rateDesign(populations: string[], series: number[], span: number): PlotDesign {
   let times: [number, number] = [0, span];
   return {
     options: {
       scales: { x: { time: false, range: () => times }, y: { range: growing([0, 10]) } },
       axes: [timeAxis(true), axis('rate (Hz)', VALUE_AXIS)],
-      series: [{}, ...populations.map((_, i) => line(i))],
+      series: [{}, ...series.map((index) => line(index))],
     },
     feed: (plot) =>
       onFrames((frame) => {
@@ -182,8 +196,8 @@ export function phaseDesign(across: Variable, up: Variable): PlotDesign {
         y: { range: (plot) => rangeOf(up, path[1])(plot) },
       },
       axes: [
-        axis(labelWithUnit(across.name, across.unit), { size: 20, values: plainTicks }),
-        axis(labelWithUnit(up.name, up.unit), { ...VALUE_AXIS, space: 30 }),
+        valueAxis((unit) => labelWithUnit(across.name, unit), across.unit, { size: 20 }),
+        valueAxis((unit) => labelWithUnit(up.name, unit), up.unit, { ...VALUE_AXIS, space: 30 }),
       ],
       series: [{}, { paths: () => null, points: { show: false } }],
       hooks: { draw: [draw] },

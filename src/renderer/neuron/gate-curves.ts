@@ -9,7 +9,7 @@ import type { NeuronScope } from './circuit';
 export type Driver = 'v' | 'ca';
 
 const ABSCISSAS: Record<Driver, number[]> = {
-  v: Array.from({ length: 321 }, (_, i) => -100 + i / 2),
+  v: Array.from({ length: 161 }, (_, i) => i - 100),
   ca: Array.from({ length: 251 }, (_, i) => 10 ** (-6 + i / 50)),
 };
 

@@ -27,7 +27,21 @@ export interface Network {
   whole: boolean;
 }
 
-function ends(scope: NeuronScope, { from, to, synapse, at, node }: Projection): Link {
+const kindOf = (scope: NeuronScope, { synapse }: Projection): LinkKind =>
+  synapse.kind === 'gap' ? 'gap' : scope.shared(synapse.reversal) < INHIBITS_BELOW ? 'inhibitory' : 'excitatory';
+
+/** Each population's series colour. The first that inhibits and the first that excites match their connections. */
+export function seriesOf(scope: NeuronScope): number[] {
+  const { populations, projections } = scope.settings;
+  const firsts = ['inhibitory', 'excitatory'].map(
+    (kind) => [...projections.values()].find((projection) => kindOf(scope, projection) === kind)?.from,
+  );
+  let next = firsts.some(Boolean) ? firsts.length : 0;
+  return [...populations.keys()].map((name) => (firsts.includes(name) ? firsts.indexOf(name) : next++ % 6));
+}
+
+function ends(scope: NeuronScope, projection: Projection): Link {
+  const { from, to, synapse, at, node } = projection;
   const isGap = synapse.kind === 'gap';
   const site = (population: string, place: Place): Site => ({
     population,
@@ -35,7 +49,7 @@ function ends(scope: NeuronScope, { from, to, synapse, at, node }: Projection): 
     compartment: siteOf(scope, population, place),
   });
   return {
-    kind: isGap ? 'gap' : scope.shared(synapse.reversal) < INHIBITS_BELOW ? 'inhibitory' : 'excitatory',
+    kind: kindOf(scope, projection),
     from: site(from, { at: isGap ? synapse.fromAt : scope.settings.populations.get(from)?.cell.spikeAt }),
     to: site(to, { at, node }),
   };

@@ -1,4 +1,4 @@
-import { useEffect, useRef, type ReactNode } from 'react';
+import { useEffect, useMemo, useRef, type ReactNode } from 'react';
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import type { Frame } from '../../core/messages';
@@ -46,6 +46,12 @@ export interface PlotDesign {
   options: Omit<uPlot.Options, 'width' | 'height'>;
   /** Starts feeding the plot, and returns the means to stop. */
   feed: (plot: uPlot) => () => void;
+}
+
+/** Plain data that keeps its identity while it stays equal, so that an edit does not build a plot again. */
+export function useSteady<Value>(value: Value): Value {
+  const text = JSON.stringify(value);
+  return useMemo(() => JSON.parse(text) as Value, [text]);
 }
 
 interface PlotProps {

@@ -118,7 +118,10 @@ function refusing(path: string, value: Json | undefined, change: () => void): bo
     const elsewhere = problem.path.startsWith('sweep')
       ? 'This would break the sweep; change or remove that in its tab'
       : problem.path;
-    if (broken) refuseEdit(path, `${problem.path} still names it. Change or remove that first.`);
+    const probe = !path.startsWith('probes.') && /^probes\.(\w+)\.variable$/.exec(problem.path)?.[1];
+    if (probe)
+      refuseEdit(path, `The probe "${probe}" records something that this takes away. Change or remove it first.`);
+    else if (broken) refuseEdit(path, `${problem.path} still names it. Change or remove that first.`);
     else refuseEdit(path, problem.path === path ? problem.message : `${elsewhere}: ${problem.message}`);
     return false;
   }
