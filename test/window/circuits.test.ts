@@ -70,7 +70,6 @@ test('a family of steps gives the exact I-V curve, and TTX takes its inward peak
     const currents = Array.from({ length: 7001 }, (_, i) => clampCurrent(i / 1000, sodium));
     await soon(app.time).toBe(10);
     const [level, inward, , end] = await readOut('I-V curve', 0.5);
-console.log(await readOut('I-V curve', 0.5));
     expect(level).toBe(0);
     expect(Math.abs(inward - Math.min(0, ...currents))).toBeLessThan(3);
     expect(Math.abs(end - currents.at(-1))).toBeLessThan(3);
@@ -86,18 +85,28 @@ console.log(await readOut('I-V curve', 0.5));
 
 test('the channel editor follows a formula as it is typed, and says what is wrong with it', async () => {
   await tab('Channels');
-  const near = (...values) => values.map((value) => Number(value.toPrecision(3)));
-  await soon(() => readOut('Steady state', 0.5)).toEqual(near(-20, steady('m', -20), steady('h', -20)));
-  await soon(() => readOut('Time constant', 0.5)).toEqual(near(-20, tau('m', -20), tau('h', -20)));
+  const expectCurves = async (plot, ...curves) => {
+    const [v, ...values] = await readOut(plot, 0.5);
+    expect(Math.abs(v + 20)).toBeLessThan(2);
+    expect(values).toEqual(curves.map((curve) => Number(curve(v).toPrecision(3))));
+  };
+  const [m, h] = [(v) => steady('m', v), (v) => steady('h', v)];
+  await expectCurves('Steady state', m, h);
+  await expectCurves(
+    'Time constant',
+    (v) => tau('m', v),
+    (v) => tau('h', v),
+  );
 
   const beta = app.field('populations.patches.cell.channels.na.gates.m.beta');
-  const [alpha] = SQUID.m(-20);
+  const typed = (v) => SQUID.m(v)[0] / (SQUID.m(v)[0] + 2);
   await beta.fill('2');
-  await soon(() => readOut('Steady state', 0.5)).toEqual(near(-20, alpha / (alpha + 2), steady('h', -20)));
+  await expectCurves('Steady state', typed, h);
   await beta.fill('2*w');
   expect(await app.page.locator('.channel-editor .row', { has: beta }).getByRole('alert').innerText()).toContain('"w"');
+  await expectCurves('Steady state', typed, h);
   await beta.press('Escape');
-  await soon(() => readOut('Steady state', 0.5)).toEqual(near(-20, steady('m', -20), steady('h', -20)));
+  await expectCurves('Steady state', m, h);
   await tab('Live');
 });
 

@@ -28,11 +28,13 @@ function Children({ field, path, value }: FieldProps) {
   return (
     <>
       {field.type === 'variant' && <KindRow field={field} path={path} value={value} />}
-      {object && form && !forms.hides?.(`${path}.form`) && <FormRow field={object} path={path} value={value} />}
       {Object.entries(childFields(field, value))
         .filter(([key]) => !unused?.includes(key) && !forms.hides?.(joinPath(path, key)))
         .map(([key, child]) => (
           <Fragment key={key}>
+            {object && key === form?.[0] && !forms.hides?.(`${path}.form`) && (
+              <FormRow field={object} path={path} value={value} />
+            )}
             {object?.presets && key === (object.presetKey ?? 'preset') ? (
               <PresetRow field={object} path={path} value={value} presetKey={key} />
             ) : (

@@ -64,7 +64,7 @@ function groupOf(scope: NeuronScope, name: string, laidOut: boolean, isCable: bo
     const positions = Float32Array.from(positionsOf(scope, name));
     const box = new Box3().setFromArray(positions).expandByScalar(spacing / 2);
     const flat = kind !== 'cube' && kind !== 'scatter';
-    const diameter = spacing * (kind === 'ring' ? 0.9 : flat ? 0.65 : 0.3);
+    const diameter = spacing * (kind === 'ring' ? 0.7 : !flat ? 0.3 : size < 1000 ? 0.45 : 0.7);
     return { name, size, positions, diameter, flat, pieces: new Float32Array(), box };
   }
   const origin = 8 * Math.max(shape.pieceCompartment.indexOf(shape.soma), 0);

@@ -63,7 +63,7 @@ export function spheres(positions: Float32Array, uniforms: Uniforms): Drawn {
   return { object, voltage, value };
 }
 
-/** `ends` has x, y, z and radius of each end of each rod. With a tint they are see-through, and lie behind the cells. */
+/** `ends` has x, y, z and radius of each end of each rod. With a tint they are see-through. */
 export function rods(ends: Float32Array, uniforms: Uniforms, tint?: number[]): Drawn {
   const count = ends.length / 8;
   const side = (first: number) =>
@@ -96,7 +96,7 @@ export function rods(ends: Float32Array, uniforms: Uniforms, tint?: number[]): D
   });
   const object = new Mesh(geometry, material);
   object.frustumCulled = false;
-  object.renderOrder = tint ? -1 : 0;
+  object.renderOrder = tint ? 1 : 0;
   return { object, voltage, value };
 }
 

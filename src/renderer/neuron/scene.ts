@@ -127,7 +127,7 @@ export class PopulationScene extends Stage {
     const distances = [-1, 1].flatMap((y) =>
       [-1, 1].map((z) => {
         const corner = new Vector3(1, y, z).multiply(half);
-        return corner.dot(back) + Math.max((1.2 * corner.x) / camera.aspect, 1.12 * Math.abs(corner.dot(up))) / SLOPE;
+        return corner.dot(back) + Math.max((1.2 * corner.x) / camera.aspect, 1.2 * Math.abs(corner.dot(up))) / SLOPE;
       }),
     );
     camera.position.copy(controls.target).addScaledVector(back, Math.max(...distances));

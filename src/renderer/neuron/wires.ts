@@ -1,4 +1,4 @@
-/** Connections of one kind as they are drawn. A few are arrows that bow aside, and many are straight lines. */
+/** Connections of one kind as they are drawn. A few are arrows, and many are plain arches. */
 import { Vector3, type IUniform } from 'three';
 import type { PopulationView } from '../../core/messages';
 import { heightAt, type Body } from './bodies';
@@ -7,7 +7,7 @@ import { channelsOf, LIFT_PER_MILLIVOLT, rangeOf, RESTING_VOLTAGE, rods, type Dr
 import type { Site } from './watched';
 
 const MAX_ARROWS = 200;
-const ARROW_STEPS = 14;
+const MAX_FLAT = 12;
 const UP = new Vector3(0, 1, 0);
 
 export interface Wires extends Drawn {
@@ -26,37 +26,34 @@ export function wiresOf(kind: LinkKind, all: Link[], bodies: Body[], uniforms: R
       const [from, to] = [endOf(link.from), endOf(link.to)];
       return from && to ? [{ from, to }] : [];
     });
-  const steps = all.length <= MAX_ARROWS ? ARROW_STEPS : 1;
-  const radius = steps > 1 ? 0.008 / Math.sqrt(all.length) : 0;
+  const few = all.length <= MAX_ARROWS;
+  const steps = few ? 14 : 6;
+  const pointed = few && kind !== 'gap';
+  const radius = few ? 0.008 / Math.sqrt(all.length) : 0;
   const ends: number[] = [];
   const shares: number[] = [];
   for (const { from, to } of pairs) {
     const span = to.point.clone().sub(from.point);
-    const bow = kind === 'gap' ? new Vector3() : span.clone().cross(UP).multiplyScalar(0.6);
+    const length = Math.max(span.length(), 1e-6);
+    // Arches clear the cells between, and a bow to the side parts the two directions of a pair.
+    const bow = pointed ? span.clone().cross(UP).multiplyScalar(0.6) : new Vector3();
+    if (bodies[from.index].lift > 0 && all.length > MAX_FLAT) bow.y += 0.7 * length;
     const add = (share: number, thickness: number): void => {
-      ends.push(
-        ...from.point
-          .clone()
-          .addScaledVector(span, share)
-          .addScaledVector(bow, share * (1 - share)),
-        thickness,
-      );
+      const point = from.point.clone().addScaledVector(span, share);
+      ends.push(...point.addScaledVector(bow, share * (1 - share)), thickness);
       shares.push(share);
     };
-    const pointed = steps > 1 && kind !== 'gap';
-    const length = Math.max(span.length(), 1e-6);
-    const tip = pointed ? Math.max(1 - to.radius / length, 0.5) : 1;
-    const head = pointed ? Math.min((0.025 + 8 * radius) / length, 0.25) : 0;
+    const [tail, tip] = [Math.min(from.radius / length, 0.4), Math.max(1 - to.radius / length, 0.6)];
+    const head = pointed ? Math.min((0.025 + 8 * radius) / length, (tip - tail) / 2) : 0;
     for (let step = 0; step < steps; step++) {
-      add(((tip - head) * step) / steps, radius);
-      add(((tip - head) * (step + 1)) / steps, radius);
+      for (const end of [step, step + 1]) add(tail + ((tip - head - tail) * end) / steps, radius);
     }
     if (!pointed) continue;
     add(tip - head, 0.4 * head * length);
     add(tip, 0);
   }
 
-  const opacity = Math.min(Math.max(3 / Math.sqrt(all.length), 0.09), 0.55);
+  const opacity = Math.min(Math.max(5 / Math.sqrt(all.length), 0.12), 0.6);
   const drawn = rods(
     Float32Array.from(ends),
     { ...uniforms, valueRange: { value: rangeOf('v') }, liftPerMillivolt: { value: LIFT_PER_MILLIVOLT } },

@@ -95,8 +95,8 @@ export function Plot({ label, design, children }: PlotProps) {
 export function Legend({ entries }: { entries: { name: string; colour: string }[] }) {
   return (
     <span className="legend">
-      {entries.map(({ name, colour }) => (
-        <span key={name}>
+      {entries.map(({ name, colour }, i) => (
+        <span key={i}>
           <i style={{ background: colour }} />
           {name}
         </span>

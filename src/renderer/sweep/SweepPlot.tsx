@@ -65,7 +65,7 @@ function design(
       },
       axes: [
         scaledAxis('x', shortName(x.path), x.unit, { size: 22, ...(isLogarithmic(x) && LOG_TICKS) }),
-        scaledAxis('y', name, unit, { size: 50, space: 30 }),
+        scaledAxis('y', name.replace(/^.*: /, ''), unit, { size: 50, space: 30 }),
       ],
       series: [
         {},
