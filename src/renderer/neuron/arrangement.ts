@@ -19,6 +19,8 @@ export interface Group {
   diameter: number;
   /** Whether height can show voltage. */
   flat: boolean;
+  /** Whether straight connections would pass through other cells. */
+  crowded?: boolean;
   shape?: Compartments;
   /** The shape's pieces, from the cell's position. */
   pieces: Float32Array;
@@ -65,7 +67,7 @@ function groupOf(scope: NeuronScope, name: string, laidOut: boolean, isCable: bo
     const box = new Box3().setFromArray(positions).expandByScalar(spacing / 2);
     const flat = kind !== 'cube' && kind !== 'scatter';
     const diameter = spacing * (kind === 'ring' ? 0.7 : !flat ? 0.3 : size < 1000 ? 0.45 : 0.7);
-    return { name, size, positions, diameter, flat, pieces: new Float32Array(), box };
+    return { name, size, positions, diameter, flat, crowded: flat && kind !== 'ring', pieces: new Float32Array(), box };
   }
   const origin = 8 * Math.max(shape.pieceCompartment.indexOf(shape.soma), 0);
   const least = isCable ? CABLE_RADIUS * shape.pieces[shape.pieces.length - 4] : 0;

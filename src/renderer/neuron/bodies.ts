@@ -15,6 +15,7 @@ export interface Body extends Drawn {
   name: string;
   /** Height for each mV. */
   lift: number;
+  crowded?: boolean;
   /** For each value of the attributes, its place in the frame's arrays. Absent where the two agree. */
   sources?: Uint32Array;
   /** Where its name stands. */
@@ -79,6 +80,7 @@ export function placedBody(view: PopulationView, group: Group, uniforms: Uniform
     return {
       ...sphereBody(view, shown, group.diameter * Math.sqrt(view.stride), lift, uniforms),
       label,
+      crowded: group.crowded,
       locate: ({ cell }) => ({ point: new Vector3().fromArray(positions, 3 * cell), shown: shownOf(cell) }),
     };
   }

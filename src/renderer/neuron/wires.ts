@@ -37,7 +37,7 @@ export function wiresOf(kind: LinkKind, all: Link[], bodies: Body[], uniforms: R
     const length = Math.max(span.length(), 1e-6);
     // Arches clear the cells between, and a bow to the side parts the two directions of a pair.
     const bow = pointed ? span.clone().cross(UP).multiplyScalar(0.6) : new Vector3();
-    if (bodies[from.index].lift > 0 && all.length > MAX_FLAT) bow.y += 0.7 * length;
+    if (bodies[from.index].crowded && all.length > MAX_FLAT) bow.y += 0.7 * length;
     const add = (share: number, thickness: number): void => {
       const point = from.point.clone().addScaledVector(span, share);
       ends.push(...point.addScaledVector(bow, share * (1 - share)), thickness);
@@ -53,7 +53,7 @@ export function wiresOf(kind: LinkKind, all: Link[], bodies: Body[], uniforms: R
     add(tip, 0);
   }
 
-  const opacity = Math.min(Math.max(5 / Math.sqrt(all.length), 0.12), 0.6);
+  const opacity = Math.min(Math.max(3.5 / Math.sqrt(all.length), 0.12), 0.6);
   const drawn = rods(
     Float32Array.from(ends),
     { ...uniforms, valueRange: { value: rangeOf('v') }, liftPerMillivolt: { value: LIFT_PER_MILLIVOLT } },
