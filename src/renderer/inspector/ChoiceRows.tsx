@@ -8,10 +8,10 @@ import {
   type VariantField,
 } from '../../core/schema/fields';
 import { childOf, formOf, tagOf, valueAt } from '../../core/schema/tree';
-import { usePresentation } from '../models/registry';
 import { edit, useDocument } from '../state/document';
 import { chooseInput } from '../state/files';
 import { Select } from '../ui/controls';
+import { useForms } from './forms';
 import { asText } from './PlainRow';
 import { Row, type FieldProps } from './Row';
 
@@ -21,7 +21,7 @@ const keysOf = (value: Json | undefined, keep: (key: string) => boolean): JsonOb
   Object.fromEntries(Object.entries(isObject(value) ? value : {}).filter(([key]) => keep(key)));
 
 export function KindRow({ field, path, value }: FieldProps<VariantField>) {
-  const { forms } = usePresentation();
+  const forms = useForms();
   const tag = tagOf(field);
   const change = (kind: string): void => {
     const take = (next: Json | undefined): boolean => edit(path, next, forms.companionsOf?.(path, next));
@@ -53,7 +53,7 @@ export function KindRow({ field, path, value }: FieldProps<VariantField>) {
 
 /** Switches an object between sets of keys that say the same thing. */
 export function FormRow({ field, path, value }: FieldProps<ObjectField>) {
-  const { forms } = usePresentation();
+  const forms = useForms();
   const options = (field.forms ?? []).map((keys) => [keys[0], keys.join(' and ')] as const);
   const change = (): void => void edit(path, forms.inOtherForm(value, writtenAt(path), path));
   return (
@@ -65,7 +65,7 @@ export function FormRow({ field, path, value }: FieldProps<ObjectField>) {
 
 /** A chosen preset replaces the values that it has. Choosing none leaves the last one's written out. */
 export function PresetRow({ field, path, value, presetKey }: FieldProps<ObjectField> & { presetKey: string }) {
-  const { forms } = usePresentation();
+  const forms = useForms();
   const presets = field.presets ?? {};
   const chosen = asText(childOf(value, presetKey));
   const change = (name: string): void => {

@@ -3,11 +3,11 @@ import { Minus, Plus, Trash2 } from 'lucide-react';
 import { Fragment, useState } from 'react';
 import { isObject, joinPath, type Field, type NumberField, type RecordField } from '../../core/schema/fields';
 import { childFields, childOf, formOf, variantOf } from '../../core/schema/tree';
-import { usePresentation } from '../models/registry';
 import { clearRefusal, edit, refuseEdit, useDocument } from '../state/document';
 import { select } from '../state/selection';
 import { Button, Select, TextInput } from '../ui/controls';
 import { FormRow, KindRow, PresetRow } from './ChoiceRows';
+import { useForms } from './forms';
 import { NamesRow } from './NamesRow';
 import { NumberRow } from './NumberRow';
 import { PlainRow } from './PlainRow';
@@ -16,7 +16,7 @@ import { Section } from './Section';
 import { TupleRow } from './TupleRow';
 
 function Children({ field, path, value }: FieldProps) {
-  const { forms } = usePresentation();
+  const forms = useForms();
   const variant = field.type === 'variant' && isObject(value) ? variantOf(field, value) : field;
   const object = variant?.type === 'object' ? variant : undefined;
   const form = formOf(object, value);
@@ -61,7 +61,7 @@ function ListRow({ field, path, value }: FieldProps) {
 }
 
 function Entry({ field, path, value, name }: FieldProps & { name: string }) {
-  const { forms } = usePresentation();
+  const forms = useForms();
   const remove = (
     <Button
       icon={Trash2}
@@ -87,7 +87,7 @@ function Entry({ field, path, value, name }: FieldProps & { name: string }) {
 
 /** An object that may be left out. */
 function OptionalView({ field, path, value }: FieldProps) {
-  const { forms } = usePresentation();
+  const forms = useForms();
   if (value !== undefined) return <Entry field={field} path={path} value={value} name={field.label} />;
   return (
     <Row field={field} path={path}>
@@ -105,7 +105,7 @@ function OptionalView({ field, path, value }: FieldProps) {
 }
 
 function RecordView({ field, path, value }: FieldProps<RecordField>) {
-  const { forms } = usePresentation();
+  const forms = useForms();
   const [adding, setAdding] = useState(false);
   const names = Object.keys(childFields(field, value));
   const noun = field.entry.label.toLowerCase();
@@ -191,7 +191,7 @@ function ItemsView({ field, path, value }: FieldProps<Extract<Field, { type: 'li
 
 /** A number that varies in space as a file says. */
 function ArrayFileRows({ field, path, value }: FieldProps<NumberField>) {
-  const { forms } = usePresentation();
+  const forms = useForms();
   const stop = (): boolean => edit(path, forms.templateAt(path));
   return (
     <>
@@ -207,7 +207,7 @@ function ArrayFileRows({ field, path, value }: FieldProps<NumberField>) {
 }
 
 export function FieldView({ field, path, value }: FieldProps) {
-  const { forms } = usePresentation();
+  const forms = useForms();
   switch (field.type) {
     case 'raw':
       return <ListRow field={field} path={path} value={value} />;

@@ -1,13 +1,13 @@
 import { useState } from 'react';
-import { usePresentation } from '../models/registry';
 import { useDocument } from '../state/document';
 import { FieldView } from './FieldView';
+import { useForms } from './forms';
 import { Section } from './Section';
 import './inspector.css';
 
 function Sections() {
   const { model, filled } = useDocument(({ single }) => single.experiment);
-  const { forms } = usePresentation();
+  const forms = useForms();
   const { fields } = model.schema;
   const view = (key: string) => <FieldView key={key} field={fields[key]} path={key} value={filled[key]} />;
   // Empty sections go to the end. The order is fixed on opening, so that nothing jumps during an edit.

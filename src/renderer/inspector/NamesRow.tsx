@@ -1,8 +1,8 @@
 import { Trash2 } from 'lucide-react';
 import { plural } from '../../core/format';
-import { usePresentation } from '../models/registry';
 import { clearRefusal, edit } from '../state/document';
 import { Button, TextInput } from '../ui/controls';
+import { useForms } from './forms';
 import { asText } from './PlainRow';
 import { Row, type FieldProps } from './Row';
 
@@ -10,7 +10,7 @@ const MAX_TYPED = 40;
 
 /** A few names are typed with commas between. Many are only counted. */
 export function NamesRow({ field, path, value }: FieldProps) {
-  const { forms } = usePresentation();
+  const forms = useForms();
   const names = Array.isArray(value) ? value : [];
   const take = (text: string): boolean => {
     const typed = text

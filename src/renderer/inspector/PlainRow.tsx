@@ -1,10 +1,10 @@
 /** Rows for keys with one control: flags, choices, files and text. */
 import { Trash2 } from 'lucide-react';
 import type { Json } from '../../core/schema/fields';
-import { usePresentation } from '../models/registry';
 import { clearRefusal, edit, previewEdit } from '../state/document';
 import { chooseInput } from '../state/files';
 import { Button, Select, TextInput } from '../ui/controls';
+import { useForms } from './forms';
 import { Row, type FieldProps } from './Row';
 
 export const asText = (value: Json | undefined): string =>
@@ -26,7 +26,7 @@ function numbersIn(text: string): Json | undefined {
 }
 
 function Control({ field, path, value }: FieldProps) {
-  const { forms } = usePresentation();
+  const forms = useForms();
   if (field.type === 'flag')
     return (
       <input

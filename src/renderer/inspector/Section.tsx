@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { createContext, useContext, useEffect, useRef, useState, type ReactNode } from 'react';
-import { usePresentation } from '../models/registry';
 import { useSelection } from '../state/selection';
+import { useForms } from './forms';
 import { Remark } from './Row';
 
 interface SectionProps {
@@ -18,7 +18,7 @@ const holds = (path: string, selected: string | undefined): boolean => `${select
 
 /** It unfolds, and comes into sight, when something within it is picked in the view. */
 export function Section({ title, path, tools, children }: SectionProps) {
-  const { forms } = usePresentation();
+  const forms = useForms();
   const element = useRef<HTMLElement>(null);
   const unfolded = useContext(OpenWithin);
   const [open, setOpen] = useState(

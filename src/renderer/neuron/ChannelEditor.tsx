@@ -98,15 +98,16 @@ function GatePlots({ path }: { path: string }) {
   const scope = useDocument(({ preview, single }) => scopeOf((preview ?? single).experiment));
   const [wanted, setWanted] = useState<string>('v');
   const [held, setHeld] = useState({ v: -20, ca: 0.001 });
-  const channel = useMemo(() => channelsOf(scope).get(path), [scope, path]);
-  const drivers = channel ? driversOf(scope, channel) : [];
-  const driver = drivers.find((name) => name === wanted) ?? drivers.at(0) ?? 'v';
+  const plotted = useMemo(() => {
+    const channel = channelsOf(scope).get(path);
+    if (!channel?.gates.size) return undefined;
+    const drivers = driversOf(scope, channel);
+    const driver = drivers.find((name) => name === wanted) ?? drivers[0];
+    return { channel, drivers, driver, curves: gateCurves(scope, channel, path, driver, held[DRIVERS[driver].other]) };
+  }, [scope, path, wanted, held]);
+  if (!plotted) return <div className="placeholder">With no gates, this is a leak.</div>;
+  const { channel, drivers, driver, curves } = plotted;
   const { other } = DRIVERS[driver];
-  const curves = useMemo(
-    () => channel && gateCurves(scope, channel, path, driver, held[other]),
-    [scope, channel, path, driver, held, other],
-  );
-  if (!channel?.gates.size || !curves) return <div className="placeholder">With no gates, this is a leak.</div>;
   const hold = (text: string): boolean => {
     if (text !== '' && Number.isFinite(Number(text))) setHeld({ ...held, [other]: Number(text) });
     return true;

@@ -1,5 +1,6 @@
 import { useEffect, useState, type ComponentType } from 'react';
 import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
+import { FormsContext } from '../inspector/forms';
 import { Inspector } from '../inspector/Inspector';
 import { usePresentation } from '../models/registry';
 import { useDocument } from '../state/document';
@@ -46,36 +47,38 @@ function Plots({ model }: { model: string }) {
 
 export function App() {
   const model = useDocument(({ single }) => single.experiment.model.name);
-  const { plotsHeight } = usePresentation();
+  const { plotsHeight, forms } = usePresentation();
   const [firstHeight] = useState(plotsHeight);
   const plots = usePanelRef();
   useEffect(() => plots.current?.resize(plotsHeight), [plots, plotsHeight]);
   return (
     <div className="app">
       <Header />
-      <Group className="workspace">
-        <Panel defaultSize={190} minSize={140} maxSize={320} collapsible groupResizeBehavior="preserve-pixel-size">
-          <Examples />
-        </Panel>
-        <Separator />
-        <Panel minSize={620}>
-          <Group orientation="vertical">
-            <Panel minSize={160}>
-              <MainView model={model} />
-            </Panel>
-            <Separator />
-            <Panel panelRef={plots} defaultSize={firstHeight} minSize={240}>
-              <Plots model={model} />
-            </Panel>
-          </Group>
-        </Panel>
-        <Separator />
-        <Panel defaultSize={340} minSize={290} maxSize={600} groupResizeBehavior="preserve-pixel-size">
-          <Guarded name="inspector">
-            <Inspector />
-          </Guarded>
-        </Panel>
-      </Group>
+      <FormsContext value={forms}>
+        <Group className="workspace">
+          <Panel defaultSize={190} minSize={140} maxSize={320} collapsible groupResizeBehavior="preserve-pixel-size">
+            <Examples />
+          </Panel>
+          <Separator />
+          <Panel minSize={620}>
+            <Group orientation="vertical">
+              <Panel minSize={160}>
+                <MainView model={model} />
+              </Panel>
+              <Separator />
+              <Panel panelRef={plots} defaultSize={firstHeight} minSize={240}>
+                <Plots model={model} />
+              </Panel>
+            </Group>
+          </Panel>
+          <Separator />
+          <Panel defaultSize={340} minSize={290} maxSize={600} groupResizeBehavior="preserve-pixel-size">
+            <Guarded name="inspector">
+              <Inspector />
+            </Guarded>
+          </Panel>
+        </Group>
+      </FormsContext>
       <StatusBar />
       <Notices />
     </div>
