@@ -1,7 +1,7 @@
-// The time loop of uncoupled cells. One invocation keeps one cell in registers for a whole batch or epoch.
+// The time loop of independent cells. One invocation keeps one cell in registers for a whole batch.
 // State, Slots and the functions on them are printed from the .eq files and follow this text.
 
-@group(0) @binding(7) var<storage, read> stateIn: array<u32>;
+@group(0) @binding(5) var<storage, read> stateIn: array<u32>;
 
 // `slotWords` has an offset and a stride (0 or 1) for each slot, then the values.
 fn slotWord(slot: u32, lane: u32) -> u32 {
@@ -12,11 +12,16 @@ fn slotWord(slot: u32, lane: u32) -> u32 {
 fn initialise(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let lane = laneOf(id, groups);
   if lane < batch.lanes {
-    storeState(lane, initial(State(), loadSlots(lane), 0, lane));
+    storeState(lane, initial(State(), loadSlots(lane), 0));
   }
 }
 
-fn advanceCell(lane: u32) {
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let lane = laneOf(id, groups);
+  if lane >= batch.lanes || calledOff() {
+    return;
+  }
   let slots = loadSlots(lane);
   var state = loadState(lane);
   var step = batch.start;
@@ -25,14 +30,13 @@ fn advanceCell(lane: u32) {
   loop {
     // The review stays inside this loop: a lane that left it for a spike would wait for its whole subgroup.
     for (let stop = min(nextSample, batch.end); step < stop; step++) {
-      state = stepped(state, slots, step, lane);
-      if needsReview(state, slots, step, lane) {
-        let code = eventCode(state, slots, step, lane);
+      state = stepped(state, slots, step);
+      if needsReview(state, slots, step) {
+        let code = eventCode(state, slots, step);
         if code != 0 {
           logEvent(batch.firstLane + lane, step, code);
         }
-        sendSpike(state, slots, step, lane);
-        state = reviewed(state, slots, step, lane);
+        state = reviewed(state, slots, step);
       }
     }
     if step == nextSample {
@@ -45,13 +49,4 @@ fn advanceCell(lane: u32) {
     }
   }
   storeState(lane, state);
-}
-
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let lane = laneOf(id, groups);
-  if lane < batch.lanes && !calledOff() {
-    advanceCell(lane);
-  }
-  endEpoch(id.x % WORKGROUP_SIZE, WORKGROUP_SIZE);
 }

@@ -1,7 +1,7 @@
-// The time loop of coupled compartments. One workgroup takes one unit, a cell or the cells that gap junctions join,
-// through a whole batch or epoch. The equations are in membrane.eq, and the tables in gpu/cluster-tables.ts.
+// A step of coupled compartments. A unit is a cell, or the cells that gap junctions join. The equations are in
+// membrane.eq, and the tables in gpu/cluster-tables.ts.
 
-@group(0) @binding(7) var<storage, read_write> scratch: array<f32>;
+@group(0) @binding(8) var<storage, read_write> scratch: array<f32>;
 
 // Arrays by node, behind `load` and `store`. A node's ground and drive are each summed in two places, so that its
 // parent and a child can be eliminated into it at once.
@@ -18,9 +18,6 @@ const SHIFT = 8u;
 const EARLIER_SHIFT = 9u;
 
 const NONE = 0xffffffffu;
-
-var<private> unit: u32;
-var<workgroup> stopped: bool;
 
 fn tableValue(at: u32) -> f32 {
   return bitcast<f32>(circuit[at]);
@@ -85,17 +82,17 @@ fn substitute(node: u32, parent: u32, child: u32) {
   store(DRIVE, node, shift);
 }
 
-// A record is a node, its parent and its child.
+// Nodes are numbered in the order in which they go. Each has a record of its parent and its child at that time.
 fn eliminateRound(first: u32, end: u32, local: u32) {
-  for (var at = first + 3 * local; at < end; at += 3 * THREADS) {
-    eliminate(circuit[at], circuit[at + 1], circuit[at + 2]);
+  for (var node = first + local; node < end; node += THREADS) {
+    eliminate(node, circuit[RECORDS + node], circuit[RECORDS + NODES + node]);
   }
   meet();
 }
 
 fn substituteRound(first: u32, end: u32, local: u32) {
-  for (var at = first + 3 * local; at < end; at += 3 * THREADS) {
-    substitute(circuit[at], circuit[at + 1], circuit[at + 2]);
+  for (var node = first + local; node < end; node += THREADS) {
+    substitute(node, circuit[RECORDS + node], circuit[RECORDS + NODES + node]);
   }
   meet();
 }
@@ -171,46 +168,17 @@ fn inflowOf(node: u32) -> f32 {
   return sum;
 }
 
-@compute @workgroup_size(THREADS)
-fn initialise(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
-  unit = id.y * groups.x + id.x;
-  if unit < UNITS {
-    initialAll(local, 0, 0);
+// `own` is the unit, in a form that the compiler knows to be the same throughout the workgroup.
+fn stepUnit(own: u32, local: u32, step: i32) {
+  assembleAll(local, step, 0);
+  meet();
+  if JUNCTIONS == 0 {
+    solveTrees(local);
+  } else {
+    iterate(local, circuit[JUNCTIONS + 5 * own + 3]);
   }
-}
-
-@compute @workgroup_size(THREADS)
-fn advance(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
-  let own = id.y * groups.x + id.x;
-  unit = own;
-  if local == 0 {
-    stopped = calledOff();
-  }
-  if workgroupUniformLoad(&stopped) || own >= UNITS {
-    return;
-  }
-  var nextSample = batch.firstSample;
-  var row = batch.firstRow;
-  for (var step = batch.start; ; step++) {
-    if step == nextSample {
-      observeAll(local, step, row);
-      row += batch.sampleWidth;
-      nextSample += min(batch.sampleEvery, batch.lastStep - step);
-    }
-    if step == batch.end {
-      break;
-    }
-    assembleAll(local, step, 0);
+  finishAll(local, step, 0);
+  if NEIGHBOURS != 0 {
     meet();
-    if JUNCTIONS == 0 {
-      solveTrees(local);
-    } else {
-      iterate(local, circuit[JUNCTIONS + 5 * own + 3]);
-    }
-    finishAll(local, step, 0);
-    if NEIGHBOURS != 0 {
-      meet();
-    }
   }
-  endEpoch(local, THREADS);
 }

@@ -31,16 +31,15 @@ nextVoltage(v, inward, conductance, inertia) = v + inward / (inertia + conductan
 
 # A coupled compartment solves ground·shift = drive + Σ g·(its neighbour's level + shift, less its own), in nS and pA.
 # level + shift is the voltage after the step, now and before, weighted 9/16, 3/8 and 1/16. That is second order,
-# and where Crank-Nicolson would ring, it leaves a third each step. The first two steps are backward Euler.
-memoryAt(step) = when(less(float(step), 2), 0, 1/16)
-stretchAt(step) = when(less(float(step), 2), 1, 16/9)
-groundOf(step, conductance, inertia, scale) = (inertia + conductance / 2) * scale * stretchAt(step)
-levelOf(step, v, before) = v - memoryAt(step) * (v - before)
-shifted(step, v, shift) = v + shift * stretchAt(step)
+# and where Crank-Nicolson would ring, it leaves a third each step. The two steps after a `jump` are backward Euler.
+justAfter(step, edge) = both(reached(step, edge), less(float(step - edge), 2))
+stretch(jump) = when(jump, 1, 16/9)
+groundOf(jump, conductance, inertia, scale) = (inertia + conductance / 2) * scale * stretch(jump)
+levelOf(jump, v, before) = v - when(jump, 0, 1/16) * (v - before)
+shifted(jump, v, shift) = v + shift * stretch(jump)
 
-# A clamp is a ground so strong that nothing else moves its compartment.
+# A clamp is a ground so strong that nothing moves its compartment from its level.
 clampGround = 1e15
-clampDrive(step, v, command) = clampGround * (command - v) / stretchAt(step)
 reached(step, edge) = atMost(0, float(step - edge))
 clampCommand(step, start, stop, holding, level, tail) = when(reached(step, stop), tail, when(reached(step, start), level, holding))
 

@@ -2,8 +2,6 @@
 
 @group(0) @binding(3) var<storage, read> slotWords: array<u32>;
 @group(0) @binding(4) var<storage, read_write> samples: array<f32>;
-@group(0) @binding(5) var<storage, read> circuit: array<u32>;
-@group(0) @binding(6) var<storage, read_write> rings: array<atomic<i32>>;
 
 // Compares bits, because WGSL may assume that no NaN exists.
 fn beyond(x: f32, bound: f32) -> bool {
@@ -27,12 +25,4 @@ fn snapshot(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) g
       samples[batch.snapshotAt + row * batch.snapshotCells + shown] = bitcast<f32>(word);
     }
   }
-}
-
-fn takeArrivals(word: u32) -> i32 {
-  let sum = atomicLoad(&rings[word]);
-  if sum != 0 {
-    atomicStore(&rings[word], 0);
-  }
-  return sum;
 }

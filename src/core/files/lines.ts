@@ -17,7 +17,7 @@ export function decodeText(bytes: Uint8Array): string {
   } catch {
     text = new TextDecoder('windows-1252').decode(bytes);
   }
-  if (text.includes('\0')) throw new FileError('The file is not text in a known encoding. Save it as CSV in UTF-8.');
+  if (text.includes('\0')) throw new FileError('The file is not text in a known encoding. Save it as text in UTF-8.');
   return text;
 }
 

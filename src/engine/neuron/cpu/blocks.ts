@@ -6,7 +6,7 @@ import { totalLanes } from '../batch';
 /** Vectors in a block: enough to hide latency, few enough for the first-level cache. */
 const BLOCK_VECTORS = { least: 8, most: 64 };
 /** Lane-steps for each thread in an epoch, below which meeting after each costs more than it gains. */
-const EPOCH_WORK = 1000;
+const EPOCH_WORK = Number(process.env.TUNE_EPOCH ?? 1000);
 
 /** Vectors of an uncoupled group, or units of a cluster. */
 export type Block = { first: number; count: number } & ({ group: number } | { cluster: number });
@@ -49,13 +49,15 @@ export function blocksOf(plan: NeuronPlan, threads: number): Blocks {
       return cut(from * (units / points), to * (units / points), size).map((range) => ({ ...range, cluster }));
     }),
   ];
-  const apart = (): Block[][] => ofPoints(0, points).map((block) => [block]);
-  if (links.length === 0) return { jobs: apart(), inStep: false };
+  const all = ofPoints(0, points);
+  if (links.length === 0) return { jobs: all.map((block) => [block]), inStep: false };
 
   const ranges = cut(0, points, filling(groups.map((group) => group.lanes / points)));
-  if (ranges.length < threads && lanes * epoch >= 2 * EPOCH_WORK) return { jobs: apart(), inStep: true };
-  return { jobs: ranges.map(({ first, count }) => ofPoints(first, first + count)), inStep: false };
+  const worthwhile = Math.floor((lanes * epoch) / EPOCH_WORK);
+  if (ranges.length >= Math.min(threads, worthwhile))
+    return { jobs: ranges.map(({ first, count }) => ofPoints(first, first + count)), inStep: false };
+  // Several jobs a thread even out their times, but only long ones are worth it.
+  const jobs = Math.min(worthwhile >= 16 * threads ? 4 * threads : threads, worthwhile);
+  const shares = cut(0, all.length, Math.ceil(all.length / jobs));
+  return { jobs: shares.map(({ first, count }) => all.slice(first, first + count)), inStep: shares.length > 1 };
 }
-
-/** How many threads are worth meeting after each epoch. */
-export const threadsInStep = (plan: NeuronPlan): number => Math.floor((totalLanes(plan) * plan.epoch) / EPOCH_WORK);

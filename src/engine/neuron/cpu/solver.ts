@@ -9,7 +9,7 @@ import { cpuLayout, printCpuKernel } from './kernel';
 import { GroupMemory } from './memory';
 import { Post, WordTable } from '../post';
 import { structureOf } from '../program/rows';
-import { blocksOf, threadsInStep, type Block, type Blocks } from './blocks';
+import { blocksOf, type Block, type Blocks } from './blocks';
 import type { GroupPlace } from './driver';
 
 /** The kernels' addresses must stay positive as 32-bit integers. */
@@ -214,11 +214,7 @@ export class CpuSolver implements NeuronSolver {
       calls.set([0, job, from, Math.min(from + span, end), ...sampling], i * CALL_WIDTH);
       after[i] = i - job;
     }
-    const worthwhile = Math.min(
-      tapped.length,
-      Math.floor((totalLanes(plan) * (end - start)) / THREAD_WORK),
-      inStep ? threadsInStep(plan) : Infinity,
-    );
+    const worthwhile = Math.min(tapped.length, Math.floor((totalLanes(plan) * (end - start)) / THREAD_WORK));
     const events = concatenate(
       await this.crew.run('run', calls, CALL_WIDTH, Math.max(worthwhile, 1), inStep ? after : undefined),
     );

@@ -19,7 +19,7 @@ export interface Stage extends StageDesign {
   /** A batch of parity p starts from state p and ends in the other, so it can be run again. So it is with the rings. */
   states: GPUBuffer[];
   varying: GPUBuffer;
-  /** A cluster's scratch and shared slots. */
+  /** The shared slots and the scratch of a stage of units. */
   extra: GPUBuffer[];
   /** For each parity. */
   bound: GPUBindGroup[];
@@ -62,7 +62,7 @@ export class NeuronBuffers {
         states: [0, 1].map(() => backend.storage(4 * design.stateWords, `The state of ${name}`)),
         varying: backend.storage(varying.byteLength, `The values of ${name}`),
         extra: shared
-          ? [backend.storage(design.scratchBytes ?? 0, `The equations of ${name}`), backend.uniform(shared.byteLength)]
+          ? [backend.uniform(shared.byteLength), backend.storage(design.scratchBytes ?? 0, `The equations of ${name}`)]
           : [],
         bound: [],
       };
@@ -106,7 +106,7 @@ export class NeuronBuffers {
         );
       }
       backend.device.queue.writeBuffer(stage.varying, 0, varying);
-      if (shared) backend.device.queue.writeBuffer(stage.extra[1], 0, shared);
+      if (shared) backend.device.queue.writeBuffer(stage.extra[0], 0, shared);
     }
     this.bind();
   }
@@ -146,14 +146,12 @@ export class NeuronBuffers {
           states[1 - p],
           varying,
           samples,
-          circuit,
-          rings[1 - p],
-          ...(extra.length > 0 ? extra : [states[p]]),
+          ...(extra.length > 0 ? [circuit, rings[1 - p], ...extra] : [states[p]]),
         ]),
       );
     }
     const pairs = [
-      ...this.stages.flatMap(({ inPlace, states }) => (inPlace ? [states] : [])),
+      ...this.stages.flatMap(({ extra, states }) => (extra.length > 0 ? [states] : [])),
       ...(this.post.ringWords > 0 ? [rings] : []),
     ];
     this.carried = pairs.map((pair) => ({

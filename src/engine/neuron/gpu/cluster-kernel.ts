@@ -1,142 +1,81 @@
-/** Prints the programs of a cluster's populations as the functions that kernels/neuron/cluster.wgsl calls. */
-import timeLoop from '../../../../kernels/neuron/cluster.wgsl?raw';
-import { present } from '../../../core/assert';
+/** Fits kernels/neuron/cluster.wgsl to a cluster and a GPU. */
+import solve from '../../../../kernels/neuron/cluster.wgsl?raw';
 import type { Cluster } from '../../../core/neuron/network/clusters';
-import type { Group, NeuronPlan } from '../../../core/neuron/plan';
-import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
-import type { Slot } from '../../../core/neuron/slots';
-import type { Node } from '../../compiler/graph';
-import { printWgsl, WGSL_TYPES, wgslName } from '../../compiler/wgsl';
-import { firstLanesOf } from '../batch';
-import type { Post } from '../post';
-import { CellProgram } from '../program/cell';
-import type { Updates } from '../program/lane';
-import { inboxesOf, stateRows } from '../program/rows';
-import { needsReview, review } from '../program/spikes';
-import type { ClusterTables } from './cluster-tables';
-import { arrivals, observing, preamble, sending } from './shader-parts';
+import type { NeuronPlan } from '../../../core/neuron/plan';
+import type { GpuBackend } from '../../gpu/backend';
+import type { WordTable } from '../post';
+import { stateRows } from '../program/rows';
+import { clusterTables } from './cluster-tables';
+import { constants, OUTBOX_BYTES, type Member, type Units } from './unit-kernel';
 
-const PHASES = ['initial', 'assemble', 'finish', 'observe'];
+const MAX_THREADS = Number(process.env.TUNE_THREADS ?? 256);
+/** The most words of state that an invocation keeps in registers. */
+const MAX_HELD_WORDS = Number(process.env.TUNE_HELD ?? 40);
+/** Some software drivers end an invocation after 65,535 turns of its loops. */
+const SOFTWARE_TURNS = 50_000;
 
-/** The slots that all lanes share lie in a uniform buffer, and the others, then the recorded currents, in `slotWords`. */
-export function packClusterSlots(groups: Group[]) {
-  const places = new Map<Slot, number>();
-  const lengths = [0, 0];
-  const sizeOf = ({ values }: Slot): [buffer: number, words: number] =>
-    typeof values === 'number' ? [0, 1] : [1, values.length];
-  const series = groups.map((group): Slot => ({ type: 'float', values: group.series }));
-  for (const slot of [...groups.flatMap(({ slots }) => [...slots.values()]), ...series]) {
-    const [buffer, words] = sizeOf(slot);
-    places.set(slot, (lengths[buffer] += words) - words);
-  }
-  const [shared, varying] = lengths.map((length) => new Int32Array(4 * Math.ceil(length / 4)));
-  for (const [slot, at] of places) {
-    const words = typeof slot.values === 'number' ? shared : varying;
-    (slot.type === 'int' ? words : new Float32Array(words.buffer)).set(
-      typeof slot.values === 'number' ? [slot.values] : slot.values,
-      at,
-    );
-  }
-  return { shared, varying, places, series: series.map((slot) => places.get(slot) ?? 0) };
-}
-
-export interface ClusterShape {
-  cluster: Cluster;
-  tables: ClusterTables;
-  threads: number;
-  /** Its arrays by node, and whether they fit the workgroup's own memory. */
-  arrays: number;
-  resident: boolean;
-  /** Where each member's rows begin in the state. */
-  stateAt: number[];
-}
-
-function printMember(
+export function fitCluster(
+  backend: GpuBackend,
   plan: NeuronPlan,
-  post: Post,
-  shape: ClusterShape,
-  member: number,
-  packed: ReturnType<typeof packClusterSlots>,
-): string {
-  const index = shape.cluster.members[member].group;
-  const group = plan.groups[index];
-  const program = new CellProgram(group, 'wgsl', 'f32');
-  const rows = stateRows(group).map(({ name }) => name);
-  const word = (row: string): string => `stateOut[${shape.stateAt[member] + rows.indexOf(row) * group.lanes}u + lane]`;
-  const input = (name: string): string => {
-    const [space, key] = name.split('/');
-    if (space === 'step') return 'step';
-    if (space === 'solved') return `${key}Of(node)`;
-    if (space === 'inbox') return `inbox${member}_${key}(lane, step)`;
-    if (space === 'state') return `bitcast<${WGSL_TYPES[program.state(key).type]}>(${word(key)})`;
-    const slot = present(group.slots.get(key), key);
-    const at = present(packed.places.get(slot), key);
-    const bits = typeof slot.values === 'number' ? `sharedSlots[${at >> 2}][${at & 3}]` : `slotWords[${at}u + lane]`;
-    return `bitcast<${WGSL_TYPES[slot.type]}>(${bits})`;
-  };
-  const storing = (updates: Updates, also: Node[] = []): string =>
-    [
-      printWgsl([...updates.values(), ...also], input),
-      ...[...updates].map(([row, node]) => `  ${word(row)} = bitcast<u32>(${wgslName(node)});`),
-    ].join('\n');
-
-  const { updates, equation } = program.assembled();
-  const terms = [equation.ground, equation.drive, equation.level];
-  const finished = program.finished();
-  const needed = needsReview(program, VOLTAGE_BOUND, finished.get('before'), finished.get('v'));
-  const { updates: reviewed, code, sent } = review(program);
-  const bodies = {
-    initial: storing(program.initial()),
-    assemble: `${storing(updates, terms)}\n  setEquation(node, ${terms.map(wgslName).join(', ')});`,
-    finish: `${storing(finished, [needed])}\n  if ${wgslName(needed)} { review${member}(lane, node, step, row); }`,
-    review: `${storing(reviewed, [code, sent])}
-      if ${wgslName(code)} != 0 { logEvent(${firstLanesOf(plan)[index]}u + lane, step, ${wgslName(code)}); }
-      ${sending(group, post.routes[index], wgslName(sent))}`,
-    observe: observing(program, input),
-  };
-  const inboxes = inboxesOf(group).map(
-    ({ key }, i) =>
-      `fn inbox${member}_${i}(lane: u32, step: i32) -> i32 { if ${input(`slot/${key}:here`)} == 0 { return 0; } return ${arrivals(group, post, i)}; }`,
-  );
-  const functions = Object.entries(bodies).map(
-    ([phase, body]) =>
-      `fn ${phase}${member}(lane: u32, node: u32, step: i32, row: u32) {\n${body.replaceAll('recorded(', `recorded(${packed.series[member]} + `)}\n}`,
-  );
-  return [...inboxes, ...functions].join('\n\n');
-}
-
-export function printClusterKernel(plan: NeuronPlan, post: Post, shape: ClusterShape): string {
-  const { cluster, tables, threads, arrays, resident } = shape;
-  const { members, nodes, units, axial } = cluster;
+  cluster: Cluster,
+  members: Member[],
+  table: WordTable,
+) {
+  const { nodes, junctions, axial } = cluster;
   const groups = members.map(({ group }) => plan.groups[group]);
-  const packed = packClusterSlots(groups);
-  const rounds = tables.rounds.slice(1).map((end, i) => `(${tables.rounds[i]}, ${end}, local);`);
-  const constants = {
-    THREADS: threads,
-    UNITS: units,
-    NODES: nodes,
-    ROUNDS: rounds.length,
-    AXIAL: tables.axial,
-    AXIAL_PITCH: axial.length > nodes ? nodes : 0,
-    JUNCTIONS: tables.junctions,
-    NEIGHBOURS: tables.neighbours,
+  const tables = clusterTables(
+    cluster,
+    groups.some(({ clamped }) => clamped),
+    table,
+  );
+  const threads = Math.min(2 ** Math.ceil(Math.log2(Math.max(nodes, 2))), backend.software ? 32 : MAX_THREADS);
+
+  let words = 0;
+  const turnsOf = cluster.members.map(({ count }, member) => {
+    const rows = stateRows(groups[member]).length;
+    return Array.from({ length: Math.ceil(count / threads) }, () => (words += rows) - rows);
+  });
+  const heldWords = words <= MAX_HELD_WORDS ? words : 0;
+  const units: Units = {
+    members,
+    count: cluster.units,
+    threads,
+    heldWords,
+    eachLane: (call) =>
+      cluster.members.flatMap(({ first, count }, member) => {
+        const one = (heldAt: number): string =>
+          call(
+            member,
+            `unit * ${count} + k`,
+            tables.places ? `circuit[${tables.places + first} + k]` : `${first} + k`,
+            heldAt,
+          );
+        if (heldWords === 0) return `for (var k = local; k < ${count}; k += THREADS) { ${one(0)} }`;
+        return turnsOf[member].map(
+          (heldAt, turn) => `{ let k = local + ${turn * threads}; if k < ${count} { ${one(heldAt)} } }`,
+        );
+      }),
   };
+
+  const arrays = junctions.length > 0 ? 10 : 6;
+  const resident = 4 * arrays * nodes + OUTBOX_BYTES <= backend.device.limits.maxComputeWorkgroupStorageSize;
   const element = resident ? 'work[name * NODES + node]' : `scratch[(unit * ${arrays} + name) * NODES + node]`;
-  const overMembers = (phase: string): string[] =>
-    members.map(
-      ({ first, count }, i) =>
-        `for (var k = local; k < ${count}; k += THREADS) { ${phase}${i}(unit * ${count} + k, ${first} + k, step, row); }`,
-    );
-  return [
-    preamble(groups.some(({ sends }) => sends)),
-    timeLoop,
-    ...Object.entries(constants).map(([name, value]) => `const ${name} = ${value}u;`),
-    `@group(0) @binding(8) var<uniform> sharedSlots: array<vec4u, ${packed.shared.length / 4}>;`,
+  const rounds = tables.rounds.map((end, i) => `(${tables.rounds[i - 1] ?? 0}, ${end}, local);`);
+  const code = [
+    solve,
+    ...constants({
+      NODES: nodes,
+      ROUNDS: rounds.length,
+      RECORDS: tables.records,
+      AXIAL: tables.axial,
+      AXIAL_PITCH: axial.length > nodes ? nodes : 0,
+      JUNCTIONS: tables.junctions,
+      NEIGHBOURS: tables.neighbours,
+    }),
     resident ? `var<workgroup> work: array<f32, ${arrays * nodes}>;` : '',
     `fn load(name: u32, node: u32) -> f32 { return ${element}; }`,
     `fn store(name: u32, node: u32, value: f32) { ${element} = value; }`,
     `fn meet() { ${resident ? 'workgroupBarrier' : 'storageBarrier'}(); }`,
-    'fn recorded(i: i32) -> f32 { return bitcast<f32>(slotWords[i]); }',
     'fn solveTrees(local: u32) {',
     ...rounds.map((round) => `eliminateRound${round}`),
     ...rounds
@@ -144,7 +83,15 @@ export function printClusterKernel(plan: NeuronPlan, post: Post, shape: ClusterS
       .reverse()
       .map((round) => `substituteRound${round}`),
     '}',
-    ...members.map((_, member) => printMember(plan, post, shape, member, packed)),
-    ...PHASES.flatMap((phase) => [`fn ${phase}All(local: u32, step: i32, row: u32) {`, ...overMembers(phase), '}']),
   ].join('\n');
+
+  const solves = junctions.reduce((most, { iterations }) => Math.max(most, iterations), 1);
+  const ends = junctions.reduce((most, { others }) => Math.max(most, others.length), 0);
+  const turns = solves * (4 * rounds.length + 8 * (nodes / threads + members.length) + (4 * ends) / threads);
+  return {
+    units,
+    code,
+    scratchBytes: resident ? 0 : 4 * arrays * nodes * cluster.units,
+    span: backend.software ? Math.ceil(SOFTWARE_TURNS / turns) : Infinity,
+  };
 }

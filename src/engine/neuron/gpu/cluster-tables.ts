@@ -1,12 +1,14 @@
 /** The tables by which kernels/neuron/cluster.wgsl solves a cluster. */
-import type { Cluster } from '../../../core/neuron/network/clusters';
+import type { Cluster, Junctions } from '../../../core/neuron/network/clusters';
 import type { WordTable } from '../post';
 
 export interface ClusterTables {
-  /** Where each round's records begin, and where the last one's end. That round is of the roots. Empty without trees. */
+  /** The node at which each round ends. The last round is of the roots. Empty without trees. */
   rounds: number[];
+  records: number;
   axial: number;
-  /** These are 0 where they are not needed. */
+  /** These are 0 where they are not needed. `places` gives a node's number here from that in the plan. */
+  places: number;
   junctions: number;
   neighbours: number;
 }
@@ -54,24 +56,47 @@ function neighboursOf(parent: Int32Array): Int32Array {
   return Int32Array.from([[at], lists.map(({ length }) => (at += length)), ...lists].flat());
 }
 
+function renumbered(junctions: Junctions, order: Int32Array, placeOf: (node: number) => number): Junctions {
+  const starts = new Uint32Array(order.length + 1);
+  const [others, conductances] = [junctions.others.slice(), junctions.conductances.slice()];
+  order.forEach((node, place) => {
+    const [from, to] = junctions.starts.subarray(node, node + 2);
+    others.set(junctions.others.subarray(from, to).map(placeOf), starts[place]);
+    conductances.set(junctions.conductances.subarray(from, to), starts[place]);
+    starts[place + 1] = starts[place] + to - from;
+  });
+  return { ...junctions, starts, others, conductances };
+}
+
+/** Nodes are numbered anew, in the order of their elimination, so that a round reads neighbouring words. */
 export function clusterTables(
-  { parent, axial, junctions }: Cluster,
+  { parent, axial, junctions, nodes }: Cluster,
   withInflow: boolean,
   table: WordTable,
 ): ClusterTables {
-  const records = contraction(parent);
-  let at = table.add(Int32Array.from(records.flat()));
-  const rounds = records.length > 0 ? [at, ...records.map(({ length }) => (at += length))] : [];
+  const rounds = contraction(parent);
+  const triples = rounds.flat();
+  const column = (k: number): Int32Array => new Int32Array(triples.length / 3).map((_, i) => triples[3 * i + k]);
+  const order = rounds.length > 0 ? column(0) : Int32Array.from(parent.keys());
+  const places = new Int32Array(nodes);
+  order.forEach((node, place) => (places[node] = place));
+  const placeOf = (node: number): number => (node < 0 ? node : places[node]);
+
   const headers = new Int32Array(5 * junctions.length);
-  junctions.forEach(({ starts, others, conductances, iterations, radiusSquared }, unit) => {
+  junctions.forEach((given, unit) => {
+    const { starts, others, conductances, iterations, radiusSquared } =
+      rounds.length > 0 ? renumbered(given, order, placeOf) : given;
     const arrays = [starts, others, Float32Array.from(conductances)];
     headers.set([...arrays.map((array) => table.add(array)), iterations], 5 * unit);
     new Float32Array(headers.buffer)[5 * unit + 4] = radiusSquared;
   });
+  let end = 0;
   return {
-    rounds,
-    axial: table.add(Float32Array.from(axial)),
+    rounds: rounds.map(({ length }) => (end += length / 3)),
+    records: table.add(Int32Array.from([...column(1), ...column(2)], placeOf)),
+    axial: table.add(Float32Array.from(axial, (_, i) => axial[i - (i % nodes) + order[i % nodes]])),
+    places: rounds.length > 0 ? table.add(places) : 0,
     junctions: junctions.length > 0 ? table.add(headers) : 0,
-    neighbours: withInflow ? table.add(neighboursOf(parent)) : 0,
+    neighbours: withInflow ? table.add(neighboursOf(order.map((node) => placeOf(parent[node])))) : 0,
   };
 }

@@ -5,20 +5,18 @@ import type { Group } from '../../../core/neuron/plan';
 import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
 import type { Node } from '../../compiler/graph';
 import { printWgsl, WGSL_TYPES, wgslName } from '../../compiler/wgsl';
-import type { Post } from '../post';
 import { CellProgram } from '../program/cell';
 import type { Updates } from '../program/lane';
-import { inboxesOf, stateRows } from '../program/rows';
+import { stateRows } from '../program/rows';
 import { needsReview, review } from '../program/spikes';
-import { arrivals, observing, preamble, sending } from './shader-parts';
+import { observing, PREAMBLE } from './shader-parts';
 
-export function printCellKernel(group: Group, post: Post, routes: Post['routes'][number], inPlace: boolean): string {
+export function printCellKernel(group: Group): string {
   const program = new CellProgram(group, 'wgsl', 'f32');
   const rows = stateRows(group).map(({ name, type }, i) => ({ name, member: `row${i}`, type: WGSL_TYPES[type] }));
   const slots = [...group.slots].map(([name, { type }], i) => ({ name, member: `slot${i}`, type: WGSL_TYPES[type] }));
   const inputs = new Map([
     ['step', 'step'],
-    ...inboxesOf(group).map((_, i) => [`inbox/${i}`, arrivals(group, post, i)] as const),
     ...rows.map(({ name, member }) => [`state/${name}`, `state.${member}`] as const),
     ...slots.map(({ name, member }) => [`slot/${name}`, `slots.${member}`] as const),
   ]);
@@ -28,7 +26,7 @@ export function printCellKernel(group: Group, post: Post, routes: Post['routes']
   const struct = (name: string, members: typeof rows): string =>
     `struct ${name} { ${members.map(({ member, type }) => `${member}: ${type}`).join(', ')} }`;
   const returning = (name: string, type: string, results: Node[], value: string): string =>
-    `fn ${name}(state: State, slots: Slots, step: i32, lane: u32) -> ${type} {\n${compute(results)}\n  return ${value};\n}`;
+    `fn ${name}(state: State, slots: Slots, step: i32) -> ${type} {\n${compute(results)}\n  return ${value};\n}`;
   const scalar = (name: string, result: Node): string =>
     returning(name, WGSL_TYPES[result.type], [result], wgslName(result));
   const updating = (name: string, updates: Updates): string => {
@@ -38,22 +36,21 @@ export function printCellKernel(group: Group, post: Post, routes: Post['routes']
     });
     return returning(name, 'State', [...updates.values()], `State(${members.join(', ')})`);
   };
-  const { updates, code, sent } = review(program);
+  const { updates, code } = review(program);
 
   return [
-    preamble(group.sends),
+    PREAMBLE,
     timeLoop,
     `fn recorded(i: i32) -> f32 { return bitcast<f32>(slotWord(${slots.length}, u32(i))); }`,
     struct('State', rows),
     struct('Slots', slots),
     `fn loadSlots(lane: u32) -> Slots { return Slots(${slots.map(({ type }, i) => `bitcast<${type}>(slotWord(${i}, lane))`).join(', ')}); }`,
-    `fn loadState(lane: u32) -> State { return State(${rows.map(({ type }, i) => `bitcast<${type}>(${inPlace ? 'stateOut' : 'stateIn'}[${i} * batch.lanes + lane])`).join(', ')}); }`,
+    `fn loadState(lane: u32) -> State { return State(${rows.map(({ type }, i) => `bitcast<${type}>(stateIn[${i} * batch.lanes + lane])`).join(', ')}); }`,
     `fn storeState(lane: u32, state: State) { ${rows.map(({ member }, i) => `stateOut[${i} * batch.lanes + lane] = bitcast<u32>(state.${member});`).join(' ')} }`,
     updating('initial', program.initial()),
     updating('stepped', program.stepped()),
     scalar('needsReview', needsReview(program, VOLTAGE_BOUND)),
     scalar('eventCode', code),
-    `fn sendSpike(state: State, slots: Slots, step: i32, lane: u32) {\n${compute([sent])}\n${sending(group, routes, wgslName(sent))}\n}`,
     updating('reviewed', updates),
     `fn observe(state: State, slots: Slots, step: i32, row: u32) {\n${observing(program, input)}\n}`,
   ].join('\n\n');

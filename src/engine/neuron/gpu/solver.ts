@@ -16,9 +16,11 @@ interface Submitted {
   parity: number;
 }
 
-/** A cluster's shader knows which of its slots vary, and where each lies. */
-const kernelKey = (group: Group): string =>
-  [structureOf(group), ...(group.coupled ? [...group.slots.values()].map(({ values }) => typeof values) : [])].join();
+/** The shader of a stage of units knows which slots vary, and where each lies. */
+const kernelKey = (group: Group, { links }: NeuronPlan): string => {
+  const slots = group.coupled || links.length > 0 ? [...group.slots.values()] : [];
+  return [structureOf(group), ...slots.map(({ values }) => typeof values)].join();
+};
 
 /** One dispatch a stage takes it through a whole batch, or in a network an epoch. Batch k + 1 runs while batch k is read. */
 export class GpuSolver implements NeuronSolver {

@@ -1,24 +1,20 @@
-/** A stage is what one dispatch advances: an uncoupled population, or a cluster. */
+/** A stage is what one dispatch advances: independent cells of one kind, a network's uncoupled cells, or a cluster. */
 import type { Cluster } from '../../../core/neuron/network/clusters';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { BindingKind, GpuBackend } from '../../gpu/backend';
 import type { Post, WordTable } from '../post';
 import { stateRows, structureOf } from '../program/rows';
-import { packClusterSlots, printClusterKernel } from './cluster-kernel';
-import { clusterTables } from './cluster-tables';
+import { fitCluster } from './cluster-kernel';
 import { packSlots, printCellKernel } from './kernel';
-import { COMMON_BINDINGS, OUTBOX_BYTES } from './shader-parts';
+import { PREAMBLE_BINDINGS } from './shader-parts';
+import { printUnits, type Member, type Units } from './unit-kernel';
+import { packUnitSlots } from './unit-slots';
 
-const MAX_THREADS = 256;
-/** A software adapter ends a shader's loops after 65,535 turns in all. */
-const SOFTWARE_TURNS = 50_000;
+const NETWORK_THREADS = Number(process.env.TUNE_NET ?? 128);
 
 export interface StageDesign {
-  /** Its groups, and the word at which the rows of each begin in its state. */
-  members: { group: number; stateAt: number }[];
+  members: Member[];
   stateWords: number;
-  /** It reads and writes one state, where otherwise it reads one and writes the other. */
-  inPlace: boolean;
   /** The invocations of a dispatch, and those of a workgroup. */
   invocations: number;
   threads?: number;
@@ -27,29 +23,67 @@ export interface StageDesign {
   key: string;
   print: () => string;
   bindings: BindingKind[];
-  /** Only a cluster has this. */
+  /** A stage of units has this, and works in place. The others read one state and write the other. */
   scratchBytes?: number;
   slots(plan: NeuronPlan): { varying: Int32Array<ArrayBuffer>; shared?: Int32Array<ArrayBuffer> };
 }
 
-const wordsOf = ({ groups }: NeuronPlan, group: number): number =>
-  stateRows(groups[group]).length * groups[group].lanes;
+function membersOf({ groups }: NeuronPlan, indices: number[]): Pick<StageDesign, 'members' | 'stateWords'> {
+  let stateWords = 0;
+  const members = indices.map((group) => {
+    const words = stateRows(groups[group]).length * groups[group].lanes;
+    return { group, stateAt: (stateWords += words) - words };
+  });
+  return { members, stateWords };
+}
 
-function cellStage(plan: NeuronPlan, post: Post, index: number): StageDesign {
+function cellStage(plan: NeuronPlan, index: number): StageDesign {
   const group = plan.groups[index];
-  const inPlace = plan.links.length > 0;
-  const mail = inPlace && [group.size, post.routes[index], post.inboxes(group).map(({ ring }) => ring)];
   return {
-    members: [{ group: index, stateAt: 0 }],
-    stateWords: wordsOf(plan, index),
-    inPlace,
+    ...membersOf(plan, [index]),
     invocations: group.lanes,
-    span: plan.epoch,
-    key: JSON.stringify([structureOf(group), mail]),
-    print: () => printCellKernel(group, post, post.routes[index], inPlace),
-    bindings: [...COMMON_BINDINGS, 'read-only-storage'],
+    span: Infinity,
+    key: structureOf(group),
+    print: () => printCellKernel(group),
+    bindings: [...PREAMBLE_BINDINGS, 'read-only-storage'],
     slots: ({ groups }) => ({ varying: packSlots(groups[index]) }),
   };
+}
+
+function unitStage(plan: NeuronPlan, post: Post, units: Units, stepUnit: string) {
+  const code = `${printUnits(plan, post, units)}\n${stepUnit}`;
+  return {
+    invocations: units.count * units.threads,
+    threads: units.threads,
+    key: code,
+    print: () => code,
+    bindings: [...PREAMBLE_BINDINGS, 'read-only-storage', 'storage', 'uniform', 'storage'],
+    slots: ({ groups }) => packUnitSlots(units.members.map(({ group }) => groups[group])),
+  } satisfies Partial<StageDesign>;
+}
+
+/** A unit is a workgroup's worth of one population, so that an epoch takes one dispatch for them all. */
+function networkStage(plan: NeuronPlan, post: Post, indices: number[]): StageDesign {
+  const { members, stateWords } = membersOf(plan, indices);
+  const groups = indices.map((index) => plan.groups[index]);
+  let count = 0;
+  const firstUnits = groups.map(
+    ({ lanes }) => (count += Math.ceil(lanes / NETWORK_THREADS)) - Math.ceil(lanes / NETWORK_THREADS),
+  );
+  const units: Units = {
+    members,
+    count,
+    threads: NETWORK_THREADS,
+    heldWords: Math.max(...groups.map((group) => stateRows(group).length)),
+    // Before a population's first unit, the lane wraps around to a number that is too large.
+    eachLane: (call) =>
+      groups.map(
+        ({ lanes }, i) =>
+          `{ let lane = (unit - ${firstUnits[i]}) * THREADS + local; if lane < ${lanes} { ${call(i, 'lane', '0', 0)} return; } }`,
+      ),
+  };
+  const stepUnit = 'fn stepUnit(own: u32, local: u32, step: i32) { stepAll(local, step, 0); }';
+  return { members, stateWords, span: plan.epoch, scratchBytes: 0, ...unitStage(plan, post, units, stepUnit) };
 }
 
 function clusterStage(
@@ -59,50 +93,19 @@ function clusterStage(
   cluster: Cluster,
   table: WordTable,
 ): StageDesign {
-  const { nodes, units, junctions } = cluster;
-  let stateWords = 0;
-  const members = cluster.members.map(({ group }) => ({
-    group,
-    stateAt: (stateWords += wordsOf(plan, group)) - wordsOf(plan, group),
-  }));
-  const tables = clusterTables(
-    cluster,
-    members.some(({ group }) => plan.groups[group].clamped),
-    table,
+  const { members, stateWords } = membersOf(
+    plan,
+    cluster.members.map(({ group }) => group),
   );
-  const arrays = junctions.length > 0 ? 10 : 6;
-  const resident = 4 * arrays * nodes + OUTBOX_BYTES <= backend.device.limits.maxComputeWorkgroupStorageSize;
-  const threads = Math.min(2 ** Math.ceil(Math.log2(Math.max(nodes, 2))), backend.software ? 32 : MAX_THREADS);
-  const code = printClusterKernel(plan, post, {
-    cluster,
-    tables,
-    threads,
-    arrays,
-    resident,
-    stateAt: members.map(({ stateAt }) => stateAt),
-  });
-
-  const solves = junctions.reduce((most, { iterations }) => Math.max(most, iterations), 1);
-  const ends = junctions.reduce((most, { others }) => Math.max(most, others.length), 0);
-  const turns = solves * (4 * tables.rounds.length + 8 * (nodes / threads + members.length) + (4 * ends) / threads);
-  return {
-    members,
-    stateWords,
-    inPlace: true,
-    invocations: units * threads,
-    threads,
-    span: Math.min(plan.epoch, backend.software ? Math.ceil(SOFTWARE_TURNS / turns) : Infinity),
-    key: code,
-    print: () => code,
-    bindings: [...COMMON_BINDINGS, 'storage', 'uniform'],
-    scratchBytes: resident ? 0 : 4 * arrays * nodes * units,
-    slots: ({ groups }) => packClusterSlots(members.map(({ group }) => groups[group])),
-  };
+  const { units, code, scratchBytes, span } = fitCluster(backend, plan, cluster, members, table);
+  return { members, stateWords, span: Math.min(plan.epoch, span), scratchBytes, ...unitStage(plan, post, units, code) };
 }
 
 export function designStages(backend: GpuBackend, plan: NeuronPlan, post: Post, table: WordTable): StageDesign[] {
+  const uncoupled = plan.groups.flatMap(({ coupled }, i) => (coupled ? [] : i));
+  const linked = plan.links.length > 0 && uncoupled.length > 0;
   return [
-    ...plan.groups.flatMap(({ coupled }, i) => (coupled ? [] : cellStage(plan, post, i))),
+    ...(linked ? [networkStage(plan, post, uncoupled)] : uncoupled.map((group) => cellStage(plan, group))),
     ...plan.clusters.map((cluster) => clusterStage(backend, plan, post, cluster, table)),
   ];
 }

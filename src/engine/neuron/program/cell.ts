@@ -12,6 +12,7 @@ import {
   type RateSource,
   type Span,
 } from './channels';
+import { clampCurrent, ifHeld, measureClamp } from './clamp';
 import { initialInputs, injected, steppedInputs } from './inputs';
 import { Lane, type Updates } from './lane';
 import { trackExtremes } from './spikes';
@@ -35,6 +36,7 @@ export class CellProgram extends Lane {
   stepped(source = EXACT): Updates {
     const { updates, inward, conductance } = this.membrane(source);
     const next = this.call('nextVoltage', this.state('v'), inward, conductance, this.slot('inertia'));
+    if (this.group.clamped) measureClamp(this, inward, updates);
     return new Map([...updates, ...this.movedTo(next)]);
   }
 
@@ -42,28 +44,25 @@ export class CellProgram extends Lane {
   assembled(source = EXACT): { updates: Updates; equation: Equation } {
     const { updates, inward, conductance } = this.membrane(source);
     const [v, before] = ['v', 'before'].map(this.state);
-    const ground = this.equation('groundOf', '', { conductance });
+    const jump = this.afterJump(this.step);
     const equation = {
-      ground: this.ifHeld(() => this.call('clampGround'), ground),
-      drive: this.ifHeld(
-        (command) => this.call('clampDrive', this.step, v, command),
-        this.call('mul', inward, this.slot('scale')),
-      ),
-      level: this.call('levelOf', this.step, v, before),
+      ground: ifHeld(this, () => this.call('clampGround'), this.equation('groundOf', '', { jump, conductance })),
+      drive: ifHeld(this, () => 0, this.call('mul', inward, this.slot('scale'))),
+      level: ifHeld(this, (command) => command, this.call('levelOf', jump, v, before)),
     };
+    if (this.group.clamped) updates.set('inward', inward);
     return { updates, equation };
   }
 
   /** The rest of that step. `solved/inflow`, the pA from its neighbours, is read only under a clamp. */
   finished(): Updates {
+    const { call, state } = this;
     const solved = (name: string): Node => this.graph.input(`solved/${name}`, 'float');
-    const updates = this.movedTo(this.call('shifted', this.step, this.state('v'), solved('shift')));
-    if (this.group.clamped)
-      updates.set(
-        'inflow',
-        this.ifHeld(() => this.call('div', solved('inflow'), this.slot('scale')), 0),
-      );
-    return updates;
+    const updates = this.movedTo(call('shifted', this.afterJump(this.step), state('v'), solved('shift')));
+    if (!this.group.clamped) return updates;
+    const inflow = ifHeld(this, () => call('div', solved('inflow'), this.slot('scale')), 0);
+    measureClamp(this, call('add', state('inward'), inflow), updates);
+    return updates.set('inflow', inflow).set('inflowBefore', state('inflow'));
   }
 
   /** For each tap: the lane's number in it, and each variable's value with its place in a row of samples. */
@@ -109,7 +108,10 @@ export class CellProgram extends Lane {
       values.set(`${name}.g`, opened[i]).set(`${name}.i`, call('div', picoamperes, 1000));
     });
     if (group.clamped)
-      values.set('clamp', this.clampCurrent(this.inward([...flows, ...this.synapticFlows(opened)], v)));
+      values.set(
+        'clamp',
+        clampCurrent(this, graph.sum([this.inward([...flows, ...this.synapticFlows(opened)], v), ...this.inflow()])),
+      );
     return values;
   }
 
@@ -118,7 +120,7 @@ export class CellProgram extends Lane {
     const { call, group, state, step } = this;
     const dt = this.slot('dt');
     const ca = group.pool ? state('ca') : undefined;
-    const v = this.ifHeld((command) => command, state('v'));
+    const v = ifHeld(this, (command) => command, state('v'));
     // A clamp's voltage jumps between the two halves of the gates' stride.
     const spans: Span[] = group.clamped
       ? [
@@ -127,7 +129,7 @@ export class CellProgram extends Lane {
         ]
       : [{ v, ca, time: call('gateStride', step, dt) }];
     const middle = {
-      v: this.ifHeld((command) => command, call('ahead', state('v'), state('before'))),
+      v: ifHeld(this, (command) => command, call('ahead', state('v'), state('before'))),
       ca: ca && call('positive', call('ahead', ca, state('caBefore'))),
     };
     const channels = openChannels(this, spans, middle, source);
@@ -136,7 +138,6 @@ export class CellProgram extends Lane {
     if (group.pool) fillPool(this, channels.flows, middle.v, updates);
     const flows = [...channels.flows, ...this.synapticFlows(inputs.means)];
     const inward = this.inward(flows, v);
-    if (group.clamped) this.measureClamp(this.clampCurrent(inward), updates);
     return { updates, inward, conductance: this.graph.sum(flows.map(({ conductance }) => conductance)) };
   }
 
@@ -155,44 +156,24 @@ export class CellProgram extends Lane {
 
   private movedTo(next: Node): Updates {
     const updates: Updates = new Map([
-      ['v', this.ifHeld((command) => command, next)],
+      ['v', ifHeld(this, (command) => command, next)],
       ['before', this.state('v')],
     ]);
     trackExtremes(this, updates);
     return updates;
   }
 
-  /** One value where a clamp holds the lane, and another elsewhere. */
-  private ifHeld(held: (command: Node) => Node, otherwise: Node | number): Node {
-    const free = typeof otherwise === 'number' ? this.graph.constant(otherwise) : otherwise;
-    if (!this.group.clamped) return free;
-    return this.call(
-      'when',
-      this.call('less', 0, this.slot('clamp:held')),
-      held(this.equation('clampCommand', 'clamp:')),
-      free,
-    );
+  /** The start of the run is a jump, and so are a clamp's edges. */
+  private afterJump(step: Node): Node {
+    const edges = this.group.clamped ? ['clamp:start', 'clamp:stop'].map(this.slot) : [];
+    const after = (edge: Node): Node => this.call('justAfter', step, edge);
+    return edges.reduce((any, edge) => this.call('either', any, after(edge)), after(this.graph.constant(0, 'int')));
   }
 
-  /** What the clamp injects to cancel all else. */
-  private clampCurrent(inward: Node): Node {
-    const all = this.group.coupled ? this.call('add', inward, this.state('inflow')) : inward;
-    return this.ifHeld(() => this.call('mul', this.call('sub', 0, all), this.slot('clamp:unit')), 0);
-  }
-
-  private measureClamp(current: Node, updates: Updates): void {
-    const { call, state, slot, step } = this;
-    const stepping = call(
-      'both',
-      call('reached', step, slot('clamp:start')),
-      call('not', call('reached', step, slot('clamp:stop'))),
-    );
-    const measured = call('both', stepping, this.equation('counted', '', { part: this.graph.constant(0.5) }));
-    const values = {
-      'clamp:least': call('min', state('clamp:least'), current),
-      'clamp:most': call('max', state('clamp:most'), current),
-      'clamp:last': current,
-    };
-    for (const [row, value] of Object.entries(values)) updates.set(row, call('when', measured, value, state(row)));
+  /** The current from a clamped lane's neighbours, brought forward from the middles of the last two steps. */
+  private inflow(): Node[] {
+    if (!this.group.coupled) return [];
+    const [last, before] = ['inflow', 'inflowBefore'].map(this.state);
+    return [this.call('when', this.afterJump(this.call('sub', this.step, 1)), last, this.call('ahead', last, before))];
   }
 }

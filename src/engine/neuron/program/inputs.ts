@@ -1,4 +1,5 @@
 /** What flows into a lane from outside: injected currents and synapses. */
+import { present } from '../../../core/assert';
 import type { SynapsePlan } from '../../../core/neuron/network/synapses';
 import type { Node } from '../../compiler/graph';
 import { randomWords } from '../../compiler/random';
@@ -63,12 +64,15 @@ export function steppedInputs(lane: Lane): { updates: Updates; means: Node[] } {
     const { key, kind, source } = synapse;
     const count =
       source === 'poisson'
-        ? poissonCount(lane, synapse)
+        ? call('div', poissonCount(lane, synapse), 2)
         : call('float', graph.input(`inbox/${inboxesOf(group).indexOf(synapse)}`, 'int'));
     const store = kind === 'exp2' ? state(`${key}:store`) : undefined;
     const given = { g: state(`${key}:g`), store, arrived: call('mul', count, lane.slot(`${key}:weight`)) };
     updates.set(`${key}:g`, lane.equation(`${kind}Next`, `${key}:`, given));
     if (store) updates.set(`${key}:store`, lane.equation('storeNext', `${key}:`, given));
+    // Poisson events fall anywhere in the step, so half their weight acts from its start and half from its end.
+    const filled = `${key}:${store ? 'store' : 'g'}`;
+    if (source === 'poisson') updates.set(filled, call('add', present(updates.get(filled), filled), given.arrived));
     return lane.equation(`${kind}Mean`, `${key}:`, given);
   });
   return { updates, means };

@@ -30,7 +30,7 @@ export function stateRows(group: Group): StateRow[] {
     ...onlyIf(group.pool, ['low:ca', 'caBefore']),
     ...group.currents.flatMap(({ name, kind }) => onlyIf(kind === 'noise', [`noise:${name}`])),
     ...group.synapses.flatMap(({ key, kind }) => [`${key}:g`, ...onlyIf(kind === 'exp2', [`${key}:store`])]),
-    ...onlyIf(group.clamped && group.coupled, ['inflow']),
+    ...onlyIf(group.clamped && group.coupled, ['inward', 'inflow', 'inflowBefore']),
     ...onlyIf(group.timing, TIMING_ROWS),
     ...onlyIf(group.shape, SHAPE_ROWS),
     'before',
