@@ -1,6 +1,6 @@
 """Compiles examples/cobahh.json's network with Brian 2's C++ standalone mode, for one thread.
 
-Usage: brian_cobahh.py FOLDER
+Usage: brian_cobahh.py FOLDER DT_MS
 FOLDER/main then takes its seed from the variable SEED. Its last line of output has the seconds of the time loop
 alone, and the number of spikes. Brian gets the fastest form found: exponential Euler as in its own example, full
 fast-math so that exp is vectorised, and rates written with exp, which is faster than exprel.
@@ -11,10 +11,10 @@ import sys
 import brian2 as b
 from brian2 import ms, mV, nS, pF
 
-folder = sys.argv[1]
+folder, dt = sys.argv[1:]
 b.set_device("cpp_standalone", build_on_run=False)
 b.prefs.codegen.cpp.extra_compile_args_gcc = ["-w", "-O3", "-ffast-math", "-march=native", "-std=c++11"]
-b.defaultclock.dt = 0.1 * ms
+b.defaultclock.dt = float(dt) * ms
 b.device.insert_code("main", 'rk_seed(atoi(getenv("SEED")), brian::_mersenne_twister_states[0]);')
 
 # Traub and Miles's cell, of 20,000 um2.

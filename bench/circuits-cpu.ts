@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { formatNumber } from '../src/core/format';
 import { cobahh, cobahhRate, rallpack3 } from './circuit-cases';
 import { inTurns, ratios, report, ROUNDS, summarise, wholeRun, withScratch, type WholeRun } from './harness';
@@ -6,34 +7,46 @@ import { numbersFrom, pythonWith } from './python';
 const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 const secondsOf = (runs: { solveSeconds: number }[]): number[] => runs.map(({ solveSeconds }) => solveSeconds);
 
-/** Each round has its own seed. Both programs keep every spike time, and neither's set-up is timed. */
-async function againstBrian(folder: string): Promise<void> {
-  const python = pythonWith('brian2');
-  python?.('brian_cobahh.py', folder);
+const ratesOf = (runs: { rate: number }[]): number[] => runs.map(({ rate }) => rate);
+const showRates = (rates: number[]): string => `${formatNumber(mean(rates))}; by seed ${summarise(rates)}`;
+
+/** Compiles Brian's network once, and gives what runs it with a seed. */
+function compileBrian(scratch: string, dt: number) {
+  const [python, cwd] = [pythonWith('brian2'), join(scratch, String(dt))];
+  if (!python) return undefined;
+  python('brian_cobahh.py', cwd, String(dt));
+  return (seed: number) => {
+    const [solveSeconds, spikes] = numbersFrom('./main', [], { cwd, env: { ...process.env, SEED: String(seed) } });
+    return { solveSeconds, rate: spikes / 4000 };
+  };
+}
+
+/**
+ * Each round has its own seed. Both programs keep every spike time, and neither's set-up is timed.
+ * Brian's method is of first order, and fires too slowly at 0.1 ms, so its rate is also taken at a tenth of that.
+ */
+async function againstBrian(scratch: string): Promise<void> {
+  const [brian, fineBrian] = [0.1, 0.01].map((dt) => compileBrian(scratch, dt));
+  const seeds = Array.from({ length: ROUNDS }, (_, i) => i + 1);
   const ours: WholeRun[] = [];
-  const theirs: { solveSeconds: number; rate: number }[] = [];
-  for (let seed = 1; seed <= ROUNDS; seed++) {
+  const theirs = [];
+  for (const seed of seeds) {
     ours.push(await wholeRun({ ...cobahh(), seed }, 'cpu', { threads: 1 }));
-    if (!python) continue;
-    const [solveSeconds, spikes] = numbersFrom('./main', [], {
-      cwd: folder,
-      env: { ...process.env, SEED: String(seed) },
-    });
-    theirs.push({ solveSeconds, rate: spikes / 4000 });
+    if (brian) theirs.push(brian(seed));
   }
-  const showRates = (rates: number[]): string => `${formatNumber(mean(rates))}; by seed ${summarise(rates)}`;
   const rates = ours.map(cobahhRate);
   report('COBAHH, one thread, s a simulated second', summarise(secondsOf(ours)));
   report('Its mean rate, Hz', showRates(rates));
-  if (!python) {
+  if (!fineBrian) {
     report('Brian 2', 'not installed (Debian: python3-brian)');
     return;
   }
-  const theirRates = theirs.map(({ rate }) => rate);
   report('Brian 2, C++ standalone, s a simulated second', summarise(secondsOf(theirs)));
-  report('Its mean rate, Hz', showRates(theirRates));
-  report('Our rate against it', formatNumber(mean(rates) / mean(theirRates)));
   report('Times faster than it', summarise(ratios(secondsOf(theirs), secondsOf(ours))));
+  for (const [dt, runs] of Object.entries({ '0.1': theirs, '0.01': seeds.map(fineBrian) })) {
+    report(`Its mean rate at a step of ${dt} ms, Hz`, showRates(ratesOf(runs)));
+    report('Our rate against that', formatNumber(mean(rates) / mean(ratesOf(runs))));
+  }
 }
 
 async function againstNeuron(): Promise<void> {
