@@ -149,6 +149,7 @@ test('a click places a probe on a cable, and a sweep finds that velocity grows a
   await app.answerDialogs({ path });
   await app.click('Save curve as CSV…');
   await app.page.getByText(`Saved ${path}`).waitFor();
+  await app.click('Dismiss');
   const [thin, thick] = readTable(path).numbers('axon.velocity_m/s');
   expect(thick / thin).toBeCloseTo(2, 1);
   const [width] = readTable(path).numbers('axon.spike_width_ms');
@@ -185,4 +186,28 @@ test('a picked edge list names the cells, and its connections are drawn by kind'
   await app.field('projections.gaba.synapse.kind').selectOption('gap');
   await soon(() => drawn(green)).toBeGreaterThan(200);
   expect(await drawn(blue)).toBe(0);
+});
+
+test('every kind of stimulus and projection starts valid, and a network keeps its size in a sweep', async () => {
+  await openExample('Action potential');
+  await app.type('populations.axon.size', '40');
+  await tab('Sweep');
+  expect(await app.field('Cells a point').inputValue()).toBe('1');
+  await app.click('Add projection');
+  await app.type('Name of the new projection', 'loop');
+  expect(await app.field('Cells a point').inputValue()).toBe('');
+
+  await offer('current.csv', 'time_ms,current_pA\n0,0\n1,100\n');
+  const kinds = {
+    'stimuli.shock.kind': ['pulses', 'ramp', 'sine', 'noise', 'file', 'poisson', 'clamp', 'step'],
+    'projections.loop.connect.kind': ['all', 'distance', 'random'],
+    'projections.loop.synapse.kind': ['exp2', 'gap', 'exp'],
+  };
+  for (const [path, options] of Object.entries(kinds)) {
+    for (const kind of options) {
+      await app.field(path).selectOption(kind);
+      await soon(() => app.field(path).inputValue()).toBe(kind);
+      expect(await app.page.locator('.remark.error').allInnerTexts()).toEqual([]);
+    }
+  }
 });

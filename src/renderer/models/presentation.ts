@@ -54,7 +54,7 @@ export interface SweepDefaults {
   /** A plot of a measure reaches at least this high. */
   leastTop: number;
   /** The size that every population takes at each point. Absent in a model that has none. */
-  cells?(): number | undefined;
+  cells?(experiment: Experiment): number | undefined;
 }
 
 export interface Presentation {

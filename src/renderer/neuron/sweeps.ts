@@ -3,13 +3,13 @@ import type { Experiment } from '../../core/experiment/experiment';
 import { neuronModel } from '../../core/neuron/model';
 import type { Quantity } from '../../core/schema/fields';
 import type { SweepDefaults } from '../models/presentation';
-import { currentScope, scopeOf } from './circuit';
+import { scopeOf } from './circuit';
 
 const SAMPLE_CELLS = 32;
 
 /** Cells that stand for a population: one where all are alike, a sample where they differ, and all of a network. */
-function cells(): number | undefined {
-  const scope = currentScope();
+function cells(experiment: Experiment): number | undefined {
+  const scope = scopeOf(experiment);
   const { populations, stimuli, probes, projections } = scope.settings;
   if (projections.size > 0 || [...populations.values()].some(({ names }) => names)) return undefined;
   const differ =

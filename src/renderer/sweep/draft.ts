@@ -58,6 +58,9 @@ export function sweepable(experiment: Experiment): Quantity[] {
     .sort((a, b) => sweep.rank(a) - sweep.rank(b));
 }
 
+export const usualCells = (experiment: Experiment): string =>
+  String(presentationOf(experiment).sweep.cells?.(experiment) ?? '');
+
 /** `json` is the experiment as written, and `experiment` the same without its sweep. */
 export function draftOf(json: Json, experiment: Experiment): Draft {
   const given = [childOf(json, 'sweep') ?? []]
@@ -66,7 +69,7 @@ export function draftOf(json: Json, experiment: Experiment): Draft {
   if (given.length === 0)
     return {
       axes: [axisFor(experiment, sweepable(experiment)[0])],
-      cells: String(presentationOf(experiment).sweep.cells?.() ?? ''),
+      cells: usualCells(experiment),
     };
 
   const sizes = given.filter(

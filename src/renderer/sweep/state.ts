@@ -9,7 +9,7 @@ import { call, on } from '../state/bridge';
 import { edit, useDocument } from '../state/document';
 import { useLive } from '../state/live';
 import { attempt, notify } from '../state/notices';
-import { draftOf, sweepOf, type Draft } from './draft';
+import { draftOf, sweepOf, usualCells, type Draft } from './draft';
 
 export interface Results {
   axes: Axis[];
@@ -112,6 +112,13 @@ on('sweepResults', receive);
 on('sweepChoice', ({ devices }) => useSweep.setState({ device: devices[0].name }));
 on('progress', (progress) => {
   if (progress.kind === 'sweep') useSweep.setState({ progress });
+});
+useDocument.subscribe((now, before) => {
+  if (now.single === before.single) return;
+  // A size that was only suggested follows the experiment: cells that become a network must keep their number.
+  const [was, is] = [before, now].map(({ single }) => usualCells(single.experiment));
+  const { draft } = useSweep.getState();
+  if (was !== is && draft.cells === was) useSweep.setState({ draft: { ...draft, cells: is } });
 });
 useDocument.subscribe((now, before) => {
   if (now.generation === before.generation) return;
