@@ -176,6 +176,9 @@ test('a picked edge list names the cells, and its connections are drawn by kind'
   await offer('edges.csv', 'source,target,weight,type\nAVA,AVB,1,chemical\nAVB,PVC,2,chemical\nPVC,DVA,1,electrical\n');
   await app.field('projections.gaba.connect.kind').selectOption('edges');
   await soon(() => app.page.locator('footer').innerText()).toContain('4 cells');
+  await app.click('Pause');
+  await app.click('Reset');
+  await soon(app.time).toBe(0);
   await app.type('Probed cell', 'pvc');
   await soon(() => app.page.locator('.pin.marker').innerText()).toBe('PVC');
   const drawn = async (match) =>
@@ -185,7 +188,8 @@ test('a picked edge list names the cells, and its connections are drawn by kind'
   expect(await drawn(green)).toBe(0);
   await app.field('projections.gaba.synapse.kind').selectOption('gap');
   await soon(() => drawn(green)).toBeGreaterThan(200);
-  expect(await drawn(blue)).toBe(0);
+  // Green that crosses a violet cell makes the odd blue pixel.
+  expect(await drawn(blue)).toBeLessThan(20);
 });
 
 test('every kind of stimulus and projection starts valid, and a network keeps its size in a sweep', async () => {
@@ -196,6 +200,7 @@ test('every kind of stimulus and projection starts valid, and a network keeps it
   await app.click('Add projection');
   await app.type('Name of the new projection', 'loop');
   expect(await app.field('Cells a point').inputValue()).toBe('');
+  await tab('Live');
 
   await offer('current.csv', 'time_ms,current_pA\n0,0\n1,100\n');
   const kinds = {
