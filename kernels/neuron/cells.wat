@@ -3,6 +3,7 @@
 (module
   (import "host" "memory" (memory 1 65536 shared))
   (import "host" "logEvent" (func $logEvent (param $lane i32) (param $step i32) (param $code f64)))
+  (import "host" "tellDriver" (func $send (param $lane i32) (param $step i32) (param $part f64)))
   (import "host" "state" (global $state i32))
   (import "host" "varying" (global $varying i32))
   (import "host" "shared" (global $shared i32))
@@ -12,7 +13,6 @@
   ;; What a cluster's solve takes and gives: arrays by lane, `exchangePitch` bytes apart.
   (import "host" "exchange" (global $exchange i32))
   (import "host" "exchangePitch" (global $exchangePitch i32))
-  {{send}}
 
   {{passes}}
 

@@ -52,23 +52,26 @@ fn setEquation(node: u32, ground: f32, drive: f32, level: f32) {
 // Takes out a node with at most one child, and links that child to the parent. Nothing is subtracted from a
 // conductance, so float32 loses no digits. The node keeps its neighbours' shares in its shift, for `substitute`.
 fn eliminate(node: u32, parent: u32, child: u32) {
+  // Everything is loaded first, since a load cannot pass a store. A missing neighbour's link is 0.
+  let above = select(parent, node, parent == NONE);
+  let below = select(child, node, child == NONE);
   let ground = load(GROUND, node) + load(GROUND_BELOW, node);
   let drive = load(DRIVE, node) + load(DRIVE_BELOW, node);
-  let level = load(LEVEL, node);
   let up = load(LINK, node);
-  let down = select(load(LINK, min(child, NODES - 1)), 0, child == NONE);
-  let overParent = level - load(LEVEL, min(parent, NODES - 1));
-  let overChild = level - load(LEVEL, min(child, NODES - 1));
+  let down = select(load(LINK, below), 0, child == NONE);
+  let overParent = load(LEVEL, node) - load(LEVEL, above);
+  let overChild = load(LEVEL, node) - load(LEVEL, below);
   let inverse = 1 / (ground + up + down);
-  if parent != NONE {
-    store(GROUND_BELOW, parent, load(GROUND_BELOW, parent) + up * inverse * ground);
-    store(DRIVE_BELOW, parent, load(DRIVE_BELOW, parent) + up * inverse * (drive + ground * overParent));
-  }
-  if child != NONE {
-    store(GROUND, child, load(GROUND, child) + down * inverse * ground);
-    store(DRIVE, child, load(DRIVE, child) + down * inverse * (drive + ground * overChild));
-    store(LINK, child, up * inverse * down);
-  }
+  let parentGround = load(GROUND_BELOW, above) + up * inverse * ground;
+  let parentDrive = load(DRIVE_BELOW, above) + up * inverse * (drive + ground * overParent);
+  let childGround = load(GROUND, below) + down * inverse * ground;
+  let childDrive = load(DRIVE, below) + down * inverse * (drive + ground * overChild);
+  // Where a neighbour is missing these go to the node itself, which needs them no more.
+  store(GROUND_BELOW, above, parentGround);
+  store(DRIVE_BELOW, above, parentDrive);
+  store(GROUND, below, childGround);
+  store(DRIVE, below, childDrive);
+  store(LINK, below, up * inverse * down);
   store(DRIVE, node, (drive - up * overParent - down * overChild) * inverse);
   store(GROUND, node, up * inverse);
   store(GROUND_BELOW, node, down * inverse);

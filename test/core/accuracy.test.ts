@@ -7,8 +7,8 @@ test.each([
   ['the squid cell', {}, 'squid', []],
   ['a coarse step', { dt: 0.25 }, 'squid', ['dt']],
   ['a step too fine for f32', { dt: 0.0001 }, 'squid', ['precision']],
-  ['a slow gate in f32', {}, { channels: { slow: slowChannel } }, ['precision']],
-  ['a slow gate in f64', { precision: 'f64' }, { channels: { slow: slowChannel } }, []],
+  ['the same in f64', { dt: 0.0001, precision: 'f64' }, 'squid', []],
+  ['a slow gate, which needs none', {}, { channels: { slow: slowChannel } }, []],
 ])('warns as needed of %s', (_, keys, cell, paths) => {
   const { warnings } = load({ model: 'neuron', duration: 10, populations: { cells: { cell } }, ...keys });
   expect(warnings.map(({ path }) => path)).toEqual(paths);

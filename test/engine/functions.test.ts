@@ -35,14 +35,20 @@ const CASES = [
 ];
 const VOLTAGES = range(641).map((i) => -100 + i / 4);
 
-const gated = (formulas, more) =>
+// A parameter that changes keeps the CPU from putting a formula in a table.
+const gated = (formulas, { parameters, ...more } = {}) =>
   cells({
     steps: 1,
+    parameters: { zero: 0, ...parameters },
+    changes: [{ step: 1, set: { 'parameters.zero': 0 } }],
     size: VOLTAGES.length,
     cell: {
       v0: { from: -100, to: 60 },
       channels: Object.fromEntries(
-        formulas.map((inf, i) => [`c${i}`, { gmax: 0, reversal: 0, gates: { x: { inf, instant: true } } }]),
+        formulas.map((inf, i) => [
+          `c${i}`,
+          { gmax: 0, reversal: 0, gates: { x: { inf: `${inf}+zero`, instant: true } } },
+        ]),
       ),
     },
     probes: { v: probe('v', 'all'), ...Object.fromEntries(formulas.map((_, i) => [`x${i}`, probe(`c${i}.x`, 'all')])) },

@@ -9,6 +9,8 @@ import { inRegion } from './shape/regions';
 import { shapeOf } from './shape/sites';
 
 const COARSE_STEP = 0.1;
+/** A float32 voltage rests about 4e-6 mV · tau/dt from its target: at this step and 10 ms, 0.04 mV. */
+const FINE_STEP = 0.001;
 
 function shapeWarnings(scope: Scope<NeuronSettings>): Problem[] {
   return [...scope.settings.populations].flatMap(([name, { cell }]) => {
@@ -37,12 +39,17 @@ function doubledGaps(settings: NeuronSettings): Problem[] {
 
 export function accuracyWarnings(scope: Scope<NeuronSettings>, { dt, steps }: Timing): Problem[] {
   const coarse = { path: 'dt', message: `A step of ${dt} ms is too coarse to follow a spike. Use 0.025 ms or less.` };
+  const fine = {
+    path: 'precision',
+    message: `In steps of ${dt} ms a voltage moves too little for f32 to follow. Use f64.`,
+  };
   const late = [...scope.settings.stimuli.values()].filter(
     ({ start }) => scope.isConstant(start) && scope.shared(start) > dt * steps,
   );
   const message = `It starts after the run ends at ${formatNumber(dt * steps, 9)} ms.`;
   return [
     ...(dt > COARSE_STEP ? [coarse] : []),
+    ...(dt < FINE_STEP && scope.settings.precision === 'f32' ? [fine] : []),
     ...late.map(({ start }) => ({ path: start.path, message })),
     ...shapeWarnings(scope),
     ...doubledGaps(scope.settings),

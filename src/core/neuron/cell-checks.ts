@@ -5,10 +5,20 @@ import { checkKinetics, kineticsOf, readsCalcium } from './kinetics';
 import type { Cell, Channel, NeuronSettings } from './schema';
 import { siteOf } from './shape/sites';
 
-function checkChannel(scope: Scope, name: string, channel: Channel, { calcium: pool }: Cell, path: string): void {
+function checkChannel(
+  scope: Scope,
+  name: string,
+  channel: Channel,
+  { calcium: pool, channels }: Cell,
+  path: string,
+): void {
   const { reversal, nernst, gates } = channel;
   if (reversal && nernst) refuse(`${path}.nernst`, 'Give "reversal" or "nernst", not both.');
-  if (!reversal && !nernst) refuse(`${path}.reversal`, 'This key is required, or else "nernst".');
+  if (!reversal && !nernst) {
+    const twin = [...channels.keys()].find((other) => other !== name && other.toLowerCase() === name.toLowerCase());
+    if (twin) refuse(path, `Names are case-sensitive. Did you mean "${twin}"?`);
+    refuse(`${path}.reversal`, 'This key is required, or else "nernst".');
+  }
   if (nernst && !nernst.inside && !(pool && channel.calcium))
     refuse(`${path}.nernst.inside`, "This key is required, unless the channel feeds the cell's calcium pool.");
   for (const [key, gate] of gates) {

@@ -1,11 +1,17 @@
 import { neuronDriver, type Circuit } from '../neuron/cpu/driver';
 import { waveDriver, type Workplace } from '../wave/cpu/driver';
-import type { Functions } from './tasks';
+import type { Functions, Listener } from './tasks';
 
 /** A time loop that runs in every thread, around a model's kernels. Its data is copied to each, but for what is shared. */
 export type Driver = { name: 'wave'; data: Workplace } | { name: 'neuron'; data: Circuit };
 
-export function drive(driver: Driver, kernels: Functions[], memory: WebAssembly.Memory): Functions[] {
-  if (driver.name === 'neuron') return neuronDriver(kernels, memory, driver.data);
+/** Gives the functions that tasks call. It may add a listener for each kernel. */
+export function drive(
+  driver: Driver,
+  kernels: Functions[],
+  memory: WebAssembly.Memory,
+  listeners: Listener[],
+): Functions[] {
+  if (driver.name === 'neuron') return neuronDriver(kernels, memory, driver.data, listeners);
   return kernels.map((functions) => waveDriver(functions, memory, driver.data));
 }

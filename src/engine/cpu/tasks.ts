@@ -37,6 +37,9 @@ export type HelperRequest =
 
 export type Functions = Record<string, (...args: number[]) => unknown>;
 
+/** Hears of a kernel's events as they happen. */
+export type Listener = (lane: number, step: number, code: number) => void;
+
 const [TAKEN, ENDED] = [0, 1];
 /** Most waits are shorter than it takes to wake a thread. */
 const SPINS = 20_000;
@@ -51,13 +54,18 @@ export class TaskRunner {
   private events: number[] = [];
 
   constructor({ memory, kernels, driver }: Workload) {
-    const exported = kernels.map(({ module, addresses, firstLane, lanes }) => {
+    const listeners: Listener[] = [];
+    const exported = kernels.map(({ module, addresses, firstLane, lanes }, i) => {
       const logEvent = (lane: number, step: number, code: number): void => {
         if (lane < lanes) this.events.push(firstLane + lane, step, code);
       };
-      return new WebAssembly.Instance(module, { host: { memory, logEvent, ...addresses } }).exports as Functions;
+      const tellDriver: Listener = (lane, step, code) => {
+        if (lane < lanes) listeners[i](lane, step, code);
+      };
+      return new WebAssembly.Instance(module, { host: { memory, logEvent, tellDriver, ...addresses } })
+        .exports as Functions;
     });
-    this.functions = driver ? drive(driver, exported, memory) : exported;
+    this.functions = driver ? drive(driver, exported, memory, listeners) : exported;
   }
 
   /** Works until no call is left, and returns the events that its own calls logged. */

@@ -12,6 +12,8 @@ export interface Program<Entry extends string> {
 
 /** Every shader is given this constant. */
 const WORKGROUP_SIZE = 64;
+/** Along one dimension of a dispatch: WebGPU's default limit. */
+const MAX_WORKGROUPS = 65_535;
 export const RECORD_BYTES = 256;
 /** Memory is tried for in pieces of this size. */
 const TRIAL_BYTES = 2 ** 28;
@@ -121,7 +123,7 @@ export class GpuBackend {
   dispatch(pass: GPUComputePassEncoder, pipeline: GPUComputePipeline, lanes: number, groupSize = WORKGROUP_SIZE): void {
     if (lanes === 0) return;
     const groups = Math.ceil(lanes / groupSize);
-    const rows = Math.ceil(groups / this.device.limits.maxComputeWorkgroupsPerDimension);
+    const rows = Math.ceil(groups / MAX_WORKGROUPS);
     pass.setPipeline(pipeline);
     pass.dispatchWorkgroups(Math.ceil(groups / rows), rows);
   }

@@ -16,23 +16,37 @@ export interface Divergence {
   cause: string;
 }
 
-/** Stable least-significant-digit radix sort of row indices by 32-bit keys, the most significant key last. */
-function sortedOrder(count: number, keys: Uint32Array[]): Uint32Array {
-  const bits = count < 20_000 ? 8 : 16;
-  const mask = 2 ** bits - 1;
-  const starts = new Uint32Array(mask + 2);
-  let order = new Uint32Array(count).map((_, i) => i);
-  let spare = new Uint32Array(count);
-  for (const key of keys) {
-    let differing = 0;
-    for (let i = 1; i < count; i++) differing |= key[i] ^ key[0];
-    for (let shift = 0; shift < 32; shift += bits) {
-      if (((differing >>> shift) & mask) === 0) continue;
-      starts.fill(0);
-      for (let i = 0; i < count; i++) starts[((key[i] >>> shift) & mask) + 1]++;
-      for (let digit = 0; digit <= mask; digit++) starts[digit + 1] += starts[digit];
-      for (let i = 0; i < count; i++) spare[starts[(key[order[i]] >>> shift) & mask]++] = order[i];
-      [order, spare] = [spare, order];
+/** Buckets up to this size are sorted by insertion. */
+const SMALL_BUCKET = 12;
+
+/** Row indices in order of point, time and lane. Rows are first dealt into as many buckets, by point and time. */
+function sortedOrder(count: number, points: Uint32Array, times: Float64Array, lanes: Uint32Array): Uint32Array {
+  let [earliest, latest, lastPoint] = [Infinity, 0, 0];
+  for (let i = 0; i < count; i++) {
+    earliest = Math.min(earliest, times[i]);
+    latest = Math.max(latest, times[i]);
+    lastPoint = Math.max(lastPoint, points[i]);
+  }
+  const each = Math.ceil(count / (lastPoint + 1));
+  const scale = (each - 1) / (latest - earliest || 1);
+  const [buckets, ends] = [new Uint32Array(count), new Uint32Array(each * (lastPoint + 1) + 1)];
+  for (let i = 0; i < count; i++)
+    ends[(buckets[i] = points[i] * each + Math.floor((times[i] - earliest) * scale)) + 1]++;
+  for (let bucket = 1; bucket < ends.length; bucket++) ends[bucket] += ends[bucket - 1];
+  const order = new Uint32Array(count);
+  for (let i = 0; i < count; i++) order[ends[buckets[i]]++] = i;
+
+  const compare = (a: number, b: number): number => times[a] - times[b] || lanes[a] - lanes[b];
+  for (let bucket = 0, from = 0; from < count; from = ends[bucket++]) {
+    if (ends[bucket] - from > SMALL_BUCKET) {
+      order.subarray(from, ends[bucket]).sort(compare);
+      continue;
+    }
+    for (let i = from + 1; i < ends[bucket]; i++) {
+      const row = order[i];
+      let k = i;
+      for (; k > from && compare(order[k - 1], row) > 0; k--) order[k] = order[k - 1];
+      order[k] = row;
     }
   }
   return order;
@@ -73,10 +87,7 @@ export class EventReader {
       times[count++] = precision === 'f32' ? Math.round(time * grain) / grain : time;
     }
 
-    // Positive floats sort as their bits do.
-    const words = new Uint32Array(times.buffer);
-    const [low, high] = [0, 1].map((half) => new Uint32Array(count).map((_, i) => words[2 * i + half]));
-    const order = sortedOrder(count, [lanes, low, high, points]);
+    const order = sortedOrder(count, points, times, lanes);
     const rows = new Float64Array(SPIKE_WIDTH * count);
     for (let i = 0, at = 0; i < count; i++) {
       const from = order[i];

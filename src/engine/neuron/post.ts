@@ -1,5 +1,5 @@
 /**
- * Where spikes wait, and the tables by which they get there. Both back ends use this layout, in 32-bit words.
+ * Where spikes wait until they arrive. Both back ends use this layout, in 32-bit words.
  * A link has a ring of rows, one for each coming step, with a fixed-point sum for each target cell.
  */
 import { present } from '../../core/assert';
@@ -14,35 +14,13 @@ export interface Ring {
   pitch: number;
 }
 
-/** Words of a route's header, as kernels/neuron/send.* read them. An array that is absent lies at 0. */
-export const ROUTE_WORDS = 9;
-
-export type Words = Int32Array | Uint32Array | Float32Array;
-
-/** Lays arrays one after another, each once. */
-export class WordTable {
-  readonly placed = new Map<Words, number>();
-  length = 1;
-
-  add(array: Words | undefined): number {
-    if (!array) return 0;
-    const at = this.placed.get(array) ?? this.length;
-    if (!this.placed.has(array)) this.length += array.length;
-    this.placed.set(array, at);
-    return at;
-  }
-}
-
 export class Post {
   readonly rings: Ring[];
   readonly ringWords: number;
-  /** For each group: its headers, `count` for the first point and then `count` for the next. */
-  readonly routes: { at: number; count: number }[];
 
   /** The rings are long enough for what is `pending`, which may have left under a longer delay. */
   constructor(
     private readonly plan: NeuronPlan,
-    table: WordTable,
     pending?: Map<string, Float64Array>,
   ) {
     const { links, groups, points, epoch } = plan;
@@ -62,37 +40,6 @@ export class Post {
       return ring;
     });
     this.ringWords = words;
-    this.routes = groups.map((_, group) => {
-      const leaving = [...links.keys()].filter((i) => links[i].from === group);
-      const headers = new Int32Array(ROUTE_WORDS * leaving.length * points);
-      for (let point = 0, at = 0; at < headers.length; point++) {
-        for (const i of leaving) {
-          const { wiring, delays, unit } = links[i].routes[point];
-          const { rows, pitch, at: ring } = this.rings[i];
-          const arrays = [
-            wiring.starts,
-            wiring.targets,
-            wiring.strengths,
-            typeof delays === 'number' ? undefined : delays,
-          ];
-          const delay = typeof delays === 'number' ? delays : 0;
-          headers.set(
-            [
-              ...arrays.map((array) => table.add(array)),
-              delay,
-              0,
-              ring + point * groups[links[i].to].size,
-              rows,
-              pitch,
-            ],
-            at,
-          );
-          new Float32Array(headers.buffer)[at + 5] = unit;
-          at += ROUTE_WORDS;
-        }
-      }
-      return { at: table.add(headers), count: leaving.length };
-    });
   }
 
   /** The link and the ring behind each of a group's inboxes. */

@@ -13,6 +13,7 @@ export { surveyWiring } from './wiring-survey';
 export interface Wiring {
   /** Those of source cell s are from `starts[s]` up to `starts[s + 1]`. */
   starts: Uint32Array;
+  /** Ascending, for each source. */
   targets: Uint32Array;
   /** Where they differ: an edge list's weights, times the draws in nS if `weight` is a spread. Otherwise all are 1. */
   strengths?: Float32Array;

@@ -61,3 +61,18 @@ export function blocksOf(plan: NeuronPlan, threads: number): Blocks {
   const shares = cut(0, all.length, Math.ceil(all.length / jobs));
   return { jobs: shares.map(({ first, count }) => all.slice(first, first + count)), inStep: shares.length > 1 };
 }
+
+/** For each group, the cells of some consecutive blocks, from and up to. They count on through the points. */
+export function cellsIn({ groups, clusters, precision }: NeuronPlan, blocks: Block[]): number[][] {
+  const ranges = groups.map(() => [0, 0]);
+  for (const block of blocks) {
+    const parts =
+      'group' in block ? [{ group: block.group, count: VECTORS[precision].lanes }] : clusters[block.cluster].members;
+    for (const { group, count } of parts) {
+      const { lanes, compartments } = groups[group];
+      const [from, to] = [block.first, block.first + block.count].map((i) => Math.min(i * count, lanes) / compartments);
+      ranges[group] = [ranges[group][1] > 0 ? ranges[group][0] : from, to];
+    }
+  }
+  return ranges;
+}

@@ -3,11 +3,12 @@ import type { Precision } from '../../../core/experiment/experiment';
 import type { Cluster } from '../../../core/neuron/network/clusters';
 import { NEVER } from '../../../core/neuron/slots';
 import { VECTORS } from '../../compiler/wat';
-import type { Functions } from '../../cpu/tasks';
+import type { Functions, Listener } from '../../cpu/tasks';
 import { nextSample } from '../batch';
 import type { Ring } from '../post';
 import type { Block } from './blocks';
 import { ClusterSolver, EXCHANGED, type Exchange } from './cluster-solve';
+import { Courier, type Network } from './courier';
 
 /** A ring has a word for each cell. Where a cell has many lanes, that word is carried to one of them. */
 export interface Relay {
@@ -34,6 +35,7 @@ export interface Circuit {
   jobs: Block[][];
   groups: GroupPlace[];
   clusters: Cluster[];
+  network: Network;
 }
 
 /** The steps of an epoch, and its samples: the step of the first, and the address of its row. */
@@ -66,10 +68,19 @@ function relay(
 }
 
 /** Adds the entry `run`, which is called through the first kernel. */
-export function neuronDriver(kernels: Functions[], memory: WebAssembly.Memory, circuit: Circuit): Functions[] {
+export function neuronDriver(
+  kernels: Functions[],
+  memory: WebAssembly.Memory,
+  circuit: Circuit,
+  listeners: Listener[],
+): Functions[] {
   const { precision, groups, clusters } = circuit;
   const { lanes: width, bytes } = VECTORS[precision];
   const words = new Int32Array(memory.buffer);
+  const courier = new Courier(circuit.network, words);
+  groups.forEach(({ compartments }, group) =>
+    listeners.push((lane, step, part) => courier.send(group, Math.floor(lane / compartments), step, part)),
+  );
   const exchangeOf = ({ exchange, exchangePitch }: GroupPlace): Exchange => {
     const Floats = precision === 'f32' ? Float32Array : Float64Array;
     const arrays = EXCHANGED.map((name, i) => [
@@ -136,6 +147,12 @@ export function neuronDriver(kernels: Functions[], memory: WebAssembly.Memory, c
 
   const run: Functions[string] = (job, from, to, batchStart, firstStep, sampleEvery, steps, samples, rowBytes) => {
     const epoch = { start: from, end: from, sample: NEVER, row: samples, sampleEvery, steps, rowBytes };
+    if (circuit.network.outboxes.length > 0) {
+      const turn = Math.ceil((from - batchStart) / circuit.epoch);
+      courier.beginEpoch(job, turn);
+      // A batch ends with an epoch of no steps, which only delivers.
+      if (turn > 0 && from === to) return;
+    }
     do {
       const [sample, row] = nextSample(epoch, batchStart, firstStep, (epoch.start = epoch.end));
       epoch.end = Math.min(epoch.start + circuit.epoch, to);

@@ -1,7 +1,6 @@
 /** Prints a population's program into kernels/neuron/cells.wat. */
 import moduleTemplate from '../../../../kernels/neuron/cells.wat?raw';
 import passTemplate from '../../../../kernels/neuron/pass.wat?raw';
-import sendTemplate from '../../../../kernels/neuron/send.wat?raw';
 import type { Precision } from '../../../core/experiment/experiment';
 import type { GatePlan } from '../../../core/neuron/membrane';
 import type { Group } from '../../../core/neuron/plan';
@@ -9,7 +8,6 @@ import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
 import type { Node } from '../../compiler/graph';
 import { fillTemplate, VECTORS, WatPrinter, type WatInput } from '../../compiler/wat';
 import { TABLE_INPUT, TABLE_REACH, tabledGates, tableSources } from './gate-tables';
-import { ROUTE_WORDS } from '../post';
 import { CellProgram } from '../program/cell';
 import type { RateSource } from '../program/channels';
 import type { Updates } from '../program/lane';
@@ -174,8 +172,5 @@ export function printCpuKernel(group: Group, precision: Precision): string {
     pass('review', review),
     pass('observe', observe),
   ];
-  return fillTemplate(moduleTemplate, {
-    passes: passes.join('\n'),
-    send: group.sends ? fillTemplate(sendTemplate, { routeBytes: 4 * ROUTE_WORDS }) : '',
-  });
+  return fillTemplate(moduleTemplate, { passes: passes.join('\n') });
 }

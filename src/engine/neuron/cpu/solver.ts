@@ -7,9 +7,10 @@ import { firstLanesOf, maxStepsOf, sameLayout, sampleCapacity, samplingOf, snaps
 import type { NeuronBatch, NeuronSolver, NeuronState, Row } from '../batch';
 import { cpuLayout, printCpuKernel } from './kernel';
 import { GroupMemory } from './memory';
-import { Post, WordTable } from '../post';
+import { Post } from '../post';
 import { structureOf } from '../program/rows';
-import { blocksOf, type Block, type Blocks } from './blocks';
+import { blocksOf, cellsIn, type Block, type Blocks } from './blocks';
+import { newOutbox } from './courier';
 import type { GroupPlace } from './driver';
 
 /** The kernels' addresses must stay positive as 32-bit integers. */
@@ -67,8 +68,7 @@ export class CpuSolver implements NeuronSolver {
     modules: WebAssembly.Module[],
     state?: NeuronState,
   ) {
-    // An address of 0 means none.
-    let size = 64;
+    let size = 0;
     const reserve = (bytes: number): number => {
       const address = size;
       size += 64 * Math.ceil(bytes / 64);
@@ -76,9 +76,8 @@ export class CpuSolver implements NeuronSolver {
     };
     this.groups = plan.groups.map((group) => new GroupMemory(group, plan.precision, reserve));
     this.samplesAddress = reserve(sampleCapacity(plan) * VECTORS[plan.precision].bytes);
-    const table = new WordTable();
-    this.post = new Post(plan, table, state?.pending);
-    const [circuit, rings] = [table.length, this.post.ringWords].map((words) => reserve(4 * words));
+    this.post = new Post(plan, state?.pending);
+    const rings = reserve(4 * this.post.ringWords);
     const inboxes = plan.groups.map((group) =>
       this.post.inboxes(group).map(({ link, ring }) => ({
         ring: { ...ring, at: rings / 4 + ring.at },
@@ -89,8 +88,6 @@ export class CpuSolver implements NeuronSolver {
     const memory = backend.allocate(size, MAX_BYTES);
     this.buffer = memory.buffer;
     const words = new Int32Array(this.buffer).fill(0, rings / 4, size / 4);
-    for (const [array, at] of table.placed)
-      words.set(new Int32Array(array.buffer, array.byteOffset, array.length), circuit / 4 + at);
     this.rings = words.subarray(rings / 4);
     this.blocks = blocksOf(plan, backend.threads);
 
@@ -103,27 +100,28 @@ export class CpuSolver implements NeuronSolver {
       return { size, compartments, clamped, exchange, exchangePitch, relays: compartments > 1 ? inboxes[i] : [] };
     });
     const firstLanes = firstLanesOf(plan);
-    const kernels = plan.groups.map(({ lanes, size: cells, compartments }, i) => {
-      const { at: routes, count: routeCount } = this.post.routes[i];
-      const sending = {
-        circuit,
-        rings,
-        routes,
-        routeCount,
-        lanes,
-        cells,
-        compartments,
-        contended: Number(this.blocks.inStep),
-      };
-      return {
-        module: modules[i],
-        addresses: { ...this.groups[i].addresses, ...sending },
-        lanes,
-        firstLane: firstLanes[i],
-      };
-    });
+    const kernels = plan.groups.map(({ lanes }, i) => ({
+      module: modules[i],
+      addresses: this.groups[i].addresses,
+      lanes,
+      firstLane: firstLanes[i],
+    }));
     const { precision, epoch, clusters } = plan;
-    const data = { precision, epoch, clusters, groups: places, jobs: this.blocks.jobs };
+    const { jobs, inStep } = this.blocks;
+    const owned = inStep ? jobs.map((blocks) => cellsIn(plan, blocks)) : [];
+    const network = {
+      links: plan.links.map((link, i) => ({
+        ...link,
+        ring: { ...this.post.rings[i], at: rings / 4 + this.post.rings[i].at },
+      })),
+      sizes: plan.groups.map((group) => group.size),
+      owned,
+      outboxes: owned.map((ranges) => {
+        const cells = ranges.reduce((sum, [from, to]) => sum + to - from, 0);
+        return [newOutbox(cells, epoch), newOutbox(cells, epoch)];
+      }),
+    };
+    const data = { precision, epoch, clusters, groups: places, jobs, network };
     this.crew = backend.crew({ memory, kernels, driver: { name: 'neuron', data } });
     this.load();
   }
@@ -205,11 +203,11 @@ export class CpuSolver implements NeuronSolver {
     const { firstSample, sampleCount, firstStep } = samplingOf(plan, start, end);
     const rowBytes = plan.sampleWidth * VECTORS[plan.precision].bytes;
     const span = inStep ? plan.epoch : Math.max(end - start, 1);
-    const count = tapped.length * Math.max(Math.ceil((end - start) / span), 1);
+    const count = tapped.length * (inStep ? Math.ceil((end - start) / span) + 1 : 1);
     const [calls, after] = [CALL_WIDTH, 1].map((width) => new Int32Array(new SharedArrayBuffer(4 * width * count)));
     for (let i = 0; i < count; i++) {
       const job = i % tapped.length;
-      const from = start + Math.floor(i / tapped.length) * span;
+      const from = Math.min(start + Math.floor(i / tapped.length) * span, end);
       const sampling = [start, tapped[job] ? firstStep : NEVER, plan.sampleEvery, plan.steps, samplesAddress, rowBytes];
       calls.set([0, job, from, Math.min(from + span, end), ...sampling], i * CALL_WIDTH);
       after[i] = i - job;

@@ -4,12 +4,15 @@ import carrySource from '../../../../kernels/neuron/carry.wgsl?raw';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import { RECORD_BYTES, type GpuBackend, type Program } from '../../gpu/backend';
 import { sampleCapacity, snapshotLayout } from '../batch';
-import { Post, WordTable } from '../post';
+import { Post } from '../post';
+import { addRoutes, WordTable } from './circuit';
 import { designStages, type StageDesign } from './stages';
 
 export const COUNTS_BYTES = 8;
 export const EVENT_BYTES = 12;
 const FIRST_EVENT_CAPACITY = 1024;
+/** Each overflow costs two batches, so the first makes ample room. */
+const SECOND_EVENT_CAPACITY = 2 ** 16;
 const ENTRIES = ['initialise', 'advance', 'snapshot'] as const;
 /** A queue stages what it is given, so large tables go in pieces. */
 const UPLOAD_WORDS = 2 ** 24;
@@ -30,7 +33,7 @@ export class NeuronBuffers {
   readonly rings: GPUBuffer[];
   events: GPUBuffer;
   eventCapacity = FIRST_EVENT_CAPACITY;
-  /** One for each dispatch of a batch. */
+  /** One for each group, then one for each epoch of a batch. */
   records: GPUBuffer;
   /** Pairs that a batch copies before it works in place. */
   carried: { words: number; bound: GPUBindGroup[] }[] = [];
@@ -42,8 +45,8 @@ export class NeuronBuffers {
     pending?: Map<string, Float64Array>,
   ): Promise<NeuronBuffers> {
     const table = new WordTable();
-    const post = new Post(plan, table, pending);
-    const designs = designStages(backend, plan, post, table);
+    const post = new Post(plan, pending);
+    const designs = designStages(backend, plan, addRoutes(plan, post, table), table);
     const [carry, ...programs] = await Promise.all([
       backend.compile(
         'carry',
@@ -84,7 +87,7 @@ export class NeuronBuffers {
     );
     this.events = backend.storage(COUNTS_BYTES + EVENT_BYTES * this.eventCapacity, 'The spikes');
     this.rings = [0, 1].map(() => backend.storage(4 * post.ringWords, 'The spikes on their way'));
-    this.records = backend.uniform(RECORD_BYTES);
+    this.records = backend.uniform(RECORD_BYTES * stages.length);
     this.circuit = backend.storage(4 * table.length, 'The connections');
     for (const [array, at] of table.placed) {
       for (let from = 0; from < array.length; from += UPLOAD_WORDS)
@@ -113,7 +116,7 @@ export class NeuronBuffers {
 
   holdEvents(count: number): void {
     const most = Math.floor((this.backend.maxBytes - COUNTS_BYTES) / EVENT_BYTES);
-    this.eventCapacity = Math.max(count, Math.min(2 * count, most));
+    this.eventCapacity = Math.max(count, Math.min(Math.max(2 * count, SECOND_EVENT_CAPACITY), most));
     this.events.destroy();
     this.events = this.backend.storage(COUNTS_BYTES + EVENT_BYTES * this.eventCapacity, 'The spikes of one moment');
     this.bind();
@@ -137,19 +140,17 @@ export class NeuronBuffers {
   private bind(): void {
     const { backend, events, samples, circuit, rings } = this;
     const record = { buffer: this.records, size: RECORD_BYTES };
-    for (const stage of this.stages) {
+    this.stages.forEach((stage, i) => {
       const { program, states, varying, extra } = stage;
-      stage.bound = [0, 1].map((p) =>
-        backend.bind(program.layout, [
-          record,
-          events,
-          states[1 - p],
-          varying,
-          samples,
-          ...(extra.length > 0 ? [circuit, rings[1 - p], ...extra] : [states[p]]),
-        ]),
-      );
-    }
+      stage.bound = [0, 1].map((p) => {
+        const common = [events, states[1 - p], varying, samples];
+        const independent = [{ ...record, offset: i * RECORD_BYTES }, ...common, states[p]];
+        return backend.bind(
+          program.layout,
+          extra.length > 0 ? [record, ...common, circuit, rings[1 - p], ...extra] : independent,
+        );
+      });
+    });
     const pairs = [
       ...this.stages.flatMap(({ extra, states }) => (extra.length > 0 ? [states] : [])),
       ...(this.post.ringWords > 0 ? [rings] : []),

@@ -3,14 +3,14 @@ import solve from '../../../../kernels/neuron/cluster.wgsl?raw';
 import type { Cluster } from '../../../core/neuron/network/clusters';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { GpuBackend } from '../../gpu/backend';
-import type { WordTable } from '../post';
+import type { WordTable } from './circuit';
 import { stateRows } from '../program/rows';
 import { clusterTables } from './cluster-tables';
 import { constants, OUTBOX_BYTES, type Member, type Units } from './unit-kernel';
 
-const MAX_THREADS = Number(process.env.TUNE_THREADS ?? 256);
+const MAX_THREADS = 256;
 /** The most words of state that an invocation keeps in registers. */
-const MAX_HELD_WORDS = Number(process.env.TUNE_HELD ?? 40);
+const MAX_HELD_WORDS = 40;
 /** Some software drivers end an invocation after 65,535 turns of its loops. */
 const SOFTWARE_TURNS = 50_000;
 

@@ -6,7 +6,8 @@ import type { BindingKind } from '../../gpu/backend';
 import type { CellProgram } from '../program/cell';
 
 export const PREAMBLE = batch + outputs;
-export const PREAMBLE_BINDINGS: BindingKind[] = ['record', 'storage', 'storage', 'read-only-storage', 'storage'];
+/** After that of the `Batch`. */
+export const PREAMBLE_BINDINGS: BindingKind[] = ['storage', 'storage', 'read-only-storage', 'storage'];
 
 /** Writes a lane's samples to `row`. */
 export function observing(program: CellProgram, input: (name: string) => string): string {

@@ -1,20 +1,14 @@
 import type { Group, NeuronPlan } from '../../../core/neuron/plan';
-import { RECORD_BYTES, type GpuBackend } from '../../gpu/backend';
+import type { GpuBackend } from '../../gpu/backend';
 import { Staging, type Range } from '../../gpu/staging';
-import { firstLanesOf, maxStepsOf, nextSample, sameLayout, samplingOf, snapshotLayout } from '../batch';
+import { maxStepsOf, sameLayout, samplingOf, snapshotLayout } from '../batch';
 import type { NeuronBatch, NeuronSolver, NeuronState, Row } from '../batch';
 import { stateRows, structureOf } from '../program/rows';
-import { COUNTS_BYTES, NeuronBuffers, type Stage } from './buffers';
+import { COUNTS_BYTES, NeuronBuffers } from './buffers';
+import { schedule, type Submitted } from './schedule';
 
 /** Words that one invocation carries over. */
 const CARRIED_WORDS = 8;
-
-interface Submitted {
-  start: number;
-  end: number;
-  withSnapshot: boolean;
-  parity: number;
-}
 
 /** The shader of a stage of units knows which slots vary, and where each lies. */
 const kernelKey = (group: Group, { links }: NeuronPlan): string => {
@@ -126,50 +120,10 @@ export class GpuSolver implements NeuronSolver {
     queue.writeBuffer(this.buffers.rings[0], 0, words);
   }
 
-  /** The dispatches of a batch in order, and the `Batch` of kernels/neuron/batch.wgsl for each. */
-  private schedule(entry: 'initialise' | 'advance', { start, end, withSnapshot, parity }: Submitted) {
-    const { plan, buffers } = this;
-    const { firstStep, sampleCount } = samplingOf(plan, start, end);
-    const firstLanes = firstLanesOf(plan);
-    const span = Math.min(...buffers.stages.map((stage) => stage.span), Math.max(end - start, 1));
-    const epochs = Math.max(Math.ceil((end - start) / span), 1);
-    const words = new Int32Array((RECORD_BYTES / 4) * (epochs * buffers.stages.length + plan.groups.length));
-    const dispatches: { stage: Stage; entry: typeof entry | 'snapshot'; invocations: number; threads?: number }[] = [];
-    const record = ({ group, stateAt }: Stage['members'][number], from: number): void => {
-      const [sample, row] = nextSample(plan, start, firstStep, from);
-      const { offset, stride, cells, rows } = this.snapshot.parts[group];
-      const timing = [
-        from,
-        Math.min(from + span, end),
-        sample,
-        row * plan.sampleWidth,
-        plan.sampleEvery,
-        plan.steps,
-        plan.sampleWidth,
-      ];
-      const place = [buffers.eventCapacity, parity, plan.groups[group].lanes, firstLanes[group], stateAt];
-      const snapshot = [sampleCount * plan.sampleWidth + offset, stride, cells, rows.length];
-      words.set(timing.concat(place, snapshot), (RECORD_BYTES / 4) * dispatches.length);
-    };
-    for (let epoch = 0; epoch < epochs; epoch++) {
-      for (const stage of buffers.stages) {
-        record(stage.members[0], start + epoch * span);
-        dispatches.push({ stage, entry, invocations: stage.invocations, threads: stage.threads });
-      }
-    }
-    for (const stage of withSnapshot ? buffers.stages : []) {
-      for (const member of stage.members) {
-        record(member, start);
-        dispatches.push({ stage, entry: 'snapshot', invocations: this.snapshot.parts[member.group].cells });
-      }
-    }
-    return { words, dispatches };
-  }
-
   private encode(entry: 'initialise' | 'advance', request: Submitted): GPUCommandEncoder {
     const { backend, buffers } = this;
     const { parity } = request;
-    const { words, dispatches } = this.schedule(entry, request);
+    const { words, dispatches } = schedule(this.plan, buffers, entry, request);
     buffers.writeRecords(words);
     const encoder = backend.device.createCommandEncoder();
     encoder.clearBuffer(buffers.events, 4 * parity, 4);
@@ -178,10 +132,10 @@ export class GpuSolver implements NeuronSolver {
       pass.setBindGroup(0, bound[parity], [0]);
       backend.dispatch(pass, buffers.carry.pipelines.carry, Math.ceil(count / CARRIED_WORDS));
     }
-    dispatches.forEach(({ stage, entry: name, invocations, threads }, i) => {
-      pass.setBindGroup(0, stage.bound[parity], [i * RECORD_BYTES]);
-      backend.dispatch(pass, stage.program.pipelines[name], invocations, threads);
-    });
+    for (const { stage, pipeline, offsets, invocations, threads } of dispatches) {
+      pass.setBindGroup(0, stage.bound[parity], offsets);
+      backend.dispatch(pass, pipeline, invocations, threads);
+    }
     pass.end();
     return encoder;
   }
@@ -212,8 +166,11 @@ export class GpuSolver implements NeuronSolver {
 
     const floats = new Float32Array(bytes);
     const events = new Float64Array(3 * count);
-    for (let i = 0, at = COUNTS_BYTES / 4; i < events.length; i++, at++)
-      events[i] = i % 3 === 2 ? floats[at] : words[at];
+    for (let i = 0, at = COUNTS_BYTES / 4; i < events.length; i += 3, at += 3) {
+      events[i] = words[at];
+      events[i + 1] = words[at + 1];
+      events[i + 2] = floats[at + 2];
+    }
     const { firstSample, sampleCount } = samplingOf(this.plan, start, end);
     const values = floats.subarray(buffers.events.size / 4);
     const length = sampleCount * this.plan.sampleWidth;

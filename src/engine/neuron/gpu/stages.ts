@@ -2,15 +2,15 @@
 import type { Cluster } from '../../../core/neuron/network/clusters';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { BindingKind, GpuBackend } from '../../gpu/backend';
-import type { Post, WordTable } from '../post';
 import { stateRows, structureOf } from '../program/rows';
+import type { Mail, WordTable } from './circuit';
 import { fitCluster } from './cluster-kernel';
 import { packSlots, printCellKernel } from './kernel';
 import { PREAMBLE_BINDINGS } from './shader-parts';
 import { printUnits, type Member, type Units } from './unit-kernel';
 import { packUnitSlots } from './unit-slots';
 
-const NETWORK_THREADS = Number(process.env.TUNE_NET ?? 128);
+const NETWORK_THREADS = 128;
 
 export interface StageDesign {
   members: Member[];
@@ -45,25 +45,25 @@ function cellStage(plan: NeuronPlan, index: number): StageDesign {
     span: Infinity,
     key: structureOf(group),
     print: () => printCellKernel(group),
-    bindings: [...PREAMBLE_BINDINGS, 'read-only-storage'],
+    bindings: ['uniform', ...PREAMBLE_BINDINGS, 'read-only-storage'],
     slots: ({ groups }) => ({ varying: packSlots(groups[index]) }),
   };
 }
 
-function unitStage(plan: NeuronPlan, post: Post, units: Units, stepUnit: string) {
-  const code = `${printUnits(plan, post, units)}\n${stepUnit}`;
+function unitStage(plan: NeuronPlan, mail: Mail, units: Units, stepUnit: string) {
+  const code = `${printUnits(plan, mail, units)}\n${stepUnit}`;
   return {
     invocations: units.count * units.threads,
     threads: units.threads,
     key: code,
     print: () => code,
-    bindings: [...PREAMBLE_BINDINGS, 'read-only-storage', 'storage', 'uniform', 'storage'],
+    bindings: ['record', ...PREAMBLE_BINDINGS, 'read-only-storage', 'storage', 'uniform', 'storage'],
     slots: ({ groups }) => packUnitSlots(units.members.map(({ group }) => groups[group])),
   } satisfies Partial<StageDesign>;
 }
 
 /** A unit is a workgroup's worth of one population, so that an epoch takes one dispatch for them all. */
-function networkStage(plan: NeuronPlan, post: Post, indices: number[]): StageDesign {
+function networkStage(plan: NeuronPlan, mail: Mail, indices: number[]): StageDesign {
   const { members, stateWords } = membersOf(plan, indices);
   const groups = indices.map((index) => plan.groups[index]);
   let count = 0;
@@ -83,13 +83,13 @@ function networkStage(plan: NeuronPlan, post: Post, indices: number[]): StageDes
       ),
   };
   const stepUnit = 'fn stepUnit(own: u32, local: u32, step: i32) { stepAll(local, step, 0); }';
-  return { members, stateWords, span: plan.epoch, scratchBytes: 0, ...unitStage(plan, post, units, stepUnit) };
+  return { members, stateWords, span: plan.epoch, scratchBytes: 0, ...unitStage(plan, mail, units, stepUnit) };
 }
 
 function clusterStage(
   backend: GpuBackend,
   plan: NeuronPlan,
-  post: Post,
+  mail: Mail,
   cluster: Cluster,
   table: WordTable,
 ): StageDesign {
@@ -98,14 +98,15 @@ function clusterStage(
     cluster.members.map(({ group }) => group),
   );
   const { units, code, scratchBytes, span } = fitCluster(backend, plan, cluster, members, table);
-  return { members, stateWords, span: Math.min(plan.epoch, span), scratchBytes, ...unitStage(plan, post, units, code) };
+  return { members, stateWords, span: Math.min(plan.epoch, span), scratchBytes, ...unitStage(plan, mail, units, code) };
 }
 
-export function designStages(backend: GpuBackend, plan: NeuronPlan, post: Post, table: WordTable): StageDesign[] {
+/** Those of independent cells come first. */
+export function designStages(backend: GpuBackend, plan: NeuronPlan, mail: Mail, table: WordTable): StageDesign[] {
   const uncoupled = plan.groups.flatMap(({ coupled }, i) => (coupled ? [] : i));
   const linked = plan.links.length > 0 && uncoupled.length > 0;
   return [
-    ...(linked ? [networkStage(plan, post, uncoupled)] : uncoupled.map((group) => cellStage(plan, group))),
-    ...plan.clusters.map((cluster) => clusterStage(backend, plan, post, cluster, table)),
+    ...(linked ? [networkStage(plan, mail, uncoupled)] : uncoupled.map((group) => cellStage(plan, group))),
+    ...plan.clusters.map((cluster) => clusterStage(backend, plan, mail, cluster, table)),
   ];
 }

@@ -7,11 +7,11 @@ import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
 import type { Node } from '../../compiler/graph';
 import { printWgsl, WGSL_TYPES, wgslName } from '../../compiler/wgsl';
 import { firstLanesOf } from '../batch';
-import { ROUTE_WORDS, type Post } from '../post';
 import { CellProgram } from '../program/cell';
 import type { Updates } from '../program/lane';
 import { inboxesOf, stateRows } from '../program/rows';
 import { needsReview, review } from '../program/spikes';
+import { ROUTE_WORDS, type Mail } from './circuit';
 import { observing, PREAMBLE } from './shader-parts';
 import { packUnitSlots } from './unit-slots';
 
@@ -40,7 +40,7 @@ export const constants = (values: Record<string, number>): string[] =>
 /** The bodies of a member's functions, by phase. Places in buffers are compiled in. */
 function phasesOf(
   plan: NeuronPlan,
-  post: Post,
+  mail: Mail,
   units: Units,
   member: number,
   packed: ReturnType<typeof packUnitSlots>,
@@ -69,14 +69,14 @@ function phasesOf(
       ...[...updates].map(([row, node]) => `  ${word(row)} = bitcast<u32>(${wgslName(node)});`),
     ].join('\n');
 
-  const arrivals = post.inboxes(group).map(({ ring: { at, rows: length, pitch } }, i) => {
+  const arrivals = mail.post.inboxes(group).map(({ ring: { at, rows: length, pitch } }, i) => {
     const here = input(`slot/${inboxesOf(group)[i].key}:here`);
     return `var arrived${i} = 0; if ${here} != 0 { arrived${i} = takeArrivals(${at}u + u32(step) % ${length}u * ${pitch}u + ${cell}); }`;
   });
   const moving = (updates: Updates): string => {
     const needed = needsReview(program, VOLTAGE_BOUND, updates.get('before'), updates.get('v'));
     const { updates: reviewed, code, sent } = review(program);
-    const { at, count } = post.routes[index];
+    const { at, count } = mail.routes[index];
     return [
       storing(updates, [needed]),
       `if ${wgslName(needed)} {`,
@@ -106,10 +106,10 @@ function phasesOf(
 }
 
 /** All of a shader but `stepUnit`. */
-export function printUnits(plan: NeuronPlan, post: Post, units: Units): string {
+export function printUnits(plan: NeuronPlan, mail: Mail, units: Units): string {
   const groups = units.members.map(({ group }) => plan.groups[group]);
   const packed = packUnitSlots(groups);
-  const phases = groups.map((_, member) => phasesOf(plan, post, units, member, packed));
+  const phases = groups.map((_, member) => phasesOf(plan, mail, units, member, packed));
   const functions = phases.flatMap((bodies, member) =>
     Object.entries(bodies).flatMap(([phase, body]) => [
       `fn ${phase}${member}(lane: u32, node: u32, heldAt: u32, step: i32, row: u32) {`,
