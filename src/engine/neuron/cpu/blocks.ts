@@ -6,7 +6,7 @@ import { totalLanes } from '../batch';
 /** Vectors in a block: enough to hide latency, few enough for the first-level cache. */
 const BLOCK_VECTORS = { least: 8, most: 64 };
 /** Lane-steps for each thread in an epoch, below which meeting after each costs more than it gains. */
-const EPOCH_WORK = Number(process.env.TUNE_EPOCH ?? 1000);
+const EPOCH_WORK = 1000;
 
 /** Vectors of an uncoupled group, or units of a cluster. */
 export type Block = { first: number; count: number } & ({ group: number } | { cluster: number });

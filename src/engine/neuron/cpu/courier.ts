@@ -114,8 +114,9 @@ export class Courier {
         const strength = strengths ? Math.round(unit * strengths[i]) : unit;
         const late = (delay === 0 ? strength : strength * part) | 0;
         const early = (strength - late) | 0;
-        const earlyRow = ring.at + first + ((step + delay) % ring.rows) * ring.pitch;
-        const lateRow = ring.at + first + ((step + delay + 1) % ring.rows) * ring.pitch;
+        const row = ((step + delay) | 0) % (ring.rows | 0);
+        const earlyRow = ring.at + first + row * ring.pitch;
+        const lateRow = row + 1 === ring.rows ? ring.at + first : earlyRow + ring.pitch;
         addToRows(words, targets, i, (i += run), earlyRow, early, lateRow, late);
       }
     }

@@ -93,12 +93,14 @@ function phasesOf(
     const terms = [equation.ground, equation.drive, equation.level];
     return [...arrivals, storing(updates, terms), `setEquation(node, ${terms.map(wgslName).join(', ')});`].join('\n');
   };
+  // Printed first, as in kernel.ts.
+  const observe = observing(program, input);
   const heldRows = units.heldWords > 0 ? rows : [];
   return {
     initial: storing(program.initial()),
     take: heldRows.map((row) => `${word(row)} = ${stored(row)};`).join('\n'),
     keep: heldRows.map((row) => `${stored(row)} = ${word(row)};`).join('\n'),
-    observe: observing(program, input),
+    observe,
     ...(group.coupled
       ? { assemble: assembling(), finish: moving(program.finished()) }
       : { step: [...arrivals, moving(program.stepped())].join('\n') }),
