@@ -1,6 +1,7 @@
 /** Usage: npm run bench -- [SUITE…] [--device cpu|gpu] */
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { channelsBench } from './channels';
 import { circuitsCpuBench } from './circuits-cpu';
 import { circuitsGpuBench } from './circuits-gpu';
 import { cpuBench } from './cpu';
@@ -20,6 +21,7 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
     sweep: sweepBench,
     memory: memoryBench,
     response: responseBench,
+    channels: channelsBench,
     'circuits-cpu': circuitsCpuBench,
     'circuits-gpu': circuitsGpuBench,
     'waves-cpu': wavesCpuBench,

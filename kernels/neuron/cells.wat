@@ -16,12 +16,13 @@
 
   {{passes}}
 
-  ;; Takes `count` vectors of uncoupled cells, from vector `first`, from `step` to `end`.
+  ;; Takes `count` vectors of uncoupled cells, from vector `first`, from `step` to `end`. It is told, and tells at the end,
+  ;; whether any voltage lies outside the gate tables.
   (func (export "advance")
     (param $first i32) (param $count i32) (param $step i32) (param $end i32)
     (param $nextSample i32) (param $sampleEvery i32) (param $lastStep i32) (param $row i32) (param $rowBytes i32)
-    (local $outside i32) (local $gap i32)
-    (local.set $outside (call $anyOutside (local.get $first) (local.get $count) (local.get $step) (i32.const 0)))
+    (param $outside i32) (result i32)
+    (local $gap i32)
     (loop $steps
       (if (i32.eq (local.get $step) (local.get $nextSample))
         (then
@@ -31,7 +32,7 @@
           (local.set $nextSample
             (i32.add (local.get $step)
               (select (local.get $gap) (local.get $sampleEvery) (i32.lt_s (local.get $gap) (local.get $sampleEvery)))))))
-      (if (i32.eq (local.get $step) (local.get $end)) (then (return)))
+      (if (i32.eq (local.get $step) (local.get $end)) (then (return (local.get $outside))))
 
       ;; The fast step trusts that every voltage lies inside the gate tables; the careful one does not.
       ;; Either says whether a cell spiked or is outside the tables, and the review whether one still is.
@@ -42,4 +43,5 @@
         (else (local.set $outside (i32.const 0))))
 
       (local.set $step (i32.add (local.get $step) (i32.const 1)))
-      (br $steps))))
+      (br $steps))
+    (unreachable)))

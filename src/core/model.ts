@@ -24,6 +24,10 @@ export interface Outline extends Timing {
   lanes: number;
   /** The arithmetic in one element's step, where that of the model's yardstick is 1. */
   weight: number;
+  /** Where elements wait for each other: the least that a GPU's step takes, in those of a few of the yardstick's. */
+  latency?: number;
+  /** The most CPU threads that can share it, if its elements cannot each have their own. */
+  threads?: number;
   memoryBytes: number;
   /** Values that the probes take at one moment. */
   sampleWidth: number;

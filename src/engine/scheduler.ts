@@ -39,7 +39,7 @@ function pointsPerLaunch({ outline }: Shape, { filling }: Yardstick, device: Dev
     device.kind === 'gpu' && !device.software ? [filling.gpu, 2e10] : [filling.thread * threads, 1e8 * threads];
   const lanes = Math.min(Math.max(enough, briefWork / outline.steps), 2 * filling.gpu);
   const bounds = [
-    lanes / outline.lanes,
+    Math.max(lanes / outline.lanes, threads / (outline.threads ?? Infinity)),
     MAX_LAUNCH_SAMPLES / outline.sampleWidth,
     MAX_LAUNCH_BYTES / outline.memoryBytes,
   ];

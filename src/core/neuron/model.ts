@@ -9,6 +9,7 @@ import type { JsonObject } from '../schema/fields';
 import { accuracyWarnings } from './accuracy';
 import { checkNeurons } from './checks';
 import { surveyNetwork } from './network/survey';
+import { waitingOf } from './network/waiting';
 import { LARGEST_STEP } from './plan';
 import { shapeOf } from './shape/sites';
 import { sampledBy } from './taps';
@@ -73,6 +74,7 @@ function outline(scope: Scope<NeuronSettings>): Outline {
   const sampleBytes = rowBytes * samplesIn(timing, 0, timing.steps).count;
   return {
     ...timing,
+    ...waitingOf(scope, lanes, timing.dt),
     lanes,
     weight: work / lanes,
     memoryBytes,

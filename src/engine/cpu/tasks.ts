@@ -51,13 +51,14 @@ function waitFor(counts: Int32Array, wanted: number): void {
 
 export class TaskRunner {
   private readonly functions: Functions[];
-  private events: number[] = [];
+  private events = new Float64Array(3 * 1024);
+  private logged = 0;
 
   constructor({ memory, kernels, driver }: Workload) {
     const listeners: Listener[] = [];
     const exported = kernels.map(({ module, addresses, firstLane, lanes }, i) => {
       const logEvent = (lane: number, step: number, code: number): void => {
-        if (lane < lanes) this.events.push(firstLane + lane, step, code);
+        if (lane < lanes) this.log(firstLane + lane, step, code);
       };
       const tellDriver: Listener = (lane, step, code) => {
         if (lane < lanes) listeners[i](lane, step, code);
@@ -77,8 +78,18 @@ export class TaskRunner {
       Atomics.add(counts, ENDED, 1);
       Atomics.notify(counts, ENDED);
     }
-    const events = Float64Array.from(this.events);
-    this.events = [];
+    const events = this.events.slice(0, this.logged);
+    this.logged = 0;
     return events;
+  }
+
+  private log(lane: number, step: number, code: number): void {
+    if (this.logged === this.events.length) {
+      const full = this.events;
+      (this.events = new Float64Array(2 * full.length)).set(full);
+    }
+    this.events[this.logged++] = lane;
+    this.events[this.logged++] = step;
+    this.events[this.logged++] = code;
   }
 }

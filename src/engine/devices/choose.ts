@@ -21,8 +21,9 @@ function solveSeconds({ experiment, shapes }: Work, { device, step, laneStep }: 
   const perThread = LEAST_THREAD_SHARE * experiment.model.yardstick.filling.thread;
   return shapes.reduce((sum, { points, outline }) => {
     const lanes = points.length * outline.lanes;
-    const idleness = device.kind === 'cpu' ? Math.max(threads / Math.max(lanes / perThread, 1), 1) : 1;
-    return sum + outline.steps * outline.weight * Math.max(step, lanes * laneStep * idleness);
+    const busy = Math.min(Math.max(lanes / perThread, 1), points.length * (outline.threads ?? Infinity));
+    const [idleness, latency] = device.kind === 'cpu' ? [Math.max(threads / busy, 1), 0] : [1, outline.latency ?? 0];
+    return sum + outline.steps * Math.max(outline.weight * Math.max(step, lanes * laneStep * idleness), latency * step);
   }, 0);
 }
 

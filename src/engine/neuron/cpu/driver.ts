@@ -40,6 +40,8 @@ export interface Circuit {
 
 /** The steps of an epoch, and its samples: the step of the first, and the address of its row. */
 interface Epoch {
+  /** This thread did not take the block through the epoch before. */
+  fresh: boolean;
   start: number;
   end: number;
   sample: number;
@@ -115,8 +117,9 @@ export function neuronDriver(
         outside: false,
       };
     });
-    return ({ start, end, sample, row, sampleEvery, steps, rowBytes }) => {
-      for (const part of parts) part.outside = part.passes.anyOutside(part.first, part.count, start, 0) !== 0;
+    return ({ fresh, start, end, sample, row, sampleEvery, steps, rowBytes }) => {
+      if (fresh)
+        for (const part of parts) part.outside = part.passes.anyOutside(part.first, part.count, start, 0) !== 0;
       for (let step = start; ; step++) {
         if (step === sample) {
           for (const { passes, first, count } of parts) passes.observe(first, count, step, row);
@@ -139,14 +142,17 @@ export function neuronDriver(
   const runnerOf = (block: Block): Runner => {
     const { first, count } = block;
     if ('cluster' in block) return coupled(block.cluster, first, first + count);
-    const { advance } = kernels[block.group];
-    return ({ start, end, sample, row, sampleEvery, steps, rowBytes }) =>
-      advance(first, count, start, end, sample, sampleEvery, steps, row, rowBytes);
+    const { advance, anyOutside } = kernels[block.group];
+    let outside = 0;
+    return ({ fresh, start, end, sample, row, sampleEvery, steps, rowBytes }) => {
+      if (fresh) outside = Number(anyOutside(first, count, start, 0));
+      outside = Number(advance(first, count, start, end, sample, sampleEvery, steps, row, rowBytes, outside));
+    };
   };
   const jobs = circuit.jobs.map((blocks) => blocks.map(runnerOf));
 
   const run: Functions[string] = (job, from, to, batchStart, firstStep, sampleEvery, steps, samples, rowBytes) => {
-    const epoch = { start: from, end: from, sample: NEVER, row: samples, sampleEvery, steps, rowBytes };
+    const epoch = { fresh: true, start: from, end: from, sample: NEVER, row: samples, sampleEvery, steps, rowBytes };
     if (circuit.network.outboxes.length > 0) {
       const turn = Math.ceil((from - batchStart) / circuit.epoch);
       courier.beginEpoch(job, turn);
@@ -159,6 +165,7 @@ export function neuronDriver(
       epoch.sample = sample;
       epoch.row = samples + row * rowBytes;
       for (const runner of jobs[job]) runner(epoch);
+      epoch.fresh = false;
     } while (epoch.end < to);
   };
   return kernels.map((functions) => ({ ...functions, run }));
