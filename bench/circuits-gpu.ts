@@ -1,10 +1,11 @@
 import { withEngine } from '../src/cli/context';
 import { formatCount, formatNumber } from '../src/core/format';
+import { standardCells } from '../src/core/neuron/model';
 import { AXON_DT, cobahh, cobahhRate, COMPARTMENTS, rallpack3, SYNAPSES_A_CELL } from './circuit-cases';
 import { report, ROUNDS, summarise, wholeRun, type WholeRun } from './harness';
 import { withPeaks } from './peaks';
 
-const [NETWORK_MS, AXON_MS] = [200, 20];
+const [NETWORK_MS, AXON_MS, SHEET_STEPS] = [200, 100, 5000];
 const COUNTS_ONLY = { record: { spikes: false } };
 
 async function standardNetwork(): Promise<void> {
@@ -45,11 +46,24 @@ async function axonSweeps(): Promise<void> {
   }
 }
 
+async function junctionSheets(): Promise<void> {
+  const connect = { kind: 'distance', range: 21 };
+  const projections = { gaps: { from: 'cells', to: 'cells', connect, synapse: { kind: 'gap' }, weight: 10 } };
+  for (const cells of [1024, 1_000_000]) {
+    const { solveSeconds } = await wholeRun({ ...standardCells(cells), steps: SHEET_STEPS, projections }, 'gpu');
+    report(
+      `${formatCount(cells)} gap-joined cells, one run: µs a step`,
+      formatNumber((1e6 * solveSeconds) / SHEET_STEPS),
+    );
+  }
+}
+
 export async function circuitsGpuBench(): Promise<void> {
   const gpu = await withEngine(undefined, async ({ devices }) => (await devices.gpus()).at(0));
   report('GPU', gpu?.software === false ? gpu.name : 'no hardware adapter');
   if (!gpu || gpu.software) return;
   await standardNetwork();
   await axonSweeps();
+  await junctionSheets();
   await largeNetworks();
 }

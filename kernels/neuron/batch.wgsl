@@ -6,6 +6,8 @@ struct Batch {
   end: i32,
   firstSample: i32,
   firstRow: u32,
+  // Where a step takes several dispatches.
+  phase: u32,
   sampleEvery: i32,
   lastStep: i32,
   sampleWidth: u32,

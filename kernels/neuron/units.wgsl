@@ -4,6 +4,9 @@
 @group(0) @binding(5) var<storage, read> circuit: array<u32>;
 @group(0) @binding(6) var<storage, read_write> rings: array<atomic<i32>>;
 
+// The number of the workgroup.
+var<private> piece: u32;
+// The same, unless a unit is spread over many workgroups.
 var<private> unit: u32;
 var<workgroup> stopped: bool;
 
@@ -21,8 +24,9 @@ fn takeArrivals(word: u32) -> i32 {
 
 @compute @workgroup_size(THREADS)
 fn initialise(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
-  unit = id.y * groups.x + id.x;
-  if unit < UNITS {
+  piece = id.y * groups.x + id.x;
+  unit = piece;
+  if piece < UNITS {
     initialAll(local, 0, 0);
     keepAll(local, 0, 0);
   }
@@ -31,6 +35,7 @@ fn initialise(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups:
 @compute @workgroup_size(THREADS)
 fn advance(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
   let own = id.y * groups.x + id.x;
+  piece = own;
   unit = own;
   takeAll(local, 0, 0);
   if local == 0 {

@@ -1,4 +1,4 @@
-import { describe, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import {
   cable,
   circuit,
@@ -13,7 +13,7 @@ import {
   traceOf,
 } from '../support/circuit';
 import { cableNetwork, passiveNetwork } from '../support/circuit-reference';
-import { BACK_ENDS, CPU_F64 } from '../support/engine';
+import { BACK_ENDS, CPU_F64, GPU } from '../support/engine';
 import { PASSIVE, probe } from '../support/experiments';
 import { differences, expectWithin, largestError, range } from '../support/numbers';
 import { reference } from '../support/reference';
@@ -134,4 +134,41 @@ test('gap junctions are second order', async () => {
   const results = await CPU_F64.run(unequalPair({ sweep: { dt: [0.04, 0.02, 0.01] } }));
   const errors = range(3).map((point) => largestError(bothAt(results, point), exactPair(20)));
   expectWithin(differences(errors.map(Math.log2)), [-2, -2], 0.1, 'orders');
+});
+
+test('a sheet too large for one workgroup gives the same on a GPU as in float64', async () => {
+  const near = { kind: 'distance', range: 21 };
+  const sheet = {
+    model: 'neuron',
+    duration: 2,
+    dt: 0.025,
+    populations: { a: { size: 2025, cell: 'squid' }, b: { size: 49, cell: 'squid' } },
+    stimuli: {
+      kick: { kind: 'step', target: 'a', cells: [0, 1, 45, 1012], amplitude: 400 },
+      hold: { kind: 'clamp', target: 'b', cells: 24, level: -20, start: 0.5 },
+    },
+    projections: {
+      within: { from: 'a', to: 'a', connect: near, synapse: { kind: 'gap' }, weight: 20 },
+      across: { from: 'a', to: 'b', connect: near, synapse: { kind: 'gap' }, weight: 5 },
+      spikes: {
+        from: 'a',
+        to: 'b',
+        connect: { kind: 'all' },
+        synapse: { kind: 'exp', tau: 2, reversal: 0 },
+        weight: 1,
+        delay: 0.1,
+      },
+    },
+    probes: {
+      a: { target: 'a', cell: 46 },
+      m: { target: 'a', cell: 46, variable: 'na.m' },
+      b: { target: 'b', cell: 48 },
+      i: { target: 'b', cell: 24, variable: 'clamp' },
+    },
+    sweep: { 'projections.within.weight': [20, 100] },
+  };
+  const [got, wanted] = [(await GPU.run(sheet)).table('traces'), (await CPU_F64.run(sheet)).table('traces')];
+  expect(Math.max(...wanted.numbers('a_mV'))).toBeGreaterThan(0);
+  for (const [column, tolerance] of Object.entries({ a_mV: 0.005, b_mV: 0.005, m: 1e-4, 'i_uA/cm2': 0.02 }))
+    expectWithin(got.numbers(column), wanted.numbers(column), tolerance);
 });

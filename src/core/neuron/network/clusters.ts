@@ -37,6 +37,9 @@ export interface Cluster {
   junctions: Junctions[];
 }
 
+/** A GPU gives a unit one workgroup, unless it is this large and of single compartments. */
+export const isSpread = (nodes: number, hasTrees: boolean): boolean => nodes > 2048 && !hasTrees;
+
 type NeuronScope = Scope<NeuronSettings>;
 
 export const gapsOf = ({ projections }: NeuronSettings) =>

@@ -4,7 +4,7 @@ import type { Scope } from '../../experiment/scope';
 import type { Outline } from '../../model';
 import type { NeuronSettings } from '../schema';
 import { shapeOf } from '../shape/sites';
-import { coupledPopulations, gapsOf } from './clusters';
+import { coupledPopulations, gapsOf, isSpread } from './clusters';
 import { commonValue, MAX_EPOCH } from './links';
 
 /** On an H100, in steps of a lone squid cell: a dispatch, a round of a tree solve, and a workgroup's pass over 256 nodes. */
@@ -27,7 +27,7 @@ export function waitingOf(
     const counts = names.map((name) => shapeOf(scope, name)?.count ?? 1);
     const nodes = names.reduce((sum, name, i) => sum + counts[i] * (joined ? sizeOf(name) : 1), 0);
     const solve = 2 * LATENCY.round * Math.log2(Math.max(...counts)) + LATENCY.pass * Math.ceil(nodes / WORKGROUP);
-    latency += solve * (joined ? USUAL_ITERATIONS : 1);
+    latency += (isSpread(nodes, Math.max(...counts) > 1) ? LATENCY.dispatch : solve) * (joined ? USUAL_ITERATIONS : 1);
     threads = Math.min(threads, lanes / nodes);
   }
   const delays = [...projections.values()].flatMap(({ synapse, delay }) => {

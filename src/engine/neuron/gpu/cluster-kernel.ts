@@ -1,12 +1,14 @@
-/** Fits kernels/neuron/cluster.wgsl to a cluster and a GPU. */
-import solve from '../../../../kernels/neuron/cluster.wgsl?raw';
-import type { Cluster } from '../../../core/neuron/network/clusters';
+/** Fits the shaders of kernels/neuron/cluster*.wgsl to a cluster and a GPU. */
+import spread from '../../../../kernels/neuron/cluster-spread.wgsl?raw';
+import whole from '../../../../kernels/neuron/cluster-whole.wgsl?raw';
+import shared from '../../../../kernels/neuron/cluster.wgsl?raw';
+import { isSpread, type Cluster } from '../../../core/neuron/network/clusters';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { GpuBackend } from '../../gpu/backend';
-import type { WordTable } from './circuit';
 import { stateRows } from '../program/rows';
-import { clusterTables } from './cluster-tables';
-import { constants, OUTBOX_BYTES, type Member, type Units } from './unit-kernel';
+import type { WordTable } from './circuit';
+import { clusterTables, type ClusterTables } from './cluster-tables';
+import { constants, flatUnits, OUTBOX_BYTES, type Member, type Units } from './unit-kernel';
 
 const MAX_THREADS = 256;
 /** The most words of state that an invocation keeps in registers. */
@@ -14,25 +16,48 @@ const MAX_HELD_WORDS = 40;
 /** Some software drivers end an invocation after 65,535 turns of its loops. */
 const SOFTWARE_TURNS = 50_000;
 
-export function fitCluster(
-  backend: GpuBackend,
+interface Fit {
+  units: Units;
+  code: string[];
+  span: number;
+  phases?: number;
+}
+
+const mostIterations = ({ junctions }: Cluster): number =>
+  junctions.reduce((most, { iterations }) => Math.max(most, iterations), 1);
+
+function fitSpread(plan: NeuronPlan, cluster: Cluster, members: Member[]): Fit {
+  const units = flatUnits(plan, members, (member) => {
+    const { first, count } = cluster.members[member];
+    return [`unit = lane / ${count};`, `${first} + lane % ${count}`];
+  });
+  const iterateAll = [
+    'fn iterateAll(local: u32, k: u32) {',
+    ...units.eachLane((_, __, node) => `iterate(${node}, k);`),
+    '}',
+  ];
+  const ITERATIONS = mostIterations(cluster);
+  return {
+    units: { ...units, heldWords: 0 },
+    code: [spread, ...constants({ ITERATIONS }), ...iterateAll],
+    span: 1,
+    phases: ITERATIONS + 2,
+  };
+}
+
+function fitWhole(
+  { software }: GpuBackend,
   plan: NeuronPlan,
   cluster: Cluster,
   members: Member[],
-  table: WordTable,
-) {
-  const { nodes, junctions, axial } = cluster;
-  const groups = members.map(({ group }) => plan.groups[group]);
-  const tables = clusterTables(
-    cluster,
-    groups.some(({ clamped }) => clamped),
-    table,
-  );
-  const threads = Math.min(2 ** Math.ceil(Math.log2(Math.max(nodes, 2))), backend.software ? 32 : MAX_THREADS);
+  tables: ClusterTables,
+): Fit {
+  const { nodes, junctions } = cluster;
+  const threads = Math.min(2 ** Math.ceil(Math.log2(Math.max(nodes, 2))), software ? 32 : MAX_THREADS);
 
   let words = 0;
   const turnsOf = cluster.members.map(({ count }, member) => {
-    const rows = stateRows(groups[member]).length;
+    const rows = stateRows(plan.groups[members[member].group]).length;
     return Array.from({ length: Math.ceil(count / threads) }, () => (words += rows) - rows);
   });
   const heldWords = words <= MAX_HELD_WORDS ? words : 0;
@@ -57,15 +82,47 @@ export function fitCluster(
       }),
   };
 
-  const arrays = junctions.length > 0 ? 10 : 6;
-  const resident = 4 * arrays * nodes + OUTBOX_BYTES <= backend.device.limits.maxComputeWorkgroupStorageSize;
-  const element = resident ? 'work[name * NODES + node]' : `scratch[(unit * ${arrays} + name) * NODES + node]`;
   const rounds = tables.rounds.map((end, i) => `(${tables.rounds[i - 1] ?? 0}, ${end}, local);`);
   const code = [
-    solve,
+    whole,
+    'fn solveTrees(local: u32) {',
+    ...rounds.map((round) => `eliminateRound${round}`),
+    ...rounds
+      .slice(0, -1)
+      .reverse()
+      .map((round) => `substituteRound${round}`),
+    '}',
+  ];
+  const ends = junctions.reduce((most, { others }) => Math.max(most, others.length), 0);
+  const turns =
+    mostIterations(cluster) * (4 * rounds.length + 8 * (nodes / threads + members.length) + (4 * ends) / threads);
+  return { units, code, span: software ? Math.ceil(SOFTWARE_TURNS / turns) : Infinity };
+}
+
+export function fitCluster(
+  backend: GpuBackend,
+  plan: NeuronPlan,
+  cluster: Cluster,
+  members: Member[],
+  table: WordTable,
+) {
+  const { nodes, junctions, axial } = cluster;
+  const tables = clusterTables(
+    cluster,
+    members.some(({ group }) => plan.groups[group].clamped),
+    table,
+  );
+  const spreads = isSpread(nodes, tables.rounds.length > 0);
+  const fit = spreads ? fitSpread(plan, cluster, members) : fitWhole(backend, plan, cluster, members, tables);
+  const arrays = junctions.length > 0 ? 10 : 6;
+  const resident =
+    !spreads && 4 * arrays * nodes + OUTBOX_BYTES <= backend.device.limits.maxComputeWorkgroupStorageSize;
+  const element = resident ? 'work[name * NODES + node]' : `scratch[(unit * ${arrays} + name) * NODES + node]`;
+  const code = [
+    shared,
     ...constants({
       NODES: nodes,
-      ROUNDS: rounds.length,
+      ROUNDS: tables.rounds.length,
       RECORDS: tables.records,
       AXIAL: tables.axial,
       AXIAL_PITCH: axial.length > nodes ? nodes : 0,
@@ -76,22 +133,7 @@ export function fitCluster(
     `fn load(name: u32, node: u32) -> f32 { return ${element}; }`,
     `fn store(name: u32, node: u32, value: f32) { ${element} = value; }`,
     `fn meet() { ${resident ? 'workgroupBarrier' : 'storageBarrier'}(); }`,
-    'fn solveTrees(local: u32) {',
-    ...rounds.map((round) => `eliminateRound${round}`),
-    ...rounds
-      .slice(0, -1)
-      .reverse()
-      .map((round) => `substituteRound${round}`),
-    '}',
-  ].join('\n');
-
-  const solves = junctions.reduce((most, { iterations }) => Math.max(most, iterations), 1);
-  const ends = junctions.reduce((most, { others }) => Math.max(most, others.length), 0);
-  const turns = solves * (4 * rounds.length + 8 * (nodes / threads + members.length) + (4 * ends) / threads);
-  return {
-    units,
-    code,
-    scratchBytes: resident ? 0 : 4 * arrays * nodes * cluster.units,
-    span: backend.software ? Math.ceil(SOFTWARE_TURNS / turns) : Infinity,
-  };
+    ...fit.code,
+  ];
+  return { ...fit, code: code.join('\n'), scratchBytes: resident ? 0 : 4 * arrays * nodes * cluster.units };
 }

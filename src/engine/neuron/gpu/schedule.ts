@@ -23,7 +23,9 @@ interface Dispatch {
 
 const RECORD_WORDS = RECORD_BYTES / 4;
 /** The words of a record that differ from epoch to epoch. */
-const EPOCH_WORDS = 4;
+const EPOCH_WORDS = 5;
+
+export const phasesOf = (stages: Stage[]): number => Math.max(...stages.map(({ phases = 1 }) => phases));
 
 export function schedule(
   plan: NeuronPlan,
@@ -36,7 +38,8 @@ export function schedule(
   const inEpochs = stages.filter(({ extra }) => extra.length > 0);
   const span = Math.min(...inEpochs.map((stage) => stage.span), Math.max(end - start, 1));
   const epochs = inEpochs.length > 0 ? Math.max(Math.ceil((end - start) / span), 1) : 0;
-  const words = new Int32Array(RECORD_WORDS * (plan.groups.length + epochs));
+  const phases = entry === 'advance' && end > start ? phasesOf(stages) : 1;
+  const words = new Int32Array(RECORD_WORDS * (plan.groups.length + epochs * phases));
   const restOf = ({ group, stateAt }: Member): number[] => {
     const { offset, stride, cells, rows } = parts[group];
     const snapshot = [sampleCount * plan.sampleWidth + offset, stride, cells, rows.length];
@@ -44,9 +47,10 @@ export function schedule(
     return [plan.sampleEvery, plan.steps, plan.sampleWidth, eventCapacity, parity, ...place, ...snapshot];
   };
   let records = 0;
-  const record = (from: number, to: number, rest: number[]): number[] => {
-    const [sample, row] = nextSample(plan, start, firstStep, from);
-    words.set([from, to, sample, row * plan.sampleWidth], RECORD_WORDS * records);
+  const record = (from: number, to: number, rest: number[], phase = 0): number[] => {
+    // Only the first phase may take a sample at the start. Each takes one at the end, and the last one's stands.
+    const [sample, row] = nextSample(plan, phase === 0 ? start : -1, firstStep, from);
+    words.set([from, to, sample, row * plan.sampleWidth, phase], RECORD_WORDS * records);
     words.set(rest, RECORD_WORDS * records + EPOCH_WORDS);
     return [RECORD_BYTES * records++];
   };
@@ -65,8 +69,10 @@ export function schedule(
   const dispatches = stages.flatMap((stage) => (inEpochs.includes(stage) ? [] : advancing(stage, [])));
   const rest = restOf(stages[0].members[0]);
   for (let epoch = 0, from = start; epoch < epochs; epoch++, from += span) {
-    const offsets = record(from, Math.min(from + span, end), rest);
-    for (const stage of inEpochs) dispatches.push(advancing(stage, offsets));
+    for (let phase = 0; phase < phases; phase++) {
+      const offsets = record(from, Math.min(from + span, end), rest, phase);
+      for (const stage of inEpochs) if (phase < (stage.phases ?? 1)) dispatches.push(advancing(stage, offsets));
+    }
   }
   return { words, dispatches: withSnapshot ? dispatches.concat(snapshots) : dispatches };
 }

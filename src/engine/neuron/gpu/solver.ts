@@ -5,8 +5,9 @@ import { maxStepsOf, sameLayout, samplingOf, snapshotLayout } from '../batch';
 import type { NeuronBatch, NeuronSolver, NeuronState, Row } from '../batch';
 import { stateRows, structureOf } from '../program/rows';
 import { COUNTS_BYTES, NeuronBuffers } from './buffers';
-import { schedule, type Submitted } from './schedule';
+import { phasesOf, schedule, type Submitted } from './schedule';
 
+const BATCH_PHASES = 8192;
 /** Words that one invocation carries over. */
 const CARRIED_WORDS = 8;
 
@@ -46,7 +47,8 @@ export class GpuSolver implements NeuronSolver {
   }
 
   get maxSteps(): number {
-    return maxStepsOf(this.plan);
+    const phases = phasesOf(this.buffers.stages);
+    return Math.min(maxStepsOf(this.plan), phases > 1 ? Math.ceil(BATCH_PHASES / phases) : Infinity);
   }
 
   advance(steps: number, withSnapshot: boolean): Promise<NeuronBatch> {

@@ -7,10 +7,8 @@ import type { Mail, WordTable } from './circuit';
 import { fitCluster } from './cluster-kernel';
 import { packSlots, printCellKernel } from './kernel';
 import { PREAMBLE_BINDINGS } from './shader-parts';
-import { printUnits, type Member, type Units } from './unit-kernel';
+import { flatUnits, printUnits, type Member, type Units } from './unit-kernel';
 import { packUnitSlots } from './unit-slots';
-
-const NETWORK_THREADS = 128;
 
 export interface StageDesign {
   members: Member[];
@@ -20,6 +18,8 @@ export interface StageDesign {
   threads?: number;
   /** The most steps of a dispatch. */
   span: number;
+  /** The dispatches that one step takes, if it takes several. */
+  phases?: number;
   key: string;
   print: () => string;
   bindings: BindingKind[];
@@ -65,23 +65,8 @@ function unitStage(plan: NeuronPlan, mail: Mail, units: Units, stepUnit: string)
 /** A unit is a workgroup's worth of one population, so that an epoch takes one dispatch for them all. */
 function networkStage(plan: NeuronPlan, mail: Mail, indices: number[]): StageDesign {
   const { members, stateWords } = membersOf(plan, indices);
-  const groups = indices.map((index) => plan.groups[index]);
-  let count = 0;
-  const firstUnits = groups.map(
-    ({ lanes }) => (count += Math.ceil(lanes / NETWORK_THREADS)) - Math.ceil(lanes / NETWORK_THREADS),
-  );
-  const units: Units = {
-    members,
-    count,
-    threads: NETWORK_THREADS,
-    heldWords: Math.max(...groups.map((group) => stateRows(group).length)),
-    // Before a population's first unit, the lane wraps around to a number that is too large.
-    eachLane: (call) =>
-      groups.map(
-        ({ lanes }, i) =>
-          `{ let lane = (unit - ${firstUnits[i]}) * THREADS + local; if lane < ${lanes} { ${call(i, 'lane', '0', 0)} return; } }`,
-      ),
-  };
+  const heldWords = Math.max(...indices.map((index) => stateRows(plan.groups[index]).length));
+  const units = { ...flatUnits(plan, members), heldWords };
   const stepUnit = 'fn stepUnit(own: u32, local: u32, step: i32) { stepAll(local, step, 0); }';
   return { members, stateWords, span: plan.epoch, scratchBytes: 0, ...unitStage(plan, mail, units, stepUnit) };
 }
@@ -97,8 +82,15 @@ function clusterStage(
     plan,
     cluster.members.map(({ group }) => group),
   );
-  const { units, code, scratchBytes, span } = fitCluster(backend, plan, cluster, members, table);
-  return { members, stateWords, span: Math.min(plan.epoch, span), scratchBytes, ...unitStage(plan, mail, units, code) };
+  const { units, code, scratchBytes, span, phases } = fitCluster(backend, plan, cluster, members, table);
+  return {
+    members,
+    stateWords,
+    span: Math.min(plan.epoch, span),
+    phases,
+    scratchBytes,
+    ...unitStage(plan, mail, units, code),
+  };
 }
 
 /** Those of independent cells come first. */

@@ -15,6 +15,7 @@ import { ROUTE_WORDS, type Mail } from './circuit';
 import { observing, PREAMBLE } from './shader-parts';
 import { packUnitSlots } from './unit-slots';
 
+const FLAT_THREADS = 128;
 const OUTBOX_SIZE = 128;
 export const OUTBOX_BYTES = 16 * OUTBOX_SIZE + 64;
 
@@ -32,6 +33,28 @@ export interface Units {
   heldWords: number;
   /** Statements that go over an invocation's lanes, given the means to print a call for one. */
   eachLane(call: (member: number, lane: string, node: string, heldAt: number) => string): string[];
+}
+
+/** Gives each lane an invocation, and each workgroup the lanes of one population. `place` adds a statement, and the node. */
+export function flatUnits(
+  plan: NeuronPlan,
+  members: Member[],
+  place?: (member: number) => [before: string, node: string],
+): Omit<Units, 'heldWords'> {
+  const lanes = members.map(({ group }) => plan.groups[group].lanes);
+  let count = 0;
+  const firstPieces = lanes.map((own) => (count += Math.ceil(own / FLAT_THREADS)) - Math.ceil(own / FLAT_THREADS));
+  return {
+    members,
+    count,
+    threads: FLAT_THREADS,
+    // Before a population's first workgroup, the lane wraps around to a number that is too large.
+    eachLane: (call) =>
+      lanes.map((own, i) => {
+        const [before, node] = place?.(i) ?? ['', '0'];
+        return `{ let lane = (piece - ${firstPieces[i]}) * THREADS + local; if lane < ${own} { ${before} ${call(i, 'lane', node, 0)} return; } }`;
+      }),
+  };
 }
 
 export const constants = (values: Record<string, number>): string[] =>
