@@ -1,13 +1,11 @@
 // What every neuron shader begins with.
 
-// One dispatch: a whole batch, or an epoch of it.
 struct Batch {
   start: i32,
   end: i32,
   firstSample: i32,
-  firstRow: u32,
-  // Where a step takes several dispatches.
-  phase: u32,
+  // The steps of an epoch.
+  span: i32,
   sampleEvery: i32,
   lastStep: i32,
   sampleWidth: u32,

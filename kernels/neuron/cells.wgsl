@@ -26,7 +26,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
   var state = loadState(lane);
   var step = batch.start;
   var nextSample = batch.firstSample;
-  var row = batch.firstRow;
+  var row = 0u;
   loop {
     // The review stays inside this loop: a lane that left it for a spike would wait for its whole subgroup.
     for (let stop = min(nextSample, batch.end); step < stop; step++) {

@@ -19,10 +19,10 @@ fn iterate(node: u32, k: u32) {
 }
 
 fn stepUnit(own: u32, local: u32, step: i32) {
-  if batch.phase == 0 {
+  if phase == 0 {
     assembleAll(local, step, 0);
-  } else if batch.phase <= ITERATIONS {
-    iterateAll(local, batch.phase - 1);
+  } else if phase < PHASES - 1 {
+    iterateAll(local, phase - 1);
   } else {
     finishAll(local, step, 0);
   }

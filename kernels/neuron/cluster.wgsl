@@ -1,7 +1,7 @@
 // What coupled compartments share. A unit is a cell, or the cells that gap junctions join. The equations are in
 // membrane.eq, and the tables in gpu/cluster-tables.ts.
 
-@group(0) @binding(8) var<storage, read_write> scratch: array<f32>;
+@group(0) @binding(9) var<storage, read_write> scratch: array<f32>;
 
 // Arrays by node, behind `load` and `store`. A node's ground and drive are each summed in two places, so that its
 // parent and a child can be eliminated into it at once.

@@ -29,6 +29,9 @@ channelCurrent(conductance, v, reversal) = conductance * (v - reversal)
 # Crank-Nicolson, solved for the change in voltage. `inertia` is capacitance / dt.
 nextVoltage(v, inward, conductance, inertia) = v + inward / (inertia + conductance / 2)
 
+# Synapses so strong that Crank-Nicolson would overshoot their reversal count for more, and reach it in one step.
+damped(conductance, synaptic, inertia) = conductance + max(synaptic - 2 * inertia, 0)
+
 # A coupled compartment solves ground·shift = drive + Σ g·(its neighbour's level + shift, less its own), in nS and pA.
 # level + shift is the voltage after the step, now and before, weighted 9/16, 3/8 and 1/16. That is second order,
 # and where Crank-Nicolson would ring, it leaves a third each step. The two steps after a `jump` are backward Euler.

@@ -3,12 +3,16 @@
 
 @group(0) @binding(5) var<storage, read> circuit: array<u32>;
 @group(0) @binding(6) var<storage, read_write> rings: array<atomic<i32>>;
+// Each workgroup counts its dispatches in a batch, since telling it costs the host more than the dispatch.
+@group(0) @binding(8) var<storage, read_write> turns: array<i32>;
 
 // The number of the workgroup.
 var<private> piece: u32;
 // The same, unless a unit is spread over many workgroups.
 var<private> unit: u32;
-var<workgroup> stopped: bool;
+// Where a step takes several dispatches, which this is.
+var<private> phase: u32;
+var<workgroup> sharedTurn: i32;
 
 fn recorded(i: i32) -> f32 {
   return bitcast<f32>(slotWords[i]);
@@ -35,24 +39,38 @@ fn initialise(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups:
 @compute @workgroup_size(THREADS)
 fn advance(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
   let own = id.y * groups.x + id.x;
+  if own >= UNITS {
+    return;
+  }
   piece = own;
   unit = own;
   takeAll(local, 0, 0);
   if local == 0 {
-    stopped = calledOff();
+    sharedTurn = select(turns[own], -1, calledOff());
+    turns[own] += 1;
   }
-  if workgroupUniformLoad(&stopped) || own >= UNITS {
+  let turn = workgroupUniformLoad(&sharedTurn);
+  if turn < 0 {
     return;
   }
+  phase = u32(turn) % PHASES;
+  let start = batch.start + turn / i32(PHASES) * batch.span;
+  let end = start + min(batch.span, batch.end - start);
+
+  // A sample at `start` belongs to the epoch before, if there is one. Of those at the end, the last phase's stands.
   var nextSample = batch.firstSample;
-  var row = batch.firstRow;
-  for (var step = batch.start; ; step++) {
+  var row = 0u;
+  if turn > 0 && start >= nextSample {
+    row = u32((start - nextSample) / batch.sampleEvery + 1) * batch.sampleWidth;
+    nextSample = start + min(batch.sampleEvery - start % batch.sampleEvery, batch.lastStep - start);
+  }
+  for (var step = start; ; step++) {
     if step == nextSample {
       observeAll(local, step, row);
       row += batch.sampleWidth;
       nextSample += min(batch.sampleEvery, batch.lastStep - step);
     }
-    if step == batch.end {
+    if step == end {
       break;
     }
     stepUnit(own, local, step);

@@ -54,6 +54,8 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   defaultUnits: readonly string[];
   /** What one element is called: 'cell'. */
   element: string;
+  /** What this experiment's are called, if otherwise. Column names keep to `element`. */
+  ownElement?(settings: Settings): string | undefined;
   yardstick: Yardstick;
   /** Checks what the schema cannot, for points of one shape, and says how large each is. */
   outline(scope: Scope<Settings>): Outline;
@@ -65,6 +67,8 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   /** What to change so that one point takes at most this share of its memory. */
   smaller(scope: Scope<Settings>, share: number): Problem;
 }
+
+export const elementOf = ({ model, settings }: Experiment): string => model.ownElement?.(settings) ?? model.element;
 
 export const POINT: Column = { name: 'point', type: 'integer' };
 

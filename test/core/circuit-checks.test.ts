@@ -59,7 +59,7 @@ const CASES = {
     [stimulus(inject('tree', 1, { node: 2, at: 0 })), 'stimuli.s.node', 'not both'],
     [stimulus(inject('cells', 1, { cells: [3] })), 'stimuli.s.cells', '3'],
     [stimulus(inject('named', 1, { cells: ['C'] })), 'stimuli.s.cells', '"C"'],
-    [{ stimuli: { a: clamp('cells', 0), b: clamp('cells', 10) } }, 'stimuli.b', 'already has the clamp a'],
+    [{ stimuli: { a: clamp('cells', 0), b: clamp('cells', 10) } }, 'stimuli.b', 'already has a clamp'],
     [stimulus({ kind: 'poisson', target: 'cells', rate: 1e7, weight: 1 }), 'stimuli.s.rate', 'shorten dt'],
     [play('bare.csv', { unit: 'pA' }), 'stimuli.s.interval', 'no times'],
     [play('bare.csv', { interval: 1 }), 'stimuli.s.unit', 'unit'],

@@ -1,12 +1,13 @@
 import { estimate } from '../../core/experiment/estimate';
 import { formatCount, formatNumber, formatScaled, plural } from '../../core/format';
-import type { Outline } from '../../core/model';
+import { elementOf, type Outline } from '../../core/model';
 import { cpuRoom } from '../../engine/cpu/room';
 import { load, table, type ExperimentOptions } from '../context';
 
 export async function check(file: string, options: ExperimentOptions): Promise<void> {
   const loaded = await load(file, options);
   const { model, settings, axes, points } = loaded.experiment;
+  const element = elementOf(loaded.experiment);
   const { work, memoryBytes, outputBytes } = estimate(loaded);
   const span = (value: (outline: Outline) => number, show: (value: number) => string): string => {
     const values = Float64Array.from(loaded.shapes, ({ outline }) => value(outline)).sort();
@@ -25,13 +26,13 @@ export async function check(file: string, options: ExperimentOptions): Promise<v
         'Size',
         `${span(
           ({ lanes }) => lanes,
-          (lanes) => plural(lanes, model.element),
+          (lanes) => plural(lanes, element),
         )}, ${settings.precision}`,
       ],
       ['Time step', `${span(({ dt }) => dt, time)}${settings.dt ? '' : ' (chosen)'}`],
       ['Length', `${span(({ dt, steps }) => dt * steps, time)}, ${span(({ steps }) => steps, formatCount)} steps`],
       ...(axes.length > 0 ? [['Sweep', `${plural(points, 'point')}: ${sweep}`]] : []),
-      ['Work', formatScaled(work, `${model.element}-steps`)],
+      ['Work', formatScaled(work, `${element}-steps`)],
       [
         'Memory',
         `about ${formatScaled(memoryBytes, 'B')}${points > 1 ? ' a point' : ''}, besides the program's own${tooLarge}`,

@@ -1,6 +1,7 @@
 import { estimate } from '../../core/experiment/estimate';
 import { formatCount, formatScaled, formatSeconds, plural } from '../../core/format';
 import type { CsvStyle, Failure } from '../../core/messages';
+import { elementOf } from '../../core/model';
 import { runJob } from '../../engine/job';
 import { EXIT, load, withEngine, type ExperimentOptions } from '../context';
 import { ProgressBar } from '../progress';
@@ -32,7 +33,7 @@ function reportFailures(failures: Failure[], points: number, timeUnit: string): 
 export async function run(file: string, options: RunOptions): Promise<void> {
   const loaded = await load(file, options);
   const { model, points } = loaded.experiment;
-  const bar = new ProgressBar(model.element);
+  const bar = new ProgressBar(elementOf(loaded.experiment));
   const say = (message: string): void => {
     bar.stop();
     console.error(message);
@@ -54,7 +55,7 @@ export async function run(file: string, options: RunOptions): Promise<void> {
         onNotice: (message) => say(`warning: ${message}`),
       }),
     );
-    const rate = formatScaled(estimate(loaded).work / seconds, `${model.element}-steps/s`);
+    const rate = formatScaled(estimate(loaded).work / seconds, `${elementOf(loaded.experiment)}-steps/s`);
     if (failures.length === 0)
       say(`Solved ${points > 1 ? `${plural(points, 'point')} ` : ''}in ${formatSeconds(seconds)}, at ${rate}.`);
     const results = files.filter((name) => /^(?!inputs\/).*\.(csv|npy)$/.test(name));

@@ -4,13 +4,27 @@ import type { Timing } from '../experiment/timing';
 import { formatNumber } from '../format';
 import type { Problem } from '../problem';
 import { gapsOf } from './network/clusters';
-import type { NeuronSettings } from './schema';
+import type { Cell, NeuronSettings } from './schema';
+import type { Compartments } from './shape/compartments';
 import { inRegion } from './shape/regions';
 import { shapeOf } from './shape/sites';
 
 const COARSE_STEP = 0.1;
+const COARSE_COMPARTMENT = 0.5;
 /** A float32 voltage rests about 4e-6 mV · tau/dt from its target: at this step and 10 ms, 0.04 mV. */
 const FINE_STEP = 0.001;
+
+/** A compartment's length, in length constants at 100 Hz, is sqrt(pi · 100 Hz · R · C). NEURON's rule asks for 0.1. */
+function coarseCut(scope: Scope, name: string, cell: Cell, { area, ownReach, count }: Compartments): Problem[] {
+  const seconds = 2e-10 * scope.shared(cell.axialResistivity) * scope.shared(cell.capacitance);
+  const longest = Math.sqrt(
+    100 * Math.PI * seconds * area.reduce((most, own, k) => Math.max(most, own * ownReach[k]), 0),
+  );
+  if (count === 1 || longest <= COARSE_COMPARTMENT) return [];
+  const key = cell.morphology?.kind === 'cable' ? 'compartments' : 'maxLength';
+  const message = `A compartment is ${formatNumber(longest, 2)} length constants long at 100 Hz, too coarse for fast signals. Cut the cell finer.`;
+  return [{ path: `populations.${name}.cell.morphology.${key}`, message }];
+}
 
 function shapeWarnings(scope: Scope<NeuronSettings>): Problem[] {
   return [...scope.settings.populations].flatMap(([name, { cell }]) => {
@@ -21,7 +35,11 @@ function shapeWarnings(scope: Scope<NeuronSettings>): Problem[] {
       return !shape.area.some((area, k) => area > 0 && inRegion(region, shape, k, from, to));
     });
     const message = 'No compartment lies in this region.';
-    return [...shape.warnings, ...empty.map(([key]) => ({ path: `populations.${name}.cell.regions.${key}`, message }))];
+    return [
+      ...shape.warnings,
+      ...coarseCut(scope, name, cell, shape),
+      ...empty.map(([key]) => ({ path: `populations.${name}.cell.regions.${key}`, message })),
+    ];
   });
 }
 

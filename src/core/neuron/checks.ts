@@ -12,7 +12,7 @@ import type { NeuronSettings, Population, Probe, Projection, Stimulus } from './
 import { siteOf, type Place } from './shape/sites';
 import { probeTables } from './tables';
 import { sampledBy } from './taps';
-import { variablesOf } from './variables';
+import { clampOf, variablesOf } from './variables';
 
 type NeuronScope = Scope<NeuronSettings>;
 
@@ -59,9 +59,8 @@ function checkElectrode(scope: NeuronScope, stimulus: Stimulus, path: string, ti
   const population = targetOf(scope.settings, target, `${path}.target`);
   cellsOf(population, scope.shared(population.size), cells, `${path}.cells`);
   checkPlace(scope, target, stimulus);
-  const clamp = [...scope.settings.stimuli].find(([, other]) => other.kind === 'clamp' && other.target === target);
-  if (kind === 'clamp' && clamp && clamp[1] !== stimulus)
-    refuse(path, `${target} already has the clamp ${clamp[0]}, and a population takes only one.`);
+  if (kind === 'clamp' && clampOf(scope.settings, target) !== stimulus)
+    refuse(path, `${target} already has a clamp, and a population takes only one.`);
 
   const recorded = kind === 'file' ? [{ path: `${path}.unit`, ...recordedCurrent(scope, stimulus, path, timing) }] : [];
   const density = [...scope.experiment.quantities.values()]
@@ -146,6 +145,8 @@ function checkProbe(scope: NeuronScope, name: string, probe: Probe): void {
   targetOf(scope.settings, target, `${path}.target`);
   const names = variablesOf(scope.settings, target).map(({ name }) => name);
   if (!names.includes(variable)) {
+    if (scope.settings.projections.get(variable.split('.')[0])?.synapse.kind === 'gap')
+      refuse(`${path}.variable`, 'Gap junctions have no variables. Probe the voltages at their ends.');
     const gate = names.find((name) => name.endsWith(`.${variable}`));
     refuse(`${path}.variable`, `${target} has no variable "${variable}". ${suggest(gate ?? variable, names)}`);
   }

@@ -101,6 +101,8 @@ export const neuronModel: Model<NeuronSettings> = {
   timeUnit: 'ms',
   defaultUnits: DEFAULT_UNITS,
   element: 'cell',
+  ownElement: ({ populations }) =>
+    [...populations.values()].some(({ cell }) => cell.morphology) ? 'compartment' : undefined,
   yardstick: { name: 'cells', experiment: standardCells, filling: { gpu: 2 ** 19, thread: 1024 } },
   outline,
   tables: neuronTables,

@@ -9,7 +9,6 @@ import { commonValue, epochOf, planLink, type Link } from './network/links';
 import { planSynapse, type SynapsePlan } from './network/synapses';
 import type { NeuronSettings } from './schema';
 import { byRegion } from './shape/regions';
-import { VELOCITY_MARKS } from './shape/sites';
 import { Slots } from './slots';
 import { planStimuli, type StimuliPlan } from './stimuli';
 import { planTaps, sampledBy, type Sampled, type Tap } from './taps';
@@ -67,11 +66,11 @@ function recordingOf(scope: Scope<NeuronSettings>): Recording {
 }
 
 function planSpikes(lanes: Lanes, slots: Slots, stride: number, timing: boolean): void {
-  const { of, scope, population, shapes } = lanes;
+  const { of, scope, population } = lanes;
   const { window } = scope.settings.record;
   const origin = lanes.mask({ at: population.cell.spikeAt });
-  const marks = timing && shapes.length > 0 ? VELOCITY_MARKS.map((share) => shapes[0].at(share)) : undefined;
-  const watched = marks ? lanes.each((lane, _, __, k) => pick(origin, lane) || Number(marks.includes(k))) : origin;
+  // A velocity needs the spike's time all along the cell.
+  const watched = timing ? 1 : origin;
   const threshold = where(watched, of(population.cell.threshold), UNREACHED);
   slots.float('threshold', where(slots.get('clamp:held')?.values ?? 0, UNREACHED, threshold));
   slots.float('origin', origin);

@@ -1,11 +1,13 @@
 /** Which lanes are sampled, and where their values lie in a row of samples. */
 import { present } from '../assert';
 import type { Scope } from '../experiment/scope';
+import { refuse } from '../problem';
 import { cellsOf } from './cells';
 import type { Lanes } from './lanes';
 import type { NeuronSettings, Probe } from './schema';
 import { siteOf, type Place } from './shape/sites';
 import type { Slots } from './slots';
+import { variablesOf } from './variables';
 
 /** The voltage at the very end of a cable, half a compartment beyond the last one's middle. */
 export const END_VOLTAGE = 'v:end';
@@ -42,10 +44,13 @@ export function atCableEnd(scope: Scope<NeuronSettings>, target: string, { at }:
 export function sampledBy(scope: Scope<NeuronSettings>, name: string, probe: Probe): Sampled {
   const { target, cell, variable } = probe;
   const population = present(scope.settings.populations.get(target), target);
+  const place = variablesOf(scope.settings, target).find((known) => known.name === variable)?.place ?? probe;
+  const moving = [place.at, place.node].find((given) => given && typeof scope.perPoint(given) !== 'number');
+  if (moving) refuse(`probes.${name}.variable`, `"${variable}" cannot be probed while ${moving.path} is swept.`);
   return {
     target,
     cells: cellsOf(population, scope.shared(population.size), cell, `probes.${name}.cell`),
-    compartment: siteOf(scope, target, probe),
+    compartment: siteOf(scope, target, place),
     variable: variable === 'v' && atCableEnd(scope, target, probe) ? END_VOLTAGE : variable,
   };
 }

@@ -1,17 +1,21 @@
 import { present } from '../assert';
-import type { NeuronSettings } from './schema';
+import type { NeuronSettings, Stimulus } from './schema';
+import type { Place } from './shape/sites';
 
 export interface Variable {
   name: string;
   kind: 'voltage' | 'gate' | 'conductance' | 'current' | 'concentration';
   unit: string;
+  /** Where it is on a cell, if only in one place. */
+  place?: Place;
 }
 
+export const clampOf = ({ stimuli }: NeuronSettings, population: string): Stimulus | undefined =>
+  [...stimuli.values()].find(({ kind, target }) => kind === 'clamp' && target === population);
+
 /** The unit of a population's clamp current; undefined if it has no clamp. */
-export function clampUnit({ populations, stimuli }: NeuronSettings, population: string): string | undefined {
-  if (![...stimuli.values()].some(({ kind, target }) => kind === 'clamp' && target === population)) return undefined;
-  return populations.get(population)?.cell.morphology ? 'nA' : 'uA/cm2';
-}
+export const clampUnit = (settings: NeuronSettings, population: string): string | undefined =>
+  clampOf(settings, population) && (settings.populations.get(population)?.cell.morphology ? 'nA' : 'uA/cm2');
 
 /** Everything that a probe can record in a population. */
 export function variablesOf(settings: NeuronSettings, population: string): Variable[] {
@@ -33,8 +37,8 @@ export function variablesOf(settings: NeuronSettings, population: string): Varia
     { name: 'v', kind: 'voltage', unit: 'mV' },
     ...ofChannels,
     ...(cell.calcium ? [{ name: 'ca', kind: 'concentration', unit: 'mM' } as const] : []),
-    ...synapses.flatMap(([name]) => flow(name, 'nS', 'nA')),
+    ...synapses.flatMap(([name, place]) => flow(name, 'nS', 'nA').map((variable) => ({ ...variable, place }))),
     { name: 'stimulus', kind: 'current', unit: 'uA/cm2' },
-    ...(clamp ? [{ name: 'clamp', kind: 'current', unit: clamp } as const] : []),
+    ...(clamp ? [{ name: 'clamp', kind: 'current', unit: clamp, place: clampOf(settings, population) } as const] : []),
   ];
 }

@@ -120,11 +120,17 @@ export class GpuBackend {
   }
 
   /** One invocation a lane, folded into two dimensions where one would pass the limit. */
-  dispatch(pass: GPUComputePassEncoder, pipeline: GPUComputePipeline, lanes: number, groupSize = WORKGROUP_SIZE): void {
+  dispatch(
+    pass: GPUComputePassEncoder,
+    pipeline: GPUComputePipeline,
+    lanes: number,
+    groupSize = WORKGROUP_SIZE,
+    times = 1,
+  ): void {
     if (lanes === 0) return;
     const groups = Math.ceil(lanes / groupSize);
     const rows = Math.ceil(groups / MAX_WORKGROUPS);
     pass.setPipeline(pipeline);
-    pass.dispatchWorkgroups(Math.ceil(groups / rows), rows);
+    for (let i = 0; i < times; i++) pass.dispatchWorkgroups(Math.ceil(groups / rows), rows);
   }
 }

@@ -1,6 +1,6 @@
 /** What both neuron solvers take and give. */
 import { isDeepStrictEqual } from 'node:util';
-import { samplesIn, stepOfSample, type Timing } from '../../core/experiment/timing';
+import { samplesIn, stepOfSample } from '../../core/experiment/timing';
 import type { Group, NeuronPlan } from '../../core/neuron/plan';
 import { NEVER } from '../../core/neuron/slots';
 import type { Solver } from '../solver';
@@ -82,21 +82,6 @@ export function samplingOf(
   const sampleCount = plan.sampleWidth > 0 ? Math.min(count, plan.sampleTail) : 0;
   const firstSample = first + count - sampleCount;
   return { firstSample, sampleCount, firstStep: sampleCount > 0 ? stepOfSample(plan, firstSample) : NEVER };
-}
-
-/**
- * The first sample of an epoch that begins at `start`, and its row among those of the batch. `firstStep` is that of
- * the batch's first sample. A sample at `start` belongs to the epoch before, if there is one.
- */
-export function nextSample(
-  timing: Omit<Timing, 'dt'>,
-  batchStart: number,
-  firstStep: number,
-  start: number,
-): [step: number, row: number] {
-  if (start === batchStart || start < firstStep) return [firstStep, 0];
-  const sample = Math.floor(start / timing.sampleEvery) + 1;
-  return [Math.min(sample * timing.sampleEvery, timing.steps), sample - firstStep / timing.sampleEvery];
 }
 
 export interface SnapshotPart {

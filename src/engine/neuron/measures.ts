@@ -4,7 +4,7 @@ import { pick, type Scope } from '../../core/experiment/scope';
 import { clock } from '../../core/experiment/timing';
 import type { Group, NeuronPlan } from '../../core/neuron/plan';
 import type { NeuronSettings } from '../../core/neuron/schema';
-import { shapeOf, VELOCITY_MARKS } from '../../core/neuron/shape/sites';
+import { shapeOf } from '../../core/neuron/shape/sites';
 import { measuresOf, type Measure } from '../../core/neuron/tables';
 import type { NeuronState } from './batch';
 
@@ -13,6 +13,9 @@ export const MEASURED_ROWS = [
   ...['shapes', 'spike_peak', 'spike_height', 'spike_width'],
   ...['clamp:least', 'clamp:most', 'clamp:last'],
 ];
+
+/** The shares of the trunk between which a spike is timed for its velocity. */
+const VELOCITY_MARKS = [0.25, 0.75];
 
 /** A lane's value; NaN where it has none. */
 type OfLane = (lane: number, point: number) => number;
@@ -43,6 +46,9 @@ function byLane(
       const [near, far] = VELOCITY_MARKS.map((share) => shape.at(share));
       const first = lane - (lane % compartments);
       const time = latency(first + far, point) - latency(first + near, point);
+      // A spike that starts between the marks passes them in two directions.
+      for (let k = far; k !== near && shape.parent[k] >= 0; k = shape.parent[k])
+        if (!((latency(first + k, point) - latency(first + shape.parent[k], point)) * time >= 0)) return NaN;
       return time ? Math.abs((shape.distance[far] - shape.distance[near]) / time) / 1000 : NaN;
     },
     spike_peak: ofShapes('spike_peak'),

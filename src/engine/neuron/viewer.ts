@@ -6,7 +6,7 @@ import { LARGEST_STEP, planNeurons, type NeuronPlan } from '../../core/neuron/pl
 import type { NeuronSettings } from '../../core/neuron/schema';
 import { shapeOf, siteOf } from '../../core/neuron/shape/sites';
 import { sampleIndex, type Sampled } from '../../core/neuron/taps';
-import { variablesOf } from '../../core/neuron/variables';
+import { clampOf, variablesOf } from '../../core/neuron/variables';
 import type { Viewer } from '../solver';
 import { snapshotLayout, type NeuronBatch } from './batch';
 import { EventReader } from './events';
@@ -51,18 +51,17 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     const cell = Math.min(this.watch.cell, size - 1);
     const shape = shapeOf(scope, target);
     const compartment = shape ? Math.min(this.watch.compartment ?? shape.soma, shape.count - 1) : 0;
-    const variables = variablesOf(scope.settings, target).map(({ name }) => name);
-    const clamp = [...scope.settings.stimuli.values()].find(
-      (stimulus) => stimulus.kind === 'clamp' && stimulus.target === target,
-    );
+    const known = variablesOf(scope.settings, target);
+    const variables = known.map(({ name }) => name);
+    const clamp = clampOf(scope.settings, target);
     const members = clamp ? Math.min(size, FAMILY_CELLS) : 0;
     const family = Array.from({ length: members }, (_, i) => Math.round((i * (size - 1)) / Math.max(members - 1, 1)));
     const held = clamp ? siteOf(scope, target, clamp) : 0;
     const probes: Sampled[] = [
-      ...variables.map((variable) => ({
+      ...known.map(({ name: variable, place }) => ({
         target,
         cells: [cell],
-        compartment: variable === 'clamp' ? held : compartment,
+        compartment: place ? siteOf(scope, target, place) : compartment,
         variable,
       })),
       ...family.flatMap((member) =>

@@ -65,8 +65,6 @@ export interface Presentation {
   /** How much of the height the plots take at first. */
   plotsHeight: string;
   start(loaded: Loaded): { watch: Watch; speed: number };
-  /** What the run steps, where that is not the model's usual element. */
-  elementOf?(experiment: Experiment): string | undefined;
   pacing(loaded: Loaded): Pacing;
   /** The unit in which a time of this size is shown, and its length in the model's own. */
   timeUnitFor(time: number): { unit: string; factor: number };

@@ -21,10 +21,6 @@ export const neuronPresentation: Presentation = {
     const span = SPANS.find((option) => option >= Math.min(steps * dt, longest) - dt) ?? longest;
     return { watch: { model: 'neuron', population, cell: 0, span }, speed: span / 5 };
   },
-  elementOf: (experiment) =>
-    [...scopeOf(experiment).settings.populations.values()].some(({ cell }) => cell.morphology)
-      ? 'compartment'
-      : undefined,
   pacing: () => ({ speeds: [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 40, 100, 200, 500, 1000], realTime: 1000, nudge: 1 }),
   timeUnitFor: () => ({ unit: 'ms', factor: 1 }),
   forms: neuronForms,

@@ -1,5 +1,6 @@
 import { Cpu, X } from 'lucide-react';
 import { formatScaled, formatSeconds, plural } from '../../core/format';
+import { elementOf } from '../../core/model';
 import { describeTime, usePresentation } from '../models/registry';
 import { call } from '../state/bridge';
 import { useDocument } from '../state/document';
@@ -15,7 +16,7 @@ function Pace() {
   const stopped = useFeed((state) => state.trouble !== undefined);
   const speed = useLive((state) => state.speed);
   const { lanes } = shapes[0].outline;
-  const element = presentation.elementOf?.(experiment) ?? experiment.model.element;
+  const element = elementOf(experiment);
   const parts = [plural(lanes, element), experiment.settings.precision as string];
   if (!frame && !stopped) parts.push('setting up…');
   if (frame?.playing && frame.stepRate > 0) {

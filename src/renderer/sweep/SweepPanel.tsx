@@ -2,7 +2,7 @@ import { Download, Play, Square } from 'lucide-react';
 import { useMemo } from 'react';
 import { estimate } from '../../core/experiment/estimate';
 import { formatCount, formatScaled, formatSeconds, plural } from '../../core/format';
-import { usePresentation } from '../models/registry';
+import { elementOf } from '../../core/model';
 import { edit, useDocument } from '../state/document';
 import { attempt } from '../state/notices';
 import { Button, Progress } from '../ui/controls';
@@ -17,7 +17,7 @@ function Launcher() {
   const draft = useSweep((state) => state.draft);
   const running = useSweep(({ status }) => status === 'running');
   const prepared = useMemo(() => prepare(draft, single), [draft, single]);
-  const element = usePresentation().elementOf?.(single.experiment) ?? single.experiment.model.element;
+  const element = elementOf(single.experiment);
   const size =
     prepared.problem === undefined &&
     `${plural(prepared.loaded.experiment.points, 'point')}\n${formatScaled(estimate(prepared.loaded).work, `${element}-steps`)}`;

@@ -11,9 +11,6 @@ export interface Place {
   node?: Quantity;
 }
 
-/** The shares of the trunk between which a spike is timed for its velocity. */
-export const VELOCITY_MARKS = [0.25, 0.75];
-
 /** Undefined for a cell of one compartment. */
 export function shapeOf(scope: Scope<NeuronSettings>, population: string, point = 0): Compartments | undefined {
   const { morphology } = present(scope.settings.populations.get(population), population).cell;

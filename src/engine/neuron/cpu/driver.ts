@@ -4,7 +4,6 @@ import type { Cluster } from '../../../core/neuron/network/clusters';
 import { NEVER } from '../../../core/neuron/slots';
 import { VECTORS } from '../../compiler/wat';
 import type { Functions, Listener } from '../../cpu/tasks';
-import { nextSample } from '../batch';
 import type { Ring } from '../post';
 import type { Block } from './blocks';
 import { ClusterSolver, EXCHANGED, type Exchange } from './cluster-solve';
@@ -52,6 +51,16 @@ interface Epoch {
 }
 
 type Runner = (epoch: Epoch) => void;
+
+/**
+ * The first sample of an epoch that begins at `start`, and its row among those of the batch. `firstStep` is that of
+ * the batch's first sample. A sample at `start` belongs to the epoch before, if there is one.
+ */
+function nextSample(timing: Epoch, batchStart: number, firstStep: number, start: number): [step: number, row: number] {
+  if (start === batchStart || start < firstStep) return [firstStep, 0];
+  const sample = Math.floor(start / timing.sampleEvery) + 1;
+  return [Math.min(sample * timing.sampleEvery, timing.steps), sample - firstStep / timing.sampleEvery];
+}
 
 function relay(
   words: Int32Array,

@@ -1,6 +1,6 @@
 /** Gate rates as piecewise-linear tables, built in float64: the fast path of float32 on the CPU. */
 import { functionOf } from '../../../core/formula/evaluate';
-import { namesIn } from '../../../core/formula/tree';
+import { namesIn, nodesOf } from '../../../core/formula/tree';
 import type { GatePlan } from '../../../core/neuron/membrane';
 import type { Group } from '../../../core/neuron/plan';
 import type { Node } from '../../compiler/graph';
@@ -12,6 +12,7 @@ export const TABLE_REACH = 160;
 /** A power of two, so that scaling is exact. Rates that change e-fold in 10 mV are then right to 5e-6. */
 const ROWS_PER_MV = 16;
 const MIDDLE_ROW = TABLE_REACH * ROWS_PER_MV;
+const JUMPING = ['ifTrue', 'floor', 'ceil'];
 /** The input that holds the table's address. */
 export const TABLE_INPUT = 'table';
 
@@ -20,7 +21,10 @@ export function tabledGates({ channels, clamped }: Group): GatePlan[] {
   if (clamped) return [];
   const inVoltageAlone = ({ opening, rate }: GatePlan): boolean =>
     [...namesIn(opening), ...namesIn(rate)].every((name) => name === 'v');
-  return channels.flatMap(({ gates }) => gates).filter(inVoltageAlone);
+  // A table would smear a jump over a row.
+  const jumps = ({ opening, rate }: GatePlan): boolean =>
+    [opening, rate].flatMap(nodesOf).some((node) => node.kind === 'call' && JUMPING.includes(node.name));
+  return channels.flatMap(({ gates }) => gates).filter((gate) => inVoltageAlone(gate) && !jumps(gate));
 }
 
 /** A row has, for each gate: the opening rate and its slope, then the total rate and its slope. */

@@ -2,7 +2,7 @@
 import batchSource from '../../../../kernels/neuron/batch.wgsl?raw';
 import carrySource from '../../../../kernels/neuron/carry.wgsl?raw';
 import type { NeuronPlan } from '../../../core/neuron/plan';
-import { RECORD_BYTES, type GpuBackend, type Program } from '../../gpu/backend';
+import type { GpuBackend, Program } from '../../gpu/backend';
 import { sampleCapacity, snapshotLayout } from '../batch';
 import { Post } from '../post';
 import { addRoutes, WordTable } from './circuit';
@@ -10,6 +10,7 @@ import { designStages, type StageDesign } from './stages';
 
 export const COUNTS_BYTES = 8;
 export const EVENT_BYTES = 12;
+const BATCH_BYTES = 64;
 const FIRST_EVENT_CAPACITY = 1024;
 /** Each overflow costs two batches, so the first makes ample room. */
 const SECOND_EVENT_CAPACITY = 2 ** 16;
@@ -22,10 +23,11 @@ export interface Stage extends StageDesign {
   /** A batch of parity p starts from state p and ends in the other, so it can be run again. So it is with the rings. */
   states: GPUBuffer[];
   varying: GPUBuffer;
-  /** The shared slots and the scratch of a stage of units. */
+  /** The shared slots, the turns and the scratch of a stage of units. */
   extra: GPUBuffer[];
-  /** For each parity. */
-  bound: GPUBindGroup[];
+  /** For each member, its `Batch` of kernels/neuron/batch.wgsl, and the bindings with it for each parity. */
+  batches: GPUBuffer[];
+  bound: GPUBindGroup[][];
 }
 
 export class NeuronBuffers {
@@ -33,8 +35,6 @@ export class NeuronBuffers {
   readonly rings: GPUBuffer[];
   events: GPUBuffer;
   eventCapacity = FIRST_EVENT_CAPACITY;
-  /** One for each group, then one for each epoch of a batch. */
-  records: GPUBuffer;
   /** Pairs that a batch copies before it works in place. */
   carried: { words: number; bound: GPUBindGroup[] }[] = [];
   private readonly circuit: GPUBuffer;
@@ -51,7 +51,7 @@ export class NeuronBuffers {
       backend.compile(
         'carry',
         () => batchSource + carrySource,
-        ['record', 'storage', 'storage', 'read-only-storage'],
+        ['uniform', 'storage', 'storage', 'read-only-storage'],
         ['carry'],
       ),
       ...designs.map(({ key, print, bindings }) => backend.compile(key, print, bindings, [...ENTRIES])),
@@ -65,8 +65,13 @@ export class NeuronBuffers {
         states: [0, 1].map(() => backend.storage(4 * design.stateWords, `The state of ${name}`)),
         varying: backend.storage(varying.byteLength, `The values of ${name}`),
         extra: shared
-          ? [backend.uniform(shared.byteLength), backend.storage(design.scratchBytes ?? 0, `The equations of ${name}`)]
+          ? [
+              backend.uniform(shared.byteLength),
+              backend.storage((4 * design.invocations) / (design.threads ?? 1), `The turns of ${name}`),
+              backend.storage(design.scratchBytes ?? 0, `The equations of ${name}`),
+            ]
           : [],
+        batches: design.members.map(() => backend.uniform(BATCH_BYTES)),
         bound: [],
       };
     });
@@ -87,7 +92,6 @@ export class NeuronBuffers {
     );
     this.events = backend.storage(COUNTS_BYTES + EVENT_BYTES * this.eventCapacity, 'The spikes');
     this.rings = [0, 1].map(() => backend.storage(4 * post.ringWords, 'The spikes on their way'));
-    this.records = backend.uniform(RECORD_BYTES * stages.length);
     this.circuit = backend.storage(4 * table.length, 'The connections');
     for (const [array, at] of table.placed) {
       for (let from = 0; from < array.length; from += UPLOAD_WORDS)
@@ -122,42 +126,35 @@ export class NeuronBuffers {
     this.bind();
   }
 
-  writeRecords(words: Int32Array<ArrayBuffer>): void {
-    if (this.records.size < words.byteLength) {
-      this.records.destroy();
-      this.records = this.backend.uniform(2 * words.byteLength);
-      this.bind();
-    }
-    this.backend.device.queue.writeBuffer(this.records, 0, words);
-  }
-
   destroy(): void {
-    const own = this.stages.flatMap(({ states, varying, extra }) => [...states, varying, ...extra]);
-    for (const buffer of [...own, ...this.rings, this.samples, this.events, this.records, this.circuit])
-      buffer.destroy();
+    const own = this.stages.flatMap(({ states, varying, extra, batches }) => [
+      ...states,
+      varying,
+      ...extra,
+      ...batches,
+    ]);
+    for (const buffer of [...own, ...this.rings, this.samples, this.events, this.circuit]) buffer.destroy();
   }
 
   private bind(): void {
     const { backend, events, samples, circuit, rings } = this;
-    const record = { buffer: this.records, size: RECORD_BYTES };
-    this.stages.forEach((stage, i) => {
-      const { program, states, varying, extra } = stage;
-      stage.bound = [0, 1].map((p) => {
-        const common = [events, states[1 - p], varying, samples];
-        const independent = [{ ...record, offset: i * RECORD_BYTES }, ...common, states[p]];
-        return backend.bind(
-          program.layout,
-          extra.length > 0 ? [record, ...common, circuit, rings[1 - p], ...extra] : independent,
-        );
-      });
-    });
+    for (const stage of this.stages) {
+      const { program, states, varying, extra, batches } = stage;
+      stage.bound = batches.map((batch) =>
+        [0, 1].map((p) => {
+          const rest = extra.length > 0 ? [circuit, rings[1 - p], ...extra] : [states[p]];
+          return backend.bind(program.layout, [batch, events, states[1 - p], varying, samples, ...rest]);
+        }),
+      );
+    }
+    const [batch] = this.stages[0].batches;
     const pairs = [
       ...this.stages.flatMap(({ extra, states }) => (extra.length > 0 ? [states] : [])),
       ...(this.post.ringWords > 0 ? [rings] : []),
     ];
     this.carried = pairs.map((pair) => ({
       words: pair[0].size / 4,
-      bound: [0, 1].map((p) => backend.bind(this.carry.layout, [record, events, pair[1 - p], pair[p]])),
+      bound: [0, 1].map((p) => backend.bind(this.carry.layout, [batch, events, pair[1 - p], pair[p]])),
     }));
   }
 }

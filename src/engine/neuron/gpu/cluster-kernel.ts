@@ -20,7 +20,6 @@ interface Fit {
   units: Units;
   code: string[];
   span: number;
-  phases?: number;
 }
 
 const mostIterations = ({ junctions }: Cluster): number =>
@@ -36,12 +35,10 @@ function fitSpread(plan: NeuronPlan, cluster: Cluster, members: Member[]): Fit {
     ...units.eachLane((_, __, node) => `iterate(${node}, k);`),
     '}',
   ];
-  const ITERATIONS = mostIterations(cluster);
   return {
-    units: { ...units, heldWords: 0 },
-    code: [spread, ...constants({ ITERATIONS }), ...iterateAll],
+    units: { ...units, heldWords: 0, phases: mostIterations(cluster) + 2 },
+    code: [spread, ...iterateAll],
     span: 1,
-    phases: ITERATIONS + 2,
   };
 }
 

@@ -6,8 +6,7 @@ import type { BindingKind } from '../../gpu/backend';
 import type { CellProgram } from '../program/cell';
 
 export const PREAMBLE = batch + outputs;
-/** After that of the `Batch`. */
-export const PREAMBLE_BINDINGS: BindingKind[] = ['storage', 'storage', 'read-only-storage', 'storage'];
+export const PREAMBLE_BINDINGS: BindingKind[] = ['uniform', 'storage', 'storage', 'read-only-storage', 'storage'];
 
 /** Writes a lane's samples to `row`. */
 export function observing(program: CellProgram, input: (name: string) => string): string {

@@ -5,11 +5,10 @@ import { maxStepsOf, sameLayout, samplingOf, snapshotLayout } from '../batch';
 import type { NeuronBatch, NeuronSolver, NeuronState, Row } from '../batch';
 import { stateRows, structureOf } from '../program/rows';
 import { COUNTS_BYTES, NeuronBuffers } from './buffers';
-import { phasesOf, schedule, type Submitted } from './schedule';
+import { encode, type Submitted } from './encode';
 
+/** Dispatches in a batch, where a step takes several. */
 const BATCH_PHASES = 8192;
-/** Words that one invocation carries over. */
-const CARRIED_WORDS = 8;
 
 /** The shader of a stage of units knows which slots vary, and where each lies. */
 const kernelKey = (group: Group, { links }: NeuronPlan): string => {
@@ -47,7 +46,7 @@ export class GpuSolver implements NeuronSolver {
   }
 
   get maxSteps(): number {
-    const phases = phasesOf(this.buffers.stages);
+    const phases = Math.max(...this.buffers.stages.map((stage) => stage.phases));
     return Math.min(maxStepsOf(this.plan), phases > 1 ? Math.ceil(BATCH_PHASES / phases) : Infinity);
   }
 
@@ -109,7 +108,14 @@ export class GpuSolver implements NeuronSolver {
 
   private initialise(state?: NeuronState): void {
     const { queue } = this.backend.device;
-    queue.submit([this.encode('initialise', { start: 0, end: 0, withSnapshot: false, parity: 1 }).finish()]);
+    queue.submit([
+      encode(this.backend, this.plan, this.buffers, 'initialise', {
+        start: 0,
+        end: 0,
+        withSnapshot: false,
+        parity: 1,
+      }).finish(),
+    ]);
     if (!state) return;
     this.step = state.step;
     for (const { group, name, type, range } of this.rows()) {
@@ -122,31 +128,11 @@ export class GpuSolver implements NeuronSolver {
     queue.writeBuffer(this.buffers.rings[0], 0, words);
   }
 
-  private encode(entry: 'initialise' | 'advance', request: Submitted): GPUCommandEncoder {
-    const { backend, buffers } = this;
-    const { parity } = request;
-    const { words, dispatches } = schedule(this.plan, buffers, entry, request);
-    buffers.writeRecords(words);
-    const encoder = backend.device.createCommandEncoder();
-    encoder.clearBuffer(buffers.events, 4 * parity, 4);
-    const pass = encoder.beginComputePass();
-    for (const { bound, words: count } of entry === 'advance' ? buffers.carried : []) {
-      pass.setBindGroup(0, bound[parity], [0]);
-      backend.dispatch(pass, buffers.carry.pipelines.carry, Math.ceil(count / CARRIED_WORDS));
-    }
-    for (const { stage, pipeline, offsets, invocations, threads } of dispatches) {
-      pass.setBindGroup(0, stage.bound[parity], offsets);
-      backend.dispatch(pass, pipeline, invocations, threads);
-    }
-    pass.end();
-    return encoder;
-  }
-
   private submit(request: Submitted): void {
     const { events, samples } = this.buffers;
     const { sampleCount } = samplingOf(this.plan, request.start, request.end);
     const values = sampleCount * this.plan.sampleWidth + (request.withSnapshot ? this.snapshot.length : 0);
-    this.staging[request.parity].submit(this.encode('advance', request), [
+    this.staging[request.parity].submit(encode(this.backend, this.plan, this.buffers, 'advance', request), [
       { buffer: events, offset: 0, bytes: events.size },
       { buffer: samples, offset: 0, bytes: 4 * values },
     ]);

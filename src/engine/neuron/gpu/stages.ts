@@ -18,8 +18,8 @@ export interface StageDesign {
   threads?: number;
   /** The most steps of a dispatch. */
   span: number;
-  /** The dispatches that one step takes, if it takes several. */
-  phases?: number;
+  /** The dispatches that one step takes. */
+  phases: number;
   key: string;
   print: () => string;
   bindings: BindingKind[];
@@ -43,9 +43,10 @@ function cellStage(plan: NeuronPlan, index: number): StageDesign {
     ...membersOf(plan, [index]),
     invocations: group.lanes,
     span: Infinity,
+    phases: 1,
     key: structureOf(group),
     print: () => printCellKernel(group),
-    bindings: ['uniform', ...PREAMBLE_BINDINGS, 'read-only-storage'],
+    bindings: [...PREAMBLE_BINDINGS, 'read-only-storage'],
     slots: ({ groups }) => ({ varying: packSlots(groups[index]) }),
   };
 }
@@ -55,9 +56,10 @@ function unitStage(plan: NeuronPlan, mail: Mail, units: Units, stepUnit: string)
   return {
     invocations: units.count * units.threads,
     threads: units.threads,
+    phases: units.phases ?? 1,
     key: code,
     print: () => code,
-    bindings: ['record', ...PREAMBLE_BINDINGS, 'read-only-storage', 'storage', 'uniform', 'storage'],
+    bindings: [...PREAMBLE_BINDINGS, 'read-only-storage', 'storage', 'uniform', 'storage', 'storage'],
     slots: ({ groups }) => packUnitSlots(units.members.map(({ group }) => groups[group])),
   } satisfies Partial<StageDesign>;
 }
@@ -82,18 +84,16 @@ function clusterStage(
     plan,
     cluster.members.map(({ group }) => group),
   );
-  const { units, code, scratchBytes, span, phases } = fitCluster(backend, plan, cluster, members, table);
+  const { units, code, scratchBytes, span } = fitCluster(backend, plan, cluster, members, table);
   return {
     members,
     stateWords,
     span: Math.min(plan.epoch, span),
-    phases,
     scratchBytes,
     ...unitStage(plan, mail, units, code),
   };
 }
 
-/** Those of independent cells come first. */
 export function designStages(backend: GpuBackend, plan: NeuronPlan, mail: Mail, table: WordTable): StageDesign[] {
   const uncoupled = plan.groups.flatMap(({ coupled }, i) => (coupled ? [] : i));
   const linked = plan.links.length > 0 && uncoupled.length > 0;

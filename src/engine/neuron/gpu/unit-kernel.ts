@@ -29,6 +29,8 @@ export interface Units {
   members: Member[];
   count: number;
   threads: number;
+  /** The dispatches that one step takes, if it takes several. */
+  phases?: number;
   /** The words of state that an invocation holds in `held` for a dispatch; 0 if they stay in the buffer. */
   heldWords: number;
   /** Statements that go over an invocation's lanes, given the means to print a call for one. */
@@ -151,7 +153,7 @@ export function printUnits(plan: NeuronPlan, mail: Mail, units: Units): string {
     PREAMBLE,
     timeLoop,
     groups.some(({ sends }) => sends) ? send : 'fn endEpoch(local: u32) {}',
-    ...constants({ THREADS: units.threads, UNITS: units.count, OUTBOX_SIZE, ROUTE_WORDS }),
+    ...constants({ THREADS: units.threads, UNITS: units.count, PHASES: units.phases ?? 1, OUTBOX_SIZE, ROUTE_WORDS }),
     `@group(0) @binding(7) var<uniform> sharedSlots: array<vec4u, ${packed.shared.length / 4}>;`,
     `var<private> held: array<u32, ${Math.max(units.heldWords, 1)}>;`,
     ...functions,

@@ -136,9 +136,17 @@ export class CellProgram extends Lane {
     const inputs = steppedInputs(this);
     const updates = new Map([...channels.updates, ...inputs.updates]);
     if (group.pool) fillPool(this, channels.flows, middle.v, updates);
-    const flows = [...channels.flows, ...this.synapticFlows(inputs.means)];
+    const synapses = this.synapticFlows(inputs.means);
+    const flows = [...channels.flows, ...synapses];
     const inward = this.inward(flows, v);
-    return { updates, inward, conductance: this.graph.sum(flows.map(({ conductance }) => conductance)) };
+    const [conductance, synaptic] = [flows, synapses].map((some) =>
+      this.graph.sum(some.map((flow) => flow.conductance)),
+    );
+    return {
+      updates,
+      inward,
+      conductance: synapses.length > 0 ? this.equation('damped', '', { conductance, synaptic }) : conductance,
+    };
   }
 
   private synapticFlows(nanosiemens: Node[]): Flow[] {

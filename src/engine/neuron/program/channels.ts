@@ -73,7 +73,7 @@ export interface Flow {
 /** The channels with their gates moved on through `spans`. Instant gates and reversals are taken `at` that time. */
 export function openChannels(lane: Lane, spans: Span[], at: Conditions, source: RateSource) {
   const { call, slot } = lane;
-  const [updates, gates]: Updates[] = [new Map(), new Map()];
+  const [updates, gates] = [new Map<string, Node>(), new Map<string, Node>()];
   const flows = lane.group.channels.map((channel): Flow => {
     const { name } = channel;
     const moved = (gate: GatePlan): Node => {
