@@ -42,7 +42,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
     if step == nextSample {
       observe(state, slots, step, row);
       row += batch.sampleWidth;
-      nextSample += min(batch.sampleEvery, batch.lastStep - step);
+      nextSample = stepsOn(step, batch.sampleEvery, batch.lastStep);
     }
     if step == batch.end {
       break;

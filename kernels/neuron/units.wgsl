@@ -55,20 +55,20 @@ fn advance(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups: ve
   }
   phase = u32(turn) % PHASES;
   let start = batch.start + turn / i32(PHASES) * batch.span;
-  let end = start + min(batch.span, batch.end - start);
+  let end = stepsOn(start, batch.span, batch.end);
 
   // A sample at `start` belongs to the epoch before, if there is one. Of those at the end, the last phase's stands.
   var nextSample = batch.firstSample;
   var row = 0u;
   if turn > 0 && start >= nextSample {
     row = u32((start - nextSample) / batch.sampleEvery + 1) * batch.sampleWidth;
-    nextSample = start + min(batch.sampleEvery - start % batch.sampleEvery, batch.lastStep - start);
+    nextSample = stepsOn(start / batch.sampleEvery * batch.sampleEvery, batch.sampleEvery, batch.lastStep);
   }
   for (var step = start; ; step++) {
     if step == nextSample {
       observeAll(local, step, row);
       row += batch.sampleWidth;
-      nextSample += min(batch.sampleEvery, batch.lastStep - step);
+      nextSample = stepsOn(step, batch.sampleEvery, batch.lastStep);
     }
     if step == end {
       break;

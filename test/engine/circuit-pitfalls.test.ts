@@ -45,6 +45,30 @@ describe.each(BACK_ENDS)('on $name', ({ run }) => {
     expect(back / forth).toBeCloseTo(1, 2);
   });
 
+  test.each([
+    ['single compartments', 'squid'],
+    ['cables', cable(50, 5, 5, { preset: 'squid' })],
+  ])('a network of %s fires alike with no probe, and with one whose last sample is out of turn', async (_, cell) => {
+    const network = circuit(
+      { cells: { size: 6, cell } },
+      {
+        duration: 10.03,
+        dt: 0.01,
+        sampleInterval: 0.07,
+        stimuli: { kick: inject('cells', 0.2, { cells: 0 }) },
+        projections: { all: project('cells', 'cells', exp(2), 10, { delay: 0.05 }) },
+      },
+    );
+    const probes = { v: { target: 'cells', cell: 5 } };
+    const [bare, probed] = [await run(network), await run({ ...network, probes })];
+    const everyStep = await run({ ...network, probes, sampleInterval: 0.01 });
+    expect(bare.table('spikes').rows.length).toBeGreaterThanOrEqual(6);
+    expect(probed.table('spikes').rows).toEqual(bare.table('spikes').rows);
+    expect(probed.table('traces').rows).toEqual(
+      everyStep.table('traces').rows.filter((_, i) => i % 7 === 0 || i === 1003),
+    );
+  });
+
   test('probes of a clamp and of a synapse find them on a cable', async () => {
     const results = await run(
       circuit(
