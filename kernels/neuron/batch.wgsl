@@ -46,7 +46,7 @@ fn calledOff() -> bool {
   return atomicLoad(&events.counts[1 - batch.parity]) > batch.eventCapacity;
 }
 
-// Unsigned, so that it cannot overflow. NVIDIA's driver 580 has miscompiled step + min(count, limit - step).
+// Unsigned, so that it cannot overflow.
 fn stepsOn(step: i32, count: i32, limit: i32) -> i32 {
   return i32(min(u32(step) + u32(count), u32(limit)));
 }

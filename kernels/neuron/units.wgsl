@@ -12,7 +12,30 @@ var<private> piece: u32;
 var<private> unit: u32;
 // Where a step takes several dispatches, which this is.
 var<private> phase: u32;
-var<workgroup> sharedTurn: i32;
+
+// What one dispatch does. It is called off if `end` is negative.
+struct Epoch {
+  start: i32,
+  end: i32,
+  phase: u32,
+  firstSample: i32,
+  row: u32,
+}
+
+// Through here the compiler cannot relate the ends of the time loop. Where it could, NVIDIA's driver 580 lost the exit.
+var<workgroup> sharedEpoch: Epoch;
+
+fn epochOf(turn: i32) -> Epoch {
+  let start = batch.start + turn / i32(PHASES) * batch.span;
+  let end = select(stepsOn(start, batch.span, batch.end), -1, calledOff());
+  var epoch = Epoch(start, end, u32(turn) % PHASES, batch.firstSample, 0);
+  // A sample at `start` belongs to the epoch before, if there is one. Of those at the end, the last phase's stands.
+  if turn > 0 && start >= batch.firstSample {
+    epoch.row = u32((start - batch.firstSample) / batch.sampleEvery + 1) * batch.sampleWidth;
+    epoch.firstSample = stepsOn(start / batch.sampleEvery * batch.sampleEvery, batch.sampleEvery, batch.lastStep);
+  }
+  return epoch;
+}
 
 fn recorded(i: i32) -> f32 {
   return bitcast<f32>(slotWords[i]);
@@ -46,31 +69,23 @@ fn advance(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups: ve
   unit = own;
   takeAll(local, 0, 0);
   if local == 0 {
-    sharedTurn = select(turns[own], -1, calledOff());
+    sharedEpoch = epochOf(turns[own]);
     turns[own] += 1;
   }
-  let turn = workgroupUniformLoad(&sharedTurn);
-  if turn < 0 {
+  let epoch = workgroupUniformLoad(&sharedEpoch);
+  if epoch.end < 0 {
     return;
   }
-  phase = u32(turn) % PHASES;
-  let start = batch.start + turn / i32(PHASES) * batch.span;
-  let end = stepsOn(start, batch.span, batch.end);
-
-  // A sample at `start` belongs to the epoch before, if there is one. Of those at the end, the last phase's stands.
-  var nextSample = batch.firstSample;
-  var row = 0u;
-  if turn > 0 && start >= nextSample {
-    row = u32((start - nextSample) / batch.sampleEvery + 1) * batch.sampleWidth;
-    nextSample = stepsOn(start / batch.sampleEvery * batch.sampleEvery, batch.sampleEvery, batch.lastStep);
-  }
-  for (var step = start; ; step++) {
+  phase = epoch.phase;
+  var nextSample = epoch.firstSample;
+  var row = epoch.row;
+  for (var step = epoch.start; ; step++) {
     if step == nextSample {
       observeAll(local, step, row);
       row += batch.sampleWidth;
       nextSample = stepsOn(step, batch.sampleEvery, batch.lastStep);
     }
-    if step == end {
+    if step == epoch.end {
       break;
     }
     stepUnit(own, local, step);
