@@ -10,7 +10,14 @@ export interface Scheme {
   loss: boolean;
   peak: boolean;
   rms: boolean;
+  /** Present for discontinuous Galerkin, whose cells are elements. */
+  dg?: { degree: number; stages: number };
 }
+
+/** The passes over the cells in a step. */
+export const ticksOf = ({ dg }: Scheme): number => dg?.stages ?? 1;
+/** How many cells away a pass reads. */
+export const reachOf = ({ dg, order }: Scheme): number => (dg ? 1 : order / 2);
 
 /** The weight of the link to the neighbour 1, 2, … points away, in a second difference. */
 export const LINK_WEIGHTS: Record<Order, number[]> = {

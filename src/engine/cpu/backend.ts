@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { formatScaled } from '../../core/format';
 import { Memo } from '../memo';
+import { Timeline } from '../trace/timeline';
 import { assemble } from './assemble';
 import { cpuRoom, MAX_PAGES, PAGE } from './room';
 import { TaskRunner, type HelperRequest, type Tasks, type Workload } from './tasks';
@@ -44,6 +45,7 @@ export interface Crew {
 /** The CPU as a device: this thread and its helpers, working on shared WebAssembly memory. */
 export class CpuBackend {
   readonly kind = 'cpu';
+  readonly timeline = new Timeline();
   private readonly helpers: Helper[] = [];
   private readonly modules = new Memo<Promise<WebAssembly.Module>>(128);
   private readonly spareMemories: WebAssembly.Memory[] = [];

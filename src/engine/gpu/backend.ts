@@ -1,6 +1,7 @@
 import { formatScaled } from '../../core/format';
 import { hostRoom } from '../cpu/room';
 import { Memo } from '../memo';
+import { Timeline, type Activity } from '../trace/timeline';
 
 /** A `record` is one of many in a uniform buffer, chosen by its offset at each dispatch. */
 export type BindingKind = GPUBufferBindingType | 'record';
@@ -21,6 +22,7 @@ const TRIAL_BYTES = 2 ** 28;
 /** One open GPU, with the adapter's own limits. */
 export class GpuBackend {
   readonly kind = 'gpu';
+  readonly timeline = new Timeline();
   private readonly programs = new Memo<Promise<Program<string>>>(128);
   private fault: Error | undefined;
 
@@ -110,6 +112,15 @@ export class GpuBackend {
       });
       return { layout, pipelines: Object.fromEntries(await Promise.all(pipelines)) };
     });
+  }
+
+  /** An encoder with such passes must go to `submit`. */
+  beginPass(encoder: GPUCommandEncoder, activity: Activity): GPUComputePassEncoder {
+    return encoder.beginComputePass({ label: activity });
+  }
+
+  submit(encoder: GPUCommandEncoder): void {
+    this.device.queue.submit([encoder.finish()]);
   }
 
   bind(layout: GPUBindGroupLayout, buffers: (GPUBuffer | GPUBufferBinding)[]): GPUBindGroup {

@@ -1,3 +1,5 @@
+import type { GpuBackend } from './backend';
+
 export interface Range {
   buffer: GPUBuffer;
   offset: number;
@@ -9,22 +11,23 @@ export class Staging {
   private buffer: GPUBuffer | undefined;
   private size = 0;
 
-  constructor(private readonly device: GPUDevice) {}
+  constructor(private readonly backend: GpuBackend) {}
 
   /** Submits the encoder, with copies of the ranges at its end. */
   submit(encoder: GPUCommandEncoder, ranges: Range[]): void {
+    const { device } = this.backend;
     this.size = ranges.reduce((sum, { bytes }) => sum + bytes, 0);
     if (!this.buffer || this.buffer.size < this.size) {
       this.buffer?.destroy();
-      const room = Math.min(4 * Math.ceil(this.size / 3), this.device.limits.maxBufferSize);
-      this.buffer = this.device.createBuffer({ size: room, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+      const room = Math.min(4 * Math.ceil(this.size / 3), device.limits.maxBufferSize);
+      this.buffer = device.createBuffer({ size: room, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
     }
     let at = 0;
     for (const { buffer, offset, bytes } of ranges) {
       if (bytes > 0) encoder.copyBufferToBuffer(buffer, offset, this.buffer, at, bytes);
       at += bytes;
     }
-    this.device.queue.submit([encoder.finish()]);
+    this.backend.submit(encoder);
   }
 
   /** Waits for the last submission, and gives the bytes of its ranges one after another. */

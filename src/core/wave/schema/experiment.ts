@@ -84,6 +84,19 @@ export function waveSchema(rank: number) {
         among: [2, 4, 8],
         default: 4,
       },
+      macrocells: {
+        ...alongAxes(
+          rank,
+          'Macrocells',
+          'How many pieces the grid is cut into along each axis. Results do not change.',
+          {
+            ...count,
+            min: 1,
+            max: 256,
+          },
+        ),
+        absent: 'automatic',
+      },
       medium: mediumField(rank),
       boundaries: boundariesField(rank),
       initial: {

@@ -42,7 +42,7 @@ export class GpuSolver implements NeuronSolver {
     private readonly buffers: NeuronBuffers,
   ) {
     this.snapshot = snapshotLayout(plan);
-    this.staging = [new Staging(backend.device), new Staging(backend.device)];
+    this.staging = [new Staging(backend), new Staging(backend)];
   }
 
   get maxSteps(): number {

@@ -57,7 +57,7 @@ export class GpuSolver implements WaveSolver {
     private readonly blocks: GpuBlock[],
     private step: number,
   ) {
-    this.staging = [new Staging(backend.device), new Staging(backend.device)];
+    this.staging = [new Staging(backend), new Staging(backend)];
     this.exchanges = exchangesOf(blocks.map(({ block }) => block));
     this.resident = blocks[0].resident;
     this.wiring = this.wire();

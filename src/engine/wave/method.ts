@@ -1,0 +1,114 @@
+/**
+ * What a numerical method gives the wave solvers: one block on each back end. Batches, exchanges between blocks,
+ * saving and restoring are the same for every method.
+ *
+ * Time is counted in ticks. A tick is one pass over the cells, in which each reads its neighbours up to `reachOf`
+ * cells away along the axes; a step has `ticksOf` of them. A block updates every cell that it holds, and must give a
+ * cell the same bits whichever block holds it.
+ */
+import type { Box } from '../../core/wave/boxes';
+import type { Grid } from '../../core/wave/grid';
+import type { WavePlan } from '../../core/wave/plan';
+import type { CpuBackend } from '../cpu/backend';
+import type { GpuBackend } from '../gpu/backend';
+import type { Excerpt } from './batch';
+import type { Recording } from './gpu/recording';
+import type { Floats } from './paint';
+
+/** A macrocell of some lanes, with buffers of its own. */
+export interface Block {
+  /** The cells whose results it gives. */
+  own: Box;
+  /**
+   * Those, and copies of its neighbours' around them. Beyond an end that is not a side of the grid lies a margin of
+   * `reachOf` cells, which the solver fills. An axis that is held from 0 to its end, and owned so, is not cut.
+   */
+  held: Box;
+  firstLane: number;
+  lanes: number;
+}
+
+/** Where a block keeps some values of each cell. */
+export interface CellArray<Buffer> {
+  /** With `region`, the same in every block and on both back ends. */
+  name: string;
+  /** Neighbours read a `field`, so it has margins. A `map` is only added to, so only own cells matter. */
+  role: 'field' | 'state' | 'map' | 'medium';
+  /** The cells of the grid that have it, if not all. */
+  region?: Box;
+  components: number;
+  buffer: Buffer;
+  /** Where the first value of the first held cell lies, or would lie, in values. */
+  origin: number;
+  /** From one lane to the next, from one component to the next, and then along each axis of the grid. */
+  steps: number[];
+}
+
+/** Ticks of a batch that began at step `start`. Its signals, and its samples, are counted from there. */
+export interface Leg {
+  start: number;
+  from: number;
+  to: number;
+}
+
+export interface Part<Buffer> {
+  readonly block: Block;
+  /** All that the next ticks depend on, as it stands after this many. */
+  arrays(tick: number): CellArray<Buffer>[];
+  /**
+   * Takes a plan's sources and probes. It drives every held cell, and samples the positions that `positionsOf` gives
+   * it. A position may be sampled in parts; the result says to which of all the lanes' positions each belongs.
+   */
+  wire(plan: WavePlan): Int32Array;
+  dispose(): void;
+}
+
+/** What the blocks of one solver share. A row of `samples` has `parts` values, of which a block's begin at `firstPart`. */
+export interface Shared<Buffer> {
+  /** For each tick of the batch, a value for each channel. */
+  signals: Buffer;
+  samples: Buffer;
+  parts: number;
+  firstPart: number;
+}
+
+export interface CpuPart extends Part<Floats> {
+  /** It is fastest in legs of a multiple of this many ticks. */
+  readonly grain: number;
+  paintInitial(plan: WavePlan): void;
+  /** Also stills whatever now lies in a solid. */
+  paintMedia(plan: WavePlan, tick: number): void;
+  /** Follows `wire`. The arrays are on shared memory. */
+  connect(shared: Shared<Float64Array>): void;
+  /** A leg from tick 0 first takes the samples of time 0, even if it is empty. */
+  advance(leg: Leg): Promise<void>;
+  /** Writes the points that it owns, and leaves the others. */
+  excerpt(excerpt: Excerpt, tick: number, into: Floats): void;
+}
+
+export interface GpuPart extends Part<GPUBuffer> {
+  /** The most steps of a batch, if it takes a leg with one record. Otherwise it may use one a tick, and two more a leg. */
+  readonly legSteps?: number;
+  /** These yield the bytes of each upload, so that the solver can wait for the GPU to take them. */
+  paintInitial(plan: WavePlan): Iterable<number>;
+  paintMedia(plan: WavePlan): Iterable<number>;
+  /** Follows `wire`. */
+  connect(shared: Shared<GPUBuffer>, records: GPUBuffer): void;
+  /** After a new medium or a restored state: stills what lies in a solid, and mends whatever follows from the state. */
+  settle(recording: Recording, tick: number): void;
+  /** As on the CPU. Cells that it holds and does not own may have been written since the last leg. */
+  advance(recording: Recording, leg: Leg): void;
+  /** Writes the points that it owns into `samples` from `at` on, with one record. */
+  excerpt(recording: Recording, excerpt: Excerpt, tick: number, at: number): void;
+}
+
+export interface Method {
+  /** For each axis, the multiple of cells at which a held box must begin and end, unless it meets a side. */
+  alignment(grid: Grid): number[];
+  /** The largest buffer that a GPU needs for one lane of these cells. */
+  largestBytes(plan: WavePlan, held: Box): number;
+  /** Whether the blocks of one plan serve the other, given the same scheme. */
+  serves(before: WavePlan, after: WavePlan): boolean;
+  cpu(backend: CpuBackend, plan: WavePlan, block: Block): Promise<CpuPart>;
+  gpu(backend: GpuBackend, plan: WavePlan, block: Block): Promise<GpuPart>;
+}
