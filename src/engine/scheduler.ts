@@ -8,6 +8,7 @@ import { InputError, messageOf } from '../core/problem';
 import { unlessAborted } from './abort';
 import type { Connection } from './devices/connection';
 import type { Devices } from './devices/devices';
+import { pointCount } from './devices/room';
 import type { LaunchRequest, LaunchResult } from './host/protocol';
 import type { FinishedLaunch } from './store/assemble';
 
@@ -69,7 +70,7 @@ export class Scheduler {
    * are this job's alone.
    */
   async run(chosen: DeviceInfo[]): Promise<FinishedLaunch[]> {
-    const share = Math.ceil(this.loaded.experiment.points / chosen.length);
+    const share = Math.ceil(pointCount(this.loaded) / chosen.length);
     const outcomes = await Promise.allSettled(
       chosen.map(async (device, i) => {
         const copy = chosen.slice(0, i).filter(({ id }) => id === device.id).length;

@@ -4,7 +4,7 @@ import { InputError, messageOf, suggest } from '../../core/problem';
 import { cpuRoom } from '../cpu/room';
 import type { Cost, Costs } from './costs';
 import type { Devices } from './devices';
-import { largestShape, type Work } from './room';
+import { largestShape, pointCount, type Work } from './room';
 
 /** No GPU starts in less, so for a shorter run it is not worth looking for one. */
 const LEAST_GPU_STARTUP = 0.2;
@@ -93,7 +93,7 @@ export async function chooseDevices(
   const chosen = wide && request === 'all' ? [devices.cpu] : await devicesNamed(devices, request);
   if (wide && chosen.some(({ kind }) => kind === 'gpu'))
     return { devices: [devices.cpu], reason: 'only the CPU computes in f64' };
-  const useful = live ? 1 : work.experiment.points;
+  const useful = live ? 1 : pointCount(work);
   return {
     devices: chosen.slice(0, useful),
     reason: chosen.length > useful ? 'one point runs on one device' : 'as asked',

@@ -8,6 +8,9 @@ import type { Connection } from './connection';
 
 export type Work = Pick<Loaded, 'experiment' | 'shapes'>;
 
+/** A shard's shapes hold only some of its experiment's points. */
+export const pointCount = ({ shapes }: Work): number => shapes.reduce((sum, { points }) => sum + points.length, 0);
+
 /** Any device has this much. */
 const SURELY_FITS = 2 ** 27;
 
