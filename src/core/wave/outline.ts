@@ -8,6 +8,7 @@ import { refuse, type Problem } from '../problem';
 import { product } from '../product';
 import { checkScene } from './checks';
 import { cellCount, describeShape, gridOf, pointsOf, type Grid } from './grid';
+import { macrocellsAsked } from './macrocells';
 import { spectrumSamples } from './measures';
 import { orderOf, type WaveSettings } from './schema/experiment';
 import { ACCURATE_COURANT, courantLimit, type Scheme } from './scheme';
@@ -20,6 +21,8 @@ export interface WaveOutline extends Outline {
   scheme: Scheme;
   /** The first and last step that measures and maps cover. */
   window: [number, number];
+  /** Along each axis, if the experiment says how many. */
+  macrocells?: number[];
 }
 
 /** More than any one device holds. A device's own limit is checked when it is chosen. */
@@ -144,5 +147,6 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
     grid,
     scheme,
     window,
+    macrocells: macrocellsAsked(scope, grid),
   };
 }

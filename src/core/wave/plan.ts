@@ -46,7 +46,7 @@ export interface Lane {
   positions: Taps[];
 }
 
-export interface WavePlan extends Timing, Pick<WaveOutline, 'grid' | 'scheme' | 'window'> {
+export interface WavePlan extends Timing, Pick<WaveOutline, 'grid' | 'scheme' | 'window' | 'macrocells'> {
   precision: Precision;
   sealed: boolean;
   lanes: Lane[];
@@ -168,6 +168,7 @@ export function planWaves(
     scheme,
     sealed: isSealed(settings, grid),
     window,
+    macrocells: outline.macrocells,
     precision: settings.precision,
     lanes,
     channels,

@@ -6,7 +6,8 @@ import { pointsOf } from '../../core/wave/grid';
 import type { WavePlan } from '../../core/wave/plan';
 import type { Solver } from '../solver';
 import type { Layout } from './layout';
-import type { Floats, Piece } from './paint';
+import type { Floats } from './floats';
+import type { Piece } from './paint';
 import type { Block } from './tap-tables';
 
 export interface WaveBatch {

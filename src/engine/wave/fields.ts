@@ -13,7 +13,7 @@ import { arrayFile, fieldTables, isTimed, readingsOf } from '../../core/wave/tab
 import type { Output } from '../solver';
 import { EXCERPT_LENGTH, type Excerpt, type WaveSolver } from './batch';
 import { overflows } from './overflow';
-import type { Floats } from './paint';
+import type { Floats } from './floats';
 
 interface Wanted extends ReturnType<typeof readingsOf> {
   name: string;

@@ -13,7 +13,7 @@ import type { CpuBackend } from '../cpu/backend';
 import type { GpuBackend } from '../gpu/backend';
 import type { Excerpt } from './batch';
 import type { Recording } from './gpu/recording';
-import type { Floats } from './paint';
+import type { Floats } from './floats';
 
 /** A macrocell of some lanes, with buffers of its own. */
 export interface Block {

@@ -8,9 +8,8 @@ import type { Lane, WavePlan } from '../../core/wave/plan';
 import { checkedAlong, isZero, scratch, type Profile } from '../../core/wave/profile';
 import { DEFAULT_DENSITY } from '../../core/wave/schema/medium';
 import { courantLimit, MAX_LOSS, relaxation, relaxationGain, stiffening } from '../../core/wave/scheme';
+import { floats, type Floats } from './floats';
 import { LAYER_STATE, layerCells, VECTOR, type BufferName, type Layout, type Span } from './layout';
-
-export type Floats = Float32Array | Float64Array;
 
 /** Values for a lane's buffer, from `offset` on. They hold until the next piece is asked for. */
 export interface Piece {
@@ -24,9 +23,6 @@ const STRETCH_LENGTH = 2 ** 14;
 const NEGLIGIBLE = 2 ** -40;
 /** A rigid solid is matter too heavy to move, in units of water's density. */
 const RIGID_DENSITY = 1e12;
-
-export const floats = ({ precision }: WavePlan, length: number): Floats =>
-  precision === 'f64' ? new Float64Array(length) : new Float32Array(length);
 
 /** Whether the pressure at a cell of the block can change: it is in no margin, and on no soft side. */
 const isFree = ({ axis, first, count }: Span, cell: number): boolean =>

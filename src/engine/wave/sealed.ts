@@ -8,7 +8,7 @@ import { range } from '../../core/wave/grid';
 import { emittedBy, type WavePlan } from '../../core/wave/plan';
 import type { Excerpt, WaveBatch, WaveSolver, WaveState } from './batch';
 import { layoutOf, type Layout, type Span } from './layout';
-import type { Floats } from './paint';
+import type { Floats } from './floats';
 
 /** Rounding builds up more slowly in a large grid, where a correction costs more. */
 const leastGap = ({ grid }: WavePlan): number =>

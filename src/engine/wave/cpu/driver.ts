@@ -6,7 +6,7 @@ import type { Functions } from '../../cpu/tasks';
 import { sampleSlot } from '../batch';
 import type { Layout } from '../layout';
 import { mirrorsOf, type Mirror } from '../mirrors';
-import type { Floats } from '../paint';
+import type { Floats } from '../floats';
 import type { TapTable } from '../tap-tables';
 import { BAND, WHOLE, type Tiling } from './tiling';
 

@@ -16,7 +16,8 @@ import {
 } from '../batch';
 import type { Excerpt, WaveBatch, WaveSolver, WaveState } from '../batch';
 import { layoutOf, roundUp, type BufferName, type Layout } from '../layout';
-import { floats, initialPieces, mediumPieces, type Floats, type Piece } from '../paint';
+import { floats, type Floats } from '../floats';
+import { initialPieces, mediumPieces, type Piece } from '../paint';
 import { tapTablesOf, type Block } from '../tap-tables';
 import { valuesOf, type Placement } from './driver';
 import { printCpuKernel } from './kernel';

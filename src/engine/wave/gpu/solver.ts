@@ -6,7 +6,7 @@ import { RECORD_BYTES, type GpuBackend } from '../../gpu/backend';
 import { Staging } from '../../gpu/staging';
 import { batchOf, capacityOf, excerptsOf, sameBuffers, sampleSlot, stateSheets } from '../batch';
 import type { Excerpt, WaveBatch, WaveSolver, WaveState } from '../batch';
-import type { Floats } from '../paint';
+import type { Floats } from '../floats';
 import { tapTablesOf } from '../tap-tables';
 import { GpuBlock, type Common } from './block';
 import { Recording } from './recording';
