@@ -3,6 +3,7 @@ import type { Scope } from '../core/experiment/scope';
 import type { Timing } from '../core/experiment/timing';
 import type { Failure, View, Watch } from '../core/messages';
 import type { Outline } from '../core/model';
+import type { Traffic } from '../core/profile/record';
 import type { CpuBackend } from './cpu/backend';
 import type { GpuBackend } from './gpu/backend';
 
@@ -62,6 +63,8 @@ export interface Physics<Plan extends Timing = Timing, Batch = unknown, State = 
   solver(backend: Backend, plan: Plan, state?: State): Promise<Solver<Plan, Batch, State>>;
   /** Whether a state reached under one plan can go on under the other. */
   continues(before: Plan, after: Plan): boolean;
+  /** What a step of the whole plan costs on this back end. */
+  traffic(plan: Plan, backend: Backend): Traffic;
   recorder(scope: Scope, plan: Plan): Recorder<Plan, Batch, State>;
   /** `previous` lends its history, when the run goes on. */
   viewer(watch: Watch, previous?: Viewer<Plan, Batch>): Viewer<Plan, Batch>;

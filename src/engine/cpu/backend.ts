@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { formatScaled } from '../../core/format';
 import { Memo } from '../memo';
@@ -81,23 +81,50 @@ export class CpuBackend {
     while (this.helpers.length < Math.min(threads, this.threads) - 1) this.helpers.push(new Helper(this.helperScript));
   }
 
+  async allReady(): Promise<void> {
+    this.warm(this.threads);
+    while (!this.helpers.every(({ ready }) => ready)) await setTimeout(5);
+  }
+
   crew(workload: Workload): Crew {
     const id = this.crews++;
     const runner = new TaskRunner(workload);
     return {
       run: async (entry, calls, width, threads, after) => {
         this.warm(threads);
-        const tasks = { entry, calls, width, after, counts: new Int32Array(new SharedArrayBuffer(8)) };
         const helpers = this.helpers.filter(({ ready }) => ready).slice(0, threads - 1);
-        const theirs = helpers.map((helper) => helper.run(id, workload, tasks));
+        const shared = new SharedArrayBuffer(8 + 16 * (helpers.length + 1));
+        const counts = new Int32Array(shared, 0, 2);
+        const [own, ...others] = Array.from({ length: helpers.length + 1 }, (_, i): Tasks => ({
+          entry,
+          calls,
+          width,
+          after,
+          counts,
+          times: new Float64Array(shared, 8 + 16 * i, 2),
+        }));
+        const theirs = helpers.map((helper, i) => helper.run(id, workload, others[i]));
         // While the helpers start, this thread stores the batch before and reads its messages.
         await setImmediate();
-        return [runner.run(tasks), ...(await Promise.all(theirs))];
+        const events = [runner.run(own), ...(await Promise.all(theirs))];
+        this.note([own, ...others]);
+        return events;
       },
       dismiss: (withMemory) => {
         for (const helper of this.helpers) if (helper.loaded.delete(id)) helper.send({ kind: 'unload', id });
         if (withMemory && workload.memory.buffer.byteLength <= POOLED_BYTES) this.spareMemories.push(workload.memory);
       },
     };
+  }
+
+  /** The device computes from when its first thread begins until its last ends. */
+  private note(ofThreads: Tasks[]): void {
+    let [start, end, worked] = [Infinity, 0, 0];
+    for (const { times } of ofThreads) {
+      if (times[0] === 0) continue;
+      [start, end, worked] = [Math.min(start, times[0]), Math.max(end, times[1]), worked + times[1] - times[0]];
+    }
+    this.timeline.launched(1);
+    if (end > start) this.timeline.note({ activity: 'compute', start, end, breadth: worked / (end - start) });
   }
 }

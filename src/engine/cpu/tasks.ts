@@ -1,5 +1,6 @@
 /** The part of the CPU back end that every thread runs: take a task, call its kernel, and repeat. */
 
+import { now } from '../trace/clock';
 import { drive, type Driver } from './drivers';
 
 /** A compiled module with the addresses that it works on. Its events are numbered from `firstLane`. */
@@ -28,6 +29,8 @@ export interface Tasks {
   after?: Int32Array;
   /** On shared memory: the calls that threads have taken, and those that have ended. */
   counts: Int32Array;
+  /** On shared memory: when this thread began and ended, if it took any call. */
+  times: Float64Array;
 }
 
 export type HelperRequest =
@@ -70,14 +73,16 @@ export class TaskRunner {
   }
 
   /** Works until no call is left, and returns the events that its own calls logged. */
-  run({ entry, calls, width, after, counts }: Tasks): Float64Array<ArrayBuffer> {
+  run({ entry, calls, width, after, counts, times }: Tasks): Float64Array<ArrayBuffer> {
     for (let at; (at = Atomics.add(counts, TAKEN, 1) * width) < calls.length;) {
+      times[0] ||= now();
       if (after) waitFor(counts, after[at / width]);
       this.functions[calls[at]][entry](...calls.subarray(at + 1, at + width));
       if (!after) continue;
       Atomics.add(counts, ENDED, 1);
       Atomics.notify(counts, ENDED);
     }
+    if (times[0] > 0) times[1] = now();
     const events = this.events.slice(0, this.logged);
     this.logged = 0;
     return events;

@@ -1,6 +1,7 @@
 import { formatScaled } from '../../core/format';
 import { hostRoom } from '../cpu/room';
 import { Memo } from '../memo';
+import { gpuClock, type GpuClock } from '../trace/gpu-clock';
 import { Timeline, type Activity } from '../trace/timeline';
 
 /** A `record` is one of many in a uniform buffer, chosen by its offset at each dispatch. */
@@ -23,6 +24,10 @@ const TRIAL_BYTES = 2 ** 28;
 export class GpuBackend {
   readonly kind = 'gpu';
   readonly timeline = new Timeline();
+  readonly clock: GpuClock;
+  /** Since the last submission: the dispatches, and the invocations of the widest. */
+  private launches = 0;
+  private breadth = 0;
   private readonly programs = new Memo<Promise<Program<string>>>(128);
   private fault: Error | undefined;
 
@@ -32,6 +37,7 @@ export class GpuBackend {
     readonly instance: GPU,
     readonly software: boolean,
   ) {
+    this.timeline.clock = this.clock = gpuClock(device, this.timeline);
     device.addEventListener(
       'uncapturederror',
       ({ error }) => (this.fault ??= new Error(`The GPU reported: ${error.message.split('\n')[0]}`)),
@@ -116,11 +122,14 @@ export class GpuBackend {
 
   /** An encoder with such passes must go to `submit`. */
   beginPass(encoder: GPUCommandEncoder, activity: Activity): GPUComputePassEncoder {
-    return encoder.beginComputePass({ label: activity });
+    const timestampWrites = this.clock.writes(encoder, activity);
+    return encoder.beginComputePass(timestampWrites && { timestampWrites });
   }
 
   submit(encoder: GPUCommandEncoder): void {
-    this.device.queue.submit([encoder.finish()]);
+    if (this.launches > 0) this.timeline.launched(this.launches);
+    this.clock.submit(encoder, this.breadth);
+    this.launches = this.breadth = 0;
   }
 
   bind(layout: GPUBindGroupLayout, buffers: (GPUBuffer | GPUBufferBinding)[]): GPUBindGroup {
@@ -141,6 +150,8 @@ export class GpuBackend {
     if (lanes === 0) return;
     const groups = Math.ceil(lanes / groupSize);
     const rows = Math.ceil(groups / MAX_WORKGROUPS);
+    this.launches += times;
+    this.breadth = Math.max(this.breadth, lanes);
     pass.setPipeline(pipeline);
     for (let i = 0; i < times; i++) pass.dispatchWorkgroups(Math.ceil(groups / rows), rows);
   }

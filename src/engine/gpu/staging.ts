@@ -6,6 +6,9 @@ export interface Range {
   bytes: number;
 }
 
+/** A smaller copy takes less time than timing it would. */
+const TIMED_BYTES = 2 ** 16;
+
 /** A buffer through which results come back. Two of them alternate, so one is read while the GPU fills the other. */
 export class Staging {
   private buffer: GPUBuffer | undefined;
@@ -22,6 +25,7 @@ export class Staging {
       const room = Math.min(4 * Math.ceil(this.size / 3), device.limits.maxBufferSize);
       this.buffer = device.createBuffer({ size: room, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
     }
+    if (this.size >= TIMED_BYTES) this.backend.clock.copying(encoder);
     let at = 0;
     for (const { buffer, offset, bytes } of ranges) {
       if (bytes > 0) encoder.copyBufferToBuffer(buffer, offset, this.buffer, at, bytes);
@@ -35,7 +39,7 @@ export class Staging {
     const { buffer, size } = this;
     if (!buffer) return new ArrayBuffer(0);
     await buffer.mapAsync(GPUMapMode.READ, 0, size);
-    const bytes = buffer.getMappedRange(0, size).slice(0);
+    const bytes = this.backend.timeline.during('transfer', () => buffer.getMappedRange(0, size).slice(0));
     buffer.unmap();
     return bytes;
   }

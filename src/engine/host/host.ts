@@ -4,6 +4,7 @@ import { InputError } from '../../core/problem';
 import { inputsAt } from '../input-files';
 import { Memo } from '../memo';
 import type { Backend } from '../solver';
+import { measurePeaks } from '../trace/measure-peaks';
 import { measure, runLaunch } from './launch';
 import { LiveSession } from './live';
 import type { HostApi, HostEvents } from './protocol';
@@ -29,6 +30,7 @@ export function createHost(backend: () => Backend, events: HostEvents): HostApi 
     },
     cancel: (job) => void cancelled.add(job),
     measure: (experiment, seconds) => measure(backend(), readExperiment(experiment), seconds),
+    peaks: () => measurePeaks(backend()),
     room: (bytes) => backend().room(bytes),
     control(control) {
       if (live) live.control(control);

@@ -5,6 +5,8 @@ import { physicsOf } from '../models';
 import type { Backend, Output } from '../solver';
 import { arrayWriter } from '../store/arrays';
 import { SpoolWriter } from '../store/spool';
+import { beginRecord, dropRecord, endRecord } from '../trace/records';
+import { onBehalfOf, type OpenRecord } from '../trace/timeline';
 import type { LaunchRequest, LaunchResult, Measurement } from './protocol';
 import { Stepper } from './stepper';
 
@@ -28,15 +30,31 @@ async function prepare(
 }
 
 /** Runs points to their end. `proceed` hears of progress, and may call the launch off. */
-export async function runLaunch(
+export function runLaunch(
+  backend: Backend,
+  experiment: Experiment,
+  request: LaunchRequest,
+  proceed: (share: number) => boolean,
+): Promise<LaunchResult | undefined> {
+  return onBehalfOf(request, () => {
+    const record = beginRecord(backend, request.job);
+    return solve(backend, experiment, request, proceed, record).finally(() => dropRecord(record));
+  });
+}
+
+async function solve(
   backend: Backend,
   experiment: Experiment,
   { points, outline, spool, folder }: LaunchRequest,
   proceed: (share: number) => boolean,
+  record: OpenRecord,
 ): Promise<LaunchResult | undefined> {
+  const { timeline } = backend;
   const writer = new SpoolWriter(spool, experiment.model.tables(experiment.settings), points.length === 1);
   const output: Output = { rows: (tables) => writer.append(tables), bytes: arrayWriter(folder) };
-  const { stepper, recorder } = await prepare(backend, experiment, { points, outline }, (rows) => writer.append(rows));
+  const { stepper, recorder } = await timeline.until('setup', () =>
+    prepare(backend, experiment, { points, outline }, (rows) => writer.append(rows)),
+  );
   try {
     const started = performance.now();
     const { steps } = stepper.plan;
@@ -45,20 +63,22 @@ export async function runLaunch(
       if (!proceed(stepper.done / steps)) return undefined;
       if (stepper.step === stop) {
         await stepper.drain();
-        await recorder.stop(stepper.solver, stop, output);
+        await timeline.until('record', () => recorder.stop(stepper.solver, stop, output));
         stop = recorder.nextStop(stop + 1);
       } else {
         await stepper.pump(stop);
       }
     }
     await stepper.drain();
-    const measures = await recorder.measures(stepper.solver);
+    const measures = await timeline.until('record', () => recorder.measures(stepper.solver));
+    const done = { physics: physicsOf(experiment), plan: stepper.plan, steps: stepper.done };
     return {
       points,
       measures,
       failures: recorder.failures,
       extents: writer.extents,
       seconds: (performance.now() - started) / 1000,
+      records: [await endRecord(backend, record, done)],
     };
   } finally {
     stepper.dispose();

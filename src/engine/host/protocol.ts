@@ -2,6 +2,7 @@
 import type { Frame, LiveControl, PointResults } from '../../core/messages';
 import type { Outline } from '../../core/model';
 import type { Problem } from '../../core/problem';
+import type { DeviceRecord, Peaks } from '../../core/profile/record';
 import type { Json } from '../../core/schema/fields';
 import type { InputPaths } from '../input-files';
 import type { Extent } from '../store/spool';
@@ -27,6 +28,8 @@ export interface LaunchResult extends PointResults {
   /** For each of the model's tables. */
   extents: Extent[][];
   seconds: number;
+  /** What each device did for it. A launch that was lost with its device has none. */
+  records?: DeviceRecord[];
 }
 
 export interface Measurement {
@@ -47,6 +50,8 @@ export interface HostApi {
   cancel(job: number): void;
   /** Runs an experiment for about this long after warming up, and keeps no results. */
   measure(experiment: Json, seconds: number): Promise<Measurement>;
+  /** Measures the most that the device can do, which takes a second or two. */
+  peaks(): Promise<Peaks>;
   /** How many of these bytes the device can give to a solver. */
   room(bytes: number): Promise<number>;
   control(control: LiveRequest): void;

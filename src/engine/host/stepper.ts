@@ -72,7 +72,7 @@ export class Stepper {
       this.course.experiment.changes.find(({ step }) => step > this.plannedAt)?.step ?? Infinity;
     if (nextChange() <= this.step) await this.follow(this.course);
     const steps = Math.min(this.size, this.solver.maxSteps, Math.min(limit, this.plan.steps, nextChange()) - this.step);
-    const batch = this.solver.advance(steps, withSnapshot);
+    const batch = this.backend.timeline.during('issue', () => this.solver.advance(steps, withSnapshot));
     // A failure surfaces when the batch is consumed.
     batch.catch(() => undefined);
     this.underWay.push({ batch, steps, started: performance.now() });
@@ -104,7 +104,8 @@ export class Stepper {
 
   private async consumeOldest(): Promise<void> {
     const [{ batch, steps, started }] = this.underWay.splice(0, 1);
-    this.course.consume(await batch, (this.done += steps));
+    const results = await batch;
+    this.backend.timeline.during('record', () => this.course.consume(results, (this.done += steps)));
     const now = performance.now();
     const { recent } = this;
     recent.steps = MEMORY * recent.steps + steps;

@@ -7,6 +7,7 @@ import type { NeuronBatch, NeuronState } from './batch';
 import { CpuSolver } from './cpu/solver';
 import { GpuSolver } from './gpu/solver';
 import { NeuronRecorder } from './recorder';
+import { neuronTraffic } from './traffic';
 import { NeuronViewer } from './viewer';
 
 const frameOf = ({ dt, precision, groups }: NeuronPlan): string =>
@@ -17,6 +18,7 @@ export const neuronPhysics: Physics<NeuronPlan, NeuronBatch, NeuronState> = {
   solver: (backend, plan, state) =>
     backend.kind === 'cpu' ? CpuSolver.create(backend, plan, state) : GpuSolver.create(backend, plan, state),
   continues: (before, after) => frameOf(before) === frameOf(after),
+  traffic: neuronTraffic,
   recorder: (scope: Scope<NeuronSettings>, plan) => new NeuronRecorder(scope, plan),
   viewer: (watch: NeuronWatch, previous?: NeuronViewer) => new NeuronViewer(watch, previous),
 };

@@ -1,10 +1,103 @@
-/** What a device does when it is not idle. */
-export type Activity = 'compute' | 'transfer';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { byActivity, noCounts, type Activity, type Counts } from '../../core/profile/record';
+import { Spans } from '../../core/profile/spans';
+import { now } from './clock';
 
-/** What one device has been doing. */
+export type { Activity };
+
+/** Stands for one run among those that share a device. */
+export type Owner = object | undefined;
+
+const owners = new AsyncLocalStorage<Owner>();
+
+/** Whatever `work` makes a device do, now or later, is noted as this owner's. */
+export const onBehalfOf = <T>(owner: Owner, work: () => T): T => owners.run(owner, work);
+export const presentOwner = (): Owner => owners.getStore();
+
+/** A record that is being written. */
+export class OpenRecord {
+  readonly start = now();
+  end = Infinity;
+  readonly spans: Record<Activity, Spans>;
+  readonly counts: Counts = noCounts();
+
+  constructor(
+    readonly timeline: Timeline,
+    readonly owner: Owner,
+    mostSpans: number,
+  ) {
+    this.spans = byActivity(() => new Spans(mostSpans));
+  }
+}
+
+export interface Note {
+  activity: Activity;
+  start: number;
+  end: number;
+  /** Less than its length, if it stands for several. */
+  busy?: number;
+  /** The threads or invocations at work. */
+  breadth?: number;
+}
+
+/** Times a device's work, and tells of it later. */
+export interface DeviceClock {
+  /** The times are the device's own. */
+  readonly timestamps: boolean;
+  /** Resolves once all that was submitted has been noted. */
+  flush(): Promise<void>;
+}
+
+/** What one device has been doing. It keeps nothing itself, and passes each note to the records that are open. */
 export class Timeline {
-  /** Does work on this thread, which the device waits for. */
-  during<T>(_activity: Activity, work: () => T): T {
-    return work();
+  readonly records = new Set<OpenRecord>();
+  clock: DeviceClock | undefined;
+
+  /** Does work on this thread. */
+  during<T>(activity: Activity, work: () => T): T {
+    const start = now();
+    try {
+      return work();
+    } finally {
+      this.note({ activity, start, end: now() });
+    }
+  }
+
+  /** The same for work that is waited for. */
+  async until<T>(activity: Activity, work: () => Promise<T>): Promise<T> {
+    const start = now();
+    try {
+      return await work();
+    } finally {
+      this.note({ activity, start, end: now() });
+    }
+  }
+
+  note({ activity, start, end, busy = end - start, breadth = 0 }: Note, owner = presentOwner()): void {
+    for (const record of this.records) {
+      const [from, to] = [Math.max(start, record.start), Math.min(end, record.end)];
+      if (to <= from) continue;
+      const within = (busy * (to - from)) / (end - start);
+      if (this.owns(record, owner)) {
+        record.spans[activity].add(from, to, within);
+        record.counts.breadth += breadth * within;
+      } else if (activity === 'compute') record.spans.other.add(from, to, within);
+    }
+  }
+
+  /** Counts a batch of so many launches. */
+  launched(launches: number): void {
+    const owner = presentOwner();
+    for (const record of this.records) {
+      if (record.end < Infinity || !this.owns(record, owner)) continue;
+      record.counts.launches += launches;
+      record.counts.batches++;
+    }
+  }
+
+  /** Work that no open record claims, such as that asked for by another device, goes to those without an owner. */
+  private owns(record: OpenRecord, owner: Owner): boolean {
+    if (record.owner === owner) return true;
+    return !record.owner && ![...this.records].some((other) => other.owner === owner);
   }
 }

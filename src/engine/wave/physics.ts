@@ -9,6 +9,7 @@ import { CpuSolver } from './cpu/solver';
 import { GpuSolver } from './gpu/solver';
 import { WaveRecorder } from './recorder';
 import { SealedSolver } from './sealed';
+import { waveTraffic } from './traffic';
 import { WaveViewer } from './viewer';
 
 const frameOf = ({ dt, precision, grid, scheme, lanes }: WavePlan): string =>
@@ -23,6 +24,7 @@ export const wavePhysics: Physics<WavePlan, WaveBatch, WaveState> = {
     return plan.sealed ? new SealedSolver(solver, plan, state?.step ?? 0) : solver;
   },
   continues: (before, after) => frameOf(before) === frameOf(after),
+  traffic: waveTraffic,
   recorder: (scope: Scope<WaveSettings>, plan) => new WaveRecorder(scope, plan),
   viewer: (watch: WaveWatch, previous?: WaveViewer) => new WaveViewer(watch, previous),
 };

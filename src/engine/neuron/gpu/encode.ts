@@ -62,7 +62,7 @@ export function encode(
   const encoder = backend.device.createCommandEncoder();
   encoder.clearBuffer(buffers.events, 4 * parity, 4);
   for (const { extra } of inEpochs) encoder.clearBuffer(extra[1]);
-  const pass = encoder.beginComputePass();
+  const pass = backend.beginPass(encoder, 'compute');
   const run = ({ bound, program, invocations, threads }: Stage, times: number): void => {
     pass.setBindGroup(0, bound[0][parity]);
     backend.dispatch(pass, program.pipelines[entry], invocations, threads, times);

@@ -108,14 +108,8 @@ export class GpuSolver implements NeuronSolver {
 
   private initialise(state?: NeuronState): void {
     const { queue } = this.backend.device;
-    queue.submit([
-      encode(this.backend, this.plan, this.buffers, 'initialise', {
-        start: 0,
-        end: 0,
-        withSnapshot: false,
-        parity: 1,
-      }).finish(),
-    ]);
+    const request = { start: 0, end: 0, withSnapshot: false, parity: 1 };
+    this.backend.submit(encode(this.backend, this.plan, this.buffers, 'initialise', request));
     if (!state) return;
     this.step = state.step;
     for (const { group, name, type, range } of this.rows()) {

@@ -1,0 +1,203 @@
+/** Times a GPU's submissions: by its timestamps where the adapter offers them, and else by when the host hears of their end. */
+import { now } from './clock';
+import { presentOwner, type Activity, type DeviceClock, type Owner, type Timeline } from './timeline';
+
+/** The most that WebGPU allows in a set. */
+const QUERIES = 4096;
+/** Timestamps are read back this seldom, or when half the set is used. */
+const COLLECT_MS = 250;
+/** A timestamp costs the GPU some microseconds. So passes are timed one by one only this often on average. */
+const PASSES_PER_MS = 0.25;
+const PASSES_IN_HAND = 256;
+
+interface Submission {
+  owner: Owner;
+  /** The query at its start. */
+  first: number;
+  /** The passes that were timed, each by a query and the next. */
+  passes: { activity: Activity; query: number }[];
+  /** Some of its passes were not. */
+  coarse: boolean;
+  /** Copies follow its last pass. */
+  copies: boolean;
+}
+
+interface Submitted extends Submission {
+  last: number;
+  at: number;
+  breadth: number;
+}
+
+export interface GpuClock extends DeviceClock {
+  /** What the encoder's next pass must write. */
+  writes(encoder: GPUCommandEncoder, activity: Activity): GPUComputePassTimestampWrites | undefined;
+  /** Copies that are worth timing come next, and last. */
+  copying(encoder: GPUCommandEncoder): void;
+  /** `breadth` is the invocations of its widest dispatch. */
+  submit(encoder: GPUCommandEncoder, breadth: number): void;
+}
+
+class HostClock implements GpuClock {
+  readonly timestamps = false;
+  private lastEnd = 0;
+  private noted = Promise.resolve();
+
+  constructor(
+    private readonly device: GPUDevice,
+    private readonly timeline: Timeline,
+  ) {}
+
+  writes = (): undefined => undefined;
+  copying = (): undefined => undefined;
+  flush = (): Promise<void> => this.noted;
+
+  submit(encoder: GPUCommandEncoder, breadth: number): void {
+    this.device.queue.submit([encoder.finish()]);
+    if (this.timeline.records.size === 0) return;
+    const [at, owner] = [now(), presentOwner()];
+    this.noted = this.device.queue.onSubmittedWorkDone().then(
+      () => {
+        const start = Math.max(at, this.lastEnd);
+        this.lastEnd = now();
+        this.timeline.note(
+          { activity: breadth > 0 ? 'compute' : 'transfer', start, end: this.lastEnd, breadth },
+          owner,
+        );
+      },
+      () => undefined,
+    );
+  }
+}
+
+class StampClock implements GpuClock {
+  readonly timestamps = true;
+  private readonly querySet: GPUQuerySet;
+  private readonly resolved: GPUBuffer;
+  private readonly spare: GPUBuffer[] = [];
+  private readonly open = new Map<GPUCommandEncoder, Submission>();
+  private submitted: Submitted[] = [];
+  private used = 0;
+  private collectedAt = 0;
+  private noted = Promise.resolve();
+  private allowance = { passes: PASSES_IN_HAND, at: 0 };
+  /** Of the last submission whose passes were all timed. */
+  private computeShare = 1;
+  /** The host's clock less the GPU's. */
+  private offset = -Infinity;
+
+  constructor(
+    private readonly device: GPUDevice,
+    private readonly timeline: Timeline,
+  ) {
+    this.querySet = device.createQuerySet({ type: 'timestamp', count: QUERIES });
+    const usage = GPUBufferUsage.QUERY_RESOLVE | GPUBufferUsage.COPY_SRC;
+    this.resolved = device.createBuffer({ size: 8 * QUERIES, usage });
+  }
+
+  writes(encoder: GPUCommandEncoder, activity: Activity): GPUComputePassTimestampWrites | undefined {
+    const submission = this.open.get(encoder) ?? this.begin(encoder);
+    if (!submission) return undefined;
+    const { passes } = submission;
+    submission.coarse ||= passes.length > 0 && (this.allowance.passes <= 0 || this.used > QUERIES - 64);
+    if (submission.coarse) return undefined;
+    if (passes.length > 0) this.allowance.passes--;
+    const query = (this.used += 2) - 2;
+    passes.push({ activity, query });
+    return { querySet: this.querySet, beginningOfPassWriteIndex: query, endOfPassWriteIndex: query + 1 };
+  }
+
+  copying(encoder: GPUCommandEncoder): void {
+    if (!this.open.has(encoder) && this.begin(encoder)) this.mark(encoder);
+    const submission = this.open.get(encoder);
+    if (submission) submission.copies = true;
+  }
+
+  submit(encoder: GPUCommandEncoder, breadth: number): void {
+    const submission = this.open.get(encoder);
+    this.open.delete(encoder);
+    if (submission && this.used < QUERIES) {
+      const { passes, coarse, copies } = submission;
+      const last = coarse || copies ? this.mark(encoder) : passes[passes.length - 1].query + 1;
+      this.submitted.push({ ...submission, last, breadth, at: now() });
+    }
+    this.device.queue.submit([encoder.finish()]);
+    const due = this.used > QUERIES / 2 || now() - this.collectedAt > COLLECT_MS;
+    if (due && (this.open.size === 0 || this.used > QUERIES - 128)) void this.flush();
+  }
+
+  flush(): Promise<void> {
+    const { device, submitted, resolved } = this;
+    const count = submitted.reduce((most, { last }) => Math.max(most, last + 1), 0);
+    this.open.clear();
+    [this.submitted, this.used, this.collectedAt] = [[], 0, now()];
+    if (count === 0) return this.noted;
+    const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
+    const buffer = this.spare.pop() ?? device.createBuffer({ size: resolved.size, usage });
+    const encoder = device.createCommandEncoder();
+    encoder.resolveQuerySet(this.querySet, 0, count, resolved, 0);
+    encoder.copyBufferToBuffer(resolved, 0, buffer, 0, 8 * count);
+    device.queue.submit([encoder.finish()]);
+    const read = buffer.mapAsync(GPUMapMode.READ, 0, 8 * count).then(() => {
+      const stamps = new BigUint64Array(buffer.getMappedRange(0, 8 * count).slice(0));
+      buffer.unmap();
+      this.spare.push(buffer);
+      this.note(submitted, (query) => Number(stamps[query]) / 1e6);
+    });
+    // A device that has failed says so to its solvers.
+    return (this.noted = Promise.allSettled([this.noted, read]).then(() => undefined));
+  }
+
+  private begin(encoder: GPUCommandEncoder): Submission | undefined {
+    if (this.timeline.records.size === 0 || this.used > QUERIES - 64) return undefined;
+    const at = now();
+    const passes = Math.min(this.allowance.passes + PASSES_PER_MS * (at - this.allowance.at), PASSES_IN_HAND);
+    this.allowance = { passes, at };
+    const submission = { owner: presentOwner(), first: this.used, passes: [], coarse: false, copies: false };
+    this.open.set(encoder, submission);
+    return submission;
+  }
+
+  /** Only a pass can write a timestamp, so this adds an empty one. */
+  private mark(encoder: GPUCommandEncoder): number {
+    encoder.beginComputePass({ timestampWrites: { querySet: this.querySet, endOfPassWriteIndex: this.used } }).end();
+    return this.used++;
+  }
+
+  private note(all: Submitted[], stamp: (query: number) => number): void {
+    // A GPU may reset its counter, as when its power state changes.
+    const submitted = all.filter(({ first, last }) => stamp(first) > 0 && stamp(last) >= stamp(first));
+    // No work starts before it is submitted, or ends after it is read. These bounds follow the clocks as they drift.
+    for (const { at, first } of submitted) this.offset = Math.max(this.offset, at - stamp(first));
+    const read = now();
+    for (const { last } of submitted) this.offset = Math.min(this.offset, read - stamp(last));
+    const time = (query: number): number => stamp(query) + this.offset;
+
+    for (const { owner, first, last, passes, coarse, breadth } of submitted) {
+      const note = (activity: Activity, start: number, end: number, share = 1): void => {
+        const busy = share * (end - start);
+        if (busy > 0)
+          this.timeline.note({ activity, start, end, busy, breadth: activity === 'compute' ? breadth : 0 }, owner);
+      };
+      let [reached, computed] = [time(first), 0];
+      for (const { activity, query } of passes) {
+        const [start, end] = [time(query), time(query + 1)];
+        // Between passes there are only copies.
+        note('transfer', reached, start);
+        note(activity, start, end);
+        if (activity === 'compute') computed += end - start;
+        reached = end;
+      }
+      // Passes that were not timed are taken to divide their time as the last that were.
+      if (passes.length > 3 && computed > 0) this.computeShare = Math.min(computed / (reached - time(first)), 1);
+      const share = coarse ? this.computeShare : 0;
+      note('compute', reached, time(last), share);
+      note('transfer', reached, time(last), 1 - share);
+    }
+  }
+}
+
+export const gpuClock = (device: GPUDevice, timeline: Timeline): GpuClock =>
+  new (device.features.has('timestamp-query') && process.env.SPIKEWAVE_TIMESTAMPS !== 'off' ? StampClock : HostClock)(
+    device,
+    timeline,
+  );

@@ -1,0 +1,51 @@
+/** The work of a step. Sources, probes and the mirroring of sides are not counted. */
+import { VALUE_BYTES } from '../../core/experiment/experiment';
+import type { Traffic } from '../../core/profile/record';
+import { cellCount } from '../../core/wave/grid';
+import type { WavePlan } from '../../core/wave/plan';
+import type { Node } from '../compiler/graph';
+import type { Backend } from '../solver';
+import { flopsOf } from '../trace/flops';
+import { tilingOf } from './cpu/tiling';
+import { Equations, type Neighbours } from './equations';
+import { residenceOf } from './gpu/resident';
+import { LAYER_STATE, layoutOf } from './layout';
+
+/** Of a cell that lies in the absorbing layers of so many axes. */
+function cellFlops({ grid, scheme, precision }: WavePlan, layers: number): number {
+  const equations = new Equations('wgsl', precision, scheme, true);
+  const { graph } = equations;
+  const given = (name: string): Node => graph.input(name, 'float');
+  const along = grid.axes.map((_, axis): Neighbours => {
+    const near = (name: string) => (offset: number) => given(offset === 0 ? name : `${name} ${axis} ${offset}`);
+    return { pressure: near('pressure'), density: near('density') };
+  });
+  const absorbed = along
+    .slice(0, layers)
+    .map((near, axis) => equations.absorb(near, (name) => given(`${name} ${axis}`)));
+  const state = equations.finish(
+    given,
+    graph.sum(along.slice(layers).map((near) => equations.curvature(near))),
+    layers > 0 ? graph.sum(absorbed.map(({ change }) => change)) : undefined,
+  );
+  return flopsOf([state, ...absorbed.map((layer) => layer.state)].flatMap((nodes) => Object.values(nodes)));
+}
+
+export function waveTraffic(plan: WavePlan, backend: Backend): Traffic {
+  const { grid, scheme, precision } = plan;
+  const [word, lanes] = [VALUE_BYTES[precision], plan.lanes.length];
+  const cells = lanes * cellCount(grid);
+  // A cell counts once for each layer that it lies in.
+  const layered = grid.axes.reduce((sum, axis) => sum + (cells * (axis.before + axis.after)) / axis.cells, 0);
+  const written = 2 + Number(scheme.loss) + Number(scheme.peak) + Number(scheme.rms);
+  const read = written + 1 + Number(scheme.loss) + Number(scheme.density);
+  const bytes = word * (cells * (read + written) + layered * 2 * LAYER_STATE.length);
+  const open = cellFlops(plan, 0);
+  const flops = cells * open + layered * (cellFlops(plan, 1) - open);
+
+  const layout = layoutOf(grid, scheme);
+  if (backend.kind === 'gpu') return residenceOf(layout) ? { bytes: 0, heldBytes: bytes, flops } : { bytes, flops };
+  const { depth, slices } = tilingOf(layout, word, lanes, backend.threads);
+  // A grid of one slice never leaves the cache.
+  return { bytes, flops, reuse: slices.length > 2 ? depth : Infinity, double: precision === 'f64' };
+}
