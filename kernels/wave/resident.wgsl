@@ -1,12 +1,13 @@
-// A whole batch of a short line, with a workgroup for each lane. An invocation keeps OWN vectors in registers, and
+// A whole leg of a short line, with a workgroup for each lane. An invocation keeps OWN vectors in registers, and
 // passes only their outermost values to its neighbours. `@each` repeats a line for each vector, as # counts them.
 
-struct Batch {
+struct Leg {
   start: u32, end: u32, channels: u32, parts: u32,
   sampleEvery: u32, lastStep: u32, window: vec2u,
+  batchStart: u32, samplesAt: u32,
 }
 
-@group(0) @binding(0) var<uniform> batch: Batch;
+@group(0) @binding(0) var<uniform> leg: Leg;
 @group(0) @binding(2) var<storage, read_write> pressure: array<vec4f>;
 
 // Two banks alternate, so that a step needs one barrier.
@@ -68,10 +69,10 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
   let drives = vec2u(firstRow(DRIVES, firstKey), firstRow(DRIVES, min(firstKey + 4u * OWN, (lane + 1u) * OUTER_CELLS)));
   let probes = vec2u(firstRow(PROBES, lane * OUTER_CELLS), firstRow(PROBES, (lane + 1u) * OUTER_CELLS));
 
-  var samplesAt = select(0u, batch.parts, batch.start == 0u);
-  for (var step = batch.start; step < batch.end;) {
-    let due = min((step / batch.sampleEvery + 1u) * batch.sampleEvery, batch.lastStep);
-    let pause = select(min(due, batch.end), 1u, step == 0u);
+  var samplesAt = leg.samplesAt;
+  for (var step = leg.start; step < leg.end;) {
+    let due = min((step / leg.sampleEvery + 1u) * leg.sampleEvery, leg.lastStep);
+    let pause = select(min(due, leg.end), 1u, step == 0u);
     let stride = select(1.0, 0.5, step == 0u);
     @each setStride(&cell#, stride);
     for (; step + TURNS <= pause; step += TURNS) {
@@ -81,12 +82,12 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
 {{turn}}
       workgroupBarrier();
     }
-    if (step == due && batch.parts > 0u) {
+    if (step == due && leg.parts > 0u) {
       @each if (real#) { pressure[pressureLane + at + #] = cell#.pressure; }
       storageBarrier();
       for (var row = probes.x + local; row < probes.y; row += GROUP_SIZE) { sample(tapRow(PROBES, row), samplesAt); }
       storageBarrier();
-      samplesAt += batch.parts;
+      samplesAt += leg.parts;
     }
   }
   @each if (real#) { storeCell(at + #, cell#); pressure[pressureLane + at + #] = cell#.pressure; }

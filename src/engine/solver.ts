@@ -25,6 +25,22 @@ export interface Solver<Plan, Batch, State> {
   dispose(): void;
 }
 
+/** Carries edges between the devices that share a point. What one sends to another arrives in order. */
+export interface Post {
+  send(peer: number, values: Float32Array | Float64Array): void;
+  receive(peer: number): Promise<Float32Array | Float64Array>;
+}
+
+/** A device's place in a team that shares one point. */
+export interface Seat<Cuts = unknown> {
+  index: number;
+  /** How the model has divided the point. */
+  cuts: Cuts;
+  /** The least of the team's limits for one buffer. */
+  maxBytes: number;
+  post: Post;
+}
+
 /** Where a launch's results go. */
 export interface Output {
   /** For each table, rows in order of point. */

@@ -1,5 +1,5 @@
 import { neuronDriver, type Circuit } from '../neuron/cpu/driver';
-import { waveDriver, type Workplace } from '../wave/cpu/driver';
+import { waveDriver, type Workplace } from '../wave/fd/cpu/driver';
 import type { Functions, Listener } from './tasks';
 
 /** A time loop that runs in every thread, around a model's kernels. Its data is copied to each, but for what is shared. */

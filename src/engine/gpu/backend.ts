@@ -13,7 +13,7 @@ export interface Program<Entry extends string> {
 }
 
 /** Every shader is given this constant. */
-const WORKGROUP_SIZE = 64;
+export const WORKGROUP_SIZE = 64;
 /** Along one dimension of a dispatch: WebGPU's default limit. */
 const MAX_WORKGROUPS = 65_535;
 export const RECORD_BYTES = 256;

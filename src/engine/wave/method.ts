@@ -6,11 +6,13 @@
  * cells away along the axes; a step has `ticksOf` of them. A block updates every cell that it holds, and must give a
  * cell the same bits whichever block holds it.
  */
+import type { Traffic } from '../../core/profile/record';
 import type { Box } from '../../core/wave/boxes';
 import type { Grid } from '../../core/wave/grid';
 import type { WavePlan } from '../../core/wave/plan';
 import type { CpuBackend } from '../cpu/backend';
 import type { GpuBackend } from '../gpu/backend';
+import type { Backend } from '../solver';
 import type { Excerpt } from './batch';
 import type { Recording } from './gpu/recording';
 import type { Floats } from './floats';
@@ -53,7 +55,7 @@ export interface Leg {
 
 export interface Part<Buffer> {
   readonly block: Block;
-  /** All that the next ticks depend on, as it stands after this many. */
+  /** All that the next ticks depend on, as it stands after this many. It repeats every two steps. */
   arrays(tick: number): CellArray<Buffer>[];
   /**
    * Takes a plan's sources and probes. It drives every held cell, and samples the positions that `positionsOf` gives
@@ -109,6 +111,8 @@ export interface Method {
   largestBytes(plan: WavePlan, held: Box): number;
   /** Whether the blocks of one plan serve the other, given the same scheme. */
   serves(before: WavePlan, after: WavePlan): boolean;
+  /** What a step of the whole plan costs. */
+  traffic(plan: WavePlan, backend: Backend): Traffic;
   cpu(backend: CpuBackend, plan: WavePlan, block: Block): Promise<CpuPart>;
   gpu(backend: GpuBackend, plan: WavePlan, block: Block): Promise<GpuPart>;
 }

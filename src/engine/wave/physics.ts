@@ -4,12 +4,13 @@ import type { WaveOutline } from '../../core/wave/outline';
 import { planWaves, type WavePlan } from '../../core/wave/plan';
 import type { WaveSettings } from '../../core/wave/schema/experiment';
 import type { Physics } from '../solver';
-import type { WaveBatch, WaveState } from './batch';
+import type { WaveBatch } from './batch';
 import { CpuSolver } from './cpu/solver';
 import { GpuSolver } from './gpu/solver';
+import { methodOf } from './methods';
 import { WaveRecorder } from './recorder';
 import { SealedSolver } from './sealed';
-import { waveTraffic } from './traffic';
+import type { WaveState } from './state';
 import { WaveViewer } from './viewer';
 
 const frameOf = ({ dt, precision, grid, scheme, lanes }: WavePlan): string =>
@@ -24,7 +25,7 @@ export const wavePhysics: Physics<WavePlan, WaveBatch, WaveState> = {
     return plan.sealed ? new SealedSolver(solver, plan, state?.step ?? 0) : solver;
   },
   continues: (before, after) => frameOf(before) === frameOf(after),
-  traffic: waveTraffic,
+  traffic: (plan, backend) => methodOf(plan).traffic(plan, backend),
   recorder: (scope: Scope<WaveSettings>, plan) => new WaveRecorder(scope, plan),
   viewer: (watch: WaveWatch, previous?: WaveViewer) => new WaveViewer(watch, previous),
 };

@@ -7,9 +7,10 @@ import type { WaveSettings } from '../../core/wave/schema/experiment';
 import { probeTables, type ProbeTable } from '../../core/wave/tables';
 import { present } from '../../core/assert';
 import type { Output, Recorder } from '../solver';
-import type { WaveBatch, WaveSolver, WaveState } from './batch';
+import type { WaveBatch, WaveSolver } from './batch';
 import { FieldWriter } from './fields';
 import { overflowAt, overflows } from './overflow';
+import type { WaveState } from './state';
 
 interface Positions {
   from: number;

@@ -3,16 +3,14 @@
  * ever. But that rate is known: the medium is compressed by just what the point sources pump in. This puts it
  * right now and then in float32, and after every change.
  */
-import { product } from '../../core/product';
-import { range } from '../../core/wave/grid';
+import { cellCount, range, type Grid } from '../../core/wave/grid';
 import { emittedBy, type WavePlan } from '../../core/wave/plan';
-import type { Excerpt, WaveBatch, WaveSolver, WaveState } from './batch';
-import { layoutOf, type Layout, type Span } from './layout';
+import type { Excerpt, WaveBatch, WaveSolver } from './batch';
 import type { Floats } from './floats';
+import { wholePatch, type WaveState } from './state';
 
 /** Rounding builds up more slowly in a large grid, where a correction costs more. */
-const leastGap = ({ grid }: WavePlan): number =>
-  Math.max(Math.round(64 * Math.sqrt(product(grid.axes.map(({ cells }) => cells)))), 4096);
+const leastGap = ({ grid }: WavePlan): number => Math.max(Math.round(64 * Math.sqrt(cellCount(grid))), 4096);
 
 /** The gaps grow with time, so that even the longest run has few. They depend on nothing but the grid. */
 function correctionAfter(plan: WavePlan, step: number): number {
@@ -22,40 +20,34 @@ function correctionAfter(plan: WavePlan, step: number): number {
   return next;
 }
 
-/** A cell on a rigid side is half a cell. */
-const sharesOf = ({ axis, first, count }: Span): number[] =>
-  range(count, first).map((cell) => (axis?.low === 'rigid' && (cell === 0 || cell === axis.cells - 1) ? 0.5 : 1));
+/** For each axis, the volume of each cell. One on a rigid side is half a cell. */
+const sharesOf = ({ axes }: Grid): number[][] =>
+  axes.map(({ cells, low }) => range(cells).map((cell) => (low === 'rigid' && cell % (cells - 1) === 0 ? 0.5 : 1)));
 
 /** Visits each cell that can move, with its volume over its stiffness. */
-function eachCell({ spans, sheets }: Layout, stiffness: Floats, visit: (at: number, compliance: number) => void): void {
-  const { origin, steps } = sheets.stiffness;
-  const [planes, rows, cells] = spans.map(sharesOf);
-  planes.forEach((plane, i) =>
-    rows.forEach((row, j) => {
-      for (let k = 0, at = origin + i * steps[0] + j * steps[1]; k < cells.length; k++, at++)
+function eachCell(grid: Grid, stiffness: Floats, visit: (at: number, compliance: number) => void): void {
+  const [planes, rows, cells] = [[1], [1], ...sharesOf(grid)].slice(-3);
+  let at = 0;
+  for (const plane of planes)
+    for (const row of rows)
+      for (let k = 0; k < cells.length; k++, at++)
         if (stiffness[at] > 0) visit(at, (plane * row * cells[k]) / stiffness[at]);
-    }),
-  );
 }
 
-/** Shifts the rates of one lane's blocks alike, so that they compress the medium by `pumped`. */
-function balance(parts: { layout: Layout; rate: Floats; stiffness: Floats }[], pumped: number): void {
+/** Shifts the rates of one lane alike, so that they compress the medium by `pumped`. */
+function balance(grid: Grid, rate: Floats, stiffness: Floats, pumped: number): void {
   let [excess, total] = [-pumped, 0];
-  for (const { layout, rate, stiffness } of parts) {
-    eachCell(layout, stiffness, (at, compliance) => {
-      excess += compliance * rate[at];
-      total += compliance;
-    });
-  }
+  eachCell(grid, stiffness, (at, compliance) => {
+    excess += compliance * rate[at];
+    total += compliance;
+  });
   // The shift may be below a rate's last digit, so what rounding loses at one cell is handed to the next.
   let owed = 0;
-  for (const { layout, rate, stiffness } of parts) {
-    eachCell(layout, stiffness, (at, compliance) => {
-      const wanted = rate[at] - excess / total + owed / compliance;
-      rate[at] = wanted;
-      owed = (wanted - rate[at]) * compliance;
-    });
-  }
+  eachCell(grid, stiffness, (at, compliance) => {
+    const wanted = rate[at] - excess / total + owed / compliance;
+    rate[at] = wanted;
+    owed = (wanted - rate[at]) * compliance;
+  });
 }
 
 export class SealedSolver implements WaveSolver {
@@ -125,7 +117,7 @@ export class SealedSolver implements WaveSolver {
   }
 
   private async correct(step: number): Promise<void> {
-    const { channels, lanes, dt, grid, scheme } = this.plan;
+    const { channels, lanes, dt, grid } = this.plan;
     this.sums = channels.map((channel, i) => {
       let sum = this.sums.at(i) ?? 0;
       if (channel.pushes) for (let n = this.summedTo; n < step; n++) sum += emittedBy(channel, n, dt);
@@ -134,18 +126,14 @@ export class SealedSolver implements WaveSolver {
     this.summedTo = step;
 
     const state = await this.inner.save(['rate', 'stiffness']);
-    const layouts = state.blocks.map(({ cut }) => layoutOf(grid, scheme, cut));
+    const [rates, stiffnesses] = ['rate', 'stiffness'].map((name) => wholePatch(this.plan, state, name));
     lanes.forEach(({ drives }, lane) => {
-      const parts = state.blocks.flatMap((block, i) => {
-        const sheets = lane >= block.firstLane ? block.lanes.at(lane - block.firstLane) : undefined;
-        const [rate, stiffness] = [sheets?.get('rate'), sheets?.get('stiffness')];
-        return rate && stiffness ? [{ layout: layouts[i], rate, stiffness }] : [];
-      });
-      balance(
-        parts,
-        drives.reduce((sum, { channel, volume }) => sum + volume * this.sums[channel], 0),
+      const [rate, stiffness] = [rates, stiffnesses].map(({ values }) =>
+        values.subarray(lane * cellCount(grid), (lane + 1) * cellCount(grid)),
       );
+      const pumped = drives.reduce((sum, { channel, volume }) => sum + volume * this.sums[channel], 0);
+      balance(grid, rate, stiffness, pumped);
     });
-    this.inner.restore(state);
+    this.inner.restore({ step, patches: [rates] });
   }
 }

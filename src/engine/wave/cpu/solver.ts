@@ -1,97 +1,68 @@
-import { VALUE_BYTES } from '../../../core/experiment/experiment';
-import { range } from '../../../core/wave/grid';
 import { emit, type WavePlan } from '../../../core/wave/plan';
-import type { CpuBackend, Crew } from '../../cpu/backend';
-import {
-  batchOf,
-  capacityOf,
-  excerptsOf,
-  lengthOf,
-  sameBuffers,
-  savedPieces,
-  sharesMedium,
-  SHEET_OF_FIELD,
-  stateSheets,
-  walksOf,
-} from '../batch';
-import type { Excerpt, WaveBatch, WaveSolver, WaveState } from '../batch';
-import { layoutOf, roundUp, type BufferName, type Layout } from '../layout';
+import type { CpuBackend } from '../../cpu/backend';
+import { batchOf, excerptsOf, lengthOf, type Excerpt, type WaveBatch, type WaveSolver } from '../batch';
 import { floats, type Floats } from '../floats';
-import { initialPieces, mediumPieces, type Piece } from '../paint';
-import { tapTablesOf, type Block } from '../tap-tables';
-import { valuesOf, type Placement } from './driver';
-import { printCpuKernel } from './kernel';
-import { CALL_WIDTH, callsOf, tilingOf, type Tiling } from './tiling';
+import type { CpuPart } from '../method';
+import { methodOf } from '../methods';
+import type { Exchange, Mosaic } from '../mosaic';
+import { place, serves, type WaveSeat } from '../placement';
+import { patchesOf, restoring, type WaveState } from '../state';
+import { copyAll, packing, reversed, totalLength, type Strip } from '../strips';
+import { wire, type Wiring } from '../wiring';
 
 const MAX_BATCH_STEPS = 2 ** 20;
-/** Buffers begin this many values apart within a page, so that their rows do not contend for the same cache sets. */
-const STAGGER = 272;
 
 const sharedFloats = (length: number): Float64Array => new Float64Array(new SharedArrayBuffer(8 * length));
 
-/** What follows from a plan's sources and probes. */
-interface Staffing {
-  crew: Crew;
-  maxSteps: number;
-  positionOfPart: Int32Array;
-  signals: Float64Array;
-  samples: Float64Array;
-}
-
-/** The whole grid of every lane lies in one shared memory, on which the threads work tile by tile. */
+/** The blocks take turns, and all threads work on each. */
 export class CpuSolver implements WaveSolver {
-  readonly stepsAlone = Infinity;
-  private readonly block: Block;
-  private readonly placements: Placement[];
-  private readonly memory: WebAssembly.Memory;
-  private readonly values: Floats;
-  private readonly tiling: Tiling;
-  private staffing: Staffing;
+  private wiring: Wiring & { signals: Float64Array; samples: Float64Array };
   private queue: Promise<unknown> = Promise.resolve();
   private step = 0;
+  /** The blocks' copies of each other's cells are out of date. */
+  private stale = true;
 
-  static async create(backend: CpuBackend, plan: WavePlan, state?: WaveState): Promise<CpuSolver> {
-    const layout = layoutOf(plan.grid, plan.scheme);
-    const module = await backend.compile(JSON.stringify([layout, plan.precision]), () =>
-      printCpuKernel(layout, plan.precision),
+  static async create(backend: CpuBackend, plan: WavePlan, state?: WaveState, seat?: WaveSeat): Promise<CpuSolver> {
+    const mosaic = await place<Floats, CpuPart>(backend, plan, seat, (block) =>
+      methodOf(plan).cpu(backend, plan, block),
     );
-    return new CpuSolver(backend, plan, layout, module, state);
+    try {
+      return new CpuSolver(backend, plan, mosaic, seat, state);
+    } catch (error) {
+      for (const part of mosaic.parts) part.dispose();
+      throw error;
+    }
   }
 
   private constructor(
     private readonly backend: CpuBackend,
     private plan: WavePlan,
-    layout: Layout,
-    private readonly module: WebAssembly.Module,
+    private readonly mosaic: Mosaic<Floats, CpuPart>,
+    private readonly seat: WaveSeat | undefined,
     state: WaveState | undefined,
   ) {
-    const [lanes, word] = [plan.lanes.length, VALUE_BYTES[plan.precision]];
-    this.block = { layout, firstLane: 0, lanes };
-    this.tiling = tilingOf(layout, word, lanes, backend.threads);
-    backend.warm(this.tiling.threads);
-    let end = 0;
-    this.placements = (['pressure', 'pressure', 'state', 'medium'] as const).map((buffer, i) => {
-      const [start, length] = [roundUp(end, 1024) + i * STAGGER, layout.lengths[buffer]];
-      const step = buffer === 'medium' && sharesMedium(plan) ? 0 : length;
-      end = start + length + step * (lanes - 1);
-      return { start, step };
-    });
-    this.memory = backend.allocate(end * word);
-    this.values = valuesOf(this.memory, plan.precision).fill(0, 0, end);
-
     this.step = state?.step ?? 0;
     if (state) this.restore(state);
-    else plan.lanes.forEach(({ initial }, lane) => this.write(lane, initialPieces(plan, layout, initial)));
+    else for (const part of mosaic.parts) part.paintInitial(plan);
     this.paintMedia();
-    this.staffing = this.staff();
+    this.wiring = this.wire();
   }
 
   get grain(): number {
-    return this.tiling.depth;
+    const { depth, ticks, parts } = this.mosaic;
+    return Math.ceil((depth < Infinity ? depth : parts[0].grain) / ticks);
+  }
+
+  get stepsAlone(): number {
+    return this.mosaic.depth / this.mosaic.ticks;
   }
 
   get maxSteps(): number {
-    return this.staffing.maxSteps;
+    return this.wiring.capacity.steps;
+  }
+
+  private get tick(): number {
+    return this.step * this.mosaic.ticks;
   }
 
   advance(steps: number, withSnapshot: boolean): Promise<WaveBatch> {
@@ -101,12 +72,11 @@ export class CpuSolver implements WaveSolver {
   }
 
   update(plan: WavePlan): boolean {
-    if (!sameBuffers(plan, this.plan)) return false;
+    if (!serves(this.backend, this.mosaic, this.seat, this.plan, plan)) return false;
     const repaint = plan.mediaKey !== this.plan.mediaKey;
     this.plan = plan;
     if (repaint) this.paintMedia();
-    this.staffing.crew.dismiss(false);
-    this.staffing = this.staff();
+    this.wiring = this.wire();
     return true;
   }
 
@@ -114,102 +84,83 @@ export class CpuSolver implements WaveSolver {
     return Promise.resolve(this.gather([excerpt]));
   }
 
-  restore({ blocks: [{ lanes }] }: WaveState): void {
-    lanes.forEach((saved, lane) => this.write(lane, savedPieces(this.block.layout, saved)));
+  restore(state: WaveState): void {
+    for (const part of this.mosaic.parts) copyAll(restoring(part, this.tick, state));
+    this.stale = true;
   }
 
   save(only?: string[]): Promise<WaveState> {
-    const { layout, lanes } = this.block;
-    const sheetsOf = (lane: number) =>
-      stateSheets(layout, only).map(([name, { buffer, start, length }]): [string, Floats] => {
-        const from = this.startOf(buffer, lane) + start;
-        return [name, this.values.slice(from, from + length)];
-      });
-    const cut: [number, number] = [0, layout.spans[layout.outer].count];
-    return Promise.resolve({
-      step: this.step,
-      blocks: [{ cut, firstLane: 0, lanes: range(lanes).map((lane) => new Map(sheetsOf(lane))) }],
-    });
+    const patches = this.mosaic.parts
+      .flatMap((part) => patchesOf(part, this.tick, only))
+      .map(({ patch, strip }) => ({ ...patch, values: this.pack([strip]) }));
+    return Promise.resolve({ step: this.step, patches });
   }
 
   dispose(): void {
-    const dismiss = (): void => this.staffing.crew.dismiss(true);
-    this.queue.then(dismiss, dismiss);
+    const dispose = (): void => this.mosaic.parts.forEach((part) => part.dispose());
+    this.queue.then(dispose, dispose);
   }
 
-  private startOf(buffer: BufferName, lane: number): number {
-    const { start, step } = this.placements[{ pressure: this.step & 1, state: 2, medium: 3 }[buffer]];
-    return start + lane * step;
-  }
-
-  private write(lane: number, pieces: Iterable<Piece>): void {
-    for (const { buffer, offset, values } of pieces) this.values.set(values, this.startOf(buffer, lane) + offset);
-  }
-
-  /** Also stills whatever now lies in a solid. */
   private paintMedia(): void {
-    const { plan, values } = this;
-    const { layout } = this.block;
-    const moving = stateSheets(layout, ['pressure', 'rate', 'memory']);
-    plan.lanes.forEach((own, lane) => {
-      if (lane === 0 || this.placements[3].step > 0) this.write(lane, mediumPieces(plan, layout, own));
-      const stiffness = this.startOf('medium', lane);
-      for (const [, { buffer, start, length }] of moving) {
-        const first = this.startOf(buffer, lane) + start;
-        for (let i = 0; i < length; i++) if (values[stiffness + i] === 0) values[first + i] = 0;
-      }
-    });
+    for (const part of this.mosaic.parts) part.paintMedia(this.plan, this.tick);
+    this.stale = true;
   }
 
-  private staff(): Staffing {
-    const { plan, block, tiling, memory, module } = this;
-    const { drives, probes, positionOfPart } = tapTablesOf(plan, [block]);
-    const capacity = capacityOf(plan, positionOfPart.length, Math.min(MAX_BATCH_STEPS, plan.steps));
+  private wire(): CpuSolver['wiring'] {
+    const wiring = wire(this.plan, this.mosaic.parts, MAX_BATCH_STEPS);
+    const { capacity, positionOfPart, firstParts } = wiring;
     const [signals, samples] = [sharedFloats(capacity.signals), sharedFloats(capacity.samples)];
-    const { dt, steps, sampleEvery, precision, window } = plan;
-    const data = {
-      ...{ dt, steps, sampleEvery, precision, window, tiling, signals, samples },
-      layout: block.layout,
-      lanes: block.lanes,
-      pressures: this.placements.slice(0, 2),
-      state: this.placements[2],
-      medium: this.placements[3],
-      drives: drives[0],
-      probes: probes[0],
-      channels: plan.channels.length,
-      parts: positionOfPart.length,
-    };
-    const kernels = [{ module, addresses: {}, firstLane: 0, lanes: 0 }];
-    const crew = this.backend.crew({ memory, kernels, driver: { name: 'wave', data } });
-    return { crew, maxSteps: capacity.steps, positionOfPart, signals, samples };
+    this.mosaic.parts.forEach((part, i) =>
+      part.connect({ signals, samples, parts: positionOfPart.length, firstPart: firstParts[i] }),
+    );
+    return { ...wiring, signals, samples };
   }
 
   private async run(steps: number, withSnapshot: boolean): Promise<WaveBatch> {
-    const { plan, tiling } = this;
-    const { crew, signals, samples, positionOfPart } = this.staffing;
+    const { plan, mosaic } = this;
+    const { signals, samples, positionOfPart } = this.wiring;
     const [start, end] = [this.step, this.step + steps];
-    if (start === 0) await crew.run('begin', Int32Array.of(0), 1, 1);
     emit(plan, start, end, signals);
-    const { calls, after } = callsOf(tiling, this.block.lanes, start, end);
-    await crew.run('advance', calls, CALL_WIDTH, tiling.threads, after);
-    this.step = end;
+    for (const { leg, exchange } of mosaic.legs(start, end, this.stale)) {
+      if (leg) for (const part of mosaic.rim) await part.advance(leg);
+      if (exchange) this.send(exchange);
+      if (leg) for (const part of mosaic.core) await part.advance(leg);
+      if (exchange) await this.receive(exchange);
+    }
+    [this.step, this.stale] = [end, false];
     const batch = batchOf(plan, positionOfPart, start, end, samples);
     return withSnapshot ? { ...batch, snapshot: this.gather(excerptsOf(plan)) } : batch;
   }
 
+  private send({ outgoing }: Exchange<Floats>): void {
+    for (const [peer, strips] of outgoing)
+      this.backend.timeline.during('transfer', () => this.seat?.post.send(peer, this.pack(strips)));
+  }
+
+  private async receive({ local, incoming }: Exchange<Floats>): Promise<void> {
+    const { timeline } = this.backend;
+    if (local.length > 0) timeline.during('transfer', () => copyAll(local));
+    for (const [peer, strips] of incoming) {
+      const values = await this.seat?.post.receive(peer);
+      if (values) timeline.during('transfer', () => copyAll(reversed(packing(strips, values))));
+    }
+  }
+
+  private pack(strips: Strip<Floats>[]): Floats {
+    const values = floats(this.plan, totalLength(strips));
+    copyAll(packing(strips, values));
+    return values;
+  }
+
   private gather(excerpts: Excerpt[]): Floats {
-    const length = excerpts.reduce((sum, excerpt) => sum + lengthOf(excerpt), 0);
-    const into = floats(this.plan, length);
+    const into = floats(
+      this.plan,
+      excerpts.reduce((sum, excerpt) => sum + lengthOf(excerpt), 0),
+    );
     let at = 0;
     for (const excerpt of excerpts) {
-      const { buffer, origin } = this.block.layout.sheets[SHEET_OF_FIELD[excerpt.field]];
-      const [lanes, planes, rows, cells] = walksOf(excerpt, this.block).map(({ count, first, stride, period, step }) =>
-        new Int32Array(count).map((_, i) => ((first + i * stride) % period) * step),
-      );
-      const first = this.startOf(buffer, 0) + origin;
-      for (const lane of lanes)
-        for (const plane of planes)
-          for (const row of rows) for (const cell of cells) into[at++] = this.values[first + lane + plane + row + cell];
+      const own = into.subarray(at, (at += lengthOf(excerpt)));
+      for (const part of this.mosaic.parts) part.excerpt(excerpt, this.tick, own);
     }
     return into;
   }

@@ -1,100 +1,61 @@
-/** The commands of one submission. Each dispatch reads its step's numbers from a record in one uniform buffer. */
-import { RECORD_BYTES } from '../../gpu/backend';
-import { lengthOf, SHEET_OF_FIELD, walksOf, type Excerpt } from '../batch';
-import type { GpuBlock } from './block';
-import type { Exchange } from './split';
+/** The commands of a batch. Each dispatch reads its numbers from a record in one uniform buffer. */
+import { RECORD_BYTES, type GpuBackend } from '../../gpu/backend';
 
 const WORDS = RECORD_BYTES / 4;
 
-/** The start of `Step` in kernels/wave/sparse.wgsl. */
-export interface StepRecord {
-  stride: number;
-  weight: number;
-  signalsAt: number;
-  samplesAt: number;
-}
-
 export class Recording {
-  private readonly encoder: GPUCommandEncoder;
+  readonly records: GPUBuffer;
   private readonly words: Int32Array<ArrayBuffer>;
   private readonly floats: Float32Array;
   private count = 0;
+  private encoder: GPUCommandEncoder | undefined;
   private open: GPUComputePassEncoder | undefined;
 
+  /** One submission may have up to `most` records. */
   constructor(
-    private readonly device: GPUDevice,
-    private readonly records: GPUBuffer,
-    private readonly blocks: GpuBlock[],
+    private readonly backend: GpuBackend,
     most: number,
   ) {
-    this.encoder = device.createCommandEncoder();
+    this.records = backend.uniform(RECORD_BYTES * most);
     this.words = new Int32Array(most * WORDS);
     this.floats = new Float32Array(this.words.buffer);
   }
 
-  stepRecord({ stride, weight, signalsAt, samplesAt }: StepRecord): number {
-    const record = this.record([0, 0, signalsAt, samplesAt]);
-    this.floats.set([stride, weight], record * WORDS);
-    return record;
+  get pass(): GPUComputePassEncoder {
+    return (this.open ??= this.backend.beginPass(this.commands, 'compute'));
   }
 
-  record(words: number[]): number {
-    this.words.set(words, this.count * WORDS);
-    return this.count++;
-  }
-
-  /** Has each block dispatch with a record, writing the pressure buffer of this parity. */
-  each(
-    parity: number,
-    record: number,
-    work: (block: GpuBlock, pass: GPUComputePassEncoder) => void,
-    blocks = this.blocks,
-  ): void {
-    const pass = (this.open ??= this.encoder.beginComputePass());
-    for (const block of blocks) {
-      block.select(pass, parity, record);
-      work(block, pass);
-    }
-  }
-
-  exchange(parity: number, exchanges: Exchange[]): void {
-    for (const { from, fromOffset, to, toOffset, length } of exchanges) {
-      const [source, target] = [from, to].map((block) => this.blocks[block].pressures[parity]);
-      this.close().copyBufferToBuffer(source, 4 * fromOffset, target, 4 * toOffset, 4 * length);
-    }
-  }
-
-  /** Copies excerpts into the samples from `at` on, and returns where they end. */
-  excerpts(parity: number, excerpts: Excerpt[], at: number): number {
-    return excerpts.reduce((samplesAt, excerpt) => {
-      for (const part of this.blocks) {
-        const { buffer, origin } = part.block.layout.sheets[SHEET_OF_FIELD[excerpt.field]];
-        const walks = walksOf(excerpt, part.block).flatMap((walk) => [
-          walk.count,
-          walk.first,
-          walk.stride,
-          walk.period,
-          walk.offset,
-          walk.limit,
-          walk.step,
-          0,
-        ]);
-        const record = this.record([0, 0, 0, samplesAt, origin, Number(buffer === 'state'), 0, 0, ...walks]);
-        this.each(parity, record, (block, pass) => block.excerpt(pass, lengthOf(excerpt)), [part]);
-      }
-      return samplesAt + lengthOf(excerpt);
-    }, at);
-  }
-
-  /** Uploads the records, and gives the encoder to be submitted next. */
-  end(): GPUCommandEncoder {
-    this.device.queue.writeBuffer(this.records, 0, this.words, 0, this.count * WORDS);
-    return this.close();
-  }
-
-  private close(): GPUCommandEncoder {
+  /** For commands outside a pass. */
+  get commands(): GPUCommandEncoder {
     this.open?.end();
     this.open = undefined;
-    return this.encoder;
+    return (this.encoder ??= this.backend.device.createCommandEncoder());
+  }
+
+  /** Adds a record of integers, of which the first are replaced by `floats`, and gives its offset in bytes. */
+  record(words: ArrayLike<number>, floats: ArrayLike<number> = []): number {
+    this.words.set(words, this.count * WORDS);
+    this.floats.set(floats, this.count * WORDS);
+    return RECORD_BYTES * this.count++;
+  }
+
+  /** Gives some dispatches a pass of their own, which the timeline shows as a transfer. */
+  transfer(work: (pass: GPUComputePassEncoder) => void): void {
+    this.open = this.backend.beginPass(this.commands, 'transfer');
+    work(this.open);
+    this.open.end();
+    this.open = undefined;
+  }
+
+  /** Uploads the records, and gives the encoder to be submitted next. What follows is recorded afresh. */
+  end(): GPUCommandEncoder {
+    const { commands } = this;
+    this.backend.device.queue.writeBuffer(this.records, 0, this.words, 0, this.count * WORDS);
+    [this.count, this.encoder] = [0, undefined];
+    return commands;
+  }
+
+  destroy(): void {
+    this.records.destroy();
   }
 }

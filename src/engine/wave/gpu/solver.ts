@@ -1,47 +1,43 @@
 import { samplesIn } from '../../../core/experiment/timing';
-import { range } from '../../../core/wave/grid';
 import { emit, type WavePlan } from '../../../core/wave/plan';
-import { mapWeightAt, strideAt } from '../../../core/wave/scheme';
-import { RECORD_BYTES, type GpuBackend } from '../../gpu/backend';
+import type { GpuBackend } from '../../gpu/backend';
 import { Staging } from '../../gpu/staging';
-import { batchOf, capacityOf, excerptsOf, sameBuffers, sampleSlot, stateSheets } from '../batch';
-import type { Excerpt, WaveBatch, WaveSolver, WaveState } from '../batch';
+import { batchOf, excerptsOf, lengthOf, type Excerpt, type WaveBatch, type WaveSolver } from '../batch';
 import type { Floats } from '../floats';
-import { tapTablesOf } from '../tap-tables';
-import { GpuBlock, type Common } from './block';
+import type { GpuPart } from '../method';
+import { methodOf } from '../methods';
+import type { Mosaic } from '../mosaic';
+import { place, serves, type WaveSeat } from '../placement';
+import { patchesOf, restoring, type WaveState } from '../state';
+import { wire, type Wiring } from '../wiring';
+import { copyKernel } from './copier';
+import { Ferry } from './ferry';
 import { Recording } from './recording';
-import { exchangesOf, splitPlan, type Exchange } from './split';
 
-const MAX_STEPS = { dispatched: 2048, resident: 2 ** 18 };
-/** Some software drivers end an invocation after 65,535 turns of its loops. */
-const SOFTWARE_RESIDENT_STEPS = 256;
+/** The ticks, or whole legs, that one batch records for all its blocks together. */
+const MAX_TURNS = 2048;
 /** Uploads wait in main memory until the GPU takes them. */
 const UPLOAD_BYTES = 2 ** 26;
-const NO_STEP = { stride: 0, weight: 0, signalsAt: 0, samplesAt: -1 };
-
-/** What follows from a plan's sources and probes. */
-interface Wiring extends Common {
-  maxSteps: number;
-  positionOfPart: Int32Array;
-}
 
 /** Batch k + 1 runs while batch k is read. */
 export class GpuSolver implements WaveSolver {
   readonly grain = 1;
-  readonly stepsAlone = Infinity;
   private readonly staging: Staging[];
-  private readonly exchanges: Exchange[];
-  private readonly resident: boolean;
-  private wiring: Wiring;
-  private queue: Promise<unknown> = Promise.resolve();
+  private wiring: Wiring & { signals: GPUBuffer; samples: GPUBuffer; recording: Recording };
+  /** The last batch has been submitted, and has been read. */
+  private submitted: Promise<unknown> = Promise.resolve();
+  private finished: Promise<unknown> = Promise.resolve();
   private batches = 0;
+  /** The blocks' copies of each other's cells are out of date. */
+  private stale = true;
 
-  static async create(backend: GpuBackend, plan: WavePlan, state?: WaveState): Promise<GpuSolver> {
+  static async create(backend: GpuBackend, plan: WavePlan, state?: WaveState, seat?: WaveSeat): Promise<GpuSolver> {
     if (plan.precision !== 'f32') throw new Error('A GPU computes in f32 only. Use the CPU for f64.');
-    const blocks = splitPlan(plan, backend.maxBytes, state?.blocks).map((block) =>
-      GpuBlock.create(backend, block, plan),
-    );
-    const solver = new GpuSolver(backend, plan, await Promise.all(blocks), state?.step ?? 0);
+    const [kernel, mosaic] = await Promise.all([
+      copyKernel(backend),
+      place<GPUBuffer, GpuPart>(backend, plan, seat, (block) => methodOf(plan).gpu(backend, plan, block)),
+    ]);
+    const solver = new GpuSolver(backend, plan, mosaic, new Ferry(backend, kernel, seat?.post), seat, state?.step ?? 0);
     try {
       await solver.initialise(state);
     } catch (error) {
@@ -54,114 +50,96 @@ export class GpuSolver implements WaveSolver {
   private constructor(
     private readonly backend: GpuBackend,
     private plan: WavePlan,
-    private readonly blocks: GpuBlock[],
+    private readonly mosaic: Mosaic<GPUBuffer, GpuPart>,
+    private readonly ferry: Ferry,
+    private readonly seat: WaveSeat | undefined,
     private step: number,
   ) {
     this.staging = [new Staging(backend), new Staging(backend)];
-    this.exchanges = exchangesOf(blocks.map(({ block }) => block));
-    this.resident = blocks[0].resident;
     this.wiring = this.wire();
   }
 
-  get maxSteps(): number {
-    return this.wiring.maxSteps;
+  get stepsAlone(): number {
+    return this.mosaic.depth / this.mosaic.ticks;
   }
 
-  /** Which pressure buffer is the present one. */
-  private get parity(): number {
-    return this.resident ? 0 : this.step & 1;
+  get maxSteps(): number {
+    return this.wiring.capacity.steps;
+  }
+
+  private get tick(): number {
+    return this.step * this.mosaic.ticks;
   }
 
   advance(steps: number, withSnapshot: boolean): Promise<WaveBatch> {
-    const { plan, backend } = this;
-    const { signals, samples, positionOfPart } = this.wiring;
-    const [start, end] = [this.step, this.step + steps];
-    const emitted = new Float32Array(steps * plan.channels.length);
-    emit(plan, start, end, emitted);
-    if (emitted.length > 0) backend.device.queue.writeBuffer(signals, 0, emitted);
-
-    const recording = this.recording(this.resident ? 1 : steps);
-    if (start === 0)
-      recording.each(0, recording.stepRecord({ ...NO_STEP, samplesAt: 0 }), (block, pass) => block.edges(pass, true));
-    if (this.resident) this.recordWhole(recording, end);
-    else this.recordSteps(recording, end);
-    this.step = end;
+    const { plan, step: start, stale } = this;
+    const { positionOfPart } = this.wiring;
+    const end = start + steps;
+    [this.step, this.stale] = [end, false];
     const sampled = samplesIn(plan, start, end).count * positionOfPart.length;
-    const length = recording.excerpts(this.parity, withSnapshot ? excerptsOf(plan) : [], sampled);
     const staging = this.staging[this.batches++ & 1];
-    staging.submit(recording.end(), [{ buffer: samples, offset: 0, bytes: 4 * Math.max(length, 1) }]);
-
-    const batch = this.queue.then(async () => {
+    this.submitted = this.submitted.then(async () => {
+      await this.recordSteps(start, end, stale);
+      this.submit(staging, withSnapshot ? excerptsOf(plan) : [], end, sampled);
+    });
+    const batch = Promise.all([this.submitted, this.finished]).then(async () => {
       const values = await this.collect(staging);
       return {
         ...batchOf(plan, positionOfPart, start, end, values),
         snapshot: withSnapshot ? values.subarray(sampled) : undefined,
       };
     });
-    this.queue = batch;
+    this.finished = batch;
     return batch;
   }
 
   update(plan: WavePlan): boolean {
-    const driven = ({ channels }: WavePlan): boolean => this.resident && channels.length > 0;
-    if (!sameBuffers(plan, this.plan) || driven(plan) !== driven(this.plan)) return false;
+    if (!serves(this.backend, this.mosaic, this.seat, this.plan, plan)) return false;
     const repaint = plan.mediaKey !== this.plan.mediaKey;
     this.plan = plan;
     this.unwire();
     this.wiring = this.wire();
     if (!repaint) return true;
-    for (const block of this.blocks) Array.from(block.paintMedia(plan));
+    for (const part of this.mosaic.parts) Array.from(part.paintMedia(plan));
     this.settle();
     return true;
   }
 
   read(excerpt: Excerpt): Promise<Floats> {
-    const recording = this.recording(0);
-    const length = recording.excerpts(this.parity, [excerpt], 0);
-    this.staging[0].submit(recording.end(), [{ buffer: this.wiring.samples, offset: 0, bytes: 4 * length }]);
+    const { recording, samples } = this.wiring;
+    if (this.seat) recording.commands.clearBuffer(samples);
+    this.submit(this.staging[0], [excerpt], this.step, 0);
     return this.collect(this.staging[0]);
   }
 
-  restore({ blocks }: WaveState): void {
-    this.blocks.forEach((block, i) => Array.from(block.restore(this.parity, blocks[i].lanes)));
+  restore(state: WaveState): void {
+    for (const part of this.mosaic.parts)
+      for (const copy of restoring(part, this.tick, state)) this.ferry.write(this.wiring.recording, copy);
+    this.settle();
   }
 
   async save(only?: string[]): Promise<WaveState> {
-    const blocks: WaveState['blocks'] = [];
-    for (const part of this.blocks) {
-      const { layout, firstLane } = part.block;
-      const lanes = range(part.block.lanes).map(() => new Map<string, Floats>());
-      for (const [name, sheet] of stateSheets(layout, only)) {
-        const { buffer, start, step } = part.locate(sheet, this.parity);
-        const ranges = lanes.map((_, lane) => ({ buffer, offset: 4 * (start + lane * step), bytes: 4 * sheet.length }));
-        this.staging[0].submit(this.backend.device.createCommandEncoder(), ranges);
-        const values = await this.collect(this.staging[0]);
-        lanes.forEach((sheets, lane) =>
-          sheets.set(name, values.subarray(lane * sheet.length, (lane + 1) * sheet.length)),
-        );
-      }
-      const { first, count } = layout.spans[layout.outer];
-      blocks.push({ cut: [first, first + count], firstLane, lanes });
-    }
-    return { step: this.step, blocks };
+    const state: WaveState = { step: this.step, patches: [] };
+    for (const { patch, strip } of this.mosaic.parts.flatMap((part) => patchesOf(part, this.tick, only)))
+      state.patches.push({ ...patch, values: await this.ferry.read(this.wiring.recording, strip) });
+    this.backend.check();
+    return state;
   }
 
   dispose(): void {
     const destroy = (): void => {
       this.unwire();
-      for (const owned of [...this.staging, ...this.blocks]) owned.destroy();
+      for (const owned of [...this.staging, this.ferry]) owned.destroy();
+      for (const part of this.mosaic.parts) part.dispose();
     };
-    this.queue.then(destroy, destroy);
+    void Promise.allSettled([this.submitted, this.finished]).then(destroy);
   }
 
   private async initialise(state: WaveState | undefined): Promise<void> {
     const { plan, backend } = this;
     let waiting = 0;
-    for (const [i, block] of this.blocks.entries()) {
-      for (const uploads of [
-        block.paintMedia(plan),
-        state ? block.restore(this.parity, state.blocks[i].lanes) : block.paintInitial(plan),
-      ]) {
+    for (const part of this.mosaic.parts) {
+      for (const uploads of [part.paintMedia(plan), state ? [] : part.paintInitial(plan)]) {
         for (const bytes of uploads) {
           if ((waiting += bytes) < UPLOAD_BYTES) continue;
           waiting = 0;
@@ -170,91 +148,64 @@ export class GpuSolver implements WaveSolver {
         }
       }
     }
-    this.settle();
+    if (state) this.restore(state);
+    else this.settle();
     await backend.device.queue.onSubmittedWorkDone();
     backend.check();
   }
 
-  private wire(): Wiring {
-    const { plan, backend, blocks } = this;
-    const { drives, probes, positionOfPart } = tapTablesOf(
-      plan,
-      blocks.map(({ block }) => block),
+  private wire(): GpuSolver['wiring'] {
+    const { plan, backend } = this;
+    const { parts, ticks, depth } = this.mosaic;
+    const turns = Math.max(Math.floor(MAX_TURNS / parts.length), ticks);
+    const bounds = parts.map(({ legSteps }) => Math.min(legSteps ?? turns / ticks, (turns * depth) / ticks));
+    const wiring = wire(plan, parts, Math.min(...bounds));
+    const { capacity, positionOfPart, firstParts } = wiring;
+    const legs = turns / Math.min(depth, turns) + 2;
+    const recording = new Recording(backend, parts.length * Math.ceil(turns + 2 * legs + plan.pictures.length + 2));
+    const signals = backend.storage(4 * capacity.signals, 'The signals');
+    const length = Math.max(capacity.samples + capacity.pictures, capacity.excerpt);
+    const samples = backend.storage(4 * length, 'The samples of the probes');
+    parts.forEach((part, i) =>
+      part.connect({ signals, samples, parts: positionOfPart.length, firstPart: firstParts[i] }, recording.records),
     );
-    const most = !this.resident
-      ? MAX_STEPS.dispatched
-      : backend.software
-        ? SOFTWARE_RESIDENT_STEPS
-        : MAX_STEPS.resident;
-    const capacity = capacityOf(plan, positionOfPart.length, Math.min(most, plan.steps));
-    const common = {
-      records: backend.uniform(RECORD_BYTES * this.recordsFor(MAX_STEPS.dispatched)),
-      signals: backend.storage(4 * capacity.signals, 'The signals'),
-      samples: backend.storage(
-        4 * Math.max(capacity.samples + capacity.pictures, capacity.excerpt),
-        'The samples of the probes',
-      ),
-    };
-    blocks.forEach((block, i) => block.connect(common, drives[i], probes[i]));
-    return { ...common, maxSteps: capacity.steps, positionOfPart };
+    return { ...wiring, signals, samples, recording };
   }
 
   private unwire(): void {
-    const { records, signals, samples } = this.wiring;
-    for (const buffer of [records, signals, samples]) buffer.destroy();
+    const { recording, signals, samples } = this.wiring;
+    for (const owned of [recording, signals, samples]) owned.destroy();
   }
 
-  private recordsFor(steps: number): number {
-    return 1 + steps + this.blocks.length * Math.max(this.plan.pictures.length, 1);
-  }
-
-  private recording(steps: number): Recording {
-    return new Recording(this.backend.device, this.wiring.records, this.blocks, this.recordsFor(steps));
-  }
-
-  /** Brings the pressure in line with a new medium. */
   private settle(): void {
-    const recording = this.recording(0);
-    recording.each(this.parity, recording.stepRecord(NO_STEP), (block, pass) => {
-      block.still(pass);
-      block.edges(pass, false);
-    });
-    recording.exchange(this.parity, this.exchanges);
-    this.backend.device.queue.submit([recording.end().finish()]);
+    const { recording } = this.wiring;
+    for (const part of this.mosaic.parts) part.settle(recording, this.tick);
+    this.backend.submit(recording.end());
+    this.stale = true;
   }
 
-  private recordWhole(recording: Recording, end: number): void {
-    const { channels, sampleEvery, steps, window } = this.plan;
-    const parts = this.wiring.positionOfPart.length;
-    const record = recording.record([
-      this.step,
-      end,
-      channels.length,
-      parts,
-      parts > 0 ? sampleEvery : steps,
-      steps,
-      ...window,
-    ]);
-    recording.each(0, record, (block, pass) => block.advance(pass));
-  }
-
-  private recordSteps(recording: Recording, end: number): void {
-    const { plan, step: start } = this;
-    const firstSample = samplesIn(plan, start, end).first;
-    for (let step = start; step < end; step++) {
-      const slot = sampleSlot(plan, firstSample, step + 1);
-      const record = recording.stepRecord({
-        stride: strideAt(step),
-        weight: mapWeightAt(plan.window, step),
-        signalsAt: (step - start) * plan.channels.length,
-        samplesAt: slot < 0 ? -1 : slot * this.wiring.positionOfPart.length,
-      });
-      recording.each(~step & 1, record, (block, pass) => {
-        block.advance(pass);
-        block.edges(pass, slot >= 0);
-      });
-      recording.exchange(~step & 1, this.exchanges);
+  private async recordSteps(start: number, end: number, stale: boolean): Promise<void> {
+    const { plan, mosaic, ferry } = this;
+    const { recording, signals } = this.wiring;
+    const emitted = new Float32Array((end - start) * mosaic.ticks * plan.channels.length);
+    emit(plan, start, end, emitted);
+    if (emitted.length > 0) this.backend.device.queue.writeBuffer(signals, 0, emitted);
+    for (const { leg, exchange } of mosaic.legs(start, end, stale)) {
+      if (leg) for (const part of mosaic.rim) part.advance(recording, leg);
+      if (exchange) ferry.depart(recording, exchange);
+      if (leg) for (const part of mosaic.core) part.advance(recording, leg);
+      if (exchange && ferry.cross(recording, exchange)) await ferry.arrive(recording, exchange);
     }
+  }
+
+  /** Submits what is recorded, and has the first `at` samples read back, with some excerpts after them. */
+  private submit(staging: Staging, excerpts: Excerpt[], step: number, at: number): void {
+    const { recording, samples } = this.wiring;
+    for (const excerpt of excerpts) {
+      for (const part of this.mosaic.parts) part.excerpt(recording, excerpt, step * this.mosaic.ticks, at);
+      at += lengthOf(excerpt);
+    }
+    staging.submit(recording.end(), [{ buffer: samples, offset: 0, bytes: 4 * Math.max(at, 1) }]);
   }
 
   private async collect(staging: Staging): Promise<Float32Array> {

@@ -1,13 +1,13 @@
 /** Prints the WGSL that every wave kernel is built on: a layout's constants, and the equations. */
-import cellSource from '../../../../kernels/wave/cell.wgsl?raw';
-import commonSource from '../../../../kernels/wave/common.wgsl?raw';
-import sparseSource from '../../../../kernels/wave/sparse.wgsl?raw';
-import { range } from '../../../core/wave/grid';
-import type { Scheme } from '../../../core/wave/scheme';
-import type { Node } from '../../compiler/graph';
-import { fillTemplate } from '../../compiler/wat';
-import { printWgsl, wgslName } from '../../compiler/wgsl';
-import type { BindingKind } from '../../gpu/backend';
+import cellSource from '../../../../../kernels/wave/cell.wgsl?raw';
+import commonSource from '../../../../../kernels/wave/common.wgsl?raw';
+import sparseSource from '../../../../../kernels/wave/sparse.wgsl?raw';
+import { range } from '../../../../core/wave/grid';
+import type { Scheme } from '../../../../core/wave/scheme';
+import type { Node } from '../../../compiler/graph';
+import { fillTemplate } from '../../../compiler/wat';
+import { printWgsl, wgslName } from '../../../compiler/wgsl';
+import type { BindingKind } from '../../../gpu/backend';
 import { Equations } from '../equations';
 import { LAYER_STATE, layerCells, VECTOR, type Layout } from '../layout';
 

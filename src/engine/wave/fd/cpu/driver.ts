@@ -1,20 +1,15 @@
 /** The time loop that each CPU thread runs: it takes slices through their steps, with their sides, sources and probes. */
-import type { Precision } from '../../../core/experiment/experiment';
-import { samplesIn, type Timing } from '../../../core/experiment/timing';
-import { mapWeightAt, strideAt } from '../../../core/wave/scheme';
-import type { Functions } from '../../cpu/tasks';
-import { sampleSlot } from '../batch';
+import type { Precision } from '../../../../core/experiment/experiment';
+import { samplesIn, type Timing } from '../../../../core/experiment/timing';
+import { mapWeightAt, strideAt } from '../../../../core/wave/scheme';
+import type { Functions } from '../../../cpu/tasks';
+import { sampleSlot } from '../../batch';
+import type { Placement } from '../arrays';
 import type { Layout } from '../layout';
 import { mirrorsOf, type Mirror } from '../mirrors';
-import type { Floats } from '../floats';
+import type { Floats } from '../../floats';
 import type { TapTable } from '../tap-tables';
 import { BAND, WHOLE, type Tiling } from './tiling';
-
-/** Where a buffer's first lane begins in memory, and how far apart its lanes are, in values. */
-export interface Placement {
-  start: number;
-  step: number;
-}
 
 /** All that a thread needs. The pressure at step n is in `pressures[n % 2]`. */
 export interface Workplace extends Timing {
@@ -71,14 +66,8 @@ function slicesOf({ layout, tiling }: Workplace, kernels: Functions): Slice[] {
       bounds,
       boxes: boxes.map((box) => {
         const full = kernels[`box${box.layers}`];
-        return {
-          full,
-          light:
-            box.layers === 0 && 'light' in kernels && (outer > 0 || (box.bounds[1] - box.bounds[0]) % 2 === 0)
-              ? kernels.light
-              : full,
-          bounds: box.bounds,
-        };
+        const light = outer === 0 && (box.bounds[1] - box.bounds[0]) % 2 === 0 ? 'light2' : 'light1';
+        return { full, light: box.layers === 0 && light in kernels ? kernels[light] : full, bounds: box.bounds };
       }),
       mirrors: mirrors.filter(({ span, high }) => span !== outer || slice === (high ? last : 0)),
     };

@@ -1,9 +1,8 @@
 /** The kernel that takes a block through one step, and how its invocations cover the block. */
-import source from '../../../../kernels/wave/stencil.wgsl?raw';
-import { product } from '../../../core/product';
-import { fillTemplate } from '../../compiler/wat';
+import source from '../../../../../kernels/wave/stencil.wgsl?raw';
+import { product } from '../../../../core/product';
+import { fillTemplate } from '../../../compiler/wat';
 import { roundUp, VECTOR, type Layout } from '../layout';
-import type { Block } from '../tap-tables';
 import { extentOf, offsetsOf, printCell, printCommon } from './shaders';
 
 const GROUP_SIZE = 256;
@@ -70,11 +69,11 @@ function zoneOf(layout: Layout, parts: Part[]): Zone {
   return { parts, size, gapAt, gap, tile, band, tiles: tiles.with(1, roundUp(tiles[1], band)) };
 }
 
-export function zonesOf(block: Block): Zone[] {
-  const { spans } = block.layout;
-  const large = spans[1].axis && block.lanes * product(spans.map(({ count }) => count)) >= ZONED_CELLS;
+export function zonesOf(layout: Layout, lanes: number): Zone[] {
+  const { spans } = layout;
+  const large = spans[1].axis && lanes * product(spans.map(({ count }) => count)) >= ZONED_CELLS;
   const zones: Part[][] = large ? ZONES : [['all', 'all', 'all']];
-  return zones.map((parts) => zoneOf(block.layout, parts)).filter(({ size }) => product(size) > 0);
+  return zones.map((parts) => zoneOf(layout, parts)).filter(({ size }) => product(size) > 0);
 }
 
 export const invocationsOf = ({ tile, tiles }: Zone, lanes: number): number => lanes * product(tiles) * product(tile);

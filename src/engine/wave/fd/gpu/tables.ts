@@ -1,5 +1,5 @@
 /** Packs the `tables` buffer that kernels/wave/common.wgsl describes. */
-import { range } from '../../../core/wave/grid';
+import { range } from '../../../../core/wave/grid';
 import type { Layout } from '../layout';
 import { mirrorsOf } from '../mirrors';
 import type { TapTable } from '../tap-tables';

@@ -1,11 +1,11 @@
 /** Puts kernels/wave/acoustics.eq together for a scheme. Both back ends print these graphs. */
-import acoustics from '../../../kernels/wave/acoustics.eq?raw';
-import lightStep from '../../../kernels/wave/light.eq?raw';
-import type { Precision } from '../../core/experiment/experiment';
-import { range } from '../../core/wave/grid';
-import { LINK_WEIGHTS, type Scheme } from '../../core/wave/scheme';
-import { Graph, type Node } from '../compiler/graph';
-import { libraryFor } from '../compiler/library';
+import acoustics from '../../../../kernels/wave/acoustics.eq?raw';
+import lightStep from '../../../../kernels/wave/light.eq?raw';
+import type { Precision } from '../../../core/experiment/experiment';
+import { range } from '../../../core/wave/grid';
+import { LINK_WEIGHTS, type Scheme } from '../../../core/wave/scheme';
+import { Graph, type Node } from '../../compiler/graph';
+import { libraryFor } from '../../compiler/library';
 
 /** A value of the point that is being updated, by name. */
 export type Given = (name: string) => Node;

@@ -1,5 +1,5 @@
 /** How the margins of a block are filled from its own cells, at sides that are soft, rigid or periodic. */
-import { fold, range } from '../../core/wave/grid';
+import { fold, range } from '../../../core/wave/grid';
 import type { Layout } from './layout';
 
 export interface Mirror {
@@ -10,13 +10,12 @@ export interface Mirror {
 }
 
 export function mirrorsOf({ spans }: Layout): Mirror[] {
-  return spans.flatMap(({ axis, first, count, margin }, span) =>
+  return spans.flatMap(({ axis, first, count, joints, margin }, span) =>
     [false, true].flatMap((high) => {
-      if (!axis || (high ? first + count < axis.cells : first > 0)) return [];
+      if (!axis || joints[Number(high)]) return [];
       const side = high ? axis.high : axis.low;
       // Beyond a layer the margin stays 0. At order 2, only a soft side's own fixed point would read its margin.
       if (side === 'absorbing' || (side === 'soft' && margin === 1)) return [];
-      if (side === 'periodic' && count < axis.cells) return [];
       const images = range(margin, high ? count : -margin).map((to) => {
         const { cell, sign } = fold(axis, first + to);
         return { to, from: cell - first, sign };

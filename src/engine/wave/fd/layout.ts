@@ -1,12 +1,15 @@
 /** Where the arrays of a block of cells lie in memory. Both back ends use the same layout. */
-import { range, type Grid, type GridAxis } from '../../core/wave/grid';
-import type { Scheme } from '../../core/wave/scheme';
+import { wholeBox, type Stretch } from '../../../core/wave/boxes';
+import { range, type Grid, type GridAxis } from '../../../core/wave/grid';
+import type { Scheme } from '../../../core/wave/scheme';
+import { jointsOf } from '../blocks';
+import type { Block } from '../method';
 
 /** Cells that are updated together. */
 export const VECTOR = 4;
-/** An axis shorter than this makes poor rows, and cannot be cut into blocks. */
+/** An axis shorter than this makes poor rows, and poor tiles. */
 const SHORT_AXIS = 32;
-/** Rows are never cut, so an axis longer than this is not turned to lie along them. */
+/** Rows are not tiled, so an axis longer than this is not turned to lie along them. */
 const LONG_ROW = 2 ** 18;
 
 export type BufferName = 'pressure' | 'state' | 'medium';
@@ -27,9 +30,11 @@ export interface Span {
   /** Which of the grid's it is, and that axis. A grid of under three axes leaves spans of one cell, without these. */
   index?: number;
   axis?: GridAxis;
-  /** The block's cells. */
+  /** The cells that the block holds. */
   first: number;
   count: number;
+  /** Whether another block lies beyond each end. */
+  joints: [boolean, boolean];
   /** Cells beyond them on each side, which mirror the boundary or a neighbouring block. */
   margin: number;
   /** The block's cells from `open[0]` up to `open[1]` are in no absorbing layer. Both are whole vectors along a row. */
@@ -41,7 +46,7 @@ export interface Span {
 export interface Layout {
   scheme: Scheme;
   spans: Span[];
-  /** The slowest span that the grid has. Blocks are cut across it. */
+  /** The slowest span that the grid has. The CPU's tiles lie across it. */
   outer: number;
   sheets: Record<string, Sheet>;
   /** Of one lane. */
@@ -63,29 +68,41 @@ function orderOf({ axes }: Grid): (number | undefined)[] {
   return [others.at(0), others.at(1), fastest];
 }
 
-export const outerAxisOf = (grid: Grid): GridAxis => grid.axes[orderOf(grid).find((index) => index !== undefined) ?? 0];
+export const rowAxisOf = (grid: Grid): number | undefined => orderOf(grid)[2];
 
-function spanOf(axis: GridAxis, [first, end]: [number, number], unit: number, margin: number): Span {
-  const extent = roundUp(end - first, unit);
-  const local = (cell: number): number => Math.min(Math.max(cell - first, 0), extent);
-  const from = local(roundUp(axis.before, unit));
-  const to = axis.after > 0 ? local(unit * Math.floor((axis.cells - axis.after) / unit)) : extent;
-  return { axis, first, count: end - first, margin, extent, open: [from, Math.max(to, from)] };
+const unitOf = (span: number): number => (span === 2 ? VECTOR : 1);
+
+/** The cells of an axis that are stepped as lying in no absorbing layer. */
+export function openCells({ before, after, cells }: GridAxis, span: number): Stretch {
+  const unit = unitOf(span);
+  const from = roundUp(before, unit);
+  return [from, Math.max(after > 0 ? unit * Math.floor((cells - after) / unit) : cells, from)];
+}
+
+function spanOf(axis: GridAxis, [first, end]: Stretch, span: number, margin: number): Omit<Span, 'joints'> {
+  const extent = roundUp(end - first, unitOf(span));
+  const [from, to] = openCells(axis, span).map((cell) => Math.min(Math.max(cell - first, 0), extent));
+  const open: Stretch = [axis.before > 0 ? from : 0, axis.after > 0 ? to : extent];
+  return { axis, first, count: end - first, margin, extent, open };
 }
 
 export const layerCells = ({ open, extent }: Span): number => extent - (open[1] - open[0]);
 
-/** `cut` gives the block's cells along the outer span; the whole grid by default. */
-export function layoutOf(grid: Grid, scheme: Scheme, cut?: [number, number]): Layout {
+/** Equal for layouts that compile to the same code, wherever in the grid they lie. */
+export const codeKeyOf = ({ spans, ...rest }: Layout, variant: unknown): string =>
+  JSON.stringify([rest, spans.map(({ index, count, open }) => [index, count, open]), variant]);
+
+export function layoutOf(
+  grid: Grid,
+  scheme: Scheme,
+  block: Pick<Block, 'own' | 'held'> = { own: wholeBox(grid), held: wholeBox(grid) },
+): Layout {
+  const joints = jointsOf(grid, block);
   const order = orderOf(grid);
   const outer = order.findIndex((index) => index !== undefined);
   const spans = order.map((index, span): Span => {
-    if (index === undefined) return { first: 0, count: 1, margin: 0, extent: 1, open: [0, 1] };
-    const axis = grid.axes[index];
-    return {
-      index,
-      ...spanOf(axis, (span === outer && cut) || [0, axis.cells], span === 2 ? VECTOR : 1, scheme.order / 2),
-    };
+    if (index === undefined) return { first: 0, count: 1, joints: [false, false], margin: 0, extent: 1, open: [0, 1] };
+    return { index, joints: joints[index], ...spanOf(grid.axes[index], block.held[index], span, scheme.order / 2) };
   });
 
   const [planes, rows, row] = spans;

@@ -1,9 +1,9 @@
 /** The kernel that keeps a short line in one workgroup, and how its invocations pass values to each other. */
-import stepSource from '../../../../kernels/wave/resident-step.wgsl?raw';
-import source from '../../../../kernels/wave/resident.wgsl?raw';
-import { fold, range } from '../../../core/wave/grid';
-import { DRIVEN } from '../../../core/wave/taps';
-import { fillTemplate } from '../../compiler/wat';
+import stepSource from '../../../../../kernels/wave/resident-step.wgsl?raw';
+import source from '../../../../../kernels/wave/resident.wgsl?raw';
+import { fold, range } from '../../../../core/wave/grid';
+import { DRIVEN } from '../../../../core/wave/taps';
+import { fillTemplate } from '../../../compiler/wat';
 import { VECTOR, type Layout } from '../layout';
 import type { TapTable } from '../tap-tables';
 import { extentOf, printCell, printCommon } from './shaders';
@@ -29,11 +29,14 @@ export interface Residence {
   overhang: { value: number; source: Source }[];
 }
 
-/** Nothing for a block that is no whole short line. */
+/** Nothing unless the grid is a short line. A piece of one has zeros beyond its joints, and a deeper halo for that. */
 export function residenceOf(layout: Layout): Residence | undefined {
-  const { axis, count, margin } = layout.spans[2];
+  const { axis: whole, count, joints, margin } = layout.spans[2];
   const own = Math.ceil(extentOf(layout)[2] / MAX_GROUP_SIZE);
-  if (layout.outer !== 2 || count !== axis?.cells || own > MAX_OWN) return undefined;
+  if (layout.outer !== 2 || !whole || Math.max(whole.cells, count) > MAX_OWN * MAX_GROUP_SIZE * VECTOR)
+    return undefined;
+  const [low, high] = [whole.low, whole.high].map((side, end) => (joints[end] ? 'absorbing' : side));
+  const axis = { ...whole, low, high, cells: count };
   const length = VECTOR * own;
   const groupSize = Math.ceil(count / length);
   const passed: number[] = [];

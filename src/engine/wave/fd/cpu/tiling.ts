@@ -3,8 +3,9 @@
  * and the slices form a ring. A band of slices takes several steps while it is in cache, one slice fewer at each end
  * with every step. Then the wedges between the bands catch up.
  */
-import { product } from '../../../core/product';
-import { range } from '../../../core/wave/grid';
+import { product } from '../../../../core/product';
+import { range } from '../../../../core/wave/grid';
+import type { Leg } from '../../method';
 import { roundUp, VECTOR, type Layout } from '../layout';
 
 /** Enough work to hide the calls around it. */
@@ -55,17 +56,16 @@ export function tilingOf(
 
 export const CALL_WIDTH = 7;
 
-/** The driver's calls for a batch, and how many must have ended before each. */
+/** The driver's calls for a leg, and how many must have ended before each. */
 export function callsOf(
   { bands, depth }: Tiling,
   lanes: number,
-  start: number,
-  end: number,
+  { start, from: first, to: end }: Leg,
 ): { calls: Int32Array; after?: Int32Array } {
   if (bands.length === 2)
-    return { calls: Int32Array.from(range(lanes).flatMap((lane) => [0, WHOLE, lane, 0, start, start, end])) };
+    return { calls: Int32Array.from(range(lanes).flatMap((lane) => [0, WHOLE, lane, 0, start, first, end])) };
   const [calls, after]: number[][] = [[], []];
-  for (let from = start; from < end; from += depth) {
+  for (let from = first; from < end; from += depth) {
     const to = Math.min(from + depth, end);
     for (const part of to - from > 1 ? [BAND, WEDGE] : [BAND]) {
       const ended = after.length;

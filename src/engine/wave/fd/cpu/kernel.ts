@@ -1,9 +1,9 @@
 /** Prints a block's step as WebAssembly SIMD, with its strides as constants. */
-import template from '../../../../kernels/wave/box.wat?raw';
-import type { Precision } from '../../../core/experiment/experiment';
-import { range } from '../../../core/wave/grid';
-import type { Node } from '../../compiler/graph';
-import { fillTemplate, VECTORS, WatPrinter } from '../../compiler/wat';
+import template from '../../../../../kernels/wave/box.wat?raw';
+import type { Precision } from '../../../../core/experiment/experiment';
+import { range } from '../../../../core/wave/grid';
+import type { Node } from '../../../compiler/graph';
+import { fillTemplate, VECTORS, WatPrinter } from '../../../compiler/wat';
 import { Equations } from '../equations';
 import { LAYER_STATE, layerCells, type Layout } from '../layout';
 
@@ -70,8 +70,8 @@ function stepOf(layout: Layout, equations: Equations, layers: number, plane: num
   return new Map([...written, ...Object.entries(state)]);
 }
 
-/** A `light` box takes its planes in pairs, which share the links between them. */
-function printBox(layout: Layout, precision: Precision, layers: number, light: boolean): string {
+/** Planes that are taken together share the links between them. */
+function printBox(layout: Layout, precision: Precision, layers: number, light = false, planes = 1): string {
   const { float, bytes } = VECTORS[precision];
   const pointers = new Pointers(layout, bytes);
   const printer = new WatPrinter(precision, (input) => {
@@ -80,7 +80,6 @@ function printBox(layout: Layout, precision: Precision, layers: number, light: b
     return { code: `(v128.load ${pointers.address(name, Number(shift))})`, shared: false };
   });
   const equations = new Equations('wasm', precision, layout.scheme, light);
-  const planes = light && layout.outer === 0 ? 2 : 1;
   const written = range(planes).flatMap((plane) =>
     [...stepOf(layout, equations, layers, plane)].map(([name, value]) => ({ name, value, plane })),
   );
@@ -94,7 +93,7 @@ function printBox(layout: Layout, precision: Precision, layers: number, light: b
     return `(v128.store ${address} ${printer.get(value)})`;
   });
   return fillTemplate(template, {
-    name: light ? 'light' : `box${layers}`,
+    name: light ? `light${planes}` : `box${layers}`,
     scalar: precision,
     word: bytes,
     planes,
@@ -105,12 +104,13 @@ function printBox(layout: Layout, precision: Precision, layers: number, light: b
   });
 }
 
-/** It exports `box` with the bits of each set of layers, and at order 2 `light`, a quicker `box0` for most steps. */
+/** It exports `box` with the bits of each set of layers. At order 2, `light` with a count of planes is a quicker `box0` for most steps. */
 export function printCpuKernel(layout: Layout, precision: Precision): string {
   const present = layout.spans.reduce((bits, span, s) => bits | (Number(layerCells(span) > 0) << s), 0);
   const boxes = range(8).flatMap((layers) =>
-    (layers & present) === layers ? [printBox(layout, precision, layers, false)] : [],
+    (layers & present) === layers ? [printBox(layout, precision, layers)] : [],
   );
-  if (layout.scheme.order === 2) boxes.push(printBox(layout, precision, 0, true));
+  if (layout.scheme.order === 2)
+    for (const planes of layout.outer === 0 ? [1, 2] : [1]) boxes.push(printBox(layout, precision, 0, true, planes));
   return `(module (import "host" "memory" (memory 1 65536 shared))\n${boxes.join('\n')})`;
 }

@@ -1,14 +1,14 @@
 /** Makes the contents of a block's arrays, a piece at a time. */
-import { formatNumber, roundDown } from '../../core/format';
-import { refuse } from '../../core/problem';
-import { absorption } from '../../core/wave/absorber';
-import { describePlace, fold, pointOfCell, type Line } from '../../core/wave/grid';
-import { SOLIDS, type Medium } from '../../core/wave/medium';
-import type { Lane, WavePlan } from '../../core/wave/plan';
-import { checkedAlong, isZero, scratch, type Profile } from '../../core/wave/profile';
-import { DEFAULT_DENSITY } from '../../core/wave/schema/medium';
-import { courantLimit, MAX_LOSS, relaxation, relaxationGain, stiffening } from '../../core/wave/scheme';
-import { floats, type Floats } from './floats';
+import { formatNumber, roundDown } from '../../../core/format';
+import { refuse } from '../../../core/problem';
+import { absorption } from '../../../core/wave/absorber';
+import { describePlace, fold, pointOfCell, type Line } from '../../../core/wave/grid';
+import { SOLIDS, type Medium } from '../../../core/wave/medium';
+import type { Lane, WavePlan } from '../../../core/wave/plan';
+import { checkedAlong, isZero, scratch, type Profile } from '../../../core/wave/profile';
+import { DEFAULT_DENSITY } from '../../../core/wave/schema/medium';
+import { courantLimit, MAX_LOSS, relaxation, relaxationGain, stiffening } from '../../../core/wave/scheme';
+import { floats, type Floats } from '../floats';
 import { LAYER_STATE, layerCells, VECTOR, type BufferName, type Layout, type Span } from './layout';
 
 /** Values for a lane's buffer, from `offset` on. They hold until the next piece is asked for. */

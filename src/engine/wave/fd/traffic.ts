@@ -1,11 +1,11 @@
 /** The work of a step. Sources, probes and the mirroring of sides are not counted. */
-import { VALUE_BYTES } from '../../core/experiment/experiment';
-import type { Traffic } from '../../core/profile/record';
-import { cellCount } from '../../core/wave/grid';
-import type { WavePlan } from '../../core/wave/plan';
-import type { Node } from '../compiler/graph';
-import type { Backend } from '../solver';
-import { flopsOf } from '../trace/flops';
+import { VALUE_BYTES } from '../../../core/experiment/experiment';
+import type { Traffic } from '../../../core/profile/record';
+import { cellCount } from '../../../core/wave/grid';
+import type { WavePlan } from '../../../core/wave/plan';
+import type { Node } from '../../compiler/graph';
+import type { Backend } from '../../solver';
+import { flopsOf } from '../../trace/flops';
 import { tilingOf } from './cpu/tiling';
 import { Equations, type Neighbours } from './equations';
 import { residenceOf } from './gpu/resident';
@@ -31,7 +31,7 @@ function cellFlops({ grid, scheme, precision }: WavePlan, layers: number): numbe
   return flopsOf([state, ...absorbed.map((layer) => layer.state)].flatMap((nodes) => Object.values(nodes)));
 }
 
-export function waveTraffic(plan: WavePlan, backend: Backend): Traffic {
+export function fdTraffic(plan: WavePlan, backend: Backend): Traffic {
   const { grid, scheme, precision } = plan;
   const [word, lanes] = [VALUE_BYTES[precision], plan.lanes.length];
   const cells = lanes * cellCount(grid);
