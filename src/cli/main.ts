@@ -6,9 +6,11 @@ import { bench } from './commands/bench';
 import { check } from './commands/check';
 import { devices } from './commands/devices';
 import { examples } from './commands/examples';
+import type { MergeFlags } from './commands/merge';
 import { open } from './commands/open';
 import { run } from './commands/run';
 import { EXIT } from './context';
+import { parseShard } from './shard-option';
 
 const MAX_THREADS = 512;
 
@@ -71,6 +73,7 @@ program
       .default('plain'),
   )
   .option('--force', 'replace the results that the folder holds')
+  .option('--shard <i/n>', 'run only share i of n, counted from 1, into DIR/shards; "merge" joins them', parseShard)
   .action(run)
   .addHelpText(
     'after',
@@ -79,6 +82,24 @@ Examples:
   spikewave run fi.json --out results/fi
   spikewave run fi.json --out results/warm --set temperature=16.3 --device gpu
   spikewave run cell.json --out results/cell --set "stimuli.drive.amplitude=0.1 nA"`,
+  );
+
+program
+  .command('merge')
+  .description('join the shards of "run --shard" into the results of the whole sweep')
+  .argument('[dirs...]', 'the folders that the shards were written to')
+  .option('--out <dir>', 'the folder for the results (default: the one folder named)')
+  .option('--force', 'replace the results that the folder holds')
+  // Loaded when needed, so that other commands start no slower.
+  .action(async (folders: string[], flags: MergeFlags) => (await import('./commands/merge')).merge(folders, flags))
+  .addHelpText(
+    'after',
+    `
+Examples:
+  spikewave run fi.json --out results/fi --shard 1/2
+  spikewave run fi.json --out results/fi --shard 2/2
+  spikewave merge results/fi
+  spikewave merge from-laptop from-server --out results/fi`,
   );
 
 program

@@ -1,21 +1,18 @@
 /** Runs an experiment into a results folder. The window and the command line both come here. */
-import { existsSync, statfsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
-import { version } from '../../package.json';
 import { estimate } from '../core/experiment/estimate';
-import { FORMAT_VERSION, type Experiment } from '../core/experiment/experiment';
 import type { Loaded } from '../core/experiment/load';
-import { formatScaled } from '../core/format';
 import type { Choice, CsvStyle, DeviceInfo, Failure, JobProgress, PointResults } from '../core/messages';
-import { refuse } from '../core/problem';
 import { unlessAborted } from './abort';
 import { chooseDevices } from './devices/choose';
 import { checkRoom } from './devices/room';
 import type { Engine } from './engine';
-import { copyOf, portable, type InputPaths } from './input-files';
-import { Scheduler } from './scheduler';
-import { EXPERIMENT_FILE, RECORD_FILE, ResultFolder } from './store/folder';
+import { Scheduler, type Listener } from './scheduler';
+import { oneShard } from './shards/folder';
+import { pointCount, shareOf, type Shard } from './shards/share';
+import { assemblyOf } from './store/assemble';
+import { resultFiles, wholeRun } from './store/destination';
+import { checkDisk } from './store/disk';
+import { writeSnapshot } from './store/snapshot';
 import { Writer } from './store/writer';
 
 export interface JobOptions {
@@ -25,6 +22,8 @@ export interface JobOptions {
   csv: CsvStyle;
   /** Replace results that the folder holds. */
   force: boolean;
+  /** Run only this share of the points, into a folder of its own within `folder`. */
+  shard?: Shard;
   signal: AbortSignal;
   onChoice?(choice: Choice): void;
   onProgress?(progress: JobProgress): void;
@@ -35,108 +34,64 @@ export interface JobOptions {
 export interface JobOutcome {
   files: string[];
   failures: Failure[];
+  /** How many were run, and their element-steps. */
+  points: number;
+  work: number;
   /** Of solving, without starting devices or writing CSV. */
   seconds: number;
 }
 
 /** The spool takes up to twice what the CSV does, and both exist for a moment. */
 const DISK_FACTOR = 3;
+const DISK_ADVICE = 'Lengthen sampleInterval, record less, or choose another disk.';
 
-function checkDisk(folder: string, loaded: Loaded): void {
-  let existing = resolve(folder);
-  while (!existsSync(existing) && dirname(existing) !== existing) existing = dirname(existing);
-  if (!existsSync(existing)) return;
-  const { bavail, bsize } = statfsSync(existing);
-  const [needed, free] = [DISK_FACTOR * estimate(loaded).outputBytes, bavail * bsize];
-  if (needed <= free) return;
-  const [need, have] = [needed, free].map((bytes) => formatScaled(bytes, 'B'));
-  refuse(
-    '',
-    `The results need about ${need} of disk while they are written, and ${have} is free. Lengthen sampleInterval, record less, or choose another disk.`,
-  );
-}
-
-/** For each point. */
-function arraysOf(experiment: Experiment): string[][] {
-  const { model, points } = experiment;
-  const length = model.arrays(experiment, 0).length > 0 ? points : 0;
-  return Array.from({ length }, (_, point) => model.arrays(experiment, point));
-}
-
-const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+/** For a shard past the last point. */
+const NO_DEVICE: Choice = { devices: [], reason: 'there are more shards than points' };
 
 /** Throws the signal's reason if cancelled. On any failure the folder is left as it was found. */
-export async function runJob({ devices, costs }: Engine, loaded: Loaded, options: JobOptions): Promise<JobOutcome> {
-  const { model, settings, axes, points } = loaded.experiment;
-  const { signal } = options;
+export async function runJob({ devices, costs }: Engine, whole: Loaded, options: JobOptions): Promise<JobOutcome> {
+  const { signal, shard, force } = options;
   const [startedAt, started] = [new Date().toISOString(), performance.now()];
   const secondsSince = (time: number): number => (performance.now() - time) / 1000;
-  const tables = model.tables(settings);
-  const { experiment, copies } = portable(loaded.experiment);
-  const arrays = arraysOf(loaded.experiment);
-  const filesWith = (made: string[][]): string[] =>
-    [
-      'summary.csv',
-      tables.map(({ file }) => file),
-      made.flat(),
-      'timings.csv',
-      EXPERIMENT_FILE,
-      [...copies.values()],
-    ].flat();
-  ResultFolder.check(options.folder, filesWith(arrays), options.force);
-  checkDisk(options.folder, loaded);
-  const choice = await unlessAborted(chooseDevices(devices, costs, options.device, loaded), signal);
+  const loaded = shard ? shareOf(whole, shard) : whole;
+  const [points, { work, outputBytes }] = [pointCount(loaded), estimate(loaded)];
+  const destination = shard
+    ? oneShard(options.folder, shard, whole.experiment, force)
+    : wholeRun(options.folder, force);
+  destination.check(resultFiles(loaded));
+  checkDisk(options.folder, DISK_FACTOR * outputBytes, DISK_ADVICE);
+  const choice =
+    points > 0 ? await unlessAborted(chooseDevices(devices, costs, options.device, loaded), signal) : NO_DEVICE;
 
-  const folder = await ResultFolder.claim(options.folder, filesWith(arrays), options.force);
+  const folder = await destination.claim(resultFiles(loaded));
   const writer = new Writer(devices.scripts);
   try {
-    options.onChoice?.(choice);
+    if (points > 0) options.onChoice?.(choice);
     const open = async (device: DeviceInfo): Promise<void> => checkRoom(await devices.open(device), device, loaded);
     await unlessAborted(Promise.all(choice.devices.map(open)), signal);
     // Devices read the copies, so the results are those of the files that stand beside them.
-    const paths: InputPaths = {};
-    for (const [name, copy] of copies)
-      await writeFile((paths[copy] = join(folder.work, copy)), copyOf(loaded.experiment, name));
-    const { work } = estimate(loaded);
+    const { experiment, inputs } = await writeSnapshot(loaded.experiment, folder.work);
     const solving = performance.now();
-    const launches = await new Scheduler(
-      devices,
-      loaded,
-      { experiment, inputs: paths, folder: folder.work },
-      {
-        signal,
-        progress: (done) =>
-          options.onProgress?.({ phase: 'solving', share: done / work, rate: done / secondsSince(solving) }),
-        results: (results) => options.onResults?.(results),
-        notice: (message) => options.onNotice?.(message),
-      },
-    ).run(choice.devices);
+    const listener: Listener = {
+      signal,
+      progress: (done) =>
+        options.onProgress?.({ phase: 'solving', share: done / work, rate: done / secondsSince(solving) }),
+      results: (results) => options.onResults?.(results),
+      notice: (message) => options.onNotice?.(message),
+    };
+    const common = { experiment, inputs, folder: folder.work };
+    const launches = points > 0 ? await new Scheduler(devices, loaded, common, listener).run(choice.devices) : [];
     const seconds = launches.reduce((sum, launch) => sum + (launch.seconds || 0), 0);
 
     const writing = performance.now();
-    const { timeUnit, element } = model;
-    const assembly = {
-      folder: folder.work,
-      style: options.csv,
-      points,
-      axes,
-      timeUnit,
-      element,
-      tables,
-      measures: model.measures(settings),
-      launches,
-    };
+    const assembly = assemblyOf(loaded.experiment, { folder: folder.work, style: options.csv, launches });
     const written = (share: number): void => options.onProgress?.({ phase: 'writing', share, rate: work / seconds });
     await unlessAborted(writer.assemble(assembly, written), signal);
 
     const failures = launches.flatMap((launch) => launch.failures).sort((a, b) => a.point - b.point);
-    const stopped = new Set(failures.map(({ point }) => point));
-    const files = filesWith(arrays.filter((_, point) => !stopped.has(point)));
+    const files = resultFiles(loaded, failures);
     const used = choice.devices.filter(({ id }) => launches.some(({ device }) => device === id));
-    const record = {
-      version: FORMAT_VERSION,
-      program: version,
-      state: failures.length === 0 ? 'complete' : 'complete with failures',
+    const facts = {
       points: { total: points, failed: failures.length },
       devices: used,
       deviceReason: choice.reason,
@@ -149,10 +104,8 @@ export async function runJob({ devices, costs }: Engine, loaded: Loaded, options
       csv: options.csv,
       files,
     };
-    await writeFile(join(folder.work, EXPERIMENT_FILE), json(experiment));
-    await writeFile(join(folder.work, RECORD_FILE), json(record));
-    await folder.commit(files);
-    return { files, failures, seconds };
+    await folder.finish(facts, failures);
+    return { files, failures, points, work, seconds };
   } catch (error) {
     await writer.close();
     await folder.abandon();

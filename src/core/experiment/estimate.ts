@@ -10,13 +10,13 @@ export interface Estimate {
 }
 
 export function estimate({ experiment, shapes }: Loaded): Estimate {
-  const { model, settings, axes, points } = experiment;
+  const { model, settings, axes } = experiment;
   const summaryRow = 50 + 8 * (axes.length + model.measures(settings).length);
-  const total = { work: 0, memoryBytes: 0, outputBytes: points * summaryRow };
+  const total = { work: 0, memoryBytes: 0, outputBytes: 0 };
   for (const { points: group, outline } of shapes) {
     total.work += group.length * outline.lanes * outline.steps;
     total.memoryBytes = Math.max(total.memoryBytes, outline.memoryBytes);
-    total.outputBytes += group.length * outline.sampleBytes;
+    total.outputBytes += group.length * (summaryRow + outline.sampleBytes);
   }
   return total;
 }

@@ -1,7 +1,7 @@
 /** Makes the CSV files from the spool, in order of point. Its memory does not grow with the results. */
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { axisValue, type Axis } from '../../core/experiment/experiment';
+import { axisValue, type Axis, type Experiment } from '../../core/experiment/experiment';
 import type { CsvStyle } from '../../core/messages';
 import { withUnit, type Table } from '../../core/model';
 import type { LaunchResult } from '../host/protocol';
@@ -33,15 +33,33 @@ export interface Assembly {
   launches: FinishedLaunch[];
 }
 
-/** Visits every point in order, with its launch and its index there. */
+export function assemblyOf(
+  { model, settings, axes, points }: Experiment,
+  made: Pick<Assembly, 'folder' | 'style' | 'launches'>,
+): Assembly {
+  const { timeUnit, element } = model;
+  return {
+    ...made,
+    points,
+    axes,
+    timeUnit,
+    element,
+    tables: model.tables(settings),
+    measures: model.measures(settings),
+  };
+}
+
+/** Visits every point that ran, in order, with its launch and its index there. */
 function eachPoint(
   { points, launches }: Assembly,
   visit: (point: number, launch: number, index: number) => void,
 ): void {
-  const launchOf = new Uint32Array(points);
+  const launchOf = new Int32Array(points).fill(-1);
   launches.forEach((launch, i) => launch.points.forEach((point) => (launchOf[point] = i)));
   const seen = new Uint32Array(launches.length);
-  launchOf.forEach((launch, point) => visit(point, launch, seen[launch]++));
+  launchOf.forEach((launch, point) => {
+    if (launch >= 0) visit(point, launch, seen[launch]++);
+  });
 }
 
 function writeCsv({ folder, style }: Assembly, file: string, header: string[], write: (csv: CsvWriter) => void): void {

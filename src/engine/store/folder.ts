@@ -9,7 +9,7 @@ const WORK_FOLDER = '.unfinished';
 export const RECORD_FILE = 'run.json';
 export const EXPERIMENT_FILE = 'experiment.json';
 const SUBFOLDERS = ['probes', 'fields', 'inputs'];
-const PLAIN_FILE = /^((probes\/|fields\/)?[A-Za-z]\w*(\.\d+)?\.(csv|json|npy)|inputs\/[\w-][\w.-]*)$/;
+export const PLAIN_FILE = /^((probes\/|fields\/)?[A-Za-z]\w*(\.\d+)?\.(csv|json|npy)|inputs\/[\w-][\w.-]*)$/;
 
 /** The folder holds results, and replacing them was not asked for. */
 export class OccupiedError extends InputError {}
@@ -34,7 +34,17 @@ function filesOfRun(folder: string): string[] {
   }
 }
 
-async function makeFolders(within: string, files: string[]): Promise<void> {
+export const removeTree = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 5 });
+
+/** Says why a folder could not be made. */
+export function unwritable(folder: string, error: unknown): InputError {
+  if (error instanceof InputError) return error;
+  const { code } = error as NodeJS.ErrnoException;
+  const cause = code === 'EEXIST' || code === 'ENOTDIR' ? 'a file stands in its place' : messageOf(error);
+  return new InputError(problem(folder, `Results cannot be written here: ${cause}. Choose another folder.`));
+}
+
+export async function makeFolders(within: string, files: string[]): Promise<void> {
   for (const name of new Set(files.map((file) => dirname(file)))) await mkdir(join(within, name), { recursive: true });
 }
 
@@ -76,26 +86,26 @@ export class ResultFolder {
       await folder.lock(given);
       await makeFolders(folder.work, files);
     } catch (error) {
-      if (error instanceof InputError) throw error;
-      const { code } = error as NodeJS.ErrnoException;
-      const cause = code === 'EEXIST' || code === 'ENOTDIR' ? 'a file stands in its place' : messageOf(error);
-      throw new InputError(problem(given, `Results cannot be written here: ${cause}. Choose another folder.`));
+      throw unwritable(given, error);
     }
     return folder;
   }
 
   /** Moves the files into place, and removes those of an earlier run that this one does not have. */
-  async commit(files: string[]): Promise<void> {
-    for (const file of [RECORD_FILE, ...filesOfRun(this.path)]) await rm(join(this.path, file), { force: true });
-    for (const name of SUBFOLDERS) await rmdir(join(this.path, name)).catch(() => undefined);
+  async commit(files: string[], from = this.work): Promise<void> {
+    const kept = new Set(files);
+    const outdated = filesOfRun(this.path).filter((file) => !kept.has(file));
+    for (const file of [RECORD_FILE, ...outdated]) await rm(join(this.path, file), { force: true });
+    const unused = SUBFOLDERS.filter((name) => !files.some((file) => dirname(file) === name));
+    for (const name of unused) await rmdir(join(this.path, name)).catch(() => undefined);
     await makeFolders(this.path, files);
-    for (const file of [...files, RECORD_FILE]) await rename(join(this.work, file), join(this.path, file));
-    await rm(this.work, { recursive: true, force: true, maxRetries: 5 });
+    for (const file of [...files, RECORD_FILE]) await rename(join(from, file), join(this.path, file));
+    await removeTree(this.work);
   }
 
   /** Leaves things as they were found. */
   async abandon(): Promise<void> {
-    await rm(this.work, { recursive: true, force: true, maxRetries: 5 });
+    await removeTree(this.work);
     for (
       let folder = this.path;
       this.created && (folder + sep).startsWith(this.created + sep);

@@ -1,0 +1,121 @@
+/** Joins shards into the folder that one run would have written. The shards are only read. */
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { copyFile, stat, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import type { DeviceInfo, Failure } from '../../core/messages';
+import { InputError } from '../../core/problem';
+import { checkDisk } from '../store/disk';
+import { makeFolders, RECORD_FILE, removeTree, ResultFolder } from '../store/folder';
+import { jsonText, recordOf, type RunFacts } from '../store/record';
+import { ATTEMPT, FAILURES_KEPT, removeStaleAttempts, SHARD_FILE, SHARDS_FOLDER } from './folder';
+import type { Identity } from './identity';
+import { completeSet, type FinishedShard } from './survey';
+import { mergeTable, ownersOf } from './tables';
+
+export interface MergeOptions {
+  out: string;
+  force: boolean;
+  signal: AbortSignal;
+  onProgress?(share: number): void;
+}
+
+export interface MergedFacts extends RunFacts {
+  shards: { count: number; identity: Identity; lostPoints: number };
+}
+
+export interface Merged extends MergedFacts {
+  /** The first few. */
+  failures: Failure[];
+  timeUnit: string;
+}
+
+/** Machines number their devices alike, so the same id may stand here with several names. */
+const distinct = (devices: DeviceInfo[]): DeviceInfo[] => [
+  ...new Map(devices.map((device) => [`${device.id} ${device.name}`, device])).values(),
+];
+
+/** The folder that each file comes from, in the order of a whole run's list. A table comes from all. */
+function sourcesOf(shards: FinishedShard[]): Map<string, string> {
+  const all = shards.flatMap(({ folder, files }) => files.map((file) => [file, folder] as const));
+  const isArray = ([file]: readonly string[]): boolean => /^fields\/.*\.npy$/.test(file);
+  const pointOf = ([file]: readonly string[]): number => Number(file.split('.').at(-2)) || 0;
+  const common = all.filter((entry) => entry[1] === shards[0].folder && !isArray(entry));
+  const arrays = all.filter(isArray).sort((a, b) => pointOf(a) - pointOf(b));
+  const cut = common.findLastIndex(([file]) => isTable(file));
+  return new Map([...common.slice(0, cut), ...arrays, ...common.slice(cut)]);
+}
+
+const isTable = (file: string): boolean => file.endsWith('.csv') && !file.startsWith('inputs/');
+
+function factsOf(shards: FinishedShard[], files: string[], mergeSeconds: number): MergedFacts {
+  const sum = (of: (shard: FinishedShard) => number): number => shards.reduce((total, shard) => total + of(shard), 0);
+  const [{ sweepPoints, csv, identity }] = shards;
+  const reasons = new Set(shards.filter(({ points }) => points.total > 0).map(({ deviceReason }) => deviceReason));
+  return {
+    points: { total: sweepPoints, failed: sum(({ points }) => points.failed) },
+    devices: distinct(shards.flatMap(({ devices }) => devices)),
+    deviceReason: reasons.size === 1 ? [...reasons][0] : 'each shard chose its own',
+    timings: {
+      startedAt: shards.map(({ timings }) => timings.startedAt).sort()[0],
+      solveSeconds: sum(({ timings }) => timings.solveSeconds),
+      writeSeconds: sum(({ timings }) => timings.writeSeconds) + mergeSeconds,
+      totalSeconds: sum(({ timings }) => timings.totalSeconds) + mergeSeconds,
+    },
+    csv,
+    shards: { count: shards.length, identity, lostPoints: sum(({ lostPoints }) => lostPoints) },
+    files,
+  };
+}
+
+/** Throws the signal's reason if cancelled. On any failure `out` is left as it was found. */
+export async function mergeShards(folders: string[], options: MergeOptions): Promise<Merged> {
+  const { out, force, signal } = options;
+  const started = performance.now();
+  if (existsSync(join(out, SHARD_FILE)))
+    throw new InputError([
+      { path: '', source: out, message: 'This is the folder of one shard. Give --out another for the results.' },
+    ]);
+  const shards = completeSet(folders);
+  const sources = sourcesOf(shards);
+  const files = [...sources.keys()];
+  ResultFolder.check(out, files, force);
+  const total = shards.flatMap(({ sizes }) => sizes).reduce((sum, size) => sum + size, 0);
+  checkDisk(out, total, 'Free some space, or give --out a folder on another disk.');
+  const owners = ownersOf(shards);
+
+  const folder = await ResultFolder.claim(out, files, force);
+  // The claim holds only on this machine. Merges on two can both go on, each in a folder of its own.
+  const work = resolve(out, `${ATTEMPT}merge-${randomUUID()}`);
+  let done = 0;
+  const wrote = async (bytes: number): Promise<void> => {
+    options.onProgress?.((done += bytes) / total);
+    await setImmediate();
+    signal.throwIfAborted();
+  };
+  try {
+    await makeFolders(work, files);
+    for (const [file, source] of sources) {
+      const target = join(work, file);
+      if (isTable(file)) {
+        const parts = shards.map((shard) => join(shard.folder, file));
+        await mergeTable(parts, owners, target, wrote);
+      } else {
+        await copyFile(join(source, file), target);
+        await wrote((await stat(target)).size);
+      }
+    }
+    const facts = factsOf(shards, files, (performance.now() - started) / 1000);
+    await writeFile(join(work, RECORD_FILE), jsonText(recordOf(facts)));
+    await folder.commit(files, work);
+    await removeTree(work);
+    for (const place of [out, join(out, SHARDS_FOLDER)]) await removeStaleAttempts(place);
+    const failures = shards.flatMap((shard) => shard.failures).sort((a, b) => a.point - b.point);
+    return { ...facts, failures: failures.slice(0, FAILURES_KEPT), timeUnit: shards[0].timeUnit };
+  } catch (error) {
+    await removeTree(work);
+    await folder.abandon();
+    throw error;
+  }
+}

@@ -1,0 +1,15 @@
+import { existsSync, statfsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { formatScaled } from '../../core/format';
+import { refuse } from '../../core/problem';
+
+/** Refuses results that the disk of a folder has no room for. The folder need not exist yet. */
+export function checkDisk(folder: string, needed: number, advice: string): void {
+  let existing = resolve(folder);
+  while (!existsSync(existing) && dirname(existing) !== existing) existing = dirname(existing);
+  if (!existsSync(existing)) return;
+  const { bavail, bsize } = statfsSync(existing);
+  if (needed <= bavail * bsize) return;
+  const [need, have] = [needed, bavail * bsize].map((bytes) => formatScaled(bytes, 'B'));
+  refuse('', `The results need about ${need} of disk while they are written, and ${have} is free. ${advice}`);
+}
