@@ -1,25 +1,23 @@
-/** Hands a job's points to its devices, as launches. */
-import { join } from 'node:path';
+/** Hands a job's points to its devices, as launches. `Policy` decides; this carries it out, and deals with faults. */
 import type { Loaded } from '../core/experiment/load';
 import type { Shape } from '../core/experiment/shapes';
 import type { DeviceInfo, PointResults } from '../core/messages';
-import type { Yardstick } from '../core/model';
 import { InputError, messageOf } from '../core/problem';
 import { unlessAborted } from './abort';
-import type { Connection } from './devices/connection';
+import { LostError } from './devices/connection';
+import type { Costs } from './devices/costs';
 import type { Devices } from './devices/devices';
-import { pointCount } from './devices/room';
-import type { LaunchRequest, LaunchResult } from './host/protocol';
+import { refuseRoom, Rooms } from './devices/room';
+import { seatsOf } from './devices/seats';
+import type { LaunchResult } from './host/protocol';
+import { profileOf, type Member, type Piece } from './pool/member';
+import { Policy } from './pool/policy';
+import { Station, type Common } from './pool/station';
 import type { FinishedLaunch } from './store/assemble';
 
-/** A device that says nothing for this long is taken to have hung. */
-const SILENCE_MS = 120_000;
-/** And this much longer for each element, since setting up a huge grid, or writing it out, takes minutes. */
-const SILENCE_MS_A_LANE = 1e-3;
-const MAX_LAUNCH_BYTES = 2 ** 29;
-const MAX_LAUNCH_SAMPLES = 2 ** 20;
-/** A device's process is started this many times for one launch before the launch is given up. */
+/** A device that dies this many times in a row is left out. If no other can run its points, they are given up. */
 const ATTEMPTS = 2;
+const RETHINK_MS = 100;
 
 export interface Listener {
   signal: AbortSignal;
@@ -29,140 +27,190 @@ export interface Listener {
   notice(message: string): void;
 }
 
-interface Piece extends Shape {
-  /** Element-steps of one point. */
-  work: number;
-}
-
-/** Enough lanes to fill the device. More only while a launch stays short, so that results come in steadily. */
-function pointsPerLaunch({ outline }: Shape, { filling }: Yardstick, device: DeviceInfo, threads: number): number {
-  const [enough, briefWork] =
-    device.kind === 'gpu' && !device.software ? [filling.gpu, 2e10] : [filling.thread * threads, 1e8 * threads];
-  const lanes = Math.min(Math.max(enough, briefWork / outline.steps), 2 * filling.gpu);
-  const bounds = [
-    Math.max(lanes / outline.lanes, threads / (outline.threads ?? Infinity)),
-    MAX_LAUNCH_SAMPLES / outline.sampleWidth,
-    MAX_LAUNCH_BYTES / outline.memoryBytes,
-  ];
-  return Math.max(1, Math.floor(Math.min(...bounds)));
-}
-
-let jobs = 0;
+const now = (): number => performance.now() / 1000;
+const workOf = ({ outline, points }: Shape): number => outline.steps * outline.lanes * points.length;
 
 export class Scheduler {
-  private readonly job = jobs++;
-  private readonly waiting: Shape[];
   private readonly finished: FinishedLaunch[] = [];
-  private readonly underWay = new Map<Piece, number>();
+  private readonly stations = new Map<Member, Station>();
+  private readonly underWay = new Map<Member, number>();
+  private policy = new Policy([], [], 0);
+  private rooms: Rooms | undefined;
+  /** The latest error of a device whose points were left to the others. */
+  private refusal: Error | undefined;
   private finishedWork = 0;
+  private reported = 0;
+  /** Launches whose files are being moved into place. */
+  private keeping = 0;
+  /** Set while the job runs. */
+  private end: { resolve: () => void; reject: (error: unknown) => void } | undefined;
 
+  /** Without `costs`, speeds are guessed until the job's own launches have shown them. */
   constructor(
     private readonly devices: Devices,
     private readonly loaded: Loaded,
-    private readonly common: Pick<LaunchRequest, 'experiment' | 'inputs' | 'folder'>,
+    private readonly common: Common,
     private readonly listener: Listener,
-  ) {
-    this.waiting = loaded.shapes.toReversed();
+    private readonly costs?: Costs,
+  ) {}
+
+  /** It opens the devices, and waits neither for one that is still starting nor for a launch that was called off. */
+  async run(chosen: DeviceInfo[]): Promise<FinishedLaunch[]> {
+    const { experiment, shapes } = this.loaded;
+    const { yardstick } = experiment.model;
+    const seats = seatsOf(this.devices, chosen);
+    const profiles = seats.map((seat) => profileOf(yardstick, seat, this.costs?.known(seat, yardstick)));
+    this.policy = new Policy(shapes, profiles, now());
+    this.rooms = new Rooms(this.loaded, seats);
+    this.policy.members.forEach((member, i) =>
+      this.stations.set(member, new Station(seats[i], experiment, this.common)),
+    );
+    const ended = new Promise<void>((resolve, reject) => (this.end = { resolve, reject }));
+    const timer = seats.length > 1 ? setInterval(() => this.follow(Promise.resolve()), RETHINK_MS) : undefined;
+    try {
+      for (const [member, station] of this.stations) this.follow(this.start(member, station));
+      await unlessAborted(ended, this.listener.signal);
+      for (const { name, watchdog } of this.stations.values())
+        if (watchdog.suspicious) this.listener.notice(`${name}: it stopped answering. Its work went to the others.`);
+      return this.finished;
+    } finally {
+      this.end = undefined;
+      clearInterval(timer);
+      for (const [{ piece }, station] of this.stations) if (piece) station.callOff();
+    }
   }
 
-  /**
-   * Each device takes more as it finishes. A cancelled launch is not waited for, so the names of spool files
-   * are this job's alone.
-   */
-  async run(chosen: DeviceInfo[]): Promise<FinishedLaunch[]> {
-    const share = Math.ceil(pointCount(this.loaded) / chosen.length);
-    const outcomes = await Promise.allSettled(
-      chosen.map(async (device, i) => {
-        const copy = chosen.slice(0, i).filter(({ id }) => id === device.id).length;
-        for (let piece; (piece = this.take(device, share));)
-          await this.runPiece(piece, device, copy, join(this.common.folder, `spool-${this.job}-${i}`));
+  private get over(): boolean {
+    return !this.end || this.listener.signal.aborted;
+  }
+
+  /** Whatever has ended may have freed a device or some points. */
+  private follow(task: Promise<void>): void {
+    task.then(() => this.proceed()).catch((error: unknown) => this.end?.reject(error));
+  }
+
+  private proceed(): void {
+    if (this.over) return;
+    if (this.policy.done) return this.keeping === 0 ? this.end?.resolve() : undefined;
+    for (const { member, piece } of this.policy.decide(now())) {
+      const station = this.stations.get(member) as Station;
+      if (piece) this.follow(this.launch(member, station, piece));
+      else station.callOff();
+    }
+  }
+
+  private async start(member: Member, station: Station): Promise<void> {
+    member.enter('starting', now());
+    try {
+      await station.open(this.devices);
+      if (this.over) return;
+      member.room = (await this.rooms?.of(station.seat, (bytes) => station.room(bytes))) ?? Infinity;
+    } catch (error) {
+      const again = error instanceof LostError && ++station.deaths < ATTEMPTS && !this.over;
+      if (!again) return this.leaveOut(member, station, error);
+      this.listener.notice(`${station.name}: ${error.message}. It is started again.`);
+      return this.start(member, station);
+    }
+    member.enter('idle', now());
+    if (this.policy.stranded().length === 0) return;
+    const living = [...this.stations].filter(([{ state }]) => state !== 'gone');
+    const [{ room }, { seat }] = living.reduce((most, each) => (each[0].room > most[0].room ? each : most));
+    if (this.refusal) throw this.refusal;
+    refuseRoom(seat.device, room, this.loaded);
+  }
+
+  private async launch(member: Member, station: Station, piece: Piece): Promise<void> {
+    let result;
+    this.underWay.delete(member);
+    try {
+      result = await station.launch(piece, (share) => {
+        member.progressed(share, now());
+        if (this.policy.owed(member)) this.report(member, share * workOf(piece));
+      });
+    } catch (error) {
+      if (this.over) return;
+      return station.dead ? this.died(member, station, piece, error) : this.refused(member, station, piece, error);
+    }
+    const counts = this.policy.owed(member) && !this.over;
+    if (result) member.finished(result.seconds, now());
+    member.enter('idle', now());
+    if (!result || !counts) return;
+    station.deaths = 0;
+    this.keeping++;
+    const { spool } = station;
+    // The device goes on while its files are moved.
+    this.follow(
+      station.keep(result).then(() => {
+        this.keeping--;
+        this.record(station, piece, result, spool);
       }),
     );
-    this.listener.signal.throwIfAborted();
-    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
-    return this.finished;
   }
 
-  private take(device: DeviceInfo, share: number): Piece | undefined {
-    const shape = this.waiting.pop();
-    if (!shape || this.listener.signal.aborted) return undefined;
-    const { points, outline } = shape;
-    const most = Math.min(
-      pointsPerLaunch(shape, this.loaded.experiment.model.yardstick, device, this.devices.threads),
-      share,
-    );
-    const count = Math.ceil(points.length / Math.ceil(points.length / most));
-    if (count < points.length) this.waiting.push({ outline, points: points.subarray(count) });
-    return { outline, points: points.slice(0, count), work: outline.steps * outline.lanes };
+  private hasStandIn(member: Member, { outline }: Shape): boolean {
+    return this.policy.members.some((other) => other !== member && other.holds(outline));
   }
 
-  private async runPiece(piece: Piece, device: DeviceInfo, copy: number, spool: string): Promise<void> {
-    const { points, outline, work } = piece;
-    const request = { ...this.common, job: this.job, points, outline, spool };
-    let result: LaunchResult | undefined;
-    for (let attempt = 1; !result && !this.listener.signal.aborted; attempt++) {
-      const connection = await this.devices.open(device, copy);
-      try {
-        result = await this.launch(connection, piece, request);
-      } catch (error) {
-        // A device that is still there refused the work, or the disk did; trying again would not help.
-        if (!connection.closed) {
-          this.waiting.length = 0;
-          throw error;
-        }
-        if (attempt === ATTEMPTS) result = this.failed(points, messageOf(error));
-        else
-          this.listener.notice(`${device.name}: ${messageOf(error)}. It is started again, and its work is repeated.`);
-      }
+  /** The device is still there, so trying again would not help. Another may have wider limits. */
+  private refused(member: Member, station: Station, piece: Piece, error: unknown): void {
+    if (error instanceof InputError || !this.hasStandIn(member, piece)) throw error;
+    if (member.barred.size === 0)
+      this.listener.notice(`${station.name}: ${messageOf(error).replace(/\.$/, '')}. Such points go to the others.`);
+    this.refusal = error as Error;
+    member.barred.add(piece.outline);
+    this.policy.release(member);
+    member.enter('idle', now());
+  }
+
+  private died(member: Member, station: Station, piece: Piece, error: unknown): Promise<void> | void {
+    const [helped, cause] = [this.hasStandIn(member, piece), messageOf(error)];
+    if (++station.deaths >= ATTEMPTS && !helped && this.policy.owed(member)) {
+      station.deaths = 0;
+      this.giveUp(station, piece, cause);
+    } else {
+      this.policy.release(member);
+      if (station.deaths >= ATTEMPTS) return this.leaveOut(member, station, error);
+      const fate = helped ? 'shared out anew' : 'repeated';
+      this.listener.notice(`${station.name}: ${cause}. It is started again, and its work is ${fate}.`);
     }
-    this.underWay.delete(piece);
-    if (!result) return;
-    this.finished.push({ ...result, spool, device: device.id, dt: outline.dt, work });
-    this.finishedWork += work * points.length;
+    this.follow(Promise.resolve());
+    return this.start(member, station);
+  }
+
+  private leaveOut(member: Member, station: Station, error: unknown): void {
+    if (this.over) return;
+    member.enter('gone', now());
+    const [stranded, cause] = [this.policy.stranded(), messageOf(error).split('\n')[0].replace(/\.$/, '')];
+    if (stranded.length > 0 && this.finished.length + this.keeping === 0) throw error;
+    const fate = stranded.length > 0 ? 'no other device can do its work' : 'its work goes to the others';
+    this.listener.notice(`${station.name}: ${cause}. It is left out, and ${fate}.`);
+    for (const shape of stranded) this.giveUp(station, shape, cause);
+  }
+
+  private giveUp(station: Station, shape: Shape, cause: string): void {
+    const { model, settings } = this.loaded.experiment;
+    const { points } = shape;
+    const failures = Array.from(points, (point) => ({ point, status: 'failed' as const, cause }));
+    const measures = new Float64Array(points.length * model.measures(settings).length).fill(NaN);
+    const extents = model.tables(settings).map(() => []);
+    this.record(station, shape, { points, failures, measures, extents, seconds: NaN });
+  }
+
+  private record({ seat }: Station, shape: Shape, result: LaunchResult, spool = ''): void {
+    if (this.over) return;
+    const { outline, points } = shape;
+    this.finished.push({ ...result, spool, device: seat.label, dt: outline.dt, work: outline.steps * outline.lanes });
+    this.finishedWork += workOf(shape);
     this.report();
     this.listener.results({ points, measures: result.measures, failures: result.failures });
   }
 
-  private async launch(
-    connection: Connection,
-    piece: Piece,
-    request: LaunchRequest,
-  ): Promise<LaunchResult | undefined> {
-    const { signal } = this.listener;
-    if (signal.aborted) return undefined;
-    const patience = SILENCE_MS + SILENCE_MS_A_LANE * piece.outline.lanes;
-    const watchdog = setTimeout(
-      () => connection.fail(`it did not answer for ${Math.round(patience / 1000)} s`),
-      patience,
-    );
-    const cancel = (): void => connection.tell((api) => api.cancel(this.job));
-    const progress = (job: number, share: number): void => {
-      if (job !== this.job) return;
-      watchdog.refresh();
-      this.underWay.set(piece, share * piece.work * piece.points.length);
-      this.report();
-    };
-    signal.addEventListener('abort', cancel);
-    connection.on('progress', progress);
-    try {
-      const result = await unlessAborted(connection.api.launch(request), signal);
-      if (Array.isArray(result)) throw new InputError(result);
-      return result;
-    } finally {
-      clearTimeout(watchdog);
-      signal.removeEventListener('abort', cancel);
-      connection.off('progress', progress);
-    }
-  }
-
-  private failed(points: Uint32Array, cause: string): LaunchResult {
-    const { model, settings } = this.loaded.experiment;
-    const failures = Array.from(points, (point) => ({ point, status: 'failed' as const, cause }));
-    const measures = new Float64Array(points.length * model.measures(settings).length).fill(NaN);
-    return { points, failures, measures, extents: model.tables(settings).map(() => []), seconds: NaN };
-  }
-
-  private report(): void {
-    this.listener.progress([...this.underWay.values()].reduce((sum, work) => sum + work, this.finishedWork));
+  /** Work that is repeated does not turn the count back. */
+  private report(member?: Member, work = 0): void {
+    if (this.over) return;
+    if (member) this.underWay.set(member, work);
+    let sum = this.finishedWork;
+    for (const [each, done] of this.underWay) sum += done * Number(this.policy.owed(each) !== undefined);
+    this.listener.progress((this.reported = Math.max(this.reported, sum)));
   }
 }

@@ -22,6 +22,7 @@ function stubDevices({ gpus = [card, emulated], open = false, broken = false } =
     cpu,
     threads: 2,
     measured,
+    unreachable: [],
     gpus: async () => gpus,
     isOpen: () => open,
     async open(device) {
@@ -39,6 +40,8 @@ function stubDevices({ gpus = [card, emulated], open = false, broken = false } =
 function stubCosts({ gpus = [{ device: card, startup: 1, step: 1e-6, laneStep: 1e-11 }], knowsGpus = true } = {}) {
   return {
     knowsGpus: () => knowsGpus,
+    knownGpus: () => undefined,
+    known: () => undefined,
     cpu: async () => ({ device: cpu, startup: 0, step: 1e-7, laneStep: 1e-8 }),
     gpus: vi.fn(async () => gpus),
     forget: vi.fn(),

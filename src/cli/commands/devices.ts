@@ -1,3 +1,4 @@
+import { whyUnreachable } from '../../engine/devices/twins';
 import { table, withEngine } from '../context';
 
 export function devices(): Promise<void> {
@@ -8,8 +9,10 @@ export function devices(): Promise<void> {
       kind,
       name + (software ? ' (software: slow, never chosen by auto)' : ''),
     ]);
-    console.log(table([['id', 'kind', 'name'], ...rows]));
-    const { gpuTrouble } = engine.devices;
+    const { gpuTrouble, unreachable } = engine.devices;
+    const hidden = unreachable.map(({ id, kind, name }) => [id, kind, `${name} (cannot be used)`]);
+    console.log(table([['id', 'kind', 'name'], ...rows, ...hidden]));
+    for (const gpu of unreachable) console.error(`${gpu.id} cannot be used: ${whyUnreachable(gpu)}.`);
     if (found.length === 1)
       console.error(`No WebGPU adapter was found${gpuTrouble ? ` (${gpuTrouble})` : ''}. Everything runs on the CPU.`);
   });

@@ -4,30 +4,24 @@ import { InputError, messageOf, suggest } from '../../core/problem';
 import { cpuRoom } from '../cpu/room';
 import type { Cost, Costs } from './costs';
 import type { Devices } from './devices';
+import { bestTeam, leadingGpus, solveSeconds } from './forecast';
 import { largestShape, pointCount, type Work } from './room';
+import { seatsOf, shareCores } from './seats';
+import { guessCost } from './speed';
+import { whyUnreachable } from './twins';
 
 /** No GPU starts in less, so for a shorter run it is not worth looking for one. */
 const LEAST_GPU_STARTUP = 0.2;
+
+/** Several devices must be expected to need at most this share of the best one's time, and to save this many seconds. */
+const TEAM_SHARE = 0.9;
+const LEAST_SAVING = 0.3;
 
 function refuseDevice(message: string): never {
   throw new InputError([{ path: '', source: '--device', message }]);
 }
 
-/** A thread joins in for about this share of the elements that keep it busy. */
-const LEAST_THREAD_SHARE = 1 / 4;
-
-/** A CPU's cost was measured on all its threads, and small work does not use them all. */
-function solveSeconds({ experiment, shapes }: Work, { device, step, laneStep }: Cost, threads: number): number {
-  const perThread = LEAST_THREAD_SHARE * experiment.model.yardstick.filling.thread;
-  return shapes.reduce((sum, { points, outline }) => {
-    const lanes = points.length * outline.lanes;
-    const busy = Math.min(Math.max(lanes / perThread, 1), points.length * (outline.threads ?? Infinity));
-    const [idleness, latency] = device.kind === 'cpu' ? [Math.max(threads / busy, 1), 0] : [1, outline.latency ?? 0];
-    return sum + outline.steps * Math.max(outline.weight * Math.max(step, lanes * laneStep * idleness), latency * step);
-  }, 0);
-}
-
-/** The device that is expected to finish first. A live run goes on and on, so its start-up does not count. */
+/** The device, or for a sweep the devices, expected to finish first. A live run goes on and on, so its start-up does not count. */
 export async function chooseFastest(devices: Devices, costs: Costs, work: Work, live: boolean): Promise<Choice> {
   const onCpu = (reason: string): Choice => ({ devices: [devices.cpu], reason });
   if (work.experiment.settings.precision === 'f64') return onCpu('only the CPU computes in f64');
@@ -47,9 +41,22 @@ export async function chooseFastest(devices: Devices, costs: Costs, work: Work, 
   const describe = (cost: Cost): string =>
     formatSeconds(total(cost)) +
     (cost !== cpu && startup(cost) > 0 ? ` (${formatSeconds(startup(cost))} to start)` : '');
-  const reason = fitsCpu
-    ? `it needs about ${describe(best)}, against ${describe(second)} on ${second === cpu ? 'the CPU' : second.device.name}`
+  const nameOf = (cost: Cost): string => (cost === cpu ? 'the CPU' : cost.device.name);
+  let reason = fitsCpu
+    ? `it needs about ${describe(best)}, against ${describe(second)} on ${nameOf(second)}`
     : 'it is too large for the CPU';
+  if (!live && pointCount(work) > 1) {
+    const team = bestTeam(devices, work, [...gpus, cpu], startup);
+    if (team.devices.length > 1 && team.seconds < Math.min(TEAM_SHARE * total(best), total(best) - LEAST_SAVING)) {
+      for (const device of team.devices) if (device.kind === 'gpu') devices.open(device).catch(() => costs.forget());
+      const against = `${describe(best)} on ${nameOf(best)} alone`;
+      return {
+        devices: team.devices,
+        reason: `together they need about ${formatSeconds(team.seconds)}, against ${against}`,
+      };
+    }
+    reason += ', and sharing the points among devices would save too little';
+  }
   if (best === cpu) return onCpu(reason);
   try {
     await devices.open(best.device);
@@ -65,6 +72,8 @@ async function named(devices: Devices, id: string): Promise<DeviceInfo> {
   const gpus = await devices.gpus();
   const found = id === 'gpu' ? gpus.at(0) : gpus.find((gpu) => gpu.id === id);
   if (found) return found;
+  const hidden = devices.unreachable.find((gpu) => gpu.id === id);
+  if (hidden) refuseDevice(`${id} cannot be used: ${whyUnreachable(hidden)}.`);
   if (id === 'gpu')
     refuseDevice(
       `No WebGPU adapter was found${devices.gpuTrouble ? ` (${devices.gpuTrouble})` : ''}. Install a GPU driver, or use --device cpu.`,
@@ -80,6 +89,23 @@ export async function devicesNamed(devices: Devices, request: string): Promise<D
   return Promise.all(request.split(',').map((id) => named(devices, id.trim())));
 }
 
+/** Listing the GPUs takes up to a second. Where the CPU would do most of a sweep, it is not made to wait for that. */
+function allFromMemory(devices: Devices, costs: Costs, work: Work): DeviceInfo[] | undefined {
+  const { yardstick } = work.experiment.model;
+  const [cpu, gpus] = [costs.known(seatsOf(devices, [devices.cpu])[0], yardstick), costs.knownGpus(yardstick)];
+  if (!cpu || !gpus?.length) return undefined;
+  const seconds = (cost: Cost): number => solveSeconds(work, cost, devices.threads);
+  if (gpus.some((gpu) => gpu.startup + seconds(gpu) < seconds(cpu))) return undefined;
+  return [...gpus.map(({ device }) => device), devices.cpu];
+}
+
+/** The devices as they are to work side by side. */
+export function together(devices: Devices, costs: Costs, chosen: DeviceInfo[], work: Work): DeviceInfo[] {
+  const { yardstick } = work.experiment.model;
+  const expected = seatsOf(devices, chosen).map((seat) => costs.known(seat, yardstick) ?? guessCost(yardstick, seat));
+  return shareCores(devices, chosen, leadingGpus(devices, work, expected));
+}
+
 /** `request` is auto, all, or ids with commas between. */
 export async function chooseDevices(
   devices: Devices,
@@ -90,12 +116,21 @@ export async function chooseDevices(
 ): Promise<Choice> {
   if (request === 'auto') return chooseFastest(devices, costs, work, live);
   const wide = work.experiment.settings.precision === 'f64';
-  const chosen = wide && request === 'all' ? [devices.cpu] : await devicesNamed(devices, request);
-  if (wide && chosen.some(({ kind }) => kind === 'gpu'))
-    return { devices: [devices.cpu], reason: 'only the CPU computes in f64' };
-  const useful = live ? 1 : pointCount(work);
-  return {
-    devices: chosen.slice(0, useful),
-    reason: chosen.length > useful ? 'one point runs on one device' : 'as asked',
-  };
+  if (wide && request === 'all') return { devices: [devices.cpu], reason: 'only the CPU computes in f64' };
+  const shared = !live && pointCount(work) > 1;
+  const remembered = shared && request === 'all' ? allFromMemory(devices, costs, work) : undefined;
+  const asked = remembered ?? (await devicesNamed(devices, request));
+  const able = wide ? asked.filter(({ kind }) => kind === 'cpu') : asked;
+  const needed = seatsOf(devices, able).filter(({ copy }, i) => (shared ? copy < pointCount(work) : i === 0));
+  const chosen = able.length === 0 ? [devices.cpu] : needed.map(({ device }) => device);
+  const reason =
+    able.length < asked.length
+      ? 'only the CPU computes in f64'
+      : chosen.length < able.length
+        ? 'one point runs on one device'
+        : 'as asked';
+  const leftOut = (request === 'all' ? devices.unreachable : [])
+    .filter(({ software }) => !software)
+    .map((gpu) => `; ${gpu.id} is left out, since ${whyUnreachable(gpu)}`);
+  return { devices: together(devices, costs, chosen, work), reason: reason + leftOut.join('') };
 }

@@ -10,10 +10,15 @@ import type { GpuHostApi, HostEvents } from '../host/protocol';
 
 type Events = { [Name in keyof HostEvents]: Parameters<HostEvents[Name]> } & { lost: [error: Error] };
 
+/** A device's host has died or hung. */
+export class LostError extends Error {}
+
 /** The engine's end of one device's host. When the host dies, every call fails with the cause. */
 export class Connection extends EventEmitter<Events> {
   readonly api: BirpcReturn<GpuHostApi, HostEvents>;
   pid: number | undefined;
+  /** Why it is closed. */
+  cause: Error | undefined;
 
   static cpu(scripts: string, threads: number): Connection {
     const worker = new Worker(join(scripts, 'cpu-host.js'), { workerData: { threads, scripts } });
@@ -26,9 +31,9 @@ export class Connection extends EventEmitter<Events> {
     return connection;
   }
 
-  /** `node` must be plain Node: Dawn cannot read buffers back inside Electron. */
-  static gpu(scripts: string, node: string): Connection {
-    const env = { XDG_RUNTIME_DIR: tmpdir(), ...process.env };
+  /** `node` must be plain Node: Dawn cannot read buffers back inside Electron. `selection` is added to its environment. */
+  static gpu(scripts: string, node: string, selection: Record<string, string> = {}): Connection {
+    const env = { XDG_RUNTIME_DIR: tmpdir(), ...process.env, ...selection };
     const child = spawn(node, [join(scripts, 'gpu-host.js')], {
       env,
       stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
@@ -73,12 +78,13 @@ export class Connection extends EventEmitter<Events> {
 
   fail(cause: string): void {
     if (this.closed) return;
-    const error = new Error(cause);
+    const error = new LostError(cause);
     this.close(error);
     this.emit('lost', error);
   }
 
   close(error = new Error('the device was closed')): void {
+    this.cause ??= error;
     this.api.$close(error);
     this.terminate();
   }

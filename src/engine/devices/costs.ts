@@ -7,6 +7,7 @@ import type { DeviceInfo } from '../../core/messages';
 import type { Yardstick } from '../../core/model';
 import { cacheFolder } from '../places';
 import type { Devices } from './devices';
+import type { Seat } from './seats';
 
 /** All in seconds. A step of n elements takes the larger of `step` and n times `laneStep`. */
 export interface Cost {
@@ -20,6 +21,8 @@ interface Stored {
   measuredAt: number;
   /** By yardstick and kind of device. Only GPUs that are hardware are measured. */
   costs: Record<string, Cost[] | undefined>;
+  /** The hardware GPUs that were listed, usable or not. */
+  cards?: number;
 }
 
 /** So that a new card or driver is noticed without being announced. */
@@ -28,6 +31,12 @@ const MEASURE_SECONDS = 0.05;
 
 const isCost = (cost: Partial<Cost> | undefined): boolean =>
   typeof cost?.device?.id === 'string' && [cost.startup, cost.step, cost.laneStep].every(Number.isFinite);
+
+/** The cost of some of the threads that a CPU was measured on. */
+export const onThreads = (cost: Cost, measured: number, threads: number): Cost => ({
+  ...cost,
+  laneStep: (cost.laneStep * measured) / threads,
+});
 
 export class Costs {
   private readonly file = join(cacheFolder(), 'costs.json');
@@ -53,6 +62,30 @@ export class Costs {
     return this.stored.costs[`${name} gpus`] !== undefined;
   }
 
+  /** All of the machine's hardware GPUs, if each has been measured. */
+  knownGpus({ name }: Yardstick): Cost[] | undefined {
+    const costs = this.stored.costs[`${name} gpus`];
+    return costs?.length === this.stored.cards ? costs : undefined;
+  }
+
+  /** A seat's cost, if it is known without measuring. */
+  known({ device, threads }: Seat, { name }: Yardstick): Cost | undefined {
+    const { costs } = this.stored;
+    if (device.kind === 'gpu')
+      return costs[`${name} gpus`]?.find((cost) => cost.device.id === device.id && cost.device.name === device.name);
+    const whole = costs[`${name} cpu`]?.at(0);
+    return whole && onThreads(whole, this.devices.threads, threads);
+  }
+
+  /** A seat's cost, measured if need be. That of a software adapter is kept too, but `gpus` never gives it. */
+  async of(seat: Seat, yardstick: Yardstick): Promise<Cost> {
+    const { device, threads } = seat;
+    if (device.kind === 'cpu') return onThreads(await this.cpu(yardstick), this.devices.threads, threads);
+    if (!device.software) await this.gpus(yardstick);
+    const measure = async (): Promise<Cost[]> => [await this.measure(device, yardstick, performance.now())];
+    return this.known(seat, yardstick) ?? (await this.remembered(`${yardstick.name} ${device.name}`, measure))[0];
+  }
+
   async cpu(yardstick: Yardstick): Promise<Cost> {
     const measure = async (): Promise<Cost[]> => [await this.measure(this.devices.cpu, yardstick, performance.now())];
     return (await this.remembered(`${yardstick.name} cpu`, measure))[0];
@@ -64,6 +97,7 @@ export class Costs {
       const started = performance.now();
       const hardware = (await this.devices.gpus()).filter(({ software }) => !software);
       const listing = performance.now() - started;
+      this.stored.cards = hardware.length + this.devices.unreachable.filter(({ software }) => !software).length;
       const costs: Cost[] = [];
       for (const gpu of hardware)
         costs.push(
@@ -101,7 +135,9 @@ export class Costs {
     const opening = (performance.now() - since) / 1000;
     const few = await api.measure(yardstick.experiment(2), MEASURE_SECONDS);
     const lanes =
-      device.kind === 'cpu' ? 2 * yardstick.filling.thread * this.devices.threads : yardstick.filling.gpu / 2;
+      device.kind === 'cpu' || device.software
+        ? 2 * yardstick.filling.thread * this.devices.threads
+        : yardstick.filling.gpu / 2;
     const many = await api.measure(yardstick.experiment(lanes), 2 * MEASURE_SECONDS);
     return {
       device,

@@ -6,6 +6,7 @@ import { messageOf } from '../../core/problem';
 import type { Adapter } from '../host/protocol';
 import { softwareDrivers } from '../places';
 import { Connection } from './connection';
+import { selectionsHere, isAlone, tellApart, type Card, type Selection } from './twins';
 
 export interface DeviceOptions {
   /** The folder that holds package.json and the build. */
@@ -15,33 +16,58 @@ export interface DeviceOptions {
   threads?: number;
 }
 
+const DRIVER_PATIENCE_MS = 30_000;
+
+async function answered<T>(connection: Connection, call: Promise<T>): Promise<T> {
+  const cause = `the GPU driver did not answer for ${DRIVER_PATIENCE_MS / 1000} s`;
+  const watchdog = setTimeout(() => connection.fail(cause), DRIVER_PATIENCE_MS);
+  try {
+    return await call;
+  } finally {
+    clearTimeout(watchdog);
+  }
+}
+
+const infoOf = ({ name, software }: Adapter, index: number): DeviceInfo => ({
+  id: `gpu${index}`,
+  name,
+  kind: 'gpu',
+  software,
+});
+
 /** The machine's devices. Each is started on first use, and again if it has died. */
 export class Devices {
   readonly cpu: DeviceInfo;
   readonly threads: number;
+  /** No number of threads was given, so devices that work side by side must share the cores. */
+  readonly sharesCores: boolean;
   readonly scripts: string;
+  /** Adapters that cannot be chosen, because another answers to their name. They are known once `gpus` has been. */
+  unreachable: DeviceInfo[] = [];
   /** Why there are no GPUs, if looking for them failed. */
   gpuTrouble: string | undefined;
-  private adapters: Promise<Adapter[]> | undefined;
+  private cards: Promise<Card[]> | undefined;
   /** The process that listed the adapters, which the first GPU to be opened takes over. */
   private spare: Connection | undefined;
+  /** A GPU may still be on its way when a job ends, and no process must start after the engine has closed. */
+  private closed = false;
   private readonly started = new Set<Connection>();
   private readonly opened = new Map<string, Promise<Connection>>();
 
   constructor(private readonly options: DeviceOptions) {
     this.threads = options.threads ?? availableParallelism();
     this.scripts = join(options.root, 'out/node');
-    this.cpu = {
-      id: 'cpu',
-      kind: 'cpu',
-      name: `${cpus().at(0)?.model.trim() ?? 'CPU'} (${plural(this.threads, 'thread')})`,
-    };
+    this.sharesCores = options.threads === undefined;
+    this.cpu = this.cpuOn(this.threads);
+  }
+
+  cpuOn(threads: number): DeviceInfo {
+    return { id: 'cpu', kind: 'cpu', name: `${cpus().at(0)?.model.trim() ?? 'CPU'} (${plural(threads, 'thread')})` };
   }
 
   /** Best first. */
   async gpus(): Promise<DeviceInfo[]> {
-    this.adapters ??= this.findAdapters();
-    return (await this.adapters).map(({ name, software }, i) => ({ id: `gpu${i}`, name, kind: 'gpu', software }));
+    return (await (this.cards ??= this.findCards())).map(({ adapter }, i) => infoOf(adapter, i));
   }
 
   async list(): Promise<DeviceInfo[]> {
@@ -49,18 +75,16 @@ export class Devices {
   }
 
   isOpen({ id }: DeviceInfo): boolean {
-    return this.opened.has(`${id}#0`);
+    return this.opened.has(`${id}#0#${this.threads}`);
   }
 
   /** A `copy` above 0 opens the same device once more. */
-  open(device: DeviceInfo, copy = 0): Promise<Connection> {
-    const key = `${device.id}#${copy}`;
+  open(device: DeviceInfo, copy = 0, threads = this.threads): Promise<Connection> {
+    const key = `${device.id}#${copy}#${threads}`;
     const known = this.opened.get(key);
     if (known) return known;
     const opening =
-      device.kind === 'cpu'
-        ? Promise.resolve(this.track(Connection.cpu(this.scripts, this.threads)))
-        : this.openGpu(device);
+      device.kind === 'cpu' ? Promise.resolve(this.track(Connection.cpu(this.scripts, threads))) : this.openGpu(device);
     this.opened.set(key, opening);
     const forget = (): void => void this.opened.delete(key);
     opening.then((connection) => connection.once('lost', forget), forget);
@@ -68,6 +92,7 @@ export class Devices {
   }
 
   close(): void {
+    this.closed = true;
     for (const connection of this.started) connection.close();
     this.started.clear();
     this.opened.clear();
@@ -78,37 +103,47 @@ export class Devices {
     return connection.once('lost', () => this.started.delete(connection));
   }
 
-  private async startGpuProcess(): Promise<{ connection: Connection; adapters: Adapter[] }> {
-    const connection = this.track(Connection.gpu(this.scripts, this.options.node));
-    const watchdog = setTimeout(() => connection.fail('the GPU driver did not answer for 30 s'), 30_000);
+  private async startGpuProcess(selection?: Selection): Promise<{ connection: Connection; adapters: Adapter[] }> {
+    if (this.closed) throw new Error('the device was closed');
+    const connection = this.track(Connection.gpu(this.scripts, this.options.node, selection));
     try {
-      return { connection, adapters: await connection.api.adapters(softwareDrivers(this.options.root)) };
-    } finally {
-      clearTimeout(watchdog);
+      const adapters = await answered(connection, connection.api.adapters(softwareDrivers(this.options.root)));
+      return { connection, adapters };
+    } catch (error) {
+      connection.close();
+      throw error;
     }
   }
 
-  private async findAdapters(): Promise<Adapter[]> {
+  private async findCards(): Promise<Card[]> {
+    const listUnder = async (selection: Selection): Promise<Adapter[]> => {
+      const { connection, adapters } = await this.startGpuProcess(selection);
+      connection.close();
+      return adapters;
+    };
     try {
       const { connection, adapters } = await this.startGpuProcess();
-      if (adapters.length > 0) this.spare = connection;
+      const { cards, unreachable } = await tellApart(adapters, selectionsHere, listUnder);
+      this.unreachable = unreachable.map((adapter, i) => infoOf(adapter, cards.length + i));
+      if (cards.some(({ selection }) => !selection)) this.spare = connection;
       else connection.close();
-      return adapters;
+      return cards;
     } catch (error) {
       this.gpuTrouble = messageOf(error).split('\n')[0];
       return [];
     }
   }
 
-  private async openGpu({ name }: DeviceInfo): Promise<Connection> {
-    this.adapters ??= this.findAdapters();
-    const adapter = (await this.adapters).find((candidate) => candidate.name === name);
-    if (!adapter) throw new Error(`${name} is no longer there`);
-    const { spare } = this;
-    this.spare = undefined;
-    const connection = spare && !spare.closed ? spare : (await this.startGpuProcess()).connection;
+  private async openGpu({ id, name }: DeviceInfo): Promise<Connection> {
+    const card = (await (this.cards ??= this.findCards())).find(({ adapter }, i) => infoOf(adapter, i).id === id);
+    if (card?.adapter.name !== name) throw new Error(`${name} is no longer there`);
+    const spare = card.selection || this.spare?.closed ? undefined : this.spare;
+    if (spare) this.spare = undefined;
+    const { connection, adapters } = spare ? { connection: spare } : await this.startGpuProcess(card.selection);
     try {
-      await connection.api.open(adapter);
+      if (card.selection && !(adapters && isAlone(card.adapter, adapters)))
+        throw new Error(`${name} can no longer be told from the other cards of that name`);
+      await answered(connection, connection.api.open(card.adapter));
     } catch (error) {
       connection.close();
       throw error;

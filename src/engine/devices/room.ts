@@ -4,7 +4,9 @@ import type { Shape } from '../../core/experiment/shapes';
 import { formatScaled } from '../../core/format';
 import type { DeviceInfo } from '../../core/messages';
 import { refuse } from '../../core/problem';
+import { hostRoom } from '../cpu/room';
 import type { Connection } from './connection';
+import type { Seat } from './seats';
 
 export type Work = Pick<Loaded, 'experiment' | 'shapes'>;
 
@@ -18,15 +20,42 @@ export const largestShape = ({ shapes }: Work): Shape =>
   shapes.reduce((most, shape) => (shape.outline.memoryBytes > most.outline.memoryBytes ? shape : most));
 
 /** Refuses work of which one point is too large for a device, with the size that would fit. */
-export async function checkRoom({ api }: Connection, device: DeviceInfo, work: Work): Promise<void> {
+export function refuseRoom(device: DeviceInfo, room: number, work: Work): never {
   const { points, outline } = largestShape(work);
-  const room = outline.memoryBytes > SURELY_FITS ? await api.room(outline.memoryBytes) : Infinity;
-  if (room >= outline.memoryBytes) return;
   const { experiment } = work;
   const { path, message } = experiment.model.smaller(new Scope(experiment, points), room / outline.memoryBytes);
   const [needed, given] = [outline.memoryBytes, room].map((bytes) => formatScaled(bytes, 'B'));
-  refuse(
+  return refuse(
     path,
     `This needs ${needed} of memory, and ${device.kind === 'cpu' ? 'the CPU' : device.name} can give ${given}. ${message}`,
   );
+}
+
+export async function checkRoom({ api }: Connection, device: DeviceInfo, work: Work): Promise<void> {
+  const { memoryBytes } = largestShape(work).outline;
+  const room = memoryBytes > SURELY_FITS ? await api.room(memoryBytes) : Infinity;
+  if (room < memoryBytes) refuseRoom(device, room, work);
+}
+
+/** The bytes that one point may take on each seat. The second opening of a device takes only points that fit twice. */
+export class Rooms {
+  private readonly bytes: number;
+  /** A GPU is asked once, since asking takes the memory for a moment. */
+  private readonly asked = new Map<string, Promise<number>>();
+
+  constructor(
+    work: Work,
+    private readonly seats: Seat[],
+  ) {
+    this.bytes = largestShape(work).outline.memoryBytes;
+  }
+
+  async of({ device: { id, kind }, copy }: Seat, ask: (bytes: number) => Promise<number>): Promise<number> {
+    if (this.bytes <= SURELY_FITS) return Infinity;
+    if (kind === 'cpu') return Math.min(await ask(this.bytes), hostRoom() / (copy + 1));
+    const whole = this.asked.get(id) ?? ask(this.bytes * this.seats.filter(({ device }) => device.id === id).length);
+    this.asked.set(id, whole);
+    whole.catch(() => this.asked.delete(id));
+    return (await whole) / (copy + 1);
+  }
 }

@@ -30,15 +30,16 @@ async function offered(): Promise<Adapter[]> {
     name,
     software: SOFTWARE.test(name),
   }));
-  const usable = BACKENDS.flatMap((backend) => all.filter((adapter) => adapter.backend === backend));
+  const backendOf = (name: string): string | undefined =>
+    BACKENDS.find((backend) => all.some((other) => other.backend === backend && other.name === name));
   const rank = ({ name, software }: Adapter): number =>
     software ? (/llvmpipe/.test(name) ? 2 : 3) : DISCRETE.test(name) ? 0 : 1;
-  // Dawn chooses by name, so a second card of the same name cannot be told from the first.
-  return usable
-    .filter(({ name }, i) => usable.findIndex((other) => other.name === name) === i)
-    .sort((a, b) => rank(a) - rank(b));
+  return BACKENDS.flatMap((api) => all.filter(({ backend, name }) => backend === api && backendOf(name) === api)).sort(
+    (a, b) => rank(a) - rank(b),
+  );
 }
 
+/** Best first, and otherwise in Dawn's order. Cards of one name are each listed. */
 export async function listAdapters(softwareDrivers: string[]): Promise<Adapter[]> {
   const adapters = await offered();
   const chosenByUser = process.env.VK_ICD_FILENAMES ?? process.env.VK_DRIVER_FILES;

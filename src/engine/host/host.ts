@@ -12,7 +12,8 @@ import type { HostApi, HostEvents } from './protocol';
 /** What every device does for the engine. Launches and the live run take turns, batch by batch. */
 export function createHost(backend: () => Backend, events: HostEvents): HostApi {
   const experiments = new Memo<Experiment>(2);
-  const cancelled = new Set<number>();
+  /** The jobs whose present launch is still wanted. */
+  const wanted = new Set<number>();
   let live: LiveSession | undefined;
   return {
     launch(request) {
@@ -20,15 +21,18 @@ export function createHost(backend: () => Backend, events: HostEvents): HostApi 
       const experiment = experiments.get(String(job), () =>
         readExperiment(request.experiment, inputsAt(request.inputs)),
       );
+      wanted.add(job);
       return runLaunch(backend(), experiment, request, (share) => {
         events.progress(job, share);
-        return !cancelled.has(job);
-      }).catch((error: unknown) => {
-        if (error instanceof InputError) return error.problems;
-        throw error;
-      });
+        return wanted.has(job);
+      })
+        .catch((error: unknown) => {
+          if (error instanceof InputError) return error.problems;
+          throw error;
+        })
+        .finally(() => wanted.delete(job));
     },
-    cancel: (job) => void cancelled.add(job),
+    callOff: (job) => void wanted.delete(job),
     measure: (experiment, seconds) => measure(backend(), readExperiment(experiment), seconds),
     peaks: () => measurePeaks(backend()),
     room: (bytes) => backend().room(bytes),

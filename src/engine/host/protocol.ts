@@ -45,9 +45,10 @@ export interface Adapter {
 }
 
 export interface HostApi {
-  /** Gives nothing if the job was cancelled, and problems if setting up showed the input to be bad. */
+  /** Gives nothing if it was called off, and problems if setting up showed the input to be bad. */
   launch(request: LaunchRequest): Promise<LaunchResult | Problem[] | undefined>;
-  cancel(job: number): void;
+  /** Ends the job's present launch after its batch. Later launches are not affected. */
+  callOff(job: number): void;
   /** Runs an experiment for about this long after warming up, and keeps no results. */
   measure(experiment: Json, seconds: number): Promise<Measurement>;
   /** Measures the most that the device can do, which takes a second or two. */

@@ -1,0 +1,56 @@
+/** How long a launch takes on a device of a given cost, and how large it should be. */
+import type { Outline, Yardstick } from '../../core/model';
+import type { Cost } from './costs';
+import type { Seat } from './seats';
+
+const MAX_LAUNCH_BYTES = 2 ** 29;
+const MAX_LAUNCH_SAMPLES = 2 ** 20;
+/** A thread joins in for about this share of the elements that keep it busy. */
+const LEAST_THREAD_SHARE = 1 / 4;
+/** Roughly what a step takes on any device that it just fills. */
+const FILLED_STEP = 2e-5;
+
+const isCard = ({ device }: Seat): boolean => device.kind === 'gpu' && !device.software;
+
+/** Without set-up. A CPU's cost is that of all its threads, and small work does not use them all. */
+export function launchSeconds(
+  { filling }: Yardstick,
+  { device, step, laneStep }: Cost,
+  threads: number,
+  outline: Outline,
+  points: number,
+): number {
+  const lanes = points * outline.lanes;
+  const perThread = LEAST_THREAD_SHARE * filling.thread;
+  const busy = Math.min(Math.max(lanes / perThread, 1), points * (outline.threads ?? Infinity));
+  const [idleness, latency] = device.kind === 'cpu' ? [Math.max(threads / busy, 1), 0] : [1, outline.latency ?? 0];
+  return outline.steps * Math.max(outline.weight * Math.max(step, lanes * laneStep * idleness), latency * step);
+}
+
+/** To begin with on a device that has not been measured. */
+export function guessCost({ filling }: Yardstick, seat: Seat): Cost {
+  const { device, threads } = seat;
+  if (isCard(seat)) return { device, startup: 0.5, step: FILLED_STEP / 16, laneStep: FILLED_STEP / filling.gpu };
+  const laneStep = FILLED_STEP / filling.thread;
+  return device.kind === 'cpu'
+    ? { device, startup: 0.05, step: FILLED_STEP / 128, laneStep: laneStep / threads }
+    : { device, startup: 0.5, step: FILLED_STEP, laneStep: 2 * laneStep };
+}
+
+/** The points of a launch. `least` fill the device. There are more only while it stays short, so that results come in steadily. */
+export function launchSize({ filling }: Yardstick, seat: Seat, outline: Outline): { least: number; most: number } {
+  const { threads } = seat;
+  const [enough, briefWork] = isCard(seat) ? [filling.gpu, 2e10] : [filling.thread * threads, 1e8 * threads];
+  const pointsFor = (lanes: number): number => {
+    const bounds = [
+      Math.max(lanes / outline.lanes, threads / (outline.threads ?? Infinity)),
+      MAX_LAUNCH_SAMPLES / outline.sampleWidth,
+      MAX_LAUNCH_BYTES / outline.memoryBytes,
+    ];
+    return Math.max(1, Math.floor(Math.min(...bounds)));
+  };
+  return {
+    least: pointsFor(isCard(seat) ? enough : (LEAST_THREAD_SHARE * enough) / 2),
+    most: pointsFor(Math.min(Math.max(enough, briefWork / outline.steps), 2 * filling.gpu)),
+  };
+}

@@ -1,0 +1,182 @@
+/** Who takes how much, and when. It has no clock and starts nothing: it is told the time, and gives orders. */
+import type { Shape } from '../../core/experiment/shapes';
+import type { Outline } from '../../core/model';
+import { Member, type Piece, type Profile } from './member';
+import { MOST_LOTS, plan, type Lot, type Taker } from './plan';
+
+/** To start a piece, or without one to call off the member's present piece. */
+export interface Order {
+  member: Member;
+  piece?: Piece;
+}
+
+/** Pieces are called off to save this share of the time left. Each call raises it by as much, so that calls end. */
+const WORTHWHILE = 0.08;
+const LEAST_SAVING = 0.1;
+/** A share is taken in halves, to adjust the second, where that costs no more than this much time. */
+const HALVING_COST = 0.02;
+/** With fewer seconds left, a trial would tell too late. */
+const TRIAL_HORIZON = 1;
+
+const lotOf = ({ outline, points }: Shape): Lot => ({ outline, count: points.length });
+const workOf = ({ lanes, steps, weight }: Outline): number => lanes * steps * weight;
+const takerOf = (member: Member, freeIn: number): Taker => ({
+  freeIn,
+  seconds: (outline, count) => member.seconds(outline, count),
+});
+
+/** The points of a launch are in ascending order. */
+function joined(shapes: Shape[], { outline, points }: Shape): Shape[] {
+  const at = shapes.findIndex((shape) => shape.outline === outline);
+  if (at < 0) return [{ outline, points }, ...shapes];
+  const all = new Uint32Array(points.length + shapes[at].points.length);
+  all.set(points);
+  all.set(shapes[at].points, points.length);
+  return shapes.with(at, { outline, points: all.sort() });
+}
+
+export class Policy {
+  readonly members: Member[] = [];
+  private waiting: Shape[];
+  private calls = 0;
+
+  constructor(shapes: Shape[], profiles: Profile[], now: number) {
+    for (const profile of profiles) this.members.push(new Member(profile, this.members, now));
+    // The smallest points are left for last, to even out the end.
+    this.waiting = profiles.length > 1 ? shapes.toSorted((a, b) => workOf(b.outline) - workOf(a.outline)) : [...shapes];
+  }
+
+  /** No point is waiting or under way. */
+  get done(): boolean {
+    return this.waiting.length === 0 && this.owners().length === 0;
+  }
+
+  /** The points that a member has to deliver. */
+  owed({ state, piece }: Member): Piece | undefined {
+    return state === 'busy' && piece?.purpose !== 'trial' ? piece : undefined;
+  }
+
+  /** Puts what a member owes back among the waiting. */
+  release(member: Member): void {
+    const piece = this.owed(member);
+    if (piece) this.waiting = joined(this.waiting, piece);
+    if (member.state === 'busy') member.state = 'stopping';
+  }
+
+  /** Removes the waiting points that no member can run. */
+  stranded(): Shape[] {
+    const held = ({ outline }: Shape): boolean => this.members.some((member) => member.holds(outline));
+    const stranded = this.waiting.filter((shape) => !held(shape));
+    if (stranded.length > 0) this.waiting = this.waiting.filter(held);
+    return stranded;
+  }
+
+  /** To be asked whenever a member's state has changed, and a few times a second besides. */
+  decide(now: number): Order[] {
+    const tried = this.members.filter(
+      ({ state, piece, timed }) => state === 'busy' && piece?.purpose === 'trial' && timed,
+    );
+    const orders: Order[] = [...tried, ...this.stragglers(now)].map((member) => ({ member }));
+    for (const { member } of orders) this.release(member);
+    for (const member of this.members) {
+      const piece = member.state === 'idle' ? (this.take(member, now) ?? this.trial(member, now)) : undefined;
+      if (!piece) continue;
+      member.enter('busy', now, piece);
+      orders.push({ member, piece });
+    }
+    return orders;
+  }
+
+  private owners(): Member[] {
+    return this.members.filter((member) => this.owed(member));
+  }
+
+  private living(): Member[] {
+    return this.members.filter(({ state }) => state !== 'gone');
+  }
+
+  /** Those that can be counted on to answer. */
+  private present(now: number): Member[] {
+    return this.living().filter((member) => member.state !== 'starting' && member.lateBy(now) === 0);
+  }
+
+  private take(member: Member, now: number): Piece | undefined {
+    const first = this.waiting.findIndex(({ outline }) => member.holds(outline));
+    if (first < 0) return undefined;
+    const [living, present] = [this.living(), this.present(now)];
+    if (living.length === 1) return this.cut(member, this.waiting[first], this.waiting[first].points.length, 'share');
+
+    const ahead = this.waiting.slice(first < MOST_LOTS ? 0 : first, first + MOST_LOTS);
+    const among = (members: Member[], purpose: Piece['purpose']): Piece | undefined => {
+      const takers = members.map((each) => takerOf(each, each.freeIn(now)));
+      const counts = plan(takers, ahead.map(lotOf)).counts[members.indexOf(member)];
+      const at = counts.findIndex((count) => count > 0);
+      return at < 0 ? undefined : this.cut(member, ahead[at], this.firstPart(member, ahead[at], counts[at]), purpose);
+    };
+    return among(living, 'share') ?? (present.length < living.length ? among(present, 'stopgap') : undefined);
+  }
+
+  private firstPart(member: Member, { outline }: Shape, share: number): number {
+    const { least, most } = member.size(outline);
+    const half = Math.ceil(share / 2);
+    const cheap = 2 * member.seconds(outline, share / 2) <= (1 + HALVING_COST) * member.seconds(outline, share);
+    return share <= most && share >= 2 * least && cheap ? half : share;
+  }
+
+  /** Takes the first of the equal launches that `share` points need. */
+  private cut(member: Member, shape: Shape, share: number, purpose: Piece['purpose']): Piece {
+    const { outline, points } = shape;
+    const count = Math.ceil(share / Math.ceil(share / member.size(outline).most));
+    const rest = count < points.length ? [{ outline, points: points.subarray(count) }] : [];
+    this.waiting.splice(this.waiting.indexOf(shape), 1, ...rest);
+    return { outline, points: points.slice(0, count), purpose };
+  }
+
+  /** A device that was given nothing may be faster than was thought, so it is timed on points that are not its own. */
+  private trial(member: Member, now: number): Piece | undefined {
+    if (!member.untimed) return undefined;
+    const owners = this.owners();
+    const shape = owners.flatMap(({ piece }) => piece ?? []).find(({ outline }) => member.holds(outline));
+    if (!shape || owners.every((owner) => owner.freeIn(now) < TRIAL_HORIZON)) return undefined;
+    const { outline, points } = shape;
+    return { outline, points: points.slice(0, member.size(outline).least), purpose: 'trial' };
+  }
+
+  /** The members whose pieces had better be shared out anew, though what they have done of them is lost. */
+  private stragglers(now: number): Member[] {
+    if (this.waiting.length > MOST_LOTS || this.living().length === 1) return [];
+    const [owners, present] = [this.owners(), this.present(now)];
+    const isStopgap = ({ piece }: Member): boolean => piece?.purpose === 'stopgap';
+    const endWithout = (called: Member[], guessing: boolean): number => {
+      const lots = new Map(this.waiting.map(({ outline, points }) => [outline, points.length]));
+      for (const { piece } of called)
+        if (piece) lots.set(piece.outline, (lots.get(piece.outline) ?? 0) + piece.points.length);
+      const takers = this.living()
+        .filter((member) => owners.includes(member) || (present.includes(member) && (guessing || !member.unknown)))
+        .map((member) => takerOf(member, called.includes(member) ? member.stopsIn(now) : member.freeIn(now)));
+      const kept = owners.filter((owner) => !called.includes(owner)).map((owner) => owner.freeIn(now));
+      return Math.max(
+        plan(
+          takers,
+          Array.from(lots, ([outline, count]) => ({ outline, count })),
+        ).seconds,
+        ...kept,
+      );
+    };
+
+    // Those that would end last are tried first: one, then two, and so on.
+    const suspects = owners
+      .filter((owner) => owner.timed || owner.lateBy(now) > 0 || isStopgap(owner))
+      .sort((a, b) => b.freeIn(now) - a.freeIn(now));
+    let best = { called: [] as Member[], saving: 0 };
+    for (let count = 1; count <= suspects.length; count++) {
+      const called = suspects.slice(0, count);
+      const guessing = called.every(isStopgap);
+      const end = endWithout([], guessing);
+      const saving = end - endWithout(called, guessing) - LEAST_SAVING - WORTHWHILE * (this.calls + 1) * end;
+      if (saving > best.saving + (best.saving > 0 ? LEAST_SAVING : 0)) best = { called, saving };
+    }
+    if (best.called.length > 0 && !best.called.every(isStopgap)) this.calls++;
+    return best.called;
+  }
+}

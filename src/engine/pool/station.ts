@@ -1,0 +1,105 @@
+/** Runs one job's launches on one opening of a device, one at a time. */
+import { mkdirSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { present } from '../../core/assert';
+import type { Experiment } from '../../core/experiment/experiment';
+import type { Shape } from '../../core/experiment/shapes';
+import { InputError } from '../../core/problem';
+import type { Connection } from '../devices/connection';
+import type { Devices } from '../devices/devices';
+import { openSeat, type Seat } from '../devices/seats';
+import type { LaunchRequest, LaunchResult } from '../host/protocol';
+import { TICK, Watchdog } from './watchdog';
+
+export type Common = Pick<LaunchRequest, 'experiment' | 'inputs' | 'folder'>;
+
+let numbers = 0;
+
+export class Station {
+  readonly watchdog = new Watchdog();
+  /** Deaths since it last finished a launch. */
+  deaths = 0;
+  /** A launch that was called off or has died may still be writing, so each start has files of its own. */
+  spool = '';
+  private readonly job = numbers++;
+  private connection: Connection | undefined;
+
+  constructor(
+    readonly seat: Seat,
+    private readonly experiment: Experiment,
+    private readonly common: Common,
+  ) {}
+
+  get name(): string {
+    return `${this.seat.label}, ${this.seat.device.name}`;
+  }
+
+  get dead(): boolean {
+    return this.connection?.closed ?? false;
+  }
+
+  async open(devices: Devices): Promise<void> {
+    this.connection = undefined;
+    this.spool = join(this.common.folder, `spool-${numbers++}`);
+    this.connection = await openSeat(devices, this.seat);
+  }
+
+  room(bytes: number): Promise<number> {
+    this.watchdog.begin();
+    return this.watched(({ api }) => api.room(bytes));
+  }
+
+  /** Gives nothing if it was called off in time. */
+  async launch({ points, outline }: Shape, progressed: (share: number) => void): Promise<LaunchResult | undefined> {
+    const { job, spool } = this;
+    const { model } = this.experiment;
+    for (const file of model.arrays(this.experiment, points[0]))
+      mkdirSync(dirname(join(spool, file)), { recursive: true });
+    const progress = (of: number, share: number): void => {
+      if (of !== job) return;
+      this.watchdog.heard(share);
+      progressed(share);
+    };
+    this.watchdog.begin(outline, points.length);
+    const result = await this.watched((connection) =>
+      connection
+        .on('progress', progress)
+        .api.launch({ ...this.common, job, points, outline, spool, folder: spool })
+        .finally(() => connection.off('progress', progress)),
+    );
+    if (Array.isArray(result)) throw new InputError(result);
+    return result;
+  }
+
+  callOff(): void {
+    this.connection?.tell((api) => api.callOff(this.job));
+  }
+
+  /** Moves the arrays of a launch that counts to their place among the results. */
+  async keep({ points, failures }: LaunchResult): Promise<void> {
+    const { experiment, spool } = this;
+    if (experiment.model.arrays(experiment, points[0]).length === 0) return;
+    const stopped = new Set(failures.map(({ point }) => point));
+    for (const point of points.filter((each) => !stopped.has(each)))
+      for (const file of experiment.model.arrays(experiment, point))
+        await rename(join(spool, file), join(this.common.folder, file));
+  }
+
+  /** It goes on after the job has ended, so that the next job does not find a hung device. */
+  private async watched<T>(call: (connection: Connection) => Promise<T>): Promise<T> {
+    const connection = present(this.connection, 'an open device');
+    if (connection.cause) throw connection.cause;
+    const { watchdog } = this;
+    const timer = setInterval(() => {
+      const shared = connection.listenerCount('frame') > 0 || connection.listenerCount('progress') > 1;
+      if (watchdog.tick(shared)) connection.fail(`it did not answer for ${Math.round(watchdog.silence)} s`);
+    }, 1000 * TICK).unref();
+    try {
+      return await call(connection);
+    } finally {
+      clearInterval(timer);
+      watchdog.begin();
+    }
+  }
+}
