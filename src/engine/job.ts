@@ -1,15 +1,15 @@
 /** Runs an experiment into a results folder. The window and the command line both come here. */
 import { estimate } from '../core/experiment/estimate';
 import type { Loaded } from '../core/experiment/load';
-import type { Choice, CsvStyle, DeviceInfo, Failure, JobProgress, PointResults } from '../core/messages';
+import type { Choice, CsvStyle, Failure, JobProgress, PointResults } from '../core/messages';
 import { unlessAborted } from './abort';
 import { chooseDevices } from './devices/choose';
-import { checkRoom } from './devices/room';
+import { labelled } from './devices/seats';
 import type { Engine } from './engine';
 import { Scheduler, type Listener } from './scheduler';
 import { oneShard } from './shards/folder';
 import { pointCount, shareOf, type Shard } from './shards/share';
-import { assemblyOf } from './store/assemble';
+import { assemblyOf, type FinishedLaunch } from './store/assemble';
 import { resultFiles, wholeRun } from './store/destination';
 import { checkDisk } from './store/disk';
 import { writeSnapshot } from './store/snapshot';
@@ -37,7 +37,7 @@ export interface JobOutcome {
   /** How many were run, and their element-steps. */
   points: number;
   work: number;
-  /** Of solving, without starting devices or writing CSV. */
+  /** Of solving on the busiest device, without starting devices or writing CSV. */
   seconds: number;
 }
 
@@ -47,6 +47,9 @@ const DISK_ADVICE = 'Lengthen sampleInterval, record less, or choose another dis
 
 /** For a shard past the last point. */
 const NO_DEVICE: Choice = { devices: [], reason: 'there are more shards than points' };
+
+const busySeconds = (launches: FinishedLaunch[], id: string): number =>
+  launches.reduce((sum, { device, seconds }) => sum + ((device === id && seconds) || 0), 0);
 
 /** Throws the signal's reason if cancelled. On any failure the folder is left as it was found. */
 export async function runJob({ devices, costs }: Engine, whole: Loaded, options: JobOptions): Promise<JobOutcome> {
@@ -66,9 +69,8 @@ export async function runJob({ devices, costs }: Engine, whole: Loaded, options:
   const folder = await destination.claim(resultFiles(loaded));
   const writer = new Writer(devices.scripts);
   try {
-    if (points > 0) options.onChoice?.(choice);
-    const open = async (device: DeviceInfo): Promise<void> => checkRoom(await devices.open(device), device, loaded);
-    await unlessAborted(Promise.all(choice.devices.map(open)), signal);
+    const openings = labelled(choice.devices);
+    if (points > 0) options.onChoice?.({ ...choice, devices: openings });
     // Devices read the copies, so the results are those of the files that stand beside them.
     const { experiment, inputs } = await writeSnapshot(loaded.experiment, folder.work);
     const solving = performance.now();
@@ -80,8 +82,9 @@ export async function runJob({ devices, costs }: Engine, whole: Loaded, options:
       notice: (message) => options.onNotice?.(message),
     };
     const common = { experiment, inputs, folder: folder.work };
-    const launches = points > 0 ? await new Scheduler(devices, loaded, common, listener).run(choice.devices) : [];
-    const seconds = launches.reduce((sum, launch) => sum + (launch.seconds || 0), 0);
+    const launches =
+      points > 0 ? await new Scheduler(devices, loaded, common, listener, costs).run(choice.devices) : [];
+    const seconds = Math.max(0, ...openings.map(({ id }) => busySeconds(launches, id)));
 
     const writing = performance.now();
     const assembly = assemblyOf(loaded.experiment, { folder: folder.work, style: options.csv, launches });
@@ -90,7 +93,7 @@ export async function runJob({ devices, costs }: Engine, whole: Loaded, options:
 
     const failures = launches.flatMap((launch) => launch.failures).sort((a, b) => a.point - b.point);
     const files = resultFiles(loaded, failures);
-    const used = choice.devices.filter(({ id }) => launches.some(({ device }) => device === id));
+    const used = openings.filter(({ id }) => launches.some(({ device }) => device === id));
     const facts = {
       points: { total: points, failed: failures.length },
       devices: used,

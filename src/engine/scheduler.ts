@@ -91,8 +91,9 @@ export class Scheduler {
 
   private proceed(): void {
     if (this.over) return;
-    if (this.policy.done) return this.keeping === 0 ? this.end?.resolve() : undefined;
-    for (const { member, piece } of this.policy.decide(now())) {
+    const { done } = this.policy;
+    if (done && this.keeping === 0) this.end?.resolve();
+    for (const { member, piece } of done ? [] : this.policy.decide(now())) {
       const station = this.stations.get(member) as Station;
       if (piece) this.follow(this.launch(member, station, piece));
       else station.callOff();
@@ -107,9 +108,10 @@ export class Scheduler {
       member.room = (await this.rooms?.of(station.seat, (bytes) => station.room(bytes))) ?? Infinity;
     } catch (error) {
       const again = error instanceof LostError && ++station.deaths < ATTEMPTS && !this.over;
-      if (!again) return this.leaveOut(member, station, error);
-      this.listener.notice(`${station.name}: ${error.message}. It is started again.`);
-      return this.start(member, station);
+      if (again) this.listener.notice(`${station.name}: ${error.message}. It is started again.`);
+      if (again) return this.start(member, station);
+      this.leaveOut(member, station, error);
+      return;
     }
     member.enter('idle', now());
     if (this.policy.stranded().length === 0) return;
@@ -129,7 +131,9 @@ export class Scheduler {
       });
     } catch (error) {
       if (this.over) return;
-      return station.dead ? this.died(member, station, piece, error) : this.refused(member, station, piece, error);
+      if (station.dead) this.died(member, station, piece, error);
+      else this.refused(member, station, piece, error);
+      return;
     }
     const counts = this.policy.owed(member) && !this.over;
     if (result) member.finished(result.seconds, now());
@@ -162,19 +166,19 @@ export class Scheduler {
     member.enter('idle', now());
   }
 
-  private died(member: Member, station: Station, piece: Piece, error: unknown): Promise<void> | void {
+  private died(member: Member, station: Station, piece: Piece, error: unknown): void {
     const [helped, cause] = [this.hasStandIn(member, piece), messageOf(error)];
-    if (++station.deaths >= ATTEMPTS && !helped && this.policy.owed(member)) {
+    const spent = ++station.deaths >= ATTEMPTS;
+    if (spent && !helped && this.policy.owed(member)) {
       station.deaths = 0;
       this.giveUp(station, piece, cause);
     } else {
       this.policy.release(member);
-      if (station.deaths >= ATTEMPTS) return this.leaveOut(member, station, error);
       const fate = helped ? 'shared out anew' : 'repeated';
-      this.listener.notice(`${station.name}: ${cause}. It is started again, and its work is ${fate}.`);
+      if (spent) this.leaveOut(member, station, error);
+      else this.listener.notice(`${station.name}: ${cause}. It is started again, and its work is ${fate}.`);
     }
-    this.follow(Promise.resolve());
-    return this.start(member, station);
+    if (member.state !== 'gone') this.follow(this.start(member, station));
   }
 
   private leaveOut(member: Member, station: Station, error: unknown): void {

@@ -23,6 +23,11 @@ const MANY_CORES = 8;
 const copyAt = (chosen: DeviceInfo[], i: number): number =>
   chosen.slice(0, i).filter(({ id }) => id === chosen[i].id).length;
 
+function labelAt(chosen: DeviceInfo[], i: number): string {
+  const copy = copyAt(chosen, i);
+  return copy === 0 ? chosen[i].id : `${chosen[i].id}:${copy + 1}`;
+}
+
 /** Unless the user gave a number of threads, the CPU's openings share the cores that this many GPUs' processes leave. */
 export function shareCores(devices: Devices, chosen: DeviceInfo[], gpus: number): Chosen[] {
   const cpus = chosen.filter(({ kind }) => kind === 'cpu').length;
@@ -35,11 +40,16 @@ export function shareCores(devices: Devices, chosen: DeviceInfo[], gpus: number)
 }
 
 export const seatsOf = (devices: Pick<Devices, 'threads'>, chosen: Chosen[]): Seat[] =>
-  chosen.map((device, i) => {
-    const copy = copyAt(chosen, i);
-    const label = copy === 0 ? device.id : `${device.id}:${copy + 1}`;
-    return { device, copy, label, threads: device.threads ?? devices.threads };
-  });
+  chosen.map((device, i) => ({
+    device,
+    copy: copyAt(chosen, i),
+    label: labelAt(chosen, i),
+    threads: device.threads ?? devices.threads,
+  }));
+
+/** For messages and records: each with its seat's label as its id. */
+export const labelled = (chosen: DeviceInfo[]): DeviceInfo[] =>
+  chosen.map((device, i) => ({ ...device, id: labelAt(chosen, i) }));
 
 export const openSeat = (devices: Devices, { device, copy, threads }: Seat): Promise<Connection> =>
   devices.open(device, copy, threads);
