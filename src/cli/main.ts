@@ -1,38 +1,21 @@
 import { existsSync } from 'node:fs';
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { description, version } from '../../package.json';
 import { describeProblem, InputError, messageOf, refuse, suggest } from '../core/problem';
+import { addClusterCommands } from './cluster';
 import { bench } from './commands/bench';
 import { check } from './commands/check';
 import { devices } from './commands/devices';
 import { examples } from './commands/examples';
-import type { MergeFlags } from './commands/merge';
 import { open } from './commands/open';
 import { run } from './commands/run';
 import { EXIT } from './context';
-import { parseShard } from './shard-option';
-
-const MAX_THREADS = 512;
-
-function threadCount(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) < 1 || Number(text) > MAX_THREADS)
-    throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_THREADS}.`);
-  return Number(text);
-}
+import { csv, device, parseShard, precision, set, threads } from './options';
 
 function seconds(text: string): number {
   if (!(Number(text) > 0 && Number(text) <= 60)) throw new InvalidArgumentError('Give a number above 0, up to 60.');
   return Number(text);
 }
-
-const threads = new Option('--threads <n>', 'CPU threads (default: one for each core)').argParser(threadCount);
-const precision = new Option('--precision <format>', "override the file's; f64 runs on the CPU").choices([
-  'f32',
-  'f64',
-]);
-const set = new Option('--set <path=value>', 'override one value of the file; may be repeated').argParser(
-  (value, earlier?: string[]) => [...(earlier ?? []), value],
-);
 
 /** The experiment file that the command was given, for messages. */
 let subject: string | undefined;
@@ -63,15 +46,11 @@ program
   .description('run an experiment or sweep with no window, and write CSV files')
   .argument('<file>', 'the experiment')
   .requiredOption('--out <dir>', 'the folder for the results')
-  .option('--device <device>', 'auto, cpu, gpu, all, or ids from "spikewave devices" with commas between', 'auto')
+  .addOption(device)
   .addOption(threads)
   .addOption(precision)
   .addOption(set)
-  .addOption(
-    new Option('--csv <style>', 'semicolon also writes decimal commas')
-      .choices(['plain', 'semicolon'])
-      .default('plain'),
-  )
+  .addOption(csv)
   .option('--force', 'replace the results that the folder holds')
   .option('--shard <i/n>', 'run only share i of n, counted from 1, into DIR/shards; "merge" joins them', parseShard)
   .action(run)
@@ -84,23 +63,7 @@ Examples:
   spikewave run cell.json --out results/cell --set "stimuli.drive.amplitude=0.1 nA"`,
   );
 
-program
-  .command('merge')
-  .description('join the shards of "run --shard" into the results of the whole sweep')
-  .argument('[dirs...]', 'the folders that the shards were written to')
-  .option('--out <dir>', 'the folder for the results (default: the one folder named)')
-  .option('--force', 'replace the results that the folder holds')
-  // Loaded when needed, so that other commands start no slower.
-  .action(async (folders: string[], flags: MergeFlags) => (await import('./commands/merge')).merge(folders, flags))
-  .addHelpText(
-    'after',
-    `
-Examples:
-  spikewave run fi.json --out results/fi --shard 1/2
-  spikewave run fi.json --out results/fi --shard 2/2
-  spikewave merge results/fi
-  spikewave merge from-laptop from-server --out results/fi`,
-  );
+addClusterCommands(program);
 
 program
   .command('check')

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseShard } from '../../src/cli/shard-option';
+import { parseShard } from '../../src/cli/options';
 import { fileOf, spikewave } from '../support/cli';
 import { simulate } from '../support/engine';
 import { cells } from '../support/experiments';

@@ -1,0 +1,105 @@
+/** Works out what a submission has left to do. It changes nothing. */
+import { join } from 'node:path';
+import type { Loaded } from '../../core/experiment/load';
+import { plural } from '../../core/format';
+import type { CsvStyle } from '../../core/messages';
+import { InputError } from '../../core/problem';
+import { portable } from '../input-files';
+import { SHARDS_FOLDER } from '../shards/folder';
+import { difference, identityOf, sideAt, type Side } from '../shards/identity';
+import { sideOf, surveyShards } from '../shards/survey';
+import { resultFiles } from '../store/destination';
+import { EXPERIMENT_FILE, ResultFolder } from '../store/folder';
+import { tasksOf } from './client';
+import { readResults, readSubmission, slurmFolder, type Results, type Submission } from './state';
+
+/** Enough to spread a sweep, and few enough for most sites' limits on queued jobs. */
+const DEFAULT_SHARDS = 32;
+
+export interface Wish {
+  out: string;
+  csv: CsvStyle;
+  shards?: number;
+  /** Start afresh. */
+  force: boolean;
+}
+
+export interface Plan {
+  /** With only the jobs that are still queued or running. */
+  submission: Submission;
+  /** Set where nothing is left to do. */
+  results?: Results;
+  /** Each shard is in one of these. */
+  done: number[];
+  queued: number[];
+  missing: number[];
+  /** Folders that --force does away with. */
+  discard: string[];
+}
+
+const AFRESH = 'Choose another folder, or add --force to start afresh in this one.';
+
+export async function planSubmission(loaded: Loaded, { out, csv, shards, force }: Wish): Promise<Plan> {
+  const refuse = (message: string): never => {
+    throw new InputError([{ path: '', source: out, message }]);
+  };
+  const { experiment } = loaded;
+  const identity = identityOf(experiment, csv);
+  const wanted = Math.min(shards ?? DEFAULT_SHARDS, experiment.points);
+  const upTo = (length: number): number[] => Array.from({ length }, (_, i) => i + 1);
+  // What would stop the merge is better said now.
+  ResultFolder.check(out, resultFiles(loaded), true);
+
+  // The queue comes first: a task that ends after this has its shard on the disk.
+  const earlier = readSubmission(out);
+  const tasks = await tasksOf(earlier?.jobs ?? []);
+  const jobs = (earlier?.jobs ?? []).filter(({ id }) => tasks.some(({ job }) => job === id));
+  const { finished, damaged } = surveyShards(join(out, SHARDS_FOLDER));
+  if (force) {
+    const ids = jobs.map(({ id }) => id).join(' ');
+    if (ids) refuse(`Jobs for this folder are still queued or running. End them first: scancel ${ids}`);
+    const submission = { identity, shards: wanted, replaces: readResults(out)?.timings.startedAt, jobs };
+    const discard = [...(earlier ? [slurmFolder(out)] : []), ...[...finished, ...damaged].map(({ folder }) => folder)];
+    return { submission, done: [], queued: [], missing: upTo(wanted), discard };
+  }
+
+  const now: Side = { identity, experiment: () => portable(experiment).experiment };
+  const compare = (other: Side, what: string, advice = ''): void => {
+    const change = difference(now, other);
+    if (change) refuse(`This is not the experiment ${what}: ${change}. ${AFRESH}${advice}`);
+  };
+  const snapshot = join(slurmFolder(out), EXPERIMENT_FILE);
+  const results = readResults(out, earlier);
+  if (earlier)
+    compare(
+      sideAt(earlier.identity, snapshot),
+      'that was submitted here',
+      results ? '' : ` To finish the earlier one, submit ${snapshot}.`,
+    );
+  if (results) {
+    if (!results.shards) return refuse(`This folder already holds the results of a run. ${AFRESH}`);
+    compare(sideAt(results.shards.identity, join(out, EXPERIMENT_FILE)), 'whose results are here');
+  }
+  for (const shard of finished) compare(sideOf(shard), `of ${shard.folder}`);
+
+  const count = earlier?.shards ?? finished.at(0)?.shard.count ?? wanted;
+  const submission = { ...earlier, identity, shards: count, jobs };
+  if (results?.shards?.lostPoints === 0)
+    return { submission, results, done: upTo(count), queued: [], missing: [], discard: [] };
+  if (shards !== undefined && shards !== count && wanted !== count)
+    refuse(`This sweep was begun in ${plural(count, 'shard')}. Leave out --shards to go on with it. ${AFRESH}`);
+  const odd = [...finished, ...damaged].find(({ shard }) => shard?.count !== count);
+  if (odd) refuse(`${odd.folder} is not one of ${plural(count, 'shard')}. ${AFRESH}`);
+
+  const done = new Set(finished.filter(({ lostPoints }) => lostPoints === 0).map(({ shard }) => shard.index));
+  const offsets = new Map(jobs.map(({ id, offset }) => [id, offset]));
+  const queued = new Set(tasks.map(({ job, index }) => (offsets.get(job) ?? NaN) + (index ?? NaN)));
+  const rest = upTo(count).filter((shard) => !done.has(shard));
+  return {
+    submission,
+    done: [...done].sort((a, b) => a - b),
+    queued: rest.filter((shard) => queued.has(shard)),
+    missing: rest.filter((shard) => !queued.has(shard)),
+    discard: [],
+  };
+}

@@ -1,0 +1,62 @@
+/** What a results folder remembers of its submissions. */
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeFile } from 'atomically';
+import { z } from 'zod';
+import { InputError } from '../../core/problem';
+import { IDENTITY } from '../shards/survey';
+import { RECORD_FILE } from '../store/folder';
+import { jsonText } from '../store/record';
+
+const SUBMISSION_FILE = 'submission.json';
+
+export const slurmFolder = (out: string): string => join(out, 'slurm');
+export const logsFolder = (out: string): string => join(slurmFolder(out), 'logs');
+
+const SUBMISSION = z.object({
+  identity: IDENTITY,
+  shards: z.int().min(1),
+  /** When the run began whose results --force was given for. They stay until the merge. */
+  replaces: z.string().optional(),
+  /** An array has an offset, and a merge has none. */
+  jobs: z.array(
+    z.object({ id: z.string().regex(/^\d+$/), cluster: z.string().optional(), offset: z.int().optional() }),
+  ),
+});
+
+export type Submission = z.infer<typeof SUBMISSION>;
+
+const RESULTS = z.object({
+  points: z.object({ total: z.int(), failed: z.int() }),
+  timings: z.object({ startedAt: z.string() }),
+  files: z.array(z.string()),
+  shards: z.object({ identity: IDENTITY, lostPoints: z.int() }).optional(),
+});
+
+export type Results = z.infer<typeof RESULTS>;
+
+function read<T>(schema: z.ZodType<T>, file: string): T {
+  try {
+    return schema.parse(JSON.parse(readFileSync(file, 'utf8')));
+  } catch {
+    const message = 'This is missing, or is not as Spikewave writes it. Choose another folder.';
+    throw new InputError([{ path: '', source: file, message }]);
+  }
+}
+
+/** A slurm/ with no record may be the user's own, and is refused. */
+export function readSubmission(out: string): Submission | undefined {
+  const folder = slurmFolder(out);
+  const used = existsSync(folder) && readdirSync(folder).length > 0;
+  return used ? read(SUBMISSION, join(folder, SUBMISSION_FILE)) : undefined;
+}
+
+export const writeSubmission = (out: string, submission: Submission): Promise<void> =>
+  writeFile(join(slurmFolder(out), SUBMISSION_FILE), jsonText(submission));
+
+/** The finished results that the folder holds, unless they are those that the submission is to replace. */
+export function readResults(out: string, submission?: Submission): Results | undefined {
+  const file = join(out, RECORD_FILE);
+  const results = existsSync(file) ? read(RESULTS, file) : undefined;
+  return results?.timings.startedAt === submission?.replaces ? undefined : results;
+}
