@@ -7,7 +7,7 @@ import { ensureBuilt, NODE_BUNDLE } from '../setup/bundles.js';
 import { ensurePackages } from '../setup/packages.js';
 import { CLI } from '../setup/places.js';
 import { captured, quietly } from '../setup/processes.js';
-import { say } from '../setup/report.js';
+import { say, Stopped } from '../setup/report.js';
 import { environmentOf, start, stop } from './cluster.js';
 import { MAX_ARRAY_SIZE } from './config.js';
 import { until } from './daemons.js';
@@ -25,6 +25,12 @@ const EXPERIMENT = {
   probes: { v: { target: 'cells', cell: 0, variable: 'v' } },
   sweep: { 'stimuli.drive.amplitude': { from: 0, to: 12, count: 2 * SHARDS } },
 };
+
+/** @param {import('../setup/processes.js').Options} options */
+function unlessInterrupted(options) {
+  if (process.exitCode) throw new Stopped(Number(process.exitCode));
+  return options;
+}
 
 /**
  * @param {string} merged
@@ -49,10 +55,10 @@ async function steps(folder, env) {
   const [file, whole] = [join(folder, 'sweep.json'), join(folder, 'whole')];
   const out = join(folder, `résultats d'été "100%j" $HOME`);
   /** @param {import('../setup/processes.js').Command} command */
-  const slurm = (...command) => quietly(command[0], command, { env });
+  const slurm = (...command) => quietly(command[0], command, unlessInterrupted({ env }));
   /** @type {(status: number, pattern: RegExp, ...args: string[]) => Promise<string[]>} */
   const spikewave = async (status, pattern, ...args) => {
-    const ended = await captured([process.execPath, CLI, ...args], { env });
+    const ended = await captured([process.execPath, CLI, ...args], unlessInterrupted({ env }));
     assert.equal(ended.status, status, ended.output);
     return pattern.exec(ended.output) ?? assert.fail(ended.output);
   };
@@ -102,7 +108,7 @@ export async function trial() {
   await ensureBuilt(NODE_BUNDLE);
   const work = mkdtempSync(join(tmpdir(), 'spikewave-trial-'));
   const cluster = `${work}-slurm`;
-  // An interrupt ends the command under way, and the cluster is then stopped as after any failure.
+  // An interrupt ends the command under way or the next, and the cluster is then stopped as after any failure.
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => (process.exitCode = 130));
   try {
     await start(cluster);
