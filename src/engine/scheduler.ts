@@ -1,6 +1,7 @@
 /** Hands a job's points to its devices, as launches. `Policy` decides; this carries it out, and deals with faults. */
 import type { Loaded } from '../core/experiment/load';
 import type { Shape } from '../core/experiment/shapes';
+import { formatSeconds } from '../core/format';
 import type { DeviceInfo, PointResults } from '../core/messages';
 import { InputError, messageOf } from '../core/problem';
 import { unlessAborted } from './abort';
@@ -70,8 +71,10 @@ export class Scheduler {
     try {
       for (const [member, station] of this.stations) this.follow(this.start(member, station));
       await unlessAborted(ended, this.listener.signal);
-      for (const { name, watchdog } of this.stations.values())
-        if (watchdog.suspicious) this.listener.notice(`${name}: it stopped answering. Its work went to the others.`);
+      for (const [member, { name }] of this.stations) {
+        const silence = member.stalledFor(now());
+        if (silence > 0) this.listener.notice(`${name}: it has not answered for ${formatSeconds(silence)}. The others did its work.`);
+      }
       return this.finished;
     } finally {
       this.end = undefined;

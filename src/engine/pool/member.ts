@@ -110,6 +110,13 @@ export class Member {
     return Math.max(silence - GRACE - 2 * usual, 0);
   }
 
+  /** Its silence, if it is late with points of a shape that it has set up before. Otherwise 0. */
+  stalledFor(now: number): number {
+    const { piece } = this;
+    const stalled = piece && piece.purpose !== 'trial' && this.setups.has(piece.outline) && this.lateBy(now) > 0;
+    return stalled ? now - this.last.at : 0;
+  }
+
   /** Until it can begin something else, if its piece is called off. */
   stopsIn(now: number): number {
     const { piece, state } = this;

@@ -17,7 +17,7 @@ export type Common = Pick<LaunchRequest, 'experiment' | 'inputs' | 'folder'>;
 let numbers = 0;
 
 export class Station {
-  readonly watchdog = new Watchdog();
+  private readonly watchdog = new Watchdog();
   /** Deaths since it last finished a launch. */
   deaths = 0;
   /** A launch that was called off or has died may still be writing, so each start has files of its own. */
@@ -99,7 +99,6 @@ export class Station {
       return await call(connection);
     } finally {
       clearInterval(timer);
-      watchdog.begin();
     }
   }
 }

@@ -44,11 +44,6 @@ export class Watchdog {
     this.silence = 0;
   }
 
-  /** The silence is well beyond any that the device has kept before. */
-  get suspicious(): boolean {
-    return this.silence > 1 + 2 * (this.stepping ? this.longestGap : (this.setups.get(this.outline) ?? Infinity));
-  }
-
   /** Returns whether the device has hung. One that is `shared` with other runs may be busy with their set-up. */
   tick(shared = false): boolean {
     this.silence += TICK;
