@@ -31,7 +31,7 @@ const DISPLAY = '0x03';
 export const whyUnreachable = ({ name }: DeviceInfo): string =>
   `another adapter answers to the name "${name}", and ` +
   (process.platform === 'linux'
-    ? "Mesa's device-select layer, which can tell cards apart, is missing or found no further card"
+    ? "Mesa's device-select layer, which can tell cards apart, is missing, is too old, or found no further card"
     : 'this system offers no way to choose between them');
 
 const answering = ({ backend, name }: Adapter, listed: Adapter[]): Adapter[] =>
