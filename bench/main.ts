@@ -5,6 +5,7 @@ import { channelsBench } from './channels';
 import { circuitsCpuBench } from './circuits-cpu';
 import { circuitsGpuBench } from './circuits-gpu';
 import { cpuBench } from './cpu';
+import { neuronSweepBench, schedulerBench, twoCpusBench, waveSweepBench } from './devices';
 import { gpuBench } from './gpu';
 import { ROUNDS } from './harness';
 import { memoryBench } from './memory';
@@ -22,6 +23,10 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
     memory: memoryBench,
     response: responseBench,
     channels: channelsBench,
+    scheduler: schedulerBench,
+    'two-cpus': twoCpusBench,
+    'devices-neurons': neuronSweepBench,
+    'devices-waves': waveSweepBench,
     'circuits-cpu': circuitsCpuBench,
     'circuits-gpu': circuitsGpuBench,
     'waves-cpu': wavesCpuBench,
