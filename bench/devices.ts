@@ -79,12 +79,16 @@ async function allAndAuto(name: string): Promise<void> {
   const fastest = Math.max(...singles.map(({ rate }) => rate));
   const sweep = sweepOf(one, count, SWEEP_SECONDS * fastest);
   const rivals = singles.filter(({ rate }) => FAR_SLOWER * rate > fastest).map(({ id }) => id);
-  const seconds = await inTurns(Object.fromEntries([...rivals, 'all', 'auto'].map((id) => [id, processSeconds(sweep, id)])));
+  const seconds = await inTurns(
+    Object.fromEntries([...rivals, 'all', 'auto'].map((id) => [id, processSeconds(sweep, id)])),
+  );
   for (const { id, rate } of singles) {
-    if (!rivals.includes(id)) report(`${name}: ${id} by its rate in a short run, times slower`, summarise([fastest / rate]));
+    if (!rivals.includes(id))
+      report(`${name}: ${id} by its rate in a short run, times slower`, summarise([fastest / rate]));
     else {
       report(`${name}: ${id} alone, seconds`, summarise(seconds[id]));
-      for (const choice of ['all', 'auto']) report(`Time of ${choice} over that`, summarise(ratios(seconds[choice], seconds[id])));
+      for (const choice of ['all', 'auto'])
+        report(`Time of ${choice} over that`, summarise(ratios(seconds[choice], seconds[id])));
     }
   }
 }
@@ -132,7 +136,13 @@ export function schedulerBench(): Promise<void> {
         withScratch(async (folder) => {
           const times: number[] = [];
           const note = (): void => void times.push(performance.now());
-          const options = { folder, device: gpu.id, csv: 'plain' as const, force: false, signal: new AbortController().signal };
+          const options = {
+            folder,
+            device: gpu.id,
+            csv: 'plain' as const,
+            force: false,
+            signal: new AbortController().signal,
+          };
           await runJob(engine, loadExperiment(JSON.stringify(experiment)), {
             ...options,
             onProgress: () => times.length === 0 && note(),
@@ -140,9 +150,18 @@ export function schedulerBench(): Promise<void> {
           });
           return (times[1] - times[0]) / 1000;
         });
-      const seconds = await inTurns({ bare: () => bareSeconds(backend, experiment, Math.ceil(0.05 * stepsPerSecond)), job });
+      const seconds = await inTurns({
+        bare: () => bareSeconds(backend, experiment, Math.ceil(0.05 * stepsPerSecond)),
+        job,
+      });
       report(`${name}: a bare loop, seconds`, summarise(seconds.bare));
-      report('What a job takes more, %', summarise(ratios(seconds.job, seconds.bare).map((ratio) => ratio - 1), 100));
+      report(
+        'What a job takes more, %',
+        summarise(
+          ratios(seconds.job, seconds.bare).map((ratio) => ratio - 1),
+          100,
+        ),
+      );
     }
     backend.device.destroy();
   });

@@ -73,7 +73,8 @@ export class Scheduler {
       await unlessAborted(ended, this.listener.signal);
       for (const [member, { name }] of this.stations) {
         const silence = member.stalledFor(now());
-        if (silence > 0) this.listener.notice(`${name}: it has not answered for ${formatSeconds(silence)}. The others did its work.`);
+        if (silence > 0)
+          this.listener.notice(`${name}: it has not answered for ${formatSeconds(silence)}. The others did its work.`);
       }
       return this.finished;
     } finally {
