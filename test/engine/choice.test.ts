@@ -89,6 +89,22 @@ describe('auto', () => {
     expect(costs.gpus).not.toHaveBeenCalled();
   });
 
+  describe('for a sweep', () => {
+    const sweep = work(1e4, 1e4, { sweep: { seed: { from: 1, to: 40, count: 40 } } });
+    const costOf = (device, laneStep) => ({ device, startup: 1, step: 1e-6, laneStep });
+    const twin = { ...card, id: 'gpu1' };
+    const choose = (...gpus) => chooseFastest(stubDevices(), stubCosts({ gpus }), sweep, false);
+
+    test.each([
+      ['a GPU and the CPU that are about as fast', [costOf(card, 1e-8)], [card, cpu], 'together they need about 21 s'],
+      ['two cards, without a far slower CPU', [costOf(card, 4e-10), costOf(twin, 4e-10)], [card, twin], 'Card alone'],
+      ['one card where another adds little', [costOf(card, 2e-10), costOf(twin, 1e-8)], [card], 'save too little'],
+      ['one card where two would save a moment', [costOf(card, 1e-11), costOf(twin, 1e-11)], [card], 'save too little'],
+    ])('takes %s, and says why', async (_, gpus, devices, reason) => {
+      expect(await choose(...gpus)).toEqual({ devices, reason: expect.stringContaining(reason) });
+    });
+  });
+
   test('falls back on the CPU, and forgets its costs, when the GPU no longer opens', async () => {
     const costs = stubCosts();
     const choice = await chooseFastest(stubDevices({ broken: true }), costs, work(1e6, 1e4), false);
@@ -107,8 +123,37 @@ describe('a request by name', () => {
     ['all', { sweep }, [card, cpu]],
     ['all', {}, [card]],
     ['gpu', { precision: 'f64' }, [cpu]],
+    ['cpu,gpu,cpu', { sweep, precision: 'f64' }, [cpu, cpu]],
+    ['cpu,cpu,cpu,cpu', { sweep }, [cpu, cpu, cpu]],
   ])('%s, with %j', async (request, more, devices) => {
     expect((await choose(request, more)).devices).toEqual(devices);
+  });
+
+  test.each([
+    ['cpu', 1e5, [undefined]],
+    ['cpu,cpu,cpu', 1e5, [6, 5, 5]],
+    ['gpu,cpu,cpu', 1e5, [undefined, 7, 7]],
+    // So few cells are faster on the CPU, which then keeps every core.
+    ['all', 1, [undefined, undefined]],
+  ])('%s shares 16 cores for points of %d cells', async (request, size, threads) => {
+    const devices = { ...stubDevices(), threads: 16, sharesCores: true, cpuOn: () => cpu };
+    const choice = await chooseDevices(devices, stubCosts(), request, work(size, 1, { sweep }));
+    expect(choice.devices.map((device) => device.threads)).toEqual(threads);
+  });
+
+  test('says why a card of the same name as another cannot be had', async () => {
+    const devices = { ...stubDevices(), unreachable: [{ ...card, id: 'gpu2' }] };
+    const ask = (request) => chooseDevices(devices, stubCosts(), request, work(1, 1, { sweep }));
+    await expect(ask('gpu0,gpu2')).rejects.toThrow('gpu2 cannot be used: another adapter answers to the name "Card"');
+    expect(await ask('all')).toEqual({ devices: [card, cpu], reason: expect.stringContaining('gpu2 is left out') });
+  });
+
+  test('all does not wait for a listing of GPUs where the CPU would do most', async () => {
+    const devices = { ...stubDevices(), gpus: () => new Promise(() => undefined) };
+    const costs = stubCosts();
+    const [onCpu, onGpus] = [await costs.cpu(), await costs.gpus()];
+    Object.assign(costs, { known: ({ device }) => (device === cpu ? onCpu : onGpus[0]), knownGpus: () => onGpus });
+    expect((await chooseDevices(devices, costs, 'all', work(1, 1e8, { sweep }))).devices).toEqual([card, cpu]);
   });
 
   test('suggests the nearest id', async () => {
@@ -139,6 +184,14 @@ describe('costs', () => {
     expect(onCpu).toMatchObject({ step: expect.closeTo(1e-6, 15), laneStep: expect.closeTo(1e-8, 15) });
     expect(onGpus).toMatchObject([{ device: card, laneStep: expect.closeTo(1e-11, 18) }]);
     expect(onGpus[0].startup).toBeGreaterThanOrEqual(0.5);
+  });
+
+  test("of a seat are those of its threads, and a software adapter's are measured when asked for", async () => {
+    const costs = new Costs(stubDevices());
+    expect(costs.known({ device: cpu, threads: 1 }, yardstick)).toBeUndefined();
+    expect((await costs.of({ device: cpu, threads: 1 }, yardstick)).laneStep).toBeCloseTo(2e-8, 15);
+    for (const device of [card, emulated]) expect(await costs.of({ device }, yardstick)).toMatchObject({ device });
+    expect(costs.knownGpus(yardstick)).toMatchObject([{ device: card }]);
   });
 
   test('leave out a GPU that fails', async () => {

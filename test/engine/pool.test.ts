@@ -107,6 +107,27 @@ describe('beside the CPU', () => {
   });
 });
 
+test('a GPU that keeps dying is left out, and the CPU finishes', async () => {
+  let leftOut;
+  let openings = 0;
+  const second = new Promise((resolve) => (leftOut = resolve));
+  const engine = intercepted('cpu', (open) => second.then(open));
+  const open = engine.devices.open;
+  const die = (connection) => {
+    connection.closed = true;
+    if (++openings === 2) leftOut();
+    return Promise.reject(new Error('it crashed'));
+  };
+  engine.devices.gpus = async () => [{ id: 'gpu0', kind: 'gpu', name: 'Card' }];
+  engine.devices.open = async (device, ...rest) => {
+    const connection = Object.assign(new EventEmitter(), { api: { launch: () => die(connection) } });
+    return device.kind === 'gpu' ? connection : open(device, ...rest);
+  };
+  const results = await runNoting(sweep, { engine, device: 'all' });
+  expect(results.notices).toEqual([expect.stringMatching(/started again/), expect.stringMatching(/left out/)]);
+  await expectRight(results);
+});
+
 test('two openings of the CPU share a sweep, are told apart, and give the bytes of one', async () => {
   const engine = openEngine(1);
   const experiment = cells({

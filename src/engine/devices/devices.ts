@@ -83,6 +83,7 @@ export class Devices {
     const key = `${device.id}#${copy}#${threads}`;
     const known = this.opened.get(key);
     if (known) return known;
+    if (this.closed) return Promise.reject(new Error('the device was closed'));
     const opening =
       device.kind === 'cpu' ? Promise.resolve(this.track(Connection.cpu(this.scripts, threads))) : this.openGpu(device);
     this.opened.set(key, opening);

@@ -30,7 +30,9 @@ export function launchSeconds(
 /** To begin with on a device that has not been measured. */
 export function guessCost({ filling }: Yardstick, seat: Seat): Cost {
   const { device, threads } = seat;
-  if (isCard(seat)) return { device, startup: 0.5, step: FILLED_STEP / 16, laneStep: FILLED_STEP / filling.gpu };
+  // A card is taken to be fast: a CPU that took too little can take more, but too much must be called off.
+  const filled = FILLED_STEP / 4;
+  if (isCard(seat)) return { device, startup: 0.5, step: filled / 16, laneStep: filled / filling.gpu };
   const laneStep = FILLED_STEP / filling.thread;
   return device.kind === 'cpu'
     ? { device, startup: 0.05, step: FILLED_STEP / 128, laneStep: laneStep / threads }

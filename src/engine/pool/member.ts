@@ -155,7 +155,7 @@ export class Member {
   /** `seconds` were spent on solving, and the rest of its time on setting up. */
   finished(seconds: number, now: number): void {
     if (!this.piece) return;
-    this.setups.set(this.piece.outline, Math.max(now - this.begunAt - seconds, 0));
+    this.setups.set(this.piece.outline, Math.max(now - this.begunAt - seconds, Number.EPSILON));
     this.learn(this.piece, seconds);
   }
 

@@ -17,6 +17,8 @@ const LEAST_SAVING = 0.1;
 const HALVING_COST = 0.02;
 /** With fewer seconds left, a trial would tell too late. */
 const TRIAL_HORIZON = 1;
+/** A measured cost is not wrong by this factor. */
+const HOPELESS = 10;
 
 const lotOf = ({ outline, points }: Shape): Lot => ({ outline, count: points.length });
 const workOf = ({ lanes, steps, weight }: Outline): number => lanes * steps * weight;
@@ -137,8 +139,10 @@ export class Policy {
     if (!member.untimed) return undefined;
     const owners = this.owners();
     const shape = owners.flatMap(({ piece }) => piece ?? []).find(({ outline }) => member.holds(outline));
-    if (!shape || owners.every((owner) => owner.freeIn(now) < TRIAL_HORIZON)) return undefined;
+    const horizon = Math.max(...owners.map((owner) => owner.freeIn(now)));
+    if (!shape || horizon < TRIAL_HORIZON) return undefined;
     const { outline, points } = shape;
+    if (!member.unknown && member.seconds(outline, 1) > HOPELESS * horizon) return undefined;
     return { outline, points: points.slice(0, member.size(outline).least), purpose: 'trial' };
   }
 
