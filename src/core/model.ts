@@ -45,6 +45,26 @@ export interface Yardstick {
   filling: { gpu: number; thread: number };
 }
 
+/** What an exchange between two devices takes, whatever its size. */
+export const EXCHANGE_SECONDS = 1e-3;
+
+/** How some devices would share one point. The lists have an entry for each. */
+export interface Division {
+  /** For the model's solvers. */
+  cuts: unknown;
+  /** What is shared out: '4 macrocells'. */
+  pieces: string;
+  /** The experiment itself says how it is cut. */
+  asked: boolean;
+  /** The work that a device does, copies of its neighbours' edges included, as a share of the point's. */
+  loads: number[];
+  /** The pieces that a device steps one after another. */
+  launches: number[];
+  /** The steps between exchanges, and the bytes that the busiest device sends for each step. */
+  stepsAlone: number;
+  bytes: number;
+}
+
 /** What the model-blind parts (loading, scheduling, the store) need to know of a model. */
 export interface Model<Settings extends CommonSettings = CommonSettings> {
   name: string;
@@ -64,6 +84,8 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   measures(settings: Settings): string[];
   /** Files besides the tables, which a device writes whole for one point. */
   arrays(experiment: Experiment<Settings>, point: number): string[];
+  /** Gives each device a share of one point, by the steps of it that each takes in a second; or says why it cannot. */
+  divide(scope: Scope<Settings>, outline: Outline, speeds: number[]): Division | string;
   /** What to change so that one point takes at most this share of its memory. */
   smaller(scope: Scope<Settings>, share: number): Problem;
 }

@@ -6,21 +6,25 @@ import type { Outline } from '../core/model';
 import type { Traffic } from '../core/profile/record';
 import type { CpuBackend } from './cpu/backend';
 import type { GpuBackend } from './gpu/backend';
+import type { Team } from './team/solver';
 
 export type Backend = CpuBackend | GpuBackend;
 
-/** Advances the lanes of one launch on one device. It is created from a plan, and a saved state if there is one. */
-export interface Solver<Plan, Batch, State> {
+export interface Limits {
   /** The most steps that one batch may have. */
   readonly maxSteps: number;
   /** It is fastest in batches of at least this many steps. */
   readonly grain: number;
   /** How many steps it can take before it must exchange edges with a neighbour. */
   readonly stepsAlone: number;
+}
+
+/** Advances the lanes of one launch. It is created from a plan, and a saved state if there is one. */
+export interface Solver<Plan, Batch, State> extends Limits {
   /** Starts a batch. Two may be under way at once; they finish in order. */
   advance(steps: number, withSnapshot: boolean): Promise<Batch>;
   /** Takes new values between batches. Returns false, having changed nothing, if the plan needs a new solver. */
-  update(plan: Plan): boolean;
+  update(plan: Plan): boolean | Promise<boolean>;
   save(): Promise<State>;
   dispose(): void;
 }
@@ -77,6 +81,10 @@ export interface Physics<Plan extends Timing = Timing, Batch = unknown, State = 
   /** The outline is that of the points' whole shape. */
   plan(scope: Scope, outline: Outline): Plan;
   solver(backend: Backend, plan: Plan, state?: State): Promise<Solver<Plan, Batch, State>>;
+  /** The solver of one device's share of a point. */
+  share(backend: Backend, plan: Plan, seat: Seat, state?: State): Promise<Solver<Plan, Batch, State>>;
+  /** The solver of the whole point, from those of its shares. */
+  join(team: Team, plan: Plan, cuts: unknown): Solver<Plan, Batch, State>;
   /** Whether a state reached under one plan can go on under the other. */
   continues(before: Plan, after: Plan): boolean;
   /** What a step of the whole plan costs on this back end. */

@@ -8,6 +8,7 @@ import { refuse } from '../problem';
 import type { JsonObject } from '../schema/fields';
 import { accuracyWarnings } from './accuracy';
 import { checkNeurons } from './checks';
+import { divideCells } from './division';
 import { surveyNetwork } from './network/survey';
 import { waitingOf } from './network/waiting';
 import { LARGEST_STEP } from './plan';
@@ -108,6 +109,7 @@ export const neuronModel: Model<NeuronSettings> = {
   tables: neuronTables,
   measures: neuronMeasures,
   arrays: () => [],
+  divide: (scope, _, speeds) => divideCells(scope, speeds),
   smaller: (scope, share) => ({
     path: 'populations',
     message: `About ${formatCount(Math.floor(share * outline(scope).lanes))} cells would fit.`,

@@ -3,6 +3,7 @@ import type { Model } from '../model';
 import { refuse } from '../problem';
 import type { JsonObject } from '../schema/fields';
 import { valueAt } from '../schema/tree';
+import { divideWaves } from './division';
 import { smallerGrid, waveOutline } from './outline';
 import { waveSchema, type WaveSettings } from './schema/experiment';
 import { DEFAULT_UNITS } from './schema/parts';
@@ -42,6 +43,7 @@ function waveModel(rank: number): Model<WaveSettings> {
     tables: waveTables,
     measures: waveMeasures,
     arrays: waveArrays,
+    divide: divideWaves,
     smaller: smallerGrid,
   };
 }

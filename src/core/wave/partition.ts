@@ -13,7 +13,9 @@ export interface Partition {
   depth: number;
 }
 
-export const MAX_DEPTH = 64;
+const MAX_DEPTH = 64;
+/** More depth than this gains little, unless it is free. */
+export const TILING_DEPTH = 16;
 /** Thick pieces are cut at whole vectors. */
 const [VECTOR, THICK] = [4, 32];
 /** The share of the cells that may be copies. A CPU needs depth to tile in time, and a GPU's exchange costs little. */
@@ -54,7 +56,7 @@ export const haloOf = ({ axes }: Grid, scheme: Scheme, depth: number): number =>
   (depth - Number(axes.length > 1)) * reachOf(scheme);
 
 /** The cells of one layer on both sides of every cut. */
-export function cutCells(grid: Grid, edges: number[][]): number {
+function cutCells(grid: Grid, edges: number[][]): number {
   return grid.axes.reduce((sum, { cells, low }, axis) => {
     const pieces = edges[axis].length - 1;
     return sum + (2 * (pieces - Number(pieces === 1 || low !== 'periodic')) * cellCount(grid)) / cells;
@@ -69,8 +71,9 @@ export function deepestOf(scheme: Scheme, edges: number[][]): number {
 
 /** The macrocells of one device. */
 export function localPartition(grid: Grid, scheme: Scheme, edges: number[][], kind: 'cpu' | 'gpu'): Partition {
-  const spare = Math.max(COPY_SHARE[kind] * cellCount(grid), scheme.dg ? 0 : FREE_CELLS);
-  const depth = 1 + Math.floor(spare / (reachOf(scheme) * cutCells(grid, edges)));
+  const affordable = (cells: number): number => 1 + Math.floor(cells / (reachOf(scheme) * cutCells(grid, edges) || 1));
+  const free = affordable(scheme.dg ? 0 : FREE_CELLS);
+  const depth = Math.max(free, Math.min(affordable(COPY_SHARE[kind] * cellCount(grid)), TILING_DEPTH));
   return { edges, homes: boxesOf(edges).map(() => 0), depth: Math.min(depth, deepestOf(scheme, edges)) };
 }
 

@@ -89,7 +89,7 @@ export class Stepper {
     await this.drain();
     const plan = course.planAt(this.step);
     if (this.step > plan.steps || !this.physics.continues(this.plan, plan)) return false;
-    if (!this.solver.update(plan)) {
+    if (!(await this.solver.update(plan))) {
       const successor = await this.physics.solver(this.backend, plan, await this.solver.save());
       this.solver.dispose();
       this.solver = successor;

@@ -1,22 +1,29 @@
 import type { Scope } from '../../core/experiment/scope';
 import type { NeuronWatch } from '../../core/messages';
+import type { CellCuts } from '../../core/neuron/division';
 import { planNeurons, type NeuronPlan } from '../../core/neuron/plan';
 import type { NeuronSettings } from '../../core/neuron/schema';
-import type { Physics } from '../solver';
-import type { NeuronBatch, NeuronState } from './batch';
+import type { Backend, Physics, Seat } from '../solver';
+import type { NeuronBatch, NeuronSolver, NeuronState } from './batch';
 import { CpuSolver } from './cpu/solver';
 import { GpuSolver } from './gpu/solver';
 import { NeuronRecorder } from './recorder';
+import { NeuronTeam, portionSolver } from './team';
 import { neuronTraffic } from './traffic';
 import { NeuronViewer } from './viewer';
 
 const frameOf = ({ dt, precision, groups }: NeuronPlan): string =>
   JSON.stringify([dt, precision, groups.map(({ name, size, lanes }) => [name, size, lanes])]);
 
+const solverOn = (backend: Backend, plan: NeuronPlan, state?: NeuronState): Promise<NeuronSolver> =>
+  backend.kind === 'cpu' ? CpuSolver.create(backend, plan, state) : GpuSolver.create(backend, plan, state);
+
 export const neuronPhysics: Physics<NeuronPlan, NeuronBatch, NeuronState> = {
   plan: (scope: Scope<NeuronSettings>) => planNeurons(scope),
-  solver: (backend, plan, state) =>
-    backend.kind === 'cpu' ? CpuSolver.create(backend, plan, state) : GpuSolver.create(backend, plan, state),
+  solver: solverOn,
+  share: (backend, plan, { cuts, index }: Seat<CellCuts>, state) =>
+    portionSolver((portion) => solverOn(backend, portion, state), plan, cuts, index),
+  join: (team, plan, cuts: CellCuts) => new NeuronTeam(team, plan, cuts),
   continues: (before, after) => frameOf(before) === frameOf(after),
   traffic: neuronTraffic,
   recorder: (scope: Scope<NeuronSettings>, plan) => new NeuronRecorder(scope, plan),

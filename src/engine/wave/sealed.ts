@@ -91,8 +91,8 @@ export class SealedSolver implements WaveSolver {
     return batch;
   }
 
-  update(plan: WavePlan): boolean {
-    if (!this.inner.update(plan)) return false;
+  async update(plan: WavePlan): Promise<boolean> {
+    if (!(await this.inner.update(plan))) return false;
     this.plan = plan;
     [this.sums, this.summedTo] = [[], 0];
     if (this.step > 0) this.next = this.step;

@@ -133,8 +133,10 @@ export class CpuSolver implements WaveSolver {
   }
 
   private send({ outgoing }: Exchange<Floats>): void {
-    for (const [peer, strips] of outgoing)
-      this.backend.timeline.during('transfer', () => this.seat?.post.send(peer, this.pack(strips)));
+    for (const [peer, strips] of outgoing) {
+      const values = this.backend.timeline.during('transfer', () => this.pack(strips));
+      this.seat?.post.send(peer, values);
+    }
   }
 
   private async receive({ local, incoming }: Exchange<Floats>): Promise<void> {

@@ -1,0 +1,111 @@
+/** How devices of given speeds share one grid. */
+import { VALUE_BYTES } from '../experiment/experiment';
+import type { Scope } from '../experiment/scope';
+import { plural } from '../format';
+import { EXCHANGE_SECONDS, type Division } from '../model';
+import { product } from '../product';
+import { volumeOf, wholeBox } from './boxes';
+import { cellCount, range } from './grid';
+import type { WaveOutline } from './outline';
+import { boxesOf, cutAxisOf, deepestOf, edgesAt, evenEdges, haloOf, TILING_DEPTH, type Partition } from './partition';
+import type { WaveSettings } from './schema/experiment';
+import { reachOf, ticksOf } from './scheme';
+import { REACH } from './taps';
+
+/** A device's slab has a thin macrocell at each cut, so that its edges travel while the rest steps, if it is this many times as thick. */
+const RIM_SHARE = 12;
+
+const sum = (values: number[]): number => values.reduce((all, value) => all + value, 0);
+
+/** Runs of neighbouring macrocells. Each device has one, and each further one goes to the device that would finish first. */
+function homesOf(count: number, speeds: number[]): number[] {
+  const counts = speeds.map(() => 1);
+  for (let left = count - speeds.length; left > 0; left--) {
+    const times = counts.map((own, i) => (own + 1) / speeds[i]);
+    counts[times.indexOf(Math.min(...times))]++;
+  }
+  return counts.flatMap((own, home) => range(own).map(() => home));
+}
+
+/** Weighs the time of exchanges against that of stepping halos. */
+function depthOf({ grid, scheme }: WaveOutline, edges: number[][], speeds: number[]): number {
+  const faces = grid.axes.map(({ cells }, axis) => (edges[axis].length > 2 ? cellCount(grid) / cells : 0));
+  const layer = 3 * reachOf(scheme) * sum(faces);
+  const best = Math.sqrt((EXCHANGE_SECONDS * Math.min(...speeds) * ticksOf(scheme)) / layer);
+  const tiled = Math.min((0.04 * cellCount(grid)) / speeds.length / layer, TILING_DEPTH);
+  return Math.min(Math.max(Math.round(best), Math.floor(tiled), 1), deepestOf(scheme, edges));
+}
+
+/** A slab for each device, as thick as it is fast. */
+function slabsOf(outline: WaveOutline, speeds: number[]): Partition | undefined {
+  const { grid, scheme } = outline;
+  const axis = cutAxisOf(grid);
+  const { cells, low } = grid.axes[axis];
+  if (cells < speeds.length) return undefined;
+  const [least, spare] = [1 / cells, 1 - speeds.length / cells];
+  const shares = range(speeds.length - 1, 1).map((i) => i * least + (spare * sum(speeds.slice(0, i))) / sum(speeds));
+  const slabs = edgesAt([0, cells], shares);
+  const edges = wholeBox(grid).map((stretch, along): number[] => (along === axis ? slabs : stretch));
+  const depth = depthOf(outline, edges, speeds);
+  const rim = 4 * Math.ceil((haloOf(grid, scheme, depth) + reachOf(scheme) + (scheme.dg ? 0 : REACH)) / 4);
+  const cuts = speeds.map((_, home) => {
+    const [from, to] = slabs.slice(home);
+    if (to - from < RIM_SHARE * rim) return [to];
+    const ring = low === 'periodic';
+    return [...(ring || from > 0 ? [from + rim] : []), ...(ring || to < cells ? [to - rim] : []), to];
+  });
+  return {
+    edges: edges.with(axis, [0, ...cuts.flat()]),
+    homes: cuts.flatMap((own, home) => own.map(() => home)),
+    depth,
+  };
+}
+
+function askedOf(outline: WaveOutline, macrocells: number[], speeds: number[]): Partition | undefined {
+  if (product(macrocells) < speeds.length) return undefined;
+  const edges = wholeBox(outline.grid).map((stretch, axis) => evenEdges(stretch, macrocells[axis]));
+  return { edges, homes: homesOf(product(macrocells), speeds), depth: depthOf(outline, edges, speeds) };
+}
+
+/** For each device, the cells that it steps, and those of its faces that look on another device's. */
+function burdensOf({ grid, scheme }: WaveOutline, { edges, homes, depth }: Partition, devices: number) {
+  const burdens = range(devices).map(() => ({ cells: 0, faces: 0 }));
+  const counts = edges.map(({ length }) => length - 1);
+  boxesOf(edges).forEach((box, index) => {
+    const burden = burdens[homes[index]];
+    const held = box.map(([from, to], axis) => {
+      const stride = product(counts.slice(axis + 1));
+      const place = Math.floor(index / stride) % counts[axis];
+      const ring = grid.axes[axis].low === 'periodic' && counts[axis] > 1;
+      const neighbours = [place - 1, place + 1]
+        .map((other) => (ring ? (other + counts[axis]) % counts[axis] : other))
+        .filter((other) => other >= 0 && other < counts[axis]);
+      for (const other of neighbours)
+        if (homes[index + (other - place) * stride] !== homes[index]) burden.faces += volumeOf(box) / (to - from);
+      return to - from + neighbours.length * haloOf(grid, scheme, depth);
+    });
+    burden.cells += product(held);
+  });
+  return burdens;
+}
+
+export function divideWaves(scope: Scope<WaveSettings>, outline: WaveOutline, speeds: number[]): Division | string {
+  const { grid, scheme, macrocells } = outline;
+  const cells = cellCount(grid);
+  const cellSpeeds = speeds.map((speed) => speed * cells);
+  const cuts = macrocells ? askedOf(outline, macrocells, cellSpeeds) : slabsOf(outline, cellSpeeds);
+  if (!cuts) return macrocells ? `it has ${plural(product(macrocells), 'macrocell')}` : 'the grid is too small to cut';
+  const burdens = burdensOf(outline, cuts, speeds.length);
+  // A halo carries the field and its rate, for each component.
+  const values = 2 * (scheme.dg ? (grid.axes.length + 1) * (scheme.dg.degree + 1) ** grid.axes.length : 1);
+  const layerBytes = values * VALUE_BYTES[scope.settings.precision] * reachOf(scheme) * ticksOf(scheme);
+  return {
+    cuts,
+    pieces: plural(cuts.homes.length, 'macrocell'),
+    asked: macrocells !== undefined,
+    loads: burdens.map((burden) => burden.cells / cells),
+    launches: speeds.map((_, home) => cuts.homes.filter((other) => other === home).length),
+    stepsAlone: cuts.depth / ticksOf(scheme),
+    bytes: layerBytes * Math.max(...burdens.map(({ faces }) => faces)),
+  };
+}

@@ -1,0 +1,65 @@
+/** A device's part in a shared point: the solver of its share, as the team's leader calls it. */
+import type { Timing } from '../../core/experiment/timing';
+import { InputError, type Problem } from '../../core/problem';
+import type { DeviceRecord } from '../../core/profile/record';
+import type { Backend, Limits, Physics, Seat, Solver } from '../solver';
+import { beginRecord, dropRecord, endRecord } from '../trace/records';
+
+export interface MemberApi {
+  /** Makes its solver for the plan as it stands at a step, or brings it in line. Gives problems for bad input. */
+  follow(step: number): Promise<Limits | Problem[]>;
+  /** Calls a method of its solver. */
+  call(method: string, args: unknown[]): Promise<unknown>;
+  /** What it did, once it has taken this many steps. */
+  finish(steps: number): Promise<DeviceRecord>;
+}
+
+export interface Member {
+  api: MemberApi;
+  dispose(): void;
+}
+
+type Methods = Record<string, (...args: unknown[]) => unknown>;
+
+/** `load` is its share of the point's work. */
+export function createMember(
+  physics: Physics,
+  backend: Backend,
+  seat: Seat,
+  load: number,
+  planAt: (step: number) => Timing,
+): Member {
+  const record = beginRecord(backend);
+  let [solver, plan]: [Solver<Timing, unknown, unknown>?, Timing?] = [];
+  let disposed = false;
+
+  const follow = async (step: number): Promise<Limits> => {
+    plan = planAt(step);
+    if (!solver || !(await solver.update(plan))) {
+      const [before, state] = [solver, await solver?.save()];
+      solver = await physics.share(backend, plan, seat, state);
+      before?.dispose();
+    }
+    if (disposed) solver.dispose();
+    const { maxSteps, grain, stepsAlone } = solver;
+    return { maxSteps, grain, stepsAlone };
+  };
+  return {
+    api: {
+      follow: (step) =>
+        backend.timeline
+          .until('setup', () => follow(step))
+          .catch((error: unknown) => {
+            if (error instanceof InputError) return error.problems;
+            throw error;
+          }),
+      call: async (method, args) => await (solver as unknown as Methods)[method](...args),
+      finish: (steps) => endRecord(backend, record, { physics, plan: plan ?? planAt(0), steps, share: load }),
+    },
+    dispose() {
+      disposed = true;
+      solver?.dispose();
+      dropRecord(record);
+    },
+  };
+}
