@@ -8,6 +8,7 @@ import { cpuBench } from './cpu';
 import { neuronSweepBench, schedulerBench, twoCpusBench, waveSweepBench } from './devices';
 import { gpuBench } from './gpu';
 import { ROUNDS } from './harness';
+import { macrocellsBench } from './macrocells';
 import { memoryBench } from './memory';
 import { responseBench } from './response';
 import { sweepBench } from './sweep';
@@ -31,6 +32,7 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
     'circuits-gpu': circuitsGpuBench,
     'waves-cpu': wavesCpuBench,
     'waves-gpu': wavesGpuBench,
+    macrocells: macrocellsBench,
     'waves-memory': wavesMemoryBench,
   }),
 );
