@@ -3,7 +3,6 @@ import { estimate } from '../core/experiment/estimate';
 import type { Loaded } from '../core/experiment/load';
 import type { Choice, CsvStyle, Failure, JobProgress, PointResults } from '../core/messages';
 import { unlessAborted } from './abort';
-import { chooseDevices } from './devices/choose';
 import { labelled } from './devices/seats';
 import type { Engine } from './engine';
 import { Scheduler, type Listener } from './scheduler';
@@ -14,6 +13,8 @@ import { resultFiles, wholeRun } from './store/destination';
 import { checkDisk } from './store/disk';
 import { writeSnapshot } from './store/snapshot';
 import { Writer } from './store/writer';
+import { chooseForJob, type JobChoice } from './team/choose';
+import { SharedRun } from './team/run';
 
 export interface JobOptions {
   folder: string;
@@ -46,13 +47,18 @@ const DISK_FACTOR = 3;
 const DISK_ADVICE = 'Lengthen sampleInterval, record less, or choose another disk.';
 
 /** For a shard past the last point. */
-const NO_DEVICE: Choice = { devices: [], reason: 'there are more shards than points' };
+const NO_DEVICE: JobChoice = { devices: [], reason: 'there are more shards than points' };
 
-const busySeconds = (launches: FinishedLaunch[], id: string): number =>
-  launches.reduce((sum, { device, seconds }) => sum + ((device === id && seconds) || 0), 0);
+/** A point that devices shared has their labels, joined by a plus. */
+const launchesOn = (launches: FinishedLaunch[], id: string): FinishedLaunch[] =>
+  launches.filter(({ device }) => device.split('+').includes(id));
+
+const busySeconds = (launches: FinishedLaunch[]): number =>
+  launches.reduce((sum, { seconds }) => sum + (seconds || 0), 0);
 
 /** Throws the signal's reason if cancelled. On any failure the folder is left as it was found. */
-export async function runJob({ devices, costs }: Engine, whole: Loaded, options: JobOptions): Promise<JobOutcome> {
+export async function runJob(engine: Engine, whole: Loaded, options: JobOptions): Promise<JobOutcome> {
+  const { devices, costs } = engine;
   const { signal, shard, force } = options;
   const [startedAt, started] = [new Date().toISOString(), performance.now()];
   const secondsSince = (time: number): number => (performance.now() - time) / 1000;
@@ -63,8 +69,8 @@ export async function runJob({ devices, costs }: Engine, whole: Loaded, options:
     : wholeRun(options.folder, force);
   destination.check(resultFiles(loaded));
   checkDisk(options.folder, DISK_FACTOR * outputBytes, DISK_ADVICE);
-  const choice =
-    points > 0 ? await unlessAborted(chooseDevices(devices, costs, options.device, loaded), signal) : NO_DEVICE;
+  const { shared, ...choice } =
+    points > 0 ? await unlessAborted(chooseForJob(engine, options.device, loaded), signal) : NO_DEVICE;
 
   const folder = await destination.claim(resultFiles(loaded));
   const writer = new Writer(devices.scripts);
@@ -82,9 +88,12 @@ export async function runJob({ devices, costs }: Engine, whole: Loaded, options:
       notice: (message) => options.onNotice?.(message),
     };
     const common = { experiment, inputs, folder: folder.work };
-    const launches =
-      points > 0 ? await new Scheduler(devices, loaded, common, listener, costs).run(choice.devices) : [];
-    const seconds = Math.max(0, ...openings.map(({ id }) => busySeconds(launches, id)));
+    const launches = shared
+      ? await new SharedRun(engine, loaded, common, listener, shared.mode).run(shared.sharing)
+      : points > 0
+        ? await new Scheduler(devices, loaded, common, listener, costs).run(choice.devices)
+        : [];
+    const seconds = Math.max(0, ...openings.map(({ id }) => busySeconds(launchesOn(launches, id))));
 
     const writing = performance.now();
     const assembly = assemblyOf(loaded.experiment, { folder: folder.work, style: options.csv, launches });
@@ -93,7 +102,7 @@ export async function runJob({ devices, costs }: Engine, whole: Loaded, options:
 
     const failures = launches.flatMap((launch) => launch.failures).sort((a, b) => a.point - b.point);
     const files = resultFiles(loaded, failures);
-    const used = openings.filter(({ id }) => launches.some(({ device }) => device === id));
+    const used = openings.filter(({ id }) => launchesOn(launches, id).length > 0);
     const facts = {
       points: { total: points, failed: failures.length },
       devices: used,

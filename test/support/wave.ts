@@ -76,11 +76,11 @@ export function digestsOf(folder) {
   return Object.fromEntries(paths.map((path) => [relative(folder, path).replaceAll('\\', '/'), digest(path)]));
 }
 
-/** Runs an experiment on a back end, with the `files` that it names. */
-export async function runWaves({ device, precision }, experiment, { files, engine = sharedEngine } = {}) {
+/** Runs an experiment on a back end, with the `files` that it names. `devices` is a list that begins with its kind. */
+export async function runWaves({ device, precision }, experiment, { files, engine = sharedEngine, devices = device } = {}) {
   const folder = scratchPath();
   const loaded = loadWaves({ ...experiment, precision }, files);
-  const options = { folder, device, csv: 'plain', force: false, signal: new AbortController().signal };
+  const options = { folder, device: devices, csv: 'plain', force: false, signal: new AbortController().signal };
   const { failures } = await runJob(engine, loaded, options);
   const results = resultsIn(folder);
   if (results.record().devices[0].kind !== device) throw new Error(`The run did not go to the ${device}.`);

@@ -61,6 +61,7 @@ export class Connection extends EventEmitter<Events> {
     super();
     const events: HostEvents = {
       progress: (job, share) => this.emit('progress', job, share),
+      letter: (letter) => this.emit('letter', letter),
       frame: (frame) => this.emit('frame', frame),
       liveFailed: (message) => this.emit('liveFailed', message),
     };

@@ -14,7 +14,7 @@ export type Work = Pick<Loaded, 'experiment' | 'shapes'>;
 export const pointCount = ({ shapes }: Work): number => shapes.reduce((sum, { points }) => sum + points.length, 0);
 
 /** Any device has this much. */
-const SURELY_FITS = 2 ** 27;
+export const SURELY_FITS = 2 ** 27;
 
 export const largestShape = ({ shapes }: Work): Shape =>
   shapes.reduce((most, shape) => (shape.outline.memoryBytes > most.outline.memoryBytes ? shape : most));

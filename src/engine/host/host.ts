@@ -4,28 +4,32 @@ import { InputError } from '../../core/problem';
 import { inputsAt } from '../input-files';
 import { Memo } from '../memo';
 import type { Backend } from '../solver';
+import { Teams } from '../team/teams';
 import { measurePeaks } from '../trace/measure-peaks';
 import { measure, runLaunch } from './launch';
 import { LiveSession } from './live';
-import type { HostApi, HostEvents } from './protocol';
+import type { HostApi, HostEvents, LaunchRequest } from './protocol';
+
+const read = ({ experiment, inputs }: Pick<LaunchRequest, 'experiment' | 'inputs'>): Experiment =>
+  readExperiment(experiment, inputsAt(inputs));
 
 /** What every device does for the engine. Launches and the live run take turns, batch by batch. */
 export function createHost(backend: () => Backend, events: HostEvents): HostApi {
   const experiments = new Memo<Experiment>(2);
   /** The jobs whose present launch is still wanted. */
   const wanted = new Set<number>();
+  const teams = new Teams((letter) => events.letter(letter));
   let live: LiveSession | undefined;
   return {
     launch(request) {
       const { job } = request;
-      const experiment = experiments.get(String(job), () =>
-        readExperiment(request.experiment, inputsAt(request.inputs)),
-      );
-      wanted.add(job);
-      return runLaunch(backend(), experiment, request, (share) => {
+      const experiment = experiments.get(request.team ?? String(job), () => read(request));
+      const proceed = (share: number): boolean => {
         events.progress(job, share);
         return wanted.has(job);
-      })
+      };
+      wanted.add(job);
+      return runLaunch(backend(), experiment, request, proceed, request.team ? teams.lead(request.team) : undefined)
         .catch((error: unknown) => {
           if (error instanceof InputError) return error.problems;
           throw error;
@@ -33,6 +37,21 @@ export function createHost(backend: () => Backend, events: HostEvents): HostApi 
         .finally(() => wanted.delete(job));
     },
     callOff: (job) => void wanted.delete(job),
+    bindingBytes() {
+      const own = backend();
+      return own.kind === 'gpu' ? own.maxBytes : Infinity;
+    },
+    joinTeam: (point, roster, index) =>
+      teams.join(
+        backend(),
+        experiments.get(roster.team, () => read(point)),
+        point,
+        roster,
+        index,
+      ),
+    deliver: (letter) => teams.deliver(letter),
+    pace: (team) => teams.pace(team),
+    leaveTeam: (team) => teams.leave(team),
     measure: (experiment, seconds) => measure(backend(), readExperiment(experiment), seconds),
     peaks: () => measurePeaks(backend()),
     room: (bytes) => backend().room(bytes),

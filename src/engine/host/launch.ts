@@ -1,14 +1,23 @@
 import type { Experiment } from '../../core/experiment/experiment';
 import { Scope } from '../../core/experiment/scope';
 import { shapesOf, type Shape } from '../../core/experiment/shapes';
+import type { Timing } from '../../core/experiment/timing';
+import type { DeviceRecord } from '../../core/profile/record';
 import { physicsOf } from '../models';
-import type { Backend, Output } from '../solver';
+import type { Backend, Output, Physics } from '../solver';
 import { arrayWriter } from '../store/arrays';
 import { SpoolWriter } from '../store/spool';
 import { beginRecord, dropRecord, endRecord } from '../trace/records';
-import { onBehalfOf, type OpenRecord } from '../trace/timeline';
+import { onBehalfOf } from '../trace/timeline';
 import type { LaunchRequest, LaunchResult, Measurement } from './protocol';
 import { Stepper } from './stepper';
+
+/** How a launch is solved: by this device, or by a team that it leads. */
+export interface Conduct {
+  physics: Physics;
+  /** What each device did, once it has taken so many steps of the plan. */
+  records(plan: Timing, steps: number): Promise<DeviceRecord[]>;
+}
 
 /** Sets up the given points as lanes of one solver, with their rows going to `store`. */
 async function prepare(
@@ -16,8 +25,8 @@ async function prepare(
   experiment: Experiment,
   { points, outline }: Shape,
   store: (rows: Float64Array[]) => void,
+  physics = physicsOf(experiment),
 ) {
-  const physics = physicsOf(experiment);
   const scope = new Scope(experiment, points);
   const course = {
     experiment,
@@ -35,10 +44,15 @@ export function runLaunch(
   experiment: Experiment,
   request: LaunchRequest,
   proceed: (share: number) => boolean,
+  team?: Conduct,
 ): Promise<LaunchResult | undefined> {
+  if (team) return solve(backend, experiment, request, proceed, team);
   return onBehalfOf(request, () => {
-    const record = beginRecord(backend, request.job);
-    return solve(backend, experiment, request, proceed, record).finally(() => dropRecord(record));
+    const [physics, record] = [physicsOf(experiment), beginRecord(backend, request.job)];
+    const records: Conduct['records'] = async (plan, steps) => [
+      await endRecord(backend, record, { physics, plan, steps }),
+    ];
+    return solve(backend, experiment, request, proceed, { physics, records }).finally(() => dropRecord(record));
   });
 }
 
@@ -47,13 +61,13 @@ async function solve(
   experiment: Experiment,
   { points, outline, spool, folder }: LaunchRequest,
   proceed: (share: number) => boolean,
-  record: OpenRecord,
+  conduct: Conduct,
 ): Promise<LaunchResult | undefined> {
   const { timeline } = backend;
   const writer = new SpoolWriter(spool, experiment.model.tables(experiment.settings), points.length === 1);
   const output: Output = { rows: (tables) => writer.append(tables), bytes: arrayWriter(folder) };
   const { stepper, recorder } = await timeline.until('setup', () =>
-    prepare(backend, experiment, { points, outline }, (rows) => writer.append(rows)),
+    prepare(backend, experiment, { points, outline }, (rows) => writer.append(rows), conduct.physics),
   );
   try {
     const started = performance.now();
@@ -71,14 +85,13 @@ async function solve(
     }
     await stepper.drain();
     const measures = await timeline.until('record', () => recorder.measures(stepper.solver));
-    const done = { physics: physicsOf(experiment), plan: stepper.plan, steps: stepper.done };
     return {
       points,
       measures,
       failures: recorder.failures,
       extents: writer.extents,
       seconds: (performance.now() - started) / 1000,
-      records: [await endRecord(backend, record, done)],
+      records: await conduct.records(stepper.plan, stepper.done),
     };
   } finally {
     stepper.dispose();

@@ -6,6 +6,9 @@ import type { DeviceRecord, Peaks } from '../../core/profile/record';
 import type { Json } from '../../core/schema/fields';
 import type { InputPaths } from '../input-files';
 import type { Extent } from '../store/spool';
+import type { Letter } from '../team/mail';
+import type { Pace } from '../team/member';
+import type { Roster } from '../team/teams';
 
 export interface LaunchRequest {
   job: number;
@@ -18,6 +21,8 @@ export interface LaunchRequest {
   folder: string;
   /** The start of the names of this device's spool files. */
   spool: string;
+  /** The team that this device leads, if several share the point. */
+  team?: string;
 }
 
 export interface LiveRequest extends LiveControl {
@@ -44,7 +49,21 @@ export interface Adapter {
   software: boolean;
 }
 
-export interface HostApi {
+/** What a device does as one of several that share a point. */
+export interface TeamApi {
+  /** The most bytes that a solver can have in one buffer. */
+  bindingBytes(): number;
+  joinTeam(
+    point: Pick<LaunchRequest, 'experiment' | 'inputs' | 'points' | 'outline'>,
+    roster: Roster,
+    index: number,
+  ): void;
+  deliver(letter: Letter): void;
+  pace(team: string): Promise<Pace>;
+  leaveTeam(team: string): void;
+}
+
+export interface HostApi extends TeamApi {
   /** Gives nothing if it was called off, and problems if setting up showed the input to be bad. */
   launch(request: LaunchRequest): Promise<LaunchResult | Problem[] | undefined>;
   /** Ends the job's present launch after its batch. Later launches are not affected. */
@@ -69,6 +88,7 @@ export interface GpuHostApi extends HostApi {
 export interface HostEvents {
   /** The share of its steps that the job's present launch has taken. */
   progress(job: number, share: number): void;
+  letter(letter: Letter): void;
   frame(frame: Frame): void;
   liveFailed(message: string): void;
 }

@@ -14,6 +14,12 @@ import { TICK, Watchdog } from './watchdog';
 
 export type Common = Pick<LaunchRequest, 'experiment' | 'inputs' | 'folder'>;
 
+/** A launch that leads a team. If it falls silent, another device may be at fault. */
+interface Leading {
+  team: string;
+  silent: (cause: string) => void;
+}
+
 let numbers = 0;
 
 export class Station {
@@ -23,7 +29,7 @@ export class Station {
   /** A launch that was called off or has died may still be writing, so each start has files of its own. */
   spool = '';
   private readonly job = numbers++;
-  private connection: Connection | undefined;
+  private opened: Connection | undefined;
 
   constructor(
     readonly seat: Seat,
@@ -35,23 +41,36 @@ export class Station {
     return `${this.seat.label}, ${this.seat.device.name}`;
   }
 
+  get connection(): Connection {
+    return present(this.opened, 'an open device');
+  }
+
   get dead(): boolean {
-    return this.connection?.closed ?? false;
+    return this.opened?.closed ?? false;
   }
 
   async open(devices: Devices): Promise<void> {
-    this.connection = undefined;
+    this.opened = undefined;
     this.spool = join(this.common.folder, `spool-${numbers++}`);
-    this.connection = await openSeat(devices, this.seat);
+    this.opened = await openSeat(devices, this.seat);
   }
 
   room(bytes: number): Promise<number> {
+    return this.ask((api) => api.room(bytes));
+  }
+
+  /** A call that is no launch. */
+  ask<T>(call: (api: Connection['api']) => Promise<T>): Promise<T> {
     this.watchdog.begin();
-    return this.watched(({ api }) => api.room(bytes));
+    return this.watched(({ api }) => call(api));
   }
 
   /** Gives nothing if it was called off in time. */
-  async launch({ points, outline }: Shape, progressed: (share: number) => void): Promise<LaunchResult | undefined> {
+  async launch(
+    { points, outline }: Shape,
+    progressed: (share: number) => void,
+    leading?: Leading,
+  ): Promise<LaunchResult | undefined> {
     const { job, spool } = this;
     const { model } = this.experiment;
     for (const file of model.arrays(this.experiment, points[0]))
@@ -62,18 +81,20 @@ export class Station {
       progressed(share);
     };
     this.watchdog.begin(outline, points.length);
-    const result = await this.watched((connection) =>
-      connection
-        .on('progress', progress)
-        .api.launch({ ...this.common, job, points, outline, spool, folder: spool })
-        .finally(() => connection.off('progress', progress)),
+    const result = await this.watched(
+      (connection) =>
+        connection
+          .on('progress', progress)
+          .api.launch({ ...this.common, job, points, outline, spool, folder: spool, team: leading?.team })
+          .finally(() => connection.off('progress', progress)),
+      leading?.silent,
     );
     if (Array.isArray(result)) throw new InputError(result);
     return result;
   }
 
   callOff(): void {
-    this.connection?.tell((api) => api.callOff(this.job));
+    this.opened?.tell((api) => api.callOff(this.job));
   }
 
   /** Moves the arrays of a launch that counts to their place among the results. */
@@ -87,13 +108,16 @@ export class Station {
   }
 
   /** It goes on after the job has ended, so that the next job does not find a hung device. */
-  private async watched<T>(call: (connection: Connection) => Promise<T>): Promise<T> {
-    const connection = present(this.connection, 'an open device');
+  private async watched<T>(call: (connection: Connection) => Promise<T>, silent?: Leading['silent']): Promise<T> {
+    const { connection } = this;
     if (connection.cause) throw connection.cause;
     const { watchdog } = this;
     const timer = setInterval(() => {
       const shared = connection.listenerCount('frame') > 0 || connection.listenerCount('progress') > 1;
-      if (watchdog.tick(shared)) connection.fail(`it did not answer for ${Math.round(watchdog.silence)} s`);
+      if (!watchdog.tick(shared)) return;
+      const cause = `it did not answer for ${Math.round(watchdog.silence)} s`;
+      if (silent) silent(cause);
+      else connection.fail(cause);
     }, 1000 * TICK).unref();
     try {
       return await call(connection);

@@ -2,6 +2,7 @@
 import type { Timing } from '../../core/experiment/timing';
 import { InputError, type Problem } from '../../core/problem';
 import type { DeviceRecord } from '../../core/profile/record';
+import { unpack } from '../../core/profile/spans';
 import type { Backend, Limits, Physics, Seat, Solver } from '../solver';
 import { beginRecord, dropRecord, endRecord } from '../trace/records';
 
@@ -14,8 +15,15 @@ export interface MemberApi {
   finish(steps: number): Promise<DeviceRecord>;
 }
 
+/** The ms for which a device had worked on its share at a moment. */
+export interface Pace {
+  at: number;
+  busy: number;
+}
+
 export interface Member {
   api: MemberApi;
+  pace(): Promise<Pace>;
   dispose(): void;
 }
 
@@ -55,6 +63,11 @@ export function createMember(
           }),
       call: async (method, args) => await (solver as unknown as Methods)[method](...args),
       finish: (steps) => endRecord(backend, record, { physics, plan: plan ?? planAt(0), steps, share: load }),
+    },
+    async pace() {
+      const at = performance.now();
+      await backend.timeline.clock?.flush();
+      return { at, busy: unpack(record.spans.compute.pack()).reduce((sum, span) => sum + span.busy, 0) };
     },
     dispose() {
       disposed = true;

@@ -4,11 +4,11 @@ import { present } from '../../core/assert';
 import type { Experiment } from '../../core/experiment/experiment';
 import { Scope } from '../../core/experiment/scope';
 import type { Shape } from '../../core/experiment/shapes';
-import type { DeviceRecord } from '../../core/profile/record';
+import type { Conduct } from '../host/launch';
 import { physicsOf } from '../models';
 import type { Backend, Physics } from '../solver';
 import { Mail, type Letter } from './mail';
-import { createMember, type Member, type MemberApi } from './member';
+import { createMember, type Member, type MemberApi, type Pace } from './member';
 import { Team } from './solver';
 
 export interface Roster {
@@ -22,13 +22,6 @@ export interface Roster {
   maxBytes: number;
 }
 
-/** What a launch that leads a team needs of it. */
-export interface Leadership {
-  /** Its solver is the whole team's. */
-  physics: Physics;
-  records(steps: number): Promise<DeviceRecord[]>;
-}
-
 interface Taken {
   roster: Roster;
   physics: Physics;
@@ -38,12 +31,12 @@ interface Taken {
   lines: BirpcReturn<MemberApi, Partial<MemberApi>>[];
 }
 
-export class Seats {
+export class Teams {
   private readonly taken = new Map<string, Taken>();
 
   constructor(private readonly dispatch: (letter: Letter) => void) {}
 
-  take(backend: Backend, experiment: Experiment, { points, outline }: Shape, roster: Roster, index: number): void {
+  join(backend: Backend, experiment: Experiment, { points, outline }: Shape, roster: Roster, index: number): void {
     const { team, devices, loads, cuts, maxBytes } = roster;
     const physics = physicsOf(experiment);
     const mail = new Mail(team, index, backend.timeline, this.dispatch);
@@ -57,7 +50,8 @@ export class Seats {
     this.taken.set(team, { roster, physics, mail, member, lines });
   }
 
-  lead(name: string): Leadership {
+  /** The physics that it gives has the whole team for its solver. */
+  lead(name: string): Conduct {
     const { roster, physics, member, lines } = present(this.taken.get(name), 'a seat in the team');
     const team = new Team([member.api, ...lines]);
     const solver: Physics['solver'] = async (_, plan) => {
@@ -66,9 +60,13 @@ export class Seats {
     };
     return {
       physics: { ...physics, solver },
-      records: async (steps) =>
+      records: async (_, steps) =>
         (await team.all((each) => each.finish(steps))).map((record, i) => ({ ...record, device: roster.devices[i] })),
     };
+  }
+
+  pace(team: string): Promise<Pace> {
+    return present(this.taken.get(team), 'a seat in the team').member.pace();
   }
 
   /** A letter for a team that has been left is dropped. */

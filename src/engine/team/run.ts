@@ -1,0 +1,122 @@
+/** Runs a job's only point on the devices that share it. If one is lost, or they prove badly matched, it starts again. */
+import type { Loaded } from '../../core/experiment/load';
+import { messageOf } from '../../core/problem';
+import { unlessAborted } from '../abort';
+import { hostRoom } from '../cpu/room';
+import { refuseRoom, SURELY_FITS } from '../devices/room';
+import type { Engine } from '../engine';
+import { Station, type Common } from '../pool/station';
+import { Scheduler, type Listener } from '../scheduler';
+import type { FinishedLaunch } from '../store/assemble';
+import { devicesOf } from './choose';
+import { TeamLaunch } from './launch';
+import { decideSharing, reconsider, type Candidate, type Mode, type Sharing } from './sharing';
+
+export class SharedRun {
+  private reconsidered = false;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly loaded: Loaded,
+    private readonly common: Common,
+    private readonly listener: Listener,
+    private readonly mode: Mode,
+  ) {}
+
+  async run(first: Sharing): Promise<FinishedLaunch[]> {
+    const { engine, loaded, common, listener } = this;
+    let sharing = first;
+    for (let { division } = sharing; division; { division } = sharing) {
+      const outcome = await unlessAborted(this.attempt({ ...sharing, division }), listener.signal);
+      if ('points' in outcome) return [outcome];
+      sharing = outcome;
+    }
+    const launches = await new Scheduler(engine.devices, loaded, common, listener, engine.costs).run(
+      devicesOf(engine, sharing),
+    );
+    return launches.map((launch) => ({ ...launch, device: sharing.candidates[0].seat.label }));
+  }
+
+  /** Gives the finished launch, or the way to try next. */
+  private async attempt(sharing: Required<Sharing>): Promise<FinishedLaunch | Sharing> {
+    const { engine, loaded, common, listener } = this;
+    const stations = sharing.candidates.map(({ seat }) => new Station(seat, loaded.experiment, common));
+    const without = (lost: number, error: unknown): Sharing => {
+      const next = decideSharing(loaded, sharing.candidates.toSpliced(lost, 1), this.mode);
+      const cause = messageOf(error).split('\n')[0].replace(/\.$/, '');
+      listener.notice(
+        `${stations[lost].name}: ${cause}. It is left out, and the run starts again on ${labelsOf(next)}.`,
+      );
+      return next;
+    };
+    const opened = await Promise.allSettled(stations.map((station) => station.open(engine.devices)));
+    for (const [i, outcome] of opened.entries()) if (outcome.status === 'rejected') return without(i, outcome.reason);
+    try {
+      return (await this.fitRooms(sharing, stations)) ?? (await this.launch(sharing, stations));
+    } catch (error) {
+      const lost = stations.findIndex(({ dead }) => dead);
+      if (lost < 0 || listener.signal.aborted) throw error;
+      return without(lost, stations[lost].connection.cause);
+    }
+  }
+
+  /** Another way to share, if a device has no room for its part. */
+  private async fitRooms(
+    { candidates, division }: Required<Sharing>,
+    stations: Station[],
+  ): Promise<Sharing | undefined> {
+    const { loaded } = this;
+    const { memoryBytes } = loaded.shapes[0].outline;
+    if (memoryBytes <= SURELY_FITS) return undefined;
+    const tighter: Candidate[] = [];
+    for (const [i, candidate] of candidates.entries()) {
+      // The openings of one device draw on the same memory.
+      const { id, kind } = candidate.seat.device;
+      const wanted =
+        memoryBytes *
+        division.loads.reduce((sum, load, k) => sum + (candidates[k].seat.device.id === id ? load : 0), 0);
+      const given = kind === 'cpu' ? hostRoom() : await stations[i].room(wanted);
+      tighter.push(given >= wanted ? candidate : { ...candidate, room: (0.98 * division.loads[i] * given) / wanted });
+    }
+    if (tighter.every((candidate, i) => candidate === candidates[i])) return undefined;
+    const next = decideSharing(loaded, tighter, this.mode);
+    const [{ room, seat }] = next.candidates;
+    return next.seconds < Infinity ? next : refuseRoom(seat.device, room * memoryBytes, loaded);
+  }
+
+  private async launch(sharing: Required<Sharing>, stations: Station[]): Promise<FinishedLaunch | Sharing> {
+    const { loaded, listener } = this;
+    const [shape] = loaded.shapes;
+    const { dt, steps, lanes } = shape.outline;
+    const launch = new TeamLaunch(stations, shape, sharing.division);
+    const callOff = (): void => launch.callOff();
+    let better: ReturnType<typeof reconsider>;
+    const review = async (): Promise<void> => {
+      better = reconsider(loaded, sharing, this.mode, await launch.observe());
+      if (better) callOff();
+    };
+    // If a device fails meanwhile, the run says so.
+    if (!this.reconsidered) review().catch(() => undefined);
+    listener.signal.throwIfAborted();
+    listener.signal.addEventListener('abort', callOff);
+    const result = await launch
+      .run(this.common, (share) => listener.progress(share * steps * lanes))
+      .finally(() => listener.signal.removeEventListener('abort', callOff));
+    listener.signal.throwIfAborted();
+    if (!result) {
+      this.reconsidered = true;
+      listener.notice(
+        `The devices' speeds are not as expected, so the run starts again: ${better?.reason ?? 'as before'}.`,
+      );
+      return better ?? sharing;
+    }
+    await stations[0].keep(result);
+    const { points, measures, failures } = result;
+    listener.progress(steps * lanes);
+    listener.results({ points, measures, failures });
+    const device = stations.map(({ seat }) => seat.label).join('+');
+    return { ...result, spool: stations[0].spool, device, dt, work: steps * lanes };
+  }
+}
+
+const labelsOf = ({ candidates }: Sharing): string => candidates.map(({ seat }) => seat.label).join(' and ');

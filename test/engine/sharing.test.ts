@@ -1,0 +1,80 @@
+import { expect, test } from 'vitest';
+import { loadExperiment } from '../../src/core/experiment/load';
+import { decideSharing, reconsider } from '../../src/engine/team/sharing';
+import { cells } from '../support/experiments';
+import { waves } from '../support/wave';
+
+const load = (experiment) => loadExperiment(JSON.stringify(experiment));
+const plane = (side, more = {}) => load(waves([side, side], { order: 2, boundaries: 'soft', steps: 20_000, ...more }));
+
+/** Devices by their element-steps a second. */
+const candidates = ({ shapes }, rates, more = {}) =>
+  Object.entries(rates).map(([label, rate]) => ({
+    seat: { label },
+    speed: rate / shapes[0].outline.lanes,
+    floor: 3e-6,
+    startup: 0,
+    room: Infinity,
+    ...more[label],
+  }));
+const decide = (work, rates, mode, more) => decideSharing(work, candidates(work, rates, more), mode);
+const labelsOf = (sharing) => sharing.candidates.map(({ seat }) => seat.label);
+
+test('a large grid is shared by speed, with a thin macrocell on each side of the cut', () => {
+  const { division, reason } = decide(plane(4096), { gpu0: 9e9, cpu: 3e9 }, 'auto');
+  expect(division.loads[0] / division.loads[1]).toBeCloseTo(3, 0);
+  expect(division.cuts.homes).toEqual([0, 0, 1, 1]);
+  expect(division.stepsAlone).toBeGreaterThan(8);
+  expect(reason).toMatch(/^they share 4 macrocells, and need about .*, against .* on gpu0 alone$/);
+});
+
+test.each([
+  ['auto', 256, { gpu0: 9e9, cpu: 3e9 }, /would be slower/],
+  ['auto', 8192, { gpu0: 150e9, cpu: 13e9 }, /would (be slower|save too little)/],
+  ['all', 1024, { gpu0: 90e9, cpu: 10e9 }, /would be slower/],
+])('%s does not split %i² on %j, and says why', (mode, side, rates, reason) => {
+  const sharing = decide(plane(side), rates, mode);
+  expect(labelsOf(sharing)).toEqual(['gpu0']);
+  expect(sharing.reason).toMatch(reason);
+});
+
+test('a device that would only hold the others up is left out', () => {
+  const work = plane(4096, { macrocells: [2, 2] });
+  expect(labelsOf(decide(work, { gpu0: 5e9, gpu1: 5e9, cpu: 1e8 }, 'all'))).toEqual(['gpu0', 'gpu1']);
+  expect(decide(work, { gpu0: 5e9, gpu1: 5e9, cpu: 1e8 }, 'listed').division.cuts.homes).toHaveLength(4);
+  expect(labelsOf(decide(work, { gpu0: 5e9, gpu1: 5e9, cpu: 1e8 }, 'listed'))).toHaveLength(3);
+});
+
+test('a list is obeyed, unless that is ruinous and the file asks for no macrocells', () => {
+  const line = (more) => load(waves([3000], { boundaries: 'soft', steps: 1e7, ...more }));
+  const rates = { gpu0: 3e10, gpu1: 3e10 };
+  expect(labelsOf(decide(plane(64), rates, 'listed'))).toHaveLength(2);
+  expect(decide(line(), rates, 'listed').reason).toMatch(/would be slower/);
+  expect(labelsOf(decide(line({ macrocells: [2] }), rates, 'listed'))).toHaveLength(2);
+  expect(decide(line({ macrocells: [1] }), rates, 'listed').reason).toMatch(/it has 1 macrocell/);
+});
+
+test('a point that fits no device alone is shared within their room', () => {
+  const sharing = decide(plane(4096), { gpu0: 90e9, cpu: 3e9 }, 'auto', { gpu0: { room: 0.6 }, cpu: { room: 0.9 } });
+  expect(sharing.division.loads[0]).toBeLessThanOrEqual(0.6);
+  expect(sharing.division.loads[1]).toBeLessThanOrEqual(0.9);
+  expect(sharing.reason).toMatch(/too large for any one/);
+});
+
+test('cells are shared by speed', () => {
+  const { division } = decide(load(cells({ size: 1e5, steps: 1e6 })), { gpu0: 4e9, cpu: 1e9 }, 'auto');
+  expect(division.cuts).toEqual([[0, 80_000, 100_000]]);
+});
+
+test('a run starts again only if its devices prove badly matched and enough of it is left', () => {
+  const work = plane(4096);
+  const sharing = decide(work, { gpu0: 3e9, cpu: 3e9 }, 'auto');
+  const review = (seen) => reconsider(work, sharing, 'auto', { setup: 0.5, stepsLeft: 19_000, ...seen });
+  expect(review({ rate: 340, busy: [0.95, 0.98] })).toBeUndefined();
+  const lopsided = { rate: 100, busy: [0.33, 1] };
+  const [gpu, cpu] = review(lopsided).division.loads;
+  expect(gpu / cpu).toBeCloseTo(3, 0);
+  expect(review({ ...lopsided, stepsLeft: 500 })).toBeUndefined();
+  // Both wait most of the time, so the exchanges are what is slow.
+  expect(labelsOf(review({ rate: 60, busy: [0.15, 0.2] }))).toEqual(['gpu0']);
+});
