@@ -1,4 +1,5 @@
 /** What travels between the engine's processes and the window. */
+import type { DeviceRecord } from './profile/record';
 import type { Json } from './schema/fields';
 
 export interface DeviceInfo {
@@ -136,6 +137,8 @@ export interface Frame {
   stepRate: number;
   failure?: Failure;
   view: View;
+  /** What the device did in the last few seconds. About two frames a second have this. */
+  records?: DeviceRecord[];
 }
 
 export interface JobProgress {

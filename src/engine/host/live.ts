@@ -5,6 +5,8 @@ import { messageOf } from '../../core/problem';
 import { inputsAt } from '../input-files';
 import { physicsOf } from '../models';
 import type { Backend, Physics, Viewer } from '../solver';
+import { LiveRecords } from '../trace/live-records';
+import { onBehalfOf } from '../trace/timeline';
 import type { HostEvents, LiveRequest } from './protocol';
 import { Stepper, type Course } from './stepper';
 
@@ -39,13 +41,15 @@ export class LiveSession {
   private stale = true;
   private nextFrameAt = 0;
   private rate = { at: 0, steps: 0, value: 0 };
+  private readonly records: LiveRecords;
 
   constructor(
     private readonly backend: Backend,
     private wanted: LiveRequest,
     private readonly events: Pick<HostEvents, 'frame' | 'liveFailed'>,
   ) {
-    void this.loop();
+    this.records = new LiveRecords(backend);
+    void onBehalfOf(this, () => this.loop());
   }
 
   control(control: LiveRequest): void {
@@ -67,12 +71,14 @@ export class LiveSession {
     while (!this.stopped) {
       try {
         if (this.applied !== this.wanted) await this.apply(this.wanted);
-        await (this.run && this.applied ? this.advance(this.run, this.applied) : this.sleep());
+        await (this.run && this.applied ? this.advanceOnRecord(this.run, this.applied) : this.sleep());
       } catch (error) {
+        this.records.stop();
         this.discard();
         this.events.liveFailed(messageOf(error));
       }
     }
+    this.records.stop();
     this.discard();
   }
 
@@ -94,6 +100,7 @@ export class LiveSession {
 
   private async apply(control: LiveRequest): Promise<void> {
     await this.run?.stepper.drain();
+    this.records.stop();
     const before = this.applied ?? control;
     this.applied = control;
     this.stale = true;
@@ -138,6 +145,14 @@ export class LiveSession {
     this.clockedAt = performance.now();
   }
 
+  private async advanceOnRecord(run: Run, control: LiveRequest): Promise<void> {
+    const { physics, stepper } = run;
+    const before = stepper.done;
+    if (control.playing) this.records.start();
+    await this.advance(run, control);
+    this.records.took({ physics, plan: stepper.plan, steps: stepper.done - before });
+  }
+
   private async advance({ stepper, viewer }: Run, control: LiveRequest): Promise<void> {
     const { steps, dt } = stepper.plan;
     const now = performance.now();
@@ -164,7 +179,7 @@ export class LiveSession {
       await stepper.drain();
     } else if (control.playing && control.repeat && stepper.step === steps && !viewer.failure) {
       this.discard();
-      await this.load(control);
+      await this.backend.timeline.until('setup', () => this.load(control));
     } else {
       const moving = control.playing && stepper.step < steps && !viewer.failure;
       await this.sleep(
@@ -194,6 +209,7 @@ export class LiveSession {
       stepRate: this.rate.value,
       failure,
       view: view(),
+      records: this.records.news(),
     });
   }
 }

@@ -4,6 +4,7 @@ import type { Traffic } from '../../../core/profile/record';
 import { cellCount } from '../../../core/wave/grid';
 import type { WavePlan } from '../../../core/wave/plan';
 import type { Node } from '../../compiler/graph';
+import { Memo } from '../../memo';
 import type { Backend } from '../../solver';
 import { flopsOf } from '../../trace/flops';
 import { tilingOf } from './cpu/tiling';
@@ -31,6 +32,8 @@ function cellFlops({ grid, scheme, precision }: WavePlan, layers: number): numbe
   return flopsOf([state, ...absorbed.map((layer) => layer.state)].flatMap((nodes) => Object.values(nodes)));
 }
 
+const counted = new Memo<number[]>(32);
+
 export function fdTraffic(plan: WavePlan, backend: Backend): Traffic {
   const { grid, scheme, precision } = plan;
   const [word, lanes] = [VALUE_BYTES[precision], plan.lanes.length];
@@ -40,8 +43,10 @@ export function fdTraffic(plan: WavePlan, backend: Backend): Traffic {
   const written = 2 + Number(scheme.loss) + Number(scheme.peak) + Number(scheme.rms);
   const read = written + 1 + Number(scheme.loss) + Number(scheme.density);
   const bytes = word * (cells * (read + written) + layered * 2 * LAYER_STATE.length);
-  const open = cellFlops(plan, 0);
-  const flops = cells * open + layered * (cellFlops(plan, 1) - open);
+  const [open, absorbing] = counted.get(JSON.stringify([scheme, grid.axes.length]), () =>
+    [0, 1].map((layers) => cellFlops(plan, layers)),
+  );
+  const flops = cells * open + layered * (absorbing - open);
 
   const layout = layoutOf(grid, scheme);
   if (backend.kind === 'gpu') return residenceOf(layout) ? { bytes: 0, heldBytes: bytes, flops } : { bytes, flops };

@@ -1,0 +1,69 @@
+/** The records of a run, put together by device. */
+import type { DeviceInfo } from '../messages';
+import { ACTIVITIES, byActivity, noCounts, type Counts, type DeviceRecord } from './record';
+import { Spans, unpack } from './spans';
+
+/** For each activity of a device. */
+const MOST_SPANS = 4096;
+
+export interface DeviceProfile extends Pick<DeviceRecord, 'timestamps' | 'spans' | 'counts'> {
+  /** Its id, and more where a device was opened twice. */
+  label: string;
+  device: DeviceInfo;
+}
+
+/** Times are ms from its start. */
+export interface Profile {
+  length: number;
+  /** The one that did the most work is first. */
+  devices: DeviceProfile[];
+  /** The user holds it to a speed. */
+  paced?: boolean;
+}
+
+export interface Source {
+  label: string;
+  device: DeviceInfo;
+  record: DeviceRecord;
+}
+
+function extentOf(sources: Source[]): [number, number] {
+  return [
+    sources.reduce((least, { record }) => Math.min(least, record.start), Infinity),
+    sources.reduce((most, { record }) => Math.max(most, record.end), -Infinity),
+  ];
+}
+
+export function profileOf(sources: Source[]): Profile {
+  if (sources.length === 0) return { length: 0, devices: [] };
+  const [origin, last] = extentOf(sources);
+  const devices = [...new Set(sources.map(({ label }) => label))].map((label): DeviceProfile => {
+    const own = sources.filter((source) => source.label === label);
+    const [spans, counts] = [byActivity(() => new Spans(MOST_SPANS)), noCounts()];
+    for (const { record } of own) {
+      for (const activity of ACTIVITIES)
+        for (const { start, end, busy } of unpack(record.spans[activity]))
+          spans[activity].add(start - origin, end - origin, busy);
+      for (const key of Object.keys(counts) as (keyof Counts)[]) counts[key] += record.counts[key];
+    }
+    // Before its first work and after its last, only the others were working.
+    const [first, end] = extentOf(own);
+    spans.wait.add(0, first - origin);
+    spans.wait.add(end - origin, last - origin);
+    const timestamps = own.every(({ record }) => record.timestamps);
+    return { label, device: own[0].device, timestamps, counts, spans: byActivity((name) => spans[name].pack()) };
+  });
+  return { length: last - origin, devices: devices.sort((a, b) => b.counts.flops - a.counts.flops) };
+}
+
+/** The busy share of each of `count` equal parts of a stretch of time. */
+export function binned(packed: Float64Array, from: number, to: number, count: number): number[] {
+  const bins = new Array<number>(count).fill(0);
+  const place = (time: number): number => Math.min(Math.max((count * (time - from)) / (to - from), 0), count);
+  for (const { start, end, busy } of unpack(packed)) {
+    const [left, right] = [place(start), place(end)];
+    for (let bin = Math.floor(left); bin < right; bin++)
+      bins[bin] += ((Math.min(right, bin + 1) - Math.max(left, bin)) * busy) / (end - start);
+  }
+  return bins;
+}

@@ -1,0 +1,93 @@
+/** A profile's conclusions, and the files that hold them. */
+import { figuresOf, USE_NAMES, type Figures } from './figures';
+import type { DeviceProfile, Profile } from './profile';
+import { ACTIVITIES, type Activity, type Peaks } from './record';
+import { unpack } from './spans';
+import { notesOf, verdictOf, type Verdict } from './verdict';
+
+export const [TRACE_FILE, PROFILE_FILE] = ['trace.json', 'profile.json'];
+
+/** By the ids of devices. */
+export type KnownPeaks = Record<string, Peaks | undefined>;
+
+export interface DeviceReport extends DeviceProfile {
+  figures: Figures;
+  verdict: Verdict;
+  notes: string[];
+}
+
+export interface Report extends Profile {
+  devices: DeviceReport[];
+}
+
+/** The rows of a device's timeline. */
+export const ROWS: Record<string, Activity[]> = {
+  compute: ['compute', 'other'],
+  transfer: ['transfer'],
+  host: ['setup', 'record', 'issue', 'wait'],
+};
+
+export function reportOf(profile: Profile, peaks: KnownPeaks): Report {
+  const devices = profile.devices.map((own) => {
+    const figures = figuresOf(profile, own, peaks[own.device.id]);
+    return { ...own, figures, verdict: verdictOf(figures), notes: notesOf(own, figures) };
+  });
+  return { ...profile, devices };
+}
+
+/** The contents of profile.json. */
+export function summaryOf({ length, devices }: Report): object {
+  return {
+    seconds: length / 1000,
+    devices: devices.map(({ label, device, timestamps, counts, figures, verdict, notes }) => ({
+      id: label,
+      name: device.name,
+      kind: device.kind,
+      limit: verdict.limit ?? null,
+      verdict: verdict.sentence,
+      notes,
+      timestamps,
+      shares: figures.shares,
+      bytes: counts.bytes,
+      flops: counts.flops,
+      launches: counts.launches,
+      bytesPerSecond: figures.bytesPerSecond,
+      flopsPerSecond: figures.flopsPerSecond,
+      peaks: figures.peaks ?? null,
+      ofPeak: figures.ofPeak ?? null,
+    })),
+  };
+}
+
+/** In Chrome's Trace Event Format. A device is a process, and each activity a thread, since they overlap freely. */
+export function traceOf(report: Report): string {
+  const micros = (ms: number): number => Math.round(1000 * ms);
+  const events = report.devices.flatMap(({ label, device, spans }, index) => {
+    const pid = index + 1;
+    const threads = ACTIVITIES.flatMap((activity, i): object[] => {
+      const [tid, name, cat] = [100 * pid + i, USE_NAMES[activity], ROWS.host.includes(activity) ? 'host' : 'device'];
+      const slices = unpack(spans[activity]).map(({ start, end, busy }) => {
+        const [ts, dur] = [micros(start), micros(end) - micros(start)];
+        return {
+          name,
+          cat,
+          ph: 'X',
+          pid,
+          tid,
+          ts,
+          dur,
+          ...(micros(busy) < dur - 1 && { args: { busy: micros(busy) } }),
+        };
+      });
+      if (slices.length === 0) return [];
+      return [
+        { name: 'thread_name', ph: 'M', pid, tid, args: { name: `${cat}: ${name}` } },
+        { name: 'thread_sort_index', ph: 'M', pid, tid, args: { sort_index: i } },
+        ...slices,
+      ];
+    });
+    return [{ name: 'process_name', ph: 'M', pid, args: { name: `${label}: ${device.name}` } }, ...threads];
+  });
+  const lines = events.map((event) => JSON.stringify(event)).join(',\n');
+  return `{"traceEvents":[\n${lines}\n],\n"displayTimeUnit":"ms",\n"otherData":${JSON.stringify(summaryOf(report))}}\n`;
+}

@@ -1,0 +1,118 @@
+/** Names what limits a device. docs/profiling.md gives the same rules in words. */
+import { formatCount, formatNumber, formatQuantity } from '../format';
+import type { Figures, OfPeak } from './figures';
+import type { DeviceProfile } from './profile';
+import type { Peaks } from './record';
+
+export type Limit =
+  | 'too little work'
+  | 'launches'
+  | 'transfers'
+  | 'memory'
+  | 'arithmetic'
+  | 'recording'
+  | 'another device'
+  | 'another run'
+  | 'the speed setting';
+
+export interface Verdict {
+  /** Left out where only the device's peaks could tell. */
+  limit?: Limit;
+  sentence: string;
+}
+
+/** A device that computes for less of the time than this is limited by whatever keeps it from computing. */
+const BUSY = 0.5;
+/** At this share of a peak, nothing else can be costing more. */
+const NEAR_PEAK = 0.5;
+/** An empty launch is the least that one costs, so launches are the limit somewhat before half. */
+const LAUNCH_BOUND = 0.4;
+const FULL = 0.6;
+/** Peaks are no surer than this. */
+const PAST_PEAK = 1.1;
+
+export function percent(share: number): string {
+  return share > 0 && share < 0.005 ? '<1%' : `${formatCount(100 * share)}%`;
+}
+
+const because = (limit: Limit, reason: string): Verdict => ({ limit, sentence: `The limit is ${limit}: ${reason}.` });
+
+function whyItStands({ shares, paced, company }: Figures): Verdict {
+  const { setup, transfer, record, issue, wait, other, idle } = shares;
+  // Time in which nothing was noted.
+  const [resting, waiting, gaps] = paced ? [idle, 0, 0] : company ? [0, idle, 0] : [0, 0, idle];
+  const causes: [number, Limit, string][] = [
+    [setup, 'too little work', 'setting up takes'],
+    [transfer, 'transfers', 'copying takes'],
+    [record, 'recording', 'the device waits for its host to store results for'],
+    [issue + gaps, 'launches', 'starting batches and hearing back from them takes'],
+    [wait + waiting, 'another device', 'this one waits for'],
+    [other, 'another run', 'it has the device for'],
+    [resting, 'the speed setting', 'the device rests for'],
+  ];
+  const [share, limit, what] = causes.reduce((most, cause) => (cause[0] > most[0] ? cause : most));
+  return because(limit, `${what} ${percent(share)} of the time, and computing gets ${percent(shares.compute)}`);
+}
+
+function whyItTakesSoLong({ kind, breadth, launchesPerSecond }: Figures, peaks: Peaks, ofPeak: OfPeak): Verdict {
+  const { mainMemory, arithmetic } = ofPeak;
+  if (Math.max(mainMemory, arithmetic) < NEAR_PEAK) {
+    // The CPU's launches fall between its spans of computing.
+    if (kind === 'gpu' && ofPeak.launches >= LAUNCH_BOUND) {
+      const [each, empty] = [1 / launchesPerSecond, peaks.launchSeconds].map((time) => formatQuantity(time, 's', 2));
+      return because('launches', `a dispatch lasts ${each}, and one that does nothing takes ${empty}`);
+    }
+    if (ofPeak.breadth < FULL) {
+      const reason =
+        kind === 'cpu'
+          ? `it keeps ${formatNumber(breadth, 2)} of ${peaks.breadth} threads busy`
+          : `it runs ${formatCount(breadth)} invocations at once, and about ${formatCount(Number(peaks.breadth.toPrecision(2)))} would fill this GPU`;
+      return because('too little work', reason);
+    }
+  }
+  const [moves, computes] = [percent(mainMemory), percent(arithmetic)];
+  const verdict =
+    mainMemory > arithmetic
+      ? because(
+          'memory',
+          `data moves at ${moves} of the rate of a plain copy${mainMemory > PAST_PEAK ? ', with the help of caches' : ''}, while arithmetic runs at ${computes} of its peak`,
+        )
+      : because(
+          'arithmetic',
+          `it runs at ${computes} of the rate of pure multiply-adds, and needs ${moves} of main memory's rate`,
+        );
+  // Far from both peaks, latency and instructions that are not counted take the time.
+  const near = Math.max(mainMemory, arithmetic) >= NEAR_PEAK / 2;
+  return near ? verdict : { ...verdict, sentence: verdict.sentence.replace('The limit', 'The nearest limit') };
+}
+
+export function verdictOf(figures: Figures): Verdict {
+  const { shares, peaks, ofPeak } = figures;
+  if (shares.compute < BUSY) return whyItStands(figures);
+  if (peaks && ofPeak) return whyItTakesSoLong(figures, peaks, ofPeak);
+  return {
+    sentence: `The device computes for ${percent(shares.compute)} of the time, and its peaks must be measured to say what limits that.`,
+  };
+}
+
+/** What a reader needs, so as not to be misled by the figures. */
+export function notesOf({ device, timestamps, counts }: DeviceProfile, { ofPeak }: Figures): string[] {
+  const { bytes, farBytes, heldBytes, doubleFlops } = counts;
+  const tiled = farBytes < 0.9 * bytes;
+  const nearest = device.kind === 'gpu' ? 'registers' : 'the nearest cache';
+  return [
+    device.kind === 'gpu' &&
+      (timestamps
+        ? "Timed by the GPU's own timestamps."
+        : 'Timed by the host, without GPU timestamps: good to about 1 ms a submission, and copies on the GPU count as compute.'),
+    device.software && 'This GPU is emulated on the CPU.',
+    heldBytes > bytes / 2 && `State stays in ${nearest} for a whole batch, so almost nothing moves.`,
+    tiled &&
+      `The grid is stepped while it is in cache, so at most ${percent(farBytes / bytes)} of these bytes reach main memory, and their rate may pass its peak.`,
+    !tiled &&
+      ofPeak &&
+      ofPeak.memory > PAST_PEAK &&
+      "Caches serve some of these bytes, so their rate passes main memory's.",
+    doubleFlops > 0 && 'The peak of arithmetic in float64 is taken as half that in float32.',
+  ].filter((note) => typeof note === 'string');
+}
