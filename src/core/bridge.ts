@@ -1,5 +1,8 @@
 /** The one bridge between the window and the main process. The window never names a path. */
 import type { Choice, DeviceInfo, Frame, JobProgress, LiveControl, PointResults } from './messages';
+import type { Profile } from './profile/profile';
+import type { KnownPeaks } from './profile/report';
+import type { ProblemName, SizeTiming } from './profile/sizes';
 
 /** The contents of data files, by the names that the experiment gives them. */
 export type InputFiles = Record<string, Uint8Array>;
@@ -58,6 +61,12 @@ export interface Commands {
   /** Asks for a folder, and runs the experiment into it. */
   exportRun(request: JobRequest): JobDone | null;
   cancel(kind: JobKind): void;
+  /** Measures them if `fresh`, and else gives those that were measured before. */
+  peaks(request: { ids: string[]; fresh: boolean }): KnownPeaks;
+  /** Sends each timing as it is taken. */
+  timeSizes(problem: ProblemName): void;
+  /** Asks where to save it, and gives the path. */
+  saveProfile(request: { kind: 'trace' | 'sizes'; text: string }): string | null;
 }
 
 export type MenuCommand = 'open' | 'save' | 'saveAs' | 'export' | 'close';
@@ -69,6 +78,8 @@ export interface Events {
   progress: JobProgress & { kind: JobKind };
   sweepChoice: Choice;
   sweepResults: PointResults;
+  profile: { kind: JobKind; profile: Profile };
+  sizeTiming: SizeTiming;
   notice: string;
   menu: MenuCommand;
 }

@@ -5,6 +5,7 @@ import { CALL_CHANNEL, eventChannel, type Commands, type Events, type Reply } fr
 import { MAX_FILE_BYTES } from '../core/experiment/source';
 import { WAVE_FIELDS } from '../core/messages';
 import { messageOf } from '../core/problem';
+import { PROBLEM_NAMES } from '../core/profile/sizes';
 import { childOf } from '../core/schema/tree';
 import { PAGE } from './window';
 
@@ -14,6 +15,8 @@ export type Handlers = {
   ) => ReturnType<Commands[Name]> | Promise<ReturnType<Commands[Name]>>;
 };
 export type Send = <Name extends keyof Events>(name: Name, payload: Events[Name]) => void;
+
+const MAX_TRACE_BYTES = 2 ** 26;
 
 const text = z.string().max(MAX_FILE_BYTES);
 const name = z
@@ -70,6 +73,9 @@ const ARGUMENTS: { [Name in keyof Commands]: z.ZodType<Parameters<Commands[Name]
   saveSweep: z.tuple([z.strictObject({ name, all: z.boolean() })]),
   exportRun: job,
   cancel: z.tuple([z.enum(['sweep', 'export'])]),
+  peaks: z.tuple([z.strictObject({ ids: z.array(device), fresh: z.boolean() })]),
+  timeSizes: z.tuple([z.enum(PROBLEM_NAMES)]),
+  saveProfile: z.tuple([z.strictObject({ kind: z.enum(['trace', 'sizes']), text: z.string().max(MAX_TRACE_BYTES) })]),
 };
 
 const commandName = z.enum(Object.keys(ARGUMENTS) as (keyof Commands)[]);

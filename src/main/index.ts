@@ -6,6 +6,7 @@ import { sender, serveBridge } from './bridge';
 import { Documents } from './documents';
 import { Jobs } from './jobs';
 import { installMenu } from './menu';
+import { Profiling } from './profiling';
 import { createWindow, PAGE, registerScheme } from './window';
 
 const ROOT = fileURLToPath(new URL(/* @vite-ignore */ '../..', import.meta.url));
@@ -16,6 +17,7 @@ function start(): void {
   const send = sender(window);
   const documents = new Documents(window);
   const jobs = new Jobs(engine, window, documents, send);
+  const profiling = new Profiling(engine, window, documents, jobs, send);
   const live = new LiveRun(engine, {
     frame: (frame) => send('frame', frame),
     choice: (choice) => send('choice', choice),
@@ -42,6 +44,9 @@ function start(): void {
     saveSweep: (request) => jobs.saveSweep(request),
     exportRun: (request) => jobs.exportRun(request),
     cancel: (kind) => jobs.cancel(kind),
+    peaks: (request) => profiling.peaks(request),
+    timeSizes: (problem) => profiling.timeSizes(problem),
+    saveProfile: (request) => profiling.save(request),
   });
   installMenu((command) => send('menu', command));
 

@@ -5,9 +5,10 @@ import { basename, join, parse } from 'node:path';
 import { dialog, type BrowserWindow } from 'electron';
 import type { JobDone, JobKind, JobRequest } from '../core/bridge';
 import { loadExperiment } from '../core/experiment/load';
+import { unlessAborted } from '../engine/abort';
 import type { Engine } from '../engine/engine';
 import { inputsAt } from '../engine/input-files';
-import { runJob } from '../engine/job';
+import { runJob, type JobOptions } from '../engine/job';
 import { copyResults, OccupiedError } from '../engine/store/folder';
 import type { Send } from './bridge';
 import type { Documents } from './documents';
@@ -17,6 +18,7 @@ export class Jobs {
   private readonly running = new Map<JobKind, { stop: AbortController; ended: Promise<unknown> }>();
   /** Holds the last sweep until it is saved or replaced. */
   private scratch: string | undefined;
+  private measuring: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly engine: Engine,
@@ -53,6 +55,15 @@ export class Jobs {
 
   cancel(kind: JobKind): void {
     this.running.get(kind)?.stop.abort();
+  }
+
+  /** Takes a measurement that a job would spoil. Jobs that are asked for meanwhile wait for it. */
+  alone<T>(measure: () => Promise<T>): Promise<T> {
+    const [kind] = this.running.keys();
+    if (this.running.size > 0) throw new Error(`The ${kind} would spoil the measurement. Try again when it has ended.`);
+    const measured = this.measuring.then(measure);
+    this.measuring = measured.catch(() => undefined);
+    return measured;
   }
 
   get needsClosing(): boolean {
@@ -100,7 +111,8 @@ export class Jobs {
   ): Promise<JobDone | null> {
     if (this.running.has(kind)) throw new Error(`Another ${kind} is still running.`);
     const stop = new AbortController();
-    const ended = runJob(this.engine, loadExperiment(text, [], inputsAt(this.documents.inputPaths)), {
+    const loaded = loadExperiment(text, [], inputsAt(this.documents.inputPaths));
+    const options: JobOptions = {
       folder,
       device,
       force,
@@ -112,10 +124,12 @@ export class Jobs {
         onChoice: (choice) => this.send('sweepChoice', choice),
         onResults: (results) => this.send('sweepResults', results),
       }),
-    });
+    };
+    const ended = unlessAborted(this.measuring, stop.signal).then(() => runJob(this.engine, loaded, options));
     this.running.set(kind, { stop, ended });
     try {
-      const { failures, seconds } = await ended;
+      const { failures, seconds, profile } = await ended;
+      this.send('profile', { kind, profile });
       return { failed: failures.length, seconds, folder };
     } catch (error) {
       if (stop.signal.aborted) return null;

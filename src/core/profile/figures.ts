@@ -1,4 +1,5 @@
 /** What a device's spans and counts come to. */
+import { formatCount, formatNumber } from '../format';
 import type { DeviceProfile, Profile } from './profile';
 import { byActivity, type Activity, type Peaks } from './record';
 import { unpack } from './spans';
@@ -7,7 +8,7 @@ export type Use = Activity | 'idle';
 
 /** A moment counts for the first of these that goes on in it, so the host's work counts only while the device stands. */
 const PRECEDENCE = ['compute', 'other', 'transfer', 'setup', 'record', 'issue', 'wait'] as const;
-export const USES: Use[] = [...PRECEDENCE, 'idle'];
+const USES: Use[] = [...PRECEDENCE, 'idle'];
 
 export const USE_NAMES: Record<Use, string> = {
   compute: 'compute',
@@ -100,4 +101,36 @@ export function figuresOf({ length, devices, paced = false }: Profile, own: Devi
     breadth: figures.breadth / peaks.breadth,
   };
   return { ...figures, peaks, ofPeak };
+}
+
+export const usesWorthNaming = ({ shares }: Figures): Use[] =>
+  USES.filter((use) => shares[use] >= 0.005 || ['compute', 'transfer', 'idle'].includes(use));
+
+export interface Rate {
+  name: 'memory' | 'arithmetic';
+  reached: string;
+  peak?: string;
+  share?: number;
+}
+
+/** Always in the same unit, so that a rate and its peak compare at a glance. */
+export function formatGiga(value: number, unit: 'B/s' | 'FLOP/s'): string {
+  return `${value >= 1e12 ? formatCount(value / 1e9) : formatNumber(value / 1e9, value < 1e8 ? 2 : 3)} G${unit}`;
+}
+
+export function ratesOf({ bytesPerSecond, flopsPerSecond, peaks, ofPeak }: Figures): Rate[] {
+  return [
+    {
+      name: 'memory',
+      reached: formatGiga(bytesPerSecond, 'B/s'),
+      peak: peaks && formatGiga(peaks.bytesPerSecond, 'B/s'),
+      share: ofPeak?.memory,
+    },
+    {
+      name: 'arithmetic',
+      reached: formatGiga(flopsPerSecond, 'FLOP/s'),
+      peak: peaks && formatGiga(peaks.flopsPerSecond, 'FLOP/s'),
+      share: ofPeak?.arithmetic,
+    },
+  ];
 }

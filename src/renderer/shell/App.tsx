@@ -3,6 +3,7 @@ import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { FormsContext } from '../inspector/forms';
 import { Inspector } from '../inspector/Inspector';
 import { usePresentation } from '../models/registry';
+import { PerformancePanel } from '../performance/PerformancePanel';
 import { useDocument } from '../state/document';
 import { useTab } from '../state/selection';
 import { SweepPanel } from '../sweep/SweepPanel';
@@ -17,7 +18,7 @@ import './shell.css';
 
 function Plots({ model }: { model: string }) {
   const presentation = usePresentation();
-  const tabs: Record<string, ComponentType> = { Live: presentation.Plots, ...presentation.tabs, Sweep: SweepPanel };
+  const tabs: Record<string, ComponentType> = { Live: presentation.Plots, ...presentation.tabs, Sweep: SweepPanel, Performance: PerformancePanel };
   const tab = useTab((state) => (state.tab in tabs ? state.tab : 'Live'));
   const Shown = tabs[tab];
   return (

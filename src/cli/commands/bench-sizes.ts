@@ -1,0 +1,46 @@
+import { writeFile } from 'atomically';
+import { formatCount, formatQuantity } from '../../core/format';
+import type { DeviceInfo } from '../../core/messages';
+import { messageOf, refuse } from '../../core/problem';
+import { curvesOf, overtakings, PROBLEMS, sizesCsv, type ProblemName, type SizeTiming } from '../../core/profile/sizes';
+import type { Devices } from '../../engine/devices/devices';
+import { timeSizes } from '../../engine/trace/sizes';
+import { table } from '../context';
+
+function describe(problem: ProblemName, timings: SizeTiming[]): string {
+  const { title, element } = PROBLEMS[problem];
+  const curves = curvesOf(timings);
+  const rows = [...new Set(timings.map(({ size }) => size))].map((size) => [
+    formatCount(size),
+    ...curves.map((curve) => {
+      const timing = curve.timings.find((own) => own.size === size);
+      return timing ? formatQuantity(timing.stepSeconds, 's') : '';
+    }),
+  ]);
+  return [
+    `\n${title}: the time of one step`,
+    table([[`${element}s`, ...curves.map(({ device }) => device.id)], ...rows]),
+    ...overtakings(timings).map(({ sentence }) => sentence),
+  ].join('\n');
+}
+
+export async function benchSizes(
+  devices: Devices,
+  chosen: DeviceInfo[],
+  problems: readonly ProblemName[],
+  { seconds, out }: { seconds?: number; out?: string },
+): Promise<void> {
+  console.log(chosen.map(({ id, name }) => `${id}: ${name}`).join('\n'));
+  const all: SizeTiming[] = [];
+  for (const problem of problems) {
+    const timings = [];
+    for await (const timing of timeSizes(devices, chosen, problem, seconds)) timings.push(timing);
+    console.log(describe(problem, timings));
+    all.push(...timings);
+  }
+  if (out === undefined) return;
+  await writeFile(out, sizesCsv(all), { timeout: 0 }).catch((error: unknown) =>
+    refuse('', `${out} cannot be written: ${messageOf(error)}`),
+  );
+  console.error(`\nWrote ${out}`);
+}

@@ -1,0 +1,56 @@
+import { writeFile } from 'atomically';
+import { dialog, type BrowserWindow } from 'electron';
+import { TRACE_FILE, type KnownPeaks } from '../core/profile/report';
+import type { ProblemName } from '../core/profile/sizes';
+import type { Engine } from '../engine/engine';
+import { freshPeaks, knownPeaks } from '../engine/trace/peaks';
+import { timeSizes } from '../engine/trace/sizes';
+import type { Send } from './bridge';
+import type { Documents } from './documents';
+import type { Jobs } from './jobs';
+
+const FILES = {
+  trace: { file: TRACE_FILE, filters: [{ name: 'Chrome trace', extensions: ['json'] }] },
+  sizes: { file: 'sizes.csv', filters: [{ name: 'CSV', extensions: ['csv'] }] },
+};
+
+/** The measurements and files of the performance panel. */
+export class Profiling {
+  constructor(
+    private readonly engine: Engine,
+    private readonly window: BrowserWindow,
+    private readonly documents: Documents,
+    private readonly jobs: Jobs,
+    private readonly send: Send,
+  ) {}
+
+  async peaks({ ids, fresh }: { ids: string[]; fresh: boolean }): Promise<KnownPeaks> {
+    const { devices } = this.engine;
+    const measure = async (): Promise<KnownPeaks> => {
+      const peaks: KnownPeaks = {};
+      for (const device of await devices.list())
+        if (ids.includes(device.id)) peaks[device.id] = fresh ? await freshPeaks(devices, device) : knownPeaks(device);
+      return peaks;
+    };
+    return fresh ? this.jobs.alone(measure) : measure();
+  }
+
+  /** A software GPU takes part only where there is no other. */
+  timeSizes(problem: ProblemName): Promise<void> {
+    return this.jobs.alone(async () => {
+      const { devices } = this.engine;
+      const gpus = await devices.gpus();
+      const chosen = [devices.cpu, ...gpus.filter(({ software }, i) => !software || i === 0)];
+      for await (const timing of timeSizes(devices, chosen, problem)) this.send('sizeTiming', timing);
+    });
+  }
+
+  async save({ kind, text }: { kind: keyof typeof FILES; text: string }): Promise<string | null> {
+    const { file, filters } = FILES[kind];
+    const defaultPath = this.documents.suggest(file);
+    const { canceled, filePath } = await dialog.showSaveDialog(this.window, { defaultPath, filters });
+    if (canceled) return null;
+    await writeFile(filePath, text, { timeout: 1000 });
+    return filePath;
+  }
+}

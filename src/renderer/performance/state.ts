@@ -1,0 +1,81 @@
+/** What the performance panel shows. */
+import { create } from 'zustand';
+import type { DeviceInfo } from '../../core/messages';
+import { profileOf, type Profile } from '../../core/profile/profile';
+import { traceOf, type KnownPeaks, type Report } from '../../core/profile/report';
+import type { ProblemName, SizeTiming } from '../../core/profile/sizes';
+import { call, on } from '../state/bridge';
+import { useDocument } from '../state/document';
+import { useFeed, useLive } from '../state/live';
+import { notify } from '../state/notices';
+
+interface PerformanceState {
+  shown: 'live' | 'job' | 'sizes';
+  live?: Profile;
+  /** The last sweep or export. */
+  job?: { name: string; profile: Profile };
+  peaks: KnownPeaks;
+  measuring: boolean;
+  problem: ProblemName;
+  timings: SizeTiming[];
+}
+
+export const usePerformance = create<PerformanceState>(() => ({
+  shown: 'live',
+  peaks: {},
+  measuring: false,
+  problem: 'cells',
+  timings: [],
+}));
+
+/** The live run would spoil a measurement, so it stands still meanwhile. */
+async function measure(work: () => Promise<unknown>): Promise<void> {
+  if (usePerformance.getState().measuring) return;
+  const { playing } = useLive.getState();
+  usePerformance.setState({ measuring: true });
+  if (playing) useLive.setState({ playing: false });
+  try {
+    await work();
+  } finally {
+    usePerformance.setState({ measuring: false });
+    if (playing) useLive.setState({ playing });
+  }
+}
+
+const learn = (found: KnownPeaks): void => usePerformance.setState(({ peaks }) => ({ peaks: { ...peaks, ...found } }));
+
+export const measurePeaks = (ids: string[]): Promise<void> =>
+  measure(async () => learn(await call('peaks', { ids, fresh: true })));
+
+export async function recallPeaks(ids: string[]): Promise<void> {
+  learn(await call('peaks', { ids, fresh: false }));
+}
+
+export function measureSizes(): Promise<void> {
+  const { problem, timings } = usePerformance.getState();
+  return measure(() => {
+    usePerformance.setState({ timings: timings.filter((timing) => timing.problem !== problem) });
+    return call('timeSizes', problem);
+  });
+}
+
+export async function saveAs(kind: 'trace' | 'sizes', text: string): Promise<void> {
+  const path = await call('saveProfile', { kind, text });
+  if (path) notify(`Saved ${path}`);
+}
+
+export const saveTrace = (report: Report): Promise<void> => saveAs('trace', traceOf(report));
+
+on('sizeTiming', (timing) => usePerformance.setState(({ timings }) => ({ timings: [...timings, timing] })));
+on('profile', ({ kind, profile }) => usePerformance.setState({ job: { name: `Last ${kind}`, profile } }));
+
+useFeed.subscribe(({ frame, choice }, before) => {
+  const device: DeviceInfo | undefined = choice?.devices[0];
+  if (device?.id !== before.choice?.devices[0].id) usePerformance.setState({ live: undefined });
+  if (!device || !frame?.records || frame === before.frame) return;
+  const profile = profileOf(frame.records.map((record) => ({ label: device.id, device, record })));
+  usePerformance.setState({ live: { ...profile, paced: useLive.getState().speed !== null } });
+});
+useDocument.subscribe((now, before) => {
+  if (now.generation !== before.generation) usePerformance.setState({ live: undefined });
+});
