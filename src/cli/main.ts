@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { description, version } from '../../package.json';
 import { describeProblem, InputError, messageOf, refuse, suggest } from '../core/problem';
+import { PROBLEM_NAMES } from '../core/profile/sizes';
 import { addClusterCommands } from './cluster';
 import { bench } from './commands/bench';
 import { check } from './commands/check';
@@ -53,6 +54,12 @@ program
   .addOption(csv)
   .option('--force', 'replace the results that the folder holds')
   .option('--shard <i/n>', 'run only share i of n, counted from 1, into DIR/shards; "merge" joins them', parseShard)
+  .addOption(
+    new Option(
+      '--profile',
+      'say what each device did and what limits it; also write trace.json and profile.json',
+    ).conflicts('shard'),
+  )
   .action(run)
   .addHelpText(
     'after',
@@ -86,7 +93,13 @@ program
   .description('measure this machine')
   .option('--device <device>', 'the devices to measure (default: the CPU and every hardware GPU)')
   .addOption(threads)
-  .option('--seconds <n>', 'the length of each measurement', seconds, 1)
+  .option('--seconds <n>', 'the length of each measurement (default: 1, or 0.1 with --sizes)', seconds)
+  .addOption(
+    new Option('--sizes [problem]', 'time a step at many sizes, to see where a GPU overtakes the CPU').choices(
+      PROBLEM_NAMES,
+    ),
+  )
+  .option('--out <file>', 'with --sizes, also write the timings as CSV')
   .action(bench);
 
 /** A first word that is neither a command nor a file is most likely a mistyped command. */

@@ -1,13 +1,14 @@
 /** What the commands that make results say at their end. */
 import { formatCount, plural } from '../core/format';
 import type { Failure } from '../core/messages';
+import { PROFILE_FILES } from '../core/profile/report';
 import { EXIT } from './context';
 
 const FAILURES_SHOWN = 3;
 const FILES_SHOWN = 10;
 
 export function reportFiles(files: string[], folder: string): void {
-  const results = files.filter((name) => /^(?!inputs\/).*\.(csv|npy)$/.test(name));
+  const results = files.filter((name) => /^(?!inputs\/).*\.(csv|npy)$/.test(name) || PROFILE_FILES.includes(name));
   const more = results.length > FILES_SHOWN ? ` and ${formatCount(results.length - FILES_SHOWN)} more` : '';
   console.error(`Wrote ${results.slice(0, FILES_SHOWN).join(', ')}${more} to ${folder}`);
 }

@@ -61,8 +61,8 @@ export interface Commands {
   /** Asks for a folder, and runs the experiment into it. */
   exportRun(request: JobRequest): JobDone | null;
   cancel(kind: JobKind): void;
-  /** Measures them if `fresh`, and else gives those that were measured before. */
-  peaks(request: { ids: string[]; fresh: boolean }): KnownPeaks;
+  /** Measures these devices if `fresh`, and else gives those that were measured before. */
+  peaks(request: { names: string[]; fresh: boolean }): KnownPeaks;
   /** Sends each timing as it is taken. */
   timeSizes(problem: ProblemName): void;
   /** Asks where to save it, and gives the path. */

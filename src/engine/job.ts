@@ -2,8 +2,10 @@
 import { estimate } from '../core/experiment/estimate';
 import type { Loaded } from '../core/experiment/load';
 import type { Choice, CsvStyle, Failure, JobProgress, PointResults } from '../core/messages';
+import type { Profile } from '../core/profile/profile';
+import { PROFILE_FILES, type Report } from '../core/profile/report';
 import { unlessAborted } from './abort';
-import { labelled } from './devices/seats';
+import { labelled, seatsOf } from './devices/seats';
 import type { Engine } from './engine';
 import { Scheduler, type Listener } from './scheduler';
 import { oneShard } from './shards/folder';
@@ -15,6 +17,7 @@ import { writeSnapshot } from './store/snapshot';
 import { Writer } from './store/writer';
 import { chooseForJob, type JobChoice } from './team/choose';
 import { SharedRun } from './team/run';
+import { profileOfJob, reportOfJob, writeReport } from './trace/job-profile';
 
 export interface JobOptions {
   folder: string;
@@ -25,6 +28,8 @@ export interface JobOptions {
   force: boolean;
   /** Run only this share of the points, into a folder of its own within `folder`. */
   shard?: Shard;
+  /** Also write a report of what the devices did, which may mean measuring their peaks afterwards. */
+  report?: boolean;
   signal: AbortSignal;
   onChoice?(choice: Choice): void;
   onProgress?(progress: JobProgress): void;
@@ -40,6 +45,9 @@ export interface JobOutcome {
   work: number;
   /** Of solving on the busiest device, without starting devices or writing CSV. */
   seconds: number;
+  profile: Profile;
+  /** If it was asked for. */
+  report?: Report;
 }
 
 /** The spool takes up to twice what the CSV does, and both exist for a moment. */
@@ -67,12 +75,14 @@ export async function runJob(engine: Engine, whole: Loaded, options: JobOptions)
   const destination = shard
     ? oneShard(options.folder, shard, whole.experiment, force)
     : wholeRun(options.folder, force);
-  destination.check(resultFiles(loaded));
+  const extraFiles = options.report ? PROFILE_FILES : [];
+  const planned = [...resultFiles(loaded), ...extraFiles];
+  destination.check(planned);
   checkDisk(options.folder, DISK_FACTOR * outputBytes, DISK_ADVICE);
   const { shared, ...choice } =
     points > 0 ? await unlessAborted(chooseForJob(engine, options.device, loaded), signal) : NO_DEVICE;
 
-  const folder = await destination.claim(resultFiles(loaded));
+  const folder = await destination.claim(planned);
   const writer = new Writer(devices.scripts);
   try {
     const openings = labelled(choice.devices);
@@ -101,7 +111,7 @@ export async function runJob(engine: Engine, whole: Loaded, options: JobOptions)
     await unlessAborted(writer.assemble(assembly, written), signal);
 
     const failures = launches.flatMap((launch) => launch.failures).sort((a, b) => a.point - b.point);
-    const files = resultFiles(loaded, failures);
+    const files = [...resultFiles(loaded, failures), ...extraFiles];
     const used = openings.filter(({ id }) => launchesOn(launches, id).length > 0);
     const facts = {
       points: { total: points, failed: failures.length },
@@ -116,8 +126,12 @@ export async function runJob(engine: Engine, whole: Loaded, options: JobOptions)
       csv: options.csv,
       files,
     };
+    const profile = profileOfJob(launches, seatsOf(devices, choice.devices));
+    const notice = (message: string): void => options.onNotice?.(message);
+    const report = options.report ? await unlessAborted(reportOfJob(devices, profile, notice), signal) : undefined;
+    if (report) await writeReport(report, folder.work);
     await folder.finish(facts, failures);
-    return { files, failures, points, work, seconds };
+    return { files, failures, points, work, seconds, profile, report };
   } catch (error) {
     await writer.close();
     await folder.abandon();

@@ -73,7 +73,7 @@ const ARGUMENTS: { [Name in keyof Commands]: z.ZodType<Parameters<Commands[Name]
   saveSweep: z.tuple([z.strictObject({ name, all: z.boolean() })]),
   exportRun: job,
   cancel: z.tuple([z.enum(['sweep', 'export'])]),
-  peaks: z.tuple([z.strictObject({ ids: z.array(device), fresh: z.boolean() })]),
+  peaks: z.tuple([z.strictObject({ names: z.array(z.string()), fresh: z.boolean() })]),
   timeSizes: z.tuple([z.enum(PROBLEM_NAMES)]),
   saveProfile: z.tuple([z.strictObject({ kind: z.enum(['trace', 'sizes']), text: z.string().max(MAX_TRACE_BYTES) })]),
 };

@@ -5,6 +5,7 @@ import { basename, join, parse } from 'node:path';
 import { dialog, type BrowserWindow } from 'electron';
 import type { JobDone, JobKind, JobRequest } from '../core/bridge';
 import { loadExperiment } from '../core/experiment/load';
+import type { DeviceInfo } from '../core/messages';
 import { unlessAborted } from '../engine/abort';
 import type { Engine } from '../engine/engine';
 import { inputsAt } from '../engine/input-files';
@@ -15,6 +16,8 @@ import type { Documents } from './documents';
 
 /** The window's sweeps and exports. They are the command line's jobs, so they write the same bytes. */
 export class Jobs {
+  /** Those of the last job, where the CPU may have had only some of its threads. */
+  lastDevices: DeviceInfo[] = [];
   private readonly running = new Map<JobKind, { stop: AbortController; ended: Promise<unknown> }>();
   /** Holds the last sweep until it is saved or replaced. */
   private scratch: string | undefined;
@@ -129,6 +132,7 @@ export class Jobs {
     this.running.set(kind, { stop, ended });
     try {
       const { failures, seconds, profile } = await ended;
+      this.lastDevices = profile.devices.map(({ device }) => device);
       this.send('profile', { kind, profile });
       return { failed: failures.length, seconds, folder };
     } catch (error) {

@@ -24,12 +24,13 @@ export class Profiling {
     private readonly send: Send,
   ) {}
 
-  async peaks({ ids, fresh }: { ids: string[]; fresh: boolean }): Promise<KnownPeaks> {
+  async peaks({ names, fresh }: { names: string[]; fresh: boolean }): Promise<KnownPeaks> {
     const { devices } = this.engine;
     const measure = async (): Promise<KnownPeaks> => {
       const peaks: KnownPeaks = {};
-      for (const device of await devices.list())
-        if (ids.includes(device.id)) peaks[device.id] = fresh ? await freshPeaks(devices, device) : knownPeaks(device);
+      for (const device of [...(await devices.list()), ...this.jobs.lastDevices])
+        if (names.includes(device.name))
+          peaks[device.name] ??= fresh ? await freshPeaks(devices, device) : knownPeaks(device);
       return peaks;
     };
     return fresh ? this.jobs.alone(measure) : measure();

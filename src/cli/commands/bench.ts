@@ -57,7 +57,9 @@ export function bench(options: BenchOptions): Promise<void> {
       }
       console.log(`\n${info.id}: ${info.name}\n${table(cells)}\n\n${table(grids)}`);
       const { bytesPerSecond, flopsPerSecond } = await freshPeaks(devices, info);
-      console.log(`\nPeaks: ${formatGiga(bytesPerSecond, 'B/s')} in a copy, and ${formatGiga(flopsPerSecond, 'FLOP/s')} in multiply-adds.`);
+      console.log(
+        `\nPeaks: ${formatGiga(bytesPerSecond, 'B/s')} in a copy, and ${formatGiga(flopsPerSecond, 'FLOP/s')} in multiply-adds.`,
+      );
     }
     await costs.forget();
     console.error('\n"auto" will measure its costs afresh on the next run.');

@@ -6,6 +6,7 @@ import { shardFolder } from '../../engine/shards/folder';
 import type { Shard } from '../../engine/shards/share';
 import { EXIT, load, withEngine, type ExperimentOptions } from '../context';
 import { interruption, reportFailures, reportFiles } from '../outcome';
+import { describeReport } from '../profile';
 import { ProgressBar } from '../progress';
 
 interface RunOptions extends ExperimentOptions {
@@ -15,6 +16,7 @@ interface RunOptions extends ExperimentOptions {
   csv: CsvStyle;
   force?: boolean;
   shard?: Shard;
+  profile?: boolean;
 }
 
 export async function run(file: string, options: RunOptions): Promise<void> {
@@ -28,13 +30,14 @@ export async function run(file: string, options: RunOptions): Promise<void> {
   const signal = interruption();
 
   try {
-    const { files, failures, points, work, seconds } = await withEngine(options.threads, (engine) =>
+    const { files, failures, points, work, seconds, report } = await withEngine(options.threads, (engine) =>
       runJob(engine, loaded, {
         folder: out,
         device: options.device,
         csv: options.csv,
         force: options.force ?? false,
         shard,
+        report: options.profile,
         signal,
         onChoice: ({ devices, reason }) =>
           say(`Running on ${devices.map(({ id, name }) => `${id}, ${name}`).join(' and ')}: ${reason}.`),
@@ -49,6 +52,7 @@ export async function run(file: string, options: RunOptions): Promise<void> {
     else if (failures.length === 0) say(`Solved ${solved}in ${formatSeconds(seconds)}, at ${rate}.`);
     reportFiles(files, shard ? shardFolder(out, shard) : out);
     if (shard) say(`This is shard ${shard.index} of ${shard.count}. When all are done, "spikewave merge" joins them.`);
+    if (report && report.devices.length > 0) console.log(`\n${describeReport(report)}`);
     reportFailures(failures, { total: points, failed: failures.length }, loaded.experiment.model.timeUnit);
   } catch (error) {
     bar.stop();

@@ -17,7 +17,7 @@ export interface Profile {
   length: number;
   /** The one that did the most work is first. */
   devices: DeviceProfile[];
-  /** The user holds it to a speed. */
+  /** It keeps up with a speed that the user has set. */
   paced?: boolean;
 }
 

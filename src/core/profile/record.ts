@@ -54,7 +54,7 @@ export const noCounts = (): Counts => ({
 });
 
 export interface DeviceRecord {
-  /** Left out for the device that was given the launch. */
+  /** The label of its seat. Left out for the device that was given the launch. */
   device?: string;
   start: number;
   end: number;

@@ -5,9 +5,11 @@ import { ACTIVITIES, type Activity, type Peaks } from './record';
 import { unpack } from './spans';
 import { notesOf, verdictOf, type Verdict } from './verdict';
 
-export const [TRACE_FILE, PROFILE_FILE] = ['trace.json', 'profile.json'];
+export const TRACE_FILE = 'trace.json';
+export const PROFILE_FILE = 'profile.json';
+export const PROFILE_FILES = [TRACE_FILE, PROFILE_FILE];
 
-/** By the ids of devices. */
+/** By the names of devices, since the CPU's has the number of threads that it was given. */
 export type KnownPeaks = Record<string, Peaks | undefined>;
 
 export interface DeviceReport extends DeviceProfile {
@@ -29,7 +31,7 @@ export const ROWS: Record<string, Activity[]> = {
 
 export function reportOf(profile: Profile, peaks: KnownPeaks): Report {
   const devices = profile.devices.map((own) => {
-    const figures = figuresOf(profile, own, peaks[own.device.id]);
+    const figures = figuresOf(profile, own, peaks[own.device.name]);
     return { ...own, figures, verdict: verdictOf(figures), notes: notesOf(own, figures) };
   });
   return { ...profile, devices };

@@ -37,18 +37,17 @@ export function percent(share: number): string {
 
 const because = (limit: Limit, reason: string): Verdict => ({ limit, sentence: `The limit is ${limit}: ${reason}.` });
 
-function whyItStands({ shares, paced, company }: Figures): Verdict {
+function whyItStands({ shares, company }: Figures): Verdict {
   const { setup, transfer, record, issue, wait, other, idle } = shares;
   // Time in which nothing was noted.
-  const [resting, waiting, gaps] = paced ? [idle, 0, 0] : company ? [0, idle, 0] : [0, 0, idle];
+  const [waiting, gaps] = company ? [idle, 0] : [0, idle];
   const causes: [number, Limit, string][] = [
     [setup, 'too little work', 'setting up takes'],
     [transfer, 'transfers', 'copying takes'],
     [record, 'recording', 'the device waits for its host to store results for'],
-    [issue + gaps, 'launches', 'starting batches and hearing back from them takes'],
+    [issue + gaps, 'launches', 'the gaps between batches take'],
     [wait + waiting, 'another device', 'this one waits for'],
     [other, 'another run', 'it has the device for'],
-    [resting, 'the speed setting', 'the device rests for'],
   ];
   const [share, limit, what] = causes.reduce((most, cause) => (cause[0] > most[0] ? cause : most));
   return because(limit, `${what} ${percent(share)} of the time, and computing gets ${percent(shares.compute)}`);
@@ -88,6 +87,11 @@ function whyItTakesSoLong({ kind, breadth, launchesPerSecond }: Figures, peaks: 
 
 export function verdictOf(figures: Figures): Verdict {
   const { shares, peaks, ofPeak } = figures;
+  if (figures.paced)
+    return because(
+      'the speed setting',
+      `the run keeps up with it by computing for ${percent(shares.compute)} of the time`,
+    );
   if (shares.compute < BUSY) return whyItStands(figures);
   if (peaks && ofPeak) return whyItTakesSoLong(figures, peaks, ofPeak);
   return {
@@ -96,11 +100,12 @@ export function verdictOf(figures: Figures): Verdict {
 }
 
 /** What a reader needs, so as not to be misled by the figures. */
-export function notesOf({ device, timestamps, counts }: DeviceProfile, { ofPeak }: Figures): string[] {
+export function notesOf({ device, timestamps, counts }: DeviceProfile, { ofPeak, paced }: Figures): string[] {
   const { bytes, farBytes, heldBytes, doubleFlops } = counts;
   const tiled = farBytes < 0.9 * bytes;
   const nearest = device.kind === 'gpu' ? 'registers' : 'the nearest cache';
   return [
+    paced && "Run flat out to find the device's own limit.",
     device.kind === 'gpu' &&
       (timestamps
         ? "Timed by the GPU's own timestamps."
@@ -113,6 +118,9 @@ export function notesOf({ device, timestamps, counts }: DeviceProfile, { ofPeak 
       ofPeak &&
       ofPeak.memory > PAST_PEAK &&
       "Caches serve some of these bytes, so their rate passes main memory's.",
+    ofPeak &&
+      ofPeak.arithmetic > PAST_PEAK &&
+      'The peaks seem to have been measured on a busy machine. Measure them again.',
     doubleFlops > 0 && 'The peak of arithmetic in float64 is taken as half that in float32.',
   ].filter((note) => typeof note === 'string');
 }

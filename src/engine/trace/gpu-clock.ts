@@ -16,8 +16,8 @@ interface Submission {
   first: number;
   /** The passes that were timed, each by a query and the next. */
   passes: { activity: Activity; query: number }[];
-  /** Some of its passes were not. */
-  coarse: boolean;
+  /** What the later ones did. */
+  untimed: Set<Activity>;
   /** Copies follow its last pass. */
   copies: boolean;
 }
@@ -80,7 +80,7 @@ class StampClock implements GpuClock {
   private collectedAt = 0;
   private noted = Promise.resolve();
   private allowance = { passes: PASSES_IN_HAND, at: 0 };
-  /** Of the last submission whose passes were all timed. */
+  /** Of the last run of passes that were timed one by one. */
   private computeShare = 1;
   /** The host's clock less the GPU's. */
   private offset = -Infinity;
@@ -97,9 +97,11 @@ class StampClock implements GpuClock {
   writes(encoder: GPUCommandEncoder, activity: Activity): GPUComputePassTimestampWrites | undefined {
     const submission = this.open.get(encoder) ?? this.begin(encoder);
     if (!submission) return undefined;
-    const { passes } = submission;
-    submission.coarse ||= passes.length > 0 && (this.allowance.passes <= 0 || this.used > QUERIES - 64);
-    if (submission.coarse) return undefined;
+    const { passes, untimed } = submission;
+    if (untimed.size > 0 || (passes.length > 0 && (this.allowance.passes < 1 || this.used > QUERIES - 64))) {
+      untimed.add(activity);
+      return undefined;
+    }
     if (passes.length > 0) this.allowance.passes--;
     const query = (this.used += 2) - 2;
     passes.push({ activity, query });
@@ -116,8 +118,8 @@ class StampClock implements GpuClock {
     const submission = this.open.get(encoder);
     this.open.delete(encoder);
     if (submission && this.used < QUERIES) {
-      const { passes, coarse, copies } = submission;
-      const last = coarse || copies ? this.mark(encoder) : passes[passes.length - 1].query + 1;
+      const { passes, untimed, copies } = submission;
+      const last = untimed.size > 0 || copies ? this.mark(encoder) : passes[passes.length - 1].query + 1;
       this.submitted.push({ ...submission, last, breadth, at: now() });
     }
     this.device.queue.submit([encoder.finish()]);
@@ -152,7 +154,13 @@ class StampClock implements GpuClock {
     const at = now();
     const passes = Math.min(this.allowance.passes + PASSES_PER_MS * (at - this.allowance.at), PASSES_IN_HAND);
     this.allowance = { passes, at };
-    const submission = { owner: presentOwner(), first: this.used, passes: [], coarse: false, copies: false };
+    const submission = {
+      owner: presentOwner(),
+      first: this.used,
+      passes: [],
+      untimed: new Set<Activity>(),
+      copies: false,
+    };
     this.open.set(encoder, submission);
     return submission;
   }
@@ -172,7 +180,7 @@ class StampClock implements GpuClock {
     for (const { last } of submitted) this.offset = Math.min(this.offset, read - stamp(last));
     const time = (query: number): number => stamp(query) + this.offset;
 
-    for (const { owner, first, last, passes, coarse, breadth } of submitted) {
+    for (const { owner, first, last, passes, untimed, breadth } of submitted) {
       const note = (activity: Activity, start: number, end: number, share = 1): void => {
         const busy = share * (end - start);
         if (busy > 0)
@@ -188,8 +196,8 @@ class StampClock implements GpuClock {
         reached = end;
       }
       // Passes that were not timed are taken to divide their time as the last that were.
-      if (passes.length > 3 && computed > 0) this.computeShare = Math.min(computed / (reached - time(first)), 1);
-      const share = coarse ? this.computeShare : 0;
+      if (passes.length > 2 && computed > 0) this.computeShare = Math.min(computed / (reached - time(first)), 1);
+      const share = untimed.size > 1 ? this.computeShare : Number(untimed.has('compute'));
       note('compute', reached, time(last), share);
       note('transfer', reached, time(last), 1 - share);
     }

@@ -6,6 +6,7 @@ import { version } from '../../../package.json';
 import type { DeviceInfo } from '../../core/messages';
 import type { Peaks } from '../../core/profile/record';
 import type { Devices } from '../devices/devices';
+import { openSeat, seatsOf } from '../devices/seats';
 import { cacheFolder } from '../places';
 
 type Stored = Record<string, { measuredAt?: number; peaks?: Partial<Peaks> } | null | undefined>;
@@ -35,7 +36,7 @@ export function knownPeaks(device: DeviceInfo): Peaks | undefined {
 
 /** Nothing else should run meanwhile. */
 export async function freshPeaks(devices: Devices, device: DeviceInfo): Promise<Peaks> {
-  const peaks = await (await devices.open(device)).api.peaks();
+  const peaks = await (await openSeat(devices, seatsOf(devices, [device])[0])).api.peaks();
   const all = { ...readAll(), [keyOf(device)]: { measuredAt: Date.now(), peaks } };
   // A cache that cannot be written only means measuring again next time.
   await writeFile(file(), JSON.stringify(all, null, 2), { timeout: 0 }).catch(() => undefined);

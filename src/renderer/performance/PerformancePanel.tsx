@@ -44,18 +44,18 @@ function ProfileView({ profile, absent }: { profile: Profile | undefined; absent
   const measuring = usePerformance((state) => state.measuring);
   const [zoom, setZoom] = useState(WHOLE);
   const report = useMemo(() => profile && reportOf(profile, peaks), [profile, peaks]);
-  const ids = useSteady([...new Set(profile?.devices.map(({ device }) => device.id))]);
-  useEffect(() => attempt(recallPeaks(ids)), [ids]);
+  const names = useSteady([...new Set(profile?.devices.map(({ device }) => device.name))]);
+  useEffect(() => attempt(recallPeaks(names)), [names]);
   return (
     <>
       <Toolbar>
         {zoom !== WHOLE && <Button onClick={() => setZoom(WHOLE)}>Zoom out</Button>}
         <Button
           icon={Gauge}
-          className={ids.every((id) => peaks[id]) ? '' : 'primary'}
-          disabled={ids.length === 0 || measuring}
+          className={names.every((name) => peaks[name]) ? '' : 'primary'}
+          disabled={names.length === 0 || measuring}
           title="Holds the live run for a second or two, and times a copy and multiply-adds"
-          onClick={() => attempt(measurePeaks(ids))}
+          onClick={() => attempt(measurePeaks(names))}
         >
           Measure peaks
         </Button>

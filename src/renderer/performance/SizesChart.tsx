@@ -42,13 +42,23 @@ function design(problem: ProblemName, timings: SizeTiming[]): PlotDesign {
       hooks: { draw: [markCrossings] },
       scales: {
         x: { time: false, ...LOG_SCALE, range: () => [sizes[0] / 1.5, sizes[sizes.length - 1] * 1.5] },
-        y: { ...LOG_SCALE, range: (_, least, most) => [10 ** Math.floor(Math.log10(least)), 10 ** Math.ceil(Math.log10(most))] },
+        y: {
+          ...LOG_SCALE,
+          range: (_, least, most) => [10 ** Math.floor(Math.log10(least)), 10 ** Math.ceil(Math.log10(most))],
+        },
       },
       axes: [
         axis(`${element}s`, { size: 22, ...decades((size) => formatScaled(size, '').trim()) }),
         axis('one step', { size: 52, ...decades((seconds) => formatQuantity(seconds, 's')) }),
       ],
-      series: [{}, ...curves.map((_, i) => ({ stroke: seriesColour(i), width: 2, points: { show: true, size: 5, fill: seriesColour(i) } }))],
+      series: [
+        {},
+        ...curves.map((_, i) => ({
+          stroke: seriesColour(i),
+          width: 2,
+          points: { show: true, size: 5, fill: seriesColour(i) },
+        })),
+      ],
     },
     feed(plot) {
       const at = (own: SizeTiming[], size: number) => own.find((timing) => timing.size === size)?.stepSeconds ?? null;

@@ -15,7 +15,17 @@ const LEAST_DRAG = 0.01;
 const LEAST_MS = 0.02;
 
 /** The height of each activity is its share of the time, so spans that are too short to see still count rightly. */
-function Row({ spans, activities, from, to }: { spans: DeviceProfile['spans']; activities: Activity[]; from: number; to: number }) {
+function Row({
+  spans,
+  activities,
+  from,
+  to,
+}: {
+  spans: DeviceProfile['spans'];
+  activities: Activity[];
+  from: number;
+  to: number;
+}) {
   const stacked: { activity: Activity; tops: number[] }[] = [];
   for (const activity of activities.filter((name) => spans[name].length > 0)) {
     const below = stacked.at(0)?.tops;
@@ -25,7 +35,11 @@ function Row({ spans, activities, from, to }: { spans: DeviceProfile['spans']; a
   return (
     <svg viewBox={`0 0 ${BINS} 1`} preserveAspectRatio="none">
       {stacked.map(({ activity, tops }) => (
-        <path key={activity} className={activity} d={`M0 1${tops.map((top) => `V${(1 - top).toFixed(3)}h1`).join('')}V1z`}>
+        <path
+          key={activity}
+          className={activity}
+          d={`M0 1${tops.map((top) => `V${(1 - top).toFixed(3)}h1`).join('')}V1z`}
+        >
           <title>{USE_NAMES[activity]}</title>
         </path>
       ))}

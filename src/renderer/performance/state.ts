@@ -1,12 +1,11 @@
 /** What the performance panel shows. */
 import { create } from 'zustand';
-import type { DeviceInfo } from '../../core/messages';
 import { profileOf, type Profile } from '../../core/profile/profile';
 import { traceOf, type KnownPeaks, type Report } from '../../core/profile/report';
 import type { ProblemName, SizeTiming } from '../../core/profile/sizes';
 import { call, on } from '../state/bridge';
 import { useDocument } from '../state/document';
-import { useFeed, useLive } from '../state/live';
+import { fallsShort, useFeed, useLive } from '../state/live';
 import { notify } from '../state/notices';
 
 interface PerformanceState {
@@ -44,11 +43,11 @@ async function measure(work: () => Promise<unknown>): Promise<void> {
 
 const learn = (found: KnownPeaks): void => usePerformance.setState(({ peaks }) => ({ peaks: { ...peaks, ...found } }));
 
-export const measurePeaks = (ids: string[]): Promise<void> =>
-  measure(async () => learn(await call('peaks', { ids, fresh: true })));
+export const measurePeaks = (names: string[]): Promise<void> =>
+  measure(async () => learn(await call('peaks', { names, fresh: true })));
 
-export async function recallPeaks(ids: string[]): Promise<void> {
-  learn(await call('peaks', { ids, fresh: false }));
+export async function recallPeaks(names: string[]): Promise<void> {
+  learn(await call('peaks', { names, fresh: false }));
 }
 
 export function measureSizes(): Promise<void> {
@@ -70,11 +69,12 @@ on('sizeTiming', (timing) => usePerformance.setState(({ timings }) => ({ timings
 on('profile', ({ kind, profile }) => usePerformance.setState({ job: { name: `Last ${kind}`, profile } }));
 
 useFeed.subscribe(({ frame, choice }, before) => {
-  const device: DeviceInfo | undefined = choice?.devices[0];
+  const device = choice?.devices[0];
   if (device?.id !== before.choice?.devices[0].id) usePerformance.setState({ live: undefined });
   if (!device || !frame?.records || frame === before.frame) return;
+  const { speed } = useLive.getState();
   const profile = profileOf(frame.records.map((record) => ({ label: device.id, device, record })));
-  usePerformance.setState({ live: { ...profile, paced: useLive.getState().speed !== null } });
+  usePerformance.setState({ live: { ...profile, paced: speed !== null && !fallsShort(frame, speed) } });
 });
 useDocument.subscribe((now, before) => {
   if (now.generation !== before.generation) usePerformance.setState({ live: undefined });

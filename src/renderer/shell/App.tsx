@@ -1,3 +1,4 @@
+import { Gauge } from 'lucide-react';
 import { useEffect, useState, type ComponentType } from 'react';
 import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { FormsContext } from '../inspector/forms';
@@ -18,7 +19,12 @@ import './shell.css';
 
 function Plots({ model }: { model: string }) {
   const presentation = usePresentation();
-  const tabs: Record<string, ComponentType> = { Live: presentation.Plots, ...presentation.tabs, Sweep: SweepPanel, Performance: PerformancePanel };
+  const tabs: Record<string, ComponentType> = {
+    Live: presentation.Plots,
+    ...presentation.tabs,
+    Sweep: SweepPanel,
+    Performance: PerformancePanel,
+  };
   const tab = useTab((state) => (state.tab in tabs ? state.tab : 'Live'));
   const Shown = tabs[tab];
   return (
@@ -30,10 +36,13 @@ function Plots({ model }: { model: string }) {
               key={name}
               type="button"
               role="tab"
+              aria-label={name}
+              title={name}
               aria-selected={name === tab}
               onClick={() => useTab.setState({ tab: name })}
             >
-              {name}
+              {tabs[name] === PerformancePanel && <Gauge size={15} aria-hidden />}
+              <span>{name}</span>
             </button>
           ))}
         </div>

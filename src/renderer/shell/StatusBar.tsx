@@ -5,7 +5,7 @@ import { describeTime, usePresentation } from '../models/registry';
 import { call } from '../state/bridge';
 import { useDocument } from '../state/document';
 import { useExport } from '../state/files';
-import { useFeed, useLive } from '../state/live';
+import { fallsShort, useFeed, useLive } from '../state/live';
 import { attempt } from '../state/notices';
 import { Button, Progress } from '../ui/controls';
 
@@ -21,7 +21,7 @@ function Pace() {
   if (!frame && !stopped) parts.push('setting up…');
   if (frame?.playing && frame.stepRate > 0) {
     const reached = frame.stepRate * frame.dt;
-    const short = speed !== null && reached < 0.85 * speed && frame.stepRate > 50;
+    const short = speed !== null && fallsShort(frame, speed);
     parts.push(
       `${describeTime(presentation, reached, 2)}/s${short ? ' (the most this device does)' : ''}`,
       formatScaled(frame.stepRate * lanes, `${element}-steps/s`),

@@ -45,6 +45,10 @@ export function nudge(steps: number): void {
   useLive.setState(({ nudges }) => ({ playing: false, nudges: nudges + steps }));
 }
 
+/** The device cannot reach the speed. A few steps a second are too few to tell. */
+export const fallsShort = ({ stepRate, dt }: Frame, speed: number): boolean =>
+  stepRate * dt < 0.85 * speed && stepRate > 50;
+
 const sizeOf = ({ shapes }: Loaded): number => shapes[0].outline.lanes;
 
 function sendControl(): void {

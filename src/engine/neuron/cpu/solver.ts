@@ -63,7 +63,7 @@ export class CpuSolver implements NeuronSolver {
   }
 
   private constructor(
-    backend: CpuBackend,
+    private readonly backend: CpuBackend,
     private plan: NeuronPlan,
     modules: WebAssembly.Module[],
     state?: NeuronState,
@@ -227,7 +227,7 @@ export class CpuSolver implements NeuronSolver {
       sampleCount,
       samples: samples.slice(),
       events,
-      snapshot: withSnapshot ? this.snapshot() : undefined,
+      snapshot: withSnapshot ? this.backend.timeline.during('transfer', () => this.snapshot()) : undefined,
     };
   }
 

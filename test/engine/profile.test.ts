@@ -1,0 +1,84 @@
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { standardCells } from '../../src/core/neuron/model';
+import { reportOf, traceOf } from '../../src/core/profile/report';
+import { standardWaves } from '../../src/core/wave/model';
+import { LiveRun } from '../../src/engine/live';
+import { CPU, GPU, openEngine, sharedEngine, simulate } from '../support/engine';
+import { busySeconds, readTrace } from '../support/trace';
+
+const CELLS = { ...standardCells(2000), steps: 1000 };
+const WAVES = { ...standardWaves([128, 96]), steps: 300 };
+
+/** Checks what holds for every run on one device. */
+async function profiled(backEnd, experiment, options) {
+  const before = performance.now();
+  const { profile, seconds } = await backEnd.run(experiment, options);
+  expect(profile.length).toBeLessThan(performance.now() - before);
+  expect(profile.length).toBeGreaterThan(1000 * seconds);
+  const report = reportOf(profile, {});
+  const [own] = report.devices;
+  const slices = readTrace(traceOf(report))[`${own.label}: ${own.device.name}`];
+  const { shares } = own.figures;
+  expect(Object.values(shares).reduce((a, b) => a + b)).toBeCloseTo(1, 9);
+  expect(shares.compute).toBeGreaterThan(0);
+  expect(busySeconds(slices.compute)).toBeCloseTo((shares.compute * profile.length) / 1000, 3);
+  // The device's clock and the host's agree on the order of things.
+  const end = (list) => list.at(-1).ts + list.at(-1).dur;
+  expect(end(slices.compute)).toBeGreaterThan(slices.launching[0].ts);
+  expect(end(slices.compute)).toBeLessThanOrEqual(end(slices.recording));
+  expect(end(slices['set-up'])).toBeLessThanOrEqual(slices.launching[0].ts);
+  return own;
+}
+
+describe.each([CPU, GPU])('the profile on $name', (backEnd) => {
+  test('of waves has 20 B and 10 operations for each point and step', async () => {
+    const { counts, timestamps } = await profiled(backEnd, WAVES);
+    expect(counts).toMatchObject({ bytes: 20 * 128 * 96 * 300, flops: 10 * 128 * 96 * 300, heldBytes: 0 });
+    expect(timestamps).toBe(backEnd === GPU);
+    if (backEnd === GPU) expect(counts.launches).toBeGreaterThanOrEqual(300);
+  });
+
+  test('of independent cells moves their state once a batch', async () => {
+    const { counts, notes } = await profiled(backEnd, CELLS);
+    expect(counts.bytes).toBe(counts.heldBytes);
+    expect(counts.bytes / 2000 / counts.batches).toSatisfy((bytes) => bytes >= 32 && bytes < 200);
+    expect(counts.flops / 2000 / 1000).toSatisfy((flops) => Number.isInteger(flops) && flops > 50 && flops < 200);
+    expect(notes.join()).toContain('almost nothing moves');
+  });
+});
+
+test('a short line stays in the registers of a GPU', async () => {
+  const { counts } = await profiled(GPU, { ...standardWaves([500]), steps: 1000 });
+  expect(counts.heldBytes).toBe(counts.bytes);
+  expect(counts.bytes).toBeLessThan((20 * 500 * 1000) / 10);
+});
+
+test('without timestamps the host times a GPU, and says so', async () => {
+  vi.stubEnv('SPIKEWAVE_TIMESTAMPS', 'off');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { notes } = await profiled(GPU, WAVES, { engine: openEngine() });
+  expect(notes.join()).toContain('without GPU timestamps');
+});
+
+test('a job and a live run on one device each keep their own work', async () => {
+  let records;
+  const live = new LiveRun(sharedEngine, {
+    frame(frame) {
+      records = frame.records ?? records;
+      live.frameDrawn();
+    },
+    choice: () => undefined,
+    failed: expect.fail,
+  });
+  onTestFinished(() => live.stop());
+  const watch = { model: 'neuron', population: 'cells', cell: 0, span: 10 };
+  const controls = { playing: true, speed: null, repeat: false, resets: 0, nudges: 0 };
+  live.control({ experiment: standardCells(2000), device: 'cpu', watch, ...controls });
+  await expect.poll(() => records).toBeDefined();
+
+  const [job] = (await simulate(WAVES)).profile.devices;
+  expect(job.counts.flops).toBe(10 * 128 * 96 * 300);
+  expect(job.spans.other.length).toBeGreaterThan(0);
+  await expect.poll(() => records.some(({ spans }) => spans.other.length > 0)).toBe(true);
+  for (const { counts } of records) expect(counts.bytes).toSatisfy((bytes) => bytes > 0 && bytes === counts.heldBytes);
+});
