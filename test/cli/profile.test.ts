@@ -48,7 +48,7 @@ test('run --profile explains a run, measures peaks once, and changes no result',
 });
 
 test('run --profile measures the peaks of a GPU, and shows each device of a sweep', async () => {
-  const sweep = [{ path: 'temperature', values: [6, 8, 10, 12] }];
+  const sweep = [{ temperature: [6, 8, 10, 12] }];
   const [file, out] = [fileOf({ ...standardCells(2000), steps: 500, sweep }), scratchPath()];
   await succeed(['run', file, '--device', 'gpu,gpu', '--profile', '--out', out]);
   const { devices } = JSON.parse(read(out, 'profile.json'));

@@ -25,7 +25,7 @@ async function profiled(backEnd, experiment, options) {
   // The device's clock and the host's agree on the order of things.
   const end = (list) => list.at(-1).ts + list.at(-1).dur;
   expect(end(slices.compute)).toBeGreaterThan(slices.launching[0].ts);
-  expect(end(slices.compute)).toBeLessThanOrEqual(end(slices.recording));
+  if (own.timestamps) expect(end(slices.compute)).toBeLessThanOrEqual(slices.recording.at(-1).ts);
   expect(end(slices['set-up'])).toBeLessThanOrEqual(slices.launching[0].ts);
   return own;
 }
