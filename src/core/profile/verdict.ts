@@ -74,12 +74,9 @@ function whyItTakesSoLong({ kind, breadth, launchesPerSecond }: Figures, peaks: 
     mainMemory > arithmetic
       ? because(
           'memory',
-          `data moves at ${moves} of the rate of a plain copy${mainMemory > PAST_PEAK ? ', with the help of caches' : ''}, while arithmetic runs at ${computes} of its peak`,
+          `data moves at ${moves} of this device's peak${mainMemory > PAST_PEAK ? ', with the help of caches' : ''}, and arithmetic runs at ${computes}`,
         )
-      : because(
-          'arithmetic',
-          `it runs at ${computes} of the rate of pure multiply-adds, and needs ${moves} of main memory's rate`,
-        );
+      : because('arithmetic', `it runs at ${computes} of this device's peak, and main memory at ${moves}`);
   // Far from both peaks, latency and instructions that are not counted take the time.
   const near = Math.max(mainMemory, arithmetic) >= NEAR_PEAK / 2;
   return near ? verdict : { ...verdict, sentence: verdict.sentence.replace('The limit', 'The nearest limit') };

@@ -3,10 +3,10 @@ import type { DeviceReport } from '../../core/profile/report';
 import { percent, type Verdict } from '../../core/profile/verdict';
 import { Timeline, type Zoom } from './Timeline';
 
-function Sentence({ limit, sentence }: Verdict) {
+function Sentence({ limit, sentence, label }: Verdict & { label: string }) {
   const at = limit ? sentence.indexOf(limit) : 0;
   return (
-    <p className="verdict">
+    <p className="verdict" data-device={label}>
       {sentence.slice(0, at)}
       <b>{limit}</b>
       {sentence.slice(at + (limit?.length ?? 0))}
@@ -39,7 +39,7 @@ export function DeviceView({ report, ...timeline }: DeviceViewProps) {
   const { label, device, figures, verdict, notes } = report;
   return (
     <section aria-label={label}>
-      <Sentence {...verdict} />
+      <Sentence {...verdict} label={label} />
       <div className="time">
         <Timeline device={report} {...timeline} />
         <span className="uses">
@@ -57,10 +57,7 @@ export function DeviceView({ report, ...timeline }: DeviceViewProps) {
         ))}
       </div>
       <p className="notes muted">
-        <b>
-          {label}: {device.name}.
-        </b>{' '}
-        {notes.join(' ')}
+        <b>{device.name}. </b> {notes.join(' ')}
       </p>
     </section>
   );

@@ -11,13 +11,14 @@ function DevicePicker() {
   const options = devices.map(
     ({ id, kind, name, software }) => [id, `${software ? 'Software GPU' : kind.toUpperCase()}: ${name}`] as const,
   );
+  const several = devices.some(({ kind, software }) => kind === 'gpu' && !software);
   return (
     <label className="device">
       Device
       <Select
         label="Device"
         value={device}
-        options={[['auto', 'Automatic'], ...options]}
+        options={[['auto', 'Automatic'], ...(several ? [['all', 'All devices'] as const] : []), ...options]}
         onChange={(id) => useLive.setState({ device: id })}
       />
     </label>

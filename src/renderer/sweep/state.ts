@@ -109,7 +109,7 @@ function receive({ points, measures, failures }: PointResults): void {
 }
 
 on('sweepResults', receive);
-on('sweepChoice', ({ devices }) => useSweep.setState({ device: devices[0].name }));
+on('sweepChoice', ({ devices }) => useSweep.setState({ device: devices.map(({ name }) => name).join(' and ') }));
 on('progress', (progress) => {
   if (progress.kind === 'sweep') useSweep.setState({ progress });
 });
