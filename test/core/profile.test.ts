@@ -29,11 +29,12 @@ const BUSY = { compute: [0, 1000] };
 
 describe('the verdict', () => {
   test.each([
-    ['memory', /90% of the rate of a plain copy, while/, GPU, BUSY, { bytes: 9e11, flops: 1e12, launches: 1000 }],
+    ['memory', /90% of its peak, and/, GPU, BUSY, { bytes: 9e11, flops: 1e12, launches: 1000 }],
     ['memory', /150% .* caches/, GPU, BUSY, { bytes: 1.5e12, flops: 1e12 }],
     ['memory', /^The nearest limit/, GPU, BUSY, { bytes: 1e11, flops: 1e11 }],
+    ['arithmetic', /^The nearest limit/, GPU, BUSY, { bytes: 1e11, heldBytes: 1e11, flops: 1e11 }],
     ['arithmetic', /runs at 45%/, GPU, BUSY, { bytes: 1e9, flops: 4.5e12, launches: 50 }],
-    ['arithmetic', /needs 30% of main/, CPU, BUSY, { bytes: 3e10, farBytes: 3e9, flops: 6e10 }],
+    ['arithmetic', /main memory at 30%/, CPU, BUSY, { bytes: 3e10, farBytes: 3e9, flops: 6e10 }],
     ['arithmetic', /runs at 80%/, CPU, BUSY, { bytes: 6e9, flops: 4e10, doubleFlops: 4e10 }],
     ['launches', /lasts 2.5 µs, .* 2 µs/, GPU, BUSY, { bytes: 1e10, launches: 4e5, breadth: 1e6 }],
     ['launches', /between batches take 80%/, GPU, { compute: [0, 200], issue: [200, 700] }, {}],
@@ -85,6 +86,7 @@ describe('the verdict', () => {
     [/without GPU timestamps/, second(GPU, BUSY, {}, { timestamps: false })],
     [/stays in registers/, second(GPU, BUSY, { bytes: 1e6, heldBytes: 1e6 })],
     [/at most 10% of these bytes reach main memory/, second(CPU, BUSY, { bytes: 3e10, farBytes: 3e9 })],
+    [/fits in cache/, second(CPU, BUSY, { bytes: 3e10, farBytes: 0 })],
     [/Caches serve/, second(GPU, BUSY, { bytes: 2e12 })],
   ])('comes with the note %s', (note, source) => {
     expect(reported(source).notes.join(' ')).toMatch(note);

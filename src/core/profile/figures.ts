@@ -45,6 +45,8 @@ export interface Figures {
   /** In the run's precision. */
   peaks?: Peaks;
   ofPeak?: OfPeak;
+  /** Most of its bytes are of state that moves once a batch. */
+  held: boolean;
   paced: boolean;
   /** Other devices worked on the same run. */
   company: boolean;
@@ -87,6 +89,7 @@ export function figuresOf({ length, devices, paced = false }: Profile, own: Devi
     flopsPerSecond: rate(counts.flops),
     launchesPerSecond: rate(counts.launches),
     breadth: rate(counts.breadth / 1000),
+    held: counts.heldBytes > counts.bytes / 2,
     paced,
     company: devices.length > 1,
   };

@@ -53,7 +53,7 @@ function whyItStands({ shares, company }: Figures): Verdict {
   return because(limit, `${what} ${percent(share)} of the time, and computing gets ${percent(shares.compute)}`);
 }
 
-function whyItTakesSoLong({ kind, breadth, launchesPerSecond }: Figures, peaks: Peaks, ofPeak: OfPeak): Verdict {
+function whyItTakesSoLong({ kind, breadth, launchesPerSecond, held }: Figures, peaks: Peaks, ofPeak: OfPeak): Verdict {
   const { mainMemory, arithmetic } = ofPeak;
   if (Math.max(mainMemory, arithmetic) < NEAR_PEAK) {
     // The CPU's launches fall between its spans of computing.
@@ -70,15 +70,15 @@ function whyItTakesSoLong({ kind, breadth, launchesPerSecond }: Figures, peaks: 
     }
   }
   const [moves, computes] = [percent(mainMemory), percent(arithmetic)];
+  // Far from both peaks, latency and instructions that are not counted take the time. State that is held waits for no memory.
+  const near = Math.max(mainMemory, arithmetic) >= NEAR_PEAK / 2;
   const verdict =
-    mainMemory > arithmetic
+    mainMemory > arithmetic && (near || !held)
       ? because(
           'memory',
-          `data moves at ${moves} of this device's peak${mainMemory > PAST_PEAK ? ', with the help of caches' : ''}, and arithmetic runs at ${computes}`,
+          `main memory works at ${moves} of its peak${mainMemory > PAST_PEAK ? ', with the help of caches' : ''}, and arithmetic at ${computes}`,
         )
-      : because('arithmetic', `it runs at ${computes} of this device's peak, and main memory at ${moves}`);
-  // Far from both peaks, latency and instructions that are not counted take the time.
-  const near = Math.max(mainMemory, arithmetic) >= NEAR_PEAK / 2;
+      : because('arithmetic', `it runs at ${computes} of its peak, and main memory at ${moves}`);
   return near ? verdict : { ...verdict, sentence: verdict.sentence.replace('The limit', 'The nearest limit') };
 }
 
@@ -97,8 +97,8 @@ export function verdictOf(figures: Figures): Verdict {
 }
 
 /** What a reader needs, so as not to be misled by the figures. */
-export function notesOf({ device, timestamps, counts }: DeviceProfile, { ofPeak, paced }: Figures): string[] {
-  const { bytes, farBytes, heldBytes, doubleFlops } = counts;
+export function notesOf({ device, timestamps, counts }: DeviceProfile, { ofPeak, paced, held }: Figures): string[] {
+  const { bytes, farBytes, doubleFlops } = counts;
   const tiled = farBytes < 0.9 * bytes;
   const nearest = device.kind === 'gpu' ? 'registers' : 'the nearest cache';
   return [
@@ -108,8 +108,10 @@ export function notesOf({ device, timestamps, counts }: DeviceProfile, { ofPeak,
         ? "Timed by the GPU's own timestamps."
         : 'Timed by the host, without GPU timestamps: good to about 1 ms a submission, and copies on the GPU count as compute.'),
     device.software && 'This GPU is emulated on the CPU.',
-    heldBytes > bytes / 2 && `State stays in ${nearest} for a whole batch, so almost nothing moves.`,
+    held && `State stays in ${nearest} for a whole batch, so almost nothing moves.`,
+    tiled && farBytes === 0 && "The grid fits in cache, so its bytes may pass main memory's rate.",
     tiled &&
+      farBytes > 0 &&
       `The grid is stepped while it is in cache, so at most ${percent(farBytes / bytes)} of these bytes reach main memory, and their rate may pass its peak.`,
     !tiled &&
       ofPeak &&

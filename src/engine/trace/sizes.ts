@@ -24,6 +24,8 @@ export async function* timeSizes(
         going.delete(device);
         continue;
       }
+      // The host's own code is slow until it has run for a while.
+      if (size === PROBLEMS[problem].cases[0].size) await api.measure(experiment(), seconds);
       const { stepsPerSecond, setupSeconds } = await api.measure(experiment(), seconds);
       if (stepsPerSecond * seconds < LEAST_STEPS) going.delete(device);
       yield { problem, device, size, stepSeconds: 1 / stepsPerSecond, setupSeconds };

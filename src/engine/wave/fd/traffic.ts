@@ -12,6 +12,9 @@ import { Equations, type Neighbours } from './equations';
 import { residenceOf } from './gpu/resident';
 import { LAYER_STATE, layoutOf } from './layout';
 
+/** A step that moves no more than this finds it all in the last cache of almost any CPU. */
+const CACHED_BYTES = 2 ** 23;
+
 /** Of a cell that lies in the absorbing layers of so many axes. */
 function cellFlops({ grid, scheme, precision }: WavePlan, layers: number): number {
   const equations = new Equations('wgsl', precision, scheme, true);
@@ -50,7 +53,6 @@ export function fdTraffic(plan: WavePlan, backend: Backend): Traffic {
 
   const layout = layoutOf(grid, scheme);
   if (backend.kind === 'gpu') return residenceOf(layout) ? { bytes: 0, heldBytes: bytes, flops } : { bytes, flops };
-  const { depth, slices } = tilingOf(layout, word, lanes, backend.threads);
-  // A grid of one slice never leaves the cache.
-  return { bytes, flops, reuse: slices.length > 2 ? depth : Infinity, double: precision === 'f64' };
+  const { depth } = tilingOf(layout, word, lanes, backend.threads);
+  return { bytes, flops, reuse: bytes > CACHED_BYTES ? depth : Infinity, double: precision === 'f64' };
 }
