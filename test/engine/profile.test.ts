@@ -1,9 +1,13 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { loadExperiment } from '../../src/core/experiment/load';
 import { standardCells } from '../../src/core/neuron/model';
 import { reportOf, traceOf } from '../../src/core/profile/report';
 import { standardWaves } from '../../src/core/wave/model';
+import { CpuBackend } from '../../src/engine/cpu/backend';
+import { runLaunch } from '../../src/engine/host/launch';
 import { LiveRun } from '../../src/engine/live';
 import { CPU, GPU, openEngine, sharedEngine, simulate } from '../support/engine';
+import { scratchPath } from '../support/scratch';
 import { busySeconds, readTrace } from '../support/trace';
 
 const CELLS = { ...standardCells(2000), steps: 1000 };
@@ -58,6 +62,16 @@ test('without timestamps the host times a GPU, and says so', async () => {
   onTestFinished(() => void vi.unstubAllEnvs());
   const { notes } = await profiled(GPU, WAVES, { engine: openEngine() });
   expect(notes.join()).toContain('without GPU timestamps');
+});
+
+test('a launch that is called off shows in the next record of its job', async () => {
+  const backend = new CpuBackend(1, '');
+  const { experiment, shapes } = loadExperiment(JSON.stringify(CELLS));
+  const launch = (proceed) => runLaunch(backend, experiment, { ...shapes[0], job: 0, spool: scratchPath('spool'), folder: '' }, proceed);
+  expect(await launch((share) => share === 0)).toBeUndefined();
+  const [{ start, spans }] = (await launch(() => true)).records;
+  expect([...spans.discarded]).toEqual([start, expect.toSatisfy((end) => end <= spans.setup[0]), expect.any(Number)]);
+  expect((await launch(() => true)).records[0].spans.discarded).toHaveLength(0);
 });
 
 test('a job and a live run on one device each keep their own work', async () => {

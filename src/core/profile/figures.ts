@@ -7,12 +7,13 @@ import { unpack } from './spans';
 export type Use = Activity | 'idle';
 
 /** A moment counts for the first of these that goes on in it, so the host's work counts only while the device stands. */
-const PRECEDENCE = ['compute', 'other', 'transfer', 'setup', 'record', 'issue', 'wait'] as const;
+const PRECEDENCE = ['compute', 'other', 'discarded', 'transfer', 'setup', 'record', 'issue', 'wait'] as const;
 const USES: Use[] = [...PRECEDENCE, 'idle'];
 
 export const USE_NAMES: Record<Use, string> = {
   compute: 'compute',
   other: 'another run',
+  discarded: 'called off',
   transfer: 'transfer',
   setup: 'set-up',
   record: 'recording',

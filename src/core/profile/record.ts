@@ -2,9 +2,9 @@
 
 /**
  * A device computes and transfers. Its host sets solvers up, issues commands, records results and waits for other
- * devices. `other` is computing for another run that shares the device.
+ * devices. `other` is computing for another run that shares the device, and `discarded` a launch that was called off.
  */
-export const ACTIVITIES = ['compute', 'transfer', 'setup', 'issue', 'record', 'wait', 'other'] as const;
+export const ACTIVITIES = ['compute', 'transfer', 'setup', 'issue', 'record', 'wait', 'other', 'discarded'] as const;
 export type Activity = (typeof ACTIVITIES)[number];
 
 export const byActivity = <T>(make: (activity: Activity) => T): Record<Activity, T> =>

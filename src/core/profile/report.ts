@@ -24,7 +24,7 @@ export interface Report extends Profile {
 
 /** The rows of a device's timeline. */
 export const ROWS: Record<string, Activity[]> = {
-  compute: ['compute', 'other'],
+  compute: ['compute', 'other', 'discarded'],
   transfer: ['transfer'],
   host: ['setup', 'record', 'issue', 'wait'],
 };

@@ -38,7 +38,7 @@ export function percent(share: number): string {
 const because = (limit: Limit, reason: string): Verdict => ({ limit, sentence: `The limit is ${limit}: ${reason}.` });
 
 function whyItStands({ shares, company }: Figures): Verdict {
-  const { setup, transfer, record, issue, wait, other, idle } = shares;
+  const { setup, transfer, record, issue, wait, other, discarded, idle } = shares;
   // Time in which nothing was noted.
   const [waiting, gaps] = company ? [idle, 0] : [0, idle];
   const causes: [number, Limit, string][] = [
@@ -47,6 +47,7 @@ function whyItStands({ shares, company }: Figures): Verdict {
     [record, 'recording', 'the device waits for its host to store results for'],
     [issue + gaps, 'launches', 'the gaps between batches take'],
     [wait + waiting, 'another device', 'this one waits for'],
+    [discarded, 'another device', 'work that was called off and shared out anew takes'],
     [other, 'another run', 'it has the device for'],
   ];
   const [share, limit, what] = causes.reduce((most, cause) => (cause[0] > most[0] ? cause : most));

@@ -9,7 +9,14 @@ import { OpenRecord, presentOwner } from './timeline';
 /** For each activity. */
 const MOST_SPANS = 2048;
 
-const launchesOfJobs = new Memo<{ count: number }>(8);
+/** What a job's launches on this device leave to the next. */
+interface Past {
+  count: number;
+  dropped: [start: number, end: number][];
+}
+
+const pasts = new Memo<Past>(8);
+const pastOf = new WeakMap<OpenRecord, Past>();
 
 export interface Done {
   physics: Physics;
@@ -24,15 +31,16 @@ export interface Done {
  * time so far; a long sweep thus keeps little more than a short one.
  */
 export function beginRecord({ timeline }: Backend, job?: number): OpenRecord {
-  const nth = job === undefined ? 1 : ++launchesOfJobs.get(String(job), () => ({ count: 0 })).count;
-  const record = new OpenRecord(timeline, presentOwner(), Math.ceil(MOST_SPANS / nth));
+  const past = job === undefined ? undefined : pasts.get(String(job), () => ({ count: 0, dropped: [] }));
+  const record = new OpenRecord(timeline, presentOwner(), Math.ceil(MOST_SPANS / (past ? ++past.count : 1)));
+  if (past) pastOf.set(record, past);
   timeline.records.add(record);
   return record;
 }
 
-/** Does no harm to one that has ended. */
+/** The job's next record tells of the time that this one took. It does no harm to one that has ended. */
 export function dropRecord(record: OpenRecord): void {
-  record.timeline.records.delete(record);
+  if (record.timeline.records.delete(record) && record.end === Infinity) pastOf.get(record)?.dropped.push([record.start, now()]);
 }
 
 export async function endRecord(
@@ -40,15 +48,17 @@ export async function endRecord(
   record: OpenRecord,
   { physics, plan, steps, share = 1 }: Done,
 ): Promise<DeviceRecord> {
-  const { timeline, start, spans, counts } = record;
+  const { timeline, spans, counts } = record;
   const end = (record.end = now());
   const flushed = timeline.clock?.flush();
   const { bytes, flops, heldBytes = 0, reuse = 1, double } = physics.traffic(plan, backend);
   await flushed;
   dropRecord(record);
+  const dropped = pastOf.get(record)?.dropped.splice(0) ?? [];
+  for (const [from, to] of dropped) spans.discarded.add(from, to);
   const [taken, held] = [share * steps, share * heldBytes * Math.min(counts.batches, steps)];
   return {
-    start,
+    start: Math.min(record.start, ...dropped.map(([from]) => from)),
     end,
     timestamps: timeline.clock?.timestamps ?? false,
     spans: byActivity((activity) => spans[activity].pack()),
