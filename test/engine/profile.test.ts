@@ -67,7 +67,8 @@ test('without timestamps the host times a GPU, and says so', async () => {
 test('a launch that is called off shows in the next record of its job', async () => {
   const backend = new CpuBackend(1, '');
   const { experiment, shapes } = loadExperiment(JSON.stringify(CELLS));
-  const launch = (proceed) => runLaunch(backend, experiment, { ...shapes[0], job: 0, spool: scratchPath('spool'), folder: '' }, proceed);
+  const launch = (proceed) =>
+    runLaunch(backend, experiment, { ...shapes[0], job: 0, spool: scratchPath('spool'), folder: '' }, proceed);
   expect(await launch((share) => share === 0)).toBeUndefined();
   const [{ start, spans }] = (await launch(() => true)).records;
   expect([...spans.discarded]).toEqual([start, expect.toSatisfy((end) => end <= spans.setup[0]), expect.any(Number)]);

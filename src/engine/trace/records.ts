@@ -40,7 +40,8 @@ export function beginRecord({ timeline }: Backend, job?: number): OpenRecord {
 
 /** The job's next record tells of the time that this one took. It does no harm to one that has ended. */
 export function dropRecord(record: OpenRecord): void {
-  if (record.timeline.records.delete(record) && record.end === Infinity) pastOf.get(record)?.dropped.push([record.start, now()]);
+  if (record.timeline.records.delete(record) && record.end === Infinity)
+    pastOf.get(record)?.dropped.push([record.start, now()]);
 }
 
 export async function endRecord(
