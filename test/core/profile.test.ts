@@ -43,7 +43,7 @@ describe('the verdict', () => {
     ['too little work', /setting up takes 90%/, GPU, { setup: [0, 900], compute: [900, 1000] }, { bytes: 1e11 }],
     ['transfers', /copying takes 70%/, GPU, { compute: [0, 300], transfer: [300, 1000] }, {}],
     ['recording', /results for 90%/, GPU, { compute: [0, 100], record: [0, 1000] }, {}],
-    ['another device', /waits for 60%/, CPU, { compute: [0, 400], wait: [400, 1000] }, {}],
+    ['another device', /idle for 60%/, CPU, { compute: [0, 400], wait: [400, 1000] }, {}],
     ['another device', /called off .* 60%/, CPU, { discarded: [0, 600], compute: [600, 1000] }, {}],
     ['another run', /for 70%/, CPU, { compute: [0, 300], other: [300, 1000] }, {}],
   ])('is %s, saying %s', (limit, words, device, spans, counts) => {

@@ -46,7 +46,7 @@ function whyItStands({ shares, company }: Figures): Verdict {
     [transfer, 'transfers', 'copying takes'],
     [record, 'recording', 'the device waits for its host to store results for'],
     [issue + gaps, 'launches', 'the gaps between batches take'],
-    [wait + waiting, 'another device', 'this one waits for'],
+    [wait + waiting, 'another device', 'this one waits or is idle for'],
     [discarded, 'another device', 'work that was called off and shared out anew takes'],
     [other, 'another run', 'it has the device for'],
   ];
