@@ -18,21 +18,24 @@ const SWEEP_SECONDS = 5.2;
 /** A device that is this many times slower than the fastest would take minutes, and is only given by its rate. */
 const FAR_SLOWER = 2;
 
-/** A sweep of some points, each of which is `one`. Its points are many on a GPU, so that they fill it. */
+/** Some points, each of which is `one`. A sweep has more on a GPU, so that they fill it. */
 interface Sweep {
   one: JsonObject;
   points: { cpu: number; gpu: number };
 }
 
-const SWEEPS: Record<string, Sweep> = {
-  Neurons: { one: standardCells(100), points: { cpu: 400, gpu: 10_000 } },
-  Waves: { one: standardWaves([256, 256]), points: { cpu: 128, gpu: 1024 } },
+const SINGLE = { cpu: 1, gpu: 1 };
+const CASES: Record<string, Sweep> = {
+  'sweep of cells': { one: standardCells(100), points: { cpu: 400, gpu: 10_000 } },
+  'sweep of grids': { one: standardWaves([256, 256]), points: { cpu: 128, gpu: 1024 } },
+  '100,000 cells': { one: standardCells(100_000), points: SINGLE },
+  '4096² grid': { one: standardWaves([4096, 4096]), points: SINGLE },
 };
 
 const sweepOf = (one: JsonObject, count: number, steps: number): JsonObject => ({
   ...one,
   steps: Math.ceil(steps),
-  sweep: { seed: { from: 1, to: count, count } },
+  ...(count > 1 && { sweep: { seed: { from: 1, to: count, count } } }),
 });
 
 /** The steps a second of a whole sweep, by a short run of as many of its points as fill the device. */
@@ -47,7 +50,7 @@ const processSeconds = (experiment: JsonObject, device: string, threads?: number
 
 /** Two devices of one thread each against one. */
 export async function twoCpusBench(): Promise<void> {
-  for (const [name, { one, points }] of Object.entries(SWEEPS)) {
+  for (const [name, { one, points }] of Object.entries(CASES)) {
     const rate = await withEngine(1, (engine) => sweepRate(engine, engine.devices.cpu, one, points.cpu));
     const sweep = sweepOf(one, points.cpu, SWEEP_SECONDS * rate);
     const solving: Record<string, number[]> = { cpu: [], 'cpu,cpu': [] };
@@ -65,7 +68,7 @@ export async function twoCpusBench(): Promise<void> {
 
 /** `all` and `auto` against each single device, as whole processes. */
 async function allAndAuto(name: string): Promise<void> {
-  const { one, points } = SWEEPS[name];
+  const { one, points } = CASES[name];
   const { count, singles } = await withEngine(undefined, async (engine) => {
     const found = (await engine.devices.list()).filter(({ software }) => !software);
     const count = found.length > 1 ? points.gpu : points.cpu;
@@ -93,8 +96,9 @@ async function allAndAuto(name: string): Promise<void> {
   }
 }
 
-export const neuronSweepBench = (): Promise<void> => allAndAuto('Neurons');
-export const waveSweepBench = (): Promise<void> => allAndAuto('Waves');
+export async function devicesBench(): Promise<void> {
+  for (const name of Object.keys(CASES)) await allAndAuto(name);
+}
 
 /** Seconds for the steps of an experiment: batches of one size, with the next always queued, and nothing else. */
 async function bareSeconds(backend: GpuBackend, source: JsonObject, batch: number): Promise<number> {

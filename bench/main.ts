@@ -5,7 +5,7 @@ import { channelsBench } from './channels';
 import { circuitsCpuBench } from './circuits-cpu';
 import { circuitsGpuBench } from './circuits-gpu';
 import { cpuBench } from './cpu';
-import { neuronSweepBench, schedulerBench, twoCpusBench, waveSweepBench } from './devices';
+import { devicesBench, schedulerBench, twoCpusBench } from './devices';
 import { gpuBench } from './gpu';
 import { ROUNDS } from './harness';
 import { macrocellsBench } from './macrocells';
@@ -26,8 +26,7 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
     channels: channelsBench,
     scheduler: schedulerBench,
     'two-cpus': twoCpusBench,
-    'devices-neurons': neuronSweepBench,
-    'devices-waves': waveSweepBench,
+    devices: devicesBench,
     'circuits-cpu': circuitsCpuBench,
     'circuits-gpu': circuitsGpuBench,
     'waves-cpu': wavesCpuBench,
