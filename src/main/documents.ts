@@ -1,10 +1,12 @@
 import { basename, dirname, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { dialog, type BrowserWindow } from 'electron';
-import type { OpenedFile, SavedFile } from '../core/bridge';
+import { z } from 'zod';
+import type { DocumentCommands, OpenedFile, SavedFile } from '../core/bridge/documents';
 import { describeProblem, InputError } from '../core/problem';
 import { readExperimentFile } from '../engine/experiment-file';
 import type { InputPaths } from '../engine/input-files';
+import { ARGUMENT, type Service } from './bridge';
 import { inputsOf, moved, picked } from './inputs';
 
 const FILTERS = [{ name: 'Experiments', extensions: ['json', 'jsonc'] }];
@@ -13,6 +15,8 @@ const FILTERS = [{ name: 'Experiments', extensions: ['json', 'jsonc'] }];
 export class Documents {
   /** Where the experiment's data files are. A name that is not here is never read. */
   inputPaths: InputPaths = {};
+  /** The page has changes that are not saved. */
+  edited = false;
   private path: string | undefined;
 
   constructor(private readonly window: BrowserWindow) {}
@@ -72,6 +76,12 @@ export class Documents {
     return { name: basename(path), text: saved.text, formerNames: saved.names };
   }
 
+  describe({ name, edited }: { name: string; edited: boolean }): void {
+    this.edited = edited;
+    this.window.setTitle(`${name}${edited ? ' (edited)' : ''} – Spikewave`);
+    this.window.setDocumentEdited(edited);
+  }
+
   async askToSave(name: string): Promise<'save' | 'discard' | 'cancel'> {
     const buttons = ['Save', "Don't Save", 'Cancel'];
     const { response } = await dialog.showMessageBox(this.window, {
@@ -82,4 +92,24 @@ export class Documents {
     });
     return (['save', 'discard', 'cancel'] as const)[response];
   }
+}
+
+export function documentService(window: BrowserWindow, documents: Documents): Service<DocumentCommands> {
+  const { none, text, name } = ARGUMENT;
+  const { SPIKEWAVE_OPEN: starting } = process.env;
+  return {
+    startingFile: { takes: none, run: () => (starting ? documents.read(starting) : null) },
+    open: { takes: none, run: () => documents.open() },
+    chooseInput: { takes: none, run: () => documents.chooseInput() },
+    save: {
+      takes: z.tuple([z.strictObject({ text, name, ask: z.boolean() })]),
+      run: (request) => documents.save(request),
+    },
+    askToSave: { takes: z.tuple([name]), run: (file) => documents.askToSave(file) },
+    describeDocument: {
+      takes: z.tuple([z.strictObject({ name, edited: z.boolean() })]),
+      run: (state) => documents.describe(state),
+    },
+    close: { takes: none, run: () => window.destroy() },
+  };
 }

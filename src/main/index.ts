@@ -3,10 +3,11 @@ import { app, dialog } from 'electron';
 import { Engine } from '../engine/engine';
 import { LiveRun } from '../engine/live';
 import { sender, serveBridge } from './bridge';
-import { Documents } from './documents';
-import { Jobs } from './jobs';
+import { Documents, documentService } from './documents';
+import { Jobs, runService } from './jobs';
+import { liveService } from './live';
 import { installMenu } from './menu';
-import { Profiling } from './profiling';
+import { Profiling, profilingService } from './profiling';
 import { createWindow, PAGE, registerScheme } from './window';
 
 const ROOT = fileURLToPath(new URL(/* @vite-ignore */ '../..', import.meta.url));
@@ -23,41 +24,23 @@ function start(): void {
     choice: (choice) => send('choice', choice),
     failed: (message) => send('liveFailed', message),
   });
-  let unsaved = false;
 
   serveBridge(window, {
-    startingFile: () => (process.env.SPIKEWAVE_OPEN ? documents.read(process.env.SPIKEWAVE_OPEN) : null),
-    open: () => documents.open(),
-    chooseInput: () => documents.chooseInput(),
-    save: (request) => documents.save(request),
-    askToSave: (name) => documents.askToSave(name),
-    describeDocument({ name, edited }) {
-      unsaved = edited;
-      window.setTitle(`${name}${edited ? ' (edited)' : ''} – Spikewave`);
-      window.setDocumentEdited(edited);
-    },
-    close: () => window.destroy(),
-    devices: () => engine.devices.list(),
-    control: (control) => live.control(control, documents.inputPaths),
-    frameDrawn: () => live.frameDrawn(),
-    sweep: (request) => jobs.sweep(request),
-    saveSweep: (request) => jobs.saveSweep(request),
-    exportRun: (request) => jobs.exportRun(request),
-    cancel: (kind) => jobs.cancel(kind),
-    peaks: (request) => profiling.peaks(request),
-    timeSizes: (problem) => profiling.timeSizes(problem),
-    saveProfile: (request) => profiling.save(request),
+    ...documentService(window, documents),
+    ...liveService(engine, live, documents),
+    ...runService(jobs),
+    ...profilingService(profiling),
   });
   installMenu((command) => send('menu', command));
 
   // The page has the unsaved text, so it asks the question and then closes the window itself.
   window.on('close', (event) => {
-    if (!unsaved) return;
+    if (!documents.edited) return;
     event.preventDefault();
     send('menu', 'close');
   });
   window.webContents.on('render-process-gone', (_, { reason }) => {
-    unsaved = false;
+    documents.edited = false;
     live.stop();
     dialog.showErrorBox('Spikewave', `The window stopped (${reason}), and will be opened again.`);
     window.reload();

@@ -1,6 +1,6 @@
 /** The files that the open experiment may read: those that it named when opened, and those picked since. */
 import { basename, dirname, relative, resolve, sep } from 'node:path';
-import type { InputFiles } from '../core/bridge';
+import type { InputFiles } from '../core/bridge/documents';
 import { editText } from '../core/experiment/edit';
 import { filesNamed, loadExperiment } from '../core/experiment/load';
 import { parseSource } from '../core/experiment/source';

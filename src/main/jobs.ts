@@ -3,7 +3,8 @@ import { cp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join, parse } from 'node:path';
 import { dialog, type BrowserWindow } from 'electron';
-import type { JobDone, JobKind, JobRequest } from '../core/bridge';
+import { z } from 'zod';
+import type { JobDone, JobKind, JobRequest, RunCommands } from '../core/bridge/runs';
 import { loadExperiment } from '../core/experiment/load';
 import type { DeviceInfo } from '../core/messages';
 import { unlessAborted } from '../engine/abort';
@@ -11,7 +12,7 @@ import type { Engine } from '../engine/engine';
 import { inputsAt } from '../engine/input-files';
 import { runJob, type JobOptions } from '../engine/job';
 import { copyResults, OccupiedError } from '../engine/store/folder';
-import type { Send } from './bridge';
+import { ARGUMENT, type Send, type Service } from './bridge';
 import type { Documents } from './documents';
 
 /** The window's sweeps and exports. They are the command line's jobs, so they write the same bytes. */
@@ -142,4 +143,18 @@ export class Jobs {
       this.running.delete(kind);
     }
   }
+}
+
+export function runService(jobs: Jobs): Service<RunCommands> {
+  const { text, device, name } = ARGUMENT;
+  const job = z.tuple([z.strictObject({ text, device, name })]);
+  return {
+    sweep: { takes: job, run: (request) => jobs.sweep(request) },
+    saveSweep: {
+      takes: z.tuple([z.strictObject({ name, all: z.boolean() })]),
+      run: (request) => jobs.saveSweep(request),
+    },
+    exportRun: { takes: job, run: (request) => jobs.exportRun(request) },
+    cancel: { takes: z.tuple([z.enum(['sweep', 'export'])]), run: (kind) => jobs.cancel(kind) },
+  };
 }

@@ -1,5 +1,5 @@
 import { Menu, type MenuItemConstructorOptions } from 'electron';
-import type { MenuCommand } from '../core/bridge';
+import type { MenuCommand } from '../core/bridge/documents';
 
 export function installMenu(run: (command: MenuCommand) => void): void {
   const item = (id: MenuCommand, label: string, keys: string): MenuItemConstructorOptions => ({

@@ -1,13 +1,17 @@
 import { writeFile } from 'atomically';
 import { dialog, type BrowserWindow } from 'electron';
+import { z } from 'zod';
+import type { ProfilingCommands } from '../core/bridge/profiling';
 import { TRACE_FILE, type KnownPeaks } from '../core/profile/report';
-import type { ProblemName } from '../core/profile/sizes';
+import { PROBLEM_NAMES, type ProblemName } from '../core/profile/sizes';
 import type { Engine } from '../engine/engine';
 import { freshPeaks, knownPeaks } from '../engine/trace/peaks';
 import { timeSizes } from '../engine/trace/sizes';
-import type { Send } from './bridge';
+import type { Send, Service } from './bridge';
 import type { Documents } from './documents';
 import type { Jobs } from './jobs';
+
+const MAX_TRACE_BYTES = 2 ** 26;
 
 const FILES = {
   trace: { file: TRACE_FILE, filters: [{ name: 'Chrome trace', extensions: ['json'] }] },
@@ -55,3 +59,15 @@ export class Profiling {
     return filePath;
   }
 }
+
+export const profilingService = (profiling: Profiling): Service<ProfilingCommands> => ({
+  peaks: {
+    takes: z.tuple([z.strictObject({ names: z.array(z.string()), fresh: z.boolean() })]),
+    run: (request) => profiling.peaks(request),
+  },
+  timeSizes: { takes: z.tuple([z.enum(PROBLEM_NAMES)]), run: (problem) => profiling.timeSizes(problem) },
+  saveProfile: {
+    takes: z.tuple([z.strictObject({ kind: z.enum(['trace', 'sizes']), text: z.string().max(MAX_TRACE_BYTES) })]),
+    run: (request) => profiling.save(request),
+  },
+});

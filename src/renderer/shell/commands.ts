@@ -1,5 +1,5 @@
 /** The menu's commands and the keyboard. */
-import type { MenuCommand } from '../../core/bridge';
+import type { MenuCommand } from '../../core/bridge/documents';
 import { on } from '../state/bridge';
 import { closeWindow, exportRun, openFile, save } from '../state/files';
 import { nudge, reset, togglePlaying } from '../state/live';

@@ -1,6 +1,6 @@
 /** The open experiment. Its text is the truth, and is always valid: an edit that would break it is refused. */
 import { create } from 'zustand';
-import type { InputFiles, OpenedFile, SavedFile } from '../../core/bridge';
+import type { InputFiles, OpenedFile, SavedFile } from '../../core/bridge/documents';
 import { EXAMPLES, type Example } from '../../core/examples';
 import { editText } from '../../core/experiment/edit';
 import type { Axis } from '../../core/experiment/experiment';

@@ -1,0 +1,23 @@
+/** The one bridge between the window and the main process. The window never names a path. */
+import type { DocumentCommands, DocumentEvents } from './documents';
+import type { LiveCommands, LiveEvents } from './live';
+import type { ProfilingCommands, ProfilingEvents } from './profiling';
+import type { RunCommands, RunEvents } from './runs';
+
+/** A command gives null where the user cancelled it. */
+export type Commands = DocumentCommands & LiveCommands & RunCommands & ProfilingCommands;
+
+export type Events = DocumentEvents & LiveEvents & RunEvents & ProfilingEvents & { notice: string };
+
+export type Reply<Value> = { value: Value } | { error: string };
+
+export interface Bridge {
+  call<Name extends keyof Commands>(
+    name: Name,
+    ...args: Parameters<Commands[Name]>
+  ): Promise<Reply<ReturnType<Commands[Name]>>>;
+  on<Name extends keyof Events>(name: Name, listener: (payload: Events[Name]) => void): void;
+}
+
+export const CALL_CHANNEL = 'spikewave:call';
+export const eventChannel = (name: keyof Events): string => `spikewave:event:${name}`;

@@ -1,0 +1,16 @@
+/** The performance panel's measurements and files. */
+import type { KnownPeaks } from '../profile/report';
+import type { ProblemName, SizeTiming } from '../profile/sizes';
+
+export interface ProfilingCommands {
+  /** Measures these devices if `fresh`, and else gives those that were measured before. */
+  peaks(request: { names: string[]; fresh: boolean }): KnownPeaks;
+  /** Sends each timing as it is taken. */
+  timeSizes(problem: ProblemName): void;
+  /** Asks where to save it, and gives the path. */
+  saveProfile(request: { kind: 'trace' | 'sizes'; text: string }): string | null;
+}
+
+export interface ProfilingEvents {
+  sizeTiming: SizeTiming;
+}
