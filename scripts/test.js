@@ -33,8 +33,8 @@ await script(async () => {
       SPIKEWAVE_ELECTRON_FLAGS: JSON.stringify(electronFlags(electron, display !== undefined || isSoftwareDisplay())),
     };
     if (vitestArguments.length === 0) {
-      await mustPass(npm('run', 'typecheck'));
-      await mustPass(npm('run', 'lint'));
+      const checks = await Promise.allSettled(['typecheck', 'lint'].map((check) => mustPass(npm('run', check))));
+      for (const check of checks) if (check.status === 'rejected') throw check.reason;
     }
     await mustPass(tool('vitest/vitest.mjs', 'run', ...vitestArguments), { env });
   } finally {

@@ -6,6 +6,8 @@ import { calmPolling } from './polling';
 
 /** Where a card is offered through several APIs, the first of these wins. */
 const BACKENDS = ['metal', 'd3d12', 'vulkan'];
+/** Dawn would round them to 65 µs, which is longer than most dispatches. */
+const EXACT_TIMESTAMPS = 'disable-dawn-features=timestamp_quantization';
 const SOFTWARE = /swiftshader|llvmpipe|lavapipe|basic render/i;
 const DISCRETE = /nvidia|geforce|quadro|tesla|radeon (rx|pro)|instinct|\barc\b/i;
 
@@ -49,7 +51,7 @@ export async function listAdapters(softwareDrivers: string[]): Promise<Adapter[]
 }
 
 export async function openAdapter({ backend, name, software }: Adapter): Promise<GpuBackend> {
-  const instance = await dawn([`backend=${backend}`, `adapter=${name}`]);
+  const instance = await dawn([`backend=${backend}`, `adapter=${name}`, EXACT_TIMESTAMPS]);
   const adapter = await instance.requestAdapter();
   if (!adapter) throw new Error(`${name} could not be opened.`);
   const { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupStorageSize } = adapter.limits;
