@@ -37,6 +37,11 @@ export function splitCells(line: string, separator: string): string[] {
   return cells;
 }
 
+/** What Excel's first line `sep=;` says. */
+export function statedSeparator(line: Line | undefined): string | undefined {
+  return /^"?sep=([^"])/i.exec(line?.text ?? '')?.[1];
+}
+
 function plainSeparator(row: string): string | undefined {
   const mark = /[;|]/.exec(row)?.[0];
   if (mark) return mark;

@@ -41,11 +41,20 @@ export function refuseForeign(bytes: Uint8Array, extension = ''): void {
   if (found) throw new FileError(`The file is ${found[0]}, which cannot be read. ${found[3]}`);
 }
 
+const extensionOf = (name: string): string => /\.(\w+)$/.exec(name.toLowerCase())?.[1] ?? '';
+
+/** For a `kind` of file that can only be text. */
+export function refuseBinary(bytes: Uint8Array, kind: string, name = ''): void {
+  const format = formatByMagic(bytes);
+  if (format) throw new FileError(`The file is a .${format} file, but ${kind} is text. Save it as CSV.`);
+  refuseForeign(bytes, extensionOf(name));
+}
+
 /** `saidRaw` is for raw numbers that happen to start like some other format. */
 export function formatOf(name: string, bytes: Uint8Array, saidRaw: boolean): Format {
   const byMagic = formatByMagic(bytes);
   if (byMagic) return byMagic;
-  const extension = /\.(\w+)$/.exec(name.toLowerCase())?.[1] ?? '';
+  const extension = extensionOf(name);
   refuseForeign(saidRaw ? new Uint8Array() : bytes, extension);
   if (extension === 'npy' || extension === 'png') {
     throw new FileError(

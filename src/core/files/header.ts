@@ -4,7 +4,7 @@ import { SPACES, splitCells } from './cells';
 import { isComment, type Line } from './lines';
 import { cellError, isValue, startsLikeValue } from './numerals';
 
-function splitNames(text: string, separator: string): string[] {
+export function splitNames(text: string, separator: string): string[] {
   if (separator !== SPACES) return splitCells(text, separator);
   const names: string[] = [];
   for (const word of splitCells(text, SPACES)) {
@@ -53,6 +53,17 @@ export function checkNoEmptyColumn(above: Line[], row: Line, separator: string):
 
 const BRACKETED = /^[([].*[)\]]$/;
 
+export function isUnitRow(cells: string[]): boolean {
+  return cells.every((cell) => BRACKETED.test(cell) || parseUnit(asciiUnits(cell)) !== undefined);
+}
+
+export function withUnits(names: string[], units: string[]): string[] {
+  return names.map((name, i) => {
+    const unit = units.at(i) ?? '';
+    return `${name} ${unit === '' || BRACKETED.test(unit) ? unit : `(${unit})`}`.trim();
+  });
+}
+
 /** The names in the last line above the numbers, or in the one before it where the last holds their units. */
 export function findNames(above: Line[], separator: string, width: number): string[] | undefined {
   const written = above.filter((line) => !isComment(line));
@@ -64,9 +75,5 @@ export function findNames(above: Line[], separator: string, width: number): stri
     const comment = above.at(-1);
     return comment && namesIn(comment, separator, width);
   }
-  const isUnit = (cell: string): boolean => BRACKETED.test(cell) || parseUnit(asciiUnits(cell)) !== undefined;
-  if (!before || !last.every(isUnit)) return last;
-  return before.map((name, i) =>
-    `${name} ${last[i] === '' || BRACKETED.test(last[i]) ? last[i] : `(${last[i]})`}`.trim(),
-  );
+  return before && isUnitRow(last) ? withUnits(before, last) : last;
 }

@@ -7,6 +7,8 @@ const NO_VALUE = /^(?:[+−-]?(?:nan|inf|infinity|∞)|n\/?a|null|none|true|fals
 const GROUPED = /^[+−-]?[1-9]\d{0,2}(?:[.,'’\s]\d{3}){1,6}(?:[.,]\d+)?$/;
 const MAYBE_GROUPED = /^[+−-]?[1-9]\d{0,2}[.,]\d{3}$/;
 
+export const isNumber = (cell: string): boolean => NUMBER.test(cell);
+
 /** A number, or what programs write where one is missing. Neither can be a heading. */
 export function isValue(cell: string): boolean {
   return NUMBER.test(cell) || NO_VALUE.test(cell);

@@ -3,7 +3,7 @@ import { plural } from '../format';
 import { quote } from '../problem';
 import { asciiUnits, shiftDecimal } from '../units';
 import { FileError } from './error';
-import { formatByMagic, refuseForeign } from './formats';
+import { refuseBinary } from './formats';
 import { readHeading, type Heading } from './heading';
 import { columnOf, countsRows, readTable, startsWithColumnNumbers, withoutColumn, type Table } from './table';
 
@@ -78,9 +78,7 @@ function readTimes(table: Table, column: number, power: number): Float64Array {
 
 /** `usualPower` makes seconds of times whose heading has no unit. */
 export function readRecording(bytes: Uint8Array, usualPower = 0): Recording {
-  const format = formatByMagic(bytes);
-  if (format) throw new FileError(`The file is a .${format} file, but a recording is text. Save it as CSV.`);
-  refuseForeign(bytes);
+  refuseBinary(bytes, 'a recording');
   const table = withoutColumnNumbers(withoutLabels(readTable(bytes)));
   checkCounts(table);
   const headings = (table.names ?? ['', '']).map(readHeading);

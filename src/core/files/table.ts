@@ -1,6 +1,6 @@
 /** A table of numbers, from text as people, instruments and spreadsheets save it. */
 import { formatCount, plural } from '../format';
-import { findSeparator, splitCells } from './cells';
+import { findSeparator, splitCells, statedSeparator } from './cells';
 import { checkSize, FileError } from './error';
 import { checkNoEmptyColumn, checkNotData, findNames } from './header';
 import { decodeText, isComment, linesOf, withoutComment, type Line } from './lines';
@@ -46,7 +46,7 @@ function* rowsOf(text: string, start: number): Generator<Line, undefined> {
 }
 
 function separatorOf(text: string, above: Line[], start: number, expectPairs: boolean): string {
-  const stated = /^"?sep=([^"])/i.exec(above.at(0)?.text ?? '')?.[1];
+  const stated = statedSeparator(above.at(0));
   if (stated) {
     above.shift();
     return stated;
