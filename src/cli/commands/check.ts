@@ -1,4 +1,5 @@
 import { estimate } from '../../core/experiment/estimate';
+import { dimensionsOf } from '../../core/experiment/experiment';
 import { formatCount, formatNumber, formatScaled, plural } from '../../core/format';
 import { elementOf, type Outline } from '../../core/model';
 import { cpuRoom } from '../../engine/cpu/room';
@@ -18,7 +19,9 @@ export async function check(file: string, options: ExperimentOptions): Promise<v
   const perEvent = files.includes('spikes.csv') ? ', and 28 B for each spike' : '';
   const tooLarge =
     memoryBytes > cpuRoom() ? `. The CPU can give ${formatScaled(cpuRoom(), 'B')}, so it needs a GPU with room` : '';
-  const sweep = axes.map(({ path, values }) => `${formatCount(values.length)} of ${path}`).join(' × ');
+  const sweep = dimensionsOf(axes)
+    .map((joint) => `${formatCount(joint[0].values.length)} of ${joint.map(({ path }) => path).join(' with ')}`)
+    .join(' × ');
   console.log(`${file} is a valid ${model.name} experiment.`);
   console.log(
     table([

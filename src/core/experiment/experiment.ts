@@ -93,6 +93,12 @@ export interface Axis {
   values: Float64Array;
   /** How many points pass before this axis takes its next value. */
   stride: number;
+  /** The entry of the sweep that gives it, from 0. Axes of one entry take their next values together. */
+  dimension: number;
+  /** Its values are samples or rows of a file, in no order. */
+  scattered: boolean;
+  /** It was given on a log scale. */
+  log: boolean;
 }
 
 export interface Change {
@@ -115,6 +121,10 @@ export interface Experiment<Settings extends CommonSettings = CommonSettings> {
   /** In order of step. */
   changes: Change[];
 }
+
+/** The axes, in sets that move together. The sets make a full grid. */
+export const dimensionsOf = (axes: Axis[]): Axis[][] =>
+  [...new Set(axes.map(({ dimension }) => dimension))].map((of) => axes.filter(({ dimension }) => dimension === of));
 
 export function axisValue({ values, stride }: Axis, point: number): number {
   return values[Math.floor(point / stride) % values.length];

@@ -15,7 +15,7 @@ import { amountInFile, overlap, readOverride, type Base } from './overrides';
 import { parameterUnits } from './parameters';
 import { shapesOf, type Shape } from './shapes';
 import { parseSource } from './source';
-import { readSweep } from './sweep';
+import { readSweep, sweepFiles } from './sweep';
 
 /** A model's keys may depend on the file: a position in a wave experiment has one entry for each axis of its grid. */
 const MODELS: Record<string, (raw: JsonObject) => Model> = { neuron: () => neuronModel, wave: waveModelOf };
@@ -97,7 +97,7 @@ function numberFieldOrNone({ schema, filled }: Base, path: string) {
 export function readExperiment(raw: Json | undefined, inputs = NO_INPUTS): Experiment {
   const model = modelOf(expectObject(raw, ''));
   const base = baseOf(model, raw, inputs);
-  const { axes, points } = readSweep(base);
+  const { axes, points } = readSweep(base, inputs);
   // A swept key reads as its first value, so that it exists even where the file leaves it out.
   const firstPoint = axes.reduce<Json | undefined>(
     (json, { path, values, unit }) => withSetting(model, json, path, amountText(values[0], unit)),
@@ -106,7 +106,8 @@ export function readExperiment(raw: Json | undefined, inputs = NO_INPUTS): Exper
   const { filled, units } = baseOf(model, firstPoint, inputs);
   const reader = new Reader(units);
   const settings = reader.read(model.schema, filled, '') as unknown as CommonSettings;
-  const { quantities, files } = reader;
+  const { quantities } = reader;
+  const files = new Map([...reader.files, ...sweepFiles(base.filled.sweep)]);
   const changes = readChanges(base, quantities);
   return { model, settings, filled: base.filled, quantities, files, inputs, axes, points, changes };
 }
@@ -121,7 +122,7 @@ export function filesNamed(raw: Json | undefined): Map<string, string> {
     );
   };
   const { schema } = modelOf(expectObject(raw, ''));
-  return new Map(within(schema, fill(schema, raw), ''));
+  return new Map([...within(schema, fill(schema, raw), ''), ...sweepFiles(childOf(raw, 'sweep'))]);
 }
 
 /** A warning for each setting that the sweep replaces at every point. */

@@ -1,7 +1,7 @@
 import { formatCount } from '../format';
 import type { Outline } from '../model';
 import { refuse } from '../problem';
-import type { Experiment } from './experiment';
+import { dimensionsOf, type Axis, type Experiment } from './experiment';
 import { dependenciesOf, Scope } from './scope';
 
 /** Sweep points of one size and length, which can be lanes of one launch. */
@@ -13,27 +13,41 @@ export interface Shape {
 /** Each shape is checked and set up on its own, and again after each change. */
 const MAX_SETUPS = 20_000;
 
+/** Numbers the shapes along one dimension. Samples and rows of a file share a shape where their values agree. */
+function shapesAlong(axes: Axis[]): { stride: number; shapes: Uint32Array; count: number } {
+  const [{ stride, values, scattered }] = axes;
+  const known = new Map<string | number, number>();
+  const shapes = new Uint32Array(values.length).map((_, row) => {
+    const key = scattered ? axes.map((axis) => axis.values[row]).join() : row;
+    if (!known.has(key)) known.set(key, known.size);
+    return known.get(key) ?? 0;
+  });
+  return { stride, shapes, count: known.size };
+}
+
 function groupPoints({ quantities, axes, points, changes }: Experiment): Uint32Array[] {
   const shaping = new Set<string>();
   for (const quantity of quantities.values()) if (quantity.field.shapes) dependenciesOf(quantities, quantity, shaping);
-  const shapeAxes = axes.filter(({ path }) => shaping.has(path));
-  const count = shapeAxes.reduce((product, { values }) => product * values.length, 1);
+  const dimensions = dimensionsOf(axes.filter(({ path }) => shaping.has(path))).map(shapesAlong);
+  const count = dimensions.reduce((product, along) => product * along.count, 1);
   if (count * (changes.length + 1) > MAX_SETUPS) {
     refuse(
       count > 1 ? 'sweep' : 'changes',
       `This needs ${formatCount(count * (changes.length + 1))} set-ups: one for each size or length of run, and again at each change. The limit is ${formatCount(MAX_SETUPS)}.`,
     );
   }
-  const each = points / count;
-  const ordered = new Uint32Array(points);
-  const filled = new Uint32Array(count);
+  const groups = new Uint32Array(points);
+  const starts = new Uint32Array(count + 1);
   for (let point = 0; point < points; point++) {
-    let group = 0;
-    for (const { values, stride } of shapeAxes)
-      group = group * values.length + (Math.floor(point / stride) % values.length);
-    ordered[group * each + filled[group]++] = point;
+    for (const along of dimensions)
+      groups[point] =
+        groups[point] * along.count + along.shapes[Math.floor(point / along.stride) % along.shapes.length];
+    starts[groups[point] + 1]++;
   }
-  return Array.from({ length: count }, (_, group) => ordered.subarray(group * each, (group + 1) * each));
+  for (let group = 0; group < count; group++) starts[group + 1] += starts[group];
+  const [ordered, next] = [new Uint32Array(points), starts.slice()];
+  for (let point = 0; point < points; point++) ordered[next[groups[point]]++] = point;
+  return Array.from({ length: count }, (_, group) => ordered.subarray(starts[group], starts[group + 1]));
 }
 
 /** Groups the points by shape. On the way it checks every point, before and after every change. */

@@ -1,100 +1,98 @@
+/** The `sweep` key. Each of its entries is one dimension of a grid, along which one path or several move. */
 import { formatCount } from '../format';
-import { withUnit } from '../model';
-import { quote, refuse } from '../problem';
-import { isObject, joinPath, type Json, type JsonObject, type NumberField } from '../schema/fields';
-import { checkRange, readAmount } from '../schema/quantity';
-import { each, expectObject, readChoice, Reader, refuseUnknownKeys } from '../schema/reader';
-import { valueAt } from '../schema/tree';
+import { refuse, suggest } from '../problem';
+import { isObject, joinPath, type Json } from '../schema/fields';
+import { each, expectObject, refuseUnknownKeys } from '../schema/reader';
+import { AxisReader, columnName, MAX_AXES, MAX_POINTS, readWhole, type Column } from './axis';
 import type { Axis } from './experiment';
-import { amountInFile, numberFieldAt, overlap, readOverride, type Base } from './overrides';
+import type { Inputs } from './inputs';
+import { overlap, type Base } from './overrides';
+import { readListedPoints } from './sweep-points';
 
-const MAX_POINTS = 1_000_000;
+const MAX_SEED = 2 ** 32 - 1;
+const DESIGNS = ['repeats', 'samples', 'points'];
 
-const COUNT: NumberField = {
-  type: 'number',
-  label: 'count',
-  help: '',
-  units: [''],
-  min: 1,
-  max: MAX_POINTS,
-  integer: true,
-};
-
-type ReadValue = (raw: Json | undefined, blame: string) => number;
-
-function readSpan(span: JsonObject, blame: string, readValue: ReadValue, base: Base): Float64Array {
-  refuseUnknownKeys(span, ['from', 'to', 'count', 'scale'], blame);
-  const missing = ['from', 'to', 'count'].find((key) => span[key] === undefined);
-  if (missing) refuse(blame, `Add "${missing}": a span is {from, to, count}.`);
-  const [from, to] = [readValue(span.from, `${blame}.from`), readValue(span.to, `${blame}.to`)];
-  const count = readAmount(COUNT, span.count, `${blame}.count`, base.units).formula;
-  if (count.kind !== 'number') refuse(`${blame}.count`, 'Give a plain whole number.');
-  const log = readChoice(['linear', 'log'], span.scale ?? 'linear', `${blame}.scale`) === 'log';
-  if (log && !(from * to > 0))
-    refuse(`${blame}.scale`, 'A log scale needs "from" and "to" of one sign, and neither zero.');
-
-  // Rounding to 13 digits of the span makes 0.1 + 0.2 read 0.3.
-  const places = Math.min(12 - Math.floor(Math.log10(Math.max(Math.abs(from), Math.abs(to)) || 1)), 300);
-  return Float64Array.from({ length: count.value }, (_, i) => {
-    if (i === 0 || i === count.value - 1) return i === 0 ? from : to;
-    const share = i / (count.value - 1);
-    if (log) return Number((from * (to / from) ** share).toPrecision(13));
-    return Number(`${Math.round((from + (to - from) * share) * 10 ** places)}e${-places}`);
-  });
+export interface Entry {
+  key: string;
+  raw: Json | undefined;
+  /** The path of the entry itself. */
+  at: string;
 }
 
-function readAxis(base: Base, path: string, raw: Json | undefined, blame: string): Omit<Axis, 'stride'> {
-  const field = numberFieldAt(base, path, blame);
-  // The sweep replaces the file's own value, but a mistake there is still a mistake.
-  const own = valueAt(base.filled, path);
-  if (own !== undefined) new Reader(base.units).read(field, own, path);
-  const original = amountInFile(base, path, field);
-  let unit: string | undefined;
-  const readValue: ReadValue = (value, at) => {
-    const amount = readOverride(base, field, original, value, at);
-    if (amount.formula.kind !== 'number')
-      refuse(at, 'A swept value cannot use parameters. Sweep the parameter itself.');
-    unit ??= amount.unit;
-    if (amount.unit !== unit)
-      refuse(at, `${quote(value)} is another kind of quantity than the values before it. Give each its unit.`);
-    return amount.formula.value;
-  };
-
-  if (!isObject(raw) && !(Array.isArray(raw) && raw.length > 0)) {
-    refuse(blame, `Expected a list of values or {from, to, count}, but found ${quote(raw)}.`);
-  }
-  const values = isObject(raw)
-    ? readSpan(raw, blame, readValue, base)
-    : Float64Array.from(raw, (value, i) => readValue(value, joinPath(blame, i)));
-  for (const value of values) checkRange(field, value, unit ?? '', blame);
-  return { path, unit: unit ?? '', values };
-}
-
-/** Reads the `sweep` key. The axes make a grid, the last fastest. */
-export function readSweep(base: Base): { axes: Axis[]; points: number } {
-  const sweep = base.filled.sweep ?? {};
-  const groups = Array.isArray(sweep)
-    ? sweep.map((group, i) => [`sweep.${i}`, group] as const)
-    : [['sweep', sweep] as const];
-  const given = groups.flatMap(([at, group]) =>
-    Object.entries(expectObject(group, at)).map(([path, raw]) => ({ path, raw, blame: joinPath(at, path) })),
+/** The entries of a sweep, in order. What is malformed is left out. */
+export function sweepEntries(sweep: Json | undefined): Entry[] {
+  return groupsOf(sweep).flatMap(([at, group]) =>
+    Object.entries(isObject(group) ? group : {}).map(([key, raw]) => ({ key, raw, at: joinPath(at, key) })),
   );
+}
+
+const groupsOf = (sweep: Json | undefined): (readonly [string, Json])[] =>
+  Array.isArray(sweep) ? sweep.map((group, i) => [`sweep.${i}`, group] as const) : [['sweep', sweep ?? {}]];
+
+/** The name of each file of points, by the path of the key that gives it. */
+export const sweepFiles = (sweep: Json | undefined): [string, string][] =>
+  sweepEntries(sweep).flatMap(({ key, raw, at }): [string, string][] =>
+    key === 'points' && isObject(raw) && typeof raw.file === 'string' ? [[`${at}.file`, raw.file]] : [],
+  );
+
+function readRepeats(base: Base, { raw, at }: Entry): Column {
+  const count = readWhole(base, raw, at);
+  const first = readWhole(base, base.filled.seed, 'seed', 0, MAX_SEED);
+  const values = new Float64Array(count).map((_, i) => (first + i) % (MAX_SEED + 1));
+  return new AxisReader(base, 'seed', at).column(values);
+}
+
+function readSamples(base: Base, { raw, at }: Entry): Column[] {
+  const given = expectObject(raw, at);
+  refuseUnknownKeys(given, ['count', 'seed', 'spans'], at);
+  const missing = ['count', 'spans'].find((key) => given[key] === undefined);
+  if (missing) refuse(at, `Add "${missing}": samples are {count, spans}, with an optional seed.`);
+  const count = readWhole(base, given.count, `${at}.count`);
+  const seed = readWhole(base, given.seed ?? 1, `${at}.seed`, 0, MAX_SEED);
+  const spans = Object.entries(expectObject(given.spans, `${at}.spans`));
+  if (spans.length === 0 || spans.length > MAX_AXES)
+    refuse(`${at}.spans`, `Give from 1 to ${MAX_AXES} paths, each with {from, to}.`);
+  return each(spans, ([path, span]) => new AxisReader(base, path, `${at}.spans.${path}`).sample(span, count, seed));
+}
+
+function readEntry(base: Base, inputs: Inputs, entry: Entry): Column[] {
+  const { key, raw, at } = entry;
+  if (key === 'repeats') return [readRepeats(base, entry)];
+  if (key === 'samples') return readSamples(base, entry);
+  if (key === 'points') return readListedPoints(base, inputs, raw, at);
+  const hint = suggest(key, DESIGNS);
+  if (hint.startsWith('Did') && base.filled[key] === undefined) refuse(at, `Unknown key. ${hint}`);
+  return [new AxisReader(base, key, at).grid(raw)];
+}
+
+/** Reads the `sweep` key. Its entries make a grid, the last fastest. */
+export function readSweep(base: Base, inputs: Inputs): { axes: Axis[]; points: number } {
+  for (const [at, group] of groupsOf(base.filled.sweep)) expectObject(group, at);
   let points = 1;
-  const columns = new Set<string>();
-  const axes = each(given.entries(), ([i, { path, raw, blame }]) => {
-    const rival = given.slice(0, i).find((other) => overlap(path, other.path));
-    if (rival) refuse(blame, `Another axis already sets ${rival.path}. Remove one of the two.`);
-    const axis = readAxis(base, path, raw, blame);
-    const column = withUnit(path, axis.unit);
-    if (columns.has(column))
-      refuse(blame, `This would repeat the column ${column} in summary.csv. Rename one of the two.`);
-    columns.add(column);
-    points *= axis.values.length;
-    if (points > MAX_POINTS) {
-      refuse(blame, `This brings the sweep to ${formatCount(points)} points. The limit is ${formatCount(MAX_POINTS)}.`);
+  const seen: Column[] = [];
+  const dimensions = each(sweepEntries(base.filled.sweep), (entry) => {
+    const columns = readEntry(base, inputs, entry);
+    for (const column of columns) {
+      const rival = seen.find((other) => overlap(column.path, other.path));
+      if (rival) refuse(column.blame, `Another axis already sets ${rival.path}. Remove one of the two.`);
+      const name = columnName(column);
+      if (seen.some((other) => columnName(other) === name))
+        refuse(column.blame, `This would repeat the column ${name} in summary.csv. Rename one of the two.`);
+      seen.push(column);
     }
-    return axis;
+    points *= columns[0].values.length;
+    if (points > MAX_POINTS) {
+      refuse(
+        entry.at,
+        `This brings the sweep to ${formatCount(points)} points. The limit is ${formatCount(MAX_POINTS)}.`,
+      );
+    }
+    return { columns, scattered: entry.key === 'samples' || entry.key === 'points' };
   });
   let stride = points;
-  return { points, axes: axes.map((axis) => ({ ...axis, stride: (stride /= axis.values.length) })) };
+  const axes = dimensions.flatMap(({ columns, scattered }, dimension) => {
+    stride /= columns[0].values.length;
+    return columns.map(({ path, unit, values, log }) => ({ path, unit, values, log, stride, dimension, scattered }));
+  });
+  return { points, axes };
 }

@@ -1,0 +1,76 @@
+/** Which path, and in which unit, a column of sweep points is headed with. */
+import { quote, refuse, suggest } from '../problem';
+import { joinPath, type Field, type Json, type NumberField } from '../schema/fields';
+import { childFields, childOf } from '../schema/tree';
+import { asciiUnits, parseUnit, sameDimension, unitOf } from '../units';
+import type { Base } from './overrides';
+
+const PREFIXES = ['', 'f', 'p', 'n', 'u', 'm', 'c', 'k', 'M', 'G'];
+
+function numbersWithin(field: Field, value: Json | undefined, path: string): [string, NumberField][] {
+  const within = Object.entries(childFields(field, value)).flatMap(([key, child]) =>
+    numbersWithin(child, childOf(value, key), joinPath(path, key)),
+  );
+  return field.type === 'number' ? [[path, field], ...within] : within;
+}
+
+/** The ways to cut a header into a name and a unit: `a_b_ms` may be `a_b_ms`, or `a_b` in ms. */
+function cutsOf(header: string): [name: string, unit: string][] {
+  const bracketed = /^(.*?)\s*[([]([^()[\]]*)[)\]]$/.exec(header);
+  if (bracketed) return [[bracketed[1], bracketed[2].replace(/[\s^]/g, '')]];
+  const suffixed = /^(.*?)[_\s]+([^_\s]+)$/.exec(header);
+  return [[header, ''], ...(suffixed ? [[suffixed[1], suffixed[2].replace('^', '')] as [string, string]] : [])];
+}
+
+/** The units of a field that are spelt so, whatever the case. */
+function spellings({ units }: NumberField, text: string): string[] {
+  const same = (unit: string): boolean => unit.toLowerCase() === text.toLowerCase();
+  if (units.some(same)) return units.filter(same);
+  const found = units.flatMap((own) =>
+    [own, own.slice(1)]
+      .flatMap((stem) => PREFIXES.map((prefix) => prefix + stem))
+      .filter((unit) => {
+        const parsed = same(unit) && parseUnit(unit);
+        return parsed && sameDimension(parsed, unitOf(own));
+      }),
+  );
+  // Only pressures and frequencies come in millions.
+  return [...new Set(found)].filter((unit) => !unit.startsWith('M') || /^M(Pa|Hz)/.test(unit));
+}
+
+/** A header is a path, or an ending that only one path has, in any case. A unit may follow as `_nA` or `(nA)`. */
+export function headerReader({ schema, filled }: Base, blame: string) {
+  const fields = new Map(numbersWithin(schema, filled, ''));
+  const paths = [...fields.keys()];
+  const tests = [
+    (path: string, name: string) => path === name,
+    (path: string, name: string) => path.toLowerCase() === name.toLowerCase(),
+    (path: string, name: string) => path.endsWith(`.${name}`),
+    (path: string, name: string) => path.toLowerCase().endsWith(`.${name.toLowerCase()}`),
+  ];
+  return (header: string): { path: string; unit: string } => {
+    const cuts = cutsOf(asciiUnits(header.slice(0, 400)).trim());
+    for (const [name, unit] of cuts) {
+      const found = tests.map((test) => paths.filter((path) => test(path, name))).find(({ length }) => length > 0);
+      if (!found) continue;
+      const [path] = found;
+      if (found.length > 1)
+        refuse(blame, `The column ${quote(header)} may mean ${path} or ${found[1]}. Head it with the whole path.`);
+      const field = fields.get(path);
+      if (!field || unit === '' || (path.endsWith(name) && parseUnit(unit))) return { path, unit };
+      const units = spellings(field, unit);
+      if (units.length === 1) return { path, unit: units[0] };
+      if (units.length === 0 && parseUnit(unit)) return { path, unit };
+      refuse(
+        blame,
+        units.length > 1
+          ? `The unit of the column ${quote(header)} may be ${units.join(' or ')}. Write the header in its proper case.`
+          : `The column ${quote(header)} ends in ${quote(unit)}, which is not a known unit.`,
+      );
+    }
+    const [name] = cuts[cuts.length - 1];
+    const depth = name.split('.').length;
+    const endings = [...new Set(paths.map((path) => path.split('.').slice(-depth).join('.')))];
+    return refuse(blame, `The column ${quote(header)} names no numeric key. ${suggest(name, endings)}`);
+  };
+}
