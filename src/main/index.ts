@@ -3,10 +3,10 @@ import { app, dialog } from 'electron';
 import { Engine } from '../engine/engine';
 import { LiveRun } from '../engine/live';
 import { sender, serveBridge } from './bridge';
+import { desktopService } from './desktop';
 import { Documents, documentService } from './documents';
 import { Jobs, runService } from './jobs';
 import { liveService } from './live';
-import { installMenu } from './menu';
 import { Profiling, profilingService } from './profiling';
 import { createWindow, PAGE, registerScheme } from './window';
 
@@ -26,18 +26,18 @@ function start(): void {
   });
 
   serveBridge(window, {
+    ...desktopService(send),
     ...documentService(window, documents),
     ...liveService(engine, live, documents),
     ...runService(jobs),
     ...profilingService(profiling),
   });
-  installMenu((command) => send('menu', command));
 
   // The page has the unsaved text, so it asks the question and then closes the window itself.
   window.on('close', (event) => {
     if (!documents.edited) return;
     event.preventDefault();
-    send('menu', 'close');
+    send('closing', null);
   });
   window.webContents.on('render-process-gone', (_, { reason }) => {
     documents.edited = false;

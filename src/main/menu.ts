@@ -1,33 +1,43 @@
-import { Menu, type MenuItemConstructorOptions } from 'electron';
-import type { MenuCommand } from '../core/bridge/documents';
+/** The native menus, from the page's table of commands. */
+import { Menu, type MenuItemConstructorOptions as Item } from 'electron';
+import { MENUS, type MenuEntry } from '../core/bridge/desktop';
 
-export function installMenu(run: (command: MenuCommand) => void): void {
-  const item = (id: MenuCommand, label: string, keys: string): MenuItemConstructorOptions => ({
+const MAC = process.platform === 'darwin';
+
+function itemOf({ id, label, role, accelerator, enabled, checked }: MenuEntry, choose: (id: string) => void): Item {
+  // macOS has Quit in the menu of the app.
+  if (role) return MAC && role === 'quit' ? { role: 'close' } : { id, label, role, accelerator };
+  return {
     id,
-    label,
-    accelerator: `CommandOrControl+${keys}`,
-    click: () => run(id),
+    label: label.replaceAll('&', '&&'),
+    enabled,
+    ...(checked !== undefined && { type: 'checkbox', checked }),
+    // The page hears the keys, since it knows when they belong to a field. macOS binds whatever a menu shows.
+    accelerator: MAC && !accelerator?.includes('CmdOrCtrl') ? undefined : accelerator,
+    registerAccelerator: false,
+    click(item) {
+      // The mark moves when the page says so.
+      if (checked !== undefined) item.checked = checked;
+      choose(id);
+    },
+  };
+}
+
+function itemsOf(entries: MenuEntry[], choose: (id: string) => void): Item[] {
+  return entries.flatMap((entry): Item[] => {
+    const group = entry.under ? entries.filter(({ under }) => under === entry.under) : [entry];
+    if (entry !== group[0]) return [];
+    const items = group.map((member) => itemOf(member, choose));
+    const item = entry.under ? { label: entry.under, submenu: items } : items[0];
+    return entry.apart ? [{ type: 'separator' }, item] : [item];
   });
-  const mac = process.platform === 'darwin';
-  Menu.setApplicationMenu(
-    Menu.buildFromTemplate([
-      ...(mac ? [{ role: 'appMenu' } as const] : []),
-      {
-        label: '&File',
-        submenu: [
-          item('open', 'Open…', 'O'),
-          item('save', 'Save', 'S'),
-          item('saveAs', 'Save As…', 'Shift+S'),
-          item('export', 'Export CSV…', 'E'),
-          { type: 'separator' },
-          { role: mac ? 'close' : 'quit' },
-        ],
-      },
-      { role: 'editMenu' },
-      {
-        label: '&View',
-        submenu: [{ role: 'zoomIn' }, { role: 'zoomOut' }, { role: 'resetZoom' }, { role: 'togglefullscreen' }],
-      },
-    ]),
-  );
+}
+
+export function installMenu(entries: MenuEntry[], choose: (id: string) => void): void {
+  const menus = MENUS.flatMap((name): Item[] => {
+    const own = entries.filter(({ menu }) => menu === name);
+    return own.length > 0 ? [{ label: `&${name}`, submenu: itemsOf(own, choose) }] : [];
+  });
+  if (MAC) menus.splice(-1, 0, { role: 'windowMenu' });
+  Menu.setApplicationMenu(Menu.buildFromTemplate(MAC ? [{ role: 'appMenu' }, ...menus] : menus));
 }

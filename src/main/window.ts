@@ -1,7 +1,8 @@
 /** The window, and the walls around its page. */
 import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { BrowserWindow, nativeTheme, protocol, session } from 'electron';
+import { BrowserWindow, nativeTheme, protocol, screen, session } from 'electron';
+import { preferences } from './remembered';
 
 const SCHEME = 'spikewave';
 export const PAGE = `${SCHEME}://app/index.html`;
@@ -35,14 +36,15 @@ export function createWindow(root: string): BrowserWindow {
   servePage(join(root, 'out/renderer'));
   session.defaultSession.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
   session.defaultSession.setPermissionCheckHandler(() => false);
+  nativeTheme.themeSource = preferences.read().theme;
+  const room = screen.getPrimaryDisplay().workAreaSize;
   const window = new BrowserWindow({
     title: 'Spikewave',
-    width: 1440,
-    height: 900,
+    width: Math.min(1440, room.width),
+    height: Math.min(930, room.height),
     minWidth: 1180,
-    minHeight: 680,
-    backgroundColor: nativeTheme.shouldUseDarkColors ? '#14171d' : '#f6f7f9',
-    autoHideMenuBar: true,
+    minHeight: 640,
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#171a21' : '#f6f7f9',
     webPreferences: {
       preload: join(root, 'out/preload/index.cjs'),
       sandbox: true,

@@ -2,13 +2,18 @@ import { createRoot } from 'react-dom/client';
 import { present } from '../core/assert';
 import { presentationOf } from './models/registry';
 import { App } from './shell/App';
-import { listenForCommands } from './shell/commands';
+import { listenForKeys } from './shell/keyboard';
+import { keepMenu } from './shell/menu';
 import { openStartingFile } from './state/files';
 import { startLive } from './state/live';
+import { loadPreferences } from './state/preferences';
+import { followTheme } from './ui/theme';
 import './ui/base.css';
 
-listenForCommands();
-void openStartingFile().then(() => {
+void Promise.all([loadPreferences(), openStartingFile()]).then(() => {
+  followTheme();
+  listenForKeys();
+  keepMenu();
   startLive((loaded) => presentationOf(loaded.experiment).start(loaded));
   createRoot(present(document.getElementById('root'), 'the root element')).render(<App />);
 });

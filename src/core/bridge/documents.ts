@@ -17,8 +17,6 @@ export interface SavedFile {
   formerNames: Record<string, string>;
 }
 
-export type MenuCommand = 'open' | 'save' | 'saveAs' | 'export' | 'close';
-
 export interface DocumentCommands {
   /** The file that the app was started with. */
   startingFile(): OpenedFile | null;
@@ -36,5 +34,6 @@ export interface DocumentCommands {
 }
 
 export interface DocumentEvents {
-  menu: MenuCommand;
+  /** The user wants the window closed, and there are unsaved changes. */
+  closing: null;
 }

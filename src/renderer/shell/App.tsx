@@ -1,88 +1,58 @@
-import { Gauge } from 'lucide-react';
-import { useEffect, useState, type ComponentType } from 'react';
+import { useEffect, useState } from 'react';
 import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { FormsContext } from '../inspector/forms';
 import { Inspector } from '../inspector/Inspector';
 import { usePresentation } from '../models/registry';
-import { PerformancePanel } from '../performance/PerformancePanel';
 import { useDocument } from '../state/document';
-import { useTab } from '../state/selection';
-import { SweepPanel } from '../sweep/SweepPanel';
+import { useLayout } from '../state/layout';
 import { Guarded } from '../ui/controls';
-import { Examples } from './Examples';
+import { BottomPanel } from './BottomPanel';
 import { Header } from './Header';
 import { MainView } from './MainView';
 import { Notices } from './Notices';
+import { Shortcuts } from './Shortcuts';
+import { Sidebar } from './Sidebar';
 import { StatusBar } from './StatusBar';
-import { Transport } from './Transport';
 import './shell.css';
 
-function Plots({ model }: { model: string }) {
-  const presentation = usePresentation();
-  const tabs: Record<string, ComponentType> = {
-    Live: presentation.Plots,
-    ...presentation.tabs,
-    Sweep: SweepPanel,
-    Performance: PerformancePanel,
-  };
-  const tab = useTab((state) => (state.tab in tabs ? state.tab : 'Live'));
-  const Shown = tabs[tab];
+/** An enlarged bottom panel lies over the view, which thus keeps its size and its camera. */
+function Middle() {
+  const model = useDocument(({ single }) => single.experiment.model.name);
+  const enlarged = useLayout((state) => state.enlarged);
+  const { plotsHeight } = usePresentation();
+  const [firstHeight] = useState(plotsHeight);
+  const plots = usePanelRef();
+  useEffect(() => plots.current?.resize(plotsHeight), [plots, plotsHeight]);
   return (
-    <div className="plots">
-      <div className="bar">
-        <div role="tablist" className="tabs">
-          {Object.keys(tabs).map((name) => (
-            <button
-              key={name}
-              type="button"
-              role="tab"
-              aria-label={name}
-              title={name}
-              aria-selected={name === tab}
-              onClick={() => useTab.setState({ tab: name })}
-            >
-              {tabs[name] === PerformancePanel && <Gauge size={15} aria-hidden />}
-              <span>{name}</span>
-            </button>
-          ))}
-        </div>
-        <Transport />
-      </div>
-      <Guarded key={tab + model} name="plots">
-        <Shown />
-      </Guarded>
-    </div>
+    <Group orientation="vertical" className={enlarged ? 'middle enlarged' : 'middle'} disabled={enlarged}>
+      <Panel minSize={160} inert={enlarged} data-region>
+        <MainView model={model} />
+      </Panel>
+      <Separator aria-label="Height of the view" inert={enlarged} />
+      <Panel panelRef={plots} defaultSize={firstHeight} minSize={310}>
+        <BottomPanel model={model} />
+      </Panel>
+    </Group>
   );
 }
 
 export function App() {
-  const model = useDocument(({ single }) => single.experiment.model.name);
-  const { plotsHeight, forms } = usePresentation();
-  const [firstHeight] = useState(plotsHeight);
-  const plots = usePanelRef();
-  useEffect(() => plots.current?.resize(plotsHeight), [plots, plotsHeight]);
+  const { forms } = usePresentation();
+  const dialog = useLayout((state) => state.dialog);
   return (
     <div className="app">
       <Header />
       <FormsContext value={forms}>
         <Group className="workspace">
-          <Panel defaultSize={190} minSize={140} maxSize={320} collapsible groupResizeBehavior="preserve-pixel-size">
-            <Examples />
+          <Panel defaultSize={210} minSize={160} maxSize={400} collapsible groupResizeBehavior="preserve-pixel-size">
+            <Sidebar />
           </Panel>
-          <Separator />
+          <Separator aria-label="Width of the left panel" />
           <Panel minSize={620}>
-            <Group orientation="vertical">
-              <Panel minSize={160}>
-                <MainView model={model} />
-              </Panel>
-              <Separator />
-              <Panel panelRef={plots} defaultSize={firstHeight} minSize={240}>
-                <Plots model={model} />
-              </Panel>
-            </Group>
+            <Middle />
           </Panel>
-          <Separator />
-          <Panel defaultSize={340} minSize={290} maxSize={600} groupResizeBehavior="preserve-pixel-size">
+          <Separator aria-label="Width of the inspector" />
+          <Panel defaultSize={340} minSize={290} maxSize={600} groupResizeBehavior="preserve-pixel-size" data-region>
             <Guarded name="inspector">
               <Inspector />
             </Guarded>
@@ -91,6 +61,7 @@ export function App() {
       </FormsContext>
       <StatusBar />
       <Notices />
+      {dialog === 'shortcuts' && <Shortcuts />}
     </div>
   );
 }

@@ -55,7 +55,7 @@ export async function openStartingFile(): Promise<void> {
   describeDocument();
 }
 
-export async function closeWindow(): Promise<void> {
+async function closeWindow(): Promise<void> {
   if (await settleChanges()) await call('close');
 }
 
@@ -85,6 +85,7 @@ function describeDocument(): void {
 }
 
 useDocument.subscribe(describeDocument);
+on('closing', () => attempt(closeWindow()));
 on('progress', (progress) => {
   if (progress.kind === 'export' && exporting) useExport.setState({ progress });
 });

@@ -1,0 +1,51 @@
+/** The native menus, and what is remembered between launches. */
+import type { CsvStyle } from '../messages';
+
+export const THEMES = ['system', 'dark', 'light'] as const;
+
+export interface Preferences {
+  theme: (typeof THEMES)[number];
+  csv: CsvStyle;
+}
+
+export const DEFAULT_PREFERENCES: Preferences = { theme: 'system', csv: 'plain' };
+
+export const MENUS = ['File', 'Edit', 'Run', 'View', 'Help'] as const;
+
+/** What Electron does by itself. */
+export const ROLES = [
+  'cut',
+  'copy',
+  'paste',
+  'selectAll',
+  'zoomIn',
+  'zoomOut',
+  'resetZoom',
+  'togglefullscreen',
+  'quit',
+] as const;
+
+export interface MenuEntry {
+  id: string;
+  label: string;
+  menu: (typeof MENUS)[number];
+  /** It stands in a submenu of this name. */
+  under?: string;
+  /** A line parts it from the entry before. */
+  apart?: boolean;
+  role?: (typeof ROLES)[number];
+  accelerator?: string;
+  enabled: boolean;
+  checked?: boolean;
+}
+
+export interface DesktopCommands {
+  preferences(): Preferences;
+  setPreferences(change: Partial<Preferences>): void;
+  setMenu(entries: MenuEntry[]): void;
+}
+
+export interface DesktopEvents {
+  /** The id of the entry that was chosen. */
+  menu: string;
+}

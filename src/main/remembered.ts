@@ -1,0 +1,26 @@
+/** Small things that are kept between launches, each in a file of the user's profile. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeFileSync } from 'atomically';
+import { app } from 'electron';
+import { z } from 'zod';
+import { DEFAULT_PREFERENCES, THEMES } from '../core/bridge/desktop';
+
+/** It is read each time, since another window may have written it. A damaged file counts as none. */
+function remembered<Value>(name: string, shape: z.ZodType<Value>, fallback: Value) {
+  const path = (): string => join(app.getPath('userData'), name);
+  return {
+    read(): Value {
+      try {
+        return shape.parse(JSON.parse(readFileSync(path(), 'utf8')));
+      } catch {
+        return fallback;
+      }
+    },
+    write: (value: Value): void => writeFileSync(path(), JSON.stringify(value, null, 2)),
+  };
+}
+
+export const PREFERENCES = z.object({ theme: z.enum(THEMES), csv: z.enum(['plain', 'semicolon']) });
+
+export const preferences = remembered('settings.json', PREFERENCES, DEFAULT_PREFERENCES);

@@ -1,0 +1,47 @@
+import { Maximize2, Minimize2 } from 'lucide-react';
+import type { ComponentType } from 'react';
+import { usePresentation } from '../models/registry';
+import { PerformancePanel } from '../performance/PerformancePanel';
+import { toggleEnlarged, useLayout } from '../state/layout';
+import { useTab } from '../state/selection';
+import { SweepPanel } from '../sweep/SweepPanel';
+import { Button, Guarded } from '../ui/controls';
+import { Tabs } from '../ui/Tabs';
+import { Transport } from './Transport';
+
+export function BottomPanel({ model }: { model: string }) {
+  const presentation = usePresentation();
+  const tabs: Record<string, ComponentType> = {
+    Live: presentation.Plots,
+    ...presentation.tabs,
+    Sweep: SweepPanel,
+    Performance: PerformancePanel,
+  };
+  const tab = useTab((state) => (state.tab in tabs ? state.tab : 'Live'));
+  const enlarged = useLayout((state) => state.enlarged);
+  const Shown = tabs[tab];
+  return (
+    <div className="plots" data-region>
+      <div className="bar">
+        <Transport />
+        <Tabs
+          label="Bottom panel"
+          names={Object.keys(tabs)}
+          value={tab}
+          onChange={(name) => useTab.setState({ tab: name })}
+        />
+        <Button
+          icon={enlarged ? Minimize2 : Maximize2}
+          className="quiet enlarge"
+          label={enlarged ? 'Bring back the view' : 'Enlarge this panel'}
+          onClick={toggleEnlarged}
+        />
+      </div>
+      <div role="tabpanel" className="tab-panel" aria-label={`${tab} tab`}>
+        <Guarded key={tab + model} name="plots">
+          <Shown />
+        </Guarded>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,51 @@
+import { showDialog } from '../state/layout';
+import { Dialog } from '../ui/Dialog';
+import { commands, type Command } from './commands';
+import { capsOf } from './keys';
+import './dialogs.css';
+
+/** What the focused control does by itself. */
+const IN_CONTROLS = [
+  { label: 'Next or previous control', keys: ['Tab', 'Shift+Tab'] },
+  { label: 'Move a tab, slider or divider', keys: ['Left', 'Right'] },
+  { label: 'Take what was typed', keys: ['Enter'] },
+  { label: 'Drop it, or leave a tool or dialog', keys: ['Esc'] },
+  { label: 'Remove the selection in a scene', keys: ['Delete'] },
+];
+
+function Listing({ title, entries }: { title: string; entries: Pick<Command, 'label' | 'keys'>[] }) {
+  return (
+    <section>
+      <h3>{title}</h3>
+      <dl>
+        {entries
+          .filter(({ keys }) => keys)
+          .map(({ label, keys = [] }) => (
+            <div key={label}>
+              <dt>{label.replace('…', '')}</dt>
+              {keys.map((binding) => (
+                <dd key={binding}>
+                  {capsOf(binding).map((cap) => (
+                    <kbd key={cap}>{cap}</kbd>
+                  ))}
+                </dd>
+              ))}
+            </div>
+          ))}
+      </dl>
+    </section>
+  );
+}
+
+export function Shortcuts() {
+  return (
+    <Dialog title="Keyboard shortcuts" className="shortcuts" onClose={() => showDialog(undefined)}>
+      <div className="listings">
+        {Object.entries(commands()).map(([menu, entries]) => (
+          <Listing key={menu} title={menu} entries={entries} />
+        ))}
+        <Listing title="In a control" entries={IN_CONTROLS} />
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,27 @@
+import type { ComponentType } from 'react';
+import { useLayout } from '../state/layout';
+import { Guarded } from '../ui/controls';
+import { Tabs } from '../ui/Tabs';
+import { Examples } from './Examples';
+
+const TABS: Record<string, ComponentType> = { Examples };
+
+export function Sidebar() {
+  const side = useLayout((state) => state.side);
+  const Shown = TABS[side];
+  return (
+    <div className="sidebar" data-region>
+      <Tabs
+        label="Left panel"
+        names={Object.keys(TABS)}
+        value={side}
+        onChange={(name) => useLayout.setState({ side: name })}
+      />
+      <div role="tabpanel" className="tab-panel" aria-label={`${side} tab`}>
+        <Guarded key={side} name="list">
+          <Shown />
+        </Guarded>
+      </div>
+    </div>
+  );
+}

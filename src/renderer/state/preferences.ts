@@ -1,0 +1,16 @@
+/** What the user has chosen for every launch. Each export of CSV reads `csv`. */
+import { create } from 'zustand';
+import { DEFAULT_PREFERENCES, type Preferences } from '../../core/bridge/desktop';
+import { call } from './bridge';
+import { attempt } from './notices';
+
+export const usePreferences = create<Preferences>(() => DEFAULT_PREFERENCES);
+
+export function prefer(change: Partial<Preferences>): void {
+  usePreferences.setState(change);
+  attempt(call('setPreferences', change));
+}
+
+export async function loadPreferences(): Promise<void> {
+  usePreferences.setState(await call('preferences'));
+}
