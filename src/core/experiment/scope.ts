@@ -68,7 +68,7 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
   constructor(
     readonly experiment: Experiment<Settings>,
     readonly points: Uint32Array = Uint32Array.of(0),
-    step = -1,
+    readonly step = -1,
   ) {
     this.settings = experiment.settings;
     for (const change of experiment.changes) {

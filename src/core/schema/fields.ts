@@ -16,6 +16,8 @@ interface Common {
   default?: Json;
   /** May be absent, and has no default to write down. The text says what absence means. */
   absent?: string;
+  /** Has no effect as the other keys stand, so the window does not offer it. */
+  idle?: boolean;
 }
 
 export interface NumberField extends Common {

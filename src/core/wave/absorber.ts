@@ -1,7 +1,7 @@
 /** Tunes the absorbing layers to the medium at the grid's sides, and to the frequencies that will reach them. */
 import { latticeOf } from './grid';
 import type { Medium } from './medium';
-import { POINTS_PER_WAVELENGTH, type Order } from './scheme';
+import { shortestWave, type Scheme } from './scheme';
 
 /** A side is looked at in up to this many points along each axis. */
 const SIDE_POINTS = 256;
@@ -38,11 +38,15 @@ export function sidesOf(medium: Medium): Sides {
 /** A layer's rate of damping, in units of c/h, at a depth from 0 to 1. It takes 20 nepers from a wave each way. */
 export const absorption = (depth: number, thickness: number): number => (90 * depth ** 3.5) / thickness;
 
+/** The same for an element, of which the first has depth 1. The layer takes 10 nepers each way. */
+export const elementAbsorption = (depth: number, thickness: number): number =>
+  (10 * (depth ** 4 - (depth - 1) ** 4)) / thickness ** 4;
+
 /**
  * A layer also stretches space, by 1 + this time × its damping. That ends waves which graze it, but would reflect
  * those whose period is much shorter. `highest` is the highest frequency that is emitted.
  */
-export function stretchTime({ slowest }: Sides, spacing: number, order: Order, highest: number): number {
-  const resolved = slowest / (POINTS_PER_WAVELENGTH[order] * spacing);
+export function stretchTime({ slowest }: Sides, spacing: number, scheme: Scheme, highest: number): number {
+  const resolved = slowest / (shortestWave(scheme) * spacing);
   return 0.15 / Math.min(Math.max(highest, resolved / 5), resolved);
 }

@@ -5,9 +5,12 @@ import type { Lattice } from '../messages';
 import { refuse, type Problem } from '../problem';
 import { product } from '../product';
 import { AXES } from '../schema/fields';
-import type { Side, WaveSettings } from './schema/experiment';
+import { chosenScheme, type Side, type WaveSettings } from './schema/experiment';
 
-/** Points are the user's. Cells are what is solved: absorbing layers add some, and a periodic axis has one less. */
+/**
+ * Points are the user's. Cells are what is solved: absorbing layers add some, and a periodic axis has one less.
+ * Discontinuous Galerkin's cells are the elements between the points.
+ */
 export interface GridAxis {
   points: number;
   low: Side;
@@ -21,6 +24,8 @@ export interface GridAxis {
 export interface Grid {
   spacing: number;
   axes: GridAxis[];
+  /** Of the elements, if the cells are such. */
+  degree?: number;
 }
 
 /** A position this near to a point or an edge, in spacings, lies on it. */
@@ -28,6 +33,12 @@ export const NEARLY = 1e-6;
 
 export const pointsOf = ({ axes }: Grid): number[] => axes.map(({ points }) => points);
 export const cellCount = ({ axes }: Grid): number => product(axes.map(({ cells }) => cells));
+/** The places at which a cell holds the pressure. */
+export const nodesInCell = ({ axes, degree = 0 }: Grid): number => (degree + 1) ** axes.length;
+/** The medium is looked up at `count` places along each axis, a spacing apart from `offset` on. */
+export function mediumPlaces({ axes, degree }: Grid): { offset: number; count: number[] } {
+  return { offset: degree ? 0.5 : 0, count: axes.map(({ points }) => (degree ? points - 1 : points)) };
+}
 export const describeShape = (shape: readonly number[]): string => shape.map(formatCount).join(' × ');
 export const range = (count: number, first = 0, stride = 1): number[] =>
   Array.from({ length: count }, (_, i) => first + i * stride);
@@ -39,6 +50,20 @@ export function latticeOf(grid: Grid, most = Infinity): Lattice {
     first: stride.map(() => 0),
     stride,
     count: grid.axes.map(({ points }, axis) => Math.ceil(points / stride[axis])),
+  };
+}
+
+/** The same, but where the cells are elements and there is room, with a stride of a whole fraction of one. */
+export function pictureLattice(grid: Grid, most: number): Lattice {
+  const points = pointsOf(grid);
+  const [room, side] = [Math.floor((most - 1) / (Math.max(...points) - 1)), (grid.degree ?? 0) + 1];
+  // One value for each node is enough, unless that leaves the picture coarse.
+  const parts = side > 1 ? Math.min(room, Math.max(side, room >> 1), 2 * side) : 1;
+  if (parts < 2) return latticeOf(grid, most);
+  return {
+    first: points.map(() => 0),
+    stride: points.map(() => 1 / parts),
+    count: points.map((count) => (count - 1) * parts + 1),
   };
 }
 
@@ -58,6 +83,9 @@ export function gridOf(scope: Scope<WaveSettings>, warnings: Problem[] = []): Gr
     }) ??
     refuse('grid', 'Give "points" or "size", with one entry for each axis.');
 
+  const degree = chosenScheme(scope).dg?.degree;
+  const thickness = scope.shared(grid.absorbingPoints);
+  const layer = degree ? Math.max(Math.ceil(thickness / (degree + 1)), 2) : thickness;
   const axes = counts.map((points, axis) => {
     const names = ['-', '+'].map((end) => AXES[axis] + end);
     const [low, high] = names.map((name) => boundaries[name]);
@@ -66,10 +94,11 @@ export function gridOf(scope: Scope<WaveSettings>, warnings: Problem[] = []): Gr
         `boundaries.${names[low === 'periodic' ? 1 : 0]}`,
         `Make both of ${names.join(' and ')} periodic, or neither.`,
       );
-    const [before, after] = [low, high].map((side) => (side === 'absorbing' ? scope.shared(grid.absorbingPoints) : 0));
-    return { points, low, high, before, after, cells: before + points + after - Number(low === 'periodic') };
+    const [before, after] = [low, high].map((side) => (side === 'absorbing' ? layer : 0));
+    const inner = degree || low === 'periodic' ? points - 1 : points;
+    return { points, low, high, before, after, cells: before + inner + after };
   });
-  return { spacing, axes };
+  return { spacing, axes, ...(degree && { degree }) };
 }
 
 /** No side or solid lets the pressure out. */

@@ -2,7 +2,7 @@
 import type { Scope } from '../experiment/scope';
 import type { Lattice } from '../messages';
 import { product } from '../product';
-import { eachLine, range, type Grid, type Line } from './grid';
+import { eachLine, NEARLY, range, type Grid, type Line } from './grid';
 import { checkedAlong, isZero, profileOf, scratch, type Profile } from './profile';
 import { coverOf, type Cover } from './regions';
 import type { WaveSettings } from './schema/experiment';
@@ -39,6 +39,7 @@ export class Medium {
   readonly frequency: number;
   private readonly rooms = { speed: scratch(), density: scratch(), attenuation: scratch(), solid: scratch() };
   private readonly spare = scratch();
+  private readonly centres = new WeakMap<Line['points'], Float64Array>();
 
   constructor(
     scope: Scope<WaveSettings>,
@@ -67,8 +68,9 @@ export class Medium {
     });
   }
 
-  /** The arrays hold until the next call. */
-  along(line: Line): Sample {
+  /** The arrays hold until the next call. An element has the medium at its centre all through. */
+  along(given: Line): Sample {
+    const line = this.grid.degree ? this.throughCentres(given) : given;
     const { length } = line.points;
     const { rooms } = this;
     const sample = {
@@ -109,6 +111,15 @@ export class Medium {
   /** Attenuation over wavenumber, at the working frequency. */
   lossOf(speed: number, attenuation: number): number {
     return (attenuation * NEPERS * speed) / (2 * Math.PI * this.frequency);
+  }
+
+  private throughCentres({ at, axis, points }: Line): Line {
+    const centre = (place: number, along: number): number =>
+      Math.max(Math.min(Math.floor(place + NEARLY), this.grid.axes[along].points - 2), 0) + 0.5;
+    // Formulas keep their values for a list of points that they know.
+    const centres = this.centres.get(points) ?? Float64Array.from(points, (point) => centre(point, axis));
+    this.centres.set(points, centres);
+    return { at: at.map(centre), axis, points: centres };
   }
 
   private paint(profile: Profile, scale: number, line: Line, covered: number[] | undefined, into: Float64Array): void {

@@ -5,7 +5,7 @@ import type { JsonObject } from '../schema/fields';
 import { valueAt } from '../schema/tree';
 import { divideWaves } from './division';
 import { smallerGrid, waveOutline } from './outline';
-import { waveSchema, type WaveSettings } from './schema/experiment';
+import { METHODS, waveSchema, type MethodName, type WaveSettings } from './schema/experiment';
 import { DEFAULT_UNITS } from './schema/parts';
 import { waveArrays, waveMeasures, waveTables } from './tables';
 
@@ -25,18 +25,20 @@ export function standardWaves(points: number[], order = 2): JsonObject {
   };
 }
 
-function waveModel(rank: number): Model<WaveSettings> {
+function waveModel(rank: number, method: MethodName): Model<WaveSettings> {
   const side = (lanes: number): number => Math.max(Math.round(Math.sqrt(lanes)), 8);
+  // A short line stays inside one workgroup, so a GPU's step costs far less than on other grids.
+  const line = rank === 1 && method === 'fd';
   return {
     name: 'wave',
-    schema: waveSchema(rank),
+    schema: waveSchema(rank, method),
     timeUnit: 's',
     defaultUnits: DEFAULT_UNITS,
     element: 'point',
-    // A short line stays inside one workgroup, so a GPU's step costs far less than on other grids.
+    ownElement: () => (method === 'dg' ? 'node' : undefined),
     yardstick: {
-      name: rank === 1 ? 'line' : 'plane',
-      experiment: (lanes) => standardWaves(rank === 1 ? [Math.max(lanes, 64)] : [side(lanes), side(lanes)]),
+      name: line ? 'line' : 'plane',
+      experiment: (lanes) => standardWaves(line ? [Math.max(lanes, 64)] : [side(lanes), side(lanes)]),
       filling: { gpu: 2 ** 23, thread: 2 ** 16 },
     },
     outline: waveOutline,
@@ -48,14 +50,15 @@ function waveModel(rank: number): Model<WaveSettings> {
   };
 }
 
-const MODELS = [1, 2, 3].map(waveModel);
+const MODELS = METHODS.map((method) => [1, 2, 3].map((rank) => waveModel(rank, method)));
 
-/** The model for as many axes as the file's grid has. */
+/** The model for the file's method, and for as many axes as its grid has. */
 export function waveModelOf(raw: JsonObject): Model {
+  const models = MODELS[Number(raw.method === 'dg')];
   for (const path of ['grid.points', 'grid.size']) {
     const given = valueAt(raw, path);
     if (given === undefined) continue;
-    if (Array.isArray(given) && given.length >= 1 && given.length <= MODELS.length) return MODELS[given.length - 1];
+    if (Array.isArray(given) && given.length >= 1 && given.length <= models.length) return models[given.length - 1];
     refuse(path, 'Expected a list of one, two or three entries: [x], [x, y] or [x, y, z].');
   }
   return refuse('grid', 'Give the grid "spacing", and "points" or "size" with one entry for each axis.');

@@ -7,11 +7,12 @@ import type { Outline } from '../model';
 import { refuse, type Problem } from '../problem';
 import { product } from '../product';
 import { checkScene } from './checks';
-import { cellCount, describeShape, gridOf, pointsOf, type Grid } from './grid';
+import { galerkinTiming } from './dg/timing';
+import { cellCount, describeShape, gridOf, nodesInCell, pointsOf, type Grid } from './grid';
 import { macrocellsAsked } from './macrocells';
 import { spectrumSamples } from './measures';
-import { orderOf, type WaveSettings } from './schema/experiment';
-import { ACCURATE_COURANT, courantLimit, type Scheme } from './scheme';
+import { chosenScheme, type WaveSettings } from './schema/experiment';
+import { ACCURATE_COURANT, courantLimit, reachOf, type Scheme } from './scheme';
 import { surveyOf, type Survey } from './survey';
 import { readingsOf } from './tables';
 import { sceneWarnings } from './warnings';
@@ -33,16 +34,26 @@ const RMS_STEPS = 1e6;
 
 /** The arrays of the scheme, with the margins that the stencil reads. */
 function memoryOf(grid: Grid, scheme: Scheme, word: number): number {
-  const arrays = 4 + Number(scheme.density) + 2 * Number(scheme.loss) + Number(scheme.peak) + Number(scheme.rms);
-  const padded = product(grid.axes.map(({ cells }) => cells + scheme.order));
+  const [rank, loss, maps] = [grid.axes.length, Number(scheme.loss), Number(scheme.peak) + Number(scheme.rms)];
+  const padded = product(grid.axes.map(({ cells }) => cells + 2 * reachOf(scheme)));
   const layers = grid.axes.reduce((sum, { before, after, cells }) => sum + (before + after) / cells, 0);
-  return word * (arrays * padded + 3 * layers * cellCount(grid));
+  if (!scheme.dg)
+    return word * ((4 + Number(scheme.density) + 2 * loss + maps) * padded + 3 * layers * cellCount(grid));
+  const copies = Math.min(scheme.dg.stages, 3);
+  const medium = 3 + 2 * loss + 2 * grid.axes.filter(({ before, after }) => before + after > 0).length;
+  return word * padded * (medium + nodesInCell(grid) * (copies * (rank + 1 + loss + layers) + maps));
+}
+
+/** The work of a point's step, or of a node's, over that of a point at order 2 in 2D. */
+function weightOf({ axes }: Grid, { order, density, loss, dg }: Scheme): number {
+  if (dg) return 1.5 * dg.stages * (axes.length + 1 + Number(loss));
+  return ((2 + order * axes.length) / 6) ** 0.5 * (density ? 1.5 : 1);
 }
 
 /** The grid of the same proportions that takes at most this share of the memory. */
 export function smallerGrid(scope: Scope<WaveSettings>, share: number): Problem {
   const { spacing, axes } = gridOf(scope);
-  const margin = orderOf(scope);
+  const { order: margin } = chosenScheme(scope);
   const volume = (factor: number): number =>
     product(axes.map(({ points, before, after }) => Math.max(points * factor, 2) + before + after + margin));
   // The absorbing layers hold more for each point, and their share grows as the grid shrinks.
@@ -111,14 +122,13 @@ function outputOf(
 
 export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
   const { precision, fields, probes } = scope.settings;
-  const order = orderOf(scope);
   const warnings: Problem[] = [];
   const grid = gridOf(scope, warnings);
   const word = VALUE_BYTES[precision];
   const kinds = [...fields.values()].map(({ kind }) => kind);
   const survey = surveyOf(scope, grid);
   const { density, loss } = survey;
-  const scheme = { order, density, loss, peak: kinds.includes('peak'), rms: kinds.includes('rms') };
+  const scheme = { ...chosenScheme(scope), density, loss, peak: kinds.includes('peak'), rms: kinds.includes('rms') };
   const memoryBytes = memoryOf(grid, scheme, word);
   if (memoryBytes > MAX_MEMORY_BYTES) {
     const [needed, limit] = [memoryBytes, MAX_MEMORY_BYTES].map((bytes) => formatScaled(bytes, 'B'));
@@ -128,7 +138,7 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
     );
   }
 
-  const timing = stableTiming(scope, grid, scheme, survey);
+  const timing = scheme.dg ? galerkinTiming(scope, grid, scheme.dg, survey) : stableTiming(scope, grid, scheme, survey);
   const window = windowOf(scope, timing);
   checkScene(scope, grid, timing);
   warnings.push(...timing.warnings, ...sceneWarnings(scope, grid, timing, survey));
@@ -140,8 +150,8 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
   return {
     ...timing,
     ...outputOf(scope, grid, timing, word),
-    lanes: cellCount(grid),
-    weight: ((2 + order * grid.axes.length) / 6) ** 0.5 * (density ? 1.5 : 1),
+    lanes: cellCount(grid) * nodesInCell(grid),
+    weight: weightOf(grid, scheme),
     memoryBytes: memoryBytes + 4 * probes.size * spectrumSamples(probes.size, timing),
     warnings,
     grid,

@@ -4,6 +4,9 @@ import type { Scope, ValueAt } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
 import type { Lattice, WaveField } from '../messages';
 import { sidesOf, stretchTime, type Sides } from './absorber';
+import { earlierOf, hasHistory } from './dg/history';
+import { emitStages } from './dg/stages';
+import { elementPointTaps, elementProbeTaps, elementSurfaceTaps } from './dg/taps';
 import { isSealed, range, type Grid } from './grid';
 import { Medium } from './medium';
 import type { WaveOutline } from './outline';
@@ -25,6 +28,8 @@ export interface Channel {
   at: Signal['at'];
   delay: number;
   pushes: boolean;
+  /** For elements, which need a point source's sum: the signal that held up to each change so far. */
+  earlier?: { until: number; at: Signal['at'] }[];
 }
 
 interface Emitter {
@@ -69,14 +74,21 @@ function emittersOf(source: Source, at: ValueAt, medium: Medium, { dt, scheme }:
   const { grid } = medium;
   const place = source.position.map((quantity) => at(quantity) / grid.spacing);
   if (source.kind === 'point') {
+    if (scheme.dg) return [{ taps: { pressure: elementPointTaps(medium, place, dt) }, volume: 0, delay: 0 }];
     const { taps, density } = pointTaps(medium, place, dt);
     const volume = grid.spacing ** (2 - grid.axes.length) / (scheme.density ? density / DEFAULT_DENSITY : 1);
     return [{ taps, volume, delay: 0 }];
   }
   const surface = surfaceOf(source, at, grid);
   const middle = place.map(Math.round);
-  const [speed] = medium.along(within(grid, { at: middle, axis: 0, points: [middle[0]] })).speed;
-  return surfaceTaps(medium, surface, dt).map((taps, i) => ({
+  const line = scheme.dg
+    ? { at: place, axis: 0, points: [place[0]] }
+    : within(grid, { at: middle, axis: 0, points: [middle[0]] });
+  const [speed] = medium.along(line).speed;
+  const spread = scheme.dg
+    ? elementSurfaceTaps(medium, source, at, surface.elements, dt)
+    : surfaceTaps(medium, surface, dt);
+  return spread.map((taps, i) => ({
     taps: { pressure: taps },
     volume: 0,
     delay: (surface.elements[i].lag * grid.spacing) / speed,
@@ -125,7 +137,7 @@ export function planWaves(
   const positionsAt = sharing(scope, ['medium', 'probes'], (point) => {
     const places =
       placesAt?.(point) ?? [...settings.probes.values()].flatMap((probe) => placesOf(probe, scope.at(point), grid));
-    return places.map((place) => probeTaps(mediumAt(point), place));
+    return places.map((place) => (scheme.dg ? elementProbeTaps : probeTaps)(mediumAt(point), place));
   });
 
   const channels: Channel[] = [];
@@ -134,14 +146,17 @@ export function planWaves(
     const emittersAt = sharing(scope, [...media, ...geometry], (point) =>
       emittersOf(source, scope.at(point), mediumAt(point), outline),
     );
-    const signalAt = sharing(scope, [`sources.${name}.signal`], (point) => ({
+    const summed = source.kind === 'point' && hasHistory(scope, grid);
+    const signalAt = sharing(scope, summed ? [...media, `sources.${name}`] : [`sources.${name}.signal`], (point) => ({
       at: signalOf(scope, point, source.signal).at,
+      earlier: summed ? earlierOf(scope, grid, source, point) : undefined,
       byDelay: new Map<number, number>(),
     }));
     return (point: number): Lane['drives'] => {
-      const { at, byDelay } = signalAt(point);
+      const { at, earlier, byDelay } = signalAt(point);
       return emittersAt(point).map(({ taps, volume, delay }) => {
-        const channel = byDelay.get(delay) ?? channels.push({ at, delay, pushes: source.kind === 'point' }) - 1;
+        const channel =
+          byDelay.get(delay) ?? channels.push({ at, delay, pushes: source.kind === 'point', earlier }) - 1;
         byDelay.set(delay, channel);
         return { taps, volume, channel };
       });
@@ -154,7 +169,7 @@ export function planWaves(
   const lanes = Array.from(scope.points, (_, point) => ({
     medium: mediumAt(point),
     sides: sidesAt(point),
-    stretch: stretchTime(sidesAt(point), grid.spacing, scheme.order, highestAt(point)),
+    stretch: stretchTime(sidesAt(point), grid.spacing, scheme, highestAt(point)),
     initial: initialAt(point),
     drives: drivers.flatMap((driver) => driver(point)),
     positions: positionsAt(point),
@@ -166,7 +181,7 @@ export function planWaves(
     sampleEvery,
     grid,
     scheme,
-    sealed: isSealed(settings, grid),
+    sealed: !scheme.dg && isSealed(settings, grid),
     window,
     macrocells: outline.macrocells,
     precision: settings.precision,
@@ -181,9 +196,15 @@ export function planWaves(
 export const emittedBy = ({ at, delay, pushes }: Channel, step: number, dt: number): number =>
   pushes ? at(step * dt - delay) * strideAt(step) : at((step + 0.5) * dt - delay);
 
-/** Writes what each channel emits in the steps from `start` to `end`, step after step. */
-export function emit({ channels, dt }: WavePlan, start: number, end: number, into: Float32Array | Float64Array): void {
+/** Writes what each channel emits in the steps from `start` to `end`, tick after tick. */
+export function emit(
+  { channels, dt, scheme: { dg } }: WavePlan,
+  start: number,
+  end: number,
+  into: Float32Array | Float64Array,
+): void {
   channels.forEach((channel, i) => {
+    if (dg) return void emitStages(channel, { dt, stages: dg.stages, start, end }, into, i, channels.length);
     for (let step = start; step < end; step++)
       into[(step - start) * channels.length + i] = emittedBy(channel, step, dt);
   });

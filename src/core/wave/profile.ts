@@ -117,9 +117,40 @@ export function arrayAlong(
   };
 }
 
-function fitted(array: DataArray, points: number[]): DataArray {
+/** Reads an array that spans the grid, linearly between its values. */
+function spanningAlong({ shape, values }: DataArray, scale: number, points: number[]): Along {
+  const steps = shape.map((_, axis) => product(shape.slice(axis + 1)));
+  const room = scratch();
+  const place = points.map(() => 0);
+  const valueFrom = (axis: number, start: number): number => {
+    if (axis === shape.length) return values[start];
+    const index = (place[axis] * (shape[axis] - 1)) / (points[axis] - 1);
+    const whole = Math.min(Math.floor(index), shape[axis] - 1);
+    const low = valueFrom(axis + 1, start + whole * steps[axis]);
+    if (index === whole || whole === shape[axis] - 1) return low;
+    return low + (index - whole) * (valueFrom(axis + 1, start + (whole + 1) * steps[axis]) - low);
+  };
+  return (line) => {
+    line.at.forEach((x, axis) => (place[axis] = x));
+    return room(line.points.length).map((_, i) => {
+      place[line.axis] = line.points[i];
+      return scale * valueFrom(0, 0);
+    });
+  };
+}
+
+/** Elements have nodes between the points, so they also take a finer array with the grid's proportions. */
+function isFiner(shape: number[], points: number[]): boolean {
+  const longest = points.indexOf(Math.max(...points));
+  const ratio = (shape[longest] - 1) / (points[longest] - 1);
+  const fits = (count: number, axis: number): boolean => Math.abs((count - 1) / ratio - (points[axis] - 1)) < 1;
+  return shape.length === points.length && ratio >= 1.5 && shape.every(fits);
+}
+
+function fitted(array: DataArray, grid: Grid): DataArray {
+  const points = pointsOf(grid);
   const shape = array.shape.filter((count) => count > 1);
-  if (shape.join() === points.join()) return { ...array, shape };
+  if (shape.join() === points.join() || (grid.degree && isFiner(shape, points))) return { ...array, shape };
   const turned = shape.toReversed().join() === points.join();
   throw new FileError(
     `It has ${describeShape(array.shape)} values, and the grid ${describeShape(points)} points. ` +
@@ -180,10 +211,11 @@ export function profileOf(scope: Scope, point: number, grid: Grid, quantity: Qua
     scope.experiment.inputs,
     file,
     `${quantity.path}.file`,
-    [shape, type, points].join(' '),
-    (bytes) => fitted(readArray(file, bytes, { shape, type }, points), points),
+    [shape, type, points, Boolean(grid.degree)].join(' '),
+    (bytes) => fitted(readArray(file, bytes, { shape, type }, points), grid),
   );
   const bounds: [number, number] = [array.least * scale, array.most * scale];
   for (const bound of bounds) checkValue(quantity, bound, () => `In ${file}`);
-  return { quantity, along: arrayAlong(array, scale), bounds, axes: all };
+  const along = grid.degree ? spanningAlong(array, scale, points) : arrayAlong(array, scale);
+  return { quantity, along, bounds, axes: all };
 }

@@ -5,7 +5,7 @@ import { readArray } from '../files/array';
 import { FileError } from '../files/error';
 import { refuse } from '../problem';
 import { AXES, type Quantity } from '../schema/fields';
-import { describeShape, NEARLY, pointsOf, type Grid, type Line } from './grid';
+import { describeShape, mediumPlaces, NEARLY, pointsOf, type Grid, type Line } from './grid';
 import { arrayAlong, profileOf } from './profile';
 import type { Region } from './schema/medium';
 import { dot, minus, norm, type Vector } from './vectors';
@@ -14,7 +14,7 @@ import { dot, minus, norm, type Vector } from './vectors';
 type Test = (i: number) => boolean;
 
 export interface Cover {
-  /** The first and last point that it may cover, along each axis. */
+  /** The first and last point that it may cover along each axis, or the centres of such elements. */
   first: number[];
   last: number[];
   /** Which of a line's points it covers, by their order in the line. */
@@ -80,7 +80,10 @@ function mask(scope: Scope, grid: Grid, file: string, invert: boolean, path: str
       throw new FileError(`It has ${describeShape(read.shape)} values, which is more axes than the grid has.`);
     return read;
   });
-  const along = arrayAlong(array, 1, (point, axis) => Math.floor(((point + 0.5) * array.shape[axis]) / points[axis]));
+  const { offset, count } = mediumPlaces(grid);
+  const along = arrayAlong(array, 1, (point, axis) =>
+    Math.floor(((point + 0.5 - offset) * array.shape[axis]) / count[axis]),
+  );
   return (line) => {
     const values = along(line);
     return (i) => pick(values, i) >= 0.5 !== invert;
@@ -135,8 +138,9 @@ function figureOf(scope: Scope, point: number, grid: Grid, region: Region, path:
 
 export function coverOf(scope: Scope, point: number, grid: Grid, region: Region, path: string): Cover {
   const figure = figureOf(scope, point, grid, region, path);
-  const first = grid.axes.map((_, axis) => Math.max(Math.ceil(figure.least[axis] - NEARLY), 0));
-  const last = grid.axes.map(({ points }, axis) => Math.min(Math.floor(figure.most[axis] + NEARLY), points - 1));
+  const { offset, count } = mediumPlaces(grid);
+  const first = count.map((_, axis) => offset + Math.max(Math.ceil(figure.least[axis] - offset - NEARLY), 0));
+  const last = count.map((all, axis) => offset + Math.min(Math.floor(figure.most[axis] - offset + NEARLY), all - 1));
   return {
     first,
     last,

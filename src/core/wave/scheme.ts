@@ -2,6 +2,11 @@
 
 export type Order = 2 | 4 | 8;
 
+export interface Galerkin {
+  degree: number;
+  stages: number;
+}
+
 /** What the kernels must provide for. Each part costs memory and time, so a run has only those that it needs. */
 export interface Scheme {
   order: Order;
@@ -11,7 +16,7 @@ export interface Scheme {
   peak: boolean;
   rms: boolean;
   /** Present for discontinuous Galerkin, whose cells are elements. */
-  dg?: { degree: number; stages: number };
+  dg?: Galerkin;
 }
 
 /** The passes over the cells in a step. */
@@ -40,6 +45,21 @@ export const ACCURATE_COURANT: Record<Order, number> = { 2: Infinity, 4: 0.2, 8:
 
 /** The fewest points in a wavelength that keep the grid's error in wave speed near 1%. */
 export const POINTS_PER_WAVELENGTH: Record<Order, number> = { 2: 12, 4: 6, 8: 4 };
+
+/** The fewest nodes in a wavelength, by degree, that keep a wave within about 5% all through an element. */
+const NODES_PER_WAVELENGTH = [20, 12, 10, 8];
+
+/** How finely a scheme samples: its values of pressure in a spacing, and how many it needs in a wavelength. */
+export const resolutionOf = ({ order, dg }: Pick<Scheme, 'order' | 'dg'>): { perSpacing: number; needed: number } =>
+  dg
+    ? { perSpacing: dg.degree + 1, needed: NODES_PER_WAVELENGTH[dg.degree - 1] }
+    : { perSpacing: 1, needed: POINTS_PER_WAVELENGTH[order] };
+
+/** The shortest wavelength that a scheme resolves, in spacings. */
+export function shortestWave(scheme: Pick<Scheme, 'order' | 'dg'>): number {
+  const { perSpacing, needed } = resolutionOf(scheme);
+  return needed / perSpacing;
+}
 
 /** The most attenuation over wavenumber that one relaxation can give. */
 export const MAX_LOSS = 0.25;

@@ -3,12 +3,12 @@ import { Scope } from '../experiment/scope';
 import { formatNumber } from '../format';
 import { refuse, type Problem } from '../problem';
 import { product } from '../product';
-import { eachLine, range, type Grid } from './grid';
+import { eachLine, mediumPlaces, range, type Grid } from './grid';
 import { Medium, SOLIDS } from './medium';
 import { checkedAlong, profileOf, scratch, type Profile } from './profile';
 import type { Cover } from './regions';
 import type { WaveSettings } from './schema/experiment';
-import { MAX_LOSS, stiffening } from './scheme';
+import { MAX_LOSS, relaxation, stiffening } from './scheme';
 
 export interface Survey {
   /** The highest speed at any frequency. */
@@ -18,6 +18,8 @@ export interface Survey {
   slowestBackground: number;
   density: boolean;
   loss: boolean;
+  /** The largest share of its stiffness that any medium loses. */
+  relaxation: number;
   warnings: Problem[];
 }
 
@@ -28,10 +30,11 @@ type Bounds = [least: number, most: number];
 
 /** Visits about `budget` points, spread over a region's bounds. An axis that is not in `axes` gets one point. */
 function samplePoints(grid: Grid, cover: Cover | undefined, axes: number[], budget: number): number[][] {
-  const spans = grid.axes.map(({ points }, axis) => ({
+  const places = mediumPlaces(grid);
+  const spans = places.count.map((all, axis) => ({
     axis,
-    first: cover?.first[axis] ?? 0,
-    count: axes.includes(axis) ? Math.max((cover?.last[axis] ?? points - 1) - (cover?.first[axis] ?? 0) + 1, 0) : 1,
+    first: cover?.first[axis] ?? places.offset,
+    count: !axes.includes(axis) ? 1 : cover ? Math.max(cover.last[axis] - cover.first[axis] + 1, 0) : all,
   }));
   const lists: number[][] = [];
   let left = budget;
@@ -80,7 +83,7 @@ function surveyMedium(medium: Medium, budget: number, survey: Survey): void {
       if (!survey.warnings.some((warning) => warning.path === path))
         survey.warnings.push({
           path,
-          message: 'This covers no grid point: it lies outside the grid, or is thinner than the spacing.',
+          message: `This covers no ${medium.grid.degree ? "element's centre" : 'grid point'}: it lies outside the grid, or is thinner than the spacing.`,
         });
       continue;
     }
@@ -102,6 +105,7 @@ function surveyMedium(medium: Medium, budget: number, survey: Survey): void {
     beneath.speed = Math.max(beneath.speed, speed);
     beneath.attenuation = Math.max(beneath.attenuation, attenuation);
     survey.fastest = Math.max(survey.fastest, speed * Math.sqrt(stiffening(loss)));
+    survey.relaxation = Math.max(survey.relaxation, relaxation(loss));
     survey.slowest = Math.min(survey.slowest, speeds?.[0] ?? Infinity);
     // A formula may differ between the points at which it was tried.
     survey.loss ||= loss > 0 || (stratum.attenuation !== undefined && !stratum.attenuation.bounds);
@@ -128,6 +132,7 @@ export function surveyOf({ experiment, points }: Scope<WaveSettings>, grid: Grid
     slowestBackground: Infinity,
     density: false,
     loss: false,
+    relaxation: 0,
     warnings: [],
   };
   const steps = [-1, ...experiment.changes.map(({ step }) => step)];

@@ -7,6 +7,8 @@ import type { Vector } from './vectors';
 /** Weights on cells, which are numbered with the last axis fastest. A cell may stand more than once. */
 export interface Taps {
   cells: number[];
+  /** Where cells are elements: which of an element's values each weight is on. See `flowsOf`. */
+  nodes?: number[];
   weights: number[];
 }
 

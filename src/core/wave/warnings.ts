@@ -3,11 +3,12 @@ import type { Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
 import { formatNumber, formatQuantity, roundDown } from '../format';
 import type { Problem } from '../problem';
+import { elementProbeTaps } from './dg/taps';
 import { eachLine, isSealed, latticeOf, NEARLY, range, type Grid, type Line } from './grid';
 import { Medium } from './medium';
 import { checkedAlong, isZero, profileOf, type Profile } from './profile';
-import { orderOf, type WaveSettings } from './schema/experiment';
-import { POINTS_PER_WAVELENGTH, strideAt } from './scheme';
+import { METHOD_KEYS, chosenScheme, type WaveSettings } from './schema/experiment';
+import { resolutionOf, strideAt } from './scheme';
 import { signalOf } from './signals';
 import type { Survey } from './survey';
 import { REACH, within } from './taps';
@@ -19,9 +20,25 @@ const FOLLOWED_STEPS = 2 ** 16;
 /** The initial pressure is searched at up to this many points along an axis, for one, two and three axes. */
 const SEARCHED = [2 ** 14, 256, 48];
 
+/** How the method samples a wave, and the words for it. */
+function samplingOf(scope: WaveScope) {
+  const { order, dg } = chosenScheme(scope);
+  const [key, level, top] = dg ? ['degree', dg.degree, 4] : ['order', order, 8];
+  const higher = level < top ? `, or a higher ${key}` : '';
+  return { ...resolutionOf({ order, dg }), places: dg ? 'nodes' : 'points', name: `${key} ${level}`, higher };
+}
+
+function idleWarnings({ settings }: WaveScope): Problem[] {
+  const { method } = settings;
+  const [other, own] = [method === 'dg' ? 'fd' : 'dg', Object.keys(METHOD_KEYS[method]).join(' and ')] as const;
+  const message = `This belongs to method ${other}, and has no effect on method ${method}, which takes ${own}. Remove it, or change method.`;
+  const given = (['order', 'degree', 'integrator'] as const).filter((key) => settings[key] !== undefined);
+  return given.filter((key) => key in METHOD_KEYS[other]).map((path) => ({ path, message }));
+}
+
 function resolutionWarnings(scope: WaveScope, { spacing }: Grid, timing: Timing, { slowest }: Survey): Problem[] {
   const { sources, probes } = scope.settings;
-  const order = orderOf(scope);
+  const { perSpacing, needed: wanted, places, name, higher } = samplingOf(scope);
   let [highest, source] = [0, ''];
   for (const [name, { signal }] of sources) {
     for (const point of scope.distinct(`sources.${name}.signal`)) {
@@ -30,14 +47,14 @@ function resolutionWarnings(scope: WaveScope, { spacing }: Grid, timing: Timing,
     }
   }
   const warnings: Problem[] = [];
-  const [wavelength, wanted] = [slowest / highest, POINTS_PER_WAVELENGTH[order]];
+  const count = (perSpacing * slowest) / highest / spacing;
   const reaches = `Source ${source} reaches ${formatQuantity(highest, 'Hz')}`;
-  if (wavelength / spacing < wanted * (1 - 1e-9)) {
+  if (count < wanted * (1 - 1e-9)) {
     warnings.push({
       path: 'grid.spacing',
       message:
-        `${reaches}, which has only ${formatNumber(roundDown(wavelength / spacing, 2))} points a wavelength at ${formatNumber(slowest, 4)} m/s. ` +
-        `Order ${order} needs ${wanted}: use a spacing of at most ${formatQuantity(roundDown(wavelength / wanted, 3), 'm')}${order < 8 ? ', or a higher order' : ''}.`,
+        `${reaches}, which has only ${formatNumber(roundDown(count, 2))} ${places} a wavelength at ${formatNumber(slowest, 4)} m/s. ` +
+        `${name.charAt(0).toUpperCase()}${name.slice(1)} needs ${wanted}: use a spacing of at most ${formatQuantity(roundDown((perSpacing * slowest) / highest / wanted, 3), 'm')}${higher}.`,
     });
   }
   if (probes.size > 0 && timing.sampleEvery > 1 && timing.sampleEvery * timing.dt * highest > 0.5) {
@@ -49,6 +66,8 @@ function resolutionWarnings(scope: WaveScope, { spacing }: Grid, timing: Timing,
   }
   return warnings;
 }
+
+const isSilent = (medium: Medium, place: number[]): boolean => elementProbeTaps(medium, place).cells.length === 0;
 
 /** Sources and probes that lie where the pressure is always 0. Only the first point is looked at. */
 function silenceWarnings(scope: WaveScope, medium: Medium): Problem[] {
@@ -71,7 +90,8 @@ function silenceWarnings(scope: WaveScope, medium: Medium): Problem[] {
         (low === 'soft' && place[axis] < NEARLY) || (high === 'soft' && place[axis] > points - 1 - NEARLY),
     );
     const at = place.map(Math.round);
-    const buried = small && medium.along({ at, axis: 0, points: [at[0]] }).solid[0] > 0;
+    const buried =
+      small && (grid.degree ? isSilent(medium, place) : medium.along({ at, axis: 0, points: [at[0]] }).solid[0] > 0);
     const message = `This lies ${onSoftSide ? 'on a soft side' : 'in a solid'}, where the pressure is always 0.`;
     return onSoftSide || buried ? [{ path: `${path}.position`, message }] : [];
   });
@@ -83,6 +103,15 @@ function surfaceWarnings(scope: WaveScope, medium: Medium): Problem[] {
   return [...scope.settings.sources].flatMap(([name, { kind, position }]) => {
     if (kind === 'point') return [];
     const place = position.map((quantity) => scope.shared(quantity) / grid.spacing);
+    if (grid.degree)
+      return isSilent(medium, place)
+        ? [
+            {
+              path: `sources.${name}.position`,
+              message: 'The part of this surface that lies in a solid, or on a soft wall, is lost.',
+            },
+          ]
+        : [];
     const at = place.map(Math.round);
     const clipped = place.some((x, axis) => {
       const points = Math.abs(x - at[axis]) < NEARLY ? [at[axis]] : range(2 * REACH - 2, Math.floor(x) - REACH + 2);
@@ -121,10 +150,17 @@ function signalWarnings(scope: WaveScope, grid: Grid, { dt, steps }: Timing): Pr
 }
 
 /** The points a wavelength of the sine that bends as sharply as the profile does through its highest point. */
-function sharpness(profile: Profile, grid: Grid): number {
-  const valuesOn = (line: Line): Float64Array =>
-    checkedAlong(profile, grid, line, new Float64Array(line.points.length));
-  const { count, stride } = latticeOf(grid, SEARCHED[grid.axes.length - 1]);
+function sharpness(profile: Profile, grid: Grid, perSpacing: number): number {
+  const fine = { ...grid, axes: grid.axes.map((axis) => ({ ...axis, points: (axis.points - 1) * perSpacing + 1 })) };
+  const coarse = (places: ArrayLike<number>): number[] => Array.from(places, (place) => place / perSpacing);
+  const valuesOn = ({ at, axis, points }: Line): Float64Array =>
+    checkedAlong(
+      profile,
+      grid,
+      { at: coarse(at), axis, points: perSpacing > 1 ? coarse(points) : points },
+      new Float64Array(points.length),
+    );
+  const { count, stride } = latticeOf(fine, SEARCHED[grid.axes.length - 1]);
   let top = { size: 0, at: count.map(() => 0) };
   eachLine(
     count.map((points, axis) => range(points, 0, stride[axis])),
@@ -133,7 +169,7 @@ function sharpness(profile: Profile, grid: Grid): number {
         if (Math.abs(value) > top.size) top = { size: Math.abs(value), at: line.at.with(line.axis, line.points[i]) };
       }),
   );
-  const bends = grid.axes.map(({ points }, axis) => {
+  const bends = fine.axes.map(({ points }, axis) => {
     const first = Math.max(top.at[axis] - SEARCHED[1], 0);
     const values = valuesOn({ at: top.at, axis, points: range(Math.min(points - first, 2 * SEARCHED[1]), first) });
     const size = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
@@ -151,19 +187,18 @@ function initialWarnings(scope: WaveScope, grid: Grid): Problem[] {
   const profile = profileOf(scope, 0, grid, initial.pressure);
   if (isZero(profile) && sources.size === 0 && scope.isConstant(initial.pressure))
     return [{ path: 'sources', message: 'There is no source and no initial pressure, so nothing will happen.' }];
-  const [points, wanted] = [
-    profile.axes.length > 0 ? sharpness(profile, grid) : Infinity,
-    POINTS_PER_WAVELENGTH[orderOf(scope)],
-  ];
+  const { perSpacing, needed: wanted, places, name } = samplingOf(scope);
+  const points = profile.axes.length > 0 ? sharpness(profile, grid, perSpacing) : Infinity;
   if (!(points < wanted * (1 - 1e-9))) return [];
   const spacing = formatQuantity(roundDown((grid.spacing * points) / wanted, 2), 'm');
-  const message = `This bends like a wave of ${formatNumber(roundDown(points, 2))} points a wavelength, and order ${orderOf(scope)} needs ${wanted}, so it will ring. Smooth it, or use a spacing below ${spacing}.`;
+  const message = `This bends like a wave of ${formatNumber(roundDown(points, 2))} ${places} a wavelength, and ${name} needs ${wanted}, so it will ring. Smooth it, or use a spacing below ${spacing}.`;
   return [{ path: 'initial.pressure', message }];
 }
 
 export function sceneWarnings(scope: WaveScope, grid: Grid, timing: Timing, survey: Survey): Problem[] {
   const medium = new Medium(scope, 0, grid);
   return [
+    ...idleWarnings(scope),
     ...survey.warnings,
     ...resolutionWarnings(scope, grid, timing, survey),
     ...silenceWarnings(scope, medium),

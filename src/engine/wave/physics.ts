@@ -16,7 +16,7 @@ import { WaveTeam } from './team';
 import { WaveViewer } from './viewer';
 
 const frameOf = ({ dt, precision, grid, scheme, lanes }: WavePlan): string =>
-  JSON.stringify([dt, precision, grid, scheme.order, lanes.length]);
+  JSON.stringify([dt, precision, grid, scheme.order, scheme.dg, lanes.length]);
 
 const solverOn = (backend: Backend, plan: WavePlan, state?: WaveState, seat?: WaveSeat): Promise<WaveSolver> =>
   backend.kind === 'cpu' ? CpuSolver.create(backend, plan, state, seat) : GpuSolver.create(backend, plan, state, seat);

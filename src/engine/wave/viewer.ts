@@ -2,7 +2,7 @@ import { present } from '../../core/assert';
 import type { Scope } from '../../core/experiment/scope';
 import type { Failure, Lattice, Traces, WaveView, WaveWatch } from '../../core/messages';
 import { product } from '../../core/product';
-import { latticeOf, range, type Grid } from '../../core/wave/grid';
+import { pictureLattice, range, type Grid } from '../../core/wave/grid';
 import type { WaveOutline } from '../../core/wave/outline';
 import { placesOf, planWaves, type WavePlan } from '../../core/wave/plan';
 import type { WaveSettings } from '../../core/wave/schema/experiment';
@@ -27,14 +27,14 @@ const HISTORY = '';
 
 function latticesOf(grid: Grid, { slices, volume }: WaveWatch): Lattice[] {
   const rank = grid.axes.length;
-  if (rank < 3) return [latticeOf(grid, rank === 1 ? MOST.line : MOST.plane)];
-  const { first, stride, count } = latticeOf(grid, MOST.slice);
+  if (rank < 3) return [pictureLattice(grid, rank === 1 ? MOST.line : MOST.plane)];
+  const { first, stride, count } = pictureLattice(grid, MOST.slice);
   const cuts = grid.axes.map(({ points }, axis) => ({
     first: first.with(axis, Math.round(Math.min(Math.max(slices.at(axis) ?? 0.5, 0), 1) * (points - 1))),
     stride: stride.with(axis, 1),
     count: count.with(axis, 1),
   }));
-  return volume ? [...cuts, latticeOf(grid, MOST.volume)] : cuts;
+  return volume ? [...cuts, pictureLattice(grid, MOST.volume)] : cuts;
 }
 
 function watchedPlaces(scope: Scope<WaveSettings>, grid: Grid): Map<string, { stride: number; places: Vector[] }> {
@@ -48,7 +48,7 @@ function watchedPlaces(scope: Scope<WaveSettings>, grid: Grid): Map<string, { st
     }),
   );
   if (grid.axes.length > 1) return watched;
-  const { stride, count } = latticeOf(grid, MOST.history);
+  const { stride, count } = pictureLattice(grid, MOST.history);
   return watched.set(HISTORY, { stride: stride[0], places: range(count[0], 0, stride[0]).map((point) => [point]) });
 }
 

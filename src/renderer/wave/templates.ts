@@ -1,7 +1,7 @@
 /** New sources, signals, probes and regions, at the scale of the scene. */
 import type { JsonObject } from '../../core/schema/fields';
-import { orderOf } from '../../core/wave/schema/experiment';
-import { POINTS_PER_WAVELENGTH } from '../../core/wave/scheme';
+import { chosenScheme } from '../../core/wave/schema/experiment';
+import { shortestWave } from '../../core/wave/scheme';
 import type { Vector } from '../../core/wave/vectors';
 import { nice, rounded } from '../ui/numbers';
 import type { Scene } from './scene';
@@ -11,7 +11,7 @@ const REGION_SPEED = 0.7;
 
 /** The nearest round length that the grid can tell from its neighbours. */
 export function roundLength({ grid }: Scene, length: number): number {
-  const step = 10 ** Math.floor(Math.log10(grid.spacing) + 1e-9);
+  const step = 10 ** Math.floor(Math.log10(grid.spacing / ((grid.degree ?? 0) + 1)) + 1e-9);
   return rounded(Math.round(length / step) * step);
 }
 
@@ -25,9 +25,12 @@ export const middleOf = (scene: Scene): number[] =>
   );
 
 export const pointAt = ({ grid }: Scene, place: Vector): number[] =>
-  grid.axes.map(({ points }, axis) => Math.min(Math.max(Math.round(place[axis] / grid.spacing), 0), points - 1));
+  grid.axes.map(({ points }, axis) =>
+    Math.min(Math.max((grid.degree ? Math.floor : Math.round)(place[axis] / grid.spacing), 0), points - 1),
+  );
 
-export const wallRadius = ({ grid }: Scene): number => rounded(2 * grid.spacing);
+/** A wall of elements is tight once it covers the centres along any slant. */
+export const wallRadius = ({ grid }: Scene): number => rounded((grid.degree ? 0.75 : 2) * grid.spacing);
 
 export const slowerAt = (scene: Scene, place: Vector): JsonObject => ({
   speed: rounded(REGION_SPEED * Math.min(scene.backdrop.at(pointAt(scene, place)).speed, scene.backdrop.usualSpeed), 2),
@@ -35,7 +38,7 @@ export const slowerAt = (scene: Scene, place: Vector): JsonObject => ({
 
 /** That of the first source, or else one that the grid resolves well. */
 function usualFrequency({ signals, scope, grid, longest, backdrop }: Scene): number {
-  const wavelength = Math.max(3 * POINTS_PER_WAVELENGTH[orderOf(scope)] * grid.spacing, longest / 20);
+  const wavelength = Math.max(3 * shortestWave(chosenScheme(scope)) * grid.spacing, longest / 20);
   return rounded(signals.at(0)?.frequency ?? backdrop.usualSpeed / wavelength, signals.length > 0 ? 6 : 2);
 }
 

@@ -1,7 +1,8 @@
+import { present } from '../../assert';
 import { commonFields } from '../../experiment/experiment';
 import type { Scope } from '../../experiment/scope';
 import { AXES, type Field, type ValueOf } from '../../schema/fields';
-import type { Order } from '../scheme';
+import type { Order, Scheme } from '../scheme';
 import { mediumField } from './medium';
 import { mapField, probeField, recordField } from './outputs';
 import { alongAxes, DEFAULT_UNITS, LENGTH, PLAIN } from './parts';
@@ -9,6 +10,12 @@ import { sourceField } from './sources';
 
 export const SIDES = ['absorbing', 'soft', 'rigid', 'periodic'] as const;
 export type Side = (typeof SIDES)[number];
+
+export const METHODS = ['fd', 'dg'] as const;
+export type MethodName = (typeof METHODS)[number];
+
+/** The keys that belong to one method, and their defaults. */
+export const METHOD_KEYS = { fd: { order: 4 }, dg: { degree: 3, integrator: 'rk4' } } as const;
 
 const SIDE = { type: 'choice', options: SIDES } as const;
 
@@ -34,8 +41,13 @@ function boundariesField(rank: number) {
   } as const satisfies Field;
 }
 
-/** The keys of a wave experiment on a grid with this many axes. */
-export function waveSchema(rank: number) {
+/** The keys of a wave experiment on a grid with this many axes. Only its own method's keys are filled in. */
+export function waveSchema(rank: number, method: MethodName = 'fd') {
+  const onlyFor = (owner: MethodName, usual: number | string) => {
+    const own = owner === method;
+    // Typed as absent, which it may be in the other method's schema.
+    return { default: own ? usual : undefined, absent: own ? '' : `${usual}, with method ${owner}`, idle: !own };
+  };
   const count = { ...PLAIN, integer: true, shapes: true } as const;
   const named = { type: 'record', default: {} } as const;
   return {
@@ -51,7 +63,12 @@ export function waveSchema(rank: number) {
         help: 'Point i lies at i × spacing. The first and the last lie on the boundary.',
         forms: [['points'], ['size']],
         fields: {
-          spacing: { ...LENGTH, shapes: true, label: 'Spacing', help: 'The distance between neighbouring points.' },
+          spacing: {
+            ...LENGTH,
+            shapes: true,
+            label: 'Spacing',
+            help: 'The distance between neighbouring points. With method `dg`, the size of an element.',
+          },
           points: {
             ...alongAxes(rank, 'Points', 'How many lie along each axis. Give this or `size`.', {
               ...count,
@@ -69,12 +86,18 @@ export function waveSchema(rank: number) {
             min: 4,
             max: 200,
             label: 'Absorbing points',
-            help: 'The thickness of an absorbing layer, which lies outside the grid.',
+            help: 'The thickness of an absorbing layer, which lies outside the grid. With method `dg` it counts nodes.',
             default: 16,
           },
         },
       },
-      method: { type: 'choice', label: 'Method', help: 'Finite differences.', options: ['fd'], default: 'fd' },
+      method: {
+        type: 'choice',
+        label: 'Method',
+        help: 'Finite differences, or discontinuous Galerkin on elements whose corners are the points.',
+        options: METHODS,
+        default: 'fd',
+      },
       order: {
         ...count,
         min: 2,
@@ -82,7 +105,23 @@ export function waveSchema(rank: number) {
         label: 'Order',
         help: 'The order of accuracy in space.',
         among: [2, 4, 8],
-        default: 4,
+        ...onlyFor('fd', METHOD_KEYS.fd.order),
+      },
+      degree: {
+        ...count,
+        min: 1,
+        max: 4,
+        label: 'Degree',
+        help: "Of an element's polynomials. It has degree + 1 nodes along each axis, and that order in space.",
+        among: [1, 2, 3, 4],
+        ...onlyFor('dg', METHOD_KEYS.dg.degree),
+      },
+      integrator: {
+        type: 'choice',
+        label: 'Integrator',
+        help: 'The Runge-Kutta method of second or fourth order in time.',
+        options: ['rk2', 'rk4'],
+        ...onlyFor('dg', METHOD_KEYS.dg.integrator),
       },
       macrocells: {
         ...alongAxes(
@@ -134,4 +173,10 @@ export function waveSchema(rank: number) {
 
 export type WaveSettings = ValueOf<ReturnType<typeof waveSchema>>;
 
-export const orderOf = (scope: Scope<WaveSettings>): Order => scope.shared(scope.settings.order) as Order;
+/** The part of the scheme that the file chooses. Discontinuous Galerkin makes no use of `order`. */
+export function chosenScheme(scope: Scope<WaveSettings>): Pick<Scheme, 'order' | 'dg'> {
+  const { method, order, degree, integrator } = scope.settings;
+  if (method === 'dg' && degree)
+    return { order: 2, dg: { degree: scope.shared(degree), stages: integrator === 'rk2' ? 2 : 4 } };
+  return { order: scope.shared(present(order, 'the order')) as Order };
+}

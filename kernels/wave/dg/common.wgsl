@@ -1,0 +1,49 @@
+// What the kernels of discontinuous Galerkin share. A capitalised name that none of them declares is a constant of
+// the scheme. An element's values lie together, as src/core/wave/dg/element.ts orders them.
+
+// A place is an element's cell along each axis, and its lane.
+struct Sheet { steps: vec4u, origin: u32 }
+
+struct Shape {
+  counts: vec4u, wraps: vec4u,
+  // The cells in no absorbing layer.
+  openFrom: vec4u, openTo: vec4u,
+  values: Sheet, @align(16) medium: Sheet, @align(16) maps: Sheet, @align(16) parts: array<Sheet, 3>,
+}
+
+// Entry i of an excerpt lies (first + i·stride) % period parts into the grid, of which an element has `parts`.
+struct Walk { count: u32, first: u32, stride: u32, parts: u32, period: u32, last: u32, offset: u32, ownFrom: u32, ownCount: u32, @align(16) unused: u32 }
+
+struct Tick {
+  share: f32, weight: f32, signalsAt: u32, samplesAt: u32,
+  // For an excerpt: which of the maps it reads, counted from 1, or 0 for the pressure.
+  map: u32, @align(16) walks: array<Walk, 3>,
+  firstLane: u32, lanes: u32,
+}
+
+@group(0) @binding(0) var<uniform> tick: Tick;
+@group(0) @binding(1) var<uniform> shape: Shape;
+@group(0) @binding(2) var<storage, read> now: array<f32>;
+@group(0) @binding(3) var<storage, read> base: array<f32>;
+@group(0) @binding(4) var<storage, read_write> next: array<f32>;
+@group(0) @binding(5) var<storage, read> medium: array<f32>;
+@group(0) @binding(6) var<storage, read_write> maps: array<f32>;
+@group(0) @binding(7) var<storage, read> tables: array<u32>;
+@group(0) @binding(8) var<storage, read> signals: array<f32>;
+@group(0) @binding(9) var<storage, read_write> samples: array<f32>;
+
+struct Invocation {
+  @builtin(workgroup_id) group: vec3u,
+  @builtin(num_workgroups) groups: vec3u,
+  @builtin(local_invocation_index) local: u32,
+}
+
+fn groupOf(own: Invocation) -> u32 { return own.group.y * own.groups.x + own.group.x; }
+fn addressOf(sheet: Sheet, place: vec4u) -> u32 { return sheet.origin + dot(sheet.steps, place); }
+
+fn placeOf(element: u32) -> vec4u {
+  let rows = select(element, element / shape.counts.z, RANK > 2);
+  let planes = select(rows, rows / shape.counts.y, RANK > 1);
+  let lane = planes / shape.counts.x;
+  return vec4u(planes, rows, element, lane) - vec4u(lane, planes, rows, 0) * shape.counts;
+}

@@ -1,0 +1,82 @@
+// The work on single values that follows a stage: sources and probes. And the reading of fields.
+
+// `tables` begins with the count of rows and the place of the rows, for each of these. A row is its target and its
+// first entry, and is followed by the next. An entry is an index and a weight.
+const DRIVES = 0u;
+const PROBES = 2u;
+
+fn idOf(own: Invocation) -> u32 { return groupOf(own) * WORKGROUP_SIZE + own.local; }
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn drive(own: Invocation) {
+  if (idOf(own) >= tables[DRIVES]) { return; }
+  let row = tables[DRIVES + 1] + 2 * idOf(own);
+  var sum = 0.0;
+  for (var at = tables[row + 1]; at < tables[row + 3]; at += 2) {
+    sum += bitcast<f32>(tables[at + 1]) * signals[tick.signalsAt + tables[at]];
+  }
+  next[tables[row]] += sum;
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn probe(own: Invocation) {
+  if (idOf(own) >= tables[PROBES]) { return; }
+  let row = tables[PROBES + 1] + 2 * idOf(own);
+  var sum = 0.0;
+  for (var at = tables[row + 1]; at < tables[row + 3]; at += 2) { sum += bitcast<f32>(tables[at + 1]) * next[tables[at]]; }
+  samples[tick.samplesAt + tables[row]] = sum;
+}
+
+// Stills whatever lies in a solid.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn still(own: Invocation) {
+  let place = placeOf(idOf(own));
+  if (place.w >= shape.counts.w || medium[addressOf(shape.medium, place) + COURANT] != 0) { return; }
+  for (var i = 0u; i < (RANK + 1 + u32(LOSS)) * NODES; i++) { next[addressOf(shape.values, place) + i] = 0; }
+}
+
+fn basisAt(node: u32, x: f32) -> f32 {
+  var weight = 1.0;
+  for (var other = 0u; other < SIDE; other++) {
+    if (other != node) { weight *= (x - NODE_PLACES[other]) / (NODE_PLACES[node] - NODE_PLACES[other]); }
+  }
+  return weight;
+}
+
+// Gives the entries of an excerpt that lie in this block's own elements.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn excerpt(own: Invocation) {
+  var rest = idOf(own);
+  var place = vec4u(0);
+  // Along each axis, the nodes that count: on a face there is one.
+  var firsts = vec3u(0);
+  var counts = vec3u(1);
+  var within = vec3f(0);
+  for (var axis = i32(RANK) - 1; axis >= 0; axis--) {
+    let walk = tick.walks[axis];
+    let reached = (walk.first + rest % walk.count * walk.stride) % walk.period;
+    let element = min(reached / walk.parts, walk.last);
+    let part = reached - element * walk.parts;
+    place[axis] = element + walk.offset;
+    if (place[axis] - walk.ownFrom >= walk.ownCount) { return; }
+    firsts[axis] = select(0, SIDE - 1, part == walk.parts);
+    counts[axis] = select(SIDE, 1, part % walk.parts == 0);
+    within[axis] = f32(part) / f32(walk.parts);
+    rest /= walk.count;
+  }
+  place.w = rest + tick.firstLane;
+  if (rest >= tick.lanes || place.w >= shape.counts.w) { return; }
+  var sum = 0.0;
+  for (var i = 0u; i < counts.x * counts.y * counts.z; i++) {
+    let nodes = firsts + vec3u(i / (counts.y * counts.z), i / counts.z, i) % counts;
+    var weight = 1.0;
+    var node = 0u;
+    for (var axis = 0u; axis < RANK; axis++) {
+      if (counts[axis] > 1) { weight *= basisAt(nodes[axis], within[axis]); }
+      node = node * SIDE + nodes[axis];
+    }
+    if (tick.map == 0) { sum += weight * next[addressOf(shape.values, place) + node]; }
+    else { sum += weight * maps[addressOf(shape.maps, place) + (tick.map - 1) * NODES + node]; }
+  }
+  samples[tick.samplesAt + idOf(own)] = select(max(sum, 0), sum, tick.map == 0);
+}

@@ -1,0 +1,171 @@
+/** How places within elements, and on their faces, are read and driven. Lengths here are in spacings. */
+import { present } from '../../assert';
+import type { ValueAt } from '../../experiment/scope';
+import { eachCombination, NEARLY, range, type Grid, type GridAxis } from '../grid';
+import { SOLIDS, type Medium } from '../medium';
+import type { Source } from '../schema/sources';
+import { relaxation, stiffening } from '../scheme';
+import type { Element } from '../surfaces';
+import type { Taps } from '../taps';
+import type { Vector } from '../vectors';
+import { basisAt, flowsOf, impulseAt, overNodes } from './element';
+import { eachPatch } from './patches';
+
+/** The working frequency in radians a step. A higher one is far beyond what the grid carries. */
+export const memoryGain = (frequency: number, dt: number): number => Math.min(2 * Math.PI * frequency * dt, 1);
+
+/** What lies at any element's place along an axis: a cell of the grid, or a solid beyond a side. */
+export function foldElement({ low, high, cells }: GridAxis, given: number): { cell: number; solid: number } {
+  if (low === 'periodic') return { cell: ((given % cells) + cells) % cells, solid: SOLIDS.none };
+  if (given >= 0 && given < cells) return { cell: given, solid: SOLIDS.none };
+  const [cell, side] = given < 0 ? [0, low] : [cells - 1, high];
+  return { cell, solid: side === 'soft' ? SOLIDS.soft : SOLIDS.rigid };
+}
+
+interface Matter {
+  cell: number;
+  solid: number;
+  density: number;
+  /** At the working frequency, and at high ones. */
+  speed: number;
+  front: number;
+  relaxation: number;
+}
+
+/** An open element that a place lies in or on. Its `share` goes with its admittance, as in the upwind flux. */
+interface Touched extends Matter {
+  within: number[];
+  share: number;
+}
+
+class Toucher {
+  private readonly known = new Map<number, Matter>();
+
+  constructor(private readonly medium: Medium) {}
+
+  /** `faces` are the axes across which the place lies on a face. Nothing is open where the pressure is always 0. */
+  at(place: Vector): { open: Touched[]; faces: number[] } {
+    const faces = range(place.length).filter((axis) => Math.abs(place[axis] - Math.round(place[axis])) < NEARLY);
+    const exact = place.map((x, axis) => (faces.includes(axis) ? Math.round(x) : x));
+    const found: Touched[] = [];
+    eachCombination(
+      exact.map((x, axis) => (faces.includes(axis) ? [x - 1, x] : [Math.floor(x)])),
+      (corner) => found.push({ ...this.matterAt(corner), within: exact.map((x, axis) => x - corner[axis]), share: 0 }),
+    );
+    const open = found.some(({ solid }) => solid === SOLIDS.soft) ? [] : found.filter(({ solid }) => !solid);
+    const admittance = open.reduce((sum, { density, front }) => sum + 1 / (density * front), 0);
+    for (const one of open) one.share = 1 / (one.density * one.front * admittance);
+    return { open, faces };
+  }
+
+  private matterAt(corner: number[]): Matter {
+    const { medium } = this;
+    const { axes } = medium.grid;
+    const folded = axes.map((axis, i) => foldElement(axis, corner[i] + axis.before));
+    const cell = folded.reduce((index, along, i) => index * axes[i].cells + along.cell, 0);
+    let matter = this.known.get(cell);
+    if (!matter) {
+      const at = folded.map((along, i) => along.cell - axes[i].before);
+      const sample = medium.along({ at, axis: 0, points: [at[0]] });
+      const [speed, density, solid] = [sample.speed[0], sample.density[0], sample.solid[0]];
+      const loss = medium.lossOf(speed, sample.attenuation[0]);
+      matter = {
+        cell,
+        solid,
+        density,
+        speed,
+        front: speed * Math.sqrt(stiffening(loss)),
+        relaxation: relaxation(loss),
+      };
+      this.known.set(cell, matter);
+    }
+    const beyond = Math.max(...folded.map(({ solid }) => solid));
+    return beyond ? { ...matter, solid: beyond } : matter;
+  }
+}
+
+/** Adds up what a source gives to the values of elements. */
+class Deposit {
+  private readonly sums = new Map<number, Float64Array>();
+  private readonly degree: number;
+  private readonly nodes: number;
+  private readonly flows: number[][];
+
+  constructor(
+    private readonly grid: Grid,
+    private readonly dt: number,
+  ) {
+    const rank = grid.axes.length;
+    this.degree = present(grid.degree, 'the degree');
+    this.nodes = (this.degree + 1) ** rank;
+    this.flows = range(rank).map((axis) => flowsOf(this.degree, rank, axis));
+  }
+
+  /** On one face it enters as the flux would bring it, as a wave that only leaves the face. */
+  add({ cell, within, front }: Touched, faces: number[], amount: number, remembered = 0): void {
+    const { nodes, flows } = this;
+    const sums = this.sums.get(cell) ?? new Float64Array((flows.length + 2) * nodes);
+    this.sums.set(cell, sums);
+    const inward = faces.length === 1 ? ((1 - 2 * within[faces[0]]) * front * this.dt) / this.grid.spacing : 0;
+    overNodes(within.map((x) => impulseAt(this.degree, x))).forEach((weight, node) => {
+      sums[node] += amount * weight;
+      if (inward) sums[flows[faces[0]][node]] += inward * amount * weight;
+      if (remembered) sums[(flows.length + 1) * nodes + node] += remembered * amount * weight;
+    });
+  }
+
+  get taps(): Taps {
+    const taps: Required<Taps> = { cells: [], nodes: [], weights: [] };
+    for (const [cell, sums] of this.sums) appendTaps(taps, cell, sums);
+    return taps;
+  }
+}
+
+function appendTaps(taps: Required<Taps>, cell: number, weights: ArrayLike<number>): void {
+  for (let node = 0; node < weights.length; node++) {
+    if (weights[node] === 0) continue;
+    taps.cells.push(cell);
+    taps.nodes.push(node);
+    taps.weights.push(weights[node]);
+  }
+}
+
+export function elementProbeTaps(medium: Medium, place: Vector): Taps {
+  const degree = present(medium.grid.degree, 'the degree');
+  const taps: Required<Taps> = { cells: [], nodes: [], weights: [] };
+  for (const { cell, within, share } of new Toucher(medium).at(place).open)
+    appendTaps(taps, cell, overNodes([[share], ...within.map((x) => basisAt(degree, x))]));
+  return taps;
+}
+
+/** What a point source adds in a step, where the sum of its signal over the steps so far is 1. */
+export function elementPointTaps(medium: Medium, place: Vector, dt: number): Taps {
+  const { grid } = medium;
+  const { open, faces } = new Toucher(medium).at(place);
+  const lightness = open.reduce((sum, { density }) => sum + 1 / density, 0) / open.length;
+  const deposit = new Deposit(grid, dt);
+  for (const one of open) {
+    const amount = (one.share * one.density * lightness * (one.front * dt) ** 2) / grid.spacing ** grid.axes.length;
+    deposit.add(one, faces, amount, one.relaxation * memoryGain(medium.frequency, dt));
+  }
+  return deposit.taps;
+}
+
+/** For each of a surface's `elements`, what a surface pressure of 1 adds in a step. */
+export function elementSurfaceTaps(
+  medium: Medium,
+  source: Exclude<Source, { kind: 'point' }>,
+  at: ValueAt,
+  elements: Element[],
+  dt: number,
+): Taps[] {
+  const { grid } = medium;
+  const toucher = new Toucher(medium);
+  const deposits = elements.map(() => new Deposit(grid, dt));
+  eachPatch(source, at, grid, (place, area, element) => {
+    const { open, faces } = toucher.at(place);
+    const amount = (2 * area * elements[element].gain * dt) / grid.spacing / 2 ** faces.length;
+    for (const one of open) deposits[element].add(one, faces, amount * one.speed);
+  });
+  return deposits.map(({ taps }) => taps);
+}

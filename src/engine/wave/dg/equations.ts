@@ -1,0 +1,69 @@
+/** Puts kernels/wave/dg/galerkin.eq together for one line of nodes. Both back ends print this graph. */
+import acoustics from '../../../../kernels/wave/acoustics.eq?raw';
+import galerkin from '../../../../kernels/wave/dg/galerkin.eq?raw';
+import type { Precision } from '../../../core/experiment/experiment';
+import { impulseAt, slopesOf } from '../../../core/wave/dg/element';
+import { range } from '../../../core/wave/grid';
+import type { Graph, Node } from '../../compiler/graph';
+import { libraryFor, type Library } from '../../compiler/library';
+
+/** Maps are kept as finite differences keep them. */
+export const galerkinLibrary = (target: 'wgsl' | 'wasm', precision: Precision): Library =>
+  libraryFor(target, precision, acoustics, galerkin);
+
+/** A value of the element or of a neighbour's face, or with `node` one of those along the line. */
+export type Given = (name: string, node?: number) => Node;
+
+/** A line's values from those of its first half, as an even and an odd part. The middle has only an even one. */
+function unfolded(graph: Graph, side: number, even: (i: number) => Node, odd: (i: number) => Node): Node[] {
+  return range(side).map((node) => {
+    const i = Math.min(node, side - 1 - node);
+    return 2 * node === side - 1 ? even(i) : graph.call(node === i ? 'add' : 'sub', even(i), odd(i));
+  });
+}
+
+/** The nodes are symmetric, which halves the work. Only differences enter, so a constant has no slope at all. */
+function slopes(graph: Graph, degree: number, values: Node[]): Node[] {
+  const [weights, middle] = [slopesOf(degree), degree >> 1];
+  const pair = (op: string, j: number): Node => graph.call(op, values[j], values[degree - j]);
+  const falls = range((degree + 1) >> 1).map((j) => pair('sub', j));
+  const bends = range(middle).map((j) => graph.call('sub', pair('add', j), pair('add', middle)));
+  const mix = (terms: Node[], sign: number) => (i: number) =>
+    graph.sum(terms.map((term, j) => graph.call('mul', (weights[i][j] + sign * weights[i][degree - j]) / 2, term)));
+  return degree === 1
+    ? [0, 1].map(() => mix(falls, -1)(0))
+    : unfolded(graph, degree + 1, mix(falls, -1), mix(bends, 1));
+}
+
+/** The rates of flow along a line, and what its axis adds to the rates of pressure. */
+export function ratesOf(graph: Graph, degree: number, given: Given): Record<'pressure' | 'flow', Node[]> {
+  const [pressure, flow] = ['pressure', 'flow'].map((name) => range(degree + 1).map((node) => given(name, node)));
+  const [low, high] = (['low', 'high'] as const).map((face) => {
+    const node = face === 'low' ? 0 : degree;
+    const outward = (value: Node, slowness: Node): Node =>
+      graph.call('mul', face === 'low' ? graph.call('neg', value) : value, slowness);
+    return graph.call(
+      'mismatch',
+      graph.call('shareOf', given('impedance'), given(`${face}Impedance`)),
+      pressure[node],
+      outward(flow[node], given('slowness')),
+      given(`${face}Pressure`),
+      outward(given(`${face}Flow`), given(`${face}Slowness`)),
+    );
+  });
+  const lift = impulseAt(degree, 1);
+  const [sum, difference] = ['add', 'sub'].map((op) => graph.call(op, high, low));
+  const lifted = (even: Node, odd: Node): Node[] =>
+    unfolded(
+      graph,
+      degree + 1,
+      (i) => graph.call('mul', (lift[i] + lift[degree - i]) / 2, even),
+      (i) => graph.call('mul', (lift[i] - lift[degree - i]) / 2, odd),
+    );
+  const rates = (equation: string, other: Node[], faces: Node[]): Node[] =>
+    slopes(graph, degree, other).map((slope, node) => graph.call(equation, slope, faces[node], given('courant')));
+  return {
+    pressure: rates('pressureRate', flow, lifted(sum, difference)),
+    flow: rates('flowRate', pressure, lifted(difference, sum)),
+  };
+}

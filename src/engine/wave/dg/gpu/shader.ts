@@ -1,0 +1,92 @@
+/** The shader of a scheme. It serves every block, whose shape it reads from a buffer. */
+import common from '../../../../../kernels/wave/dg/common.wgsl?raw';
+import sparse from '../../../../../kernels/wave/dg/sparse.wgsl?raw';
+import stage from '../../../../../kernels/wave/dg/stage.wgsl?raw';
+import { present } from '../../../../core/assert';
+import { nodesOf } from '../../../../core/wave/dg/element';
+import { range } from '../../../../core/wave/grid';
+import { Graph } from '../../../compiler/graph';
+import { printWgsl, wgslName } from '../../../compiler/wgsl';
+import type { BindingKind, GpuBackend, Program } from '../../../gpu/backend';
+import { galerkinLibrary, ratesOf } from '../equations';
+import type { Layout, Sheet } from '../layout';
+
+const ENTRIES = ['early', 'closing', 'drive', 'probe', 'still', 'excerpt'] as const;
+export type Shader = Program<(typeof ENTRIES)[number]>;
+
+const [READ, WRITE] = ['read-only-storage', 'storage'] as const;
+const BINDINGS: BindingKind[] = ['record', 'uniform', READ, READ, WRITE, READ, WRITE, READ, READ, WRITE];
+const EQUATIONS = ['advanced', 'stretchedRate', 'relaxedRate', 'memoryRate', 'nextPeak', 'nextMeanSquare'];
+const GROUP_SIZE = 128;
+
+/** The lines of an element, which each take an invocation, and the elements of a workgroup. */
+export function groupOf({ degree, nodes }: Layout): { lines: number; elements: number } {
+  const lines = nodes / (degree + 1);
+  return { lines, elements: Math.floor(GROUP_SIZE / lines) };
+}
+
+function printConstants(layout: Layout): string {
+  const { spans, degree, nodes, mediumNames, mapNames } = layout;
+  const { lines, elements } = groupOf(layout);
+  const placeOf = (name: string): string => `${Math.max(mediumNames.indexOf(name), 0)}u`;
+  const constants = {
+    ...{ RANK: `${spans.length}u`, SIDE: `${degree + 1}u`, NODES: `${nodes}u`, LINES: `${lines}u` },
+    ELEMENTS: `${elements}u`,
+    NODE_PLACES: `array<f32, SIDE>(${nodesOf(degree).join(', ')})`,
+    ...{ LOSS: mediumNames.includes('gain'), PEAK: mapNames.includes('peak'), RMS: mapNames.includes('rms') },
+    ...Object.fromEntries(
+      ['courant', 'slowness', 'impedance', 'relaxation', 'gain'].map((name) => [name.toUpperCase(), placeOf(name)]),
+    ),
+    LAYERS: `vec3u(${range(3)
+      .map((axis) => placeOf(`scale${axis}`))
+      .join(', ')})`,
+  };
+  return Object.entries(constants)
+    .map(([name, value]) => `const ${name} = ${String(value)};`)
+    .join('\n');
+}
+
+function printEquations(degree: number): string {
+  const library = galerkinLibrary('wgsl', 'f32');
+  const graph = new Graph(library);
+  const functions = EQUATIONS.map((name) => {
+    const parameters = present(library.get(name), name).parameters.map((parameter) => `${parameter}: f32`);
+    const result = graph.callByName(name, (parameter) => graph.input(parameter, 'float'));
+    return `fn ${name}(${parameters.join(', ')}) -> f32 {\n${printWgsl([result], String)}\n  return ${wgslName(result)};\n}`;
+  });
+  const { pressure, flow } = ratesOf(graph, degree, (name, node) =>
+    graph.input(node === undefined ? name : `${name}[${node}]`, 'float'),
+  );
+  const rates = [pressure, flow].map((nodes) => `array(${nodes.map(wgslName).join(', ')})`);
+  const body = printWgsl([...pressure, ...flow], (name) => `line.${name}`);
+  return [...functions, `fn ratesOf(line: Line) -> Rates {\n${body}\n  return Rates(${rates.join(', ')});\n}`].join(
+    '\n',
+  );
+}
+
+export function shaderOf(backend: GpuBackend, layout: Layout): Promise<Shader> {
+  const constants = printConstants(layout);
+  const print = (): string => [constants, common, printEquations(layout.degree), stage, sparse].join('\n');
+  return backend.compile(`dg ${constants}`, print, BINDINGS, [...ENTRIES]);
+}
+
+/** `Shape` in kernels/wave/dg/common.wgsl. */
+export function shapeOf(layout: Layout, lanes: number, mediumStep: number): Uint32Array<ArrayBuffer> {
+  const { spans, values, medium, maps, parts, lengths } = layout;
+  const vector = (axes: number[], lane = 0, missing = 0): number[] => [
+    ...range(3).map((i) => axes[i] ?? missing),
+    lane,
+  ];
+  const sheet = ({ steps, origin }: Sheet, lane: number): number[] => [...vector(steps, lane), origin, 0, 0, 0];
+  return Uint32Array.from([
+    ...vector(
+      spans.map(({ count }) => count),
+      lanes,
+      1,
+    ),
+    ...vector(spans.map(({ wraps }) => Number(wraps))),
+    ...[0, 1].flatMap((end) => vector(spans.map(({ open }) => open[end]))),
+    ...[...sheet(values, lengths.level), ...sheet(medium, mediumStep), ...sheet(maps, lengths.maps)],
+    ...range(3).flatMap((axis) => sheet(parts[axis] ?? values, lengths.level)),
+  ]);
+}

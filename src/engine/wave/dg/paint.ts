@@ -1,0 +1,133 @@
+/** Makes the contents of a block's arrays, some elements of a row at a time. */
+import { formatNumber, roundDown } from '../../../core/format';
+import { refuse } from '../../../core/problem';
+import { elementAbsorption } from '../../../core/wave/absorber';
+import { nodesOf } from '../../../core/wave/dg/element';
+import { stableCourant } from '../../../core/wave/dg/stability';
+import { foldElement, memoryGain } from '../../../core/wave/dg/taps';
+import { describePlace, eachCombination, range, type Line } from '../../../core/wave/grid';
+import { SOLIDS } from '../../../core/wave/medium';
+import type { Lane, WavePlan } from '../../../core/wave/plan';
+import { checkedAlong, isZero, scratch } from '../../../core/wave/profile';
+import { MAX_LOSS, relaxation, stiffening } from '../../../core/wave/scheme';
+import type { Layout } from './layout';
+
+/** The first `width` values of each of some cells, from `place` on along the last axis. They hold until the next. */
+export interface Piece {
+  place: number[];
+  width: number;
+  values: Float64Array;
+}
+
+const PIECE_CELLS = 2 ** 12;
+const NEGLIGIBLE = 2 ** -40;
+/** Impedances are in units of water's. A rigid solid's is too high to move, and a soft one's too low to push. */
+const IMPEDANCE = { unit: 1.5e6, rigid: 1e18, soft: 1e-18 };
+
+/** The elements of a piece along one axis, counted from the grid's first point, and what solid stands for each. */
+interface Run {
+  first: number;
+  elements: number[];
+  solids: number[];
+}
+
+/** Goes through the block and a margin around it, in the order of memory. */
+function* piecesOf({ grid }: WavePlan, { spans }: Layout, margin: number): Generator<Run[]> {
+  const lists = spans.map(({ first, count }, axis) => {
+    const most = axis === spans.length - 1 ? PIECE_CELLS : 1;
+    return range(Math.ceil((count + 2 * margin) / most), -margin, most).map((from): Run => {
+      const cells = range(Math.min(most, count + margin - from), first + from);
+      const folded = cells.map((cell) => foldElement(grid.axes[axis], cell));
+      const elements = folded.map(({ cell }) => cell - grid.axes[axis].before);
+      return { first: from, elements, solids: folded.map(({ solid }) => solid) };
+    });
+  });
+  function* walk(runs: Run[]): Generator<Run[]> {
+    if (runs.length === lists.length) yield runs;
+    else for (const run of lists[runs.length]) yield* walk([...runs, run]);
+  }
+  yield* walk([]);
+}
+
+/** Loading tries a formula at some of the elements only, so a narrow peak shows first here. */
+function refusePeak({ grid }: WavePlan, line: Line, index: number, speed: number, loss: number, limit: number): never {
+  const place = `At ${describePlace(grid, line, index)}`;
+  if (loss > MAX_LOSS) refuse('medium', `${place} the attenuation is above the limit of 13.6 dB a wavelength.`);
+  const step = roundDown((limit * grid.spacing) / (speed * Math.sqrt(stiffening(loss))), 4);
+  refuse(
+    'dt',
+    `${place} the speed is ${formatNumber(speed, 6)} m/s, which makes the step unstable. Give a dt below ${step} s.`,
+  );
+}
+
+/** A layer's `scale` and `damping` in an element. */
+function stretchingOf({ grid, dt }: WavePlan, { sides, stretch }: Lane, axis: number, element: number): number[] {
+  const { points, before, after } = grid.axes[axis];
+  const depth = Math.max(-element, element + 2 - points, 0);
+  if (depth === 0) return [1, 0];
+  const rate =
+    (sides.speeds[axis][Number(element > 0)] / grid.spacing) * elementAbsorption(depth, Math.max(before, after));
+  const scale = 1 / (1 + stretch * rate);
+  return [scale, scale * rate * dt];
+}
+
+export function* mediumPieces(plan: WavePlan, layout: Layout, lane: Lane): Generator<Piece> {
+  const { grid, scheme, dt } = plan;
+  const { medium } = lane;
+  const [axis, width, room] = [grid.axes.length - 1, layout.mediumNames.length, scratch()];
+  const gain = memoryGain(medium.frequency, dt);
+  const layers = grid.axes.map((_, i) => layout.mediumNames.indexOf(`scale${i}`));
+  for (const runs of piecesOf(plan, layout, 1)) {
+    const line = { at: runs.map(({ elements }) => elements[0]), axis, points: runs[axis].elements };
+    const { speed, density, attenuation, solid } = medium.along(line);
+    const side = Math.max(0, ...runs.slice(0, -1).map(({ solids }) => solids[0]));
+    const values = room(width * speed.length).fill(0);
+    for (let k = 0, at = 0; k < speed.length; k++, at += width) {
+      const wall = side || runs[axis].solids[k] || solid[k];
+      if (wall) {
+        values[at + 2] = wall === SOLIDS.rigid ? IMPEDANCE.rigid : IMPEDANCE.soft;
+        continue;
+      }
+      const loss = scheme.loss ? medium.lossOf(speed[k], attenuation[k]) : 0;
+      const front = speed[k] * Math.sqrt(stiffening(loss));
+      const [courant, limit] = [(front * dt) / grid.spacing, stableCourant(layout, axis + 1, relaxation(loss))];
+      if (courant > limit * (1 + 1e-9) || loss > MAX_LOSS) refusePeak(plan, line, k, speed[k], loss, limit);
+      values[at] = courant;
+      values[at + 1] = 1 / courant;
+      values[at + 2] = (front * density[k]) / IMPEDANCE.unit;
+      if (scheme.loss) values.set([relaxation(loss), gain], at + 3);
+      for (let i = 0; i <= axis; i++)
+        if (layers[i] >= 0)
+          values.set(stretchingOf(plan, lane, i, runs[i].elements[i === axis ? k : 0]), at + layers[i]);
+    }
+    yield { place: runs.map(({ first }) => first), width, values };
+  }
+}
+
+/** The pressure at the nodes. Solids are not left out here: the solver clears them, as after any change of medium. */
+export function* initialPieces(plan: WavePlan, layout: Layout, { initial }: Lane): Generator<Piece> {
+  if (isZero(initial)) return;
+  const { grid } = plan;
+  const [axis, nodes, width] = [grid.axes.length - 1, nodesOf(layout.degree), layout.nodes];
+  const [room, spare, known] = [scratch(), scratch(), new WeakMap<Run, number[]>()];
+  const placesOf = (run: Run, along: number): number[] => {
+    const inside = (place: number): number => Math.min(Math.max(place, 0), grid.axes[along].points - 1);
+    const places = known.get(run) ?? run.elements.flatMap((element) => nodes.map((node) => inside(element + node)));
+    known.set(run, places);
+    return places;
+  };
+  for (const runs of piecesOf(plan, layout, 0)) {
+    const [places, side, cells] = [runs.map(placesOf), nodes.length, runs[axis].elements.length];
+    const values = room(width * cells);
+    let first = 0;
+    eachCombination(places.slice(0, -1), (at) => {
+      const line = { at: [...at, 0], axis, points: places[axis] };
+      const given = checkedAlong(initial, grid, line, spare(side * cells));
+      // The far tails of a pulse would be subnormal, and slow.
+      for (let k = 0; k < cells; k++)
+        for (let i = 0; i < side; i++) values[k * width + first + i] = given[k * side + i] + NEGLIGIBLE - NEGLIGIBLE;
+      first += side;
+    });
+    yield { place: runs.map((run) => run.first), width, values };
+  }
+}

@@ -1,0 +1,32 @@
+/** The work of a step, at one pass a stage. Sources and probes are not counted, nor a neighbour's reading of a value. */
+import { VALUE_BYTES } from '../../../core/experiment/experiment';
+import { cellCount } from '../../../core/wave/grid';
+import type { WavePlan } from '../../../core/wave/plan';
+import { Graph, type Node } from '../../compiler/graph';
+import { flopsOf } from '../../trace/flops';
+import { galerkinLibrary, ratesOf } from './equations';
+import { layoutOf, sharesMedium } from './layout';
+
+export function dgTraffic(plan: WavePlan): { bytes: number; flops: number } {
+  const { grid, scheme, precision, lanes } = plan;
+  const { degree, stages, nodes, values, maps } = layoutOf(plan, 'gpu');
+  const [rank, cells] = [grid.axes.length, cellCount(grid)];
+  // On average, since an element counts once for each layer that it lies in.
+  const layers = grid.axes.reduce((sum, axis) => sum + (axis.before + axis.after) / axis.cells, 0);
+  const unknowns = values.components + layers * nodes;
+  // A stage reads the one before and the step's start, which for the first are the same, and writes its own.
+  const moved = lanes.length * ((3 * stages - 1) * unknowns + 2 * maps.components);
+  const looked = (sharesMedium(plan) ? 1 : lanes.length) * stages * (3 + 2 * Number(scheme.loss) + 2 * layers);
+
+  const graph = new Graph(galerkinLibrary('wgsl', precision));
+  const given = (name: string, node?: number): Node => graph.input([name, node].join(), 'float');
+  const cost = (equation: string): number => flopsOf([graph.callByName(equation, given)]);
+  const line = flopsOf(Object.values(ratesOf(graph, degree, given)).flat());
+  const relaxing = scheme.loss ? cost('relaxedRate') + cost('memoryRate') : 0;
+  const ofNode = (rank * line) / (degree + 1) + rank - 1 + 2 * layers * cost('stretchedRate') + relaxing;
+  const mapping = Number(scheme.peak) * cost('nextPeak') + Number(scheme.rms) * cost('nextMeanSquare');
+  return {
+    bytes: VALUE_BYTES[precision] * cells * (moved + looked),
+    flops: lanes.length * cells * (stages * (nodes * ofNode + unknowns * cost('advanced')) + nodes * mapping),
+  };
+}
