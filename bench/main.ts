@@ -6,6 +6,7 @@ import { circuitsCpuBench } from './circuits-cpu';
 import { circuitsGpuBench } from './circuits-gpu';
 import { cpuBench } from './cpu';
 import { devicesBench, schedulerBench, twoCpusBench } from './devices';
+import { dgBench } from './dg';
 import { gpuBench } from './gpu';
 import { ROUNDS } from './harness';
 import { macrocellsBench } from './macrocells';
@@ -33,6 +34,7 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
     'waves-gpu': wavesGpuBench,
     macrocells: macrocellsBench,
     'waves-memory': wavesMemoryBench,
+    dg: dgBench,
   }),
 );
 

@@ -1,0 +1,74 @@
+import { withEngine } from '../src/cli/context';
+import { loadExperiment } from '../src/core/experiment/load';
+import { Scope } from '../src/core/experiment/scope';
+import { formatScaled } from '../src/core/format';
+import type { JsonObject } from '../src/core/schema/fields';
+import { standardWaves } from '../src/core/wave/model';
+import type { WaveOutline } from '../src/core/wave/outline';
+import { planWaves } from '../src/core/wave/plan';
+import type { WaveSettings } from '../src/core/wave/schema/experiment';
+import { dgTraffic } from '../src/engine/wave/dg/traffic';
+import { inTurns, ratios, report, summarise } from './harness';
+
+const SECONDS = 0.4;
+
+const elements = (counts: number[], degree: number): JsonObject => ({
+  ...standardWaves(counts.map((count) => count + 1)),
+  method: 'dg',
+  order: undefined,
+  degree,
+});
+
+function workOf(experiment: JsonObject): { unknowns: number; bytes: number; flops: number } {
+  const loaded = loadExperiment(JSON.stringify(experiment));
+  const outline = loaded.shapes[0].outline as WaveOutline;
+  const plan = planWaves(new Scope(loaded.experiment) as Scope<WaveSettings>, outline);
+  return { unknowns: outline.lanes * (outline.grid.axes.length + 1), ...dgTraffic(plan) };
+}
+
+/** Grids far larger than the cache. An unknown is a pressure or a flow at a node, and a step is a whole one of RK4. */
+export async function dgBench(device: string): Promise<void> {
+  await withEngine(undefined, async ({ devices }) => {
+    const info = device === 'gpu' ? (await devices.gpus())[0] : devices.cpu;
+    const { api } = await devices.open(info);
+    const peaks = await api.peaks();
+    const [copy, arithmetic] = [
+      formatScaled(peaks.bytesPerSecond, 'B/s'),
+      formatScaled(peaks.flopsPerSecond, 'FLOP/s'),
+    ];
+    console.log(`  ${info.name}: ${copy}, ${arithmetic}`);
+    const side = info.kind === 'gpu' && !info.software ? 96 : 32;
+    const cube = (degree: number): JsonObject =>
+      elements(
+        [0, 1, 2].map(() => Math.round((4 * side) / (degree + 1))),
+        degree,
+      );
+    const cases = {
+      '3D, degree 3': cube(3),
+      '3D, degree 3, 8 macrocells': { ...cube(3), macrocells: [2, 2, 2] },
+      '3D, degree 3, absorbing sides': { ...cube(3), boundaries: 'absorbing' },
+      '3D, degree 2': cube(2),
+      '3D, degree 4': cube(4),
+      '2D, degree 3': elements([16 * side, 16 * side], 3),
+    };
+    const rates = await inTurns(
+      Object.fromEntries(
+        Object.entries(cases).map(([name, experiment]) => [
+          name,
+          async () => (await api.measure(experiment, SECONDS)).stepsPerSecond,
+        ]),
+      ),
+    );
+    for (const [name, experiment] of Object.entries(cases)) {
+      const { unknowns, bytes, flops } = workOf(experiment);
+      const least = Math.max(bytes / peaks.bytesPerSecond, flops / peaks.flopsPerSecond);
+      report(`${name}, G unknown-steps/s`, summarise(rates[name], 1e-9 * unknowns));
+      report(`${name}, GB/s`, summarise(rates[name], 1e-9 * bytes));
+      report(`${name}, share of the roofline`, summarise(rates[name], least));
+    }
+    report(
+      'time of 8 macrocells over one',
+      summarise(ratios(rates['3D, degree 3'], rates['3D, degree 3, 8 macrocells'])),
+    );
+  });
+}
