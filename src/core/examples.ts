@@ -2,6 +2,7 @@ import actionPotential from '../../examples/action-potential.json?raw';
 import adaptation from '../../examples/adaptation.json?raw';
 import axon from '../../examples/axon.json?raw';
 import cobahh from '../../examples/cobahh.json?raw';
+import doorway from '../../examples/doorway.json?raw';
 import doubleSlit from '../../examples/double-slit.json?raw';
 import fiCurve from '../../examples/fi-curve.json?raw';
 import focusedArray from '../../examples/focused-array.json?raw';
@@ -56,6 +57,7 @@ export const EXAMPLE_GROUPS = {
     example('layered-earth', 'Layered earth', layeredEarth),
     example('pipe', 'Pipe', pipe),
     example('room-modes', 'Room modes', roomModes),
+    example('doorway', 'Doorway', doorway),
   ],
 };
 

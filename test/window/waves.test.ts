@@ -313,3 +313,31 @@ describe('a room', () => {
     expect(await app.page.locator('.trouble').count()).toBe(0);
   });
 });
+
+test('one control switches a scene to discontinuous Galerkin, and back', async () => {
+  await open('switch.json', {
+    duration: '60 ms',
+    dt: '5 us',
+    order: 8,
+    grid: { points: [49], spacing: 0.0625 },
+    medium: { speed: 400 },
+    boundaries: 'soft',
+    initial: { pressure: 'sin(2*pi*x/3)' },
+  });
+  const shown = () =>
+    Promise.all(
+      ['order', 'degree', 'integrator', 'grid.points.0'].map(async (key) =>
+        (await app.field(key).count()) ? app.field(key).inputValue() : undefined,
+      ),
+    );
+  await app.field('Method of solving').selectOption('dg');
+  await soon(shown).toEqual([undefined, '3', 'rk4', '13']);
+  await app.page.getByTitle(/^Advance by/).click();
+  await soon(app.time).toBeCloseTo(1, 1);
+  const [{ x, p }, ms] = [await readout('Field', 0.3, 0.2), await app.time()];
+  expect(x % 0.25).toBeGreaterThan(0.1);
+  expect(p).toBeCloseTo(Math.sin((2 * Math.PI * x) / 3) * Math.cos((2 * Math.PI * 0.4 * ms) / 3), 2);
+  await app.field('method').selectOption('fd');
+  await soon(shown).toEqual(['8', undefined, undefined, '49']);
+  expect(await app.field('dt').inputValue()).toBe('5');
+});

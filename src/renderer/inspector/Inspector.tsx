@@ -12,7 +12,8 @@ function Sections() {
   const view = (key: string) => <FieldView key={key} field={fields[key]} path={key} value={filled[key]} />;
   // Empty sections go to the end. The order is fixed on opening, so that nothing jumps during an edit.
   const [leading] = useState(() => forms.leadingKeys.filter((key) => JSON.stringify(filled[key]) !== '{}'));
-  const rest = Object.keys(fields).filter((key) => !['model', 'version', ...leading].includes(key));
+  const offered = (key: string): boolean => !fields[key].idle || filled[key] !== undefined;
+  const rest = Object.keys(fields).filter((key) => !['model', 'version', ...leading].includes(key) && offered(key));
   const folds = (key: string): boolean => fields[key].type === 'record' || forms.sections.includes(key);
   return (
     <aside className="inspector" aria-label="Inspector">

@@ -61,7 +61,7 @@ function Control({ field, path, value }: FieldProps) {
   if (choices) {
     const choose = (text: string): void => {
       const choice = choices.find((option) => String(option) === text);
-      edit(path, choice, forms.companionsOf?.(path, choice));
+      if (!forms.choose?.(path)) edit(path, choice, forms.companionsOf?.(path, choice));
     };
     const names = choices.map(String);
     const absent = field.absent && !names.includes(field.absent) ? [['', field.absent] as const] : [];

@@ -30,6 +30,8 @@ export interface Forms {
   choicesAt?(path: string): string[] | undefined;
   /** Other keys that must change with a choice. */
   companionsOf?(path: string, choice: Json | undefined): JsonObject;
+  /** Makes the other choice of a key that takes more than an edit. Returns whether this is one. */
+  choose?(path: string): boolean;
   /** Whether a key has no bearing on the experiment as it stands. `PATH.form` is the choice between sets of keys. */
   hides?(path: string): boolean;
   /** Takes an entry away, even one that a preset gives. */

@@ -17,6 +17,8 @@ import { useDocument } from '../state/document';
 import { useSelection } from '../state/selection';
 import { Button, Select } from '../ui/controls';
 import { removeSelected } from './editing';
+import { switchToOtherMethod } from './method';
+import { useScene } from './scene';
 import { useDisplay, useWatch, watch, type Tool } from './state';
 
 const TOOLS: { tool: Tool; label: string; icon: LucideIcon; ranks: number[] }[] = [
@@ -29,6 +31,8 @@ const TOOLS: { tool: Tool; label: string; icon: LucideIcon; ranks: number[] }[] 
 ];
 
 const FIELDS: Record<WaveField, string> = { pressure: 'Pressure', peak: 'Peak', rms: 'RMS' };
+
+const METHODS = { fd: 'Finite differences', dg: 'Galerkin' };
 
 function onKey({ key, target }: KeyboardEvent): void {
   if ((target as Element).closest('input[type=text], select')) return;
@@ -67,6 +71,7 @@ function Gain() {
 export function Toolbar({ rank }: { rank: number }) {
   const chosen = useDisplay((state) => state.tool);
   const surface = useDisplay((state) => state.surface);
+  const { method } = useScene().scope.settings;
   const { field, volume } = useWatch();
   const selected = useSelection((state) => state.path);
   const removable = useDocument(({ json }) => selected !== undefined && valueAt(json, selected) !== undefined);
@@ -93,6 +98,12 @@ export function Toolbar({ rank }: { rank: number }) {
         value={field}
         options={Object.entries(FIELDS)}
         onChange={(next) => watch({ field: next as WaveField })}
+      />
+      <Select
+        label="Method of solving"
+        value={method}
+        options={Object.entries(METHODS)}
+        onChange={switchToOtherMethod}
       />
       {rank === 2 && (
         <Button icon={Mountain} aria-pressed={surface} onClick={() => useDisplay.setState({ surface: !surface })}>

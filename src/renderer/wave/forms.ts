@@ -6,6 +6,7 @@ import { between } from '../../core/wave/vectors';
 import type { Forms } from '../models/presentation';
 import { nice, rounded } from '../ui/numbers';
 import { figuresOf } from './figures';
+import { switchToOtherMethod } from './method';
 import { currentScene, type Scene } from './scene';
 import {
   amplitudeLike,
@@ -89,4 +90,8 @@ export const waveForms: Forms = {
   inOtherKind,
   inOtherForm,
   companionsOf,
+  choose(path) {
+    if (path === 'method') switchToOtherMethod();
+    return path === 'method';
+  },
 };

@@ -1,0 +1,115 @@
+/** The same scene on the other method, with about as many values of pressure. */
+import { editText } from '../experiment/edit';
+import { loadExperiment, type Loaded } from '../experiment/load';
+import { formatQuantity } from '../format';
+import { product } from '../product';
+import { isObject, type Json, type JsonObject } from '../schema/fields';
+import { valueAt } from '../schema/tree';
+import { range, type Grid } from './grid';
+import type { WaveOutline } from './outline';
+
+interface Mesh {
+  degree?: number;
+  spacing: number;
+  /** The spacings along each axis. */
+  counts: number[];
+}
+
+/**
+ * What speaks against a mesh, where a factor of e in its count of nodes is 1: each degree, the growth of an axis by
+ * its own length toward a side that reflects or absorbs, and a last element whose centre lies beyond the old edge,
+ * where regions end.
+ */
+const COST = { degrees: [1, 0.15, 0, 0.1], reflecting: 20, absorbing: 2, overhang: 2, oddSpacing: 0.1 };
+/** So many meshes, within this cost of the best, are tried for one that brings no new warning. */
+const TRIED = { count: 6, cost: 0.4 };
+
+const tidy = (value: number): number => Number(value.toPrecision(12));
+
+/** The best come first. Elements must fill every axis, so one may grow. None shrinks, or it could leave a probe outside. */
+function elementsFor({ spacing, axes }: Grid): Mesh[] {
+  const lengths = axes.map(({ points }) => points - 1);
+  const options = [3, 4, 2, 1].flatMap((degree) => {
+    const near = lengths.flatMap((length) =>
+      range(7, Math.round(length / (degree + 1)) - 3).flatMap((count) => (count > 0 ? [length / count] : [])),
+    );
+    return [...new Set([degree + 1, ...near])].map((width) => {
+      const counts = lengths.map((length) => Math.ceil(length / width - 1e-9));
+      const growth = axes.map(({ high }, axis) => {
+        const added = counts[axis] * width - lengths[axis];
+        const cost = (added / lengths[axis]) * (high === 'absorbing' ? COST.absorbing : COST.reflecting);
+        return added > width * (0.5 + 1e-9) ? cost + COST.overhang : cost;
+      });
+      const nodes = product(counts.map((count, axis) => (count * (degree + 1)) / lengths[axis]));
+      const costs = [
+        ...growth,
+        Math.abs(Math.log(nodes)),
+        COST.degrees[degree - 1],
+        Number.isInteger(width) ? 0 : COST.oddSpacing,
+      ];
+      return { degree, spacing: width * spacing, counts, cost: costs.reduce((sum, cost) => sum + cost) };
+    });
+  });
+  options.sort((a, b) => a.cost - b.cost);
+  return options.filter(({ cost }) => cost <= options[0].cost + TRIED.cost).slice(0, TRIED.count);
+}
+
+const pointsFor = ({ spacing, axes }: Grid, degree: number): Mesh => ({
+  spacing: spacing / (degree + 1),
+  counts: axes.map(({ points }) => (points - 1) * (degree + 1)),
+});
+
+export interface Switch {
+  /** The values to set, by path. Those that are `undefined` go. */
+  edits: JsonObject;
+  /** The grid's size, if that changes. */
+  grown?: number[];
+}
+
+function switchTo({ degree, spacing, counts }: Mesh, { experiment, shapes }: Loaded): Switch {
+  const { grid, dt, steps } = shapes[0].outline as WaveOutline;
+  const given = (path: string): Json | undefined => valueAt(experiment.filled, path);
+  const size = counts.map((count) => tidy(count * spacing));
+  const grows = size.some((length, axis) => length > (grid.axes[axis].points - 1) * grid.spacing * (1 + 1e-9));
+  const length = (metres: number): Json =>
+    typeof given('grid.spacing') === 'string' ? formatQuantity(metres, 'm', 12) : tidy(metres);
+  const macrocells = given('macrocells');
+  const edits: JsonObject = {
+    ...{ method: degree ? 'dg' : 'fd', order: undefined, degree, integrator: undefined, dt: undefined },
+    'grid.spacing': length(spacing),
+  };
+  if (given('grid.points')) edits['grid.points'] = counts.map((count) => count + 1);
+  else if (grows) edits['grid.size'] = size.map(length);
+  if (given('steps') !== undefined) Object.assign(edits, { steps: undefined, duration: tidy(steps * dt) });
+  if (Array.isArray(macrocells))
+    edits.macrocells = macrocells.map((pieces, axis) =>
+      typeof pieces === 'number' ? Math.min(pieces, counts[axis]) : pieces,
+    );
+  return { edits, grown: grows ? size : undefined };
+}
+
+/** For an experiment without a sweep. It throws an `InputError` where the scene does not fit the other grid. */
+export function switchMethod(loaded: Loaded & { text: string }): Switch {
+  const { text, experiment, shapes, warnings } = loaded;
+  const { grid, dt } = shapes[0].outline as WaveOutline;
+  const loadWith = ({ edits }: Switch): Loaded =>
+    loadExperiment(
+      Object.entries(edits).reduce((now, entry) => editText(now, ...entry), text),
+      [],
+      experiment.inputs,
+    );
+  const isSound = (option: Switch): boolean =>
+    loadWith(option).warnings.every(({ path }) => path === 'changes' || warnings.some((known) => known.path === path));
+  const options = (grid.degree ? [pointsFor(grid, grid.degree)] : elementsFor(grid)).map((mesh) =>
+    switchTo(mesh, loaded),
+  );
+  const chosen = options.find(isSound) ?? options[0];
+  const { changes } = experiment.filled;
+  if (!Array.isArray(changes) || changes.length === 0) return chosen;
+  // Changes are placed by step, so they keep their times only on a step that is written down.
+  const next = loadWith(chosen).shapes[0].outline.dt;
+  const moved = changes
+    .filter(isObject)
+    .map((change) => ({ ...change, step: Math.round((Number(change.step) * dt) / next) }));
+  return { ...chosen, edits: { ...chosen.edits, dt: next, changes: moved } };
+}

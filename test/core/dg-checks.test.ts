@@ -1,0 +1,124 @@
+import { describe, expect, test } from 'vitest';
+import { EXAMPLE_GROUPS } from '../../src/core/examples';
+import { editText } from '../../src/core/experiment/edit';
+import { loadExperiment } from '../../src/core/experiment/load';
+import { switchMethod } from '../../src/core/wave/switch-method';
+
+const scene = (more = {}) => ({
+  model: 'wave',
+  duration: 10,
+  grid: { points: [21, 13], spacing: 1 },
+  medium: { speed: 1 },
+  initial: { pressure: 'exp(-((x - 10)/5)^2)' },
+  ...more,
+});
+const load = (experiment, settings = []) => loadExperiment(JSON.stringify(experiment), settings);
+const dg = (more) => load(scene({ method: 'dg', ...more }));
+const said = ({ warnings }) => warnings.map(({ path, message }) => `${path}: ${message}`);
+
+describe('the keys of a method', () => {
+  test('are filled in for that method alone', () => {
+    const keysOf = ({ experiment: { filled } }) => [filled.method, filled.order, filled.degree, filled.integrator];
+    expect(keysOf(load(scene()))).toEqual(['fd', 4, undefined, undefined]);
+    expect(keysOf(dg())).toEqual(['dg', undefined, 3, 'rk4']);
+  });
+
+  test('get a warning under the other', () => {
+    expect(said(load(scene({ degree: 2, integrator: 'rk2' })))).toEqual([
+      expect.stringMatching(/^degree: This belongs to method dg/),
+      expect.stringMatching(/^integrator: This belongs to method dg/),
+    ]);
+    const switched = load(load(scene()).experiment.filled, [{ path: 'method', value: 'dg', source: '--set' }]);
+    expect(said(switched)).toEqual([
+      expect.stringMatching(/^order: This belongs to method fd.*takes degree and integrator/),
+    ]);
+    expect(switched.shapes[0].outline.scheme.dg).toEqual({ degree: 3, stages: 4 });
+  });
+
+  test.each([{ degree: 5 }, { degree: 0 }, { integrator: 'rk3' }])('refuse %j', (given) => {
+    expect(() => dg(given)).toThrow(Object.keys(given)[0]);
+  });
+});
+
+describe('an unstable step', () => {
+  const limitOf = (more) => {
+    let limit;
+    expect(() => {
+      try {
+        dg({ dt: 1, ...more });
+      } catch (error) {
+        limit = Number(/largest step that works is (\S+) s/.exec(error.message)[1]);
+        throw error;
+      }
+    }).toThrow(/unstable/);
+    return limit;
+  };
+
+  test('is refused with the largest that works', () => {
+    const limit = limitOf({});
+    expect(dg({ dt: limit }).shapes[0].outline.dt).toBe(limit);
+    expect(() => dg({ dt: 1.001 * limit })).toThrow(/unstable/);
+    expect(dg().shapes[0].outline.dt).toBeLessThan(limit);
+  });
+
+  test('is shorter in a long run of rk2, but for degree 1', () => {
+    const ratio = (more) => limitOf({ ...more, duration: 1e5 }) / limitOf(more);
+    expect(ratio({ integrator: 'rk2' })).toBeLessThan(0.5);
+    expect([ratio({ integrator: 'rk2', degree: 1 }), ratio({ integrator: 'rk4' })]).toEqual([1, 1]);
+  });
+});
+
+test('warnings count nodes, and look at the centres of elements', () => {
+  const sources = { s: { kind: 'point', position: [4.5, 4.5], signal: { kind: 'sine', frequency: 0.5 } } };
+  expect(said(dg({ sources }))).toEqual([
+    expect.stringMatching(/only 8 nodes a wavelength.*Degree 3 needs 10.*at most 800 mm/),
+  ]);
+  expect(said(dg({ sources, degree: 4 }))).toEqual([]);
+  expect(said(dg({ initial: { pressure: 'cos(3*x)' } }))).toEqual([
+    expect.stringMatching(/^initial.pressure.* 8.3 nodes a wavelength/),
+  ]);
+  const wall = (from, to) => ({
+    speed: 1,
+    regions: { wall: { shape: 'box', min: [from, 0], max: [to, 12], solid: 'rigid' } },
+  });
+  expect(said(dg({ medium: wall(3.6, 4.4) }))).toEqual([expect.stringMatching(/covers no element's centre/)]);
+  const probes = { on: { position: [4, 3] }, within: { position: [4.1, 3] } };
+  expect(said(dg({ medium: wall(4, 5), probes }))).toEqual([
+    expect.stringMatching(/^probes.within.position.*in a solid/),
+  ]);
+});
+
+describe('the switch of method', () => {
+  function switched(text) {
+    const { edits, grown } = switchMethod({ ...loadExperiment(text), text });
+    const next = Object.entries(edits).reduce((now, entry) => editText(now, ...entry), text);
+    return { ...loadExperiment(next), text: next, grown };
+  }
+  const outlineOf = ({ shapes }) => shapes[0].outline;
+  const sizeOf = ({ grid }) => grid.axes.map(({ points }) => (points - 1) * grid.spacing);
+
+  test.each(EXAMPLE_GROUPS.Waves)('keeps the size and about the unknowns of $name, there and back', ({ text }) => {
+    const there = switched(text);
+    const outlines = [loadExperiment(text), there, switched(there.text)].map(outlineOf);
+    for (const [i, after] of outlines.slice(1).entries()) {
+      expect(Boolean(after.scheme.dg)).toBe(!outlines[i].scheme.dg);
+      expect(Math.abs(Math.log(after.lanes / outlines[i].lanes))).toBeLessThan(Math.log(1.5));
+      sizeOf(after).forEach((length, axis) => {
+        expect(length / sizeOf(outlines[i])[axis]).toBeGreaterThan(1 - 1e-9);
+        expect(length - sizeOf(outlines[i])[axis]).toBeLessThan(0.501 * after.grid.spacing);
+      });
+    }
+    expect(there.grown !== undefined).toBe(
+      sizeOf(outlines[1]).some((length, axis) => length > 1.000001 * sizeOf(outlines[0])[axis]),
+    );
+  });
+
+  test('keeps the length of the run and the times of changes', () => {
+    const changes = [{ step: 500, set: { 'medium.speed': 0.5 } }];
+    const after = switched(JSON.stringify(scene({ duration: undefined, steps: 1000, dt: 0.1, order: 8, changes })));
+    const { dt, steps } = outlineOf(after);
+    expect(dt * steps).toBeCloseTo(100, 6);
+    expect(Math.abs(after.experiment.changes[0].step * dt - 50)).toBeLessThan(0.501 * dt);
+    expect(after.experiment.filled.order).toBeUndefined();
+  });
+});
