@@ -11,6 +11,7 @@ import type { Failure } from '../../core/messages';
 import { InputError } from '../../core/problem';
 import type { Destination } from '../store/destination';
 import { makeFolders, OccupiedError, RECORD_FILE, removeTree, unwritable } from '../store/folder';
+import { refuseLinks } from '../store/links';
 import { jsonText, recordOf, type RunFacts } from '../store/record';
 import { identityOf, type Identity } from './identity';
 import type { Shard } from './share';
@@ -98,6 +99,7 @@ export function oneShard(out: string, shard: Shard, experiment: Experiment, forc
 
   return {
     check() {
+      refuseLinks(out);
       if (force) return;
       if (existsSync(target)) throw taken();
       if (existsSync(join(out, RECORD_FILE))) throw occupied(out, 'the results of a whole run');

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { InputError, messageOf, type Problem } from '../../core/problem';
 import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE } from '../store/folder';
+import { liesWithin } from '../store/links';
 import { ATTEMPT, SHARD_FILE, SHARDS_FOLDER, type ShardFacts } from './folder';
 import { difference, sideAt, type Identity, type Side } from './identity';
 import { MAX_SHARDS, shardList, type Shard } from './share';
@@ -60,6 +61,8 @@ function shardNamed(name: string): Shard | undefined {
 /** The shard, or what is wrong with it. */
 function readShard(folder: string): FinishedShard | string {
   let record: ShardFacts;
+  if (existsSync(join(folder, SHARD_FILE)) && !liesWithin(folder, SHARD_FILE))
+    return `${SHARD_FILE} is a link, or no plain file`;
   try {
     record = RECORD.parse(JSON.parse(readFileSync(join(folder, SHARD_FILE), 'utf8')));
   } catch (error) {
@@ -70,6 +73,7 @@ function readShard(folder: string): FinishedShard | string {
   for (const [i, file] of record.files.entries()) {
     const size = statSync(join(folder, file), { throwIfNoEntry: false })?.size;
     if (size === undefined) return `${file} is missing`;
+    if (!liesWithin(folder, file)) return `${file} is a link, or no plain file`;
     if (size !== record.sizes[i]) return `${file} has ${size} bytes, and was written with ${record.sizes[i]}`;
   }
   return { ...record, folder };

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { cp, mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
 import { InputError, messageOf } from '../../core/problem';
+import { refuseLinks } from './links';
 
 const WORK_FOLDER = '.unfinished';
 /** It is removed first and written last, so a folder that has it is complete. */
@@ -59,6 +60,7 @@ export class ResultFolder {
   }
 
   static check(path: string, files: string[], force: boolean): void {
+    refuseLinks(path);
     // These may be the user's own, and so are replaced only if a run wrote them.
     const earlier = filesOfRun(path);
     const isForeign = (file: string): boolean =>

@@ -1,0 +1,45 @@
+/** A results folder may come from a stranger, in an archive that holds links and pipes where a run made files. */
+import { lstatSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../../core/problem';
+
+/** What a run reads, or writes through. Any other link is at most replaced, which leaves its target alone. */
+const OURS = /^(?:probes|fields|inputs|shards|slurm|\.unfinished|\.submitting|(?:run|shard|experiment)\.json)$/i;
+/** The files in these are opened where they stand. */
+const WRITTEN_IN_PLACE = /^(?:slurm|\.unfinished)$/i;
+
+function entriesOf(folder: string) {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+function firstOdd(folder: string, top: boolean): string | undefined {
+  for (const entry of entriesOf(folder)) {
+    if (top && !OURS.test(entry.name)) continue;
+    const path = join(folder, entry.name);
+    if (!entry.isFile() && !entry.isDirectory()) return path;
+    const odd = entry.isDirectory() && (!top || WRITTEN_IN_PLACE.test(entry.name)) && firstOdd(path, false);
+    if (odd) return odd;
+  }
+  return undefined;
+}
+
+/** Call it before writing in a results folder. The folder itself may be a link: the user named it. */
+export function refuseLinks(folder: string): void {
+  const source = firstOdd(folder, true);
+  const message =
+    'This is a link, pipe or device, and could lead out of the results. Remove it, or choose another folder.';
+  if (source) throw new InputError([{ path: '', source, message }]);
+}
+
+/** Whether a file that a record lists, such as `inputs/a.csv`, is a plain file that lies within the folder. */
+export function liesWithin(folder: string, file: string): boolean {
+  const parts = file.split('/');
+  return parts.every((part, i) => {
+    const stats = lstatSync(join(folder, ...parts.slice(0, i + 1)), { throwIfNoEntry: false });
+    return part !== '..' && (i < parts.length - 1 ? stats?.isDirectory() : stats?.isFile());
+  });
+}
