@@ -5,6 +5,7 @@ import { LiveRun } from '../engine/live';
 import { sender, serveBridge } from './bridge';
 import { desktopService } from './desktop';
 import { Documents, documentService } from './documents';
+import { exportService } from './exports';
 import { Jobs, runService } from './jobs';
 import { liveService } from './live';
 import { Profiling, profilingService } from './profiling';
@@ -28,6 +29,7 @@ function start(): void {
   serveBridge(window, {
     ...desktopService(send),
     ...documentService(window, documents),
+    ...exportService(window, documents),
     ...liveService(engine, live, documents),
     ...runService(jobs),
     ...profilingService(profiling),

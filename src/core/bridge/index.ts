@@ -1,12 +1,13 @@
 /** The one bridge between the window and the main process. The window never names a path. */
 import type { DesktopCommands, DesktopEvents } from './desktop';
 import type { DocumentCommands, DocumentEvents } from './documents';
+import type { ExportCommands } from './exports';
 import type { LiveCommands, LiveEvents } from './live';
 import type { ProfilingCommands, ProfilingEvents } from './profiling';
 import type { RunCommands, RunEvents } from './runs';
 
 /** A command gives null where the user cancelled it. */
-export type Commands = DesktopCommands & DocumentCommands & LiveCommands & RunCommands & ProfilingCommands;
+export type Commands = DesktopCommands & DocumentCommands & ExportCommands & LiveCommands & RunCommands & ProfilingCommands;
 
 export type Events = DesktopEvents & DocumentEvents & LiveEvents & RunEvents & ProfilingEvents & { notice: string };
 

@@ -7,10 +7,11 @@ import { channel as channelField } from '../../core/neuron/schema/channels';
 import { valueAt } from '../../core/schema/tree';
 import { FieldView } from '../inspector/FieldView';
 import { OpenWithin } from '../inspector/Section';
-import { axis, Legend, Plot, type PlotDesign } from '../plots/Plot';
+import { axis, Legend, Plot, useSteady, type PlotDesign } from '../plots/Plot';
 import { useDocument } from '../state/document';
 import { useTab } from '../state/selection';
 import { Select, TextInput } from '../ui/controls';
+import { rounded } from '../ui/numbers';
 import { scopeOf, useScope, type NeuronScope } from './circuit';
 import { legendOf, line, plainTicks } from './designs';
 import { driversOf, gateCurves, type Driver } from './gate-curves';
@@ -35,7 +36,7 @@ const LOG_SCALE: object = { distr: 3 };
 const DECADES: uPlot.Axis = {
   splits: () => [1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1],
   filter: (_, ticks) => ticks,
-  values: (_, ticks) => ticks.map((tick) => tick.toExponential(0)),
+  values: (_, ticks) => ticks.map((tick) => rounded(tick, 6).toExponential()),
 };
 
 const channelsOf = ({ settings }: NeuronScope): Map<string, Channel> =>
@@ -59,12 +60,10 @@ interface CurvesProps {
 }
 
 function Curves({ title, label, driver, x, curves, names, top }: CurvesProps) {
-  const [index, setIndex] = useState<number | null>();
+  const gates = useSteady(names);
   const design = useCallback((): PlotDesign => {
     return {
       options: {
-        cursor: { y: false, drag: { x: false } },
-        hooks: { setCursor: [({ cursor }) => setIndex(cursor.idx)] },
         scales: {
           x: { time: false, ...(driver === 'ca' && LOG_SCALE), range: () => [x[0], x[x.length - 1]] },
           y: { range: (_plot, _min, max: number | null) => [0, Math.max(max ?? 1, top) * 1.04] },
@@ -73,23 +72,18 @@ function Curves({ title, label, driver, x, curves, names, top }: CurvesProps) {
           axis(DRIVERS[driver].label, { size: 20, values: plainTicks, ...(driver === 'ca' && DECADES) }),
           axis(label, { size: 42, space: 30, values: plainTicks }),
         ],
-        series: [{}, ...curves.map((_, i) => line(i + 1, 2))],
+        series: [{}, ...curves.map((_, i) => ({ ...line(i + 1, 2), label: gates[i] }))],
       },
       feed(plot) {
         plot.setData([x, ...curves]);
         return () => undefined;
       },
     };
-  }, [label, driver, x, curves, top]);
-  const pointed = typeof index === 'number' && index < x.length;
-  const entries = names.map((name, i) => {
-    const value = pointed ? curves[i][index] : null;
-    return value === null ? name : `${name} ${formatNumber(value)}`;
-  });
+  }, [label, driver, x, curves, gates, top]);
   return (
     <Plot label={title} design={design}>
-      <b>{pointed ? `At ${formatNumber(x[index])} ${DRIVERS[driver].unit}` : title}</b>
-      <Legend entries={legendOf(entries, 1)} />
+      <b>{title}</b>
+      <Legend entries={legendOf(names, 1)} />
     </Plot>
   );
 }

@@ -7,8 +7,9 @@ import { Legend, Plot, useSteady } from '../plots/Plot';
 import { Select } from '../ui/controls';
 import { useScope } from './circuit';
 import { CurrentVoltage } from './ClampPlots';
-import { legendOf, phaseDesign, profileDesign, rasterDesign, rateDesign } from './designs';
+import { legendOf, phaseDesign, profileDesign } from './designs';
 import { seriesOf } from './links';
+import { rasterDesign, rateDesign } from './spike-designs';
 import { useFrame, useWatched } from './watched';
 
 /** Fewer have their names on the raster, and too few spikes for a rate. */
@@ -64,7 +65,7 @@ function PhasePlane({ children }: { children: ReactNode }) {
   const design = useCallback(() => phaseDesign(...pair), [pair]);
   const options = variables.map(({ name }) => name);
   return (
-    <Plot label="Phase plane" design={design}>
+    <Plot label="Phase plane" design={design} both>
       {children}
       <Select
         label="Variable up"

@@ -1,10 +1,10 @@
 /** The live plots, as uPlot designs. */
 import uPlot from 'uplot';
-import type { NeuronView } from '../../core/messages';
 import type { Compartments } from '../../core/neuron/shape/compartments';
 import type { Variable } from '../../core/neuron/variables';
+import { scattered } from '../plots/design';
 import { axis, timeRange, type PlotDesign } from '../plots/Plot';
-import type { FrameOf } from '../state/feed';
+import { thinnedBy, thinnedInTime } from '../plots/thinning';
 import { labelWithUnit, rounded } from '../ui/numbers';
 import { cssColour, seriesColour } from '../ui/theme';
 import { nearestShown } from './bodies';
@@ -19,6 +19,9 @@ export const plainTicks = (_: uPlot, ticks: (number | null)[]) =>
 export const VALUE_AXIS = { size: 42, space: 22, values: plainTicks };
 export const timeAxis = (labelled: boolean): uPlot.Axis =>
   labelled ? axis('time (ms)', { size: 20, space: 60 }) : axis(undefined, { size: 6, space: 60, values: () => [] });
+
+/** What the plots against time share. */
+export const ROLLING = { x: { name: 'time', unit: 'ms' }, rolling: true, thinned: thinnedInTime };
 
 export const legendOf = (names: string[], first: number) =>
   names.map((name, i) => ({ name, colour: `var(--series-${(first + i) % 6})` }));
@@ -66,10 +69,12 @@ interface Traces {
 export function traceDesign({ names, colours, label, unit, least, span, withTime }: Traces): PlotDesign {
   let times: [number, number] = [0, span];
   return {
+    ...ROLLING,
+    y: { name: names.join(), unit },
     options: {
       scales: { x: { time: false, range: () => times }, y: { range: growing(least) } },
       axes: [timeAxis(withTime), valueAxis(label, unit, VALUE_AXIS)],
-      series: [{}, ...colours.map((colour) => line(colour))],
+      series: [{}, ...colours.map((colour, i) => ({ ...line(colour), label: names[i] }))],
     },
     feed: (plot) =>
       onFrames((frame) => {
@@ -80,91 +85,10 @@ export function traceDesign({ names, colours, label, unit, least, span, withTime
   };
 }
 
-/** `series` gives each population's colour. `names` label the rows, if there are any. */
-export function rasterDesign(span: number, series: number[], withTime: boolean, names: string[]): PlotDesign {
-  let latest: FrameOf<NeuronView> | undefined;
-  const cells = (): number => latest?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 1;
-  const colours = series.map(seriesColour);
-  const several = series.length > 1;
-  const ink = cssColour('text');
-
-  const drawSpikes = (plot: uPlot): void => {
-    if (!latest) return;
-    const { ctx, bbox } = plot;
-    const { populations, raster } = latest.view;
-    const [width, height] = [
-      1.5 * uPlot.pxRatio,
-      Math.min(Math.max(bbox.height / raster.cells, 1.5 * uPlot.pxRatio), bbox.height / 4),
-    ];
-    let first = 0;
-    ctx.save();
-    populations.forEach(({ size }, index) => {
-      ctx.fillStyle = populations.length > 1 ? colours[index % colours.length] : ink;
-      raster.row.forEach((row, i) => {
-        const x = plot.valToPos(raster.time[i], 'x', true);
-        if (row >= first && row < first + size && x >= bbox.left)
-          ctx.fillRect(x - width / 2, plot.valToPos(row, 'y', true) - height / 2, width, height);
-      });
-      first += size;
-    });
-    ctx.restore();
-  };
-
-  const whole = [1, 2, 5]
-    .flatMap((digit) => [0, 1, 2, 3, 4, 5, 6, 7].map((power) => digit * 10 ** power))
-    .sort((a, b) => a - b);
-  const values = (_: uPlot, ticks: number[]): string[] =>
-    ticks.map((tick) => (tick >= 1e6 ? `${tick / 1e6}M` : tick >= 1000 ? `${tick / 1000}k` : String(Math.abs(tick))));
-  return {
-    options: {
-      scales: {
-        x: { time: false, range: () => (latest ? timeRange(latest, span) : [0, span]) },
-        y: { range: () => [-0.5, cells() - 0.5] },
-      },
-      axes: [
-        timeAxis(withTime),
-        names.length > 0
-          ? axis(undefined, { size: 58, space: 11, incrs: [1], values: (_, ticks) => ticks.map((tick) => names[tick]) })
-          : axis(several && withTime ? 'cell, counted over all' : 'cell', {
-              ...VALUE_AXIS,
-              space: 30,
-              incrs: whole,
-              values,
-            }),
-      ],
-      series: [{}, { paths: () => null, points: { show: false } }],
-      hooks: { draw: [drawSpikes] },
-    },
-    feed: (plot) =>
-      onFrames((frame) => {
-        latest = frame;
-        plot.setData([timeRange(frame, span), [0, 0]]);
-      }),
-  };
-}
-
-export function rateDesign(populations: string[], series: number[], span: number): PlotDesign {
-  let times: [number, number] = [0, span];
-  return {
-    options: {
-      scales: { x: { time: false, range: () => times }, y: { range: growing([0, 10]) } },
-      axes: [timeAxis(true), axis('rate (Hz)', VALUE_AXIS)],
-      series: [{}, ...series.map((index) => line(index))],
-    },
-    feed: (plot) =>
-      onFrames((frame) => {
-        const { start, bin, values } = frame.view.rates;
-        times = timeRange(frame, span);
-        if (!populations.every((name) => name in values)) return;
-        const middles = Array.from(values[populations[0]], (_, i) => start + (i + 0.5) * bin);
-        plot.setData([middles, ...populations.map((name) => values[name])]);
-      }),
-  };
-}
-
 /** The path of two variables over the span, with a dot at the present. */
 export function phaseDesign(across: Variable, up: Variable): PlotDesign {
   let path: ArrayLike<number>[] = [[], []];
+  let times: ArrayLike<number> = [];
   const colour = seriesColour(0);
   const ink = cssColour('text');
   const rangeOf =
@@ -189,7 +113,11 @@ export function phaseDesign(across: Variable, up: Variable): PlotDesign {
     ctx.fill();
     ctx.restore();
   };
+  const points = scattered(across, up, () => path);
   return {
+    ...points,
+    table: () => [{ ...ROLLING.x, values: Array.from(times, (time) => rounded(time)) }, ...points.table()],
+    thinned: thinnedInTime,
     options: {
       scales: {
         x: { time: false, range: (plot) => rangeOf(across, path[0])(plot) },
@@ -205,7 +133,7 @@ export function phaseDesign(across: Variable, up: Variable): PlotDesign {
     feed: (plot) =>
       onFrames(({ view: { traces } }) => {
         if (across.name in traces.values && up.name in traces.values)
-          path = [traces.values[across.name], traces.values[up.name]];
+          [times, path] = [traces.time, [traces.values[across.name], traces.values[up.name]]];
         plot.setData([
           [0, 1],
           [0, 0],
@@ -217,6 +145,7 @@ export function phaseDesign(across: Variable, up: Variable): PlotDesign {
 /** The voltage of each compartment of a cell against its distance, joined to that of its parent. */
 export function profileDesign(population: string, cell: number, { count, parent, distance }: Compartments): PlotDesign {
   let voltageOf: ((compartment: number) => number) | undefined;
+  let stride = 1;
   const farthest = distance.reduce((most, next) => Math.max(most, next), 1);
   const strokeStyle = seriesColour(0);
   const draw = (plot: uPlot): void => {
@@ -234,7 +163,10 @@ export function profileDesign(population: string, cell: number, { count, parent,
     ctx.stroke();
     ctx.restore();
   };
+  const voltages = () => (voltageOf ? [distance, new Float32Array(count).map((_, i) => voltageOf?.(i) ?? NaN)] : [[], []]);
   return {
+    ...scattered({ name: 'distance', unit: 'um' }, { name: 'v', unit: 'mV' }, voltages),
+    thinned: () => thinnedBy({ compartment: stride }),
     options: {
       scales: { x: { time: false, range: () => [0, farthest] }, y: { range: () => [-90, 55] } },
       axes: [axis('distance (µm)', { size: 20, values: plainTicks }), axis('V (mV)', { ...VALUE_AXIS, space: 30 })],
@@ -246,6 +178,7 @@ export function profileDesign(population: string, cell: number, { count, parent,
         const shown = view.populations.find(({ name, compartments }) => name === population && compartments === count);
         if (!shown) return;
         const shownOf = nearestShown(shown);
+        stride = shown.stride;
         voltageOf = (compartment) => shown.values.v[shownOf(cell * count + compartment)];
         plot.setData([
           [0, 1],

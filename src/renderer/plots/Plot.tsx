@@ -1,52 +1,15 @@
-import { useEffect, useMemo, useRef, type ReactNode } from 'react';
-import uPlot from 'uplot';
-import 'uplot/dist/uPlot.min.css';
-import type { Frame } from '../../core/messages';
-import { labelWithUnit, rounded, unitFor } from '../ui/numbers';
-import { cssColour, useDark } from '../ui/theme';
-import './plots.css';
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import { createStore, useStore, type StoreApi } from 'zustand';
+import { present } from '../../core/assert';
+import { useDocument } from '../state/document';
+import { useDark } from '../ui/theme';
+import { quantityOf, readingOf, tableOf, type PlotDesign } from './design';
+import { Lens, type LensProps } from './Lens';
+import { Lines, type Layout } from './lines';
+import { PlotFrame } from './PlotFrame';
 
-const FONT = '11px system-ui, sans-serif';
-
-/** An axis in the theme's colours. */
-export function axis(label: string | undefined, extra: uPlot.Axis = {}): uPlot.Axis {
-  const grid = { stroke: cssColour('grid'), width: 1 };
-  return {
-    label,
-    font: FONT,
-    labelFont: FONT,
-    labelSize: 16,
-    stroke: cssColour('muted'),
-    grid,
-    ticks: { ...grid, size: 4 },
-    gap: 2,
-    ...extra,
-  };
-}
-
-/** An axis whose unit takes the prefix that suits its range. */
-export function scaledAxis(scale: 'x' | 'y', name: string, unit: string, extra: uPlot.Axis = {}): uPlot.Axis {
-  const shown = ({ scales }: uPlot) =>
-    unitFor(Math.max(Math.abs(scales[scale].min ?? 0), Math.abs(scales[scale].max ?? 0)), unit);
-  return axis(undefined, {
-    label: (plot) => labelWithUnit(name, shown(plot).unit),
-    values: (plot, ticks: (number | null)[]) =>
-      ticks.map((tick) => (tick === null ? null : rounded(tick / shown(plot).factor))),
-    ...extra,
-  });
-}
-
-/** The times that a plot of the last `span` covers. */
-export function timeRange({ step, dt }: Frame, span: number): [number, number] {
-  const end = Math.max(step * dt, span);
-  return [end - span, end];
-}
-
-export interface PlotDesign {
-  options: Omit<uPlot.Options, 'width' | 'height'>;
-  /** Starts feeding the plot, and returns the means to stop. */
-  feed: (plot: uPlot) => () => void;
-}
+export { axis, scaledAxis, timeRange } from './axes';
+export type { PlotDesign };
 
 /** Plain data that keeps its identity while it stays equal, so that an edit does not build a plot again. */
 export function useSteady<Value>(value: Value): Value {
@@ -54,41 +17,75 @@ export function useSteady<Value>(value: Value): Value {
   return useMemo(() => JSON.parse(text) as Value, [text]);
 }
 
-interface PlotProps {
+type Gestures = Pick<LensProps, 'both' | 'onPick' | 'onBox'>;
+
+interface PlotProps extends Gestures {
   label: string;
   /** The plot is built again when this function changes, or the theme does. */
   design: () => PlotDesign;
   children?: ReactNode;
 }
 
-/** A uPlot that fills its box, under a caption. */
-export function Plot({ label, design, children }: PlotProps) {
+/** A zoom and its marks last while `subject` stays the same. */
+type Drawn = (Layout & { lines: Lines; subject: string }) | undefined;
+
+/** Apart from the plot, since it alone must follow each drawing. */
+function Overlay({ drawn, ...gestures }: Gestures & { drawn: StoreApi<Drawn> }) {
+  const now = useStore(drawn);
+  if (!now) return null;
+  const { lines, subject, area, whole, zoom } = now;
+  return (
+    <div className="data-area" style={area}>
+      <Lens
+        key={subject}
+        {...gestures}
+        whole={whole}
+        zoom={zoom}
+        onZoom={(next) => lines.zoom(next)}
+        read={(x, y, shown) => readingOf(lines.design, lines.plot, x, y, shown)}
+      />
+    </div>
+  );
+}
+
+/** A uPlot that fills its box, under a caption, with cursors, zoom and an export menu. */
+export function Plot({ label, design, children, ...gestures }: PlotProps) {
   const box = useRef<HTMLDivElement>(null);
+  const [drawn] = useState(() => createStore<Drawn>(() => undefined));
   const dark = useDark();
+  const generation = useDocument((state) => state.generation);
   useEffect(() => {
     const element = box.current;
     if (!element) return undefined;
     const size = () => ({ width: Math.max(element.clientWidth, 80), height: Math.max(element.clientHeight, 50) });
-    const { options, feed } = design();
-    const plot = new uPlot(
-      { legend: { show: false }, cursor: { show: false }, padding: [6, 14, 0, 0], ...options, ...size() },
-      undefined,
-      element,
+    const made = design();
+    const subject = JSON.stringify([generation, quantityOf(made, 'x'), quantityOf(made, 'y')]);
+    const before = drawn.getState();
+    const lines: Lines = new Lines(made, element, size(), before?.subject === subject ? before.lines.held : {}, (layout) =>
+      drawn.setState({ ...layout, lines, subject }, true),
     );
-    const stop = feed(plot);
-    const observer = new ResizeObserver(() => plot.setSize(size()));
+    const stop = made.feed(lines.plot);
+    const observer = new ResizeObserver(() => lines.plot.setSize(size()));
     observer.observe(element);
     return () => {
       stop();
       observer.disconnect();
-      plot.destroy();
+      lines.plot.destroy();
     };
-  }, [design, dark]);
+  }, [design, dark, generation, drawn]);
+  const lines = (): Lines => present(drawn.getState(), 'a drawn plot').lines;
   return (
-    <figure className="plot" aria-label={label}>
-      <figcaption>{children}</figcaption>
+    <PlotFrame
+      label={label}
+      caption={children}
+      table={() => tableOf(lines().design, lines().plot)}
+      thinned={() => lines().design.thinned?.()}
+      legend={() => lines().design.legend?.() ?? []}
+      picture={() => lines().picture()}
+    >
       <div ref={box} className="canvas" />
-    </figure>
+      <Overlay drawn={drawn} {...gestures} />
+    </PlotFrame>
   );
 }
 

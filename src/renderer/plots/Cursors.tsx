@@ -1,0 +1,69 @@
+import { X } from 'lucide-react';
+import { Button } from '../ui/controls';
+import { differenceOf, wordsFor, type Reading, type Value } from './readings';
+import { shareOf, type View } from './spans';
+
+const inView = (share: number): boolean => share >= -1e-6 && share <= 1 + 1e-6;
+
+function Cursor({ shown, reading, name }: { shown: View; reading: Reading; name?: string }) {
+  const [x, y] = [shareOf(shown.x, reading.x), shareOf(shown.y, reading.y ?? NaN)];
+  if (!inView(x)) return null;
+  return (
+    <div className={name ? 'cursor marked' : 'cursor'} style={{ left: `${100 * x}%` }}>
+      {name && <b>{name}</b>}
+      {inView(y) && <i style={{ bottom: `${100 * y}%` }} />}
+    </div>
+  );
+}
+
+function Values({ label, values }: { label: string; values: Value[] }) {
+  return (
+    <output aria-label={label} aria-live="off">
+      {values.map((value, i) => (
+        <span key={i}>
+          <span className="muted" style={{ color: value.colour }}>
+            {value.name}
+          </span>{' '}
+          {wordsFor(value, i === 0)}{' '}
+        </span>
+      ))}
+    </output>
+  );
+}
+
+interface CursorsProps {
+  shown: View;
+  /** Under the pointer. */
+  reading?: Reading;
+  marks: Reading[];
+  onClear: () => void;
+}
+
+/** The cursor and the marks, with their values. Until the second mark is set, the cursor stands in for it. */
+export function Cursors({ shown, reading, marks, onClear }: CursorsProps) {
+  const first = marks.at(0);
+  const second = marks.at(1) ?? (reading?.x === first?.x && reading?.y === first?.y ? undefined : reading);
+  const near = reading ?? marks.at(-1);
+  if (!near) return null;
+  return (
+    <>
+      {marks.map((mark, i) => (
+        <Cursor key={i} shown={shown} reading={mark} name={'AB'[i]} />
+      ))}
+      {reading && <Cursor shown={shown} reading={reading} />}
+      <div className={shareOf(shown.x, near.x) > 0.5 ? 'values' : 'values right'}>
+        {reading && <Values label="Under the cursor" values={reading.values} />}
+        {first && (
+          <p>
+            {second ? (
+              <Values label="Between the marks" values={differenceOf(first, second)} />
+            ) : (
+              <Values label="At the mark" values={first.values} />
+            )}
+            <Button className="quiet" icon={X} label="Clear the marks" onClick={onClear} />
+          </p>
+        )}
+      </div>
+    </>
+  );
+}

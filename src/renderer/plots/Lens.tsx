@@ -1,0 +1,172 @@
+import { Maximize } from 'lucide-react';
+import { useEffect, useEffectEvent, useRef, useState, type KeyboardEvent, type MouseEvent } from 'react';
+import { Button } from '../ui/controls';
+import { Cursors } from './Cursors';
+import type { Reading } from './readings';
+import { partOf, shareOf, valueAt, type View, type Zoom } from './spans';
+import './lens.css';
+
+/** In shares of the area, from its bottom left. */
+type Spot = Record<keyof View, number>;
+
+export interface LensProps {
+  /** What the axes cover without a zoom. */
+  whole: View;
+  zoom: Zoom;
+  onZoom: (zoom: Zoom) => void;
+  /** What lies at or near a place. */
+  read: (x: number, y: number, shown: View) => Reading | undefined;
+  /** The wheel and keys zoom both axes, as suits a map. Otherwise they zoom x, and y with Shift. */
+  both?: boolean;
+  /** Takes clicks and Enter. Marks are then set with Shift. */
+  onPick?: (reading: Reading) => void;
+  /** Takes dragged boxes. A zoom is then dragged with Ctrl. */
+  onBox?: (box: View) => void;
+}
+
+/** In pixels. A drag that is shorter along an axis leaves that axis alone. */
+const LEAST_DRAG = 8;
+const KEY_STEP = 0.01;
+const ARROWS: Record<string, Spot | undefined> = {
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowRight: { x: 1, y: 0 },
+  ArrowDown: { x: 0, y: -1 },
+  ArrowUp: { x: 0, y: 1 },
+};
+const MIDDLE = { x: 0.5, y: 0.5 };
+const clamped = (share: number): number => Math.min(Math.max(share, 0), 1);
+
+/** Cursors, marks and zoom, by pointer and keyboard. It fills the positioned box that holds a plot's data. */
+export function Lens({ whole, zoom, onZoom, read, both, onPick, onBox }: LensProps) {
+  const area = useRef<HTMLDivElement>(null);
+  const [spot, setSpot] = useState<Spot>();
+  const [drag, setDrag] = useState<{ from: Spot; shown: View; pans: boolean; x: boolean; y: boolean }>();
+  const [marks, setMarks] = useState<Reading[]>([]);
+  const shown = { x: zoom.x ?? whole.x, y: zoom.y ?? whole.y };
+  const readAt = ({ x, y }: Spot) => read(valueAt(shown.x, x), valueAt(shown.y, y), shown);
+  const reading = spot && !drag?.x && !drag?.y ? readAt(spot) : undefined;
+
+  const spotOf = ({ clientX, clientY }: MouseEvent | WheelEvent): Spot => {
+    const { left, bottom, width, height } = area.current?.getBoundingClientRect() ?? new DOMRect();
+    return { x: clamped((clientX - left) / width), y: clamped((bottom - clientY) / height) };
+  };
+  const show = (ends: (axis: keyof View) => [number, number] | false, of = shown): void => {
+    const part = (axis: keyof View) => {
+      const shares = ends(axis);
+      return shares ? partOf(whole[axis], of[axis], ...shares) : zoom[axis];
+    };
+    onZoom({ x: part('x'), y: part('y') });
+  };
+  const scale = (by: number, about: Spot, upward: boolean): void =>
+    show((axis) => (upward ? axis === 'y' : axis === 'x' || !!both) && [about[axis] * (1 - by), about[axis] * (1 - by) + by]);
+  const pan = (by: Spot, of = shown): void => show((axis) => !!zoom[axis] && [by[axis], 1 + by[axis]], of);
+  const choose = (at: Spot, marking: boolean): void => {
+    const found = readAt(at);
+    if (found && onPick && !marking) onPick(found);
+    else if (found) setMarks(marks.length === 1 ? [marks[0], found] : [found]);
+  };
+  const restore = (): void => {
+    onZoom({});
+    setMarks([]);
+  };
+
+  // React's own wheel listeners cannot keep a panel from scrolling.
+  const roll = useEffectEvent((event: WheelEvent) => {
+    event.preventDefault();
+    scale(Math.exp(0.002 * (event.deltaY || (event.shiftKey ? event.deltaX : 0))), spotOf(event), event.shiftKey);
+  });
+  useEffect(() => {
+    const stop = new AbortController();
+    area.current?.addEventListener('wheel', (event) => roll(event), { passive: false, signal: stop.signal });
+    return () => stop.abort();
+  }, []);
+
+  const move = (event: MouseEvent): void => {
+    const to = spotOf(event);
+    setSpot(to);
+    if (!drag) return;
+    const { clientWidth, clientHeight } = event.currentTarget;
+    const by = { x: drag.from.x - to.x, y: drag.from.y - to.y };
+    const far = { x: Math.abs(by.x) * clientWidth > LEAST_DRAG, y: Math.abs(by.y) * clientHeight > LEAST_DRAG };
+    setDrag({ ...drag, ...far });
+    if (drag.pans) pan(by, drag.shown);
+  };
+  const ends = (axis: keyof View): [number, number] | false =>
+    !!drag?.[axis] && !!spot && [Math.min(drag.from[axis], spot[axis]), Math.max(drag.from[axis], spot[axis])];
+  const release = (event: MouseEvent): void => {
+    setDrag(undefined);
+    if (!drag) return;
+    const side = (axis: keyof View) => {
+      const [from, to] = (ends(axis) || [0, 1]).map((share) => valueAt(shown[axis], share));
+      return { ...shown[axis], from, to };
+    };
+    if (!drag.x && !drag.y) choose(spotOf(event), event.shiftKey);
+    else if (drag.pans) return;
+    else if (onBox && !event.ctrlKey && !event.metaKey) onBox({ x: side('x'), y: side('y') });
+    else show(ends);
+  };
+
+  /** Goes on until the cursor rests on another sample, so that each press shows. */
+  const stepped = (from: Spot, by: Spot): Spot => {
+    const start = readAt(from);
+    for (let far = KEY_STEP; ; far += KEY_STEP) {
+      const to = { x: clamped(from.x + far * by.x), y: clamped(from.y + far * by.y) };
+      const found = readAt(to);
+      if (far > 1 || !start || found?.x !== start.x || found.y !== start.y) return to;
+    }
+  };
+  const press = (event: KeyboardEvent): void => {
+    const { key, shiftKey, altKey } = event;
+    if (event.target !== event.currentTarget || event.ctrlKey || event.metaKey) return;
+    const at = spot ?? MIDDLE;
+    const arrow = ARROWS[key];
+    const about = reading ? { ...at, x: clamped(shareOf(shown.x, reading.x)) } : at;
+    if (arrow && shiftKey) pan({ x: arrow.x / 5, y: arrow.y / 5 });
+    else if (arrow) setSpot(stepped(at, arrow));
+    else if (key === '+' || key === '=' || key === '-') scale(key === '-' ? 2 : 0.5, about, altKey);
+    else if (key === 'Enter') choose(at, shiftKey);
+    else if (key === '0') onZoom({});
+    else if (key === 'Escape' && (marks.length > 0 || zoom.x || zoom.y)) restore();
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+
+  const [[left, right], [bottom, top]] = [ends('x') || [0, 1], ends('y') || [0, 1]];
+  return (
+    <div
+      ref={area}
+      className="lens"
+      role="application"
+      aria-label="Cursor and zoom"
+      aria-description="Arrows move the cursor, Enter sets a mark, plus and minus zoom, and Escape goes back."
+      tabIndex={0}
+      data-unexported
+      onPointerDown={(event) => {
+        if (event.button > 1 || event.target !== event.currentTarget) return;
+        event.currentTarget.setPointerCapture(event.pointerId);
+        setDrag({ from: spotOf(event), shown, pans: event.shiftKey || event.button === 1, x: false, y: false });
+      }}
+      onPointerMove={move}
+      onPointerUp={release}
+      onPointerCancel={() => setDrag(undefined)}
+      onPointerLeave={() => setSpot(undefined)}
+      onBlur={() => setSpot(undefined)}
+      onDoubleClick={restore}
+      onKeyDown={press}
+    >
+      <Cursors shown={shown} reading={reading} marks={marks} onClear={() => setMarks([])} />
+      {drag && !drag.pans && (drag.x || drag.y) && (
+        <div
+          className="dragged"
+          style={{ inset: [1 - top, 1 - right, bottom, left].map((share) => `${100 * share}%`).join(' ') }}
+        />
+      )}
+      {(zoom.x ?? zoom.y) && (
+        <Button className="unzoom" icon={Maximize} title="Double-click, or Esc" onClick={() => onZoom({})}>
+          Show all
+        </Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+import { Download } from 'lucide-react';
+import { useRef, useState, type ReactNode } from 'react';
+import { present } from '../../core/assert';
+import { Menu } from './Menu';
+import { headed, headingOf, type Heading } from './picture/heading';
+import { pictureOfPage } from './picture/page';
+import { pngOf, type Picture } from './picture/shapes';
+import { svgOf } from './picture/svg';
+import { saveFile, saveTable, stemFor, type Table } from './saving';
+
+interface PlotFrameProps {
+  /** Names the figure and its files. */
+  label: string;
+  /** Its words, the values of its controls and its `Legend` head an exported picture. */
+  caption?: ReactNode;
+  /** The numbers for the CSV, in columns. */
+  table: () => Table;
+  /** Says how the table falls short of the run's own numbers, if it does. */
+  thinned?: () => string | undefined;
+  /** By default the children as they stand: boxes, text, inline SVG and canvases, less those with `data-unexported`. */
+  picture?: () => Picture;
+  /** Further entries for the picture's legend. */
+  legend?: () => Heading['legend'];
+  className?: string;
+  children: ReactNode;
+}
+
+/**
+ * Gives any plot a caption, and a menu that exports it as CSV, PNG or SVG. `Plot` has one already. For a map:
+ *
+ *     <PlotFrame label="Map" caption={<b>Rate</b>} table={() => [{ name: 'rate', unit: 'Hz', values }]}>
+ *       axes, a colour bar, and a positioned box with the <canvas> and a <Lens> for cursors and zoom
+ *     </PlotFrame>
+ */
+export function PlotFrame({ label, caption, table, thinned, picture, legend, className, children }: PlotFrameProps) {
+  const head = useRef<HTMLElement>(null);
+  const body = useRef<HTMLDivElement>(null);
+  const [remark, setRemark] = useState<string>();
+  const whole = (): Picture => {
+    const own = headingOf(present(head.current, 'a caption'));
+    const heading = { title: own.title || label, legend: [...own.legend, ...(legend?.() ?? [])] };
+    return headed(picture?.() ?? pictureOfPage(present(body.current, 'a plot')), heading);
+  };
+  const items = [
+    { name: 'Save as CSV…', remark, run: async () => saveTable(label, table(), thinned?.()) },
+    { name: 'Save as PNG…', run: async () => saveFile(stemFor(label), 'png', await pngOf(whole())) },
+    { name: 'Save as SVG…', run: async () => saveFile(stemFor(label), 'svg', svgOf(whole(), label)) },
+  ];
+  return (
+    <figure className={className ? `plot ${className}` : 'plot'} aria-label={label}>
+      <figcaption ref={head}>{caption}</figcaption>
+      <Menu label="Export plot" icon={Download} items={items} onOpen={() => setRemark(thinned?.())} />
+      <div ref={body} className="plot-body">
+        {children}
+      </div>
+    </figure>
+  );
+}

@@ -1,0 +1,42 @@
+import type uPlot from 'uplot';
+import type { Frame } from '../../core/messages';
+import { labelWithUnit, rounded, unitFor } from '../ui/numbers';
+import { cssColour } from '../ui/theme';
+import type { QuantityAxis } from './design';
+
+const FONT = '11px system-ui, sans-serif';
+
+/** An axis in the theme's colours. */
+export function axis(label: string | undefined, extra: uPlot.Axis = {}): uPlot.Axis {
+  const grid = { stroke: cssColour('grid'), width: 1 };
+  return {
+    label,
+    font: FONT,
+    labelFont: FONT,
+    labelSize: 16,
+    stroke: cssColour('muted'),
+    grid,
+    ticks: { ...grid, size: 4 },
+    gap: 2,
+    ...extra,
+  };
+}
+
+/** An axis whose unit takes the prefix that suits its range. */
+export function scaledAxis(scale: 'x' | 'y', name: string, unit: string, extra: uPlot.Axis = {}): QuantityAxis {
+  const shown = ({ scales }: uPlot) =>
+    unitFor(Math.max(Math.abs(scales[scale].min ?? 0), Math.abs(scales[scale].max ?? 0)), unit);
+  const scaled = axis(undefined, {
+    label: (plot) => labelWithUnit(name, shown(plot).unit),
+    values: (plot, ticks: (number | null)[]) =>
+      ticks.map((tick) => (tick === null ? null : rounded(tick / shown(plot).factor))),
+    ...extra,
+  });
+  return { ...scaled, quantity: { name, unit } };
+}
+
+/** The times that a plot of the last `span` covers. */
+export function timeRange({ step, dt }: Frame, span: number): [number, number] {
+  const end = Math.max(step * dt, span);
+  return [end - span, end];
+}

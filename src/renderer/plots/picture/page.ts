@@ -1,0 +1,125 @@
+/** Turns a part of the page into shapes: boxes, text, canvases and inline SVG, but no controls. */
+import { box, measure, shift, type Ink, type Outline, type Picture, type Shape } from './shapes';
+
+const LEFT_OUT = 'button, select, input, title, [data-unexported]';
+const UPRIGHT = new DOMMatrix();
+const SIDEWAYS = new DOMMatrix().rotate(90);
+/** Takes a gradient along x to each direction, within the unit square. */
+const DIRECTIONS: Record<string, number[] | undefined> = {
+  'to right': [1, 0, 0, 1, 0, 0],
+  'to top': [0, -1, 1, 0, 0, 1],
+};
+
+const visible = (colour: string) => (colour === 'none' || /^rgba.*, 0\)$/.test(colour) ? undefined : colour);
+const fontOf = (style: CSSStyleDeclaration): string => `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+const centreOf = ({ x, y, width, height }: DOMRect): DOMMatrix => shift(x + width / 2, y + height / 2);
+const boxOf = ({ x, y, width, height }: DOMRect): string => box(x, y, width, height);
+
+function outlineOf(element: SVGElement): string | undefined {
+  if (element instanceof SVGPathElement) return element.getAttribute('d') ?? undefined;
+  if (element instanceof SVGRectElement) return boxOf(element.getBBox());
+  if (element instanceof SVGLineElement) {
+    const [x1, y1, x2, y2] = [element.x1, element.y1, element.x2, element.y2].map(({ baseVal }) => baseVal.value);
+    return `M${x1} ${y1}L${x2} ${y2}`;
+  }
+  if (element instanceof SVGCircleElement) {
+    const [x, y, r] = [element.cx, element.cy, element.r].map(({ baseVal }) => baseVal.value);
+    return `M${x - r} ${y}a${r} ${r} 0 0 1 ${2 * r} 0a${r} ${r} 0 0 1 ${-2 * r} 0`;
+  }
+  return element instanceof SVGPolylineElement ? `M${element.getAttribute('points')}` : undefined;
+}
+
+/** Text whose line is centred on the origin of `matrix`. */
+function centred(text: string, style: CSSStyleDeclaration, matrix: DOMMatrix, ink: Ink): Shape {
+  const font = fontOf(style);
+  const { fontBoundingBoxAscent: above, fontBoundingBoxDescent: below } = measure(text, font);
+  return { kind: 'text', text, font, anchor: 'middle', matrix: matrix.translate(0, (above - below) / 2), ...ink };
+}
+
+function drawn(element: SVGGraphicsElement, style: CSSStyleDeclaration, opacity: number): Shape[] {
+  const matrix = DOMMatrix.fromMatrix(element.getScreenCTM() ?? undefined);
+  const ink = {
+    fill: element instanceof SVGLineElement ? undefined : visible(style.fill),
+    stroke: visible(style.stroke),
+    width: parseFloat(style.strokeWidth),
+    dash: style.strokeDasharray.match(/[\d.]+/g)?.map(Number),
+    opacity: opacity * (visible(style.stroke) ? 1 : Number(style.fillOpacity)),
+  };
+  if (element instanceof SVGTextElement)
+    return [centred(element.textContent, style, matrix.multiply(centreOf(element.getBBox())), ink)];
+  const d = outlineOf(element);
+  return d && (ink.fill ?? ink.stroke) ? [{ kind: 'path', d, matrix, ...ink }] : [];
+}
+
+/** Text that wraps is placed word by word. */
+function written(node: Text, style: CSSStyleDeclaration, turn: DOMMatrix, opacity: number): Shape[] {
+  const range = new Range();
+  range.selectNode(node);
+  const pieces = node.data.matchAll(range.getClientRects().length > 1 ? /\S+/g : /\S(.*\S)?/gs);
+  return [...pieces].map(({ 0: text, index }) => {
+    range.setStart(node, index);
+    range.setEnd(node, index + text.length);
+    const matrix = centreOf(range.getBoundingClientRect())
+      .multiply(turn)
+      .multiply(style.writingMode.startsWith('vertical') ? SIDEWAYS : UPRIGHT);
+    return centred(text, style, matrix, { fill: style.color, opacity });
+  });
+}
+
+function boxed(element: HTMLElement, style: CSSStyleDeclaration, turn: DOMMatrix, opacity: number): Shape[] {
+  const bounds = element.getBoundingClientRect();
+  const { x, y, width, height } = bounds;
+  const shapes: Shape[] = [];
+  const fill = visible(style.backgroundColor);
+  if (fill) shapes.push({ kind: 'path', d: boxOf(bounds), matrix: UPRIGHT, fill, opacity });
+  if (style.backgroundImage.startsWith('linear-gradient')) {
+    const direction = DIRECTIONS[/to \w+/.exec(style.backgroundImage)?.[0] ?? ''] ?? [0, 1, 1, 0, 0, 0];
+    const colours = style.backgroundImage.match(/\w+\([^()]*\)/g) ?? [];
+    const matrix = shift(x, y).scale(width, height).multiply(new DOMMatrix(direction));
+    if (colours.length > 1) shapes.push({ kind: 'gradient', colours, matrix });
+  }
+  if (element instanceof HTMLCanvasElement && element.width > 0 && element.height > 0) {
+    const size = [style.width, style.height].map(parseFloat);
+    const matrix = centreOf(bounds).multiply(turn).scale(size[0], size[1]).translate(-0.5, -0.5);
+    shapes.push({ kind: 'image', source: element, smooth: style.imageRendering !== 'pixelated', matrix });
+  }
+  for (const side of ['top', 'right', 'bottom', 'left']) {
+    const thick = parseFloat(style.getPropertyValue(`border-${side}-width`));
+    const colour = thick > 0 && visible(style.getPropertyValue(`border-${side}-color`));
+    const [left, top] = [side === 'right' ? x + width - thick : x, side === 'bottom' ? y + height - thick : y];
+    const d = side === 'top' || side === 'bottom' ? box(left, top, width, thick) : box(left, top, thick, height);
+    if (colour) shapes.push({ kind: 'path', d, matrix: UPRIGHT, fill: colour, opacity });
+  }
+  return shapes;
+}
+
+/** Later elements lie over earlier ones, whatever their z-index. Canvases are read when the picture is painted. */
+export function pictureOfPage(root: HTMLElement): Picture {
+  const { x, y, width, height } = root.getBoundingClientRect();
+  const origin = shift(-x, -y);
+  const shapes: Shape[] = [];
+  const visit = (element: Element, outer: { clips: Outline[]; turn: DOMMatrix; opacity: number }): void => {
+    const style = getComputedStyle(element);
+    if (element.matches(LEFT_OUT) || style.display === 'none' || style.visibility === 'hidden') return;
+    const opacity = outer.opacity * Number(style.opacity);
+    const { a, b, c, d } = new DOMMatrix(style.transform);
+    const turn = outer.turn.multiply(new DOMMatrix([a, b, c, d, 0, 0])).rotate(parseFloat(style.rotate) || 0);
+    const add = (found: Shape[], clips: Outline[]): void => {
+      for (const shape of found) shapes.push({ ...shape, matrix: origin.multiply(shape.matrix), clips });
+    };
+    if (element instanceof HTMLElement) add(boxed(element, style, turn, opacity), outer.clips);
+    else if (element instanceof SVGGraphicsElement) add(drawn(element, style, opacity), outer.clips);
+    // The bounds of a nested <svg> are those of its contents, not of its viewport.
+    const clipper = (element instanceof SVGSVGElement && element.ownerSVGElement) || element;
+    const clips =
+      style.overflowX !== 'visible' && element.hasChildNodes()
+        ? [...outer.clips, { d: boxOf(clipper.getBoundingClientRect()), matrix: origin }]
+        : outer.clips;
+    for (const child of element.childNodes) {
+      if (child instanceof Element) visit(child, { clips, turn, opacity });
+      else if (child instanceof Text && element instanceof HTMLElement) add(written(child, style, turn, opacity), clips);
+    }
+  };
+  visit(root, { clips: [], turn: UPRIGHT, opacity: 1 });
+  return { width: Math.floor(width), height: Math.floor(height), shapes };
+}

@@ -1,0 +1,47 @@
+/** Saving a plot's numbers and its picture. */
+import type { FILE_TYPES } from '../../core/bridge/exports';
+import { formatCount } from '../../core/format';
+import { withUnit } from '../../core/model';
+import { call } from '../state/bridge';
+import { useDocument } from '../state/document';
+import { notify } from '../state/notices';
+import { usePreferences } from '../state/preferences';
+
+const EXCEL_ROWS = 2 ** 20;
+
+export interface Quantity {
+  name: string;
+  /** As experiments write it, such as `uA/cm2`. Empty for a plain number. */
+  unit: string;
+}
+
+/** Columns of one length. Null and NaN are missing values. */
+export type Table = (Quantity & { values: ArrayLike<number | null | undefined> | string[] })[];
+
+/** The experiment's name and then what the file shows, such as `squid-phase-plane`. */
+export function stemFor(label: string): string {
+  const words = `${useDocument.getState().name.replace(/\.\w+$/, '')} ${label}`.toLowerCase().match(/[\p{L}\d]+/gu);
+  return words?.join('-').slice(-120) ?? 'plot';
+}
+
+export async function saveFile(stem: string, type: keyof typeof FILE_TYPES, contents: Uint8Array | string) {
+  const path = await call('saveFile', { stem, type, contents });
+  if (path) notify(`Saved ${path}`);
+}
+
+function packed(values: Table[number]['values']): Float32Array | Float64Array | string[] {
+  if (values instanceof Float32Array || values instanceof Float64Array) return values.slice();
+  if (typeof values[0] === 'string') return values as string[];
+  return Float64Array.from(values as ArrayLike<number | null>, (value) => value ?? NaN);
+}
+
+/** `thinned` says how the numbers fall short of the run's own. */
+export async function saveTable(label: string, table: Table, thinned?: string): Promise<void> {
+  const rows = table.at(0)?.values.length ?? 0;
+  if (rows === 0) throw new Error('The plot has no values yet.');
+  const columns = table.map(({ name, unit, values }) => ({ name: withUnit(name, unit.replace('µ', 'u')), values: packed(values) }));
+  const stem = stemFor(thinned ? `${label} thinned` : label);
+  const path = await call('saveTable', { stem, style: usePreferences.getState().csv, columns });
+  const long = rows >= EXCEL_ROWS && `It has ${formatCount(rows)} rows, more than Excel opens.`;
+  if (path) notify([`Saved ${path}`, thinned, long].filter(Boolean).join(' · '));
+}

@@ -1,0 +1,36 @@
+/** The arithmetic of zooming. */
+
+/** What an axis covers. `from` is at the left, or at the bottom. */
+export interface Span {
+  from: number;
+  to: number;
+  log?: boolean;
+}
+
+export interface View {
+  x: Span;
+  y: Span;
+}
+
+/** An axis that is left out keeps its own range. */
+export type Zoom = Partial<View>;
+
+/** Ticks would run out of digits in a narrower part of an axis. */
+const LEAST_SHARE = 1e-5;
+
+export function shareOf({ from, to, log }: Span, value: number): number {
+  return log ? Math.log(value / from) / Math.log(to / from) : (value - from) / (to - from);
+}
+
+export function valueAt({ from, to, log }: Span, share: number): number {
+  return log ? from * (to / from) ** share : from + share * (to - from);
+}
+
+/** The part of `shown` between two shares of it, moved to lie within `whole`. Undefined where that is all of it. */
+export function partOf(whole: Span, shown: Span, low: number, high: number): Span | undefined {
+  const [from, to] = [low, high].map((share) => shareOf(whole, valueAt(shown, share)));
+  const size = Math.max(to - from, LEAST_SHARE);
+  if (!(size < 1 - 1e-9)) return undefined;
+  const start = Math.min(Math.max((from + to - size) / 2, 0), 1 - size);
+  return { from: valueAt(whole, start), to: valueAt(whole, start + size), log: whole.log };
+}
