@@ -38,13 +38,13 @@ async function saved(name) {
   return parse(readFileSync(path, 'utf8'));
 }
 
-/** The numbers in a plot's caption, with the pointer at a share of its width. */
+/** The numbers that a plot's cursor reads, with the pointer at a share of its width. */
 async function readOut(name, share) {
   const { x, y, width, height } = await figure(name).locator('.u-over').boundingBox();
   await app.page.mouse.move(x + share * width, y + height / 3);
   await app.page.mouse.move(x + share * width, y + height / 2);
-  const text = await figure(name).locator('figcaption > :not(select)').allInnerTexts();
-  return (text.join(' ').match(/-?\d[\d.]*/g) ?? []).map(Number);
+  const text = await figure(name).getByLabel('Under the cursor').allInnerTexts();
+  return (text.join(' ').match(/(?<=\s)-?\d[\d.e-]*/g) ?? []).map(Number);
 }
 
 const SQUID = {
@@ -88,7 +88,7 @@ test('the channel editor follows a formula as it is typed, and says what is wron
   const expectCurves = async (plot, ...curves) => {
     const [v, ...values] = await readOut(plot, 0.5);
     expect(Math.abs(v + 20)).toBeLessThan(2);
-    expect(values).toEqual(curves.map((curve) => Number(curve(v).toPrecision(3))));
+    expect(values).toEqual(curves.map((curve) => Number(curve(v).toPrecision(5))));
   };
   const [m, h] = [(v) => steady('m', v), (v) => steady('h', v)];
   await expectCurves('Steady state', m, h);
@@ -153,7 +153,7 @@ test('a click places a probe on a cable, and a sweep finds that velocity grows a
   const [thin, thick] = readTable(path).numbers('axon.velocity_m/s');
   expect(thick / thin).toBeCloseTo(2, 1);
   const [width] = readTable(path).numbers('axon.spike_width_ms');
-  await soon(() => readOut('Sweep curve', 0.01)).toEqual([1, Number(width.toPrecision(4))]);
+  await soon(() => readOut('Sweep curve', 0.01)).toEqual([1, Number(width.toPrecision(5))]);
   await tab('Live');
 });
 
