@@ -7,7 +7,12 @@ import type { ProfilingCommands, ProfilingEvents } from './profiling';
 import type { RunCommands, RunEvents } from './runs';
 
 /** A command gives null where the user cancelled it. */
-export type Commands = DesktopCommands & DocumentCommands & ExportCommands & LiveCommands & RunCommands & ProfilingCommands;
+export type Commands = DesktopCommands &
+  DocumentCommands &
+  ExportCommands &
+  LiveCommands &
+  RunCommands &
+  ProfilingCommands;
 
 export type Events = DesktopEvents & DocumentEvents & LiveEvents & RunEvents & ProfilingEvents & { notice: string };
 

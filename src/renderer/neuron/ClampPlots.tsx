@@ -39,7 +39,11 @@ export function Family({ of, unit, span, children }: FamilyProps) {
       options: {
         scales: { x: { time: false, range: () => times }, y: { range: growing(of === 'v' ? [-90, 55] : [0, 0]) } },
         axes: [timeAxis(of !== 'v'), axis(`${of === 'v' ? 'V' : 'I'} (${prettyUnit(unit)})`, VALUE_AXIS)],
-        series: [{}, ...others.map(({ name, colour }) => ({ ...line(colour, 1.25), label: name })), { ...line(cssColour('text')), label: 'probed' }],
+        series: [
+          {},
+          ...others.map(({ name, colour }) => ({ ...line(colour, 1.25), label: name })),
+          { ...line(cssColour('text')), label: 'probed' },
+        ],
       },
       feed: (plot) =>
         onFrames((frame) => {

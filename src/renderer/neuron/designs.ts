@@ -163,7 +163,8 @@ export function profileDesign(population: string, cell: number, { count, parent,
     ctx.stroke();
     ctx.restore();
   };
-  const voltages = () => (voltageOf ? [distance, new Float32Array(count).map((_, i) => voltageOf?.(i) ?? NaN)] : [[], []]);
+  const voltages = () =>
+    voltageOf ? [distance, new Float32Array(count).map((_, i) => voltageOf?.(i) ?? NaN)] : [[], []];
   return {
     ...scattered({ name: 'distance', unit: 'um' }, { name: 'v', unit: 'mV' }, voltages),
     thinned: () => thinnedBy({ compartment: stride }),

@@ -58,7 +58,10 @@ export function Lens({ whole, zoom, onZoom, read, both, onPick, onBox }: LensPro
     onZoom({ x: part('x'), y: part('y') });
   };
   const scale = (by: number, about: Spot, upward: boolean): void =>
-    show((axis) => (upward ? axis === 'y' : axis === 'x' || !!both) && [about[axis] * (1 - by), about[axis] * (1 - by) + by]);
+    show(
+      (axis) =>
+        (upward ? axis === 'y' : axis === 'x' || !!both) && [about[axis] * (1 - by), about[axis] * (1 - by) + by],
+    );
   const pan = (by: Spot, of = shown): void => show((axis) => !!zoom[axis] && [by[axis], 1 + by[axis]], of);
   const choose = (at: Spot, marking: boolean): void => {
     const found = readAt(at);

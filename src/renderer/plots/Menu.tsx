@@ -32,7 +32,14 @@ export function Menu({ label, icon, items, className = 'quiet', onOpen }: MenuPr
   const id = useId();
   return (
     <>
-      <Button className={className} icon={icon} label={label} aria-haspopup="menu" popoverTarget={id} onClick={onOpen} />
+      <Button
+        className={className}
+        icon={icon}
+        label={label}
+        aria-haspopup="menu"
+        popoverTarget={id}
+        onClick={onOpen}
+      />
       <div
         id={id}
         popover="auto"
@@ -40,10 +47,18 @@ export function Menu({ label, icon, items, className = 'quiet', onOpen }: MenuPr
         className="plot-menu"
         data-unexported
         onKeyDown={moveFocus}
-        onToggle={({ newState, currentTarget }) => newState === 'open' && currentTarget.querySelector('button')?.focus()}
+        onToggle={({ newState, currentTarget }) =>
+          newState === 'open' && currentTarget.querySelector('button')?.focus()
+        }
       >
         {items.map(({ name, remark, run }) => (
-          <Button key={name} role="menuitem" popoverTarget={id} popoverTargetAction="hide" onClick={() => attempt(run())}>
+          <Button
+            key={name}
+            role="menuitem"
+            popoverTarget={id}
+            popoverTargetAction="hide"
+            onClick={() => attempt(run())}
+          >
             {name}
             {remark && <span className="muted">{remark}</span>}
           </Button>

@@ -61,8 +61,12 @@ export function Plot({ label, design, children, ...gestures }: PlotProps) {
     const made = design();
     const subject = JSON.stringify([generation, quantityOf(made, 'x'), quantityOf(made, 'y')]);
     const before = drawn.getState();
-    const lines: Lines = new Lines(made, element, size(), before?.subject === subject ? before.lines.held : {}, (layout) =>
-      drawn.setState({ ...layout, lines, subject }, true),
+    const lines: Lines = new Lines(
+      made,
+      element,
+      size(),
+      before?.subject === subject ? before.lines.held : {},
+      (layout) => drawn.setState({ ...layout, lines, subject }, true),
     );
     const stop = made.feed(lines.plot);
     const observer = new ResizeObserver(() => lines.plot.setSize(size()));
@@ -70,7 +74,7 @@ export function Plot({ label, design, children, ...gestures }: PlotProps) {
     return () => {
       stop();
       observer.disconnect();
-      lines.plot.destroy();
+      lines.destroy();
     };
   }, [design, dark, generation, drawn]);
   const lines = (): Lines => present(drawn.getState(), 'a drawn plot').lines;

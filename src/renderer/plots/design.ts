@@ -75,7 +75,16 @@ export function scattered(x: Quantity, y: Quantity, points: () => ArrayLike<numb
     read(across, up, shown) {
       const [xs, ys] = points();
       const i = nearestPoint(xs, ys, across, up, shown);
-      return i < 0 ? undefined : { x: xs[i], y: ys[i], values: [{ ...x, value: xs[i] }, { ...y, value: ys[i] }] };
+      return i < 0
+        ? undefined
+        : {
+            x: xs[i],
+            y: ys[i],
+            values: [
+              { ...x, value: xs[i] },
+              { ...y, value: ys[i] },
+            ],
+          };
     },
     table: () => [x, y].map((quantity, i) => ({ ...quantity, values: points()[i] })),
   } satisfies Partial<PlotDesign>;

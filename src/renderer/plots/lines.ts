@@ -10,6 +10,8 @@ import type { Span, View, Zoom } from './spans';
 
 /** Of an exported picture, whatever room the plot has in the window. */
 const PICTURE = { width: 720, height: 400 };
+/** A picture has every sample up to so many, and past that the extremes in each column of pixels. */
+const MOST_EXACT = 200_000;
 const LOGARITHMIC: number = 3;
 
 /** After each drawing. `area` is the box of the data, in CSS pixels. */
@@ -29,6 +31,24 @@ function ownRange({ range }: uPlot.Scale, log: boolean, along: keyof View): uPlo
   };
 }
 
+const exactPath: uPlot.Series.PathBuilder = (plot, index, first, last) => {
+  const stroke = new Path2D();
+  const { scale = 'y', spanGaps } = plot.series[index];
+  for (let i = first, joined = false; i <= last; i++) {
+    const value = plot.data[index][i] ?? NaN;
+    if (Number.isFinite(value))
+      stroke[joined ? 'lineTo' : 'moveTo'](
+        plot.valToPos(plot.data[0][i], 'x', true),
+        plot.valToPos(value, scale, true),
+      );
+    joined = Number.isFinite(value) || (joined && (spanGaps === true || plot.data[index][i] === undefined));
+  }
+  return { stroke };
+};
+
+/** Plots that roll share their zoom in time, since one may stand over another and use its axis. */
+const rolling = new Set<Lines>();
+
 export class Lines {
   readonly plot: uPlot;
   private readonly whole: View = { x: { from: 0, to: 1 }, y: { from: 0, to: 1 } };
@@ -41,6 +61,9 @@ export class Lines {
     public held: Zoom,
     onDrawn: (layout: Layout) => void,
   ) {
+    const other = [...rolling].at(0);
+    if (design.rolling && other) this.held = { ...held, x: other.held.x };
+    if (design.rolling) rolling.add(this);
     const drawn = ({ bbox }: uPlot): void => {
       const [left, top, width, height] = [bbox.left, bbox.top, bbox.width, bbox.height].map((n) => n / uPlot.pxRatio);
       const zoom = { x: this.zoomed('x'), y: this.zoomed('y') };
@@ -52,7 +75,15 @@ export class Lines {
   zoom({ x, y }: Zoom): void {
     const start = this.design.rolling ? this.whole.x.from : 0;
     this.held = { x: x && { ...x, from: x.from - start, to: x.to - start }, y };
-    this.plot.setData(this.plot.data);
+    for (const lines of this.design.rolling ? rolling : [this]) {
+      lines.held = { ...lines.held, x: this.held.x };
+      lines.plot.setData(lines.plot.data);
+    }
+  }
+
+  destroy(): void {
+    rolling.delete(this);
+    this.plot.destroy();
   }
 
   /** Draws the plot again, out of sight, with the x axis that a stacked plot leaves to the one below it. */
@@ -60,10 +91,14 @@ export class Lines {
     const options = this.options();
     const { name, unit } = quantityOf(this.design, 'x');
     const axes = options.axes?.map((own, i) =>
-      i === 0 && own.label === undefined ? axis(labelWithUnit(name, unit), { size: 22 }) : { ...own, space: i ? 40 : 70 },
+      i === 0 && own.label === undefined
+        ? axis(labelWithUnit(name, unit), { size: 22 })
+        : { ...own, space: i ? 40 : 70 },
     );
+    const few = this.plot.data[0].length * this.plot.data.length <= MOST_EXACT;
+    const series = options.series.map((own, i) => (i > 0 && few && !own.fill ? { paths: exactPath, ...own } : own));
     const copy = new uPlot(
-      { ...options, ...PICTURE, axes, padding: [8, 24, 0, 8], pxAlign: false },
+      { ...options, ...PICTURE, axes, series, padding: [8, 24, 0, 8], pxAlign: false },
       undefined,
       document.createElement('div'),
     );

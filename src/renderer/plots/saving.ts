@@ -39,7 +39,10 @@ function packed(values: Table[number]['values']): Float32Array | Float64Array | 
 export async function saveTable(label: string, table: Table, thinned?: string): Promise<void> {
   const rows = table.at(0)?.values.length ?? 0;
   if (rows === 0) throw new Error('The plot has no values yet.');
-  const columns = table.map(({ name, unit, values }) => ({ name: withUnit(name, unit.replace('µ', 'u')), values: packed(values) }));
+  const columns = table.map(({ name, unit, values }) => ({
+    name: withUnit(name, unit.replace('µ', 'u')),
+    values: packed(values),
+  }));
   const stem = stemFor(thinned ? `${label} thinned` : label);
   const path = await call('saveTable', { stem, style: usePreferences.getState().csv, columns });
   const long = rows >= EXCEL_ROWS && `It has ${formatCount(rows)} rows, more than Excel opens.`;

@@ -84,7 +84,12 @@ export function shapesDrawn(context: CanvasRenderingContext2D, draw: () => void)
       const text = String(given);
       const baseline = y - context.measureText(text).alphabeticBaseline;
       const letters = { text, font: context.font, anchor: ANCHORS[context.textAlign], fill: colour(context.fillStyle) };
-      shapes.push({ kind: 'text', ...letters, ...common(), matrix: context.getTransform().multiply(shift(x, baseline)) });
+      shapes.push({
+        kind: 'text',
+        ...letters,
+        ...common(),
+        matrix: context.getTransform().multiply(shift(x, baseline)),
+      });
     },
   };
 

@@ -12,9 +12,9 @@ export interface Heading {
 }
 
 function wordsOf(node: Node): string {
-  if (node instanceof HTMLSelectElement) return node.selectedOptions[0].text;
   if (node instanceof HTMLInputElement) return node.type === 'text' ? node.value : '';
-  if (node instanceof Element && node.matches('button, .legend, [data-unexported]')) return '';
+  if (node instanceof Element && node.matches('button, select.last, .legend, [data-unexported]')) return '';
+  if (node instanceof HTMLSelectElement) return node.selectedOptions.item(0)?.text ?? '';
   if (node instanceof Text) return node.data;
   return [...node.childNodes].map(wordsOf).join(node instanceof Element && node.matches('figcaption') ? ' ' : '');
 }
@@ -49,6 +49,11 @@ export function headed({ width, height, shapes }: Picture, { title, legend }: He
   x += 14;
   for (const { name, colour } of legend) flow(name, '12px system-ui, sans-serif', 12, colour);
   const whole = { width, height: height + y + MARGIN };
-  const ground: Shape = { kind: 'path', d: box(0, 0, width, whole.height), matrix: shift(0, 0), fill: cssColour('stage') };
+  const ground: Shape = {
+    kind: 'path',
+    d: box(0, 0, width, whole.height),
+    matrix: shift(0, 0),
+    fill: cssColour('stage'),
+  };
   return { ...whole, shapes: [ground, ...heading, ...moved(shapes, shift(0, y + MARGIN / 2))] };
 }

@@ -26,7 +26,7 @@ function outlineOf(element: SVGElement): string | undefined {
     const [x, y, r] = [element.cx, element.cy, element.r].map(({ baseVal }) => baseVal.value);
     return `M${x - r} ${y}a${r} ${r} 0 0 1 ${2 * r} 0a${r} ${r} 0 0 1 ${-2 * r} 0`;
   }
-  return element instanceof SVGPolylineElement ? `M${element.getAttribute('points')}` : undefined;
+  return element instanceof SVGPolylineElement ? `M${element.getAttribute('points') ?? ''}` : undefined;
 }
 
 /** Text whose line is centred on the origin of `matrix`. */
@@ -117,7 +117,8 @@ export function pictureOfPage(root: HTMLElement): Picture {
         : outer.clips;
     for (const child of element.childNodes) {
       if (child instanceof Element) visit(child, { clips, turn, opacity });
-      else if (child instanceof Text && element instanceof HTMLElement) add(written(child, style, turn, opacity), clips);
+      else if (child instanceof Text && element instanceof HTMLElement)
+        add(written(child, style, turn, opacity), clips);
     }
   };
   visit(root, { clips: [], turn: UPRIGHT, opacity: 1 });
