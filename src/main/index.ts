@@ -19,7 +19,7 @@ function start(): void {
   const send = sender(window);
   const documents = new Documents(window);
   const jobs = new Jobs(engine, window, documents, send);
-  const profiling = new Profiling(engine, window, documents, jobs, send);
+  const profiling = new Profiling(engine, jobs, send);
   const live = new LiveRun(engine, {
     frame: (frame) => send('frame', frame),
     choice: (choice) => send('choice', choice),

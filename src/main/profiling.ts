@@ -1,29 +1,17 @@
-import { writeFile } from 'atomically';
-import { dialog, type BrowserWindow } from 'electron';
 import { z } from 'zod';
 import type { ProfilingCommands } from '../core/bridge/profiling';
-import { TRACE_FILE, type KnownPeaks } from '../core/profile/report';
+import type { KnownPeaks } from '../core/profile/report';
 import { PROBLEM_NAMES, type ProblemName } from '../core/profile/sizes';
 import type { Engine } from '../engine/engine';
 import { freshPeaks, knownPeaks } from '../engine/trace/peaks';
 import { timeSizes } from '../engine/trace/sizes';
 import type { Send, Service } from './bridge';
-import type { Documents } from './documents';
 import type { Jobs } from './jobs';
 
-const MAX_TRACE_BYTES = 2 ** 26;
-
-const FILES = {
-  trace: { file: TRACE_FILE, filters: [{ name: 'Chrome trace', extensions: ['json'] }] },
-  sizes: { file: 'sizes.csv', filters: [{ name: 'CSV', extensions: ['csv'] }] },
-};
-
-/** The measurements and files of the performance panel. */
+/** The measurements of the performance panel. */
 export class Profiling {
   constructor(
     private readonly engine: Engine,
-    private readonly window: BrowserWindow,
-    private readonly documents: Documents,
     private readonly jobs: Jobs,
     private readonly send: Send,
   ) {}
@@ -49,15 +37,6 @@ export class Profiling {
       for await (const timing of timeSizes(devices, chosen, problem)) this.send('sizeTiming', timing);
     });
   }
-
-  async save({ kind, text }: { kind: keyof typeof FILES; text: string }): Promise<string | null> {
-    const { file, filters } = FILES[kind];
-    const defaultPath = this.documents.suggest(file);
-    const { canceled, filePath } = await dialog.showSaveDialog(this.window, { defaultPath, filters });
-    if (canceled) return null;
-    await writeFile(filePath, text, { timeout: 1000 });
-    return filePath;
-  }
 }
 
 export const profilingService = (profiling: Profiling): Service<ProfilingCommands> => ({
@@ -66,8 +45,4 @@ export const profilingService = (profiling: Profiling): Service<ProfilingCommand
     run: (request) => profiling.peaks(request),
   },
   timeSizes: { takes: z.tuple([z.enum(PROBLEM_NAMES)]), run: (problem) => profiling.timeSizes(problem) },
-  saveProfile: {
-    takes: z.tuple([z.strictObject({ kind: z.enum(['trace', 'sizes']), text: z.string().max(MAX_TRACE_BYTES) })]),
-    run: (request) => profiling.save(request),
-  },
 });

@@ -1,4 +1,4 @@
-/** The performance panel's measurements and files. */
+/** The performance panel's measurements. */
 import type { KnownPeaks } from '../profile/report';
 import type { ProblemName, SizeTiming } from '../profile/sizes';
 
@@ -7,8 +7,6 @@ export interface ProfilingCommands {
   peaks(request: { names: string[]; fresh: boolean }): KnownPeaks;
   /** Sends each timing as it is taken. */
   timeSizes(problem: ProblemName): void;
-  /** Asks where to save it, and gives the path. */
-  saveProfile(request: { kind: 'trace' | 'sizes'; text: string }): string | null;
 }
 
 export interface ProfilingEvents {

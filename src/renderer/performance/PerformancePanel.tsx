@@ -2,14 +2,14 @@ import { Download, Gauge } from 'lucide-react';
 import { useEffect, useMemo, useState, type ReactNode } from 'react';
 import type { Profile } from '../../core/profile/profile';
 import { reportOf } from '../../core/profile/report';
-import { PROBLEM_NAMES, PROBLEMS, sizesCsv, type ProblemName } from '../../core/profile/sizes';
+import { PROBLEM_NAMES, PROBLEMS, type ProblemName } from '../../core/profile/sizes';
 import { useSteady } from '../plots/Plot';
 import { useLive } from '../state/live';
 import { attempt } from '../state/notices';
 import { Button, Select } from '../ui/controls';
 import { DeviceView } from './DeviceView';
 import { SizesChart } from './SizesChart';
-import { measurePeaks, measureSizes, recallPeaks, saveAs, saveTrace, usePerformance } from './state';
+import { measurePeaks, measureSizes, recallPeaks, saveSizes, saveTrace, usePerformance } from './state';
 import { WHOLE } from './Timeline';
 import './performance.css';
 
@@ -115,7 +115,7 @@ function SizesView() {
         >
           Measure
         </Button>
-        <Button icon={Download} disabled={all.length === 0} onClick={() => attempt(saveAs('sizes', sizesCsv(all)))}>
+        <Button icon={Download} disabled={all.length === 0} onClick={() => attempt(saveSizes(all))}>
           Save CSV…
         </Button>
       </Toolbar>

@@ -37,6 +37,8 @@ function design(problem: ProblemName, timings: SizeTiming[]): PlotDesign {
     ctx.restore();
   };
   return {
+    x: { name: `${element}s`, unit: '' },
+    y: { name: 'one step', unit: 's' },
     options: {
       padding: [8, 22, 0, 0],
       hooks: { draw: [markCrossings] },
@@ -53,7 +55,8 @@ function design(problem: ProblemName, timings: SizeTiming[]): PlotDesign {
       ],
       series: [
         {},
-        ...curves.map((_, i) => ({
+        ...curves.map(({ device }, i) => ({
+          label: device.id,
           stroke: seriesColour(i),
           width: 2,
           points: { show: true, size: 5, fill: seriesColour(i) },

@@ -2,11 +2,12 @@
 import { create } from 'zustand';
 import { profileOf, type Profile } from '../../core/profile/profile';
 import { traceOf, type KnownPeaks, type Report } from '../../core/profile/report';
-import type { ProblemName, SizeTiming } from '../../core/profile/sizes';
+import { sizesCsv, type ProblemName, type SizeTiming } from '../../core/profile/sizes';
+import { saveFile } from '../plots/saving';
 import { call, on } from '../state/bridge';
 import { useDocument } from '../state/document';
 import { fallsShort, useFeed, useLive } from '../state/live';
-import { notify } from '../state/notices';
+import { usePreferences } from '../state/preferences';
 
 interface PerformanceState {
   shown: 'live' | 'job' | 'sizes';
@@ -58,12 +59,13 @@ export function measureSizes(): Promise<void> {
   });
 }
 
-export async function saveAs(kind: 'trace' | 'sizes', text: string): Promise<void> {
-  const path = await call('saveProfile', { kind, text });
-  if (path) notify(`Saved ${path}`);
+export function saveSizes(timings: SizeTiming[]): Promise<void> {
+  const plain = sizesCsv(timings);
+  const semicolons = usePreferences.getState().csv === 'semicolon';
+  return saveFile('sizes', 'csv', semicolons ? plain.replaceAll(',', ';').replaceAll('.', ',') : plain);
 }
 
-export const saveTrace = (report: Report): Promise<void> => saveAs('trace', traceOf(report));
+export const saveTrace = (report: Report): Promise<void> => saveFile('trace', 'json', traceOf(report));
 
 on('sizeTiming', (timing) => usePerformance.setState(({ timings }) => ({ timings: [...timings, timing] })));
 on('profile', ({ kind, profile }) => usePerformance.setState({ job: { name: `Last ${kind}`, profile } }));
