@@ -1,6 +1,6 @@
 import { defineConfig } from 'vite';
 
-const WORKERS = ['cpu-host', 'cpu-helper', 'gpu-host', 'writer'];
+const WORKERS = ['cpu-host', 'cpu-helper', 'gpu-host', 'writer', 'reader'];
 const product = {
   cli: 'src/cli/main.ts',
   ...Object.fromEntries(WORKERS.map((name) => [name, `src/engine/entries/${name}.ts`])),

@@ -1,14 +1,21 @@
-/** Runs that write results. */
-import type { Choice, JobProgress, PointResults } from '../messages';
+/** Runs that write results, and the library that keeps them. The page uses these through `renderer/runs/state.ts`. */
+import type { CsvStyle, JobProgress, PointResults } from '../messages';
+import type { Outline } from '../model';
 import type { Profile } from '../profile/profile';
-
-export type JobKind = 'sweep' | 'export';
+import type { OpenedFile } from './documents';
 
 export interface JobRequest {
   text: string;
   device: string;
-  /** Suggests the names of files. */
+  /** The experiment's file name, which suggests the names of the run and of files. */
   name: string;
+  /** Plain if left out. */
+  csv?: CsvStyle;
+}
+
+export interface RunRequest extends JobRequest {
+  /** It stays out of the library, and goes when it is removed, or with the page. */
+  throwaway?: boolean;
 }
 
 export interface JobDone {
@@ -18,18 +25,100 @@ export interface JobDone {
   folder: string;
 }
 
+export interface RunInfo {
+  id: string;
+  name: string;
+  /** `folder` is one that the user opened. It stays where it is, and the library only lists it. */
+  kind: 'library' | 'folder' | 'throwaway';
+  /** `unfinished`: cancelled, interrupted, failed, or short of some shards. `missing`: its folder cannot be read. */
+  state: 'queued' | 'running' | 'finished' | 'unfinished' | 'missing';
+  points: number;
+  /** Points that have a row of the summary, and those of them that diverged or failed. */
+  done: number;
+  failed: number;
+  /** In ISO 8601. */
+  startedAt: string;
+  /** Their names. */
+  devices: string[];
+  /** Of solving, once it has finished. */
+  seconds?: number;
+  /** While it is running. */
+  progress?: JobProgress;
+  /** Why it is unfinished or missing, unless it was only stopped. */
+  trouble?: string;
+  /** Where the results are, to be shown. */
+  folder: string;
+}
+
+/** One column of one point against time, in the model's unit of time. */
+export interface Trace {
+  /** With its unit: `v_mV`. */
+  column: string;
+  /** The cell or position, for a probe of many. Of those, a few evenly spaced ones are given. */
+  index?: number;
+  time: Float64Array;
+  values: Float64Array;
+}
+
+export interface Spikes {
+  populations: string[];
+  /** For each spike, in order of time. `population` counts in `populations`. */
+  population: Uint32Array;
+  cell: Uint32Array;
+  time: Float64Array;
+  /** How many there are. Of very many, only every n-th is given. */
+  total: number;
+}
+
+export interface PointRequest {
+  point: number;
+  /** Each trace is cut into this many spans of time, and keeps the first, least, greatest and last sample of each. */
+  buckets: number;
+  /** Only these times, and a sample on either side. */
+  span?: [from: number, to: number];
+}
+
+export interface PointData {
+  traces: Trace[];
+  /** Absent where none are recorded. */
+  spikes?: Spikes;
+}
+
+/** Points of one size and length. */
+export interface Lot extends Pick<Outline, 'lanes' | 'steps' | 'weight' | 'latency' | 'threads'> {
+  points: number;
+}
+
 export interface RunCommands {
-  sweep(request: JobRequest): JobDone | null;
-  /** Saves the last sweep's summary.csv, or all its files. Gives the path. */
-  saveSweep(request: { name: string; all: boolean }): string | null;
-  /** Asks for a folder, and runs the experiment into it. */
+  /** Newest first. A page calls this once, and `runChanged` and `runRemoved` tell it the rest. */
+  listRuns(): RunInfo[];
+  /** Puts it in the queue, and gives its id. */
+  startRun(request: RunRequest): string;
+  /** Takes it out of the queue, or stops it. Answers when it has stopped. */
+  cancelRun(id: string): void;
+  /** A run of the library goes to the trash, and a folder that was opened only leaves the list. */
+  removeRun(id: string): void;
+  /** The seconds that a run would take, once its turn has come. `text` only says which model it is of. */
+  estimateRun(request: { text: string; device: string; wide: boolean; lots: Lot[]; bytes: number }): number;
+  runExperiment(id: string): OpenedFile;
+  /** Those of `count` points from `from` that are done, with the measures that are named. */
+  runSummary(request: { id: string; measures: string[]; from: number; count: number }): PointResults;
+  runPoint(request: PointRequest & { id: string }): PointData;
+  /** Asks where, saves one of a run's tables or only one point's rows of it, and gives the path. */
+  saveTable(request: { id: string; file: string; point?: number; csv: CsvStyle }): string | null;
+  /** Asks for a folder, copies all of a run's files there, and gives the path. */
+  saveRun(request: { id: string; csv: CsvStyle }): string | null;
+  /** Asks for a folder, and runs the experiment into it, beside the queue. */
   exportRun(request: JobRequest): JobDone | null;
-  cancel(kind: JobKind): void;
+  cancel(kind: 'export'): void;
 }
 
 export interface RunEvents {
-  progress: JobProgress & { kind: JobKind };
-  sweepChoice: Choice;
-  sweepResults: PointResults;
-  profile: { kind: JobKind; profile: Profile };
+  runChanged: RunInfo;
+  runRemoved: string;
+  runResults: { id: string; results: PointResults };
+  /** Stays until it is dismissed. */
+  runWarning: string;
+  progress: JobProgress & { kind: 'export' };
+  profile: { kind: 'sweep' | 'run' | 'export'; profile: Profile };
 }

@@ -2,13 +2,12 @@ import { create } from 'zustand';
 import { editText } from '../../core/experiment/edit';
 import type { Axis } from '../../core/experiment/experiment';
 import { loadExperiment, type Loaded } from '../../core/experiment/load';
-import type { Failure, JobProgress, PointResults } from '../../core/messages';
+import type { Failure, JobProgress } from '../../core/messages';
 import { InputError, messageOf } from '../../core/problem';
 import { presentationOf } from '../models/registry';
-import { call, on } from '../state/bridge';
+import { cancelRun, isActive, runInfo, saveAll, saveSummary, selectRun, startRun, useRuns } from '../runs/state';
 import { edit, useDocument } from '../state/document';
-import { useLive } from '../state/live';
-import { attempt, notify } from '../state/notices';
+import { attempt } from '../state/notices';
 import { draftOf, sweepOf, usualCells, type Draft } from './draft';
 
 export interface Results {
@@ -57,7 +56,7 @@ export function prepare(
 /** The sweep becomes part of the experiment, so that saving keeps it and the command line runs the same. */
 export async function runSweep(): Promise<void> {
   const { draft, status, measure } = useSweep.getState();
-  const { single, generation } = useDocument.getState();
+  const { single } = useDocument.getState();
   const untouched =
     JSON.stringify(draft) === JSON.stringify(freshDraft()) && single.text !== useDocument.getState().text;
   if (status === 'running') return;
@@ -69,49 +68,33 @@ export async function runSweep(): Promise<void> {
     .find((offer) => offer.measure === measure)?.needs;
   if (needs && !edit(needs, true)) throw new Error(useDocument.getState().refusal?.message);
 
-  const { text, name, single: basis } = useDocument.getState();
-  const { model, settings, axes, points } = loadExperiment(text, [], basis.experiment.inputs).experiment;
-  const measures = model.measures(settings);
-  const results = {
-    axes,
-    points,
-    measures,
-    values: new Float64Array(points * measures.length).fill(NaN),
-    done: 0,
-    failures: [],
-  };
-  useSweep.setState({ status: 'running', results, progress: undefined, device: undefined, basis: basis.text });
-  let done = null;
-  try {
-    done = await call('sweep', { text, name, device: useLive.getState().device });
-  } finally {
-    const replaced = useDocument.getState().generation !== generation;
-    useSweep.setState({ status: replaced ? 'idle' : done ? 'finished' : 'cancelled', seconds: done?.seconds });
-  }
+  const { text, single: basis } = useDocument.getState();
+  useSweep.setState({ basis: basis.text });
+  await startRun({ text });
 }
 
-export const cancelSweep = (): void => attempt(call('cancel', 'sweep'));
+export function cancelSweep(): void {
+  const { selected } = useRuns.getState();
+  if (selected) attempt(cancelRun(selected));
+}
 
 export async function saveSweep(all: boolean): Promise<void> {
-  const path = await call('saveSweep', { name: useDocument.getState().name, all });
-  if (path) notify(`Saved ${path}`);
+  const { selected } = useRuns.getState();
+  if (selected) await (all ? saveAll : saveSummary)(selected);
 }
 
-function receive({ points, measures, failures }: PointResults): void {
-  const { results } = useSweep.getState();
-  if (!results) return;
-  const width = results.measures.length;
-  points.forEach((point, i) => results.values.set(measures.subarray(i * width, (i + 1) * width), point * width));
-  for (const { point } of failures) results.values.fill(NaN, point * width, (point + 1) * width);
+useRuns.subscribe(({ open }, before) => {
+  const run = runInfo();
+  const results = open?.experiment.axes.length
+    ? { axes: open.experiment.axes, points: open.experiment.points, ...open.summary }
+    : undefined;
   useSweep.setState({
-    results: { ...results, done: results.done + points.length, failures: results.failures.concat(failures) },
+    status: !run ? 'idle' : isActive(run) ? 'running' : run.state === 'finished' ? 'finished' : 'cancelled',
+    progress: run?.progress,
+    device: run?.devices.join(' and '),
+    seconds: run?.seconds,
+    ...(open !== before.open && { results }),
   });
-}
-
-on('sweepResults', receive);
-on('sweepChoice', ({ devices }) => useSweep.setState({ device: devices.map(({ name }) => name).join(' and ') }));
-on('progress', (progress) => {
-  if (progress.kind === 'sweep') useSweep.setState({ progress });
 });
 useDocument.subscribe((now, before) => {
   if (now.single === before.single) return;
@@ -122,12 +105,6 @@ useDocument.subscribe((now, before) => {
 });
 useDocument.subscribe((now, before) => {
   if (now.generation === before.generation) return;
-  const running = useSweep.getState().status === 'running';
-  if (running) cancelSweep();
-  useSweep.setState({
-    draft: freshDraft(),
-    status: running ? 'running' : 'idle',
-    results: undefined,
-    measure: undefined,
-  });
+  selectRun(undefined);
+  useSweep.setState({ draft: freshDraft(), measure: undefined });
 });

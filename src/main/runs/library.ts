@@ -1,0 +1,180 @@
+/**
+ * The list of runs. Each has a folder of its own, so that two apps can share the library:
+ * `entry.json`, `inputs/` with the data files as they were when it was asked for, and `results/`.
+ */
+import { randomBytes } from 'node:crypto';
+import { mkdir, readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeFile } from 'atomically';
+import { z } from 'zod';
+import type { RunInfo } from '../../core/bridge/runs';
+import type { Experiment } from '../../core/experiment/experiment';
+import { messageOf } from '../../core/problem';
+import { copyOf, portable } from '../../engine/input-files';
+import type { Reader } from '../../engine/results/reader';
+import type { Source } from '../../engine/results/source';
+import { PLAIN_FILE, removeTree } from '../../engine/store/folder';
+import { jsonText } from '../../engine/store/record';
+import type { Send } from '../bridge';
+
+const ENTRY_FILE = 'entry.json';
+const ID = /^[\w-]{1,64}$/;
+
+const ENTRY = z.object({
+  name: z.string(),
+  createdAt: z.string(),
+  points: z.int().min(0),
+  device: z.string(),
+  csv: z.enum(['plain', 'semicolon']),
+  /** The experiment with its comments, and the copy of each file that it names. */
+  source: z.object({ text: z.string(), copies: z.record(z.string(), z.string().regex(PLAIN_FILE)) }).optional(),
+  /** Of results that the user opened. */
+  folder: z.string().optional(),
+  trouble: z.string().optional(),
+});
+export type Entry = z.infer<typeof ENTRY>;
+
+export interface Run {
+  readonly home: string;
+  entry: Entry;
+  info: RunInfo;
+}
+
+export const runId = z.string().regex(ID);
+
+export const isActive = ({ info: { state } }: Run): boolean => state === 'queued' || state === 'running';
+
+/** It sorts by date in a file manager. */
+const newId = (): string =>
+  `${new Date().toISOString().slice(0, 19).replace(/:/g, '').replace('T', '-')}-${randomBytes(3).toString('hex')}`;
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
+export class Library {
+  /** For throwaway runs. It is not in the system's temporary folder, which may be memory. */
+  readonly scratch: string;
+  private readonly runs = new Map<string, Run>();
+  private loading: Promise<void> | undefined;
+
+  constructor(
+    private readonly folder: string,
+    private readonly reader: Reader,
+    private readonly send: Send,
+  ) {
+    this.scratch = join(folder, `.scratch-${process.pid}`);
+  }
+
+  async list(): Promise<Run[]> {
+    await (this.loading ??= this.load());
+    return [...this.runs.values()].sort((a, b) => b.entry.createdAt.localeCompare(a.entry.createdAt));
+  }
+
+  get(id: string): Run {
+    const run = this.runs.get(id);
+    if (!run) throw new Error('This run is no longer in the library.');
+    return run;
+  }
+
+  /** Keeps what is needed to run an experiment, whatever then becomes of its files. */
+  async add(given: Pick<Entry, 'name' | 'device' | 'csv'>, text: string, experiment: Experiment, throwaway: boolean) {
+    const [id, { copies }] = [newId(), portable(experiment)];
+    const source = { text, copies: Object.fromEntries(copies) };
+    const entry = { ...given, createdAt: new Date().toISOString(), points: experiment.points, source };
+    const run = this.runOf(id, entry, throwaway);
+    try {
+      await mkdir(run.home, { recursive: true });
+      for (const [name, copy] of copies) await writeFile(join(run.home, copy), copyOf(experiment, name));
+      await this.save(run);
+    } catch (error) {
+      await removeTree(run.home).catch(() => undefined);
+      throw new Error(`The run cannot be kept in ${this.folder}: ${messageOf(error)}`, { cause: error });
+    }
+    this.runs.set(id, run);
+    return run;
+  }
+
+  async sourceOf({ home, entry: { source }, info }: Run): Promise<Source> {
+    if (source) {
+      const paths = Object.entries(source.copies).map(([name, copy]) => [name, join(home, copy)] as const);
+      return { text: source.text, paths: Object.fromEntries(paths) };
+    }
+    const { parts } = await this.reader.api.contentsOf(info.folder);
+    return this.reader.api.sourceIn(parts.at(0) ?? info.folder);
+  }
+
+  update(run: Run, change: Partial<RunInfo>): void {
+    run.info = { ...run.info, ...change };
+    if (this.runs.has(run.info.id)) this.send('runChanged', run.info);
+  }
+
+  async save(run: Run, change: Partial<Entry> = {}): Promise<void> {
+    const entry = { ...run.entry, ...change };
+    if (run.info.kind !== 'throwaway') await writeFile(join(run.home, ENTRY_FILE), jsonText(entry), { timeout: 1000 });
+    run.entry = { ...run.entry, ...change };
+  }
+
+  /** What its folder says of it now. */
+  async look({ entry, info }: Run): Promise<Partial<RunInfo>> {
+    try {
+      const { finished, form, points, startedAt, done, failed, devices, seconds, trouble } =
+        await this.reader.api.contentsOf(info.folder);
+      if (form === 'empty' && entry.folder) return { state: 'missing', trouble: 'Its folder is gone, or is empty.' };
+      return {
+        state: finished ? 'finished' : 'unfinished',
+        points: points ?? entry.points,
+        startedAt: startedAt ?? entry.createdAt,
+        trouble: finished ? undefined : (entry.trouble ?? trouble),
+        ...{ done, failed, devices, seconds },
+      };
+    } catch (error) {
+      return { state: 'missing', trouble: messageOf(error) };
+    }
+  }
+
+  /** `discard` does away with its own folder. That of results which were opened is not within it. */
+  async remove(run: Run, discard: (home: string) => Promise<void> = removeTree): Promise<void> {
+    await discard(run.home);
+    this.runs.delete(run.info.id);
+    this.send('runRemoved', run.info.id);
+  }
+
+  private runOf(id: string, entry: Entry, throwaway = false): Run {
+    const home = join(throwaway ? this.scratch : this.folder, id);
+    const { name, points, createdAt: startedAt, folder = join(home, 'results') } = entry;
+    const kind = throwaway ? 'throwaway' : entry.folder ? 'folder' : 'library';
+    const info: RunInfo = {
+      id,
+      name,
+      kind,
+      state: 'queued',
+      points,
+      done: 0,
+      failed: 0,
+      startedAt,
+      devices: [],
+      folder,
+    };
+    return { home, entry, info };
+  }
+
+  private async load(): Promise<void> {
+    for (const id of await readdir(this.folder).catch(() => [])) {
+      const owner = /^\.scratch-(\d+)$/.exec(id)?.[1];
+      if (owner && !isRunning(Number(owner))) await removeTree(join(this.folder, id)).catch(() => undefined);
+      if (!ID.test(id) || this.runs.has(id)) continue;
+      const entry = await readFile(join(this.folder, id, ENTRY_FILE), 'utf8')
+        .then((text) => ENTRY.parse(JSON.parse(text)))
+        .catch(() => undefined);
+      if (!entry) continue;
+      const run = this.runOf(id, entry);
+      Object.assign(run.info, await this.look(run));
+      if (!this.runs.has(id)) this.runs.set(id, run);
+    }
+  }
+}

@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import type { RunCommands } from '../../core/bridge/runs';
+import { ARGUMENT, type Service } from '../bridge';
+import type { Jobs } from '../jobs';
+import { estimateRun } from './estimate';
+import { runId as id } from './library';
+
+const { none, text, device, name, count } = ARGUMENT;
+const csv = z.enum(['plain', 'semicolon']);
+const size = z.number().nonnegative();
+const job = { text, device, name, csv: csv.optional() };
+const lot = z.strictObject({
+  ...{ points: count, lanes: size, steps: size, weight: size },
+  ...{ latency: size.optional(), threads: size.optional() },
+});
+const one = <Shape extends z.ZodRawShape>(shape: Shape) => z.tuple([z.strictObject(shape)]);
+
+export function runService(jobs: Jobs): Service<RunCommands> {
+  const { runs, saving, documents, engine } = jobs;
+  const { library, reader, queue } = runs;
+  const ofRun = z.tuple([id]);
+  return {
+    listRuns: { takes: none, run: () => runs.list() },
+    startRun: {
+      takes: one({ ...job, throwaway: z.boolean().optional() }),
+      run: async (request) => (await runs.start(request, documents.inputPaths)).info.id,
+    },
+    cancelRun: { takes: ofRun, run: (id) => queue.cancel(id) },
+    removeRun: { takes: ofRun, run: (id) => runs.remove(id) },
+    estimateRun: {
+      takes: one({ text, device, wide: z.boolean(), lots: z.array(lot).min(1), bytes: size }),
+      run: (request) => estimateRun(engine, request),
+    },
+    runExperiment: { takes: ofRun, run: (id) => runs.experiment(id) },
+    runSummary: {
+      takes: one({ id, measures: z.array(z.string()), from: count, count: count.max(2 ** 16) }),
+      run: (request) => runs.summary(request),
+    },
+    runPoint: {
+      takes: one({
+        id,
+        point: count,
+        buckets: count.min(1).max(2 ** 14),
+        span: z.tuple([z.number(), z.number()]).optional(),
+      }),
+      run: ({ id, ...request }) => reader.api.point(runs.written(id), request),
+    },
+    saveTable: {
+      takes: one({ id, file: z.string(), point: count.optional(), csv }),
+      run: (request) => saving.table(library.get(request.id), request),
+    },
+    saveRun: { takes: one({ id, csv }), run: (request) => saving.all(library.get(request.id), request.csv) },
+    exportRun: { takes: one(job), run: (request) => jobs.exportRun(request) },
+    cancel: { takes: z.tuple([z.literal('export')]), run: () => jobs.cancelExport() },
+  };
+}

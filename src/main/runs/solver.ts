@@ -1,0 +1,33 @@
+import { loadExperiment } from '../../core/experiment/load';
+import type { DeviceInfo } from '../../core/messages';
+import { unlessAborted } from '../../engine/abort';
+import type { Engine } from '../../engine/engine';
+import { inputsAt } from '../../engine/input-files';
+import { runJob, type JobOptions, type JobOutcome } from '../../engine/job';
+import type { Source } from '../../engine/results/source';
+
+/** The window's jobs are the command line's, so they write the same bytes. They wait while a device is measured. */
+export class Solver {
+  /** Those of the last job, where the CPU may have had only some of its threads. */
+  lastDevices: DeviceInfo[] = [];
+  private measuring: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly engine: Engine) {}
+
+  run({ text, paths }: Source, options: JobOptions): Promise<JobOutcome> {
+    return this.inTurn(options.signal, () => runJob(this.engine, loadExperiment(text, [], inputsAt(paths)), options));
+  }
+
+  measure<T>(measure: () => Promise<T>): Promise<T> {
+    const measured = this.measuring.then(measure);
+    this.measuring = measured.catch(() => undefined);
+    return measured;
+  }
+
+  private async inTurn(signal: AbortSignal, job: () => Promise<JobOutcome>): Promise<JobOutcome> {
+    await unlessAborted(this.measuring, signal);
+    const outcome = await job();
+    this.lastDevices = outcome.profile.devices.map(({ device }) => device);
+    return outcome;
+  }
+}

@@ -1,0 +1,203 @@
+/**
+ * The library of runs, and the one that is selected. Runs belong to the main process: they go on whatever the page
+ * does, one at a time, and a reloaded page finds them again.
+ */
+import { create } from 'zustand';
+import type { InputFiles } from '../../core/bridge/documents';
+import type { PointData, PointRequest, RunInfo, RunRequest } from '../../core/bridge/runs';
+import { estimate } from '../../core/experiment/estimate';
+import type { Experiment } from '../../core/experiment/experiment';
+import { inputsFrom } from '../../core/experiment/inputs';
+import { readExperiment, type Loaded } from '../../core/experiment/load';
+import { parseSource } from '../../core/experiment/source';
+import type { CsvStyle } from '../../core/messages';
+import { messageOf } from '../../core/problem';
+import { call, on } from '../state/bridge';
+import { useDocument } from '../state/document';
+import { useLive } from '../state/live';
+import { attempt, notify } from '../state/notices';
+import { emptySummary, fillIn, type Summary } from './summary';
+
+export { STATUS, type Summary } from './summary';
+
+/** A run with its results. Only `summary` changes: it is a new object, with the same arrays, when points have come. */
+export interface OpenRun {
+  id: string;
+  /** The experiment as it was run, with its sweep, and the data files that it names. */
+  text: string;
+  inputs: InputFiles;
+  experiment: Experiment;
+  summary: Summary;
+}
+
+interface RunsState {
+  /** Newest first, with throwaway ones. Progress replaces an entry up to ten times a second. */
+  runs: RunInfo[];
+  /** The id of the selected run, and a moment later the run itself, or why it cannot be shown. */
+  selected?: string;
+  open?: OpenRun;
+  trouble?: string;
+}
+
+/** A summary is fetched in pieces of about this many numbers, so that no message holds up either end. */
+const PIECE_VALUES = 2 ** 17;
+const REDRAW_MS = 100;
+
+export const useRuns = create<RunsState>(() => ({ runs: [] }));
+
+const infoIn = ({ runs }: RunsState, id: string | undefined): RunInfo | undefined => runs.find((run) => run.id === id);
+
+/** The state and progress of a run, or of the selected one. */
+export const runInfo = (id = useRuns.getState().selected): RunInfo | undefined => infoIn(useRuns.getState(), id);
+export const useRunInfo = (id?: string): RunInfo | undefined => useRuns((state) => infoIn(state, id ?? state.selected));
+
+export const isActive = (run: RunInfo | undefined): boolean => run?.state === 'queued' || run?.state === 'running';
+
+const csvStyle = (): CsvStyle => 'plain';
+
+/**
+ * Reads a run, and keeps its summary up to date until `signal` is aborted. `show` gets it at once, and again as points
+ * come. This settles when all that there is so far has been shown.
+ */
+export async function followRun(id: string, signal: AbortSignal, show: (run: OpenRun) => void): Promise<void> {
+  const { text, inputs } = await call('runExperiment', id);
+  if (signal.aborted) return;
+  const experiment = readExperiment(parseSource(text).value, inputsFrom(inputs));
+  const summary = emptySummary(experiment);
+  let timer: number | undefined;
+  const showNow = (): void => {
+    clearTimeout(timer);
+    timer = undefined;
+    if (!signal.aborted) show({ id, text, inputs, experiment, summary: { ...summary } });
+  };
+  const follower: Follower = {
+    id,
+    take(results) {
+      fillIn(summary, results);
+      timer ??= window.setTimeout(showNow, REDRAW_MS);
+    },
+    flush: () => timer !== undefined && showNow(),
+  };
+  followers.add(follower);
+  signal.addEventListener('abort', () => followers.delete(follower));
+  showNow();
+  const { measures } = summary;
+  const most = Math.min(Math.ceil(PIECE_VALUES / (measures.length + 1)), 2 ** 16);
+  for (let from = 0; from < experiment.points && followers.has(follower); from += most)
+    follower.take(await call('runSummary', { id, measures, from, count: Math.min(most, experiment.points - from) }));
+  showNow();
+}
+
+interface Follower {
+  id: string;
+  take(results: Parameters<typeof fillIn>[1]): void;
+  flush(): unknown;
+}
+const followers = new Set<Follower>();
+let selection = new AbortController();
+
+/** Makes a run the one that the panels show, or none. */
+export function selectRun(id: string | undefined): void {
+  selection.abort();
+  const { signal } = (selection = new AbortController());
+  useRuns.setState({ selected: id, open: undefined, trouble: undefined });
+  if (id === undefined) return;
+  followRun(id, signal, (open) => useRuns.setState({ open })).catch((error: unknown) => {
+    if (!signal.aborted) useRuns.setState({ trouble: messageOf(error) });
+  });
+}
+
+/**
+ * Queues an experiment, which may name the open document's data files, and gives the run's id. By default it has the
+ * document's name and the chosen device. Unless it is a throwaway run, it is kept in the library, and selected.
+ */
+export async function startRun(request: Partial<RunRequest> & { text: string }): Promise<string> {
+  const [{ name }, { device }] = [useDocument.getState(), useLive.getState()];
+  const id = await call('startRun', { name, device, csv: csvStyle(), ...request });
+  if (!request.throwaway) selectRun(id);
+  return id;
+}
+
+/** It becomes `unfinished`, and keeps the points that it has. */
+export const cancelRun = (id: string): Promise<void> => call('cancelRun', id);
+
+/** Settles when a run is neither queued nor running. It gives nothing for one that was removed. */
+export function runEnded(id: string): Promise<RunInfo | undefined> {
+  return new Promise((resolve) => {
+    const check = (): void => {
+      if (isActive(runInfo(id))) return;
+      stop();
+      resolve(runInfo(id));
+    };
+    const stop = useRuns.subscribe(check);
+    check();
+  });
+}
+
+/** Runs an experiment for its summary alone, and leaves nothing behind. Gives nothing if `signal` cancels it. */
+export async function runOnce(text: string, signal?: AbortSignal): Promise<OpenRun | undefined> {
+  const id = await startRun({ text, throwaway: true });
+  const [reading, cancel] = [new AbortController(), (): void => attempt(cancelRun(id))];
+  signal?.addEventListener('abort', cancel);
+  if (signal?.aborted) cancel();
+  try {
+    const info = await runEnded(id);
+    if (info?.trouble) throw new Error(info.trouble);
+    let run: OpenRun | undefined;
+    if (info?.state === 'finished' && !signal?.aborted) await followRun(id, reading.signal, (read) => (run = read));
+    return run;
+  } finally {
+    signal?.removeEventListener('abort', cancel);
+    reading.abort();
+    await call('removeRun', id);
+  }
+}
+
+/** About how many seconds an experiment would take on the chosen device. The first call may measure the device. */
+export function estimateSeconds(loaded: Loaded, device = useLive.getState().device): Promise<number> {
+  const { filled, settings } = loaded.experiment;
+  const lots = loaded.shapes.map(({ points, outline: { lanes, steps, weight, latency, threads } }) => ({
+    ...{ points: points.length, lanes, steps, weight, latency },
+    threads: Number.isFinite(threads) ? threads : undefined,
+  }));
+  const text = JSON.stringify({ ...filled, sweep: undefined, changes: undefined });
+  const bytes = estimate(loaded).outputBytes;
+  return call('estimateRun', { text, device, wide: settings.precision === 'f64', lots, bytes });
+}
+
+/** One point's traces and spikes, thinned for plotting. It fails while the run has not written them. */
+export const readPoint = (id: string, point: number, view: Partial<PointRequest> = {}): Promise<PointData> =>
+  call('runPoint', { id, point, buckets: view.buckets ?? 1000, span: view.span });
+
+const sayWhere = (path: string | null): void => void (path && notify(`Saved ${path}`));
+
+/** Asks where, and saves one point's rows of one of `model.tables(settings)`: traces.csv, spikes.csv, …. */
+export const savePoint = (id: string, point: number, file: string): Promise<void> =>
+  call('saveTable', { id, file, point, csv: csvStyle() }).then(sayWhere);
+
+/** These ask where, and need a finished run. */
+export const saveSummary = (id: string): Promise<void> =>
+  call('saveTable', { id, file: 'summary.csv', csv: csvStyle() }).then(sayWhere);
+export const saveAll = (id: string): Promise<void> => call('saveRun', { id, csv: csvStyle() }).then(sayWhere);
+
+on('runResults', ({ id, results }) => followers.forEach((follower) => follower.id === id && follower.take(results)));
+on('runChanged', (run) => {
+  const before = runInfo(run.id);
+  // A run never looks finished while its last points are still to be shown.
+  if (!isActive(run)) followers.forEach((follower) => follower.id === run.id && follower.flush());
+  useRuns.setState(({ runs }) => ({ runs: before ? runs.map((old) => (old === before ? run : old)) : [run, ...runs] }));
+  if (isActive(before) && run.trouble && run.kind !== 'throwaway') notify(`${run.name}: ${run.trouble}`, 'error');
+});
+on('runRemoved', (id) => {
+  if (useRuns.getState().selected === id) selectRun(undefined);
+  useRuns.setState(({ runs }) => ({ runs: runs.filter((run) => run.id !== id) }));
+});
+on('runWarning', (text) => notify(text, 'error'));
+
+attempt(
+  call('listRuns').then((runs) => {
+    useRuns.setState({ runs });
+    const running = runs.find(({ state }) => state === 'running');
+    if (running && !useRuns.getState().selected) selectRun(running.id);
+  }),
+);
