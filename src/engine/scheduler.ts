@@ -15,6 +15,7 @@ import { profileOf, type Member, type Piece } from './pool/member';
 import { Policy } from './pool/policy';
 import { Station, type Common } from './pool/station';
 import type { FinishedLaunch } from './store/assemble';
+import { isDiskFull } from './store/disk';
 
 /** A device that dies this many times in a row is left out. If no other can run its points, they are given up. */
 const ATTEMPTS = 2;
@@ -24,12 +25,22 @@ export interface Listener {
   signal: AbortSignal;
   /** Element-steps so far. */
   progress(work: number): void;
+  /** A launch has finished, and counts. Its arrays are yet to be moved. */
+  finished(launch: FinishedLaunch): void;
   results(results: PointResults): void;
   notice(message: string): void;
 }
 
 const now = (): number => performance.now() / 1000;
 const workOf = ({ outline, points }: Shape): number => outline.steps * outline.lanes * points.length;
+
+const launchOf = ({ seat, spool }: Station, { outline }: Shape, result: LaunchResult): FinishedLaunch => ({
+  ...result,
+  spool,
+  device: seat.label,
+  dt: outline.dt,
+  work: outline.steps * outline.lanes,
+});
 
 export class Scheduler {
   private readonly finished: FinishedLaunch[] = [];
@@ -145,12 +156,13 @@ export class Scheduler {
     if (!result || !counts) return;
     station.deaths = 0;
     this.keeping++;
-    const { spool } = station;
+    const launch = launchOf(station, piece, result);
+    this.listener.finished(launch);
     // The device goes on while its files are moved.
     this.follow(
       station.keep(result).then(() => {
         this.keeping--;
-        this.record(station, piece, result, spool);
+        this.record(piece, launch);
       }),
     );
   }
@@ -161,7 +173,7 @@ export class Scheduler {
 
   /** The device is still there, so trying again would not help. Another may have wider limits. */
   private refused(member: Member, station: Station, piece: Piece, error: unknown): void {
-    if (error instanceof InputError || !this.hasStandIn(member, piece)) throw error;
+    if (error instanceof InputError || isDiskFull(error) || !this.hasStandIn(member, piece)) throw error;
     if (member.barred.size === 0)
       this.listener.notice(`${station.name}: ${messageOf(error).replace(/\.$/, '')}. Such points go to the others.`);
     this.refusal = error as Error;
@@ -201,16 +213,16 @@ export class Scheduler {
     const failures = Array.from(points, (point) => ({ point, status: 'failed' as const, cause }));
     const measures = new Float64Array(points.length * model.measures(settings).length).fill(NaN);
     const extents = model.tables(settings).map(() => []);
-    this.record(station, shape, { points, failures, measures, extents, seconds: NaN });
+    this.record(shape, launchOf(station, shape, { points, failures, measures, extents, seconds: NaN }));
   }
 
-  private record({ seat }: Station, shape: Shape, result: LaunchResult, spool = ''): void {
+  private record(shape: Shape, launch: FinishedLaunch): void {
     if (this.over) return;
-    const { outline, points } = shape;
-    this.finished.push({ ...result, spool, device: seat.label, dt: outline.dt, work: outline.steps * outline.lanes });
+    const { points, measures, failures } = launch;
+    this.finished.push(launch);
     this.finishedWork += workOf(shape);
     this.report();
-    this.listener.results({ points, measures: result.measures, failures: result.failures });
+    this.listener.results({ points, measures, failures });
   }
 
   /** Work that is repeated does not turn the count back. */

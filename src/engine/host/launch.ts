@@ -5,7 +5,7 @@ import type { Timing } from '../../core/experiment/timing';
 import type { DeviceRecord } from '../../core/profile/record';
 import { physicsOf } from '../models';
 import type { Backend, Output, Physics } from '../solver';
-import { arrayWriter } from '../store/arrays';
+import { ArrayWriter } from '../store/arrays';
 import { SpoolWriter } from '../store/spool';
 import { beginRecord, dropRecord, endRecord } from '../trace/records';
 import { onBehalfOf } from '../trace/timeline';
@@ -65,7 +65,8 @@ async function solve(
 ): Promise<LaunchResult | undefined> {
   const { timeline } = backend;
   const writer = new SpoolWriter(spool, experiment.model.tables(experiment.settings), points.length === 1);
-  const output: Output = { rows: (tables) => writer.append(tables), bytes: arrayWriter(folder) };
+  const arrays = new ArrayWriter(folder);
+  const output: Output = { rows: (tables) => writer.append(tables), bytes: (file, bytes) => arrays.write(file, bytes) };
   const { stepper, recorder } = await timeline.until('setup', () =>
     prepare(backend, experiment, { points, outline }, (rows) => writer.append(rows), conduct.physics),
   );

@@ -10,6 +10,8 @@ import type { Connection } from '../devices/connection';
 import type { Devices } from '../devices/devices';
 import { openSeat, type Seat } from '../devices/seats';
 import type { LaunchRequest, LaunchResult } from '../host/protocol';
+import { arraysOf } from '../store/arrays';
+import { newSpool } from '../store/spool';
 import { TICK, Watchdog } from './watchdog';
 
 export type Common = Pick<LaunchRequest, 'experiment' | 'inputs' | 'folder'>;
@@ -51,7 +53,7 @@ export class Station {
 
   async open(devices: Devices): Promise<void> {
     this.opened = undefined;
-    this.spool = join(this.common.folder, `spool-${numbers++}`);
+    this.spool = newSpool(this.common.folder);
     this.opened = await openSeat(devices, this.seat);
   }
 
@@ -98,13 +100,9 @@ export class Station {
   }
 
   /** Moves the arrays of a launch that counts to their place among the results. */
-  async keep({ points, failures }: LaunchResult): Promise<void> {
+  async keep(result: LaunchResult): Promise<void> {
     const { experiment, spool } = this;
-    if (experiment.model.arrays(experiment, points[0]).length === 0) return;
-    const stopped = new Set(failures.map(({ point }) => point));
-    for (const point of points.filter((each) => !stopped.has(each)))
-      for (const file of experiment.model.arrays(experiment, point))
-        await rename(join(spool, file), join(this.common.folder, file));
+    for (const file of arraysOf(experiment, result)) await rename(join(spool, file), join(this.common.folder, file));
   }
 
   /** It goes on after the job has ended, so that the next job does not find a hung device. */

@@ -1,19 +1,21 @@
 /**
- * A shard's own folder. Machines that share a disk share no process ids, so nothing here is locked: each attempt
- * works under a name of its own, and one rename makes the shard appear, whole.
+ * A shard's own folder. A scheduler may start a task twice, so each attempt works under a name of its own, and one
+ * rename makes the shard appear, whole.
  */
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { mkdir, readdir, rename, stat, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { rename, stat, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { Failure } from '../../core/messages';
 import { InputError } from '../../core/problem';
-import type { Destination } from '../store/destination';
-import { makeFolders, OccupiedError, RECORD_FILE, removeTree, unwritable } from '../store/folder';
+import type { Claim, Destination } from '../store/destination';
+import { RECORD_FILE, unwritable } from '../store/folder';
+import { holderOf } from '../store/lock';
 import { refuseLinks } from '../store/links';
 import { jsonText, recordOf, type RunFacts } from '../store/record';
-import { identityOf, type Identity } from './identity';
+import { checkWork, isResumable, makeFolders, OccupiedError, removeTree, Work } from '../store/work';
+import type { Identity } from './identity';
 import type { Shard } from './share';
 
 export const SHARDS_FOLDER = 'shards';
@@ -41,17 +43,31 @@ export const shardName = ({ index, count }: Shard): string => `${index}-of-${cou
 
 export const shardFolder = (out: string, shard: Shard): string => join(out, SHARDS_FOLDER, shardName(shard));
 
-/** Removes what killed attempts left in a folder. One that is about to finish has just written there, and stays. */
-export async function removeStaleAttempts(folder: string): Promise<void> {
-  for (const name of await readdir(folder).catch(() => [])) {
-    if (!name.startsWith(ATTEMPT)) continue;
-    const stats = await stat(join(folder, name)).catch(() => undefined);
-    if (stats && Date.now() - stats.mtimeMs > STALE_MS) await removeTree(join(folder, name)).catch(() => undefined);
+/** The folders in `parent` of attempts at a shard, or at any. */
+export function attemptsIn(parent: string, shard?: Shard): string[] {
+  const start = ATTEMPT + (shard ? `${shardName(shard)}-` : '');
+  const names = existsSync(parent) && statSync(parent).isDirectory() ? readdirSync(parent) : [];
+  return names
+    .filter((name) => name.startsWith(start))
+    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+    .map((name) => resolve(parent, name));
+}
+
+/** Removes what stopped attempts left in a folder. */
+export async function removeStaleAttempts(parent: string, shard?: Shard): Promise<void> {
+  for (const path of attemptsIn(parent, shard)) {
+    // One that has only just been made has no lock yet.
+    const stats = await stat(path).catch(() => undefined);
+    if (!stats || holderOf(path) || !(isResumable(path) || Date.now() - stats.mtimeMs > STALE_MS)) continue;
+    await Work.take(path, path)
+      .then((work) => work.remove())
+      .catch(() => undefined);
   }
 }
 
 /** Puts `made` at `target`. What it replaces goes to `aside`, and comes back if that fails. */
 async function replace(target: string, made: string, aside: string): Promise<void> {
+  await removeTree(aside);
   await rename(target, aside);
   await rename(made, target).catch(async (error: unknown) => {
     await rename(aside, target);
@@ -59,30 +75,35 @@ async function replace(target: string, made: string, aside: string): Promise<voi
   });
 }
 
-export function oneShard(out: string, shard: Shard, experiment: Experiment, force: boolean): Destination {
-  const target = resolve(shardFolder(out, shard));
-  const occupied = (source: string, what: string): InputError =>
-    new OccupiedError([
-      { path: '', source, message: `This folder already holds ${what}. Choose another, or add --force to go on.` },
-    ]);
-  const taken = (): InputError => occupied(out, `shard ${shard.index}/${shard.count}`);
+const occupied = (source: string, what: string): InputError =>
+  new OccupiedError([
+    { path: '', source, message: `This folder already holds ${what}. Choose another, or add --force to go on.` },
+  ]);
+const taken = (out: string, { index, count }: Shard): InputError => occupied(out, `shard ${index}/${count}`);
 
-  async function finish(work: string, facts: RunFacts, failures: Failure[]): Promise<void> {
+export interface ShardJob {
+  out: string;
+  shard: Shard;
+  experiment: Experiment;
+  identity: Identity;
+  force: boolean;
+}
+
+export function shardClaim(work: Work, { out, shard, experiment, identity, force }: ShardJob): Claim {
+  const target = join(dirname(work.path), shardName(shard));
+
+  async function finish(facts: RunFacts, failures: Failure[]): Promise<void> {
     // A merge needs every shard, so one copy of the inputs is enough.
     const files = facts.files.filter((file) => shard.index === 1 || !file.startsWith('inputs/'));
-    const made = join(work, 'shard');
-    await makeFolders(made, files);
+    const made = await work.stage(files);
     const sizes: number[] = [];
-    for (const file of files) {
-      await rename(join(work, file), join(made, file));
-      sizes.push((await stat(join(made, file))).size);
-    }
+    for (const file of files) sizes.push((await stat(join(made, file))).size);
     const record = recordOf<ShardFacts>({
       shard,
       ...facts,
       files,
       sizes,
-      identity: identityOf(experiment, facts.csv),
+      identity,
       sweepPoints: experiment.points,
       timeUnit: experiment.model.timeUnit,
       failures: failures.slice(0, FAILURES_KEPT),
@@ -91,29 +112,36 @@ export function oneShard(out: string, shard: Shard, experiment: Experiment, forc
     await writeFile(join(made, SHARD_FILE), jsonText(record));
     await rename(made, target).catch((error: unknown) => {
       if (!existsSync(target)) throw error;
-      if (!force) throw taken();
-      return replace(target, made, join(work, 'replaced'));
+      if (!force) throw taken(out, shard);
+      return replace(target, made, join(work.path, 'replaced'));
     });
-    await removeTree(work);
   }
 
+  // The folders above it stay, since other shards may be on their way into them.
+  return { work, finish, close: () => work.remove() };
+}
+
+export function oneShard(job: ShardJob): Destination {
+  const { out, shard, force } = job;
+  const parent = join(out, SHARDS_FOLDER);
   return {
     check() {
       refuseLinks(out);
       if (force) return;
-      if (existsSync(target)) throw taken();
+      for (const attempt of attemptsIn(parent, shard)) checkWork(attempt, out, force);
+      if (existsSync(shardFolder(out, shard))) throw taken(out, shard);
       if (existsSync(join(out, RECORD_FILE))) throw occupied(out, 'the results of a whole run');
     },
+    dropsWork: () => attemptsIn(parent, shard).some(isResumable),
     async claim(files) {
-      const work = resolve(out, SHARDS_FOLDER, `${ATTEMPT}${shardName(shard)}-${randomUUID()}`);
       try {
-        await mkdir(work, { recursive: true });
-        await makeFolders(work, files);
+        if (force) await removeStaleAttempts(parent, shard);
+        const work = await Work.take(resolve(parent, `${ATTEMPT}${shardName(shard)}-${randomUUID()}`), out);
+        await makeFolders(work.path, files);
+        return shardClaim(work, job);
       } catch (error) {
         throw unwritable(out, error);
       }
-      // The folders above it stay, since other shards may be on their way into them.
-      return { work, finish: (facts, failures) => finish(work, facts, failures), abandon: () => removeTree(work) };
     },
   };
 }

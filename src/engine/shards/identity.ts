@@ -17,7 +17,7 @@ export interface Identity {
   inputs: Record<string, string>;
 }
 
-const digest = (bytes: string | Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
+export const digest = (bytes: string | Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
 
 export function identityOf(source: Experiment, csv: CsvStyle): Identity {
   const { experiment, copies } = portable(source);

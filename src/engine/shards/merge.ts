@@ -1,15 +1,14 @@
 /** Joins shards into the folder that one run would have written. The shards are only read. */
-import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, stat, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { DeviceInfo, Failure } from '../../core/messages';
 import { InputError } from '../../core/problem';
 import { checkDisk } from '../store/disk';
-import { makeFolders, RECORD_FILE, removeTree, ResultFolder } from '../store/folder';
+import { RECORD_FILE, ResultFolder } from '../store/folder';
 import { jsonText, recordOf, type RunFacts } from '../store/record';
-import { ATTEMPT, FAILURES_KEPT, removeStaleAttempts, SHARD_FILE, SHARDS_FOLDER } from './folder';
+import { FAILURES_KEPT, removeStaleAttempts, SHARD_FILE, SHARDS_FOLDER } from './folder';
 import type { Identity } from './identity';
 import { completeSet, type FinishedShard } from './survey';
 import { mergeTable, ownersOf } from './tables';
@@ -86,8 +85,7 @@ export async function mergeShards(folders: string[], options: MergeOptions): Pro
   const owners = ownersOf(shards);
 
   const folder = await ResultFolder.claim(out, files, force);
-  // The claim holds only on this machine. Merges on two can both go on, each in a folder of its own.
-  const work = resolve(out, `${ATTEMPT}merge-${randomUUID()}`);
+  const { work } = folder;
   let done = 0;
   const wrote = async (bytes: number): Promise<void> => {
     options.onProgress?.((done += bytes) / total);
@@ -95,7 +93,6 @@ export async function mergeShards(folders: string[], options: MergeOptions): Pro
     signal.throwIfAborted();
   };
   try {
-    await makeFolders(work, files);
     for (const [file, source] of sources) {
       const target = join(work, file);
       if (isTable(file)) {
@@ -108,13 +105,11 @@ export async function mergeShards(folders: string[], options: MergeOptions): Pro
     }
     const facts = factsOf(shards, files, (performance.now() - started) / 1000);
     await writeFile(join(work, RECORD_FILE), jsonText(recordOf(facts)));
-    await folder.commit(files, work);
-    await removeTree(work);
+    await folder.commit(files);
     for (const place of [out, join(out, SHARDS_FOLDER)]) await removeStaleAttempts(place);
     const failures = shards.flatMap((shard) => shard.failures).sort((a, b) => a.point - b.point);
     return { ...facts, failures: failures.slice(0, FAILURES_KEPT), timeUnit: shards[0].timeUnit };
   } catch (error) {
-    await removeTree(work);
     await folder.abandon();
     throw error;
   }

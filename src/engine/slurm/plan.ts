@@ -9,7 +9,9 @@ import { SHARDS_FOLDER } from '../shards/folder';
 import { difference, identityOf, sideAt, type Side } from '../shards/identity';
 import { sideOf, surveyShards } from '../shards/survey';
 import { resultFiles } from '../store/destination';
-import { EXPERIMENT_FILE, ResultFolder } from '../store/folder';
+import { EXPERIMENT_FILE, ResultFolder, WORK_FOLDER } from '../store/folder';
+import { refuseLinks } from '../store/links';
+import { isResumable, unfinishedRun } from '../store/work';
 import { tasksOf } from './client';
 import { readResults, readSubmission, slurmFolder, type Results, type Submission } from './state';
 
@@ -48,7 +50,9 @@ export async function planSubmission(loaded: Loaded, { out, csv, shards, force }
   const wanted = Math.min(shards ?? DEFAULT_SHARDS, experiment.points);
   const upTo = (length: number): number[] => Array.from({ length }, (_, i) => i + 1);
   // What would stop the merge is better said now.
-  ResultFolder.check(out, resultFiles(loaded), true);
+  refuseLinks(out);
+  ResultFolder.checkFiles(out, resultFiles(loaded), true);
+  if (!force && isResumable(join(out, WORK_FOLDER))) throw unfinishedRun(out);
 
   // The queue comes first: a task that ends after this has its shard on the disk.
   const earlier = readSubmission(out);

@@ -1,11 +1,44 @@
-import { writeFileSync } from 'node:fs';
+import { closeSync, copyFileSync, linkSync, openSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Experiment } from '../../core/experiment/experiment';
+import type { PointResults } from '../../core/messages';
+
+/** A point that stopped has none. */
+export function arraysOf(experiment: Experiment, { points, failures }: PointResults): string[] {
+  if (experiment.model.arrays(experiment, points[0]).length === 0) return [];
+  const stopped = new Set(failures.map(({ point }) => point));
+  return [...points].flatMap((point) => (stopped.has(point) ? [] : experiment.model.arrays(experiment, point)));
+}
 
 /** Writes files piece by piece. The first piece replaces whatever an attempt before this one left. */
-export function arrayWriter(folder: string): (file: string, bytes: Uint8Array) => void {
-  const begun = new Set<string>();
-  return (file, bytes) => {
-    writeFileSync(join(folder, file), bytes, { flag: begun.has(file) ? 'a' : 'w' });
-    begun.add(file);
-  };
+export class ArrayWriter {
+  readonly lengths = new Map<string, number>();
+
+  constructor(private readonly folder: string) {}
+
+  /** Goes on with the files of another folder, from these lengths. What lies past them will be written over. */
+  adopt(folder: string, lengths: [file: string, bytes: number][]): void {
+    for (const [file, bytes] of lengths) {
+      const [from, to] = [join(folder, file), join(this.folder, file)];
+      rmSync(to, { force: true });
+      try {
+        linkSync(from, to);
+      } catch {
+        copyFileSync(from, to);
+      }
+      this.lengths.set(file, bytes);
+    }
+  }
+
+  write(file: string, bytes: Uint8Array): void {
+    const [path, length] = [join(this.folder, file), this.lengths.get(file) ?? 0];
+    if (length === 0) rmSync(path, { force: true });
+    const descriptor = openSync(path, length === 0 ? 'w' : 'r+');
+    try {
+      for (let at = 0; at < bytes.length;) at += writeSync(descriptor, bytes, at, bytes.length - at, length + at);
+    } finally {
+      closeSync(descriptor);
+    }
+    this.lengths.set(file, length + bytes.length);
+  }
 }

@@ -1,12 +1,12 @@
 /** Makes the CSV files from the spool, in order of point. Its memory does not grow with the results. */
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { axisValue, type Axis, type Experiment } from '../../core/experiment/experiment';
 import type { CsvStyle } from '../../core/messages';
 import { withUnit, type Table } from '../../core/model';
 import type { LaunchResult } from '../host/protocol';
 import { CsvWriter } from './csv';
-import { ExtentReader, spoolFile } from './spool';
+import { extentFile, ExtentReader } from './spool';
 
 /** Shared among the extents that are open at once. */
 const READ_BYTES = 2 ** 24;
@@ -64,6 +64,8 @@ function eachPoint(
 
 function writeCsv({ folder, style }: Assembly, file: string, header: string[], write: (csv: CsvWriter) => void): void {
   mkdirSync(dirname(join(folder, file)), { recursive: true });
+  // One that an earlier attempt made may have a second name among the results.
+  rmSync(join(folder, file), { force: true });
   const csv = new CsvWriter(join(folder, file), header, style);
   try {
     write(csv);
@@ -82,24 +84,28 @@ function writeTable(assembly: Assembly, table: number, wrote: (values: number) =
   const descriptors = new Map<string, number>();
   const readers = assembly.launches.map(({ spool, extents: all }) =>
     all[table].map((extent) => {
-      const descriptor = descriptors.get(spool) ?? openSync(spoolFile(spool, table), 'r');
-      descriptors.set(spool, descriptor);
+      const path = extentFile(spool, table, extent);
+      const descriptor = descriptors.get(path) ?? openSync(path, 'r');
+      descriptors.set(path, descriptor);
       return new ExtentReader(descriptor, extent, columns.length, bufferRows);
     }),
   );
-  writeCsv(
-    assembly,
-    file,
-    columns.map(({ name }) => name),
-    (csv) => {
-      const use = (values: Float64Array, from: number, to: number): void => {
-        csv.rows(columns, values, from, to);
-        wrote(to - from);
-      };
-      eachPoint(assembly, (point, launch) => readers[launch].forEach((reader) => reader.take(point, use)));
-    },
-  );
-  descriptors.forEach((descriptor) => closeSync(descriptor));
+  try {
+    writeCsv(
+      assembly,
+      file,
+      columns.map(({ name }) => name),
+      (csv) => {
+        const use = (values: Float64Array, from: number, to: number): void => {
+          csv.rows(columns, values, from, to);
+          wrote(to - from);
+        };
+        eachPoint(assembly, (point, launch) => readers[launch].forEach((reader) => reader.take(point, use)));
+      },
+    );
+  } finally {
+    descriptors.forEach((descriptor) => closeSync(descriptor));
+  }
 }
 
 function writeSummary(assembly: Assembly): void {
@@ -145,11 +151,17 @@ function writeTimings(assembly: Assembly): void {
   );
 }
 
+export const spooledValues = ({ tables, launches }: Assembly): number =>
+  launches
+    .flatMap(({ extents }) =>
+      extents.flatMap((list, table) => list.map(({ rows }) => rows * tables[table].columns.length)),
+    )
+    .reduce((sum, values) => sum + values, 0);
+
 export function assembleResults(assembly: Assembly, report: (share: number) => void): void {
-  const { tables, launches } = assembly;
-  let [total, done, reported] = [0, 0, 0];
-  for (const { extents } of launches)
-    extents.forEach((list, table) => list.forEach(({ rows }) => (total += rows * tables[table].columns.length)));
+  const { tables } = assembly;
+  const total = spooledValues(assembly);
+  let [done, reported] = [0, 0];
   const wrote = (values: number): void => {
     done += values;
     if (done - reported > 2 ** 20) report((reported = done) / total);

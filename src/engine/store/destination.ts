@@ -4,25 +4,28 @@ import { join } from 'node:path';
 import type { Loaded } from '../../core/experiment/load';
 import type { Failure } from '../../core/messages';
 import { portable } from '../input-files';
-import { EXPERIMENT_FILE, RECORD_FILE, ResultFolder } from './folder';
+import { EXPERIMENT_FILE, RECORD_FILE, ResultFolder, WORK_FOLDER } from './folder';
 import { jsonText, recordOf, type RunFacts } from './record';
+import { isResumable, type Work } from './work';
 
 export const SUMMARY_FILE = 'summary.csv';
 export const TIMINGS_FILE = 'timings.csv';
 
 export interface Claim {
   /** Where the spool and the new files go. */
-  work: string;
-  /** Writes the record, and moves the files into place. */
+  work: Work;
+  /** Writes the record, and puts the files into place. The work stays fit for resuming. */
   finish(facts: RunFacts, failures: Failure[]): Promise<void>;
-  /** Leaves things as they were found. */
-  abandon(): Promise<void>;
+  /** Removes the work. Before `finish`, that leaves things as they were found. */
+  close(): Promise<void>;
 }
 
 /** `files` are those that the job may write. */
 export interface Destination {
   /** Refuses early, and changes nothing. */
   check(files: string[]): void;
+  /** A claim would drop an unfinished run. */
+  dropsWork(): boolean;
   claim(files: string[]): Promise<Claim>;
 }
 
@@ -41,20 +44,19 @@ export function resultFiles({ experiment, shapes }: Loaded, failures: Failure[] 
   ];
 }
 
+export const claimOf = (folder: ResultFolder): Claim => ({
+  work: folder.held,
+  async finish(facts) {
+    const staged = await folder.held.stage(facts.files);
+    await writeFile(join(staged, RECORD_FILE), jsonText(recordOf(facts)));
+    await folder.publish(facts.files, staged);
+  },
+  close: () => folder.abandon(),
+});
+
 /** A folder for the results of a whole run. */
-export function wholeRun(path: string, force: boolean): Destination {
-  return {
-    check: (files) => ResultFolder.check(path, files, force),
-    async claim(files) {
-      const folder = await ResultFolder.claim(path, files, force);
-      return {
-        work: folder.work,
-        async finish(facts) {
-          await writeFile(join(folder.work, RECORD_FILE), jsonText(recordOf(facts)));
-          await folder.commit(facts.files);
-        },
-        abandon: () => folder.abandon(),
-      };
-    },
-  };
-}
+export const wholeRun = (path: string, force: boolean): Destination => ({
+  check: (files) => ResultFolder.check(path, files, force),
+  dropsWork: () => isResumable(join(path, WORK_FOLDER)),
+  claim: async (files) => claimOf(await ResultFolder.claim(path, files, force)),
+});

@@ -1,7 +1,11 @@
 import { existsSync, statfsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { formatScaled } from '../../core/format';
-import { refuse } from '../../core/problem';
+import { messageOf, refuse } from '../../core/problem';
+
+/** By its message, since an error that comes from a device's host has lost its code. */
+export const isDiskFull = (error: unknown): boolean =>
+  /\b(ENOSPC|EDQUOT|EFBIG)\b|system error -122\b/.test(messageOf(error));
 
 /** Refuses results that the disk of a folder has no room for. The folder need not exist yet. */
 export function checkDisk(folder: string, needed: number, advice: string): void {

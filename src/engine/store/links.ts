@@ -29,10 +29,18 @@ function firstOdd(folder: string, top: boolean): string | undefined {
 
 /** Call it before writing in a results folder. The folder itself may be a link: the user named it. */
 export function refuseLinks(folder: string): void {
-  const source = firstOdd(folder, true);
+  refuseOdd(firstOdd(folder, true));
+}
+
+function refuseOdd(source: string | undefined): void {
   const message =
     'This is a link, pipe or device, and could lead out of the results. Remove it, or choose another folder.';
   if (source) throw new InputError([{ path: '', source, message }]);
+}
+
+/** The same for the work of a shard's attempt, or of a run, wherever it lies. */
+export function refuseLinksIn(work: string): void {
+  refuseOdd(lstatSync(work).isDirectory() ? firstOdd(work, false) : work);
 }
 
 /** Whether a file that a record lists, such as `inputs/a.csv`, is a plain file that lies within the folder. */

@@ -2,16 +2,41 @@
  * Rows wait on disk until the CSV files are assembled. A spool file holds one table's rows as float64s,
  * in the order in which a device made them.
  */
-import { closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { closeSync, fstatSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { Table } from '../../core/model';
 
 /** A stretch of a spool file whose rows are in order of point. */
 export interface Extent {
   offset: number;
   rows: number;
+  /** The byte after its last. */
+  end: number;
+  /** The name of the spool that has it, if that is an earlier one than its launch's. */
+  spool?: string;
 }
 
+export const SPOOL_NAME = /^spool-[\da-f]+/;
+
+/** No name comes twice, so a device that is left over from another run cannot write into a later one's files. */
+export const newSpool = (folder: string): string => join(folder, `spool-${randomBytes(8).toString('hex')}`);
+
 export const spoolFile = (spool: string, table: number): string => `${spool}-${table}.rows`;
+
+export const extentFile = (spool: string, table: number, extent: Extent): string =>
+  spoolFile(extent.spool ? join(dirname(spool), extent.spool) : spool, table);
+
+export const isSpoolName = (name: string): boolean => SPOOL_NAME.exec(name)?.[0] === name;
+
+/** The extents may come from a stranger's folder, so their names are checked too. */
+export function spoolIsWhole(spool: string, extents: Extent[][]): boolean {
+  if (!extents.flat().every((each) => isSpoolName(each.spool ?? basename(spool)))) return false;
+  const ends = extents.flatMap((list, table) =>
+    list.map((each) => [extentFile(spool, table, each), each.end] as const),
+  );
+  return [...new Map(ends)].every(([file, end]) => (statSync(file, { throwIfNoEntry: false })?.size ?? 0) >= end);
+}
 
 /** Writes synchronously, so that a slow disk holds the solver back and nothing piles up in memory. */
 export class SpoolWriter {
@@ -27,6 +52,17 @@ export class SpoolWriter {
     this.extents = tables.map(() => []);
   }
 
+  /** Begins with the rows of an earlier spool, which stay where they are. */
+  adopt(spool: string, extents: Extent[][]): void {
+    extents.forEach(
+      (list, table) => (this.extents[table] = list.map((each) => ({ ...each, spool: each.spool ?? spool }))),
+    );
+  }
+
+  get written(): string[] {
+    return this.files.flatMap((file, table) => (file ? spoolFile(this.spool, table) : []));
+  }
+
   append(chunks: Float64Array[]): void {
     chunks.forEach((chunk, table) => {
       if (chunk.length === 0) return;
@@ -34,9 +70,10 @@ export class SpoolWriter {
       writeFileSync(file.descriptor, chunk);
       const rows = chunk.length / this.tables[table].columns.length;
       const last = this.extents[table].at(-1);
-      if (last && this.singlePoint) last.rows += rows;
-      else this.extents[table].push({ offset: file.size, rows });
-      file.size += chunk.byteLength;
+      const offset = file.size;
+      const end = (file.size += chunk.byteLength);
+      if (last && !last.spool && this.singlePoint) [last.rows, last.end] = [last.rows + rows, end];
+      else this.extents[table].push({ offset, rows, end });
     });
   }
 

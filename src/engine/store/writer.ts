@@ -1,28 +1,46 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import type { Assembly } from './assemble';
+import { assembleResults, spooledValues, type Assembly } from './assemble';
 
-/** The engine's end of a writer thread. It is started early, so that it is ready when the solvers are done. */
+/** This many values are written in a few milliseconds, which is less than a thread takes to start. */
+const FEW_VALUES = 2 ** 14;
+const BYTES_A_VALUE = 8;
+/** Those of summary.csv and timings.csv that are neither axes nor measures. */
+const COLUMNS_A_POINT = 9;
+
+/** The engine's end of a writer thread. */
 export class Writer {
-  private readonly worker: Worker;
-  private readonly failed: Promise<never>;
+  private thread: { worker: Worker; failed: Promise<never> } | undefined;
 
-  constructor(scripts: string) {
-    // The writer makes much short-lived garbage and keeps none; a small nursery keeps its memory flat.
-    this.worker = new Worker(join(scripts, 'writer.js'), { resourceLimits: { maxYoungGenerationSizeMb: 4 } });
-    this.failed = new Promise((_, reject) => this.worker.on('error', reject));
-    this.failed.catch(() => undefined);
+  /** Where much is expected it starts early, so that it is ready when the solvers are done. */
+  constructor(
+    private readonly scripts: string,
+    expectedBytes: number,
+  ) {
+    if (expectedBytes > BYTES_A_VALUE * FEW_VALUES) this.start();
   }
 
-  assemble(assembly: Assembly, report: (share: number) => void): Promise<void> {
-    return new Promise((resolve, reject) => {
-      this.failed.catch(reject);
-      this.worker.on('message', (share: number | null) => (share === null ? resolve() : report(share)));
-      this.worker.postMessage(assembly);
+  async assemble(assembly: Assembly, report: (share: number) => void): Promise<void> {
+    const { points, axes, measures } = assembly;
+    const values = spooledValues(assembly) + points * (COLUMNS_A_POINT + axes.length + measures.length);
+    if (values <= FEW_VALUES) return assembleResults(assembly, report);
+    const { worker, failed } = this.thread ?? this.start();
+    await new Promise<void>((resolve, reject) => {
+      failed.catch(reject);
+      worker.on('message', (share: number | null) => (share === null ? resolve() : report(share)));
+      worker.postMessage(assembly);
     });
   }
 
   async close(): Promise<void> {
-    await this.worker.terminate();
+    await this.thread?.worker.terminate();
+  }
+
+  private start(): NonNullable<Writer['thread']> {
+    // The writer makes much short-lived garbage and keeps none; a small nursery keeps its memory flat.
+    const worker = new Worker(join(this.scripts, 'writer.js'), { resourceLimits: { maxYoungGenerationSizeMb: 4 } });
+    const failed = new Promise<never>((_, reject) => worker.on('error', reject));
+    failed.catch(() => undefined);
+    return (this.thread = { worker, failed });
   }
 }

@@ -31,10 +31,13 @@ export class SharedRun {
       if ('points' in outcome) return [outcome];
       sharing = outcome;
     }
-    const launches = await new Scheduler(engine.devices, loaded, common, listener, engine.costs).run(
-      devicesOf(engine, sharing),
-    );
-    return launches.map((launch) => ({ ...launch, device: sharing.candidates[0].seat.label }));
+    const relabelled = (launch: FinishedLaunch): FinishedLaunch => ({
+      ...launch,
+      device: sharing.candidates[0].seat.label,
+    });
+    const alone = { ...listener, finished: (launch: FinishedLaunch) => listener.finished(relabelled(launch)) };
+    const scheduler = new Scheduler(engine.devices, loaded, common, alone, engine.costs);
+    return (await scheduler.run(devicesOf(engine, sharing))).map(relabelled);
   }
 
   /** Gives the finished launch, or the way to try next. */
@@ -110,12 +113,14 @@ export class SharedRun {
       );
       return better ?? sharing;
     }
+    const device = stations.map(({ seat }) => seat.label).join('+');
+    const finished = { ...result, spool: stations[0].spool, device, dt, work: steps * lanes };
+    listener.finished(finished);
     await stations[0].keep(result);
     const { points, measures, failures } = result;
     listener.progress(steps * lanes);
     listener.results({ points, measures, failures });
-    const device = stations.map(({ seat }) => seat.label).join('+');
-    return { ...result, spool: stations[0].spool, device, dt, work: steps * lanes };
+    return finished;
   }
 }
 

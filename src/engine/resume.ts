@@ -1,0 +1,132 @@
+/** Jobs that stopped before their end: finding, finishing and dropping them. */
+import { rmdir } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { readExperiment, type Loaded } from '../core/experiment/load';
+import { shapesOf } from '../core/experiment/shapes';
+import { InputError } from '../core/problem';
+import { unlessAborted } from './abort';
+import { recall } from './devices/recall';
+import type { Engine } from './engine';
+import { inputsAt } from './input-files';
+import { ATTEMPT, attemptsIn, shardClaim, SHARDS_FOLDER } from './shards/folder';
+import { shareOf } from './shards/share';
+import { hasLostPoints, sit, type JobOutcome, type SittingOptions } from './sitting';
+import { claimOf } from './store/destination';
+import { ResultFolder, unwritable, WORK_FOLDER } from './store/folder';
+import { Journal, progressIn, workDone, type Progress } from './store/journal';
+import { refuseLinks, refuseLinksIn } from './store/links';
+import { holderOf } from './store/lock';
+import { checkSnapshot, readManifest, readSnapshot, type Manifest, type Snapshot } from './store/manifest';
+import { isResumable, Work } from './store/work';
+import { chooseForJob, type JobChoice } from './team/choose';
+
+export interface ResumeOptions extends SittingOptions {
+  /** In place of the recorded devices. */
+  device?: string;
+}
+
+export interface Unfinished extends Snapshot, Manifest {
+  /** Of its work, from 0 to 1, that is safe on disk. */
+  share: number;
+  pointsDone: number;
+  /** A living process holds it. */
+  running: boolean;
+}
+
+/** A folder of results has its work inside. That of a shard's attempt is named itself. */
+const workIn = (folder: string): string =>
+  basename(resolve(folder)).startsWith(ATTEMPT) ? resolve(folder) : resolve(folder, WORK_FOLDER);
+
+/** Nothing if the folder has no unfinished run. Throws an `InputError` if it has one that cannot be read. */
+export function unfinishedIn(folder: string): Unfinished | undefined {
+  const work = workIn(folder);
+  if (!isResumable(work)) return undefined;
+  try {
+    refuseLinksIn(work);
+    const manifest = readManifest(work, folder);
+    const progress = progressIn(work);
+    return {
+      ...manifest,
+      ...readSnapshot(work, folder, manifest),
+      share: manifest.work > 0 ? workDone(progress) / manifest.work : 1,
+      pointsDone: progress.launches.reduce((sum, { points }) => sum + points.length, 0),
+      running: holderOf(work) !== undefined,
+    };
+  } catch (error) {
+    // It may have finished meanwhile.
+    if (isResumable(work)) throw error;
+    return undefined;
+  }
+}
+
+/** The unfinished attempts at shards in a folder. Each can be given to the other functions here. */
+export const unfinishedShards = (folder: string): string[] =>
+  [join(folder, SHARDS_FOLDER), folder].flatMap((parent) => attemptsIn(parent)).filter(isResumable);
+
+async function take(folder: string): Promise<Work> {
+  refuseLinks(folder);
+  refuseLinksIn(workIn(folder));
+  return Work.take(workIn(folder), folder).catch((error: unknown) => {
+    throw unwritable(folder, error);
+  });
+}
+
+/** Earlier results stay, and a folder that is left empty goes. Refuses if a living process holds the work. */
+export async function discardUnfinished(folder: string): Promise<void> {
+  if (!isResumable(workIn(folder))) return;
+  await (await take(folder)).remove();
+  await rmdir(folder).catch(() => undefined);
+}
+
+function without(loaded: Loaded, { launches }: Progress): Loaded {
+  const done = new Uint8Array(loaded.experiment.points);
+  for (const { points } of launches) for (const point of points) done[point] = 1;
+  const shapes = loaded.shapes.map((shape) => ({ ...shape, points: shape.points.filter((point) => !done[point]) }));
+  return { ...loaded, shapes: shapes.filter(({ points }) => points.length > 0) };
+}
+
+/**
+ * Finishes what `runJob` began, and first gives `onResults` the points that are done. Throws the signal's reason if
+ * cancelled. Whatever stops it, the work is kept.
+ */
+export async function resumeJob(engine: Engine, folder: string, options: ResumeOptions): Promise<JobOutcome> {
+  const started = performance.now();
+  const nothing = new InputError([{ path: '', source: folder, message: 'This folder holds no unfinished run.' }]);
+  if (!isResumable(workIn(folder))) throw nothing;
+  const work = await take(folder);
+  if (!isResumable(work.path)) {
+    await work.remove();
+    throw nothing;
+  }
+  try {
+    const manifest = readManifest(work.path, folder);
+    checkSnapshot(work.path, folder, manifest);
+    const { shard, identity } = manifest;
+    const snapshot = readSnapshot(work.path, folder, manifest);
+    const experiment = readExperiment(snapshot.experiment, inputsAt(snapshot.inputs));
+    const whole = { experiment, shapes: shapesOf(experiment), warnings: [] };
+    const loaded = shard ? shareOf(whole, shard) : whole;
+    const journal = new Journal(work);
+    const earlier = journal.recover(experiment);
+    const left = without(loaded, earlier);
+
+    const choose = async (): Promise<JobChoice> => {
+      const { recorded } = earlier;
+      if (left.shapes.length === 0) return recorded?.choice ?? { devices: [], reason: 'nothing was left to solve' };
+      if (recorded && !options.device) return recall(engine, recorded, left, (message) => options.onNotice?.(message));
+      const choice = await chooseForJob(engine, options.device ?? manifest.device, left);
+      journal.add({ choice, threads: engine.devices.threads });
+      return choice;
+    };
+    const choice = await unlessAborted(choose(), options.signal);
+    const claim = shard
+      ? shardClaim(work, { out: dirname(work.path), shard, experiment, identity, force: true })
+      : claimOf(ResultFolder.around(work));
+    const sitting = { loaded, left, claim, manifest, snapshot, journal, earlier, choice, started };
+    const outcome = await sit(engine, sitting, options);
+    if (!hasLostPoints(outcome.failures)) await claim.close();
+    return outcome;
+  } finally {
+    work.lock.release();
+  }
+}

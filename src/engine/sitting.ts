@@ -1,0 +1,154 @@
+/** Takes a job from wherever it stands to its results. A run and a resumed run both come here. */
+import { estimate } from '../core/experiment/estimate';
+import type { Loaded } from '../core/experiment/load';
+import type { Choice, DeviceInfo, Failure, JobProgress, PointResults } from '../core/messages';
+import type { Profile } from '../core/profile/profile';
+import { PROFILE_FILES, type Report } from '../core/profile/report';
+import { unlessAborted } from './abort';
+import { labelled, seatsOf } from './devices/seats';
+import type { Engine } from './engine';
+import { Scheduler, type Listener } from './scheduler';
+import { assemblyOf, type FinishedLaunch } from './store/assemble';
+import { resultFiles, type Claim } from './store/destination';
+import { workDone, type Entered, type Journal, type Progress } from './store/journal';
+import type { Manifest, Snapshot } from './store/manifest';
+import { Writer } from './store/writer';
+import type { JobChoice } from './team/choose';
+import { SharedRun } from './team/run';
+import { profileOfJob, reportOfJob, writeReport } from './trace/job-profile';
+
+export interface SittingOptions {
+  signal: AbortSignal;
+  /** Seconds between checkpoints. By default their cost decides. */
+  checkpointSeconds?: number;
+  onChoice?(choice: Choice): void;
+  onProgress?(progress: JobProgress): void;
+  onResults?(results: PointResults): void;
+  onNotice?(message: string): void;
+}
+
+export interface JobOutcome {
+  files: string[];
+  failures: Failure[];
+  /** How many were run, and their element-steps. */
+  points: number;
+  work: number;
+  /** Of solving on the busiest device, without starting devices or writing CSV. */
+  seconds: number;
+  profile: Profile;
+  /** If it was asked for. */
+  report?: Report;
+}
+
+export interface Sitting {
+  /** All of the job's points, and those that no launch has finished. */
+  loaded: Loaded;
+  left: Loaded;
+  claim: Claim;
+  manifest: Manifest;
+  snapshot: Snapshot;
+  journal: Journal;
+  /** What earlier sittings did. */
+  earlier: Progress;
+  choice: JobChoice;
+  /** When this one began, by `performance.now`. */
+  started: number;
+}
+
+const secondsSince = (time: number): number => (performance.now() - time) / 1000;
+
+/** A point that devices shared has their labels, joined by a plus. */
+const launchesOn = (launches: FinishedLaunch[], id: string): FinishedLaunch[] =>
+  launches.filter(({ device }) => device.split('+').includes(id));
+
+const busySeconds = (launches: FinishedLaunch[]): number =>
+  launches.reduce((sum, { seconds }) => sum + (seconds || 0), 0);
+
+/** Points that were lost with their device. Unlike those that diverged, they may finish another time. */
+export const hasLostPoints = (failures: Failure[]): boolean => failures.some(({ status }) => status === 'failed');
+
+/** Gives the launches of this sitting. */
+async function solve(engine: Engine, sitting: Sitting, options: SittingOptions): Promise<Entered[]> {
+  const { left, manifest, earlier, journal } = sitting;
+  const { shared, ...choice } = sitting.choice;
+  const openings = labelled(choice.devices);
+  if (left.shapes.length > 0) options.onChoice?.({ ...choice, devices: openings });
+  for (const { points, measures, failures } of earlier.launches) options.onResults?.({ points, measures, failures });
+  if (left.shapes.length === 0) return [];
+
+  const entered = (launch: FinishedLaunch): Entered => ({
+    ...launch,
+    devices: openings.filter(({ id }) => launchesOn([launch], id).length > 0),
+  });
+  const [solving, finished, before] = [performance.now(), workDone({ ...earlier, checkpoints: [] }), workDone(earlier)];
+  const listener: Listener = {
+    signal: options.signal,
+    progress(work) {
+      const done = Math.max(finished + work, before);
+      const rate = (done - before) / secondsSince(solving);
+      options.onProgress?.({ phase: 'solving', share: done / manifest.work, rate });
+    },
+    finished: (launch) => journal.add(entered(launch)),
+    results: (results) => options.onResults?.(results),
+    notice: (message) => options.onNotice?.(message),
+  };
+  // Devices read the copies, so the results are those of the files that stand beside them.
+  const common = { ...sitting.snapshot, folder: sitting.claim.work.path };
+  const launches = shared
+    ? await new SharedRun(engine, left, common, listener, shared.mode).run(shared.sharing)
+    : await new Scheduler(engine.devices, left, common, listener, engine.costs).run(choice.devices);
+  return launches.map(entered);
+}
+
+/** Those that did any of it, in the order of the present choice. */
+function devicesUsed(launches: Entered[], { devices }: Choice): DeviceInfo[] {
+  const used = new Map(launches.flatMap((launch) => launch.devices).map((each) => [`${each.id} ${each.name}`, each]));
+  const order = labelled(devices).map(({ id }) => id);
+  return [...used.values()].sort((a, b) => order.indexOf(a.id) - order.indexOf(b.id));
+}
+
+/** It leaves the work folder as it is, whatever happens. */
+export async function sit(engine: Engine, sitting: Sitting, options: SittingOptions): Promise<JobOutcome> {
+  const { devices } = engine;
+  const { signal } = options;
+  const { loaded, claim, manifest, earlier, choice } = sitting;
+  const { points, work, startedAt, identity } = manifest;
+  const folder = claim.work.path;
+  const writer = new Writer(devices.scripts, estimate(loaded).outputBytes);
+  try {
+    const fresh = await solve(engine, sitting, options);
+    const launches = [...earlier.launches, ...fresh];
+    const used = devicesUsed(launches, choice);
+    const seconds = Math.max(0, ...used.map(({ id }) => busySeconds(launchesOn(launches, id))));
+
+    const writing = performance.now();
+    const assembly = assemblyOf(loaded.experiment, { folder, style: identity.csv, launches });
+    const written = (share: number): void => options.onProgress?.({ phase: 'writing', share, rate: work / seconds });
+    await unlessAborted(writer.assemble(assembly, written), signal);
+
+    const failures = launches.flatMap((launch) => launch.failures).sort((a, b) => a.point - b.point);
+    const files = [...resultFiles(loaded, failures), ...(manifest.report ? PROFILE_FILES : [])];
+    const before = [...earlier.launches, ...earlier.checkpoints].reduce((sum, each) => sum + each.seconds, 0);
+    const facts = {
+      points: { total: points, failed: failures.length },
+      devices: used,
+      deviceReason: choice.reason,
+      timings: {
+        startedAt,
+        solveSeconds: seconds,
+        writeSeconds: secondsSince(writing),
+        totalSeconds: Math.min(before, seconds) + secondsSince(sitting.started),
+      },
+      csv: identity.csv,
+      files,
+    };
+    const profile = profileOfJob(fresh, seatsOf(devices, choice.devices));
+    const notice = (message: string): void => options.onNotice?.(message);
+    const report = manifest.report ? await unlessAborted(reportOfJob(devices, profile, notice), signal) : undefined;
+    if (report) await writeReport(report, folder);
+    await claim.finish(facts, failures);
+    return { files, failures, points, work, seconds, profile, report };
+  } finally {
+    await writer.close();
+  }
+}

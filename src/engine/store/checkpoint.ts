@@ -1,0 +1,101 @@
+/**
+ * A launch in mid-course: where it stands and how much of its output counts, then the pieces of its recorder and of
+ * its solver. The file appears whole, by a rename.
+ */
+import { closeSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { PLAIN_FILE } from './folder';
+import { framesIn, writeFrame } from './frames';
+import { isSpoolName, spoolIsWhole, type Extent } from './spool';
+
+const TAGS = { head: 0, recorder: 1, solver: 2, end: 3 };
+export const CHECKPOINT_SUFFIX = '.checkpoint';
+/** Less solving than this is cheap to repeat. */
+export const MUCH_SOLVING = 60;
+
+export interface Head {
+  points: Uint32Array;
+  /** Of the devices that computed it: `cpu`, `gpu`, or both with a plus between. */
+  kind: string;
+  step: number;
+  /** The element-steps done, and the seconds that they took. */
+  work: number;
+  seconds: number;
+  /** The step whose plan is in force, and the next at which the recorder stops. */
+  plannedAt: number;
+  stop: number;
+  /** The name of its spool, the committed rows of each table, and the committed length of each array. */
+  spool: string;
+  extents: Extent[][];
+  arrays: [file: string, bytes: number][];
+}
+
+export interface Checkpoint extends Head {
+  file: string;
+}
+
+export const checkpointFile = (spool: string): string => spool + CHECKPOINT_SUFFIX;
+
+/** Kinds of device differ in the last digits, so a point changes its kind only where much would be lost otherwise. */
+export const goesOn = (checkpoint: Checkpoint, kind: string): boolean =>
+  checkpoint.kind === kind || checkpoint.seconds >= MUCH_SOLVING;
+
+/** Waits until a file has reached the disk. */
+export async function flush(file: string): Promise<void> {
+  const handle = await open(file, 'r+');
+  await handle.datasync().finally(() => handle.close());
+}
+
+/** `proceed` is asked between pieces. If it declines, or writing fails, the last checkpoint stays. */
+export async function writeCheckpoint(
+  file: string,
+  head: Head,
+  pieces: { recorder: Iterable<unknown>; solver: AsyncIterable<unknown> },
+  proceed: () => boolean,
+): Promise<boolean> {
+  const made = `${file}.new`;
+  try {
+    const descriptor = openSync(made, 'w');
+    try {
+      writeFrame(descriptor, head, TAGS.head);
+      for (const piece of pieces.recorder) writeFrame(descriptor, piece, TAGS.recorder);
+      for await (const piece of pieces.solver) {
+        if (!proceed()) return false;
+        writeFrame(descriptor, piece, TAGS.solver);
+      }
+      writeFrame(descriptor, null, TAGS.end);
+    } finally {
+      closeSync(descriptor);
+    }
+    await flush(made);
+    renameSync(made, file);
+    return true;
+  } finally {
+    rmSync(made, { force: true });
+  }
+}
+
+/** Reads only its head. Nothing if there is none, or if some of the output that it counts on is gone. */
+export function checkpointAt(file: string): Checkpoint | undefined {
+  try {
+    const [first] = framesIn(file, TAGS.head);
+    const head = first.value() as Head;
+    if (!isSpoolName(head.spool) || !head.arrays.every(([name]) => PLAIN_FILE.test(name))) return undefined;
+    const spool = join(dirname(file), head.spool);
+    const hasArrays = head.arrays.every(([name, bytes]) => statSync(join(spool, name)).size >= bytes);
+    return hasArrays && spoolIsWhole(spool, head.extents) ? { ...head, file } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads all of it. */
+export function isSound(file: string): boolean {
+  for (const { tag } of framesIn(file)) if (tag === TAGS.end) return true;
+  return false;
+}
+
+export function* piecesIn(file: string, of: 'recorder' | 'solver'): Generator<unknown, void> {
+  for (const frame of framesIn(file, TAGS[of])) yield frame.value();
+}

@@ -1,0 +1,54 @@
+/** Values in a file, one after another. Each has a checksum, so that one that was cut short or damaged is known. */
+import { createHash } from 'node:crypto';
+import { closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { Packr } from 'msgpackr/pack';
+import { Unpackr } from 'msgpackr/unpack';
+
+/** V8's own format would not do: Electron and the Node of a GPU differ in it. */
+const OPTIONS = { moreTypes: true, useRecords: true };
+/** The body's length, a tag, and the start of the body's SHA-1. */
+const [TAG_AT, SUM_AT, HEAD_BYTES] = [4, 5, 13];
+
+const sumOf = (body: Uint8Array): Buffer =>
+  createHash('sha1')
+    .update(body)
+    .digest()
+    .subarray(0, HEAD_BYTES - SUM_AT);
+
+export function writeFrame(descriptor: number, value: unknown, tag = 0): void {
+  const body = new Packr(OPTIONS).pack(value);
+  const head = Buffer.alloc(HEAD_BYTES);
+  head.writeUInt32LE(body.length);
+  head[TAG_AT] = tag;
+  head.set(sumOf(body), SUM_AT);
+  writeFileSync(descriptor, head);
+  writeFileSync(descriptor, body);
+}
+
+export interface Frame {
+  tag: number;
+  /** Where the next one begins. */
+  end: number;
+  value(): unknown;
+}
+
+/** Those with the tag, or all. It ends before the first of them that is not whole. */
+export function* framesIn(file: string, only?: number): Generator<Frame, void> {
+  const descriptor = openSync(file, 'r');
+  try {
+    const { size } = fstatSync(descriptor);
+    const head = Buffer.alloc(HEAD_BYTES);
+    for (let end = 0; readSync(descriptor, head, 0, HEAD_BYTES, end) === HEAD_BYTES;) {
+      const [length, tag] = [head.readUInt32LE(), head[TAG_AT]];
+      end += HEAD_BYTES + length;
+      if (end > size) return;
+      if (only !== undefined && tag !== only) continue;
+      const body = Buffer.allocUnsafe(length);
+      readSync(descriptor, body, 0, length, end - length);
+      if (!sumOf(body).equals(head.subarray(SUM_AT))) return;
+      yield { tag, end, value: () => new Unpackr(OPTIONS).unpack(body) as unknown };
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}

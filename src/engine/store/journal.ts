@@ -1,0 +1,125 @@
+/** What a job has done: the launches that have finished, in a file that only grows, and the checkpoints of others. */
+import { randomUUID } from 'node:crypto';
+import { closeSync, existsSync, openSync, readdirSync, renameSync, rmSync, truncateSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Experiment } from '../../core/experiment/experiment';
+import type { DeviceInfo } from '../../core/messages';
+import type { JobChoice } from '../team/choose';
+import { arraysOf } from './arrays';
+import type { FinishedLaunch } from './assemble';
+import { CHECKPOINT_SUFFIX, checkpointAt, checkpointFile, type Checkpoint } from './checkpoint';
+import { framesIn, writeFrame } from './frames';
+import { isSpoolName, SPOOL_NAME, spoolIsWhole } from './spool';
+import type { Work } from './work';
+
+const JOURNAL_FILE = 'journal';
+
+/** The devices that a job is to come back to. `threads` were those of its engine. */
+export interface Recorded {
+  choice: JobChoice;
+  threads: number;
+}
+
+export interface Entered extends FinishedLaunch {
+  /** Those behind its `device`. */
+  devices: DeviceInfo[];
+}
+
+export interface Progress {
+  recorded?: Recorded;
+  launches: Entered[];
+  /** No two of them, nor any and a launch, have a point in common. */
+  checkpoints: Checkpoint[];
+}
+
+function readJournal(work: string): Omit<Progress, 'checkpoints'> & { bytes: number } {
+  const found: ReturnType<typeof readJournal> = { launches: [], bytes: 0 };
+  const file = join(work, JOURNAL_FILE);
+  for (const frame of existsSync(file) ? framesIn(file) : []) {
+    const entry = frame.value() as Recorded | Entered;
+    if ('choice' in entry) found.recorded = entry;
+    else if (isSpoolName(entry.spool)) found.launches.push({ ...entry, spool: join(work, entry.spool) });
+    found.bytes = frame.end;
+  }
+  return found;
+}
+
+/** A point that was run again counts as its latest launch has it, and else as its furthest checkpoint does. */
+function withCheckpoints(work: string, launches: Entered[]): Pick<Progress, 'launches' | 'checkpoints'> {
+  const checkpoints = readdirSync(work)
+    .flatMap((name) => (name.endsWith(CHECKPOINT_SUFFIX) ? (checkpointAt(join(work, name)) ?? []) : []))
+    .sort((a, b) => b.work - a.work);
+  const last = [...launches, ...checkpoints].reduce((most, { points }) => Math.max(most, points.at(-1) ?? 0), 0);
+  const taken = new Uint8Array(last + 1);
+  const takes = ({ points }: { points: Uint32Array }): boolean => {
+    if (points.some((point) => taken[point])) return false;
+    for (const point of points) taken[point] = 1;
+    return true;
+  };
+  return { launches: launches.toReversed().filter(takes).reverse(), checkpoints: checkpoints.filter(takes) };
+}
+
+/** It changes nothing, so the job may be running. */
+export function progressIn(work: string): Progress {
+  const { recorded, launches } = readJournal(work);
+  return { recorded, ...withCheckpoints(work, launches) };
+}
+
+/** In element-steps. */
+export const workDone = ({ launches, checkpoints }: Pick<Progress, 'launches' | 'checkpoints'>): number =>
+  launches.reduce((sum, { work, points }) => sum + work * points.length, 0) +
+  checkpoints.reduce((sum, { work }) => sum + work, 0);
+
+/** Moves a launch's arrays to their place, if the job stopped before it had. Says whether all its output is there. */
+function settle(work: string, experiment: Experiment, launch: FinishedLaunch): boolean {
+  for (const file of arraysOf(experiment, launch)) {
+    const [made, kept] = [join(launch.spool, file), join(work, file)];
+    if (existsSync(kept)) continue;
+    if (!existsSync(made)) return false;
+    renameSync(made, kept);
+  }
+  return spoolIsWhole(launch.spool, launch.extents);
+}
+
+export class Journal {
+  constructor(private readonly work: Work) {}
+
+  /** Takes up what a job left, and removes what is of no more use. */
+  recover(experiment: Experiment): Progress {
+    const { path } = this.work;
+    const { recorded, launches: all, bytes } = readJournal(path);
+    if (existsSync(join(path, JOURNAL_FILE))) truncateSync(join(path, JOURNAL_FILE), bytes);
+    const whole = all.filter((launch) => settle(path, experiment, launch));
+    const { launches, checkpoints } = withCheckpoints(path, whole);
+    // A device of the last run may not have stopped yet, and would replace a checkpoint under its old name.
+    for (const checkpoint of checkpoints) {
+      const file = checkpointFile(join(path, randomUUID()));
+      renameSync(checkpoint.file, file);
+      checkpoint.file = file;
+    }
+    const used = new Set(checkpoints.map(({ file }) => basename(file)));
+    for (const { spool, extents } of [...launches, ...checkpoints]) {
+      used.add(basename(spool));
+      for (const extent of extents.flat()) if (extent.spool) used.add(extent.spool);
+    }
+    for (const name of readdirSync(path)) {
+      const owner = name.includes(CHECKPOINT_SUFFIX) ? name : SPOOL_NAME.exec(name)?.[0];
+      if (owner && !used.has(owner)) rmSync(join(path, name), { recursive: true, force: true });
+    }
+    return { recorded, launches, checkpoints };
+  }
+
+  /** A launch's spans of time are left out, since a profile is of one sitting. */
+  add(entry: Recorded | Entered): void {
+    this.work.lock.check();
+    const descriptor = openSync(join(this.work.path, JOURNAL_FILE), 'a');
+    try {
+      writeFrame(
+        descriptor,
+        'choice' in entry ? entry : { ...entry, spool: basename(entry.spool), records: undefined },
+      );
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+}

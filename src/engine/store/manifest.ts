@@ -1,0 +1,86 @@
+/** What an unfinished job is, so that another process can go on with it. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { version } from '../../../package.json';
+import { InputError } from '../../core/problem';
+import type { Json } from '../../core/schema/fields';
+import type { InputPaths } from '../input-files';
+import { digest } from '../shards/identity';
+import { EXPERIMENT_FILE, PLAIN_FILE } from './folder';
+import { jsonText } from './record';
+import { MANIFEST_FILE, writeWhole } from './work';
+
+/** Of the manifest, the journal, the spool and the checkpoints together. */
+export const WORK_FORMAT = 1;
+
+const count = z.number().int().positive();
+const MANIFEST = z.object({
+  format: z.number(),
+  identity: z.object({
+    program: z.string(),
+    csv: z.enum(['plain', 'semicolon']),
+    experiment: z.string(),
+    inputs: z.record(z.string().regex(PLAIN_FILE), z.string()),
+  }),
+  startedAt: z.string(),
+  /** As they were asked for. */
+  device: z.string(),
+  threads: count.optional(),
+  shard: z.object({ index: count, count }).optional(),
+  report: z.boolean(),
+  /** How many points it has, and their element-steps. */
+  points: z.number(),
+  work: z.number(),
+});
+
+export type Manifest = z.infer<typeof MANIFEST>;
+
+export interface Snapshot {
+  experiment: Json;
+  inputs: InputPaths;
+}
+
+export const writeManifest = (work: string, manifest: Manifest): void =>
+  writeWhole(join(work, MANIFEST_FILE), jsonText(manifest));
+
+function unfit(source: string, cause: string): InputError {
+  return new InputError([
+    { path: '', source, message: `This run cannot be resumed: ${cause}. Run it again, with --force.` },
+  ]);
+}
+
+function readOr<T>(source: string, file: string, read: () => T): T {
+  try {
+    return read();
+  } catch {
+    throw unfit(source, `its ${file} is missing or damaged`);
+  }
+}
+
+/** `source` is the folder as the user named it. */
+export function readManifest(work: string, source: string): Manifest {
+  const json = readOr(source, MANIFEST_FILE, () =>
+    z.looseObject({ format: z.number() }).parse(JSON.parse(readFileSync(join(work, MANIFEST_FILE), 'utf8'))),
+  );
+  if (json.format !== WORK_FORMAT)
+    throw unfit(source, `it has format ${json.format}, and this version of Spikewave reads format ${WORK_FORMAT}`);
+  return readOr(source, MANIFEST_FILE, () => MANIFEST.parse(json));
+}
+
+export function readSnapshot(work: string, source: string, { identity }: Manifest): Snapshot {
+  const text = (): string => readFileSync(join(work, EXPERIMENT_FILE), 'utf8');
+  return {
+    experiment: readOr(source, EXPERIMENT_FILE, () => JSON.parse(text()) as Json),
+    inputs: Object.fromEntries(Object.keys(identity.inputs).map((file) => [file, join(work, file)])),
+  };
+}
+
+/** Refuses to go on where the rest would not belong with what is done. */
+export function checkSnapshot(work: string, source: string, { identity }: Manifest): void {
+  if (identity.program !== version)
+    throw unfit(source, `Spikewave ${identity.program} began it, and this is ${version}`);
+  for (const [file, sum] of Object.entries({ [EXPERIMENT_FILE]: identity.experiment, ...identity.inputs }))
+    if (digest(readOr(source, file, () => readFileSync(join(work, file)))) !== sum)
+      throw unfit(source, `its ${file} was changed`);
+}
