@@ -1,7 +1,7 @@
 import { withEngine } from '../src/cli/context';
 import { loadExperiment } from '../src/core/experiment/load';
 import { Scope } from '../src/core/experiment/scope';
-import { formatScaled } from '../src/core/format';
+import { formatNumber } from '../src/core/format';
 import type { JsonObject } from '../src/core/schema/fields';
 import { standardWaves } from '../src/core/wave/model';
 import type { WaveOutline } from '../src/core/wave/outline';
@@ -32,11 +32,8 @@ export async function dgBench(device: string): Promise<void> {
     const info = device === 'gpu' ? (await devices.gpus())[0] : devices.cpu;
     const { api } = await devices.open(info);
     const peaks = await api.peaks();
-    const [copy, arithmetic] = [
-      formatScaled(peaks.bytesPerSecond, 'B/s'),
-      formatScaled(peaks.flopsPerSecond, 'FLOP/s'),
-    ];
-    console.log(`  ${info.name}: ${copy}, ${arithmetic}`);
+    const [copy, arithmetic] = [peaks.bytesPerSecond, peaks.flopsPerSecond].map((rate) => formatNumber(rate / 1e9));
+    console.log(`  ${info.name}: ${copy} GB/s, ${arithmetic} GFLOP/s`);
     const side = info.kind === 'gpu' && !info.software ? 96 : 32;
     const cube = (degree: number): JsonObject =>
       elements(
