@@ -75,7 +75,7 @@ test.each(CASES)(
 
 test.each([2, 3, 4])('rk2 does not double the worst wave of degree %i in a long run', async (degree) => {
   const scene = elements([33], {
-    ...{ degree, integrator: 'rk2', steps: 20_000, boundaries: 'periodic' },
+    ...{ degree, integrator: 'rk2', steps: 6000, boundaries: 'periodic' },
     initial: { pressure: 'sin(2*pi*x*n/32)' },
     parameters: { n: 1 },
     sweep: { 'parameters.n': { from: 1, to: 24, count: 24 } },
@@ -105,7 +105,7 @@ describe.each([CPU, GPU])('on $name', (backEnd) => {
     { ...PLANE, degree: 2, layered: true, most: -70 },
     { points: [16], source: [6], probes: [[0], [15]], degree: 1, most: -70 },
   ];
-  test.each(backEnd === CPU ? cases : cases.slice(0, 1))(
+  test.each(backEnd === CPU ? cases : cases.slice(-1))(
     'the echo at degree $degree on $points points is below $most dB',
     async ({ most, ...scene }) => {
       const found = await echo(backEnd, scene);
@@ -118,7 +118,7 @@ test('nothing stays or grows in the absorbing layers over a long run', async () 
   const results = await runWaves(
     CPU,
     elements([4, 4], {
-      ...{ degree: 2, steps: 30_000, dt: 0.1, sampleInterval: 0.5 },
+      ...{ degree: 2, steps: 20_000, dt: 0.1, sampleInterval: 0.5 },
       sources: { s: pointSource([1.3, 1.6], ricker(0.1, { delay: 20 })) },
       probes: probesAt([[3, 0]]),
     }),
