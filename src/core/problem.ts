@@ -25,7 +25,11 @@ export function refuse(path: string, message: string): never {
 /** Gives `file:line:column: path: message`, leaving out the parts that are not known. */
 export function describeProblem({ path, message, source, line, column }: Problem, file?: string): string {
   const place = source ?? [file, line, column].filter((part) => part !== undefined).join(':');
-  return [place, path, message].filter(Boolean).join(': ');
+  // A key may hold the codes that command a terminal.
+  return [place, path, message]
+    .filter(Boolean)
+    .join(': ')
+    .replace(/(?![\n\t])\p{Cc}/gu, '\ufffd');
 }
 
 /** A sentence that offers the nearest known word, or all of them where none is near. */

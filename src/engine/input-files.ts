@@ -1,17 +1,18 @@
 /** The files that an experiment names, on disk. */
-import { readFileSync, statSync, type Stats } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { basename, parse } from 'node:path';
 import type { Experiment } from '../core/experiment/experiment';
 import type { Inputs } from '../core/experiment/inputs';
-import { MAX_ARRAY_BYTES } from '../core/files/array';
 import { FileError } from '../core/files/error';
-import { formatScaled } from '../core/format';
+import { checkSize, limitByName, LIMITS, type Limit } from '../core/files/limits';
+import { isDeviceName } from '../core/files/names';
 import { readDocument, selfContained } from '../core/neuroml/documents';
 import { isCellFile } from '../core/neuroml/import';
 import { messageOf } from '../core/problem';
 import { own, type Json } from '../core/schema/fields';
 import { withValue } from '../core/schema/tree';
 import { Memo } from './memo';
+import { readStart, statPlain } from './plain-file';
 
 /** Where each file is, by the name that the experiment gives it. */
 export type InputPaths = Record<string, string>;
@@ -23,22 +24,42 @@ export const READ_CAUSES: Record<string, string | undefined> = {
 
 const recent = new Memo<Uint8Array>(16);
 
-function readWhole(path: string, stats: Stats): Uint8Array {
-  if (!stats.isFile()) throw new FileError('This is not a file.');
-  if (stats.size > MAX_ARRAY_BYTES)
-    throw new FileError(`It is too large. The limit is ${formatScaled(MAX_ARRAY_BYTES, 'B')}.`);
-  return recent.get([path, stats.size, stats.mtimeMs].join(' '), () => readFileSync(path));
+const DATA_FILE = /\.(?:csv|tsv|txt|dat|swc|nml|npy|png|bin|raw)$/i;
+const hiddenIn = (path: string): string[] =>
+  path.split(/[/\\]/).filter((part) => /^(?:\.(?!\.?$)|AppData$)/i.test(part));
+
+/**
+ * A run copies its inputs into results that may be sent back, and any bytes pass for raw numbers. So an experiment
+ * cannot name the places where keys and settings are kept, by its own words or through a link.
+ */
+function checkNotPrivate(name: string, path: string): void {
+  const real = realpathSync(path);
+  const hidden = hiddenIn(name).length > 0 || hiddenIn(real).some((part) => !hiddenIn(path).includes(part));
+  if ((hidden && !DATA_FILE.test(real)) || /^(?:\/private)?\/(?:etc|proc|sys)\//.test(real))
+    throw new FileError(
+      `${real} is a hidden or system file, which the results would hold a copy of. If it is data, copy it beside the experiment.`,
+    );
+}
+
+function readWhole(name: string, path: string, limit: Limit): Uint8Array {
+  // Windows signs in to a host as soon as a path names it.
+  if (/^[/\\]{2}|^[/\\]\?\?[/\\]/.test(name))
+    throw new FileError('It names another machine or a device. Copy the file beside the experiment.');
+  const { size, mtimeMs } = statPlain(path);
+  checkNotPrivate(name, path);
+  for (const each of [limit, limitByName(name)]) checkSize(size, each);
+  return recent.get([path, size, mtimeMs].join(' '), () => readStart(path, size));
 }
 
 /** Each file is read once, so an experiment sees one version of it. */
 export function diskInputs(locate: (name: string) => string | undefined): Inputs {
   const known = new Map<string, Uint8Array>();
   return {
-    read(name) {
+    read(name, limit = LIMITS.array) {
       const path = locate(name);
       if (path === undefined) throw new FileError('It was not opened with the experiment.');
       try {
-        const bytes = known.get(name) ?? readWhole(path, statSync(path));
+        const bytes = known.get(name) ?? readWhole(name, path, limit);
         known.set(name, bytes);
         return bytes;
       } catch (error) {
@@ -66,16 +87,20 @@ export function copyOf({ files, inputs }: Experiment, name: string): Uint8Array 
   return isCell ? wholeNeuroml(name, inputs) : inputs.read(name);
 }
 
+/** A name that every system takes for a plain file. Windows drops a dot at the end. */
+function portableName(name: string): string {
+  const plain = basename(name.replaceAll('\\', '/'))
+    .slice(-100)
+    .replace(/[^\w.-]|^\.|\.$/g, '_');
+  return isDeviceName(plain) ? `_${plain}` : plain;
+}
+
 /** The experiment as a results folder holds it: it names copies under `inputs/`, which `copies` lists. */
 export function portable({ model, filled, files }: Experiment): { experiment: Json; copies: Map<string, string> } {
   const copies = new Map<string, string>();
   let experiment: Json | undefined = filled;
   for (const [path, name] of files) {
-    const plain = parse(
-      basename(name.replaceAll('\\', '/'))
-        .replace(/[^\w.-]|^\./g, '_')
-        .slice(-100),
-    );
+    const plain = parse(portableName(name));
     const isTaken = (copy: string): boolean =>
       [...copies.values()].some((other) => other.toLowerCase() === copy.toLowerCase());
     let copy = copies.get(name) ?? `inputs/${plain.base}`;

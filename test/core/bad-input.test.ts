@@ -36,7 +36,8 @@ const CASES = {
   quantities: [
     [{ drive: step('10 mV') }, AMPLITUDE, 'is a voltage, but this needs a current density (uA/cm2) or a current (nA)'],
     [{ duration: '10 msec' }, 'duration', 'no known unit'],
-    [{ duration: '1,5 ms' }, 'duration', 'decimals with a point'],
+    [{ duration: '1,500 ms' }, 'duration', 'decimals with a point'],
+    [{ duration: '1,5' }, 'duration', 'decimals with a point'],
     [{ duration: null }, 'duration', 'Expected a time (ms)'],
     [{ duration: -1 }, 'duration', 'Use at least'],
     [{ temperature: 279.45 }, 'temperature', 'The limit is 100 degC'],
@@ -169,6 +170,10 @@ test.each([
   ['{\n"dt": 1,\n"dt": 1}', 3, 'stands twice'],
   ['[1]', 1, 'Expected an object'],
   ['['.repeat(100_000), 1, 'nest too deeply'],
+  ['[},'.repeat(100_000), 1, 'nest too deeply'],
+  ['{\n"dt": 0,01\n}', 2, 'decimal comma'],
+  ['My study\r\n{}', 1, 'If this line is a title'],
+  ['{\n“dt”: 1}', 2, 'straight double quotes'],
   [' \n', undefined, 'empty'],
 ])('the text of case %# is refused at its line', (text, line, message) => {
   expect(problemsOf(text).map((problem) => [problem.line, problem.message])).toEqual([

@@ -166,6 +166,27 @@ describe('PNG', () => {
       [153, 204, 255],
     ],
   };
+  test('reads back any grey image, whatever else the file holds', () => {
+    const images = fc
+      .integer({ min: 1, max: 9 })
+      .chain((width) => fc.array(fc.uint8Array({ minLength: width, maxLength: width }), { minLength: 1 }));
+    fc.assert(
+      fc.property(images, fc.uint8Array(), (rows, iCCP) => {
+        const size = [rows[0].length, rows.length];
+        const values = [...rows[0]].flatMap((_, x) => rows.map((row) => Math.fround(1 - row[x] / 255)));
+        expect(read('a.png', png({ size, rows, iCCP: [...iCCP] }))).toMatchObject({ shape: size, values });
+      }),
+      SEEDED,
+    );
+  });
+
+  test('inflates no more than the header declares', () => {
+    expect(() => read('a.png', png({ size: [1, 1], rows: [new Uint8Array(1e5)] }))).toThrow('more data than its width');
+    const IHDR = [0, 1, 0, 0, 0, 1, 0, 0, 8, 0, 0, 0, 0];
+    expect(() => read('a.png', png({ size: [1, 1], rows: [[0]], IHDR }))).toThrow('damaged');
+    expect(() => read('a.png', png({ size: [2, 2], rows: [[0, 0]] }))).toThrow('damaged');
+  });
+
   const PLTE = [255, 255, 255, 0, 0, 0, 0, 0, 0];
 
   test.each([

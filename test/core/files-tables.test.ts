@@ -3,7 +3,6 @@ import { describe, expect, test } from 'vitest';
 import { readArray } from '../../src/core/files/array';
 import { FileError } from '../../src/core/files/error';
 import { readRecording } from '../../src/core/files/signal';
-import { MAX_TABLE_BYTES } from '../../src/core/files/table';
 
 const SEEDED = { seed: 1, numRuns: 300 };
 
@@ -169,5 +168,5 @@ test('long runs of one character do not stall the reader', () => {
 });
 
 test('a table past the limit is refused', () => {
-  expect(() => readRecording(new Uint8Array(MAX_TABLE_BYTES + 1))).toThrow('The limit for a text table is 64 MB');
+  expect(() => readRecording(new Uint8Array(64e6 + 1))).toThrow('The limit for a text table is 64 MB');
 });

@@ -44,6 +44,8 @@ test.each([
   ['min(1)', /two values/],
   ['constructor(1)', /no function/],
   ['x.y', /an operator/],
+  ['('.repeat(65) + '1' + ')'.repeat(65), /limit is 64 levels/],
+  ['-'.repeat(65) + '1', /limit is 64 levels/],
   ['1+'.repeat(500) + '1', /limit is 1000/],
 ])('%.20s is refused', (text, message) => {
   expect(() => parseFormula(text)).toThrow(message);

@@ -204,6 +204,9 @@ describe('what cannot be imported is refused by name and line', () => {
         files(2, () => neuroml(' '.repeat(4.1e6))),
       ),
     ).toThrow('8 MB in all');
+    expect(() => imported(neuroml('<a>'.repeat(32), '</a>'.repeat(32)))).toThrow('The limit is 32 levels');
+    expect(() => imported(`<!DOCTYPE a [<!ENTITY e SYSTEM "other.txt">]>${neuroml('&e;')}`)).toThrow('&e;');
+    expect(() => imported(neuroml(cell(Array(257).fill('<spikeThresh value="0mV"/>'))))).toThrow('The limit is 256');
     expect(() => imported(neuroml('<a>'.repeat(1e5), '</a>'.repeat(1e5)))).toThrow('nest too deeply');
   });
 });

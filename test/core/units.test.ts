@@ -88,6 +88,18 @@ test('a value reads back from the way it is shown', () => {
   );
 });
 
+test('a decimal comma before a unit is a point, unless it may separate thousands', () => {
+  const fraction = fc.stringMatching(/^\d{1,5}$/);
+  fc.assert(
+    fc.property(fc.integer({ min: -2000, max: 2000 }), fraction, fc.constantFrom(...BASES), (whole, rest, [unit]) => {
+      const withComma = () => read(`${whole},${rest} ${unit}`);
+      if (whole !== 0 && Math.abs(whole) < 1000 && rest.length === 3) expect(withComma).toThrow('thousands separator');
+      else expect(withComma()).toEqual(read(`${whole}.${rest} ${unit}`));
+    }),
+    { ...SEEDED, numRuns: 100 },
+  );
+});
+
 test('quantities of two kinds never add', () => {
   for (const a of DEFAULT_UNITS) {
     for (const b of DEFAULT_UNITS) {

@@ -63,6 +63,12 @@ test('text with a separator or a quote is quoted', () => {
   expect(written('text', ['µ', 'a,b', 'a;b', 'say "a"'])).toEqual(['µ', '"a,b"', '"a;b"', '"say ""a"""']);
 });
 
+test('no text becomes a formula, and negative numbers stay numbers', () => {
+  const formulas = ['=1+1', '+A1', '-A1', '-1+A1', '@SUM(A1)', ' =A1', '＝A1'];
+  expect(written('text', formulas)).toEqual(formulas.map((text) => `'${text}`));
+  expect(written('text', ['-1', '-2.5e-3', 'a=b', 'a\t=b'])).toEqual(['-1', '-2.5e-3', 'a=b', '"a\t=b"']);
+});
+
 test('the semicolon style has the same values in every file', async () => {
   const experiment = cells({
     size: 2,

@@ -1,11 +1,15 @@
 /** The files that an experiment names. */
 import { FileError } from '../files/error';
+import { LIMITS, type Limit } from '../files/limits';
 import { quote, refuse } from '../problem';
 import { own } from '../schema/fields';
 
 export interface Inputs {
-  /** Throws a `FileError` if it cannot. While a file stays as it is, this gives the same array. */
-  read(name: string): Uint8Array;
+  /**
+   * Throws a `FileError` if it cannot. While a file stays as it is, this gives the same array. One on disk is not read
+   * if it passes `limit`, or the limit that its name implies.
+   */
+  read(name: string, limit?: Limit): Uint8Array;
 }
 
 export function inputsFrom(files: Record<string, Uint8Array>): Inputs {
@@ -29,9 +33,10 @@ export function readInput<T>(
   path: string,
   manner: string,
   parse: (bytes: Uint8Array) => T,
+  limit: Limit = LIMITS.table,
 ): T {
   try {
-    const bytes = inputs.read(name);
+    const bytes = inputs.read(name, limit);
     const known = parsed.get(bytes) ?? new Map<string, unknown>();
     parsed.set(bytes, known);
     if (!known.has(manner)) known.set(manner, parse(bytes));

@@ -34,12 +34,6 @@ export interface Source {
   locate(problem: Problem): Problem;
 }
 
-/** Bytes to text. Windows tools write UTF-16 with a byte-order mark. */
-export function encodingOf(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
-}
-
 function position(text: string, offset: number): { line: number; column: number } {
   const lines = text.slice(0, offset).split(/\r\n|\r|\n/);
   return { line: lines.length, column: lines[lines.length - 1].length + 1 };
@@ -52,14 +46,28 @@ function refuseAt(text: string, offset: number, message: string, path = ''): nev
 /** The parser recurses, so depth is checked before it runs. */
 function checkDepth(text: string): void {
   const scanner = createScanner(text, true);
-  for (let depth = 0; scanner.getPosition() < text.length;) {
+  const closers: string[] = [];
+  while (scanner.getPosition() < text.length) {
     scanner.scan();
     const first = text.charAt(scanner.getTokenOffset());
-    if (first === '}' || first === ']') depth = Math.max(depth - 1, 0);
-    if ((first === '{' || first === '[') && ++depth > MAX_DEPTH) {
+    // The parser skips a bracket of the wrong kind, and stays as deep as it was.
+    if (first === closers.at(-1)) closers.pop();
+    if ((first === '{' || first === '[') && closers.push(first === '{' ? '}' : ']') > MAX_DEPTH) {
       refuseAt(text, scanner.getTokenOffset(), `Brackets nest too deeply. The limit is ${MAX_DEPTH} levels.`);
     }
   }
+}
+
+/** The habits of spreadsheets and word processors, which JSON has no room for. */
+function habitAt(text: string, offset: number): string | undefined {
+  const [before, rest] = [text.slice(Math.max(offset - 2, 0), offset), text.slice(offset, offset + 200)];
+  if (/^\d,\d/.test(before + rest)) return 'This looks like a decimal comma. Write a point, as in 0.5.';
+  if (/^[“”„‘’']/.test(rest)) return 'Use straight double quotes (").';
+  if (/^[^\S \t\r\n]/.test(rest)) return 'This is a no-break or other special space. Type a plain one.';
+  if (rest.startsWith(';')) return 'Separate entries with commas, not semicolons.';
+  if (/^\s*$/.test(text.slice(0, offset)) && /^[^{["].*[\r\n]\s*\{/.test(rest))
+    return 'An experiment starts with {. If this line is a title, start it with //.';
+  return undefined;
 }
 
 function toJson(text: string, node: Node, path: string): Json {
@@ -93,7 +101,7 @@ export function parseSource(text: string): Source {
   const root = parseTree(text, errors, { allowTrailingComma: true });
   const error = errors.at(0);
   if (error || !root) {
-    const advice = error && SYNTAX_ADVICE[printParseErrorCode(error.error)];
+    const advice = error && (habitAt(text, error.offset) ?? SYNTAX_ADVICE[printParseErrorCode(error.error)]);
     refuseAt(text, error?.offset ?? 0, `Syntax error. ${advice ?? 'This character cannot stand here.'}`);
   }
   return {

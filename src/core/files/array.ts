@@ -1,7 +1,8 @@
 /** An array of numbers from a file of any supported format. */
 import { plural } from '../format';
-import { checkSize, FileError } from './error';
+import { FileError } from './error';
 import { formatOf } from './formats';
+import { checkSize, LIMITS } from './limits';
 import { readMatrix } from './matrix';
 import { readNpy } from './npy';
 import { readPng } from './png';
@@ -9,8 +10,6 @@ import { readRaw, type RawType } from './raw';
 import { indexAt, showShape, type Shaped } from './shape';
 
 export { RAW_TYPES } from './raw';
-
-export const MAX_ARRAY_BYTES = 2_000_000_000;
 
 /** In C order. `values` may share the memory of the bytes that it was read from. */
 export interface DataArray {
@@ -55,7 +54,7 @@ function rangeOf({ shape, values }: Shaped): { least: number; most: number } {
 
 /** Only raw files take their shape from the grid. Whether the others fit it is for the caller to check. */
 export function readArray(name: string, bytes: Uint8Array, given: Given, gridShape: number[]): DataArray {
-  checkSize(bytes, MAX_ARRAY_BYTES, 'an array', 'Use a smaller type of number, or a coarser array.');
+  checkSize(bytes.length, LIMITS.array);
   const { shape, values, type } = readAny(name, bytes, given, gridShape);
   if (given.type && type && given.type !== type) {
     throw new FileError(`The file holds ${type}, but "type" says ${given.type}. Remove "type": it is for raw files.`);

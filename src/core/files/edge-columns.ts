@@ -2,9 +2,10 @@
 import { quote } from '../problem';
 import { findSeparator, SPACES, splitCells } from './cells';
 import { FileError } from './error';
+import { isUnitRow, withUnits } from './header';
 import { readHeading } from './heading';
 import { isComment, withoutComment, type Line } from './lines';
-import { startsLikeValue } from './numerals';
+import { isValue, startsLikeValue } from './numerals';
 
 const CELL = '(?:synaptic)?(?:root)?(?:cell|neuron|node)?(?:id|name|index)?';
 const HEADINGS = {
@@ -57,12 +58,15 @@ function asHeader(line: Line, row: Line | undefined, separator: string): EdgeCol
     }
     places[role] = i;
   });
+  const below = row ? splitCells(row.text, separator) : [];
+  const units = [source, target].every((i) => /^[–-]?$/.test(below.at(i) ?? '')) && isUnitRow(below) ? row : undefined;
+  const full = units ? withUnits(headings, below) : headings;
   const delay =
-    places.delay === undefined ? undefined : readHeading(headings[places.delay].replace(/(?<=[a-z])(?=[MU]s$)/, ' '));
+    places.delay === undefined ? undefined : readHeading(full[places.delay].replace(/(?<=[a-z])(?=[MU]s$)/, ' '));
   if (delay?.unit) throw new FileError(`The heading ${quote(delay.text)} has no unit of time. Use ms, us or s.`);
   return {
     separator,
-    start: line.number + 1,
+    start: (units ?? line).number + 1,
     hasHeader: true,
     width: headings.length,
     places,
@@ -85,7 +89,12 @@ function withoutHeader(rows: Line[]): EdgeColumns {
   const separator = separatorOf(sample);
   const cells = splitCells(sample.text, separator);
   const source = cells.findIndex(Boolean);
-  const first = rows.find(({ text }) => splitCells(text, separator).filter(Boolean).length > 1);
+  const pairs = rows.filter(({ text }) => splitCells(text, separator).filter(Boolean).length > 1);
+  const ends = pairs.map(({ text }) => splitCells(text, separator).slice(source, source + 2));
+  const titles = ends.findIndex((pair) => pair.some(isValue));
+  // Above rows of indices, a line of words is a title, not a connection between two named cells.
+  const indexed = titles > 0 && titles < ends.length - 1 && ends.slice(titles).flat().every(isValue);
+  const first = pairs.at(indexed ? titles : 0);
   if (!first || cells.length < source + 2)
     throw new FileError(
       `Line ${sample.number}: ${quote(sample.text)} is not a source and a target. Give each a column.`,
@@ -96,10 +105,10 @@ function withoutHeader(rows: Line[]): EdgeColumns {
     if (places[role] !== undefined) throw new FileError(`It is not clear what column ${i + 1} holds. ${HEADER_ADVICE}`);
     places[role] = i;
   }
-  const headings = splitCells(first.text, separator);
-  const heading = headings.slice(source, source + 2).find((cell) => /^(?:source|target|pre|post|from|to)$/i.test(cell));
+  const top = indexed ? titles - 1 : 0;
+  const heading = ends[top].find((cell) => /^(?:source|target|pre|post|from|to)$/i.test(cell));
   if (heading)
-    throw new FileError(`Line ${first.number} has ${quote(heading)}, but is no whole header. ${HEADER_ADVICE}`);
+    throw new FileError(`Line ${pairs[top].number} has ${quote(heading)}, but is no whole header. ${HEADER_ADVICE}`);
   return { separator, start: first.number, hasHeader: false, width: cells.length, places, delayScale: 1, ignored: [] };
 }
 

@@ -2,13 +2,16 @@
 import { plural } from '../format';
 import { splitCells } from './cells';
 import { findEdgeColumns, HEADER_ADVICE } from './edge-columns';
-import { checkSize, FileError } from './error';
-import { refuseForeign } from './formats';
-import { decodeText, isComment, linesOf, withoutComment, type Line } from './lines';
+import { FileError } from './error';
+import { refuseBinary } from './formats';
+import { checkSize, LIMITS } from './limits';
+import { isComment, linesOf, rowsOf, type Line } from './lines';
 import { cellError, isValue, NumberReader } from './numerals';
+import { decodeText } from './text';
 
-export const MAX_EDGE_BYTES = 64_000_000;
 const TOP_LINES = 100;
+/** Piece by piece, since ordering a long run of accents takes quadratic time. */
+const ACCENTED = /[^][\p{M}\u1160-\u11ff]{1,30}/gu;
 
 export interface EdgeList {
   /** In order of first appearance. */
@@ -42,18 +45,18 @@ function topOf(text: string): Line[] {
 }
 
 export function readEdges(bytes: Uint8Array): EdgeList {
-  checkSize(bytes, MAX_EDGE_BYTES, 'an edge list', 'Split it among several projections.');
-  refuseForeign(bytes);
-  const text = decodeText(bytes);
+  checkSize(bytes.length, LIMITS.table);
+  refuseBinary(bytes, 'an edge list');
+  // macOS writes an accent apart from its letter, which would make two cells of one.
+  const text = decodeText(bytes).replace(ACCENTED, (letter) => letter.normalize());
   const { separator, start, hasHeader, width, places, delayScale, ignored } = findEdgeColumns(topOf(text));
   const advice = hasHeader ? '' : ` ${HEADER_ADVICE}`;
   const reader = new NumberReader();
   const [cells, typeNames] = [new Map<string, number>(), new Map<string, number>()];
   const [sources, targets, lines, weights, delays, types] = Array.from({ length: 6 }, (): number[] => []);
 
-  for (const line of linesOf(text)) {
-    if (line.number < start || isComment(line)) continue;
-    const row = splitCells(withoutComment(line.text), separator);
+  for (const line of rowsOf(text, start)) {
+    const row = splitCells(line.text, separator);
     if (row.length > width) {
       throw new FileError(
         `Line ${line.number} has ${plural(row.length, 'cell')}, but the table has ${plural(width, 'column')}. Put quotes around a name or number that holds the separator.${advice}`,

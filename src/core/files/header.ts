@@ -4,11 +4,19 @@ import { SPACES, splitCells } from './cells';
 import { isComment, type Line } from './lines';
 import { cellError, isValue, startsLikeValue } from './numerals';
 
+export const MAX_HEADER_LINES = 1000;
+/** The heading of a column that is for people. */
+export const NOTES = /^(?:remarks?|notes?|comments?|descriptions?)$/i;
+const MAX_NAME_LENGTH = 200;
+
 export function splitNames(text: string, separator: string): string[] {
   if (separator !== SPACES) return splitCells(text, separator);
   const names: string[] = [];
   for (const word of splitCells(text, SPACES)) {
-    names.push(/^[([]/.test(word) && !/^$|[)\]]$/.test(names.at(-1) ?? '') ? `${names.pop() ?? ''} ${word}` : word);
+    const last = names.at(-1) ?? '';
+    if (/^[([]/.test(word) && last.length < MAX_NAME_LENGTH && !/^$|[)\]]$/.test(last))
+      names[names.length - 1] += ` ${word}`;
+    else names.push(word);
   }
   return names;
 }
@@ -29,6 +37,7 @@ export function checkNotData(above: Line[], separator: string, width: number): v
   for (const line of lines) {
     const cells = splitCells(line.text, separator);
     const last = line === lines.at(-1);
+    if (last && lines.length > 1 && isUnitRow(cells)) return;
     // In one column below a heading, "about 5" is a value gone wrong.
     const words = width === 1 && lines.length > 1 ? cells[0].split(' ') : cells;
     const suspect =
@@ -47,20 +56,23 @@ export function checkNotData(above: Line[], separator: string, width: number): v
 export function checkNoEmptyColumn(above: Line[], row: Line, separator: string): void {
   const header = above.findLast((line) => !isComment(line));
   if (!header || separator === SPACES) return;
-  const [named, filled] = [header, row].map(({ text }) => splitCells(text, separator).length);
-  if (named > filled && row.text.trimEnd().endsWith(separator)) throw cellError('', row.number, filled + 1);
+  const [names, { length }] = [header, row].map(({ text }) => splitCells(text, separator));
+  const trails = row.text.replace(/""$/, '').trimEnd().endsWith(separator);
+  if (names.length > length && (trails || NOTES.test(names[length]))) throw cellError('', row.number, length + 1);
 }
 
 const BRACKETED = /^[([].*[)\]]$/;
+const NO_UNIT = /^[([]?[–-]?[)\]]?$/;
 
 export function isUnitRow(cells: string[]): boolean {
-  return cells.every((cell) => BRACKETED.test(cell) || parseUnit(asciiUnits(cell)) !== undefined);
+  const units = cells.filter((cell) => !NO_UNIT.test(cell));
+  return units.length > 0 && units.every((cell) => BRACKETED.test(cell) || parseUnit(asciiUnits(cell)) !== undefined);
 }
 
 export function withUnits(names: string[], units: string[]): string[] {
   return names.map((name, i) => {
     const unit = units.at(i) ?? '';
-    return `${name} ${unit === '' || BRACKETED.test(unit) ? unit : `(${unit})`}`.trim();
+    return NO_UNIT.test(unit) ? name : `${name} ${BRACKETED.test(unit) ? unit : `(${unit})`}`.trim();
   });
 }
 

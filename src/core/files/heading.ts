@@ -38,18 +38,20 @@ function endingsOf(name: string): string[] {
   return [word, afterSlash];
 }
 
-export function readHeading(text: string): Heading {
-  // Tools that turn names into words make "Mic K Pa" of mic_kPa.
+/** `expected` are units that are meant in whatever case they are written, as nA is in `CURRENT_NA`. */
+export function readHeading(text: string, expected: readonly string[] = []): Heading {
+  // Tools that turn names into words make "Mic K Pa" of mic_kPa, and "I N A" of i_nA.
   const name = asciiUnits(text.slice(-MAX_LENGTH))
     .trim()
-    .replace(/(?<=[_ ][kmu])[_ ](?=pa$)/i, '');
+    .replace(/(?<=[_ ][kmu])[_ ](?=pa$)|(?<=[_ ][pnum])[_ ](?=a(?:\/|$))/i, '');
   const bracketed = /[([]([^()[\]]*)[)\]]$/.exec(name)?.[1].trim();
   const namedTime = TIME_NAME.test(name);
   const endings = bracketed === undefined ? endingsOf(name) : [bracketed];
   for (const ending of endings.filter(Boolean)) {
     const time = TIME_UNIT.exec(ending);
     if (time) return { text, isTime: true, power: time.at(1) ? TIME_POWERS[time[1].toLowerCase()] : 0 };
-    const unit = parseUnit(ending) ? ending.replace(/\s/g, '') : recased(ending, text);
+    const meant = expected.find((unit) => unit.toLowerCase() === ending.replace(/[\s^]/g, '').toLowerCase());
+    const unit = meant ?? (parseUnit(ending) ? ending.replace(/\s/g, '') : recased(ending, text));
     if (unit) return { text, isTime: false, unit };
   }
   const ending = endings.at(-1) ?? '';

@@ -1,8 +1,4 @@
 /** The lines of a text file. */
-import { encodingOf } from '../experiment/source';
-import { FileError } from './error';
-
-declare const TextDecoder: new (label: string, options?: { fatal: boolean }) => { decode(bytes: Uint8Array): string };
 
 export interface Line {
   text: string;
@@ -10,22 +6,35 @@ export interface Line {
   number: number;
 }
 
-export function decodeText(bytes: Uint8Array): string {
-  let text: string;
-  try {
-    text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
-  } catch {
-    text = new TextDecoder('windows-1252').decode(bytes);
-  }
-  if (text.includes('\0')) throw new FileError('The file is not text in a known encoding. Save it as text in UTF-8.');
-  return text;
+const OPEN_CELL = /(?:^|[,;\t|])"[^"]*$/;
+const REST_OF_CELL = /^(?:[^"]|"")*"(?=[,;\t|\r\n]|$)/;
+const MAX_BROKEN_CELL = 4096;
+
+/** Where a quoted cell ends, if `line` breaks off inside one. A quote that nothing closes joins no lines. */
+function endOfBrokenCell(line: string, text: string, from: number): number | undefined {
+  if (!line.includes('"') || line.split('"').length % 2 === 1 || /^\s*[#%]/.test(line)) return undefined;
+  if (!OPEN_CELL.test(line.replaceAll('""', ''))) return undefined;
+  const rest = REST_OF_CELL.exec(text.slice(from, from + MAX_BROKEN_CELL));
+  return rest ? from + rest[0].length : undefined;
 }
 
-/** Leaves out blank lines, and those of separators alone, which are a spreadsheet's blank rows. */
+/**
+ * Leaves out blank lines, and those of separators alone, which are a spreadsheet's blank rows. A line break within
+ * a quoted cell becomes a space.
+ */
 export function* linesOf(text: string): Generator<Line, undefined> {
   const ending = /\r\n?|\n|$/g;
-  for (let start = 0, number = 1; start < text.length; start = ending.lastIndex, number++) {
-    const line = text.slice(start, ending.exec(text)?.index);
+  for (let start = 0, next = 1; start < text.length; start = ending.lastIndex) {
+    const number = next++;
+    let line = text.slice(start, ending.exec(text)?.index);
+    for (let part = line, from = start + line.length, end; (end = endOfBrokenCell(part, text, from));) {
+      const pieces = text.slice(from, end).split(/\r\n?|\n/);
+      next += pieces.length - 1;
+      ending.lastIndex = end;
+      part = text.slice(end, ending.exec(text)?.index);
+      line += pieces.join(' ') + part;
+      from = end + part.length;
+    }
     // A lone "" is how pandas writes a missing value in a single column.
     if (/[^\s,;|"]/.test(line) || line === '""') yield { text: line, number };
   }
@@ -42,4 +51,11 @@ export function isComment({ text }: Line): boolean {
 export function withoutComment(text: string): string {
   const start = text.includes('#') ? text.search(COMMENT) : -1;
   return start > 0 ? text.slice(0, start) : text;
+}
+
+/** The rows from the line `start` on, without comments. */
+export function* rowsOf(text: string, start: number): Generator<Line, undefined> {
+  for (const line of linesOf(text)) {
+    if (line.number >= start && !isComment(line)) yield { text: withoutComment(line.text), number: line.number };
+  }
 }

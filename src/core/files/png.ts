@@ -2,16 +2,18 @@
 import { decode, type DecodedPng } from 'fast-png';
 import { formatCount } from '../format';
 import { latin1 } from './binary';
-import { checkSize, FileError } from './error';
+import { FileError } from './error';
+import { checkSize, LIMITS } from './limits';
+import { DAMAGED, pixelChunks } from './png-chunks';
 import type { Shaped } from './shape';
 
-export const MAX_PNG_BYTES = 128_000_000;
 export const MAX_PNG_PIXELS = 8192 * 8192;
 
-const DAMAGED = 'The PNG image is damaged or cut short. Save or copy it again.';
 const INDEXED = 3;
+/** By colour type. */
+const CHANNELS = [1, 0, 3, 1, 2, 0, 4];
 
-function checkHeader(bytes: Uint8Array): { indexed: boolean } {
+function checkHeader(bytes: Uint8Array): { indexed: boolean; height: number; rowBytes: number } {
   if (bytes.length < 33 || latin1(bytes.subarray(12, 16)) !== 'IHDR') throw new FileError(DAMAGED);
   const view = new DataView(bytes.buffer, bytes.byteOffset);
   const [width, height] = [view.getUint32(16), view.getUint32(20)];
@@ -26,14 +28,18 @@ function checkHeader(bytes: Uint8Array): { indexed: boolean } {
   if (interlaced && depth < 8) {
     throw new FileError('Interlaced PNG images of fewer than 8 bits cannot be read. Save it without interlacing.');
   }
-  return { indexed: colourType === INDEXED };
+  const pixelBits = depth * (CHANNELS.at(colourType) ?? 0);
+  if (pixelBits === 0 || depth > 16) throw new FileError(DAMAGED);
+  return { indexed: colourType === INDEXED, height, rowBytes: Math.ceil((width * pixelBits) / 8) };
 }
 
-function decodeOrRefuse(bytes: Uint8Array): DecodedPng {
+function decodeOrRefuse(bytes: Uint8Array, height: number, rowBytes: number): DecodedPng {
   try {
-    return decode(bytes, { checkCrc: true });
-  } catch {
-    throw new FileError(DAMAGED);
+    // Each row starts with a byte that names its filter. Interlacing makes about twice as many rows.
+    const pixels = pixelChunks(bytes, height * (rowBytes + 1), height * (rowBytes + 2) + 1024);
+    return decode(pixels, { checkCrc: true });
+  } catch (error) {
+    throw error instanceof FileError ? error : new FileError(DAMAGED);
   }
 }
 
@@ -73,10 +79,10 @@ function pixelReader(image: DecodedPng, indexed: boolean): (x: number, y: number
 }
 
 export function readPng(bytes: Uint8Array): Shaped {
-  checkSize(bytes, MAX_PNG_BYTES, 'a PNG image', 'Scale it down, or use .npy.');
-  const { indexed } = checkHeader(bytes);
-  const image = decodeOrRefuse(bytes);
-  const { width, height } = image;
+  checkSize(bytes.length, LIMITS.png);
+  const { indexed, height, rowBytes } = checkHeader(bytes);
+  const image = decodeOrRefuse(bytes, height, rowBytes);
+  const { width } = image;
   const pixel = pixelReader(image, indexed);
   const values = new Float32Array(width * height);
   for (let x = 0; x < width; x++) {

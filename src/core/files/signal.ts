@@ -76,12 +76,12 @@ function readTimes(table: Table, column: number, power: number): Float64Array {
   return times;
 }
 
-/** `usualPower` makes seconds of times whose heading has no unit. */
-export function readRecording(bytes: Uint8Array, usualPower = 0): Recording {
+/** `usualPower` makes seconds of times whose heading has no unit. `units` are recognised in any case. */
+export function readRecording(bytes: Uint8Array, usualPower = 0, units: readonly string[] = []): Recording {
   refuseBinary(bytes, 'a recording');
   const table = withoutColumnNumbers(withoutLabels(readTable(bytes)));
   checkCounts(table);
-  const headings = (table.names ?? ['', '']).map(readHeading);
+  const headings = (table.names ?? ['', '']).map((name) => readHeading(name, units));
   const valuesIn = (column: number): Recording => {
     const { unit } = headings[column];
     return { values: columnOf(table, column), ...(unit && { unit }) };

@@ -1,7 +1,7 @@
 /** The points of an SWC file, checked to be one tree. */
 import { formatCount, plural } from '../format';
-import { checkSize, FileError } from './error';
-import { columnOf, MAX_TABLE_BYTES, readTable, type Table } from './table';
+import { FileError } from './error';
+import { columnOf, readTable, type Table } from './table';
 
 export interface SwcPoint {
   id: number;
@@ -88,7 +88,6 @@ function checkOneTree(points: SwcPoint[]): void {
 }
 
 export function readSwc(bytes: Uint8Array): Swc {
-  checkSize(bytes, MAX_TABLE_BYTES, 'an SWC file', 'Resample the cell with fewer points.');
   const table = readTable(bytes);
   const [id, type, x, y, z, radius, parent] = columnsOf(table);
   const { lines } = table;

@@ -1,13 +1,13 @@
 /** A table of numbers, from text as people, instruments and spreadsheets save it. */
 import { formatCount, plural } from '../format';
 import { findSeparator, splitCells, statedSeparator } from './cells';
-import { checkSize, FileError } from './error';
-import { checkNoEmptyColumn, checkNotData, findNames } from './header';
-import { decodeText, isComment, linesOf, withoutComment, type Line } from './lines';
+import { FileError } from './error';
+import { findHeader } from './headed';
+import { checkNoEmptyColumn, checkNotData, findNames, MAX_HEADER_LINES, NOTES } from './header';
+import { checkSize, LIMITS } from './limits';
+import { isComment, linesOf, rowsOf, withoutComment, type Line } from './lines';
 import { cellError, isValue, NumberReader, startsLikeValue } from './numerals';
-
-export const MAX_TABLE_BYTES = 64_000_000;
-export const MAX_HEADER_LINES = 1000;
+import { decodeText } from './text';
 
 export interface Table {
   /** The title, comments and header, as written. */
@@ -37,12 +37,6 @@ function findStart(text: string): { above: Line[]; start: number } {
   if (row) return { above: [], start: row.number };
   const where = above.length > MAX_HEADER_LINES ? ` in its first ${formatCount(MAX_HEADER_LINES)} lines` : '';
   throw new FileError(`The file has no rows of numbers${where}. Check that it is the right file.`);
-}
-
-function* rowsOf(text: string, start: number): Generator<Line, undefined> {
-  for (const line of linesOf(text)) {
-    if (line.number >= start && !isComment(line)) yield { text: withoutComment(line.text), number: line.number };
-  }
 }
 
 function separatorOf(text: string, above: Line[], start: number, expectPairs: boolean): string {
@@ -108,10 +102,7 @@ function withoutIndex(table: Table): Table {
   return unnamed && countsRows(table, 0) ? withoutColumn(table, 0) : table;
 }
 
-/** `expectPairs` settles rows such as `1,5` as two numbers. */
-export function readTable(bytes: Uint8Array, { expectPairs = false } = {}): Table {
-  checkSize(bytes, MAX_TABLE_BYTES, 'a text table', 'Keep fewer values, or save an array as .npy.');
-  const text = decodeText(bytes);
+function readNumbers(text: string, expectPairs: boolean): Table {
   const { above, start } = findStart(text);
   const separator = separatorOf(text, above, start, expectPairs);
   const rows = rowsOf(text, start);
@@ -121,10 +112,55 @@ export function readTable(bytes: Uint8Array, { expectPairs = false } = {}): Tabl
   checkNoEmptyColumn(above, top[0], separator);
 
   // pandas writes ",0,1,2" above its index and its columns without names.
+  const headed = findNames(above, separator, first.length);
   const numbered =
-    second[0] !== '' && second.length === first.length && first.every((cell, i) => cell === (i ? String(i - 1) : ''));
+    !headed?.[0] &&
+    second[0] !== '' &&
+    second.length === first.length &&
+    first.every((cell, i) => cell === (i ? String(i - 1) : ''));
   const indent = numbered ? 0 : Math.max(0, first.findIndex(Boolean));
-  const names = numbered ? first : findNames(above, separator, first.length)?.slice(indent);
+  const names = numbered ? first : headed?.slice(indent);
   const body = readRows(rowsOf(text, numbered ? start + 1 : start), separator, indent, first.length);
   return withoutIndex({ above, names, ...body });
+}
+
+/** The table without its columns of text, if it has a header and any such. */
+function readBesideText(text: string): Table | undefined {
+  const header = findHeader(text);
+  if (!header) return undefined;
+  const { above, names, separator, start } = header;
+  const [worded, numbered] = [new Set<number>(), new Set<number>()];
+  for (const row of rowsOf(text, start)) {
+    const cells = splitCells(row.text, separator);
+    if (cells.length > names.length) return undefined;
+    cells.forEach((cell, i) => cell && (startsLikeValue(cell) ? numbered : worded).add(i));
+  }
+  const isText = (i: number): boolean => NOTES.test(names[i]) || (worded.has(i) && !numbered.has(i));
+  const kept = [...names.keys()].filter((i) => !isText(i) && (names[i] !== '' || numbered.has(i)));
+  if (kept.length === 0 || ![...names.keys()].some(isText)) return undefined;
+  // A first row with a slip in it must not pass for a title.
+  checkNotData(above, separator, names.length);
+  const reader = new NumberReader();
+  const [values, lines]: number[][] = [[], []];
+  for (const { text: row, number } of rowsOf(text, start)) {
+    const cells = splitCells(row, separator);
+    for (const i of kept) values.push(reader.read(cells.at(i) ?? '', number, i + 1));
+    lines.push(number);
+  }
+  reader.checkMarks(separator);
+  const table = { above, names: kept.map((i) => names[i]), width: kept.length, lines };
+  return withoutIndex({ ...table, values: new Float64Array(values) });
+}
+
+/** `expectPairs` settles rows such as `1,5` as two numbers. */
+export function readTable(bytes: Uint8Array, { expectPairs = false } = {}): Table {
+  checkSize(bytes.length, LIMITS.table);
+  const text = decodeText(bytes);
+  try {
+    return readNumbers(text, expectPairs);
+  } catch (error) {
+    const table = error instanceof FileError && readBesideText(text);
+    if (table) return table;
+    throw error;
+  }
 }

@@ -25,15 +25,16 @@ function exponentsIn(formula: Formula): Formula[] {
 
 const TRIALS = [0.3183, -7.389, 4.669, -1.618];
 /** A formula in pieces may be proportional to another in one piece alone, so it is tried all over. */
-const WIDE_TRIALS = [...TRIALS, ...Array.from({ length: 320 }, (_, i) => i - 159.618)];
+const WIDE_TRIALS = Array.from({ length: 320 }, (_, i) => i - 159.618);
 
 /** `a / b` as a formula free of the variable, if the two are proportional. */
 function fixedRatio(a: Formula, b: Formula, variable: string): Formula | undefined {
   const ratio = call('div', a, b);
-  if (hasMovingPieces(ratio, variable)) return undefined;
-  const inPieces = piecesIn(ratio, variable).length > 0;
-  const [first, ...others] = (inPieces ? WIDE_TRIALS : TRIALS).map(probe(ratio, variable));
-  if (!others.every((other) => Math.abs(other / first - 1) < 1e-9)) return undefined;
+  const at = probe(ratio, variable);
+  const first = at(TRIALS[0]);
+  const holds = (x: number): boolean => Math.abs(at(x) / first - 1) < 1e-9;
+  if (!TRIALS.every(holds) || hasMovingPieces(ratio, variable)) return undefined;
+  if (piecesIn(ratio, variable).length > 0 && !WIDE_TRIALS.every(holds)) return undefined;
   return rewrite(ratio, (node) => (node.kind === 'name' && node.name === variable ? number(TRIALS[0]) : node));
 }
 

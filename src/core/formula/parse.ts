@@ -4,6 +4,7 @@ import { FUNCTIONS } from './evaluate';
 import { call, choice, FormulaError, nodesOf, number, type Formula } from './tree';
 
 export const MAX_FORMULA_LENGTH = 1000;
+const MAX_DEPTH = 64;
 
 const NUMBER = /(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?/y;
 const NAME = /[A-Za-z][A-Za-z0-9_]*/y;
@@ -11,6 +12,7 @@ const UNIT_TERM = /(?:[*/]\s*)?[A-Za-z][A-Za-z0-9_]*(?:\^-?\d)?/y;
 
 class Parser {
   private at = 0;
+  private depth = 0;
 
   constructor(
     private readonly text: string,
@@ -37,7 +39,15 @@ class Parser {
     return left;
   }
 
+  /** Brackets, signs and powers all nest through here. */
   private signed(): Formula {
+    if (this.depth++ > MAX_DEPTH) throw new FormulaError(`It nests too deeply. The limit is ${MAX_DEPTH} levels.`);
+    const formula = this.signedOrPower();
+    this.depth--;
+    return formula;
+  }
+
+  private signedOrPower(): Formula {
     const sign = this.take(/[+-]/y);
     if (!sign) {
       const base = this.atom();
@@ -117,10 +127,17 @@ function checkUserCall(name: string, count: number): void {
     throw new FormulaError(`${name} takes ${known.length === 1 ? 'one value' : 'two values'}.`);
 }
 
+/** Only in a lone number with a unit: a bare `1,5` may be a list, and `1,500 ms` may have a thousands separator. */
+function withDecimalPoint(text: string): string {
+  const match = /^\s*[+-]?(\d+,\d+)(?:e[+-]?\d+)?\s*([a-z].*)$/i.exec(text);
+  const plain = match && parseUnit(match[2]) && !/^[1-9]\d{0,2},\d{3}$/.test(match[1]);
+  return plain ? text.replace(',', '.') : text;
+}
+
 /** Reads a user's formula. It becomes a tree, and is never run as code. */
 export function parseFormula(text: string): Formula {
   if (text.length > MAX_FORMULA_LENGTH) throw new FormulaError(`The limit is ${MAX_FORMULA_LENGTH} characters.`);
-  return new Parser(asciiUnits(text), checkUserCall).whole();
+  return new Parser(withDecimalPoint(asciiUnits(text)), checkUserCall).whole();
 }
 
 /** Reads a formula of the kernels' own, which may call any function. */

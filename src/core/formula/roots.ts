@@ -21,7 +21,11 @@ export const hasMovingPieces = (formula: Formula, variable: string): boolean =>
 
 /** Evaluates with an arbitrary value for each other name, so that only identities hold. */
 export function probe(formula: Formula, variable: string): (x: number) => number {
-  return compile(formula, (name) => (name === variable ? (x) => x : () => 3 + uniform(0, streamOf(name), 0, 0)));
+  return compile(formula, (name) => {
+    if (name === variable) return (x) => x;
+    const value = 3 + uniform(0, streamOf(name), 0, 0);
+    return () => value;
+  });
 }
 
 export const folded = (formula: Formula): Formula =>

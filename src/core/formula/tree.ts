@@ -15,11 +15,18 @@ export const choice = (condition: Formula, a: Formula, b: Formula): Formula =>
 export class FormulaError extends Error {}
 
 export function nodesOf(formula: Formula): Formula[] {
-  return formula.kind === 'call' ? [formula, ...formula.args.flatMap(nodesOf)] : [formula];
+  const nodes: Formula[] = [];
+  const visit = (node: Formula): void => {
+    nodes.push(node);
+    if (node.kind === 'call') node.args.forEach(visit);
+  };
+  visit(formula);
+  return nodes;
 }
 
 export function namesIn(formula: Formula): string[] {
-  return [...new Set(nodesOf(formula).flatMap((node) => (node.kind === 'name' ? [node.name] : [])))];
+  const named = nodesOf(formula).filter((node) => node.kind === 'name');
+  return [...new Set(named.map(({ name }) => name))];
 }
 
 /** Rebuilds a tree from its leaves upward. */

@@ -1,5 +1,6 @@
 /** A NeuroML `<cell>` with one segment, as an experiment would write it. */
 import { FileError } from '../files/error';
+import { population } from '../neuron/schema/populations';
 import type { JsonObject } from '../schema/fields';
 import { byName, readChannel } from './channel';
 import { Components } from './components';
@@ -15,6 +16,7 @@ export interface ImportedCell {
   unused: Element[];
 }
 
+const MAX_CHANNELS = population.fields.cell.fields.channels.max;
 const PLACE = ['segment', 'segmentGroup'];
 const DENSITIES = ['channelDensity', 'channelDensityNernst'];
 const VALUES: Record<string, [key: string, dimension: Dimension]> = {
@@ -72,6 +74,7 @@ export function readCell(document: Document): ImportedCell {
   };
   allow(biophysics, [], Object.keys(holds));
   onlyChild(biophysics, 'membraneProperties');
+  for (const tag of Object.keys(holds)) atMostOne(childrenOf(biophysics, tag));
   for (const part of biophysics.children) allow(part, [], holds[part.tag]);
   const properties = biophysics.children.flatMap(({ children }) => children);
   const present = (...tags: string[]): Element[] =>
@@ -85,6 +88,8 @@ export function readCell(document: Document): ImportedCell {
   present('species').forEach(expectCalcium);
   const species = atMostOne(present('species'));
   const pool = species && readPool(species, segment.area, components);
+  const extra = present(...DENSITIES).at(MAX_CHANNELS);
+  if (extra) fail(extra, `is one too many. The limit is ${MAX_CHANNELS} channels.`);
   const channels = byName(present(...DENSITIES), (density) => readDensity(density, pool, components));
   return {
     cell: { area: segment.area, ...Object.fromEntries(values), channels, ...(pool && { calcium: pool.calcium }) },

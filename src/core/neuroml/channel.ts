@@ -1,4 +1,5 @@
 /** An ion channel's gates and Q10, as an experiment writes them. */
+import { population } from '../neuron/schema/populations';
 import type { JsonObject } from '../schema/fields';
 import type { Components } from './components';
 import type { Rates } from './defined';
@@ -6,6 +7,7 @@ import { allow, childrenOf, fail, onlyChild, required, typeOf, type Element } fr
 import { amount, positive, tidy } from './quantities';
 import { formulaOf, type Role } from './rates';
 
+const MAX_GATES = population.fields.cell.fields.channels.entry.fields.gates.max;
 const RATES = ['forwardRate', 'reverseRate'] as const;
 const GATES: Record<string, readonly Role[]> = {
   gateHHrates: RATES,
@@ -82,6 +84,7 @@ function readGate(gate: Element, temperature: number, components: Components): J
 export function readChannel(channel: Element, components: Components): JsonObject {
   // The conductance is that of one channel, which a density has no use for.
   allow(channel, ['type', 'conductance', 'species'], typeOf<string[]>(channel, CHANNELS));
+  if (channel.children.length > MAX_GATES) fail(channel, `has too many gates. The limit is ${MAX_GATES}.`);
   const timed = channel.children.filter((gate) => !isInstant(gate));
   const q10 = timed.length > 0 ? q10Of(timed[0]) : 1;
   const odd = timed.find((gate) => q10Of(gate) !== q10);

@@ -5,7 +5,14 @@ import { atMostOne, fail, optional, required, type Element } from './element';
 export class Components {
   private readonly used = new Set<Element>();
 
-  constructor(readonly all: Element[]) {}
+  private readonly types = new Map<string | undefined, Element[]>();
+
+  constructor(readonly all: Element[]) {
+    for (const type of all.filter(({ tag }) => tag === 'ComponentType')) {
+      const name = optional(type, 'name');
+      this.types.set(name, [...(this.types.get(name) ?? []), type].slice(0, 2));
+    }
+  }
 
   use(element: Element): Element {
     this.used.add(element);
@@ -26,7 +33,7 @@ export class Components {
   }
 
   definedType(name: string): Element | undefined {
-    const type = atMostOne(this.all.filter((each) => each.tag === 'ComponentType' && optional(each, 'name') === name));
+    const type = atMostOne(this.types.get(name) ?? []);
     return type && this.use(type);
   }
 

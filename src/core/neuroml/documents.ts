@@ -1,11 +1,12 @@
 /** A NeuroML file together with those that it includes. */
 import type { Inputs } from '../experiment/inputs';
-import { checkSize, FileError } from '../files/error';
-import { decodeText } from '../files/lines';
+import { FileError } from '../files/error';
+import { checkSize, LIMITS } from '../files/limits';
+import { decodeText } from '../files/text';
 import { quote } from '../problem';
 import { allow, childrenOf, fail, parseElements, required, type Element } from './element';
 
-export const MAX_NEUROML_BYTES = 8_000_000;
+export const MAX_NEUROML_BYTES = LIMITS.neuroml.bytes;
 const MAX_FILES = 256;
 const MAX_DEPTH = 16;
 
@@ -34,11 +35,12 @@ type Opened = Omit<Document, 'includes'>;
 const opened = new WeakMap<Uint8Array, Opened>();
 
 function open(name: string, inputs: Inputs, included: boolean): Opened {
-  const [bytes, file] = [inputs.read(name), included ? name : undefined];
+  const [bytes, file] = [inputs.read(name, LIMITS.neuroml), included ? name : undefined];
   const known = opened.get(bytes);
   if (known?.name === name && known.root.file === file) return known;
-  checkSize(bytes, MAX_NEUROML_BYTES, 'NeuroML', 'Save the cell in a file of its own.');
-  const text = decodeText(bytes);
+  checkSize(bytes.length, LIMITS.neuroml);
+  // XML takes every line ending for this one, and the parser would take quadratic time to say so.
+  const text = decodeText(bytes).replace(/\r\n?/g, '\n');
   const root = parseElements(text, file);
   if (root.tag !== 'neuroml') throw new FileError(`It starts with <${root.tag}>. NeuroML 2 starts with <neuroml>.`);
   opened.set(bytes, { name, text, root });

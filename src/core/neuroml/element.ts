@@ -17,24 +17,31 @@ export interface Element {
   end: number;
 }
 
+const MAX_DEPTH = 32;
+const TOO_DEEP = `Its elements nest too deeply. The limit is ${MAX_DEPTH} levels.`;
+/** Of the parts that one element of a cell has. Each may refer to all the others, so more would take quadratic time. */
+const MAX_PARTS = 256;
+
 const DESCRIPTIONS = ['notes', 'annotation', 'property'];
 const LABELS = /^(id|metaid|neuroLexId|description|xmlns(:.*)?|xsi:.*)$/;
 
 export function parseElements(text: string, file: string | undefined): Element {
   const ending = /\r\n?|\n|$/g;
   let [line, lineEnd] = [0, -1];
-  const convert = ({ name, attributes, children, start, end }: XmlElement): Element => {
+  const convert = ({ name, attributes, children, start, end }: XmlElement, depth: number): Element => {
+    if (depth > MAX_DEPTH) throw new FileError(TOO_DEEP);
     for (; lineEnd < start; line++) lineEnd = ending.exec(text)?.index ?? text.length;
     const element = { tag: name, attributes, file, line, start, end };
     const inner = children.filter((child) => child instanceof XmlElement);
-    return { ...element, children: inner.filter((child) => !DESCRIPTIONS.includes(child.name)).map(convert) };
+    const parts = inner.filter((child) => !DESCRIPTIONS.includes(child.name));
+    return { ...element, children: parts.map((child) => convert(child, depth + 1)) };
   };
   try {
     const { root } = parseXml(text, { includeOffsets: true });
     if (!root) throw new FileError('It has no elements.');
-    return convert(root);
+    return convert(root, 1);
   } catch (error) {
-    if (error instanceof RangeError) throw new FileError('Its elements nest too deeply.');
+    if (error instanceof RangeError) throw new FileError(TOO_DEEP);
     if (!(error instanceof XmlError)) throw error;
     throw new FileError(`It is not well-formed XML: ${error.message.split('\n')[0]}.`);
   }
@@ -63,6 +70,7 @@ export function allow(element: Element, attributes: readonly string[], children:
   const child = element.children.find(({ tag }) => !children.includes(tag));
   const known = children.length > 0 ? `, which may hold ${children.join(', ')}` : '';
   if (child) fail(child, `is not supported in <${element.tag}>${known}.`);
+  if (element.children.length > MAX_PARTS) fail(element, `holds too many elements. The limit is ${MAX_PARTS}.`);
 }
 
 export const childrenOf = (element: Element, ...tags: string[]): Element[] =>

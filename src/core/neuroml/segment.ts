@@ -24,9 +24,9 @@ function areaOf(segment: Element): number {
 }
 
 export function readSegment(morphology: Element): Segment {
-  allow(morphology, [], ['segment', 'segmentGroup']);
   const second = childrenOf(morphology, 'segment').at(1);
   if (second) fail(second, 'is a second segment. Only one is supported: give a shape as SWC, in cell.morphology.');
+  allow(morphology, [], ['segment', 'segmentGroup']);
   const segment = onlyChild(morphology, 'segment');
   const groups = new Map(childrenOf(morphology, 'segmentGroup').map((group) => [required(group, 'id'), group]));
 
@@ -40,5 +40,11 @@ export function readSegment(morphology: Element): Segment {
     allow(group, [], ['member', 'include']);
     return group.children.some((child) => has(child, seen.add(group)));
   };
-  return { area: tidy(areaOf(segment)), has: (element) => has(element, new Set()) };
+  const known = new Map<Element, boolean>();
+  const hasOnce = (element: Element): boolean => {
+    const found = known.get(element) ?? has(element, new Set());
+    known.set(element, found);
+    return found;
+  };
+  return { area: tidy(areaOf(segment)), has: hasOnce };
 }

@@ -11,6 +11,10 @@ import type { Stimulus } from './schema';
 /** A kernel finds its place in a recording by a float32. */
 const MAX_RECORDED_STEPS = 2 ** 24 - 4;
 
+const UNITS = ['A', 'mA', 'uA', 'nA', 'pA', 'fA'].flatMap((unit) =>
+  ['', '/m2', '/cm2', '/mm2', '/um2'].map((area) => unit + area),
+);
+
 export interface RecordedCurrent {
   unit: 'nA' | 'uA/cm2';
   /** Its mean over each step from its time 0, with a 0 before and after. */
@@ -42,7 +46,7 @@ export function recordedCurrent(
     times,
     values,
     unit: heading,
-  } = readInput(scope.experiment.inputs, file, `${path}.file`, 'current', (bytes) => readRecording(bytes, -3));
+  } = readInput(scope.experiment.inputs, file, `${path}.file`, 'current', (bytes) => readRecording(bytes, -3, UNITS));
   if (times && interval) refuse(interval.path, `${quote(file)} has times of its own. Remove this key.`);
   const missing = (): never =>
     refuse(`${path}.interval`, `${quote(file)} has no times. Give the time between its samples.`);

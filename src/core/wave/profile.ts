@@ -4,6 +4,7 @@ import { readInput } from '../experiment/inputs';
 import type { Scope } from '../experiment/scope';
 import { readArray, type DataArray } from '../files/array';
 import { FileError } from '../files/error';
+import { LIMITS } from '../files/limits';
 import { OPERATIONS } from '../formula/evaluate';
 import { namesIn, type Formula } from '../formula/tree';
 import { InputError, refuse } from '../problem';
@@ -213,6 +214,7 @@ export function profileOf(scope: Scope, point: number, grid: Grid, quantity: Qua
     `${quantity.path}.file`,
     [shape, type, points, Boolean(grid.degree)].join(' '),
     (bytes) => fitted(readArray(file, bytes, { shape, type }, points), grid),
+    LIMITS.array,
   );
   const bounds: [number, number] = [array.least * scale, array.most * scale];
   for (const bound of bounds) checkValue(quantity, bound, () => `In ${file}`);

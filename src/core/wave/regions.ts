@@ -3,6 +3,7 @@ import { readInput } from '../experiment/inputs';
 import { pick, type Scope } from '../experiment/scope';
 import { readArray } from '../files/array';
 import { FileError } from '../files/error';
+import { LIMITS } from '../files/limits';
 import { refuse } from '../problem';
 import { AXES, type Quantity } from '../schema/fields';
 import { describeShape, mediumPlaces, NEARLY, pointsOf, type Grid, type Line } from './grid';
@@ -74,12 +75,19 @@ function inPolygon(vertices: Vector[], x: number, y: number): boolean {
 
 function mask(scope: Scope, grid: Grid, file: string, invert: boolean, path: string): Figure['along'] {
   const points = pointsOf(grid);
-  const array = readInput(scope.experiment.inputs, file, `${path}.file`, `mask ${points.join()}`, (bytes) => {
-    const read = readArray(file, bytes, {}, points);
-    if (read.shape.length > points.length)
-      throw new FileError(`It has ${describeShape(read.shape)} values, which is more axes than the grid has.`);
-    return read;
-  });
+  const array = readInput(
+    scope.experiment.inputs,
+    file,
+    `${path}.file`,
+    `mask ${points.join()}`,
+    (bytes) => {
+      const read = readArray(file, bytes, {}, points);
+      if (read.shape.length > points.length)
+        throw new FileError(`It has ${describeShape(read.shape)} values, which is more axes than the grid has.`);
+      return read;
+    },
+    LIMITS.array,
+  );
   const { offset, count } = mediumPlaces(grid);
   const along = arrayAlong(array, 1, (point, axis) =>
     Math.floor(((point + 0.5 - offset) * array.shape[axis]) / count[axis]),

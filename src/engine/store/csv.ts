@@ -1,4 +1,5 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { csvField } from '../../core/files/names';
 import type { CsvStyle } from '../../core/messages';
 import type { Column } from '../../core/model';
 
@@ -8,7 +9,6 @@ const FIELD_BYTES = 128;
 const POWERS = Float64Array.from({ length: 23 }, (_, i) => Number(`1e${i}`));
 const [NEWLINE, MINUS, ZERO] = ['\n', '-', '0'].map((character) => character.charCodeAt(0));
 const PLAIN = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w.-]/.test(String.fromCharCode(code))));
-const FORMULA = /^(?!-\d+$)(?:\s*[=+@-]|[\t\r])/;
 
 /** Writes fields as bytes. Numbers get the fewest digits that read back as the same value. */
 export class CsvWriter {
@@ -40,7 +40,7 @@ export class CsvWriter {
   }
 
   text(text: string): void {
-    const field = /[",;\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+    const field = csvField(text);
     this.reserve(3 * field.length + 1);
     if (3 * field.length < BUFFER_BYTES) this.length += this.bytes.write(field, this.length);
     else writeFileSync(this.descriptor, field);
@@ -83,7 +83,7 @@ export class CsvWriter {
     }
   }
 
-  /** Any text. An apostrophe goes before what a spreadsheet would run as a formula. */
+  /** As `text`, but faster for the plain names that fill long tables. */
   private label(text: string): void {
     this.reserve(FIELD_BYTES);
     const { bytes, length } = this;
@@ -92,7 +92,7 @@ export class CsvWriter {
       for (let code; i < text.length && (code = text.charCodeAt(i)) < 128 && PLAIN[code]; i++) bytes[length + i] = code;
     }
     if (i < text.length) {
-      this.text(FORMULA.test(text) ? `'${text}` : text);
+      this.text(text);
     } else {
       bytes[length + i] = this.separator;
       this.length += i + 1;

@@ -1,0 +1,59 @@
+/** Makes a PNG file safe to decode. The decoder inflates whatever it is given, however small the image claims to be. */
+import { Unzlib } from 'fflate';
+import { formatCount } from '../format';
+import { latin1 } from './binary';
+import { FileError } from './error';
+
+export const DAMAGED = 'The PNG image is damaged or cut short. Save or copy it again.';
+
+const MAX_CHUNKS = 100_000;
+const SIGNATURE_BYTES = 8;
+/** The most data in each chunk that decides the pixels and stands once. Profiles and text are left out unread. */
+const SINGLE = new Map(Object.entries({ IHDR: 13, PLTE: 768, tRNS: 256, IEND: 0 }));
+/** Deflate makes at most 1,032 bytes of one, so this bounds how far past its limit the data is inflated. */
+const SLICE_BYTES = 2 ** 14;
+/** Any block of deflate that holds pixels gives some of them sooner. */
+const MAX_IDLE_BYTES = 2 ** 17;
+
+function* chunksOf(bytes: Uint8Array): Generator<{ type: string; whole: Uint8Array; data: Uint8Array }> {
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  for (let at = SIGNATURE_BYTES, count = 0, type = ''; type !== 'IEND'; count++) {
+    if (count === MAX_CHUNKS)
+      throw new FileError(`The PNG image has too many chunks. The limit is ${formatCount(MAX_CHUNKS)}. Save it again.`);
+    const end = at + 12 > bytes.length ? Infinity : at + 12 + view.getUint32(at);
+    if (end > bytes.length) throw new FileError(DAMAGED);
+    type = latin1(bytes.subarray(at + 4, at + 8));
+    yield { type, whole: bytes.subarray(at, end), data: bytes.subarray(at + 8, end - 4) };
+    at = end;
+  }
+}
+
+/** The file with only the chunks that make its pixels, whose data inflates to between `least` and `most` bytes. */
+export function pixelChunks(bytes: Uint8Array, least: number, most: number): Uint8Array {
+  const kept = new Uint8Array(bytes.length);
+  kept.set(bytes.subarray(0, SIGNATURE_BYTES));
+  const seen = new Set<string>();
+  let [length, inflated, idle] = [SIGNATURE_BYTES, 0, 0];
+  const inflator = new Unzlib((piece) => {
+    inflated += piece.length;
+    if (piece.length > 0) idle = 0;
+  });
+  for (const { type, whole, data } of chunksOf(bytes)) {
+    const room = SINGLE.get(type);
+    if (room === undefined && type !== 'IDAT') continue;
+    if (room !== undefined && (seen.has(type) || data.length > room)) throw new FileError(DAMAGED);
+    seen.add(type);
+    for (let at = 0; type === 'IDAT' && at < data.length; at += SLICE_BYTES) {
+      const slice = data.subarray(at, at + SLICE_BYTES);
+      idle += slice.length;
+      inflator.push(slice);
+      if (inflated > most || idle > MAX_IDLE_BYTES)
+        throw new FileError('The PNG image holds more data than its width and height allow. Save it again.');
+    }
+    kept.set(whole, length);
+    length += whole.length;
+  }
+  inflator.push(new Uint8Array(), true);
+  if (inflated < least) throw new FileError(DAMAGED);
+  return kept.subarray(0, length);
+}
