@@ -59,10 +59,17 @@ export async function twoCpusBench(): Promise<void> {
       solving[device].push(run.solveSeconds);
       return run.processSeconds;
     };
-    const { alone, pair } = await inTurns({ alone: timed('cpu'), pair: timed('cpu,cpu') });
+    // Two cores may share a cache or a core's units, so this is the most that two devices could gain.
+    const half = sweepOf(one, points.cpu, (SWEEP_SECONDS * rate) / 2);
+    const apart = async (): Promise<number> => {
+      const runs = await Promise.all([0, 1].map(() => wholeRun(half, 'cpu', { threads: 1 })));
+      return Math.max(...runs.map((run) => run.solveSeconds));
+    };
+    const { alone, pair, halves } = await inTurns({ alone: timed('cpu'), pair: timed('cpu,cpu'), halves: apart });
     report(`${name}: one single-thread CPU device, seconds`, summarise(alone));
     report('Two are this many times as fast, whole process', summarise(ratios(alone, pair)));
     report('The same, solving alone', summarise(ratios(solving.cpu, solving['cpu,cpu'])));
+    report('Two unrelated processes with half the steps each, solving', summarise(ratios(solving.cpu, halves)));
   }
 }
 

@@ -7,8 +7,8 @@ export const BATCH_SECONDS = 0.02;
 /** Element-steps in a first batch, before anything has been timed. */
 const FIRST_WORK = 2e5;
 const MAX_GROWTH = 4;
-/** How much longer a batch may be, to reach its solver's grain. */
-const MAX_STRETCH = 4;
+/** How much longer a batch may be, to reach its solver's grain. Edges travel behind the last batch before an exchange, so that needs more. */
+const MAX_STRETCH = { alone: 4, exchanging: 12 };
 /** A GPU often reports two batches at once, so its speed is averaged: each older batch counts this much less. */
 const MEMORY = 0.75;
 
@@ -71,7 +71,9 @@ export class Stepper {
     const nextChange = (): number =>
       this.course.experiment.changes.find(({ step }) => step > this.plannedAt)?.step ?? Infinity;
     if (nextChange() <= this.step) await this.follow(this.course);
-    const steps = Math.min(this.size, this.solver.maxSteps, Math.min(limit, this.plan.steps, nextChange()) - this.step);
+    const { grain, maxSteps } = this.solver;
+    const size = this.size < grain ? this.size : this.size - ((this.step + this.size) % grain);
+    const steps = Math.min(size, maxSteps, Math.min(limit, this.plan.steps, nextChange()) - this.step);
     const batch = this.backend.timeline.during('issue', () => this.solver.advance(steps, withSnapshot));
     // A failure surfaces when the batch is consumed.
     batch.catch(() => undefined);
@@ -112,8 +114,9 @@ export class Stepper {
     recent.ms = MEMORY * recent.ms + now - Math.max(started, this.lastFinished);
     this.lastFinished = now;
     const fitting = (recent.steps * this.seconds * 1000) / recent.ms;
-    const { grain } = this.solver;
-    const wanted = Math.min(Math.max(grain * Math.round(fitting / grain), grain), fitting * MAX_STRETCH);
+    const { grain, stepsAlone } = this.solver;
+    const stretch = MAX_STRETCH[stepsAlone < Infinity ? 'exchanging' : 'alone'];
+    const wanted = Math.min(Math.max(grain * Math.round(fitting / grain), grain), fitting * stretch);
     this.size = Math.max(Math.round(Math.min(wanted, Math.max(this.size, steps * MAX_GROWTH))), 1);
   }
 }
