@@ -6,6 +6,7 @@ import type { Engine } from '../engine/engine';
 import { OccupiedError } from '../engine/store/folder';
 import type { Send } from './bridge';
 import type { Documents } from './documents';
+import { Desk } from './runs/desk';
 import { Runs } from './runs/runs';
 import { Saving } from './runs/saving';
 import { Solver } from './runs/solver';
@@ -16,18 +17,20 @@ export { runService } from './runs/service';
 export class Jobs {
   readonly runs: Runs;
   readonly saving: Saving;
+  readonly desk: Desk;
   needsClosing = true;
   private readonly solver: Solver;
   private exporting: { stop: AbortController; ended: Promise<unknown> } | undefined;
 
   constructor(
     readonly engine: Engine,
-    readonly window: BrowserWindow,
+    window: BrowserWindow,
     readonly documents: Documents,
     private readonly send: Send,
   ) {
     this.solver = new Solver(engine);
     this.runs = new Runs(engine.devices.scripts, this.solver, send);
+    this.desk = new Desk(window, this.runs);
     this.saving = new Saving(engine.devices.scripts, window, documents, send);
   }
 

@@ -16,6 +16,8 @@ export interface JobRequest {
 export interface RunRequest extends JobRequest {
   /** It stays out of the library, and goes when it is removed, or with the page. */
   throwaway?: boolean;
+  /** The run whose data files it names, in place of the open experiment's. */
+  inputsOf?: string;
 }
 
 export interface JobDone {
@@ -44,6 +46,10 @@ export interface RunInfo {
   seconds?: number;
   /** While it is running. */
   progress?: JobProgress;
+  /** `resumeRun` can go on with it. A finished run can be, if it lost points with a device. */
+  resumable?: boolean;
+  /** Of an unfinished run's work, how much is safe on disk. */
+  share?: number;
   /** Why it is unfinished or missing, unless it was only stopped. */
   trouble?: string;
   /** Where the results are, to be shown. */
@@ -89,6 +95,18 @@ export interface Lot extends Pick<Outline, 'lanes' | 'steps' | 'weight' | 'laten
   points: number;
 }
 
+/** One point's experiment, made more exact in one way; or why it cannot be. */
+export type Refinement = { kind: 'step' | 'spacing' | 'precision' } & ({ text: string } | { problem: string });
+
+/** How one point's results differ in another run. Times are in the model's unit. */
+export interface Movement {
+  /** The n-th spike of a cell is held against its n-th in the other run. `cells` changed their number of spikes. */
+  spikes?: { before: number; after: number; cells: number; mostShift: number; meanShift: number };
+  /** `range` is from the least value to the greatest. The largest difference, `most`, comes at time `at`. */
+  traces: { column: string; range: number; rms: number; most: number; at: number }[];
+  measures: { column: string; before: number; after: number }[];
+}
+
 export interface RunCommands {
   /** Newest first. A page calls this once, and `runChanged` and `runRemoved` tell it the rest. */
   listRuns(): RunInfo[];
@@ -96,6 +114,22 @@ export interface RunCommands {
   startRun(request: RunRequest): string;
   /** Takes it out of the queue, or stops it. Answers when it has stopped. */
   cancelRun(id: string): void;
+  /** Queues what is left of it. */
+  resumeRun(id: string): void;
+  /** Queues its experiment as a new run, and gives that one's id. */
+  repeatRun(request: { id: string; device: string; csv: CsvStyle }): string;
+  renameRun(request: { id: string; name: string }): void;
+  /** Looks at its folder again, which another program may have changed. */
+  refreshRun(id: string): void;
+  /** Asks for a folder of results, lists it, and gives its id. */
+  openResults(): string | null;
+  /** In the file manager. */
+  revealRun(id: string): void;
+  /** Makes its experiment the one that is being edited, as far as the main process is concerned. */
+  editRun(id: string): OpenedFile;
+  refinements(request: { id: string; point: number }): Refinement[];
+  /** `other` is a run of that point alone, sampled at the same times. */
+  movement(request: { id: string; point: number; other: string; measures: string[] }): Movement;
   /** A run of the library goes to the trash, and a folder that was opened only leaves the list. */
   removeRun(id: string): void;
   /** The seconds that a run would take, once its turn has come. `text` only says which model it is of. */
@@ -116,6 +150,8 @@ export interface RunCommands {
 export interface RunEvents {
   runChanged: RunInfo;
   runRemoved: string;
+  /** A folder of results was dropped on the window. */
+  runDropped: string;
   runResults: { id: string; results: PointResults };
   /** Stays until it is dismissed. */
   runWarning: string;

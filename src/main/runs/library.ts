@@ -4,7 +4,7 @@
  */
 import { randomBytes } from 'node:crypto';
 import { mkdir, readdir, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
 import type { RunInfo } from '../../core/bridge/runs';
@@ -99,13 +99,34 @@ export class Library {
     return run;
   }
 
+  /** Lists results where they are, and writes nothing there. */
+  async adopt(folder: string): Promise<Run> {
+    const known = (await this.list()).find(({ info }) => info.folder === folder);
+    if (known) return known;
+    const { form, points } = await this.reader.api.outline(folder);
+    if (form === 'empty')
+      throw new Error(`${folder} holds no results. Choose a folder that "spikewave run" wrote: it has a run.json.`);
+    const createdAt = new Date().toISOString();
+    const run = this.runOf(newId(), {
+      name: basename(folder),
+      createdAt,
+      points,
+      device: 'auto',
+      csv: 'plain',
+      folder,
+    });
+    await this.save(run);
+    this.runs.set(run.info.id, run);
+    this.update(run, await this.look(run));
+    return run;
+  }
+
   async sourceOf({ home, entry: { source }, info }: Run): Promise<Source> {
     if (source) {
       const paths = Object.entries(source.copies).map(([name, copy]) => [name, join(home, copy)] as const);
       return { text: source.text, paths: Object.fromEntries(paths) };
     }
-    const { parts } = await this.reader.api.contentsOf(info.folder);
-    return this.reader.api.sourceIn(parts.at(0) ?? info.folder);
+    return this.reader.api.source(info.folder);
   }
 
   update(run: Run, change: Partial<RunInfo>): void {
@@ -122,18 +143,20 @@ export class Library {
   /** What its folder says of it now. */
   async look({ entry, info }: Run): Promise<Partial<RunInfo>> {
     try {
-      const { finished, form, points, startedAt, done, failed, devices, seconds, trouble } =
-        await this.reader.api.contentsOf(info.folder);
-      if (form === 'empty' && entry.folder) return { state: 'missing', trouble: 'Its folder is gone, or is empty.' };
+      const found = await this.reader.api.contentsOf(info.folder);
+      const { finished, form, points, startedAt, done, failed, devices, seconds, share, trouble } = found;
+      if (form === 'empty' && entry.folder) throw new Error(`There are no results in ${entry.folder} any longer.`);
       return {
         state: finished ? 'finished' : 'unfinished',
         points: points ?? entry.points,
         startedAt: startedAt ?? entry.createdAt,
         trouble: finished ? undefined : (entry.trouble ?? trouble),
-        ...{ done, failed, devices, seconds },
+        // One that never had its turn starts from the beginning.
+        resumable: found.resumable ?? (!finished && !entry.folder),
+        ...{ done, failed, devices, seconds, share },
       };
     } catch (error) {
-      return { state: 'missing', trouble: messageOf(error) };
+      return { state: 'missing', resumable: false, trouble: messageOf(error) };
     }
   }
 

@@ -3,6 +3,7 @@ import type { RunInfo } from '../../core/bridge/runs';
 import type { PointResults } from '../../core/messages';
 import { messageOf } from '../../core/problem';
 import type { JobOptions, JobOutcome } from '../../engine/job';
+import { within } from '../../engine/results/summary';
 import type { Send } from '../bridge';
 import type { Library, Run } from './library';
 
@@ -16,23 +17,6 @@ interface Turn {
   ended: Promise<void>;
   /** So far, for a page that comes late. */
   results: PointResults[];
-}
-
-/** Those of some points. */
-function within(all: PointResults[], width: number, from: number, count: number): PointResults {
-  const [points, measures] = [new Uint32Array(count), new Float64Array(count * width)];
-  const isWanted = (point: number): boolean => point >= from && point < from + count;
-  let found = 0;
-  for (const part of all) {
-    if (part.points[0] >= from + count || part.points[part.points.length - 1] < from) continue;
-    part.points.forEach((point, i) => {
-      if (!isWanted(point)) return;
-      for (let k = 0; k < width; k++) measures[found * width + k] = part.measures[i * width + k];
-      points[found++] = point;
-    });
-  }
-  const failures = all.flatMap((part) => part.failures.filter(({ point }) => isWanted(point)));
-  return { points: points.slice(0, found), measures: measures.slice(0, found * width), failures };
 }
 
 export class Queue {
@@ -63,7 +47,7 @@ export class Queue {
     });
     this.turns.set(id, { stop, ended, results });
     this.last = Promise.allSettled([before, ended]).then(() => undefined);
-    this.library.update(run, { state: 'queued', trouble: undefined });
+    this.library.update(run, { state: 'queued', trouble: undefined, resumable: false });
     return ended;
   }
 

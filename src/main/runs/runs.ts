@@ -1,14 +1,14 @@
 /** What can be done with the runs of the library. */
 import { join, parse } from 'node:path';
-import { app, shell } from 'electron';
+import { app } from 'electron';
 import type { OpenedFile } from '../../core/bridge/documents';
 import type { RunCommands, RunInfo, RunRequest } from '../../core/bridge/runs';
-import { readExperiment } from '../../core/experiment/load';
-import { parseSource } from '../../core/experiment/source';
 import type { PointResults } from '../../core/messages';
-import { inputsAt, type InputPaths } from '../../engine/input-files';
+import type { InputPaths } from '../../engine/input-files';
 import { Reader } from '../../engine/results/reader';
-import { removeTree } from '../../engine/store/folder';
+import { experimentOf, type Source } from '../../engine/results/source';
+import { WORK_FOLDER } from '../../engine/store/folder';
+import { isResumable, removeTree } from '../../engine/store/work';
 import type { Send } from '../bridge';
 import type { Solver } from './solver';
 import { isActive, Library, type Run } from './library';
@@ -35,18 +35,45 @@ export class Runs {
     return (await this.library.list()).map(({ info }) => info);
   }
 
-  async start({ text, name, device, csv = 'plain', throwaway = false }: RunRequest, paths: InputPaths): Promise<Run> {
-    const experiment = readExperiment(parseSource(text).value, inputsAt(paths));
-    const title = throwaway ? name : await this.freeName(parse(name).name);
-    const run = await this.library.add({ name: title, device, csv }, text, experiment, throwaway);
-    this.enqueue(run);
-    return run;
+  /** Gives its id. */
+  async start(request: RunRequest, openPaths: InputPaths): Promise<string> {
+    const { text, name, inputsOf } = request;
+    const paths = inputsOf ? (await this.library.sourceOf(this.library.get(inputsOf))).paths : openPaths;
+    return this.add(parse(name).name, { text, paths }, request);
   }
 
-  async remove(id: string): Promise<void> {
+  async repeat({ id, ...request }: Parameters<RunCommands['repeatRun']>[0]): Promise<string> {
+    const run = this.library.get(id);
+    return this.add(run.info.name.replace(/ \(\d+\)$/, ''), await this.library.sourceOf(run), request);
+  }
+
+  resume(id: string): void {
+    const run = this.library.get(id);
+    if (!run.info.resumable) throw new Error('This run has nothing to resume.');
+    this.enqueue(run);
+  }
+
+  async rename(id: string, name: string): Promise<void> {
+    const run = this.library.get(id);
+    await this.library.save(run, { name });
+    this.library.update(run, { name });
+  }
+
+  async refresh(run: Run): Promise<void> {
+    if (isActive(run)) return;
+    const before = run.info;
+    const found = await this.library.look(run);
+    if (run.info === before) this.library.update(run, found);
+  }
+
+  /** `trash` takes the folder of a run of the library. */
+  async remove(id: string, trash?: (home: string) => Promise<void>): Promise<void> {
     const run = this.library.get(id);
     await this.queue.cancel(id);
-    await this.library.remove(run, run.info.kind === 'library' ? (home) => shell.trashItem(home) : undefined);
+    const own = run.info.kind === 'library';
+    if (own && (await this.reader.api.contentsOf(run.info.folder).catch(() => undefined))?.busy)
+      throw new Error('Another program is running this. Stop it there first.');
+    await this.library.remove(run, own ? trash : undefined);
   }
 
   async experiment(id: string): Promise<OpenedFile> {
@@ -61,37 +88,37 @@ export class Runs {
     return this.queue.summary(run, measures.length, from, count) ?? this.reader.api.summary(run.info.folder, request);
   }
 
-  /** The folder of a run whose tables can be read. */
-  written(id: string): string {
-    const run = this.library.get(id);
-    if (isActive(run)) throw new Error('Traces are written when the run has finished.');
-    return run.info.folder;
-  }
-
   async close(): Promise<void> {
     await this.queue.close();
     await this.reader.close();
     await removeTree(this.library.scratch);
   }
 
-  private enqueue(run: Run): void {
-    const { device, csv } = run.entry;
-    void this.queue.add(run, async (listeners) =>
-      this.solver.run(await this.library.sourceOf(run), {
-        ...listeners,
-        folder: run.info.folder,
-        device,
-        csv,
-        force: false,
-      }),
-    );
+  private async add(
+    stem: string,
+    source: Source,
+    { device, csv = 'plain', throwaway = false }: Omit<RunRequest, 'text' | 'name'>,
+  ): Promise<string> {
+    const name = throwaway ? stem : await this.freeName(stem);
+    const run = await this.library.add({ name, device, csv }, source.text, experimentOf(source), throwaway);
+    this.enqueue(run);
+    return run.info.id;
   }
 
-  /** 'lens', then 'lens 2'. */
+  private enqueue(run: Run): void {
+    const [{ device, csv }, { folder, kind }] = [run.entry, run.info];
+    void this.queue.add(run, async (listeners) => {
+      if (kind === 'folder' || isResumable(join(folder, WORK_FOLDER))) return this.solver.resume(folder, listeners);
+      const options = { ...listeners, folder, device, csv, force: false, keep: kind === 'library' };
+      return this.solver.run(await this.library.sourceOf(run), options);
+    });
+  }
+
+  /** 'lens', then 'lens (2)'. */
   private async freeName(stem: string): Promise<string> {
     const taken = new Set((await this.library.list()).map(({ info }) => info.name));
     let name = stem;
-    for (let n = 2; taken.has(name); n++) name = `${stem} ${n}`;
+    for (let n = 2; taken.has(name); n++) name = `${stem} (${n})`;
     return name;
   }
 }

@@ -11,7 +11,7 @@ import type { Documents } from '../documents';
 import type { Run } from './library';
 
 /** A run's name may hold anything. */
-const stemOf = ({ info }: Run): string =>
+export const stemOf = ({ info }: Run): string =>
   info.name
     .replace(/[^\p{L}\p{N}_.-]+/gu, '-')
     .replace(/^[.-]+|[.-]+$/g, '')

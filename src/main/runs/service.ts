@@ -4,6 +4,7 @@ import { ARGUMENT, type Service } from '../bridge';
 import type { Jobs } from '../jobs';
 import { estimateRun } from './estimate';
 import { runId as id } from './library';
+import { stemOf } from './saving';
 
 const { none, text, device, name, count } = ARGUMENT;
 const csv = z.enum(['plain', 'semicolon']);
@@ -16,17 +17,41 @@ const lot = z.strictObject({
 const one = <Shape extends z.ZodRawShape>(shape: Shape) => z.tuple([z.strictObject(shape)]);
 
 export function runService(jobs: Jobs): Service<RunCommands> {
-  const { runs, saving, documents, engine } = jobs;
+  const { runs, saving, desk, documents, engine } = jobs;
   const { library, reader, queue } = runs;
   const ofRun = z.tuple([id]);
+  const folderOf = (id: string): string => library.get(id).info.folder;
   return {
     listRuns: { takes: none, run: () => runs.list() },
     startRun: {
-      takes: one({ ...job, throwaway: z.boolean().optional() }),
-      run: async (request) => (await runs.start(request, documents.inputPaths)).info.id,
+      takes: one({ ...job, throwaway: z.boolean().optional(), inputsOf: id.optional() }),
+      run: (request) => runs.start(request, documents.inputPaths),
     },
     cancelRun: { takes: ofRun, run: (id) => queue.cancel(id) },
-    removeRun: { takes: ofRun, run: (id) => runs.remove(id) },
+    resumeRun: { takes: ofRun, run: (id) => runs.resume(id) },
+    repeatRun: { takes: one({ id, device, csv }), run: (request) => runs.repeat(request) },
+    renameRun: { takes: one({ id, name: z.string().min(1).max(255) }), run: ({ id, name }) => runs.rename(id, name) },
+    refreshRun: { takes: ofRun, run: (id) => runs.refresh(library.get(id)) },
+    removeRun: { takes: ofRun, run: (id) => desk.remove(id) },
+    openResults: { takes: none, run: () => desk.open() },
+    revealRun: { takes: ofRun, run: (id) => desk.reveal(library.get(id)) },
+    editRun: {
+      takes: ofRun,
+      async run(id) {
+        const run = library.get(id);
+        const [{ paths }, file] = [await library.sourceOf(run), await runs.experiment(id)];
+        Object.assign(documents, { path: undefined, inputPaths: paths });
+        return { ...file, name: `${stemOf(run)}.json` };
+      },
+    },
+    refinements: {
+      takes: one({ id, point: count }),
+      run: async ({ id, point }) => reader.api.refinements(await library.sourceOf(library.get(id)), point),
+    },
+    movement: {
+      takes: one({ id, point: count, other: id, measures: z.array(z.string()) }),
+      run: ({ id, point, other, measures }) => reader.api.movement(folderOf(id), point, folderOf(other), measures),
+    },
     estimateRun: {
       takes: one({ text, device, wide: z.boolean(), lots: z.array(lot).min(1), bytes: size }),
       run: (request) => estimateRun(engine, request),
@@ -43,7 +68,7 @@ export function runService(jobs: Jobs): Service<RunCommands> {
         buckets: count.min(1).max(2 ** 14),
         span: z.tuple([z.number(), z.number()]).optional(),
       }),
-      run: ({ id, ...request }) => reader.api.point(runs.written(id), request),
+      run: ({ id, ...request }) => reader.api.point(folderOf(id), request),
     },
     saveTable: {
       takes: one({ id, file: z.string(), point: count.optional(), csv }),

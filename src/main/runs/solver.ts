@@ -4,6 +4,7 @@ import { unlessAborted } from '../../engine/abort';
 import type { Engine } from '../../engine/engine';
 import { inputsAt } from '../../engine/input-files';
 import { runJob, type JobOptions, type JobOutcome } from '../../engine/job';
+import { resumeJob, type ResumeOptions } from '../../engine/resume';
 import type { Source } from '../../engine/results/source';
 
 /** The window's jobs are the command line's, so they write the same bytes. They wait while a device is measured. */
@@ -16,6 +17,10 @@ export class Solver {
 
   run({ text, paths }: Source, options: JobOptions): Promise<JobOutcome> {
     return this.inTurn(options.signal, () => runJob(this.engine, loadExperiment(text, [], inputsAt(paths)), options));
+  }
+
+  resume(folder: string, options: ResumeOptions): Promise<JobOutcome> {
+    return this.inTurn(options.signal, () => resumeJob(this.engine, folder, options));
   }
 
   measure<T>(measure: () => Promise<T>): Promise<T> {

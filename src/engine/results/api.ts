@@ -1,0 +1,89 @@
+/** What a reader thread does. All of it may take long. */
+import { existsSync } from 'node:fs';
+import type { PointRequest } from '../../core/bridge/runs';
+import type { CsvStyle, PointResults } from '../../core/messages';
+import { OccupiedError } from '../store/work';
+import { passesExcel, savePoint, saveRun, saveTable, tablesPastExcel } from './copy';
+import { contentsOf, type Tables } from './folder';
+import { movement } from './movement';
+import { isProbeFile, readPoint, SPIKES_FILE } from './point';
+import { refinements } from './refine';
+import { experimentOf, readInputs, sourceIn, type Source } from './source';
+import { partWith, readSummary, within, type SummaryRequest } from './summary';
+import { launchesIn, withSpooledPoint } from './unfinished';
+
+const source = (folder: string): Promise<Source> => sourceIn(contentsOf(folder).parts.at(0) ?? folder);
+
+/** Gives the tables that hold a point: a folder's, a shard's, or some that are made from the spool. */
+async function withPoint<T>(
+  folder: string,
+  point: number,
+  wanted: (file: string) => boolean,
+  use: (tables: Tables) => T | Promise<T>,
+): Promise<T> {
+  const { form, parts, files } = contentsOf(folder);
+  if (form !== 'begun') return use({ parts: [partWith(parts, point)], files });
+  try {
+    const { model, settings } = experimentOf(await sourceIn(parts[0]));
+    return await withSpooledPoint({ work: parts[0], tables: model.tables(settings), point }, wanted, use);
+  } catch (error) {
+    if (existsSync(parts[0]) && contentsOf(folder).form === 'begun') throw error;
+    // It has finished meanwhile.
+    return withPoint(folder, point, wanted, use);
+  }
+}
+
+const isPlotted = (file: string): boolean => isProbeFile(file) || file === SPIKES_FILE;
+
+function summary(folder: string, request: SummaryRequest): PointResults {
+  const { form, parts } = contentsOf(folder);
+  if (form !== 'begun') return readSummary(parts, request);
+  return within(launchesIn(parts[0]), request.measures.length, request.from, request.count);
+}
+
+export const readerApi = {
+  contentsOf,
+  source,
+  readInputs,
+  passesExcel,
+  tablesPastExcel,
+  summary,
+  refinements: (of: Source, point: number) => refinements(experimentOf(of), point),
+  /** Refuses a folder whose experiment cannot be read. */
+  async outline(folder: string) {
+    const { form } = contentsOf(folder);
+    return { form, points: form === 'empty' ? 0 : experimentOf(await source(folder)).points };
+  },
+  point: (folder: string, request: PointRequest) =>
+    withPoint(folder, request.point, isPlotted, (tables) => readPoint(tables, request)),
+  movement(folder: string, point: number, other: string, measures: string[]) {
+    const [before, after] = [
+      summary(folder, { measures, from: point, count: 1 }),
+      summary(other, { measures, from: 0, count: 1 }),
+    ];
+    const failure = [...before.failures, ...after.failures].at(0);
+    if (failure)
+      throw new Error(`The ${before.failures.length > 0 ? 'run' : 'rerun'} ${failure.status}: ${failure.cause}`);
+    return withPoint(folder, point, isPlotted, (tables) => ({
+      ...movement(tables, point, other),
+      measures: measures.map((column, i) => ({ column, before: before.measures[i], after: after.measures[i] })),
+    }));
+  },
+  saveTable(folder: string, { file, point, csv }: { file: string; point?: number; csv: CsvStyle }, target: string) {
+    if (point === undefined) return saveTable(contentsOf(folder), file, target, csv);
+    const isWanted = (other: string): boolean => other === file;
+    return withPoint(folder, point, isWanted, (tables) => savePoint(tables, file, point, target, csv));
+  },
+  /** Gives false where the target holds results, and replacing them was not asked for. */
+  async saveRun(folder: string, target: string, csv: CsvStyle, force: boolean): Promise<boolean> {
+    try {
+      await saveRun(contentsOf(folder), target, csv, force);
+      return true;
+    } catch (error) {
+      if (error instanceof OccupiedError) return false;
+      throw error;
+    }
+  },
+};
+
+export type ReaderApi = typeof readerApi;

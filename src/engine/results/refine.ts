@@ -1,0 +1,70 @@
+/** One point of an experiment, made more exact in one way at a time. Each way samples it at the same times. */
+import type { Refinement } from '../../core/bridge/runs';
+import { axisValue, type Experiment } from '../../core/experiment/experiment';
+import { amountText, readExperiment, withSetting } from '../../core/experiment/load';
+import { Scope } from '../../core/experiment/scope';
+import { shapesOf } from '../../core/experiment/shapes';
+import type { NeuronSettings } from '../../core/neuron/schema';
+import { InputError } from '../../core/problem';
+import { isObject, type Json } from '../../core/schema/fields';
+import { gridOf } from '../../core/wave/grid';
+import type { WaveSettings } from '../../core/wave/schema/experiment';
+
+type Edits = Record<string, Json | undefined>;
+
+const MOST_ABSORBING = 200;
+
+const edited = ({ model, filled }: Experiment, edits: Edits): Json | undefined =>
+  Object.entries(edits).reduce<Json | undefined>((json, edit) => withSetting(model, json, ...edit), filled);
+
+function finerGrid(scope: Scope<WaveSettings>): Edits {
+  const { spacing, axes } = gridOf(scope);
+  const absorbingPoints = Math.min(2 * scope.shared(scope.settings.grid.absorbingPoints), MOST_ABSORBING);
+  return { grid: { spacing: spacing / 2, points: axes.map(({ points }) => 2 * points - 1), absorbingPoints } };
+}
+
+function finerCells(scope: Scope<NeuronSettings>): Edits {
+  const edits: Edits = {};
+  for (const [name, { cell }] of scope.settings.populations) {
+    const [at, shape] = [`populations.${name}.cell.morphology`, cell.morphology];
+    if (shape?.kind === 'cable') edits[`${at}.compartments`] = 2 * scope.shared(shape.compartments);
+    else if (shape) edits[`${at}.maxLength`] = scope.shared(shape.maxLength) / 2;
+  }
+  return edits;
+}
+
+export function refinements(whole: Experiment, point: number): Refinement[] {
+  const values = whole.axes.map((axis) => [axis.path, amountText(axisValue(axis, point), axis.unit)] as const);
+  const isWave = whole.model.name === 'wave';
+  // Maps of the whole grid are large, and are not compared.
+  const alone = { sweep: undefined, ...Object.fromEntries(values), ...(isWave && { fields: {} }) };
+  const single = readExperiment(edited(whole, alone), whole.inputs);
+  const [{ dt, steps, sampleEvery }, { changes }] = [shapesOf(single)[0].outline, single.filled];
+  const halfStep: Edits = {
+    dt: dt / 2,
+    steps: 2 * steps,
+    sampleInterval: sampleEvery * dt,
+    changes: Array.isArray(changes)
+      ? changes.filter(isObject).map((change) => ({ ...change, step: 2 * Number(change.step) }))
+      : changes,
+  };
+  const scope = new Scope(single);
+  const finer = isWave ? finerGrid(scope as Scope<WaveSettings>) : finerCells(scope as Scope<NeuronSettings>);
+
+  const refined = (kind: Refinement['kind'], edits: Edits): Refinement => {
+    const json = edited(single, edits);
+    try {
+      shapesOf(readExperiment(json, whole.inputs));
+      return { kind, text: JSON.stringify(json) };
+    } catch (error) {
+      if (error instanceof InputError) return { kind, problem: error.message.split('\n')[0] };
+      throw error;
+    }
+  };
+  return [
+    refined('step', halfStep),
+    ...(single.settings.precision === 'f32' ? [refined('precision', { precision: 'f64', dt })] : []),
+    // The step is halved with it, which keeps the scheme as stable as it was.
+    ...(Object.keys(finer).length > 0 ? [refined('spacing', { ...halfStep, ...finer })] : []),
+  ];
+}

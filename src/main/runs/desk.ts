@@ -1,0 +1,64 @@
+/** Where runs meet the desktop: its dialogs, its file manager and its trash. */
+import { existsSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
+import { dialog, shell, type BrowserWindow } from 'electron';
+import { messageOf } from '../../core/problem';
+import { removeTree } from '../../engine/store/work';
+import type { Run } from './library';
+import type { Runs } from './runs';
+
+class Declined extends Error {}
+
+export class Desk {
+  constructor(
+    private readonly window: BrowserWindow,
+    private readonly runs: Runs,
+  ) {}
+
+  async open(): Promise<string | null> {
+    const { filePaths } = await dialog.showOpenDialog(this.window, {
+      title: 'Open a folder of results',
+      properties: ['openDirectory'],
+    });
+    return filePaths.length > 0 ? this.adopt(filePaths[0]) : null;
+  }
+
+  reveal({ home, info: { folder, kind } }: Run): void {
+    if (existsSync(folder)) shell.showItemInFolder(folder);
+    else if (kind === 'library') shell.showItemInFolder(home);
+    else throw new Error(`${folder} has been moved or deleted.`);
+  }
+
+  async remove(id: string): Promise<void> {
+    const { name } = this.runs.library.get(id).info;
+    try {
+      await this.runs.remove(id, (home) => this.trash(home, name));
+    } catch (error) {
+      if (!(error instanceof Declined)) throw error;
+    }
+  }
+
+  private async adopt(folder: string): Promise<string> {
+    const run = await this.runs.library.adopt(await realpath(folder));
+    await this.runs.refresh(run);
+    return run.info.id;
+  }
+
+  /** Some disks and desktops have no trash. */
+  private async trash(home: string, name: string): Promise<void> {
+    try {
+      if (existsSync(home)) await shell.trashItem(home);
+    } catch (error) {
+      const { response } = await dialog.showMessageBox(this.window, {
+        type: 'warning',
+        message: `${name} cannot be moved to the trash. Delete it for good?`,
+        detail: messageOf(error),
+        buttons: ['Delete', 'Cancel'],
+        defaultId: 1,
+        cancelId: 1,
+      });
+      if (response !== 0) throw new Declined();
+      await removeTree(home);
+    }
+  }
+}
