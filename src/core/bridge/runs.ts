@@ -139,7 +139,7 @@ export interface RunCommands {
   runSummary(request: { id: string; measures: string[]; from: number; count: number }): PointResults;
   runPoint(request: PointRequest & { id: string }): PointData;
   /** Asks where, saves one of a run's tables or only one point's rows of it, and gives the path. */
-  saveTable(request: { id: string; file: string; point?: number; csv: CsvStyle }): string | null;
+  saveRunTable(request: { id: string; file: string; point?: number; csv: CsvStyle }): string | null;
   /** Asks for a folder, copies all of a run's files there, and gives the path. */
   saveRun(request: { id: string; csv: CsvStyle }): string | null;
   /** Asks for a folder, and runs the experiment into it, beside the queue. */

@@ -31,7 +31,7 @@ export class Saving {
     this.reader = new Reader(scripts);
   }
 
-  async table(run: Run, request: Parameters<RunCommands['saveTable']>[0]): Promise<string | null> {
+  async table(run: Run, request: Parameters<RunCommands['saveRunTable']>[0]): Promise<string | null> {
     const { file, point } = request;
     if (run.info.state !== 'finished' && point === undefined) throw new Error('The run has not finished.');
     const which = point !== undefined && run.info.points > 1 ? `-point-${point}` : '';

@@ -70,7 +70,7 @@ export function runService(jobs: Jobs): Service<RunCommands> {
       }),
       run: ({ id, ...request }) => reader.api.point(folderOf(id), request),
     },
-    saveTable: {
+    saveRunTable: {
       takes: one({ id, file: z.string(), point: count.optional(), csv }),
       run: (request) => saving.table(library.get(request.id), request),
     },

@@ -173,11 +173,11 @@ const sayWhere = (path: string | null): void => void (path && notify(`Saved ${pa
 
 /** Asks where, and saves one point's rows of one of `model.tables(settings)`: traces.csv, spikes.csv, …. */
 export const savePoint = (id: string, point: number, file: string): Promise<void> =>
-  call('saveTable', { id, file, point, csv: csvStyle() }).then(sayWhere);
+  call('saveRunTable', { id, file, point, csv: csvStyle() }).then(sayWhere);
 
 /** These ask where, and need a finished run. */
 export const saveSummary = (id: string): Promise<void> =>
-  call('saveTable', { id, file: 'summary.csv', csv: csvStyle() }).then(sayWhere);
+  call('saveRunTable', { id, file: 'summary.csv', csv: csvStyle() }).then(sayWhere);
 export const saveAll = (id: string): Promise<void> => call('saveRun', { id, csv: csvStyle() }).then(sayWhere);
 
 on('runResults', ({ id, results }) => followers.forEach((follower) => follower.id === id && follower.take(results)));
