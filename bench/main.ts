@@ -7,6 +7,7 @@ import { circuitsGpuBench } from './circuits-gpu';
 import { cpuBench } from './cpu';
 import { devicesBench, schedulerBench, twoCpusBench } from './devices';
 import { dgBench } from './dg';
+import { filesBench } from './files';
 import { gpuBench } from './gpu';
 import { ROUNDS } from './harness';
 import { macrocellsBench } from './macrocells';
@@ -25,6 +26,7 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
     memory: memoryBench,
     response: responseBench,
     channels: channelsBench,
+    files: filesBench,
     scheduler: schedulerBench,
     'two-cpus': twoCpusBench,
     devices: devicesBench,

@@ -7,6 +7,7 @@ import {
   readFileSync,
   renameSync,
   symlinkSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -15,6 +16,7 @@ import { LIMITS } from '../../src/core/files/limits';
 import { describeProblem } from '../../src/core/problem';
 import { readExperimentFile } from '../../src/engine/experiment-file';
 import { diskInputs, portable } from '../../src/engine/input-files';
+import { removeStaleAttempts } from '../../src/engine/shards/folder';
 import { loadWith, runWith } from '../support/circuit';
 import { fileOf, spikewave } from '../support/cli';
 import { CPU, GPU } from '../support/engine';
@@ -27,7 +29,7 @@ const experiment = fileOf(cells({ duration: 1 }));
 const run = (out, ...more) =>
   spikewave(['run', experiment, '--out', out, '--device', 'cpu', '--threads', '1', ...more]);
 
-test.each([['inputs'], ['.unfinished'], ['.unfinished/spool'], ['shards', '--shard', '1/1']])(
+test.each([['inputs'], ['.unfinished'], ['.unfinished/spool'], ['.moving.json.new'], ['shards', '--shard', '1/1']])(
   'a link at %s does not lead a run out of its folder',
   async (name, ...more) => {
     const [out, outside] = [scratchPath(), scratchPath('outside')];
@@ -53,6 +55,14 @@ test('a shard cannot make a merge copy or write a file elsewhere', async () => {
   const record = join(escaping, 'shards/1-of-1/shard.json');
   writeFileSync(record, readFileSync(record, 'utf8').replace('"timings.csv"', '"../1-of-1/timings.csv"'));
   expect(await spikewave(['merge', escaping])).toMatchObject({ status: 2, stderr: expect.stringContaining('garbled') });
+});
+
+test('a link that poses as a stale attempt is not cleared', async () => {
+  const [out, outside] = [folderWith({ 'notes.txt': '' }), folderWith({ 'thesis.csv': 'mine' })];
+  utimesSync(outside, 0, 0);
+  symlinkSync(outside, join(out, '.unfinished-1-of-1-old'), 'junction');
+  await removeStaleAttempts(out);
+  expect(readdirSync(outside)).toEqual(['thesis.csv']);
 });
 
 function folderWith(files) {

@@ -3,7 +3,7 @@
  * rename makes the shard appear, whole.
  */
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
 import { rename, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Experiment } from '../../core/experiment/experiment';
@@ -45,12 +45,14 @@ export const shardFolder = (out: string, shard: Shard): string => join(out, SHAR
 
 /** The folders in `parent` of attempts at a shard, or at any. */
 export function attemptsIn(parent: string, shard?: Shard): string[] {
+  // A link of such a name is no attempt: clearing it would empty whatever it leads to.
   const start = ATTEMPT + (shard ? `${shardName(shard)}-` : '');
   const names = existsSync(parent) && statSync(parent).isDirectory() ? readdirSync(parent) : [];
   return names
     .filter((name) => name.startsWith(start))
     .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
-    .map((name) => resolve(parent, name));
+    .map((name) => resolve(parent, name))
+    .filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory());
 }
 
 /** Removes what stopped attempts left in a folder. */

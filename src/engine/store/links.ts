@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { InputError } from '../../core/problem';
 
 /** What a run reads, or writes through. Any other link is at most replaced, which leaves its target alone. */
-const OURS = /^(?:probes|fields|inputs|shards|slurm|\.unfinished|\.submitting|(?:run|shard|experiment)\.json)$/i;
+const OURS =
+  /^(?:probes|fields|inputs|shards|slurm|\.unfinished|\.submitting|\.moving\..*|(?:run|shard|experiment)\.json)$/i;
 /** The files in these are opened where they stand. */
 const WRITTEN_IN_PLACE = /^(?:slurm|\.unfinished)$/i;
 
