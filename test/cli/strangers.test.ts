@@ -16,6 +16,7 @@ import { LIMITS } from '../../src/core/files/limits';
 import { describeProblem } from '../../src/core/problem';
 import { readExperimentFile } from '../../src/engine/experiment-file';
 import { diskInputs, portable } from '../../src/engine/input-files';
+import { checkDeviceNames } from '../../src/engine/store/folder';
 import { removeStaleAttempts } from '../../src/engine/shards/folder';
 import { loadWith, runWith } from '../support/circuit';
 import { fileOf, spikewave } from '../support/cli';
@@ -23,7 +24,6 @@ import { CPU, GPU } from '../support/engine';
 import { cells, probe } from '../support/experiments';
 import { problemsOf } from '../support/problems';
 import { scratchPath } from '../support/scratch';
-import { waves } from '../support/wave';
 
 const experiment = fileOf(cells({ duration: 1 }));
 const run = (out, ...more) =>
@@ -106,12 +106,12 @@ test('copies get names that are distinct, plain files on every system', () => {
   );
 });
 
-test('a name that Windows takes for a device cannot name a file of results', () => {
-  expect(problemsOf(cells({ probes: { aux: probe('v') } }))).toEqual([]);
-  expect(problemsOf(cells({ probes: { Aux: probe('v', 'all') } }))).toMatchObject([{ path: 'probes.Aux' }]);
-  expect(problemsOf(waves([9], { steps: 1, fields: { com1: { kind: 'peak' } } }))).toMatchObject([
-    { path: 'fields.com1', message: expect.stringContaining('device') },
-  ]);
+test('a name that Windows takes for a device cannot name a file of results there', () => {
+  expect(problemsOf(cells({ probes: { Aux: probe('v', 'all') } }))).toEqual([]);
+  expect(() => checkDeviceNames('out', ['probes/Aux.csv'], 'linux')).not.toThrow();
+  expect(() => checkDeviceNames('out', ['probes/auxiliary.csv'], 'win32')).not.toThrow();
+  for (const file of ['probes/Aux.csv', 'fields/com1.0.npy'])
+    expect(() => checkDeviceNames('out', ['summary.csv', file], 'win32')).toThrow(`${file} for a device`);
 });
 
 test('keys reach no prototype, and command no terminal', () => {

@@ -1,15 +1,8 @@
 /** Names that a user typed, where they become a file's name or a cell of a spreadsheet. */
-import { refuse } from '../problem';
 
 /** Windows takes these for devices, in any folder and with any extension. */
 export const isDeviceName = (file: string): boolean =>
   /^(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³]|conin\$|conout\$) *(?:\.|$)/i.test(file);
-
-/** For a `name` that a file in the results is called by. */
-export function checkFileName(name: string, path: string): void {
-  if (isDeviceName(name))
-    refuse(path, `This becomes the name of a file, and Windows takes "${name}" for a device. Rename it.`);
-}
 
 /** Spreadsheets for Chinese and Japanese take the full-width signs too. */
 const FORMULA = /^(?:\s*[=+@＝＋－＠-]|[\t\r])/;

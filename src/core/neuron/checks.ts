@@ -1,7 +1,6 @@
 /** What the schema cannot check: keys that must agree with each other. */
 import { pick, zip, type Scope, type Values } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
-import { checkFileName } from '../files/names';
 import { formatNumber } from '../format';
 import { refuse, suggest } from '../problem';
 import type { Quantity } from '../schema/fields';
@@ -168,7 +167,6 @@ function checkColumnNames(settings: NeuronSettings): void {
         'Another probe has this name in other capitals, and would share its file. Rename one.',
       );
     files.add(file.toLowerCase());
-    if (file.startsWith('probes/')) checkFileName(probes[0][0], `probes.${probes[0][0]}`);
     const names = columns.map(({ name }) => name);
     const repeat = names.findIndex((name, i) => names.indexOf(name) < i);
     if (repeat < 0) continue;

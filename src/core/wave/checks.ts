@@ -1,7 +1,6 @@
 /** What the schema cannot check: where things lie, and what files they make. */
 import type { Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
-import { checkFileName } from '../files/names';
 import { formatCount, formatNumber } from '../format';
 import { refuse } from '../problem';
 import { AXES, type Quantity } from '../schema/fields';
@@ -63,8 +62,6 @@ function checkFields(scope: WaveScope, timing: Timing): void {
       'fields',
       `This makes ${formatCount(files)} .npy files. The limit is ${formatCount(MAX_ARRAY_FILES)}: use CSV, or fewer points.`,
     );
-  for (const name of settings.fields.keys()) checkFileName(name, `fields.${name}`);
-  for (const [name, { kind }] of settings.probes) if (kind === 'line') checkFileName(name, `probes.${name}`);
   for (const key of ['probes', 'fields'] as const) {
     const names = [...settings[key].keys()];
     const twin = names.find((name, i) => names.findIndex((other) => other.toLowerCase() === name.toLowerCase()) < i);

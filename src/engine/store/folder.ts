@@ -1,7 +1,8 @@
 /** A results folder. New files are made aside, and replace the old ones only when all are whole. */
 import { existsSync, readFileSync } from 'node:fs';
 import { cp, mkdir, rename, rm, rmdir } from 'node:fs/promises';
-import { dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { isDeviceName } from '../../core/files/names';
 import { InputError, messageOf } from '../../core/problem';
 import { refuseLinks } from './links';
 import {
@@ -50,6 +51,12 @@ export function unwritable(folder: string, error: unknown): InputError {
   return new InputError(problem(folder, `Results cannot be written here: ${cause}. Choose another folder.`));
 }
 
+/** Other systems take these names for plain files. */
+export function checkDeviceNames(folder: string, files: string[], platform = process.platform): void {
+  const device = platform === 'win32' && files.find((file) => isDeviceName(basename(file)));
+  if (device) throw new InputError(problem(folder, `Windows takes ${device} for a device. Rename its probe or field.`));
+}
+
 export class ResultFolder {
   private constructor(
     private readonly path: string,
@@ -70,6 +77,7 @@ export class ResultFolder {
   }
 
   static checkFiles(path: string, files: string[], force: boolean): void {
+    checkDeviceNames(path, files);
     // These may be the user's own, and so are replaced only if a run wrote them.
     const earlier = filesOfRun(path);
     const isForeign = (file: string): boolean =>
