@@ -13,6 +13,7 @@ import { ROUNDS } from './harness';
 import { macrocellsBench } from './macrocells';
 import { memoryBench } from './memory';
 import { responseBench } from './response';
+import { scalingBench } from './scaling';
 import { sweepBench } from './sweep';
 import { wavesCpuBench } from './waves-cpu';
 import { wavesGpuBench } from './waves-gpu';
@@ -23,6 +24,7 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
     cpu: cpuBench,
     gpu: gpuBench,
     sweep: sweepBench,
+    scaling: scalingBench,
     memory: memoryBench,
     response: responseBench,
     channels: channelsBench,

@@ -3,15 +3,17 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { description, version } from '../../package.json';
 import { describeProblem, InputError, messageOf, refuse, suggest } from '../core/problem';
 import { PROBLEM_NAMES } from '../core/profile/sizes';
+import { isDiskFull } from '../engine/store/disk';
 import { addClusterCommands } from './cluster';
 import { bench } from './commands/bench';
 import { check } from './commands/check';
 import { devices } from './commands/devices';
 import { examples } from './commands/examples';
 import { open } from './commands/open';
+import { resume } from './commands/resume';
 import { run } from './commands/run';
 import { EXIT } from './context';
-import { csv, device, parseShard, precision, set, threads } from './options';
+import { checkpoint, csv, device, parseShard, precision, set, threads, threadsOption } from './options';
 
 function seconds(text: string): number {
   if (!(Number(text) > 0 && Number(text) <= 60)) throw new InvalidArgumentError('Give a number above 0, up to 60.');
@@ -52,7 +54,9 @@ program
   .addOption(precision)
   .addOption(set)
   .addOption(csv)
-  .option('--force', 'replace the results that the folder holds')
+  .option('--force', 'replace the results that the folder holds, and drop an unfinished run there')
+  .option('--resume', 'if the folder holds an unfinished run of this experiment, finish that')
+  .addOption(checkpoint)
   .option('--shard <i/n>', 'run only share i of n, counted from 1, into DIR/shards; "merge" joins them', parseShard)
   .addOption(
     new Option(
@@ -69,6 +73,16 @@ Examples:
   spikewave run fi.json --out results/warm --set temperature=16.3 --device gpu
   spikewave run cell.json --out results/cell --set "stimuli.drive.amplitude=0.1 nA"`,
   );
+
+program
+  .command('resume')
+  .description('finish a run that was interrupted, with the same results as an unbroken one')
+  .argument('<dir>', 'the folder that the run was given as --out')
+  .option('--device <device>', 'go on with other devices than the recorded ones')
+  .addOption(threadsOption('CPU threads (default: as the run had them)'))
+  .addOption(checkpoint)
+  .option('--shard <i/n>', 'finish only this shard (default: each unfinished one in turn)', parseShard)
+  .action(resume);
 
 addClusterCommands(program);
 
@@ -119,7 +133,7 @@ try {
     for (const problem of error.problems) console.error(`error: ${describeProblem(problem, subject)}`);
     process.exitCode = EXIT.badInput;
   } else {
-    const full = messageOf(error).includes('ENOSPC');
+    const full = isDiskFull(error);
     console.error(`error: ${full ? 'The disk is full. Free some space, or choose another --out.' : messageOf(error)}`);
     process.exitCode = EXIT.failed;
   }

@@ -31,6 +31,14 @@ export const set = new Option('--set <path=value>', 'override one value of the f
   (value, earlier?: string[]) => [...(earlier ?? []), value],
 );
 
+export const checkpoint = new Option(
+  '--checkpoint <seconds>',
+  'time between checkpoints (default: as often as costs about 2% of the run)',
+).argParser((text) => {
+  if (!/^(\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError('Give a number of seconds, 0 or more.');
+  return Number(text);
+});
+
 export const shardCount = countUpTo(MAX_SHARDS);
 
 export function parseShard(text: string, earlier?: Shard): Shard {

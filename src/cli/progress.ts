@@ -8,15 +8,17 @@ const QUIET_MS = 500;
 /** A bar on a terminal, and a line every few seconds in a log. */
 export class ProgressBar {
   private bar: SingleBar | undefined;
-  private phase = { name: '', since: 0 };
+  private phase = { name: '', since: 0, from: 0 };
 
   constructor(private readonly element: string) {}
 
   update({ phase, share, rate }: JobProgress): void {
     const now = performance.now();
-    if (this.phase.name !== phase) this.phase = { name: phase, since: now };
-    if (now - this.phase.since < QUIET_MS || share === 0) return;
-    const left = `${formatSeconds(Math.max(1, ((now - this.phase.since) / 1000 / share) * (1 - share)))} left`;
+    if (this.phase.name !== phase) this.phase = { name: phase, since: now, from: share };
+    // A resumed run does not begin at 0.
+    const gained = share - this.phase.from;
+    if (now - this.phase.since < QUIET_MS || gained <= 0) return;
+    const left = `${formatSeconds(Math.max(1, ((now - this.phase.since) / 1000 / gained) * (1 - share)))} left`;
     const payload = {
       phase,
       detail: phase === 'solving' ? `${formatScaled(rate, `${this.element}-steps/s`)}, ${left}` : left,

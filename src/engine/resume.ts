@@ -1,4 +1,5 @@
 /** Jobs that stopped before their end: finding, finishing and dropping them. */
+import { existsSync } from 'node:fs';
 import { rmdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readExperiment, type Loaded } from '../core/experiment/load';
@@ -9,7 +10,7 @@ import { recall } from './devices/recall';
 import type { Engine } from './engine';
 import { inputsAt } from './input-files';
 import { ATTEMPT, attemptsIn, shardClaim, SHARDS_FOLDER } from './shards/folder';
-import { shareOf } from './shards/share';
+import { shareOf, type Shard } from './shards/share';
 import { hasLostPoints, sit, type JobOutcome, type SittingOptions } from './sitting';
 import { claimOf } from './store/destination';
 import { ResultFolder, unwritable, WORK_FOLDER } from './store/folder';
@@ -60,8 +61,8 @@ export function unfinishedIn(folder: string): Unfinished | undefined {
 }
 
 /** The unfinished attempts at shards in a folder. Each can be given to the other functions here. */
-export const unfinishedShards = (folder: string): string[] =>
-  [join(folder, SHARDS_FOLDER), folder].flatMap((parent) => attemptsIn(parent)).filter(isResumable);
+export const unfinishedShards = (folder: string, shard?: Shard): string[] =>
+  [join(folder, SHARDS_FOLDER), folder].flatMap((parent) => attemptsIn(parent, shard)).filter(isResumable);
 
 async function take(folder: string): Promise<Work> {
   refuseLinks(folder);
@@ -76,6 +77,14 @@ export async function discardUnfinished(folder: string): Promise<void> {
   if (!isResumable(workIn(folder))) return;
   await (await take(folder)).remove();
   await rmdir(folder).catch(() => undefined);
+}
+
+/** Removes what a run left that was killed while it cleared up, or before it had begun. */
+export async function tidy(folder: string): Promise<void> {
+  if (!existsSync(workIn(folder))) return;
+  const work = await take(folder);
+  if (isResumable(work.path)) work.lock.release();
+  else await work.remove();
 }
 
 function without(loaded: Loaded, { launches }: Progress): Loaded {

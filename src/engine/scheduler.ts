@@ -15,6 +15,7 @@ import { profileOf, type Member, type Piece } from './pool/member';
 import { Policy } from './pool/policy';
 import { Station, type Common } from './pool/station';
 import type { FinishedLaunch } from './store/assemble';
+import { MUCH_SOLVING, type Checkpoint } from './store/checkpoint';
 import { isDiskFull } from './store/disk';
 
 /** A device that dies this many times in a row is left out. If no other can run its points, they are given up. */
@@ -67,15 +68,18 @@ export class Scheduler {
   ) {}
 
   /** It opens the devices, and waits neither for one that is still starting nor for a launch that was called off. */
-  async run(chosen: DeviceInfo[]): Promise<FinishedLaunch[]> {
+  async run(chosen: DeviceInfo[], checkpoints: Checkpoint[] = []): Promise<FinishedLaunch[]> {
     const { experiment, shapes } = this.loaded;
     const { yardstick } = experiment.model;
     const seats = seatsOf(this.devices, chosen);
     const profiles = seats.map((seat) => profileOf(yardstick, seat, this.costs?.known(seat, yardstick)));
-    this.policy = new Policy(shapes, profiles, now());
+    this.policy = new Policy(shapes, profiles, now(), checkpoints);
     this.rooms = new Rooms(this.loaded, seats);
     this.policy.members.forEach((member, i) =>
-      this.stations.set(member, new Station(seats[i], experiment, this.common)),
+      this.stations.set(
+        member,
+        new Station(seats[i], experiment, this.common, (message) => this.listener.notice(message)),
+      ),
     );
     const ended = new Promise<void>((resolve, reject) => (this.end = { resolve, reject }));
     const timer = seats.length > 1 ? setInterval(() => this.follow(Promise.resolve()), RETHINK_MS) : undefined;
@@ -153,11 +157,15 @@ export class Scheduler {
     const counts = this.policy.owed(member) && !this.over;
     if (result) member.finished(result.seconds, now());
     member.enter('idle', now());
-    if (!result || !counts) return;
+    if (!result || !counts) {
+      if (!this.over) station.dropCheckpoints();
+      return;
+    }
     station.deaths = 0;
     this.keeping++;
     const launch = launchOf(station, piece, result);
     this.listener.finished(launch);
+    station.dropCheckpoints();
     // The device goes on while its files are moved.
     this.follow(
       station.keep(result).then(() => {
@@ -178,21 +186,24 @@ export class Scheduler {
       this.listener.notice(`${station.name}: ${messageOf(error).replace(/\.$/, '')}. Such points go to the others.`);
     this.refusal = error as Error;
     member.barred.add(piece.outline);
-    this.policy.release(member);
+    this.policy.release(member, station.checkpoint());
     member.enter('idle', now());
   }
 
   private died(member: Member, station: Station, piece: Piece, error: unknown): void {
     const [helped, cause] = [this.hasStandIn(member, piece), messageOf(error)];
+    const from = this.policy.owed(member) && station.checkpoint();
+    // A device that got much further is not one that keeps dying.
+    if (from && from.seconds - (piece.from?.seconds ?? 0) >= MUCH_SOLVING) station.deaths = 0;
     const spent = ++station.deaths >= ATTEMPTS;
     if (spent && !helped && this.policy.owed(member)) {
       station.deaths = 0;
       this.giveUp(station, piece, cause);
     } else {
-      this.policy.release(member);
-      const fate = helped ? 'shared out anew' : 'repeated';
+      this.policy.release(member, from);
+      const fate = from ? 'goes on from its last checkpoint' : helped ? 'is shared out anew' : 'is repeated';
       if (spent) this.leaveOut(member, station, error);
-      else this.listener.notice(`${station.name}: ${cause}. It is started again, and its work is ${fate}.`);
+      else this.listener.notice(`${station.name}: ${cause}. It is started again, and its work ${fate}.`);
     }
     if (member.state !== 'gone') this.follow(this.start(member, station));
   }

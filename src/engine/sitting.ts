@@ -93,10 +93,13 @@ async function solve(engine: Engine, sitting: Sitting, options: SittingOptions):
     notice: (message) => options.onNotice?.(message),
   };
   // Devices read the copies, so the results are those of the files that stand beside them.
-  const common = { ...sitting.snapshot, folder: sitting.claim.work.path };
+  const common = { ...sitting.snapshot, folder: sitting.claim.work.path, checkpointSeconds: options.checkpointSeconds };
   const launches = shared
-    ? await new SharedRun(engine, left, common, listener, shared.mode).run(shared.sharing)
-    : await new Scheduler(engine.devices, left, common, listener, engine.costs).run(choice.devices);
+    ? await new SharedRun(engine, left, common, listener, shared.mode).run(shared.sharing, earlier.checkpoints.at(0))
+    : await new Scheduler(engine.devices, left, common, listener, engine.costs).run(
+        choice.devices,
+        earlier.checkpoints,
+      );
   return launches.map(entered);
 }
 

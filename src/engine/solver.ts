@@ -29,6 +29,16 @@ export interface Solver<Plan, Batch, State> extends Limits {
   dispose(): void;
 }
 
+/** A solver's part of a checkpoint. */
+export interface Saved<State = unknown> {
+  file: string;
+  step: number;
+  /** The step whose plan it was following. A change at `step` itself is yet to come. */
+  plannedAt: number;
+  /** As `Physics.pieces` gave them. */
+  pieces(): Iterable<State>;
+}
+
 /** Carries edges between the devices that share a point. What one sends to another arrives in order. */
 export interface Post {
   send(peer: number, values: Float32Array | Float64Array): void;
@@ -67,6 +77,10 @@ export interface Recorder<Plan, Batch, State> {
   readonly exhausted: boolean;
   /** The model's measures for the first point, then for the next. */
   measures(solver: Solver<Plan, Batch, State>): Promise<Float64Array>;
+  /** All that it has gathered, in pieces, once it has had a batch. */
+  save(): Iterable<unknown>;
+  /** Takes that back, before it has had any. */
+  restore(pieces: Iterable<unknown>): void;
 }
 
 /** Turns batches into what a window shows. */
@@ -83,8 +97,12 @@ export interface Physics<Plan extends Timing = Timing, Batch = unknown, State = 
   solver(backend: Backend, plan: Plan, state?: State): Promise<Solver<Plan, Batch, State>>;
   /** The solver of one device's share of a point. */
   share(backend: Backend, plan: Plan, seat: Seat, state?: State): Promise<Solver<Plan, Batch, State>>;
-  /** The solver of the whole point, from those of its shares. */
-  join(team: Team, plan: Plan, cuts: unknown): Solver<Plan, Batch, State>;
+  /** The state for a checkpoint, while no batch is under way. Each piece is small enough to write at once. */
+  pieces(solver: Solver<Plan, Batch, State>): AsyncIterable<State>;
+  /** A solver that goes on just as the saved one would have. With a seat, that of one device's share. */
+  resume(backend: Backend, plan: Plan, saved: Saved<State>, seat?: Seat): Promise<Solver<Plan, Batch, State>>;
+  /** The solver of the whole point, from those of its shares, which stand at `step`. */
+  join(team: Team, plan: Plan, cuts: unknown, step: number): Solver<Plan, Batch, State>;
   /** Whether a state reached under one plan can go on under the other. */
   continues(before: Plan, after: Plan): boolean;
   /** What a step of the whole plan costs on this back end. */

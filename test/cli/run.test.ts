@@ -82,12 +82,12 @@ test('an experiment.json that no run wrote is never replaced', async () => {
 });
 
 describe('an interrupted run', () => {
-  test.each(['cpu', 'gpu'])('on the %s gives status 130, and leaves nothing', async (device) => {
+  test.each(['cpu', 'gpu'])('on the %s gives status 130, and leaves only its work', async (device) => {
     const out = scratchPath();
     const { child, ended } = await startEndless(out, ['--device', device]);
     child.kill('SIGINT');
     expect(await ended).toMatchObject({ status: 130, stderr: expect.stringContaining('Interrupted') });
-    expect(existsSync(out)).toBe(false);
+    expect(readdirSync(out)).toEqual(['.unfinished']);
   });
 
   test.each(['SIGINT', 'SIGKILL'])(

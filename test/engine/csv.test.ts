@@ -47,6 +47,15 @@ test('a float32 reads back as itself from at most nine digits', () => {
   expect(written('float32', [0.1, -65, 54.3, 1e-7, 0].map(Math.fround))).toEqual(['0.1', '-65', '54.3', '1e-7', '0']);
 });
 
+test('a float32 of any size has the fewest digits from six on, in the usual notation', () => {
+  const anyBits = new Float32Array(Uint32Array.from(sample(fc.noBias(fc.nat(0x7f7fffff)))).buffer);
+  const values = [...anyBits, ...sample(fc.float(finite), decimals), ...nearPowers].map(Math.fround);
+  const plainly = (value) =>
+    String([6, 7, 8, 9].map((count) => Number(value.toPrecision(count))).find((read) => Math.fround(read) === value));
+  const fields = written('float32', values);
+  expect(values.filter((value, i) => fields[i] !== plainly(value))).toEqual([]);
+});
+
 test.each(['number', 'float32'])(
   '%s writes a missing value as an empty field, and decimal commas on request',
   (method) => {

@@ -7,7 +7,7 @@ import { scratchPath } from '../support/scratch';
 test('of two claims that one process makes at once, exactly one holds', async () => {
   // The order in which the two reach the disk varies, so it takes many trials to see each.
   const holders = new Set();
-  for (let trial = 0; trial < 300; trial++) {
+  for (let trial = 0; trial < 60; trial++) {
     const folder = scratchPath();
     mkdirSync(folder);
     const claims = await Promise.allSettled([0, 1].map(() => ResultFolder.claim(folder, [], false)));

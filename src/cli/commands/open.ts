@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join, resolve } from 'node:path';
+import { tether } from '../../engine/devices/tether';
 import { EXIT, load, ROOT } from '../context';
 
 /** Opens the workbench. The script finds Electron, and fetches it on first use. */
@@ -9,6 +10,7 @@ export async function open(file?: string): Promise<void> {
   const child = spawn(process.execPath, [join(ROOT, 'scripts/window.js'), ...(file ? [resolve(file)] : [])], {
     stdio: 'inherit',
   });
+  tether(child, 'TERM');
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
   await once(child, 'exit');
   process.exitCode = child.exitCode ?? EXIT.interrupted;

@@ -1,13 +1,13 @@
-import { formatScaled, formatSeconds, plural } from '../../core/format';
 import type { CsvStyle } from '../../core/messages';
-import { elementOf } from '../../core/model';
+import { InputError } from '../../core/problem';
+import { portable } from '../../engine/input-files';
 import { runJob } from '../../engine/job';
-import { shardFolder } from '../../engine/shards/folder';
+import { difference, identityOf } from '../../engine/shards/identity';
 import type { Shard } from '../../engine/shards/share';
-import { EXIT, load, withEngine, type ExperimentOptions } from '../context';
-import { interruption, reportFailures, reportFiles } from '../outcome';
-import { describeReport } from '../profile';
-import { ProgressBar } from '../progress';
+import { load, withEngine, type ExperimentOptions } from '../context';
+import { attend, stoppedIn } from '../job';
+import { interruption } from '../outcome';
+import { goOn } from './resume';
 
 interface RunOptions extends ExperimentOptions {
   out: string;
@@ -15,49 +15,43 @@ interface RunOptions extends ExperimentOptions {
   threads?: number;
   csv: CsvStyle;
   force?: boolean;
+  resume?: boolean;
+  checkpoint?: number;
   shard?: Shard;
   profile?: boolean;
 }
 
+/** With --force, one that cannot be read or is still running does not stand in the way. */
+function toResume({ out, shard, force }: RunOptions): ReturnType<typeof stoppedIn> {
+  try {
+    const stopped = stoppedIn(out, shard);
+    return force && stopped?.unfinished.running ? undefined : stopped;
+  } catch (error) {
+    if (force) return undefined;
+    throw error;
+  }
+}
+
 export async function run(file: string, options: RunOptions): Promise<void> {
   const loaded = await load(file, options);
-  const { out, shard } = options;
-  const bar = new ProgressBar(elementOf(loaded.experiment));
-  const say = (message: string): void => {
-    bar.stop();
-    console.error(message);
-  };
+  const { experiment } = loaded;
+  const { out, shard, device, csv, threads, checkpoint, force = false } = options;
   const signal = interruption();
 
-  try {
-    const { files, failures, points, work, seconds, report } = await withEngine(options.threads, (engine) =>
-      runJob(engine, loaded, {
-        folder: out,
-        device: options.device,
-        csv: options.csv,
-        force: options.force ?? false,
-        shard,
-        report: options.profile,
-        signal,
-        onChoice: ({ devices, reason }) =>
-          say(`Running on ${devices.map(({ id, name }) => `${id}, ${name}`).join(' and ')}: ${reason}.`),
-        onProgress: (progress) => bar.update(progress),
-        onNotice: (message) => say(`warning: ${message}`),
-      }),
+  const stopped = options.resume ? toResume(options) : undefined;
+  if (stopped) {
+    const { unfinished } = stopped;
+    const change = difference(
+      { identity: identityOf(experiment, csv), experiment: () => portable(experiment).experiment },
+      { identity: unfinished.identity, experiment: () => unfinished.experiment },
     );
-    bar.stop();
-    const rate = formatScaled(work / seconds, `${elementOf(loaded.experiment)}-steps/s`);
-    const solved = points > 1 || shard ? `${plural(points, 'point')} ` : '';
-    if (points === 0) say('This shard is empty, since there are more shards than points.');
-    else if (failures.length === 0) say(`Solved ${solved}in ${formatSeconds(seconds)}, at ${rate}.`);
-    reportFiles(files, shard ? shardFolder(out, shard) : out);
-    if (shard) say(`This is shard ${shard.index} of ${shard.count}. When all are done, "spikewave merge" joins them.`);
-    if (report && report.devices.length > 0) console.log(`\n${describeReport(report)}`);
-    reportFailures(failures, { total: points, failed: failures.length }, loaded.experiment.model.timeUnit);
-  } catch (error) {
-    bar.stop();
-    if (!signal.aborted) throw error;
-    say('Interrupted. No results were written.');
-    process.exitCode = EXIT.interrupted;
+    const other = device === unfinished.device ? undefined : device;
+    if (!change) return goOn(out, stopped, { device: other, threads, checkpoint }, signal);
+    const message = `This is not the experiment of the unfinished run here: ${change}. To drop that run, add --force.`;
+    if (!force) throw new InputError([{ path: '', source: out, message }]);
   }
+  const own = { folder: out, device, csv, force, shard, report: options.profile, keep: true };
+  await attend({ experiment, out, shard, signal, checkpointSeconds: checkpoint }, (attended) =>
+    withEngine(threads, (engine) => runJob(engine, loaded, { ...attended, ...own })),
+  );
 }

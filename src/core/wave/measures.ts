@@ -13,6 +13,17 @@ interface Rise {
   high: number;
 }
 
+/** All that a probe's measures have gathered so far. */
+export interface Gathered {
+  peak: number;
+  squares: number;
+  count: number;
+  last: { time: number; level: number };
+  rises: Rise[];
+  samples: Float32Array;
+  power: Float64Array | undefined;
+}
+
 export class ProbeMeasures {
   private peak = 0;
   private squares = 0;
@@ -63,6 +74,24 @@ export class ProbeMeasures {
       arrival ?? NaN,
       dominantFrequency(this.analyse()) / sampleInterval,
     ];
+  }
+
+  save(): Gathered {
+    const { peak, squares, count, last, rises, power } = this;
+    return { peak, squares, count, last, rises, power, samples: this.block.subarray(0, this.filled) };
+  }
+
+  restore({ peak, squares, count, last, rises, power, samples }: Gathered): void {
+    [this.peak, this.squares, this.count, this.last, this.rises, this.power] = [
+      peak,
+      squares,
+      count,
+      last,
+      rises,
+      power,
+    ];
+    this.block.set(samples);
+    this.filled = samples.length;
   }
 
   private reaching(): Rise[] {

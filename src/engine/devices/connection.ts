@@ -7,6 +7,7 @@ import { Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import { pipeChannel, type Channel } from '../host/channel';
 import type { GpuHostApi, HostEvents } from '../host/protocol';
+import { tether } from './tether';
 
 type Events = { [Name in keyof HostEvents]: Parameters<HostEvents[Name]> } & { lost: [error: Error] };
 
@@ -39,6 +40,7 @@ export class Connection extends EventEmitter<Events> {
       stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
       windowsHide: true,
     });
+    tether(child);
     const pipe = (child.stdio[3] as Duplex).on('error', () => undefined);
     const connection = new Connection(pipeChannel(pipe), () => child.kill('SIGKILL'));
     connection.pid = child.pid;
@@ -61,6 +63,7 @@ export class Connection extends EventEmitter<Events> {
     super();
     const events: HostEvents = {
       progress: (job, share) => this.emit('progress', job, share),
+      notice: (job, message) => this.emit('notice', job, message),
       letter: (letter) => this.emit('letter', letter),
       frame: (frame) => this.emit('frame', frame),
       liveFailed: (message) => this.emit('liveFailed', message),

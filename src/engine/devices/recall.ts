@@ -4,6 +4,7 @@ import type { Engine } from '../engine';
 import type { Recorded } from '../store/journal';
 import { chooseForJob, type JobChoice } from '../team/choose';
 import type { Work } from './room';
+import { seatsOf } from './seats';
 
 /** Those that still exist, or else the fastest that there is. */
 export async function recall(
@@ -22,7 +23,11 @@ export async function recall(
     );
   };
   const found = choice.devices.map(find);
-  if (threads === devices.threads && found.every((device, i) => device?.id === choice.devices[i].id)) return choice;
+  const sameCpu = seatsOf(devices, choice.devices).every(
+    (seat) => seat.device.kind !== 'cpu' || seat.device.name === devices.cpuOn(seat.threads).name,
+  );
+  if (sameCpu && threads === devices.threads && found.every((device, i) => device?.id === choice.devices[i].id))
+    return choice;
 
   const ids = found.flatMap((device) => device?.id ?? []);
   const gone = new Set(choice.devices.filter((_, i) => !found[i]).map(({ id, name }) => `${id}, ${name}`));

@@ -40,6 +40,7 @@ export function pipeChannel(pipe: Duplex): Channel {
 export function serve(channel: Channel, create: (events: HostEvents) => HostApi): void {
   const api = create({
     progress: (...args) => void engine.progress.asEvent(...args),
+    notice: (...args) => void engine.notice.asEvent(...args),
     letter: (letter) => void engine.letter.asEvent(letter),
     frame: (frame) => void engine.frame.asEvent(frame),
     liveFailed: (message) => void engine.liveFailed.asEvent(message),

@@ -28,8 +28,9 @@ export function createHost(backend: () => Backend, events: HostEvents): HostApi 
         events.progress(job, share);
         return wanted.has(job);
       };
+      const team = request.team ? teams.lead(request.team) : undefined;
       wanted.add(job);
-      return runLaunch(backend(), experiment, request, proceed, request.team ? teams.lead(request.team) : undefined)
+      return runLaunch(backend(), experiment, request, proceed, { team, notice: (text) => events.notice(job, text) })
         .catch((error: unknown) => {
           if (error instanceof InputError) return error.problems;
           throw error;

@@ -5,10 +5,11 @@ import type { Timing } from '../../core/experiment/timing';
 import type { DeviceRecord } from '../../core/profile/record';
 import { physicsOf } from '../models';
 import type { Backend, Output, Physics } from '../solver';
-import { ArrayWriter } from '../store/arrays';
+import { piecesIn, savedIn, type Checkpoint } from '../store/checkpoint';
 import { SpoolWriter } from '../store/spool';
 import { beginRecord, dropRecord, endRecord } from '../trace/records';
 import { onBehalfOf } from '../trace/timeline';
+import { Keeper } from './keeper';
 import type { LaunchRequest, LaunchResult, Measurement } from './protocol';
 import { Stepper } from './stepper';
 
@@ -26,6 +27,7 @@ async function prepare(
   { points, outline }: Shape,
   store: (rows: Float64Array[]) => void,
   physics = physicsOf(experiment),
+  from?: Checkpoint,
 ) {
   const scope = new Scope(experiment, points);
   const course = {
@@ -33,8 +35,12 @@ async function prepare(
     planAt: (step: number) => physics.plan(new Scope(experiment, points, step), outline),
     consume: (batch: unknown) => store(recorder.rows(batch)),
   };
-  const stepper = await Stepper.create(physics, backend, course, outline.lanes * points.length);
-  const recorder = physics.recorder(scope, stepper.plan);
+  const lanes = outline.lanes * points.length;
+  const stepper = await (from
+    ? Stepper.resume(physics, backend, course, lanes, savedIn(from))
+    : Stepper.create(physics, backend, course, lanes));
+  const recorder = physics.recorder(scope, stepper.plannedAt === 0 ? stepper.plan : course.planAt(0));
+  if (from) recorder.restore(piecesIn(from.file, 'recorder'));
   return { stepper, recorder };
 }
 
@@ -44,39 +50,52 @@ export function runLaunch(
   experiment: Experiment,
   request: LaunchRequest,
   proceed: (share: number) => boolean,
-  team?: Conduct,
+  { team, notice = () => undefined }: { team?: Conduct; notice?: (message: string) => void } = {},
 ): Promise<LaunchResult | undefined> {
-  if (team) return solve(backend, experiment, request, proceed, team);
+  if (team) return solve(backend, experiment, request, proceed, team, notice);
   return onBehalfOf(request, () => {
     const [physics, record] = [physicsOf(experiment), beginRecord(backend, request.job)];
     const records: Conduct['records'] = async (plan, steps) => [
       await endRecord(backend, record, { physics, plan, steps }),
     ];
-    return solve(backend, experiment, request, proceed, { physics, records }).finally(() => dropRecord(record));
+    return solve(backend, experiment, request, proceed, { physics, records }, notice).finally(() => dropRecord(record));
   });
 }
 
 async function solve(
   backend: Backend,
   experiment: Experiment,
-  { points, outline, spool, folder }: LaunchRequest,
+  request: LaunchRequest,
   proceed: (share: number) => boolean,
   conduct: Conduct,
+  notice: (message: string) => void,
 ): Promise<LaunchResult | undefined> {
   const { timeline } = backend;
+  const { points, spool } = request;
+  const { physics } = conduct;
   const writer = new SpoolWriter(spool, experiment.model.tables(experiment.settings), points.length === 1);
-  const arrays = new ArrayWriter(folder);
+  const keeper = timeline.during('setup', () => new Keeper(request, writer, notice));
+  const { from, arrays } = keeper;
   const output: Output = { rows: (tables) => writer.append(tables), bytes: (file, bytes) => arrays.write(file, bytes) };
   const { stepper, recorder } = await timeline.until('setup', () =>
-    prepare(backend, experiment, { points, outline }, (rows) => writer.append(rows), conduct.physics),
+    prepare(backend, experiment, request, (rows) => writer.append(rows), physics, from),
   );
   try {
     const started = performance.now();
-    const { steps } = stepper.plan;
-    let stop = recorder.nextStop(0);
+    const seconds = (): number => (from?.seconds ?? 0) + (performance.now() - started) / 1000;
+    const [{ steps }, first] = [stepper.plan, stepper.step];
+    // A share above 0 tells the engine that setting up is over.
+    const wanted = (): boolean => proceed(stepper.done > first ? stepper.done / steps : 0);
+    let stop = from?.stop ?? recorder.nextStop(0);
+    let kept = first;
     while (!recorder.exhausted && (stepper.step < steps || stepper.step === stop)) {
-      if (!proceed(stepper.done / steps)) return undefined;
-      if (stepper.step === stop) {
+      if (!wanted()) return undefined;
+      if (stepper.done > kept && stepper.step < steps && keeper.due) {
+        await stepper.drain();
+        const state = { step: (kept = stepper.step), plannedAt: stepper.plannedAt, stop, seconds: seconds() };
+        const pieces = { recorder: recorder.save(), solver: physics.pieces(stepper.solver) };
+        await timeline.until('record', () => keeper.write(state, pieces, wanted));
+      } else if (stepper.step === stop) {
         await stepper.drain();
         await timeline.until('record', () => recorder.stop(stepper.solver, stop, output));
         stop = recorder.nextStop(stop + 1);
@@ -91,8 +110,8 @@ async function solve(
       measures,
       failures: recorder.failures,
       extents: writer.extents,
-      seconds: (performance.now() - started) / 1000,
-      records: await conduct.records(stepper.plan, stepper.done),
+      seconds: seconds(),
+      records: await conduct.records(stepper.plan, stepper.done - first),
     };
   } finally {
     stepper.dispose();

@@ -23,6 +23,12 @@ export interface LaunchRequest {
   spool: string;
   /** The team that this device leads, if several share the point. */
   team?: string;
+  /** Where its checkpoints go, if it is to write any, and the kind of device that they are to name. */
+  keep?: { file: string; kind: string };
+  /** Between checkpoints. By default their cost decides. */
+  checkpointSeconds?: number;
+  /** A checkpoint of these points, to go on from. */
+  from?: string;
 }
 
 export interface LiveRequest extends LiveControl {
@@ -32,6 +38,7 @@ export interface LiveRequest extends LiveControl {
 export interface LaunchResult extends PointResults {
   /** For each of the model's tables. */
   extents: Extent[][];
+  /** With those before the checkpoint that it went on from. */
   seconds: number;
   /** What each device did for it. A launch that was lost with its device has none. */
   records?: DeviceRecord[];
@@ -88,6 +95,7 @@ export interface GpuHostApi extends HostApi {
 export interface HostEvents {
   /** The share of its steps that the job's present launch has taken. */
   progress(job: number, share: number): void;
+  notice(job: number, message: string): void;
   letter(letter: Letter): void;
   frame(frame: Frame): void;
   liveFailed(message: string): void;

@@ -1,6 +1,6 @@
 import type { Experiment } from '../../core/experiment/experiment';
 import type { Timing } from '../../core/experiment/timing';
-import type { Backend, Physics, Solver } from '../solver';
+import type { Backend, Physics, Saved, Solver } from '../solver';
 
 /** Long enough to hide a launch, short enough for a prompt pause and far from any driver's watchdog. */
 export const BATCH_SECONDS = 0.02;
@@ -33,11 +33,12 @@ export class Stepper {
   step = 0;
   /** Steps whose results have been consumed. */
   done = 0;
+  /** The step at which the present plan was made. */
+  plannedAt = 0;
   private size: number;
   private readonly underWay: UnderWay[] = [];
   private lastFinished = 0;
   private readonly recent = { steps: 0, ms: 0 };
-  private plannedAt = 0;
 
   static async create(
     physics: Physics,
@@ -48,6 +49,20 @@ export class Stepper {
   ): Promise<Stepper> {
     const plan = course.planAt(0);
     return new Stepper(physics, backend, course, plan, await physics.solver(backend, plan), lanes, seconds);
+  }
+
+  static async resume(
+    physics: Physics,
+    backend: Backend,
+    course: Course,
+    lanes: number,
+    saved: Saved,
+  ): Promise<Stepper> {
+    const plan = course.planAt(saved.plannedAt);
+    const solver = await physics.resume(backend, plan, saved);
+    const stepper = new Stepper(physics, backend, course, plan, solver, lanes, BATCH_SECONDS);
+    [stepper.step, stepper.done, stepper.plannedAt] = [saved.step, saved.step, saved.plannedAt];
+    return stepper;
   }
 
   private constructor(

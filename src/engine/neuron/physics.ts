@@ -1,12 +1,13 @@
 import type { Scope } from '../../core/experiment/scope';
 import type { NeuronWatch } from '../../core/messages';
-import type { CellCuts } from '../../core/neuron/division';
+import { portionOf, type CellCuts } from '../../core/neuron/division';
 import { planNeurons, type NeuronPlan } from '../../core/neuron/plan';
 import type { NeuronSettings } from '../../core/neuron/schema';
 import type { Backend, Physics, Seat } from '../solver';
 import type { NeuronBatch, NeuronSolver, NeuronState } from './batch';
 import { CpuSolver } from './cpu/solver';
 import { GpuSolver } from './gpu/solver';
+import { piecesOf, stateOf, withinPortion } from './pieces';
 import { NeuronRecorder } from './recorder';
 import { NeuronTeam, portionSolver } from './team';
 import { neuronTraffic } from './traffic';
@@ -23,7 +24,14 @@ export const neuronPhysics: Physics<NeuronPlan, NeuronBatch, NeuronState> = {
   solver: solverOn,
   share: (backend, plan, { cuts, index }: Seat<CellCuts>, state) =>
     portionSolver((portion) => solverOn(backend, portion, state), plan, cuts, index),
-  join: (team, plan, cuts: CellCuts) => new NeuronTeam(team, plan, cuts),
+  pieces: piecesOf,
+  resume(backend, plan, saved, seat?: Seat<CellCuts>) {
+    const whole = stateOf(plan, saved);
+    if (!seat) return solverOn(backend, plan, whole);
+    const own = withinPortion(whole, portionOf(plan, seat.cuts, seat.index));
+    return portionSolver((portion) => solverOn(backend, portion, own), plan, seat.cuts, seat.index);
+  },
+  join: (team, plan, cuts: CellCuts, step) => new NeuronTeam(team, plan, cuts, step),
   continues: (before, after) => frameOf(before) === frameOf(after),
   traffic: neuronTraffic,
   recorder: (scope: Scope<NeuronSettings>, plan) => new NeuronRecorder(scope, plan),

@@ -8,7 +8,7 @@ import { probeTables, type ProbeTable } from '../../core/neuron/tables';
 import { sampledBy, sampleIndex } from '../../core/neuron/taps';
 import type { Recorder } from '../solver';
 import type { NeuronBatch, NeuronSolver, NeuronState } from './batch';
-import { EventReader, SPIKE_WIDTH } from './events';
+import { EventReader, SPIKE_WIDTH, type Divergence } from './events';
 import { listings } from './listings';
 import { MEASURED_ROWS, measure } from './measures';
 
@@ -63,6 +63,15 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
 
   async measures(solver: NeuronSolver): Promise<Float64Array> {
     return measure(this.scope, this.plan, await solver.save(MEASURED_ROWS));
+  }
+
+  save(): Iterable<[number, Divergence][]> {
+    return [[...this.events.diverged]];
+  }
+
+  restore([diverged]: Iterable<[number, Divergence][]>): void {
+    for (const [point, divergence] of diverged) this.events.diverged.set(point, divergence);
+    this.listed = this.listed.map(() => new Float64Array());
   }
 
   private sampler({ columns, probes, byCell }: ProbeTable): (batch: NeuronBatch) => Float64Array {

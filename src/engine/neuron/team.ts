@@ -33,14 +33,14 @@ interface Share extends Omit<Portion, 'plan'> {
 
 export class NeuronTeam extends TeamSolver<NeuronPlan, NeuronBatch, NeuronState> {
   private shares: Share[] = [];
-  private end = 0;
 
   constructor(
     team: Team,
     plan: NeuronPlan,
     private readonly cuts: CellCuts,
+    private end: number,
   ) {
-    super(team, plan);
+    super(team, plan, end);
     this.share(plan);
   }
 

@@ -4,6 +4,7 @@ import type { Outline, Yardstick } from '../../core/model';
 import type { Cost } from '../devices/costs';
 import type { Seat } from '../devices/seats';
 import { guessCost, launchSeconds, launchSize } from '../devices/speed';
+import type { Checkpoint } from '../store/checkpoint';
 
 /** What is expected of a device before it has run anything of this job. */
 export interface Profile {
@@ -30,6 +31,8 @@ export function profileOf(yardstick: Yardstick, seat: Seat, known: Cost | undefi
 export interface Piece extends Shape {
   /** A stopgap is work that a device which is still starting would do better. A trial is only timed, and not kept. */
   purpose: 'share' | 'stopgap' | 'trial';
+  /** Where its points have got to. They go on together. */
+  from?: Checkpoint;
 }
 
 interface Mark {
@@ -73,6 +76,10 @@ export class Member {
   ) {
     this.begunAt = now;
     this.last = { at: now, share: 0 };
+  }
+
+  get kind(): string {
+    return this.profile.family === 'cpu' ? 'cpu' : 'gpu';
   }
 
   get untimed(): boolean {

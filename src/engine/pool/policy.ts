@@ -1,6 +1,8 @@
 /** Who takes how much, and when. It has no clock and starts nothing: it is told the time, and gives orders. */
 import type { Shape } from '../../core/experiment/shapes';
 import type { Outline } from '../../core/model';
+import type { Checkpoint } from '../store/checkpoint';
+import { begunAt, heirsOf, partBegun, type Begun } from './begun';
 import { Member, type Piece, type Profile } from './member';
 import { MOST_LOTS, plan, type Lot, type Taker } from './plan';
 
@@ -40,17 +42,20 @@ function joined(shapes: Shape[], { outline, points }: Shape): Shape[] {
 export class Policy {
   readonly members: Member[] = [];
   private waiting: Shape[];
+  private begun: Begun[];
   private calls = 0;
 
-  constructor(shapes: Shape[], profiles: Profile[], now: number) {
+  constructor(shapes: Shape[], profiles: Profile[], now: number, checkpoints: Checkpoint[] = []) {
+    const { begun, rest } = partBegun(shapes, checkpoints);
+    this.begun = begun;
     for (const profile of profiles) this.members.push(new Member(profile, this.members, now));
     // The smallest points are left for last, to even out the end.
-    this.waiting = profiles.length > 1 ? shapes.toSorted((a, b) => workOf(b.outline) - workOf(a.outline)) : [...shapes];
+    this.waiting = profiles.length > 1 ? rest.toSorted((a, b) => workOf(b.outline) - workOf(a.outline)) : [...rest];
   }
 
   /** No point is waiting or under way. */
   get done(): boolean {
-    return this.waiting.length === 0 && this.owners().length === 0;
+    return this.waiting.length + this.begun.length === 0 && this.owners().length === 0;
   }
 
   /** The points that a member has to deliver. */
@@ -58,15 +63,17 @@ export class Policy {
     return state === 'busy' && piece?.purpose !== 'trial' ? piece : undefined;
   }
 
-  /** Puts what a member owes back among the waiting. */
-  release(member: Member): void {
+  /** Puts what a member owes back among the waiting, to go on from a checkpoint if one is given. */
+  release(member: Member, from?: Checkpoint): void {
     const piece = this.owed(member);
-    if (piece) this.waiting = joined(this.waiting, piece);
+    if (piece && from) this.begun.push(begunAt(piece, from));
+    else if (piece) this.waiting = joined(this.waiting, piece);
     if (member.state === 'busy') member.state = 'stopping';
   }
 
   /** Removes the waiting points that no member can run. */
   stranded(): Shape[] {
+    this.restartOrphans();
     const held = ({ outline }: Shape): boolean => this.members.some((member) => member.holds(outline));
     const stranded = this.waiting.filter((shape) => !held(shape));
     if (stranded.length > 0) this.waiting = this.waiting.filter(held);
@@ -75,6 +82,7 @@ export class Policy {
 
   /** To be asked whenever a member's state has changed, and a few times a second besides. */
   decide(now: number): Order[] {
+    this.restartOrphans();
     const tried = this.members.filter(
       ({ state, piece, timed }) => state === 'busy' && piece?.purpose === 'trial' && timed,
     );
@@ -87,6 +95,13 @@ export class Policy {
       orders.push({ member, piece });
     }
     return orders;
+  }
+
+  /** Points whose checkpoint no member can take up start again. */
+  private restartOrphans(): void {
+    const orphans = this.begun.filter((piece) => heirsOf(piece, this.members).length === 0);
+    for (const piece of orphans) this.waiting = joined(this.waiting, piece);
+    this.begun = this.begun.filter((piece) => !orphans.includes(piece));
   }
 
   private owners(): Member[] {
@@ -103,6 +118,8 @@ export class Policy {
   }
 
   private take(member: Member, now: number): Piece | undefined {
+    const own = this.begun.findIndex((piece) => heirsOf(piece, this.members).includes(member));
+    if (own >= 0) return this.begun.splice(own, 1)[0];
     const first = this.waiting.findIndex(({ outline }) => member.holds(outline));
     if (first < 0) return undefined;
     const [living, present] = [this.living(), this.present(now)];

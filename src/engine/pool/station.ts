@@ -1,24 +1,27 @@
 /** Runs one job's launches on one opening of a device, one at a time. */
 import { mkdirSync } from 'node:fs';
-import { rename } from 'node:fs/promises';
+import { rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { present } from '../../core/assert';
 import type { Experiment } from '../../core/experiment/experiment';
-import type { Shape } from '../../core/experiment/shapes';
 import { InputError } from '../../core/problem';
 import type { Connection } from '../devices/connection';
 import type { Devices } from '../devices/devices';
 import { openSeat, type Seat } from '../devices/seats';
 import type { LaunchRequest, LaunchResult } from '../host/protocol';
 import { arraysOf } from '../store/arrays';
+import { checkpointAt, newCheckpoint, type Checkpoint } from '../store/checkpoint';
 import { newSpool } from '../store/spool';
+import type { Piece } from './member';
 import { TICK, Watchdog } from './watchdog';
 
-export type Common = Pick<LaunchRequest, 'experiment' | 'inputs' | 'folder'>;
+export type Common = Pick<LaunchRequest, 'experiment' | 'inputs' | 'folder' | 'checkpointSeconds'>;
 
 /** A launch that leads a team. If it falls silent, another device may be at fault. */
 interface Leading {
   team: string;
+  /** Of all its devices. */
+  kind: string;
   silent: (cause: string) => void;
 }
 
@@ -31,12 +34,15 @@ export class Station {
   /** A launch that was called off or has died may still be writing, so each start has files of its own. */
   spool = '';
   private readonly job = numbers++;
+  /** The files of the present launch's checkpoints: its own, and the one that it went on from. */
+  private checkpoints: string[] = [];
   private opened: Connection | undefined;
 
   constructor(
     readonly seat: Seat,
     private readonly experiment: Experiment,
     private readonly common: Common,
+    private readonly notice: (message: string) => void,
   ) {}
 
   get name(): string {
@@ -69,7 +75,7 @@ export class Station {
 
   /** Gives nothing if it was called off in time. */
   async launch(
-    { points, outline }: Shape,
+    { points, outline, purpose, from }: Piece,
     progressed: (share: number) => void,
     leading?: Leading,
   ): Promise<LaunchResult | undefined> {
@@ -82,13 +88,20 @@ export class Station {
       this.watchdog.heard(share);
       progressed(share);
     };
+    const notice = (of: number, message: string): void => void (of === job && this.notice(message));
+    const file = newCheckpoint(this.common.folder);
+    this.checkpoints = from ? [file, from.file] : [file];
+    const keep = purpose === 'trial' ? undefined : { file, kind: leading?.kind ?? this.seat.device.kind };
+    const request = { job, points, outline, spool, folder: spool, team: leading?.team, keep, from: from?.file };
+    if (from) this.watchdog.forgetSetup(outline);
     this.watchdog.begin(outline, points.length);
     const result = await this.watched(
       (connection) =>
         connection
           .on('progress', progress)
-          .api.launch({ ...this.common, job, points, outline, spool, folder: spool, team: leading?.team })
-          .finally(() => connection.off('progress', progress)),
+          .on('notice', notice)
+          .api.launch({ ...this.common, ...request })
+          .finally(() => connection.off('progress', progress).off('notice', notice)),
       leading?.silent,
     );
     if (Array.isArray(result)) throw new InputError(result);
@@ -97,6 +110,16 @@ export class Station {
 
   callOff(): void {
     this.opened?.tell((api) => api.callOff(this.job));
+  }
+
+  /** The furthest checkpoint of its last launch. */
+  checkpoint(): Checkpoint | undefined {
+    return this.checkpoints.map(checkpointAt).find(Boolean);
+  }
+
+  /** One that stays does no harm: a finished launch counts before it. */
+  dropCheckpoints(): void {
+    for (const file of this.checkpoints.splice(0)) rm(file, { force: true }).catch(() => undefined);
   }
 
   /** Moves the arrays of a launch that counts to their place among the results. */

@@ -36,6 +36,11 @@ export class Watchdog {
     [this.outline, this.points, this.silence, this.elapsed, this.stepping] = [outline, points, 0, 0, false];
   }
 
+  /** Reading a checkpoint may take far longer than setting up did. */
+  forgetSetup(outline: Outline): void {
+    this.setups.delete(outline);
+  }
+
   /** Set-up lasts until the first steps are done, since a driver may compile only then. */
   heard(share: number): void {
     if (this.stepping) this.longestGap = Math.max(this.longestGap, this.silence);

@@ -106,7 +106,9 @@ export async function mergeShards(folders: string[], options: MergeOptions): Pro
     const facts = factsOf(shards, files, (performance.now() - started) / 1000);
     await writeFile(join(work, RECORD_FILE), jsonText(recordOf(facts)));
     await folder.commit(files);
-    for (const place of [out, join(out, SHARDS_FOLDER)]) await removeStaleAttempts(place);
+    // The work of a shard that lost points is kept for resuming.
+    if (facts.shards.lostPoints === 0)
+      for (const place of [out, join(out, SHARDS_FOLDER)]) await removeStaleAttempts(place);
     const failures = shards.flatMap((shard) => shard.failures).sort((a, b) => a.point - b.point);
     return { ...facts, failures: failures.slice(0, FAILURES_KEPT), timeUnit: shards[0].timeUnit };
   } catch (error) {

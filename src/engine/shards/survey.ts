@@ -163,7 +163,10 @@ export function completeSet(folders: string[]): FinishedShard[] {
   const absent = Array.from({ length: count }, (_, i) => i + 1).filter((i) => !byIndex.has(i) && !broken.has(i));
   const [unfinished, missing] = [true, false].map((state) => absent.filter((i) => started.has(i) === state));
   if (unfinished.length > 0)
-    complain('', `Unfinished: ${shardList(unfinished)} of ${count}. Wait for what still runs, and run the rest again.`);
+    complain(
+      '',
+      `Unfinished: ${shardList(unfinished)} of ${count}. Wait for what still runs, and finish the rest with "spikewave resume".`,
+    );
   if (missing.length > 0)
     complain(
       '',

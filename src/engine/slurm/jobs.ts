@@ -94,8 +94,8 @@ const jobName = (out: string): string =>
 export function arrayJob(settings: JobSettings, { offset, shards }: JobArray, count: number): Job {
   const { out, program, device, threads, maxThreads, csv, atOnce } = settings;
   const experiment = join(slurmFolder(out), EXPERIMENT_FILE);
-  // --force replaces only this shard, which a requeued task may find there.
-  const run = [...program, 'run', experiment, '--out', out, '--device', device, '--csv', csv, '--force'];
+  // A task that is started again goes on with its shard, or with --force replaces it if it is finished.
+  const run = [...program, 'run', experiment, '--out', out, '--device', device, '--csv', csv, '--force', '--resume'];
   const allotted = [
     'threads=${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}',
     `[ "$threads" -le ${maxThreads} ] || threads=${maxThreads}`,

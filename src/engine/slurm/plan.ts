@@ -5,12 +5,13 @@ import { plural } from '../../core/format';
 import type { CsvStyle } from '../../core/messages';
 import { InputError } from '../../core/problem';
 import { portable } from '../input-files';
-import { SHARDS_FOLDER } from '../shards/folder';
+import { attemptsIn, SHARDS_FOLDER } from '../shards/folder';
 import { difference, identityOf, sideAt, type Side } from '../shards/identity';
 import { sideOf, surveyShards } from '../shards/survey';
 import { resultFiles } from '../store/destination';
 import { EXPERIMENT_FILE, ResultFolder, WORK_FOLDER } from '../store/folder';
 import { refuseLinks } from '../store/links';
+import { holderOf } from '../store/lock';
 import { isResumable, unfinishedRun } from '../store/work';
 import { tasksOf } from './client';
 import { readResults, readSubmission, slurmFolder, type Results, type Submission } from './state';
@@ -63,7 +64,12 @@ export async function planSubmission(loaded: Loaded, { out, csv, shards, force }
     const ids = jobs.map(({ id }) => id).join(' ');
     if (ids) refuse(`Jobs for this folder are still queued or running. End them first: scancel ${ids}`);
     const submission = { identity, shards: wanted, replaces: readResults(out)?.timings.startedAt, jobs };
-    const discard = [...(earlier ? [slurmFolder(out)] : []), ...[...finished, ...damaged].map(({ folder }) => folder)];
+    const stopped = attemptsIn(join(out, SHARDS_FOLDER)).filter((attempt) => !holderOf(attempt));
+    const discard = [
+      ...(earlier ? [slurmFolder(out)] : []),
+      ...[...finished, ...damaged].map(({ folder }) => folder),
+      ...stopped,
+    ];
     return { submission, done: [], queued: [], missing: upTo(wanted), discard };
   }
 

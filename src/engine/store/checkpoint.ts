@@ -2,16 +2,19 @@
  * A launch in mid-course: where it stands and how much of its output counts, then the pieces of its recorder and of
  * its solver. The file appears whole, by a rename.
  */
+import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { DeviceInfo } from '../../core/messages';
+import type { Saved } from '../solver';
 import { PLAIN_FILE } from './folder';
 import { framesIn, writeFrame } from './frames';
 import { isSpoolName, spoolIsWhole, type Extent } from './spool';
 
 const TAGS = { head: 0, recorder: 1, solver: 2, end: 3 };
 export const CHECKPOINT_SUFFIX = '.checkpoint';
-/** Less solving than this is cheap to repeat. */
+/** Less solving than this is cheap to repeat: not worth waiting for the disk, nor mixing kinds of device. */
 export const MUCH_SOLVING = 60;
 
 export interface Head {
@@ -35,7 +38,9 @@ export interface Checkpoint extends Head {
   file: string;
 }
 
-export const checkpointFile = (spool: string): string => spool + CHECKPOINT_SUFFIX;
+export const newCheckpoint = (folder: string): string => join(folder, randomUUID() + CHECKPOINT_SUFFIX);
+
+export const kindOf = (devices: DeviceInfo[]): string => [...new Set(devices.map(({ kind }) => kind))].sort().join('+');
 
 /** Kinds of device differ in the last digits, so a point changes its kind only where much would be lost otherwise. */
 export const goesOn = (checkpoint: Checkpoint, kind: string): boolean =>
@@ -68,7 +73,7 @@ export async function writeCheckpoint(
     } finally {
       closeSync(descriptor);
     }
-    await flush(made);
+    if (head.seconds >= MUCH_SOLVING) await flush(made);
     renameSync(made, file);
     return true;
   } finally {
@@ -95,6 +100,13 @@ export function isSound(file: string): boolean {
   for (const { tag } of framesIn(file)) if (tag === TAGS.end) return true;
   return false;
 }
+
+export const savedIn = ({ file, step, plannedAt }: Omit<Saved, 'pieces'>): Saved => ({
+  file,
+  step,
+  plannedAt,
+  pieces: () => piecesIn(file, 'solver'),
+});
 
 export function* piecesIn(file: string, of: 'recorder' | 'solver'): Generator<unknown, void> {
   for (const frame of framesIn(file, TAGS[of])) yield frame.value();

@@ -2,12 +2,12 @@ import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { csvField } from '../../core/files/names';
 import type { CsvStyle } from '../../core/messages';
 import type { Column } from '../../core/model';
+import { printFloat32, printFloat64 } from './numbers';
 
 const BUFFER_BYTES = 2 ** 20;
 /** More than any number takes. */
 const FIELD_BYTES = 128;
-const POWERS = Float64Array.from({ length: 23 }, (_, i) => Number(`1e${i}`));
-const [NEWLINE, MINUS, ZERO] = ['\n', '-', '0'].map((character) => character.charCodeAt(0));
+const [NEWLINE, MINUS] = ['\n', '-'].map((character) => character.charCodeAt(0));
 const PLAIN = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w.-]/.test(String.fromCharCode(code))));
 
 /** Writes fields as bytes. Numbers get the fewest digits that read back as the same value. */
@@ -16,12 +16,12 @@ export class CsvWriter {
   private readonly bytes = Buffer.allocUnsafe(BUFFER_BYTES);
   private length = 0;
   private readonly separator: number;
-  private readonly decimalMark: string;
+  private readonly decimalMark: number;
 
   constructor(path: string, header: string[], style: CsvStyle) {
     this.descriptor = openSync(path, 'w');
     this.separator = (style === 'plain' ? ',' : ';').charCodeAt(0);
-    this.decimalMark = style === 'plain' ? '.' : ',';
+    this.decimalMark = (style === 'plain' ? '.' : ',').charCodeAt(0);
     for (const name of header) this.text(name);
     this.endRow();
   }
@@ -49,26 +49,15 @@ export class CsvWriter {
 
   /** NaN stands for a missing value, and is written as an empty field. */
   number(value: number): void {
-    const size = Math.abs(value);
-    // Times and swept values are short decimals, which this finds faster than a general conversion.
-    const billionths = Math.round(size * 1e9);
-    if (size < 2 ** 31 && Number.isInteger(value)) this.decimal(value < 0, size, 0);
-    else if (size >= 1e-4 && size < 1e6 && billionths / 1e9 === size) this.decimal(value < 0, billionths, 9);
-    else this.general(value);
+    this.reserve(FIELD_BYTES);
+    this.length = printFloat64(this.bytes, this.length, value, this.decimalMark);
+    this.bytes[this.length++] = this.separator;
   }
 
-  /** From six significant digits, which every float32 carries, up to the nine that always suffice. */
   float32(value: number): void {
-    const size = Math.abs(value);
-    if (size >= 1e-6 && size < 1e6) {
-      let places = 0;
-      while (size * POWERS[places] < 1e5) places++;
-      while (Math.fround(Math.round(size * POWERS[places]) / POWERS[places]) !== size) places++;
-      this.decimal(value < 0, Math.round(size * POWERS[places]), places);
-    } else {
-      const digits = [6, 7, 8].find((count) => Math.fround(Number(value.toPrecision(count))) === value) ?? 9;
-      this.general(Number(value.toPrecision(digits)));
-    }
+    this.reserve(FIELD_BYTES);
+    this.length = printFloat32(this.bytes, this.length, value, this.decimalMark);
+    this.bytes[this.length++] = this.separator;
   }
 
   endRow(): void {
@@ -97,43 +86,6 @@ export class CsvWriter {
       bytes[length + i] = this.separator;
       this.length += i + 1;
     }
-  }
-
-  private general(value: number): void {
-    this.ascii(Number.isNaN(value) ? '' : String(value).replace('.', this.decimalMark));
-  }
-
-  /** Writes `digits` / 10^places, with no trailing zeros. */
-  private decimal(negative: boolean, digits: number, places: number): void {
-    this.reserve(FIELD_BYTES);
-    const { bytes } = this;
-    if (negative) bytes[this.length++] = MINUS;
-    const whole = Math.floor(digits / POWERS[places]) | 0;
-    let count = 1;
-    while (whole >= POWERS[count]) count++;
-    this.digits(whole, count);
-    const fraction = (digits - whole * POWERS[places]) | 0;
-    if (fraction > 0) {
-      bytes[this.length++] = this.decimalMark.charCodeAt(0);
-      this.digits(fraction, places);
-      while (bytes[this.length - 1] === ZERO) this.length--;
-    }
-    bytes[this.length++] = this.separator;
-  }
-
-  private digits(value: number, count: number): void {
-    for (let at = this.length + count - 1, rest = value; at >= this.length; at--) {
-      const next = (rest / 10) | 0;
-      this.bytes[at] = ZERO + rest - 10 * next;
-      rest = next;
-    }
-    this.length += count;
-  }
-
-  private ascii(text: string): void {
-    this.reserve(FIELD_BYTES);
-    for (let i = 0; i < text.length; i++) this.bytes[this.length++] = text.charCodeAt(i);
-    this.bytes[this.length++] = this.separator;
   }
 
   private reserve(bytes: number): void {

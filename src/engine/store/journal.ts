@@ -1,5 +1,4 @@
 /** What a job has done: the launches that have finished, in a file that only grows, and the checkpoints of others. */
-import { randomUUID } from 'node:crypto';
 import { closeSync, existsSync, openSync, readdirSync, renameSync, rmSync, truncateSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Experiment } from '../../core/experiment/experiment';
@@ -7,7 +6,7 @@ import type { DeviceInfo } from '../../core/messages';
 import type { JobChoice } from '../team/choose';
 import { arraysOf } from './arrays';
 import type { FinishedLaunch } from './assemble';
-import { CHECKPOINT_SUFFIX, checkpointAt, checkpointFile, type Checkpoint } from './checkpoint';
+import { CHECKPOINT_SUFFIX, checkpointAt, newCheckpoint, type Checkpoint } from './checkpoint';
 import { framesIn, writeFrame } from './frames';
 import { isSpoolName, SPOOL_NAME, spoolIsWhole } from './spool';
 import type { Work } from './work';
@@ -93,7 +92,7 @@ export class Journal {
     const { launches, checkpoints } = withCheckpoints(path, whole);
     // A device of the last run may not have stopped yet, and would replace a checkpoint under its old name.
     for (const checkpoint of checkpoints) {
-      const file = checkpointFile(join(path, randomUUID()));
+      const file = newCheckpoint(path);
       renameSync(checkpoint.file, file);
       checkpoint.file = file;
     }

@@ -23,7 +23,10 @@ export class Writer {
   async assemble(assembly: Assembly, report: (share: number) => void): Promise<void> {
     const { points, axes, measures } = assembly;
     const values = spooledValues(assembly) + points * (COLUMNS_A_POINT + axes.length + measures.length);
-    if (values <= FEW_VALUES) return assembleResults(assembly, report);
+    if (values <= FEW_VALUES) {
+      assembleResults(assembly, report);
+      return;
+    }
     const { worker, failed } = this.thread ?? this.start();
     await new Promise<void>((resolve, reject) => {
       failed.catch(reject);

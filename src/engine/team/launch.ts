@@ -3,11 +3,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Shape } from '../../core/experiment/shapes';
 import type { Division } from '../../core/model';
 import type { Connection } from '../devices/connection';
 import type { LaunchResult } from '../host/protocol';
+import type { Piece } from '../pool/member';
 import type { Common, Station } from '../pool/station';
+import { kindOf } from '../store/checkpoint';
 import type { Letter } from './mail';
 import type { Observed } from './sharing';
 
@@ -32,7 +33,7 @@ export class TeamLaunch {
   /** The stations are open, and the first leads. */
   constructor(
     private readonly stations: Station[],
-    private readonly shape: Shape,
+    private readonly piece: Piece,
     private readonly division: Division,
   ) {
     this.connections = stations.map((station) => station.connection);
@@ -40,7 +41,8 @@ export class TeamLaunch {
 
   /** Gives nothing if it was called off. If a device is lost, that is what it throws. */
   async run(common: Common, progressed: (share: number) => void): Promise<LaunchResult | undefined> {
-    const { team, connections, stations, shape } = this;
+    const { team, connections, stations, piece } = this;
+    const { points, outline } = piece;
     const forward = (letter: Letter): void => {
       if (letter.team === team) connections[letter.to].tell((api) => api.deliver(letter));
     };
@@ -57,13 +59,14 @@ export class TeamLaunch {
         cuts,
         maxBytes: Math.min(...limits),
       };
-      await this.ask((api, index) => api.joinTeam({ ...common, ...shape }, roster, index));
+      await this.ask((api, index) => api.joinTeam({ ...common, points, outline }, roster, index));
       const heard = (share: number): void => {
         if (share > (this.mark?.share ?? 0)) this.mark = { at: performance.now(), share };
         this.marked();
         progressed(share);
       };
-      return stations[0].launch(shape, heard, { team, silent: (cause) => void this.findSilent(cause) });
+      const kind = kindOf(stations.map(({ seat }) => seat.device));
+      return stations[0].launch(piece, heard, { team, kind, silent: (cause) => void this.findSilent(cause) });
     };
     try {
       return await Promise.race([launch(), lost]);
@@ -94,7 +97,7 @@ export class TeamLaunch {
     const setup = ((await nextMark(0)).at - this.begun) / 1000;
     const from = await nextMark(WARM_MS);
     const to = await nextMark(WINDOW_MS);
-    const { steps } = this.shape.outline;
+    const { steps } = this.piece.outline;
     return {
       setup,
       rate: (1000 * steps * (to.share - from.share)) / (to.at - from.at),

@@ -3,12 +3,16 @@ import type { Timing } from '../../core/experiment/timing';
 import { InputError, type Problem } from '../../core/problem';
 import type { DeviceRecord } from '../../core/profile/record';
 import { unpack } from '../../core/profile/spans';
-import type { Backend, Limits, Physics, Seat, Solver } from '../solver';
+import type { Backend, Limits, Physics, Saved, Seat, Solver } from '../solver';
+import { savedIn } from '../store/checkpoint';
 import { beginRecord, dropRecord, endRecord } from '../trace/records';
 
 export interface MemberApi {
-  /** Makes its solver for the plan as it stands at a step, or brings it in line. Gives problems for bad input. */
-  follow(step: number): Promise<Limits | Problem[]>;
+  /**
+   * Makes its solver for the plan as it stands at a step, perhaps from a checkpoint, or brings it in line. Gives
+   * problems for bad input.
+   */
+  follow(step: number, from?: Omit<Saved, 'pieces'>): Promise<Limits | Problem[]>;
   /** Calls a method of its solver. */
   call(method: string, args: unknown[]): Promise<unknown>;
   /** What it did, once it has taken this many steps. */
@@ -41,9 +45,11 @@ export function createMember(
   let [solver, plan]: [Solver<Timing, unknown, unknown>?, Timing?] = [];
   let disposed = false;
 
-  const follow = async (step: number): Promise<Limits> => {
+  const follow = async (step: number, from?: Omit<Saved, 'pieces'>): Promise<Limits> => {
     plan = planAt(step);
-    if (!solver || !(await solver.update(plan))) {
+    if (from) {
+      solver = await physics.resume(backend, plan, savedIn(from), seat);
+    } else if (!solver || !(await solver.update(plan))) {
       const [before, state] = [solver, await solver?.save()];
       solver = await physics.share(backend, plan, seat, state);
       before?.dispose();
@@ -54,9 +60,9 @@ export function createMember(
   };
   return {
     api: {
-      follow: (step) =>
+      follow: (step, from) =>
         backend.timeline
-          .until('setup', () => follow(step))
+          .until('setup', () => follow(step, from))
           .catch((error: unknown) => {
             if (error instanceof InputError) return error.problems;
             throw error;

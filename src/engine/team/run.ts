@@ -1,4 +1,4 @@
-/** Runs a job's only point on the devices that share it. If one is lost, or they prove badly matched, it starts again. */
+/** Runs a job's only point on the devices that share it. If one is lost, or they prove badly matched, others go on. */
 import type { Loaded } from '../../core/experiment/load';
 import { messageOf } from '../../core/problem';
 import { unlessAborted } from '../abort';
@@ -8,12 +8,14 @@ import type { Engine } from '../engine';
 import { Station, type Common } from '../pool/station';
 import { Scheduler, type Listener } from '../scheduler';
 import type { FinishedLaunch } from '../store/assemble';
+import { goesOn, kindOf, type Checkpoint } from '../store/checkpoint';
 import { devicesOf } from './choose';
 import { TeamLaunch } from './launch';
 import { decideSharing, reconsider, type Candidate, type Mode, type Sharing } from './sharing';
 
 export class SharedRun {
   private reconsidered = false;
+  private checkpoint: Checkpoint | undefined;
 
   constructor(
     private readonly engine: Engine,
@@ -23,7 +25,8 @@ export class SharedRun {
     private readonly mode: Mode,
   ) {}
 
-  async run(first: Sharing): Promise<FinishedLaunch[]> {
+  async run(first: Sharing, checkpoint?: Checkpoint): Promise<FinishedLaunch[]> {
+    this.checkpoint = checkpoint;
     const { engine, loaded, common, listener } = this;
     let sharing = first;
     for (let { division } = sharing; division; { division } = sharing) {
@@ -37,18 +40,29 @@ export class SharedRun {
     });
     const alone = { ...listener, finished: (launch: FinishedLaunch) => listener.finished(relabelled(launch)) };
     const scheduler = new Scheduler(engine.devices, loaded, common, alone, engine.costs);
-    return (await scheduler.run(devicesOf(engine, sharing))).map(relabelled);
+    return (await scheduler.run(devicesOf(engine, sharing), this.checkpoint && [this.checkpoint])).map(relabelled);
+  }
+
+  private fromFor({ candidates }: Sharing): Checkpoint | undefined {
+    const { checkpoint } = this;
+    return checkpoint && goesOn(checkpoint, kindOf(candidates.map(({ seat }) => seat.device))) ? checkpoint : undefined;
+  }
+
+  private fate(next: Sharing): string {
+    return this.fromFor(next) ? 'goes on from its last checkpoint' : 'starts again';
   }
 
   /** Gives the finished launch, or the way to try next. */
   private async attempt(sharing: Required<Sharing>): Promise<FinishedLaunch | Sharing> {
     const { engine, loaded, common, listener } = this;
-    const stations = sharing.candidates.map(({ seat }) => new Station(seat, loaded.experiment, common));
+    const stations = sharing.candidates.map(
+      ({ seat }) => new Station(seat, loaded.experiment, common, (message) => listener.notice(message)),
+    );
     const without = (lost: number, error: unknown): Sharing => {
       const next = decideSharing(loaded, sharing.candidates.toSpliced(lost, 1), this.mode);
       const cause = messageOf(error).split('\n')[0].replace(/\.$/, '');
       listener.notice(
-        `${stations[lost].name}: ${cause}. It is left out, and the run starts again on ${labelsOf(next)}.`,
+        `${stations[lost].name}: ${cause}. It is left out, and the run ${this.fate(next)} on ${labelsOf(next)}.`,
       );
       return next;
     };
@@ -91,7 +105,11 @@ export class SharedRun {
     const { loaded, listener } = this;
     const [shape] = loaded.shapes;
     const { dt, steps, lanes } = shape.outline;
-    const launch = new TeamLaunch(stations, shape, sharing.division);
+    const launch = new TeamLaunch(
+      stations,
+      { ...shape, purpose: 'share', from: this.fromFor(sharing) },
+      sharing.division,
+    );
     const callOff = (): void => launch.callOff();
     let better: ReturnType<typeof reconsider>;
     const review = async (): Promise<void> => {
@@ -104,18 +122,22 @@ export class SharedRun {
     listener.signal.addEventListener('abort', callOff);
     const result = await launch
       .run(this.common, (share) => listener.progress(share * steps * lanes))
-      .finally(() => listener.signal.removeEventListener('abort', callOff));
+      .finally(() => {
+        listener.signal.removeEventListener('abort', callOff);
+        this.checkpoint = stations[0].checkpoint() ?? this.checkpoint;
+      });
     listener.signal.throwIfAborted();
     if (!result) {
       this.reconsidered = true;
       listener.notice(
-        `The devices' speeds are not as expected, so the run starts again: ${better?.reason ?? 'as before'}.`,
+        `The devices' speeds are not as expected, so the run ${this.fate(better ?? sharing)}: ${better?.reason ?? 'as before'}.`,
       );
       return better ?? sharing;
     }
     const device = stations.map(({ seat }) => seat.label).join('+');
     const finished = { ...result, spool: stations[0].spool, device, dt, work: steps * lanes };
     listener.finished(finished);
+    stations[0].dropCheckpoints();
     await stations[0].keep(result);
     const { points, measures, failures } = result;
     listener.progress(steps * lanes);

@@ -1,6 +1,6 @@
 /** Makes the solvers of a team's devices look like one. */
 import { InputError } from '../../core/problem';
-import type { Limits, Solver } from '../solver';
+import type { Limits, Saved, Solver } from '../solver';
 import type { MemberApi } from './member';
 
 /** The members, in order of their seats. The first is the leader's own. */
@@ -18,8 +18,8 @@ export class Team {
     return this.all((member) => member.call(method, args) as Promise<T>);
   }
 
-  async follow(step: number): Promise<void> {
-    const limits = (await this.all((member) => member.follow(step))).map((answer) => {
+  async follow(step: number, from?: Omit<Saved, 'pieces'>): Promise<void> {
+    const limits = (await this.all((member) => member.follow(step, from))).map((answer) => {
       if (Array.isArray(answer)) throw new InputError(answer);
       return answer;
     });
@@ -33,11 +33,10 @@ export class Team {
 }
 
 export abstract class TeamSolver<Plan, Batch, State> implements Solver<Plan, Batch, State> {
-  private step = 0;
-
   constructor(
     protected readonly team: Team,
     protected plan: Plan,
+    private step: number,
   ) {}
 
   get maxSteps(): number {
@@ -65,8 +64,8 @@ export abstract class TeamSolver<Plan, Batch, State> implements Solver<Plan, Bat
     return true;
   }
 
-  async save(only?: string[]): Promise<State> {
-    return this.joinStates(await this.team.call<State>('save', only));
+  async save(only?: string[], piece?: number): Promise<State> {
+    return this.joinStates(await this.team.call<State>('save', only, piece));
   }
 
   /** The members' solvers end when the team is disbanded. */

@@ -56,10 +56,14 @@ export class Teams {
     const team = new Team([member.api, ...lines]);
     const solver: Physics['solver'] = async (_, plan) => {
       await team.follow(0);
-      return physics.join(team, plan, roster.cuts);
+      return physics.join(team, plan, roster.cuts, 0);
+    };
+    const resume: Physics['resume'] = async (_, plan, { file, step, plannedAt }) => {
+      await team.follow(plannedAt, { file, step, plannedAt });
+      return physics.join(team, plan, roster.cuts, step);
     };
     return {
-      physics: { ...physics, solver },
+      physics: { ...physics, solver, resume },
       records: async (_, steps) =>
         (await team.all((each) => each.finish(steps))).map((record, i) => ({ ...record, device: roster.devices[i] })),
     };

@@ -30,8 +30,8 @@ export interface Excerpt {
 export interface WaveSolver extends Solver<WavePlan, WaveBatch, WaveState> {
   /** At most `EXCERPT_LENGTH` values, while no batch is under way. For RMS they are still squared. */
   read(excerpt: Excerpt): Promise<Floats>;
-  /** `only` names the arrays to give, which may be of the medium too. */
-  save(only?: string[]): Promise<WaveState>;
+  /** `only` names the arrays to give, which may be of the medium too. With `piece`, only that bounded part. */
+  save(only?: string[], piece?: number): Promise<WaveState>;
   /** Takes back the arrays of a state that was saved at the present step. */
   restore(state: WaveState): void;
 }

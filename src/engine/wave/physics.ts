@@ -3,7 +3,7 @@ import type { WaveWatch } from '../../core/messages';
 import type { WaveOutline } from '../../core/wave/outline';
 import { planWaves, type WavePlan } from '../../core/wave/plan';
 import type { WaveSettings } from '../../core/wave/schema/experiment';
-import type { Backend, Physics } from '../solver';
+import type { Backend, Physics, Saved } from '../solver';
 import type { WaveBatch, WaveSolver } from './batch';
 import { CpuSolver } from './cpu/solver';
 import { GpuSolver } from './gpu/solver';
@@ -21,14 +21,39 @@ const frameOf = ({ dt, precision, grid, scheme, lanes }: WavePlan): string =>
 const solverOn = (backend: Backend, plan: WavePlan, state?: WaveState, seat?: WaveSeat): Promise<WaveSolver> =>
   backend.kind === 'cpu' ? CpuSolver.create(backend, plan, state, seat) : GpuSolver.create(backend, plan, state, seat);
 
-const sealed = (solver: WaveSolver, plan: WavePlan, step = 0): WaveSolver =>
-  plan.sealed ? new SealedSolver(solver, plan, step) : solver;
+const sealed = (solver: WaveSolver, plan: WavePlan, step = 0, resumed = false): WaveSolver =>
+  plan.sealed ? new SealedSolver(solver, plan, step, resumed) : solver;
+
+async function* pieces(solver: WaveSolver): AsyncGenerator<WaveState> {
+  for (let piece = 0; ; piece++) {
+    const state = await solver.save(undefined, piece);
+    if (state.patches.length === 0) return;
+    yield state;
+  }
+}
+
+async function resume(backend: Backend, plan: WavePlan, saved: Saved<WaveState>, seat?: WaveSeat): Promise<WaveSolver> {
+  const solver = await solverOn(backend, plan, { step: saved.step, patches: [] }, seat);
+  try {
+    for (const piece of saved.pieces()) {
+      solver.restore(piece);
+      // Uploads wait in main memory until the GPU takes them.
+      if (backend.kind === 'gpu') await backend.device.queue.onSubmittedWorkDone();
+    }
+  } catch (error) {
+    solver.dispose();
+    throw error;
+  }
+  return seat ? solver : sealed(solver, plan, saved.step, true);
+}
 
 export const wavePhysics: Physics<WavePlan, WaveBatch, WaveState> = {
   plan: (scope: Scope<WaveSettings>, outline: WaveOutline) => planWaves(scope, outline),
   solver: async (backend, plan, state) => sealed(await solverOn(backend, plan, state), plan, state?.step),
   share: (backend, plan, seat: WaveSeat, state) => solverOn(backend, plan, state, seat),
-  join: (team, plan) => sealed(new WaveTeam(team, plan), plan),
+  pieces,
+  resume,
+  join: (team, plan, _, step) => sealed(new WaveTeam(team, plan, step), plan, step, true),
   continues: (before, after) => frameOf(before) === frameOf(after),
   traffic: (plan, backend) => methodOf(plan).traffic(plan, backend),
   recorder: (scope: Scope<WaveSettings>, plan) => new WaveRecorder(scope, plan),

@@ -1,7 +1,7 @@
 import { pick, type Scope } from '../../core/experiment/scope';
 import { clock, stepOfSample } from '../../core/experiment/timing';
 import type { Failure } from '../../core/messages';
-import { ProbeMeasures, spectrumSamples } from '../../core/wave/measures';
+import { ProbeMeasures, spectrumSamples, type Gathered } from '../../core/wave/measures';
 import type { WavePlan } from '../../core/wave/plan';
 import type { WaveSettings } from '../../core/wave/schema/experiment';
 import { probeTables, type ProbeTable } from '../../core/wave/tables';
@@ -15,6 +15,11 @@ import type { WaveState } from './state';
 interface Positions {
   from: number;
   to: number;
+}
+
+interface SavedLane {
+  diverged: number | undefined;
+  probes: Gathered[];
 }
 
 /** A point's rows stop where it diverged. */
@@ -98,6 +103,19 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
     return Promise.resolve(
       Float64Array.from(this.measured.flat().flatMap(({ measures }) => measures.finish(dt * sampleEvery))),
     );
+  }
+
+  *save(): Generator<SavedLane> {
+    for (const [lane, probes] of this.measured.entries())
+      yield { diverged: this.diverged.get(lane), probes: probes.map(({ measures }) => measures.save()) };
+  }
+
+  restore(lanes: Iterable<SavedLane>): void {
+    let lane = 0;
+    for (const { diverged, probes } of lanes) {
+      if (diverged !== undefined) this.diverge(lane, diverged);
+      this.measured[lane++].forEach(({ measures }, i) => measures.restore(probes[i]));
+    }
   }
 
   private diverge(lane: number, step: number): void {

@@ -58,12 +58,14 @@ export class SealedSolver implements WaveSolver {
   private last: Promise<unknown> = Promise.resolve();
   private started: Promise<unknown> = Promise.resolve();
 
+  /** One that begins in mid-run follows a change, unless it is `resumed` from a checkpoint. */
   constructor(
     private readonly inner: WaveSolver,
     private plan: WavePlan,
     private step: number,
+    resumed = false,
   ) {
-    this.next = step > 0 ? step : correctionAfter(plan, 0);
+    this.next = step > 0 && !resumed ? step : correctionAfter(plan, Math.max(step - 1, 0));
   }
 
   get grain(): number {
@@ -103,8 +105,8 @@ export class SealedSolver implements WaveSolver {
     return this.inner.read(excerpt);
   }
 
-  save(only?: string[]): Promise<WaveState> {
-    return this.inner.save(only);
+  save(only?: string[], piece?: number): Promise<WaveState> {
+    return this.inner.save(only, piece);
   }
 
   restore(state: WaveState): void {

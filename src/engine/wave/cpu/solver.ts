@@ -5,8 +5,9 @@ import { floats, type Floats } from '../floats';
 import type { CpuPart } from '../method';
 import { methodOf } from '../methods';
 import type { Exchange, Mosaic } from '../mosaic';
+import { toSave } from '../pieces';
 import { place, serves, type WaveSeat } from '../placement';
-import { patchesOf, restoring, type WaveState } from '../state';
+import { restoring, type WaveState } from '../state';
 import { copyAll, packing, reversed, totalLength, type Strip } from '../strips';
 import { wire, type Wiring } from '../wiring';
 
@@ -89,10 +90,11 @@ export class CpuSolver implements WaveSolver {
     this.stale = true;
   }
 
-  save(only?: string[]): Promise<WaveState> {
-    const patches = this.mosaic.parts
-      .flatMap((part) => patchesOf(part, this.tick, only))
-      .map(({ patch, strip }) => ({ ...patch, values: this.pack([strip]) }));
+  save(only?: string[], piece?: number): Promise<WaveState> {
+    const patches = toSave(this.mosaic.parts, this.tick, only, piece).map(({ patch, strip }) => ({
+      ...patch,
+      values: this.pack([strip]),
+    }));
     return Promise.resolve({ step: this.step, patches });
   }
 

@@ -7,8 +7,9 @@ import type { Floats } from '../floats';
 import type { GpuPart } from '../method';
 import { methodOf } from '../methods';
 import type { Mosaic } from '../mosaic';
+import { toSave } from '../pieces';
 import { place, serves, type WaveSeat } from '../placement';
-import { patchesOf, restoring, type WaveState } from '../state';
+import { restoring, type WaveState } from '../state';
 import { wire, type Wiring } from '../wiring';
 import { copyKernel } from './copier';
 import { Ferry } from './ferry';
@@ -118,9 +119,9 @@ export class GpuSolver implements WaveSolver {
     this.settle();
   }
 
-  async save(only?: string[]): Promise<WaveState> {
+  async save(only?: string[], piece?: number): Promise<WaveState> {
     const state: WaveState = { step: this.step, patches: [] };
-    for (const { patch, strip } of this.mosaic.parts.flatMap((part) => patchesOf(part, this.tick, only)))
+    for (const { patch, strip } of toSave(this.mosaic.parts, this.tick, only, piece))
       state.patches.push({ ...patch, values: await this.ferry.read(this.wiring.recording, strip) });
     this.backend.check();
     return state;
