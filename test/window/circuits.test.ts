@@ -147,7 +147,7 @@ test('a click places a probe on a cable, and a sweep finds that velocity grows a
   await soon(() => app.page.locator('.summary').innerText()).toMatch(/^2 points in/);
   const path = join(app.folder, 'velocity.csv');
   await app.answerDialogs({ path });
-  await app.click('Save curve as CSV…');
+  await app.click('Save summary…');
   await app.page.getByText(`Saved ${path}`).waitFor();
   await app.click('Dismiss');
   const [thin, thick] = readTable(path).numbers('axon.velocity_m/s');

@@ -118,7 +118,7 @@ describe('a first study', () => {
     await soon(() => app.page.locator('.summary').innerText()).toMatch(/^[1-9][\d,]* of 5,000 points/);
     await app.click('Cancel sweep');
     await soon(() => app.page.locator('.summary').innerText()).toMatch(/^Stopped after [1-9]/);
-    expect(await app.page.getByRole('button', { name: 'Save curve as CSV…' }).isDisabled()).toBe(true);
+    expect(await app.page.getByRole('button', { name: 'Save summary…' }).isDisabled()).toBe(true);
   });
 
   test('sweeps the current, and saves the f-I curve', async () => {
@@ -136,7 +136,7 @@ describe('a first study', () => {
 
     const path = join(app.folder, 'f-I curve.csv');
     await app.answerDialogs({ path });
-    await app.click('Save curve as CSV…');
+    await app.click('Save summary…');
     await app.page.getByText(`Saved ${path}`).waitFor();
     const table = readTable(path);
     const currents = [0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20];

@@ -135,7 +135,7 @@ describe('a pipe', () => {
     await app.field('Measure').selectOption('mic.frequency_Hz');
     const path = join(app.folder, 'speeds.csv');
     await app.answerDialogs({ path });
-    await app.click('Save curve as CSV…');
+    await app.click('Save summary…');
     await app.page.getByText(`Saved ${path}`).waitFor();
     expect(readTable(path).numbers('mic.frequency_Hz')).toEqual([320, 400, 480].map((c) => expect.closeTo(c / 3, 0)));
   });

@@ -135,6 +135,8 @@ export interface RunCommands {
   /** The seconds that a run would take, once its turn has come. `text` only says which model it is of. */
   estimateRun(request: { text: string; device: string; wide: boolean; lots: Lot[]; bytes: number }): number;
   runExperiment(id: string): OpenedFile;
+  /** Lets the live run read a run's data files. Gives the name that it must use for each. */
+  lendInputs(id: string): Record<string, string>;
   /** Those of `count` points from `from` that are done, with the measures that are named. */
   runSummary(request: { id: string; measures: string[]; from: number; count: number }): PointResults;
   runPoint(request: PointRequest & { id: string }): PointData;

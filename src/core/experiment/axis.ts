@@ -30,11 +30,20 @@ export function readWhole(base: Base, raw: Json | undefined, blame: string, min 
   return formula.kind === 'number' ? formula.value : refuse(blame, 'Give a plain whole number.');
 }
 
-/** Gives the value at a share of a span. Rounding to 13 digits of the span makes 0.1 + 0.2 read 0.3. */
-export function along({ from, to, log }: Span): (share: number) => number {
-  if (log) return (share) => Number((from * (to / from) ** share).toPrecision(13));
-  const places = Math.min(12 - Math.floor(Math.log10(Math.max(Math.abs(from), Math.abs(to)) || 1)), 300);
-  return (share) => Number(`${Math.round((from + (to - from) * share) * 10 ** places)}e${-places}`);
+const EXACT_POWERS = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+
+/** Rounds to 13 digits of `size`, which makes 0.1 + 0.2 read 0.3. Dividing by an exact power is as good as parsing. */
+function roundedAt(size: number, value: number): number {
+  const places = Math.min(12 - Math.floor(Math.log10(Math.abs(size) || 1)), 300);
+  const whole = Math.round(value * 10 ** places) + 0;
+  return places in EXACT_POWERS ? whole / EXACT_POWERS[places] : Number(`${whole}e${-places}`);
+}
+
+/** Gives the value at a share of a span. */
+function along({ from, to, log }: Span): (share: number) => number {
+  const size = Math.max(Math.abs(from), Math.abs(to));
+  if (!log) return (share) => roundedAt(size, from + (to - from) * share);
+  return (share) => Number((from * (to / from) ** share).toPrecision(13));
 }
 
 export function evenSteps(span: Span, count: number): Float64Array {
@@ -54,6 +63,18 @@ function stratifiedShares(count: number, seed: number, path: string): Float64Arr
   }
   return shares;
 }
+
+function sampleOf(span: Span, shares: Float64Array, { integer }: NumberField): Float64Array {
+  if (!integer) return shares.map(along(span));
+  // Each whole number, the two ends included, has the stretch that rounds to it.
+  const [least, most] = [Math.min(span.from, span.to), Math.max(span.from, span.to)];
+  const at = along({ from: least - 0.5, to: most + 0.5, log: span.log });
+  return shares.map((share) => Math.min(Math.max(Math.round(at(share)), least), most));
+}
+
+/** The window reads its experiment at each edit, and a million samples take a second to draw. */
+const KEPT_SAMPLES = 6;
+const drawn = new Map<string, Float64Array>();
 
 /** Reads the values that a sweep gives to one path. They must be of one kind. */
 export class AxisReader {
@@ -99,15 +120,11 @@ export class AxisReader {
   /** This path's part of a Latin hypercube. */
   sample(raw: Json | undefined, count: number, seed: number): Column {
     const span = this.span(expectObject(raw, this.blame), ['from', 'to']);
-    const shares = stratifiedShares(count, seed, this.path);
-    if (!this.field.integer) return this.column(shares.map(along(span)), span.log);
-    // Each whole number, the two ends included, has the stretch that rounds to it.
-    const [least, most] = [Math.min(span.from, span.to), Math.max(span.from, span.to)];
-    const at = along({ from: least - 0.5, to: most + 0.5, log: span.log });
-    return this.column(
-      shares.map((share) => Math.min(Math.max(Math.round(at(share)), least), most)),
-      span.log,
-    );
+    const key = JSON.stringify([this.path, span, count, seed, this.field.integer]);
+    const values = drawn.get(key) ?? sampleOf(span, stratifiedShares(count, seed, this.path), this.field);
+    drawn.delete(key);
+    if (drawn.set(key, values).size > KEPT_SAMPLES) drawn.delete([...drawn.keys()][0]);
+    return this.column(values, span.log);
   }
 
   column(values: Float64Array, log = false): Column {

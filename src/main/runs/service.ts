@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { z } from 'zod';
 import type { RunCommands } from '../../core/bridge/runs';
 import { ARGUMENT, type Service } from '../bridge';
@@ -57,6 +58,15 @@ export function runService(jobs: Jobs): Service<RunCommands> {
       run: (request) => estimateRun(engine, request),
     },
     runExperiment: { takes: ofRun, run: (id) => runs.experiment(id) },
+    lendInputs: {
+      takes: ofRun,
+      async run(id) {
+        const paths = Object.entries((await library.sourceOf(library.get(id))).paths);
+        const lent = paths.map(([name, path]) => ({ name, path, alias: `${id}/${basename(path)}` }));
+        for (const { alias, path } of lent) documents.inputPaths = { ...documents.inputPaths, [alias]: path };
+        return Object.fromEntries(lent.map(({ name, alias }) => [name, alias]));
+      },
+    },
     runSummary: {
       takes: one({ id, measures: z.array(z.string()), from: count, count: count.max(2 ** 16) }),
       run: (request) => runs.summary(request),

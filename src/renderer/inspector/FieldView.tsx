@@ -213,7 +213,14 @@ export function FieldView({ field, path, value }: FieldProps) {
       return <ListRow field={field} path={path} value={value} />;
     case 'number':
       if (field.among && typeof value === 'number')
-        return <PlainRow field={{ ...field, type: 'choice', options: field.among }} path={path} value={value} />;
+        return (
+          <PlainRow
+            field={{ ...field, type: 'choice', options: field.among }}
+            path={path}
+            value={value}
+            sweeps={[{ path }]}
+          />
+        );
       if (field.spatial && isObject(value)) return <ArrayFileRows field={field} path={path} value={value} />;
       return <NumberRow field={field} path={path} value={value} />;
     case 'tuple':

@@ -1,7 +1,10 @@
 import { useState } from 'react';
 import { useDocument } from '../state/document';
+import { ReplayBar } from '../sweep/ReplayBar';
+import { SweepButton } from '../sweep/SweepButton';
 import { FieldView } from './FieldView';
 import { useForms } from './forms';
+import { SweepButtonContext, type Sweepable } from './Row';
 import { Section } from './Section';
 import './inspector.css';
 
@@ -17,6 +20,7 @@ function Sections() {
   const folds = (key: string): boolean => fields[key].type === 'record' || forms.sections.includes(key);
   return (
     <aside className="inspector" aria-label="Inspector">
+      <ReplayBar />
       {leading.map(view)}
       <Section title="Simulation" path="">
         {rest.filter((key) => !folds(key)).map(view)}
@@ -26,6 +30,12 @@ function Sections() {
   );
 }
 
+const sweepButton = (number: Sweepable) => <SweepButton key={number.path} {...number} />;
+
 export function Inspector() {
-  return <Sections key={useDocument((state) => state.generation)} />;
+  return (
+    <SweepButtonContext value={sweepButton}>
+      <Sections key={useDocument((state) => state.generation)} />
+    </SweepButtonContext>
+  );
 }

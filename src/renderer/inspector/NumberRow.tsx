@@ -110,7 +110,7 @@ export function NumberRow({ field, path, value }: FieldProps<NumberField>) {
     />
   );
   return (
-    <Row field={field} path={path} labelProps={labelProps} below={slider}>
+    <Row field={field} path={path} labelProps={labelProps} below={slider} sweeps={[{ path }]}>
       <span className="amount">
         <NumberInput field={field} path={path} value={value} literal={literal} />
         {literal && <span className="unit">{unitShown(field, literal)}</span>}

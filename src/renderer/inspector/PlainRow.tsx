@@ -5,7 +5,7 @@ import { clearRefusal, edit, previewEdit } from '../state/document';
 import { chooseInput } from '../state/files';
 import { Button, Select, TextInput } from '../ui/controls';
 import { useForms } from './forms';
-import { Row, type FieldProps } from './Row';
+import { Row, type FieldProps, type Sweepable } from './Row';
 
 export const asText = (value: Json | undefined): string =>
   typeof value === 'string'
@@ -84,9 +84,9 @@ function Control({ field, path, value }: FieldProps) {
   );
 }
 
-export function PlainRow({ field, path, value }: FieldProps) {
+export function PlainRow({ field, path, value, sweeps }: FieldProps & { sweeps?: Sweepable[] }) {
   return (
-    <Row field={field} path={path}>
+    <Row field={field} path={path} sweeps={sweeps}>
       <Control field={field} path={path} value={value} />
     </Row>
   );

@@ -1,5 +1,5 @@
 import { RotateCcw } from 'lucide-react';
-import type { HTMLAttributes, ReactNode } from 'react';
+import { createContext, use, type HTMLAttributes, type ReactNode } from 'react';
 import type { Field, Json } from '../../core/schema/fields';
 import { useDocument } from '../state/document';
 import { reset } from '../state/live';
@@ -25,14 +25,26 @@ export function Remark({ path, entries }: { path: string; entries?: boolean }) {
   );
 }
 
+export interface Sweepable {
+  path: string;
+  /** Tells apart the entries of one row. */
+  letter?: string;
+}
+
+/** Rows are also drawn by the models, which the sweep's form reads, so its button is handed down to them. */
+export const SweepButtonContext = createContext<((number: Sweepable) => ReactNode) | undefined>(undefined);
+
 interface RowProps extends Omit<FieldProps, 'value'> {
   children: ReactNode;
   below?: ReactNode;
   labelProps?: HTMLAttributes<HTMLSpanElement>;
+  /** Its numbers, each of which can become an axis of the sweep. */
+  sweeps?: Sweepable[];
 }
 
-export function Row({ field, path, children, below, labelProps }: RowProps) {
+export function Row({ field, path, children, below, labelProps, sweeps }: RowProps) {
   const initial = field.type === 'number' && field.initial;
+  const sweepButton = use(SweepButtonContext);
   return (
     <div className="row">
       <span className="label" title={`${field.help.replaceAll('`', '')}\n${path}`} {...labelProps}>
@@ -47,6 +59,7 @@ export function Row({ field, path, children, below, labelProps }: RowProps) {
           />
         )}
       </span>
+      {sweeps && sweepButton && <span className="sweeps">{sweeps.map(sweepButton)}</span>}
       <div className="control">{children}</div>
       {below}
       <Remark path={path} entries={field.type === 'tuple'} />

@@ -30,8 +30,12 @@ export function TupleRow({ field, path, value }: FieldProps<Extract<Field, { typ
   }
   const literals = readable(entries[0], value);
   const first = literals.find(Boolean);
+  const sweeps = entries.map(({ label }, i) => ({
+    path: joinPath(path, i),
+    letter: entries.length === 1 ? undefined : label.length === 1 ? label : String(i + 1),
+  }));
   return (
-    <Row field={field} path={path}>
+    <Row field={field} path={path} sweeps={sweeps}>
       <span
         className={entries.length > 2 ? 'amount tuple wide' : 'amount tuple'}
         title={entries.map(({ label }) => label).join(', ')}

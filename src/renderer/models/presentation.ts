@@ -53,6 +53,8 @@ export interface SweepDefaults {
   measures: string[];
   /** All that can be measured, with the flag that each still needs turned on. */
   offers?(experiment: Experiment): { measure: string; needs?: string }[];
+  /** Probes that show something of a point, for an experiment that has none. */
+  probesToAdd?(experiment: Experiment): JsonObject | undefined;
   /** A plot of a measure reaches at least this high. */
   leastTop: number;
   /** The size that every population takes at each point. Absent in a model that has none. */

@@ -1,7 +1,7 @@
 /** What the sweep panel needs to know of neurons. */
 import type { Experiment } from '../../core/experiment/experiment';
 import { neuronModel } from '../../core/neuron/model';
-import type { Quantity } from '../../core/schema/fields';
+import type { JsonObject, Quantity } from '../../core/schema/fields';
 import type { SweepDefaults } from '../models/presentation';
 import { scopeOf } from './circuit';
 
@@ -35,6 +35,14 @@ function offers(experiment: Experiment): { measure: string; needs?: string }[] {
   }));
 }
 
+/** The voltage of each population's first cell, under the population's name where there are several. */
+function probesToAdd(experiment: Experiment): JsonObject | undefined {
+  const { populations, probes } = scopeOf(experiment).settings;
+  if (probes.size > 0) return undefined;
+  const nameFor = (target: string): string => (populations.size > 1 ? `v_${target}`.slice(0, 64) : 'v');
+  return Object.fromEntries([...populations.keys()].map((target) => [nameFor(target), { target }]));
+}
+
 function rank({ path, field }: Quantity): number {
   if (path.startsWith('stimuli.')) return path.endsWith('.level') ? -1 : field.usual ? 0 : 1;
   return path.startsWith('parameters.') ? 1 : 2;
@@ -48,4 +56,5 @@ export const neuronSweeps: SweepDefaults = {
   leastTop: 1,
   cells,
   offers,
+  probesToAdd,
 };

@@ -33,6 +33,8 @@ interface DocumentState extends Reading {
   refusal?: Problem;
   /** The experiment with a formula that is still being typed, as it last stood when it was valid. */
   preview?: Loaded;
+  /** Why edits are refused, while `single` is not this text's but a replayed point's. */
+  frozen?: string;
 }
 
 /** Without `lenient`, the file's own values must agree with each other even where its sweep replaces them. */
@@ -108,6 +110,11 @@ export function previewEdit(path: string, value: Json | undefined): void {
 }
 
 function refusing(path: string, value: Json | undefined, change: () => void): boolean {
+  const { frozen } = useDocument.getState();
+  if (frozen) {
+    refuseEdit(path, frozen);
+    return false;
+  }
   try {
     change();
     return true;

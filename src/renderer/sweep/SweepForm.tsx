@@ -1,136 +1,166 @@
-import { Plus, X } from 'lucide-react';
-import { present } from '../../core/assert';
-import { plural, prettyUnit } from '../../core/format';
-import { usePresentation } from '../models/registry';
-import { useDocument } from '../state/document';
+import { FileSpreadsheet, Plus, X } from 'lucide-react';
+import type { Experiment } from '../../core/experiment/experiment';
+import { presentationOf, usePresentation } from '../models/registry';
+import { edit, useDocument } from '../state/document';
+import { chooseInput } from '../state/files';
 import { Button, Select } from '../ui/controls';
-import { axisFor, sweepable, type AxisDraft, type Draft } from './draft';
-import { measureAmong, measureLabel, shortName } from './curves';
-import { useSweep } from './state';
+import { labelWithUnit } from '../ui/numbers';
+import { AxisRow, Entry } from './AxisRow';
+import { axisBeside, changeDraft, MAX_FORM_AXES, useForm } from './form';
+import { measureLabel, measureOf } from './names';
+import { measuresOffered, measureToTake } from './prepare';
+import { sweepable } from './spans';
 
-const change = (part: Partial<Draft>): void => useSweep.setState(({ draft }) => ({ draft: { ...draft, ...part } }));
+function addAxis(experiment: Experiment): void {
+  const { axes } = useForm.getState().draft;
+  const free = sweepable(experiment).filter(({ path }) => !axes.some((axis) => axis.path === path));
+  const second = free.find(({ path }) => axes.length > 0 && path === presentationOf(experiment).sweep.secondAxis);
+  const next = free.length > 0 && axisBeside(axes, (second ?? free[0]).path);
+  if (next) changeDraft({ axes: [...axes, next] });
+}
 
-function AxisRow({ axis, index }: { axis: AxisDraft; index: number }) {
+function addFile(name: string): void {
+  const { draft, suggested } = useForm.getState();
+  changeDraft({ files: [...new Set([...draft.files, name])], axes: suggested ? [] : draft.axes });
+}
+
+function useMeasure(): string | undefined {
   const experiment = useDocument(({ single }) => single.experiment);
-  const axes = useSweep(({ draft }) => draft.axes);
-  const set = (next: AxisDraft): void => change({ axes: axes.with(index, next) });
-  const quantities = sweepable(experiment);
-  const paths = [...new Set([...quantities.map(({ path }) => path), axis.path])];
-  const input = (key: 'from' | 'to' | 'count', label: string) => (
-    <label>
-      <span className="muted">{label}</span>
-      <input
-        type="text"
-        aria-label={`Axis ${index + 1} ${key}`}
-        value={axis[key]}
-        onChange={(event) => set({ ...axis, [key]: event.target.value })}
-      />
-    </label>
-  );
-  const unit = axis.unit && ` (${prettyUnit(axis.unit)})`;
-  return (
-    <div className="axis">
-      <div className="line">
-        <Select
-          label={`Axis ${index + 1}`}
-          value={axis.path}
-          options={paths.map((path) => [path, shortName(path)] as const)}
-          onChange={(path) =>
-            set(
-              axisFor(
-                experiment,
-                present(
-                  quantities.find((quantity) => quantity.path === path),
-                  path,
-                ),
-              ),
-            )
-          }
-        />
-        {axes.length > 1 && (
-          <Button
-            icon={X}
-            className="quiet"
-            label={`Remove axis ${index + 1}`}
-            onClick={() => change({ axes: axes.toSpliced(index, 1) })}
-          />
-        )}
-      </div>
-      {axis.list ? (
-        <p className="muted">{plural(axis.list.length, 'value')}, as listed in the file</p>
-      ) : (
-        <div className="span">
-          {input('from', `From${unit}`)}
-          {input('to', 'To')}
-          {input('count', 'Points')}
-          <label className="log">
-            <span className="muted">Log</span>
-            <input
-              type="checkbox"
-              checked={axis.log}
-              onChange={(event) => set({ ...axis, log: event.target.checked })}
-            />
-          </label>
-        </div>
-      )}
-    </div>
-  );
+  return useForm((form) => measureToTake(experiment, form));
 }
 
 function MeasureRow() {
   const experiment = useDocument(({ single }) => single.experiment);
-  const chosen = useSweep((state) => state.measure);
-  const { sweep } = usePresentation();
-  const offers = sweep.offers?.(experiment);
-  if (!offers) return null;
-  const ready = offers.filter(({ measure, needs }) => !needs || measure === chosen).map(({ measure }) => measure);
+  const measure = useMeasure();
+  if (!measure) return null;
   return (
     <label className="line">
       <span className="muted">Measure</span>
       <Select
         label="Measure to take"
-        value={measureAmong(ready, chosen, sweep.measures)}
-        options={offers.map(({ measure }) => [measure, measureLabel(measure)] as const)}
-        onChange={(measure) => useSweep.setState({ measure })}
+        className="path"
+        value={measure}
+        options={measuresOffered(experiment).map((offer) => [offer.measure, measureLabel(offer.measure)] as const)}
+        onChange={(chosen) => useForm.setState({ measure: chosen })}
       />
     </label>
   );
 }
 
+function CellsEntry() {
+  const cells = useForm(({ draft }) => draft.cells);
+  if (!usePresentation().sweep.cells) return null;
+  return (
+    <Entry
+      caption="Cells a point"
+      label="Cells a point"
+      title="The size of each population at each point. Leave it empty to keep their sizes."
+      placeholder="all"
+      value={cells}
+      onChange={(text) => useForm.setState(({ draft }) => ({ draft: { ...draft, cells: text.trim() } }))}
+    />
+  );
+}
+
 export function SweepForm() {
   const experiment = useDocument(({ single }) => single.experiment);
-  const { axes, cells } = useSweep((state) => state.draft);
-  const { sweep } = usePresentation();
-  const addAxis = (): void => {
-    const free = sweepable(experiment).filter(({ path }) => !axes.some((axis) => axis.path === path));
-    const next = free.find(({ path }) => path === sweep.secondAxis) ?? free[0];
-    change({ axes: [...axes, { ...axisFor(experiment, next), count: '5' }] });
-  };
+  const { axes, files, repeats } = useForm((state) => state.draft);
+  const inFile = useDocument(({ text, single }) => text !== single.text);
   return (
     <>
-      {axes.map((axis, index) => (
-        <AxisRow key={index} axis={axis} index={index} />
+      {files.map((file) => (
+        <div key={file} className="line">
+          <FileSpreadsheet size={15} aria-hidden />
+          <span className="path" title={file}>
+            {file}
+          </span>
+          <Button
+            icon={X}
+            className="quiet"
+            label={`Remove ${file}`}
+            onClick={() => changeDraft({ files: files.filter((other) => other !== file) })}
+          />
+        </div>
       ))}
-      <div className="line">
-        <Button icon={Plus} className="quiet" disabled={axes.length >= 6} onClick={addAxis}>
+      {axes.map((_, index) => (
+        <AxisRow key={index} index={index} />
+      ))}
+      <div className="adding">
+        <Button
+          icon={Plus}
+          className="quiet"
+          disabled={axes.length >= MAX_FORM_AXES}
+          onClick={() => addAxis(experiment)}
+        >
           Add axis
         </Button>
-        {sweep.cells && (
-          <label
-            className="cells"
-            title="The size of each population at each point. Leave it empty to keep their sizes."
-          >
-            <span className="muted">Cells a point</span>
-            <input
-              type="text"
-              placeholder="all"
-              value={cells}
-              onChange={(event) => change({ cells: event.target.value.trim() })}
-            />
-          </label>
-        )}
+        <Button
+          icon={FileSpreadsheet}
+          className="quiet"
+          title="A table with a column for each path, and a row for each point"
+          onClick={() => chooseInput(addFile)}
+        >
+          Points from CSV…
+        </Button>
       </div>
+      <div className="span">
+        <Entry
+          caption="Repeats"
+          label="Repeats"
+          title="Runs each point with this many seeds"
+          placeholder="1"
+          value={repeats}
+          onChange={(text) => changeDraft({ repeats: text.trim() })}
+        />
+        <CellsEntry />
+      </div>
+      {usePresentation().sweep.offers && <MeasureRow />}
+      {inFile && (
+        <p className="remark muted">
+          The experiment keeps its last sweep.{' '}
+          <button type="button" className="link" onClick={() => edit('sweep', undefined)}>
+            Remove
+          </button>
+        </p>
+      )}
+    </>
+  );
+}
+
+export function ThresholdForm() {
+  const experiment = useDocument(({ single }) => single.experiment);
+  const { draft, level, within } = useForm();
+  const measure = useMeasure() ?? '';
+  const axis = draft.axes.at(0);
+  if (!axis)
+    return (
+      <Button icon={Plus} className="quiet" onClick={() => addAxis(experiment)}>
+        Add axis
+      </Button>
+    );
+  return (
+    <>
+      <AxisRow index={0} spanOnly />
       <MeasureRow />
+      <div className="span">
+        <Entry
+          caption={labelWithUnit('Reaches', measure && measureOf(measure).unit)}
+          label="Level"
+          title="The threshold is where the measure crosses this level"
+          placeholder={measure.endsWith('_count') ? '1' : 'halfway'}
+          value={level}
+          onChange={(text) => useForm.setState({ level: text })}
+        />
+        <Entry
+          caption="Within"
+          label="Within"
+          title="The search ends when the bracket is this narrow. Left empty, that is 1/10,000 of the span."
+          placeholder="auto"
+          value={within}
+          onChange={(text) => useForm.setState({ within: text })}
+        />
+        <CellsEntry />
+      </div>
     </>
   );
 }

@@ -1,124 +1,77 @@
-import { Download, Play, Square } from 'lucide-react';
-import { useMemo } from 'react';
-import { estimate } from '../../core/experiment/estimate';
-import { formatCount, formatScaled, formatSeconds, plural } from '../../core/format';
-import { elementOf } from '../../core/model';
-import { edit, useDocument } from '../state/document';
-import { attempt } from '../state/notices';
-import { Button, Progress } from '../ui/controls';
-import { cancelSweep, prepare, runSweep, saveSweep, useSweep, type Results } from './state';
-import { SweepForm } from './SweepForm';
-import { SweepPlot } from './SweepPlot';
+import { useRunInfo, useRuns } from '../runs/state';
+import { Button } from '../ui/controls';
+import { Tabs } from '../ui/Tabs';
+import { useForm } from './form';
+import { Launcher } from './Launcher';
+import { Outcome } from './Outcome';
+import { PointPane } from './PointPane';
+import { endReplay, useReplay } from './replay';
+import { Result } from './Result';
+import { useStudy } from './study';
+import { SweepForm, ThresholdForm } from './SweepForm';
+import { Threshold } from './Threshold';
+import './results.css';
 import './sweep.css';
 
-function Launcher() {
-  const single = useDocument((state) => state.single);
-  const inFile = useDocument(({ text }) => text !== single.text);
-  const draft = useSweep((state) => state.draft);
-  const running = useSweep(({ status }) => status === 'running');
-  const prepared = useMemo(() => prepare(draft, single), [draft, single]);
-  const element = elementOf(single.experiment);
-  const size =
-    prepared.problem === undefined &&
-    `${plural(prepared.loaded.experiment.points, 'point')}\n${formatScaled(estimate(prepared.loaded).work, `${element}-steps`)}`;
-  return (
-    <div className="launcher">
-      {prepared.problem !== undefined && (
-        <p className="remark error" role="alert">
-          {prepared.problem}
-        </p>
-      )}
-      <div className="line">
-        {running ? (
-          <Button icon={Square} onClick={cancelSweep}>
-            Cancel sweep
-          </Button>
-        ) : (
-          <Button icon={Play} className="primary" disabled={!size} onClick={() => attempt(runSweep())}>
-            Run sweep
-          </Button>
-        )}
-        <span className="muted size">{size}</span>
+function Setup() {
+  const task = useForm((form) => form.task);
+  if (useReplay(({ replay }) => replay !== undefined)) {
+    return (
+      <div className="setup">
+        <div className="placeholder">
+          <p>The main view replays a point.</p>
+          <Button onClick={endReplay}>End the replay</Button>
+        </div>
       </div>
-      {inFile && !running && (
-        <p className="muted">
-          The experiment keeps this sweep.{' '}
-          <button type="button" className="link" onClick={() => edit('sweep', undefined)}>
-            Remove
-          </button>
-        </p>
-      )}
+    );
+  }
+  return (
+    <div className="setup">
+      <div className="form">
+        <Tabs
+          label="Task"
+          names={['Points', 'Threshold']}
+          value={task === 'Sweep' ? 'Points' : task}
+          onChange={(name) => useForm.setState({ task: name === 'Points' ? 'Sweep' : 'Threshold' })}
+        />
+        {task === 'Sweep' ? <SweepForm /> : <ThresholdForm />}
+      </div>
+      <Launcher />
     </div>
   );
 }
 
-function Outcome({ results }: { results: Results }) {
-  const { status, progress, device, seconds, basis } = useSweep();
-  const outdated = useDocument(({ single }) => single.text !== basis);
-  const count = `${formatCount(results.done)} of ${plural(results.points, 'point')}`;
-  const failure = results.failures.at(0);
-  const summary = {
-    idle: '',
-    running: progress?.phase === 'writing' ? 'Writing CSV' : count,
-    cancelled: `Stopped after ${count}`,
-    finished: outdated
-      ? 'The experiment has changed since this sweep'
-      : `${plural(results.points, 'point')} in ${formatSeconds(seconds ?? 0)} on ${device ?? ''}`,
-  }[status];
+function Shown() {
+  const [run, trouble, info] = [useRuns(({ open }) => open), useRuns((state) => state.trouble), useRunInfo()];
+  if (!run || !info) {
+    const start =
+      'Pick values to vary, here or with the button beside any number in the inspector. Results fill in as points finish.';
+    return <div className="placeholder">{trouble ?? (info ? `Opening ${info.name}…` : start)}</div>;
+  }
   return (
-    <div className="outcome">
-      {status === 'running' && <Progress label="Sweep" share={progress?.share ?? 0} />}
-      <span className="summary muted" role="status">
-        {summary}
-      </span>
-      {failure && (
-        <span className="failures" title={`Point ${failure.point}: ${failure.cause}`}>
-          {formatCount(results.failures.length)} {failure.status}
-        </span>
-      )}
-      <Button
-        icon={Download}
-        disabled={status !== 'finished'}
-        title="One row for each point"
-        onClick={() => attempt(saveSweep(false))}
-      >
-        Save curve as CSV…
-      </Button>
-      <Button
-        disabled={status !== 'finished'}
-        title="A folder with all the results of every point"
-        onClick={() => attempt(saveSweep(true))}
-      >
-        Export all…
-      </Button>
+    <div key={run.id} className="shown">
+      <Result run={run} />
+      <Outcome run={run} info={info} />
     </div>
   );
+}
+
+function Picked() {
+  const [run, point] = [useRuns(({ open }) => open), useStudy((study) => study.point)];
+  return run && point !== undefined && <PointPane key={run.id} run={run} point={point} />;
 }
 
 export function SweepPanel() {
-  const results = useSweep((state) => state.results);
   return (
-    <div className="sweep">
-      <div className="setup">
-        <div className="form">
-          <SweepForm />
-        </div>
-        <Launcher />
-      </div>
-      {results ? (
+    <div className="sweep-room">
+      <div className="sweep">
+        <Setup />
         <div className="result">
-          {results.measures.length > 0 ? (
-            <SweepPlot axes={results.axes} points={results.points} measures={results.measures} />
-          ) : (
-            <div className="placeholder">There is nothing to plot. Add a probe, and run the sweep again.</div>
-          )}
-          <Outcome results={results} />
+          <Threshold />
+          <Shown />
         </div>
-      ) : (
-        <div className="placeholder">
-          Choose a value and its span, then run the sweep. The curve fills in as points finish.
-        </div>
-      )}
+        <Picked />
+      </div>
     </div>
   );
 }

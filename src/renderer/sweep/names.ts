@@ -1,11 +1,9 @@
-/** Cuts a sweep's grid into curves along one axis. */
+/** What the panel calls paths, measures and values. */
 import { axisValue, type Axis } from '../../core/experiment/experiment';
 import { formatNumber, prettyUnit } from '../../core/format';
 import { AXES, own } from '../../core/schema/fields';
 import { readableUnit } from '../inspector/amounts';
 import { labelWithUnit } from '../ui/numbers';
-
-const MAX_CURVES = 8;
 
 const MEASURE_NAMES = {
   latency: 'first-spike latency',
@@ -16,15 +14,6 @@ const MEASURE_NAMES = {
   clamp_inward: 'peak inward current',
   clamp_end: 'current at the end',
 };
-
-export interface Curves {
-  x: Axis;
-  /** The indices of the x axis, by ascending value. */
-  order: number[];
-  curves: { name: string; firstPoint: number }[];
-  /** How many there would be without thinning. */
-  total: number;
-}
 
 /** A path without the words that every path of its sort has. */
 export const shortName = (path: string): string =>
@@ -38,10 +27,23 @@ export function describeValue(value: number, unit: string, digits: number): stri
   return `${formatNumber(value / shown.factor, digits)} ${prettyUnit(shown.unit)}`.trim();
 }
 
+/** The values of some axes at a point, with their names. */
+export const describePoint = (axes: Axis[], point: number): string =>
+  axes.map((axis) => `${shortName(axis.path)} ${describeValue(axisValue(axis, point), axis.unit, 5)}`).join(', ');
+
+export const describeValues = (axes: Axis[], point: number): string =>
+  axes.map((axis) => describeValue(axisValue(axis, point), axis.unit, 4)).join(', ');
+
+/** 'v_mV' is 'v', in mV. */
+export function splitUnit(column: string): { name: string; unit: string } {
+  const [, name = column, unit = ''] = /^(.*)_(Hz|Pa|s|ms|mV|nA|nS|mM|uM|m\/s|[um][AS]\/cm2)$/.exec(column) ?? [];
+  return { name, unit };
+}
+
 /** 'mic.peak_Pa' is 'mic: peak', in Pa. */
 export function measureOf(column: string): { name: string; unit: string } {
-  const unit = /_(Hz|Pa|s|ms|mV|nA|m\/s|uA\/cm2)$/.exec(column)?.[1] ?? '';
-  const [thing, measure] = column.slice(0, column.length - (unit ? unit.length + 1 : 0)).split('.');
+  const { name, unit } = splitUnit(column);
+  const [thing, measure] = name.split('.');
   return { name: `${thing}: ${own(MEASURE_NAMES, measure) ?? measure.replaceAll('_', ' ')}`, unit };
 }
 
@@ -54,27 +56,4 @@ export function measureLabel(column: string): string {
 export function measureAmong(measures: string[], chosen: string | undefined, endings: string[]): string {
   const usual = endings.flatMap((ending) => measures.filter((name) => name.endsWith(ending)));
   return measures.find((name) => name === chosen) ?? usual.at(0) ?? measures[0];
-}
-
-/** The x axis is the one with the most values. Every combination of the others is a curve, thinned evenly to a few. */
-export function curvesOf(axes: Axis[], points: number): Curves {
-  const x = axes.reduce((best, axis) => (axis.values.length > best.values.length ? axis : best));
-  const others = axes.filter((axis) => axis !== x && axis.values.length > 1);
-  const total = points / x.values.length;
-  const count = Math.min(total, MAX_CURVES);
-  const curves = Array.from({ length: count }, (_, i) => {
-    const index = Math.round((i * (total - 1)) / Math.max(count - 1, 1));
-    const firstPoint = Math.floor(index / x.stride) * x.stride * x.values.length + (index % x.stride);
-    return {
-      firstPoint,
-      name: others.map((axis) => describeValue(axisValue(axis, firstPoint), axis.unit, 4)).join(', '),
-    };
-  });
-  return { x, curves, total, order: [...x.values.keys()].sort((a, b) => x.values[a] - x.values[b]) };
-}
-
-/** Whether values are evenly spaced on a log scale, and not on a linear one. */
-export function isLogarithmic({ values }: Axis): boolean {
-  const [a, b, c] = values;
-  return values.length > 3 && a > 0 && b !== a && Math.abs((c * a) / (b * b) - 1) < 1e-9;
 }

@@ -1,0 +1,110 @@
+/** Starts sweeps and searches. */
+import { create } from 'zustand';
+import { editText } from '../../core/experiment/edit';
+import type { Json } from '../../core/schema/fields';
+import { childOf } from '../../core/schema/tree';
+import { cancelRun, followRun, runEnded, runInfo, runOnce, startRun, type OpenRun } from '../runs/state';
+import { edit, useDocument } from '../state/document';
+import { attempt } from '../state/notices';
+import { bisect, type Finding } from './bisection';
+import { sweepOf } from './draft';
+import { documentDraft, useForm } from './form';
+import { describeValue, shortName } from './names';
+import { flagNeeded, prepareSearch, prepareSweep, problemText, type PreparedSearch } from './prepare';
+import { isAnotherDocument } from './replay';
+
+/** The form may have changed since it was last checked. */
+function checked<Result>(prepare: () => Result): Result {
+  try {
+    return prepare();
+  } catch (error) {
+    throw new Error(problemText(error), { cause: error });
+  }
+}
+
+/** The sweep becomes part of the experiment, so that saving keeps it and the command line runs the same. */
+export async function runSweep(): Promise<void> {
+  const { draft } = useForm.getState();
+  const { single, json } = useDocument.getState();
+  const given = childOf(json, 'sweep');
+  const untouched = given !== undefined && JSON.stringify(draft) === JSON.stringify(documentDraft());
+  if (draft.axes.length + draft.files.length === 0) checked(() => prepareSweep(draft));
+  const flag = flagNeeded(single.experiment);
+  if (!edit('sweep', untouched ? given : sweepOf(draft, single.experiment), flag ? { [flag]: true } : {}))
+    throw new Error(useDocument.getState().refusal?.message);
+  useForm.setState({ suggested: false });
+  await startRun({ text: useDocument.getState().text });
+}
+
+/** Runs a run's own experiment with another sweep, whatever the document has become. */
+export async function runFiner(run: OpenRun, sweep: Json): Promise<void> {
+  const name = `${(runInfo(run.id)?.name ?? 'sweep').replace(/ finer( \d+)?$/, '')} finer.json`;
+  await startRun({ text: editText(run.text, 'sweep', sweep), name, inputsOf: run.id });
+}
+
+export interface Hunt {
+  search: PreparedSearch;
+  round: number;
+  /** The ends of this round. */
+  between: [number, number];
+  stop: AbortController;
+  finding?: Finding;
+}
+
+export const useHunt = create<{ hunt?: Hunt }>(() => ({}));
+
+export function dropHunt(): void {
+  useHunt.getState().hunt?.stop.abort();
+  useHunt.setState({ hunt: undefined });
+}
+
+export const thresholdName = (): string => `${useDocument.getState().name.replace(/\.\w+$/, '')} threshold.json`;
+
+/** The first round shows the whole span, so it is kept in the library, and selected. */
+async function runKept(text: string, signal: AbortSignal): Promise<OpenRun | undefined> {
+  const id = await startRun({ text, name: thresholdName() });
+  const [reading, cancel] = [new AbortController(), (): void => attempt(cancelRun(id))];
+  if (signal.aborted) cancel();
+  signal.addEventListener('abort', cancel, { signal: reading.signal });
+  let run: OpenRun | undefined;
+  try {
+    if ((await runEnded(id))?.state === 'finished') await followRun(id, reading.signal, (read) => (run = read));
+    return run;
+  } finally {
+    reading.abort();
+  }
+}
+
+export async function findThreshold(): Promise<void> {
+  const search = checked(() => prepareSearch(useForm.getState()));
+  dropHunt();
+  const stop = new AbortController();
+  let hunt: Hunt = { search, round: 0, between: [search.search.from, search.search.to], stop };
+  const measure = async (tried: number[]): Promise<number[]> => {
+    useHunt.setState({
+      hunt: (hunt = { ...hunt, round: hunt.round + 1, between: [tried[0], tried[tried.length - 1]] }),
+    });
+    const run = await (hunt.round === 1 ? runKept : runOnce)(search.textFor(tried), stop.signal);
+    if (!run) stop.abort();
+    stop.signal.throwIfAborted();
+    const { values, measures, failures } = (run as OpenRun).summary;
+    const failure = failures.at(0);
+    if (failure) {
+      const at = `${shortName(search.path)} ${describeValue(tried[failure.point], search.unit, 6)}`;
+      throw new Error(`The search stopped, since the run at ${at} ${failure.status}: ${failure.cause}.`);
+    }
+    return tried.map((_, point) => values[point * measures.length + measures.indexOf(search.measure)]);
+  };
+  useForm.setState({ measure: search.measure });
+  try {
+    const finding = await bisect(search.search, measure);
+    useHunt.setState({ hunt: { ...hunt, finding } });
+  } catch (error) {
+    if (useHunt.getState().hunt === hunt) useHunt.setState({ hunt: undefined });
+    if (!stop.signal.aborted) throw error;
+  }
+}
+
+useDocument.subscribe((now, before) => {
+  if (isAnotherDocument(now, before)) dropHunt();
+});

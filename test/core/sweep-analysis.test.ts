@@ -1,0 +1,105 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { axisValue } from '../../src/core/experiment/experiment';
+import { bisect } from '../../src/renderer/sweep/bisection';
+import { curvesOf, designOf, overRepeats, planeOf } from '../../src/renderer/sweep/cuts';
+import { finerSweep } from '../../src/renderer/sweep/finer';
+import { sortedRows } from '../../src/renderer/sweep/sorting';
+import { cells } from '../support/experiments';
+import { range } from '../support/numbers';
+import { load } from '../support/problems';
+
+const AMPLITUDE = 'stimuli.drive.amplitude';
+const SIZE = 'populations.cells.size';
+const experimentOf = (sweep) => load(cells({ sweep })).experiment;
+
+test('rows sort as a stable sort has them, with missing values last', async () => {
+  const key = fc.oneof(fc.double(), fc.integer({ min: -2, max: 2 }), fc.constant(NaN));
+  await fc.assert(
+    fc.asyncProperty(fc.array(key, { minLength: 1, maxLength: 200 }), fc.boolean(), async (keys, descending) => {
+      const known = range(keys.length).filter((i) => !Number.isNaN(keys[i]));
+      known.sort((a, b) => (descending ? -1 : 1) * (Number(keys[a] > keys[b]) - Number(keys[a] < keys[b])));
+      const missing = range(keys.length).filter((i) => Number.isNaN(keys[i]));
+      expect([...(await sortedRows(keys.length, (i) => keys[i], descending))]).toEqual([...known, ...missing]);
+    }),
+    { seed: 1, numRuns: 60 },
+  );
+  const count = 300_007;
+  const rows = await sortedRows(count, (i) => ((i * 7919) % count) / 3);
+  expect(rows.every((row, i) => (row * 7919) % count === i)).toBe(true);
+});
+
+describe('a search', () => {
+  const search = (more, measure) =>
+    bisect({ from: 0, to: 10, log: false, within: 1e-6, count: 9, whole: false, level: 1, ...more }, async (values) =>
+      values.map(measure),
+    );
+
+  test.each([
+    ['rising', {}, (x) => x / Math.PI, Math.PI],
+    ['falling', {}, (x) => Math.PI / x, Math.PI],
+    ['from the high end', { from: 10, to: 0 }, (x) => x / Math.PI, Math.PI],
+    ['on a log scale', { from: 1e-3, to: 1e3, log: true }, (x) => x / 0.02, 0.02],
+    ['to halfway', { level: undefined }, (x) => x * x, Math.sqrt(50)],
+    ['where the measure begins', {}, (x) => (x > Math.E ? 5 : NaN), Math.E],
+    ['past the digits of a number', { within: 1e-300 }, (x) => x / Math.PI, Math.PI],
+  ])('closes in, %s', async (_, more, measure, expected) => {
+    const { kind, below, reached, level } = await search(more, measure);
+    expect([kind, measure(below) >= level, measure(reached) >= level]).toEqual(['found', false, true]);
+    for (const end of [below, reached]) expect(Math.abs(end - expected)).toBeLessThanOrEqual(1e-6);
+  });
+
+  test('ends at neighbouring whole numbers, and counts the crossings', async () => {
+    const finding = await search({ from: 1, to: 1000, whole: true }, (n) => Number(n >= 317 && n < 800));
+    expect(finding).toMatchObject({ below: 316, reached: 317, crossings: 2 });
+  });
+
+  test('says on which side a span lies that brackets nothing', async () => {
+    expect(await search({}, (x) => x / 20)).toMatchObject({ kind: 'never', most: 0.5, rounds: 1 });
+    expect(await search({}, (x) => x + 2)).toMatchObject({ kind: 'always', least: 2 });
+    expect(await search({ level: undefined }, () => NaN)).toMatchObject({ kind: 'never', most: NaN });
+  });
+});
+
+describe('cuts', () => {
+  const samples = {
+    count: 4,
+    spans: { temperature: { from: 0, to: 20 }, [AMPLITUDE]: { from: 1, to: 100, scale: 'log' } },
+  };
+  const experiment = experimentOf([{ repeats: 3 }, { samples }, { [SIZE]: [1, 50, 100] }]);
+  const design = designOf(experiment.axes);
+  const [temperature, amplitude, size] = design.free;
+
+  test('average the repeats that have a value', () => {
+    const values = new Float64Array(36).fill(NaN);
+    [values[5], values[29]] = [1, 4];
+    const results = { ...experiment, measures: ['m'], values };
+    expect(overRepeats(results, 0, design.repeats, 5)).toEqual({ mean: 2.5, deviation: Math.sqrt(4.5) });
+  });
+
+  test('give a curve for each value of the other dimensions', () => {
+    expect(curvesOf(design, amplitude)).toMatchObject({ starts: [0, 1, 2], dotted: true });
+    expect(curvesOf(design, size)).toMatchObject({ starts: [0, 3, 6, 9], dotted: false });
+  });
+
+  test('make a finer sweep of a box, at the held values and with the same repeats', () => {
+    const plane = planeOf(design, temperature, amplitude, { [size.dimension]: 1 });
+    expect(range(plane.count).map((entry) => axisValue(size, plane.pointAt(entry)))).toEqual([50, 50, 50, 50]);
+    const [seeds, warm, driven, held] = experimentOf(finerSweep(experiment, plane, { x: [6, 9], y: [4, 8] })).axes;
+    expect([[...seeds.values], [...held.values], driven.log]).toEqual([[1, 2, 3], [50], true]);
+    expect([warm.values.every((v) => v > 6 && v < 9), driven.values.every((v) => v > 4 && v < 8)]).toEqual([
+      true,
+      true,
+    ]);
+  });
+
+  test('keep whole numbers whole in a finer sweep', () => {
+    const grid = experimentOf({ [SIZE]: [1, 50, 100], temperature: [0, 10] });
+    const plane = planeOf(designOf(grid.axes), ...grid.axes, {});
+    const { axes } = experimentOf(finerSweep(grid, plane, { x: [-20, 3.3], y: [2.00123, 6.0004] }));
+    expect(axes.map(({ values }) => [...values])).toEqual([
+      [1, 2, 3],
+      [2, 3, 4, 5, 6],
+    ]);
+  });
+});
