@@ -1,23 +1,53 @@
+import { constants, existsSync } from 'node:fs';
+import { access } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { dialog, type BrowserWindow } from 'electron';
-import { z } from 'zod';
-import type { DocumentCommands, OpenedFile, SavedFile } from '../core/bridge/documents';
-import { describeProblem, InputError } from '../core/problem';
+import type { OpenedFile, RecentFile, SavedFile, SaveRequest } from '../core/bridge/documents';
+import { describeProblem, InputError, messageOf } from '../core/problem';
 import { readExperimentFile } from '../engine/experiment-file';
 import type { InputPaths } from '../engine/input-files';
-import { ARGUMENT, type Service } from './bridge';
 import { inputsOf, moved, picked } from './inputs';
+import { recentPaths } from './remembered';
 
+const MAX_RECENT = 10;
 const FILTERS = [{ name: 'Experiments', extensions: ['json', 'jsonc'] }];
+const WRITE_CAUSES: Record<string, string | undefined> = {
+  ENOSPC: 'The disk is full.',
+  EDQUOT: 'The disk quota is used up.',
+  EACCES: 'There is no permission to write it.',
+  EPERM: 'There is no permission to write it.',
+  EROFS: 'The disk is read-only.',
+  EISDIR: 'This is a folder.',
+};
+
+/** The text goes to a new file that then takes the old one's place, so a failure leaves that as it was. */
+async function replaceFile(path: string, text: string): Promise<void> {
+  try {
+    // Renaming would replace even a file that is read-only.
+    if (existsSync(path)) await access(path, constants.W_OK);
+    await writeFile(path, text, { timeout: 1000 });
+  } catch (error) {
+    const cause = WRITE_CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+    throw new Error(`Cannot save ${path}. ${cause} The edits are still in the window.`, { cause: error });
+  }
+}
+
+function setRecent(path: string, listed: boolean): void {
+  const others = recentPaths.read().filter((other) => other !== path);
+  try {
+    recentPaths.write((listed ? [path, ...others] : others).slice(0, MAX_RECENT));
+  } catch {
+    // A list that cannot be written is no reason to fail an open or a save.
+  }
+}
 
 /** Opens and saves experiments. Paths come from the user's dialogs and stay here. */
 export class Documents {
   /** Where the experiment's data files are. A name that is not here is never read. */
   inputPaths: InputPaths = {};
-  /** The page has changes that are not saved. */
-  edited = false;
-  private path: string | undefined;
+  /** The file that was last opened or saved. */
+  path: string | undefined;
 
   constructor(private readonly window: BrowserWindow) {}
 
@@ -41,9 +71,35 @@ export class Documents {
     }
   }
 
+  /** Reads a file that the user has named, and lists it as recent. */
+  async openAt(path: string): Promise<OpenedFile> {
+    const file = await this.read(path);
+    setRecent(path, true);
+    return file;
+  }
+
   async open(): Promise<OpenedFile | null> {
-    const { filePaths } = await dialog.showOpenDialog(this.window, { filters: FILTERS, properties: ['openFile'] });
-    return filePaths.length > 0 ? this.read(filePaths[0]) : null;
+    const { filePaths } = await dialog.showOpenDialog(this.window, {
+      defaultPath: this.path && dirname(this.path),
+      filters: FILTERS,
+      properties: ['openFile'],
+    });
+    return filePaths.length > 0 ? this.openAt(filePaths[0]) : null;
+  }
+
+  recent(): RecentFile[] {
+    return recentPaths.read().map((path) => ({ path, name: basename(path) }));
+  }
+
+  async openRecent(path: string): Promise<OpenedFile> {
+    if (!recentPaths.read().includes(path)) throw new Error('Refused: this is not one of the recent files.');
+    if (existsSync(path)) return this.openAt(path);
+    setRecent(path, false);
+    throw new Error(`${path} has been moved or deleted.`);
+  }
+
+  clearRecent(): void {
+    recentPaths.write([]);
   }
 
   async chooseInput(): Promise<{ name: string; bytes: Uint8Array } | null> {
@@ -59,7 +115,7 @@ export class Documents {
     return { name, bytes };
   }
 
-  async save({ text, name, ask }: { text: string; name: string; ask: boolean }): Promise<SavedFile | null> {
+  async save({ text, name, ask, savedText }: SaveRequest): Promise<SavedFile | null> {
     let { path } = this;
     if (ask || !path) {
       const { canceled, filePath } = await dialog.showSaveDialog(this.window, {
@@ -68,18 +124,15 @@ export class Documents {
       });
       if (canceled) return null;
       path = filePath;
+    } else if (!(await this.mayReplace(path, savedText))) {
+      return null;
     }
     const saved = moved(text, this.inputPaths, path);
-    await writeFile(path, saved.text, { timeout: 1000 });
+    await replaceFile(path, saved.text);
+    setRecent(path, true);
     this.path = path;
     this.inputPaths = { ...this.inputPaths, ...saved.paths };
     return { name: basename(path), text: saved.text, formerNames: saved.names };
-  }
-
-  describe({ name, edited }: { name: string; edited: boolean }): void {
-    this.edited = edited;
-    this.window.setTitle(`${name}${edited ? ' (edited)' : ''} – Spikewave`);
-    this.window.setDocumentEdited(edited);
   }
 
   async askToSave(name: string): Promise<'save' | 'discard' | 'cancel'> {
@@ -92,24 +145,17 @@ export class Documents {
     });
     return (['save', 'discard', 'cancel'] as const)[response];
   }
-}
 
-export function documentService(window: BrowserWindow, documents: Documents): Service<DocumentCommands> {
-  const { none, text, name } = ARGUMENT;
-  const { SPIKEWAVE_OPEN: starting } = process.env;
-  return {
-    startingFile: { takes: none, run: () => (starting ? documents.read(starting) : null) },
-    open: { takes: none, run: () => documents.open() },
-    chooseInput: { takes: none, run: () => documents.chooseInput() },
-    save: {
-      takes: z.tuple([z.strictObject({ text, name, ask: z.boolean() })]),
-      run: (request) => documents.save(request),
-    },
-    askToSave: { takes: z.tuple([name]), run: (file) => documents.askToSave(file) },
-    describeDocument: {
-      takes: z.tuple([z.strictObject({ name, edited: z.boolean() })]),
-      run: (state) => documents.describe(state),
-    },
-    close: { takes: none, run: () => window.destroy() },
-  };
+  /** Asks first if another program has changed the file. */
+  private async mayReplace(path: string, expected: string | undefined): Promise<boolean> {
+    if (expected === undefined || (await readExperimentFile(path).catch(() => expected)) === expected) return true;
+    const { response } = await dialog.showMessageBox(this.window, {
+      type: 'warning',
+      message: `${basename(path)} has changed on disk since it was opened. Replace it?`,
+      buttons: ['Replace', 'Cancel'],
+      defaultId: 1,
+      cancelId: 1,
+    });
+    return response === 0;
+  }
 }

@@ -1,10 +1,11 @@
 import { fileURLToPath } from 'node:url';
-import { app, dialog } from 'electron';
+import { app } from 'electron';
 import { Engine } from '../engine/engine';
 import { LiveRun } from '../engine/live';
 import { sender, serveBridge } from './bridge';
 import { desktopService } from './desktop';
-import { Documents, documentService } from './documents';
+import { documentService } from './document-service';
+import { Documents } from './documents';
 import { exportService } from './exports';
 import { Jobs, runService } from './jobs';
 import { liveService } from './live';
@@ -28,25 +29,14 @@ function start(): void {
 
   serveBridge(window, {
     ...desktopService(send),
-    ...documentService(window, documents),
+    ...documentService(window, documents, send),
     ...exportService(window, documents),
     ...liveService(engine, live, documents),
     ...runService(jobs),
     ...profilingService(profiling),
   });
 
-  // The page has the unsaved text, so it asks the question and then closes the window itself.
-  window.on('close', (event) => {
-    if (!documents.edited) return;
-    event.preventDefault();
-    send('closing', null);
-  });
-  window.webContents.on('render-process-gone', (_, { reason }) => {
-    documents.edited = false;
-    live.stop();
-    dialog.showErrorBox('Spikewave', `The window stopped (${reason}), and will be opened again.`);
-    window.reload();
-  });
+  window.webContents.on('render-process-gone', () => live.stop());
   app.on('window-all-closed', () => app.quit());
   app.on('will-quit', (event) => {
     if (jobs.needsClosing) {

@@ -2,6 +2,7 @@
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import type { InputFiles } from '../core/bridge/documents';
 import { editText } from '../core/experiment/edit';
+import type { Inputs } from '../core/experiment/inputs';
 import { filesNamed, loadExperiment } from '../core/experiment/load';
 import { parseSource } from '../core/experiment/source';
 import { FileError } from '../core/files/error';
@@ -19,13 +20,20 @@ function readingBeside(file: string) {
   return { inputs, found };
 }
 
+function copiesFor(text: string, inputs: Inputs): InputFiles {
+  const { experiment } = loadExperiment(text, [], inputs);
+  return Object.fromEntries([...experiment.files.values()].map((name) => [name, copyOf(experiment, name)]));
+}
+
 /** Checks an experiment's text, and reads its files from beside it. */
 export function inputsOf(text: string, path: string): { paths: InputPaths; inputs: InputFiles } {
   const { inputs, found } = readingBeside(path);
-  const { experiment } = loadExperiment(text, [], inputs);
-  const copies = [...experiment.files.values()].map((name) => [name, copyOf(experiment, name)] as const);
-  return { paths: Object.fromEntries(found), inputs: Object.fromEntries(copies) };
+  const copies = copiesFor(text, inputs);
+  return { paths: Object.fromEntries(found), inputs: copies };
 }
+
+/** The same, for files whose places are known. */
+export const inputsWith = (text: string, paths: InputPaths): InputFiles => copiesFor(text, inputsAt(paths));
 
 const isNeuroml = (name: string, bytes: Uint8Array): boolean =>
   /\.(nml|xml)$/i.test(name) || Buffer.from(bytes.subarray(0, 65_536)).includes('<neuroml');

@@ -24,3 +24,5 @@ function remembered<Value>(name: string, shape: z.ZodType<Value>, fallback: Valu
 export const PREFERENCES = z.object({ theme: z.enum(THEMES), csv: z.enum(['plain', 'semicolon']) });
 
 export const preferences = remembered('settings.json', PREFERENCES, DEFAULT_PREFERENCES);
+
+export const recentPaths = remembered('recent.json', z.array(z.string()), []);

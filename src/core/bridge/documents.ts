@@ -1,4 +1,5 @@
 /** Opening and saving experiments. */
+import type { CsvStyle } from '../messages';
 
 /** The contents of data files, by the names that the experiment gives them. */
 export type InputFiles = Record<string, Uint8Array>;
@@ -17,23 +18,85 @@ export interface SavedFile {
   formerNames: Record<string, string>;
 }
 
+/** All that is needed to bring the page's experiment back. */
+export interface Described {
+  name: string;
+  text: string;
+  savedText: string;
+  /** What stands in the text view, if that is not a valid experiment. */
+  typed?: string;
+  hasFile: boolean;
+}
+
+/** There is no `text` if no version of it loads any longer. */
+export type Restored = Omit<Described, 'text'> & { text?: string; inputs: InputFiles };
+
+export interface Start {
+  /** The file that the app was started with, or why it cannot be opened. */
+  file?: OpenedFile;
+  error?: string;
+  /** What was open at a crash. */
+  restored?: Restored;
+  /** The name of another experiment whose edits outlived a crash. */
+  spare?: string;
+}
+
+export interface RecentFile {
+  name: string;
+  path: string;
+}
+
+export interface CommandRequest {
+  text: string;
+  name: string;
+  hasFile: boolean;
+  device: string;
+  csv: CsvStyle;
+}
+
+export interface CopiedCommand {
+  line: string;
+  /** The line reads a copy of the experiment, not the user's file. */
+  isCopy: boolean;
+}
+
+export interface SaveRequest {
+  text: string;
+  name: string;
+  /** Without it, the text goes to the file that was last opened or saved. */
+  ask: boolean;
+  /** What that file should hold now. */
+  savedText?: string;
+}
+
 export interface DocumentCommands {
-  /** The file that the app was started with. */
-  startingFile(): OpenedFile | null;
+  start(): Start;
+  recoverSpare(): Restored | null;
   /** Asks for a file. Its text is checked before it is given. */
   open(): OpenedFile | null;
   /** Asks for a data file, and gives the name by which the experiment may use it. */
   chooseInput(): { name: string; bytes: Uint8Array } | null;
-  /** Without `ask`, it goes to the file that was last opened or saved. */
-  save(request: { text: string; name: string; ask: boolean }): SavedFile | null;
+  /** The file that was last dropped on the window. */
+  openDropped(): OpenedFile | null;
+  recentFiles(): RecentFile[];
+  /** Only a path from that list is opened. */
+  openRecent(path: string): OpenedFile;
+  clearRecent(): void;
+  save(request: SaveRequest): SavedFile | null;
   /** What to do with unsaved changes. */
   askToSave(name: string): 'save' | 'discard' | 'cancel';
-  /** For the title, and for the question on closing. */
-  describeDocument(state: { name: string; edited: boolean }): void;
+  /** For the title, the question on closing, and the way back from a crash. */
+  describeDocument(state: Described): void;
+  /** Puts the line for the command line on the clipboard. */
+  copyCommand(request: CommandRequest): CopiedCommand;
   close(): void;
 }
 
 export interface DocumentEvents {
   /** The user wants the window closed, and there are unsaved changes. */
   closing: null;
+  dropped: null;
 }
+
+/** From the preload script to the main process. */
+export const DROP_CHANNEL = 'spikewave:drop';

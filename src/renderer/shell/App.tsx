@@ -7,6 +7,8 @@ import { useDocument } from '../state/document';
 import { useLayout } from '../state/layout';
 import { Guarded } from '../ui/controls';
 import { BottomPanel } from './BottomPanel';
+import { DropCover } from './DropCover';
+import { Gallery } from './Gallery';
 import { Header } from './Header';
 import { MainView } from './MainView';
 import { Notices } from './Notices';
@@ -62,6 +64,8 @@ export function App() {
       <StatusBar />
       <Notices />
       {dialog === 'shortcuts' && <Shortcuts />}
+      {dialog === 'gallery' && <Gallery />}
+      <DropCover />
     </div>
   );
 }

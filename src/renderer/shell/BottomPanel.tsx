@@ -7,6 +7,7 @@ import { useTab } from '../state/selection';
 import { SweepPanel } from '../sweep/SweepPanel';
 import { Button, Guarded } from '../ui/controls';
 import { Tabs } from '../ui/Tabs';
+import { TextView } from './TextView';
 import { Transport } from './Transport';
 
 export function BottomPanel({ model }: { model: string }) {
@@ -15,6 +16,7 @@ export function BottomPanel({ model }: { model: string }) {
     Live: presentation.Plots,
     ...presentation.tabs,
     Sweep: SweepPanel,
+    Text: TextView,
     Performance: PerformancePanel,
   };
   const tab = useTab((state) => (state.tab in tabs ? state.tab : 'Live'));
@@ -38,7 +40,7 @@ export function BottomPanel({ model }: { model: string }) {
         />
       </div>
       <div role="tabpanel" className="tab-panel" aria-label={`${tab} tab`}>
-        <Guarded key={tab + model} name="plots">
+        <Guarded key={tab === 'Text' ? tab : tab + model} name="plots">
           <Shown />
         </Guarded>
       </div>

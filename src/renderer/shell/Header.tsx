@@ -1,7 +1,24 @@
-import { Activity, Download, FolderOpen, Save } from 'lucide-react';
+import {
+  Activity,
+  Download,
+  FolderOpen,
+  Keyboard,
+  LayoutGrid,
+  Moon,
+  Redo2,
+  Save,
+  Sun,
+  SunMoon,
+  Terminal,
+  Undo2,
+} from 'lucide-react';
+import { THEMES } from '../../core/bridge/desktop';
 import { useDocument } from '../state/document';
 import { useExport } from '../state/files';
+import { redo, undo, useHistory } from '../state/history';
 import { useFeed, useLive } from '../state/live';
+import { prefer, usePreferences } from '../state/preferences';
+import { useTyped } from '../state/typed';
 import { Button, Select } from '../ui/controls';
 import { runCommand } from './commands';
 
@@ -25,15 +42,44 @@ function DevicePicker() {
   );
 }
 
+function History() {
+  const canUndo = useHistory(({ past }) => past.length > 0);
+  const canRedo = useHistory(({ future }) => future.length > 0);
+  return (
+    <>
+      <Button icon={Undo2} className="quiet" label="Undo" disabled={!canUndo} onClick={undo} />
+      <Button icon={Redo2} className="quiet" label="Redo" disabled={!canRedo} onClick={redo} />
+    </>
+  );
+}
+
+function ThemeButton() {
+  const theme = usePreferences((state) => state.theme);
+  const next = THEMES[(THEMES.indexOf(theme) + 1) % THEMES.length];
+  return (
+    <Button
+      icon={{ system: SunMoon, dark: Moon, light: Sun }[theme]}
+      className="quiet"
+      label={`Theme: ${theme}`}
+      title={`Theme: ${theme}. Click for ${next}`}
+      onClick={() => prefer({ theme: next })}
+    />
+  );
+}
+
 export function Header() {
   const name = useDocument((state) => state.name);
   const edited = useDocument(({ text, savedText }) => text !== savedText);
+  const typed = useTyped(({ text }) => text !== undefined);
   const exporting = useExport(({ progress }) => progress !== undefined);
   return (
-    <header className="header">
+    <header className="header" data-region>
       <span className="brand">
         <Activity size={18} aria-hidden /> Spikewave
       </span>
+      <Button icon={LayoutGrid} onClick={() => runCommand('gallery')}>
+        Gallery
+      </Button>
       <Button icon={FolderOpen} onClick={() => runCommand('open')}>
         Open…
       </Button>
@@ -48,11 +94,15 @@ export function Header() {
       >
         Export CSV…
       </Button>
-      <span className="document">
+      <Button icon={Terminal} label="Copy as command" onClick={() => runCommand('copyCommand')} />
+      <History />
+      <span className="document" title={name}>
         {name}
-        {edited && <span className="muted"> · edited</span>}
+        {(edited || typed) && <span className="muted"> · edited</span>}
       </span>
       <DevicePicker />
+      <ThemeButton />
+      <Button icon={Keyboard} className="quiet" label="Keyboard shortcuts" onClick={() => runCommand('shortcuts')} />
     </header>
   );
 }

@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import { dismiss, useNotices } from '../state/notices';
+import { attempt, dismiss, useNotices } from '../state/notices';
 import { Button } from '../ui/controls';
 
 export function Notices() {
@@ -9,6 +9,13 @@ export function Notices() {
       {notices.map((notice) => (
         <div key={notice.text} className={`notice ${notice.tone}`} role={notice.tone === 'error' ? 'alert' : 'status'}>
           <p>{notice.text}</p>
+          {notice.action && (
+            <Button
+              onClick={() => notice.action && attempt(notice.action.run().then((done) => done && dismiss(notice)))}
+            >
+              {notice.action.label}
+            </Button>
+          )}
           <Button icon={X} className="quiet" label="Dismiss" onClick={() => dismiss(notice)} />
         </div>
       ))}

@@ -1,10 +1,14 @@
 /** The one table of commands. The native menus, the keyboard and the sheet of shortcuts are all built from it. */
 import { THEMES, type MenuEntry } from '../../core/bridge/desktop';
-import { exportRun, openFile, save } from '../state/files';
+import { clearRecent, exportRun, openFile, openRecent, save, useRecent } from '../state/files';
+import { copyAsCommand } from '../state/headless';
+import { redo, undo } from '../state/history';
 import { showDialog, toggleEnlarged, useLayout } from '../state/layout';
 import { nudge, reset, togglePlaying } from '../state/live';
 import { attempt } from '../state/notices';
 import { prefer, usePreferences } from '../state/preferences';
+import { useTab } from '../state/selection';
+import { focusRegion, inField, isTyping } from '../ui/focus';
 import { MAC } from './keys';
 
 export interface Command extends Pick<MenuEntry, 'id' | 'label' | 'under' | 'apart' | 'role'> {
@@ -17,23 +21,38 @@ export interface Command extends Pick<MenuEntry, 'id' | 'label' | 'under' | 'apa
 }
 
 /** The stores that `enabled` and `checked` read. */
-export const WATCHED = [useLayout, usePreferences];
+export const WATCHED = [useLayout, usePreferences, useRecent];
 
 /** Leaving a field commits what was typed in it. */
 const committing = (run: () => unknown) => (): unknown => {
   const field = document.activeElement;
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
-    field.blur();
-    field.focus();
-  }
+  // This leaves the focus, and the field's own undo, as they are.
+  if (field instanceof HTMLInputElement) field.dispatchEvent(new FocusEvent('focusout', { bubbles: true }));
   return run();
 };
+
+function toggleText(): void {
+  useTab.setState(({ tab }) => ({ tab: tab === 'Text' ? 'Live' : 'Text' }));
+  requestAnimationFrame(() =>
+    document.querySelector<HTMLElement>('.text-view textarea')?.focus({ preventScroll: true }),
+  );
+}
+
+function recentCommands(): Command[] {
+  const { files } = useRecent.getState();
+  return [
+    ...files.map((file) => ({ id: `recent ${file.path}`, label: file.path, run: committing(() => openRecent(file)) })),
+    { id: 'clearRecent', label: 'Clear the List', enabled: () => files.length > 0, run: clearRecent },
+  ].map((command) => ({ ...command, under: 'Open Recent' }));
+}
 
 const semicolons = (): boolean => usePreferences.getState().csv === 'semicolon';
 
 export const commands = (): Record<MenuEntry['menu'], Command[]> => ({
   File: [
     { id: 'open', label: 'Open…', keys: ['Mod+O'], run: committing(openFile) },
+    ...recentCommands(),
+    { id: 'gallery', label: 'Gallery…', keys: ['Mod+G'], run: () => showDialog('gallery') },
     { id: 'save', label: 'Save', keys: ['Mod+S'], apart: true, run: committing(() => save(false)) },
     { id: 'saveAs', label: 'Save As…', keys: ['Mod+Shift+S'], run: committing(() => save(true)) },
     { id: 'export', label: 'Export CSV…', keys: ['Mod+E'], apart: true, run: committing(exportRun) },
@@ -46,10 +65,18 @@ export const commands = (): Record<MenuEntry['menu'], Command[]> => ({
     { id: 'quit', label: 'Quit', keys: ['Mod+Q'], apart: true, role: 'quit' },
   ],
   Edit: [
-    { id: 'cut', label: 'Cut', keys: ['Mod+X'], role: 'cut' },
+    { id: 'undo', label: 'Undo', keys: ['Mod+Z'], run: () => (isTyping('undo') ? inField('undo') : undo()) },
+    {
+      id: 'redo',
+      label: 'Redo',
+      keys: MAC ? ['Mod+Shift+Z'] : ['Mod+Shift+Z', 'Mod+Y'],
+      run: () => (isTyping('redo') ? inField('redo') : redo()),
+    },
+    { id: 'cut', label: 'Cut', keys: ['Mod+X'], apart: true, role: 'cut' },
     { id: 'copy', label: 'Copy', keys: ['Mod+C'], role: 'copy' },
     { id: 'paste', label: 'Paste', keys: ['Mod+V'], role: 'paste' },
     { id: 'selectAll', label: 'Select All', keys: ['Mod+A'], role: 'selectAll' },
+    { id: 'copyCommand', label: 'Copy as Command', keys: ['Mod+Shift+C'], apart: true, run: committing(copyAsCommand) },
   ],
   Run: [
     { id: 'play', label: 'Run or Pause', keys: ['Space', 'Mod+Enter'], run: togglePlaying },
@@ -57,6 +84,7 @@ export const commands = (): Record<MenuEntry['menu'], Command[]> => ({
     { id: 'reset', label: 'Reset', keys: ['R'], run: reset },
   ],
   View: [
+    { id: 'text', label: 'Text of the Experiment', keys: ['Mod+T'], run: toggleText },
     {
       id: 'enlarge',
       label: 'Enlarge the Bottom Panel',
@@ -64,6 +92,8 @@ export const commands = (): Record<MenuEntry['menu'], Command[]> => ({
       checked: () => useLayout.getState().enlarged,
       run: toggleEnlarged,
     },
+    { id: 'nextPanel', label: 'Go to the Next Panel', keys: ['F6'], run: () => focusRegion(1) },
+    { id: 'previousPanel', label: 'Go to the Previous Panel', keys: ['Shift+F6'], run: () => focusRegion(-1) },
     ...THEMES.map((theme) => ({
       id: `theme-${theme}`,
       label: theme[0].toUpperCase() + theme.slice(1),
@@ -86,5 +116,5 @@ export const allCommands = (): Command[] => Object.values(commands()).flat();
 
 export function runCommand(id: string): void {
   const command = allCommands().find((other) => other.id === id);
-  if (command && command.enabled?.() !== false) attempt(Promise.resolve(command.run?.()));
+  if (command && command.enabled?.() !== false) attempt(new Promise((resolve) => resolve(command.run?.())));
 }

@@ -28,6 +28,8 @@ interface DocumentState extends Reading {
   hasFile: boolean;
   savedText: string;
   /** Raised each time another experiment is opened. */
+  opening: number;
+  /** Raised then too, and when the text becomes that of another model: the views start afresh. */
   generation: number;
   /** Why the last edit was refused, and at which field it was made. */
   refusal?: Problem;
@@ -77,11 +79,26 @@ export const fileOf = ({ name, text }: Example): OpenedFile => ({ name: `${name}
 
 export const useDocument = create<DocumentState>(() => ({
   ...fresh(fileOf(EXAMPLES[0]), false),
+  opening: 0,
   generation: 0,
 }));
 
-export function replaceDocument(file: OpenedFile, hasFile: boolean): void {
-  useDocument.setState(({ generation }) => ({ ...fresh(file, hasFile), generation: generation + 1 }));
+export function replaceDocument(file: OpenedFile, hasFile: boolean, savedText = file.text): void {
+  useDocument.setState(({ opening, generation }) => ({
+    ...fresh(file, hasFile),
+    savedText,
+    opening: opening + 1,
+    generation: generation + 1,
+  }));
+}
+
+/** Replaces the whole text. Throws an `InputError` if it is not valid. */
+export function setText(text: string, inputs = useDocument.getState().inputs): void {
+  const before = useDocument.getState();
+  if (text === before.text) return;
+  const reading = read(text, inputs, true);
+  const generation = before.generation + Number(reading.single.experiment.model !== before.single.experiment.model);
+  useDocument.setState({ ...reading, generation, refusal: undefined, preview: undefined });
 }
 
 /** `sent` is the text that was given to be saved. Saving changes it where its data files need other names. */

@@ -1,34 +1,60 @@
 /** Opening, saving and exporting. */
 import { create } from 'zustand';
+import { shallow } from 'zustand/shallow';
+import type { Described, OpenedFile, RecentFile } from '../../core/bridge/documents';
 import type { Example } from '../../core/examples';
 import type { JobProgress } from '../../core/messages';
-import { messageOf } from '../../core/problem';
 import { call, on } from './bridge';
 import { fileOf, markSaved, replaceDocument, useDocument } from './document';
 import { useLive } from './live';
 import { attempt, notify } from './notices';
+import { useTab } from './selection';
+import { applyTyped, useTyped } from './typed';
 
 export const useExport = create<{ progress?: JobProgress }>(() => ({}));
 
+export const useRecent = create<{ files: RecentFile[] }>(() => ({ files: [] }));
+
+export async function listRecent(): Promise<void> {
+  useRecent.setState({ files: await call('recentFiles') });
+}
+
+export const clearRecent = (): Promise<void> => call('clearRecent').then(listRecent);
+
+/** Stops a command that would pass over what stands in the text view. */
+export function requireValidText(): void {
+  if (applyTyped()) return;
+  useTab.setState({ tab: 'Text' });
+  throw new Error('The text of the experiment has an error. Mend it, or discard the typing, and try again.');
+}
+
 /** Returns whether it was saved. */
 export async function save(askForName: boolean): Promise<boolean> {
-  const { text, name, hasFile } = useDocument.getState();
-  const saved = await call('save', { text, name, ask: askForName || !hasFile });
-  if (saved !== null) markSaved(saved, text);
-  return saved !== null;
+  requireValidText();
+  const { text, savedText, name, hasFile } = useDocument.getState();
+  const saved = await call('save', { text, savedText, name, ask: askForName || !hasFile });
+  if (saved === null) return false;
+  markSaved(saved, text);
+  await listRecent();
+  return true;
 }
 
 /** Returns whether the document may be given up. */
-async function settleChanges(): Promise<boolean> {
+export async function settleChanges(): Promise<boolean> {
+  const settled = applyTyped();
   const { text, savedText, name } = useDocument.getState();
-  const answer = text === savedText ? 'discard' : await call('askToSave', name);
+  const answer = settled && text === savedText ? 'discard' : await call('askToSave', name);
   return answer === 'save' ? save(false) : answer === 'discard';
 }
 
-export async function openFile(): Promise<void> {
-  const file = (await settleChanges()) && (await call('open'));
+async function openFrom(read: () => Promise<OpenedFile | null>): Promise<void> {
+  const file = (await settleChanges()) && (await read().finally(() => attempt(listRecent())));
   if (file) replaceDocument(file, true);
 }
+
+export const openFile = (): Promise<void> => openFrom(() => call('open'));
+
+export const openRecent = ({ path }: RecentFile): Promise<void> => openFrom(() => call('openRecent', path));
 
 export async function openExample(example: Example): Promise<void> {
   if (await settleChanges()) replaceDocument(fileOf(example), false);
@@ -45,16 +71,6 @@ export function chooseInput(take: (name: string) => unknown): void {
   attempt(choose());
 }
 
-export async function openStartingFile(): Promise<void> {
-  try {
-    const file = await call('startingFile');
-    if (file) replaceDocument(file, true);
-  } catch (error) {
-    notify(messageOf(error), 'error');
-  }
-  describeDocument();
-}
-
 async function closeWindow(): Promise<void> {
   if (await settleChanges()) await call('close');
 }
@@ -63,6 +79,7 @@ let exporting = false;
 
 export async function exportRun(): Promise<void> {
   if (exporting) return;
+  requireValidText();
   exporting = true;
   try {
     const { single, name } = useDocument.getState();
@@ -75,16 +92,22 @@ export async function exportRun(): Promise<void> {
   }
 }
 
-let described = '';
+let described: Described | undefined;
 
-function describeDocument(): void {
-  const { name, text, savedText } = useDocument.getState();
-  const state = { name, edited: text !== savedText };
-  if (JSON.stringify(state) !== described) attempt(call('describeDocument', state));
-  described = JSON.stringify(state);
+/** From now on the main process is told of each change, and keeps it safe from a crash. */
+export function keepDescribing(): void {
+  const describe = (): void => {
+    const { name, text, savedText, hasFile } = useDocument.getState();
+    const state = { name, text, savedText, hasFile, typed: useTyped.getState().text };
+    if (!shallow(state, described)) attempt(call('describeDocument', state));
+    described = state;
+  };
+  useDocument.subscribe(describe);
+  useTyped.subscribe(describe);
+  describe();
 }
 
-useDocument.subscribe(describeDocument);
+on('dropped', () => attempt(openFrom(() => call('openDropped'))));
 on('closing', () => attempt(closeWindow()));
 on('progress', (progress) => {
   if (progress.kind === 'export' && exporting) useExport.setState({ progress });

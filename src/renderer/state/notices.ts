@@ -5,6 +5,8 @@ import { on } from './bridge';
 interface Notice {
   text: string;
   tone: 'info' | 'error';
+  /** `run` gives whether it was done. */
+  action?: { label: string; run: () => Promise<boolean> };
 }
 
 const INFO_MS = 7000;
@@ -15,13 +17,13 @@ export function dismiss(notice: Notice): void {
   useNotices.setState(({ notices }) => ({ notices: notices.filter((other) => other !== notice) }));
 }
 
-/** An error stays until it is dismissed. */
-export function notify(text: string, tone: Notice['tone'] = 'info'): void {
-  const notice = { text, tone };
+/** An error, or a notice with an action, stays until it is dismissed. */
+export function notify(text: string, tone: Notice['tone'] = 'info', action?: Notice['action']): void {
+  const notice = { text, tone, action };
   useNotices.setState(({ notices }) => ({
     notices: [...notices.filter((other) => other.text !== text).slice(-2), notice],
   }));
-  if (tone === 'info') setTimeout(() => dismiss(notice), INFO_MS);
+  if (tone === 'info' && !action) setTimeout(() => dismiss(notice), INFO_MS);
 }
 
 /** Starts something whose failure is shown as a notice. */

@@ -54,6 +54,7 @@ interface TextInputProps extends Omit<InputHTMLAttributes<HTMLInputElement>, 'va
 export function TextInput({ label, value, onCommit, onRevert, onDraft, ...rest }: TextInputProps) {
   // A draft belongs to the value that it was typed over, and goes when that changes by other means.
   const [draft, setDraft] = useState<{ text: string; over: string }>();
+  if (draft && draft.over !== value) setDraft(undefined);
   const text = draft?.over === value ? draft.text : value;
   const revert = (): void => {
     setDraft(undefined);
@@ -67,6 +68,7 @@ export function TextInput({ label, value, onCommit, onRevert, onDraft, ...rest }
     <input
       type="text"
       aria-label={label}
+      data-draft={draft ? (text === value ? 'undone' : 'typed') : 'none'}
       value={text}
       onChange={(event) => {
         setDraft({ text: event.target.value, over: value });

@@ -3,3 +3,28 @@ export const stopsIn = (element: Element): HTMLElement[] =>
   [...element.querySelectorAll<HTMLElement>('button, input, select, textarea, summary, [tabindex]')].filter(
     (stop) => stop.tabIndex >= 0 && !stop.matches(':disabled') && !stop.closest('[inert]') && stop.checkVisibility(),
   );
+
+/** Moves to the next of the window's main parts, or with -1 the one before. */
+export function focusRegion(direction: 1 | -1): void {
+  const regions = [...document.querySelectorAll('[data-region]')].filter((region) => stopsIn(region).length > 0);
+  const at = regions.findIndex((region) => region.contains(document.activeElement));
+  const next = regions.at(at < 0 && direction < 0 ? -1 : (at + direction) % regions.length);
+  if (next) stopsIn(next)[0].focus({ focusVisible: true });
+}
+
+/** Edits the focused field in a way that its own undo knows of. */
+export function inField(command: 'undo' | 'redo' | 'insertText', text?: string): void {
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- Nothing else reaches a field's undo history.
+  document.execCommand(command, false, text);
+}
+
+/**
+ * Whether the focused field has typing of its own to undo or redo. One that edits the experiment says so in
+ * `data-draft`, and hands these keys back once its text is taken.
+ */
+export function isTyping(direction: 'undo' | 'redo'): boolean {
+  const field = document.activeElement;
+  if (!(field instanceof HTMLElement) || !field.matches(':read-write')) return false;
+  const { draft = 'typed' } = field.dataset;
+  return draft === 'typed' || (draft === 'undone' && direction === 'redo');
+}

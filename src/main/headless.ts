@@ -1,0 +1,88 @@
+/** The line that runs the window's experiment with no window. */
+import { createHash } from 'node:crypto';
+import { existsSync, realpathSync } from 'node:fs';
+import { delimiter, dirname, join, parse, resolve } from 'node:path';
+import { writeFile } from 'atomically';
+import { app } from 'electron';
+import type { CommandRequest, CopiedCommand } from '../core/bridge/documents';
+import { differences, settingText, shellLine } from '../core/command-line';
+import type { Experiment } from '../core/experiment/experiment';
+import { loadExperiment } from '../core/experiment/load';
+import { parseSource } from '../core/experiment/source';
+import { InputError } from '../core/problem';
+import { own } from '../core/schema/fields';
+import { expectObject } from '../core/schema/reader';
+import { readExperimentFile } from '../engine/experiment-file';
+import { diskInputs, inputsAt, type InputPaths } from '../engine/input-files';
+import { moved } from './inputs';
+
+const SHELL = process.platform === 'win32' ? 'powershell' : 'posix';
+
+/** More than this of `--set` is past reading. */
+const MAX_SETTINGS_LENGTH = 600;
+
+/** `spikewave`, if that is this very program. */
+function program(): string[] {
+  const script = join(app.getAppPath(), 'bin/spikewave.js');
+  const onPath = (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => join(folder, 'spikewave'))
+    .find((path) => existsSync(path));
+  if (onPath && realpathSync(onPath) === realpathSync(script)) return ['spikewave'];
+  return [process.env.SPIKEWAVE_NODE ?? 'node', script];
+}
+
+const essence = ({ filled, axes }: Experiment): string =>
+  JSON.stringify({ ...filled, sweep: axes.length > 0 ? filled.sweep : undefined });
+
+/** The `--set` options that make the file on disk into this text, if loading it with them shows that they do. */
+async function asSettings(text: string, file: string, paths: InputPaths): Promise<string[] | undefined> {
+  const wanted = loadExperiment(text, [], inputsAt(paths)).experiment;
+  const beside = (name: string): string => resolve(dirname(file), name);
+  if ([...wanted.files.values()].some((name) => own(paths, name) !== beside(name))) return undefined;
+  try {
+    const saved = await readExperimentFile(file);
+    const [before, after] = [saved, text].map((source) => expectObject(parseSource(source).value, ''));
+    const changed = differences(before, { ...(before.sweep !== undefined && { sweep: {} }), ...after });
+    const settings = changed.map((change) => ({ ...change, source: '--set' }));
+    if (essence(loadExperiment(saved, settings, diskInputs(beside)).experiment) !== essence(wanted)) return undefined;
+    const options = changed.flatMap(({ path, value }) => ['--set', `${path}=${settingText(value)}`]);
+    const all = options.join(' ');
+    // Versions of PowerShell differ in how they pass on double quotes.
+    return all.length > MAX_SETTINGS_LENGTH || (SHELL === 'powershell' && all.includes('"')) ? undefined : options;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+/** Its name comes from its contents, so a line that was copied earlier keeps its meaning. */
+async function snapshot(text: string, stem: string, paths: InputPaths): Promise<string> {
+  const folder = join(app.getPath('userData'), 'commands');
+  const placed = moved(text, paths, join(folder, stem)).text;
+  const path = join(
+    folder,
+    `${stem.slice(0, 50)}-${createHash('sha256').update(placed).digest('hex').slice(0, 8)}.json`,
+  );
+  await writeFile(path, placed);
+  return path;
+}
+
+function unused(folder: string): string {
+  let path = folder;
+  for (let n = 2; existsSync(path); n++) path = `${folder}-${n}`;
+  return path;
+}
+
+export async function headlessLine(
+  { text, name, device, csv }: CommandRequest,
+  file: string | undefined,
+  paths: InputPaths,
+): Promise<CopiedCommand> {
+  const stem = parse(name).name;
+  const settings = file && (await asSettings(text, file, paths));
+  const source = file && settings ? [file, ...settings] : [await snapshot(text, stem, paths)];
+  const out = file ? unused(join(dirname(file), `${stem}-results`)) : join('results', stem);
+  const options = [...(device === 'auto' ? [] : ['--device', device]), ...(csv === 'plain' ? [] : ['--csv', csv])];
+  return { line: shellLine([...program(), 'run', ...source, '--out', out, ...options], SHELL), isCopy: !settings };
+}

@@ -1,0 +1,126 @@
+/** What the window shows when it starts, closes or crashes, and what is dropped on it. */
+import { join } from 'node:path';
+import { app, dialog, type BrowserWindow } from 'electron';
+import { z } from 'zod';
+import { DROP_CHANNEL, type Described, type OpenedFile, type Restored, type Start } from '../core/bridge/documents';
+import { InputError, messageOf } from '../core/problem';
+import type { Send } from './bridge';
+import type { Documents } from './documents';
+import { inputsWith } from './inputs';
+import { Recovery, type Kept, type Remains } from './recovery';
+
+/** A page that stops again this soon may have been stopped by what was given back to it. */
+const RELAPSE_MS = 5000;
+
+const isEdited = ({ text, savedText, typed }: Described): boolean => text !== savedText || typed !== undefined;
+
+export class Workspace {
+  private readonly recovery: Recovery;
+  /** What the page last said of its experiment. */
+  private kept: Kept | undefined;
+  private starting = process.env.SPIKEWAVE_OPEN;
+  /** Remains that were offered to the page. */
+  private spare: Remains | undefined;
+  private dropped: string | undefined;
+  private crashedAt = -Infinity;
+  private relapsed = false;
+
+  constructor(
+    private readonly window: BrowserWindow,
+    private readonly documents: Documents,
+    private readonly send: Send,
+  ) {
+    this.recovery = new Recovery(join(app.getPath('userData'), 'unsaved'), (message) => send('notice', message));
+    // The page has the unsaved text, so it asks the question and then closes the window itself.
+    window.on('close', (event) => {
+      if (!this.kept || !isEdited(this.kept) || window.webContents.isCrashed()) return;
+      event.preventDefault();
+      send('closing', null);
+    });
+    window.webContents.on('render-process-gone', (_, { reason }) => this.reopen(reason));
+    window.webContents.ipc.on(DROP_CHANNEL, (_, paths) => this.drop(z.array(z.string()).catch([]).parse(paths)));
+  }
+
+  async start(): Promise<Start> {
+    if (this.kept) return { restored: this.restore(this.kept) };
+    const { starting } = this;
+    this.starting = undefined;
+    const all = this.recovery.remains();
+    const own = this.relapsed
+      ? undefined
+      : all.find(({ kept }) => !starting || (kept.hasFile && kept.path === starting));
+    this.spare = all.find((remains) => remains !== own);
+    const spare = this.spare?.kept.name;
+    if (own) return { restored: await this.adopt(own), spare };
+    try {
+      return { file: starting ? await this.documents.openAt(starting) : undefined, spare };
+    } catch (error) {
+      return { error: messageOf(error), spare };
+    }
+  }
+
+  async recoverSpare(): Promise<Restored | null> {
+    const { spare } = this;
+    this.spare = undefined;
+    return spare ? this.adopt(spare) : null;
+  }
+
+  async openDropped(): Promise<OpenedFile | null> {
+    const { dropped } = this;
+    this.dropped = undefined;
+    return dropped ? this.documents.openAt(dropped) : null;
+  }
+
+  describe(state: Described): void {
+    const { path, inputPaths } = this.documents;
+    const edited = isEdited(state);
+    this.kept = { ...state, path, inputPaths };
+    void this.recovery.keep(edited ? this.kept : undefined);
+    this.window.setTitle(`${state.name}${edited ? ' (edited)' : ''} – Spikewave`);
+    this.window.setDocumentEdited(edited);
+  }
+
+  /** The user has saved the edits, or given them up. */
+  async close(): Promise<void> {
+    await this.recovery.keep(undefined);
+    this.window.destroy();
+  }
+
+  private drop(paths: string[]): void {
+    if (paths.length > 1) this.send('notice', 'The window holds one experiment, so only the first file is opened.');
+    this.dropped = paths.at(0);
+    if (this.dropped) this.send('dropped', null);
+  }
+
+  private reopen(reason: string): void {
+    if (this.window.isDestroyed()) return;
+    this.relapsed = performance.now() - this.crashedAt < RELAPSE_MS;
+    if (this.relapsed) {
+      dialog.showErrorBox('Spikewave', `The window stopped again (${reason}), and will open on an example.`);
+      this.kept = undefined;
+      this.recovery.startAnother();
+    }
+    this.crashedAt = performance.now();
+    this.window.reload();
+  }
+
+  private async adopt(remains: Remains): Promise<Restored> {
+    const restored = this.restore(remains.kept);
+    await this.recovery.adopt(remains);
+    return restored;
+  }
+
+  /** Edits that no longer load, as when a data file has gone, come back as typing in the text view. */
+  private restore({ path, inputPaths, ...state }: Kept): Restored {
+    Object.assign(this.documents, { path, inputPaths });
+    for (const text of [state.text, state.savedText]) {
+      try {
+        const typed = state.typed ?? (text === state.text ? undefined : state.text);
+        return { ...state, text, typed, inputs: inputsWith(text, inputPaths) };
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+      }
+    }
+    return { ...state, text: undefined, typed: state.typed ?? state.text, inputs: {} };
+  }
+}
