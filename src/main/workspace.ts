@@ -37,7 +37,8 @@ export class Workspace {
       event.preventDefault();
       send('closing', null);
     });
-    window.webContents.on('render-process-gone', (_, { reason }) => this.reopen(reason));
+    // Chromium is still clearing the old page away during the event, and a reload then takes the app down.
+    window.webContents.on('render-process-gone', (_, { reason }) => setTimeout(() => this.reopen(reason)));
     window.webContents.ipc.on(DROP_CHANNEL, (_, paths) => this.drop(z.array(z.string()).catch([]).parse(paths)));
   }
 

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,12 +7,11 @@ import { PNG } from 'pngjs';
 
 const ROOT = join(import.meta.dirname, '../..');
 
-/** Starts the built app in real Electron. `npm test` provides Electron and a display. */
-export async function launch({ file = '', scheme = 'dark' } = {}) {
+/** Starts the built app in real Electron. `npm test` provides Electron and a display. An earlier `folder` has its profile. */
+export async function launch({ file = '', scheme = 'dark', folder = mkdtempSync(join(tmpdir(), 'spikewave-window-')) } = {}) {
   const executablePath = process.env.SPIKEWAVE_ELECTRON;
   if (!executablePath)
     throw new Error('SPIKEWAVE_ELECTRON is not set. Run the window tests with "npm test -- test/window".');
-  const folder = mkdtempSync(join(tmpdir(), 'spikewave-window-'));
   const electron = await _electron.launch({
     executablePath,
     args: [
@@ -55,6 +55,22 @@ export async function launch({ file = '', scheme = 'dark' } = {}) {
       }, answers),
     /** What message boxes have asked since they were last given an answer. */
     questions: () => electron.evaluate(() => globalThis.questions),
+    /** Chooses an entry of the native menus. */
+    menu: (id) => electron.evaluate(({ Menu }, id) => Menu.getApplicationMenu().getMenuItemById(id).click(), id),
+    /** Drops files or folders on the window, as the desktop does. */
+    async drop(...files) {
+      const session = await page.context().newCDPSession(page);
+      const data = { items: [], files, dragOperationsMask: 1 };
+      for (const type of ['dragEnter', 'dragOver', 'drop'])
+        await session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data });
+      await session.detach();
+    },
+    /** As `kill -9`. The folder stays. */
+    async kill() {
+      const child = electron.process();
+      process.kill(await electron.evaluate(() => process.pid), 'SIGKILL');
+      if (child.exitCode === null && child.signalCode === null) await once(child, 'exit');
+    },
     async close() {
       await electron
         .evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().forEach((window) => window.destroy()))
