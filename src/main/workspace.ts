@@ -1,4 +1,5 @@
 /** What the window shows when it starts, closes or crashes, and what is dropped on it. */
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { app, dialog, type BrowserWindow } from 'electron';
 import { z } from 'zod';
@@ -87,9 +88,11 @@ export class Workspace {
     this.window.destroy();
   }
 
+  /** Folders are for the library of runs, which hears of the drop too. */
   private drop(paths: string[]): void {
-    if (paths.length > 1) this.send('notice', 'The window holds one experiment, so only the first file is opened.');
-    this.dropped = paths.at(0);
+    const files = paths.filter((path) => !existsSync(path) || !statSync(path).isDirectory());
+    if (files.length > 1) this.send('notice', 'The window holds one experiment, so only the first file is opened.');
+    this.dropped = files.at(0);
     if (this.dropped) this.send('dropped', null);
   }
 

@@ -8,7 +8,11 @@ import { PNG } from 'pngjs';
 const ROOT = join(import.meta.dirname, '../..');
 
 /** Starts the built app in real Electron. `npm test` provides Electron and a display. An earlier `folder` has its profile. */
-export async function launch({ file = '', scheme = 'dark', folder = mkdtempSync(join(tmpdir(), 'spikewave-window-')) } = {}) {
+export async function launch({
+  file = '',
+  scheme = 'dark',
+  folder = mkdtempSync(join(tmpdir(), 'spikewave-window-')),
+} = {}) {
   const executablePath = process.env.SPIKEWAVE_ELECTRON;
   if (!executablePath)
     throw new Error('SPIKEWAVE_ELECTRON is not set. Run the window tests with "npm test -- test/window".');

@@ -48,7 +48,11 @@ async function copiedCommand() {
   await app.click('Copy as command');
   const read = () => app.electron.evaluate(({ clipboard }) => clipboard.readText());
   await soon(read).toContain(' run ');
-  await app.page.getByRole('status').filter({ hasText: await read() }).getByLabel('Dismiss').click();
+  await app.page
+    .getByRole('status')
+    .filter({ hasText: await read() })
+    .getByLabel('Dismiss')
+    .click();
   return read();
 }
 

@@ -8,7 +8,7 @@ import { nudge, reset, togglePlaying } from '../state/live';
 import { attempt } from '../state/notices';
 import { prefer, usePreferences } from '../state/preferences';
 import { useTab } from '../state/selection';
-import { focusRegion, inField, isTyping } from '../ui/focus';
+import { commitField, focusRegion, inField, isTyping } from '../ui/focus';
 import { MAC } from './keys';
 
 export interface Command extends Pick<MenuEntry, 'id' | 'label' | 'under' | 'apart' | 'role'> {
@@ -23,11 +23,8 @@ export interface Command extends Pick<MenuEntry, 'id' | 'label' | 'under' | 'apa
 /** The stores that `enabled` and `checked` read. */
 export const WATCHED = [useLayout, usePreferences, useRecent];
 
-/** Leaving a field commits what was typed in it. */
 const committing = (run: () => unknown) => (): unknown => {
-  const field = document.activeElement;
-  // This leaves the focus, and the field's own undo, as they are.
-  if (field instanceof HTMLInputElement) field.dispatchEvent(new FocusEvent('focusout', { bubbles: true }));
+  commitField();
   return run();
 };
 

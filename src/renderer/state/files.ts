@@ -8,6 +8,7 @@ import { call, on } from './bridge';
 import { fileOf, markSaved, replaceDocument, useDocument } from './document';
 import { useLive } from './live';
 import { attempt, notify } from './notices';
+import { usePreferences } from './preferences';
 import { useTab } from './selection';
 import { applyTyped, useTyped } from './typed';
 
@@ -83,7 +84,8 @@ export async function exportRun(): Promise<void> {
   exporting = true;
   try {
     const { single, name } = useDocument.getState();
-    const done = await call('exportRun', { text: single.text, name, device: useLive.getState().device });
+    const { csv } = usePreferences.getState();
+    const done = await call('exportRun', { text: single.text, name, device: useLive.getState().device, csv });
     if (done?.failed) notify(`The run stopped early. summary.csv in ${done.folder} says why.`, 'error');
     else if (done) notify(`Exported to ${done.folder}`);
   } finally {

@@ -1,6 +1,7 @@
 /** Undo and redo. It watches the document, so every way of editing is covered. */
 import { create } from 'zustand';
 import type { InputFiles } from '../../core/bridge/documents';
+import { commitField } from '../ui/focus';
 import { setText, useDocument } from './document';
 
 interface Version {
@@ -81,11 +82,14 @@ export function keepHistory(): void {
     }
   });
   const isModifier = ({ key }: KeyboardEvent): boolean => ['Shift', 'Control', 'Alt', 'Meta'].includes(key);
-  addEventListener('pointerdown', () => (gesture = {}), true);
+  const press = ({ target }: PointerEvent): void => {
+    // A slider moves before the field that is left hears of it, which would put both edits in one step.
+    if (target !== document.activeElement) asPartOf({}, commitField);
+    gesture = {};
+  };
+  addEventListener('pointerdown', press, true);
   addEventListener('pointerup', endSoon, true);
   addEventListener('pointercancel', endSoon, true);
   addEventListener('keydown', (event) => event.repeat || isModifier(event) || (gesture = {}), true);
   addEventListener('keyup', (event) => isModifier(event) || endSoon(), true);
-  // The press that starts a drag may also commit the field that it leaves.
-  addEventListener('focusout', ({ target }) => target instanceof HTMLInputElement && (gesture &&= {}));
 }

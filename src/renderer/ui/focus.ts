@@ -28,3 +28,9 @@ export function isTyping(direction: 'undo' | 'redo'): boolean {
   const { draft = 'typed' } = field.dataset;
   return draft === 'typed' || (draft === 'undone' && direction === 'redo');
 }
+
+/** Takes what is typed in the focused field as leaving it would, but the focus stays. */
+export function commitField(): void {
+  const field = document.activeElement;
+  if (field?.matches('input[data-draft=typed]')) field.dispatchEvent(new FocusEvent('focusout', { bubbles: true }));
+}
