@@ -117,14 +117,16 @@ export class Workspace {
   /** Edits that no longer load, as when a data file has gone, come back as typing in the text view. */
   private restore({ path, inputPaths, ...state }: Kept): Restored {
     Object.assign(this.documents, { path, inputPaths });
+    let trouble: string | undefined;
     for (const text of [state.text, state.savedText]) {
       try {
         const typed = state.typed ?? (text === state.text ? undefined : state.text);
-        return { ...state, text, typed, inputs: inputsWith(text, inputPaths) };
+        return { ...state, text, typed, trouble, inputs: inputsWith(text, inputPaths) };
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
+        trouble ??= error.problems[0].message;
       }
     }
-    return { ...state, text: undefined, typed: state.typed ?? state.text, inputs: {} };
+    return { ...state, text: undefined, typed: state.typed ?? state.text, trouble, inputs: {} };
   }
 }

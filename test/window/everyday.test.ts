@@ -231,7 +231,7 @@ test('edits, their data file and the preferences outlive a crash of the page, an
   await title().toBe('other.json');
   await app.click('Open them');
   await valueOf('Text of the experiment').toBe(edited);
-  expect(await app.page.getByRole('alert').innerText()).toContain('There is no such file');
+  await app.page.getByText('There is no such file').waitFor();
 
   await app.answerDialogs({ button: "Don't Save" });
   await app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close());

@@ -28,8 +28,8 @@ export interface Described {
   hasFile: boolean;
 }
 
-/** There is no `text` if no version of it loads any longer. */
-export type Restored = Omit<Described, 'text'> & { text?: string; inputs: InputFiles };
+/** There is no `text` if no version of it loads any longer. `trouble` says why the latest does not. */
+export type Restored = Omit<Described, 'text'> & { text?: string; inputs: InputFiles; trouble?: string };
 
 export interface Start {
   /** The file that the app was started with, or why it cannot be opened. */

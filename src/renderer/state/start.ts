@@ -9,13 +9,14 @@ import { notify } from './notices';
 import { useTab } from './selection';
 import { applyTyped, type } from './typed';
 
-function restore({ name, text, savedText, typed, hasFile, inputs }: Restored): void {
+function restore({ name, text, savedText, typed, hasFile, inputs, trouble }: Restored): void {
   if (text === undefined) replaceDocument({ ...fileOf(EXAMPLES[0]), name }, false);
   else replaceDocument({ name, text, inputs }, hasFile, savedText);
   if (typed !== undefined) type(typed);
   if (!applyTyped()) useTab.setState({ tab: 'Text' });
   const edited = text !== savedText || typed !== undefined;
   notify(edited ? `The unsaved edits to ${name} are back after a crash.` : 'The window crashed, and was opened again.');
+  if (trouble) notify(trouble, 'error');
 }
 
 async function recoverSpare(): Promise<boolean> {
