@@ -1,6 +1,6 @@
 /** What travels between the engine's processes and the window. */
 import type { DeviceRecord } from './profile/record';
-import type { Json } from './schema/fields';
+import type { Json, JsonObject } from './schema/fields';
 
 export interface DeviceInfo {
   /** `cpu`, `gpu0`, `gpu1`, …. */
@@ -66,6 +66,18 @@ export interface LiveControl {
   resets: number;
   /** Raised by n to take n steps while paused. */
   nudges: number;
+  /** Raised by one for each edit, so that frames can say which they have taken. */
+  edits?: number;
+}
+
+/** What makes the present pass of a live run again. */
+export interface Recording {
+  /** The experiment as it was at time 0. */
+  start: JsonObject;
+  /** The edits since, each with the step from which it acted. */
+  changes: { step: number; set: JsonObject }[];
+  /** The first edit that `changes` cannot express. Nothing is recorded after it. */
+  gap?: { step: number; path: string; reason: string };
 }
 
 export interface PopulationView {
@@ -125,10 +137,16 @@ export interface WaveView {
 
 export type View = NeuronView | WaveView;
 
-/** Frames may be dropped, so each stands alone. */
+/** Frames may be left out, so each view stands alone. */
 export interface Frame {
   /** The `resets` of the control that it answers. */
   resets: number;
+  /** Its `edits`. */
+  edits?: number;
+  /** Counts the starts from time 0 on one device. */
+  pass: number;
+  /** Only where it differs from the last that was sent. */
+  recording?: Recording;
   step: number;
   steps: number;
   dt: number;

@@ -38,6 +38,7 @@ const controls = z.tuple([
       repeat: z.boolean(),
       resets: count,
       nudges: count,
+      edits: count.optional(),
     })
     .refine((control) => control.watch.model === childOf(control.experiment, 'model')),
 ]);

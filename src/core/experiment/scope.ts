@@ -119,11 +119,13 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
     return present(this.settings.parameters.get(name), `parameter ${name}`);
   }
 
-  /** Whether a value is the same at every point and step of the whole experiment. */
-  isConstant(quantity: Quantity): boolean {
+  /** Whether a value is the same at every point of the experiment, and at every step up to `until`. */
+  isConstant(quantity: Quantity, until = Infinity): boolean {
     const { quantities, axes, changes } = this.experiment;
     return [...dependenciesOf(quantities, quantity)].every(
-      (path) => !axes.some((axis) => axis.path === path) && !changes.some(({ values }) => values.has(path)),
+      (path) =>
+        !axes.some((axis) => axis.path === path) &&
+        !changes.some(({ step, values }) => step <= until && values.has(path)),
     );
   }
 

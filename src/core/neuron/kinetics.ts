@@ -37,7 +37,8 @@ function prepare(formula: Formula, path: string, scope: Scope): Formula {
   const fixed = rewrite(formula, (node) => {
     if (node.kind !== 'name' || variablesInGates(scope).includes(node.name)) return node;
     const parameter = scope.parameter(node.name);
-    const value = scope.isConstant(parameter) ? number(scope.shared(parameter)) : node;
+    // A live run cannot know of a change to come, and its export must compute as it did.
+    const value = scope.isConstant(parameter, scope.step) ? number(scope.shared(parameter)) : node;
     // Rates are per ms.
     return parameter.unit === 'Hz' ? call('div', value, number(1000)) : value;
   });
@@ -99,16 +100,21 @@ interface Prepared {
   checked: Set<string>;
 }
 
-const prepared = new WeakMap<Gate, Prepared>();
+const prepared = new WeakMap<Gate, Map<string, Prepared>>();
 
-/** A gate's formulas are the same at every point of an experiment, so they are worked out once. */
+/** A gate's formulas are the same at every point of an experiment, so they are worked out once, and again when one of
+ * their parameters first changes. */
 function prepareGate(gate: Gate, path: string, scope: Scope): Prepared {
-  const known = prepared.get(gate);
+  const varying = KEYS.flatMap((key) => (gate[key] ? namesIn(gate[key]) : []))
+    .filter((name) => scope.settings.parameters.has(name) && !scope.isConstant(scope.parameter(name), scope.step))
+    .join();
+  const forms = prepared.get(gate) ?? new Map<string, Prepared>();
+  const known = forms.get(varying);
   if (known) return known;
   const formulas: Formulas = new Map();
   for (const key of KEYS) if (gate[key]) formulas.set(key, prepare(gate[key], `${path}.${key}`, scope));
   const made = { formulas, kinetics: combine(gate, formulas, path), checked: new Set<string>() };
-  prepared.set(gate, made);
+  prepared.set(gate, forms.set(varying, made));
   return made;
 }
 

@@ -1,6 +1,8 @@
 import { readExperiment } from '../../core/experiment/load';
+import { Take } from '../../core/experiment/recording';
 import { Scope } from '../../core/experiment/scope';
 import type { Timing } from '../../core/experiment/timing';
+import type { Recording } from '../../core/messages';
 import { messageOf } from '../../core/problem';
 import { inputsAt } from '../input-files';
 import { physicsOf } from '../models';
@@ -21,10 +23,12 @@ interface Run {
   physics: Physics;
   stepper: Stepper;
   viewer: Viewer<Timing, unknown>;
+  take: Take;
 }
 
+const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 const sameCourse = (a: LiveRequest, b: LiveRequest): boolean =>
-  JSON.stringify([a.experiment, a.inputs, a.watch]) === JSON.stringify([b.experiment, b.inputs, b.watch]);
+  same([a.experiment, a.inputs, a.watch], [b.experiment, b.inputs, b.watch]);
 
 /** The run that a window watches. One loop brings it in line with the latest control, and advances it. */
 export class LiveSession {
@@ -40,6 +44,8 @@ export class LiveSession {
   /** The window has not been sent the present state. */
   private stale = true;
   private nextFrameAt = 0;
+  private pass = 0;
+  private sent: Recording | undefined;
   private rate = { at: 0, steps: 0, value: 0 };
   private readonly records: LiveRecords;
 
@@ -104,7 +110,9 @@ export class LiveSession {
     const before = this.applied ?? control;
     this.applied = control;
     this.stale = true;
-    if (control.resets !== before.resets) this.discard();
+    // An edit before the first step is no change to record, and may set the state at time 0.
+    const editedAtStart = this.run?.stepper.step === 0 && !same(before.experiment, control.experiment);
+    if (control.resets !== before.resets || editedAtStart) this.discard();
     if (!this.run || !sameCourse(before, control)) await this.load(control);
     if (!this.run) return;
     if (control.playing !== before.playing || control.speed !== before.speed) this.restartClock(this.run.stepper.step);
@@ -122,25 +130,29 @@ export class LiveSession {
     const experiment = readExperiment(control.experiment, inputsAt(control.inputs));
     const outline = experiment.model.outline(new Scope(experiment));
     const physics = physicsOf(experiment);
-    const courseFor = (viewer: Run['viewer']): Course => ({
-      experiment,
-      planAt: (step) => viewer.plan(new Scope(experiment, undefined, step), outline),
+    const courseFor = (viewer: Run['viewer'], take: Take): Course => ({
+      experiment: take.experiment,
+      planAt: (step) => viewer.plan(new Scope(take.experiment, undefined, step), outline),
       consume: (batch, end) => this.show(viewer, batch, end),
     });
     if (this.run?.physics === physics && !this.run.viewer.failure) {
+      const { stepper } = this.run;
       const viewer = physics.viewer(control.watch, this.run.viewer);
-      if (await this.run.stepper.follow(courseFor(viewer))) {
-        this.run.viewer = viewer;
+      const take = this.run.take.after(experiment, stepper.step, (was, is) => control.inputs[was] === control.inputs[is]);
+      if (await stepper.follow(courseFor(viewer, take))) {
+        Object.assign(this.run, { viewer, take });
         return;
       }
     }
     this.discard();
-    const viewer = physics.viewer(control.watch);
+    const [viewer, take] = [physics.viewer(control.watch), Take.from(experiment)];
     this.run = {
       physics,
       viewer,
-      stepper: await Stepper.create(physics, this.backend, courseFor(viewer), outline.lanes, LIVE_BATCH_SECONDS),
+      take,
+      stepper: await Stepper.create(physics, this.backend, courseFor(viewer, take), outline.lanes, LIVE_BATCH_SECONDS),
     };
+    this.pass++;
     this.goal = 0;
     this.clockedAt = performance.now();
   }
@@ -195,13 +207,17 @@ export class LiveSession {
     if (!this.drawn || this.stopped || !this.run || !this.applied) return;
     this.drawn = false;
     const { steps, dt } = this.run.stepper.plan;
-    const { resets, playing, repeat } = this.applied;
+    const { resets, edits, playing, repeat } = this.applied;
+    const { recording } = this.run.take;
     const now = performance.now();
     if (now - this.rate.at >= RATE_WINDOW_MS)
       this.rate = { at: now, steps: 0, value: (1000 * this.rate.steps) / (now - this.rate.at) };
     const { failure } = viewer;
     this.events.frame({
       resets,
+      edits,
+      pass: this.pass,
+      recording: recording === this.sent ? undefined : (this.sent = recording),
       step,
       steps,
       dt,

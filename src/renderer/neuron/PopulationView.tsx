@@ -102,7 +102,7 @@ export function PopulationView() {
   const kinds = Object.entries(LINK_KINDS).filter(([kind]) => network.projections.some((other) => other.kind === kind));
   const hint = shaped ? TOOLS.find((option) => option.tool === tool)?.hint : 'Click a cell to probe it';
   return (
-    <div ref={root} className="population-view">
+    <div ref={root} className="population-view" data-subject={variable === 'v' ? 'Voltage' : `Gate ${variable}`}>
       <canvas
         ref={canvas}
         aria-label="Population"
@@ -171,7 +171,7 @@ export function PopulationView() {
       {(shaped || [...scope.settings.populations.values()].some(({ layout }) => layout)) && (
         <div className="scale-bar" aria-label="Scale bar" />
       )}
-      <p className="view-hint">
+      <p className="view-hint" data-unexported>
         {[...caveats(arrangement, stride, network, links.length, total), hint, 'drag to orbit', 'scroll to zoom'].join(
           ' · ',
         )}

@@ -59,13 +59,13 @@ export function measureSizes(): Promise<void> {
   });
 }
 
-export function saveSizes(timings: SizeTiming[]): Promise<void> {
+export function saveSizes(timings: SizeTiming[]): Promise<boolean> {
   const plain = sizesCsv(timings);
   const semicolons = usePreferences.getState().csv === 'semicolon';
   return saveFile('sizes', 'csv', semicolons ? plain.replaceAll(',', ';').replaceAll('.', ',') : plain);
 }
 
-export const saveTrace = (report: Report): Promise<void> => saveFile('trace', 'json', traceOf(report));
+export const saveTrace = (report: Report): Promise<boolean> => saveFile('trace', 'json', traceOf(report));
 
 on('sizeTiming', (timing) => usePerformance.setState(({ timings }) => ({ timings: [...timings, timing] })));
 on('profile', ({ kind, profile }) => usePerformance.setState({ job: { name: `Last ${kind}`, profile } }));

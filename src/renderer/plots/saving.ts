@@ -24,9 +24,11 @@ export function stemFor(label: string): string {
   return words?.join('-').slice(-120) ?? 'plot';
 }
 
+/** Returns whether it was saved. */
 export async function saveFile(stem: string, type: keyof typeof FILE_TYPES, contents: Uint8Array | string) {
   const path = await call('saveFile', { stem, type, contents });
   if (path) notify(`Saved ${path}`);
+  return path !== null;
 }
 
 function packed(values: Table[number]['values']): Float32Array | Float64Array | string[] {

@@ -1,6 +1,9 @@
+import { useRef } from 'react';
 import { describeTime, usePresentation } from '../models/registry';
-import { useFeed } from '../state/live';
-import { Guarded } from '../ui/controls';
+import { Capture } from '../plots/Capture';
+import { backToPresent, useFeed } from '../state/live';
+import { Button, Guarded } from '../ui/controls';
+import { Changes } from './Changes';
 import './view.css';
 
 function Trouble() {
@@ -19,13 +22,32 @@ function Trouble() {
   ) : null;
 }
 
+function LookingBack() {
+  const presentation = usePresentation();
+  const time = useFeed(({ frame, lookingBack }) => (lookingBack && frame ? frame.step * frame.dt : undefined));
+  if (time === undefined) return null;
+  return (
+    <Button aria-pressed title="Run also goes on from the present" onClick={backToPresent}>
+      Looking back at {describeTime(presentation, time, 5)} · Return
+    </Button>
+  );
+}
+
 export function MainView({ model }: { model: string }) {
   const { View } = usePresentation();
+  const shown = useRef<HTMLDivElement>(null);
   return (
     <div className="main-view">
-      <Guarded key={model} name="view">
-        <View />
-      </Guarded>
+      <div ref={shown} className="shown">
+        <Guarded key={model} name="view">
+          <View />
+        </Guarded>
+      </div>
+      <div className="view-actions">
+        <LookingBack />
+        <Changes />
+        <Capture viewRef={shown} />
+      </div>
       <Trouble />
     </div>
   );

@@ -1,21 +1,49 @@
-import { Pause, Play, Repeat, RotateCcw, StepForward } from 'lucide-react';
-import { formatNumber } from '../../core/format';
-import { describeTime, usePresentation } from '../models/registry';
+import { Pause, Play, Repeat, RotateCcw, SkipForward, StepForward } from 'lucide-react';
+import { clockOf, describeTime, usePresentation } from '../models/registry';
 import { useDocument } from '../state/document';
-import { nudge, reset, togglePlaying, useFeed, useLive } from '../state/live';
+import { backToPresent, lookBack, nudge, placeIn, reset, togglePlaying, useFeed, useLive } from '../state/live';
 import { Button } from '../ui/controls';
+import './view.css';
+
+function Scrubber() {
+  const presentation = usePresentation();
+  const feed = useFeed();
+  const { frame, past, lookingBack } = feed;
+  // With one frame only, the thumb still stands at the right.
+  const last = Math.max(past.length - 1, 1);
+  return (
+    <span className="scrubber">
+      <input
+        type="range"
+        aria-label="Recent frames"
+        aria-valuetext={lookingBack && frame ? describeTime(presentation, frame.step * frame.dt, 6) : 'now'}
+        title="Drag to look back through recent frames"
+        disabled={past.length < 2}
+        min={-last}
+        max={0}
+        value={placeIn(feed) - past.length + 1}
+        onChange={(event) => lookBack(past.length - 1 + event.target.valueAsNumber)}
+      />
+      <Button
+        className="quiet"
+        icon={SkipForward}
+        label="Back to the present"
+        disabled={!lookingBack}
+        onClick={backToPresent}
+      />
+    </span>
+  );
+}
 
 function Clock() {
   const presentation = usePresentation();
   const frame = useFeed((state) => state.frame);
   if (!frame) return <output className="clock" />;
-  const { unit, factor } = presentation.timeUnitFor(frame.steps * frame.dt);
-  const dt = frame.dt / factor;
-  const decimals = Math.min(Math.max(Math.ceil(-Math.log10(dt) - 1e-9), 0), 6);
+  const { time, end, unit } = clockOf(presentation, frame);
   return (
     <output className="clock" aria-label="Time" aria-live="off">
-      {(frame.step * dt).toFixed(decimals)}
-      <span className="muted"> / {formatNumber(Number((frame.steps * dt).toFixed(decimals)), 9)}</span>
+      {time}
+      <span className="muted"> / {end}</span>
       <span className="unit"> {unit}</span>
     </output>
   );
@@ -66,6 +94,7 @@ export function Transport() {
         />
         <span className="setting">{setting}</span>
       </label>
+      <Scrubber />
       <Clock />
     </div>
   );

@@ -1,17 +1,23 @@
 /** The live run: what the user asks of it, and the latest that the engine has said. */
 import { create } from 'zustand';
 import type { Loaded } from '../../core/experiment/load';
-import type { Choice, DeviceInfo, Frame, LiveControl, Watch } from '../../core/messages';
+import type { Choice, DeviceInfo, Frame, LiveControl, Recording, Watch } from '../../core/messages';
 import type { Json } from '../../core/schema/fields';
 import { call, on } from './bridge';
 import { useDocument } from './document';
 import { attempt } from './notices';
+import { Past } from './past';
 
 /** There is no watch until the run is started. */
-type Controls = Omit<LiveControl, 'experiment' | 'watch'> & { watch?: Watch };
+type Controls = Omit<LiveControl, 'experiment' | 'watch' | 'edits'> & { watch?: Watch };
 
 interface Feed {
+  /** The one on view: the present, unless the user looks back. */
   frame?: Frame;
+  /** The recent ones, up to the present. */
+  past: Frame[];
+  lookingBack: boolean;
+  recorded?: Recording;
   choice?: Choice;
   devices: DeviceInfo[];
   /** Why the engine cannot run it. */
@@ -26,14 +32,60 @@ export const useLive = create<Controls>(() => ({
   resets: 0,
   nudges: 0,
 }));
-export const useFeed = create<Feed>(() => ({ devices: [] }));
+export const useFeed = create<Feed>(() => ({ devices: [], past: [], lookingBack: false }));
+
+const past = new Past();
+let latest: Frame | undefined;
+let edits = 0;
+
+export const presentFrame = (): Frame | undefined => latest;
+
+export function backToPresent(): void {
+  if (useFeed.getState().lookingBack) useFeed.setState({ frame: latest, lookingBack: false });
+}
+
+/** Pauses the run, and shows one of the recent frames. */
+export function lookBack(index: number): void {
+  const frames = useFeed.getState().past;
+  if (index >= frames.length - 1) return backToPresent();
+  if (useLive.getState().playing) useLive.setState({ playing: false });
+  useFeed.setState({ frame: frames[Math.max(index, 0)], lookingBack: true });
+}
+
+/** Where the frame on view stands among the recent ones. */
+export const placeIn = ({ past: frames, frame, lookingBack }: Feed): number =>
+  lookingBack && frame ? Math.max(frames.indexOf(frame), 0) : frames.length - 1;
+
+export const scrub = (by: number): void => lookBack(placeIn(useFeed.getState()) + by);
+
+function forgetFrames(): void {
+  latest = undefined;
+  past.clear();
+  useFeed.setState({ frame: undefined, trouble: undefined, recorded: undefined, past: [], lookingBack: false });
+}
+
+/** Until the run has taken the last edit and the last reset. With no frame, it has taken no step that they could follow. */
+export function whenEditsTaken(): Promise<void> {
+  const taken = (): boolean =>
+    !latest ||
+    useFeed.getState().trouble !== undefined ||
+    (latest.edits === edits && latest.resets === useLive.getState().resets);
+  return new Promise((resolve) => {
+    if (taken()) return resolve();
+    const stop = useFeed.subscribe(() => {
+      if (!taken()) return;
+      stop();
+      resolve();
+    });
+  });
+}
 
 export function reset(): void {
   useLive.setState(({ resets }) => ({ resets: resets + 1 }));
 }
 
 function hasEnded(): boolean {
-  const { frame, trouble } = useFeed.getState();
+  const [frame, { trouble }] = [latest, useFeed.getState()];
   return trouble !== undefined || frame?.failure !== undefined || (frame !== undefined && frame.step === frame.steps);
 }
 
@@ -56,13 +108,21 @@ function sendControl(): void {
   const { watch, ...controls } = useLive.getState();
   // The round trip drops keys that have no value.
   const experiment = JSON.parse(JSON.stringify(filled)) as Json;
-  if (watch?.model === model.name) attempt(call('control', { ...controls, watch, experiment }));
+  if (watch?.model === model.name) attempt(call('control', { ...controls, watch, experiment, edits }));
 }
 
 function receive(frame: Frame): void {
   const { resets, playing, repeat } = useLive.getState();
   if (frame.resets === resets) {
-    useFeed.setState({ frame, trouble: undefined });
+    if (frame.resets !== latest?.resets) past.clear();
+    latest = frame;
+    past.add(frame, performance.now());
+    useFeed.setState((feed) => ({
+      frame: feed.lookingBack ? feed.frame : frame,
+      past: past.frames,
+      recorded: frame.recording ?? feed.recorded,
+      trouble: undefined,
+    }));
     if (playing && !repeat && frame.step === frame.steps) useLive.setState({ playing: false });
   }
   // Views draw in the next animation frame, and were put in its queue just now.
@@ -74,21 +134,29 @@ export function startLive(start: (loaded: Loaded) => Pick<LiveControl, 'watch' |
   on('frame', receive);
   on('choice', (choice) => useFeed.setState({ choice }));
   on('liveFailed', (trouble) => {
-    useFeed.setState({ trouble, choice: undefined });
+    useFeed.setState({ trouble, choice: undefined, recorded: undefined });
     if (useLive.getState().playing) useLive.setState({ playing: false });
   });
   useLive.setState(start(useDocument.getState().single));
-  useLive.subscribe(sendControl);
+  useLive.subscribe((now, before) => {
+    // Earlier frames hold the traces of what was watched then.
+    if (now.watch !== before.watch) past.clear();
+    if (now.playing || (['watch', 'resets', 'nudges', 'device'] as const).some((key) => now[key] !== before[key]))
+      backToPresent();
+    sendControl();
+  });
   useDocument.subscribe((now, before) => {
     if (now.generation !== before.generation) {
-      useFeed.setState({ frame: undefined, trouble: undefined });
+      forgetFrames();
       useLive.setState(({ resets }) => ({ ...start(now.single), playing: true, resets: resets + 1 }));
     } else if (sizeOf(now.single) !== sizeOf(before.single)) {
       // Frames of the old size would mislead while the new one is set up, and a failed run may now fit.
       const failed = useFeed.getState().trouble !== undefined;
-      useFeed.setState({ frame: undefined, trouble: undefined });
+      forgetFrames();
       useLive.setState(({ playing, resets }) => ({ playing: playing || failed, resets: resets + 1 }));
     } else if (now.single !== before.single) {
+      edits++;
+      backToPresent();
       sendControl();
     }
   });

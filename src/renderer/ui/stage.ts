@@ -24,7 +24,8 @@ export abstract class Stage {
     protected readonly canvas: HTMLCanvasElement,
     private readonly onDrawn?: () => void,
   ) {
-    this.renderer = new WebGLRenderer({ canvas, alpha: true });
+    // An export reads the canvas at any time, not only as it is drawn.
+    this.renderer = new WebGLRenderer({ canvas, alpha: true, preserveDrawingBuffer: true });
     this.controls = new OrbitControls(this.camera, canvas);
     Object.assign(this.controls, { minDistance: 0.1, maxDistance: 200, zoomToCursor: true });
     this.controls.addEventListener('change', () => this.redraw());

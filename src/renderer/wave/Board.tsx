@@ -64,6 +64,7 @@ function FigureView({ scene, figure, projection }: FigureProps) {
           <rect
             key={key}
             className="grip"
+            data-unexported
             aria-label={`${role} ${name} ${key}`}
             x={spot.x - 4}
             y={spot.y - 4}

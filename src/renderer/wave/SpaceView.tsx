@@ -51,7 +51,7 @@ export function SpaceView() {
       <Board label="Field" projection={projection} guides={guides}>
         <Field spaceRef={spaceRef} onMoved={setProjection} />
       </Board>
-      <div className="space-tools">
+      <div className="space-tools" data-unexported>
         {scene.rank === 3 && <SliceSliders scene={scene} />}
         <Button icon={Maximize} label="Fit the view" onClick={() => spaceRef.current?.frameAll()} />
       </div>

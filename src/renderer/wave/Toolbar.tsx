@@ -30,7 +30,7 @@ const TOOLS: { tool: Tool; label: string; icon: LucideIcon; ranks: number[] }[] 
   { tool: 'probe', label: 'Place a probe', icon: Mic, ranks: [1, 2, 3] },
 ];
 
-const FIELDS: Record<WaveField, string> = { pressure: 'Pressure', peak: 'Peak', rms: 'RMS' };
+export const FIELDS: Record<WaveField, string> = { pressure: 'Pressure', peak: 'Peak', rms: 'RMS' };
 
 const METHODS = { fd: 'Finite differences', dg: 'Galerkin' };
 

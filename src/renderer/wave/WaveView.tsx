@@ -8,8 +8,8 @@ import { usePalette } from './palette';
 import { Readout } from './Readout';
 import { useScene } from './scene';
 import { SpaceView } from './SpaceView';
-import { useColouring, useDisplay } from './state';
-import { Toolbar } from './Toolbar';
+import { useColouring, useDisplay, useWatch } from './state';
+import { FIELDS, Toolbar } from './Toolbar';
 import './wave.css';
 
 /** In 1D it belongs to the space-time picture, which always shows the pressure. */
@@ -25,11 +25,12 @@ export function WaveView() {
   const { rank } = useScene();
   const generation = useDocument((state) => state.generation);
   const surface = useDisplay((state) => state.surface);
+  const { field } = useWatch();
   const orbits = rank === 3 || surface;
   return (
     <div className="wave-view">
       <Toolbar rank={rank} />
-      <div className="picture">
+      <div className="picture" data-subject={FIELDS[field]}>
         {orbits ? <SpaceView key={generation} /> : rank === 2 ? <MapView /> : <LineView />}
         <Scale rank={rank} />
       </div>

@@ -34,6 +34,8 @@ export const useDisplay = create<Display>(() => START);
 export const useShown = create<{ view?: WaveView; time: number; level: number }>(() => ({ time: 0, level: 0 }));
 
 const level = new Level();
+/** A frame that is looked back at keeps the colours that it had. */
+const levels = new WeakMap<WaveView, number>();
 
 onFrames(({ view, step, dt, resets }) => {
   const scene = currentScene();
@@ -41,11 +43,10 @@ onFrames(({ view, step, dt, resets }) => {
     scene.scope.shared(signal.amplitude),
   );
   const time = step * dt;
-  useShown.setState({
-    view,
-    time,
-    level: level.follow(scene, [resets, view.field, view.pictures.length, amplitudes].join(), time, strengthOf(view)),
-  });
+  const subject = [resets, view.field, view.pictures.length, amplitudes].join();
+  const own = levels.get(view) ?? level.follow(scene, subject, time, strengthOf(view));
+  levels.set(view, own);
+  useShown.setState({ view, time, level: own });
 });
 
 useDocument.subscribe((now, before) => {

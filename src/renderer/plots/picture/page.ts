@@ -1,19 +1,11 @@
 /** Turns a part of the page into shapes: boxes, text, canvases and inline SVG, but no controls. */
-import { box, measure, shift, type Ink, type Outline, type Picture, type Shape } from './shapes';
+import { before, boxed, boxOf, centreOf, pixels, UPRIGHT, visible } from './boxes';
+import { measure, shift, type Ink, type Outline, type Picture, type Shape } from './shapes';
 
 const LEFT_OUT = 'button, select, input, title, [data-unexported]';
-const UPRIGHT = new DOMMatrix();
 const SIDEWAYS = new DOMMatrix().rotate(90);
-/** Takes a gradient along x to each direction, within the unit square. */
-const DIRECTIONS: Record<string, number[] | undefined> = {
-  'to right': [1, 0, 0, 1, 0, 0],
-  'to top': [0, -1, 1, 0, 0, 1],
-};
 
-const visible = (colour: string) => (colour === 'none' || /^rgba.*, 0\)$/.test(colour) ? undefined : colour);
 const fontOf = (style: CSSStyleDeclaration): string => `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
-const centreOf = ({ x, y, width, height }: DOMRect): DOMMatrix => shift(x + width / 2, y + height / 2);
-const boxOf = ({ x, y, width, height }: DOMRect): string => box(x, y, width, height);
 
 function outlineOf(element: SVGElement): string | undefined {
   if (element instanceof SVGPathElement) return element.getAttribute('d') ?? undefined;
@@ -66,33 +58,6 @@ function written(node: Text, style: CSSStyleDeclaration, turn: DOMMatrix, opacit
   });
 }
 
-function boxed(element: HTMLElement, style: CSSStyleDeclaration, turn: DOMMatrix, opacity: number): Shape[] {
-  const bounds = element.getBoundingClientRect();
-  const { x, y, width, height } = bounds;
-  const shapes: Shape[] = [];
-  const fill = visible(style.backgroundColor);
-  if (fill) shapes.push({ kind: 'path', d: boxOf(bounds), matrix: UPRIGHT, fill, opacity });
-  if (style.backgroundImage.startsWith('linear-gradient')) {
-    const direction = DIRECTIONS[/to \w+/.exec(style.backgroundImage)?.[0] ?? ''] ?? [0, 1, 1, 0, 0, 0];
-    const colours = style.backgroundImage.match(/\w+\([^()]*\)/g) ?? [];
-    const matrix = shift(x, y).scale(width, height).multiply(new DOMMatrix(direction));
-    if (colours.length > 1) shapes.push({ kind: 'gradient', colours, matrix });
-  }
-  if (element instanceof HTMLCanvasElement && element.width > 0 && element.height > 0) {
-    const size = [style.width, style.height].map(parseFloat);
-    const matrix = centreOf(bounds).multiply(turn).scale(size[0], size[1]).translate(-0.5, -0.5);
-    shapes.push({ kind: 'image', source: element, smooth: style.imageRendering !== 'pixelated', matrix });
-  }
-  for (const side of ['top', 'right', 'bottom', 'left']) {
-    const thick = parseFloat(style.getPropertyValue(`border-${side}-width`));
-    const colour = thick > 0 && visible(style.getPropertyValue(`border-${side}-color`));
-    const [left, top] = [side === 'right' ? x + width - thick : x, side === 'bottom' ? y + height - thick : y];
-    const d = side === 'top' || side === 'bottom' ? box(left, top, width, thick) : box(left, top, thick, height);
-    if (colour) shapes.push({ kind: 'path', d, matrix: UPRIGHT, fill: colour, opacity });
-  }
-  return shapes;
-}
-
 /** Later elements lie over earlier ones, whatever their z-index. Canvases are read when the picture is painted. */
 export function pictureOfPage(root: HTMLElement): Picture {
   const { x, y, width, height } = root.getBoundingClientRect();
@@ -107,7 +72,9 @@ export function pictureOfPage(root: HTMLElement): Picture {
     const add = (found: Shape[], clips: Outline[]): void => {
       for (const shape of found) shapes.push({ ...shape, matrix: origin.multiply(shape.matrix), clips });
     };
-    if (element instanceof HTMLElement) add(boxed(element, style, turn, opacity), outer.clips);
+    if (element instanceof HTMLCanvasElement) add(pixels(element, style, turn), outer.clips);
+    else if (element instanceof HTMLElement)
+      add([...boxed(element.getBoundingClientRect(), style, opacity), ...before(element, opacity)], outer.clips);
     else if (element instanceof SVGGraphicsElement) add(drawn(element, style, opacity), outer.clips);
     // The bounds of a nested <svg> are those of its contents, not of its viewport.
     const clipper = (element instanceof SVGSVGElement && element.ownerSVGElement) || element;

@@ -1,0 +1,72 @@
+/** Saves the live view as a picture or a video. */
+import { Camera, Square } from 'lucide-react';
+import { useEffect, useState, type RefObject } from 'react';
+import { present } from '../../core/assert';
+import { clockOf, presentationOf } from '../models/registry';
+import { useDocument } from '../state/document';
+import { useFeed } from '../state/live';
+import { attempt } from '../state/notices';
+import { Button } from '../ui/controls';
+import { film, MOST_SECONDS } from './film';
+import { Menu } from './Menu';
+import { headed } from './picture/heading';
+import { pictureOfPage } from './picture/page';
+import { pngOf, type Picture } from './picture/shapes';
+import { saveFile, stemFor } from './saving';
+
+/** A view marks the part to export with `data-subject`, which says what it shows. */
+function pictureOf(view: HTMLElement): Picture {
+  const part = view.querySelector<HTMLElement>('[data-subject]') ?? view;
+  const { name, single } = useDocument.getState();
+  const { frame } = useFeed.getState();
+  const title = [name.replace(/\.\w+$/, ''), part.dataset.subject];
+  if (frame) {
+    const { time, unit } = clockOf(presentationOf(single.experiment), frame);
+    title.push(`${time} ${unit}`);
+  }
+  return headed(pictureOfPage(part), { title: title.filter(Boolean).join(' · '), legend: [] });
+}
+
+function Stop({ onStop }: { onStop: () => void }) {
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const started = performance.now();
+    const timer = setInterval(() => setSeconds(Math.floor((performance.now() - started) / 1000)), 250);
+    return () => clearInterval(timer);
+  }, []);
+  return (
+    <Button className="filming" icon={Square} label="Stop the video" autoFocus onClick={onStop}>
+      Stop · {Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, '0')}
+    </Button>
+  );
+}
+
+export function Capture({ viewRef }: { viewRef: RefObject<HTMLElement | null> }) {
+  const [filming, setFilming] = useState<AbortController>();
+  /** Stays until it is saved or another is made, so that a cancelled dialog or a full disk does not lose it. */
+  const [unsaved, setUnsaved] = useState<Blob>();
+  const picture = (): Picture => pictureOf(present(viewRef.current, 'the view'));
+  const saveVideo = async (video: Blob): Promise<void> => {
+    setUnsaved(video);
+    if (await saveFile(stemFor('view'), 'webm', new Uint8Array(await video.arrayBuffer()))) setUnsaved(undefined);
+  };
+  const record = async (): Promise<void> => {
+    const stop = new AbortController();
+    const filmed = film(picture, stop.signal);
+    setFilming(stop);
+    const video = await filmed.finally(() => setFilming(undefined));
+    if (video.size === 0) throw new Error('The video was stopped before its first frame.');
+    await saveVideo(video);
+  };
+  if (filming) return <Stop onStop={() => filming.abort()} />;
+  const items = [
+    { name: 'Save as PNG…', run: async () => saveFile(stemFor('view'), 'png', await pngOf(picture())) },
+    { name: 'Record a video', remark: `WebM, until you stop it or for ${MOST_SECONDS / 60} minutes`, run: record },
+  ];
+  return (
+    <>
+      {unsaved && <Button onClick={() => attempt(saveVideo(unsaved))}>Save the video…</Button>}
+      <Menu label="Export the view" icon={Camera} items={items} />
+    </>
+  );
+}

@@ -1,0 +1,139 @@
+/** The edits that the live run has recorded, and the choice of exporting with or without them. */
+import { ListVideo, TriangleAlert } from 'lucide-react';
+import { plural } from '../../core/format';
+import type { Json } from '../../core/schema/fields';
+import { valueAt } from '../../core/schema/tree';
+import { describeTime, usePresentation } from '../models/registry';
+import { exportRun } from '../state/files';
+import { attempt } from '../state/notices';
+import { asPlayed, canRepeat, presentSettings, useRecorded, wasEdited, type Exported, type Pass } from '../state/recording';
+import { Button } from '../ui/controls';
+import { Dialog } from '../ui/Dialog';
+
+const MOST_ROWS = 200;
+
+interface Stroke {
+  path: string;
+  steps: number[];
+  from: Json | undefined;
+  to: Json | undefined;
+}
+
+/** A drag makes many changes of the same keys in a row, which read best as one line for each key. */
+function strokesOf({ start, changes }: Pass): Stroke[] {
+  const strokes: Stroke[] = [];
+  const latest = new Map<string, Stroke & { index: number }>();
+  changes.forEach(({ step, set }, index) => {
+    for (const [path, to] of Object.entries(set)) {
+      const last = latest.get(path);
+      // A dragged point may move along one axis only for a while.
+      const between = changes.slice((last?.index ?? index) + 1, index).flatMap((other) => Object.keys(other.set));
+      if (last && between.every((other) => other.startsWith(path.replace(/\d+$/, '')))) {
+        Object.assign(last, { to, index }).steps.push(step);
+      } else {
+        const stroke = { path, steps: [step], from: last ? last.to : valueAt(start, path), to, index };
+        strokes.push(stroke);
+        latest.set(path, stroke);
+      }
+    }
+  });
+  return strokes;
+}
+
+const show = (value: Json | undefined): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
+function List({ pass }: { pass: Pass }) {
+  const presentation = usePresentation();
+  const timeOf = (step: number): string => describeTime(presentation, step * pass.dt, 6);
+  const strokes = strokesOf(pass);
+  return (
+    <>
+      {strokes.length > 0 && (
+        <div className="list" tabIndex={0}>
+          <table>
+            <thead>
+              <tr>
+                <th>Time</th>
+                <th>Step</th>
+                <th>Key</th>
+                <th>Value</th>
+              </tr>
+            </thead>
+            <tbody>
+              {strokes.slice(0, MOST_ROWS).map(({ path, steps, from, to }, i) => (
+                <tr key={i}>
+                  <td>{steps[0] < pass.steps ? timeOf(steps[0]) : 'after the end'}</td>
+                  <td>{steps.length > 1 ? `${steps[0]} to ${steps[steps.length - 1]}` : steps[0]}</td>
+                  <td>{path}</td>
+                  <td>
+                    {show(from)} → {show(to)}
+                    {steps.length > 1 && <span className="muted"> in {plural(steps.length, 'change')}</span>}
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+          {strokes.length > MOST_ROWS && <p className="muted">and {plural(strokes.length - MOST_ROWS, 'more line')}</p>}
+        </div>
+      )}
+      {pass.gap && pass.gap.step < pass.steps && (
+        <p className="remark warning" role="alert">
+          This run cannot be exported as it was played. At {timeOf(pass.gap.step)}, {pass.gap.path} was edited.{' '}
+          {pass.gap.reason} After a reset, that edit is part of the start, and recording begins again.
+        </p>
+      )}
+    </>
+  );
+}
+
+function Choices({ now, earlier }: { now?: Pass; earlier?: Pass }) {
+  const close = (): void => useRecorded.setState({ shown: false });
+  const start = (run: Exported): void => {
+    close();
+    attempt(exportRun(run));
+  };
+  return (
+    <Dialog title="Changes during the run" className="changes" onClose={close}>
+      {now && wasEdited(now) ? <List pass={now} /> : <p className="muted">Nothing has changed since time 0.</p>}
+      <div className="choices">
+        <Button onClick={() => start(presentSettings())}>Export the present settings from time 0…</Button>
+        {now && canRepeat(now) && (
+          <Button className="primary" onClick={() => start(asPlayed(now))}>
+            Export as played…
+          </Button>
+        )}
+      </div>
+      {earlier && (
+        <>
+          <h3>Before the run started again</h3>
+          <List pass={earlier} />
+          <div className="choices">
+            <Button onClick={() => start(asPlayed(earlier))}>Export the earlier run…</Button>
+          </div>
+        </>
+      )}
+    </Dialog>
+  );
+}
+
+export function Changes() {
+  const { now, earlier, shown } = useRecorded();
+  const edited = now && wasEdited(now) ? now : undefined;
+  const broken = edited && !canRepeat(edited);
+  const count = plural(edited?.changes.filter(({ step }) => step < edited.steps).length ?? 0, 'change');
+  return (
+    <>
+      {(edited ?? earlier) && (
+        <Button
+          icon={broken ? TriangleAlert : ListVideo}
+          className={broken ? 'warning' : undefined}
+          title="Show the edits that were made during the run"
+          onClick={() => useRecorded.setState({ shown: true })}
+        >
+          {broken ? 'An edit is not recorded' : edited ? `${count} recorded` : 'Earlier changes'}
+        </Button>
+      )}
+      {shown && <Choices now={now} earlier={earlier} />}
+    </>
+  );
+}
