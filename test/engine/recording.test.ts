@@ -1,96 +1,171 @@
-import { describe, expect, test } from 'vitest';
-import { BACK_ENDS, GPU } from '../support/engine';
-import { cells, probe, probesOf, step } from '../support/experiments';
-import { expectWithin, range } from '../support/numbers';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { readExperiment } from '../../src/core/experiment/load';
+import { experimentOf, Take } from '../../src/core/experiment/recording';
+import { withValue } from '../../src/core/schema/tree';
+import { LiveRun } from '../../src/engine/live';
+import { CPU, GPU, sharedEngine, simulate } from '../support/engine';
+import { cells, probe, step } from '../support/experiments';
+import { pointSource, probesAt, ricker, waves } from '../support/wave';
 
-const drive = step({ from: 8, to: 20 });
+const edited = (experiment, edits) =>
+  Object.entries(edits).reduce(
+    (json, [path, value]) => JSON.parse(JSON.stringify(withValue(undefined, json, path.split('.'), value))),
+    readExperiment(experiment).filled,
+  );
 
-describe.each(BACK_ENDS)('on $name', ({ run }) => {
-  test('probes of one cell, a list and all cells agree', async () => {
-    const probes = { one: probe('v', 64), some: probe('v', [64, 0, 17]), all: probe('v', 'all'), n: probe('k.n', 17) };
-    const results = await run(
-      cells({ size: 65, duration: 5, sampleInterval: 1, drive, probes, sweep: { temperature: [6, 12] } }),
-    );
-    const [some, all] = [results.table('probes/some'), results.table('probes/all')];
-    expect(results.table('traces').header).toEqual(['point', 'time_ms', 'one_mV', 'n']);
-    expect(all.header).toEqual(['point', 'time_ms', 'cell', 'all_mV']);
-    expect(all.rows.map((row) => row.slice(0, 3).join())).toEqual(
-      range(2).flatMap((point) => range(6).flatMap((time) => range(65).map((cell) => [point, time, cell].join()))),
-    );
-    expect(new Set(all.where('time_ms', 1).text('all_mV')).size).toBe(130);
-    expect(some.rows).toEqual(all.rows.filter(([, , cell]) => ['0', '17', '64'].includes(cell)));
-    expect(results.table('traces').text('one_mV')).toEqual(all.where('cell', 64).text('all_mV'));
+/** Stands in for the window. */
+function play(device, experiment, watch) {
+  const seen = { failures: [] };
+  const live = new LiveRun(sharedEngine, {
+    frame(frame) {
+      Object.assign(seen, { frame, recording: frame.recording ?? seen.recording });
+      live.frameDrawn();
+    },
+    choice() {},
+    failed: (message) => seen.failures.push(message),
+  });
+  onTestFinished(() => live.stop());
+  let control = { experiment, device, watch, playing: false, speed: null, repeat: false, resets: 0, nudges: 0, edits: 0 };
+  const set = async (change, at) => {
+    live.control((control = { ...control, ...change, edits: control.edits + 1 }));
+    const reached = () => seen.frame?.edits === control.edits && (at === undefined || seen.frame.step === at);
+    await expect.poll(() => seen.failures.length > 0 || reached(), { interval: 2 }).toBe(true);
+    expect(seen.failures).toEqual([]);
+  };
+  return {
+    seen,
+    set,
+    edit: (edits) => set({ experiment: edited(control.experiment, edits) }),
+    async to(at) {
+      if (!seen.frame) await set({}, 0);
+      await set({ nudges: control.nudges + at - seen.frame.step }, at);
+    },
+  };
+}
+
+const WATCH = { model: 'neuron', population: 'cells', cell: 1, span: 40 };
+const CELLS = cells({
+  size: 3,
+  duration: 30,
+  drive: step('0.1 nA'),
+  parameters: { shift: 0 },
+  cell: {
+    preset: 'squid',
+    capacitance: { kind: 'normal', mean: 1, sd: 0.05 },
+    channels: { na: { gates: { m: { beta: '4*exp(-(v+65+shift)/18)' } } } },
+  },
+  probes: { v: probe('v', 1) },
+});
+const AMPLITUDE = 'stimuli.drive.amplitude';
+
+describe.each([CPU, GPU])('a recorded run on $name', ({ device, run }) => {
+  const expectRepeats = async ({ frame, recording }) => {
+    expect(recording.gap).toBeUndefined();
+    const traces = (await run(experimentOf(recording))).table('traces');
+    expect(traces.numbers('v_mV').map(Math.fround)).toEqual([...frame.view.traces.values.v]);
+  };
+
+  test('gives the live values again, through edits of every sort of number', async () => {
+    const live = play(device, { ...CELLS, changes: [{ step: 1500, set: { temperature: 12 } }] }, WATCH);
+    await live.to(400);
+    await live.edit({ [AMPLITUDE]: '0.3 nA' });
+    await live.edit({ [AMPLITUDE]: '0.2 nA', temperature: 9 });
+    await live.to(1001);
+    await live.edit({ 'parameters.shift': 2, 'populations.cells.cell.capacitance.mean': 1.2 });
+    await live.to(2000);
+    // The file's own change overrules this temperature.
+    await live.edit({ temperature: 20, duration: 25, 'probes.m': probe('na.m'), seed: 7 });
+    await live.to(2500);
+    expect(live.seen.recording.changes).toEqual([
+      { step: 400, set: { [AMPLITUDE]: '0.2 nA', temperature: 9 } },
+      {
+        step: 1001,
+        set: { 'parameters.shift': 2, 'populations.cells.cell.capacitance': { kind: 'normal', mean: 1.2, sd: 0.05 } },
+      },
+      { step: 2000, set: { seed: 7 } },
+    ]);
+    await expectRepeats(live.seen);
   });
 
-  test('the last sample is at the end, and sampling leaves the values alone', async () => {
-    const experiment = cells({ duration: 1, probes: probesOf({ v: 'v', m: 'na.m' }) });
-    const every = (await run(experiment)).table('traces');
-    const sparse = (await run({ ...experiment, sampleInterval: 0.3 })).table('traces');
-    expect(every.numbers('time_ms')).toEqual(range(101).map((i) => i / 100));
-    expect(sparse.rows).toEqual([0, 30, 60, 90, 100].map((i) => every.rows[i]));
-    expect((await run({ ...experiment, sampleInterval: 50 })).table('traces').text('time_ms')).toEqual(['0', '1']);
-  });
-
-  test('spikes are in order of point, time, population and cell', async () => {
-    const population = { size: 20, cell: 'squid' };
-    const results = await run({
-      ...cells({ sweep: { temperature: [6, 10, 8] } }),
-      populations: { z: population, a: population, graded: population },
-      stimuli: { z: step(10, { target: 'z' }), a: step(10, { target: 'a' }), graded: { ...drive, target: 'graded' } },
+  test.each([{ order: 4 }, { method: 'dg', degree: 2 }])('gives a wave again by %j', async (method) => {
+    const pond = waves([20, 13], {
+      ...method,
+      dt: 0.05,
+      steps: 600,
+      absorbingPoints: 4,
+      sources: { s: pointSource([6.5, 4], ricker(0.06, { delay: 10 })) },
+      probes: probesAt([[11, 5.5]]),
     });
-    const spikes = results.table('spikes');
-    const keys = spikes.rows.map(([point, name, cell, time]) =>
-      [point, time, ['z', 'a', 'graded'].indexOf(name), cell].map(Number),
-    );
-    expect(spikes.header).toEqual(['point', 'population', 'cell', 'time_ms']);
-    expect(keys.length).toBeGreaterThanOrEqual(3 * 60 * 2);
-    expect(keys).toEqual(keys.toSorted((a, b) => a.map((key, i) => key - b[i]).find(Boolean) ?? 0));
-  });
-
-  test('a window limits the measures, even inside a step, and not the spike times', async () => {
-    const experiment = cells({ size: 3, duration: 50, drive });
-    const { rows } = (await run(experiment)).table('spikes');
-    const times = rows.map((row) => Number(row[3]));
-    const windows = [
-      [times[2] - 1e-4, times[7] + 1e-4],
-      [times[2] + 1e-4, times[7] - 1e-4],
-      [10, 1000],
-    ];
-    for (const [from, to] of windows) {
-      const results = await run({ ...experiment, record: { window: [from, to] } });
-      const count = times.filter((time) => time > from && time <= to).length;
-      const summary = results.table('summary');
-      expect(summary.numbers('cells.spike_count')).toEqual([count]);
-      expectWithin(summary.numbers('cells.rate_Hz'), count / 3 / ((Math.min(to, 50) - from) / 1000), 1e-12);
-      expect(results.table('spikes').rows).toEqual(rows);
-    }
-  });
-
-  test('record.spikes false keeps the counts and drops the times', async () => {
-    const experiment = cells({ size: 5, drive });
-    const counted = (await run({ ...experiment, record: { spikes: false } })).bytes();
-    expect(Object.keys(counted)).toEqual(['experiment.json', 'summary.csv']);
-    expect(counted['summary.csv']).toBe((await run(experiment)).bytes()['summary.csv']);
-  });
-
-  test('a silent cell gives a spikes file with only its header', async () => {
-    expect((await run(cells({ drive: step(0) }))).bytes()['spikes.csv']).toBe('point,population,cell,time_ms\n');
+    const [name] = Object.keys(pond.probes);
+    const live = play(device, pond, { model: 'wave', field: 'pressure', slices: [], volume: false, span: 40 });
+    await live.to(150);
+    await live.edit({ 'sources.s.signal.amplitude': 3, 'sources.s.position.0': 8 });
+    await live.to(333);
+    await live.edit({ 'medium.speed': 0.8, [`probes.${name}.position.1`]: 7 });
+    await live.to(600);
+    const { recording, frame } = live.seen;
+    expect(recording.changes.map((change) => change.step)).toEqual([150, 333]);
+    const traces = (await run(experimentOf(recording))).table('traces').numbers(`${name}_Pa`);
+    expect(Math.max(...traces)).toBeGreaterThan(0.01);
+    expect(traces.map(Math.fround)).toEqual([...frame.view.probes[name].values]);
   });
 });
 
-test('no spike or sample is lost or doubled when the GPU has to enlarge its spike buffer', async () => {
-  // The buffer starts at 1024 events. The first volley outgrows it, and the second outgrows it again.
-  const volleys = (first, second) => ({
-    ...cells({ duration: 8, sampleInterval: 0.5, probes: probesOf({ v: 'v' }) }),
-    populations: { cells: { size: first, cell: 'squid' }, late: { size: second, cell: 'squid' } },
-    stimuli: { drive: step(20), late: step(20, { target: 'late', start: 4 }) },
+test('a drag while the run plays is recorded at the steps that it met', async () => {
+  const live = play('cpu', { ...CELLS, duration: 40 }, WATCH);
+  await live.set({ playing: true, speed: 10 });
+  for (let i = 0; i < 100 && live.seen.frame.step < 3500; i++) await live.edit({ [AMPLITUDE]: `${0.1 + i / 100} nA` });
+  await live.set({ speed: null }, 4000);
+  expect(live.seen.recording.changes.length).toBeGreaterThan(1);
+  const traces = (await simulate(experimentOf(live.seen.recording))).table('traces');
+  expect(traces.numbers('v_mV').map(Math.fround)).toEqual([...live.seen.frame.view.traces.values.v]);
+});
+
+test('recording starts again with the run, and an edit at time 0 is part of the start', async () => {
+  const live = play('cpu', CELLS, WATCH);
+  await live.to(0);
+  await live.edit({ 'populations.cells.cell.v0': -70 });
+  expect([live.seen.recording.changes, live.seen.frame.view.traces.values.v[0]]).toEqual([[], -70]);
+  for (const restart of [() => live.set({ resets: 1 }, 0), () => live.edit({ dt: 0.02 })]) {
+    await live.to(100);
+    const { pass } = live.seen.frame;
+    await live.edit({ temperature: 10 + pass });
+    expect(live.seen.recording.changes).toHaveLength(1);
+    await restart();
+    expect(live.seen.recording).toMatchObject({ start: { temperature: 10 + pass }, changes: [] });
+    expect(live.seen.frame).toMatchObject({ step: 0, pass: pass + 1 });
+  }
+});
+
+describe('an edit', () => {
+  const after = (experiment, ...edits) => {
+    let [json, take] = [experiment, Take.from(readExperiment(experiment))];
+    edits.forEach((edit, i) => (take = take.after(readExperiment((json = edited(json, edit))), 10 + i, () => false)));
+    return take.recording;
+  };
+
+  test.each([
+    ['stimuli.more', step(1), 'added'],
+    ['stimuli.drive.stop', 20, 'added'],
+    ['stimuli.drive', undefined, 'removed'],
+    ['populations.cells.cell.channels.na.gates.m.beta', '2', 'not a number'],
+    ['populations.cells.cell.channels.na.gates.m.power', 2, 'cannot change'],
+    [AMPLITUDE, '5 uA/cm2', 'another kind'],
+    ['changes', [], 'added'],
+  ])('of %s to %j is named as one that cannot be recorded, and ends the recording', (path, value, cause) => {
+    expect(after(CELLS, { temperature: 8 }, { [path]: value }, { temperature: 9 })).toMatchObject({
+      changes: [{ step: 10 }],
+      gap: { step: 11, path, reason: expect.stringContaining(cause) },
+    });
   });
-  const [few, many] = [await GPU.run(volleys(1, 1)), await GPU.run(volleys(1025, 5000))];
-  const [early, late] = few.table('spikes').text('time_ms');
-  expect(many.table('spikes').rows).toEqual([
-    ...range(1025).map((cell) => ['0', 'cells', String(cell), early]),
-    ...range(5000).map((cell) => ['0', 'late', String(cell), late]),
-  ]);
-  expect(many.table('summary').numbers('late.spike_count')).toEqual([5000]);
-  expect(many.table('traces').rows).toEqual(few.table('traces').rows);
+
+  test('keeps its unit beside a value in another', () => {
+    const start = cells({ drive: step(10, { start: '0.002 s' }) });
+    expect(after(start, { 'stimuli.drive.start': 5 }).changes[0].set).toEqual({ 'stimuli.drive.start': '5 ms' });
+  });
+
+  test('may bring a new parameter into use', () => {
+    const recording = after(CELLS, { 'parameters.warm': 9 }, { temperature: 'warm' });
+    expect(recording).toMatchObject({ start: { parameters: { warm: 9 } }, changes: [{ set: { temperature: 'warm' } }] });
+  });
 });
