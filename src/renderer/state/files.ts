@@ -6,9 +6,9 @@ import type { Example } from '../../core/examples';
 import type { JobProgress } from '../../core/messages';
 import { call, on } from './bridge';
 import { fileOf, markSaved, replaceDocument, useDocument } from './document';
-import { useLive } from './live';
 import { attempt, notify } from './notices';
 import { usePreferences } from './preferences';
+import { runToExport, type Exported } from './recording';
 import { useTab } from './selection';
 import { applyTyped, useTyped } from './typed';
 
@@ -78,16 +78,20 @@ async function closeWindow(): Promise<void> {
 
 let exporting = false;
 
-export async function exportRun(): Promise<void> {
+/** By default the live run, as it was played. */
+export async function exportRun(chosen?: Exported): Promise<void> {
   if (exporting) return;
   requireValidText();
   exporting = true;
   try {
-    const { single, name } = useDocument.getState();
+    const run = chosen ?? (await runToExport());
+    if (!run) return;
+    const { text, device, remark } = run;
+    const { name } = useDocument.getState();
     const { csv } = usePreferences.getState();
-    const done = await call('exportRun', { text: single.text, name, device: useLive.getState().device, csv });
+    const done = await call('exportRun', { text, name, device, csv });
     if (done?.failed) notify(`The run stopped early. summary.csv in ${done.folder} says why.`, 'error');
-    else if (done) notify(`Exported to ${done.folder}`);
+    else if (done) notify(`Exported to ${done.folder}${remark}`);
   } finally {
     exporting = false;
     useExport.setState({ progress: undefined });
