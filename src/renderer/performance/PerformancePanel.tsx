@@ -49,7 +49,6 @@ function ProfileView({ profile, absent }: { profile: Profile | undefined; absent
   return (
     <>
       <Toolbar>
-        {zoom !== WHOLE && <Button onClick={() => setZoom(WHOLE)}>Zoom out</Button>}
         <Button
           icon={Gauge}
           className={names.every((name) => peaks[name]) ? '' : 'primary'}

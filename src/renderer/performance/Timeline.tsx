@@ -1,8 +1,13 @@
-import { useState, type PointerEvent } from 'react';
+import { useRef } from 'react';
 import { USE_NAMES } from '../../core/profile/figures';
 import { binned, type DeviceProfile } from '../../core/profile/profile';
 import type { Activity } from '../../core/profile/record';
 import { ROWS } from '../../core/profile/report';
+import { unpack } from '../../core/profile/spans';
+import { Lens } from '../plots/Lens';
+import { PlotFrame } from '../plots/PlotFrame';
+import type { Reading } from '../plots/readings';
+import type { Table } from '../plots/saving';
 import { labelWithUnit, rounded, ticksIn, unitFor } from '../ui/numbers';
 
 /** From and to, as shares of the profile's length. */
@@ -10,8 +15,6 @@ export type Zoom = [number, number];
 export const WHOLE: Zoom = [0, 1];
 
 const BINS = 600;
-/** A shorter drag is a click. */
-const LEAST_DRAG = 0.01;
 const LEAST_MS = 0.02;
 
 /** The height of each activity is its share of the time, so spans that are too short to see still count rightly. */
@@ -54,51 +57,64 @@ interface TimelineProps {
   onZoom: (zoom: Zoom) => void;
 }
 
+const ACTIVITIES = Object.values(ROWS).flat();
+
+function tableOf({ spans }: DeviceProfile): Table {
+  const all = ACTIVITIES.flatMap((activity) => unpack(spans[activity]).map((span) => ({ activity, ...span })));
+  all.sort((a, b) => a.start - b.start);
+  return [
+    { name: 'activity', unit: '', values: all.map(({ activity }) => activity) },
+    ...(['start', 'end', 'busy'] as const).map((name) => ({ name, unit: 'ms', values: all.map((span) => span[name]) })),
+  ];
+}
+
 export function Timeline({ device, length, zoom, onZoom }: TimelineProps) {
-  const [drag, setDrag] = useState<Zoom>();
+  const rows = useRef<HTMLDivElement>(null);
   const [from, to] = zoom.map((share) => share * length);
   const { unit, factor } = unitFor(to / 1000, 's');
-  const placeOf = ({ clientX, currentTarget }: PointerEvent): number => {
-    const { left, width } = currentTarget.getBoundingClientRect();
-    return Math.min(Math.max((clientX - left) / width, 0), 1);
+  const read = (time: number): Reading => {
+    const half = (to - from) / BINS / 2;
+    const shares = ACTIVITIES.map((activity) => ({
+      name: USE_NAMES[activity],
+      unit: '%',
+      value: Math.round(100 * binned(device.spans[activity], time - half, time + half, 1)[0]),
+    }));
+    const now = { name: 'time', unit: 'ms', value: rounded(time, 5) };
+    return { x: time, values: [now, ...shares.filter(({ value }) => value > 0)] };
   };
-  const [left, right] = drag ? [Math.min(...drag), Math.max(...drag)] : [0, 0];
-  const endDrag = (): void => {
-    const within = (place: number): number => zoom[0] + place * (zoom[1] - zoom[0]);
-    if (right - left > LEAST_DRAG && (right - left) * (to - from) > LEAST_MS) onZoom([within(left), within(right)]);
-    setDrag(undefined);
-  };
+  const legend = () =>
+    [...(rows.current?.querySelectorAll('.rows > svg path') ?? [])].map((path) => ({
+      name: path.textContent,
+      colour: getComputedStyle(path).fill,
+    }));
   return (
-    <figure className="timeline" aria-label={`Timeline of ${device.label}`}>
-      <div className="names">
-        {Object.keys(ROWS).map((name) => (
-          <span key={name}>{name}</span>
-        ))}
+    <PlotFrame label={`Timeline of ${device.label}`} className="bare" table={() => tableOf(device)} legend={legend}>
+      <div className="timeline">
+        <div className="names">
+          {Object.keys(ROWS).map((name) => (
+            <span key={name}>{name}</span>
+          ))}
+        </div>
+        <div ref={rows} className="rows">
+          {Object.entries(ROWS).map(([name, activities]) => (
+            <Row key={name} spans={device.spans} activities={activities} from={from} to={to} />
+          ))}
+          <Lens
+            whole={{ x: { from: 0, to: length, least: LEAST_MS / length }, y: { from: 0, to: 1, least: 1 } }}
+            zoom={{ x: zoom === WHOLE ? undefined : { from, to } }}
+            onZoom={({ x }) => onZoom(x ? [x.from / length, x.to / length] : WHOLE)}
+            read={read}
+          />
+        </div>
+        <span>{labelWithUnit('time', unit)}</span>
+        <div className="ticks">
+          {ticksIn(from, to, 6).map((tick) => (
+            <span key={tick} style={{ left: `${(100 * (tick - from)) / (to - from)}%` }}>
+              {rounded(tick / 1000 / factor, 9)}
+            </span>
+          ))}
+        </div>
       </div>
-      <div
-        className="rows"
-        title="Drag to zoom in, and double-click to see it all"
-        onPointerDown={(event) => {
-          event.currentTarget.setPointerCapture(event.pointerId);
-          setDrag([placeOf(event), placeOf(event)]);
-        }}
-        onPointerMove={(event) => drag && setDrag([drag[0], placeOf(event)])}
-        onPointerUp={endDrag}
-        onDoubleClick={() => onZoom(WHOLE)}
-      >
-        {Object.entries(ROWS).map(([name, activities]) => (
-          <Row key={name} spans={device.spans} activities={activities} from={from} to={to} />
-        ))}
-        {drag && <div className="selection" style={{ left: `${100 * left}%`, width: `${100 * (right - left)}%` }} />}
-      </div>
-      <span>{labelWithUnit('time', unit)}</span>
-      <div className="ticks">
-        {ticksIn(from, to, 6).map((tick) => (
-          <span key={tick} style={{ left: `${(100 * (tick - from)) / (to - from)}%` }}>
-            {rounded(tick / 1000 / factor, 9)}
-          </span>
-        ))}
-      </div>
-    </figure>
+    </PlotFrame>
   );
 }

@@ -30,6 +30,7 @@ export function wordsFor({ value, unit, text }: Value, first: boolean): string {
 /** The second less the first, for what both have. A difference in time comes with its frequency. */
 export function differenceOf(first: Reading, second: Reading): Value[] {
   return second.values.flatMap((later, i): Value[] => {
+    // Each mark may rest on another of many series.
     const alone = first.values.length === 2 && second.values.length === 2;
     const earlier = alone ? first.values[i] : first.values.find(({ name }) => name === later.name);
     if (!earlier || earlier.unit !== later.unit || later.text !== undefined) return [];

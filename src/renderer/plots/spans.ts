@@ -5,6 +5,8 @@ export interface Span {
   from: number;
   to: number;
   log?: boolean;
+  /** The least share of it that a zoom may show. */
+  least?: number;
 }
 
 export interface View {
@@ -29,8 +31,18 @@ export function valueAt({ from, to, log }: Span, share: number): number {
 /** The part of `shown` between two shares of it, moved to lie within `whole`. Undefined where that is all of it. */
 export function partOf(whole: Span, shown: Span, low: number, high: number): Span | undefined {
   const [from, to] = [low, high].map((share) => shareOf(whole, valueAt(shown, share)));
-  const size = Math.max(to - from, LEAST_SHARE);
+  const size = Math.max(to - from, whole.least ?? LEAST_SHARE);
   if (!(size < 1 - 1e-9)) return undefined;
   const start = Math.min(Math.max((from + to - size) / 2, 0), 1 - size);
   return { from: valueAt(whole, start), to: valueAt(whole, start + size), log: whole.log };
+}
+
+/** The same shares of other axes: for a zoom that moves along with its axes. */
+export function carried(zoom: Zoom, from: View, to: View): Zoom {
+  const along = (axis: keyof View): Span | undefined => {
+    const part = zoom[axis];
+    const move = (value: number): number => valueAt(to[axis], shareOf(from[axis], value));
+    return part && { ...to[axis], from: move(part.from), to: move(part.to) };
+  };
+  return { x: along('x'), y: along('y') };
 }

@@ -5,6 +5,7 @@ import type { WaveView } from '../../core/messages';
 import { dominantFrequency, powerSpectrum, spectrumSize } from '../../core/spectrum';
 import { own } from '../../core/schema/fields';
 import { axis, scaledAxis, timeRange, type PlotDesign } from '../plots/Plot';
+import { stepsApart, thinnedBy, thinnedInTime } from '../plots/thinning';
 import { nice } from '../ui/numbers';
 import { seriesColour } from '../ui/theme';
 import { currentScene } from './scene';
@@ -23,7 +24,8 @@ const TAPER = 0.15;
 
 const lines = (traces: Trace[]): uPlot.Series[] => [
   {},
-  ...traces.map(({ series }) => ({
+  ...traces.map(({ name, series }) => ({
+    label: name,
     stroke: seriesColour(series),
     width: 1.25,
     points: { show: false },
@@ -54,6 +56,8 @@ export function traceDesign(traces: Trace[], span: number): PlotDesign {
     return [-top, top];
   };
   return {
+    rolling: true,
+    thinned: thinnedInTime,
     options: {
       scales: { x: { time: false, range: () => times }, y: { range } },
       axes: [scaledAxis('x', 'time', 's', ACROSS), scaledAxis('y', 'p', 'Pa', UP)],
@@ -79,6 +83,8 @@ function tapered(samples: Float32Array, cutAtStart: boolean): Float32Array {
 export function spectrumDesign(traces: Trace[], readOut: (remark: string) => void): PlotDesign {
   let top = 1;
   return {
+    thinned: thinnedInTime,
+    legend: () => traces.map(({ name, series }) => ({ name, colour: seriesColour(series) })),
     options: {
       scales: { x: { time: false, range: () => [0, top] }, y: { range: () => [FLOOR_DB, 3] } },
       axes: [scaledAxis('x', 'frequency', 'Hz', ACROSS), axis('level (dB)', { ...UP, size: 32 })],
@@ -118,16 +124,23 @@ export function spectrumDesign(traces: Trace[], readOut: (remark: string) => voi
   };
 }
 
+/** What a frame leaves out of a line of probes. */
+export function thinnedAlong(name: string): string | undefined {
+  const probes = useShown.getState().view?.probes ?? {};
+  return thinnedBy({ step: stepsApart(), position: own(probes, name)?.stride ?? 1 });
+}
+
 /** The RMS over the span at each position of a line: the pattern on a screen. */
 export function profileDesign(trace: Trace, length: number): PlotDesign {
   return {
+    thinned: () => thinnedAlong(trace.name),
     options: {
       scales: {
         x: { time: false, range: () => [0, length] },
         y: { range: (_plot, _min, max: number | null) => [0, headroom(max ?? 0)] },
       },
       axes: [scaledAxis('x', 'along the line', 'm', ACROSS), scaledAxis('y', 'RMS', 'Pa', UP)],
-      series: lines([trace]),
+      series: lines([{ ...trace, name: 'RMS' }]),
     },
     feed: (plot) =>
       onFrames(({ view, view: { time } }) => {

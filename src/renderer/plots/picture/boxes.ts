@@ -64,7 +64,7 @@ export function boxed(bounds: DOMRect, style: CSSStyleDeclaration, opacity: numb
     const direction = DIRECTIONS[/to \w+/.exec(style.backgroundImage)?.[0] ?? ''] ?? [0, 1, 1, 0, 0, 0];
     const colours = style.backgroundImage.match(/\w+\([^()]*\)/g) ?? [];
     const matrix = shift(x, y).scale(width, height).multiply(new DOMMatrix(direction));
-    if (colours.length > 1) shapes.push({ kind: 'gradient', colours, matrix });
+    if (colours.length > 2) shapes.push({ kind: 'gradient', colours, matrix });
   }
   for (const side of ['top', 'right', 'bottom', 'left']) {
     const thick = parseFloat(style.getPropertyValue(`border-${side}-width`));
