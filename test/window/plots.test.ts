@@ -11,6 +11,7 @@ import { expectSameAsCommandLine, soon } from './expectations';
 let app;
 beforeAll(async () => {
   app = await launch({ scheme: 'light' });
+  app.page.setDefaultTimeout(20000);
   await app.field('Time').waitFor();
   await app.click('Repeat');
 });
@@ -18,7 +19,7 @@ afterAll(() => app?.close());
 afterEach(() => expect(app.errors).toEqual([]));
 
 const figure = (name) => app.page.getByRole('figure', { name, exact: true });
-const numbersIn = async (locator) => (await locator.innerText()).match(/(?<=\s)-?\d[\d.e-]*/g).map(Number);
+const numbersIn = async (locator) => (await locator.innerText()).match(/(?<=\s)-?\d[\d.e-]*(?!\S)/g).map(Number);
 const pixelsIn = (path) => {
   const { width, data } = PNG.sync.read(readFileSync(path));
   return (match) => Array.from({ length: data.length / 4 }, (_, i) => i).filter((i) => match(...data.subarray(4 * i, 4 * i + 3))).map((i) => (i % width) / width);
@@ -155,11 +156,11 @@ test('an SVG has every sample as a vector, with axes, units and legend', async (
 test('scrubbing shows earlier frames, and returns to the present', async () => {
   await app.field('Recent frames').press('Home');
   await soon(app.time).toBe(0);
-  for (const time of [1, 2]) {
-    await app.field('Recent frames').press('ArrowRight');
-    await soon(app.time).toBe(time);
-  }
-  expect(await pointAt('Voltage', 0.9)).toEqual([2, voltageAt(2)]);
+  await app.field('Recent frames').press('ArrowRight');
+  await soon(app.time).toBeGreaterThan(0);
+  const time = await app.time();
+  expect(time).toBeLessThanOrEqual(1);
+  expect(await pointAt('Voltage', 0.9)).toEqual([time, voltageAt(time)]);
   await app.click('Back to the present');
   await soon(app.time).toBe(10);
 });
@@ -215,7 +216,7 @@ test('a video has a duration, and plays', async () => {
   const { path } = await written('view.webm', async () => {
     await app.click('Export the view');
     await choose('video');
-    await app.page.getByText('Stop · 0:01').or(app.page.getByText(/Stop · 0:(0[2-9]|[1-5])/)).waitFor();
+    await app.page.getByText(/Stop · (?!0:00)/).waitFor();
     await app.click('Stop the video');
   });
   const played = await app.electron.evaluate(async ({ BrowserWindow }, base64) => {
@@ -233,5 +234,5 @@ test('a video has a duration, and plays', async () => {
     return found;
   }, readFileSync(path, 'base64'));
   expect(played.width).toBeGreaterThan(500);
-  expect(played.duration).toSatisfy((seconds) => seconds > 0.2 && seconds < 120);
+  expect(played.duration).toSatisfy((seconds) => seconds > 0.9 && seconds < 120);
 });

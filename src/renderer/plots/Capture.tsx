@@ -52,11 +52,8 @@ export function Capture({ viewRef }: { viewRef: RefObject<HTMLElement | null> })
   };
   const record = async (): Promise<void> => {
     const stop = new AbortController();
-    const filmed = film(picture, stop.signal);
     setFilming(stop);
-    const video = await filmed.finally(() => setFilming(undefined));
-    if (video.size === 0) throw new Error('The video was stopped before its first frame.');
-    await saveVideo(video);
+    await saveVideo(await film(picture, stop.signal).finally(() => setFilming(undefined)));
   };
   if (filming) return <Stop onStop={() => filming.abort()} />;
   const items = [

@@ -1,48 +1,68 @@
-/** Films a picture that changes, at the pace of the clock. */
+/** Films a picture that changes, at the pace of the clock. MediaRecorder will not do: on a busy machine it loses
+ * frames, and may write a file with none. */
 import { cssColour } from '../ui/theme';
 import { contextOf, paint, type Picture } from './picture/shapes';
+import { webmOf, type Coded } from './webm';
 
-const FRAME_MS = 1000 / 30;
+const FRAMES_A_SECOND = 30;
+const KEY_FRAME_MS = 2000;
 const BITS_A_SECOND = 8e6;
 /** The video is held in memory until it is saved: 120 MB at that rate. */
 export const MOST_SECONDS = 120;
 const MOST_WIDTH = 1920;
-/** VP8 is the cheaper to encode beside a running simulation. */
-const TYPE = 'video/webm;codecs=vp8';
 
 /** Until `signal` aborts or the time is up. The size is that of the first picture, and later ones are fitted into it. */
-export function film(pictureNow: () => Picture, signal: AbortSignal): Promise<Blob> {
+export async function film(pictureNow: () => Picture, signal: AbortSignal): Promise<Blob> {
   const first = pictureNow();
   const scale = Math.min(devicePixelRatio, MOST_WIDTH / first.width);
-  const canvas = document.createElement('canvas');
-  [canvas.width, canvas.height] = [first.width, first.height].map((size) => 2 * Math.ceil((size * scale) / 2));
-  const context = contextOf(canvas, { alpha: false });
-  const stream = canvas.captureStream();
-  const recorder = new MediaRecorder(stream, { mimeType: TYPE, videoBitsPerSecond: BITS_A_SECOND });
+  const [width, height] = [first.width, first.height].map((size) => 2 * Math.ceil((size * scale) / 2));
+  const canvas = Object.assign(document.createElement('canvas'), { width, height });
+  const context = contextOf(canvas, { alpha: false, willReadFrequently: true });
+  const frames: Coded[] = [];
+  let failure: Error | undefined;
+  const encoder = new VideoEncoder({
+    output(chunk) {
+      const bytes = new Uint8Array(chunk.byteLength);
+      chunk.copyTo(bytes);
+      frames.push({ time: Math.round(chunk.timestamp / 1000), key: chunk.type === 'key', bytes });
+    },
+    error: (error) => (failure = error),
+  });
+  // VP8 is the cheapest to encode beside a running simulation.
+  encoder.configure({ codec: 'vp8', width, height, bitrate: BITS_A_SECOND, framerate: FRAMES_A_SECOND });
 
-  const draw = (): void => {
-    const { width, height, shapes } = pictureNow();
-    const fit = Math.min(scale, canvas.width / width, canvas.height / height);
+  let keyAt = -Infinity;
+  const take = (time: number): void => {
+    const picture = pictureNow();
+    const fit = Math.min(scale, width / picture.width, height / picture.height);
     context.resetTransform();
     context.fillStyle = cssColour('stage');
-    context.fillRect(0, 0, canvas.width, canvas.height);
+    context.fillRect(0, 0, width, height);
     context.scale(fit, fit);
-    paint(context, shapes);
+    paint(context, picture.shapes);
+    const frame = new VideoFrame(canvas, { timestamp: 1000 * time, duration: 1e6 / FRAMES_A_SECOND });
+    if (time - keyAt >= KEY_FRAME_MS) keyAt = time;
+    encoder.encode(frame, { keyFrame: keyAt === time });
+    frame.close();
   };
 
-  return new Promise((resolve, reject) => {
-    const timer = setInterval(draw, FRAME_MS);
-    const limit = setTimeout(() => recorder.stop(), 1000 * MOST_SECONDS);
-    signal.addEventListener('abort', () => recorder.stop());
-    recorder.addEventListener('error', ({ message }) => reject(new Error(`The video stopped: ${message}`)));
-    recorder.addEventListener('stop', () => {
-      clearInterval(timer);
-      clearTimeout(limit);
-      for (const track of stream.getTracks()) track.stop();
-    });
-    recorder.addEventListener('dataavailable', ({ data }) => resolve(data));
-    // Only a recording that is taken in one piece gets a duration and an index for seeking.
-    recorder.start();
-    draw();
-  });
+  const [started, frameMs] = [performance.now(), 1000 / FRAMES_A_SECOND];
+  try {
+    let time = 0;
+    while (!signal.aborted && time < 1000 * MOST_SECONDS) {
+      // A slow encoder gets fewer frames, each at its true time.
+      if (encoder.encodeQueueSize < 2) take(time);
+      const spent = performance.now() - started - time;
+      // The window keeps at least half of its time.
+      await new Promise((resolve) => setTimeout(resolve, Math.max(frameMs - spent, spent)));
+      time = Math.round(performance.now() - started);
+    }
+    take(time);
+    await encoder.flush();
+    return webmOf(frames, width, height, time + frameMs);
+  } catch (error) {
+    throw failure ? new Error(`The video could not be encoded: ${failure.message}`) : error;
+  } finally {
+    if (encoder.state !== 'closed') encoder.close();
+  }
 }
