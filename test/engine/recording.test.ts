@@ -25,7 +25,17 @@ function play(device, experiment, watch) {
     failed: (message) => seen.failures.push(message),
   });
   onTestFinished(() => live.stop());
-  let control = { experiment, device, watch, playing: false, speed: null, repeat: false, resets: 0, nudges: 0, edits: 0 };
+  let control = {
+    experiment,
+    device,
+    watch,
+    playing: false,
+    speed: null,
+    repeat: false,
+    resets: 0,
+    nudges: 0,
+    edits: 0,
+  };
   const set = async (change, at) => {
     live.control((control = { ...control, ...change, edits: control.edits + 1 }));
     const reached = () => seen.frame?.edits === control.edits && (at === undefined || seen.frame.step === at);
@@ -88,28 +98,31 @@ describe.each([CPU, GPU])('a recorded run on $name', ({ device, run }) => {
   });
 
   // Elements are driven by their sources' past, so an edit must not rewrite that. Their shaders are slow to build.
-  test.each([{ order: 4 }, ...(device === 'cpu' ? [{ method: 'dg', degree: 2 }] : [])])('gives a wave again by %j', async (method) => {
-    const pond = waves([20, 13], {
-      ...method,
-      dt: 0.05,
-      steps: 600,
-      absorbingPoints: 4,
-      sources: { s: pointSource([6.5, 4], ricker(0.06, { delay: 10 })) },
-      probes: probesAt([[11, 5.5]]),
-    });
-    const [name] = Object.keys(pond.probes);
-    const live = play(device, pond, { model: 'wave', field: 'pressure', slices: [], volume: false, span: 40 });
-    await live.to(150);
-    await live.edit({ 'sources.s.signal.amplitude': 3, 'sources.s.position.0': 8 });
-    await live.to(333);
-    await live.edit({ 'medium.speed': 0.8, [`probes.${name}.position.1`]: 7 });
-    await live.to(600);
-    const { recording, frame } = live.seen;
-    expect(recording.changes.map((change) => change.step)).toEqual([150, 333]);
-    const traces = (await run(experimentOf(recording))).table('traces').numbers(`${name}_Pa`);
-    expect(Math.max(...traces)).toBeGreaterThan(0.01);
-    expect(traces.map(Math.fround)).toEqual([...frame.view.probes[name].values]);
-  });
+  test.each([{ order: 4 }, ...(device === 'cpu' ? [{ method: 'dg', degree: 2 }] : [])])(
+    'gives a wave again by %j',
+    async (method) => {
+      const pond = waves([20, 13], {
+        ...method,
+        dt: 0.05,
+        steps: 600,
+        absorbingPoints: 4,
+        sources: { s: pointSource([6.5, 4], ricker(0.06, { delay: 10 })) },
+        probes: probesAt([[11, 5.5]]),
+      });
+      const [name] = Object.keys(pond.probes);
+      const live = play(device, pond, { model: 'wave', field: 'pressure', slices: [], volume: false, span: 40 });
+      await live.to(150);
+      await live.edit({ 'sources.s.signal.amplitude': 3, 'sources.s.position.0': 8 });
+      await live.to(333);
+      await live.edit({ 'medium.speed': 0.8, [`probes.${name}.position.1`]: 7 });
+      await live.to(600);
+      const { recording, frame } = live.seen;
+      expect(recording.changes.map((change) => change.step)).toEqual([150, 333]);
+      const traces = (await run(experimentOf(recording))).table('traces').numbers(`${name}_Pa`);
+      expect(Math.max(...traces)).toBeGreaterThan(0.01);
+      expect(traces.map(Math.fround)).toEqual([...frame.view.probes[name].values]);
+    },
+  );
 });
 
 test('a drag while the run plays is recorded at the steps that it met', async () => {
@@ -167,6 +180,9 @@ describe('an edit', () => {
 
   test('may bring a new parameter into use', () => {
     const recording = after(CELLS, { 'parameters.warm': 9 }, { temperature: 'warm' });
-    expect(recording).toMatchObject({ start: { parameters: { warm: 9 } }, changes: [{ set: { temperature: 'warm' } }] });
+    expect(recording).toMatchObject({
+      start: { parameters: { warm: 9 } },
+      changes: [{ set: { temperature: 'warm' } }],
+    });
   });
 });

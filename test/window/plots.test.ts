@@ -11,7 +11,6 @@ import { expectSameAsCommandLine, soon } from './expectations';
 let app;
 beforeAll(async () => {
   app = await launch({ scheme: 'light' });
-  app.page.setDefaultTimeout(20000);
   await app.field('Time').waitFor();
   await app.click('Repeat');
 });
@@ -22,7 +21,10 @@ const figure = (name) => app.page.getByRole('figure', { name, exact: true });
 const numbersIn = async (locator) => (await locator.innerText()).match(/(?<=\s)-?\d[\d.e-]*(?!\S)/g).map(Number);
 const pixelsIn = (path) => {
   const { width, data } = PNG.sync.read(readFileSync(path));
-  return (match) => Array.from({ length: data.length / 4 }, (_, i) => i).filter((i) => match(...data.subarray(4 * i, 4 * i + 3))).map((i) => (i % width) / width);
+  return (match) =>
+    Array.from({ length: data.length / 4 }, (_, i) => i)
+      .filter((i) => match(...data.subarray(4 * i, 4 * i + 3)))
+      .map((i) => (i % width) / width);
 };
 
 async function open(name, experiment) {
@@ -50,7 +52,12 @@ async function written(name, start, words = 'Saved') {
 
 const choose = (type) => app.page.getByRole('menuitem', { name: type }).click();
 const save = (plot, name) =>
-  written(name, () => figure(plot).getByLabel('Export plot').click().then(() => choose(name.slice(-3))));
+  written(name, () =>
+    figure(plot)
+      .getByLabel('Export plot')
+      .click()
+      .then(() => choose(name.slice(-3))),
+  );
 
 async function pointAt(plot, across, down = 0.5) {
   const { x, y, width, height } = await figure(plot).getByLabel('Cursor and zoom').boundingBox();
@@ -66,7 +73,10 @@ test('edits during a run are exported with their steps, and give the values that
   await finish(10);
   await app.field('Time shown').selectOption('10');
   await app.click('Reset');
-  for (const [time, amplitude] of [[1, '15'], [2, '30']]) {
+  for (const [time, amplitude] of [
+    [1, '15'],
+    [2, '30'],
+  ]) {
     await app.click('+1 ms');
     await soon(app.time).toBe(time);
     await app.type('stimuli.drive.amplitude', amplitude);
@@ -105,7 +115,8 @@ test('the cursor reads samples, marks give their difference, and every way to zo
   expect(hertz).toBeCloseTo(1000 / apart, 0);
   expect(rise).toBeCloseTo(marks[1][1] - marks[0][1], 2);
 
-  const expectQuarter = (time, plot = 'Voltage') => soon(async () => (await pointAt(plot, 0.25))[0]).toBeCloseTo(time, 1);
+  const expectQuarter = (time, plot = 'Voltage') =>
+    soon(async () => (await pointAt(plot, 0.25))[0]).toBeCloseTo(time, 1);
   await pointAt('Voltage', 0.2);
   await mouse.down();
   await pointAt('Voltage', 0.205);
@@ -200,7 +211,9 @@ test('a gather gives its values and says that they are thinned, and the view is 
   const { path, notice } = await save('Gather', 'gather.csv');
   expect(notice).toContain('one position in 2');
   const [times, places, values] = ['time_s', 'along_m', 'p_Pa'].map(readTable(path).numbers);
-  expect(Math.max(...values.map((value, i) => Math.abs(value - mode(places[i], times[i]))).slice(0, 5e4))).toBeLessThan(2e-3);
+  expect(Math.max(...values.map((value, i) => Math.abs(value - mode(places[i], times[i]))).slice(0, 5e4))).toBeLessThan(
+    2e-3,
+  );
 
   await app.field('Recent frames').press('Home');
   const view = await written('view.png', () => app.click('Export the view').then(() => choose('PNG')));
@@ -219,10 +232,11 @@ test('a video has a duration, and plays', async () => {
     await app.page.getByText(/Stop · (?!0:00)/).waitFor();
     await app.click('Stop the video');
   });
-  const played = await app.electron.evaluate(async ({ BrowserWindow }, base64) => {
-    const player = new BrowserWindow({ show: false, webPreferences: { backgroundThrottling: false } });
-    await player.loadURL('about:blank');
-    const found = await player.webContents.executeJavaScript(`new Promise((resolve, reject) => {
+  const played = await app.electron.evaluate(
+    async ({ BrowserWindow }, base64) => {
+      const player = new BrowserWindow({ show: false, webPreferences: { backgroundThrottling: false } });
+      await player.loadURL('about:blank');
+      const found = await player.webContents.executeJavaScript(`new Promise((resolve, reject) => {
       const video = Object.assign(document.createElement('video'), { muted: true, autoplay: true });
       let duration;
       video.onloadedmetadata = () => ([duration, video.playbackRate] = [video.duration, 8]);
@@ -230,9 +244,11 @@ test('a video has a duration, and plays', async () => {
       video.onerror = () => reject(video.error.message);
       video.src = 'data:video/webm;base64,${base64}';
     })`);
-    player.destroy();
-    return found;
-  }, readFileSync(path, 'base64'));
+      player.destroy();
+      return found;
+    },
+    readFileSync(path, 'base64'),
+  );
   expect(played.width).toBeGreaterThan(500);
   expect(played.duration).toSatisfy((seconds) => seconds > 0.9 && seconds < 120);
 });

@@ -226,6 +226,8 @@ describe('a channel whose speed comes from a file', () => {
       sources: { wave: { signal: { file: '../ping.csv' } } },
     });
     await advance(1, 3);
+    // Walls and files cannot be recorded as changes, so the run starts again with them.
+    await app.click('Reset');
     await exportTo(join(folder, 'out'));
     expect(existsSync(join(folder, 'out/inputs/speed.bin'))).toBe(true);
     expectSameAsCommandLine(file, join(folder, 'out'), 'cpu', ['probes/row.csv', 'fields/last.npy', 'experiment.json']);

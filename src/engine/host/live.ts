@@ -138,7 +138,11 @@ export class LiveSession {
     if (this.run?.physics === physics && !this.run.viewer.failure) {
       const { stepper } = this.run;
       const viewer = physics.viewer(control.watch, this.run.viewer);
-      const take = this.run.take.after(experiment, stepper.step, (was, is) => control.inputs[was] === control.inputs[is]);
+      const take = this.run.take.after(
+        experiment,
+        stepper.step,
+        (was, is) => control.inputs[was] === control.inputs[is],
+      );
       if (await stepper.follow(courseFor(viewer, take))) {
         Object.assign(this.run, { viewer, take });
         return;

@@ -6,7 +6,15 @@ import { valueAt } from '../../core/schema/tree';
 import { describeTime, usePresentation } from '../models/registry';
 import { exportRun } from '../state/files';
 import { attempt } from '../state/notices';
-import { asPlayed, canRepeat, presentSettings, useRecorded, wasEdited, type Exported, type Pass } from '../state/recording';
+import {
+  asPlayed,
+  canRepeat,
+  presentSettings,
+  useRecorded,
+  wasEdited,
+  type Exported,
+  type Pass,
+} from '../state/recording';
 import { Button } from '../ui/controls';
 import { Dialog } from '../ui/Dialog';
 

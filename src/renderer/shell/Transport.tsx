@@ -42,7 +42,10 @@ function Clock() {
   const { time, end, unit } = clockOf(presentation, frame);
   return (
     <output className="clock" aria-label="Time" aria-live="off">
-      {time}
+      {/* Its width stays, so that the slider beside it does not move under the pointer. */}
+      <span className="now" style={{ minWidth: `${time.replace(/^\d+/, end.split('.')[0]).length}ch` }}>
+        {time}
+      </span>
       <span className="muted"> / {end}</span>
       <span className="unit"> {unit}</span>
     </output>

@@ -47,7 +47,7 @@ export function backToPresent(): void {
 /** Pauses the run, and shows one of the recent frames. */
 export function lookBack(index: number): void {
   const frames = useFeed.getState().past;
-  if (index >= frames.length - 1) return backToPresent();
+  if (index >= frames.length - 1) return void backToPresent();
   if (useLive.getState().playing) useLive.setState({ playing: false });
   useFeed.setState({ frame: frames[Math.max(index, 0)], lookingBack: true });
 }
@@ -71,7 +71,7 @@ export function whenEditsTaken(): Promise<void> {
     useFeed.getState().trouble !== undefined ||
     (latest.edits === edits && latest.resets === useLive.getState().resets);
   return new Promise((resolve) => {
-    if (taken()) return resolve();
+    if (taken()) return void resolve();
     const stop = useFeed.subscribe(() => {
       if (!taken()) return;
       stop();

@@ -14,7 +14,7 @@ function bytesOf(value: unknown): number {
 
 /** Oldest first. The last is always the present. */
 export class Past {
-  private kept: { frame: Frame; bytes: number; at: number }[] = [];
+  private kept: { frame: Frame; bytes: number; at: number; playing: boolean }[] = [];
   private bytes = 0;
 
   get frames(): Frame[] {
@@ -29,10 +29,11 @@ export class Past {
   add(frame: Frame, at: number): void {
     const [before, last] = [this.kept.at(-2), this.kept.at(-1)];
     if (last && (last.frame.dt !== frame.dt || last.frame.steps !== frame.steps)) this.clear();
-    else if (last?.frame.step === frame.step || (last?.frame.playing && before && last.at - before.at < APART_MS))
+    else if (last?.frame.step === frame.step || (last?.playing && before && last.at - before.at < APART_MS))
       this.bytes -= this.kept.pop()?.bytes ?? 0;
     const bytes = bytesOf(frame.view);
-    this.kept.push({ frame: { ...frame, playing: false, records: undefined, recording: undefined }, bytes, at });
+    const still = { ...frame, playing: false, records: undefined, recording: undefined };
+    this.kept.push({ frame: still, bytes, at, playing: frame.playing });
     this.bytes += bytes;
     while (this.kept.length > 1 && (this.bytes > MOST_BYTES || this.kept.length > MOST_FRAMES))
       this.bytes -= this.kept.shift()?.bytes ?? 0;

@@ -87,7 +87,14 @@ function Picture({ name, length, children }: ProbeLine & { children: ReactNode }
           {() => (
             <>
               {places && times && (
-                <Raster x={places} y={times} values={traces.values} shades={NO_SHADES} palette={palette} limit={limit} />
+                <Raster
+                  x={places}
+                  y={times}
+                  values={traces.values}
+                  shades={NO_SHADES}
+                  palette={palette}
+                  limit={limit}
+                />
               )}
               <Lens whole={whole} zoom={zoom} onZoom={(next) => setHeld({ zoom: next, whole })} read={read} both />
             </>

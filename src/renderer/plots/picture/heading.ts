@@ -48,12 +48,12 @@ export function headed({ width, height, shapes }: Picture, { title, legend }: He
   for (const piece of fits ? [title] : title.split(' ')) flow(piece, bold, 4);
   x += 14;
   for (const { name, colour } of legend) flow(name, '12px system-ui, sans-serif', 12, colour);
-  const whole = { width, height: height + y + MARGIN };
+  const whole = { width: width + MARGIN, height: height + y + MARGIN };
   const ground: Shape = {
     kind: 'path',
-    d: box(0, 0, width, whole.height),
+    d: box(0, 0, whole.width, whole.height),
     matrix: shift(0, 0),
     fill: cssColour('stage'),
   };
-  return { ...whole, shapes: [ground, ...heading, ...moved(shapes, shift(0, y + MARGIN / 2))] };
+  return { ...whole, shapes: [ground, ...heading, ...moved(shapes, shift(MARGIN / 2, y + MARGIN / 2))] };
 }

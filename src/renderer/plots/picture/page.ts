@@ -73,7 +73,8 @@ export function pictureOfPage(root: HTMLElement): Picture {
       for (const shape of found) shapes.push({ ...shape, matrix: origin.multiply(shape.matrix), clips });
     };
     if (element instanceof HTMLCanvasElement) add(pixels(element, style, turn), outer.clips);
-    else if (element instanceof SVGSVGElement) add(element.ownerSVGElement ? [] : boxed(element.getBoundingClientRect(), style, opacity), outer.clips);
+    else if (element instanceof SVGSVGElement)
+      add(element.ownerSVGElement ? [] : boxed(element.getBoundingClientRect(), style, opacity), outer.clips);
     else if (element instanceof HTMLElement)
       add([...boxed(element.getBoundingClientRect(), style, opacity), ...before(element, opacity)], outer.clips);
     else if (element instanceof SVGGraphicsElement) add(drawn(element, style, opacity), outer.clips);
