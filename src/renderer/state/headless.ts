@@ -4,6 +4,7 @@ import { requireValidText } from './files';
 import { useFeed, useLive } from './live';
 import { notify } from './notices';
 import { usePreferences } from './preferences';
+import { presentSettings } from './recording';
 import { useTab } from './selection';
 
 /** Copies the line that runs what the window shows: the sweep while its tab is open, and else the live run. */
@@ -22,6 +23,7 @@ export async function copyAsCommand(): Promise<void> {
     device: device === 'auto' ? (inUse ?? device) : device,
     csv: usePreferences.getState().csv,
   });
-  const what = sweep ? 'the sweep' : hasSweep ? 'this run, without its sweep' : 'this run';
+  const run = (hasSweep ? 'this run, without its sweep' : 'this run') + presentSettings().remark;
+  const what = sweep ? 'the sweep' : run;
   notify(`Copied the command for ${what}.${isCopy ? ' It reads a copy of the experiment as it stands.' : ''}\n${line}`);
 }
