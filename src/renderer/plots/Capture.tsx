@@ -52,8 +52,8 @@ export function Capture({ viewRef }: { viewRef: RefObject<HTMLElement | null> })
   };
   const record = async (): Promise<void> => {
     const stop = new AbortController();
-    setFilming(stop);
-    await saveVideo(await film(picture, stop.signal).finally(() => setFilming(undefined)));
+    const video = film(picture, stop.signal, () => setFilming(stop));
+    await saveVideo(await video.finally(() => setFilming(undefined)));
   };
   if (filming) return <Stop onStop={() => filming.abort()} />;
   const items = [

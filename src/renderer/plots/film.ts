@@ -10,9 +10,10 @@ const BITS_A_SECOND = 8e6;
 /** The video is held in memory until it is saved: 120 MB at that rate. */
 export const MOST_SECONDS = 120;
 const MOST_WIDTH = 1920;
+const MOST_WAITING = 8;
 
 /** Until `signal` aborts or the time is up. The size is that of the first picture, and later ones are fitted into it. */
-export async function film(pictureNow: () => Picture, signal: AbortSignal): Promise<Blob> {
+export async function film(pictureNow: () => Picture, signal: AbortSignal, onStart: () => void): Promise<Blob> {
   const first = pictureNow();
   const scale = Math.min(devicePixelRatio, MOST_WIDTH / first.width);
   const [width, height] = [first.width, first.height].map((size) => 2 * Math.ceil((size * scale) / 2));
@@ -29,7 +30,14 @@ export async function film(pictureNow: () => Picture, signal: AbortSignal): Prom
     error: (error) => (failure = error),
   });
   // VP8 is the cheapest to encode beside a running simulation.
-  encoder.configure({ codec: 'vp8', width, height, bitrate: BITS_A_SECOND, framerate: FRAMES_A_SECOND });
+  encoder.configure({
+    codec: 'vp8',
+    width,
+    height,
+    bitrate: BITS_A_SECOND,
+    framerate: FRAMES_A_SECOND,
+    hardwareAcceleration: 'prefer-software',
+  });
 
   let keyAt = -Infinity;
   const take = (time: number): void => {
@@ -46,12 +54,16 @@ export async function film(pictureNow: () => Picture, signal: AbortSignal): Prom
     frame.close();
   };
 
-  const [started, frameMs] = [performance.now(), 1000 / FRAMES_A_SECOND];
+  const frameMs = 1000 / FRAMES_A_SECOND;
   try {
+    // The clock starts when the encoder is ready.
+    await encoder.flush();
+    onStart();
+    const started = performance.now();
     let time = 0;
     while (!signal.aborted && time < 1000 * MOST_SECONDS) {
       // A slow encoder gets fewer frames, each at its true time.
-      if (encoder.encodeQueueSize < 2) take(time);
+      if (encoder.encodeQueueSize < MOST_WAITING) take(time);
       const spent = performance.now() - started - time;
       // The window keeps at least half of its time.
       await new Promise((resolve) => setTimeout(resolve, Math.max(frameMs - spent, spent)));
