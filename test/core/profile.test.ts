@@ -78,6 +78,12 @@ describe('the verdict', () => {
     ]);
   });
 
+  test('of devices that all wait for edges is their transfer', () => {
+    const sources = [CPU, GPU].map((device) => second(device, { compute: [0, 300], wait: [300, 1000] }));
+    const { devices } = reportOf(profileOf(sources), PEAKS);
+    expect(devices.map(({ verdict }) => verdict.limit)).toEqual(['transfers', 'transfers']);
+  });
+
   test('of a run that keeps to its pace is that pace', () => {
     const paced = { ...profileOf([second(CPU, { compute: [0, 700] }, { flops: 6e10 })]), paced: true };
     expect(reportOf(paced, PEAKS).devices[0].verdict.limit).toBe('the speed setting');

@@ -40,6 +40,8 @@ describe('a point source', () => {
       [CPU, [12], [1.4], ['rigid', 'absorbing']],
       [GPU, [12], [3], ['soft', 'absorbing']],
       [CPU, [12], [0], ['rigid', 'absorbing']],
+      [CPU, [12], [11], ['absorbing', 'absorbing']],
+      [CPU, [8, 5], [0, 2], ['absorbing', 'absorbing', 'absorbing', 'absorbing']],
       [CPU, [8, 5], [1.4, 0.7], ['absorbing', 'absorbing', 'soft', 'absorbing']],
       [GPU, [8, 5], [2, 0], ['absorbing', 'absorbing', 'rigid', 'absorbing']],
       [CPU, [8, 5], [0, 0], ['rigid', 'absorbing', 'rigid', 'absorbing']],
@@ -72,6 +74,7 @@ describe('a surface', () => {
   test.each([
     ['between faces', 3.4, 'absorbing', [6, 9.5]],
     ['on a face, right up to it', 3, 'absorbing', [2.9, 3, 3.2, 9.5]],
+    ['on an absorbing side', 0, 'absorbing', [3, 9.5]],
     ['on a rigid side', 0, 'rigid', [0, 0.4, 9.5]],
   ])('launches its amplitude %s, and runs on through the layers beside it', async (_, x, side, xs) => {
     const places = xs.map((at, i) => [at, i % 3]);

@@ -51,6 +51,8 @@ export interface Figures {
   paced: boolean;
   /** Other devices worked on the same run. */
   company: boolean;
+  /** All of them wait longer than they compute, so none is what holds the others up. */
+  allWait: boolean;
 }
 
 function sharesOf({ spans }: DeviceProfile, length: number): Record<Use, number> {
@@ -93,6 +95,8 @@ export function figuresOf({ length, devices, paced = false }: Profile, own: Devi
     held: counts.heldBytes > counts.bytes / 2,
     paced,
     company: devices.length > 1,
+    allWait:
+      devices.length > 1 && devices.map((each) => sharesOf(each, length)).every(({ wait, compute }) => wait > compute),
   };
   if (!measured) return figures;
   // A vector holds half as many values in float64.

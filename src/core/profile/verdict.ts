@@ -37,7 +37,7 @@ export function percent(share: number): string {
 
 const because = (limit: Limit, reason: string): Verdict => ({ limit, sentence: `The limit is ${limit}: ${reason}.` });
 
-function whyItStands({ shares, company }: Figures): Verdict {
+function whyItStands({ shares, company, allWait }: Figures): Verdict {
   const { setup, transfer, record, issue, wait, other, discarded, idle } = shares;
   // Time in which nothing was noted.
   const [waiting, gaps] = company ? [idle, 0] : [0, idle];
@@ -46,7 +46,9 @@ function whyItStands({ shares, company }: Figures): Verdict {
     [transfer, 'transfers', 'copying takes'],
     [record, 'recording', 'the device waits for its host to store results for'],
     [issue + gaps, 'launches', 'the gaps between batches take'],
-    [wait + waiting, 'another device', 'this one waits or is idle for'],
+    allWait
+      ? [wait + waiting, 'transfers', 'every device waits for edges on their way, this one for']
+      : [wait + waiting, 'another device', 'this one waits or is idle for'],
     [discarded, 'another device', 'work that was called off and shared out anew takes'],
     [other, 'another run', 'it has the device for'],
   ];

@@ -69,6 +69,7 @@ export async function chooseFastest(devices: Devices, costs: Costs, work: Work, 
 
 async function named(devices: Devices, id: string): Promise<DeviceInfo> {
   if (id === 'cpu') return devices.cpu;
+  if (id === 'auto' || id === 'all') refuseDevice(`"${id}" stands alone. A list names devices: gpu0,cpu.`);
   const gpus = await devices.gpus();
   const found = id === 'gpu' ? gpus.at(0) : gpus.find((gpu) => gpu.id === id);
   if (found) return found;

@@ -45,12 +45,19 @@ class Toucher {
 
   /** `faces` are the axes across which the place lies on a face. Nothing is open where the pressure is always 0. */
   at(place: Vector): { open: Touched[]; faces: number[] } {
-    const faces = range(place.length).filter((axis) => Math.abs(place[axis] - Math.round(place[axis])) < NEARLY);
-    const exact = place.map((x, axis) => (faces.includes(axis) ? Math.round(x) : x));
+    const { axes } = this.medium.grid;
+    const exact = place.map((x) => (Math.abs(x - Math.round(x)) < NEARLY ? Math.round(x) : x));
+    // A layer stretches its elements, so a place on an absorbing side belongs to the element within.
+    const corners = exact.map((x, axis) => {
+      const { before, after, points } = axes[axis];
+      if (before > 0 && x === 0) return [0];
+      if (after > 0 && x === points - 1) return [x - 1];
+      return Number.isInteger(x) ? [x - 1, x] : [Math.floor(x)];
+    });
+    const faces = range(place.length).filter((axis) => corners[axis].length > 1);
     const found: Touched[] = [];
-    eachCombination(
-      exact.map((x, axis) => (faces.includes(axis) ? [x - 1, x] : [Math.floor(x)])),
-      (corner) => found.push({ ...this.matterAt(corner), within: exact.map((x, axis) => x - corner[axis]), share: 0 }),
+    eachCombination(corners, (corner) =>
+      found.push({ ...this.matterAt(corner), within: exact.map((x, axis) => x - corner[axis]), share: 0 }),
     );
     const open = found.some(({ solid }) => solid === SOLIDS.soft) ? [] : found.filter(({ solid }) => !solid);
     const admittance = open.reduce((sum, { density, front }) => sum + 1 / (density * front), 0);
