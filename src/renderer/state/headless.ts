@@ -10,8 +10,9 @@ import { useTab } from './selection';
 /** Copies the line that runs what the window shows: the sweep while its tab is open, and else the live run. */
 export async function copyAsCommand(): Promise<void> {
   requireValidText();
-  const { text, single, name, hasFile } = useDocument.getState();
-  const hasSweep = text !== single.text;
+  const { text, single, name, hasFile, frozen } = useDocument.getState();
+  // A replayed point stands alone.
+  const hasSweep = !frozen && text !== single.text;
   const sweep = hasSweep && useTab.getState().tab === 'Sweep';
   const { device } = useLive.getState();
   // Devices differ in the last digits, so the line names the one that "Automatic" has chosen.

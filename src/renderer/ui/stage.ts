@@ -3,6 +3,18 @@ import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 
 export const FIELD_OF_VIEW = 32;
 
+const TURN = Math.PI / 24;
+const ZOOM = 0.9;
+const MOVES: Record<string, ((controls: OrbitControls) => void) | undefined> = {
+  ArrowLeft: (controls) => controls.rotateLeft(-TURN),
+  ArrowRight: (controls) => controls.rotateLeft(TURN),
+  ArrowUp: (controls) => controls.rotateUp(-TURN),
+  ArrowDown: (controls) => controls.rotateUp(TURN),
+  '+': (controls) => controls.dollyIn(ZOOM),
+  '=': (controls) => controls.dollyIn(ZOOM),
+  '-': (controls) => controls.dollyOut(ZOOM),
+};
+
 /** In CSS pixels from the top left of a view. */
 export interface Spot {
   x: number;
@@ -30,6 +42,8 @@ export abstract class Stage {
     Object.assign(this.controls, { minDistance: 0.1, maxDistance: 200, zoomToCursor: true });
     this.controls.addEventListener('change', () => this.redraw());
     this.controls.addEventListener('start', () => (this.framed = false));
+    canvas.tabIndex = 0;
+    canvas.onkeydown = (event) => this.steer(event);
     this.observer = new ResizeObserver(() => this.resize());
     this.observer.observe(canvas);
   }
@@ -51,6 +65,7 @@ export abstract class Stage {
 
   dispose(): void {
     cancelAnimationFrame(this.request);
+    this.canvas.onkeydown = null;
     this.observer.disconnect();
     this.controls.dispose();
     this.renderer.dispose();
@@ -76,5 +91,13 @@ export abstract class Stage {
     this.camera.updateProjectionMatrix();
     if (this.framed) this.frameAll();
     this.redraw();
+  }
+
+  private steer(event: KeyboardEvent): void {
+    const move = MOVES[event.key];
+    if (!move || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    this.framed = false;
+    move(this.controls);
   }
 }
