@@ -92,7 +92,7 @@ test('the text and the inspector follow each other, and an error keeps what was 
 
   const wrong = warmer.replace('10 uA/cm2', '15 mV');
   await text().fill(wrong);
-  await soon(() => app.page.getByRole('alert').innerText()).toMatch(/^Line 7\s+stimuli.drive.amplitude: .*voltage/);
+  await soon(() => app.page.getByRole('alert').innerText()).toMatch(/^Line 7:\s+stimuli.drive.amplitude: .*voltage/);
   await app.page.getByRole('tab', { name: 'Live' }).click();
   await press('Mod+s');
   await app.page.getByText('The text of the experiment has an error').waitFor();

@@ -4,10 +4,12 @@ import { useDocument } from '../state/document';
 import { openExample } from '../state/files';
 import { attempt } from '../state/notices';
 
+const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' });
+
 function Entry({ example }: { example: Example }) {
   const current = useDocument(({ name, hasFile }) => !hasFile && name === `${example.name}.json`);
   return (
-    <div className={current ? 'example current' : 'example'}>
+    <div ref={current ? reveal : undefined} className={current ? 'example current' : 'example'}>
       <button type="button" aria-current={current} title={example.about} onClick={() => attempt(openExample(example))}>
         {example.title}
       </button>

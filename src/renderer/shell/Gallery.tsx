@@ -39,7 +39,7 @@ export function Gallery() {
                 <strong>{example.title}</strong>
                 <span className="muted">{example.about}</span>
                 <span className="try">
-                  <b>Try</b> {example.hint}
+                  <b>Try:</b> {example.hint}
                 </span>
               </button>
             ))}

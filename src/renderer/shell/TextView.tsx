@@ -53,7 +53,7 @@ function Complaint({ problem, onFind }: { problem: Problem; onFind: () => void }
     <p className="remark error" role="alert">
       {line !== undefined && (
         <Button className="link" onClick={onFind}>
-          Line {line}
+          Line {line}:
         </Button>
       )}{' '}
       {path && `${path}: `}

@@ -116,5 +116,5 @@ export function keepDescribing(): void {
 on('dropped', () => attempt(openFrom(() => call('openDropped'))));
 on('closing', () => attempt(closeWindow()));
 on('progress', (progress) => {
-  if (progress.kind === 'export' && exporting) useExport.setState({ progress });
+  if (exporting) useExport.setState({ progress });
 });
