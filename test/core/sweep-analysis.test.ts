@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { axisValue } from '../../src/core/experiment/experiment';
 import { bisect } from '../../src/renderer/sweep/bisection';
-import { curvesOf, designOf, overRepeats, planeOf } from '../../src/renderer/sweep/cuts';
+import { curvesOf, designOf, meansOver, overRepeats, planeOf } from '../../src/renderer/sweep/cuts';
 import { finerSweep } from '../../src/renderer/sweep/finer';
 import { sortedRows } from '../../src/renderer/sweep/sorting';
 import { cells } from '../support/experiments';
@@ -75,6 +75,8 @@ describe('cuts', () => {
     [values[5], values[29]] = [1, 4];
     const results = { ...experiment, measures: ['m'], values };
     expect(overRepeats(results, 0, design.repeats, 5)).toEqual({ mean: 2.5, deviation: Math.sqrt(4.5) });
+    const means = meansOver(planeOf(design, size, temperature, {}), results, 0, design.repeats);
+    expect([...means]).toEqual(range(12).map((entry) => (entry === 5 ? 2.5 : NaN)));
   });
 
   test('give a curve for each value of the other dimensions', () => {

@@ -225,4 +225,6 @@ test('a frequency sweep of the double slit is darkest where the two paths differ
   await app.click('Use values');
   expect(await app.field('sources.wave.signal.frequency').inputValue()).toBe('3400');
   expect(await app.field('Replay').count()).toBe(0);
+  await app.menu('undo');
+  await soon(() => app.field('sources.wave.signal.frequency').inputValue()).toBe('3.5');
 });

@@ -39,7 +39,7 @@ interface KeyProps {
 function Key({ shading: { range, colourOf }, name, unit, count }: KeyProps) {
   const shown = unitFor(Math.max(-range[0], range[1]), unit);
   const [low, high] = range.map((end) => end / shown.factor);
-  const caption = labelWithUnit(name.replace(/^.*: /, ''), shown.unit);
+  const caption = labelWithUnit(name, shown.unit);
   return <ColourBar caption={caption} range={[low, high]} ticks={ticksIn(low, high, count)} colourOf={colourOf} />;
 }
 

@@ -12,13 +12,13 @@ import type { OpenRun } from '../runs/state';
 import { attempt } from '../state/notices';
 import { Button } from '../ui/controls';
 import type { PointReading } from './curve-design';
-import { overRepeats, type Design, type Plane, type Results } from './cuts';
+import { meansOver, overRepeats, type Design, type Plane, type Results } from './cuts';
 import { finerSweep } from './finer';
 import { runFiner } from './launch';
 import { Cost } from './Launcher';
 import { hasDots, placesOf, shadingOf, sideOf } from './map-paint';
 import { MapFace, percent } from './MapFace';
-import { measureOf, shortName, splitUnit } from './names';
+import { briefName, measureOf, shortName, splitUnit } from './names';
 import { problemText } from './prepare';
 import { pickPoint, useStudy } from './study';
 
@@ -77,8 +77,7 @@ export function SweepMap({ run, results, design: { repeats }, plane, measure, ch
     return { plane, sides, places: dots ? placesOf(plane) : undefined };
   }, [plane]);
   const painting = useMemo(() => {
-    const means = new Float64Array(plane.count);
-    for (let i = 0; i < means.length; i++) means[i] = overRepeats(results, measure, repeats, plane.pointAt(i)).mean;
+    const means = meansOver(plane, results, measure, repeats);
     return { ...layout, means, shading: shadingOf(means) };
   }, [layout, plane, results, measure, repeats]);
   const { sides, places, means } = painting;
@@ -132,7 +131,7 @@ export function SweepMap({ run, results, design: { repeats }, plane, measure, ch
   );
   return (
     <PlotFrame label="Sweep map" caption={caption} table={table}>
-      <MapFace painting={painting} shown={shown} measure={quantity}>
+      <MapFace painting={painting} shown={shown} measure={{ ...quantity, name: briefName(results.measures[measure]) }}>
         <div className="marks" data-unexported>
           {selected !== undefined && <i style={at(axisValue(x, selected), axisValue(y, selected))} />}
           {box && (

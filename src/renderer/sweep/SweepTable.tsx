@@ -122,7 +122,7 @@ export function SweepTable({ results, failures, selected, onSelect }: TableProps
       onScroll={look}
       onKeyDown={move}
     >
-      <div style={{ height: travel + height, minWidth: columns.length * 92 }}>
+      <div style={{ height: travel + height, minWidth: columns.length * 118 - 60 }}>
         <div className="sight" style={{ height }}>
           <div role="row" aria-rowindex={1} style={{ height: HEAD_HEIGHT }}>
             {columns.map(({ label }, i) => (

@@ -7,7 +7,7 @@ import { nearestIndex, nearestPoint, type Reading } from '../plots/readings';
 import { shareOf, type View } from '../plots/spans';
 import { cssColour, seriesColour } from '../ui/theme';
 import { curvesOf, extentOf, indexAlong, isLogarithmic, overRepeats, type Design, type Results } from './cuts';
-import { describeValues, measureOf, shortName } from './names';
+import { briefName, describeValues, measureOf, shortName } from './names';
 import { sortedRows } from './sorting';
 
 /** Past these, marks on a line and the edges of a band would run together. */
@@ -147,7 +147,7 @@ export function curveDesign({ results, design, x, measure, leastTop, selected, s
       },
       axes: [
         scaledAxis('x', along.name, x.unit, { size: 22, ...(log && { filter: (_, ticks) => ticks }) }),
-        scaledAxis('y', up.name.replace(/^.*: /, ''), up.unit, { size: 50, space: 30 }),
+        scaledAxis('y', briefName(results.measures[measure]), up.unit, { size: 50, space: 30 }),
       ],
       series: [
         {},

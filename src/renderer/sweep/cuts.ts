@@ -101,11 +101,34 @@ export function planeOf(design: Design, x: Axis, y: Axis, held: Record<number, n
   };
 }
 
+/** The mean of each entry. A map of a million is made again as its points come, so this allocates nothing on the way. */
+export function meansOver(plane: Plane, { values, measures }: Results, measure: number, repeats: Axis | undefined) {
+  const means = new Float64Array(plane.count);
+  const width = measures.length;
+  const [across, step] = [plane.x.values.length, plane.x.stride * width];
+  const [seeds, seedStep] = [repeats?.values.length ?? 1, (repeats?.stride ?? 0) * width];
+  for (let row = 0; row < means.length; row += across) {
+    for (let i = 0, first = plane.pointAt(row) * width + measure; i < across; i++, first += step) {
+      let sum = 0;
+      let count = 0;
+      for (let seed = 0; seed < seeds; seed++) {
+        const value = values[first + seed * seedStep];
+        if (Number.isNaN(value)) continue;
+        sum += value;
+        count++;
+      }
+      means[row + i] = sum / count;
+    }
+  }
+  return means;
+}
+
 export function extentOf(values: Float64Array): [number, number] {
-  let [least, most] = [Infinity, -Infinity];
-  for (const value of values) {
-    if (value < least) least = value;
-    if (value > most) most = value;
+  let least = Infinity;
+  let most = -Infinity;
+  for (let i = values.length - 1; i >= 0; i--) {
+    if (values[i] < least) least = values[i];
+    if (values[i] > most) most = values[i];
   }
   return [least, most];
 }

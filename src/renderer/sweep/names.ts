@@ -47,6 +47,9 @@ export function measureOf(column: string): { name: string; unit: string } {
   return { name: `${thing}: ${own(MEASURE_NAMES, measure) ?? measure.replaceAll('_', ' ')}`, unit };
 }
 
+/** For an axis or a colour bar, under a title that has the whole name. */
+export const briefName = (column: string): string => splitUnit(column).name.replace(/^.*\./, '').replaceAll('_', ' ');
+
 export function measureLabel(column: string): string {
   const { name, unit } = measureOf(column);
   return labelWithUnit(name, unit);

@@ -5,6 +5,7 @@ import { axisValue, type Experiment } from '../../core/experiment/experiment';
 import { inputsFrom } from '../../core/experiment/inputs';
 import { amountText, loadExperiment } from '../../core/experiment/load';
 import type { JsonObject } from '../../core/schema/fields';
+import { childOf } from '../../core/schema/tree';
 import type { OpenRun } from '../runs/state';
 import { call } from '../state/bridge';
 import { edit, useDocument } from '../state/document';
@@ -22,9 +23,9 @@ interface Replay {
 
 export const useReplay = create<{ replay?: Replay }>(() => ({}));
 
-/** A replay starts the views afresh as opening does, but leaves the document's text. */
+/** Not `generation`, which a replay raises too. */
 export const isAnotherDocument = (now: Document, before: Document): boolean =>
-  now.generation !== before.generation && now.json !== before.json;
+  now.opening !== before.opening || childOf(now.json, 'model') !== childOf(before.json, 'model');
 
 /** The run with its files under names that the live run knows, whichever document is open. */
 async function borrowed(run: OpenRun): Promise<OpenRun> {
