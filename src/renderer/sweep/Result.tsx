@@ -6,7 +6,7 @@ import { Select } from '../ui/controls';
 import { Tabs } from '../ui/Tabs';
 import { designOf, othersOf, planeOf, type Design } from './cuts';
 import { useForm } from './form';
-import { describeValues, measureAmong, measureLabel, shortName } from './names';
+import { describePoint, measureAmong, measureLabel, shortName } from './names';
 import { pickPoint, useStudy, type View } from './study';
 import { SweepCurves } from './SweepCurves';
 import { SweepMap } from './SweepMap';
@@ -24,7 +24,7 @@ function plottedAxes({ free }: Design, chosen: { x?: string; y?: string }): [Axi
 }
 
 function Held({ joint }: { joint: Axis[] }) {
-  const [{ dimension, values, stride }] = joint;
+  const [{ dimension, values }] = joint;
   const index = useStudy(({ held }) => held[dimension] ?? 0);
   const name = joint.map(({ path }) => shortName(path)).join(', ');
   const hold = (next: number): void =>
@@ -39,7 +39,6 @@ function Held({ joint }: { joint: Axis[] }) {
         value={index}
         onChange={(event) => hold(event.target.valueAsNumber)}
       />
-      {describeValues(joint, index * stride)}
     </label>
   );
 }
@@ -68,6 +67,7 @@ export function Result({ run }: { run: OpenRun }) {
   const usual = y && (y.values.length > FEW || y.dimension === x?.dimension) ? 'Map' : 'Curves';
   const view = views.find((name) => name === (study.view ?? usual)) ?? 'Table';
   const options = design.free.map(({ path }) => [path, shortName(path)] as const);
+  const held = view === 'Map' && x && y ? othersOf(design, [x, y]) : [];
   const choose = (next: { x?: string; y?: string }): void =>
     useStudy.setState(next.x === next.y ? { x: y?.path, y: x?.path } : next);
   const title = (
@@ -79,6 +79,7 @@ export function Result({ run }: { run: OpenRun }) {
         options={measures.map((name) => [name, measureLabel(name)] as const)}
         onChange={(name) => useForm.setState({ measure: name })}
       />
+      {plane && held.length > 0 && <span>at {describePoint(held.flat(), plane.pointAt(0))}</span>}
       {none && <span className="muted">No point has a value for this</span>}
     </>
   );
@@ -98,10 +99,9 @@ export function Result({ run }: { run: OpenRun }) {
             <Select label="Up" value={y.path} options={options} onChange={(to) => choose({ x: x.path, y: to })} />
           </label>
         )}
-        {view === 'Map' &&
-          x &&
-          y &&
-          othersOf(design, [x, y]).map((joint) => <Held key={joint[0].path} joint={joint} />)}
+        {held.map((joint) => (
+          <Held key={joint[0].path} joint={joint} />
+        ))}
       </div>
       {view === 'Table' && (
         <SweepTable results={results} failures={failures} selected={study.point} onSelect={pickPoint} />
