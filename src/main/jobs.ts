@@ -30,7 +30,7 @@ export class Jobs {
   ) {
     this.solver = new Solver(engine);
     this.runs = new Runs(engine.devices.scripts, this.solver, send);
-    this.desk = new Desk(window, this.runs);
+    this.desk = new Desk(window, this.runs, send);
     this.saving = new Saving(engine.devices.scripts, window, documents, send);
   }
 

@@ -8,7 +8,7 @@ import { contentsOf, type Tables } from './folder';
 import { movement } from './movement';
 import { isProbeFile, readPoint, SPIKES_FILE } from './point';
 import { refinements } from './refine';
-import { experimentOf, readInputs, sourceIn, type Source } from './source';
+import { experimentOf, keepInputs, readInputs, sourceIn, type Source } from './source';
 import { partWith, readSummary, within, type SummaryRequest } from './summary';
 import { launchesIn, withSpooledPoint } from './unfinished';
 
@@ -45,6 +45,7 @@ export const readerApi = {
   contentsOf,
   source,
   readInputs,
+  keepInputs,
   passesExcel,
   tablesPastExcel,
   summary,

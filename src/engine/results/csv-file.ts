@@ -1,6 +1,7 @@
 /** Reads a table of results, in either style. Its rows are in order, so a point is found by bisection. */
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { CsvStyle } from '../../core/messages';
+import { statPlain } from '../plain-file';
 
 const code = (character: string): number => character.charCodeAt(0);
 const [NEWLINE, RETURN, QUOTE, MINUS, ZERO, NINE] = ['\n', '\r', '"', '-', '0', '9'].map(code);
@@ -78,6 +79,7 @@ export class CsvFile {
 
   /** Opens a file for as long as it is used. */
   static read<T>(path: string, use: (file: CsvFile) => T): T {
+    statPlain(path);
     const descriptor = openSync(path, 'r');
     try {
       return use(new CsvFile(path, descriptor));

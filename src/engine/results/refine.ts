@@ -42,7 +42,7 @@ export function refinements(whole: Experiment, point: number): Refinement[] {
   const [{ dt, steps, sampleEvery }, { changes }] = [shapesOf(single)[0].outline, single.filled];
   const halfStep: Edits = {
     dt: dt / 2,
-    steps: 2 * steps,
+    ...(single.settings.steps ? { steps: 2 * steps } : { duration: steps * dt }),
     sampleInterval: sampleEvery * dt,
     changes: Array.isArray(changes)
       ? changes.filter(isObject).map((change) => ({ ...change, step: 2 * Number(change.step) }))

@@ -1,12 +1,13 @@
 /** The experiment of a run, with its data files. */
-import { join } from 'node:path';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { InputFiles } from '../../core/bridge/documents';
 import type { Experiment } from '../../core/experiment/experiment';
 import { filesNamed, readExperiment } from '../../core/experiment/load';
 import { parseSource } from '../../core/experiment/source';
 import { messageOf } from '../../core/problem';
 import { readExperimentFile } from '../experiment-file';
-import { inputsAt, type InputPaths } from '../input-files';
+import { copyOf, inputsAt, portable, type InputPaths } from '../input-files';
 import { EXPERIMENT_FILE, PLAIN_FILE } from '../store/folder';
 import { liesWithin } from '../store/links';
 
@@ -36,3 +37,15 @@ export function readInputs(paths: InputPaths): InputFiles {
 /** Its points are not checked again. */
 export const experimentOf = ({ text, paths }: Source): Experiment =>
   readExperiment(parseSource(text).value, inputsAt(paths));
+
+/** Makes a folder with copies of an experiment's data files. Gives the copy of each by its name, and the points. */
+export function keepInputs(source: Source, folder: string): { points: number; copies: Record<string, string> } {
+  const experiment = experimentOf(source);
+  const { copies } = portable(experiment);
+  mkdirSync(folder, { recursive: true });
+  for (const [name, copy] of copies) {
+    mkdirSync(dirname(join(folder, copy)), { recursive: true });
+    writeFileSync(join(folder, copy), copyOf(experiment, name));
+  }
+  return { points: experiment.points, copies: Object.fromEntries(copies) };
+}

@@ -1,9 +1,12 @@
 /** Where runs meet the desktop: its dialogs, its file manager and its trash. */
 import { existsSync } from 'node:fs';
-import { realpath } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { dialog, shell, type BrowserWindow } from 'electron';
+import { z } from 'zod';
+import { DROP_CHANNEL } from '../../core/bridge/documents';
 import { messageOf } from '../../core/problem';
 import { removeTree } from '../../engine/store/work';
+import type { Send } from '../bridge';
 import type { Run } from './library';
 import type { Runs } from './runs';
 
@@ -13,7 +16,10 @@ export class Desk {
   constructor(
     private readonly window: BrowserWindow,
     private readonly runs: Runs,
-  ) {}
+    private readonly send: Send,
+  ) {
+    window.webContents.ipc.on(DROP_CHANNEL, (_, paths) => void this.drop(z.array(z.string()).catch([]).parse(paths)));
+  }
 
   async open(): Promise<string | null> {
     const { filePaths } = await dialog.showOpenDialog(this.window, {
@@ -42,6 +48,16 @@ export class Desk {
     const run = await this.runs.library.adopt(await realpath(folder));
     await this.runs.refresh(run);
     return run.info.id;
+  }
+
+  private async drop(paths: string[]): Promise<void> {
+    for (const path of paths) {
+      try {
+        if ((await stat(path).catch(() => undefined))?.isDirectory()) this.send('runDropped', await this.adopt(path));
+      } catch (error) {
+        this.send('runWarning', messageOf(error));
+      }
+    }
   }
 
   /** Some disks and desktops have no trash. */

@@ -3,14 +3,12 @@
  * `entry.json`, `inputs/` with the data files as they were when it was asked for, and `results/`.
  */
 import { randomBytes } from 'node:crypto';
-import { mkdir, readdir, readFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
 import type { RunInfo } from '../../core/bridge/runs';
-import type { Experiment } from '../../core/experiment/experiment';
 import { messageOf } from '../../core/problem';
-import { copyOf, portable } from '../../engine/input-files';
 import type { Reader } from '../../engine/results/reader';
 import type { Source } from '../../engine/results/source';
 import { PLAIN_FILE, removeTree } from '../../engine/store/folder';
@@ -82,21 +80,20 @@ export class Library {
   }
 
   /** Keeps what is needed to run an experiment, whatever then becomes of its files. */
-  async add(given: Pick<Entry, 'name' | 'device' | 'csv'>, text: string, experiment: Experiment, throwaway: boolean) {
-    const [id, { copies }] = [newId(), portable(experiment)];
-    const source = { text, copies: Object.fromEntries(copies) };
-    const entry = { ...given, createdAt: new Date().toISOString(), points: experiment.points, source };
-    const run = this.runOf(id, entry, throwaway);
+  async add(given: Pick<Entry, 'name' | 'device' | 'csv'>, source: Source, throwaway: boolean): Promise<Run> {
+    const [id, createdAt] = [newId(), new Date().toISOString()];
+    const home = this.homeOf(id, throwaway);
     try {
-      await mkdir(run.home, { recursive: true });
-      for (const [name, copy] of copies) await writeFile(join(run.home, copy), copyOf(experiment, name));
+      const { points, copies } = await this.reader.api.keepInputs(source, home);
+      const run = this.runOf(id, { ...given, createdAt, points, source: { text: source.text, copies } }, throwaway);
       await this.save(run);
+      this.runs.set(id, run);
+      return run;
     } catch (error) {
-      await removeTree(run.home).catch(() => undefined);
+      await removeTree(home).catch(() => undefined);
+      if (!/^E[A-Z]+:/.test(messageOf(error))) throw error;
       throw new Error(`The run cannot be kept in ${this.folder}: ${messageOf(error)}`, { cause: error });
     }
-    this.runs.set(id, run);
-    return run;
   }
 
   /** Lists results where they are, and writes nothing there. */
@@ -167,8 +164,12 @@ export class Library {
     this.send('runRemoved', run.info.id);
   }
 
+  private homeOf(id: string, throwaway: boolean): string {
+    return join(throwaway ? this.scratch : this.folder, id);
+  }
+
   private runOf(id: string, entry: Entry, throwaway = false): Run {
-    const home = join(throwaway ? this.scratch : this.folder, id);
+    const home = this.homeOf(id, throwaway);
     const { name, points, createdAt: startedAt, folder = join(home, 'results') } = entry;
     const kind = throwaway ? 'throwaway' : entry.folder ? 'folder' : 'library';
     const info: RunInfo = {

@@ -6,7 +6,7 @@ import type { RunCommands, RunInfo, RunRequest } from '../../core/bridge/runs';
 import type { PointResults } from '../../core/messages';
 import type { InputPaths } from '../../engine/input-files';
 import { Reader } from '../../engine/results/reader';
-import { experimentOf, type Source } from '../../engine/results/source';
+import type { Source } from '../../engine/results/source';
 import { WORK_FOLDER } from '../../engine/store/folder';
 import { isResumable, removeTree } from '../../engine/store/work';
 import type { Send } from '../bridge';
@@ -100,7 +100,7 @@ export class Runs {
     { device, csv = 'plain', throwaway = false }: Omit<RunRequest, 'text' | 'name'>,
   ): Promise<string> {
     const name = throwaway ? stem : await this.freeName(stem);
-    const run = await this.library.add({ name, device, csv }, source.text, experimentOf(source), throwaway);
+    const run = await this.library.add({ name, device, csv }, source, throwaway);
     this.enqueue(run);
     return run.info.id;
   }

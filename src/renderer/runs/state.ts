@@ -14,8 +14,10 @@ import type { CsvStyle } from '../../core/messages';
 import { messageOf } from '../../core/problem';
 import { call, on } from '../state/bridge';
 import { useDocument } from '../state/document';
+import { useLayout } from '../state/layout';
 import { useLive } from '../state/live';
 import { attempt, notify } from '../state/notices';
+import { usePreferences } from '../state/preferences';
 import { emptySummary, fillIn, type Summary } from './summary';
 
 export { STATUS, type Summary } from './summary';
@@ -53,7 +55,7 @@ export const useRunInfo = (id?: string): RunInfo | undefined => useRuns((state) 
 
 export const isActive = (run: RunInfo | undefined): boolean => run?.state === 'queued' || run?.state === 'running';
 
-const csvStyle = (): CsvStyle => 'plain';
+export const csvStyle = (): CsvStyle => usePreferences.getState().csv;
 
 /**
  * Reads a run, and keeps its summary up to date until `signal` is aborted. `show` gets it at once, and again as points
@@ -165,7 +167,7 @@ export function estimateSeconds(loaded: Loaded, device = useLive.getState().devi
   return call('estimateRun', { text, device, wide: settings.precision === 'f64', lots, bytes });
 }
 
-/** One point's traces and spikes, thinned for plotting. It fails while the run has not written them. */
+/** One point's traces and spikes, thinned for plotting. It can be read as soon as the point is done. */
 export const readPoint = (id: string, point: number, view: Partial<PointRequest> = {}): Promise<PointData> =>
   call('runPoint', { id, point, buckets: view.buckets ?? 1000, span: view.span });
 
@@ -186,6 +188,11 @@ on('runChanged', (run) => {
   // A run never looks finished while its last points are still to be shown.
   if (!isActive(run)) followers.forEach((follower) => follower.id === run.id && follower.flush());
   useRuns.setState(({ runs }) => ({ runs: before ? runs.map((old) => (old === before ? run : old)) : [run, ...runs] }));
+  // Points that were lost are done anew, and another program may have changed a folder.
+  const renewed = isActive(before)
+    ? before?.state === 'queued' && run.state === 'running' && before.failed > 0
+    : before && !isActive(run) && (before.done !== run.done || before.state !== run.state);
+  if (renewed && useRuns.getState().selected === run.id) selectRun(run.id);
   if (isActive(before) && run.trouble && run.kind !== 'throwaway') notify(`${run.name}: ${run.trouble}`, 'error');
 });
 on('runRemoved', (id) => {
@@ -198,6 +205,7 @@ attempt(
   call('listRuns').then((runs) => {
     useRuns.setState({ runs });
     const running = runs.find(({ state }) => state === 'running');
+    if (running ?? runs.at(0)?.resumable) useLayout.setState({ side: 'Runs' });
     if (running && !useRuns.getState().selected) selectRun(running.id);
   }),
 );

@@ -1,0 +1,61 @@
+/** What the list of runs and the menus do. */
+import { create } from 'zustand';
+import type { RunInfo } from '../../core/bridge/runs';
+import { call, on } from '../state/bridge';
+import { replaceDocument, useDocument } from '../state/document';
+import { requireValidText, settleChanges } from '../state/files';
+import { useLayout } from '../state/layout';
+import { useLive } from '../state/live';
+import { attempt, notify } from '../state/notices';
+import { useTab } from '../state/selection';
+import { csvStyle, runInfo, selectRun, startRun, useRuns } from './state';
+
+/** The run whose name is being typed. */
+export const useRenaming = create<{ id?: string }>(() => ({}));
+
+/** A sweep is shown in its own tab, unless the user is comparing results. */
+export function showRun(id: string): void {
+  const { selected, trouble } = useRuns.getState();
+  if (selected !== id || trouble) selectRun(id);
+  attempt(call('refreshRun', id));
+  useLayout.setState({ side: 'Runs' });
+  useTab.setState(({ tab }) => ({ tab: tab !== 'Results' && (runInfo(id)?.points ?? 0) > 1 ? 'Sweep' : 'Results' }));
+}
+
+/** Runs the open experiment from time 0, without its sweep, into the library. */
+export async function keepRun(): Promise<void> {
+  requireValidText();
+  showRun(await startRun({ text: useDocument.getState().single.text }));
+}
+
+export async function openResults(): Promise<void> {
+  const id = await call('openResults');
+  if (id) showRun(id);
+}
+
+export async function resumeRun(id: string): Promise<void> {
+  await call('resumeRun', id);
+  showRun(id);
+}
+
+export async function repeatRun(id: string): Promise<void> {
+  showRun(await call('repeatRun', { id, device: useLive.getState().device, csv: csvStyle() }));
+}
+
+export async function editRun(id: string): Promise<void> {
+  if (!(await settleChanges())) return;
+  replaceDocument(await call('editRun', id), false);
+  showRun(id);
+}
+
+export async function removeRun({ id, name, kind }: RunInfo): Promise<void> {
+  await call('removeRun', id);
+  if (kind === 'folder') notify(`${name} is no longer listed. Its folder is as it was.`);
+}
+
+on('runDropped', showRun);
+// Meanwhile another program may have finished a run.
+window.addEventListener('focus', () => {
+  for (const { id, kind, state } of useRuns.getState().runs)
+    if (kind === 'folder' && state !== 'finished') call('refreshRun', id).catch(() => undefined);
+});
