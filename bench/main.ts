@@ -18,6 +18,7 @@ import { sweepBench } from './sweep';
 import { wavesCpuBench } from './waves-cpu';
 import { wavesGpuBench } from './waves-gpu';
 import { wavesMemoryBench } from './waves-memory';
+import { workbenchBench } from './workbench';
 
 const SUITES = new Map<string, (device: string) => Promise<void>>(
   Object.entries({
@@ -39,6 +40,7 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
     macrocells: macrocellsBench,
     'waves-memory': wavesMemoryBench,
     dg: dgBench,
+    workbench: workbenchBench,
   }),
 );
 

@@ -18,7 +18,9 @@ export interface App {
 
 export async function withWindow(use: (app: App) => Promise<void>): Promise<void> {
   // It cannot be bundled.
-  const { _electron } = createRequire(join(ROOT, 'package.json'))('playwright-core') as typeof import('playwright-core');
+  const { _electron } = createRequire(join(ROOT, 'package.json'))(
+    'playwright-core',
+  ) as typeof import('playwright-core');
   const found = await ensureElectron();
   const display = hasDisplay() ? undefined : await startVirtualDisplay();
   const flags = electronFlags(found, display !== undefined || isSoftwareDisplay());
@@ -31,7 +33,7 @@ export async function withWindow(use: (app: App) => Promise<void>): Promise<void
       });
       try {
         const page = await electron.firstWindow();
-        page.setDefaultTimeout(600_000);
+        page.setDefaultTimeout(60_000);
         await use({ electron, page, folder });
       } finally {
         await electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().forEach((each) => each.destroy()));

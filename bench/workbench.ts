@@ -42,7 +42,7 @@ async function open(app: App, name: string, experiment: JsonObject): Promise<voi
 async function runToEnd(app: App, isSweep: boolean): Promise<void> {
   if (isSweep) await tab(app, 'Sweep');
   await click(app, isSweep ? 'Run sweep' : 'Run and keep');
-  await app.page.locator('.run-list .state.finished').waitFor();
+  await app.page.locator('.run-list .state.finished').waitFor({ timeout: 600_000 });
 }
 
 async function discard(app: App): Promise<void> {
@@ -109,7 +109,10 @@ async function answering(app: App): Promise<void> {
     await heardSoFar(app, 'reading');
     const started = performance.now();
     await click(app, name);
-    await app.page.locator(name === 'traces' ? '.results canvas' : '.summary:has-text("points in")').first().waitFor();
+    await app.page
+      .locator(name === 'traces' ? '.results canvas' : '.summary:has-text("points in")')
+      .first()
+      .waitFor();
     report('  reopening it, s', formatNumber((performance.now() - started) / 1000, 2));
     reportWaits('  meanwhile', (await heardSoFar(app, 'idle')).waits.reading);
     await discard(app);
@@ -146,7 +149,9 @@ async function memoryOf({ electron, page }: App): Promise<Record<string, number>
 /** A cycle opens an experiment, runs it into the library, shows its results and removes it. */
 async function cycling(app: App): Promise<void> {
   const experiments = [probed(100, 10, 0), WAVE, { ...probed(1, 10, 0), ...swept(50) }, WAVE];
-  const marks = [1, 2, 3, 4].map((quarter) => Math.ceil((quarter * CYCLES) / 4 / experiments.length) * experiments.length);
+  const marks = [1, 2, 3, 4].map(
+    (quarter) => Math.ceil((quarter * CYCLES) / 4 / experiments.length) * experiments.length,
+  );
   const taken: Record<string, number>[] = [];
   for (let cycle = 0; cycle < marks[3]; cycle++) {
     const experiment = experiments[cycle % experiments.length];
@@ -163,7 +168,7 @@ async function cycling(app: App): Promise<void> {
 }
 
 export async function workbenchBench(device: string): Promise<void> {
-  for (const measure of [answering, cycling])
+  for (const measure of process.env.ONLY ? [cycling] : [answering, cycling])
     await withWindow(async (app) => {
       // The user's own trash is left alone.
       await app.electron.evaluate(({ shell }) => {

@@ -160,9 +160,15 @@ describe('a check of accuracy', () => {
         changes: [{ step: Math.round(2 / dt), set: { 'stimuli.drive.amplitude': 12 } }],
       });
     const { step: half, precision } = await check({ ...base(0.04), sweep: { temperature: [6.3, 10] } }, 1, MEASURES);
-    const [coarse, fine] = [await simulate({ ...base(0.04), temperature: 10 }), await simulate({ ...base(0.02), temperature: 10 })];
+    const [coarse, fine] = [
+      await simulate({ ...base(0.04), temperature: 10 }),
+      await simulate({ ...base(0.02), temperature: 10 }),
+    ];
     const gaps = (table, column) =>
-      coarse.table(table).numbers(column).map((value, i) => Math.abs(fine.table(table).numbers(column)[i] - value));
+      coarse
+        .table(table)
+        .numbers(column)
+        .map((value, i) => Math.abs(fine.table(table).numbers(column)[i] - value));
     const shifts = gaps('spikes', 'time_ms');
     expect(shifts).toHaveLength(2);
     expect(half.spikes).toMatchObject({ before: 2, after: 2, cells: 0, mostShift: Math.max(...shifts) });

@@ -42,7 +42,9 @@ const rowsOf = async (name) =>
 const library = () => join(app.folder, 'profile/runs');
 
 async function choose(name, item) {
-  await entry(name).getByRole('button', { name: `More for ${name}` }).click();
+  await entry(name)
+    .getByRole('button', { name: `More for ${name}` })
+    .click();
   await entry(name).getByRole('menuitem', { name: item }).click();
 }
 
@@ -126,7 +128,11 @@ describe('the library', () => {
     await figure.getByRole('button', { name: /Export/ }).click();
     await figure.getByRole('menuitem', { name: /CSV/ }).click();
     await app.page.getByText(`Saved ${path}`).waitFor();
-    const rows = readFileSync(path, 'utf8').trimEnd().split('\n').slice(1).map((row) => row.split(',').map(Number));
+    const rows = readFileSync(path, 'utf8')
+      .trimEnd()
+      .split('\n')
+      .slice(1)
+      .map((row) => row.split(',').map(Number));
     const warm = readTable(join(outside, 'traces.csv'), ';').text('v_mV');
     const cool = solve({ duration: 20, sampleInterval: 0.5, current: () => 7 });
     expect(rows.map((row) => row[1])).toEqual(warm.map((field) => Number(field.replace(',', '.'))));
@@ -149,7 +155,10 @@ describe('the library', () => {
     expect(JSON.parse(readFileSync(join(home, 'entry.json'), 'utf8')).name).toBe('<b>cool</b> =1/2 (2)');
     const first = readdirSync(library())
       .map((id) => join(library(), id))
-      .find((other) => existsSync(join(other, 'entry.json')) && /=1\/2"/.test(readFileSync(join(other, 'entry.json'), 'utf8')));
+      .find(
+        (other) =>
+          existsSync(join(other, 'entry.json')) && /=1\/2"/.test(readFileSync(join(other, 'entry.json'), 'utf8')),
+      );
     const [again, once] = [home, first].map((folder) => readFileSync(join(folder, 'results/traces.csv'), 'utf8'));
     expect(again).toBe(once);
   });

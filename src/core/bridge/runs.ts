@@ -137,7 +137,7 @@ export interface RunCommands {
   runExperiment(id: string): OpenedFile;
   /** Lets the live run read a run's data files. Gives the name that it must use for each. */
   lendInputs(id: string): Record<string, string>;
-  /** Those of `count` points from `from` that are done, with the measures that are named. */
+  /** Those of `count` points from `from` that are done. `measures` are those of its model, in order. */
   runSummary(request: { id: string; measures: string[]; from: number; count: number }): PointResults;
   runPoint(request: PointRequest & { id: string }): PointData;
   /** Asks where, saves one of a run's tables or only one point's rows of it, and gives the path. */

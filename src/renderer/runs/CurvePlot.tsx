@@ -34,7 +34,8 @@ function curveDesign(sides: Side[], x: Axis, measure: string): PlotDesign {
     ctx.fillRect(plot.valToPos(axisValue(x, sides[0].point), 'x', true), bbox.top, 1, bbox.height);
   };
   return {
-    thinned: () => (curves.some(({ axis }) => axis.values.length > MOST_POINTS) ? 'Thinned to evenly spaced points.' : undefined),
+    thinned: () =>
+      curves.some(({ axis }) => axis.values.length > MOST_POINTS) ? 'Thinned to evenly spaced points.' : undefined,
     options: {
       padding: [6, 22, 0, 0],
       hooks: { draw: [markPoint] },
@@ -58,7 +59,10 @@ function curveDesign(sides: Side[], x: Axis, measure: string): PlotDesign {
           const { measures = [], values = [] } = runsNow()[i]?.summary ?? {};
           const column = measures.indexOf(measure);
           const found = points.map((point) => (column < 0 ? NaN : values[point * measures.length + column]));
-          return [points.map((point) => axisValue(axis, point)), found.map((value) => (Number.isFinite(value) ? value : null))];
+          return [
+            points.map((point) => axisValue(axis, point)),
+            found.map((value) => (Number.isFinite(value) ? value : null)),
+          ];
         });
         plot.setData(aligned(lines));
       };
@@ -72,13 +76,16 @@ function curveDesign(sides: Side[], x: Axis, measure: string): PlotDesign {
   };
 }
 
+function axisAmong(axes: Axis[], path: string | undefined): Axis {
+  const longest = axes.reduce((best, axis) => (axis.values.length > best.values.length ? axis : best));
+  return axes.find((axis) => axis.path === path) ?? longest;
+}
+
 export function CurvePlot({ run, sides }: { run: OpenRun; sides: Side[] }) {
   const [{ experiment }, { measures }] = [run, run.summary];
-  const measure = measureAmong(measures, useComparison((state) => state.measure), presentationOf(experiment).sweep.measures);
-  const path = useComparison((state) => state.axis);
-  const x =
-    experiment.axes.find((axis) => axis.path === path) ??
-    experiment.axes.reduce((best, axis) => (axis.values.length > best.values.length ? axis : best));
+  const usual = presentationOf(experiment).sweep.measures;
+  const measure = useComparison((state) => measureAmong(measures, state.measure, usual));
+  const x = useComparison((state) => axisAmong(experiment.axes, state.axis));
   const steady = useSteady(sides.map((side) => ({ ...side, ready: true })));
   const design = useCallback(() => curveDesign(steady, x, measure), [steady, x, measure]);
   const pick = ({ x: value }: Reading): void => {

@@ -60,7 +60,9 @@ export function Measures({ runs, sides }: { runs: OpenRun[]; sides: Side[] }) {
   const rows = [...new Set(runs.flatMap(({ summary }) => summary.measures))].map((column) => {
     const { name, unit } = measureOf(column);
     const values = runs.map(({ summary: { measures, values } }, i) => {
-      const value = measures.includes(column) ? values[sides[i].point * measures.length + measures.indexOf(column)] : NaN;
+      const value = measures.includes(column)
+        ? values[sides[i].point * measures.length + measures.indexOf(column)]
+        : NaN;
       return Number.isNaN(value) ? '–' : describeValue(value, unit, unit ? 5 : 7);
     });
     return { name, title: column, values };

@@ -24,7 +24,9 @@ function usePoints(sides: Side[]) {
   const [read, setRead] = useState<{ sides: Side[]; data: (PointData | undefined)[]; trouble?: string }>();
   useEffect(() => {
     let wanted = true;
-    Promise.all(sides.map(async ({ id, point, ready }) => (ready ? readPoint(id, point, { buckets: BUCKETS }) : undefined))).then(
+    Promise.all(
+      sides.map(async ({ id, point, ready }) => (ready ? readPoint(id, point, { buckets: BUCKETS }) : undefined)),
+    ).then(
       (data) => wanted && setRead({ sides, data }),
       (error: unknown) => wanted && setRead({ sides, data: [], trouble: messageOf(error) }),
     );
@@ -56,7 +58,9 @@ interface PlotsProps {
 function TracePlot({ sides, data, own, other, shown, choices }: PlotsProps & { shown: string; choices: string[][] }) {
   const design = useCallback(() => {
     if (shown !== SPIKES) return traceDesign(sides, data, shown, own.model.timeUnit);
-    const ends = data.flatMap((found) => [found?.spikes?.time, found?.traces.at(0)?.time].map((time) => time?.at(-1) ?? 0));
+    const ends = data.flatMap((found) =>
+      [found?.spikes?.time, found?.traces.at(0)?.time].map((time) => time?.at(-1) ?? 0),
+    );
     return rasterDesign(data, sizesOf(other ? [own, other] : [own], sides), Math.max(...ends) || 1);
   }, [sides, data, own, other, shown]);
   const counts = data.flatMap((found) => (found?.spikes ? formatCount(found.spikes.total) : []));
@@ -86,7 +90,13 @@ export function PointPlots({ sides, own, other, one }: Omit<PlotsProps, 'data'> 
   const traces = useMemo(() => {
     const named = (read?.data ?? [])
       .flatMap((found) => found?.traces ?? [])
-      .map((trace) => [traceKey(trace), splitUnit(trace.column).name + (trace.index === undefined ? '' : ` [${trace.index}]`)] as const);
+      .map(
+        (trace) =>
+          [
+            traceKey(trace),
+            splitUnit(trace.column).name + (trace.index === undefined ? '' : ` [${trace.index}]`),
+          ] as const,
+      );
     return [...new Map(named)];
   }, [read]);
   if (!read) return <div className="placeholder" />;
@@ -94,7 +104,11 @@ export function PointPlots({ sides, own, other, one }: Omit<PlotsProps, 'data'> 
   const groups = (one ? [[...traces, ...spikes]] : [traces, spikes]).filter((choices) => choices.length > 0);
   const waiting = !read.sides[0].ready && 'The traces come when this point is done.';
   if (groups.length === 0)
-    return <div className="placeholder">{read.trouble ?? (waiting || 'This run has no traces. Add a probe to record some.')}</div>;
+    return (
+      <div className="placeholder">
+        {read.trouble ?? (waiting || 'This run has no traces. Add a probe to record some.')}
+      </div>
+    );
   return groups.map((choices, i) => {
     const [shown] = choices.find(([key]) => key === chosen) ?? choices[0];
     return <TracePlot key={i} sides={read.sides} data={read.data} {...{ own, other, shown, choices }} />;

@@ -39,9 +39,16 @@ function PointPicker({ run: { experiment }, point }: { run: OpenRun; point: numb
     return true;
   };
   return (
-    <label className="point" onKeyDown={({ key }) => key.match(/^Arrow(Up|Down)$/) && go(point + (key === 'ArrowUp' ? 1 : -1))}>
+    <label
+      className="point"
+      onKeyDown={({ key }) => key.match(/^Arrow(Up|Down)$/) && go(point + (key === 'ArrowUp' ? 1 : -1))}
+    >
       Point
-      <TextInput label="Point to show" value={String(point)} onCommit={(text) => go(Number(text.replaceAll(',', '')))} />
+      <TextInput
+        label="Point to show"
+        value={String(point)}
+        onCommit={(text) => go(Number(text.replaceAll(',', '')))}
+      />
       <span className="muted">{describePoint(experiment.axes, point)}</span>
     </label>
   );
@@ -92,7 +99,9 @@ function Results({ run, info }: { run: OpenRun; info: RunInfo }) {
           </Button>
         </div>
         {checks && <AccuracyReport checks={checks} experiment={experiment} />}
-        {overlaid && !other && <p className="remark warning">That run is of the other model, and has nothing to overlay.</p>}
+        {overlaid && !other && (
+          <p className="remark warning">That run is of the other model, and has nothing to overlay.</p>
+        )}
         {other && other.experiment.points > 1 && (
           <p className="muted">
             Its nearest point is {match}: {describePoint(other.experiment.axes, match)}

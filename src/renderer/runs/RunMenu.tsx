@@ -9,7 +9,7 @@ export function RunMenu({ run }: { run: RunInfo }) {
   const { id, name, kind, state } = run;
   const onlyIf = (wanted: boolean, ...items: MenuItem[]): MenuItem[] => (wanted ? items : []);
   const items = [
-    { name: 'Rename', run: () => Promise.resolve(useRenaming.setState({ id })) },
+    { name: 'Rename', run: () => Promise.resolve({ id }).then(useRenaming.setState) },
     ...onlyIf(
       kind === 'library' || state !== 'missing',
       { name: 'Open its experiment', remark: 'In the inspector and the live view', run: () => editRun(id) },

@@ -52,7 +52,12 @@ export async function checkAccuracy({ id, experiment, summary }: OpenRun, point:
     if (stopped()) return;
     try {
       if ('problem' in refinement) throw new Error(refinement.problem);
-      const rerun = await startRun({ text: refinement.text, name: RERUNS[refinement.kind], throwaway: true, inputsOf: id });
+      const rerun = await startRun({
+        text: refinement.text,
+        name: RERUNS[refinement.kind],
+        throwaway: true,
+        inputsOf: id,
+      });
       if (stopped()) discard(rerun);
       note({ rerun });
       const ended = await runEnded(rerun);

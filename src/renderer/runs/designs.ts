@@ -55,7 +55,11 @@ export function traceDesign(sides: Side[], data: (PointData | undefined)[], key:
         if (!fine?.time.length) return [trace.time, trace.values];
         const before = trace.time.findLastIndex((time) => time < fine.time[0]) + 1;
         const after = trace.time.findLastIndex((time) => time <= fine.time[fine.time.length - 1]) + 1;
-        return (['time', 'values'] as const).map((of) => [...trace[of].subarray(0, before), ...fine[of], ...trace[of].subarray(after)]);
+        return (['time', 'values'] as const).map((of) => [
+          ...trace[of].subarray(0, before),
+          ...fine[of],
+          ...trace[of].subarray(after),
+        ]);
       }),
     );
     if (asked === wish) plot.setData(aligned(lines));
@@ -70,7 +74,8 @@ export function traceDesign(sides: Side[], data: (PointData | undefined)[], key:
     timer = window.setTimeout(() => void sharpen(plot, span, wish).catch(() => undefined), ZOOM_WAIT_MS);
   };
   return {
-    thinned: () => (thinned ? 'A long trace is thinned to its extremes. “Export all files…” gives every sample.' : undefined),
+    thinned: () =>
+      thinned ? 'A long trace is thinned to its extremes. “Export all files…” gives every sample.' : undefined,
     options: {
       scales: { x: { time: false, range: () => [0, end || 1] } },
       axes: [scaledAxis('x', 'time', timeUnit, { size: 22 }), scaledAxis('y', name, unit, { size: 46, space: 30 })],

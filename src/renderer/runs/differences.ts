@@ -19,8 +19,15 @@ const isEqual = (a: ArrayLike<number>, b: ArrayLike<number>): boolean => {
 const withItsUnit = (text: string, unit = ''): string => `${text} ${prettyUnit(unit)}`.trim();
 
 function describeAxis({ values, unit }: Axis): string {
-  const [least, most] = [Math.min, Math.max].map((pick) => formatNumber(values.reduce((a, b) => pick(a, b)), 6));
-  return values.length === 1 ? withItsUnit(least, unit) : `${withItsUnit(`${least} to ${most}`, unit)}, ${plural(values.length, 'value')}`;
+  const [least, most] = [Math.min, Math.max].map((pick) =>
+    formatNumber(
+      values.reduce((a, b) => pick(a, b)),
+      6,
+    ),
+  );
+  return values.length === 1
+    ? withItsUnit(least, unit)
+    : `${withItsUnit(`${least} to ${most}`, unit)}, ${plural(values.length, 'value')}`;
 }
 
 function describe({ axes, quantities }: Experiment, path: string, value: Json | undefined): string {
@@ -28,7 +35,8 @@ function describe({ axes, quantities }: Experiment, path: string, value: Json | 
   if (axis) return describeAxis(axis);
   if (value === undefined) return ABSENT;
   if (typeof value === 'number') return describeValue(value, quantities.get(path)?.unit ?? '', 12);
-  if (typeof value === 'string') return quantities.has(path) ? value.replace(/(?<=^[\d.e+-]+ )\S+$/, prettyUnit) : value;
+  if (typeof value === 'string')
+    return quantities.has(path) ? value.replace(/(?<=^[\d.e+-]+ )\S+$/, prettyUnit) : value;
   if (path === 'changes' && Array.isArray(value)) return plural(value.length, 'change');
   const kind = childOf(value, 'kind') ?? childOf(value, 'shape');
   return typeof kind === 'string' ? kind : isObject(value) ? 'given' : JSON.stringify(value);
@@ -56,7 +64,8 @@ export function differencesOf(own: Experiment, other: Experiment): Difference[] 
   const found = new Map<string, Difference>();
   const visit = (path: string, a: Json | undefined, b: Json | undefined): void => {
     const same = meansTheSame(both, path);
-    if (same === true || (same === undefined && JSON.stringify(a) === JSON.stringify(b) && typeof a !== 'object')) return;
+    if (same === true || (same === undefined && JSON.stringify(a) === JSON.stringify(b) && typeof a !== 'object'))
+      return;
     const nested = typeof a === 'object' && typeof b === 'object' && a && b;
     if (same === undefined && nested && path !== 'changes') {
       for (const key of new Set([...Object.keys(a), ...Object.keys(b)]))

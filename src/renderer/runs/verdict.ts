@@ -48,7 +48,10 @@ function ofSpikes({ before, after, cells, mostShift, meanShift }: NonNullable<Mo
 function ofTraces(traces: Movement['traces'], timeUnit: string): Verdict {
   const sizes = traces.map(({ column, range }) => ({ column, size: range }));
   const { column, share, most, at } = worstOf(
-    traces.map((each) => ({ ...each, share: each.rms && each.rms / yardstick(sizes, each.column, Math.max(each.range, each.most)) })),
+    traces.map((each) => ({
+      ...each,
+      share: each.rms && each.rms / yardstick(sizes, each.column, Math.max(each.range, each.most)),
+    })),
   );
   if (share === 0) return { level: 0, sentences: ['Every sample of the traces is the same.'] };
   const { name, unit } = splitUnit(column);
@@ -74,7 +77,9 @@ function ofMeasures(measures: Movement['measures']): Verdict {
   if (share < 1e-4) return { level: 1, sentences: ['No measure moved by as much as 0.01%.'] };
   const { name, unit } = measureOf(column);
   const digits = Math.max(Math.ceil(-Math.log10(share)) + 2, 3);
-  const [from, to] = [before, after].map((value) => (Number.isNaN(value) ? 'none' : describeValue(value, unit, digits)));
+  const [from, to] = [before, after].map((value) =>
+    Number.isNaN(value) ? 'none' : describeValue(value, unit, digits),
+  );
   const how = Number.isNaN(before + after) || column.endsWith('_cv') ? '' : ` (${percent(share)})`;
   return {
     level: levelOf(share, SHARES),
@@ -92,5 +97,8 @@ export function verdictOf({ spikes, traces, measures }: Movement, timeUnit: stri
   if (parts.length === 0) return undefined;
   if (!spikes && traces.length === 0)
     parts.push({ level: 0, sentences: ['The run has no spike times or traces, which would show more.'] });
-  return { level: Math.max(...parts.map(({ level }) => level)), sentences: parts.flatMap(({ sentences }) => sentences) };
+  return {
+    level: Math.max(...parts.map(({ level }) => level)),
+    sentences: parts.flatMap(({ sentences }) => sentences),
+  };
 }

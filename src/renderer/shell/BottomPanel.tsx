@@ -2,6 +2,7 @@ import { Maximize2, Minimize2 } from 'lucide-react';
 import type { ComponentType } from 'react';
 import { usePresentation } from '../models/registry';
 import { PerformancePanel } from '../performance/PerformancePanel';
+import { ResultsPanel } from '../runs/ResultsPanel';
 import { toggleEnlarged, useLayout } from '../state/layout';
 import { useTab } from '../state/selection';
 import { SweepPanel } from '../sweep/SweepPanel';
@@ -16,6 +17,7 @@ export function BottomPanel({ model }: { model: string }) {
     Live: presentation.Plots,
     ...presentation.tabs,
     Sweep: SweepPanel,
+    Results: ResultsPanel,
     Text: TextView,
     Performance: PerformancePanel,
   };

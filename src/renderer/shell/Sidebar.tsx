@@ -1,10 +1,11 @@
 import type { ComponentType } from 'react';
+import { RunList } from '../runs/RunList';
 import { useLayout } from '../state/layout';
 import { Guarded } from '../ui/controls';
 import { Tabs } from '../ui/Tabs';
 import { Examples } from './Examples';
 
-const TABS: Record<string, ComponentType> = { Examples };
+const TABS: Record<string, ComponentType> = { Examples, Runs: RunList };
 
 export function Sidebar() {
   const side = useLayout((state) => state.side);

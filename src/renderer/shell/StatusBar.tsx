@@ -2,6 +2,7 @@ import { Cpu, X } from 'lucide-react';
 import { formatScaled, formatSeconds, plural } from '../../core/format';
 import { elementOf } from '../../core/model';
 import { describeTime, usePresentation } from '../models/registry';
+import { QueueStatus } from '../runs/QueueStatus';
 import { call } from '../state/bridge';
 import { useDocument } from '../state/document';
 import { useExport } from '../state/files';
@@ -54,6 +55,7 @@ export function StatusBar() {
         {choice ? choice.devices[0].name : stopped ? 'Not running' : 'Choosing a device…'}
         <span className="muted">{why}</span>
       </span>
+      <QueueStatus />
       <ExportProgress />
       <Pace />
     </footer>

@@ -1,5 +1,6 @@
 /** The one table of commands. The native menus, the keyboard and the sheet of shortcuts are all built from it. */
 import { THEMES, type MenuEntry } from '../../core/bridge/desktop';
+import { keepRun, openResults } from '../runs/actions';
 import { clearRecent, exportRun, openFile, openRecent, save, useRecent } from '../state/files';
 import { copyAsCommand } from '../state/headless';
 import { redo, undo } from '../state/history';
@@ -49,6 +50,7 @@ export const commands = (): Record<MenuEntry['menu'], Command[]> => ({
   File: [
     { id: 'open', label: 'Open…', keys: ['Mod+O'], run: committing(openFile) },
     ...recentCommands(),
+    { id: 'openResults', label: 'Open Results…', keys: ['Mod+Shift+O'], run: openResults },
     { id: 'gallery', label: 'Gallery…', keys: ['Mod+G'], run: () => showDialog('gallery') },
     { id: 'save', label: 'Save', keys: ['Mod+S'], apart: true, run: committing(() => save(false)) },
     { id: 'saveAs', label: 'Save As…', keys: ['Mod+Shift+S'], run: committing(() => save(true)) },
@@ -79,6 +81,7 @@ export const commands = (): Record<MenuEntry['menu'], Command[]> => ({
     { id: 'play', label: 'Run or Pause', keys: ['Space', 'Mod+Enter'], run: togglePlaying },
     { id: 'step', label: 'Step', keys: ['.'], run: () => nudge(1) },
     { id: 'reset', label: 'Reset', keys: ['R'], run: reset },
+    { id: 'keepRun', label: 'Run and Keep', keys: ['Mod+K'], apart: true, run: committing(keepRun) },
   ],
   View: [
     { id: 'text', label: 'Text of the Experiment', keys: ['Mod+T'], run: toggleText },
