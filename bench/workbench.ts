@@ -168,7 +168,7 @@ async function cycling(app: App): Promise<void> {
 }
 
 export async function workbenchBench(device: string): Promise<void> {
-  for (const measure of process.env.ONLY ? [cycling] : [answering, cycling])
+  for (const measure of [answering, cycling])
     await withWindow(async (app) => {
       // The user's own trash is left alone.
       await app.electron.evaluate(({ shell }) => {

@@ -96,6 +96,8 @@ export class Queue {
           results.push(own);
           send('runResults', { id: run.info.id, results: own });
           note({ done: run.info.done + own.points.length, failed: run.info.failed + own.failures.length });
+          // The writer says nothing while it has only a summary to write.
+          if (run.info.done === run.info.points) note({ progress: { phase: 'writing', share: 0, rate: 0 } });
         },
       });
       if (run.info.kind !== 'throwaway') send('profile', { kind: run.info.points > 1 ? 'sweep' : 'run', profile });
