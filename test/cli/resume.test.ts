@@ -1,6 +1,6 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
@@ -9,8 +9,8 @@ import { fileOf, spikewave, start } from '../support/cli';
 import { simulate } from '../support/engine';
 import { cells, ENDLESS, probe } from '../support/experiments';
 import { ROOT, scratchPath } from '../support/scratch';
-import { network } from '../support/stops';
-import { digestsOf, draws, pointSource, probesAt, ricker, waves } from '../support/wave';
+import { begin, network, stopped } from '../support/stops';
+import { digestsOf, draws, loadWaves, pointSource, probesAt, ricker, waves } from '../support/wave';
 
 const FLAGS = ['--device', 'cpu', '--threads', '1', '--checkpoint', '0'];
 const posix = process.platform !== 'win32';
@@ -20,8 +20,8 @@ const sweep = waves([40, 30], {
   dt: 0.5,
   sources: { shot: pointSource([9, 9], ricker(0.08)) },
   probes: probesAt([[14, 12]]),
-  fields: { film: { kind: 'series', interval: 5, format: 'both' } },
-  sweep: { steps: [100, 110, 120, 130], 'sources.shot.signal.frequency': [0.06, 0.08] },
+  fields: { film: { kind: 'series', interval: 500, format: 'both' } },
+  sweep: { steps: [6000, 6100, 6200, 6300], 'sources.shot.signal.frequency': [0.06, 0.08] },
 });
 
 test.each([
@@ -62,7 +62,7 @@ test('resume says when there is nothing to do, and run --resume takes only the s
   expect(other).toMatchObject({ status: 2, stderr: expect.stringContaining('temperature is 9, not 6.3') });
 });
 
-/** A disk of its own where one can be mounted, which fills once the run has begun. Otherwise a limit on files. */
+/** A disk of its own where one can be mounted. Otherwise a limit on the size of files stands in. */
 function scarceDisk() {
   const disk = scratchPath('disk');
   mkdirSync(disk);
@@ -70,7 +70,10 @@ function scarceDisk() {
     return { disk, limit: '1000', fill: () => undefined, free: () => undefined };
   onTestFinished(() => void spawnSync('umount', ['-l', disk]));
   const ballast = join(disk, 'ballast');
-  const fill = () => expect(() => writeFileSync(ballast, Buffer.alloc(2 ** 25))).toThrow('ENOSPC');
+  const fill = () => {
+    expect(() => writeFileSync(ballast, Buffer.alloc(2 ** 25))).toThrow('ENOSPC');
+    truncateSync(ballast, statSync(ballast).size - 500_000);
+  };
   return { disk, limit: 'unlimited', fill, free: () => rmSync(ballast) };
 }
 
@@ -78,11 +81,14 @@ test.runIf(posix)('a run that fills its disk says so, and is finished once there
   const experiment = cells({ size: 64, duration: 1000, sampleInterval: 0.5, probes: { v: probe('v', 'all') } });
   const { disk, limit, fill, free } = scarceDisk();
   const out = join(disk, 'results');
-  const command = [process.execPath, join(ROOT, 'bin/spikewave.js'), 'run', fileOf(experiment), '--out', out, ...FLAGS];
+  // A run does not start on a disk that is too full, so this one fills after the start.
+  const stop = new AbortController();
+  await stopped(begin(loadWaves(experiment), out, { signal: stop.signal, onChoice: () => stop.abort() }));
+  fill();
+  const command = [process.execPath, join(ROOT, 'bin/spikewave.js'), 'resume', out, '--checkpoint', '0'];
   const child = spawn('sh', ['-c', 'ulimit -f "$0"; exec "$@"', limit, ...command]);
   let said = '';
   child.stderr.setEncoding('utf8').on('data', (text) => (said += text));
-  child.stderr.once('data', fill);
   expect((await once(child, 'close'))[0], said).toBe(1);
   expect(said).toMatch(/The disk is full.*spikewave resume/s);
   expect(readdirSync(out)).toEqual(['.unfinished']);

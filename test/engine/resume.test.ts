@@ -1,15 +1,16 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { truncateSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { discardUnfinished, unfinishedIn, unfinishedShards } from '../../src/engine/resume';
 import { mergeShards } from '../../src/engine/shards/merge';
+import { framesIn, writeFrame } from '../../src/engine/store/frames';
 import { openEngine } from '../support/engine';
 import { cells, probe } from '../support/experiments';
-import { range } from '../support/numbers';
+import { expectWithin, range } from '../support/numbers';
 import { contentsOf, resultsIn } from '../support/results';
 import { scratchPath } from '../support/scratch';
-import { begin, finish, never, stopped, stoppingPast } from '../support/stops';
+import { begin, finish, network, never, stopped, stoppingPast } from '../support/stops';
 import { digestsOf, loadWaves, pointSource, probesAt, ricker, waves } from '../support/wave';
 
 /** Three launches of two points, each with many frames. */
@@ -125,7 +126,7 @@ describe('damage costs work, and never a right result', () => {
     ['job.json', /"format": 1/, '"format": 2', /format 2, and this version .* reads format 1/],
     ['job.json', /"program": "/, '"program": "0', /began it, and this is/],
     ['experiment.json', /0\.06/, '0.07', /experiment.json was changed/],
-  ])('a %s with another %s is refused', async (name, was, is, message) => {
+  ])('%s with another %s is refused', async (name, was, is, message) => {
     const folder = await halfDone();
     const file = join(folder, '.unfinished', name);
     writeFileSync(file, readFileSync(file, 'utf8').replace(was, is));
@@ -165,13 +166,16 @@ test('a shard is resumed, and merges with the others', async () => {
 describe('a GPU', () => {
   const engine = openEngine(1);
 
+  const open = engine.devices.open.bind(engine.devices);
+  let latest;
+  engine.devices.open = async (...seat) => (latest = await open(...seat));
+
   /** Kills its process once a checkpoint is past each share. */
   function killing(folder, shares, notices) {
-    const onProgress = async () => {
-      if (!(unfinishedIn(folder)?.share > shares[0])) return;
+    const onProgress = () => {
+      if (latest.closed || !(unfinishedIn(folder).share > shares[0])) return;
       shares.shift();
-      const connection = await engine.devices.open((await engine.devices.gpus())[0]);
-      connection.fail('it was lost');
+      latest.fail('it was lost');
     };
     return { engine, device: 'gpu', checkpointSeconds: 0, onProgress, onNotice: (text) => notices.push(text) };
   }
@@ -185,6 +189,27 @@ describe('a GPU', () => {
     await finish(folder, { engine });
     expect(resultsIn(folder).record()).toMatchObject({ state: 'complete', devices: [{ id: 'gpu0' }] });
     expect(digestsOf(folder)).toEqual(await unbroken('gpu'));
+  });
+
+  test('that is gone hands a checkpoint to the CPU, if much solving is behind it', async () => {
+    const [loaded, folder, whole] = [
+      loadWaves(network({ changes: range(9).map((i) => ({ step: 80 * (i + 1), set: { temperature: 6 + i } })) })),
+      scratchPath(),
+      scratchPath(),
+    ];
+    await stopped(begin(loaded, folder, { engine, device: 'gpu', ...stoppingPast(folder, 0) }));
+    await stopped(finish(folder, { engine, signal: AbortSignal.abort() }));
+    const [file] = inWork(folder, /\.checkpoint$/);
+    const frames = [...framesIn(file)];
+    const descriptor = openSync(file, 'w');
+    for (const { tag, value } of frames)
+      writeFrame(descriptor, tag === 0 ? { ...value(), seconds: 1e4 } : value(), tag);
+    closeSync(descriptor);
+    await finish(folder, { device: 'cpu' });
+    await begin(loaded, whole);
+    const [mixed, pure] = [folder, whole].map(resultsIn);
+    expect(mixed.table('timings').numbers('seconds')[0]).toBeGreaterThanOrEqual(1e4);
+    expectWithin(...[mixed, pure].map((run) => run.table('spikes').numbers('time_ms')), 0.002, 'spike times');
   });
 
   test('that is gone is named, and another device goes on', async () => {
