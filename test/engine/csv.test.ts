@@ -31,6 +31,8 @@ test('a float64 is written with the shortest digits that read back as it', () =>
   const values = [
     ...sample(fc.double(finite), decimals, fc.integer()),
     ...nearPowers,
+    ...range(100_000).map((i) => Math.sin(i) * 10 ** ((i % 17) - 7)),
+    ...range(540).map((i) => 2 ** (Math.floor(i / 9) - 30) * (1 + ((i % 9) - 4) * 2 ** -53)),
     2 ** 31,
     -(2 ** 31),
     999999.999999999,
@@ -54,6 +56,22 @@ test('a float32 of any size has the fewest digits from six on, in the usual nota
     String([6, 7, 8, 9].map((count) => Number(value.toPrecision(count))).find((read) => Math.fround(read) === value));
   const fields = written('float32', values);
   expect(values.filter((value, i) => fields[i] !== plainly(value))).toEqual([]);
+});
+
+test('rows that repeat the values above them are right across many buffers', () => {
+  const [path, labels] = [scratchPath('rows.csv'), ['plain', 'a,b', 'x'.repeat(300)]];
+  const rows = range(60_000).map((i) => [
+    i >> 12,
+    i % 3,
+    -(i >> 3) / 100,
+    i % 7 ? Math.PI * (i >> 1) : NaN,
+    (i >> 2) / 4,
+  ]);
+  const csv = new CsvWriter(path, ['x'], 'plain');
+  csv.rows([{}, { labels }, {}, {}, { type: 'f32' }], Float64Array.from(rows.flat()), 0, 5 * rows.length);
+  csv.close();
+  const lines = readFileSync(path, 'utf8').replaceAll('"', '').split('\n').slice(1);
+  expect(rows.filter((row, i) => lines[i] !== row.with(1, labels[row[1]]).join().replace('NaN', ''))).toEqual([]);
 });
 
 test.each(['number', 'float32'])(

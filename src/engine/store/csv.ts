@@ -15,6 +15,10 @@ export class CsvWriter {
   private readonly descriptor: number;
   private readonly bytes = Buffer.allocUnsafe(BUFFER_BYTES);
   private length = 0;
+  private flushes = 0;
+  /** Where each field of the last row begins, and where that row ends. */
+  private above = new Int32Array(0);
+  private readonly single = new Float64Array(1);
   private readonly separator: number;
   private readonly decimalMark: number;
 
@@ -26,15 +30,34 @@ export class CsvWriter {
     this.endRow();
   }
 
-  /** Whole rows of a table. */
+  /** Whole rows of a table. A value that the row above has too is copied from there, as most points and times are. */
   rows(columns: Column[], values: Float64Array, from: number, to: number): void {
+    const { bytes, separator, decimalMark } = this;
+    const width = columns.length;
+    if (this.above.length <= width) this.above = new Int32Array(width + 1);
+    const { above } = this;
+    let flushes = -1;
     for (let at = from; at < to;) {
-      for (const { type, labels } of columns) {
-        const value = values[at++];
-        if (labels) this.label(labels[value]);
-        else if (type === 'f32') this.float32(value);
-        else this.number(value);
+      const before = this.flushes;
+      for (let column = 0; column < width; column++, at++) {
+        this.reserve(FIELD_BYTES);
+        let { length } = this;
+        const start = above[column];
+        above[column] = length;
+        const { type, labels } = columns[column];
+        if (labels) {
+          this.label(labels[values[at]]);
+          continue;
+        }
+        if (flushes === this.flushes && values[at] === values[at - width])
+          for (let i = start, end = above[column + 1] - 1; i < end; i++) bytes[length++] = bytes[i];
+        else if (type === 'f32') length = printFloat32(bytes, length, values, at, decimalMark);
+        else length = printFloat64(bytes, length, values, at, decimalMark);
+        bytes[length] = separator;
+        this.length = length + 1;
       }
+      above[width] = this.length;
+      flushes = before;
       this.endRow();
     }
   }
@@ -49,15 +72,11 @@ export class CsvWriter {
 
   /** NaN stands for a missing value, and is written as an empty field. */
   number(value: number): void {
-    this.reserve(FIELD_BYTES);
-    this.length = printFloat64(this.bytes, this.length, value, this.decimalMark);
-    this.bytes[this.length++] = this.separator;
+    this.one(value, printFloat64);
   }
 
   float32(value: number): void {
-    this.reserve(FIELD_BYTES);
-    this.length = printFloat32(this.bytes, this.length, value, this.decimalMark);
-    this.bytes[this.length++] = this.separator;
+    this.one(value, printFloat32);
   }
 
   endRow(): void {
@@ -88,6 +107,13 @@ export class CsvWriter {
     }
   }
 
+  private one(value: number, print: typeof printFloat64): void {
+    this.reserve(FIELD_BYTES);
+    this.single[0] = value;
+    this.length = print(this.bytes, this.length, this.single, 0, this.decimalMark);
+    this.bytes[this.length++] = this.separator;
+  }
+
   private reserve(bytes: number): void {
     if (this.length + bytes > BUFFER_BYTES) this.flush();
   }
@@ -95,5 +121,6 @@ export class CsvWriter {
   private flush(): void {
     writeFileSync(this.descriptor, this.bytes.subarray(0, this.length));
     this.length = 0;
+    this.flushes++;
   }
 }
