@@ -114,6 +114,8 @@ test('the copied command writes what the window exports, unsaved edits and CSV s
   await app.menu('semicolons');
   await app.field('Device').selectOption('cpu');
   await app.type(AMPLITUDE, '12.5');
+  await app.click('Reset');
+  await soon(app.time).toBe(0);
   const line = await copiedCommand();
   expect(line).toContain("--set temperature=9 --set 'stimuli.drive.amplitude=12.5 uA/cm2'");
   expect(line).toMatch(/--device cpu --csv semicolon$/);
@@ -121,12 +123,22 @@ test('the copied command writes what the window exports, unsaved edits and CSV s
   const traces = readFileSync(join(work, 'my cell-results', 'traces.csv'), 'utf8');
   expect(traces).toMatch(/^0;0,1;-6\d,\d+/m);
 
-  await app.click('Reset');
   const exported = join(work, 'exported');
   await app.answerDialogs({ path: exported });
   await app.menu('export');
   await soon(() => existsSync(join(exported, 'run.json'))).toBe(true);
   expect(readFileSync(join(exported, 'traces.csv'), 'utf8') === traces).toBe(true);
+
+  // An edit during the run acts from its step.
+  await app.click('+1 ms');
+  await soon(app.time).toBe(1);
+  await app.type(AMPLITUDE, '0');
+  execSync(await copiedCommand(), { stdio: 'pipe' });
+  const [steady, played] = [traces, readFileSync(join(work, 'my cell-results-2', 'traces.csv'), 'utf8')].map((table) =>
+    table.split('\n'),
+  );
+  expect(steady[played.findIndex((row, i) => row !== steady[i])]).toMatch(/^0;1,01;/);
+  await app.click('Undo');
 });
 
 test('a save asks before it replaces the changes of another program', async () => {

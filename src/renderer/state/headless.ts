@@ -1,30 +1,33 @@
 import { call } from './bridge';
 import { useDocument } from './document';
 import { requireValidText } from './files';
-import { useFeed, useLive } from './live';
+import { useFeed, useLive, whenEditsTaken } from './live';
 import { notify } from './notices';
 import { usePreferences } from './preferences';
-import { presentSettings } from './recording';
+import { asPlayed, canRepeat, presentSettings, useRecorded, type Exported } from './recording';
 import { useTab } from './selection';
+
+/** With its recorded edits, where they can be repeated. */
+async function liveRun(): Promise<Exported> {
+  await whenEditsTaken();
+  const { now } = useRecorded.getState();
+  const run = now && canRepeat(now) ? asPlayed(now) : presentSettings();
+  // Devices differ in the last digits, so the line names the one that "Automatic" has chosen.
+  return run.device === 'auto' ? { ...run, device: useFeed.getState().choice?.devices[0].id ?? 'auto' } : run;
+}
 
 /** Copies the line that runs what the window shows: the sweep while its tab is open, and else the live run. */
 export async function copyAsCommand(): Promise<void> {
   requireValidText();
-  const { text, single, name, hasFile, frozen } = useDocument.getState();
+  const { text: whole, single, name, hasFile, frozen } = useDocument.getState();
   // A replayed point stands alone.
-  const hasSweep = !frozen && text !== single.text;
+  const hasSweep = !frozen && whole !== single.text;
   const sweep = hasSweep && useTab.getState().tab === 'Sweep';
-  const { device } = useLive.getState();
-  // Devices differ in the last digits, so the line names the one that "Automatic" has chosen.
-  const inUse = sweep ? undefined : useFeed.getState().choice?.devices[0].id;
-  const { line, isCopy } = await call('copyCommand', {
-    text: sweep ? text : single.text,
-    name,
-    hasFile,
-    device: device === 'auto' ? (inUse ?? device) : device,
-    csv: usePreferences.getState().csv,
-  });
-  const run = (hasSweep ? 'this run, without its sweep' : 'this run') + presentSettings().remark;
-  const what = sweep ? 'the sweep' : run;
+  const { text, device, remark } = sweep
+    ? { text: whole, device: useLive.getState().device, remark: '' }
+    : await liveRun();
+  const { csv } = usePreferences.getState();
+  const { line, isCopy } = await call('copyCommand', { text, name, hasFile, device, csv });
+  const what = (sweep ? 'the sweep' : hasSweep ? 'this run, without its sweep' : 'this run') + remark;
   notify(`Copied the command for ${what}.${isCopy ? ' It reads a copy of the experiment as it stands.' : ''}\n${line}`);
 }
