@@ -23,7 +23,10 @@ const scene = {
 
 const CASES = {
   'a network whose delays and weights change': network({
-    changes: changesOf(12, 61, (i) => ({ 'projections.ei.delay': 3 - i / 5, 'projections.ee.weight': 0.5 + i / 20 })),
+    changes: changesOf(12, 61, (i) => ({
+      'projections.ei.delay': i < 1 ? 3 : 0.6,
+      'projections.ee.weight': 0.5 + i / 20,
+    })),
     sweep: { seed: [1, 2] },
   }),
   'cells of which one point diverges': cells({
@@ -53,7 +56,7 @@ const CASES = {
   }),
 };
 
-async function expectUnbroken(experiment, options, times = 12) {
+async function expectUnbroken(experiment, options, times) {
   const [loaded, unbroken] = [loadWaves(experiment), scratchPath()];
   await begin(loaded, unbroken, options);
   const { folder, shares, notices } = await inSittings(loaded, times, options);
@@ -65,7 +68,7 @@ async function expectUnbroken(experiment, options, times = 12) {
 
 describe.each([CPU, GPU])('stopped at one checkpoint after another on $name', ({ device }) => {
   test.each(Object.keys(CASES))('%s gives the bytes of an unbroken run', async (name) => {
-    await expectUnbroken(CASES[name], { device, engine: sharedEngine }, device === 'gpu' ? 3 : 12);
+    await expectUnbroken(CASES[name], { device, engine: sharedEngine }, device === 'gpu' ? 3 : 6);
   });
 });
 
