@@ -7,7 +7,7 @@ import { savePoint } from '../runs/state';
 import { attempt } from '../state/notices';
 import { Button, Select } from '../ui/controls';
 import { labelWithUnit } from '../ui/numbers';
-import { seriesColour } from '../ui/theme';
+import { colourOf } from './curve-design';
 import { extentOf } from './cuts';
 import { splitUnit } from './names';
 import { BUCKETS, type Traces } from './point-data';
@@ -32,7 +32,7 @@ function traceDesign(traces: Trace[], timeUnit: string): PlotDesign {
         {},
         ...traces.map(({ index }, i) => ({
           label: index === undefined ? name : `${name} ${index}`,
-          stroke: seriesColour(i),
+          stroke: colourOf(i, traces.length),
           width: 1.5,
           spanGaps: true,
           points: { show: false },
@@ -64,7 +64,7 @@ function rasterDesign({ populations, population, cell, time, total }: Spikes, ti
       );
     });
   };
-  const colours = populations.map((_, i) => seriesColour(i));
+  const colours = populations.map((_, i) => colourOf(i, populations.length));
   return {
     ...scattered({ name: 'time', unit: timeUnit }, { name: 'cell', unit: '' }, () => [time, rows]),
     thinned: () => (total > time.length ? 'Thinned. “Save its rows…” gives every spike.' : undefined),
@@ -123,7 +123,7 @@ export function PointTraces({ id, point, experiment: { model, settings }, data }
         options={columns.map((name) => [name, labelOf(name)] as const)}
         onChange={(name) => choose((lastChosen = name))}
       />
-      {names.length > 1 && <Legend entries={names.map((name, i) => ({ name, colour: seriesColour(i) }))} />}
+      {names.length > 1 && <Legend entries={names.map((name, i) => ({ name, colour: colourOf(i, names.length) }))} />}
       {file && (
         <Button
           className="quiet last"
