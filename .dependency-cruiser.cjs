@@ -14,6 +14,7 @@ const PURE_PACKAGES = [
   'd3-dsv',
   'fast-png',
   'fastest-levenshtein',
+  'fflate',
   'fft.js',
   'jsonc-parser',
   'zod',
