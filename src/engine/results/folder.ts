@@ -124,8 +124,15 @@ function begun(folder: string): Contents | undefined {
 
 export function contentsOf(folder: string): Contents {
   refuseLinks(folder);
-  if (existsSync(join(folder, RECORD_FILE))) return whole(folder);
-  return shards(folder) ?? begun(folder) ?? NOTHING;
+  const isWhole = (): boolean => existsSync(join(folder, RECORD_FILE));
+  // A run that finishes meanwhile takes its work away.
+  try {
+    const found = isWhole() ? undefined : (shards(folder) ?? begun(folder) ?? NOTHING);
+    if (found && !isWhole()) return found;
+  } catch (error) {
+    if (!isWhole()) throw error;
+  }
+  return whole(folder);
 }
 
 export type Tables = Pick<Contents, 'parts' | 'files'>;

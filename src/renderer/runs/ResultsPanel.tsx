@@ -76,7 +76,7 @@ function Results({ run, info }: { run: OpenRun; info: RunInfo }) {
       <div className="about">
         <h2 title={info.name}>{info.name}</h2>
         <p className="muted facts">
-          {stateOf(info)}
+          {stateOf(info).replace(/^took/, 'Took')}
           {info.devices.length > 0 && ` on ${info.devices.join(' and ')}`}
         </p>
         {info.state === 'running' && <Progress label="Progress of the run" share={info.progress?.share ?? 0} />}

@@ -16,6 +16,6 @@ export function stateOf({ state, points, done, failed, progress, share, seconds 
   if (state === 'running') return progress?.phase === 'writing' ? 'Writing CSV' : `Running: ${part(progress?.share)}`;
   if (state === 'unfinished') return `Unfinished: ${part(share)}`;
   if (state === 'missing') return 'Cannot be read';
-  if (points === 1) return failed > 0 ? 'Stopped early' : formatSeconds(seconds ?? 0);
+  if (points === 1) return failed > 0 ? 'Stopped early' : `took ${formatSeconds(seconds ?? 0)}`;
   return plural(points, 'point') + (failed > 0 ? `, ${formatCount(failed)} failed` : '');
 }
