@@ -29,13 +29,19 @@ function pictureOf(view: HTMLElement): Picture {
 
 function Stop({ onStop }: { onStop: () => void }) {
   const [seconds, setSeconds] = useState(0);
+  const [stopped, setStopped] = useState(false);
   useEffect(() => {
     const started = performance.now();
     const timer = setInterval(() => setSeconds(Math.floor((performance.now() - started) / 1000)), 250);
     return () => clearInterval(timer);
   }, []);
+  if (stopped) return <Button disabled>Finishing the video…</Button>;
+  const stop = (): void => {
+    setStopped(true);
+    onStop();
+  };
   return (
-    <Button className="filming" icon={Square} label="Stop the video" autoFocus onClick={onStop}>
+    <Button className="filming" icon={Square} label="Stop the video" autoFocus onClick={stop}>
       Stop · {Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, '0')}
     </Button>
   );

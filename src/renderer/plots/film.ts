@@ -29,9 +29,9 @@ export async function film(pictureNow: () => Picture, signal: AbortSignal, onSta
     },
     error: (error) => (failure = error),
   });
-  // VP8 is the cheapest to encode beside a running simulation.
+  // On a busy machine VP9 encodes several times faster than VP8.
   encoder.configure({
-    codec: 'vp8',
+    codec: 'vp09.00.41.08',
     width,
     height,
     bitrate: BITS_A_SECOND,

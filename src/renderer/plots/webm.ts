@@ -1,4 +1,4 @@
-/** Wraps VP8 frames as a WebM file, with a duration and an index for seeking. */
+/** Wraps VP9 frames as a WebM file, with a duration and an index for seeking. */
 
 export interface Coded {
   /** In whole ms. */
@@ -57,7 +57,7 @@ export function webmOf(frames: Coded[], width: number, height: number, ms: numbe
     whole(ID.trackNumber, TRACK),
     whole(ID.trackUid, TRACK),
     whole(ID.trackType, VIDEO_TRACK),
-    text(ID.codec, 'V_VP8'),
+    text(ID.codec, 'V_VP9'),
     element(ID.video, whole(ID.pixelWidth, width), whole(ID.pixelHeight, height)),
   );
   const head = [...info, ...element(ID.tracks, track)];

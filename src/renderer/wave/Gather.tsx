@@ -75,7 +75,7 @@ function Picture({ name, length, children }: ProbeLine & { children: ReactNode }
   const caption = (
     <>
       {children}
-      <span className="last muted" title="The ends of the colour map" data-unexported>
+      <span className="last muted whole" title="The ends of the colour map" data-unexported>
         ±{formatQuantity(limit, 'Pa', 2)}
       </span>
     </>
