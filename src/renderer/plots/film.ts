@@ -48,7 +48,14 @@ export async function film(pictureNow: () => Picture, signal: AbortSignal, onSta
     context.fillRect(0, 0, width, height);
     context.scale(fit, fit);
     paint(context, picture.shapes);
-    const frame = new VideoFrame(canvas, { timestamp: 1000 * time, duration: 1e6 / FRAMES_A_SECOND });
+    // A frame made from the canvas itself may wait on the GPU, and stall the encoder.
+    const frame = new VideoFrame(context.getImageData(0, 0, width, height).data, {
+      format: 'RGBX',
+      codedWidth: width,
+      codedHeight: height,
+      timestamp: 1000 * time,
+      duration: 1e6 / FRAMES_A_SECOND,
+    });
     if (time - keyAt >= KEY_FRAME_MS) keyAt = time;
     encoder.encode(frame, { keyFrame: keyAt === time });
     frame.close();

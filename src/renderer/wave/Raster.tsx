@@ -33,7 +33,8 @@ export function Raster({ x, y, values, shades, byColumn, palette, limit }: Raste
   useLayoutEffect(() => {
     if (image.current?.width !== width || image.current.height !== height) image.current = new ImageData(width, height);
     paint(values, shades, { palette, limit }, image.current.data.buffer);
-    canvas.current?.getContext('2d', { alpha: false })?.putImageData(image.current, 0, 0);
+    // Kept off the GPU, from which a video would have to read each frame back.
+    canvas.current?.getContext('2d', { alpha: false, willReadFrequently: true })?.putImageData(image.current, 0, 0);
   }, [values, shades, palette, limit, width, height]);
 
   const [[left, across], [top, down]] = [placeOf(x), placeOf(y)];
