@@ -165,6 +165,8 @@ test('an SVG has every sample as a vector, with axes, units and legend', async (
 });
 
 test('scrubbing shows earlier frames, and returns to the present', async () => {
+  await app.page.keyboard.press(',');
+  await soon(app.time).toBeLessThan(10);
   await app.field('Recent frames').press('Home');
   await soon(app.time).toBe(0);
   await app.field('Recent frames').press('ArrowRight');

@@ -5,7 +5,7 @@ import { clearRecent, exportRun, openFile, openRecent, save, useRecent } from '.
 import { copyAsCommand } from '../state/headless';
 import { redo, undo } from '../state/history';
 import { showDialog, toggleEnlarged, useLayout } from '../state/layout';
-import { nudge, reset, togglePlaying } from '../state/live';
+import { nudge, reset, scrub, togglePlaying } from '../state/live';
 import { attempt } from '../state/notices';
 import { prefer, usePreferences } from '../state/preferences';
 import { useTab } from '../state/selection';
@@ -80,6 +80,7 @@ export const commands = (): Record<MenuEntry['menu'], Command[]> => ({
   Run: [
     { id: 'play', label: 'Run or Pause', keys: ['Space', 'Mod+Enter'], run: togglePlaying },
     { id: 'step', label: 'Step', keys: ['.'], run: () => nudge(1) },
+    { id: 'lookBack', label: 'Look Back a Frame', keys: [','], run: () => scrub(-1) },
     { id: 'reset', label: 'Reset', keys: ['R'], run: reset },
     { id: 'keepRun', label: 'Run and Keep', keys: ['Mod+K'], apart: true, run: committing(keepRun) },
   ],
