@@ -77,7 +77,11 @@ export function digestsOf(folder) {
 }
 
 /** Runs an experiment on a back end, with the `files` that it names. `devices` is a list that begins with its kind. */
-export async function runWaves({ device, precision }, experiment, { files, engine = sharedEngine, devices = device } = {}) {
+export async function runWaves(
+  { device, precision },
+  experiment,
+  { files, engine = sharedEngine, devices = device } = {},
+) {
   const folder = scratchPath();
   const loaded = loadWaves({ ...experiment, precision }, files);
   const options = { folder, device: devices, csv: 'plain', force: false, signal: new AbortController().signal };

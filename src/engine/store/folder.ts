@@ -1,6 +1,6 @@
 /** A results folder. New files are made aside, and replace the old ones only when all are whole. */
 import { existsSync, readFileSync } from 'node:fs';
-import { cp, mkdir, rename, rm, rmdir } from 'node:fs/promises';
+import { mkdir, rename, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { isDeviceName } from '../../core/files/names';
 import { InputError, messageOf } from '../../core/problem';
@@ -152,18 +152,5 @@ export class ResultFolder {
     ) {
       await rmdir(folder).catch(() => undefined);
     }
-  }
-}
-
-/** Copies a finished run, under the same rules as writing one. */
-export async function copyResults(from: string, to: string, force: boolean): Promise<void> {
-  const files = filesOfRun(from);
-  const folder = await ResultFolder.claim(to, files, force);
-  try {
-    for (const file of [...files, RECORD_FILE]) await cp(join(from, file), join(folder.work, file));
-    await folder.commit(files);
-  } catch (error) {
-    await folder.abandon();
-    throw error;
   }
 }
