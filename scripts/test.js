@@ -33,7 +33,11 @@ await script(async () => {
       SPIKEWAVE_ELECTRON_FLAGS: JSON.stringify(electronFlags(electron, display !== undefined || isSoftwareDisplay())),
     };
     if (vitestArguments.length === 0) {
-      const checks = await Promise.allSettled(['typecheck', 'lint'].map((check) => mustPass(npm('run', check))));
+      // The linter takes as long as the other checks together.
+      const checks = await Promise.allSettled([
+        mustPass(npm('run', 'lint:code')),
+        mustPass(npm('run', 'typecheck')).then(() => mustPass(npm('run', 'lint:form'))),
+      ]);
       for (const check of checks) if (check.status === 'rejected') throw check.reason;
     }
     await mustPass(tool('vitest/vitest.mjs', 'run', ...vitestArguments), { env });

@@ -35,12 +35,12 @@ const CASES = [
 ];
 const VOLTAGES = range(641).map((i) => -100 + i / 4);
 
-// A parameter that changes keeps the CPU from putting a formula in a table.
+// A parameter that has been changed keeps the CPU from putting a formula in a table.
 const gated = (formulas, { parameters, ...more } = {}) =>
   cells({
     steps: 1,
     parameters: { zero: 0, ...parameters },
-    changes: [{ step: 1, set: { 'parameters.zero': 0 } }],
+    changes: [{ step: 0, set: { 'parameters.zero': 0 } }],
     size: VOLTAGES.length,
     cell: {
       v0: { from: -100, to: 60 },

@@ -41,17 +41,20 @@ interface Touched extends Matter {
 class Toucher {
   private readonly known = new Map<number, Matter>();
 
-  constructor(private readonly medium: Medium) {}
+  constructor(
+    private readonly medium: Medium,
+    private readonly use: 'source' | 'probe',
+  ) {}
 
   /** `faces` are the axes across which the place lies on a face. Nothing is open where the pressure is always 0. */
   at(place: Vector): { open: Touched[]; faces: number[] } {
     const { axes } = this.medium.grid;
     const exact = place.map((x) => (Math.abs(x - Math.round(x)) < NEARLY ? Math.round(x) : x));
-    // A layer stretches its elements, so a place on an absorbing side belongs to the element within.
+    // A layer stretches its elements, so a source on an absorbing side belongs to the element within.
     const corners = exact.map((x, axis) => {
       const { before, after, points } = axes[axis];
-      if (before > 0 && x === 0) return [0];
-      if (after > 0 && x === points - 1) return [x - 1];
+      if (this.use === 'source' && before > 0 && x === 0) return [0];
+      if (this.use === 'source' && after > 0 && x === points - 1) return [x - 1];
       return Number.isInteger(x) ? [x - 1, x] : [Math.floor(x)];
     });
     const faces = range(place.length).filter((axis) => corners[axis].length > 1);
@@ -140,7 +143,7 @@ function appendTaps(taps: Required<Taps>, cell: number, weights: ArrayLike<numbe
 export function elementProbeTaps(medium: Medium, place: Vector): Taps {
   const degree = present(medium.grid.degree, 'the degree');
   const taps: Required<Taps> = { cells: [], nodes: [], weights: [] };
-  for (const { cell, within, share } of new Toucher(medium).at(place).open)
+  for (const { cell, within, share } of new Toucher(medium, 'probe').at(place).open)
     appendTaps(taps, cell, overNodes([[share], ...within.map((x) => basisAt(degree, x))]));
   return taps;
 }
@@ -148,7 +151,7 @@ export function elementProbeTaps(medium: Medium, place: Vector): Taps {
 /** What a point source adds in a step, where the sum of its signal over the steps so far is 1. */
 export function elementPointTaps(medium: Medium, place: Vector, dt: number): Taps {
   const { grid } = medium;
-  const { open, faces } = new Toucher(medium).at(place);
+  const { open, faces } = new Toucher(medium, 'source').at(place);
   const lightness = open.reduce((sum, { density }) => sum + 1 / density, 0) / open.length;
   const deposit = new Deposit(grid, dt);
   for (const one of open) {
@@ -167,7 +170,7 @@ export function elementSurfaceTaps(
   dt: number,
 ): Taps[] {
   const { grid } = medium;
-  const toucher = new Toucher(medium);
+  const toucher = new Toucher(medium, 'source');
   const deposits = elements.map(() => new Deposit(grid, dt));
   eachPatch(source, at, grid, (place, area, element) => {
     const { open, faces } = toucher.at(place);
