@@ -8,7 +8,7 @@ import { standardWaves } from '../src/core/wave/model';
 import type { Engine } from '../src/engine/engine';
 import { listAdapters, openAdapter } from '../src/engine/gpu/adapters';
 import type { GpuBackend } from '../src/engine/gpu/backend';
-import { runJob } from '../src/engine/job';
+import { runJob } from '../src/engine/jobs/run';
 import { physicsOf } from '../src/engine/models';
 import { softwareDrivers } from '../src/engine/places';
 import { inTurns, ratios, report, summarise, wholeRun, withScratch } from './harness';

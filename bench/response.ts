@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { withEngine } from '../src/cli/context';
 import { loadExperiment } from '../src/core/experiment/load';
 import type { Engine } from '../src/engine/engine';
-import { runJob } from '../src/engine/job';
+import { runJob } from '../src/engine/jobs/run';
 import { LiveRun } from '../src/engine/live';
 import { liveControl } from './gpu';
 import { cellsFor, inTurns, report, summarise, withScratch } from './harness';

@@ -6,8 +6,8 @@ import { loadExperiment } from '../src/core/experiment/load';
 import type { CsvStyle } from '../src/core/messages';
 import type { JsonObject } from '../src/core/schema/fields';
 import { Engine } from '../src/engine/engine';
-import { diskInputs } from '../src/engine/input-files';
-import { runJob } from '../src/engine/job';
+import { diskInputs } from '../src/engine/files/inputs';
+import { runJob } from '../src/engine/jobs/run';
 import type { RunFacts } from '../src/engine/store/record';
 import { cellsFor, inTurns, ratios, report, summarise, withScratch } from './harness';
 

@@ -6,8 +6,8 @@ import { loadExperiment, type Loaded, type Setting } from '../core/experiment/lo
 import { describeProblem, InputError } from '../core/problem';
 import type { Json } from '../core/schema/fields';
 import { Engine } from '../engine/engine';
-import { readExperimentFile } from '../engine/experiment-file';
-import { diskInputs } from '../engine/input-files';
+import { readExperimentFile } from '../engine/files/experiment';
+import { diskInputs } from '../engine/files/inputs';
 
 export const EXIT = { failed: 1, badInput: 2, interrupted: 130 } as const;
 

@@ -6,8 +6,8 @@ import { chooseDevices } from './devices/choose';
 import type { Connection } from './devices/connection';
 import { checkRoom } from './devices/room';
 import type { Engine } from './engine';
+import { inputsAt, type InputPaths } from './files/inputs';
 import type { LiveRequest } from './host/protocol';
-import { inputsAt, type InputPaths } from './input-files';
 
 export interface LiveListener {
   frame: (frame: Frame) => void;

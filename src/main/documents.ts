@@ -5,8 +5,8 @@ import { writeFile } from 'atomically';
 import { dialog, type BrowserWindow } from 'electron';
 import type { OpenedFile, RecentFile, SavedFile, SaveRequest } from '../core/bridge/documents';
 import { describeProblem, InputError, messageOf } from '../core/problem';
-import { readExperimentFile } from '../engine/experiment-file';
-import type { InputPaths } from '../engine/input-files';
+import { readExperimentFile } from '../engine/files/experiment';
+import type { InputPaths } from '../engine/files/inputs';
 import { inputsOf, moved, picked } from './inputs';
 import { recentPaths } from './remembered';
 

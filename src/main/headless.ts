@@ -12,8 +12,8 @@ import { parseSource } from '../core/experiment/source';
 import { InputError } from '../core/problem';
 import { own } from '../core/schema/fields';
 import { expectObject } from '../core/schema/reader';
-import { readExperimentFile } from '../engine/experiment-file';
-import { diskInputs, inputsAt, type InputPaths } from '../engine/input-files';
+import { readExperimentFile } from '../engine/files/experiment';
+import { diskInputs, inputsAt, type InputPaths } from '../engine/files/inputs';
 import { moved } from './inputs';
 
 const SHELL = process.platform === 'win32' ? 'powershell' : 'posix';

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
 import { loadExperiment } from '../../src/core/experiment/load';
-import { inputsAt } from '../../src/engine/input-files';
+import { inputsAt } from '../../src/engine/files/inputs';
 import { inputsOf, moved, picked } from '../../src/main/inputs';
 import { fileOf, spikewave } from '../support/cli';
 import { cells } from '../support/experiments';

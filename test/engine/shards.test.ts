@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { estimate } from '../../src/core/experiment/estimate';
 import { loadExperiment } from '../../src/core/experiment/load';
-import { runJob } from '../../src/engine/job';
+import { runJob } from '../../src/engine/jobs/run';
 import { mergeShards } from '../../src/engine/shards/merge';
 import { RowReader } from '../../src/engine/shards/rows';
 import { shareOf } from '../../src/engine/shards/share';

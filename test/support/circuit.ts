@@ -1,7 +1,7 @@
 /** Circuits to build on, in ms, mV, nS, pF and nA. */
 import { loadExperiment } from '../../src/core/experiment/load';
-import { diskInputs } from '../../src/engine/input-files';
-import { runJob } from '../../src/engine/job';
+import { diskInputs } from '../../src/engine/files/inputs';
+import { runJob } from '../../src/engine/jobs/run';
 import { sharedEngine } from './engine';
 import { PASSIVE } from './experiments';
 import { resultsIn } from './results';

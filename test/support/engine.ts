@@ -1,7 +1,7 @@
 import { afterAll } from 'vitest';
 import { loadExperiment } from '../../src/core/experiment/load';
 import { Engine } from '../../src/engine/engine';
-import { runJob } from '../../src/engine/job';
+import { runJob } from '../../src/engine/jobs/run';
 import { resultsIn } from './results';
 import { ROOT, scratchPath } from './scratch';
 

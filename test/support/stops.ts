@@ -1,6 +1,6 @@
 /** Runs that are stopped, and resumed. */
-import { runJob } from '../../src/engine/job';
-import { resumeJob, unfinishedIn } from '../../src/engine/resume';
+import { resumeJob, unfinishedIn } from '../../src/engine/jobs/resume';
+import { runJob } from '../../src/engine/jobs/run';
 import { cable, circuit, exp, exp2, GAP, inject, project } from './circuit';
 import { sharedEngine } from './engine';
 import { probe } from './experiments';

@@ -1,9 +1,9 @@
 import type { CsvStyle } from '../../core/messages';
 import { InputError } from '../../core/problem';
-import { portable } from '../../engine/input-files';
-import { runJob } from '../../engine/job';
-import { difference, identityOf } from '../../engine/shards/identity';
+import { portable } from '../../engine/files/inputs';
+import { runJob } from '../../engine/jobs/run';
 import type { Shard } from '../../engine/shards/share';
+import { difference, identityOf } from '../../engine/store/identity';
 import { load, withEngine, type ExperimentOptions } from '../context';
 import { attend, stoppedIn } from '../job';
 import { interruption } from '../outcome';

@@ -1,7 +1,7 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { formatScaled } from '../../core/format';
-import { Memo } from '../memo';
+import { Memo } from '../../core/memo';
 import { Timeline } from '../trace/timeline';
 import { assemble } from './assemble';
 import { cpuRoom, MAX_PAGES, PAGE } from './room';

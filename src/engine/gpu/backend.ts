@@ -1,6 +1,6 @@
 import { formatScaled } from '../../core/format';
+import { Memo } from '../../core/memo';
 import { hostRoom } from '../cpu/room';
-import { Memo } from '../memo';
 import { gpuClock, type GpuClock } from '../trace/gpu-clock';
 import { Timeline, type Activity } from '../trace/timeline';
 

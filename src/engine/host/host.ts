@@ -1,8 +1,8 @@
 import type { Experiment } from '../../core/experiment/experiment';
 import { readExperiment } from '../../core/experiment/load';
+import { Memo } from '../../core/memo';
 import { InputError } from '../../core/problem';
-import { inputsAt } from '../input-files';
-import { Memo } from '../memo';
+import { inputsAt } from '../files/inputs';
 import type { Backend } from '../solver';
 import { Teams } from '../team/teams';
 import { measurePeaks } from '../trace/measure-peaks';

@@ -4,7 +4,7 @@ import { Scope } from '../../core/experiment/scope';
 import type { Timing } from '../../core/experiment/timing';
 import type { Recording } from '../../core/messages';
 import { messageOf } from '../../core/problem';
-import { inputsAt } from '../input-files';
+import { inputsAt } from '../files/inputs';
 import { physicsOf } from '../models';
 import type { Backend, Physics, Viewer } from '../solver';
 import { LiveRecords } from '../trace/live-records';

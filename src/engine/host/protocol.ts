@@ -4,7 +4,7 @@ import type { Outline } from '../../core/model';
 import type { Problem } from '../../core/problem';
 import type { DeviceRecord, Peaks } from '../../core/profile/record';
 import type { Json } from '../../core/schema/fields';
-import type { InputPaths } from '../input-files';
+import type { InputPaths } from '../files/inputs';
 import type { Extent } from '../store/spool';
 import type { Letter } from '../team/mail';
 import type { Pace } from '../team/member';

@@ -1,9 +1,9 @@
 /** The work of a step, from the graphs that the kernels are printed from. The delivery of spikes is not counted. */
 import { VALUE_BYTES } from '../../core/experiment/experiment';
+import { Memo } from '../../core/memo';
 import { isSpread } from '../../core/neuron/network/clusters';
 import type { Group, NeuronPlan } from '../../core/neuron/plan';
 import type { Traffic } from '../../core/profile/record';
-import { Memo } from '../memo';
 import type { Backend } from '../solver';
 import { flopsOf } from '../trace/flops';
 import { tabledGates, tableSources } from './cpu/gate-tables';

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { RunInfo } from '../../core/bridge/runs';
 import { FORMAT_VERSION } from '../../core/experiment/experiment';
 import { messageOf } from '../../core/problem';
-import { unfinishedIn, unfinishedShards } from '../resume';
+import { unfinishedIn, unfinishedShards } from '../jobs/resume';
 import { shardList } from '../shards/share';
 import { surveyShards, type FinishedShard } from '../shards/survey';
 import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE, WORK_FOLDER } from '../store/folder';

@@ -6,8 +6,8 @@ import type { Experiment } from '../../core/experiment/experiment';
 import { filesNamed, readExperiment } from '../../core/experiment/load';
 import { parseSource } from '../../core/experiment/source';
 import { messageOf } from '../../core/problem';
-import { readExperimentFile } from '../experiment-file';
-import { copyOf, inputsAt, portable, type InputPaths } from '../input-files';
+import { readExperimentFile } from '../files/experiment';
+import { copyOf, inputsAt, portable, type InputPaths } from '../files/inputs';
 import { EXPERIMENT_FILE, PLAIN_FILE } from '../store/folder';
 import { liesWithin } from '../store/links';
 

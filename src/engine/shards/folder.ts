@@ -11,11 +11,11 @@ import type { Failure } from '../../core/messages';
 import { InputError } from '../../core/problem';
 import type { Claim, Destination } from '../store/destination';
 import { RECORD_FILE, unwritable } from '../store/folder';
-import { holderOf } from '../store/lock';
+import type { Identity } from '../store/identity';
 import { refuseLinks } from '../store/links';
+import { holderOf } from '../store/lock';
 import { jsonText, recordOf, type RunFacts } from '../store/record';
 import { checkWork, isResumable, makeFolders, OccupiedError, removeTree, Work } from '../store/work';
-import type { Identity } from './identity';
 import type { Shard } from './share';
 
 export const SHARDS_FOLDER = 'shards';

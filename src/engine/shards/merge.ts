@@ -7,9 +7,9 @@ import type { DeviceInfo, Failure } from '../../core/messages';
 import { InputError } from '../../core/problem';
 import { checkDisk } from '../store/disk';
 import { RECORD_FILE, ResultFolder } from '../store/folder';
+import type { Identity } from '../store/identity';
 import { jsonText, recordOf, type RunFacts } from '../store/record';
 import { FAILURES_KEPT, removeStaleAttempts, SHARD_FILE, SHARDS_FOLDER } from './folder';
-import type { Identity } from './identity';
 import { completeSet, type FinishedShard } from './survey';
 import { mergeTable, ownersOf } from './tables';
 

@@ -4,9 +4,9 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { InputError, messageOf, type Problem } from '../../core/problem';
 import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE } from '../store/folder';
+import { difference, sideAt, type Identity, type Side } from '../store/identity';
 import { liesWithin } from '../store/links';
 import { ATTEMPT, SHARD_FILE, SHARDS_FOLDER, type ShardFacts } from './folder';
-import { difference, sideAt, type Identity, type Side } from './identity';
 import { MAX_SHARDS, shardList, type Shard } from './share';
 
 const csv = z.enum(['plain', 'semicolon']);

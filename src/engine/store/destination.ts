@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Loaded } from '../../core/experiment/load';
 import type { Failure } from '../../core/messages';
-import { portable } from '../input-files';
+import { portable } from '../files/inputs';
 import { EXPERIMENT_FILE, RECORD_FILE, ResultFolder, WORK_FOLDER } from './folder';
 import { jsonText, recordOf, type RunFacts } from './record';
 import { isResumable, type Work } from './work';

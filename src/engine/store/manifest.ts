@@ -5,9 +5,9 @@ import { z } from 'zod';
 import { version } from '../../../package.json';
 import { InputError } from '../../core/problem';
 import type { Json } from '../../core/schema/fields';
-import type { InputPaths } from '../input-files';
-import { digest } from '../shards/identity';
+import type { InputPaths } from '../files/inputs';
 import { EXPERIMENT_FILE, PLAIN_FILE } from './folder';
+import { digest } from './identity';
 import { jsonText } from './record';
 import { MANIFEST_FILE, writeWhole } from './work';
 

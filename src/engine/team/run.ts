@@ -1,12 +1,12 @@
 /** Runs a job's only point on the devices that share it. If one is lost, or they prove badly matched, others go on. */
 import type { Loaded } from '../../core/experiment/load';
 import { messageOf } from '../../core/problem';
-import { unlessAborted } from '../abort';
 import { hostRoom } from '../cpu/room';
 import { refuseRoom, SURELY_FITS } from '../devices/room';
 import type { Engine } from '../engine';
+import { unlessAborted } from '../jobs/abort';
+import { Scheduler, type Listener } from '../pool/scheduler';
 import { Station, type Common } from '../pool/station';
-import { Scheduler, type Listener } from '../scheduler';
 import type { FinishedLaunch } from '../store/assemble';
 import { goesOn, kindOf, type Checkpoint } from '../store/checkpoint';
 import { devicesOf } from './choose';

@@ -1,7 +1,7 @@
 /** Records of what a device does for one run. */
 import type { Timing } from '../../core/experiment/timing';
+import { Memo } from '../../core/memo';
 import { byActivity, type DeviceRecord } from '../../core/profile/record';
-import { Memo } from '../memo';
 import type { Backend, Physics } from '../solver';
 import { now } from './clock';
 import { OpenRecord, presentOwner } from './timeline';

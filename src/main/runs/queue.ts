@@ -2,7 +2,7 @@
 import type { RunInfo } from '../../core/bridge/runs';
 import type { PointResults } from '../../core/messages';
 import { messageOf } from '../../core/problem';
-import type { JobOptions, JobOutcome } from '../../engine/job';
+import type { JobOptions, JobOutcome } from '../../engine/jobs/run';
 import { within } from '../../engine/results/summary';
 import type { Send } from '../bridge';
 import type { Library, Run } from './library';

@@ -4,15 +4,15 @@ import { app } from 'electron';
 import type { OpenedFile } from '../../core/bridge/documents';
 import type { RunCommands, RunInfo, RunRequest } from '../../core/bridge/runs';
 import type { PointResults } from '../../core/messages';
-import type { InputPaths } from '../../engine/input-files';
+import type { InputPaths } from '../../engine/files/inputs';
 import { Reader } from '../../engine/results/reader';
 import type { Source } from '../../engine/results/source';
 import { WORK_FOLDER } from '../../engine/store/folder';
 import { isResumable, removeTree } from '../../engine/store/work';
 import type { Send } from '../bridge';
-import type { Solver } from './solver';
 import { isActive, Library, type Run } from './library';
 import { Queue } from './queue';
+import type { Solver } from './solver';
 
 export class Runs {
   readonly reader: Reader;

@@ -1,10 +1,10 @@
 import { loadExperiment } from '../../core/experiment/load';
 import type { DeviceInfo } from '../../core/messages';
-import { unlessAborted } from '../../engine/abort';
 import type { Engine } from '../../engine/engine';
-import { inputsAt } from '../../engine/input-files';
-import { runJob, type JobOptions, type JobOutcome } from '../../engine/job';
-import { resumeJob, type ResumeOptions } from '../../engine/resume';
+import { inputsAt } from '../../engine/files/inputs';
+import { unlessAborted } from '../../engine/jobs/abort';
+import { resumeJob, type ResumeOptions } from '../../engine/jobs/resume';
+import { runJob, type JobOptions, type JobOutcome } from '../../engine/jobs/run';
 import type { Source } from '../../engine/results/source';
 
 /** The window's jobs are the command line's, so they write the same bytes. They wait while a device is measured. */

@@ -1,14 +1,14 @@
+import { present } from '../../../core/assert';
 import type { Precision } from '../../../core/experiment/experiment';
 import { pick, type Values } from '../../../core/experiment/scope';
+import { Memo } from '../../../core/memo';
 import type { Group } from '../../../core/neuron/plan';
-import { present } from '../../../core/assert';
 import { VECTORS } from '../../compiler/wat';
-import { Memo } from '../../memo';
 import type { Row } from '../batch';
 import { inboxesOf } from '../program/rows';
 import { EXCHANGED } from './cluster-solve';
-import { cpuLayout, type CpuLayout } from './kernel';
 import { buildTable } from './gate-tables';
+import { cpuLayout, type CpuLayout } from './kernel';
 
 /** One value of each lane, in vectors that lie `pitch` bytes apart. */
 interface Strand {

@@ -1,10 +1,10 @@
 /** The work of a step. Sources, probes and the mirroring of sides are not counted. */
 import { VALUE_BYTES } from '../../../core/experiment/experiment';
+import { Memo } from '../../../core/memo';
 import type { Traffic } from '../../../core/profile/record';
 import { cellCount } from '../../../core/wave/grid';
 import type { WavePlan } from '../../../core/wave/plan';
 import type { Node } from '../../compiler/graph';
-import { Memo } from '../../memo';
 import type { Backend } from '../../solver';
 import { flopsOf } from '../../trace/flops';
 import { tilingOf } from './cpu/tiling';

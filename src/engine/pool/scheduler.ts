@@ -1,22 +1,22 @@
 /** Hands a job's points to its devices, as launches. `Policy` decides; this carries it out, and deals with faults. */
-import type { Loaded } from '../core/experiment/load';
-import type { Shape } from '../core/experiment/shapes';
-import { formatSeconds } from '../core/format';
-import type { DeviceInfo, PointResults } from '../core/messages';
-import { InputError, messageOf } from '../core/problem';
-import { unlessAborted } from './abort';
-import { LostError } from './devices/connection';
-import type { Costs } from './devices/costs';
-import type { Devices } from './devices/devices';
-import { refuseRoom, Rooms } from './devices/room';
-import { seatsOf } from './devices/seats';
-import type { LaunchResult } from './host/protocol';
-import { profileOf, type Member, type Piece } from './pool/member';
-import { Policy } from './pool/policy';
-import { Station, type Common } from './pool/station';
-import type { FinishedLaunch } from './store/assemble';
-import { MUCH_SOLVING, type Checkpoint } from './store/checkpoint';
-import { isDiskFull } from './store/disk';
+import type { Loaded } from '../../core/experiment/load';
+import type { Shape } from '../../core/experiment/shapes';
+import { formatSeconds } from '../../core/format';
+import type { DeviceInfo, PointResults } from '../../core/messages';
+import { InputError, messageOf } from '../../core/problem';
+import { LostError } from '../devices/connection';
+import type { Costs } from '../devices/costs';
+import type { Devices } from '../devices/devices';
+import { refuseRoom, Rooms } from '../devices/room';
+import { seatsOf } from '../devices/seats';
+import type { LaunchResult } from '../host/protocol';
+import { unlessAborted } from '../jobs/abort';
+import type { FinishedLaunch } from '../store/assemble';
+import { MUCH_SOLVING, type Checkpoint } from '../store/checkpoint';
+import { isDiskFull } from '../store/disk';
+import { profileOf, type Member, type Piece } from './member';
+import { Policy } from './policy';
+import { Station, type Common } from './station';
 
 /** A device that dies this many times in a row is left out. If no other can run its points, they are given up. */
 const ATTEMPTS = 2;

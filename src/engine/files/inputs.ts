@@ -1,18 +1,18 @@
 /** The files that an experiment names, on disk. */
 import { realpathSync } from 'node:fs';
 import { basename, parse } from 'node:path';
-import type { Experiment } from '../core/experiment/experiment';
-import type { Inputs } from '../core/experiment/inputs';
-import { FileError } from '../core/files/error';
-import { checkSize, limitByName, LIMITS, type Limit } from '../core/files/limits';
-import { isDeviceName } from '../core/files/names';
-import { readDocument, selfContained } from '../core/neuroml/documents';
-import { isCellFile } from '../core/neuroml/import';
-import { messageOf } from '../core/problem';
-import { own, type Json } from '../core/schema/fields';
-import { withValue } from '../core/schema/tree';
-import { Memo } from './memo';
-import { readStart, statPlain } from './plain-file';
+import type { Experiment } from '../../core/experiment/experiment';
+import type { Inputs } from '../../core/experiment/inputs';
+import { FileError } from '../../core/files/error';
+import { checkSize, limitByName, LIMITS, type Limit } from '../../core/files/limits';
+import { isDeviceName } from '../../core/files/names';
+import { Memo } from '../../core/memo';
+import { readDocument, selfContained } from '../../core/neuroml/documents';
+import { isCellFile } from '../../core/neuroml/import';
+import { messageOf } from '../../core/problem';
+import { own, type Json } from '../../core/schema/fields';
+import { withValue } from '../../core/schema/tree';
+import { readStart, statPlain } from './plain';
 
 /** Where each file is, by the name that the experiment gives it. */
 export type InputPaths = Record<string, string>;

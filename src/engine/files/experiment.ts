@@ -1,10 +1,10 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { MAX_FILE_BYTES } from '../core/experiment/source';
-import { decodeText } from '../core/files/text';
-import { messageOf, refuse } from '../core/problem';
-import { READ_CAUSES } from './input-files';
-import { statPlain } from './plain-file';
+import { MAX_FILE_BYTES } from '../../core/experiment/source';
+import { decodeText } from '../../core/files/text';
+import { messageOf, refuse } from '../../core/problem';
+import { READ_CAUSES } from './inputs';
+import { statPlain } from './plain';
 
 /** What a shell hands over, as for `spikewave examples NAME | spikewave check /dev/stdin`. */
 const INHERITED = /^\/(?:dev\/stdin|(?:dev|proc\/self)\/fd\/\d+)$/;

@@ -2,24 +2,24 @@
 import { existsSync } from 'node:fs';
 import { rmdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { readExperiment, type Loaded } from '../core/experiment/load';
-import { shapesOf } from '../core/experiment/shapes';
-import { InputError } from '../core/problem';
+import { readExperiment, type Loaded } from '../../core/experiment/load';
+import { shapesOf } from '../../core/experiment/shapes';
+import { InputError } from '../../core/problem';
+import type { Engine } from '../engine';
+import { inputsAt } from '../files/inputs';
+import { ATTEMPT, attemptsIn, shardClaim, SHARDS_FOLDER } from '../shards/folder';
+import { shareOf, type Shard } from '../shards/share';
+import { claimOf } from '../store/destination';
+import { ResultFolder, unwritable, WORK_FOLDER } from '../store/folder';
+import { Journal, progressIn, workDone, type Progress } from '../store/journal';
+import { refuseLinks, refuseLinksIn } from '../store/links';
+import { holderOf } from '../store/lock';
+import { checkSnapshot, readManifest, readSnapshot, type Manifest, type Snapshot } from '../store/manifest';
+import { isResumable, Work } from '../store/work';
+import { chooseForJob, type JobChoice } from '../team/choose';
 import { unlessAborted } from './abort';
-import { recall } from './devices/recall';
-import type { Engine } from './engine';
-import { inputsAt } from './input-files';
-import { ATTEMPT, attemptsIn, shardClaim, SHARDS_FOLDER } from './shards/folder';
-import { shareOf, type Shard } from './shards/share';
+import { recall } from './recall';
 import { hasLostPoints, sit, type JobOutcome, type SittingOptions } from './sitting';
-import { claimOf } from './store/destination';
-import { ResultFolder, unwritable, WORK_FOLDER } from './store/folder';
-import { Journal, progressIn, workDone, type Progress } from './store/journal';
-import { refuseLinks, refuseLinksIn } from './store/links';
-import { holderOf } from './store/lock';
-import { checkSnapshot, readManifest, readSnapshot, type Manifest, type Snapshot } from './store/manifest';
-import { isResumable, Work } from './store/work';
-import { chooseForJob, type JobChoice } from './team/choose';
 
 export interface ResumeOptions extends SittingOptions {
   /** In place of the recorded devices. */

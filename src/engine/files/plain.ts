@@ -1,6 +1,6 @@
 /** Reads a file whose name came from elsewhere, and which may thus be a device, a pipe, or of any size. */
 import { closeSync, openSync, readSync, statSync, type Stats } from 'node:fs';
-import { FileError } from '../core/files/error';
+import { FileError } from '../../core/files/error';
 
 /** Nothing is opened: opening a pipe waits for a writer, and opening a device may set it going. */
 export function statPlain(path: string): Stats {

@@ -1,21 +1,21 @@
 /** Runs an experiment into a results folder. The window and the command line both come here. */
-import { estimate } from '../core/experiment/estimate';
-import type { Loaded } from '../core/experiment/load';
-import type { CsvStyle } from '../core/messages';
-import { InputError } from '../core/problem';
-import { PROFILE_FILES } from '../core/profile/report';
+import { estimate } from '../../core/experiment/estimate';
+import type { Loaded } from '../../core/experiment/load';
+import type { CsvStyle } from '../../core/messages';
+import { InputError } from '../../core/problem';
+import { PROFILE_FILES } from '../../core/profile/report';
+import type { Engine } from '../engine';
+import { oneShard } from '../shards/folder';
+import { pointCount, shareOf, type Shard } from '../shards/share';
+import { resultFiles, wholeRun } from '../store/destination';
+import { checkDisk } from '../store/disk';
+import { identityOf } from '../store/identity';
+import { Journal } from '../store/journal';
+import { WORK_FORMAT, writeManifest } from '../store/manifest';
+import { writeSnapshot } from '../store/snapshot';
+import { chooseForJob, type JobChoice } from '../team/choose';
 import { unlessAborted } from './abort';
-import type { Engine } from './engine';
-import { oneShard } from './shards/folder';
-import { identityOf } from './shards/identity';
-import { pointCount, shareOf, type Shard } from './shards/share';
 import { hasLostPoints, sit, type JobOutcome, type SittingOptions } from './sitting';
-import { resultFiles, wholeRun } from './store/destination';
-import { checkDisk } from './store/disk';
-import { Journal } from './store/journal';
-import { WORK_FORMAT, writeManifest } from './store/manifest';
-import { writeSnapshot } from './store/snapshot';
-import { chooseForJob, type JobChoice } from './team/choose';
 
 export type { JobOutcome };
 

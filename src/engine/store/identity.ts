@@ -5,8 +5,8 @@ import { version } from '../../../package.json';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { CsvStyle } from '../../core/messages';
 import { quote } from '../../core/problem';
-import { copyOf, portable } from '../input-files';
-import { jsonText } from '../store/record';
+import { copyOf, portable } from '../files/inputs';
+import { jsonText } from './record';
 
 export interface Identity {
   program: string;

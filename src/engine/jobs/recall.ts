@@ -1,10 +1,10 @@
 /** Finds the devices of a job again. */
 import type { DeviceInfo } from '../../core/messages';
+import type { Work } from '../devices/room';
+import { seatsOf } from '../devices/seats';
 import type { Engine } from '../engine';
 import type { Recorded } from '../store/journal';
 import { chooseForJob, type JobChoice } from '../team/choose';
-import type { Work } from './room';
-import { seatsOf } from './seats';
 
 /** Those that still exist, or else the fastest that there is. */
 export async function recall(
