@@ -78,7 +78,10 @@ describe('a results folder', () => {
     const folder = scratchPath();
     const outcomes = await Promise.allSettled([1, 2].map((size) => simulate(cells({ size }), { folder })));
     expect(outcomes.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
-    expect(outcomes.find(({ reason }) => reason).reason.message).toMatch(/Another run .* is writing here/);
+    // The winner may have ended by the time that the other looks.
+    expect(outcomes.find(({ reason }) => reason).reason.message).toMatch(
+      /Another run .* is writing here|already holds run\.json/,
+    );
     const winner = outcomes.findIndex(({ value }) => value);
     expect(outcomes[winner].value.bytes()).toEqual((await simulate(cells({ size: winner + 1 }))).bytes());
   });

@@ -47,6 +47,16 @@ async function readOut(name, share) {
   return (text.join(' ').match(/(?<=\s)-?\d[\d.e-]*/g) ?? []).map(Number);
 }
 
+/** The 3D view shows a new cell only with its first frame, so this waits until the pointer finds it there. */
+async function clickOn(name, x, y) {
+  await soon(async () => {
+    await app.page.mouse.move(x - 1, y);
+    await app.page.mouse.move(x, y);
+    return (await app.page.locator('.pin.hovered').allInnerTexts()).join();
+  }).toContain(name);
+  await app.page.mouse.click(x, y);
+}
+
 const SQUID = {
   m: (v) => [(0.1 * (v + 40)) / (1 - Math.exp(-(v + 40) / 10)), 4 * Math.exp(-(v + 65) / 18)],
   h: (v) => [0.07 * Math.exp(-(v + 65) / 20), 1 / (1 + Math.exp(-(v + 35) / 10))],
@@ -167,7 +177,7 @@ test('a click on a picked SWC cell places a stimulus at its node', async () => {
   await soon(() => app.page.locator('.pin.marker').innerText()).toBe('soma');
   await app.click('Place a stimulating electrode');
   const { x, y, width, height } = await app.field('Population').boundingBox();
-  await app.page.mouse.click(x + 0.85 * width, y + height / 2);
+  await clickOn('basal', x + 0.85 * width, y + height / 2);
   expect(await app.field('stimuli.shock1.node').inputValue()).toBe('4');
 });
 
