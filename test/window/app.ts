@@ -1,9 +1,10 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { _electron } from 'playwright-core';
 import { PNG } from 'pngjs';
+import { eventually, soon } from './expectations';
 
 const ROOT = join(import.meta.dirname, '../..');
 
@@ -25,27 +26,74 @@ export async function launch({
     ],
     env: { ...process.env, SPIKEWAVE_NODE: process.execPath, SPIKEWAVE_OPEN: file },
     colorScheme: scheme,
+    timeout: 120_000,
   });
-  const page = await electron.firstWindow();
+  const page = await electron.firstWindow({ timeout: 120_000 });
   page.setDefaultTimeout(60_000);
   const errors = [];
   page.on('pageerror', (error) => errors.push(error.message));
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
   const field = (label) => page.getByLabel(label, { exact: true });
 
-  return {
+  const app = {
     electron,
     page,
     folder,
     errors,
     field,
     click: (name) => page.getByRole('button', { name, exact: true }).click(),
+    tab: (name) => page.getByRole('tab', { name, exact: true }).click(),
+    figure: (name) => page.getByRole('figure', { name, exact: true }),
+    /** The name of the open experiment, as the header shows it. */
+    title: () => page.locator('.document').innerText(),
     async type(label, text) {
       await field(label).fill(text);
       await field(label).press('Enter');
     },
     /** The live run's clock, in the unit that it shows. */
     time: async () => parseFloat(await field('Time').innerText()),
+    /** In one step, since a run may end by itself between a look at the button and a click. */
+    pause: () => page.locator('button.run').evaluate((button) => button.textContent === 'Pause' && button.click()),
+    /** Holds the live run at time 0. */
+    async rewind() {
+      await app.pause();
+      await app.click('Reset');
+      await soon(app.time).toBe(0);
+      // The 3D views follow the clock by a frame.
+      await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+    },
+    /** Writes a file, for the next dialog to pick. */
+    async offer(name, text) {
+      const path = join(folder, name);
+      writeFileSync(path, text);
+      await app.answerDialogs({ path, button: "Don't Save" });
+      return path;
+    },
+    async open(name, experiment) {
+      const path = await app.offer(name, JSON.stringify(experiment, null, 2));
+      await app.click('Open…');
+      await soon(app.title).toBe(name);
+      return path;
+    },
+    /** Waits for a notice and gives its text. It is dismissed in the same step, since it also goes by itself. */
+    notice: (words) =>
+      eventually(() =>
+        page.evaluate((words) => {
+          const all = [...document.querySelectorAll('.notice')];
+          const found = all.find(({ textContent }) => textContent.includes(words));
+          if (!found) throw new Error(`No notice says "${words}": ${all.map(({ textContent }) => textContent)}`);
+          found.querySelector('[aria-label=Dismiss]').click();
+          return found.querySelector('p').textContent;
+        }, words),
+      ),
+    /** Has something written to a path in the folder, by a button's name or a function. Gives the path and the notice. */
+    async written(name, start, words = 'Saved') {
+      const path = join(folder, name);
+      await app.answerDialogs({ path });
+      const begun = typeof start === 'string' ? app.click(start) : start();
+      const [notice] = await Promise.all([app.notice(`${words} ${path}`), begun]);
+      return { path, notice };
+    },
     /** Native dialogs cannot be driven, so they are given their answers. */
     answerDialogs: (answers) =>
       electron.evaluate(({ dialog }, { path, button }) => {
@@ -83,6 +131,7 @@ export async function launch({
       rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
     },
   };
+  return app;
 }
 
 /** The pixels of an element that satisfy a test of their red, green and blue, as shares of its width and height. */

@@ -35,7 +35,7 @@ afterEach(() => expect(app.errors).toEqual([]));
 
 const press = (keys) => app.page.keyboard.press(keys.replace('Mod', 'ControlOrMeta'));
 const valueOf = (label) => soon(() => app.field(label).inputValue());
-const title = () => soon(() => app.page.locator('.document').innerText());
+const title = () => soon(app.title);
 const text = () => app.field('Text of the experiment');
 const focused = () => app.page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
 const kept = () =>
@@ -48,11 +48,7 @@ async function copiedCommand() {
   await app.click('Copy as command');
   const read = () => app.electron.evaluate(({ clipboard }) => clipboard.readText());
   await soon(read).toContain(' run ');
-  await app.page
-    .getByRole('status')
-    .filter({ hasText: await read() })
-    .getByLabel('Dismiss')
-    .click();
+  await app.notice(await read());
   return read();
 }
 
@@ -93,10 +89,9 @@ test('the text and the inspector follow each other, and an error keeps what was 
   const wrong = warmer.replace('10 uA/cm2', '15 mV');
   await text().fill(wrong);
   await soon(() => app.page.getByRole('alert').innerText()).toMatch(/^Line 7:\s+stimuli.drive.amplitude: .*voltage/);
-  await app.page.getByRole('tab', { name: 'Live' }).click();
+  await app.tab('Live');
   await press('Mod+s');
-  await app.page.getByText('The text of the experiment has an error').waitFor();
-  await app.click('Dismiss');
+  await app.notice('The text of the experiment has an error');
   await valueOf('Text of the experiment').toBe(wrong);
   expect(readFileSync(file, 'utf8')).toBe(TEXT);
 
@@ -112,6 +107,9 @@ test('the text and the inspector follow each other, and an error keeps what was 
 
 test('the copied command writes what the window exports, unsaved edits and CSV style included', async () => {
   await app.menu('semicolons');
+  await soon(() =>
+    app.electron.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('semicolons').checked),
+  ).toBe(true);
   await app.field('Device').selectOption('cpu');
   await app.type(AMPLITUDE, '12.5');
   await app.click('Reset');
@@ -155,7 +153,7 @@ test('a save asks before it replaces the changes of another program', async () =
 });
 
 test('the keyboard reaches tabs and dividers, and a dialog keeps the focus and gives it back', async () => {
-  await app.page.getByRole('tab', { name: 'Live' }).click();
+  await app.tab('Live');
   await press('ArrowRight');
   expect(await app.page.getByRole('tab', { name: 'Channels' }).getAttribute('aria-selected')).toBe('true');
   await press('Home');
@@ -227,7 +225,7 @@ test('edits, their data file and the preferences outlive a crash of the page, an
 
   await app.kill();
   app = await launch({ folder });
-  await app.page.getByText('The unsaved edits to my cell.json are back').waitFor();
+  await app.notice('The unsaved edits to my cell.json are back');
   await valueOf('Text of the experiment').toBe(`${edited}half a thought`);
   await valueOf('temperature').toBe('17');
   await soon(app.time).toBeGreaterThan(0);
@@ -246,6 +244,6 @@ test('edits, their data file and the preferences outlive a crash of the page, an
   await app.page.getByText('There is no such file').waitFor();
 
   await app.answerDialogs({ button: "Don't Save" });
-  await app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close());
+  await app.electron.evaluate(({ BrowserWindow }) => void setTimeout(() => BrowserWindow.getAllWindows()[0].close()));
   await soon(kept).toEqual([]);
 });

@@ -1,11 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 
 const CLI = join(import.meta.dirname, '../../bin/spikewave.js');
 
-export const soon = (read) => expect.poll(read, { timeout: 30_000 });
+export const soon = (read) => expect.poll(read);
+
+/** For expectations of one reading, which is taken again until they all hold. Gives what `check` does. */
+export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
 export function expectSameAsCommandLine(file, folder, device, files) {
   const out = `${folder}-cli`;

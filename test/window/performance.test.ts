@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { standardCells } from '../../src/core/neuron/model';
 import { fileOf } from '../support/cli';
@@ -12,7 +11,7 @@ const computing = (r, g, b) => r < 130 && g > 150 && b > 240;
 
 test('the performance panel explains the live run and an export, and saves a trace', async () => {
   vi.stubEnv('SPIKEWAVE_CACHE', scratchPath('cache'));
-  const app = await launch({ file: fileOf({ ...standardCells(1000), steps: 10_000 }) });
+  const app = await launch({ file: fileOf({ ...standardCells(1000), steps: 100_000 }) });
   onTestFinished(() => app.close());
   const { page } = app;
   const timeline = page.getByRole('figure', { name: 'Timeline of cpu' });
@@ -24,16 +23,12 @@ test('the performance panel explains the live run and an export, and saves a tra
   await app.click('Measure peaks');
   await soon(gauge).toMatch(/\d%\s+[\d.]+ GFLOP\/s\s+peak [\d.,]+ GFLOP\/s/);
   await page.getByRole('button', { name: 'Pause' }).click();
-  expect(await page.locator('.verdict').innerText()).toMatch(/^The (nearest )?limit is /);
+  await soon(() => page.locator('.verdict').innerText()).toMatch(/^The (nearest )?limit is /);
 
-  await app.answerDialogs({ path: join(app.folder, 'results') });
-  await app.click('Export CSV…');
+  await app.written('results', 'Export CSV…', 'Exported to');
   await app.click('Last export');
-  expect((await pixelsOf(timeline, computing)).share).toBeGreaterThan(0.005);
-  const path = join(app.folder, 'trace.json');
-  await app.answerDialogs({ path });
-  await app.click('Save trace…');
-  await page.getByText(`Saved ${path}`).waitFor();
+  await soon(async () => (await pixelsOf(timeline, computing)).share).toBeGreaterThan(0.005);
+  const { path } = await app.written('trace.json', 'Save trace…');
   const text = readFileSync(path, 'utf8');
   expect(Object.values(readTrace(text)).map(Object.keys)).toEqual([expect.arrayContaining(['compute', 'set-up'])]);
   expect(JSON.parse(text).otherData.devices[0].verdict).toBe(await page.locator('.verdict').innerText());

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseXml } from '@rgrove/parse-xml';
 import { PNG } from 'pngjs';
@@ -6,7 +6,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { cells, probe, step } from '../support/experiments';
 import { readTable } from '../support/results';
 import { launch } from './app';
-import { expectSameAsCommandLine, soon } from './expectations';
+import { eventually, expectSameAsCommandLine, soon } from './expectations';
 
 let app;
 beforeAll(async () => {
@@ -17,7 +17,6 @@ beforeAll(async () => {
 afterAll(() => app?.close());
 afterEach(() => expect(app.errors).toEqual([]));
 
-const figure = (name) => app.page.getByRole('figure', { name, exact: true });
 const numbersIn = async (locator) => (await locator.innerText()).match(/(?<=\s)-?\d[\d.e-]*(?!\S)/g).map(Number);
 const pixelsIn = (path) => {
   const { width, data } = PNG.sync.read(readFileSync(path));
@@ -27,52 +26,36 @@ const pixelsIn = (path) => {
       .map((i) => (i % width) / width);
 };
 
-async function open(name, experiment) {
-  const path = join(app.folder, name);
-  writeFileSync(path, JSON.stringify(experiment));
-  await app.answerDialogs({ path, button: "Don't Save" });
-  await app.click('Open…');
-  await soon(() => app.page.locator('.document').innerText()).toBe(name);
-}
-
 async function finish(time) {
   await app.field('Speed').press('End');
+  await app.click('Run');
   await soon(app.time).toBe(time);
   await app.page.getByRole('button', { name: 'Run', exact: true }).waitFor();
 }
 
-/** Gives the path, and the notice. */
-async function written(name, start, words = 'Saved') {
-  const path = join(app.folder, name);
-  await app.answerDialogs({ path });
-  await start();
-  const notice = await app.page.getByText(`${words} ${path}`).innerText();
-  return { path, notice };
-}
-
 const choose = (type) => app.page.getByRole('menuitem', { name: type }).click();
 const save = (plot, name) =>
-  written(name, () =>
-    figure(plot)
+  app.written(name, () =>
+    app
+      .figure(plot)
       .getByLabel('Export plot')
       .click()
       .then(() => choose(name.slice(-3))),
   );
 
 async function pointAt(plot, across, down = 0.5) {
-  const { x, y, width, height } = await figure(plot).getByLabel('Cursor and zoom').boundingBox();
+  const { x, y, width, height } = await app.figure(plot).getByLabel('Cursor and zoom').boundingBox();
   await app.page.mouse.move(x + across * width, y + down * height);
-  return numbersIn(figure(plot).getByLabel('Under the cursor'));
+  return numbersIn(app.figure(plot).getByLabel('Under the cursor'));
 }
 
 let trace;
 const voltageAt = (time) => Number(trace.where('time_ms', time).numbers('v_mV')[0].toPrecision(5));
 
 test('edits during a run are exported with their steps, and give the values that the plot showed', async () => {
-  await open('cell.json', cells({ duration: 10, drive: step(0), probes: { v: probe('v') } }));
-  await finish(10);
+  await app.open('cell.json', cells({ duration: 10, drive: step(0), probes: { v: probe('v') } }));
   await app.field('Time shown').selectOption('10');
-  await app.click('Reset');
+  await app.rewind();
   for (const [time, amplitude] of [
     [1, '15'],
     [2, '30'],
@@ -82,11 +65,10 @@ test('edits during a run are exported with their steps, and give the values that
     await app.type('stimuli.drive.amplitude', amplitude);
     await app.page.getByText(`${time} change`).waitFor();
   }
-  await app.click('Run');
   await finish(10);
 
   trace = readTable((await save('Voltage', 'voltage.csv')).path);
-  const { path, notice } = await written('played', () => app.click('Export CSV…'), 'Exported to');
+  const { path, notice } = await app.written('played', 'Export CSV…', 'Exported to');
   expect(notice).toContain('with 2 recorded changes');
   const file = join(path, 'experiment.json');
   expect(JSON.parse(readFileSync(file, 'utf8'))).toMatchObject({
@@ -104,13 +86,15 @@ test('the cursor reads samples, marks give their difference, and every way to zo
   const { mouse, keyboard } = app.page;
   const marks = [];
   for (const across of [0.1, 0.6]) {
-    const [time, v] = await pointAt('Voltage', across);
-    expect([time, v]).toEqual([expect.closeTo(10 * across, 1), voltageAt(time)]);
+    await eventually(async () => {
+      const [time, v] = await pointAt('Voltage', across);
+      expect([time, v]).toEqual([expect.closeTo(10 * across, 1), voltageAt(time)]);
+      marks.push([time, v]);
+    });
     await mouse.down();
     await mouse.up();
-    marks.push([time, v]);
   }
-  const [apart, hertz, rise] = await numbersIn(figure('Voltage').getByLabel('Between the marks'));
+  const [apart, hertz, rise] = await numbersIn(app.figure('Voltage').getByLabel('Between the marks'));
   expect(apart).toBeCloseTo(marks[1][0] - marks[0][0], 9);
   expect(hertz).toBeCloseTo(1000 / apart, 0);
   expect(rise).toBeCloseTo(marks[1][1] - marks[0][1], 2);
@@ -120,12 +104,12 @@ test('the cursor reads samples, marks give their difference, and every way to zo
   await pointAt('Voltage', 0.2);
   await mouse.down();
   await pointAt('Voltage', 0.205);
-  const { x, y, width, height } = await figure('Voltage').getByLabel('Cursor and zoom').boundingBox();
+  const { x, y, width, height } = await app.figure('Voltage').getByLabel('Cursor and zoom').boundingBox();
   await mouse.move(x + 0.6 * width, y + height / 2);
   await mouse.up();
   await expectQuarter(3);
   await expectQuarter(3, 'Channels');
-  await figure('Voltage').getByText('Show all').click();
+  await app.figure('Voltage').getByText('Show all').click();
   await expectQuarter(2.5);
 
   await pointAt('Voltage', 0.5);
@@ -134,7 +118,7 @@ test('the cursor reads samples, marks give their difference, and every way to zo
   await mouse.dblclick(x + 5, y + height / 2);
   await expectQuarter(2.5);
 
-  await pointAt('Voltage', 0.5);
+  await soon(async () => (await pointAt('Voltage', 0.5))[0]).toBeCloseTo(5, 1);
   for (const key of ['+', 'Shift+ArrowRight']) await keyboard.press(key);
   await expectQuarter(4.75);
   await keyboard.press('Escape');
@@ -173,13 +157,13 @@ test('scrubbing shows earlier frames, and returns to the present', async () => {
   await soon(app.time).toBeGreaterThan(0);
   const time = await app.time();
   expect(time).toBeLessThanOrEqual(1);
-  expect(await pointAt('Voltage', 0.9)).toEqual([time, voltageAt(time)]);
+  await soon(() => pointAt('Voltage', 0.9)).toEqual([time, voltageAt(time)]);
   await app.click('Back to the present');
   await soon(app.time).toBe(10);
 });
 
 test('an edit that cannot be recorded is named, and the earlier run can still be exported', async () => {
-  await app.click('Reset');
+  await app.rewind();
   await app.click('+1 ms');
   await soon(app.time).toBe(1);
   await app.type('stimuli.drive.stop', '5');
@@ -188,7 +172,7 @@ test('an edit that cannot be recorded is named, and the earlier run can still be
   expect(await app.page.getByRole('dialog').innerText()).toContain('At 1 ms, stimuli.drive.stop was edited');
   expect(existsSync(join(app.folder, 'unasked'))).toBe(false);
   const exported = async (name, button) => {
-    const { path } = await written(name, () => app.click(button), 'Exported to');
+    const { path } = await app.written(name, button, 'Exported to');
     return JSON.parse(readFileSync(join(path, 'experiment.json'), 'utf8'));
   };
   const plain = await exported('plain', 'Export the present settings from time 0…');
@@ -198,7 +182,7 @@ test('an edit that cannot be recorded is named, and the earlier run can still be
 });
 
 test('a gather gives its values and says that they are thinned, and the view is saved as a picture', async () => {
-  await open('mode.json', {
+  await app.open('mode.json', {
     model: 'wave',
     duration: '1 s',
     dt: '1 ms',
@@ -208,6 +192,7 @@ test('a gather gives its values and says that they are thinned, and the view is 
     initial: { pressure: 'cos(pi*x/2)' },
     probes: { row: { kind: 'line', from: [0, 0.5], to: [2, 0.5], count: 201 } },
   });
+  await app.rewind();
   await finish(1);
   const mode = (x, t) => Math.cos((Math.PI * x) / 2) * Math.cos((Math.PI * t) / 2);
   const { path, notice } = await save('Gather', 'gather.csv');
@@ -218,7 +203,8 @@ test('a gather gives its values and says that they are thinned, and the view is 
   );
 
   await app.field('Recent frames').press('Home');
-  const view = await written('view.png', () => app.click('Export the view').then(() => choose('PNG')));
+  await soon(app.time).toBe(0);
+  const view = await app.written('view.png', () => app.click('Export the view').then(() => choose('PNG')));
   const where = pixelsIn(view.path);
   const [red, blue] = [where((r, _, b) => r > b + 60), where((r, _, b) => b > r + 60)];
   const median = (places) => places.sort()[places.length >> 1];
@@ -228,12 +214,10 @@ test('a gather gives its values and says that they are thinned, and the view is 
 });
 
 test('a video has a duration, and plays', async () => {
-  const { path } = await written('view.webm', async () => {
-    await app.click('Export the view');
-    await choose('video');
-    await app.page.getByText(/Stop · (?!0:00)/).waitFor();
-    await app.click('Stop the video');
-  });
+  await app.click('Export the view');
+  await choose('video');
+  await app.page.getByText(/Stop · (?!0:00)/).waitFor();
+  const { path } = await app.written('view.webm', 'Stop the video');
   const played = await app.electron.evaluate(
     async ({ BrowserWindow }, base64) => {
       const player = new BrowserWindow({ show: false, webPreferences: { backgroundThrottling: false } });

@@ -31,7 +31,6 @@ beforeAll(() => start());
 afterAll(() => app?.close());
 afterEach(() => expect(app.errors).toEqual([]));
 
-const tab = (name) => app.page.getByRole('tab', { name, exact: true }).click();
 const entry = (name) =>
   app.page.getByRole('listitem').filter({ has: app.page.getByRole('button', { name, exact: true }) });
 const stateOf = (name) => entry(name).locator('.state').innerText();
@@ -50,22 +49,24 @@ async function choose(name, item) {
 
 describe('a study that is interrupted', () => {
   test('is quit in mid-sweep, and comes back unfinished with its points', async () => {
-    await tab('Runs');
-    await tab('Sweep');
-    // Quitting is the window's own answer to the first results, so that no machine is too fast for it.
-    await app.electron.evaluate(({ app, BrowserWindow }) => {
-      const { webContents } = BrowserWindow.getAllWindows()[0];
-      const send = webContents.send.bind(webContents);
-      webContents.send = (channel, ...rest) => (channel.endsWith('runResults') ? app.quit() : send(channel, ...rest));
+    await app.tab('Runs');
+    await app.tab('Sweep');
+    // Quitting is the window's own answer to the first results, and does not wait for the page, so that no machine
+    // is too fast or too busy for it.
+    await app.electron.evaluate(({ BrowserWindow }) => {
+      const [window] = BrowserWindow.getAllWindows();
+      const send = window.webContents.send.bind(window.webContents);
+      window.webContents.send = (channel, ...rest) =>
+        channel.endsWith('runResults') ? window.destroy() : send(channel, ...rest);
     });
-    const closed = app.electron.waitForEvent('close');
-    await app.click('Run sweep');
-    await closed;
+    // The page may be gone before it can say that it was clicked.
+    await Promise.all([app.electron.waitForEvent('close', { timeout: 0 }), app.click('Run sweep').catch(() => {})]);
     const [id, ...others] = readdirSync(library());
     expect(others).toEqual([]);
     expect(existsSync(join(library(), id, 'results/run.json'))).toBe(false);
 
     await start({ folder: app.folder });
+    await soon(() => stateOf('experiment')).toMatch(/^Unfinished/);
     const [, done] = /^Unfinished: (\d+) of 160 points$/.exec(await stateOf('experiment'));
     expect(Number(done)).toBeGreaterThan(0);
     expect(Number(done)).toBeLessThan(160);
@@ -75,18 +76,16 @@ describe('a study that is interrupted', () => {
 
   test('resumes, goes on through a reload, and gives the bytes of the command line', async () => {
     await app.click('Resume experiment');
+    await soon(() => stateOf('experiment')).not.toMatch(/^Unfinished/);
     await app.page.reload();
     await app.click('Pause');
-    await tab('Runs');
+    await app.tab('Runs');
     await soon(() => stateOf('experiment')).toMatch(/· 160 points$/);
-    const folder = join(app.folder, 'resumed');
-    await app.answerDialogs({ path: folder });
-    await choose('experiment', 'Export all files…');
-    await app.page.getByText(`Saved ${folder}`).waitFor();
+    const { path: folder } = await app.written('resumed', () => choose('experiment', 'Export all files…'));
     expectSameAsCommandLine(file, folder, 'cpu', ['summary.csv', 'spikes.csv', 'traces.csv', 'experiment.json']);
 
     await app.click('experiment');
-    await tab('Results');
+    await app.tab('Results');
     await app.type('Point to show', '3');
     const count = 64 * solve({ duration: 100, current: () => 12 }).spikes.length;
     await soon(() => rowsOf('Measures')).toContainEqual(['cells: spike count', String(count)]);
@@ -105,6 +104,7 @@ describe('the library', () => {
     await app.click('Check accuracy');
     const report = () => app.page.getByRole('region', { name: 'Accuracy' }).innerText();
     await soon(report).toMatch(/In float64, the results hardly moved/);
+    await soon(report).toMatch(/half the step, the results/);
     const spikes = 64 * solve({ duration: 20, current: () => 7 }).spikes.length;
     const [, most] = /half the step, the results hardly moved[^]*?by ([\d.e-]+) ms at most/.exec(await report());
     expect(Number(most)).toBeGreaterThan(0);
@@ -122,12 +122,12 @@ describe('the library', () => {
     await app.field('Overlay').selectOption({ label: '<b>cool</b> =1/2' });
     await soon(() => rowsOf('Differences')).toEqual([['temperature', '12 °C', '6.3 °C']]);
 
-    const path = join(app.folder, 'both.csv');
-    await app.answerDialogs({ path });
-    const figure = app.page.getByRole('figure', { name: 'Trace of the run' });
-    await figure.getByRole('button', { name: /Export/ }).click();
-    await figure.getByRole('menuitem', { name: /CSV/ }).click();
-    await app.page.getByText(`Saved ${path}`).waitFor();
+    const trace = app.figure('Trace of the run');
+    await trace.locator('.legend', { hasText: 'cool' }).waitFor();
+    const { path } = await app.written('both.csv', async () => {
+      await trace.getByRole('button', { name: /Export/ }).click();
+      await trace.getByRole('menuitem', { name: /CSV/ }).click();
+    });
     const rows = readFileSync(path, 'utf8')
       .trimEnd()
       .split('\n')

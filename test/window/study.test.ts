@@ -1,10 +1,10 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { solve } from '../support/reference';
 import { readTable } from '../support/results';
 import { launch, pixelsOf } from './app';
-import { expectSameAsCommandLine, soon } from './expectations';
+import { eventually, expectSameAsCommandLine, soon } from './expectations';
 
 const underSteady = (amplitude, duration) => solve({ duration, current: () => amplitude }).spikes;
 
@@ -64,14 +64,16 @@ describe('a first study', () => {
     // By 4 ms only cells whose current began before 2.1 ms have fired: the inner quarter of the radius.
     for (const { x } of await cellsThat(spiking)) expect(Math.abs(x - 0.5)).toBeLessThan(0.12);
 
-    const voltage = (await pixelsOf(plot('Voltage'), SERIES[0])).found;
-    expect(Math.min(...voltage.map(({ y }) => y))).toBeLessThan(0.25);
-    expect(Math.max(...voltage.map(({ x }) => x))).toBeLessThan(0.2);
-    for (const gate of SERIES.slice(1))
-      expect((await pixelsOf(plot('Channels'), gate)).found.length).toBeGreaterThan(10);
-    const ticks = (await pixelsOf(plot('Raster'), (r, g, b) => Math.min(r, g, b) > 190)).found;
-    expect(ticks.length).toBeGreaterThan(5);
-    for (const { x, y } of ticks) expect(x < 0.25 && y > 0.75).toBe(true);
+    await eventually(async () => {
+      const voltage = (await pixelsOf(plot('Voltage'), SERIES[0])).found;
+      expect(Math.min(...voltage.map(({ y }) => y))).toBeLessThan(0.25);
+      expect(Math.max(...voltage.map(({ x }) => x))).toBeLessThan(0.2);
+      for (const gate of SERIES.slice(1))
+        expect((await pixelsOf(plot('Channels'), gate)).found.length).toBeGreaterThan(10);
+      const ticks = (await pixelsOf(plot('Raster'), (r, g, b) => Math.min(r, g, b) > 190)).found;
+      expect(ticks.length).toBeGreaterThan(5);
+      for (const { x, y } of ticks) expect(x < 0.25 && y > 0.75).toBe(true);
+    });
   });
 
   test('probes the cell that is clicked, and orbits on a drag', async () => {
@@ -110,7 +112,9 @@ describe('a first study', () => {
   });
 
   test('cancels a sweep part way, with its curve so far', async () => {
-    await app.page.getByRole('tab', { name: 'Sweep' }).click();
+    // A fast GPU would be done before the click.
+    await app.field('Device').selectOption('cpu');
+    await app.tab('Sweep');
     await app.type('duration', '20');
     await app.field('Axis 1 count').fill('5000');
     await app.field('Cells a point').fill('30002');
@@ -129,15 +133,14 @@ describe('a first study', () => {
     await app.click('Run sweep');
     await soon(() => app.page.locator('.summary').innerText()).toMatch(/^11 points in/);
 
-    const curve = (await pixelsOf(plot('Sweep curve'), SERIES[0])).found;
-    for (const { y } of curve.filter(({ x }) => x < 0.15)) expect(y).toBeGreaterThan(0.75);
-    for (const { y } of curve.filter(({ x }) => x > 0.9)) expect(y).toBeLessThan(0.25);
-    expect(curve.filter(({ x }) => x < 0.15).length * curve.filter(({ x }) => x > 0.9).length).toBeGreaterThan(0);
+    await eventually(async () => {
+      const curve = (await pixelsOf(plot('Sweep curve'), SERIES[0])).found;
+      for (const { y } of curve.filter(({ x }) => x < 0.15)) expect(y).toBeGreaterThan(0.75);
+      for (const { y } of curve.filter(({ x }) => x > 0.9)) expect(y).toBeLessThan(0.25);
+      expect(curve.filter(({ x }) => x < 0.15).length * curve.filter(({ x }) => x > 0.9).length).toBeGreaterThan(0);
+    });
 
-    const path = join(app.folder, 'f-I curve.csv');
-    await app.answerDialogs({ path });
-    await app.click('Save summary…');
-    await app.page.getByText(`Saved ${path}`).waitFor();
+    const { path } = await app.written('f-I curve.csv', 'Save summary…');
     const table = readTable(path);
     const currents = [0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20];
     const counts = currents.map((current) => underSteady(current, 50).length);
@@ -147,58 +150,42 @@ describe('a first study', () => {
   });
 
   test('saves the experiment with its comments, and the command line gives the same bytes for it', async () => {
-    const [file, folder] = [join(app.folder, 'study.json'), join(app.folder, 'sweep')];
-    await app.answerDialogs({ path: folder });
-    await app.click('Export all…');
-    await app.page.getByText(`Saved ${folder}`).waitFor();
+    const { path: folder } = await app.written('sweep', 'Export all…');
+    const file = join(app.folder, 'study.json');
     await app.answerDialogs({ path: file });
     await app.click('Save');
-    await soon(() => existsSync(file)).toBe(true);
+    await soon(app.title).toBe('study.json');
     expect(readFileSync(file, 'utf8')).toMatch(/^\/\/ 30,002 squid neurons/);
     const [{ id }] = JSON.parse(readFileSync(join(folder, 'run.json'), 'utf8')).devices;
     expectSameAsCommandLine(file, folder, id, ['summary.csv', 'spikes.csv', 'traces.csv', 'experiment.json']);
   });
 
   test('names the line of a bad file, and keeps the open experiment', async () => {
-    const path = join(app.folder, 'bad.json');
-    writeFileSync(path, '{\n"model": "neuron",\n"temprature": 20\n}');
-    await app.answerDialogs({ path });
+    await app.offer('bad.json', '{\n"model": "neuron",\n"temprature": 20\n}');
     await app.click('Open…');
     expect(await app.page.getByRole('alert').innerText()).toContain(
       'bad.json:3:1: temprature: Unknown key. Did you mean "temperature"?',
     );
-    expect(await app.page.locator('.document').innerText()).toBe('study.json');
+    expect(await app.title()).toBe('study.json');
   });
 
   test('opens a file, runs it on the GPU, and exports what the command line writes', async () => {
-    const [file, folder] = [join(app.folder, 'few.json'), join(app.folder, 'few')];
     const drive = { kind: 'step', target: 'axons', amplitude: 10 };
     const probes = { v: { target: 'axons' } };
-    writeFileSync(
-      file,
-      JSON.stringify({
-        model: 'neuron',
-        duration: 20,
-        populations: { axons: { size: 70, cell: 'squid' } },
-        stimuli: { drive },
-        probes,
-      }),
-    );
-    await app.answerDialogs({ path: file });
-    await app.click('Open…');
+    const populations = { axons: { size: 70, cell: 'squid' } };
+    const file = await app.open('few.json', { model: 'neuron', duration: 20, populations, stimuli: { drive }, probes });
     await soon(() => app.page.locator('footer').innerText()).toContain('70 cells');
-    await app.page.getByRole('tab', { name: 'Live' }).click();
+    await app.tab('Live');
     await app.field('Device').selectOption('gpu0');
     const name = (await app.field('Device').locator('option:checked').innerText()).replace(/^.*?: /, '');
     await soon(() => app.page.locator('footer').innerText()).toContain(name);
     await app.click('Repeat');
     await soon(app.time).toBe(20);
     await app.page.getByRole('button', { name: 'Run', exact: true }).waitFor();
-    expect(Math.min(...(await pixelsOf(plot('Voltage'), SERIES[0])).found.map(({ y }) => y))).toBeLessThan(0.25);
+    const heights = async () => (await pixelsOf(plot('Voltage'), SERIES[0])).found.map(({ y }) => y);
+    await soon(async () => Math.min(...(await heights()))).toBeLessThan(0.25);
 
-    await app.answerDialogs({ path: folder });
-    await app.click('Export CSV…');
-    await app.page.getByText(`Exported to ${folder}`).waitFor();
+    const { path: folder } = await app.written('few', 'Export CSV…', 'Exported to');
     expect(JSON.parse(readFileSync(join(folder, 'run.json'), 'utf8')).devices).toMatchObject([{ kind: 'gpu' }]);
     const times = readTable(join(folder, 'spikes.csv')).where('cell', 69).numbers('time_ms');
     expect(times).toEqual(underSteady(10, 20).map((time) => expect.closeTo(time, 2)));
@@ -221,12 +208,13 @@ describe('a first study', () => {
     await app.type('temperature', '12');
     await app.answerDialogs({ button: 'Cancel' });
     await app.click('Action potential');
+    await soon(app.questions).toHaveLength(1);
     await app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close());
     await soon(app.questions).toEqual(['Save the changes to few.json?', 'Save the changes to few.json?']);
-    expect(await app.page.locator('.document').innerText()).toBe('few.json · edited');
+    expect(await app.title()).toBe('few.json · edited');
     await app.answerDialogs({ button: 'Save' });
     await app.click('Noisy threshold');
-    await soon(() => app.page.locator('.document').innerText()).toBe('noisy-threshold.json');
+    await soon(app.title).toBe('noisy-threshold.json');
     expect(JSON.parse(readFileSync(join(app.folder, 'few.json'), 'utf8')).temperature).toBe(12);
   });
 });

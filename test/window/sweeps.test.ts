@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
@@ -8,7 +8,7 @@ import { solve, squidChannels } from '../support/reference';
 import { readTable } from '../support/results';
 import { ROOT } from '../support/scratch';
 import { launch, pixelsOf } from './app';
-import { soon } from './expectations';
+import { eventually, soon } from './expectations';
 
 const AMPLITUDE = 'stimuli.drive.amplitude';
 const GNA = 'populations.cells.cell.channels.na.gmax';
@@ -29,8 +29,6 @@ beforeAll(async () => {
 afterAll(() => app?.close());
 afterEach(() => expect(app.errors).toEqual([]));
 
-const figure = (name) => app.page.getByRole('figure', { name });
-const tab = (name) => app.page.getByRole('tab', { name, exact: true }).click();
 const textOf = (label) => app.field(label).innerText();
 const numbersIn = (text) => (text.match(/(?<=\s)-?\d[\d.e-]*/g) ?? []).map(Number);
 
@@ -46,34 +44,29 @@ async function run(points, button = 'Run sweep') {
   await soon(() => app.page.locator('.summary').innerText()).toMatch(new RegExp(`^${points} points in`));
 }
 
-async function saved(button, name) {
-  const path = join(app.folder, name);
-  await app.answerDialogs({ path });
-  await app.click(button);
-  await app.page.getByText(`Saved ${path}`).waitFor();
-  await app.click('Dismiss');
-  return readTable(path);
-}
+const saved = async (button, name) => readTable((await app.written(name, button)).path);
 
 /** Moves the pointer to shares of a plot's data area, from its bottom left. */
 async function pointAt(name, across, up) {
-  const { x, y, width, height } = await figure(name).getByRole('application').boundingBox();
+  const { x, y, width, height } = await app.figure(name).getByRole('application').boundingBox();
   await app.page.mouse.move(x + across * width, y + (1 - up) * height, { steps: 2 });
 }
 
-async function pick(name, across, up) {
+/** The numbers under the cursor there. */
+async function readAt(name, across, up) {
   await pointAt(name, across, up);
+  return numbersIn(await app.figure(name).getByLabel('Under the cursor').innerText({ timeout: 2000 }));
+}
+
+async function pick(name, across, up) {
+  await eventually(() => readAt(name, across, up));
   await app.page.mouse.down();
   await app.page.mouse.up();
 }
 
-async function open(name, text) {
-  const path = join(app.folder, name);
-  writeFileSync(path, text);
-  await app.answerDialogs({ path, button: "Don't Save" });
-  await app.click('Open…');
-  await soon(() => app.page.locator('.document').innerText()).toBe(name);
-  await app.click('Pause');
+async function open(name, experiment) {
+  await app.open(name, experiment);
+  await app.pause();
 }
 
 describe('a map of sodium conductance against current', () => {
@@ -103,12 +96,13 @@ describe('a map of sodium conductance against current', () => {
   test('paints the silent cells darkest, and reads each cell under the pointer', async () => {
     const rates = summary.numbers('cells.rate_Hz');
     const darkest = (r, g, b) => Math.abs(r - 68) + g + Math.abs(b - 84) < 8;
-    const { found, share } = await pixelsOf(figure('Sweep map').locator('canvas'), darkest);
-    expect(share).toBeCloseTo(rates.filter((rate) => rate === 0).length / 30, 1);
-    expect(found.some(({ x, y }) => x < 0.1 && y > 0.9)).toBe(true);
-    expect(await figure('Sweep map').getByLabel('Colour bar').innerText()).toMatch(/^rate \(Hz\)\s+0\s/);
-    await pointAt('Sweep map', 2.5 / 6, 3.5 / 5);
-    await soon(async () => numbersIn(await textOf('Under the cursor'))).toEqual([10, 160, rates[13]]);
+    await eventually(async () => {
+      const { found, share } = await pixelsOf(app.figure('Sweep map').locator('canvas'), darkest);
+      expect(share).toBeCloseTo(rates.filter((rate) => rate === 0).length / 30, 1);
+      expect(found.some(({ x, y }) => x < 0.1 && y > 0.9)).toBe(true);
+    });
+    expect(await app.figure('Sweep map').getByLabel('Colour bar').innerText()).toMatch(/^rate \(Hz\)\s+0\s/);
+    await soon(() => readAt('Sweep map', 2.5 / 6, 3.5 / 5)).toEqual([10, 160, rates[13]]);
   });
 
   test("opens one point's trace, and saves it", async () => {
@@ -117,8 +111,7 @@ describe('a map of sodium conductance against current', () => {
     const trace = await saved('Save its rows…', 'point.csv');
     expect(new Set(trace.numbers('point'))).toEqual(new Set([13]));
     expect(trace.numbers('v_mV')).toEqual(squid(160, 10).traces.v.map((v) => expect.closeTo(v, 0)));
-    await pointAt('Point trace', 0.5, 0.5);
-    const [time, v] = numbersIn(await textOf('Under the cursor'));
+    const [time, v] = await eventually(() => readAt('Point trace', 0.5, 0.5));
     expect(v).toBeCloseTo(trace.where('time_ms', time).numbers('v_mV')[0], 2);
   });
 
@@ -149,7 +142,7 @@ describe('a map of sodium conductance against current', () => {
     expect([currents[0], currents[29]]).toEqual([2.5, 12.5].map((end) => expect.closeTo(end, 0)));
     expect([conductances[0], conductances[29]]).toEqual([60, 140].map((end) => expect.closeTo(end, -1)));
 
-    await tab('Table');
+    await app.tab('Table');
     for (let i = 0; i < 2; i++) await app.click('cells: rate (Hz)');
     const rates = finer.numbers('cells.rate_Hz');
     const first = rates.indexOf(Math.max(...rates));
@@ -160,7 +153,7 @@ describe('a map of sodium conductance against current', () => {
   });
 
   test('finds the rheobase, or says that the span does not hold it', async () => {
-    await tab('Threshold');
+    await app.tab('Threshold');
     await fill({ 'Axis 1 to': 1 });
     await app.click('Find threshold');
     await soon(() => textOf('Search')).toMatch(/does not bracket.* is 0 at all 17 values from 0 µA\/cm² to 1 µA/);
@@ -177,11 +170,10 @@ describe('a map of sodium conductance against current', () => {
 
 test('points from a file are repeated over seeds, and a point with no probe still has a trace', async () => {
   const stimuli = { drive: step(0), noise: { kind: 'noise', target: 'cells', sd: 4, tau: 2 } };
-  await open('noisy.json', JSON.stringify(cells({ duration: 100, stimuli })));
-  const path = join(app.folder, 'levels.csv');
-  writeFileSync(path, 'drive.amplitude (µA/cm²)\n6\n0\n2\n');
-  await app.answerDialogs({ path });
+  await open('noisy.json', cells({ duration: 100, stimuli }));
+  await app.offer('levels.csv', 'drive.amplitude (µA/cm²)\n6\n0\n2\n');
   await app.click('Points from CSV…');
+  await app.field('Remove levels.csv').waitFor();
   await fill({ Repeats: 4 });
   await run(12);
   const summary = await saved('Save summary…', 'repeats.csv');
@@ -190,8 +182,7 @@ test('points from a file are repeated over seeds, and a point with no probe stil
   const deviation = Math.sqrt(rates.reduce((sum, rate) => sum + (rate - mean) ** 2, 0) / 3);
   expect(deviation).toBeGreaterThan(0);
   await pick('Sweep curve', 0.02, 0.5);
-  await pointAt('Sweep curve', 0.02, 0.5);
-  expect(numbersIn(await textOf('Under the cursor'))).toEqual([0, mean, expect.closeTo(deviation, 2)]);
+  await soon(() => readAt('Sweep curve', 0.02, 0.5)).toEqual([0, mean, expect.closeTo(deviation, 2)]);
   const v = (await saved('Save its rows…', 'unprobed.csv')).numbers('v_mV');
   expect(v.filter((now, i) => v[i - 1] < 0 && now >= 0).length).toBe(rates[0] / 10);
 });
@@ -199,7 +190,7 @@ test('points from a file are repeated over seeds, and a point with no probe stil
 test('a frequency sweep of the double slit is darkest where the two paths differ by half a wave', async () => {
   const scene = parse(readFileSync(join(ROOT, 'examples/double-slit.json'), 'utf8'));
   const { bright, dark } = scene.probes;
-  await open('slits.json', JSON.stringify({ ...scene, duration: '9 ms', probes: { bright, dark } }));
+  await open('slits.json', { ...scene, duration: '9 ms', probes: { bright, dark } });
   await app.click('Sweep sources.wave.signal.frequency');
   await app.field('Axis 1 values').selectOption('list');
   await fill({ 'Axis 1 list': '2 kHz, 2.7 kHz, 3.4 kHz, 4.1 kHz' });

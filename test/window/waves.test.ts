@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { readTable } from '../support/results';
 import { launch, pixelsOf } from './app';
-import { expectSameAsCommandLine, soon } from './expectations';
+import { eventually, expectSameAsCommandLine, soon } from './expectations';
 
 // The two halves of the dark theme's colour map, and a rigid solid.
 const positive = (r, g, b) => r > 150 && r > b + 60;
@@ -14,7 +14,6 @@ const PREFIXES = { p: 1e-12, n: 1e-9, µ: 1e-6, m: 1e-3, '': 1, k: 1e3 };
 let app;
 beforeAll(async () => {
   app = await launch();
-  app.page.setDefaultTimeout(30_000);
   await app.click('Pause');
   await app.field('Device').selectOption('cpu');
 });
@@ -23,15 +22,9 @@ afterEach(() => expect(app.errors).toEqual([]));
 
 /** Opens an experiment, and holds it at time 0. */
 async function open(name, experiment) {
-  const path = join(app.folder, name);
-  writeFileSync(path, JSON.stringify({ model: 'wave', ...experiment }, null, 2));
-  await app.answerDialogs({ path, button: "Don't Save" });
-  await app.click('Open…');
-  await soon(() => app.page.locator('.document').innerText()).toBe(name);
-  await app.page.getByRole('tab', { name: 'Live' }).click();
-  await app.click('Pause');
-  await app.click('Reset');
-  await soon(app.time).toBe(0);
+  const path = await app.open(name, { model: 'wave', ...experiment });
+  await app.tab('Live');
+  await app.rewind();
   return path;
 }
 
@@ -53,10 +46,10 @@ async function drag(from, to) {
   await app.page.mouse.up();
 }
 
-/** What the readout says at a spot, with its named values in SI units. */
+/** What the readout says at a spot, with its named values in SI units. It fails while the view is not laid out. */
 async function readout(...where) {
   await app.page.mouse.move(...(await spot(...where)));
-  const text = await app.field('Readout').innerText();
+  const text = await app.field('Readout').innerText({ timeout: 2000 });
   const named = [...text.matchAll(/(\w+) (\S+) ([pnµmk]?)(?:m|s|Pa)(?= )/g)];
   return { text, ...Object.fromEntries(named.map(([, name, value, prefix]) => [name, value * PREFIXES[prefix]])) };
 }
@@ -65,11 +58,7 @@ const pixels = async (label, match) => (await pixelsOf(app.field(label), match))
 const mean = (found, key) => found.reduce((sum, pixel) => sum + pixel[key], 0) / found.length;
 const numberIn = async (path) => Number(await app.field(path).inputValue());
 
-async function exportTo(folder) {
-  await app.answerDialogs({ path: folder });
-  await app.click('Export CSV…');
-  await app.page.getByText(`Exported to ${folder}`).waitFor();
-}
+const exported = async (name) => (await app.written(name, 'Export CSV…', 'Exported to')).path;
 
 describe('a pipe', () => {
   const mode = (x, t) => Math.sin((2 * Math.PI * x) / 3) * Math.cos((2 * Math.PI * 400 * t) / 3);
@@ -87,12 +76,14 @@ describe('a pipe', () => {
     });
     expect(await app.field('grid.spacing').inputValue()).toBe('5');
     await advance(4, 4);
-    const now = await readout('Field', 0.3, 0.2);
-    expect(now.x).toBeCloseTo(0.9, 1);
-    expect(now.p).toBeCloseTo(mode(now.x, 0.004), 3);
-    const past = await readout('Space-time picture', 0.7, 0.05);
-    expect(past.t).toBeLessThan(0.002);
-    expect(past.p).toBeCloseTo(mode(past.x, past.t), 2);
+    await eventually(async () => {
+      const now = await readout('Field', 0.3, 0.2);
+      expect(now.x).toBeCloseTo(0.9, 1);
+      expect(now.p).toBeCloseTo(mode(now.x, 0.004), 3);
+      const past = await readout('Space-time picture', 0.7, 0.05);
+      expect(past.t).toBeLessThan(0.002);
+      expect(past.p).toBeCloseTo(mode(past.x, past.t), 2);
+    });
 
     // Half a period on, the left half is below zero and the right half above.
     const line = await pixels('Field', (r, g, b) => Math.min(r, g, b) > 190);
@@ -115,10 +106,9 @@ describe('a pipe', () => {
 
   test('finds its frequency in the spectrum, and exports what the command line writes', async () => {
     await advance(16, 20);
-    const caption = await app.page.getByRole('figure', { name: 'Spectrum' }).innerText();
-    expect(Math.abs(/peak at (\S+) Hz/.exec(caption)[1] - 400 / 3)).toBeLessThan(5);
-    const folder = join(app.folder, 'pipe');
-    await exportTo(folder);
+    const peak = async () => /peak at (\S+) Hz/.exec(await app.figure('Spectrum').innerText())[1];
+    await soon(async () => Math.abs((await peak()) - 400 / 3)).toBeLessThan(5);
+    const folder = await exported('pipe');
     expectSameAsCommandLine(file, folder, 'cpu', ['summary.csv', 'traces.csv', 'experiment.json']);
   });
 
@@ -127,16 +117,13 @@ describe('a pipe', () => {
     expect(await numberIn('probes.mic.position.0')).toBeCloseTo(2.25, 1);
     await advance(1, 21);
 
-    await app.page.getByRole('tab', { name: 'Sweep' }).click();
+    await app.tab('Sweep');
     await app.field('Axis 1').selectOption('medium.speed');
     await app.field('Axis 1 count').fill('3');
     await app.click('Run sweep');
     await soon(() => app.page.locator('.summary').innerText()).toMatch(/^3 points in/);
     await app.field('Measure').selectOption('mic.frequency_Hz');
-    const path = join(app.folder, 'speeds.csv');
-    await app.answerDialogs({ path });
-    await app.click('Save summary…');
-    await app.page.getByText(`Saved ${path}`).waitFor();
+    const { path } = await app.written('speeds.csv', 'Save summary…');
     expect(readTable(path).numbers('mic.frequency_Hz')).toEqual([320, 400, 480].map((c) => expect.closeTo(c / 3, 0)));
   });
 });
@@ -161,11 +148,13 @@ describe('a channel whose speed comes from a file', () => {
       fields: { last: { kind: 'snapshot' } },
     });
     await advance(6, 1.2);
-    const { x, y, p, text } = await readout('Field', 0.35, 0.25);
-    expect([x, y]).toEqual([0.56, 0.2]);
-    expect(p).toBeCloseTo(3 * Math.sin(2 * Math.PI * 5000 * (0.0012 - (x - 0.1) / 1000)), 1);
-    expect(text).toContain('1000 m/s');
-    expect((await readout('Field', 0.97, 0.25)).text).toContain('990 m/s');
+    await eventually(async () => {
+      const { x, y, p, text } = await readout('Field', 0.35, 0.25);
+      expect([x, y]).toEqual([0.56, 0.2]);
+      expect(p).toBeCloseTo(3 * Math.sin(2 * Math.PI * 5000 * (0.0012 - (x - 0.1) / 1000)), 1);
+      expect(text).toContain('1000 m/s');
+      expect((await readout('Field', 0.97, 0.25)).text).toContain('990 m/s');
+    });
 
     const crests = await pixels('Field', positive);
     expect(beyond(crests).length).toBeGreaterThan(2000);
@@ -180,13 +169,12 @@ describe('a channel whose speed comes from a file', () => {
 
   test('falls silent behind a wall that is drawn while it runs', async () => {
     await app.click('Draw a wall');
-    // Upward, since a notice may cover the top of the view.
     await drag(await spot('Field', 0.5, 1.01), await spot('Field', 0.5, -0.01));
     await app.page.keyboard.press('Escape');
     expect(await numberIn('medium.regions.wall1.from.0')).toBe(0.8);
     await soon(async () => (await pixels('Field', solid)).length).toBeGreaterThan(3000);
     expect(mean(await pixels('Field', solid), 'x')).toBeCloseTo(0.5, 1);
-    expect((await readout('Field', 0.5, 0.4)).text).toContain('rigid solid');
+    await soon(async () => (await readout('Field', 0.5, 0.4)).text).toContain('rigid solid');
     await advance(6, 2.4);
     expect(beyond(await pixels('Field', positive))).toHaveLength(0);
     expect((await pixels('Field', positive)).filter(({ x }) => x < 0.5).length).toBeGreaterThan(2000);
@@ -196,12 +184,17 @@ describe('a channel whose speed comes from a file', () => {
     await app.field('Field shown').selectOption('peak');
     await advance(2, 2.8);
     // The standing wave has twice the amplitude. These points lie 5 mm from an antinode and from a node.
-    const [loud, quiet] = [await readout('Field', 0.68 / 1.6, 0.25), await readout('Field', 0.63 / 1.6, 0.25)];
-    expect(loud.peak - quiet.peak).toBeCloseTo(6 * (Math.cos(Math.PI / 20) - Math.sin(Math.PI / 20)), 0);
+    await eventually(async () => {
+      const [loud, quiet] = [await readout('Field', 0.68 / 1.6, 0.25), await readout('Field', 0.63 / 1.6, 0.25)];
+      expect(loud.peak - quiet.peak).toBeCloseTo(6 * (Math.cos(Math.PI / 20) - Math.sin(Math.PI / 20)), 0);
+    });
     await app.field('Field shown').selectOption('pressure');
     await app.click('Surface');
-    await soon(async () => (await pixels('Field', positive)).length).toBeGreaterThan(2000);
-    expect(mean(await pixels('Field', positive), 'x')).toBeLessThan(0.5);
+    await eventually(async () => {
+      const crests = await pixels('Field', positive);
+      expect(crests.length).toBeGreaterThan(2000);
+      expect(mean(crests, 'x')).toBeLessThan(0.5);
+    });
     await app.click('Surface');
   });
 
@@ -219,16 +212,16 @@ describe('a channel whose speed comes from a file', () => {
     const file = join(folder, 'moved.json');
     mkdirSync(folder);
     await app.answerDialogs({ path: file });
-    await app.electron.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('saveAs').click());
-    await soon(() => app.page.locator('.document').innerText()).toBe('moved.json');
+    await app.menu('saveAs');
+    await soon(app.title).toBe('moved.json');
     expect(JSON.parse(readFileSync(file, 'utf8'))).toMatchObject({
       medium: { speed: { file: '../speed.bin' }, regions: { wall1: { shape: 'cylinder', solid: 'rigid' } } },
       sources: { wave: { signal: { file: '../ping.csv' } } },
     });
     await advance(1, 3);
     // Walls and files cannot be recorded as changes, so the run starts again with them.
-    await app.click('Reset');
-    await exportTo(join(folder, 'out'));
+    await app.rewind();
+    await exported('elsewhere/out');
     expect(existsSync(join(folder, 'out/inputs/speed.bin'))).toBe(true);
     expectSameAsCommandLine(file, join(folder, 'out'), 'cpu', ['probes/row.csv', 'fields/last.npy', 'experiment.json']);
   });
@@ -253,19 +246,21 @@ describe('a room', () => {
     });
     await advance(1, 1);
     // The middle planes are the mode's nodes.
-    expect(Math.abs((await readout('Field', 0.45, 0.4)).p)).toBeLessThan(1e-4);
+    await soon(async () => Math.abs((await readout('Field', 0.45, 0.4)).p)).toBeLessThan(1e-4);
     for (const axis of 'xyz') await app.field(`Slice ${axis}`).fill('0');
-    await soon(async () => (await readout('Field', 0.5, 0.75)).z).toBe(0);
     for (const [where, wall] of [
       [[0.38, 0.4], 'y'],
       [[0.62, 0.35], 'x'],
       [[0.5, 0.75], 'z'],
     ]) {
-      const there = await readout('Field', ...where);
-      expect(there[wall]).toBe(0);
-      expect(there.p).toBeCloseTo(mode(there, 0.001), 2);
+      await eventually(async () => {
+        const there = await readout('Field', ...where);
+        expect(there[wall]).toBe(0);
+        expect(there.p).toBeCloseTo(mode(there, 0.001), 2);
+      });
     }
-    for (const half of [positive, negative]) expect((await pixels('Field', half)).length).toBeGreaterThan(3000);
+    for (const half of [positive, negative])
+      await soon(async () => (await pixels('Field', half)).length).toBeGreaterThan(3000);
 
     const [x, y] = await spot('Slice z handle');
     await drag([x, y], [x, y - 50]);
@@ -336,9 +331,11 @@ test('one control switches a scene to discontinuous Galerkin, and back', async (
   await soon(shown).toEqual([undefined, '3', 'rk4', '13']);
   await app.page.getByTitle(/^Advance by/).click();
   await soon(app.time).toBeCloseTo(1, 1);
-  const [{ x, p }, ms] = [await readout('Field', 0.3, 0.2), await app.time()];
-  expect(x % 0.25).toBeGreaterThan(0.1);
-  expect(p).toBeCloseTo(Math.sin((2 * Math.PI * x) / 3) * Math.cos((2 * Math.PI * 0.4 * ms) / 3), 2);
+  await eventually(async () => {
+    const [{ x, p }, ms] = [await readout('Field', 0.3, 0.2), await app.time()];
+    expect(x % 0.25).toBeGreaterThan(0.1);
+    expect(p).toBeCloseTo(Math.sin((2 * Math.PI * x) / 3) * Math.cos((2 * Math.PI * 0.4 * ms) / 3), 2);
+  });
   await app.field('method').selectOption('fd');
   await soon(shown).toEqual(['8', undefined, undefined, '49']);
   expect(await app.field('dt').inputValue()).toBe('5');

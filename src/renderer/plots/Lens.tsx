@@ -9,6 +9,15 @@ import './lens.css';
 /** In shares of the area, from its bottom left. */
 type Spot = Record<keyof View, number>;
 
+/** `x` and `y` say whether it has gone far enough along each axis. */
+interface Drag extends Record<keyof View, boolean> {
+  from: Spot;
+  to: Spot;
+  /** When it began. */
+  shown: View;
+  pans: boolean;
+}
+
 export interface LensProps {
   /** What the axes cover without a zoom. */
   whole: View;
@@ -35,12 +44,14 @@ const ARROWS: Record<string, Spot | undefined> = {
 };
 const MIDDLE = { x: 0.5, y: 0.5 };
 const clamped = (share: number): number => Math.min(Math.max(share, 0), 1);
+const endsOf = (drag: Drag | undefined, axis: keyof View): [number, number] | false =>
+  !!drag?.[axis] && [Math.min(drag.from[axis], drag.to[axis]), Math.max(drag.from[axis], drag.to[axis])];
 
 /** Cursors, marks and zoom, by pointer and keyboard. It fills the positioned box that holds a plot's data. */
 export function Lens({ whole, zoom, onZoom, read, both, onPick, onBox }: LensProps) {
   const area = useRef<HTMLDivElement>(null);
   const [spot, setSpot] = useState<Spot>();
-  const [drag, setDrag] = useState<{ from: Spot; shown: View; pans: boolean; x: boolean; y: boolean }>();
+  const [drag, setDrag] = useState<Drag>();
   const [marks, setMarks] = useState<Reading[]>([]);
   const shown = { x: zoom.x ?? whole.x, y: zoom.y ?? whole.y };
   const readAt = ({ x, y }: Spot) => read(valueAt(shown.x, x), valueAt(shown.y, y), shown);
@@ -84,29 +95,33 @@ export function Lens({ whole, zoom, onZoom, read, both, onPick, onBox }: LensPro
     return () => stop.abort();
   }, []);
 
-  const move = (event: MouseEvent): void => {
+  /** A drag that has come to a spot. It goes by the event, since a busy page hears a release before it draws the moves. */
+  const reached = (now: Drag, event: MouseEvent): Drag => {
     const to = spotOf(event);
-    setSpot(to);
-    if (!drag) return;
     const { clientWidth, clientHeight } = event.currentTarget;
-    const by = { x: drag.from.x - to.x, y: drag.from.y - to.y };
-    const far = { x: Math.abs(by.x) * clientWidth > LEAST_DRAG, y: Math.abs(by.y) * clientHeight > LEAST_DRAG };
-    setDrag({ ...drag, ...far });
-    if (drag.pans) pan(by, drag.shown);
+    const far = (axis: keyof View, pixels: number): boolean =>
+      Math.abs(to[axis] - now.from[axis]) * pixels > LEAST_DRAG;
+    return { ...now, to, x: far('x', clientWidth), y: far('y', clientHeight) };
   };
-  const ends = (axis: keyof View): [number, number] | false =>
-    !!drag?.[axis] && !!spot && [Math.min(drag.from[axis], spot[axis]), Math.max(drag.from[axis], spot[axis])];
+  const move = (event: MouseEvent): void => {
+    setSpot(spotOf(event));
+    if (!drag) return;
+    const now = reached(drag, event);
+    setDrag(now);
+    if (now.pans) pan({ x: now.from.x - now.to.x, y: now.from.y - now.to.y }, now.shown);
+  };
   const release = (event: MouseEvent): void => {
     setDrag(undefined);
     if (!drag) return;
+    const last = reached(drag, event);
     const side = (axis: keyof View) => {
-      const [from, to] = (ends(axis) || [0, 1]).map((share) => valueAt(shown[axis], share));
+      const [from, to] = (endsOf(last, axis) || [0, 1]).map((share) => valueAt(shown[axis], share));
       return { ...shown[axis], from, to };
     };
-    if (!drag.x && !drag.y) choose(spotOf(event), event.shiftKey);
-    else if (drag.pans) return;
+    if (!last.x && !last.y) choose(last.to, event.shiftKey);
+    else if (last.pans) return;
     else if (onBox && !event.ctrlKey && !event.metaKey) onBox({ x: side('x'), y: side('y') });
-    else show(ends);
+    else show((axis) => endsOf(last, axis));
   };
 
   /** Goes on until the cursor rests on another sample, so that each press shows. */
@@ -135,7 +150,7 @@ export function Lens({ whole, zoom, onZoom, read, both, onPick, onBox }: LensPro
     event.stopPropagation();
   };
 
-  const [[left, right], [bottom, top]] = [ends('x') || [0, 1], ends('y') || [0, 1]];
+  const [[left, right], [bottom, top]] = [endsOf(drag, 'x') || [0, 1], endsOf(drag, 'y') || [0, 1]];
   return (
     <div
       ref={area}
@@ -148,7 +163,8 @@ export function Lens({ whole, zoom, onZoom, read, both, onPick, onBox }: LensPro
       onPointerDown={(event) => {
         if (event.button > 1 || event.target !== event.currentTarget) return;
         event.currentTarget.setPointerCapture(event.pointerId);
-        setDrag({ from: spotOf(event), shown, pans: event.shiftKey || event.button === 1, x: false, y: false });
+        const from = spotOf(event);
+        setDrag({ from, to: from, shown, pans: event.shiftKey || event.button === 1, x: false, y: false });
       }}
       onPointerMove={move}
       onPointerUp={release}

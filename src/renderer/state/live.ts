@@ -123,7 +123,8 @@ function receive(frame: Frame): void {
       recorded: frame.recording ?? feed.recorded,
       trouble: undefined,
     }));
-    if (playing && !repeat && frame.step === frame.steps) useLive.setState({ playing: false });
+    // A last frame that still plays was sent before Repeat went off, and the run has started again since.
+    if (playing && !repeat && frame.step === frame.steps && !frame.playing) useLive.setState({ playing: false });
   }
   // Views draw in the next animation frame, and were put in its queue just now.
   requestAnimationFrame(() => attempt(call('frameDrawn')));

@@ -4,7 +4,7 @@ import { on } from './bridge';
 
 interface Notice {
   text: string;
-  tone: 'info' | 'error';
+  tone: 'info' | 'lasting' | 'error';
   /** `run` gives whether it was done. */
   action?: { label: string; run: () => Promise<boolean> };
 }
@@ -17,7 +17,7 @@ export function dismiss(notice: Notice): void {
   useNotices.setState(({ notices }) => ({ notices: notices.filter((other) => other !== notice) }));
 }
 
-/** An error, or a notice with an action, stays until it is dismissed. */
+/** Plain information goes by itself. The rest stays until it is dismissed. */
 export function notify(text: string, tone: Notice['tone'] = 'info', action?: Notice['action']): void {
   const notice = { text, tone, action };
   useNotices.setState(({ notices }) => ({

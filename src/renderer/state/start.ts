@@ -15,7 +15,10 @@ function restore({ name, text, savedText, typed, hasFile, inputs, trouble }: Res
   if (typed !== undefined) type(typed);
   if (!applyTyped()) useTab.setState({ tab: 'Text' });
   const edited = text !== savedText || typed !== undefined;
-  notify(edited ? `The unsaved edits to ${name} are back after a crash.` : 'The window crashed, and was opened again.');
+  notify(
+    edited ? `The unsaved edits to ${name} are back after a crash.` : 'The window crashed, and was opened again.',
+    'lasting',
+  );
   if (trouble) notify(trouble, 'error');
 }
 
