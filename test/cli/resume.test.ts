@@ -24,10 +24,8 @@ const sweep = waves([40, 30], {
   sweep: { steps: [6000, 6100, 6200, 6300], 'sources.shot.signal.frequency': [0.06, 0.08] },
 });
 
-test.each([
-  ['a run', 1, network({ duration: 600, sampleInterval: 0.1 })],
-  ['a sweep', 2, sweep],
-])('%s that is killed and interrupted at seeded moments ends with the same bytes', async (_, seed, experiment) => {
+/** Gives the folder, and the share at which each stop left it. */
+async function stopAtSeededMoments(experiment, seed) {
   const [out, { uniform }, shares] = [scratchPath(), draws(seed), []];
   // The last stop falls among the writing of the CSV files and their renames.
   const moments = [uniform(0.05, 0.4), uniform(0.4, 0.8), 1];
@@ -43,7 +41,16 @@ test.each([
     shares.push(unfinishedIn(out).share);
     expect(shares.at(-1)).toBeGreaterThanOrEqual(moment);
   }
-  expect(shares[0]).toBeLessThan(1);
+  return { out, shares };
+}
+
+test.each([
+  ['a run', 1, network({ duration: 600, sampleInterval: 0.1 })],
+  ['a sweep', 2, sweep],
+])('%s that is killed and interrupted at seeded moments ends with the same bytes', async (_, seed, experiment) => {
+  let [out, shares] = ['', []];
+  // A test that was kept waiting sends its first signal when all is solved, and must then try again.
+  while (!(shares[0] < 1)) ({ out, shares } = await stopAtSeededMoments(experiment, seed));
   expect(await spikewave(['resume', out])).toMatchObject({ status: 0 });
   expect(digestsOf(out)).toEqual(digestsOf((await simulate(experiment)).folder));
 });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CPU, GPU, openEngine, simulate } from '../support/engine';
 import { cells, ENDLESS, probe, step } from '../support/experiments';
+import { strikePast } from '../support/faults';
 import { contentsOf } from '../support/results';
 import { scratchPath } from '../support/scratch';
 
@@ -117,21 +118,16 @@ describe('when the GPU process is killed in mid-run', () => {
 
   async function runKilling(times) {
     const engine = openEngine();
-    const [gpu] = await engine.devices.gpus();
-    const [killed, notices] = [new Set(), []];
-    const onProgress = async ({ phase, share }) => {
-      if (phase !== 'solving' || share < 0.05 || share === 1) return;
-      const { pid } = await engine.devices.open(gpu);
-      if (killed.has(pid) || killed.size === times) return;
-      killed.add(pid);
-      process.kill(pid, 'SIGKILL');
+    const [open, struck, notices] = [engine.devices.open.bind(engine.devices), new Set(), []];
+    engine.devices.open = async (...seat) => {
+      const connection = await open(...seat);
+      if (struck.size < times && !struck.has(connection)) {
+        struck.add(connection);
+        void strikePast(connection, 0.05, 'SIGKILL');
+      }
+      return connection;
     };
-    const results = await simulate(experiment, {
-      engine,
-      device: 'gpu',
-      onProgress,
-      onNotice: (text) => notices.push(text),
-    });
+    const results = await simulate(experiment, { engine, device: 'gpu', onNotice: (text) => notices.push(text) });
     return { results, notices, engine };
   }
 

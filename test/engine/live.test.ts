@@ -26,15 +26,15 @@ function watch(device, first = {}, { engine = sharedEngine, draws = true } = {})
     repeat: false,
     resets: 0,
     nudges: 0,
+    edits: 0,
   };
   let seen = 0;
   const set = (change) => {
-    seen = frames.length;
-    live.control((control = { ...control, ...change }));
+    live.control((control = { ...control, ...change, edits: control.edits + 1 }));
   };
   /** The first frame that fits, of those after the last control and the last frame that was waited for. */
   const frame = async (fits = () => true) => {
-    const find = () => frames.findIndex((each, i) => i >= seen && fits(each));
+    const find = () => frames.findIndex((each, i) => i >= seen && each.edits === control.edits && fits(each));
     await expect.poll(find).not.toBe(-1);
     seen = find() + 1;
     return frames[seen - 1];

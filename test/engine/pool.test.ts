@@ -1,10 +1,13 @@
-import { EventEmitter } from 'node:events';
-import { describe, expect, test } from 'vitest';
+import { EventEmitter, once } from 'node:events';
+import { describe, expect, test, vi } from 'vitest';
 import { openEngine, simulate } from '../support/engine';
 import { cells, probe } from '../support/experiments';
+import { stopClock, strikePast } from '../support/faults';
 import { range } from '../support/numbers';
 import { rowsOfPoint } from '../support/results';
 import { digestsOf, pointSource, ricker, waves } from '../support/wave';
+
+stopClock();
 
 const POINTS = 8;
 /** Each frame ends a batch and adds to a file, so a launch is cut short with its files half written. */
@@ -52,38 +55,43 @@ async function runNoting(experiment, options) {
   return { ...(await simulate(experiment, { ...options, onNotice: (text) => notices.push(text) })), notices };
 }
 
-/** Signals the GPU's process in mid-launch. The CPU starts only then, or it would leave an emulated GPU no work. */
-async function runSignalling(device, signal) {
-  let struck;
-  const signalled = new Promise((resolve) => (struck = resolve));
+/**
+ * Signals the GPU's process in mid-launch. The CPU starts only after that, and after `then`, or it would leave an
+ * emulated GPU no work.
+ */
+async function runSignalling(device, signal, then = () => undefined) {
   const engine = intercepted('cpu', (open) => signalled.then(open));
   const connection = await engine.devices.open((await engine.devices.gpus())[0]);
-  const strike = (_, share) => {
-    if (share < 0.2) return;
-    connection.off('progress', strike);
-    struck(process.kill(connection.pid, signal));
-  };
-  connection.on('progress', strike);
+  const signalled = strikePast(connection, 0.2, signal).then(() => then(connection));
   return runNoting(sweep, { engine, device });
 }
 
-describe.concurrent.each(['gpu', 'gpu,cpu'])('a sweep on %s is whole and right', (device) => {
-  test('when the GPU process is stopped', async () => {
-    const results = await runSignalling(device, 'SIGSTOP');
-    expect(results.notices).toEqual([expect.stringMatching(/^gpu0, .*: it (did not answer|has not answered) for/)]);
+describe.concurrent('a sweep is whole and right', () => {
+  test('when its only GPU process is stopped', async () => {
+    const results = await runSignalling('gpu', 'SIGSTOP');
+    expect(results.notices).toEqual([expect.stringMatching(/^gpu0, .*: it did not answer for/)]);
     await expectRight(results);
   });
 
-  test('when the GPU process is killed', async () => {
-    const results = await runSignalling(device, 'SIGKILL');
+  test.each(['gpu', 'gpu,cpu'])('on %s when the GPU process is killed', async (device) => {
+    const results = await runSignalling(device, 'SIGKILL', (connection) => once(connection, 'lost'));
     expect(results.notices).toEqual([expect.stringMatching(/^gpu0, .*: the GPU process ended with SIGKILL/)]);
     await expectRight(results);
   });
 });
 
+test('the CPU takes over the points of a GPU process that is stopped', async () => {
+  const results = await runSignalling('gpu,cpu', 'SIGSTOP', () => vi.advanceTimersByTime(60_000));
+  expect(results.notices).toEqual([expect.stringMatching(/^gpu0, .*: it (did not answer|has not answered) for/)]);
+  expect(results.table('timings').text('device')).toContain('cpu');
+  await expectRight(results);
+});
+
 describe('beside the CPU', () => {
-  async function runWithGpu(open) {
-    const engine = intercepted('gpu', open);
+  async function runWithGpu(openGpu, cpuAfter = Promise.resolve()) {
+    const engine = intercepted('cpu', (open) => cpuAfter.then(open));
+    const { open } = engine.devices;
+    engine.devices.open = (device, ...rest) => (device.kind === 'gpu' ? openGpu() : open(device, ...rest));
     engine.devices.gpus = async () => [{ id: 'gpu0', kind: 'gpu', name: 'Card' }];
     const results = await runNoting(sweep, { engine, device: 'all' });
     expect(results.record().devices.map(({ id }) => id)).toEqual(['cpu']);
@@ -101,9 +109,12 @@ describe('beside the CPU', () => {
   });
 
   test('a GPU that refuses the points leaves them to it', async () => {
-    const api = { launch: () => Promise.reject(new Error('Too wide.')) };
+    let asked;
+    const refused = new Promise((resolve) => (asked = resolve));
+    const api = { launch: () => (asked(), Promise.reject(new Error('Too wide.'))) };
     const refusing = async () => Object.assign(new EventEmitter(), { api });
-    expect(await runWithGpu(refusing)).toEqual([expect.stringMatching(/Too wide. Such points go to the others/)]);
+    const notices = await runWithGpu(refusing, refused);
+    expect(notices).toEqual([expect.stringMatching(/Too wide. Such points go to the others/)]);
   });
 });
 

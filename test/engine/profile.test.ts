@@ -76,10 +76,10 @@ test('a launch that is called off shows in the next record of its job', async ()
 });
 
 test('a job and a live run on one device each keep their own work', async () => {
-  let records;
+  const records = [];
   const live = new LiveRun(sharedEngine, {
     frame(frame) {
-      records = frame.records ?? records;
+      records.push(...(frame.records ?? []));
       live.frameDrawn();
     },
     choice: () => undefined,
@@ -89,7 +89,7 @@ test('a job and a live run on one device each keep their own work', async () => 
   const watch = { model: 'neuron', population: 'cells', cell: 0, span: 10 };
   const controls = { playing: true, speed: null, repeat: false, resets: 0, nudges: 0 };
   live.control({ experiment: standardCells(2000), device: 'cpu', watch, ...controls });
-  await expect.poll(() => records).toBeDefined();
+  await expect.poll(() => records.length).toBeGreaterThan(0);
 
   const [job] = (await simulate(WAVES)).profile.devices;
   expect(job.counts.flops).toBe(10 * 128 * 96 * 300);

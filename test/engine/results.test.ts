@@ -7,6 +7,7 @@ import { simulate } from '../support/engine';
 import { cells, probe, step } from '../support/experiments';
 import { contentsOf, readTable } from '../support/results';
 import { scratchPath } from '../support/scratch';
+import { stoppingAfterLaunch } from '../support/stops';
 import { comparable } from '../support/shards';
 
 const SWEEP = cells({
@@ -93,8 +94,8 @@ describe('a folder of results', () => {
 
   test('that is unfinished shows the points that are done', async () => {
     const experiment = cells({ probes: { v: probe('v') }, sweep: { duration: [5, 10, 15], temperature: [6, 12] } });
-    const [folder, stop] = [scratchPath(), new AbortController()];
-    const stopped = simulate(experiment, { folder, keep: true, signal: stop.signal, onResults: () => stop.abort() });
+    const folder = scratchPath();
+    const stopped = simulate(experiment, { folder, keep: true, ...stoppingAfterLaunch(() => folder) });
     await expect(stopped).rejects.toThrow();
     const whole = await simulate(experiment);
     const done = summaryOf(reader.summary(folder, ALL));

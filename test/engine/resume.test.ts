@@ -10,7 +10,7 @@ import { cells, probe } from '../support/experiments';
 import { expectWithin, range } from '../support/numbers';
 import { contentsOf, resultsIn } from '../support/results';
 import { scratchPath } from '../support/scratch';
-import { begin, finish, network, never, stopped, stoppingPast } from '../support/stops';
+import { begin, finish, network, never, stopped, stoppingAfterLaunch, stoppingPast } from '../support/stops';
 import { digestsOf, loadWaves, pointSource, probesAt, ricker, waves } from '../support/wave';
 
 /** Three launches of two points, each with many frames. */
@@ -57,7 +57,7 @@ test('a stopped sweep shows no results, says how far it is, and can be moved and
   renameSync(first, folder);
   await finish(folder, {
     onResults: ({ points }) => seen.push(...points),
-    onProgress: (now) => shares.push(now.share),
+    onProgress: (now) => now.phase === 'solving' && shares.push(now.share),
   });
   expect(seen).toEqual(range(6));
   expect(pointsDone).toBeGreaterThanOrEqual(2);
@@ -79,10 +79,14 @@ test('unfinished work goes only by force or by discarding, and not for a device 
 
 test('while a job holds the folder, nothing else resumes or discards it', async () => {
   const folder = await halfDone();
+  const engine = openEngine(1);
   let refusals;
+  // The job gets its device only once the others have had their answer.
+  const open = engine.devices.open.bind(engine.devices);
+  engine.devices.open = async (...seat) => (await refusals, open(...seat));
   const onChoice = () =>
     (refusals = Promise.allSettled([unfinishedIn(folder), finish(folder), discardUnfinished(folder)]));
-  await finish(folder, { onChoice, checkpointSeconds: 0 });
+  await finish(folder, { engine, onChoice });
   const busy = { reason: { message: expect.stringMatching(/Another run .* is writing here/) } };
   expect(await refusals).toMatchObject([{ value: { running: true } }, busy, busy]);
 });
@@ -113,7 +117,7 @@ describe('damage costs work, and never a right result', () => {
     ['arrays that are gone', /^fields$/, (path) => readdirSync(path).forEach((name) => rmSync(join(path, name)))],
   ])('%s', async (_, pattern, damage) => {
     const folder = await halfDone();
-    // One sitting more, so that no device is still writing.
+    // One sitting more clears away the files that count for nothing.
     await stopped(finish(folder, { signal: AbortSignal.abort() }));
     const files = inWork(folder, pattern);
     expect(files).not.toEqual([]);
@@ -151,8 +155,7 @@ test('a job that fails while it moves its files in leaves no record, and can be 
 
 test('a shard is resumed, and merges with the others', async () => {
   const [out, shard] = [scratchPath(), { index: 1, count: 2 }];
-  const stop = new AbortController();
-  await stopped(begin(sweep, out, { shard, signal: stop.signal, onResults: () => stop.abort() }));
+  await stopped(begin(sweep, out, { shard, ...stoppingAfterLaunch(() => unfinishedShards(out)[0]) }));
   await expect(begin(sweep, out, { shard })).rejects.toThrow('unfinished run');
   await begin(sweep, out, { shard: { index: 2, count: 2 } });
   const [attempt] = unfinishedShards(out);

@@ -2,7 +2,11 @@ import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { CPU, GPU, openEngine, simulate } from '../support/engine';
 import { cells, probe, step } from '../support/experiments';
+import { stopClock } from '../support/faults';
 import { digestsOf, pointSource, probesAt, ricker, waves } from '../support/wave';
+
+// A team that proves slow would be made up anew.
+stopClock();
 
 const engine = openEngine(1);
 const devicesOf = (run) => run.table('timings').text('device');
@@ -111,7 +115,7 @@ describe.concurrent('a shared run', () => {
     expect(run.notices[0]).toMatch(cause);
     expect(run.record().devices.map(({ id }) => id)).toEqual(['cpu']);
     expect(digestsOf(run.folder)).toEqual(digestsOf((await simulate(grid, { engine })).folder));
-    expect(existsSync(run.team)).toBe(false);
+    await expect.poll(() => existsSync(run.team)).toBe(false);
   });
 
   test('can be cancelled, and leaves nothing', async ({ expect }) => {

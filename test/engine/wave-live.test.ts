@@ -29,10 +29,11 @@ function watch(device, experiment, files = {}) {
   });
   onTestFinished(() => live.stop());
   let control = { experiment, device, watch: WATCH, playing: false, speed: null, repeat: false, resets: 0, nudges: 0 };
+  let sent = 0;
   return async (change, step, fits = () => true) => {
-    const seen = frames.length;
-    live.control(JSON.parse(JSON.stringify((control = { ...control, ...change }))), inputs);
-    const find = () => frames.slice(seen).find((frame) => frame.step === step && fits(frame.view));
+    const edits = ++sent;
+    live.control(JSON.parse(JSON.stringify((control = { ...control, ...change, edits }))), inputs);
+    const find = () => frames.find((frame) => frame.edits === edits && frame.step === step && fits(frame.view));
     await expect.poll(() => failures.length > 0 || find() !== undefined).toBe(true);
     expect(failures).toEqual([]);
     return find().view;

@@ -1,4 +1,4 @@
-import { afterAll } from 'vitest';
+import { afterAll, expect } from 'vitest';
 import { loadExperiment } from '../../src/core/experiment/load';
 import { Engine } from '../../src/engine/engine';
 import { runJob } from '../../src/engine/jobs/run';
@@ -16,6 +16,12 @@ export function openEngine(threads = 2) {
 }
 
 export const sharedEngine = openEngine();
+
+/** A job that is cancelled does not wait for its devices, which may write a little more. This does. */
+export const devicesAtRest = () =>
+  expect
+    .poll(() => engines.flatMap(({ devices }) => [...devices.started]).some((each) => each.listenerCount('progress')))
+    .toBe(false);
 
 /** Runs an experiment, given as an object or as text, into a new folder. */
 export async function simulate(experiment, { engine = sharedEngine, folder = scratchPath(), ...options } = {}) {

@@ -2,7 +2,7 @@
 import { resumeJob, unfinishedIn } from '../../src/engine/jobs/resume';
 import { runJob } from '../../src/engine/jobs/run';
 import { cable, circuit, exp, exp2, GAP, inject, project } from './circuit';
-import { sharedEngine } from './engine';
+import { devicesAtRest, sharedEngine } from './engine';
 import { probe } from './experiments';
 import { scratchPath } from './scratch';
 
@@ -13,6 +13,12 @@ export function stoppingPast(folder, share) {
   const stop = new AbortController();
   const onProgress = ({ phase }) => phase === 'solving' && unfinishedIn(folder).share > share && stop.abort();
   return { signal: stop.signal, checkpointSeconds: 0, onProgress };
+}
+
+/** Options that cancel a job of several launches between its first and its second. */
+export function stoppingAfterLaunch(folderOf) {
+  const stop = new AbortController();
+  return { signal: stop.signal, onProgress: () => unfinishedIn(folderOf()).pointsDone > 0 && stop.abort() };
 }
 
 export const begin = (loaded, folder, { engine = sharedEngine, ...options } = {}) =>
@@ -29,12 +35,14 @@ export const begin = (loaded, folder, { engine = sharedEngine, ...options } = {}
 export const finish = (folder, { engine = sharedEngine, ...options } = {}) =>
   resumeJob(engine, folder, { signal: never(), ...options });
 
+/** Whether the job was cancelled. Nothing writes to its folder afterwards. */
 export async function stopped(job) {
   const error = await job.then(
     () => undefined,
     (reason) => reason,
   );
   if (error && error.name !== 'AbortError') throw error;
+  await devicesAtRest();
   return error !== undefined;
 }
 

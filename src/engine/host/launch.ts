@@ -126,7 +126,9 @@ export async function measure(backend: Backend, experiment: Experiment, seconds:
   const setupSeconds = (performance.now() - started) / 1000;
   const runFor = async (span: number): Promise<number> => {
     const [from, first] = [performance.now(), stepper.step];
-    while (performance.now() - from < span * 1000 && stepper.step < stepper.plan.steps) await stepper.pump(Infinity);
+    // One batch at least, since a busy machine may keep this thread waiting for the whole span.
+    const goesOn = (): boolean => stepper.step === first || performance.now() - from < span * 1000;
+    while (goesOn() && stepper.step < stepper.plan.steps) await stepper.pump(Infinity);
     await stepper.drain();
     return ((stepper.step - first) * 1000) / (performance.now() - from);
   };

@@ -80,6 +80,18 @@ function settle(work: string, experiment: Experiment, launch: FinishedLaunch): b
   return spoolIsWhole(launch.spool, launch.extents);
 }
 
+/** A device of the last run may not have stopped yet, and would replace a checkpoint under its old name, or remove it. */
+function renamed(checkpoint: Checkpoint, work: string): Checkpoint | undefined {
+  const file = newCheckpoint(work);
+  try {
+    renameSync(checkpoint.file, file);
+  } catch (error) {
+    if (existsSync(checkpoint.file)) throw error;
+    return undefined;
+  }
+  return { ...checkpoint, file };
+}
+
 export class Journal {
   constructor(private readonly work: Work) {}
 
@@ -89,13 +101,8 @@ export class Journal {
     const { recorded, launches: all, bytes } = readJournal(path);
     if (existsSync(join(path, JOURNAL_FILE))) truncateSync(join(path, JOURNAL_FILE), bytes);
     const whole = all.filter((launch) => settle(path, experiment, launch));
-    const { launches, checkpoints } = withCheckpoints(path, whole);
-    // A device of the last run may not have stopped yet, and would replace a checkpoint under its old name.
-    for (const checkpoint of checkpoints) {
-      const file = newCheckpoint(path);
-      renameSync(checkpoint.file, file);
-      checkpoint.file = file;
-    }
+    const { launches, checkpoints: found } = withCheckpoints(path, whole);
+    const checkpoints = found.flatMap((checkpoint) => renamed(checkpoint, path) ?? []);
     const used = new Set(checkpoints.map(({ file }) => basename(file)));
     for (const { spool, extents } of [...launches, ...checkpoints]) {
       used.add(basename(spool));
@@ -103,7 +110,7 @@ export class Journal {
     }
     for (const name of readdirSync(path)) {
       const owner = name.includes(CHECKPOINT_SUFFIX) ? name : SPOOL_NAME.exec(name)?.[0];
-      if (owner && !used.has(owner)) rmSync(join(path, name), { recursive: true, force: true });
+      if (owner && !used.has(owner)) rmSync(join(path, name), { recursive: true, force: true, maxRetries: 5 });
     }
     return { recorded, launches, checkpoints };
   }
