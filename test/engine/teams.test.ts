@@ -1,8 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { newTeamFolder } from '../../src/engine/team/folder';
 import { CPU, GPU, openEngine, simulate } from '../support/engine';
 import { cells, probe, step } from '../support/experiments';
 import { stopClock } from '../support/faults';
+import { scratchPath } from '../support/scratch';
 import { digestsOf, pointSource, probesAt, ricker, waves } from '../support/wave';
 
 // A team that proves slow would be made up anew.
@@ -74,6 +77,16 @@ test.each([
   const run = await simulate(experiment, { engine, device: 'cpu,cpu' });
   expect(devicesOf(run)).toEqual(['cpu']);
   expect(run.record().deviceReason).toMatch(reason);
+});
+
+test("a new team removes the folder of one whose process has ended, and no other's", () => {
+  const temporary = scratchPath();
+  mkdirSync(temporary);
+  const living = newTeamFolder(temporary);
+  const abroad = living.replace(/\w+(\.\w+\.\w+)$/, 'abroad$1');
+  for (const folder of [abroad, living.replace(/\w+(\.\w+)$/, 'earlier$1')]) mkdirSync(folder);
+  const kept = [living, abroad, newTeamFolder(temporary)];
+  expect(readdirSync(temporary).sort()).toEqual(kept.map((folder) => basename(folder)).sort());
 });
 
 const grid = waves([48, 40], {

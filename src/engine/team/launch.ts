@@ -1,7 +1,4 @@
 /** One attempt by a team at its point, as the engine sees it. */
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Division } from '../../core/model';
 import type { Connection } from '../devices/connection';
@@ -9,6 +6,7 @@ import type { LaunchResult } from '../host/protocol';
 import type { Piece } from '../pool/member';
 import type { Common, Station } from '../pool/station';
 import { kindOf } from '../store/checkpoint';
+import { newTeamFolder, removeTeamFolder } from './folder';
 import type { Letter } from './mail';
 import type { Observed } from './sharing';
 
@@ -23,7 +21,7 @@ interface Mark {
 }
 
 export class TeamLaunch {
-  private readonly team = mkdtempSync(join(tmpdir(), 'spikewave-team-'));
+  private readonly team = newTeamFolder();
   private readonly connections: Connection[];
   private readonly begun = performance.now();
   private mark: Mark | undefined;
@@ -75,8 +73,8 @@ export class TeamLaunch {
       this.callOff();
       for (const connection of connections) connection.off('letter', forward).off('lost', lose);
       // A device that is still stepping may write one more message.
-      void Promise.allSettled(connections.map(({ api }) => api.leaveTeam(team))).then(() => this.removeFolder());
-      this.removeFolder();
+      void Promise.allSettled(connections.map(({ api }) => api.leaveTeam(team))).then(() => removeTeamFolder(team));
+      removeTeamFolder(team);
     }
   }
 
@@ -124,13 +122,5 @@ export class TeamLaunch {
       ),
     );
     if (!this.over) this.connections[Math.max(answered.indexOf(false), 0)].fail(cause);
-  }
-
-  private removeFolder(): void {
-    try {
-      rmSync(this.team, { recursive: true, force: true, maxRetries: 3 });
-    } catch {
-      // It is in the system's temporary folder, and holds a message or two.
-    }
   }
 }
