@@ -129,6 +129,7 @@ describe('damage costs work, and never a right result', () => {
   test.each([
     ['job.json', /"format": 1/, '"format": 2', /format 2, and this version .* reads format 1/],
     ['job.json', /"program": "/, '"program": "0', /began it, and this is/],
+    ['job.json', /$/, ' '.repeat(64e6), /job.json cannot be read.* 64 MB/],
     ['experiment.json', /0\.06/, '0.07', /experiment.json was changed/],
   ])('%s with another %s is refused', async (name, was, is, message) => {
     const folder = await halfDone();

@@ -173,6 +173,10 @@ describe('with three shards, each in a folder of its own', () => {
       'shard.json is garbled',
     );
     await refused(
+      tampered('shard.json', (text) => text.padEnd(64e6 + 1)),
+      /shard.json cannot be read.* 64 MB/,
+    );
+    await refused(
       tampered('spikes.csv', (text) => text.slice(0, -5)),
       /spikes.csv has \d+ bytes/,
     );

@@ -13,6 +13,7 @@ export const LIMITS = {
   png: { bytes: 128e6, kind: 'a PNG image', remedy: 'Scale it down, or use .npy.' },
   array: { bytes: 2e9, kind: 'an array', remedy: 'Use a smaller type of number, or a coarser array.' },
   neuroml: { bytes: 8e6, kind: 'NeuroML', remedy: 'Save the cell in a file of its own.' },
+  record: { bytes: 64e6, kind: 'the record of a run', remedy: 'Spikewave writes none of that size.' },
 } satisfies Record<string, Limit>;
 
 export function checkSize(size: number, { bytes, kind, remedy }: Limit): void {

@@ -1,10 +1,11 @@
 /** Says what a results folder holds. Nothing here changes it. */
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { RunInfo } from '../../core/bridge/runs';
 import { FORMAT_VERSION } from '../../core/experiment/experiment';
 import { messageOf } from '../../core/problem';
+import { readRecordJson } from '../files/plain';
 import { unfinishedIn, unfinishedShards } from '../jobs/resume';
 import { shardList } from '../shards/share';
 import { surveyShards, type FinishedShard } from '../shards/survey';
@@ -44,7 +45,7 @@ function readRecord(folder: string): z.infer<typeof RECORD> {
   if (!statSync(path).isFile()) throw new Error(`${RECORD_FILE} is not a file.`);
   let json: unknown;
   try {
-    json = JSON.parse(readFileSync(path, 'utf8'));
+    json = readRecordJson(path);
   } catch (error) {
     throw new Error(`${RECORD_FILE} cannot be read: ${messageOf(error)}`, { cause: error });
   }

@@ -1,8 +1,10 @@
 /** Finds the shards in some folders, and says what keeps them from being one whole run. */
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
+import { FileError } from '../../core/files/error';
 import { InputError, messageOf, type Problem } from '../../core/problem';
+import { readRecordJson } from '../files/plain';
 import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE } from '../store/folder';
 import { difference, sideAt, type Identity, type Side } from '../store/identity';
 import { liesWithin } from '../store/links';
@@ -64,8 +66,9 @@ function readShard(folder: string): FinishedShard | string {
   if (existsSync(join(folder, SHARD_FILE)) && !liesWithin(folder, SHARD_FILE))
     return `${SHARD_FILE} is a link, or no plain file`;
   try {
-    record = RECORD.parse(JSON.parse(readFileSync(join(folder, SHARD_FILE), 'utf8')));
+    record = RECORD.parse(readRecordJson(join(folder, SHARD_FILE)));
   } catch (error) {
+    if (error instanceof FileError) return `${SHARD_FILE} cannot be read. ${error.message.slice(0, -1)}`;
     const { code } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT') return `${SHARD_FILE} is missing`;
     return code ? messageOf(error) : `${SHARD_FILE} is garbled, or from another version of Spikewave`;

@@ -1,9 +1,10 @@
 /** What a results folder remembers of its submissions. */
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { InputError } from '../../core/problem';
+import { readRecordJson } from '../files/plain';
 import { IDENTITY } from '../shards/survey';
 import { RECORD_FILE } from '../store/folder';
 import { jsonText } from '../store/record';
@@ -37,7 +38,7 @@ export type Results = z.infer<typeof RESULTS>;
 
 function read<T>(schema: z.ZodType<T>, file: string): T {
   try {
-    return schema.parse(JSON.parse(readFileSync(file, 'utf8')));
+    return schema.parse(readRecordJson(file));
   } catch {
     const message = 'This is missing, or is not as Spikewave writes it. Choose another folder.';
     throw new InputError([{ path: '', source: file, message }]);

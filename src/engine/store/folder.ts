@@ -1,9 +1,10 @@
 /** A results folder. New files are made aside, and replace the old ones only when all are whole. */
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { isDeviceName } from '../../core/files/names';
 import { InputError, messageOf } from '../../core/problem';
+import { readRecordJson } from '../files/plain';
 import { refuseLinks } from './links';
 import {
   checkWork,
@@ -31,7 +32,7 @@ const problem = (folder: string, message: string) => [{ path: '', source: folder
 
 function filesListed(list: string): string[] {
   try {
-    const { files } = JSON.parse(readFileSync(list, 'utf8')) as { files: unknown[] };
+    const { files } = readRecordJson(list) as { files: unknown[] };
     return files.filter((file): file is string => typeof file === 'string' && PLAIN_FILE.test(file));
   } catch {
     return [];

@@ -32,8 +32,8 @@ export interface Frame {
   value(): unknown;
 }
 
-/** Those with the tag, or all. It ends before the first of them that is not whole. */
-export function* framesIn(file: string, only?: number): Generator<Frame, void> {
+/** Those with the tag, or all. It ends before the first of them that is not whole, or has over `most` bytes. */
+export function* framesIn(file: string, only?: number, most = Infinity): Generator<Frame, void> {
   const descriptor = openSync(file, 'r');
   try {
     const { size } = fstatSync(descriptor);
@@ -41,7 +41,7 @@ export function* framesIn(file: string, only?: number): Generator<Frame, void> {
     for (let end = 0; readSync(descriptor, head, 0, HEAD_BYTES, end) === HEAD_BYTES;) {
       const [length, tag] = [head.readUInt32LE(), head[TAG_AT]];
       end += HEAD_BYTES + length;
-      if (end > size) return;
+      if (end > size || length > most) return;
       if (only !== undefined && tag !== only) continue;
       const body = Buffer.allocUnsafe(length);
       readSync(descriptor, body, 0, length, end - length);

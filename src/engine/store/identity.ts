@@ -1,11 +1,11 @@
 /** What must be the same in all shards of one run, and how to say what is not. */
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { version } from '../../../package.json';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { CsvStyle } from '../../core/messages';
 import { quote } from '../../core/problem';
 import { copyOf, portable } from '../files/inputs';
+import { readRecordJson } from '../files/plain';
 import { jsonText } from './record';
 
 export interface Identity {
@@ -34,7 +34,7 @@ export interface Side {
 export function sideAt(identity: Identity, file: string): Side {
   const experiment = (): unknown => {
     try {
-      return JSON.parse(readFileSync(file, 'utf8'));
+      return readRecordJson(file);
     } catch {
       return undefined;
     }

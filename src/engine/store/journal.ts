@@ -12,6 +12,8 @@ import { isSpoolName, SPOOL_NAME, spoolIsWhole } from './spool';
 import type { Work } from './work';
 
 const JOURNAL_FILE = 'journal';
+/** A longer entry counts as damaged, so its points run again. */
+const ENTRY_BYTES = 1e9;
 
 /** The devices that a job is to come back to. `threads` were those of its engine. */
 export interface Recorded {
@@ -34,7 +36,7 @@ export interface Progress {
 function readJournal(work: string): Omit<Progress, 'checkpoints'> & { bytes: number } {
   const found: ReturnType<typeof readJournal> = { launches: [], bytes: 0 };
   const file = join(work, JOURNAL_FILE);
-  for (const frame of existsSync(file) ? framesIn(file) : []) {
+  for (const frame of existsSync(file) ? framesIn(file, undefined, ENTRY_BYTES) : []) {
     const entry = frame.value() as Recorded | Entered;
     if ('choice' in entry) found.recorded = entry;
     else if (isSpoolName(entry.spool)) found.launches.push({ ...entry, spool: join(work, entry.spool) });

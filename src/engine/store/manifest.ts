@@ -3,9 +3,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { version } from '../../../package.json';
+import { FileError } from '../../core/files/error';
 import { InputError } from '../../core/problem';
 import type { Json } from '../../core/schema/fields';
 import type { InputPaths } from '../files/inputs';
+import { readRecordJson } from '../files/plain';
 import { EXPERIMENT_FILE, PLAIN_FILE } from './folder';
 import { digest } from './identity';
 import { jsonText } from './record';
@@ -53,15 +55,17 @@ function unfit(source: string, cause: string): InputError {
 function readOr<T>(source: string, file: string, read: () => T): T {
   try {
     return read();
-  } catch {
-    throw unfit(source, `its ${file} is missing or damaged`);
+  } catch (error) {
+    const cause =
+      error instanceof FileError ? `cannot be read. ${error.message.slice(0, -1)}` : 'is missing or damaged';
+    throw unfit(source, `its ${file} ${cause}`);
   }
 }
 
 /** `source` is the folder as the user named it. */
 export function readManifest(work: string, source: string): Manifest {
   const json = readOr(source, MANIFEST_FILE, () =>
-    z.looseObject({ format: z.number() }).parse(JSON.parse(readFileSync(join(work, MANIFEST_FILE), 'utf8'))),
+    z.looseObject({ format: z.number() }).parse(readRecordJson(join(work, MANIFEST_FILE))),
   );
   if (json.format !== WORK_FORMAT)
     throw unfit(source, `it has format ${json.format}, and this version of Spikewave reads format ${WORK_FORMAT}`);
@@ -69,9 +73,8 @@ export function readManifest(work: string, source: string): Manifest {
 }
 
 export function readSnapshot(work: string, source: string, { identity }: Manifest): Snapshot {
-  const text = (): string => readFileSync(join(work, EXPERIMENT_FILE), 'utf8');
   return {
-    experiment: readOr(source, EXPERIMENT_FILE, () => JSON.parse(text()) as Json),
+    experiment: readOr(source, EXPERIMENT_FILE, () => readRecordJson(join(work, EXPERIMENT_FILE)) as Json),
     inputs: Object.fromEntries(Object.keys(identity.inputs).map((file) => [file, join(work, file)])),
   };
 }
