@@ -23,6 +23,7 @@ const CASES = {
     [{ cell: 'constructor' }, `${CELL}.preset`, 'Choose from: squid'],
     [{ constructor: 1 }, 'constructor', 'Unknown key'],
     [{ ['__proto__']: { dt: 1 } }, '__proto__', 'Unknown key'],
+    [{ version: '1' }, 'version', 'without its quotes'],
     [{ version: 2 }, 'version', 'Choose from: 1'],
     [{ model: 'nueron' }, 'model', 'Did you mean "neuron"?'],
     [{ populations: {} }, 'populations', 'at least one'],
@@ -106,7 +107,8 @@ const CASES = {
   sweeps: [
     [{ sweep: { 'stimuli.drive.amplitde': [1] } }, 'sweep.stimuli.drive.amplitde', 'Did you mean "amplitude"?'],
     [{ sweep: { 'constructor.name': [1] } }, 'sweep.constructor.name', 'no key "constructor"'],
-    [{ sweep: { precision: ['f64'] } }, 'sweep.precision', 'not a number'],
+    [{ sweep: { precision: ['f64'] } }, 'sweep.precision', '--set precision=f32'],
+    [{ sweep: { stimuli: [1] } }, 'sweep.stimuli', 'not a number'],
     [{ sweep: { seed: [] } }, 'sweep.seed', 'list of values'],
     [{ sweep: { seed: { from: 1, to: 2 } } }, 'sweep.seed', 'Add "count"'],
     [{ sweep: { seed: { from: 1, to: 2, count: 3 } } }, 'sweep.seed', 'whole number'],

@@ -30,6 +30,7 @@ describe('reading', () => {
     '# source target weight\nA B 1.5\nB  C 2 # last',
     'sep=;\nMy network\nA;B;1,5\nB;C;2',
     'A , B ,1.5\nB , C ,2',
+    'source,target,weight\n,,-\nA,B,1.5\nB,C,2',
     'A B 1,5\nB C 2',
   ])('reads form %#', (text) => {
     const { cells, sources, targets, weights } = readEdges(Buffer.from(text as string));

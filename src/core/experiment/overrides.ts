@@ -21,6 +21,11 @@ export function overlap(a: string, b: string): boolean {
 export function numberFieldAt({ schema, filled }: Base, path: string, blame: string): NumberField {
   const field = fieldAt(schema, filled, path, blame);
   if (field.type === 'number') return field;
+  if (field.type === 'choice')
+    refuse(
+      blame,
+      `${path} is a choice, and only numbers can be swept or changed. Run once for each, as with --set ${path}=${field.options[0]}.`,
+    );
   return refuse(
     blame,
     `${path} is not a number. Name ${field.type === 'tuple' ? `one of its entries, such as ${path}.0` : 'a numeric key'}.`,

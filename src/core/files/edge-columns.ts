@@ -59,7 +59,9 @@ function asHeader(line: Line, row: Line | undefined, separator: string): EdgeCol
     places[role] = i;
   });
   const below = row ? splitCells(row.text, separator) : [];
-  const units = [source, target].every((i) => /^[–-]?$/.test(below.at(i) ?? '')) && isUnitRow(below) ? row : undefined;
+  const isBare = (cell = ''): boolean => /^[–-]?$/.test(cell);
+  const units =
+    [below[source], below[target]].every(isBare) && (isUnitRow(below) || below.every(isBare)) ? row : undefined;
   const full = units ? withUnits(headings, below) : headings;
   const delay =
     places.delay === undefined ? undefined : readHeading(full[places.delay].replace(/(?<=[a-z])(?=[MU]s$)/, ' '));

@@ -46,6 +46,7 @@ export function readChoice<Option extends string | number>(
   if (found !== undefined) return found;
   const listed = `Choose from: ${options.map(quote).join(', ')}.`;
   if (raw === undefined) refuse(path, `This key is required. ${listed}`);
+  if (options.some((option) => String(option) === raw)) refuse(path, `Write ${quote(raw)} without its quotes.`);
   const hint = typeof raw === 'string' && typeof options[0] === 'string' ? suggest(raw, options.map(String)) : listed;
   return refuse(path, `${quote(raw)} is not supported. ${hint}`);
 }
