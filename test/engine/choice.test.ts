@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { loadExperiment } from '../../src/core/experiment/load';
 import { neuronModel } from '../../src/core/neuron/model';
-import { chooseDevices, chooseFastest } from '../../src/engine/devices/choose';
+import { chooseDevices } from '../../src/engine/devices/choose';
 import { Costs } from '../../src/engine/devices/costs';
+import { chooseFastest } from '../../src/engine/devices/fastest';
 import { cells } from '../support/experiments';
 import { scratchPath } from '../support/scratch';
 

@@ -10,6 +10,17 @@ export interface Shape {
   outline: Outline;
 }
 
+/** Points to be run. Those of a shard, or of a resumed job, are only some of their experiment's. */
+export interface Workload {
+  experiment: Experiment;
+  shapes: Shape[];
+}
+
+export const pointCount = ({ shapes }: Workload): number => shapes.reduce((sum, { points }) => sum + points.length, 0);
+
+export const largestShape = ({ shapes }: Workload): Shape =>
+  shapes.reduce((most, shape) => (shape.outline.memoryBytes > most.outline.memoryBytes ? shape : most));
+
 /** Each shape is checked and set up on its own, and again after each change. */
 const MAX_SETUPS = 20_000;
 

@@ -1,17 +1,17 @@
 /** How long work would take on one device or on several, by their costs. */
+import type { Workload } from '../../core/experiment/shapes';
 import type { DeviceInfo } from '../../core/messages';
 import { cpuRoom } from '../cpu/room';
 import { MOST_LOTS, plan, type Taker } from '../pool/plan';
 import { onThreads, type Cost } from './costs';
 import type { Devices } from './devices';
-import type { Work } from './room';
 import { seatsOf, shareCores } from './seats';
 import { launchSeconds } from './speed';
 
 /** A device that would do less of the work than this, beside the one that does most, is not worth its start. */
 const LEAST_PART = 0.05;
 
-export const solveSeconds = ({ experiment, shapes }: Work, cost: Cost, threads: number): number =>
+export const solveSeconds = ({ experiment, shapes }: Workload, cost: Cost, threads: number): number =>
   shapes.reduce(
     (sum, { points, outline }) =>
       sum + launchSeconds(experiment.model.yardstick, cost, threads, outline, points.length),
@@ -19,7 +19,7 @@ export const solveSeconds = ({ experiment, shapes }: Work, cost: Cost, threads: 
   );
 
 /** The GPUs that are so much faster than the CPU that it pays to keep a core free for each one's process. */
-export function leadingGpus({ threads }: Devices, work: Work, costs: Cost[]): number {
+export function leadingGpus({ threads }: Devices, work: Workload, costs: Cost[]): number {
   const cpu = costs.find(({ device }) => device.kind === 'cpu');
   const limit = cpu ? solveSeconds(work, cpu, threads) / 2 : 0;
   return costs.filter((cost) => cost.device.kind === 'gpu' && solveSeconds(work, cost, threads) < limit).length;
@@ -32,7 +32,7 @@ interface Forecast {
   parts: number[];
 }
 
-function forecast(devices: Devices, work: Work, costs: Cost[], startup: (cost: Cost) => number): Forecast {
+function forecast(devices: Devices, work: Workload, costs: Cost[], startup: (cost: Cost) => number): Forecast {
   const chosen = costs.map(({ device }) => device);
   const seats = seatsOf(devices, shareCores(devices, chosen, leadingGpus(devices, work, costs)));
   const takers = seats.map(({ device, threads }, i): Taker => {
@@ -67,7 +67,7 @@ function forecast(devices: Devices, work: Work, costs: Cost[], startup: (cost: C
 }
 
 /** The devices that would each do a fair part of a sweep, and their time together. */
-export function bestTeam(devices: Devices, work: Work, costs: Cost[], startup: (cost: Cost) => number): Forecast {
+export function bestTeam(devices: Devices, work: Workload, costs: Cost[], startup: (cost: Cost) => number): Forecast {
   const all = forecast(devices, work, costs, startup);
   const useful = costs.filter((_, i) => all.parts[i] >= LEAST_PART * Math.max(...all.parts));
   return useful.length === costs.length ? all : forecast(devices, work, useful, startup);

@@ -1,6 +1,5 @@
-import type { Loaded } from '../../core/experiment/load';
 import { Scope } from '../../core/experiment/scope';
-import type { Shape } from '../../core/experiment/shapes';
+import { largestShape, type Workload } from '../../core/experiment/shapes';
 import { formatScaled } from '../../core/format';
 import type { DeviceInfo } from '../../core/messages';
 import { refuse } from '../../core/problem';
@@ -8,19 +7,11 @@ import { hostRoom } from '../cpu/room';
 import type { Connection } from './connection';
 import type { Seat } from './seats';
 
-export type Work = Pick<Loaded, 'experiment' | 'shapes'>;
-
-/** A shard's shapes hold only some of its experiment's points. */
-export const pointCount = ({ shapes }: Work): number => shapes.reduce((sum, { points }) => sum + points.length, 0);
-
 /** Any device has this much. */
 export const SURELY_FITS = 2 ** 27;
 
-export const largestShape = ({ shapes }: Work): Shape =>
-  shapes.reduce((most, shape) => (shape.outline.memoryBytes > most.outline.memoryBytes ? shape : most));
-
 /** Refuses work of which one point is too large for a device, with the size that would fit. */
-export function refuseRoom(device: DeviceInfo, room: number, work: Work): never {
+export function refuseRoom(device: DeviceInfo, room: number, work: Workload): never {
   const { points, outline } = largestShape(work);
   const { experiment } = work;
   const { path, message } = experiment.model.smaller(new Scope(experiment, points), room / outline.memoryBytes);
@@ -31,7 +22,7 @@ export function refuseRoom(device: DeviceInfo, room: number, work: Work): never 
   );
 }
 
-export async function checkRoom({ api }: Connection, device: DeviceInfo, work: Work): Promise<void> {
+export async function checkRoom({ api }: Connection, device: DeviceInfo, work: Workload): Promise<void> {
   const { memoryBytes } = largestShape(work).outline;
   const room = memoryBytes > SURELY_FITS ? await api.room(memoryBytes) : Infinity;
   if (room < memoryBytes) refuseRoom(device, room, work);
@@ -44,7 +35,7 @@ export class Rooms {
   private readonly asked = new Map<string, Promise<number>>();
 
   constructor(
-    work: Work,
+    work: Workload,
     private readonly seats: Seat[],
   ) {
     this.bytes = largestShape(work).outline.memoryBytes;

@@ -1,16 +1,16 @@
 /** Finds the devices of a job again. */
+import type { Workload } from '../../core/experiment/shapes';
 import type { DeviceInfo } from '../../core/messages';
-import type { Work } from '../devices/room';
 import { seatsOf } from '../devices/seats';
 import type { Engine } from '../engine';
 import type { Recorded } from '../store/journal';
-import { chooseForJob, type JobChoice } from '../team/choose';
+import { chooseForJob, type JobChoice } from './choose';
 
 /** Those that still exist, or else the fastest that there is. */
 export async function recall(
   engine: Engine,
   { choice, threads }: Recorded,
-  work: Work,
+  work: Workload,
   notice: (message: string) => void,
 ): Promise<JobChoice> {
   const { devices } = engine;

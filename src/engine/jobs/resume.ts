@@ -5,6 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { readExperiment, type Loaded } from '../../core/experiment/load';
 import { shapesOf } from '../../core/experiment/shapes';
 import { InputError } from '../../core/problem';
+import { unlessAborted } from '../abort';
 import type { Engine } from '../engine';
 import { inputsAt } from '../files/inputs';
 import { ATTEMPT, attemptsIn, shardClaim, SHARDS_FOLDER } from '../shards/folder';
@@ -16,8 +17,7 @@ import { refuseLinks, refuseLinksIn } from '../store/links';
 import { holderOf } from '../store/lock';
 import { checkSnapshot, readManifest, readSnapshot, type Manifest, type Snapshot } from '../store/manifest';
 import { isResumable, Work } from '../store/work';
-import { chooseForJob, type JobChoice } from '../team/choose';
-import { unlessAborted } from './abort';
+import { chooseForJob, type JobChoice } from './choose';
 import { recall } from './recall';
 import { hasLostPoints, sit, type JobOutcome, type SittingOptions } from './sitting';
 

@@ -1,20 +1,21 @@
 /** Runs an experiment into a results folder. The window and the command line both come here. */
 import { estimate } from '../../core/experiment/estimate';
 import type { Loaded } from '../../core/experiment/load';
+import { pointCount } from '../../core/experiment/shapes';
 import type { CsvStyle } from '../../core/messages';
 import { InputError } from '../../core/problem';
 import { PROFILE_FILES } from '../../core/profile/report';
+import { unlessAborted } from '../abort';
 import type { Engine } from '../engine';
 import { oneShard } from '../shards/folder';
-import { pointCount, shareOf, type Shard } from '../shards/share';
+import { shareOf, type Shard } from '../shards/share';
 import { resultFiles, wholeRun } from '../store/destination';
 import { checkDisk } from '../store/disk';
 import { identityOf } from '../store/identity';
 import { Journal } from '../store/journal';
 import { WORK_FORMAT, writeManifest } from '../store/manifest';
 import { writeSnapshot } from '../store/snapshot';
-import { chooseForJob, type JobChoice } from '../team/choose';
-import { unlessAborted } from './abort';
+import { chooseForJob, type JobChoice } from './choose';
 import { hasLostPoints, sit, type JobOutcome, type SittingOptions } from './sitting';
 
 export type { JobOutcome };

@@ -4,6 +4,7 @@ import type { Loaded } from '../../core/experiment/load';
 import type { Choice, DeviceInfo, Failure, JobProgress, PointResults } from '../../core/messages';
 import type { Profile } from '../../core/profile/profile';
 import { PROFILE_FILES, type Report } from '../../core/profile/report';
+import { unlessAborted } from '../abort';
 import { labelled, seatsOf } from '../devices/seats';
 import type { Engine } from '../engine';
 import { Scheduler, type Listener } from '../pool/scheduler';
@@ -12,10 +13,9 @@ import { resultFiles, type Claim } from '../store/destination';
 import { workDone, type Entered, type Journal, type Progress } from '../store/journal';
 import type { Manifest, Snapshot } from '../store/manifest';
 import { Writer } from '../store/writer';
-import type { JobChoice } from '../team/choose';
 import { SharedRun } from '../team/run';
 import { profileOfJob, reportOfJob, writeReport } from '../trace/job-profile';
-import { unlessAborted } from './abort';
+import type { JobChoice } from './choose';
 
 export interface SittingOptions {
   signal: AbortSignal;

@@ -12,8 +12,6 @@ export interface Shard {
 
 const workOf = ({ outline }: Shape): number => outline.lanes * outline.steps * outline.weight;
 
-export const pointCount = ({ shapes }: Loaded): number => shapes.reduce((sum, { points }) => sum + points.length, 0);
-
 /** Gives each piece of work to the shard that has the least so far, and says which that is, from 0. */
 function dealer(count: number): (work: number) => number {
   const loads = new Float64Array(count);

@@ -3,7 +3,7 @@ import { closeSync, existsSync, openSync, readdirSync, renameSync, rmSync, trunc
 import { basename, join } from 'node:path';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { DeviceInfo } from '../../core/messages';
-import type { JobChoice } from '../team/choose';
+import type { JobChoice } from '../jobs/choose';
 import { arraysOf } from './arrays';
 import type { FinishedLaunch } from './assemble';
 import { CHECKPOINT_SUFFIX, checkpointAt, newCheckpoint, type Checkpoint } from './checkpoint';

@@ -1,17 +1,16 @@
 /** Runs a job's only point on the devices that share it. If one is lost, or they prove badly matched, others go on. */
 import type { Loaded } from '../../core/experiment/load';
 import { messageOf } from '../../core/problem';
+import { unlessAborted } from '../abort';
 import { hostRoom } from '../cpu/room';
 import { refuseRoom, SURELY_FITS } from '../devices/room';
 import type { Engine } from '../engine';
-import { unlessAborted } from '../jobs/abort';
 import { Scheduler, type Listener } from '../pool/scheduler';
 import { Station, type Common } from '../pool/station';
 import type { FinishedLaunch } from '../store/assemble';
 import { goesOn, kindOf, type Checkpoint } from '../store/checkpoint';
-import { devicesOf } from './choose';
 import { TeamLaunch } from './launch';
-import { decideSharing, reconsider, type Candidate, type Mode, type Sharing } from './sharing';
+import { decideSharing, devicesOf, reconsider, type Candidate, type Mode, type Sharing } from './sharing';
 
 export class SharedRun {
   private reconsidered = false;
@@ -40,7 +39,9 @@ export class SharedRun {
     });
     const alone = { ...listener, finished: (launch: FinishedLaunch) => listener.finished(relabelled(launch)) };
     const scheduler = new Scheduler(engine.devices, loaded, common, alone, engine.costs);
-    return (await scheduler.run(devicesOf(engine, sharing), this.checkpoint && [this.checkpoint])).map(relabelled);
+    return (await scheduler.run(devicesOf(engine.devices, sharing), this.checkpoint && [this.checkpoint])).map(
+      relabelled,
+    );
   }
 
   private fromFor({ candidates }: Sharing): Checkpoint | undefined {

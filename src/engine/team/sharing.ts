@@ -1,8 +1,10 @@
 /** Whether devices should share one point, and which. All times are in seconds. */
 import { Scope } from '../../core/experiment/scope';
+import type { Workload } from '../../core/experiment/shapes';
 import { formatSeconds } from '../../core/format';
+import type { DeviceInfo } from '../../core/messages';
 import { EXCHANGE_SECONDS, type Division } from '../../core/model';
-import type { Work } from '../devices/room';
+import type { Devices } from '../devices/devices';
 import type { Seat } from '../devices/seats';
 
 /** Edges are copied several times on their way from one device to another. */
@@ -36,9 +38,13 @@ export interface Sharing {
   seconds: number;
 }
 
-const stepsOf = ({ shapes }: Work): number => shapes[0].outline.steps;
+/** A CPU that works alone takes all its threads. */
+export const devicesOf = (devices: Devices, { candidates }: Sharing): DeviceInfo[] =>
+  candidates.map(({ seat: { device } }) => (candidates.length === 1 && device.kind === 'cpu' ? devices.cpu : device));
 
-const alone = (work: Work, candidate: Candidate): Sharing => ({
+const stepsOf = ({ shapes }: Workload): number => shapes[0].outline.steps;
+
+const alone = (work: Workload, candidate: Candidate): Sharing => ({
   candidates: [candidate],
   seconds: candidate.room < 1 ? Infinity : candidate.startup + stepsOf(work) / candidate.speed,
 });
@@ -50,7 +56,7 @@ function stepSeconds(candidates: Candidate[], { loads, launches, stepsAlone, byt
 }
 
 /** All of these devices, or why they cannot share the point. One that lacks room is given less. */
-function sharedBy(work: Work, candidates: Candidate[], surcharge: number): Sharing | string {
+function sharedBy(work: Workload, candidates: Candidate[], surcharge: number): Sharing | string {
   const { experiment, shapes } = work;
   const [{ points, outline }] = shapes;
   let speeds = candidates.map(({ speed }) => speed);
@@ -72,7 +78,12 @@ function sharedBy(work: Work, candidates: Candidate[], surcharge: number): Shari
 }
 
 /** The devices to run a point on, and the reason. Sharing is known to add `surcharge` to a step, beyond the estimate. */
-export function decideSharing(work: Work, given: Candidate[], mode: Mode, surcharge = 0): Sharing & { reason: string } {
+export function decideSharing(
+  work: Workload,
+  given: Candidate[],
+  mode: Mode,
+  surcharge = 0,
+): Sharing & { reason: string } {
   const fastest = given.toSorted((a, b) => b.speed - a.speed);
   const attempts = fastest.slice(1).map((_, i) =>
     sharedBy(
@@ -129,7 +140,7 @@ export interface Observed {
 
 /** A better way to run the point, if even starting again would pay. */
 export function reconsider(
-  work: Work,
+  work: Workload,
   { candidates, division }: Required<Sharing>,
   mode: Mode,
   { rate, busy, setup, stepsLeft }: Observed,

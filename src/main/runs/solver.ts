@@ -1,8 +1,8 @@
 import { loadExperiment } from '../../core/experiment/load';
 import type { DeviceInfo } from '../../core/messages';
+import { unlessAborted } from '../../engine/abort';
 import type { Engine } from '../../engine/engine';
 import { inputsAt } from '../../engine/files/inputs';
-import { unlessAborted } from '../../engine/jobs/abort';
 import { resumeJob, type ResumeOptions } from '../../engine/jobs/resume';
 import { runJob, type JobOptions, type JobOutcome } from '../../engine/jobs/run';
 import type { Source } from '../../engine/results/source';

@@ -1,12 +1,12 @@
 /** Chooses the devices of a job, which may share its only point. */
+import { largestShape, pointCount, type Workload } from '../../core/experiment/shapes';
 import type { Choice, DeviceInfo } from '../../core/messages';
 import { cpuRoom } from '../cpu/room';
 import { chooseDevices, devicesNamed, together } from '../devices/choose';
-import { largestShape, pointCount, type Work } from '../devices/room';
 import { seatsOf } from '../devices/seats';
 import { guessCost, launchSeconds } from '../devices/speed';
 import type { Engine } from '../engine';
-import { decideSharing, type Candidate, type Mode, type Sharing } from './sharing';
+import { decideSharing, devicesOf, type Candidate, type Mode, type Sharing } from '../team/sharing';
 
 export interface JobChoice extends Choice {
   /** Present if the devices share one point. */
@@ -17,7 +17,7 @@ export interface JobChoice extends Choice {
 async function candidatesOf(
   { devices, costs }: Engine,
   listed: DeviceInfo[],
-  work: Work,
+  work: Workload,
   mode: Mode,
 ): Promise<Candidate[]> {
   const { yardstick } = work.experiment.model;
@@ -40,12 +40,8 @@ async function candidatesOf(
   return candidates;
 }
 
-/** A CPU that works alone takes all its threads. */
-export const devicesOf = ({ devices }: Engine, { candidates }: Sharing): DeviceInfo[] =>
-  candidates.map(({ seat: { device } }) => (candidates.length === 1 && device.kind === 'cpu' ? devices.cpu : device));
-
 /** `request` is auto, all, or ids with commas between. */
-export async function chooseForJob(engine: Engine, request: string, work: Work): Promise<JobChoice> {
+export async function chooseForJob(engine: Engine, request: string, work: Workload): Promise<JobChoice> {
   const { devices, costs } = engine;
   const usual = await chooseDevices(devices, costs, request, work);
   if (pointCount(work) > 1) return usual;
@@ -59,5 +55,9 @@ export async function chooseForJob(engine: Engine, request: string, work: Work):
 
   const sharing = decideSharing(work, await candidatesOf(engine, able, work, mode), mode);
   if (mode === 'auto' && !sharing.division) return { ...usual, reason: `${usual.reason}; ${sharing.reason}` };
-  return { devices: devicesOf(engine, sharing), reason: sharing.reason, shared: sharing.division && { sharing, mode } };
+  return {
+    devices: devicesOf(devices, sharing),
+    reason: sharing.reason,
+    shared: sharing.division && { sharing, mode },
+  };
 }
