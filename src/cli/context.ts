@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parse, type ParseError } from 'jsonc-parser';
 import { loadExperiment, type Loaded, type Setting } from '../core/experiment/load';
-import { describeProblem, InputError } from '../core/problem';
+import { describeProblem, refuseSource } from '../core/problem';
 import type { Json } from '../core/schema/fields';
 import { Engine } from '../engine/engine';
 import { readExperimentFile } from '../engine/files/experiment';
@@ -31,10 +31,7 @@ export async function withEngine<T>(threads: number | undefined, use: (engine: E
 /** The value is JSON where it reads as JSON, and text otherwise: `10`, `true`, `{"from":1,"to":2}`, `0.1 nA`. */
 function parseSetting(argument: string): Setting {
   const [, path, text] = /^([^=]+)=(.*)$/s.exec(argument) ?? [];
-  if (!path)
-    throw new InputError([
-      { path: '', source: `--set ${argument}`, message: 'Write it as path=value, such as stimuli.drive.amplitude=12.' },
-    ]);
+  if (!path) refuseSource(`--set ${argument}`, 'Write it as path=value, such as stimuli.drive.amplitude=12.');
   const errors: ParseError[] = [];
   const value =
     text.length < 10_000 ? (parse(text, errors, { allowTrailingComma: true }) as Json | undefined) : undefined;

@@ -22,6 +22,13 @@ export function refuse(path: string, message: string): never {
   throw new InputError([{ path, message }]);
 }
 
+/** The problem of a folder, a file or an option as a whole. */
+export const problemWith = (source: string, message: string): Problem => ({ path: '', source, message });
+
+export function refuseSource(source: string, message: string): never {
+  throw new InputError([problemWith(source, message)]);
+}
+
 /** Gives `file:line:column: path: message`, leaving out the parts that are not known. */
 export function describeProblem({ path, message, source, line, column }: Problem, file?: string): string {
   const place = source ?? [file, line, column].filter((part) => part !== undefined).join(':');
@@ -53,3 +60,6 @@ export function quote(value: unknown): string {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The first line of a message, to stand within a sentence. */
+export const causeOf = (error: unknown): string => messageOf(error).split('\n')[0].replace(/\.$/, '');

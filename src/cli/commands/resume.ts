@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readExperiment } from '../../core/experiment/load';
-import { InputError } from '../../core/problem';
+import { refuseSource } from '../../core/problem';
 import { inputsAt } from '../../engine/files/inputs';
 import { resumeJob, tidy, unfinishedIn, unfinishedShards, type Unfinished } from '../../engine/jobs/resume';
 import { shardFolder, shardName, SHARDS_FOLDER } from '../../engine/shards/folder';
@@ -36,7 +36,7 @@ export function goOn(
 /** Nothing to do is no fault where the run has come to its end. */
 async function nothingIn(out: string, shard?: Shard): Promise<void> {
   const refuse = (message: string): never => {
-    throw new InputError([{ path: '', source: out, message }]);
+    refuseSource(out, message);
   };
   if (!existsSync(out)) refuse('There is no such folder.');
   await tidy(out);

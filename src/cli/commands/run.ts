@@ -1,5 +1,5 @@
 import type { CsvStyle } from '../../core/messages';
-import { InputError } from '../../core/problem';
+import { refuseSource } from '../../core/problem';
 import { portable } from '../../engine/files/inputs';
 import { runJob } from '../../engine/jobs/run';
 import type { Shard } from '../../engine/shards/share';
@@ -48,7 +48,7 @@ export async function run(file: string, options: RunOptions): Promise<void> {
     const other = device === unfinished.device ? undefined : device;
     if (!change) return goOn(out, stopped, { device: other, threads, checkpoint }, signal);
     const message = `This is not the experiment of the unfinished run here: ${change}. To drop that run, add --force.`;
-    if (!force) throw new InputError([{ path: '', source: out, message }]);
+    if (!force) refuseSource(out, message);
   }
   const own = { folder: out, device, csv, force, shard, report: options.profile, keep: true };
   await attend({ experiment, out, shard, signal, checkpointSeconds: checkpoint }, (attended) =>

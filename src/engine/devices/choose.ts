@@ -1,7 +1,7 @@
 /** Turns a request, as `--device` spells it, into devices. */
 import { pointCount, type Workload } from '../../core/experiment/shapes';
 import type { Choice, DeviceInfo } from '../../core/messages';
-import { InputError, suggest } from '../../core/problem';
+import { refuseSource, suggest } from '../../core/problem';
 import type { Cost, Costs } from './costs';
 import type { Devices } from './devices';
 import { chooseFastest } from './fastest';
@@ -11,7 +11,7 @@ import { guessCost } from './speed';
 import { whyUnreachable } from './twins';
 
 function refuseDevice(message: string): never {
-  throw new InputError([{ path: '', source: '--device', message }]);
+  refuseSource('--device', message);
 }
 
 async function named(devices: Devices, id: string): Promise<DeviceInfo> {

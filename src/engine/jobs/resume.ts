@@ -4,7 +4,7 @@ import { rmdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readExperiment, type Loaded } from '../../core/experiment/load';
 import { shapesOf } from '../../core/experiment/shapes';
-import { InputError } from '../../core/problem';
+import { InputError, problemWith } from '../../core/problem';
 import { unlessAborted } from '../abort';
 import type { Engine } from '../engine';
 import { inputsAt } from '../files/inputs';
@@ -100,7 +100,7 @@ function without(loaded: Loaded, { launches }: Progress): Loaded {
  */
 export async function resumeJob(engine: Engine, folder: string, options: ResumeOptions): Promise<JobOutcome> {
   const started = performance.now();
-  const nothing = new InputError([{ path: '', source: folder, message: 'This folder holds no unfinished run.' }]);
+  const nothing = new InputError([problemWith(folder, 'This folder holds no unfinished run.')]);
   if (!isResumable(workIn(folder))) throw nothing;
   const work = await take(folder);
   if (!isResumable(work.path)) {

@@ -3,7 +3,7 @@ import type { Loaded } from '../../core/experiment/load';
 import type { Shape } from '../../core/experiment/shapes';
 import { formatSeconds } from '../../core/format';
 import type { DeviceInfo, PointResults } from '../../core/messages';
-import { InputError, messageOf } from '../../core/problem';
+import { causeOf, InputError, messageOf } from '../../core/problem';
 import { unlessAborted } from '../abort';
 import { LostError } from '../devices/connection';
 import type { Costs } from '../devices/costs';
@@ -211,7 +211,7 @@ export class Scheduler {
   private leaveOut(member: Member, station: Station, error: unknown): void {
     if (this.over) return;
     member.enter('gone', now());
-    const [stranded, cause] = [this.policy.stranded(), messageOf(error).split('\n')[0].replace(/\.$/, '')];
+    const [stranded, cause] = [this.policy.stranded(), causeOf(error)];
     if (stranded.length > 0 && this.finished.length + this.keeping === 0) throw error;
     const fate = stranded.length > 0 ? 'no other device can do its work' : 'its work goes to the others';
     this.listener.notice(`${station.name}: ${cause}. It is left out, and ${fate}.`);

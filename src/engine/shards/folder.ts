@@ -8,7 +8,7 @@ import { rename, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { Failure } from '../../core/messages';
-import { InputError } from '../../core/problem';
+import { InputError, problemWith } from '../../core/problem';
 import type { Claim, Destination } from '../store/destination';
 import { RECORD_FILE, unwritable } from '../store/folder';
 import type { Identity } from '../store/identity';
@@ -79,7 +79,7 @@ async function replace(target: string, made: string, aside: string): Promise<voi
 
 const occupied = (source: string, what: string): InputError =>
   new OccupiedError([
-    { path: '', source, message: `This folder already holds ${what}. Choose another, or add --force to go on.` },
+    problemWith(source, `This folder already holds ${what}. Choose another, or add --force to go on.`),
   ]);
 const taken = (out: string, { index, count }: Shard): InputError => occupied(out, `shard ${index}/${count}`);
 

@@ -4,7 +4,7 @@ import { copyFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { DeviceInfo, Failure } from '../../core/messages';
-import { InputError } from '../../core/problem';
+import { refuseSource } from '../../core/problem';
 import { checkDisk } from '../store/disk';
 import { RECORD_FILE, ResultFolder } from '../store/folder';
 import type { Identity } from '../store/identity';
@@ -73,9 +73,7 @@ export async function mergeShards(folders: string[], options: MergeOptions): Pro
   const { out, force, signal } = options;
   const started = performance.now();
   if (existsSync(join(out, SHARD_FILE)))
-    throw new InputError([
-      { path: '', source: out, message: 'This is the folder of one shard. Give --out another for the results.' },
-    ]);
+    refuseSource(out, 'This is the folder of one shard. Give --out another for the results.');
   const shards = completeSet(folders);
   const sources = sourcesOf(shards);
   const files = [...sources.keys()];

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { FileError } from '../../core/files/error';
-import { InputError, messageOf, type Problem } from '../../core/problem';
+import { InputError, messageOf, problemWith, type Problem } from '../../core/problem';
 import { readRecordJson } from '../files/plain';
 import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE } from '../store/folder';
 import { difference, sideAt, type Identity, type Side } from '../store/identity';
@@ -131,7 +131,7 @@ function typical(shards: FinishedShard[]): FinishedShard {
 /** Every shard of one run, in order. Refuses anything less, or more. */
 export function completeSet(folders: string[]): FinishedShard[] {
   const problems: Problem[] = [];
-  const complain = (source: string, message: string): void => void problems.push({ path: '', source, message });
+  const complain = (source: string, message: string): void => void problems.push(problemWith(source, message));
   const surveys = folders.map((folder) => {
     const survey = surveyShards(folder);
     if (Object.values(survey).flat().length === 0) complain(folder, absence(folder));

@@ -1,7 +1,7 @@
 /** Interleaves the shards' CSV files by point. Its memory does not grow with the results. */
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../../core/problem';
+import { InputError, refuseSource } from '../../core/problem';
 import { SUMMARY_FILE } from '../store/destination';
 import { pointAt, RowReader } from './rows';
 import type { FinishedShard } from './survey';
@@ -11,7 +11,7 @@ const READ_BYTES = 2 ** 25;
 const [LEAST_BUFFER_BYTES, BUFFER_BYTES] = [2 ** 10, 2 ** 20];
 
 function damaged(source: string, cause: string): never {
-  throw new InputError([{ path: '', source, message: `${cause}. Run this shard again, with --force.` }]);
+  refuseSource(source, `${cause}. Run this shard again, with --force.`);
 }
 
 /** The shard that holds each point, from the summaries. */

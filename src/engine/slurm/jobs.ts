@@ -1,7 +1,7 @@
 /** The job scripts, and the arguments of `sbatch` for each. */
 import { basename, join } from 'node:path';
 import type { CsvStyle } from '../../core/messages';
-import { InputError } from '../../core/problem';
+import { refuseSource } from '../../core/problem';
 import { ranges } from '../shards/share';
 import { EXPERIMENT_FILE, RECORD_FILE } from '../store/folder';
 import type { ArrayLimits } from './client';
@@ -55,7 +55,7 @@ export function checkSbatchOptions(options: string[]): void {
     const message = stray
       ? 'This is no option of sbatch, and submit takes one experiment.'
       : TAKEN.find(([pattern]) => pattern.test(option))?.[1];
-    if (message) throw new InputError([{ path: '', source: option, message }]);
+    if (message) refuseSource(option, message);
   }
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Loaded } from '../../core/experiment/load';
 import { plural } from '../../core/format';
 import type { CsvStyle } from '../../core/messages';
-import { InputError } from '../../core/problem';
+import { refuseSource } from '../../core/problem';
 import { portable } from '../files/inputs';
 import { attemptsIn, SHARDS_FOLDER } from '../shards/folder';
 import { sideOf, surveyShards } from '../shards/survey';
@@ -44,7 +44,7 @@ const AFRESH = 'Choose another folder, or add --force to start afresh in this on
 
 export async function planSubmission(loaded: Loaded, { out, csv, shards, force }: Wish): Promise<Plan> {
   const refuse = (message: string): never => {
-    throw new InputError([{ path: '', source: out, message }]);
+    refuseSource(out, message);
   };
   const { experiment } = loaded;
   const identity = identityOf(experiment, csv);

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
-import { InputError } from '../../core/problem';
+import { refuseSource } from '../../core/problem';
 import { readRecordJson } from '../files/plain';
 import { IDENTITY } from '../shards/survey';
 import { RECORD_FILE } from '../store/folder';
@@ -41,7 +41,7 @@ function read<T>(schema: z.ZodType<T>, file: string): T {
     return schema.parse(readRecordJson(file));
   } catch {
     const message = 'This is missing, or is not as Spikewave writes it. Choose another folder.';
-    throw new InputError([{ path: '', source: file, message }]);
+    refuseSource(file, message);
   }
 }
 

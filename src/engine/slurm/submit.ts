@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename, rmdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
 import { loadExperiment, type Loaded } from '../../core/experiment/load';
-import { InputError, messageOf } from '../../core/problem';
+import { InputError, messageOf, refuseSource } from '../../core/problem';
 import { readExperimentFile } from '../files/experiment';
 import { diskInputs } from '../files/inputs';
 import { EXPERIMENT_FILE, RECORD_FILE, removeTree, unwritable } from '../store/folder';
@@ -28,7 +28,7 @@ export async function exclusively<T>(out: string, use: () => Promise<T>): Promis
   await mkdir(lock).catch((error: unknown) => {
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw unwritable(out, error);
     const message = `Another submission to this folder is under way. Try again; if it was killed, remove ${lock}.`;
-    throw new InputError([{ path: '', source: out, message }]);
+    refuseSource(out, message);
   });
   try {
     return await use();

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { isDeviceName } from '../../core/files/names';
-import { InputError, messageOf } from '../../core/problem';
+import { InputError, messageOf, problemWith, refuseSource } from '../../core/problem';
 import { readRecordJson } from '../files/plain';
 import { refuseLinks } from './links';
 import {
@@ -28,8 +28,6 @@ export const EXPERIMENT_FILE = 'experiment.json';
 const SUBFOLDERS = ['probes', 'fields', 'inputs'];
 export const PLAIN_FILE = /^((probes\/|fields\/)?[A-Za-z]\w*(\.\d+)?\.(csv|json|npy)|inputs\/[\w-][\w.-]*)$/;
 
-const problem = (folder: string, message: string) => [{ path: '', source: folder, message }];
-
 function filesListed(list: string): string[] {
   try {
     const { files } = readRecordJson(list) as { files: unknown[] };
@@ -49,13 +47,13 @@ export function unwritable(folder: string, error: unknown): InputError {
   if (error instanceof InputError) return error;
   const { code } = error as NodeJS.ErrnoException;
   const cause = code === 'EEXIST' || code === 'ENOTDIR' ? 'a file stands in its place' : messageOf(error);
-  return new InputError(problem(folder, `Results cannot be written here: ${cause}. Choose another folder.`));
+  return new InputError([problemWith(folder, `Results cannot be written here: ${cause}. Choose another folder.`)]);
 }
 
 /** Other systems take these names for plain files. */
 export function checkDeviceNames(folder: string, files: string[], platform = process.platform): void {
   const device = platform === 'win32' && files.find((file) => isDeviceName(basename(file)));
-  if (device) throw new InputError(problem(folder, `Windows takes ${device} for a device. Rename its probe or field.`));
+  if (device) refuseSource(folder, `Windows takes ${device} for a device. Rename its probe or field.`);
 }
 
 export class ResultFolder {
@@ -86,15 +84,15 @@ export class ResultFolder {
         ? !existsSync(join(path, RECORD_FILE)) && !earlier.includes(file)
         : file.startsWith('inputs/') && !earlier.includes(file);
     const foreign = [EXPERIMENT_FILE, ...files].find((file) => isForeign(file) && existsSync(join(path, file)));
-    if (foreign)
-      throw new InputError(
-        problem(path, `The results would replace ${foreign}, which no run wrote. Choose another folder.`),
-      );
+    if (foreign) refuseSource(path, `The results would replace ${foreign}, which no run wrote. Choose another folder.`);
     const present = [RECORD_FILE, ...files].find((file) => existsSync(join(path, file)));
     if (present && !force)
-      throw new OccupiedError(
-        problem(path, `This folder already holds ${present}. Choose another, or add --force to replace its results.`),
-      );
+      throw new OccupiedError([
+        problemWith(
+          path,
+          `This folder already holds ${present}. Choose another, or add --force to replace its results.`,
+        ),
+      ]);
   }
 
   /** `files` are those that the run may write, besides run.json. */

@@ -1,7 +1,7 @@
 /** A results folder may come from a stranger, in an archive that holds links and pipes where a run made files. */
 import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../../core/problem';
+import { refuseSource } from '../../core/problem';
 
 /** What a run reads, or writes through. Any other link is at most replaced, which leaves its target alone. */
 const OURS =
@@ -36,7 +36,7 @@ export function refuseLinks(folder: string): void {
 function refuseOdd(source: string | undefined): void {
   const message =
     'This is a link, pipe or device, and could lead out of the results. Remove it, or choose another folder.';
-  if (source) throw new InputError([{ path: '', source, message }]);
+  if (source) refuseSource(source, message);
 }
 
 /** The same for the work of a shard's attempt, or of a run, wherever it lies. */

@@ -7,7 +7,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } f
 import { utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '../../core/problem';
+import { InputError, problemWith } from '../../core/problem';
 import { orNothing, ownerOf, ownPrefix, type Owner } from './owner';
 
 /** Its owner, and what tells two claims of one process apart. */
@@ -33,7 +33,7 @@ export function busy(source: string, { pid, here }: Owner): InputError {
   const message = here
     ? `Another run (process ${pid}) is writing here. Wait for it, or choose another folder.`
     : `Another run (process ${pid} on another machine) is writing here. If it has ended, try again in a minute.`;
-  return new InputError([{ path: '', source, message }]);
+  return new InputError([problemWith(source, message)]);
 }
 
 export class Lock {

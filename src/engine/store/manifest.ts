@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { version } from '../../../package.json';
 import { FileError } from '../../core/files/error';
-import { InputError } from '../../core/problem';
+import { InputError, problemWith } from '../../core/problem';
 import type { Json } from '../../core/schema/fields';
 import type { InputPaths } from '../files/inputs';
 import { readRecordJson } from '../files/plain';
@@ -47,9 +47,7 @@ export const writeManifest = (work: string, manifest: Manifest): void =>
   writeWhole(join(work, MANIFEST_FILE), jsonText(manifest));
 
 function unfit(source: string, cause: string): InputError {
-  return new InputError([
-    { path: '', source, message: `This run cannot be resumed: ${cause}. Run it again, with --force.` },
-  ]);
+  return new InputError([problemWith(source, `This run cannot be resumed: ${cause}. Run it again, with --force.`)]);
 }
 
 function readOr<T>(source: string, file: string, read: () => T): T {

@@ -2,7 +2,7 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { copyFile, link, mkdir, readdir, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { InputError } from '../../core/problem';
+import { InputError, problemWith } from '../../core/problem';
 import { busy, holderOf, isMarker, Lock } from './lock';
 
 /** It is written once the snapshot is whole, and removed first: a folder that has it can be resumed. */
@@ -29,7 +29,7 @@ export const isResumable = (work: string): boolean => existsSync(join(work, MANI
 export function unfinishedRun(source: string): UnfinishedError {
   const message =
     'This folder holds an unfinished run. Finish it with "spikewave resume", or add --force to drop it and start afresh.';
-  return new UnfinishedError([{ path: '', source, message }]);
+  return new UnfinishedError([problemWith(source, message)]);
 }
 
 /** Refuses to begin anew where a run is under way, or without `force` where one has stopped. */

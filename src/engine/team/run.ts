@@ -1,6 +1,6 @@
 /** Runs a job's only point on the devices that share it. If one is lost, or they prove badly matched, others go on. */
 import type { Loaded } from '../../core/experiment/load';
-import { messageOf } from '../../core/problem';
+import { causeOf } from '../../core/problem';
 import { unlessAborted } from '../abort';
 import { hostRoom } from '../cpu/room';
 import { refuseRoom, SURELY_FITS } from '../devices/room';
@@ -61,7 +61,7 @@ export class SharedRun {
     );
     const without = (lost: number, error: unknown): Sharing => {
       const next = decideSharing(loaded, sharing.candidates.toSpliced(lost, 1), this.mode);
-      const cause = messageOf(error).split('\n')[0].replace(/\.$/, '');
+      const cause = causeOf(error);
       listener.notice(
         `${stations[lost].name}: ${cause}. It is left out, and the run ${this.fate(next)} on ${labelsOf(next)}.`,
       );
