@@ -2,7 +2,7 @@
 import type { Loaded } from '../../core/experiment/load';
 import type { Shape } from '../../core/experiment/shapes';
 import { formatSeconds } from '../../core/format';
-import type { DeviceInfo, PointResults } from '../../core/messages';
+import type { DeviceInfo } from '../../core/messages';
 import { causeOf, InputError, messageOf } from '../../core/problem';
 import { unlessAborted } from '../abort';
 import { LostError } from '../devices/connection';
@@ -10,49 +10,27 @@ import type { Costs } from '../devices/costs';
 import type { Devices } from '../devices/devices';
 import { refuseRoom, Rooms } from '../devices/room';
 import { seatsOf } from '../devices/seats';
-import type { LaunchResult } from '../host/protocol';
 import type { FinishedLaunch } from '../store/assemble';
 import { MUCH_SOLVING, type Checkpoint } from '../store/checkpoint';
 import { isDiskFull } from '../store/disk';
 import { profileOf, type Member, type Piece } from './member';
 import { Policy } from './policy';
 import { Station, type Common } from './station';
+import { launchOf, lostResult, Tally, type Listener } from './tally';
 
 /** A device that dies this many times in a row is left out. If no other can run its points, they are given up. */
 const ATTEMPTS = 2;
 const RETHINK_MS = 100;
 
-export interface Listener {
-  signal: AbortSignal;
-  /** Element-steps so far. */
-  progress(work: number): void;
-  /** A launch has finished, and counts. Its arrays are yet to be moved. */
-  finished(launch: FinishedLaunch): void;
-  results(results: PointResults): void;
-  notice(message: string): void;
-}
-
 const now = (): number => performance.now() / 1000;
-const workOf = ({ outline, points }: Shape): number => outline.steps * outline.lanes * points.length;
-
-const launchOf = ({ seat, spool }: Station, { outline }: Shape, result: LaunchResult): FinishedLaunch => ({
-  ...result,
-  spool,
-  device: seat.label,
-  dt: outline.dt,
-  work: outline.steps * outline.lanes,
-});
 
 export class Scheduler {
-  private readonly finished: FinishedLaunch[] = [];
+  private readonly tally: Tally;
   private readonly stations = new Map<Member, Station>();
-  private readonly underWay = new Map<Member, number>();
   private policy = new Policy([], [], 0);
   private rooms: Rooms | undefined;
   /** The latest error of a device whose points were left to the others. */
   private refusal: Error | undefined;
-  private finishedWork = 0;
-  private reported = 0;
   /** Launches whose files are being moved into place. */
   private keeping = 0;
   /** Set while the job runs. */
@@ -65,7 +43,9 @@ export class Scheduler {
     private readonly common: Common,
     private readonly listener: Listener,
     private readonly costs?: Costs,
-  ) {}
+  ) {
+    this.tally = new Tally(listener, (member) => this.policy.owed(member) !== undefined);
+  }
 
   /** It opens the devices, and waits neither for one that is still starting nor for a launch that was called off. */
   async run(chosen: DeviceInfo[], checkpoints: Checkpoint[] = []): Promise<FinishedLaunch[]> {
@@ -91,7 +71,7 @@ export class Scheduler {
         if (silence > 0)
           this.listener.notice(`${name}: it has not answered for ${formatSeconds(silence)}. The others did its work.`);
       }
-      return this.finished;
+      return this.tally.finished;
     } finally {
       this.end = undefined;
       clearInterval(timer);
@@ -142,11 +122,11 @@ export class Scheduler {
 
   private async launch(member: Member, station: Station, piece: Piece): Promise<void> {
     let result;
-    this.underWay.delete(member);
+    this.tally.begin(member);
     try {
       result = await station.launch(piece, (share) => {
         member.progressed(share, now());
-        if (this.policy.owed(member)) this.report(member, share * workOf(piece));
+        if (this.policy.owed(member) && !this.over) this.tally.progressed(member, piece, share);
       });
     } catch (error) {
       if (this.over) return;
@@ -212,36 +192,17 @@ export class Scheduler {
     if (this.over) return;
     member.enter('gone', now());
     const [stranded, cause] = [this.policy.stranded(), causeOf(error)];
-    if (stranded.length > 0 && this.finished.length + this.keeping === 0) throw error;
+    if (stranded.length > 0 && this.tally.finished.length + this.keeping === 0) throw error;
     const fate = stranded.length > 0 ? 'no other device can do its work' : 'its work goes to the others';
     this.listener.notice(`${station.name}: ${cause}. It is left out, and ${fate}.`);
     for (const shape of stranded) this.giveUp(station, shape, cause);
   }
 
   private giveUp(station: Station, shape: Shape, cause: string): void {
-    const { model, settings } = this.loaded.experiment;
-    const { points } = shape;
-    const failures = Array.from(points, (point) => ({ point, status: 'failed' as const, cause }));
-    const measures = new Float64Array(points.length * model.measures(settings).length).fill(NaN);
-    const extents = model.tables(settings).map(() => []);
-    this.record(shape, launchOf(station, shape, { points, failures, measures, extents, seconds: NaN }));
+    this.record(shape, launchOf(station, shape, lostResult(this.loaded.experiment, shape, cause)));
   }
 
   private record(shape: Shape, launch: FinishedLaunch): void {
-    if (this.over) return;
-    const { points, measures, failures } = launch;
-    this.finished.push(launch);
-    this.finishedWork += workOf(shape);
-    this.report();
-    this.listener.results({ points, measures, failures });
-  }
-
-  /** Work that is repeated does not turn the count back. */
-  private report(member?: Member, work = 0): void {
-    if (this.over) return;
-    if (member) this.underWay.set(member, work);
-    let sum = this.finishedWork;
-    for (const [each, done] of this.underWay) sum += done * Number(this.policy.owed(each) !== undefined);
-    this.listener.progress((this.reported = Math.max(this.reported, sum)));
+    if (!this.over) this.tally.add(shape, launch);
   }
 }

@@ -5,8 +5,9 @@ import { unlessAborted } from '../abort';
 import { hostRoom } from '../cpu/room';
 import { refuseRoom, SURELY_FITS } from '../devices/room';
 import type { Engine } from '../engine';
-import { Scheduler, type Listener } from '../pool/scheduler';
+import { Scheduler } from '../pool/scheduler';
 import { Station, type Common } from '../pool/station';
+import { launchOf, type Listener } from '../pool/tally';
 import type { FinishedLaunch } from '../store/assemble';
 import { goesOn, kindOf, type Checkpoint } from '../store/checkpoint';
 import { TeamLaunch } from './launch';
@@ -105,7 +106,7 @@ export class SharedRun {
   private async launch(sharing: Required<Sharing>, stations: Station[]): Promise<FinishedLaunch | Sharing> {
     const { loaded, listener } = this;
     const [shape] = loaded.shapes;
-    const { dt, steps, lanes } = shape.outline;
+    const { steps, lanes } = shape.outline;
     const launch = new TeamLaunch(
       stations,
       { ...shape, purpose: 'share', from: this.fromFor(sharing) },
@@ -136,7 +137,7 @@ export class SharedRun {
       return better ?? sharing;
     }
     const device = stations.map(({ seat }) => seat.label).join('+');
-    const finished = { ...result, spool: stations[0].spool, device, dt, work: steps * lanes };
+    const finished = { ...launchOf(stations[0], shape, result), device };
     listener.finished(finished);
     stations[0].dropCheckpoints();
     await stations[0].keep(result);
