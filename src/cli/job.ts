@@ -24,7 +24,7 @@ export interface Attended {
 const word = (text: string): string =>
   /^[\w./:@+-]+$/.test(text) ? text : process.platform === 'win32' ? `"${text}"` : `'${text.replaceAll("'", "'\\''")}'`;
 
-export const resumeCommand = (out: string, shard?: Shard): string =>
+const resumeCommand = (out: string, shard?: Shard): string =>
   `spikewave resume ${word(out)}${shard ? ` --shard ${shard.index}/${shard.count}` : ''}`;
 
 /** The folder that `resumeJob` is to be given, for a whole run or for the furthest attempt at a shard. */

@@ -3,7 +3,7 @@ import type { BrowserWindow } from 'electron';
 import type { JobDone, JobRequest } from '../core/bridge/runs';
 import type { DeviceInfo } from '../core/messages';
 import type { Engine } from '../engine/engine';
-import { OccupiedError } from '../engine/store/folder';
+import { OccupiedError } from '../engine/store/work';
 import type { Send } from './bridge';
 import type { Documents } from './documents';
 import { Desk } from './runs/desk';

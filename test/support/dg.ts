@@ -8,7 +8,7 @@ export const DEGREES = [1, 2, 3, 4];
 export const elements = (points, more = {}) => waves(points, { method: 'dg', ...more });
 
 /** The centre frequency of a Ricker wavelet that each degree just resolves without a warning. */
-export const RESOLVED = { 1: 1 / 25, 2: 1 / 10, 3: 1 / 6.25, 4: 1 / 4 };
+const RESOLVED = { 1: 1 / 25, 2: 1 / 10, 3: 1 / 6.25, 4: 1 / 4 };
 
 /** The loudest echo at any probe in dB, against a grid so large that nothing comes back. Each probe has its own scale. */
 export async function echo(backEnd, { points, degree, source, probes, layered, frequency = RESOLVED[degree] }) {

@@ -27,13 +27,13 @@ const FOREIGN: [kind: string, magics: string[], extensions: string[], remedy: st
   ['compressed with gzip', ['\x1f\x8b\x08\x00', '\x1f\x8b\x08\x08'], ['gz'], 'Unpack it first.'],
 ];
 
-export function formatByMagic(bytes: Uint8Array): 'npy' | 'png' | undefined {
+function formatByMagic(bytes: Uint8Array): 'npy' | 'png' | undefined {
   const start = latin1(bytes.subarray(0, 8));
   if (start.startsWith(NPY_MAGIC)) return 'npy';
   return start === PNG_MAGIC ? 'png' : undefined;
 }
 
-export function refuseForeign(bytes: Uint8Array, extension = ''): void {
+function refuseForeign(bytes: Uint8Array, extension = ''): void {
   const start = latin1(bytes.subarray(0, 8));
   const found =
     FOREIGN.find(([, , extensions]) => extensions.includes(extension)) ??

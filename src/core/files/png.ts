@@ -7,7 +7,7 @@ import { checkSize, LIMITS } from './limits';
 import { DAMAGED, pixelChunks } from './png-chunks';
 import type { Shaped } from './shape';
 
-export const MAX_PNG_PIXELS = 8192 * 8192;
+const MAX_PNG_PIXELS = 8192 * 8192;
 
 const INDEXED = 3;
 /** By colour type. */

@@ -10,8 +10,8 @@ import { rowsOf } from './lines';
 import { cellError, NumberReader } from './numerals';
 import { decodeText } from './text';
 
-export const MAX_POINT_ROWS = 1_000_000;
-export const MAX_POINT_COLUMNS = 10_000;
+const MAX_POINT_ROWS = 1_000_000;
+const MAX_POINT_COLUMNS = 10_000;
 
 export interface PointColumn {
   /** As written, without padding or quotes. A row of units beneath it is added in brackets. */

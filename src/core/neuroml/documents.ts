@@ -6,7 +6,7 @@ import { decodeText } from '../files/text';
 import { quote } from '../problem';
 import { allow, childrenOf, fail, parseElements, required, type Element } from './element';
 
-export const MAX_NEUROML_BYTES = LIMITS.neuroml.bytes;
+const MAX_NEUROML_BYTES = LIMITS.neuroml.bytes;
 const MAX_FILES = 256;
 const MAX_DEPTH = 16;
 
@@ -19,7 +19,7 @@ export interface Document {
 }
 
 /** The name of the file that `href` means, within the file called `from`. */
-export function includedName(from: string, href: string): string {
+function includedName(from: string, href: string): string {
   const [base, target] = [from, href].map((name) => name.replaceAll('\\', '/'));
   const whole = /^(\/|[A-Za-z]:)/.test(target) ? target : base.replace(/[^/]*$/, '') + target;
   const parts: string[] = [];

@@ -7,7 +7,7 @@ import { AXES } from '../schema/fields';
 import type { Grid } from './grid';
 import type { WaveSettings } from './schema/experiment';
 
-export const MAX_MACROCELLS = 512;
+const MAX_MACROCELLS = 512;
 
 /** How many pieces the experiment asks for along each axis, if it does. */
 export function macrocellsAsked(scope: Scope<WaveSettings>, { axes }: Grid): number[] | undefined {

@@ -8,7 +8,7 @@ import { coverOf, type Cover } from './regions';
 import type { WaveSettings } from './schema/experiment';
 import { signalOf } from './signals';
 
-export const PROPERTIES = ['speed', 'density', 'attenuation'] as const;
+const PROPERTIES = ['speed', 'density', 'attenuation'] as const;
 export const SOLIDS = { none: 0, rigid: 1, soft: 2 } as const;
 /** Nepers per metre in 1 dB/cm. */
 const NEPERS = (100 * Math.LN10) / 20;

@@ -44,7 +44,7 @@ export function courantLimit({ order, density }: Pick<Scheme, 'order' | 'density
 export const ACCURATE_COURANT: Record<Order, number> = { 2: Infinity, 4: 0.2, 8: 0.1 };
 
 /** The fewest points in a wavelength that keep the grid's error in wave speed near 1%. */
-export const POINTS_PER_WAVELENGTH: Record<Order, number> = { 2: 12, 4: 6, 8: 4 };
+const POINTS_PER_WAVELENGTH: Record<Order, number> = { 2: 12, 4: 6, 8: 4 };
 
 /** The fewest nodes in a wavelength, by degree, that keep a wave within about 5% all through an element. */
 const NODES_PER_WAVELENGTH = [20, 12, 10, 8];

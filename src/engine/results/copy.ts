@@ -5,8 +5,9 @@ import { dirname, join, resolve } from 'node:path';
 import type { CsvStyle } from '../../core/messages';
 import { mergeShards } from '../shards/merge';
 import { checkDisk } from '../store/disk';
-import { RECORD_FILE, removeTree, ResultFolder } from '../store/folder';
+import { RECORD_FILE, ResultFolder } from '../store/folder';
 import { jsonText } from '../store/record';
+import { removeTree } from '../store/work';
 import { CsvFile, MARKS } from './csv-file';
 import { contentsOf, type Contents, type Tables } from './folder';
 

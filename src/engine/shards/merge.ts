@@ -6,7 +6,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { DeviceInfo, Failure } from '../../core/messages';
 import { refuseSource } from '../../core/problem';
 import { checkDisk } from '../store/disk';
-import { RECORD_FILE, ResultFolder } from '../store/folder';
+import { isTable, RECORD_FILE, ResultFolder } from '../store/folder';
 import type { Identity } from '../store/identity';
 import { jsonText, recordOf, type RunFacts } from '../store/record';
 import { FAILURES_KEPT, removeStaleAttempts, SHARD_FILE, SHARDS_FOLDER } from './folder';
@@ -45,8 +45,6 @@ function sourcesOf(shards: FinishedShard[]): Map<string, string> {
   const cut = common.findLastIndex(([file]) => isTable(file));
   return new Map([...common.slice(0, cut), ...arrays, ...common.slice(cut)]);
 }
-
-const isTable = (file: string): boolean => file.endsWith('.csv') && !file.startsWith('inputs/');
 
 function factsOf(shards: FinishedShard[], files: string[], mergeSeconds: number): MergedFacts {
   const sum = (of: (shard: FinishedShard) => number): number => shards.reduce((total, shard) => total + of(shard), 0);

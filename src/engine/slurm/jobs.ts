@@ -36,7 +36,7 @@ export interface JobArray {
 }
 
 /** One word for a POSIX shell, whatever it holds. */
-export const shellWord = (text: string): string =>
+const shellWord = (text: string): string =>
   /^[\w./=:,@%+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 
 export const shellLine = (words: string[]): string => words.map(shellWord).join(' ');

@@ -9,7 +9,7 @@ import { jsonText, recordOf, type RunFacts } from './record';
 import { isResumable, type Work } from './work';
 
 export const SUMMARY_FILE = 'summary.csv';
-export const TIMINGS_FILE = 'timings.csv';
+const TIMINGS_FILE = 'timings.csv';
 
 export interface Claim {
   /** Where the spool and the new files go. */

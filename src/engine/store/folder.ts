@@ -6,18 +6,7 @@ import { isDeviceName } from '../../core/files/names';
 import { InputError, messageOf, problemWith, refuseSource } from '../../core/problem';
 import { readRecordJson } from '../files/plain';
 import { refuseLinks } from './links';
-import {
-  checkWork,
-  isResumable,
-  makeFolders,
-  OccupiedError,
-  removeTree,
-  unfinishedRun,
-  Work,
-  writeWhole,
-} from './work';
-
-export { OccupiedError, removeTree };
+import { checkWork, isResumable, makeFolders, OccupiedError, unfinishedRun, Work, writeWhole } from './work';
 
 export const WORK_FOLDER = '.unfinished';
 /** While files are moved in, and the record is away, this lists those that runs have put here. */
@@ -27,6 +16,8 @@ export const RECORD_FILE = 'run.json';
 export const EXPERIMENT_FILE = 'experiment.json';
 const SUBFOLDERS = ['probes', 'fields', 'inputs'];
 export const PLAIN_FILE = /^((probes\/|fields\/)?[A-Za-z]\w*(\.\d+)?\.(csv|json|npy)|inputs\/[\w-][\w.-]*)$/;
+
+export const isTable = (file: string): boolean => file.endsWith('.csv') && !file.startsWith('inputs/');
 
 function filesListed(list: string): string[] {
   try {

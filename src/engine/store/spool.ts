@@ -22,7 +22,7 @@ export const SPOOL_NAME = /^spool-[\da-f]+/;
 /** No name comes twice, so a device that is left over from another run cannot write into a later one's files. */
 export const newSpool = (folder: string): string => join(folder, `spool-${randomBytes(8).toString('hex')}`);
 
-export const spoolFile = (spool: string, table: number): string => `${spool}-${table}.rows`;
+const spoolFile = (spool: string, table: number): string => `${spool}-${table}.rows`;
 
 export const extentFile = (spool: string, table: number, extent: Extent): string =>
   spoolFile(extent.spool ? join(dirname(spool), extent.spool) : spool, table);

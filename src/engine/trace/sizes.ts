@@ -3,7 +3,7 @@ import type { DeviceInfo } from '../../core/messages';
 import { PROBLEMS, type ProblemName, type SizeTiming } from '../../core/profile/sizes';
 import type { Devices } from '../devices/devices';
 
-export const SIZE_SECONDS = 0.1;
+const SIZE_SECONDS = 0.1;
 /** A device is spared the larger sizes once a measurement holds fewer steps than this. */
 const LEAST_STEPS = 8;
 

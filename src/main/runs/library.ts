@@ -11,8 +11,9 @@ import type { RunInfo } from '../../core/bridge/runs';
 import { messageOf } from '../../core/problem';
 import type { Reader } from '../../engine/results/reader';
 import type { Source } from '../../engine/results/source';
-import { PLAIN_FILE, removeTree } from '../../engine/store/folder';
+import { PLAIN_FILE } from '../../engine/store/folder';
 import { jsonText } from '../../engine/store/record';
+import { removeTree } from '../../engine/store/work';
 import type { Send } from '../bridge';
 
 const ENTRY_FILE = 'entry.json';

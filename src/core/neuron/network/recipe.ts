@@ -47,7 +47,7 @@ export interface Recipe {
 export const projectionOf = (scope: Scope<NeuronSettings>, name: string): Projection =>
   present(scope.settings.projections.get(name), `projection ${name}`);
 
-export const sizeOf = (scope: Scope<NeuronSettings>, name: string, point = 0): number =>
+const sizeOf = (scope: Scope<NeuronSettings>, name: string, point = 0): number =>
   scope.at(point)(present(scope.settings.populations.get(name), `population ${name}`).size);
 
 function spreadOf(scope: Scope<NeuronSettings>, quantity: Quantity, point: number): Spread | undefined {

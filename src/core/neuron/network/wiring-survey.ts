@@ -8,7 +8,7 @@ import { reachOf } from './nearby';
 import { isDrawn, projectionOf, recipeOf, type Recipe } from './recipe';
 import { expectedCount, withMargin } from './rules';
 
-export const MAX_CONNECTIONS = 1e9;
+const MAX_CONNECTIONS = 1e9;
 
 const greatest = (values: Values): number =>
   typeof values === 'number' ? values : values.reduce((a, b) => Math.max(a, b));

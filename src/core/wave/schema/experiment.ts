@@ -8,7 +8,7 @@ import { mapField, probeField, recordField } from './outputs';
 import { alongAxes, DEFAULT_UNITS, LENGTH, PLAIN } from './parts';
 import { sourceField } from './sources';
 
-export const SIDES = ['absorbing', 'soft', 'rigid', 'periodic'] as const;
+const SIDES = ['absorbing', 'soft', 'rigid', 'periodic'] as const;
 export type Side = (typeof SIDES)[number];
 
 export const METHODS = ['fd', 'dg'] as const;

@@ -9,7 +9,7 @@ import { addRoutes, WordTable } from './circuit';
 import { designStages, type StageDesign } from './stages';
 
 export const COUNTS_BYTES = 8;
-export const EVENT_BYTES = 12;
+const EVENT_BYTES = 12;
 const BATCH_BYTES = 64;
 const FIRST_EVENT_CAPACITY = 1024;
 /** Each overflow costs two batches, so the first makes ample room. */

@@ -101,9 +101,6 @@ export function layoutOf(plan: WavePlan, kind: 'cpu' | 'gpu', block?: Pick<Block
   };
 }
 
-export const sharesMedium = ({ lanes }: WavePlan): boolean =>
-  lanes.every(({ medium, stretch }) => medium === lanes[0].medium && stretch === lanes[0].stretch);
-
 /** Where a buffer's first lane begins, and how far apart its lanes are, in values. */
 export interface Placement<Buffer> {
   buffer: Buffer;

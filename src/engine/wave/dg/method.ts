@@ -1,8 +1,9 @@
 /** Discontinuous Galerkin. */
+import { sharesMedium } from '../media';
 import type { Method } from '../method';
 import { DgCpuPart } from './cpu/part';
 import { DgGpuPart } from './gpu/part';
-import { layoutOf, sharesMedium } from './layout';
+import { layoutOf } from './layout';
 import { dgTraffic } from './traffic';
 
 export const dgMethod: Method = {

@@ -1,15 +1,14 @@
 /** Makes the contents of a block's arrays, some elements of a row at a time. */
-import { formatNumber, roundDown } from '../../../core/format';
-import { refuse } from '../../../core/problem';
 import { elementAbsorption } from '../../../core/wave/absorber';
 import { nodesOf } from '../../../core/wave/dg/element';
 import { stableCourant } from '../../../core/wave/dg/stability';
 import { foldElement, memoryGain } from '../../../core/wave/dg/taps';
-import { describePlace, eachCombination, range, type Line } from '../../../core/wave/grid';
+import { eachCombination, range } from '../../../core/wave/grid';
 import { SOLIDS } from '../../../core/wave/medium';
 import type { Lane, WavePlan } from '../../../core/wave/plan';
 import { checkedAlong, isZero, scratch } from '../../../core/wave/profile';
 import { MAX_LOSS, relaxation, stiffening } from '../../../core/wave/scheme';
+import { refusePeak } from '../media';
 import type { Layout } from './layout';
 
 /** The first `width` values of each of some cells, from `place` on along the last axis. They hold until the next. */
@@ -47,17 +46,6 @@ function* piecesOf({ grid }: WavePlan, { spans }: Layout, margin: number): Gener
     else for (const run of lists[runs.length]) yield* walk([...runs, run]);
   }
   yield* walk([]);
-}
-
-/** Loading tries a formula at some of the elements only, so a narrow peak shows first here. */
-function refusePeak({ grid }: WavePlan, line: Line, index: number, speed: number, loss: number, limit: number): never {
-  const place = `At ${describePlace(grid, line, index)}`;
-  if (loss > MAX_LOSS) refuse('medium', `${place} the attenuation is above the limit of 13.6 dB a wavelength.`);
-  const step = roundDown((limit * grid.spacing) / (speed * Math.sqrt(stiffening(loss))), 4);
-  refuse(
-    'dt',
-    `${place} the speed is ${formatNumber(speed, 6)} m/s, which makes the step unstable. Give a dt below ${step} s.`,
-  );
 }
 
 /** A layer's `scale` and `damping` in an element. */

@@ -4,8 +4,9 @@ import { cellCount } from '../../../core/wave/grid';
 import type { WavePlan } from '../../../core/wave/plan';
 import { Graph, type Node } from '../../compiler/graph';
 import { flopsOf } from '../../trace/flops';
+import { sharesMedium } from '../media';
 import { galerkinLibrary, ratesOf } from './equations';
-import { layoutOf, sharesMedium } from './layout';
+import { layoutOf } from './layout';
 
 export function dgTraffic(plan: WavePlan): { bytes: number; flops: number } {
   const { grid, scheme, precision, lanes } = plan;

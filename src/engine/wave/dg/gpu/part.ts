@@ -8,17 +8,9 @@ import { mapWeightAt } from '../../../../core/wave/scheme';
 import { RECORD_BYTES, type GpuBackend } from '../../../gpu/backend';
 import { lengthOf, sampleSlot, type Excerpt } from '../../batch';
 import type { Recording } from '../../gpu/recording';
+import { sharesMedium } from '../../media';
 import type { Block, CellArray, GpuPart, Leg, Shared } from '../../method';
-import {
-  arraysOf,
-  layoutOf,
-  levelAt,
-  levelCount,
-  sharesMedium,
-  type Buffers,
-  type Layout,
-  type Placement,
-} from '../layout';
+import { arraysOf, layoutOf, levelAt, levelCount, type Buffers, type Layout, type Placement } from '../layout';
 import { initialPieces, mediumPieces } from '../paint';
 import { tapTablesOf } from '../tap-tables';
 import { WALK_KEYS, walksOf } from '../walks';
