@@ -35,15 +35,12 @@ export function goOn(
 
 /** Nothing to do is no fault where the run has come to its end. */
 async function nothingIn(out: string, shard?: Shard): Promise<void> {
-  const refuse = (message: string): never => {
-    refuseSource(out, message);
-  };
-  if (!existsSync(out)) refuse('There is no such folder.');
+  if (!existsSync(out)) refuseSource(out, 'There is no such folder.');
   await tidy(out);
   if (existsSync(join(out, RECORD_FILE))) console.error(`The run in ${out} is finished already.`);
   else if (existsSync(shard ? shardFolder(out, shard) : join(out, SHARDS_FOLDER)))
     console.error(`No shard in ${out} is unfinished. When all are there, "spikewave merge" joins them.`);
-  else refuse('There is no unfinished run here. Name the folder that "spikewave run" was given as --out.');
+  else refuseSource(out, 'There is no unfinished run here. Name the folder that "spikewave run" was given as --out.');
 }
 
 function shardsIn(out: string): Shard[] {

@@ -10,23 +10,23 @@ import { seatsOf, shareCores } from './seats';
 import { guessCost } from './speed';
 import { whyUnreachable } from './twins';
 
-function refuseDevice(message: string): never {
-  refuseSource('--device', message);
-}
+const OPTION = '--device';
 
 async function named(devices: Devices, id: string): Promise<DeviceInfo> {
   if (id === 'cpu') return devices.cpu;
-  if (id === 'auto' || id === 'all') refuseDevice(`"${id}" stands alone. A list names devices: gpu0,cpu.`);
+  if (id === 'auto' || id === 'all') refuseSource(OPTION, `"${id}" stands alone. A list names devices: gpu0,cpu.`);
   const gpus = await devices.gpus();
   const found = id === 'gpu' ? gpus.at(0) : gpus.find((gpu) => gpu.id === id);
   if (found) return found;
   const hidden = devices.unreachable.find((gpu) => gpu.id === id);
-  if (hidden) refuseDevice(`${id} cannot be used: ${whyUnreachable(hidden)}.`);
+  if (hidden) refuseSource(OPTION, `${id} cannot be used: ${whyUnreachable(hidden)}.`);
   if (id === 'gpu')
-    refuseDevice(
+    refuseSource(
+      OPTION,
       `No WebGPU adapter was found${devices.gpuTrouble ? ` (${devices.gpuTrouble})` : ''}. Install a GPU driver, or use --device cpu.`,
     );
-  return refuseDevice(
+  return refuseSource(
+    OPTION,
     `There is no device "${id}". ${suggest(id, ['auto', 'cpu', 'gpu', 'all', ...gpus.map((gpu) => gpu.id)])} "spikewave devices" lists them.`,
   );
 }

@@ -2,7 +2,7 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, refuseSource } from '../../core/problem';
-import { SUMMARY_FILE } from '../store/destination';
+import { SUMMARY_FILE } from '../store/assemble';
 import { pointAt, RowReader } from './rows';
 import type { FinishedShard } from './survey';
 

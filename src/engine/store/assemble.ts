@@ -8,6 +8,9 @@ import type { LaunchResult } from '../host/protocol';
 import { CsvWriter } from './csv';
 import { extentFile, ExtentReader } from './spool';
 
+export const SUMMARY_FILE = 'summary.csv';
+export const TIMINGS_FILE = 'timings.csv';
+
 /** Shared among the extents that are open at once. */
 const READ_BYTES = 2 ** 24;
 const MOST_BUFFER_ROWS = 2 ** 14;
@@ -119,7 +122,7 @@ function writeSummary(assembly: Assembly): void {
     withUnit('stopped_at', timeUnit),
     'cause',
   ];
-  writeCsv(assembly, 'summary.csv', header, (csv) =>
+  writeCsv(assembly, SUMMARY_FILE, header, (csv) =>
     eachPoint(assembly, (point, launch, index) => {
       const failure = failures.get(point);
       csv.number(point);
@@ -138,7 +141,7 @@ function writeSummary(assembly: Assembly): void {
 /** Points of one launch run together, so each is given an equal share of its time. */
 function writeTimings(assembly: Assembly): void {
   const header = ['point', 'device', withUnit('dt', assembly.timeUnit), 'seconds', `${assembly.element}_steps_per_s`];
-  writeCsv(assembly, 'timings.csv', header, (csv) =>
+  writeCsv(assembly, TIMINGS_FILE, header, (csv) =>
     eachPoint(assembly, (point, launch) => {
       const { device, dt, work, points, seconds } = assembly.launches[launch];
       csv.number(point);

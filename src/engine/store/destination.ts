@@ -4,12 +4,10 @@ import { join } from 'node:path';
 import type { Loaded } from '../../core/experiment/load';
 import type { Failure } from '../../core/messages';
 import { portable } from '../files/inputs';
+import { SUMMARY_FILE, TIMINGS_FILE } from './assemble';
 import { EXPERIMENT_FILE, RECORD_FILE, ResultFolder, WORK_FOLDER } from './folder';
 import { jsonText, recordOf, type RunFacts } from './record';
 import { isResumable, type Work } from './work';
-
-export const SUMMARY_FILE = 'summary.csv';
-const TIMINGS_FILE = 'timings.csv';
 
 export interface Claim {
   /** Where the spool and the new files go. */
