@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { experimentSchema } from '../../scripts/json-schema';
 import { neuronSchema } from '../../src/core/neuron/schema';
 import { waveSchema } from '../../src/core/wave/schema/experiment';
 
@@ -91,4 +92,12 @@ test('docs/wave-keys.md says what the schema says', async () => {
     ...sections('', waveSchema(3)),
   ];
   await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/wave-keys.md');
+});
+
+test('schema/experiment.schema.json says what the schemas say', async () => {
+  const { definitions, ...rest } = experimentSchema();
+  const lines = (object) => Object.entries(object).map(([key, value]) => `"${key}":${JSON.stringify(value)}`);
+  const text = `{\n${lines(rest).join(',\n')},\n"definitions":{\n${lines(definitions).join(',\n')}\n}}\n`;
+  expect(JSON.parse(text)).toEqual({ definitions, ...rest });
+  await expect(text).toMatchFileSnapshot('../../schema/experiment.schema.json');
 });

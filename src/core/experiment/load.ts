@@ -2,7 +2,7 @@ import type { Model } from '../model';
 import { expandNeurons } from '../neuron/expand';
 import { neuronModel } from '../neuron/model';
 import { importWarnings } from '../neuroml/import';
-import { describeProblem, InputError, type Problem } from '../problem';
+import { describeProblem, InputError, refuse, type Problem } from '../problem';
 import { isObject, joinPath, type Field, type Json, type JsonObject } from '../schema/fields';
 import { expectObject, readChoice, Reader } from '../schema/reader';
 import { isSpatialFormula } from '../schema/spatial';
@@ -39,7 +39,9 @@ export function modelOf(raw: JsonObject): Model {
 }
 
 function baseOf(model: Model, raw: Json | undefined, inputs: Inputs): Base {
-  const given = expectObject(raw, '');
+  // It is for editors, and names a place that would be wrong beside the results.
+  const { $schema, ...given } = expectObject(raw, '');
+  if ($schema !== undefined && typeof $schema !== 'string') refuse('$schema', "Expected a file's name in quotes.");
   const filled = expectObject(fill(model.schema, model === neuronModel ? expandNeurons(given, inputs) : given), '');
   return { schema: model.schema, filled, units: parameterUnits(model, filled) };
 }
