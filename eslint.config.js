@@ -5,7 +5,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 export default defineConfig(
-  globalIgnores(['out/', 'results/']),
+  globalIgnores(['out/', 'dist/', 'results/']),
   js.configs.recommended,
   {
     files: ['**/*.{js,cjs,mjs}'],

@@ -13,6 +13,7 @@ export default defineConfig(({ mode }) => ({
   environments: { ssr: { resolve: { mainFields: ['module', 'main'] } } },
   build: {
     ssr: true,
+    license: { fileName: 'bundled.json' },
     target: 'node20',
     outDir: mode === 'bench' ? 'out/bench' : 'out/node',
     rolldownOptions: {

@@ -1,10 +1,9 @@
 /** `npm test [-- vitest arguments]`: sets up all that the tests need, so that none is skipped, and runs them. */
 import { ensureAdapter } from './setup/adapter.js';
-import { ensureBuilt, NODE_BUNDLE, WINDOW_BUNDLE } from './setup/bundles.js';
+import { ensureAllBuilt } from './setup/bundles.js';
 import { hasDisplay, isSoftwareDisplay } from './setup/display.js';
 import { checkSandbox, electronEnvironment, electronFlags } from './setup/electron-launch.js';
 import { ensureElectron } from './setup/electron.js';
-import { ensurePackages } from './setup/packages.js';
 import { attached, npm, tool } from './setup/processes.js';
 import { script, Stopped } from './setup/report.js';
 import { startVirtualDisplay } from './setup/virtual-display.js';
@@ -17,9 +16,7 @@ const mustPass = async (command, options) => {
 
 await script(async () => {
   const vitestArguments = process.argv.slice(2);
-  await ensurePackages();
-  await ensureBuilt(NODE_BUNDLE);
-  await ensureBuilt(WINDOW_BUNDLE);
+  await ensureAllBuilt();
   const electron = await ensureElectron();
 
   const display = hasDisplay() ? undefined : await startVirtualDisplay();

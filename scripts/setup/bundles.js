@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ensurePackages } from './packages.js';
 import { ROOT } from './places.js';
 import { quietly, tool } from './processes.js';
 import { say } from './report.js';
@@ -50,7 +51,10 @@ function fingerprint({ config }) {
  */
 const stampOf = ({ outputs }) => join(ROOT, outputs[0], '.inputs');
 
-/** @param {Bundle} bundle */
+/**
+ * An installed package has the outputs alone.
+ * @param {Bundle} bundle
+ */
 const isConfigured = ({ config }) => existsSync(join(ROOT, config));
 
 /** @param {Bundle} bundle */
@@ -76,4 +80,10 @@ export async function ensureBuilt(bundle) {
   if (!isConfigured(bundle) || isFresh(bundle)) return;
   say(`Building ${bundle.name}...`);
   await build(bundle);
+}
+
+export async function ensureAllBuilt() {
+  await ensurePackages();
+  await ensureBuilt(NODE_BUNDLE);
+  await ensureBuilt(WINDOW_BUNDLE);
 }

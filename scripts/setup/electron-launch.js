@@ -1,9 +1,22 @@
 /** What Electron is started with, and why it may refuse. */
 import { dirname, join } from 'node:path';
+import { parseJson } from './files.js';
 import { captured, isRoot } from './processes.js';
 import { SetupError } from './report.js';
 
 const SANDBOX_FAILURE = /SUID sandbox|No usable sandbox|Failed to move to new namespace|zygote_host_impl/;
+
+/** @returns {string[]} */
+function givenFlags() {
+  const text = process.env.SPIKEWAVE_ELECTRON_FLAGS || '[]';
+  try {
+    const flags = parseJson(text);
+    if (Array.isArray(flags)) return flags.map(String);
+  } catch {
+    // It is refused below, like any other text that is no list.
+  }
+  throw new SetupError(`SPIKEWAVE_ELECTRON_FLAGS must be a JSON list, such as ["--disable-gpu"], but is ${text}.`);
+}
 
 /**
  * @param {import('./electron.js').Electron} electron
@@ -15,6 +28,7 @@ export function electronFlags({ fallback }, softwareDisplay) {
     ...(isRoot() ? ['--no-sandbox'] : []),
     // Chromium's blocklist turns WebGL off for Mesa's software OpenGL.
     ...(fallback || softwareDisplay ? ['--use-angle=gl', '--ignore-gpu-blocklist'] : []),
+    ...givenFlags(),
   ];
 }
 
@@ -33,7 +47,7 @@ export function electronEnvironment() {
  * @param {import('./electron.js').Electron} electron
  */
 export async function checkSandbox({ executable }) {
-  if (process.platform !== 'linux' || isRoot()) return;
+  if (process.platform !== 'linux' || isRoot() || givenFlags().includes('--no-sandbox')) return;
   const { status, output } = await captured([executable, '--version'], { env: electronEnvironment(), timeout: 20_000 });
   if (status === 0 || !SANDBOX_FAILURE.test(output)) return;
   const helper = join(dirname(executable), 'chrome-sandbox');

@@ -1,15 +1,15 @@
 /** Finds an Electron, or fetches one. */
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { createRequire } from 'node:module';
+import { dirname, join, resolve } from 'node:path';
 import { ensureFallbackPackages, FALLBACK_VERSION, fallbackObstacle, installFallback } from './electron-fallback.js';
 import { ensureLibraries } from './electron-libraries.js';
-import { inCache, ROOT } from './places.js';
-import { captured, tool } from './processes.js';
+import { inCache } from './places.js';
+import { captured } from './processes.js';
 import { say, SetupError } from './report.js';
 
 /** @typedef {{ executable: string, fallback: boolean }} Electron */
 
-const PACKAGE = join(ROOT, 'node_modules/electron');
 const DOWNLOAD_MINUTES = 5;
 const RETRY = '"npx --no install-electron"';
 
@@ -19,17 +19,20 @@ function executableIn(folder) {
   return resolve(folder, process.platform === 'win32' ? 'electron.exe' : 'electron');
 }
 
-const OFFICIAL = executableIn(join(PACKAGE, 'dist'));
+/** Where Spikewave is itself a dependency, npm puts this beside it. */
+const electronPackage = () => dirname(createRequire(import.meta.url).resolve('electron/package.json'));
+
+const official = () => executableIn(join(electronPackage(), 'dist'));
 
 /** Electron's installer writes path.txt last, so a half-unpacked download has none. */
-const hasOfficial = () => existsSync(join(PACKAGE, 'path.txt')) && existsSync(OFFICIAL);
+const hasOfficial = () => existsSync(join(electronPackage(), 'path.txt')) && existsSync(official());
 
 /** Gives the reason if it fails. */
 async function download() {
   say('Downloading Electron...');
   const timeout = DOWNLOAD_MINUTES * 60_000;
   const started = performance.now();
-  const { output } = await captured(tool('electron/install.js'), { timeout });
+  const { output } = await captured([process.execPath, join(electronPackage(), 'install.js')], { timeout });
   if (hasOfficial()) return undefined;
   if (performance.now() - started >= timeout) return `not done after ${DOWNLOAD_MINUTES} minutes`;
   return /^\w*Error\b.*/m.exec(output)?.[0] ?? output;
@@ -44,7 +47,7 @@ async function locate() {
       throw new SetupError(`ELECTRON_OVERRIDE_DIST_PATH is set, but there is no ${executable}.`);
     return { executable, fallback: false };
   }
-  if (hasOfficial()) return { executable: OFFICIAL, fallback: false };
+  if (hasOfficial()) return { executable: official(), fallback: false };
 
   const folder = await inCache('electron');
   const executable = executableIn(folder);
@@ -54,7 +57,7 @@ async function locate() {
   } else {
     if (existsSync(folder)) throw new SetupError(`${folder} holds no Electron. Delete it, then try again.`);
     const failure = await download();
-    if (failure === undefined) return { executable: OFFICIAL, fallback: false };
+    if (failure === undefined) return { executable: official(), fallback: false };
     say(`Electron could not be downloaded (${failure}).`);
     const obstacle = fallbackObstacle();
     if (obstacle)

@@ -9,24 +9,27 @@ import { say } from './report.js';
 
 /** @param {string} file */
 const packagesIn = (file) =>
-  new Map(Object.entries(/** @type {LockFile} */ (parseJson(readFileSync(join(ROOT, file), 'utf8'))).packages));
+  new Map(Object.entries(/** @type {LockFile} */ (parseJson(readFileSync(file, 'utf8'))).packages));
 
-function matchLockFile() {
+/** @param {string} folder */
+function matchLockFile(folder) {
   // npm writes this record last, so an interrupted install has none.
-  const record = 'node_modules/.package-lock.json';
-  if (!existsSync(join(ROOT, record))) return false;
+  const record = join(folder, 'node_modules/.package-lock.json');
+  if (!existsSync(record)) return false;
   const installed = packagesIn(record);
-  return [...packagesIn('package-lock.json')].every(([path, { version, optional }]) => {
+  return [...packagesIn(join(folder, 'package-lock.json'))].every(([path, { version, optional }]) => {
     const found = installed.get(path);
     // The empty path is the project itself; optional packages are mostly those of other platforms.
     if (!found) return path === '' || optional;
-    return found.version === version && existsSync(join(ROOT, path));
+    return found.version === version && existsSync(join(folder, path));
   });
 }
 
-export async function ensurePackages() {
-  if (matchLockFile()) return;
+export async function ensurePackages(folder = ROOT) {
+  if (matchLockFile(folder)) return;
   say('Installing packages (npm ci)...');
   // The level is given because `npm start --silent` would hand its own down, and hide why an install failed.
-  await quietly('Installing packages', npm('ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'));
+  // So would `npm install --global`, of this project from git, its place.
+  const options = ['--include=dev', '--no-audit', '--no-fund', '--loglevel=error', '--no-global', '--prefix', folder];
+  await quietly('Installing packages', npm('ci', ...options), { cwd: folder });
 }

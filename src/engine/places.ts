@@ -1,21 +1,41 @@
-/** Where the program keeps things on this machine. */
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+/** Where the program and its things are on this machine. A `root` is the folder that holds package.json. */
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join, sep } from 'node:path';
 import envPaths from 'env-paths';
 
 /** Measured costs, and the runtimes that set-up installs. */
 export const cacheFolder = (): string => process.env.SPIKEWAVE_CACHE ?? envPaths('spikewave', { suffix: '' }).cache;
 
-/** The software Vulkan drivers that set-up may have installed, fastest first. `root` holds package.json. */
+/** A packaged app's manifest names its window. Otherwise Electron is a package, if it is there at all. */
+function electronFolder(root: string): string[] {
+  const manifest = join(root, 'package.json');
+  try {
+    const { window } = JSON.parse(readFileSync(manifest, 'utf8')) as { window?: string };
+    if (window) return [dirname(join(root, window))];
+    return [join(createRequire(manifest).resolve('electron/package.json'), '../dist')];
+  } catch {
+    return [];
+  }
+}
+
+/** The software Vulkan drivers that set-up may have installed or Electron brings, fastest first. */
 export function softwareDrivers(root: string): string[] {
   const folders = [
     join(cacheFolder(), 'lavapipe/share/vulkan/icd.d'),
     join(cacheFolder(), 'electron'),
-    join(root, 'node_modules/electron/dist'),
+    ...electronFolder(root),
   ];
   return folders.filter(existsSync).flatMap((folder) =>
     readdirSync(folder)
       .filter((file) => /icd.*\.json$/.test(file))
       .map((file) => join(folder, file)),
   );
+}
+
+/** The AppImage that this program runs from, if any. Its files are mounted only for as long as it runs. */
+export function appImageOf(root: string): string | undefined {
+  const { APPIMAGE, APPDIR } = process.env;
+  // A terminal inside another AppImage has that one's variables.
+  return APPDIR && root.startsWith(APPDIR + sep) ? APPIMAGE : undefined;
 }

@@ -1,7 +1,7 @@
 /** The line that runs the window's experiment with no window. */
 import { createHash } from 'node:crypto';
-import { existsSync, realpathSync } from 'node:fs';
-import { delimiter, dirname, join, parse, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join, parse, resolve } from 'node:path';
 import { writeFile } from 'atomically';
 import { app } from 'electron';
 import type { CommandRequest, CopiedCommand } from '../core/bridge/documents';
@@ -15,22 +15,12 @@ import { expectObject } from '../core/schema/reader';
 import { readExperimentFile } from '../engine/files/experiment';
 import { diskInputs, inputsAt, type InputPaths } from '../engine/files/inputs';
 import { moved } from './inputs';
+import { command } from './installation';
 
 const SHELL = process.platform === 'win32' ? 'powershell' : 'posix';
 
 /** More than this of `--set` is past reading. */
 const MAX_SETTINGS_LENGTH = 600;
-
-/** `spikewave`, if that is this very program. */
-function program(): string[] {
-  const script = join(app.getAppPath(), 'bin/spikewave.js');
-  const onPath = (process.env.PATH ?? '')
-    .split(delimiter)
-    .map((folder) => join(folder, 'spikewave'))
-    .find((path) => existsSync(path));
-  if (onPath && realpathSync(onPath) === realpathSync(script)) return ['spikewave'];
-  return [process.env.SPIKEWAVE_NODE ?? 'node', script];
-}
 
 const essence = ({ filled, axes }: Experiment): string =>
   JSON.stringify({ ...filled, sweep: axes.length > 0 ? filled.sweep : undefined });
@@ -84,5 +74,5 @@ export async function headlessLine(
   const source = file && settings ? [file, ...settings] : [await snapshot(text, stem, paths)];
   const out = file ? unused(join(dirname(file), `${stem}-results`)) : join('results', stem);
   const options = [...(device === 'auto' ? [] : ['--device', device]), ...(csv === 'plain' ? [] : ['--csv', csv])];
-  return { line: shellLine([...program(), 'run', ...source, '--out', out, ...options], SHELL), isCopy: !settings };
+  return { line: shellLine([...command(), 'run', ...source, '--out', out, ...options], SHELL), isCopy: !settings };
 }

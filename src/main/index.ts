@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import { app } from 'electron';
 import { Engine } from '../engine/engine';
 import { LiveRun } from '../engine/live';
@@ -7,16 +6,15 @@ import { desktopService } from './desktop';
 import { documentService } from './document-service';
 import { Documents } from './documents';
 import { exportService } from './exports';
+import { ENGINE_ROOT, NODE } from './installation';
 import { Jobs, runService } from './jobs';
 import { liveService } from './live';
 import { Profiling, profilingService } from './profiling';
 import { createWindow, PAGE, registerScheme } from './window';
 
-const ROOT = fileURLToPath(new URL(/* @vite-ignore */ '../..', import.meta.url));
-
 function start(): void {
-  const engine = new Engine({ root: ROOT, node: process.env.SPIKEWAVE_NODE ?? 'node' });
-  const window = createWindow(ROOT);
+  const engine = new Engine({ root: ENGINE_ROOT, node: NODE });
+  const window = createWindow(app.getAppPath());
   const send = sender(window);
   const documents = new Documents(window);
   const jobs = new Jobs(engine, window, documents, send);

@@ -8,6 +8,7 @@ import { InputError, messageOf } from '../core/problem';
 import type { Send } from './bridge';
 import type { Documents } from './documents';
 import { inputsWith } from './inputs';
+import { fileToOpen } from './installation';
 import { Recovery, type Kept, type Remains } from './recovery';
 
 /** A page that stops again this soon may have been stopped by what was given back to it. */
@@ -19,7 +20,7 @@ export class Workspace {
   private readonly recovery: Recovery;
   /** What the page last said of its experiment. */
   private kept: Kept | undefined;
-  private starting = process.env.SPIKEWAVE_OPEN;
+  private starting = fileToOpen();
   /** Remains that were offered to the page. */
   private spare: Remains | undefined;
   private dropped: string | undefined;

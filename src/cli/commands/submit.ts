@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import { formatCount, plural } from '../../core/format';
 import type { CsvStyle } from '../../core/messages';
 import { refuse } from '../../core/problem';
+import { appImageOf } from '../../engine/places';
 import { shardList } from '../../engine/shards/share';
 import { checkSbatchOptions, shellLine, type JobSettings } from '../../engine/slurm/jobs';
 import { planSubmission, type Plan } from '../../engine/slurm/plan';
@@ -85,7 +86,8 @@ export async function submit(file: string, passed: string[], flags: SubmitFlags)
   const sbatch = passed.filter((word) => word !== '--');
   checkSbatchOptions(sbatch);
   const loaded = await load(file, flags);
-  const program = [process.execPath, join(ROOT, 'bin/spikewave.js')];
+  const image = appImageOf(ROOT);
+  const program = image ? [image] : [process.execPath, join(ROOT, 'bin/spikewave.js')];
   const settings = { out: resolve(out), program, device, threads, maxThreads: MAX_THREADS, csv, atOnce, sbatch };
   const makePlan = async (): Promise<Plan> => {
     const plan = await planSubmission(loaded, { out, csv, shards, force });
