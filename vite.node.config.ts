@@ -18,7 +18,13 @@ export default defineConfig(({ mode }) => ({
     outDir: mode === 'bench' ? 'out/bench' : 'out/node',
     rolldownOptions: {
       input: mode === 'bench' ? { main: 'bench/main.ts' } : product,
-      output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+      output: {
+        entryFileNames: '[name].js',
+        chunkFileNames: '[name]-[hash].js',
+        // Less to parse at each start. Names are kept for stack traces.
+        minify: { compress: true, mangle: false, codegen: { removeWhitespace: false } },
+        comments: false,
+      },
     },
   },
 }));

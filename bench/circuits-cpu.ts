@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { formatNumber } from '../src/core/format';
 import { cobahh, cobahhRate, rallpack3 } from './circuit-cases';
 import { inTurns, ratios, report, ROUNDS, summarise, wholeRun, withScratch, type WholeRun } from './harness';
-import { numbersFrom, pythonWith } from './python';
+import { programAt, pythonScript } from './peers/programs';
 
 const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 const secondsOf = (runs: { solveSeconds: number }[]): number[] => runs.map(({ solveSeconds }) => solveSeconds);
@@ -12,11 +12,11 @@ const showRates = (rates: number[]): string => `${formatNumber(mean(rates))}; by
 
 /** Compiles Brian's network once, and gives what runs it with a seed. */
 function compileBrian(scratch: string, dt: number) {
-  const [python, cwd] = [pythonWith('brian2'), join(scratch, String(dt))];
+  const [python, cwd] = [pythonScript('brian_cobahh.py', 'import brian2'), join(scratch, String(dt))];
   if (!python) return undefined;
-  python('brian_cobahh.py', cwd, String(dt));
+  python([cwd, String(dt)]);
   return (seed: number) => {
-    const [solveSeconds, spikes] = numbersFrom('./main', [], { cwd, env: { ...process.env, SEED: String(seed) } });
+    const [solveSeconds, spikes] = programAt('./main')([], { cwd, env: { ...process.env, SEED: String(seed) } });
     return { solveSeconds, rate: spikes / 4000 };
   };
 }
@@ -50,14 +50,19 @@ async function againstBrian(scratch: string): Promise<void> {
 }
 
 async function againstNeuron(): Promise<void> {
-  const python = pythonWith('neuron');
+  const python = pythonScript('neuron_axon.py', 'import neuron');
   let spikes: number[] = [];
   const seconds = await inTurns({
     async ours() {
-      const run = await wholeRun(rallpack3(), 'cpu', { threads: 1, spikeTimes: (times) => (spikes = times) });
+      const read = (rowsOf: (file: string) => string[][]): void => {
+        spikes = rowsOf('spikes.csv')
+          .slice(1)
+          .map((row) => Number(row.at(-1)));
+      };
+      const run = await wholeRun(rallpack3(), 'cpu', { threads: 1, read });
       return run.solveSeconds;
     },
-    theirs: () => python?.('neuron_axon.py', 'tables')[0] ?? NaN,
+    theirs: () => python?.(['tables'])[0] ?? NaN,
   });
   report('Rallpack 3, one thread, s', summarise(seconds.ours));
   if (!python) {
@@ -66,7 +71,7 @@ async function againstNeuron(): Promise<void> {
   }
   report('NEURON with rate tables, s', summarise(seconds.theirs));
   report('Times faster than it', summarise(ratios(seconds.theirs, seconds.ours)));
-  const exact = python('neuron_axon.py', 'exact').slice(1);
+  const exact = python(['exact']).slice(1);
   report("Spikes at the far end, ours and NEURON's", `${spikes.length} and ${exact.length}`);
   report(
     'Greatest difference in time, with its exact rates, ms',

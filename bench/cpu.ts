@@ -1,7 +1,6 @@
 import { withEngine } from '../src/cli/context';
 import { standardCells } from '../src/core/neuron/model';
 import { inTurns, ratios, report, summarise } from './harness';
-import { pythonWith } from './python';
 
 const CELLS = 30_002;
 
@@ -13,17 +12,8 @@ function product(threads: number, precision = 'f32'): Promise<number> {
 }
 
 export async function cpuBench(): Promise<void> {
-  const python = pythonWith('neuron');
-  const neuron = (): number => python?.('neuron_cells.py', String(CELLS), '600')[0] ?? NaN;
-  const rates = await inTurns({ one: () => product(1), two: () => product(2), wide: () => product(1, 'f64'), neuron });
+  const rates = await inTurns({ one: () => product(1), two: () => product(2), wide: () => product(1, 'f64') });
   report('30,002 cells, one thread, M cell-steps/s', summarise(rates.one, 1e-6));
   report('The same in f64', summarise(rates.wide, 1e-6));
   report('Two threads against one', summarise(ratios(rates.two, rates.one)));
-  if (!python) {
-    report('NEURON', 'not installed (Debian: python3-neuron)');
-    return;
-  }
-  report('NEURON, one thread, M cell-steps/s', summarise(rates.neuron, 1e-6));
-  report('One thread against NEURON', summarise(ratios(rates.one, rates.neuron)));
-  report('The same in f64', summarise(ratios(rates.wide, rates.neuron)));
 }

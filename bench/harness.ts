@@ -8,9 +8,9 @@ import { formatNumber } from '../src/core/format';
 import type { JsonObject } from '../src/core/schema/fields';
 import { standardCells } from '../src/core/neuron/model';
 
-export const ROUNDS = 5;
+export const ROUNDS = Number(process.env.SPIKEWAVE_ROUNDS ?? 5);
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** The median, with the least and the greatest. */
 export function summarise(values: number[], scale = 1): string {
@@ -61,8 +61,8 @@ export interface WholeRun {
 
 interface RunOptions {
   threads?: number;
-  /** Is given the times of spikes.csv. */
-  spikeTimes?: (times: number[]) => void;
+  /** May read the result tables before they are removed. */
+  read?: (rowsOf: (file: string) => string[][]) => void;
 }
 
 const REPORT_PEAK = 'data:text/javascript,process.on("exit",()=>console.log(process.resourceUsage().maxRSS))';
@@ -71,7 +71,7 @@ const REPORT_PEAK = 'data:text/javascript,process.on("exit",()=>console.log(proc
 export function wholeRun(
   experiment: JsonObject,
   device: string,
-  { threads, spikeTimes }: RunOptions = {},
+  { threads, read }: RunOptions = {},
 ): Promise<WholeRun> {
   return withScratch(async (folder) => {
     const [file, out] = [join(folder, 'experiment.json'), join(folder, 'out')];
@@ -86,19 +86,15 @@ export function wholeRun(
     ]);
     const processSeconds = (performance.now() - started) / 1000;
 
-    const read = (name: string): string => readFileSync(join(out, name), 'utf8');
+    const textOf = (name: string): string => readFileSync(join(out, name), 'utf8');
     const rowsOf = (name: string): string[][] =>
-      read(name)
+      textOf(name)
         .trimEnd()
         .split('\n')
         .map((row) => row.split(','));
-    const { timings } = JSON.parse(read('run.json')) as { timings: { solveSeconds: number } };
+    const { timings } = JSON.parse(textOf('run.json')) as { timings: { solveSeconds: number } };
     const [header, first] = rowsOf('summary.csv');
-    spikeTimes?.(
-      rowsOf('spikes.csv')
-        .slice(1)
-        .map((row) => Number(row.at(-1))),
-    );
+    read?.(rowsOf);
     return {
       processSeconds,
       solveSeconds: timings.solveSeconds,

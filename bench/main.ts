@@ -1,4 +1,4 @@
-/** Usage: npm run bench -- [SUITE…] [--device cpu|gpu] */
+/** Usage: npm run bench -- [SUITE…] [--device cpu|gpu] [--heat NAME]… */
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { channelsBench } from './channels';
@@ -12,6 +12,7 @@ import { gpuBench } from './gpu';
 import { ROUNDS } from './harness';
 import { macrocellsBench } from './macrocells';
 import { memoryBench } from './memory';
+import { raceBench } from './race/race';
 import { responseBench } from './response';
 import { scalingBench } from './scaling';
 import { sweepBench } from './sweep';
@@ -20,8 +21,14 @@ import { wavesGpuBench } from './waves-gpu';
 import { wavesMemoryBench } from './waves-memory';
 import { workbenchBench } from './workbench';
 
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { device: { type: 'string', default: 'cpu' }, heat: { type: 'string', multiple: true } },
+});
+
 const SUITES = new Map<string, (device: string) => Promise<void>>(
   Object.entries({
+    race: (device: string) => raceBench(device, values.heat),
     cpu: cpuBench,
     gpu: gpuBench,
     sweep: sweepBench,
@@ -44,10 +51,6 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
   }),
 );
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { device: { type: 'string', default: 'cpu' } },
-});
 console.log(
   `${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}. Median (least to greatest) of ${ROUNDS} rounds.`,
 );

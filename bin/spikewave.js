@@ -1,5 +1,9 @@
 #!/usr/bin/env node
 import { existsSync } from 'node:fs';
+import module from 'node:module';
+
+// From Node 22 on, this spares each start the compiling.
+/** @type {{ enableCompileCache?: () => unknown }} */ (module).enableCompileCache?.();
 
 const program = new URL('../out/node/cli.js', import.meta.url);
 if (existsSync(program)) {

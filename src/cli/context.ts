@@ -19,8 +19,12 @@ export interface ExperimentOptions {
   precision?: string;
 }
 
-export async function withEngine<T>(threads: number | undefined, use: (engine: Engine) => Promise<T>): Promise<T> {
-  const engine = new Engine({ root: ROOT, node: process.execPath, threads });
+export async function withEngine<T>(
+  threads: number | undefined,
+  use: (engine: Engine) => Promise<T>,
+  slight = false,
+): Promise<T> {
+  const engine = new Engine({ root: ROOT, node: process.execPath, threads, slight });
   try {
     return await use(engine);
   } finally {

@@ -50,6 +50,21 @@ export function compile(formula: Formula, bind: (name: string) => (x: number) =>
   if (formula.kind === 'name') return bind(formula.name);
   const operation = present(OPERATIONS.get(formula.name), `function ${formula.name}`);
   const [a, b] = formula.args.map((arg) => compile(arg, bind));
+  // A branch that is not taken is not computed, and arithmetic is spared a call.
+  switch (formula.name) {
+    case 'ifTrue':
+      return (x) => (a(x) ? b(x) : 0);
+    case 'ifFalse':
+      return (x) => (a(x) ? 0 : b(x));
+    case 'add':
+      return (x) => a(x) + b(x);
+    case 'sub':
+      return (x) => a(x) - b(x);
+    case 'mul':
+      return (x) => a(x) * b(x);
+    case 'div':
+      return (x) => a(x) / b(x);
+  }
   return formula.args.length === 1 ? (x) => operation(a(x), 0) : (x) => operation(a(x), b(x));
 }
 

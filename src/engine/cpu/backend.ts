@@ -28,6 +28,10 @@ class Helper {
     this.worker.postMessage(request);
   }
 
+  end(): void {
+    void this.worker.terminate();
+  }
+
   run(id: number, workload: Workload, tasks: Tasks): Promise<Float64Array> {
     if (!this.loaded.has(id)) this.send({ kind: 'load', id, workload });
     this.loaded.add(id);
@@ -50,6 +54,7 @@ export class CpuBackend {
   private readonly modules = new Memo<Promise<WebAssembly.Module>>(128);
   private readonly spareMemories: WebAssembly.Memory[] = [];
   private crews = 0;
+  private closed = false;
 
   constructor(
     readonly threads: number,
@@ -78,6 +83,7 @@ export class CpuBackend {
 
   /** Starts helpers ahead of need. Until one is ready, the others do its share. */
   warm(threads: number): void {
+    if (this.closed) return;
     while (this.helpers.length < Math.min(threads, this.threads) - 1) this.helpers.push(new Helper(this.helperScript));
   }
 
@@ -91,6 +97,7 @@ export class CpuBackend {
     const runner = new TaskRunner(workload);
     return {
       run: async (entry, calls, width, threads, after) => {
+        if (this.closed) throw new Error('the device was closed');
         this.warm(threads);
         const helpers = this.helpers.filter(({ ready }) => ready).slice(0, threads - 1);
         const shared = new SharedArrayBuffer(8 + 16 * (helpers.length + 1));
@@ -115,6 +122,12 @@ export class CpuBackend {
         if (withMemory && workload.memory.buffer.byteLength <= POOLED_BYTES) this.spareMemories.push(workload.memory);
       },
     };
+  }
+
+  /** Only a host that shares its thread needs this: helpers end with the thread that started them. */
+  close(): void {
+    this.closed = true;
+    for (const helper of this.helpers) helper.end();
   }
 
   /** The device computes from when its first thread begins until its last ends. */

@@ -3,9 +3,9 @@ import { EventEmitter } from 'node:events';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { Worker } from 'node:worker_threads';
+import { MessageChannel, Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
-import { pipeChannel, type Channel } from '../host/channel';
+import { pipeChannel, portChannel, type Channel } from '../host/channel';
 import type { GpuHostApi, HostEvents } from '../host/protocol';
 import { tether } from './tether';
 
@@ -23,13 +23,20 @@ export class Connection extends EventEmitter<Events> {
 
   static cpu(scripts: string, threads: number): Connection {
     const worker = new Worker(join(scripts, 'cpu-host.js'), { workerData: { threads, scripts } });
-    const channel: Channel = {
-      post: (message) => worker.postMessage(message),
-      on: (listener) => worker.on('message', listener),
-    };
-    const connection = new Connection(channel, () => void worker.terminate());
+    const connection = new Connection(portChannel(worker), () => void worker.terminate());
     worker.on('error', (error) => connection.fail(`a CPU thread failed: ${error.message}`));
     return connection;
+  }
+
+  /** A CPU host in the caller's own thread. It starts at once, but holds that thread up while it computes. */
+  static async cpuHere(scripts: string, threads: number): Promise<Connection> {
+    const { serveCpu } = await import('../cpu/serve');
+    const { port1, port2 } = new MessageChannel();
+    const backend = serveCpu(port2, threads, scripts);
+    return new Connection(portChannel(port1), () => {
+      port1.close();
+      backend.close();
+    });
   }
 
   /** `node` must be plain Node: Dawn cannot read buffers back inside Electron. `selection` is added to its environment. */

@@ -14,6 +14,8 @@ export interface DeviceOptions {
   /** A plain Node executable, for GPU processes. */
   node: string;
   threads?: number;
+  /** The work is slight and nothing else needs the caller's thread, so threads would only add the time of their start. */
+  slight?: boolean;
 }
 
 const DRIVER_PATIENCE_MS = 30_000;
@@ -42,6 +44,7 @@ export class Devices {
   /** No number of threads was given, so devices that work side by side must share the cores. */
   readonly sharesCores: boolean;
   readonly scripts: string;
+  readonly slight: boolean;
   /** Adapters that cannot be chosen, because another answers to their name. They are known once `gpus` has been. */
   unreachable: DeviceInfo[] = [];
   /** Why there are no GPUs, if looking for them failed. */
@@ -57,6 +60,7 @@ export class Devices {
   constructor(private readonly options: DeviceOptions) {
     this.threads = options.threads ?? availableParallelism();
     this.scripts = join(options.root, 'out/node');
+    this.slight = options.slight ?? false;
     this.sharesCores = options.threads === undefined;
     this.cpu = this.cpuOn(this.threads);
   }
@@ -84,8 +88,7 @@ export class Devices {
     const known = this.opened.get(key);
     if (known) return known;
     if (this.closed) return Promise.reject(new Error('the device was closed'));
-    const opening =
-      device.kind === 'cpu' ? Promise.resolve(this.track(Connection.cpu(this.scripts, threads))) : this.openGpu(device);
+    const opening = device.kind === 'cpu' ? this.openCpu(copy, threads) : this.openGpu(device);
     this.opened.set(key, opening);
     const forget = (): void => void this.opened.delete(key);
     opening.then((connection) => connection.once('lost', forget), forget);
@@ -102,6 +105,13 @@ export class Devices {
   private track(connection: Connection): Connection {
     this.started.add(connection);
     return connection.once('lost', () => this.started.delete(connection));
+  }
+
+  private async openCpu(copy: number, threads: number): Promise<Connection> {
+    if (!this.slight || copy > 0) return this.track(Connection.cpu(this.scripts, threads));
+    const connection = this.track(await Connection.cpuHere(this.scripts, threads));
+    if (this.closed) connection.close();
+    return connection;
   }
 
   private async startGpuProcess(selection?: Selection): Promise<{ connection: Connection; adapters: Adapter[] }> {

@@ -1,4 +1,5 @@
 import type { Duplex } from 'node:stream';
+import type { MessagePort, Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import { Packr } from 'msgpackr/pack';
 import { Unpackr } from 'msgpackr/unpack';
@@ -8,6 +9,11 @@ export interface Channel {
   post: (message: unknown) => void;
   on: (listener: (message: unknown) => void) => void;
 }
+
+export const portChannel = (port: MessagePort | Worker): Channel => ({
+  post: (message) => port.postMessage(message),
+  on: (listener) => port.on('message', listener),
+});
 
 /**
  * Messages over a pipe, each as a length and MessagePack. Node's own binary channel needs one V8 version

@@ -118,7 +118,7 @@ export async function sit(engine: Engine, sitting: Sitting, options: SittingOpti
   const { loaded, claim, manifest, earlier, choice } = sitting;
   const { points, work, startedAt, identity } = manifest;
   const folder = claim.work.path;
-  const writer = new Writer(devices.scripts, estimate(loaded).outputBytes);
+  const writer = new Writer(devices, estimate(loaded).outputBytes);
   try {
     const fresh = await solve(engine, sitting, options);
     const launches = [...earlier.launches, ...fresh];

@@ -1,7 +1,8 @@
 /** What an unfinished job is, so that another process can go on with it. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+// Every run loads this, and the whole of Zod would add to its start.
+import * as z from 'zod/mini';
 import { version } from '../../../package.json';
 import { FileError } from '../../core/files/error';
 import { InputError, problemWith } from '../../core/problem';
@@ -16,20 +17,20 @@ import { MANIFEST_FILE, writeWhole } from './work';
 /** Of the manifest, the journal, the spool and the checkpoints together. */
 export const WORK_FORMAT = 1;
 
-const count = z.number().int().positive();
+const count = z.int().check(z.positive());
 const MANIFEST = z.object({
   format: z.number(),
   identity: z.object({
     program: z.string(),
     csv: z.enum(['plain', 'semicolon']),
     experiment: z.string(),
-    inputs: z.record(z.string().regex(PLAIN_FILE), z.string()),
+    inputs: z.record(z.string().check(z.regex(PLAIN_FILE)), z.string()),
   }),
   startedAt: z.string(),
   /** As they were asked for. */
   device: z.string(),
-  threads: count.optional(),
-  shard: z.object({ index: count, count }).optional(),
+  threads: z.optional(count),
+  shard: z.optional(z.object({ index: count, count })),
   report: z.boolean(),
   /** How many points it has, and their element-steps. */
   points: z.number(),

@@ -4,6 +4,8 @@ import { assembleResults, spooledValues, type Assembly } from './assemble';
 
 /** This many values are written in a few milliseconds, which is less than a thread takes to start. */
 const FEW_VALUES = 2 ** 14;
+/** Where nothing else needs the caller's thread. */
+const SLIGHT_VALUES = 2 ** 18;
 const BYTES_A_VALUE = 8;
 /** Those of summary.csv and timings.csv that are neither axes nor measures. */
 const COLUMNS_A_POINT = 9;
@@ -12,18 +14,19 @@ const COLUMNS_A_POINT = 9;
 export class Writer {
   private thread: { worker: Worker; failed: Promise<never> } | undefined;
 
+  private readonly few: number;
+  private readonly scripts: string;
+
   /** Where much is expected it starts early, so that it is ready when the solvers are done. */
-  constructor(
-    private readonly scripts: string,
-    expectedBytes: number,
-  ) {
-    if (expectedBytes > BYTES_A_VALUE * FEW_VALUES) this.start();
+  constructor({ scripts, slight }: { scripts: string; slight: boolean }, expectedBytes: number) {
+    [this.scripts, this.few] = [scripts, slight ? SLIGHT_VALUES : FEW_VALUES];
+    if (expectedBytes > BYTES_A_VALUE * this.few) this.start();
   }
 
   async assemble(assembly: Assembly, report: (share: number) => void): Promise<void> {
     const { points, axes, measures } = assembly;
     const values = spooledValues(assembly) + points * (COLUMNS_A_POINT + axes.length + measures.length);
-    if (values <= FEW_VALUES) {
+    if (values <= this.few) {
       assembleResults(assembly, report);
       return;
     }

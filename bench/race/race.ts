@@ -1,0 +1,122 @@
+/** Spikewave's command line beside each peer that is present, on the same problems. */
+import { table } from '../../src/cli/context';
+import { formatNumber, formatScaled } from '../../src/core/format';
+import { median, ratios, ROUNDS, summarise, wholeRun, withScratch } from '../harness';
+import { cProgram, pythonScript, type Program } from '../peers/programs';
+import { cells } from './cells';
+import type { Problem } from './problem';
+import { waves } from './waves';
+
+interface Lap {
+  solveSeconds: number;
+  processSeconds: number;
+  answers: number[];
+}
+
+const PEERS = {
+  'NEURON, rate tables': () => pythonScript('neuron_cells.py', 'import neuron', 'tables'),
+  'NEURON, exact rates': () => pythonScript('neuron_cells.py', 'import neuron', 'exact'),
+  'Brian 2, rk2': () => pythonScript('brian_cells.py', 'import brian2', 'rk2'),
+  'Brian 2, step written out': () => pythonScript('brian_cells.py', 'import brian2', 'written'),
+  'C, fast math': (folder: string) => cProgram('cells.c', folder, '-ffast-math'),
+  'C, OpenMP': (folder: string) => cProgram('waves.c', folder),
+  'CUDA, fast math': () => pythonScript('cuda_peer.py', 'import cupy; cupy.zeros(1)'),
+  JAX: () => pythonScript('jax_peer.py', 'import jax; jax.devices("gpu")'),
+};
+type Peer = keyof typeof PEERS;
+
+interface Heat {
+  problem: Problem;
+  peers: Peer[];
+  /** Without it, every entrant has all cores. */
+  threads?: number;
+}
+
+const ON_CELLS: Peer[] = ['NEURON, rate tables', 'NEURON, exact rates', 'Brian 2, rk2', 'Brian 2, step written out', 'C, fast math'];
+const ON_GPU: Peer[] = ['CUDA, fast math', 'JAX'];
+
+const CPU_HEATS: Record<string, Heat> = {
+  cells: { problem: cells(4096, 100), peers: ON_CELLS, threads: 1 },
+  plane: {
+    problem: waves({ rank: 2, side: 4096, order: 2, steps: 600, courant: 0.5, halves: 64 }),
+    peers: ['C, OpenMP'],
+  },
+  start: { problem: cells(1, 100), peers: ['NEURON, exact rates', 'Brian 2, rk2'] },
+};
+
+const GPU_HEATS: Record<string, Heat> = {
+  cells: { problem: cells(1_000_000, 1000), peers: ON_GPU },
+  pond: { problem: cells(30_002, 2000), peers: ON_GPU },
+  worm: { problem: cells(302, 2000), peers: ON_GPU },
+  // JAX would launch a kernel for each of the steps.
+  pipe: {
+    problem: waves({ rank: 1, side: 3000, order: 2, steps: 5e7, courant: 0.5, halves: 1 }),
+    peers: ['CUDA, fast math'],
+  },
+  plane: { problem: waves({ rank: 2, side: 8192, order: 2, steps: 3000, courant: 0.5, halves: 128 }), peers: ON_GPU },
+  cube: { problem: waves({ rank: 3, side: 512, order: 8, steps: 600, courant: 0.25, halves: 32 }), peers: ON_GPU },
+};
+
+async function ownLap({ problem, threads }: Heat, device: string): Promise<Lap> {
+  let answers: number[] = [];
+  const run = await wholeRun(problem.experiment, device, {
+    threads,
+    read: (rows) => (answers = problem.answers(rows)),
+  });
+  return { ...run, answers };
+}
+
+function peerLap(program: Program, { problem, threads }: Heat, cwd: string): Lap {
+  const env = { ...process.env, ...(threads && { OMP_NUM_THREADS: String(threads) }) };
+  const started = performance.now();
+  const [solveSeconds, ...answers] = program(problem.args, { cwd, env });
+  return { solveSeconds, processSeconds: (performance.now() - started) / 1000, answers };
+}
+
+function rowOf(name: string, laps: Lap[], own: Lap[], problem: Problem): string[] {
+  const [solve, whole] = (['solveSeconds', 'processSeconds'] as const).map((key) => {
+    const [theirs, ours] = [laps, own].map((each) => each.map((lap) => lap[key]));
+    return { seconds: theirs, times: laps === own ? '' : summarise(ratios(theirs, ours)) };
+  });
+  return [
+    `  ${name}`,
+    summarise(solve.seconds),
+    solve.times,
+    formatScaled(problem.work / median(solve.seconds), `${problem.element}-steps/s`),
+    summarise(whole.seconds),
+    whole.times,
+    formatNumber(Math.max(...laps.map(({ answers }) => problem.error(answers)))),
+  ];
+}
+
+async function runHeat(heat: Heat, device: string, folder: string): Promise<void> {
+  const entrants = [{ name: 'Spikewave', laps: [] as Lap[], lap: (): Lap | Promise<Lap> => ownLap(heat, device) }];
+  for (const name of heat.peers) {
+    const program = PEERS[name](folder);
+    if (program) entrants.push({ name, laps: [], lap: () => peerLap(program, heat, folder) });
+    else console.log(`  ${name}: not found on this machine`);
+  }
+  for (let round = 0; round < ROUNDS; round++) for (const { laps, lap } of entrants) laps.push(await lap());
+  const header = [
+    '',
+    'Solve, s',
+    'Over ours',
+    'Rate',
+    'Whole process, s',
+    'Over ours',
+    `Error, ${heat.problem.errorUnit}`,
+  ];
+  console.log(table([header, ...entrants.map(({ name, laps }) => rowOf(name, laps, entrants[0].laps, heat.problem))]));
+}
+
+export async function raceBench(device: string, only?: string[]): Promise<void> {
+  const heats = device.startsWith('gpu') ? GPU_HEATS : CPU_HEATS;
+  // Node reads these certificates before any program starts, which is no part of Spikewave's time.
+  delete process.env.NODE_EXTRA_CA_CERTS;
+  for (const name of only ?? Object.keys(heats)) {
+    if (!(name in heats)) throw new Error(`There is no heat "${name}". Choose from: ${Object.keys(heats).join(', ')}.`);
+    const heat = heats[name];
+    console.log(`\n  ${name}: ${heat.problem.title}${heat.threads ? ', on one thread' : ''}`);
+    await withScratch((folder) => runHeat(heat, device, folder));
+  }
+}
