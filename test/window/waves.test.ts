@@ -167,6 +167,20 @@ describe('a channel whose speed comes from a file', () => {
     expect(onset(0.6) - onset(0.1)).toBeCloseTo(0.6 / 5, 1);
   });
 
+  test('zooms about the pointer, moves by a drag, and shows all again', async () => {
+    const expectAt = (across, down, place) =>
+      soon(() => readout('Field', across, down).then(({ x, y }) => [x, y])).toEqual(place);
+    await expectAt(0.25, 0.5, [0.4, 0.4]);
+    await app.page.mouse.wheel(0, -500 * Math.LN2);
+    await expectAt(0.75, 0.25, [0.8, 0.3]);
+    await drag(await spot('Field', 0.75, 0.25), await spot('Field', 0.5, 0.25));
+    await expectAt(0.75, 0.25, [1, 0.3]);
+    // The front, at x = 1.3 m, is now out of sight, and crests fill the picture.
+    await soon(async () => (await pixels('Field', positive)).some(({ x }) => x > 0.83)).toBe(true);
+    await app.page.keyboard.press('0');
+    await expectAt(0.75, 0.25, [1.2, 0.2]);
+  });
+
   test('falls silent behind a wall that is drawn while it runs', async () => {
     await app.click('Draw a wall');
     await drag(await spot('Field', 0.5, 1.01), await spot('Field', 0.5, -0.01));

@@ -1,12 +1,11 @@
-import { useLayoutEffect, useRef, useState, type ReactNode } from 'react';
+import { useLayoutEffect, type ReactNode } from 'react';
 import type { Axis } from '../../core/experiment/experiment';
 import { shareOf, type Span, type View } from '../plots/spans';
 import { ColourBar } from '../ui/ColourBar';
-import { labelWithUnit, ladder, rounded, ticksIn, unitFor } from '../ui/numbers';
+import { labelWithUnit, ladder, percent, rounded, ticksIn, unitFor } from '../ui/numbers';
+import { useSize } from '../ui/size';
 import { paint, type Painting, type Shading } from './map-paint';
 import { shortName } from './names';
-
-export const percent = (share: number): string => `${100 * share}%`;
 
 function ticksOf({ from, to, log }: Span, count: number): number[] {
   if (!log || to < 8 * from) return ticksIn(from, to, count);
@@ -53,19 +52,14 @@ interface MapFaceProps {
 
 /** A map with its axes and its colour bar. */
 export function MapFace({ painting, shown, measure, children }: MapFaceProps) {
-  const canvas = useRef<HTMLCanvasElement>(null);
-  const [{ width, height }, setSize] = useState({ width: 0, height: 0 });
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([{ contentRect }]) => setSize(contentRect));
-    if (canvas.current) observer.observe(canvas.current);
-    return () => observer.disconnect();
-  }, []);
+  const [canvas, area] = useSize<HTMLCanvasElement>();
+  const { width = 0, height = 0 } = area ?? {};
   const [across, down] = [width, height].map((size) => Math.max(Math.round(size * devicePixelRatio), 1));
   useLayoutEffect(() => {
     const image = new ImageData(across, down);
     paint(image, shown, painting);
     canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
-  }, [painting, shown, across, down]);
+  }, [canvas, painting, shown, across, down]);
   return (
     <div className="map-face">
       <Ruler along="y" axis={painting.plane.y} span={shown.y} count={height / 45} />

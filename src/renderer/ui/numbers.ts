@@ -5,6 +5,9 @@ const PREFIXED = ['m', 's', 'Hz', 'Pa', 'Pa*m', 'Pa/m'];
 
 export const rounded = (value: number, digits = 12): number => Number(value.toPrecision(digits));
 
+/** A share as CSS writes it. */
+export const percent = (share: number): string => `${100 * share}%`;
+
 /** The unit in which values up to this size read best, and its size in the given one. Long times stay in seconds. */
 export function unitFor(size: number, unit: string): { unit: string; factor: number } {
   if (!PREFIXED.includes(unit) || !Number.isFinite(size) || (unit === 's' && size >= 1)) return { unit, factor: 1 };

@@ -1,5 +1,7 @@
-import { useEffect, useRef, useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
+import { shareOf } from '../plots/spans';
 import { labelWithUnit, rounded, ticksIn, unitFor } from '../ui/numbers';
+import { useSize, type Area } from '../ui/size';
 
 /** `from` is at the left, or at the top. */
 export interface Extent {
@@ -7,11 +9,6 @@ export interface Extent {
   unit: string;
   from: number;
   to: number;
-}
-
-export interface Area {
-  width: number;
-  height: number;
 }
 
 interface ChartProps {
@@ -26,8 +23,6 @@ interface ChartProps {
 
 const MARGIN = { left: 54, right: 14, top: 8, bottom: 34 };
 
-export const shareOf = ({ from, to }: Extent, value: number): number => (value - from) / (to - from);
-
 /** Round values along an extent, in the unit that suits `size`. */
 export function scaleOf(extent: Extent, count: number, size = Math.max(Math.abs(extent.from), Math.abs(extent.to))) {
   const { name, from, to } = extent;
@@ -37,17 +32,6 @@ export function scaleOf(extent: Extent, count: number, size = Math.max(Math.abs(
     text: String(rounded(value / factor)),
   }));
   return { label: labelWithUnit(name, unit), ticks };
-}
-
-function useArea() {
-  const box = useRef<HTMLDivElement>(null);
-  const [area, setArea] = useState<Area>();
-  useEffect(() => {
-    const observer = new ResizeObserver(([{ contentRect }]) => setArea(contentRect));
-    if (box.current) observer.observe(box.current);
-    return () => observer.disconnect();
-  }, []);
-  return [box, area] as const;
 }
 
 function Axes({ x, y, equal, stacked, children, room }: ChartProps & { room: Area }) {
@@ -94,7 +78,7 @@ function Axes({ x, y, equal, stacked, children, room }: ChartProps & { room: Are
 
 /** Numbered axes around a picture. */
 export function Chart(props: ChartProps) {
-  const [box, room] = useArea();
+  const [box, room] = useSize<HTMLDivElement>();
   return (
     <div ref={box} className="chart">
       {room && <Axes {...props} room={room} />}

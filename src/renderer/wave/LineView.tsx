@@ -1,26 +1,30 @@
 /** A 1D field as a line, over the picture of its past. */
 import type { PointerEvent } from 'react';
 import type { Picture } from '../../core/messages';
+import { shareOf, valueAt } from '../plots/spans';
+import type { Area } from '../ui/size';
 import { Board } from './Board';
-import { Chart, shareOf, type Area, type Extent } from './Chart';
-import { gridExtent, gridSamples, timeExtent, timeSamples } from './extents';
+import { Chart, type Extent } from './Chart';
+import { gridSamples, nearest, timeExtent, timeSamples } from './extents';
 import { flatProjection } from './MapView';
 import { usePalette } from './palette';
 import { pathThrough, spotIn } from './pointer';
-import { Raster } from './Raster';
-import { useScene, type Scene } from './scene';
+import { Raster, type Samples } from './Raster';
+import { useScene } from './scene';
 import { useColouring, useDisplay, useShown, useWatch } from './state';
+import { useSight, Zoomable } from './Zoomable';
 
 const HEADROOM = 1.15;
 
 /** The least and the greatest value in each column of pixels, so that a narrow pulse keeps its height. */
-function curve(scene: Scene, picture: Picture, y: Extent, { width, height }: Area): string {
-  const { extent, first, step, count } = gridSamples(scene, picture, 0);
-  const each = Math.ceil(count / width);
+function curve(samples: Samples, picture: Picture, y: Extent, { width, height }: Area): string {
+  const { extent, first, step } = samples;
+  const [from, last] = [extent.from - step, extent.to + step].map((end) => nearest(samples, end));
+  const each = Math.ceil((last + 1 - from) / width);
   const kept: number[] = [];
-  for (let start = 0; start < count; start += each) {
+  for (let start = from; start <= last; start += each) {
     let [least, most] = [start, start];
-    for (let i = start; i < Math.min(start + each, count); i++) {
+    for (let i = start; i < Math.min(start + each, last + 1); i++) {
       if (picture.values[i] < picture.values[least]) least = i;
       if (picture.values[i] > picture.values[most]) most = i;
     }
@@ -34,33 +38,36 @@ function curve(scene: Scene, picture: Picture, y: Extent, { width, height }: Are
 
 function Line() {
   const scene = useScene();
+  const [x] = useSight();
   const picture = useShown(({ view }) => view?.pictures[0]);
   const { palette, limit } = useColouring();
   const signed = usePalette(true);
   const y = { name: 'p', unit: 'Pa', from: HEADROOM * limit, to: palette.signed ? -HEADROOM * limit : 0 };
   return (
-    <Chart x={gridExtent(scene, 0)} y={y} stacked>
+    <Chart x={x} y={y} stacked>
       {(area) => {
-        const line = picture && curve(scene, picture, y, area);
+        const line = picture && curve(gridSamples(scene, picture, 0, x), picture, y, area);
         const zero = area.height * shareOf(y, 0);
         return (
-          <Board label="Field" projection={flatProjection(scene, area)}>
-            {picture && (
-              <Raster
-                x={gridSamples(scene, picture, 0)}
-                y={{ extent: { ...y, from: -0.5, to: 0.5 }, first: 0, step: 1, count: 1 }}
-                values={picture.values}
-                shades={scene.backdrop.shadesOver(picture)}
-                palette={signed}
-                limit={Infinity}
-              />
-            )}
-            <svg className="curve">
-              <line x2={area.width} y1={zero} y2={zero} />
-              {line && <path className="under" d={`${line}V${zero}H0z`} />}
-              <path d={line} />
-            </svg>
-          </Board>
+          <Zoomable area={area}>
+            <Board label="Field" projection={flatProjection([x], area)}>
+              {picture && (
+                <Raster
+                  x={gridSamples(scene, picture, 0, x)}
+                  y={{ extent: { ...y, from: -0.5, to: 0.5 }, first: 0, step: 1, count: 1 }}
+                  values={picture.values}
+                  shades={scene.backdrop.shadesOver(picture)}
+                  palette={signed}
+                  limit={Infinity}
+                />
+              )}
+              <svg className="curve">
+                <line x2={area.width} y1={zero} y2={zero} />
+                {line && <path className="under" d={`${line}V${zero}H0z`} />}
+                <path d={line} />
+              </svg>
+            </Board>
+          </Zoomable>
         );
       }}
     </Chart>
@@ -69,6 +76,7 @@ function Line() {
 
 function SpaceTime() {
   const scene = useScene();
+  const [x] = useSight();
   const { view, time } = useShown();
   const { limit } = useColouring();
   const palette = usePalette(true);
@@ -76,30 +84,32 @@ function SpaceTime() {
   const times = view && timeSamples(extent, view.time);
   const lattice = view?.history && { first: [0], stride: [view.history.stride], count: [view.history.count] };
   const hover = (event: PointerEvent, { width, height }: Area): void => {
-    const { x, y } = spotIn(event.currentTarget, event);
-    const moment = extent.from + ((extent.to - extent.from) * y) / height;
-    useDisplay.setState({ hover: moment <= time ? { place: [(scene.size[0] * x) / width], time: moment } : undefined });
+    const spot = spotIn(event.currentTarget, event);
+    const moment = valueAt(extent, spot.y / height);
+    useDisplay.setState({ hover: moment <= time ? { place: [valueAt(x, spot.x / width)], time: moment } : undefined });
   };
   return (
-    <Chart x={gridExtent(scene, 0)} y={extent}>
+    <Chart x={x} y={extent}>
       {(area) => (
-        <div
-          className="board"
-          aria-label="Space-time picture"
-          onPointerMove={(event) => hover(event, area)}
-          onPointerLeave={() => useDisplay.setState({ hover: undefined })}
-        >
-          {times && lattice && view.history && (
-            <Raster
-              x={gridSamples(scene, lattice, 0)}
-              y={times}
-              values={view.history.values}
-              shades={scene.backdrop.shadesOver(lattice)}
-              palette={palette}
-              limit={limit}
-            />
-          )}
-        </div>
+        <Zoomable area={area}>
+          <div
+            className="board"
+            aria-label="Space-time picture"
+            onPointerMove={(event) => hover(event, area)}
+            onPointerLeave={() => useDisplay.setState({ hover: undefined })}
+          >
+            {times && lattice && view.history && (
+              <Raster
+                x={gridSamples(scene, lattice, 0, x)}
+                y={times}
+                values={view.history.values}
+                shades={scene.backdrop.shadesOver(lattice)}
+                palette={palette}
+                limit={limit}
+              />
+            )}
+          </div>
+        </Zoomable>
       )}
     </Chart>
   );

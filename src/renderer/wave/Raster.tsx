@@ -1,5 +1,7 @@
 import { useLayoutEffect, useRef } from 'react';
-import { shareOf, type Extent } from './Chart';
+import { shareOf } from '../plots/spans';
+import { percent } from '../ui/numbers';
+import type { Extent } from './Chart';
 import { paint, type Colouring } from './palette';
 
 /** Evenly spaced values along one of a chart's axes. */
@@ -38,7 +40,6 @@ export function Raster({ x, y, values, shades, byColumn, palette, limit }: Raste
   }, [values, shades, palette, limit, width, height]);
 
   const [[left, across], [top, down]] = [placeOf(x), placeOf(y)];
-  const percent = (share: number): string => `${100 * share}%`;
   return (
     <div className="raster">
       <div style={{ left: percent(left), top: percent(top), width: percent(across), height: percent(down) }}>

@@ -74,7 +74,7 @@ export function Readout({ orbits }: { orbits: boolean }) {
   );
   const hint =
     HINTS[tool] +
-    (orbits && tool === 'move' ? ' · drag elsewhere to orbit · scroll to zoom' : '') +
+    (tool === 'move' ? `${orbits ? ' · drag elsewhere to orbit' : ''} · scroll to zoom` : '') +
     (stride > 1 ? ` · one point in ${stride} is shown along an axis, so short waves may alias` : '');
   return (
     <div className="readout-line">

@@ -12,8 +12,13 @@ export const gridExtent = ({ size }: Scene, axis: number): Extent => ({
   to: size[axis],
 });
 
-export const gridSamples = (scene: Scene, { first, stride, count }: Lattice, axis: number): Samples => ({
-  extent: gridExtent(scene, axis),
+export const gridSamples = (
+  scene: Scene,
+  { first, stride, count }: Lattice,
+  axis: number,
+  extent = gridExtent(scene, axis),
+): Samples => ({
+  extent,
   first: first[axis] * scene.grid.spacing,
   step: stride[axis] * scene.grid.spacing,
   count: count[axis],

@@ -2,6 +2,7 @@
 import { create } from 'zustand';
 import type { WaveView } from '../../core/messages';
 import type { Vector } from '../../core/wave/vectors';
+import type { Span } from '../plots/spans';
 import { useDocument } from '../state/document';
 import { feedOf } from '../state/feed';
 import { useFeed } from '../state/live';
@@ -22,11 +23,13 @@ interface Display {
   surface: boolean;
   /** In 3D, which of the slices across x, y and z are drawn. */
   slicesShown: boolean[];
+  /** In a flat view, the shares of x and y that are in sight. */
+  zoom?: Span[];
   /** Under the cursor: a place, and in the space-time picture a time. */
   hover?: { place: Vector; time?: number };
 }
 
-const START: Display = { tool: 'move', gain: 0, surface: false, slicesShown: [true, true, true], hover: undefined };
+const START: Display = { tool: 'move', gain: 0, surface: false, slicesShown: [true, true, true] };
 
 export const useDisplay = create<Display>(() => START);
 
@@ -50,7 +53,7 @@ onFrames(({ view, step, dt, resets }) => {
 });
 
 useDocument.subscribe((now, before) => {
-  if (now.generation !== before.generation) useDisplay.setState(START);
+  if (now.generation !== before.generation) useDisplay.setState(START, true);
 });
 
 useFeed.subscribe(({ frame }, before) => {
