@@ -19,6 +19,7 @@ import { sweepBench } from './sweep';
 import { wavesCpuBench } from './waves-cpu';
 import { wavesGpuBench } from './waves-gpu';
 import { wavesMemoryBench } from './waves-memory';
+import { cyclesBench } from './window-cycles';
 import { workbenchBench } from './workbench';
 
 const { values, positionals } = parseArgs({
@@ -48,6 +49,7 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
     'waves-memory': wavesMemoryBench,
     dg: dgBench,
     workbench: workbenchBench,
+    cycles: cyclesBench,
   }),
 );
 
