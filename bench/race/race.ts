@@ -32,7 +32,13 @@ interface Heat {
   threads?: number;
 }
 
-const ON_CELLS: Peer[] = ['NEURON, rate tables', 'NEURON, exact rates', 'Brian 2, rk2', 'Brian 2, step written out', 'C, fast math'];
+const ON_CELLS: Peer[] = [
+  'NEURON, rate tables',
+  'NEURON, exact rates',
+  'Brian 2, rk2',
+  'Brian 2, step written out',
+  'C, fast math',
+];
 const ON_GPU: Peer[] = ['CUDA, fast math', 'JAX'];
 
 const CPU_HEATS: Record<string, Heat> = {

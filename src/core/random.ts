@@ -4,17 +4,23 @@ export const THREEFRY = { rounds: 13, rotations: [13, 15, 26, 6, 17, 29, 16, 24]
 
 /** Threefry-2x32 (Salmon et al. 2011), giving two unsigned words. */
 export function threefry(key0: number, key1: number, counter0: number, counter1: number): [number, number] {
-  const keys = [key0 | 0, key1 | 0, key0 ^ key1 ^ THREEFRY.parity];
+  // The three keys take turns.
+  let first = key1 | 0;
+  let second = key0 ^ key1 ^ THREEFRY.parity;
+  let third = key0 | 0;
   let a = (counter0 + key0) | 0;
   let b = (counter1 + key1) | 0;
   for (let round = 0; round < THREEFRY.rounds; round++) {
-    const bits = THREEFRY.rotations[round % 8];
+    const bits = THREEFRY.rotations[round & 7];
     a = (a + b) | 0;
     b = ((b << bits) | (b >>> (32 - bits))) ^ a;
-    if (round % 4 === 3) {
-      const injection = (round + 1) / 4;
-      a = (a + keys[injection % 3]) | 0;
-      b = (b + keys[(injection + 1) % 3] + injection) | 0;
+    if ((round & 3) === 3) {
+      a = (a + first) | 0;
+      b = (b + second + ((round + 1) >> 2)) | 0;
+      const used = first;
+      first = second;
+      second = third;
+      third = used;
     }
   }
   return [a >>> 0, b >>> 0];

@@ -4,7 +4,7 @@ import type { Choice, Frame, LiveControl } from '../core/messages';
 import { messageOf } from '../core/problem';
 import { chooseDevices } from './devices/choose';
 import type { Connection } from './devices/connection';
-import { checkRoom } from './devices/room';
+import { checkLiveRoom } from './devices/room';
 import type { Engine } from './engine';
 import { inputsAt, type InputPaths } from './files/inputs';
 import type { LiveRequest } from './host/protocol';
@@ -84,7 +84,7 @@ export class LiveRun {
     const { devices, costs } = this.engine;
     const choice = await chooseDevices(devices, costs, control.device, { experiment, shapes }, true);
     const connection = await devices.open(choice.devices[0]);
-    await checkRoom(connection, choice.devices[0], { experiment, shapes });
+    await checkLiveRoom(connection, choice.devices[0], { experiment, shapes });
     if (connection !== this.connection) {
       this.leave();
       this.connection = connection.on('frame', this.listener.frame).on('liveFailed', this.failed).on('lost', this.lost);

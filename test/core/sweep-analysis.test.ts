@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { axisValue } from '../../src/core/experiment/experiment';
+import { evenSteps } from '../../src/core/experiment/spans';
 import { bisect } from '../../src/renderer/sweep/bisection';
 import { curvesOf, designOf, meansOver, overRepeats, planeOf } from '../../src/renderer/sweep/cuts';
 import { finerSweep } from '../../src/renderer/sweep/finer';
@@ -27,6 +28,17 @@ test('rows sort as a stable sort has them, with missing values last', async () =
   const count = 300_007;
   const rows = await sortedRows(count, (i) => ((i * 7919) % count) / 3);
   expect(rows.every((row, i) => (row * 7919) % count === i)).toBe(true);
+});
+
+test('steps on a log scale are rounded to 13 digits', () => {
+  const end = fc.double({ min: 1e-20, max: 1e20, noNaN: true });
+  fc.assert(
+    fc.property(end, end, (from, to) => {
+      const wanted = range(101).map((i) => Number((from * (to / from) ** (i / 100)).toPrecision(13)));
+      expect([...evenSteps({ from, to, log: true }, 101)]).toEqual([from, ...wanted.slice(1, -1), to]);
+    }),
+    { seed: 1, numRuns: 200 },
+  );
 });
 
 describe('a search', () => {
@@ -70,12 +82,12 @@ describe('cuts', () => {
   const design = designOf(experiment.axes);
   const [temperature, amplitude, size] = design.free;
 
-  test('average the repeats that have a value', () => {
+  test('average the repeats that have a value', async () => {
     const values = new Float64Array(36).fill(NaN);
     [values[5], values[29]] = [1, 4];
     const results = { ...experiment, measures: ['m'], values };
     expect(overRepeats(results, 0, design.repeats, 5)).toEqual({ mean: 2.5, deviation: Math.sqrt(4.5) });
-    const means = meansOver(planeOf(design, size, temperature, {}), results, 0, design.repeats);
+    const means = await meansOver(planeOf(design, size, temperature, {}), results, 0, design.repeats);
     expect([...means]).toEqual(range(12).map((entry) => (entry === 5 ? 2.5 : NaN)));
   });
 

@@ -4,7 +4,7 @@ import { namesIn } from '../formula/tree';
 import { normal, streamOf, uniform } from '../random';
 import { AXES, type Quantity, type SpreadKind } from '../schema/fields';
 import { checkRange } from '../schema/quantity';
-import { axisValue, type CommonSettings, type Experiment } from './experiment';
+import { axisValue, type Axis, type CommonSettings, type Experiment } from './experiment';
 
 /** One number that all share, or one number each. */
 export type Values = number | Float64Array;
@@ -40,6 +40,28 @@ export function dependenciesOf(
   const parts =
     'parts' in source ? source.parts : names.map((name) => present(quantities.get(`parameters.${name}`), name));
   for (const part of parts) dependenciesOf(quantities, part, found);
+  return found;
+}
+
+/** Most points follow one another, and are counted along without dividing. */
+function valuesAlong(axis: Axis, points: Uint32Array): Values {
+  const { values, stride } = axis;
+  const first = axisValue(axis, points[0]);
+  if (values.length === 1) return first;
+  let alike = 1;
+  while (alike < points.length && axisValue(axis, points[alike]) === first) alike++;
+  if (alike >= points.length) return first;
+  const found = new Float64Array(points.length);
+  for (let i = 0; i < points.length;) {
+    let index = Math.floor(points[i] / stride) % values.length;
+    let left = stride - (points[i] % stride);
+    do {
+      found[i++] = values[index];
+      if (--left > 0) continue;
+      left = stride;
+      index = index + 1 < values.length ? index + 1 : 0;
+    } while (i < points.length && points[i] === points[i - 1] + 1);
+  }
   return found;
 }
 
@@ -158,10 +180,7 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
   private evaluate(quantity: Quantity): Values {
     const changed = this.changed.get(quantity.path);
     const axis = this.experiment.axes.find(({ path }) => path === quantity.path);
-    if (axis && !changed) {
-      const values = new Float64Array(this.points).map((point) => axisValue(axis, point));
-      return values.every((value) => value === values[0]) ? values[0] : values;
-    }
+    if (axis && !changed) return valuesAlong(axis, this.points);
     const { source, field, unit, path } = changed ?? quantity;
     if ('parts' in source) return source.parts.map((part) => this.perPoint(part))[0];
     if (source.kind !== 'formula') return NaN;
@@ -177,7 +196,10 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
       return value;
     };
     const shared = [...inputs.values()].every((values) => typeof values === 'number');
-    return shared ? valueAt(0) : new Float64Array(this.points.length).map((_, i) => valueAt(i));
+    if (shared) return valueAt(0);
+    const values = new Float64Array(this.points.length);
+    for (let i = 0; i < values.length; i++) values[i] = valueAt(i);
+    return values;
   }
 }
 

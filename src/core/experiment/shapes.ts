@@ -47,6 +47,11 @@ function groupPoints({ quantities, axes, points, changes }: Experiment): Uint32A
       `This needs ${formatCount(count * (changes.length + 1))} set-ups: one for each size or length of run, and again at each change. The limit is ${formatCount(MAX_SETUPS)}.`,
     );
   }
+  const ordered = new Uint32Array(points);
+  if (count === 1) {
+    for (let point = 0; point < points; point++) ordered[point] = point;
+    return [ordered];
+  }
   const groups = new Uint32Array(points);
   const starts = new Uint32Array(count + 1);
   for (let point = 0; point < points; point++) {
@@ -56,7 +61,7 @@ function groupPoints({ quantities, axes, points, changes }: Experiment): Uint32A
     starts[groups[point] + 1]++;
   }
   for (let group = 0; group < count; group++) starts[group + 1] += starts[group];
-  const [ordered, next] = [new Uint32Array(points), starts.slice()];
+  const next = starts.slice();
   for (let point = 0; point < points; point++) ordered[next[groups[point]]++] = point;
   return Array.from({ length: count }, (_, group) => ordered.subarray(starts[group], starts[group + 1]));
 }

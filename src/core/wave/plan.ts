@@ -8,6 +8,7 @@ import { earlierOf, hasHistory } from './dg/history';
 import { emitStages } from './dg/stages';
 import { elementPointTaps, elementProbeTaps, elementSurfaceTaps } from './dg/taps';
 import { isSealed, range, type Grid } from './grid';
+import { stateOf, type Kept } from './kept';
 import { Medium } from './medium';
 import type { WaveOutline } from './outline';
 import { isZero, profileOf, type Profile } from './profile';
@@ -112,39 +113,39 @@ function highestOf(scope: Scope<WaveSettings>, point: number, initial: Profile):
   return Math.max(...tops, isZero(initial) ? 0 : Infinity);
 }
 
-function mediaKeyOf(scope: Scope<WaveSettings>, { scheme }: WaveOutline, lanes: Lane[]): string {
-  const { filled, quantities } = scope.experiment;
-  const values = [...quantities.values()]
-    .filter(({ path }) => /^(medium|parameters)\./.test(path))
-    .map((quantity) => [scope.sourceOf(quantity), scope.perPoint(quantity)]);
-  return JSON.stringify([
-    filled.medium,
-    values,
-    lanes.map(({ medium, stretch }) => [scheme.loss && medium.frequency, stretch]),
-  ]);
+/** A live run samples places of its own, and plans its one point again at each edit. */
+export interface Watched {
+  places: Vector[];
+  kept: Kept;
 }
 
-/** `placesAt` gives the positions to sample, where they are not those of the probes. */
-export function planWaves(
-  scope: Scope<WaveSettings>,
-  outline: WaveOutline,
-  placesAt?: (point: number) => Vector[],
-): WavePlan {
+export function planWaves(scope: Scope<WaveSettings>, outline: WaveOutline, watched?: Watched): WavePlan {
   const { settings } = scope;
   const { grid, scheme, window, dt, steps, sampleEvery } = outline;
   const media = mediumKeys(settings, scheme.loss);
   const mediumAt = sharing(scope, media, (point) => new Medium(scope, point, grid));
+  const mediumState = stateOf(scope, ['medium']);
+  watched?.kept.begin(JSON.stringify([mediumState, scheme.loss && mediumAt(0).frequency, grid, scheme, dt]));
+  const reusing = <T>(key: () => string, make: () => T): T => (watched ? watched.kept.get(key(), make) : make());
   const positionsAt = sharing(scope, ['medium', 'probes'], (point) => {
     const places =
-      placesAt?.(point) ?? [...settings.probes.values()].flatMap((probe) => placesOf(probe, scope.at(point), grid));
-    return places.map((place) => (scheme.dg ? elementProbeTaps : probeTaps)(mediumAt(point), place));
+      watched?.places ?? [...settings.probes.values()].flatMap((probe) => placesOf(probe, scope.at(point), grid));
+    return places.map((place) =>
+      reusing(
+        () => place.join(),
+        () => (scheme.dg ? elementProbeTaps : probeTaps)(mediumAt(point), place),
+      ),
+    );
   });
 
   const channels: Channel[] = [];
   const drivers = [...settings.sources].map(([name, source]) => {
     const geometry = Object.keys(source).flatMap((key) => (key === 'signal' ? [] : [`sources.${name}.${key}`]));
     const emittersAt = sharing(scope, [...media, ...geometry], (point) =>
-      emittersOf(source, scope.at(point), mediumAt(point), outline),
+      reusing(
+        () => stateOf(scope, geometry),
+        () => emittersOf(source, scope.at(point), mediumAt(point), outline),
+      ),
     );
     const summed = source.kind === 'point' && hasHistory(scope, grid);
     const signalAt = sharing(scope, summed ? [...media, `sources.${name}`] : [`sources.${name}.signal`], (point) => ({
@@ -174,7 +175,7 @@ export function planWaves(
     drives: drivers.flatMap((driver) => driver(point)),
     positions: positionsAt(point),
   }));
-  const mediaKey = mediaKeyOf(scope, outline, lanes);
+  const mediaKey = mediumState + lanes.map(({ medium, stretch }) => [scheme.loss && medium.frequency, stretch]).join();
   return {
     dt,
     steps,

@@ -22,9 +22,9 @@ export function refuseRoom(device: DeviceInfo, room: number, work: Workload): ne
   );
 }
 
-export async function checkRoom({ api }: Connection, device: DeviceInfo, work: Workload): Promise<void> {
+export async function checkLiveRoom({ api }: Connection, device: DeviceInfo, work: Workload): Promise<void> {
   const { memoryBytes } = largestShape(work).outline;
-  const room = memoryBytes > SURELY_FITS ? await api.room(memoryBytes) : Infinity;
+  const room = memoryBytes > SURELY_FITS ? await api.liveRoom(memoryBytes) : Infinity;
   if (room < memoryBytes) refuseRoom(device, room, work);
 }
 

@@ -5,6 +5,8 @@ import type { Seat } from './seats';
 
 const MAX_LAUNCH_BYTES = 2 ** 29;
 const MAX_LAUNCH_SAMPLES = 2 ** 20;
+/** The engine's thread notes a launch's measures in one go. Only a card needs more points than this to be kept busy. */
+const MAX_LAUNCH_POINTS = 2 ** 16;
 /** A thread joins in for about this share of the elements that keep it busy. */
 const LEAST_THREAD_SHARE = 1 / 4;
 /** Roughly what a step takes on any device that it just fills. */
@@ -48,6 +50,7 @@ export function launchSize({ filling }: Yardstick, seat: Seat, outline: Outline)
       Math.max(lanes / outline.lanes, threads / (outline.threads ?? Infinity)),
       MAX_LAUNCH_SAMPLES / outline.sampleWidth,
       MAX_LAUNCH_BYTES / outline.memoryBytes,
+      isCard(seat) ? Infinity : MAX_LAUNCH_POINTS,
     ];
     return Math.max(1, Math.floor(Math.min(...bounds)));
   };

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { formatScaled } from '../../core/format';
 import { Memo } from '../../core/memo';
 import { hostRoom } from '../cpu/room';
@@ -57,23 +58,30 @@ export class GpuBackend {
     return Math.min(maxStorageBufferBindingSize, maxBufferSize, Number(process.env.SPIKEWAVE_GPU_BINDING) || Infinity);
   }
 
-  /** WebGPU does not say how much memory there is, so this takes it and gives it back. */
-  async room(bytes: number): Promise<number> {
+  /** WebGPU does not say how much memory there is, so this takes it and gives it back. `held` will be freed first. */
+  async room(bytes: number, held = 0): Promise<number> {
     if (this.software) return Math.min(bytes, hostRoom());
+    if (bytes <= held) return bytes;
     const { device } = this;
     const size = Math.min(TRIAL_BYTES, this.maxBytes);
     const taken: GPUBuffer[] = [];
     // One piece more is tried for, to leave room for padding and readback.
-    while ((taken.length - 1) * size < bytes) {
+    while ((taken.length - 1) * size < bytes - held) {
       device.pushErrorScope('out-of-memory');
       const buffer = device.createBuffer({ size, usage: GPUBufferUsage.STORAGE });
       if (await device.popErrorScope()) break;
       taken.push(buffer);
     }
     for (const buffer of taken) buffer.destroy();
-    device.queue.submit([]);
-    await device.queue.onSubmittedWorkDone();
-    return Math.min(bytes, Math.max(taken.length - 1, 0) * size);
+    await this.reclaim();
+    return Math.min(bytes, held + Math.max(taken.length - 1, 0) * size);
+  }
+
+  /** Until what was disposed of can be used again. A solver frees its buffers a moment later, and Dawn with its next work. */
+  async reclaim(): Promise<void> {
+    await setImmediate();
+    this.device.queue.submit([]);
+    await this.device.queue.onSubmittedWorkDone();
   }
 
   storage(bytes: number, what: string): GPUBuffer {

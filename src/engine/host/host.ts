@@ -7,7 +7,7 @@ import type { Backend } from '../solver';
 import { Teams } from '../team/teams';
 import { measurePeaks } from '../trace/measure-peaks';
 import { measure, runLaunch } from './launch';
-import { LiveSession } from './live';
+import { LiveSession } from './live/session';
 import type { HostApi, HostEvents, LaunchRequest } from './protocol';
 
 const read = ({ experiment, inputs }: Pick<LaunchRequest, 'experiment' | 'inputs'>): Experiment =>
@@ -56,6 +56,10 @@ export function createHost(backend: () => Backend, events: HostEvents): HostApi 
     measure: (experiment, seconds) => measure(backend(), readExperiment(experiment), seconds),
     peaks: () => measurePeaks(backend()),
     room: (bytes) => backend().room(bytes),
+    liveRoom(bytes) {
+      const own = backend();
+      return own.kind === 'gpu' ? own.room(bytes, live?.memoryBytes) : own.room(bytes);
+    },
     control(control) {
       if (live) live.control(control);
       else live = new LiveSession(backend(), control, events);

@@ -81,6 +81,8 @@ export interface HostApi extends TeamApi {
   peaks(): Promise<Peaks>;
   /** How many of these bytes the device can give to a solver. */
   room(bytes: number): Promise<number>;
+  /** The same, for one that takes the place of the live run's. */
+  liveRoom(bytes: number): Promise<number>;
   control(control: LiveRequest): void;
   frameDrawn(): void;
   stopLive(): void;

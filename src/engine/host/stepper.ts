@@ -38,6 +38,7 @@ export class Stepper {
   private size: number;
   private readonly underWay: UnderWay[] = [];
   private lastFinished = 0;
+  private disposed = false;
   private readonly recent = { steps: 0, ms: 0 };
 
   static async create(
@@ -107,16 +108,19 @@ export class Stepper {
     const plan = course.planAt(this.step);
     if (this.step > plan.steps || !this.physics.continues(this.plan, plan)) return false;
     if (!(await this.solver.update(plan))) {
-      const successor = await this.physics.solver(this.backend, plan, await this.solver.save());
-      this.solver.dispose();
-      this.solver = successor;
+      // A device may not have room for both.
+      const state = await this.solver.save();
+      this.dispose();
+      if (this.backend.kind === 'gpu') await this.backend.reclaim();
+      [this.solver, this.disposed] = [await this.physics.solver(this.backend, plan, state), false];
     }
     [this.course, this.plan, this.plannedAt] = [course, plan, this.step];
     return true;
   }
 
   dispose(): void {
-    this.solver.dispose();
+    if (!this.disposed) this.solver.dispose();
+    this.disposed = true;
   }
 
   private async consumeOldest(): Promise<void> {

@@ -3,6 +3,7 @@ import type { Scope } from '../../core/experiment/scope';
 import type { Failure, Lattice, Traces, WaveView, WaveWatch } from '../../core/messages';
 import { product } from '../../core/product';
 import { pictureLattice, range, type Grid } from '../../core/wave/grid';
+import { Kept } from '../../core/wave/kept';
 import type { WaveOutline } from '../../core/wave/outline';
 import { placesOf, planWaves, type WavePlan } from '../../core/wave/plan';
 import type { WaveSettings } from '../../core/wave/schema/experiment';
@@ -61,12 +62,14 @@ export class WaveViewer implements Viewer<WavePlan, WaveBatch> {
   private step = 0;
   /** The step at which the watched field was chosen. */
   private readonly since: number;
+  private readonly kept: Kept;
 
   constructor(
     private readonly watch: WaveWatch,
     previous?: WaveViewer,
   ) {
     if (previous) [this.past, this.step] = [previous.past, previous.step];
+    this.kept = previous?.kept ?? new Kept();
     this.since = previous?.watch.field === watch.field ? previous.since : this.step;
   }
 
@@ -86,7 +89,8 @@ export class WaveViewer implements Viewer<WavePlan, WaveBatch> {
 
     const scheme = { ...outline.scheme, peak: field === 'peak', rms: field === 'rms' };
     const live: WaveOutline = { ...outline, scheme, sampleEvery: every, window: [this.since, outline.steps] };
-    const plan = planWaves(scope, live, () => [...watched.values()].flatMap(({ places }) => places));
+    const sampled = [...watched.values()].flatMap(({ places }) => places);
+    const plan = planWaves(scope, live, { places: sampled, kept: this.kept });
     return (this.current = { ...plan, pictures: latticesOf(grid, this.watch).map((lattice) => ({ field, lattice })) });
   }
 

@@ -43,7 +43,8 @@ interface RunsState {
 
 /** A summary is fetched in pieces of about this many numbers, so that no message holds up either end. */
 const PIECE_VALUES = 2 ** 17;
-const REDRAW_MS = 100;
+/** Drawing a larger run takes longer, so it is done less often. */
+const redrawMs = (points: number): number => 100 + points / 2000;
 
 export const useRuns = create<RunsState>(() => ({ runs: [] }));
 
@@ -76,7 +77,7 @@ export async function followRun(id: string, signal: AbortSignal, show: (run: Ope
     id,
     take(results) {
       fillIn(summary, results);
-      timer ??= window.setTimeout(showNow, REDRAW_MS);
+      timer ??= window.setTimeout(showNow, redrawMs(experiment.points));
     },
     flush: () => timer !== undefined && showNow(),
   };

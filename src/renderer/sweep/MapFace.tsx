@@ -1,4 +1,4 @@
-import { useLayoutEffect, type ReactNode } from 'react';
+import { useLayoutEffect, useState, type ReactNode } from 'react';
 import type { Axis } from '../../core/experiment/experiment';
 import { shareOf, type Span, type View } from '../plots/spans';
 import { ColourBar } from '../ui/ColourBar';
@@ -6,6 +6,7 @@ import { labelWithUnit, ladder, percent, rounded, ticksIn, unitFor } from '../ui
 import { useSize } from '../ui/size';
 import { paint, type Painting, type Shading } from './map-paint';
 import { shortName } from './names';
+import { latestInTurn } from './pieces';
 
 function ticksOf({ from, to, log }: Span, count: number): number[] {
   if (!log || to < 8 * from) return ticksIn(from, to, count);
@@ -55,11 +56,14 @@ export function MapFace({ painting, shown, measure, children }: MapFaceProps) {
   const [canvas, area] = useSize<HTMLCanvasElement>();
   const { width = 0, height = 0 } = area ?? {};
   const [across, down] = [width, height].map((size) => Math.max(Math.round(size * devicePixelRatio), 1));
+  const [inTurn] = useState(latestInTurn);
   useLayoutEffect(() => {
-    const image = new ImageData(across, down);
-    paint(image, shown, painting);
-    canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
-  }, [canvas, painting, shown, across, down]);
+    inTurn(async () => {
+      const image = new ImageData(across, down);
+      await paint(image, shown, painting);
+      canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
+    });
+  }, [canvas, painting, shown, across, down, inTurn]);
   return (
     <div className="map-face">
       <Ruler along="y" axis={painting.plane.y} span={shown.y} count={height / 45} />

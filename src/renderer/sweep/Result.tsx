@@ -58,8 +58,9 @@ export function Result({ run }: { run: OpenRun }) {
   const plane = useMemo(() => x && y && planeOf(design, x, y, study.held), [design, x, y, study.held]);
   const measure = measures.indexOf(measureAmong(measures, chosen, defaults.measures));
   const none = useMemo(() => {
+    if (running || summary.done === 0) return false;
     for (let i = measure; i < values.length; i += measures.length) if (!Number.isNaN(values[i])) return false;
-    return !running && summary.done > 0;
+    return true;
   }, [values, measures, measure, running, summary]);
 
   const plots = measures.length === 0 || !x ? [] : y ? (['Curves', 'Map'] as const) : (['Curves'] as const);

@@ -8,10 +8,10 @@ import { curvesOf, type Design, type Results } from './cuts';
 import { describeValues, shortName } from './names';
 import { pickPoint, useStudy } from './study';
 
-function subscribe(changed: () => void): () => void {
+function subscribe(filled: () => void, picked: () => void): () => void {
   const stops = [
-    useRuns.subscribe((now, before) => now.open !== before.open && changed()),
-    useStudy.subscribe((now, before) => now.point !== before.point && changed()),
+    useRuns.subscribe((now, before) => now.open !== before.open && filled()),
+    useStudy.subscribe((now, before) => now.point !== before.point && picked()),
   ];
   return () => stops.forEach((stop) => stop());
 }

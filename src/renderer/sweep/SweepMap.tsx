@@ -1,5 +1,5 @@
 import { ScanSearch, X } from 'lucide-react';
-import { useMemo, useState, type ReactNode } from 'react';
+import { useLayoutEffect, useMemo, useState, type ReactNode } from 'react';
 import { editText } from '../../core/experiment/edit';
 import { axisValue } from '../../core/experiment/experiment';
 import { loadExperiment } from '../../core/experiment/load';
@@ -17,9 +17,10 @@ import { meansOver, overRepeats, type Design, type Plane, type Results } from '.
 import { finerSweep } from './finer';
 import { runFiner } from './launch';
 import { Cost } from './Launcher';
-import { hasDots, placesOf, shadingOf, sideOf } from './map-paint';
+import { hasDots, placesOf, shadingOf, sideOf, type Painting } from './map-paint';
 import { MapFace } from './MapFace';
 import { briefName, measureOf, shortName, splitUnit } from './names';
+import { latestInTurn } from './pieces';
 import { problemText } from './prepare';
 import { pickPoint, useStudy } from './study';
 
@@ -77,10 +78,15 @@ export function SweepMap({ run, results, design: { repeats }, plane, measure, ch
     const sides = { x: sideOf(plane.x, dots), y: sideOf(plane.y, dots) };
     return { plane, sides, places: dots ? placesOf(plane) : undefined };
   }, [plane]);
-  const painting = useMemo(() => {
-    const means = meansOver(plane, results, measure, repeats);
-    return { ...layout, means, shading: shadingOf(means) };
-  }, [layout, plane, results, measure, repeats]);
+  const [found, setFound] = useState<Pick<Painting, 'means' | 'shading'>>({ means: new Float64Array() });
+  const [inTurn] = useState(latestInTurn);
+  useLayoutEffect(() => {
+    inTurn(async () => {
+      const means = await meansOver(plane, results, measure, repeats);
+      setFound({ means, shading: shadingOf(means) });
+    });
+  }, [plane, results, measure, repeats, inTurn]);
+  const painting = useMemo(() => ({ ...layout, ...found }), [layout, found]);
   const { sides, places, means } = painting;
   const shown = useMemo(() => ({ x: zoom.x ?? sides.x.span, y: zoom.y ?? sides.y.span }), [zoom, sides]);
   const quantity = measureOf(results.measures[measure]);
@@ -90,7 +96,7 @@ export function SweepMap({ run, results, design: { repeats }, plane, measure, ch
     const entry = places
       ? nearestPoint(...places, across, up, shown)
       : sides.y.cellAt(up) * x.values.length + sides.x.cellAt(across);
-    if (entry < 0) return undefined;
+    if (entry < 0 || means.length === 0) return undefined;
     const point = plane.pointAt(entry);
     const place = [x, y].map((axis) => ({
       name: shortName(axis.path),

@@ -1,5 +1,5 @@
 /** Finds where a measure crosses a level, by cutting a bracket into several parts a round. */
-import { evenSteps, type Span } from '../../core/experiment/axis';
+import { evenSteps, type Span } from '../../core/experiment/spans';
 
 export interface Search extends Span {
   /** Left out, it is halfway between the least and the most of the first round. */

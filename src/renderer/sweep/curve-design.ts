@@ -7,12 +7,16 @@ import { nearestIndex, nearestPoint, type Reading } from '../plots/readings';
 import { shareOf, type View } from '../plots/spans';
 import { cssColour, seriesColour } from '../ui/theme';
 import { curvesOf, extentOf, indexAlong, isLogarithmic, overRepeats, type Design, type Results } from './cuts';
+import { thinnedDots, thinnedLine } from './long-curves';
 import { briefName, describeValues, measureOf, shortName } from './names';
+import { inPieces, latestInTurn } from './pieces';
 import { sortedRows } from './sorting';
 
 /** Past these, marks on a line and the edges of a band would run together. */
 const MOST_MARKS = 120;
 const MOST_BAND = 1000;
+/** Values in all curves. uPlot draws fewer itself, from arrays with nulls, which would be slow to fill for more. */
+const MOST_WHOLE = 100_000;
 const LOG_SCALE: object = { distr: 3 };
 
 export type PointReading = Reading & { point: number };
@@ -27,22 +31,9 @@ export interface CurveRequest {
   measure: number;
   leastTop: number;
   selected: () => number | undefined;
-  /** Calls back when results have come or the selection has changed, and returns the means to stop. */
-  subscribe: (changed: () => void) => () => void;
+  /** Calls back when results have come, and when the selection has changed. Returns the means to stop. */
+  subscribe: (filled: () => void, picked: () => void) => () => void;
 }
-
-/** One dot for each few pixels, so that a million samples draw quickly. */
-const visibleDots: uPlot.Series.Points.Filter = (plot, series) => {
-  const [xs, ys, taken, kept] = [plot.data[0], plot.data[series], new Set<number>(), [] as number[]];
-  if (xs.length <= MOST_BAND) return null;
-  const { min: low = 0, max: high = 1 } = plot.scales.y;
-  for (let i = 0; i < xs.length; i++) {
-    const y = ys[i] ?? NaN;
-    const place = Math.round(plot.valToPos(xs[i], 'x') / 4) * 128 + Math.round((100 * (y - low)) / (high - low));
-    if (y >= low && y <= high && taken.size < taken.add(place).size) kept.push(i);
-  }
-  return kept;
-};
 
 export function curveDesign({ results, design, x, measure, leastTop, selected, subscribe }: CurveRequest): PlotDesign {
   const { starts, others, dotted } = curvesOf(design, x);
@@ -111,16 +102,34 @@ export function curveDesign({ results, design, x, measure, leastTop, selected, s
     return { x: xs[i], y: Number.isNaN(means[i]) ? undefined : means[i], values, point: start + order[i] * x.stride };
   };
 
-  const range = (): uPlot.Range.MinMax => {
-    let [low, high] = [0, 0];
-    for (const { means, deviations } of curves) {
-      for (let i = 0; i < means.length; i++) {
-        const reach = deviations[i] || 0;
-        if (means[i] - reach < low) low = means[i] - reach;
-        if (means[i] + reach > high) high = means[i] + reach;
+  const isLong = curves.length * x.values.length > MOST_WHOLE;
+  let reach = { low: 0, high: 0 };
+  const range = (): uPlot.Range.MinMax =>
+    uPlot.rangeNum(reach.low, reach.low < reach.high ? reach.high : leastTop || 1, 0.05, true);
+  const arrange = async (): Promise<void> => {
+    const rows = await sortedRows(x.values.length, (i) => x.values[i]);
+    const sorted = new Float64Array(rows.length);
+    await inPieces(rows.length, (from, to) => {
+      for (let i = from; i < to; i++) sorted[i] = x.values[rows[i]];
+    });
+    [order, xs] = [rows, sorted];
+  };
+  const average = async (): Promise<void> => {
+    const found = { low: 0, high: 0 };
+    const averageSome = (from: number, to: number): void => {
+      for (const { start, means, deviations } of curves) {
+        for (let i = from; i < to; i++) {
+          const { mean, deviation } = overRepeats(results, measure, design.repeats, start + order[i] * x.stride);
+          const spread = deviation || 0;
+          means[i] = mean;
+          deviations[i] = deviation;
+          if (mean - spread < found.low) found.low = mean - spread;
+          if (mean + spread > found.high) found.high = mean + spread;
+        }
       }
-    }
-    return uPlot.rangeNum(low, low < high ? high : leastTop || 1, 0.05, true);
+    };
+    await inPieces(order.length, averageSome, curves.length * (design.repeats?.values.length ?? 1));
+    reach = found;
   };
   const margin = Math.abs(least) / 2 || 1;
   return {
@@ -154,36 +163,33 @@ export function curveDesign({ results, design, x, measure, leastTop, selected, s
         ...curves.map(({ colour }): uPlot.Series => ({
           stroke: colour,
           width: 2,
+          ...(isLong && { auto: false, paths: thinnedLine }),
           ...(dotted && { paths: () => null }),
           points: {
             show: dotted || x.values.length <= MOST_MARKS,
             size: 5,
             fill: colour,
-            ...(dotted && { filter: visibleDots }),
+            ...(dotted && x.values.length > MOST_BAND && { filter: thinnedDots }),
           },
         })),
       ],
     },
     feed(plot) {
       let stopped = false;
-      const lines = curves.map(() => new Array<number | null>(x.values.length).fill(null));
-      const draw = (): void => {
-        if (stopped || xs.length === 0) return;
-        curves.forEach(({ start, means, deviations }, curve) => {
-          for (let i = 0; i < order.length; i++) {
-            const { mean, deviation } = overRepeats(results, measure, design.repeats, start + order[i] * x.stride);
-            means[i] = mean;
-            deviations[i] = deviation;
-            lines[curve][i] = Number.isNaN(mean) ? null : mean;
-          }
-        });
-        plot.setData([xs, ...lines]);
+      const [inTurn, arranged] = [latestInTurn(), arrange()];
+      const draw = async (): Promise<void> => {
+        await arranged;
+        if (!stopped) await average();
+        const lines = curves.map(({ means }) =>
+          isLong ? means : Array.from(means, (mean) => (Number.isNaN(mean) ? null : mean)),
+        );
+        if (!stopped) plot.setData([xs, ...lines]);
       };
-      void sortedRows(x.values.length, (i) => x.values[i]).then((rows) => {
-        [order, xs] = [rows, new Float64Array(rows.length).map((_, i) => x.values[rows[i]])];
-        draw();
-      });
-      const stop = subscribe(draw);
+      inTurn(draw);
+      const stop = subscribe(
+        () => inTurn(draw),
+        () => plot.redraw(false),
+      );
       return () => {
         stopped = true;
         stop();

@@ -1,5 +1,6 @@
 /** Cuts a sweep into curves and maps. Repeats over seeds are averaged, and other dimensions are held or drawn apart. */
 import { dimensionsOf, type Axis } from '../../core/experiment/experiment';
+import { inPieces } from './pieces';
 
 const MAX_CURVES = 8;
 
@@ -102,13 +103,14 @@ export function planeOf(design: Design, x: Axis, y: Axis, held: Record<number, n
 }
 
 /** The mean of each entry. A map of a million is made again as its points come, so this allocates nothing on the way. */
-export function meansOver(plane: Plane, { values, measures }: Results, measure: number, repeats: Axis | undefined) {
+export async function meansOver(plane: Plane, results: Results, measure: number, repeats: Axis | undefined) {
+  const { values } = results;
   const means = new Float64Array(plane.count);
-  const width = measures.length;
-  const [across, step] = [plane.x.values.length, plane.x.stride * width];
+  const width = results.measures.length;
   const [seeds, seedStep] = [repeats?.values.length ?? 1, (repeats?.stride ?? 0) * width];
-  for (let row = 0; row < means.length; row += across) {
-    for (let i = 0, first = plane.pointAt(row) * width + measure; i < across; i++, first += step) {
+  const average = (from: number, to: number): void => {
+    for (let entry = from; entry < to; entry++) {
+      const first = plane.pointAt(entry) * width + measure;
       let sum = 0;
       let count = 0;
       for (let seed = 0; seed < seeds; seed++) {
@@ -117,9 +119,10 @@ export function meansOver(plane: Plane, { values, measures }: Results, measure: 
         sum += value;
         count++;
       }
-      means[row + i] = sum / count;
+      means[entry] = sum / count;
     }
-  }
+  };
+  await inPieces(plane.count, average, seeds);
   return means;
 }
 

@@ -4,6 +4,7 @@ import type { Axis } from '../../core/experiment/experiment';
 import { nearestIndex } from '../plots/readings';
 import { shareOf, valueAt, type Span, type View } from '../plots/spans';
 import { extentOf, isLogarithmic, type Plane } from './cuts';
+import { inPieces } from './pieces';
 
 const SHADES = 256;
 
@@ -80,7 +81,7 @@ export interface Painting {
 }
 
 /** What has no value stays clear. */
-export function paint({ width, height, data }: ImageData, shown: View, painting: Painting): void {
+export async function paint({ width, height, data }: ImageData, shown: View, painting: Painting): Promise<void> {
   const { plane, sides, places, means, shading } = painting;
   if (!shading) return;
   const [pixels, palette, [low, high]] = [new Uint32Array(data.buffer), paletteOf(shading.colourOf), shading.range];
@@ -95,9 +96,9 @@ export function paint({ width, height, data }: ImageData, shown: View, painting:
     return;
   }
   const radius = Math.min(Math.max(0.45 * Math.sqrt((width * height) / means.length), 0.75), 5.5 * devicePixelRatio);
-  for (let entry = 0; entry < means.length; entry++) {
+  const paintDot = (entry: number): void => {
     const colour = shade(means[entry]);
-    if (colour === 0) continue;
+    if (colour === 0) return;
     const across = shareOf(shown.x, places[0][entry]) * width - 0.5;
     const down = (1 - shareOf(shown.y, places[1][entry])) * height - 0.5;
     for (let row = Math.max(Math.ceil(down - radius), 0); row <= Math.min(down + radius, height - 1); row++) {
@@ -105,5 +106,8 @@ export function paint({ width, height, data }: ImageData, shown: View, painting:
       const last = Math.min(across + reach, width - 1);
       for (let i = Math.max(Math.ceil(across - reach), 0); i <= last; i++) pixels[row * width + i] = colour;
     }
-  }
+  };
+  await inPieces(means.length, (from, to) => {
+    for (let entry = from; entry < to; entry++) paintDot(entry);
+  });
 }

@@ -2,6 +2,7 @@
 import { present } from '../../../core/assert';
 import type { WavePlan } from '../../../core/wave/plan';
 import { imagesOf, positionsOf } from '../blocks';
+import { keptDrives, keptProbes } from '../kept-tables';
 import type { Block } from '../method';
 import { addressOf, type Layout } from './layout';
 
@@ -42,13 +43,10 @@ function tableOf(rows: Row[]): TapTable {
   return { key, target, start, index, weight };
 }
 
-/** `keyOf` orders the rows by their element. */
-export function tapTablesOf(
-  plan: WavePlan,
-  block: Block,
-  { values, lengths }: Layout,
-  keyOf: (lane: number, place: number[]) => number,
-): TapTables {
+/** Orders the rows by their element. */
+type KeyOf = (lane: number, place: number[]) => number;
+
+function drivesOf(plan: WavePlan, block: Block, { values, lengths }: Layout, keyOf: KeyOf): TapTable {
   const images = imagesOf(plan.grid, block);
   const drives: Row[] = [];
   plan.lanes.slice(block.firstLane, block.firstLane + block.lanes).forEach((own, lane) => {
@@ -72,7 +70,10 @@ export function tapTablesOf(
       });
     }
   });
+  return tableOf(drives);
+}
 
+function probesOf(plan: WavePlan, block: Block, { values, lengths }: Layout, keyOf: KeyOf): Omit<TapTables, 'drives'> {
   const probes: Row[] = [];
   const positions: number[] = [];
   for (const { lane, index, taps, places } of positionsOf(plan, block)) {
@@ -84,5 +85,10 @@ export function tapTablesOf(
       probes[probes.length - 1].entries.push(at, weights[i]);
     });
   }
-  return { drives: tableOf(drives), probes: tableOf(probes), positionOfPart: Int32Array.from(positions) };
+  return { probes: tableOf(probes), positionOfPart: Int32Array.from(positions) };
 }
+
+export const tapTablesOf = (plan: WavePlan, block: Block, layout: Layout, keyOf: KeyOf): TapTables => ({
+  drives: keptDrives(plan, layout, () => drivesOf(plan, block, layout, keyOf)),
+  ...keptProbes(plan, layout, () => probesOf(plan, block, layout, keyOf)),
+});

@@ -2,6 +2,7 @@
 import type { WavePlan } from '../../../core/wave/plan';
 import { DRIVEN } from '../../../core/wave/taps';
 import { imagesOf, positionsOf } from '../blocks';
+import { keptDrives, keptProbes } from '../kept-tables';
 import type { Block } from '../method';
 import type { Layout } from './layout';
 
@@ -68,32 +69,40 @@ class TableBuilder {
   }
 }
 
-export function tapTablesOf(plan: WavePlan, block: Block, { spans, outer, sheets }: Layout): TapTables {
-  const [drives, probes] = [new TableBuilder(), new TableBuilder()];
+export function tapTablesOf(plan: WavePlan, block: Block, layout: Layout): TapTables {
+  const { spans, outer, sheets } = layout;
   const steps = plan.grid.axes.map((_, axis) => sheets.pressure.steps[spans.findIndex(({ index }) => index === axis)]);
   const keyOf = (lane: number, place: number[]): number => lane * spans[outer].count + place[spans[outer].index ?? 0];
   const offsetOf = (place: number[]): number => place.reduce((sum, at, axis) => sum + at * steps[axis], 0);
 
-  const images = imagesOf(plan.grid, block);
-  for (let lane = 0; lane < block.lanes; lane++) {
-    for (const { taps, channel } of plan.lanes[block.firstLane + lane].drives) {
-      DRIVEN.forEach((driven, into) =>
-        taps[driven]?.cells.forEach((cell, i) => {
-          for (const place of images(cell))
-            drives.add(keyOf(lane, place), offsetOf(place), 4 * channel + into, taps[driven]?.weights[i] ?? 0);
-        }),
-      );
+  const drivesTable = (): TapTable => {
+    const drives = new TableBuilder();
+    const images = imagesOf(plan.grid, block);
+    for (let lane = 0; lane < block.lanes; lane++) {
+      for (const { taps, channel } of plan.lanes[block.firstLane + lane].drives) {
+        DRIVEN.forEach((driven, into) =>
+          taps[driven]?.cells.forEach((cell, i) => {
+            for (const place of images(cell))
+              drives.add(keyOf(lane, place), offsetOf(place), 4 * channel + into, taps[driven]?.weights[i] ?? 0);
+          }),
+        );
+      }
     }
-  }
-  const positionOfPart: number[] = [];
-  for (const { lane, index, taps, places } of positionsOf(plan, block)) {
-    const parts = new Map<number, number>();
-    places.forEach((place, i) => {
-      const key = keyOf(lane, place);
-      const part = parts.get(key) ?? positionOfPart.push(index) - 1;
-      parts.set(key, part);
-      probes.add(key, part, offsetOf(place), taps.weights[i]);
-    });
-  }
-  return { drives: drives.build(), probes: probes.build(), positionOfPart: Int32Array.from(positionOfPart) };
+    return drives.build();
+  };
+  const probesTable = (): Omit<TapTables, 'drives'> => {
+    const probes = new TableBuilder();
+    const positionOfPart: number[] = [];
+    for (const { lane, index, taps, places } of positionsOf(plan, block)) {
+      const parts = new Map<number, number>();
+      places.forEach((place, i) => {
+        const key = keyOf(lane, place);
+        const part = parts.get(key) ?? positionOfPart.push(index) - 1;
+        parts.set(key, part);
+        probes.add(key, part, offsetOf(place), taps.weights[i]);
+      });
+    }
+    return { probes: probes.build(), positionOfPart: Int32Array.from(positionOfPart) };
+  };
+  return { drives: keptDrives(plan, layout, drivesTable), ...keptProbes(plan, layout, probesTable) };
 }

@@ -1,0 +1,160 @@
+import type { Recording, View } from '../../../core/messages';
+import { messageOf } from '../../../core/problem';
+import type { Backend } from '../../solver';
+import { LiveRecords } from '../../trace/live-records';
+import { onBehalfOf } from '../../trace/timeline';
+import type { HostEvents, LiveRequest } from '../protocol';
+import { Pace } from './pace';
+import { Pass, wantedBy } from './pass';
+
+const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+const sameCourse = (a: LiveRequest, b: LiveRequest): boolean =>
+  same([a.experiment, a.inputs, a.watch], [b.experiment, b.inputs, b.watch]);
+
+/** The run that a window watches. One loop brings it in line with the latest control, and advances it. */
+export class LiveSession {
+  private applied: LiveRequest | undefined;
+  private pass: Pass | undefined;
+  private passes = 0;
+  private stopped = false;
+  private wake = (): void => undefined;
+  private sent: Recording | undefined;
+  private readonly pace = new Pace();
+  private readonly records: LiveRecords;
+
+  constructor(
+    private readonly backend: Backend,
+    private wanted: LiveRequest,
+    private readonly events: Pick<HostEvents, 'frame' | 'liveFailed'>,
+  ) {
+    this.records = new LiveRecords(backend);
+    void onBehalfOf(this, () => this.loop());
+  }
+
+  /** What its solver takes, and gives back before the next one is made. */
+  get memoryBytes(): number {
+    return this.pass?.memoryBytes ?? 0;
+  }
+
+  control(control: LiveRequest): void {
+    this.wanted = control;
+    this.wake();
+  }
+
+  frameDrawn(): void {
+    this.pace.drawn = true;
+    this.wake();
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.wake();
+  }
+
+  private async loop(): Promise<void> {
+    while (!this.stopped) {
+      try {
+        if (this.applied !== this.wanted) await this.apply(this.wanted);
+        await (this.pass && this.applied ? this.advanceOnRecord(this.pass, this.applied) : this.sleep());
+      } catch (error) {
+        this.records.stop();
+        this.discard();
+        this.events.liveFailed(messageOf(error));
+      }
+    }
+    this.records.stop();
+    this.discard();
+  }
+
+  private discard(): void {
+    this.pass?.stepper.dispose();
+    this.pass = undefined;
+  }
+
+  /** Until something is asked of the session, or for at most `ms`. */
+  private async sleep(ms?: number): Promise<void> {
+    if (this.stopped || this.applied !== this.wanted) return;
+    let timer;
+    await new Promise<void>((resolve) => {
+      this.wake = resolve;
+      if (ms !== undefined) timer = setTimeout(resolve, ms);
+    });
+    clearTimeout(timer);
+  }
+
+  private async apply(control: LiveRequest): Promise<void> {
+    await this.pass?.stepper.drain();
+    this.records.stop();
+    const before = this.applied ?? control;
+    this.applied = control;
+    this.pace.stale = true;
+    // An edit before the first step is no change to record, and may set the state at time 0.
+    const editedAtStart = this.pass?.stepper.step === 0 && !same(before.experiment, control.experiment);
+    if (control.resets !== before.resets || editedAtStart) this.discard();
+    const { stepper } = this.pass && sameCourse(before, control) ? this.pass : await this.load(control);
+    if (control.playing !== before.playing || control.speed !== before.speed)
+      this.pace.restart(stepper.step, performance.now());
+    if (!control.playing) this.pace.nudge(control.nudges - before.nudges);
+  }
+
+  /** Carries the present state over where it fits the experiment, and starts from time 0 where it does not. */
+  private async load(control: LiveRequest): Promise<Pass> {
+    const wanted = wantedBy(control, (view, step) => this.show(view, step));
+    if (this.pass && (await this.pass.follow(wanted))) return this.pass;
+    this.discard();
+    if (this.backend.kind === 'gpu') await this.backend.reclaim();
+    this.pass = await Pass.start(this.backend, wanted);
+    this.passes++;
+    this.pace.rewind(0, performance.now());
+    return this.pass;
+  }
+
+  private async advanceOnRecord(pass: Pass, control: LiveRequest): Promise<void> {
+    const { physics, stepper } = pass;
+    const before = stepper.done;
+    if (control.playing) this.records.start();
+    await this.advance(pass, control);
+    this.records.took({ physics, plan: stepper.plan, steps: stepper.done - before });
+  }
+
+  private async advance({ stepper, viewer }: Pass, control: LiveRequest): Promise<void> {
+    const [{ step, plan }, now] = [stepper, performance.now()];
+    const steps = viewer.failure ? step : plan.steps;
+    const batch = this.pace.next(control, { step, steps, dt: plan.dt }, now);
+    if (batch) {
+      await stepper.pump(batch.limit, batch.snapshot);
+      this.pace.took(stepper.step - step);
+    } else if (stepper.busy) {
+      await stepper.drain();
+    } else if (control.playing && control.repeat && step === steps && !viewer.failure) {
+      this.discard();
+      await this.backend.timeline.until('setup', () => this.load(control));
+    } else {
+      await this.sleep(this.pace.rest(control.playing && step < steps, now));
+    }
+  }
+
+  private show(view: () => View, step: number): void {
+    const { pace, pass } = this;
+    pace.stale ||= !pace.drawn;
+    if (!pace.drawn || this.stopped || !pass || !this.applied) return;
+    pace.drawn = false;
+    const { steps, dt } = pass.stepper.plan;
+    const { resets, edits, playing, repeat } = this.applied;
+    const [{ recording }, { failure }] = [pass.take, pass.viewer];
+    this.events.frame({
+      resets,
+      edits,
+      pass: this.passes,
+      recording: recording === this.sent ? undefined : (this.sent = recording),
+      step,
+      steps,
+      dt,
+      playing: playing && !failure && (repeat || step < steps),
+      stepRate: pace.stepRate(performance.now()),
+      failure,
+      view: view(),
+      records: this.records.news(),
+    });
+  }
+}
