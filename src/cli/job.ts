@@ -1,4 +1,5 @@
 /** What `run` and `resume` say while a job goes on, and at its end. */
+import { shellLine } from '../core/command-line';
 import type { Experiment } from '../core/experiment/experiment';
 import { formatScaled, formatSeconds, plural } from '../core/format';
 import { elementOf } from '../core/model';
@@ -21,8 +22,8 @@ export interface Attended {
   checkpointSeconds?: number;
 }
 
-const word = (text: string): string =>
-  /^[\w./:@+-]+$/.test(text) ? text : process.platform === 'win32' ? `"${text}"` : `'${text.replaceAll("'", "'\\''")}'`;
+/** Double quotes suit both of the shells of Windows. */
+const word = (text: string): string => (process.platform === 'win32' ? `"${text}"` : shellLine([text]));
 
 const resumeCommand = (out: string, shard?: Shard): string =>
   `spikewave resume ${word(out)}${shard ? ` --shard ${shard.index}/${shard.count}` : ''}`;

@@ -1,24 +1,23 @@
 /** Writing a line for a shell. */
 import { parse, type ParseError } from 'jsonc-parser';
-import { isObject, joinPath, own, type Json } from './schema/fields';
+import { isObject, joinPath, own, sameJson, type Json } from './schema/fields';
 
 export type Shell = 'posix' | 'powershell';
 
 function quoted(word: string, shell: Shell): string {
-  if (shell === 'posix')
-    return /^\w[\w=:,./+-]*$|^[/-][\w./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  if (shell === 'posix') return /^[\w./-][\w=:,./@%+-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
   // PowerShell takes curly quotes for straight ones.
   return /^(--)?[a-z][\w-]*$/i.test(word) ? word : `'${word.replace(/['‘’‚‛]/g, '$&$&')}'`;
 }
 
-export function shellLine(words: string[], shell: Shell): string {
+export function shellLine(words: string[], shell: Shell = 'posix'): string {
   const line = words.map((word) => quoted(word, shell)).join(' ');
   return shell === 'powershell' && line.startsWith("'") ? `& ${line}` : line;
 }
 
 /** The values that turn one experiment into another. An object that has lost a key is given whole. */
 export function differences(before: Json | undefined, after: Json, path = ''): { path: string; value: Json }[] {
-  if (JSON.stringify(before) === JSON.stringify(after)) return [];
+  if (sameJson(before, after)) return [];
   if (!isObject(before) || !isObject(after)) return [{ path, value: after }];
   const whole = Object.keys({ ...before, ...after }).some((key) => own(after, key) === undefined || key.includes('.'));
   if (whole && path) return [{ path, value: after }];

@@ -36,6 +36,9 @@ export interface Outline extends Timing {
   warnings: Problem[];
 }
 
+/** The arithmetic in one point, in steps of one of the yardstick's elements. */
+export const weightedWork = ({ lanes, steps, weight }: Outline): number => lanes * steps * weight;
+
 /** A typical experiment, by which the speed of devices is measured and launches are sized. */
 export interface Yardstick {
   name: string;
@@ -91,6 +94,12 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
 }
 
 export const elementOf = ({ model, settings }: Experiment): string => model.ownElement?.(settings) ?? model.element;
+
+/** Every run writes the first two. */
+export const SUMMARY_FILE = 'summary.csv';
+export const TIMINGS_FILE = 'timings.csv';
+export const TRACES_FILE = 'traces.csv';
+export const SPIKES_FILE = 'spikes.csv';
 
 export const POINT: Column = { name: 'point', type: 'integer' };
 

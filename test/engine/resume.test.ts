@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renam
 import { closeSync, openSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { discardUnfinished, unfinishedIn, unfinishedShards } from '../../src/engine/jobs/resume';
+import { unfinishedIn, unfinishedShards } from '../../src/engine/jobs/resume';
 import { mergeShards } from '../../src/engine/shards/merge';
 import { framesIn, writeFrame } from '../../src/engine/store/frames';
 import { openEngine } from '../support/engine';
@@ -67,17 +67,15 @@ test('a stopped sweep shows no results, says how far it is, and can be moved and
   await expect(finish(folder)).rejects.toThrow('no unfinished run');
 });
 
-test('unfinished work goes only by force or by discarding, and not for a device that does not exist', async () => {
-  const [forced, discarded] = [await halfDone(), await halfDone()];
+test('unfinished work goes only by force, and not for a device that does not exist', async () => {
+  const forced = await halfDone();
   await expect(begin(sweep, forced, { force: true, device: 'abacus' })).rejects.toThrow('no device');
   expect(unfinishedIn(forced).share).toBeGreaterThan(0.4);
   await begin(sweep, forced, { force: true });
   expect(digestsOf(forced)).toEqual(await unbroken());
-  await discardUnfinished(discarded);
-  expect(existsSync(discarded)).toBe(false);
 });
 
-test('while a job holds the folder, nothing else resumes or discards it', async () => {
+test('while a job holds the folder, nothing else resumes or replaces it', async () => {
   const folder = await halfDone();
   const engine = openEngine(1);
   let refusals;
@@ -85,7 +83,7 @@ test('while a job holds the folder, nothing else resumes or discards it', async 
   const open = engine.devices.open.bind(engine.devices);
   engine.devices.open = async (...seat) => (await refusals, open(...seat));
   const onChoice = () =>
-    (refusals = Promise.allSettled([unfinishedIn(folder), finish(folder), discardUnfinished(folder)]));
+    (refusals = Promise.allSettled([unfinishedIn(folder), finish(folder), begin(sweep, folder, { force: true })]));
   await finish(folder, { engine, onChoice });
   const busy = { reason: { message: expect.stringMatching(/Another run .* is writing here/) } };
   expect(await refusals).toMatchObject([{ value: { running: true } }, busy, busy]);

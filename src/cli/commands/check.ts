@@ -1,7 +1,7 @@
 import { estimate } from '../../core/experiment/estimate';
 import { dimensionsOf } from '../../core/experiment/experiment';
 import { formatCount, formatNumber, formatScaled, plural } from '../../core/format';
-import { elementOf, type Outline } from '../../core/model';
+import { elementOf, SPIKES_FILE, SUMMARY_FILE, type Outline } from '../../core/model';
 import { cpuRoom } from '../../engine/cpu/room';
 import { load, table, type ExperimentOptions } from '../context';
 
@@ -16,7 +16,7 @@ export async function check(file: string, options: ExperimentOptions): Promise<v
   };
   const time = (value: number): string => `${formatNumber(value, 9)} ${model.timeUnit}`;
   const files = [...model.tables(settings).map((made) => made.file), ...model.arrays(loaded.experiment, 0)];
-  const perEvent = files.includes('spikes.csv') ? ', and 28 B for each spike' : '';
+  const perEvent = files.includes(SPIKES_FILE) ? ', and 28 B for each spike' : '';
   const tooLarge =
     memoryBytes > cpuRoom() ? `. The CPU can give ${formatScaled(cpuRoom(), 'B')}, so it needs a GPU with room` : '';
   const sweep = dimensionsOf(axes)
@@ -40,7 +40,7 @@ export async function check(file: string, options: ExperimentOptions): Promise<v
         'Memory',
         `about ${formatScaled(memoryBytes, 'B')}${points > 1 ? ' a point' : ''}, besides the program's own${tooLarge}`,
       ],
-      ['Output', `about ${formatScaled(outputBytes, 'B')}${perEvent}, in ${['summary.csv', ...files].join(', ')}`],
+      ['Output', `about ${formatScaled(outputBytes, 'B')}${perEvent}, in ${[SUMMARY_FILE, ...files].join(', ')}`],
     ]),
   );
 }

@@ -1,10 +1,11 @@
 import { join, resolve } from 'node:path';
+import { shellLine } from '../../core/command-line';
 import { formatCount, plural } from '../../core/format';
 import type { CsvStyle } from '../../core/messages';
 import { refuse } from '../../core/problem';
 import { appImageOf } from '../../engine/places';
 import { shardList } from '../../engine/shards/share';
-import { checkSbatchOptions, shellLine, type JobSettings } from '../../engine/slurm/jobs';
+import { checkSbatchOptions, type JobSettings } from '../../engine/slurm/jobs';
 import { planSubmission, type Plan } from '../../engine/slurm/plan';
 import { logsFolder, readResults, type Results, type Submission } from '../../engine/slurm/state';
 import { eachJob, exclusively, submitPlan } from '../../engine/slurm/submit';

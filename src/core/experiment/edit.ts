@@ -1,12 +1,12 @@
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser';
-import { isObject, own, type Json } from '../schema/fields';
+import { isObject, own, sameJson, type Json } from '../schema/fields';
 import { expectObject } from '../schema/reader';
 import { modelOf, withSetting } from './load';
 import { parseSource } from './source';
 
 /** Rewrites only the values that differ, so that comments and layout stay. */
 function rewrite(text: string, keys: JSONPath, before: Json | undefined, after: Json | undefined): string {
-  if (JSON.stringify(before) === JSON.stringify(after)) return text;
+  if (sameJson(before, after)) return text;
   if (isObject(before) && isObject(after)) {
     const all = new Set([...Object.keys(before), ...Object.keys(after)]);
     return [...all].reduce((edited, key) => rewrite(edited, [...keys, key], own(before, key), own(after, key)), text);

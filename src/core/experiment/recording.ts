@@ -2,7 +2,7 @@
 import { formatCount } from '../format';
 import type { Recording } from '../messages';
 import { InputError, refuse } from '../problem';
-import { isObject, joinPath, own, type Json, type JsonObject } from '../schema/fields';
+import { isObject, joinPath, own, sameJson, type Json, type JsonObject } from '../schema/fields';
 import { childOf, fieldAt, valueAt, withValue } from '../schema/tree';
 import type { Change, Experiment } from './experiment';
 import { amountText, readExperiment } from './load';
@@ -14,20 +14,19 @@ const MOST_CHANGES = 10_000;
 const OUTPUT_KEYS = ['duration', 'steps', 'dt', 'sampleInterval', 'record', 'fields', 'macrocells'];
 const PROBE_PLACE = /^probes\.\w+\.(position|from|to)\.\d$/;
 
-const same = (a: Json | undefined, b: Json | undefined): boolean => JSON.stringify(a) === JSON.stringify(b);
 const replaced = (root: JsonObject, path: string, value: Json | undefined): JsonObject =>
   JSON.parse(JSON.stringify(withValue(undefined, root, path.split('.'), value))) as JsonObject;
 
 /** The narrowest paths at which two experiments differ. A spread counts as one value. */
 function differences(before: JsonObject, after: Experiment): string[] {
   const within = (a: Json | undefined, b: Json | undefined, path: string): string[] => {
-    if (same(a, b)) return [];
+    if (sameJson(a, b)) return [];
     const lists = Array.isArray(a) && Array.isArray(b) && a.length === b.length;
     if (path === 'changes' || after.quantities.has(path) || !(lists || (isObject(a) && isObject(b)))) return [path];
     const keys = [...new Set([...Object.keys(a), ...Object.keys(b)])];
     const [was, is] = [a, b].map((one) => Object.keys(one).filter((key) => key in a && key in b));
     // Later regions lie over earlier ones, and sums follow the order of their entries.
-    if (path && !same(was, is) && fieldAt(after.model.schema, after.filled, path).type === 'record') return [path];
+    if (path && !sameJson(was, is) && fieldAt(after.model.schema, after.filled, path).type === 'record') return [path];
     return keys.flatMap((key) => within(childOf(a, key), childOf(b, key), joinPath(path, key)));
   };
   return within(before, after.filled, '');

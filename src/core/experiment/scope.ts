@@ -151,16 +151,21 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
     );
   }
 
-  /** Gives equal keys to points at which all quantities under these paths have equal values. */
-  keyOf(...paths: string[]): (point: number) => string {
+  /** The quantities under these paths, and all that they are made from. */
+  under(...paths: string[]): Quantity[] {
     const { quantities } = this.experiment;
     const found = new Set<string>();
     for (const quantity of quantities.values()) {
       if (paths.some((path) => `${quantity.path}.`.startsWith(`${path}.`)))
         dependenciesOf(quantities, this.changed.get(quantity.path) ?? quantity, found);
     }
-    const varying = [...found]
-      .map((path) => this.perPoint(present(quantities.get(path), path)))
+    return [...found].map((path) => present(quantities.get(path), path));
+  }
+
+  /** Gives equal keys to points at which all quantities under these paths have equal values. */
+  keyOf(...paths: string[]): (point: number) => string {
+    const varying = this.under(...paths)
+      .map((quantity) => this.perPoint(quantity))
       .filter((values) => typeof values !== 'number');
     return (point) => varying.map((values) => values[point]).join();
   }

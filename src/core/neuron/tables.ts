@@ -1,11 +1,10 @@
 /** The result files of a neuron experiment. */
 import { present } from '../assert';
-import { POINT, withUnit, type Column, type Table } from '../model';
+import { POINT, SPIKES_FILE, TRACES_FILE, withUnit, type Column, type Table } from '../model';
 import { isOneCell } from './cells';
 import type { NeuronSettings, Probe } from './schema';
 import { clampUnit, variablesOf } from './variables';
 
-const SPIKES_FILE = 'spikes.csv';
 const NAMES_FILE = 'cells.csv';
 const CONNECTIONS_FILE = 'connections.csv';
 const TIME: Column = { name: 'time_ms', type: 'f64' };
@@ -34,7 +33,7 @@ export function probeTables(settings: NeuronSettings): ProbeTable[] {
   };
   const single = [...settings.probes].filter(([, { cell }]) => isOneCell(cell));
   const many = [...settings.probes].filter(([, { cell }]) => !isOneCell(cell));
-  const traces = { file: 'traces.csv', columns: [POINT, TIME, ...single.map(column)], probes: single, byCell: false };
+  const traces = { file: TRACES_FILE, columns: [POINT, TIME, ...single.map(column)], probes: single, byCell: false };
   return [
     ...(single.length > 0 ? [traces] : []),
     ...many.map((probe) => ({

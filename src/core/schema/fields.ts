@@ -153,4 +153,7 @@ export function own<T>(record: Record<string, T>, key: Json | undefined): T | un
   return typeof key === 'string' && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
+/** The order of keys counts. */
+export const sameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+
 export const joinPath = (path: string, key: string | number): string => (path ? `${path}.${key}` : String(key));

@@ -1,19 +1,11 @@
 /** Lets a live edit make again only the taps that it touches. */
-import { dependenciesOf, type Scope } from '../experiment/scope';
+import type { Scope } from '../experiment/scope';
 import { valueAt } from '../schema/tree';
 
 /** Equal, even between two experiments, where all that lies under these paths stands alike. */
 export function stateOf(scope: Scope, paths: string[]): string {
-  const { filled, quantities } = scope.experiment;
-  const used = new Set<string>();
-  for (const quantity of quantities.values()) {
-    if (paths.some((path) => `${quantity.path}.`.startsWith(`${path}.`)))
-      dependenciesOf(quantities, { ...quantity, source: scope.sourceOf(quantity) }, used);
-  }
-  const values = [...quantities.values()]
-    .filter(({ path }) => used.has(path))
-    .map((quantity) => [quantity.path, scope.sourceOf(quantity), scope.perPoint(quantity)]);
-  return JSON.stringify([paths.map((path) => [path, valueAt(filled, path)]), values]);
+  const values = scope.under(...paths).map((each) => [each.path, scope.sourceOf(each), scope.perPoint(each)]);
+  return JSON.stringify([paths.map((path) => [path, valueAt(scope.experiment.filled, path)]), values]);
 }
 
 /** What the last plan made, for the next one. */

@@ -2,7 +2,7 @@
 import type { Experiment } from '../experiment/experiment';
 import { snap, type Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
-import { POINT, withUnit, type Column, type Table } from '../model';
+import { POINT, TRACES_FILE, withUnit, type Column, type Table } from '../model';
 import { AXES } from '../schema/fields';
 import type { WaveSettings } from './schema/experiment';
 import type { FieldMap } from './schema/outputs';
@@ -28,7 +28,7 @@ export function probeTables(settings: WaveSettings): ProbeTable[] {
   );
   const columns = [POINT, TIME, ...points.map((name) => pressure(name, settings))];
   return [
-    ...(points.length > 0 ? [{ file: 'traces.csv', columns, probes: points, byPosition: false }] : []),
+    ...(points.length > 0 ? [{ file: TRACES_FILE, columns, probes: points, byPosition: false }] : []),
     ...lines.map((name) => ({
       file: `probes/${name}.csv`,
       columns: [POINT, TIME, { name: 'index', type: 'integer' } as const, pressure(name, settings)],

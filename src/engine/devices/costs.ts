@@ -1,11 +1,8 @@
 /** What each device costs on this machine: measured once, and kept in the cache folder. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { writeFile } from 'atomically';
 import { version } from '../../../package.json';
 import type { DeviceInfo } from '../../core/messages';
 import type { Yardstick } from '../../core/model';
-import { cacheFolder } from '../places';
+import { CacheFile } from './cache';
 import type { Devices } from './devices';
 import type { Seat } from './seats';
 
@@ -39,7 +36,7 @@ export const onThreads = (cost: Cost, measured: number, threads: number): Cost =
 });
 
 export class Costs {
-  private readonly file = join(cacheFolder(), 'costs.json');
+  private readonly file = new CacheFile<Stored>('costs.json');
   private readonly key: string;
   private stored: Stored;
   private measuring: Promise<unknown> = Promise.resolve();
@@ -48,7 +45,7 @@ export class Costs {
     this.key = [version, devices.cpu.name, process.env.VK_ICD_FILENAMES, process.env.VK_DRIVER_FILES]
       .filter(Boolean)
       .join(' | ');
-    const stored = this.readAll()[this.key];
+    const stored = this.file.get(this.key);
     const usable =
       stored &&
       Date.now() - (stored.measuredAt ?? 0) < MAX_AGE_MS &&
@@ -113,7 +110,7 @@ export class Costs {
   /** Makes the next choice measure again. */
   async forget(): Promise<void> {
     this.stored = { measuredAt: Date.now(), costs: {} };
-    await this.save();
+    await this.file.set(this.key, this.stored);
   }
 
   /** Measurements take turns, so that they do not slow each other. */
@@ -123,7 +120,7 @@ export class Costs {
       if (known) return known;
       const measured = await measure();
       this.stored.costs[key] = measured;
-      await this.save();
+      await this.file.set(this.key, this.stored);
       return measured;
     });
     this.measuring = result.catch(() => undefined);
@@ -145,20 +142,5 @@ export class Costs {
       step: 1 / few.stepsPerSecond,
       laneStep: 1 / (many.stepsPerSecond * lanes),
     };
-  }
-
-  private readAll(): Record<string, Partial<Stored> | undefined> {
-    try {
-      return { ...(JSON.parse(readFileSync(this.file, 'utf8')) as Record<string, Stored>) };
-    } catch {
-      return {};
-    }
-  }
-
-  /** A cache that cannot be written only means measuring again next time. */
-  private async save(): Promise<void> {
-    await writeFile(this.file, JSON.stringify({ ...this.readAll(), [this.key]: this.stored }, null, 2), {
-      timeout: 0,
-    }).catch(() => undefined);
   }
 }

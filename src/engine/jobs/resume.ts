@@ -1,6 +1,5 @@
-/** Jobs that stopped before their end: finding, finishing and dropping them. */
+/** Jobs that stopped before their end: finding and finishing them. */
 import { existsSync } from 'node:fs';
-import { rmdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readExperiment, type Loaded } from '../../core/experiment/load';
 import { shapesOf } from '../../core/experiment/shapes';
@@ -70,13 +69,6 @@ async function take(folder: string): Promise<Work> {
   return Work.take(workIn(folder), folder).catch((error: unknown) => {
     throw unwritable(folder, error);
   });
-}
-
-/** Earlier results stay, and a folder that is left empty goes. Refuses if a living process holds the work. */
-export async function discardUnfinished(folder: string): Promise<void> {
-  if (!isResumable(workIn(folder))) return;
-  await (await take(folder)).remove();
-  await rmdir(folder).catch(() => undefined);
 }
 
 /** Removes what a run left that was killed while it cleared up, or before it had begun. */

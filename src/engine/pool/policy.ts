@@ -1,6 +1,6 @@
 /** Who takes how much, and when. It has no clock and starts nothing: it is told the time, and gives orders. */
 import type { Shape } from '../../core/experiment/shapes';
-import type { Outline } from '../../core/model';
+import { weightedWork } from '../../core/model';
 import type { Checkpoint } from '../store/checkpoint';
 import { begunAt, heirsOf, partBegun, type Begun } from './begun';
 import { Member, type Piece, type Profile } from './member';
@@ -23,7 +23,6 @@ const TRIAL_HORIZON = 1;
 const HOPELESS = 10;
 
 const lotOf = ({ outline, points }: Shape): Lot => ({ outline, count: points.length });
-const workOf = ({ lanes, steps, weight }: Outline): number => lanes * steps * weight;
 const takerOf = (member: Member, freeIn: number): Taker => ({
   freeIn,
   seconds: (outline, count) => member.seconds(outline, count),
@@ -50,7 +49,8 @@ export class Policy {
     this.begun = begun;
     for (const profile of profiles) this.members.push(new Member(profile, this.members, now));
     // The smallest points are left for last, to even out the end.
-    this.waiting = profiles.length > 1 ? rest.toSorted((a, b) => workOf(b.outline) - workOf(a.outline)) : [...rest];
+    this.waiting =
+      profiles.length > 1 ? rest.toSorted((a, b) => weightedWork(b.outline) - weightedWork(a.outline)) : [...rest];
   }
 
   /** No point is waiting or under way. */

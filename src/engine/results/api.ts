@@ -2,11 +2,12 @@
 import { existsSync } from 'node:fs';
 import type { PointRequest } from '../../core/bridge/runs';
 import type { CsvStyle, PointResults } from '../../core/messages';
+import { SPIKES_FILE } from '../../core/model';
 import { OccupiedError } from '../store/work';
 import { passesExcel, savePoint, saveRun, saveTable, tablesPastExcel } from './copy';
 import { contentsOf, type Tables } from './folder';
 import { movement } from './movement';
-import { isProbeFile, readPoint, SPIKES_FILE } from './point';
+import { isProbeFile, readPoint } from './point';
 import { refinements } from './refine';
 import { experimentOf, keepInputs, readInputs, sourceIn, type Source } from './source';
 import { partWith, readSummary, within, type SummaryRequest } from './summary';

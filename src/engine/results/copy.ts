@@ -5,7 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import type { CsvStyle } from '../../core/messages';
 import { mergeShards } from '../shards/merge';
 import { checkDisk } from '../store/disk';
-import { RECORD_FILE, ResultFolder } from '../store/folder';
+import { isTable, RECORD_FILE, ResultFolder } from '../store/folder';
 import { jsonText } from '../store/record';
 import { removeTree } from '../store/work';
 import { CsvFile, MARKS } from './csv-file';
@@ -15,8 +15,6 @@ import { contentsOf, type Contents, type Tables } from './folder';
 export const EXCEL_ROWS = 1_048_576;
 const TEXT_COLUMNS = new Set(['status', 'cause', 'device', 'population', 'projection', 'name']);
 const [NEWLINE, BUFFER_BYTES] = [10, 2 ** 20];
-
-const isTable = (file: string): boolean => file.endsWith('.csv') && !file.startsWith('inputs/');
 
 /** Writes the header, and the rows between two offsets. */
 function copyRows(file: CsvFile, from: number, to: number, target: string, style: CsvStyle): void {

@@ -1,9 +1,10 @@
 /** Holds every sample and spike of one point against those of a rerun. Neither is held whole in memory. */
 import { join } from 'node:path';
 import type { Movement } from '../../core/bridge/runs';
+import { SPIKES_FILE, TRACES_FILE } from '../../core/model';
 import { CsvFile, type Row } from './csv-file';
 import type { Tables } from './folder';
-import { isProbeFile, SPIKES_FILE } from './point';
+import { isProbeFile } from './point';
 
 const PIECE_ROWS = 2 ** 14;
 
@@ -82,7 +83,7 @@ export function movement({ parts: [part], files }: Tables, point: number, other:
   return {
     traces: files
       .filter(isProbeFile)
-      .flatMap((name) => both(name, (a, b) => traceMovement(a, point, b, name === 'traces.csv' ? 2 : 3))),
+      .flatMap((name) => both(name, (a, b) => traceMovement(a, point, b, name === TRACES_FILE ? 2 : 3))),
     spikes: files.includes(SPIKES_FILE) ? both(SPIKES_FILE, (a, b) => spikeMovement(a, point, b)) : undefined,
   };
 }

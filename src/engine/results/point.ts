@@ -1,16 +1,16 @@
 /** One point's traces and spikes, thinned for plotting. */
 import { join } from 'node:path';
 import type { PointData, PointRequest, Spikes, Trace } from '../../core/bridge/runs';
+import { SPIKES_FILE, TRACES_FILE } from '../../core/model';
 import { CsvFile } from './csv-file';
 import type { Tables } from './folder';
 import { Thinner } from './thin';
 
-export const SPIKES_FILE = 'spikes.csv';
 const MOST_SPIKES = 50_000;
 /** Of a probe of many cells or positions. */
 const MOST_TRACES = 8;
 
-export const isProbeFile = (file: string): boolean => file === 'traces.csv' || /^probes\/.*\.csv$/.test(file);
+export const isProbeFile = (file: string): boolean => file === TRACES_FILE || /^probes\/.*\.csv$/.test(file);
 
 function someIndices(file: CsvFile, offset: number, end: number): number[] {
   const all: number[] = [];
@@ -73,7 +73,7 @@ function readSpikes(file: CsvFile, { point, span }: PointRequest): Spikes {
 export function readPoint({ parts: [part], files }: Tables, request: PointRequest): PointData {
   const traces = files
     .filter(isProbeFile)
-    .flatMap((name) => CsvFile.read(join(part, name), (file) => readTraces(file, name !== 'traces.csv', request)));
+    .flatMap((name) => CsvFile.read(join(part, name), (file) => readTraces(file, name !== TRACES_FILE, request)));
   if (!files.includes(SPIKES_FILE)) return { traces };
   return { traces, spikes: CsvFile.read(join(part, SPIKES_FILE), (file) => readSpikes(file, request)) };
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Failure, PointResults } from '../../core/messages';
-import { SUMMARY_FILE } from '../store/assemble';
+import { SUMMARY_FILE } from '../../core/model';
 import { CsvFile } from './csv-file';
 
 export interface SummaryRequest {

@@ -1,6 +1,6 @@
 /** Which points of a sweep a shard runs. Every machine works this out alone, and comes to the same answer. */
 import type { Loaded } from '../../core/experiment/load';
-import type { Shape } from '../../core/experiment/shapes';
+import { weightedWork } from '../../core/model';
 
 export const MAX_SHARDS = 1_000_000;
 
@@ -9,8 +9,6 @@ export interface Shard {
   index: number;
   count: number;
 }
-
-const workOf = ({ outline }: Shape): number => outline.lanes * outline.steps * outline.weight;
 
 /** Gives each piece of work to the shard that has the least so far, and says which that is, from 0. */
 function dealer(count: number): (work: number) => number {
@@ -38,8 +36,8 @@ function dealer(count: number): (work: number) => number {
 export function shareOf(loaded: Loaded, { index, count }: Shard): Loaded {
   const deal = dealer(Math.min(count, loaded.experiment.points));
   const shapes = loaded.shapes
-    .toSorted((a, b) => workOf(b) - workOf(a))
-    .map((shape) => ({ ...shape, points: shape.points.filter(() => deal(workOf(shape)) === index - 1) }));
+    .toSorted((a, b) => weightedWork(b.outline) - weightedWork(a.outline))
+    .map((shape) => ({ ...shape, points: shape.points.filter(() => deal(weightedWork(shape.outline)) === index - 1) }));
   return { ...loaded, shapes: shapes.filter(({ points }) => points.length > 0) };
 }
 

@@ -6,23 +6,15 @@ import { FileError } from '../../core/files/error';
 import { InputError, messageOf, problemWith, type Problem } from '../../core/problem';
 import { readRecordJson } from '../files/plain';
 import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE } from '../store/folder';
-import { difference, sideAt, type Identity, type Side } from '../store/identity';
+import { difference, IDENTITY, sideAt, type Side } from '../store/identity';
 import { liesWithin } from '../store/links';
 import { ATTEMPT, SHARD_FILE, SHARDS_FOLDER, type ShardFacts } from './folder';
 import { MAX_SHARDS, shardList, type Shard } from './share';
 
-const csv = z.enum(['plain', 'semicolon']);
 const whole = z.int().min(0);
 const ordinal = z.int().min(1).max(MAX_SHARDS);
 /** JSON has no NaN, which is the time of a launch that failed. */
 const seconds = z.number().catch(0);
-
-export const IDENTITY: z.ZodType<Identity> = z.object({
-  program: z.string(),
-  csv,
-  experiment: z.string(),
-  inputs: z.record(z.string(), z.string()),
-});
 
 const RECORD: z.ZodType<ShardFacts> = z.object({
   shard: z.object({ index: ordinal, count: ordinal }).refine(({ index, count }) => index <= count),
@@ -34,7 +26,7 @@ const RECORD: z.ZodType<ShardFacts> = z.object({
   devices: z.array(z.looseObject({ id: z.string(), name: z.string(), kind: z.enum(['cpu', 'gpu']) })),
   deviceReason: z.string(),
   timings: z.object({ startedAt: z.string(), solveSeconds: seconds, writeSeconds: seconds, totalSeconds: seconds }),
-  csv,
+  csv: IDENTITY.shape.csv,
   files: z.array(z.string().regex(PLAIN_FILE)),
   sizes: z.array(whole),
   failures: z.array(

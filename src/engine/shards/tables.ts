@@ -1,8 +1,8 @@
 /** Interleaves the shards' CSV files by point. Its memory does not grow with the results. */
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { SUMMARY_FILE } from '../../core/model';
 import { InputError, refuseSource } from '../../core/problem';
-import { SUMMARY_FILE } from '../store/assemble';
 import { pointAt, RowReader } from './rows';
 import type { FinishedShard } from './survey';
 

@@ -1,5 +1,6 @@
 /** The job scripts, and the arguments of `sbatch` for each. */
 import { basename, join } from 'node:path';
+import { shellLine } from '../../core/command-line';
 import type { CsvStyle } from '../../core/messages';
 import { refuseSource } from '../../core/problem';
 import { ranges } from '../shards/share';
@@ -34,12 +35,6 @@ export interface JobArray {
   offset: number;
   shards: number[];
 }
-
-/** One word for a POSIX shell, whatever it holds. */
-const shellWord = (text: string): string =>
-  /^[\w./=:,@%+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-
-export const shellLine = (words: string[]): string => words.map(shellWord).join(' ');
 
 const TAKEN: [RegExp, string][] = [
   [/^(-a|--arr(ay?)?(=|$))/, 'The array is made for you. Use --shards for its size, and --at-once to limit it.'],
@@ -122,7 +117,7 @@ export function mergeJob(settings: JobSettings, after: string[], replace: boolea
   const merge = `exec ${shellLine([...program, 'merge', out])}`;
   const lines = replace
     ? [`${merge} --force`]
-    : [`if [ -e ${shellWord(join(out, RECORD_FILE))} ]; then echo 'Merged already.' >&2; exit 0; fi`, merge];
+    : [`if [ -e ${shellLine([join(out, RECORD_FILE)])} ]; then echo 'Merged already.' >&2; exit 0; fi`, merge];
   const defaults = [`--job-name=${jobName(out)}-merge`, `--output=${logPattern(out, '%j-merge.log')}`];
   return jobOf(
     settings,

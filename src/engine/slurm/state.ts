@@ -5,8 +5,8 @@ import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { refuseSource } from '../../core/problem';
 import { readRecordJson } from '../files/plain';
-import { IDENTITY } from '../shards/survey';
 import { RECORD_FILE } from '../store/folder';
+import { IDENTITY } from '../store/identity';
 import { jsonText } from '../store/record';
 
 const SUBMISSION_FILE = 'submission.json';

@@ -3,13 +3,10 @@ import { closeSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { axisValue, type Axis, type Experiment } from '../../core/experiment/experiment';
 import type { CsvStyle } from '../../core/messages';
-import { withUnit, type Table } from '../../core/model';
+import { SUMMARY_FILE, TIMINGS_FILE, withUnit, type Table } from '../../core/model';
 import type { LaunchResult } from '../host/protocol';
 import { CsvWriter } from './csv';
 import { extentFile, ExtentReader } from './spool';
-
-export const SUMMARY_FILE = 'summary.csv';
-export const TIMINGS_FILE = 'timings.csv';
 
 /** Shared among the extents that are open at once. */
 const READ_BYTES = 2 ** 24;

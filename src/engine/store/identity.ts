@@ -1,21 +1,26 @@
-/** What must be the same in all shards of one run, and how to say what is not. */
+/** What must be the same in all shards and sittings of one run, and how to say what is not. */
 import { createHash } from 'node:crypto';
+// Every run loads this, and the whole of Zod would add to its start.
+import * as z from 'zod/mini';
 import { version } from '../../../package.json';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { CsvStyle } from '../../core/messages';
 import { quote } from '../../core/problem';
 import { copyOf, portable } from '../files/inputs';
 import { readRecordJson } from '../files/plain';
+import { PLAIN_FILE } from './folder';
 import { jsonText } from './record';
 
-export interface Identity {
-  program: string;
-  csv: CsvStyle;
+export const IDENTITY = z.object({
+  program: z.string(),
+  csv: z.enum(['plain', 'semicolon']),
   /** The SHA-256 of experiment.json. */
-  experiment: string;
+  experiment: z.string(),
   /** That of each file in inputs/. */
-  inputs: Record<string, string>;
-}
+  inputs: z.record(z.string().check(z.regex(PLAIN_FILE)), z.string()),
+});
+
+export type Identity = z.infer<typeof IDENTITY>;
 
 export const digest = (bytes: string | Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
 

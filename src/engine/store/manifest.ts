@@ -1,7 +1,6 @@
 /** What an unfinished job is, so that another process can go on with it. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-// Every run loads this, and the whole of Zod would add to its start.
 import * as z from 'zod/mini';
 import { version } from '../../../package.json';
 import { FileError } from '../../core/files/error';
@@ -9,8 +8,8 @@ import { InputError, problemWith } from '../../core/problem';
 import type { Json } from '../../core/schema/fields';
 import type { InputPaths } from '../files/inputs';
 import { readRecordJson } from '../files/plain';
-import { EXPERIMENT_FILE, PLAIN_FILE } from './folder';
-import { digest } from './identity';
+import { EXPERIMENT_FILE } from './folder';
+import { digest, IDENTITY } from './identity';
 import { jsonText } from './record';
 import { MANIFEST_FILE, writeWhole } from './work';
 
@@ -20,12 +19,7 @@ export const WORK_FORMAT = 1;
 const count = z.int().check(z.positive());
 const MANIFEST = z.object({
   format: z.number(),
-  identity: z.object({
-    program: z.string(),
-    csv: z.enum(['plain', 'semicolon']),
-    experiment: z.string(),
-    inputs: z.record(z.string().check(z.regex(PLAIN_FILE)), z.string()),
-  }),
+  identity: IDENTITY,
   startedAt: z.string(),
   /** As they were asked for. */
   device: z.string(),

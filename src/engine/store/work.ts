@@ -8,10 +8,8 @@ import { busy, holderOf, isMarker, Lock } from './lock';
 /** It is written once the snapshot is whole, and removed first: a folder that has it can be resumed. */
 export const MANIFEST_FILE = 'job.json';
 
-/** The folder holds results, and replacing them was not asked for. */
+/** The folder holds results or an unfinished run, and replacing them was not asked for. */
 export class OccupiedError extends InputError {}
-/** What it holds is an unfinished run. */
-export class UnfinishedError extends OccupiedError {}
 
 export const removeTree = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 5 });
 
@@ -26,10 +24,10 @@ export function writeWhole(file: string, text: string): void {
 
 export const isResumable = (work: string): boolean => existsSync(join(work, MANIFEST_FILE));
 
-export function unfinishedRun(source: string): UnfinishedError {
+export function unfinishedRun(source: string): OccupiedError {
   const message =
     'This folder holds an unfinished run. Finish it with "spikewave resume", or add --force to drop it and start afresh.';
-  return new UnfinishedError([problemWith(source, message)]);
+  return new OccupiedError([problemWith(source, message)]);
 }
 
 /** Refuses to begin anew where a run is under way, or without `force` where one has stopped. */

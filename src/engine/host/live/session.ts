@@ -1,5 +1,6 @@
 import type { Recording, View } from '../../../core/messages';
 import { messageOf } from '../../../core/problem';
+import { sameJson } from '../../../core/schema/fields';
 import type { Backend } from '../../solver';
 import { LiveRecords } from '../../trace/live-records';
 import { onBehalfOf } from '../../trace/timeline';
@@ -7,9 +8,8 @@ import type { HostEvents, LiveRequest } from '../protocol';
 import { Pace } from './pace';
 import { Pass, wantedBy } from './pass';
 
-const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 const sameCourse = (a: LiveRequest, b: LiveRequest): boolean =>
-  same([a.experiment, a.inputs, a.watch], [b.experiment, b.inputs, b.watch]);
+  sameJson([a.experiment, a.inputs, a.watch], [b.experiment, b.inputs, b.watch]);
 
 /** The run that a window watches. One loop brings it in line with the latest control, and advances it. */
 export class LiveSession {
@@ -89,7 +89,7 @@ export class LiveSession {
     this.applied = control;
     this.pace.stale = true;
     // An edit before the first step is no change to record, and may set the state at time 0.
-    const editedAtStart = this.pass?.stepper.step === 0 && !same(before.experiment, control.experiment);
+    const editedAtStart = this.pass?.stepper.step === 0 && !sameJson(before.experiment, control.experiment);
     if (control.resets !== before.resets || editedAtStart) this.discard();
     const { stepper } = this.pass && sameCourse(before, control) ? this.pass : await this.load(control);
     if (control.playing !== before.playing || control.speed !== before.speed)
