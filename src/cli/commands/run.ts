@@ -1,4 +1,4 @@
-import { estimate } from '../../core/experiment/estimate';
+import { isSlight } from '../../core/experiment/estimate';
 import type { CsvStyle } from '../../core/messages';
 import { refuseSource } from '../../core/problem';
 import { portable } from '../../engine/files/inputs';
@@ -21,9 +21,6 @@ interface RunOptions extends ExperimentOptions {
   shard?: Shard;
   profile?: boolean;
 }
-
-/** The element-steps that one core solves in about the time that a thread takes to start and load the engine. */
-const SLIGHT_WORK = 5e6;
 
 /** With --force, one that cannot be read or is still running does not stand in the way. */
 function toResume({ out, shard, force }: RunOptions): ReturnType<typeof stoppedIn> {
@@ -55,7 +52,7 @@ export async function run(file: string, options: RunOptions): Promise<void> {
     if (!force) refuseSource(out, message);
   }
   const own = { folder: out, device, csv, force, shard, report: options.profile, keep: true };
-  const slight = ['auto', 'cpu'].includes(device) && !options.profile && estimate(loaded).work <= SLIGHT_WORK;
+  const slight = ['auto', 'cpu'].includes(device) && !options.profile && isSlight(loaded);
   await attend({ experiment, out, shard, signal, checkpointSeconds: checkpoint }, (attended) =>
     withEngine(threads, (engine) => runJob(engine, loaded, { ...attended, ...own }), slight),
   );

@@ -20,3 +20,14 @@ export function estimate({ experiment, shapes }: Loaded): Estimate {
   }
   return total;
 }
+
+/** The element-steps that one core solves in about the time that a thread takes to start and load the engine. */
+const SLIGHT_WORK = 5e6;
+/** Setting up takes its time by size, however few the steps, and nothing interrupts it in the caller's own thread. */
+const SLIGHT_BYTES = 4e6;
+
+/** Whether a run would be over before threads for it had started. */
+export function isSlight(loaded: Loaded): boolean {
+  const { work, memoryBytes } = estimate(loaded);
+  return work <= SLIGHT_WORK && memoryBytes <= SLIGHT_BYTES;
+}

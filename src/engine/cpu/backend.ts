@@ -97,7 +97,6 @@ export class CpuBackend {
     const runner = new TaskRunner(workload);
     return {
       run: async (entry, calls, width, threads, after) => {
-        if (this.closed) throw new Error('the device was closed');
         this.warm(threads);
         const helpers = this.helpers.filter(({ ready }) => ready).slice(0, threads - 1);
         const shared = new SharedArrayBuffer(8 + 16 * (helpers.length + 1));
@@ -113,6 +112,8 @@ export class CpuBackend {
         const theirs = helpers.map((helper, i) => helper.run(id, workload, others[i]));
         // While the helpers start, this thread stores the batch before and reads its messages.
         await setImmediate();
+        // A helper that was ended in mid-call would be waited for without end.
+        if (this.closed) throw new Error('the device was closed');
         const events = [runner.run(own), ...(await Promise.all(theirs))];
         this.note([own, ...others]);
         return events;
