@@ -70,7 +70,8 @@ export function stage(folder) {
   copy(WINDOW_BUNDLE.outputs, app);
   writeManifest(app, {
     ...{ name, version, description, license, author, type, main },
-    productName: 'Spikewave',
+    // It names the profile's folder. Where case counts, a checkout's runs would be in another.
+    ...(process.platform !== 'linux' && { productName: 'Spikewave' }),
     desktopName: 'spikewave.desktop',
     // A deb must name one.
     homepage: homepage ?? 'file:///opt/Spikewave/resources/engine/README.md',
