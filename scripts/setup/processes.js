@@ -32,7 +32,8 @@ async function finished(child) {
   /** @param {NodeJS.Signals} signal */
   const forward = (signal) => {
     received = signal;
-    child.kill(signal);
+    // Windows has no SIGHUP to send.
+    child.kill(process.platform === 'win32' ? 'SIGTERM' : signal);
   };
   for (const signal of ENDING_SIGNALS) process.on(signal, forward);
   try {

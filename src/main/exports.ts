@@ -1,5 +1,5 @@
 /** Saves what the window shows. */
-import { rename, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import { writeFile } from 'atomically';
 import { dialog, type BrowserWindow } from 'electron';
@@ -8,6 +8,7 @@ import { FILE_TYPES, type ExportCommands, type TableColumn } from '../core/bridg
 import type { CsvStyle } from '../core/messages';
 import type { Column } from '../core/model';
 import { messageOf } from '../core/problem';
+import { rename } from '../engine/files/rename';
 import { CsvWriter } from '../engine/store/csv';
 import { ARGUMENT, type Service } from './bridge';
 import type { Documents } from './documents';

@@ -44,7 +44,8 @@ export class Connection extends EventEmitter<Events> {
     const env = { XDG_RUNTIME_DIR: tmpdir(), ...process.env, ...selection };
     const child = spawn(node, [join(scripts, 'gpu-host.js')], {
       env,
-      stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
+      // On Windows, a plain pipe holds up a write for as long as a read waits.
+      stdio: ['ignore', 'ignore', 'pipe', 'overlapped'],
       windowsHide: true,
     });
     tether(child);

@@ -140,7 +140,7 @@ export class Devices {
       else connection.close();
       return cards;
     } catch (error) {
-      this.gpuTrouble = messageOf(error).split('\n')[0];
+      this.gpuTrouble = messageOf(error).split(/\r?\n/)[0];
       return [];
     }
   }

@@ -11,8 +11,19 @@ const EXACT_TIMESTAMPS = 'disable-dawn-features=timestamp_quantization';
 const SOFTWARE = /swiftshader|llvmpipe|lavapipe|basic render/i;
 const DISCRETE = /nvidia|geforce|quadro|tesla|radeon (rx|pro)|instinct|\barc\b/i;
 
+/** What Dawn's binary is linked to, and a system may lack. */
+const LIBRARIES: Partial<Record<NodeJS.Platform, string>> = {
+  win32: "Microsoft's Visual C++ Redistributable",
+  linux: 'glibc 2.34 and the libstdc++ of GCC 12',
+};
+
+function unloadable(error: unknown): never {
+  const needs = (error as NodeJS.ErrnoException).code === 'ERR_DLOPEN_FAILED' && LIBRARIES[process.platform];
+  throw needs ? new Error(`Dawn needs ${needs}, and did not load: ${messageOf(error)}`, { cause: error }) : error;
+}
+
 async function dawn(options: string[]): Promise<GPU> {
-  const { create, globals } = await import('webgpu');
+  const { create, globals } = await import('webgpu').catch(unloadable);
   Object.assign(globalThis, globals);
   calmPolling();
   return create(options);

@@ -1,6 +1,6 @@
 /** Runs one job's launches on one opening of a device, one at a time. */
 import { mkdirSync } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { present } from '../../core/assert';
 import type { Experiment } from '../../core/experiment/experiment';
@@ -8,6 +8,7 @@ import { InputError } from '../../core/problem';
 import type { Connection } from '../devices/connection';
 import type { Devices } from '../devices/devices';
 import { openSeat, type Seat } from '../devices/seats';
+import { rename } from '../files/rename';
 import type { LaunchRequest, LaunchResult } from '../host/protocol';
 import { arraysOf } from '../store/arrays';
 import { checkpointAt, newCheckpoint, type Checkpoint } from '../store/checkpoint';

@@ -1,8 +1,9 @@
 /** Copies results, in the style of CSV that is asked for. No number is printed anew, so none changes. */
 import { randomUUID } from 'node:crypto';
-import { closeSync, copyFileSync, openSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, copyFileSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { CsvStyle } from '../../core/messages';
+import { renameSync } from '../files/rename';
 import { mergeShards } from '../shards/merge';
 import { checkDisk } from '../store/disk';
 import { isTable, RECORD_FILE, ResultFolder } from '../store/folder';

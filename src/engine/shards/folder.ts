@@ -4,11 +4,12 @@
  */
 import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
-import { rename, stat, writeFile } from 'node:fs/promises';
+import { stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { Failure } from '../../core/messages';
 import { InputError, problemWith } from '../../core/problem';
+import { rename } from '../files/rename';
 import type { Claim, Destination } from '../store/destination';
 import { RECORD_FILE, unwritable } from '../store/folder';
 import type { Identity } from '../store/identity';

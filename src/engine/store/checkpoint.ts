@@ -3,10 +3,11 @@
  * its solver. The file appears whole, by a rename.
  */
 import { randomUUID } from 'node:crypto';
-import { closeSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
+import { closeSync, openSync, rmSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { DeviceInfo } from '../../core/messages';
+import { renameSync } from '../files/rename';
 import type { Saved } from '../solver';
 import { PLAIN_FILE } from './folder';
 import { framesIn, writeFrame } from './frames';

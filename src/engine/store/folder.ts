@@ -1,10 +1,11 @@
 /** A results folder. New files are made aside, and replace the old ones only when all are whole. */
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm, rmdir } from 'node:fs/promises';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { mkdir, rm, rmdir } from 'node:fs/promises';
+import { basename, dirname, join, resolve, sep, toNamespacedPath } from 'node:path';
 import { isDeviceName } from '../../core/files/names';
 import { InputError, messageOf, problemWith, refuseSource } from '../../core/problem';
 import { readRecordJson } from '../files/plain';
+import { isHeldOpen, rename } from '../files/rename';
 import { refuseLinks } from './links';
 import { checkWork, isResumable, makeFolders, OccupiedError, unfinishedRun, Work, writeWhole } from './work';
 
@@ -84,6 +85,8 @@ export class ResultFolder {
           `This folder already holds ${present}. Choose another, or add --force to replace its results.`,
         ),
       ]);
+    const open = earlier.find((file) => isHeldOpen(join(path, file)));
+    if (open) refuseSource(path, `${open} is open in another program. Close it, or choose another folder.`);
   }
 
   /** `files` are those that the run may write, besides run.json. */
@@ -135,12 +138,10 @@ export class ResultFolder {
   /** Removes the work. If nothing was published, that leaves things as they were found. */
   async abandon(): Promise<void> {
     await this.held.remove();
-    for (
-      let folder = this.path;
-      this.created && (folder + sep).startsWith(this.created + sep);
-      folder = dirname(folder)
-    ) {
+    if (!this.created) return;
+    // On Windows, mkdir may give its path in this form.
+    const created = toNamespacedPath(this.created) + sep;
+    for (let folder = this.path; (toNamespacedPath(folder) + sep).startsWith(created); folder = dirname(folder))
       await rmdir(folder).catch(() => undefined);
-    }
   }
 }

@@ -1,8 +1,9 @@
 /** What a job has done: the launches that have finished, in a file that only grows, and the checkpoints of others. */
-import { closeSync, existsSync, openSync, readdirSync, renameSync, rmSync, truncateSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, rmSync, truncateSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { DeviceInfo } from '../../core/messages';
+import { renameSync } from '../files/rename';
 import type { JobChoice } from '../jobs/choose';
 import { arraysOf } from './arrays';
 import type { FinishedLaunch } from './assemble';

@@ -1,8 +1,9 @@
 /** The folder in which a job keeps all that it has done, until its results are in place. */
-import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { copyFile, link, mkdir, readdir, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { InputError, problemWith } from '../../core/problem';
+import { renameSync } from '../files/rename';
 import { busy, holderOf, isMarker, Lock } from './lock';
 
 /** It is written once the snapshot is whole, and removed first: a folder that has it can be resumed. */
