@@ -5,6 +5,7 @@ import { estimate } from '../../src/core/experiment/estimate';
 import { fileOf, spikewave, withoutGpu } from '../support/cli';
 import { simulate } from '../support/engine';
 import { cells, probe } from '../support/experiments';
+import { VULKAN } from '../support/platform';
 import { load } from '../support/problems';
 
 async function output(args, env = {}) {
@@ -63,7 +64,7 @@ describe('devices', () => {
     expect(await output(['devices'])).toMatch(/^id +kind +name\ncpu +cpu +\S.*\ngpu0 +gpu +\S/);
   });
 
-  test('lists the CPU alone where there is no GPU, and says so', async () => {
+  test.runIf(VULKAN)('lists the CPU alone where there is no GPU, and says so', async () => {
     expect(await spikewave(['devices'], withoutGpu())).toEqual({
       status: 0,
       stdout: expect.stringMatching(/^id .*\ncpu .*\n$/),

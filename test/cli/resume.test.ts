@@ -8,12 +8,12 @@ import { unfinishedIn } from '../../src/engine/jobs/resume';
 import { fileOf, spikewave, start } from '../support/cli';
 import { simulate } from '../support/engine';
 import { cells, ENDLESS, probe } from '../support/experiments';
+import { POSIX } from '../support/platform';
 import { ROOT, scratchPath } from '../support/scratch';
 import { begin, network, stopped } from '../support/stops';
 import { digestsOf, draws, loadWaves, pointSource, probesAt, ricker, waves } from '../support/wave';
 
 const FLAGS = ['--device', 'cpu', '--threads', '1', '--checkpoint', '0'];
-const posix = process.platform !== 'win32';
 
 const sweep = waves([40, 30], {
   order: 2,
@@ -84,7 +84,7 @@ function scarceDisk() {
   return { disk, limit: 'unlimited', fill, free: () => rmSync(ballast) };
 }
 
-test.runIf(posix)('a run that fills its disk says so, and is finished once there is room', async () => {
+test.runIf(POSIX)('a run that fills its disk says so, and is finished once there is room', async () => {
   const experiment = cells({ size: 64, duration: 1000, sampleInterval: 0.5, probes: { v: probe('v', 'all') } });
   const { disk, limit, fill, free } = scarceDisk();
   const out = join(disk, 'results');
@@ -112,7 +112,7 @@ const processes = () =>
     .filter((line) => !line.includes('Z'))
     .map((line) => line.match(/\d+/g).map(Number));
 
-test.runIf(posix)('no child outlives kill -9, not even a GPU process that is stopped', async () => {
+test.runIf(POSIX)('no child outlives kill -9, not even a GPU process that is stopped', async () => {
   const out = scratchPath();
   const { child, said } = start(['run', fileOf(ENDLESS), '--out', out, '--device', 'gpu', '--checkpoint', '0']);
   await expect.poll(() => unfinishedIn(out)?.share, { message: said.stderr }).toBeGreaterThan(0);

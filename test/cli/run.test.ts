@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { fileOf, spikewave, start, withoutGpu } from '../support/cli';
 import { simulate } from '../support/engine';
 import { cells, ENDLESS, probe, step } from '../support/experiments';
+import { POSIX, VULKAN } from '../support/platform';
 import { contentsOf, resultsIn } from '../support/results';
 import { scratchPath } from '../support/scratch';
 
@@ -81,7 +82,7 @@ test('an experiment.json that no run wrote is never replaced', async () => {
   expect(contentsOf(out)).toEqual({ 'experiment.json': '// Mine.' });
 });
 
-describe('an interrupted run', () => {
+describe.runIf(POSIX)('an interrupted run', () => {
   test.each(['cpu', 'gpu'])('on the %s gives status 130, and leaves only its work', async (device) => {
     const out = scratchPath();
     const { child, ended } = await startEndless(out, ['--device', device]);
@@ -105,7 +106,7 @@ describe('an interrupted run', () => {
   );
 });
 
-test('a second run cannot use the folder of one under way, even with --force', async () => {
+test.runIf(POSIX)('a second run cannot use the folder of one under way, even with --force', async () => {
   const out = scratchPath();
   const { child, ended } = await startEndless(out, ['--device', 'cpu']);
   const second = await run(experiment, ['--device', 'cpu', '--force'], { out });
@@ -114,7 +115,7 @@ test('a second run cannot use the folder of one under way, even with --force', a
   expect((await ended).status).toBe(130);
 });
 
-describe('with no GPU', () => {
+describe.runIf(VULKAN)('with no GPU', () => {
   test('auto runs on the CPU, says why, and keeps what it measured', async () => {
     const env = withoutGpu();
     const ran = await run(experiment, [], { env });

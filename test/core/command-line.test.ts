@@ -2,8 +2,9 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { differences, settingText, shellLine } from '../../src/core/command-line';
+import { POSIX } from '../support/platform';
 
-test('a shell reads each word back as it was', () => {
+test.runIf(POSIX)('a shell reads each word back as it was', () => {
   const words = fc.sample(fc.string({ unit: 'grapheme-ascii' }), { seed: 6, numRuns: 300 });
   const all = [...words, "it's", '$HOME', '`id`', '~', 'a b', '*', 'µ', 'a\nb'].filter((word) => !word.includes('\0'));
   const printed = execFileSync('sh', ['-c', shellLine(['printf', '%s\\0', ...all], 'posix')], { encoding: 'utf8' });

@@ -4,6 +4,7 @@ import { openEngine, simulate } from '../support/engine';
 import { cells, probe } from '../support/experiments';
 import { stopClock, strikePast } from '../support/faults';
 import { range } from '../support/numbers';
+import { POSIX } from '../support/platform';
 import { rowsOfPoint } from '../support/results';
 import { digestsOf, pointSource, ricker, waves } from '../support/wave';
 
@@ -66,7 +67,7 @@ async function runSignalling(device, signal, then = () => undefined) {
   return runNoting(sweep, { engine, device });
 }
 
-describe.concurrent('a sweep is whole and right', () => {
+describe.runIf(POSIX).concurrent('a sweep is whole and right', () => {
   test('when its only GPU process is stopped', async () => {
     const results = await runSignalling('gpu', 'SIGSTOP');
     expect(results.notices).toEqual([expect.stringMatching(/^gpu0, .*: it did not answer for/)]);
@@ -80,7 +81,7 @@ describe.concurrent('a sweep is whole and right', () => {
   });
 });
 
-test('the CPU takes over the points of a GPU process that is stopped', async () => {
+test.runIf(POSIX)('the CPU takes over the points of a GPU process that is stopped', async () => {
   const results = await runSignalling('gpu,cpu', 'SIGSTOP', () => vi.advanceTimersByTime(60_000));
   expect(results.notices).toEqual([expect.stringMatching(/^gpu0, .*: it (did not answer|has not answered) for/)]);
   expect(results.table('timings').text('device')).toContain('cpu');

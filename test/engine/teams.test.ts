@@ -5,6 +5,7 @@ import { newTeamFolder } from '../../src/engine/team/folder';
 import { CPU, GPU, openEngine, simulate } from '../support/engine';
 import { cells, probe, step } from '../support/experiments';
 import { stopClock } from '../support/faults';
+import { POSIX } from '../support/platform';
 import { scratchPath } from '../support/scratch';
 import { digestsOf, pointSource, probesAt, ricker, waves } from '../support/wave';
 
@@ -118,7 +119,7 @@ async function runStriking(device, strike, options = {}) {
 }
 
 describe.concurrent('a shared run', () => {
-  test.for([
+  test.runIf(POSIX).for([
     { device: 'gpu,cpu', signal: 'SIGKILL', cause: /SIGKILL/ },
     { device: 'cpu,gpu', signal: 'SIGKILL', cause: /SIGKILL/ },
     { device: 'cpu,gpu', signal: 'SIGSTOP', cause: /did not answer/ },

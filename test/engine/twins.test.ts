@@ -5,6 +5,7 @@ import { atAddress, tellApart } from '../../src/engine/devices/twins';
 import { softwareDrivers } from '../../src/engine/places';
 import { openEngine, simulate } from '../support/engine';
 import { cells } from '../support/experiments';
+import { VULKAN } from '../support/platform';
 import { ROOT, scratchPath } from '../support/scratch';
 
 const ADDRESSES = ['0000:01:00.0', '0000:41:00.0', '0000:c1:00.0'];
@@ -66,7 +67,7 @@ describe('cards of one name', () => {
   });
 });
 
-test('two copies of a software driver are two devices', async () => {
+test.runIf(VULKAN)('two copies of a software driver are two devices', async () => {
   const [original] = softwareDrivers(ROOT);
   const { ICD, ...rest } = JSON.parse(readFileSync(original, 'utf8'));
   const manifest = { ...rest, ICD: { ...ICD, library_path: resolve(dirname(original), ICD.library_path) } };
