@@ -59,10 +59,10 @@ fn loadCell(at: u32) -> Cell {
 }
 
 fn storeCell(at: u32, cell: Cell) {
-  state[stateAt + at] = cell.rate;
-  if (LOSS) { state[stateAt + MEMORY_VECTOR + at] = cell.memory; }
-  if (PEAK) { state[stateAt + PEAK_VECTOR + at] = cell.peak; }
-  if (RMS) { state[stateAt + MEANSQUARE_VECTOR + at] = cell.meanSquare; }
+  {{stored}}[stateAt + at] = cell.rate;
+  if (LOSS) { {{stored}}[stateAt + MEMORY_VECTOR + at] = cell.memory; }
+  if (PEAK) { {{stored}}[stateAt + PEAK_VECTOR + at] = cell.peak; }
+  if (RMS) { {{stored}}[stateAt + MEANSQUARE_VECTOR + at] = cell.meanSquare; }
 }
 
 fn densityAt(at: u32) -> vec4f {
@@ -90,9 +90,9 @@ fn loadLayer(slab: Slab, span: u32, cell: vec3u) -> Layer {
 
 fn storeLayer(slab: Slab, span: u32, cell: vec3u, layer: Layer) {
   let s = slab.states + layerAt(slab, span, cell);
-  state[s.x] = layer.low;
-  state[s.y] = layer.part;
-  state[s.z] = layer.high;
+  {{stored}}[s.x] = layer.low;
+  {{stored}}[s.y] = layer.part;
+  {{stored}}[s.z] = layer.high;
 }
 
 // The values along a row, from three vectors that follow each other.

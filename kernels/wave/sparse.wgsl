@@ -25,16 +25,6 @@ struct Place {
 fn idOf(place: Place) -> u32 { return (place.group.y * place.groups.x + place.group.x) * WORKGROUP_SIZE + place.local; }
 fn pressureAt(at: u32) -> f32 { return pressure[at]; }
 
-// What the sources add to a cell's pressure, its rate and its memory.
-fn driveOf(row: TapRow, signalsAt: u32) -> vec3f {
-  var sums = vec3f(0);
-  for (var at = row.first; at < row.end; at += 2u) {
-    let amount = bitcast<f32>(tables[at + 1u]) * signals[signalsAt + (tables[at] >> 2u)];
-    sums += select(vec3f(0), vec3f(amount), vec3u(0, 1, 2) == vec3u(tables[at] & 3u));
-  }
-  return sums;
-}
-
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn drive(place: Place) {
   if (idOf(place) >= tables[DRIVES]) { return; }

@@ -55,6 +55,8 @@ export interface Leg {
 
 export interface Part<Buffer> {
   readonly block: Block;
+  /** It is fastest in legs of a multiple of this many ticks. */
+  readonly grain: number;
   /** All that the next ticks depend on, as it stands after this many. It repeats every two steps. */
   arrays(tick: number): CellArray<Buffer>[];
   /**
@@ -75,8 +77,6 @@ export interface Shared<Buffer> {
 }
 
 export interface CpuPart extends Part<Floats> {
-  /** It is fastest in legs of a multiple of this many ticks. */
-  readonly grain: number;
   paintInitial(plan: WavePlan): void;
   /** Also stills whatever now lies in a solid. */
   paintMedia(plan: WavePlan, tick: number): void;

@@ -10,6 +10,7 @@ import { flopsOf } from '../../trace/flops';
 import { tilingOf } from './cpu/tiling';
 import { Equations, type Neighbours } from './equations';
 import { residenceOf } from './gpu/resident';
+import { isTiled, TURNS } from './gpu/tiled';
 import { LAYER_STATE, layoutOf } from './layout';
 
 /** A step that moves no more than this finds it all in the last cache of almost any CPU. */
@@ -52,6 +53,7 @@ export function fdTraffic(plan: WavePlan, backend: Backend): Traffic {
   const flops = cells * open + layered * (absorbing - open);
 
   const layout = layoutOf(grid, scheme);
+  if (backend.kind === 'gpu' && isTiled(layout)) return { bytes, flops, reuse: TURNS };
   if (backend.kind === 'gpu') return residenceOf(layout) ? { bytes: 0, heldBytes: bytes, flops } : { bytes, flops };
   const { depth } = tilingOf(layout, word, lanes, backend.threads);
   return { bytes, flops, reuse: bytes > CACHED_BYTES ? depth : Infinity, double: precision === 'f64' };

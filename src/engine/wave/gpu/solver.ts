@@ -22,7 +22,6 @@ const UPLOAD_BYTES = 2 ** 26;
 
 /** Batch k + 1 runs while batch k is read. */
 export class GpuSolver implements WaveSolver {
-  readonly grain = 1;
   private readonly staging: Staging[];
   private wiring: Wiring & { signals: GPUBuffer; samples: GPUBuffer; recording: Recording };
   /** The last batch has been submitted, and has been read. */
@@ -58,6 +57,10 @@ export class GpuSolver implements WaveSolver {
   ) {
     this.staging = [new Staging(backend), new Staging(backend)];
     this.wiring = this.wire();
+  }
+
+  get grain(): number {
+    return Math.ceil(this.mosaic.parts[0].grain / this.mosaic.ticks);
   }
 
   get stepsAlone(): number {

@@ -22,6 +22,7 @@ const WALK_WORDS = 16;
 
 /** One block on a GPU: its buffers, and the dispatches that work on them. */
 export class DgGpuPart implements GpuPart {
+  readonly grain = 1;
   private readonly buffers: Buffers<GPUBuffer>;
   private readonly shape: GPUBuffer;
   private tables: GPUBuffer | undefined;

@@ -7,6 +7,7 @@ import { printResident, residenceOf } from './resident';
 import { BINDINGS, printSparse, SPARSE_ENTRIES } from './shaders';
 import { invocationsOf, printStencil, zonesOf } from './stencil';
 import { haloWords, sidesOf } from './tables';
+import { isTiled, tiledKernelsOf, type TiledKernels } from './tiled';
 
 export interface Kernels {
   sparse: Program<(typeof SPARSE_ENTRIES)[number]>['pipelines'];
@@ -15,6 +16,8 @@ export interface Kernels {
   main: { pipeline: GPUComputePipeline; invocations: number; groupSize: number }[];
   /** The main kernel takes a whole leg, and leaves the pressure in the buffer where it found it. */
   resident: boolean;
+  /** Takes most steps in place of `main`, if the block suits it. */
+  tiled?: TiledKernels;
   edges: number[];
   sideCells: number;
 }
@@ -26,7 +29,8 @@ export async function kernelsOf(backend: GpuBackend, plan: WavePlan, layout: Lay
     const { pipelines } = await backend.compile(codeKeyOf(layout, variant), print, BINDINGS, ['advance']);
     return { pipeline: pipelines.advance, invocations, groupSize };
   };
-  const [sparse, ...main] = await Promise.all([
+  const [tiled, sparse, ...main] = await Promise.all([
+    isTiled(layout) ? tiledKernelsOf(backend, layout) : undefined,
     backend.compile(codeKeyOf(layout, sides.cells), () => printSparse(layout, sides.cells), BINDINGS, [
       ...SPARSE_ENTRIES,
     ]),
@@ -47,6 +51,7 @@ export async function kernelsOf(backend: GpuBackend, plan: WavePlan, layout: Lay
     sparse: sparse.pipelines,
     layout: sparse.layout,
     main,
+    tiled,
     resident: residence !== undefined,
     edges: sides.words,
     sideCells: sides.cells,

@@ -14,16 +14,18 @@ import { initialPieces, mediumPieces, type Piece } from '../paint';
 import { tapTablesOf } from '../tap-tables';
 import { kernelsOf, type Kernels } from './kernels';
 import { drivesByVector } from './resident';
-import { packTables } from './tables';
+import { HEADER, NO_SAMPLE, packTables } from './tables';
+import { TiledSteps, TURNS } from './tiled';
 
 const RESIDENT_STEPS = 2 ** 18;
 /** Some software drivers end an invocation after 65,535 turns of its loops. */
 const SOFTWARE_RESIDENT_STEPS = 256;
-const NO_SAMPLE = -1;
 
 /** One block on a GPU: its buffers, and the dispatches that work on them. */
 export class FdGpuPart implements GpuPart {
   readonly legSteps: number | undefined;
+  readonly grain: number;
+  private readonly tiled: TiledSteps | undefined;
   private readonly pressures: GPUBuffer[];
   private readonly state: GPUBuffer;
   private readonly medium: GPUBuffer;
@@ -51,6 +53,8 @@ export class FdGpuPart implements GpuPart {
     this.pressures = [make('pressure', block.lanes), make('pressure', block.lanes)];
     this.state = make('state', block.lanes);
     this.medium = make('medium', this.mediumStep > 0 ? block.lanes : 1);
+    this.tiled = kernels.tiled && new TiledSteps(backend, kernels.tiled, layout, block.lanes);
+    this.grain = this.tiled ? 2 * TURNS : 1;
     if (kernels.resident) this.legSteps = backend.software ? SOFTWARE_RESIDENT_STEPS : RESIDENT_STEPS;
   }
 
@@ -76,9 +80,11 @@ export class FdGpuPart implements GpuPart {
 
   wire(plan: WavePlan): Int32Array {
     const { backend, block, kernels } = this;
-    const { drives, probes, positionOfPart } = tapTablesOf(plan, block, this.layout);
+    const tables = tapTablesOf(plan, block, this.layout);
+    const { drives, probes, positionOfPart } = tables;
     const taps = [kernels.resident ? drivesByVector(drives) : drives, probes];
-    const words = packTables(block.lanes, this.mediumStep, taps, kernels.edges);
+    const edges = kernels.edges.concat(this.tiled?.wire(tables, HEADER + kernels.edges.length) ?? []);
+    const words = packTables(block.lanes, this.mediumStep, taps, edges);
     this.tables?.destroy();
     this.tables = backend.storage(words.byteLength, 'The sources and probes');
     backend.device.queue.writeBuffer(this.tables, 0, words);
@@ -86,10 +92,12 @@ export class FdGpuPart implements GpuPart {
     return positionOfPart;
   }
 
-  connect({ signals, samples, ...row }: Shared<GPUBuffer>, records: GPUBuffer): void {
+  connect(shared: Shared<GPUBuffer>, records: GPUBuffer): void {
+    const { signals, samples, ...row } = shared;
     const { backend, pressures, state, medium } = this;
     const [record, tables] = [{ buffer: records, size: RECORD_BYTES }, present(this.tables, 'the tables')];
     this.row = row;
+    this.tiled?.connect({ record, pressures, state, medium, tables }, shared);
     this.bindings = [0, 1].map((written) =>
       backend.bind(this.kernels.layout, [
         ...[record, pressures[1 - written], pressures[written]],
@@ -112,6 +120,7 @@ export class FdGpuPart implements GpuPart {
       this.edges(this.select(recording, leg.from, record), leg.from === 0);
     }
     if (this.kernels.resident) this.advanceWhole(recording, leg);
+    else if (this.tiled) this.advanceTiles(recording, leg, this.tiled);
     else this.advanceSteps(recording, leg);
   }
 
@@ -124,6 +133,7 @@ export class FdGpuPart implements GpuPart {
 
   dispose(): void {
     for (const buffer of [...this.pressures, this.state, this.medium, this.tables]) buffer?.destroy();
+    this.tiled?.dispose();
   }
 
   /** Its record is `Leg` in kernels/wave/resident.wgsl. */
@@ -136,6 +146,15 @@ export class FdGpuPart implements GpuPart {
       ...[start, firstPart + parts * samplesIn(this.plan, start, from).count],
     ]);
     this.step(this.select(recording, 0, record));
+  }
+
+  /** The run's first step, and one that would make the rest odd, are taken singly. */
+  private advanceTiles(recording: Recording, leg: Leg, tiled: TiledSteps): void {
+    const from = leg.to - 2 * Math.max(Math.floor((leg.to - Math.max(leg.from, 1)) / 2), 0);
+    this.advanceSteps(recording, { ...leg, to: from });
+    tiled.advance(recording, this.plan, { ...leg, from });
+    if (from < leg.to && this.kernels.sideCells > 0)
+      this.edges(this.select(recording, leg.to, recording.record([0, 0, 0, NO_SAMPLE])), false);
   }
 
   /** Its records are `Step` in kernels/wave/sparse.wgsl. */

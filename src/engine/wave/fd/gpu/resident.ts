@@ -6,7 +6,7 @@ import { DRIVEN } from '../../../../core/wave/taps';
 import { fillTemplate } from '../../../compiler/wat';
 import { VECTOR, type Layout } from '../layout';
 import type { TapTable } from '../tap-tables';
-import { extentOf, printCell, printCommon } from './shaders';
+import { extentOf, printCell, printCommon, repeatLines } from './shaders';
 
 /** What every WebGPU device allows. */
 const MAX_GROUP_SIZE = 256;
@@ -117,9 +117,7 @@ export function printResident(
     ),
     turns: lines(range(turns).map(stepAt)),
     turn: stepAt(0),
-  }).replace(/^ *@each (.*)$/gm, (_, line: string) =>
-    lines(range(own).map((vector) => line.replaceAll('#', String(vector)))),
-  );
+  });
   const constants = { GROUP_SIZE: groupSize, OWN: own, PASSED: passed.length, TURNS: turns, DRIVEN: driven };
-  return lines([printCommon(layout, constants), printCell(layout), kernel]);
+  return lines([printCommon(layout, constants), printCell(layout), repeatLines(kernel, own)]);
 }

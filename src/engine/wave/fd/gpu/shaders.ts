@@ -23,6 +23,20 @@ export const BINDINGS: BindingKind[] = [
   'storage',
 ];
 
+/** A block's own buffers among them. The two pressures take turns. */
+export interface Bound extends Record<'state' | 'medium' | 'tables', GPUBuffer> {
+  record: GPUBufferBinding;
+  pressures: GPUBuffer[];
+}
+
+/** Writes out each line that begins with `@each`, with # counting from 0. */
+export const repeatLines = (source: string, count: number): string =>
+  source.replace(/^ *@each (.*)$/gm, (_, line: string) =>
+    range(count)
+      .map((i) => line.replaceAll('#', String(i)))
+      .join('\n'),
+  );
+
 type Constant = number | boolean | number[] | string;
 
 function literal(value: Constant): string {
@@ -106,11 +120,15 @@ function printEquations(layout: Layout): Record<string, string> {
   };
 }
 
-export function printCell(layout: Layout): string {
+/** `stored` names the buffer that takes the new state. */
+export function printCell(layout: Layout, stored = 'state'): string {
   const cellAt = (cell: number): string => `${['before', 'own', 'after'][(cell + VECTOR) >> 2]}[${cell & 3}]`;
   const alongRow = offsetsOf(layout.scheme).map((offset) => `vec4f(${range(VECTOR, offset).map(cellAt).join(', ')})`);
   const slabs = range(3).map((span) => `const SLAB_${span} = ${slabOf(layout, span)};`);
-  return [...slabs, fillTemplate(cellSource, { ...printEquations(layout), alongRow: alongRow.join(', ') })].join('\n');
+  return [
+    ...slabs,
+    fillTemplate(cellSource, { ...printEquations(layout), stored, alongRow: alongRow.join(', ') }),
+  ].join('\n');
 }
 
 export const SPARSE_ENTRIES = ['drive', 'edges', 'still', 'excerpt'] as const;

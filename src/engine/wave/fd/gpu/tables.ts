@@ -5,7 +5,10 @@ import { mirrorsOf } from '../mirrors';
 import type { TapTable } from '../tap-tables';
 import type { Residence } from './resident';
 
-const HEADER = 7;
+/** The words before those of the edges. */
+export const HEADER = 7;
+/** In a record, for the place of a step's sample. */
+export const NO_SAMPLE = -1;
 const bitsOf = (value: number): number => new Int32Array(Float32Array.of(value).buffer)[0];
 
 /** The records from which the `edges` kernel fills the margins, and the cells of all their faces. */

@@ -1,0 +1,78 @@
+/** Cuts a plane into the tiles of kernels/wave/tiled.wgsl, and tells each invocation of its sources and probes. */
+import { range } from '../../../../core/wave/grid';
+import { VECTOR, type Layout, type Span } from '../layout';
+import type { TapTable } from '../tap-tables';
+
+/** A tile has this many invocations each way, and each has a square of this many cells. Its halo is one invocation. */
+export const [SIDE, OWN] = [16, VECTOR];
+const STORED = (SIDE - 2) * OWN;
+const PROBE_BIT = 16;
+
+export interface TileTable {
+  /** The open tiles and then those on the rim: lane, first row, first vector, and where its lists begin, or 0. */
+  words: number[];
+  open: number;
+  rim: number;
+}
+
+const tilesAlong = ({ extent }: Span): number => Math.ceil(extent / STORED);
+const firstCell = (tile: number): number => tile * STORED - OWN;
+
+/** All its cells lie clear of the layers, and of the outermost cells, which may be on a rigid side. */
+const isOpen = ({ open, count }: Span, tile: number): boolean =>
+  firstCell(tile) >= Math.max(open[0], 1) && firstCell(tile) + SIDE * OWN <= Math.min(open[1], count - 1);
+
+function tilesHolding(span: Span, cell: number, storing: boolean): number[] {
+  const own = Math.min(Math.max(Math.floor(cell / STORED), 0), tilesAlong(span) - 1);
+  const holds = (tile: number): boolean =>
+    tile >= 0 && tile < tilesAlong(span) && cell >= firstCell(tile) && cell < firstCell(tile) + SIDE * OWN;
+  return storing ? [own] : [own - 1, own, own + 1].filter(holds);
+}
+
+/** For each tile that has any, the taps of each invocation. A source drives every copy of its cell. */
+function tapsByTile({ spans, sheets }: Layout, drives: TapTable, probes: TapTable): Map<number, number[][]> {
+  const [down, , across] = spans;
+  const [pitch] = sheets.pressure.steps;
+  const tiles = new Map<number, number[][]>();
+  const add = (key: number, offset: number, number: number, isProbe: boolean): void => {
+    const lane = Math.floor(key / down.count);
+    const row = Math.floor((offset + VECTOR) / pitch);
+    const column = offset - row * pitch;
+    for (const i of tilesHolding(down, row, isProbe)) {
+      for (const k of tilesHolding(across, column, isProbe)) {
+        const tile = (lane * tilesAlong(down) + i) * tilesAlong(across) + k;
+        const lists = tiles.get(tile) ?? range(SIDE * SIDE).map((): number[] => []);
+        tiles.set(tile, lists);
+        const [y, x] = [row - firstCell(i), column - firstCell(k)];
+        const tap = 2 * PROBE_BIT * number + (isProbe ? PROBE_BIT : 0) + OWN * (y % OWN) + (x % OWN);
+        lists[SIDE * Math.floor(y / OWN) + Math.floor(x / OWN)].push(tap);
+      }
+    }
+  };
+  drives.key.forEach((key, row) => add(key, drives.target[row], row, false));
+  probes.key.forEach((key, row) => {
+    for (let entry = probes.start[row]; entry < probes.start[row + 1]; entry++)
+      add(key, probes.index[entry], entry, true);
+  });
+  return tiles;
+}
+
+export function tileTableOf(layout: Layout, lanes: number, drives: TapTable, probes: TapTable): TileTable {
+  const [down, , across] = layout.spans;
+  const [rows, columns] = [down, across].map(tilesAlong);
+  const taps = tapsByTile(layout, drives, probes);
+  const listsAt = 4 * lanes * rows * columns;
+  const [open, rim, lists]: number[][] = [[], [], []];
+  for (let tile = 0; tile < lanes * rows * columns; tile++) {
+    const [lane, i, k] = [Math.floor(tile / columns / rows), Math.floor(tile / columns) % rows, tile % columns];
+    const own = taps.get(tile);
+    const kind = !own && isOpen(down, i) && isOpen(across, k) ? open : rim;
+    kind.push(lane, firstCell(i), firstCell(k) / VECTOR, own ? listsAt + lists.length : 0);
+    if (!own) continue;
+    // Where each invocation's taps begin and the last one's end, and then the taps.
+    let at = listsAt + lists.length + own.length + 1;
+    lists.push(at, ...own.map(({ length }) => (at += length)));
+    for (const tap of own.flat()) lists.push(tap);
+  }
+  return { words: open.concat(rim, lists), open: open.length / 4, rim: rim.length / 4 };
+}
