@@ -10,6 +10,7 @@ const LONG = [
   'wave-back-ends',
   'wave-partitions',
   'wave-sealed',
+  'wave-tiles',
 ];
 
 /** Tests start threads and processes from out/node, so the build comes first. Most keep one core busy. */

@@ -4,6 +4,9 @@
   (import "host" "memory" (memory 1 65536 shared))
   (import "host" "logEvent" (func $logEvent (param $lane i32) (param $step i32) (param $code f64)))
   (import "host" "tellDriver" (func $send (param $lane i32) (param $step i32) (param $part f64)))
+  ;; Each thread has its own part of the scratch memory.
+  (import "host" "thread" (global $thread i32))
+  (import "host" "scratch" (global $scratch i32))
   (import "host" "state" (global $state i32))
   (import "host" "varying" (global $varying i32))
   (import "host" "shared" (global $shared i32))

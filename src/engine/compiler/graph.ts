@@ -124,9 +124,9 @@ export class Graph {
   }
 }
 
-/** Everything that the results need, each node after its arguments. */
-export function schedule(results: Node[]): Node[] {
+/** Everything that the results need, each node after its arguments. Those of a node that is `known` are not needed. */
+export function schedule(results: Node[], known?: (node: Node) => boolean): Node[] {
   const needed = new Set(results);
-  for (const node of needed) for (const arg of node.args) needed.add(arg);
+  for (const node of needed) for (const arg of known?.(node) ? [] : node.args) needed.add(arg);
   return [...needed].sort((a, b) => a.id - b.id);
 }

@@ -1,3 +1,4 @@
+import { present } from '../../core/assert';
 import type { Precision } from '../../core/experiment/experiment';
 import { schedule, type Node } from './graph';
 
@@ -32,7 +33,12 @@ const shuffle = (words: number[], a: string, b: string): string =>
 export class WatPrinter {
   readonly locals: string[] = [];
   readonly shared: string[] = [];
-  private readonly printed = new Map<Node, { shared: boolean }>();
+  /** The bodies of the loops that come before the present one. */
+  readonly stages: string[][] = [];
+  /** Where a node waits for a later stage, in bytes from `$kept`. */
+  readonly kept = new Map<Node, number>();
+  /** `stage` is the latest whose locals hold it. */
+  private readonly printed = new Map<Node, { shared: boolean; stage: number; input?: string }>();
   private readonly gathered = new Set<string>();
   private readonly vector;
 
@@ -47,6 +53,9 @@ export class WatPrinter {
 
   /** One lane of a node, as a scalar. */
   lane(node: Node, lane: number): string {
+    const kept = this.kept.get(node);
+    if (node.type === 'int' && kept !== undefined)
+      return `(i32.load offset=${kept + lane * this.vector.bytes} (local.get $kept))`;
     if (node.type === 'float') return `(${this.vector.float}.extract_lane ${lane} ${this.get(node)})`;
     return `(i32x4.extract_lane ${(lane * this.vector.bytes) / 4} ${this.get(node)})`;
   }
@@ -54,15 +63,43 @@ export class WatPrinter {
   /** Statements for the part of these results that has not been printed yet. */
   compute(results: Node[]): string {
     const body: string[] = [];
-    for (const node of schedule(results).filter((needed) => !this.printed.has(needed))) {
+    for (const node of schedule(results, (done) => this.printed.has(done))) {
+      if (this.printed.has(node)) {
+        this.recall(node, body);
+        continue;
+      }
       const input = node.op === 'input' ? this.input(node.name) : undefined;
       const shared = input?.shared ?? node.args.every((arg) => this.printed.get(arg)?.shared);
       const lines = shared ? this.shared : body;
       const code = input?.code ?? (node.op === 'gather' ? this.gather(node, lines) : this.expression(node));
       this.define(lines, `t${node.id}`, code);
-      this.printed.set(node, { shared });
+      this.printed.set(node, { shared, stage: this.stages.length, input: input?.code });
     }
     return body.join('\n');
+  }
+
+  /** Computes these in a loop of their own, before anything that is printed later. */
+  stage(results: Node[]): void {
+    const fresh = results.filter((node) => !this.printed.has(node));
+    const body = this.compute(fresh);
+    if (body) this.stages.push([body]);
+  }
+
+  /** Brings a node of an earlier stage into the present one. */
+  private recall(node: Node, lines: string[]): void {
+    const known = present(this.printed.get(node), 'a printed node');
+    if (known.shared || known.stage === this.stages.length) return;
+    lines.push(`(local.set $t${node.id} ${known.input ?? `(v128.load ${this.keep(node, known.stage)})`})`);
+    known.stage = this.stages.length;
+  }
+
+  /** Gives the address at which a node waits, and has the stage that made it store it there. */
+  private keep(node: Node, stage: number): string {
+    const offset = this.kept.get(node) ?? 16 * this.kept.size;
+    const address = `offset=${offset} (local.get $kept)`;
+    if (!this.kept.has(node)) this.stages[stage].push(`(v128.store ${address} ${this.get(node)})`);
+    this.kept.set(node, offset);
+    return address;
   }
 
   private define(lines: string[], name: string, code: string): string {
@@ -74,7 +111,7 @@ export class WatPrinter {
   /** Reads four float32 columns of each lane's table row in one load, and transposes them. */
   private gather({ args: [address], value: column }: Node, lines: string[]): string {
     const quad = column >> 2;
-    const name = `g${address.id}_${quad}`;
+    const name = `g${address.id}_${quad}_${this.stages.length}`;
     if (!this.gathered.has(name)) {
       this.gathered.add(name);
       const rows = [0, 1, 2, 3].map((lane) =>

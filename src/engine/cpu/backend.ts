@@ -17,7 +17,10 @@ class Helper {
   private readonly waiting: ((events: Float64Array) => void)[] = [];
 
   /** A helper's error is left unhandled: it ends the device's thread, which the engine reports. */
-  constructor(script: string) {
+  constructor(
+    script: string,
+    private readonly thread: number,
+  ) {
     this.worker = new Worker(script).on('message', (events: Float64Array | null) => {
       if (events) this.waiting.shift()?.(events);
       else this.ready = true;
@@ -33,7 +36,7 @@ class Helper {
   }
 
   run(id: number, workload: Workload, tasks: Tasks): Promise<Float64Array> {
-    if (!this.loaded.has(id)) this.send({ kind: 'load', id, workload });
+    if (!this.loaded.has(id)) this.send({ kind: 'load', id, workload, thread: this.thread });
     this.loaded.add(id);
     this.send({ kind: 'run', id, tasks });
     return new Promise((resolve) => this.waiting.push(resolve));
@@ -84,7 +87,8 @@ export class CpuBackend {
   /** Starts helpers ahead of need. Until one is ready, the others do its share. */
   warm(threads: number): void {
     if (this.closed) return;
-    while (this.helpers.length < Math.min(threads, this.threads) - 1) this.helpers.push(new Helper(this.helperScript));
+    while (this.helpers.length < Math.min(threads, this.threads) - 1)
+      this.helpers.push(new Helper(this.helperScript, this.helpers.length + 1));
   }
 
   async allReady(): Promise<void> {

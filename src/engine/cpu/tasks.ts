@@ -34,7 +34,7 @@ export interface Tasks {
 }
 
 export type HelperRequest =
-  | { kind: 'load'; id: number; workload: Workload }
+  | { kind: 'load'; id: number; workload: Workload; thread: number }
   | { kind: 'run'; id: number; tasks: Tasks }
   | { kind: 'unload'; id: number };
 
@@ -57,7 +57,8 @@ export class TaskRunner {
   private events = new Float64Array(3 * 1024);
   private logged = 0;
 
-  constructor({ memory, kernels, driver }: Workload) {
+  /** The host's own `thread` is 0. */
+  constructor({ memory, kernels, driver }: Workload, thread = 0) {
     const listeners: Listener[] = [];
     const exported = kernels.map(({ module, addresses, firstLane, lanes }, i) => {
       const logEvent = (lane: number, step: number, code: number): void => {
@@ -66,7 +67,7 @@ export class TaskRunner {
       const tellDriver: Listener = (lane, step, code) => {
         if (lane < lanes) listeners[i](lane, step, code);
       };
-      return new WebAssembly.Instance(module, { host: { memory, logEvent, tellDriver, ...addresses } })
+      return new WebAssembly.Instance(module, { host: { memory, logEvent, tellDriver, thread, ...addresses } })
         .exports as Functions;
     });
     this.functions = driver ? drive(driver, exported, memory, listeners) : exported;

@@ -7,7 +7,7 @@ const port = present(parentPort, 'the parent thread');
 const runners = new Map<number, TaskRunner>();
 
 port.on('message', (request: HelperRequest) => {
-  if (request.kind === 'load') runners.set(request.id, new TaskRunner(request.workload));
+  if (request.kind === 'load') runners.set(request.id, new TaskRunner(request.workload, request.thread));
   else if (request.kind === 'unload') runners.delete(request.id);
   else {
     const events = present(runners.get(request.id), 'the workload').run(request.tasks);

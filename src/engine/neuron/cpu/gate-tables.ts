@@ -45,8 +45,17 @@ export function buildTable(gates: GatePlan[]): Float32Array {
   return table;
 }
 
-/** `fast` is right only inside the tables. `careful` gives the same bits there, and is right everywhere. */
-export function tableSources(program: Lane, gates: GatePlan[]): { fast: RateSource; careful: RateSource } {
+interface TableSources {
+  /** Right only inside the tables. */
+  fast: RateSource;
+  /** Gives the same bits there, and is right everywhere. */
+  careful: RateSource;
+  /** Each row's address and the offset within it, as far as either has been asked. */
+  places: Set<Node>;
+}
+
+export function tableSources(program: Lane, gates: GatePlan[]): TableSources {
+  const places = new Set<Node>();
   const { graph } = program;
   const v = program.state('v');
   const rowBytes = 16 * gates.length;
@@ -56,13 +65,12 @@ export function tableSources(program: Lane, gates: GatePlan[]): { fast: RateSour
     const bounded = (): Node => graph.call('max', -TABLE_REACH, graph.call('min', TABLE_REACH, wanted));
     const voltage = gate.instant ? bounded() : wanted;
     const position = graph.call('mul', voltage, ROWS_PER_MV);
-    const row = graph.call('round', position);
+    const within = graph.call('sub', position, graph.call('round', position));
     const middle = graph.call('add', graph.input(TABLE_INPUT, 'int'), MIDDLE_ROW * rowBytes);
     const address = graph.call('add', graph.call('mul', graph.call('smallInt', position), rowBytes), middle);
+    places.add(address).add(within);
     const column = (offset: number): Node => graph.withImmediate('gather', address, 4 * gates.indexOf(gate) + offset);
-    const [opening, rate] = [0, 2].map((offset) =>
-      graph.call('series', graph.call('sub', position, row), column(offset), column(offset + 1)),
-    );
+    const [opening, rate] = [0, 2].map((offset) => graph.call('series', within, column(offset), column(offset + 1)));
     return { opening, rate };
   };
   const outside = graph.call('beyond', v, TABLE_REACH);
@@ -73,5 +81,5 @@ export function tableSources(program: Lane, gates: GatePlan[]): { fast: RateSour
       rate: graph.call('when', outside, far.rate, near.rate),
     };
   };
-  return { fast, careful };
+  return { fast, careful, places };
 }

@@ -1,6 +1,7 @@
 /** Prints a population's program into kernels/neuron/cells.wat. */
 import moduleTemplate from '../../../../kernels/neuron/cells.wat?raw';
 import passTemplate from '../../../../kernels/neuron/pass.wat?raw';
+import stageTemplate from '../../../../kernels/neuron/stage.wat?raw';
 import type { Precision } from '../../../core/experiment/experiment';
 import type { GatePlan } from '../../../core/neuron/membrane';
 import type { Group } from '../../../core/neuron/plan';
@@ -14,6 +15,7 @@ import type { Updates } from '../program/lane';
 import { inboxesOf, stateRows, type StateRow } from '../program/rows';
 import { needsReview, review as reviewOf } from '../program/spikes';
 import { EXCHANGED } from './cluster-solve';
+import { inStages } from './stages';
 
 /** Each list is the order of 16-byte vectors in memory. State and varying slots repeat for each vector of cells. */
 export interface CpuLayout {
@@ -23,6 +25,10 @@ export interface CpuLayout {
   shared: string[];
   tabled: GatePlan[];
 }
+
+/** For each thread. */
+export const SCRATCH_BYTES = 2 ** 16;
+const CHUNK_VECTORS = 64;
 
 export function cpuLayout(group: Group, precision: Precision): CpuLayout {
   const slots = (shared: boolean): string[] =>
@@ -39,7 +45,7 @@ export function printCpuKernel(group: Group, precision: Precision): string {
   const { state, varying, shared, tabled } = cpuLayout(group, precision);
   const { lanes, bytes } = VECTORS[precision];
   const program = new CellProgram(group, 'wasm', precision);
-  const { fast, careful } = tableSources(program, tabled);
+  const { fast, careful, places } = tableSources(program, tabled);
   const reach = tabled.length > 0 ? TABLE_REACH : VOLTAGE_BOUND;
   const outside = program.graph.call('beyond', program.state('v'), reach);
   const rowOffset = (row: string): number => 16 * state.findIndex(({ name }) => name === row);
@@ -78,13 +84,16 @@ export function printCpuKernel(group: Group, precision: Precision): string {
   const pass = (name: string, write: (printer: WatPrinter) => string[]): string => {
     const printer = new WatPrinter(precision, input);
     const body = write(printer).join('\n');
-    const sizes = { stateBytes: 16 * state.length, varyingBytes: 16 * varying.length };
+    const keptBytes = 16 * printer.kept.size;
+    const sizes = { stateBytes: 16 * state.length, varyingBytes: 16 * varying.length, keptBytes };
+    const loop = (lines: string[]): string =>
+      fillTemplate(stageTemplate, { ...sizes, scratchBytes: SCRATCH_BYTES, body: lines.join('\n') });
     return fillTemplate(passTemplate, {
       name,
-      body,
+      stages: [...printer.stages, [body]].map(loop).join('\n'),
+      chunk: Math.min(Math.floor(SCRATCH_BYTES / keptBytes), CHUNK_VECTORS),
       locals: [...inboxes.map(({ local }) => local), ...printer.locals].join(' '),
       shared: printer.shared.join('\n'),
-      ...sizes,
     });
   };
   const store = (printer: WatPrinter, updates: Updates): string[] => [
@@ -103,7 +112,7 @@ export function printCpuKernel(group: Group, precision: Precision): string {
     flag(printer, needsReview(program, reach, updates.get('before'), updates.get('v'))),
   ];
   const assemble = (printer: WatPrinter, source: RateSource): string[] => {
-    const { updates, equation } = program.assembled(source);
+    const { updates, equation } = inStages(printer, program, source, places, (rates) => program.assembled(rates));
     const parts = Object.entries({ ...equation });
     return [
       printer.compute(parts.map(([, node]) => node)),
@@ -111,9 +120,11 @@ export function printCpuKernel(group: Group, precision: Precision): string {
       ...parts.map(([name, node]) => `(v128.store ${exchanged(name)} ${printer.get(node)})`),
     ];
   };
+  const whole = (printer: WatPrinter, source: RateSource): string[] =>
+    move(printer, inStages(printer, program, source, places, (rates) => ({ updates: program.stepped(rates) })).updates);
   const step = (source: RateSource) => (printer: WatPrinter) => {
     printer.shared.push(...inboxes.map(({ find }) => find));
-    const body = group.coupled ? assemble(printer, source) : move(printer, program.stepped(source));
+    const body = group.coupled ? assemble(printer, source) : whole(printer, source);
     return [...body, ...inboxes.map(({ clear }) => clear)];
   };
 

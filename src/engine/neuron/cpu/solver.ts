@@ -5,7 +5,7 @@ import { VECTORS } from '../../compiler/wat';
 import type { CpuBackend, Crew } from '../../cpu/backend';
 import { firstLanesOf, maxStepsOf, sameLayout, sampleCapacity, samplingOf, snapshotLayout, totalLanes } from '../batch';
 import type { NeuronBatch, NeuronSolver, NeuronState, Row } from '../batch';
-import { cpuLayout, printCpuKernel } from './kernel';
+import { cpuLayout, printCpuKernel, SCRATCH_BYTES } from './kernel';
 import { GroupMemory } from './memory';
 import { Post } from '../post';
 import { structureOf } from '../program/rows';
@@ -76,6 +76,7 @@ export class CpuSolver implements NeuronSolver {
     };
     this.groups = plan.groups.map((group) => new GroupMemory(group, plan.precision, reserve));
     this.samplesAddress = reserve(sampleCapacity(plan) * VECTORS[plan.precision].bytes);
+    const scratch = reserve(backend.threads * SCRATCH_BYTES);
     this.post = new Post(plan, state?.pending);
     const rings = reserve(4 * this.post.ringWords);
     const inboxes = plan.groups.map((group) =>
@@ -102,7 +103,7 @@ export class CpuSolver implements NeuronSolver {
     const firstLanes = firstLanesOf(plan);
     const kernels = plan.groups.map(({ lanes }, i) => ({
       module: modules[i],
-      addresses: this.groups[i].addresses,
+      addresses: { ...this.groups[i].addresses, scratch },
       lanes,
       firstLane: firstLanes[i],
     }));
