@@ -13,6 +13,7 @@
     (loop $rows
       {{pointers}}
       (local.set $k (i32.const 0))
+      {{firstLinks}}
       (loop $vectors
         {{step}}
         (br_if $vectors (i32.lt_u (local.tee $k (i32.add (local.get $k) (i32.const 16))) (local.get $rowBytes))))

@@ -173,6 +173,9 @@ export class WatPrinter {
           a,
         );
       }
+      // The last lane of one vector, and all but the last of the next.
+      case 'between':
+        return shuffle(wide ? [2, 3, 4, 5] : [3, 4, 5, 6], a, b);
       case 'shiftRight':
         return `(i32x4.shr_u ${a} (i32.const ${node.value}))`;
       case 'rotateLeft':

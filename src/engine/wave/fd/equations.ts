@@ -14,6 +14,8 @@ export type Given = (name: string) => Node;
 export interface Neighbours {
   pressure: (offset: number) => Node;
   density: (offset: number) => Node;
+  /** Gives the flux along the link before the point from that along the link after it, if that is cheaper. */
+  earlier?: (flux: Node) => Node;
 }
 
 export class Equations {
@@ -103,8 +105,9 @@ export class Equations {
     return this.graph.sum(terms);
   }
 
-  private flux({ pressure, density }: Neighbours, from: number, to: number): Node {
-    const { graph } = this;
+  flux(near: Neighbours, from: number, to: number): Node {
+    const [{ graph }, { pressure, density, earlier }] = [this, near];
+    if (earlier && from === -1 && to === 0) return earlier(this.flux(near, 0, 1));
     if (!this.scheme.density) return graph.call('flux', pressure(from), pressure(to));
     // Summed outward from the point, so that a link shares the sum of the next shorter one.
     const faces = range(to - from, from).sort((a, b) => Math.abs(a + 0.5) - Math.abs(b + 0.5));

@@ -65,9 +65,9 @@ function slicesOf({ layout, tiling }: Workplace, kernels: Functions): Slice[] {
     return {
       bounds,
       boxes: boxes.map((box) => {
-        const full = kernels[`box${box.layers}`];
-        const light = outer === 0 && (box.bounds[1] - box.bounds[0]) % 2 === 0 ? 'light2' : 'light1';
-        return { full, light: box.layers === 0 && light in kernels ? kernels[light] : full, bounds: box.bounds };
+        const paired = (box.bounds[1] - box.bounds[0]) % 2 === 0 && `box${box.layers}x2` in kernels;
+        const [full, light] = ['box', 'light'].map((name) => `${name}${box.layers}x${paired ? 2 : 1}`);
+        return { full: kernels[full], light: kernels[light in kernels ? light : full], bounds: box.bounds };
       }),
       mirrors: mirrors.filter(({ span, high }) => span !== outer || slice === (high ? last : 0)),
     };

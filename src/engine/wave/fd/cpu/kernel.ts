@@ -4,7 +4,7 @@ import type { Precision } from '../../../../core/experiment/experiment';
 import { range } from '../../../../core/wave/grid';
 import type { Node } from '../../../compiler/graph';
 import { fillTemplate, VECTORS, WatPrinter } from '../../../compiler/wat';
-import { Equations } from '../equations';
+import { Equations, type Neighbours } from '../equations';
 import { LAYER_STATE, layerCells, type Layout } from '../layout';
 
 /** Gives the addresses of sheets. Those of one buffer and shape share a pointer, which is set once a row. */
@@ -43,8 +43,22 @@ class Pointers {
   }
 }
 
+/** At order 2, the links along a row are found once: a vector's last is carried on, to be the next one's first. */
+interface Carry {
+  /** For the vector before the row's first. */
+  first: Node;
+  next: Node;
+}
+
 /** The new values of sheets, for cells in the layers of the spans whose bits `layers` has. */
-function stepOf(layout: Layout, equations: Equations, layers: number, plane: number): Map<string, Node> {
+function stepOf(
+  layout: Layout,
+  equations: Equations,
+  layers: number,
+  plane: number,
+  width: number,
+  carries: Carry[],
+): Map<string, Node> {
   const { graph } = equations;
   const input = (name: string, shift = 0): Node =>
     graph.input(`${name} ${shift + (name in layout.sheets ? plane * layout.sheets[name].steps[0] : 0)}`, 'float');
@@ -54,10 +68,15 @@ function stepOf(layout: Layout, equations: Equations, layers: number, plane: num
   layout.spans.forEach(({ axis }, span) => {
     if (!axis) return;
     const step = layout.sheets.pressure.steps[span];
-    const near = {
+    const near: Neighbours = {
       pressure: (n: number) => input('pressure', n * step),
       density: (n: number) => input('density', n * step),
     };
+    if (span === 2 && layout.scheme.order === 2) {
+      const carry = { first: equations.flux(near, -width, 1 - width), next: equations.flux(near, 0, 1) };
+      const carried = graph.input(`carried ${carries.push(carry) - 1}`, 'float');
+      near.earlier = (flux) => graph.call('between', carried, flux);
+    }
     if (!((layers >> span) & 1)) return void curvatures.push(equations.curvature(near));
     const sheetOf = (name: string): string =>
       LAYER_STATE.some((own) => name.startsWith(own)) ? `${name}${span}` : name;
@@ -72,17 +91,22 @@ function stepOf(layout: Layout, equations: Equations, layers: number, plane: num
 
 /** Planes that are taken together share the links between them. */
 function printBox(layout: Layout, precision: Precision, layers: number, light = false, planes = 1): string {
-  const { float, bytes } = VECTORS[precision];
+  const { float, bytes, lanes } = VECTORS[precision];
   const pointers = new Pointers(layout, bytes);
   const printer = new WatPrinter(precision, (input) => {
     const [name, shift] = input.split(' ');
+    if (name === 'carried') return { code: `(local.get $carried${shift})`, shared: false };
     if (name === 'stride' || name === 'weight') return { code: `(${float}.splat (local.get $${name}))`, shared: true };
     return { code: `(v128.load ${pointers.address(name, Number(shift))})`, shared: false };
   });
   const equations = new Equations('wasm', precision, layout.scheme, light);
+  const carries: Carry[] = [];
   const written = range(planes).flatMap((plane) =>
-    [...stepOf(layout, equations, layers, plane)].map(([name, value]) => ({ name, value, plane })),
+    [...stepOf(layout, equations, layers, plane, lanes, carries)].map(([name, value]) => ({ name, value, plane })),
   );
+  const carry = (which: keyof Carry): string[] =>
+    carries.map((own, i) => `${printer.compute([own[which]])} (local.set $carried${i} ${printer.get(own[which])})`);
+  const firstLinks = carry('first').join('\n');
   const computed = printer.compute(written.map(({ value }) => value));
   const stores = written.map(({ name, value, plane }) => {
     const address = pointers.address(
@@ -93,24 +117,27 @@ function printBox(layout: Layout, precision: Precision, layers: number, light = 
     return `(v128.store ${address} ${printer.get(value)})`;
   });
   return fillTemplate(template, {
-    name: light ? `light${planes}` : `box${layers}`,
+    name: `${light ? 'light' : 'box'}${layers}x${planes}`,
     scalar: precision,
     word: bytes,
     planes,
-    locals: [...printer.locals, ...pointers.locals].join(' '),
+    locals: [...printer.locals, ...pointers.locals, ...carries.map((_, i) => `(local $carried${i} v128)`)].join(' '),
     shared: printer.shared.join('\n'),
     pointers: pointers.settings.join('\n'),
-    step: [computed, ...stores].join('\n'),
+    firstLinks,
+    step: [computed, ...stores, ...carry('next')].join('\n'),
   });
 }
 
-/** It exports `box` with the bits of each set of layers. At order 2, `light` with a count of planes is a quicker `box0` for most steps. */
+/** It exports `boxLxP`, with the bits of a set of layers and the planes taken together. `light` is quicker, for most steps. */
 export function printCpuKernel(layout: Layout, precision: Precision): string {
   const present = layout.spans.reduce((bits, span, s) => bits | (Number(layerCells(span) > 0) << s), 0);
   const boxes = range(8).flatMap((layers) =>
     (layers & present) === layers ? [printBox(layout, precision, layers)] : [],
   );
-  if (layout.scheme.order === 2)
-    for (const planes of layout.outer === 0 ? [1, 2] : [1]) boxes.push(printBox(layout, precision, 0, true, planes));
+  if (layout.scheme.order === 2) {
+    boxes.push(printBox(layout, precision, 0, true));
+    if (layout.outer === 0) boxes.push(...[false, true].map((light) => printBox(layout, precision, 0, light, 2)));
+  }
   return `(module (import "host" "memory" (memory 1 65536 shared))\n${boxes.join('\n')})`;
 }
