@@ -7,8 +7,8 @@ import type { OpenedFile, RecentFile, SavedFile, SaveRequest } from '../core/bri
 import { describeProblem, InputError, messageOf } from '../core/problem';
 import { readExperimentFile } from '../engine/files/experiment';
 import type { InputPaths } from '../engine/files/inputs';
-import { inputsOf, moved, picked } from './inputs';
-import { recentPaths } from './remembered';
+import { copiedOutOf, inputsOf, moved, picked } from './inputs';
+import { libraryFolder, recentPaths } from './remembered';
 
 const MAX_RECENT = 10;
 const FILTERS = [{ name: 'Experiments', extensions: ['json', 'jsonc'] }];
@@ -21,16 +21,16 @@ const WRITE_CAUSES: Record<string, string | undefined> = {
   EISDIR: 'This is a folder.',
 };
 
+function cannotSave(path: string, error: unknown): never {
+  const cause = WRITE_CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+  throw new Error(`Cannot save ${path}. ${cause} The edits are still in the window.`, { cause: error });
+}
+
 /** The text goes to a new file that then takes the old one's place, so a failure leaves that as it was. */
 async function replaceFile(path: string, text: string): Promise<void> {
-  try {
-    // Renaming would replace even a file that is read-only.
-    if (existsSync(path)) await access(path, constants.W_OK);
-    await writeFile(path, text, { timeout: 1000 });
-  } catch (error) {
-    const cause = WRITE_CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
-    throw new Error(`Cannot save ${path}. ${cause} The edits are still in the window.`, { cause: error });
-  }
+  // Renaming would replace even a file that is read-only.
+  if (existsSync(path)) await access(path, constants.W_OK);
+  await writeFile(path, text, { timeout: 1000 });
 }
 
 function setRecent(path: string, listed: boolean): void {
@@ -127,8 +127,9 @@ export class Documents {
     } else if (!(await this.mayReplace(path, savedText))) {
       return null;
     }
-    const saved = moved(text, this.inputPaths, path);
-    await replaceFile(path, saved.text);
+    const fail = (error: unknown): never => cannotSave(path, error);
+    const saved = moved(text, await copiedOutOf(libraryFolder(), text, this.inputPaths, path).catch(fail), path);
+    await replaceFile(path, saved.text).catch(fail);
     setRecent(path, true);
     this.path = path;
     this.inputPaths = { ...this.inputPaths, ...saved.paths };

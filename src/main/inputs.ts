@@ -1,5 +1,7 @@
 /** The files that the open experiment may read: those that it named when opened, and those picked since. */
-import { basename, dirname, relative, resolve, sep } from 'node:path';
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, readFile } from 'node:fs/promises';
+import { basename, dirname, join, parse, relative, resolve, sep } from 'node:path';
 import type { InputFiles } from '../core/bridge/documents';
 import { editText } from '../core/experiment/edit';
 import type { Inputs } from '../core/experiment/inputs';
@@ -63,6 +65,33 @@ function includesRenamed(name: string, next: string, paths: InputPaths): [string
     if (error instanceof FileError) return [];
     throw error;
   }
+}
+
+/** Gives the path of a copy in a folder. No other file there is replaced. */
+async function copyInto(folder: string, path: string): Promise<string> {
+  const [{ name, ext }, bytes] = [parse(path), await readFile(path)];
+  await mkdir(folder, { recursive: true });
+  for (let n = 1; ; n++) {
+    const copy = join(folder, `${name}${n > 1 ? `-${n}` : ''}${ext}`);
+    if (!existsSync(copy)) return copyFile(path, copy).then(() => copy);
+    if (bytes.equals(await readFile(copy))) return copy;
+  }
+}
+
+/** Files within `library` go when their run does, so an experiment that is saved gets copies beside it. */
+export async function copiedOutOf(
+  library: string,
+  text: string,
+  paths: InputPaths,
+  experiment: string,
+): Promise<InputPaths> {
+  const folder = join(dirname(experiment), `${parse(experiment).name}-inputs`);
+  const copies: [string, string][] = [];
+  for (const name of filesNamed(parseSource(text).value).values()) {
+    const path = own(paths, name);
+    if (path?.startsWith(library + sep)) copies.push([name, await copyInto(folder, path)]);
+  }
+  return { ...paths, ...Object.fromEntries(copies) };
 }
 
 /** The text for a new place, with the names that reach the same files from there. `names` maps new to old. */

@@ -26,3 +26,6 @@ export const PREFERENCES = z.object({ theme: z.enum(THEMES), csv: z.enum(['plain
 export const preferences = remembered('settings.json', PREFERENCES, DEFAULT_PREFERENCES);
 
 export const recentPaths = remembered('recent.json', z.array(z.string()), []);
+
+/** Holds a folder for each run of the library. */
+export const libraryFolder = (): string => join(app.getPath('userData'), 'runs');

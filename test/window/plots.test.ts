@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseXml } from '@rgrove/parse-xml';
 import { PNG } from 'pngjs';
@@ -179,6 +179,14 @@ test('an edit that cannot be recorded is named, and the earlier run can still be
   expect([plain.stimuli.drive, plain.changes]).toMatchObject([{ amplitude: 30, stop: 5 }, undefined]);
   await app.click('An edit is not recorded');
   expect((await exported('earlier', 'Export the earlier run…')).changes).toHaveLength(2);
+
+  await app.click('An edit is not recorded');
+  await app.click('Keep the earlier run');
+  await app.page.locator('.run-list .state.finished').waitFor();
+  const library = join(app.folder, 'profile/runs');
+  const [kept, written] = [join(library, readdirSync(library)[0], 'results'), join(app.folder, 'earlier')];
+  expect(readFileSync(join(kept, 'traces.csv'))).toEqual(readFileSync(join(written, 'traces.csv')));
+  await app.tab('Live');
 });
 
 test('a gather gives its values and says that they are thinned, and the view is saved as a picture', async () => {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { spikewave } from '../support/cli';
@@ -75,7 +75,7 @@ describe('a study that is interrupted', () => {
   });
 
   test('resumes, goes on through a reload, and gives the bytes of the command line', async () => {
-    await app.click('Resume experiment');
+    await app.click('Resume this sweep');
     await soon(() => stateOf('experiment')).not.toMatch(/^Unfinished/);
     await app.page.reload();
     await app.click('Pause');
@@ -161,5 +161,28 @@ describe('the library', () => {
       );
     const [again, once] = [home, first].map((folder) => readFileSync(join(folder, 'results/traces.csv'), 'utf8'));
     expect(again).toBe(once);
+  });
+
+  test('lends its data files to its experiment, which takes copies of them when it is saved', async () => {
+    const levels = await app.offer('levels.csv', 'drive.amplitude\n6\n0\n');
+    await app.open('listed.json', cells({ drive: step(7), sweep: { points: { file: 'levels.csv' } } }));
+    await app.pause();
+    await app.tab('Sweep');
+    await app.click('Run sweep');
+    await soon(() => stateOf('listed')).toMatch(/· 2 points$/);
+    rmSync(levels);
+    await choose('listed', 'Open its experiment');
+    await soon(() => app.page.locator('.summary').count()).toBe(1);
+    await choose('listed', 'Move to the trash');
+    await app.notice('reads its data files from listed');
+
+    const saved = join(app.folder, 'again.json');
+    await app.answerDialogs({ path: saved });
+    await app.click('Save');
+    await soon(app.title).toBe('again.json');
+    expect(JSON.parse(readFileSync(saved, 'utf8')).sweep.points.file).toBe('again-inputs/levels.csv');
+    expect(readFileSync(join(app.folder, 'again-inputs/levels.csv'), 'utf8')).toBe('drive.amplitude\n6\n0\n');
+    await choose('listed', 'Move to the trash');
+    await soon(() => entry('listed').count()).toBe(0);
   });
 });

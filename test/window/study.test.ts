@@ -120,9 +120,9 @@ describe('a first study', () => {
     await app.field('Cells a point').fill('30002');
     await app.click('Run sweep');
     await soon(() => app.page.locator('.summary').innerText()).toMatch(/^[1-9][\d,]* of 5,000 points/);
-    await app.click('Cancel sweep');
+    await app.click('Stop this sweep');
     await soon(() => app.page.locator('.summary').innerText()).toMatch(/^Stopped after [1-9]/);
-    expect(await app.page.getByRole('button', { name: 'Save summary…' }).isDisabled()).toBe(true);
+    expect(await app.page.locator('.outcome').getByRole('button').allInnerTexts()).toEqual(['Resume']);
   });
 
   test('sweeps the current, and saves the f-I curve', async () => {

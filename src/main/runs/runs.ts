@@ -1,6 +1,5 @@
 /** What can be done with the runs of the library. */
 import { join, parse } from 'node:path';
-import { app } from 'electron';
 import type { OpenedFile } from '../../core/bridge/documents';
 import type { RunCommands, RunInfo, RunRequest } from '../../core/bridge/runs';
 import type { PointResults } from '../../core/messages';
@@ -10,6 +9,7 @@ import type { Source } from '../../engine/results/source';
 import { WORK_FOLDER } from '../../engine/store/folder';
 import { isResumable, removeTree } from '../../engine/store/work';
 import type { Send } from '../bridge';
+import { libraryFolder } from '../remembered';
 import { isActive, Library, type Run } from './library';
 import { Queue } from './queue';
 import type { Solver } from './solver';
@@ -25,7 +25,7 @@ export class Runs {
     send: Send,
   ) {
     this.reader = new Reader(scripts);
-    this.library = new Library(join(app.getPath('userData'), 'runs'), this.reader, send);
+    this.library = new Library(libraryFolder(), this.reader, send);
     this.queue = new Queue(this.library, send);
   }
 

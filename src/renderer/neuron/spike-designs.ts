@@ -2,6 +2,7 @@
 import uPlot from 'uplot';
 import { formatCount } from '../../core/format';
 import type { NeuronView } from '../../core/messages';
+import { countAxis } from '../plots/axes';
 import { axis, timeRange, type PlotDesign } from '../plots/Plot';
 import { nearestPoint } from '../plots/readings';
 import type { FrameOf } from '../state/feed';
@@ -81,11 +82,6 @@ export function rasterDesign(span: number, series: number[], withTime: boolean, 
     ctx.restore();
   };
 
-  const whole = [1, 2, 5]
-    .flatMap((digit) => [0, 1, 2, 3, 4, 5, 6, 7].map((power) => digit * 10 ** power))
-    .sort((a, b) => a - b);
-  const values = (_: uPlot, ticks: number[]): string[] =>
-    ticks.map((tick) => (tick >= 1e6 ? `${tick / 1e6}M` : tick >= 1000 ? `${tick / 1000}k` : String(Math.abs(tick))));
   return {
     ...ROLLING,
     ...spikesOf(() => latest?.view, names),
@@ -101,12 +97,7 @@ export function rasterDesign(span: number, series: number[], withTime: boolean, 
         timeAxis(withTime),
         names.length > 0
           ? axis(undefined, { size: 58, space: 11, incrs: [1], values: (_, ticks) => ticks.map((tick) => names[tick]) })
-          : axis(several && withTime ? 'cell, counted over all' : 'cell', {
-              ...VALUE_AXIS,
-              space: 30,
-              incrs: whole,
-              values,
-            }),
+          : countAxis(several && withTime ? 'cell, counted over all' : 'cell', VALUE_AXIS),
       ],
       series: [{}, { paths: () => null, points: { show: false } }],
       hooks: { draw: [drawSpikes] },

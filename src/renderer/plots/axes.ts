@@ -35,6 +35,15 @@ export function scaledAxis(scale: 'x' | 'y', name: string, unit: string, extra: 
   return { ...scaled, quantity: { name, unit } };
 }
 
+const WHOLE_STEPS = Array.from({ length: 24 }, (_, i) => [1, 2, 5][i % 3] * 10 ** Math.floor(i / 3));
+
+const shortCount = (count: number): string =>
+  count >= 1e6 ? `${count / 1e6}M` : count >= 1000 ? `${count / 1000}k` : String(Math.abs(count));
+
+/** An axis of whole numbers, which may be millions. */
+export const countAxis = (label: string, extra: uPlot.Axis): uPlot.Axis =>
+  axis(label, { ...extra, space: 30, incrs: WHOLE_STEPS, values: (_, ticks) => ticks.map(shortCount) });
+
 /** The times that a plot of the last `span` covers. */
 export function timeRange({ step, dt }: Frame, span: number): [number, number] {
   const end = Math.max(step * dt, span);

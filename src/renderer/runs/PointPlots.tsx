@@ -1,7 +1,6 @@
 import { useCallback, useEffect, useMemo, useState } from 'react';
 import type { PointData } from '../../core/bridge/runs';
 import type { Experiment } from '../../core/experiment/experiment';
-import { Scope } from '../../core/experiment/scope';
 import { formatCount } from '../../core/format';
 import { messageOf } from '../../core/problem';
 import { Legend, Plot, useSteady } from '../plots/Plot';
@@ -9,7 +8,8 @@ import { splitUnit } from '../sweep/names';
 import { Select } from '../ui/controls';
 import { seriesColour, useDark } from '../ui/theme';
 import { useComparison } from './comparison';
-import { BUCKETS, rasterDesign, traceDesign, traceKey, type Side } from './designs';
+import { BUCKETS, traceDesign, traceKey, type Side } from './designs';
+import { rasterDesign } from './raster';
 import { readPoint } from './state';
 
 const SPIKES = ':spikes';
@@ -35,19 +35,6 @@ function usePoints(sides: Side[]) {
   return read;
 }
 
-/** The cells of each population, in the run that has more of them. */
-function sizesOf(experiments: Experiment[], sides: Side[]): Map<string, number> {
-  const sizes = new Map<string, number>();
-  experiments.slice(0, sides.length).forEach((experiment, i) => {
-    const scope = new Scope(experiment, Uint32Array.of(sides[i].point));
-    for (const [path, quantity] of experiment.quantities) {
-      const name = /^populations\.(\w+)\.size$/.exec(path)?.[1];
-      if (name) sizes.set(name, Math.max(sizes.get(name) ?? 0, scope.shared(quantity)));
-    }
-  });
-  return sizes;
-}
-
 interface PlotsProps {
   sides: Side[];
   data: (PointData | undefined)[];
@@ -58,10 +45,14 @@ interface PlotsProps {
 function TracePlot({ sides, data, own, other, shown, choices }: PlotsProps & { shown: string; choices: string[][] }) {
   const design = useCallback(() => {
     if (shown !== SPIKES) return traceDesign(sides, data, shown, own.model.timeUnit);
-    const ends = data.flatMap((found) =>
-      [found?.spikes?.time, found?.traces.at(0)?.time].map((time) => time?.at(-1) ?? 0),
+    return rasterDesign(
+      (other ? [own, other] : [own]).slice(0, sides.length).map((experiment, i) => ({
+        experiment,
+        point: sides[i].point,
+        spikes: data[i]?.spikes,
+        colourOf: () => seriesColour(i),
+      })),
     );
-    return rasterDesign(data, sizesOf(other ? [own, other] : [own], sides), Math.max(...ends) || 1);
   }, [sides, data, own, other, shown]);
   const counts = data.flatMap((found) => (found?.spikes ? formatCount(found.spikes.total) : []));
   return (

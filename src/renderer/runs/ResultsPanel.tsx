@@ -14,7 +14,8 @@ import type { Side } from './designs';
 import { Differences, Measures } from './Facts';
 import { matchingPoint } from './matching';
 import { PointPlots } from './PointPlots';
-import { STATUS, useRunInfo, useRuns, type OpenRun } from './state';
+import { RunButton } from './RunButton';
+import { isActive, STATUS, useRunInfo, useRuns, type OpenRun } from './state';
 import { stateOf } from './words';
 import './runs.css';
 
@@ -79,7 +80,12 @@ function Results({ run, info }: { run: OpenRun; info: RunInfo }) {
           {stateOf(info).replace(/^took/, 'Took')}
           {info.devices.length > 0 && ` on ${info.devices.join(' and ')}`}
         </p>
-        {info.state === 'running' && <Progress label="Progress of the run" share={info.progress?.share ?? 0} />}
+        {(isActive(info) || info.resumable) && (
+          <div className="line">
+            <RunButton run={info} what="this run" />
+            {info.state === 'running' && <Progress label="Progress of the run" share={info.progress?.share ?? 0} />}
+          </div>
+        )}
         {info.trouble && <p className="remark warning">{info.trouble}</p>}
         {experiment.points > 1 && <PointPicker run={run} point={point} />}
         {failure && (

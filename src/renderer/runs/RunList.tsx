@@ -1,12 +1,13 @@
-import { CirclePlay, Folder, FolderOpen, Play, Square } from 'lucide-react';
+import { CirclePlay, Folder, FolderOpen } from 'lucide-react';
 import { memo, type KeyboardEvent } from 'react';
 import type { RunInfo } from '../../core/bridge/runs';
 import { call } from '../state/bridge';
 import { attempt } from '../state/notices';
 import { Button, Progress, TextInput } from '../ui/controls';
-import { keepRun, openResults, resumeRun, showRun, useRenaming } from './actions';
+import { keepRun, openResults, showRun, useRenaming } from './actions';
+import { RunButton } from './RunButton';
 import { RunMenu } from './RunMenu';
-import { cancelRun, isActive, useRuns } from './state';
+import { isActive, useRuns } from './state';
 import { dateOf, stateOf } from './words';
 import './runs.css';
 
@@ -32,22 +33,6 @@ function NameField({ run: { id, name } }: { run: RunInfo }) {
         }}
       />
     </span>
-  );
-}
-
-/** Stops a run that is under way, and resumes one that is not. */
-export function RunButton({ run }: { run: RunInfo }) {
-  if (isActive(run))
-    return (
-      <Button icon={Square} label={`Stop ${run.name}`} onClick={() => attempt(cancelRun(run.id))}>
-        Stop
-      </Button>
-    );
-  if (!run.resumable) return null;
-  return (
-    <Button icon={Play} label={`Resume ${run.name}`} onClick={() => attempt(resumeRun(run.id))}>
-      Resume
-    </Button>
   );
 }
 
@@ -81,7 +66,7 @@ const Entry = memo(function Entry({ run }: { run: RunInfo }) {
       {current && trouble && <p className="remark warning">{trouble}</p>}
       {(isActive(run) || run.resumable) && (
         <div className="turn">
-          <RunButton run={run} />
+          <RunButton run={run} what={name} />
           {state === 'running' && <Progress label={`Progress of ${name}`} share={progress?.share ?? 0} />}
         </div>
       )}

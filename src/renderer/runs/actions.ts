@@ -7,8 +7,9 @@ import { requireValidText, settleChanges } from '../state/files';
 import { useLayout } from '../state/layout';
 import { useLive } from '../state/live';
 import { attempt, notify } from '../state/notices';
+import { asPlayed, canRepeat, useRecorded, type Pass } from '../state/recording';
 import { useTab } from '../state/selection';
-import { csvStyle, runInfo, selectRun, startRun, useRuns } from './state';
+import { csvStyle, nameOfRun, runInfo, selectRun, startRun, useRuns } from './state';
 
 /** The run whose name is being typed. */
 export const useRenaming = create<{ id?: string }>(() => ({}));
@@ -22,10 +23,21 @@ export function showRun(id: string): void {
   useTab.setState(({ tab }) => ({ tab: tab !== 'Results' && (runInfo(id)?.points ?? 0) > 1 ? 'Sweep' : 'Results' }));
 }
 
+/** Runs a pass of the live run again, with its recorded changes, into the library. */
+export async function keepAsPlayed(pass: Pass): Promise<void> {
+  const { text, device } = asPlayed(pass);
+  showRun(await startRun({ text, device, name: nameOfRun('as played') }));
+}
+
 /** Runs the open experiment from time 0, without its sweep, into the library. */
 export async function keepRun(): Promise<void> {
   requireValidText();
   showRun(await startRun({ text: useDocument.getState().single.text }));
+  const { now } = useRecorded.getState();
+  if (now && canRepeat(now))
+    notify(
+      'This run has the present settings from time 0. To keep the live run as it was played, click its count of changes under the view.',
+    );
 }
 
 export async function openResults(): Promise<void> {
@@ -42,13 +54,23 @@ export async function repeatRun(id: string): Promise<void> {
   showRun(await call('repeatRun', { id, device: useLive.getState().device, csv: csvStyle() }));
 }
 
+/** The run whose experiment was opened last, and that opening. */
+let lender: { id: string; opening: number } | undefined;
+
 export async function editRun(id: string): Promise<void> {
   if (!(await settleChanges())) return;
   replaceDocument(await call('editRun', id), false);
+  lender = { id, opening: useDocument.getState().opening };
   showRun(id);
 }
 
 export async function removeRun({ id, name, kind }: RunInfo): Promise<void> {
+  const { opening, hasFile, inputs } = useDocument.getState();
+  const lends = lender?.id === id && lender.opening === opening && !hasFile && Object.keys(inputs).length > 0;
+  if (lends && kind === 'library')
+    throw new Error(
+      `The open experiment reads its data files from ${name}. Save it first, which copies them, or open another.`,
+    );
   await call('removeRun', id);
   if (kind === 'folder') notify(`${name} is no longer listed. Its folder is as it was.`);
 }

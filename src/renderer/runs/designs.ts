@@ -1,9 +1,7 @@
 /** The plots of one run, or of two over each other. */
 import uPlot from 'uplot';
-import type { PointData, Spikes } from '../../core/bridge/runs';
-import { formatCount } from '../../core/format';
-import { scattered } from '../plots/design';
-import { axis, scaledAxis, type PlotDesign } from '../plots/Plot';
+import type { PointData } from '../../core/bridge/runs';
+import { scaledAxis, type PlotDesign } from '../plots/Plot';
 import { splitUnit } from '../sweep/names';
 import { seriesColour } from '../ui/theme';
 import { readPoint } from './state';
@@ -88,56 +86,6 @@ export function traceDesign(sides: Side[], data: (PointData | undefined)[], key:
         asked = '';
         clearTimeout(timer);
       };
-    },
-  };
-}
-
-/** Each spike's row, counted on through the populations. `sizes` has the cells of each. */
-function rowsOf({ populations, population, cell }: Spikes, sizes: Map<string, number>): Float64Array {
-  const firsts = new Map<string, number>();
-  [...sizes].reduce((first, [name, size]) => (firsts.set(name, first), first + size), 0);
-  return Float64Array.from(cell, (index, i) => (firsts.get(populations[population[i]]) ?? 0) + index);
-}
-
-/** The first run's ticks stand on their row, and the second's hang from it. */
-export function rasterDesign(data: (PointData | undefined)[], sizes: Map<string, number>, end: number): PlotDesign {
-  const sides = data.flatMap((found, i) =>
-    found?.spikes ? [{ ...found.spikes, rows: rowsOf(found.spikes, sizes), colour: seriesColour(i), i }] : [],
-  );
-  const cells = [...sizes.values()].reduce((sum, size) => sum + size, 0);
-  const draw = (plot: uPlot): void => {
-    const { ctx, bbox } = plot;
-    const pitch = Math.abs(plot.valToPos(1, 'y', true) - plot.valToPos(0, 'y', true));
-    const width = 1.5 * uPlot.pxRatio;
-    const height = Math.max(Math.min(0.8 * pitch, bbox.height / 3) / data.length, width);
-    for (const { time, rows, colour, i } of sides) {
-      const lift = data.length > 1 ? (1 - i) * height : height / 2;
-      ctx.fillStyle = colour;
-      time.forEach((at, k) =>
-        ctx.fillRect(plot.valToPos(at, 'x', true) - width / 2, plot.valToPos(rows[k], 'y', true) - lift, width, height),
-      );
-    }
-  };
-  const all = [sides.flatMap(({ time }) => [...time]), sides.flatMap(({ rows }) => [...rows])];
-  const some = sides.find(({ time, total }) => time.length < total);
-  const incrs = Array.from({ length: 24 }, (_, i) => [1, 2, 5][i % 3] * 10 ** Math.floor(i / 3));
-  const values = (_: uPlot, ticks: number[]): string[] =>
-    ticks.map((tick) => (tick >= 1e6 ? `${tick / 1e6}M` : tick >= 1000 ? `${tick / 1000}k` : String(Math.abs(tick))));
-  return {
-    ...scattered({ name: 'time', unit: 'ms' }, { name: 'cell', unit: '' }, () => all),
-    thinned: () => some && `${formatCount(some.time.length)} of ${formatCount(some.total)} spikes are shown.`,
-    options: {
-      scales: { x: { time: false, range: () => [0, end] }, y: { range: () => [-0.5, cells - 0.5] } },
-      axes: [scaledAxis('x', 'time', 'ms', { size: 22 }), axis('cell', { size: 46, space: 30, incrs, values })],
-      series: [{}, { paths: () => null, points: { show: false } }],
-      hooks: { draw: [draw] },
-    },
-    feed(plot) {
-      plot.setData([
-        [0, end],
-        [0, 0],
-      ]);
-      return () => undefined;
     },
   };
 }

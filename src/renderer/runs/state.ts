@@ -110,6 +110,9 @@ export function selectRun(id: string | undefined): void {
   });
 }
 
+/** For a run that is something other than the open experiment as it stands: 'lens threshold.json'. */
+export const nameOfRun = (what: string): string => `${useDocument.getState().name.replace(/\.\w+$/, '')} ${what}.json`;
+
 /**
  * Queues an experiment, which may name the open document's data files, and gives the run's id. By default it has the
  * document's name and the chosen device. Unless it is a throwaway run, it is kept in the library, and selected.
@@ -137,22 +140,25 @@ export function runEnded(id: string): Promise<RunInfo | undefined> {
   });
 }
 
-/** Runs an experiment for its summary alone, and leaves nothing behind. Gives nothing if `signal` cancels it. */
-export async function runOnce(text: string, signal?: AbortSignal): Promise<OpenRun | undefined> {
-  const id = await startRun({ text, throwaway: true });
+/** Runs an experiment for its summary. A throwaway run leaves nothing behind. Gives nothing if `signal` cancels it. */
+export async function runToEnd(
+  request: Parameters<typeof startRun>[0],
+  signal: AbortSignal,
+): Promise<OpenRun | undefined> {
+  const id = await startRun(request);
   const [reading, cancel] = [new AbortController(), (): void => attempt(cancelRun(id))];
-  signal?.addEventListener('abort', cancel);
-  if (signal?.aborted) cancel();
+  signal.addEventListener('abort', cancel, { signal: reading.signal });
+  if (signal.aborted) cancel();
   try {
     const info = await runEnded(id);
-    if (info?.trouble) throw new Error(info.trouble);
+    // A run of the library tells of its own trouble.
+    if (info?.trouble && request.throwaway) throw new Error(info.trouble);
     let run: OpenRun | undefined;
-    if (info?.state === 'finished' && !signal?.aborted) await followRun(id, reading.signal, (read) => (run = read));
+    if (info?.state === 'finished' && !signal.aborted) await followRun(id, reading.signal, (read) => (run = read));
     return run;
   } finally {
-    signal?.removeEventListener('abort', cancel);
     reading.abort();
-    await call('removeRun', id);
+    if (request.throwaway) await call('removeRun', id);
   }
 }
 

@@ -4,6 +4,7 @@ import { plural } from '../../core/format';
 import type { Json } from '../../core/schema/fields';
 import { valueAt } from '../../core/schema/tree';
 import { describeTime, usePresentation } from '../models/registry';
+import { keepAsPlayed } from '../runs/actions';
 import { exportRun } from '../state/files';
 import { attempt } from '../state/notices';
 import {
@@ -100,15 +101,24 @@ function Choices({ now, earlier }: { now?: Pass; earlier?: Pass }) {
     close();
     attempt(exportRun(run));
   };
+  const keep = (pass: Pass): void => {
+    close();
+    attempt(keepAsPlayed(pass));
+  };
   return (
     <Dialog title="Changes during the run" className="changes" onClose={close}>
       {now && wasEdited(now) ? <List pass={now} /> : <p className="muted">Nothing has changed since time 0.</p>}
       <div className="choices">
         <Button onClick={() => start(presentSettings())}>Export the present settings from time 0…</Button>
         {now && canRepeat(now) && (
-          <Button className="primary" onClick={() => start(asPlayed(now))}>
-            Export as played…
-          </Button>
+          <>
+            <Button title="As a run in the library" onClick={() => keep(now)}>
+              Keep as played
+            </Button>
+            <Button className="primary" onClick={() => start(asPlayed(now))}>
+              Export as played…
+            </Button>
+          </>
         )}
       </div>
       {earlier && (
@@ -116,6 +126,9 @@ function Choices({ now, earlier }: { now?: Pass; earlier?: Pass }) {
           <h3>Before the run started again</h3>
           <List pass={earlier} />
           <div className="choices">
+            <Button title="As a run in the library" onClick={() => keep(earlier)}>
+              Keep the earlier run
+            </Button>
             <Button onClick={() => start(asPlayed(earlier))}>Export the earlier run…</Button>
           </div>
         </>

@@ -89,7 +89,7 @@ export function Header() {
       <Button
         icon={Download}
         disabled={exporting}
-        title="Run these settings from time 0, and write the results as CSV"
+        title="Run this again from time 0, with its recorded changes, and write the results as CSV"
         onClick={() => runCommand('export')}
       >
         Export CSV…

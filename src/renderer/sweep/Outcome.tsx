@@ -1,7 +1,8 @@
-import { Download, Square } from 'lucide-react';
+import { Download } from 'lucide-react';
 import type { RunInfo } from '../../core/bridge/runs';
 import { formatCount, formatSeconds, plural } from '../../core/format';
-import { cancelRun, isActive, saveAll, saveSummary, useRuns, type OpenRun } from '../runs/state';
+import { RunButton } from '../runs/RunButton';
+import { isActive, saveAll, saveSummary, useRuns, type OpenRun } from '../runs/state';
 import { useDocument } from '../state/document';
 import { attempt } from '../state/notices';
 import { Button, Progress } from '../ui/controls';
@@ -48,25 +49,18 @@ export function Outcome({ run, info }: { run: OpenRun; info: RunInfo }) {
           {formatCount(summary.failures.length)} {failure.status}
         </button>
       )}
-      {isActive(info) ? (
-        <Button icon={Square} onClick={() => attempt(cancelRun(id))}>
-          Cancel sweep
-        </Button>
-      ) : (
+      <RunButton run={info} what="this sweep" />
+      {info.state === 'finished' && (
         <>
           <Button
             icon={Download}
-            disabled={info.state !== 'finished'}
+
             title="One row for each point, as CSV"
             onClick={() => attempt(saveSummary(id))}
           >
             Save summary…
           </Button>
-          <Button
-            disabled={info.state !== 'finished'}
-            title="A folder with all the results of every point"
-            onClick={() => attempt(saveAll(id))}
-          >
+          <Button title="A folder with all the results of every point" onClick={() => attempt(saveAll(id))}>
             Export all…
           </Button>
         </>

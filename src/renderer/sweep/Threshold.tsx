@@ -1,11 +1,11 @@
 import { Square, X } from 'lucide-react';
 import { amountText } from '../../core/experiment/load';
 import { plural } from '../../core/format';
-import { startRun } from '../runs/state';
+import { nameOfRun, startRun } from '../runs/state';
 import { attempt } from '../state/notices';
 import { Button } from '../ui/controls';
 import type { Finding } from './bisection';
-import { dropHunt, thresholdName, useHunt } from './launch';
+import { dropHunt, useHunt } from './launch';
 import { describeValue, measureOf, shortName } from './names';
 import type { PreparedSearch } from './prepare';
 import { adopt } from './replay';
@@ -67,7 +67,9 @@ export function Threshold() {
               className="link"
               title="Keeps a run of the two values, with their traces"
               onClick={() =>
-                attempt(startRun({ text: search.textFor([finding.below, finding.reached]), name: thresholdName() }))
+                attempt(
+                  startRun({ text: search.textFor([finding.below, finding.reached]), name: nameOfRun('threshold') }),
+                )
               }
             >
               Run both sides

@@ -3,9 +3,8 @@ import { create } from 'zustand';
 import { editText } from '../../core/experiment/edit';
 import type { Json } from '../../core/schema/fields';
 import { childOf } from '../../core/schema/tree';
-import { cancelRun, followRun, runEnded, runInfo, runOnce, startRun, type OpenRun } from '../runs/state';
+import { nameOfRun, runInfo, runToEnd, startRun, type OpenRun } from '../runs/state';
 import { edit, useDocument } from '../state/document';
-import { attempt } from '../state/notices';
 import { bisect, type Finding } from './bisection';
 import { sweepOf } from './draft';
 import { documentDraft, useForm } from './form';
@@ -58,23 +57,6 @@ export function dropHunt(): void {
   useHunt.setState({ hunt: undefined });
 }
 
-export const thresholdName = (): string => `${useDocument.getState().name.replace(/\.\w+$/, '')} threshold.json`;
-
-/** The first round shows the whole span, so it is kept in the library, and selected. */
-async function runKept(text: string, signal: AbortSignal): Promise<OpenRun | undefined> {
-  const id = await startRun({ text, name: thresholdName() });
-  const [reading, cancel] = [new AbortController(), (): void => attempt(cancelRun(id))];
-  if (signal.aborted) cancel();
-  signal.addEventListener('abort', cancel, { signal: reading.signal });
-  let run: OpenRun | undefined;
-  try {
-    if ((await runEnded(id))?.state === 'finished') await followRun(id, reading.signal, (read) => (run = read));
-    return run;
-  } finally {
-    reading.abort();
-  }
-}
-
 export async function findThreshold(): Promise<void> {
   const search = checked(() => prepareSearch(useForm.getState()));
   dropHunt();
@@ -84,7 +66,9 @@ export async function findThreshold(): Promise<void> {
     useHunt.setState({
       hunt: (hunt = { ...hunt, round: hunt.round + 1, between: [tried[0], tried[tried.length - 1]] }),
     });
-    const run = await (hunt.round === 1 ? runKept : runOnce)(search.textFor(tried), stop.signal);
+    // The first round shows the whole span, so it is kept in the library, and selected.
+    const request = { text: search.textFor(tried), name: nameOfRun('threshold'), throwaway: hunt.round > 1 };
+    const run = await runToEnd(request, stop.signal);
     if (!run) stop.abort();
     stop.signal.throwIfAborted();
     const { values, measures, failures } = (run as OpenRun).summary;
