@@ -106,7 +106,7 @@ describe('a pipe', () => {
 
   test('finds its frequency in the spectrum, and exports what the command line writes', async () => {
     await advance(16, 20);
-    const peak = async () => /peak at (\S+) Hz/.exec(await app.figure('Spectrum').innerText())[1];
+    const peak = async () => /peak (\S+) Hz/.exec(await app.figure('Spectrum').innerText())[1];
     await soon(async () => Math.abs((await peak()) - 400 / 3)).toBeLessThan(5);
     const folder = await exported('pipe');
     expectSameAsCommandLine(file, folder, 'cpu', ['summary.csv', 'traces.csv', 'experiment.json']);

@@ -67,7 +67,7 @@ export interface Presentation {
   /** Further tabs beside the live plots and the sweep. */
   tabs?: Record<string, ComponentType>;
   /** How much of the height the plots take at first. */
-  plotsHeight: string;
+  plotsHeight(loaded: Loaded): string;
   start(loaded: Loaded): { watch: Watch; speed: number };
   pacing(loaded: Loaded): Pacing;
   /** The unit in which a time of this size is shown, and its length in the model's own. */

@@ -2,6 +2,7 @@ import { Maximize, MousePointer2, Pipette, Zap } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState, type PointerEvent } from 'react';
 import { formatQuantity } from '../../core/format';
 import { Legend } from '../plots/Plot';
+import { useDocument } from '../state/document';
 import { select } from '../state/selection';
 import { ColourBar } from '../ui/ColourBar';
 import { Button, Select } from '../ui/controls';
@@ -100,6 +101,7 @@ export function PopulationView() {
 
   const watched = JSON.stringify({ population, cell, compartment });
   const kinds = Object.entries(LINK_KINDS).filter(([kind]) => network.projections.some((other) => other.kind === kind));
+  const alone = useDocument(({ single }) => single.shapes[0].outline.lanes === 1);
   const hint = shaped ? TOOLS.find((option) => option.tool === tool)?.hint : 'Click a cell to probe it';
   return (
     <div ref={root} className="population-view" data-subject={variable === 'v' ? 'Voltage' : `Gate ${variable}`}>
@@ -172,9 +174,10 @@ export function PopulationView() {
         <div className="scale-bar" aria-label="Scale bar" />
       )}
       <p className="view-hint" data-unexported>
-        {[...caveats(arrangement, stride, network, links.length, total), hint, 'drag to orbit', 'scroll to zoom'].join(
-          ' · ',
-        )}
+        {!alone &&
+          [...caveats(arrangement, stride, network, links.length, total), hint, 'drag to orbit', 'scroll to zoom'].join(
+            ' · ',
+          )}
       </p>
     </div>
   );

@@ -34,7 +34,7 @@ function Raster({ span, withTime, children }: { span: number; withTime: boolean;
       {children}
       {withTime && <PopulationLegend />}
       {shown < total && (
-        <span className="muted" title="Evenly spaced">
+        <span className="muted spare" title="Evenly spaced">
           of {formatCount(shown)} cells
         </span>
       )}
@@ -50,7 +50,7 @@ function Rate({ span }: { span: number }) {
     <Plot label="Population rate" design={design}>
       <b>Rate</b>
       <PopulationLegend />
-      {bin !== undefined && <span className="muted">{formatNumber(bin)} ms bins</span>}
+      {bin !== undefined && <span className="muted spare">{formatNumber(bin)} ms bins</span>}
     </Plot>
   );
 }

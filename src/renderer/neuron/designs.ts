@@ -16,7 +16,7 @@ export const plainTicks = (_: uPlot, ticks: (number | null)[]) =>
     tick === null ? null : Math.abs(tick) >= 1e4 ? `${rounded(tick / 1000, 6)}k` : String(rounded(tick, 6)),
   );
 
-export const VALUE_AXIS = { size: 42, space: 22, values: plainTicks };
+export const VALUE_AXIS = { size: 42, space: 18, values: plainTicks };
 export const timeAxis = (labelled: boolean): uPlot.Axis =>
   labelled ? axis('time (ms)', { size: 20, space: 60 }) : axis(undefined, { size: 6, space: 60, values: () => [] });
 

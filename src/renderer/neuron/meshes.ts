@@ -21,7 +21,8 @@ import cellsVertex from './cells.vert?raw';
 import rodsFragment from './rods.frag?raw';
 import rodsVertex from './rods.vert?raw';
 
-export const colourOf = interpolatePlasma;
+/** Without its darkest end, which is lost on a dark ground. */
+export const colourOf = (share: number): string => interpolatePlasma(0.08 + 0.92 * share);
 export const rangeOf = (variable: string): [number, number] => (variable === 'v' ? [-80, 40] : [0, 1]);
 
 export const LIFT_PER_MILLIVOLT = 0.0017;

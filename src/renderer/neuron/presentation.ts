@@ -11,7 +11,8 @@ export const neuronPresentation: Presentation = {
   View: PopulationView,
   Plots: LivePlots,
   tabs: { Channels: ChannelEditor },
-  plotsHeight: '44%',
+  // The view of one compartment says little.
+  plotsHeight: ({ shapes }) => (shapes[0].outline.lanes === 1 ? '66%' : '44%'),
   /** The first cell, over a span that suits the experiment, at a speed that fills the span in about five seconds. */
   start({ experiment, shapes }) {
     const { steps, dt } = shapes[0].outline;

@@ -21,7 +21,7 @@ function Table({ heading, sides, rows }: TableProps) {
           <th>{heading}</th>
           {sides.map(({ name }, i) => (
             <th key={i} className={`side-${i}`} title={name}>
-              {sides.length > 1 && name}
+              {sides.length > 1 && <span>{name}</span>}
             </th>
           ))}
         </tr>

@@ -2,9 +2,10 @@ import { useEffect, useState } from 'react';
 import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
 import { FormsContext } from '../inspector/forms';
 import { Inspector } from '../inspector/Inspector';
-import { usePresentation } from '../models/registry';
+import { presentationOf, usePresentation } from '../models/registry';
 import { useDocument } from '../state/document';
 import { useLayout } from '../state/layout';
+import { useReplay } from '../sweep/replay';
 import { Guarded } from '../ui/controls';
 import { BottomPanel } from './BottomPanel';
 import { DropCover } from './DropCover';
@@ -21,7 +22,11 @@ import './shell.css';
 function Middle() {
   const model = useDocument(({ single }) => single.experiment.model.name);
   const enlarged = useLayout((state) => state.enlarged);
-  const { plotsHeight } = usePresentation();
+  // A replayed point leaves the panel, in which it was chosen, as it is.
+  const own = useReplay(({ replay }) => replay?.own);
+  const plotsHeight = useDocument(({ single }) =>
+    presentationOf((own ?? single).experiment).plotsHeight(own ?? single),
+  );
   const [firstHeight] = useState(plotsHeight);
   const plots = usePanelRef();
   useEffect(() => plots.current?.resize(plotsHeight), [plots, plotsHeight]);

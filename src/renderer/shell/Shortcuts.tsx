@@ -13,6 +13,14 @@ const IN_CONTROLS = [
   { label: 'Remove the selection in a scene', keys: ['Delete'] },
 ];
 
+const IN_PLOTS = [
+  { label: 'Read the next value', keys: ['Left', 'Right'] },
+  { label: 'Set mark A, then B', keys: ['Enter'] },
+  { label: 'Zoom in or out', keys: ['=', '-'] },
+  { label: 'Move when zoomed', keys: ['Shift+Left', 'Shift+Right'] },
+  { label: 'Show all', keys: ['0'] },
+];
+
 function Listing({ title, entries }: { title: string; entries: Pick<Command, 'label' | 'keys'>[] }) {
   return (
     <section>
@@ -45,6 +53,7 @@ export function Shortcuts() {
           <Listing key={menu} title={menu} entries={entries} />
         ))}
         <Listing title="In a control" entries={IN_CONTROLS} />
+        <Listing title="In a plot" entries={IN_PLOTS} />
       </div>
     </Dialog>
   );

@@ -90,6 +90,12 @@ export function TextView() {
     area.current?.focus({ preventScroll: true });
     reveal(line);
   };
+  // The complaints take room from the text, and must not cover the line that is being typed.
+  const wrong = typed.problems.length > 0;
+  useEffect(() => {
+    const field = area.current;
+    if (wrong && field?.matches(':focus')) reveal(field.value.slice(0, field.selectionStart).split('\n').length);
+  }, [wrong]);
   // An edit made elsewhere comes into sight.
   useEffect(
     () =>
@@ -118,7 +124,7 @@ export function TextView() {
           <textarea
             ref={area}
             aria-label="Text of the experiment"
-            aria-invalid={typed.problems.length > 0}
+            aria-invalid={wrong}
             data-draft={first === undefined ? 'none' : first === text ? 'undone' : 'typed'}
             wrap="off"
             value={text}
@@ -133,7 +139,7 @@ export function TextView() {
           />
         </div>
       </div>
-      {typed.problems.length > 0 && (
+      {wrong && (
         <div className="complaints">
           <div>
             {typed.problems.slice(0, 3).map((problem, i) => (

@@ -33,6 +33,7 @@ function traceDesign(traces: Trace[], timeUnit: string): PlotDesign {
           stroke: colourOf(i, traces.length),
           width: 1.5,
           spanGaps: true,
+          pxAlign: false,
           points: { show: false },
         })),
       ],

@@ -126,7 +126,7 @@ export function Gather({ lines }: { lines: ProbeLine[] }) {
       {lines.length > 1 ? (
         <Select label="Probe line" value={line.name} options={lines.map(({ name }) => name)} onChange={setChosen} />
       ) : (
-        <span className="muted">{line.name}</span>
+        <span className="muted spare">{line.name}</span>
       )}
     </Shown>
   );

@@ -47,7 +47,9 @@ function Spectrum({ list }: { list: string }) {
   return (
     <Plot label="Spectrum" design={design}>
       <b>Spectrum</b>
-      <span className="last muted">{peak}</span>
+      <span className="last muted" title={peak}>
+        {peak}
+      </span>
     </Plot>
   );
 }

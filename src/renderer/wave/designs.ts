@@ -118,8 +118,9 @@ export function spectrumDesign(traces: Trace[], readOut: (remark: string) => voi
           ...traces.map((_, i) => column((k) => Math.max(10 * Math.log10(powers[i][k] / peak), FLOOR_DB - 10))),
         ]);
         const frequency = heard ? rate * dominantFrequency(powers[peaks.indexOf(peak)]) : 0;
-        if (aliased) readOut('too long a span for the source: shorten it');
-        else readOut(frequency > 0 ? `peak at ${formatQuantity(frequency, 'Hz')}` : '');
+        if (aliased) readOut('shorten the span: it is too long for the source');
+        else
+          readOut(frequency > 0 ? `peak ${formatQuantity(frequency, 'Hz')}` : traces.length > 0 ? 'no signal yet' : '');
       }),
   };
 }

@@ -28,7 +28,7 @@ function spanOf({ path, unit, field }: Quantity, now: number): [number, number] 
 export const wavePresentation: Presentation = {
   View: WaveView,
   Plots: WavePlots,
-  plotsHeight: '34%',
+  plotsHeight: () => '34%',
   start: (loaded) => startOf(sceneOf(loaded)),
   pacing: (loaded) => pacingOf(sceneOf(loaded)),
   timeUnitFor(time) {
