@@ -74,7 +74,8 @@ export function asciiUnits(text: string): string {
     .replace(/²/g, '^2')
     .replace(/³/g, '^3')
     .replace(/[·×]/g, '*')
-    .replace(/−/g, '-');
+    .replace(/−/g, '-')
+    .replace(/[（）［］／]/g, (wide) => wide.normalize('NFKC'));
 }
 
 /** `a` times `b` to the given power. */

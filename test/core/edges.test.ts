@@ -43,6 +43,7 @@ describe('reading', () => {
       ['delay', 2],
       ['delay_ms', 2],
       ['Delay (s)', 2000],
+      ['delay（µs）', 0.002],
       ['DELAY_US', 0.002],
     ])
       expect(readEdges(Buffer.from(`from,to,${heading}\n0,1,2`)).delays?.[0]).toBe(ms);
@@ -108,6 +109,11 @@ describe('connections', () => {
   test('a type chooses its rows, and a column that is not read is named', () => {
     expect(rows(listed('A,B,exc\nB,A,inh', { connect: { ...connect, type: 'INH' } }))).toBe('1,0');
     expect(warnings(listed('from,to,size\nA,B,3'))).toMatch(/not read: "size"/);
+    const beside = (heading) => warnings(listed(`from,to,weight,${heading}\nA,B,3,1`));
+    expect(beside('axonal_delay')).toMatch(/not read: "axonal_delay".*head it "delay"/);
+    expect(beside('lag (ms)')).toMatch(/head it "delay"/);
+    expect(beside('Type of synapse')).toMatch(/head it "type"/);
+    expect(beside('pre_type') + beside('year')).toBe('');
   });
 
   test.each([

@@ -46,7 +46,9 @@ function plainSeparator(row: string): string | undefined {
   const mark = /[;|]/.exec(row)?.[0];
   if (mark) return mark;
   if (!/[^\s,][ \t]+[^\s,]/.test(row)) return undefined;
-  return /\S +\S/.test(row) ? SPACES : '\t';
+  if (!/\S +\S/.test(row)) return '\t';
+  // As in `2 ms,80`, where the space is within a cell.
+  return /\p{L},/u.test(row) && !row.includes('\t') ? ',' : SPACES;
 }
 
 /**

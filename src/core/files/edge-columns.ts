@@ -1,5 +1,6 @@
 /** Finds where the rows of an edge list start, and what its columns hold. */
 import { quote } from '../problem';
+import { asciiUnits } from '../units';
 import { findSeparator, SPACES, splitCells } from './cells';
 import { FileError } from './error';
 import { isUnitRow, withUnits } from './header';
@@ -13,7 +14,7 @@ const HEADINGS = {
   target: new RegExp(`^(?:(?:target|tgt|dst|dest|destination|post|to|receiver)${CELL}|(?:cell|neuron|node)[2b])$`),
   weight: /^(?:(?:syn|synapse|synaptic|edge)?(?:weights?|strength|count)(?:ns)?|w|n?synapses|nbr|numberofconnections)$/,
   type: /^(?:syn|synapse|connection|edge)?(?:type|kind)$/,
-  delay: /^(?:syn|synapse|synaptic)?(?:delays?|latency)(?:in)?(?:[muµμ]?s)?$/,
+  delay: /^(?:syn|synapse|synaptic)?(?:delays?|latency)(?:in)?(?:[mu]?s)?$/,
 };
 type Role = keyof typeof HEADINGS;
 const ROLES = Object.keys(HEADINGS) as Role[];
@@ -35,7 +36,9 @@ export interface EdgeColumns {
 }
 
 function roleOf(heading: string): Role | undefined {
-  const word = heading.toLowerCase().replace(/\(.*\)|\[.*\]|[\s_./:"-]/g, '');
+  const word = asciiUnits(heading)
+    .toLowerCase()
+    .replace(/\(.*\)|\[.*\]|[\s_./:"-]/g, '');
   return ROLES.find((role) => HEADINGS[role].test(word));
 }
 

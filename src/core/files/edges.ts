@@ -1,5 +1,6 @@
 /** An edge list: a table with a row for each connection. */
 import { plural } from '../format';
+import { quote } from '../problem';
 import { splitCells } from './cells';
 import { findEdgeColumns, HEADER_ADVICE } from './edge-columns';
 import { FileError } from './error';
@@ -94,4 +95,19 @@ export function readEdges(bytes: Uint8Array): EdgeList {
     types: types.length > 0 ? { names: [...typeNames.keys()], ofRow: new Uint32Array(types) } : undefined,
     ignored,
   };
+}
+
+/** Warnings of the columns that were not read, and may hold what the list lacks. */
+export function unreadColumns({ weights, delays, types, ignored }: EdgeList): string[] {
+  const lacks = [
+    { read: weights, role: 'weight', like: /./, effect: 'Each row has the weight 1' },
+    { read: delays, role: 'delay', like: /delay|latenc|[\s_([][muµμ]s\W?$/i, effect: 'No row has a delay of its own' },
+    { read: types, role: 'type', like: /^(?!.*(?:cell|neuron|pre|post)).*(?:type|kind)/i, effect: 'All rows are used' },
+  ];
+  return lacks.flatMap(({ read, role, like, effect }) => {
+    const likely = read ? [] : ignored.filter((heading) => like.test(heading.slice(0, 200))).slice(0, 8);
+    return likely.length === 0
+      ? []
+      : `${effect}, and these columns are not read: ${likely.map(quote).join(', ')}. If one holds the ${role}s, head it "${role}".`;
+  });
 }

@@ -14,7 +14,7 @@ export function splitNames(text: string, separator: string): string[] {
   const names: string[] = [];
   for (const word of splitCells(text, SPACES)) {
     const last = names.at(-1) ?? '';
-    if (/^[([]/.test(word) && last.length < MAX_NAME_LENGTH && !/^$|[)\]]$/.test(last))
+    if (/^[([（［]/.test(word) && last.length < MAX_NAME_LENGTH && !/^$|[)\]）］]$/.test(last))
       names[names.length - 1] += ` ${word}`;
     else names.push(word);
   }
@@ -61,7 +61,7 @@ export function checkNoEmptyColumn(above: Line[], row: Line, separator: string):
   if (names.length > length && (trails || NOTES.test(names[length]))) throw cellError('', row.number, length + 1);
 }
 
-const BRACKETED = /^[([].*[)\]]$/;
+const BRACKETED = /^[([（［].*[)\]）］]$/;
 const NO_UNIT = /^[([]?[–-]?[)\]]?$/;
 
 export function isUnitRow(cells: string[]): boolean {

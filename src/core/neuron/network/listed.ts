@@ -2,7 +2,7 @@
 import { present } from '../../assert';
 import { readInput } from '../../experiment/inputs';
 import type { Scope } from '../../experiment/scope';
-import type { EdgeList } from '../../files/edges';
+import { unreadColumns, type EdgeList } from '../../files/edges';
 import { FileError } from '../../files/error';
 import { formatCount, plural } from '../../format';
 import { quote } from '../../problem';
@@ -90,11 +90,7 @@ function gather(list: EdgeList, selection: Selection, typePath: string): Listed 
       `The two directions differ in weight for ${plural(uneven.length, 'gap junction')}, such as that of ${pair} on line ${list.lines[row]}. The mean is used.`,
     );
   }
-  if (!list.weights && list.ignored.length > 0) {
-    warnings.push(
-      `Each row has the weight 1, and these columns are not read: ${list.ignored.slice(0, 8).map(quote).join(', ')}. If one holds the weights, head it "weight".`,
-    );
-  }
+  warnings.push(...unreadColumns(list));
   return { id: made++, wiring, longestDelay: wiring.delays?.reduce((a, b) => Math.max(a, b), 0) ?? 0, warnings };
 }
 
