@@ -92,6 +92,14 @@ describe('a sweep', () => {
 });
 
 describe('--set', () => {
+  test.each([
+    ['sweep.repeats', /sweep is a list/],
+    ['sweep.2', /sweep is a list/],
+    ['sweep.0.temperature', /cannot reach into sweep/],
+  ])('refuses %s, which would set nothing', (path, message) => {
+    expect(() => load(cells({ sweep: [{ temperature: [5, 6] }] }), { [path]: 2 })).toThrow(message);
+  });
+
   test('warns where the sweep overrules it, and can drop the sweep', () => {
     const swept = cells({ sweep: { temperature: [5, 6] } });
     expect(load(swept, { temperature: 20, seed: 2 }).warnings).toMatchObject([

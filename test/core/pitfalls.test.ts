@@ -33,6 +33,7 @@ test.each([
   [driven({ kind: 'sine', frequency: 5, phase: 'pi/2' }), /radians/],
   [squid({}, { temperature: '10 mV', sweep: { temperature: [5, 6] } }), /is a voltage/],
   [squid({}, { sweep: { duration: { from: 1, to: 9, count: 20_001 } } }), /20,001 set-ups/],
+  [squid({}, { changes: Array(20_000).fill({}) }), /The limit is 19,999/],
   [squid({}, { temperature: '310 K' }), /takes a temperature \(degC\)/],
   [squid({ channels: { Na: { gmax: 1 } } }), /Did you mean "na"/],
 ])('refuses what would be misread: %#', (experiment, message) => {

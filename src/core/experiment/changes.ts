@@ -1,3 +1,4 @@
+import { formatCount } from '../format';
 import { quote, refuse, type Problem } from '../problem';
 import { isObject, type Json, type Quantity } from '../schema/fields';
 import { each, expectObject, Reader, refuseUnknownKeys } from '../schema/reader';
@@ -5,6 +6,7 @@ import { isSpatialFormula } from '../schema/spatial';
 import { MAX_STEPS, type Change, type Experiment } from './experiment';
 import { amountInFile, numberFieldAt, readOverride, type Base } from './overrides';
 import { dependenciesOf, Scope } from './scope';
+import { MAX_SETUPS } from './shapes';
 
 type Quantities = Experiment['quantities'];
 
@@ -42,6 +44,8 @@ function readChangedValue(
 export function readChanges(base: Base, quantities: Quantities): Change[] {
   const given = base.filled.changes ?? [];
   if (!Array.isArray(given)) refuse('changes', `Expected a list of {step, set}, but found ${quote(given)}.`);
+  if (given.length >= MAX_SETUPS)
+    refuse('changes', `There are ${formatCount(given.length)} changes. The limit is ${formatCount(MAX_SETUPS - 1)}.`);
   const changes = each(given.entries(), ([i, raw]) => {
     const at = `changes.${i}`;
     const change = expectObject(raw, at);

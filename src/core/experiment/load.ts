@@ -6,7 +6,7 @@ import { describeProblem, InputError, refuse, type Problem } from '../problem';
 import { isObject, joinPath, type Field, type Json, type JsonObject } from '../schema/fields';
 import { expectObject, readChoice, Reader } from '../schema/reader';
 import { isSpatialFormula } from '../schema/spatial';
-import { childFields, childOf, fieldAt, fill, withValue } from '../schema/tree';
+import { childFields, childOf, fieldAt, fill, valueAt, withValue } from '../schema/tree';
 import { waveModelOf } from '../wave/model';
 import { changeWarnings, readChanges } from './changes';
 import { FORMAT_VERSION, type CommonSettings, type Experiment } from './experiment';
@@ -74,11 +74,20 @@ const takesNewKeys = (field: Field): boolean =>
     ? field.varies === true || field.spatial !== undefined
     : ['object', 'record', 'variant', 'raw'].includes(field.type);
 
+/** Refuses a path that would set nothing. */
+function checkReach({ schema, filled }: Base, path: string): void {
+  const [, parent, key] = /^(.+)\.([^.]*)$/s.exec(path) ?? [];
+  if (!parent) return;
+  if (!takesNewKeys(fieldAt(schema, filled, parent, path))) fieldAt(schema, filled, path);
+  const list = valueAt(filled, parent);
+  if (Array.isArray(list) && !(/^\d+$/.test(key) && Number(key) <= list.length))
+    refuse(path, `${parent} is a list. Name an entry by its number from 0, or give the whole list as JSON.`);
+}
+
 function applySetting(raw: Json | undefined, { path, value }: Setting, inputs: Inputs): Json | undefined {
   const model = modelOf(expectObject(raw, ''));
   const base = baseOf(model, raw, inputs);
-  const parent = path.split('.').slice(0, -1).join('.');
-  if (parent && !takesNewKeys(fieldAt(base.schema, base.filled, parent, path))) fieldAt(base.schema, base.filled, path);
+  checkReach(base, path);
   const field = numberFieldOrNone(base, path);
   if (!field || isObject(value) || (field.spatial && isSpatialFormula(value)))
     return withSetting(model, raw, path, value);

@@ -22,7 +22,7 @@ export const largestShape = ({ shapes }: Workload): Shape =>
   shapes.reduce((most, shape) => (shape.outline.memoryBytes > most.outline.memoryBytes ? shape : most));
 
 /** Each shape is checked and set up on its own, and again after each change. */
-const MAX_SETUPS = 20_000;
+export const MAX_SETUPS = 20_000;
 
 /** Numbers the shapes along one dimension. Samples and rows of a file share a shape where their values agree. */
 function shapesAlong(axes: Axis[]): { stride: number; shapes: Uint32Array; count: number } {

@@ -95,6 +95,8 @@ export function fieldAt(schema: Field, filled: Json | undefined, path: string, b
   for (const key of path.split('.')) {
     const children = childFields(field, value);
     const child = own(children, key);
+    if (field.type === 'raw')
+      refuse(blame, `A path cannot reach into ${reached.slice(1)}. Give its whole value, as JSON.`);
     if (!child) {
       const keys = Object.keys(children);
       refuse(
