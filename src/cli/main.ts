@@ -123,6 +123,14 @@ function checkFirstWord(word = ''): void {
   refuse(word, `There is no such file or command. ${suggest(word, commands)}`);
 }
 
+// A log that is closed or full must not end a run. A reader of the output may have had enough, as `head` does.
+process.stderr.on('error', () => undefined);
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code === 'EPIPE') return;
+  console.error(`error: The output could not be written: ${error.message}`);
+  process.exitCode = EXIT.failed;
+});
+
 try {
   checkFirstWord(process.argv.at(2));
   await program.parseAsync();

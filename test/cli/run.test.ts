@@ -59,6 +59,20 @@ test('a point that diverges gives status 1, and the results of the rest', async 
   expect(ran.table('summary').text('status')).toEqual(['ok', 'diverged']);
 });
 
+test('output that nobody reads ends neither a run nor a listing', async () => {
+  const out = scratchPath();
+  for (const args of [
+    ['run', fileOf(experiment), '--out', out, '--device', 'cpu'],
+    ['examples', 'fi-curve'],
+  ]) {
+    const { child, ended } = start(args);
+    child.stdout.destroy();
+    child.stderr.destroy();
+    expect((await ended).status).toBe(0);
+  }
+  expect(resultsIn(out).record().state).toBe('complete');
+});
+
 test('results are replaced only with --force', async () => {
   const { folder: out } = await simulate(experiment);
   const before = contentsOf(out);
