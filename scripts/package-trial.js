@@ -112,7 +112,9 @@ async function tryWindow({ home }, page) {
   await field('Device').selectOption('gpu0');
   const gpu = (await field('Device').locator('option:checked').innerText()).replace(/^.*?: /, '');
   await page.locator('footer').getByText(gpu).waitFor();
-  await until('the live run', async () => parseFloat(await field('Time').innerText()) > 10);
+  // The first time may still be the last device's.
+  const times = new Set();
+  await until('the live run', async () => times.add(await field('Time').innerText()).size > 10);
   await page.screenshot({ path: join(DIST, 'trial-gpu.png') });
   say(`ok  the window runs live on ${gpu}`);
   await exported('Export CSV…', 'gpu');

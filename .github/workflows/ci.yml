@@ -22,7 +22,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, windows-2025, macos-15]
+        # Dawn's binary is built for macOS 26.
+        os: [ubuntu-24.04, windows-2025, macos-26]
         task: [test, package]
     steps:
       - uses: actions/checkout@v6

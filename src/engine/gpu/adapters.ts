@@ -14,6 +14,7 @@ const DISCRETE = /nvidia|geforce|quadro|tesla|radeon (rx|pro)|instinct|\barc\b/i
 /** What Dawn's binary is linked to, and a system may lack. */
 const LIBRARIES: Partial<Record<NodeJS.Platform, string>> = {
   win32: "Microsoft's Visual C++ Redistributable",
+  darwin: 'macOS 26',
   linux: 'glibc 2.34 and the libstdc++ of GCC 12',
 };
 
