@@ -11,7 +11,8 @@ import { FileError } from '../core/files/error';
 import { readDocument, renamed } from '../core/neuroml/documents';
 import { importCell, isCellFile } from '../core/neuroml/import';
 import { own } from '../core/schema/fields';
-import { copyOf, diskInputs, inputsAt, wholeNeuroml, type InputPaths } from '../engine/files/inputs';
+import { diskInputs, inputsAt, type InputPaths } from '../engine/files/inputs';
+import { copyOf, wholeNeuroml } from '../engine/files/portable';
 
 const nameFrom = (experiment: string, path: string): string => relative(dirname(experiment), path).replaceAll(sep, '/');
 

@@ -3,7 +3,8 @@ import { dimensionsOf } from '../../core/experiment/experiment';
 import { formatCount, formatNumber, formatScaled, plural } from '../../core/format';
 import { elementOf, SPIKES_FILE, SUMMARY_FILE, type Outline } from '../../core/model';
 import { cpuRoom } from '../../engine/cpu/room';
-import { load, table, type ExperimentOptions } from '../context';
+import { table } from '../context';
+import { load, type ExperimentOptions } from '../load';
 
 export async function check(file: string, options: ExperimentOptions): Promise<void> {
   const loaded = await load(file, options);

@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join, resolve } from 'node:path';
 import { tether } from '../../engine/devices/tether';
-import { EXIT, load, ROOT } from '../context';
+import { EXIT, ROOT } from '../context';
+import { load } from '../load';
 
 /** Opens the workbench. The script finds Electron, and fetches it on first use. */
 export async function open(file?: string): Promise<void> {

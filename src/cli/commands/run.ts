@@ -1,12 +1,13 @@
 import { isSlight } from '../../core/experiment/estimate';
 import type { CsvStyle } from '../../core/messages';
 import { refuseSource } from '../../core/problem';
-import { portable } from '../../engine/files/inputs';
+import { portable } from '../../engine/files/portable';
 import { runJob } from '../../engine/jobs/run';
 import type { Shard } from '../../engine/shards/share';
 import { difference, identityOf } from '../../engine/store/identity';
-import { load, withEngine, type ExperimentOptions } from '../context';
+import { withEngine } from '../context';
 import { attend, stoppedIn } from '../job';
+import { load, type ExperimentOptions } from '../load';
 import { interruption } from '../outcome';
 import { goOn } from './resume';
 

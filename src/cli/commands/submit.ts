@@ -10,7 +10,8 @@ import { planSubmission, type Plan } from '../../engine/slurm/plan';
 import { logsFolder, readResults, type Results, type Submission } from '../../engine/slurm/state';
 import { eachJob, exclusively, submitPlan } from '../../engine/slurm/submit';
 import { waitFor } from '../../engine/slurm/wait';
-import { EXIT, load, ROOT, type ExperimentOptions } from '../context';
+import { EXIT, ROOT } from '../context';
+import { load, type ExperimentOptions } from '../load';
 import { MAX_THREADS } from '../options';
 import { interruption, reportFailures } from '../outcome';
 

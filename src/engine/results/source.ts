@@ -7,7 +7,8 @@ import { filesNamed, readExperiment } from '../../core/experiment/load';
 import { parseSource } from '../../core/experiment/source';
 import { messageOf } from '../../core/problem';
 import { readExperimentFile } from '../files/experiment';
-import { copyOf, inputsAt, portable, type InputPaths } from '../files/inputs';
+import { inputsAt, type InputPaths } from '../files/inputs';
+import { copyOf, portable } from '../files/portable';
 import { EXPERIMENT_FILE, PLAIN_FILE } from '../store/folder';
 import { liesWithin } from '../store/links';
 

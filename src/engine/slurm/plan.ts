@@ -4,7 +4,7 @@ import type { Loaded } from '../../core/experiment/load';
 import { plural } from '../../core/format';
 import type { CsvStyle } from '../../core/messages';
 import { refuseSource } from '../../core/problem';
-import { portable } from '../files/inputs';
+import { portable } from '../files/portable';
 import { attemptsIn, SHARDS_FOLDER } from '../shards/folder';
 import { sideOf, surveyShards } from '../shards/survey';
 import { resultFiles } from '../store/destination';

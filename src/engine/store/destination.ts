@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Loaded } from '../../core/experiment/load';
 import type { Failure } from '../../core/messages';
 import { SUMMARY_FILE, TIMINGS_FILE } from '../../core/model';
-import { portable } from '../files/inputs';
+import { portable } from '../files/portable';
 import { EXPERIMENT_FILE, RECORD_FILE, ResultFolder, WORK_FOLDER } from './folder';
 import { jsonText, recordOf, type RunFacts } from './record';
 import { isResumable, type Work } from './work';

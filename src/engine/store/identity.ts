@@ -6,7 +6,7 @@ import { version } from '../../../package.json';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { CsvStyle } from '../../core/messages';
 import { quote } from '../../core/problem';
-import { copyOf, portable } from '../files/inputs';
+import { copyOf, portable } from '../files/portable';
 import { readRecordJson } from '../files/plain';
 import { PLAIN_FILE } from './folder';
 import { jsonText } from './record';

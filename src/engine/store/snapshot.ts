@@ -2,7 +2,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { Json } from '../../core/schema/fields';
-import { copyOf, portable, type InputPaths } from '../files/inputs';
+import type { InputPaths } from '../files/inputs';
+import { copyOf, portable } from '../files/portable';
 import { EXPERIMENT_FILE } from './folder';
 import { jsonText } from './record';
 
