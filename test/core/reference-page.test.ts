@@ -29,7 +29,7 @@ function row(key, field) {
       : typeof field.default === 'object'
         ? 'empty'
         : code(field.default);
-  return `| ${code(key)} | ${fallback} | ${accepts(field)} | ${field.help} |`;
+  return `| ${code(key)} | ${fallback} | ${accepts(field)} | ${field.help.replaceAll('|', '\\|')} |`;
 }
 
 const table = (entries) =>
