@@ -4,12 +4,14 @@ import { MENUS, type MenuEntry } from '../core/bridge/desktop';
 
 const MAC = process.platform === 'darwin';
 
+const escaped = (label: string): string => label.replaceAll('&', '&&');
+
 function itemOf({ id, label, role, accelerator, enabled, checked }: MenuEntry, choose: (id: string) => void): Item {
   // macOS has Quit in the menu of the app.
   if (role) return MAC && role === 'quit' ? { role: 'close' } : { id, label, role, accelerator };
   return {
     id,
-    label: label.replaceAll('&', '&&'),
+    label: escaped(label),
     enabled,
     ...(checked !== undefined && { type: 'checkbox', checked }),
     // The page hears the keys, since it knows when they belong to a field. macOS binds whatever a menu shows.
@@ -17,7 +19,7 @@ function itemOf({ id, label, role, accelerator, enabled, checked }: MenuEntry, c
     registerAccelerator: false,
     click(item) {
       // The mark moves when the page says so.
-      if (checked !== undefined) item.checked = checked;
+      if (checked !== undefined) item.checked = !item.checked;
       choose(id);
     },
   };
@@ -33,11 +35,28 @@ function itemsOf(entries: MenuEntry[], choose: (id: string) => void): Item[] {
   });
 }
 
-export function installMenu(entries: MenuEntry[], choose: (id: string) => void): void {
+function build(entries: MenuEntry[], choose: (id: string) => void): Menu {
   const menus = MENUS.flatMap((name): Item[] => {
     const own = entries.filter(({ menu }) => menu === name);
     return own.length > 0 ? [{ label: `&${name}`, submenu: itemsOf(own, choose) }] : [];
   });
   if (MAC) menus.splice(-1, 0, { role: 'windowMenu' });
-  Menu.setApplicationMenu(Menu.buildFromTemplate(MAC ? [{ role: 'appMenu' }, ...menus] : menus));
+  return Menu.buildFromTemplate(MAC ? [{ role: 'appMenu' }, ...menus] : menus);
+}
+
+function update(menu: Menu, entries: MenuEntry[]): void {
+  for (const { id, label, role, enabled, checked = false } of entries) {
+    const item = !role && menu.getMenuItemById(id);
+    if (item) Object.assign(item, { label: escaped(label), enabled, checked });
+  }
+}
+
+let installed: { menu: Menu; ids: string } | undefined;
+
+/** Electron 41 never frees a menu that was replaced, so one with the same entries is changed in place. */
+export function installMenu(entries: MenuEntry[], choose: (id: string) => void): void {
+  const ids = entries.map(({ id }) => id).join();
+  if (installed?.ids === ids) update(installed.menu, entries);
+  else installed = { menu: build(entries, choose), ids };
+  Menu.setApplicationMenu(installed.menu);
 }

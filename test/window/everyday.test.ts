@@ -185,7 +185,7 @@ test('a file opens by a drop and from the recent ones, and an example from the g
   writeFileSync(other, TEXT);
   await app.drop(other);
   await title().toBe('other.json');
-  await app.menu(`recent ${file}`);
+  await app.menu('recent-1');
   await title().toBe('my cell.json');
   await valueOf('temperature').toBe('9');
   await app.click('Pause');

@@ -39,7 +39,7 @@ function toggleText(): void {
 function recentCommands(): Command[] {
   const { files } = useRecent.getState();
   return [
-    ...files.map((file) => ({ id: `recent ${file.path}`, label: file.path, run: committing(() => openRecent(file)) })),
+    ...files.map((file, i) => ({ id: `recent-${i}`, label: file.path, run: committing(() => openRecent(file)) })),
     { id: 'clearRecent', label: 'Clear the List', enabled: () => files.length > 0, run: clearRecent },
   ].map((command) => ({ ...command, under: 'Open Recent' }));
 }
