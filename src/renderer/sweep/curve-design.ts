@@ -46,7 +46,7 @@ export function curveDesign({ results, design, x, measure, leastTop, selected, s
     name: describeValues(others, start) || up.name,
     colour: colourOf(i, starts.length),
     means: new Float64Array(x.values.length),
-    deviations: new Float64Array(x.values.length),
+    deviations: new Float64Array(design.repeats ? x.values.length : 0),
   }));
 
   const drawSpread = (plot: uPlot): void => {
@@ -97,7 +97,7 @@ export function curveDesign({ results, design, x, measure, leastTop, selected, s
     const values = [
       { ...along, value: xs[i] },
       { ...up, name, value: means[i], colour: curves.length > 1 ? colour : undefined },
-      { ...up, name: 'sd', value: deviations[i] },
+      { ...up, name: 'sd', value: deviations.at(i) ?? NaN },
     ].filter(({ value }) => !Number.isNaN(value));
     return { x: xs[i], y: Number.isNaN(means[i]) ? undefined : means[i], values, point: start + order[i] * x.stride };
   };
@@ -116,6 +116,21 @@ export function curveDesign({ results, design, x, measure, leastTop, selected, s
   };
   const average = async (): Promise<void> => {
     const found = { low: 0, high: 0 };
+    // With no repeats there may be a million values, and nothing is allocated for each.
+    const copySome = (from: number, to: number): void => {
+      const { values, measures } = results;
+      const step = x.stride * measures.length;
+      let { low, high } = found;
+      for (const { start, means } of curves) {
+        const first = start * measures.length + measure;
+        for (let i = from; i < to; i++) {
+          const value = (means[i] = values[first + order[i] * step]);
+          if (value < low) low = value;
+          if (value > high) high = value;
+        }
+      }
+      Object.assign(found, { low, high });
+    };
     const averageSome = (from: number, to: number): void => {
       for (const { start, means, deviations } of curves) {
         for (let i = from; i < to; i++) {
@@ -128,7 +143,11 @@ export function curveDesign({ results, design, x, measure, leastTop, selected, s
         }
       }
     };
-    await inPieces(order.length, averageSome, curves.length * (design.repeats?.values.length ?? 1));
+    await inPieces(
+      order.length,
+      design.repeats ? averageSome : copySome,
+      curves.length * (design.repeats?.values.length ?? 1),
+    );
     reach = found;
   };
   const margin = Math.abs(least) / 2 || 1;

@@ -39,7 +39,9 @@ export function overRepeats(
   repeats: Axis | undefined,
   point: number,
 ): { mean: number; deviation: number } {
-  let [count, mean, squares] = [0, 0, 0];
+  let count = 0;
+  let mean = 0;
+  let squares = 0;
   for (let i = 0; i < (repeats?.values.length ?? 1); i++) {
     const value = values[(point + i * (repeats?.stride ?? 0)) * measures.length + measure];
     if (Number.isNaN(value)) continue;

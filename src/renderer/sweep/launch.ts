@@ -1,7 +1,7 @@
 /** Starts sweeps and searches. */
 import { create } from 'zustand';
 import { editText } from '../../core/experiment/edit';
-import type { Json } from '../../core/schema/fields';
+import type { Json, JsonObject } from '../../core/schema/fields';
 import { childOf } from '../../core/schema/tree';
 import { nameOfRun, runInfo, runToEnd, startRun, type OpenRun } from '../runs/state';
 import { edit, useDocument } from '../state/document';
@@ -23,15 +23,20 @@ function checked<Result>(prepare: () => Result): Result {
 
 /** The sweep becomes part of the experiment, so that saving keeps it and the command line runs the same. */
 export async function runSweep(): Promise<void> {
-  const { draft } = useForm.getState();
+  const { draft, suggested } = useForm.getState();
   const { single, json } = useDocument.getState();
   const given = childOf(json, 'sweep');
   const untouched = given !== undefined && JSON.stringify(draft) === JSON.stringify(documentDraft());
   if (draft.axes.length + draft.files.length === 0) checked(() => prepareSweep(draft));
   const flag = flagNeeded(single.experiment);
-  if (!edit('sweep', untouched ? given : sweepOf(draft, single.experiment), flag ? { [flag]: true } : {}))
-    throw new Error(useDocument.getState().refusal?.message);
-  useForm.setState({ suggested: false });
+  const edits: JsonObject = {
+    ...(!untouched && { sweep: sweepOf(draft, single.experiment) }),
+    ...(flag && { [flag]: true }),
+  };
+  const path = Object.keys(edits).at(0);
+  if (path && !edit(path, edits[path], edits)) throw new Error(useDocument.getState().refusal?.message);
+  // Any change of the form has all its points checked again.
+  if (suggested) useForm.setState({ suggested: false });
   await startRun({ text: useDocument.getState().text });
 }
 
