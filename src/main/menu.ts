@@ -35,28 +35,30 @@ function itemsOf(entries: MenuEntry[], choose: (id: string) => void): Item[] {
   });
 }
 
-function build(entries: MenuEntry[], choose: (id: string) => void): Menu {
+function templateOf(entries: MenuEntry[], choose: (id: string) => void): Item[] {
   const menus = MENUS.flatMap((name): Item[] => {
     const own = entries.filter(({ menu }) => menu === name);
     return own.length > 0 ? [{ label: `&${name}`, submenu: itemsOf(own, choose) }] : [];
   });
   if (MAC) menus.splice(-1, 0, { role: 'windowMenu' });
-  return Menu.buildFromTemplate(MAC ? [{ role: 'appMenu' }, ...menus] : menus);
+  return MAC ? [{ role: 'appMenu' }, ...menus] : menus;
 }
 
-function update(menu: Menu, entries: MenuEntry[]): void {
+type Built = ReturnType<typeof Menu.buildFromTemplate>;
+
+function update(menu: Built, entries: MenuEntry[]): void {
   for (const { id, label, role, enabled, checked = false } of entries) {
     const item = !role && menu.getMenuItemById(id);
     if (item) Object.assign(item, { label: escaped(label), enabled, checked });
   }
 }
 
-let installed: { menu: Menu; ids: string } | undefined;
+let installed: { menu: Built; ids: string } | undefined;
 
 /** Electron 41 never frees a menu that was replaced, so one with the same entries is changed in place. */
 export function installMenu(entries: MenuEntry[], choose: (id: string) => void): void {
   const ids = entries.map(({ id }) => id).join();
   if (installed?.ids === ids) update(installed.menu, entries);
-  else installed = { menu: build(entries, choose), ids };
+  else installed = { menu: Menu.buildFromTemplate(templateOf(entries, choose)), ids };
   Menu.setApplicationMenu(installed.menu);
 }
