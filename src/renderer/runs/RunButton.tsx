@@ -3,7 +3,8 @@ import type { RunInfo } from '../../core/bridge/runs';
 import { attempt } from '../state/notices';
 import { Button } from '../ui/controls';
 import { resumeRun } from './actions';
-import { cancelRun, isActive } from './state';
+import { cancelRun } from './starting';
+import { isActive } from './state';
 
 /** Stops a run that is under way, and resumes one that is not. `what` tells it from other such buttons. */
 export function RunButton({ run, what }: { run: RunInfo; what: string }) {

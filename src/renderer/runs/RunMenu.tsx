@@ -3,7 +3,7 @@ import type { RunInfo } from '../../core/bridge/runs';
 import { Menu, type MenuItem } from '../plots/Menu';
 import { call } from '../state/bridge';
 import { editRun, removeRun, repeatRun, useRenaming } from './actions';
-import { saveAll, saveSummary } from './state';
+import { saveAll, saveSummary } from './saving';
 
 export function RunMenu({ run }: { run: RunInfo }) {
   const { id, name, kind, state } = run;

@@ -4,7 +4,8 @@ import type { Refinement } from '../../core/bridge/runs';
 import { messageOf } from '../../core/problem';
 import { call } from '../state/bridge';
 import { useStudy } from '../sweep/study';
-import { runEnded, startRun, useRuns, type OpenRun } from './state';
+import { runEnded, startRun } from './starting';
+import { useRuns, type OpenRun } from './state';
 import { verdictOf, type Verdict } from './verdict';
 
 export const RERUNS: Record<Refinement['kind'], string> = {

@@ -7,9 +7,11 @@ import { requireValidText, settleChanges } from '../state/files';
 import { useLayout } from '../state/layout';
 import { useLive } from '../state/live';
 import { attempt, notify } from '../state/notices';
+import { csvStyle } from '../state/preferences';
 import { asPlayed, canRepeat, useRecorded, type Pass } from '../state/recording';
 import { useTab } from '../state/selection';
-import { csvStyle, nameOfRun, runInfo, selectRun, startRun, useRuns } from './state';
+import { nameOfRun, startRun } from './starting';
+import { runInfo, selectRun, useRuns } from './state';
 
 /** The run whose name is being typed. */
 export const useRenaming = create<{ id?: string }>(() => ({}));

@@ -38,5 +38,5 @@ export function overlay(id: string | undefined): void {
 
 useRuns.subscribe(({ selected, runs }) => {
   const { overlaid } = useComparison.getState();
-  if (overlaid && (overlaid === selected || !runs.some(({ id }) => id === overlaid))) overlay(undefined);
+  if (overlaid && (!selected || overlaid === selected || !runs.some(({ id }) => id === overlaid))) overlay(undefined);
 });

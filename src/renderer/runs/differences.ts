@@ -38,6 +38,7 @@ function describe({ axes, quantities }: Experiment, path: string, value: Json | 
   if (typeof value === 'string')
     return quantities.has(path) ? value.replace(/(?<=^[\d.e+-]+ )\S+$/, prettyUnit) : value;
   if (path === 'changes' && Array.isArray(value)) return plural(value.length, 'change');
+  if (Array.isArray(value) && value.every((part) => typeof part !== 'object')) return value.join(', ');
   const kind = childOf(value, 'kind') ?? childOf(value, 'shape');
   return typeof kind === 'string' ? kind : isObject(value) ? 'given' : JSON.stringify(value);
 }

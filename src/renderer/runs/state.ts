@@ -4,20 +4,15 @@
  */
 import { create } from 'zustand';
 import type { InputFiles } from '../../core/bridge/documents';
-import type { PointData, PointRequest, RunInfo, RunRequest } from '../../core/bridge/runs';
-import { estimate } from '../../core/experiment/estimate';
+import type { PointData, PointRequest, RunInfo } from '../../core/bridge/runs';
 import type { Experiment } from '../../core/experiment/experiment';
 import { inputsFrom } from '../../core/experiment/inputs';
-import { readExperiment, type Loaded } from '../../core/experiment/load';
+import { readExperiment } from '../../core/experiment/load';
 import { parseSource } from '../../core/experiment/source';
-import type { CsvStyle } from '../../core/messages';
 import { messageOf } from '../../core/problem';
 import { call, on } from '../state/bridge';
-import { useDocument } from '../state/document';
 import { useLayout } from '../state/layout';
-import { useLive } from '../state/live';
 import { attempt, notify } from '../state/notices';
-import { usePreferences } from '../state/preferences';
 import { emptySummary, fillIn, type Summary } from './summary';
 
 export { STATUS, type Summary } from './summary';
@@ -55,8 +50,6 @@ export const runInfo = (id = useRuns.getState().selected): RunInfo | undefined =
 export const useRunInfo = (id?: string): RunInfo | undefined => useRuns((state) => infoIn(state, id ?? state.selected));
 
 export const isActive = (run: RunInfo | undefined): boolean => run?.state === 'queued' || run?.state === 'running';
-
-export const csvStyle = (): CsvStyle => usePreferences.getState().csv;
 
 /**
  * Reads a run, and keeps its summary up to date until `signal` is aborted. `show` gets it at once, and again as points
@@ -110,84 +103,9 @@ export function selectRun(id: string | undefined): void {
   });
 }
 
-/** For a run that is something other than the open experiment as it stands: 'lens threshold.json'. */
-export const nameOfRun = (what: string): string => `${useDocument.getState().name.replace(/\.\w+$/, '')} ${what}.json`;
-
-/**
- * Queues an experiment, which may name the open document's data files, and gives the run's id. By default it has the
- * document's name and the chosen device. Unless it is a throwaway run, it is kept in the library, and selected.
- */
-export async function startRun(request: Partial<RunRequest> & { text: string }): Promise<string> {
-  const [{ name }, { device }] = [useDocument.getState(), useLive.getState()];
-  const id = await call('startRun', { name, device, csv: csvStyle(), ...request });
-  if (!request.throwaway) selectRun(id);
-  return id;
-}
-
-/** It becomes `unfinished`, and keeps the points that it has. */
-export const cancelRun = (id: string): Promise<void> => call('cancelRun', id);
-
-/** Settles when a run is neither queued nor running. It gives nothing for one that was removed. */
-export function runEnded(id: string): Promise<RunInfo | undefined> {
-  return new Promise((resolve) => {
-    const check = (): void => {
-      if (isActive(runInfo(id))) return;
-      stop();
-      resolve(runInfo(id));
-    };
-    const stop = useRuns.subscribe(check);
-    check();
-  });
-}
-
-/** Runs an experiment for its summary. A throwaway run leaves nothing behind. Gives nothing if `signal` cancels it. */
-export async function runToEnd(
-  request: Parameters<typeof startRun>[0],
-  signal: AbortSignal,
-): Promise<OpenRun | undefined> {
-  const id = await startRun(request);
-  const [reading, cancel] = [new AbortController(), (): void => attempt(cancelRun(id))];
-  signal.addEventListener('abort', cancel, { signal: reading.signal });
-  if (signal.aborted) cancel();
-  try {
-    const info = await runEnded(id);
-    // A run of the library tells of its own trouble.
-    if (info?.trouble && request.throwaway) throw new Error(info.trouble);
-    let run: OpenRun | undefined;
-    if (info?.state === 'finished' && !signal.aborted) await followRun(id, reading.signal, (read) => (run = read));
-    return run;
-  } finally {
-    reading.abort();
-    if (request.throwaway) await call('removeRun', id);
-  }
-}
-
-/** About how many seconds an experiment would take on the chosen device. The first call may measure the device. */
-export function estimateSeconds(loaded: Loaded, device = useLive.getState().device): Promise<number> {
-  const { filled, settings } = loaded.experiment;
-  const lots = loaded.shapes.map(({ points, outline: { lanes, steps, weight, latency, threads } }) => ({
-    ...{ points: points.length, lanes, steps, weight, latency },
-    threads: Number.isFinite(threads) ? threads : undefined,
-  }));
-  const text = JSON.stringify({ ...filled, sweep: undefined, changes: undefined });
-  const bytes = estimate(loaded).outputBytes;
-  return call('estimateRun', { text, device, wide: settings.precision === 'f64', lots, bytes });
-}
-
 /** One point's traces and spikes, thinned for plotting. It can be read as soon as the point is done. */
 export const readPoint = (id: string, point: number, view: Partial<PointRequest> = {}): Promise<PointData> =>
   call('runPoint', { id, point, buckets: view.buckets ?? 1000, span: view.span });
-
-const sayWhere = (path: string | null): void => void (path && notify(`Saved ${path}`));
-
-/** Asks where, and saves one point's rows of one of `model.tables(settings)`: traces.csv, spikes.csv, …. */
-export const savePoint = (id: string, point: number, file: string): Promise<void> =>
-  call('saveRunTable', { id, file, point, csv: csvStyle() }).then(sayWhere);
-
-/** These ask where, and need a finished run. */
-export const saveSummary = (id: string): Promise<void> =>
-  call('saveRunTable', { id, file: 'summary.csv', csv: csvStyle() }).then(sayWhere);
-export const saveAll = (id: string): Promise<void> => call('saveRun', { id, csv: csvStyle() }).then(sayWhere);
 
 on('runResults', ({ id, results }) => followers.forEach((follower) => follower.id === id && follower.take(results)));
 on('runChanged', (run) => {

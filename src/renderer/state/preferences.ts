@@ -1,10 +1,12 @@
-/** What the user has chosen for every launch. Each export of CSV reads `csv`. */
+/** What the user has chosen for every launch. */
 import { create } from 'zustand';
 import { DEFAULT_PREFERENCES, type Preferences } from '../../core/bridge/desktop';
 import { call } from './bridge';
 import { attempt } from './notices';
 
 export const usePreferences = create<Preferences>(() => DEFAULT_PREFERENCES);
+
+export const csvStyle = (): Preferences['csv'] => usePreferences.getState().csv;
 
 export function prefer(change: Partial<Preferences>): void {
   usePreferences.setState(change);

@@ -66,13 +66,15 @@ export function MapFace({ painting, shown, measure, children }: MapFaceProps) {
   }, [canvas, painting, shown, across, down, inTurn]);
   return (
     <div className="map-face">
-      <Ruler along="y" axis={painting.plane.y} span={shown.y} count={height / 45} />
+      <Ruler along="y" axis={painting.plane.y} span={shown.y} count={Math.max(height / 45, 3)} />
       <div className="map-area">
         <canvas ref={canvas} width={across} height={down} />
         {children}
       </div>
       <div className="key">
-        {painting.shading && <Key shading={painting.shading} {...measure} count={Math.min(height / 45, 5)} />}
+        {painting.shading && (
+          <Key shading={painting.shading} {...measure} count={Math.min(Math.max(height / 45, 3), 5)} />
+        )}
       </div>
       <Ruler along="x" axis={painting.plane.x} span={shown.x} count={width / 80} />
     </div>

@@ -3,7 +3,7 @@ import uPlot from 'uplot';
 import type { Trace } from '../../core/bridge/runs';
 import { Legend, Plot, scaledAxis, type PlotDesign } from '../plots/Plot';
 import { rasterDesign } from '../runs/raster';
-import { savePoint } from '../runs/state';
+import { savePoint } from '../runs/saving';
 import { attempt } from '../state/notices';
 import { Button, Select } from '../ui/controls';
 import { labelWithUnit } from '../ui/numbers';

@@ -129,7 +129,7 @@ export function SweepMap({ run, results, design: { repeats }, plane, measure, ch
         <Finer run={run} plane={plane} box={box} onClose={() => setBox(undefined)} />
       ) : (
         selected === undefined && (
-          <span className="muted last" data-unexported>
+          <span className="muted spare hint" data-unexported>
             Click a point, or drag a box
           </span>
         )

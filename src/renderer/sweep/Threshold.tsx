@@ -1,7 +1,7 @@
 import { Square, X } from 'lucide-react';
 import { amountText } from '../../core/experiment/load';
 import { plural } from '../../core/format';
-import { nameOfRun, startRun } from '../runs/state';
+import { nameOfRun, startRun } from '../runs/starting';
 import { attempt } from '../state/notices';
 import { Button } from '../ui/controls';
 import type { Finding } from './bisection';
