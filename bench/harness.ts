@@ -65,7 +65,12 @@ interface RunOptions {
   read?: (rowsOf: (file: string) => string[][]) => void;
 }
 
-const REPORT_PEAK = 'data:text/javascript,process.on("exit",()=>console.log(process.resourceUsage().maxRSS))';
+/** In kB. On Linux, `maxRSS` is at least the parent's. */
+const PEAK =
+  process.platform === 'linux'
+    ? 'parseInt(fs.readFileSync("/proc/self/status","utf8").split("VmHWM:")[1])'
+    : 'process.resourceUsage().maxRSS';
+const REPORT_PEAK = `data:text/javascript,import fs from "node:fs";process.on("exit",()=>console.log(String(${PEAK})))`;
 
 /** Runs the command line as a user would. */
 export function wholeRun(

@@ -114,7 +114,7 @@ export const projection = {
       units: ['m/s'],
       min: 1e-6,
       max: 1e6,
-      absent: 'no time on the way',
+      absent: 'instant',
     },
     ...site,
   },
