@@ -4,6 +4,9 @@ import { cobahh, cobahhRate, rallpack3 } from './circuit-cases';
 import { inTurns, ratios, report, ROUNDS, summarise, wholeRun, withScratch, type WholeRun } from './harness';
 import { programAt, pythonScript } from './peers/programs';
 
+/** A run at the finer step takes half a minute. */
+const FINE_SEEDS = 5;
+
 const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 const secondsOf = (runs: { solveSeconds: number }[]): number[] => runs.map(({ solveSeconds }) => solveSeconds);
 
@@ -43,7 +46,7 @@ async function againstBrian(scratch: string): Promise<void> {
   }
   report('Brian 2, C++ standalone, s a simulated second', summarise(secondsOf(theirs)));
   report('Times faster than it', summarise(ratios(secondsOf(theirs), secondsOf(ours))));
-  for (const [dt, runs] of Object.entries({ '0.1': theirs, '0.01': seeds.map(fineBrian) })) {
+  for (const [dt, runs] of Object.entries({ '0.1': theirs, '0.01': seeds.slice(0, FINE_SEEDS).map(fineBrian) })) {
     report(`Its mean rate at a step of ${dt} ms, Hz`, showRates(ratesOf(runs)));
     report('Our rate against that', formatNumber(mean(rates) / mean(ratesOf(runs))));
   }
