@@ -1,12 +1,13 @@
+import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { fileOf, spikewave, start, withoutGpu } from '../support/cli';
 import { simulate } from '../support/engine';
 import { cells, ENDLESS, probe, step } from '../support/experiments';
 import { POSIX, VULKAN } from '../support/platform';
 import { contentsOf, resultsIn } from '../support/results';
-import { scratchPath } from '../support/scratch';
+import { ROOT, scratchPath } from '../support/scratch';
 
 const experiment = cells({ size: 3, sampleInterval: 1, probes: { v: probe('v') } });
 
@@ -103,6 +104,24 @@ describe.runIf(POSIX)('an interrupted run', () => {
     child.kill('SIGINT');
     expect(await ended).toMatchObject({ status: 130, stderr: expect.stringContaining('Interrupted') });
     expect(readdirSync(out)).toEqual(['.unfinished']);
+  });
+
+  test('under npm start ends when npm alone is sent SIGTERM', async () => {
+    const args = ['run', fileOf(ENDLESS), '--out', scratchPath(), '--device', 'cpu', '--threads', '1'];
+    const npm = spawn('npm', ['start', '--', ...args], {
+      cwd: ROOT,
+      detached: true,
+      stdio: ['ignore', 'ignore', 'pipe'],
+    });
+    let [said, closed] = ['', false];
+    npm.stderr.setEncoding('utf8').on('data', (text) => (said += text));
+    // The pipe closes only when the run has ended too.
+    npm.on('close', () => (closed = true));
+    onTestFinished(() => void (closed || process.kill(-npm.pid, 'SIGKILL')));
+    await expect.poll(() => said).toContain('Running on');
+    npm.kill('SIGTERM');
+    await expect.poll(() => closed).toBe(true);
+    expect(said).toContain('Interrupted');
   });
 
   test.each(['SIGINT', 'SIGKILL'])(
