@@ -60,19 +60,12 @@ export default {
   },
 
   linux: {
-    target: ['AppImage', 'deb'],
+    // scripts/packaging/deb.js makes the deb.
+    target: 'AppImage',
     executableName: 'spikewave',
     syncDesktopName: true,
     category: 'Science',
-    maintainer: 'The Spikewave contributors',
   },
   // This runtime needs no libfuse2, which recent systems lack.
   toolsets: { appimage: '1.0.3' },
-  deb: {
-    // Not for the AppImage, whose entry always has %U, and may have only one such code.
-    executableArgs: ['%f'],
-    depends: ['libgtk-3-0', 'libnss3', 'libasound2t64 | libasound2', 'libgbm1', 'libvulkan1'],
-    recommends: ['libgl1', 'xdg-utils'],
-    appArmorProfile: 'apparmor-profile',
-  },
 };

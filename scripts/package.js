@@ -1,13 +1,17 @@
-/** `npm run package [-- electron-builder's arguments]`: packages the app for this system and processor, into dist/. */
+/**
+ * `npm run package [-- ARGUMENTS]`: packages the app for this system and processor, into dist/.
+ * `--deb` makes only the deb. Other arguments are electron-builder's.
+ */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { makeDeb } from './packaging/deb.js';
 import { stage } from './packaging/stage.js';
 import { ensureAllBuilt } from './setup/bundles.js';
 import { ensureElectron } from './setup/electron.js';
 import { ensurePackages } from './setup/packages.js';
 import { ROOT } from './setup/places.js';
-import { attached } from './setup/processes.js';
-import { script, SetupError } from './setup/report.js';
+import { attached, onPath } from './setup/processes.js';
+import { say, script, SetupError } from './setup/report.js';
 
 const TOOLS = join(ROOT, 'packaging');
 
@@ -22,10 +26,12 @@ await script(async () => {
   const given = process.argv.slice(2);
   const foreign = given.find(isForeign);
   if (foreign) throw new SetupError(`The app carries this machine's Node, so it cannot be packaged for ${foreign}.`);
+  const canMakeDeb = process.platform === 'linux' && onPath('dpkg-deb');
+  if (given.includes('--deb') && !canMakeDeb) throw new SetupError('A deb is made on Linux, with dpkg-deb.');
   await ensureAllBuilt();
   await ensurePackages(TOOLS);
-  const { executable } = await ensureElectron();
-  const electron = join(executable, process.platform === 'darwin' ? '../../../..' : '..');
+  const found = await ensureElectron();
+  const electron = join(found.executable, process.platform === 'darwin' ? '../../../..' : '..');
   stage(join(ROOT, 'out/stage'));
   process.exitCode = await attached(
     [
@@ -34,8 +40,11 @@ await script(async () => {
       ...['--config', 'electron-builder.js', '--publish', 'never'],
       `-c.electronDist=${electron}`,
       `-c.electronVersion=${readFileSync(join(electron, 'version'), 'utf8').trim().replace(/^v/, '')}`,
-      ...given,
+      ...given.map((argument) => (argument === '--deb' ? '--dir' : argument)),
     ],
     { cwd: TOOLS },
   );
+  if (process.exitCode !== 0 || !(given.length === 0 || given.includes('--deb'))) return;
+  if (canMakeDeb) say(`Made ${await makeDeb(join(ROOT, 'dist'), found)}.`);
+  else if (process.platform === 'linux') say('No deb is made, because there is no dpkg-deb.');
 });

@@ -61,7 +61,7 @@ function copyNode(engine) {
 
 /** @param {string} folder It is emptied first. */
 export function stage(folder) {
-  const { name, version, description, license, author, homepage, type, main, files } = /** @type {Manifest} */ (
+  const { name, version, description, license, author, type, main, files } = /** @type {Manifest} */ (
     parseJson(readFileSync(join(ROOT, 'package.json'), 'utf8'))
   );
   const [app, engine] = [join(folder, 'app'), join(folder, 'resources/engine')];
@@ -73,8 +73,6 @@ export function stage(folder) {
     // It names the profile's folder. Where case counts, a checkout's runs would be in another.
     ...(process.platform !== 'linux' && { productName: 'Spikewave' }),
     desktopName: 'spikewave.desktop',
-    // A deb must name one.
-    homepage: homepage ?? 'file:///opt/Spikewave/resources/engine/README.md',
   });
 
   const published = files.filter((path) => !path.startsWith('!') && !WINDOW_BUNDLE.outputs.includes(path));
