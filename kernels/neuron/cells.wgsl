@@ -12,7 +12,7 @@ fn slotWord(slot: u32, lane: u32) -> u32 {
 fn initialise(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let lane = laneOf(id, groups);
   if lane < batch.lanes {
-    storeState(lane, initial(State(), loadSlots(lane), 0));
+    storeState(lane, initial(State(), loadSlots(lane), 0, 0));
   }
 }
 
@@ -28,19 +28,25 @@ fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
   var nextSample = batch.firstSample;
   var row = 0u;
   loop {
+    // What depends on `stretchStart` alone is computed outside the inner loop.
+    let stretchStart = step;
+    let stop = stepsOn(stretchStart, stretch(state, slots, stretchStart, stretchStart), min(nextSample, batch.end));
     // The review stays inside this loop: a lane that left it for a spike would wait for its whole subgroup.
-    for (let stop = min(nextSample, batch.end); step < stop; step++) {
-      state = stepped(state, slots, step);
-      if needsReview(state, slots, step) {
-        let code = eventCode(state, slots, step);
+    // It counts down, since Dawn adds a guard against running forever to any loop whose bound is no constant.
+    for (var left = u32(stop - stretchStart); left > 0u; left--) {
+      let now = stop - i32(left);
+      state = stepped(state, slots, now, stretchStart);
+      if needsReview(state, slots, now, stretchStart) {
+        let code = eventCode(state, slots, now, stretchStart);
         if code != 0 {
-          logEvent(batch.firstLane + lane, step, code);
+          logEvent(batch.firstLane + lane, now, code);
         }
-        state = reviewed(state, slots, step);
+        state = reviewed(state, slots, now, stretchStart);
       }
     }
+    step = stop;
     if step == nextSample {
-      observe(state, slots, step, row);
+      observe(state, slots, step, step, row);
       row += batch.sampleWidth;
       nextSample = stepsOn(step, batch.sampleEvery, batch.lastStep);
     }

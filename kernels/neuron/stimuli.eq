@@ -11,6 +11,11 @@ during(step, startWhole, startPart, stopWhole, stopPart) = started - min(stopped
   started = after(since(step, startWhole, startPart))
   stopped = after(since(step, stopWhole, stopPart))
 
+# For how many steps `after` keeps its value, for a moment within the step `edge`. Cells that step together wait for
+# each other at the end of a stretch, so all end theirs on each multiple of 256.
+steadyFor(step, edge) = min(when(less(until, 0), 256, max(until, 1)), 256 - float(step - 256 * shiftRight(step, 8)))
+  until = float(edge - step)
+
 # A word as a fraction of a turn, from -1/2 to 1/2.
 turnsOf(word) = float(word) / 2^32
 

@@ -1,4 +1,4 @@
-import { describe, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { expectSpikes } from '../support/accuracy';
 import { meanOfPulses, meanOfStep, sineAt } from '../support/currents';
 import { BACK_ENDS } from '../support/engine';
@@ -62,6 +62,23 @@ describe.each(BACK_ENDS)('on $name', ({ run, epsilon }) => {
       },
       (t) => meanOfStep(edged, t, dt) + meanOfStep({ amplitude: -2, start: 1 }, t, dt),
     ));
+
+  test('edges act at their steps however rarely the cells are sampled', async () => {
+    const experiment = {
+      ...cells({
+        duration: 8,
+        cell: PASSIVE,
+        probes: probesOf({ v: 'v' }),
+        drive: of('step', { amplitude: 7, start: 0, stop: 5.115 }),
+      }),
+      sweep: { 'stimuli.drive.start': [0, 0.004, 1, 2.555, 2.56, 5.11] },
+    };
+    const lastOf = async (sampleInterval) =>
+      (await run({ ...experiment, sampleInterval })).table('traces').where('time_ms', 8).numbers('v_mV');
+    const often = await lastOf(dt);
+    expect(new Set(often).size).toBe(6);
+    expect(await lastOf(8)).toEqual(often);
+  });
 
   test.each(FIRING)('a %s stimulus fires a squid cell when the reference does', async (kind, fields, solution) => {
     expectSpikes(await run(cells({ duration: 40, drive: of(kind, fields) })), solution());

@@ -31,6 +31,27 @@ const RESULT_TYPES: Record<string, ValueType | undefined> = {
   recorded: 'float',
 };
 
+/** A greater offset, taken out of an exponent, would cost digits. */
+const MAX_OFFSET = 8;
+
+/** `slope · base + offset`. */
+interface Line {
+  base: Node;
+  slope: number;
+  offset: number;
+}
+
+function lineOf(node: Node): Line {
+  const { op, args } = node;
+  const [whole, fixed] = [{ base: node, slope: 1, offset: 0 }, args.findIndex((arg) => arg.op === 'constant')];
+  if (op !== 'neg' && (fixed < 0 || !['add', 'sub', 'mul'].includes(op))) return whole;
+  const { base, slope, offset } = lineOf(args[op === 'neg' ? 0 : 1 - fixed]);
+  const value = op === 'neg' ? -1 : args[fixed].value;
+  const moved = (times: number, plus: number): Line => ({ base, slope: times * slope, offset: times * offset + plus });
+  if (op === 'sub') return fixed === 1 ? moved(1, -value) : moved(-1, value);
+  return op === 'add' ? moved(1, value) : moved(value, 0);
+}
+
 /** Builds code from equations. Functions are inlined, constants are folded, and equal expressions are shared. */
 export class Graph {
   private readonly nodes = new Map<string, Node>();
@@ -66,6 +87,7 @@ export class Graph {
     const [a, b] = args;
     if (name === 'series')
       return args.slice(1).reduceRight((sum, term) => this.call('add', term, this.call('mul', a, sum)));
+    if (name === 'exp') return this.exponential(a);
     if (name === 'pow') return this.power(a, b);
     if (name === 'shiftRight') return this.withImmediate(name, a, b.value);
     if (name === 'div' && b.op === 'constant') return this.call('mul', a, 1 / b.value);
@@ -114,6 +136,13 @@ export class Graph {
     if (n === 0) return this.constant(1);
     const half = this.call('pow', base, Math.floor(n / 2));
     return this.call('mul', this.call('mul', half, half), n % 2 === 1 ? base : 1);
+  }
+
+  /** Where the target has one. A line's offset becomes a factor, so that parallel lines share their exponential. */
+  private exponential(exponent: Node): Node {
+    const { base, slope, offset } = lineOf(exponent);
+    const power = (of: Node, times: number): Node => this.call('exp2', this.call('mul', of, times * Math.LOG2E));
+    return Math.abs(offset) <= MAX_OFFSET ? this.call('mul', power(base, slope), Math.exp(offset)) : power(exponent, 1);
   }
 
   private node(op: string, type: ValueType, args: Node[], value = 0, name = ''): Node {

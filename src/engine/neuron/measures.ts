@@ -1,12 +1,12 @@
 /** The measures of summary.csv, from the rows that lanes keep. */
 import { present } from '../../core/assert';
-import { pick, type Scope } from '../../core/experiment/scope';
+import { pick, type Scope, type Values } from '../../core/experiment/scope';
 import { clock } from '../../core/experiment/timing';
 import type { Group, NeuronPlan } from '../../core/neuron/plan';
 import type { NeuronSettings } from '../../core/neuron/schema';
 import { shapeOf } from '../../core/neuron/shape/sites';
 import { measuresOf, type Measure } from '../../core/neuron/tables';
-import type { NeuronState } from './batch';
+import type { NeuronState, Row } from './batch';
 
 export const MEASURED_ROWS = [
   ...['count', 'latency', 'isi_mean', 'isiSquares'],
@@ -60,6 +60,14 @@ function byLane(
   } satisfies Partial<Record<Measure, OfLane>>;
 }
 
+function spikesByPoint(counts: Row, origins: Values, lanes: number): Float64Array {
+  return new Float64Array(counts.length / lanes).map((_, point) => {
+    let sum = 0;
+    for (let lane = point * lanes; lane < (point + 1) * lanes; lane++) if (pick(origins, lane)) sum += counts[lane];
+    return sum;
+  });
+}
+
 /** Those of the first point, then those of the next. All but the count are means over the cells that have them. */
 export function measure(scope: Scope<NeuronSettings>, plan: NeuronPlan, state: NeuronState): Float64Array {
   const end = clock(plan.dt)(plan.steps);
@@ -79,10 +87,10 @@ export function measure(scope: Scope<NeuronSettings>, plan: NeuronPlan, state: N
       }
       return found;
     };
-    const spikes = (point: number): number => total(point, 'origin', (lane) => counts[lane]).sum;
+    const totals = spikesByPoint(counts, present(slots.get('origin'), 'origin').values, size * compartments);
     return measuresOf(scope.settings, name).map((key) => (point: number): number => {
-      if (key === 'spike_count') return spikes(point);
-      if (key === 'rate') return (1000 * spikes(point)) / (size * (Math.min(pick(to, point), end) - pick(from, point)));
+      if (key === 'spike_count') return totals[point];
+      if (key === 'rate') return (1000 * totals[point]) / (size * (Math.min(pick(to, point), end) - pick(from, point)));
       const { sum, cells } = total(point, key.startsWith('clamp') ? 'clamp:held' : 'origin', values[key]);
       return plan.precision === 'f32' ? Number((sum / cells).toPrecision(9)) : sum / cells;
     });

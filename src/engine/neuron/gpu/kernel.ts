@@ -12,11 +12,12 @@ import { needsReview, review } from '../program/spikes';
 import { observing, PREAMBLE } from './shader-parts';
 
 export function printCellKernel(group: Group): string {
-  const program = new CellProgram(group, 'wgsl', 'f32');
+  const program = new CellProgram(group, 'wgsl', 'f32', true);
   const rows = stateRows(group).map(({ name, type }, i) => ({ name, member: `row${i}`, type: WGSL_TYPES[type] }));
   const slots = [...group.slots].map(([name, { type }], i) => ({ name, member: `slot${i}`, type: WGSL_TYPES[type] }));
   const inputs = new Map([
     ['step', 'step'],
+    ['stretchStart', 'stretchStart'],
     ...rows.map(({ name, member }) => [`state/${name}`, `state.${member}`] as const),
     ...slots.map(({ name, member }) => [`slot/${name}`, `slots.${member}`] as const),
   ]);
@@ -26,7 +27,7 @@ export function printCellKernel(group: Group): string {
   const struct = (name: string, members: typeof rows): string =>
     `struct ${name} { ${members.map(({ member, type }) => `${member}: ${type}`).join(', ')} }`;
   const returning = (name: string, type: string, results: Node[], value: string): string =>
-    `fn ${name}(state: State, slots: Slots, step: i32) -> ${type} {\n${compute(results)}\n  return ${value};\n}`;
+    `fn ${name}(state: State, slots: Slots, step: i32, stretchStart: i32) -> ${type} {\n${compute(results)}\n  return ${value};\n}`;
   const scalar = (name: string, result: Node): string =>
     returning(name, WGSL_TYPES[result.type], [result], wgslName(result));
   const updating = (name: string, updates: Updates): string => {
@@ -51,10 +52,11 @@ export function printCellKernel(group: Group): string {
     `fn storeState(lane: u32, state: State) { ${rows.map(({ member }, i) => `stateOut[${i} * batch.lanes + lane] = bitcast<u32>(state.${member});`).join(' ')} }`,
     updating('initial', program.initial()),
     updating('stepped', program.stepped()),
+    scalar('stretch', program.stretch()),
     scalar('needsReview', needsReview(program, VOLTAGE_BOUND)),
     scalar('eventCode', code),
     updating('reviewed', updates),
-    `fn observe(state: State, slots: Slots, step: i32, row: u32) {\n${observed}\n}`,
+    `fn observe(state: State, slots: Slots, step: i32, stretchStart: i32, row: u32) {\n${observed}\n}`,
   ].join('\n\n');
 }
 

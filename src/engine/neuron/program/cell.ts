@@ -40,6 +40,16 @@ export class CellProgram extends Lane {
     return new Map([...updates, ...this.movedTo(next)]);
   }
 
+  /** For how many steps from this one it can stand as `stretchStart`. */
+  stretch(): Node {
+    const edges = this.group.currents.flatMap(({ name }) =>
+      ['start', 'stop'].map((edge) => this.slot(`stimulus:${name}:${edge}Whole`)),
+    );
+    const lengths = [this.graph.constant(0, 'int'), ...edges].map((edge) => this.call('steadyFor', this.step, edge));
+    const shortest = lengths.reduce((least, length) => this.call('min', least, length));
+    return this.call('int', shortest);
+  }
+
   /** A coupled lane's step, up to the solve. */
   assembled(source = EXACT): { updates: Updates; equation: Equation } {
     const { updates, inward, conductance } = this.membrane(source);
@@ -127,7 +137,7 @@ export class CellProgram extends Lane {
           { v: state('v'), ca, time: call('gateLag', step, dt) },
           { v, ca, time: call('div', dt, 2) },
         ]
-      : [{ v, ca, time: call('gateStride', step, dt) }];
+      : [{ v, ca, time: call('gateStride', this.stretchStart, dt) }];
     const middle = {
       v: ifHeld(this, (command) => command, call('ahead', state('v'), state('before'))),
       ca: ca && call('positive', call('ahead', ca, state('caBefore'))),

@@ -19,7 +19,7 @@ export function injected(lane: Lane, step = lane.step): Updates {
   return new Map(
     lane.group.currents.map(({ name, kind }) => {
       const prefix = `stimulus:${name}:`;
-      const on = lane.equation('during', prefix, { step });
+      const on = lane.equation('during', prefix, { step: step === lane.step ? lane.stretchStart : step });
       const level = kind === 'noise' ? lane.state(`noise:${name}`) : undefined;
       return [name, lane.equation(`${kind}Current`, prefix, { step, on, level })];
     }),

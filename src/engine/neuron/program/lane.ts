@@ -11,19 +11,26 @@ import { stateRows } from './rows';
 /** Values by name: new ones for rows of the state, or those of variables. */
 export type Updates = Map<string, Node>;
 
-/** What a lane's equations read. Inputs are named `step`, `state/ROW`, `slot/SLOT`, `inbox/N` and `solved/NAME`. */
+/**
+ * What a lane's equations read. Inputs are named `step`, `stretchStart`, `state/ROW`, `slot/SLOT`, `inbox/N` and
+ * `solved/NAME`.
+ */
 export class Lane {
   readonly graph: Graph;
   readonly step: Node;
+  /** Stands for the step in values that change only at edges, so that a kernel can compute them once a stretch. */
+  readonly stretchStart: Node;
   readonly rows: Map<string, 'float' | 'int'>;
 
   constructor(
     readonly group: Group,
     target: 'wgsl' | 'wasm',
     precision: Precision,
+    inStretches = false,
   ) {
     this.graph = new Graph(libraryFor(target, precision, membrane, stimuli, synapses));
     this.step = this.graph.input('step', 'int');
+    this.stretchStart = inStretches ? this.graph.input('stretchStart', 'int') : this.step;
     this.rows = new Map(stateRows(group).map(({ name, type }) => [name, type]));
   }
 
