@@ -10,7 +10,6 @@ const LONG = [
   'wave-back-ends',
   'wave-partitions',
   'wave-sealed',
-  'wave-tiles',
 ];
 
 /** Tests start threads and processes from out/node, so the build comes first. Most keep one core busy. */

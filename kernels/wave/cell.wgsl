@@ -43,11 +43,20 @@ fn finish(cell: ptr<function, Cell>, weight: f32) {
 {{finish}}
 }
 
+// In a medium of even regions, a cache line of equal values is not read: one value stands for it.
+fn stiffnessAt(at: u32) -> vec4f {
+  if (EVEN) {
+    let even = medium[mediumAt + EVEN_VECTOR + at / 32u][at / 8u % 4u];
+    if (even > 0) { return vec4f(even); }
+  }
+  return medium[mediumAt + at];
+}
+
 // `at` counts vectors from the start of a sheet that covers the whole block.
 fn loadCell(at: u32) -> Cell {
   var cell: Cell;
   cell.rate = state[stateAt + at];
-  cell.stiffness = medium[mediumAt + at];
+  cell.stiffness = stiffnessAt(at);
   if (LOSS) {
     cell.memory = state[stateAt + MEMORY_VECTOR + at];
     cell.relaxation = medium[mediumAt + RELAXATION_VECTOR + at];

@@ -10,7 +10,8 @@ const LANES = 0u;
 const MEDIUM_STEP = 1u;
 const DRIVES = 2u;
 const PROBES = 4u;
-const EDGES = 6u;
+// Where the words of a line's halos, or of a plane's tiles, begin.
+const HEADER = 6u;
 
 // A table is its count of rows and the place of its rows. A row is its key, its target and its first entry, and
 // is followed by the next. An entry is an index and a weight.

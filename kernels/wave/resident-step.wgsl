@@ -6,13 +6,13 @@
   var before = vec4f(0);
   var after = vec4f(0);
 {{receive}}
-  let now = step + {{turn}}u;
-  let weight = select(0.0, 1.0 / f32(now - leg.window.x + 1u), now >= leg.window.x && now <= leg.window.y);
+  let current = step + {{turn}}u;
+  let weight = select(0.0, 1.0 / f32(current - leg.window.x + 1u), current >= leg.window.x && current <= leg.window.y);
   let was = array(before, {{pressures}}, after);
   @each advanceCell(&cell#, &layer#, layered#, alongRow(was[#], was[# + 1], was[# + 2]), density#, stride, weight);
   for (var index = drives.x; DRIVEN && index < drives.y; index++) {
     let row = tapRow(DRIVES, index);
-    let signal = signals[(now - leg.batchStart) * leg.channels + row.aim];
+    let signal = signals[(current - leg.batchStart) * leg.channels + row.aim];
     let push = Push(signal * weightsAt(row, 0u), signal * weightsAt(row, 1u), signal * weightsAt(row, 2u));
     @each drive(&cell#, push, row.key == firstKey + 4u * #);
   }

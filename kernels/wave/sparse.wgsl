@@ -1,10 +1,9 @@
-// The work on single cells that follows a step: sources, then sides and probes. And the reading of fields.
+// The work on single cells that follows a step: sources, then probes. And the reading of fields.
 
 struct Walk { count: u32, first: u32, stride: u32, period: u32, offset: u32, limit: u32, step: u32, unused: u32 }
 
 struct Step {
   stride: f32, weight: f32, signalsAt: u32,
-  // Negative in a step that takes no sample.
   samplesAt: i32,
   // For an excerpt: its sheet, and whether that lies in `state`.
   origin: u32, inState: u32, unused: vec2u,
@@ -36,31 +35,9 @@ fn drive(place: Place) {
   if (LOSS) { state[lane * STATE_LENGTH + 4u * MEMORY_VECTOR + ORIGIN + row.aim] += sums.z; }
 }
 
-// A side is its count of cells, the length and the two steps of its face, and then its images: to, from and sign.
-fn reflect(id: u32) {
-  let lane = id / SIDE_CELLS;
-  if (lane >= tables[LANES]) { return; }
-  var cell = id % SIDE_CELLS;
-  var side = tables[EDGES];
-  for (; cell >= tables[side]; side += 4u + 3u * ORDER / 2) { cell -= tables[side]; }
-  let length = tables[side + 1u];
-  let at = lane * PRESSURE_LENGTH + ORIGIN + cell / length * tables[side + 2u] + cell % length * tables[side + 3u];
-  // All are read before any is written, so that the reads overlap.
-  var images: array<f32, ORDER / 2>;
-  for (var i = 0u; i < ORDER / 2; i++) { images[i] = pressure[at + tables[side + 5u + 3u * i]]; }
-  for (var i = 0u; i < ORDER / 2; i++) {
-    pressure[at + tables[side + 4u + 3u * i]] = bitcast<f32>(tables[side + 6u + 3u * i]) * images[i];
-  }
-}
-
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn edges(place: Place) {
-  let id = idOf(place);
-  if (id >= tables[PROBES]) {
-    if (MIRRORS) { reflect(id - tables[PROBES]); }
-  } else if (step.samplesAt >= 0) {
-    sample(tapRow(PROBES, id), u32(step.samplesAt));
-  }
+fn probe(place: Place) {
+  if (idOf(place) < tables[PROBES]) { sample(tapRow(PROBES, idOf(place)), u32(step.samplesAt)); }
 }
 
 // Stills whatever lies in a solid, on a soft side or in a margin.

@@ -12,7 +12,28 @@ var<private> pressureLane: u32;
 fn pressureVector(at: u32) -> vec4f { return now[pressureLane + at]; }
 fn pressureAt(at: u32) -> f32 { return now[at / 4u][at % 4u]; }
 
-fn pressuresAlong(at: u32, apart: u32) -> Near { return Near({{pressuresAlong}}); }
+// The cell along an axis that stands for another, and with what sign.
+struct Image { cell: i32, sign: f32 }
+
+fn turned(image: Image, high: bool, last: i32, slope: i32, offset: i32, sign: f32) -> Image {
+  let beyond = select((image.cell < 0), (image.cell > last), high);
+  return Image(select(image.cell, slope * image.cell + offset, beyond), select(image.sign, sign * image.sign, beyond));
+}
+
+fn imageAt(image: Image, place: u32, at: u32, apart: u32) -> vec4f {
+  return image.sign * pressureVector(at + (u32(image.cell) - place) * apart);
+}
+
+fn acrossPlanes(place: u32, at: u32) -> Near { return {{acrossPlanes}}; }
+fn acrossRows(place: u32, at: u32) -> Near { return {{acrossRows}}; }
+
+fn pressuresInRow(place: u32, at: u32) -> Near {
+  let read = array(pressureVector(at - 1u), pressureVector(at), pressureVector(at + 1u));
+  var row = read;
+{{rowImages}}
+  return alongRow(row[0], row[1], row[2]);
+}
+
 fn densitiesAlong(at: u32, apart: u32) -> Near { return Near({{densitiesAlong}}); }
 
 fn along(slab: Slab, span: u32, place: vec3u, cell: ptr<function, Cell>, pressure: Near, density: Near) {
@@ -41,10 +62,9 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
 
   var cell = loadCell(at);
   cell.pressure = pressureVector(at);
-  if (PLANES) { along(SLAB_0, 0u, place, &cell, pressuresAlong(at, VECTOR_STEPS.x), densitiesAlong(at, VECTOR_STEPS.x)); }
-  if (ROWS) { along(SLAB_1, 1u, place, &cell, pressuresAlong(at, VECTOR_STEPS.y), densitiesAlong(at, VECTOR_STEPS.y)); }
-  let pressures = alongRow(pressureVector(at - 1u), cell.pressure, pressureVector(at + 1u));
-  along(SLAB_2, 2u, place, &cell, pressures, alongRow(densityAt(at - 1u), densityAt(at), densityAt(at + 1u)));
+  if (PLANES) { along(SLAB_0, 0u, place, &cell, acrossPlanes(place.x, at), densitiesAlong(at, VECTOR_STEPS.x)); }
+  if (ROWS) { along(SLAB_1, 1u, place, &cell, acrossRows(place.y, at), densitiesAlong(at, VECTOR_STEPS.y)); }
+  along(SLAB_2, 2u, place, &cell, pressuresInRow(place.z, at), alongRow(densityAt(at - 1u), densityAt(at), densityAt(at + 1u)));
   setStride(&cell, step.stride);
   finish(&cell, step.weight);
   storeCell(at, cell);

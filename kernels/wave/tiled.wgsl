@@ -1,16 +1,16 @@
-// Up to TURNS steps of a plane at order 2, for one pass over memory. A workgroup holds a tile in registers, with OWN
-// rows of one vector in each invocation. The error from beyond the tile moves in by a cell a step, so the outermost
-// invocations store nothing. A RIM tile meets a side, a layer, a source or a probe; the others have no code for them.
+// Up to OWN · HALO steps of a plane at order 2, for one pass over memory. A workgroup holds a tile in registers, with OWN
+// rows of one vector in each invocation. The error from beyond the tile moves in by a cell a step, so the HALO
+// outermost invocations store nothing. A RIM tile meets a layer, a source or a probe; the others have no code for them.
 
 struct Pass {
-  weights: vec4f,
+  weights: array<vec4f, HALO>,
   // Negative for a step that takes no sample.
-  samplesAt: vec4i,
+  samplesAt: array<vec4i, HALO>,
   turns: u32, signalsAt: u32, channels: u32,
   // The entries of the probes' table. Each has a place in `samples` for each turn, from which `gather` sums them.
   entries: u32,
-  // Where the tiles' table begins, and its counts of open tiles and of those on the rim.
-  tilesAt: u32, open: u32, rim: u32,
+  // The counts of open tiles and of those on the rim.
+  open: u32, rim: u32,
 }
 
 @group(0) @binding(0) var<uniform> steps: Pass;
@@ -22,7 +22,12 @@ struct Pass {
 var<workgroup> edges: array<array<vec4f, SIDE * SIDE>, 4>;
 
 fn pressureAt(at: u32) -> f32 { return now[at / 4u][at % 4u]; }
-fn vectorAt(place: vec3u) -> u32 { return ORIGIN / 4u + dot(place, VECTOR_STEPS); }
+
+// A place beyond the block is read as the margin, which never moves. A branch around the loads would keep them from
+// overlapping, and halve the speed.
+fn vectorAt(place: vec3u) -> u32 {
+  return ORIGIN / 4u + dot(vec3u(clamp(vec3i(place), vec3i(-1), vec3i(EXTENT))), VECTOR_STEPS);
+}
 
 struct Layers { down: Layer, across: Layer }
 
@@ -38,9 +43,13 @@ fn storeLayers(place: vec3u, layers: Layers) {
   if (inLayer(SLAB_2, place.z)) { storeLayer(SLAB_2, 2u, place, layers.across); }
 }
 
-// Margins are not kept up within a pass, so a cell on a rigid side takes its inner neighbour twice.
+// A layer's constants are read again at each step, since the registers would not hold them too.
+fn refreshed(held: Layer, read: Layer) -> Layer {
+  return Layer(held.low, held.part, held.high, read.lowAbsorption, read.partAbsorption, read.highAbsorption, read.lag);
+}
+
+// A cell on a rigid side takes its inner neighbour twice.
 fn mirrored(near: Near, cells: vec4u, rigid: vec2u, count: u32) -> Near {
-  if (!RIM) { return near; }
   let first = vec4(rigid.x == 1u) & (cells == vec4(0u));
   let last = vec4(rigid.y == 1u) & (cells == vec4(count - 1u));
   return Near(select(near[0], near[2], first), near[1], select(near[2], near[0], last));
@@ -52,8 +61,8 @@ fn advanceCell(cell: ptr<function, Cell>, layers: ptr<function, Layers>, place: 
   (*cell).absorbed = vec4f(0);
   let column = mirrored(down, vec4(place.x), RIGID.xy, COUNT.x);
   let columnDensity = Near(densityAt(at - VECTOR_STEPS.x), densityAt(at), densityAt(at + VECTOR_STEPS.x));
-  if (RIM && inLayer(SLAB_0, place.x)) {
-    var layer = (*layers).down;
+  if (RIM && all(place < EXTENT) && inLayer(SLAB_0, place.x)) {
+    var layer = refreshed((*layers).down, loadLayer(SLAB_0, 0u, place));
     absorb(cell, &layer, column, columnDensity, 1);
     (*layers).down = layer;
   } else {
@@ -61,8 +70,8 @@ fn advanceCell(cell: ptr<function, Cell>, layers: ptr<function, Layers>, place: 
   }
   let row = mirrored(across, 4u * place.z + vec4u(0, 1, 2, 3), RIGID.zw, COUNT.y);
   let rowDensity = alongRow(densityAt(at - 1u), densityAt(at), densityAt(at + 1u));
-  if (RIM && inLayer(SLAB_2, place.z)) {
-    var layer = (*layers).across;
+  if (RIM && all(place < EXTENT) && inLayer(SLAB_2, place.z)) {
+    var layer = refreshed((*layers).across, loadLayer(SLAB_2, 2u, place));
     absorb(cell, &layer, row, rowDensity, 1);
     (*layers).across = layer;
   } else {
@@ -82,24 +91,23 @@ fn drive(cell: ptr<function, Cell>, sums: vec3f, here: vec4<bool>) {
 fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
   let index = group.y * groups.x + group.x;
   if (index >= select(steps.open, steps.rim, RIM)) { return; }
-  let tile = steps.tilesAt + 4u * (index + select(0u, steps.open, RIM));
+  let tile = HEADER + 4u * (index + select(0u, steps.open, RIM));
   enterLane(tables[tile]);
   let pressureLane = tables[tile] * (PRESSURE_LENGTH / 4u);
   let within = vec2u(local / SIDE, local % SIDE);
   // Places before the block's first wrap around, and so compare as lying beyond its last.
   @each let place# = vec3u(tables[tile + 1u] + OWN * within.x + #, 0, tables[tile + 2u] + within.y);
-  @each let real# = !RIM || all(place# < EXTENT);
-  @each var cell#: Cell; var layers#: Layers;
-  @each if (real#) { cell# = loadCell(vectorAt(place#)); }
-  @each if (!RIM || all(place# + 1u < EXTENT + 2u)) { cell#.pressure = now[pressureLane + vectorAt(place#)]; }
+  @each let real# = all(place# < EXTENT);
+  @each var cell# = loadCell(vectorAt(place#)); cell#.pressure = now[pressureLane + vectorAt(place#)]; var layers#: Layers;
   @each if (RIM && real#) { layers# = loadLayers(place#); }
   var taps = vec2u(0);
   if (RIM && tables[tile + 3u] > 0u) {
-    let starts = steps.tilesAt + tables[tile + 3u] + local;
-    taps = steps.tilesAt + vec2u(tables[starts], tables[starts + 1u]);
+    let starts = HEADER + tables[tile + 3u] + local;
+    taps = HEADER + vec2u(tables[starts], tables[starts + 1u]);
   }
 
-  for (var turn = 0u; turn < steps.turns; turn++) {
+  for (var left = steps.turns; left > 0u; left--) {
+    let turn = steps.turns - left;
     if (turn > 0u) { workgroupBarrier(); }
     edges[0][local] = cell0.pressure;
     edges[1][local] = cell3.pressure;
@@ -111,7 +119,7 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
     let before = edges[3][around.z];
     let after = edges[2][around.w];
     @each let across# = alongRow(vec4(before[#]), was[# + 1], vec4(after[#]));
-    @each if (real#) { advanceCell(&cell#, &layers#, place#, Near(was[#], was[# + 1], was[# + 2]), across#, steps.weights[turn]); }
+    @each advanceCell(&cell#, &layers#, place#, Near(was[#], was[# + 1], was[# + 2]), across#, steps.weights[turn / 4u][turn % 4u]);
 
     // A tap is one of the invocation's 16 cells, a bit that marks a probe's, and then its entry or its row of drives.
     for (var at = taps.x; RIM && at < taps.y; at++) {
@@ -128,7 +136,7 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
     }
   }
 
-  if (any(within - 1u >= vec2(SIDE - 2u))) { return; }
+  if (any(within - HALO >= vec2(SIDE - 2u * HALO))) { return; }
   @each if (real#) { storeCell(vectorAt(place#), cell#); next[pressureLane + vectorAt(place#)] = cell#.pressure; }
   @each if (RIM && real#) { storeLayers(place#, layers#); }
 }
@@ -138,12 +146,12 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
 fn gather(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
   let id = (group.y * groups.x + group.x) * WORKGROUP_SIZE + local;
   let turn = id / tables[PROBES];
-  if (turn >= steps.turns || steps.samplesAt[turn] < 0) { return; }
+  if (turn >= steps.turns || steps.samplesAt[turn / 4u][turn % 4u] < 0) { return; }
   let row = tapRow(PROBES, id % tables[PROBES]);
   let first = tapRow(PROBES, 0u).first;
   var sum = 0.0;
   for (var at = row.first; at < row.end; at += 2u) {
     sum += bitcast<f32>(tables[at + 1u]) * pressureAt(turn * steps.entries + (at - first) / 2u);
   }
-  samples[u32(steps.samplesAt[turn]) + row.aim] = sum;
+  samples[u32(steps.samplesAt[turn / 4u][turn % 4u]) + row.aim] = sum;
 }

@@ -67,7 +67,8 @@ describe('cards of one name', () => {
   });
 });
 
-test.runIf(VULKAN)('two copies of a software driver are two devices', async () => {
+// A machine with a GPU of its own may have no software driver.
+test.runIf(VULKAN && softwareDrivers(ROOT).length > 0)('two copies of a software driver are two devices', async () => {
   const [original] = softwareDrivers(ROOT);
   const { ICD, ...rest } = JSON.parse(readFileSync(original, 'utf8'));
   const manifest = { ...rest, ICD: { ...ICD, library_path: resolve(dirname(original), ICD.library_path) } };

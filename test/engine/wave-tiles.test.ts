@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { GPU, openEngine } from '../support/engine';
-import { runWaves } from '../support/wave';
+import { CPU, GPU, openEngine } from '../support/engine';
+import { relativeError, runWaves } from '../support/wave';
 import { randomScene } from '../support/wave-scenes';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -16,6 +16,10 @@ test.each([
   { seed: 3, points: [57, 112], more: { sweep } },
   { seed: 17, points: [130, 9] },
   { seed: 6, points: [200, 150], more: { macrocells: [2, 2] } },
+  { seed: 2, points: [3000], more: { order: 8 } },
+  { seed: 9, points: [1025], more: { sweep, steps: 300 } },
+  { seed: 5, points: [8003], more: { order: 4, steps: 300 } },
+  { seed: 20, points: [5001], more: { macrocells: [2] } },
   { seed: 28, points: [113, 115], more: { changes: [{ step: 21, set: { 'medium.speed': 0.8 } }] } },
 ])(
   'scene $seed of $points points gives the same bytes in tiles as a step at a time',
@@ -27,3 +31,15 @@ test.each([
     expect((await runWaves(GPU, scene, { engine: tiled })).digests()).toEqual(single.digests());
   },
 );
+
+// Whole cache lines of one value are not read, so a line that a region enters must stop counting as even.
+test.each([[[150, 130]], [[12, 14, 100]]])('a region that moves through %j even points', async (points) => {
+  const ball = { shape: 'sphere', center: points.map((count) => count / 4), radius: 20, speed: 0.6 };
+  const scene = randomScene(4, points, {
+    steps: 60,
+    medium: { speed: 1, regions: { ball } },
+    changes: [{ step: 21, set: { [`medium.regions.ball.center.${points.length - 1}`]: 80 } }],
+  });
+  const [exact, run] = [await runWaves(CPU, scene), await runWaves(GPU, scene)];
+  expect(relativeError(run.field('last').values, exact.field('last').values)).toBeLessThan(1e-4);
+});

@@ -68,6 +68,10 @@ export class Medium {
     });
   }
 
+  get isPiecewiseConstant(): boolean {
+    return this.strata.every((stratum) => PROPERTIES.every((property) => !stratum[property]?.axes.length));
+  }
+
   /** The arrays hold until the next call. An element has the medium at its centre all through. */
   along(given: Line): Sample {
     const line = this.grid.degree ? this.throughCentres(given) : given;

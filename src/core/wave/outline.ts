@@ -37,8 +37,10 @@ function memoryOf(grid: Grid, scheme: Scheme, word: number): number {
   const [rank, loss, maps] = [grid.axes.length, Number(scheme.loss), Number(scheme.peak) + Number(scheme.rms)];
   const padded = product(grid.axes.map(({ cells }) => cells + 2 * reachOf(scheme)));
   const layers = grid.axes.reduce((sum, { before, after, cells }) => sum + (before + after) / cells, 0);
+  // A GPU keeps a second copy of a line's state.
+  const spare = rank === 1 ? 1 + loss + maps : 0;
   if (!scheme.dg)
-    return word * ((4 + Number(scheme.density) + 2 * loss + maps) * padded + 3 * layers * cellCount(grid));
+    return word * ((4 + spare + Number(scheme.density) + 2 * loss + maps) * padded + 3 * layers * cellCount(grid));
   const copies = Math.min(scheme.dg.stages, 3);
   const medium = 3 + 2 * loss + 2 * grid.axes.filter(({ before, after }) => before + after > 0).length;
   return word * padded * (medium + nodesInCell(grid) * (copies * (rank + 1 + loss + layers) + maps));

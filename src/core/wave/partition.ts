@@ -18,8 +18,8 @@ const MAX_DEPTH = 64;
 export const TILING_DEPTH = 16;
 /** Thick pieces are cut at whole vectors. */
 const [VECTOR, THICK] = [4, 32];
-/** The share of the cells that may be copies. A CPU needs depth to tile in time, and a GPU's exchange costs little. */
-const COPY_SHARE = { cpu: 0.06, gpu: 0.015 };
+/** The share of the cells that may be copies. Tiles in time need depth, and otherwise an exchange costs little. */
+const COPY_SHARE = { tiled: 0.06, stepwise: 0.015 };
 /** Stepping this many more cells costs less than an exchange does. */
 const FREE_CELLS = 20_000;
 
@@ -51,7 +51,7 @@ export function cutAxisOf({ axes }: Grid): number {
   return axes.findIndex(({ cells }) => 2 * cells >= longest);
 }
 
-/** How many cells beyond its own a macrocell must step, to last `depth` ticks. A short line keeps no margin. */
+/** How many cells beyond its own a macrocell must step, to last `depth` ticks. A line keeps no margin. */
 export const haloOf = ({ axes }: Grid, scheme: Scheme, depth: number): number =>
   (depth - Number(axes.length > 1)) * reachOf(scheme);
 
@@ -73,7 +73,9 @@ export function deepestOf(scheme: Scheme, edges: number[][]): number {
 export function localPartition(grid: Grid, scheme: Scheme, edges: number[][], kind: 'cpu' | 'gpu'): Partition {
   const affordable = (cells: number): number => 1 + Math.floor(cells / (reachOf(scheme) * cutCells(grid, edges) || 1));
   const free = affordable(scheme.dg ? 0 : FREE_CELLS);
-  const depth = Math.max(free, Math.min(affordable(COPY_SHARE[kind] * cellCount(grid)), TILING_DEPTH));
+  const tiled = kind === 'cpu' || (grid.axes.length === 2 && scheme.order === 2 && !scheme.dg);
+  const share = COPY_SHARE[tiled ? 'tiled' : 'stepwise'];
+  const depth = Math.max(free, Math.min(affordable(share * cellCount(grid)), TILING_DEPTH));
   return { edges, homes: boxesOf(edges).map(() => 0), depth: Math.min(depth, deepestOf(scheme, edges)) };
 }
 

@@ -43,9 +43,34 @@ function expression(node: Node): string {
   }
 }
 
-/** Statements after which each result stands under its `wgslName`. */
-export function printWgsl(results: Node[], input: (name: string) => string): string {
-  return schedule(results)
-    .map((node) => `  let ${wgslName(node)} = ${node.op === 'input' ? input(node.name) : expression(node)};`)
-    .join('\n');
+/** A sum with a product in it, as one operation on vectors. */
+function fusedSum({ op, args }: Node): string | undefined {
+  const at = args.findLastIndex((arg) => arg.op === 'mul' || arg.op === 'div');
+  if ((op !== 'add' && op !== 'sub') || at < 0) return undefined;
+  const signed = (i: number, node: Node): string => `${op === 'sub' && i === 1 ? '-' : ''}${wgslName(node)}`;
+  const [a, b] = args[at].args;
+  const terms = [signed(at, a), `${args[at].op === 'div' ? '1 / ' : ''}${wgslName(b)}`, signed(1 - at, args[1 - at])];
+  return `fma(${terms.map((term) => `vec4f(${term})`).join(', ')})`;
 }
+
+const printer =
+  (print: (node: Node) => string) =>
+  (results: Node[], input: (name: string) => string): string =>
+    schedule(results)
+      .map((node) => `  let ${wgslName(node)} = ${node.op === 'input' ? input(node.name) : print(node)};`)
+      .join('\n');
+
+/** Statements after which each result stands under its `wgslName`. */
+export const printWgsl = printer(expression);
+
+/**
+ * The same for vectors of four, with every product fused into its sum. A driver that is left the choice makes it
+ * by the code around, and then two kernels with the same equations round differently.
+ */
+export const printFusedWgsl = printer((node) => fusedSum(node) ?? expression(node));
+
+/** Writes out each line that begins with `@each`, with # counting from 0. */
+export const repeatLines = (source: string, count: number): string =>
+  source.replace(/^ *@each (.*)$/gm, (_, line: string) =>
+    Array.from({ length: count }, (_, i) => line.replaceAll('#', String(i))).join('\n'),
+  );

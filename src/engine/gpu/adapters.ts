@@ -8,6 +8,12 @@ import { calmPolling } from './polling';
 const BACKENDS = ['metal', 'd3d12', 'vulkan'];
 /** Dawn would round them to 65 µs, which is longer than most dispatches. */
 const EXACT_TIMESTAMPS = 'disable-dawn-features=timestamp_quantization';
+const RAISED_LIMITS = [
+  'maxBufferSize',
+  'maxStorageBufferBindingSize',
+  'maxComputeWorkgroupStorageSize',
+  'maxStorageBuffersPerShaderStage',
+] as const;
 const SOFTWARE = /swiftshader|llvmpipe|lavapipe|basic render/i;
 const DISCRETE = /nvidia|geforce|quadro|tesla|radeon (rx|pro)|instinct|\barc\b/i;
 
@@ -66,11 +72,10 @@ export async function openAdapter({ backend, name, software }: Adapter): Promise
   const instance = await dawn([`backend=${backend}`, `adapter=${name}`, EXACT_TIMESTAMPS]);
   const adapter = await instance.requestAdapter();
   if (!adapter) throw new Error(`${name} could not be opened.`);
-  const { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupStorageSize } = adapter.limits;
   return new GpuBackend(
     await adapter.requestDevice({
       requiredFeatures: adapter.features.has('timestamp-query') ? ['timestamp-query'] : [],
-      requiredLimits: { maxBufferSize, maxStorageBufferBindingSize, maxComputeWorkgroupStorageSize },
+      requiredLimits: Object.fromEntries(RAISED_LIMITS.map((name) => [name, adapter.limits[name]])),
     }),
     instance,
     software,

@@ -89,8 +89,10 @@ export interface CpuPart extends Part<Floats> {
 }
 
 export interface GpuPart extends Part<GPUBuffer> {
-  /** The most steps of a batch, if it takes a leg with one record. Otherwise it may use one a tick, and two more a leg. */
+  /** The most steps of a batch, if one dispatch takes many. */
   readonly legSteps?: number;
+  /** A faster way to step that needs so much more memory. It is taken up before `wire`, or never. */
+  readonly shortcut?: { bytes: number; take: () => void };
   /** These yield the bytes of each upload, so that the solver can wait for the GPU to take them. */
   paintInitial(plan: WavePlan): Iterable<number>;
   paintMedia(plan: WavePlan): Iterable<number>;

@@ -7,6 +7,8 @@ import type { Block } from '../method';
 
 /** Cells that are updated together. */
 export const VECTOR = 4;
+/** The values in a GPU's cache line. */
+export const LINE_VALUES = 32;
 /** An axis shorter than this makes poor rows, and poor tiles. */
 const SHORT_AXIS = 32;
 /** Rows are not tiled, so an axis longer than this is not turned to lie along them. */
@@ -92,10 +94,12 @@ export const layerCells = ({ open, extent }: Span): number => extent - (open[1] 
 export const codeKeyOf = ({ spans, ...rest }: Layout, variant: unknown): string =>
   JSON.stringify([rest, spans.map(({ index, count, open }) => [index, count, open]), variant]);
 
+/** With `even`, it has the sheet that gpu/even.ts describes. */
 export function layoutOf(
   grid: Grid,
   scheme: Scheme,
   block: Pick<Block, 'own' | 'held'> = { own: wholeBox(grid), held: wholeBox(grid) },
+  even = false,
 ): Layout {
   const joints = jointsOf(grid, block);
   const order = orderOf(grid);
@@ -107,7 +111,7 @@ export function layoutOf(
 
   const [planes, rows, row] = spans;
   // Rows begin on a cache sector, and long ones on a cache line. A row's left margin ends the row before it.
-  const alignment = row.extent >= 256 ? 32 : 8;
+  const alignment = row.extent >= 256 ? LINE_VALUES : 8;
   const pitch = roundUp(VECTOR + row.extent + row.margin, alignment);
   const steps = [pitch * (rows.count + 2 * rows.margin), pitch, 1];
   const layout: Layout = { scheme, spans, outer, sheets: {}, lengths: { pressure: 0, state: 0, medium: 0 } };
@@ -131,6 +135,7 @@ export function layoutOf(
   whole('pressure', 'pressure');
   whole('state', 'rate');
   whole('medium', 'stiffness');
+  if (even) add('medium', 'even', Math.ceil(layout.lengths.medium / LINE_VALUES), { origin: 0, steps: [0, 0, 0] });
   if (scheme.density) whole('medium', 'density');
   if (scheme.peak) whole('state', 'peak');
   if (scheme.rms) whole('state', 'meanSquare');

@@ -3,6 +3,7 @@ import type { WavePlan } from '../../../core/wave/plan';
 import type { Method } from '../method';
 import { sharesMedium } from './arrays';
 import { FdCpuPart } from './cpu/part';
+import { hasEvenRegions } from './gpu/even';
 import { FdGpuPart } from './gpu/part';
 import { layoutOf, rowAxisOf, VECTOR } from './layout';
 import { fdTraffic } from './traffic';
@@ -15,9 +16,9 @@ export const fdMethod: Method = {
   alignment: (grid) =>
     grid.axes.map(({ before, after }, axis) => (axis === rowAxisOf(grid) && before + after > 0 ? VECTOR : 1)),
   largestBytes: ({ grid, scheme }, held) =>
-    4 * Math.max(...Object.values(layoutOf(grid, scheme, { own: held, held }).lengths)),
+    4 * Math.max(...Object.values(layoutOf(grid, scheme, { own: held, held }, true).lengths)),
   serves: (before, after) =>
-    sharesMedium(before) === sharesMedium(after) && isDrivenLine(before) === isDrivenLine(after),
+    [sharesMedium, isDrivenLine, hasEvenRegions].every((trait) => trait(before) === trait(after)),
   traffic: fdTraffic,
   cpu: (backend, plan, block) => FdCpuPart.create(backend, plan, block),
   gpu: (backend, plan, block) => FdGpuPart.create(backend, plan, block),

@@ -1,4 +1,4 @@
-/** How the margins of a block are filled from its own cells, at sides that are soft, rigid or periodic. */
+/** Which of a block's own cells its margins stand for, at sides that are soft, rigid or periodic. */
 import { fold, range } from '../../../core/wave/grid';
 import type { Layout } from './layout';
 

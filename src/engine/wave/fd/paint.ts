@@ -3,7 +3,7 @@ import { formatNumber, roundDown } from '../../../core/format';
 import { refuse } from '../../../core/problem';
 import { absorption } from '../../../core/wave/absorber';
 import { describePlace, fold, pointOfCell, type Line } from '../../../core/wave/grid';
-import { SOLIDS, type Medium } from '../../../core/wave/medium';
+import { SOLIDS, type Medium, type Sample } from '../../../core/wave/medium';
 import type { Lane, WavePlan } from '../../../core/wave/plan';
 import { checkedAlong, isZero, scratch, type Profile } from '../../../core/wave/profile';
 import { DEFAULT_DENSITY } from '../../../core/wave/schema/medium';
@@ -82,10 +82,23 @@ function refusePeak(plan: WavePlan, line: Line, index: number, speed: number, lo
   );
 }
 
+/** The squared Courant numbers of a line, with 0 for a cell that cannot change. Gives the greatest. */
+function courantsOf({ speed, solid }: Sample, free: Uint8Array, squared: number, most: number, into: Floats): number {
+  const [{ length }, { none }] = [speed, SOLIDS];
+  let greatest = 0;
+  for (let k = 0; k < length; k++) {
+    const courant = free[k] === 1 && solid[k] === none ? speed[k] * speed[k] * squared : 0;
+    if (courant > greatest) greatest = courant;
+    into[k] = courant > most ? most : courant;
+  }
+  return greatest;
+}
+
 function mediumFill(plan: WavePlan, medium: Medium): Fill {
   const { grid, scheme, dt, precision } = plan;
   return (line, free, into, at) => {
-    const { speed, density, attenuation, solid } = medium.along(line);
+    const sample = medium.along(line);
+    const { speed, density, attenuation, solid } = sample;
     const [stiffnesses, densities, relaxations] = [into[0], into[1], into[into.length - 1]];
     const { loss: lossy, density: weighed } = scheme;
     const { none, rigid } = SOLIDS;
@@ -93,6 +106,8 @@ function mediumFill(plan: WavePlan, medium: Medium): Fill {
     const limit = courantLimit(scheme, grid.axes.length) ** 2;
     // Rounding must not take a step at the very limit past it.
     const most = limit * (1 - (precision === 'f32' ? 4e-7 : 1e-14));
+    // The plainest medium has a loop of its own, which is faster.
+    if (!lossy && !weighed && courantsOf(sample, free, squared, most, stiffnesses.subarray(at)) <= limit) return;
     for (let k = 0; k < speed.length; k++) {
       const moves = free[k] === 1 && solid[k] === none;
       const loss = lossy && moves ? medium.lossOf(speed[k], attenuation[k]) : 0;
@@ -144,13 +159,16 @@ export function* mediumPieces(plan: WavePlan, layout: Layout, lane: Lane): Gener
   yield { buffer: 'medium', offset: layout.sheets.gain.origin, values: floats(plan, VECTOR).fill(gain) };
 }
 
+/** The far tails of a pulse would be subnormal, and slow. */
+function copyFlushed(values: Float64Array, into: Floats, negligible: number): void {
+  for (let k = 0, { length } = values; k < length; k++) into[k] = values[k] + negligible - negligible;
+}
+
 /** Solids are not left out here. The solver clears them, as it must after any change of medium. */
 export function* initialPieces(plan: WavePlan, layout: Layout, initial: Profile): Generator<Piece> {
   if (isZero(initial)) return;
   const room = scratch();
   yield* wholeSheets(plan, layout, ['pressure'], (line, _, into, at) => {
-    const [values, pressures] = [checkedAlong(initial, plan.grid, line, room(line.points.length)), into[0]];
-    // The far tails of a pulse would be subnormal, and slow.
-    for (let k = 0; k < values.length; k++) pressures[at + k] = values[k] + NEGLIGIBLE - NEGLIGIBLE;
+    copyFlushed(checkedAlong(initial, plan.grid, line, room(line.points.length)), into[0].subarray(at), NEGLIGIBLE);
   });
 }

@@ -9,7 +9,8 @@ import type { Backend } from '../../solver';
 import { flopsOf } from '../../trace/flops';
 import { tilingOf } from './cpu/tiling';
 import { Equations, type Neighbours } from './equations';
-import { residenceOf } from './gpu/resident';
+import { hasEvenRegions } from './gpu/even';
+import { residenceOf } from './gpu/residence';
 import { isTiled, TURNS } from './gpu/tiled';
 import { LAYER_STATE, layoutOf } from './layout';
 
@@ -45,7 +46,8 @@ export function fdTraffic(plan: WavePlan, backend: Backend): Traffic {
   // A cell counts once for each layer that it lies in.
   const layered = grid.axes.reduce((sum, axis) => sum + (cells * (axis.before + axis.after)) / axis.cells, 0);
   const written = 2 + Number(scheme.loss) + Number(scheme.peak) + Number(scheme.rms);
-  const read = written + 1 + Number(scheme.loss) + Number(scheme.density);
+  const stiffness = Number(backend.kind === 'cpu' || !hasEvenRegions(plan));
+  const read = written + stiffness + Number(scheme.loss) + Number(scheme.density);
   const bytes = word * (cells * (read + written) + layered * 2 * LAYER_STATE.length);
   const [open, absorbing] = counted.get(JSON.stringify([scheme, grid.axes.length]), () =>
     [0, 1].map((layers) => cellFlops(plan, layers)),
@@ -53,8 +55,10 @@ export function fdTraffic(plan: WavePlan, backend: Backend): Traffic {
   const flops = cells * open + layered * (absorbing - open);
 
   const layout = layoutOf(grid, scheme);
-  if (backend.kind === 'gpu' && isTiled(layout)) return { bytes, flops, reuse: TURNS };
-  if (backend.kind === 'gpu') return residenceOf(layout) ? { bytes: 0, heldBytes: bytes, flops } : { bytes, flops };
+  if (backend.kind === 'gpu') {
+    if (residenceOf(layout, lanes, backend.software)) return { bytes: 0, heldBytes: bytes, flops };
+    return isTiled(layout, lanes, backend.software) ? { bytes, flops, reuse: TURNS } : { bytes, flops };
+  }
   const { depth } = tilingOf(layout, word, lanes, backend.threads);
   return { bytes, flops, reuse: bytes > CACHED_BYTES ? depth : Infinity, double: precision === 'f64' };
 }

@@ -1,48 +1,61 @@
 /** Copies of strips between a GPU's buffers, in as few dispatches as their bindings allow. */
 import source from '../../../../kernels/wave/copy.wgsl?raw';
 import { range } from '../../../core/wave/grid';
+import { repeatLines } from '../../compiler/wgsl';
 import { WORKGROUP_SIZE, type BindingKind, type GpuBackend, type Program } from '../../gpu/backend';
 import { loopsOf, stripLength, type Copy } from '../strips';
 
-const SOURCES = 6;
 const RUN = 4 * WORKGROUP_SIZE;
-const BINDINGS: BindingKind[] = [
-  'read-only-storage',
-  'storage',
-  ...range(SOURCES).map(() => 'read-only-storage' as const),
-];
+const MOST_BUFFERS = 16;
 
 export type CopyKernel = Program<'copy'>;
 
-export const copyKernel = (backend: GpuBackend): Promise<CopyKernel> =>
-  backend.compile('copy', () => source, BINDINGS, ['copy']);
+/** The buffers that one dispatch can bind, besides its table. */
+const reachOf = ({ device }: GpuBackend): number =>
+  Math.min(device.limits.maxStorageBuffersPerShaderStage - 1, MOST_BUFFERS);
+
+export function copyKernel(backend: GpuBackend): Promise<CopyKernel> {
+  const bindings = range(reachOf(backend)).map((): BindingKind => 'storage');
+  return backend.compile(
+    'copy',
+    () => repeatLines(source, bindings.length),
+    ['read-only-storage', ...bindings],
+    ['copy'],
+  );
+}
 
 interface Round {
-  target: GPUBuffer;
-  sources: GPUBuffer[];
+  buffers: GPUBuffer[];
   copies: Copy<GPUBuffer>[];
 }
 
-function roundsOf(copies: Copy<GPUBuffer>[]): Round[] {
-  const rounds = new Map<GPUBuffer, Round[]>();
+function roundsOf(copies: Copy<GPUBuffer>[], reach: number): Round[] {
+  const rounds: Round[] = [];
+  const latest = new Map<GPUBuffer, Round>();
   for (const copy of copies) {
-    const [from, target] = [copy.from.buffer, copy.to.buffer];
-    const own = rounds.get(target) ?? [];
-    const has = ({ sources }: Round): boolean => from === target || sources.includes(from);
-    const round = own.find(has) ??
-      own.find(({ sources }) => sources.length < SOURCES) ?? { target, sources: [], copies: [] };
-    if (round.copies.push(copy) === 1) rounds.set(target, [...own, round]);
-    if (!has(round)) round.sources.push(from);
+    const ends = [...new Set([copy.from.buffer, copy.to.buffer])];
+    const lacking = ({ buffers }: Round): GPUBuffer[] => ends.filter((buffer) => !buffers.includes(buffer));
+    const near = [rounds.at(-1), ...ends.map((buffer) => latest.get(buffer))].filter((round) => round !== undefined);
+    const round = near
+      .filter((each) => each.buffers.length + lacking(each).length <= reach)
+      .sort((a, b) => lacking(a).length - lacking(b).length)
+      .at(0) ?? { buffers: [], copies: [] };
+    if (round.copies.push(copy) === 1) rounds.push(round);
+    for (const buffer of lacking(round)) {
+      round.buffers.push(buffer);
+      latest.set(buffer, round);
+    }
   }
-  return [...rounds.values()].flat();
+  return rounds;
 }
 
-function tableOf({ sources, copies }: Round): Uint32Array<ArrayBuffer> {
+function tableOf({ buffers, copies }: Round): Uint32Array<ArrayBuffer> {
   const runs = copies.map(({ from }) => Math.ceil(stripLength(from) / RUN));
   const strips = copies.map((copy) => {
     const { from, to } = copy;
     const loops = loopsOf(copy).reverse();
-    const head = [sources.indexOf(from.buffer), stripLength(from), from.offset, to.offset, loops.length];
+    const ends = [from, to].map(({ buffer }) => buffers.indexOf(buffer));
+    const head = [...ends, stripLength(from), from.offset, to.offset, loops.length];
     return [...head, ...loops.flatMap((loop) => [loop.count, loop.from, loop.to])];
   });
   const groups = runs.reduce((sum, count) => sum + count);
@@ -58,6 +71,8 @@ function tableOf({ sources, copies }: Round): Uint32Array<ArrayBuffer> {
 }
 
 export class Copier {
+  /** No buffer may be bound twice for writing, so each unused binding has one of these. */
+  private readonly fillers: GPUBuffer[] = [];
   private readonly rounds: { table: GPUBuffer; binding: GPUBindGroup; groups: number }[];
 
   constructor(
@@ -65,12 +80,14 @@ export class Copier {
     private readonly kernel: CopyKernel,
     copies: Copy<GPUBuffer>[],
   ) {
-    this.rounds = roundsOf(copies).map((round) => {
+    this.rounds = roundsOf(copies, reachOf(backend)).map((round) => {
       const words = tableOf(round);
       const table = backend.storage(words.byteLength, 'The edges of the macrocells');
       backend.device.queue.writeBuffer(table, 0, words);
-      const sources = range(SOURCES).map((i) => round.sources.at(i) ?? table);
-      return { table, binding: backend.bind(kernel.layout, [table, round.target, ...sources]), groups: words[0] };
+      const unused = range(reachOf(backend) - round.buffers.length).map(
+        (i) => (this.fillers[i] ??= backend.storage(0, 'The edges of the macrocells')),
+      );
+      return { table, binding: backend.bind(kernel.layout, [table, ...round.buffers, ...unused]), groups: words[0] };
     });
   }
 
@@ -86,6 +103,6 @@ export class Copier {
   }
 
   destroy(): void {
-    for (const { table } of this.rounds) table.destroy();
+    for (const buffer of [...this.rounds.map(({ table }) => table), ...this.fillers]) buffer.destroy();
   }
 }

@@ -11,7 +11,7 @@ export class Recording {
   private encoder: GPUCommandEncoder | undefined;
   private open: GPUComputePassEncoder | undefined;
 
-  /** One submission may have up to `most` records. */
+  /** After `most` records, what has been recorded is submitted to make room. */
   constructor(
     private readonly backend: GpuBackend,
     most: number,
@@ -32,8 +32,9 @@ export class Recording {
     return (this.encoder ??= this.backend.device.createCommandEncoder());
   }
 
-  /** Adds a record of integers, of which the first are replaced by `floats`, and gives its offset in bytes. */
+  /** Adds a record of integers, of which the first are replaced by `floats`, and gives its offset in bytes. It may end the pass. */
   record(words: ArrayLike<number>, floats: ArrayLike<number> = []): number {
+    if (this.count * WORDS === this.words.length) this.backend.submit(this.end());
     this.words.set(words, this.count * WORDS);
     this.floats.set(floats, this.count * WORDS);
     return RECORD_BYTES * this.count++;

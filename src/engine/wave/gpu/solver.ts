@@ -19,6 +19,14 @@ import { Recording } from './recording';
 const MAX_TURNS = 2048;
 /** Uploads wait in main memory until the GPU takes them. */
 const UPLOAD_BYTES = 2 ** 26;
+/** Memory that is not worth trying for. */
+const SLIGHT_BYTES = 2 ** 26;
+
+async function takeShortcuts(backend: GpuBackend, parts: GpuPart[]): Promise<void> {
+  const shortcuts = parts.flatMap(({ shortcut }) => shortcut ?? []);
+  const bytes = shortcuts.reduce((sum, shortcut) => sum + shortcut.bytes, 0);
+  if (bytes <= SLIGHT_BYTES || (await backend.room(bytes)) >= bytes) for (const { take } of shortcuts) take();
+}
 
 /** Batch k + 1 runs while batch k is read. */
 export class GpuSolver implements WaveSolver {
@@ -37,6 +45,7 @@ export class GpuSolver implements WaveSolver {
       copyKernel(backend),
       place<GPUBuffer, GpuPart>(backend, plan, seat, (block) => methodOf(plan).gpu(backend, plan, block)),
     ]);
+    await takeShortcuts(backend, mosaic.parts);
     const solver = new GpuSolver(backend, plan, mosaic, new Ferry(backend, kernel, seat?.post), seat, state?.step ?? 0);
     try {
       await solver.initialise(state);
@@ -165,8 +174,7 @@ export class GpuSolver implements WaveSolver {
     const bounds = parts.map(({ legSteps }) => Math.min(legSteps ?? turns / ticks, (turns * depth) / ticks));
     const wiring = wire(plan, parts, Math.min(...bounds));
     const { capacity, positionOfPart, firstParts } = wiring;
-    const legs = turns / Math.min(depth, turns) + 2;
-    const recording = new Recording(backend, parts.length * Math.ceil(turns + 2 * legs + plan.pictures.length + 2));
+    const recording = new Recording(backend, 2 * MAX_TURNS);
     const signals = backend.storage(4 * capacity.signals, 'The signals');
     const length = Math.max(capacity.samples + capacity.pictures, capacity.excerpt);
     const samples = backend.storage(4 * length, 'The samples of the probes');

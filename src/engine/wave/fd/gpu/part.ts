@@ -1,6 +1,5 @@
 import { present } from '../../../../core/assert';
 import { samplesIn } from '../../../../core/experiment/timing';
-import { volumeOf } from '../../../../core/wave/boxes';
 import { range } from '../../../../core/wave/grid';
 import type { WavePlan } from '../../../../core/wave/plan';
 import { mapWeightAt, strideAt } from '../../../../core/wave/scheme';
@@ -12,9 +11,12 @@ import { arraysOf, sharesMedium, walksOf } from '../arrays';
 import { layoutOf, type BufferName, type Layout } from '../layout';
 import { initialPieces, mediumPieces, type Piece } from '../paint';
 import { tapTablesOf } from '../tap-tables';
+import { hasEvenRegions, withEvenLines } from './even';
 import { kernelsOf, type Kernels } from './kernels';
+import { LineSteps } from './line';
+import { bindPass, type Row } from './passes';
 import { drivesByVector } from './resident';
-import { HEADER, NO_SAMPLE, packTables } from './tables';
+import { packTables } from './tables';
 import { TiledSteps, TURNS } from './tiled';
 
 const RESIDENT_STEPS = 2 ** 18;
@@ -24,19 +26,20 @@ const SOFTWARE_RESIDENT_STEPS = 256;
 /** One block on a GPU: its buffers, and the dispatches that work on them. */
 export class FdGpuPart implements GpuPart {
   readonly legSteps: number | undefined;
-  readonly grain: number;
-  private readonly tiled: TiledSteps | undefined;
+  readonly shortcut: GpuPart['shortcut'];
+  private readonly line: LineSteps | undefined;
+  private tiled: TiledSteps | undefined;
   private readonly pressures: GPUBuffer[];
   private readonly state: GPUBuffer;
   private readonly medium: GPUBuffer;
   private readonly mediumStep: number;
   private tables: GPUBuffer | undefined;
   private rows = { drives: 0, probes: 0 };
-  private row = { parts: 0, firstPart: 0 };
+  private row: Row = { parts: 0, firstPart: 0 };
   private bindings: GPUBindGroup[] = [];
 
   static async create(backend: GpuBackend, plan: WavePlan, block: Block): Promise<FdGpuPart> {
-    const layout = layoutOf(plan.grid, plan.scheme, block);
+    const layout = layoutOf(plan.grid, plan.scheme, block, hasEvenRegions(plan));
     return new FdGpuPart(backend, plan, block, layout, await kernelsOf(backend, plan, layout, block.lanes));
   }
 
@@ -53,9 +56,17 @@ export class FdGpuPart implements GpuPart {
     this.pressures = [make('pressure', block.lanes), make('pressure', block.lanes)];
     this.state = make('state', block.lanes);
     this.medium = make('medium', this.mediumStep > 0 ? block.lanes : 1);
-    this.tiled = kernels.tiled && new TiledSteps(backend, kernels.tiled, layout, block.lanes);
-    this.grain = this.tiled ? 2 * TURNS : 1;
-    if (kernels.resident) this.legSteps = backend.software ? SOFTWARE_RESIDENT_STEPS : RESIDENT_STEPS;
+    const { line, tiled } = kernels;
+    this.line = line && new LineSteps(backend, line, layout, block.lanes);
+    if (line) this.legSteps = backend.software ? SOFTWARE_RESIDENT_STEPS : RESIDENT_STEPS;
+    this.shortcut = tiled && {
+      bytes: this.state.size,
+      take: () => (this.tiled = new TiledSteps(backend, tiled, layout, block.lanes)),
+    };
+  }
+
+  get grain(): number {
+    return this.tiled ? 2 * TURNS : 1;
   }
 
   arrays(tick: number): CellArray<GPUBuffer>[] {
@@ -69,7 +80,10 @@ export class FdGpuPart implements GpuPart {
   *paintMedia(plan: WavePlan): Generator<number> {
     const { firstLane, lanes } = this.block;
     for (const lane of range(this.mediumStep > 0 ? lanes : 1))
-      yield* this.upload(lane, mediumPieces(plan, this.layout, plan.lanes[firstLane + lane]));
+      yield* this.upload(
+        lane,
+        withEvenLines(this.layout, mediumPieces(plan, this.layout, plan.lanes[firstLane + lane])),
+      );
   }
 
   *paintInitial(plan: WavePlan): Generator<number> {
@@ -79,12 +93,12 @@ export class FdGpuPart implements GpuPart {
   }
 
   wire(plan: WavePlan): Int32Array {
-    const { backend, block, kernels } = this;
+    const { backend, block, line } = this;
     const tables = tapTablesOf(plan, block, this.layout);
     const { drives, probes, positionOfPart } = tables;
-    const taps = [kernels.resident ? drivesByVector(drives) : drives, probes];
-    const edges = kernels.edges.concat(this.tiled?.wire(tables, HEADER + kernels.edges.length) ?? []);
-    const words = packTables(block.lanes, this.mediumStep, taps, edges);
+    const taps = [line ? drivesByVector(drives) : drives, probes];
+    const own = (line ?? this.tiled)?.wire(tables) ?? [];
+    const words = packTables(block.lanes, this.mediumStep, taps, own);
     this.tables?.destroy();
     this.tables = backend.storage(words.byteLength, 'The sources and probes');
     backend.device.queue.writeBuffer(this.tables, 0, words);
@@ -96,30 +110,21 @@ export class FdGpuPart implements GpuPart {
     const { signals, samples, ...row } = shared;
     const { backend, pressures, state, medium } = this;
     const [record, tables] = [{ buffer: records, size: RECORD_BYTES }, present(this.tables, 'the tables')];
+    const bound = { record, pressures, state, medium, tables, signals, samples };
     this.row = row;
-    this.tiled?.connect({ record, pressures, state, medium, tables }, shared);
-    this.bindings = [0, 1].map((written) =>
-      backend.bind(this.kernels.layout, [
-        ...[record, pressures[1 - written], pressures[written]],
-        ...[state, medium, tables, signals, samples],
-      ]),
+    (this.line ?? this.tiled)?.connect(bound, row);
+    this.bindings = [pressures.toReversed(), pressures].map((turned) =>
+      bindPass(backend, this.kernels.sparse.layout, { ...bound, pressures: turned }),
     );
   }
 
   settle(recording: Recording, tick: number): void {
-    const pass = this.select(recording, tick, recording.record([0, 0, 0, NO_SAMPLE]));
-    this.backend.dispatch(pass, this.kernels.sparse.still, this.block.lanes * this.layout.lengths.pressure);
-    this.edges(pass, false);
+    this.sparse(recording, 'still', tick, [], this.block.lanes * this.layout.lengths.pressure);
   }
 
   advance(recording: Recording, leg: Leg): void {
-    const { own, held } = this.block;
-    // The mirror images of cells that a neighbour has just given are out of date.
-    if (leg.from === 0 || (this.kernels.sideCells > 0 && volumeOf(held) > volumeOf(own))) {
-      const record = recording.record([0, 0, 0, leg.from === 0 ? this.row.firstPart : NO_SAMPLE]);
-      this.edges(this.select(recording, leg.from, record), leg.from === 0);
-    }
-    if (this.kernels.resident) this.advanceWhole(recording, leg);
+    if (leg.from === 0) this.sparse(recording, 'probe', 0, [0, 0, 0, this.row.firstPart], this.rows.probes);
+    if (this.line) this.line.advance(recording, this.plan, leg);
     else if (this.tiled) this.advanceTiles(recording, leg, this.tiled);
     else this.advanceSteps(recording, leg);
   }
@@ -127,25 +132,13 @@ export class FdGpuPart implements GpuPart {
   excerpt(recording: Recording, excerpt: Excerpt, tick: number, at: number): void {
     const { buffer, origin, walks } = walksOf(excerpt, this.layout, this.block);
     const words = walks.flatMap((w) => [w.count, w.first, w.stride, w.period, w.offset, w.limit, w.step, 0]);
-    const record = recording.record([0, 0, 0, at, origin, Number(buffer === 'state'), 0, 0, ...words]);
-    this.backend.dispatch(this.select(recording, tick, record), this.kernels.sparse.excerpt, lengthOf(excerpt));
+    const record = [0, 0, 0, at, origin, Number(buffer === 'state'), 0, 0, ...words];
+    this.sparse(recording, 'excerpt', tick, record, lengthOf(excerpt));
   }
 
   dispose(): void {
     for (const buffer of [...this.pressures, this.state, this.medium, this.tables]) buffer?.destroy();
-    this.tiled?.dispose();
-  }
-
-  /** Its record is `Leg` in kernels/wave/resident.wgsl. */
-  private advanceWhole(recording: Recording, { start, from, to }: Leg): void {
-    const { channels, sampleEvery, steps, window } = this.plan;
-    const { parts, firstPart } = this.row;
-    const sampled = this.rows.probes > 0;
-    const record = recording.record([
-      ...[from, to, channels.length, sampled ? parts : 0, sampled ? sampleEvery : steps, steps, ...window],
-      ...[start, firstPart + parts * samplesIn(this.plan, start, from).count],
-    ]);
-    this.step(this.select(recording, 0, record));
+    (this.line ?? this.tiled)?.dispose();
   }
 
   /** The run's first step, and one that would make the rest odd, are taken singly. */
@@ -153,47 +146,45 @@ export class FdGpuPart implements GpuPart {
     const from = leg.to - 2 * Math.max(Math.floor((leg.to - Math.max(leg.from, 1)) / 2), 0);
     this.advanceSteps(recording, { ...leg, to: from });
     tiled.advance(recording, this.plan, { ...leg, from });
-    if (from < leg.to && this.kernels.sideCells > 0)
-      this.edges(this.select(recording, leg.to, recording.record([0, 0, 0, NO_SAMPLE])), false);
   }
 
-  /** Its records are `Step` in kernels/wave/sparse.wgsl. */
   private advanceSteps(recording: Recording, { start, from, to }: Leg): void {
-    const { plan, row } = this;
+    const { backend, plan, row, rows } = this;
+    const { zones, sparse } = this.kernels;
     const firstSample = samplesIn(plan, start, to).first;
     for (let step = from; step < to; step++) {
       const slot = sampleSlot(plan, firstSample, step + 1);
       const record = recording.record(
-        [0, 0, (step - start) * plan.channels.length, slot < 0 ? NO_SAMPLE : row.firstPart + slot * row.parts],
+        [0, 0, (step - start) * plan.channels.length, row.firstPart + slot * row.parts],
         [strideAt(step), mapWeightAt(plan.window, step)],
       );
       const pass = this.select(recording, step + 1, record);
-      this.step(pass);
-      this.backend.dispatch(pass, this.kernels.sparse.drive, this.rows.drives);
-      this.edges(pass, slot >= 0);
+      for (const { pipeline, invocations, groupSize } of zones)
+        backend.dispatch(pass, pipeline, invocations, groupSize);
+      backend.dispatch(pass, sparse.pipelines.drive, rows.drives);
+      if (slot >= 0) backend.dispatch(pass, sparse.pipelines.probe, rows.probes);
     }
   }
 
-  /** The dispatches that follow use this record, and write the pressure of this tick. */
+  private sparse(
+    recording: Recording,
+    entry: keyof Kernels['sparse']['pipelines'],
+    tick: number,
+    words: number[],
+    count: number,
+  ): void {
+    const pass = this.select(recording, tick, recording.record(words));
+    this.backend.dispatch(pass, this.kernels.sparse.pipelines[entry], count);
+  }
+
+  /** The dispatches that follow use this record, a `Step` of sparse.wgsl, and write the pressure of this tick. */
   private select({ pass }: Recording, tick: number, record: number): GPUComputePassEncoder {
     pass.setBindGroup(0, this.bindings[this.parityOf(tick)], [record]);
     return pass;
   }
 
-  private step(pass: GPUComputePassEncoder): void {
-    for (const { pipeline, invocations, groupSize } of this.kernels.main)
-      this.backend.dispatch(pass, pipeline, invocations, groupSize);
-  }
-
-  /** Fills the margins, and takes the record's sample. */
-  private edges(pass: GPUComputePassEncoder, sampled: boolean): void {
-    const { sparse, sideCells } = this.kernels;
-    if (sampled || sideCells > 0)
-      this.backend.dispatch(pass, sparse.edges, this.rows.probes + sideCells * this.block.lanes);
-  }
-
   private parityOf(tick: number): number {
-    return this.kernels.resident ? 0 : tick & 1;
+    return this.line ? 0 : tick & 1;
   }
 
   private bufferOf(name: BufferName, tick: number): GPUBuffer {

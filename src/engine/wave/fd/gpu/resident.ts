@@ -1,64 +1,14 @@
-/** The kernel that keeps a short line in one workgroup, and how its invocations pass values to each other. */
+/** Prints the kernel that keeps a line in registers, and packs its sources. */
 import stepSource from '../../../../../kernels/wave/resident-step.wgsl?raw';
 import source from '../../../../../kernels/wave/resident.wgsl?raw';
-import { fold, range } from '../../../../core/wave/grid';
+import { range } from '../../../../core/wave/grid';
 import { DRIVEN } from '../../../../core/wave/taps';
 import { fillTemplate } from '../../../compiler/wat';
+import { repeatLines } from '../../../compiler/wgsl';
 import { VECTOR, type Layout } from '../layout';
 import type { TapTable } from '../tap-tables';
-import { extentOf, printCell, printCommon, repeatLines } from './shaders';
-
-/** What every WebGPU device allows. */
-const MAX_GROUP_SIZE = 256;
-const WORKGROUP_VALUES = 4096;
-/** More than this would not stay in registers. */
-const MAX_OWN = 8;
-
-/** Where a cell's pressure is passed, and the sign with which it is read. */
-type Source = [place: number, sign: number];
-
-export interface Residence {
-  groupSize: number;
-  /** The vectors of one invocation. */
-  own: number;
-  /** Which of its own values each invocation passes. */
-  passed: number[];
-  /** For each invocation, the values before its own and then those after. */
-  halos: Source[][];
-  /** The last invocation's own values that lie in the margin. */
-  overhang: { value: number; source: Source }[];
-}
-
-/** Nothing unless the grid is a short line. A piece of one has zeros beyond its joints, and a deeper halo for that. */
-export function residenceOf(layout: Layout): Residence | undefined {
-  const { axis: whole, count, joints, margin } = layout.spans[2];
-  const own = Math.ceil(extentOf(layout)[2] / MAX_GROUP_SIZE);
-  if (layout.outer !== 2 || !whole || Math.max(whole.cells, count) > MAX_OWN * MAX_GROUP_SIZE * VECTOR)
-    return undefined;
-  const [low, high] = [whole.low, whole.high].map((side, end) => (joints[end] ? 'absorbing' : side));
-  const axis = { ...whole, low, high, cells: count };
-  const length = VECTOR * own;
-  const groupSize = Math.ceil(count / length);
-  const passed: number[] = [];
-  const sourceOf = (wanted: number): Source => {
-    const { cell, sign } = fold(axis, wanted);
-    if (sign === 0) return [0, 0];
-    if (!passed.includes(cell % length)) passed.push(cell % length);
-    return [passed.indexOf(cell % length) * groupSize + Math.floor(cell / length), sign];
-  };
-  const end = groupSize * length;
-  const halos = range(groupSize, 0, length).map((first) =>
-    [...range(margin, first - margin), ...range(margin, first + length)].map((cell): Source =>
-      cell < count + margin ? sourceOf(cell) : [0, 0],
-    ),
-  );
-  const overhang = range(Math.min(margin, end - count), count).map((cell) => ({
-    value: cell % length,
-    source: sourceOf(cell),
-  }));
-  if (passed.length === 0) passed.push(0);
-  return 2 * passed.length * groupSize <= WORKGROUP_VALUES ? { groupSize, own, passed, halos, overhang } : undefined;
-}
+import type { Residence } from './residence';
+import { printCell, printCommon } from './shaders';
 
 /** A row for each channel on each vector. Its target is the channel, and its weights are a vector for each of `DRIVEN`. */
 export function drivesByVector({ key, target, start, index, weight }: TapTable): TapTable {
@@ -84,7 +34,7 @@ export function drivesByVector({ key, target, start, index, weight }: TapTable):
 
 export function printResident(
   layout: Layout,
-  { groupSize, own, passed, overhang }: Residence,
+  { groupSize, own, tiles, halo, invocations, passed, overhang }: Residence,
   driven: boolean,
 ): string {
   const { order } = layout.scheme;
@@ -98,7 +48,7 @@ export function printResident(
       ...range(order).map((i) => `${haloAt(i)} = sign${i} * passed[bank + place${i}];`),
       ...overhang.map(
         ({ value, source: [place, sign] }) =>
-          `if (local == GROUP_SIZE - 1u) { ${valueAt(value)} = ${sign} * passed[bank + ${place}u]; }`,
+          `if (isLast && local == GROUP_SIZE - 1u) { ${valueAt(value)} = ${sign} * passed[bank + ${place}u]; }`,
       ),
     ]),
     pressures: range(own)
@@ -108,7 +58,7 @@ export function printResident(
   const stepAt = (turn: number): string =>
     fillTemplate(stepSource, { ...parts, turn, bank: (turn % 2) * passed.length * groupSize });
   // Only the lightest steps notice the cost of their loop.
-  const turns = order === 2 && Object.keys(layout.sheets).length === 3 ? 8 : 2;
+  const turns = order === 2 && Object.keys(layout.sheets).length === 3 ? 32 : 2;
   const kernel = fillTemplate(source, {
     findHalo: lines(
       range(order).map(
@@ -117,7 +67,9 @@ export function printResident(
     ),
     turns: lines(range(turns).map(stepAt)),
     turn: stepAt(0),
+    loaded: tiles > 1 ? 'now' : 'pressure',
   });
   const constants = { GROUP_SIZE: groupSize, OWN: own, PASSED: passed.length, TURNS: turns, DRIVEN: driven };
-  return lines([printCommon(layout, constants), printCell(layout), repeatLines(kernel, own)]);
+  const common = printCommon(layout, { ...constants, TILES: tiles, HALO: halo, INVOCATIONS: invocations });
+  return lines([common, printCell(layout, tiles > 1 ? 'nextState' : 'state'), repeatLines(kernel, own)]);
 }

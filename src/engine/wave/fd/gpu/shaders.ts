@@ -6,7 +6,7 @@ import { range } from '../../../../core/wave/grid';
 import type { Scheme } from '../../../../core/wave/scheme';
 import type { Node } from '../../../compiler/graph';
 import { fillTemplate } from '../../../compiler/wat';
-import { printWgsl, wgslName } from '../../../compiler/wgsl';
+import { printFusedWgsl, wgslName } from '../../../compiler/wgsl';
 import type { BindingKind } from '../../../gpu/backend';
 import { Equations } from '../equations';
 import { LAYER_STATE, layerCells, VECTOR, type Layout } from '../layout';
@@ -22,20 +22,6 @@ export const BINDINGS: BindingKind[] = [
   'read-only-storage',
   'storage',
 ];
-
-/** A block's own buffers among them. The two pressures take turns. */
-export interface Bound extends Record<'state' | 'medium' | 'tables', GPUBuffer> {
-  record: GPUBufferBinding;
-  pressures: GPUBuffer[];
-}
-
-/** Writes out each line that begins with `@each`, with # counting from 0. */
-export const repeatLines = (source: string, count: number): string =>
-  source.replace(/^ *@each (.*)$/gm, (_, line: string) =>
-    range(count)
-      .map((i) => line.replaceAll('#', String(i)))
-      .join('\n'),
-  );
 
 type Constant = number | boolean | number[] | string;
 
@@ -63,11 +49,12 @@ function slabOf({ spans, sheets }: Layout, span: number): string {
 
 export function printCommon(layout: Layout, more: Record<string, Constant>): string {
   const { scheme, spans, outer, sheets, lengths } = layout;
-  const optional = ['memory', 'relaxation', 'gain', 'lag', 'peak', 'meanSquare', 'density'];
+  const optional = ['memory', 'even', 'relaxation', 'gain', 'lag', 'peak', 'meanSquare', 'density'];
   const constants: Record<string, Constant> = {
     ORDER: scheme.order,
     DENSITY: scheme.density,
     LOSS: scheme.loss,
+    EVEN: 'even' in sheets,
     PEAK: scheme.peak,
     RMS: scheme.rms,
     PLANES: spans[0].axis !== undefined,
@@ -104,7 +91,7 @@ function printEquations(layout: Layout): Record<string, string> {
   };
   const assign = (values: Record<string, Node>): string =>
     [
-      printWgsl(Object.values(values), (code) => code),
+      printFusedWgsl(Object.values(values), (code) => code),
       ...Object.entries(values).map(([name, value]) => `  ${placeOf(name)} = ${wgslName(value)};`),
     ].join('\n');
 
@@ -131,7 +118,6 @@ export function printCell(layout: Layout, stored = 'state'): string {
   ].join('\n');
 }
 
-export const SPARSE_ENTRIES = ['drive', 'edges', 'still', 'excerpt'] as const;
+export const SPARSE_ENTRIES = ['drive', 'probe', 'still', 'excerpt'] as const;
 
-export const printSparse = (layout: Layout, sideCells: number): string =>
-  [printCommon(layout, { MIRRORS: sideCells > 0, SIDE_CELLS: Math.max(sideCells, 1) }), sparseSource].join('\n');
+export const printSparse = (layout: Layout): string => [printCommon(layout, {}), sparseSource].join('\n');

@@ -4,10 +4,13 @@ import { product } from '../../../../core/product';
 import { fillTemplate } from '../../../compiler/wat';
 import { roundUp, VECTOR, type Layout } from '../layout';
 import { extentOf, offsetsOf, printCell, printCommon } from './shaders';
+import { printSides } from './sides';
 
 const GROUP_SIZE = 256;
 /** The most vectors along a tile's row, and those in a cache line. */
 const [TILE_WIDTH, LINE_VECTORS] = [32, 8];
+/** Two planes share most of what they read. Thin layers do better with one. */
+const TILE_PLANES = 2;
 /** The vectors in one plane of a band: a dozen such planes fit an H100's cache. */
 const BAND_VECTORS = 75_000;
 /** Cells from which a 3D block is worth four dispatches: the layers' code would slow the open part by half. */
@@ -62,7 +65,7 @@ function zoneOf(layout: Layout, parts: Part[]): Zone {
     vectors,
     planes * rows === 1 || (rows === 1 && layout.scheme.order === 2) ? GROUP_SIZE : TILE_WIDTH,
   );
-  const down = evened(rows, GROUP_SIZE / across);
+  const down = evened(rows, GROUP_SIZE / across / Math.min(planes, parts.includes('layers') ? 1 : TILE_PLANES));
   const tile = [evened(planes, GROUP_SIZE / across / down), down, across];
   const tiles = size.map((extent, span) => Math.ceil(extent / tile[span]));
   const band = evened(tiles[1], BAND_VECTORS / (down * vectors));
@@ -79,13 +82,10 @@ export function zonesOf(layout: Layout, lanes: number): Zone[] {
 export const invocationsOf = ({ tile, tiles }: Zone, lanes: number): number => lanes * product(tiles) * product(tile);
 
 export function printStencil(layout: Layout, zone: Zone): string {
-  const offsets = offsetsOf(layout.scheme);
-  const along = (read: string): string =>
-    offsets.map((offset) => `${read}(at ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}u * apart)`).join(', ');
-  const parts = {
-    pressuresAlong: along('pressureVector'),
-    densitiesAlong: along('densityAt'),
-  };
+  const densities = offsetsOf(layout.scheme).map(
+    (offset) => `densityAt(at ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}u * apart)`,
+  );
+  const parts = { ...printSides(layout), densitiesAlong: densities.join(', ') };
   const constants = {
     GROUP_SIZE: product(zone.tile),
     ZONE: zone.size,

@@ -4,25 +4,32 @@ import { samplesIn } from '../../../../core/experiment/timing';
 import { range } from '../../../../core/wave/grid';
 import type { WavePlan } from '../../../../core/wave/plan';
 import { mapWeightAt } from '../../../../core/wave/scheme';
+import { repeatLines } from '../../../compiler/wgsl';
 import type { GpuBackend, Program } from '../../../gpu/backend';
 import { sampleSlot } from '../../batch';
 import type { Recording } from '../../gpu/recording';
-import type { Leg, Shared } from '../../method';
+import type { Leg } from '../../method';
 import { codeKeyOf, type Layout } from '../layout';
 import { mirrorsOf } from '../mirrors';
 import type { TapTables } from '../tap-tables';
-import { BINDINGS, printCell, printCommon, repeatLines, type Bound } from './shaders';
+import { bindPass, pairsOf, PASS_BINDINGS, wantsPasses, type Bound, type Row } from './passes';
+import { printCell, printCommon } from './shaders';
 import { NO_SAMPLE } from './tables';
-import { OWN, SIDE, tileTableOf } from './tiles';
+import { HALO, OWN, SIDE, tileTableOf } from './tiles';
 
 /** The steps of a pass, which is as many as the cells of a tile's halo. */
-export const TURNS = OWN;
+export const TURNS = HALO * OWN;
 
-export const isTiled = ({ scheme, spans: [down, middle, across] }: Layout): boolean =>
-  process.env.SPIKEWAVE_TILES === 'on' &&
+/** Smaller planes are mostly rim, and gain only while they are so few that launches set the pace. */
+const [WIDE_CELLS, FEW_CELLS] = [256, 2 ** 21];
+
+export const isTiled = ({ scheme, spans: [down, middle, across] }: Layout, lanes: number, software: boolean): boolean =>
   scheme.order === 2 &&
   !middle.axis &&
-  [down, across].every(({ axis, count }) => axis && axis.low !== 'periodic' && count > OWN);
+  [down, across].every(({ axis, count }) => axis && axis.low !== 'periodic' && count > OWN) &&
+  wantsPasses(
+    !software && (Math.min(down.count, across.count) >= WIDE_CELLS || lanes * down.count * across.count <= FEW_CELLS),
+  );
 
 export type TiledKernels = Record<'open' | 'rim', Program<'advance' | 'gather'>>;
 
@@ -32,24 +39,27 @@ export async function tiledKernelsOf(backend: GpuBackend, layout: Layout): Promi
     [false, true].map((high) => Number(mirrors.some((side) => side.span === span && side.high === high))),
   );
   const compile = (RIM: boolean) => {
-    const constants = { SIDE, OWN, RIM, RIGID, COUNT: [layout.spans[0].count, layout.spans[2].count] };
+    const constants = {
+      SIDE,
+      HALO,
+      OWN,
+      RIM,
+      RIGID,
+      COUNT: [layout.spans[0].count, layout.spans[2].count],
+    };
     const print = (): string =>
       [printCommon(layout, constants), printCell(layout, 'nextState'), repeatLines(source, OWN)].join('\n');
-    return backend.compile(codeKeyOf(layout, constants), print, [...BINDINGS, 'storage'], ['advance', 'gather']);
+    return backend.compile(codeKeyOf(layout, constants), print, PASS_BINDINGS, ['advance', 'gather']);
   };
   const [open, rim] = await Promise.all([compile(false), compile(true)]);
   return { open, rim };
 }
 
-/**
- * A tile reads its neighbours' cells as they were, so a pass cannot work in place. Passes come in pairs, out to a
- * second copy of the state and back, and leave everything where single steps would.
- */
 export class TiledSteps {
   private readonly spare: GPUBuffer;
   /** The cells that probes read, at each step of a pass. */
   private watched: GPUBuffer | undefined;
-  private counts = { entries: 0, probes: 0, at: 0, open: 0, rim: 0 };
+  private counts = { entries: 0, probes: 0, open: 0, rim: 0 };
   private row = { parts: 0, firstPart: 0 };
   /** By the pressure buffer that a pair begins in, and then by its pass. */
   private passes: GPUBindGroup[][] = [];
@@ -64,28 +74,26 @@ export class TiledSteps {
     this.spare = backend.storage(4 * lanes * layout.lengths.state, 'The grid');
   }
 
-  /** Gives the words that must lie from `at` on in the block's tables. */
-  wire({ drives, probes }: TapTables, at: number): number[] {
+  /** Gives its words of the block's tables. */
+  wire({ drives, probes }: TapTables): number[] {
     const { words, ...tiles } = tileTableOf(this.layout, this.lanes, drives, probes);
-    this.counts = { ...tiles, at, entries: probes.index.length, probes: probes.key.length };
+    this.counts = { ...tiles, entries: probes.index.length, probes: probes.key.length };
     return words;
   }
 
-  connect({ record, pressures, state, medium, tables }: Bound, { signals, samples, ...row }: Shared<GPUBuffer>): void {
+  connect(bound: Bound, row: Row): void {
     const { backend, spare } = this;
+    const { layout } = this.kernels.rim;
     this.watched?.destroy();
     const watched = (this.watched = backend.storage(4 * TURNS * this.counts.entries, 'The samples of the probes'));
-    const bind = (now: GPUBuffer, next: GPUBuffer, [from, to]: GPUBuffer[], into: GPUBuffer): GPUBindGroup =>
-      backend.bind(this.kernels.rim.layout, [record, now, next, from, medium, tables, signals, into, to]);
-    this.passes = [pressures, pressures.toReversed()].map(([home, away]) => [
-      bind(home, away, [state, spare], watched),
-      bind(away, home, [spare, state], watched),
-    ]);
-    this.gathering = bind(watched, pressures[0], [state, spare], samples);
+    this.passes = [bound.pressures, bound.pressures.toReversed()].map((pressures) =>
+      pairsOf(backend, layout, { ...bound, pressures, samples: watched }, spare),
+    );
+    this.gathering = bindPass(backend, layout, { ...bound, pressures: [watched, bound.pressures[0]] }, spare);
     this.row = row;
   }
 
-  /** The leg has an even number of steps, and not the run's first. It leaves the margins out of date. */
+  /** The leg has an even number of steps, and not the run's first. */
   advance(recording: Recording, plan: WavePlan, { start, from, to }: Leg): void {
     for (let step = from; step < to; step += 2 * TURNS) {
       const turns = Math.min((to - step) / 2, TURNS);
@@ -109,7 +117,7 @@ export class TiledSteps {
       [
         ...steps.map(() => 0),
         ...slots.map((slot) => (slot < 0 ? NO_SAMPLE : row.firstPart + slot * row.parts)),
-        ...[to - from, (from - start) * channels, channels, counts.entries, counts.at, counts.open, counts.rim],
+        ...[to - from, (from - start) * channels, channels, counts.entries, counts.open, counts.rim],
       ],
       steps.map((step) => mapWeightAt(plan.window, step)),
     );

@@ -3,9 +3,11 @@ import { range } from '../../../../core/wave/grid';
 import { VECTOR, type Layout, type Span } from '../layout';
 import type { TapTable } from '../tap-tables';
 
-/** A tile has this many invocations each way, and each has a square of this many cells. Its halo is one invocation. */
+/** A tile has this many invocations each way, and each has a square of this many cells. */
 export const [SIDE, OWN] = [16, VECTOR];
-const STORED = (SIDE - 2) * OWN;
+/** The invocations across a tile's halo. */
+export const HALO = 2;
+const STORED = (SIDE - 2 * HALO) * OWN;
 const PROBE_BIT = 16;
 
 export interface TileTable {
@@ -16,11 +18,11 @@ export interface TileTable {
 }
 
 const tilesAlong = ({ extent }: Span): number => Math.ceil(extent / STORED);
-const firstCell = (tile: number): number => tile * STORED - OWN;
+const firstCell = (tile: number): number => tile * STORED - HALO * OWN;
 
-/** All its cells lie clear of the layers, and of the outermost cells, which may be on a rigid side. */
-const isOpen = ({ open, count }: Span, tile: number): boolean =>
-  firstCell(tile) >= Math.max(open[0], 1) && firstCell(tile) + SIDE * OWN <= Math.min(open[1], count - 1);
+/** Those of its cells that the block has lie clear of the layers. */
+const isOpen = ({ open, extent }: Span, tile: number): boolean =>
+  Math.max(firstCell(tile), 0) >= open[0] && Math.min(firstCell(tile) + SIDE * OWN, extent) <= open[1];
 
 function tilesHolding(span: Span, cell: number, storing: boolean): number[] {
   const own = Math.min(Math.max(Math.floor(cell / STORED), 0), tilesAlong(span) - 1);

@@ -1,0 +1,53 @@
+/**
+ * What the tiles of lines and of planes share. A tile reads its neighbours' cells as they were, so a pass over them
+ * cannot work in place. Passes come in pairs, out to a spare copy of the state and back.
+ */
+import type { BindingKind, GpuBackend } from '../../../gpu/backend';
+import type { Shared } from '../../method';
+import { BINDINGS } from './shaders';
+
+/** A block's buffers. The first pressure is read, and the second written. */
+export interface Bound extends Record<'state' | 'medium' | 'tables' | 'signals' | 'samples', GPUBuffer> {
+  record: GPUBufferBinding;
+  pressures: GPUBuffer[];
+}
+
+export type Row = Pick<Shared<GPUBuffer>, 'parts' | 'firstPart'>;
+
+/** The last takes the new state. */
+export const PASS_BINDINGS: BindingKind[] = [...BINDINGS, 'storage'];
+
+/** Tiles change the speed and not the results, so the environment may overrule the choice. */
+export function wantsPasses(faster: boolean): boolean {
+  const { SPIKEWAVE_TILES: given } = process.env;
+  return given === 'on' || (given !== 'off' && faster);
+}
+
+export function bindPass(
+  backend: GpuBackend,
+  layout: GPUBindGroupLayout,
+  bound: Bound,
+  spare?: GPUBuffer,
+): GPUBindGroup {
+  const { record, pressures, state, medium, tables, signals, samples } = bound;
+  return backend.bind(layout, [
+    record,
+    ...pressures,
+    state,
+    medium,
+    tables,
+    signals,
+    samples,
+    ...(spare ? [spare] : []),
+  ]);
+}
+
+export const pairsOf = (
+  backend: GpuBackend,
+  layout: GPUBindGroupLayout,
+  bound: Bound,
+  spare: GPUBuffer,
+): GPUBindGroup[] => [
+  bindPass(backend, layout, bound, spare),
+  bindPass(backend, layout, { ...bound, pressures: bound.pressures.toReversed(), state: spare }, bound.state),
+];

@@ -1,0 +1,95 @@
+/** How a line is shared among workgroups, and how the invocations of each pass values to each other. */
+import { fold, range, type GridAxis } from '../../../../core/wave/grid';
+import { VECTOR, type Layout } from '../layout';
+import { wantsPasses } from './passes';
+
+/** What every WebGPU device allows. */
+const MAX_GROUP_SIZE = 256;
+const WORKGROUP_VALUES = 4096;
+/** More than this would not stay in registers. */
+const MAX_OWN = 8;
+/** The fastest tile on an H100: a subgroup for each of a multiprocessor's four schedulers. */
+const TILE = { groupSize: 128, own: 2 };
+/** The invocations of a halo, deepest first. A deep one saves dispatches, and is free while most of the GPU is idle. */
+const HALOS = [60, 56, 48, 32];
+const THIN_HALO = 16;
+const IDLE_GROUPS = 32;
+
+/** Where a cell's pressure is passed, and the sign with which it is read. */
+type Source = [place: number, sign: number];
+
+interface Cut {
+  groupSize: number;
+  /** The vectors of one invocation. */
+  own: number;
+  /** Those that the line needs without overlap, and those at each cut end of a tile. */
+  invocations: number;
+  halo: number;
+  tiles: number;
+}
+
+export interface Residence extends Cut {
+  /** The most steps of a pass. */
+  depth: number;
+  /** Which of its own values each invocation passes. */
+  passed: number[];
+  /** For each invocation of the first tile, of any other and of the last: the values before its own, then those after. */
+  halos: Source[][];
+  /** The last invocation's own values that lie in the margin. */
+  overhang: { value: number; source: Source }[];
+}
+
+function wired(cut: Cut, axis: GridAxis, margin: number): Residence {
+  const { groupSize, own, invocations, halo, tiles } = cut;
+  const length = VECTOR * own;
+  const passed: number[] = [];
+  const sourceOf = (start: number, wanted: number): Source => {
+    const { cell, sign } = fold(axis, wanted);
+    const local = Math.floor(cell / length) - start;
+    // At order 2, only a soft side's own fixed point would read its image.
+    if (sign === 0 || (sign < 0 && margin === 1) || local < 0 || local >= groupSize) return [0, 0];
+    if (!passed.includes(cell % length)) passed.push(cell % length);
+    return [passed.indexOf(cell % length) * groupSize + local, sign];
+  };
+  const last = invocations - groupSize;
+  const halos = (tiles > 1 ? [0, groupSize - 2 * halo, last] : [0]).flatMap((start) =>
+    range(groupSize, start * length, length).map((first) =>
+      [...range(margin, first - margin), ...range(margin, first + length)].map((cell): Source =>
+        cell < axis.cells + margin ? sourceOf(start, cell) : [0, 0],
+      ),
+    ),
+  );
+  const overhang = range(Math.min(margin, invocations * length - axis.cells), axis.cells).map((cell) => ({
+    value: cell % length,
+    source: sourceOf(last, cell),
+  }));
+  if (passed.length === 0) passed.push(0);
+  return { ...cut, depth: tiles > 1 ? Math.floor((halo * length) / margin) : Infinity, passed, halos, overhang };
+}
+
+function tiled(cells: number, halo: number): Cut {
+  const invocations = Math.ceil(cells / VECTOR / TILE.own);
+  const tiles = 1 + Math.ceil((invocations - TILE.groupSize) / (TILE.groupSize - 2 * halo));
+  return { ...TILE, invocations, halo, tiles };
+}
+
+/**
+ * Nothing unless the grid is a line, and no long ring. A piece of one has zeros beyond its joints, and a deeper halo
+ * for that.
+ */
+export function residenceOf(layout: Layout, lanes: number, software: boolean): Residence | undefined {
+  const { axis: whole, count, joints, margin } = layout.spans[2];
+  const longest = MAX_OWN * MAX_GROUP_SIZE * VECTOR;
+  if (layout.outer !== 2 || !whole || (whole.low === 'periodic' && whole.cells > longest)) return undefined;
+  const [low, high] = [whole.low, whole.high].map((side, end) => (joints[end] ? 'absorbing' : side));
+  const axis = { ...whole, low, high, cells: count };
+
+  const own = Math.ceil(count / VECTOR / MAX_GROUP_SIZE);
+  const groupSize = Math.ceil(count / VECTOR / own);
+  const single = count <= longest && wired({ groupSize, own, invocations: groupSize, halo: 0, tiles: 1 }, axis, margin);
+  const fitting = single && 2 * single.passed.length * groupSize <= WORKGROUP_VALUES ? single : undefined;
+  if (low === 'periodic' || count <= TILE.groupSize * TILE.own * VECTOR) return fitting;
+  const deep = HALOS.map((halo) => tiled(count, halo)).find(({ tiles }) => lanes * tiles <= IDLE_GROUPS);
+  if (fitting && !wantsPasses(!software && deep !== undefined)) return fitting;
+  return wired(deep ?? tiled(count, THIN_HALO), axis, margin);
+}

@@ -1,0 +1,54 @@
+/**
+ * Prints how kernels/wave/stencil.wgsl mirrors the sides as it reads, so that margins need no pass of their own.
+ * It does without branches, since loads do not overlap across them.
+ */
+import { range } from '../../../../core/wave/grid';
+import { VECTOR, type Layout } from '../layout';
+import { mirrorsOf } from '../mirrors';
+import { offsetsOf } from './shaders';
+
+/** The pressures along a span that is not the row. Each is read from its image. */
+function printAcross(layout: Layout, span: number): string {
+  const { axis, count, margin } = layout.spans[span];
+  const sides = mirrorsOf(layout).filter((mirror) => mirror.span === span);
+  const turned = (image: string, high: boolean): string => {
+    const [side, last] = [high ? axis?.high : axis?.low, count - 1];
+    const [slope, offset] = side === 'periodic' ? [1, high ? -count : count] : [-1, high ? 2 * last : 0];
+    return `turned(${image}, ${String(high)}, ${last}, ${slope}, ${offset}, ${side === 'soft' ? -1 : 1})`;
+  };
+  const reads = offsetsOf(layout.scheme).map((offset) => {
+    // On a thin axis, an image may lie beyond a side again.
+    const met =
+      count > margin
+        ? sides.filter(({ high }) => (high ? offset > 0 : offset < 0))
+        : range(margin).flatMap(() => sides);
+    const image = met.reduce((inner, { high }) => turned(inner, high), `Image(i32(place) + ${offset}, 1)`);
+    return `imageAt(${image}, place, at, VECTOR_STEPS[${span}])`;
+  });
+  return `Near(${reads.join(', ')})`;
+}
+
+/** Sets the values in `row`, three vectors around that at `place`, that lie beyond a side. */
+function printAlong(layout: Layout): string {
+  const { margin, extent } = layout.spans[2];
+  const images = mirrorsOf(layout).flatMap((mirror) => (mirror.span === 2 ? mirror.images : []));
+  const lines = images.flatMap(({ to, from, sign }) =>
+    range(3, Math.floor(to / VECTOR) - 1)
+      .filter((place) => place >= 0 && place < extent / VECTOR)
+      .filter((place) => to >= VECTOR * place - margin && to < VECTOR * (place + 1) + margin)
+      .map((place) => {
+        const [into, read] = [to, from].map((cell) => cell - VECTOR * (place - 1));
+        const slot = (i: number): string => `[${i >> 2}][${i & 3}]`;
+        return read >= 0 && read < 3 * VECTOR
+          ? `row${slot(into)} = select(row${slot(into)}, ${sign} * read${slot(read)}, place == ${place}u);`
+          : `if (place == ${place}u) { row${slot(into)} = ${sign} * pressureAt(4u * (pressureLane + at - place) + ${from}u); }`;
+      }),
+  );
+  return lines.join('\n');
+}
+
+export const printSides = (layout: Layout): Record<string, string> => ({
+  acrossPlanes: printAcross(layout, 0),
+  acrossRows: printAcross(layout, 1),
+  rowImages: printAlong(layout),
+});
