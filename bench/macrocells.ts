@@ -22,6 +22,7 @@ export function macrocellsBench(device: string): Promise<void> {
           [2, 4],
         ],
       ],
+      [`${2 * side}², order 2`, standardWaves([2 * side, 2 * side]), [[2, 4]]],
       [
         `${edge}³, order 8`,
         standardWaves([edge, edge, edge], 8),

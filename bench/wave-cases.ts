@@ -14,6 +14,12 @@ export const withDensity = (experiment: JsonObject): JsonObject => ({
   medium: { ...(experiment.medium as JsonObject), density: '1000 + 200*cos(x/25)' },
 });
 
+/** The same waves in water with a ball of something faster. */
+export function withRegions(experiment: JsonObject, points: number[]): JsonObject {
+  const ball = { shape: 'sphere', center: points.map((count) => count / 2), radius: points[0] / 4, speed: 1900 };
+  return { ...experiment, medium: { speed: 1500, regions: { ball } } };
+}
+
 /** A pulse and a probe, so that each step does all that it does in a real run. */
 export function withShot(experiment: JsonObject, points: number[]): JsonObject {
   const place = (share: number): number[] => points.map((count) => share * count + 0.3);

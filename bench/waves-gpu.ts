@@ -4,22 +4,9 @@ import { loadExperiment } from '../src/core/experiment/load';
 import type { JsonObject } from '../src/core/schema/fields';
 import { standardWaves } from '../src/core/wave/model';
 import { inTurns, ratios, report, summarise, wholeRun } from './harness';
-import { waveRate, withDensity, withShot } from './wave-cases';
+import { waveRate, withDensity, withRegions, withShot } from './wave-cases';
 
 const SECONDS = 0.5;
-
-const PIPE: JsonObject = {
-  model: 'wave',
-  order: 2,
-  grid: { points: [3000], spacing: 0.001 },
-  medium: { speed: 400 },
-  boundaries: 'soft',
-  initial: { pressure: 'sin(pi*x/2.999)' },
-  dt: 1.25e-6,
-  steps: 5e7,
-  probes: { mic: { position: [1.5] } },
-  sampleInterval: 0.125,
-};
 
 /** A frequency sweep of a small grid, with a source and a probe. */
 const sweepOf = (points: number[], order: number, count: number): JsonObject => ({
@@ -43,13 +30,16 @@ export async function wavesGpuBench(): Promise<void> {
     const rateOf = (experiment: JsonObject) => () => waveRate(gpu, experiment, SECONDS);
     return inTurns({
       '8192², order 2': rateOf(plane),
+      '8192², even regions': rateOf(withRegions(plane, [8192, 8192])),
       '8192², absorbing sides': rateOf({ ...plane, boundaries: 'absorbing' }),
       '8192², variable density': rateOf(withDensity(plane)),
       '8191 × 8193': rateOf(standardWaves([8191, 8193])),
       '512³, order 8': rateOf(cube),
+      '512³, even regions': rateOf(withRegions(cube, [512, 512, 512])),
       '512³, absorbing sides': rateOf({ ...cube, boundaries: 'absorbing' }),
       '512³, variable density': rateOf(withDensity(cube)),
       '511 × 509 × 515': rateOf(standardWaves([511, 509, 515], 8)),
+      'line of 1,000,000, order 2': rateOf(standardWaves([1e6])),
       'sweep of 1024 × 128², order 2': () => solvingRate(sweepOf([128, 128], 2, 1024)),
       'sweep of 128 × 48³, order 8': () => solvingRate(sweepOf([48, 48, 48], 8, 128)),
     });
@@ -57,6 +47,4 @@ export async function wavesGpuBench(): Promise<void> {
   for (const [name, values] of Object.entries(rates)) report(`${name}, Gpt/s`, summarise(values, 1e-9));
   report('2D, absorbing over closed', summarise(ratios(rates['8192², absorbing sides'], rates['8192², order 2'])));
   report('3D, absorbing over closed', summarise(ratios(rates['512³, absorbing sides'], rates['512³, order 8'])));
-  const { pipe } = await inTurns({ pipe: async () => (await wholeRun(PIPE, 'gpu')).solveSeconds });
-  report('pipe, 3000 points × 5e7 steps, seconds of solving', summarise(pipe));
 }

@@ -1,6 +1,7 @@
-"""JAX, with the whole time loop in one compiled function. README.md has the arguments.
+"""JAX, with the whole time loop in one compiled function. README.md has the arguments that follow the first.
 
-Compiling is not part of the solve. The loop over cells is unrolled, so that XLA can fuse several steps.
+Compiling is not part of the solve. If the first argument is `unrolled`, so is the loop of the cells, which lets XLA
+fuse several steps.
 """
 
 import sys
@@ -45,7 +46,8 @@ def cells(count, steps, dt, *sampled):
 
     v = jnp.full(int(count), -65, jnp.float32)
     state = (v, *(a / (a + b) for a, b in rates(v)))
-    seconds, last = timed(step, state, jnp.linspace(8, 12, int(count)), int(steps), 10)
+    unroll = 10 if sys.argv[1] == "unrolled" else 1
+    seconds, last = timed(step, state, jnp.linspace(8, 12, int(count)), int(steps), unroll)
     return seconds, np.asarray(last)[[int(i) for i in sampled]]
 
 
@@ -71,5 +73,5 @@ def waves(*arguments):
     return seconds, np.asarray(last[wave.sampled])
 
 
-seconds, answers = {"cells": cells, "waves": waves}[sys.argv[1]](*sys.argv[2:])
+seconds, answers = {"cells": cells, "waves": waves}[sys.argv[2]](*sys.argv[3:])
 print(seconds, *answers)

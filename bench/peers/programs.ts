@@ -16,11 +16,18 @@ export const programAt =
     return (stdout.trim().split('\n').at(-1) ?? '').split(' ').map(Number);
   };
 
+const pythons = new Map<string, string | undefined>();
+
 /** A script of this folder, if some Python can run the `trial`. The variable PYTHON names one to try first. */
 export function pythonScript(script: string, trial: string, ...first: string[]): Program | undefined {
-  const python = [process.env.PYTHON, 'python3', '/usr/bin/python3'].find(
-    (candidate) => candidate && spawnSync(candidate, ['-c', trial]).status === 0,
-  );
+  if (!pythons.has(trial)) {
+    const candidates = [process.env.PYTHON, 'python3', '/usr/bin/python3'];
+    pythons.set(
+      trial,
+      candidates.find((candidate) => candidate && spawnSync(candidate, ['-c', trial]).status === 0),
+    );
+  }
+  const python = pythons.get(trial);
   return python ? programAt(python, '-B', sourceOf(script), ...first) : undefined;
 }
 

@@ -13,6 +13,8 @@ interface Lap {
   answers: number[];
 }
 
+const JAX_TRIAL = 'import jax; jax.devices("gpu")';
+
 const PEERS = {
   'NEURON, rate tables': () => pythonScript('neuron_cells.py', 'import neuron', 'tables'),
   'NEURON, exact rates': () => pythonScript('neuron_cells.py', 'import neuron', 'exact'),
@@ -21,7 +23,8 @@ const PEERS = {
   'C, fast math': (folder: string) => cProgram('cells.c', folder, '-ffast-math'),
   'C, OpenMP': (folder: string) => cProgram('waves.c', folder),
   'CUDA, fast math': () => pythonScript('cuda_peer.py', 'import cupy; cupy.zeros(1)'),
-  JAX: () => pythonScript('jax_peer.py', 'import jax; jax.devices("gpu")'),
+  JAX: () => pythonScript('jax_peer.py', JAX_TRIAL, 'unrolled'),
+  'JAX, not unrolled': () => pythonScript('jax_peer.py', JAX_TRIAL, 'plain'),
 };
 type Peer = keyof typeof PEERS;
 
@@ -40,6 +43,7 @@ const ON_CELLS: Peer[] = [
   'C, fast math',
 ];
 const ON_GPU: Peer[] = ['CUDA, fast math', 'JAX'];
+const ON_GPU_CELLS: Peer[] = [...ON_GPU, 'JAX, not unrolled'];
 
 const CPU_HEATS: Record<string, Heat> = {
   cells: { problem: cells(4096, 100), peers: ON_CELLS, threads: 1 },
@@ -51,16 +55,16 @@ const CPU_HEATS: Record<string, Heat> = {
 };
 
 const GPU_HEATS: Record<string, Heat> = {
-  cells: { problem: cells(1_000_000, 1000), peers: ON_GPU },
-  pond: { problem: cells(30_002, 2000), peers: ON_GPU },
-  worm: { problem: cells(302, 2000), peers: ON_GPU },
+  cells: { problem: cells(1_000_000, 1000), peers: ON_GPU_CELLS },
+  pond: { problem: cells(30_002, 2000), peers: ON_GPU_CELLS },
+  worm: { problem: cells(302, 2000), peers: ON_GPU_CELLS },
   // JAX would launch a kernel for each of the steps.
   pipe: {
     problem: waves({ rank: 1, side: 3000, order: 2, steps: 5e7, courant: 0.5, halves: 1 }),
     peers: ['CUDA, fast math'],
   },
-  plane: { problem: waves({ rank: 2, side: 8192, order: 2, steps: 3000, courant: 0.5, halves: 128 }), peers: ON_GPU },
-  cube: { problem: waves({ rank: 3, side: 512, order: 8, steps: 600, courant: 0.25, halves: 32 }), peers: ON_GPU },
+  plane: { problem: waves({ rank: 2, side: 8192, order: 2, steps: 6000, courant: 0.5, halves: 128 }), peers: ON_GPU },
+  cube: { problem: waves({ rank: 3, side: 512, order: 8, steps: 2400, courant: 0.0625, halves: 32 }), peers: ON_GPU },
 };
 
 async function ownLap({ problem, threads }: Heat, device: string): Promise<Lap> {
