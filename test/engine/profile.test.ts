@@ -39,7 +39,6 @@ describe.each([CPU, GPU])('the profile on $name', (backEnd) => {
     const { counts, timestamps } = await profiled(backEnd, WAVES);
     expect(counts).toMatchObject({ bytes: 20 * 128 * 96 * 300, flops: 10 * 128 * 96 * 300, heldBytes: 0 });
     expect(timestamps).toBe(backEnd === GPU);
-    if (backEnd === GPU) expect(counts.launches).toBeGreaterThanOrEqual(300);
   });
 
   test('of independent cells moves their state once a batch', async () => {
@@ -49,6 +48,18 @@ describe.each([CPU, GPU])('the profile on $name', (backEnd) => {
     expect(counts.flops / 2000 / 1000).toSatisfy((flops) => Number.isInteger(flops) && flops > 50 && flops < 200);
     expect(notes.join()).toContain('almost nothing moves');
   });
+});
+
+test.each([
+  { tiles: 'off', turns: 1 },
+  { tiles: 'on', turns: 8 },
+])("with tiles $tiles, a GPU's steps of a plane for each trip to memory are $turns", async ({ tiles, turns }) => {
+  vi.stubEnv('SPIKEWAVE_TILES', tiles);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { counts } = await profiled(GPU, WAVES, { engine: openEngine() });
+  expect(counts.farBytes).toBe(counts.bytes / turns);
+  expect(counts.launches).toBeGreaterThanOrEqual(300 / turns);
+  expect(counts.launches < 300).toBe(turns > 1);
 });
 
 test('a short line stays in the registers of a GPU', async () => {
