@@ -31,6 +31,20 @@ test.each([
   expect(resultsOf(cut)).toEqual(resultsOf(whole));
 });
 
+test.each([200, 202, 204])('sources that overlap on a line of %i points add up alike in macrocells', async (points) => {
+  const sine = (frequency) => ({ kind: 'sine', frequency });
+  const line = waves([points], {
+    order: 2,
+    steps: 40,
+    dt: 0.5,
+    boundaries: 'soft',
+    sources: { high: pointSource([152.4], sine(0.1)), low: pointSource([150.8], sine(0.11)) },
+    fields: { last: { kind: 'snapshot' } },
+  });
+  const cut = await runWaves(GPU, { ...line, macrocells: [2] }, { engine });
+  expect(resultsOf(cut)).toEqual(resultsOf(await runWaves(GPU, line, { engine })));
+});
+
 describe('a grid on several devices', () => {
   test.each([
     { ...CPU, devices: 'cpu,cpu,cpu', seed: 20, points: [75, 40], more: { changes } },

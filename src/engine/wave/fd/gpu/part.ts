@@ -96,7 +96,8 @@ export class FdGpuPart implements GpuPart {
     const { backend, block, line } = this;
     const tables = tapTablesOf(plan, block, this.layout);
     const { drives, probes, positionOfPart } = tables;
-    const taps = [line ? drivesByVector(drives) : drives, probes];
+    const lanes = plan.lanes.slice(block.firstLane, block.firstLane + block.lanes);
+    const taps = [line ? drivesByVector(drives, lanes, this.layout.spans[2].count) : drives, probes];
     const own = (line ?? this.tiled)?.wire(tables) ?? [];
     const words = packTables(block.lanes, this.mediumStep, taps, own);
     this.tables?.destroy();

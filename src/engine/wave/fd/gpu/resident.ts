@@ -2,6 +2,7 @@
 import stepSource from '../../../../../kernels/wave/resident-step.wgsl?raw';
 import source from '../../../../../kernels/wave/resident.wgsl?raw';
 import { range } from '../../../../core/wave/grid';
+import type { Lane } from '../../../../core/wave/plan';
 import { DRIVEN } from '../../../../core/wave/taps';
 import { fillTemplate } from '../../../compiler/wat';
 import { repeatLines } from '../../../compiler/wgsl';
@@ -10,10 +11,26 @@ import type { TapTable } from '../tap-tables';
 import type { Residence } from './residence';
 import { printCell, printCommon } from './shaders';
 
-/** A row for each channel on each vector. Its target is the channel, and its weights are a vector for each of `DRIVEN`. */
-export function drivesByVector({ key, target, start, index, weight }: TapTable): TapTable {
+interface Row {
+  key: number;
+  channel: number;
+  weights: number[];
+}
+
+/** The steps that are written out in a turn of the loop. SwiftShader takes minutes to compile more than 16. */
+const TURNS = { hardware: 32, software: 8 };
+
+/**
+ * A row for each channel on each vector. Its target is the channel, and its weights are a vector for each of `DRIVEN`.
+ * A vector's rows are in the order of its lane's drives, so that a cell's sum is the same wherever its block begins.
+ */
+export function drivesByVector(
+  { key, target, start, index, weight }: TapTable,
+  lanes: Lane[],
+  cells: number,
+): TapTable {
   const width = DRIVEN.length * VECTOR;
-  const rows = new Map<string, { key: number; channel: number; weights: number[] }>();
+  const rows = new Map<string, Row>();
   target.forEach((cell, row) => {
     for (let entry = start[row]; entry < start[row + 1]; entry++) {
       const made = { key: key[row] - (cell % VECTOR), channel: index[entry] >> 2, weights: range(width, 0, 0) };
@@ -22,7 +39,9 @@ export function drivesByVector({ key, target, start, index, weight }: TapTable):
       found.weights[VECTOR * (index[entry] & 3) + (cell % VECTOR)] += weight[entry];
     }
   });
-  const all = [...rows.values()];
+  const ranks = lanes.map(({ drives }) => new Map(drives.map(({ channel }, rank) => [channel, rank])));
+  const rankOf = (row: Row): number => ranks[Math.floor(row.key / cells)].get(row.channel) ?? 0;
+  const all = [...rows.values()].sort((a, b) => a.key - b.key || rankOf(a) - rankOf(b));
   return {
     key: Int32Array.from(all, (row) => row.key),
     target: Int32Array.from(all, ({ channel }) => channel),
@@ -36,6 +55,7 @@ export function printResident(
   layout: Layout,
   { groupSize, own, tiles, halo, invocations, passed, overhang }: Residence,
   driven: boolean,
+  software: boolean,
 ): string {
   const { order } = layout.scheme;
   const valueAt = (value: number): string => `cell${value >> 2}.pressure[${value & 3}]`;
@@ -58,7 +78,7 @@ export function printResident(
   const stepAt = (turn: number): string =>
     fillTemplate(stepSource, { ...parts, turn, bank: (turn % 2) * passed.length * groupSize });
   // Only the lightest steps notice the cost of their loop.
-  const turns = order === 2 && Object.keys(layout.sheets).length === 3 ? 32 : 2;
+  const turns = order === 2 && Object.keys(layout.sheets).length === 3 ? TURNS[software ? 'software' : 'hardware'] : 2;
   const kernel = fillTemplate(source, {
     findHalo: lines(
       range(order).map(
