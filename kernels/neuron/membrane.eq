@@ -45,6 +45,8 @@ shifted(jump, v, shift) = v + shift * stretch(jump)
 clampGround = 1e15
 reached(step, edge) = atMost(0, float(step - edge))
 clampCommand(step, start, stop, holding, level, tail) = when(reached(step, stop), tail, when(reached(step, start), level, holding))
+# A held voltage would hide a current that is undefined. It takes that value, and so counts as diverged.
+heldVoltage(command, inward) = when(beyond(inward, 1e30), inward, command)
 
 poolChange(ca, current, gain, rest, rate, dt) = relaxation(ca, rest * rate - gain * current, rate, dt)
 positive(ca) = max(ca, 1e-12)

@@ -6,7 +6,7 @@ import type { Cell, Channel, NeuronSettings } from './schema';
 import { siteOf } from './shape/sites';
 
 function checkChannel(
-  scope: Scope,
+  scope: Scope<NeuronSettings>,
   name: string,
   channel: Channel,
   { calcium: pool, channels }: Cell,

@@ -2,9 +2,11 @@ import { pick, Scope } from '../experiment/scope';
 import { formatNumber } from '../format';
 import { compile } from '../formula/evaluate';
 import { removeSingularities } from '../formula/limits';
+import { avoidOverflow, exceeds } from '../formula/overflow';
 import { call, namesIn, nodesOf, number, rewrite, type Formula } from '../formula/tree';
 import { refuse, suggest } from '../problem';
 import type { NeuronSettings, Cell, Channel, Gate } from './schema';
+import { voltage } from './schema/parts';
 
 /** A gate x obeys dx/dt = opening − rate·x. Both are formulas in `v`, `ca` and parameters that vary. */
 export interface Kinetics {
@@ -26,8 +28,14 @@ const CALCIUM_LEVELS = [1e-6, 1e-4, 1e-2, 1];
 const VOLTAGES = Array.from({ length: 17 }, (_, i) => -100 + 10 * i);
 /** A float32 gate would stop moving about 3e-8 · tau/dt short of its target: at this ratio, 0.0001. */
 const STALLING_RATIO = 3000;
+/** Per ms. A gate so fast settles within any step, and a much faster one would overflow float32 in its update. */
+const FASTEST = 1e25;
 
-function prepare(formula: Formula, path: string, scope: Scope): Formula {
+/** In mV either side of 0: where gates must not overflow. Only a clamp takes a cell far. */
+const reachOf = ({ settings }: Scope<NeuronSettings>): number =>
+  [...settings.stimuli.values()].some(({ kind }) => kind === 'clamp') ? voltage.max : 200;
+
+function prepare(formula: Formula, path: string, scope: Scope<NeuronSettings>): Formula {
   const known = [...variablesInGates(scope), ...scope.settings.parameters.keys()];
   const unknown = namesIn(formula).find((name) => !known.includes(name));
   if (unknown) refuse(path, `"${unknown}" is neither v nor a parameter. ${suggest(unknown, known)}`);
@@ -42,7 +50,7 @@ function prepare(formula: Formula, path: string, scope: Scope): Formula {
     // Rates are per ms.
     return parameter.unit === 'Hz' ? call('div', value, number(1000)) : value;
   });
-  return removeSingularities(fixed, 'v');
+  return avoidOverflow(removeSingularities(fixed, 'v'), 'v', reachOf(scope));
 }
 
 /** Refuses a formula that is undefined or negative at voltages that any cell may reach. */
@@ -81,13 +89,21 @@ function extremeCases(formula: Formula, scope: Scope): Map<string, number>[] {
 
 type Formulas = Map<(typeof KEYS)[number], Formula>;
 
-function combine(gate: Gate, formulas: Formulas, path: string): Kinetics {
+function combine(gate: Gate, formulas: Formulas, path: string, reach: number): Kinetics {
+  const capped = (plain: Kinetics, steady: () => Formula): Kinetics => {
+    if (!exceeds(plain.rate, 'v', reach, FASTEST)) return plain;
+    const rate = call('min', plain.rate, number(FASTEST));
+    return { opening: call('mul', steady(), rate), rate };
+  };
   const [alpha, beta, inf, tau] = KEYS.map((key) => formulas.get(key));
-  if (alpha && beta && !inf && !tau) return { opening: alpha, rate: call('add', alpha, beta) };
+  if (alpha && beta && !inf && !tau) {
+    const rate = call('add', alpha, beta);
+    return capped({ opening: alpha, rate }, () => avoidOverflow(call('div', alpha, rate), 'v', reach));
+  }
   if (inf && !alpha && !beta) {
     if (gate.instant) return { opening: inf, rate: number(1) };
     const rate = tau && call('div', number(1), tau);
-    if (rate) return { opening: call('mul', inf, rate), rate };
+    if (rate) return capped({ opening: call('mul', inf, rate), rate }, () => inf);
   }
   const given = KEYS.filter((key) => gate[key]).join(', ') || 'none of them';
   return refuse(path, `A gate takes "alpha" and "beta", or "inf" and "tau". This one has ${given}.`);
@@ -104,7 +120,7 @@ const prepared = new WeakMap<Gate, Map<string, Prepared>>();
 
 /** A gate's formulas are the same at every point of an experiment, so they are worked out once, and again when one of
  * their parameters first changes. */
-function prepareGate(gate: Gate, path: string, scope: Scope): Prepared {
+function prepareGate(gate: Gate, path: string, scope: Scope<NeuronSettings>): Prepared {
   const varying = KEYS.flatMap((key) => (gate[key] ? namesIn(gate[key]) : []))
     .filter((name) => scope.settings.parameters.has(name) && !scope.isConstant(scope.parameter(name), scope.step))
     .join();
@@ -113,16 +129,16 @@ function prepareGate(gate: Gate, path: string, scope: Scope): Prepared {
   if (known) return known;
   const formulas: Formulas = new Map();
   for (const key of KEYS) if (gate[key]) formulas.set(key, prepare(gate[key], `${path}.${key}`, scope));
-  const made = { formulas, kinetics: combine(gate, formulas, path), checked: new Set<string>() };
+  const made = { formulas, kinetics: combine(gate, formulas, path, reachOf(scope)), checked: new Set<string>() };
   prepared.set(gate, forms.set(varying, made));
   return made;
 }
 
-export function kineticsOf(gate: Gate, path: string, scope: Scope): Kinetics {
+export function kineticsOf(gate: Gate, path: string, scope: Scope<NeuronSettings>): Kinetics {
   return prepareGate(gate, path, scope).kinetics;
 }
 
-export function checkKinetics(gate: Gate, path: string, scope: Scope): void {
+export function checkKinetics(gate: Gate, path: string, scope: Scope<NeuronSettings>): void {
   const { formulas, checked } = prepareGate(gate, path, scope);
   for (const [key, formula] of formulas) {
     for (const parameters of extremeCases(formula, scope)) {

@@ -113,12 +113,13 @@ export class EventReader {
 
   private noteDivergence(lane: number, step: number): void {
     const group = this.groupOf(lane);
-    const { name, size } = this.plan.groups[group];
+    const { name, size, clamped } = this.plan.groups[group];
     const inGroup = this.cellOf(lane, group);
     const point = Math.floor(inGroup / size);
     const known = this.diverged.get(point);
     if (known && (known.step < step || (known.step === step && known.lane < lane))) return;
-    const cause = `the voltage of cell ${inGroup % size} in ${name} left the range of -${VOLTAGE_BOUND} to ${VOLTAGE_BOUND} mV`;
+    const left = `the voltage of cell ${inGroup % size} in ${name} left the range of -${VOLTAGE_BOUND} to ${VOLTAGE_BOUND} mV`;
+    const cause = clamped ? `${left}, or a gate's formula is undefined at the clamp's level` : left;
     this.diverged.set(point, { step, lane, cause, time: clock(this.plan.dt)(step + 1) });
   }
 }

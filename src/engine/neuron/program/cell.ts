@@ -37,7 +37,7 @@ export class CellProgram extends Lane {
     const { updates, inward, conductance } = this.membrane(source);
     const next = this.call('nextVoltage', this.state('v'), inward, conductance, this.slot('inertia'));
     if (this.group.clamped) measureClamp(this, inward, updates);
-    return new Map([...updates, ...this.movedTo(next)]);
+    return new Map([...updates, ...this.movedTo(next, () => inward)]);
   }
 
   /** For how many steps from this one it can stand as `stretchStart`. */
@@ -68,7 +68,8 @@ export class CellProgram extends Lane {
   finished(): Updates {
     const { call, state } = this;
     const solved = (name: string): Node => this.graph.input(`solved/${name}`, 'float');
-    const updates = this.movedTo(call('shifted', this.afterJump(this.step), state('v'), solved('shift')));
+    const next = call('shifted', this.afterJump(this.step), state('v'), solved('shift'));
+    const updates = this.movedTo(next, () => state('inward'));
     if (!this.group.clamped) return updates;
     const inflow = ifHeld(this, () => call('div', solved('inflow'), this.slot('scale')), 0);
     measureClamp(this, call('add', state('inward'), inflow), updates);
@@ -172,9 +173,9 @@ export class CellProgram extends Lane {
     return this.call('sub', this.graph.sum([...injected(this).values()]), outward);
   }
 
-  private movedTo(next: Node): Updates {
+  private movedTo(next: Node, inward: () => Node): Updates {
     const updates: Updates = new Map([
-      ['v', ifHeld(this, (command) => command, next)],
+      ['v', ifHeld(this, (command) => this.call('heldVoltage', command, inward()), next)],
       ['before', this.state('v')],
     ]);
     trackExtremes(this, updates);
