@@ -53,6 +53,13 @@ describe('a results folder', () => {
     expect(results.table('timings').rows[0].slice(0, 3)).toEqual(['0', 'cpu', '0.01']);
   });
 
+  test('has the warnings about its experiment', async () => {
+    expect((await simulate(cells())).record().warnings).toEqual([]);
+    expect((await simulate(cells({ dt: 0.01, duration: 1.004 }))).record().warnings).toEqual([
+      'duration: 1.004 ms is no whole number of steps of 0.01 ms, so 1 ms is used.',
+    ]);
+  });
+
   test('is not overwritten unasked', async () => {
     const { folder } = await simulate(cells());
     const before = contentsOf(folder);
@@ -134,6 +141,7 @@ describe('when the GPU process is killed in mid-run', () => {
   test('it is started again, and the results are whole and right', async () => {
     const { results, notices } = await runKilling(1);
     expect(notices).toEqual([expect.stringMatching(/GPU process ended .* started again/)]);
+    expect(results.record().warnings).toContain(notices[0]);
     expect(results.bytes()).toEqual((await simulate(experiment, { device: 'gpu' })).bytes());
   });
 

@@ -25,15 +25,12 @@ export async function merge(folders: string[], { out = outOf(folders), force = f
   const bar = new ProgressBar('');
   const signal = interruption();
   try {
-    const { shards, points, devices, files, failures, timeUnit } = await mergeShards(
+    const { shards, points, warnings, files, failures, timeUnit } = await mergeShards(
       folders.length > 0 ? folders : [out],
       { out, force, signal, onProgress: (share) => bar.update({ phase: 'writing', share, rate: 0 }) },
     );
     bar.stop();
-    if (new Set(devices.map(({ kind }) => kind)).size > 1)
-      console.error(
-        'warning: Some points ran on a CPU and some on a GPU, which differ in the last digits. timings.csv has the device of each.',
-      );
+    for (const warning of warnings) console.error(`warning: ${warning}`);
     console.error(`Merged ${plural(shards.count, 'shard')} with ${plural(points.total, 'point')}.`);
     reportFiles(files, out);
     reportFailures(failures, points, timeUnit);

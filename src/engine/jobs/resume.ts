@@ -111,10 +111,11 @@ export async function resumeJob(engine: Engine, folder: string, options: ResumeO
     const earlier = journal.recover(experiment);
     const left = without(loaded, earlier);
 
+    const notices: string[] = [];
     const choose = async (): Promise<JobChoice> => {
       const { recorded } = earlier;
       if (left.shapes.length === 0) return recorded?.choice ?? { devices: [], reason: 'nothing was left to solve' };
-      if (recorded && !options.device) return recall(engine, recorded, left, (message) => options.onNotice?.(message));
+      if (recorded && !options.device) return recall(engine, recorded, left, (message) => notices.push(message));
       const choice = await chooseForJob(engine, options.device ?? manifest.device, left);
       journal.add({ choice, threads: engine.devices.threads });
       return choice;
@@ -123,7 +124,7 @@ export async function resumeJob(engine: Engine, folder: string, options: ResumeO
     const claim = shard
       ? shardClaim(work, { out: dirname(work.path), shard, experiment, identity, force: true })
       : claimOf(ResultFolder.around(work));
-    const sitting = { loaded, left, claim, manifest, snapshot, journal, earlier, choice, started };
+    const sitting = { loaded, left, claim, manifest, snapshot, journal, earlier, choice, notices, started };
     const outcome = await sit(engine, sitting, options);
     if (!hasLostPoints(outcome.failures)) await claim.close();
     return outcome;

@@ -14,6 +14,7 @@ import { checkDisk } from '../store/disk';
 import { identityOf } from '../store/identity';
 import { Journal } from '../store/journal';
 import { WORK_FORMAT, writeManifest } from '../store/manifest';
+import { warningText } from '../store/record';
 import { writeSnapshot } from '../store/snapshot';
 import { chooseForJob, type JobChoice } from './choose';
 import { hasLostPoints, sit, type JobOutcome, type SittingOptions } from './sitting';
@@ -65,13 +66,14 @@ export async function runJob(engine: Engine, whole: Loaded, options: JobOptions)
   try {
     const snapshot = await writeSnapshot(experiment, claim.work.path);
     const asked = { device, threads: sharesCores ? undefined : threads, shard, report };
-    const manifest = { format: WORK_FORMAT, identity, startedAt, ...asked, points, work };
+    const warnings = whole.warnings.map(warningText);
+    const manifest = { format: WORK_FORMAT, identity, startedAt, ...asked, warnings, points, work };
     writeManifest(claim.work.path, manifest);
     kept = keep;
     const [choice, journal] = [early ?? (await choose()), new Journal(claim.work)];
     journal.add({ choice, threads });
     const earlier = { launches: [], checkpoints: [] };
-    const sitting = { loaded, left: loaded, claim, manifest, snapshot, journal, earlier, choice, started };
+    const sitting = { loaded, left: loaded, claim, manifest, snapshot, journal, earlier, choice, notices: [], started };
     const outcome = await sit(engine, sitting, options);
     kept &&= hasLostPoints(outcome.failures);
     return outcome;

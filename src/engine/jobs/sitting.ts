@@ -17,6 +17,7 @@ import { Writer } from '../store/writer';
 import { SharedRun } from '../team/run';
 import { profileOfJob, reportOfJob, writeReport } from '../trace/job-profile';
 import type { JobChoice } from './choose';
+import { Notices } from './notices';
 
 export interface SittingOptions {
   signal: AbortSignal;
@@ -52,6 +53,8 @@ export interface Sitting {
   /** What earlier sittings did. */
   earlier: Progress;
   choice: JobChoice;
+  /** The warnings that arose while this one was prepared. */
+  notices: string[];
   /** When this one began, by `performance.now`. */
   started: number;
 }
@@ -69,7 +72,7 @@ const busySeconds = (launches: FinishedLaunch[]): number =>
 export const hasLostPoints = (failures: Failure[]): boolean => failures.some(({ status }) => status === 'failed');
 
 /** Gives the launches of this sitting. */
-async function solve(engine: Engine, sitting: Sitting, options: SittingOptions): Promise<Entered[]> {
+async function solve(engine: Engine, sitting: Sitting, options: SittingOptions, notices: Notices): Promise<Entered[]> {
   const { left, manifest, earlier, journal } = sitting;
   const { shared, ...choice } = sitting.choice;
   const openings = labelled(choice.devices);
@@ -89,9 +92,9 @@ async function solve(engine: Engine, sitting: Sitting, options: SittingOptions):
       const rate = (done - before) / secondsSince(solving);
       options.onProgress?.({ phase: 'solving', share: done / manifest.work, rate });
     },
-    finished: (launch) => journal.add(entered(launch)),
+    finished: (launch) => journal.add({ ...entered(launch), notices: notices.takeNew() }),
     results: (results) => options.onResults?.(results),
-    notice: (message) => options.onNotice?.(message),
+    notice: notices.add,
   };
   // Devices read the copies, so the results are those of the files that stand beside them.
   const common = { ...sitting.snapshot, folder: sitting.claim.work.path, checkpointSeconds: options.checkpointSeconds };
@@ -119,8 +122,10 @@ export async function sit(engine: Engine, sitting: Sitting, options: SittingOpti
   const { points, work, startedAt, identity } = manifest;
   const folder = claim.work.path;
   const writer = new Writer(devices, estimate(loaded).outputBytes);
+  const notices = new Notices((message) => options.onNotice?.(message));
   try {
-    const fresh = await solve(engine, sitting, options);
+    for (const message of sitting.notices) notices.add(message);
+    const fresh = await solve(engine, sitting, options, notices);
     const launches = [...earlier.launches, ...fresh];
     const used = devicesUsed(launches, choice);
     const seconds = Math.max(0, ...used.map(({ id }) => busySeconds(launchesOn(launches, id))));
@@ -143,6 +148,9 @@ export async function sit(engine: Engine, sitting: Sitting, options: SittingOpti
         writeSeconds: secondsSince(writing),
         totalSeconds: Math.min(before, seconds) + secondsSince(sitting.started),
       },
+      warnings: [
+        ...new Set([...manifest.warnings, ...earlier.launches.flatMap((each) => each.notices ?? []), ...notices.all]),
+      ],
       csv: identity.csv,
       files,
     };

@@ -46,6 +46,14 @@ function sourcesOf(shards: FinishedShard[]): Map<string, string> {
   return new Map([...common.slice(0, cut), ...arrays, ...common.slice(cut)]);
 }
 
+/** What only the shards together show. */
+function mergeWarnings(shards: FinishedShard[]): string[] {
+  const kinds = new Set(shards.flatMap(({ devices }) => devices.map(({ kind }) => kind)));
+  const mixed =
+    'Some points ran on a CPU and some on a GPU, which differ in the last digits. timings.csv has the device of each.';
+  return kinds.size > 1 ? [mixed] : [];
+}
+
 function factsOf(shards: FinishedShard[], files: string[], mergeSeconds: number): MergedFacts {
   const sum = (of: (shard: FinishedShard) => number): number => shards.reduce((total, shard) => total + of(shard), 0);
   const [{ sweepPoints, csv, identity }] = shards;
@@ -60,6 +68,7 @@ function factsOf(shards: FinishedShard[], files: string[], mergeSeconds: number)
       writeSeconds: sum(({ timings }) => timings.writeSeconds) + mergeSeconds,
       totalSeconds: sum(({ timings }) => timings.totalSeconds) + mergeSeconds,
     },
+    warnings: [...new Set(shards.flatMap(({ warnings }) => warnings)), ...mergeWarnings(shards)],
     csv,
     shards: { count: shards.length, identity, lostPoints: sum(({ lostPoints }) => lostPoints) },
     files,

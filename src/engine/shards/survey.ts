@@ -26,6 +26,7 @@ const RECORD: z.ZodType<ShardFacts> = z.object({
   devices: z.array(z.looseObject({ id: z.string(), name: z.string(), kind: z.enum(['cpu', 'gpu']) })),
   deviceReason: z.string(),
   timings: z.object({ startedAt: z.string(), solveSeconds: seconds, writeSeconds: seconds, totalSeconds: seconds }),
+  warnings: z.array(z.string()).default([]),
   csv: IDENTITY.shape.csv,
   files: z.array(z.string().regex(PLAIN_FILE)),
   sizes: z.array(whole),

@@ -25,6 +25,8 @@ export interface Recorded {
 export interface Entered extends FinishedLaunch {
   /** Those behind its `device`. */
   devices: DeviceInfo[];
+  /** The warnings that arose since the launch before it. */
+  notices?: string[];
 }
 
 export interface Progress {

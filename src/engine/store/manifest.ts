@@ -26,6 +26,8 @@ const MANIFEST = z.object({
   threads: z.optional(count),
   shard: z.optional(z.object({ index: count, count })),
   report: z.boolean(),
+  /** Those about the experiment. */
+  warnings: z._default(z.array(z.string()), []),
   /** How many points it has, and their element-steps. */
   points: z.number(),
   work: z.number(),

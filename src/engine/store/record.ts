@@ -1,6 +1,7 @@
 import { version } from '../../../package.json';
 import { FORMAT_VERSION } from '../../core/experiment/experiment';
 import type { CsvStyle, DeviceInfo } from '../../core/messages';
+import { describeProblem, type Problem } from '../../core/problem';
 
 /** What run.json says of a run. */
 export interface RunFacts {
@@ -8,9 +9,14 @@ export interface RunFacts {
   devices: DeviceInfo[];
   deviceReason: string;
   timings: { startedAt: string; solveSeconds: number; writeSeconds: number; totalSeconds: number };
+  /** Those about the experiment, and then those that arose while it ran. */
+  warnings: string[];
   csv: CsvStyle;
   files: string[];
 }
+
+/** A warning without its place in the user's file, which the results do not hold. */
+export const warningText = ({ path, message }: Problem): string => describeProblem({ path, message });
 
 export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
