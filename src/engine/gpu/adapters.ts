@@ -68,7 +68,8 @@ export async function listAdapters(softwareDrivers: string[]): Promise<Adapter[]
   return offered();
 }
 
-export async function openAdapter({ backend, name, software }: Adapter): Promise<GpuBackend> {
+export async function openAdapter(listed: Adapter): Promise<GpuBackend> {
+  const { backend, name } = listed;
   const instance = await dawn([`backend=${backend}`, `adapter=${name}`, EXACT_TIMESTAMPS]);
   const adapter = await instance.requestAdapter();
   if (!adapter) throw new Error(`${name} could not be opened.`);
@@ -78,6 +79,6 @@ export async function openAdapter({ backend, name, software }: Adapter): Promise
       requiredLimits: Object.fromEntries(RAISED_LIMITS.map((name) => [name, adapter.limits[name]])),
     }),
     instance,
-    software,
+    listed,
   );
 }

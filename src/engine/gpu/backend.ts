@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { formatScaled } from '../../core/format';
 import { Memo } from '../../core/memo';
 import { hostRoom } from '../cpu/room';
+import type { Adapter } from '../host/protocol';
 import { gpuClock, type GpuClock } from '../trace/gpu-clock';
 import { Timeline, type Activity } from '../trace/timeline';
 
@@ -36,13 +37,17 @@ export class GpuBackend {
   constructor(
     readonly device: GPUDevice,
     readonly instance: GPU,
-    readonly software: boolean,
+    readonly adapter: Adapter,
   ) {
     this.timeline.clock = this.clock = gpuClock(device, this.timeline);
     device.addEventListener(
       'uncapturederror',
       ({ error }) => (this.fault ??= new Error(`The GPU reported: ${error.message.split('\n')[0]}`)),
     );
+  }
+
+  get software(): boolean {
+    return this.adapter.software;
   }
 
   /** Throws if any command has failed, since what was read back would then be stale. */

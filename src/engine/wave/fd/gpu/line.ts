@@ -22,7 +22,7 @@ export async function lineKernelOf(
   driven: boolean,
 ): Promise<LineKernel> {
   const key = codeKeyOf(layout, [driven, residence.halo, residence.passed, residence.overhang]);
-  const print = (): string => printResident(layout, residence, driven, backend.software);
+  const print = (): string => printResident(layout, residence, driven, backend.adapter);
   return { ...(await backend.compile(key, print, PASS_BINDINGS, ['advance'])), residence };
 }
 

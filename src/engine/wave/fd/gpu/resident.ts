@@ -6,6 +6,7 @@ import type { Lane } from '../../../../core/wave/plan';
 import { DRIVEN } from '../../../../core/wave/taps';
 import { fillTemplate } from '../../../compiler/wat';
 import { repeatLines } from '../../../compiler/wgsl';
+import type { Adapter } from '../../../host/protocol';
 import { VECTOR, type Layout } from '../layout';
 import type { TapTable } from '../tap-tables';
 import type { Residence } from './residence';
@@ -17,8 +18,11 @@ interface Row {
   weights: number[];
 }
 
-/** The steps that are written out in a turn of the loop. SwiftShader takes minutes to compile more than 16. */
-const TURNS = { hardware: 32, software: 8 };
+/**
+ * The steps that are written out in a turn of the loop. Only a card's Vulkan driver is known to compile 32 quickly.
+ * Direct3D's compiler takes up to 10 s for 32 and under 1 s for 8, and SwiftShader takes minutes for more than 16.
+ */
+const unrolledSteps = ({ backend, software }: Adapter): number => (backend === 'vulkan' && !software ? 32 : 8);
 
 /**
  * A row for each channel on each vector. Its target is the channel, and its weights are a vector for each of `DRIVEN`.
@@ -55,7 +59,7 @@ export function printResident(
   layout: Layout,
   { groupSize, own, tiles, halo, invocations, passed, overhang }: Residence,
   driven: boolean,
-  software: boolean,
+  adapter: Adapter,
 ): string {
   const { order } = layout.scheme;
   const valueAt = (value: number): string => `cell${value >> 2}.pressure[${value & 3}]`;
@@ -78,7 +82,7 @@ export function printResident(
   const stepAt = (turn: number): string =>
     fillTemplate(stepSource, { ...parts, turn, bank: (turn % 2) * passed.length * groupSize });
   // Only the lightest steps notice the cost of their loop.
-  const turns = order === 2 && Object.keys(layout.sheets).length === 3 ? TURNS[software ? 'software' : 'hardware'] : 2;
+  const turns = order === 2 && Object.keys(layout.sheets).length === 3 ? unrolledSteps(adapter) : 2;
   const kernel = fillTemplate(source, {
     findHalo: lines(
       range(order).map(
