@@ -24,6 +24,7 @@ const given = (key: string, value: JsonObject): JsonObject => ({ properties: { [
 
 const AMOUNT = { type: ['number', 'string'] };
 const INDEX = { type: ['integer', 'string'], minimum: 0 };
+const COLUMNS = { type: 'object', minProperties: 1, additionalProperties: { type: ['integer', 'string'], minimum: 1 } };
 const SPAN = { from: AMOUNT, to: AMOUNT, scale: { enum: ['linear', 'log'] } };
 const SWEEP_ENTRIES = {
   type: 'object',
@@ -36,7 +37,10 @@ const SWEEP_ENTRIES = {
       ),
       description: 'A Latin hypercube over the spans of several paths.',
     },
-    points: { ...closed({ file: { type: 'string' } }, ['file']), description: 'A point from each row of a table.' },
+    points: {
+      ...closed({ file: { type: 'string' }, columns: COLUMNS }, ['file']),
+      description: 'A point from each row of a table.',
+    },
   },
   additionalProperties: { anyOf: [listOf(AMOUNT), closed({ ...SPAN, count: AMOUNT }, ['from', 'to', 'count'])] },
 };
@@ -108,6 +112,8 @@ class Translator {
         return AMOUNT;
       case 'indices':
         return { anyOf: [INDEX, { ...listOf(INDEX), minItems: 1, uniqueItems: true }] };
+      case 'columns':
+        return COLUMNS;
       case 'list':
         return { ...listOf(within(field.item)), minItems: field.min, maxItems: field.max };
       case 'tuple': {

@@ -73,7 +73,7 @@ test.each([
 ])('a recording headed %s and %s', (time, value, unit, units) =>
   forAnyStyle(rowsOf(aNumber), (values, style) => {
     const rows = values.map((row, i) => [i / 4, ...row]);
-    expect(readRecording(saved([time, value], rows, style), 0, units)).toEqual({
+    expect(readRecording(saved([time, value], rows, style), {}, 0, units)).toEqual({
       times: Float64Array.from(rows, (_, i) => i / 4000),
       values: Float64Array.from(values.flat()),
       unit,

@@ -19,12 +19,13 @@ export interface DataArray {
   most: number;
 }
 
-interface Given {
+export interface ArrayLayout {
   shape?: number[];
   type?: RawType;
+  fastest?: 'x' | 'y' | 'z';
 }
 
-function readAny(name: string, bytes: Uint8Array, given: Given, gridShape: number[]): Shaped & { type?: string } {
+function readAny(name: string, bytes: Uint8Array, given: ArrayLayout, gridShape: number[]): Shaped & { type?: string } {
   switch (formatOf(name, bytes, given.type !== undefined)) {
     case 'npy':
       return readNpy(bytes);
@@ -53,7 +54,7 @@ function rangeOf({ shape, values }: Shaped): { least: number; most: number } {
 }
 
 /** Only raw files take their shape from the grid. Whether the others fit it is for the caller to check. */
-export function readArray(name: string, bytes: Uint8Array, given: Given, gridShape: number[]): DataArray {
+export function readArray(name: string, bytes: Uint8Array, given: ArrayLayout, gridShape: number[]): DataArray {
   checkSize(bytes.length, LIMITS.array);
   const { shape, values, type } = readAny(name, bytes, given, gridShape);
   if (given.type && type && given.type !== type) {
@@ -66,3 +67,5 @@ export function readArray(name: string, bytes: Uint8Array, given: Given, gridSha
   }
   return { shape, values, ...rangeOf({ shape, values }) };
 }
+
+export const readMask = readArray;

@@ -5,13 +5,26 @@ import { asciiUnits, shiftDecimal } from '../units';
 import { FileError } from './error';
 import { refuseBinary } from './formats';
 import { readHeading, type Heading } from './heading';
-import { columnOf, countsRows, readTable, startsWithColumnNumbers, withoutColumn, type Table } from './table';
+import {
+  columnOf,
+  countsRows,
+  readTable,
+  startsWithColumnNumbers,
+  withoutColumn,
+  type Columns,
+  type Table,
+} from './table';
 
 export interface Recording {
   /** In seconds, strictly rising. Without them, the experiment gives the interval. */
   times?: Float64Array;
   values: Float64Array;
   /** The unit of the values, as `parseUnit` reads it. */
+  unit?: string;
+}
+
+export interface RecordingKeys {
+  columns?: Columns;
   unit?: string;
 }
 
@@ -77,13 +90,18 @@ function readTimes(table: Table, column: number, power: number): Float64Array {
 }
 
 /** `usualPower` makes seconds of times whose heading has no unit. `units` are recognised in any case. */
-export function readRecording(bytes: Uint8Array, usualPower = 0, units: readonly string[] = []): Recording {
+export function readRecording(
+  bytes: Uint8Array,
+  keys: RecordingKeys = {},
+  usualPower = 0,
+  units: readonly string[] = [],
+): Recording {
   refuseBinary(bytes, 'a recording');
   const table = withoutColumnNumbers(withoutLabels(readTable(bytes)));
   checkCounts(table);
   const headings = (table.names ?? ['', '']).map((name) => readHeading(name, units));
   const valuesIn = (column: number): Recording => {
-    const { unit } = headings[column];
+    const unit = keys.unit ?? headings[column].unit;
     return { values: columnOf(table, column), ...(unit && { unit }) };
   };
   if (table.width === 1) {

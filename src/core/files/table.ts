@@ -9,6 +9,9 @@ import { isComment, linesOf, rowsOf, withoutComment, type Line } from './lines';
 import { cellError, isValue, NumberReader, startsLikeValue } from './numerals';
 import { decodeText } from './text';
 
+/** The experiment's key `columns`: for each use, the heading of a column or its number from 1. */
+export type Columns = Record<string, string | number>;
+
 export interface Table {
   /** The title, comments and header, as written. */
   above: Line[];

@@ -46,7 +46,9 @@ export function recordedCurrent(
     times,
     values,
     unit: heading,
-  } = readInput(scope.experiment.inputs, file, `${path}.file`, 'current', (bytes) => readRecording(bytes, -3, UNITS));
+  } = readInput(scope.experiment.inputs, file, `${path}.file`, 'current', (bytes) =>
+    readRecording(bytes, {}, -3, UNITS),
+  );
   if (times && interval) refuse(interval.path, `${quote(file)} has times of its own. Remove this key.`);
   const missing = (): never =>
     refuse(`${path}.interval`, `${quote(file)} has no times. Give the time between its samples.`);

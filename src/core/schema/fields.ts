@@ -2,7 +2,8 @@
  * One declaration of a key gives its type, default, range, unit and help. Validation, the inspector,
  * sweep paths and the reference page all read these declarations.
  */
-import type { RAW_TYPES } from '../files/array';
+import type { ArrayLayout } from '../files/array';
+import type { Columns } from '../files/table';
 import type { Formula } from '../formula/tree';
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
@@ -83,7 +84,7 @@ export type Field =
   | RecordField
   | (Common & { type: 'tuple'; entries: readonly Field[] })
   | (Common & { type: 'list'; item: Field; min: number; max: number })
-  | (Common & { type: 'flag' | 'name' | 'file' | 'formula' | 'indices' })
+  | (Common & { type: 'flag' | 'name' | 'file' | 'formula' | 'indices' | 'columns' })
   /** Read by code of its own, after the rest. */
   | (Common & { type: 'raw' });
 
@@ -98,7 +99,7 @@ export interface Quantity {
     /** A formula in x, y and z. */
     | { kind: 'spatial'; formula: Formula }
     /** `scale` brings the file's values to the quantity's unit. */
-    | { kind: 'file'; file: string; shape?: number[]; type?: RawType; scale: number };
+    | { kind: 'file'; file: string; layout: ArrayLayout; scale: number };
 }
 
 export const AXES = ['x', 'y', 'z'];
@@ -106,8 +107,6 @@ export const AXES = ['x', 'y', 'z'];
 /** The ways in which a value can vary across a population, and the keys of each. */
 export const SPREADS = { range: ['from', 'to'], uniform: ['min', 'max'], normal: ['mean', 'sd'] } as const;
 export type SpreadKind = keyof typeof SPREADS;
-
-type RawType = (typeof RAW_TYPES)[number];
 
 /** Text is a name, or `all`. */
 export type Indices = number | string | (number | string)[];
@@ -138,6 +137,7 @@ interface Leaves {
   file: string;
   formula: Formula;
   indices: Indices;
+  columns: Columns;
   raw: Json;
 }
 

@@ -3,6 +3,7 @@ import type { UnitContext } from '../formula/dimensions';
 import { parseFormula } from '../formula/parse';
 import { number, type Formula } from '../formula/tree';
 import { InputError, quote, refuse, suggest, type Problem } from '../problem';
+import { readColumns } from './data-file';
 import { isObject, joinPath, own, SPREADS } from './fields';
 import type { Field, Indices, Json, JsonObject, NumberField, Quantity, RecordField, ValueOf } from './fields';
 import { readAmount, withFormulaErrors } from './quantity';
@@ -107,6 +108,8 @@ export class Reader {
         return readFormula(raw, path);
       case 'indices':
         return readIndices(raw, path);
+      case 'columns':
+        return readColumns(raw, path);
       case 'raw':
         return raw;
       case 'tuple':

@@ -1,38 +1,27 @@
 /** Reads values that vary in space: formulas in x, y and z, and arrays from files. */
-import { RAW_TYPES } from '../files/array';
 import type { UnitContext } from '../formula/dimensions';
 import { parseFormula } from '../formula/parse';
 import { FormulaError, number, rewrite, type Formula } from '../formula/tree';
 import { quote, refuse } from '../problem';
 import { asciiUnits, kindOf, parseUnit, sameDimension, shiftDecimal, unitOf } from '../units';
+import { ARRAY_LAYOUT_FIELDS, arrayLayout } from './data-file';
 import { AXES, type Field, type Json, type NumberField, type Quantity, type ValueOf } from './fields';
 import { withFormulaErrors } from './quantity';
 
 export const ARRAY_FILE_FIELDS = {
   file: { type: 'file', label: 'File', help: 'An .npy, CSV or raw file, with one value for each grid point.' },
-  shape: { type: 'raw', label: 'Shape', help: 'The number of values along each axis.', absent: "the grid's" },
   unit: { type: 'name', label: 'Unit', help: 'The unit of the values.', absent: "the key's own" },
-  type: {
-    type: 'choice',
-    label: 'Type',
-    help: 'How a raw file stores a value.',
-    options: RAW_TYPES,
-    absent: 'float32',
-  },
+  ...ARRAY_LAYOUT_FIELDS,
 } as const satisfies Record<string, Field>;
 
 export type ArrayFile = ValueOf<{ fields: typeof ARRAY_FILE_FIELDS }>;
 
-const isCount = (value: Json): value is number => typeof value === 'number' && Number.isInteger(value) && value > 0;
-
 export function arrayFileSource(field: NumberField, given: ArrayFile, path: string): Quantity['source'] {
-  const { file, shape, type, unit: text = field.units[0] } = given;
-  if (shape !== undefined && !(Array.isArray(shape) && shape.length > 0 && shape.length <= 3 && shape.every(isCount)))
-    refuse(`${path}.shape`, `Expected a list of counts, such as [500, 174], but found ${quote(shape)}.`);
+  const { file, unit: text = field.units[0] } = given;
   const [unit, wanted] = [parseUnit(asciiUnits(text)), unitOf(field.units[0])];
   if (!unit || !sameDimension(unit, wanted))
     refuse(`${path}.unit`, `${quote(text)} is not the unit of ${kindOf(wanted)}, such as "${field.units[0]}".`);
-  return { kind: 'file', file, shape, type, scale: 10 ** (unit.power - wanted.power) };
+  return { kind: 'file', file, layout: arrayLayout(given, path), scale: 10 ** (unit.power - wanted.power) };
 }
 
 export const isSpatialFormula = (raw: Json | undefined): raw is string =>

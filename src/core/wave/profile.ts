@@ -156,7 +156,7 @@ function fitted(array: DataArray, grid: Grid): DataArray {
   throw new FileError(
     `It has ${describeShape(array.shape)} values, and the grid ${describeShape(points)} points. ` +
       (turned
-        ? 'Transpose it: files are indexed [x][y][z].'
+        ? 'Transpose it: files are indexed [x][y][z]. For a raw or text file, set "fastest" to "x" and leave out "shape".'
         : 'Give one value for each point. An axis has size / spacing + 1 of them.'),
   );
 }
@@ -206,14 +206,14 @@ export function profileOf(scope: Scope, point: number, grid: Grid, quantity: Qua
   }
   if (source.kind !== 'file') return { quantity, along: () => value, bounds: [value, value], axes: [] };
 
-  const { file, shape, type, scale } = source;
+  const { file, layout, scale } = source;
   const points = pointsOf(grid);
   const array = readInput(
     scope.experiment.inputs,
     file,
     `${quantity.path}.file`,
-    [shape, type, points, Boolean(grid.degree)].join(' '),
-    (bytes) => fitted(readArray(file, bytes, { shape, type }, points), grid),
+    JSON.stringify([layout, points, Boolean(grid.degree)]),
+    (bytes) => fitted(readArray(file, bytes, layout, points), grid),
     LIMITS.array,
   );
   const bounds: [number, number] = [array.least * scale, array.most * scale];

@@ -1,10 +1,11 @@
 /** Which grid points a region covers. Lengths here are in spacings. */
 import { readInput } from '../experiment/inputs';
 import { pick, type Scope } from '../experiment/scope';
-import { readArray } from '../files/array';
+import { readMask } from '../files/array';
 import { FileError } from '../files/error';
 import { LIMITS } from '../files/limits';
 import { refuse } from '../problem';
+import { arrayLayout } from '../schema/data-file';
 import { AXES, type Quantity } from '../schema/fields';
 import { describeShape, mediumPlaces, NEARLY, pointsOf, type Grid, type Line } from './grid';
 import { arrayAlong, profileOf } from './profile';
@@ -73,15 +74,17 @@ function inPolygon(vertices: Vector[], x: number, y: number): boolean {
   return inside;
 }
 
-function mask(scope: Scope, grid: Grid, file: string, invert: boolean, path: string): Figure['along'] {
+function mask(scope: Scope, grid: Grid, region: Region & { kind: 'mask' }, path: string): Figure['along'] {
+  const { file, invert } = region;
+  const layout = arrayLayout(region, path);
   const points = pointsOf(grid);
   const array = readInput(
     scope.experiment.inputs,
     file,
     `${path}.file`,
-    `mask ${points.join()}`,
+    JSON.stringify(['mask', layout, points]),
     (bytes) => {
-      const read = readArray(file, bytes, {}, points);
+      const read = readMask(file, bytes, layout, points);
       if (read.shape.length > points.length)
         throw new FileError(`It has ${describeShape(read.shape)} values, which is more axes than the grid has.`);
       return read;
@@ -132,7 +135,7 @@ function figureOf(scope: Scope, point: number, grid: Grid, region: Region, path:
       };
     }
     case 'mask':
-      return { ...endless, along: mask(scope, grid, region.file, region.invert, path) };
+      return { ...endless, along: mask(scope, grid, region, path) };
     case 'formula': {
       const profile = profileOf(scope, point, grid, region.where);
       const along: Figure['along'] = (line) => {

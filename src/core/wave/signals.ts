@@ -2,7 +2,7 @@
 import { readInput } from '../experiment/inputs';
 import type { Scope } from '../experiment/scope';
 import { FileError } from '../files/error';
-import { readRecording } from '../files/signal';
+import { readRecording, type RecordingKeys } from '../files/signal';
 import { dominantFrequency, powerSpectrum, spectrumSize } from '../spectrum';
 import { sameDimension, unitOf } from '../units';
 import type { SignalSettings } from './schema/sources';
@@ -51,15 +51,15 @@ function throughSamples(times: Float64Array, values: Float64Array): Signal['at']
   };
 }
 
-function recorded(bytes: Uint8Array, interval: number | undefined): Signal {
-  const recording = readRecording(bytes);
+function recorded(bytes: Uint8Array, interval: number | undefined, keys: RecordingKeys): Signal {
+  const recording = readRecording(bytes, keys);
   if (recording.times && interval) throw new FileError('It has its own times. Remove "interval".');
   const unit = unitOf(recording.unit ?? '');
   // A column in kPa is brought to Pa. One in any other unit, such as a hydrophone's mV, is taken as it stands.
   const scale = ['Pa', 'Pa*m', 'Pa/m'].some((kind) => sameDimension(unitOf(kind), unit)) ? 10 ** unit.power : 1;
   const values = recording.values.map((value) => value * scale);
   const times = interval ? values.map((_, i) => i * interval) : recording.times;
-  if (!times) throw new FileError('It has no column of times. Add one, or give "interval".');
+  if (!times) throw new FileError('It has no column of times. Add one, name it in "columns", or give "interval".');
 
   const at = throughSamples(times, values);
   const count = Math.min(times.length, MAX_ANALYSED);
@@ -79,9 +79,8 @@ function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal
   if (signal.kind === 'file') {
     const interval = signal.interval && value(signal.interval);
     const path = signal.amplitude.path.replace(/\w+$/, 'file');
-    return readInput(scope.experiment.inputs, signal.file, path, `signal ${interval ?? 0}`, (bytes) =>
-      recorded(bytes, interval),
-    );
+    const manner = JSON.stringify(['signal', interval, signal.columns, signal.unit]);
+    return readInput(scope.experiment.inputs, signal.file, path, manner, (bytes) => recorded(bytes, interval, signal));
   }
   if (signal.kind === 'chirp') {
     const [from, to, length] = [signal.from, signal.to, signal.length].map(value);

@@ -1,3 +1,4 @@
+import { ARRAY_LAYOUT_FIELDS } from '../../schema/data-file';
 import type { Field, ValueOf } from '../../schema/fields';
 import { MATERIALS } from '../materials';
 import { COORDINATE, FREQUENCY, LENGTH, onlyIf, PLAIN, position } from './parts';
@@ -98,6 +99,7 @@ function region(rank: number) {
       }),
       mask: shape('Mask', 'The dark, opaque pixels of a PNG picture, or the values of 0.5 and above in an array.', {
         file: { type: 'file', label: 'File', help: 'It is stretched over the grid. A picture has y downward.' },
+        ...ARRAY_LAYOUT_FIELDS,
         invert: { type: 'flag', label: 'Invert', help: 'Takes the rest instead.', default: false },
       }),
       formula: shape('Formula', 'Any shape that a formula can describe.', {

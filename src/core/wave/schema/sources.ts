@@ -1,3 +1,4 @@
+import { columnsField } from '../../schema/data-file';
 import type { Field, NumberField, ValueOf } from '../../schema/fields';
 import { ANGLE, FREQUENCY, LENGTH, onlyIf, PLAIN, position, TIME } from './parts';
 
@@ -55,6 +56,8 @@ function signal(unit: string, meaning: string) {
       }),
       file: kind('File', 'Samples from a CSV file, times `amplitude`, joined by cubics. It is 0 outside them.', {
         file: { type: 'file', label: 'File', help: 'Columns of time and value, or of values alone.' },
+        columns: columnsField('{"time (us)": "x", "value": 3}'),
+        unit: { type: 'name', label: 'Unit', help: 'That of the values, such as "kPa".', absent: 'from the heading' },
         interval: { ...TIME, min: 1e-15, label: 'Interval', help: 'Time between values.', absent: "the file's times" },
         delay,
       }),

@@ -1,0 +1,52 @@
+/** The keys that stand beside a data `file`, and say what the file itself does not. */
+import { RAW_TYPES, type ArrayLayout } from '../files/array';
+import type { Columns } from '../files/table';
+import { quote, refuse } from '../problem';
+import { isObject, type Field, type Json, type ValueOf } from './fields';
+
+export const columnsField = (example: string) =>
+  ({
+    type: 'columns',
+    label: 'Columns',
+    help: `Which column is which, by its heading or its number from 1, as in \`${example}\`.`,
+    absent: 'from the headings',
+  }) as const satisfies Field;
+
+export const ARRAY_LAYOUT_FIELDS = {
+  shape: { type: 'raw', label: 'Shape', help: 'The number of values along each axis.', absent: "the grid's" },
+  type: {
+    type: 'choice',
+    label: 'Type',
+    help: 'How a raw file stores a value.',
+    options: RAW_TYPES,
+    absent: 'float32',
+  },
+  fastest: {
+    type: 'choice',
+    label: 'Fastest axis',
+    help: 'The axis that runs fastest in a raw or text file: `x`, or the last.',
+    options: ['x', 'y', 'z'],
+    absent: 'the last',
+  },
+} as const satisfies Record<string, Field>;
+
+const isCount = (value: Json | undefined): value is number =>
+  typeof value === 'number' && Number.isInteger(value) && value > 0;
+
+export function readColumns(raw: Json, path: string): Columns {
+  const isColumn = (value: Json | undefined): boolean => isCount(value) || (typeof value === 'string' && value !== '');
+  if (!isObject(raw) || Object.keys(raw).length === 0 || !Object.values(raw).every(isColumn)) {
+    refuse(
+      path,
+      `Expected a heading or a number from 1 for each column, as in {"time": "t", "value": 2}, but found ${quote(raw)}.`,
+    );
+  }
+  return raw as Columns;
+}
+
+export function arrayLayout(given: ValueOf<{ fields: typeof ARRAY_LAYOUT_FIELDS }>, path: string): ArrayLayout {
+  const { shape, type, fastest } = given;
+  if (shape !== undefined && !(Array.isArray(shape) && shape.length > 0 && shape.length <= 3 && shape.every(isCount)))
+    refuse(`${path}.shape`, `Expected a list of counts, such as [500, 174], but found ${quote(shape)}.`);
+  return { shape, type, fastest };
+}
