@@ -7,6 +7,7 @@ import { simulate } from '../support/engine';
 import { cells, probe } from '../support/experiments';
 import { VULKAN } from '../support/platform';
 import { load } from '../support/problems';
+import { scratchPath } from '../support/scratch';
 
 async function output(args, env = {}) {
   const { status, stdout, stderr } = await spikewave(args, env);
@@ -35,6 +36,20 @@ describe('check', () => {
       stderr: expect.stringMatching(/^warning: .*:\d+:\d+: duration: .* 1 ms is used/),
     });
     expect(await spikewave(['check', file, '--set', 'dt=-1'])).toMatchObject({ status: 2, stdout: '' });
+  });
+
+  test('refuses a point in f64 that the CPU cannot hold, in the words of run', async () => {
+    const file = fileOf({
+      model: 'wave',
+      steps: 5,
+      grid: { points: [900, 900, 600], spacing: 1 },
+      medium: { speed: 1 },
+    });
+    expect(await output(['check', file])).toContain('it needs a GPU with room');
+    const checked = await spikewave(['check', file, '--precision', 'f64']);
+    expect(checked).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('the CPU can give') });
+    const run = await spikewave(['run', file, '--precision', 'f64', '--out', scratchPath(), '--device', 'cpu']);
+    expect(run).toMatchObject({ status: 2, stderr: expect.stringContaining(checked.stderr) });
   });
 
   test.each([

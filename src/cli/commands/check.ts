@@ -3,6 +3,7 @@ import { dimensionsOf } from '../../core/experiment/experiment';
 import { formatCount, formatNumber, formatScaled, plural } from '../../core/format';
 import { elementOf, SPIKES_FILE, SUMMARY_FILE, type Outline } from '../../core/model';
 import { cpuRoom } from '../../engine/cpu/room';
+import { refuseRoom } from '../../engine/devices/room';
 import { table } from '../context';
 import { load, type ExperimentOptions } from '../load';
 
@@ -11,6 +12,9 @@ export async function check(file: string, options: ExperimentOptions): Promise<v
   const { model, settings, axes, points } = loaded.experiment;
   const element = elementOf(loaded.experiment);
   const { work, memoryBytes, outputBytes } = estimate(loaded);
+  // Only the CPU computes in f64, so no GPU can take a point that is too large for it.
+  if (settings.precision === 'f64' && memoryBytes > cpuRoom())
+    refuseRoom({ kind: 'cpu', name: 'CPU' }, cpuRoom(), loaded);
   const span = (value: (outline: Outline) => number, show: (value: number) => string): string => {
     const values = Float64Array.from(loaded.shapes, ({ outline }) => value(outline)).sort();
     return [...new Set([values[0], values[values.length - 1]])].map(show).join(' to ');

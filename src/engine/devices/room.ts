@@ -11,7 +11,7 @@ import type { Seat } from './seats';
 export const SURELY_FITS = 2 ** 27;
 
 /** Refuses work of which one point is too large for a device, with the size that would fit. */
-export function refuseRoom(device: DeviceInfo, room: number, work: Workload): never {
+export function refuseRoom(device: Pick<DeviceInfo, 'kind' | 'name'>, room: number, work: Workload): never {
   const { points, outline } = largestShape(work);
   const { experiment } = work;
   const { path, message } = experiment.model.smaller(new Scope(experiment, points), room / outline.memoryBytes);
