@@ -6,6 +6,7 @@ import { describeProblem, refuseSource } from '../core/problem';
 import type { Json } from '../core/schema/fields';
 import { readExperimentFile } from '../engine/files/experiment';
 import { diskInputs } from '../engine/files/inputs';
+import { outsidePath } from '../engine/files/outside';
 
 export interface ExperimentOptions {
   set?: string[];
@@ -27,11 +28,16 @@ export async function load(file: string, { set = [], precision }: ExperimentOpti
     ...set.map(parseSetting),
     ...(precision ? [{ path: 'precision', value: precision, source: '--precision' }] : []),
   ];
-  const loaded = loadExperiment(
-    await readExperimentFile(file),
-    settings,
-    diskInputs((name) => resolve(dirname(file), name)),
-  );
+  const names = new Set<string>();
+  const inputs = diskInputs((name) => {
+    names.add(name);
+    return resolve(dirname(file), name);
+  });
+  const loaded = loadExperiment(await readExperimentFile(file), settings, inputs);
+  for (const path of new Set([...names].flatMap((name) => outsidePath(file, name) ?? []))) {
+    const message = `It reads ${path}, from outside its folder. The results hold a copy.`;
+    console.error(`note: ${describeProblem({ path: '', message }, file)}`);
+  }
   for (const warning of loaded.warnings) console.error(`warning: ${describeProblem(warning, file)}`);
   return loaded;
 }

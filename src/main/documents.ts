@@ -7,6 +7,7 @@ import type { OpenedFile, RecentFile, SavedFile, SaveRequest } from '../core/bri
 import { describeProblem, InputError, messageOf } from '../core/problem';
 import { readExperimentFile } from '../engine/files/experiment';
 import type { InputPaths } from '../engine/files/inputs';
+import { allowOutsideFiles, mayReadOutsideFiles } from './consent';
 import { copiedOutOf, inputsOf, moved, picked } from './inputs';
 import { libraryFolder, recentPaths } from './remembered';
 
@@ -56,9 +57,11 @@ export class Documents {
     return this.path ? join(dirname(this.path), name) : name;
   }
 
-  async read(path: string): Promise<OpenedFile> {
+  /** Gives null if the user does not let it read its data files. */
+  async read(path: string): Promise<OpenedFile | null> {
     try {
       const text = await readExperimentFile(path);
+      if (!(await mayReadOutsideFiles(this.window, text, path))) return null;
       const { paths, inputs } = inputsOf(text, path);
       this.path = path;
       this.inputPaths = paths;
@@ -72,9 +75,9 @@ export class Documents {
   }
 
   /** Reads a file that the user has named, and lists it as recent. */
-  async openAt(path: string): Promise<OpenedFile> {
+  async openAt(path: string): Promise<OpenedFile | null> {
     const file = await this.read(path);
-    setRecent(path, true);
+    if (file) setRecent(path, true);
     return file;
   }
 
@@ -91,7 +94,7 @@ export class Documents {
     return recentPaths.read().map((path) => ({ path, name: basename(path) }));
   }
 
-  async openRecent(path: string): Promise<OpenedFile> {
+  async openRecent(path: string): Promise<OpenedFile | null> {
     if (!recentPaths.read().includes(path)) throw new Error('Refused: this is not one of the recent files.');
     if (existsSync(path)) return this.openAt(path);
     setRecent(path, false);
@@ -130,6 +133,8 @@ export class Documents {
     const fail = (error: unknown): never => cannotSave(path, error);
     const saved = moved(text, await copiedOutOf(libraryFolder(), text, this.inputPaths, path).catch(fail), path);
     await replaceFile(path, saved.text).catch(fail);
+    // The user has picked or allowed each of its files.
+    allowOutsideFiles(saved.text, path);
     setRecent(path, true);
     this.path = path;
     this.inputPaths = { ...this.inputPaths, ...saved.paths };

@@ -27,5 +27,8 @@ export const preferences = remembered('settings.json', PREFERENCES, DEFAULT_PREF
 
 export const recentPaths = remembered('recent.json', z.array(z.string()), []);
 
+/** For each experiment's path, the files outside its folder that the user has let it read. */
+export const allowedInputs = remembered('allowed-inputs.json', z.record(z.string(), z.array(z.string())), {});
+
 /** Holds a folder for each run of the library. */
 export const libraryFolder = (): string => join(app.getPath('userData'), 'runs');

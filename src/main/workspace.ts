@@ -56,7 +56,8 @@ export class Workspace {
     const spare = this.spare?.kept.name;
     if (own) return { restored: await this.adopt(own), spare };
     try {
-      return { file: starting ? await this.documents.openAt(starting) : undefined, spare };
+      const file = starting ? await this.documents.openAt(starting) : null;
+      return { file: file ?? undefined, spare };
     } catch (error) {
       return { error: messageOf(error), spare };
     }

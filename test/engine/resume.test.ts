@@ -6,7 +6,6 @@ import { unfinishedIn, unfinishedShards } from '../../src/engine/jobs/resume';
 import { mergeShards } from '../../src/engine/shards/merge';
 import { framesIn, writeFrame } from '../../src/engine/store/frames';
 import { openEngine } from '../support/engine';
-import { cells, probe } from '../support/experiments';
 import { expectWithin, range } from '../support/numbers';
 import { contentsOf, resultsIn } from '../support/results';
 import { scratchPath } from '../support/scratch';
@@ -126,7 +125,6 @@ describe('damage costs work, and never a right result', () => {
 
   test.each([
     ['job.json', /"format": 1/, '"format": 2', /format 2, and this version .* reads format 1/],
-    ['job.json', /"program": "/, '"program": "0', /began it, and this is/],
     ['job.json', /$/, ' '.repeat(64e6), /job.json cannot be read.* 64 MB/],
     ['experiment.json', /0\.06/, '0.07', /experiment.json was changed/],
   ])('%s with another %s is refused', async (name, was, is, message) => {
@@ -139,12 +137,14 @@ describe('damage costs work, and never a right result', () => {
 
 test('a job that fails while it moves its files in leaves no record, and can be resumed', async () => {
   const folder = scratchPath();
-  await begin(loadWaves(cells({ probes: { v: probe('v', 'all') } })), folder);
+  const probes = { row: { kind: 'line', from: [1, 1], to: [9, 1], count: 3 } };
+  await begin(loadWaves({ ...sweep.experiment.filled, probes }), folder);
   const before = contentsOf(folder);
   const obstacle = join(folder, 'fields/film.3.npy');
   expect(await stopped(begin(sweep, folder, { ...stoppingPast(folder, 0.4), force: true }))).toBe(true);
   expect(Object.keys(before).map((file) => readFileSync(join(folder, file), 'utf8'))).toEqual(Object.values(before));
-  mkdirSync(obstacle, { recursive: true });
+  rmSync(obstacle);
+  mkdirSync(obstacle);
   await expect(finish(folder)).rejects.toThrow('film.3.npy');
   expect([existsSync(join(folder, 'summary.csv')), existsSync(join(folder, 'run.json'))]).toEqual([true, false]);
   rmSync(obstacle, { recursive: true });

@@ -162,8 +162,6 @@ describe('with three shards, each in a folder of its own', () => {
     await foreign(network(3), 4, {}, 'one of 4 shards, not of 3');
     await foreign(network(3), 3, { csv: 'semicolon' }, '--csv is semicolon, not plain');
     await foreign(DIVERGING, 3, {}, ' is .*, not ');
-    const older = (text) => text.replaceAll(/"program": ".*"/g, '"program": "0.0.1"');
-    await refused(tampered('shard.json', older), 'the version of Spikewave is 0.0.1');
   });
 
   test('a damaged shard is named', async () => {

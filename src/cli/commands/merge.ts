@@ -21,16 +21,18 @@ function outOf(folders: string[]): string {
   return basename(only) === SHARDS_FOLDER && !existsSync(join(only, SHARDS_FOLDER)) ? dirname(only) : only;
 }
 
+const warn = (message: string): void => console.error(`warning: ${message}`);
+
 export async function merge(folders: string[], { out = outOf(folders), force = false }: MergeFlags): Promise<void> {
   const bar = new ProgressBar('');
   const signal = interruption();
   try {
     const { shards, points, warnings, files, failures, timeUnit } = await mergeShards(
       folders.length > 0 ? folders : [out],
-      { out, force, signal, onProgress: (share) => bar.update({ phase: 'writing', share, rate: 0 }) },
+      { out, force, signal, onProgress: (share) => bar.update({ phase: 'writing', share, rate: 0 }), onNotice: warn },
     );
     bar.stop();
-    for (const warning of warnings) console.error(`warning: ${warning}`);
+    warnings.forEach(warn);
     console.error(`Merged ${plural(shards.count, 'shard')} with ${plural(points.total, 'point')}.`);
     reportFiles(files, out);
     reportFailures(failures, points, timeUnit);

@@ -1,12 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readExperiment } from '../../core/experiment/load';
 import { refuseSource } from '../../core/problem';
-import { inputsAt } from '../../engine/files/inputs';
-import { resumeJob, tidy, unfinishedIn, unfinishedShards, type Unfinished } from '../../engine/jobs/resume';
+import {
+  loadSnapshot,
+  resumeJob,
+  tidy,
+  unfinishedIn,
+  unfinishedShards,
+  type Unfinished,
+} from '../../engine/jobs/resume';
 import { shardFolder, shardName, SHARDS_FOLDER } from '../../engine/shards/folder';
 import type { Shard } from '../../engine/shards/share';
-import { RECORD_FILE } from '../../engine/store/folder';
+import { RECORD_FILE } from '../../engine/store/names';
 import { withEngine } from '../context';
 import { attend, percentOf, stoppedIn } from '../job';
 import { interruption } from '../outcome';
@@ -25,7 +30,7 @@ export function goOn(
   signal: AbortSignal,
 ): Promise<void> {
   const { shard, share, running } = unfinished;
-  const experiment = readExperiment(unfinished.experiment, inputsAt(unfinished.inputs));
+  const { experiment } = loadSnapshot(unfinished, out);
   if (!running)
     console.error(`Resuming${shard ? ` shard ${shard.index}/${shard.count}` : ''}, ${percentOf(share)} solved.`);
   return attend({ experiment, out, shard, signal, checkpointSeconds: checkpoint }, (options) =>

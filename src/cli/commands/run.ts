@@ -1,10 +1,9 @@
 import { isSlight } from '../../core/experiment/estimate';
 import type { CsvStyle } from '../../core/messages';
-import { refuseSource } from '../../core/problem';
-import { portable } from '../../engine/files/portable';
+import { messageOf, refuseSource } from '../../core/problem';
 import { runJob } from '../../engine/jobs/run';
 import type { Shard } from '../../engine/shards/share';
-import { difference, identityOf } from '../../engine/store/identity';
+import { difference, sideOfRun } from '../../engine/store/identity';
 import { withEngine } from '../context';
 import { attend, stoppedIn } from '../job';
 import { load, type ExperimentOptions } from '../load';
@@ -29,8 +28,9 @@ function toResume({ out, shard, force }: RunOptions): ReturnType<typeof stoppedI
     const stopped = stoppedIn(out, shard);
     return force && stopped?.unfinished.running ? undefined : stopped;
   } catch (error) {
-    if (force) return undefined;
-    throw error;
+    if (!force) throw error;
+    console.error(`warning: ${messageOf(error)}`);
+    return undefined;
   }
 }
 
@@ -43,14 +43,15 @@ export async function run(file: string, options: RunOptions): Promise<void> {
   const stopped = options.resume ? toResume(options) : undefined;
   if (stopped) {
     const { unfinished } = stopped;
-    const change = difference(
-      { identity: identityOf(experiment, csv), experiment: () => portable(experiment).experiment },
-      { identity: unfinished.identity, experiment: () => unfinished.experiment },
-    );
+    const change = difference(sideOfRun(experiment, csv), {
+      identity: unfinished.identity,
+      experiment: () => unfinished.experiment,
+    });
     const other = device === unfinished.device ? undefined : device;
     if (!change) return goOn(out, stopped, { device: other, threads, checkpoint }, signal);
-    const message = `This is not the experiment of the unfinished run here: ${change}. To drop that run, add --force.`;
-    if (!force) refuseSource(out, message);
+    const message = `This is not the experiment of the unfinished run here: ${change}.`;
+    if (!force) refuseSource(out, `${message} To drop that run, add --force. To finish it, use "spikewave resume".`);
+    console.error(`warning: ${out}: ${message}`);
   }
   const own = { folder: out, device, csv, force, shard, report: options.profile, keep: true };
   const slight = ['auto', 'cpu'].includes(device) && !options.profile && isSlight(loaded);

@@ -80,7 +80,7 @@ export interface DocumentCommands {
   openDropped(): OpenedFile | null;
   recentFiles(): RecentFile[];
   /** Only a path from that list is opened. */
-  openRecent(path: string): OpenedFile;
+  openRecent(path: string): OpenedFile | null;
   clearRecent(): void;
   save(request: SaveRequest): SavedFile | null;
   /** What to do with unsaved changes. */

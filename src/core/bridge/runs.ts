@@ -52,8 +52,15 @@ export interface RunInfo {
   share?: number;
   /** Why it is unfinished or missing, unless it was only stopped. */
   trouble?: string;
+  /** Those that were saved with its results. */
+  warnings?: string[];
   /** Where the results are, to be shown. */
   folder: string;
+}
+
+/** The part of a run's experiment that can still be read, where this release refuses the whole. It is never run. */
+export interface StandIn extends Pick<OpenedFile, 'text' | 'inputs'> {
+  refusal: string;
 }
 
 /** One column of one point against time, in the model's unit of time. */
@@ -134,7 +141,7 @@ export interface RunCommands {
   removeRun(id: string): void;
   /** The seconds that a run would take, once its turn has come. `text` only says which model it is of. */
   estimateRun(request: { text: string; device: string; wide: boolean; lots: Lot[]; bytes: number }): number;
-  runExperiment(id: string): OpenedFile;
+  runExperiment(id: string): OpenedFile & { standIn?: StandIn };
   /** Lets the live run read a run's data files. Gives the name that it must use for each. */
   lendInputs(id: string): Record<string, string>;
   /** Those of `count` points from `from` that are done. `measures` are those of its model, in order. */

@@ -13,7 +13,7 @@ import { FORMAT_VERSION, type CommonSettings, type Experiment } from './experime
 import { NO_INPUTS, type Inputs } from './inputs';
 import { amountInFile, overlap, readOverride, type Base } from './overrides';
 import { parameterUnits } from './parameters';
-import { shapesOf, type Shape } from './shapes';
+import { shapesOf, shapeWarnings, type Shape } from './shapes';
 import { parseSource } from './source';
 import { readSweep, sweepFiles } from './sweep';
 
@@ -160,13 +160,10 @@ export function loadExperiment(text: string, settings: Setting[] = [], inputs: I
     const raw = settings.reduce<Json | undefined>((json, setting) => applySetting(json, setting, inputs), source.value);
     const experiment = readExperiment(raw, inputs);
     const shapes = shapesOf(experiment);
-    const warnings = new Map(
-      shapes.flatMap(({ outline }) => outline.warnings).map((warning) => [warning.path, warning]),
-    );
     const steps = shapes.reduce((most, { outline }) => Math.max(most, outline.steps), 0);
     const all = [
       ...importWarnings(expectObject(raw, ''), inputs),
-      ...warnings.values(),
+      ...shapeWarnings(shapes),
       ...changeWarnings(experiment, steps),
       ...overruled(experiment, settings),
     ];

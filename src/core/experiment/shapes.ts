@@ -1,6 +1,6 @@
 import { formatCount } from '../format';
 import type { Outline } from '../model';
-import { refuse } from '../problem';
+import { refuse, type Problem } from '../problem';
 import { dimensionsOf, type Axis, type Experiment } from './experiment';
 import { dependenciesOf, Scope } from './scope';
 
@@ -20,6 +20,11 @@ export const pointCount = ({ shapes }: Workload): number => shapes.reduce((sum, 
 
 export const largestShape = ({ shapes }: Workload): Shape =>
   shapes.reduce((most, shape) => (shape.outline.memoryBytes > most.outline.memoryBytes ? shape : most));
+
+/** One warning for each key that any shape warns of. */
+export const shapeWarnings = (shapes: Shape[]): Problem[] => [
+  ...new Map(shapes.flatMap(({ outline }) => outline.warnings).map((warning) => [warning.path, warning])).values(),
+];
 
 /** Each shape is checked and set up on its own, and again after each change. */
 export const MAX_SETUPS = 20_000;

@@ -1,20 +1,33 @@
 /** Jobs that stopped before their end: finding and finishing them. */
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { version } from '../../../package.json';
+import { estimate } from '../../core/experiment/estimate';
 import { readExperiment, type Loaded } from '../../core/experiment/load';
-import { shapesOf } from '../../core/experiment/shapes';
+import { pointCount, shapesOf, shapeWarnings } from '../../core/experiment/shapes';
 import { InputError, problemWith } from '../../core/problem';
 import { unlessAborted } from '../abort';
 import type { Engine } from '../engine';
 import { inputsAt } from '../files/inputs';
 import { ATTEMPT, attemptsIn, shardClaim, SHARDS_FOLDER } from '../shards/folder';
-import { shareOf, type Shard } from '../shards/share';
-import { claimOf } from '../store/destination';
-import { ResultFolder, unwritable, WORK_FOLDER } from '../store/folder';
+import { portionOf } from '../shards/portion';
+import type { Shard } from '../shards/share';
+import { claimOf, plannedFiles } from '../store/destination';
+import { ResultFolder, unwritable } from '../store/folder';
+import { WORK_FOLDER } from '../store/names';
 import { Journal, progressIn, workDone, type Progress } from '../store/journal';
 import { refuseLinks, refuseLinksIn } from '../store/links';
 import { holderOf } from '../store/lock';
-import { checkSnapshot, readManifest, readSnapshot, type Manifest, type Snapshot } from '../store/manifest';
+import {
+  checkSnapshot,
+  readManifest,
+  readSnapshot,
+  writeManifest,
+  type Manifest,
+  type Snapshot,
+} from '../store/manifest';
+import { warningText } from '../store/record';
+import { releaseWarnings } from '../store/releases';
 import { isResumable, Work } from '../store/work';
 import { chooseForJob, type JobChoice } from './choose';
 import { recall } from './recall';
@@ -86,6 +99,29 @@ function without(loaded: Loaded, { launches }: Progress): Loaded {
   return { ...loaded, shapes: shapes.filter(({ points }) => points.length > 0) };
 }
 
+/** Checks an unfinished run's experiment, which a later release may refuse. `source` is the folder as the user named it. */
+export function loadSnapshot({ experiment: json, inputs, identity }: Snapshot & Manifest, source: string): Loaded {
+  try {
+    const experiment = readExperiment(json, inputsAt(inputs));
+    const shapes = shapesOf(experiment);
+    return { experiment, shapes, warnings: shapeWarnings(shapes) };
+  } catch (error) {
+    if (!(error instanceof InputError) || identity.program === version) throw error;
+    const advice =
+      `Spikewave ${identity.program} began this run, and ${version} refuses its experiment for the cause above. ` +
+      'The folder is as it was, and the window shows its finished points. Mend the experiment, and run it into another folder.';
+    throw new InputError([...error.problems.map((problem) => ({ ...problem, source })), problemWith(source, advice)]);
+  }
+}
+
+/** This release may take other steps than the one that began the job, give a shard other points, and warn of more. */
+const replanned = (manifest: Manifest, loaded: Loaded, left: Loaded, { launches }: Progress): Manifest => ({
+  ...manifest,
+  points: pointCount(loaded),
+  work: workDone({ launches, checkpoints: [] }) + estimate(left).work,
+  warnings: [...new Set([...manifest.warnings, ...loaded.warnings.map(warningText)])],
+});
+
 /**
  * Finishes what `runJob` began, and first gives `onResults` the points that are done. Throws the signal's reason if
  * cancelled. Whatever stops it, the work is kept.
@@ -100,22 +136,27 @@ export async function resumeJob(engine: Engine, folder: string, options: ResumeO
     throw nothing;
   }
   try {
-    const manifest = readManifest(work.path, folder);
-    checkSnapshot(work.path, folder, manifest);
-    const { shard, identity } = manifest;
-    const snapshot = readSnapshot(work.path, folder, manifest);
-    const experiment = readExperiment(snapshot.experiment, inputsAt(snapshot.inputs));
-    const whole = { experiment, shapes: shapesOf(experiment), warnings: [] };
-    const loaded = shard ? shareOf(whole, shard) : whole;
-    const journal = new Journal(work);
-    const earlier = journal.recover(experiment);
-    const left = without(loaded, earlier);
-
+    const begun = readManifest(work.path, folder);
+    checkSnapshot(work.path, folder, begun);
+    const { shard, identity } = begun;
+    const snapshot = readSnapshot(work.path, folder, begun);
+    const whole = loadSnapshot({ ...begun, ...snapshot }, folder);
+    const { experiment } = whole;
+    const loaded = shard ? portionOf(whole, shard, dirname(work.path), identity.csv) : whole;
+    if (!shard) ResultFolder.checkFiles(folder, plannedFiles(loaded, begun.report), true);
     const notices: string[] = [];
+    const notice = (message: string): void => void notices.push(message);
+    const journal = new Journal(work);
+    const earlier = journal.recover(experiment, notice);
+    const left = without(loaded, earlier);
+    releaseWarnings(earlier.launches.map(({ program }) => program)).forEach(notice);
+    const manifest = identity.program === version ? begun : replanned(begun, loaded, left, earlier);
+    if (manifest !== begun) writeManifest(work.path, manifest);
+
     const choose = async (): Promise<JobChoice> => {
       const { recorded } = earlier;
       if (left.shapes.length === 0) return recorded?.choice ?? { devices: [], reason: 'nothing was left to solve' };
-      if (recorded && !options.device) return recall(engine, recorded, left, (message) => notices.push(message));
+      if (recorded && !options.device) return recall(engine, recorded, left, notice);
       const choice = await chooseForJob(engine, options.device ?? manifest.device, left);
       journal.add({ choice, threads: engine.devices.threads });
       return choice;

@@ -1,21 +1,23 @@
 /** Runs an experiment into a results folder. The window and the command line both come here. */
+import { join } from 'node:path';
 import { estimate } from '../../core/experiment/estimate';
 import type { Loaded } from '../../core/experiment/load';
 import { pointCount } from '../../core/experiment/shapes';
 import type { CsvStyle } from '../../core/messages';
 import { InputError } from '../../core/problem';
-import { PROFILE_FILES } from '../../core/profile/report';
 import { unlessAborted } from '../abort';
 import type { Engine } from '../engine';
-import { oneShard } from '../shards/folder';
-import { shareOf, type Shard } from '../shards/share';
-import { resultFiles, wholeRun } from '../store/destination';
+import { oneShard, SHARDS_FOLDER } from '../shards/folder';
+import { portionOf } from '../shards/portion';
+import type { Shard } from '../shards/share';
+import { plannedFiles, wholeRun } from '../store/destination';
 import { checkDisk } from '../store/disk';
 import { identityOf } from '../store/identity';
 import { Journal } from '../store/journal';
 import { WORK_FORMAT, writeManifest } from '../store/manifest';
 import { warningText } from '../store/record';
 import { writeSnapshot } from '../store/snapshot';
+import { DROPPED } from '../store/work';
 import { chooseForJob, type JobChoice } from './choose';
 import { hasLostPoints, sit, type JobOutcome, type SittingOptions } from './sitting';
 
@@ -48,20 +50,22 @@ export async function runJob(engine: Engine, whole: Loaded, options: JobOptions)
   const { threads, sharesCores } = engine.devices;
   const { folder, device, signal, shard, force, keep = false, report = false } = options;
   const [startedAt, started] = [new Date().toISOString(), performance.now()];
-  const loaded = shard ? shareOf(whole, shard) : whole;
+  const loaded = shard ? portionOf(whole, shard, join(folder, SHARDS_FOLDER), options.csv) : whole;
   const { experiment } = loaded;
   const [points, { work, outputBytes }] = [pointCount(loaded), estimate(loaded)];
   const identity = identityOf(experiment, options.csv);
   const destination = shard ? oneShard({ out: folder, shard, experiment, identity, force }) : wholeRun(folder, force);
-  const planned = [...resultFiles(loaded), ...(report ? PROFILE_FILES : [])];
+  const planned = plannedFiles(loaded, report);
   destination.check(planned);
   checkDisk(folder, DISK_FACTOR * outputBytes, DISK_ADVICE);
   const choose = async (): Promise<JobChoice> =>
     points > 0 ? unlessAborted(chooseForJob(engine, device, loaded), signal) : NO_DEVICE;
   // Choosing may take seconds, in which a job should be resumable already. But a wrong device must not cost any work.
-  const early = keep && !destination.dropsWork() ? undefined : await choose();
+  const dropsWork = destination.dropsWork();
+  const early = keep && !dropsWork ? undefined : await choose();
 
   const claim = await destination.claim(planned);
+  if (dropsWork) options.onNotice?.(DROPPED);
   let kept = false;
   try {
     const snapshot = await writeSnapshot(experiment, claim.work.path);

@@ -1,18 +1,20 @@
 /** Takes a job from wherever it stands to its results. A run and a resumed run both come here. */
+import { version } from '../../../package.json';
 import { estimate } from '../../core/experiment/estimate';
 import type { Loaded } from '../../core/experiment/load';
 import type { Choice, DeviceInfo, Failure, JobProgress, PointResults } from '../../core/messages';
 import type { Profile } from '../../core/profile/profile';
-import { PROFILE_FILES, type Report } from '../../core/profile/report';
+import type { Report } from '../../core/profile/report';
 import { unlessAborted } from '../abort';
 import { labelled, seatsOf } from '../devices/seats';
 import type { Engine } from '../engine';
 import { Scheduler } from '../pool/scheduler';
 import type { Listener } from '../pool/tally';
 import { assemblyOf, type FinishedLaunch } from '../store/assemble';
-import { resultFiles, type Claim } from '../store/destination';
+import { plannedFiles, type Claim } from '../store/destination';
 import { workDone, type Entered, type Journal, type Progress } from '../store/journal';
 import type { Manifest, Snapshot } from '../store/manifest';
+import { solvedByOf } from '../store/releases';
 import { Writer } from '../store/writer';
 import { SharedRun } from '../team/run';
 import { profileOfJob, reportOfJob, writeReport } from '../trace/job-profile';
@@ -82,6 +84,7 @@ async function solve(engine: Engine, sitting: Sitting, options: SittingOptions, 
 
   const entered = (launch: FinishedLaunch): Entered => ({
     ...launch,
+    program: version,
     devices: openings.filter(({ id }) => launchesOn([launch], id).length > 0),
   });
   const [solving, finished, before] = [performance.now(), workDone({ ...earlier, checkpoints: [] }), workDone(earlier)];
@@ -136,10 +139,11 @@ export async function sit(engine: Engine, sitting: Sitting, options: SittingOpti
     await unlessAborted(writer.assemble(assembly, written), signal);
 
     const failures = launches.flatMap((launch) => launch.failures).sort((a, b) => a.point - b.point);
-    const files = [...resultFiles(loaded, failures), ...(manifest.report ? PROFILE_FILES : [])];
+    const files = plannedFiles(loaded, manifest.report, failures);
     const before = [...earlier.launches, ...earlier.checkpoints].reduce((sum, each) => sum + each.seconds, 0);
     const facts = {
       points: { total: points, failed: failures.length },
+      solvedBy: solvedByOf(launches),
       devices: used,
       deviceReason: choice.reason,
       timings: {
@@ -158,7 +162,7 @@ export async function sit(engine: Engine, sitting: Sitting, options: SittingOpti
     const notice = (message: string): void => options.onNotice?.(message);
     const report = manifest.report ? await unlessAborted(reportOfJob(devices, profile, notice), signal) : undefined;
     if (report) await writeReport(report, folder);
-    await claim.finish(facts, failures);
+    for (const warning of await claim.finish(facts, failures)) notice(warning);
     return { files, failures, points, work, seconds, profile, report };
   } finally {
     await writer.close();

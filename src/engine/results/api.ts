@@ -1,6 +1,6 @@
 /** What a reader thread does. All of it may take long. */
 import { existsSync } from 'node:fs';
-import type { PointRequest } from '../../core/bridge/runs';
+import type { PointRequest, StandIn } from '../../core/bridge/runs';
 import type { CsvStyle, PointResults } from '../../core/messages';
 import { SPIKES_FILE } from '../../core/model';
 import { OccupiedError } from '../store/work';
@@ -9,11 +9,22 @@ import { contentsOf, type Tables } from './folder';
 import { movement } from './movement';
 import { isProbeFile, readPoint } from './point';
 import { refinements } from './refine';
-import { experimentOf, keepInputs, readInputs, sourceIn, type Source } from './source';
+import { experimentOf, keepInputs, readableIn, readInputs, refusalOf, sourceIn, type Source } from './source';
 import { partWith, readSummary, within, type SummaryRequest } from './summary';
 import { launchesIn, withSpooledPoint } from './unfinished';
 
-const source = (folder: string): Promise<Source> => sourceIn(contentsOf(folder).parts.at(0) ?? folder);
+const firstPart = (folder: string): string => contentsOf(folder).parts.at(0) ?? folder;
+const source = (folder: string): Promise<Source> => sourceIn(firstPart(folder));
+
+/** Gives nothing unless this release refuses the experiment `of` the run in a folder. */
+async function standIn(folder: string, of: Source): Promise<StandIn | undefined> {
+  const refusal = refusalOf(of);
+  if (refusal === undefined) return undefined;
+  // A run that never had its turn has no results to show.
+  if (contentsOf(folder).form === 'empty') throw new Error(refusal);
+  const { text, paths } = await readableIn(firstPart(folder));
+  return { refusal, text, inputs: readInputs(paths) };
+}
 
 /** Gives the tables that hold a point: a folder's, a shard's, or some that are made from the spool. */
 async function withPoint<T>(
@@ -25,7 +36,7 @@ async function withPoint<T>(
   const { form, parts, files } = contentsOf(folder);
   if (form !== 'begun') return use({ parts: [partWith(parts, point)], files });
   try {
-    const { model, settings } = experimentOf(await sourceIn(parts[0]));
+    const { model, settings } = experimentOf(await readableIn(parts[0]));
     return await withSpooledPoint({ work: parts[0], tables: model.tables(settings), point }, wanted, use);
   } catch (error) {
     if (existsSync(parts[0]) && contentsOf(folder).form === 'begun') throw error;
@@ -45,6 +56,7 @@ function summary(folder: string, request: SummaryRequest): PointResults {
 export const readerApi = {
   contentsOf,
   source,
+  standIn,
   readInputs,
   keepInputs,
   passesExcel,
@@ -54,7 +66,7 @@ export const readerApi = {
   /** Refuses a folder whose experiment cannot be read. */
   async outline(folder: string) {
     const { form } = contentsOf(folder);
-    return { form, points: form === 'empty' ? 0 : experimentOf(await source(folder)).points };
+    return { form, points: form === 'empty' ? 0 : experimentOf(await readableIn(firstPart(folder))).points };
   },
   point: (folder: string, request: PointRequest) =>
     withPoint(folder, request.point, isPlotted, (tables) => readPoint(tables, request)),

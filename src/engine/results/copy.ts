@@ -6,8 +6,9 @@ import type { CsvStyle } from '../../core/messages';
 import { renameSync } from '../files/rename';
 import { mergeShards } from '../shards/merge';
 import { checkDisk } from '../store/disk';
-import { isTable, RECORD_FILE, ResultFolder } from '../store/folder';
-import { jsonText } from '../store/record';
+import { ResultFolder } from '../store/folder';
+import { isTable, RECORD_FILE } from '../store/names';
+import type { RunFacts } from '../store/record';
 import { removeTree } from '../store/work';
 import { CsvFile, MARKS } from './csv-file';
 import { contentsOf, type Contents, type Tables } from './folder';
@@ -103,9 +104,9 @@ export async function saveRun(contents: Contents, target: string, csv: CsvStyle,
         if (isTable(file)) copyTable(join(from, file), join(folder.work, file), csv);
         else copyFileSync(join(from, file), join(folder.work, file));
       }
-      const record = JSON.parse(readFileSync(join(from, RECORD_FILE), 'utf8')) as object;
-      writeFileSync(join(folder.work, RECORD_FILE), jsonText({ ...record, csv }));
-      await folder.commit(files);
+      const record = JSON.parse(readFileSync(join(from, RECORD_FILE), 'utf8')) as Partial<RunFacts>;
+      const copied = { ...record, warnings: record.warnings ?? [], csv, files };
+      await folder.commit(copied);
     });
   } catch (error) {
     await folder.abandon();

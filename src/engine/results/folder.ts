@@ -8,14 +8,15 @@ import { messageOf } from '../../core/problem';
 import { readRecordJson } from '../files/plain';
 import { unfinishedIn, unfinishedShards } from '../jobs/resume';
 import { shardList } from '../shards/share';
-import { surveyShards, type FinishedShard } from '../shards/survey';
-import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE, WORK_FOLDER } from '../store/folder';
+import { sideOf, surveyShards, type FinishedShard } from '../shards/survey';
+import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE, WORK_FOLDER } from '../store/names';
+import { difference } from '../store/identity';
 import { liesWithin, refuseLinks } from '../store/links';
 import { launchesIn } from './unfinished';
 
 export interface Contents extends Pick<
   RunInfo,
-  'done' | 'failed' | 'devices' | 'seconds' | 'trouble' | 'resumable' | 'share'
+  'done' | 'failed' | 'devices' | 'seconds' | 'trouble' | 'resumable' | 'share' | 'warnings'
 > {
   /** `shards` are not merged yet. A run that has `begun` has no tables, but a spool. An `empty` folder has nothing of a run. */
   form: 'whole' | 'shards' | 'begun' | 'empty';
@@ -33,6 +34,7 @@ const RECORD = z.object({
   points: z.object({ total: z.int().min(0), failed: z.int().min(0) }),
   devices: z.array(z.object({ name: z.string() })),
   timings: z.object({ startedAt: z.string(), solveSeconds: z.number().catch(0) }),
+  warnings: z.array(z.string()).optional(),
   files: z.array(z.string()),
 });
 
@@ -60,7 +62,7 @@ function readRecord(folder: string): z.infer<typeof RECORD> {
 const isOdd = (folder: string, file: string): boolean => existsSync(join(folder, file)) && !liesWithin(folder, file);
 
 function whole(folder: string): Contents {
-  const { points, devices, timings, files } = readRecord(folder);
+  const { points, devices, timings, warnings, files } = readRecord(folder);
   // Points that were lost with a device leave the run's work behind. So does a later run that was to replace it.
   const left = points.failed > 0 ? unfinishedIn(folder) : undefined;
   return {
@@ -73,6 +75,7 @@ function whole(folder: string): Contents {
     devices: namesOf(devices),
     seconds: timings.solveSeconds,
     startedAt: timings.startedAt,
+    warnings,
     parts: [folder],
     files: files.filter((file) => PLAIN_FILE.test(file) && !isOdd(folder, file)),
   };
@@ -82,8 +85,7 @@ function shards(folder: string): Contents | undefined {
   const found = surveyShards(folder).finished.sort((a, b) => a.shard.index - b.shard.index);
   const first = found.at(0);
   if (!first) return undefined;
-  const key = ({ shard, identity }: FinishedShard): string => JSON.stringify([shard.count, identity]);
-  if (found.some((one) => key(one) !== key(first)))
+  if (found.some((one) => one.shard.count !== first.shard.count || difference(sideOf(one), sideOf(first))))
     throw new Error('This folder holds shards of different runs. "spikewave merge" says how they differ.');
   const sum = (of: (one: FinishedShard) => number): number => found.reduce((total, one) => total + of(one), 0);
   const here = new Set(found.map(({ shard }) => shard.index));
@@ -98,6 +100,7 @@ function shards(folder: string): Contents | undefined {
     seconds: sum(({ timings }) => timings.solveSeconds),
     startedAt: found.map(({ timings }) => timings.startedAt).sort()[0],
     trouble: absent.length > 0 ? `It lacks ${shardList(absent)} of ${first.shard.count}.` : undefined,
+    warnings: [...new Set(found.flatMap(({ warnings }) => warnings))],
     parts: found.map((one) => one.folder),
     files: first.files,
   };
@@ -116,6 +119,7 @@ function begun(folder: string): Contents | undefined {
   const launches = launchesIn(work);
   return {
     ...{ ...NOTHING, form: 'begun', points, startedAt, share, parts: [work], busy: running, resumable: !running },
+    warnings: found.warnings,
     done: found.pointsDone,
     failed: launches.reduce((sum, { failures }) => sum + failures.length, 0),
     devices: namesOf(launches.flatMap(({ devices }) => devices)),

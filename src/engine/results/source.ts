@@ -5,11 +5,14 @@ import type { InputFiles } from '../../core/bridge/documents';
 import type { Experiment } from '../../core/experiment/experiment';
 import { filesNamed, readExperiment } from '../../core/experiment/load';
 import { parseSource } from '../../core/experiment/source';
-import { messageOf } from '../../core/problem';
+import { readablePart } from '../../core/experiment/stored';
+import { SUMMARY_FILE } from '../../core/model';
+import { describeProblem, InputError, messageOf } from '../../core/problem';
+import { expectObject } from '../../core/schema/reader';
 import { readExperimentFile } from '../files/experiment';
 import { inputsAt, type InputPaths } from '../files/inputs';
 import { copyOf, portable } from '../files/portable';
-import { EXPERIMENT_FILE, PLAIN_FILE } from '../store/folder';
+import { EXPERIMENT_FILE, PLAIN_FILE } from '../store/names';
 import { liesWithin } from '../store/links';
 
 export interface Source {
@@ -38,6 +41,28 @@ export function readInputs(paths: InputPaths): InputFiles {
 /** Its points are not checked again. */
 export const experimentOf = ({ text, paths }: Source): Experiment =>
   readExperiment(parseSource(text).value, inputsAt(paths));
+
+/** Why this release cannot read an experiment, if it cannot. */
+export function refusalOf(source: Source): string | undefined {
+  try {
+    experimentOf(source);
+    return undefined;
+  } catch (error) {
+    if (error instanceof InputError) return describeProblem(error.problems[0]);
+    throw error;
+  }
+}
+
+/** As much of a folder's experiment as this release reads. It serves to show the results, and is never run. */
+export async function readableIn(folder: string): Promise<Source> {
+  const { text, paths } = await sourceIn(folder);
+  const summary = liesWithin(folder, SUMMARY_FILE) ? { [SUMMARY_FILE]: join(folder, SUMMARY_FILE) } : undefined;
+  const stored = expectObject(parseSource(text).value, '');
+  const part = readablePart(stored, inputsAt({ ...paths, ...summary }));
+  if (part === stored) return { text, paths };
+  const needsSummary = [...filesNamed(part).values()].includes(SUMMARY_FILE);
+  return { text: JSON.stringify(part), paths: needsSummary ? { ...paths, ...summary } : paths };
+}
 
 /** Makes a folder with copies of an experiment's data files. Gives the copy of each by its name, and the points. */
 export function keepInputs(source: Source, folder: string): { points: number; copies: Record<string, string> } {

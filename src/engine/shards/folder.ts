@@ -5,16 +5,20 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
 import { stat, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { Failure } from '../../core/messages';
-import { InputError, problemWith } from '../../core/problem';
+import { InputError, problemWith, refuseSource } from '../../core/problem';
+import { readRecordJson } from '../files/plain';
 import { rename } from '../files/rename';
 import type { Claim, Destination } from '../store/destination';
-import { RECORD_FILE, unwritable } from '../store/folder';
+import { unwritable } from '../store/folder';
+import { RECORD_FILE } from '../store/names';
 import type { Identity } from '../store/identity';
 import { refuseLinks } from '../store/links';
 import { holderOf } from '../store/lock';
+import { orNothing } from '../store/owner';
+import { wouldReplace } from '../store/ownership';
 import { jsonText, recordOf, type RunFacts } from '../store/record';
 import { checkWork, isResumable, makeFolders, OccupiedError, removeTree, Work } from '../store/work';
 import type { Shard } from './share';
@@ -68,6 +72,23 @@ export async function removeStaleAttempts(parent: string, shard?: Shard): Promis
   }
 }
 
+/** File managers leave these in any folder that they show. */
+const LITTER = /^(?:\.DS_Store|\._.*|Thumbs\.db|desktop\.ini)$/i;
+
+/**
+ * A shard's folder is replaced whole, so this says which files in it no run wrote, if there are any. Where its record
+ * is damaged, the `planned` files of the next run count as the last one's.
+ */
+export function clashInShard(folder: string, planned: string[]): string | undefined {
+  const listed = orNothing(() => (readRecordJson(join(folder, SHARD_FILE)) as ShardFacts).files.slice());
+  const written = new Set([SHARD_FILE, ...(listed ?? planned)]);
+  const own = (orNothing(() => readdirSync(folder, { recursive: true, withFileTypes: true })) ?? [])
+    .filter((entry) => !entry.isDirectory() && !LITTER.test(entry.name))
+    .map(({ parentPath, name }) => relative(folder, join(parentPath, name)).replaceAll(sep, '/'))
+    .filter((file) => !written.has(file));
+  return own.length > 0 ? wouldReplace(own) : undefined;
+}
+
 /** Puts `made` at `target`. What it replaces goes to `aside`, and comes back if that fails. */
 async function replace(target: string, made: string, aside: string): Promise<void> {
   await removeTree(aside);
@@ -95,7 +116,7 @@ export interface ShardJob {
 export function shardClaim(work: Work, { out, shard, experiment, identity, force }: ShardJob): Claim {
   const target = join(dirname(work.path), shardName(shard));
 
-  async function finish(facts: RunFacts, failures: Failure[]): Promise<void> {
+  async function finish(facts: RunFacts, failures: Failure[]): Promise<string[]> {
     // A merge needs every shard, so one copy of the inputs is enough.
     const files = facts.files.filter((file) => shard.index === 1 || !file.startsWith('inputs/'));
     const made = await work.stage(files);
@@ -116,8 +137,11 @@ export function shardClaim(work: Work, { out, shard, experiment, identity, force
     await rename(made, target).catch((error: unknown) => {
       if (!existsSync(target)) throw error;
       if (!force) throw taken(out, shard);
+      const clash = clashInShard(target, files);
+      if (clash) throw new Error(`${target}: ${clash}`);
       return replace(target, made, join(work.path, 'replaced'));
     });
+    return [];
   }
 
   // The folders above it stay, since other shards may be on their way into them.
@@ -128,14 +152,16 @@ export function oneShard(job: ShardJob): Destination {
   const { out, shard, force } = job;
   const parent = join(out, SHARDS_FOLDER);
   return {
-    check() {
+    check(files) {
       refuseLinks(out);
+      const clash = clashInShard(shardFolder(out, shard), files);
+      if (clash) refuseSource(shardFolder(out, shard), clash);
       if (force) return;
       for (const attempt of attemptsIn(parent, shard)) checkWork(attempt, out, force);
       if (existsSync(shardFolder(out, shard))) throw taken(out, shard);
       if (existsSync(join(out, RECORD_FILE))) throw occupied(out, 'the results of a whole run');
     },
-    dropsWork: () => attemptsIn(parent, shard).some(isResumable),
+    dropsWork: () => attemptsIn(parent, shard).some((attempt) => isResumable(attempt) && !holderOf(attempt)),
     async claim(files) {
       try {
         if (force) await removeStaleAttempts(parent, shard);

@@ -1,15 +1,19 @@
 /** Joins shards into the folder that one run would have written. The shards are only read. */
 import { existsSync } from 'node:fs';
-import { copyFile, stat, writeFile } from 'node:fs/promises';
+import { copyFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { DeviceInfo, Failure } from '../../core/messages';
 import { refuseSource } from '../../core/problem';
 import { checkDisk } from '../store/disk';
-import { isTable, RECORD_FILE, ResultFolder } from '../store/folder';
+import { ResultFolder } from '../store/folder';
+import { isTable, WORK_FOLDER } from '../store/names';
 import type { Identity } from '../store/identity';
-import { jsonText, recordOf, type RunFacts } from '../store/record';
+import { recordOf, type RunFacts } from '../store/record';
+import { releaseWarnings, solvedByOf } from '../store/releases';
+import { DROPPED, isResumable } from '../store/work';
 import { FAILURES_KEPT, removeStaleAttempts, SHARD_FILE, SHARDS_FOLDER } from './folder';
+import { pointsIn } from './rows';
 import { completeSet, type FinishedShard } from './survey';
 import { mergeTable, ownersOf } from './tables';
 
@@ -18,6 +22,7 @@ export interface MergeOptions {
   force: boolean;
   signal: AbortSignal;
   onProgress?(share: number): void;
+  onNotice?(message: string): void;
 }
 
 export interface MergedFacts extends RunFacts {
@@ -54,12 +59,26 @@ function mergeWarnings(shards: FinishedShard[]): string[] {
   return kinds.size > 1 ? [mixed] : [];
 }
 
+/** A shard's own list, or else all of its points for the release that finished it. */
+const solvedIn = ({ solvedBy, program, folder }: FinishedShard) =>
+  Object.entries(solvedBy ?? { [program]: pointsIn(folder) }).map(([release, points]) => ({
+    program: release,
+    points,
+  }));
+
 function factsOf(shards: FinishedShard[], files: string[], mergeSeconds: number): MergedFacts {
   const sum = (of: (shard: FinishedShard) => number): number => shards.reduce((total, shard) => total + of(shard), 0);
   const [{ sweepPoints, csv, identity }] = shards;
+  const solvedBy = solvedByOf(shards.flatMap(solvedIn));
+  const warnings = [
+    ...shards.flatMap((shard) => shard.warnings),
+    ...mergeWarnings(shards),
+    ...releaseWarnings(Object.keys(solvedBy ?? {})),
+  ];
   const reasons = new Set(shards.filter(({ points }) => points.total > 0).map(({ deviceReason }) => deviceReason));
   return {
     points: { total: sweepPoints, failed: sum(({ points }) => points.failed) },
+    solvedBy,
     devices: distinct(shards.flatMap(({ devices }) => devices)),
     deviceReason: reasons.size === 1 ? [...reasons][0] : 'each shard chose its own',
     timings: {
@@ -68,7 +87,7 @@ function factsOf(shards: FinishedShard[], files: string[], mergeSeconds: number)
       writeSeconds: sum(({ timings }) => timings.writeSeconds) + mergeSeconds,
       totalSeconds: sum(({ timings }) => timings.totalSeconds) + mergeSeconds,
     },
-    warnings: [...new Set(shards.flatMap(({ warnings }) => warnings)), ...mergeWarnings(shards)],
+    warnings: [...new Set(warnings)],
     csv,
     shards: { count: shards.length, identity, lostPoints: sum(({ lostPoints }) => lostPoints) },
     files,
@@ -89,7 +108,9 @@ export async function mergeShards(folders: string[], options: MergeOptions): Pro
   checkDisk(out, total, 'Free some space, or give --out a folder on another disk.');
   const owners = ownersOf(shards);
 
+  const dropsWork = isResumable(join(out, WORK_FOLDER));
   const folder = await ResultFolder.claim(out, files, force);
+  if (dropsWork) options.onNotice?.(DROPPED);
   const { work } = folder;
   let done = 0;
   const wrote = async (bytes: number): Promise<void> => {
@@ -109,8 +130,7 @@ export async function mergeShards(folders: string[], options: MergeOptions): Pro
       }
     }
     const facts = factsOf(shards, files, (performance.now() - started) / 1000);
-    await writeFile(join(work, RECORD_FILE), jsonText(recordOf(facts)));
-    await folder.commit(files);
+    facts.warnings.push(...(await folder.commit(recordOf(facts))));
     // The work of a shard that lost points is kept for resuming.
     if (facts.shards.lostPoints === 0)
       for (const place of [out, join(out, SHARDS_FOLDER)]) await removeStaleAttempts(place);

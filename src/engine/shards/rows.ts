@@ -1,4 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { join } from 'node:path';
+import { SUMMARY_FILE } from '../../core/model';
 
 const [NEWLINE, QUOTE, ZERO, NINE] = ['\n', '"', '0', '9'].map((character) => character.charCodeAt(0));
 
@@ -66,6 +68,15 @@ export class RowReader {
       closeSync(descriptor);
     }
   }
+}
+
+/** The point of each row of a shard's summary. */
+export function pointsIn(folder: string): number[] {
+  const reader = new RowReader(join(folder, SUMMARY_FILE), 2 ** 16);
+  const points: number[] = [];
+  reader.row();
+  for (let row; (row = reader.row());) points.push(pointAt(row, 0));
+  return points;
 }
 
 /** The number that a row begins with, or -1. */

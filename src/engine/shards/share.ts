@@ -1,5 +1,6 @@
 /** Which points of a sweep a shard runs. Every machine works this out alone, and comes to the same answer. */
 import type { Loaded } from '../../core/experiment/load';
+import type { Shape, Workload } from '../../core/experiment/shapes';
 import { weightedWork } from '../../core/model';
 
 export const MAX_SHARDS = 1_000_000;
@@ -29,17 +30,34 @@ function dealer(count: number): (work: number) => number {
   };
 }
 
+const longestFirst = (shapes: Shape[]): Shape[] =>
+  shapes.toSorted((a, b) => weightedWork(b.outline) - weightedWork(a.outline));
+
 /**
+ * Gives the index of each point's shard.
+ *
  * The longest points are dealt first, so that the short ones even out the rest. Equal points go round in turn,
  * which also spreads what no estimate sees, such as the spikes at the strong end of an axis.
  */
-export function shareOf(loaded: Loaded, { index, count }: Shard): Loaded {
-  const deal = dealer(Math.min(count, loaded.experiment.points));
-  const shapes = loaded.shapes
-    .toSorted((a, b) => weightedWork(b.outline) - weightedWork(a.outline))
-    .map((shape) => ({ ...shape, points: shape.points.filter(() => deal(weightedWork(shape.outline)) === index - 1) }));
+export function dealOf({ experiment, shapes }: Workload, count: number): Uint32Array {
+  const deal = dealer(Math.min(count, experiment.points));
+  const indices = new Uint32Array(experiment.points);
+  for (const { points, outline } of longestFirst(shapes))
+    for (const point of points) indices[point] = deal(weightedWork(outline)) + 1;
+  return indices;
+}
+
+/** The points that a deal gives to the shard with this index. */
+export function dealtTo(loaded: Loaded, deal: Uint32Array, index: number): Loaded {
+  const shapes = longestFirst(loaded.shapes).map((shape) => ({
+    ...shape,
+    points: shape.points.filter((point) => deal[point] === index),
+  }));
   return { ...loaded, shapes: shapes.filter(({ points }) => points.length > 0) };
 }
+
+export const shareOf = (loaded: Loaded, { index, count }: Shard): Loaded =>
+  dealtTo(loaded, dealOf(loaded, count), index);
 
 /** Ascending numbers, with runs joined: 1-3, 7. */
 export function ranges(numbers: number[]): string[] {

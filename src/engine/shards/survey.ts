@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { FileError } from '../../core/files/error';
 import { InputError, messageOf, problemWith, type Problem } from '../../core/problem';
 import { readRecordJson } from '../files/plain';
-import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE } from '../store/folder';
+import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE } from '../store/names';
 import { difference, IDENTITY, sideAt, type Side } from '../store/identity';
 import { liesWithin } from '../store/links';
 import { ATTEMPT, SHARD_FILE, SHARDS_FOLDER, type ShardFacts } from './folder';
@@ -16,11 +16,18 @@ const ordinal = z.int().min(1).max(MAX_SHARDS);
 /** JSON has no NaN, which is the time of a launch that failed. */
 const seconds = z.number().catch(0);
 
-const RECORD: z.ZodType<ShardFacts> = z.object({
+interface ShardRecord extends ShardFacts {
+  /** The release that finished it. */
+  program: string;
+}
+
+const RECORD: z.ZodType<ShardRecord> = z.object({
+  program: z.string(),
   shard: z.object({ index: ordinal, count: ordinal }).refine(({ index, count }) => index <= count),
   identity: IDENTITY,
   sweepPoints: whole,
   points: z.object({ total: whole, failed: whole }),
+  solvedBy: z.record(z.string(), z.array(whole)).optional(),
   lostPoints: whole,
   timeUnit: z.string(),
   devices: z.array(z.looseObject({ id: z.string(), name: z.string(), kind: z.enum(['cpu', 'gpu']) })),
@@ -35,7 +42,7 @@ const RECORD: z.ZodType<ShardFacts> = z.object({
   ),
 });
 
-export interface FinishedShard extends ShardFacts {
+export interface FinishedShard extends ShardRecord {
   folder: string;
 }
 
@@ -55,7 +62,7 @@ function shardNamed(name: string): Shard | undefined {
 
 /** The shard, or what is wrong with it. */
 function readShard(folder: string): FinishedShard | string {
-  let record: ShardFacts;
+  let record: ShardRecord;
   if (existsSync(join(folder, SHARD_FILE)) && !liesWithin(folder, SHARD_FILE))
     return `${SHARD_FILE} is a link, or no plain file`;
   try {

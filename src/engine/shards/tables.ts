@@ -2,8 +2,8 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SUMMARY_FILE } from '../../core/model';
-import { InputError, refuseSource } from '../../core/problem';
-import { pointAt, RowReader } from './rows';
+import { refuse, refuseSource } from '../../core/problem';
+import { pointsIn, RowReader } from './rows';
 import type { FinishedShard } from './survey';
 
 /** Shared among the shards. */
@@ -14,22 +14,24 @@ function damaged(source: string, cause: string): never {
   refuseSource(source, `${cause}. Run this shard again, with --force.`);
 }
 
+const DEALT_OTHERWISE =
+  'Two releases of Spikewave dealt the points out differently. Put all shards in one folder, and run those of the later release again there, with --force.';
+
 /** The shard that holds each point, from the summaries. */
 export function ownersOf(shards: FinishedShard[]): Int32Array {
   const owners = new Int32Array(shards[0].sweepPoints).fill(-1);
-  shards.forEach(({ folder, points }, shard) => {
-    const reader = new RowReader(join(folder, SUMMARY_FILE), 2 ** 16);
-    reader.row();
-    let rows = 0;
-    for (let row; (row = reader.row()); rows++) {
-      const point = pointAt(row, 0);
-      if (owners[point] !== -1) damaged(reader.path, `Row ${rows + 2} is not of a point of this shard alone`);
+  const mixed = new Set(shards.flatMap(({ program, identity }) => [program, identity.program])).size > 1;
+  shards.forEach(({ folder, points: { total } }, shard) => {
+    const [path, points] = [join(folder, SUMMARY_FILE), pointsIn(folder)];
+    points.forEach((point, row) => {
+      if (mixed && owners[point] >= 0) refuseSource(path, `Another shard has point ${point} too. ${DEALT_OTHERWISE}`);
+      if (owners[point] !== -1) damaged(path, `Row ${row + 2} is not of a point of this shard alone`);
       owners[point] = shard;
-    }
-    if (rows !== points.total) damaged(reader.path, `It has ${rows} points, and was written with ${points.total}`);
+    });
+    if (points.length !== total) damaged(path, `It has ${points.length} points, and was written with ${total}`);
   });
   if (owners.includes(-1))
-    throw new InputError([{ path: '', message: `No shard has point ${owners.indexOf(-1)}. Run them all again.` }]);
+    refuse('', `No shard has point ${owners.indexOf(-1)}. ${mixed ? DEALT_OTHERWISE : 'Run them all again.'}`);
   return owners;
 }
 

@@ -4,7 +4,7 @@ import { shellLine } from '../../core/command-line';
 import type { CsvStyle } from '../../core/messages';
 import { refuseSource } from '../../core/problem';
 import { ranges } from '../shards/share';
-import { EXPERIMENT_FILE, RECORD_FILE } from '../store/folder';
+import { EXPERIMENT_FILE, RECORD_FILE } from '../store/names';
 import type { ArrayLimits } from './client';
 import { logsFolder, slurmFolder } from './state';
 

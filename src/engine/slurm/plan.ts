@@ -4,17 +4,17 @@ import type { Loaded } from '../../core/experiment/load';
 import { plural } from '../../core/format';
 import type { CsvStyle } from '../../core/messages';
 import { refuseSource } from '../../core/problem';
-import { portable } from '../files/portable';
-import { attemptsIn, SHARDS_FOLDER } from '../shards/folder';
+import { attemptsIn, clashInShard, SHARDS_FOLDER } from '../shards/folder';
 import { sideOf, surveyShards } from '../shards/survey';
 import { resultFiles } from '../store/destination';
-import { EXPERIMENT_FILE, ResultFolder, WORK_FOLDER } from '../store/folder';
-import { difference, identityOf, sideAt, type Side } from '../store/identity';
+import { ResultFolder } from '../store/folder';
+import { EXPERIMENT_FILE, WORK_FOLDER } from '../store/names';
+import { difference, sideAt, sideOfRun, type Side } from '../store/identity';
 import { refuseLinks } from '../store/links';
 import { holderOf } from '../store/lock';
 import { isResumable, unfinishedRun } from '../store/work';
 import { tasksOf } from './client';
-import { readResults, readSubmission, slurmFolder, type Results, type Submission } from './state';
+import { filesOfSubmission, readResults, readSubmission, slurmFolder, type Results, type Submission } from './state';
 
 /** Enough to spread a sweep, and few enough for most sites' limits on queued jobs. */
 const DEFAULT_SHARDS = 32;
@@ -36,7 +36,7 @@ export interface Plan {
   done: number[];
   queued: number[];
   missing: number[];
-  /** Folders that --force does away with. */
+  /** Files and folders that --force does away with. */
   discard: string[];
 }
 
@@ -47,12 +47,14 @@ export async function planSubmission(loaded: Loaded, { out, csv, shards, force }
     refuseSource(out, message);
   };
   const { experiment } = loaded;
-  const identity = identityOf(experiment, csv);
+  const now = sideOfRun(experiment, csv);
+  const { identity } = now;
   const wanted = Math.min(shards ?? DEFAULT_SHARDS, experiment.points);
   const upTo = (length: number): number[] => Array.from({ length }, (_, i) => i + 1);
   // What would stop the merge is better said now.
   refuseLinks(out);
-  ResultFolder.checkFiles(out, resultFiles(loaded), true);
+  const planned = resultFiles(loaded);
+  ResultFolder.checkFiles(out, planned, true);
   if (!force && isResumable(join(out, WORK_FOLDER))) throw unfinishedRun(out);
 
   // The queue comes first: a task that ends after this has its shard on the disk.
@@ -65,15 +67,15 @@ export async function planSubmission(loaded: Loaded, { out, csv, shards, force }
     if (ids) refuse(`Jobs for this folder are still queued or running. End them first: scancel ${ids}`);
     const submission = { identity, shards: wanted, replaces: readResults(out)?.timings.startedAt, jobs };
     const stopped = attemptsIn(join(out, SHARDS_FOLDER)).filter((attempt) => !holderOf(attempt));
-    const discard = [
-      ...(earlier ? [slurmFolder(out)] : []),
-      ...[...finished, ...damaged].map(({ folder }) => folder),
-      ...stopped,
-    ];
+    const folders = [...finished, ...damaged].map(({ folder }) => folder);
+    for (const folder of folders) {
+      const clash = clashInShard(folder, planned);
+      if (clash) refuseSource(folder, clash);
+    }
+    const discard = [...(earlier ? filesOfSubmission(out, earlier) : []), ...folders, ...stopped];
     return { submission, done: [], queued: [], missing: upTo(wanted), discard };
   }
 
-  const now: Side = { identity, experiment: () => portable(experiment).experiment };
   const compare = (other: Side, what: string, advice = ''): void => {
     const change = difference(now, other);
     if (change) refuse(`This is not the experiment ${what}: ${change}. ${AFRESH}${advice}`);
@@ -93,7 +95,7 @@ export async function planSubmission(loaded: Loaded, { out, csv, shards, force }
   for (const shard of finished) compare(sideOf(shard), `of ${shard.folder}`);
 
   const count = earlier?.shards ?? finished.at(0)?.shard.count ?? wanted;
-  const submission = { ...earlier, identity, shards: count, jobs };
+  const submission = { identity, ...earlier, shards: count, jobs };
   if (results?.shards?.lostPoints === 0)
     return { submission, results, done: upTo(count), queued: [], missing: [], discard: [] };
   if (shards !== undefined && shards !== count && wanted !== count)

@@ -1,11 +1,12 @@
 /** What a results folder remembers of its submissions. */
 import { existsSync, readdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { refuseSource } from '../../core/problem';
 import { readRecordJson } from '../files/plain';
-import { RECORD_FILE } from '../store/folder';
+import { EXPERIMENT_FILE, RECORD_FILE } from '../store/names';
 import { IDENTITY } from '../store/identity';
 import { jsonText } from '../store/record';
 
@@ -50,6 +51,24 @@ export function readSubmission(out: string): Submission | undefined {
   const folder = slurmFolder(out);
   const used = existsSync(folder) && readdirSync(folder).length > 0;
   return used ? read(SUBMISSION, join(folder, SUBMISSION_FILE)) : undefined;
+}
+
+/** The paths that a submission and its jobs wrote in slurm/. The user's own scripts may stand beside them. */
+export function filesOfSubmission(out: string, { identity }: Submission): string[] {
+  const matching = (folder: string, pattern: RegExp): string[] =>
+    (existsSync(folder) ? readdirSync(folder) : [])
+      .filter((name) => pattern.test(name))
+      .map((name) => join(folder, name));
+  const records = [SUBMISSION_FILE, EXPERIMENT_FILE, ...Object.keys(identity.inputs)];
+  return [
+    ...records.map((file) => join(slurmFolder(out), file)).filter((path) => existsSync(path)),
+    ...matching(slurmFolder(out), /^(?:shards(?:-from-\d+)?|merge)\.sh$/),
+    ...matching(logsFolder(out), /^(?:\d+_\d+|\d+-merge|all)\.log$/),
+  ];
+}
+
+export async function removeSubmission(out: string, submission: Submission): Promise<void> {
+  for (const path of filesOfSubmission(out, submission)) await rm(path);
 }
 
 export const writeSubmission = (out: string, submission: Submission): Promise<void> =>

@@ -6,14 +6,15 @@ import { loadExperiment, type Loaded } from '../../core/experiment/load';
 import { InputError, messageOf, refuseSource } from '../../core/problem';
 import { readExperimentFile } from '../files/experiment';
 import { diskInputs } from '../files/inputs';
-import { EXPERIMENT_FILE, RECORD_FILE, unwritable } from '../store/folder';
-import { identityOf, type Identity } from '../store/identity';
+import { unwritable } from '../store/folder';
+import { EXPERIMENT_FILE, RECORD_FILE } from '../store/names';
+import { difference, sideOfRun, type Side } from '../store/identity';
 import { writeSnapshot } from '../store/snapshot';
 import { removeTree } from '../store/work';
 import { arrayLimits, sbatch, type JobId } from './client';
 import { arrayJob, arraysFor, mergeJob, type Job, type JobSettings } from './jobs';
 import type { Plan } from './plan';
-import { logsFolder, slurmFolder, writeSubmission, type Submission } from './state';
+import { logsFolder, removeSubmission, slurmFolder, writeSubmission, type Submission } from './state';
 
 const LOCK = '.submitting';
 const STALE_LOCK_MS = 600_000;
@@ -41,8 +42,8 @@ export async function exclusively<T>(out: string, use: () => Promise<T>): Promis
   }
 }
 
-/** What keeps the tasks from reading the submitted experiment there, if anything. */
-async function snapshotFault(folder: string, identity: Identity): Promise<string | undefined> {
+/** What keeps the tasks from reading the submitted experiment there, if anything. `writer` is the release that wrote it. */
+async function snapshotFault(folder: string, submitted: Side, writer: string): Promise<string | undefined> {
   try {
     const text = await readExperimentFile(join(folder, EXPERIMENT_FILE));
     const { experiment } = loadExperiment(
@@ -50,8 +51,9 @@ async function snapshotFault(folder: string, identity: Identity): Promise<string
       [],
       diskInputs((name) => join(folder, name)),
     );
-    const same = JSON.stringify(identityOf(experiment, identity.csv)) === JSON.stringify(identity);
-    return same ? undefined : 'It reads back as another.';
+    const read = sideOfRun(experiment, submitted.identity.csv);
+    const change = difference({ ...read, identity: { ...read.identity, program: writer } }, submitted);
+    return change && 'It reads back as another.';
   } catch (error) {
     return messageOf(error);
   }
@@ -95,11 +97,15 @@ export async function submitPlan(
     }
     if (!existsSync(logsFolder(out)) && (await mkdir(logsFolder(out), { recursive: true })) === folder)
       undo.unshift(() => removeTree(folder));
-    await writeSubmission(out, submission);
+    else if (plan.discard.length > 0) undo.unshift(() => removeSubmission(out, submission));
+    const submitted = sideOfRun(loaded.experiment, settings.csv);
     // Tasks may be reading a sound snapshot, so it is left alone.
-    if (await snapshotFault(folder, submission.identity)) {
+    const isSound = !(await snapshotFault(folder, submitted, submission.identity.program));
+    if (!isSound) submission.identity = submitted.identity;
+    await writeSubmission(out, submission);
+    if (!isSound) {
       await writeSnapshot(loaded.experiment, folder);
-      const fault = await snapshotFault(folder, submission.identity);
+      const fault = await snapshotFault(folder, submitted, submission.identity.program);
       if (fault) throw new Error(`The experiment cannot be written out for the tasks. ${fault}`);
     }
     await eachJob(plan, settings, async ({ file, script, args }, shards, offset) => {

@@ -6,10 +6,11 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, rmSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { version } from '../../../package.json';
 import type { DeviceInfo } from '../../core/messages';
 import { renameSync } from '../files/rename';
 import type { Saved } from '../solver';
-import { PLAIN_FILE } from './folder';
+import { PLAIN_FILE } from './names';
 import { framesIn, writeFrame } from './frames';
 import { isSpoolName, spoolIsWhole, type Extent } from './spool';
 
@@ -37,6 +38,8 @@ export interface Head {
 
 export interface Checkpoint extends Head {
   file: string;
+  /** The release that wrote it. Spikewave 0.1.0 did not say. */
+  program?: string;
 }
 
 export const newCheckpoint = (folder: string): string => join(folder, randomUUID() + CHECKPOINT_SUFFIX);
@@ -64,7 +67,7 @@ export async function writeCheckpoint(
   try {
     const descriptor = openSync(made, 'w');
     try {
-      writeFrame(descriptor, head, TAGS.head);
+      writeFrame(descriptor, { ...head, program: version }, TAGS.head);
       for (const piece of pieces.recorder) writeFrame(descriptor, piece, TAGS.recorder);
       for await (const piece of pieces.solver) {
         if (!proceed()) return false;

@@ -1,19 +1,20 @@
 /** The files that a job makes, and the place that takes them. */
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Loaded } from '../../core/experiment/load';
 import type { Failure } from '../../core/messages';
 import { SUMMARY_FILE, TIMINGS_FILE } from '../../core/model';
+import { PROFILE_FILES } from '../../core/profile/report';
 import { portable } from '../files/portable';
-import { EXPERIMENT_FILE, RECORD_FILE, ResultFolder, WORK_FOLDER } from './folder';
-import { jsonText, recordOf, type RunFacts } from './record';
+import { ResultFolder } from './folder';
+import { EXPERIMENT_FILE, WORK_FOLDER } from './names';
+import { recordOf, type RunFacts } from './record';
 import { isResumable, type Work } from './work';
 
 export interface Claim {
   /** Where the spool and the new files go. */
   work: Work;
-  /** Writes the record, and puts the files into place. The work stays fit for resuming. */
-  finish(facts: RunFacts, failures: Failure[]): Promise<void>;
+  /** Writes the record, and puts the files into place. The work stays fit for resuming. Gives any new warnings. */
+  finish(facts: RunFacts, failures: Failure[]): Promise<string[]>;
   /** Removes the work. Before `finish`, that leaves things as they were found. */
   close(): Promise<void>;
 }
@@ -42,13 +43,15 @@ export function resultFiles({ experiment, shapes }: Loaded, failures: Failure[] 
   ];
 }
 
+/** All that a job may write. `report` says whether it is profiled. */
+export const plannedFiles = (loaded: Loaded, report: boolean, failures: Failure[] = []): string[] => [
+  ...resultFiles(loaded, failures),
+  ...(report ? PROFILE_FILES : []),
+];
+
 export const claimOf = (folder: ResultFolder): Claim => ({
   work: folder.held,
-  async finish(facts) {
-    const staged = await folder.held.stage(facts.files);
-    await writeFile(join(staged, RECORD_FILE), jsonText(recordOf(facts)));
-    await folder.publish(facts.files, staged);
-  },
+  finish: async (facts) => folder.publish(recordOf(facts), await folder.held.stage(facts.files)),
   close: () => folder.abandon(),
 });
 

@@ -1,38 +1,15 @@
 /** A results folder. New files are made aside, and replace the old ones only when all are whole. */
 import { existsSync } from 'node:fs';
-import { mkdir, rm, rmdir } from 'node:fs/promises';
+import { mkdir, rm, rmdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep, toNamespacedPath } from 'node:path';
 import { isDeviceName } from '../../core/files/names';
 import { InputError, messageOf, problemWith, refuseSource } from '../../core/problem';
-import { readRecordJson } from '../files/plain';
 import { isHeldOpen, rename } from '../files/rename';
 import { refuseLinks } from './links';
+import { MOVING_FILE, RECORD_FILE, SUBFOLDERS, WORK_FOLDER } from './names';
+import { clashIn, filesOfRuns, fingerprintsOf, setEditsAside } from './ownership';
+import { jsonText, type RunFacts } from './record';
 import { checkWork, isResumable, makeFolders, OccupiedError, unfinishedRun, Work, writeWhole } from './work';
-
-export const WORK_FOLDER = '.unfinished';
-/** While files are moved in, and the record is away, this lists those that runs have put here. */
-const MOVING_FILE = '.moving.json';
-/** It is removed first and written last, so a folder that has it is complete. */
-export const RECORD_FILE = 'run.json';
-export const EXPERIMENT_FILE = 'experiment.json';
-const SUBFOLDERS = ['probes', 'fields', 'inputs'];
-export const PLAIN_FILE = /^((probes\/|fields\/)?[A-Za-z]\w*(\.\d+)?\.(csv|json|npy)|inputs\/[\w-][\w.-]*)$/;
-
-export const isTable = (file: string): boolean => file.endsWith('.csv') && !file.startsWith('inputs/');
-
-function filesListed(list: string): string[] {
-  try {
-    const { files } = readRecordJson(list) as { files: unknown[] };
-    return files.filter((file): file is string => typeof file === 'string' && PLAIN_FILE.test(file));
-  } catch {
-    return [];
-  }
-}
-
-/** The files that runs have written into a folder. */
-const filesOfRun = (folder: string): string[] => [
-  ...new Set([RECORD_FILE, MOVING_FILE].flatMap((list) => filesListed(join(folder, list)))),
-];
 
 /** Says why a folder could not be made. */
 export function unwritable(folder: string, error: unknown): InputError {
@@ -69,14 +46,8 @@ export class ResultFolder {
 
   static checkFiles(path: string, files: string[], force: boolean): void {
     checkDeviceNames(path, files);
-    // These may be the user's own, and so are replaced only if a run wrote them.
-    const earlier = filesOfRun(path);
-    const isForeign = (file: string): boolean =>
-      file === EXPERIMENT_FILE
-        ? !existsSync(join(path, RECORD_FILE)) && !earlier.includes(file)
-        : file.startsWith('inputs/') && !earlier.includes(file);
-    const foreign = [EXPERIMENT_FILE, ...files].find((file) => isForeign(file) && existsSync(join(path, file)));
-    if (foreign) refuseSource(path, `The results would replace ${foreign}, which no run wrote. Choose another folder.`);
+    const clash = clashIn(path, files);
+    if (clash) refuseSource(path, clash);
     const present = [RECORD_FILE, ...files].find((file) => existsSync(join(path, file)));
     if (present && !force)
       throw new OccupiedError([
@@ -85,7 +56,7 @@ export class ResultFolder {
           `This folder already holds ${present}. Choose another, or add --force to replace its results.`,
         ),
       ]);
-    const open = earlier.find((file) => isHeldOpen(join(path, file)));
+    const open = [...filesOfRuns(path)].find((file) => isHeldOpen(join(path, file)));
     if (open) refuseSource(path, `${open} is open in another program. Close it, or choose another folder.`);
   }
 
@@ -115,11 +86,23 @@ export class ResultFolder {
     return new ResultFolder(dirname(work.path), work);
   }
 
-  /** Moves the files into place, and removes those of an earlier run that this one does not have. */
-  async publish(files: string[], from: string): Promise<void> {
+  /**
+   * Moves a record's files into place, then the record, and removes the files of an earlier run that this one does not
+   * have. Gives the warnings that this adds to the record.
+   */
+  async publish(record: Pick<RunFacts, 'files' | 'warnings'>, from: string): Promise<string[]> {
     this.held.lock.check();
-    const kept = new Set(files);
-    const outdated = filesOfRun(this.path).filter((file) => !kept.has(file));
+    const { files } = record;
+    // The user's file came during the run. That is no fault of the input, so the work is kept.
+    const clash = clashIn(this.path, files);
+    if (clash) throw new Error(`${this.path}: ${clash}`);
+    const fingerprints = fingerprintsOf(from, files);
+    const edits = await setEditsAside(this.path, fingerprints);
+    const warnings = [...record.warnings, ...edits];
+    await writeFile(join(from, RECORD_FILE), jsonText({ ...record, warnings, fingerprints }));
+
+    const kept = new Set([RECORD_FILE, ...files]);
+    const outdated = [...filesOfRuns(this.path)].filter((file) => !kept.has(file));
     writeWhole(join(this.path, MOVING_FILE), JSON.stringify({ files: [...files, ...outdated] }));
     for (const file of [RECORD_FILE, ...outdated]) await rm(join(this.path, file), { force: true });
     const unused = SUBFOLDERS.filter((name) => !files.some((file) => dirname(file) === name));
@@ -127,12 +110,14 @@ export class ResultFolder {
     await makeFolders(this.path, files);
     for (const file of [...files, RECORD_FILE]) await rename(join(from, file), join(this.path, file));
     await rm(join(this.path, MOVING_FILE));
+    return edits;
   }
 
   /** Publishes the files of the work, and ends it. */
-  async commit(files: string[]): Promise<void> {
-    await this.publish(files, this.work);
+  async commit(record: Pick<RunFacts, 'files' | 'warnings'>): Promise<string[]> {
+    const warnings = await this.publish(record, this.work);
     await this.held.remove();
+    return warnings;
   }
 
   /** Removes the work. If nothing was published, that leaves things as they were found. */

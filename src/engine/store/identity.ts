@@ -4,14 +4,18 @@ import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
 import { version } from '../../../package.json';
 import type { Experiment } from '../../core/experiment/experiment';
+import { normalForm } from '../../core/experiment/stored';
 import type { CsvStyle } from '../../core/messages';
 import { quote } from '../../core/problem';
+import type { Json } from '../../core/schema/fields';
 import { copyOf, portable } from '../files/portable';
 import { readRecordJson } from '../files/plain';
-import { PLAIN_FILE } from './folder';
+import { PLAIN_FILE } from './names';
+import { orNothing } from './owner';
 import { jsonText } from './record';
 
 export const IDENTITY = z.object({
+  /** The release that wrote experiment.json. */
   program: z.string(),
   csv: z.enum(['plain', 'semicolon']),
   /** The SHA-256 of experiment.json. */
@@ -35,6 +39,11 @@ export interface Side {
   identity: Identity;
   experiment(): unknown;
 }
+
+export const sideOfRun = (experiment: Experiment, csv: CsvStyle): Side => ({
+  identity: identityOf(experiment, csv),
+  experiment: () => portable(experiment).experiment,
+});
 
 export function sideAt(identity: Identity, file: string): Side {
   const experiment = (): unknown => {
@@ -62,12 +71,23 @@ function firstChange(is: unknown, was: unknown, path: string[]): string | undefi
   return `${path.join('.')} is ${now}, not ${before}`;
 }
 
+const OTHER_ORDER = 'the experiment differs, if only in its order';
+
+/** Releases write out other defaults, so their experiments are compared by meaning and not by digest. */
+function changeAcrossReleases(one: Side, other: Side): string | undefined {
+  const [is, was] = [one, other].map((side) => orNothing(() => normalForm(side.experiment() as Json)));
+  if (!is || !was) return 'the experiment of another release of Spikewave cannot be read';
+  return JSON.stringify(is) === JSON.stringify(was) ? undefined : (firstChange(is, was, []) ?? OTHER_ORDER);
+}
+
 /** How `one` differs from `other`, as a clause about `one`. Nothing if they are the same. */
 export function difference(one: Side, other: Side): string | undefined {
   const [a, b] = [one.identity, other.identity];
-  if (a.program !== b.program) return `the version of Spikewave is ${a.program}, not ${b.program}`;
-  if (a.experiment !== b.experiment)
-    return firstChange(one.experiment(), other.experiment(), []) ?? 'the experiment differs, if only in its order';
+  if (a.experiment !== b.experiment) {
+    if (a.program === b.program) return firstChange(one.experiment(), other.experiment(), []) ?? OTHER_ORDER;
+    const change = changeAcrossReleases(one, other);
+    if (change) return change;
+  }
   const input = Object.keys({ ...a.inputs, ...b.inputs }).find((file) => a.inputs[file] !== b.inputs[file]);
   if (input) return `the input file ${input.replace('inputs/', '')} has other contents`;
   return a.csv === b.csv ? undefined : `--csv is ${a.csv}, not ${b.csv}`;

@@ -1,6 +1,7 @@
 /** What a job has done: the launches that have finished, in a file that only grows, and the checkpoints of others. */
 import { closeSync, existsSync, openSync, readdirSync, rmSync, truncateSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { version } from '../../../package.json';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { DeviceInfo } from '../../core/messages';
 import { renameSync } from '../files/rename';
@@ -15,6 +16,8 @@ import type { Work } from './work';
 const JOURNAL_FILE = 'journal';
 /** A longer entry counts as damaged, so its points run again. */
 const ENTRY_BYTES = 1e9;
+/** The only release that did not sign its entries. */
+const FIRST_RELEASE = '0.1.0';
 
 /** The devices that a job is to come back to. `threads` were those of its engine. */
 export interface Recorded {
@@ -25,6 +28,8 @@ export interface Recorded {
 export interface Entered extends FinishedLaunch {
   /** Those behind its `device`. */
   devices: DeviceInfo[];
+  /** The release that solved it. */
+  program: string;
   /** The warnings that arose since the launch before it. */
   notices?: string[];
 }
@@ -40,18 +45,25 @@ function readJournal(work: string): Omit<Progress, 'checkpoints'> & { bytes: num
   const found: ReturnType<typeof readJournal> = { launches: [], bytes: 0 };
   const file = join(work, JOURNAL_FILE);
   for (const frame of existsSync(file) ? framesIn(file, undefined, ENTRY_BYTES) : []) {
-    const entry = frame.value() as Recorded | Entered;
-    if ('choice' in entry) found.recorded = entry;
+    const entry = { program: FIRST_RELEASE, ...(frame.value() as Recorded | Omit<Entered, 'program'>) };
+    // Another release's choice may hold cuts of a grid that this one plans otherwise.
+    if ('choice' in entry) found.recorded = entry.program === version ? entry : undefined;
     else if (isSpoolName(entry.spool)) found.launches.push({ ...entry, spool: join(work, entry.spool) });
     found.bytes = frame.end;
   }
   return found;
 }
 
+const checkpointsIn = (work: string): Checkpoint[] =>
+  readdirSync(work).flatMap((name) => (name.endsWith(CHECKPOINT_SUFFIX) ? (checkpointAt(join(work, name)) ?? []) : []));
+
+/** Another release may lay a state out otherwise, or step it by other equations, so one release solves all of a point. */
+const isCurrent = ({ program }: Checkpoint): boolean => program === version;
+
 /** A point that was run again counts as its latest launch has it, and else as its furthest checkpoint does. */
 function withCheckpoints(work: string, launches: Entered[]): Pick<Progress, 'launches' | 'checkpoints'> {
-  const checkpoints = readdirSync(work)
-    .flatMap((name) => (name.endsWith(CHECKPOINT_SUFFIX) ? (checkpointAt(join(work, name)) ?? []) : []))
+  const checkpoints = checkpointsIn(work)
+    .filter(isCurrent)
     .sort((a, b) => b.work - a.work);
   const last = [...launches, ...checkpoints].reduce((most, { points }) => Math.max(most, points.at(-1) ?? 0), 0);
   const taken = new Uint8Array(last + 1);
@@ -69,10 +81,24 @@ export function progressIn(work: string): Progress {
   return { recorded, ...withCheckpoints(work, launches) };
 }
 
+/** Every launch that has finished, whether or not its output is still there. */
+export const launchesEntered = (work: string): Entered[] => readJournal(work).launches;
+
 /** In element-steps. */
 export const workDone = ({ launches, checkpoints }: Pick<Progress, 'launches' | 'checkpoints'>): number =>
   launches.reduce((sum, { work, points }) => sum + work * points.length, 0) +
   checkpoints.reduce((sum, { work }) => sum + work, 0);
+
+/** Whether a launch has the measures and the columns that this release writes. */
+function hasColumns({ model, settings }: Experiment, { points, measures, extents }: FinishedLaunch): boolean {
+  const tables = model.tables(settings);
+  const rowBytes = (table: number): number => Float64Array.BYTES_PER_ELEMENT * tables[table].columns.length;
+  return (
+    measures.length === points.length * model.measures(settings).length &&
+    extents.length === tables.length &&
+    extents.every((list, table) => list.every(({ offset, end, rows }) => end - offset === rows * rowBytes(table)))
+  );
+}
 
 /** Moves a launch's arrays to their place, if the job stopped before it had. Says whether all its output is there. */
 function settle(work: string, experiment: Experiment, launch: FinishedLaunch): boolean {
@@ -101,11 +127,16 @@ export class Journal {
   constructor(private readonly work: Work) {}
 
   /** Takes up what a job left, and removes what is of no more use. */
-  recover(experiment: Experiment): Progress {
+  recover(experiment: Experiment, notice: (message: string) => void): Progress {
     const { path } = this.work;
     const { recorded, launches: all, bytes } = readJournal(path);
     if (existsSync(join(path, JOURNAL_FILE))) truncateSync(join(path, JOURNAL_FILE), bytes);
-    const whole = all.filter((launch) => settle(path, experiment, launch));
+    const fitting = all.filter((launch) => launch.program === version || hasColumns(experiment, launch));
+    if (fitting.length < all.length)
+      notice('Another release of Spikewave recorded some points with other columns, so they are solved again.');
+    if (!checkpointsIn(path).every(isCurrent))
+      notice('The points that another release of Spikewave left half solved start again. Finished points are kept.');
+    const whole = fitting.filter((launch) => settle(path, experiment, launch));
     const { launches, checkpoints: found } = withCheckpoints(path, whole);
     const checkpoints = found.flatMap((checkpoint) => renamed(checkpoint, path) ?? []);
     const used = new Set(checkpoints.map(({ file }) => basename(file)));
@@ -127,7 +158,9 @@ export class Journal {
     try {
       writeFrame(
         descriptor,
-        'choice' in entry ? entry : { ...entry, spool: basename(entry.spool), records: undefined },
+        'choice' in entry
+          ? { ...entry, program: version }
+          : { ...entry, spool: basename(entry.spool), records: undefined },
       );
     } finally {
       closeSync(descriptor);

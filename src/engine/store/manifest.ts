@@ -2,13 +2,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { version } from '../../../package.json';
 import { FileError } from '../../core/files/error';
 import { InputError, problemWith } from '../../core/problem';
 import type { Json } from '../../core/schema/fields';
 import type { InputPaths } from '../files/inputs';
 import { readRecordJson } from '../files/plain';
-import { EXPERIMENT_FILE } from './folder';
+import { EXPERIMENT_FILE } from './names';
 import { digest, IDENTITY } from './identity';
 import { jsonText } from './record';
 import { MANIFEST_FILE, writeWhole } from './work';
@@ -76,8 +75,6 @@ export function readSnapshot(work: string, source: string, { identity }: Manifes
 
 /** Refuses to go on where the rest would not belong with what is done. */
 export function checkSnapshot(work: string, source: string, { identity }: Manifest): void {
-  if (identity.program !== version)
-    throw unfit(source, `Spikewave ${identity.program} began it, and this is ${version}`);
   for (const [file, sum] of Object.entries({ [EXPERIMENT_FILE]: identity.experiment, ...identity.inputs }))
     if (digest(readOr(source, file, () => readFileSync(join(work, file)))) !== sum)
       throw unfit(source, `its ${file} was changed`);

@@ -2,10 +2,13 @@ import { version } from '../../../package.json';
 import { FORMAT_VERSION } from '../../core/experiment/experiment';
 import type { CsvStyle, DeviceInfo } from '../../core/messages';
 import { describeProblem, type Problem } from '../../core/problem';
+import type { SolvedBy } from './releases';
 
 /** What run.json says of a run. */
 export interface RunFacts {
   points: { total: number; failed: number };
+  /** Present if another release than the record's `program` solved any point. */
+  solvedBy?: SolvedBy;
   devices: DeviceInfo[];
   deviceReason: string;
   timings: { startedAt: string; solveSeconds: number; writeSeconds: number; totalSeconds: number };

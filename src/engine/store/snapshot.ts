@@ -4,7 +4,7 @@ import type { Experiment } from '../../core/experiment/experiment';
 import type { Json } from '../../core/schema/fields';
 import type { InputPaths } from '../files/inputs';
 import { copyOf, portable } from '../files/portable';
-import { EXPERIMENT_FILE } from './folder';
+import { EXPERIMENT_FILE } from './names';
 import { jsonText } from './record';
 
 /** Writes experiment.json and inputs/ into a folder, and gives the experiment as it stands there. */

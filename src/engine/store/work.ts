@@ -25,6 +25,8 @@ export function writeWhole(file: string, text: string): void {
 
 export const isResumable = (work: string): boolean => existsSync(join(work, MANIFEST_FILE));
 
+export const DROPPED = 'The unfinished run in this folder was dropped.';
+
 export function unfinishedRun(source: string): OccupiedError {
   const message =
     'This folder holds an unfinished run. Finish it with "spikewave resume", or add --force to drop it and start afresh.';

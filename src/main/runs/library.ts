@@ -11,7 +11,7 @@ import type { RunInfo } from '../../core/bridge/runs';
 import { messageOf } from '../../core/problem';
 import type { Reader } from '../../engine/results/reader';
 import type { Source } from '../../engine/results/source';
-import { PLAIN_FILE } from '../../engine/store/folder';
+import { PLAIN_FILE } from '../../engine/store/names';
 import { jsonText } from '../../engine/store/record';
 import { removeTree } from '../../engine/store/work';
 import type { Send } from '../bridge';
@@ -142,7 +142,7 @@ export class Library {
   async look({ entry, info }: Run): Promise<Partial<RunInfo>> {
     try {
       const found = await this.reader.api.contentsOf(info.folder);
-      const { finished, form, points, startedAt, done, failed, devices, seconds, share, trouble } = found;
+      const { finished, form, points, startedAt, done, failed, devices, seconds, share, trouble, warnings } = found;
       if (form === 'empty' && entry.folder) throw new Error(`There are no results in ${entry.folder} any longer.`);
       return {
         state: finished ? 'finished' : 'unfinished',
@@ -151,7 +151,7 @@ export class Library {
         trouble: finished ? undefined : (entry.trouble ?? trouble),
         // One that never had its turn starts from the beginning.
         resumable: found.resumable ?? (!finished && !entry.folder),
-        ...{ done, failed, devices, seconds, share },
+        ...{ done, failed, devices, seconds, share, warnings },
       };
     } catch (error) {
       return { state: 'missing', resumable: false, trouble: messageOf(error) };

@@ -6,7 +6,7 @@ import type { PointResults } from '../../core/messages';
 import type { InputPaths } from '../../engine/files/inputs';
 import { Reader } from '../../engine/results/reader';
 import type { Source } from '../../engine/results/source';
-import { WORK_FOLDER } from '../../engine/store/folder';
+import { WORK_FOLDER } from '../../engine/store/names';
 import { isResumable, removeTree } from '../../engine/store/work';
 import type { Send } from '../bridge';
 import { libraryFolder } from '../remembered';
@@ -80,6 +80,13 @@ export class Runs {
     const run = this.library.get(id);
     const { text, paths } = await this.library.sourceOf(run);
     return { name: run.info.name, text, inputs: await this.reader.api.readInputs(paths) };
+  }
+
+  /** The experiment for the page to show results by, even if this release would not run it. */
+  async shown(id: string): Promise<ReturnType<RunCommands['runExperiment']>> {
+    const run = this.library.get(id);
+    const standIn = await this.reader.api.standIn(run.info.folder, await this.library.sourceOf(run));
+    return { ...(await this.experiment(id)), standIn };
   }
 
   summary({ id, ...request }: Parameters<RunCommands['runSummary']>[0]): PointResults | Promise<PointResults> {

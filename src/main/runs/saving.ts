@@ -1,11 +1,13 @@
 /** Asks where results go, and copies them there. */
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import { dialog, type BrowserWindow } from 'electron';
 import type { RunCommands } from '../../core/bridge/runs';
 import { formatCount } from '../../core/format';
 import type { CsvStyle } from '../../core/messages';
 import { EXCEL_ROWS } from '../../engine/results/copy';
 import { Reader } from '../../engine/results/reader';
+import { WORK_FOLDER } from '../../engine/store/names';
+import { isResumable } from '../../engine/store/work';
 import type { Send } from '../bridge';
 import type { Documents } from '../documents';
 import type { Run } from './library';
@@ -65,9 +67,13 @@ export class Saving {
     if (canceled) return null;
     let written = await write(filePath, false);
     if (written === 'occupied') {
+      const held = isResumable(join(filePath, WORK_FOLDER))
+        ? 'an unfinished run. Replace it?'
+        : 'results. Replace them?';
       const { response } = await dialog.showMessageBox(this.window, {
         type: 'warning',
-        message: `${basename(filePath)} already holds results. Replace them?`,
+        message: `${basename(filePath)} already holds ${held}`,
+        detail: 'Only the files that a run wrote are replaced.',
         buttons: ['Replace', 'Cancel'],
         defaultId: 1,
         cancelId: 1,

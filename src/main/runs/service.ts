@@ -57,7 +57,7 @@ export function runService(jobs: Jobs): Service<RunCommands> {
       takes: one({ text, device, wide: z.boolean(), lots: z.array(lot).min(1), bytes: size }),
       run: (request) => estimateRun(engine, request),
     },
-    runExperiment: { takes: ofRun, run: (id) => runs.experiment(id) },
+    runExperiment: { takes: ofRun, run: (id) => runs.shown(id) },
     lendInputs: {
       takes: ofRun,
       async run(id) {

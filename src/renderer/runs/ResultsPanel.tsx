@@ -87,6 +87,14 @@ function Results({ run, info }: { run: OpenRun; info: RunInfo }) {
           </div>
         )}
         {info.trouble && <p className="remark warning">{info.trouble}</p>}
+        {run.refusal && (
+          <p className="remark warning">Its experiment must be mended before it can run again. {run.refusal}</p>
+        )}
+        {info.warnings?.map((warning) => (
+          <p key={warning} className="remark warning">
+            {warning}
+          </p>
+        ))}
         {experiment.points > 1 && <PointPicker run={run} point={point} />}
         {failure && (
           <p className="remark error">

@@ -1,6 +1,9 @@
 /** What the list of runs and the menus do. */
 import { create } from 'zustand';
+import type { OpenedFile } from '../../core/bridge/documents';
 import type { RunInfo } from '../../core/bridge/runs';
+import { EXAMPLES } from '../../core/examples';
+import { InputError } from '../../core/problem';
 import { call, on } from '../state/bridge';
 import { replaceDocument, useDocument } from '../state/document';
 import { requireValidText, settleChanges } from '../state/files';
@@ -10,6 +13,7 @@ import { attempt, notify } from '../state/notices';
 import { csvStyle } from '../state/preferences';
 import { asPlayed, canRepeat, useRecorded, type Pass } from '../state/recording';
 import { useTab } from '../state/selection';
+import { applyTyped, type } from '../state/typed';
 import { nameOfRun, startRun } from './starting';
 import { runInfo, selectRun, useRuns } from './state';
 
@@ -59,11 +63,25 @@ export async function repeatRun(id: string): Promise<void> {
 /** The run whose experiment was opened last, and that opening. */
 let lender: { id: string; opening: number } | undefined;
 
+/** An experiment that this release refuses goes to the text view, where its error is shown. Returns whether it is valid. */
+function openOrMend(file: OpenedFile): boolean {
+  try {
+    replaceDocument(file, false);
+    return true;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    replaceDocument({ ...file, text: EXAMPLES[0].text }, false);
+    type(file.text);
+    useTab.setState({ tab: 'Text' });
+    return applyTyped();
+  }
+}
+
 export async function editRun(id: string): Promise<void> {
   if (!(await settleChanges())) return;
-  replaceDocument(await call('editRun', id), false);
+  const isValid = openOrMend(await call('editRun', id));
   lender = { id, opening: useDocument.getState().opening };
-  showRun(id);
+  if (isValid) showRun(id);
 }
 
 export async function removeRun({ id, name, kind }: RunInfo): Promise<void> {

@@ -3,7 +3,9 @@ import uPlot from 'uplot';
 import type { Spikes } from '../../core/bridge/runs';
 import type { Experiment } from '../../core/experiment/experiment';
 import { Scope } from '../../core/experiment/scope';
+import { timingOf } from '../../core/experiment/timing';
 import { formatCount } from '../../core/format';
+import { LARGEST_STEP } from '../../core/neuron/plan';
 import { countAxis } from '../plots/axes';
 import { scattered } from '../plots/design';
 import { scaledAxis, type PlotDesign } from '../plots/Plot';
@@ -22,7 +24,8 @@ function extentOf(sides: RasterSide[]) {
   let end = 0;
   for (const { experiment, point } of sides) {
     const scope = new Scope(experiment, Uint32Array.of(point));
-    const { dt, steps } = experiment.model.outline(scope);
+    // The model's outline checks the whole experiment, and may refuse one that an earlier release ran.
+    const { dt, steps } = timingOf(scope, LARGEST_STEP);
     end = Math.max(end, dt * steps);
     for (const [path, quantity] of experiment.quantities) {
       const name = /^populations\.(\w+)\.size$/.exec(path)?.[1];

@@ -24,6 +24,8 @@ export interface OpenRun {
   text: string;
   inputs: InputFiles;
   experiment: Experiment;
+  /** Why this release cannot read `text`. `experiment` then lacks the parts that it refuses. */
+  refusal?: string;
   summary: Summary;
 }
 
@@ -56,15 +58,16 @@ export const isActive = (run: RunInfo | undefined): boolean => run?.state === 'q
  * come. This settles when all that there is so far has been shown.
  */
 export async function followRun(id: string, signal: AbortSignal, show: (run: OpenRun) => void): Promise<void> {
-  const { text, inputs } = await call('runExperiment', id);
+  const { text, inputs, standIn } = await call('runExperiment', id);
   if (signal.aborted) return;
-  const experiment = readExperiment(parseSource(text).value, inputsFrom(inputs));
+  const readable = standIn ?? { text, inputs };
+  const experiment = readExperiment(parseSource(readable.text).value, inputsFrom(readable.inputs));
   const summary = emptySummary(experiment);
   let timer: number | undefined;
   const showNow = (): void => {
     clearTimeout(timer);
     timer = undefined;
-    if (!signal.aborted) show({ id, text, inputs, experiment, summary: { ...summary } });
+    if (!signal.aborted) show({ id, text, inputs, experiment, refusal: standIn?.refusal, summary: { ...summary } });
   };
   const follower: Follower = {
     id,

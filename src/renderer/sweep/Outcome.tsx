@@ -6,6 +6,7 @@ import { saveAll, saveSummary } from '../runs/saving';
 import { isActive, useRuns, type OpenRun } from '../runs/state';
 import { useDocument } from '../state/document';
 import { attempt } from '../state/notices';
+import { useTab } from '../state/selection';
 import { Button, Progress } from '../ui/controls';
 import { useReplay } from './replay';
 import { pickPoint, sameButForSweep } from './study';
@@ -39,6 +40,16 @@ export function Outcome({ run, info }: { run: OpenRun; info: RunInfo }) {
         <span className="other" title="This sweep ran with other settings than the open experiment has">
           Other settings
         </span>
+      )}
+      {info.warnings && info.warnings.length > 0 && (
+        <button
+          type="button"
+          className="link other"
+          title={info.warnings.join('\n')}
+          onClick={() => useTab.setState({ tab: 'Results' })}
+        >
+          {plural(info.warnings.length, 'warning')}
+        </button>
       )}
       {failure && (
         <button

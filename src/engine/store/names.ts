@@ -1,0 +1,11 @@
+/** The names within a results folder. */
+export const WORK_FOLDER = '.unfinished';
+/** While files are moved in, and the record is away, this lists those that runs have put here. */
+export const MOVING_FILE = '.moving.json';
+/** It is removed first and written last, so a folder that has it is complete. */
+export const RECORD_FILE = 'run.json';
+export const EXPERIMENT_FILE = 'experiment.json';
+export const SUBFOLDERS = ['probes', 'fields', 'inputs'];
+export const PLAIN_FILE = /^((probes\/|fields\/)?[A-Za-z]\w*(\.\d+)?\.(csv|json|npy)|inputs\/[\w-][\w.-]*)$/;
+
+export const isTable = (file: string): boolean => file.endsWith('.csv') && !file.startsWith('inputs/');

@@ -1,0 +1,80 @@
+/** Tells the files that a run wrote, which a later run may replace, from the user's own. */
+import { createHash } from 'node:crypto';
+import { existsSync, lstatSync, statSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import * as z from 'zod/mini';
+import { readRecordJson, readStart } from '../files/plain';
+import { rename } from '../files/rename';
+import { MOVING_FILE, PLAIN_FILE, RECORD_FILE } from './names';
+import { orNothing } from './owner';
+
+const HASHED_BYTES = 2 ** 20;
+const FILES_NAMED = 5;
+
+const LISTING = z.object({ files: z.array(z.string()) });
+/** Other programs write a run.json too, so a list of files alone does not make it a run's. */
+const RECORD = z.extend(LISTING, {
+  version: z.number(),
+  program: z.string(),
+  fingerprints: z.optional(z.record(z.string(), z.string())),
+});
+
+const recordIn = (folder: string) => orNothing(() => RECORD.parse(readRecordJson(join(folder, RECORD_FILE))));
+
+/** The files that runs have written into a folder, with the record among them. */
+export function filesOfRuns(folder: string): Set<string> {
+  const record = recordIn(folder);
+  const moving = orNothing(() => LISTING.parse(readRecordJson(join(folder, MOVING_FILE))));
+  const listed = [...(record ? [RECORD_FILE, ...record.files] : []), ...(moving?.files ?? [])];
+  return new Set(listed.filter((file) => PLAIN_FILE.test(file)));
+}
+
+/** Says which of the user's files stand where a run would write these, if any do. */
+export function clashIn(folder: string, files: string[]): string | undefined {
+  const written = filesOfRuns(folder);
+  const isThere = (file: string): boolean => orNothing(() => lstatSync(join(folder, file))) !== undefined;
+  const own = [RECORD_FILE, ...files].filter((file) => !written.has(file) && isThere(file));
+  return own.length > 0 ? wouldReplace(own) : undefined;
+}
+
+export function wouldReplace(files: string[]): string {
+  const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : '';
+  const named = files.slice(0, FILES_NAMED).join(', ') + more;
+  const pronoun = files.length > 1 ? 'them' : 'it';
+  return `The results would replace ${named}, which no run wrote. Move ${pronoun} away, or choose another folder.`;
+}
+
+/** A file's size and a digest of its start. Reading all of a large table would slow every run. */
+function fingerprintOf(path: string): string {
+  const stats = statSync(path);
+  const start = stats.isFile() ? readStart(path, Math.min(stats.size, HASHED_BYTES)) : '';
+  return `${stats.size}:${createHash('sha1').update(start).digest('hex').slice(0, 12)}`;
+}
+
+/** Maps are left out: a sweep may have a million, and no editor saves them in place. */
+export function fingerprintsOf(folder: string, files: string[]): Record<string, string> {
+  const editable = files.filter((file) => !/^fields\/.*\.npy$/.test(file));
+  return Object.fromEntries(editable.map((file) => [file, fingerprintOf(join(folder, file))]));
+}
+
+function freeName(folder: string, file: string): string {
+  const { dir, name, ext } = posix.parse(file);
+  for (let n = 1; ; n++) {
+    const next = posix.join(dir, `${name}.edited${n > 1 ? `-${n}` : ''}${ext}`);
+    if (!existsSync(join(folder, next))) return next;
+  }
+}
+
+/** Renames each file that was changed after a run wrote it, unless the next run's is the same. Gives a warning for each. */
+export async function setEditsAside(folder: string, next: Record<string, string | undefined>): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const [file, written] of Object.entries(recordIn(folder)?.fingerprints ?? {})) {
+    if (!PLAIN_FILE.test(file) || !existsSync(join(folder, file))) continue;
+    const found = fingerprintOf(join(folder, file));
+    if (found === written || found === next[file]) continue;
+    const kept = freeName(folder, file);
+    await rename(join(folder, file), join(folder, kept));
+    warnings.push(`${file} was changed after the earlier run wrote it, so it is kept as ${kept}.`);
+  }
+  return warnings;
+}

@@ -1,0 +1,164 @@
+/** Folders that Spikewave 0.1.0 wrote. test/fixtures/README.md says how. */
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { version } from '../../package.json';
+import { inputsFrom } from '../../src/core/experiment/inputs';
+import { readExperiment } from '../../src/core/experiment/load';
+import { readablePart } from '../../src/core/experiment/stored';
+import { unfinishedIn } from '../../src/engine/jobs/resume';
+import { readerApi } from '../../src/engine/results/api';
+import { spikewave } from '../support/cli';
+import { simulate } from '../support/engine';
+import { cells } from '../support/experiments';
+import { range } from '../support/numbers';
+import { POSIX } from '../support/platform';
+import { resultsIn, rowsOfPoint } from '../support/results';
+import { scratchPath } from '../support/scratch';
+import { mockSlurm } from '../support/slurm';
+import { finish } from '../support/stops';
+import { copyOfStored, stored } from '../support/stored';
+
+const FLAGS = ['--device', 'cpu', '--threads', '1'];
+
+async function succeed(args, env) {
+  const { status, stderr } = await spikewave(args, env);
+  expect(status, stderr).toBe(0);
+  return stderr;
+}
+
+const present = {};
+/** This release's results for the experiment as 0.1.0 stored it. */
+const presentResults = (name) =>
+  (present[name] ??= simulate(readFileSync(stored(`${name}-finished/experiment.json`), 'utf8')));
+
+function outputOf(results, name, point) {
+  const tables = ['summary', 'traces', ...(name === 'cells' ? ['spikes'] : [])];
+  return {
+    rows: tables.map((table) => rowsOfPoint(results.table(table), point)),
+    dt: rowsOfPoint(results.table('timings'), point)[0][1],
+    map: name === 'waves' && readFileSync(join(results.folder, `fields/peak.${point}.npy`), 'latin1'),
+  };
+}
+
+/** The `kept` points are those of 0.1.0, and the `solved` ones those that this release gives from their start. */
+async function expectMixed(folder, name, kept, solved) {
+  const [results, old] = [resultsIn(folder), resultsIn(stored(`${name}-finished`))];
+  const fresh = await presentResults(name);
+  expect(results.table('summary').numbers('point')).toEqual(range(old.record().points.total));
+  for (const point of kept) expect(outputOf(results, name, point)).toEqual(outputOf(old, name, point));
+  for (const point of solved) expect(outputOf(results, name, point)).toEqual(outputOf(fresh, name, point));
+  expect(results.record()).toMatchObject({ state: 'complete', program: version });
+  expect(results.record().solvedBy['0.1.0']).toEqual(kept);
+  expect(results.record().solvedBy[version]).toEqual(expect.arrayContaining(solved));
+  expect(results.record().warnings).toContainEqual(expect.stringContaining('Spikewave 0.1.0 solved some'));
+}
+
+describe.each([
+  ['cells', [0, 1], [2, 3]],
+  ['waves', [0, 1, 2], [3, 4, 5]],
+])('the sweep of %s', (name, kept, solved) => {
+  test('that was stopped keeps its finished points, and starts the others again', async () => {
+    const [folder, shares, notices] = [copyOfStored(`${name}-stopped`), [], []];
+    expect(unfinishedIn(folder).pointsDone).toBe(kept.length);
+    await finish(folder, { onProgress: ({ share }) => shares.push(share), onNotice: (text) => notices.push(text) });
+    await expectMixed(folder, name, kept, solved);
+    expect(notices).toContainEqual(expect.stringContaining('half solved start again'));
+    expect(Math.max(...shares)).toBeLessThanOrEqual(1);
+  });
+
+  // This fails when a key loses its default. FORMER_DEFAULTS then needs that key.
+  test("is taken up by --force --resume with the user's own file", async () => {
+    const folder = copyOfStored(`${name}-stopped`);
+    const said = await succeed(['run', stored(`${name}.json`), '--out', folder, '--force', '--resume', ...FLAGS]);
+    expect(said).toContain('Resuming');
+    await expectMixed(folder, name, kept, solved);
+  });
+
+  test('that finished can be read, exported and replaced', async () => {
+    const [folder, copy] = [copyOfStored(`${name}-finished`), scratchPath()];
+    const points = kept.length + solved.length;
+    expect(await readerApi.outline(folder)).toEqual({ form: 'whole', points });
+    const { traces } = await readerApi.point(folder, { point: 1, buckets: 100 });
+    expect([...traces[0].values]).toEqual(rowsOfPoint(resultsIn(folder).table('traces'), 1).map(([, v]) => Number(v)));
+    await readerApi.saveRun(folder, copy, 'plain', false);
+    expect(resultsIn(copy).bytes()).toEqual(resultsIn(folder).bytes());
+    expect(resultsIn(copy).record().program).toBe('0.1.0');
+    const replaced = await simulate(cells(), { folder, force: true });
+    expect(replaced.bytes()).toEqual((await simulate(cells())).bytes());
+  });
+});
+
+test('--force --resume says why it drops the run of another experiment', async () => {
+  const folder = copyOfStored('cells-stopped');
+  const args = ['run', stored('cells.json'), '--out', folder, '--resume', '--set', 'duration=0.1', ...FLAGS];
+  expect(await spikewave(args)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('duration is 0.1, not 40'),
+  });
+  expect(await succeed([...args, '--force'])).toMatch(/duration is 0.1, not 40.*was dropped/s);
+});
+
+test('shards are finished by resume, and merge with those of the earlier release', async () => {
+  const out = copyOfStored('cells-shards');
+  await succeed(['resume', out]);
+  expect(await readerApi.outline(out)).toEqual({ form: 'shards', points: 4 });
+  expect(await succeed(['merge', out])).toContain('Spikewave 0.1.0 solved some');
+  await expectMixed(out, 'cells', [0, 2, 3], [1]);
+});
+
+test("a shard that never started runs from the user's own file, beside those that did", async () => {
+  const out = copyOfStored('waves-shards');
+  await succeed(['run', stored('waves.json'), '--out', out, '--shard', '3/3', ...FLAGS]);
+  await succeed(['resume', out]);
+  await succeed(['merge', out]);
+  await expectMixed(out, 'waves', [0, 3, 4], []);
+});
+
+test.runIf(POSIX)('a submission is taken up again, and runs only what is missing', async () => {
+  const [slurm, out] = [mockSlurm(), copyOfStored('waves-shards')];
+  const said = await succeed(['submit', stored('waves.json'), '--out', out, '--device', 'cpu'], slurm.env);
+  expect(said).toContain('Done already: shard 1.');
+  for (const task of slurm.queue()) await slurm.run(task);
+  await expectMixed(out, 'waves', [0, 3, 4], [1, 2, 5]);
+});
+
+test('shards cover each point once, even where the earlier release dealt them otherwise', async () => {
+  const sweep = cells({ duration: 1, sweep: { 'populations.cells.size': [1, 9], temperature: [6, 7, 8] } });
+  const [out, whole] = [scratchPath(), await simulate(sweep)];
+  // The third shard of a deal stands in for a first one with other points.
+  const third = await simulate(sweep, { shard: { index: 3, count: 3 } });
+  const first = join(out, 'shards/1-of-3');
+  cpSync(join(third.folder, 'shards/3-of-3'), first, { recursive: true });
+  const record = JSON.parse(readFileSync(join(first, 'shard.json'), 'utf8'));
+  const older = { program: '0.1.0', shard: { index: 1, count: 3 }, identity: { ...record.identity, program: '0.1.0' } };
+  writeFileSync(join(first, 'shard.json'), JSON.stringify({ ...record, ...older }));
+  for (const index of [3, 2]) await simulate(sweep, { folder: out, shard: { index, count: 3 } });
+  await succeed(['merge', out]);
+  expect(resultsIn(out).table('summary').rows).toEqual(whole.table('summary').rows);
+  expect(resultsIn(out).record().solvedBy).toEqual({ '0.1.0': [2, 5], [version]: [0, 1, 3, 4] });
+});
+
+describe('an experiment that this release refuses', () => {
+  test.each([
+    ['guessed-finished', 'whole'],
+    ['guessed-stopped', 'begun'],
+  ])('leaves %s readable', async (name, form) => {
+    const folder = copyOfStored(name);
+    expect(await readerApi.outline(folder)).toEqual({ form, points: 2 });
+    const { traces, spikes } = await readerApi.point(folder, { point: 0, buckets: 100 });
+    const old = resultsIn(stored('guessed-finished'));
+    expect([...traces[0].values]).toEqual(old.table('traces').where('point', 0).numbers('v_mV'));
+    expect([...spikes.time]).toEqual(old.table('spikes').where('point', 0).numbers('time_ms'));
+  });
+
+  test('loses only the parts that are refused, and takes its points from the summary', () => {
+    const summary = readFileSync(stored('cells-finished/summary.csv'));
+    const inputs = inputsFrom({ 'summary.csv': summary });
+    const whole = cells({ cell: { preset: 'squid', retired: 1 }, dt: 0.01, sweep: { points: { file: 'gone.csv' } } });
+    const { points, axes, settings } = readExperiment(readablePart(whole, inputs), inputs);
+    expect([points, [...settings.stimuli.keys()]]).toEqual([4, ['drive']]);
+    expect([...axes[1].values]).toEqual([7, 10, 7, 10]);
+    expect(() => readablePart({ ...whole, model: 'weather' }, inputs)).toThrow('weather');
+  });
+});
