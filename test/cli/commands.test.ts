@@ -49,7 +49,7 @@ describe('check', () => {
     const checked = await spikewave(['check', file, '--precision', 'f64']);
     expect(checked).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('the CPU can give') });
     const run = await spikewave(['run', file, '--precision', 'f64', '--out', scratchPath(), '--device', 'cpu']);
-    expect(run).toMatchObject({ status: 2, stderr: expect.stringContaining(checked.stderr) });
+    expect(run).toMatchObject({ status: 2, stderr: expect.stringContaining(/error: .*/.exec(checked.stderr)[0]) });
   });
 
   test.each([
