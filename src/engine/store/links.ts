@@ -21,8 +21,11 @@ function firstOdd(folder: string, top: boolean): string | undefined {
   for (const entry of entriesOf(folder)) {
     if (top && !OURS.test(entry.name)) continue;
     const path = join(folder, entry.name);
-    if (!entry.isFile() && !entry.isDirectory()) return path;
-    const odd = entry.isDirectory() && (!top || WRITTEN_IN_PLACE.test(entry.name)) && firstOdd(path, false);
+    // A listing on Windows calls every reparse point a link, as OneDrive's files are. Only `lstat` tells them apart.
+    const kind = entry.isSymbolicLink() ? lstatSync(path, { throwIfNoEntry: false }) : entry;
+    if (!kind) continue;
+    if (!kind.isFile() && !kind.isDirectory()) return path;
+    const odd = kind.isDirectory() && (!top || WRITTEN_IN_PLACE.test(entry.name)) && firstOdd(path, false);
     if (odd) return odd;
   }
   return undefined;
