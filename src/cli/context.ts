@@ -1,6 +1,7 @@
 /** What the commands share. */
 import { fileURLToPath } from 'node:url';
 import { Engine } from '../engine/engine';
+import { stayAwake } from './awake';
 
 export const EXIT = { failed: 1, badInput: 2, interrupted: 130 } as const;
 
@@ -13,9 +14,11 @@ export async function withEngine<T>(
   slight = false,
 ): Promise<T> {
   const engine = new Engine({ root: ROOT, node: process.execPath, threads, slight });
+  const letSleep = stayAwake();
   try {
     return await use(engine);
   } finally {
+    letSleep();
     engine.close();
   }
 }

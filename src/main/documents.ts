@@ -8,6 +8,7 @@ import { describeProblem, InputError, messageOf } from '../core/problem';
 import { readExperimentFile } from '../engine/files/experiment';
 import type { InputPaths } from '../engine/files/inputs';
 import { allowOutsideFiles, mayReadOutsideFiles } from './consent';
+import { askToOpen, askWhereToSave } from './dialogs';
 import { copiedOutOf, inputsOf, moved, picked } from './inputs';
 import { libraryFolder, recentPaths } from './remembered';
 
@@ -82,12 +83,12 @@ export class Documents {
   }
 
   async open(): Promise<OpenedFile | null> {
-    const { filePaths } = await dialog.showOpenDialog(this.window, {
+    const path = await askToOpen(this.window, {
       defaultPath: this.path && dirname(this.path),
       filters: FILTERS,
       properties: ['openFile'],
     });
-    return filePaths.length > 0 ? this.openAt(filePaths[0]) : null;
+    return path ? this.openAt(path) : null;
   }
 
   recent(): RecentFile[] {
@@ -106,12 +107,11 @@ export class Documents {
   }
 
   async chooseInput(): Promise<{ name: string; bytes: Uint8Array } | null> {
-    const { filePaths } = await dialog.showOpenDialog(this.window, {
+    const path = await askToOpen(this.window, {
       title: 'Choose a data file',
       defaultPath: this.path && dirname(this.path),
       properties: ['openFile'],
     });
-    const path = filePaths.at(0);
     if (!path) return null;
     const { name, bytes, paths } = picked(path, this.path, this.inputPaths);
     this.inputPaths = { ...this.inputPaths, ...paths };
@@ -121,11 +121,11 @@ export class Documents {
   async save({ text, name, ask, savedText }: SaveRequest): Promise<SavedFile | null> {
     let { path } = this;
     if (ask || !path) {
-      const { canceled, filePath } = await dialog.showSaveDialog(this.window, {
+      const filePath = await askWhereToSave(this.window, {
         defaultPath: this.suggest(name),
         filters: FILTERS,
       });
-      if (canceled) return null;
+      if (!filePath) return null;
       path = filePath;
     } else if (!(await this.mayReplace(path, savedText))) {
       return null;

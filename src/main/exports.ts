@@ -2,7 +2,7 @@
 import { rm } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import { writeFile } from 'atomically';
-import { dialog, type BrowserWindow } from 'electron';
+import type { BrowserWindow } from 'electron';
 import { z } from 'zod';
 import { FILE_TYPES, type ExportCommands, type TableColumn } from '../core/bridge/exports';
 import type { CsvStyle } from '../core/messages';
@@ -11,6 +11,7 @@ import { messageOf } from '../core/problem';
 import { rename } from '../engine/files/rename';
 import { CsvWriter } from '../engine/store/csv';
 import { ARGUMENT, type Service } from './bridge';
+import { askWhereToSave } from './dialogs';
 import type { Documents } from './documents';
 
 type FileType = keyof typeof FILE_TYPES;
@@ -56,11 +57,11 @@ async function writeTable(path: string, table: TableColumn[], style: CsvStyle): 
 
 export function exportService(window: BrowserWindow, documents: Documents): Service<ExportCommands> {
   async function save(stem: string, type: FileType, write: (path: string) => Promise<void>): Promise<string | null> {
-    const { canceled, filePath } = await dialog.showSaveDialog(window, {
+    const filePath = await askWhereToSave(window, {
       defaultPath: documents.suggest(`${stem}.${type}`),
       filters: [{ name: FILE_TYPES[type], extensions: [type] }],
     });
-    if (canceled) return null;
+    if (!filePath) return null;
     await write(filePath).catch((error: unknown) => {
       throw new Error(`Cannot save ${filePath}: ${messageOf(error).replace(/, \w+ '.*/s, '')}`, { cause: error });
     });

@@ -30,5 +30,8 @@ export const recentPaths = remembered('recent.json', z.array(z.string()), []);
 /** For each experiment's path, the files outside its folder that the user has let it read. */
 export const allowedInputs = remembered('allowed-inputs.json', z.record(z.string(), z.array(z.string())), {});
 
+/** The folder of what the user last chose in a file dialog. */
+export const lastFolder = remembered('folder.json', z.string(), '');
+
 /** Holds a folder for each run of the library. */
 export const libraryFolder = (): string => join(app.getPath('userData'), 'runs');

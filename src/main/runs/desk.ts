@@ -7,6 +7,7 @@ import { DROP_CHANNEL } from '../../core/bridge/documents';
 import { messageOf } from '../../core/problem';
 import { removeTree } from '../../engine/store/work';
 import type { Send } from '../bridge';
+import { askToOpen } from '../dialogs';
 import type { Run } from './library';
 import type { Runs } from './runs';
 
@@ -22,11 +23,11 @@ export class Desk {
   }
 
   async open(): Promise<string | null> {
-    const { filePaths } = await dialog.showOpenDialog(this.window, {
+    const path = await askToOpen(this.window, {
       title: 'Open a folder of results',
       properties: ['openDirectory'],
     });
-    return filePaths.length > 0 ? this.adopt(filePaths[0]) : null;
+    return path ? this.adopt(path) : null;
   }
 
   reveal({ home, info: { folder, kind } }: Run): void {

@@ -9,6 +9,7 @@ import { Reader } from '../../engine/results/reader';
 import { WORK_FOLDER } from '../../engine/store/names';
 import { isResumable } from '../../engine/store/work';
 import type { Send } from '../bridge';
+import { askWhereToSave } from '../dialogs';
 import type { Documents } from '../documents';
 import type { Run } from './library';
 
@@ -37,11 +38,11 @@ export class Saving {
     const { file, point } = request;
     if (run.info.state !== 'finished' && point === undefined) throw new Error('The run has not finished.');
     const which = point !== undefined && run.info.points > 1 ? `-point-${point}` : '';
-    const { canceled, filePath } = await dialog.showSaveDialog(this.window, {
+    const filePath = await askWhereToSave(this.window, {
       defaultPath: this.documents.suggest(`${stemOf(run)}${which}-${basename(file)}`),
       filters: [{ name: 'CSV', extensions: ['csv'] }],
     });
-    if (canceled) return null;
+    if (!filePath) return null;
     await this.finishing(this.reader.api.saveTable(run.info.folder, request, filePath));
     if (await this.reader.api.passesExcel(filePath)) this.warn([basename(filePath)]);
     return filePath;
@@ -59,12 +60,12 @@ export class Saving {
     name: string,
     write: (folder: string, force: boolean) => Promise<T | 'occupied' | null>,
   ): Promise<T | null> {
-    const { canceled, filePath } = await dialog.showSaveDialog(this.window, {
+    const filePath = await askWhereToSave(this.window, {
       title: 'Name a folder for the CSV files',
       buttonLabel: 'Export',
       defaultPath: this.documents.suggest(name),
     });
-    if (canceled) return null;
+    if (!filePath) return null;
     let written = await write(filePath, false);
     if (written === 'occupied') {
       const held = isResumable(join(filePath, WORK_FOLDER))

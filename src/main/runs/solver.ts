@@ -1,3 +1,4 @@
+import { powerSaveBlocker } from 'electron';
 import { loadExperiment } from '../../core/experiment/load';
 import type { DeviceInfo } from '../../core/messages';
 import { unlessAborted } from '../../engine/abort';
@@ -31,8 +32,14 @@ export class Solver {
 
   private async inTurn(signal: AbortSignal, job: () => Promise<JobOutcome>): Promise<JobOutcome> {
     await unlessAborted(this.measuring, signal);
-    const outcome = await job();
-    this.lastDevices = outcome.profile.devices.map(({ device }) => device);
-    return outcome;
+    // The screen may turn off, but an idle machine does not sleep through the job.
+    const blocker = powerSaveBlocker.start('prevent-app-suspension');
+    try {
+      const outcome = await job();
+      this.lastDevices = outcome.profile.devices.map(({ device }) => device);
+      return outcome;
+    } finally {
+      powerSaveBlocker.stop(blocker);
+    }
   }
 }
