@@ -10,7 +10,7 @@ import { SetupError, Stopped } from './report.js';
 /** @typedef {{ cwd?: string, env?: NodeJS.ProcessEnv, timeout?: number }} Options */
 
 /** @type {NodeJS.Signals[]} */
-const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'];
 
 /** @param {NodeJS.Signals} signal */
 const statusOf = (signal) => 128 + constants.signals[signal];
@@ -32,8 +32,8 @@ async function finished(child) {
   /** @param {NodeJS.Signals} signal */
   const forward = (signal) => {
     received = signal;
-    // Windows has no SIGHUP to send.
-    child.kill(process.platform === 'win32' ? 'SIGTERM' : signal);
+    // Windows has no other signals to send, and SIGUSR1 would open the child's debugger.
+    child.kill(signal === 'SIGINT' && process.platform !== 'win32' ? signal : 'SIGTERM');
   };
   for (const signal of ENDING_SIGNALS) process.on(signal, forward);
   try {

@@ -3,6 +3,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { description, version } from '../../package.json';
 import { describeProblem, InputError, messageOf, refuse, suggest } from '../core/problem';
 import { PROBLEM_NAMES } from '../core/profile/sizes';
+import { treatAsSigterm } from '../engine/signals';
 import { isDiskFull } from '../engine/store/disk';
 import { addClusterCommands } from './cluster';
 import { bench } from './commands/bench';
@@ -14,6 +15,9 @@ import { resume } from './commands/resume';
 import { run } from './commands/run';
 import { EXIT } from './context';
 import { checkpoint, csv, device, parseShard, precision, set, threads, threadsOption } from './options';
+import { mustRestart, restart } from './restart';
+
+treatAsSigterm();
 
 function seconds(text: string): number {
   if (!(Number(text) > 0 && Number(text) <= 60)) throw new InvalidArgumentError('Give a number above 0, up to 60.');
@@ -133,7 +137,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 try {
   checkFirstWord(process.argv.at(2));
-  await program.parseAsync();
+  await (mustRestart() ? restart() : program.parseAsync());
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;

@@ -1,6 +1,7 @@
 import { app } from 'electron';
 import { Engine } from '../engine/engine';
 import { LiveRun } from '../engine/live';
+import { treatAsSigterm } from '../engine/signals';
 import { sender, serveBridge } from './bridge';
 import { desktopService } from './desktop';
 import { documentService } from './document-service';
@@ -13,6 +14,7 @@ import { Profiling, profilingService } from './profiling';
 import { createWindow, PAGE, registerScheme } from './window';
 
 function start(): void {
+  treatAsSigterm();
   const engine = new Engine({ root: ENGINE_ROOT, node: NODE });
   const window = createWindow(app.getAppPath());
   const send = sender(window);

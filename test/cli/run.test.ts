@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { unfinishedIn } from '../../src/engine/jobs/resume';
 import { fileOf, spikewave, start, withoutGpu } from '../support/cli';
 import { simulate } from '../support/engine';
 import { cells, ENDLESS, probe, step } from '../support/experiments';
@@ -104,6 +105,19 @@ describe.runIf(POSIX)('an interrupted run', () => {
     child.kill('SIGINT');
     expect(await ended).toMatchObject({ status: 130, stderr: expect.stringContaining('Interrupted') });
     expect(readdirSync(out)).toEqual(['.unfinished']);
+  });
+
+  // Slurm signals every process of a job. The run leads a group of its own here, so that the signal reaches only it.
+  test.each(['SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'])('is kept after %s to all its processes', async (signal) => {
+    const out = scratchPath();
+    const args = ['run', fileOf(ENDLESS), '--out', out, '--device', 'gpu', '--checkpoint', '0.01'];
+    const { child, ended } = start(args, {}, { detached: true });
+    await expect.poll(() => unfinishedIn(out)?.share).toBeGreaterThan(0);
+    process.kill(-child.pid, signal);
+    const { status, stderr } = await ended;
+    expect(status).toBe(130);
+    expect(stderr).toContain('The run is kept');
+    expect(stderr).not.toMatch(/Debugger|warning/);
   });
 
   test('under npm start ends when npm alone is sent SIGTERM', async () => {

@@ -4,9 +4,14 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { ROOT, scratchPath } from './scratch';
 
-/** Starts the command line. `said` grows as it runs, and `ended` gives that with the exit status. */
-export function start(args, env = {}) {
-  const child = spawn(process.execPath, [join(ROOT, 'bin/spikewave.js'), ...args], {
+/**
+ * Starts the command line. `said` grows as it runs, and `ended` gives that with the exit status.
+ * `under` is a command that runs it.
+ */
+export function start(args, env = {}, { under = [], detached = false } = {}) {
+  const [program, ...words] = [...under, process.execPath, join(ROOT, 'bin/spikewave.js'), ...args];
+  const child = spawn(program, words, {
+    detached,
     env: { ...process.env, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });

@@ -4,7 +4,7 @@ import { formatScaled } from '../../core/format';
 import { Memo } from '../../core/memo';
 import { Timeline } from '../trace/timeline';
 import { assemble } from './assemble';
-import { cpuRoom, MAX_PAGES, PAGE } from './room';
+import { ADDRESS_LIMIT, CODE_RANGE_MB, cpuRoom, MAX_PAGES, PAGE } from './room';
 import { TaskRunner, type HelperRequest, type Tasks, type Workload } from './tasks';
 
 /** Memory is only freed once every thread has collected it, so small ones are used again. */
@@ -21,7 +21,8 @@ class Helper {
     script: string,
     private readonly thread: number,
   ) {
-    this.worker = new Worker(script).on('message', (events: Float64Array | null) => {
+    this.worker = new Worker(script, { resourceLimits: { codeRangeSizeMb: CODE_RANGE_MB } });
+    this.worker.on('message', (events: Float64Array | null) => {
       if (events) this.waiting.shift()?.(events);
       else this.ready = true;
     });
@@ -79,6 +80,7 @@ export class CpuBackend {
         `This needs ${formatScaled(bytes, 'B')}, and the CPU's limit is ${formatScaled(limit, 'B')}. Make the run smaller, or use a GPU.`,
       );
     }
+    if (ADDRESS_LIMIT < Infinity) return this.allocateExactly(bytes);
     const memory = this.spareMemories.pop() ?? new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: true });
     memory.grow(Math.max(0, Math.ceil((bytes - memory.buffer.byteLength) / PAGE)));
     return memory;
@@ -124,7 +126,8 @@ export class CpuBackend {
       },
       dismiss: (withMemory) => {
         for (const helper of this.helpers) if (helper.loaded.delete(id)) helper.send({ kind: 'unload', id });
-        if (withMemory && workload.memory.buffer.byteLength <= POOLED_BYTES) this.spareMemories.push(workload.memory);
+        const pooled = workload.memory.buffer.byteLength <= POOLED_BYTES || ADDRESS_LIMIT < Infinity;
+        if (withMemory && pooled) this.spareMemories.push(workload.memory);
       },
     };
   }
@@ -133,6 +136,16 @@ export class CpuBackend {
   close(): void {
     this.closed = true;
     for (const helper of this.helpers) helper.end();
+  }
+
+  /** A memory reserves address space for all that it may grow to, so under a limit none can grow, and all are used again. */
+  private allocateExactly(bytes: number): WebAssembly.Memory {
+    const spare = this.spareMemories.findIndex(({ buffer }) => buffer.byteLength >= bytes);
+    if (spare >= 0) return this.spareMemories.splice(spare, 1)[0];
+    // The spare ones are too small, and V8 may need their space.
+    this.spareMemories.length = 0;
+    const pages = Math.max(Math.ceil(bytes / PAGE), 1);
+    return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
   }
 
   /** The device computes from when its first thread begins until its last ends. */

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
+import { CODE_RANGE_MB } from '../cpu/room';
 import { pipeChannel, portChannel, type Channel } from '../host/channel';
 import type { GpuHostApi, HostEvents } from '../host/protocol';
 import { tether } from './tether';
@@ -14,15 +15,23 @@ type Events = { [Name in keyof HostEvents]: Parameters<HostEvents[Name]> } & { l
 /** A device's host has died or hung. */
 export class LostError extends Error {}
 
+/** The exit status that Windows gives for an access violation. */
+const ACCESS_VIOLATION = 0xc0000005;
+
 /** The engine's end of one device's host. When the host dies, every call fails with the cause. */
 export class Connection extends EventEmitter<Events> {
   readonly api: BirpcReturn<GpuHostApi, HostEvents>;
   pid: number | undefined;
   /** Why it is closed. */
   cause: Error | undefined;
+  /** Its process ended with Windows' access violation. */
+  crashed = false;
 
   static cpu(scripts: string, threads: number): Connection {
-    const worker = new Worker(join(scripts, 'cpu-host.js'), { workerData: { threads, scripts } });
+    const worker = new Worker(join(scripts, 'cpu-host.js'), {
+      workerData: { threads, scripts },
+      resourceLimits: { codeRangeSizeMb: 2 * CODE_RANGE_MB },
+    });
     const connection = new Connection(portChannel(worker), () => void worker.terminate());
     worker.on('error', (error) => connection.fail(`a CPU thread failed: ${error.message}`));
     return connection;
@@ -57,9 +66,9 @@ export class Connection extends EventEmitter<Events> {
     child.on('error', ({ message }) => connection.fail(`the GPU process could not start: ${message}`));
     child.on('close', (code, signal) => {
       const last = said.split('\n').findLast((line) => /error|lost/i.test(line) && !/^(Warning|\s+at )/.test(line));
-      connection.fail(
-        `the GPU process ended with ${signal ?? `status ${String(code)}`}${last ? ` (${last.trim()})` : ''}`,
-      );
+      connection.crashed = code === ACCESS_VIOLATION;
+      const end = connection.crashed ? 'an access violation' : (signal ?? `status ${String(code)}`);
+      connection.fail(`the GPU process ended with ${end}${last ? ` (${last.trim()})` : ''}`);
     });
     return connection;
   }

@@ -6,11 +6,12 @@ import type { GpuBackend } from '../gpu/backend';
 import { pipeChannel, serve } from '../host/channel';
 import { createHost } from '../host/host';
 import type { GpuHostApi } from '../host/protocol';
+import { ENDING_SIGNALS } from '../signals';
 
 const pipe = new Socket({ fd: 3 });
 pipe.on('close', () => process.exit(0)).on('error', () => process.exit(0));
-// Ctrl-C reaches the whole process group, and it is for the engine to decide what stops.
-process.on('SIGINT', () => undefined);
+// A terminal or a scheduler signals every process of a run, and it is for the engine to decide what stops.
+for (const signal of ENDING_SIGNALS) process.on(signal, () => undefined);
 
 let backend: GpuBackend | undefined;
 
