@@ -1,10 +1,23 @@
 /** A wait that ends sooner than this is never slowed. */
 const SPIN_MS = 0.3;
 const NAP_MS = 1;
+/** Windows wakes a sleeper only at the next tick of its timer, however short the nap. */
+const WINDOWS_TICK_MS = 15.6;
+/** A wait that has lasted this long loses little to one more tick. */
+const WINDOWS_SPIN_MS = 100;
 
 const immediately = globalThis.setImmediate;
 /** When the present chain of polls began, while one of them is running. */
 let chainBegan: number | undefined;
+let submittedAt = -Infinity;
+/** The time for which the GPU has work behind the batch that is waited for. */
+let queuedMs = 0;
+
+function mayNap(began: number): boolean {
+  const now = performance.now();
+  if (process.platform !== 'win32' || queuedMs >= WINDOWS_TICK_MS) return now - began >= SPIN_MS;
+  return now - Math.max(began, submittedAt) >= WINDOWS_SPIN_MS;
+}
 
 function poll(callback: () => void): void {
   const began = chainBegan ?? performance.now();
@@ -13,15 +26,29 @@ function poll(callback: () => void): void {
     callback();
     chainBegan = undefined;
   };
-  if (performance.now() - began < SPIN_MS) immediately(run);
-  else setTimeout(run, NAP_MS);
+  if (mayNap(began)) setTimeout(run, NAP_MS);
+  else immediately(run);
 }
 
 /**
  * While any of its promises is pending, Dawn's binding polls through the global `setImmediate`. That costs a core,
- * and makes enough garbage for collections that leave the GPU idle. This makes a long wait nap between polls,
- * which the GPU does not notice, since its next batch is already queued. Nothing else in a GPU's process uses that global.
+ * and makes enough garbage for collections that leave the GPU idle. This makes a long wait nap between polls. On Windows
+ * it naps only while the GPU has enough queued not to notice. Nothing else in a GPU's process uses that global.
  */
 export function calmPolling(): void {
   Object.assign(globalThis, { setImmediate: poll });
+}
+
+export function noteSubmission(): void {
+  submittedAt = performance.now();
+}
+
+/** Waits for a batch, behind which the device has work for about `ms`. */
+export async function whileQueued<T>(ms: number, batch: Promise<T>): Promise<T> {
+  queuedMs = ms;
+  try {
+    return await batch;
+  } finally {
+    queuedMs = 0;
+  }
 }

@@ -1,5 +1,6 @@
 import type { Experiment } from '../../core/experiment/experiment';
 import type { Timing } from '../../core/experiment/timing';
+import { whileQueued } from '../gpu/polling';
 import type { Backend, Physics, Saved, Solver } from '../solver';
 
 /** Long enough to hide a launch, short enough for a prompt pause and far from any driver's watchdog. */
@@ -11,6 +12,8 @@ const MAX_GROWTH = 4;
 const MAX_STRETCH = { alone: 4, exchanging: 12 };
 /** A GPU often reports two batches at once, so its speed is averaged: each older batch counts this much less. */
 const MEMORY = 0.75;
+/** A batch that takes this many times as long as was aimed at, and as its steps took before, shows a new cost. */
+const SURPRISE = 4;
 
 interface UnderWay {
   batch: Promise<unknown>;
@@ -36,10 +39,11 @@ export class Stepper {
   /** The step at which the present plan was made. */
   plannedAt = 0;
   private size: number;
+  private readonly firstSize: number;
   private readonly underWay: UnderWay[] = [];
   private lastFinished = 0;
   private disposed = false;
-  private readonly recent = { steps: 0, ms: 0 };
+  private recent = { steps: 0, ms: 0 };
 
   static async create(
     physics: Physics,
@@ -75,7 +79,8 @@ export class Stepper {
     lanes: number,
     private readonly seconds: number,
   ) {
-    this.size = Math.min(Math.ceil(FIRST_WORK / lanes), 1000);
+    this.firstSize = Math.min(Math.ceil(FIRST_WORK / lanes), 1000);
+    this.size = this.firstSize;
   }
 
   get busy(): boolean {
@@ -115,6 +120,9 @@ export class Stepper {
       [this.solver, this.disposed] = [await this.physics.solver(this.backend, plan, state), false];
     }
     [this.course, this.plan, this.plannedAt] = [course, plan, this.step];
+    // A step may now cost a hundred times as much, and Windows resets a GPU after 2 s in one submission.
+    this.size = Math.min(this.size, this.firstSize);
+    this.recent = { steps: 0, ms: 0 };
     return true;
   }
 
@@ -125,12 +133,15 @@ export class Stepper {
 
   private async consumeOldest(): Promise<void> {
     const [{ batch, steps, started }] = this.underWay.splice(0, 1);
-    const results = await batch;
+    const { recent } = this;
+    const stepMs = recent.steps > 0 ? recent.ms / recent.steps : 0;
+    const results = await whileQueued(stepMs * (this.step - this.done - steps), batch);
     this.backend.timeline.during('record', () => this.course.consume(results, (this.done += steps)));
     const now = performance.now();
-    const { recent } = this;
-    recent.steps = MEMORY * recent.steps + steps;
-    recent.ms = MEMORY * recent.ms + now - Math.max(started, this.lastFinished);
+    const ms = now - Math.max(started, this.lastFinished);
+    const memory = ms > SURPRISE * Math.max(1000 * this.seconds, steps * stepMs) ? 0 : MEMORY;
+    recent.steps = memory * recent.steps + steps;
+    recent.ms = memory * recent.ms + ms;
     this.lastFinished = now;
     const fitting = (recent.steps * this.seconds * 1000) / recent.ms;
     const { grain, stepsAlone } = this.solver;
