@@ -37,6 +37,16 @@ export interface GpuClock extends DeviceClock {
   submit(encoder: GPUCommandEncoder, breadth: number): void;
 }
 
+/** A solver's pass may have had nothing to dispatch, and Metal stamps it 0. The submission then spans its other stamps. */
+function withoutEmptyPasses(submitted: Submitted, stamp: (query: number) => number): Submitted {
+  const { first, last } = submitted;
+  const passes = submitted.passes.filter(({ query }) => stamp(query) > 0 && stamp(query + 1) > 0);
+  const stamped = [first, ...passes.flatMap(({ query }) => [query, query + 1]), last].filter(
+    (query) => stamp(query) > 0,
+  );
+  return { ...submitted, passes, first: stamped.at(0) ?? first, last: stamped.at(-1) ?? last };
+}
+
 class HostClock implements GpuClock {
   readonly timestamps = false;
   private lastEnd = 0;
@@ -84,6 +94,7 @@ class StampClock implements GpuClock {
   private computeShare = 1;
   /** The host's clock less the GPU's. */
   private offset = -Infinity;
+  private idle: GPUComputePipeline | undefined;
 
   constructor(
     private readonly device: GPUDevice,
@@ -165,15 +176,25 @@ class StampClock implements GpuClock {
     return submission;
   }
 
-  /** Only a pass can write a timestamp, so this adds an empty one. */
+  /** Only a pass can write a timestamp, and Metal stamps an empty one 0. So this adds one whose dispatch does nothing. */
   private mark(encoder: GPUCommandEncoder): number {
-    encoder.beginComputePass({ timestampWrites: { querySet: this.querySet, endOfPassWriteIndex: this.used } }).end();
+    const { device, querySet } = this;
+    this.idle ??= device.createComputePipeline({
+      layout: 'auto',
+      compute: { module: device.createShaderModule({ code: '@compute @workgroup_size(1) fn idle() {}' }) },
+    });
+    const pass = encoder.beginComputePass({ timestampWrites: { querySet, endOfPassWriteIndex: this.used } });
+    pass.setPipeline(this.idle);
+    pass.dispatchWorkgroups(1);
+    pass.end();
     return this.used++;
   }
 
   private note(all: Submitted[], stamp: (query: number) => number): void {
     // A GPU may reset its counter, as when its power state changes.
-    const submitted = all.filter(({ first, last }) => stamp(first) > 0 && stamp(last) >= stamp(first));
+    const submitted = all
+      .map((submission) => withoutEmptyPasses(submission, stamp))
+      .filter(({ first, last }) => stamp(first) > 0 && stamp(last) >= stamp(first));
     // No work starts before it is submitted, or ends after it is read. These bounds follow the clocks as they drift.
     for (const { at, first } of submitted) this.offset = Math.max(this.offset, at - stamp(first));
     const read = now();
