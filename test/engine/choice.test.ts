@@ -1,4 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { loadExperiment } from '../../src/core/experiment/load';
@@ -8,6 +9,8 @@ import { Costs } from '../../src/engine/devices/costs';
 import { chooseFastest } from '../../src/engine/devices/fastest';
 import { cells } from '../support/experiments';
 import { scratchPath } from '../support/scratch';
+
+vi.mock('node:os', async (original) => ({ ...(await original()), hostname: vi.fn(() => 'login') }));
 
 const { yardstick } = neuronModel;
 const cpu = { id: 'cpu', kind: 'cpu', name: 'Processor' };
@@ -208,11 +211,30 @@ describe('costs', () => {
     ['when forgotten', () => new Costs(stubDevices()).forget()],
     ['after a week', () => vi.setSystemTime(Date.now() + 8 * 24 * 3600 * 1000)],
     ['for another driver', () => vi.stubEnv('VK_DRIVER_FILES', 'other.json')],
+    ['on another machine with the same home folder', () => hostname.mockReturnValueOnce('node7')],
+    ['for other cards of a node', () => ['SLURM_JOB_ID', 'SLURM_JOB_GPUS'].forEach((name) => vi.stubEnv(name, '2'))],
     ['when the file is damaged', () => writeFileSync(join(cache, 'costs.json'), '{"cut')],
   ])('are measured again %s', async (_, change) => {
     await measuredAtStart();
     await change();
     expect(await measuredAtStart()).toEqual(['cpu', 'gpu0']);
+  });
+
+  test.each([
+    ['none was listed', { gpus: [] }],
+    ['it was out of order', { broken: true }],
+  ])('of a GPU are measured once it is there, though before %s', async (_, before) => {
+    vi.useFakeTimers({ toFake: ['performance'] });
+    const without = stubDevices(before);
+    const { gpus } = without;
+    without.gpus = () => (vi.advanceTimersByTime(500), gpus());
+    const choose = async (devices, job, live = false) =>
+      (await chooseFastest(devices, new Costs(devices), job, live)).devices;
+    expect(await choose(without, work(1e6, 1e4))).toEqual([cpu]);
+    // A search of 0.5 s is not repeated for a run of 2 s, but it is for one of 100 s.
+    expect(await choose(stubDevices(), work(1e6, 200))).toEqual([cpu]);
+    expect(await choose(stubDevices(), work(1e6, 1e4))).toEqual([card]);
+    expect(await choose(stubDevices(), work(1e6, 200))).toEqual([card]);
   });
 
   test('do without a cache that cannot be written', async () => {

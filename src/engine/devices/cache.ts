@@ -4,6 +4,9 @@ import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { cacheFolder } from '../places';
 
+/** Each node of a cluster may add its own, so only the newest are kept. */
+const MOST_ENTRIES = 256;
+
 export class CacheFile<Entry> {
   private readonly path: string;
 
@@ -18,7 +21,8 @@ export class CacheFile<Entry> {
 
   /** A cache that cannot be written only means measuring again next time. */
   async set(key: string, entry: Entry): Promise<void> {
-    const text = JSON.stringify({ ...this.readAll(), [key]: entry }, null, 2);
+    const others = Object.entries(this.readAll()).filter(([other]) => other !== key);
+    const text = JSON.stringify(Object.fromEntries([...others, [key, entry] as const].slice(-MOST_ENTRIES)), null, 2);
     await writeFile(this.path, text, { timeout: 0 }).catch(() => undefined);
   }
 

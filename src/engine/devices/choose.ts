@@ -17,13 +17,18 @@ async function named(devices: Devices, id: string): Promise<DeviceInfo> {
   if (id === 'auto' || id === 'all') refuseSource(OPTION, `"${id}" stands alone. A list names devices: gpu0,cpu.`);
   const gpus = await devices.gpus();
   const found = id === 'gpu' ? gpus.at(0) : gpus.find((gpu) => gpu.id === id);
+  // A software adapter does not stand in for a card that is there, as the one that Slurm gave this task may be.
+  const card = id === 'gpu' && (!found || found.software) && devices.unreachable.find(({ software }) => !software);
+  if (card) refuseSource(OPTION, `${card.name} cannot be used: ${whyUnreachable(card)}.`);
   if (found) return found;
   const hidden = devices.unreachable.find((gpu) => gpu.id === id);
   if (hidden) refuseSource(OPTION, `${id} cannot be used: ${whyUnreachable(hidden)}.`);
   if (id === 'gpu')
     refuseSource(
       OPTION,
-      `No WebGPU adapter was found${devices.gpuTrouble ? ` (${devices.gpuTrouble})` : ''}. Install a GPU driver, or use --device cpu.`,
+      devices.gpuTrouble
+        ? `No WebGPU adapter was found: ${devices.gpuTrouble}. Until that is mended, use --device cpu.`
+        : 'No WebGPU adapter was found. Install a GPU driver, or use --device cpu.',
     );
   return refuseSource(
     OPTION,

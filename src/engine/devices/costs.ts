@@ -1,7 +1,9 @@
 /** What each device costs on this machine: measured once, and kept in the cache folder. */
+import { hostname } from 'node:os';
 import { version } from '../../../package.json';
 import type { DeviceInfo } from '../../core/messages';
 import type { Yardstick } from '../../core/model';
+import { allottedIndices } from './allotment';
 import { CacheFile } from './cache';
 import type { Devices } from './devices';
 import type { Seat } from './seats';
@@ -20,6 +22,8 @@ interface Stored {
   costs: Record<string, Cost[] | undefined>;
   /** The hardware GPUs that were listed, usable or not. */
   cards?: number;
+  /** How long the last search took, if it found no usable GPU. */
+  vainSeconds?: number;
 }
 
 /** So that a new card or driver is noticed without being announced. */
@@ -42,7 +46,9 @@ export class Costs {
   private measuring: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly devices: Devices) {
-    this.key = [version, devices.cpu.name, process.env.VK_ICD_FILENAMES, process.env.VK_DRIVER_FILES]
+    // Machines may share a home folder, and Slurm gives the jobs on one machine different cards.
+    const { VK_ICD_FILENAMES, VK_DRIVER_FILES } = process.env;
+    this.key = [version, hostname(), devices.cpu.name, allottedIndices()?.join(), VK_ICD_FILENAMES, VK_DRIVER_FILES]
       .filter(Boolean)
       .join(' | ');
     const stored = this.file.get(this.key);
@@ -53,6 +59,13 @@ export class Costs {
         .flat()
         .every(isCost);
     this.stored = usable ? (stored as Stored) : { measuredAt: Date.now(), costs: {} };
+    // That there was no GPU is not believed later: a driver may have been installed, or a card set free.
+    this.stored.costs = Object.fromEntries(Object.entries(this.stored.costs).filter(([, costs]) => costs?.length));
+  }
+
+  /** How long the last search for a GPU took, if it found none. Otherwise 0. */
+  get vainSeconds(): number {
+    return Number(this.stored.vainSeconds) || 0;
   }
 
   knowsGpus({ name }: Yardstick): boolean {
@@ -103,6 +116,7 @@ export class Costs {
             () => [],
           )),
         );
+      this.stored.vainSeconds = costs.length === 0 ? (performance.now() - started) / 1000 : undefined;
       return costs;
     });
   }

@@ -3,10 +3,13 @@ import { join } from 'node:path';
 import { plural } from '../../core/format';
 import type { DeviceInfo } from '../../core/messages';
 import { messageOf } from '../../core/problem';
+import { MOST_THREADS } from '../cpu/room';
+import { DAWN_NEEDS } from '../gpu/needs';
 import type { Adapter } from '../host/protocol';
 import { softwareDrivers } from '../places';
-import { Connection } from './connection';
-import { selectionsHere, isAlone, tellApart, type Card, type Selection } from './twins';
+import { allotted } from './allotment';
+import { Connection, LostError } from './connection';
+import { selectionsHere, isAlone, tellApart, whyUnreachable, type Card, type Selection } from './twins';
 
 export interface DeviceOptions {
   /** The folder that holds package.json and the build. */
@@ -25,6 +28,11 @@ async function answered<T>(connection: Connection, call: Promise<T>): Promise<T>
   const watchdog = setTimeout(() => connection.fail(cause), DRIVER_PATIENCE_MS);
   try {
     return await call;
+  } catch (error) {
+    // An older runtime loads, and then crashes in Dawn's first lock.
+    if (!connection.crashed) throw error;
+    const advice = `Install ${String(DAWN_NEEDS.win32)}, or update the GPU's driver`;
+    throw new LostError(`${messageOf(error)} as it started. ${advice}`, { cause: error });
   } finally {
     clearTimeout(watchdog);
   }
@@ -58,7 +66,7 @@ export class Devices {
   private readonly opened = new Map<string, Promise<Connection>>();
 
   constructor(private readonly options: DeviceOptions) {
-    this.threads = options.threads ?? availableParallelism();
+    this.threads = Math.min(options.threads ?? availableParallelism(), MOST_THREADS);
     this.scripts = join(options.root, 'out/node');
     this.slight = options.slight ?? false;
     this.sharesCores = options.threads === undefined;
@@ -67,6 +75,12 @@ export class Devices {
 
   cpuOn(threads: number): DeviceInfo {
     return { id: 'cpu', kind: 'cpu', name: `${cpus().at(0)?.model.trim() ?? 'CPU'} (${plural(threads, 'thread')})` };
+  }
+
+  /** Why no card can be used, where there is a cause. It is known once `gpus` has been. */
+  get whyNoCard(): string | undefined {
+    const card = this.unreachable.find(({ software }) => !software);
+    return card ? `${card.name} cannot be used: ${whyUnreachable(card)}` : this.gpuTrouble;
   }
 
   /** Best first. */
@@ -134,7 +148,7 @@ export class Devices {
     };
     try {
       const { connection, adapters } = await this.startGpuProcess();
-      const { cards, unreachable } = await tellApart(adapters, selectionsHere, listUnder);
+      const { cards, unreachable } = allotted(adapters, await tellApart(adapters, selectionsHere, listUnder));
       this.unreachable = unreachable.map((adapter, i) => infoOf(adapter, cards.length + i));
       if (cards.some(({ selection }) => !selection)) this.spare = connection;
       else connection.close();

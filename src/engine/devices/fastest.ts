@@ -10,6 +10,8 @@ import { bestTeam, solveSeconds } from './forecast';
 
 /** No GPU starts in less, so for a shorter run it is not worth looking for one. */
 const LEAST_GPU_STARTUP = 0.2;
+/** Where the last search found no GPU, a run searches again if that adds at most this share to its time. */
+const SEARCH_SHARE = 0.1;
 
 /** Several devices must be expected to need at most this share of the best one's time, and to save this many seconds. */
 const TEAM_SHARE = 0.9;
@@ -25,9 +27,12 @@ export async function chooseFastest(devices: Devices, costs: Costs, work: Worklo
     const seconds = solveSeconds(work, await costs.cpu(yardstick), devices.threads);
     if (seconds < LEAST_GPU_STARTUP)
       return onCpu(`it needs about ${formatSeconds(seconds)}, less than a GPU takes to start`);
+    if (SEARCH_SHARE * seconds < costs.vainSeconds)
+      return onCpu(`it needs about ${formatSeconds(seconds)}, too little to look again for a GPU that was not there`);
   }
   const [cpu, gpus] = [await costs.cpu(yardstick), await costs.gpus(yardstick)];
-  if (gpus.length === 0) return onCpu('this machine has no usable hardware GPU');
+  if (gpus.length === 0)
+    return onCpu(`this machine has no usable hardware GPU${devices.whyNoCard ? ` (${devices.whyNoCard})` : ''}`);
 
   const startup = (cost: Cost): number => (live || devices.isOpen(cost.device) ? 0 : cost.startup);
   const total = (cost: Cost): number => startup(cost) + solveSeconds(work, cost, devices.threads);

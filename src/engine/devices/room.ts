@@ -3,7 +3,7 @@ import { largestShape, type Workload } from '../../core/experiment/shapes';
 import { formatScaled } from '../../core/format';
 import type { DeviceInfo } from '../../core/messages';
 import { refuse } from '../../core/problem';
-import { hostRoom } from '../cpu/room';
+import { cpuRoom, hostRoom } from '../cpu/room';
 import type { Connection } from './connection';
 import type { Seat } from './seats';
 
@@ -41,10 +41,16 @@ export class Rooms {
     this.bytes = largestShape(work).outline.memoryBytes;
   }
 
-  async of({ device: { id, kind }, copy }: Seat, ask: (bytes: number) => Promise<number>): Promise<number> {
+  async of(
+    { device: { id, kind }, copy }: Seat,
+    ask: (bytes: number, cpuBytes?: number) => Promise<number>,
+  ): Promise<number> {
     if (this.bytes <= SURELY_FITS) return Infinity;
     if (kind === 'cpu') return Math.min(await ask(this.bytes), hostRoom() / (copy + 1));
-    const whole = this.asked.get(id) ?? ask(this.bytes * this.seats.filter(({ device }) => device.id === id).length);
+    const bytesOn = (deviceId: string): number =>
+      this.bytes * this.seats.filter(({ device }) => device.id === deviceId).length;
+    // An integrated GPU draws on the same memory as the CPU that works beside it.
+    const whole = this.asked.get(id) ?? ask(bytesOn(id), this.bytes <= cpuRoom() ? bytesOn('cpu') : 0);
     this.asked.set(id, whole);
     whole.catch(() => this.asked.delete(id));
     return (await whole) / (copy + 1);

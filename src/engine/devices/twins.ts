@@ -17,6 +17,11 @@ export interface Card {
   selection?: Selection;
 }
 
+export interface Sorted {
+  cards: Card[];
+  unreachable: Adapter[];
+}
+
 export interface Selections {
   /** Each would leave a different adapter, if it has any effect. */
   each: Selection[];
@@ -78,7 +83,7 @@ export async function tellApart(
   adapters: Adapter[],
   selectionsFor: (software: boolean) => Selections,
   listUnder: (selection: Selection) => Promise<Adapter[]>,
-): Promise<{ cards: Card[]; unreachable: Adapter[] }> {
+): Promise<Sorted> {
   const isFirst = (adapter: Adapter): boolean => answering(adapter, adapters)[0] === adapter;
   const chosen = new Map<Adapter, Selection>();
   for (const software of [false, true]) {

@@ -2,9 +2,10 @@ import { delimiter } from 'node:path';
 import { messageOf } from '../../core/problem';
 import type { Adapter } from '../host/protocol';
 import { GpuBackend } from './backend';
+import { DAWN_NEEDS } from './needs';
 import { calmPolling } from './polling';
 
-/** Where a card is offered through several APIs, the first of these wins. */
+/** Dawn uses the one of its platform, unless the environment names another. */
 const BACKENDS = ['metal', 'd3d12', 'vulkan'];
 /** Dawn would round them to 65 µs, which is longer than most dispatches. */
 const EXACT_TIMESTAMPS = 'disable-dawn-features=timestamp_quantization';
@@ -15,17 +16,11 @@ const RAISED_LIMITS = [
   'maxStorageBuffersPerShaderStage',
 ] as const;
 const SOFTWARE = /swiftshader|llvmpipe|lavapipe|basic render/i;
-const DISCRETE = /nvidia|geforce|quadro|tesla|radeon (rx|pro)|instinct|\barc\b/i;
-
-/** What Dawn's binary is linked to, and a system may lack. */
-const LIBRARIES: Partial<Record<NodeJS.Platform, string>> = {
-  win32: "Microsoft's Visual C++ Redistributable",
-  darwin: 'macOS 26',
-  linux: 'glibc 2.34 and the libstdc++ of GCC 12',
-};
+/** Dawn then puts a laptop's own card before its integrated one. Listing and opening must see the same order. */
+const FASTEST_FIRST: GPURequestAdapterOptions = { powerPreference: 'high-performance' };
 
 function unloadable(error: unknown): never {
-  const needs = (error as NodeJS.ErrnoException).code === 'ERR_DLOPEN_FAILED' && LIBRARIES[process.platform];
+  const needs = (error as NodeJS.ErrnoException).code === 'ERR_DLOPEN_FAILED' && DAWN_NEEDS[process.platform];
   throw needs ? new Error(`Dawn needs ${needs}, and did not load: ${messageOf(error)}`, { cause: error }) : error;
 }
 
@@ -41,7 +36,7 @@ async function offered(): Promise<Adapter[]> {
   const instance = await dawn(['adapter=no such adapter']);
   let listing = '';
   try {
-    await instance.requestAdapter();
+    await instance.requestAdapter(FASTEST_FIRST);
   } catch (error) {
     listing = messageOf(error);
   }
@@ -50,13 +45,8 @@ async function offered(): Promise<Adapter[]> {
     name,
     software: SOFTWARE.test(name),
   }));
-  const backendOf = (name: string): string | undefined =>
-    BACKENDS.find((backend) => all.some((other) => other.backend === backend && other.name === name));
-  const rank = ({ name, software }: Adapter): number =>
-    software ? (/llvmpipe/.test(name) ? 2 : 3) : DISCRETE.test(name) ? 0 : 1;
-  return BACKENDS.flatMap((api) => all.filter(({ backend, name }) => backend === api && backendOf(name) === api)).sort(
-    (a, b) => rank(a) - rank(b),
-  );
+  const rank = ({ name, software }: Adapter): number => (!software ? 0 : name.includes('llvmpipe') ? 1 : 2);
+  return all.filter(({ backend }) => BACKENDS.includes(backend)).sort((a, b) => rank(a) - rank(b));
 }
 
 /** Best first, and otherwise in Dawn's order. Cards of one name are each listed. */
@@ -71,7 +61,7 @@ export async function listAdapters(softwareDrivers: string[]): Promise<Adapter[]
 export async function openAdapter(listed: Adapter): Promise<GpuBackend> {
   const { backend, name } = listed;
   const instance = await dawn([`backend=${backend}`, `adapter=${name}`, EXACT_TIMESTAMPS]);
-  const adapter = await instance.requestAdapter();
+  const adapter = await instance.requestAdapter(FASTEST_FIRST);
   if (!adapter) throw new Error(`${name} could not be opened.`);
   return new GpuBackend(
     await adapter.requestDevice({

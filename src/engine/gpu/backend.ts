@@ -5,6 +5,8 @@ import { hostRoom } from '../cpu/room';
 import type { Adapter } from '../host/protocol';
 import { gpuClock, type GpuClock } from '../trace/gpu-clock';
 import { Timeline, type Activity } from '../trace/timeline';
+import { noteSubmission } from './polling';
+import { sharesMainMemory } from './shared-memory';
 
 /** A `record` is one of many in a uniform buffer, chosen by its offset at each dispatch. */
 export type BindingKind = GPUBufferBindingType | 'record';
@@ -32,6 +34,9 @@ export class GpuBackend {
   private breadth = 0;
   private readonly programs = new Memo<Promise<Program<string>>>(128);
   private fault: Error | undefined;
+  /** The bytes of the storage buffers that are alive. */
+  private storedBytes = 0;
+  private sharesMemory: Promise<boolean> | undefined;
 
   /** `instance` is only held: Dawn frees the device along with it. */
   constructor(
@@ -63,12 +68,21 @@ export class GpuBackend {
     return Math.min(maxStorageBufferBindingSize, maxBufferSize, Number(process.env.SPIKEWAVE_GPU_BINDING) || Infinity);
   }
 
-  /** WebGPU does not say how much memory there is, so this takes it and gives it back. `held` will be freed first. */
-  async room(bytes: number, held = 0): Promise<number> {
-    if (this.software) return Math.min(bytes, hostRoom());
-    if (bytes <= held) return bytes;
-    const { device } = this;
+  /**
+   * How many of these bytes a solver can have, where `held` will be freed first. A GPU that shares main memory would
+   * promise more than there is, so all its buffers must fit in `hostBytes`.
+   */
+  async room(bytes: number, held = 0, hostBytes = hostRoom()): Promise<number> {
+    const free = Math.max(hostBytes - Math.max(this.storedBytes - held, 0), 0);
     const size = Math.min(TRIAL_BYTES, this.maxBytes);
+    const shared = bytes > free && (await (this.sharesMemory ??= sharesMainMemory(this.device, this.adapter, size)));
+    const wanted = shared ? free : bytes;
+    return this.software || wanted <= held ? wanted : this.tryFor(wanted, held, size);
+  }
+
+  /** WebGPU does not say how much memory there is, so this takes it in pieces of `size`, and gives it back. */
+  private async tryFor(bytes: number, held: number, size: number): Promise<number> {
+    const { device } = this;
     const taken: GPUBuffer[] = [];
     // One piece more is tried for, to leave room for padding and readback.
     while ((taken.length - 1) * size < bytes - held) {
@@ -97,7 +111,16 @@ export class GpuBackend {
       );
     }
     const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
-    return this.device.createBuffer({ size: Math.max(bytes, 32), usage });
+    const buffer = this.device.createBuffer({ size: Math.max(bytes, 32), usage });
+    const destroy = buffer.destroy.bind(buffer);
+    let counted = bytes;
+    this.storedBytes += counted;
+    buffer.destroy = () => {
+      this.storedBytes -= counted;
+      counted = 0;
+      destroy();
+    };
+    return buffer;
   }
 
   uniform(bytes: number): GPUBuffer {
@@ -142,6 +165,7 @@ export class GpuBackend {
   submit(encoder: GPUCommandEncoder): void {
     if (this.launches > 0) this.timeline.launched(this.launches);
     this.clock.submit(encoder, this.breadth);
+    noteSubmission();
     this.launches = this.breadth = 0;
   }
 

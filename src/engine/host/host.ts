@@ -2,6 +2,7 @@ import type { Experiment } from '../../core/experiment/experiment';
 import { readExperiment } from '../../core/experiment/load';
 import { Memo } from '../../core/memo';
 import { InputError } from '../../core/problem';
+import { hostRoom } from '../cpu/room';
 import { inputsAt } from '../files/inputs';
 import type { Backend } from '../solver';
 import { Teams } from '../team/teams';
@@ -55,7 +56,10 @@ export function createHost(backend: () => Backend, events: HostEvents): HostApi 
     leaveTeam: (team) => teams.leave(team),
     measure: (experiment, seconds) => measure(backend(), readExperiment(experiment), seconds),
     peaks: () => measurePeaks(backend()),
-    room: (bytes) => backend().room(bytes),
+    room(bytes, cpuBytes = 0) {
+      const own = backend();
+      return own.kind === 'gpu' ? own.room(bytes, 0, hostRoom() - cpuBytes) : own.room(bytes);
+    },
     liveRoom(bytes) {
       const own = backend();
       return own.kind === 'gpu' ? own.room(bytes, live?.memoryBytes) : own.room(bytes);

@@ -79,8 +79,8 @@ export interface HostApi extends TeamApi {
   measure(experiment: Json, seconds: number): Promise<Measurement>;
   /** Measures the most that the device can do, which takes a second or two. */
   peaks(): Promise<Peaks>;
-  /** How many of these bytes the device can give to a solver. */
-  room(bytes: number): Promise<number>;
+  /** How many of these bytes the device can give to a solver, while the CPU's solvers take `cpuBytes` of main memory. */
+  room(bytes: number, cpuBytes?: number): Promise<number>;
   /** The same, for one that takes the place of the live run's. */
   liveRoom(bytes: number): Promise<number>;
   control(control: LiveRequest): void;

@@ -104,7 +104,7 @@ export class Scheduler {
     try {
       await station.open(this.devices);
       if (this.over) return;
-      member.room = (await this.rooms?.of(station.seat, (bytes) => station.room(bytes))) ?? Infinity;
+      member.room = (await this.rooms?.of(station.seat, (...asked) => station.room(...asked))) ?? Infinity;
     } catch (error) {
       const again = error instanceof LostError && ++station.deaths < ATTEMPTS && !this.over;
       if (again) this.listener.notice(`${station.name}: ${error.message}. It is started again.`);

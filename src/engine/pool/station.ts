@@ -64,8 +64,8 @@ export class Station {
     this.opened = await openSeat(devices, this.seat);
   }
 
-  room(bytes: number): Promise<number> {
-    return this.ask((api) => api.room(bytes));
+  room(bytes: number, cpuBytes?: number): Promise<number> {
+    return this.ask((api) => api.room(bytes, cpuBytes));
   }
 
   /** A call that is no launch. */

@@ -87,14 +87,14 @@ export class SharedRun {
     const { loaded } = this;
     const { memoryBytes } = loaded.shapes[0].outline;
     if (memoryBytes <= SURELY_FITS) return undefined;
+    // The openings of one device draw on the same memory, as an integrated GPU and the CPU do.
+    const bytesOn = (id: string): number =>
+      memoryBytes * division.loads.reduce((sum, load, k) => sum + (candidates[k].seat.device.id === id ? load : 0), 0);
     const tighter: Candidate[] = [];
     for (const [i, candidate] of candidates.entries()) {
-      // The openings of one device draw on the same memory.
       const { id, kind } = candidate.seat.device;
-      const wanted =
-        memoryBytes *
-        division.loads.reduce((sum, load, k) => sum + (candidates[k].seat.device.id === id ? load : 0), 0);
-      const given = kind === 'cpu' ? hostRoom() : await stations[i].room(wanted);
+      const wanted = bytesOn(id);
+      const given = kind === 'cpu' ? hostRoom() : await stations[i].room(wanted, bytesOn('cpu'));
       tighter.push(given >= wanted ? candidate : { ...candidate, room: (0.98 * division.loads[i] * given) / wanted });
     }
     if (tighter.every((candidate, i) => candidate === candidates[i])) return undefined;
