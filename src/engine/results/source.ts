@@ -14,6 +14,7 @@ import { inputsAt, type InputPaths } from '../files/inputs';
 import { copyOf, portable } from '../files/portable';
 import { EXPERIMENT_FILE, PLAIN_FILE } from '../store/names';
 import { liesWithin } from '../store/links';
+import { orNothing } from '../store/owner';
 
 export interface Source {
   text: string;
@@ -33,9 +34,15 @@ export async function sourceIn(folder: string): Promise<Source> {
   }
 }
 
+/** A file that cannot be read is left out, so that the run's results can still be shown. */
 export function readInputs(paths: InputPaths): InputFiles {
   const inputs = inputsAt(paths);
-  return Object.fromEntries(Object.keys(paths).map((name) => [name, inputs.read(name)]));
+  const files: [string, Uint8Array][] = [];
+  for (const name of Object.keys(paths)) {
+    const bytes = orNothing(() => inputs.read(name));
+    if (bytes) files.push([name, bytes]);
+  }
+  return Object.fromEntries(files);
 }
 
 /** Its points are not checked again. */
