@@ -20,7 +20,7 @@ function itemOf({ id, label, role, accelerator, enabled, checked }: MenuEntry, c
     click(item) {
       // The mark moves when the page says so.
       if (checked !== undefined) item.checked = !item.checked;
-      choose(id);
+      choose(item.id);
     },
   };
 }
@@ -46,19 +46,33 @@ function templateOf(entries: MenuEntry[], choose: (id: string) => void): Item[] 
 
 type Built = ReturnType<typeof Menu.buildFromTemplate>;
 
-function update(menu: Built, entries: MenuEntry[]): void {
-  for (const { id, label, role, enabled, checked = false } of entries) {
-    const item = !role && menu.getMenuItemById(id);
-    if (item) Object.assign(item, { label: escaped(label), enabled, checked });
-  }
+function update(menu: Built, before: MenuEntry[], entries: MenuEntry[]): void {
+  // All are looked up first, since the ids move among them.
+  const items = before.map(({ id, role }) => !role && menu.getMenuItemById(id));
+  entries.forEach(({ id, label, enabled, checked = false }, i) => {
+    if (items[i]) Object.assign(items[i], { id, label: escaped(label), enabled, checked });
+  });
 }
 
-let installed: { menu: Built; ids: string } | undefined;
+/** What cannot be changed in a menu that has been built. */
+const layoutOf = (entries: MenuEntry[]): string =>
+  JSON.stringify(
+    entries.map(({ menu, under, apart, role, accelerator, checked }) => [
+      menu,
+      under,
+      apart,
+      role,
+      accelerator,
+      typeof checked,
+    ]),
+  );
 
-/** Electron 41 never frees a menu that was replaced, so one with the same entries is changed in place. */
+let installed: { menu: Built; entries: MenuEntry[] } | undefined;
+
+/** Electron 41 never frees a menu that was replaced, so one with the same layout is changed in place. */
 export function installMenu(entries: MenuEntry[], choose: (id: string) => void): void {
-  const ids = entries.map(({ id }) => id).join();
-  if (installed?.ids === ids) update(installed.menu, entries);
-  else installed = { menu: Menu.buildFromTemplate(templateOf(entries, choose)), ids };
+  const kept = installed && layoutOf(installed.entries) === layoutOf(entries) ? installed : undefined;
+  if (kept) update(kept.menu, kept.entries, entries);
+  installed = { menu: kept?.menu ?? Menu.buildFromTemplate(templateOf(entries, choose)), entries };
   Menu.setApplicationMenu(installed.menu);
 }

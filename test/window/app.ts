@@ -39,7 +39,8 @@ export async function launch({
     electron,
     page,
     folder,
-    errors,
+    /** The page's errors since this was last called, so that each fails one test only. */
+    takeErrors: () => errors.splice(0),
     field,
     click: (name) => page.getByRole('button', { name, exact: true }).click(),
     tab: (name) => page.getByRole('tab', { name, exact: true }).click(),
@@ -100,15 +101,22 @@ export async function launch({
         dialog.showSaveDialog = async () => ({ canceled: false, filePath: path });
         dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [path] });
         globalThis.questions = [];
-        dialog.showMessageBox = async (_, { buttons, message }) => {
-          globalThis.questions.push(message);
+        dialog.showMessageBox = async (_, { buttons, message, detail }) => {
+          globalThis.questions.push(detail ? `${message}\n${detail}` : message);
           return { response: buttons.indexOf(button) };
         };
       }, answers),
     /** What message boxes have asked since they were last given an answer. */
     questions: () => electron.evaluate(() => globalThis.questions),
-    /** Chooses an entry of the native menus. */
-    menu: (id) => electron.evaluate(({ Menu }, id) => Menu.getApplicationMenu().getMenuItemById(id).click(), id),
+    /** Chooses an entry of the native menus, once they offer it. They follow the page by a moment. */
+    menu: (id) =>
+      eventually(() =>
+        electron.evaluate(({ Menu }, id) => {
+          const item = Menu.getApplicationMenu().getMenuItemById(id);
+          if (!item?.enabled) throw new Error(`The menus do not offer ${id}.`);
+          item.click();
+        }, id),
+      ),
     /** Drops files or folders on the window, as the desktop does. */
     async drop(...files) {
       const session = await page.context().newCDPSession(page);

@@ -12,7 +12,7 @@ beforeAll(async () => {
   await app.field('Time').waitFor();
 });
 afterAll(() => app?.close());
-afterEach(() => expect(app.errors).toEqual([]));
+afterEach(() => expect(app.takeErrors()).toEqual([]));
 
 async function openExample(title) {
   await app.answerDialogs({ button: "Don't Save" });

@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterEach, beforeEach, expect, test } from 'vitest';
 import { launch } from './app';
 import { soon } from './expectations';
 
@@ -18,30 +18,42 @@ const TEXT = `// My own cell.
 `;
 const AMPLITUDE = 'stimuli.drive.amplitude';
 
-const folder = mkdtempSync(join(tmpdir(), 'spikewave-window-'));
-const work = join(folder, "Ann's $work");
-const file = join(work, 'my cell.json');
-const unsaved = join(folder, 'profile', 'unsaved');
-
-let app;
-beforeAll(async () => {
+let app, folder, work, file;
+// These tests change the file, the preferences and the list of recent files, so each has an app and a profile of its own.
+beforeEach(async () => {
+  folder = mkdtempSync(join(tmpdir(), 'spikewave-window-'));
+  work = join(folder, "Ann's $work");
+  file = join(work, 'my cell.json');
   mkdirSync(work);
   writeFileSync(file, TEXT);
   app = await launch({ file, folder });
+  await title().toBe('my cell.json');
   await app.click('Pause');
 });
-afterAll(() => app?.close());
-afterEach(() => expect(app.errors).toEqual([]));
+afterEach(async () => {
+  const errors = app.takeErrors();
+  await app.close();
+  expect(errors).toEqual([]);
+});
 
 const press = (keys) => app.page.keyboard.press(keys.replace('Mod', 'ControlOrMeta'));
 const valueOf = (label) => soon(() => app.field(label).inputValue());
 const title = () => soon(app.title);
 const text = () => app.field('Text of the experiment');
 const focused = () => app.page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
-const kept = () =>
-  readdirSync(unsaved)
-    .filter((name) => name.endsWith('.json'))
-    .map((name) => readFileSync(join(unsaved, name), 'utf8'));
+
+function kept() {
+  const unsaved = join(folder, 'profile', 'unsaved');
+  const names = readdirSync(unsaved).filter((name) => name.endsWith('.json'));
+  return names.map((name) => readFileSync(join(unsaved, name), 'utf8'));
+}
+
+async function chooseSemicolons() {
+  await app.menu('semicolons');
+  await soon(() =>
+    app.electron.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('semicolons').checked),
+  ).toBe(true);
+}
 
 async function copiedCommand() {
   await app.electron.evaluate(({ clipboard }) => clipboard.clear());
@@ -102,14 +114,11 @@ test('the text and the inspector follow each other, and an error keeps what was 
   await app.click('Undo');
   await valueOf(AMPLITUDE).toBe('10');
   await valueOf('temperature').toBe('9');
-  await app.click('Pause');
 });
 
 test('the copied command writes what the window exports, unsaved edits and CSV style included', async () => {
-  await app.menu('semicolons');
-  await soon(() =>
-    app.electron.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('semicolons').checked),
-  ).toBe(true);
+  await chooseSemicolons();
+  await app.type('temperature', '9');
   await app.field('Device').selectOption('cpu');
   await app.type(AMPLITUDE, '12.5');
   await app.click('Reset');
@@ -136,10 +145,12 @@ test('the copied command writes what the window exports, unsaved edits and CSV s
     table.split('\n'),
   );
   expect(steady[played.findIndex((row, i) => row !== steady[i])]).toMatch(/^0;1,01;/);
-  await app.click('Undo');
 });
 
 test('a save asks before it replaces the changes of another program', async () => {
+  await app.type('temperature', '9');
+  await app.type(AMPLITUDE, '12.5');
+  await soon(kept).toEqual([expect.stringContaining('12.5')]);
   writeFileSync(file, `${TEXT}// From elsewhere.\n`);
   await app.answerDialogs({ button: 'Cancel' });
   await press('Mod+s');
@@ -175,6 +186,7 @@ test('the keyboard reaches tabs and dividers, and a dialog keeps the focus and g
 });
 
 test('a file opens by a drop and from the recent ones, and an example from the gallery', async () => {
+  await chooseSemicolons();
   await press('Mod+g');
   await app.page.getByRole('button', { name: /^Action potential.*Lower the amplitude/ }).click();
   await title().toBe('action-potential.json');
@@ -182,18 +194,25 @@ test('a file opens by a drop and from the recent ones, and an example from the g
   expect(readFileSync(join(work, 'results/action-potential/spikes.csv'), 'utf8')).toMatch(/^0;axon;0;6,\d+\s*$/m);
 
   const other = join(work, 'other.json');
-  writeFileSync(other, TEXT);
+  writeFileSync(other, TEXT.replace('6.3', '9'));
   await app.drop(other);
   await title().toBe('other.json');
-  await app.menu('recent-1');
+  // The two change places in the menu each time. An entry opens the file that it names, before that and after.
+  for (const [path, temperature] of [
+    [file, '6.3'],
+    [other, '9'],
+    [file, '6.3'],
+  ]) {
+    await app.menu(`recent:${path}`);
+    await valueOf('temperature').toBe(temperature);
+  }
   await title().toBe('my cell.json');
-  await valueOf('temperature').toBe('9');
-  await app.click('Pause');
 });
 
 test('edits, their data file and the preferences outlive a crash of the page, and then of the app', async () => {
   const data = join(folder, 'current.csv');
   writeFileSync(data, 'time_ms,I_uA/cm2\n0,0\n20,30\n');
+  await chooseSemicolons();
   await app.menu('theme-light');
   await press('Mod+t');
   await text().fill(TEXT.replace('"step"', '"file"').replace('"amplitude": "10 uA/cm2"', '"file": "new.csv"'));
@@ -237,6 +256,7 @@ test('edits, their data file and the preferences outlive a crash of the page, an
   // With its data file gone, and beside another file that was asked for, the edit is still on offer.
   await app.kill();
   renameSync(data, `${data}.moved`);
+  writeFileSync(join(work, 'other.json'), TEXT);
   app = await launch({ folder, file: join(work, 'other.json') });
   await title().toBe('other.json');
   await app.click('Open them');

@@ -32,5 +32,5 @@ test('the performance panel explains the live run and an export, and saves a tra
   const text = readFileSync(path, 'utf8');
   expect(Object.values(readTrace(text)).map(Object.keys)).toEqual([expect.arrayContaining(['compute', 'set-up'])]);
   expect(JSON.parse(text).otherData.devices[0].verdict).toBe(await page.locator('.verdict').innerText());
-  expect(app.errors).toEqual([]);
+  expect(app.takeErrors()).toEqual([]);
 });

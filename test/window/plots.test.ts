@@ -15,7 +15,7 @@ beforeAll(async () => {
   await app.click('Repeat');
 });
 afterAll(() => app?.close());
-afterEach(() => expect(app.errors).toEqual([]));
+afterEach(() => expect(app.takeErrors()).toEqual([]));
 
 const numbersIn = async (locator) => (await locator.innerText()).match(/(?<=\s)-?\d[\d.e-]*(?!\S)/g).map(Number);
 const pixelsIn = (path) => {

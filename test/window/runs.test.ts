@@ -29,7 +29,7 @@ async function start(options) {
 }
 beforeAll(() => start());
 afterAll(() => app?.close());
-afterEach(() => expect(app.errors).toEqual([]));
+afterEach(() => expect(app.takeErrors()).toEqual([]));
 
 const entry = (name) =>
   app.page.getByRole('listitem').filter({ has: app.page.getByRole('button', { name, exact: true }) });

@@ -28,7 +28,7 @@ beforeAll(async () => {
   await app.field('Time').waitFor();
 });
 afterAll(() => app?.close());
-afterEach(() => expect(app.errors).toEqual([]));
+afterEach(() => expect(app.takeErrors()).toEqual([]));
 
 const plot = (label) => app.page.getByRole('figure', { name: label }).locator('canvas');
 /** Leaves out the colour bar, which has every colour. */

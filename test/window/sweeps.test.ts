@@ -27,7 +27,7 @@ beforeAll(async () => {
   await app.click('Pause');
 });
 afterAll(() => app?.close());
-afterEach(() => expect(app.errors).toEqual([]));
+afterEach(() => expect(app.takeErrors()).toEqual([]));
 
 const textOf = (label) => app.field(label).innerText();
 const numbersIn = (text) => (text.match(/(?<=\s)-?\d[\d.e-]*/g) ?? []).map(Number);

@@ -18,7 +18,7 @@ beforeAll(async () => {
   await app.field('Device').selectOption('cpu');
 });
 afterAll(() => app?.close());
-afterEach(() => expect(app.errors).toEqual([]));
+afterEach(() => expect(app.takeErrors()).toEqual([]));
 
 /** Opens an experiment, and holds it at time 0. */
 async function open(name, experiment) {

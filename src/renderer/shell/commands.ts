@@ -39,7 +39,8 @@ function toggleText(): void {
 function recentCommands(): Command[] {
   const { files } = useRecent.getState();
   return [
-    ...files.map((file, i) => ({ id: `recent-${i}`, label: file.path, run: committing(() => openRecent(file)) })),
+    // The native menu follows this list a moment later, so an entry is known by its path and not by its place.
+    ...files.map((file) => ({ id: `recent:${file.path}`, label: file.path, run: committing(() => openRecent(file)) })),
     { id: 'clearRecent', label: 'Clear the List', enabled: () => files.length > 0, run: clearRecent },
   ].map((command) => ({ ...command, under: 'Open Recent' }));
 }
