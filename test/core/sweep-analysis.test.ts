@@ -66,6 +66,23 @@ describe('a search', () => {
     expect(finding).toMatchObject({ below: 316, reached: 317, crossings: 2 });
   });
 
+  test.each([
+    ['beyond the crossing', {}, (x) => x > 8],
+    ['at every value of the first round but one', { to: 1e4 }, (x) => x > 8],
+    ['at the start', { from: 1e4, to: 0 }, (x) => x > 8],
+    ['at both ends', { from: -1e4, to: 1e4 }, (x) => Math.abs(x) > 8],
+  ])('goes on past runs that diverge %s', async (_, more, diverges) => {
+    const { kind, reached } = await search(more, (x) => (diverges(x) ? 'diverged' : x / Math.PI));
+    expect(kind).toBe('found');
+    expect(Math.abs(reached - Math.PI)).toBeLessThanOrEqual(1e-6);
+  });
+
+  test('says where runs begin to diverge, if they do so before any crossing', async () => {
+    const { kind, at } = await search({}, (x) => (x > 2 ? 'diverged' : x / Math.PI));
+    expect([kind, at]).toEqual(['diverged', expect.closeTo(2, 5)]);
+    expect(await search({}, () => 'diverged')).toMatchObject({ kind: 'diverged', at: 0, rounds: 1 });
+  });
+
   test('says on which side a span lies that brackets nothing', async () => {
     expect(await search({}, (x) => x / 20)).toMatchObject({ kind: 'never', most: 0.5, rounds: 1 });
     expect(await search({}, (x) => x + 2)).toMatchObject({ kind: 'always', least: 2 });

@@ -157,7 +157,8 @@ describe('a map of sodium conductance against current', () => {
     await fill({ 'Axis 1 to': 1 });
     await app.click('Find threshold');
     await soon(() => textOf('Search')).toMatch(/does not bracket.* is 0 at all 17 values from 0 µA\/cm² to 1 µA/);
-    await fill({ 'Axis 1 to': 20, Within: 0.01 });
+    // Most of this span diverges.
+    await fill({ 'Axis 1 to': 1e6, Within: 0.01 });
     await app.click('Find threshold');
     await soon(() => textOf('Search')).toMatch(/^Threshold: /);
     const [reached, level, below] = numbersIn(await textOf('Search'));

@@ -21,6 +21,13 @@ function wordsFor({ search, path, unit, measure }: PreparedSearch, finding: Find
   const show = (value: number): string => describeValue(value, of, 5);
   if (finding.kind === 'unsteady')
     return ['No threshold.', `${name} changed when a value ran again. Choose one device, and search again.`];
+  if (finding.kind === 'diverged') {
+    const at = `${shortName(path)} ${describeValue(finding.at, unit, 5)}`;
+    return [
+      'No threshold.',
+      `The run diverges at ${at}, and no crossing was found short of that. Change the span or the level.`,
+    ];
+  }
   if (finding.kind === 'found') {
     const [below, reached] = describeEnds(finding.below, finding.reached, unit);
     const more = finding.crossings > 1 ? ` This is the first of ${finding.crossings} crossings in the span.` : '';

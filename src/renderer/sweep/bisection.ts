@@ -22,6 +22,8 @@ export type Finding = { level: number; rounds: number } & (
     }
   /** The level is not bracketed. `least` and `most` are NaN if no point has the measure. */
   | { kind: 'never' | 'always'; least: number; most: number; tried: number }
+  /** No crossing lies among the values that ran to their end. `at` is one that diverged, next to them if there are any. */
+  | { kind: 'diverged'; at: number }
   /** The ends of a bracket gave other answers when they ran again. */
   | { kind: 'unsteady' }
 );
@@ -33,28 +35,51 @@ function valuesIn(span: Span, { count, whole }: Search): number[] {
 
 export const firstRound = (search: Search): number[] => valuesIn(search, search);
 
-/** `measure` runs a round, and gives NaN for a point without the measure, which counts as below any level. */
-export async function bisect(search: Search, measure: (values: number[]) => Promise<number[]>): Promise<Finding> {
+/** A point's measure. NaN is a point without the measure, which counts as below any level. */
+export type Outcome = number | 'diverged';
+
+/**
+ * `measure` runs a round. A crossing may hide between a value that ran and its neighbour that diverged, so such a pair
+ * is cut like a bracket, and the search goes on to the next pair if it holds none.
+ */
+export async function bisect(search: Search, measure: (values: number[]) => Promise<Outcome[]>): Promise<Finding> {
   let { level } = search;
-  let values = firstRound(search);
-  let crossings: number | undefined;
-  for (let rounds = 1; ; rounds++) {
-    const measured = await measure(values);
-    const known = measured.filter((value) => !Number.isNaN(value));
-    const [least, most] = known.length > 0 ? [Math.min(...known), Math.max(...known)] : [NaN, NaN];
-    const bar = (level ??= (least + most) / 2);
-    const reaches = measured.map((value) => value >= bar);
-    const changes = [...reaches.keys()].filter((i) => i > 0 && reaches[i] !== reaches[i - 1]);
-    if (changes.length === 0 && rounds > 1) return { kind: 'unsteady', level, rounds };
-    if (changes.length === 0)
-      return { kind: reaches[0] ? 'always' : 'never', level, rounds, least, most, tried: values.length };
-    crossings ??= changes.length;
-    const [i] = changes;
-    const [from, to] = [values[i - 1], values[i]];
-    values = valuesIn({ from, to, log: search.log }, search);
-    if (Math.abs(to - from) <= search.within || values.length <= 2) {
-      const [below, reached] = reaches[i] ? [from, to] : [to, from];
-      return { kind: 'found', level, rounds, below, reached, crossings };
+  let rounds = 0;
+  let crossings = 0;
+
+  const searchAmong = async (values: number[]): Promise<Finding> => {
+    const outcomes = await measure(values);
+    const isFirst = ++rounds === 1;
+    const known = outcomes.filter((outcome) => outcome !== 'diverged').filter((value) => !Number.isNaN(value));
+    const least = known.length > 0 ? Math.min(...known) : NaN;
+    const most = known.length > 0 ? Math.max(...known) : NaN;
+    const bar = level ?? (least + most) / 2;
+    if (least < most || !outcomes.includes('diverged')) level = bar;
+    const sides = outcomes.map((outcome) => (outcome === 'diverged' ? outcome : outcome >= bar ? 'reached' : 'below'));
+    const changes = [...sides.keys()].filter((i) => i > 0 && sides[i] !== sides[i - 1]);
+    const isCrossing = (i: number): boolean => sides[i] !== 'diverged' && sides[i - 1] !== 'diverged';
+    crossings ||= changes.filter(isCrossing).length;
+
+    let finding: Finding | undefined;
+    // Later rounds follow one pair only, or a ragged edge of divergence would multiply them.
+    const pairs = isFirst ? changes : [...changes.filter(isCrossing), ...changes].slice(0, 1);
+    for (const i of pairs) {
+      const [from, to] = values.slice(i - 1, i + 1);
+      const finer = valuesIn({ from, to, log: search.log }, search);
+      if (Math.abs(to - from) > search.within && finer.length > 2) {
+        finding = await searchAmong(finer);
+      } else if (isCrossing(i)) {
+        const [below, reached] = sides[i] === 'reached' ? [from, to] : [to, from];
+        finding = { kind: 'found', level: bar, rounds, below, reached, crossings };
+      } else {
+        finding = { kind: 'diverged', level: bar, rounds, at: sides[i] === 'diverged' ? to : from };
+      }
+      if (finding.kind !== 'diverged' || isCrossing(i)) return finding;
     }
-  }
+    if (finding) return finding;
+    if (!isFirst) return { kind: 'unsteady', level: bar, rounds };
+    if (sides[0] === 'diverged') return { kind: 'diverged', level: bar, rounds, at: values[0] };
+    return { kind: sides[0] === 'reached' ? 'always' : 'never', level: bar, rounds, least, most, tried: values.length };
+  };
+  return searchAmong(firstRound(search));
 }

@@ -6,7 +6,7 @@ import { childOf } from '../../core/schema/tree';
 import { nameOfRun, runToEnd, startRun } from '../runs/starting';
 import { runInfo, type OpenRun } from '../runs/state';
 import { edit, useDocument } from '../state/document';
-import { bisect, type Finding } from './bisection';
+import { bisect, type Finding, type Outcome } from './bisection';
 import { sweepOf } from './draft';
 import { documentDraft, useForm } from './form';
 import { describeValue, shortName } from './names';
@@ -68,7 +68,7 @@ export async function findThreshold(): Promise<void> {
   dropHunt();
   const stop = new AbortController();
   let hunt: Hunt = { search, round: 0, between: [search.search.from, search.search.to], stop };
-  const measure = async (tried: number[]): Promise<number[]> => {
+  const measure = async (tried: number[]): Promise<Outcome[]> => {
     useHunt.setState({
       hunt: (hunt = { ...hunt, round: hunt.round + 1, between: [tried[0], tried[tried.length - 1]] }),
     });
@@ -78,12 +78,14 @@ export async function findThreshold(): Promise<void> {
     if (!run) stop.abort();
     stop.signal.throwIfAborted();
     const { values, measures, failures } = (run as OpenRun).summary;
-    const failure = failures.at(0);
+    const failure = failures.find(({ status }) => status !== 'diverged');
     if (failure) {
       const at = `${shortName(search.path)} ${describeValue(tried[failure.point], search.unit, 6)}`;
       throw new Error(`The search stopped, since the run at ${at} ${failure.status}: ${failure.cause}.`);
     }
-    return tried.map((_, point) => values[point * measures.length + measures.indexOf(search.measure)]);
+    const diverged = new Set(failures.map(({ point }) => point));
+    const column = measures.indexOf(search.measure);
+    return tried.map((_, point) => (diverged.has(point) ? 'diverged' : values[point * measures.length + column]));
   };
   useForm.setState({ measure: search.measure });
   try {
