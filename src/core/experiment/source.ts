@@ -13,6 +13,9 @@ import { joinPath, type Json } from '../schema/fields';
 export const MAX_FILE_BYTES = 8_000_000;
 const MAX_DEPTH = 32;
 
+const BACKSLASH_ADVICE =
+  'In JSON a backslash starts an escape. Write a path with forward slashes, as in "data/cell.swc".';
+
 const SYNTAX_ADVICE: Record<string, string | undefined> = {
   InvalidSymbol: 'This is not JSON. Put keys, names and values with units in double quotes.',
   InvalidNumberFormat: 'This number is malformed. Write it like 0.5 or 1e-3.',
@@ -24,6 +27,8 @@ const SYNTAX_ADVICE: Record<string, string | undefined> = {
   CloseBraceExpected: 'Add a closing brace }.',
   CloseBracketExpected: 'Add a closing bracket ].',
   EndOfFileExpected: 'There is more text after the closing brace. Remove it, or the brace that closes too soon.',
+  InvalidEscapeCharacter: BACKSLASH_ADVICE,
+  InvalidUnicode: BACKSLASH_ADVICE,
   UnexpectedEndOfComment: 'Close this comment with */.',
   UnexpectedEndOfString: 'Close this text with a double quote.',
 };
@@ -58,10 +63,19 @@ function checkDepth(text: string): void {
   }
 }
 
-/** The habits of spreadsheets and word processors, which JSON has no room for. */
+/** The habits of spreadsheets, word processors and other languages, which JSON has no room for. */
 function habitAt(text: string, offset: number): string | undefined {
   const [before, rest] = [text.slice(Math.max(offset - 2, 0), offset), text.slice(offset, offset + 200)];
   if (/^\d,\d/.test(before + rest)) return 'This looks like a decimal comma. Write a point, as in 0.5.';
+  const fraction = /^(-?)\+?(\.\d+(?:e[+-]?\d+)?)/i.exec(rest);
+  if (fraction && !/[\w.]$/.test(before))
+    return `A number needs a digit before its point. Write ${fraction[1]}0${fraction[2]}.`;
+  if (/^\+\d/.test(rest) && !/[\w.]$/.test(before)) return 'Write a positive number without its plus sign.';
+  if (/^\D0\d/.test(before + rest)) return 'Write a number without zeros before it.';
+  const flag = /^(true|false)\b/i.exec(rest)?.[0];
+  if (flag && flag !== flag.toLowerCase()) return `Write ${flag.toLowerCase()}, in small letters and without quotes.`;
+  if (/^(None|NULL)\b/.test(rest)) return 'To give no value, leave the key out.';
+  if (/^"[^"\r\n]*\\"\s*[,}\]\r\n]/.test(rest)) return BACKSLASH_ADVICE;
   if (/^[“”„‘’']/.test(rest)) return 'Use straight double quotes (").';
   if (/^[^\S \t\r\n]/.test(rest)) return 'This is a no-break or other special space. Type a plain one.';
   if (rest.startsWith(';')) return 'Separate entries with commas, not semicolons.';
@@ -73,6 +87,9 @@ function habitAt(text: string, offset: number): string | undefined {
 function toJson(text: string, node: Node, path: string): Json {
   const children = node.children ?? [];
   if (node.type === 'array') return children.map((child, i) => toJson(text, child, joinPath(path, i)));
+  // A path such as "data\new.csv" is valid JSON, with a line break in it.
+  if (node.type === 'string' && /(^|\.)file$/.test(path) && /[\b\f\n\r\t]/.test(String(node.value)))
+    refuseAt(text, node.offset, BACKSLASH_ADVICE, path);
   if (node.type !== 'object') return node.value as Json;
   const entries = new Map<string, Json>();
   for (const [keyNode, valueNode] of children.map((property) => property.children ?? [])) {

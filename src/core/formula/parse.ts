@@ -36,7 +36,15 @@ class Parser {
   private product(): Formula {
     let left = this.signed();
     for (let sign; (sign = this.take(/[*/]/y));) left = call(sign === '*' ? 'mul' : 'div', left, this.signed());
+    this.refuseJuxtaposition();
     return left;
+  }
+
+  /** Papers print a product with no sign between its factors. */
+  private refuseJuxtaposition(): void {
+    if (!this.peek(/[([A-Za-z]/y)) return;
+    const rest = quote(this.text.slice(this.at));
+    throw new FormulaError(`To multiply, write * before ${rest}, as in 0.1*(v+40).`);
   }
 
   /** Brackets, signs and powers all nest through here. */
@@ -66,6 +74,7 @@ class Parser {
     }
     const name = this.take(NAME);
     if (!this.take(/\(/y)) {
+      if (!name && this.peek(/[[{]/y)) throw new FormulaError('Use round brackets only.');
       if (!name) this.expected('a number or a name');
       return name === 'pi' ? number(Math.PI) : { kind: 'name', name };
     }
@@ -122,7 +131,10 @@ class Parser {
 
 function checkUserCall(name: string, count: number): void {
   const known = FUNCTIONS.get(name);
-  if (!known) throw new FormulaError(`There is no function "${name}". ${suggest(name, [...FUNCTIONS.keys(), 'if'])}`);
+  if (!known) {
+    const product = count === 1 ? ` To multiply, write ${name}*(…).` : '';
+    throw new FormulaError(`There is no function "${name}". ${suggest(name, [...FUNCTIONS.keys(), 'if'])}${product}`);
+  }
   if (known.length !== count)
     throw new FormulaError(`${name} takes ${known.length === 1 ? 'one value' : 'two values'}.`);
 }
