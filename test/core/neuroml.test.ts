@@ -245,4 +245,21 @@ describe('in an experiment', () => {
     expect(warned({})).toEqual([left, expect.stringContaining('Set "temperature"')]);
     expect(warned({ temperature: 20 })).toEqual([left]);
   });
+
+  test("the temperature is that of the file's network, unless the experiment has its own", () => {
+    const loadAt = (temperatures, more = {}, settings = []) => {
+      const networks = temperatures.map((at) => `<network type="networkWithTemperature" temperature="${at}"/>`);
+      const text = withGates().replace('</neuroml>', `${networks.join('')}</neuroml>`);
+      return load(cells({ cell: { file }, ...more }), settings, inputsOf({ [file]: text }));
+    };
+    const { experiment, warnings } = loadAt(['308.15 K', '35degC']);
+    expect([experiment.filled.temperature, warnings[0].message]).toEqual([35, expect.stringContaining('35 °C')]);
+    expect(loadAt(['35degC'], { temperature: 20 }).experiment.filled.temperature).toBe(20);
+
+    const differing = ['35degC', '22degC'];
+    expect(() => loadAt(differing)).toThrow('differ in temperature: 35 and 22 °C');
+    const setting = { path: 'temperature', value: 20, source: '--set' };
+    expect(loadAt(differing, {}, [setting]).experiment.filled.temperature).toBe(20);
+    expect(loadAt(differing, { sweep: [{ temperature: [10, 20] }] }).experiment.points).toBe(2);
+  });
 });

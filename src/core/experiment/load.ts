@@ -1,7 +1,7 @@
 import type { Model } from '../model';
 import { expandNeurons } from '../neuron/expand';
 import { neuronModel } from '../neuron/model';
-import { importWarnings } from '../neuroml/import';
+import { checkImports } from '../neuroml/import';
 import { describeProblem, InputError, refuse, type Problem } from '../problem';
 import { isObject, joinPath, type Field, type Json, type JsonObject } from '../schema/fields';
 import { expectObject, readChoice, Reader } from '../schema/reader';
@@ -16,6 +16,7 @@ import { parameterUnits } from './parameters';
 import { shapesOf, shapeWarnings, type Shape } from './shapes';
 import { parseSource } from './source';
 import { readSweep, sweepFiles } from './sweep';
+import { unusedAxes } from './unused';
 
 /** A model's keys may depend on the file: a position in a wave experiment has one entry for each axis of its grid. */
 const MODELS: Record<string, (raw: JsonObject) => Model> = { neuron: () => neuronModel, wave: waveModelOf };
@@ -162,9 +163,10 @@ export function loadExperiment(text: string, settings: Setting[] = [], inputs: I
     const shapes = shapesOf(experiment);
     const steps = shapes.reduce((most, { outline }) => Math.max(most, outline.steps), 0);
     const all = [
-      ...importWarnings(expectObject(raw, ''), inputs),
+      ...checkImports(expectObject(raw, ''), experiment),
       ...shapeWarnings(shapes),
       ...changeWarnings(experiment, steps),
+      ...unusedAxes(experiment),
       ...overruled(experiment, settings),
     ];
     return { experiment, shapes, warnings: all.map(locate) };

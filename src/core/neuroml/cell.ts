@@ -1,5 +1,6 @@
 /** A NeuroML `<cell>` with one segment, as an experiment would write it. */
 import { FileError } from '../files/error';
+import { celsius } from '../neuron/schema/parts';
 import { population } from '../neuron/schema/populations';
 import type { JsonObject } from '../schema/fields';
 import { byName, readChannel } from './channel';
@@ -12,6 +13,8 @@ import { readSegment } from './segment';
 
 export interface ImportedCell {
   cell: JsonObject;
+  /** Those that the file's networks give, in °C. */
+  temperatures: number[];
   /** The elements that are no part of the cell. */
   unused: Element[];
 }
@@ -54,6 +57,12 @@ function readDensity(density: Element, pool: Pool | undefined, components: Compo
   return { ...channel, nernst: { outside: pool.outside, valence: 2 } };
 }
 
+function temperatureOf(network: Element): number {
+  const degrees = amount(network, 'temperature', 'temperature');
+  if (degrees >= celsius.min && degrees <= celsius.max) return degrees;
+  return fail(network, `has a temperature of ${degrees} °C. It must be from ${celsius.min} to ${celsius.max}.`);
+}
+
 /** Throws a `FileError`. */
 export function readCell(document: Document): ImportedCell {
   const components = new Components(componentsOf(document));
@@ -93,6 +102,11 @@ export function readCell(document: Document): ImportedCell {
   const channels = byName(present(...DENSITIES), (density) => readDensity(density, pool, components));
   return {
     cell: { area: segment.area, ...Object.fromEntries(values), channels, ...(pool && { calcium: pool.calcium }) },
+    temperatures: components.all
+      .filter(
+        (element) => /^network(WithTemperature)?$/.test(element.tag) && optional(element, 'temperature') !== undefined,
+      )
+      .map(temperatureOf),
     unused: [...properties.filter((element) => !segment.has(element)), ...components.unused()],
   };
 }

@@ -1,4 +1,5 @@
 /** Cells that start from a NeuroML file, as others start from a preset. */
+import type { Experiment } from '../experiment/experiment';
 import type { Inputs } from '../experiment/inputs';
 import { FileError } from '../files/error';
 import { population } from '../neuron/schema/populations';
@@ -30,28 +31,43 @@ function importsOf({ populations }: JsonObject, inputs: Inputs) {
   });
 }
 
+const temperaturesOf = (imports: ImportedCell[]): number[] => [
+  ...new Set(imports.flatMap(({ temperatures }) => temperatures)),
+];
+
+/** The experiment's own temperature goes before that of the files. */
 export function withImportedCells(raw: JsonObject, inputs: Inputs): JsonObject {
-  const groups = importsOf(raw, inputs).map(({ name, group, own, file, cell }) => {
+  if (!isObject(raw.populations)) return raw;
+  const imports = importsOf(raw, inputs);
+  const groups = imports.map(({ name, group, own, file, cell }) => {
     const field = { ...population.fields.cell, presetKey: 'file', presets: { [file]: cell } };
     return [name, { ...group, cell: fill(field, own) }] as const;
   });
-  return isObject(raw.populations)
-    ? { ...raw, populations: { ...raw.populations, ...Object.fromEntries(groups) } }
-    : raw;
+  const temperature = raw.temperature ?? temperaturesOf(imports).at(0);
+  return {
+    ...raw,
+    ...(temperature !== undefined && { temperature }),
+    populations: { ...raw.populations, ...Object.fromEntries(groups) },
+  };
 }
 
 const feelsTemperature = ({ channels }: JsonObject): boolean =>
   Object.values(isObject(channels) ? channels : {}).some((each) => childOf(each, 'q10') ?? childOf(each, 'nernst'));
 
-/** `raw` is the experiment as written, with no defaults. */
-export function importWarnings(raw: JsonObject, inputs: Inputs): Problem[] {
-  const hasTemperature = (raw.temperature ?? childOf(raw.sweep, 'temperature')) !== undefined;
-  return importsOf(raw, inputs).flatMap(({ path, cell, unused }) =>
-    [
-      unused.length > 0 && `Only the cell is imported, without ${listed(unused)}.`,
-      !hasTemperature &&
-        feelsTemperature(cell) &&
-        'This cell depends on temperature. Set "temperature", or it is 6.3 °C.',
-    ].flatMap((message) => (message ? [{ path, message }] : [])),
-  );
+/** Refuses files that disagree on the temperature, and gives warnings. `raw` is the experiment with no defaults. */
+export function checkImports(raw: JsonObject, { inputs, axes }: Experiment): Problem[] {
+  const imports = importsOf(raw, inputs);
+  const isGiven = raw.temperature !== undefined || axes.some(({ path }) => path === 'temperature');
+  const taken = isGiven ? [] : temperaturesOf(imports);
+  if (taken.length > 1)
+    refuse('temperature', `The NeuroML networks differ in temperature: ${taken.join(' and ')} °C. Give this key.`);
+  const isUnset = !isGiven && taken.length === 0;
+  return imports.flatMap(({ path, cell, unused, temperatures }) => {
+    const isTaken = !isGiven && temperatures.length > 0;
+    const imported = isTaken ? `the cell and the temperature of ${taken[0]} °C are` : 'the cell is';
+    return [
+      unused.length > 0 && `Only ${imported} imported, without ${listed(unused)}.`,
+      isUnset && feelsTemperature(cell) && 'This cell depends on temperature. Set "temperature", or it is 6.3 °C.',
+    ].flatMap((message) => (message ? [{ path, message }] : []));
+  });
 }
