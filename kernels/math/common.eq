@@ -48,3 +48,6 @@ boxMuller(a, b) = sqrt(max(-2 * log(unitInterval(a)), 0)) * sinTurns(unitInterva
 
 # Drops what is too small to matter. GPUs lose no speed on subnormal numbers, so here it does nothing.
 flush(x) = x
+
+# Hides a value from a GPU's compiler, which would otherwise cancel a sum against its parts.
+opaque(x) = max(x, -1e30)

@@ -12,3 +12,6 @@ log(x) = k * 0.6931471805599453 + 2 * atanhSeries((m - 1) / (m + 1)) + 0 * sqrt(
 
 # Subnormal numbers are slow, and WebAssembly cannot turn them off. This rounds to a multiple of a normal one.
 flush(x) = x + negligible - negligible
+
+# WebAssembly rounds every operation as it is written.
+opaque(x) = x

@@ -7,17 +7,14 @@ gateStride(step, dt) = dt * min(float(step) + 0.5, 1)
 # How far the gates are behind the voltage, which a probe makes up.
 gateLag(step, dt) = dt * min(float(step), 0.5)
 
-# The exponential update of dx/dt = opening - rate·x over a time h. With exp(z) taken as 1 + z·q it needs
-# one division and no exp, loses no digits at small z, and never overshoots at large z.
-relaxation(x, opening, rate, h) = (opening - rate * x) * (h * q / (1 + z * q))
-  z = rate * h
-  q = series(min(z, 1000), 1, 1/2, 1/6, 1/24)
+# The exponential update of dx/dt = opening - rate·x over a time h. With exp(rate·h) taken as 1 + rate·p it needs
+# one division and no exp, loses no digits at a small rate, and never overshoots at a large one.
+# The powers of h stand apart so that they are computed outside the time loop.
+relaxation(x, opening, rate, h) = (opening - rate * x) * p / (1 + rate * p)
+  p = series(min(rate, 1000 / max(h, 1e-20)), h, h^2 / 2, h^3 / 6, h^4 / 24)
 
-# A slow state is the sum of two numbers, the second holding what rounding took from the first.
-# `opaque` keeps a compiler from cancelling the sum against its parts.
-opaque(x) = max(x, -1e30)
-roundedSum(high, low) = opaque(high + low)
-remainder(high, low) = low - opaque(roundedSum(high, low) - high)
+# Kahan summation: a state is the sum of two numbers. This is what rounding takes from high + low.
+remainder(high, low) = low - opaque(opaque(high + low) - high)
 
 steadyState(opening, rate) = opening / rate
 
@@ -26,20 +23,26 @@ ahead(x, before) = x + (x - before) / 2
 
 channelCurrent(conductance, v, reversal) = conductance * (v - reversal)
 
-# Crank-Nicolson, solved for the change in voltage. `inertia` is capacitance / dt.
-nextVoltage(v, inward, conductance, inertia) = v + inward / (inertia + conductance / 2)
-
-# Synapses so strong that Crank-Nicolson would overshoot their reversal count for more, and reach it in one step.
-damped(conductance, synaptic, inertia) = conductance + max(synaptic - 2 * inertia, 0)
+# Crank-Nicolson, solved for the change in voltage. `inertia` is capacitance / dt. It would overshoot the reversal of
+# a membrane whose conductance passes 2·inertia, so such a stiff membrane goes to its reversal in one step instead.
+voltageChange(inward, conductance, inertia) = inward / diagonal(conductance, inertia)
+diagonal(conductance, inertia) = max(inertia + conductance / 2, conductance)
 
 # A coupled compartment solves ground·shift = drive + Σ g·(its neighbour's level + shift, less its own), in nS and pA.
 # level + shift is the voltage after the step, now and before, weighted 9/16, 3/8 and 1/16. That is second order,
 # and where Crank-Nicolson would ring, it leaves a third each step. The two steps after a `jump` are backward Euler.
 justAfter(step, edge) = both(reached(step, edge), less(float(step - edge), 2))
 stretch(jump) = when(jump, 1, 16/9)
-groundOf(jump, conductance, inertia, scale) = (inertia + conductance / 2) * scale * stretch(jump)
-levelOf(jump, v, before) = v - when(jump, 0, 1/16) * (v - before)
-shifted(jump, v, shift) = v + shift * stretch(jump)
+groundOf(jump, conductance, inertia, scale) = diagonal(conductance, inertia) * scale * stretch(jump)
+# A level is the rounded voltage. What the weighted voltage has beyond that before the step is a `head` start of the shift.
+headOf(jump, v, low, before) = low - when(jump, 0, 1/16) * (v - before)
+driveOf(inward, ground, head, scale) = inward * scale + ground * head
+coupledChange(jump, shift, head) = (shift - head) * stretch(jump)
+
+# level + shift never overshoots a reversal, but the new voltage is extrapolated from it. An instant gate makes fronts so
+# steep that this could pass its reversal, `bound`. The change stops there, unless level + shift has passed it too.
+boundedChange(change, v, shift, bound) = when(less((shift - room) * (change - room), 0), room, change)
+  room = bound - v
 
 # A clamp is a ground so strong that nothing moves its compartment from its level.
 clampGround = 1e15
@@ -48,9 +51,15 @@ clampCommand(step, start, stop, holding, level, tail) = when(reached(step, stop)
 # A held voltage would hide a current that is undefined. It takes that value, and so counts as diverged.
 heldVoltage(command, inward) = when(beyond(inward, 1e30), inward, command)
 
-poolChange(ca, current, gain, rest, rate, dt) = relaxation(ca, rest * rate - gain * current, rate, dt)
+# Channels add `supply` − `drain`·ca to the pool, in units of current.
+poolChange(ca, supply, drain, gain, rest, rate, h) = relaxation(ca, rest * rate + gain * supply, rate + gain * drain, h)
 positive(ca) = max(ca, 1e-12)
 nernst(reversal, slope, ca) = reversal - slope * log(positive(ca))
+
+# A current whose reversal follows the pool is logarithmic in the concentration. It is replaced by its chord from `ca`
+# to the concentration at which it vanishes. Both terms are positive, so no step takes the pool past that one.
+nernstSupply(conductance, v, reversal, slope) = conductance * slope * exprelr((v - reversal) / slope)
+nernstDrain(conductance, v, reversal, slope, ca) = conductance * slope * exprelr((reversal - v) / slope) / positive(ca)
 
 crossed(before, v, threshold) = both(less(before, threshold), atMost(threshold, v))
 

@@ -6,8 +6,7 @@ const slowChannel = { gmax: 1, reversal: -77, gates: { s: { inf: '1/(1+exp(-v/10
 test.each([
   ['the squid cell', {}, 'squid', []],
   ['a coarse step', { dt: 0.25 }, 'squid', ['dt']],
-  ['a step too fine for f32', { dt: 0.0001 }, 'squid', ['precision']],
-  ['the same in f64', { dt: 0.0001, precision: 'f64' }, 'squid', []],
+  ['a very fine step', { dt: 0.0001 }, 'squid', []],
   ['a slow gate, which needs none', {}, { channels: { slow: slowChannel } }, []],
 ])('warns as needed of %s', (_, keys, cell, paths) => {
   const { warnings } = load({ model: 'neuron', duration: 10, populations: { cells: { cell } }, ...keys });

@@ -6,13 +6,11 @@ import type { Problem } from '../problem';
 import { gapsOf } from './network/clusters';
 import type { Cell, NeuronSettings } from './schema';
 import type { Compartments } from './shape/compartments';
-import { inRegion } from './shape/regions';
+import { holdsMembrane } from './shape/regions';
 import { shapeOf } from './shape/sites';
 
 const COARSE_STEP = 0.1;
 const COARSE_COMPARTMENT = 0.5;
-/** A float32 voltage rests about 4e-6 mV · tau/dt from its target: at this step and 10 ms, 0.04 mV. */
-const FINE_STEP = 0.001;
 
 /** A compartment's length, in length constants at 100 Hz, is sqrt(pi · 100 Hz · R · C). NEURON's rule asks for 0.1. */
 function coarseCut(scope: Scope, name: string, cell: Cell, { area, ownReach, count }: Compartments): Problem[] {
@@ -32,7 +30,7 @@ function shapeWarnings(scope: Scope<NeuronSettings>): Problem[] {
     if (!shape) return [];
     const empty = [...cell.regions].filter(([, region]) => {
       const [from, to] = [region.from, region.to].map((edge) => edge && scope.shared(edge));
-      return !shape.area.some((area, k) => area > 0 && inRegion(region, shape, k, from, to));
+      return !holdsMembrane(region, shape, from, to);
     });
     const message = 'No compartment lies in this region.';
     return [
@@ -57,17 +55,12 @@ function doubledGaps(settings: NeuronSettings): Problem[] {
 
 export function accuracyWarnings(scope: Scope<NeuronSettings>, { dt, steps }: Timing): Problem[] {
   const coarse = { path: 'dt', message: `A step of ${dt} ms is too coarse to follow a spike. Use 0.025 ms or less.` };
-  const fine = {
-    path: 'precision',
-    message: `In steps of ${dt} ms a voltage moves too little for f32 to follow. Use f64.`,
-  };
   const late = [...scope.settings.stimuli.values()].filter(
     ({ start }) => scope.isConstant(start) && scope.shared(start) > dt * steps,
   );
   const message = `It starts after the run ends at ${formatNumber(dt * steps, 9)} ms.`;
   return [
     ...(dt > COARSE_STEP ? [coarse] : []),
-    ...(dt < FINE_STEP && scope.settings.precision === 'f32' ? [fine] : []),
     ...late.map(({ start }) => ({ path: start.path, message })),
     ...shapeWarnings(scope),
     ...doubledGaps(scope.settings),

@@ -1,8 +1,9 @@
 /** The keys of a cell that must agree with each other. */
 import type { Scope } from '../experiment/scope';
 import { refuse, suggest } from '../problem';
+import type { Quantity } from '../schema/fields';
 import { checkKinetics, kineticsOf, readsCalcium } from './kinetics';
-import type { Cell, Channel, NeuronSettings } from './schema';
+import type { Cell, Channel, NeuronSettings, Population } from './schema';
 import { siteOf } from './shape/sites';
 
 function checkChannel(
@@ -35,13 +36,25 @@ function checkChannel(
   }
 }
 
-export function checkCell(scope: Scope<NeuronSettings>, population: string, cell: Cell): void {
+/** A range runs across the cells of a population. In one cell with a morphology it would be taken for a gradient. */
+function refuseRanges(scope: Scope<NeuronSettings>, size: Quantity, path: string): void {
+  if (!scope.isConstant(size) || scope.shared(size) > 1) return;
+  const range = scope.under(path).find((quantity) => scope.sourceOf(quantity).kind === 'range');
+  if (!range) return;
+  refuse(
+    range.path,
+    'A {from, to} value runs across the cells of a population, not along a cell, and there is only one cell. Give one value. For a gradient, give several regions, each with its own "from" and "to" distance.',
+  );
+}
+
+export function checkCell(scope: Scope<NeuronSettings>, population: string, { cell, size }: Population): void {
   const path = `populations.${population}.cell`;
   const { channels, calcium, regions, morphology } = cell;
   if (calcium && scope.settings.parameters.has('ca'))
     refuse('parameters.ca', `Gates know the calcium pool of ${population} by this name. Choose another.`);
   if (calcium && !calcium.depth === !calcium.gain) refuse(`${path}.calcium`, 'Give either "depth" or "gain".');
   for (const [name, channel] of channels) checkChannel(scope, name, channel, cell, `${path}.channels.${name}`);
+  if (morphology) refuseRanges(scope, size, path);
   siteOf(scope, population, { at: cell.spikeAt });
   for (const [name, { gmax }] of regions) {
     if (!morphology)

@@ -177,7 +177,7 @@ function checkColumnNames(settings: NeuronSettings): void {
 
 export function checkNeurons(scope: NeuronScope, timing: Timing): void {
   const { populations, stimuli, projections, probes, record } = scope.settings;
-  each(populations, ([name, population]) => checkCell(scope, name, population.cell));
+  each(populations, ([name, population]) => checkCell(scope, name, population));
   each(stimuli, ([name, stimulus]) => checkStimulus(scope, stimulus, `stimuli.${name}`, timing));
   each(projections, ([name, projection]) => checkProjection(scope, projection, `projections.${name}`));
   each(probes, ([name, probe]) => checkProbe(scope, name, probe));

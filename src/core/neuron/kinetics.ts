@@ -1,11 +1,11 @@
-import { pick, Scope } from '../experiment/scope';
+import { pick, type Scope } from '../experiment/scope';
 import { formatNumber } from '../format';
 import { compile } from '../formula/evaluate';
 import { removeSingularities } from '../formula/limits';
 import { avoidOverflow, exceeds } from '../formula/overflow';
 import { call, namesIn, nodesOf, number, rewrite, type Formula } from '../formula/tree';
 import { refuse, suggest } from '../problem';
-import type { NeuronSettings, Cell, Channel, Gate } from './schema';
+import type { NeuronSettings, Gate } from './schema';
 import { voltage } from './schema/parts';
 
 /** A gate x obeys dx/dt = opening − rate·x. Both are formulas in `v`, `ca` and parameters that vary. */
@@ -25,9 +25,6 @@ export const variablesInGates = ({ settings }: Scope): string[] =>
 
 /** In mM: from far below rest to far above what a spike brings. */
 const CALCIUM_LEVELS = [1e-6, 1e-4, 1e-2, 1];
-const VOLTAGES = Array.from({ length: 17 }, (_, i) => -100 + 10 * i);
-/** A float32 gate would stop moving about 3e-8 · tau/dt short of its target: at this ratio, 0.0001. */
-const STALLING_RATIO = 3000;
 /** Per ms. A gate so fast settles within any step, and a much faster one would overflow float32 in its update. */
 const FASTEST = 1e25;
 
@@ -38,7 +35,10 @@ const reachOf = ({ settings }: Scope<NeuronSettings>): number =>
 function prepare(formula: Formula, path: string, scope: Scope<NeuronSettings>): Formula {
   const known = [...variablesInGates(scope), ...scope.settings.parameters.keys()];
   const unknown = namesIn(formula).find((name) => !known.includes(name));
+  if (unknown === 'e') refuse(path, '"e" is neither v nor a parameter. For a power of e, write exp(x).');
   if (unknown) refuse(path, `"${unknown}" is neither v nor a parameter. ${suggest(unknown, known)}`);
+  if (nodesOf(formula).some((node) => node.kind === 'number' && node.unit === 'V'))
+    refuse(path, 'A V after a number means volts. To multiply by the voltage, write *v.');
   if (nodesOf(formula).some((node) => node.kind === 'number' && node.unit)) {
     refuse(path, "Leave the units out: a gate's formulas work in mV and ms.");
   }
@@ -147,26 +147,4 @@ export function checkKinetics(gate: Gate, path: string, scope: Scope<NeuronSetti
       checked.add(trial);
     }
   }
-}
-
-/** Judged at the first and last points of the whole sweep, so that it does not depend on how points are launched. */
-export function isSlow(
-  { rate }: Kinetics,
-  channel: Channel,
-  cell: Cell,
-  { experiment }: Scope<NeuronSettings>,
-  dt: number,
-): boolean {
-  if (experiment.settings.precision === 'f64') return false;
-  return [0, experiment.points - 1].some((point) => {
-    const scope = new Scope(experiment, Uint32Array.of(point));
-    const value = scope.at(0);
-    const speed = speedAt(value(channel.q10), value(channel.q10Temperature), value(scope.settings.temperature));
-    const at = compile(rate, (name) => {
-      if (name === 'v') return (v) => v;
-      const fixed = value(name === 'ca' && cell.calcium ? cell.calcium.rest : scope.parameter(name));
-      return () => fixed;
-    });
-    return VOLTAGES.some((v) => speed * at(v) * dt * STALLING_RATIO < 1);
-  });
 }

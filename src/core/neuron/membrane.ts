@@ -2,11 +2,12 @@
 import { present } from '../assert';
 import { zip, type Values } from '../experiment/scope';
 import { namesIn } from '../formula/tree';
-import { isSlow, kineticsOf, speedAt, variablesInGates, type Kinetics } from './kinetics';
+import { kineticsOf, speedAt, variablesInGates, type Kinetics } from './kinetics';
 import type { Lanes } from './lanes';
-import type { Channel } from './schema';
+import { VOLTAGE_BOUND, type Channel } from './schema';
 import { byRegion } from './shape/regions';
 import type { Slots } from './slots';
+import { isSlowGate } from './stalling';
 
 const FARADAY = 96485.33212;
 const GAS_CONSTANT = 8.314462618;
@@ -63,11 +64,28 @@ export function planChannels(lanes: Lanes, slots: Slots, dt: number): ChannelPla
       for (const word of [...namesIn(kinetics.opening), ...namesIn(kinetics.rate)])
         if (!variablesInGates(scope).includes(word)) slots.float(`parameter:${word}`, of(scope.parameter(word)));
       if (gate.initial) slots.float(`${name}.${key}.initial`, of(gate.initial));
-      const slow = !gate.instant && isSlow(kinetics, channel, population.cell, scope, dt);
+      const slow = !gate.instant && isSlowGate(kinetics.rate, channel, scope, dt);
       return { ...kinetics, name: `${name}.${key}`, power: scope.shared(gate.power), instant: gate.instant, slow };
     });
     return { name, gates: plans, feedsPool: channel.calcium, followsPool: nernst !== undefined && !nernst.inside };
   });
+}
+
+/**
+ * Gives each channel with an instant gate a `bound`: its reversal, past which a coupled step does not overshoot. There is
+ * none where the cell's other channels lie on both sides and so drive the voltage through it, as with an h current.
+ * Calcium channels are too weak for that.
+ */
+export function planBounds(channels: ChannelPlan[], slots: Slots): void {
+  const reversalOf = ({ name }: ChannelPlan): Values => present(slots.get(`${name}.reversal`), name).values;
+  const drivers = channels.filter(({ feedsPool }) => !feedsPool).map(reversalOf);
+  const lowest = drivers.reduce<Values>((least, own) => zip((a, b) => Math.min(a, b), least, own), Infinity);
+  const highest = drivers.reduce<Values>((most, own) => zip((a, b) => Math.max(a, b), most, own), -Infinity);
+  const bound = (own: number, low: number, high: number): number => (low < own && own < high ? 2 * VOLTAGE_BOUND : own);
+  for (const channel of channels) {
+    if (channel.followsPool || !channel.gates.some(({ instant }) => instant)) continue;
+    slots.float(`${channel.name}.bound`, zip(bound, reversalOf(channel), lowest, highest));
+  }
 }
 
 export function planPool({ population, of }: Lanes, slots: Slots): void {

@@ -11,7 +11,7 @@ import { checkNeurons } from './checks';
 import { divideCells } from './division';
 import { surveyNetwork } from './network/survey';
 import { waitingOf } from './network/waiting';
-import { LARGEST_STEP } from './plan';
+import { LARGEST_STEP } from './schema/parts';
 import { shapeOf } from './shape/sites';
 import { sampledBy } from './taps';
 import { DEFAULT_UNITS, MAX_CELLS, neuronSchema, type NeuronSettings, type Population } from './schema';
@@ -51,7 +51,7 @@ function outline(scope: Scope<NeuronSettings>): Outline {
     work += (size * (1 + gateCount(population) + 4 * noises + (compartments > 1 ? SOLVE_WORK : 0))) / 4;
     memoryBytes +=
       size *
-      (2 * word * (3 + gateCount(population) + noises) +
+      (2 * word * (4 + gateCount(population) + noises) +
         (8 + word) * (spreads + noises + (compartments > 1 ? SHAPE_VALUES : 1)));
   }
   const network = surveyNetwork(scope, timing.dt);

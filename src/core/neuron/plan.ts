@@ -3,18 +3,17 @@ import type { Precision } from '../experiment/experiment';
 import { pick, zip, type Scope, type Values } from '../experiment/scope';
 import { timingOf, type Timing } from '../experiment/timing';
 import { Lanes, where } from './lanes';
-import { planChannels, planPool, type ChannelPlan } from './membrane';
+import { planBounds, planChannels, planPool, type ChannelPlan } from './membrane';
 import { planClusters, type Cluster } from './network/clusters';
 import { commonValue, epochOf, planLink, type Link } from './network/links';
 import { planSynapse, type SynapsePlan } from './network/synapses';
 import type { NeuronSettings } from './schema';
+import { LARGEST_STEP } from './schema/parts';
 import { byRegion } from './shape/regions';
 import { Slots } from './slots';
 import { planStimuli, type StimuliPlan } from './stimuli';
 import { planTaps, sampledBy, type Sampled, type Tap } from './taps';
 
-/** In ms. It keeps a squid cell's spikes within 0.005 ms of the exact ones over 100 ms. */
-export const LARGEST_STEP = 0.01;
 /** A threshold that no voltage reaches. */
 const UNREACHED = 1e30;
 
@@ -26,6 +25,8 @@ export interface Group extends StimuliPlan {
   lanes: number;
   channels: ChannelPlan[];
   pool: boolean;
+  /** Its voltage, its pool and whatever is slow are stepped by Kahan summation, as float32 needs. */
+  compensated: boolean;
   /** Its voltages come from the solve of a cluster. */
   coupled: boolean;
   /** Its spikes travel along a link. */
@@ -97,12 +98,12 @@ function planArrivals(lanes: Lanes, links: Link[], slots: Slots, dt: number): Sy
     if (!link || projection.to !== lanes.name || synapse.kind === 'gap') return [];
     const key = `projection:${name}`;
     const weight = commonValue(lanes.scope, projection.weight, 1);
-    planSynapse(key, synapse, lanes.mask(projection), lanes, slots, dt);
+    const planned = planSynapse(key, synapse, lanes.mask(projection), lanes, slots, dt);
     slots.float(
       `${key}:weight`,
       lanes.fromPoints(Float64Array.from(link.routes, ({ unit }, i) => pick(weight, i) / unit)),
     );
-    return [{ name, key, kind: synapse.kind, source: 'projection' }];
+    return [{ ...planned, name, source: 'projection' }];
   });
 }
 
@@ -144,15 +145,18 @@ export function planNeurons(scope: Scope<NeuronSettings>, recording = recordingO
       sampleWidth,
     );
     for (const { variables, count } of taps) sampleWidth += variables.length * count;
+    const channels = planChannels(lanes, slots, dt);
+    if (coupled) planBounds(channels, slots);
     return {
       ...inputs,
       name,
       size,
       compartments,
       lanes: lanes.count,
-      channels: planChannels(lanes, slots, dt),
+      channels,
       synapses: [...planArrivals(lanes, links, slots, dt), ...inputs.synapses],
       pool: cell.calcium !== undefined,
+      compensated: precision === 'f32',
       coupled,
       sends: links.some(({ from }) => from === index),
       timing,

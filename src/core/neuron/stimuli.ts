@@ -7,7 +7,7 @@ import { where, type Lanes } from './lanes';
 import { planSynapse, type SynapsePlan } from './network/synapses';
 import { recordedCurrent } from './recorded';
 import type { Stimulus } from './schema';
-import { byRegion } from './shape/regions';
+import { resistivityOf } from './shape/regions';
 import type { Slots } from './slots';
 import { atCableEnd } from './taps';
 import { planWaveform, type Current } from './waveforms';
@@ -44,26 +44,32 @@ function planPoisson(
   const key = `stimulus:${name}`;
   const here = lanes.mask(input, input.cells);
   const expected = zip((rate) => (rate * dt) / 1000, lanes.of(input.rate));
-  planSynapse(key, input.synapse, here, lanes, slots, dt);
+  const planned = planSynapse(key, input.synapse, here, lanes, slots, dt);
   slots.float(`${key}:weight`, where(here, lanes.of(input.weight)));
   slots.float(`${key}:expected`, expected);
   slots.float(
     `${key}:chance`,
     zip((count) => -Math.expm1(-count), expected),
   );
-  return { name, key, kind: input.synapse.kind, source: 'poisson' };
+  return { ...planned, name, source: 'poisson' };
 }
 
 /** The mV across a cable's last half compartment, for each uA/cm2 of a current that is injected at its end. */
 function leadOf(stimulus: Stimulus, lanes: Lanes): Values {
   const { scope, name, population } = lanes;
-  const { morphology, axialResistivity } = population.cell;
+  const { morphology } = population.cell;
   if (morphology?.kind !== 'cable') return 0;
   const reach = Float64Array.from(scope.points, (_, point) => {
     const [length, diameter] = [morphology.length, morphology.diameter].map(scope.at(point));
     return atCableEnd(scope, name, stimulus, point) ? (2 * length) / (lanes.compartments * Math.PI * diameter ** 2) : 0;
   });
-  const resistivity = byRegion(lanes, axialResistivity, (region) => region.axialResistivity);
+  const at = stimulus.at ? lanes.of(stimulus.at) : 0;
+  const resistivity = zip(
+    (place, near, far) => (place === 0 ? near : far),
+    at,
+    resistivityOf(lanes, 0),
+    resistivityOf(lanes, 1),
+  );
   return zip((a, b, c) => a * b * c * 1e-7, lanes.fromPoints(reach), resistivity, lanes.area);
 }
 

@@ -5,7 +5,7 @@ import type { Experiment } from '../../core/experiment/experiment';
 import { Scope } from '../../core/experiment/scope';
 import { timingOf } from '../../core/experiment/timing';
 import { formatCount } from '../../core/format';
-import { LARGEST_STEP } from '../../core/neuron/plan';
+import { LARGEST_STEP } from '../../core/neuron/schema/parts';
 import { countAxis } from '../plots/axes';
 import { scattered } from '../plots/design';
 import { scaledAxis, type PlotDesign } from '../plots/Plot';

@@ -3,6 +3,7 @@ import { zip, type Values } from '../../experiment/scope';
 import { where, type Lanes } from '../lanes';
 import type { ChemicalSynapse } from '../schema';
 import type { Slots } from '../slots';
+import { isSlowSynapse } from '../stalling';
 
 export interface SynapsePlan {
   /** That of its projection or stimulus. */
@@ -11,6 +12,8 @@ export interface SynapsePlan {
   key: string;
   kind: ChemicalSynapse['kind'];
   source: 'projection' | 'poisson';
+  /** Its change in a step may be lost in the rounding of a float32. */
+  slow: boolean;
 }
 
 /** (1 − exp(−x)) / x. */
@@ -33,8 +36,9 @@ export function planSynapse(
   lanes: Lanes,
   slots: Slots,
   dt: number,
-): void {
-  const { of } = lanes;
+): Pick<SynapsePlan, 'key' | 'kind' | 'slow'> {
+  const { of, scope } = lanes;
+  const { kind } = synapse;
   const tau = of(synapse.tau);
   slots.float('perArea', lanes.perArea(1, 100));
   slots.float(`${key}:here`, here);
@@ -48,7 +52,7 @@ export function planSynapse(
     `${key}:mean`,
     zip((time) => meanDecay(dt / time), tau),
   );
-  if (synapse.kind === 'exp') return;
+  if (synapse.kind === 'exp') return { key, kind, slow: isSlowSynapse([synapse.tau], scope, dt) };
   const rise = of(synapse.rise);
   const feed = (up: number, down: number): number => response(dt, up, down) / peakResponse(up, down);
   slots.float(
@@ -60,4 +64,5 @@ export function planSynapse(
     `${key}:meanFeed`,
     zip((up, down) => down * (meanDecay(dt / up) / peakResponse(up, down) - feed(up, down) / dt), rise, tau),
   );
+  return { key, kind, slow: isSlowSynapse([synapse.tau, synapse.rise], scope, dt) };
 }

@@ -88,7 +88,7 @@ const distance = { ...length, min: 0 } as const;
 export const region = {
   type: 'object',
   label: 'Region',
-  help: 'Compartments with values of their own. A later region lies over an earlier one.',
+  help: 'A part of the cell with values of its own. A later region lies over an earlier one.',
   fields: {
     part: {
       type: 'choice',

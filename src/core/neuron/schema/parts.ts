@@ -2,6 +2,8 @@
 import type { Field } from '../../schema/fields';
 
 export const MAX_CELLS = 20_000_000;
+/** In ms. It keeps a squid cell's spikes within 0.005 ms of the exact ones over 100 ms. */
+export const LARGEST_STEP = 0.01;
 /** A cell whose voltage passes this many mV, either way, has diverged. */
 export const VOLTAGE_BOUND = 1000;
 export const DEFAULT_UNITS = [

@@ -4,6 +4,7 @@ import { readSwc } from '../../files/swc';
 import type { Problem } from '../../problem';
 import type { Morphology } from '../schema';
 import { cableOf } from './cable';
+import type { Frustum, Half } from './frusta';
 import { reconstruct } from './reconstruction';
 
 /** A cell cut into compartments, in um. The first is the root, and each comes after its parent. */
@@ -17,10 +18,16 @@ export interface Compartments {
   ownReach: Float64Array;
   /** The same from there on to the parent's middle. The two never add up to 0, but in the root. */
   parentReach: Float64Array;
+  /** 1 where `parentReach` runs through the parent's near half, and 0 where through its far half. */
+  atParentStart: Uint8Array;
   /** The SWC type: 1 soma, 2 axon, 3 basal, 4 apical. A cable is an axon. */
   type: Int32Array;
   /** Of its middle, along the cell from the soma or from a cable's start. */
   distance: Float64Array;
+  /** How far its ends lie from `distance`. It is 0 in the soma, which is all at distance 0. */
+  halfLength: Float64Array;
+  /** The frusta of a compartment's near half (0) or its far half (1). */
+  frustaOf(compartment: number, half: Half): Frustum[];
   /** Where an electrode is by default: the middle of the soma, or a cable's first compartment. It has an area. */
   soma: number;
   /** The compartment, with an area, at a share of the trunk: a cable, or the longest axon or else longest path. */

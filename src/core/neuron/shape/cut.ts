@@ -2,6 +2,7 @@
 import { present } from '../../assert';
 import { snap } from '../../experiment/scope';
 import type { Compartments } from './compartments';
+import { areaOf, reachOf, type Frustum } from './frusta';
 import type { Anchor, Knot, Section, Sections } from './sections';
 import { AXON, NO_LENGTH, type Ball } from './skeleton';
 
@@ -64,7 +65,12 @@ export function cut(tree: Sections, maxLength: number): Omit<Compartments, 'warn
   const { sections, places, wires } = tree;
   const count = countOf(tree, maxLength);
   const [parent, type] = [new Int32Array(count), new Int32Array(count)];
-  const [area, ownReach, parentReach, farReach, distance] = Array.from({ length: 5 }, () => new Float64Array(count));
+  const [area, ownReach, parentReach, farReach, distance, halfLength] = Array.from(
+    { length: 6 },
+    () => new Float64Array(count),
+  );
+  const atParentStart = new Uint8Array(count);
+  const frusta = Array.from({ length: 2 * count }, (): Frustum[] => []);
   const firsts = new Map<Section, number>();
   const joints = new Map<Anchor, number>();
   const [pieces, pieceCompartment, pieceNode]: number[][] = [[], [], []];
@@ -82,6 +88,7 @@ export function cut(tree: Sections, maxLength: number): Omit<Compartments, 'warn
   const hang = (i: number, anchor: Anchor): void => {
     parent[i] = holder(anchor.section, anchor.arc);
     if (atEnd(anchor)) parentReach[i] = (anchor.arc === 0 ? ownReach : farReach)[parent[i]];
+    atParentStart[i] = Number(anchor.arc === 0);
   };
 
   for (const section of sections) {
@@ -96,9 +103,16 @@ export function cut(tree: Sections, maxLength: number): Omit<Compartments, 'warn
     firsts.set(section, first);
     next += parts;
     slice(section, 2 * parts, (half, a, b) => {
-      const [i, step] = [first + (half >> 1), b.arc - a.arc];
-      area[i] += Math.PI * (a.radius + b.radius) * Math.hypot(step, a.radius - b.radius);
-      (half % 2 ? farReach : ownReach)[i] += step / (Math.PI * a.radius * b.radius);
+      const i = first + (half >> 1);
+      const frustum = {
+        start: section.distance + a.arc,
+        length: b.arc - a.arc,
+        startRadius: a.radius,
+        endRadius: b.radius,
+      };
+      frusta[2 * first + half].push(frustum);
+      area[i] += areaOf(frustum);
+      (half % 2 ? farReach : ownReach)[i] += reachOf(frustum);
     });
     if (sphere) draw(sphere, sphere, first, section.knots[1].id);
     else {
@@ -109,6 +123,7 @@ export function cut(tree: Sections, maxLength: number): Omit<Compartments, 'warn
     for (let i = first; i < next; i++) {
       type[i] = section.type;
       distance[i] = central ? 0 : section.distance + ((i - first + 0.5) * length) / parts;
+      halfLength[i] = central ? 0 : length / parts / 2;
       parent[i] = i - 1;
       if (i > first) parentReach[i] = farReach[i - 1];
     }
@@ -131,8 +146,11 @@ export function cut(tree: Sections, maxLength: number): Omit<Compartments, 'warn
     area,
     ownReach,
     parentReach,
+    atParentStart,
     type,
     distance,
+    halfLength,
+    frustaOf: (i, half) => frusta[2 * i + half],
     soma,
     at(share) {
       if (!tip || share <= 0) return soma;

@@ -3,7 +3,7 @@ import { schedule, type Node } from '../../compiler/graph';
 import type { WatPrinter } from '../../compiler/wat';
 import type { RateSource } from '../program/channels';
 import type { Lane, Updates } from '../program/lane';
-import { gatesOf } from '../program/rows';
+import { gatesOf, lowRow } from '../program/rows';
 
 /**
  * Builds a step, and prints its early stages: the `places` in the tables, the rates, and the gates. A stage for each
@@ -22,7 +22,7 @@ export function inStages<Step extends { updates: Updates }>(
     rates.push(found.opening, found.rate);
     return found;
   });
-  const gates = gatesOf(group).flatMap(({ name }) => [name, `low:${name}`]);
+  const gates = gatesOf(group).flatMap(({ name }) => [name, lowRow(name)]);
   printer.stage(schedule(rates).filter((node) => places.has(node)));
   printer.stage(rates);
   printer.stage(gates.flatMap((row) => step.updates.get(row) ?? []));

@@ -12,7 +12,7 @@ import { constants, flatUnits, OUTBOX_BYTES, type Member, type Units } from './u
 
 const MAX_THREADS = 256;
 /** The most words of state that an invocation keeps in registers. */
-const MAX_HELD_WORDS = 40;
+const MAX_HELD_WORDS = 45;
 /** Some software drivers end an invocation after 65,535 turns of its loops. */
 const SOFTWARE_TURNS = 50_000;
 

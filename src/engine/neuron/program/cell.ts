@@ -5,7 +5,7 @@ import type { Node } from '../../compiler/graph';
 import {
   currentOf,
   EXACT,
-  fillPool,
+  flowsOf,
   initialChannels,
   openChannels,
   type Flow,
@@ -15,6 +15,8 @@ import {
 import { clampCurrent, ifHeld, measureClamp } from './clamp';
 import { initialInputs, injected, steppedInputs } from './inputs';
 import { Lane, type Updates } from './lane';
+import { fillPool } from './pool';
+import { lowRow } from './rows';
 import { trackExtremes } from './spikes';
 
 /** A coupled lane's part in its cluster's equations; see kernels/neuron/membrane.eq. */
@@ -35,9 +37,9 @@ export class CellProgram extends Lane {
   /** A whole step of a lane that is not coupled. */
   stepped(source = EXACT): Updates {
     const { updates, inward, conductance } = this.membrane(source);
-    const next = this.call('nextVoltage', this.state('v'), inward, conductance, this.slot('inertia'));
+    const change = this.call('voltageChange', inward, conductance, this.slot('inertia'));
     if (this.group.clamped) measureClamp(this, inward, updates);
-    return new Map([...updates, ...this.movedTo(next, () => inward)]);
+    return new Map([...updates, ...this.movedBy(change, () => inward)]);
   }
 
   /** For how many steps from this one it can stand as `stretchStart`. */
@@ -53,12 +55,12 @@ export class CellProgram extends Lane {
   /** A coupled lane's step, up to the solve. */
   assembled(source = EXACT): { updates: Updates; equation: Equation } {
     const { updates, inward, conductance } = this.membrane(source);
-    const [v, before] = ['v', 'before'].map(this.state);
     const jump = this.afterJump(this.step);
+    const ground = this.equation('groundOf', '', { jump, conductance });
     const equation = {
-      ground: ifHeld(this, () => this.call('clampGround'), this.equation('groundOf', '', { jump, conductance })),
-      drive: ifHeld(this, () => 0, this.call('mul', inward, this.slot('scale'))),
-      level: ifHeld(this, (command) => command, this.call('levelOf', jump, v, before)),
+      ground: ifHeld(this, () => this.call('clampGround'), ground),
+      drive: ifHeld(this, () => 0, this.equation('driveOf', '', { inward, ground, head: this.head() })),
+      level: ifHeld(this, (command) => command, this.state('v')),
     };
     if (this.group.clamped) updates.set('inward', inward);
     return { updates, equation };
@@ -68,8 +70,13 @@ export class CellProgram extends Lane {
   finished(): Updates {
     const { call, state } = this;
     const solved = (name: string): Node => this.graph.input(`solved/${name}`, 'float');
-    const next = call('shifted', this.afterJump(this.step), state('v'), solved('shift'));
-    const updates = this.movedTo(next, () => state('inward'));
+    const given = { jump: this.afterJump(this.step), v: state('v'), head: this.head(), shift: solved('shift') };
+    let change = this.equation('coupledChange', '', given);
+    for (const { name } of this.group.channels) {
+      if (this.group.slots.has(`${name}.bound`))
+        change = this.equation('boundedChange', `${name}.`, { ...given, change });
+    }
+    const updates = this.movedBy(change, () => state('inward'));
     if (!this.group.clamped) return updates;
     const inflow = ifHeld(this, () => call('div', solved('inflow'), this.slot('scale')), 0);
     measureClamp(this, call('add', state('inward'), inflow), updates);
@@ -93,12 +100,13 @@ export class CellProgram extends Lane {
     const { call, graph, group, slot } = this;
     const now = { v: this.state('v'), ca: group.pool ? this.state('ca') : undefined };
     const { v, ca } = now;
-    const { gates, flows } = openChannels(
+    const { gates, conductances } = openChannels(
       this,
       [{ ...now, time: call('gateLag', this.step, slot('dt')) }],
       now,
       source,
     );
+    const flows = flowsOf(this, conductances, ca);
     const opened = group.synapses.map(({ key }) => this.state(`${key}:g`));
     const stimulus = graph.sum([...injected(this).values()]);
     const drops = [...injected(this, call('sub', this.step, 1))]
@@ -146,18 +154,10 @@ export class CellProgram extends Lane {
     const channels = openChannels(this, spans, middle, source);
     const inputs = steppedInputs(this);
     const updates = new Map([...channels.updates, ...inputs.updates]);
-    if (group.pool) fillPool(this, channels.flows, middle.v, updates);
-    const synapses = this.synapticFlows(inputs.means);
-    const flows = [...channels.flows, ...synapses];
-    const inward = this.inward(flows, v);
-    const [conductance, synaptic] = [flows, synapses].map((some) =>
-      this.graph.sum(some.map((flow) => flow.conductance)),
-    );
-    return {
-      updates,
-      inward,
-      conductance: synapses.length > 0 ? this.equation('damped', '', { conductance, synaptic }) : conductance,
-    };
+    const middleCa = ca && fillPool(this, channels.conductances, middle.v, updates);
+    const flows = [...flowsOf(this, channels.conductances, middleCa), ...this.synapticFlows(inputs.means)];
+    const conductance = this.graph.sum(flows.map((flow) => flow.conductance));
+    return { updates, inward: this.inward(flows, v), conductance };
   }
 
   private synapticFlows(nanosiemens: Node[]): Flow[] {
@@ -173,13 +173,20 @@ export class CellProgram extends Lane {
     return this.call('sub', this.graph.sum([...injected(this).values()]), outward);
   }
 
-  private movedTo(next: Node, inward: () => Node): Updates {
-    const updates: Updates = new Map([
-      ['v', ifHeld(this, (command) => this.call('heldVoltage', command, inward()), next)],
-      ['before', this.state('v')],
-    ]);
+  private movedBy(change: Node, inward: () => Node): Updates {
+    const updates: Updates = new Map([['before', this.state('v')]]);
+    const free = this.add(updates, 'v', change);
+    const held = (command: Node): Node => this.call('heldVoltage', command, inward());
+    updates.set('v', ifHeld(this, held, free));
     trackExtremes(this, updates);
     return updates;
+  }
+
+  /** The part of a coupled lane's shift that is known before the solve. */
+  private head(): Node {
+    const { call, state } = this;
+    const low = this.group.compensated ? state(lowRow('v')) : 0;
+    return call('headOf', this.afterJump(this.step), state('v'), low, state('before'));
   }
 
   /** The start of the run is a jump, and so are a clamp's edges. */

@@ -1,4 +1,4 @@
-/** A lane's channels and its calcium pool. */
+/** A lane's channels. */
 import type { GatePlan } from '../../../core/neuron/membrane';
 import type { Node } from '../../compiler/graph';
 import type { Lane, Updates } from './lane';
@@ -39,15 +39,6 @@ function steady(lane: Lane, gate: GatePlan, conditions: Conditions, source = EXA
   return lane.call('steadyState', opening, rate);
 }
 
-/** Adds a change to a row, and to the row of its rounding error if it has one. */
-function add({ call, state, rows }: Lane, updates: Updates, row: string, change: Node): Node {
-  const low = rows.has(`low:${row}`) && call('add', state(`low:${row}`), change);
-  const sum = low ? call('roundedSum', state(row), low) : call('add', state(row), change);
-  if (low) updates.set(`low:${row}`, call('remainder', state(row), low));
-  updates.set(row, sum);
-  return sum;
-}
-
 export function initialChannels(lane: Lane): Updates {
   const { group, slot } = lane;
   const ca = group.pool ? slot('pool:initial') : undefined;
@@ -70,11 +61,12 @@ export interface Flow {
   reversal: Node;
 }
 
-/** The channels with their gates moved on through `spans`. Instant gates and reversals are taken `at` that time. */
+/** Each channel's conductance, with its gates moved on through `spans`. Instant gates are taken `at` that time. */
 export function openChannels(lane: Lane, spans: Span[], at: Conditions, source: RateSource) {
   const { call, slot } = lane;
-  const [updates, gates] = [new Map<string, Node>(), new Map<string, Node>()];
-  const flows = lane.group.channels.map((channel): Flow => {
+  const updates: Updates = new Map();
+  const gates: Updates = new Map();
+  const conductances = lane.group.channels.map((channel): Node => {
     const { name } = channel;
     const moved = (gate: GatePlan): Node => {
       const x = lane.state(gate.name);
@@ -84,7 +76,7 @@ export function openChannels(lane: Lane, spans: Span[], at: Conditions, source: 
         const h = call('mul', span.time, slot(`${name}.speed`));
         changes.push(call('relaxation', lane.graph.sum([x, ...changes]), opening, rate, h));
       }
-      return add(lane, updates, gate.name, lane.graph.sum(changes));
+      return lane.add(updates, gate.name, lane.graph.sum(changes));
     };
     let conductance = slot(`${name}.gmax`);
     for (const gate of channel.gates) {
@@ -92,22 +84,18 @@ export function openChannels(lane: Lane, spans: Span[], at: Conditions, source: 
       gates.set(gate.name, value);
       conductance = call('mul', conductance, call('pow', value, gate.power));
     }
-    const reversal = channel.followsPool
-      ? lane.equation('nernst', `${name}.`, { ca: at.ca })
-      : slot(`${name}.reversal`);
-    return { name, conductance, reversal };
+    return conductance;
   });
-  return { updates, gates, flows };
+  return { updates, gates, conductances };
 }
+
+/** The channels with their reversals, where the pool holds `ca`. */
+export const flowsOf = (lane: Lane, conductances: Node[], ca: Node | undefined): Flow[] =>
+  lane.group.channels.map(({ name, followsPool }, i) => ({
+    name,
+    conductance: conductances[i],
+    reversal: followsPool ? lane.equation('nernst', `${name}.`, { ca }) : lane.slot(`${name}.reversal`),
+  }));
 
 export const currentOf = ({ call }: Lane, { conductance, reversal }: Flow, v: Node): Node =>
   call('channelCurrent', conductance, v, reversal);
-
-/** Moves the pool on by a step, in the middle of which the voltage is `v`. */
-export function fillPool(lane: Lane, flows: Flow[], v: Node, updates: Updates): void {
-  const feeding = flows.filter((_, i) => lane.group.channels[i].feedsPool);
-  const current = lane.graph.sum(feeding.map((flow) => currentOf(lane, flow, v)));
-  const ca = lane.state('ca');
-  const sum = add(lane, updates, 'ca', lane.equation('poolChange', 'pool:', { ca, current, dt: lane.slot('dt') }));
-  updates.set('ca', lane.call('positive', sum)).set('caBefore', ca);
-}

@@ -4,7 +4,7 @@ import type { SynapsePlan } from '../../../core/neuron/network/synapses';
 import type { Node } from '../../compiler/graph';
 import { randomWords } from '../../compiler/random';
 import type { Lane, Updates } from './lane';
-import { inboxesOf } from './rows';
+import { inboxesOf, lowRow } from './rows';
 
 const MAX_POISSON_EVENTS = 16;
 
@@ -60,6 +60,13 @@ export function steppedInputs(lane: Lane): { updates: Updates; means: Node[] } {
     const [level, draw] = [state(`noise:${name}`), call('boxMuller', ...wordsOf(lane, name, lane.step))];
     updates.set(`noise:${name}`, lane.equation('nextLevel', `stimulus:${name}:`, { level, draw }));
   }
+  const fade = (row: string, change: Node): void => {
+    lane.add(updates, row, change);
+    for (const part of [row, lowRow(row)]) {
+      const value = updates.get(part);
+      if (value) updates.set(part, call('flush', value));
+    }
+  };
   const means = group.synapses.map((synapse) => {
     const { key, kind, source } = synapse;
     const count =
@@ -68,8 +75,8 @@ export function steppedInputs(lane: Lane): { updates: Updates; means: Node[] } {
         : call('float', graph.input(`inbox/${inboxesOf(group).indexOf(synapse)}`, 'int'));
     const store = kind === 'exp2' ? state(`${key}:store`) : undefined;
     const given = { g: state(`${key}:g`), store, arrived: call('mul', count, lane.slot(`${key}:weight`)) };
-    updates.set(`${key}:g`, lane.equation(`${kind}Next`, `${key}:`, given));
-    if (store) updates.set(`${key}:store`, lane.equation('storeNext', `${key}:`, given));
+    fade(`${key}:g`, lane.equation(`${kind}Change`, `${key}:`, given));
+    if (store) fade(`${key}:store`, call('expChange', store, given.arrived, lane.slot(`${key}:fade`)));
     // Poisson events fall anywhere in the step, so half their weight acts from its start and half from its end.
     const filled = `${key}:${store ? 'store' : 'g'}`;
     if (source === 'poisson') updates.set(filled, call('add', present(updates.get(filled), filled), given.arrived));

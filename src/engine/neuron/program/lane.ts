@@ -6,7 +6,7 @@ import type { Precision } from '../../../core/experiment/experiment';
 import type { Group } from '../../../core/neuron/plan';
 import { Graph, type Node } from '../../compiler/graph';
 import { libraryFor } from '../../compiler/library';
-import { stateRows } from './rows';
+import { lowRow, stateRows } from './rows';
 
 /** Values by name: new ones for rows of the state, or those of variables. */
 export type Updates = Map<string, Node>;
@@ -40,6 +40,16 @@ export class Lane {
 
   slot = (name: string): Node =>
     this.graph.input(`slot/${name}`, present(this.group.slots.get(name), `slot ${name}`).type);
+
+  /** Adds a change to a row, by Kahan summation if the row has a low part. Gives the row's new value. */
+  add(updates: Updates, row: string, change: Node): Node {
+    const { call, state } = this;
+    const low = this.rows.has(lowRow(row)) && call('add', state(lowRow(row)), change);
+    const sum = call('add', state(row), low || change);
+    if (low) updates.set(lowRow(row), call('remainder', state(row), low));
+    updates.set(row, sum);
+    return sum;
+  }
 
   /** Calls an equation whose arguments are in `given`, or else are the step or the slots `PREFIX…`. */
   equation(name: string, prefix: string, given: Record<string, Node | undefined> = {}): Node {

@@ -1,5 +1,6 @@
 /** The state of a lane. */
 import type { GatePlan } from '../../../core/neuron/membrane';
+import type { SynapsePlan } from '../../../core/neuron/network/synapses';
 import type { Group } from '../../../core/neuron/plan';
 
 export interface StateRow {
@@ -23,13 +24,30 @@ export const shownRows = (group: Group): string[] => [
   ...onlyIf(group.clamped, CLAMP_ROWS),
 ];
 
+/** The row that holds what rounding to float32 has taken from another. */
+export const lowRow = (row: string): string => `low:${row}`;
+
+export const synapseRows = ({ key, kind }: SynapsePlan): string[] => [
+  `${key}:g`,
+  ...onlyIf(kind === 'exp2', [`${key}:store`]),
+];
+
+/** The rows whose change in a step may be lost in rounding. */
+const compensatedRows = (group: Group): string[] =>
+  onlyIf(group.compensated, [
+    'v',
+    ...onlyIf(group.pool, ['ca']),
+    ...gatesOf(group).flatMap(({ name, slow }) => onlyIf(slow, [name])),
+    ...group.synapses.flatMap((synapse) => onlyIf(synapse.slow, synapseRows(synapse))),
+  ]);
+
 export function stateRows(group: Group): StateRow[] {
   const floats = [
     ...shownRows(group),
-    ...gatesOf(group).flatMap(({ name, slow }) => onlyIf(slow, [`low:${name}`])),
-    ...onlyIf(group.pool, ['low:ca', 'caBefore']),
+    ...compensatedRows(group).map(lowRow),
+    ...onlyIf(group.pool, ['caBefore']),
     ...group.currents.flatMap(({ name, kind }) => onlyIf(kind === 'noise', [`noise:${name}`])),
-    ...group.synapses.flatMap(({ key, kind }) => [`${key}:g`, ...onlyIf(kind === 'exp2', [`${key}:store`])]),
+    ...group.synapses.flatMap(synapseRows),
     ...onlyIf(group.clamped && group.coupled, ['inward', 'inflow', 'inflowBefore']),
     ...onlyIf(group.timing, TIMING_ROWS),
     ...onlyIf(group.shape, SHAPE_ROWS),
@@ -49,7 +67,8 @@ export const inboxesOf = (group: Group): Group['synapses'] =>
 
 /** Says what decides a population's code, so that equal code is built once. */
 export function structureOf(group: Group): string {
-  const { channels, currents, synapses, coupled, sends, timing, shape, taps, slots } = group;
+  const { channels, currents, synapses, compensated, coupled, sends, timing, shape, taps, slots } = group;
   const variables = taps.map((tap) => tap.variables);
-  return JSON.stringify([channels, currents, synapses, coupled, sends, timing, shape, variables, [...slots.keys()]]);
+  const flags = [compensated, coupled, sends, timing, shape];
+  return JSON.stringify([channels, currents, synapses, flags, variables, [...slots.keys()]]);
 }

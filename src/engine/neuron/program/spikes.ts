@@ -2,6 +2,7 @@
 import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
 import type { Node } from '../../compiler/graph';
 import type { Lane, Updates } from './lane';
+import { lowRow } from './rows';
 
 /** The event code of a cell that has just diverged. That of a spike is its part of the step, above 0. */
 export const DIVERGED = -1;
@@ -84,7 +85,7 @@ export function review(lane: Lane): Review {
   const counted = call('both', spiked, lane.equation('counted', '', { part }));
   const updates: Updates = new Map();
   setWhere(lane, updates, counted, { count: call('add', count, 1) });
-  setWhere(lane, updates, lost, { failed: 1, v: 0 });
+  setWhere(lane, updates, lost, { failed: 1, v: 0, ...(group.compensated && { [lowRow('v')]: 0 }) });
   if (group.timing) measureTiming(lane, updates, counted, part);
   if (group.shape) measureShape(lane, updates, counted, part);
 
