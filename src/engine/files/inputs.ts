@@ -1,5 +1,6 @@
 /** The files that an experiment names, on disk. */
 import { realpathSync } from 'node:fs';
+import { sep } from 'node:path';
 import type { Inputs } from '../../core/experiment/inputs';
 import { FileError } from '../../core/files/error';
 import { checkSize, limitByName, LIMITS, type Limit } from '../../core/files/limits';
@@ -58,9 +59,9 @@ export function diskInputs(locate: (name: string) => string | undefined): Inputs
         return bytes;
       } catch (error) {
         if (error instanceof FileError) throw error;
-        throw new FileError(
-          `${READ_CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)} It was looked for at ${path}.`,
-        );
+        const cause = READ_CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+        const advice = sep === '/' && name.includes('\\') ? ' Only Windows takes \\ between folders. Write /.' : '';
+        throw new FileError(`${cause} It was looked for at ${path}.${advice}`);
       }
     },
   };
