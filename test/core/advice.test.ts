@@ -26,6 +26,7 @@ test.each([
   ['0.1(V+40)', 'write * before "(V+40)"'],
   ['1/(1-exp(-0.1(v+40)))', 'write * before "(v+40)))"'],
   ['(v+1)exp(v)', 'write * before "exp(v)"'],
+  ['(1+2) ms', 'Write * 1 ms'],
   ['k(v+40)', 'write k*('],
   ['0.1*(V+40)', 'Did you mean "v"?'],
   ['exp(0.1V)', 'write *v'],

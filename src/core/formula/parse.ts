@@ -43,6 +43,9 @@ class Parser {
   /** Papers print a product with no sign between its factors. */
   private refuseJuxtaposition(): void {
     if (!this.peek(/[([A-Za-z]/y)) return;
+    const word = this.peek(NAME);
+    if (word && word !== 'V' && parseUnit(word) && !FUNCTIONS.has(word))
+      throw new FormulaError(`A unit stands only after a number. Write * 1 ${word}.`);
     const rest = quote(this.text.slice(this.at));
     throw new FormulaError(`To multiply, write * before ${rest}, as in 0.1*(v+40).`);
   }
