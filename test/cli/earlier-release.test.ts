@@ -13,7 +13,7 @@ import { simulate } from '../support/engine';
 import { cells } from '../support/experiments';
 import { range } from '../support/numbers';
 import { POSIX } from '../support/platform';
-import { resultsIn, rowsOfPoint } from '../support/results';
+import { contentsOf, resultsIn, rowsOfPoint } from '../support/results';
 import { scratchPath } from '../support/scratch';
 import { mockSlurm } from '../support/slurm';
 import { finish } from '../support/stops';
@@ -150,6 +150,16 @@ describe('an experiment that this release refuses', () => {
     const old = resultsIn(stored('guessed-finished'));
     expect([...traces[0].values]).toEqual(old.table('traces').where('point', 0).numbers('v_mV'));
     expect([...spikes.time]).toEqual(old.table('spikes').where('point', 0).numbers('time_ms'));
+  });
+
+  test('is not resumed, and its folder stays as it was', async () => {
+    const folder = copyOfStored('guessed-stopped');
+    const before = contentsOf(folder);
+    const { status, stderr } = await spikewave(['resume', folder]);
+    expect(status).toBe(2);
+    expect(stderr).toMatch(/populations\..*Spikewave 0.1.0 began this run/s);
+    await expect(finish(folder)).rejects.toThrow('refuses its experiment');
+    expect(contentsOf(folder)).toEqual(before);
   });
 
   test('loses only the parts that are refused, and takes its points from the summary', () => {

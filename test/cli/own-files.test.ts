@@ -1,5 +1,5 @@
 /** A run replaces only what a run wrote, and says what it reads from elsewhere. */
-import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { outsideFiles } from '../../src/engine/files/outside';
@@ -45,6 +45,15 @@ test("a file beside earlier results is the user's own if their record does not l
   write(folder, { 'traces.csv': 'mine' });
   const probed = { ...SMALL, probes: { v: probe('v') } };
   await expect(simulate(probed, { folder, force: true })).rejects.toThrow('traces.csv, which no run wrote');
+});
+
+test('a result under another case of its name is the same file, where the disk takes it for that', async () => {
+  const { folder } = await simulate({ ...SMALL, probes: { V: probe('v', 'all') } });
+  const [upper, lower] = ['V', 'v'].map((name) => join(folder, `probes/${name}.csv`));
+  // On a disk that tells them apart, a hard link stands in.
+  if (!existsSync(lower)) linkSync(upper, lower);
+  const forced = await simulate({ ...SMALL, probes: { v: probe('v', 'all') } }, { folder, force: true });
+  expect(forced.table('probes/v').header).toContain('v_mV');
 });
 
 test('a result that was edited since is kept under another name', async () => {

@@ -32,8 +32,15 @@ export function filesOfRuns(folder: string): Set<string> {
 /** Says which of the user's files stand where a run would write these, if any do. */
 export function clashIn(folder: string, files: string[]): string | undefined {
   const written = filesOfRuns(folder);
-  const isThere = (file: string): boolean => orNothing(() => lstatSync(join(folder, file))) !== undefined;
-  const own = [RECORD_FILE, ...files].filter((file) => !written.has(file) && isThere(file));
+  const inodeOf = (file: string): bigint | undefined =>
+    orNothing(() => lstatSync(join(folder, file), { bigint: true }).ino);
+  // On Windows and macOS, names that differ only in case are one file.
+  const alike = new Map([...written].map((file) => [file.toLowerCase(), file]));
+  const own = [RECORD_FILE, ...files].filter((file) => {
+    const inode = written.has(file) ? undefined : inodeOf(file);
+    const twin = alike.get(file.toLowerCase());
+    return inode !== undefined && (twin === undefined || inodeOf(twin) !== inode);
+  });
   return own.length > 0 ? wouldReplace(own) : undefined;
 }
 
