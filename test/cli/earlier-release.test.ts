@@ -8,6 +8,7 @@ import { readExperiment } from '../../src/core/experiment/load';
 import { readablePart } from '../../src/core/experiment/stored';
 import { unfinishedIn } from '../../src/engine/jobs/resume';
 import { readerApi } from '../../src/engine/results/api';
+import { difference, sideAt, sideOfRun } from '../../src/engine/store/identity';
 import { spikewave } from '../support/cli';
 import { simulate } from '../support/engine';
 import { cells } from '../support/experiments';
@@ -67,7 +68,7 @@ describe.each([
     expect(Math.max(...shares)).toBeLessThanOrEqual(1);
   });
 
-  // This fails when a key loses its default. FORMER_DEFAULTS then needs that key.
+  // This fails when a key loses its default. src/core/experiment/stored.ts must then list that key.
   test("is taken up by --force --resume with the user's own file", async () => {
     const folder = copyOfStored(`${name}-stopped`);
     const said = await succeed(['run', stored(`${name}.json`), '--out', folder, '--force', '--resume', ...FLAGS]);
@@ -87,6 +88,22 @@ describe.each([
     const replaced = await simulate(cells(), { folder, force: true });
     expect(replaced.bytes()).toEqual((await simulate(cells())).bytes());
   });
+});
+
+test('an experiment with materials is known again, and one with another loss or order of regions is not', () => {
+  const folder = stored('tissues-finished');
+  const identity = { program: '0.1.0', csv: 'plain', experiment: 'another digest', inputs: {} };
+  const changeOf = (experiment) =>
+    difference(sideOfRun(readExperiment(experiment), 'plain'), sideAt(identity, join(folder, 'experiment.json')));
+  const same = JSON.parse(readFileSync(stored('tissues.json'), 'utf8'));
+  const { skull, scalp, bath } = same.medium.regions;
+  const withRegions = (regions) => ({ ...same, medium: { ...same.medium, regions } });
+  expect(changeOf(same)).toBeUndefined();
+  expect(changeOf({ ...same, order: 8 })).toContain('order is 8');
+  expect(changeOf(withRegions({ skull: { ...skull, attenuation: 3 }, scalp, bath }))).toContain(
+    'skull.attenuation is 3',
+  );
+  expect(changeOf(withRegions({ scalp, skull, bath }))).toContain('in its order');
 });
 
 test('--force --resume says why it drops the run of another experiment', async () => {

@@ -10,6 +10,30 @@ import { modelOf, readExperiment } from './load';
 /** Spikewave 0.1.0 wrote these values out where the user gave none. The keys are now chosen when they are left out. */
 const FORMER_DEFAULTS: Record<string, Json> = { order: 4 };
 
+/** Spikewave 0.1.0 wrote these attenuations, in dB/cm, and their reference frequency out beside a material's name. */
+const FORMER_LOSSES: Record<string, number> = {
+  'soft tissue': 0.5,
+  fat: 0.48,
+  muscle: 1.09,
+  liver: 0.5,
+  brain: 0.6,
+  blood: 0.2,
+  bone: 6.9,
+  acrylic: 1.3,
+};
+const FORMER_REFERENCE_FREQUENCY = 1e6;
+
+/** Takes those two values out of a medium and its regions, wherever they only repeat the material's. */
+function withoutFormerLosses(medium: Json | undefined): Json | undefined {
+  if (!isObject(medium)) return medium;
+  const loss = own(FORMER_LOSSES, medium.material);
+  const written = loss === undefined ? {} : { attenuation: loss, referenceFrequency: FORMER_REFERENCE_FREQUENCY };
+  const kept = Object.fromEntries(Object.entries(medium).filter(([key, value]) => value !== own(written, key)));
+  if (!isObject(medium.regions)) return kept;
+  const regions = Object.entries(medium.regions).map(([name, region]) => [name, withoutFormerLosses(region)] as const);
+  return { ...kept, regions: Object.fromEntries(regions) };
+}
+
 function normalised(field: Field, value: Json | undefined, path: string): Json | undefined {
   if (field.default === undefined && value === own(FORMER_DEFAULTS, path)) return undefined;
   if (!isObject(value) || field.type === 'raw') return value;
@@ -26,8 +50,9 @@ function normalised(field: Field, value: Json | undefined, path: string): Json |
 
 /** A form in which the copies that two releases make of one experiment are equal. */
 export function normalForm(stored: Json | undefined): Json | undefined {
-  const { schema } = modelOf(expectObject(stored, ''));
-  return normalised(schema, fill(schema, stored), '');
+  const given = expectObject(stored, '');
+  const { schema } = modelOf(given);
+  return normalised(schema, fill(schema, { ...given, medium: withoutFormerLosses(given.medium) }), '');
 }
 
 function withoutKey(value: Json, [key, ...rest]: string[]): Json {
