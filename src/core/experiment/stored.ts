@@ -27,7 +27,8 @@ const FORMER_REFERENCE_FREQUENCY = 1e6;
 function withoutFormerLosses(medium: Json | undefined): Json | undefined {
   if (!isObject(medium)) return medium;
   const loss = own(FORMER_LOSSES, medium.material);
-  const written = loss === undefined ? {} : { attenuation: loss, referenceFrequency: FORMER_REFERENCE_FREQUENCY };
+  const written: Record<string, number> =
+    loss === undefined ? {} : { attenuation: loss, referenceFrequency: FORMER_REFERENCE_FREQUENCY };
   const kept = Object.fromEntries(Object.entries(medium).filter(([key, value]) => value !== own(written, key)));
   if (!isObject(medium.regions)) return kept;
   const regions = Object.entries(medium.regions).map(([name, region]) => [name, withoutFormerLosses(region)] as const);
