@@ -5,7 +5,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
 import { stat, writeFile } from 'node:fs/promises';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { Failure } from '../../core/messages';
 import { InputError, problemWith, refuseSource } from '../../core/problem';
@@ -75,6 +75,15 @@ export async function removeStaleAttempts(parent: string, shard?: Shard): Promis
 /** File managers leave these in any folder that they show. */
 const LITTER = /^(?:\.DS_Store|\._.*|Thumbs\.db|desktop\.ini)$/i;
 
+/** By `lstat`, since a listing on Windows calls OneDrive's folders links. */
+function filesIn(folder: string): string[] {
+  return readdirSync(folder).flatMap((name) => {
+    const path = join(folder, name);
+    if (lstatSync(path).isDirectory()) return filesIn(path).map((file) => `${name}/${file}`);
+    return LITTER.test(name) ? [] : [name];
+  });
+}
+
 /**
  * A shard's folder is replaced whole, so this says which files in it no run wrote, if there are any. Where its record
  * is damaged, the `planned` files of the next run count as the last one's.
@@ -82,10 +91,7 @@ const LITTER = /^(?:\.DS_Store|\._.*|Thumbs\.db|desktop\.ini)$/i;
 export function clashInShard(folder: string, planned: string[]): string | undefined {
   const listed = orNothing(() => (readRecordJson(join(folder, SHARD_FILE)) as ShardFacts).files.slice());
   const written = new Set([SHARD_FILE, ...(listed ?? planned)]);
-  const own = (orNothing(() => readdirSync(folder, { recursive: true, withFileTypes: true })) ?? [])
-    .filter((entry) => !entry.isDirectory() && !LITTER.test(entry.name))
-    .map(({ parentPath, name }) => relative(folder, join(parentPath, name)).replaceAll(sep, '/'))
-    .filter((file) => !written.has(file));
+  const own = (orNothing(() => filesIn(folder)) ?? []).filter((file) => !written.has(file));
   return own.length > 0 ? wouldReplace(own) : undefined;
 }
 
