@@ -16,7 +16,7 @@ export const mustRestart = (): boolean => ADDRESS_LIMIT < Infinity && !process.e
 
 /** Runs the same command in a Node with that flag, and takes its exit status. */
 export async function restart(): Promise<void> {
-  const args = [...process.execArgv, FLAG, join(ROOT, 'bin/spikewave.js'), ...process.argv.slice(2)];
+  const args = [...process.execArgv, FLAG, '--expose-gc', join(ROOT, 'bin/spikewave.js'), ...process.argv.slice(2)];
   // glibc would reserve 64 MB for each thread's own heap.
   const child = spawn(process.execPath, args, { stdio: 'inherit', env: { MALLOC_ARENA_MAX: '4', ...process.env } });
   tether(child);

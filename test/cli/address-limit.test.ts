@@ -23,7 +23,7 @@ describe.runIf(process.platform === 'linux')('with 8 GB of address space', () =>
     ['one cell', cells(), []],
     ['a grid of many macrocells', plane(600, { macrocells: [4, 4] }), []],
     ['a sweep of sizes', cells({ sweep: { 'populations.cells.size': [1, 50, 400] } }), []],
-    ['many threads', cells({ size: 4096, steps: 200 }), ['--threads', '24']],
+    ['many threads', cells({ size: 4096, steps: 200 }), ['--threads', '16']],
   ])('%s gives the same bytes as without a limit', async (_, experiment, flags) => {
     const { out, ended } = startLimited(experiment, flags);
     expect(await ended).toMatchObject({ status: 0 });

@@ -142,8 +142,11 @@ export class CpuBackend {
   private allocateExactly(bytes: number): WebAssembly.Memory {
     const spare = this.spareMemories.findIndex(({ buffer }) => buffer.byteLength >= bytes);
     if (spare >= 0) return this.spareMemories.splice(spare, 1)[0];
-    // The spare ones are too small, and V8 may need their space.
-    this.spareMemories.length = 0;
+    // The spare ones are too small, and V8 would collect them only when the address space is already full.
+    if (this.spareMemories.length > 0) {
+      this.spareMemories.length = 0;
+      globalThis.gc?.();
+    }
     const pages = Math.max(Math.ceil(bytes / PAGE), 1);
     return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
   }

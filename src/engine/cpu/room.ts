@@ -8,11 +8,9 @@ export const MAX_PAGES = 2 ** 16;
 /** The address space for a computing thread's compiled JavaScript. Node would reserve 512 MB. */
 export const CODE_RANGE_MB = 32;
 /** The address space that a computing thread takes, with its stack and heap. */
-const THREAD_BYTES = (CODE_RANGE_MB + 16) * 2 ** 20;
-/** The address space that Node itself and the writer's thread take. */
-const NODE_BYTES = 2 ** 31;
-/** Under a limit on address space, computing threads may take this share of it. */
-const THREADS_SHARE = 1 / 4;
+const THREAD_BYTES = 2 * CODE_RANGE_MB * 2 ** 20;
+/** The address space that the program takes: 1 GiB for Node, 2 for the assembler, and a half for the writer's thread. */
+const PROGRAM_BYTES = 3.6 * 2 ** 30;
 
 function readAddressLimit(): number {
   const file = '/proc/self/limits';
@@ -23,13 +21,14 @@ function readAddressLimit(): number {
 /** The bytes of address space that `ulimit -v` allows this process. Only Linux enforces it. */
 export const ADDRESS_LIMIT = readAddressLimit();
 
-export const MOST_THREADS = Math.max(Math.floor((THREADS_SHARE * ADDRESS_LIMIT) / THREAD_BYTES), 1);
+/** Computing threads may take a third of what the program leaves, and solvers the rest. */
+const SPARE_BYTES = Math.max(ADDRESS_LIMIT - PROGRAM_BYTES, 2 ** 28);
+
+export const MOST_THREADS = Math.floor(SPARE_BYTES / 3 / THREAD_BYTES);
 
 /** The main memory that a solver may take: most of the machine's, or of what a container or a batch job allows. */
-export function hostRoom(): number {
-  const addressable = Math.max((1 - THREADS_SHARE) * ADDRESS_LIMIT - NODE_BYTES, 2 ** 27);
-  return 0.8 * Math.min(totalmem(), process.constrainedMemory() || Infinity, addressable);
-}
+export const hostRoom = (): number =>
+  0.8 * Math.min(totalmem(), process.constrainedMemory() || Infinity, (2 / 3) * SPARE_BYTES);
 
 /** It leaves a twentieth of the address space for the padding of rows, and for signals and samples. */
 export const cpuRoom = (): number => Math.min(hostRoom(), 0.95 * PAGE * MAX_PAGES);

@@ -8,8 +8,11 @@ const runners = new Map<number, TaskRunner>();
 
 port.on('message', (request: HelperRequest) => {
   if (request.kind === 'load') runners.set(request.id, new TaskRunner(request.workload, request.thread));
-  else if (request.kind === 'unload') runners.delete(request.id);
-  else {
+  else if (request.kind === 'unload') {
+    runners.delete(request.id);
+    // A memory is freed only once every thread has collected it. `gc` is there under a limit on address space.
+    if (runners.size === 0) setImmediate(() => globalThis.gc?.());
+  } else {
     const events = present(runners.get(request.id), 'the workload').run(request.tasks);
     port.postMessage(events, [events.buffer]);
   }
