@@ -1,7 +1,6 @@
 import { app } from 'electron';
 import { Engine } from '../engine/engine';
 import { LiveRun } from '../engine/live';
-import { treatAsSigterm } from '../engine/signals';
 import { sender, serveBridge } from './bridge';
 import { desktopService } from './desktop';
 import { documentService } from './document-service';
@@ -14,7 +13,6 @@ import { Profiling, profilingService } from './profiling';
 import { createWindow, PAGE, registerScheme } from './window';
 
 function start(): void {
-  treatAsSigterm();
   const engine = new Engine({ root: ENGINE_ROOT, node: NODE });
   const window = createWindow(app.getAppPath());
   const send = sender(window);
@@ -37,6 +35,8 @@ function start(): void {
   });
 
   window.webContents.on('render-process-gone', () => live.stop());
+  // Chromium itself quits on SIGTERM and SIGHUP.
+  for (const signal of ['SIGUSR1', 'SIGUSR2']) process.on(signal, () => app.quit());
   app.on('window-all-closed', () => app.quit());
   app.on('will-quit', (event) => {
     if (jobs.needsClosing) {

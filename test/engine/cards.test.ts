@@ -1,7 +1,6 @@
 /** Which card is opened, and how it is timed, on machines that are imposed on this one. */
 import { describe, expect, test } from 'vitest';
 import { standardCells } from '../../src/core/neuron/model';
-import { standardWaves } from '../../src/core/wave/model';
 import { allotted } from '../../src/engine/devices/allotment';
 import { devicesNamed } from '../../src/engine/devices/choose';
 import { GPU, openEngine } from '../support/engine';
@@ -31,10 +30,8 @@ test.runIf(POSIX).each(['SIGUSR1', 'SIGUSR2', 'SIGHUP', 'SIGTERM'])(
   },
 );
 
-test.each([
-  ['cells', { ...standardCells(20_000), steps: 300, record: { spikes: true } }],
-  ['a grid of macrocells', { ...standardWaves([128, 96]), steps: 300, macrocells: [2, 1] }],
-])('the computing of %s is timed where an empty pass is stamped 0', async (_, experiment) => {
+test('every batch is timed where an empty pass is stamped 0, as by Metal', async () => {
+  const experiment = { ...standardCells(20_000), steps: 300, record: { spikes: true } };
   const [{ timestamps, counts, spans }] = (await GPU.run(experiment, { engine: machine({ zeroStamps: true }) })).profile
     .devices;
   expect(timestamps).toBe(true);

@@ -1,7 +1,9 @@
 /** What the app asks of the desktop: where its dialogs open, and that the machine stays awake. */
+import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { POSIX } from '../support/platform';
 import { launch } from './app';
 import { soon } from './expectations';
 
@@ -46,4 +48,12 @@ test('dialogs open in the last folder, also after a restart, and a run keeps the
   await watchDialogs(app, '');
   await app.click('Open…');
   await soon(() => opened(app)).toEqual([study]);
+});
+
+test.runIf(POSIX).each(['SIGUSR1', 'SIGUSR2'])('%s quits the app in good order, as SIGTERM does', async (signal) => {
+  const app = await launch();
+  onTestFinished(() => app.close());
+  const ended = once(app.electron.process(), 'exit');
+  process.kill(await app.electron.evaluate(() => process.pid), signal);
+  expect(await ended).toEqual([0, null]);
 });
