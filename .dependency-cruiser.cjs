@@ -11,12 +11,13 @@ const LAYERS = {
 /** Packages that use neither Node nor the DOM, and so may go wherever core goes. */
 const PURE_PACKAGES = [
   '@rgrove/parse-xml',
-  'd3-dsv',
+  '@exodus/bytes',
   'fast-png',
   'fastest-levenshtein',
   'fflate',
   'fft.js',
   'jsonc-parser',
+  'papaparse',
   'zod',
 ];
 

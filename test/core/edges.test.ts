@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
+import { loadExperiment, readExperiment } from '../../src/core/experiment/load';
 import { readEdges } from '../../src/core/files/edges';
 import { withNames } from '../../src/core/neuron/network/names';
 import { surveyWiring, wiringOf } from '../../src/core/neuron/network/wiring';
@@ -56,9 +57,9 @@ describe('reading', () => {
     ['source,target,weight\nA,B,1,5', /Line 2 has 4 cells/],
     ['source,target,weight\nA,B,1\nA,C,', /Line 3, column 3: The cell is empty/],
     ['source,target\nA,B\nC', /Line 3 has no target/],
-    ['source,target,weight,count\nA,B,1,2', /both "weight" and "count"/],
-    ['x,y,z\nA,B,1\nB,C,1', /Line 1.*Name the columns/],
-    ['source,sink\nA,B', /no whole header/],
+    ['source,target,weight,count\nA,B,1,2', /may be "weight" or "count". Choose one with "columns"/],
+    ['x,y,z\nA,B,1\nB,C,1', /Line 1 may be a header.*"columns"/],
+    ['source,sink\nA,B', /as in {"source": "source", "target": "sink"}/],
     ['PK\x03\x04', /zip/],
   ])('refuses %j', (text, message) => {
     expect(() => readEdges(Buffer.from(text))).toThrow(message);
@@ -97,6 +98,18 @@ describe('connections', () => {
     const scope = listed('1,0,3,0.5\n0,1,1,2\n0,1,1,1', projection, { a: { size: 2 } });
     expect(rows(scope)).toBe('0,1,2,2 0,1,2,3 1,0,12,1.5');
     expect(surveyWiring(scope, 'p').longestDelay).toBeCloseTo(3, 6);
+  });
+
+  test('indices may be written as floats', () => {
+    expect(rows(listed('1.200000000000000000e+01 0.0\n1e+01 2', {}, { a: { size: 13 } }))).toBe('10,2 12,0');
+    expect(() => rows(listed('1.5e+00 0', {}, { a: { size: 13 } }))).toThrow('no cell "1.5e+00"');
+  });
+
+  test('weights in a unit of their own need the projection to agree', () => {
+    const text = 'from,to,weight_uS\nA,B,3';
+    expect(() => rows(listed(text, { weight: 1 }))).toThrow('Write "1 uS"');
+    expect(rows(listed(text, { weight: '1 µS' }))).toBe('0,1,3');
+    expect(rows(listed(text, { weight: 1, connect: { ...connect, columns: { weight: 3 } } }))).toBe('0,1,3');
   });
 
   test('a wiring outlasts an edit, but not a change of names', () => {
@@ -147,11 +160,24 @@ describe('names', () => {
   test.each([
     [{ names: ['A', 'B'], size: 3 }, {}, /a.size: The names make 2 cells/],
     [{ names: ['A', 'A'] }, {}, /names.1: "A" stands twice/],
-    [{ names: ['A'], namesFrom: 'e.csv' }, {}, /Remove "names" or "namesFrom"/],
     [{ namesFrom: 'lost.csv' }, {}, /namesFrom: Cannot use "lost.csv"/],
     [{ names: ['A'] }, { sweep: { 'populations.a.size': [1, 2] } }, /cannot be swept/],
   ])('refuse %j', (a, keys, message) => {
     expect(() => expand(a, keys)).toThrow(message);
+  });
+
+  test('beside namesFrom open a result whatever the file holds, but must agree with it for a run', () => {
+    const populations = { a: { names: ['PC'], namesFrom: 'e.csv', cell: 'squid' } };
+    const stored = { version: 1, model: 'neuron', steps: 1, populations };
+    const inputs = inputsOf('source,target\nPC #1,PC #2');
+    expect(readExperiment(stored, inputs).points).toBe(1);
+    expect(() => loadExperiment(JSON.stringify(stored), [], inputs)).toThrow('Remove "names" or "namesFrom"');
+  });
+
+  test('come from the columns that the projection names', () => {
+    const scope = listed('a,b\nB,A\nC,B', { connect: { ...connect, columns: { source: 'b', target: 'a' } } });
+    expect(scope.settings.populations.get('a').names).toEqual(['A', 'B', 'C']);
+    expect(rows(scope)).toBe('0,1 1,2');
   });
 
   test('are written as text that no spreadsheet runs', () => {

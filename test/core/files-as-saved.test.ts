@@ -135,7 +135,7 @@ test.each([
   ['an experiment', (bytes) => parseSource(decodeText(bytes)), '{"a": [1, {"b": "0.5 nA"}], /* c */ "d": null}'],
   ['a recording', readRecording, 'Title\nt (ms),p_Pa,notes\n0,1.5,"a\nb"\n1,2,\n2,3,'],
   ['an edge list', readEdges, 'from;to;weight;delay\n;;;ms\na;"b";1,5;2\nb;a;2;3'],
-  ['an edge list without a header', readEdges, 'My net\n1 2\n2 3\n3 1'],
+  ['an edge list without a header', readEdges, 'My own net\n1 2\n2 3\n3 1'],
   ['sweep points', readPoints, 'sep=,\na.b,c\nnA,-\n1 pA,2\n3,4'],
   ['an SWC file', readSwc, '# units: 8 nm\n1 1 0 0 0 5 -1\n2 3 9 0 0 1 1\n3 3 9 9 0 1 2'],
   ['a NeuroML cell', imported, leakyCell(-65)],
@@ -161,7 +161,7 @@ test.each([
 test('a row of units counts, and a title above indices is no connection', () => {
   expect(readRecording(Buffer.from('t,p\nms,-\n0,1\n2,3')).times).toEqual(Float64Array.of(0, 0.002));
   expect(readEdges(Buffer.from('from,to,delay\n,,s\na,b,2')).delays).toEqual(Float64Array.of(2000));
-  expect(readEdges(Buffer.from('My net\n1 2\n2 3')).cells).toEqual(['1', '2', '3']);
+  expect(readEdges(Buffer.from('My own net\n1 2\n2 3')).cells).toEqual(['1', '2', '3']);
 });
 
 test('an accent names the same cell whether or not it is joined to its letter', () => {

@@ -38,8 +38,8 @@ test('a date is not taken for a formula', () => {
 });
 
 test.each([
-  ['1,2\n3,4', 'no header'],
-  ['a,b\n', 'no header with rows'],
+  ['1,2.5\n3,4', 'no header'],
+  ['a,b\n', 'no rows of numbers'],
   ['a,b\n1,5,2,5', 'Line 2 has 4 cells'],
   ['a;b\n1.500;2', 'thousands separator'],
 ])('refuses %j', (text, cause) => expect(() => columns(text)).toThrow(cause));

@@ -35,6 +35,7 @@ describe('an array in a table', () => {
     `0,1,2\n${PLAIN}`,
     ',0,1,2\n0,1500,-2.5,3\n1,4,5,0.006',
     '"","V1","V2","V3"\n"1",1500,-2.5,3\n"2",4,5,0.006',
+    ',a,b,c\n0.5,1500,-2.5,3\n0.7,4,5,0.006',
     ',,,\n,1500,-2.5,3\n,4,5,0.006',
   ])('reads spelling %#', (text) => {
     expect(matrix(text)).toEqual({ shape: [2, 3], values: [1500, -2.5, 3, 4, 5, 0.006] });
@@ -61,7 +62,7 @@ describe('an array in a table', () => {
     expect(matrix('1 2 3 4 5 6', { shape: [3, 2] }).shape).toEqual([3, 2]);
     expect(matrix('1 2 3\n4 5 6', {}, [3, 1, 2]).shape).toEqual([3, 1, 2]);
     expect(matrix('1 2 3\n4 5 6', {}, [3, 3, 3]).shape).toEqual([2, 3]);
-    expect(() => matrix('1 2 3\n4 5 6', { shape: [3, 2] })).toThrow('has shape [2, 3]');
+    expect(() => matrix('1 2 3\n4 5 6', { shape: [3, 2] })).toThrow('set "fastest" to "x"');
   });
 
   test.each([
@@ -73,16 +74,16 @@ describe('an array in a table', () => {
     ['1\n""\n2', 'Line 2, column 1: The cell is empty'],
     ['1,,3\n4,5,6', 'Line 1, column 2: The cell is empty'],
     [',2,3\n4,5,6', 'Line 1, column 1: The cell is empty'],
-    ['1,2,3\n4,"5"1,6', 'Line 2, column 2'],
+    ['1,2,3\n4,"5"1,6', 'Line 2: a quote is not closed'],
     ['1,2,3\n4,0x10,6', 'Line 2, column 2'],
     ['1,2,3\n4,1e999,6', 'too large a number'],
-    ['1,2,3\n4,5', 'Line 2 has 2 cells, but line 1 has 3'],
+    ['1,2,3\n4,5', 'Line 2, column 3: The cell is empty'],
+    ['1,2\n3,4,5', 'Line 2 has 3 cells, but line 1 has 2'],
     ['1,5\n2,5', 'two numbers, or one with a decimal comma'],
     ['"1,500",343\n"1,480",343', 'a decimal mark or a thousands separator'],
     ['1.500;343\n1.480;343', 'a decimal mark or a thousands separator'],
     ['1.500;2,5\n1;2', 'one decimal mark throughout'],
     ['1;2\n1.500,5;2', 'has thousands separators'],
-    [',a,b\n0.5,1,2\n0.7,3,4', 'row labels'],
     ['a,b\n', 'no rows of numbers'],
   ])('refuses %j', (text, message) => {
     expect(() => matrix(text)).toThrow(message);
@@ -128,7 +129,7 @@ describe('a recording', () => {
     ['t,p\n0,1\n2,1\n\n1,1', 'Line 5: Times must rise, but 1 follows 2'],
     ['t,p\n0,1\n0,1', 'Remove the repeat'],
     ['t,p\n0,1', 'at least 2'],
-    ['a_Pa,b_Pa\n0,1\n1,2', 'is a time'],
+    ['a_Pa,b_Pa\n0,1\n1,2', '"columns"'],
     ['time_s\n0\n1', 'Add a column of values'],
     ['time_min,p\n0,1\n1,2', '"min", which is not a known unit'],
     ['t,p (bar)\n0,1\n1,2', '"bar", which is not a known unit'],
@@ -136,6 +137,7 @@ describe('a recording', () => {
     ['time in ms and pressure\n0 1\n1 2', 'Line 1 names a unit of time'],
     ['t,p\n12:00:01,1\n12:00:02,2', 'Line 2, column 1: "12:00:01" is not a number'],
     ['t,p\n0 s,1\n1 s,2', 'Line 2, column 1: "0 s" is not a number'],
+    ['time_s,p_Pa\n,0\n1,2\n2,3', 'Line 2, column 1: The cell is empty'],
     ['time_s,p_Pa\n0,\n1,', 'Line 2, column 2: The cell is empty'],
     ['p_Pa\n""\n1\n2', 'Line 2, column 1: The cell is empty'],
     ['p_Pa\nabout 5\n1\n2', 'Line 2, column 1: "about 5"'],

@@ -1,8 +1,9 @@
 /** Which path, and in which unit, a column of sweep points is headed with. */
+import { cutAtBracket, plainHeading } from '../files/heading';
 import { quote, refuse, suggest } from '../problem';
 import { joinPath, type Field, type Json, type NumberField } from '../schema/fields';
 import { childFields, childOf } from '../schema/tree';
-import { asciiUnits, parseUnit, sameDimension, unitOf } from '../units';
+import { parseUnit, sameDimension, unitOf } from '../units';
 import type { Base } from './overrides';
 
 const PREFIXES = ['', 'f', 'p', 'n', 'u', 'm', 'c', 'k', 'M', 'G'];
@@ -15,12 +16,19 @@ function numbersWithin(field: Field, value: Json | undefined, path: string): [st
 }
 
 /** The ways to cut a header into a name and a unit: `a_b_ms` may be `a_b_ms`, or `a_b` in ms. */
-function cutsOf(header: string): [name: string, unit: string][] {
-  const bracketed = /^(.*?)\s*[([]([^()[\]]*)[)\]]$/.exec(header);
-  if (bracketed) return [[bracketed[1], bracketed[2].replace(/[\s^]/g, '')]];
+function cutsOf(written: string): [name: string, unit: string][] {
+  const header = plainHeading(written);
+  const [name, bracketed] = cutAtBracket(header);
+  if (bracketed !== undefined) return [[name, bracketed.replace(/[\s^]/g, '')]];
   const suffixed = /^(.*?)[_\s]+([^_\s]+)$/.exec(header);
   return [[header, ''], ...(suffixed ? [[suffixed[1], suffixed[2].replace('^', '')] as [string, string]] : [])];
 }
+
+/** The unit that a header ends in, whatever its name, or ''. */
+export const unitOfHeader = (header: string): string =>
+  cutsOf(header)
+    .map(([, unit]) => unit)
+    .findLast(parseUnit) ?? '';
 
 /** The units of a field that are spelt so, whatever the case. */
 function spellings({ units }: NumberField, text: string): string[] {
@@ -48,10 +56,12 @@ export function headerReader({ schema, filled }: Base, blame: string) {
     (path: string, name: string) => path.endsWith(`.${name}`),
     (path: string, name: string) => path.toLowerCase().endsWith(`.${name.toLowerCase()}`),
   ];
-  return (header: string): { path: string; unit: string } => {
-    const cuts = cutsOf(asciiUnits(header.slice(0, 400)).trim());
+  const pathsOf = (name: string): string[] | undefined =>
+    tests.map((test) => paths.filter((path) => test(path, name))).find(({ length }) => length > 0);
+  const readHeader = (header: string): { path: string; unit: string } => {
+    const cuts = cutsOf(header);
     for (const [name, unit] of cuts) {
-      const found = tests.map((test) => paths.filter((path) => test(path, name))).find(({ length }) => length > 0);
+      const found = pathsOf(name);
       if (!found) continue;
       const [path] = found;
       if (found.length > 1)
@@ -71,6 +81,10 @@ export function headerReader({ schema, filled }: Base, blame: string) {
     const [name] = cuts[cuts.length - 1];
     const depth = name.split('.').length;
     const endings = [...new Set(paths.map((path) => path.split('.').slice(-depth).join('.')))];
-    return refuse(blame, `The column ${quote(header)} names no numeric key. ${suggest(name, endings)}`);
+    return refuse(
+      blame,
+      `The column ${quote(header)} names no numeric key. ${suggest(name, endings)} Or give its path in "columns".`,
+    );
   };
+  return { readHeader, namesKey: (header: string): boolean => cutsOf(header).some(([name]) => pathsOf(name)) };
 }

@@ -1,6 +1,7 @@
 /** Sweep points from a file: a column for each path, and a row for each point. */
 import { readPoints, type PointColumn } from '../files/points';
 import { InputError, quote, refuse } from '../problem';
+import { readColumns } from '../schema/data-file';
 import type { Json } from '../schema/fields';
 import { checkRange } from '../schema/quantity';
 import { each, expectObject, refuseUnknownKeys } from '../schema/reader';
@@ -8,14 +9,13 @@ import { shiftDecimal, unitOf } from '../units';
 import { AxisReader, MAX_AXES, type Column } from './axis';
 import { readInput, type Inputs } from './inputs';
 import type { Base } from './overrides';
-import { headerReader } from './point-headers';
+import { headerReader, unitOfHeader } from './point-headers';
 
 /** Leaves out what numbers the rows, and the results in a summary.csv, so that its points can run again. */
 function sweptColumns(columns: PointColumn[]): PointColumn[] {
   const status = columns.findIndex(({ header }) => /^status$/i.test(header));
-  return columns
-    .slice(0, status < 0 ? undefined : status)
-    .filter(({ header }) => !/^(?:point|index|Unnamed: 0)$/i.test(header));
+  const isResult = (i: number): boolean => status >= 0 && i >= status;
+  return columns.filter(({ header, key }, i) => key ?? !(isResult(i) || /^(?:point|index)$/i.test(header)));
 }
 
 function readCells(reader: AxisReader, { header, cells }: PointColumn, unit: string, lines: number[], at: string) {
@@ -45,18 +45,21 @@ function readCells(reader: AxisReader, { header, cells }: PointColumn, unit: str
 export function readListedPoints(base: Base, inputs: Inputs, raw: Json | undefined, path: string): Column[] {
   if (typeof raw === 'string') refuse(path, `To read a file, write {"file": ${quote(raw)}}.`);
   const given = expectObject(raw, path);
-  refuseUnknownKeys(given, ['file'], path);
+  refuseUnknownKeys(given, ['file', 'columns'], path);
   const [{ file }, at] = [given, `${path}.file`];
   if (typeof file !== 'string' || file === '')
     refuse(at, `Expected a file's name in quotes, but found ${quote(file)}.`);
-  const { columns, lines } = readInput(inputs, file, at, 'points', (bytes) => readPoints(bytes, file));
-  const swept = sweptColumns(columns);
+  const named = given.columns === undefined ? undefined : readColumns(given.columns, `${path}.columns`);
+  const manner = JSON.stringify(['points', named]);
+  const { columns, lines } = readInput(inputs, file, at, manner, (bytes) => readPoints(bytes, file, named));
+  const { readHeader, namesKey } = headerReader(base, at);
+  const swept = sweptColumns(columns).filter(({ header, key }) => !named || (key ?? namesKey(header)));
   if (swept.length === 0 || swept.length > MAX_AXES)
     refuse(at, `Cannot use ${quote(file)}. Give it from 1 to ${MAX_AXES} columns, each headed with a path.`);
-  const readHeader = headerReader(base, at);
   return each(swept, (column) => {
-    const { path: target, unit } = readHeader(column.header);
+    const { path: target, unit } = readHeader(column.key ?? column.header);
     if (column.fault) refuse(at, `Cannot use ${quote(file)}. ${column.fault}`);
-    return readCells(new AxisReader(base, target, at), column, unit, lines, at);
+    const inHeading = column.key && !unit ? unitOfHeader(column.header) : '';
+    return readCells(new AxisReader(base, target, at), column, unit || inHeading, lines, at);
   });
 }

@@ -1,18 +1,17 @@
 /** An edge list: a table with a row for each connection. */
-import { plural } from '../format';
 import { quote } from '../problem';
-import { splitCells } from './cells';
-import { findEdgeColumns, HEADER_ADVICE } from './edge-columns';
+import type { Column, Columns } from './columns';
+import { findEdgeColumns, roleOf } from './edge-columns';
 import { FileError } from './error';
-import { refuseBinary } from './formats';
-import { checkSize, LIMITS } from './limits';
-import { isComment, linesOf, rowsOf, type Line } from './lines';
-import { cellError, isValue, NumberReader } from './numerals';
-import { decodeText } from './text';
+import { plainHeading, timePower } from './heading';
+import { withAttributeColumns } from './networkx';
+import { cellAt, numbersOf, readTable, tableText, type Table } from './table';
 
-const TOP_LINES = 100;
 /** Piece by piece, since ordering a long run of accents takes quadratic time. */
 const ACCENTED = /[^][\p{M}\u1160-\u11ff]{1,30}/gu;
+const NUMBERED_CELL = /(?:cell|neuron|node)[ _.-]?(?:\d|[a-z]\b)/gi;
+/** What a spreadsheet makes of a long id. */
+const ROUNDED_ID = /^\d[.,]\d{1,8}E\+(?:1[1-9]|[2-9]\d)$/;
 
 export interface EdgeList {
   /** In order of first appearance. */
@@ -22,6 +21,8 @@ export interface EdgeList {
   targets: Uint32Array;
   lines: Uint32Array;
   weights?: Float64Array;
+  /** The unit in the heading of the weights, unless `columns` names them. */
+  weightUnit?: string;
   /** In ms. */
   delays?: Float64Array;
   types?: { names: string[]; ofRow: Uint32Array };
@@ -35,65 +36,57 @@ function indexIn(known: Map<string, number>, word: string): number {
   return index;
 }
 
-function topOf(text: string): Line[] {
-  const top: Line[] = [];
-  let rows = 0;
-  for (const line of linesOf(text)) {
-    if (top.length < 10 * TOP_LINES || !isComment(line)) top.push(line);
-    if (!isComment(line) && ++rows === TOP_LINES) break;
-  }
-  return top;
+function nameAt(table: Table, row: number, column: Column, role: string): string {
+  const name = cellAt(table, row, column);
+  if (name === '')
+    throw new FileError(
+      `Line ${table.lines[row]} has no ${role} in column ${column.index + 1}. Give it one, or remove the line.`,
+    );
+  if (ROUNDED_ID.test(name))
+    throw new FileError(`Line ${table.lines[row]}: the ${role} ${quote(name)} has lost digits. Save the ids as text.`);
+  return name;
 }
 
-export function readEdges(bytes: Uint8Array): EdgeList {
-  checkSize(bytes.length, LIMITS.table);
-  refuseBinary(bytes, 'an edge list');
+export function readEdges(bytes: Uint8Array, columns?: Columns): EdgeList {
   // macOS writes an accent apart from its letter, which would make two cells of one.
-  const text = decodeText(bytes).replace(ACCENTED, (letter) => letter.normalize());
-  const { separator, start, hasHeader, width, places, delayScale, ignored } = findEdgeColumns(topOf(text));
-  const advice = hasHeader ? '' : ` ${HEADER_ADVICE}`;
-  const reader = new NumberReader();
-  const [cells, typeNames] = [new Map<string, number>(), new Map<string, number>()];
-  const [sources, targets, lines, weights, delays, types] = Array.from({ length: 6 }, (): number[] => []);
+  const written = tableText(bytes, 'an edge list').replace(ACCENTED, (letter) => letter.normalize());
+  const { text, headings } = withAttributeColumns(written);
+  // "node 1" and "node 2" are headings, unless more cells are named so.
+  const areNames = (text.slice(0, 10_000).match(NUMBERED_CELL)?.length ?? 0) > 2;
+  const knows = (cell: string): boolean =>
+    roleOf(cell) !== undefined && !(areNames && cell.search(NUMBERED_CELL) === 0);
+  const table = readTable(text, { knows, hasNames: true, severalColumns: true, headings }, columns);
+  const roles = findEdgeColumns(table);
+  const { source, target, weight, delay, type } = roles;
 
-  for (const line of rowsOf(text, start)) {
-    const row = splitCells(line.text, separator);
-    if (row.length > width) {
-      throw new FileError(
-        `Line ${line.number} has ${plural(row.length, 'cell')}, but the table has ${plural(width, 'column')}. Put quotes around a name or number that holds the separator.${advice}`,
-      );
-    }
-    const cellAt = (column: number, role: string): number => {
-      const name = row.at(column);
-      if (!name)
-        throw new FileError(
-          `Line ${line.number} has no ${role} in column ${column + 1}. Give it one, or remove the line.${advice}`,
-        );
-      return indexIn(cells, name.replaceAll('""', '"'));
-    };
-    const numberAt = (column: number): number => {
-      const cell = row.at(column) ?? '';
-      if (advice && !isValue(cell)) throw cellError(cell, line.number, column + 1, advice);
-      return reader.read(cell, line.number, column + 1);
-    };
-    sources.push(cellAt(places.source, 'source'));
-    targets.push(cellAt(places.target, 'target'));
-    lines.push(line.number);
-    if (places.weight !== undefined) weights.push(numberAt(places.weight));
-    if (places.delay !== undefined) delays.push(numberAt(places.delay) * delayScale);
-    if (places.type !== undefined) types.push(indexIn(typeNames, row.at(places.type) ?? ''));
-  }
-  if (lines.length === 0) throw new FileError('The file has a header, but no rows. Give each connection a row.');
-  reader.checkMarks(separator);
+  const cells = new Map<string, number>();
+  const sources = new Uint32Array(table.lines.length);
+  const targets = new Uint32Array(table.lines.length);
+  table.lines.forEach((line, row) => {
+    const from = nameAt(table, row, source, 'source');
+    const to = nameAt(table, row, target, 'target');
+    if (row > 0 && from === source.heading && to === target.heading)
+      throw new FileError(`Line ${line} repeats the header. Remove it.`);
+    sources[row] = indexIn(cells, from);
+    targets[row] = indexIn(cells, to);
+  });
+  const numeric = [weight, delay].filter((column) => column !== undefined);
+  const numbers = numbersOf(table, numeric);
+  const prefix = weight?.key ? undefined : /[\s_([]([fpum]?)S\W?$/i.exec(plainHeading(weight?.heading ?? ''))?.[1];
+  const toMs = 10 ** (((delay && timePower(delay, 'delay')) ?? -3) + 3);
+  const typeNames = new Map<string, number>();
+  const ofRow = type && Uint32Array.from(table.lines, (_, row) => indexIn(typeNames, cellAt(table, row, type)));
+  const used = Object.values(roles);
   return {
     cells: [...cells.keys()],
-    sources: new Uint32Array(sources),
-    targets: new Uint32Array(targets),
-    lines: new Uint32Array(lines),
-    weights: weights.length > 0 ? new Float64Array(weights) : undefined,
-    delays: delays.length > 0 ? new Float64Array(delays) : undefined,
-    types: types.length > 0 ? { names: [...typeNames.keys()], ofRow: new Uint32Array(types) } : undefined,
-    ignored,
+    sources,
+    targets,
+    lines: Uint32Array.from(table.lines),
+    weights: weight && numbers[0],
+    weightUnit: prefix === undefined ? undefined : `${prefix.toLowerCase()}S`,
+    delays: delay && numbers[numbers.length - 1].map((value) => value * toMs),
+    types: ofRow && { names: [...typeNames.keys()], ofRow },
+    ignored: table.columns.filter((column) => column.heading && !used.includes(column)).map(({ heading }) => heading),
   };
 }
 
@@ -108,6 +101,6 @@ export function unreadColumns({ weights, delays, types, ignored }: EdgeList): st
     const likely = read ? [] : ignored.filter((heading) => like.test(heading.slice(0, 200))).slice(0, 8);
     return likely.length === 0
       ? []
-      : `${effect}, and these columns are not read: ${likely.map(quote).join(', ')}. If one holds the ${role}s, head it "${role}".`;
+      : `${effect}, and these columns are not read: ${likely.map(quote).join(', ')}. If one holds the ${role}s, head it "${role}" or name it in "columns".`;
   });
 }

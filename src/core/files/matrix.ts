@@ -1,22 +1,36 @@
 /** A text table as an array, with one row for each first index. */
 import { product } from '../product';
-import { FileError } from './error';
-import { type Shaped } from './shape';
-import { readTable, startsWithColumnNumbers } from './table';
+import { counts } from './header';
+import { NumberReader } from './numerals';
+import type { Shaped } from './shape';
+import { cellAt, cellsOf, numberColumns, readTable, tableText } from './table';
 
-export function readMatrix(bytes: Uint8Array, givenShape: number[] | undefined, gridShape: number[]): Shaped {
-  const wanted = givenShape ?? gridShape;
-  const table = readTable(bytes, { expectPairs: wanted.length > 1 && wanted.at(-1) === 2 });
-  const { names, width } = table;
-  if (names?.[0] === '') {
-    throw new FileError('The first column has no heading, so it may hold row labels. Remove it, or give it a heading.');
+const TRUTH = /^(?:true|false)$/i;
+
+/** `shape` is what is expected, in the file's order of axes. A mask may have any other, and holds labels or True and False. */
+export function readMatrix(bytes: Uint8Array, shape: number[], isMask: boolean): Shaped {
+  const table = readTable(tableText(bytes, 'a table'), {
+    knows: () => false,
+    severalColumns: shape.length > 1 && shape.at(-1) === 2,
+    // Only the count tells the numbers of columns from data, but no mask counts up along its edge.
+    isNumbered: (first, next, rows) =>
+      (first[0] === '0' && rows * first.length === product(shape)) ||
+      (isMask && (first.length > 2 || TRUTH.test(next[0]))),
+  });
+  const all = numberColumns(table);
+  const isIndexed = isMask && all.length > 1 && table.lines.length > 2 && counts(cellsOf(table, all[0]));
+  const columns = isIndexed ? all.slice(1) : all;
+  const height = table.lines.length;
+  const values = new Float64Array(height * columns.length);
+  const reader = new NumberReader();
+  let next = 0;
+  for (let row = 0; row < height; row++) {
+    for (const column of columns) {
+      const cell = cellAt(table, row, column);
+      values[next++] =
+        isMask && TRUTH.test(cell) ? Number(cell.length === 4) : reader.read(cell, table.lines[row], column.index + 1);
+    }
   }
-  // Only the count tells the header 0,1,2,… that pandas writes from a row of data.
-  const numbered = startsWithColumnNumbers(table) && table.values.length - width === product(wanted);
-  const values = table.values.subarray(numbered ? width : 0);
-  const height = values.length / width;
-  const own = width === 1 || height === 1 ? [values.length] : [height, width];
-  // Pouring rows and columns into other rows and columns would scramble a transposed table.
-  const flat = givenShape ? own.length === 1 || givenShape.length !== 2 : gridShape.length === 3;
-  return { shape: flat && values.length === product(wanted) ? wanted : own, values };
+  reader.checkMarks(table.separator);
+  return { shape: columns.length === 1 || height === 1 ? [values.length] : [height, columns.length], values };
 }

@@ -2,10 +2,10 @@
 import { plural } from '../format';
 import { quote } from '../problem';
 import { product } from '../product';
-import { latin1, NUMBER_TYPES, numbersOf, type Numbers, type NumberType } from './binary';
+import { latin1, NUMBER_TYPES, numbersOf, type NumberType } from './binary';
 import { FileError } from './error';
 import { NPY_MAGIC } from './formats';
-import { showShape, type Shaped } from './shape';
+import { showShape, toCOrder, type Shaped } from './shape';
 
 const MAX_HEADER_BYTES = 10_000;
 const CONVERT = 'Save a plain array of real numbers, such as array.astype("float32").';
@@ -57,19 +57,6 @@ function typeOf(descr: string): [name: string, type: NumberType] {
   throw new FileError(`The array holds ${kind}. ${CONVERT}`);
 }
 
-function toCOrder(values: Numbers, shape: number[]): Numbers {
-  const result = values.slice();
-  const strides = shape.map((_, axis) => product(shape.slice(0, axis)));
-  let next = 0;
-  const walk = (axis: number, start: number): void => {
-    const [length, stride] = [shape[axis], strides[axis]];
-    if (axis === shape.length - 1) for (let i = 0; i < length; i++) result[next++] = values[start + i * stride];
-    else for (let i = 0; i < length; i++) walk(axis + 1, start + i * stride);
-  };
-  walk(0, 0);
-  return result;
-}
-
 export function readNpy(bytes: Uint8Array): Shaped & { type: string } {
   const [header, data] = splitHeader(bytes);
   const { descr, fortran, shape } = parseHeader(header);
@@ -85,8 +72,7 @@ export function readNpy(bytes: Uint8Array): Shaped & { type: string } {
     );
   }
   const values = numbersOf(data, type, descr.startsWith('>'));
-  const axes = shape.filter((length) => length > 1);
-  return { shape, type: name, values: fortran && axes.length > 1 ? toCOrder(values, axes) : values };
+  return { shape, type: name, values: fortran ? toCOrder(values, shape) : values };
 }
 
 /** What comes before the values of a little-endian array in C order. */

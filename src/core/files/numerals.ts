@@ -1,29 +1,36 @@
 /** Numbers as tables spell them. */
 import { quote } from '../problem';
+import { asciiUnits, parseUnit } from '../units';
 import { FileError } from './error';
 
 const NUMBER = /^[+−-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[ed][+−-]?\d+)?$/i;
 const NO_VALUE = /^(?:[+−-]?(?:nan|inf|infinity|∞)|n\/?a|null|none|true|false|[?–—-]+|#N\/A|#NV|#[A-Z/0]+[!?])$/i;
 const GROUPED = /^[+−-]?[1-9]\d{0,2}(?:[.,'’\s]\d{3}){1,6}(?:[.,]\d+)?$/;
 const MAYBE_GROUPED = /^[+−-]?[1-9]\d{0,2}[.,]\d{3}$/;
+const QUANTITY = /^([+−-]?[\d.,]+(?:e[+−-]?\d+)?)[^\S\t]*([^\d\s.,*/](?:\S| (?!\d)){0,40})$/i;
 
-export const isNumber = (cell: string): boolean => NUMBER.test(cell);
-
-/** A number, or what programs write where one is missing. Neither can be a heading. */
-export function isValue(cell: string): boolean {
-  return NUMBER.test(cell) || NO_VALUE.test(cell);
+/** A bare number has the unit ''. */
+export function splitQuantity(cell: string): [numeral: string, unit: string] | undefined {
+  if (NUMBER.test(cell)) return [cell, ''];
+  const match = QUANTITY.exec(cell);
+  if (!match || !NUMBER.test(match[1])) return undefined;
+  const unit = asciiUnits(match[2]).replace(/\s/g, '');
+  return parseUnit(unit) && [match[1], unit];
 }
+
+/** A number or quantity, or what programs write where one is missing. None of these can be a heading. */
+export const isValue = (cell: string): boolean => splitQuantity(cell) !== undefined || NO_VALUE.test(cell);
 
 export function startsLikeValue(cell: string): boolean {
   return /^["(]?[+−–-]?[.,]?\p{Nd}/u.test(cell) || NO_VALUE.test(cell);
 }
 
-export function cellError(cell: string, line: number, column: number, advice = ''): FileError {
+export function cellError(cell: string, line: number, column: number): FileError {
   let cause = `${quote(cell)} is not a number. Replace it with one.`;
   if (cell === '') cause = 'The cell is empty. Put a number in it.';
   else if (NUMBER.test(cell)) cause = `${quote(cell)} is too large a number. Correct it.`;
   else if (GROUPED.test(cell)) cause = `${quote(cell)} has thousands separators. Save the file without them.`;
-  return new FileError(`Line ${line}, column ${column}: ${cause}${advice}`);
+  return new FileError(`Line ${line}, column ${column}: ${cause}`);
 }
 
 interface Mark {

@@ -1,19 +1,12 @@
 /** A recorded signal: a table of values, or of times and values. */
 import { plural } from '../format';
 import { quote } from '../problem';
-import { asciiUnits, shiftDecimal } from '../units';
+import { asciiUnits, parseUnit, shiftDecimal } from '../units';
+import { columnRef, columnsByRole, listColumns, type Column, type Columns } from './columns';
 import { FileError } from './error';
-import { refuseBinary } from './formats';
-import { readHeading, type Heading } from './heading';
-import {
-  columnOf,
-  countsRows,
-  readTable,
-  startsWithColumnNumbers,
-  withoutColumn,
-  type Columns,
-  type Table,
-} from './table';
+import { counts, type TableKind } from './header';
+import { isRecorded, isTime, timePower, unitIn } from './heading';
+import { cellsOf, numberColumns, numbersOf, readTable, refuseHint, tableText, type Table } from './table';
 
 export interface Recording {
   /** In seconds, strictly rising. Without them, the experiment gives the interval. */
@@ -23,61 +16,61 @@ export interface Recording {
   unit?: string;
 }
 
+/** The keys beside the experiment's `file`. */
 export interface RecordingKeys {
   columns?: Columns;
   unit?: string;
 }
 
-const KEEP = 'Keep one column of values, and at most one of times.';
+const TIME_HINT =
+  /(?:^|[_([/]|\b(?:in|t|time) )[muµμn]s(?![a-z])|(?<![a-z])t(?:ime)?(?:\W{1,2}|_| in )(?:s|sec|seconds)\b/i;
 
-/** Drops the `point` column of traces.csv, and a column that numbers the samples. */
-function withoutLabels(table: Table): Table {
-  const column = table.names?.findIndex((name) => /^(?:point|index|samples?)$/i.test(name)) ?? -1;
-  if (column < 0 || table.width === 1) return table;
-  if (table.names?.[column].toLowerCase() !== 'point') {
-    return countsRows(table, column) ? withoutColumn(table, column) : table;
-  }
-  const points = new Set(columnOf(table, column)).size;
+const KIND: TableKind = {
+  knows: isRecorded,
+  // The row `0,1` cannot be a sample if the time after it is no later.
+  isNumbered: (first, [time = '1']) => first.join() === '0,1' && Number(time.replace(',', '.')) <= 0,
+};
+
+/** The `point` column of traces.csv, or one that numbers the samples. */
+function isLabel(table: Table, column: Column): boolean {
+  if (/^(?:index|samples?)$/i.test(column.heading)) return counts(cellsOf(table, column));
+  if (column.heading.toLowerCase() !== 'point') return false;
+  const points = new Set(cellsOf(table, column)).size;
   if (points > 1) throw new FileError(`The file holds ${plural(points, 'point')} of a sweep. Keep the rows of one.`);
-  return withoutColumn(table, column);
+  return true;
 }
 
-/** The row `0,1` is the header that pandas writes, where the times after it show that it cannot be a sample. */
-function withoutColumnNumbers(table: Table): Table {
-  if (table.width !== 2 || !startsWithColumnNumbers(table) || table.values[2] > 0) return table;
-  return { ...table, values: table.values.subarray(2), lines: table.lines.slice(1) };
-}
-
-function checkCounts({ names, width, lines }: Table): void {
-  if (width > 2) {
-    const listed = names ? ` (${names.slice(0, 8).map(quote).join(', ')}${width > 8 ? ', …' : ''})` : '';
-    const advice = lines.length <= 2 ? 'Put each sample on a line of its own.' : KEEP;
-    throw new FileError(`The file has ${plural(width, 'column')}${listed}, so the signal is ambiguous. ${advice}`);
-  }
-  if (lines.length < 2) throw new FileError('The file has only 1 sample. A recording needs at least 2.');
-}
-
-function findTime(headings: Heading[]): number {
-  const [first, second] = headings;
-  if (first.isTime !== second.isTime) return first.isTime ? 0 : 1;
-  if (!first.isTime && first.unit === undefined) return 0;
+function findColumns(table: Table): { time?: Column; value: Column } {
+  const numbers = numberColumns(table);
+  const columns = numbers.filter(
+    (column) => column.key !== undefined || numbers.length === 1 || !isLabel(table, column),
+  );
+  const roleOf = (heading: string): 'time' | 'value' | undefined =>
+    isTime(heading) ? 'time' : /^values?(?![a-z])/i.test(heading) ? 'value' : undefined;
+  const { time } = columnsByRole(columns, ['time', 'value'], roleOf);
+  const others = columns.filter((column) => column !== time);
+  const value = others.length === 1 ? others[0] : others.find(({ key }) => key);
+  // The unnamed index of a pandas series holds its times, unless it could number the rows.
+  const index = { index: 0, heading: '' };
+  const isSeries = table.headings?.length === 2 && columns.length === 1 && columns[0].index === 1;
+  if (value && isSeries && cellsOf(table, index).some((cell) => /^-?\d*[.,]\d|e-\d/.test(cell)))
+    return { time: index, value };
+  if (value) return { time, value };
+  if (!table.isWorded && !time && columns.length === 2) return { time: columns[0], value: columns[1] };
+  if (others.length === 0)
+    throw new FileError('The file has no column of numbers but for times. Add a column of values.');
+  const advice = columns.length > 8 ? 'Give each sample a row, or say' : 'Say';
+  const [first, last] = [time ?? columns[0], others[others.length - 1]].map(columnRef);
   throw new FileError(
-    `${first.isTime ? 'Both' : 'Neither'} of the columns ${quote(first.text)} and ${quote(second.text)} ${first.isTime ? 'are times' : 'is a time'}. ${KEEP}`,
+    `The file has ${plural(columns.length, 'column')} (${listColumns(columns)}), so the signal is ambiguous. ${advice} which column is which with "columns", as in {"time": ${first}, "value": ${last}}.`,
   );
 }
 
-/** Times would be taken in the usual unit, though a line that did not parse as a header says otherwise. */
-function checkNoLostUnit({ above }: Table): void {
-  const line = above.findLast(({ text }) => /(?:^|[_([/]|\b(?:in|t|time) )[mun]s(?![a-z])/i.test(asciiUnits(text)));
-  if (line) {
-    throw new FileError(
-      `Line ${line.number} names a unit of time, but no column's heading does. Put a header such as "time_us,p_Pa" right above the numbers.`,
-    );
-  }
-}
-
-function readTimes(table: Table, column: number, power: number): Float64Array {
-  const written = columnOf(table, column);
+function readTimes(table: Table, column: Column, written: Float64Array, usualPower: number): Float64Array {
+  const stated = timePower(column, 'time');
+  if (stated === undefined && !column.key && !isTime(column.heading))
+    refuseHint(table, TIME_HINT, 'a unit of time', `{"time (us)": ${column.index + 1}}`);
+  const power = stated ?? usualPower;
   const times = power === 0 ? written : written.map((time) => shiftDecimal(time, power));
   const row = times.findIndex((time, i) => i > 0 && time <= times[i - 1]);
   if (row > 0) {
@@ -96,19 +89,13 @@ export function readRecording(
   usualPower = 0,
   units: readonly string[] = [],
 ): Recording {
-  refuseBinary(bytes, 'a recording');
-  const table = withoutColumnNumbers(withoutLabels(readTable(bytes)));
-  checkCounts(table);
-  const headings = (table.names ?? ['', '']).map((name) => readHeading(name, units));
-  const valuesIn = (column: number): Recording => {
-    const unit = keys.unit ?? headings[column].unit;
-    return { values: columnOf(table, column), ...(unit && { unit }) };
-  };
-  if (table.width === 1) {
-    if (!headings[0].isTime) return valuesIn(0);
-    throw new FileError(`The only column, ${quote(headings[0].text)}, is headed as a time. Add a column of values.`);
-  }
-  const time = findTime(headings);
-  if (!headings[time].isTime) checkNoLostUnit(table);
-  return { times: readTimes(table, time, headings[time].power ?? usualPower), ...valuesIn(1 - time) };
+  const table = readTable(tableText(bytes, 'a recording'), KIND, keys.columns);
+  const { time, value } = findColumns(table);
+  const [values, written] = numbersOf(table, time ? [value, time] : [value]);
+  const times = time && readTimes(table, time, written, usualPower);
+  if (values.length < 2) throw new FileError('The file has only 1 sample. A recording needs at least 2.');
+  const unit =
+    keys.unit === undefined ? (unitIn(value.key ?? '', units) ?? unitIn(value.heading, units)) : asciiUnits(keys.unit);
+  if (unit && !parseUnit(unit)) throw new FileError(`"unit" is ${quote(keys.unit)}, which is not a known unit.`);
+  return { ...(times && { times }), values, ...(unit && { unit }) };
 }

@@ -1,7 +1,8 @@
 /** The points of an SWC file, checked to be one tree. */
 import { formatCount, plural } from '../format';
+import { columnsByRole, listColumns, type Column, type Columns } from './columns';
 import { FileError } from './error';
-import { columnOf, readTable, type Table } from './table';
+import { numberColumns, numbersOf, readTable, tableText, type Table } from './table';
 
 export interface SwcPoint {
   id: number;
@@ -22,15 +23,17 @@ export interface Swc {
   unit?: { text: string; um?: number };
 }
 
-const COLUMNS = [
-  /^(?:id|n|index|point_?no|node_?id|sample_?(?:id|number)?)$/i,
-  /^(?:type|label|t|structure)$/i,
-  /^x$/i,
-  /^y$/i,
-  /^z$/i,
-  /^(?:r|radius)$/i,
-  /^(?:p|pid|parent_?(?:id)?)$/i,
-];
+const HEADINGS = {
+  id: /^(?:id|n|index|point.?no|node.?id|sample.?(?:id|number)?)$/i,
+  type: /^(?:type|label|t|structure(?:.?id(?:entifier)?)?)$/i,
+  x: /^x$/i,
+  y: /^y$/i,
+  z: /^z$/i,
+  radius: /^(?:r|radius)$/i,
+  parent: /^(?:p|pid|parent.?(?:id|sample)?)$/i,
+};
+const ROLES = Object.keys(HEADINGS) as (keyof typeof HEADINGS)[];
+const roleOf = (heading: string) => ROLES.find((role) => HEADINGS[role].test(heading));
 
 const LENGTHS: [name: RegExp, um: number][] = [
   [/^(?:nm|nanomet(?:er|re)s?)\b/i, 1e-3],
@@ -45,7 +48,7 @@ const UNIT_NOTE = /\b(?:units?["']*\s*([:=])|(?:units?|coordinates)(?: are)?(?: 
 function statedUnit({ above }: Table): Swc['unit'] {
   let unclear: Swc['unit'];
   for (const line of above) {
-    const note = UNIT_NOTE.exec(line.text.replace(/\s+/g, ' '));
+    const note = UNIT_NOTE.exec(line.replace(/\s+/g, ' '));
     if (!note) continue;
     const text = note[2].trim();
     const factor = /^\d+(?:[.,]\d+)?(?:e[+-]?\d+)?/i.exec(text)?.[0] ?? '';
@@ -57,15 +60,29 @@ function statedUnit({ above }: Table): Swc['unit'] {
   return unclear;
 }
 
-/** By name where a header names all seven, or else in the standard order. */
+/** Without a header, or beneath a comment that agrees with it, the order is that which the format lays down. */
 function columnsOf(table: Table): Float64Array[] {
-  if (table.width < COLUMNS.length) {
+  const columns = numberColumns(table);
+  if (columns.length < ROLES.length) {
     throw new FileError(
-      `Line ${table.lines[0]} has ${plural(table.width, 'value')}. An SWC row has 7: id, type, x, y, z, radius and parent.`,
+      `Line ${table.lines[0]} has ${plural(columns.length, 'value')}. An SWC row has 7: id, type, x, y, z, radius and parent.`,
     );
   }
-  const named = COLUMNS.map((pattern) => table.names?.findIndex((name) => pattern.test(name)) ?? -1);
-  return named.map((column, i) => columnOf(table, named.includes(-1) ? i : column));
+  const isStandard = (column: Column, i: number): boolean =>
+    (roleOf(column.key ?? column.heading) ?? ROLES[i]) === ROLES[i];
+  const hasHeader = table.isWorded && table.above.some((line) => /^\s*[^\s#%]/.test(line));
+  const standard = columns.slice(0, ROLES.length);
+  if (!hasHeader && standard.every(isStandard) && !columns.some(({ key }) => key)) return numbersOf(table, standard);
+  const named = columnsByRole(columns, ROLES, roleOf);
+  const missing = ROLES.find((role) => !named[role]);
+  if (!missing)
+    return numbersOf(
+      table,
+      ROLES.flatMap((role) => named[role] ?? []),
+    );
+  throw new FileError(
+    `It is not clear which of ${listColumns(columns)} is the ${missing}. Say so with "columns", as in {"${missing}": ${ROLES.indexOf(missing) + 1}}.`,
+  );
 }
 
 function checkOneTree(points: SwcPoint[]): void {
@@ -87,8 +104,12 @@ function checkOneTree(points: SwcPoint[]): void {
   }
 }
 
-export function readSwc(bytes: Uint8Array): Swc {
-  const table = readTable(bytes);
+export function readSwc(bytes: Uint8Array, columns?: Columns): Swc {
+  const table = readTable(
+    tableText(bytes, 'an SWC file'),
+    { knows: (heading) => roleOf(heading) !== undefined },
+    columns,
+  );
   const [id, type, x, y, z, radius, parent] = columnsOf(table);
   const { lines } = table;
   const rows = lines.map((_, row) => row).sort((a, b) => id[a] - id[b]);

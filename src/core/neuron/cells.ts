@@ -4,6 +4,15 @@ import { quote, refuse, suggest } from '../problem';
 import type { Indices } from '../schema/fields';
 import type { Population } from './schema';
 
+const indexes = new WeakMap<string[], Map<string, number>>();
+
+/** The index of each name. It is built once for a list. */
+export function indexOfNames(names: string[]): Map<string, number> {
+  const index = indexes.get(names) ?? new Map(names.map((name, i) => [name, i]));
+  indexes.set(names, index);
+  return index;
+}
+
 /** Ascending; undefined for all of them. */
 export function cellsOf({ names }: Population, size: number, given: Indices, path: string): number[] | undefined {
   if (given === 'all') return undefined;
@@ -14,8 +23,7 @@ export function cellsOf({ names }: Population, size: number, given: Indices, pat
         path,
         `Expected an index from 0, a list of them, or "all", but found ${quote(cell)}. These cells have no names.`,
       );
-    const index = names.indexOf(cell);
-    return index >= 0 ? index : refuse(path, `There is no cell ${quote(cell)}. ${suggest(cell, names)}`);
+    return indexOfNames(names).get(cell) ?? refuse(path, `There is no cell ${quote(cell)}. ${suggest(cell, names)}`);
   });
   const last = cells.sort((a, b) => a - b)[cells.length - 1];
   if (last >= size) refuse(path, `There is no cell ${last}: they count from 0 to ${formatCount(size - 1)}.`);

@@ -7,6 +7,7 @@ import type { Quantity } from '../schema/fields';
 import { each } from '../schema/reader';
 import { checkCell } from './cell-checks';
 import { cellsOf } from './cells';
+import { checkNamesFrom } from './network/names';
 import { recordedCurrent } from './recorded';
 import type { NeuronSettings, Population, Probe, Projection, Stimulus } from './schema';
 import { siteOf, type Place } from './shape/sites';
@@ -178,6 +179,7 @@ function checkColumnNames(settings: NeuronSettings): void {
 export function checkNeurons(scope: NeuronScope, timing: Timing): void {
   const { populations, stimuli, projections, probes, record } = scope.settings;
   each(populations, ([name, population]) => checkCell(scope, name, population));
+  each(populations, ([name, population]) => checkNamesFrom(scope.experiment, population, `populations.${name}`));
   each(stimuli, ([name, stimulus]) => checkStimulus(scope, stimulus, `stimuli.${name}`, timing));
   each(projections, ([name, projection]) => checkProjection(scope, projection, `projections.${name}`));
   each(probes, ([name, probe]) => checkProbe(scope, name, probe));

@@ -2,10 +2,10 @@
 import { readInput } from '../experiment/inputs';
 import type { Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
-import { readRecording } from '../files/signal';
+import { readRecording, type Recording } from '../files/signal';
 import { formatCount } from '../format';
 import { quote, refuse } from '../problem';
-import { asciiUnits, parseUnit, sameDimension, unitOf } from '../units';
+import { parseUnit, sameDimension, unitOf } from '../units';
 import type { Stimulus } from './schema';
 
 /** A kernel finds its place in a recording by a float32. */
@@ -42,23 +42,21 @@ export function recordedCurrent(
   { dt, steps }: Timing,
 ): RecordedCurrent {
   const { file, interval } = stimulus;
-  const {
-    times,
-    values,
-    unit: heading,
-  } = readInput(scope.experiment.inputs, file, `${path}.file`, 'current', (bytes) =>
-    readRecording(bytes, {}, -3, UNITS),
-  );
+  const manner = JSON.stringify(['current', stimulus.columns, stimulus.unit]);
+  const read = (bytes: Uint8Array): Recording => readRecording(bytes, stimulus, -3, UNITS);
+  const { times, values, unit: text } = readInput(scope.experiment.inputs, file, `${path}.file`, manner, read);
   if (times && interval) refuse(interval.path, `${quote(file)} has times of its own. Remove this key.`);
   const missing = (): never =>
-    refuse(`${path}.interval`, `${quote(file)} has no times. Give the time between its samples.`);
+    refuse(
+      `${path}.interval`,
+      `${quote(file)} has no times. Give the time between its samples, or name them in "columns".`,
+    );
   const gap = interval ? scope.shared(interval) : times ? 0 : missing();
   const timeAt = (i: number): number => (times ? 1000 * times[i] : i * gap);
 
-  const text = stimulus.unit ?? heading;
   if (text === undefined)
     refuse(`${path}.unit`, `${quote(file)} does not say its unit. Give one, such as "pA" or "uA/cm2".`);
-  const given = parseUnit(asciiUnits(text));
+  const given = parseUnit(text);
   const unit = (['nA', 'uA/cm2'] as const).find((option) => given && sameDimension(given, unitOf(option)));
   if (!given || !unit)
     refuse(`${path}.unit`, `${quote(text)} is not the unit of a current. Give one such as "pA" or "uA/cm2".`);

@@ -3,7 +3,7 @@
  * sweep paths and the reference page all read these declarations.
  */
 import type { ArrayLayout } from '../files/array';
-import type { Columns } from '../files/table';
+import type { Columns } from '../files/columns';
 import type { Formula } from '../formula/tree';
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;

@@ -4,6 +4,7 @@ import type { Json } from '../../core/schema/fields';
 import { clearRefusal, edit, previewEdit } from '../state/document';
 import { chooseInput } from '../state/files';
 import { Button, Select, TextInput } from '../ui/controls';
+import { columnsText, typedColumns } from './columns';
 import { useForms } from './forms';
 import { Row, type FieldProps, type Sweepable } from './Row';
 
@@ -68,13 +69,15 @@ function Control({ field, path, value }: FieldProps) {
     const shown = asText(value) || (absent.length > 0 ? '' : (field.absent ?? ''));
     return <Select label={path} value={shown} options={[...absent, ...names]} onChange={choose} />;
   }
-  const parse = (text: string): Json | undefined => (field.type === 'indices' ? numbersIn(text) : text || undefined);
+  const parse = (text: string): Json | undefined =>
+    field.type === 'indices' ? numbersIn(text) : field.type === 'columns' ? typedColumns(text) : text || undefined;
+  const shown = field.type === 'columns' ? columnsText(value) : asText(value);
   return (
     <TextInput
       label={path}
       className={field.type}
-      title={asText(value)}
-      value={asText(value)}
+      title={shown}
+      value={shown}
       placeholder={field.absent}
       onCommit={(text) => edit(path, parse(text))}
       onRevert={clearRefusal}

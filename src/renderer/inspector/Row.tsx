@@ -4,6 +4,7 @@ import type { Field, Json } from '../../core/schema/fields';
 import { useDocument } from '../state/document';
 import { reset } from '../state/live';
 import { Button } from '../ui/controls';
+import { FileKeys } from './FileKeys';
 
 export interface FieldProps<F = Field> {
   field: F;
@@ -15,13 +16,16 @@ export interface FieldProps<F = Field> {
 /** The error or warning that belongs to a key, or with `entries` to those within it too. */
 export function Remark({ path, entries }: { path: string; entries?: boolean }) {
   const matches = (other: string): boolean => other === path || (entries === true && other.startsWith(`${path}.`));
-  const error = useDocument(({ refusal }) => (refusal && matches(refusal.path) ? refusal.message : undefined));
+  const error = useDocument(({ refusal }) => (refusal && matches(refusal.path) ? refusal : undefined));
   const warning = useDocument(({ single }) => single.warnings.find((problem) => matches(problem.path))?.message);
   if (!error && !warning) return null;
   return (
-    <p className={error ? 'remark error' : 'remark warning'} role="alert">
-      {error ?? warning}
-    </p>
+    <>
+      <p className={error ? 'remark error' : 'remark warning'} role="alert">
+        {error?.message ?? warning}
+      </p>
+      {error && <FileKeys refusal={error} />}
+    </>
   );
 }
 

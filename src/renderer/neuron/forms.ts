@@ -4,6 +4,7 @@ import { inputsFrom } from '../../core/experiment/inputs';
 import { edgeListOf } from '../../core/neuron/network/names';
 import { variablesOf } from '../../core/neuron/variables';
 import { InputError } from '../../core/problem';
+import { readColumns } from '../../core/schema/data-file';
 import { type Json, type JsonObject } from '../../core/schema/fields';
 import { childOf, valueAt, withValue } from '../../core/schema/tree';
 import type { Forms } from '../models/presentation';
@@ -75,7 +76,7 @@ function withMorphology(population: string, morphology: Json | undefined): JsonO
 }
 
 /** Cells with no names of their own take those of an edge list, and connect among themselves. */
-function withEdgeList(projection: string, file: string): JsonObject {
+function withEdgeList(projection: string, file: string, columns: Json | undefined): JsonObject {
   const { populations, projections } = currentScope().settings;
   const { from, to } = present(projections.get(projection), projection);
   const hasOwnNames = (name: string): boolean => {
@@ -84,8 +85,9 @@ function withEdgeList(projection: string, file: string): JsonObject {
   };
   if ([from, to].some(hasOwnNames)) return {};
   try {
-    if (edgeListOf(inputsFrom(useDocument.getState().inputs), file, '').cells.every((cell) => /^\d/.test(cell)))
-      return {};
+    const named = columns === undefined ? undefined : readColumns(columns, '');
+    const { cells } = edgeListOf(inputsFrom(useDocument.getState().inputs), file, named, '');
+    if (cells.every((cell) => /^\d/.test(cell))) return {};
   } catch (error) {
     // The edit itself reports what is wrong with the file.
     if (error instanceof InputError) return {};
@@ -111,7 +113,12 @@ function companionsOf(path: string, choice: Json | undefined): JsonObject {
   const [entry, key] = [`${section}.${name}`, rest.join('.')];
   if (key === 'cell.morphology') return withMorphology(name, choice);
   const edges = key === 'connect.file' ? choice : key === 'connect' && childOf(choice, 'file');
-  if (typeof edges === 'string') return withEdgeList(name, edges);
+  if (typeof edges === 'string')
+    return withEdgeList(
+      name,
+      edges,
+      key === 'connect' ? childOf(choice, 'columns') : writtenAt(`${entry}.connect.columns`),
+    );
   if (key === 'cell.preset')
     return choice ? { [`${entry}.cell.file`]: undefined } : { [`${entry}.cell`]: writtenOut(`${entry}.cell`) };
   if (key === 'cell.file') {

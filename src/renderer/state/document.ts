@@ -22,6 +22,11 @@ interface Reading {
   needsSweep: boolean;
 }
 
+export interface Refusal extends Problem {
+  /** The edit that was refused, which may be tried again with more keys. */
+  tried?: { value: Json | undefined; also: JsonObject };
+}
+
 interface DocumentState extends Reading {
   name: string;
   /** Whether it came from a file, or has been saved to one. */
@@ -32,7 +37,7 @@ interface DocumentState extends Reading {
   /** Raised then too, and when the text becomes that of another model: the views start afresh. */
   generation: number;
   /** Why the last edit was refused, and at which field it was made. */
-  refusal?: Problem;
+  refusal?: Refusal;
   /** The experiment with a formula that is still being typed, as it last stood when it was valid. */
   preview?: Loaded;
   /** Why edits are refused, while `single` is not this text's but a replayed point's. */
@@ -110,12 +115,14 @@ export function markSaved({ name, text, formerNames }: SavedFile, sent: string):
 
 /** Sets a value, or removes it, together with those in `also` by path. Returns whether the edit was taken. */
 export function edit(path: string, value: Json | undefined, also: JsonObject = {}): boolean {
-  return refusing(path, value, () => {
+  const taken = refusing(path, value, () => {
     const { text, inputs, needsSweep } = useDocument.getState();
     const edited = Object.entries({ [path]: value, ...also }).reduce((now, entry) => editText(now, ...entry), text);
     if (edited !== text) useDocument.setState(read(edited, inputs, needsSweep));
     clearRefusal();
   });
+  if (!taken) useDocument.setState(({ refusal }) => ({ refusal: refusal && { ...refusal, tried: { value, also } } }));
+  return taken;
 }
 
 /** Shows what an edit would do, or why it would be refused, and leaves the experiment as it is. */

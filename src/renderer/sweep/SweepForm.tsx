@@ -1,4 +1,5 @@
 import { FileSpreadsheet, Plus, X } from 'lucide-react';
+import { Fragment } from 'react';
 import type { Experiment } from '../../core/experiment/experiment';
 import { presentationOf, usePresentation } from '../models/registry';
 import { edit, useDocument } from '../state/document';
@@ -21,7 +22,10 @@ function addAxis(experiment: Experiment): void {
 
 function addFile(name: string): void {
   const { draft, suggested } = useForm.getState();
-  changeDraft({ files: [...new Set([...draft.files, name])], axes: suggested ? [] : draft.axes });
+  const files = draft.files.some(({ file }) => file === name)
+    ? draft.files
+    : [...draft.files, { file: name, columns: '' }];
+  changeDraft({ files, axes: suggested ? [] : draft.axes });
 }
 
 function useMeasure(): string | undefined {
@@ -68,19 +72,33 @@ export function SweepForm() {
   const inFile = useDocument(({ text, single }) => text !== single.text);
   return (
     <>
-      {files.map((file) => (
-        <div key={file} className="line">
-          <FileSpreadsheet size={15} aria-hidden />
-          <span className="path" title={file}>
-            {file}
-          </span>
-          <Button
-            icon={X}
-            className="quiet"
-            label={`Remove ${file}`}
-            onClick={() => changeDraft({ files: files.filter((other) => other !== file) })}
-          />
-        </div>
+      {files.map(({ file, columns }) => (
+        <Fragment key={file}>
+          <div className="line">
+            <FileSpreadsheet size={15} aria-hidden />
+            <span className="path" title={file}>
+              {file}
+            </span>
+            <Button
+              icon={X}
+              className="quiet"
+              label={`Remove ${file}`}
+              onClick={() => changeDraft({ files: files.filter((other) => other.file !== file) })}
+            />
+          </div>
+          <div className="span">
+            <Entry
+              caption="Columns"
+              label={`Columns of ${file}`}
+              title="A path, then its column's heading or number, as in temperature: T, na.gmax: 2"
+              placeholder="from the headings"
+              value={columns}
+              onChange={(text) =>
+                changeDraft({ files: files.map((each) => (each.file === file ? { file, columns: text } : each)) })
+              }
+            />
+          </div>
+        </Fragment>
       ))}
       {axes.map((_, index) => (
         <AxisRow key={index} index={index} />

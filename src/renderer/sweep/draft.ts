@@ -1,9 +1,10 @@
 /** The sweep as the panel's form holds it, and as the experiment's `sweep` key does. */
 import type { Experiment } from '../../core/experiment/experiment';
-import { sweepEntries, sweepFiles } from '../../core/experiment/sweep';
+import { sweepEntries } from '../../core/experiment/sweep';
 import { isObject, type Json, type JsonObject } from '../../core/schema/fields';
 import { childOf } from '../../core/schema/tree';
 import { literalOf, toJson } from '../inspector/amounts';
+import { columnsText, typedColumns } from '../inspector/columns';
 import { presentationOf } from '../models/registry';
 import { axisFor, quantityAt, sweepable } from './spans';
 
@@ -23,8 +24,8 @@ export interface AxisDraft {
 
 export interface Draft {
   axes: AxisDraft[];
-  /** Tables of points. */
-  files: string[];
+  /** Tables of points, with their `columns` as typed. */
+  files: { file: string; columns: string }[];
   /** '' for one run of each point. */
   repeats: string;
   /** The size of every population at each point; '' keeps their own. */
@@ -97,7 +98,9 @@ export function draftOf(sweep: Json | undefined, experiment: Experiment): Draft 
     });
   return {
     axes,
-    files: sweepFiles(sweep).map(([, name]) => name),
+    files: given
+      .filter(({ key }) => key === 'points')
+      .map(({ raw }) => ({ file: childOf(raw, 'file') as string, columns: columnsText(childOf(raw, 'columns')) })),
     repeats: textOf(given.find(({ key }) => key === 'repeats')?.raw),
     cells: capped ? [...caps][0] : '',
   };
@@ -141,7 +144,7 @@ export function sweepOf({ axes, files, repeats, cells }: Draft, experiment: Expe
   const paths = axes.map(({ path }) => path);
   return [
     ...sizeEntries(cells, paths, experiment),
-    ...files.map((file) => ({ points: { file } })),
+    ...files.map(({ file, columns }) => ({ points: { file, columns: typedColumns(columns) } })),
     ...axes.flatMap(entryOf),
     ...(['', '1'].includes(repeats) ? [] : [{ repeats: amount(repeats) }]),
   ];

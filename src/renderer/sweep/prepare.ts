@@ -117,6 +117,6 @@ export function prepareSearch(form: Form): PreparedSearch {
 export function problemText(error: unknown): string {
   const problem = error instanceof InputError && error.problems[0];
   if (!problem) return messageOf(error);
-  const place = shortName(problem.path.replace(/^sweep\.\d+\.(samples\.spans\.|points\.file$)?/, ''));
+  const place = shortName(problem.path.replace(/^sweep\.\d+\.(samples\.spans\.|points\.(file|columns)$)?/, ''));
   return place ? `${place}: ${problem.message}` : problem.message;
 }

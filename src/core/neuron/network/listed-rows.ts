@@ -3,6 +3,7 @@ import type { EdgeList } from '../../files/edges';
 import { FileError } from '../../files/error';
 import { plural } from '../../format';
 import { quote, refuse, suggest } from '../../problem';
+import { indexOfNames } from '../cells';
 
 export interface Side {
   population: string;
@@ -27,7 +28,7 @@ const CHEMICAL = /^chem(?:ical)?(?:[\s_-]?synapses?)?$/i;
 
 function typeFilter({ types }: EdgeList, { type, gap }: Selection, path: string): (row: number) => boolean {
   if (!types) {
-    if (type !== undefined) refuse(path, 'The file has no column of types. Remove this key, or head a column "type".');
+    if (type !== undefined) refuse(path, 'The file has no column of types. Remove this key, or name one in "columns".');
     return () => true;
   }
   const { names, ofRow } = types;
@@ -45,13 +46,17 @@ function typeFilter({ types }: EdgeList, { type, gap }: Selection, path: string)
   );
 }
 
-const INDEX = /^\d+(?:[.,]0*)?$/;
+/** A cell's index, or -1. numpy.savetxt writes 12 as 1.200000000000000000e+01, and R writes 100000 as 1e+05. */
+function asIndex(cell: string): number {
+  const value = /^\d+(?:[.,]0*|(?:[.,]\d*)?e[+-]?\d+)?$/i.test(cell) ? Number(cell.replace(',', '.')) : -1;
+  return Number.isInteger(value) ? value : -1;
+}
 
 /** For each cell of the file, its index in the population or -1. */
 function indicesIn({ names, size }: Side, cells: string[]): Int32Array {
-  const byName = names && new Map(names.map((name, i) => [name, i]));
+  const byName = names && indexOfNames(names);
   return Int32Array.from(cells, (cell) => {
-    const index = byName ? (byName.get(cell) ?? -1) : INDEX.test(cell) ? parseInt(cell, 10) : -1;
+    const index = byName ? (byName.get(cell) ?? -1) : asIndex(cell);
     return index < size ? index : -1;
   });
 }
@@ -59,7 +64,7 @@ function indicesIn({ names, size }: Side, cells: string[]): Int32Array {
 function unknownCell(cell: string, line: number, { population, names, size }: Side): FileError {
   let advice = `Its cells have no names. Give it "names", or set its "namesFrom" to this file.`;
   if (names) advice = suggest(cell, names);
-  else if (INDEX.test(cell))
+  else if (asIndex(cell) >= 0)
     advice = `It has ${plural(size, 'cell')}, numbered from 0. Raise its "size", or correct the row.`;
   return new FileError(`Line ${line}: "${population}" has no cell ${quote(cell)}. ${advice}`);
 }

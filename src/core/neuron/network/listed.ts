@@ -5,7 +5,10 @@ import type { Scope } from '../../experiment/scope';
 import { unreadColumns, type EdgeList } from '../../files/edges';
 import { FileError } from '../../files/error';
 import { formatCount, plural } from '../../format';
-import { quote } from '../../problem';
+import { quote, refuse } from '../../problem';
+import type { Json } from '../../schema/fields';
+import { valueAt } from '../../schema/tree';
+import { asciiUnits } from '../../units';
 import type { Connect, NeuronSettings } from '../schema';
 import { projection as schema } from '../schema/projections';
 import { forEachRow, type Selection, type Side } from './listed-rows';
@@ -32,6 +35,21 @@ function checkRow({ weights, delays, lines }: EdgeList, row: number, gap: boolea
   else if (delay < 0 || delay > delayField.max)
     fault = `the delay ${delay} ms is out of range. Use 0 to ${formatCount(delayField.max)} ms.`;
   if (fault) throw new FileError(`Line ${lines[row]}: ${fault}`);
+}
+
+/** A file's weights are factors, so those under `weight (uS)` mean what they say only if `weight` is in uS. */
+function checkWeightUnit({ weightUnit = 'nS' }: EdgeList, weight: Json | undefined, path: string): void {
+  if (
+    weightUnit === 'nS' ||
+    asciiUnits(JSON.stringify(weight ?? ''))
+      .match(/[a-z]+/gi)
+      ?.includes(weightUnit)
+  )
+    return;
+  refuse(
+    path,
+    `The file's weights are in ${weightUnit}, and multiply this. Write "1 ${weightUnit}", or name their column in "columns" to use them as plain factors.`,
+  );
 }
 
 /** The projection's rows, sorted by source, target and delay. The other arrays go by row. */
@@ -114,7 +132,7 @@ function digestOf(names: string[]): string {
 export function listedOf(
   scope: Scope<NeuronSettings>,
   name: string,
-  { file, type }: Extract<Connect, { kind: 'edges' }>,
+  { file, columns, type }: Extract<Connect, { kind: 'edges' }>,
   point: number,
 ): Listed {
   const { populations, projections } = scope.settings;
@@ -127,9 +145,11 @@ export function listedOf(
   const gap = projection.synapse.kind === 'gap';
   const known = [...populations.values()].map(({ names }) => names).filter((names) => names !== undefined);
   const sides = [from, to].map(({ population, size, names }) => [population, size, names && digestOf(names)]);
-  const manner = JSON.stringify([sides, gap, type, known.map(digestOf)]);
+  const manner = JSON.stringify([sides, gap, columns, type, known.map(digestOf)]);
   const path = `projections.${name}.connect`;
+  const list = edgeListOf(inputs, file, columns, `${path}.file`);
+  checkWeightUnit(list, valueAt(scope.experiment.filled, projection.weight.path), projection.weight.path);
   return readInput(inputs, file, `${path}.file`, manner, () =>
-    gather(edgeListOf(inputs, file, `${path}.file`), { from, to, gap, type, known }, `${path}.type`),
+    gather(list, { from, to, gap, type, known }, `${path}.type`),
   );
 }

@@ -1,20 +1,33 @@
 /** The names of a population's cells. */
+import type { Experiment } from '../../experiment/experiment';
 import { readInput, type Inputs } from '../../experiment/inputs';
 import { readEdges, type EdgeList } from '../../files/edges';
+import type { Columns } from '../../files/columns';
 import { formatCount, plural } from '../../format';
 import { quote, refuse } from '../../problem';
+import { readColumns } from '../../schema/data-file';
 import { isObject, type Json, type JsonObject } from '../../schema/fields';
-import { population as schema } from '../schema/populations';
+import { valueAt } from '../../schema/tree';
+import { population as schema, type Population } from '../schema/populations';
 
-export function edgeListOf(inputs: Inputs, file: string, path: string): EdgeList {
-  return readInput(inputs, file, path, 'edges', readEdges);
+export function edgeListOf(inputs: Inputs, file: string, columns: Columns | undefined, path: string): EdgeList {
+  return readInput(inputs, file, path, JSON.stringify(['edges', columns]), (bytes) => readEdges(bytes, columns));
+}
+
+/** `namesFrom` reads its file as the first projection with that file does. */
+function cellsIn(raw: JsonObject, file: string, path: string, inputs: Inputs): string[] {
+  const names = Object.keys(isObject(raw.projections) ? raw.projections : {});
+  const connect = names.map((name) => `projections.${name}.connect`).find((at) => valueAt(raw, `${at}.file`) === file);
+  const given = connect && valueAt(raw, `${connect}.columns`);
+  const columns = connect && given !== undefined ? readColumns(given, `${connect}.columns`) : undefined;
+  return edgeListOf(inputs, file, columns, connect ? `${connect}.file` : `${path}.namesFrom`).cells;
 }
 
 const isNames = (value: Json | undefined): value is string[] =>
   Array.isArray(value) && value.length > 0 && value.every((name) => typeof name === 'string');
 
-function namesInFile(file: string, given: Json | undefined, path: string, inputs: Inputs): string[] {
-  const { cells } = edgeListOf(inputs, file, `${path}.namesFrom`);
+function namesInFile(raw: JsonObject, file: string, path: string, inputs: Inputs): string[] {
+  const cells = cellsIn(raw, file, path, inputs);
   const { max } = schema.fields.names;
   if (cells.length > max) {
     refuse(
@@ -22,8 +35,6 @@ function namesInFile(file: string, given: Json | undefined, path: string, inputs
       `${quote(file)} has ${formatCount(cells.length)} cells. The limit for names is ${formatCount(max)}. Number the cells from 0, and give "size" instead.`,
     );
   }
-  if (isNames(given) && (given.length !== cells.length || given.some((name, i) => name !== cells[i])))
-    refuse(`${path}.names`, `These are not the cells of ${quote(file)}. Remove "names" or "namesFrom".`);
   return cells;
 }
 
@@ -36,12 +47,15 @@ function checkNames(names: string[], path: string): void {
   });
 }
 
-function named(population: JsonObject, path: string, inputs: Inputs, sweep: Json | undefined): JsonObject {
+function named(population: JsonObject, path: string, inputs: Inputs, raw: JsonObject): JsonObject {
+  const { sweep } = raw;
   const { namesFrom, names: given, size } = population;
   if (given !== undefined && !isNames(given)) return population;
-  const names = typeof namesFrom === 'string' && namesFrom !== '' ? namesInFile(namesFrom, given, path, inputs) : given;
+  const names =
+    given ??
+    (typeof namesFrom === 'string' && namesFrom !== '' ? namesInFile(raw, namesFrom, path, inputs) : undefined);
   if (!names) return population;
-  if (names === given) checkNames(names, path);
+  if (namesFrom === undefined) checkNames(names, path);
   const count = `The names make ${plural(names.length, 'cell')}`;
   if (isObject(sweep) && sweep[`${path}.size`] !== undefined)
     refuse(`sweep.${path}.size`, `${count}, so the size cannot be swept. Remove this, or the names.`);
@@ -56,7 +70,18 @@ export function withNames(raw: JsonObject, inputs: Inputs): JsonObject {
   if (!isObject(raw.populations)) return raw;
   const populations = Object.entries(raw.populations).map(([name, population]): [string, Json | undefined] => [
     name,
-    isObject(population) ? named(population, `populations.${name}`, inputs, raw.sweep) : population,
+    isObject(population) ? named(population, `populations.${name}`, inputs, raw) : population,
   ]);
   return { ...raw, populations: Object.fromEntries(populations) };
+}
+
+const checked = new WeakSet<string[]>();
+
+/** Results hold both keys, and open by their `names` alone. A run needs the two to agree. */
+export function checkNamesFrom({ filled, inputs }: Experiment, { names, namesFrom }: Population, path: string): void {
+  if (!names || !namesFrom || checked.has(names)) return;
+  const cells = cellsIn(filled, namesFrom, path, inputs);
+  if (names.length !== cells.length || names.some((name, i) => name !== cells[i]))
+    refuse(`${path}.names`, `These are not the cells of ${quote(namesFrom)}. Remove "names" or "namesFrom".`);
+  checked.add(names);
 }

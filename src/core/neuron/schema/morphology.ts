@@ -1,3 +1,4 @@
+import { columnsField } from '../../schema/data-file';
 import type { Field, ValueOf } from '../../schema/fields';
 import { length, perCell } from './parts';
 
@@ -55,6 +56,7 @@ export const morphology = {
       help: 'A branched cell from an SWC file.',
       fields: {
         file: { type: 'file', label: 'File', help: 'An SWC file.' },
+        columns: columnsField('{"parent": "up", "radius": 6}'),
         unit: {
           ...length,
           min: 1e-6,

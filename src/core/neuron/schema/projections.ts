@@ -1,3 +1,4 @@
+import { columnsField } from '../../schema/data-file';
 import type { Field, ValueOf } from '../../schema/fields';
 import { conductance, length, share, site, time, voltage } from './parts';
 
@@ -40,6 +41,7 @@ const connect = {
       help: 'The rows of a table. Its weights multiply `weight`.',
       fields: {
         file: { type: 'file', label: 'File', help: 'A CSV file of source, target, and maybe weight, type and delay.' },
+        columns: columnsField('{"source": "a", "target": "b", "delay (s)": 4}'),
         type: {
           type: 'name',
           label: 'Type',

@@ -1,3 +1,4 @@
+import { columnsField } from '../../schema/data-file';
 import type { Field, ValueOf } from '../../schema/fields';
 import { conductance, current, perCell, site, target, time, voltage } from './parts';
 import { chemicalSynapses } from './projections';
@@ -85,6 +86,7 @@ export const stimulus = {
       'A recorded current, whose time 0 falls at `start`. It is 0 outside the recording.',
       {
         file: { type: 'file', label: 'File', help: 'A CSV file of times and currents, or of currents alone.' },
+        columns: columnsField('{"time (s)": "x", "value": 3}'),
         interval: {
           ...time,
           varies: false,

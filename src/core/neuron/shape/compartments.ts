@@ -52,8 +52,9 @@ export function compartmentsOf(scope: Scope, morphology: Morphology, path: strin
   const maxLength = value(morphology.maxLength);
   const read = <T>(manner: string, parse: (bytes: Uint8Array) => T): T =>
     readInput(scope.experiment.inputs, morphology.file, `${path}.file`, manner, parse);
-  const swc = read('swc', readSwc);
-  return read(['compartments', path, unit, minRadius, maxLength].join(), () =>
+  const columns = JSON.stringify(morphology.columns);
+  const swc = read(`swc ${columns}`, (bytes) => readSwc(bytes, morphology.columns));
+  return read(['compartments', columns, path, unit, minRadius, maxLength].join(), () =>
     reconstruct(swc, { unit, minRadius, maxLength }, path),
   );
 }

@@ -1,0 +1,56 @@
+/** Which column of a table is which. */
+import { quote, suggest } from '../problem';
+import { FileError } from './error';
+
+/** The experiment's key `columns`: for each use, the heading of a column or its number from 1. */
+export type Columns = Record<string, string | number>;
+
+export interface Column {
+  /** In the file, from 0. */
+  index: number;
+  /** As written, or ''. */
+  heading: string;
+  /** Its key in `columns`, which stands in place of the heading. */
+  key?: string;
+}
+
+/** A column as `columns` would name it. */
+export const columnRef = ({ heading, index }: Column): string => quote(heading || index + 1);
+
+export const listColumns = (columns: Column[]): string =>
+  columns.slice(0, 8).map(columnRef).join(', ') + (columns.length > 8 ? ', …' : '');
+
+/** The column of each role: that which `columns` names, or else that with such a heading. */
+export function columnsByRole<Role extends string>(
+  columns: Column[],
+  roles: readonly Role[],
+  roleOf: (heading: string) => Role | undefined,
+): Partial<Record<Role, Column>> {
+  const found: Partial<Record<Role, Column>> = {};
+  for (const column of [
+    ...columns.filter(({ key }) => key),
+    ...columns.filter(({ key, heading }) => heading && !key),
+  ]) {
+    const role = roleOf(column.key ?? column.heading);
+    if (!role && column.key) throw new FileError(`"columns" has ${quote(column.key)}. ${suggest(column.key, roles)}`);
+    const rival = role && found[role];
+    if (rival && Boolean(rival.key) === Boolean(column.key)) {
+      throw new FileError(
+        `The ${role} may be ${columnRef(rival)} or ${columnRef(column)}. Choose one with "columns", as in {"${role}": ${columnRef(column)}}.`,
+      );
+    }
+    if (role) found[role] ??= column;
+  }
+  return found;
+}
+
+export function applyKeys(columns: Column[], given: Columns): void {
+  for (const [key, wanted] of Object.entries(given)) {
+    const found = columns.filter(({ index, heading }) => wanted === index + 1 || wanted === heading);
+    const start = `"columns" gives ${quote(wanted)} for ${quote(key)}, but`;
+    if (found.length === 0) throw new FileError(`${start} the file's columns are ${listColumns(columns)}.`);
+    if (found.length > 1) throw new FileError(`${start} several columns have that heading. Give its number.`);
+    if (found[0].key) throw new FileError(`${start} also for ${quote(found[0].key)}. Give each its own column.`);
+    found[0].key = key;
+  }
+}

@@ -1,0 +1,64 @@
+/** Splits text into rows of cells, with Papa Parse. Nothing here knows of headers. */
+import Papa from 'papaparse';
+import { FileError } from './error';
+import { findSeparator, ONE_COLUMN, SPACES } from './separator';
+
+export interface Rows {
+  separator: string;
+  /** Row after row, without padding, quotes and the empty cells at a row's end. */
+  cells: string[];
+  /** Where each row starts in `cells`, and where the last ends. */
+  starts: number[];
+  /** The line of each row, from 1. */
+  lines: number[];
+}
+
+/** A spreadsheet's errors, such as #N/A and #DIV/0!, are cells. */
+const HASH = '#(?!N/A|NV\\b|[A-Z/0]{3,10}[!?])';
+/** In "PC #1", "PC # 1" and "PC #a", the hash is part of a name. */
+const IN_NAME = '#\\d|(?<=\\p{L} )#(?:\\w{1,9}\\d|\\w\\w?\\b| \\d+ *(?:[,;|\\t#]|$))';
+/** A line of comment, a quoted cell, which is kept whatever it holds, or a comment after a row. */
+const COMMENT = new RegExp(
+  `^[ \\t]*(?:"(?=[#%] ))?(?:%|${HASH}).*|((?<![^\\s,;|"])"[^"]*")|[ \\t](?!${IN_NAME})${HASH}.*`,
+  'gmu',
+);
+
+/** A header of one or two columns, as numpy.savetxt writes it. */
+const HEADER_IN_COMMENT = /^# ?(\S+|[^,\n]+,[^,\n]+)\n[+-]?\d/m;
+
+/** Papa Parse takes one character for a separator, and sees a quote only at the very start of a cell. */
+function withoutPadding(text: string, separator: string): string {
+  if (separator === SPACES) return text.replace(/[ \t]{2,}|\t/g, ' ').replace(/^ | $/gm, '');
+  return text.includes(' "') ? text.replace(/("[^"]*")|(?<![^\n,;|\t]) +(?=")/g, '$1') : text;
+}
+
+export function splitRows(whole: string, severalColumns: boolean): Rows {
+  const stated = /^"?sep=([^"\n]).*/i.exec(whole);
+  const written = whole.slice(stated?.[0].length).replace(COMMENT, '$1');
+  const header = HEADER_IN_COMMENT.exec(whole.slice(0, 10_000))?.[1];
+  const separator = stated?.[1] ?? findSeparator(written, severalColumns, header);
+  const text = withoutPadding(written, separator);
+  const rows: Rows = { separator, cells: [], starts: [0], lines: [] };
+  let line = 1;
+  Papa.parse(text, {
+    delimiter: separator,
+    newline: '\n',
+    step({ data, errors, meta }) {
+      if (errors.length > 0) throw new FileError(`Line ${line}: a quote is not closed at the end of its cell.`);
+      const breaks = data.some((cell) => cell.includes('\n')) ? data.join('').split('\n').length - 1 : 0;
+      const cells = data.map((cell) => (breaks ? cell.replaceAll('\n', ' ') : cell).trim().replace(/^'(.*)'$/, '$1'));
+      // A lone "" is how pandas writes a missing value in a single column. Several dashes rule a line.
+      const isMissing = separator === ONE_COLUMN && text.endsWith('""\n', meta.cursor);
+      if (isMissing || cells.some((cell) => cell !== '' && (cells.length === 1 || /[^–-]/.test(cell)))) {
+        const last = cells.findLastIndex(Boolean);
+        for (let i = 0; i <= last; i++) rows.cells.push(cells[i]);
+        rows.starts.push(rows.cells.length);
+        rows.lines.push(line);
+      }
+      line += 1 + breaks;
+    },
+  });
+  return rows;
+}
+
+export const rowAt = ({ cells, starts }: Rows, row: number): string[] => cells.slice(starts[row], starts[row + 1]);
