@@ -136,7 +136,7 @@ describe('a mask', () => {
   ])('has no wall from the labels of %j', (text) => expect(mask('m.csv', text)).toBe('3,4: 001101100000'));
 
   test('may be raw bytes, or an image of the labels 0 and 1', () => {
-    expect(mask('m.raw', [0, 1, 1, 0, 0, 0], { type: 'uint8', shape: [2, 3], fastest: 'x' })).toBe('2,3: 010100');
+    expect(mask('m.raw', [0, 1, 1, 0, 0, 0], { type: 'uint8', fastest: 'x' }, [2, 3])).toBe('2,3: 010100');
     const image = (...data) => encode({ width: 3, height: 1, channels: 1, data: Uint8Array.from(data) });
     expect(mask('m.png', image(0, 1, 0))).toBe('3,1: 010');
     expect(mask('m.png', image(0, 255, 0))).toBe('3,1: 101');

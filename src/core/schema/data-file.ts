@@ -44,7 +44,10 @@ export function readColumns(raw: Json, path: string): Columns {
   return raw as Columns;
 }
 
-export function arrayLayout(given: ValueOf<{ fields: typeof ARRAY_LAYOUT_FIELDS }>, path: string): ArrayLayout {
+export function arrayLayout(
+  given: Partial<ValueOf<{ fields: typeof ARRAY_LAYOUT_FIELDS }>>,
+  path: string,
+): ArrayLayout {
   const { shape, type, fastest } = given;
   if (shape !== undefined && !(Array.isArray(shape) && shape.length > 0 && shape.length <= 3 && shape.every(isCount)))
     refuse(`${path}.shape`, `Expected a list of counts, such as [500, 174], but found ${quote(shape)}.`);

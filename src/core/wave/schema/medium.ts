@@ -99,7 +99,8 @@ function region(rank: number) {
       }),
       mask: shape('Mask', 'The dark, opaque pixels of a PNG picture, or the values of 0.5 and above in an array.', {
         file: { type: 'file', label: 'File', help: 'It is stretched over the grid. A picture has y downward.' },
-        ...ARRAY_LAYOUT_FIELDS,
+        type: ARRAY_LAYOUT_FIELDS.type,
+        fastest: ARRAY_LAYOUT_FIELDS.fastest,
         invert: { type: 'flag', label: 'Invert', help: 'Takes the rest instead.', default: false },
       }),
       formula: shape('Formula', 'Any shape that a formula can describe.', {
