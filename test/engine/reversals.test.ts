@@ -68,7 +68,7 @@ describe.each(BACK_ENDS)('on $name', ({ run }) => {
     expectWithin(shares, [1, 1, 1, 1, 1], 0.003, 'concentrations');
   });
 
-  test.each(Object.keys(OVERSHOOTERS))('%s peaks at the sodium reversal or just below', async (name) => {
+  test.each(Object.keys(OVERSHOOTERS))('the peak of %s is at the sodium reversal or just below', async (name) => {
     const { populations, projections } = OVERSHOOTERS[name];
     for (const dt of [0.1, 0.01]) {
       const stimuli = { drive: inject('cells', 0.02, { stop: 1 }) };

@@ -69,3 +69,9 @@ describe.each([CPU, GPU])('on $name', ({ run }) => {
     expect(x.at(-1)).toBeCloseTo(0.9 - 0.001 * Math.exp(-0.02), 6);
   });
 });
+
+test('a cable that creeps through its threshold crosses it once', async () => {
+  const cell = cable(100, 300 / Math.PI, 30, { ...SLOW, threshold: -84.99, spikeAt: 0.6 });
+  const results = await CPU.run(cells({ cell, drive: step('0.06 pA'), dt: 0.002, duration: 100 }));
+  expectWithin(results.table('spikes').numbers('time_ms'), [100 * Math.LN2], 0.2, 'spike times');
+});

@@ -157,6 +157,9 @@ describe('a map of sodium conductance against current', () => {
     await fill({ 'Axis 1 to': 1 });
     await app.click('Find threshold');
     await soon(() => textOf('Search')).toMatch(/does not bracket.* is 0 at all 17 values from 0 µA\/cm² to 1 µA/);
+    await fill({ 'Axis 1 to': -1e6, Within: 100 });
+    await app.click('Find threshold');
+    await soon(() => textOf('Search')).toMatch(/^No threshold\. The run diverges at /);
     // Most of this span diverges.
     await fill({ 'Axis 1 to': 1e6, Within: 0.01 });
     await app.click('Find threshold');

@@ -13,6 +13,7 @@ import { surveyNetwork } from './network/survey';
 import { waitingOf } from './network/waiting';
 import { LARGEST_STEP } from './schema/parts';
 import { shapeOf } from './shape/sites';
+import { isFine } from './stalling';
 import { sampledBy } from './taps';
 import { DEFAULT_UNITS, MAX_CELLS, neuronSchema, type NeuronSettings, type Population } from './schema';
 import { neuronMeasures, neuronTables, probeTables } from './tables';
@@ -34,6 +35,7 @@ function outline(scope: Scope<NeuronSettings>): Outline {
   timing.warnings.push(...accuracyWarnings(scope, timing));
 
   const word = VALUE_BYTES[settings.precision];
+  const gateWords = settings.precision === 'f32' && isFine(timing.dt) ? 2 : 1;
   const spreads = [...experiment.quantities.values()].filter(({ source }) => source.kind !== 'formula').length;
   let [lanes, work, memoryBytes] = [0, 0, 0];
   for (const [name, population] of settings.populations) {
@@ -51,7 +53,7 @@ function outline(scope: Scope<NeuronSettings>): Outline {
     work += (size * (1 + gateCount(population) + 4 * noises + (compartments > 1 ? SOLVE_WORK : 0))) / 4;
     memoryBytes +=
       size *
-      (2 * word * (4 + gateCount(population) + noises) +
+      (2 * word * (4 + gateWords * gateCount(population) + noises) +
         (8 + word) * (spreads + noises + (compartments > 1 ? SHAPE_VALUES : 1)));
   }
   const network = surveyNetwork(scope, timing.dt);

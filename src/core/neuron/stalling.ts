@@ -40,7 +40,7 @@ function boundsOf(scope: Scope, quantity: Quantity): number[] {
 }
 
 /** A step finer than the default asks for accuracy, so nothing may stall there. */
-const isFine = (dt: number): boolean => dt < LARGEST_STEP;
+export const isFine = (dt: number): boolean => dt < LARGEST_STEP;
 
 function leastSpeed({ q10, q10Temperature }: Channel, scope: Scope<NeuronSettings>): number {
   const [factors, origins, temperatures] = [q10, q10Temperature, scope.settings.temperature].map((quantity) =>
