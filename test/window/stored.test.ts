@@ -36,17 +36,17 @@ test('a run that an earlier release began is resumed, and shows its warnings', a
 test('results open although their experiment is refused, and that opens as text to be mended', async () => {
   const folder = copyOfStored('guessed-finished');
   // Without this, the test would depend on what this release happens to refuse.
-  writeFileSync(join(folder, 'inputs/edges.csv'), '');
+  writeFileSync(join(folder, 'inputs/points.csv'), '');
   await show(folder);
-  await soon(about).toMatch(/must be mended.*edges\.csv/);
+  await soon(about).toMatch(/must be mended.*points\.csv/);
   const [count] = resultsIn(folder).table('summary').text('worm.spike_count');
   await soon(about).toMatch(new RegExp(`worm: spike count\\s+${count}\\b`));
   await app.figure('Trace of the run').locator('canvas').first().waitFor();
 
   await app.click(`More for ${basename(folder)}`);
   await app.page.getByRole('menuitem', { name: 'Open its experiment' }).click();
-  await soon(() => app.field('Text of the experiment').inputValue()).toContain('"namesFrom": "inputs/edges.csv"');
-  await soon(() => app.page.getByRole('alert').innerText()).toContain('edges.csv');
+  await soon(() => app.field('Text of the experiment').inputValue()).toContain('"file": "inputs/points.csv"');
+  await soon(() => app.page.getByRole('alert').innerText()).toContain('points.csv');
   await app.click('Discard the typing');
   await app.pause();
 });
