@@ -34,7 +34,8 @@ function withoutPadding(text: string, separator: string): string {
 
 export function splitRows(whole: string, severalColumns: boolean): Rows {
   const stated = /^"?sep=([^"\n]).*/i.exec(whole);
-  const written = whole.slice(stated?.[0].length).replace(COMMENT, '$1');
+  const rest = whole.slice(stated?.[0].length);
+  const written = /[#%]/.test(rest) ? rest.replace(COMMENT, '$1') : rest;
   const header = HEADER_IN_COMMENT.exec(whole.slice(0, 10_000))?.[1];
   const separator = stated?.[1] ?? findSeparator(written, severalColumns, header);
   const text = withoutPadding(written, separator);
@@ -45,17 +46,20 @@ export function splitRows(whole: string, severalColumns: boolean): Rows {
     newline: '\n',
     step({ data, errors, meta }) {
       if (errors.length > 0) throw new FileError(`Line ${line}: a quote is not closed at the end of its cell.`);
-      const breaks = data.some((cell) => cell.includes('\n')) ? data.join('').split('\n').length - 1 : 0;
-      const cells = data.map((cell) => (breaks ? cell.replaceAll('\n', ' ') : cell).trim().replace(/^'(.*)'$/, '$1'));
-      // A lone "" is how pandas writes a missing value in a single column. Several dashes rule a line.
-      const isMissing = separator === ONE_COLUMN && text.endsWith('""\n', meta.cursor);
-      if (isMissing || cells.some((cell) => cell !== '' && (cells.length === 1 || /[^–-]/.test(cell)))) {
-        const last = cells.findLastIndex(Boolean);
-        for (let i = 0; i <= last; i++) rows.cells.push(cells[i]);
-        rows.starts.push(rows.cells.length);
-        rows.lines.push(line);
+      const number = line++;
+      const start = rows.cells.length;
+      for (const raw of data) {
+        const isBroken = raw.includes('\n');
+        if (isBroken) line += raw.split('\n').length - 1;
+        const cell = (isBroken ? raw.replaceAll('\n', ' ') : raw).trim();
+        rows.cells.push(cell.startsWith("'") ? cell.replace(/^'(.*)'$/, '$1') : cell);
       }
-      line += 1 + breaks;
+      while (rows.cells.length > start && rows.cells.at(-1) === '') rows.cells.pop();
+      // Several dashes rule a line. A lone "" is how pandas writes a missing value in a single column.
+      if (data.length > 1 && data.every((cell) => !/[^\s–-]/.test(cell))) rows.cells.length = start;
+      if (rows.cells.length === start && !(separator === ONE_COLUMN && text.endsWith('""\n', meta.cursor))) return;
+      rows.starts.push(rows.cells.length);
+      rows.lines.push(number);
     },
   });
   return rows;
