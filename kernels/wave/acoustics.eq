@@ -2,10 +2,19 @@
 # `rate` is the change of pressure in a step. Keeping it, and not the pressure before, saves the digits that long
 # float32 runs need. `stride` is a half on the first step, and 1 after it.
 
-# What flows along the link between two points of an axis. `mass` sums the densities between them, by the
-# trapezoid rule and twice over. Averaged like this, no contrast of density can make the scheme stiffer.
+# What flows along the link between two points of an axis. `mass` sums the densities of the short links between them.
+# Averaged like this, no contrast of density can make the scheme stiffer.
 flux(from, to) = to - from
 fluxThrough(from, to, mass) = (to - from) / mass
+
+# Beside a solid, a short link's density is negative where the solid narrows it, and -2^40 where it closes it.
+# Long links span only whole ones.
+isWhole(density) = when(less(0, density), 1, 0)
+isOpen(density) = when(less(-2^39, density), 1, 0)
+gatedFlux(from, to, mass, gate) = gate * (to - from) / mass
+
+# What flows from a point into the soft solids beside it.
+grounded(curvature, pressure, grounding) = curvature - grounding * pressure
 
 pull(stiffness, stride) = stride * stiffness
 nextRate(rate, pull, curvature) = flush(rate + pull * curvature)
@@ -22,9 +31,9 @@ nextPart(part, change) = flush(part + change)
 # Nothing restores the rest of the pressure in a layer, so a little damping keeps rounding from adding up there.
 leakedRate(rate, absorption) = rate - 0.0001 * absorption * rate
 
-# Loss, by one relaxation: a share of each change is given back, through a low-pass filter with this gain.
-relaxedChange(memory, change, relaxation, gain) = memory + gain * relaxation * change
-nextMemory(relaxed, change, relaxation, gain) = flush(relaxed - 2 * gain * relaxed + gain * relaxation * change)
+# Loss, by relaxations. Each remembers the recent changes of pressure, and yields to them with its strength.
+relaxedChange(change, memory, strength) = change - strength * memory
+nextMemory(memory, change, decay) = flush(memory - decay * memory + change)
 
 nextPeak(peak, pressure, weight) = when(less(0, weight), max(peak, abs(pressure)), peak)
 nextMeanSquare(meanSquare, pressure, weight) = meanSquare + weight * (pressure * pressure - meanSquare)

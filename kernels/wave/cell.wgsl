@@ -1,11 +1,11 @@
 // The step of four cells that lie side by side, around the equations of acoustics.eq.
 
-// Values along one axis, with the cells' own in the middle.
+// Values along one axis, with the cells' own in the middle. A density is that of the link to the next cell.
 alias Near = array<vec4f, ORDER + 1>;
 
 struct Cell {
-  pressure: vec4f, rate: vec4f, memory: vec4f, peak: vec4f, meanSquare: vec4f,
-  stiffness: vec4f, pull: vec4f, relaxation: vec4f, gain: vec4f,
+  {{members}}
+  pull: vec4f,
   // Summed over the axes, in each step.
   curvature: vec4f, absorbed: vec4f,
 }
@@ -55,27 +55,21 @@ fn stiffnessAt(at: u32) -> vec4f {
 // `at` counts vectors from the start of a sheet that covers the whole block.
 fn loadCell(at: u32) -> Cell {
   var cell: Cell;
-  cell.rate = state[stateAt + at];
-  cell.stiffness = stiffnessAt(at);
-  if (LOSS) {
-    cell.memory = state[stateAt + MEMORY_VECTOR + at];
-    cell.relaxation = medium[mediumAt + RELAXATION_VECTOR + at];
-    cell.gain = medium[mediumAt + GAIN_VECTOR];
-  }
-  if (PEAK) { cell.peak = state[stateAt + PEAK_VECTOR + at]; }
-  if (RMS) { cell.meanSquare = state[stateAt + MEANSQUARE_VECTOR + at]; }
+{{load}}
   return cell;
 }
 
 fn storeCell(at: u32, cell: Cell) {
-  {{stored}}[stateAt + at] = cell.rate;
-  if (LOSS) { {{stored}}[stateAt + MEMORY_VECTOR + at] = cell.memory; }
-  if (PEAK) { {{stored}}[stateAt + PEAK_VECTOR + at] = cell.peak; }
-  if (RMS) { {{stored}}[stateAt + MEANSQUARE_VECTOR + at] = cell.meanSquare; }
+{{store}}
 }
 
-fn densityAt(at: u32) -> vec4f {
-  if (DENSITY) { return medium[mediumAt + DENSITY_VECTOR + at]; }
+// Adds what a source gives to some of the cells.
+fn drive(cell: ptr<function, Cell>, pressure: vec4f, rate: vec4f, here: vec4<bool>) {
+{{drive}}
+}
+
+fn densityAt(span: u32, at: u32) -> vec4f {
+  if (DENSITY) { return medium[mediumAt + DENSITY_VECTORS[span] + at]; }
   return vec4f(1);
 }
 
@@ -108,3 +102,5 @@ fn storeLayer(slab: Slab, span: u32, cell: vec3u, layer: Layer) {
 fn alongRow(before: vec4f, own: vec4f, after: vec4f) -> Near {
   return Near({{alongRow}});
 }
+
+fn densityRow(at: u32) -> Near { return alongRow(densityAt(2u, at - 1u), densityAt(2u, at), densityAt(2u, at + 1u)); }

@@ -22,12 +22,12 @@ fn tapRow(table: u32, row: u32) -> TapRow {
   return TapRow(tables[at], tables[at + 1u], tables[at + 2u], tables[at + 5u]);
 }
 
-// What the sources add to a cell's pressure, its rate and its memory.
-fn driveOf(row: TapRow, signalsAt: u32) -> vec3f {
-  var sums = vec3f(0);
+// What the sources add to a cell's pressure and to its rate.
+fn driveOf(row: TapRow, signalsAt: u32) -> vec2f {
+  var sums = vec2f(0);
   for (var at = row.first; at < row.end; at += 2u) {
     let amount = bitcast<f32>(tables[at + 1u]) * signals[signalsAt + (tables[at] >> 2u)];
-    sums += select(vec3f(0), vec3f(amount), vec3u(0, 1, 2) == vec3u(tables[at] & 3u));
+    sums += select(vec2f(0), vec2f(amount), vec2u(0, 1) == vec2u(tables[at] & 3u));
   }
   return sums;
 }

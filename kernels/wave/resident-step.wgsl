@@ -13,7 +13,7 @@
   for (var index = drives.x; DRIVEN && index < drives.y; index++) {
     let row = tapRow(DRIVES, index);
     let signal = signals[(current - leg.batchStart) * leg.channels + row.aim];
-    let push = Push(signal * weightsAt(row, 0u), signal * weightsAt(row, 1u), signal * weightsAt(row, 2u));
-    @each drive(&cell#, push, row.key == firstKey + 4u * #);
+    let pushed = array(signal * weightsAt(row, 0u), signal * weightsAt(row, 1u));
+    @each drive(&cell#, pushed[0], pushed[1], vec4(row.key == firstKey + 4u * #));
   }
 }

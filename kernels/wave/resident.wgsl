@@ -33,17 +33,6 @@ fn weightsAt(row: TapRow, driven: u32) -> vec4f {
   return bitcast<vec4f>(vec4u(tables[at], tables[at + 2u], tables[at + 4u], tables[at + 6u]));
 }
 
-struct Push { pressure: vec4f, rate: vec4f, memory: vec4f }
-
-fn drive(cell: ptr<function, Cell>, push: Push, here: bool) {
-  if (!here) { return; }
-  (*cell).pressure += push.pressure;
-  (*cell).rate += push.rate;
-  if (LOSS) { (*cell).memory += push.memory; }
-}
-
-fn densityRow(at: u32) -> Near { return alongRow(densityAt(at - 1u), densityAt(at), densityAt(at + 1u)); }
-
 fn advanceCell(cell: ptr<function, Cell>, layer: ptr<function, Layer>, layered: bool, near: Near, density: Near, stride: f32, weight: f32) {
   (*cell).curvature = vec4f(0);
   (*cell).absorbed = vec4f(0);
@@ -88,6 +77,8 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
   let drives = vec2u(firstRow(DRIVES, firstKey), firstRow(DRIVES, min(firstKey + 4u * OWN, (lane + 1u) * OUTER_CELLS)));
   let keys = lane * OUTER_CELLS + min(4u * stored, vec2u(OUTER_CELLS));
   let probes = vec2u(firstRow(PROBES, keys.x), firstRow(PROBES, keys.y));
+  // Looking a row up at each sample would hold the whole line up for two more loads.
+  let firstProbe = tapRow(PROBES, min(probes.x + local, tables[PROBES]));
 
   var samplesAt = leg.samplesAt;
   for (var step = leg.start; step < leg.end;) {
@@ -106,8 +97,8 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
     if (step == due && leg.parts > 0u) {
       @each if (stores && real#) { pressure[pressureLane + at + #] = cell#.pressure; }
       storageBarrier();
-      for (var row = probes.x + local; row < probes.y; row += GROUP_SIZE) { sample(tapRow(PROBES, row), samplesAt); }
-      storageBarrier();
+      if (probes.x + local < probes.y) { sample(firstProbe, samplesAt); }
+      for (var row = probes.x + local + GROUP_SIZE; row < probes.y; row += GROUP_SIZE) { sample(tapRow(PROBES, row), samplesAt); }
       samplesAt += leg.parts;
     }
   }

@@ -1,4 +1,5 @@
 // The work on single cells that follows a step: sources, then probes. And the reading of fields.
+// `@each` repeats a line for each relaxation, as # counts them.
 
 struct Walk { count: u32, first: u32, stride: u32, period: u32, offset: u32, limit: u32, step: u32, unused: u32 }
 
@@ -32,7 +33,7 @@ fn drive(place: Place) {
   let sums = driveOf(row, step.signalsAt);
   pressure[lane * PRESSURE_LENGTH + ORIGIN + row.aim] += sums.x;
   state[lane * STATE_LENGTH + ORIGIN + row.aim] += sums.y;
-  if (LOSS) { state[lane * STATE_LENGTH + 4u * MEMORY_VECTOR + ORIGIN + row.aim] += sums.z; }
+  @each state[lane * STATE_LENGTH + MEMORIES + # * PRESSURE_LENGTH + ORIGIN + row.aim] += sums.x;
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -48,7 +49,7 @@ fn still(place: Place) {
   if (lane >= tables[LANES] || medium[lane * tables[MEDIUM_STEP] + at] != 0) { return; }
   pressure[lane * PRESSURE_LENGTH + at] = 0;
   state[lane * STATE_LENGTH + at] = 0;
-  if (LOSS) { state[lane * STATE_LENGTH + 4u * MEMORY_VECTOR + at] = 0; }
+  @each state[lane * STATE_LENGTH + MEMORIES + # * PRESSURE_LENGTH + at] = 0;
 }
 
 // Copies the points of an excerpt that this block has.

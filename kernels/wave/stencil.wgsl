@@ -34,7 +34,7 @@ fn pressuresInRow(place: u32, at: u32) -> Near {
   return alongRow(row[0], row[1], row[2]);
 }
 
-fn densitiesAlong(at: u32, apart: u32) -> Near { return Near({{densitiesAlong}}); }
+fn densitiesAlong(span: u32, at: u32, apart: u32) -> Near { return Near({{densitiesAlong}}); }
 
 fn along(slab: Slab, span: u32, place: vec3u, cell: ptr<function, Cell>, pressure: Near, density: Near) {
   if (MAY_ABSORB[span] == 1u && (MAY_BEND[span] == 0u || inLayer(slab, place[span]))) {
@@ -62,9 +62,9 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
 
   var cell = loadCell(at);
   cell.pressure = pressureVector(at);
-  if (PLANES) { along(SLAB_0, 0u, place, &cell, acrossPlanes(place.x, at), densitiesAlong(at, VECTOR_STEPS.x)); }
-  if (ROWS) { along(SLAB_1, 1u, place, &cell, acrossRows(place.y, at), densitiesAlong(at, VECTOR_STEPS.y)); }
-  along(SLAB_2, 2u, place, &cell, pressuresInRow(place.z, at), alongRow(densityAt(at - 1u), densityAt(at), densityAt(at + 1u)));
+  if (PLANES) { along(SLAB_0, 0u, place, &cell, acrossPlanes(place.x, at), densitiesAlong(0u, at, VECTOR_STEPS.x)); }
+  if (ROWS) { along(SLAB_1, 1u, place, &cell, acrossRows(place.y, at), densitiesAlong(1u, at, VECTOR_STEPS.y)); }
+  along(SLAB_2, 2u, place, &cell, pressuresInRow(place.z, at), densityRow(at));
   setStride(&cell, step.stride);
   finish(&cell, step.weight);
   storeCell(at, cell);

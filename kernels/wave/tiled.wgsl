@@ -60,7 +60,7 @@ fn advanceCell(cell: ptr<function, Cell>, layers: ptr<function, Layers>, place: 
   (*cell).curvature = vec4f(0);
   (*cell).absorbed = vec4f(0);
   let column = mirrored(down, vec4(place.x), RIGID.xy, COUNT.x);
-  let columnDensity = Near(densityAt(at - VECTOR_STEPS.x), densityAt(at), densityAt(at + VECTOR_STEPS.x));
+  let columnDensity = Near(densityAt(0u, vectorAt(place - vec3u(1, 0, 0))), densityAt(0u, at), vec4f());
   if (RIM && all(place < EXTENT) && inLayer(SLAB_0, place.x)) {
     var layer = refreshed((*layers).down, loadLayer(SLAB_0, 0u, place));
     absorb(cell, &layer, column, columnDensity, 1);
@@ -69,7 +69,7 @@ fn advanceCell(cell: ptr<function, Cell>, layers: ptr<function, Layers>, place: 
     bend(cell, column, columnDensity);
   }
   let row = mirrored(across, 4u * place.z + vec4u(0, 1, 2, 3), RIGID.zw, COUNT.y);
-  let rowDensity = alongRow(densityAt(at - 1u), densityAt(at), densityAt(at + 1u));
+  let rowDensity = alongRow(densityAt(2u, vectorAt(place - vec3u(0, 0, 1))), densityAt(2u, at), vec4f());
   if (RIM && all(place < EXTENT) && inLayer(SLAB_2, place.z)) {
     var layer = refreshed((*layers).across, loadLayer(SLAB_2, 2u, place));
     absorb(cell, &layer, row, rowDensity, 1);
@@ -79,12 +79,6 @@ fn advanceCell(cell: ptr<function, Cell>, layers: ptr<function, Layers>, place: 
   }
   setStride(cell, 1);
   finish(cell, weight);
-}
-
-fn drive(cell: ptr<function, Cell>, sums: vec3f, here: vec4<bool>) {
-  (*cell).pressure = select((*cell).pressure, (*cell).pressure + sums.x, here);
-  (*cell).rate = select((*cell).rate, (*cell).rate + sums.y, here);
-  if (LOSS) { (*cell).memory = select((*cell).memory, (*cell).memory + sums.z, here); }
 }
 
 @compute @workgroup_size(SIDE * SIDE)
@@ -127,7 +121,7 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
       let here = vec4(tap & 3u) == vec4u(0, 1, 2, 3);
       if ((tap & 16u) == 0u) {
         let sums = driveOf(tapRow(DRIVES, tap >> 5u), steps.signalsAt + turn * steps.channels);
-        @each drive(&cell#, sums, here & vec4((tap & 12u) == 4u * #));
+        @each drive(&cell#, vec4(sums.x), vec4(sums.y), here & vec4((tap & 12u) == 4u * #));
       } else {
         var pressure: vec4f;
         @each if ((tap & 12u) == 4u * #) { pressure = cell#.pressure; }

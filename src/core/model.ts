@@ -33,6 +33,10 @@ export interface Outline extends Timing {
   sampleWidth: number;
   /** Bytes of results from probes and fields. */
   sampleBytes: number;
+  /** The values, by path, that were chosen for keys which the file leaves out. */
+  chosen?: Record<string, number>;
+  /** As a share of the largest result, where the model can tell. */
+  expectedError?: number;
   warnings: Problem[];
 }
 

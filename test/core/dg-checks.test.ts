@@ -19,7 +19,7 @@ const said = ({ warnings }) => warnings.map(({ path, message }) => `${path}: ${m
 describe('the keys of a method', () => {
   test('are filled in for that method alone', () => {
     const keysOf = ({ experiment: { filled } }) => [filled.method, filled.order, filled.degree, filled.integrator];
-    expect(keysOf(load(scene()))).toEqual(['fd', 4, undefined, undefined]);
+    expect(keysOf(load(scene()))).toEqual(['fd', undefined, undefined, undefined]);
     expect(keysOf(dg())).toEqual(['dg', undefined, 3, 'rk4']);
   });
 
@@ -28,7 +28,7 @@ describe('the keys of a method', () => {
       expect.stringMatching(/^degree: This belongs to method dg/),
       expect.stringMatching(/^integrator: This belongs to method dg/),
     ]);
-    const switched = load(load(scene()).experiment.filled, [{ path: 'method', value: 'dg', source: '--set' }]);
+    const switched = load(scene({ order: 4 }), [{ path: 'method', value: 'dg', source: '--set' }]);
     expect(said(switched)).toEqual([
       expect.stringMatching(/^order: This belongs to method fd.*takes degree and integrator/),
     ]);
@@ -68,20 +68,25 @@ describe('an unstable step', () => {
   });
 });
 
-test('warnings count nodes, and look at the centres of elements', () => {
-  const sources = { s: { kind: 'point', position: [4.5, 4.5], signal: { kind: 'sine', frequency: 0.5 } } };
+test('the expected error counts nodes, and a region must end on faces', () => {
+  const sources = { s: { kind: 'point', position: [4.5, 4.5], signal: { kind: 'sine', frequency: 0.35 } } };
   expect(said(dg({ sources }))).toEqual([
-    expect.stringMatching(/only 8 nodes a wavelength.*Degree 3 needs 10.*at most 800 mm/),
+    expect.stringMatching(/^grid.spacing: Expect an error of up to [\d.]+%.* 11 nodes a wavelength.*at most \d+ mm/),
   ]);
   expect(said(dg({ sources, degree: 4 }))).toEqual([]);
   expect(said(dg({ initial: { pressure: 'cos(3*x)' } }))).toEqual([
-    expect.stringMatching(/^initial.pressure.* 8.3 nodes a wavelength/),
+    expect.stringMatching(/initial.pressure reaches.* 8.\d nodes a wavelength/),
   ]);
   const wall = (from, to) => ({
     speed: 1,
     regions: { wall: { shape: 'box', min: [from, 0], max: [to, 12], solid: 'rigid' } },
   });
-  expect(said(dg({ medium: wall(3.6, 4.4) }))).toEqual([expect.stringMatching(/covers no element's centre/)]);
+  for (const [from, to] of [
+    [3.6, 4.4],
+    [4, 5.1],
+    [4.5, 4.5],
+  ])
+    expect(() => dg({ medium: wall(from, to) })).toThrow(/medium.regions.wall: Its edge passes through the element/);
   const probes = { on: { position: [4, 3] }, within: { position: [4.1, 3] } };
   expect(said(dg({ medium: wall(4, 5), probes }))).toEqual([
     expect.stringMatching(/^probes.within.position.*in a solid/),
@@ -97,21 +102,30 @@ describe('the switch of method', () => {
   const outlineOf = ({ shapes }) => shapes[0].outline;
   const sizeOf = ({ grid }) => grid.axes.map(({ points }) => (points - 1) * grid.spacing);
 
-  test.each(EXAMPLE_GROUPS.Waves)('keeps the size and about the unknowns of $name, there and back', ({ text }) => {
-    const there = switched(text);
-    const outlines = [loadExperiment(text), there, switched(there.text)].map(outlineOf);
-    for (const [i, after] of outlines.slice(1).entries()) {
-      expect(Boolean(after.scheme.dg)).toBe(!outlines[i].scheme.dg);
-      expect(Math.abs(Math.log(after.lanes / outlines[i].lanes))).toBeLessThan(Math.log(1.5));
-      sizeOf(after).forEach((length, axis) => {
-        expect(length / sizeOf(outlines[i])[axis]).toBeGreaterThan(1 - 1e-9);
-        expect(length - sizeOf(outlines[i])[axis]).toBeLessThan(0.501 * after.grid.spacing);
-      });
-    }
-    expect(there.grown !== undefined).toBe(
-      sizeOf(outlines[1]).some((length, axis) => length > 1.000001 * sizeOf(outlines[0])[axis]),
-    );
-  });
+  const isCut = ({ name }) => ['double-slit', 'lens', 'focused-array', 'layered-earth'].includes(name);
+
+  test.each(EXAMPLE_GROUPS.Waves.filter(isCut))('is refused for $name, whose regions would cut elements', ({ text }) =>
+    expect(() => switched(text)).toThrow(/Its edge passes through the element/),
+  );
+
+  test.each(EXAMPLE_GROUPS.Waves.filter((example) => !isCut(example)))(
+    'keeps the size and about the unknowns of $name, there and back',
+    ({ text }) => {
+      const there = switched(text);
+      const outlines = [loadExperiment(text), there, switched(there.text)].map(outlineOf);
+      for (const [i, after] of outlines.slice(1).entries()) {
+        expect(Boolean(after.scheme.dg)).toBe(!outlines[i].scheme.dg);
+        expect(Math.abs(Math.log(after.lanes / outlines[i].lanes))).toBeLessThan(Math.log(1.5));
+        sizeOf(after).forEach((length, axis) => {
+          expect(length / sizeOf(outlines[i])[axis]).toBeGreaterThan(1 - 1e-9);
+          expect(length - sizeOf(outlines[i])[axis]).toBeLessThan(0.501 * after.grid.spacing);
+        });
+      }
+      expect(there.grown !== undefined).toBe(
+        sizeOf(outlines[1]).some((length, axis) => length > 1.000001 * sizeOf(outlines[0])[axis]),
+      );
+    },
+  );
 
   test('keeps the length of the run and the times of changes', () => {
     const changes = [{ step: 500, set: { 'medium.speed': 0.5 } }];

@@ -134,10 +134,10 @@ describe('the examples', () => {
   });
 
   test.each(EXAMPLES)(
-    '$name loads with no warning, and loads the same from its filled form',
+    '$name loads with no warning that it does not own up to, and loads the same from its filled form',
     ({ text, about, hint }) => {
       const { experiment, shapes, warnings } = load(text);
-      expect(warnings).toEqual([]);
+      expect(warnings.map(({ path }) => path)).toEqual(text.includes('This spacing is coarse') ? ['grid.spacing'] : []);
       expect([about, hint]).toEqual([expect.stringMatching(/^\w.*\.$/), expect.stringMatching(/^\w.*\.$/)]);
       const again = load(experiment.filled);
       expect([again.experiment.filled, again.shapes]).toEqual([experiment.filled, shapes]);

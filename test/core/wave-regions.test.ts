@@ -21,7 +21,10 @@ const mapOf = (points, valueAt) => placesIn(points).map((place) => Math.fround(N
 
 function expectCover(points, region, inside, files = {}) {
   const { speed } = mediumOf(points, { regions: { it: { ...region, speed: 2 } } }, files);
-  expect(speed).toEqual(mapOf(points, (...place) => 1 + Number(inside(...place))));
+  // A point on a side is also covered where the region comes within half a spacing of it.
+  const inward = (place) => place.map((x, axis) => Math.min(Math.max(x, 0.5), points[axis] - 1.5));
+  const closes = (place) => region.shape !== 'mask' && inside(...inward(place));
+  expect(speed).toEqual(mapOf(points, (...place) => 1 + Number(inside(...place) || closes(place))));
   expect(new Set(speed).size).toBe(2);
 }
 
@@ -72,7 +75,7 @@ test.each([
   ['a clockwise triangle', PLANE, { shape: 'polygon', vertices: triangle.toReversed() }, inTriangle],
   ['a notched polygon', PLANE, { shape: 'polygon', vertices: notched }, (x, y) => x <= 8 && y <= 4 + Math.abs(x - 4)],
   ['a prism', SPACE, { shape: 'polygon', vertices: triangle, zMin: 0.3 }, (x, y, z) => inTriangle(x, y) && z >= 3],
-  ['a formula', SPACE, { shape: 'formula', where: 'x - 2*y + z - 0.05' }, (x, y, z) => x - 2 * y + z >= 1],
+  ['a formula', SPACE, { shape: 'formula', where: 'x - 2*y + z - 0.03' }, (x, y, z) => x - 2 * y + z >= 0.3],
   ['a formula whose edge lies on points', LINE, { shape: 'formula', where: '0.3 - x' }, (x) => x <= 3],
 ])('%s covers its points, with its edges', (_, points, region, inside) => expectCover(points, region, inside));
 
@@ -122,6 +125,17 @@ test('a material fills in what is left out, and brings its attenuation to the wo
     density: [950, 1060, 1.204].map(Math.fround),
     attenuation: [0.96, 0.5 * 2 ** 1.1, 0].map(Math.fround),
   });
+});
+
+test("a material keeps its own reference frequency, and a region's own attenuation takes the medium's", () => {
+  const box = (at, more) => ({ shape: 'box', min: metres(at), max: metres(at), ...more });
+  const regions = {
+    a: box(1, { material: 'bone', attenuation: 4 }),
+    b: box(2, { material: 'liver', referenceFrequency: 1e5 }),
+  };
+  const medium = { speed: undefined, material: 'liver', referenceFrequency: '500 kHz', regions };
+  const liver = 0.5 * 0.5 ** 1.1;
+  expect(mediumOf([3], medium).attenuation).toEqual([liver, 4, liver].map(Math.fround));
 });
 
 test('a formula takes coordinates in metres, and parameters', () => {

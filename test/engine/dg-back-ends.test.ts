@@ -5,6 +5,12 @@ import { CPU, CPU_F64, GPU, openEngine, sharedEngine, simulate } from '../suppor
 import { digestsOf, placesIn, relativeError, runWaves } from '../support/wave';
 import { randomScene } from '../support/wave-scenes';
 
+/** A ball becomes the elements around its centre. */
+function boxed([name, { center, radius, ...filling }]) {
+  const [min, max] = [center.map((x) => Math.floor(x - radius / 4)), center.map((x) => Math.ceil(x + radius / 4))];
+  return [name, { ...filling, shape: 'box', min, max }];
+}
+
 /** The seeded scenes of finite differences, at a step that suits every degree. */
 function scene(seed, points, more = {}) {
   const [degree, integrator] = [1 + (seed % 4), seed % 3 ? 'rk4' : 'rk2'];
@@ -15,6 +21,7 @@ function scene(seed, points, more = {}) {
     ...{
       method: 'dg',
       order: undefined,
+      medium: { ...given.medium, regions: Object.fromEntries(Object.entries(given.medium.regions).map(boxed)) },
       degree,
       integrator,
       dt,

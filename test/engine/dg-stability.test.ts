@@ -37,7 +37,7 @@ const WALLS = SIDE_PAIRS.filter((sides) => !sides.includes('absorbing'));
 function harshScene(seed, rank, degree, integrator, steps) {
   const { pick, chance } = draws(seed);
   const points = [[12], [6, 5], [3, 3, 3]][rank - 1];
-  const lump = (solid, x) => ({ shape: 'sphere', center: points.map(() => x), radius: 0.1, solid });
+  const lump = (solid, x) => ({ shape: 'box', min: points.map(() => x - 0.5), max: points.map(() => x + 0.5), solid });
   const scene = elements(points, {
     ...{ degree, integrator, steps },
     boundaries: sidesOf(points.flatMap((_, axis) => pick(rank < 3 || axis === 2 ? SIDE_PAIRS : WALLS))),

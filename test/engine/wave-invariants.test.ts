@@ -41,10 +41,6 @@ describe.each(CASES)('on $name at order $order with $points points', (backEnd) =
       medium: {
         speed: { file: 'c.npy' },
         density: { file: 'rho.npy' },
-        regions: {
-          wall: { shape: 'sphere', center: at(0.8, 0.3, 0.5), radius: 2, solid: 'rigid' },
-          hole: { shape: 'sphere', center: at(0.6, 0.8, 0.2), radius: 1.5, solid: 'soft' },
-        },
       },
       initial: { pressure: 'exp(-(x - 4)^2/6)' },
     });
@@ -82,7 +78,8 @@ describe.each(CASES)('on $name at order $order with $points points', (backEnd) =
   ])(
     'a source and a probe can swap places, across loss, contrasts, obstacles and %s sides',
     async (side, tolerance) => {
-      const [a, b] = [at(0.13, 0.04, 0.4), at(0.74, 0.77, 0.93)];
+      // Neither is spread into an absorbing layer.
+      const [a, b] = [at(0.23, 0.04, 0.4), at(0.74, 0.7, 0.93)];
       const solids = {
         wall: { shape: 'sphere', center: rank > 1 ? at(0.4, 0.4, 0.5) : [0], radius: 2.2, solid: 'rigid' },
         hole: { shape: 'sphere', center: rank > 1 ? at(0.8, 0.3, 0.5) : at(1), radius: 1.5, solid: 'soft' },

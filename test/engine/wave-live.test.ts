@@ -2,12 +2,23 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { LiveRun } from '../../src/engine/live';
 import { CPU, GPU, sharedEngine } from '../support/engine';
 import { expectWithin, largest, range } from '../support/numbers';
-import { filesOnDisk, npyOf, placesIn, pointSource, probesAt, ricker, runWaves, waves } from '../support/wave';
+import {
+  filesOnDisk,
+  loadWaves,
+  npyOf,
+  placesIn,
+  pointSource,
+  probesAt,
+  ricker,
+  runWaves,
+  waves,
+} from '../support/wave';
 
 const WATCH = { model: 'wave', field: 'pressure', slices: [0.5, 0, 1], volume: true, span: 100 };
 
 const pond = (points, { x = 6.5, ...more } = {}) =>
   waves(points, {
+    order: 4,
     dt: 0.25,
     steps: 160,
     absorbingPoints: 6,
@@ -71,12 +82,12 @@ describe.each([CPU, GPU])('a live wave on $name', (backEnd) => {
   );
 
   describe.each([[[30]], [[20, 13]]])('on %j points', (points) => {
-    const wall = (solid, from = 16) => ({
+    const wall = (solid, from = 14.5) => ({
       regions: {
         wall: {
           shape: 'box',
           min: [from, 0].slice(0, points.length),
-          max: [from + 2, 8].slice(0, points.length),
+          max: [from + 3, 8.5].slice(0, points.length),
           solid,
         },
       },
@@ -84,12 +95,12 @@ describe.each([CPU, GPU])('a live wave on $name', (backEnd) => {
 
     test.each(['rigid', 'soft'])('keeps its time and its field when a %s wall is added', async (solid) => {
       const { set, before } = await pausedAt(81, pond(points));
-      const inWall = placesIn(points).map(([x, y = 0]) => x >= 16 && x <= 18 && y <= 8);
+      const inWall = placesIn(points).map(([x, y = 0]) => x >= 15 && x <= 17 && y <= 8);
       expect(largest(before.filter((_, i) => inWall[i]))).toBeGreaterThan(0.01);
       const after = picture(await set({ experiment: pond(points, { medium: wall(solid) }) }, 81));
       expect(after.map((p) => p + 0)).toEqual(before.map((p, i) => (inWall[i] ? 0 : p)));
 
-      const changes = [{ step: 81, set: { 'medium.regions.wall.min.0': 16, 'medium.regions.wall.max.0': 18 } }];
+      const changes = [{ step: 81, set: { 'medium.regions.wall.min.0': 14.5, 'medium.regions.wall.max.0': 17.5 } }];
       // The job has the wall in its scheme from the start, so it rounds differently.
       const job = await exported(pond(points, { medium: wall(solid, 99), changes }));
       expectWithin(picture(await set({ playing: true }, 160)), job, 160 * backEnd.epsilon * largest(before));
@@ -118,6 +129,18 @@ describe.each([CPU, GPU])('a live wave on $name', (backEnd) => {
     const lens = { shape: 'sphere', center: [15, 6], radius: 3, speed: 0.9, density: 2000, attenuation: 1 };
     const medium = { regions: { lens } };
     expect(picture(await set({ experiment: pond([20, 13], { dt: undefined, medium }) }, 40))).toEqual(before);
+  });
+
+  test('keeps the step and the order that were chosen through an edit that would choose others', async () => {
+    const tone = (frequency) => ({ s: pointSource([6.5, 4], { kind: 'sine', frequency }) });
+    const open = { order: undefined, dt: undefined, steps: undefined, duration: 40 };
+    const [low, high] = [0.02, 0.15].map((frequency) => pond([20, 13], { ...open, sources: tone(frequency) }));
+    const [was, is] = [low, high].map((experiment) => loadWaves(experiment).shapes[0].outline.chosen);
+    expect([was.order, is.order, is.dt < was.dt]).toEqual([4, 8, true]);
+    const { set, before } = await pausedAt(40, low);
+    expect(picture(await set({ experiment: high }, 40))).toEqual(before);
+    const changes = [{ step: 40, set: { 'sources.s.signal.frequency': 0.15 } }];
+    expect(picture(await set({ playing: true }, 200))).toEqual(await exported({ ...low, ...was, changes }));
   });
 
   test('starts afresh when its grid changes', async () => {

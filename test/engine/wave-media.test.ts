@@ -71,20 +71,62 @@ describe('attenuation', () => {
     expect(Math.abs(heard / sent / gain - 1)).toBeLessThan(errorIn(alpha));
   });
 
-  test('follows one relaxation around the working frequency', async () => {
-    const [alpha, working] = [0.002, 1 / 30];
-    const results = await runWaves(
-      CPU,
-      line({ attenuation: alpha * NEPER, referenceFrequency: working, workingFrequency: working }),
-    );
-    // The law is of first order in attenuation over wavenumber, and the speed changes by twice that.
-    const secondOrder = (4 * alpha) / (2 * Math.PI * working);
-    for (const x of [0.4, 0.7, 1, 1.5]) {
-      const expected = (alpha * 2 * x * x) / (1 + x * x);
-      expect(Math.abs(measured(results, x * working).alpha / expected - 1)).toBeLessThan(
-        secondOrder + errorIn(expected),
+  /** The phase speed that causality demands, where it is 1 at the centre. */
+  const causalSpeed = (alpha, power, x) => {
+    const rise = power === 1 ? (-2 / Math.PI) * Math.log(x) : Math.tan((Math.PI * power) / 2) * (x ** (power - 1) - 1);
+    return 1 / (1 + (alpha * rise) / (2 * Math.PI * frequency));
+  };
+
+  test.each([
+    { ...CPU, power: 0.5, alpha: 0.004 },
+    { ...CPU, power: 1, alpha: 0.012 },
+    { ...GPU, power: 1.5, alpha: 0.004 },
+    { ...CPU_F64, power: 2, alpha: 0.0006 },
+    { ...CPU, power: 1.1, alpha: 0.004, method: 'dg' },
+    { ...GPU, power: 1.3, alpha: 0.004, method: 'dg' },
+  ])('follows a power of $power over the band of a wavelet, with its dispersion, on $name', async (given) => {
+    const { power, alpha, method } = given;
+    const medium = { attenuation: alpha * NEPER, attenuationPower: power, referenceFrequency: frequency };
+    const scheme = method ? { method, order: undefined, degree: 2, dt: undefined } : { dt: 0.05 };
+    const results = await runWaves(given, line(medium, { ...scheme, duration: 400 }));
+    for (const x of [0.4, 0.7, 1, 1.5, 2]) {
+      const [found, expected] = [measured(results, x * frequency), alpha * x ** power];
+      const k = 2 * Math.PI * frequency * x;
+      expect(Math.abs(found.alpha / expected - 1)).toBeLessThan(0.02);
+      // The step makes a wave faster by (ω·dt)² / 24.
+      expect(Math.abs(k / found.speed - k / causalSpeed(alpha, power, x))).toBeLessThan(
+        0.04 * expected + (k ** 3 * 0.05 ** 2) / 24,
       );
     }
+  });
+
+  test('is right for each of two sources, and the same whichever is listed first', async () => {
+    const burst = (f, delay) => ({
+      kind: 'plane',
+      position: [5],
+      signal: { kind: 'burst', frequency: f, cycles: 6, delay },
+    });
+    const [low, high] = [burst(1 / 72, 0), burst(1 / 12, 450)];
+    const medium = { attenuation: 0.003 * NEPER, referenceFrequency: 1 / 72 };
+    const first = await runWaves(CPU, line(medium, { sources: { low, high }, duration: 700 }));
+    const second = await runWaves(CPU, line(medium, { sources: { high, low }, duration: 700 }));
+    expect(relativeError(first.trace('p1'), second.trace('p1'))).toBeLessThan(100 * CPU.epsilon);
+    for (const x of [1, 6]) expect(Math.abs(measured(first, x / 72).alpha / (0.003 * x) - 1)).toBeLessThan(0.02);
+  });
+
+  test('damps an initial pressure by the law at its own frequency', async () => {
+    const mode = waves([61], {
+      ...{ order: 8, dt: 0.1, duration: 2000, boundaries: 'soft', initial: { pressure: 'sin(pi*x/20)' } },
+      medium: {
+        attenuation: 1e-3 * NEPER,
+        attenuationPower: 1.5,
+        referenceFrequency: 1 / 20,
+        workingFrequency: frequency,
+      },
+      probes: probesAt([[10]]),
+    });
+    const results = await runWaves(CPU, mode);
+    expect(Math.abs(results.trace('p0').at(-1) / Math.exp(-2 * 0.5 ** 1.5) - 1)).toBeLessThan(0.01);
   });
 
   test.each([CPU, GPU])("follows a region's power law in a sweep of frequency, on $name", async (backEnd) => {
@@ -123,30 +165,29 @@ describe.each(ORDERS)('at order %i', (order) => {
     });
 
   test.each([
-    ['a rigid solid sends all back from half a spacing before it', { solid: 'rigid' }, 1, 59.5],
-    ['a soft solid sends all back inverted from its first point', { solid: 'soft' }, -1, 60],
-    ['a denser, faster medium reflects by its impedance', { speed: 2, density: 1500 }, 0.5, 59.5],
-    ['a much lighter medium reflects by its impedance', { density: 1 }, -999 / 1001, 59.5],
+    ['a rigid solid sends all back from its face', { solid: 'rigid' }, 1, 60.3],
+    ['a soft solid sends all back inverted from its face', { solid: 'soft' }, -1, 60.3],
+    ['a denser, faster medium reflects by its impedance', { speed: 2, density: 1500 }, 0.5, 59.8],
+    ['a much lighter medium reflects by its impedance', { density: 1 }, -999 / 1001, 60],
   ])('%s', async (_, filling, reflection, edge) => {
-    // A jump is placed to second order. Long links reach into a soft solid, and move its wall by under a quarter spacing.
-    const moved = order > 2 && filling.solid === 'soft' ? 1 / 4 : 0;
-    const placing = overSpectrum(frequency, (k) => k ** 2 / 4 + 2 * k * moved);
+    // A jump is placed to second order.
+    const placing = overSpectrum(frequency, (k) => k ** 2 / 4);
     const tolerance = schemeError({ frequency, distance: 80, order, dt: 0.2 }) + placing;
-    const results = await runWaves(CPU, wall(filling));
+    const results = await runWaves(CPU, wall({ ...filling, min: [edge] }));
     const exact = results.times().map((t) => pulse.at(t - 20) + reflection * pulse.at(t - (2 * edge - 40)));
     expect(relativeError(results.trace('p0'), exact)).toBeLessThan(tolerance);
     const passed = filling.solid ? 0 : 1 + reflection;
-    const beyond = results.times().map((t) => passed * pulse.at(t - 49.5 - 10.5 / (filling.speed ?? 1)));
+    const beyond = results.times().map((t) => passed * pulse.at(t - (edge - 10) - (70 - edge) / (filling.speed ?? 1)));
     expectWithin(results.trace('p1'), beyond, passed * tolerance);
   });
 
-  test.each([
-    ['rigid', 1],
-    ['soft', order / 2],
-  ])('no sound passes a %s solid of thickness %i', async (solid, thickness) => {
-    expect(largest((await runWaves(CPU, wall({ solid, max: [59 + thickness] }))).trace('p1'))).toBeLessThan(
-      CPU.epsilon,
-    );
+  test.each(['rigid', 'soft'])('no sound passes a %s solid of any thickness', async (solid) => {
+    for (const [from, to] of [
+      [60, 60],
+      [60.4, 60.41],
+      [59.9, 61.1],
+    ])
+      expect(largest((await runWaves(CPU, wall({ solid, min: [from], max: [to] }))).trace('p1'))).toBe(0);
   });
 
   /** The largest step that the refusal of a longer one offers. */

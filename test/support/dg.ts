@@ -16,7 +16,7 @@ export async function echo(backEnd, { points, degree, source, probes, layered, f
   const duration = Math.ceil((2.6 / frequency + Math.max(...points) + 32 / (degree + 1)) / slowest);
   const scene = (margin) => {
     const moved = (place) => place.map((x) => x + margin);
-    const where = `${'xyz'[points.length - 1]} - ${margin + 0.7 * points.at(-1)}`;
+    const where = `${'xyz'[points.length - 1]} - ${margin + Math.round(0.7 * points.at(-1))}`;
     return elements(
       points.map((count) => count + 2 * margin),
       {

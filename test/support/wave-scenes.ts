@@ -11,6 +11,7 @@ export function randomScene(seed, points, more = {}) {
   const { uniform, pick, chance } = draws(seed);
   const rank = points.length;
   const longest = AXES[points.indexOf(Math.max(...points))];
+  const sides = points.map((_, axis) => SIDE_PAIRS[axis === 0 ? seed % 10 : Math.floor(uniform(0, 10))]);
   const place = () => points.map((count) => pick([0, count - 1, ...[1, 2, 3, 4].map(() => uniform(0, count - 1))]));
   const inner = () => points.map((count) => uniform(0.2, 0.8) * (count - 1));
   const signal = () => {
@@ -33,7 +34,13 @@ export function randomScene(seed, points, more = {}) {
       { kind: 'bowl', focus: position.map((x) => x + 4), diameter: uniform(2, 9) },
       { kind: 'array', elements: 4, pitch: 1.7, steer: uniform(-30, 30), ...facing() },
     ];
-    return { position, signal: signal(), ...pick([{ kind: 'plane', ...facing() }, ...(rank > 1 ? others : [])]) };
+    const fitting = others.filter(
+      () =>
+        rank > 1 &&
+        position.every((x, axis) => Math.min(x, points[axis] - 1 - x) > 4 || !sides[axis].includes('absorbing')),
+    );
+    const periodic = sides.some(([side]) => side === 'periodic');
+    return { position, signal: signal(), ...pick([{ kind: 'plane', ...(!periodic && facing()) }, ...fitting]) };
   };
   const ball = (filling) => ({
     shape: 'sphere',
@@ -48,7 +55,7 @@ export function randomScene(seed, points, more = {}) {
     steps: 100 + seed,
     sampleInterval: 0.3 * pick([1, 1, 3]),
     absorbingPoints: pick([4, 5, 7, 10]),
-    boundaries: sidesOf(points.flatMap((_, axis) => SIDE_PAIRS[axis === 0 ? seed % 10 : Math.floor(uniform(0, 10))])),
+    boundaries: sidesOf(sides.flat()),
     medium: {
       speed: `0.9 + 0.2*sin(${longest}/3 + x/5)`,
       attenuation: lossy ? 0.01 * NEPER : 0,

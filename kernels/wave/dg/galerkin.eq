@@ -16,8 +16,8 @@ flowRate(pressureSlope, lifted, courant) = courant * courant * (lifted - pressur
 # the flow, and of the part of the pressure that this axis has made.
 stretchedRate(rate, value, scale, damping) = scale * rate - damping * value
 
-# Loss, by one relaxation: a share of the rate of pressure is given back, through a low-pass filter.
-relaxedRate(rate, memory) = rate - memory
-memoryRate(rate, memory, relaxation, gain) = gain * (relaxation * rate - memory)
+# Loss, by relaxations. Each remembers the recent changes of pressure, and yields to them with its strength.
+relaxedRate(rate, memory, strength) = rate - strength * memory
+memoryRate(rate, memory, decay) = rate - decay * memory
 
 advanced(base, share, rate) = flush(base + share * rate)

@@ -32,7 +32,7 @@ fn probe(own: Invocation) {
 fn still(own: Invocation) {
   let place = placeOf(idOf(own));
   if (place.w >= shape.counts.w || medium[addressOf(shape.medium, place) + COURANT] != 0) { return; }
-  for (var i = 0u; i < (RANK + 1 + u32(LOSS)) * NODES; i++) { next[addressOf(shape.values, place) + i] = 0; }
+  for (var i = 0u; i < (RANK + 1 + RELAXATIONS) * NODES; i++) { next[addressOf(shape.values, place) + i] = 0; }
 }
 
 fn basisAt(node: u32, x: f32) -> f32 {

@@ -1,5 +1,5 @@
 // One stage for every element. An invocation takes one line of nodes along each axis. Flows belong to one line, so
-// only the rates of pressure are handed between invocations.
+// only the rates of pressure are handed between invocations. `@each` repeats a line for each relaxation.
 
 struct Line {
   pressure: array<f32, SIDE>, flow: array<f32, SIDE>,
@@ -85,13 +85,9 @@ fn hand(slot: u32, axis: u32, line: u32, rates: array<f32, SIDE>) {
 fn finish(place: vec4u, node: u32, pressure: f32, start: f32, given: f32, last: bool) {
   let at = addressOf(shape.values, place) + node;
   var rate = given;
-  if (LOSS) {
-    let matter = addressOf(shape.medium, place);
-    let kept = at + (RANK + 1) * NODES;
-    let change = memoryRate(rate, now[kept], medium[matter + RELAXATION], medium[matter + GAIN]);
-    rate = relaxedRate(rate, now[kept]);
-    next[kept] = advanced(baseAt(kept, last), tick.share, change);
-  }
+  let matter = addressOf(shape.medium, place) + STRENGTH0;
+  @each let kept# = at + (RANK + 1 + #) * NODES; rate = relaxedRate(rate, now[kept#], medium[matter + 2 * #]);
+  @each next[kept#] = advanced(baseAt(kept#, last), tick.share, memoryRate(rate, now[kept#], medium[matter + 2 * # + 1]));
   next[at] = advanced(start, tick.share, rate);
   if ((PEAK || RMS) && !last && tick.weight > 0) {
     let peak = addressOf(shape.maps, place) + node;

@@ -27,6 +27,8 @@ export async function check(file: string, options: ExperimentOptions): Promise<v
   const sweep = dimensionsOf(axes)
     .map((joint) => `${formatCount(joint[0].values.length)} of ${joint.map(({ path }) => path).join(' with ')}`)
     .join(' × ');
+  const chosen = Object.keys(loaded.shapes[0].outline.chosen ?? {}).filter((path) => path !== 'dt');
+  const errors = loaded.shapes.flatMap(({ outline }) => outline.expectedError || []);
   console.log(`${file} is a valid ${model.name} experiment.`);
   console.log(
     table([
@@ -37,9 +39,19 @@ export async function check(file: string, options: ExperimentOptions): Promise<v
           (lanes) => plural(lanes, element),
         )}, ${settings.precision}`,
       ],
+      ...chosen.map((path) => [
+        path,
+        `${span(
+          (outline) => outline.chosen?.[path] ?? NaN,
+          (value) => formatNumber(value, 6),
+        )} (chosen)`,
+      ]),
       ['Time step', `${span(({ dt }) => dt, time)}${settings.dt ? '' : ' (chosen)'}`],
       ['Length', `${span(({ dt, steps }) => dt * steps, time)}, ${span(({ steps }) => steps, formatCount)} steps`],
       ...(axes.length > 0 ? [['Sweep', `${plural(points, 'point')}: ${sweep}`]] : []),
+      ...(errors.length > 0
+        ? [['Error', `up to ${formatNumber(100 * Math.min(Math.max(...errors), 1), 2)}% of the peak`]]
+        : []),
       ['Work', formatScaled(work, `${element}-steps`)],
       [
         'Memory',

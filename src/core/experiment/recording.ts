@@ -11,7 +11,7 @@ import { overlap } from './overrides';
 /** Half of what an experiment may have. */
 const MOST_CHANGES = 10_000;
 /** These have no bearing on the course of a run that goes on, so their last values serve from time 0. */
-const OUTPUT_KEYS = ['duration', 'steps', 'dt', 'sampleInterval', 'record', 'fields', 'macrocells'];
+const OUTPUT_KEYS = ['duration', 'steps', 'dt', 'order', 'grid', 'sampleInterval', 'record', 'fields', 'macrocells'];
 const PROBE_PLACE = /^probes\.\w+\.(position|from|to)\.\d$/;
 
 const replaced = (root: JsonObject, path: string, value: Json | undefined): JsonObject =>

@@ -23,7 +23,12 @@ export const largestShape = ({ shapes }: Workload): Shape =>
 
 /** One warning for each key that any shape warns of. */
 export const shapeWarnings = (shapes: Shape[]): Problem[] => [
-  ...new Map(shapes.flatMap(({ outline }) => outline.warnings).map((warning) => [warning.path, warning])).values(),
+  ...new Map(
+    shapes
+      .map(({ outline }) => outline)
+      .sort((a, b) => (a.expectedError ?? 0) - (b.expectedError ?? 0))
+      .flatMap(({ warnings }) => warnings.map((warning) => [warning.path, warning] as const)),
+  ).values(),
 ];
 
 /** Each shape is checked and set up on its own, and again after each change. */

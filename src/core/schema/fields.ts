@@ -54,6 +54,8 @@ export interface ObjectField extends Common {
   presets?: Record<string, JsonObject>;
   /** The key that names a preset, if it is not `preset`. */
   presetKey?: string;
+  /** Keys that take no default beside a preset, which answers for them without writing them out. */
+  presetKeeps?: readonly string[];
   /** Sets of keys that say the same thing in different ways. Giving one displaces the others of a preset. */
   forms?: readonly (readonly string[])[];
 }

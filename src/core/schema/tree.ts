@@ -75,16 +75,18 @@ export function fill(field: Field, given: Json | undefined): Json | undefined {
     const [variant, tag] = [variantOf(field, value), tagOf(field)];
     return variant ? fill(variant, { ...value, [tag]: value[tag] ?? field.usualKind }) : value;
   }
+  let undefaulted: readonly string[] = [];
   if (field.type === 'object' && field.presets) {
     const key = field.presetKey ?? 'preset';
     if (typeof value === 'string') value = { [key]: value };
+    if (isObject(value) && value[key] !== undefined) undefaulted = field.presetKeeps ?? [];
     if (isObject(value)) value = merge(field, { [key]: value[key], ...own(field.presets, value[key]) }, value);
   }
   if (!isObject(value)) return value;
   const object = value;
   const children = Object.entries(childFields(field, object)).map(([key, child]) => [
     key,
-    fill(child, own(object, key)),
+    undefaulted.includes(key) && own(object, key) === undefined ? undefined : fill(child, own(object, key)),
   ]);
   return { ...object, ...(Object.fromEntries(children) as JsonObject) };
 }

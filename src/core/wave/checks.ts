@@ -1,12 +1,14 @@
 /** What the schema cannot check: where things lie, and what files they make. */
 import type { Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
-import { formatCount, formatNumber } from '../format';
+import { formatCount, formatNumber, formatQuantity } from '../format';
 import { refuse } from '../problem';
 import { AXES, type Quantity } from '../schema/fields';
 import { each } from '../schema/reader';
 import { NEARLY, type Grid } from './grid';
 import type { WaveSettings } from './schema/experiment';
+import type { Source } from './schema/sources';
+import { surfaceOf, type Surface } from './surfaces';
 import { readingsOf, waveArrays } from './tables';
 import { minus, norm } from './vectors';
 
@@ -30,19 +32,48 @@ function checkInside(scope: WaveScope, { spacing, axes }: Grid, position: readon
   });
 }
 
+/** A surface may pass an absorbing side by this many spacings, since the layer's damping begins beyond that. */
+const OVERHANG = 0.5;
+
+function checkSurface(source: Source, surface: Surface, { spacing, axes }: Grid, path: string): void {
+  axes.forEach(({ low, high, points }, axis) => {
+    if (surface.endless) {
+      const part = Math.abs(surface.normal([])[axis]);
+      if (low === 'periodic' && part > 1e-9 && part < 1 - 1e-12)
+        refuse(
+          `${path}.${axis === 2 ? 'elevation' : 'angle'}`,
+          `A slanted plane does not meet itself across the periodic sides of ${AXES[axis]}. Face it along an axis, or make those sides absorbing.`,
+        );
+      return;
+    }
+    const beyond = [
+      low === 'absorbing' ? -surface.least[axis] : 0,
+      high === 'absorbing' ? surface.most[axis] - points + 1 : 0,
+    ];
+    const end = beyond.findIndex((length) => length > OVERHANG + NEARLY);
+    if (end < 0) return;
+    refuse(
+      `${path}.${source.kind === 'array' ? 'elements' : 'diameter'}`,
+      `This reaches ${formatQuantity(beyond[end] * spacing, 'm')} beyond the absorbing side ${AXES[axis]}${'-+'[end]}, which would cut it off. Enlarge the grid, or move or narrow the source.`,
+    );
+  });
+}
+
 function checkSources(scope: WaveScope, grid: Grid): void {
   each(scope.settings.sources, ([name, source]) => {
     checkInside(scope, grid, source.position);
     for (const at of scope.distinct(`sources.${name}`).map((point) => scope.at(point))) {
       if (source.kind === 'array' && source.width && at(source.width) > at(source.pitch) * (1 + 1e-9))
         refuse(source.width.path, 'Elements wider than the pitch would overlap. Narrow them.');
-      if (source.kind !== 'bowl') continue;
-      const radius = norm(minus(source.focus.map(at), source.position.map(at)));
-      if (at(source.diameter) > 2 * radius * (1 + 1e-9))
-        refuse(
-          source.diameter.path,
-          `A bowl is at most a hemisphere, ${formatNumber(2 * radius, 6)} m wide. Narrow it, or move the focus away.`,
-        );
+      if (source.kind === 'bowl') {
+        const radius = norm(minus(source.focus.map(at), source.position.map(at)));
+        if (at(source.diameter) > 2 * radius * (1 + 1e-9))
+          refuse(
+            source.diameter.path,
+            `A bowl is at most a hemisphere, ${formatNumber(2 * radius, 6)} m wide. Narrow it, or move the focus away.`,
+          );
+      }
+      if (source.kind !== 'point') checkSurface(source, surfaceOf(source, at, grid), grid, `sources.${name}`);
     }
   });
 }

@@ -10,7 +10,7 @@ import type { WaveOutline } from './outline';
 import { boxesOf, cutAxisOf, deepestOf, edgesAt, evenEdges, haloOf, TILING_DEPTH, type Partition } from './partition';
 import type { WaveSettings } from './schema/experiment';
 import { reachOf, ticksOf } from './scheme';
-import { REACH } from './taps';
+import { REACH } from './interpolation';
 
 /** A device's slab has a thin macrocell at each cut, so that its edges travel while the rest steps, if it is this many times as thick. */
 const RIM_SHARE = 12;

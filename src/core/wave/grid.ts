@@ -5,7 +5,7 @@ import type { Lattice } from '../messages';
 import { refuse, type Problem } from '../problem';
 import { product } from '../product';
 import { AXES } from '../schema/fields';
-import { chosenScheme, type Side, type WaveSettings } from './schema/experiment';
+import { galerkinOf, type Side, type WaveSettings } from './schema/experiment';
 
 /**
  * Points are the user's. Cells are what is solved: absorbing layers add some, and a periodic axis has one less.
@@ -39,6 +39,11 @@ export const nodesInCell = ({ axes, degree = 0 }: Grid): number => (degree + 1) 
 export function mediumPlaces({ axes, degree }: Grid): { offset: number; count: number[] } {
   return { offset: degree ? 0.5 : 0, count: axes.map(({ points }) => (degree ? points - 1 : points)) };
 }
+/** Turns spacings into metres. 3 / 10 is the 0.3 that a formula means, and 3 × 0.1 is not. */
+export function metresOf(spacing: number): (spacings: number) => number {
+  const perMetre = Math.round(1 / spacing);
+  return 1 / perMetre === spacing ? (spacings) => spacings / perMetre : (spacings) => spacings * spacing;
+}
 export const describeShape = (shape: readonly number[]): string => shape.map(formatCount).join(' × ');
 export const range = (count: number, first = 0, stride = 1): number[] =>
   Array.from({ length: count }, (_, i) => first + i * stride);
@@ -67,23 +72,23 @@ export function pictureLattice(grid: Grid, most: number): Lattice {
   };
 }
 
-export function gridOf(scope: Scope<WaveSettings>, warnings: Problem[] = []): Grid {
+export function gridOf(scope: Scope<WaveSettings>, spacing: number, warnings: Problem[] = []): Grid {
   const { grid, boundaries } = scope.settings;
-  const spacing = scope.shared(grid.spacing);
   if (grid.points && grid.size) refuse('grid.size', 'Give "points" or "size", not both.');
   const counts =
     grid.points?.map((count) => scope.shared(count)) ??
-    grid.size?.map((size) => {
+    grid.size?.map((size, axis) => {
       const ratio = snap(scope.shared(size) / spacing);
       const whole = Math.round(ratio);
       if (whole < 1) refuse(size.path, 'This is less than one spacing. Lengthen it, or shorten grid.spacing.');
       const message = `This is no whole number of spacings, so ${formatNumber(whole * spacing, 9)} m is used.`;
-      if (whole !== ratio) warnings.push({ path: size.path, message });
+      if (whole !== ratio && (grid.spacing || boundaries[`${AXES[axis]}+`] !== 'absorbing'))
+        warnings.push({ path: size.path, message });
       return whole + 1;
     }) ??
     refuse('grid', 'Give "points" or "size", with one entry for each axis.');
 
-  const degree = chosenScheme(scope).dg?.degree;
+  const degree = galerkinOf(scope)?.degree;
   const thickness = scope.shared(grid.absorbingPoints);
   const layer = degree ? Math.max(Math.ceil(thickness / (degree + 1)), 2) : thickness;
   const axes = counts.map((points, axis) => {

@@ -1,18 +1,25 @@
 import type { JsonObject } from '../schema/fields';
 
-const lossless = (speed: number, density: number): JsonObject => ({ speed, density, attenuation: 0 });
+interface Material {
+  speed: number;
+  density: number;
+  /** In dB/cm at `MATERIAL_FREQUENCY`. */
+  attenuation: number;
+  attenuationPower?: number;
+}
 
-/** Attenuation is in dB/cm at 1 MHz, and grows with the given power of frequency. */
-const lossy = (speed: number, density: number, attenuation: number, attenuationPower: number): JsonObject => ({
+export const MATERIAL_FREQUENCY = 1e6;
+
+const lossless = (speed: number, density: number): Material => ({ speed, density, attenuation: 0 });
+const lossy = (speed: number, density: number, attenuation: number, attenuationPower: number): Material => ({
   speed,
   density,
   attenuation,
   attenuationPower,
-  referenceFrequency: 1e6,
 });
 
 /** Typical values for compressional waves, in m/s and kg/m³. Real samples differ. */
-export const MATERIALS: Record<string, JsonObject> = {
+const TYPICAL: Record<string, Material> = {
   water: lossless(1482, 998),
   seawater: lossless(1500, 1025),
   air: lossless(343, 1.204),
@@ -33,3 +40,16 @@ export const MATERIALS: Record<string, JsonObject> = {
   salt: lossless(4500, 2160),
   granite: lossless(5500, 2700),
 };
+
+/** The attenuations that are not 0. None is written into an experiment, where it would take the file's reference frequency. */
+export const MATERIAL_LOSSES: Record<string, number> = Object.fromEntries(
+  Object.entries(TYPICAL).flatMap(([name, { attenuation }]) => (attenuation > 0 ? [[name, attenuation]] : [])),
+);
+
+/** The keys that each material fills in. */
+export const MATERIALS: Record<string, JsonObject> = Object.fromEntries(
+  Object.entries(TYPICAL).map(([name, { attenuation, ...rest }]) => [
+    name,
+    attenuation > 0 ? rest : { ...rest, attenuation },
+  ]),
+);

@@ -2,6 +2,19 @@
 import { samplesIn, type Timing } from '../experiment/timing';
 import { dominantFrequency, powerSpectrum, spectrumSize } from '../spectrum';
 
+/** Measures see every step, unless they would still have this many samples, and this many in the shortest period. */
+const PLENTY = { inAll: 2 ** 15, inPeriod: 8 };
+
+/** The steps between the samples that measures see. It divides `sampleEvery`, so that rows are among those samples. */
+export function measureStride({ dt, sampleEvery }: Timing, [from, to]: [number, number], highest: number): number {
+  let stride = Math.max(
+    Math.floor(Math.min(sampleEvery, (to - from) / PLENTY.inAll, 1 / (PLENTY.inPeriod * highest * dt))),
+    1,
+  );
+  while (sampleEvery % stride !== 0) stride--;
+  return stride;
+}
+
 /** A longer trace is analysed in blocks of this many samples, whose spectra are added. */
 export const spectrumSamples = (probes: number, timing: Timing): number =>
   Math.min(samplesIn(timing, 0, timing.steps).count, Math.floor(2 ** 24 / Math.max(probes, 16)));
@@ -18,7 +31,8 @@ export interface Gathered {
   peak: number;
   squares: number;
   count: number;
-  last: { time: number; level: number };
+  crest: number;
+  last: { time: number; level: number; before: number };
   rises: Rise[];
   samples: Float32Array;
   power: Float64Array | undefined;
@@ -28,7 +42,9 @@ export class ProbeMeasures {
   private peak = 0;
   private squares = 0;
   private count = 0;
-  private last = { time: NaN, level: 0 };
+  /** The top of the parabola through the highest sample and its neighbours, where steps lie between samples. */
+  private crest = 0;
+  private last = { time: NaN, level: 0, before: NaN };
   /** The samples that set a new peak, and may yet turn out to be the arrival. */
   private rises: Rise[] = [];
   private readonly block: Float32Array;
@@ -38,6 +54,7 @@ export class ProbeMeasures {
   constructor(
     blockLength: number,
     private readonly arrivalLevel: number,
+    private readonly stride: number,
   ) {
     this.block = new Float32Array(blockLength);
   }
@@ -51,12 +68,18 @@ export class ProbeMeasures {
     }
     this.count += to - from;
     const { last } = this;
+    if (this.stride > 1 && last.level === this.peak && level < last.level && last.before > 0)
+      this.crest = Math.max(
+        this.crest,
+        last.level + (level - last.before) ** 2 / (8 * (2 * last.level - level - last.before)),
+      );
     if (level > this.peak) {
       this.peak = level;
       this.rises.push({ from: last.time, to: time, low: last.level, high: level });
       if (this.rises.length % 256 === 0) this.rises = this.reaching();
     }
     last.time = time;
+    last.before = last.level;
     last.level = level;
     if (this.filled === this.block.length) this.analyse();
     this.block[this.filled++] = values[(from + to) >> 1];
@@ -69,7 +92,7 @@ export class ProbeMeasures {
     const share = rise && (this.arrivalLevel * this.peak - rise.low) / (rise.high - rise.low);
     const arrival = rise && (Number.isNaN(rise.from) ? rise.to : rise.from + Number(share) * (rise.to - rise.from));
     return [
-      this.peak,
+      Math.max(this.peak, this.crest),
       Math.sqrt(this.squares / this.count),
       arrival ?? NaN,
       dominantFrequency(this.analyse()) / sampleInterval,
@@ -77,19 +100,12 @@ export class ProbeMeasures {
   }
 
   save(): Gathered {
-    const { peak, squares, count, last, rises, power } = this;
-    return { peak, squares, count, last, rises, power, samples: this.block.subarray(0, this.filled) };
+    const { peak, crest, squares, count, last, rises, power } = this;
+    return { peak, crest, squares, count, last, rises, power, samples: this.block.subarray(0, this.filled) };
   }
 
-  restore({ peak, squares, count, last, rises, power, samples }: Gathered): void {
-    [this.peak, this.squares, this.count, this.last, this.rises, this.power] = [
-      peak,
-      squares,
-      count,
-      last,
-      rises,
-      power,
-    ];
+  restore({ samples, ...gathered }: Gathered): void {
+    Object.assign(this, gathered);
     this.block.set(samples);
     this.filled = samples.length;
   }

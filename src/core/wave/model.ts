@@ -61,5 +61,5 @@ export function waveModelOf(raw: JsonObject): Model {
     if (Array.isArray(given) && given.length >= 1 && given.length <= models.length) return models[given.length - 1];
     refuse(path, 'Expected a list of one, two or three entries: [x], [x, y] or [x, y, z].');
   }
-  return refuse('grid', 'Give the grid "spacing", and "points" or "size" with one entry for each axis.');
+  return refuse('grid', 'Give the grid "size", or "points" and "spacing", with one entry for each axis.');
 }

@@ -1,19 +1,20 @@
 /** The size, time step and scheme that the points of one shape share. */
 import { VALUE_BYTES } from '../experiment/experiment';
 import { snap, type Scope } from '../experiment/scope';
-import { samplesIn, timingOf, type Timing } from '../experiment/timing';
+import { samplesIn, type Timing } from '../experiment/timing';
 import { formatCount, formatNumber, formatQuantity, formatScaled, roundDown } from '../format';
 import type { Outline } from '../model';
 import { refuse, type Problem } from '../problem';
 import { product } from '../product';
 import { checkScene } from './checks';
-import { galerkinTiming } from './dg/timing';
-import { cellCount, describeShape, gridOf, nodesInCell, pointsOf, type Grid } from './grid';
+import { cellCount, describeShape, nodesInCell, pointsOf, type Grid } from './grid';
 import { macrocellsAsked } from './macrocells';
-import { spectrumSamples } from './measures';
-import { chosenScheme, type WaveSettings } from './schema/experiment';
-import { ACCURATE_COURANT, courantLimit, reachOf, type Scheme } from './scheme';
-import { surveyOf, type Survey } from './survey';
+import { measureStride, spectrumSamples } from './measures';
+import { SOLIDS } from './medium';
+import { resolutionOf, type Resolution } from './resolution';
+import { galerkinOf, type WaveSettings } from './schema/experiment';
+import { reachOf, type Scheme } from './scheme';
+import { fieldsOf } from './scheme-fields';
 import { readingsOf } from './tables';
 import { sceneWarnings } from './warnings';
 
@@ -22,6 +23,10 @@ export interface WaveOutline extends Outline {
   scheme: Scheme;
   /** The first and last step that measures and maps cover. */
   window: [number, number];
+  /** The steps between the samples that the summary's measures see. It divides `sampleEvery`. */
+  measureEvery: number;
+  /** The run holds one frequency, at which the error of the time step is taken out. */
+  toned: boolean;
   /** Along each axis, if the experiment says how many. */
   macrocells?: number[];
 }
@@ -34,28 +39,30 @@ const RMS_STEPS = 1e6;
 
 /** The arrays of the scheme, with the margins that the stencil reads. */
 function memoryOf(grid: Grid, scheme: Scheme, word: number): number {
-  const [rank, loss, maps] = [grid.axes.length, Number(scheme.loss), Number(scheme.peak) + Number(scheme.rms)];
+  const [rank, maps] = [grid.axes.length, Number(scheme.peak) + Number(scheme.rms)];
+  const { relaxations } = scheme;
   const padded = product(grid.axes.map(({ cells }) => cells + 2 * reachOf(scheme)));
   const layers = grid.axes.reduce((sum, { before, after, cells }) => sum + (before + after) / cells, 0);
   // A GPU keeps a second copy of a line's state.
-  const spare = rank === 1 ? 1 + loss + maps : 0;
-  if (!scheme.dg)
-    return word * ((4 + spare + Number(scheme.density) + 2 * loss + maps) * padded + 3 * layers * cellCount(grid));
+  const spare = rank === 1 ? fieldsOf(scheme, rank, 'state', 'map').length : 0;
+  // The pressure is kept twice, for the step before and the step after.
+  const arrays = 1 + fieldsOf(scheme, rank, 'field', 'state', 'map', 'medium', 'links').length;
+  if (!scheme.dg) return word * ((arrays + spare) * padded + 3 * layers * cellCount(grid));
   const copies = Math.min(scheme.dg.stages, 3);
-  const medium = 3 + 2 * loss + 2 * grid.axes.filter(({ before, after }) => before + after > 0).length;
-  return word * padded * (medium + nodesInCell(grid) * (copies * (rank + 1 + loss + layers) + maps));
+  const medium = 3 + 2 * relaxations + 2 * grid.axes.filter(({ before, after }) => before + after > 0).length;
+  return word * padded * (medium + nodesInCell(grid) * (copies * (rank + 1 + relaxations + layers) + maps));
 }
 
 /** The work of a point's step, or of a node's, over that of a point at order 2 in 2D. */
-function weightOf({ axes }: Grid, { order, density, loss, dg }: Scheme): number {
-  if (dg) return 1.5 * dg.stages * (axes.length + 1 + Number(loss));
-  return ((2 + order * axes.length) / 6) ** 0.5 * (density ? 1.5 : 1);
+function weightOf({ axes }: Grid, { order, density, relaxations, dg }: Scheme): number {
+  if (dg) return 1.5 * dg.stages * (axes.length + 1 + relaxations);
+  return ((2 + order * axes.length) / 6) ** 0.5 * (density ? 1.5 : 1) * (1 + relaxations / 4);
 }
 
 /** The grid of the same proportions that takes at most this share of the memory. */
 export function smallerGrid(scope: Scope<WaveSettings>, share: number): Problem {
-  const { spacing, axes } = gridOf(scope);
-  const { order: margin } = chosenScheme(scope);
+  const { grid, order: margin } = resolutionOf(scope);
+  const { spacing, axes } = grid;
   const volume = (factor: number): number =>
     product(axes.map(({ points, before, after }) => Math.max(points * factor, 2) + before + after + margin));
   // The absorbing layers hold more for each point, and their share grows as the grid shrinks.
@@ -67,23 +74,15 @@ export function smallerGrid(scope: Scope<WaveSettings>, share: number): Problem 
   return { path: 'grid', message: `${shape} points would fit, which is the same size at a spacing of ${wider}.` };
 }
 
-function stableTiming(
-  scope: Scope<WaveSettings>,
-  grid: Grid,
-  scheme: Scheme,
-  { fastest, slowestBackground }: Survey,
-): ReturnType<typeof timingOf> {
-  const [rank, crossing] = [grid.axes.length, grid.spacing / fastest];
-  const limit = courantLimit(scheme, rank) * crossing * (1 + 1e-12);
-  const { dt } = scope.settings;
-  if (dt && scope.shared(dt) > limit) {
-    refuse(
-      'dt',
-      `${formatNumber(scope.shared(dt), 9)} s is unstable at ${formatNumber(fastest, 6)} m/s with this spacing and order. ` +
-        `The largest step that works is ${roundDown(limit, 4)} s. Without dt, an accurate one is chosen.`,
-    );
-  }
-  return timingOf(scope, Math.min(0.9 * limit, (ACCURATE_COURANT[scheme.order] * grid.spacing) / slowestBackground));
+function schemeOf(scope: Scope<WaveSettings>, { order, demands }: Resolution): Scheme {
+  const { density, relaxations, regions } = demands.survey;
+  const kinds = [...scope.settings.fields.values()].map(({ kind }) => kind);
+  const solids = [...regions.values()].flatMap(({ solid }) => solid || []);
+  const dg = galerkinOf(scope);
+  return {
+    ...{ order, density, relaxations, solids: solids.length > 0, soft: solids.includes(SOLIDS.soft) },
+    ...{ peak: kinds.includes('peak'), rms: kinds.includes('rms'), ...(dg && { dg }) },
+  };
 }
 
 function windowOf(scope: Scope<WaveSettings>, { dt, steps }: Timing): [number, number] {
@@ -123,14 +122,11 @@ function outputOf(
 }
 
 export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
-  const { precision, fields, probes } = scope.settings;
-  const warnings: Problem[] = [];
-  const grid = gridOf(scope, warnings);
+  const { precision, probes, order, dt, grid: given } = scope.settings;
+  const resolution = resolutionOf(scope);
+  const { grid, timing, demands, expected } = resolution;
   const word = VALUE_BYTES[precision];
-  const kinds = [...fields.values()].map(({ kind }) => kind);
-  const survey = surveyOf(scope, grid);
-  const { density, loss } = survey;
-  const scheme = { ...chosenScheme(scope), density, loss, peak: kinds.includes('peak'), rms: kinds.includes('rms') };
+  const scheme = schemeOf(scope, resolution);
   const memoryBytes = memoryOf(grid, scheme, word);
   if (memoryBytes > MAX_MEMORY_BYTES) {
     const [needed, limit] = [memoryBytes, MAX_MEMORY_BYTES].map((bytes) => formatScaled(bytes, 'B'));
@@ -140,10 +136,10 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
     );
   }
 
-  const timing = scheme.dg ? galerkinTiming(scope, grid, scheme.dg, survey) : stableTiming(scope, grid, scheme, survey);
   const window = windowOf(scope, timing);
   checkScene(scope, grid, timing);
-  warnings.push(...timing.warnings, ...sceneWarnings(scope, grid, timing, survey));
+  const warnings = [...resolution.warnings, ...sceneWarnings(scope, resolution)];
+  const measureEvery = measureStride(timing, window, Math.max(0, ...demands.excitations.map(({ highest }) => highest)));
   if (scheme.rms && word === 4 && window[1] - window[0] > RMS_STEPS)
     warnings.push({
       path: 'fields',
@@ -154,11 +150,19 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
     ...outputOf(scope, grid, timing, word),
     lanes: cellCount(grid) * nodesInCell(grid),
     weight: weightOf(grid, scheme),
-    memoryBytes: memoryBytes + 4 * probes.size * spectrumSamples(probes.size, timing),
+    memoryBytes: memoryBytes + 4 * probes.size * spectrumSamples(probes.size, { ...timing, sampleEvery: measureEvery }),
     warnings,
     grid,
     scheme,
     window,
+    measureEvery,
+    toned: demands.toned && scheme.order > 2 && !scheme.dg,
+    expectedError: expected.error,
+    chosen: {
+      ...(!given.spacing && { 'grid.spacing': grid.spacing }),
+      ...(!order && !scheme.dg && { order: scheme.order }),
+      ...(!dt && { dt: timing.dt }),
+    },
     macrocells: macrocellsAsked(scope, grid),
   };
 }

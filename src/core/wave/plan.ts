@@ -4,6 +4,8 @@ import type { Scope, ValueAt } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
 import type { Lattice, WaveField } from '../messages';
 import { sidesOf, stretchTime, type Sides } from './absorber';
+import { sharedFrequency } from './absorption';
+import { Coefficients } from './coefficients';
 import { earlierOf, hasHistory } from './dg/history';
 import { emitStages } from './dg/stages';
 import { elementPointTaps, elementProbeTaps, elementSurfaceTaps } from './dg/taps';
@@ -13,15 +15,14 @@ import { Medium } from './medium';
 import type { WaveOutline } from './outline';
 import { isZero, profileOf, type Profile } from './profile';
 import type { WaveSettings } from './schema/experiment';
-import { DEFAULT_DENSITY } from './schema/medium';
 import type { Probe } from './schema/outputs';
 import type { Source } from './schema/sources';
-import { strideAt } from './scheme';
+import { strideAt, timeCorrection } from './scheme';
 import { signalOf, type Signal } from './signals';
 import { surfaceTaps } from './surface-taps';
 import { surfaceOf } from './surfaces';
 import { mediumKeys } from './survey';
-import { pointTaps, probeTaps, within, type Driven, type Taps } from './taps';
+import { pointTaps, probeTaps, type Driven, type Taps } from './taps';
 import { between, type Vector } from './vectors';
 
 /** A signal with its delay. A point source's `pushes` the rate of pressure; a surface's shifts the pressure itself. */
@@ -35,8 +36,6 @@ export interface Channel {
 
 interface Emitter {
   taps: Partial<Record<Driven, Taps>>;
-  /** What it adds to the sum of all cells' rates, each over its stiffness. */
-  volume: number;
   delay: number;
 }
 
@@ -46,6 +45,8 @@ export interface Lane {
   sides: Sides;
   /** In seconds: see `stretchTime`. */
   stretch: number;
+  /** See `timeCorrection`. */
+  correction: number;
   initial: Profile;
   drives: (Omit<Emitter, 'delay'> & { channel: number })[];
   /** Every position of every probe. */
@@ -54,7 +55,10 @@ export interface Lane {
 
 export interface WavePlan extends Timing, Pick<WaveOutline, 'grid' | 'scheme' | 'window' | 'macrocells'> {
   precision: Precision;
+  /** Some part of it may be closed off from every way out. */
   sealed: boolean;
+  /** `sampleEvery` is as often as the summary's measures need, and this as often as rows are written. */
+  rowEvery: number;
   lanes: Lane[];
   channels: Channel[];
   /** Equal for plans whose media are. */
@@ -71,36 +75,33 @@ export function placesOf(probe: Probe, at: ValueAt, { spacing }: Grid): Vector[]
   return range(at(probe.count)).map((i, _, { length }) => between(from, to, i / (length - 1)));
 }
 
-function emittersOf(source: Source, at: ValueAt, medium: Medium, { dt, scheme }: WaveOutline): Emitter[] {
+function emittersOf(source: Source, at: ValueAt, coefficients: Coefficients, { dt, scheme }: WaveOutline): Emitter[] {
+  const { medium, geometry } = coefficients;
   const { grid } = medium;
   const place = source.position.map((quantity) => at(quantity) / grid.spacing);
   if (source.kind === 'point') {
-    if (scheme.dg) return [{ taps: { pressure: elementPointTaps(medium, place, dt) }, volume: 0, delay: 0 }];
-    const { taps, density } = pointTaps(medium, place, dt);
-    const volume = grid.spacing ** (2 - grid.axes.length) / (scheme.density ? density / DEFAULT_DENSITY : 1);
-    return [{ taps, volume, delay: 0 }];
+    if (scheme.dg) return [{ taps: { pressure: elementPointTaps(medium, place, dt) }, delay: 0 }];
+    const taps = pointTaps(coefficients, place);
+    return [{ taps: { pressure: taps, rate: taps }, delay: 0 }];
   }
   const surface = surfaceOf(source, at, grid);
-  const middle = place.map(Math.round);
-  const line = scheme.dg
-    ? { at: place, axis: 0, points: [place[0]] }
-    : within(grid, { at: middle, axis: 0, points: [middle[0]] });
-  const [speed] = medium.along(line).speed;
+  const { speed } = geometry.matterAt(place);
   const spread = scheme.dg
     ? elementSurfaceTaps(medium, source, at, surface.elements, dt)
-    : surfaceTaps(medium, surface, dt);
+    : surfaceTaps(coefficients, surface);
   return spread.map((taps, i) => ({
     taps: { pressure: taps },
-    volume: 0,
     delay: (surface.elements[i].lag * grid.spacing) / speed,
   }));
 }
 
+type KeyOf = (point: number) => string;
+
 /** Makes a thing once for all the points at which the keys that it depends on are equal. */
-function sharing<T>(scope: Scope, keys: string[], make: (point: number) => T): (point: number) => T {
-  const [keyOf, made] = [scope.keyOf(...keys), new Map<string, T>()];
+function sharing<T>(keys: KeyOf[], make: (point: number) => T): (point: number) => T {
+  const made = new Map<string, T>();
   return (point) => {
-    const key = keyOf(point);
+    const key = keys.map((keyOf) => keyOf(point)).join(' ');
     const thing = made.get(key) ?? make(point);
     made.set(key, thing);
     return thing;
@@ -121,19 +122,28 @@ export interface Watched {
 
 export function planWaves(scope: Scope<WaveSettings>, outline: WaveOutline, watched?: Watched): WavePlan {
   const { settings } = scope;
-  const { grid, scheme, window, dt, steps, sampleEvery } = outline;
-  const media = mediumKeys(settings, scheme.loss);
-  const mediumAt = sharing(scope, media, (point) => new Medium(scope, point, grid));
+  const { grid, scheme, window, dt, steps } = outline;
+  const media = scope.keyOf(...mediumKeys(settings, scheme.relaxations > 0 || outline.toned));
+  const mediumAt = sharing([media], (point) => new Medium(scope, point, grid));
+  const correctionAt = sharing([media], (point) =>
+    timeCorrection((outline.toned && sharedFrequency(scope, point)) || 0, dt),
+  );
+  // Only the last medium's tiles are held, since a sweep may have thousands.
+  let last: Coefficients | undefined;
+  const coefficientsAt = (point: number): Coefficients =>
+    (last =
+      last?.medium === mediumAt(point) ? last : new Coefficients(mediumAt(point), scheme, dt, correctionAt(point)));
+  const tuningAt = (point: number): unknown[] => [mediumAt(point).absorption.key, correctionAt(point)];
   const mediumState = stateOf(scope, ['medium']);
-  watched?.kept.begin(JSON.stringify([mediumState, scheme.loss && mediumAt(0).frequency, grid, scheme, dt]));
+  watched?.kept.begin(JSON.stringify([mediumState, tuningAt(0), grid, scheme, dt]));
   const reusing = <T>(key: () => string, make: () => T): T => (watched ? watched.kept.get(key(), make) : make());
-  const positionsAt = sharing(scope, ['medium', 'probes'], (point) => {
+  const positionsAt = sharing([scope.keyOf('medium', 'probes')], (point) => {
     const places =
       watched?.places ?? [...settings.probes.values()].flatMap((probe) => placesOf(probe, scope.at(point), grid));
     return places.map((place) =>
       reusing(
         () => place.join(),
-        () => (scheme.dg ? elementProbeTaps : probeTaps)(mediumAt(point), place),
+        () => (scheme.dg ? elementProbeTaps(mediumAt(point), place) : probeTaps(coefficientsAt(point), place)),
       ),
     );
   });
@@ -141,48 +151,56 @@ export function planWaves(scope: Scope<WaveSettings>, outline: WaveOutline, watc
   const channels: Channel[] = [];
   const drivers = [...settings.sources].map(([name, source]) => {
     const geometry = Object.keys(source).flatMap((key) => (key === 'signal' ? [] : [`sources.${name}.${key}`]));
-    const emittersAt = sharing(scope, [...media, ...geometry], (point) =>
+    const emittersAt = sharing([media, scope.keyOf(...geometry)], (point) =>
       reusing(
         () => stateOf(scope, geometry),
-        () => emittersOf(source, scope.at(point), mediumAt(point), outline),
+        () => emittersOf(source, scope.at(point), coefficientsAt(point), outline),
       ),
     );
     const summed = source.kind === 'point' && hasHistory(scope, grid);
-    const signalAt = sharing(scope, summed ? [...media, `sources.${name}`] : [`sources.${name}.signal`], (point) => ({
-      at: signalOf(scope, point, source.signal).at,
-      earlier: summed ? earlierOf(scope, grid, source, point) : undefined,
-      byDelay: new Map<number, number>(),
-    }));
+    const signalAt = sharing(
+      summed ? [media, scope.keyOf(`sources.${name}`)] : [scope.keyOf(`sources.${name}.signal`)],
+      (point) => ({
+        at: signalOf(scope, point, source.signal).at,
+        earlier: summed ? earlierOf(scope, grid, source, point) : undefined,
+        byDelay: new Map<number, number>(),
+      }),
+    );
     return (point: number): Lane['drives'] => {
       const { at, earlier, byDelay } = signalAt(point);
-      return emittersAt(point).map(({ taps, volume, delay }) => {
+      return emittersAt(point).map(({ taps, delay }) => {
         const channel =
           byDelay.get(delay) ?? channels.push({ at, delay, pushes: source.kind === 'point', earlier }) - 1;
         byDelay.set(delay, channel);
-        return { taps, volume, channel };
+        return { taps, channel };
       });
     };
   });
 
-  const initialAt = sharing(scope, ['initial'], (point) => profileOf(scope, point, grid, settings.initial.pressure));
-  const highestAt = sharing(scope, ['sources', 'initial'], (point) => highestOf(scope, point, initialAt(point)));
-  const sidesAt = sharing(scope, ['medium'], (point) => sidesOf(mediumAt(point)));
+  const initialAt = sharing([scope.keyOf('initial')], (point) =>
+    profileOf(scope, point, grid, settings.initial.pressure),
+  );
+  const highestAt = sharing([scope.keyOf('sources', 'initial')], (point) => highestOf(scope, point, initialAt(point)));
+  const sidesAt = sharing([scope.keyOf('medium')], (point) => sidesOf(mediumAt(point)));
   const lanes = Array.from(scope.points, (_, point) => ({
     medium: mediumAt(point),
     sides: sidesAt(point),
     stretch: stretchTime(sidesAt(point), grid.spacing, scheme, highestAt(point)),
+    correction: correctionAt(point),
     initial: initialAt(point),
     drives: drivers.flatMap((driver) => driver(point)),
     positions: positionsAt(point),
   }));
-  const mediaKey = mediumState + lanes.map(({ medium, stretch }) => [scheme.loss && medium.frequency, stretch]).join();
+  const mediaKey = mediumState + lanes.map(({ stretch }, point) => [tuningAt(point), stretch]).join();
+  last = undefined;
   return {
     dt,
     steps,
-    sampleEvery,
+    sampleEvery: outline.measureEvery,
+    rowEvery: outline.sampleEvery,
     grid,
     scheme,
-    sealed: !scheme.dg && isSealed(settings, grid),
+    sealed: !scheme.dg && (scheme.solids || isSealed(settings, grid)),
     window,
     macrocells: outline.macrocells,
     precision: settings.precision,

@@ -5,20 +5,23 @@ import type { Scope } from '../experiment/scope';
 import { readArray, type DataArray } from '../files/array';
 import { FileError } from '../files/error';
 import { LIMITS } from '../files/limits';
-import { OPERATIONS } from '../formula/evaluate';
+import { compile, OPERATIONS } from '../formula/evaluate';
 import { namesIn, type Formula } from '../formula/tree';
 import { InputError, refuse } from '../problem';
 import { product } from '../product';
 import { AXES, type Quantity } from '../schema/fields';
 import { checkRange } from '../schema/quantity';
-import { describePlace, describeShape, pointsOf, type Grid, type Line } from './grid';
+import { describePlace, describeShape, metresOf, pointsOf, type Grid, type Line } from './grid';
+import type { Vector } from './vectors';
 
 /** One value for the whole line, or one for each point, which holds until the next call. */
 type Along = (line: Line) => number | Float64Array;
 
 export interface Profile {
-  quantity: Quantity;
+  quantity: Omit<Quantity, 'source'>;
   along: Along;
+  /** At any place within the grid. A file is read linearly between its values. */
+  at: (place: Vector) => number;
   /** The least and the greatest value, where they are known without a search. */
   bounds?: [number, number];
   /** The axes along which it varies. */
@@ -76,13 +79,11 @@ function formulaAlong(formula: Formula, spacing: number, parameter: (name: strin
   if (formula.kind === 'name') {
     const own = AXES.indexOf(formula.name);
     const value = own < 0 ? parameter(formula.name) : NaN;
-    // 3 / 10 is the 0.3 that a formula means, and 3 × 0.1 is not.
-    const perMetre = Math.round(1 / spacing);
-    const [times, over] = 1 / perMetre === spacing ? [1, perMetre] : [spacing, 1];
+    const metres = metresOf(spacing);
     return unlessRepeated(formula, ({ at, axis, points }) => {
-      if (own !== axis) return own < 0 ? value : (at[own] * times) / over;
+      if (own !== axis) return own < 0 ? value : metres(at[own]);
       const into = room(points.length);
-      for (let i = 0; i < into.length; i++) into[i] = (points[i] * times) / over;
+      for (let i = 0; i < into.length; i++) into[i] = metres(points[i]);
       return into;
     });
   }
@@ -102,40 +103,54 @@ function formulaAlong(formula: Formula, spacing: number, parameter: (name: strin
   });
 }
 
-/** Reads an array along lines. `index` says which of its entries along an axis a grid point has. */
-export function arrayAlong(
-  { shape, values }: DataArray,
-  scale: number,
-  index: (point: number, axis: number) => number = (point) => point,
-): Along {
+/** A formula's value at a place, which is given in spacings. */
+export function formulaAt(formula: Formula, spacing: number, parameter: (name: string) => number): Profile['at'] {
+  const metres = metresOf(spacing);
+  let place: Vector = [];
+  const value = compile(formula, (name) => {
+    const axis = AXES.indexOf(name);
+    const fixed = axis < 0 ? parameter(name) : NaN;
+    return axis < 0 ? () => fixed : () => metres(place[axis]);
+  });
+  return (given) => {
+    place = given;
+    return value(0);
+  };
+}
+
+/** Reads an array with a value for each grid point along lines of them. */
+function arrayAlong({ shape, values }: DataArray, scale: number): Along {
   const steps = shape.map((_, axis) => product(shape.slice(axis + 1)));
   const room = scratch();
   return ({ at, axis, points }) => {
-    const start = steps.reduce((sum, step, i) => (i === axis ? sum : sum + step * index(at[i], i)), 0);
-    const [into, step] = [room(points.length), steps.at(axis) ?? 0];
-    for (let i = 0; i < into.length; i++) into[i] = scale * values[start + (step && step * index(points[i], axis))];
+    const start = steps.reduce((sum, step, i) => (i === axis ? sum : sum + step * at[i]), 0);
+    const [into, step] = [room(points.length), steps[axis]];
+    for (let i = 0; i < into.length; i++) into[i] = scale * values[start + step * points[i]];
     return into;
   };
 }
 
 /** Reads an array that spans the grid, linearly between its values. */
-function spanningAlong({ shape, values }: DataArray, scale: number, points: number[]): Along {
+function arrayAt({ shape, values }: DataArray, scale: number, points: number[]): Profile['at'] {
   const steps = shape.map((_, axis) => product(shape.slice(axis + 1)));
-  const room = scratch();
-  const place = points.map(() => 0);
-  const valueFrom = (axis: number, start: number): number => {
+  const valueFrom = (place: Vector, axis: number, start: number): number => {
     if (axis === shape.length) return values[start];
-    const index = (place[axis] * (shape[axis] - 1)) / (points[axis] - 1);
+    const index = (Math.max(place[axis], 0) * (shape[axis] - 1)) / (points[axis] - 1);
     const whole = Math.min(Math.floor(index), shape[axis] - 1);
-    const low = valueFrom(axis + 1, start + whole * steps[axis]);
+    const low = valueFrom(place, axis + 1, start + whole * steps[axis]);
     if (index === whole || whole === shape[axis] - 1) return low;
-    return low + (index - whole) * (valueFrom(axis + 1, start + (whole + 1) * steps[axis]) - low);
+    return low + (index - whole) * (valueFrom(place, axis + 1, start + (whole + 1) * steps[axis]) - low);
   };
+  return (place) => scale * valueFrom(place, 0, 0);
+}
+
+function placeByPlace(at: Profile['at']): Along {
+  const room = scratch();
   return (line) => {
-    line.at.forEach((x, axis) => (place[axis] = x));
+    const place = [...line.at];
     return room(line.points.length).map((_, i) => {
       place[line.axis] = line.points[i];
-      return scale * valueFrom(0, 0);
+      return at(place);
     });
   };
 }
@@ -162,7 +177,7 @@ function fitted(array: DataArray, grid: Grid): DataArray {
 }
 
 /** Refuses a value of a profile that is out of its key's range, saying where it is. */
-function checkValue({ field, unit, path }: Quantity, value: number, place: () => string): void {
+function checkValue({ field, unit, path }: Profile['quantity'], value: number, place: () => string): void {
   if (value >= field.min && value <= field.max) return;
   try {
     checkRange(field, value, unit, path);
@@ -192,19 +207,33 @@ export function checkedAlong(
   return values;
 }
 
-const refuseAt = (quantity: Quantity, value: number, grid: Grid, line: Line, index: number): void =>
+const refuseAt = (quantity: Profile['quantity'], value: number, grid: Grid, line: Line, index: number): void =>
   checkValue(quantity, value, () => `At ${describePlace(grid, line, index)}`);
+
+export const constantProfile = (quantity: Profile['quantity'], value: number): Profile => ({
+  quantity,
+  along: () => value,
+  at: () => value,
+  bounds: [value, value],
+  axes: [],
+});
 
 export function profileOf(scope: Scope, point: number, grid: Grid, quantity: Quantity): Profile {
   const source = scope.sourceOf(quantity);
   const at = scope.at(point);
-  const value = at(quantity);
   const all = grid.axes.map((_, axis) => axis);
   if (source.kind === 'spatial') {
-    const along = formulaAlong(source.formula, grid.spacing, (name) => at(scope.parameter(name)));
-    return { quantity, along, axes: all.filter((axis) => namesIn(source.formula).includes(AXES[axis])) };
+    const parameter = (name: string): number => at(scope.parameter(name));
+    const valueAt = formulaAt(source.formula, grid.spacing, parameter);
+    const checkedAt: Profile['at'] = (place) => {
+      const value = valueAt(place);
+      checkValue(quantity, value, () => `At ${describePlace(grid, { at: place, axis: 0, points: place }, 0)}`);
+      return value;
+    };
+    const axes = all.filter((axis) => namesIn(source.formula).includes(AXES[axis]));
+    return { quantity, along: formulaAlong(source.formula, grid.spacing, parameter), at: checkedAt, axes };
   }
-  if (source.kind !== 'file') return { quantity, along: () => value, bounds: [value, value], axes: [] };
+  if (source.kind !== 'file') return constantProfile(quantity, at(quantity));
 
   const { file, layout, scale } = source;
   const points = pointsOf(grid);
@@ -218,6 +247,7 @@ export function profileOf(scope: Scope, point: number, grid: Grid, quantity: Qua
   );
   const bounds: [number, number] = [array.least * scale, array.most * scale];
   for (const bound of bounds) checkValue(quantity, bound, () => `In ${file}`);
-  const along = grid.degree ? spanningAlong(array, scale, points) : arrayAlong(array, scale);
-  return { quantity, along, bounds, axes: all };
+  const valueAt = arrayAt(array, scale, points);
+  const along = grid.degree ? placeByPlace(valueAt) : arrayAlong(array, scale);
+  return { quantity, along, at: valueAt, bounds, axes: all };
 }

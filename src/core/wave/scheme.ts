@@ -10,9 +10,13 @@ export interface Galerkin {
 /** What the kernels must provide for. Each part costs memory and time, so a run has only those that it needs. */
 export interface Scheme {
   order: Order;
-  /** Density varies, or there is a rigid obstacle. */
+  /** Density varies, or there is a solid. */
   density: boolean;
-  loss: boolean;
+  /** There is a solid, and one of them is soft. */
+  solids: boolean;
+  soft: boolean;
+  /** How many make up the attenuation. */
+  relaxations: number;
   peak: boolean;
   rms: boolean;
   /** Present for discontinuous Galerkin, whose cells are elements. */
@@ -50,29 +54,29 @@ const POINTS_PER_WAVELENGTH: Record<Order, number> = { 2: 12, 4: 6, 8: 4 };
 const NODES_PER_WAVELENGTH = [20, 12, 10, 8];
 
 /** How finely a scheme samples: its values of pressure in a spacing, and how many it needs in a wavelength. */
-export const resolutionOf = ({ order, dg }: Pick<Scheme, 'order' | 'dg'>): { perSpacing: number; needed: number } =>
+const samplingOf = ({ order, dg }: Pick<Scheme, 'order' | 'dg'>): { perSpacing: number; needed: number } =>
   dg
     ? { perSpacing: dg.degree + 1, needed: NODES_PER_WAVELENGTH[dg.degree - 1] }
     : { perSpacing: 1, needed: POINTS_PER_WAVELENGTH[order] };
 
 /** The shortest wavelength that a scheme resolves, in spacings. */
 export function shortestWave(scheme: Pick<Scheme, 'order' | 'dg'>): number {
-  const { perSpacing, needed } = resolutionOf(scheme);
+  const { perSpacing, needed } = samplingOf(scheme);
   return needed / perSpacing;
 }
 
-/** The most attenuation over wavenumber that one relaxation can give. */
-export const MAX_LOSS = 0.25;
+/**
+ * Leapfrog speeds a wave up. Scaling the stiffness by this factor undoes that exactly at one frequency, which is
+ * worth doing where a run holds no other.
+ */
+export function timeCorrection(frequency: number, dt: number): number {
+  const half = Math.min(Math.PI * frequency * dt, Math.PI / 4);
+  return half > 0 ? (Math.sin(half) / half) ** 2 : 1;
+}
 
-/** The squared speed at high frequency, over that at the working frequency, for a given attenuation over wavenumber. */
-export const stiffening = (loss: number): number => (1 + 2 * loss - loss * loss) / (1 + loss * loss) ** 2;
-
-/** The share of its stiffness that the medium loses toward low frequency. */
-export const relaxation = (loss: number): number => (4 * loss) / (1 + 2 * loss - loss * loss);
-
-/** The gain of the relaxation's filter, warped so that its corner is exactly at the working frequency. */
-export function relaxationGain(frequency: number, dt: number): number {
-  const warped = Math.tan(Math.min(Math.PI * frequency * dt, Math.PI / 4));
+/** The trapezoid rule's gain for a relaxation of this rate, warped so that it is exact at a frequency. */
+export function relaxationGain(rate: number, frequency: number, dt: number): number {
+  const warped = (rate / (2 * Math.PI * frequency)) * Math.tan(Math.min(Math.PI * frequency * dt, Math.PI / 4));
   return warped / (1 + warped);
 }
 

@@ -5,6 +5,8 @@ import { FileError } from '../files/error';
 import { readRecording, type RecordingKeys } from '../files/signal';
 import { dominantFrequency, powerSpectrum, spectrumSize } from '../spectrum';
 import { sameDimension, unitOf } from '../units';
+import { bellLines, linesOf, type SpectralLine } from './band';
+import { range } from './grid';
 import type { SignalSettings } from './schema/sources';
 
 export interface Signal {
@@ -13,6 +15,7 @@ export interface Signal {
   frequency: number;
   /** Little of its energy lies above this. */
   highest: number;
+  lines: SpectralLine[];
 }
 
 const MAX_ANALYSED = 2 ** 18;
@@ -27,6 +30,9 @@ const ENVELOPES = {
   gaussian: (share: number) => Math.exp(-18 * (share - 0.5) ** 2),
   rectangular: () => 1,
 };
+
+/** The standard deviation of a burst's amplitude spectrum, in units of one over its length. */
+const BANDWIDTHS = { hann: 0.8, gaussian: 0.96, rectangular: 1.5 };
 
 /** Cubics through the samples, with the slope at each taken from its neighbours. */
 function throughSamples(times: Float64Array, values: Float64Array): Signal['at'] {
@@ -51,6 +57,17 @@ function throughSamples(times: Float64Array, values: Float64Array): Signal['at']
   };
 }
 
+/** A line for each quarter of an octave of a power spectrum, whose entries lie `gap` apart. */
+function measuredLines(power: Float64Array, gap: number): SpectralLine[] {
+  const amplitudes = new Map<number, number>();
+  power.forEach((part, k) => {
+    const frequency = gap * 2 ** (Math.round(4 * Math.log2(k)) / 4);
+    if (k > 0 && part > 0) amplitudes.set(frequency, (amplitudes.get(frequency) ?? 0) + Math.sqrt(part));
+  });
+  const lines = linesOf([...amplitudes.keys()], (frequency) => amplitudes.get(frequency) ?? 0);
+  return lines.filter(({ share }) => share > 1e-3);
+}
+
 function recorded(bytes: Uint8Array, interval: number | undefined, keys: RecordingKeys): Signal {
   const recording = readRecording(bytes, keys);
   if (recording.times && interval) throw new FileError('It has its own times. Remove "interval".');
@@ -71,7 +88,12 @@ function recorded(bytes: Uint8Array, interval: number | undefined, keys: Recordi
   );
   let left = ENERGY_SHARE * power.reduce((sum, part) => sum + part, 0);
   const top = power.findIndex((part) => (left -= part) <= 0);
-  return { at, frequency: (dominantFrequency(power) || 1 / size) / step, highest: top / size / step };
+  return {
+    at,
+    frequency: (dominantFrequency(power) || 1 / size) / step,
+    highest: top / size / step,
+    lines: measuredLines(power.subarray(0, top + 1), 1 / size / step),
+  };
 }
 
 function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal {
@@ -88,7 +110,11 @@ function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal
       t <= 0 || t >= length
         ? 0
         : fade((10 * Math.min(t, length - t)) / length) * sine(t * (from + ((to - from) * t) / (2 * length)));
-    return { at, frequency: (from + to) / 2, highest: Math.max(from, to) };
+    // Each frequency sounds alone for a while, so the highest, which fares worst on a grid, counts for the most.
+    const highest = Math.max(from, to);
+    const lowest = Math.min(from, to);
+    const lines = range(9).map((i) => ({ frequency: highest * (lowest / highest) ** (i / 8), share: i ? 0.05 : 0.6 }));
+    return { at, frequency: (from + to) / 2, highest, lines };
   }
   const frequency = value(signal.frequency);
   switch (signal.kind) {
@@ -97,26 +123,39 @@ function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal
         const u = (Math.PI * frequency * t) ** 2;
         return u > 50 ? 0 : (1 - 2 * u) * Math.exp(-u);
       };
-      return { at, frequency, highest: 2.5 * frequency };
+      const spectrum = (f: number): number => f * f * Math.exp(-((f / frequency) ** 2));
+      return {
+        at,
+        frequency,
+        highest: 2.5 * frequency,
+        lines: linesOf(range(13, frequency / 8, frequency / 4), spectrum),
+      };
     }
     case 'burst': {
       const [cycles, envelope] = [value(signal.cycles), ENVELOPES[signal.envelope]];
       const at = (t: number): number =>
         t <= 0 || t * frequency >= cycles ? 0 : envelope((t * frequency) / cycles) * sine(t * frequency);
-      return { at, frequency, highest: frequency * (1 + 1.5 / cycles) };
+      return {
+        at,
+        frequency,
+        highest: frequency * (1 + 1.5 / cycles),
+        lines: bellLines(frequency, (frequency * BANDWIDTHS[signal.envelope]) / cycles),
+      };
     }
     case 'sine': {
       const [phase, ramp] = [value(signal.phase) / 360, value(signal.ramp)];
       const at = (t: number): number =>
         t < 0 ? 0 : (ramp > 0 ? fade((t * frequency) / ramp) : 1) * sine(t * frequency + phase);
-      return { at, frequency, highest: frequency };
+      // The weak lines beside it stand for its start.
+      const lines = [0.8, 1, 1.25].map((ratio) => ({ frequency: ratio * frequency, share: ratio === 1 ? 1 : 0.002 }));
+      return { at, frequency, highest: frequency, lines };
     }
   }
 }
 
 export function signalOf(scope: Scope, point: number, signal: SignalSettings): Signal {
   const value = scope.at(point);
-  const { at, frequency, highest } = unitSignal(scope, point, signal);
+  const { at, frequency, highest, lines } = unitSignal(scope, point, signal);
   const [amplitude, delay] = [value(signal.amplitude), signal.delay ? value(signal.delay) : 1.5 / frequency];
-  return { at: (time) => amplitude * at(time - delay), frequency, highest };
+  return { at: (time) => amplitude * at(time - delay), frequency, highest, lines };
 }

@@ -3,7 +3,7 @@ import type { ValueAt } from '../experiment/scope';
 import type { Quantity } from '../schema/fields';
 import { range, type Grid } from './grid';
 import type { Source } from './schema/sources';
-import { between, dot, frameOf, minus, norm, scaled, type Vector } from './vectors';
+import { between, dot, frameOf, minus, moved, norm, scaled, type Vector } from './vectors';
 
 export interface Element {
   area: number;
@@ -21,6 +21,7 @@ export interface Surface {
   /** The step in distance between points along the axis that crosses it best. Weights on this scale add up exactly. */
   rise: number;
   distance(place: Vector): number;
+  normal(place: Vector): Vector;
   /** The nearest place on the surface, or on its continuation. */
   foot(place: Vector): Vector;
   /** Visits the elements that a cell at this foot touches, with the share of it that each covers. */
@@ -47,6 +48,7 @@ function flat(middle: Vector, normal: Vector, radius: number): Omit<Surface, 'el
     endless: radius === Infinity,
     rise: Math.max(...normal.map(Math.abs)),
     distance,
+    normal: () => normal,
     foot: (place) => minus(place, scaled(normal, distance(place))),
   };
 }
@@ -57,14 +59,16 @@ function bowl(bottom: Vector, focus: Vector, diameter: number): Surface {
   const opening = Math.asin(Math.min(diameter / (2 * radius), 1));
   const depth = radius * (1 - Math.cos(opening));
   const rim = flat(between(bottom, focus, depth / radius), outward, diameter / 2);
-  const base = flat(bottom, outward, diameter / 2);
+  // Along an axis, it reaches furthest at its rim, unless it holds that pole of its sphere.
+  const holdsPole = (axis: number, sign: number): boolean => sign * outward[axis] >= Math.cos(opening);
   return {
-    least: rim.least.map((value, i) => Math.min(value, base.least[i])),
-    most: rim.most.map((value, i) => Math.max(value, base.most[i])),
+    least: rim.least.map((value, axis) => (holdsPole(axis, -1) ? focus[axis] - radius : value)),
+    most: rim.most.map((value, axis) => (holdsPole(axis, 1) ? focus[axis] + radius : value)),
     elements: single(bottom.length === 2 ? 2 * opening * radius : 2 * Math.PI * radius * depth),
     endless: false,
     rise: 1,
     distance: (place) => Math.sqrt(place.reduce((sum, x, i) => sum + (x - focus[i]) ** 2, 0)) - radius,
+    normal: (place) => scaled(minus(place, focus), 1 / (norm(minus(place, focus)) || 1)),
     foot: (place) => between(focus, place, radius / (norm(minus(place, focus)) || 1)),
     cover(foot, visit) {
       const angle = Math.acos(Math.max(Math.min(dot(minus(foot, focus), outward) / radius, 1), -1));
@@ -93,9 +97,15 @@ function lineArray(
       ? -Math.hypot(focalLength * Math.sin(steer) - offset, focalLength * Math.cos(steer))
       : offset * Math.sin(steer),
   );
+  const span = (count - 1) * pitch + width;
+  const extents = middle.map(
+    (_, axis) => (span * Math.abs(frame.along[axis]) + height * Math.abs(frame.across[axis])) / 2,
+  );
   const earliest = Math.min(...lags);
   return {
-    ...flat(middle, frame.normal, Math.hypot(count * pitch, height) / 2),
+    ...flat(middle, frame.normal, 0),
+    least: moved(middle, extents, -1),
+    most: moved(middle, extents, 1),
     elements: lags.map((lag, i) => ({
       area: width * height,
       gain: source.apodization === 'hann' ? Math.sin((Math.PI * (i + 0.5)) / count) ** 2 : 1,

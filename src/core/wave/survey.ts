@@ -1,14 +1,26 @@
-/** The extremes of the media of some sweep points, from which the time step and the scheme follow. */
+/** The extremes of the media of some sweep points, from which the time step, the scheme and the expected error follow. */
 import { Scope } from '../experiment/scope';
-import { formatNumber } from '../format';
+import { formatNumber, formatQuantity } from '../format';
 import { refuse, type Problem } from '../problem';
-import { product } from '../product';
-import { eachLine, mediumPlaces, range, type Grid } from './grid';
-import { Medium, SOLIDS } from './medium';
-import { checkedAlong, profileOf, scratch, type Profile } from './profile';
+import { frontSpeed, NEPERS, relaxedShare } from './absorption';
+import { boundsOf, isEmpty, type Bounds } from './bounds';
+import { eachLine, range, type Grid } from './grid';
+import { Medium, SOLIDS, type Stratum } from './medium';
+import { profileOf, type Profile } from './profile';
 import type { Cover } from './regions';
+import { MAX_LOSS } from './relaxation';
 import type { WaveSettings } from './schema/experiment';
-import { MAX_LOSS, relaxation, stiffening } from './scheme';
+
+/** The extremes of one region over all the points. */
+export interface RegionSurvey {
+  solid: number;
+  /** The logarithms of the greatest ratios of compressibility, and of density, in and around it. */
+  contrast: { compliance: number; density: number };
+  /** The lowest speed there. */
+  slowest: number;
+  /** In metres: along each axis, within the grid. */
+  extents: number[];
+}
 
 export interface Survey {
   /** The highest speed at any frequency. */
@@ -17,138 +29,171 @@ export interface Survey {
   /** The lowest speed of the background, which drawing a region leaves as it is. */
   slowestBackground: number;
   density: boolean;
-  loss: boolean;
-  /** The largest share of its stiffness that any medium loses. */
-  relaxation: number;
+  /** The most that any medium has, the largest share of its stiffness that it loses, and the shortest time in which it does. */
+  relaxations: number;
+  relaxedShare: number;
+  relaxationTime: number;
+  /** The least and the greatest attenuation, in nepers a second, and how far it is from its law as a share of itself. */
+  damping: Bounds;
+  misfit: number;
+  /** By path. */
+  regions: Map<string, RegionSurvey>;
   warnings: Problem[];
 }
 
 /** A formula is tried at about this many points, so that loading stays quick. The solver checks the rest. */
 const SAMPLES = { one: 2 ** 20, all: 2 ** 23, least: 2 ** 8 };
 
-type Bounds = [least: number, most: number];
+/** What lies around a region is sampled at this many points along each axis. */
+const AROUND = 5;
 
-/** Visits about `budget` points, spread over a region's bounds. An axis that is not in `axes` gets one point. */
-function samplePoints(grid: Grid, cover: Cover | undefined, axes: number[], budget: number): number[][] {
-  const places = mediumPlaces(grid);
-  const spans = places.count.map((all, axis) => ({
-    axis,
-    first: cover?.first[axis] ?? places.offset,
-    count: !axes.includes(axis) ? 1 : cover ? Math.max(cover.last[axis] - cover.first[axis] + 1, 0) : all,
-  }));
-  const lists: number[][] = [];
-  let left = budget;
-  for (const [i, { axis, first, count }] of spans.toSorted((a, b) => a.count - b.count).entries()) {
-    const taken = Math.min(count, Math.max(Math.round(left ** (1 / (spans.length - i))), 2));
-    lists[axis] = range(taken).map((k) => first + Math.round((k * (count - 1)) / Math.max(taken - 1, 1)));
-    left /= Math.max(taken, 1);
-  }
-  return lists;
-}
-
-function boundsOf(profile: Profile, grid: Grid, cover: Cover | undefined, budget: number): Bounds {
-  if (profile.bounds) return profile.bounds;
-  let [least, most] = [Infinity, -Infinity];
-  const room = scratch();
-  eachLine(samplePoints(grid, cover, cover ? range(grid.axes.length) : profile.axes, budget), (line) => {
-    const covered = cover?.along(line);
-    if (covered?.length === 0) return;
-    const values = checkedAlong(profile, grid, line, room(line.points.length), covered);
-    for (const value of covered?.map((i) => values[i]) ?? values) {
-      if (value < least) least = value;
-      if (value > most) most = value;
-    }
+/** Its own least and greatest speed and density may lie between the samples, so they are given. */
+function addRegion(
+  survey: Survey,
+  medium: Medium,
+  { path, solid }: Stratum,
+  cover: Cover,
+  own: (Bounds | undefined)[],
+): void {
+  const { spacing, axes } = medium.grid;
+  const ends = axes.map(({ points }, axis) => [Math.max(cover.least[axis], 0), Math.min(cover.most[axis], points - 1)]);
+  const places = ends.map(([least, most], axis) => {
+    const [first, last] = [Math.max(Math.ceil(least - 1), 0), Math.min(Math.floor(most + 1), axes[axis].points - 1)];
+    return range(AROUND).map((i) => Math.round(first + (i * (last - first)) / (AROUND - 1)));
   });
-  return [least, most];
-}
-
-/** A small shape is searched, as it may slip between the points within its bounds. */
-function coversNothing(cover: Cover): boolean {
-  const counts = cover.first.map((first, axis) => Math.max(cover.last[axis] - first + 1, 0));
-  if (counts.includes(0)) return true;
-  if (product(counts) > SAMPLES.least) return false;
-  let found = false;
-  eachLine(
-    counts.map((count, axis) => range(count, cover.first[axis])),
-    (line) => (found ||= cover.along(line).length > 0),
-  );
-  return !found;
+  const fluids: number[][] = [];
+  eachLine(places, (line) => {
+    const { speed, density, solid: solids } = medium.along(line);
+    for (let i = 0; i < AROUND; i++) if (!solids[i]) fluids.push([speed[i], density[i]]);
+  });
+  const [first] = fluids as (number[] | undefined)[];
+  for (const end of first ? [0, 1] : []) fluids.push(own.map((bounds, i) => bounds?.[end] ?? Number(first?.[i])));
+  const spread = (values: number[]): number => Math.log(Math.max(...values) / Math.min(...values)) || 0;
+  const known = survey.regions.get(path);
+  survey.regions.set(path, {
+    solid,
+    contrast: {
+      compliance: Math.max(
+        spread(fluids.map(([speed, density]) => density * speed ** 2)),
+        known?.contrast.compliance ?? 0,
+      ),
+      density: Math.max(spread(fluids.map(([, density]) => density)), known?.contrast.density ?? 0),
+    },
+    slowest: Math.min(...fluids.map(([speed]) => speed), known?.slowest ?? Infinity),
+    extents: ends.map(([least, most], axis) => Math.max(spacing * (most - least), known?.extents[axis] ?? 0)),
+  });
 }
 
 function surveyMedium(medium: Medium, budget: number, survey: Survey): void {
-  const beneath = { speed: 0, attenuation: 0, density: NaN };
+  const { grid, absorption } = medium;
+  const beneath = { speed: 0, losses: new Map<number, number>() };
+  let background: Bounds[] = [];
   for (const stratum of medium.strata) {
     const { cover, path } = stratum;
-    if (cover && coversNothing(cover)) {
+    if (cover && isEmpty(cover, grid)) {
       if (!survey.warnings.some((warning) => warning.path === path))
-        survey.warnings.push({
-          path,
-          message: `This covers no ${medium.grid.degree ? "element's centre" : 'grid point'}: it lies outside the grid, or is thinner than the spacing.`,
-        });
+        survey.warnings.push({ path, message: 'This lies outside the grid.' });
       continue;
     }
-    const bounds = (profile: Profile | undefined): Bounds | undefined =>
-      profile && boundsOf(profile, medium.grid, cover, budget);
+    const bounds = (profile: Profile | undefined): Bounds | undefined => {
+      const found = profile && boundsOf(profile, grid, cover, budget);
+      return found && found[0] <= found[1] ? found : undefined;
+    };
     const [speeds, densities, attenuations] = [stratum.speed, stratum.density, stratum.attenuation].map(bounds);
-    const speed = Math.max(speeds?.[1] ?? beneath.speed, 0);
-    const attenuation = attenuations ? Math.max(attenuations[1], 0) * stratum.toWorking : beneath.attenuation;
-    const loss = medium.lossOf(speed, attenuation);
-    if (loss > MAX_LOSS) {
-      const [given, limit] = [attenuation, (attenuation * MAX_LOSS) / loss].map((value) => formatNumber(value));
-      refuse(
-        stratum.attenuation?.quantity.path ?? path,
-        `This is ${given} dB/cm at the working frequency, ${formatNumber(medium.frequency)} Hz. The limit there is ${limit} dB/cm, or 13.6 dB a wavelength.`,
+    if (!cover && speeds && densities) background = [speeds, densities];
+    const speed = speeds?.[1] ?? beneath.speed;
+    const toCentre = absorption.toCentre(stratum);
+    // By the power of each law, the greatest attenuation that may meet this speed.
+    const losses = attenuations ? new Map([[stratum.power, attenuations[1] * toCentre]]) : beneath.losses;
+    for (const [power, attenuation] of losses.size > 0 ? losses : [[0, 0]]) {
+      const loss = absorption.lossOf(speed, attenuation);
+      const fluid = absorption.fluidOf(speed, 1, attenuation, power);
+      const at = stratum.attenuation?.quantity.path ?? path;
+      if (loss > MAX_LOSS) {
+        const [given, limit] = [attenuation, (attenuation * MAX_LOSS) / loss].map((value) => formatNumber(value));
+        refuse(
+          at,
+          `This is ${given} dB/cm at ${formatQuantity(absorption.frequency, 'Hz')}. The limit there is ${limit} dB/cm, or 13.6 dB a wavelength.`,
+        );
+      }
+      if (!(fluid.speed > 0 && frontSpeed(fluid) > 0))
+        refuse(
+          at,
+          `This attenuation leaves no real speed at ${formatQuantity(absorption.frequency, 'Hz')}. Give a workingFrequency near that, at which "speed" holds.`,
+        );
+      survey.fastest = Math.max(survey.fastest, attenuation > 0 ? frontSpeed(fluid) : speed);
+      survey.relaxedShare = Math.max(survey.relaxedShare, relaxedShare(fluid));
+      survey.relaxationTime = Math.min(
+        survey.relaxationTime,
+        (fluid.speed / frontSpeed(fluid)) ** 2 / Math.max(0, ...absorption.rates),
       );
+      survey.damping[1] = Math.max(survey.damping[1], NEPERS * attenuation * speed);
+      beneath.losses.set(power, Math.max(attenuation, beneath.losses.get(power) ?? 0));
     }
-    if (!cover && speeds) survey.slowestBackground = Math.min(survey.slowestBackground, speeds[0]);
-    if (!cover && densities) beneath.density = densities[0];
+    const slowest = (speeds ?? background[0])[0];
+    if (attenuations || !cover)
+      survey.damping[0] = Math.min(survey.damping[0], NEPERS * (attenuations?.[0] ?? 0) * toCentre * slowest);
+    if (cover) addRegion(survey, medium, stratum, cover, [speeds, densities]);
+    else survey.slowestBackground = Math.min(survey.slowestBackground, slowest);
     beneath.speed = Math.max(beneath.speed, speed);
-    beneath.attenuation = Math.max(beneath.attenuation, attenuation);
-    survey.fastest = Math.max(survey.fastest, speed * Math.sqrt(stiffening(loss)));
-    survey.relaxation = Math.max(survey.relaxation, relaxation(loss));
-    survey.slowest = Math.min(survey.slowest, speeds?.[0] ?? Infinity);
+    survey.slowest = Math.min(survey.slowest, slowest);
     // A formula may differ between the points at which it was tried.
-    survey.loss ||= loss > 0 || (stratum.attenuation !== undefined && !stratum.attenuation.bounds);
-    survey.density ||= stratum.solid === SOLIDS.rigid || (stratum.density !== undefined && !stratum.density.bounds);
-    survey.density ||= densities?.some((density) => density !== beneath.density) ?? false;
+    survey.density ||= stratum.solid !== SOLIDS.none || (stratum.density !== undefined && !stratum.density.bounds);
+    survey.density ||= densities?.some((density) => density !== background[1][0]) ?? false;
   }
+  survey.relaxations = Math.max(survey.relaxations, absorption.rates.length);
+  survey.misfit = Math.max(survey.misfit, absorption.misfit);
 }
 
-/** The keys on which a point's medium depends: a source's frequency sets its attenuation. */
-export const mediumKeys = ({ sources }: WaveSettings, loss: boolean): string[] => [
-  'medium',
-  ...[...sources.keys()].slice(0, Number(loss)).map((name) => `sources.${name}.signal`),
-];
+/** Of a signal, these leave its band as it is. */
+const BESIDE_BAND = ['amplitude', 'delay', 'phase'];
 
-const surveys = new WeakMap<Uint32Array, Survey>();
+/** The keys on which a point's medium depends. One that is `tuned` depends on the band of what it carries too. */
+export function mediumKeys({ sources }: WaveSettings, tuned: boolean): string[] {
+  const band = [...sources].flatMap(([name, { signal }]) =>
+    Object.keys(signal).flatMap((key) => (BESIDE_BAND.includes(key) ? [] : [`sources.${name}.signal.${key}`])),
+  );
+  return tuned ? ['medium', 'initial', ...band] : ['medium'];
+}
+
+/** A scope as it stands at first, and after each change. */
+export const erasOf = ({ experiment, points }: Scope<WaveSettings>): Scope<WaveSettings>[] =>
+  [-1, ...experiment.changes.map(({ step }) => step)].map((step) => new Scope(experiment, points, step));
 
 /** It covers the scope's points before and after every change, so that one time step serves them all. */
-export function surveyOf({ experiment, points }: Scope<WaveSettings>, grid: Grid): Survey {
-  const known = surveys.get(points);
-  if (known) return known;
+export function surveyOf(whole: Scope<WaveSettings>, grid: Grid, check?: (medium: Medium) => void): Survey {
   const survey: Survey = {
     fastest: 0,
     slowest: Infinity,
     slowestBackground: Infinity,
     density: false,
-    loss: false,
-    relaxation: 0,
+    relaxations: 0,
+    relaxedShare: 0,
+    relaxationTime: Infinity,
+    damping: [Infinity, 0],
+    misfit: 0,
+    regions: new Map(),
     warnings: [],
   };
-  const steps = [-1, ...experiment.changes.map(({ step }) => step)];
-  for (const scope of steps.map((step) => new Scope(experiment, points, step))) {
+  const eras = erasOf(whole);
+  for (const scope of eras) {
     const eachDistinct = (keys: string[], visit: (point: number, budget: number) => void): void => {
       const distinct = scope.distinct(...keys);
-      const share = SAMPLES.all / (distinct.length * steps.length);
+      const share = SAMPLES.all / (distinct.length * eras.length);
       for (const point of distinct) visit(point, Math.max(Math.min(share, SAMPLES.one), SAMPLES.least));
     };
-    const visit = (point: number, budget: number): void => surveyMedium(new Medium(scope, point, grid), budget, survey);
-    eachDistinct(mediumKeys(scope.settings, false), visit);
-    if (survey.loss && scope.points.length > 1) eachDistinct(mediumKeys(scope.settings, true), visit);
     eachDistinct(['initial'], (point, budget) =>
       boundsOf(profileOf(scope, point, grid, scope.settings.initial.pressure), grid, undefined, budget / 16),
     );
+    eachDistinct(mediumKeys(scope.settings, false), (point, budget) => {
+      const medium = new Medium(scope, point, grid);
+      check?.(medium);
+      surveyMedium(medium, budget, survey);
+    });
+    if (survey.relaxations > 0 && scope.points.length > 1)
+      eachDistinct(mediumKeys(scope.settings, true), (point, budget) =>
+        surveyMedium(new Medium(scope, point, grid), budget, survey),
+      );
   }
-  surveys.set(points, survey);
   return survey;
 }

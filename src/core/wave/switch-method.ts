@@ -2,6 +2,7 @@
 import { editText } from '../experiment/edit';
 import { loadExperiment, type Loaded } from '../experiment/load';
 import { formatQuantity } from '../format';
+import { InputError } from '../problem';
 import { product } from '../product';
 import { isObject, type Json, type JsonObject } from '../schema/fields';
 import { valueAt } from '../schema/tree';
@@ -22,7 +23,7 @@ interface Mesh {
  */
 const COST = { degrees: [1, 0.15, 0, 0.1], reflecting: 20, absorbing: 2, overhang: 2, oddSpacing: 0.1 };
 /** So many meshes, within this cost of the best, are tried for one that brings no new warning. */
-const TRIED = { count: 6, cost: 0.4 };
+const TRIED = { count: 8, cost: 0.4 };
 
 const tidy = (value: number): number => Number(value.toPrecision(12));
 
@@ -70,13 +71,15 @@ function switchTo({ degree, spacing, counts }: Mesh, { experiment, shapes }: Loa
   const { grid, dt, steps } = shapes[0].outline as WaveOutline;
   const given = (path: string): Json | undefined => valueAt(experiment.filled, path);
   const size = counts.map((count) => tidy(count * spacing));
-  const grows = size.some((length, axis) => length > (grid.axes[axis].points - 1) * grid.spacing * (1 + 1e-9));
+  const grows =
+    given('grid.spacing') !== undefined &&
+    size.some((length, axis) => length > (grid.axes[axis].points - 1) * grid.spacing * (1 + 1e-9));
   const length = (metres: number): Json =>
     typeof given('grid.spacing') === 'string' ? formatQuantity(metres, 'm', 12) : tidy(metres);
   const macrocells = given('macrocells');
   const edits: JsonObject = {
     ...{ method: degree ? 'dg' : 'fd', order: undefined, degree, integrator: undefined, dt: undefined },
-    'grid.spacing': length(spacing),
+    'grid.spacing': given('grid.spacing') === undefined ? undefined : length(spacing),
   };
   if (given('grid.points')) edits['grid.points'] = counts.map((count) => count + 1);
   else if (grows) edits['grid.size'] = size.map(length);
@@ -98,16 +101,28 @@ export function switchMethod(loaded: Loaded & { text: string }): Switch {
       [],
       experiment.inputs,
     );
-  const isSound = (option: Switch): boolean =>
-    loadWith(option).warnings.every(({ path }) => path === 'changes' || warnings.some((known) => known.path === path));
+  /** 0 for a scene that brings no new warning, 1 for one that does, and 2 for one that is refused. */
+  const faultOf = (option: Switch): number => {
+    try {
+      return Number(
+        loadWith(option).warnings.some(
+          ({ path }) => path !== 'changes' && !warnings.some((known) => known.path === path),
+        ),
+      );
+    } catch (error) {
+      if (error instanceof InputError) return 2;
+      throw error;
+    }
+  };
   const options = (grid.degree ? [pointsFor(grid, grid.degree)] : elementsFor(grid)).map((mesh) =>
     switchTo(mesh, loaded),
   );
-  const chosen = options.find(isSound) ?? options[0];
+  const faults = options.map(faultOf);
+  const chosen = options[faults.indexOf(Math.min(...faults))];
+  const next = loadWith(chosen).shapes[0].outline.dt;
   const { changes } = experiment.filled;
   if (!Array.isArray(changes) || changes.length === 0) return chosen;
   // Changes are placed by step, so they keep their times only on a step that is written down.
-  const next = loadWith(chosen).shapes[0].outline.dt;
   const moved = changes
     .filter(isObject)
     .map((change) => ({ ...change, step: Math.round((Number(change.step) * dt) / next) }));

@@ -2,6 +2,7 @@ export type Vector = readonly number[];
 
 export const minus = (a: Vector, b: Vector): number[] => a.map((value, i) => value - b[i]);
 export const scaled = (a: Vector, factor: number): number[] => a.map((value) => value * factor);
+export const moved = (place: Vector, way: Vector, by: number): number[] => place.map((x, i) => x + by * way[i]);
 /** The point that lies this share of the way from `a` to `b`. */
 export const between = (a: Vector, b: Vector, share: number): number[] =>
   a.map((value, i) => value + (b[i] - value) * share);

@@ -17,8 +17,11 @@ export const WGSL_TYPES = { float: 'f32', int: 'i32', mask: 'bool' } as const;
 
 export const wgslName = ({ id }: Node): string => `t${id}`;
 
-function expression(node: Node): string {
-  const [a, b, c] = node.args.map(wgslName);
+/** Comparisons and choices do not mix scalars with vectors, as arithmetic does. */
+const asVector = (node: Node): string => `vec4(${wgslName(node)})`;
+
+function expression(node: Node, nameOf = wgslName): string {
+  const [a, b, c] = node.args.map((arg) => nameOf(arg));
   const infix = INFIX[node.op];
   if (infix) return `${a} ${infix} ${b}`;
   switch (node.op) {
@@ -67,7 +70,9 @@ export const printWgsl = printer(expression);
  * The same for vectors of four, with every product fused into its sum. A driver that is left the choice makes it
  * by the code around, and then two kernels with the same equations round differently.
  */
-export const printFusedWgsl = printer((node) => fusedSum(node) ?? expression(node));
+export const printFusedWgsl = printer(
+  (node) => fusedSum(node) ?? expression(node, node.op === 'less' || node.op === 'when' ? asVector : wgslName),
+);
 
 /** Writes out each line that begins with `@each`, with # counting from 0. */
 export const repeatLines = (source: string, count: number): string =>

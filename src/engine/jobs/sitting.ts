@@ -17,6 +17,7 @@ import type { Manifest, Snapshot } from '../store/manifest';
 import { solvedByOf } from '../store/releases';
 import { Writer } from '../store/writer';
 import { SharedRun } from '../team/run';
+import { resolutionsOf } from '../store/record';
 import { profileOfJob, reportOfJob, writeReport } from '../trace/job-profile';
 import type { JobChoice } from './choose';
 import { Notices } from './notices';
@@ -141,9 +142,11 @@ export async function sit(engine: Engine, sitting: Sitting, options: SittingOpti
     const failures = launches.flatMap((launch) => launch.failures).sort((a, b) => a.point - b.point);
     const files = plannedFiles(loaded, manifest.report, failures);
     const before = [...earlier.launches, ...earlier.checkpoints].reduce((sum, each) => sum + each.seconds, 0);
+    const solvedBy = solvedByOf(launches);
     const facts = {
       points: { total: points, failed: failures.length },
-      solvedBy: solvedByOf(launches),
+      solvedBy,
+      resolutions: resolutionsOf(sitting.loaded, solvedBy),
       devices: used,
       deviceReason: choice.reason,
       timings: {

@@ -7,7 +7,7 @@ import { shapesOf } from '../../core/experiment/shapes';
 import type { NeuronSettings } from '../../core/neuron/schema';
 import { InputError } from '../../core/problem';
 import { isObject, type Json } from '../../core/schema/fields';
-import { gridOf } from '../../core/wave/grid';
+import { resolutionOf } from '../../core/wave/resolution';
 import type { WaveSettings } from '../../core/wave/schema/experiment';
 
 type Edits = Record<string, Json | undefined>;
@@ -18,7 +18,7 @@ const edited = ({ model, filled }: Experiment, edits: Edits): Json | undefined =
   Object.entries(edits).reduce<Json | undefined>((json, edit) => withSetting(model, json, ...edit), filled);
 
 function finerGrid(scope: Scope<WaveSettings>): Edits {
-  const { spacing, axes } = gridOf(scope);
+  const { spacing, axes } = resolutionOf(scope).grid;
   const absorbingPoints = Math.min(2 * scope.shared(scope.settings.grid.absorbingPoints), MOST_ABSORBING);
   return { grid: { spacing: spacing / 2, points: axes.map(({ points }) => 2 * points - 1), absorbingPoints } };
 }
@@ -38,7 +38,9 @@ export function refinements(whole: Experiment, point: number): Refinement[] {
   const isWave = whole.model.name === 'wave';
   // Maps of the whole grid are large, and are not compared.
   const alone = { sweep: undefined, ...Object.fromEntries(values), ...(isWave && { fields: {} }) };
-  const single = readExperiment(edited(whole, alone), whole.inputs);
+  // What was chosen for the run stays as it was, or a finer step could bring another grid with it.
+  const { chosen } = shapesOf(whole).find(({ points }) => points.includes(point))?.outline ?? {};
+  const single = readExperiment(edited(whole, { ...alone, ...chosen }), whole.inputs);
   const [{ dt, steps, sampleEvery }, { changes }] = [shapesOf(single)[0].outline, single.filled];
   const halfStep: Edits = {
     dt: dt / 2,

@@ -75,10 +75,12 @@ function factsOf(shards: FinishedShard[], files: string[], mergeSeconds: number)
     ...mergeWarnings(shards),
     ...releaseWarnings(Object.keys(solvedBy ?? {})),
   ];
+  const resolutions = shards.flatMap((shard) => shard.resolutions ?? []);
   const reasons = new Set(shards.filter(({ points }) => points.total > 0).map(({ deviceReason }) => deviceReason));
   return {
     points: { total: sweepPoints, failed: sum(({ points }) => points.failed) },
     solvedBy,
+    resolutions: resolutions.length > 0 ? resolutions : undefined,
     devices: distinct(shards.flatMap(({ devices }) => devices)),
     deviceReason: reasons.size === 1 ? [...reasons][0] : 'each shard chose its own',
     timings: {

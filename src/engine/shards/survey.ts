@@ -28,6 +28,15 @@ const RECORD: z.ZodType<ShardRecord> = z.object({
   sweepPoints: whole,
   points: z.object({ total: whole, failed: whole }),
   solvedBy: z.record(z.string(), z.array(whole)).optional(),
+  resolutions: z
+    .array(
+      z.object({
+        points: z.array(whole).optional(),
+        chosen: z.record(z.string(), z.number()),
+        expectedError: z.number().optional(),
+      }),
+    )
+    .optional(),
   lostPoints: whole,
   timeUnit: z.string(),
   devices: z.array(z.looseObject({ id: z.string(), name: z.string(), kind: z.enum(['cpu', 'gpu']) })),

@@ -48,6 +48,7 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
         measures: new ProbeMeasures(
           spectrumSamples(probes.size, plan),
           pick(scope.perPoint(record.arrivalLevel), lane),
+          plan.sampleEvery,
         ),
       })),
     );
@@ -77,14 +78,20 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
       stepOfSample(plan, batch.firstSample + i),
     );
     const times = steps.map(this.timeOf);
-    const sound = plan.lanes.map((_, lane) => this.measure(batch, lane, steps, times));
+    const written = steps.flatMap((step, sample) =>
+      step % plan.rowEvery === 0 || step === plan.steps ? [sample] : [],
+    );
+    const sound = plan.lanes.map((_, lane) => {
+      const count = this.measure(batch, lane, steps, times);
+      return count === steps.length ? written : written.filter((sample) => sample < count);
+    });
     return this.tables.map(({ columns, probes, byPosition }) => {
       const positions = probes.map((name) => present(this.positions.get(name), name));
       const count = positions[0].to - positions[0].from;
-      const rows = new Float64Array(sound.reduce((sum, samples) => sum + samples, 0) * count * columns.length);
+      const rows = new Float64Array(sound.reduce((sum, samples) => sum + samples.length, 0) * count * columns.length);
       let at = 0;
       this.scope.points.forEach((point, lane) => {
-        for (let sample = 0; sample < sound[lane]; sample++) {
+        for (const sample of sound[lane]) {
           const base = (sample * plan.lanes.length + lane) * width;
           for (let index = 0; index < count; index++) {
             rows[at++] = point;

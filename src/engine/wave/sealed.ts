@@ -1,13 +1,15 @@
 /**
- * In a scene that nothing leaves, the mean pressure has no restoring force, so any error in its rate is summed for
+ * In a chamber that nothing leaves, the mean pressure has no restoring force, so any error in its rate is summed for
  * ever. But that rate is known: the medium is compressed by just what the point sources pump in. This puts it
  * right now and then in float32, and after every change.
  */
-import { cellCount, range, type Grid } from '../../core/wave/grid';
+import { cellCount } from '../../core/wave/grid';
 import { emittedBy, type WavePlan } from '../../core/wave/plan';
+import { fieldsOf } from '../../core/wave/scheme-fields';
 import type { Excerpt, WaveBatch, WaveSolver } from './batch';
+import { balance, chambersOf, MEDIUM_ARRAYS, type Chambers } from './chambers';
 import type { Floats } from './floats';
-import { wholePatch, type WaveState } from './state';
+import { wholePatch, type Patch, type WaveState } from './state';
 
 /** Rounding builds up more slowly in a large grid, where a correction costs more. */
 const leastGap = ({ grid }: WavePlan): number => Math.max(Math.round(64 * Math.sqrt(cellCount(grid))), 4096);
@@ -20,41 +22,13 @@ function correctionAfter(plan: WavePlan, step: number): number {
   return next;
 }
 
-/** For each axis, the volume of each cell. One on a rigid side is half a cell. */
-const sharesOf = ({ axes }: Grid): number[][] =>
-  axes.map(({ cells, low }) => range(cells).map((cell) => (low === 'rigid' && cell % (cells - 1) === 0 ? 0.5 : 1)));
-
-/** Visits each cell that can move, with its volume over its stiffness. */
-function eachCell(grid: Grid, stiffness: Floats, visit: (at: number, compliance: number) => void): void {
-  const [planes, rows, cells] = [[1], [1], ...sharesOf(grid)].slice(-3);
-  let at = 0;
-  for (const plane of planes)
-    for (const row of rows)
-      for (let k = 0; k < cells.length; k++, at++)
-        if (stiffness[at] > 0) visit(at, (plane * row * cells[k]) / stiffness[at]);
-}
-
-/** Shifts the rates of one lane alike, so that they compress the medium by `pumped`. */
-function balance(grid: Grid, rate: Floats, stiffness: Floats, pumped: number): void {
-  let [excess, total] = [-pumped, 0];
-  eachCell(grid, stiffness, (at, compliance) => {
-    excess += compliance * rate[at];
-    total += compliance;
-  });
-  // The shift may be below a rate's last digit, so what rounding loses at one cell is handed to the next.
-  let owed = 0;
-  eachCell(grid, stiffness, (at, compliance) => {
-    const wanted = rate[at] - excess / total + owed / compliance;
-    rate[at] = wanted;
-    owed = (wanted - rate[at]) * compliance;
-  });
-}
-
 export class SealedSolver implements WaveSolver {
   private next: number;
   /** For each channel, the sum of what it emitted before `summedTo`. */
   private sums: number[] = [];
   private summedTo = 0;
+  /** For each lane, once they have been looked for. */
+  private chambers: Chambers[] | undefined;
   private last: Promise<unknown> = Promise.resolve();
   private started: Promise<unknown> = Promise.resolve();
 
@@ -95,6 +69,7 @@ export class SealedSolver implements WaveSolver {
 
   async update(plan: WavePlan): Promise<boolean> {
     if (!(await this.inner.update(plan))) return false;
+    if (plan.mediaKey !== this.plan.mediaKey) this.chambers = undefined;
     this.plan = plan;
     [this.sums, this.summedTo] = [[], 0];
     if (this.step > 0) this.next = this.step;
@@ -119,7 +94,27 @@ export class SealedSolver implements WaveSolver {
   }
 
   private async correct(step: number): Promise<void> {
-    const { channels, lanes, dt, grid } = this.plan;
+    const { plan } = this;
+    const { channels, lanes, dt, grid } = plan;
+    const ofLane = ({ values }: Patch, lane: number): Floats =>
+      values.subarray(lane * cellCount(grid), (lane + 1) * cellCount(grid));
+    if (!this.chambers) {
+      const names = fieldsOf(plan.scheme, grid.axes.length).flatMap(({ name, kind }) =>
+        MEDIUM_ARRAYS.includes(kind) ? [name] : [],
+      );
+      const state = await this.inner.save(names);
+      const patches = names.map((name) => wholePatch(plan, state, name));
+      const found = new Map<unknown, Chambers>();
+      this.chambers = lanes.map(({ medium }, lane) => {
+        const own =
+          found.get(medium) ??
+          chambersOf(grid, Object.fromEntries(patches.map((patch) => [patch.name, ofLane(patch, lane)])));
+        found.set(medium, own);
+        return own;
+      });
+    }
+    const { chambers } = this;
+    if (chambers.every(({ count }) => count === 0)) return;
     this.sums = channels.map((channel, i) => {
       let sum = this.sums.at(i) ?? 0;
       if (channel.pushes) for (let n = this.summedTo; n < step; n++) sum += emittedBy(channel, n, dt);
@@ -128,13 +123,12 @@ export class SealedSolver implements WaveSolver {
     this.summedTo = step;
 
     const state = await this.inner.save(['rate', 'stiffness']);
-    const [rates, stiffnesses] = ['rate', 'stiffness'].map((name) => wholePatch(this.plan, state, name));
+    const [rates, stiffnesses] = ['rate', 'stiffness'].map((name) => wholePatch(plan, state, name));
     lanes.forEach(({ drives }, lane) => {
-      const [rate, stiffness] = [rates, stiffnesses].map(({ values }) =>
-        values.subarray(lane * cellCount(grid), (lane + 1) * cellCount(grid)),
+      const pumps = drives.flatMap(({ taps: { rate }, channel }) =>
+        rate ? [{ taps: rate, sum: this.sums[channel] }] : [],
       );
-      const pumped = drives.reduce((sum, { channel, volume }) => sum + volume * this.sums[channel], 0);
-      balance(grid, rate, stiffness, pumped);
+      balance(grid, chambers[lane], ofLane(rates, lane), ofLane(stiffnesses, lane), pumps);
     });
     this.inner.restore({ step, patches: [rates] });
   }

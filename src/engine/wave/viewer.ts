@@ -88,7 +88,13 @@ export class WaveViewer implements Viewer<WavePlan, WaveBatch> {
     this.past = { ...before, tracks: new Map(tracks) };
 
     const scheme = { ...outline.scheme, peak: field === 'peak', rms: field === 'rms' };
-    const live: WaveOutline = { ...outline, scheme, sampleEvery: every, window: [this.since, outline.steps] };
+    const live: WaveOutline = {
+      ...outline,
+      scheme,
+      sampleEvery: every,
+      measureEvery: every,
+      window: [this.since, outline.steps],
+    };
     const sampled = [...watched.values()].flatMap(({ places }) => places);
     const plan = planWaves(scope, live, { places: sampled, kept: this.kept });
     return (this.current = { ...plan, pictures: latticesOf(grid, this.watch).map((lattice) => ({ field, lattice })) });

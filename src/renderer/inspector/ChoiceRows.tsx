@@ -70,7 +70,10 @@ export function PresetRow({ field, path, value, presetKey }: FieldProps<ObjectFi
   const chosen = asText(childOf(value, presetKey));
   const change = (name: string): void => {
     const given = own(presets, name) ?? {};
-    const rest = keysOf(writtenAt(path), (key) => key !== presetKey && !Object.hasOwn(given, key));
+    const rest = keysOf(
+      writtenAt(path),
+      (key) => key !== presetKey && !Object.hasOwn(given, key) && !field.presetKeeps?.includes(key),
+    );
     const next = name ? { ...rest, [presetKey]: name } : { ...own(presets, chosen), ...rest };
     edit(path, next, forms.companionsOf?.(`${path}.${presetKey}`, name || undefined));
   };

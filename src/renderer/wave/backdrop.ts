@@ -45,8 +45,8 @@ export class Backdrop {
 
   at(point: readonly number[]): Sample<number> {
     const ones = point.map(() => 1);
-    const { speed, density, attenuation, solid } = this.over({ first: [...point], stride: ones, count: ones });
-    return { speed: speed[0], density: density[0], attenuation: attenuation[0], solid: solid[0] };
+    const { speed, density, attenuation, power, solid } = this.over({ first: [...point], stride: ones, count: ones });
+    return { speed: speed[0], density: density[0], attenuation: attenuation[0], power: power[0], solid: solid[0] };
   }
 
   /** Loading tries a formula at only some points. Where it fails at another, the run says so, and this is blank. */
@@ -56,13 +56,13 @@ export class Backdrop {
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       const blank = new Float32Array(product(lattice.count));
-      return { speed: blank, density: blank, attenuation: blank, solid: blank };
+      return { speed: blank, density: blank, attenuation: blank, power: blank, solid: blank };
     }
   }
 
   private contrast({ speed, density, attenuation }: Sample<Float32Array>, i: number): number {
     const { survey, medium } = this;
-    const loss = medium.lossOf(speed[i], Math.abs(attenuation[i] - survey.attenuation[0]));
+    const loss = medium.absorption.lossOf(speed[i], Math.abs(attenuation[i] - survey.attenuation[0]));
     return (
       Math.abs(Math.log(speed[i] / survey.speed[0])) +
       0.3 * Math.abs(Math.log(density[i] / survey.density[0])) +
@@ -77,7 +77,7 @@ let last: { key: string; files: Uint8Array[]; backdrop: Backdrop } | undefined;
 export function backdropOf(scope: Scope<WaveSettings>, grid: Grid): Backdrop {
   const { filled, inputs } = scope.experiment;
   const medium = new Medium(scope, 0, grid);
-  const key = JSON.stringify([filled.medium, filled.parameters, grid, medium.frequency]);
+  const key = JSON.stringify([filled.medium, filled.parameters, grid, medium.absorption.key]);
   const files = [...scope.experiment.files.values()].map((name) => inputs.read(name));
   if (last?.key !== key || last.files.some((bytes, i) => bytes !== files[i]))
     last = { key, files, backdrop: new Backdrop(medium) };

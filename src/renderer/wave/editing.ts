@@ -11,7 +11,15 @@ import { rounded } from '../ui/numbers';
 import type { Changes, Figure } from './figures';
 import { currentScene, type Scene } from './scene';
 import type { Tool } from './state';
-import { probeTemplate, roundLength, slowerAt, sourceTemplate, wallRadius } from './templates';
+import {
+  boxBetween,
+  probeTemplate,
+  regionLength,
+  roundLength,
+  slowerAt,
+  sourceTemplate,
+  wallRadius,
+} from './templates';
 
 const SECTIONS = {
   wall: 'medium.regions',
@@ -31,8 +39,11 @@ function tryEdit(path: string, value: Json | undefined, also?: JsonObject): bool
 }
 
 /** Each number keeps the unit that it was written in, and one that does not change keeps its formula. */
-export function change({ path }: Figure, changes: Changes): void {
-  const { scope } = currentScene();
+export function change({ path, role }: Figure, changes: Changes): void {
+  const scene = currentScene();
+  const { scope, grid } = scene;
+  const tidy = (number: number): number =>
+    role === 'region' && grid.degree ? regionLength(scene, number) : rounded(number);
   const { quantities, filled } = scope.experiment;
   const edits = Object.entries(changes)
     .flatMap(([key, value]) =>
@@ -42,24 +53,36 @@ export function change({ path }: Figure, changes: Changes): void {
     )
     .flatMap(({ at, number }) => {
       const quantity = present(quantities.get(at), at);
-      if (rounded(scope.shared(quantity)) === rounded(number)) return [];
+      if (rounded(scope.shared(quantity)) === rounded(tidy(number))) return [];
       const unit = literalOf(valueAt(filled, at))?.unit ?? '';
-      return [[at, toJson(inUnit(quantity.field, { number: rounded(number), unit: '' }, unit))] as const];
+      return [[at, toJson(inUnit(quantity.field, { number: tidy(number), unit: '' }, unit))] as const];
     });
   if (edits.length > 0) tryEdit(...edits[0], Object.fromEntries(edits.slice(1)));
 }
 
 /** The whole figure moved by a round distance, as far as the grid allows. */
-export function shifted(scene: Scene, { places }: Figure, by: Vector): Changes {
+export function shifted(scene: Scene, { places, role }: Figure, by: Vector): Changes {
   const allowed = by.map((distance, axis) => {
     const coordinates = Object.values(places).flatMap((place) => place.at(axis) ?? []);
     const [back, on] = [-Math.min(...coordinates), scene.size[axis] - Math.max(...coordinates)];
-    return Math.min(Math.max(roundLength(scene, distance), Math.min(back, 0)), Math.max(on, 0));
+    return Math.min(
+      Math.max((role === 'region' ? regionLength : roundLength)(scene, distance), Math.min(back, 0)),
+      Math.max(on, 0),
+    );
   });
   // Rounding would leave a trace of a coordinate that has come to zero.
   const moved = (value: number, axis: number): number =>
     Math.abs(value + allowed[axis]) < 1e-9 * scene.longest ? 0 : value + allowed[axis];
   return Object.fromEntries(Object.entries(places).map(([key, place]) => [key, place.map(moved)]));
+}
+
+/** A wall of elements lies along the axis that the stroke follows best. */
+function squareWall(scene: Scene, from: number[], to: number[]): JsonObject {
+  const lengths = minus(to, from).map(Math.abs);
+  const along = scene.rank > 1 ? lengths.indexOf(Math.max(...lengths)) : -1;
+  const corner = (pick: typeof Math.min, sign: number): number[] =>
+    from.map((value, axis) => (axis === along ? pick(value, to[axis]) : value + sign * wallRadius(scene)));
+  return { ...boxBetween(scene, corner(Math.min, -1), corner(Math.max, 1)), solid: 'rigid' };
 }
 
 /** What a stroke from one place to another makes. Nothing if it is too short. */
@@ -69,6 +92,7 @@ function entryFor(scene: Scene, tool: DrawingTool, from: number[], to: number[])
   if (tool === 'source') return sourceTemplate(scene, 'point', to);
   if (tool === 'probe')
     return short || scene.rank === 1 ? probeTemplate(scene, 'point', to) : { kind: 'line', from, to, count: 64 };
+  if (tool === 'wall' && scene.grid.degree) return short && scene.rank > 1 ? undefined : squareWall(scene, from, to);
   if (tool === 'wall' && scene.rank === 1) return { shape: 'sphere', center: to, radius: thickness, solid: 'rigid' };
   if (short) return undefined;
   if (tool === 'wall') return { shape: 'cylinder', from, to, radius: thickness, solid: 'rigid' };
@@ -78,7 +102,7 @@ function entryFor(scene: Scene, tool: DrawingTool, from: number[], to: number[])
   const depth = scene.rank === 3 ? Math.max(roundLength(scene, length / 4), thickness) : thickness;
   const corner = (pick: typeof Math.min, sign: number): number[] =>
     from.map((value, axis) => (value === to[axis] ? rounded(value + sign * depth) : pick(value, to[axis])));
-  return { shape: 'box', min: corner(Math.min, -1), max: corner(Math.max, 1), ...slowerAt(scene, from) };
+  return { ...boxBetween(scene, corner(Math.min, -1), corner(Math.max, 1)), ...slowerAt(scene, from) };
 }
 
 /** Starts a new entry at a place. The function that it returns takes the stroke's other end. */

@@ -34,7 +34,7 @@ function templateAt(path: string): Json | undefined {
   if (/^probes\.[^.]*$/.test(path)) return probeTemplate(scene, 'point', middle);
   if (/^fields\.[^.]*$/.test(path)) return { kind: 'snapshot' };
   if (/^medium\.regions\.[^.]*$/.test(path))
-    return { ...shapeTemplate(scene, 'sphere', middle), ...slowerAt(scene, middle) };
+    return { ...shapeTemplate(scene, scene.grid.degree ? 'box' : 'sphere', middle), ...slowerAt(scene, middle) };
   if (path.endsWith('.where')) return shapeTemplate(scene, 'formula', middle).where;
   return path === 'medium.speed' ? rounded(scene.backdrop.usualSpeed, 4) : undefined;
 }

@@ -5,6 +5,7 @@ import type { Experiment } from '../../core/experiment/experiment';
 import type { Grid } from '../../core/wave/grid';
 import type { WaveOutline } from '../../core/wave/outline';
 import type { WaveSettings } from '../../core/wave/schema/experiment';
+import type { Scheme } from '../../core/wave/scheme';
 import { signalOf, type Signal } from '../../core/wave/signals';
 import { useDocument } from '../state/document';
 import { backdropOf, type Backdrop } from './backdrop';
@@ -12,6 +13,7 @@ import { backdropOf, type Backdrop } from './backdrop';
 export interface Scene {
   scope: Scope<WaveSettings>;
   grid: Grid;
+  scheme: Scheme;
   rank: number;
   /** The length of each axis. */
   size: number[];
@@ -31,13 +33,14 @@ export function sceneOf(loaded: Loaded): Scene {
   const known = scenes.get(loaded);
   if (known) return known;
   const scope = new Scope(loaded.experiment as Experiment<WaveSettings>);
-  const { grid, dt, steps } = loaded.shapes[0].outline as WaveOutline;
+  const { grid, scheme, dt, steps } = loaded.shapes[0].outline as WaveOutline;
   const size = grid.axes.map(({ points }) => (points - 1) * grid.spacing);
   const longest = Math.max(...size);
   const backdrop = backdropOf(scope, grid);
   const scene = {
     scope,
     grid,
+    scheme,
     rank: size.length,
     size,
     longest,

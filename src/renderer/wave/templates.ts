@@ -1,6 +1,5 @@
 /** New sources, signals, probes and regions, at the scale of the scene. */
 import type { JsonObject } from '../../core/schema/fields';
-import { chosenScheme } from '../../core/wave/schema/experiment';
 import { shortestWave } from '../../core/wave/scheme';
 import type { Vector } from '../../core/wave/vectors';
 import { nice, rounded } from '../ui/numbers';
@@ -13,6 +12,12 @@ const REGION_SPEED = 0.7;
 export function roundLength({ grid }: Scene, length: number): number {
   const step = 10 ** Math.floor(Math.log10(grid.spacing / ((grid.degree ?? 0) + 1)) + 1e-9);
   return rounded(Math.round(length / step) * step);
+}
+
+/** Where a region may end, or how far it may move. With elements that is a whole number of them. */
+export function regionLength(scene: Scene, length: number): number {
+  const { degree, spacing } = scene.grid;
+  return degree ? Number((Math.round(length / spacing) * spacing).toPrecision(12)) : roundLength(scene, length);
 }
 
 export const inGrid = (scene: Scene, place: Vector): number[] =>
@@ -29,16 +34,15 @@ export const pointAt = ({ grid }: Scene, place: Vector): number[] =>
     Math.min(Math.max((grid.degree ? Math.floor : Math.round)(place[axis] / grid.spacing), 0), points - 1),
   );
 
-/** A wall of elements is tight once it covers the centres along any slant. */
-export const wallRadius = ({ grid }: Scene): number => rounded((grid.degree ? 0.75 : 2) * grid.spacing);
+export const wallRadius = ({ grid }: Scene): number => rounded((grid.degree ? 0.5 : 2) * grid.spacing);
 
 export const slowerAt = (scene: Scene, place: Vector): JsonObject => ({
   speed: rounded(REGION_SPEED * Math.min(scene.backdrop.at(pointAt(scene, place)).speed, scene.backdrop.usualSpeed), 2),
 });
 
 /** That of the first source, or else one that the grid resolves well. */
-function usualFrequency({ signals, scope, grid, longest, backdrop }: Scene): number {
-  const wavelength = Math.max(3 * shortestWave(chosenScheme(scope)) * grid.spacing, longest / 20);
+function usualFrequency({ signals, scheme, grid, longest, backdrop }: Scene): number {
+  const wavelength = Math.max(3 * shortestWave(scheme) * grid.spacing, longest / 20);
   return rounded(signals.at(0)?.frequency ?? backdrop.usualSpeed / wavelength, signals.length > 0 ? 6 : 2);
 }
 
@@ -81,6 +85,14 @@ export function probeTemplate(scene: Scene, kind: string, place: number[]): Json
   return { kind, from, to, count: 64 };
 }
 
+/** On elements it is at least one thick. */
+export function boxBetween(scene: Scene, least: number[], most: number[]): JsonObject {
+  if (!scene.grid.degree) return { shape: 'box', min: least, max: most };
+  const min = least.map((value) => regionLength(scene, value));
+  const max = most.map((value, axis) => regionLength(scene, Math.max(value, min[axis] + scene.grid.spacing)));
+  return { shape: 'box', min, max };
+}
+
 /** The keys of a shape around a place, without what fills it. */
 export function shapeTemplate(scene: Scene, shape: string, center: number[]): JsonObject {
   const radius = Math.max(roundLength(scene, Math.min(...scene.size) / 8), wallRadius(scene));
@@ -88,7 +100,7 @@ export function shapeTemplate(scene: Scene, shape: string, center: number[]): Js
     center.map((value, i) => rounded(value + radius * (shares.at(i) ?? 0)));
   const distance = center.map((value, i) => `(${'xyz'.charAt(i)} - ${value})^2`).join(' + ');
   const shapes: Record<string, JsonObject | undefined> = {
-    box: { min: off(-1, -1, -1), max: off(1, 1, 1) },
+    box: boxBetween(scene, off(-1, -1, -1), off(1, 1, 1)),
     sphere: { center, radius },
     cylinder: { from: off(0, -1), to: off(0, 1), radius: wallRadius(scene) },
     polygon: { vertices: [off(-1, 1), off(1, 1), off(0, -1)].map((vertex) => vertex.slice(0, 2)) },

@@ -3,7 +3,7 @@ import type { ValueAt } from '../../experiment/scope';
 import type { Quantity } from '../../schema/fields';
 import { eachCombination, NEARLY, range, type Grid } from '../grid';
 import type { Source } from '../schema/sources';
-import { dot, frameOf, minus, norm, scaled, type Vector } from '../vectors';
+import { dot, frameOf, minus, moved, norm, scaled, type Vector } from '../vectors';
 
 /** Is given each small piece of a surface, and the number of the array's element that it belongs to. */
 type Visit = (place: Vector, area: number, element: number) => void;
@@ -27,8 +27,6 @@ function ruleOver(from: number, to: number, pieces = to - from): Rule {
     GAUSS.flatMap(([x, weight]): Rule => [-x, x].map((at) => [from + half * (2 * piece + 1 + at), half * weight])),
   );
 }
-
-const moved = (place: Vector, way: Vector, by: number): Vector => minus(place, scaled(way, -by));
 
 /** Two directions at right angles to a unit vector, of which the second is 0 in 2D. */
 function sidewaysOf([x, y, z = 0]: Vector, rank: number): Vector[] {

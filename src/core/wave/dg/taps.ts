@@ -1,18 +1,15 @@
 /** How places within elements, and on their faces, are read and driven. Lengths here are in spacings. */
 import { present } from '../../assert';
 import type { ValueAt } from '../../experiment/scope';
+import { frontSpeed } from '../absorption';
 import { eachCombination, NEARLY, range, type Grid, type GridAxis } from '../grid';
 import { SOLIDS, type Medium } from '../medium';
 import type { Source } from '../schema/sources';
-import { relaxation, stiffening } from '../scheme';
 import type { Element } from '../surfaces';
 import type { Taps } from '../taps';
 import type { Vector } from '../vectors';
 import { basisAt, flowsOf, impulseAt, overNodes } from './element';
 import { eachPatch } from './patches';
-
-/** The working frequency in radians a step. A higher one is far beyond what the grid carries. */
-export const memoryGain = (frequency: number, dt: number): number => Math.min(2 * Math.PI * frequency * dt, 1);
 
 /** What lies at any element's place along an axis: a cell of the grid, or a solid beyond a side. */
 export function foldElement({ low, high, cells }: GridAxis, given: number): { cell: number; solid: number } {
@@ -26,10 +23,9 @@ interface Matter {
   cell: number;
   solid: number;
   density: number;
-  /** At the working frequency, and at high ones. */
+  /** At the centre of the band, and at high frequencies. */
   speed: number;
   front: number;
-  relaxation: number;
 }
 
 /** An open element that a place lies in or on. Its `share` goes with its admittance, as in the upwind flux. */
@@ -77,16 +73,8 @@ class Toucher {
     if (!matter) {
       const at = folded.map((along, i) => along.cell - axes[i].before);
       const sample = medium.along({ at, axis: 0, points: [at[0]] });
-      const [speed, density, solid] = [sample.speed[0], sample.density[0], sample.solid[0]];
-      const loss = medium.lossOf(speed, sample.attenuation[0]);
-      matter = {
-        cell,
-        solid,
-        density,
-        speed,
-        front: speed * Math.sqrt(stiffening(loss)),
-        relaxation: relaxation(loss),
-      };
+      const fluid = medium.absorption.reader()(sample, 0);
+      matter = { cell, solid: sample.solid[0], density: fluid.density, speed: fluid.speed, front: frontSpeed(fluid) };
       this.known.set(cell, matter);
     }
     const beyond = Math.max(...folded.map(({ solid }) => solid));
@@ -104,6 +92,7 @@ class Deposit {
   constructor(
     private readonly grid: Grid,
     private readonly dt: number,
+    private readonly relaxations: number,
   ) {
     const rank = grid.axes.length;
     this.degree = present(grid.degree, 'the degree');
@@ -112,15 +101,15 @@ class Deposit {
   }
 
   /** On one face it enters as the flux would bring it, as a wave that only leaves the face. */
-  add({ cell, within, front }: Touched, faces: number[], amount: number, remembered = 0): void {
-    const { nodes, flows } = this;
-    const sums = this.sums.get(cell) ?? new Float64Array((flows.length + 2) * nodes);
+  add({ cell, within, front }: Touched, faces: number[], amount: number): void {
+    const { nodes, flows, relaxations } = this;
+    const sums = this.sums.get(cell) ?? new Float64Array((flows.length + 1 + relaxations) * nodes);
     this.sums.set(cell, sums);
     const inward = faces.length === 1 ? ((1 - 2 * within[faces[0]]) * front * this.dt) / this.grid.spacing : 0;
     overNodes(within.map((x) => impulseAt(this.degree, x))).forEach((weight, node) => {
       sums[node] += amount * weight;
       if (inward) sums[flows[faces[0]][node]] += inward * amount * weight;
-      if (remembered) sums[(flows.length + 1) * nodes + node] += remembered * amount * weight;
+      for (let i = 0; i < relaxations; i++) sums[(flows.length + 1 + i) * nodes + node] += amount * weight;
     });
   }
 
@@ -153,10 +142,10 @@ export function elementPointTaps(medium: Medium, place: Vector, dt: number): Tap
   const { grid } = medium;
   const { open, faces } = new Toucher(medium, 'source').at(place);
   const lightness = open.reduce((sum, { density }) => sum + 1 / density, 0) / open.length;
-  const deposit = new Deposit(grid, dt);
+  const deposit = new Deposit(grid, dt, medium.absorption.rates.length);
   for (const one of open) {
     const amount = (one.share * one.density * lightness * (one.front * dt) ** 2) / grid.spacing ** grid.axes.length;
-    deposit.add(one, faces, amount, one.relaxation * memoryGain(medium.frequency, dt));
+    deposit.add(one, faces, amount);
   }
   return deposit.taps;
 }
@@ -171,11 +160,11 @@ export function elementSurfaceTaps(
 ): Taps[] {
   const { grid } = medium;
   const toucher = new Toucher(medium, 'source');
-  const deposits = elements.map(() => new Deposit(grid, dt));
+  const deposits = elements.map(() => new Deposit(grid, dt, medium.absorption.rates.length));
   eachPatch(source, at, grid, (place, area, element) => {
     const { open, faces } = toucher.at(place);
     const amount = (2 * area * elements[element].gain * dt) / grid.spacing / 2 ** faces.length;
-    for (const one of open) deposits[element].add(one, faces, amount * one.speed);
+    for (const one of open) deposits[element].add(one, faces, (amount * one.front ** 2) / one.speed);
   });
   return deposits.map(({ taps }) => taps);
 }

@@ -1,8 +1,7 @@
-import { present } from '../../assert';
 import { commonFields } from '../../experiment/experiment';
 import type { Scope } from '../../experiment/scope';
 import { AXES, type Field, type ValueOf } from '../../schema/fields';
-import type { Order, Scheme } from '../scheme';
+import type { Galerkin } from '../scheme';
 import { mediumField } from './medium';
 import { mapField, probeField, recordField } from './outputs';
 import { alongAxes, DEFAULT_UNITS, LENGTH, PLAIN } from './parts';
@@ -15,7 +14,7 @@ export const METHODS = ['fd', 'dg'] as const;
 export type MethodName = (typeof METHODS)[number];
 
 /** The keys that belong to one method, and their defaults. */
-export const METHOD_KEYS = { fd: { order: 4 }, dg: { degree: 3, integrator: 'rk4' } } as const;
+export const METHOD_KEYS = { fd: { order: undefined }, dg: { degree: 3, integrator: 'rk4' } } as const;
 
 const SIDE = { type: 'choice', options: SIDES } as const;
 
@@ -43,10 +42,10 @@ function boundariesField(rank: number) {
 
 /** The keys of a wave experiment on a grid with this many axes. Only its own method's keys are filled in. */
 export function waveSchema(rank: number, method: MethodName = 'fd') {
-  const onlyFor = (owner: MethodName, usual: number | string) => {
-    const own = owner === method;
+  const onlyForElements = (usual: number | string) => {
+    const own = method === 'dg';
     // Typed as absent, which it may be in the other method's schema.
-    return { default: own ? usual : undefined, absent: own ? '' : `${usual}, with method ${owner}`, idle: !own };
+    return { default: own ? usual : undefined, absent: own ? '' : `${usual}, with method dg`, idle: !own };
   };
   const count = { ...PLAIN, integer: true, shapes: true } as const;
   const named = { type: 'record', default: {} } as const;
@@ -68,6 +67,7 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
             shapes: true,
             label: 'Spacing',
             help: 'The distance between neighbouring points. With method `dg`, the size of an element.',
+            absent: 'chosen for an error of 1%, where `size` is given',
           },
           points: {
             ...alongAxes(rank, 'Points', 'How many lie along each axis. Give this or `size`.', {
@@ -105,7 +105,8 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
         label: 'Order',
         help: 'The order of accuracy in space.',
         among: [2, 4, 8],
-        ...onlyFor('fd', METHOD_KEYS.fd.order),
+        absent: 'chosen for an error of 1%, with method fd',
+        idle: method !== 'fd',
       },
       degree: {
         ...count,
@@ -114,14 +115,14 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
         label: 'Degree',
         help: "Of an element's polynomials. It has degree + 1 nodes along each axis, and that order in space.",
         among: [1, 2, 3, 4],
-        ...onlyFor('dg', METHOD_KEYS.dg.degree),
+        ...onlyForElements(METHOD_KEYS.dg.degree),
       },
       integrator: {
         type: 'choice',
         label: 'Integrator',
         help: 'The Runge-Kutta method of second or fourth order in time.',
         options: ['rk2', 'rk4'],
-        ...onlyFor('dg', METHOD_KEYS.dg.integrator),
+        ...onlyForElements(METHOD_KEYS.dg.integrator),
       },
       macrocells: {
         ...alongAxes(
@@ -173,10 +174,8 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
 
 export type WaveSettings = ValueOf<ReturnType<typeof waveSchema>>;
 
-/** The part of the scheme that the file chooses. Discontinuous Galerkin makes no use of `order`. */
-export function chosenScheme(scope: Scope<WaveSettings>): Pick<Scheme, 'order' | 'dg'> {
-  const { method, order, degree, integrator } = scope.settings;
-  if (method === 'dg' && degree)
-    return { order: 2, dg: { degree: scope.shared(degree), stages: integrator === 'rk2' ? 2 : 4 } };
-  return { order: scope.shared(present(order, 'the order')) as Order };
+/** Nothing for finite differences. */
+export function galerkinOf(scope: Scope<WaveSettings>): Galerkin | undefined {
+  const { method, degree, integrator } = scope.settings;
+  return method === 'dg' && degree ? { degree: scope.shared(degree), stages: integrator === 'rk2' ? 2 : 4 } : undefined;
 }

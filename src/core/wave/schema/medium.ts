@@ -5,7 +5,21 @@ import { COORDINATE, FREQUENCY, LENGTH, onlyIf, PLAIN, position } from './parts'
 
 export const DEFAULT_DENSITY = 1000;
 
-const FROM_MATERIAL = { type: 'object', presets: MATERIALS, presetKey: 'material' } as const;
+export const ATTENUATION = {
+  type: 'number',
+  label: 'Attenuation',
+  help: "Loss of amplitude at `referenceFrequency`. A material's own is that at 1 MHz.",
+  units: ['dB/cm'],
+  min: 0,
+  max: 1e9,
+} as const;
+
+const FROM_MATERIAL = {
+  type: 'object',
+  presets: MATERIALS,
+  presetKey: 'material',
+  presetKeeps: ['attenuation'],
+} as const;
 
 function properties(rank: number) {
   const spatial = { type: 'number', spatial: rank } as const;
@@ -19,19 +33,12 @@ function properties(rank: number) {
     },
     speed: { ...spatial, label: 'Speed', help: 'The speed of sound.', units: ['m/s'], min: 1e-3, max: 1e9 },
     density: { ...spatial, label: 'Density', help: 'Mass per volume.', units: ['kg/m3'], min: 1e-3, max: 1e6 },
-    attenuation: {
-      ...spatial,
-      label: 'Attenuation',
-      help: 'Loss of amplitude at `referenceFrequency`.',
-      units: ['dB/cm'],
-      min: 0,
-      max: 1e9,
-    },
+    attenuation: { ...ATTENUATION, spatial: rank },
     referenceFrequency: { ...FREQUENCY, label: 'Reference frequency', help: 'Where `attenuation` is given.' },
     attenuationPower: {
       ...PLAIN,
       label: 'Attenuation power',
-      help: 'Attenuation grows with this power of frequency, from `referenceFrequency` to the working frequency.',
+      help: 'Attenuation grows with this power of frequency. One above 2 holds for a narrow band only.',
       min: 0,
       max: 3,
     },
@@ -52,7 +59,7 @@ function region(rank: number) {
     material,
     speed: { ...speed, absent: beneath },
     density: { ...density, absent: beneath },
-    attenuation: { ...attenuation, absent: beneath },
+    attenuation: { ...attenuation, absent: `the material's, or ${beneath}` },
     referenceFrequency: { ...referenceFrequency, absent: "the medium's" },
     attenuationPower: { ...attenuationPower, absent: "the medium's" },
     layer: { ...PLAIN, label: 'Layer', help: 'Higher layers lie on top, and then later regions.', default: 0 },
@@ -66,7 +73,7 @@ function region(rank: number) {
     type: 'variant',
     tag: 'shape',
     label: 'Region',
-    help: 'A part of the medium with properties of its own. Its edges belong to it.',
+    help: 'A part of the medium with properties of its own. It has its exact extent, wherever the grid points fall.',
     variants: {
       box: shape('Box', 'A box along the axes.', {
         min: position(rank, 'Min', 'The corner with the least coordinates.'),
@@ -120,14 +127,14 @@ export function mediumField(rank: number) {
       material,
       speed,
       density: { ...density, default: DEFAULT_DENSITY },
-      attenuation: { ...attenuation, default: 0 },
+      attenuation: { ...attenuation, default: 0, absent: "the material's" },
       referenceFrequency: { ...referenceFrequency, default: 1e6 },
       attenuationPower: { ...attenuationPower, default: 1 },
       workingFrequency: {
         ...FREQUENCY,
         label: 'Working frequency',
-        help: 'Speed and attenuation are exact at this frequency.',
-        absent: "the first source's",
+        help: 'With attenuation, `speed` is the phase speed at this frequency.',
+        absent: "the sources' if they share one, or else `referenceFrequency`",
       },
       regions: {
         type: 'record',

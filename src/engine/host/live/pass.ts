@@ -1,10 +1,12 @@
 import type { Experiment } from '../../../core/experiment/experiment';
-import { readExperiment } from '../../../core/experiment/load';
+import { readExperiment, withSetting } from '../../../core/experiment/load';
 import { Take } from '../../../core/experiment/recording';
 import { Scope } from '../../../core/experiment/scope';
 import type { Timing } from '../../../core/experiment/timing';
 import type { View } from '../../../core/messages';
 import type { Outline } from '../../../core/model';
+import { InputError } from '../../../core/problem';
+import type { Json } from '../../../core/schema/fields';
 import { inputsAt } from '../../files/inputs';
 import { physicsOf } from '../../models';
 import type { Backend, Physics, Viewer } from '../../solver';
@@ -35,6 +37,24 @@ const courseOf = ({ outline, show }: Wanted, viewer: Pass['viewer'], { experimen
   },
 });
 
+/**
+ * An edit would often make the model choose another time step, which would start the run again. This writes what it
+ * chose at the start into the edited experiment instead, unless that no longer runs or the size is to change.
+ */
+function holding(wanted: Wanted, { chosen = {}, lanes }: Outline): Wanted {
+  const { model, filled, inputs } = wanted.experiment;
+  const held = Object.entries(chosen).filter(([path]) => wanted.outline.chosen?.[path] !== undefined);
+  if (held.length === 0 || wanted.outline.lanes !== lanes) return wanted;
+  try {
+    const json = held.reduce<Json | undefined>((edited, entry) => withSetting(model, edited, ...entry), filled);
+    const experiment = readExperiment(json, inputs);
+    return { ...wanted, experiment, outline: model.outline(new Scope(experiment)) };
+  } catch (error) {
+    if (error instanceof InputError) return wanted;
+    throw error;
+  }
+}
+
 /** One pass of a live run from time 0, through the edits that its state can follow. */
 export class Pass {
   static async start(backend: Backend, wanted: Wanted): Promise<Pass> {
@@ -43,7 +63,7 @@ export class Pass {
     const [viewer, take] = [physics.viewer(watch), Take.from(experiment)];
     const course = courseOf(wanted, viewer, take);
     const stepper = await Stepper.create(physics, backend, course, outline.lanes, BATCH_SECONDS);
-    return new Pass(physics, stepper, viewer, take, outline.memoryBytes);
+    return new Pass(physics, stepper, viewer, take, outline.memoryBytes, outline);
   }
 
   private constructor(
@@ -52,12 +72,14 @@ export class Pass {
     public viewer: Viewer<Timing, unknown>,
     public take: Take,
     public memoryBytes: number,
+    private readonly first: Outline,
   ) {}
 
   /** Goes on under an edited experiment. Returns false if the present state does not fit it. */
-  async follow(wanted: Wanted): Promise<boolean> {
+  async follow(edited: Wanted): Promise<boolean> {
+    if (physicsOf(edited.experiment) !== this.physics || this.viewer.failure) return false;
+    const wanted = holding(edited, this.first);
     const { experiment, outline, watch, inputs } = wanted;
-    if (physicsOf(experiment) !== this.physics || this.viewer.failure) return false;
     const viewer = this.physics.viewer(watch, this.viewer);
     const take = this.take.after(experiment, this.stepper.step, (was, is) => inputs[was] === inputs[is]);
     if (!(await this.stepper.follow(courseOf(wanted, viewer, take)))) return false;

@@ -31,6 +31,7 @@ export interface Layout {
   degree: number;
   stages: number;
   nodes: number;
+  relaxations: number;
   /** Pressures, flows and memories. These and the medium have a margin of one cell. */
   values: Sheet;
   /** For each axis, the part of the pressure that it has made in its layers. The open cells are left out. */
@@ -88,13 +89,21 @@ export function layoutOf(plan: WavePlan, kind: 'cpu' | 'gpu', block?: Pick<Block
   };
   const layered = range(rank).filter((axis) => grid.axes[axis].before + grid.axes[axis].after > 0);
   const mediumNames = [
-    ...['courant', 'slowness', 'impedance', ...(scheme.loss ? ['relaxation', 'gain'] : [])],
+    ...['courant', 'slowness', 'impedance', ...range(scheme.relaxations).flatMap((i) => [`strength${i}`, `decay${i}`])],
     ...layered.flatMap((axis) => [`scale${axis}`, `damping${axis}`]),
   ];
   const mapNames = [...(scheme.peak ? ['peak'] : []), ...(scheme.rms ? ['rms'] : [])];
   return {
-    ...{ spans, nodes, mediumNames, mapNames, lengths, ...present(scheme.dg, 'the degree') },
-    values: sheet('level', (rank + 1 + Number(scheme.loss)) * nodes, counts, 1),
+    ...{
+      spans,
+      nodes,
+      relaxations: scheme.relaxations,
+      mediumNames,
+      mapNames,
+      lengths,
+      ...present(scheme.dg, 'the degree'),
+    },
+    values: sheet('level', (rank + 1 + scheme.relaxations) * nodes, counts, 1),
     parts: spans.map(({ open }, axis) => sheet('level', nodes, counts.with(axis, counts[axis] - open[1] + open[0]), 0)),
     medium: sheet('medium', mediumNames.length, counts, 1),
     maps: sheet('maps', mapNames.length * nodes, counts, kind === 'cpu' ? 1 : 0),
@@ -151,7 +160,9 @@ export function arraysOf<Buffer>(
     );
     return [
       arrayOf(`${prefix}waves`, level === now ? 'field' : 'state', placement, values, 0, waves),
-      ...(values.components > waves ? [arrayOf(`${prefix}memory`, 'state', placement, values, waves, nodes)] : []),
+      ...range(layout.relaxations).map((i) =>
+        arrayOf(`${prefix}memory${i}`, 'state', placement, values, waves + i * nodes, nodes),
+      ),
       ...layers,
     ];
   });

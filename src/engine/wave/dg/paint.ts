@@ -1,14 +1,15 @@
 /** Makes the contents of a block's arrays, some elements of a row at a time. */
 import { elementAbsorption } from '../../../core/wave/absorber';
+import { frontSpeed, relaxedShare } from '../../../core/wave/absorption';
+import { refusePeak } from '../../../core/wave/coefficients';
 import { nodesOf } from '../../../core/wave/dg/element';
 import { stableCourant } from '../../../core/wave/dg/stability';
-import { foldElement, memoryGain } from '../../../core/wave/dg/taps';
+import { foldElement } from '../../../core/wave/dg/taps';
 import { eachCombination, range } from '../../../core/wave/grid';
 import { SOLIDS } from '../../../core/wave/medium';
 import type { Lane, WavePlan } from '../../../core/wave/plan';
 import { checkedAlong, isZero, scratch } from '../../../core/wave/profile';
-import { MAX_LOSS, relaxation, stiffening } from '../../../core/wave/scheme';
-import { refusePeak } from '../media';
+import { MAX_LOSS } from '../../../core/wave/relaxation';
 import type { Layout } from './layout';
 
 /** The first `width` values of each of some cells, from `place` on along the last axis. They hold until the next. */
@@ -60,14 +61,16 @@ function stretchingOf({ grid, dt }: WavePlan, { sides, stretch }: Lane, axis: nu
 }
 
 export function* mediumPieces(plan: WavePlan, layout: Layout, lane: Lane): Generator<Piece> {
-  const { grid, scheme, dt } = plan;
+  const { grid, dt } = plan;
   const { medium } = lane;
   const [axis, width, room] = [grid.axes.length - 1, layout.mediumNames.length, scratch()];
-  const gain = memoryGain(medium.frequency, dt);
+  const fluidAt = medium.absorption.reader();
+  const decays = medium.absorption.rates.map((rate) => rate * dt);
   const layers = grid.axes.map((_, i) => layout.mediumNames.indexOf(`scale${i}`));
   for (const runs of piecesOf(plan, layout, 1)) {
     const line = { at: runs.map(({ elements }) => elements[0]), axis, points: runs[axis].elements };
-    const { speed, density, attenuation, solid } = medium.along(line);
+    const sample = medium.along(line);
+    const { speed, density, attenuation, solid } = sample;
     const side = Math.max(0, ...runs.slice(0, -1).map(({ solids }) => solids[0]));
     const values = room(width * speed.length).fill(0);
     for (let k = 0, at = 0; k < speed.length; k++, at += width) {
@@ -76,14 +79,21 @@ export function* mediumPieces(plan: WavePlan, layout: Layout, lane: Lane): Gener
         values[at + 2] = wall === SOLIDS.rigid ? IMPEDANCE.rigid : IMPEDANCE.soft;
         continue;
       }
-      const loss = scheme.loss ? medium.lossOf(speed[k], attenuation[k]) : 0;
-      const front = speed[k] * Math.sqrt(stiffening(loss));
-      const [courant, limit] = [(front * dt) / grid.spacing, stableCourant(layout, axis + 1, relaxation(loss))];
-      if (courant > limit * (1 + 1e-9) || loss > MAX_LOSS) refusePeak(plan, line, k, speed[k], loss, limit);
+      const fluid = fluidAt(sample, k);
+      const [front, loss] = [frontSpeed(fluid), medium.absorption.lossOf(speed[k], attenuation[k])];
+      const [courant, limit] = [(front * dt) / grid.spacing, stableCourant(layout, axis + 1, relaxedShare(fluid))];
+      if (!(courant <= limit * (1 + 1e-9)) || loss > MAX_LOSS) refusePeak(grid, line, k, front, loss, limit);
       values[at] = courant;
       values[at + 1] = 1 / courant;
       values[at + 2] = (front * density[k]) / IMPEDANCE.unit;
-      if (scheme.loss) values.set([relaxation(loss), gain], at + 3);
+      const [unrelaxed, ...strengths] = fluid.compliances;
+      const yields = decays.map((decay, i) => (decay * strengths[i]) / unrelaxed);
+      // Only a band far beyond what the elements carry would relax by more than once a step.
+      const excess = Math.max(
+        yields.reduce((sum, one) => sum + one, Math.max(0, ...decays)),
+        1,
+      );
+      decays.forEach((decay, i) => values.set([yields[i] / excess, decay / excess], at + 3 + 2 * i));
       for (let i = 0; i <= axis; i++)
         if (layers[i] >= 0)
           values.set(stretchingOf(plan, lane, i, runs[i].elements[i === axis ? k : 0]), at + layers[i]);

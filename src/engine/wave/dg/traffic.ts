@@ -17,13 +17,13 @@ export function dgTraffic(plan: WavePlan): { bytes: number; flops: number } {
   const unknowns = values.components + layers * nodes;
   // A stage reads the one before and the step's start, which for the first are the same, and writes its own.
   const moved = lanes.length * ((3 * stages - 1) * unknowns + 2 * maps.components);
-  const looked = (sharesMedium(plan) ? 1 : lanes.length) * stages * (3 + 2 * Number(scheme.loss) + 2 * layers);
+  const looked = (sharesMedium(plan) ? 1 : lanes.length) * stages * (3 + 2 * scheme.relaxations + 2 * layers);
 
   const graph = new Graph(galerkinLibrary('wgsl', precision));
   const given = (name: string, node?: number): Node => graph.input([name, node].join(), 'float');
   const cost = (equation: string): number => flopsOf([graph.callByName(equation, given)]);
   const line = flopsOf(Object.values(ratesOf(graph, degree, given)).flat());
-  const relaxing = scheme.loss ? cost('relaxedRate') + cost('memoryRate') : 0;
+  const relaxing = scheme.relaxations * (cost('relaxedRate') + cost('memoryRate'));
   const ofNode = (rank * line) / (degree + 1) + rank - 1 + 2 * layers * cost('stretchedRate') + relaxing;
   const mapping = Number(scheme.peak) * cost('nextPeak') + Number(scheme.rms) * cost('nextMeanSquare');
   return {

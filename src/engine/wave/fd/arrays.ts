@@ -2,15 +2,11 @@
 import type { WaveField } from '../../../core/messages';
 import { wholeBox } from '../../../core/wave/boxes';
 import type { Grid } from '../../../core/wave/grid';
-import type { WavePlan } from '../../../core/wave/plan';
 import type { Excerpt } from '../batch';
 import type { Block, CellArray } from '../method';
-import { openCells, type BufferName, type Layout } from './layout';
+import { fieldsIn, openCells, type BufferName, type Layout } from './layout';
 
 export const SHEET_OF_FIELD: Record<WaveField, string> = { pressure: 'pressure', peak: 'peak', rms: 'meanSquare' };
-
-export const sharesMedium = ({ lanes }: WavePlan): boolean =>
-  lanes.every(({ medium, stretch }) => medium === lanes[0].medium && stretch === lanes[0].stretch);
 
 /** Where a buffer's first lane begins, and how far apart its lanes are, in values. */
 export interface Placement {
@@ -18,21 +14,16 @@ export interface Placement {
   step: number;
 }
 
-const ROLES: Record<string, CellArray<unknown>['role'] | undefined> = {
-  pressure: 'field',
-  peak: 'map',
-  meanSquare: 'map',
-  stiffness: 'medium',
-};
-
 export function arraysOf<Buffer>(
   grid: Grid,
-  { spans, sheets }: Layout,
+  layout: Layout,
   locate: (buffer: BufferName) => Placement & { buffer: Buffer },
 ): CellArray<Buffer>[] {
+  const { spans, sheets } = layout;
+  const roles = new Map(fieldsIn(layout).map(({ name, role }) => [name, role === 'links' ? 'medium' : role]));
   return Object.entries(sheets).flatMap(([name, sheet]) => {
-    const role = ROLES[name] ?? (sheet.buffer === 'state' ? 'state' : undefined);
-    if (!role) return [];
+    const role = roles.get(name) ?? (sheet.buffer === 'state' ? 'state' : undefined);
+    if (!role || role === 'uniform') return [];
     const { buffer, start, step } = locate(sheet.buffer);
     const along = grid.axes.map((_, axis) => sheet.steps[spans.findIndex(({ index }) => index === axis)]);
     const array = { name, role, components: 1, buffer, origin: start + sheet.origin, steps: [step, 0, ...along] };

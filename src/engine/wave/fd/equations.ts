@@ -10,7 +10,7 @@ import { libraryFor } from '../../compiler/library';
 /** A value of the point that is being updated, by name. */
 export type Given = (name: string) => Node;
 
-/** The pressure and density at the points along one axis, by their offset. */
+/** The pressure at the points along one axis, and the density of the link from each to the next, by their offset. */
 export interface Neighbours {
   pressure: (offset: number) => Node;
   density: (offset: number) => Node;
@@ -66,15 +66,16 @@ export class Equations {
   /** The point's new state. `curvature` sums the open axes, and `absorbed` the changes from the others. */
   finish(given: Given, curvature: Node, absorbed?: Node): Record<string, Node> {
     const { graph, scheme } = this;
-    const rate = graph.call('nextRate', given('rate'), given('pull'), curvature);
+    const net = scheme.soft ? graph.call('grounded', curvature, given('pressure'), given('grounding')) : curvature;
+    const rate = graph.call('nextRate', given('rate'), given('pull'), net);
     const state: Record<string, Node> = { rate };
-    let change = absorbed ? graph.call('add', rate, absorbed) : rate;
-    if (scheme.loss) {
-      const filter = [change, given('relaxation'), given('gain')];
-      const relaxed = graph.call('relaxedChange', given('memory'), ...filter);
-      state.memory = graph.call('nextMemory', relaxed, ...filter);
-      change = graph.call('sub', change, relaxed);
-    }
+    const relaxations = range(scheme.relaxations);
+    const change = relaxations.reduce(
+      (left, i) => graph.call('relaxedChange', left, given(`memory${i}`), given(`strength${i}`)),
+      absorbed ? graph.call('add', rate, absorbed) : rate,
+    );
+    for (const i of relaxations)
+      state[`memory${i}`] = graph.call('nextMemory', given(`memory${i}`), change, given(`decay${i}`));
     if (scheme.peak) state.peak = graph.call('nextPeak', given('peak'), given('pressure'), given('weight'));
     if (scheme.rms)
       state.meanSquare = graph.call('nextMeanSquare', given('meanSquare'), given('pressure'), given('weight'));
@@ -97,21 +98,46 @@ export class Equations {
     return graph.sum(weights.map((_, to) => graph.call('mul', from(to), this.flux(near, -to - 1, to))));
   }
 
+  /** Beside solids, the weight of the short links is in their gates. */
   private overLinks(term: (reach: number) => Node): Node {
-    const { order, density } = this.scheme;
+    const { order, density, solids } = this.scheme;
     const terms = LINK_WEIGHTS[order].map((weight, i) =>
-      this.graph.call('mul', density ? 2 * (i + 1) * weight : weight, term(i + 1)),
+      this.graph.call('mul', solids && i === 0 ? 1 : density ? (i + 1) * weight : weight, term(i + 1)),
     );
     return this.graph.sum(terms);
   }
 
   flux(near: Neighbours, from: number, to: number): Node {
-    const [{ graph }, { pressure, density, earlier }] = [this, near];
+    const [{ graph, scheme }, { pressure, density, earlier }] = [this, near];
     if (earlier && from === -1 && to === 0) return earlier(this.flux(near, 0, 1));
-    if (!this.scheme.density) return graph.call('flux', pressure(from), pressure(to));
-    // Summed outward from the point, so that a link shares the sum of the next shorter one.
-    const faces = range(to - from, from).sort((a, b) => Math.abs(a + 0.5) - Math.abs(b + 0.5));
-    const mass = graph.sum(faces.map((face) => graph.call('add', density(face), density(face + 1))));
-    return graph.call('fluxThrough', pressure(from), pressure(to), mass);
+    if (!scheme.density) return graph.call('flux', pressure(from), pressure(to));
+    const mass = graph.sum(
+      outward(from, to).map((link) => (scheme.solids ? graph.call('abs', density(link)) : density(link))),
+    );
+    if (!scheme.solids) return graph.call('fluxThrough', pressure(from), pressure(to), mass);
+    return graph.call('gatedFlux', pressure(from), pressure(to), mass, this.gate(near, from, to));
+  }
+
+  /**
+   * A long link that a solid narrows is left out, and its weight goes to the short links that it spans. A steady flow
+   * along a wall thus stays exact.
+   */
+  private gate(near: Neighbours, from: number, to: number): Node {
+    const { graph } = this;
+    if (to - from > 1) {
+      const wholes = outward(from, to).map((link) => graph.call('isWhole', near.density(link)));
+      return wholes.reduce((all, one) => graph.call('mul', all, one));
+    }
+    return LINK_WEIGHTS[this.scheme.order].slice(1).reduce(
+      (left, weight, i) => {
+        const spanning = range(i + 2, to - i - 2).map((start) => this.gate(near, start, start + i + 2));
+        return graph.call('sub', left, graph.call('mul', (i + 2) * weight, graph.sum(spanning)));
+      },
+      graph.call('isOpen', near.density(from)),
+    );
   }
 }
+
+/** The short links between two offsets, outward from the point, so that a link shares its work with the next shorter one. */
+const outward = (from: number, to: number): number[] =>
+  range(to - from, from).sort((a, b) => Math.abs(a + 0.5) - Math.abs(b + 0.5));

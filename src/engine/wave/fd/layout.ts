@@ -2,6 +2,7 @@
 import { wholeBox, type Stretch } from '../../../core/wave/boxes';
 import { range, type Grid, type GridAxis } from '../../../core/wave/grid';
 import type { Scheme } from '../../../core/wave/scheme';
+import { fieldsOf, type Role, type SchemeField } from '../../../core/wave/scheme-fields';
 import { jointsOf } from '../blocks';
 import type { Block } from '../method';
 
@@ -15,6 +16,8 @@ const SHORT_AXIS = 32;
 const LONG_ROW = 2 ** 18;
 
 export type BufferName = 'pressure' | 'state' | 'medium';
+
+const BUFFERS = { field: 'pressure', state: 'state', map: 'state', medium: 'medium', links: 'medium' } as const;
 
 /** One array. Cell (i, j, k) lies at `origin + i·steps[0] + j·steps[1] + k·steps[2]` within a lane's buffer. */
 export interface Sheet {
@@ -90,6 +93,10 @@ function spanOf(axis: GridAxis, [first, end]: Stretch, span: number, margin: num
 
 export const layerCells = ({ open, extent }: Span): number => extent - (open[1] - open[0]);
 
+/** The scheme's fields that have any of these roles. */
+export const fieldsIn = ({ scheme, spans }: Layout, ...roles: Role[]): SchemeField[] =>
+  fieldsOf(scheme, spans.filter(({ axis }) => axis).length, ...roles);
+
 /** Equal for layouts that compile to the same code, wherever in the grid they lie. */
 export const codeKeyOf = ({ spans, ...rest }: Layout, variant: unknown): string =>
   JSON.stringify([rest, spans.map(({ index, count, open }) => [index, count, open]), variant]);
@@ -132,17 +139,11 @@ export function layoutOf(
     });
 
   // The first sheet of each buffer has the same origin.
-  whole('pressure', 'pressure');
-  whole('state', 'rate');
-  whole('medium', 'stiffness');
-  if (even) add('medium', 'even', Math.ceil(layout.lengths.medium / LINE_VALUES), { origin: 0, steps: [0, 0, 0] });
-  if (scheme.density) whole('medium', 'density');
-  if (scheme.peak) whole('state', 'peak');
-  if (scheme.rms) whole('state', 'meanSquare');
-  if (scheme.loss) {
-    whole('state', 'memory');
-    whole('medium', 'relaxation');
-    add('medium', 'gain', VECTOR, { origin: 0, steps: [0, 0, 0] });
+  for (const { name, role } of fieldsOf(scheme, grid.axes.length)) {
+    if (role === 'uniform') add('medium', name, VECTOR, { origin: 0, steps: [0, 0, 0] });
+    else whole(BUFFERS[role], name);
+    if (even && name === 'stiffness')
+      add('medium', 'even', Math.ceil(layout.lengths.medium / LINE_VALUES), { origin: 0, steps: [0, 0, 0] });
   }
   if (spans.some((span) => layerCells(span) > 0)) add('medium', 'lag', VECTOR, { origin: 0, steps: [0, 0, 0] });
   spans.forEach((span, s) => {

@@ -1,7 +1,7 @@
 /** Finite differences. */
 import type { WavePlan } from '../../../core/wave/plan';
 import type { Method } from '../method';
-import { sharesMedium } from './arrays';
+import { sharesMedium } from '../media';
 import { FdCpuPart } from './cpu/part';
 import { hasEvenRegions } from './gpu/even';
 import { FdGpuPart } from './gpu/part';

@@ -4,6 +4,7 @@ import { Memo } from '../../../core/memo';
 import type { Traffic } from '../../../core/profile/record';
 import { cellCount } from '../../../core/wave/grid';
 import type { WavePlan } from '../../../core/wave/plan';
+import { fieldsOf } from '../../../core/wave/scheme-fields';
 import type { Node } from '../../compiler/graph';
 import type { Backend } from '../../solver';
 import { flopsOf } from '../../trace/flops';
@@ -45,9 +46,9 @@ export function fdTraffic(plan: WavePlan, backend: Backend): Traffic {
   const cells = lanes * cellCount(grid);
   // A cell counts once for each layer that it lies in.
   const layered = grid.axes.reduce((sum, axis) => sum + (cells * (axis.before + axis.after)) / axis.cells, 0);
-  const written = 2 + Number(scheme.loss) + Number(scheme.peak) + Number(scheme.rms);
-  const stiffness = Number(backend.kind === 'cpu' || !hasEvenRegions(plan));
-  const read = written + stiffness + Number(scheme.loss) + Number(scheme.density);
+  const written = fieldsOf(scheme, grid.axes.length, 'field', 'state', 'map').length;
+  const skipped = Number(backend.kind === 'gpu' && hasEvenRegions(plan));
+  const read = written + fieldsOf(scheme, grid.axes.length, 'medium', 'links').length - skipped;
   const bytes = word * (cells * (read + written) + layered * 2 * LAYER_STATE.length);
   const [open, absorbing] = counted.get(JSON.stringify([scheme, grid.axes.length]), () =>
     [0, 1].map((layers) => cellFlops(plan, layers)),

@@ -28,7 +28,10 @@ function passAlong(layout: Layout, axis: number, layered: boolean): Pass {
     'ofNode',
     (first + node * nodeStep) * values.step,
   ];
-  const memory = (level: string, node: number): Address => pressure(level, node, (spans.length + 1) * nodes);
+  const memory =
+    (i: number) =>
+    (level: string, node: number): Address =>
+      pressure(level, node, (spans.length + 1 + i) * nodes);
   const flow = (level: string, node: number): Address => [
     level,
     'ofLine',
@@ -60,13 +63,12 @@ function passAlong(layout: Layout, axis: number, layered: boolean): Pass {
       const [from, rate] = [axis === 0 ? 'base' : 'next', stretched(rates.pressure[node], part('now', node))];
       const own = [write(flow, 'base', stretched(rates.flow[node], flow('now', node)))];
       if (layered) own.push(write(part, 'base', rate));
-      if (!mediumNames.includes('gain')) return [...own, write(pressure, from, rate)];
-      const kept = axis === 0 ? read(memory('now', node)) : 0;
-      return [
-        ...own,
-        write(pressure, from, graph.call('relaxedRate', rate, kept)),
-        write(memory, from, graph.call('memoryRate', rate, kept, given('relaxation'), given('gain'))),
-      ];
+      const kept = range(axis === 0 ? layout.relaxations : 0).map((i) => read(memory(i)('now', node)));
+      const relaxed = kept.reduce((left, one, i) => graph.call('relaxedRate', left, one, given(`strength${i}`)), rate);
+      const memories = range(layout.relaxations).map((i) =>
+        write(memory(i), from, axis === 0 ? graph.call('memoryRate', relaxed, kept[i], given(`decay${i}`)) : rate),
+      );
+      return [...own, write(pressure, from, relaxed), ...memories];
     });
   };
   return { name: `${layered ? 'layer' : 'open'}${axis}`, lines, nodeStep, partPitch: parts[axis].step, writes };

@@ -6,7 +6,7 @@ import { present } from '../../../../core/assert';
 import { nodesOf } from '../../../../core/wave/dg/element';
 import { range } from '../../../../core/wave/grid';
 import { Graph } from '../../../compiler/graph';
-import { printWgsl, wgslName } from '../../../compiler/wgsl';
+import { printWgsl, repeatLines, wgslName } from '../../../compiler/wgsl';
 import type { BindingKind, GpuBackend, Program } from '../../../gpu/backend';
 import { galerkinLibrary, ratesOf } from '../equations';
 import type { Layout, Sheet } from '../layout';
@@ -33,9 +33,9 @@ function printConstants(layout: Layout): string {
     ...{ RANK: `${spans.length}u`, SIDE: `${degree + 1}u`, NODES: `${nodes}u`, LINES: `${lines}u` },
     ELEMENTS: `${elements}u`,
     NODE_PLACES: `array<f32, SIDE>(${nodesOf(degree).join(', ')})`,
-    ...{ LOSS: mediumNames.includes('gain'), PEAK: mapNames.includes('peak'), RMS: mapNames.includes('rms') },
+    ...{ RELAXATIONS: `${layout.relaxations}u`, PEAK: mapNames.includes('peak'), RMS: mapNames.includes('rms') },
     ...Object.fromEntries(
-      ['courant', 'slowness', 'impedance', 'relaxation', 'gain'].map((name) => [name.toUpperCase(), placeOf(name)]),
+      ['courant', 'slowness', 'impedance', 'strength0'].map((name) => [name.toUpperCase(), placeOf(name)]),
     ),
     LAYERS: `vec3u(${range(3)
       .map((axis) => placeOf(`scale${axis}`))
@@ -66,7 +66,8 @@ function printEquations(degree: number): string {
 
 export function shaderOf(backend: GpuBackend, layout: Layout): Promise<Shader> {
   const constants = printConstants(layout);
-  const print = (): string => [constants, common, printEquations(layout.degree), stage, sparse].join('\n');
+  const print = (): string =>
+    [constants, common, printEquations(layout.degree), repeatLines(stage, layout.relaxations), sparse].join('\n');
   return backend.compile(`dg ${constants}`, print, BINDINGS, [...ENTRIES]);
 }
 

@@ -5,7 +5,7 @@ import { mapWeightAt, strideAt } from '../../../../core/wave/scheme';
 import type { Functions } from '../../../cpu/tasks';
 import { sampleSlot } from '../../batch';
 import type { Placement } from '../arrays';
-import type { Layout } from '../layout';
+import { fieldsIn, type Layout } from '../layout';
 import { mirrorsOf, type Mirror } from '../mirrors';
 import type { Floats } from '../../floats';
 import type { TapTable } from '../tap-tables';
@@ -92,7 +92,9 @@ class Driver {
   private readonly firstProbes: Int32Array;
   private readonly origin: number;
   /** For each of `DRIVEN`. */
-  private readonly sums = new Float64Array(3);
+  private readonly sums = new Float64Array(2);
+  /** Where each relaxation's memory begins in the state. */
+  private readonly memories: number[];
   /** The first step and first sample of the batch. */
   private start = 0;
   private firstSample = 0;
@@ -106,6 +108,10 @@ class Driver {
     this.slices = slicesOf(place, kernels);
     this.firstDrives = firstRows(place.drives, place);
     this.firstProbes = firstRows(place.probes, place);
+    const { layout } = place;
+    this.memories = fieldsIn(layout).flatMap(({ kind, name }) =>
+      kind === 'memory' ? [layout.sheets[name].start] : [],
+    );
     this.origin = place.layout.sheets.pressure.origin;
   }
 
@@ -190,14 +196,14 @@ class Driver {
 
   private drive(pressure: number, state: number, row: number, step: number): void {
     const { values, sums } = this;
-    const { drives, signals, channels, layout } = this.place;
+    const { drives, signals, channels } = this.place;
     const now = (step - this.start) * channels;
-    sums[0] = sums[1] = sums[2] = 0;
+    sums[0] = sums[1] = 0;
     for (let entry = drives.start[row]; entry < drives.start[row + 1]; entry++)
       sums[drives.index[entry] & 3] += drives.weight[entry] * signals[now + (drives.index[entry] >> 2)];
     values[pressure + drives.target[row]] += sums[0];
     values[state + drives.target[row]] += sums[1];
-    if (layout.scheme.loss) values[state + layout.sheets.memory.start + drives.target[row]] += sums[2];
+    for (const start of this.memories) values[state + start + drives.target[row]] += sums[0];
   }
 
   private sample(pressure: number, row: number, slot: number): void {

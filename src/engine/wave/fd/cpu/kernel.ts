@@ -65,12 +65,12 @@ function stepOf(
   const written = new Map<string, Node>();
   const latest = (name: string): Node => written.get(name) ?? input(name);
   const [curvatures, changes]: Node[][] = [[], []];
-  layout.spans.forEach(({ axis }, span) => {
-    if (!axis) return;
+  layout.spans.forEach(({ index }, span) => {
+    if (index === undefined) return;
     const step = layout.sheets.pressure.steps[span];
     const near: Neighbours = {
       pressure: (n: number) => input('pressure', n * step),
-      density: (n: number) => input('density', n * step),
+      density: (n: number) => input(`density${index}`, n * step),
     };
     if (span === 2 && layout.scheme.order === 2) {
       const carry = { first: equations.flux(near, -width, 1 - width), next: equations.flux(near, 0, 1) };

@@ -5,8 +5,9 @@ import type { CpuBackend, Crew } from '../../../cpu/backend';
 import type { Excerpt } from '../../batch';
 import type { Floats } from '../../floats';
 import type { Block, CellArray, CpuPart, Leg, Shared } from '../../method';
-import { arraysOf, sharesMedium, walksOf, type Placement } from '../arrays';
-import { codeKeyOf, layoutOf, roundUp, type BufferName, type Layout } from '../layout';
+import { sharesMedium } from '../../media';
+import { arraysOf, walksOf, type Placement } from '../arrays';
+import { codeKeyOf, fieldsIn, layoutOf, roundUp, type BufferName, type Layout } from '../layout';
 import { initialPieces, mediumPieces, type Piece } from '../paint';
 import { tapTablesOf, type TapTables } from '../tap-tables';
 import { valuesOf } from './driver';
@@ -68,9 +69,7 @@ export class FdCpuPart implements CpuPart {
 
   paintMedia(plan: WavePlan, tick: number): void {
     const { layout, values } = this;
-    const moving = ['pressure', 'rate', 'memory'].flatMap((name) =>
-      name in layout.sheets ? [layout.sheets[name]] : [],
-    );
+    const moving = fieldsIn(layout, 'field', 'state').map(({ name }) => layout.sheets[name]);
     this.lanesOf(plan).forEach((own, lane) => {
       if (lane === 0 || this.placements[3].step > 0) this.write(lane, mediumPieces(plan, layout, own));
       const stiffness = this.startOf('medium', lane, tick);

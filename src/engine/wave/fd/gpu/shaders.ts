@@ -4,12 +4,13 @@ import commonSource from '../../../../../kernels/wave/common.wgsl?raw';
 import sparseSource from '../../../../../kernels/wave/sparse.wgsl?raw';
 import { range } from '../../../../core/wave/grid';
 import type { Scheme } from '../../../../core/wave/scheme';
+import type { Role, SchemeField } from '../../../../core/wave/scheme-fields';
 import type { Node } from '../../../compiler/graph';
 import { fillTemplate } from '../../../compiler/wat';
-import { printFusedWgsl, wgslName } from '../../../compiler/wgsl';
+import { printFusedWgsl, repeatLines, wgslName } from '../../../compiler/wgsl';
 import type { BindingKind } from '../../../gpu/backend';
 import { Equations } from '../equations';
-import { LAYER_STATE, layerCells, VECTOR, type Layout } from '../layout';
+import { fieldsIn, LAYER_STATE, layerCells, VECTOR, type Layout } from '../layout';
 
 /** The step's record, the pressure and the next pressure, state, medium, tables, signals and samples. */
 export const BINDINGS: BindingKind[] = [
@@ -49,14 +50,11 @@ function slabOf({ spans, sheets }: Layout, span: number): string {
 
 export function printCommon(layout: Layout, more: Record<string, Constant>): string {
   const { scheme, spans, outer, sheets, lengths } = layout;
-  const optional = ['memory', 'even', 'relaxation', 'gain', 'lag', 'peak', 'meanSquare', 'density'];
+  const vectorOf = (name: string): number => (name in sheets ? sheets[name].start / VECTOR : 0);
   const constants: Record<string, Constant> = {
     ORDER: scheme.order,
     DENSITY: scheme.density,
-    LOSS: scheme.loss,
     EVEN: 'even' in sheets,
-    PEAK: scheme.peak,
-    RMS: scheme.rms,
     PLANES: spans[0].axis !== undefined,
     ROWS: spans[1].axis !== undefined,
     EXTENT: extentOf(layout),
@@ -65,9 +63,10 @@ export function printCommon(layout: Layout, more: Record<string, Constant>): str
     VECTOR_STEPS: inVectors(sheets.pressure.steps),
     PRESSURE_LENGTH: lengths.pressure,
     STATE_LENGTH: lengths.state,
-    ...Object.fromEntries(
-      optional.map((name) => [`${name.toUpperCase()}_VECTOR`, name in sheets ? sheets[name].start / VECTOR : 0]),
-    ),
+    EVEN_VECTOR: vectorOf('even'),
+    LAG_VECTOR: vectorOf('lag'),
+    DENSITY_VECTORS: spans.map(({ index }) => vectorOf(`density${String(index)}`)),
+    MEMORIES: VECTOR * vectorOf('memory0'),
     ...more,
   };
   return [...Object.entries(constants).map(([name, value]) => `const ${name} = ${literal(value)};`), commonSource].join(
@@ -107,6 +106,28 @@ function printEquations(layout: Layout): Record<string, string> {
   };
 }
 
+/** What a cell does with each of the scheme's fields. The pressure and the densities are read by the kernels themselves. */
+function printFields(layout: Layout, stored: string): Record<string, string> {
+  const placeOf = ({ name, role }: SchemeField): string => {
+    const { buffer, start } = layout.sheets[name];
+    return `[${buffer}At + ${start / VECTOR}u${role === 'uniform' ? '' : ' + at'}]`;
+  };
+  const loadOf = (field: SchemeField): string =>
+    field.kind === 'stiffness' ? 'stiffnessAt(at)' : layout.sheets[field.name].buffer + placeOf(field);
+  const driveOf = ({ name, kind }: SchemeField): string =>
+    `(*cell).${name} = select((*cell).${name}, (*cell).${name} + ${kind === 'rate' ? 'rate' : 'pressure'}, here);`;
+  const lines = (roles: Role[], print: (field: SchemeField) => string): string =>
+    fieldsIn(layout, ...roles)
+      .map(print)
+      .join('\n');
+  return {
+    members: lines(['field', 'state', 'map', 'medium', 'uniform'], ({ name }) => `${name}: vec4f,`),
+    load: lines(['state', 'map', 'medium', 'uniform'], (field) => `cell.${field.name} = ${loadOf(field)};`),
+    store: lines(['state', 'map'], (field) => `${stored}${placeOf(field)} = cell.${field.name};`),
+    drive: lines(['field', 'state'], driveOf),
+  };
+}
+
 /** `stored` names the buffer that takes the new state. */
 export function printCell(layout: Layout, stored = 'state'): string {
   const cellAt = (cell: number): string => `${['before', 'own', 'after'][(cell + VECTOR) >> 2]}[${cell & 3}]`;
@@ -114,10 +135,16 @@ export function printCell(layout: Layout, stored = 'state'): string {
   const slabs = range(3).map((span) => `const SLAB_${span} = ${slabOf(layout, span)};`);
   return [
     ...slabs,
-    fillTemplate(cellSource, { ...printEquations(layout), stored, alongRow: alongRow.join(', ') }),
+    fillTemplate(cellSource, {
+      ...printEquations(layout),
+      ...printFields(layout, stored),
+      stored,
+      alongRow: alongRow.join(', '),
+    }),
   ].join('\n');
 }
 
 export const SPARSE_ENTRIES = ['drive', 'probe', 'still', 'excerpt'] as const;
 
-export const printSparse = (layout: Layout): string => [printCommon(layout, {}), sparseSource].join('\n');
+export const printSparse = (layout: Layout): string =>
+  [printCommon(layout, {}), repeatLines(sparseSource, layout.scheme.relaxations)].join('\n');

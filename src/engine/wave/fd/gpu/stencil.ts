@@ -83,7 +83,7 @@ export const invocationsOf = ({ tile, tiles }: Zone, lanes: number): number => l
 
 export function printStencil(layout: Layout, zone: Zone): string {
   const densities = offsetsOf(layout.scheme).map(
-    (offset) => `densityAt(at ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}u * apart)`,
+    (offset) => `densityAt(span, at ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}u * apart)`,
   );
   const parts = { ...printSides(layout), densitiesAlong: densities.join(', ') };
   const constants = {

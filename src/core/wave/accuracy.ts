@@ -1,0 +1,140 @@
+/**
+ * The error to expect of a scheme, as a share of the peak pressure. Dispersion is known in closed form. The factors
+ * for regions are the worst seen against exact solutions, which docs/waves.md lists.
+ */
+import type { SpectralLine } from './band';
+import type { Demands, Excitation, RegionDemand } from './demands';
+import { range } from './grid';
+import { SOLIDS } from './medium';
+import { LINK_WEIGHTS, type Galerkin, type Order } from './scheme';
+
+/** What the product chooses is meant to stay within this. */
+export const TARGET = 0.01;
+
+export interface Discretisation {
+  spacing: number;
+  order: Order;
+  dg?: Galerkin;
+  dt: number;
+  duration: number;
+}
+
+export interface Expected {
+  error: number;
+  /** What gives the greatest part of it: the path of an excitation or a region, or `dt`. */
+  cause: string;
+  excitation?: Excitation;
+}
+
+/** By how much central differences slow a wave with this many radians in a spacing, as a share of its speed. */
+function slowing(order: Order, theta: number): number {
+  if (theta >= Math.PI) return 1;
+  const symbol = LINK_WEIGHTS[order].reduce(
+    (sum, weight, i) => sum + 4 * weight * Math.sin(((i + 1) * theta) / 2) ** 2,
+    0,
+  );
+  return 1 - Math.sqrt(symbol) / theta;
+}
+
+const factorial = (n: number): number => range(n, 1).reduce((all, factor) => all * factor, 1);
+
+/** The error of a plane wave after so many radians of travel, with `theta` in a spacing and `turn` in a step. */
+function waveError(
+  { order, dg }: Discretisation,
+  rank: number,
+  radians: number,
+  theta: number,
+  turn: number,
+  exactTurn: number,
+): number {
+  if (dg) {
+    // The error within an element, and the damping of the upwind flux (Ainsworth 2004).
+    const within = (theta ** (dg.degree + 1) * factorial(dg.degree)) / factorial(2 * dg.degree + 1);
+    return (
+      within + radians * (within ** 2 / (2 * theta) + turn ** dg.stages / factorial(dg.stages + 1)) + turn ** 2 / 8
+    );
+  }
+  const [along, diagonal] = [theta, theta / Math.sqrt(rank)].map((own) => slowing(order, own));
+  const hastening = (turn ** 2 - exactTurn ** 2) / 24;
+  const drift = Math.max(Math.abs(hastening - along), Math.abs(hastening - diagonal));
+  // A source's strength follows the group speed, taps interpolate, and a peak may fall between two steps.
+  return radians * drift + (order + 1) * along + (70 / 32768) * theta ** 8 + turn ** 2 / 8;
+}
+
+/** The error that a region's edges add, with `theta` radians in a spacing on their slower side. */
+function edgeError(region: RegionDemand, { order, spacing, dg }: Discretisation, theta: number): number {
+  const { solid, contrast, aligned, cornered, radius } = region;
+  // Elements have their faces exact, and their nodes crowd toward a corner.
+  if (dg) return solid && cornered ? (0.04 * theta) / (dg.degree + 1) ** 2 : 0;
+  const bend = radius ? Math.min(spacing / radius, 1) * Math.min(spacing / radius, theta) : 0;
+  const probed = Number(region.clearance < spacing);
+  if (solid) {
+    const flat = 0.13 * theta ** 3;
+    const curved =
+      0.03 * theta ** 2 + 0.05 * bend + (solid === SOLIDS.rigid ? probed * (0.3 * theta ** 2 + 0.02 * theta) : 0);
+    // The pressure is not smooth at a corner, and least so at the rim of a thin wall.
+    const sharp =
+      region.thickness < spacing && (cornered || !aligned)
+        ? 0.2 * theta
+        : cornered
+          ? 0.04 * theta + 0.05 * theta ** 2
+          : 0;
+    return flat + (aligned ? 0 : curved) + sharp;
+  }
+  const [compliance, density] = [contrast.compliance, contrast.density].map((ratio) => Math.tanh(ratio / 2));
+  const jump = Math.max(compliance, density);
+  const flat = order === 2 ? 0.3 * jump * theta ** 2 : jump ** 2 * (0.12 * theta ** 3 + probed * 0.12 * theta ** 2);
+  // Links along the axes miss a part of what a slanted jump of density does, until it is so great that it acts as a wall.
+  const slant = density * (1.1 - density ** 2) * (0.1 * density + probed * 0.17) * theta;
+  return flat + (aligned && !cornered ? 0 : slant + 0.02 * jump * bend);
+}
+
+export function expectedError(demands: Demands, scheme: Discretisation): Expected {
+  const { survey, rank, regions, texture, nearest } = demands;
+  const { spacing, dt, dg, order } = scheme;
+  const [direct, echoes] = [demands.travel.direct, demands.travel.echoes].map((time) =>
+    Math.min(time, scheme.duration),
+  );
+  const travel = Math.max(direct, demands.reflection * echoes);
+  const unresolved = texture.reduce(
+    (sum, { frequency, share }) => sum + share * Math.min(Math.PI * frequency * spacing, 1) ** 4,
+    0,
+  );
+  const outcomes = demands.excitations.map((excitation): Expected => {
+    const exactTurn = demands.toned && order > 2 && !dg ? 2 * Math.PI * excitation.highest * dt : 0;
+    const over = (error: (omega: number) => number): number =>
+      excitation.lines.reduce(
+        (sum, { frequency, share }: SpectralLine) => sum + share * Math.min(error(2 * Math.PI * frequency), 1),
+        0,
+      );
+    const thetaOf = (omega: number, speed = survey.slowestBackground): number => (omega * spacing) / speed;
+    const open = (step: number): number =>
+      over((omega) => waveError(scheme, rank, omega * travel, thetaOf(omega), omega * step, step && exactTurn));
+    const parts = new Map([
+      [excitation.path, open(0) + over((omega) => (excitation.rimmed && !dg ? 0.015 * thetaOf(omega) ** 2 : 0))],
+      ['dt', open(dt) - open(0)],
+      [
+        'medium',
+        over((omega) => (unresolved * thetaOf(omega)) / 2) +
+          0.4 * survey.misfit * Math.min(survey.damping[1] * travel, 1),
+      ],
+      ['probes', nearest < 3 * spacing ? 0.1 : 0],
+    ]);
+    const edges = regions.map((region) => {
+      const crossing = region.solid ? 0 : Math.min((2 * Math.hypot(...region.extents)) / region.slowest, travel);
+      const error = over((omega) => {
+        const [own, usual] = [thetaOf(omega, region.slowest), thetaOf(omega)];
+        // A wave is shorter in a slow region, and so drifts by more on its way through.
+        const [within, without] = [own, usual].map((theta) => waveError(scheme, rank, omega * crossing, theta, 0, 0));
+        return Math.max(within - without, 0) + edgeError(region, scheme, own);
+      });
+      return { path: region.path, solid: region.solid, error };
+    });
+    // A wave may pass through a few fluids, whose errors have no common sign. What a solid sends back stands alone.
+    const worst = edges.sort((a, b) => b.error - a.error).filter(({ solid }, i) => i === 0 || (!solid && i < 3));
+    if (worst.length > 0) parts.set(worst[0].path, Math.hypot(...worst.map(({ error }) => error)));
+    const [cause] = [...parts].reduce((best, part) => (part[1] > best[1] ? part : best));
+    return { error: [...parts.values()].reduce((sum, part) => sum + part), cause, excitation };
+  });
+  return outcomes.reduce((most, one) => (one.error > most.error ? one : most), { error: 0, cause: 'dt' });
+}

@@ -1,0 +1,232 @@
+/** What a scene asks of a grid: the frequencies in it, and how far they travel before they are recorded. */
+import type { Scope } from '../experiment/scope';
+import type { Quantity } from '../schema/fields';
+import { sharedFrequency } from './absorption';
+import { spatialLines, type SpectralLine } from './band';
+import { Geometry, type Span } from './geometry/geometry';
+import type { Grid } from './grid';
+import { Medium } from './medium';
+import { isZero, profileOf } from './profile';
+import type { WaveSettings } from './schema/experiment';
+import type { Source } from './schema/sources';
+import { signalOf } from './signals';
+import { erasOf, type RegionSurvey, type Survey } from './survey';
+import { norm } from './vectors';
+
+/** A source's signal or the initial pressure, at the sweep point where it reaches the highest frequency. */
+export interface Excitation {
+  path: string;
+  lines: SpectralLine[];
+  /** Little of its energy lies above this. */
+  highest: number;
+  /** It is a surface with a rim. */
+  rimmed: boolean;
+}
+
+export interface RegionDemand extends RegionSurvey {
+  path: string;
+  /** Its faces lie along the axes. */
+  aligned: boolean;
+  /** It has an edge or a corner within the grid. */
+  cornered: boolean;
+  /** In metres: if it is round, where it is thinnest, and how near a probe comes to its edge. */
+  radius?: number;
+  thickness: number;
+  clearance: number;
+}
+
+export interface Demands {
+  survey: Survey;
+  rank: number;
+  excitations: Excitation[];
+  /** Every point of the sweep holds one steady frequency and nothing else. */
+  toned: boolean;
+  /** In seconds: how long the direct wave travels before it is recorded, and how long echoes do. */
+  travel: { direct: number; echoes: number };
+  /** How strong the echoes are, beside the direct wave. */
+  reflection: number;
+  /** In metres, from a point source to the nearest probe that is not on it. */
+  nearest: number;
+  regions: RegionDemand[];
+  /** The spectrum in space of a background that is given by formulas, relative to its own size. */
+  texture: SpectralLine[];
+}
+
+/** A sweep of the initial pressure is looked at in this many of its points. */
+const LOOKED_AT = 8;
+/** The front of a sine spreads like these lines, as multiples of its frequency. */
+const FRONT = [0.8, 1.25].map((frequency) => ({ frequency, share: 0.3 }));
+/** Echoes are followed for this many crossings of a grid that they can leave, and between two walls for this many. */
+const CROSSINGS = { echoing: 1.5, walled: 4 };
+/** An interface whose impedances have a ratio with this logarithm sends nearly all back, as steel does in water. */
+const MIRROR = 3;
+/** A wave that has lost this many nepers no longer counts. */
+const FADED = 3;
+
+type WaveScope = Scope<WaveSettings>;
+
+function rangeOf(eras: WaveScope[], quantity: Quantity): [number, number] {
+  let [least, most] = [Infinity, -Infinity];
+  for (const scope of eras) {
+    const values = scope.perPoint(quantity);
+    for (const value of typeof values === 'number' ? [values] : values)
+      [least, most] = [Math.min(least, value), Math.max(most, value)];
+  }
+  return [least, most];
+}
+
+/** The longest way straight from a source to something that is recorded, and the shortest from a point source. */
+function distancesOf(eras: WaveScope[], size: number[], everywhere: boolean): { farthest: number; nearest: number } {
+  const { sources, probes, fields } = eras[0].settings;
+  const boxOf = (position: readonly Quantity[]): [number, number][] =>
+    position.map((quantity) => rangeOf(eras, quantity));
+  const ends = [...probes.values()].flatMap((probe) =>
+    probe.kind === 'line' ? [probe.from, probe.to] : [probe.position],
+  );
+  const heard = ends.map(boxOf);
+  let [farthest, nearest] = [0, Infinity];
+  for (const { kind, position } of sources.values()) {
+    const from = boxOf(position);
+    for (const to of heard) {
+      const far = from.map(([least, most], axis) => Math.max(to[axis][1] - least, most - to[axis][0]));
+      // A surface may reach right across the grid.
+      farthest = Math.max(
+        farthest,
+        Math.hypot(norm(far), kind === 'point' ? 0 : norm(size.toSorted((a, b) => b - a).slice(1)) / 2),
+      );
+      if (kind === 'point' && size.length > 1 && norm(far) > 0) nearest = Math.min(nearest, norm(far));
+    }
+  }
+  return { farthest: everywhere || fields.size > 0 || probes.size === 0 ? norm(size) : farthest, nearest };
+}
+
+function initialExcitation(scope: WaveScope, grid: Grid, finest: number, speed: number): Excitation[] {
+  const distinct = scope.distinct('initial');
+  const stride = (distinct.length - 1) / (LOOKED_AT - 1);
+  const some =
+    distinct.length > LOOKED_AT
+      ? Array.from({ length: LOOKED_AT }, (_, i) => distinct[Math.round(i * stride)])
+      : distinct;
+  return some.flatMap((point) => {
+    const spatial = spatialLines(profileOf(scope, point, grid, scope.settings.initial.pressure), grid, finest);
+    const lines = spatial.map(({ frequency, share }) => ({ frequency: speed * frequency, share }));
+    const highest = Math.max(...lines.map(({ frequency }) => frequency));
+    return lines.length > 0 ? [{ path: 'initial.pressure', lines, highest, rimmed: false }] : [];
+  });
+}
+
+function sourceExcitations(eras: WaveScope[], settled: (frequency: number) => boolean): Excitation[] {
+  return [...eras[0].settings.sources].map(([name, { kind, signal }]) => {
+    const signals = eras.flatMap((scope) =>
+      scope.distinct(`sources.${name}.signal`).map((point) => signalOf(scope, point, signal)),
+    );
+    const { lines, frequency, highest } = signals.reduce((best, one) => (one.highest > best.highest ? one : best));
+    const front = signal.kind === 'sine' && !settled(frequency) ? FRONT : [];
+    return {
+      path: `sources.${name}`,
+      lines: [...lines, ...front.map((line) => ({ ...line, frequency: line.frequency * frequency }))],
+      highest,
+      rimmed: kind !== 'point' && kind !== 'plane',
+    };
+  });
+}
+
+/** By the path of each region, roughly how near a point probe comes to its edge. Only the first point is looked at. */
+function clearancesOf(scope: WaveScope, whole: Geometry): Map<string, number> {
+  const clearances = new Map<string, number>();
+  const { grid } = whole.medium;
+  for (const probe of scope.settings.probes.values()) {
+    if (probe.kind !== 'point') continue;
+    const place = probe.position.map((quantity) => scope.shared(quantity) / grid.spacing);
+    for (let [near, reach] = [whole, 16]; near.isCut && reach > 2 ** -12; reach /= 2) {
+      near = near.within(
+        place.map((x) => x - reach),
+        place.map((x) => x + reach),
+      );
+      for (const { path } of near.cutting)
+        clearances.set(path, Math.min((reach * grid.spacing) / 2, clearances.get(path) ?? Infinity));
+    }
+  }
+  return clearances;
+}
+
+function regionDemands(eras: WaveScope[], geometry: Geometry, { regions }: Survey, size: number[]): RegionDemand[] {
+  const clearances = clearancesOf(eras[0], geometry);
+  return [...eras[0].settings.medium.regions].flatMap(([name, region]) => {
+    const path = `medium.regions.${name}`;
+    const surveyed = regions.get(path);
+    if (!surveyed) return [];
+    const bounded = surveyed.extents.filter((extent, axis) => extent < size[axis] * (1 - 1e-6)).length;
+    const round = size.length > 1 && (region.kind === 'sphere' || (region.kind === 'cylinder' && size.length > 2));
+    const radius = round ? rangeOf(eras, region.radius)[0] : undefined;
+    const aligned = size.length === 1 || region.kind === 'box';
+    const cornered = bounded > 1 && region.kind !== 'sphere' && region.kind !== 'formula';
+    const thickness = region.kind === 'cylinder' ? 2 * rangeOf(eras, region.radius)[0] : Math.min(...surveyed.extents);
+    return [{ ...surveyed, path, aligned, cornered, radius, thickness, clearance: clearances.get(path) ?? Infinity }];
+  });
+}
+
+/** For each axis, in how many of its two directions sound can go straight out from the first source, or from the middle. */
+function exitsOf(scope: WaveScope, geometry: Geometry): number[] {
+  const { spacing, axes } = geometry.medium.grid;
+  const [source] = [...scope.settings.sources.values()] as (Source | undefined)[];
+  const place = axes.map(({ points }, axis) =>
+    source ? scope.shared(source.position[axis]) / spacing : (points - 1) / 2,
+  );
+  const impedanceOf = ({ matter }: Span): number => matter.density * matter.speed;
+  return axes.map(({ before, after, points }, axis) => {
+    const isOpen = (end: number): boolean => {
+      const spans = geometry.isCut ? geometry.spans(place, place.with(axis, end)) : [];
+      return spans.every(
+        (span) => !span.matter.solid && Math.abs(Math.log(impedanceOf(span) / impedanceOf(spans[0]))) < MIRROR,
+      );
+    };
+    return Number(before > 0 && isOpen(0)) + Number(after > 0 && isOpen(points - 1));
+  });
+}
+
+function isToned(eras: WaveScope[], grid: Grid): boolean {
+  const { sources, initial } = eras[0].settings;
+  const paths = [...sources.keys()].map((name) => `sources.${name}.signal.frequency`);
+  return (
+    [...sources.values()].every(({ signal }) => signal.kind === 'sine') &&
+    eras[0].distinct('initial').every((point) => isZero(profileOf(eras[0], point, grid, initial.pressure))) &&
+    eras.every((scope) => scope.distinct(...paths).every((point) => sharedFrequency(scope, point) !== undefined))
+  );
+}
+
+/** Formulas are looked at no closer than `finest` spacings. */
+export function demandsOf(scope: WaveScope, grid: Grid, survey: Survey, finest: number): Demands {
+  const { medium, record } = scope.settings;
+  const eras = erasOf(scope);
+  const size = grid.axes.map(({ points }) => (points - 1) * grid.spacing);
+  const initial = initialExcitation(eras[0], grid, finest, survey.slowestBackground);
+  const { farthest, nearest } = distancesOf(eras, size, initial.length > 0);
+  const geometry = Geometry.of(new Medium(eras[0], 0, grid));
+  const regions = regionDemands(eras, geometry, survey, size);
+  const background = [medium.speed, medium.density].map((quantity) => profileOf(eras[0], 0, grid, quantity));
+
+  const exits = exitsOf(eras[0], geometry);
+  const closed = exits.every((count) => count === 0);
+  const crossings = closed ? Infinity : exits.includes(0) ? CROSSINGS.walled : CROSSINGS.echoing;
+  const strongest = Math.max(
+    Number(exits.some((count) => count < 2)),
+    background.some(({ axes }) => axes.length > 0) ? 0.3 : 0,
+    ...regions.map(({ solid, contrast }) => (solid ? 1 : Math.tanh((contrast.compliance + contrast.density) / 4))),
+  );
+  const timeOver = (length: number): number => Math.min(length / survey.slowestBackground, FADED / survey.damping[0]);
+  const opening = record.window ? scope.shared(record.window[0]) : 0;
+  const settled = (frequency: number): boolean => opening >= farthest / survey.slowestBackground + 2 / frequency;
+  return {
+    survey,
+    rank: size.length,
+    excitations: [...sourceExcitations(eras, settled), ...initial],
+    toned: isToned(eras, grid),
+    travel: { direct: timeOver(farthest), echoes: timeOver(crossings * norm(size)) },
+    // In the open, an echo has also spread further.
+    reflection: closed || size.length === 1 ? strongest : strongest / 2,
+    nearest,
+    regions,
+    texture: background.flatMap((profile) => (profile.bounds ? [] : spatialLines(profile, grid, 1 / 64))),
+  };
+}

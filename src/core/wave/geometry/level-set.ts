@@ -1,0 +1,73 @@
+/** The figure in which a formula is 0 or more. Interval arithmetic finds the parts of it that slip between samples. */
+import { compileInterval, type Interval } from '../../formula/interval';
+import { namesIn, type Formula } from '../../formula/tree';
+import { AXES } from '../../schema/fields';
+import { metresOf } from '../grid';
+import { formulaAt } from '../profile';
+import { between, type Vector } from '../vectors';
+import type { Figure } from './figure';
+
+/** A crossing is placed to this share of its segment. */
+const PRECISION = 1e-9;
+/** The most parts of one segment that are searched for a thin feature. */
+const SEARCHES = 128;
+/** A feature that takes less than this share of a segment may be missed. */
+const THINNEST = 1e-6;
+
+/** The root between two ends of unlike sign, by false position with every third step a bisection. */
+function rootOf(value: (share: number) => number, from: number, to: number): number {
+  let [low, high] = [value(from), value(to)];
+  for (let step = 1; to - from > PRECISION; step++) {
+    const guess = from + ((to - from) * low) / (low - high);
+    const inside = Math.min(Math.max(guess, from + PRECISION / 2), to - PRECISION / 2);
+    const share = step % 3 === 0 || Number.isNaN(guess) ? (from + to) / 2 : inside;
+    const found = value(share);
+    if (found >= 0 === low >= 0) [from, low] = [share, found];
+    else [to, high] = [share, found];
+  }
+  return (from + to) / 2;
+}
+
+export function levelSet(formula: Formula, spacing: number, parameter: (name: string) => number): Figure {
+  const metres = metresOf(spacing);
+  const valueAt = formulaAt(formula, spacing, parameter);
+  let corners: Vector[] = [];
+  const bounds = compileInterval(formula, (name): (() => Interval) => {
+    const axis = AXES.indexOf(name);
+    const value = axis < 0 ? parameter(name) : NaN;
+    if (axis < 0) return () => [value, value];
+    return () => {
+      const [a, b] = [metres(corners[0][axis]), metres(corners[1][axis])];
+      return a < b ? [a, b] : [b, a];
+    };
+  });
+  const settled = (a: Vector, b: Vector): boolean | undefined => {
+    corners = [a, b];
+    const [least, most] = bounds();
+    return least >= 0 || (most < 0 ? false : undefined);
+  };
+
+  const figure: Figure = {
+    axes: namesIn(formula).flatMap((name) => (AXES.includes(name) ? [AXES.indexOf(name)] : [])),
+    contains: (place) => valueAt(place) >= 0,
+    crossings(from, to, into) {
+      const value = (share: number): number => valueAt(between(from, to, share));
+      const parts = [{ start: 0, end: 1, first: value(0), last: value(1) }];
+      for (let i = 0; i < SEARCHES && parts.length > 0; i++) {
+        // The part that comes nearest to 0 is the likeliest to hide a thin feature.
+        const nearness = parts.map(({ first, last }) => Math.min(Math.abs(first), Math.abs(last)));
+        const [part] = parts.splice(nearness.indexOf(Math.min(...nearness)), 1);
+        const { start, end, first, last } = part;
+        if (first >= 0 !== last >= 0) {
+          into.push(rootOf(value, start, end));
+        } else if (end - start > THINNEST && settled(between(from, to, start), between(from, to, end)) === undefined) {
+          const middle = (start + end) / 2;
+          const found = value(middle);
+          parts.push({ ...part, end: middle, last: found }, { ...part, start: middle, first: found });
+        }
+      }
+    },
+    within: (low, high) => settled(low, high) ?? figure,
+  };
+  return figure;
+}
