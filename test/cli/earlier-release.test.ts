@@ -1,5 +1,5 @@
 /** Folders that Spikewave 0.1.0 wrote. test/fixtures/README.md says how. */
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { version } from '../../package.json';
@@ -8,7 +8,9 @@ import { readExperiment } from '../../src/core/experiment/load';
 import { readablePart } from '../../src/core/experiment/stored';
 import { unfinishedIn } from '../../src/engine/jobs/resume';
 import { readerApi } from '../../src/engine/results/api';
-import { difference, sideAt, sideOfRun } from '../../src/engine/store/identity';
+import { difference, digest, sideAt, sideOfRun } from '../../src/engine/store/identity';
+import { EXPERIMENT_FILE, WORK_FOLDER } from '../../src/engine/store/names';
+import { MANIFEST_FILE } from '../../src/engine/store/work';
 import { spikewave } from '../support/cli';
 import { simulate } from '../support/engine';
 import { cells } from '../support/experiments';
@@ -104,6 +106,46 @@ test('an experiment with materials is known again, and one with another loss or 
     'skull.attenuation is 3',
   );
   expect(changeOf(withRegions({ scalp, skull, bath }))).toContain('in its order');
+});
+
+test('accuracy is checked only for the points that this release solved', async () => {
+  const kinds = async (folder, point) =>
+    readerApi.refinements(folder, await readerApi.source(folder), point).map(({ kind }) => kind);
+  for (const name of ['cells-finished', 'cells-stopped', 'cells-shards'])
+    await expect(kinds(copyOfStored(name), 0)).rejects.toThrow('Spikewave 0.1.0 solved this point');
+  const mixed = copyOfStored('cells-stopped');
+  await finish(mixed);
+  await expect(kinds(mixed, 1)).rejects.toThrow('Spikewave 0.1.0 solved this point');
+  expect(await kinds(mixed, 2)).toEqual(['step', 'precision']);
+});
+
+test('points that were recorded with other columns are solved again', async () => {
+  const folder = copyOfStored('cells-stopped');
+  // One more probe stands in for a release that writes one more column.
+  const [file, manifest] = [EXPERIMENT_FILE, MANIFEST_FILE].map((name) => join(folder, WORK_FOLDER, name));
+  const before = readFileSync(file, 'utf8');
+  const experiment = JSON.parse(before);
+  experiment.probes.n = { ...Object.values(experiment.probes)[0], variable: 'k.n' };
+  const after = JSON.stringify(experiment);
+  writeFileSync(file, after);
+  writeFileSync(manifest, readFileSync(manifest, 'utf8').replace(digest(before), digest(after)));
+  const notices = [];
+  await finish(folder, { onNotice: (text) => notices.push(text) });
+  expect(notices).toContainEqual(expect.stringContaining('with other columns'));
+  expect(resultsIn(folder).table('traces').rows).toEqual((await simulate(after)).table('traces').rows);
+  expect(resultsIn(folder).record().solvedBy).toBeUndefined();
+});
+
+test('--force keeps a file that was edited after the run', async () => {
+  const folder = copyOfStored('cells-finished');
+  const file = join(folder, EXPERIMENT_FILE);
+  const edited = `${readFileSync(file, 'utf8')}// My note\n`;
+  const later = new Date(Date.now() + 60_000);
+  writeFileSync(file, edited);
+  utimesSync(file, later, later);
+  await simulate(cells(), { folder, force: true });
+  expect(readdirSync(folder).filter((name) => name.includes('edited'))).toEqual(['experiment.edited.json']);
+  expect(readFileSync(join(folder, 'experiment.edited.json'), 'utf8')).toBe(edited);
 });
 
 test('--force --resume says why it drops the run of another experiment', async () => {

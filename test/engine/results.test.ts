@@ -144,7 +144,7 @@ describe('a check of accuracy', () => {
   async function check(experiment, point, measures) {
     const { folder } = await simulate(experiment);
     const found = {};
-    for (const { kind, text } of reader.refinements(await reader.source(folder), point)) {
+    for (const { kind, text } of reader.refinements(folder, await reader.source(folder), point)) {
       const rerun = await simulate(text);
       found[kind] = { rerun, ...(await reader.movement(folder, point, rerun.folder, measures)) };
     }

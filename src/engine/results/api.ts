@@ -1,11 +1,12 @@
 /** What a reader thread does. All of it may take long. */
 import { existsSync } from 'node:fs';
+import { version } from '../../../package.json';
 import type { PointRequest, StandIn } from '../../core/bridge/runs';
 import type { CsvStyle, PointResults } from '../../core/messages';
 import { SPIKES_FILE } from '../../core/model';
 import { OccupiedError } from '../store/work';
 import { passesExcel, savePoint, saveRun, saveTable, tablesPastExcel } from './copy';
-import { contentsOf, type Tables } from './folder';
+import { contentsOf, releaseOf, type Tables } from './folder';
 import { movement } from './movement';
 import { isProbeFile, readPoint } from './point';
 import { refinements } from './refine';
@@ -62,7 +63,15 @@ export const readerApi = {
   passesExcel,
   tablesPastExcel,
   summary,
-  refinements: (of: Source, point: number) => refinements(experimentOf(of), point),
+  /** Refuses a point of another release: a rerun would move by the change of release, and not by its finer step. */
+  refinements(folder: string, of: Source, point: number) {
+    const release = releaseOf(folder, point) ?? version;
+    if (release !== version)
+      throw new Error(
+        `Spikewave ${release} solved this point, and a rerun by ${version} may differ for that reason alone. Run the experiment again, and check the new run.`,
+      );
+    return refinements(experimentOf(of), point);
+  },
   /** Refuses a folder whose experiment cannot be read. */
   async outline(folder: string) {
     const { form } = contentsOf(folder);

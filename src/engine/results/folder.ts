@@ -12,6 +12,7 @@ import { sideOf, surveyShards, type FinishedShard } from '../shards/survey';
 import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE, WORK_FOLDER } from '../store/names';
 import { difference } from '../store/identity';
 import { liesWithin, refuseLinks } from '../store/links';
+import { partWith } from './summary';
 import { launchesIn } from './unfinished';
 
 export interface Contents extends Pick<
@@ -31,6 +32,8 @@ export interface Contents extends Pick<
 }
 
 const RECORD = z.object({
+  program: z.string().optional(),
+  solvedBy: z.record(z.string(), z.array(z.int())).optional(),
   points: z.object({ total: z.int().min(0), failed: z.int().min(0) }),
   devices: z.array(z.object({ name: z.string() })),
   timings: z.object({ startedAt: z.string(), solveSeconds: z.number().catch(0) }),
@@ -138,6 +141,17 @@ export function contentsOf(folder: string): Contents {
     if (!isWhole()) throw error;
   }
   return whole(folder);
+}
+
+/** The release of Spikewave that solved a point, if the folder says. */
+export function releaseOf(folder: string, point: number): string | undefined {
+  const { form, parts } = contentsOf(folder);
+  if (form === 'empty') return undefined;
+  if (form === 'begun') return launchesIn(parts[0]).find(({ points }) => points.includes(point))?.program;
+  const part = partWith(parts, point);
+  const record =
+    form === 'whole' ? readRecord(folder) : surveyShards(folder).finished.find((one) => one.folder === part);
+  return Object.entries(record?.solvedBy ?? {}).find(([, points]) => points.includes(point))?.[0] ?? record?.program;
 }
 
 export type Tables = Pick<Contents, 'parts' | 'files'>;

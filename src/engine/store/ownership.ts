@@ -10,6 +10,8 @@ import { orNothing } from './owner';
 
 const HASHED_BYTES = 2 ** 20;
 const FILES_NAMED = 5;
+/** A copy of a folder may give its files times that lie this far apart, in ms. */
+const COPYING_TIME = 10_000;
 
 const LISTING = z.object({ files: z.array(z.string()) });
 /** Other programs write a run.json too, so a list of files alone does not make it a run's. */
@@ -59,10 +61,14 @@ function fingerprintOf(path: string): string {
 }
 
 /** Maps are left out: a sweep may have a million, and no editor saves them in place. */
-export function fingerprintsOf(folder: string, files: string[]): Record<string, string> {
-  const editable = files.filter((file) => !/^fields\/.*\.npy$/.test(file));
-  return Object.fromEntries(editable.map((file) => [file, fingerprintOf(join(folder, file))]));
-}
+const isEditable = (file: string): boolean => !/^fields\/.*\.npy$/.test(file);
+
+export const fingerprintsOf = (folder: string, files: string[]): Record<string, string> =>
+  Object.fromEntries(files.filter(isEditable).map((file) => [file, fingerprintOf(join(folder, file))]));
+
+/** Spikewave 0.1.0 kept no fingerprints. It wrote its record last, so a file that is newer has been changed. */
+const isNewerThanRecord = (folder: string, file: string): boolean =>
+  statSync(join(folder, file)).mtimeMs > statSync(join(folder, RECORD_FILE)).mtimeMs + COPYING_TIME;
 
 function freeName(folder: string, file: string): string {
   const { dir, name, ext } = posix.parse(file);
@@ -75,10 +81,12 @@ function freeName(folder: string, file: string): string {
 /** Renames each file that was changed after a run wrote it, unless the next run's is the same. Gives a warning for each. */
 export async function setEditsAside(folder: string, next: Record<string, string | undefined>): Promise<string[]> {
   const warnings: string[] = [];
-  for (const [file, written] of Object.entries(recordIn(folder)?.fingerprints ?? {})) {
+  const { files = [], fingerprints } = recordIn(folder) ?? {};
+  for (const file of fingerprints ? Object.keys(fingerprints) : files.filter(isEditable)) {
     if (!PLAIN_FILE.test(file) || !existsSync(join(folder, file))) continue;
     const found = fingerprintOf(join(folder, file));
-    if (found === written || found === next[file]) continue;
+    const isEdited = fingerprints ? found !== fingerprints[file] : isNewerThanRecord(folder, file);
+    if (!isEdited || found === next[file]) continue;
     const kept = freeName(folder, file);
     await rename(join(folder, file), join(folder, kept));
     warnings.push(`${file} was changed after the earlier run wrote it, so it is kept as ${kept}.`);

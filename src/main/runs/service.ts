@@ -47,7 +47,8 @@ export function runService(jobs: Jobs): Service<RunCommands> {
     },
     refinements: {
       takes: one({ id, point: count }),
-      run: async ({ id, point }) => reader.api.refinements(await library.sourceOf(library.get(id)), point),
+      run: async ({ id, point }) =>
+        reader.api.refinements(folderOf(id), await library.sourceOf(library.get(id)), point),
     },
     movement: {
       takes: one({ id, point: count, other: id, measures: z.array(z.string()) }),
