@@ -9,6 +9,7 @@ test.each([
   [String.raw`"file": "C:\data\cell.swc"`, 'forward slashes'],
   [String.raw`"file": "C:\users\cell.swc"`, 'forward slashes'],
   [String.raw`"file": "cells\tree.swc"`, 'forward slashes'],
+  [String.raw`"namesFrom": "data\new.csv"`, 'forward slashes'],
   [String.raw`"file": "cells\"`, 'forward slashes'],
   ['"dt": .01', 'Write 0.01.'],
   ['"dt":-.5e3', 'Write -0.5e3.'],

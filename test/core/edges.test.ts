@@ -121,8 +121,9 @@ describe('connections', () => {
 
   test('a type chooses its rows, and a column that is not read is named', () => {
     expect(rows(listed('A,B,exc\nB,A,inh', { connect: { ...connect, type: 'INH' } }))).toBe('1,0');
-    expect(warnings(listed('from,to,size\nA,B,3'))).toMatch(/not read: "size"/);
-    const beside = (heading) => warnings(listed(`from,to,weight,${heading}\nA,B,3,1`));
+    const ends = { connect: { ...connect, columns: { source: 1, target: 2 } } };
+    expect(warnings(listed('from,to,size\nA,B,3', ends))).toMatch(/not read: "size"/);
+    const beside = (heading) => warnings(listed(`from,to,weight,${heading}\nA,B,3,1`, ends));
     expect(beside('axonal_delay')).toMatch(/not read: "axonal_delay".*head it "delay"/);
     expect(beside('lag (ms)')).toMatch(/head it "delay"/);
     expect(beside('Type of synapse')).toMatch(/head it "type"/);

@@ -25,7 +25,8 @@ const anEncoding = fc.record({
   mark: fc.constantFrom('', '\ufeff'),
   ending: fc.constantFrom('\n', '\r\n', '\r'),
 });
-const encoded = (text, { encoding, mark, ending }) => ENCODINGS[encoding](mark + text.replaceAll('\n', ending));
+const encoded = (text, { encoding, mark, ending }) =>
+  ENCODINGS[encoding]((encoding === 'utf8' ? mark : '\ufeff') + text.replaceAll('\n', ending));
 
 const aStyle = fc.record({
   bytes: anEncoding,

@@ -94,7 +94,7 @@ describe('a recording', () => {
   test.each([
     'time_us,mic_kPa\n0,1\n0.3,-2.5',
     't (ms);p (kPa)\n0;1\n0,0003;-2,5',
-    Buffer.from('Time [µs]\tPressure [kPa]\n0\t1\n0.3\t-2.5', 'latin1'),
+    'Time [µs]\tPressure [kPa]\n0\t1\n0.3\t-2.5',
     ' TIME_US , MIC_KPA \n0,1\n0.3,-2.5',
     'Time Us,Mic K Pa\n0,1\n0.3,-2.5',
     'p_kPa,time\n1,0\n-2.5,3e-7',

@@ -3,6 +3,7 @@ import { encode } from 'fast-png';
 import { describe, expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
 import { loadExperiment } from '../../src/core/experiment/load';
+import { parseSource } from '../../src/core/experiment/source';
 import { readArray, readMask } from '../../src/core/files/array';
 import { readEdges } from '../../src/core/files/edges';
 import { readRecording } from '../../src/core/files/signal';
@@ -36,6 +37,9 @@ describe('an edge list', () => {
     ['cell 1,cell 2\ncell 2,cell 3', 'cell 1>cell 2 cell 2>cell 3'],
     ['node 2,node 1\nA,B', 'B>A'],
     ['A,B\nB,C\n7,8', 'A>B B>C 7>8'],
+    [',index,pre,post\n0,5,1,2', '1>2'],
+    ['# edges from paper\n1 2 4', '1>2:4'],
+    ['# id pre post weight x y z\n7 1 2 4 0 0 0', '1>2:4'],
     ['A B {}\nC D {}', 'A>B C>D'],
     ['(0, 0) (0, 1) {}', '(0, 0)>(0, 1)'],
     ["A B {'weight': 3, 'note': 'a, b', 'delay': 2}\nC D {'delay': 1}", 'A>B:3:2 C>D:1:1'],
@@ -49,6 +53,13 @@ describe('an edge list', () => {
     ['up,down\nA,B', { source: 'up', target: 'down' }, 'A>B'],
     ['A,B,exc\nC,D,inh', { source: 1, target: 2 }, 'A>B:exc C>D:inh'],
     ['0,1,2\n1,2,4.0', { source: '0', target: '1' }, '1>2:4'],
+    ['0,1,2\n1,2,4', { source: '0', target: '1' }, '1>2:4'],
+    ['0,1,2\n1,2,4', { source: 1, target: 2 }, '0>1:2 1>2:4'],
+    ['0,1\n1,2\n0,1', { source: '0', target: '1' }, '1>2 0>1'],
+    ['# j i delay\n2 1 4', { source: 'i', target: 'j' }, '1>2:4'],
+    [',pre,post,g\n0,1,2,4', { weight: 'g' }, '1>2:4'],
+    ['pre,post,distance\n1,2,4', { source: 'pre', target: 'post' }, '1>2'],
+    ['pre,post,weight,lag (ms)\n1,2,4,3', { delay: 'lag (ms)' }, '1>2:4:3'],
     ['Each row is post, then pre\n2;1;4', { source: 2, target: 1 }, '1>2:4'],
     ['pre,post,weight,count\n0,1,2,3', { weight: 'count' }, '0>1:3'],
     ['pre,post,delay_steps\n0,1,2', { 'delay (us)': 3 }, '0>1:0.002'],
@@ -131,6 +142,8 @@ describe('a mask', () => {
     '0,1,2,3\n0,0,1,1\n0,1,1,0\n0,0,0,0',
     ',0,1,2,3\n0,False,False,True,True\n1,False,True,True,False\n2,False,False,False,False',
     '0,0,0,1,1\n1,0,1,1,0\n2,0,0,0,0',
+    '10,0,0,1,1\n20,0,1,1,0\n30,0,0,0,0',
+    '0.0,0.5,1.0,1.5\n0,0,1,1\n0,1,1,0\n0,0,0,0',
     ',0.0,0.5,1.0,1.5\n0.1,0,0,1,1\n0.2,0,1,1,0\n0.3,0,0,0,0',
     '"V1" "V2" "V3" "V4"\n"1" FALSE FALSE TRUE TRUE\n"2" FALSE TRUE TRUE FALSE\n"3" FALSE FALSE FALSE FALSE',
   ])('has no wall from the labels of %j', (text) => expect(mask('m.csv', text)).toBe('3,4: 001101100000'));
@@ -199,13 +212,32 @@ describe('a raw array', () => {
     }
   });
 
+  test.each([[[48, 96]], [[48, 144]], [[40, 40, 80]]])(
+    'of shape %j shows x fastest without making stripes',
+    (shape) => {
+      const layers = (x, y, z) => ((shape.length > 2 ? z : y) < 23 ? 1500 : 3000);
+      for (const medium of [MEDIA['a ball'], MEDIA.gradient, BLAMELESS.slab, layers]) {
+        expect(() => read(stored(medium, shape, true), shape)).toThrow('set "fastest" to "x"');
+        expect(() => read(stored(medium, shape, false), shape)).not.toThrow();
+      }
+    },
+  );
+
   test('cannot have its middle axis fastest', () => {
     expect(() => read(new Uint8Array(32), [2, 2, 2], 'y')).toThrow('only x or the last axis');
   });
 });
 
-test('Windows-1252 has its own characters from 0x80 to 0x9F', () => {
-  expect(decodeText(Uint8Array.of(0x80, 0x96, 0x8a, 0xb5))).toBe('€–Šµ');
+test('a byte that is not UTF-8 is refused, except in a title, a comment or a note', () => {
+  const latin = (text) => Buffer.from(text, 'latin1');
+  expect(() => readRecording(latin('t,p_µPa\n0,1\n1,2'))).toThrow('column 2 has a character that is not UTF-8');
+  expect(() => readEdges(latin('pre,post\nZoë,Zoé'))).toThrow('Line 2 has a character that is not UTF-8');
+  expect(() => readEdges(Buffer.from('pre,post\nA,B', 'utf16le'))).toThrow('Save the file as UTF-8');
+  const experiment = (text) => parseSource(decodeText(latin(text))).value;
+  expect(() => experiment('{"dt": "25 µs"}')).toThrow('not UTF-8');
+  expect(() => experiment('{"Zoë": 1}')).toThrow('not UTF-8');
+  expect(experiment('{"dt": 0.025} // 25 µs')).toEqual({ dt: 0.025 });
+  expect([...readRecording(latin('At 21 °C\n# Zoë\nt,p,note\n0,1,é\n1,2,')).values]).toEqual([1, 2]);
 });
 
 test.each([

@@ -7,6 +7,7 @@ import {
   type Node,
   type ParseError,
 } from 'jsonc-parser';
+import { LOST } from '../files/text';
 import { InputError, refuse, type Problem } from '../problem';
 import { joinPath, type Json } from '../schema/fields';
 
@@ -88,8 +89,11 @@ function toJson(text: string, node: Node, path: string): Json {
   const children = node.children ?? [];
   if (node.type === 'array') return children.map((child, i) => toJson(text, child, joinPath(path, i)));
   // A path such as "data\new.csv" is valid JSON, with a line break in it.
-  if (node.type === 'string' && /(^|\.)file$/.test(path) && /[\b\f\n\r\t]/.test(String(node.value)))
+  if (node.type === 'string' && /(^|\.)(file|namesFrom)$/.test(path) && /[\b\f\n\r\t]/.test(String(node.value)))
     refuseAt(text, node.offset, BACKSLASH_ADVICE, path);
+  const words = node.type === 'object' ? children.map((property) => property.children?.[0]) : [node];
+  const lost = words.find((word) => word?.type === 'string' && String(word.value).includes(LOST));
+  if (lost) refuseAt(text, lost.offset, 'This has a character that is not UTF-8. Save the file as UTF-8.', path);
   if (node.type !== 'object') return node.value as Json;
   const entries = new Map<string, Json>();
   for (const [keyNode, valueNode] of children.map((property) => property.children ?? [])) {

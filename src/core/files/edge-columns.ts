@@ -18,6 +18,9 @@ const HEADINGS = {
   type: /^(?:syn|synapse|connection|edge)?(?:type|kind)$/,
   delay: /^(?:syn|synapse|synaptic)?(?:delays?|latency)(?:in)?(?:[mu]?s|m?sec|(?:milli|micro)?seconds|steps)?$/,
 };
+/** These columns number the rows. */
+const LABELS = /^(?:|(?:edge.?|row.?)?(?:id|index)|row|key|X|level_0|Unnamed\W+\d+)$/i;
+export const LIKE_DELAY = /delay|latenc|[\s_([][muµμ]s\W?$/i;
 type Role = keyof typeof HEADINGS;
 const ROLES = Object.keys(HEADINGS) as Role[];
 
@@ -40,7 +43,10 @@ function mayBeHeader(table: Table): boolean {
   if (!first.some(isValue)) return !table.cells.some((cell, i) => i >= table.starts[1] && words.has(cell));
   const isUnlike = (column: Column): boolean =>
     cellsOf(table, column).every((cell, row) => row === 0 || !/^\d+$/.test(cell));
-  return table.separator === ',' && first[0] === '0' && counts(first) && table.columns.some(isUnlike);
+  if (table.separator !== ',' || first[0] !== '0' || !counts(first)) return false;
+  // Most lists of two columns start with the connection 0,1, and few of them have it twice.
+  const isRepeat = (row: number): boolean => row > 0 && rowAt(table, row).join() === '0,1';
+  return first.length > 2 || table.columns.some(isUnlike) || table.lines.some((_, row) => isRepeat(row));
 }
 
 /** Where nothing names them, source and target come first. */
@@ -59,6 +65,21 @@ function firstTwo(table: Table): EdgeColumns {
     example(target, source),
   );
   return { source: table.columns[0], target: table.columns[1] };
+}
+
+/** Refuses a column of numbers that may hold the weights or the delays which the list lacks. */
+export function refuseUnread(table: Table, roles: EdgeColumns): void {
+  const used = Object.values(roles);
+  const unread = table.columns.filter(
+    (column) => !used.includes(column) && !LABELS.test(column.heading) && isValue(cellAt(table, 0, column)),
+  );
+  const delay = roles.delay ? undefined : unread.find(({ heading }) => LIKE_DELAY.test(heading.slice(0, 200)));
+  const column = delay ?? (roles.weight ? undefined : unread.at(0));
+  if (!column) return;
+  const role = delay ? 'delay' : 'weight';
+  throw new FileError(
+    `The column ${columnRef(column)} is not known, and may hold the ${role}s. If so, set "columns" to {"${role}": ${columnRef(column)}}. To leave it out, set "columns" to ${example(roles.source, roles.target)}.`,
+  );
 }
 
 export function findEdgeColumns(table: Table): EdgeColumns {

@@ -1,7 +1,7 @@
 /** An edge list: a table with a row for each connection. */
 import { quote } from '../problem';
 import type { Column, Columns } from './columns';
-import { findEdgeColumns, roleOf } from './edge-columns';
+import { findEdgeColumns, LIKE_DELAY, refuseUnread, roleOf } from './edge-columns';
 import { FileError } from './error';
 import { plainHeading, timePower } from './heading';
 import { withAttributeColumns } from './networkx';
@@ -57,6 +57,7 @@ export function readEdges(bytes: Uint8Array, columns?: Columns): EdgeList {
     roleOf(cell) !== undefined && !(areNames && cell.search(NUMBERED_CELL) === 0);
   const table = readTable(text, { knows, hasNames: true, severalColumns: true, headings }, columns);
   const roles = findEdgeColumns(table);
+  if (!columns) refuseUnread(table, roles);
   const { source, target, weight, delay, type } = roles;
 
   const cells = new Map<string, number>();
@@ -65,7 +66,7 @@ export function readEdges(bytes: Uint8Array, columns?: Columns): EdgeList {
   table.lines.forEach((line, row) => {
     const from = nameAt(table, row, source, 'source');
     const to = nameAt(table, row, target, 'target');
-    if (row > 0 && from === source.heading && to === target.heading)
+    if (table.isWorded && row > 0 && from === source.heading && to === target.heading)
       throw new FileError(`Line ${line} repeats the header. Remove it.`);
     sources[row] = indexIn(cells, from);
     targets[row] = indexIn(cells, to);
@@ -94,7 +95,7 @@ export function readEdges(bytes: Uint8Array, columns?: Columns): EdgeList {
 export function unreadColumns({ weights, delays, types, ignored }: EdgeList): string[] {
   const lacks = [
     { read: weights, role: 'weight', like: /./, effect: 'Each row has the weight 1' },
-    { read: delays, role: 'delay', like: /delay|latenc|[\s_([][muµμ]s\W?$/i, effect: 'No row has a delay of its own' },
+    { read: delays, role: 'delay', like: LIKE_DELAY, effect: 'No row has a delay of its own' },
     { read: types, role: 'type', like: /^(?!.*(?:cell|neuron|pre|post)).*(?:type|kind)/i, effect: 'All rows are used' },
   ];
   return lacks.flatMap(({ read, role, like, effect }) => {

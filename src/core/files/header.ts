@@ -37,6 +37,8 @@ export const NO_HEADING = /^(?:|Unnamed\W+\d+(?:\.\d+)?|\.\.\.\d+)$/i;
 const PLACEHOLDER = /^(?:[VX]\d+|x)$/;
 /** The heading of a column that is for people. */
 export const NOTES = /^(?:remarks?|notes?|comments?|descriptions?)$/i;
+/** Not a word of prose, but a name such as `i` or `g_max`. */
+const SYMBOL = /^[a-z](?:\w?|[a-z\d]*_\w+)$/i;
 const BRACKETED = /^[([（［].*[)\]）］]$/;
 const NO_UNIT = /^[([]?[–-]?[)\]]?$/;
 
@@ -106,12 +108,14 @@ function findHeadings(written: string[], rows: Rows, top: string[][], start: num
   const fits = (cells: string[]): boolean =>
     body.some(({ length }) => length === cells.length || (length + 1 === cells.length && hasNotes(cells)));
   const isKnown = (cells: string[]): boolean => 2 * cells.filter(knows).length >= cells.length && !cells.some(isValue);
+  const isHeaderLike = (cells: string[]): boolean =>
+    cells.length > 1 && cells.every((cell) => knows(cell) || SYMBOL.test(cell));
   const inComment = written
     .slice(start > 0 ? lines[start - 1] : 0, -1)
     .filter((line) => /^[\s"]*[#%]/.test(line))
     .slice(body[0].length > 1 ? -100 : -1)
     .flatMap((line) => waysToSplit(line).reverse())
-    .findLast((cells) => fits(cells) && (isKnown(cells) || hasNotes(cells)));
+    .findLast((cells) => fits(cells) && (isKnown(cells) || hasNotes(cells) || isHeaderLike(cells)));
   if (start === 0) return inComment;
 
   const [last, before] = [start - 1, start - 2].map((row) => {

@@ -7,6 +7,21 @@ import { cellAt, cellsOf, numberColumns, readTable, tableText } from './table';
 
 const TRUTH = /^(?:true|false)$/i;
 
+/** Leaves out a first row or column of coordinates beside a mask of 0 and 1. They rise, as 0 and 1 cannot for long. */
+function withoutCoordinates({ shape, values }: Shaped): Shaped {
+  if (shape.length < 2) return { shape, values };
+  const [height, width] = shape;
+  const rises = (count: number, stride: number): boolean =>
+    count > 2 &&
+    Array.from({ length: count - 1 }, (_, i) => (i + 1) * stride).every((i) => values[i] > values[i - stride]);
+  const top = Number(rises(width, 1));
+  const left = Number(rises(height, width));
+  if (top + left === 0) return { shape, values };
+  const inner = values.filter((_, i) => i >= top * width && i % width >= left);
+  const isBinary = inner.every((value) => value === 0 || value === 1);
+  return isBinary ? { shape: [height - top, width - left], values: inner } : { shape, values };
+}
+
 /** `shape` is what is expected, in the file's order of axes. A mask may have any other, and holds labels or True and False. */
 export function readMatrix(bytes: Uint8Array, shape: number[], isMask: boolean): Shaped {
   const table = readTable(tableText(bytes, 'a table'), {
@@ -32,5 +47,6 @@ export function readMatrix(bytes: Uint8Array, shape: number[], isMask: boolean):
     }
   }
   reader.checkMarks(table.separator);
-  return { shape: columns.length === 1 || height === 1 ? [values.length] : [height, columns.length], values };
+  const array = { shape: columns.length === 1 || height === 1 ? [values.length] : [height, columns.length], values };
+  return isMask ? withoutCoordinates(array) : array;
 }

@@ -7,7 +7,7 @@ import { findHeader, NO_HEADING, NOTES, type Header, type TableKind } from './he
 import { checkSize, LIMITS } from './limits';
 import { NumberReader, startsLikeValue } from './numerals';
 import { rowAt, splitRows, type Rows } from './rows';
-import { decodeText } from './text';
+import { decodeText, LOST, lostCharacter } from './text';
 
 export interface Table extends Rows, Omit<Header, 'start'> {
   /** All but the labels of the rows, and the empty columns without a heading. */
@@ -47,6 +47,14 @@ export function numberColumns(table: Table): Column[] {
   return numbers.length > 0 ? numbers : table.columns;
 }
 
+function refuseLost(table: Table): void {
+  for (const column of table.columns.filter(({ heading }) => !NOTES.test(heading))) {
+    if (column.heading.includes(LOST)) throw lostCharacter(`The heading of column ${column.index + 1}`);
+    const row = cellsOf(table, column).findIndex((cell) => cell.includes(LOST));
+    if (row >= 0) throw lostCharacter(`Line ${table.lines[row]}`);
+  }
+}
+
 /** `text` is from `tableText`. */
 export function readTable(text: string, kind: TableKind, given: Columns = {}): Table {
   const rows = splitRows(text, kind.severalColumns === true || Object.keys(given).length > 1);
@@ -65,6 +73,7 @@ export function readTable(text: string, kind: TableKind, given: Columns = {}): T
       `Line ${lines[wide]} has ${plural(rowAt(table, wide).length, 'cell')}, but ${headings ? 'the header' : `line ${lines[0]}`} has ${columns.length}. Put quotes around a cell that holds the separator, and # before a title.`,
     );
   }
+  if (text.includes(LOST)) refuseLost(table);
   applyKeys(columns, given);
   const firstHeaded = columns.findIndex(({ heading }) => !NO_HEADING.test(heading));
   const isLeftOut = (column: Column): boolean =>

@@ -1,20 +1,19 @@
-/** Bytes to text, for every reader. Node 20's own TextDecoder misreads part of Windows-1252. */
-import { legacyHookDecode, TextDecoder } from '@exodus/bytes/encoding-lite.js';
+/** Bytes to text, for every reader. */
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { FileError } from './error';
 
-/** The encoding of a file with no byte-order mark. UTF-16 shows in the zero half of its first character. */
-function unmarkedEncoding(bytes: Uint8Array): string {
-  if (bytes[0] === 0 || bytes[1] === 0) return bytes[0] === 0 ? 'utf-16be' : 'utf-16le';
-  try {
-    new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-    return 'utf-8';
-  } catch {
-    return 'windows-1252';
-  }
-}
+/** What the decoder puts in place of bytes that are not UTF-8. */
+export const LOST = '\ufffd';
 
+const AS_UTF8 = 'Save the file as UTF-8, which Excel calls "CSV UTF-8".';
+
+/** A lost character does no harm in a comment. Elsewhere it may be the µ of a unit, or tell two names apart. */
+export const lostCharacter = (where: string): FileError =>
+  new FileError(`${where} has a character that is not UTF-8. ${AS_UTF8}`);
+
+/** Text is UTF-8, unless a byte-order mark says UTF-16. */
 export function decodeText(bytes: Uint8Array): string {
-  const text = legacyHookDecode(bytes, unmarkedEncoding(bytes));
-  if (text.includes('\0')) throw new FileError('The file is not text in a known encoding. Save it as text in UTF-8.');
+  const text = legacyHookDecode(bytes, 'utf-8');
+  if (text.includes('\0')) throw new FileError(`The file is not text in a known encoding. ${AS_UTF8}`);
   return text;
 }

@@ -46,6 +46,21 @@ function jumpsAtEnds(values: ArrayLike<number>, row: number, usual: number, step
   return roughness(within, length, usual, step) + 1e-9 * ends >= 0.8 * roughness(within, length, row, step);
 }
 
+/**
+ * Where a `usual` row holds a whole number of rows, there are no stripes: the picture stands side by side with itself.
+ * It then repeats after a `row` and no sooner, or its flat layers change as often within a usual row as between two.
+ */
+function repeatsWithinRows(values: ArrayLike<number>, row: number, usual: number, step: number): boolean {
+  if (usual % row !== 0) return false;
+  const at: Values = (i) => values[i];
+  const apart = (lag: number): number => roughness(at, values.length, lag, step);
+  const across = apart(row);
+  if ([2, 3, 5, 7].every((parts) => apart(Math.round(row / parts)) > 3 * across)) return true;
+  const [ends, usualEnds] = [row, usual].map((size) => roughness(at, values.length, 1, size, size));
+  const innerEnds = (ends * usual - usualEnds * row) / (usual - row);
+  return apart(usual) > 1.5 * across && innerEnds > Math.max(4 * apart(1), across / 2) && innerEnds < 2 * across;
+}
+
 export function looksTransposed({ shape, values }: Shaped): boolean {
   const axes = shape.filter((length) => length > 1);
   const [first, last] = [axes[0], axes[axes.length - 1]];
@@ -55,7 +70,8 @@ export function looksTransposed({ shape, values }: Shaped): boolean {
   const isSuspect = (step: number): boolean =>
     makesStripes(values, row, usual, step) ||
     jumpsAtEnds(values, row, usual, step) ||
-    (axes.length > 2 && makesStripes(values, first, last, step));
+    repeatsWithinRows(values, row, usual, step) ||
+    (axes.length > 2 && (makesStripes(values, first, last, step) || repeatsWithinRows(values, first, last, step)));
   // An odd step does not keep to a few columns of a grid with even sides.
   const step = Math.floor(values.length / SAMPLE) | 1;
   return isSuspect(step) && (step === 1 || isSuspect(1));
