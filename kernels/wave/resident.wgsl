@@ -77,8 +77,6 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
   let drives = vec2u(firstRow(DRIVES, firstKey), firstRow(DRIVES, min(firstKey + 4u * OWN, (lane + 1u) * OUTER_CELLS)));
   let keys = lane * OUTER_CELLS + min(4u * stored, vec2u(OUTER_CELLS));
   let probes = vec2u(firstRow(PROBES, keys.x), firstRow(PROBES, keys.y));
-  // Looking a row up at each sample would hold the whole line up for two more loads.
-  let firstProbe = tapRow(PROBES, min(probes.x + local, tables[PROBES]));
 
   var samplesAt = leg.samplesAt;
   for (var step = leg.start; step < leg.end;) {
@@ -97,8 +95,8 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
     if (step == due && leg.parts > 0u) {
       @each if (stores && real#) { pressure[pressureLane + at + #] = cell#.pressure; }
       storageBarrier();
-      if (probes.x + local < probes.y) { sample(firstProbe, samplesAt); }
-      for (var row = probes.x + local + GROUP_SIZE; row < probes.y; row += GROUP_SIZE) { sample(tapRow(PROBES, row), samplesAt); }
+      for (var row = probes.x + local; row < probes.y; row += GROUP_SIZE) { sample(tapRow(PROBES, row), samplesAt); }
+      storageBarrier();
       samplesAt += leg.parts;
     }
   }

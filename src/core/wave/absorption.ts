@@ -66,7 +66,7 @@ function limitsOf(
       headroom: 1 + 3 * loss,
       rate: given.spacing ? speed / (grid.spacing * stableCourant(dg, rank, 0)) : 1 / step,
     };
-  const courant = courantLimit({ order: (order ? scope.shared(order) : 4) as Order, density: true }, rank);
+  const courant = courantLimit({ order: (order ? scope.shared(order) : 4) as Order, contrast: true }, rank);
   const stable = given.spacing ? (MARGIN * courant * grid.spacing) / (step * speed) : Infinity;
   return { headroom: Math.min(Math.max(stable, 1 + loss), MOST_SPEED_UP), rate: Infinity };
 }

@@ -7,9 +7,13 @@ import type { Demands, Excitation, RegionDemand } from './demands';
 import { range } from './grid';
 import { SOLIDS } from './medium';
 import { LINK_WEIGHTS, type Galerkin, type Order } from './scheme';
+import { isStark } from './survey';
 
 /** What the product chooses is meant to stay within this. */
 export const TARGET = 0.01;
+
+/** The cause of an error that no grid mends. */
+export const ATTENUATION = 'medium.attenuationPower';
 
 export interface Discretisation {
   spacing: number;
@@ -61,32 +65,52 @@ function waveError(
   return radians * drift + (order + 1) * along + (70 / 32768) * theta ** 8 + turn ** 2 / 8;
 }
 
-/** The error that a region's edges add, with `theta` radians in a spacing on their slower side. */
-function edgeError(region: RegionDemand, { order, spacing, dg }: Discretisation, theta: number): number {
-  const { solid, contrast, aligned, cornered, radius } = region;
-  // Elements have their faces exact, and their nodes crowd toward a corner.
-  if (dg) return solid && cornered ? (0.04 * theta) / (dg.degree + 1) ** 2 : 0;
-  const bend = radius ? Math.min(spacing / radius, 1) * Math.min(spacing / radius, theta) : 0;
-  const probed = Number(region.clearance < spacing);
-  if (solid) {
-    const flat = 0.13 * theta ** 3;
-    const curved =
-      0.03 * theta ** 2 + 0.05 * bend + (solid === SOLIDS.rigid ? probed * (0.3 * theta ** 2 + 0.02 * theta) : 0);
-    // The pressure is not smooth at a corner, and least so at the rim of a thin wall.
-    const sharp =
-      region.thickness < spacing && (cornered || !aligned)
-        ? 0.2 * theta
-        : cornered
-          ? 0.04 * theta + 0.05 * theta ** 2
-          : 0;
-    return flat + (aligned ? 0 : curved) + sharp;
-  }
+/** The error that a solid's faces add, with `theta` radians in a spacing beside it. */
+function solidError(
+  { solid, aligned, cornered, thickness, clearance }: RegionDemand,
+  spacing: number,
+  theta: number,
+): number {
+  const close = clearance < 1.5 * spacing && (solid === SOLIDS.soft || !aligned) ? 0.3 * theta ** 2 + 0.02 * theta : 0;
+  // The pressure is not smooth at a corner, and least so at the rim of a thin wall.
+  const rim = thickness < spacing && (cornered || !aligned);
+  const sharp = rim ? 0.2 * theta : cornered ? 0.04 * theta + 0.05 * theta ** 2 : 0;
+  return 0.13 * theta ** 3 + (aligned ? 0 : 0.03 * theta ** 2) + close + sharp;
+}
+
+/** The same for the faces of a fluid, on their slower side. */
+function interfaceError(region: RegionDemand, { order, spacing }: Discretisation, theta: number): number {
+  const { contrast, aligned, cornered, thickness, clearance, airborne } = region;
   const [compliance, density] = [contrast.compliance, contrast.density].map((ratio) => Math.tanh(ratio / 2));
   const jump = Math.max(compliance, density);
-  const flat = order === 2 ? 0.3 * jump * theta ** 2 : jump ** 2 * (0.12 * theta ** 3 + probed * 0.12 * theta ** 2);
+  const close = Number(clearance < spacing);
+  const thin = isStark(region) && thickness < spacing;
+  const flat = order === 2 ? 0.3 * jump * theta ** 2 : jump ** 2 * 0.12 * (theta ** 3 + close * theta ** 2);
+  // A heavy fluid takes its pressure from the last point in a light one, and meets it as a staircase.
+  const wall = airborne ? 0.5 : thin ? 0.3 : 0;
   // Links along the axes miss a part of what a slanted jump of density does, until it is so great that it acts as a wall.
-  const slant = density * (1.1 - density ** 2) * (0.1 * density + probed * 0.17) * theta;
-  return flat + (aligned && !cornered ? 0 : slant + 0.02 * jump * bend);
+  const slant = density * (1.1 - density ** 2) * (0.1 * density + close * 0.17) + wall / 2;
+  return flat + wall * theta ** 2 + (aligned && !cornered ? 0 : slant * theta);
+}
+
+/** The error of a small body's outline. One that scatters strongly matters however long the wave is. */
+function outlineError(region: RegionDemand, spacing: number, theta: number): number {
+  const { solid, radius, cornered, extents, contrast } = region;
+  const coarseness = spacing / (radius ?? (cornered ? Math.max(...extents) / 2 : Infinity));
+  if (solid === SOLIDS.soft || (!solid && isStark(region))) return 0.1 * coarseness ** 2;
+  return (
+    (solid ? 0.05 : 0.02 * Math.tanh(contrast.compliance / 2)) * Math.min(coarseness, 1) * Math.min(coarseness, theta)
+  );
+}
+
+function edgeError(region: RegionDemand, scheme: Discretisation, theta: number): number {
+  const { spacing, dg } = scheme;
+  // Elements have their faces exact, and their nodes crowd toward a corner.
+  if (dg) return region.solid && region.cornered ? (0.04 * theta) / (dg.degree + 1) ** 2 : 0;
+  const faces = region.solid ? solidError(region, spacing, theta) : interfaceError(region, scheme, theta);
+  // Flow crowds into the mouth of a gap, over a length that the gap sets and not the wave.
+  const mouth = Math.min((0.018 * spacing) / region.gap, 0.3);
+  return faces + outlineError(region, spacing, theta) + mouth;
 }
 
 export function expectedError(demands: Demands, scheme: Discretisation): Expected {
@@ -113,11 +137,8 @@ export function expectedError(demands: Demands, scheme: Discretisation): Expecte
     const parts = new Map([
       [excitation.path, open(0) + over((omega) => (excitation.rimmed && !dg ? 0.015 * thetaOf(omega) ** 2 : 0))],
       ['dt', open(dt) - open(0)],
-      [
-        'medium',
-        over((omega) => (unresolved * thetaOf(omega)) / 2) +
-          0.4 * survey.misfit * Math.min(survey.damping[1] * travel, 1),
-      ],
+      ['medium', over((omega) => (unresolved * thetaOf(omega)) / 2)],
+      [ATTENUATION, (demands.toned ? 0 : 0.35) * survey.misfit * Math.min(survey.damping[1] * travel, 2)],
       ['probes', nearest < 3 * spacing ? 0.1 : 0],
     ]);
     const edges = regions.map((region) => {

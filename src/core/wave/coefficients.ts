@@ -66,6 +66,27 @@ const areAlike = ({ speed, density, attenuation, power, solid }: Sample, i: numb
   power[i] === power[k] &&
   solid[i] === solid[k];
 
+/** Without loss, with each squared Courant number held to `most`. Gives the place of the highest speed that was held, or -1. */
+function stiffnessesOf(
+  { speed, density, solid }: Sample,
+  squared: number,
+  most: number,
+  factor: number,
+  into: Floats,
+): number {
+  const { none } = SOLIDS;
+  let peak = -1;
+  for (let k = 0, { length } = speed; k < length; k++) {
+    let courant = solid[k] === none ? speed[k] * speed[k] * squared : 0;
+    if (courant > most) {
+      if (peak < 0 || speed[k] > speed[peak]) peak = k;
+      courant = most;
+    }
+    into[k] = courant * (density[k] * factor);
+  }
+  return peak;
+}
+
 type Row = ReturnType<typeof rowOf>;
 
 export class Coefficients {
@@ -100,7 +121,7 @@ export class Coefficients {
     const { grid, absorption, strata } = medium;
     this.fields = fieldsOf(scheme, grid.axes.length, 'medium', 'links');
     this.geometry = Geometry.of(medium);
-    this.densityUnit = scheme.density ? DEFAULT_DENSITY : (strata[0].density?.bounds?.[0] ?? NaN);
+    this.densityUnit = scheme.contrast ? DEFAULT_DENSITY : (strata[0].density?.bounds?.[0] ?? NaN);
     this.decays = range(scheme.relaxations).map(
       (i) => 2 * relaxationGain(absorption.rates.at(i) ?? 0, absorption.frequency, dt),
     );
@@ -161,18 +182,14 @@ export class Coefficients {
   /** Each cell's own medium. */
   private sampled(line: Line, sample: Sample, into: Floats[]): void {
     const { scheme, medium, limit, most, densityUnit } = this;
-    const { speed, density, solid } = sample;
-    const [stiffness] = into;
+    const { speed, solid } = sample;
     const squared = (this.dt / medium.grid.spacing) ** 2;
     const { none } = SOLIDS;
     if (scheme.soft) into[1 + scheme.relaxations].fill(0);
     if (scheme.relaxations === 0) {
-      const { correction } = this;
-      for (let k = 0; k < speed.length; k++) {
-        const courant = solid[k] === none ? speed[k] * speed[k] * squared : 0;
-        if (courant > limit * (1 + 1e-9)) refusePeak(medium.grid, line, k, speed[k], 0, Math.sqrt(limit));
-        stiffness[k] = (courant > most ? most : courant) * correction * (density[k] / densityUnit);
-      }
+      const peak = stiffnessesOf(sample, squared, most, this.correction / densityUnit, into[0]);
+      if (peak >= 0 && speed[peak] ** 2 * squared > limit * (1 + 1e-9))
+        refusePeak(medium.grid, line, peak, speed[peak], 0, Math.sqrt(limit));
       return;
     }
     for (let k = 0, end = 1; k < speed.length; k = end++) {
@@ -221,10 +238,10 @@ export class Coefficients {
     const { axes } = this.medium.grid;
     const nodes = at.map((cell, i) => fold(axes[i], cell).cell);
     const terms: number[] = [];
-    const least = scheme.density ? 0 : this.scale / this.most;
+    const least = scheme.contrast ? 0 : this.scale / this.most;
     this.eachLump(nodes, axis, row.nodes, (lumps, index, k) => {
       for (let term = 0; term < lumps.compliances.length; term++) terms[term] = lumps.compliances[term][index];
-      terms[0] = Math.max(terms[0], least);
+      if (terms[0] > 0 && terms[0] < least) terms[0] = least;
       this.write(terms, into, k);
       if (scheme.soft) into[1 + scheme.relaxations][k] = lumps.grounding[index] * densityUnit;
     });

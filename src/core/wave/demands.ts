@@ -5,13 +5,14 @@ import { sharedFrequency } from './absorption';
 import { spatialLines, type SpectralLine } from './band';
 import { Geometry, type Span } from './geometry/geometry';
 import type { Grid } from './grid';
-import { Medium } from './medium';
+import { NEGLIGIBLE_DENSITY } from './homogenise/lumps';
+import { Medium, SOLIDS } from './medium';
 import { isZero, profileOf } from './profile';
 import type { WaveSettings } from './schema/experiment';
 import type { Source } from './schema/sources';
 import { signalOf } from './signals';
 import { erasOf, type RegionSurvey, type Survey } from './survey';
-import { norm } from './vectors';
+import { norm, type Vector } from './vectors';
 
 /** A source's signal or the initial pressure, at the sweep point where it reaches the highest frequency. */
 export interface Excitation {
@@ -29,10 +30,14 @@ export interface RegionDemand extends RegionSurvey {
   aligned: boolean;
   /** It has an edge or a corner within the grid. */
   cornered: boolean;
-  /** In metres: if it is round, where it is thinnest, and how near a probe comes to its edge. */
+  /** In metres: if it is round, where it is thinnest, and how near a source or a probe comes to its edge. */
   radius?: number;
   thickness: number;
   clearance: number;
+  /** In metres, the narrowest gap between walls on the lines through its middle. */
+  gap: number;
+  /** Sound starts or is recorded in a fluid that is far lighter than another there, as air is than water. */
+  airborne: boolean;
 }
 
 export interface Demands {
@@ -54,8 +59,6 @@ export interface Demands {
 
 /** A sweep of the initial pressure is looked at in this many of its points. */
 const LOOKED_AT = 8;
-/** The front of a sine spreads like these lines, as multiples of its frequency. */
-const FRONT = [0.8, 1.25].map((frequency) => ({ frequency, share: 0.3 }));
 /** Echoes are followed for this many crossings of a grid that they can leave, and between two walls for this many. */
 const CROSSINGS = { echoing: 1.5, walled: 4 };
 /** An interface whose impedances have a ratio with this logarithm sends nearly all back, as steel does in water. */
@@ -120,24 +123,30 @@ function sourceExcitations(eras: WaveScope[], settled: (frequency: number) => bo
     const signals = eras.flatMap((scope) =>
       scope.distinct(`sources.${name}.signal`).map((point) => signalOf(scope, point, signal)),
     );
-    const { lines, frequency, highest } = signals.reduce((best, one) => (one.highest > best.highest ? one : best));
-    const front = signal.kind === 'sine' && !settled(frequency) ? FRONT : [];
+    const { lines, edges, frequency, highest } = signals.reduce((best, one) =>
+      one.highest > best.highest ? one : best,
+    );
     return {
       path: `sources.${name}`,
-      lines: [...lines, ...front.map((line) => ({ ...line, frequency: line.frequency * frequency }))],
+      lines: signal.kind === 'sine' && settled(frequency) ? lines : [...lines, ...edges],
       highest,
       rimmed: kind !== 'point' && kind !== 'plane',
     };
   });
 }
 
-/** By the path of each region, roughly how near a point probe comes to its edge. Only the first point is looked at. */
+/** Those of the sources and the point probes, in spacings. Only the first point is looked at. */
+function placesOf(scope: WaveScope, { spacing }: Grid): Vector[] {
+  const { sources, probes } = scope.settings;
+  const things = [...sources.values(), ...[...probes.values()].filter((probe) => probe.kind === 'point')];
+  return things.map(({ position }) => position.map((quantity) => scope.shared(quantity) / spacing));
+}
+
+/** By the path of each region, roughly how near a source or a point probe comes to its edge. */
 function clearancesOf(scope: WaveScope, whole: Geometry): Map<string, number> {
   const clearances = new Map<string, number>();
   const { grid } = whole.medium;
-  for (const probe of scope.settings.probes.values()) {
-    if (probe.kind !== 'point') continue;
-    const place = probe.position.map((quantity) => scope.shared(quantity) / grid.spacing);
+  for (const place of placesOf(scope, grid)) {
     for (let [near, reach] = [whole, 16]; near.isCut && reach > 2 ** -12; reach /= 2) {
       near = near.within(
         place.map((x) => x - reach),
@@ -150,8 +159,30 @@ function clearancesOf(scope: WaveScope, whole: Geometry): Map<string, number> {
   return clearances;
 }
 
+function gapAt(geometry: Geometry, path: string): number {
+  const { grid, strata } = geometry.medium;
+  const cover = strata.find((stratum) => stratum.path === path)?.cover;
+  if (!cover || !geometry.has(SOLIDS.rigid)) return Infinity;
+  const lasts = grid.axes.map(({ points }) => points - 1);
+  const middle = lasts.map((last, axis) => (Math.max(cover.least[axis], 0) + Math.min(cover.most[axis], last)) / 2);
+  const gaps = lasts.flatMap((last, axis) => {
+    const { low, high } = grid.axes[axis];
+    const walls = [
+      ...(low === 'rigid' ? [{ from: 0, to: 0 }] : []),
+      ...geometry.spans(middle.with(axis, 0), middle.with(axis, last)).filter(({ matter }) => matter.solid),
+      ...(high === 'rigid' ? [{ from: 1, to: 1 }] : []),
+    ];
+    return walls.slice(1).map(({ from }, i) => (from - walls[i].to) * last * grid.spacing || Infinity);
+  });
+  return gaps.reduce((least, gap) => Math.min(least, gap), Infinity);
+}
+
 function regionDemands(eras: WaveScope[], geometry: Geometry, { regions }: Survey, size: number[]): RegionDemand[] {
   const clearances = clearancesOf(eras[0], geometry);
+  const { sources } = eras[0].settings;
+  const lightest = Math.min(
+    ...placesOf(eras[0], geometry.medium.grid).map((place) => geometry.matterAt(place).density),
+  );
   return [...eras[0].settings.medium.regions].flatMap(([name, region]) => {
     const path = `medium.regions.${name}`;
     const surveyed = regions.get(path);
@@ -162,7 +193,22 @@ function regionDemands(eras: WaveScope[], geometry: Geometry, { regions }: Surve
     const aligned = size.length === 1 || region.kind === 'box';
     const cornered = bounded > 1 && region.kind !== 'sphere' && region.kind !== 'formula';
     const thickness = region.kind === 'cylinder' ? 2 * rangeOf(eras, region.radius)[0] : Math.min(...surveyed.extents);
-    return [{ ...surveyed, path, aligned, cornered, radius, thickness, clearance: clearances.get(path) ?? Infinity }];
+    const airborne =
+      surveyed.contrast.density > -Math.log(NEGLIGIBLE_DENSITY) &&
+      (sources.size === 0 || lightest < NEGLIGIBLE_DENSITY * surveyed.heaviest);
+    return [
+      {
+        ...surveyed,
+        path,
+        aligned,
+        cornered,
+        radius,
+        thickness,
+        airborne,
+        gap: gapAt(geometry, path),
+        clearance: clearances.get(path) ?? Infinity,
+      },
+    ];
   });
 }
 

@@ -41,7 +41,11 @@ export interface Barrier {
 /** The first barrier on each side of a place, within the reach of points that lie `way` apart. Distances count such steps. */
 export function barriersAround(geometry: Geometry, place: Vector, way: Vector): Barrier[] {
   return [-REACH, REACH].flatMap((reach) => {
-    const spans = geometry.spans(place, moved(place, way, reach));
+    // A place right on an edge has another matter on one side from the start.
+    const spans = [
+      { from: 0, to: 0, matter: geometry.matterAt(place) },
+      ...geometry.spans(place, moved(place, way, reach)),
+    ];
     for (let i = 1; i < spans.length; i++) {
       const { from, to, matter: beyond } = spans[i];
       const before = spans[i - 1].matter;
@@ -53,7 +57,7 @@ export function barriersAround(geometry: Geometry, place: Vector, way: Vector): 
         hit.map((x) => x + SKIN),
       );
       const square = axes.length === 1 && way.every((part, axis) => (part !== 0) === (axis === axes[0]));
-      return [{ at: from * reach, end: to * reach, before, beyond, square }];
+      return [{ at: Math.max(from, 1e-12) * reach, end: to * reach, before, beyond, square }];
     }
     return [];
   });
@@ -133,7 +137,7 @@ export interface Neighbour {
 
 const isOnPoint = (x: number): boolean => Math.abs(x - Math.round(x)) < NEARLY / 2;
 
-function plain(place: Vector, reach: number): Neighbour[] {
+export function plain(place: Vector, reach: number): Neighbour[] {
   const points = place.map((x) => (isOnPoint(x) ? [Math.round(x)] : range(2 * reach, Math.floor(x) - reach + 1)));
   const weights = points.map((list, axis) =>
     list.map((point) => (list.length > 1 ? cardinal(place[axis] - point, reach) : 1)),

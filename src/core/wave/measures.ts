@@ -1,5 +1,5 @@
 /** The summary of a probe, kept up as its samples come in. */
-import { samplesIn, type Timing } from '../experiment/timing';
+import type { Timing } from '../experiment/timing';
 import { dominantFrequency, powerSpectrum, spectrumSize } from '../spectrum';
 
 /** Measures see every step, unless they would still have this many samples, and this many in the shortest period. */
@@ -15,9 +15,13 @@ export function measureStride({ dt, sampleEvery }: Timing, [from, to]: [number, 
   return stride;
 }
 
+/** The spectrum takes every so many of those samples, which leaves it a few in the shortest period. */
+export const spectrumStride = (dt: number, measureEvery: number, highest: number): number =>
+  highest > 0 ? Math.max(Math.floor(1 / (PLENTY.inPeriod * highest * dt * measureEvery)), 1) : 1;
+
 /** A longer trace is analysed in blocks of this many samples, whose spectra are added. */
-export const spectrumSamples = (probes: number, timing: Timing): number =>
-  Math.min(samplesIn(timing, 0, timing.steps).count, Math.floor(2 ** 24 / Math.max(probes, 16)));
+export const spectrumSamples = (probes: number, steps: number, every: number): number =>
+  Math.min(Math.ceil(steps / every) + 1, Math.floor(2 ** 24 / Math.max(probes, 16)));
 
 interface Rise {
   from: number;
@@ -55,6 +59,7 @@ export class ProbeMeasures {
     blockLength: number,
     private readonly arrivalLevel: number,
     private readonly stride: number,
+    private readonly spectrumEvery: number,
   ) {
     this.block = new Float32Array(blockLength);
   }
@@ -66,6 +71,7 @@ export class ProbeMeasures {
       level = Math.max(level, Math.abs(values[i]));
       this.squares += values[i] * values[i];
     }
+    const inSpectrum = (this.count / (to - from)) % this.spectrumEvery === 0;
     this.count += to - from;
     const { last } = this;
     if (this.stride > 1 && last.level === this.peak && level < last.level && last.before > 0)
@@ -81,6 +87,7 @@ export class ProbeMeasures {
     last.time = time;
     last.before = last.level;
     last.level = level;
+    if (!inSpectrum) return;
     if (this.filled === this.block.length) this.analyse();
     this.block[this.filled++] = values[(from + to) >> 1];
   }
@@ -95,7 +102,7 @@ export class ProbeMeasures {
       Math.max(this.peak, this.crest),
       Math.sqrt(this.squares / this.count),
       arrival ?? NaN,
-      dominantFrequency(this.analyse()) / sampleInterval,
+      dominantFrequency(this.analyse()) / (sampleInterval * this.spectrumEvery),
     ];
   }
 

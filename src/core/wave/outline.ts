@@ -9,12 +9,13 @@ import { product } from '../product';
 import { checkScene } from './checks';
 import { cellCount, describeShape, nodesInCell, pointsOf, type Grid } from './grid';
 import { macrocellsAsked } from './macrocells';
-import { measureStride, spectrumSamples } from './measures';
+import { measureStride, spectrumSamples, spectrumStride } from './measures';
 import { SOLIDS } from './medium';
 import { resolutionOf, type Resolution } from './resolution';
 import { galerkinOf, type WaveSettings } from './schema/experiment';
 import { reachOf, type Scheme } from './scheme';
 import { fieldsOf } from './scheme-fields';
+import { isStark } from './survey';
 import { readingsOf } from './tables';
 import { sceneWarnings } from './warnings';
 
@@ -25,6 +26,8 @@ export interface WaveOutline extends Outline {
   window: [number, number];
   /** The steps between the samples that the summary's measures see. It divides `sampleEvery`. */
   measureEvery: number;
+  /** The spectrum takes every so many of those samples. */
+  spectrumEvery: number;
   /** The run holds one frequency, at which the error of the time step is taken out. */
   toned: boolean;
   /** Along each axis, if the experiment says how many. */
@@ -78,9 +81,10 @@ function schemeOf(scope: Scope<WaveSettings>, { order, demands }: Resolution): S
   const { density, relaxations, regions } = demands.survey;
   const kinds = [...scope.settings.fields.values()].map(({ kind }) => kind);
   const solids = [...regions.values()].flatMap(({ solid }) => solid || []);
+  const gated = solids.length > 0 || (density && [...regions.values()].some(isStark));
   const dg = galerkinOf(scope);
   return {
-    ...{ order, density, relaxations, solids: solids.length > 0, soft: solids.includes(SOLIDS.soft) },
+    ...{ order, density: density || gated, contrast: density, gated, relaxations, soft: solids.includes(SOLIDS.soft) },
     ...{ peak: kinds.includes('peak'), rms: kinds.includes('rms'), ...(dg && { dg }) },
   };
 }
@@ -139,7 +143,9 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
   const window = windowOf(scope, timing);
   checkScene(scope, grid, timing);
   const warnings = [...resolution.warnings, ...sceneWarnings(scope, resolution)];
-  const measureEvery = measureStride(timing, window, Math.max(0, ...demands.excitations.map(({ highest }) => highest)));
+  const highest = Math.max(0, ...demands.excitations.map((excitation) => excitation.highest));
+  const measureEvery = measureStride(timing, window, highest);
+  const spectrumEvery = spectrumStride(timing.dt, measureEvery, highest);
   if (scheme.rms && word === 4 && window[1] - window[0] > RMS_STEPS)
     warnings.push({
       path: 'fields',
@@ -150,12 +156,14 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
     ...outputOf(scope, grid, timing, word),
     lanes: cellCount(grid) * nodesInCell(grid),
     weight: weightOf(grid, scheme),
-    memoryBytes: memoryBytes + 4 * probes.size * spectrumSamples(probes.size, { ...timing, sampleEvery: measureEvery }),
+    memoryBytes:
+      memoryBytes + 4 * probes.size * spectrumSamples(probes.size, timing.steps, measureEvery * spectrumEvery),
     warnings,
     grid,
     scheme,
     window,
     measureEvery,
+    spectrumEvery,
     toned: demands.toned && scheme.order > 2 && !scheme.dg,
     expectedError: expected.error,
     chosen: {

@@ -53,7 +53,8 @@ export interface Lane {
   positions: Taps[];
 }
 
-export interface WavePlan extends Timing, Pick<WaveOutline, 'grid' | 'scheme' | 'window' | 'macrocells'> {
+export interface WavePlan
+  extends Timing, Pick<WaveOutline, 'grid' | 'scheme' | 'window' | 'macrocells' | 'spectrumEvery'> {
   precision: Precision;
   /** Some part of it may be closed off from every way out. */
   sealed: boolean;
@@ -88,7 +89,7 @@ function emittersOf(source: Source, at: ValueAt, coefficients: Coefficients, { d
   const { speed } = geometry.matterAt(place);
   const spread = scheme.dg
     ? elementSurfaceTaps(medium, source, at, surface.elements, dt)
-    : surfaceTaps(coefficients, surface);
+    : surfaceTaps(coefficients, source, at, surface);
   return spread.map((taps, i) => ({
     taps: { pressure: taps },
     delay: (surface.elements[i].lag * grid.spacing) / speed,
@@ -197,10 +198,11 @@ export function planWaves(scope: Scope<WaveSettings>, outline: WaveOutline, watc
     dt,
     steps,
     sampleEvery: outline.measureEvery,
+    spectrumEvery: outline.spectrumEvery,
     rowEvery: outline.sampleEvery,
     grid,
     scheme,
-    sealed: !scheme.dg && (scheme.solids || isSealed(settings, grid)),
+    sealed: !scheme.dg && (scheme.gated || isSealed(settings, grid)),
     window,
     macrocells: outline.macrocells,
     precision: settings.precision,

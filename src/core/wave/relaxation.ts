@@ -15,7 +15,7 @@ import { solved } from './linear';
 export const MAX_LOSS = 0.25;
 const MOST_RELAXATIONS = 6;
 /** A fit is good enough once it errs in the complex wavenumber by this share of the attenuation. */
-const TOLERANCE = 0.008;
+const TOLERANCE = 0.005;
 /** The speed of the highest frequencies limits the time step. It is at most this many times that in the band. */
 export const MOST_SPEED_UP = 2.5;
 /** The strengths keep their proportions over this step of loss. */

@@ -3,7 +3,7 @@ import type { Scope } from '../experiment/scope';
 import { timingOf } from '../experiment/timing';
 import { formatNumber, formatQuantity, roundDown } from '../format';
 import { refuse, type Problem } from '../problem';
-import { expectedError, TARGET, type Discretisation, type Expected } from './accuracy';
+import { ATTENUATION, expectedError, TARGET, type Discretisation, type Expected } from './accuracy';
 import { demandsOf, type Demands } from './demands';
 import { refuseCutElements } from './dg/faces';
 import { galerkinLimits } from './dg/timing';
@@ -38,7 +38,7 @@ const UNRESOLVED = 0.2;
 const MOST_WORK = 1e16;
 
 const stableStep = ({ fastest, density }: Survey, rank: number, spacing: number, order: Order): number =>
-  (courantLimit({ order, density }, rank) * spacing * (1 + 1e-12)) / fastest;
+  (courantLimit({ order, contrast: density }, rank) * spacing * (1 + 1e-12)) / fastest;
 
 /** The scheme for a spacing, with what the file gives and the rest chosen. A step that is given may be unstable. */
 function schemeAt(scope: WaveScope, demands: Demands, spacing: number): Discretisation {
@@ -54,7 +54,8 @@ function schemeAt(scope: WaveScope, demands: Demands, spacing: number): Discreti
           (ACCURATE_COURANT[order] * spacing) / survey.slowestBackground,
         );
   // Where the file counts in steps, the step sets its times, so it follows from the grid and the medium alone.
-  const counted = settings.steps !== undefined || experiment.changes.length > 0;
+  const counted =
+    settings.steps !== undefined || (experiment.changes.length > 0 && settings.grid.spacing !== undefined);
   const fixed = settings.dt ? scope.shared(settings.dt) : counted ? usualStep(given ?? 4, 0.9) : undefined;
   const errorOf = (scheme: Discretisation): number => expectedError(demands, scheme).error;
   const withOrder = (order: Order): Discretisation => {
@@ -147,6 +148,11 @@ function shortfall(
   const { settings } = scope;
   const stated = error < 0.5 ? `up to ${formatNumber(100 * error, error < 0.1 ? 2 : 1)}%` : '50% or more';
   const opening = `Expect an error of ${stated} of the peak pressure`;
+  if (cause === ATTENUATION) {
+    const remedy = settings.dt ? 'Leave out dt, or use' : 'Use';
+    const message = `${opening}. Relaxations cannot follow so strong an attenuation with so high a power over the whole band. ${remedy} a narrower band or a lower power.`;
+    return [{ path: cause, message }];
+  }
   if (cause === 'dt') {
     const remedy = settings.dt ? 'Shorten dt, or leave it out' : 'Give a shorter dt';
     return [{ path: 'dt', message: `${opening}, mostly from the time step. ${remedy} for 1%.` }];

@@ -10,10 +10,12 @@ export interface Galerkin {
 /** What the kernels must provide for. Each part costs memory and time, so a run has only those that it needs. */
 export interface Scheme {
   order: Order;
-  /** Density varies, or there is a solid. */
+  /** Links have densities of their own. */
   density: boolean;
-  /** There is a solid, and one of them is soft. */
-  solids: boolean;
+  /** Those differ by more than soft solids make them, which lowers the stable step a little. */
+  contrast: boolean;
+  /** Long links are left out beside solids, and beside fluids that are far more compressible than their neighbours. */
+  gated: boolean;
   soft: boolean;
   /** How many make up the attenuation. */
   relaxations: number;
@@ -36,9 +38,9 @@ export const LINK_WEIGHTS: Record<Order, number[]> = {
 };
 
 /** The largest c·dt/h that is stable, whatever the densities. */
-export function courantLimit({ order, density }: Pick<Scheme, 'order' | 'density'>, rank: number): number {
+export function courantLimit({ order, contrast }: Pick<Scheme, 'order' | 'contrast'>, rank: number): number {
   const [first, , third = 0] = LINK_WEIGHTS[order];
-  return 1 / Math.sqrt(rank * (first + (density ? 3 : 1) * third));
+  return 1 / Math.sqrt(rank * (first + (contrast ? 3 : 1) * third));
 }
 
 /**

@@ -16,6 +16,8 @@ export interface Signal {
   /** Little of its energy lies above this. */
   highest: number;
   lines: SpectralLine[];
+  /** What its start and its end add to those. */
+  edges: SpectralLine[];
 }
 
 const MAX_ANALYSED = 2 ** 18;
@@ -33,6 +35,18 @@ const ENVELOPES = {
 
 /** The standard deviation of a burst's amplitude spectrum, in units of one over its length. */
 const BANDWIDTHS = { hann: 0.8, gaussian: 0.96, rectangular: 1.5 };
+
+/** A line for each octave above a frequency, whose share is given for each multiple of it. */
+const octavesOf = (frequency: number, share: (multiple: number) => number): SpectralLine[] =>
+  range(10, 1).map((octave) => ({ frequency: frequency * 2 ** octave, share: share(2 ** octave) }));
+/** The share of an octave in a jump of 1. In a sine that begins at 0, it falls with the frequency. */
+const JUMP = Math.LN2 / Math.PI;
+/** How a burst of so many cycles begins, as the share of the octave at a multiple of its frequency. */
+const ONSETS = {
+  hann: (multiple: number, cycles: number) => 0.33 / (cycles ** 2 * multiple ** 3),
+  gaussian: (multiple: number) => (ENVELOPES.gaussian(0) * JUMP) / multiple,
+  rectangular: (multiple: number) => JUMP / multiple,
+};
 
 /** Cubics through the samples, with the slope at each taken from its neighbours. */
 function throughSamples(times: Float64Array, values: Float64Array): Signal['at'] {
@@ -86,13 +100,20 @@ function recorded(bytes: Uint8Array, interval: number | undefined, keys: Recordi
     new Float64Array(count).map((_, i) => at(times[0] + i * step)),
     size,
   );
-  let left = ENERGY_SHARE * power.reduce((sum, part) => sum + part, 0);
+  const energy = power.reduce((sum, part) => sum + part, Number.MIN_VALUE);
+  let left = ENERGY_SHARE * energy;
   const top = power.findIndex((part) => (left -= part) <= 0);
   return {
     at,
     frequency: (dominantFrequency(power) || 1 / size) / step,
     highest: top / size / step,
     lines: measuredLines(power.subarray(0, top + 1), 1 / size / step),
+    // What lies higher may be noise, whose parts add in energy.
+    edges: octavesOf(top / size / step / Math.SQRT2, (multiple) =>
+      Math.sqrt(
+        power.subarray((top * multiple) / 2 + 1, top * multiple + 1).reduce((sum, part) => sum + part, 0) / energy,
+      ),
+    ),
   };
 }
 
@@ -114,7 +135,7 @@ function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal
     const highest = Math.max(from, to);
     const lowest = Math.min(from, to);
     const lines = range(9).map((i) => ({ frequency: highest * (lowest / highest) ** (i / 8), share: i ? 0.05 : 0.6 }));
-    return { at, frequency: (from + to) / 2, highest, lines };
+    return { at, frequency: (from + to) / 2, highest, lines, edges: [] };
   }
   const frequency = value(signal.frequency);
   switch (signal.kind) {
@@ -129,6 +150,7 @@ function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal
         frequency,
         highest: 2.5 * frequency,
         lines: linesOf(range(13, frequency / 8, frequency / 4), spectrum),
+        edges: [],
       };
     }
     case 'burst': {
@@ -140,22 +162,27 @@ function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal
         frequency,
         highest: frequency * (1 + 1.5 / cycles),
         lines: bellLines(frequency, (frequency * BANDWIDTHS[signal.envelope]) / cycles),
+        edges: octavesOf(frequency, (multiple) => ONSETS[signal.envelope](multiple, cycles)),
       };
     }
     case 'sine': {
       const [phase, ramp] = [value(signal.phase) / 360, value(signal.ramp)];
       const at = (t: number): number =>
         t < 0 ? 0 : (ramp > 0 ? fade((t * frequency) / ramp) : 1) * sine(t * frequency + phase);
-      // The weak lines beside it stand for its start.
+      // The weak lines beside it give the attenuation its slope.
       const lines = [0.8, 1, 1.25].map((ratio) => ({ frequency: ratio * frequency, share: ratio === 1 ? 1 : 0.002 }));
-      return { at, frequency, highest: frequency, lines };
+      // Its front spreads as the lines beside it would, and is the sharper the shorter its ramp.
+      const front = [0.8, 1.25].map((ratio) => ({ frequency: ratio * frequency, share: 0.3 }));
+      const onset = (multiple: number): number =>
+        (JUMP * Math.hypot(sine(phase), 1 / multiple)) / (1 + (multiple * ramp) ** 4);
+      return { at, frequency, highest: frequency, lines, edges: [...front, ...octavesOf(frequency, onset)] };
     }
   }
 }
 
 export function signalOf(scope: Scope, point: number, signal: SignalSettings): Signal {
   const value = scope.at(point);
-  const { at, frequency, highest, lines } = unitSignal(scope, point, signal);
-  const [amplitude, delay] = [value(signal.amplitude), signal.delay ? value(signal.delay) : 1.5 / frequency];
-  return { at: (time) => amplitude * at(time - delay), frequency, highest, lines };
+  const { at, ...band } = unitSignal(scope, point, signal);
+  const [amplitude, delay] = [value(signal.amplitude), signal.delay ? value(signal.delay) : 1.5 / band.frequency];
+  return { at: (time) => amplitude * at(time - delay), ...band };
 }

@@ -1,12 +1,15 @@
 /** Spreads a surface over the cells near it, by the same weights that interpolate across it. */
+import type { ValueAt } from '../experiment/scope';
 import type { Coefficients } from './coefficients';
 import type { Geometry } from './geometry/geometry';
 import { eachLine, NEARLY, range, type Grid } from './grid';
-import { barriersAround, cardinal, offSolids, REACH, SKIN, unitVectors, weightsBetween } from './interpolation';
+import { barriersAround, cardinal, offSolids, plain, REACH, SKIN, unitVectors, weightsBetween } from './interpolation';
 import { SOLIDS, type Matter } from './medium';
+import { eachPatch, type Visit } from './patches';
+import type { Source } from './schema/sources';
 import type { Surface } from './surfaces';
 import { cellOf, type Taps } from './taps';
-import { scaled, type Vector } from './vectors';
+import { moved, scaled, type Vector } from './vectors';
 
 /** The share of a place that is solved. What lies beyond a side is not there, and what lies on a wall is half there. */
 function presence({ axes }: Grid, foot: Vector, { most }: Surface): number {
@@ -54,9 +57,73 @@ function flowNear(coefficients: Coefficients, geometry: Geometry, surface: Surfa
   return weight * admittance * (beyond ? 1 : matter.density * coefficients.conductanceAt(link, steepest));
 }
 
-/** For each element, what a surface pressure of 1 adds to the pressure in a step. */
-export function surfaceTaps(coefficients: Coefficients, surface: Surface): Taps[] {
+/** Whether a rigid wall that is slanted or curved lies close before or behind a place. */
+function isBaffled({ geometry }: Coefficients, place: Vector, normal: Vector): boolean {
+  const open = offSolids(geometry, place, [normal]);
+  return (
+    open !== undefined &&
+    barriersAround(geometry, open, normal).some(({ beyond, square }) => beyond.solid === SOLIDS.rigid && !square)
+  );
+}
+
+/**
+ * Along such a wall the grid points lie at every depth, so the surface is summed patch by patch. A patch on the wall is
+ * a flow into the cut cell that holds it, and one before the wall is shared among its nearest points.
+ */
+function patchTaps(coefficients: Coefficients, surface: Surface, patches: (visit: Visit) => void): Taps[] {
   const { grid } = coefficients.medium;
+  const scale = (coefficients.densityUnit * grid.spacing) / coefficients.dt;
+  const stiffnesses = new Map<number, number>();
+  const stiffnessAt = (point: Vector): number => {
+    const { cell } = cellOf(grid, point, true);
+    const stiffness = stiffnesses.get(cell) ?? coefficients.at(point)[0];
+    stiffnesses.set(cell, stiffness);
+    return stiffness;
+  };
+  const sums = surface.elements.map(() => new Map<number, number>());
+  patches((given, area, element) => {
+    const geometry = coefficients.geometry.within(
+      given.map((x) => x - 2.5),
+      given.map((x) => x + 2.5),
+    );
+    const normal = surface.normal(given);
+    const place = offSolids(geometry, given, [normal]);
+    if (!place) return;
+    const isRigid = (one: Vector): boolean => geometry.solidAt(one) === SOLIDS.rigid;
+    const onWall = [SKIN, -SKIN].some((by) => !geometry.sees(place, moved(place, normal, by)));
+    // A point within a thin wall may stand for the fluid on its other side.
+    const isThick = [2, -2].some((by) => isRigid(moved(place, normal, by)));
+    const near = plain(place, 1).filter(
+      ({ point }) => stiffnessAt(point) > 0 && (isRigid(point) ? isThick : geometry.sees(place, point)),
+    );
+    const takers = onWall ? near.sort((a, b) => b.weight - a.weight).slice(0, 1) : near;
+    const total = takers.reduce((sum, { weight }) => sum + weight, 0);
+    const flow = (onWall ? 1 : 2) * area * presence(grid, given, surface) * admittanceOf(geometry.matterAt(place));
+    for (const { point, weight } of takers) {
+      const { cell, factor } = cellOf(grid, point, true);
+      sums[element].set(
+        cell,
+        (sums[element].get(cell) ?? 0) + (scale * stiffnessAt(point) * factor * flow * weight) / total,
+      );
+    }
+  });
+  return sums.map((sum, i) => ({
+    cells: [...sum.keys()],
+    weights: [...sum.values()].map((weight) => weight * surface.elements[i].gain),
+  }));
+}
+
+/** For each element, what a surface pressure of 1 adds to the pressure in a step. */
+export function surfaceTaps(
+  coefficients: Coefficients,
+  source: Exclude<Source, { kind: 'point' }>,
+  at: ValueAt,
+  surface: Surface,
+): Taps[] {
+  const { grid } = coefficients.medium;
+  const middle = source.position.map((quantity) => at(quantity) / grid.spacing);
+  if (isBaffled(coefficients, middle, surface.normal(middle)))
+    return patchTaps(coefficients, surface, (visit) => eachPatch(source, at, grid, visit));
   const spans = grid.axes.map(({ before, cells, low }, axis) => {
     const margin = REACH + 1 + (low === 'periodic' && !surface.endless ? cells : 0);
     const wanted = [Math.floor(surface.least[axis]) - REACH, Math.ceil(surface.most[axis]) + REACH];

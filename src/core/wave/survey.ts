@@ -16,11 +16,15 @@ export interface RegionSurvey {
   solid: number;
   /** The logarithms of the greatest ratios of compressibility, and of density, in and around it. */
   contrast: { compliance: number; density: number };
-  /** The lowest speed there. */
+  /** The lowest speed there, and the highest density. */
   slowest: number;
+  heaviest: number;
   /** In metres: along each axis, within the grid. */
   extents: number[];
 }
+
+/** Its compressibility differs from its neighbours' by over twenty times, as air's and steel's do from water's. */
+export const isStark = ({ contrast }: RegionSurvey): boolean => contrast.compliance > 3;
 
 export interface Survey {
   /** The highest speed at any frequency. */
@@ -28,6 +32,7 @@ export interface Survey {
   slowest: number;
   /** The lowest speed of the background, which drawing a region leaves as it is. */
   slowestBackground: number;
+  /** Density varies, or there is a rigid solid. */
   density: boolean;
   /** The most that any medium has, the largest share of its stiffness that it loses, and the shortest time in which it does. */
   relaxations: number;
@@ -80,6 +85,7 @@ function addRegion(
       density: Math.max(spread(fluids.map(([, density]) => density)), known?.contrast.density ?? 0),
     },
     slowest: Math.min(...fluids.map(([speed]) => speed), known?.slowest ?? Infinity),
+    heaviest: Math.max(...fluids.map(([, density]) => density), known?.heaviest ?? 0),
     extents: ends.map(([least, most], axis) => Math.max(spacing * (most - least), known?.extents[axis] ?? 0)),
   });
 }
@@ -138,7 +144,7 @@ function surveyMedium(medium: Medium, budget: number, survey: Survey): void {
     beneath.speed = Math.max(beneath.speed, speed);
     survey.slowest = Math.min(survey.slowest, slowest);
     // A formula may differ between the points at which it was tried.
-    survey.density ||= stratum.solid !== SOLIDS.none || (stratum.density !== undefined && !stratum.density.bounds);
+    survey.density ||= stratum.solid === SOLIDS.rigid || (stratum.density !== undefined && !stratum.density.bounds);
     survey.density ||= densities?.some((density) => density !== background[1][0]) ?? false;
   }
   survey.relaxations = Math.max(survey.relaxations, absorption.rates.length);

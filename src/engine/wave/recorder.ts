@@ -46,9 +46,10 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
       [...this.positions.values()].map((positions) => ({
         ...positions,
         measures: new ProbeMeasures(
-          spectrumSamples(probes.size, plan),
+          spectrumSamples(probes.size, plan.steps, plan.sampleEvery * plan.spectrumEvery),
           pick(scope.perPoint(record.arrivalLevel), lane),
           plan.sampleEvery,
+          plan.spectrumEvery,
         ),
       })),
     );

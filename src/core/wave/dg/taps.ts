@@ -9,7 +9,7 @@ import type { Element } from '../surfaces';
 import type { Taps } from '../taps';
 import type { Vector } from '../vectors';
 import { basisAt, flowsOf, impulseAt, overNodes } from './element';
-import { eachPatch } from './patches';
+import { eachPatch } from '../patches';
 
 /** What lies at any element's place along an axis: a cell of the grid, or a solid beyond a side. */
 export function foldElement({ low, high, cells }: GridAxis, given: number): { cell: number; solid: number } {

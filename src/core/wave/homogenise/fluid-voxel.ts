@@ -5,8 +5,11 @@
  */
 import { massOf, type Geometry, type Span } from '../geometry/geometry';
 import type { Vector } from '../vectors';
-import { cornerOf, NEGLIGIBLE_DENSITY, type Lumps } from './lumps';
+import { cornerOf, CUT, NEGLIGIBLE_DENSITY, type Lumps } from './lumps';
 import { NO_AXIS, quadratureOf, type Rule } from './quadrature';
+
+/** A layer that yields this many times as much as the rest of a line across its voxel gets a point of its own. */
+const YIELDING = 2;
 
 const counted = (density: number, mean: number): number => (density < NEGLIGIBLE_DENSITY * mean ? 0 : density);
 
@@ -25,6 +28,12 @@ function hatsInto(hats: number[], rule: Rule, densities: number[]): void {
   for (let i = 0; i < rule.length; i++) hats[i] /= mass;
 }
 
+function yieldingLayerOf(spans: Span[]): Span | undefined {
+  const yields = spans.map(({ from, to, matter }) => (to - from) * matter.compliances[0]);
+  const most = Math.max(...yields.slice(1, -1));
+  return most > YIELDING * (yields.reduce((sum, one) => sum + one) - most) ? spans[yields.indexOf(most)] : undefined;
+}
+
 export class FluidVoxels {
   /** For each line: its mean density, and then for its low and its high end the share of 1/ρ and of each compliance. */
   private readonly lines: number[] = [];
@@ -37,12 +46,16 @@ export class FluidVoxels {
   /** Beside a fluid that is lighter than this, as air is beside water, the heavy one meets a soft wall. */
   private floor = 0;
   private hasLight = false;
+  private hasLayer = false;
+  /** For each axis, the density that has been moved into each link from its neighbours. */
+  private shifts: Float64Array[] = [];
   private corners: number[] = [];
 
   /** `pointDensities` has the density at each point of the lumps. */
   constructor(
     private readonly lumps: Lumps,
     private readonly pointDensities: Float64Array,
+    private readonly gated: boolean,
   ) {
     this.width = 1 + lumps.compliances.length;
   }
@@ -55,12 +68,22 @@ export class FluidVoxels {
     for (const index of this.corners)
       this.floor = Math.max(this.floor, NEGLIGIBLE_DENSITY * this.pointDensities[index]);
     this.hasLight = this.corners.some((index) => this.isLight(index));
+    this.hasLayer = false;
     this.trace(geometry, origin, axes, across);
     across.forEach((rule, which) => hatsInto(this.hats[which], rule, this.densities[which]));
     this.edges.fill(0);
     this.lumpAlong(axes, across);
     for (let which = 0; which < axes.length - 1; which++) this.lumpAcross(axes, across, which);
-    this.addEdges(geometry, origin);
+    this.addEdges(geometry, origin, axes[0]);
+  }
+
+  /** Follows the last voxel. */
+  finish(): void {
+    this.shifts.forEach((shifts, axis) => {
+      const values = this.lumps.conductances[axis];
+      for (let i = 0; i < values.length; i++)
+        if (shifts[i] !== 0) values[i] /= Math.max(1 + values[i] * shifts[i], 0.25);
+    });
   }
 
   private isLight(index: number): boolean {
@@ -83,6 +106,7 @@ export class FluidVoxels {
         for (let k = 1; k <= 2 * width; k++) lines[at + k] = 0;
         let total = 0;
         for (const { from, to, matter } of spans) total += (to - from) * counted(matter.density, mean);
+        const layer = this.gated && spans.length > 2 ? yieldingLayerOf(spans) : undefined;
         let mass = 0;
         for (const span of spans) {
           const { from, to, matter } = span;
@@ -92,9 +116,11 @@ export class FluidVoxels {
           mass += own;
           lines[at + 1] += low / matter.density;
           lines[at + 1 + width] += high / matter.density;
-          if (matter.density < this.floor && (from === 0 || to === 1)) {
+          if (span === layer || (matter.density < this.floor && (from === 0 || to === 1))) {
             const offsets = start.map((x, axis) => (axis === axes[0] ? (from + to) / 2 : x - origin[axis]));
-            this.lumpLight(offsets, rows[i].weight * columns[j].weight, span);
+            const area = rows[i].weight * columns[j].weight;
+            if (span === layer) this.lumpLayer(offsets, area, span, axes[0], (mass - own / 2) / total, mean);
+            else this.lumpLight(offsets, area, span);
             continue;
           }
           for (let term = 1; term < width; term++) {
@@ -120,6 +146,35 @@ export class FluidVoxels {
           (values[index] += (area * (to - from) * matter.compliances[term] * nearness[corner]) / total),
       ),
     );
+  }
+
+  /**
+   * Shared between two points, a yielding layer would have mass within it. So the nearer point takes it all, and moves
+   * there: the density between them goes over to the link on the point's other side. `at` is a share of the `mean`.
+   */
+  private lumpLayer(
+    offsets: Vector,
+    area: number,
+    { from, to, matter }: Span,
+    main: number,
+    at: number,
+    mean: number,
+  ): void {
+    const { lumps, corners } = this;
+    const end = Number(at > 0.5 + 1e-9);
+    const stride = lumps.strides[main];
+    this.hasLayer = true;
+    if (this.shifts.length === 0) this.shifts = offsets.map(() => new Float64Array(lumps.length));
+    corners.forEach((index, corner) => {
+      if (((corner >> main) & 1) !== end) return;
+      const share = offsets.reduce(
+        (all, x, axis) => (axis === main ? all : all * ((corner >> axis) & 1 ? x : 1 - x)),
+        area,
+      );
+      lumps.compliances.forEach((values, term) => (values[index] += share * (to - from) * matter.compliances[term]));
+      this.shifts[main][index] -= share * (at - end) * mean;
+      this.shifts[main][index - stride] += share * (at - end) * mean;
+    });
   }
 
   /** The weight of a place across the lines, times the hat of one end. */
@@ -170,12 +225,16 @@ export class FluidVoxels {
   }
 
   /** Beside a light fluid, a link with a heavy end has the density along itself, as it would at a soft wall. */
-  private addEdges(geometry: Geometry, origin: Vector): void {
+  private addEdges(geometry: Geometry, origin: Vector, main: number): void {
     const { corners, edges } = this;
     for (let axis = 0; axis < origin.length; axis++) {
       for (let low = 0; low < corners.length; low++) {
         if ((low >> axis) & 1) continue;
-        const alone = this.hasLight && !(this.isLight(corners[low]) && this.isLight(corners[low | (1 << axis)]));
+        const lights = Number(this.isLight(corners[low])) + Number(this.isLight(corners[low | (1 << axis)]));
+        const alone = this.hasLight && lights < 2;
+        // A long link would jump over a thin layer that lets almost nothing through.
+        const crosses = lights === 1 || (this.hasLayer && (axis === main || geometry.axes.length > 1));
+        if (this.gated && crosses) this.lumps.cuts[axis][corners[low]] |= CUT.narrowed;
         this.lumps.conductances[axis][corners[low]] += alone
           ? 2 / corners.length / massOf(geometry.spansAlong(cornerOf(origin, low), axis))
           : edges[8 * axis + low];

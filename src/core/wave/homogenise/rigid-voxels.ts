@@ -1,7 +1,7 @@
 /**
  * Rigid solids, by cut-cell finite volumes: a point has the fluid in its cell, and a link the open part of the face
  * between two cells. A point inside a solid takes part if its cell has fluid, and stands for that at an anchor there.
- * Fluid goes only to points whose anchors see it, so a wall that is thinner than a cell lets nothing through.
+ * Fluid goes only to points whose anchors reach it, so a wall that is thinner than a cell lets nothing through.
  */
 import type { Geometry } from '../geometry/geometry';
 import { range } from '../grid';
@@ -115,6 +115,13 @@ function openingsOf(voxel: Voxel, { axes, rules, varying }: Quadrature, axis: nu
   return piecesOf(voxel, start, within, across);
 }
 
+/** Whether fluid joins two places, straight or around one corner, as at the mouth of a slit. */
+function reaches(geometry: Geometry, from: Vector, to: Vector): boolean {
+  if (geometry.sees(from, to)) return true;
+  const turns = from.flatMap((_, axis) => [from.with(axis, to[axis]), to.with(axis, from[axis])]);
+  return turns.some((turn) => geometry.sees(from, turn) && geometry.sees(turn, to));
+}
+
 /** Gives a piece to its own corner if that takes it, or else to the nearest one that does. */
 function nearestTaker(
   origin: Vector,
@@ -156,7 +163,7 @@ export function lumpRigid(voxels: Voxel[], solids: Uint8Array, lumps: Lumps): Ma
       solids[index] === SOLIDS.rigid ? deepest.get(index)?.place : cornerOf(origin, corner),
     );
     const sees = (corner: number, { place }: Piece): boolean =>
-      eyes[corner] !== undefined && around.sees(eyes[corner], place);
+      eyes[corner] !== undefined && reaches(around, eyes[corner], place);
     for (const piece of pieces) {
       const corner = nearestTaker(origin, piece, (one) => sees(one, piece));
       if (corner === undefined) continue;

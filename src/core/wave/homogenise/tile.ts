@@ -149,8 +149,9 @@ export function homogenise(
   const sampled = lumps.compliances[0].slice();
   clearCuts(lumps, voxels, solids);
   const isRigid = (voxel: Voxel): boolean => voxel.geometry.has(SOLIDS.rigid);
-  const fluids = new FluidVoxels(lumps, densities);
+  const fluids = new FluidVoxels(lumps, densities, scheme.gated);
   for (const voxel of voxels) if (!isRigid(voxel)) fluids.lump(voxel.geometry, voxel.origin);
+  fluids.finish();
   const anchors = lumpRigid(voxels.filter(isRigid), solids, lumps);
   groundLinks(
     voxels.filter((voxel) => voxel.geometry.has(SOLIDS.soft)),
@@ -162,7 +163,7 @@ export function homogenise(
     closeSolids(lumps, solids, sampled);
     markNarrowed(lumps);
   }
-  sharpen(lumps, order, scheme.density);
+  sharpen(lumps, order, scheme.contrast);
   stabilise(lumps, bound);
   return { lumps, inner };
 }

@@ -98,11 +98,11 @@ export class Equations {
     return graph.sum(weights.map((_, to) => graph.call('mul', from(to), this.flux(near, -to - 1, to))));
   }
 
-  /** Beside solids, the weight of the short links is in their gates. */
+  /** Where links have gates, the weight of the short ones is in those. */
   private overLinks(term: (reach: number) => Node): Node {
-    const { order, density, solids } = this.scheme;
+    const { order, density, gated } = this.scheme;
     const terms = LINK_WEIGHTS[order].map((weight, i) =>
-      this.graph.call('mul', solids && i === 0 ? 1 : density ? (i + 1) * weight : weight, term(i + 1)),
+      this.graph.call('mul', gated && i === 0 ? 1 : density ? (i + 1) * weight : weight, term(i + 1)),
     );
     return this.graph.sum(terms);
   }
@@ -112,9 +112,9 @@ export class Equations {
     if (earlier && from === -1 && to === 0) return earlier(this.flux(near, 0, 1));
     if (!scheme.density) return graph.call('flux', pressure(from), pressure(to));
     const mass = graph.sum(
-      outward(from, to).map((link) => (scheme.solids ? graph.call('abs', density(link)) : density(link))),
+      outward(from, to).map((link) => (scheme.gated ? graph.call('abs', density(link)) : density(link))),
     );
-    if (!scheme.solids) return graph.call('fluxThrough', pressure(from), pressure(to), mass);
+    if (!scheme.gated) return graph.call('fluxThrough', pressure(from), pressure(to), mass);
     return graph.call('gatedFlux', pressure(from), pressure(to), mass, this.gate(near, from, to));
   }
 

@@ -1,12 +1,12 @@
 /** Quadrature over the sources that are surfaces. Lengths here are in spacings. */
-import type { ValueAt } from '../../experiment/scope';
-import type { Quantity } from '../../schema/fields';
-import { eachCombination, NEARLY, range, type Grid } from '../grid';
-import type { Source } from '../schema/sources';
-import { dot, frameOf, minus, moved, norm, scaled, type Vector } from '../vectors';
+import type { ValueAt } from '../experiment/scope';
+import type { Quantity } from '../schema/fields';
+import { eachCombination, NEARLY, range, type Grid } from './grid';
+import type { Source } from './schema/sources';
+import { dot, frameOf, minus, moved, norm, scaled, type Vector } from './vectors';
 
 /** Is given each small piece of a surface, and the number of the array's element that it belongs to. */
-type Visit = (place: Vector, area: number, element: number) => void;
+export type Visit = (place: Vector, area: number, element: number) => void;
 
 type Rule = [at: number, weight: number][];
 
