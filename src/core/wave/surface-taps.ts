@@ -31,15 +31,28 @@ const offWalls = ({ axes }: Grid, foot: Vector): Vector =>
 
 const admittanceOf = ({ density, speed, solid }: Matter): number => (solid ? 0 : 1 / (density * speed));
 
+/** The lines that cross a cell in search of an opening, by their distance from its middle. */
+const OFFSETS = range(17).map((i) => (0.499 * Math.ceil(i / 2) * (-1) ** i) / 8);
+
+/** The cell of a point in a wall may still hold some of a surface, at its side or in a duct that runs through it. */
+function openingBeside(geometry: Geometry, foot: Vector, sideways: Vector[]): Vector | undefined {
+  for (const way of sideways) {
+    const across = sideways.find((other) => other !== way);
+    for (const middle of across ? OFFSETS.map((by) => moved(foot, across, by)) : [foot]) {
+      const start = moved(middle, way, -0.499);
+      const open = geometry.spans(start, moved(middle, way, 0.499)).find(({ matter }) => !matter.solid);
+      if (open) return moved(start, way, 0.499 * (open.from + open.to));
+    }
+  }
+  return undefined;
+}
+
 /** The flow into a point's cell, for a surface pressure of 1, where regions or solids are near. */
 function flowNear(coefficients: Coefficients, geometry: Geometry, surface: Surface, point: Vector): number {
   const [foot, normal] = [surface.foot(point), surface.normal(point)];
   const steepest = normal.reduce((best, part, axis) => (Math.abs(part) > Math.abs(normal[best]) ? axis : best), 0);
   const sideways = unitVectors(point.length).filter((_, axis) => axis !== steepest);
-  // The cell of a point in a wall beside the surface may still hold some of the surface.
-  const diagonals =
-    sideways.length > 1 ? [1, -1].map((sign) => sideways[0].map((x, i) => x + sign * sideways[1][i])) : [];
-  const open = offSolids(geometry, foot, [normal]) ?? offSolids(geometry, foot, [...sideways, ...diagonals], [0.499]);
+  const open = offSolids(geometry, foot, [normal]) ?? openingBeside(geometry, foot, sideways);
   if (!open) return 0;
   const barriers = barriersAround(geometry, open, scaled(normal, surface.rise));
   const weight = (weightsBetween(barriers, surface.distance(point) / surface.rise).get(0) ?? 0) / surface.rise;

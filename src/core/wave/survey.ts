@@ -59,6 +59,7 @@ function addRegion(
   { path, solid }: Stratum,
   cover: Cover,
   own: (Bounds | undefined)[],
+  background: Bounds[],
 ): void {
   const { spacing, axes } = medium.grid;
   const ends = axes.map(({ points }, axis) => [Math.max(cover.least[axis], 0), Math.min(cover.most[axis], points - 1)]);
@@ -71,8 +72,9 @@ function addRegion(
     const { speed, density, solid: solids } = medium.along(line);
     for (let i = 0; i < AROUND; i++) if (!solids[i]) fluids.push([speed[i], density[i]]);
   });
-  const [first] = fluids as (number[] | undefined)[];
-  for (const end of first ? [0, 1] : []) fluids.push(own.map((bounds, i) => bounds?.[end] ?? Number(first?.[i])));
+  // The fluid beside it may be a duct that no sample falls in.
+  const first = fluids.at(0) ?? background.map(([least]) => least);
+  for (const end of [0, 1]) fluids.push(own.map((bounds, i) => bounds?.[end] ?? first[i]));
   const spread = (values: number[]): number => Math.log(Math.max(...values) / Math.min(...values)) || 0;
   const known = survey.regions.get(path);
   survey.regions.set(path, {
@@ -139,7 +141,7 @@ function surveyMedium(medium: Medium, budget: number, survey: Survey): void {
     const slowest = (speeds ?? background[0])[0];
     if (attenuations || !cover)
       survey.damping[0] = Math.min(survey.damping[0], NEPERS * (attenuations?.[0] ?? 0) * toCentre * slowest);
-    if (cover) addRegion(survey, medium, stratum, cover, [speeds, densities]);
+    if (cover) addRegion(survey, medium, stratum, cover, [speeds, densities], background);
     else survey.slowestBackground = Math.min(survey.slowestBackground, slowest);
     beneath.speed = Math.max(beneath.speed, speed);
     survey.slowest = Math.min(survey.slowest, slowest);
