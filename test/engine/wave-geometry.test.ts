@@ -114,7 +114,7 @@ describe('a cylinder scatters as the Bessel series says', () => {
   });
 
   test.each([{ solid: 'rigid' }, BONE, { speed: 0.9, density: 0.0012 }])(
-    'to 1%% on the grid that is chosen for %j',
+    'to a hundredth on the grid that is chosen for %j',
     async (filling) => {
       expect((await errorsOf(CPU, filling, {}))[0]).toBeLessThan(0.01);
     },

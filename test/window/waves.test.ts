@@ -197,10 +197,10 @@ describe('a channel whose speed comes from a file', () => {
   test('shows the peak, and the same field as a surface', async () => {
     await app.field('Field shown').selectOption('peak');
     await advance(2, 2.8);
-    // The standing wave has twice the amplitude. These points lie 5 mm from an antinode and from a node.
+    // The standing wave has twice the amplitude. These points lie on an antinode and on a node.
     await eventually(async () => {
       const [loud, quiet] = [await readout('Field', 0.68 / 1.6, 0.25), await readout('Field', 0.63 / 1.6, 0.25)];
-      expect(loud.peak - quiet.peak).toBeCloseTo(6 * (Math.cos(Math.PI / 20) - Math.sin(Math.PI / 20)), 0);
+      expect(loud.peak - quiet.peak).toBeCloseTo(6, 0);
     });
     await app.field('Field shown').selectOption('pressure');
     await app.click('Surface');

@@ -212,7 +212,7 @@ export function FieldView({ field, path, value }: FieldProps) {
     case 'raw':
       return <ListRow field={field} path={path} value={value} />;
     case 'number':
-      if (field.among && typeof value === 'number')
+      if (field.among && (value === undefined || typeof value === 'number'))
         return (
           <PlainRow
             field={{ ...field, type: 'choice', options: field.among }}

@@ -4,6 +4,7 @@
  * a million such voxels, so this works in arrays that it keeps.
  */
 import { massOf, type Geometry, type Span } from '../geometry/geometry';
+import type { Scheme } from '../scheme';
 import type { Vector } from '../vectors';
 import { cornerOf, CUT, NEGLIGIBLE_DENSITY, type Lumps } from './lumps';
 import { NO_AXIS, quadratureOf, type Rule } from './quadrature';
@@ -55,7 +56,7 @@ export class FluidVoxels {
   constructor(
     private readonly lumps: Lumps,
     private readonly pointDensities: Float64Array,
-    private readonly gated: boolean,
+    private readonly scheme: Scheme,
   ) {
     this.width = 1 + lumps.compliances.length;
   }
@@ -90,6 +91,18 @@ export class FluidVoxels {
     return this.pointDensities[index] < this.floor;
   }
 
+  /** Whether the light fluid at one end of the link from a point is so thin that a long link reaches across it. */
+  private entersFilm(point: Vector, index: number, axis: number): boolean {
+    const { first, counts, strides } = this.lumps;
+    const [start, way] = this.isLight(index) ? [0, -1] : [1, 1];
+    for (let steps = 1; steps < this.scheme.order / 2; steps++) {
+      const by = start + way * steps;
+      const place = point[axis] - first[axis] + by;
+      if (place >= 0 && place < counts[axis] && !this.isLight(index + by * strides[axis])) return true;
+    }
+    return false;
+  }
+
   private trace(geometry: Geometry, origin: Vector, axes: number[], [rows, columns]: Rule[]): void {
     const { lines, densities, width } = this;
     const start = origin.slice();
@@ -106,7 +119,7 @@ export class FluidVoxels {
         for (let k = 1; k <= 2 * width; k++) lines[at + k] = 0;
         let total = 0;
         for (const { from, to, matter } of spans) total += (to - from) * counted(matter.density, mean);
-        const layer = this.gated && spans.length > 2 ? yieldingLayerOf(spans) : undefined;
+        const layer = this.scheme.gated && spans.length > 2 ? yieldingLayerOf(spans) : undefined;
         let mass = 0;
         for (const span of spans) {
           const { from, to, matter } = span;
@@ -233,8 +246,10 @@ export class FluidVoxels {
         const lights = Number(this.isLight(corners[low])) + Number(this.isLight(corners[low | (1 << axis)]));
         const alone = this.hasLight && lights < 2;
         // A long link would jump over a thin layer that lets almost nothing through.
-        const crosses = lights === 1 || (this.hasLayer && (axis === main || geometry.axes.length > 1));
-        if (this.gated && crosses) this.lumps.cuts[axis][corners[low]] |= CUT.narrowed;
+        const crosses =
+          (lights === 1 && this.entersFilm(cornerOf(origin, low), corners[low], axis)) ||
+          (this.hasLayer && (axis === main || geometry.axes.length > 1));
+        if (this.scheme.gated && crosses) this.lumps.cuts[axis][corners[low]] |= CUT.narrowed;
         this.lumps.conductances[axis][corners[low]] += alone
           ? 2 / corners.length / massOf(geometry.spansAlong(cornerOf(origin, low), axis))
           : edges[8 * axis + low];

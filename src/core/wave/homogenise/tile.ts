@@ -149,7 +149,7 @@ export function homogenise(
   const sampled = lumps.compliances[0].slice();
   clearCuts(lumps, voxels, solids);
   const isRigid = (voxel: Voxel): boolean => voxel.geometry.has(SOLIDS.rigid);
-  const fluids = new FluidVoxels(lumps, densities, scheme.gated);
+  const fluids = new FluidVoxels(lumps, densities, scheme);
   for (const voxel of voxels) if (!isRigid(voxel)) fluids.lump(voxel.geometry, voxel.origin);
   fluids.finish();
   const anchors = lumpRigid(voxels.filter(isRigid), solids, lumps);
