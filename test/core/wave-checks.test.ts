@@ -155,7 +155,7 @@ test.each([
     /^grid\.spacing: Expect an error of 50% or more .* initial\.pressure reaches/,
   ],
   [
-    { ...source({ signal: { kind: 'sine', frequency: '50 kHz', ramp: 0 } }), boundaries: 'rigid', duration: '1 ms' },
+    { ...source({ signal: { kind: 'sine', frequency: '5 kHz', ramp: 0 } }), boundaries: 'rigid', duration: '2 ms' },
     /^sources\.s\.signal: This does not sum to zero/,
   ],
 ])('%j gives a warning', (more, message) => {

@@ -73,6 +73,27 @@ test.each(CASES)(
   },
 );
 
+test.each(CASES.filter(([rank]) => rank < 3))(
+  'nor with the strongest loss, in %iD at degree %i with %s',
+  async (rank, degree, integrator) => {
+    for (const [side, attenuationPower] of [
+      ['soft', 1],
+      ['rigid', 1],
+      ['soft', 0.3],
+    ]) {
+      const scene = elements([[12], [4, 4]][rank - 1], {
+        ...{ degree, integrator, steps: 800, boundaries: { all: 'soft', 'x-': side } },
+        medium: { attenuation: 0.24 * 2 * Math.PI * NEPER, attenuationPower, referenceFrequency: 1 },
+        sources: { s: pointSource([1.3, 1.4].slice(0, rank), ricker(1)) },
+        initial: { pressure: noise(rank) },
+        fields: { last: { kind: 'snapshot' } },
+      });
+      const results = await runWaves(CPU, { ...scene, dt: largestStep(scene) });
+      expect(largest([...results.field('last').values])).toBeLessThan(2);
+    }
+  },
+);
+
 test.each([2, 3, 4])('rk2 does not double the worst wave of degree %i in a long run', async (degree) => {
   const scene = elements([33], {
     ...{ degree, integrator: 'rk2', steps: 6000, boundaries: 'periodic' },

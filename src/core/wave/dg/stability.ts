@@ -27,10 +27,13 @@ const CREEP: Record<number, { power: number; factors: number[] } | undefined> = 
 /** The most that RK2 may amplify any wave over a run, with a given step and with a chosen one. */
 export const GROWTH = { allowed: 2, chosen: 1.05 };
 
+/** Relaxation acts on the pressure and not on the flow, so beside a wall it can hasten a decay by more than its share. */
+const ONE_SIDED = 1.4;
+
 /** The largest c·dt/h that is stable. Losing this share of the stiffness, at rates of up to 1 a step, hastens the fastest decay. */
 export function stableCourant({ degree, stages }: Galerkin, rank: number, relaxation: number): number {
   const reach = REAL_REACH[stages];
-  return (reach * (reach - 1)) / (reach - 1 + relaxation) / RADIUS[rank - 1][degree - 1];
+  return (reach * (reach - 1)) / (reach - 1 + ONE_SIDED * relaxation) / RADIUS[rank - 1][degree - 1];
 }
 
 /** The largest c·dt/h at which no wave grows by more than a factor, in so many steps or crossings of an element. */
