@@ -49,7 +49,7 @@ test.each([
   ['a folder', () => ROOT, 'This is a folder'],
   ['an empty file', () => fileOf(''), 'empty'],
   ['a huge file', () => fileOf(' '.repeat(9e6)), 'The limit is 8 MB'],
-  ['a file that is no text', () => fileOf(Buffer.from([0x50, 0x4b, 0, 0, 3, 4])), 'Save it as text in UTF-8'],
+  ['a file that is no text', () => fileOf(Buffer.from([0x50, 0x4b, 0, 0, 3, 4])), 'Save the file as UTF-8'],
 ])('%s is refused by name', async (_, make, message) => {
   const file = make();
   const said = await refusal(file);

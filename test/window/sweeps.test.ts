@@ -194,7 +194,13 @@ test('points from a file are repeated over seeds, and a point with no probe stil
 test('a frequency sweep of the double slit is darkest where the two paths differ by half a wave', async () => {
   const scene = parse(readFileSync(join(ROOT, 'examples/double-slit.json'), 'utf8'));
   const { bright, dark } = scene.probes;
-  await open('slits.json', { ...scene, duration: '9 ms', probes: { bright, dark } });
+  await open('slits.json', {
+    ...scene,
+    duration: '9 ms',
+    dt: '4 us',
+    sampleInterval: '4 us',
+    probes: { bright, dark },
+  });
   await app.click('Sweep sources.wave.signal.frequency');
   await app.field('Axis 1 values').selectOption('list');
   await fill({ 'Axis 1 list': '2 kHz, 2.7 kHz, 3.4 kHz, 4.1 kHz' });

@@ -1,6 +1,6 @@
 /** The switch between finite differences and discontinuous Galerkin. */
 import { formatQuantity } from '../../core/format';
-import { InputError } from '../../core/problem';
+import { describeProblem, InputError } from '../../core/problem';
 import type { JsonObject } from '../../core/schema/fields';
 import { valueAt } from '../../core/schema/tree';
 import { switchMethod } from '../../core/wave/switch-method';
@@ -38,6 +38,7 @@ export function switchToOtherMethod(): void {
       );
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    notify(`The method was not changed. ${error.message}`, 'error');
+    const [{ path, message }] = error.problems;
+    notify(`The method was not changed. ${describeProblem({ path, message })}`, 'error');
   }
 }
