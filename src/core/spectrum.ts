@@ -10,17 +10,20 @@ export function powerSpectrum(samples: ArrayLike<number>, size: number): Float64
   const transform = transforms.get(size) ?? new FFT(size);
   transforms.set(size, transform);
   const padded = new Float64Array(size);
-  padded.set(samples);
-  const mean = padded.reduce((sum, value) => sum + value, 0) / samples.length;
-  for (let i = 0; i < samples.length; i++) padded[i] -= mean;
+  let sum = 0;
+  for (let i = 0; i < samples.length; i++) sum += samples[i];
+  for (let i = 0; i < samples.length; i++) padded[i] = samples[i] - sum / samples.length;
   const parts = new Float64Array(2 * size);
   transform.realTransform(parts, padded);
-  return new Float64Array(size / 2 + 1).map((_, k) => parts[2 * k] ** 2 + parts[2 * k + 1] ** 2);
+  const power = new Float64Array(size / 2 + 1);
+  for (let k = 0; k < power.length; k++) power[k] = parts[2 * k] ** 2 + parts[2 * k + 1] ** 2;
+  return power;
 }
 
 /** The strongest frequency, as a share of the sampling rate, placed between bins by a parabola. NaN for silence. */
 export function dominantFrequency(power: Float64Array): number {
-  const k = power.reduce((best, value, i) => (value > power[best] ? i : best), 0);
+  let k = 0;
+  for (let i = 1; i < power.length; i++) if (power[i] > power[k]) k = i;
   if (!(power[k] > 0)) return NaN;
   const [left, middle, right] = [power[k - 1], power[k], power[k + 1]].map(Math.log);
   const offset = (left - right) / (2 * (left - 2 * middle + right));

@@ -186,6 +186,7 @@ describe('a channel whose speed comes from a file', () => {
     await drag(await spot('Field', 0.5, 1.01), await spot('Field', 0.5, -0.01));
     await app.page.keyboard.press('Escape');
     expect(await numberIn('medium.regions.wall1.from.0')).toBe(0.8);
+    expect(await numberIn('medium.regions.wall1.to.1')).toBe(0);
     await soon(async () => (await pixels('Field', solid)).length).toBeGreaterThan(3000);
     expect(mean(await pixels('Field', solid), 'x')).toBeCloseTo(0.5, 1);
     await soon(async () => (await readout('Field', 0.5, 0.4)).text).toContain('rigid solid');

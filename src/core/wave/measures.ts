@@ -4,6 +4,8 @@ import { dominantFrequency, powerSpectrum, spectrumSize } from '../spectrum';
 
 /** Measures see every step, unless they would still have this many samples, and this many in the shortest period. */
 const PLENTY = { inAll: 2 ** 15, inPeriod: 8 };
+/** A spectrum needs only this many. */
+const SPECTRUM_IN_PERIOD = 4;
 
 /** The steps between the samples that measures see. It divides `sampleEvery`, so that rows are among those samples. */
 export function measureStride({ dt, sampleEvery }: Timing, [from, to]: [number, number], highest: number): number {
@@ -17,7 +19,7 @@ export function measureStride({ dt, sampleEvery }: Timing, [from, to]: [number, 
 
 /** The spectrum takes every so many of those samples, which leaves it a few in the shortest period. */
 export const spectrumStride = (dt: number, measureEvery: number, highest: number): number =>
-  highest > 0 ? Math.max(Math.floor(1 / (PLENTY.inPeriod * highest * dt * measureEvery)), 1) : 1;
+  highest > 0 ? Math.max(Math.floor(1 / (SPECTRUM_IN_PERIOD * highest * dt * measureEvery)), 1) : 1;
 
 /** A longer trace is analysed in blocks of this many samples, whose spectra are added. */
 export const spectrumSamples = (probes: number, steps: number, every: number): number =>

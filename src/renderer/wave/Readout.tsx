@@ -1,3 +1,4 @@
+import { useState } from 'react';
 import { formatNumber, formatQuantity, prettyUnit } from '../../core/format';
 import type { Picture, WaveView } from '../../core/messages';
 import { AXES } from '../../core/schema/fields';
@@ -67,8 +68,11 @@ function Values({ place, time }: { place: Vector; time?: number }) {
 
 /** The line under the view: what lies under the cursor, or else what can be done, and the first warning. */
 export function Readout({ orbits }: { orbits: boolean }) {
-  const { hover, tool } = useDisplay();
-  const warning = useDocument(({ single }) => single.warnings.at(0));
+  const { hover, tool, dragging } = useDisplay();
+  const latest = useDocument(({ single }) => single.warnings.at(0));
+  // A warning that came or went during a drag would move the view under the pointer.
+  const [warning, setWarning] = useState(latest);
+  if (!dragging && warning !== latest) setWarning(latest);
   const stride = useShown(({ view }) =>
     Math.max(...(view?.pictures.slice(0, 3).flatMap((picture) => picture.stride) ?? [1])),
   );

@@ -1,6 +1,7 @@
 import type { PointerEvent as ReactPointerEvent } from 'react';
 import type { Vector } from '../../core/wave/vectors';
 import type { Spot } from '../ui/stage';
+import { useDisplay } from './state';
 
 /** How a view maps the grid, in metres, to the screen. */
 export interface Projection {
@@ -28,9 +29,11 @@ export function drag(
   const board = event.currentTarget.closest('.board') ?? event.currentTarget;
   const move = start(spotIn(board, event));
   if (!move) return;
+  useDisplay.setState({ dragging: true });
   const stop = new AbortController();
   const finish = (): void => {
     stop.abort();
+    useDisplay.setState({ dragging: false });
     end?.();
   };
   window.addEventListener('pointermove', (next) => move(spotIn(board, next)), { signal: stop.signal });

@@ -25,6 +25,7 @@ interface Display {
   slicesShown: boolean[];
   /** In a flat view, the shares of x and y that are in sight. */
   zoom?: Span[];
+  dragging?: boolean;
   /** Under the cursor: a place, and in the space-time picture a time. */
   hover?: { place: Vector; time?: number };
 }
