@@ -1,6 +1,12 @@
 /** The summary of a probe, kept up as its samples come in. */
+import type { Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
 import { dominantFrequency, powerSpectrum, spectrumSize } from '../spectrum';
+import type { Grid } from './grid';
+import { isZero, profileOf } from './profile';
+import type { WaveSettings } from './schema/experiment';
+import { signalOf } from './signals';
+import { erasOf } from './survey';
 
 /** Measures see every step, unless they would still have this many samples, and this many in the shortest period. */
 const PLENTY = { inAll: 2 ** 15, inPeriod: 8 };
@@ -17,9 +23,19 @@ export function measureStride({ dt, sampleEvery }: Timing, [from, to]: [number, 
   return stride;
 }
 
-/** The spectrum takes every so many of those samples, which leaves it a few in the shortest period. */
-export const spectrumStride = (dt: number, measureEvery: number, highest: number): number =>
-  highest > 0 ? Math.max(Math.floor(1 / (SPECTRUM_IN_PERIOD * highest * dt * measureEvery)), 1) : 1;
+/**
+ * The spectrum takes every so many of those samples, which leaves it a few in the shortest period of a point's own
+ * sources. With an initial pressure it takes them all.
+ */
+export function spectrumStride(scope: Scope<WaveSettings>, point: number, grid: Grid, interval: number): number {
+  const { sources, initial } = scope.settings;
+  if (sources.size === 0 || !isZero(profileOf(scope, point, grid, initial.pressure))) return 1;
+  const signals = erasOf(scope).flatMap((era) =>
+    [...sources.values()].map(({ signal }) => signalOf(era, point, signal)),
+  );
+  const highest = signals.reduce((most, signal) => Math.max(most, signal.highest), 0);
+  return highest > 0 ? Math.max(Math.floor(1 / (SPECTRUM_IN_PERIOD * highest * interval)), 1) : 1;
+}
 
 /** A longer trace is analysed in blocks of this many samples, whose spectra are added. */
 export const spectrumSamples = (probes: number, steps: number, every: number): number =>

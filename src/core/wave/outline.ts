@@ -26,8 +26,6 @@ export interface WaveOutline extends Outline {
   window: [number, number];
   /** The steps between the samples that the summary's measures see. It divides `sampleEvery`. */
   measureEvery: number;
-  /** The spectrum takes every so many of those samples. */
-  spectrumEvery: number;
   /** The run holds one frequency, at which the error of the time step is taken out. */
   toned: boolean;
   /** Along each axis, if the experiment says how many. */
@@ -145,7 +143,7 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
   const warnings = [...resolution.warnings, ...sceneWarnings(scope, resolution)];
   const highest = Math.max(0, ...demands.excitations.map((excitation) => excitation.highest));
   const measureEvery = measureStride(timing, window, highest);
-  const spectrumEvery = spectrumStride(timing.dt, measureEvery, highest);
+  const spectrumEvery = spectrumStride(scope, 0, grid, timing.dt * measureEvery);
   if (scheme.rms && word === 4 && window[1] - window[0] > RMS_STEPS)
     warnings.push({
       path: 'fields',
@@ -163,7 +161,6 @@ export function waveOutline(scope: Scope<WaveSettings>): WaveOutline {
     scheme,
     window,
     measureEvery,
-    spectrumEvery,
     toned: demands.toned && scheme.order > 2 && !scheme.dg,
     expectedError: expected.error,
     chosen: {

@@ -53,8 +53,7 @@ export interface Lane {
   positions: Taps[];
 }
 
-export interface WavePlan
-  extends Timing, Pick<WaveOutline, 'grid' | 'scheme' | 'window' | 'macrocells' | 'spectrumEvery'> {
+export interface WavePlan extends Timing, Pick<WaveOutline, 'grid' | 'scheme' | 'window' | 'macrocells'> {
   precision: Precision;
   /** Some part of it may be closed off from every way out. */
   sealed: boolean;
@@ -198,7 +197,6 @@ export function planWaves(scope: Scope<WaveSettings>, outline: WaveOutline, watc
     dt,
     steps,
     sampleEvery: outline.measureEvery,
-    spectrumEvery: outline.spectrumEvery,
     rowEvery: outline.sampleEvery,
     grid,
     scheme,

@@ -1,7 +1,7 @@
 import { pick, type Scope } from '../../core/experiment/scope';
 import { clock, stepOfSample } from '../../core/experiment/timing';
 import type { Failure } from '../../core/messages';
-import { ProbeMeasures, spectrumSamples, type Gathered } from '../../core/wave/measures';
+import { ProbeMeasures, spectrumSamples, spectrumStride, type Gathered } from '../../core/wave/measures';
 import type { WavePlan } from '../../core/wave/plan';
 import type { WaveSettings } from '../../core/wave/schema/experiment';
 import { probeTables, type ProbeTable } from '../../core/wave/tables';
@@ -42,17 +42,18 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
       this.positions.set(name, { from: width, to: (width += probe.kind === 'line' ? scope.shared(probe.count) : 1) });
     this.width = width;
     this.tables = probeTables(scope.settings);
-    this.measured = plan.lanes.map((_, lane) =>
-      [...this.positions.values()].map((positions) => ({
+    this.measured = plan.lanes.map((_, lane) => {
+      const spectrumEvery = spectrumStride(scope, lane, plan.grid, plan.dt * plan.sampleEvery);
+      return [...this.positions.values()].map((positions) => ({
         ...positions,
         measures: new ProbeMeasures(
-          spectrumSamples(probes.size, plan.steps, plan.sampleEvery * plan.spectrumEvery),
+          spectrumSamples(probes.size, plan.steps, plan.sampleEvery * spectrumEvery),
           pick(scope.perPoint(record.arrivalLevel), lane),
           plan.sampleEvery,
-          plan.spectrumEvery,
+          spectrumEvery,
         ),
-      })),
-    );
+      }));
+    });
     this.fields = new FieldWriter(scope, plan, this.tables.length, (lane, step) => this.diverge(lane, step));
     this.timeOf = clock(plan.dt);
   }
