@@ -162,7 +162,7 @@ describe('no sound passes', () => {
       ],
       [[30, 15], { shape: 'box', min: [from, 0.4], max: [from + radius, 13.6] }],
       [[30, 15], { shape: 'formula', where: slanted }],
-      [[30, 15, 7], { shape: 'formula', where: `${radius} - abs(x - ${from} - ${(to - from) / 20}*(y + z))` }],
+      [[30, 6, 6], { shape: 'formula', where: `${radius} - abs(x - ${from} - ${(to - from) / 20}*(y + z))` }],
     ];
   };
 

@@ -28,6 +28,15 @@ function rootOf(value: (share: number) => number, from: number, to: number): num
   return (from + to) / 2;
 }
 
+/** A part of a segment, with the formula's values at its ends. */
+const partOf = (start: number, end: number, first: number, last: number) => ({
+  start,
+  end,
+  first,
+  last,
+  nearness: Math.min(Math.abs(first), Math.abs(last)),
+});
+
 export function levelSet(formula: Formula, spacing: number, parameter: (name: string) => number): Figure {
   const metres = metresOf(spacing);
   const valueAt = formulaAt(formula, spacing, parameter);
@@ -52,18 +61,18 @@ export function levelSet(formula: Formula, spacing: number, parameter: (name: st
     contains: (place) => valueAt(place) >= 0,
     crossings(from, to, into) {
       const value = (share: number): number => valueAt(between(from, to, share));
-      const parts = [{ start: 0, end: 1, first: value(0), last: value(1) }];
+      const parts = [partOf(0, 1, value(0), value(1))];
       for (let i = 0; i < SEARCHES && parts.length > 0; i++) {
         // The part that comes nearest to 0 is the likeliest to hide a thin feature.
-        const nearness = parts.map(({ first, last }) => Math.min(Math.abs(first), Math.abs(last)));
-        const [part] = parts.splice(nearness.indexOf(Math.min(...nearness)), 1);
-        const { start, end, first, last } = part;
+        let nearest = 0;
+        for (let k = 1; k < parts.length; k++) if (parts[k].nearness < parts[nearest].nearness) nearest = k;
+        const [{ start, end, first, last }] = parts.splice(nearest, 1);
         if (first >= 0 !== last >= 0) {
           into.push(rootOf(value, start, end));
         } else if (end - start > THINNEST && settled(between(from, to, start), between(from, to, end)) === undefined) {
           const middle = (start + end) / 2;
           const found = value(middle);
-          parts.push({ ...part, end: middle, last: found }, { ...part, start: middle, first: found });
+          parts.push(partOf(start, middle, first, found), partOf(middle, end, found, last));
         }
       }
     },
