@@ -1,14 +1,14 @@
 import { ROOT, withEngine } from '../src/cli/context';
-import { loadExperiment } from '../src/core/experiment/load';
+import { loadExperiment } from '../src/core/models';
 import { Scope } from '../src/core/experiment/scope';
 import type { DeviceInfo } from '../src/core/messages';
 import { standardCells } from '../src/core/neuron/model';
 import type { JsonObject } from '../src/core/schema/fields';
 import { standardWaves } from '../src/core/wave/model';
-import type { Engine } from '../src/engine/engine';
-import { listAdapters, openAdapter } from '../src/engine/gpu/adapters';
-import type { GpuBackend } from '../src/engine/gpu/backend';
-import { runJob } from '../src/engine/jobs/run';
+import type { Engine } from '../src/engine/schedule/engine';
+import { listAdapters, openAdapter } from '../src/engine/backend/gpu/adapters';
+import type { GpuBackend } from '../src/engine/backend/gpu/backend';
+import { runJob } from '../src/engine/schedule/jobs/run';
 import { physicsOf } from '../src/engine/models';
 import { softwareDrivers } from '../src/engine/places';
 import { inTurns, ratios, report, summarise, wholeRun, withScratch } from './harness';
@@ -82,8 +82,8 @@ async function allAndAuto(name: string): Promise<void> {
     const singles = [];
     for (const device of found) singles.push({ id: device.id, rate: await sweepRate(engine, device, one, count) });
     // As on a machine that has been used before.
-    const { yardstick } = loadExperiment(JSON.stringify(one)).experiment.model;
-    await Promise.all([engine.costs.cpu(yardstick), engine.costs.gpus(yardstick)]);
+    const { calibration } = loadExperiment(JSON.stringify(one)).experiment.model;
+    await Promise.all([engine.costs.cpu(calibration), engine.costs.gpus(calibration)]);
     return { count, singles };
   });
   const fastest = Math.max(...singles.map(({ rate }) => rate));
@@ -109,9 +109,9 @@ export async function devicesBench(): Promise<void> {
 
 /** Seconds for the steps of an experiment: batches of one size, with the next always queued, and nothing else. */
 async function bareSeconds(backend: GpuBackend, source: JsonObject, batch: number): Promise<number> {
-  const { experiment, shapes } = loadExperiment(JSON.stringify(source));
+  const { experiment, launchGroups } = loadExperiment(JSON.stringify(source));
   const physics = physicsOf(experiment);
-  const plan = physics.plan(new Scope(experiment), shapes[0].outline);
+  const plan = physics.plan(new Scope(experiment), launchGroups[0].resources);
   const solver = await physics.solver(backend, plan);
   try {
     await backend.device.queue.onSubmittedWorkDone();

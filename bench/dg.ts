@@ -1,10 +1,10 @@
 import { withEngine } from '../src/cli/context';
-import { loadExperiment } from '../src/core/experiment/load';
+import { loadExperiment } from '../src/core/models';
 import { Scope } from '../src/core/experiment/scope';
 import { formatNumber } from '../src/core/format';
 import type { JsonObject } from '../src/core/schema/fields';
 import { standardWaves } from '../src/core/wave/model';
-import type { WaveOutline } from '../src/core/wave/outline';
+import type { WaveResources } from '../src/core/wave/resources';
 import { planWaves } from '../src/core/wave/plan';
 import type { WaveSettings } from '../src/core/wave/schema/experiment';
 import { dgTraffic } from '../src/engine/wave/dg/traffic';
@@ -21,9 +21,9 @@ const elements = (counts: number[], degree: number): JsonObject => ({
 
 function workOf(experiment: JsonObject): { unknowns: number; bytes: number; flops: number } {
   const loaded = loadExperiment(JSON.stringify(experiment));
-  const outline = loaded.shapes[0].outline as WaveOutline;
-  const plan = planWaves(new Scope(loaded.experiment) as Scope<WaveSettings>, outline);
-  return { unknowns: outline.lanes * (outline.grid.axes.length + 1), ...dgTraffic(plan) };
+  const resources = loaded.launchGroups[0].resources as WaveResources;
+  const plan = planWaves(new Scope(loaded.experiment) as Scope<WaveSettings>, resources);
+  return { unknowns: resources.nodes * (resources.grid.axes.length + 1), ...dgTraffic(plan) };
 }
 
 /** Grids far larger than the cache. An unknown is a pressure or a flow at a node, and a step is a whole one of RK4. */

@@ -1,8 +1,8 @@
 import { ROOT } from '../src/cli/context';
-import { readExperiment } from '../src/core/experiment/load';
+import { readExperiment } from '../src/core/models';
 import { Scope } from '../src/core/experiment/scope';
 import { standardCells } from '../src/core/neuron/model';
-import { listAdapters, openAdapter } from '../src/engine/gpu/adapters';
+import { listAdapters, openAdapter } from '../src/engine/backend/gpu/adapters';
 import { BATCH_SECONDS, Stepper } from '../src/engine/host/stepper';
 import { physicsOf } from '../src/engine/models';
 import { softwareDrivers } from '../src/engine/places';
@@ -24,7 +24,7 @@ export async function withDirectCases<T>(use: (cases: DirectCases) => Promise<T>
     const physics = physicsOf(experiment);
     const course = {
       experiment,
-      planAt: () => physics.plan(new Scope(experiment), experiment.model.outline(new Scope(experiment))),
+      planAt: () => physics.plan(new Scope(experiment), experiment.model.resources(new Scope(experiment))),
       consume: () => undefined,
     };
     return Stepper.create(physics, backend, course, cells, seconds);

@@ -6,7 +6,7 @@ import { readEdges } from '../src/core/files/edges';
 import { readPoints } from '../src/core/files/points';
 import { readRecording } from '../src/core/files/signal';
 import { readSwc } from '../src/core/files/swc';
-import { parseElements } from '../src/core/neuroml/element';
+import { parseElements } from '../src/core/neuron/neuroml/element';
 import { inTurns, ratios, report, summarise } from './harness';
 
 const ROWS = 20_000;

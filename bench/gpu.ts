@@ -2,8 +2,8 @@ import { setTimeout } from 'node:timers/promises';
 import { withEngine } from '../src/cli/context';
 import type { Frame } from '../src/core/messages';
 import { standardCells } from '../src/core/neuron/model';
-import type { Engine } from '../src/engine/engine';
-import { LiveRun } from '../src/engine/live';
+import type { Engine } from '../src/engine/schedule/engine';
+import { LiveRun } from '../src/engine/schedule/live';
 import { withDirectCases } from './direct';
 import { inTurns, ratios, report, summarise } from './harness';
 

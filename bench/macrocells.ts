@@ -1,7 +1,7 @@
 import { withEngine } from '../src/cli/context';
 import type { JsonObject } from '../src/core/schema/fields';
 import { standardWaves } from '../src/core/wave/model';
-import { devicesNamed } from '../src/engine/devices/choose';
+import { devicesNamed } from '../src/engine/schedule/devices/choose';
 import { inTurns, ratios, report, summarise } from './harness';
 
 const SECONDS = 0.4;

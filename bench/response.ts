@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { withEngine } from '../src/cli/context';
-import { loadExperiment } from '../src/core/experiment/load';
-import type { Engine } from '../src/engine/engine';
-import { runJob } from '../src/engine/jobs/run';
-import { LiveRun } from '../src/engine/live';
+import { loadExperiment } from '../src/core/models';
+import type { Engine } from '../src/engine/schedule/engine';
+import { runJob } from '../src/engine/schedule/jobs/run';
+import { LiveRun } from '../src/engine/schedule/live';
 import { liveControl } from './gpu';
 import { cellsFor, inTurns, report, summarise, withScratch } from './harness';
 

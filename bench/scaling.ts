@@ -2,12 +2,12 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ROOT } from '../src/cli/context';
-import { loadExperiment } from '../src/core/experiment/load';
+import { loadExperiment } from '../src/core/models';
 import type { CsvStyle } from '../src/core/messages';
 import type { JsonObject } from '../src/core/schema/fields';
-import { Engine } from '../src/engine/engine';
-import { diskInputs } from '../src/engine/files/inputs';
-import { runJob } from '../src/engine/jobs/run';
+import { Engine } from '../src/engine/schedule/engine';
+import { diskInputs } from '../src/engine/store/inputs/inputs';
+import { runJob } from '../src/engine/schedule/jobs/run';
 import type { RunFacts } from '../src/engine/store/record';
 import { cellsFor, inTurns, ratios, report, summarise, withScratch } from './harness';
 

@@ -1,11 +1,11 @@
-import { loadExperiment } from '../src/core/experiment/load';
+import { loadExperiment } from '../src/core/models';
 import type { JsonObject } from '../src/core/schema/fields';
-import type { Connection } from '../src/engine/devices/connection';
+import type { Connection } from '../src/engine/schedule/devices/connection';
 
 /** Point-steps a second of the engine's time loop, counting the points of absorbing layers. */
 export async function waveRate({ api }: Connection, experiment: JsonObject, seconds: number): Promise<number> {
-  const [{ points, outline }] = loadExperiment(JSON.stringify(experiment)).shapes;
-  return points.length * outline.lanes * (await api.measure(experiment, seconds)).stepsPerSecond;
+  const [{ points, resources }] = loadExperiment(JSON.stringify(experiment)).launchGroups;
+  return points.length * resources.nodes * (await api.measure(experiment, seconds)).stepsPerSecond;
 }
 
 /** The same waves in a medium whose density varies too. */

@@ -1,6 +1,6 @@
 import { withEngine } from '../src/cli/context';
 import { estimate } from '../src/core/experiment/estimate';
-import { loadExperiment } from '../src/core/experiment/load';
+import { loadExperiment } from '../src/core/models';
 import type { JsonObject } from '../src/core/schema/fields';
 import { standardWaves } from '../src/core/wave/model';
 import { inTurns, ratios, report, summarise, wholeRun } from './harness';

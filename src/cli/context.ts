@@ -1,6 +1,6 @@
 /** What the commands share. */
 import { fileURLToPath } from 'node:url';
-import { Engine } from '../engine/engine';
+import { Engine } from '../engine/schedule/engine';
 import { stayAwake } from './awake';
 
 export const EXIT = { failed: 1, badInput: 2, interrupted: 130 } as const;
@@ -11,9 +11,9 @@ export const ROOT = fileURLToPath(new URL(/* @vite-ignore */ '../..', import.met
 export async function withEngine<T>(
   threads: number | undefined,
   use: (engine: Engine) => Promise<T>,
-  slight = false,
+  inProcess = false,
 ): Promise<T> {
-  const engine = new Engine({ root: ROOT, node: process.execPath, threads, slight });
+  const engine = new Engine({ root: ROOT, node: process.execPath, threads, inProcess });
   const letSleep = stayAwake();
   try {
     return await use(engine);

@@ -2,12 +2,12 @@
 import { shellLine } from '../core/command-line';
 import type { Experiment } from '../core/experiment/experiment';
 import { formatScaled, formatSeconds, plural } from '../core/format';
-import { elementOf } from '../core/model';
+import { elementOf } from '../core/experiment/model';
 import { InputError, messageOf } from '../core/problem';
-import { unfinishedIn, unfinishedShards } from '../engine/jobs/resume';
-import { hasLostPoints, type JobOutcome, type SittingOptions } from '../engine/jobs/sitting';
-import { shardFolder } from '../engine/shards/folder';
-import type { Shard } from '../engine/shards/share';
+import { unfinishedIn, unfinishedShards } from '../engine/schedule/jobs/resume';
+import { hasLostPoints, type JobOutcome, type AttemptOptions } from '../engine/schedule/jobs/attempt';
+import { shardFolder } from '../engine/store/shards/folder';
+import type { Shard } from '../engine/store/shards/share';
 import { isDiskFull } from '../engine/store/disk';
 import { EXIT } from './context';
 import { reportFailures, reportFiles } from './outcome';
@@ -42,7 +42,7 @@ export const percentOf = (share: number): string => `${Math.floor(100 * share)}%
 /** Sets the exit status. Only bad input is thrown. */
 export async function attend(
   { experiment, out, shard, signal, checkpointSeconds }: Attended,
-  job: (options: SittingOptions) => Promise<JobOutcome>,
+  job: (options: AttemptOptions) => Promise<JobOutcome>,
 ): Promise<void> {
   const bar = new ProgressBar(elementOf(experiment));
   const say = (message: string): void => {

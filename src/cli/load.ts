@@ -1,12 +1,13 @@
 /** Loads the experiment that a command was given, with the options that change it. */
 import { dirname, resolve } from 'node:path';
 import { parse, type ParseError } from 'jsonc-parser';
-import { loadExperiment, type Loaded, type Setting } from '../core/experiment/load';
+import type { Loaded, Setting } from '../core/experiment/load';
+import { loadExperiment } from '../core/models';
 import { describeProblem, refuseSource } from '../core/problem';
 import type { Json } from '../core/schema/fields';
-import { readExperimentFile } from '../engine/files/experiment';
-import { diskInputs } from '../engine/files/inputs';
-import { outsidePath } from '../engine/files/outside';
+import { readExperimentFile } from '../engine/store/inputs/experiment';
+import { diskInputs } from '../engine/store/inputs/inputs';
+import { outsidePath } from '../engine/store/inputs/outside';
 
 export interface ExperimentOptions {
   set?: string[];

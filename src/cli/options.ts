@@ -1,7 +1,7 @@
 /** The options that several commands take. */
 import { InvalidArgumentError, Option } from 'commander';
 import { formatCount } from '../core/format';
-import { MAX_SHARDS, type Shard } from '../engine/shards/share';
+import { MAX_SHARDS, type Shard } from '../engine/store/shards/share';
 
 export const MAX_THREADS = 512;
 

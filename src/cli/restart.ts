@@ -6,8 +6,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { join } from 'node:path';
-import { ADDRESS_LIMIT } from '../engine/cpu/room';
-import { tether } from '../engine/devices/tether';
+import { ADDRESS_LIMIT } from '../engine/host-memory';
+import { killWithParent } from '../engine/kill-with-parent';
 import { ROOT } from './context';
 
 const FLAG = '--disable-wasm-trap-handler';
@@ -19,7 +19,7 @@ export async function restart(): Promise<void> {
   const args = [...process.execArgv, FLAG, '--expose-gc', join(ROOT, 'bin/spikewave.js'), ...process.argv.slice(2)];
   // glibc would reserve 64 MB for each thread's own heap.
   const child = spawn(process.execPath, args, { stdio: 'inherit', env: { MALLOC_ARENA_MAX: '4', ...process.env } });
-  tether(child);
+  killWithParent(child);
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
   await once(child, 'exit');
   process.exitCode = child.signalCode ? 128 + constants.signals[child.signalCode] : (child.exitCode ?? undefined);

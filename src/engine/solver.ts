@@ -2,11 +2,11 @@
 import type { Scope } from '../core/experiment/scope';
 import type { Timing } from '../core/experiment/timing';
 import type { Failure, View, Watch } from '../core/messages';
-import type { Outline } from '../core/model';
-import type { Traffic } from '../core/profile/record';
-import type { CpuBackend } from './cpu/backend';
-import type { GpuBackend } from './gpu/backend';
-import type { Team } from './team/solver';
+import type { ResourceEstimate } from '../core/experiment/model';
+import type { RooflineCost } from '../core/profile/record';
+import type { CpuBackend } from './backend/cpu/backend';
+import type { GpuBackend } from './backend/gpu/backend';
+import type { ProcessGroup } from './group-solver';
 
 export type Backend = CpuBackend | GpuBackend;
 
@@ -40,19 +40,19 @@ export interface Saved<State = unknown> {
 }
 
 /** Carries edges between the devices that share a point. What one sends to another arrives in order. */
-export interface Post {
+export interface HaloTransport {
   send(peer: number, values: Float32Array | Float64Array): void;
   receive(peer: number): Promise<Float32Array | Float64Array>;
 }
 
 /** A device's place in a team that shares one point. */
-export interface Seat<Cuts = unknown> {
+export interface Rank<Cuts = unknown> {
   index: number;
   /** How the model has divided the point. */
   cuts: Cuts;
   /** The least of the team's limits for one buffer. */
   maxBytes: number;
-  post: Post;
+  transport: HaloTransport;
 }
 
 /** Where a launch's results go. */
@@ -85,28 +85,28 @@ export interface Recorder<Plan, Batch, State> {
 
 /** Turns batches into what a window shows. */
 export interface Viewer<Plan, Batch> {
-  plan(scope: Scope, outline: Outline): Plan;
+  plan(scope: Scope, resources: ResourceEstimate): Plan;
   /** If the batch has a snapshot, returns the means to make its view, which holds until the next batch. */
   take(batch: Batch): (() => View) | undefined;
   readonly failure: Failure | undefined;
 }
 
 export interface Physics<Plan extends Timing = Timing, Batch = unknown, State = unknown> {
-  /** The outline is that of the points' whole shape. */
-  plan(scope: Scope, outline: Outline): Plan;
+  /** The resource estimate is that of the points' whole shape. */
+  plan(scope: Scope, resources: ResourceEstimate): Plan;
   solver(backend: Backend, plan: Plan, state?: State): Promise<Solver<Plan, Batch, State>>;
   /** The solver of one device's share of a point. */
-  share(backend: Backend, plan: Plan, seat: Seat, state?: State): Promise<Solver<Plan, Batch, State>>;
+  share(backend: Backend, plan: Plan, seat: Rank, state?: State): Promise<Solver<Plan, Batch, State>>;
   /** The state for a checkpoint, while no batch is under way. Each piece is small enough to write at once. */
   pieces(solver: Solver<Plan, Batch, State>): AsyncIterable<State>;
   /** A solver that goes on just as the saved one would have. With a seat, that of one device's share. */
-  resume(backend: Backend, plan: Plan, saved: Saved<State>, seat?: Seat): Promise<Solver<Plan, Batch, State>>;
+  resume(backend: Backend, plan: Plan, saved: Saved<State>, seat?: Rank): Promise<Solver<Plan, Batch, State>>;
   /** The solver of the whole point, from those of its shares, which stand at `step`. */
-  join(team: Team, plan: Plan, cuts: unknown, step: number): Solver<Plan, Batch, State>;
+  join(team: ProcessGroup, plan: Plan, cuts: unknown, step: number): Solver<Plan, Batch, State>;
   /** Whether a state reached under one plan can go on under the other. */
   continues(before: Plan, after: Plan): boolean;
   /** What a step of the whole plan costs on this back end. */
-  traffic(plan: Plan, backend: Backend): Traffic;
+  rooflineCost(plan: Plan, backend: Backend): RooflineCost;
   recorder(scope: Scope, plan: Plan): Recorder<Plan, Batch, State>;
   /** `previous` lends its history, when the run goes on. */
   viewer(watch: Watch, previous?: Viewer<Plan, Batch>): Viewer<Plan, Batch>;

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { dialog, type BrowserWindow } from 'electron';
 import { plural } from '../core/format';
 import { own } from '../core/schema/fields';
-import { outsideFiles } from '../engine/files/outside';
+import { outsideFiles } from '../engine/store/inputs/outside';
 import { allowedInputs } from './remembered';
 
 /** A longer list would push the buttons off the screen. */

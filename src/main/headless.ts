@@ -7,13 +7,13 @@ import { app } from 'electron';
 import type { CommandRequest, CopiedCommand } from '../core/bridge/documents';
 import { differences, settingText, shellLine } from '../core/command-line';
 import type { Experiment } from '../core/experiment/experiment';
-import { loadExperiment } from '../core/experiment/load';
+import { loadExperiment } from '../core/models';
 import { parseSource } from '../core/experiment/source';
 import { InputError } from '../core/problem';
 import { own } from '../core/schema/fields';
 import { expectObject } from '../core/schema/reader';
-import { readExperimentFile } from '../engine/files/experiment';
-import { diskInputs, inputsAt, type InputPaths } from '../engine/files/inputs';
+import { readExperimentFile } from '../engine/store/inputs/experiment';
+import { diskInputs, inputsAt, type InputPaths } from '../engine/store/inputs/inputs';
 import { moved } from './inputs';
 import { command } from './installation';
 

@@ -1,6 +1,6 @@
 import { app } from 'electron';
-import { Engine } from '../engine/engine';
-import { LiveRun } from '../engine/live';
+import { Engine } from '../engine/schedule/engine';
+import { LiveRun } from '../engine/schedule/live';
 import { sender, serveBridge } from './bridge';
 import { desktopService } from './desktop';
 import { documentService } from './document-service';

@@ -2,7 +2,7 @@ import { parse } from 'node:path';
 import type { BrowserWindow } from 'electron';
 import type { JobDone, JobRequest } from '../core/bridge/runs';
 import type { DeviceInfo } from '../core/messages';
-import type { Engine } from '../engine/engine';
+import type { Engine } from '../engine/schedule/engine';
 import { OccupiedError } from '../engine/store/work';
 import type { Send } from './bridge';
 import type { Documents } from './documents';

@@ -3,8 +3,8 @@ import { z } from 'zod';
 import type { LiveCommands } from '../core/bridge/live';
 import { WAVE_FIELDS } from '../core/messages';
 import { childOf } from '../core/schema/tree';
-import type { Engine } from '../engine/engine';
-import type { LiveRun } from '../engine/live';
+import type { Engine } from '../engine/schedule/engine';
+import type { LiveRun } from '../engine/schedule/live';
 import { ARGUMENT, type Service } from './bridge';
 import type { Documents } from './documents';
 

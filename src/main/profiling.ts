@@ -2,9 +2,9 @@ import { z } from 'zod';
 import type { ProfilingCommands } from '../core/bridge/profiling';
 import type { KnownPeaks } from '../core/profile/report';
 import { PROBLEM_NAMES, type ProblemName } from '../core/profile/sizes';
-import type { Engine } from '../engine/engine';
-import { freshPeaks, knownPeaks } from '../engine/trace/peaks';
-import { timeSizes } from '../engine/trace/sizes';
+import type { Engine } from '../engine/schedule/engine';
+import { freshPeaks, knownPeaks } from '../engine/schedule/devices/peaks';
+import { timeSizes } from '../engine/schedule/devices/size-timings';
 import type { Send, Service } from './bridge';
 import type { Jobs } from './jobs';
 

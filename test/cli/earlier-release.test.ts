@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { version } from '../../package.json';
 import { inputsFrom } from '../../src/core/experiment/inputs';
-import { readExperiment } from '../../src/core/experiment/load';
-import { readablePart } from '../../src/core/experiment/stored';
-import { unfinishedIn } from '../../src/engine/jobs/resume';
-import { readerApi } from '../../src/engine/results/api';
+import { readExperiment } from '../../src/core/models';
+import { readablePart } from '../../src/core/stored-experiment';
+import { unfinishedIn } from '../../src/engine/schedule/jobs/resume';
+import { readerApi } from '../../src/engine/store/results/api';
 import { difference, digest, sideAt, sideOfRun } from '../../src/engine/store/identity';
 import { EXPERIMENT_FILE, WORK_FOLDER } from '../../src/engine/store/names';
 import { MANIFEST_FILE } from '../../src/engine/store/work';
@@ -70,7 +70,7 @@ describe.each([
     expect(Math.max(...shares)).toBeLessThanOrEqual(1);
   });
 
-  // This fails when a key loses its default. src/core/experiment/stored.ts must then list that key.
+  // This fails when a key loses its default. src/core/stored-experiment.ts must then list that key.
   test("is taken up by --force --resume with the user's own file", async () => {
     const folder = copyOfStored(`${name}-stopped`);
     const said = await succeed(['run', stored(`${name}.json`), '--out', folder, '--force', '--resume', ...FLAGS]);
@@ -81,7 +81,7 @@ describe.each([
   test('that finished can be read, exported and replaced', async () => {
     const [folder, copy] = [copyOfStored(`${name}-finished`), scratchPath()];
     const points = kept.length + solved.length;
-    expect(await readerApi.outline(folder)).toEqual({ form: 'whole', points });
+    expect(await readerApi.overview(folder)).toEqual({ form: 'whole', points });
     const { traces } = await readerApi.point(folder, { point: 1, buckets: 100 });
     expect([...traces[0].values]).toEqual(rowsOfPoint(resultsIn(folder).table('traces'), 1).map(([, v]) => Number(v)));
     await readerApi.saveRun(folder, copy, 'plain', false);
@@ -161,7 +161,7 @@ test('--force --resume says why it drops the run of another experiment', async (
 test('shards are finished by resume, and merge with those of the earlier release', async () => {
   const out = copyOfStored('cells-shards');
   await succeed(['resume', out]);
-  expect(await readerApi.outline(out)).toEqual({ form: 'shards', points: 4 });
+  expect(await readerApi.overview(out)).toEqual({ form: 'shards', points: 4 });
   expect(await succeed(['merge', out])).toContain('Spikewave 0.1.0 solved some');
   await expectMixed(out, 'cells', [0, 2, 3], [1]);
 });
@@ -204,7 +204,7 @@ describe('an experiment that this release refuses', () => {
     ['guessed-stopped', 'begun'],
   ])('leaves %s readable', async (name, form) => {
     const folder = copyOfStored(name);
-    expect(await readerApi.outline(folder)).toEqual({ form, points: 2 });
+    expect(await readerApi.overview(folder)).toEqual({ form, points: 2 });
     const { traces, spikes } = await readerApi.point(folder, { point: 0, buckets: 100 });
     const old = resultsIn(stored('guessed-finished'));
     expect([...traces[0].values]).toEqual(old.table('traces').where('point', 0).numbers('v_mV'));

@@ -3,8 +3,8 @@ import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
-import { loadExperiment } from '../../src/core/experiment/load';
-import { inputsAt } from '../../src/engine/files/inputs';
+import { loadExperiment } from '../../src/core/models';
+import { inputsAt } from '../../src/engine/store/inputs/inputs';
 import { inputsOf, moved, picked } from '../../src/main/inputs';
 import { fileOf, spikewave } from '../support/cli';
 import { cells } from '../support/experiments';

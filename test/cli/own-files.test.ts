@@ -2,10 +2,10 @@
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { outsideFiles } from '../../src/engine/files/outside';
-import { unfinishedIn } from '../../src/engine/jobs/resume';
-import { readerApi } from '../../src/engine/results/api';
-import { mergeShards } from '../../src/engine/shards/merge';
+import { outsideFiles } from '../../src/engine/store/inputs/outside';
+import { unfinishedIn } from '../../src/engine/schedule/jobs/resume';
+import { readerApi } from '../../src/engine/store/results/api';
+import { mergeShards } from '../../src/engine/store/shards/merge';
 import { fileOf, spikewave } from '../support/cli';
 import { simulate } from '../support/engine';
 import { cells, probe } from '../support/experiments';

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadExperiment } from '../../src/core/experiment/load';
-import { mergeShards } from '../../src/engine/shards/merge';
-import { arraysFor, checkSbatchOptions } from '../../src/engine/slurm/jobs';
-import { planSubmission } from '../../src/engine/slurm/plan';
+import { loadExperiment } from '../../src/core/models';
+import { mergeShards } from '../../src/engine/store/shards/merge';
+import { arraysFor, checkSbatchOptions } from '../../src/engine/cluster/jobs';
+import { planSubmission } from '../../src/engine/cluster/plan';
 import { fileOf, spikewave, start } from '../support/cli';
 import { simulate } from '../support/engine';
 import { cells } from '../support/experiments';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { loadExperiment } from '../../src/core/experiment/load';
-import { differencesOf } from '../../src/renderer/runs/differences';
-import { matchingPoint, pointsAlong } from '../../src/renderer/runs/matching';
-import { LEVELS, verdictOf } from '../../src/renderer/runs/verdict';
+import { loadExperiment } from '../../src/core/models';
+import { differencesOf } from '../../src/renderer/results/runs/differences';
+import { matchingPoint, pointsAlong } from '../../src/renderer/results/runs/matching';
+import { LEVELS, verdictOf } from '../../src/renderer/results/runs/verdict';
 import { cells, probe, step } from '../support/experiments';
 
 const AMPLITUDE = 'stimuli.drive.amplitude';

@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { EXAMPLE_GROUPS } from '../../src/core/examples';
-import { editText } from '../../src/core/experiment/edit';
-import { loadExperiment } from '../../src/core/experiment/load';
+import { editText, loadExperiment } from '../../src/core/models';
 import { switchMethod } from '../../src/core/wave/switch-method';
 
 const scene = (more = {}) => ({
@@ -32,7 +31,7 @@ describe('the keys of a method', () => {
     expect(said(switched)).toEqual([
       expect.stringMatching(/^order: This belongs to method fd.*takes degree and integrator/),
     ]);
-    expect(switched.shapes[0].outline.scheme.dg).toEqual({ degree: 3, stages: 4 });
+    expect(switched.launchGroups[0].resources.scheme.dg).toEqual({ degree: 3, stages: 4 });
   });
 
   test.each([{ degree: 5 }, { degree: 0 }, { integrator: 'rk3' }])('refuse %j', (given) => {
@@ -56,9 +55,9 @@ describe('an unstable step', () => {
 
   test('is refused with the largest that works', () => {
     const limit = limitOf({});
-    expect(dg({ dt: limit }).shapes[0].outline.dt).toBe(limit);
+    expect(dg({ dt: limit }).launchGroups[0].resources.dt).toBe(limit);
     expect(() => dg({ dt: 1.001 * limit })).toThrow(/unstable/);
-    expect(dg().shapes[0].outline.dt).toBeLessThan(limit);
+    expect(dg().launchGroups[0].resources.dt).toBeLessThan(limit);
   });
 
   test('is shorter in a long run of rk2, but for degree 1', () => {
@@ -99,7 +98,7 @@ describe('the switch of method', () => {
     const next = Object.entries(edits).reduce((now, entry) => editText(now, ...entry), text);
     return { ...loadExperiment(next), text: next, grown };
   }
-  const outlineOf = ({ shapes }) => shapes[0].outline;
+  const resourcesOf = ({ launchGroups }) => launchGroups[0].resources;
   const sizeOf = ({ grid }) => grid.axes.map(({ points }) => (points - 1) * grid.spacing);
 
   const isCut = ({ name }) => ['double-slit', 'lens', 'focused-array', 'layered-earth'].includes(name);
@@ -112,17 +111,17 @@ describe('the switch of method', () => {
     'keeps the size and about the unknowns of $name, there and back',
     ({ text }) => {
       const there = switched(text);
-      const outlines = [loadExperiment(text), there, switched(there.text)].map(outlineOf);
-      for (const [i, after] of outlines.slice(1).entries()) {
-        expect(Boolean(after.scheme.dg)).toBe(!outlines[i].scheme.dg);
-        expect(Math.abs(Math.log(after.lanes / outlines[i].lanes))).toBeLessThan(Math.log(1.5));
+      const estimates = [loadExperiment(text), there, switched(there.text)].map(resourcesOf);
+      for (const [i, after] of estimates.slice(1).entries()) {
+        expect(Boolean(after.scheme.dg)).toBe(!estimates[i].scheme.dg);
+        expect(Math.abs(Math.log(after.nodes / estimates[i].nodes))).toBeLessThan(Math.log(1.5));
         sizeOf(after).forEach((length, axis) => {
-          expect(length / sizeOf(outlines[i])[axis]).toBeGreaterThan(1 - 1e-9);
-          expect(length - sizeOf(outlines[i])[axis]).toBeLessThan(0.501 * after.grid.spacing);
+          expect(length / sizeOf(estimates[i])[axis]).toBeGreaterThan(1 - 1e-9);
+          expect(length - sizeOf(estimates[i])[axis]).toBeLessThan(0.501 * after.grid.spacing);
         });
       }
       expect(there.grown !== undefined).toBe(
-        sizeOf(outlines[1]).some((length, axis) => length > 1.000001 * sizeOf(outlines[0])[axis]),
+        sizeOf(estimates[1]).some((length, axis) => length > 1.000001 * sizeOf(estimates[0])[axis]),
       );
     },
   );
@@ -130,7 +129,7 @@ describe('the switch of method', () => {
   test('keeps the length of the run and the times of changes', () => {
     const changes = [{ step: 500, set: { 'medium.speed': 0.5 } }];
     const after = switched(JSON.stringify(scene({ duration: undefined, steps: 1000, dt: 0.1, order: 8, changes })));
-    const { dt, steps } = outlineOf(after);
+    const { dt, steps } = resourcesOf(after);
     expect(dt * steps).toBeCloseTo(100, 6);
     expect(Math.abs(after.experiment.changes[0].step * dt - 50)).toBeLessThan(0.501 * dt);
     expect(after.experiment.filled.order).toBeUndefined();

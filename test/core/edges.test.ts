@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
-import { loadExperiment, readExperiment } from '../../src/core/experiment/load';
+import { loadExperiment, readExperiment } from '../../src/core/models';
 import { readEdges } from '../../src/core/files/edges';
 import { withNames } from '../../src/core/neuron/network/names';
 import { surveyWiring, wiringOf } from '../../src/core/neuron/network/wiring';

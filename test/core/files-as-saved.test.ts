@@ -10,7 +10,7 @@ import { readPoints } from '../../src/core/files/points';
 import { readRecording } from '../../src/core/files/signal';
 import { readSwc } from '../../src/core/files/swc';
 import { decodeText } from '../../src/core/files/text';
-import { importCell } from '../../src/core/neuroml/import';
+import { importCell } from '../../src/core/neuron/neuroml/import';
 import { cell, density, neuroml } from '../support/neuroml';
 
 const SEEDED = { seed: 1, numRuns: 200 };

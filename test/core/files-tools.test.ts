@@ -2,7 +2,7 @@
 import { encode } from 'fast-png';
 import { describe, expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
-import { loadExperiment } from '../../src/core/experiment/load';
+import { loadExperiment } from '../../src/core/models';
 import { parseSource } from '../../src/core/experiment/source';
 import { readArray, readMask } from '../../src/core/files/array';
 import { readEdges } from '../../src/core/files/edges';

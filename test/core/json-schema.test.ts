@@ -3,7 +3,7 @@ import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { experimentSchema } from '../../scripts/json-schema';
 import { EXAMPLES } from '../../src/core/examples';
-import { loadExperiment } from '../../src/core/experiment/load';
+import { loadExperiment } from '../../src/core/models';
 
 const passes = new Ajv().compile(JSON.parse(JSON.stringify(experimentSchema())));
 const errorsOf = (json) => (passes(json) ? [] : passes.errors.map(({ dataPath }) => dataPath));

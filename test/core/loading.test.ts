@@ -16,7 +16,7 @@ function valueAt({ experiment }, path) {
 
 test('comments, trailing commas and any line ends are allowed', () => {
   const text = '// A cell.\r\n{"model": "neuron", /* short */ "steps": 5,\r"populations": {"a": {"cell": "squid",},},}';
-  expect(load(text).shapes[0].outline).toMatchObject({ steps: 5, lanes: 1 });
+  expect(load(text).launchGroups[0].resources).toMatchObject({ steps: 5, nodes: 1 });
 });
 
 test('a cell is merged over its preset key by key', () => {
@@ -78,13 +78,15 @@ describe('a sweep', () => {
   });
 
   test('of steps stands in for the duration', () => {
-    expect(load(cells({ sweep: { steps: [3, 4] } })).shapes.map(({ outline }) => outline.steps)).toEqual([3, 4]);
+    expect(load(cells({ sweep: { steps: [3, 4] } })).launchGroups.map(({ resources }) => resources.steps)).toEqual([
+      3, 4,
+    ]);
   });
 
   test('is split only where a size or length differs, also through a parameter', () => {
     const sweep = [{ [AMPLITUDE]: [1, 2, 3] }, { 'parameters.side': [2, 3] }];
-    const { shapes } = load(cells({ size: 'side^2', parameters: { side: 1 }, sweep }));
-    expect(shapes.map(({ points, outline }) => [outline.lanes, ...points])).toEqual([
+    const { launchGroups } = load(cells({ size: 'side^2', parameters: { side: 1 }, sweep }));
+    expect(launchGroups.map(({ points, resources }) => [resources.nodes, ...points])).toEqual([
       [4, 0, 2, 4],
       [9, 1, 3, 5],
     ]);
@@ -136,11 +138,11 @@ describe('the examples', () => {
   test.each(EXAMPLES)(
     '$name loads with no warning that it does not own up to, and loads the same from its filled form',
     ({ text, about, hint }) => {
-      const { experiment, shapes, warnings } = load(text);
+      const { experiment, launchGroups, warnings } = load(text);
       expect(warnings.map(({ path }) => path)).toEqual(text.includes('This spacing is coarse') ? ['grid.spacing'] : []);
       expect([about, hint]).toEqual([expect.stringMatching(/^\w.*\.$/), expect.stringMatching(/^\w.*\.$/)]);
       const again = load(experiment.filled);
-      expect([again.experiment.filled, again.shapes]).toEqual([experiment.filled, shapes]);
+      expect([again.experiment.filled, again.launchGroups]).toEqual([experiment.filled, launchGroups]);
     },
   );
 });

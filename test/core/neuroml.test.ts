@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
-import { loadExperiment, readExperiment } from '../../src/core/experiment/load';
+import { loadExperiment, readExperiment } from '../../src/core/models';
 import { compile, functionOf } from '../../src/core/formula/evaluate';
 import { parseFormula } from '../../src/core/formula/parse';
-import { importCell } from '../../src/core/neuroml/import';
+import { importCell } from '../../src/core/neuron/neuroml/import';
 import { cells } from '../support/experiments';
 import { cell, channel, density, gate, neuroml, rate, SPHERE, SQUID_FILES } from '../support/neuroml';
 import { expectWithin, range } from '../support/numbers';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { editText } from '../../src/core/experiment/edit';
+import { editText } from '../../src/core/models';
 import { Scope } from '../../src/core/experiment/scope';
 import { functionOf } from '../../src/core/formula/evaluate';
 import { planNeurons } from '../../src/core/neuron/plan';
@@ -64,6 +64,6 @@ describe('an edit of the text', () => {
   });
 
   test('drops the duration when steps are given', () => {
-    expect(load(editText(text, 'steps', 7)).shapes[0].outline.steps).toBe(7);
+    expect(load(editText(text, 'steps', 7)).launchGroups[0].resources.steps).toBe(7);
   });
 });

@@ -1,7 +1,7 @@
 /** A region has the extent that it is given, wherever the compartments are cut. */
 import { expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
-import { readExperiment } from '../../src/core/experiment/load';
+import { readExperiment } from '../../src/core/models';
 import { Scope } from '../../src/core/experiment/scope';
 import { planNeurons } from '../../src/core/neuron/plan';
 import { cells, PASSIVE } from '../support/experiments';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { axisValue } from '../../src/core/experiment/experiment';
 import { inputsFrom } from '../../src/core/experiment/inputs';
-import { filesNamed, loadExperiment } from '../../src/core/experiment/load';
+import { filesNamed, loadExperiment } from '../../src/core/models';
 import { cells, step } from '../support/experiments';
 import { range } from '../support/numbers';
 import { load, problemsOf } from '../support/problems';
@@ -57,9 +57,9 @@ describe('samples', () => {
     const samples = { count: 12, spans: { [SIZE]: { from: 2, to: 4 }, [GNA]: { from: 0, to: 1 } } };
     const loaded = load(cells({ sweep: [{ steps: [5, 6] }, { samples }, { repeats: 2 }] }));
     const rows = rowsOf(loaded);
-    expect(loaded.shapes.map(({ points }) => points.length)).toEqual([8, 8, 8, 8, 8, 8]);
-    for (const { points, outline } of loaded.shapes)
-      for (const point of points) expect(rows[point].slice(0, 2)).toEqual([outline.steps, outline.lanes]);
+    expect(loaded.launchGroups.map(({ points }) => points.length)).toEqual([8, 8, 8, 8, 8, 8]);
+    for (const { points, resources } of loaded.launchGroups)
+      for (const point of points) expect(rows[point].slice(0, 2)).toEqual([resources.steps, resources.nodes]);
   });
 });
 
@@ -84,8 +84,8 @@ describe('points from a file', () => {
 
   test('make a grid with other axes, in shapes of unequal size', () => {
     const sweep = [{ points: { file: 'p.csv' } }, { temperature: [1, 2] }];
-    const { shapes } = fromCsv('size,amplitude\n3,1\n5,2\n3,3\n', { sweep });
-    expect(shapes.map(({ points, outline }) => [outline.lanes, ...points])).toEqual([
+    const { launchGroups } = fromCsv('size,amplitude\n3,1\n5,2\n3,3\n', { sweep });
+    expect(launchGroups.map(({ points, resources }) => [resources.nodes, ...points])).toEqual([
       [3, 0, 1, 4, 5],
       [5, 2, 3],
     ]);

@@ -6,8 +6,8 @@ import { range } from '../support/numbers';
 import { load } from '../support/problems';
 
 function timingOf(keys) {
-  const { shapes, warnings } = load(cells(keys));
-  const { dt, steps, sampleEvery } = shapes[0].outline;
+  const { launchGroups, warnings } = load(cells(keys));
+  const { dt, steps, sampleEvery } = launchGroups[0].resources;
   return [dt, steps, sampleEvery, warnings.map(({ path }) => path)];
 }
 

@@ -111,22 +111,22 @@ describe.each(ORDERS)('at order %i', (order) => {
 
 test('the step heeds the fastest point of a sweep, and of a change', () => {
   // At order 2 stability alone sets the step.
-  const { dt } = loadWaves(tank({ order: 2, medium: { speed: 6000 } })).shapes[0].outline;
+  const { dt } = loadWaves(tank({ order: 2, medium: { speed: 6000 } })).launchGroups[0].resources;
   for (const more of [
     { sweep: { 'medium.speed': [1500, 6000] } },
     { changes: [{ step: 9, set: { 'medium.speed': 6000 } }] },
   ])
-    expect(loadWaves(tank({ order: 2, ...more })).shapes.map(({ outline }) => outline.dt)).toEqual([dt]);
+    expect(loadWaves(tank({ order: 2, ...more })).launchGroups.map(({ resources }) => resources.dt)).toEqual([dt]);
 });
 
 test('a slower region leaves the chosen step as it is, so that drawing one does not restart a live run', () => {
-  const stepOf = (more) => loadWaves(tank(more)).shapes[0].outline.dt;
+  const stepOf = (more) => loadWaves(tank(more)).launchGroups[0].resources.dt;
   expect(stepOf(region({ shape: 'sphere', center: [0.02, 0.02], radius: 0.005, speed: 1000 }))).toBe(stepOf({}));
 });
 
 test('the order can be swept, over the orders that there are', () => {
-  const { shapes } = loadWaves(tank({ sweep: { order: [2, 4, 8] } }));
-  expect(shapes.map(({ outline }) => outline.scheme.order)).toEqual([2, 4, 8]);
+  const { launchGroups } = loadWaves(tank({ sweep: { order: [2, 4, 8] } }));
+  expect(launchGroups.map(({ resources }) => resources.scheme.order)).toEqual([2, 4, 8]);
   expect(refusalOf(tank({ sweep: { order: [2, 6] } }))).toMatch(/6 is not supported. Choose from: 2, 4, 8/);
 });
 

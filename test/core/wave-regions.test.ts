@@ -11,9 +11,9 @@ const metres = (...place) => place.map((i) => i / 10);
 const [LINE, PLANE, SPACE] = [[12], [12, 9], [12, 9, 7]];
 
 function mediumOf(points, medium, files = {}, more = {}) {
-  const { experiment, shapes } = loadWaves(waves(points, { spacing, steps: 1, medium, ...more }), files);
-  const { grid } = shapes[0].outline;
-  const sample = new Medium(new Scope(experiment, shapes[0].points), 0, grid).over(latticeOf(grid));
+  const { experiment, launchGroups } = loadWaves(waves(points, { spacing, steps: 1, medium, ...more }), files);
+  const { grid } = launchGroups[0].resources;
+  const sample = new Medium(new Scope(experiment, launchGroups[0].points), 0, grid).over(latticeOf(grid));
   return Object.fromEntries(Object.entries(sample).map(([name, values]) => [name, [...values]]));
 }
 

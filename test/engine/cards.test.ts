@@ -1,8 +1,8 @@
 /** Which card is opened, and how it is timed, on machines that are imposed on this one. */
 import { describe, expect, test } from 'vitest';
 import { standardCells } from '../../src/core/neuron/model';
-import { allotted } from '../../src/engine/devices/allotment';
-import { devicesNamed } from '../../src/engine/devices/choose';
+import { allotted } from '../../src/engine/schedule/devices/allotment';
+import { devicesNamed } from '../../src/engine/schedule/devices/choose';
 import { GPU, openEngine } from '../support/engine';
 import { imposedGpu, imposeEnv } from '../support/imposed';
 import { POSIX } from '../support/platform';

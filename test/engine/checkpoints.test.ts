@@ -5,7 +5,7 @@ import { cells, probe, step } from '../support/experiments';
 import { range } from '../support/numbers';
 import { resultsIn } from '../support/results';
 import { scratchPath } from '../support/scratch';
-import { begin, inSittings, network } from '../support/stops';
+import { begin, inAttempts, network } from '../support/stops';
 import { digestsOf, loadWaves, NEPER, pointSource, probesAt, ricker, waves } from '../support/wave';
 
 /** A batch ends at each change and at each frame, so there are many checkpoints however fast the device is. */
@@ -59,7 +59,7 @@ const CASES = {
 async function expectUnbroken(experiment, options, times) {
   const [loaded, unbroken] = [loadWaves(experiment), scratchPath()];
   await begin(loaded, unbroken, options);
-  const { folder, shares, notices } = await inSittings(loaded, times, options);
+  const { folder, shares, notices } = await inAttempts(loaded, times, options);
   expect(shares[0], 'the share at the first stop').toSatisfy((share) => share > 0 && share < 1);
   expect(notices).toEqual([]);
   expect(digestsOf(folder)).toEqual(digestsOf(unbroken));

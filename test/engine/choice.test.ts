@@ -2,17 +2,17 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { loadExperiment } from '../../src/core/experiment/load';
+import { loadExperiment } from '../../src/core/models';
 import { neuronModel } from '../../src/core/neuron/model';
-import { chooseDevices } from '../../src/engine/devices/choose';
-import { Costs } from '../../src/engine/devices/costs';
-import { chooseFastest } from '../../src/engine/devices/fastest';
+import { chooseDevices } from '../../src/engine/schedule/devices/choose';
+import { Costs } from '../../src/engine/schedule/devices/costs';
+import { chooseFastest } from '../../src/engine/schedule/devices/fastest';
 import { cells } from '../support/experiments';
 import { scratchPath } from '../support/scratch';
 
 vi.mock('node:os', async (original) => ({ ...(await original()), hostname: vi.fn(() => 'login') }));
 
-const { yardstick } = neuronModel;
+const { calibration } = neuronModel;
 const cpu = { id: 'cpu', kind: 'cpu', name: 'Processor' };
 const card = { id: 'gpu0', kind: 'gpu', name: 'Card' };
 const emulated = { id: 'gpu1', kind: 'gpu', name: 'Emulator', software: true };
@@ -178,28 +178,28 @@ describe('costs', () => {
   /** The ids of the devices that a newly started program has to measure. */
   async function measuredAtStart(devices = stubDevices()) {
     const costs = new Costs(devices);
-    await Promise.all([costs.cpu(yardstick), costs.gpus(yardstick), costs.cpu(yardstick)]);
+    await Promise.all([costs.cpu(calibration), costs.gpus(calibration), costs.cpu(calibration)]);
     return [...new Set(devices.measured)];
   }
 
   test('come from a small and a large run, on hardware only', async () => {
     const costs = new Costs(stubDevices());
-    const [onCpu, onGpus] = [await costs.cpu(yardstick), await costs.gpus(yardstick)];
+    const [onCpu, onGpus] = [await costs.cpu(calibration), await costs.gpus(calibration)];
     expect(onCpu).toMatchObject({ step: expect.closeTo(1e-6, 15), laneStep: expect.closeTo(1e-8, 15) });
     expect(onGpus).toMatchObject([{ device: card, laneStep: expect.closeTo(1e-11, 18) }]);
     expect(onGpus[0].startup).toBeGreaterThanOrEqual(0.5);
   });
 
-  test("of a seat are those of its threads, and a software adapter's are measured when asked for", async () => {
+  test("of a instance are those of its threads, and a software adapter's are measured when asked for", async () => {
     const costs = new Costs(stubDevices());
-    expect(costs.known({ device: cpu, threads: 1 }, yardstick)).toBeUndefined();
-    expect((await costs.of({ device: cpu, threads: 1 }, yardstick)).laneStep).toBeCloseTo(2e-8, 15);
-    for (const device of [card, emulated]) expect(await costs.of({ device }, yardstick)).toMatchObject({ device });
-    expect(costs.knownGpus(yardstick)).toMatchObject([{ device: card }]);
+    expect(costs.known({ device: cpu, threads: 1 }, calibration)).toBeUndefined();
+    expect((await costs.of({ device: cpu, threads: 1 }, calibration)).laneStep).toBeCloseTo(2e-8, 15);
+    for (const device of [card, emulated]) expect(await costs.of({ device }, calibration)).toMatchObject({ device });
+    expect(costs.knownGpus(calibration)).toMatchObject([{ device: card }]);
   });
 
   test('leave out a GPU that fails', async () => {
-    expect(await new Costs(stubDevices({ broken: true })).gpus(yardstick)).toEqual([]);
+    expect(await new Costs(stubDevices({ broken: true })).gpus(calibration)).toEqual([]);
   });
 
   test('are measured once for a machine', async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { LiveRun } from '../../src/engine/live';
+import { LiveRun } from '../../src/engine/schedule/live';
 import { elements } from '../support/dg';
 import { CPU, CPU_F64, GPU, openEngine, sharedEngine, simulate } from '../support/engine';
 import { digestsOf, placesIn, relativeError, runWaves } from '../support/wave';

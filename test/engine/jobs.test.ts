@@ -126,8 +126,8 @@ describe('when the GPU process is killed in mid-run', () => {
   async function runKilling(times) {
     const engine = openEngine();
     const [open, struck, notices] = [engine.devices.open.bind(engine.devices), new Set(), []];
-    engine.devices.open = async (...seat) => {
-      const connection = await open(...seat);
+    engine.devices.open = async (...instance) => {
+      const connection = await open(...instance);
       if (struck.size < times && !struck.has(connection)) {
         struck.add(connection);
         void strikePast(connection, 0.05, 'SIGKILL');

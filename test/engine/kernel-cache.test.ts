@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { assemble } from '../../src/engine/cpu/assemble';
+import { assemble } from '../../src/engine/backend/cpu/assemble';
 import { scratchPath } from '../support/scratch';
 
 afterEach(() => vi.unstubAllEnvs());

@@ -1,9 +1,9 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { readExperiment } from '../../src/core/experiment/load';
+import { readExperiment } from '../../src/core/models';
 import { Scope } from '../../src/core/experiment/scope';
 import { Kept } from '../../src/core/wave/kept';
 import { planWaves } from '../../src/core/wave/plan';
-import { GpuBackend } from '../../src/engine/gpu/backend';
+import { GpuBackend } from '../../src/engine/backend/gpu/backend';
 import { pointSource, ricker, waves } from '../support/wave';
 
 describe.each([{}, { method: 'dg', degree: 2 }])('the next plan of a live wave with %j', (method) => {
@@ -20,7 +20,7 @@ describe.each([{}, { method: 'dg', degree: 2 }])('the next plan of a live wave w
     );
     const scope = new Scope(experiment);
     const places = [3, place].map((at) => [at, 5.5]);
-    const [{ drives, positions }] = planWaves(scope, experiment.model.outline(scope), { places, kept }).lanes;
+    const [{ drives, positions }] = planWaves(scope, experiment.model.resources(scope), { places, kept }).lanes;
     return [...drives.map(({ taps }) => taps), ...positions];
   }
 

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { LiveRun } from '../../src/engine/live';
+import { LiveRun } from '../../src/engine/schedule/live';
 import { CPU, GPU, openEngine, sharedEngine } from '../support/engine';
 import { cells, ENDLESS, probe, step } from '../support/experiments';
 

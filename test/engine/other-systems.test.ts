@@ -7,12 +7,12 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { stayAwake } from '../../src/cli/awake';
-import { hostRoom } from '../../src/engine/cpu/room';
-import { chooseDevices } from '../../src/engine/devices/choose';
-import { Devices } from '../../src/engine/devices/devices';
-import { Rooms } from '../../src/engine/devices/room';
-import { GpuBackend } from '../../src/engine/gpu/backend';
-import { calmPolling, noteSubmission, whileQueued } from '../../src/engine/gpu/polling';
+import { freeHostMemory } from '../../src/engine/host-memory';
+import { chooseDevices } from '../../src/engine/schedule/devices/choose';
+import { Devices } from '../../src/engine/schedule/devices/devices';
+import { Rooms } from '../../src/engine/schedule/devices/free-memory';
+import { GpuBackend } from '../../src/engine/backend/gpu/backend';
+import { calmPolling, noteSubmission, whileQueued } from '../../src/engine/backend/gpu/polling';
 import { refuseLinks } from '../../src/engine/store/links';
 import { imposeEnv, imposePlatform } from '../support/imposed';
 import { POSIX } from '../support/platform';
@@ -53,7 +53,7 @@ test("a crash of Dawn's start on Windows names the runtime to install", async ()
   const child = fakeChild();
   spawn.mockReturnValue(child);
   const devices = new Devices({ root: ROOT, node: 'node' });
-  const work = { experiment: { settings: {} }, shapes: [] };
+  const work = { experiment: { settings: {} }, launchGroups: [] };
   const choice = chooseDevices(devices, undefined, 'gpu', work);
   child.emit('close', 0xc0000005, null);
   await expect(choice).rejects.toThrow(/access violation as it started. Install version 14.40 or later of .*Visual C/);
@@ -123,18 +123,18 @@ describe('with 10 GB of main memory', () => {
     ["Apple's GPU", { backend: 'metal', name: 'Apple M3' }, false],
   ])('%s gives what the host can, less what it holds', async (_, adapter, shows) => {
     const backend = gpu(adapter, shows);
-    expect(await backend.room(40 * GB)).toBe(hostRoom());
+    expect(await backend.room(40 * GB)).toBe(freeHostMemory());
     const grid = backend.storage(GB, 'The grid');
-    expect(await backend.room(40 * GB)).toBe(hostRoom() - GB);
-    expect(await backend.room(40 * GB, GB)).toBe(hostRoom());
+    expect(await backend.room(40 * GB)).toBe(freeHostMemory() - GB);
+    expect(await backend.room(40 * GB, GB)).toBe(freeHostMemory());
     grid.destroy();
-    expect(await backend.room(40 * GB)).toBe(hostRoom());
+    expect(await backend.room(40 * GB)).toBe(freeHostMemory());
   });
 
   test('a GPU is told what the CPU takes beside it', async () => {
-    const seats = ['gpu', 'cpu', 'cpu'].map((kind) => ({ device: { id: kind, kind }, copy: 0 }));
+    const instances = ['gpu', 'cpu', 'cpu'].map((kind) => ({ device: { id: kind, kind }, copy: 0 }));
     const ask = vi.fn(async (bytes) => bytes);
-    await new Rooms({ shapes: [{ outline: { memoryBytes: GB } }] }, seats).of(seats[0], ask);
+    await new Rooms({ launchGroups: [{ resources: { memoryBytes: GB } }] }, instances).of(instances[0], ask);
     expect(ask).toHaveBeenCalledWith(GB, 2 * GB);
   });
 });

@@ -1,16 +1,16 @@
 import { describe, expect, test } from 'vitest';
-import { Policy } from '../../src/engine/pool/policy';
-import { TICK, Watchdog } from '../../src/engine/pool/watchdog';
+import { Policy } from '../../src/engine/schedule/pool/policy';
+import { TICK, Watchdog } from '../../src/engine/schedule/pool/watchdog';
 import { range } from '../support/numbers';
 
 const STEP = 0.01;
 
 /** Shapes, each as its number of points and the work of one. */
-function shapes(...groups) {
+function launchGroups(...groups) {
   let next = 0;
   return groups.map(([count, steps, memoryBytes = 1]) => ({
     points: Uint32Array.from(range(count), () => next++),
-    outline: { lanes: 1, weight: 1, steps, memoryBytes },
+    resources: { nodes: 1, weight: 1, steps, memoryBytes },
   }));
 }
 
@@ -25,7 +25,7 @@ function play(work, specs) {
     family: String(i),
     guessed: device.believed !== undefined,
     startup: Math.min(device.startup, 0.5),
-    solving: (outline, count) => solving(device, device.believed ?? device.speed, outline, count),
+    solving: (resources, count) => solving(device, device.believed ?? device.speed, resources, count),
     size: () => ({ least: device.filled, most: device.most }),
   }));
   const policy = new Policy(work, profiles, 0);
@@ -43,8 +43,8 @@ function play(work, specs) {
       }
       const speed = device.speed * (now >= device.changesAt ? device.later : 1);
       if (!run || speed === 0 || now <= run.from) return;
-      const { outline, points } = member.piece;
-      run.share += STEP / solving(device, speed, outline, points.length);
+      const { resources, points } = member.piece;
+      run.share += STEP / solving(device, speed, resources, points.length);
       member.progressed(Math.min(run.share, 1), now);
       if (run.share < 1 && member.state === 'busy') return;
       if (policy.owed(member)) {
@@ -68,7 +68,7 @@ function play(work, specs) {
 
 describe('the pool', () => {
   test('gives a device that is alone equal launches of the largest size', () => {
-    expect(play(shapes([250, 1], [30, 2]), [{ speed: 100 }]).launches).toEqual([[84, 83, 83, 30]]);
+    expect(play(launchGroups([250, 1], [30, 2]), [{ speed: 100 }]).launches).toEqual([[84, 83, 83, 30]]);
   });
 
   test.each([
@@ -77,9 +77,9 @@ describe('the pool', () => {
     ['four of all speeds', [100, 10, 60, 30]],
   ])('ends together on %s, with nothing done twice', (_, speeds) => {
     for (const work of [
-      shapes([2000, 1]),
-      shapes([100, 3], [300, 5], [200, 1]),
-      shapes(...range(100).map(() => [2, 10])),
+      launchGroups([2000, 1]),
+      launchGroups([100, 3], [300, 5], [200, 1]),
+      launchGroups(...range(100).map(() => [2, 10])),
     ]) {
       const { seconds, calledOff } = play(
         work,
@@ -91,15 +91,15 @@ describe('the pool', () => {
   });
 
   test('gives a slow device no point that it would finish last', () => {
-    const { seconds, points, calledOff } = play(shapes([6, 100]), [{ speed: 10 }, { speed: 100 }]);
+    const { seconds, points, calledOff } = play(launchGroups([6, 100]), [{ speed: 10 }, { speed: 100 }]);
     expect([points, calledOff]).toEqual([[0, 6], 0]);
     expect(seconds).toBeLessThan(6.1);
   });
 
   test('takes nothing from a GPU that is not full, and keeps its launches full', () => {
     const gpu = { speed: 1000, filled: 1000, most: 2000 };
-    expect(play(shapes([900, 6]), [{ speed: 20 }, gpu]).launches).toEqual([[], [900]]);
-    const { launches, points } = play(shapes([9000, 1]), [{ speed: 100 }, gpu]);
+    expect(play(launchGroups([900, 6]), [{ speed: 20 }, gpu]).launches).toEqual([[], [900]]);
+    const { launches, points } = play(launchGroups([9000, 1]), [{ speed: 100 }, gpu]);
     expect(Math.min(...launches[1])).toBeGreaterThanOrEqual(1000);
     expect(points[0]).toBeGreaterThan(400);
   });
@@ -108,7 +108,7 @@ describe('the pool', () => {
     'keeps up with its best device when one is believed %d times as fast as it is',
     (error) => {
       const gpu = { speed: 1000, filled: 1000, most: 10_000, startup: 0.3 };
-      for (const work of [shapes([900, 8]), shapes([8000, 1])]) {
+      for (const work of [launchGroups([900, 8]), launchGroups([8000, 1])]) {
         const alone = play(work, [gpu]).seconds;
         expect(play(work, [gpu, { speed: 20, believed: 20 * error }]).seconds).toBeLessThan(1.1 * alone);
         expect(play(work, [{ ...gpu, believed: 1000 * error }, { speed: 20 }]).seconds).toBeLessThan(1.1 * alone);
@@ -120,35 +120,38 @@ describe('the pool', () => {
     ['slows down', 0.02],
     ['falls silent', 0],
   ])("gives a straggler's piece to the other when it %s", (_, later) => {
-    const { seconds, calledOff } = play(shapes([8, 100]), [{ speed: 100 }, { speed: 100, changesAt: 0.5, later }]);
+    const { seconds, calledOff } = play(launchGroups([8, 100]), [
+      { speed: 100 },
+      { speed: 100, changesAt: 0.5, later },
+    ]);
     expect(calledOff).toBeGreaterThan(0);
     expect(seconds).toBeLessThan(8 * 1.1);
   });
 
   test('does not wait for a device that never starts, however fast it is thought to be', () => {
-    const { seconds } = play(shapes([600, 1]), [{ speed: 1e5, most: 1e4, startup: Infinity }, { speed: 100 }]);
+    const { seconds } = play(launchGroups([600, 1]), [{ speed: 1e5, most: 1e4, startup: Infinity }, { speed: 100 }]);
     expect(seconds).toBeLessThan(6 * 1.05);
   });
 
   test('lets a fast device that starts late take over', () => {
-    const { seconds } = play(shapes([4, 1000]), [{ speed: 2000, startup: 2 }, { speed: 50 }]);
+    const { seconds } = play(launchGroups([4, 1000]), [{ speed: 2000, startup: 2 }, { speed: 50 }]);
     expect(seconds).toBeLessThan(4 * 1.05);
   });
 
   test('leaves long set-ups alone', () => {
     const slow = { speed: 100, setup: 20 };
-    expect(play(shapes([2, 500]), [slow, slow])).toMatchObject({ points: [1, 1], calledOff: 0 });
+    expect(play(launchGroups([2, 500]), [slow, slow])).toMatchObject({ points: [1, 1], calledOff: 0 });
   });
 
   test('gives points to the devices that have room for them', () => {
-    const { points, seconds } = play(shapes([50, 10], [5, 10, 100]), [{ speed: 100, room: 10 }, { speed: 10 }]);
+    const { points, seconds } = play(launchGroups([50, 10], [5, 10, 100]), [{ speed: 100, room: 10 }, { speed: 10 }]);
     expect(points).toEqual([50, 5]);
     expect(seconds).toBeLessThan(5.2);
   });
 });
 
 describe('the watchdog', () => {
-  const outline = { lanes: 1000 };
+  const resources = { nodes: 1000 };
   /** The seconds until it barks, or Infinity if it does not within these. */
   function wait(watchdog, seconds, shared) {
     for (let waited = TICK; waited <= seconds; waited += TICK) if (watchdog.tick(shared)) return waited;
@@ -156,7 +159,7 @@ describe('the watchdog', () => {
   }
   function stepping({ setup = 0, gap = 0, gaps = 1 }) {
     const watchdog = new Watchdog();
-    watchdog.begin(outline, 1);
+    watchdog.begin(resources, 1);
     expect(wait(watchdog, setup)).toBe(Infinity);
     watchdog.heard(0.1);
     for (let i = 0; i < gaps; i++) {
@@ -169,7 +172,7 @@ describe('the watchdog', () => {
   test('barks within seconds at a device that was reporting, and is lenient after that', () => {
     const watchdog = stepping({});
     expect(wait(watchdog, 200)).toBeLessThan(6);
-    watchdog.begin(outline, 1);
+    watchdog.begin(resources, 1);
     expect(wait(watchdog, 200)).toBeGreaterThanOrEqual(120);
   });
 
@@ -185,7 +188,7 @@ describe('the watchdog', () => {
 
   test('gives a new shape, and a device that serves other runs, the longest time', () => {
     const watchdog = stepping({});
-    watchdog.begin({ lanes: 1e8 }, 1);
+    watchdog.begin({ nodes: 1e8 }, 1);
     expect(wait(watchdog, 300)).toBe(220);
     expect(wait(stepping({}), 200, true)).toBeGreaterThanOrEqual(120);
   });

@@ -1,11 +1,11 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { loadExperiment } from '../../src/core/experiment/load';
+import { loadExperiment } from '../../src/core/models';
 import { standardCells } from '../../src/core/neuron/model';
 import { reportOf, traceOf } from '../../src/core/profile/report';
 import { standardWaves } from '../../src/core/wave/model';
-import { CpuBackend } from '../../src/engine/cpu/backend';
+import { CpuBackend } from '../../src/engine/backend/cpu/backend';
 import { runLaunch } from '../../src/engine/host/launch';
-import { LiveRun } from '../../src/engine/live';
+import { LiveRun } from '../../src/engine/schedule/live';
 import { CPU, GPU, openEngine, sharedEngine, simulate } from '../support/engine';
 import { scratchPath } from '../support/scratch';
 import { busySeconds, readTrace } from '../support/trace';
@@ -77,9 +77,9 @@ test('without timestamps the host times a GPU, and says so', async () => {
 
 test('a launch that is called off shows in the next record of its job', async () => {
   const backend = new CpuBackend(1, '');
-  const { experiment, shapes } = loadExperiment(JSON.stringify(CELLS));
+  const { experiment, launchGroups } = loadExperiment(JSON.stringify(CELLS));
   const launch = (proceed) =>
-    runLaunch(backend, experiment, { ...shapes[0], job: 0, spool: scratchPath('spool'), folder: '' }, proceed);
+    runLaunch(backend, experiment, { ...launchGroups[0], job: 0, spool: scratchPath('spool'), folder: '' }, proceed);
   expect(await launch((share) => share === 0)).toBeUndefined();
   const [{ start, spans }] = (await launch(() => true)).records;
   expect([...spans.discarded]).toEqual([start, expect.toSatisfy((end) => end <= spans.setup[0]), expect.any(Number)]);

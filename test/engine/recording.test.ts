@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { readExperiment } from '../../src/core/experiment/load';
+import { readExperiment } from '../../src/core/models';
 import { experimentOf, Take } from '../../src/core/experiment/recording';
 import { withValue } from '../../src/core/schema/tree';
-import { LiveRun } from '../../src/engine/live';
+import { LiveRun } from '../../src/engine/schedule/live';
 import { CPU, GPU, sharedEngine, simulate } from '../support/engine';
 import { cells, probe, step } from '../support/experiments';
 import { pointSource, probesAt, ricker, waves } from '../support/wave';

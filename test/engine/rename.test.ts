@@ -11,7 +11,7 @@ vi.spyOn(fs, 'renameSync').mockImplementation((from, to) => {
   throw Object.assign(new Error('EPERM: operation not permitted'), { code: 'EPERM' });
 });
 const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
-const { renameSync } = await import('../../src/engine/files/rename');
+const { renameSync } = await import('../../src/engine/store/inputs/rename');
 platform.mockRestore();
 afterAll(() => vi.useRealTimers());
 

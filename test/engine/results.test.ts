@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { readerApi as reader } from '../../src/engine/results/api';
-import { CsvFile } from '../../src/engine/results/csv-file';
+import { readerApi as reader } from '../../src/engine/store/results/api';
+import { CsvFile } from '../../src/engine/store/results/csv-file';
 import { simulate } from '../support/engine';
 import { cells, probe, step } from '../support/experiments';
 import { contentsOf, readTable } from '../support/results';
@@ -111,7 +111,7 @@ describe('a folder of results', () => {
   test('that is damaged or foreign is refused with the cause', async () => {
     const folder = scratchPath();
     mkdirSync(folder);
-    expect(await reader.outline(folder)).toMatchObject({ form: 'empty' });
+    expect(await reader.resources(folder)).toMatchObject({ form: 'empty' });
     const record = (text) => writeFileSync(join(folder, 'run.json'), text);
     record('{"name": "another program"}');
     expect(() => reader.contentsOf(folder)).toThrow("run.json is damaged, or is not one of Spikewave's.");

@@ -2,8 +2,8 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renam
 import { closeSync, openSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { unfinishedIn, unfinishedShards } from '../../src/engine/jobs/resume';
-import { mergeShards } from '../../src/engine/shards/merge';
+import { unfinishedIn, unfinishedShards } from '../../src/engine/schedule/jobs/resume';
+import { mergeShards } from '../../src/engine/store/shards/merge';
 import { framesIn, writeFrame } from '../../src/engine/store/frames';
 import { openEngine } from '../support/engine';
 import { expectWithin, range } from '../support/numbers';
@@ -80,7 +80,7 @@ test('while a job holds the folder, nothing else resumes or replaces it', async 
   let refusals;
   // The job gets its device only once the others have had their answer.
   const open = engine.devices.open.bind(engine.devices);
-  engine.devices.open = async (...seat) => (await refusals, open(...seat));
+  engine.devices.open = async (...instance) => (await refusals, open(...instance));
   const onChoice = () =>
     (refusals = Promise.allSettled([unfinishedIn(folder), finish(folder), begin(sweep, folder, { force: true })]));
   await finish(folder, { engine, onChoice });
@@ -114,7 +114,7 @@ describe('damage costs work, and never a right result', () => {
     ['arrays that are gone', /^fields$/, (path) => readdirSync(path).forEach((name) => rmSync(join(path, name)))],
   ])('%s', async (_, pattern, damage) => {
     const folder = await halfDone();
-    // One sitting more clears away the files that count for nothing.
+    // One attempt more clears away the files that count for nothing.
     await stopped(finish(folder, { signal: AbortSignal.abort() }));
     const files = inWork(folder, pattern);
     expect(files).not.toEqual([]);
@@ -170,7 +170,7 @@ describe('a GPU', () => {
 
   const open = engine.devices.open.bind(engine.devices);
   let latest;
-  engine.devices.open = async (...seat) => (latest = await open(...seat));
+  engine.devices.open = async (...instance) => (latest = await open(...instance));
 
   /** Kills its process once a checkpoint is past each share. */
   function killing(folder, shares, notices) {

@@ -2,11 +2,11 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, write
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { estimate } from '../../src/core/experiment/estimate';
-import { loadExperiment } from '../../src/core/experiment/load';
-import { runJob } from '../../src/engine/jobs/run';
-import { mergeShards } from '../../src/engine/shards/merge';
-import { RowReader } from '../../src/engine/shards/rows';
-import { shareOf } from '../../src/engine/shards/share';
+import { loadExperiment } from '../../src/core/models';
+import { runJob } from '../../src/engine/schedule/jobs/run';
+import { mergeShards } from '../../src/engine/store/shards/merge';
+import { RowReader } from '../../src/engine/store/shards/rows';
+import { shareOf } from '../../src/engine/store/shards/share';
 import { circuit, exp, inject, project } from '../support/circuit';
 import { sharedEngine } from '../support/engine';
 import { cells, probe } from '../support/experiments';
@@ -92,10 +92,10 @@ test.each([1, 3, 7, 40, 500])('%i shares hold each point once, and differ by no 
     cells({ sweep: { temperature: range(10), 'populations.cells.size': [1, 30, 100], duration: [5, 50] } }),
   );
   const shares = range(count).map((i) => shareOf(loaded, { index: i + 1, count }));
-  const points = shares.flatMap(({ shapes }) => shapes.flatMap((shape) => [...shape.points]));
+  const points = shares.flatMap(({ launchGroups }) => launchGroups.flatMap((shape) => [...shape.points]));
   expect(points.sort((a, b) => a - b)).toEqual(range(60));
   const works = shares.map((share) => estimate(share).work);
-  const largest = Math.max(...loaded.shapes.map(({ outline }) => outline.lanes * outline.steps));
+  const largest = Math.max(...loaded.launchGroups.map(({ resources }) => resources.nodes * resources.steps));
   expect(Math.max(...works)).toBeLessThanOrEqual(Math.max(largest, (1.1 * estimate(loaded).work) / count));
 });
 

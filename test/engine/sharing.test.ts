@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { loadExperiment } from '../../src/core/experiment/load';
-import { decideSharing, reconsider } from '../../src/engine/team/sharing';
+import { loadExperiment } from '../../src/core/models';
+import { decideSharing, reconsider } from '../../src/engine/schedule/shared-point/sharing';
 import { cells } from '../support/experiments';
 import { waves } from '../support/wave';
 
@@ -8,17 +8,17 @@ const load = (experiment) => loadExperiment(JSON.stringify(experiment));
 const plane = (side, more = {}) => load(waves([side, side], { order: 2, boundaries: 'soft', steps: 20_000, ...more }));
 
 /** Devices by their element-steps a second. */
-const candidates = ({ shapes }, rates, more = {}) =>
+const candidates = ({ launchGroups }, rates, more = {}) =>
   Object.entries(rates).map(([label, rate]) => ({
-    seat: { label },
-    speed: rate / shapes[0].outline.lanes,
+    instance: { label },
+    speed: rate / launchGroups[0].resources.nodes,
     floor: 3e-6,
     startup: 0,
     room: Infinity,
     ...more[label],
   }));
 const decide = (work, rates, mode, more) => decideSharing(work, candidates(work, rates, more), mode);
-const labelsOf = (sharing) => sharing.candidates.map(({ seat }) => seat.label);
+const labelsOf = (sharing) => sharing.candidates.map(({ instance }) => instance.label);
 
 test('a large grid is shared by speed, with a thin macrocell on each side of the cut', () => {
   const { division, reason } = decide(plane(4096), { gpu0: 9e9, cpu: 3e9 }, 'auto');

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { newTeamFolder } from '../../src/engine/team/folder';
+import { newTeamFolder } from '../../src/engine/schedule/shared-point/folder';
 import { CPU, GPU, openEngine, simulate } from '../support/engine';
 import { cells, probe, step } from '../support/experiments';
 import { stopClock } from '../support/faults';

@@ -7,7 +7,7 @@ import { green, images, rayleigh, sum, wavelet } from '../support/wave-reference
 
 const pulse = wavelet(1);
 const open = (size, more) => ({ model: 'wave', grid: { size }, medium: { speed: 1 }, ...more });
-const outlineOf = (experiment) => loadWaves(experiment).shapes[0].outline;
+const resourcesOf = (experiment) => loadWaves(experiment).launchGroups[0].resources;
 
 const longPath = (more) =>
   open([70], {
@@ -70,7 +70,7 @@ test.each(Object.entries(SCENES))(
     expect(error).toBeGreaterThan(3e-4);
     expect(results.record().warnings).toEqual([]);
     const [{ chosen, expectedError }] = results.record().resolutions;
-    expect(chosen).toEqual(outlineOf(scene).chosen);
+    expect(chosen).toEqual(resourcesOf(scene).chosen);
     expect(expectedError).toBeLessThanOrEqual(0.01);
   },
 );
@@ -91,10 +91,10 @@ test.each([
 });
 
 describe('the order that is chosen', () => {
-  const at = (dt) => outlineOf(longPath({ grid: { size: [70], spacing: 0.1 }, dt })).scheme.order;
+  const at = (dt) => resourcesOf(longPath({ grid: { size: [70], spacing: 0.1 }, dt })).scheme.order;
   test('is the highest that a given step keeps stable', () => expect([0.07, 0.08, 0.1].map(at)).toEqual([8, 4, 2]));
   test('stays 4 where that is enough', () =>
-    expect(outlineOf(longPath({ grid: { size: [70], spacing: 0.005 } })).scheme.order).toBe(4));
+    expect(resourcesOf(longPath({ grid: { size: [70], spacing: 0.005 } })).scheme.order).toBe(4));
 });
 
 test('a run that is counted in steps keeps its length, whatever it holds', () => {
@@ -105,7 +105,7 @@ test('a run that is counted in steps keeps its length, whatever it holds', () =>
       steps: 100,
       sources: { s: pointSource([1], ricker(frequency)) },
     });
-  expect([0.1, 2].map((frequency) => outlineOf(counted(frequency)).dt)).toEqual([0.02, 0.02]);
+  expect([0.1, 2].map((frequency) => resourcesOf(counted(frequency)).dt)).toEqual([0.02, 0.02]);
 });
 
 test('a chosen spacing divides the axes that end at walls, and puts faces of elements on boxes', () => {
@@ -120,7 +120,7 @@ test('a chosen spacing divides the axes that end at walls, and puts faces of ele
     ['fd', [4.1, 2.7]],
     ['dg', [4.1, 2.7, 1.3, 1.75]],
   ]) {
-    const counts = lengths.map((length) => length / outlineOf({ ...scene, method }).grid.spacing);
+    const counts = lengths.map((length) => length / resourcesOf({ ...scene, method }).grid.spacing);
     expect(largest(counts.map((count) => count - Math.round(count)))).toBeLessThan(1e-9);
   }
 });
@@ -149,7 +149,7 @@ describe.each([CPU, GPU])('the summary on $name', (backEnd) => {
 
   test('of a run of very many steps a period stays within 0.1% of that', async () => {
     const fine = { dt: 5e-4, duration: 60 };
-    expect(outlineOf(near({ ...fine, sampleInterval: 1.5 })).measureEvery).toBeGreaterThan(1);
+    expect(resourcesOf(near({ ...fine, sampleInterval: 1.5 })).measureEvery).toBeGreaterThan(1);
     const [thinned, whole] = [await measures(near({ ...fine, sampleInterval: 1.5 })), await measures(near(fine))];
     expect(largest(thinned.map((value, i) => value / whole[i] - 1))).toBeLessThan(1e-3);
   });

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { LiveRun } from '../../src/engine/live';
+import { LiveRun } from '../../src/engine/schedule/live';
 import { CPU, GPU, sharedEngine } from '../support/engine';
 import { expectWithin, largest, range } from '../support/numbers';
 import {
@@ -135,7 +135,7 @@ describe.each([CPU, GPU])('a live wave on $name', (backEnd) => {
     const tone = (frequency) => ({ s: pointSource([6.5, 4], { kind: 'sine', frequency }) });
     const open = { order: undefined, dt: undefined, steps: undefined, duration: 40 };
     const [low, high] = [0.02, 0.15].map((frequency) => pond([20, 13], { ...open, sources: tone(frequency) }));
-    const [was, is] = [low, high].map((experiment) => loadWaves(experiment).shapes[0].outline.chosen);
+    const [was, is] = [low, high].map((experiment) => loadWaves(experiment).launchGroups[0].resources.chosen);
     expect([was.order, is.order, is.dt < was.dt]).toEqual([4, 8, true]);
     const { set, before } = await pausedAt(40, low);
     expect(picture(await set({ experiment: high }, 40))).toEqual(before);

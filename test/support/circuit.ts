@@ -1,7 +1,7 @@
 /** Circuits to build on, in ms, mV, nS, pF and nA. */
-import { loadExperiment } from '../../src/core/experiment/load';
-import { diskInputs } from '../../src/engine/files/inputs';
-import { runJob } from '../../src/engine/jobs/run';
+import { loadExperiment } from '../../src/core/models';
+import { diskInputs } from '../../src/engine/store/inputs/inputs';
+import { runJob } from '../../src/engine/schedule/jobs/run';
 import { sharedEngine } from './engine';
 import { PASSIVE } from './experiments';
 import { resultsIn } from './results';

@@ -1,7 +1,7 @@
 import { afterAll, expect } from 'vitest';
-import { loadExperiment } from '../../src/core/experiment/load';
-import { Engine } from '../../src/engine/engine';
-import { runJob } from '../../src/engine/jobs/run';
+import { loadExperiment } from '../../src/core/models';
+import { Engine } from '../../src/engine/schedule/engine';
+import { runJob } from '../../src/engine/schedule/jobs/run';
 import { resultsIn } from './results';
 import { ROOT, scratchPath } from './scratch';
 

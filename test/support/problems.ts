@@ -1,4 +1,4 @@
-import { loadExperiment } from '../../src/core/experiment/load';
+import { loadExperiment } from '../../src/core/models';
 import { InputError } from '../../src/core/problem';
 
 /** Loads text, or an object laid out one key to a line. `set` is as for --set. */

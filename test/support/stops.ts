@@ -1,6 +1,6 @@
 /** Runs that are stopped, and resumed. */
-import { resumeJob, unfinishedIn } from '../../src/engine/jobs/resume';
-import { runJob } from '../../src/engine/jobs/run';
+import { resumeJob, unfinishedIn } from '../../src/engine/schedule/jobs/resume';
+import { runJob } from '../../src/engine/schedule/jobs/run';
 import { cable, circuit, exp, exp2, GAP, inject, project } from './circuit';
 import { devicesAtRest, sharedEngine } from './engine';
 import { probe } from './experiments';
@@ -47,7 +47,7 @@ export async function stopped(job) {
 }
 
 /** Stops a job at its next checkpoint, `times` over. Gives its folder, and the shares at which it stood. */
-export async function inSittings(loaded, times, options = {}) {
+export async function inAttempts(loaded, times, options = {}) {
   const [folder, shares, notices] = [scratchPath(), [], []];
   const common = { engine: options.engine, onNotice: (text) => notices.push(text) };
   let job = begin(loaded, folder, { ...options, ...stoppingPast(folder, 0) });

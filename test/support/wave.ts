@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createHash } from 'node:crypto';
 import { join, relative } from 'node:path';
-import { loadExperiment } from '../../src/core/experiment/load';
-import { diskInputs } from '../../src/engine/files/inputs';
-import { runJob } from '../../src/engine/jobs/run';
+import { loadExperiment } from '../../src/core/models';
+import { diskInputs } from '../../src/engine/store/inputs/inputs';
+import { runJob } from '../../src/engine/schedule/jobs/run';
 import { sharedEngine } from './engine';
 import { largest, largestError } from './numbers';
 import { resultsIn } from './results';
@@ -93,7 +93,7 @@ export async function runWaves(
   return {
     ...results,
     failures,
-    dt: loaded.shapes[0].outline.dt,
+    dt: loaded.launchGroups[0].resources.dt,
     times: (point = 0) => column('time_s', point),
     trace: (name, point = 0) => column(`${name}_Pa`, point),
     field: (name) => readNpy(join(folder, 'fields', `${name}.npy`)),

@@ -1,5 +1,5 @@
 import { inputsFrom } from '../../src/core/experiment/inputs';
-import { readExperiment } from '../../src/core/experiment/load';
+import { readExperiment } from '../../src/core/models';
 import { Scope } from '../../src/core/experiment/scope';
 
 export const EXP = { kind: 'exp', tau: 5, reversal: 0 };

@@ -3,8 +3,8 @@ import { formatCount, formatQuantity } from '../../core/format';
 import type { DeviceInfo } from '../../core/messages';
 import { messageOf, refuse } from '../../core/problem';
 import { curvesOf, overtakings, PROBLEMS, sizesCsv, type ProblemName, type SizeTiming } from '../../core/profile/sizes';
-import type { Devices } from '../../engine/devices/devices';
-import { timeSizes } from '../../engine/trace/sizes';
+import type { Devices } from '../../engine/schedule/devices/devices';
+import { timeSizes } from '../../engine/schedule/devices/size-timings';
 import { table } from '../context';
 
 function describe(problem: ProblemName, timings: SizeTiming[]): string {

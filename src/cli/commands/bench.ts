@@ -6,8 +6,8 @@ import { formatGiga } from '../../core/profile/figures';
 import { PROBLEM_NAMES, type ProblemName } from '../../core/profile/sizes';
 import { describeShape } from '../../core/wave/grid';
 import { standardWaves } from '../../core/wave/model';
-import { devicesNamed } from '../../engine/devices/choose';
-import { freshPeaks } from '../../engine/trace/peaks';
+import { devicesNamed } from '../../engine/schedule/devices/choose';
+import { freshPeaks } from '../../engine/schedule/devices/peaks';
 import { table, withEngine } from '../context';
 import { benchSizes } from './bench-sizes';
 

@@ -1,9 +1,9 @@
 import { estimate } from '../../core/experiment/estimate';
 import { dimensionsOf } from '../../core/experiment/experiment';
 import { formatCount, formatNumber, formatScaled, plural } from '../../core/format';
-import { elementOf, SPIKES_FILE, SUMMARY_FILE, type Outline } from '../../core/model';
-import { cpuRoom } from '../../engine/cpu/room';
-import { refuseRoom } from '../../engine/devices/room';
+import { elementOf, SPIKES_FILE, SUMMARY_FILE, type ResourceEstimate } from '../../core/experiment/model';
+import { freeCpuMemory } from '../../engine/host-memory';
+import { refuseTooLarge } from '../../engine/schedule/devices/free-memory';
 import { table } from '../context';
 import { load, type ExperimentOptions } from '../load';
 
@@ -13,36 +13,38 @@ export async function check(file: string, options: ExperimentOptions): Promise<v
   const element = elementOf(loaded.experiment);
   const { work, memoryBytes, outputBytes } = estimate(loaded);
   // Only the CPU computes in f64, so no GPU can take a point that is too large for it.
-  if (settings.precision === 'f64' && memoryBytes > cpuRoom())
-    refuseRoom({ kind: 'cpu', name: 'CPU' }, cpuRoom(), loaded);
-  const span = (value: (outline: Outline) => number, show: (value: number) => string): string => {
-    const values = Float64Array.from(loaded.shapes, ({ outline }) => value(outline)).sort();
+  if (settings.precision === 'f64' && memoryBytes > freeCpuMemory())
+    refuseTooLarge({ kind: 'cpu', name: 'CPU' }, freeCpuMemory(), loaded);
+  const span = (value: (resources: ResourceEstimate) => number, show: (value: number) => string): string => {
+    const values = Float64Array.from(loaded.launchGroups, ({ resources }) => value(resources)).sort();
     return [...new Set([values[0], values[values.length - 1]])].map(show).join(' to ');
   };
   const time = (value: number): string => `${formatNumber(value, 9)} ${model.timeUnit}`;
   const files = [...model.tables(settings).map((made) => made.file), ...model.arrays(loaded.experiment, 0)];
   const perEvent = files.includes(SPIKES_FILE) ? ', and 28 B for each spike' : '';
   const tooLarge =
-    memoryBytes > cpuRoom() ? `. The CPU can give ${formatScaled(cpuRoom(), 'B')}, so it needs a GPU with room` : '';
+    memoryBytes > freeCpuMemory()
+      ? `. The CPU can give ${formatScaled(freeCpuMemory(), 'B')}, so it needs a GPU with room`
+      : '';
   const sweep = dimensionsOf(axes)
     .map((joint) => `${formatCount(joint[0].values.length)} of ${joint.map(({ path }) => path).join(' with ')}`)
     .join(' × ');
-  const chosen = Object.keys(loaded.shapes[0].outline.chosen ?? {}).filter((path) => path !== 'dt');
-  const errors = loaded.shapes.flatMap(({ outline }) => outline.expectedError || []);
+  const chosen = Object.keys(loaded.launchGroups[0].resources.chosen ?? {}).filter((path) => path !== 'dt');
+  const errors = loaded.launchGroups.flatMap(({ resources }) => resources.expectedError || []);
   console.log(`${file} is a valid ${model.name} experiment.`);
   console.log(
     table([
       [
         'Size',
         `${span(
-          ({ lanes }) => lanes,
+          ({ nodes }) => nodes,
           (lanes) => plural(lanes, element),
         )}, ${settings.precision}`,
       ],
       ...chosen.map((path) => [
         path,
         `${span(
-          (outline) => outline.chosen?.[path] ?? NaN,
+          (resources) => resources.chosen?.[path] ?? NaN,
           (value) => formatNumber(value, 6),
         )} (chosen)`,
       ]),

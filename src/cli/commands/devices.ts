@@ -1,4 +1,4 @@
-import { whyUnreachable } from '../../engine/devices/twins';
+import { whyUnreachable } from '../../engine/schedule/devices/same-name';
 import { table, withEngine } from '../context';
 
 export function devices(): Promise<void> {

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join, resolve } from 'node:path';
-import { tether } from '../../engine/devices/tether';
+import { killWithParent } from '../../engine/kill-with-parent';
 import { EXIT, ROOT } from '../context';
 import { load } from '../load';
 
@@ -11,7 +11,7 @@ export async function open(file?: string): Promise<void> {
   const child = spawn(process.execPath, [join(ROOT, 'scripts/window.js'), ...(file ? [resolve(file)] : [])], {
     stdio: 'inherit',
   });
-  tether(child, 'TERM');
+  killWithParent(child, 'TERM');
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
   await once(child, 'exit');
   process.exitCode = child.exitCode ?? EXIT.interrupted;

@@ -8,9 +8,9 @@ import {
   unfinishedIn,
   unfinishedShards,
   type Unfinished,
-} from '../../engine/jobs/resume';
-import { shardFolder, shardName, SHARDS_FOLDER } from '../../engine/shards/folder';
-import type { Shard } from '../../engine/shards/share';
+} from '../../engine/schedule/jobs/resume';
+import { shardFolder, shardName, SHARDS_FOLDER } from '../../engine/store/shards/folder';
+import type { Shard } from '../../engine/store/shards/share';
 import { RECORD_FILE } from '../../engine/store/names';
 import { withEngine } from '../context';
 import { attend, percentOf, stoppedIn } from '../job';

@@ -1,8 +1,8 @@
-import { isSlight } from '../../core/experiment/estimate';
+import { fitsInProcess } from '../../core/experiment/estimate';
 import type { CsvStyle } from '../../core/messages';
 import { messageOf, refuseSource } from '../../core/problem';
-import { runJob } from '../../engine/jobs/run';
-import type { Shard } from '../../engine/shards/share';
+import { runJob } from '../../engine/schedule/jobs/run';
+import type { Shard } from '../../engine/store/shards/share';
 import { difference, sideOfRun } from '../../engine/store/identity';
 import { withEngine } from '../context';
 import { attend, stoppedIn } from '../job';
@@ -54,8 +54,8 @@ export async function run(file: string, options: RunOptions): Promise<void> {
     console.error(`warning: ${out}: ${message}`);
   }
   const own = { folder: out, device, csv, force, shard, report: options.profile, keep: true };
-  const slight = ['auto', 'cpu'].includes(device) && !options.profile && isSlight(loaded);
+  const inProcess = ['auto', 'cpu'].includes(device) && !options.profile && fitsInProcess(loaded);
   await attend({ experiment, out, shard, signal, checkpointSeconds: checkpoint }, (attended) =>
-    withEngine(threads, (engine) => runJob(engine, loaded, { ...attended, ...own }), slight),
+    withEngine(threads, (engine) => runJob(engine, loaded, { ...attended, ...own }), inProcess),
   );
 }

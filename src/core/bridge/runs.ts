@@ -1,6 +1,6 @@
 /** Runs that write results, and the library that keeps them. The page uses these through `renderer/runs/state.ts`. */
 import type { CsvStyle, JobProgress, PointResults } from '../messages';
-import type { Outline } from '../model';
+import type { ResourceEstimate } from '../experiment/model';
 import type { Profile } from '../profile/profile';
 import type { OpenedFile } from './documents';
 
@@ -98,7 +98,7 @@ export interface PointData {
 }
 
 /** Points of one size and length. */
-export interface Lot extends Pick<Outline, 'lanes' | 'steps' | 'weight' | 'latency' | 'threads'> {
+export interface Chunk extends Pick<ResourceEstimate, 'nodes' | 'steps' | 'weight' | 'latency' | 'threads'> {
   points: number;
 }
 
@@ -140,7 +140,7 @@ export interface RunCommands {
   /** A run of the library goes to the trash, and a folder that was opened only leaves the list. */
   removeRun(id: string): void;
   /** The seconds that a run would take, once its turn has come. `text` only says which model it is of. */
-  estimateRun(request: { text: string; device: string; wide: boolean; lots: Lot[]; bytes: number }): number;
+  estimateRun(request: { text: string; device: string; wide: boolean; lots: Chunk[]; bytes: number }): number;
   runExperiment(id: string): OpenedFile & { standIn?: StandIn };
   /** Lets the live run read a run's data files. Gives the name that it must use for each. */
   lendInputs(id: string): Record<string, string>;

@@ -1,5 +1,5 @@
 /** One axis of a sweep: a path, and its values as a list, a span or a sample of a span. */
-import { withUnit } from '../model';
+import { withUnit } from './model';
 import { quote, refuse } from '../problem';
 import { isObject, joinPath, type Json, type JsonObject, type NumberField } from '../schema/fields';
 import { checkRange, readAmount } from '../schema/quantity';

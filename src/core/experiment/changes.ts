@@ -6,7 +6,7 @@ import { isSpatialFormula } from '../schema/spatial';
 import { MAX_STEPS, type Change, type Experiment } from './experiment';
 import { amountInFile, numberFieldAt, readOverride, type Base } from './overrides';
 import { dependenciesOf, Scope } from './scope';
-import { MAX_SETUPS } from './shapes';
+import { MAX_SETUPS } from './launch-groups';
 
 type Quantities = Experiment['quantities'];
 
@@ -19,9 +19,10 @@ function readChangedValue(
 ): Quantity {
   const field = numberFieldAt(base, path, blame);
   const original = quantities.get(path);
-  const fixed = field.shapes
+  const fixed = field.structural
     ? path
-    : [...quantities.values()].find((other) => other.field.shapes && dependenciesOf(quantities, other).has(path))?.path;
+    : [...quantities.values()].find((other) => other.field.structural && dependenciesOf(quantities, other).has(path))
+        ?.path;
   if (fixed) refuse(blame, `${fixed} sets the size or length of the run, and cannot change during it.`);
   if (!original) refuse(blame, `Give ${path} a value in the file before changing it.`);
 

@@ -1,7 +1,7 @@
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser';
 import { isObject, own, sameJson, type Json } from '../schema/fields';
 import { expectObject } from '../schema/reader';
-import { modelOf, withSetting } from './load';
+import { withSetting, type ModelOf } from './load';
 import { parseSource } from './source';
 
 /** Rewrites only the values that differ, so that comments and layout stay. */
@@ -19,7 +19,7 @@ function rewrite(text: string, keys: JSONPath, before: Json | undefined, after: 
 }
 
 /** An experiment's text with one value set, or removed by `undefined`. The result is not checked. */
-export function editText(text: string, path: string, value: Json | undefined): string {
+export function editWith(modelOf: ModelOf, text: string, path: string, value: Json | undefined): string {
   const before = expectObject(parseSource(text).value, '');
   return rewrite(text, [], before, withSetting(modelOf(before), before, path, value));
 }

@@ -9,14 +9,14 @@ export interface Estimate {
   outputBytes: number;
 }
 
-export function estimate({ experiment, shapes }: Loaded): Estimate {
+export function estimate({ experiment, launchGroups }: Loaded): Estimate {
   const { model, settings, axes } = experiment;
   const summaryRow = 50 + 8 * (axes.length + model.measures(settings).length);
   const total = { work: 0, memoryBytes: 0, outputBytes: 0 };
-  for (const { points: group, outline } of shapes) {
-    total.work += group.length * outline.lanes * outline.steps;
-    total.memoryBytes = Math.max(total.memoryBytes, outline.memoryBytes);
-    total.outputBytes += group.length * (summaryRow + outline.sampleBytes);
+  for (const { points: group, resources } of launchGroups) {
+    total.work += group.length * resources.nodes * resources.steps;
+    total.memoryBytes = Math.max(total.memoryBytes, resources.memoryBytes);
+    total.outputBytes += group.length * (summaryRow + resources.sampleBytes);
   }
   return total;
 }
@@ -27,7 +27,7 @@ const SLIGHT_WORK = 5e6;
 const SLIGHT_BYTES = 4e6;
 
 /** Whether a run would be over before threads for it had started. */
-export function isSlight(loaded: Loaded): boolean {
+export function fitsInProcess(loaded: Loaded): boolean {
   const { work, memoryBytes } = estimate(loaded);
   return work <= SLIGHT_WORK && memoryBytes <= SLIGHT_BYTES;
 }

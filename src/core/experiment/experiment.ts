@@ -1,4 +1,4 @@
-import type { Model } from '../model';
+import type { Model } from './model';
 import type { Inputs } from './inputs';
 import type { Field, JsonObject, Quantity, ValueOf } from '../schema/fields';
 
@@ -15,7 +15,7 @@ export function commonFields(timeUnit: string, defaultUnits: readonly string[]) 
     units: [timeUnit],
     min: timeUnit === 's' ? 1e-15 : 1e-9,
     max: 1e12,
-    shapes: true,
+    structural: true,
   } as const;
   return {
     version: {

@@ -1,29 +1,25 @@
-import type { Model } from '../model';
-import { expandNeurons } from '../neuron/expand';
-import { neuronModel } from '../neuron/model';
-import { checkImports } from '../neuroml/import';
+import type { Model } from './model';
 import { describeProblem, InputError, refuse, type Problem } from '../problem';
 import { isObject, joinPath, type Field, type Json, type JsonObject } from '../schema/fields';
-import { expectObject, readChoice, Reader } from '../schema/reader';
+import { expectObject, Reader } from '../schema/reader';
 import { isSpatialFormula } from '../schema/spatial';
 import { childFields, childOf, fieldAt, fill, valueAt, withValue } from '../schema/tree';
-import { waveModelOf } from '../wave/model';
 import { changeWarnings, readChanges } from './changes';
-import { FORMAT_VERSION, type CommonSettings, type Experiment } from './experiment';
+import type { CommonSettings, Experiment } from './experiment';
 import { NO_INPUTS, type Inputs } from './inputs';
 import { amountInFile, overlap, readOverride, type Base } from './overrides';
 import { parameterUnits } from './parameters';
-import { shapesOf, shapeWarnings, type Shape } from './shapes';
+import { launchGroupsOf, resourceWarnings, type LaunchGroup } from './launch-groups';
 import { parseSource } from './source';
 import { readSweep, sweepFiles } from './sweep';
 import { unusedAxes } from './unused';
 
-/** A model's keys may depend on the file: a position in a wave experiment has one entry for each axis of its grid. */
-const MODELS: Record<string, (raw: JsonObject) => Model> = { neuron: () => neuronModel, wave: waveModelOf };
+/** Finds the model that a file is written for. */
+export type ModelOf = (raw: JsonObject) => Model;
 
 export interface Loaded {
   experiment: Experiment;
-  shapes: Shape[];
+  launchGroups: LaunchGroup[];
   warnings: Problem[];
 }
 
@@ -34,16 +30,11 @@ export interface Setting {
   source: string;
 }
 
-export function modelOf(raw: JsonObject): Model {
-  readChoice([FORMAT_VERSION], raw.version ?? FORMAT_VERSION, 'version');
-  return MODELS[readChoice(Object.keys(MODELS), raw.model, 'model')](raw);
-}
-
 function baseOf(model: Model, raw: Json | undefined, inputs: Inputs): Base {
   // It is for editors, and names a place that would be wrong beside the results.
   const { $schema, ...given } = expectObject(raw, '');
   if ($schema !== undefined && typeof $schema !== 'string') refuse('$schema', "Expected a file's name in quotes.");
-  const filled = expectObject(fill(model.schema, model === neuronModel ? expandNeurons(given, inputs) : given), '');
+  const filled = expectObject(fill(model.schema, model.expand?.(given, inputs) ?? given), '');
   return { schema: model.schema, filled, units: parameterUnits(model, filled) };
 }
 
@@ -85,7 +76,12 @@ function checkReach({ schema, filled }: Base, path: string): void {
     refuse(path, `${parent} is a list. Name an entry by its number from 0, or give the whole list as JSON.`);
 }
 
-function applySetting(raw: Json | undefined, { path, value }: Setting, inputs: Inputs): Json | undefined {
+function applySetting(
+  modelOf: ModelOf,
+  raw: Json | undefined,
+  { path, value }: Setting,
+  inputs: Inputs,
+): Json | undefined {
   const model = modelOf(expectObject(raw, ''));
   const base = baseOf(model, raw, inputs);
   checkReach(base, path);
@@ -106,7 +102,7 @@ function numberFieldOrNone({ schema, filled }: Base, path: string) {
 }
 
 /** Reads an experiment from plain JSON. Its points are checked by `shapesOf`. */
-export function readExperiment(raw: Json | undefined, inputs = NO_INPUTS): Experiment {
+export function readWith(modelOf: ModelOf, raw: Json | undefined, inputs = NO_INPUTS): Experiment {
   const model = modelOf(expectObject(raw, ''));
   const base = baseOf(model, raw, inputs);
   const { axes, points } = readSweep(base, inputs);
@@ -125,7 +121,7 @@ export function readExperiment(raw: Json | undefined, inputs = NO_INPUTS): Exper
 }
 
 /** The name of each file that an experiment gives, by the path of its key. No file is read, and nothing is checked. */
-export function filesNamed(raw: Json | undefined): Map<string, string> {
+export function filesNamedWith(modelOf: ModelOf, raw: Json | undefined): Map<string, string> {
   const within = (field: Field, value: Json | undefined, path: string): [string, string][] => {
     if (field.type === 'file' && typeof value === 'string') return [[path, value]];
     if (typeof value !== 'object') return [];
@@ -148,7 +144,7 @@ function overruled({ axes }: Experiment, settings: Setting[]): Problem[] {
 }
 
 /** From text to a checked experiment. Throws an `InputError` whose problems carry their lines. */
-export function loadExperiment(text: string, settings: Setting[] = [], inputs: Inputs = NO_INPUTS): Loaded {
+export function loadWith(modelOf: ModelOf, text: string, settings: Setting[] = [], inputs: Inputs = NO_INPUTS): Loaded {
   const source = parseSource(text);
   const locate = (problem: Problem): Problem => {
     const setting = settings.find(({ path }) => `${problem.path}.`.startsWith(`${path}.`));
@@ -158,18 +154,21 @@ export function loadExperiment(text: string, settings: Setting[] = [], inputs: I
     ...new Map(problems.map((problem) => [describeProblem(problem), problem])).values(),
   ];
   try {
-    const raw = settings.reduce<Json | undefined>((json, setting) => applySetting(json, setting, inputs), source.value);
-    const experiment = readExperiment(raw, inputs);
-    const shapes = shapesOf(experiment);
-    const steps = shapes.reduce((most, { outline }) => Math.max(most, outline.steps), 0);
+    const raw = settings.reduce<Json | undefined>(
+      (json, setting) => applySetting(modelOf, json, setting, inputs),
+      source.value,
+    );
+    const experiment = readWith(modelOf, raw, inputs);
+    const launchGroups = launchGroupsOf(experiment);
+    const steps = launchGroups.reduce((most, { resources }) => Math.max(most, resources.steps), 0);
     const all = [
-      ...checkImports(expectObject(raw, ''), experiment),
-      ...shapeWarnings(shapes),
+      ...(experiment.model.importWarnings?.(expectObject(raw, ''), experiment) ?? []),
+      ...resourceWarnings(launchGroups),
       ...changeWarnings(experiment, steps),
       ...unusedAxes(experiment),
       ...overruled(experiment, settings),
     ];
-    return { experiment, shapes, warnings: all.map(locate) };
+    return { experiment, launchGroups, warnings: all.map(locate) };
   } catch (error) {
     throw error instanceof InputError ? new InputError(distinct(error.problems).map(locate)) : error;
   }

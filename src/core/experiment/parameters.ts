@@ -1,7 +1,7 @@
 import { FUNCTIONS } from '../formula/evaluate';
 import type { UnitContext } from '../formula/dimensions';
 import { FormulaError } from '../formula/tree';
-import type { Model } from '../model';
+import type { Model } from './model';
 import { refuse, suggest } from '../problem';
 import { isObject, own, type JsonObject } from '../schema/fields';
 import { readAmount } from '../schema/quantity';

@@ -5,7 +5,7 @@ import { InputError, refuse } from '../problem';
 import { isObject, joinPath, own, sameJson, type Json, type JsonObject } from '../schema/fields';
 import { childOf, fieldAt, valueAt, withValue } from '../schema/tree';
 import type { Change, Experiment } from './experiment';
-import { amountText, readExperiment } from './load';
+import { amountText, readWith } from './load';
 import { overlap } from './overrides';
 
 /** Half of what an experiment may have. */
@@ -106,7 +106,7 @@ export class Take {
     // Edits that no step lies between are one change.
     const joins = changes.at(-1)?.step === step;
     const change = { step, set: { ...(joins && changes.at(-1)?.set), ...Object.fromEntries(fresh) } };
-    const read = readExperiment({ ...start, changes: [change] }, edited.inputs);
+    const read = readWith(() => edited.model, { ...start, changes: [change] }, edited.inputs);
     if (fresh.length > 0) {
       const kept = changes.length - Number(joins);
       if (kept === MOST_CHANGES) refuse(paths[0], `A run can record ${formatCount(MOST_CHANGES)} changes at most.`);

@@ -1,6 +1,6 @@
 /** How devices share the cells of one point, where none of them hears of another. */
 import type { Scope } from '../experiment/scope';
-import type { Division } from '../model';
+import type { Division } from '../experiment/model';
 import type { NeuronPlan, Group } from './plan';
 import type { NeuronSettings } from './schema';
 import { shapeOf } from './shape/sites';

@@ -3,11 +3,13 @@ import { MAX_STEPS, VALUE_BYTES } from '../experiment/experiment';
 import type { Scope } from '../experiment/scope';
 import { samplesIn, timingOf } from '../experiment/timing';
 import { formatCount } from '../format';
-import type { Model, Outline } from '../model';
+import type { Model, ResourceEstimate } from '../experiment/model';
 import { refuse } from '../problem';
 import type { JsonObject } from '../schema/fields';
 import { accuracyWarnings } from './accuracy';
 import { checkNeurons } from './checks';
+import { expandNeurons } from './expand';
+import { checkImports } from './neuroml/import';
 import { divideCells } from './division';
 import { surveyNetwork } from './network/survey';
 import { waitingOf } from './network/waiting';
@@ -28,7 +30,7 @@ const SHAPE_VALUES = 8;
 const gateCount = ({ cell }: Population): number =>
   [...cell.channels.values()].reduce((sum, { gates }) => sum + gates.size, 0);
 
-function outline(scope: Scope<NeuronSettings>): Outline {
+function resources(scope: Scope<NeuronSettings>): ResourceEstimate {
   const { settings, experiment } = scope;
   const timing = timingOf(scope, LARGEST_STEP);
   checkNeurons(scope, timing);
@@ -78,7 +80,7 @@ function outline(scope: Scope<NeuronSettings>): Outline {
   return {
     ...timing,
     ...waitingOf(scope, lanes, timing.dt),
-    lanes,
+    nodes: lanes,
     weight: work / lanes,
     memoryBytes,
     sampleWidth: width,
@@ -100,20 +102,22 @@ export function standardCells(size: number): JsonObject {
 
 export const neuronModel: Model<NeuronSettings> = {
   name: 'neuron',
+  expand: expandNeurons,
+  importWarnings: checkImports,
   schema: neuronSchema,
   timeUnit: 'ms',
   defaultUnits: DEFAULT_UNITS,
   element: 'cell',
   ownElement: ({ populations }) =>
     [...populations.values()].some(({ cell }) => cell.morphology) ? 'compartment' : undefined,
-  yardstick: { name: 'cells', experiment: standardCells, filling: { gpu: 2 ** 19, thread: 1024 } },
-  outline,
+  calibration: { name: 'cells', experiment: standardCells, filling: { gpu: 2 ** 19, thread: 1024 } },
+  resources,
   tables: neuronTables,
   measures: neuronMeasures,
   arrays: () => [],
   divide: (scope, _, speeds) => divideCells(scope, speeds),
   smaller: (scope, share) => ({
     path: 'populations',
-    message: `About ${formatCount(Math.floor(share * outline(scope).lanes))} cells would fit.`,
+    message: `About ${formatCount(Math.floor(share * resources(scope).nodes))} cells would fit.`,
   }),
 };

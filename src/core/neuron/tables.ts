@@ -1,6 +1,6 @@
 /** The result files of a neuron experiment. */
 import { present } from '../assert';
-import { POINT, SPIKES_FILE, TRACES_FILE, withUnit, type Column, type Table } from '../model';
+import { POINT, SPIKES_FILE, TRACES_FILE, withUnit, type Column, type Table } from '../experiment/model';
 import { isOneCell } from './cells';
 import type { NeuronSettings, Probe } from './schema';
 import { clampUnit, variablesOf } from './variables';

@@ -11,7 +11,7 @@ export const byActivity = <T>(make: (activity: Activity) => T): Record<Activity,
   Object.fromEntries(ACTIVITIES.map((activity) => [activity, make(activity)])) as Record<Activity, T>;
 
 /** The work of one step of all of a plan's lanes. */
-export interface Traffic {
+export interface RooflineCost {
   /** Read from and written to the device's memory, counting each value once however many neighbours use it. */
   bytes: number;
   /** A multiply-add is two. */
@@ -54,7 +54,7 @@ export const noCounts = (): Counts => ({
 });
 
 export interface DeviceRecord {
-  /** The label of its seat. Left out for the device that was given the launch. */
+  /** The label of its device instance. Left out for the device that was given the launch. */
   device?: string;
   start: number;
   end: number;

@@ -35,7 +35,7 @@ export interface NumberField extends Common {
   /** May vary in space, along this many axes: as a formula in x, y and z, or from a file. */
   spatial?: number;
   /** Changes the size or length of a run, so points that differ in it cannot share a launch. */
-  shapes?: boolean;
+  structural?: boolean;
   /** Only matters at time 0. */
   initial?: boolean;
   /** The span that a slider offers, in the first unit. */

@@ -93,8 +93,8 @@ function interfaceError(region: RegionDemand, { order, spacing }: Discretisation
   return flat + wall * theta ** 2 + (aligned && !cornered ? 0 : slant * theta);
 }
 
-/** The error of a small body's outline. One that scatters strongly matters however long the wave is. */
-function outlineError(region: RegionDemand, spacing: number, theta: number): number {
+/** The error of a small body's resource estimate. One that scatters strongly matters however long the wave is. */
+function resourcesError(region: RegionDemand, spacing: number, theta: number): number {
   const { solid, radius, cornered, extents, contrast } = region;
   const coarseness = spacing / (radius ?? (cornered ? Math.max(...extents) / 2 : Infinity));
   if (solid === SOLIDS.soft || (!solid && isStark(region))) return 0.1 * coarseness ** 2;
@@ -110,7 +110,7 @@ function edgeError(region: RegionDemand, scheme: Discretisation, theta: number):
   const faces = region.solid ? solidError(region, spacing, theta) : interfaceError(region, scheme, theta);
   // Flow crowds into the mouth of a gap, over a length that the gap sets and not the wave.
   const mouth = Math.min((0.018 * spacing) / region.gap, 0.3);
-  return faces + outlineError(region, spacing, theta) + mouth;
+  return faces + resourcesError(region, spacing, theta) + mouth;
 }
 
 export function expectedError(demands: Demands, scheme: Discretisation): Expected {

@@ -2,11 +2,11 @@
 import { VALUE_BYTES } from '../experiment/experiment';
 import type { Scope } from '../experiment/scope';
 import { plural } from '../format';
-import { EXCHANGE_SECONDS, type Division } from '../model';
+import { EXCHANGE_SECONDS, type Division } from '../experiment/model';
 import { product } from '../product';
 import { volumeOf, wholeBox } from './boxes';
 import { cellCount, range } from './grid';
-import type { WaveOutline } from './outline';
+import type { WaveResources } from './resources';
 import { boxesOf, cutAxisOf, deepestOf, edgesAt, evenEdges, haloOf, TILING_DEPTH, type Partition } from './partition';
 import type { WaveSettings } from './schema/experiment';
 import { reachOf, ticksOf } from './scheme';
@@ -28,7 +28,7 @@ function homesOf(count: number, speeds: number[]): number[] {
 }
 
 /** Weighs the time of exchanges against that of stepping halos. */
-function depthOf({ grid, scheme }: WaveOutline, edges: number[][], speeds: number[]): number {
+function depthOf({ grid, scheme }: WaveResources, edges: number[][], speeds: number[]): number {
   const faces = grid.axes.map(({ cells }, axis) => (edges[axis].length > 2 ? cellCount(grid) / cells : 0));
   const layer = 3 * reachOf(scheme) * sum(faces);
   const best = Math.sqrt((EXCHANGE_SECONDS * Math.min(...speeds) * ticksOf(scheme)) / layer);
@@ -37,8 +37,8 @@ function depthOf({ grid, scheme }: WaveOutline, edges: number[][], speeds: numbe
 }
 
 /** A slab for each device, as thick as it is fast. */
-function slabsOf(outline: WaveOutline, speeds: number[]): Partition | undefined {
-  const { grid, scheme } = outline;
+function slabsOf(resources: WaveResources, speeds: number[]): Partition | undefined {
+  const { grid, scheme } = resources;
   const axis = cutAxisOf(grid);
   const { cells, low } = grid.axes[axis];
   if (cells < speeds.length) return undefined;
@@ -46,7 +46,7 @@ function slabsOf(outline: WaveOutline, speeds: number[]): Partition | undefined 
   const shares = range(speeds.length - 1, 1).map((i) => i * least + (spare * sum(speeds.slice(0, i))) / sum(speeds));
   const slabs = edgesAt([0, cells], shares);
   const edges = wholeBox(grid).map((stretch, along): number[] => (along === axis ? slabs : stretch));
-  const depth = depthOf(outline, edges, speeds);
+  const depth = depthOf(resources, edges, speeds);
   const rim = 4 * Math.ceil((haloOf(grid, scheme, depth) + reachOf(scheme) + (scheme.dg ? 0 : REACH)) / 4);
   const cuts = speeds.map((_, home) => {
     const [from, to] = slabs.slice(home);
@@ -61,14 +61,14 @@ function slabsOf(outline: WaveOutline, speeds: number[]): Partition | undefined 
   };
 }
 
-function askedOf(outline: WaveOutline, macrocells: number[], speeds: number[]): Partition | undefined {
+function askedOf(resources: WaveResources, macrocells: number[], speeds: number[]): Partition | undefined {
   if (product(macrocells) < speeds.length) return undefined;
-  const edges = wholeBox(outline.grid).map((stretch, axis) => evenEdges(stretch, macrocells[axis]));
-  return { edges, homes: homesOf(product(macrocells), speeds), depth: depthOf(outline, edges, speeds) };
+  const edges = wholeBox(resources.grid).map((stretch, axis) => evenEdges(stretch, macrocells[axis]));
+  return { edges, homes: homesOf(product(macrocells), speeds), depth: depthOf(resources, edges, speeds) };
 }
 
 /** For each device, the cells that it steps, and those of its faces that look on another device's. */
-function burdensOf({ grid, scheme }: WaveOutline, { edges, homes, depth }: Partition, devices: number) {
+function burdensOf({ grid, scheme }: WaveResources, { edges, homes, depth }: Partition, devices: number) {
   const burdens = range(devices).map(() => ({ cells: 0, faces: 0 }));
   const counts = edges.map(({ length }) => length - 1);
   boxesOf(edges).forEach((box, index) => {
@@ -89,13 +89,13 @@ function burdensOf({ grid, scheme }: WaveOutline, { edges, homes, depth }: Parti
   return burdens;
 }
 
-export function divideWaves(scope: Scope<WaveSettings>, outline: WaveOutline, speeds: number[]): Division | string {
-  const { grid, scheme, macrocells } = outline;
+export function divideWaves(scope: Scope<WaveSettings>, resources: WaveResources, speeds: number[]): Division | string {
+  const { grid, scheme, macrocells } = resources;
   const cells = cellCount(grid);
   const cellSpeeds = speeds.map((speed) => speed * cells);
-  const cuts = macrocells ? askedOf(outline, macrocells, cellSpeeds) : slabsOf(outline, cellSpeeds);
+  const cuts = macrocells ? askedOf(resources, macrocells, cellSpeeds) : slabsOf(resources, cellSpeeds);
   if (!cuts) return macrocells ? `it has ${plural(product(macrocells), 'macrocell')}` : 'the grid is too small to cut';
-  const burdens = burdensOf(outline, cuts, speeds.length);
+  const burdens = burdensOf(resources, cuts, speeds.length);
   // A halo carries the field and its rate, for each component.
   const values = 2 * (scheme.dg ? (grid.axes.length + 1) * (scheme.dg.degree + 1) ** grid.axes.length : 1);
   const layerBytes = values * VALUE_BYTES[scope.settings.precision] * reachOf(scheme) * ticksOf(scheme);

@@ -1,10 +1,10 @@
 import { MAX_STEPS } from '../experiment/experiment';
-import type { Model } from '../model';
+import type { Model } from '../experiment/model';
 import { refuse } from '../problem';
 import type { JsonObject } from '../schema/fields';
 import { valueAt } from '../schema/tree';
 import { divideWaves } from './division';
-import { smallerGrid, waveOutline } from './outline';
+import { smallerGrid, waveResources } from './resources';
 import { METHODS, waveSchema, type MethodName, type WaveSettings } from './schema/experiment';
 import { DEFAULT_UNITS } from './schema/parts';
 import { waveArrays, waveMeasures, waveTables } from './tables';
@@ -36,12 +36,12 @@ function waveModel(rank: number, method: MethodName): Model<WaveSettings> {
     defaultUnits: DEFAULT_UNITS,
     element: 'point',
     ownElement: () => (method === 'dg' ? 'node' : undefined),
-    yardstick: {
+    calibration: {
       name: line ? 'line' : 'plane',
       experiment: (lanes) => standardWaves(line ? [Math.max(lanes, 64)] : [side(lanes), side(lanes)]),
       filling: { gpu: 2 ** 23, thread: 2 ** 16 },
     },
-    outline: waveOutline,
+    resources: waveResources,
     tables: waveTables,
     measures: waveMeasures,
     arrays: waveArrays,

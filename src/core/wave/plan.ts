@@ -12,7 +12,7 @@ import { elementPointTaps, elementProbeTaps, elementSurfaceTaps } from './dg/tap
 import { isSealed, range, type Grid } from './grid';
 import { stateOf, type Kept } from './kept';
 import { Medium } from './medium';
-import type { WaveOutline } from './outline';
+import type { WaveResources } from './resources';
 import { isZero, profileOf, type Profile } from './profile';
 import type { WaveSettings } from './schema/experiment';
 import type { Probe } from './schema/outputs';
@@ -53,7 +53,7 @@ export interface Lane {
   positions: Taps[];
 }
 
-export interface WavePlan extends Timing, Pick<WaveOutline, 'grid' | 'scheme' | 'window' | 'macrocells'> {
+export interface WavePlan extends Timing, Pick<WaveResources, 'grid' | 'scheme' | 'window' | 'macrocells'> {
   precision: Precision;
   /** Some part of it may be closed off from every way out. */
   sealed: boolean;
@@ -75,7 +75,7 @@ export function placesOf(probe: Probe, at: ValueAt, { spacing }: Grid): Vector[]
   return range(at(probe.count)).map((i, _, { length }) => between(from, to, i / (length - 1)));
 }
 
-function emittersOf(source: Source, at: ValueAt, coefficients: Coefficients, { dt, scheme }: WaveOutline): Emitter[] {
+function emittersOf(source: Source, at: ValueAt, coefficients: Coefficients, { dt, scheme }: WaveResources): Emitter[] {
   const { medium, geometry } = coefficients;
   const { grid } = medium;
   const place = source.position.map((quantity) => at(quantity) / grid.spacing);
@@ -120,13 +120,13 @@ export interface Watched {
   kept: Kept;
 }
 
-export function planWaves(scope: Scope<WaveSettings>, outline: WaveOutline, watched?: Watched): WavePlan {
+export function planWaves(scope: Scope<WaveSettings>, resources: WaveResources, watched?: Watched): WavePlan {
   const { settings } = scope;
-  const { grid, scheme, window, dt, steps } = outline;
-  const media = scope.keyOf(...mediumKeys(settings, scheme.relaxations > 0 || outline.toned));
+  const { grid, scheme, window, dt, steps } = resources;
+  const media = scope.keyOf(...mediumKeys(settings, scheme.relaxations > 0 || resources.toned));
   const mediumAt = sharing([media], (point) => new Medium(scope, point, grid));
   const correctionAt = sharing([media], (point) =>
-    timeCorrection((outline.toned && sharedFrequency(scope, point)) || 0, dt),
+    timeCorrection((resources.toned && sharedFrequency(scope, point)) || 0, dt),
   );
   // Only the last medium's tiles are held, since a sweep may have thousands.
   let last: Coefficients | undefined;
@@ -154,7 +154,7 @@ export function planWaves(scope: Scope<WaveSettings>, outline: WaveOutline, watc
     const emittersAt = sharing([media, scope.keyOf(...geometry)], (point) =>
       reusing(
         () => stateOf(scope, geometry),
-        () => emittersOf(source, scope.at(point), coefficientsAt(point), outline),
+        () => emittersOf(source, scope.at(point), coefficientsAt(point), resources),
       ),
     );
     const summed = source.kind === 'point' && hasHistory(scope, grid);
@@ -196,13 +196,13 @@ export function planWaves(scope: Scope<WaveSettings>, outline: WaveOutline, watc
   return {
     dt,
     steps,
-    sampleEvery: outline.measureEvery,
-    rowEvery: outline.sampleEvery,
+    sampleEvery: resources.measureEvery,
+    rowEvery: resources.sampleEvery,
     grid,
     scheme,
     sealed: !scheme.dg && (scheme.gated || isSealed(settings, grid)),
     window,
-    macrocells: outline.macrocells,
+    macrocells: resources.macrocells,
     precision: settings.precision,
     lanes,
     channels,

@@ -1,13 +1,14 @@
 /** The same scene on the other method, with about as many values of pressure. */
-import { editText } from '../experiment/edit';
-import { loadExperiment, type Loaded } from '../experiment/load';
+import { editWith } from '../experiment/edit';
+import { loadWith, type Loaded } from '../experiment/load';
 import { formatQuantity } from '../format';
 import { InputError } from '../problem';
 import { product } from '../product';
 import { isObject, type Json, type JsonObject } from '../schema/fields';
 import { valueAt } from '../schema/tree';
 import { range, type Grid } from './grid';
-import type { WaveOutline } from './outline';
+import { waveModelOf } from './model';
+import type { WaveResources } from './resources';
 
 interface Mesh {
   degree?: number;
@@ -67,8 +68,8 @@ export interface Switch {
   grown?: number[];
 }
 
-function switchTo({ degree, spacing, counts }: Mesh, { experiment, shapes }: Loaded): Switch {
-  const { grid, dt, steps } = shapes[0].outline as WaveOutline;
+function switchTo({ degree, spacing, counts }: Mesh, { experiment, launchGroups }: Loaded): Switch {
+  const { grid, dt, steps } = launchGroups[0].resources as WaveResources;
   const given = (path: string): Json | undefined => valueAt(experiment.filled, path);
   const size = counts.map((count) => tidy(count * spacing));
   const grows =
@@ -93,11 +94,12 @@ function switchTo({ degree, spacing, counts }: Mesh, { experiment, shapes }: Loa
 
 /** For an experiment without a sweep. It throws an `InputError` where the scene does not fit the other grid. */
 export function switchMethod(loaded: Loaded & { text: string }): Switch {
-  const { text, experiment, shapes, warnings } = loaded;
-  const { grid, dt } = shapes[0].outline as WaveOutline;
-  const loadWith = ({ edits }: Switch): Loaded =>
-    loadExperiment(
-      Object.entries(edits).reduce((now, entry) => editText(now, ...entry), text),
+  const { text, experiment, launchGroups, warnings } = loaded;
+  const { grid, dt } = launchGroups[0].resources as WaveResources;
+  const loadSwitched = ({ edits }: Switch): Loaded =>
+    loadWith(
+      waveModelOf,
+      Object.entries(edits).reduce((now, entry) => editWith(waveModelOf, now, ...entry), text),
       [],
       experiment.inputs,
     );
@@ -105,7 +107,7 @@ export function switchMethod(loaded: Loaded & { text: string }): Switch {
   const faultOf = (option: Switch): number => {
     try {
       return Number(
-        loadWith(option).warnings.some(
+        loadSwitched(option).warnings.some(
           ({ path }) => path !== 'changes' && !warnings.some((known) => known.path === path),
         ),
       );
@@ -119,7 +121,7 @@ export function switchMethod(loaded: Loaded & { text: string }): Switch {
   );
   const faults = options.map(faultOf);
   const chosen = options[faults.indexOf(Math.min(...faults))];
-  const next = loadWith(chosen).shapes[0].outline.dt;
+  const next = loadSwitched(chosen).launchGroups[0].resources.dt;
   const { changes } = experiment.filled;
   if (!Array.isArray(changes) || changes.length === 0) return chosen;
   // Changes are placed by step, so they keep their times only on a step that is written down.

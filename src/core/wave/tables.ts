@@ -2,7 +2,7 @@
 import type { Experiment } from '../experiment/experiment';
 import { snap, type Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
-import { POINT, TRACES_FILE, withUnit, type Column, type Table } from '../model';
+import { POINT, TRACES_FILE, withUnit, type Column, type Table } from '../experiment/model';
 import { AXES } from '../schema/fields';
 import type { WaveSettings } from './schema/experiment';
 import type { FieldMap } from './schema/outputs';

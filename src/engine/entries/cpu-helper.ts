@@ -1,7 +1,7 @@
 /** A worker thread that shares the CPU device's work. It answers with null when it is ready, then once for each run. */
 import { parentPort } from 'node:worker_threads';
 import { present } from '../../core/assert';
-import { TaskRunner, type HelperRequest } from '../cpu/tasks';
+import { TaskRunner, type HelperRequest } from '../backend/cpu/tasks';
 
 const port = present(parentPort, 'the parent thread');
 const runners = new Map<number, TaskRunner>();

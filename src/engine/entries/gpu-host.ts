@@ -1,8 +1,8 @@
 /** The plain Node process that is one GPU. It ends when its pipe to the engine closes. */
 import { Socket } from 'node:net';
 import { present } from '../../core/assert';
-import { listAdapters, openAdapter } from '../gpu/adapters';
-import type { GpuBackend } from '../gpu/backend';
+import { listAdapters, openAdapter } from '../backend/gpu/adapters';
+import type { GpuBackend } from '../backend/gpu/backend';
 import { pipeChannel, serve } from '../host/channel';
 import { createHost } from '../host/host';
 import type { GpuHostApi } from '../host/protocol';

@@ -2,7 +2,7 @@
 import { parentPort } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import { present } from '../../core/assert';
-import { readerApi } from '../results/api';
+import { readerApi } from '../store/results/api';
 
 const port = present(parentPort, 'the parent thread');
 

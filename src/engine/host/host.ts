@@ -1,12 +1,12 @@
 import type { Experiment } from '../../core/experiment/experiment';
-import { readExperiment } from '../../core/experiment/load';
+import { readExperiment } from '../../core/models';
 import { Memo } from '../../core/memo';
 import { InputError } from '../../core/problem';
-import { hostRoom } from '../cpu/room';
-import { inputsAt } from '../files/inputs';
+import { freeHostMemory } from '../host-memory';
+import { inputsAt } from '../store/inputs/inputs';
 import type { Backend } from '../solver';
-import { Teams } from '../team/teams';
-import { measurePeaks } from '../trace/measure-peaks';
+import { Teams } from './process-group/groups';
+import { measurePeaks } from './measure-peaks';
 import { measure, runLaunch } from './launch';
 import { LiveSession } from './live/session';
 import type { HostApi, HostEvents, LaunchRequest } from './protocol';
@@ -58,7 +58,7 @@ export function createHost(backend: () => Backend, events: HostEvents): HostApi 
     peaks: () => measurePeaks(backend()),
     room(bytes, cpuBytes = 0) {
       const own = backend();
-      return own.kind === 'gpu' ? own.room(bytes, 0, hostRoom() - cpuBytes) : own.room(bytes);
+      return own.kind === 'gpu' ? own.room(bytes, 0, freeHostMemory() - cpuBytes) : own.room(bytes);
     },
     liveRoom(bytes) {
       const own = backend();

@@ -1,15 +1,15 @@
 import type { Experiment } from '../../core/experiment/experiment';
 import { Scope } from '../../core/experiment/scope';
-import { shapesOf, type Shape } from '../../core/experiment/shapes';
+import { launchGroupsOf, type LaunchGroup } from '../../core/experiment/launch-groups';
 import type { Timing } from '../../core/experiment/timing';
 import type { DeviceRecord } from '../../core/profile/record';
 import { physicsOf } from '../models';
 import type { Backend, Output, Physics } from '../solver';
 import { piecesIn, savedIn, type Checkpoint } from '../store/checkpoint';
 import { SpoolWriter } from '../store/spool';
-import { beginRecord, dropRecord, endRecord } from '../trace/records';
+import { beginRecord, dropRecord, endRecord } from './records';
 import { onBehalfOf } from '../trace/timeline';
-import { Keeper } from './keeper';
+import { Checkpointer } from './checkpointer';
 import type { LaunchRequest, LaunchResult, Measurement } from './protocol';
 import { Stepper } from './stepper';
 
@@ -24,7 +24,7 @@ export interface Conduct {
 async function prepare(
   backend: Backend,
   experiment: Experiment,
-  { points, outline }: Shape,
+  { points, resources }: LaunchGroup,
   store: (rows: Float64Array[]) => void,
   physics = physicsOf(experiment),
   from?: Checkpoint,
@@ -32,10 +32,10 @@ async function prepare(
   const scope = new Scope(experiment, points);
   const course = {
     experiment,
-    planAt: (step: number) => physics.plan(new Scope(experiment, points, step), outline),
+    planAt: (step: number) => physics.plan(new Scope(experiment, points, step), resources),
     consume: (batch: unknown) => store(recorder.rows(batch)),
   };
-  const lanes = outline.lanes * points.length;
+  const lanes = resources.nodes * points.length;
   const stepper = await (from
     ? Stepper.resume(physics, backend, course, lanes, savedIn(from))
     : Stepper.create(physics, backend, course, lanes));
@@ -74,8 +74,8 @@ async function solve(
   const { points, spool } = request;
   const { physics } = conduct;
   const writer = new SpoolWriter(spool, experiment.model.tables(experiment.settings), points.length === 1);
-  const keeper = timeline.during('setup', () => new Keeper(request, writer, notice));
-  const { from, arrays } = keeper;
+  const checkpointer = timeline.during('setup', () => new Checkpointer(request, writer, notice));
+  const { from, arrays } = checkpointer;
   const output: Output = { rows: (tables) => writer.append(tables), bytes: (file, bytes) => arrays.write(file, bytes) };
   const { stepper, recorder } = await timeline.until('setup', () =>
     prepare(backend, experiment, request, (rows) => writer.append(rows), physics, from),
@@ -90,11 +90,11 @@ async function solve(
     let kept = first;
     while (!recorder.exhausted && (stepper.step < steps || stepper.step === stop)) {
       if (!wanted()) return undefined;
-      if (stepper.done > kept && stepper.step < steps && keeper.due) {
+      if (stepper.done > kept && stepper.step < steps && checkpointer.due) {
         await stepper.drain();
         const state = { step: (kept = stepper.step), plannedAt: stepper.plannedAt, stop, seconds: seconds() };
         const pieces = { recorder: recorder.save(), solver: physics.pieces(stepper.solver) };
-        await timeline.until('record', () => keeper.write(state, pieces, wanted));
+        await timeline.until('record', () => checkpointer.write(state, pieces, wanted));
       } else if (stepper.step === stop) {
         await stepper.drain();
         await timeline.until('record', () => recorder.stop(stepper.solver, stop, output));
@@ -122,7 +122,7 @@ async function solve(
 /** Times the same loop as a launch, once batches have grown to their size. */
 export async function measure(backend: Backend, experiment: Experiment, seconds: number): Promise<Measurement> {
   const started = performance.now();
-  const { stepper } = await prepare(backend, experiment, shapesOf(experiment)[0], () => undefined);
+  const { stepper } = await prepare(backend, experiment, launchGroupsOf(experiment)[0], () => undefined);
   const setupSeconds = (performance.now() - started) / 1000;
   const runFor = async (span: number): Promise<number> => {
     const [from, first] = [performance.now(), stepper.step];

@@ -1,14 +1,14 @@
 /** The calls between the engine and a device's host: a worker thread for the CPU, a process for a GPU. */
 import type { Frame, LiveControl, PointResults } from '../../core/messages';
-import type { Outline } from '../../core/model';
+import type { ResourceEstimate } from '../../core/experiment/model';
 import type { Problem } from '../../core/problem';
 import type { DeviceRecord, Peaks } from '../../core/profile/record';
 import type { Json } from '../../core/schema/fields';
-import type { InputPaths } from '../files/inputs';
+import type { InputPaths } from '../store/inputs/inputs';
 import type { Extent } from '../store/spool';
-import type { Letter } from '../team/mail';
-import type { Pace } from '../team/member';
-import type { Roster } from '../team/teams';
+import type { Letter } from './process-group/transport';
+import type { Pace } from './process-group/rank';
+import type { Roster } from './process-group/groups';
 
 export interface LaunchRequest {
   job: number;
@@ -16,7 +16,7 @@ export interface LaunchRequest {
   inputs: InputPaths;
   points: Uint32Array;
   /** What these points share with the others of their shape. */
-  outline: Outline;
+  resources: ResourceEstimate;
   /** Where the model's arrays are written. */
   folder: string;
   /** The start of the names of this device's spool files. */
@@ -61,7 +61,7 @@ export interface TeamApi {
   /** The most bytes that a solver can have in one buffer. */
   bindingBytes(): number;
   joinTeam(
-    point: Pick<LaunchRequest, 'experiment' | 'inputs' | 'points' | 'outline'>,
+    point: Pick<LaunchRequest, 'experiment' | 'inputs' | 'points' | 'resources'>,
     roster: Roster,
     index: number,
   ): void;

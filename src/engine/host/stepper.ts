@@ -1,6 +1,6 @@
 import type { Experiment } from '../../core/experiment/experiment';
 import type { Timing } from '../../core/experiment/timing';
-import { whileQueued } from '../gpu/polling';
+import { whileQueued } from '../backend/gpu/polling';
 import type { Backend, Physics, Saved, Solver } from '../solver';
 
 /** Long enough to hide a launch, short enough for a prompt pause and far from any driver's watchdog. */

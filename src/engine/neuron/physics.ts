@@ -3,7 +3,7 @@ import type { NeuronWatch } from '../../core/messages';
 import { portionOf, type CellCuts } from '../../core/neuron/division';
 import { planNeurons, type NeuronPlan } from '../../core/neuron/plan';
 import type { NeuronSettings } from '../../core/neuron/schema';
-import type { Backend, Physics, Seat } from '../solver';
+import type { Backend, Physics, Rank } from '../solver';
 import type { NeuronBatch, NeuronSolver, NeuronState } from './batch';
 import { CpuSolver } from './cpu/solver';
 import { GpuSolver } from './gpu/solver';
@@ -22,10 +22,10 @@ const solverOn = (backend: Backend, plan: NeuronPlan, state?: NeuronState): Prom
 export const neuronPhysics: Physics<NeuronPlan, NeuronBatch, NeuronState> = {
   plan: (scope: Scope<NeuronSettings>) => planNeurons(scope),
   solver: solverOn,
-  share: (backend, plan, { cuts, index }: Seat<CellCuts>, state) =>
+  share: (backend, plan, { cuts, index }: Rank<CellCuts>, state) =>
     portionSolver((portion) => solverOn(backend, portion, state), plan, cuts, index),
   pieces: piecesOf,
-  resume(backend, plan, saved, seat?: Seat<CellCuts>) {
+  resume(backend, plan, saved, seat?: Rank<CellCuts>) {
     const whole = stateOf(plan, saved);
     if (!seat) return solverOn(backend, plan, whole);
     const own = withinPortion(whole, portionOf(plan, seat.cuts, seat.index));
@@ -33,7 +33,7 @@ export const neuronPhysics: Physics<NeuronPlan, NeuronBatch, NeuronState> = {
   },
   join: (team, plan, cuts: CellCuts, step) => new NeuronTeam(team, plan, cuts, step),
   continues: (before, after) => frameOf(before) === frameOf(after),
-  traffic: neuronTraffic,
+  rooflineCost: neuronTraffic,
   recorder: (scope: Scope<NeuronSettings>, plan) => new NeuronRecorder(scope, plan),
   viewer: (watch: NeuronWatch, previous?: NeuronViewer) => new NeuronViewer(watch, previous),
 };

@@ -1,7 +1,7 @@
 /** Independent cells that lie on several devices. */
 import { portionOf, type CellCuts, type Portion } from '../../core/neuron/division';
 import type { NeuronPlan } from '../../core/neuron/plan';
-import { TeamSolver, type Team } from '../team/solver';
+import { ProcessGroupSolver, type ProcessGroup } from '../group-solver';
 import { firstLanesOf, samplingOf, type NeuronBatch, type NeuronSolver, type NeuronState, type Row } from './batch';
 
 /** The solver of one device's cells, which takes plans of them all. Its batches and states are those of its portion. */
@@ -31,11 +31,11 @@ interface Share extends Omit<Portion, 'plan'> {
   lanes: { first: number; shift: number }[];
 }
 
-export class NeuronTeam extends TeamSolver<NeuronPlan, NeuronBatch, NeuronState> {
+export class NeuronTeam extends ProcessGroupSolver<NeuronPlan, NeuronBatch, NeuronState> {
   private shares: Share[] = [];
 
   constructor(
-    team: Team,
+    team: ProcessGroup,
     plan: NeuronPlan,
     private readonly cuts: CellCuts,
     private end: number,

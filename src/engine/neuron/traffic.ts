@@ -3,9 +3,9 @@ import { VALUE_BYTES } from '../../core/experiment/experiment';
 import { Memo } from '../../core/memo';
 import { isSpread } from '../../core/neuron/network/clusters';
 import type { Group, NeuronPlan } from '../../core/neuron/plan';
-import type { Traffic } from '../../core/profile/record';
+import type { RooflineCost } from '../../core/profile/record';
 import type { Backend } from '../solver';
-import { flopsOf } from '../trace/flops';
+import { flopsOf } from '../compiler/flops';
 import { tabledGates, tableSources } from './cpu/gate-tables';
 import { CellProgram } from './program/cell';
 import { inboxesOf, stateRows, structureOf } from './program/rows';
@@ -30,7 +30,7 @@ function laneFlops(group: Group, { precision }: NeuronPlan, { kind }: Backend): 
   });
 }
 
-export function neuronTraffic(plan: NeuronPlan, backend: Backend): Traffic {
+export function neuronTraffic(plan: NeuronPlan, backend: Backend): RooflineCost {
   const word = VALUE_BYTES[plan.precision];
   const traffic = { bytes: 0, heldBytes: 0, flops: 0, double: plan.precision === 'f64' };
   const spread = new Set<number>();

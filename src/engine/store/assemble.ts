@@ -3,7 +3,7 @@ import { closeSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { axisValue, type Axis, type Experiment } from '../../core/experiment/experiment';
 import type { CsvStyle } from '../../core/messages';
-import { SUMMARY_FILE, TIMINGS_FILE, withUnit, type Table } from '../../core/model';
+import { SUMMARY_FILE, TIMINGS_FILE, withUnit, type Table } from '../../core/experiment/model';
 import type { LaunchResult } from '../host/protocol';
 import { CsvWriter } from './csv';
 import { extentFile, ExtentReader } from './spool';

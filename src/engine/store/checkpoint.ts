@@ -8,7 +8,7 @@ import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { version } from '../../../package.json';
 import type { DeviceInfo } from '../../core/messages';
-import { renameSync } from '../files/rename';
+import { renameSync } from './inputs/rename';
 import type { Saved } from '../solver';
 import { PLAIN_FILE } from './names';
 import { framesIn, writeFrame } from './frames';

@@ -1,7 +1,7 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { csvField } from '../../core/files/names';
 import type { CsvStyle } from '../../core/messages';
-import type { Column } from '../../core/model';
+import type { Column } from '../../core/experiment/model';
 import { printFloat32, printFloat64 } from './numbers';
 
 const BUFFER_BYTES = 2 ** 20;

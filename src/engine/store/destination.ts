@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import type { Loaded } from '../../core/experiment/load';
 import type { Failure } from '../../core/messages';
-import { SUMMARY_FILE, TIMINGS_FILE } from '../../core/model';
+import { SUMMARY_FILE, TIMINGS_FILE } from '../../core/experiment/model';
 import { PROFILE_FILES } from '../../core/profile/report';
-import { portable } from '../files/portable';
+import { portable } from './inputs/portable';
 import { ResultFolder } from './folder';
 import { EXPERIMENT_FILE, WORK_FOLDER } from './names';
 import { recordOf, type RunFacts } from './record';
@@ -29,10 +29,10 @@ export interface Destination {
 }
 
 /** All but the record. A point that stopped has no arrays. */
-export function resultFiles({ experiment, shapes }: Loaded, failures: Failure[] = []): string[] {
+export function resultFiles({ experiment, launchGroups }: Loaded, failures: Failure[] = []): string[] {
   const { model, settings } = experiment;
   const stopped = new Set(failures.map(({ point }) => point));
-  const points = model.arrays(experiment, 0).length > 0 ? shapes.flatMap((shape) => [...shape.points]) : [];
+  const points = model.arrays(experiment, 0).length > 0 ? launchGroups.flatMap((shape) => [...shape.points]) : [];
   return [
     SUMMARY_FILE,
     ...model.tables(settings).map(({ file }) => file),

@@ -4,7 +4,7 @@ import { mkdir, rm, rmdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep, toNamespacedPath } from 'node:path';
 import { isDeviceName } from '../../core/files/names';
 import { InputError, messageOf, problemWith, refuseSource } from '../../core/problem';
-import { isHeldOpen, rename } from '../files/rename';
+import { isHeldOpen, rename } from './inputs/rename';
 import { refuseLinks } from './links';
 import { MOVING_FILE, RECORD_FILE, SUBFOLDERS, WORK_FOLDER } from './names';
 import { clashIn, filesOfRuns, fingerprintsOf, setEditsAside } from './ownership';

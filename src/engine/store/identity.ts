@@ -1,15 +1,15 @@
-/** What must be the same in all shards and sittings of one run, and how to say what is not. */
+/** What must be the same in all shards and attempts of one run, and how to say what is not. */
 import { createHash } from 'node:crypto';
 // Every run loads this, and the whole of Zod would add to its start.
 import * as z from 'zod/mini';
 import { version } from '../../../package.json';
 import type { Experiment } from '../../core/experiment/experiment';
-import { normalForm } from '../../core/experiment/stored';
+import { normalForm } from '../../core/stored-experiment';
 import type { CsvStyle } from '../../core/messages';
 import { quote } from '../../core/problem';
 import type { Json } from '../../core/schema/fields';
-import { copyOf, portable } from '../files/portable';
-import { readRecordJson } from '../files/plain';
+import { copyOf, portable } from './inputs/portable';
+import { readRecordJson } from './inputs/plain';
 import { PLAIN_FILE } from './names';
 import { orNothing } from './owner';
 import { jsonText } from './record';

@@ -4,8 +4,8 @@ import { basename, join } from 'node:path';
 import { version } from '../../../package.json';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { DeviceInfo } from '../../core/messages';
-import { renameSync } from '../files/rename';
-import type { JobChoice } from '../jobs/choose';
+import { renameSync } from './inputs/rename';
+import type { JobChoice } from '../schedule/jobs/choose';
 import { arraysOf } from './arrays';
 import type { FinishedLaunch } from './assemble';
 import { CHECKPOINT_SUFFIX, checkpointAt, newCheckpoint, type Checkpoint } from './checkpoint';
@@ -151,7 +151,7 @@ export class Journal {
     return { recorded, launches, checkpoints };
   }
 
-  /** A launch's spans of time are left out, since a profile is of one sitting. */
+  /** A launch's spans of time are left out, since a profile is of one attempt. */
   add(entry: Recorded | Entered): void {
     this.work.lock.check();
     const descriptor = openSync(join(this.work.path, JOURNAL_FILE), 'a');

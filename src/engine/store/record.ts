@@ -1,24 +1,24 @@
 import { version } from '../../../package.json';
 import { FORMAT_VERSION } from '../../core/experiment/experiment';
-import type { Workload } from '../../core/experiment/shapes';
+import type { Workload } from '../../core/experiment/launch-groups';
 import type { CsvStyle, DeviceInfo } from '../../core/messages';
-import type { Outline } from '../../core/model';
+import type { ResourceEstimate } from '../../core/experiment/model';
 import { describeProblem, type Problem } from '../../core/problem';
 import type { SolvedBy } from './releases';
 
 /** The values that were chosen for keys which the experiment leaves out, and the error to expect. */
-export interface Resolution extends Pick<Outline, 'chosen' | 'expectedError'> {
+export interface Resolution extends Pick<ResourceEstimate, 'chosen' | 'expectedError'> {
   /** Absent where it holds for every point. */
   points?: number[];
 }
 
 /** For the points that this release solved, if the model chooses anything. */
 export function resolutionsOf(
-  { experiment, shapes }: Workload,
+  { experiment, launchGroups }: Workload,
   solvedBy: SolvedBy | undefined,
 ): Resolution[] | undefined {
   const own = solvedBy && new Set(solvedBy[version]);
-  const resolutions = shapes.flatMap(({ points: all, outline: { chosen, expectedError } }) => {
+  const resolutions = launchGroups.flatMap(({ points: all, resources: { chosen, expectedError } }) => {
     const points = own ? all.filter((point) => own.has(point)) : all;
     if (!chosen || points.length === 0) return [];
     return [{ ...(points.length < experiment.points && { points: [...points] }), chosen, expectedError }];

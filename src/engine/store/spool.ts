@@ -5,7 +5,7 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Table } from '../../core/model';
+import type { Table } from '../../core/experiment/model';
 
 /** A stretch of a spool file whose rows are in order of point. */
 export interface Extent {

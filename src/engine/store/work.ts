@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { copyFile, link, mkdir, readdir, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { InputError, problemWith } from '../../core/problem';
-import { renameSync } from '../files/rename';
+import { renameSync } from './inputs/rename';
 import { busy, holderOf, isMarker, Lock } from './lock';
 
 /** It is written once the snapshot is whole, and removed first: a folder that has it can be resumed. */

@@ -5,7 +5,7 @@ import { assembleResults, spooledValues, type Assembly } from './assemble';
 /** This many values are written in a few milliseconds, which is less than a thread takes to start. */
 const FEW_VALUES = 2 ** 14;
 /** Where nothing else needs the caller's thread. */
-const SLIGHT_VALUES = 2 ** 18;
+const IN_PROCESS_VALUES = 2 ** 18;
 const BYTES_A_VALUE = 8;
 /** Those of summary.csv and timings.csv that are neither axes nor measures. */
 const COLUMNS_A_POINT = 9;
@@ -18,8 +18,8 @@ export class Writer {
   private readonly scripts: string;
 
   /** Where much is expected it starts early, so that it is ready when the solvers are done. */
-  constructor({ scripts, slight }: { scripts: string; slight: boolean }, expectedBytes: number) {
-    [this.scripts, this.few] = [scripts, slight ? SLIGHT_VALUES : FEW_VALUES];
+  constructor({ scripts, inProcess }: { scripts: string; inProcess: boolean }, expectedBytes: number) {
+    [this.scripts, this.few] = [scripts, inProcess ? IN_PROCESS_VALUES : FEW_VALUES];
     if (expectedBytes > BYTES_A_VALUE * this.few) this.start();
   }
 

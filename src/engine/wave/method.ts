@@ -6,12 +6,12 @@
  * cells away along the axes; a step has `ticksOf` of them. A block updates every cell that it holds, and must give a
  * cell the same bits whichever block holds it.
  */
-import type { Traffic } from '../../core/profile/record';
+import type { RooflineCost } from '../../core/profile/record';
 import type { Box } from '../../core/wave/boxes';
 import type { Grid } from '../../core/wave/grid';
 import type { WavePlan } from '../../core/wave/plan';
-import type { CpuBackend } from '../cpu/backend';
-import type { GpuBackend } from '../gpu/backend';
+import type { CpuBackend } from '../backend/cpu/backend';
+import type { GpuBackend } from '../backend/gpu/backend';
 import type { Backend } from '../solver';
 import type { Excerpt } from './batch';
 import type { Recording } from './gpu/recording';
@@ -114,7 +114,7 @@ export interface Method {
   /** Whether the blocks of one plan serve the other, given the same scheme. */
   serves(before: WavePlan, after: WavePlan): boolean;
   /** What a step of the whole plan costs. */
-  traffic(plan: WavePlan, backend: Backend): Traffic;
+  traffic(plan: WavePlan, backend: Backend): RooflineCost;
   cpu(backend: CpuBackend, plan: WavePlan, block: Block): Promise<CpuPart>;
   gpu(backend: GpuBackend, plan: WavePlan, block: Block): Promise<GpuPart>;
 }

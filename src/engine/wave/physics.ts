@@ -1,6 +1,6 @@
 import type { Scope } from '../../core/experiment/scope';
 import type { WaveWatch } from '../../core/messages';
-import type { WaveOutline } from '../../core/wave/outline';
+import type { WaveResources } from '../../core/wave/resources';
 import { planWaves, type WavePlan } from '../../core/wave/plan';
 import type { WaveSettings } from '../../core/wave/schema/experiment';
 import type { Backend, Physics, Saved } from '../solver';
@@ -48,14 +48,14 @@ async function resume(backend: Backend, plan: WavePlan, saved: Saved<WaveState>,
 }
 
 export const wavePhysics: Physics<WavePlan, WaveBatch, WaveState> = {
-  plan: (scope: Scope<WaveSettings>, outline: WaveOutline) => planWaves(scope, outline),
+  plan: (scope: Scope<WaveSettings>, resources: WaveResources) => planWaves(scope, resources),
   solver: async (backend, plan, state) => sealed(await solverOn(backend, plan, state), plan, state?.step),
   share: (backend, plan, seat: WaveSeat, state) => solverOn(backend, plan, state, seat),
   pieces,
   resume,
   join: (team, plan, _, step) => sealed(new WaveTeam(team, plan, step), plan, step, true),
   continues: (before, after) => frameOf(before) === frameOf(after),
-  traffic: (plan, backend) => methodOf(plan).traffic(plan, backend),
+  rooflineCost: (plan, backend) => methodOf(plan).traffic(plan, backend),
   recorder: (scope: Scope<WaveSettings>, plan) => new WaveRecorder(scope, plan),
   viewer: (watch: WaveWatch, previous?: WaveViewer) => new WaveViewer(watch, previous),
 };

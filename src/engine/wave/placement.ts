@@ -2,13 +2,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Partition } from '../../core/wave/partition';
 import type { WavePlan } from '../../core/wave/plan';
-import type { Backend, Seat } from '../solver';
+import type { Backend, Rank } from '../solver';
 import { tilesOf, type Tiles } from './blocks';
 import type { Block, Part } from './method';
 import { methodOf } from './methods';
 import { Mosaic } from './mosaic';
 
-export type WaveSeat = Seat<Partition>;
+export type WaveSeat = Rank<Partition>;
 
 function tilesFor(backend: Backend, plan: WavePlan, seat: WaveSeat | undefined): Tiles {
   const maxBytes = seat?.maxBytes ?? (backend.kind === 'gpu' ? backend.maxBytes : Infinity);

@@ -1,5 +1,5 @@
 import type { WavePlan } from '../../core/wave/plan';
-import { TeamSolver } from '../team/solver';
+import { ProcessGroupSolver } from '../group-solver';
 import type { Excerpt, WaveBatch, WaveSolver } from './batch';
 import type { Floats } from './floats';
 import type { WaveState } from './state';
@@ -13,7 +13,7 @@ function overlay([first, ...others]: Floats[]): Floats {
 }
 
 /** A grid whose macrocells lie on several devices. */
-export class WaveTeam extends TeamSolver<WavePlan, WaveBatch, WaveState> implements WaveSolver {
+export class WaveTeam extends ProcessGroupSolver<WavePlan, WaveBatch, WaveState> implements WaveSolver {
   private restored: Promise<unknown> = Promise.resolve();
 
   override async advance(steps: number): Promise<WaveBatch> {

@@ -4,7 +4,7 @@ import type { Failure, Lattice, Traces, WaveView, WaveWatch } from '../../core/m
 import { product } from '../../core/product';
 import { pictureLattice, range, type Grid } from '../../core/wave/grid';
 import { Kept } from '../../core/wave/kept';
-import type { WaveOutline } from '../../core/wave/outline';
+import type { WaveResources } from '../../core/wave/resources';
 import { placesOf, planWaves, type WavePlan } from '../../core/wave/plan';
 import type { WaveSettings } from '../../core/wave/schema/experiment';
 import type { Vector } from '../../core/wave/vectors';
@@ -73,9 +73,9 @@ export class WaveViewer implements Viewer<WavePlan, WaveBatch> {
     this.since = previous?.watch.field === watch.field ? previous.since : this.step;
   }
 
-  plan(scope: Scope<WaveSettings>, outline: WaveOutline): WavePlan {
+  plan(scope: Scope<WaveSettings>, resources: WaveResources): WavePlan {
     const { field, span } = this.watch;
-    const { grid, dt } = outline;
+    const { grid, dt } = resources;
     const every = Math.max(Math.ceil(span / dt / TRACE_SAMPLES - 1e-9), 1);
     const watched = watchedPlaces(scope, grid);
     const before =
@@ -87,13 +87,13 @@ export class WaveViewer implements Viewer<WavePlan, WaveBatch> {
     });
     this.past = { ...before, tracks: new Map(tracks) };
 
-    const scheme = { ...outline.scheme, peak: field === 'peak', rms: field === 'rms' };
-    const live: WaveOutline = {
-      ...outline,
+    const scheme = { ...resources.scheme, peak: field === 'peak', rms: field === 'rms' };
+    const live: WaveResources = {
+      ...resources,
       scheme,
       sampleEvery: every,
       measureEvery: every,
-      window: [this.since, outline.steps],
+      window: [this.since, resources.steps],
     };
     const sampled = [...watched.values()].flatMap(({ places }) => places);
     const plan = planWaves(scope, live, { places: sampled, kept: this.kept });

@@ -9,8 +9,8 @@ import { writeFile } from 'atomically';
 import { z } from 'zod';
 import type { RunInfo } from '../../core/bridge/runs';
 import { messageOf } from '../../core/problem';
-import type { Reader } from '../../engine/results/reader';
-import type { Source } from '../../engine/results/source';
+import type { Reader } from '../../engine/store/results/reader';
+import type { Source } from '../../engine/store/results/source';
 import { PLAIN_FILE } from '../../engine/store/names';
 import { jsonText } from '../../engine/store/record';
 import { removeTree } from '../../engine/store/work';
@@ -101,7 +101,7 @@ export class Library {
   async adopt(folder: string): Promise<Run> {
     const known = (await this.list()).find(({ info }) => info.folder === folder);
     if (known) return known;
-    const { form, points } = await this.reader.api.outline(folder);
+    const { form, points } = await this.reader.api.overview(folder);
     if (form === 'empty')
       throw new Error(`${folder} holds no results. Choose a folder that "spikewave run" wrote: it has a run.json.`);
     const createdAt = new Date().toISOString();

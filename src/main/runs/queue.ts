@@ -2,8 +2,8 @@
 import type { RunInfo } from '../../core/bridge/runs';
 import type { PointResults } from '../../core/messages';
 import { messageOf } from '../../core/problem';
-import type { JobOptions, JobOutcome } from '../../engine/jobs/run';
-import { within } from '../../engine/results/summary';
+import type { JobOptions, JobOutcome } from '../../engine/schedule/jobs/run';
+import { within } from '../../engine/store/results/summary';
 import type { Send } from '../bridge';
 import type { Library, Run } from './library';
 

@@ -12,7 +12,7 @@ const csv = z.enum(['plain', 'semicolon']);
 const size = z.number().nonnegative();
 const job = { text, device, name, csv: csv.optional() };
 const lot = z.strictObject({
-  ...{ points: count, lanes: size, steps: size, weight: size },
+  ...{ points: count, nodes: size, steps: size, weight: size },
   ...{ latency: size.optional(), threads: size.optional() },
 });
 const one = <Shape extends z.ZodRawShape>(shape: Shape) => z.tuple([z.strictObject(shape)]);

@@ -1,12 +1,12 @@
 import { powerSaveBlocker } from 'electron';
-import { loadExperiment } from '../../core/experiment/load';
+import { loadExperiment } from '../../core/models';
 import type { DeviceInfo } from '../../core/messages';
 import { unlessAborted } from '../../engine/abort';
-import type { Engine } from '../../engine/engine';
-import { inputsAt } from '../../engine/files/inputs';
-import { resumeJob, type ResumeOptions } from '../../engine/jobs/resume';
-import { runJob, type JobOptions, type JobOutcome } from '../../engine/jobs/run';
-import type { Source } from '../../engine/results/source';
+import type { Engine } from '../../engine/schedule/engine';
+import { inputsAt } from '../../engine/store/inputs/inputs';
+import { resumeJob, type ResumeOptions } from '../../engine/schedule/jobs/resume';
+import { runJob, type JobOptions, type JobOutcome } from '../../engine/schedule/jobs/run';
+import type { Source } from '../../engine/store/results/source';
 
 /** The window's jobs are the command line's, so they write the same bytes. They wait while a device is measured. */
 export class Solver {

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { useDocument } from '../state/document';
-import { ReplayBar } from '../sweep/ReplayBar';
-import { SweepButton } from '../sweep/SweepButton';
+import { ReplayBar } from '../results/sweep/ReplayBar';
+import { SweepButton } from '../results/sweep/SweepButton';
 import { FieldView } from './FieldView';
 import { useForms } from './forms';
 import { SweepButtonContext, type Sweepable } from './Row';

@@ -3,9 +3,9 @@ import type { Experiment } from '../../core/experiment/experiment';
 import { formatNumber } from '../../core/format';
 import type { Frame } from '../../core/messages';
 import { own } from '../../core/schema/fields';
-import { neuronPresentation } from '../neuron/presentation';
+import { neuronPresentation } from './neuron/presentation';
 import { useDocument } from '../state/document';
-import { wavePresentation } from '../wave/presentation';
+import { wavePresentation } from './wave/presentation';
 import type { Presentation } from './presentation';
 
 const PRESENTATIONS: Record<string, Presentation> = { neuron: neuronPresentation, wave: wavePresentation };

@@ -1,7 +1,7 @@
 /** Saving a plot's numbers and its picture. */
 import type { FILE_TYPES } from '../../core/bridge/exports';
 import { formatCount } from '../../core/format';
-import { withUnit } from '../../core/model';
+import { withUnit } from '../../core/experiment/model';
 import { call } from '../state/bridge';
 import { useDocument } from '../state/document';
 import { notify } from '../state/notices';

@@ -5,7 +5,7 @@ import { Inspector } from '../inspector/Inspector';
 import { presentationOf, usePresentation } from '../models/registry';
 import { useDocument } from '../state/document';
 import { useLayout } from '../state/layout';
-import { useReplay } from '../sweep/replay';
+import { useReplay } from '../results/sweep/replay';
 import { Guarded } from '../ui/controls';
 import { BottomPanel } from './BottomPanel';
 import { DropCover } from './DropCover';

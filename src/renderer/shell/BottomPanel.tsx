@@ -1,11 +1,11 @@
 import { Maximize2, Minimize2 } from 'lucide-react';
 import type { ComponentType } from 'react';
 import { usePresentation } from '../models/registry';
-import { PerformancePanel } from '../performance/PerformancePanel';
-import { ResultsPanel } from '../runs/ResultsPanel';
+import { PerformancePanel } from '../results/performance/PerformancePanel';
+import { ResultsPanel } from '../results/runs/ResultsPanel';
 import { toggleEnlarged, useLayout } from '../state/layout';
 import { useTab } from '../state/selection';
-import { SweepPanel } from '../sweep/SweepPanel';
+import { SweepPanel } from '../results/sweep/SweepPanel';
 import { Button, Guarded } from '../ui/controls';
 import { Tabs } from '../ui/Tabs';
 import { TextView } from './TextView';

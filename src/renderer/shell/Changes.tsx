@@ -4,7 +4,7 @@ import { plural } from '../../core/format';
 import type { Json } from '../../core/schema/fields';
 import { valueAt } from '../../core/schema/tree';
 import { describeTime, usePresentation } from '../models/registry';
-import { keepAsPlayed } from '../runs/actions';
+import { keepAsPlayed } from '../results/runs/actions';
 import { exportRun } from '../state/files';
 import { attempt } from '../state/notices';
 import {

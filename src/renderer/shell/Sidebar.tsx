@@ -1,5 +1,5 @@
 import type { ComponentType } from 'react';
-import { RunList } from '../runs/RunList';
+import { RunList } from '../results/runs/RunList';
 import { useLayout } from '../state/layout';
 import { Guarded } from '../ui/controls';
 import { Tabs } from '../ui/Tabs';

@@ -1,8 +1,8 @@
 import { Cpu, X } from 'lucide-react';
 import { formatScaled, formatSeconds, plural } from '../../core/format';
-import { elementOf } from '../../core/model';
+import { elementOf } from '../../core/experiment/model';
 import { describeTime, usePresentation } from '../models/registry';
-import { QueueStatus } from '../runs/QueueStatus';
+import { QueueStatus } from '../results/runs/QueueStatus';
 import { call } from '../state/bridge';
 import { useDocument } from '../state/document';
 import { useExport } from '../state/files';
@@ -11,21 +11,21 @@ import { attempt } from '../state/notices';
 import { Button, Progress } from '../ui/controls';
 
 function Pace() {
-  const { experiment, shapes } = useDocument((state) => state.single);
+  const { experiment, launchGroups } = useDocument((state) => state.single);
   const presentation = usePresentation();
   const frame = useFeed((state) => state.frame);
   const stopped = useFeed((state) => state.trouble !== undefined);
   const speed = useLive((state) => state.speed);
-  const { lanes } = shapes[0].outline;
+  const { nodes } = launchGroups[0].resources;
   const element = elementOf(experiment);
-  const parts = [plural(lanes, element), experiment.settings.precision as string];
+  const parts = [plural(nodes, element), experiment.settings.precision as string];
   if (!frame && !stopped) parts.push('setting up…');
   if (frame?.playing && frame.stepRate > 0) {
     const reached = frame.stepRate * frame.dt;
     const short = speed !== null && fallsShort(frame, speed);
     parts.push(
       `${describeTime(presentation, reached, 2)}/s${short ? ' (the most this device does)' : ''}`,
-      formatScaled(frame.stepRate * lanes, `${element}-steps/s`),
+      formatScaled(frame.stepRate * nodes, `${element}-steps/s`),
       `${formatSeconds(Math.ceil((frame.steps - frame.step) / frame.stepRate))} left`,
     );
   }

@@ -1,6 +1,6 @@
 import { createScanner } from 'jsonc-parser';
 import { memo, useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
-import { editText } from '../../core/experiment/edit';
+import { editText } from '../../core/models';
 import type { Problem } from '../../core/problem';
 import { useDocument } from '../state/document';
 import { chooseInput } from '../state/files';

@@ -56,7 +56,7 @@ export function Transport() {
   const { playing, speed, repeat } = useLive();
   const presentation = usePresentation();
   const single = useDocument((state) => state.single);
-  const { dt } = single.shapes[0].outline;
+  const { dt } = single.launchGroups[0].resources;
   const pacing = presentation.pacing(single);
   // An edit can move the offered speeds away from the one in use. The last, null, is flat out.
   const speeds = [...[...new Set([...pacing.speeds, speed ?? pacing.speeds[0]])].sort((a, b) => a - b), null];

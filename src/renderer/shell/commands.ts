@@ -1,6 +1,6 @@
 /** The one table of commands. The native menus, the keyboard and the sheet of shortcuts are all built from it. */
 import { THEMES, type MenuEntry } from '../../core/bridge/desktop';
-import { keepRun, openResults } from '../runs/actions';
+import { keepRun, openResults } from '../results/runs/actions';
 import { clearRecent, exportRun, openFile, openRecent, save, useRecent } from '../state/files';
 import { copyAsCommand } from '../state/headless';
 import { redo, undo } from '../state/history';

@@ -2,10 +2,10 @@
 import { create } from 'zustand';
 import type { InputFiles, OpenedFile, SavedFile } from '../../core/bridge/documents';
 import { EXAMPLES, type Example } from '../../core/examples';
-import { editText } from '../../core/experiment/edit';
 import type { Axis } from '../../core/experiment/experiment';
 import { inputsFrom } from '../../core/experiment/inputs';
-import { amountText, loadExperiment, type Loaded } from '../../core/experiment/load';
+import { amountText, type Loaded } from '../../core/experiment/load';
+import { editText, loadExperiment } from '../../core/models';
 import { parseSource } from '../../core/experiment/source';
 import { InputError, type Problem } from '../../core/problem';
 import type { Json, JsonObject } from '../../core/schema/fields';

@@ -101,7 +101,7 @@ export function nudge(steps: number): void {
 export const fallsShort = ({ stepRate, dt }: Frame, speed: number): boolean =>
   stepRate * dt < 0.85 * speed && stepRate > 50;
 
-const sizeOf = ({ shapes }: Loaded): number => shapes[0].outline.lanes;
+const sizeOf = ({ launchGroups }: Loaded): number => launchGroups[0].resources.nodes;
 
 function sendControl(): void {
   const { model, filled } = useDocument.getState().single.experiment;

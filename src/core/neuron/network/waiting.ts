@@ -1,7 +1,7 @@
 /** How far coupling keeps a device from working on all cells at once. It only guides the choice of a device. */
 import { present } from '../../assert';
 import type { Scope } from '../../experiment/scope';
-import type { Outline } from '../../model';
+import type { ResourceEstimate } from '../../experiment/model';
 import type { NeuronSettings } from '../schema';
 import { shapeOf } from '../shape/sites';
 import { coupledPopulations, gapsOf, isSpread } from './clusters';
@@ -18,7 +18,7 @@ export function waitingOf(
   scope: Scope<NeuronSettings>,
   lanes: number,
   dt: number,
-): Pick<Outline, 'latency' | 'threads'> {
+): Pick<ResourceEstimate, 'latency' | 'threads'> {
   const { populations, projections } = scope.settings;
   const sizeOf = (name: string): number => scope.shared(present(populations.get(name), name).size);
   let [latency, threads] = [0, Infinity];

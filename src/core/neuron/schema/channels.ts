@@ -18,7 +18,7 @@ const gate = {
       min: 1,
       max: 8,
       integer: true,
-      shapes: true,
+      structural: true,
       default: 1,
     },
     alpha: { type: 'formula', label: 'α', help: 'Opening rate, per ms.', absent: 'from inf and tau' },

@@ -26,8 +26,8 @@ const probe = {
       help: '`v`, a gate (`na.m`), a conductance (`na.g`), a current (`na.i`), `ca`, `stimulus`, `clamp`, or `NAME.g` or `NAME.i` of a projection or a Poisson input.',
       default: 'v',
     },
-    at: { ...site.at, shapes: true },
-    node: { ...site.node, shapes: true },
+    at: { ...site.at, structural: true },
+    node: { ...site.node, structural: true },
   },
 } as const satisfies Field;
 

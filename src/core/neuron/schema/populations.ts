@@ -99,7 +99,7 @@ export const population = {
       min: 1,
       max: MAX_CELLS,
       integer: true,
-      shapes: true,
+      structural: true,
       default: 1,
     },
     names: {

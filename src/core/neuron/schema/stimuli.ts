@@ -91,7 +91,7 @@ export const stimulus = {
           ...time,
           varies: false,
           min: 1e-9,
-          shapes: true,
+          structural: true,
           label: 'Interval',
           help: 'The time between samples.',
           absent: "from the file's times",

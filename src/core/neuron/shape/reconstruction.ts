@@ -52,9 +52,9 @@ function doubtsOf(points: Point[], soma: Soma): string[] {
     return [`The file has no soma (type 1), so its root, point ${points[0].id}, stands for it.`];
   }
   const doubts: string[] = [];
-  if (soma.outline && soma.sphere) {
+  if (soma.resources && soma.sphere) {
     doubts.push(
-      `The soma's ${formatCount(soma.points.length)} points trace an outline. It is read as a sphere of radius ${formatNumber(soma.sphere.radius)} um. For another size, give the soma as one point.`,
+      `The soma's ${formatCount(soma.points.length)} points trace an resources. It is read as a sphere of radius ${formatNumber(soma.sphere.radius)} um. For another size, give the soma as one point.`,
     );
   }
   const inSoma = new Set(soma.points);
@@ -84,9 +84,9 @@ function checkCount(tree: Sections, maxLength: number, path: string): void {
 export function reconstruct(swc: Swc, { unit, minRadius, maxLength }: SwcSettings, path: string): Compartments {
   const points = skeletonOf(swc.points, unit ?? unitOfFile(swc, path));
   checkSizes(points);
-  // An outline's own radii mean nothing, and are often zero.
+  // An resource estimate's own radii mean nothing, and are often zero.
   const drawn = somaOf(points[0]);
-  if (drawn.outline && drawn.sphere) for (const point of drawn.points) point.radius = drawn.sphere.radius;
+  if (drawn.resources && drawn.sphere) for (const point of drawn.points) point.radius = drawn.sphere.radius;
   const warnings = mendRadii(points, minRadius, `${path}.minRadius`);
   const soma = somaOf(points[0]);
   for (const message of doubtsOf(points, soma)) warnings.push({ path: `${path}.file`, message });

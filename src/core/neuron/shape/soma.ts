@@ -7,7 +7,7 @@ export interface Soma {
   /** Absent where the points are a chain of frusta. */
   sphere?: Ball;
   /** The points go round the soma, and not through it. */
-  outline?: boolean;
+  resources?: boolean;
 }
 
 export const somaChildren = ({ children }: Point): Point[] => children.filter(({ type }) => type === SOMA);
@@ -25,7 +25,7 @@ function isThreePoint([centre, ...sides]: Point[], length: number): boolean {
 }
 
 /** One line of points that ends near where it began. */
-function isOutline(points: Point[], length: number): boolean {
+function isResources(points: Point[], length: number): boolean {
   const ends = points.filter((point) => somaChildren(point).length + (point.parent ? 1 : 0) === 1);
   return points.length > 3 && ends.length === 2 && gap(ends[0], ends[1]) < 0.35 * length;
 }
@@ -46,5 +46,5 @@ export function somaOf(root: Point): Soma {
     return { points, sphere: points.reduce((widest, point) => (point.radius > widest.radius ? point : widest)) };
   }
   if (isThreePoint(points, length)) return { points, sphere: root };
-  return isOutline(points, length) ? { points, sphere: sphereWithin(points), outline: true } : { points };
+  return isResources(points, length) ? { points, sphere: sphereWithin(points), resources: true } : { points };
 }

@@ -47,7 +47,7 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
     // Typed as absent, which it may be in the other method's schema.
     return { default: own ? usual : undefined, absent: own ? '' : `${usual}, with method dg`, idle: !own };
   };
-  const count = { ...PLAIN, integer: true, shapes: true } as const;
+  const count = { ...PLAIN, integer: true, structural: true } as const;
   const named = { type: 'record', default: {} } as const;
   return {
     type: 'object',
@@ -64,7 +64,7 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
         fields: {
           spacing: {
             ...LENGTH,
-            shapes: true,
+            structural: true,
             label: 'Spacing',
             help: 'The distance between neighbouring points. With method `dg`, the size of an element.',
             absent: 'chosen for an error of 1%, where `size` is given',
@@ -78,7 +78,7 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
             absent: 'from size',
           },
           size: {
-            ...alongAxes(rank, 'Size', 'The length of each axis.', { ...LENGTH, shapes: true }),
+            ...alongAxes(rank, 'Size', 'The length of each axis.', { ...LENGTH, structural: true }),
             absent: 'from points',
           },
           absorbingPoints: {

@@ -21,7 +21,7 @@ export function probeField(rank: number) {
         fields: {
           from: position(rank, 'From', 'The first position.'),
           to: position(rank, 'To', 'The last position.'),
-          count: { ...PLAIN, min: 2, max: 10_000, integer: true, shapes: true, label: 'Count', help: 'How many.' },
+          count: { ...PLAIN, min: 2, max: 10_000, integer: true, structural: true, label: 'Count', help: 'How many.' },
         },
       },
     },
@@ -35,7 +35,7 @@ const format = {
   options: ['npy', 'csv', 'both'],
   default: 'npy',
 } as const;
-const moment = { ...TIME, shapes: true } as const;
+const moment = { ...TIME, structural: true } as const;
 
 export const mapField = {
   type: 'variant',

@@ -1,13 +1,14 @@
 import type { Experiment } from '../../../core/experiment/experiment';
-import { readExperiment, withSetting } from '../../../core/experiment/load';
+import { withSetting } from '../../../core/experiment/load';
+import { readExperiment } from '../../../core/models';
 import { Take } from '../../../core/experiment/recording';
 import { Scope } from '../../../core/experiment/scope';
 import type { Timing } from '../../../core/experiment/timing';
 import type { View } from '../../../core/messages';
-import type { Outline } from '../../../core/model';
+import type { ResourceEstimate } from '../../../core/experiment/model';
 import { InputError } from '../../../core/problem';
 import type { Json } from '../../../core/schema/fields';
-import { inputsAt } from '../../files/inputs';
+import { inputsAt } from '../../store/inputs/inputs';
 import { physicsOf } from '../../models';
 import type { Backend, Physics, Viewer } from '../../solver';
 import type { LiveRequest } from '../protocol';
@@ -19,18 +20,18 @@ const BATCH_SECONDS = 0.012;
 /** What a control asks to be run, and where its snapshots go. */
 export interface Wanted extends Pick<LiveRequest, 'watch' | 'inputs'> {
   experiment: Experiment;
-  outline: Outline;
+  resources: ResourceEstimate;
   show: (view: () => View, step: number) => void;
 }
 
 export function wantedBy({ experiment: json, inputs, watch }: LiveRequest, show: Wanted['show']): Wanted {
   const experiment = readExperiment(json, inputsAt(inputs));
-  return { experiment, outline: experiment.model.outline(new Scope(experiment)), watch, inputs, show };
+  return { experiment, resources: experiment.model.resources(new Scope(experiment)), watch, inputs, show };
 }
 
-const courseOf = ({ outline, show }: Wanted, viewer: Pass['viewer'], { experiment }: Take): Course => ({
+const courseOf = ({ resources, show }: Wanted, viewer: Pass['viewer'], { experiment }: Take): Course => ({
   experiment,
-  planAt: (step) => viewer.plan(new Scope(experiment, undefined, step), outline),
+  planAt: (step) => viewer.plan(new Scope(experiment, undefined, step), resources),
   consume(batch, end) {
     const view = viewer.take(batch);
     if (view) show(view, end);
@@ -41,14 +42,14 @@ const courseOf = ({ outline, show }: Wanted, viewer: Pass['viewer'], { experimen
  * An edit would often make the model choose another time step, which would start the run again. This writes what it
  * chose at the start into the edited experiment instead, unless that no longer runs or the size is to change.
  */
-function holding(wanted: Wanted, { chosen = {}, lanes }: Outline): Wanted {
+function holding(wanted: Wanted, { chosen = {}, nodes }: ResourceEstimate): Wanted {
   const { model, filled, inputs } = wanted.experiment;
-  const held = Object.entries(chosen).filter(([path]) => wanted.outline.chosen?.[path] !== undefined);
-  if (held.length === 0 || wanted.outline.lanes !== lanes) return wanted;
+  const held = Object.entries(chosen).filter(([path]) => wanted.resources.chosen?.[path] !== undefined);
+  if (held.length === 0 || wanted.resources.nodes !== nodes) return wanted;
   try {
     const json = held.reduce<Json | undefined>((edited, entry) => withSetting(model, edited, ...entry), filled);
     const experiment = readExperiment(json, inputs);
-    return { ...wanted, experiment, outline: model.outline(new Scope(experiment)) };
+    return { ...wanted, experiment, resources: model.resources(new Scope(experiment)) };
   } catch (error) {
     if (error instanceof InputError) return wanted;
     throw error;
@@ -58,12 +59,12 @@ function holding(wanted: Wanted, { chosen = {}, lanes }: Outline): Wanted {
 /** One pass of a live run from time 0, through the edits that its state can follow. */
 export class Pass {
   static async start(backend: Backend, wanted: Wanted): Promise<Pass> {
-    const { experiment, outline, watch } = wanted;
+    const { experiment, resources, watch } = wanted;
     const physics = physicsOf(experiment);
     const [viewer, take] = [physics.viewer(watch), Take.from(experiment)];
     const course = courseOf(wanted, viewer, take);
-    const stepper = await Stepper.create(physics, backend, course, outline.lanes, BATCH_SECONDS);
-    return new Pass(physics, stepper, viewer, take, outline.memoryBytes, outline);
+    const stepper = await Stepper.create(physics, backend, course, resources.nodes, BATCH_SECONDS);
+    return new Pass(physics, stepper, viewer, take, resources.memoryBytes, resources);
   }
 
   private constructor(
@@ -72,18 +73,18 @@ export class Pass {
     public viewer: Viewer<Timing, unknown>,
     public take: Take,
     public memoryBytes: number,
-    private readonly first: Outline,
+    private readonly first: ResourceEstimate,
   ) {}
 
   /** Goes on under an edited experiment. Returns false if the present state does not fit it. */
   async follow(edited: Wanted): Promise<boolean> {
     if (physicsOf(edited.experiment) !== this.physics || this.viewer.failure) return false;
     const wanted = holding(edited, this.first);
-    const { experiment, outline, watch, inputs } = wanted;
+    const { experiment, resources, watch, inputs } = wanted;
     const viewer = this.physics.viewer(watch, this.viewer);
     const take = this.take.after(experiment, this.stepper.step, (was, is) => inputs[was] === inputs[is]);
     if (!(await this.stepper.follow(courseOf(wanted, viewer, take)))) return false;
-    [this.viewer, this.take, this.memoryBytes] = [viewer, take, outline.memoryBytes];
+    [this.viewer, this.take, this.memoryBytes] = [viewer, take, resources.memoryBytes];
     return true;
   }
 }

@@ -2,7 +2,7 @@ import type { Recording, View } from '../../../core/messages';
 import { messageOf } from '../../../core/problem';
 import { sameJson } from '../../../core/schema/fields';
 import type { Backend } from '../../solver';
-import { LiveRecords } from '../../trace/live-records';
+import { LiveRecords } from './records';
 import { onBehalfOf } from '../../trace/timeline';
 import type { HostEvents, LiveRequest } from '../protocol';
 import { Pace } from './pace';

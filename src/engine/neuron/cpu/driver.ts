@@ -3,7 +3,7 @@ import type { Precision } from '../../../core/experiment/experiment';
 import type { Cluster } from '../../../core/neuron/network/clusters';
 import { NEVER } from '../../../core/neuron/slots';
 import { VECTORS } from '../../compiler/wat';
-import type { Functions, Listener } from '../../cpu/tasks';
+import type { Functions, Listener } from '../../backend/cpu/tasks';
 import type { Ring } from '../post';
 import type { Block } from './blocks';
 import { ClusterSolver, EXCHANGED, type Exchange } from './cluster-solve';

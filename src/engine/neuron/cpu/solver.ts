@@ -2,7 +2,7 @@ import { pick } from '../../../core/experiment/scope';
 import type { Group, NeuronPlan } from '../../../core/neuron/plan';
 import { NEVER } from '../../../core/neuron/slots';
 import { VECTORS } from '../../compiler/wat';
-import type { CpuBackend, Crew } from '../../cpu/backend';
+import type { CpuBackend, Crew } from '../../backend/cpu/backend';
 import { firstLanesOf, maxStepsOf, sameLayout, sampleCapacity, samplingOf, snapshotLayout, totalLanes } from '../batch';
 import type { NeuronBatch, NeuronSolver, NeuronState, Row } from '../batch';
 import { cpuLayout, printCpuKernel, SCRATCH_BYTES } from './kernel';

@@ -2,7 +2,7 @@
 import batchSource from '../../../../kernels/neuron/batch.wgsl?raw';
 import carrySource from '../../../../kernels/neuron/carry.wgsl?raw';
 import type { NeuronPlan } from '../../../core/neuron/plan';
-import type { GpuBackend, Program } from '../../gpu/backend';
+import type { GpuBackend, Program } from '../../backend/gpu/backend';
 import { sampleCapacity, snapshotLayout } from '../batch';
 import { Post } from '../post';
 import { addRoutes, WordTable } from './circuit';

@@ -4,7 +4,7 @@ import whole from '../../../../kernels/neuron/cluster-whole.wgsl?raw';
 import shared from '../../../../kernels/neuron/cluster.wgsl?raw';
 import { isSpread, type Cluster } from '../../../core/neuron/network/clusters';
 import type { NeuronPlan } from '../../../core/neuron/plan';
-import type { GpuBackend } from '../../gpu/backend';
+import type { GpuBackend } from '../../backend/gpu/backend';
 import { stateRows } from '../program/rows';
 import type { WordTable } from './circuit';
 import { clusterTables, type ClusterTables } from './cluster-tables';

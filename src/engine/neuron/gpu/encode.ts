@@ -1,6 +1,6 @@
 /** The commands of a batch. */
 import type { NeuronPlan } from '../../../core/neuron/plan';
-import type { GpuBackend } from '../../gpu/backend';
+import type { GpuBackend } from '../../backend/gpu/backend';
 import { firstLanesOf, samplingOf, snapshotLayout } from '../batch';
 import type { NeuronBuffers, Stage } from './buffers';
 

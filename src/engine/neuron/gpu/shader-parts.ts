@@ -2,7 +2,7 @@
 import batch from '../../../../kernels/neuron/batch.wgsl?raw';
 import outputs from '../../../../kernels/neuron/outputs.wgsl?raw';
 import { printWgsl, wgslName } from '../../compiler/wgsl';
-import type { BindingKind } from '../../gpu/backend';
+import type { BindingKind } from '../../backend/gpu/backend';
 import type { CellProgram } from '../program/cell';
 
 export const PREAMBLE = batch + outputs;

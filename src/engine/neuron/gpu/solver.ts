@@ -1,6 +1,6 @@
 import type { Group, NeuronPlan } from '../../../core/neuron/plan';
-import type { GpuBackend } from '../../gpu/backend';
-import { Staging, type Range } from '../../gpu/staging';
+import type { GpuBackend } from '../../backend/gpu/backend';
+import { Staging, type Range } from '../../backend/gpu/staging';
 import { maxStepsOf, sameLayout, samplingOf, snapshotLayout } from '../batch';
 import type { NeuronBatch, NeuronSolver, NeuronState, Row } from '../batch';
 import { stateRows, structureOf } from '../program/rows';

@@ -1,7 +1,7 @@
 /** A stage is what one dispatch advances: independent cells of one kind, a network's uncoupled cells, or a cluster. */
 import type { Cluster } from '../../../core/neuron/network/clusters';
 import type { NeuronPlan } from '../../../core/neuron/plan';
-import type { BindingKind, GpuBackend } from '../../gpu/backend';
+import type { BindingKind, GpuBackend } from '../../backend/gpu/backend';
 import { stateRows, structureOf } from '../program/rows';
 import type { Mail, WordTable } from './circuit';
 import { fitCluster } from './cluster-kernel';

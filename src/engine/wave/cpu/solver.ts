@@ -1,5 +1,5 @@
 import { emit, type WavePlan } from '../../../core/wave/plan';
-import type { CpuBackend } from '../../cpu/backend';
+import type { CpuBackend } from '../../backend/cpu/backend';
 import { batchOf, excerptsOf, lengthOf, type Excerpt, type WaveBatch, type WaveSolver } from '../batch';
 import { floats, type Floats } from '../floats';
 import type { CpuPart } from '../method';
@@ -137,7 +137,7 @@ export class CpuSolver implements WaveSolver {
   private send({ outgoing }: Exchange<Floats>): void {
     for (const [peer, strips] of outgoing) {
       const values = this.backend.timeline.during('transfer', () => this.pack(strips));
-      this.seat?.post.send(peer, values);
+      this.seat?.transport.send(peer, values);
     }
   }
 
@@ -145,7 +145,7 @@ export class CpuSolver implements WaveSolver {
     const { timeline } = this.backend;
     if (local.length > 0) timeline.during('transfer', () => copyAll(local));
     for (const [peer, strips] of incoming) {
-      const values = await this.seat?.post.receive(peer);
+      const values = await this.seat?.transport.receive(peer);
       if (values) timeline.during('transfer', () => copyAll(reversed(packing(strips, values))));
     }
   }

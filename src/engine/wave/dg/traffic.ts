@@ -3,7 +3,7 @@ import { VALUE_BYTES } from '../../../core/experiment/experiment';
 import { cellCount } from '../../../core/wave/grid';
 import type { WavePlan } from '../../../core/wave/plan';
 import { Graph, type Node } from '../../compiler/graph';
-import { flopsOf } from '../../trace/flops';
+import { flopsOf } from '../../compiler/flops';
 import { sharesMedium } from '../media';
 import { galerkinLibrary, ratesOf } from './equations';
 import { layoutOf } from './layout';

@@ -1,13 +1,13 @@
 /** The work of a step. Sources, probes and the mirroring of sides are not counted. */
 import { VALUE_BYTES } from '../../../core/experiment/experiment';
 import { Memo } from '../../../core/memo';
-import type { Traffic } from '../../../core/profile/record';
+import type { RooflineCost } from '../../../core/profile/record';
 import { cellCount } from '../../../core/wave/grid';
 import type { WavePlan } from '../../../core/wave/plan';
 import { fieldsOf } from '../../../core/wave/scheme-fields';
 import type { Node } from '../../compiler/graph';
 import type { Backend } from '../../solver';
-import { flopsOf } from '../../trace/flops';
+import { flopsOf } from '../../compiler/flops';
 import { tilingOf } from './cpu/tiling';
 import { Equations, type Neighbours } from './equations';
 import { hasEvenRegions } from './gpu/even';
@@ -40,7 +40,7 @@ function cellFlops({ grid, scheme, precision }: WavePlan, layers: number): numbe
 
 const counted = new Memo<number[]>(32);
 
-export function fdTraffic(plan: WavePlan, backend: Backend): Traffic {
+export function fdTraffic(plan: WavePlan, backend: Backend): RooflineCost {
   const { grid, scheme, precision } = plan;
   const [word, lanes] = [VALUE_BYTES[precision], plan.lanes.length];
   const cells = lanes * cellCount(grid);

@@ -2,7 +2,7 @@
 import source from '../../../../kernels/wave/copy.wgsl?raw';
 import { range } from '../../../core/wave/grid';
 import { repeatLines } from '../../compiler/wgsl';
-import { WORKGROUP_SIZE, type BindingKind, type GpuBackend, type Program } from '../../gpu/backend';
+import { WORKGROUP_SIZE, type BindingKind, type GpuBackend, type Program } from '../../backend/gpu/backend';
 import { loopsOf, stripLength, type Copy } from '../strips';
 
 const RUN = 4 * WORKGROUP_SIZE;

@@ -1,7 +1,7 @@
 /** Carries cells between a GPU's blocks, and to and from the host. */
-import type { GpuBackend } from '../../gpu/backend';
-import { Staging } from '../../gpu/staging';
-import type { Post } from '../../solver';
+import type { GpuBackend } from '../../backend/gpu/backend';
+import { Staging } from '../../backend/gpu/staging';
+import type { HaloTransport } from '../../solver';
 import type { Floats } from '../floats';
 import type { Exchange } from '../mosaic';
 import { copyAll, packing, reversed, stripLength, totalLength, type Copy, type Strip } from '../strips';
@@ -28,7 +28,7 @@ export class Ferry {
   constructor(
     private readonly backend: GpuBackend,
     private readonly kernel: CopyKernel,
-    private readonly post: Post | undefined,
+    private readonly post: HaloTransport | undefined,
   ) {
     this.staging = new Staging(backend);
   }

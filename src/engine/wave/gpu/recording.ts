@@ -1,5 +1,5 @@
 /** The commands of a batch. Each dispatch reads its numbers from a record in one uniform buffer. */
-import { RECORD_BYTES, type GpuBackend } from '../../gpu/backend';
+import { RECORD_BYTES, type GpuBackend } from '../../backend/gpu/backend';
 
 const WORDS = RECORD_BYTES / 4;
 

@@ -1,7 +1,7 @@
 import { samplesIn } from '../../../core/experiment/timing';
 import { emit, type WavePlan } from '../../../core/wave/plan';
-import type { GpuBackend } from '../../gpu/backend';
-import { Staging } from '../../gpu/staging';
+import type { GpuBackend } from '../../backend/gpu/backend';
+import { Staging } from '../../backend/gpu/staging';
 import { batchOf, excerptsOf, lengthOf, type Excerpt, type WaveBatch, type WaveSolver } from '../batch';
 import type { Floats } from '../floats';
 import type { GpuPart } from '../method';
@@ -46,7 +46,14 @@ export class GpuSolver implements WaveSolver {
       place<GPUBuffer, GpuPart>(backend, plan, seat, (block) => methodOf(plan).gpu(backend, plan, block)),
     ]);
     await takeShortcuts(backend, mosaic.parts);
-    const solver = new GpuSolver(backend, plan, mosaic, new Ferry(backend, kernel, seat?.post), seat, state?.step ?? 0);
+    const solver = new GpuSolver(
+      backend,
+      plan,
+      mosaic,
+      new Ferry(backend, kernel, seat?.transport),
+      seat,
+      state?.step ?? 0,
+    );
     try {
       await solver.initialise(state);
     } catch (error) {

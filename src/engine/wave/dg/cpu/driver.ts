@@ -4,7 +4,7 @@ import { samplesIn, type Timing } from '../../../../core/experiment/timing';
 import { shareAt } from '../../../../core/wave/dg/stages';
 import { range } from '../../../../core/wave/grid';
 import { mapWeightAt } from '../../../../core/wave/scheme';
-import type { Functions } from '../../../cpu/tasks';
+import type { Functions } from '../../../backend/cpu/tasks';
 import { sampleSlot } from '../../batch';
 import type { Floats } from '../../floats';
 import { addressOf, levelAt, type Buffers, type Layout } from '../layout';

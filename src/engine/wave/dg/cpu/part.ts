@@ -2,7 +2,7 @@ import { present } from '../../../../core/assert';
 import { VALUE_BYTES } from '../../../../core/experiment/experiment';
 import { eachCombination, range } from '../../../../core/wave/grid';
 import type { WavePlan } from '../../../../core/wave/plan';
-import type { CpuBackend, Crew } from '../../../cpu/backend';
+import type { CpuBackend, Crew } from '../../../backend/cpu/backend';
 import type { Excerpt } from '../../batch';
 import type { Floats } from '../../floats';
 import { sharesMedium } from '../../media';

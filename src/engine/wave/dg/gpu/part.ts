@@ -5,7 +5,7 @@ import { shareAt } from '../../../../core/wave/dg/stages';
 import { range } from '../../../../core/wave/grid';
 import type { WavePlan } from '../../../../core/wave/plan';
 import { mapWeightAt } from '../../../../core/wave/scheme';
-import { RECORD_BYTES, type GpuBackend } from '../../../gpu/backend';
+import { RECORD_BYTES, type GpuBackend } from '../../../backend/gpu/backend';
 import { lengthOf, sampleSlot, type Excerpt } from '../../batch';
 import type { Recording } from '../../gpu/recording';
 import { sharesMedium } from '../../media';

@@ -7,7 +7,7 @@ import { nodesOf } from '../../../../core/wave/dg/element';
 import { range } from '../../../../core/wave/grid';
 import { Graph } from '../../../compiler/graph';
 import { printWgsl, repeatLines, wgslName } from '../../../compiler/wgsl';
-import type { BindingKind, GpuBackend, Program } from '../../../gpu/backend';
+import type { BindingKind, GpuBackend, Program } from '../../../backend/gpu/backend';
 import { galerkinLibrary, ratesOf } from '../equations';
 import type { Layout, Sheet } from '../layout';
 

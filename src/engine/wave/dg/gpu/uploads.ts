@@ -1,4 +1,4 @@
-import type { GpuBackend } from '../../../gpu/backend';
+import type { GpuBackend } from '../../../backend/gpu/backend';
 import { addressOf, type Placement, type Sheet } from '../layout';
 import type { Piece } from '../paint';
 import type { TapTable } from '../tap-tables';

@@ -2,7 +2,7 @@
 import type { Precision } from '../../../../core/experiment/experiment';
 import { samplesIn, type Timing } from '../../../../core/experiment/timing';
 import { mapWeightAt, strideAt } from '../../../../core/wave/scheme';
-import type { Functions } from '../../../cpu/tasks';
+import type { Functions } from '../../../backend/cpu/tasks';
 import { sampleSlot } from '../../batch';
 import type { Placement } from '../arrays';
 import { fieldsIn, type Layout } from '../layout';

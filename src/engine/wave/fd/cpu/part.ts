@@ -1,7 +1,7 @@
 import { present } from '../../../../core/assert';
 import { VALUE_BYTES } from '../../../../core/experiment/experiment';
 import type { WavePlan } from '../../../../core/wave/plan';
-import type { CpuBackend, Crew } from '../../../cpu/backend';
+import type { CpuBackend, Crew } from '../../../backend/cpu/backend';
 import type { Excerpt } from '../../batch';
 import type { Floats } from '../../floats';
 import type { Block, CellArray, CpuPart, Leg, Shared } from '../../method';

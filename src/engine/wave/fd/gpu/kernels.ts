@@ -1,7 +1,7 @@
 /** Builds the pipelines of one block. */
 import { product } from '../../../../core/product';
 import type { WavePlan } from '../../../../core/wave/plan';
-import type { GpuBackend, Program } from '../../../gpu/backend';
+import type { GpuBackend, Program } from '../../../backend/gpu/backend';
 import { codeKeyOf, type Layout } from '../layout';
 import { mirrorsOf } from '../mirrors';
 import { lineKernelOf, type LineKernel } from './line';

@@ -1,7 +1,7 @@
 /** Takes a line through many steps for each dispatch. */
 import { samplesIn } from '../../../../core/experiment/timing';
 import type { WavePlan } from '../../../../core/wave/plan';
-import type { GpuBackend, Program } from '../../../gpu/backend';
+import type { GpuBackend, Program } from '../../../backend/gpu/backend';
 import type { Recording } from '../../gpu/recording';
 import type { Leg } from '../../method';
 import { codeKeyOf, type Layout } from '../layout';

@@ -3,7 +3,7 @@ import { samplesIn } from '../../../../core/experiment/timing';
 import { range } from '../../../../core/wave/grid';
 import type { WavePlan } from '../../../../core/wave/plan';
 import { mapWeightAt, strideAt } from '../../../../core/wave/scheme';
-import { RECORD_BYTES, type GpuBackend } from '../../../gpu/backend';
+import { RECORD_BYTES, type GpuBackend } from '../../../backend/gpu/backend';
 import { lengthOf, sampleSlot, type Excerpt } from '../../batch';
 import type { Recording } from '../../gpu/recording';
 import type { Block, CellArray, GpuPart, Leg, Shared } from '../../method';

@@ -2,7 +2,7 @@
  * What the tiles of lines and of planes share. A tile reads its neighbours' cells as they were, so a pass over them
  * cannot work in place. Passes come in pairs, out to a spare copy of the state and back.
  */
-import type { BindingKind, GpuBackend } from '../../../gpu/backend';
+import type { BindingKind, GpuBackend } from '../../../backend/gpu/backend';
 import type { Shared } from '../../method';
 import { BINDINGS } from './shaders';
 

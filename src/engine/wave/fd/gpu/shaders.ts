@@ -8,7 +8,7 @@ import type { Role, SchemeField } from '../../../../core/wave/scheme-fields';
 import type { Node } from '../../../compiler/graph';
 import { fillTemplate } from '../../../compiler/wat';
 import { printFusedWgsl, repeatLines, wgslName } from '../../../compiler/wgsl';
-import type { BindingKind } from '../../../gpu/backend';
+import type { BindingKind } from '../../../backend/gpu/backend';
 import { Equations } from '../equations';
 import { fieldsIn, LAYER_STATE, layerCells, VECTOR, type Layout } from '../layout';
 

@@ -5,7 +5,7 @@ import { range } from '../../../../core/wave/grid';
 import type { WavePlan } from '../../../../core/wave/plan';
 import { mapWeightAt } from '../../../../core/wave/scheme';
 import { repeatLines } from '../../../compiler/wgsl';
-import type { GpuBackend, Program } from '../../../gpu/backend';
+import type { GpuBackend, Program } from '../../../backend/gpu/backend';
 import { sampleSlot } from '../../batch';
 import type { Recording } from '../../gpu/recording';
 import type { Leg } from '../../method';

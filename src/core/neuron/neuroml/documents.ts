@@ -1,0 +1,111 @@
+/** A NeuroML file together with those that it includes. */
+import type { Inputs } from '../../experiment/inputs';
+import { FileError } from '../../files/error';
+import { checkSize, LIMITS } from '../../files/limits';
+import { decodeText } from '../../files/text';
+import { quote } from '../../problem';
+import { allow, childrenOf, fail, parseElements, required, type Element } from './element';
+
+const MAX_NEUROML_BYTES = LIMITS.neuroml.bytes;
+const MAX_FILES = 256;
+const MAX_DEPTH = 16;
+
+export interface Document {
+  name: string;
+  text: string;
+  root: Element;
+  /** What each `<include>` brings in. A file comes in once, where it is first included. */
+  includes: Map<Element, Document>;
+}
+
+/** The name of the file that `href` means, within the file called `from`. */
+function includedName(from: string, href: string): string {
+  const [base, target] = [from, href].map((name) => name.replaceAll('\\', '/'));
+  const whole = /^(\/|[A-Za-z]:)/.test(target) ? target : base.replace(/[^/]*$/, '') + target;
+  const parts: string[] = [];
+  for (const part of whole.split('/')) {
+    if (part === '..' && !['..', ''].includes(parts.at(-1) ?? '')) parts.pop();
+    else if (part !== '.') parts.push(part);
+  }
+  return parts.join('/');
+}
+
+type Opened = Omit<Document, 'includes'>;
+
+const opened = new WeakMap<Uint8Array, Opened>();
+
+function open(name: string, inputs: Inputs, included: boolean): Opened {
+  const [bytes, file] = [inputs.read(name, LIMITS.neuroml), included ? name : undefined];
+  const known = opened.get(bytes);
+  if (known?.name === name && known.root.file === file) return known;
+  checkSize(bytes.length, LIMITS.neuroml);
+  // XML takes every line ending for this one, and the parser would take quadratic time to say so.
+  const text = decodeText(bytes).replace(/\r\n?/g, '\n');
+  const root = parseElements(text, file);
+  if (root.tag !== 'neuroml') throw new FileError(`It starts with <${root.tag}>. NeuroML 2 starts with <neuroml>.`);
+  opened.set(bytes, { name, text, root });
+  return { name, text, root };
+}
+
+function openIncluded(name: string, inputs: Inputs, element: Element): Opened {
+  try {
+    return open(name, inputs, true);
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    return fail(element, `names ${quote(name)}. ${error.message}`);
+  }
+}
+
+/** Throws a `FileError`. */
+export function readDocument(name: string, inputs: Inputs): Document {
+  const seen = new Set([includedName('', name)]);
+  let size = 0;
+  const follow = (document: Opened, depth: number): Document => {
+    size += document.text.length;
+    if (size > MAX_NEUROML_BYTES) fail(document.root, `passes the limit of ${MAX_NEUROML_BYTES / 1e6} MB in all.`);
+    const includes = new Map<Element, Document>();
+    for (const element of childrenOf(document.root, 'include')) {
+      allow(element, ['href']);
+      const href = required(element, 'href');
+      if (/^([a-z][a-z\d+.-]+:|[/\\]{2})/i.test(href))
+        fail(element, `names ${quote(href)}, and nothing is fetched. Download it, and give its path.`);
+      const target = includedName(document.name, href);
+      if (seen.has(target)) continue;
+      seen.add(target);
+      if (depth >= MAX_DEPTH) fail(element, `nests too deeply. The limit is ${MAX_DEPTH} levels.`);
+      if (seen.size > MAX_FILES) fail(element, `is one too many. The limit is ${MAX_FILES} files.`);
+      includes.set(element, follow(openIncluded(target, inputs, element), depth + 1));
+    }
+    return { ...document, includes };
+  };
+  return follow(open(name, inputs, false), 0);
+}
+
+/** The name of each file that came in, with what it would be if the first file were called `as`. */
+export function renamed({ name, includes }: Document, as: string): [string, string][] {
+  const inner = [...includes].flatMap(([element, file]) => renamed(file, includedName(as, required(element, 'href'))));
+  return [[name, as], ...inner];
+}
+
+/** The top-level elements of every file. */
+export function componentsOf({ root, includes }: Document): Element[] {
+  return [...root.children.filter(({ tag }) => tag !== 'include'), ...[...includes.values()].flatMap(componentsOf)];
+}
+
+/** A span of a file's text, with the elements of each included file in place of its `<include>`. */
+function inlined({ text, root, includes }: Document, from: number, to: number): string {
+  let [joined, at] = ['', from];
+  for (const element of childrenOf(root, 'include')) {
+    const inner = includes.get(element);
+    const [first, last] = [inner?.root.children.at(0), inner?.root.children.at(-1)];
+    joined += text.slice(at, element.start);
+    if (inner && first && last) joined += inlined(inner, first.start, last.end);
+    at = element.end;
+  }
+  return joined + text.slice(at, to);
+}
+
+/** The text of one NeuroML file that needs no other, to be saved as UTF-8. */
+export function selfContained(document: Document): string {
+  return inlined(document, 0, document.text.length).replace(/^(<\?xml[^>]*encoding\s*=\s*["'])[^"']*/, '$1UTF-8');
+}

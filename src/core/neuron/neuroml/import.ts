@@ -1,0 +1,73 @@
+/** Cells that start from a NeuroML file, as others start from a preset. */
+import type { Experiment } from '../../experiment/experiment';
+import type { Inputs } from '../../experiment/inputs';
+import { FileError } from '../../files/error';
+import { population } from '../schema/populations';
+import { quote, refuse, type Problem } from '../../problem';
+import { isObject, type JsonObject } from '../../schema/fields';
+import { childOf, fill } from '../../schema/tree';
+import { listed, readCell, type ImportedCell } from './cell';
+import { readDocument } from './documents';
+
+/** Whether the key at this path names a NeuroML file. */
+export const isCellFile = (path: string): boolean => /^populations\.[^.]+\.cell\.file$/.test(path);
+
+/** An error is reported at the key `path`. */
+export function importCell(file: string, path: string, inputs: Inputs): ImportedCell {
+  try {
+    return readCell(readDocument(file, inputs));
+  } catch (error) {
+    if (error instanceof FileError) refuse(path, `Cannot use ${quote(file)}. ${error.message}`);
+    throw error;
+  }
+}
+
+function importsOf({ populations }: JsonObject, inputs: Inputs) {
+  return Object.entries(isObject(populations) ? populations : {}).flatMap(([name, group]) => {
+    const [own, path] = [childOf(group, 'cell'), `populations.${name}.cell.file`];
+    if (!isObject(group) || !isObject(own) || typeof own.file !== 'string' || own.file === '') return [];
+    if (own.preset !== undefined) refuse(path, 'A cell starts from "preset" or from "file". Remove one.');
+    return [{ name, group, own, path, file: own.file, ...importCell(own.file, path, inputs) }];
+  });
+}
+
+const temperaturesOf = (imports: ImportedCell[]): number[] => [
+  ...new Set(imports.flatMap(({ temperatures }) => temperatures)),
+];
+
+/** The experiment's own temperature goes before that of the files. */
+export function withImportedCells(raw: JsonObject, inputs: Inputs): JsonObject {
+  if (!isObject(raw.populations)) return raw;
+  const imports = importsOf(raw, inputs);
+  const groups = imports.map(({ name, group, own, file, cell }) => {
+    const field = { ...population.fields.cell, presetKey: 'file', presets: { [file]: cell } };
+    return [name, { ...group, cell: fill(field, own) }] as const;
+  });
+  const temperature = raw.temperature ?? temperaturesOf(imports).at(0);
+  return {
+    ...raw,
+    ...(temperature !== undefined && { temperature }),
+    populations: { ...raw.populations, ...Object.fromEntries(groups) },
+  };
+}
+
+const feelsTemperature = ({ channels }: JsonObject): boolean =>
+  Object.values(isObject(channels) ? channels : {}).some((each) => childOf(each, 'q10') ?? childOf(each, 'nernst'));
+
+/** Refuses files that disagree on the temperature, and gives warnings. `raw` is the experiment with no defaults. */
+export function checkImports(raw: JsonObject, { inputs, axes }: Experiment): Problem[] {
+  const imports = importsOf(raw, inputs);
+  const isGiven = raw.temperature !== undefined || axes.some(({ path }) => path === 'temperature');
+  const taken = isGiven ? [] : temperaturesOf(imports);
+  if (taken.length > 1)
+    refuse('temperature', `The NeuroML networks differ in temperature: ${taken.join(' and ')} °C. Give this key.`);
+  const isUnset = !isGiven && taken.length === 0;
+  return imports.flatMap(({ path, cell, unused, temperatures }) => {
+    const isTaken = !isGiven && temperatures.length > 0;
+    const imported = isTaken ? `the cell and the temperature of ${taken[0]} °C are` : 'the cell is';
+    return [
+      unused.length > 0 && `Only ${imported} imported, without ${listed(unused)}.`,
+      isUnset && feelsTemperature(cell) && 'This cell depends on temperature. Set "temperature", or it is 6.3 °C.',
+    ].flatMap((message) => (message ? [{ path, message }] : []));
+  });
+}

@@ -1,0 +1,48 @@
+/** A `<species>` and its concentration model, as a calcium pool. */
+import { quote } from '../../problem';
+import type { JsonObject } from '../../schema/fields';
+import type { Components } from './components';
+import { allow, fail, optional, required, typeOf, type Element } from './element';
+import { amount, positive, tidy } from './quantities';
+
+export interface Pool {
+  calcium: JsonObject;
+  /** In mM. */
+  outside: number;
+}
+
+const SHARED = ['type', 'ion', 'restingConc', 'decayConstant'];
+
+const MODELS: Record<string, (model: Element, area: number) => JsonObject> = {
+  // Its shell lies inside a sphere with the cell's area. The depth is that of a flat shell with the same volume.
+  decayingPoolConcentrationModel(model, area) {
+    allow(model, [...SHARED, 'shellThickness']);
+    const thickness = positive(model, 'shellThickness', 'length');
+    const share = thickness / Math.sqrt(area / (4 * Math.PI));
+    return { depth: tidy(thickness * (1 - share + share ** 2 / 3)) };
+  },
+  fixedFactorConcentrationModel(model) {
+    allow(model, [...SHARED, 'rho']);
+    return { gain: amount(model, 'rho', 'rho_factor') };
+  },
+};
+
+export function expectCalcium(element: Element): void {
+  const ion = optional(element, 'ion') ?? required(element, 'id');
+  if (ion !== 'ca') fail(element, `is for the ion ${quote(ion)}. It is supported only with ion="ca".`);
+}
+
+export function readPool(species: Element, area: number, components: Components): Pool {
+  allow(species, ['ion', 'concentrationModel', 'initialConcentration', 'initialExtConcentration', 'segmentGroup']);
+  expectCalcium(species);
+  const model = components.named(species, 'concentrationModel', /concentrationModel/i);
+  return {
+    calcium: {
+      ...typeOf(model, MODELS)(model, area),
+      rest: amount(model, 'restingConc', 'concentration'),
+      tau: positive(model, 'decayConstant', 'time'),
+      initial: amount(species, 'initialConcentration', 'concentration'),
+    },
+    outside: amount(species, 'initialExtConcentration', 'concentration'),
+  };
+}

@@ -1,0 +1,173 @@
+/** The size, time step and scheme that the points of one shape share. */
+import { VALUE_BYTES } from '../experiment/experiment';
+import { snap, type Scope } from '../experiment/scope';
+import { samplesIn, type Timing } from '../experiment/timing';
+import { formatCount, formatNumber, formatQuantity, formatScaled, roundDown } from '../format';
+import type { ResourceEstimate } from '../experiment/model';
+import { refuse, type Problem } from '../problem';
+import { product } from '../product';
+import { checkScene } from './checks';
+import { cellCount, describeShape, nodesInCell, pointsOf, type Grid } from './grid';
+import { macrocellsAsked } from './macrocells';
+import { measureStride, spectrumSamples, spectrumStride } from './measures';
+import { SOLIDS } from './medium';
+import { resolutionOf, type Resolution } from './resolution';
+import { galerkinOf, type WaveSettings } from './schema/experiment';
+import { reachOf, type Scheme } from './scheme';
+import { fieldsOf } from './scheme-fields';
+import { isStark } from './survey';
+import { readingsOf } from './tables';
+import { sceneWarnings } from './warnings';
+
+export interface WaveResources extends ResourceEstimate {
+  grid: Grid;
+  scheme: Scheme;
+  /** The first and last step that measures and maps cover. */
+  window: [number, number];
+  /** The steps between the samples that the summary's measures see. It divides `sampleEvery`. */
+  measureEvery: number;
+  /** The run holds one frequency, at which the error of the time step is taken out. */
+  toned: boolean;
+  /** Along each axis, if the experiment says how many. */
+  macrocells?: number[];
+}
+
+/** More than any one device holds. A device's own limit is checked when it is chosen. */
+const MAX_MEMORY_BYTES = 2 ** 38;
+const MAX_POSITIONS = 100_000;
+/** Past this many steps, a running mean in float32 drifts by more than about 0.1%. */
+const RMS_STEPS = 1e6;
+
+/** The arrays of the scheme, with the margins that the stencil reads. */
+function memoryOf(grid: Grid, scheme: Scheme, word: number): number {
+  const [rank, maps] = [grid.axes.length, Number(scheme.peak) + Number(scheme.rms)];
+  const { relaxations } = scheme;
+  const padded = product(grid.axes.map(({ cells }) => cells + 2 * reachOf(scheme)));
+  const layers = grid.axes.reduce((sum, { before, after, cells }) => sum + (before + after) / cells, 0);
+  // A GPU keeps a second copy of a line's state.
+  const spare = rank === 1 ? fieldsOf(scheme, rank, 'state', 'map').length : 0;
+  // The pressure is kept twice, for the step before and the step after.
+  const arrays = 1 + fieldsOf(scheme, rank, 'field', 'state', 'map', 'medium', 'links').length;
+  if (!scheme.dg) return word * ((arrays + spare) * padded + 3 * layers * cellCount(grid));
+  const copies = Math.min(scheme.dg.stages, 3);
+  const medium = 3 + 2 * relaxations + 2 * grid.axes.filter(({ before, after }) => before + after > 0).length;
+  return word * padded * (medium + nodesInCell(grid) * (copies * (rank + 1 + relaxations + layers) + maps));
+}
+
+/** The work of a point's step, or of a node's, over that of a point at order 2 in 2D. */
+function weightOf({ axes }: Grid, { order, density, relaxations, dg }: Scheme): number {
+  if (dg) return 1.5 * dg.stages * (axes.length + 1 + relaxations);
+  return ((2 + order * axes.length) / 6) ** 0.5 * (density ? 1.5 : 1) * (1 + relaxations / 4);
+}
+
+/** The grid of the same proportions that takes at most this share of the memory. */
+export function smallerGrid(scope: Scope<WaveSettings>, share: number): Problem {
+  const { grid, order: margin } = resolutionOf(scope);
+  const { spacing, axes } = grid;
+  const volume = (factor: number): number =>
+    product(axes.map(({ points, before, after }) => Math.max(points * factor, 2) + before + after + margin));
+  // The absorbing layers hold more for each point, and their share grows as the grid shrinks.
+  const fits = (factor: number): boolean => volume(factor) <= 0.9 * share * volume(1);
+  let factor = 1;
+  while (!fits(factor) && factor > 1e-12) factor *= 0.99;
+  const shape = describeShape(axes.map(({ points }) => Math.max(Math.floor(points * factor), 2)));
+  const wider = formatQuantity(-roundDown(-spacing / factor, 3), 'm');
+  return { path: 'grid', message: `${shape} points would fit, which is the same size at a spacing of ${wider}.` };
+}
+
+function schemeOf(scope: Scope<WaveSettings>, { order, demands }: Resolution): Scheme {
+  const { density, relaxations, regions } = demands.survey;
+  const kinds = [...scope.settings.fields.values()].map(({ kind }) => kind);
+  const solids = [...regions.values()].flatMap(({ solid }) => solid || []);
+  const gated = solids.length > 0 || (density && [...regions.values()].some(isStark));
+  const dg = galerkinOf(scope);
+  return {
+    ...{ order, density: density || gated, contrast: density, gated, relaxations, soft: solids.includes(SOLIDS.soft) },
+    ...{ peak: kinds.includes('peak'), rms: kinds.includes('rms'), ...(dg && { dg }) },
+  };
+}
+
+function windowOf(scope: Scope<WaveSettings>, { dt, steps }: Timing): [number, number] {
+  const { window } = scope.settings.record;
+  if (!window) return [0, steps];
+  const [from, to] = window.map((edge) => snap(scope.shared(edge) / dt));
+  const [first, last] = [Math.ceil(from), Math.min(Math.floor(to), steps)];
+  if (first >= last)
+    refuse('record.window', `This covers no step of the run, which lasts from 0 to ${formatNumber(steps * dt, 9)} s.`);
+  return [first, last];
+}
+
+function outputOf(
+  scope: Scope<WaveSettings>,
+  grid: Grid,
+  timing: Timing,
+  word: number,
+): Pick<ResourceEstimate, 'sampleWidth' | 'sampleBytes'> {
+  const digits = word === 8 ? 22 : 13;
+  let [sampleWidth, rowBytes] = [0, 0];
+  for (const [name, probe] of scope.settings.probes) {
+    const count = probe.kind === 'line' ? scope.shared(probe.count) : 1;
+    rowBytes += count * (digits + (probe.kind === 'line' || sampleWidth === 0 ? 16 : 0));
+    if ((sampleWidth += count) > MAX_POSITIONS)
+      refuse(
+        `probes.${name}`,
+        `This brings the positions to ${formatCount(sampleWidth)}. The limit is ${formatCount(MAX_POSITIONS)}.`,
+      );
+  }
+  let sampleBytes = rowBytes * samplesIn(timing, 0, timing.steps).count;
+  for (const field of scope.settings.fields.values()) {
+    const each =
+      (field.format === 'csv' ? 0 : word) + (field.format === 'npy' ? 0 : digits + 10 + 7 * grid.axes.length);
+    sampleBytes += each * product(pointsOf(grid)) * readingsOf(scope, field, timing).count;
+  }
+  return { sampleWidth, sampleBytes };
+}
+
+export function waveResources(scope: Scope<WaveSettings>): WaveResources {
+  const { precision, probes, order, dt, grid: given } = scope.settings;
+  const resolution = resolutionOf(scope);
+  const { grid, timing, demands, expected } = resolution;
+  const word = VALUE_BYTES[precision];
+  const scheme = schemeOf(scope, resolution);
+  const memoryBytes = memoryOf(grid, scheme, word);
+  if (memoryBytes > MAX_MEMORY_BYTES) {
+    const [needed, limit] = [memoryBytes, MAX_MEMORY_BYTES].map((bytes) => formatScaled(bytes, 'B'));
+    refuse(
+      'grid',
+      `This needs ${needed} of memory, and the limit on any device is ${limit}. ${smallerGrid(scope, MAX_MEMORY_BYTES / memoryBytes).message}`,
+    );
+  }
+
+  const window = windowOf(scope, timing);
+  checkScene(scope, grid, timing);
+  const warnings = [...resolution.warnings, ...sceneWarnings(scope, resolution)];
+  const highest = Math.max(0, ...demands.excitations.map((excitation) => excitation.highest));
+  const measureEvery = measureStride(timing, window, highest);
+  const spectrumEvery = spectrumStride(scope, 0, grid, timing.dt * measureEvery);
+  if (scheme.rms && word === 4 && window[1] - window[0] > RMS_STEPS)
+    warnings.push({
+      path: 'fields',
+      message: 'An RMS map over more than a million steps drifts in f32. Shorten record.window, or use f64.',
+    });
+  return {
+    ...timing,
+    ...outputOf(scope, grid, timing, word),
+    nodes: cellCount(grid) * nodesInCell(grid),
+    weight: weightOf(grid, scheme),
+    memoryBytes:
+      memoryBytes + 4 * probes.size * spectrumSamples(probes.size, timing.steps, measureEvery * spectrumEvery),
+    warnings,
+    grid,
+    scheme,
+    window,
+    measureEvery,
+    toned: demands.toned && scheme.order > 2 && !scheme.dg,
+    expectedError: expected.error,
+    chosen: {
+      ...(!given.spacing && { 'grid.spacing': grid.spacing }),
+      ...(!order && !scheme.dg && { order: scheme.order }),
+      ...(!dt && { dt: timing.dt }),
+    },
+    macrocells: macrocellsAsked(scope, grid),
+  };
+}

@@ -1,0 +1,164 @@
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { formatScaled } from '../../../core/format';
+import { Memo } from '../../../core/memo';
+import { Timeline } from '../../trace/timeline';
+import { assemble } from './assemble';
+import { ADDRESS_LIMIT, CODE_RANGE_MB, freeCpuMemory, MAX_PAGES, PAGE } from '../../host-memory';
+import { TaskRunner, type HelperRequest, type Tasks, type Workload } from './tasks';
+
+/** Memory is only freed once every thread has collected it, so small ones are used again. */
+const POOLED_BYTES = 2 ** 28;
+
+class Helper {
+  ready = false;
+  readonly loaded = new Set<number>();
+  private readonly worker: Worker;
+  private readonly waiting: ((events: Float64Array) => void)[] = [];
+
+  /** A helper's error is left unhandled: it ends the device's thread, which the engine reports. */
+  constructor(
+    script: string,
+    private readonly thread: number,
+  ) {
+    this.worker = new Worker(script, { resourceLimits: { codeRangeSizeMb: CODE_RANGE_MB } });
+    this.worker.on('message', (events: Float64Array | null) => {
+      if (events) this.waiting.shift()?.(events);
+      else this.ready = true;
+    });
+  }
+
+  send(request: HelperRequest): void {
+    this.worker.postMessage(request);
+  }
+
+  end(): void {
+    void this.worker.terminate();
+  }
+
+  run(id: number, workload: Workload, tasks: Tasks): Promise<Float64Array> {
+    if (!this.loaded.has(id)) this.send({ kind: 'load', id, workload, thread: this.thread });
+    this.loaded.add(id);
+    this.send({ kind: 'run', id, tasks });
+    return new Promise((resolve) => this.waiting.push(resolve));
+  }
+}
+
+export interface Crew {
+  /** Runs the calls on up to `threads` threads, and returns each thread's events. */
+  run(entry: string, calls: Int32Array, width: number, threads: number, after?: Int32Array): Promise<Float64Array[]>;
+  dismiss(withMemory: boolean): void;
+}
+
+/** The CPU as a device: this thread and its helpers, working on shared WebAssembly memory. */
+export class CpuBackend {
+  readonly kind = 'cpu';
+  readonly timeline = new Timeline();
+  private readonly helpers: Helper[] = [];
+  private readonly modules = new Memo<Promise<WebAssembly.Module>>(128);
+  private readonly spareMemories: WebAssembly.Memory[] = [];
+  private crews = 0;
+  private closed = false;
+
+  constructor(
+    readonly threads: number,
+    private readonly helperScript: string,
+  ) {}
+
+  compile(key: string, print: () => string): Promise<WebAssembly.Module> {
+    return this.modules.get(key, () => assemble(print()));
+  }
+
+  room(bytes: number): Promise<number> {
+    return Promise.resolve(Math.min(bytes, freeCpuMemory()));
+  }
+
+  /** Its contents are whatever its last user left. */
+  allocate(bytes: number, limit = PAGE * MAX_PAGES): WebAssembly.Memory {
+    if (bytes > limit) {
+      throw new Error(
+        `This needs ${formatScaled(bytes, 'B')}, and the CPU's limit is ${formatScaled(limit, 'B')}. Make the run smaller, or use a GPU.`,
+      );
+    }
+    if (ADDRESS_LIMIT < Infinity) return this.allocateExactly(bytes);
+    const memory = this.spareMemories.pop() ?? new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: true });
+    memory.grow(Math.max(0, Math.ceil((bytes - memory.buffer.byteLength) / PAGE)));
+    return memory;
+  }
+
+  /** Starts helpers ahead of need. Until one is ready, the others do its share. */
+  warm(threads: number): void {
+    if (this.closed) return;
+    while (this.helpers.length < Math.min(threads, this.threads) - 1)
+      this.helpers.push(new Helper(this.helperScript, this.helpers.length + 1));
+  }
+
+  async allReady(): Promise<void> {
+    this.warm(this.threads);
+    while (!this.helpers.every(({ ready }) => ready)) await setTimeout(5);
+  }
+
+  crew(workload: Workload): Crew {
+    const id = this.crews++;
+    const runner = new TaskRunner(workload);
+    return {
+      run: async (entry, calls, width, threads, after) => {
+        this.warm(threads);
+        const helpers = this.helpers.filter(({ ready }) => ready).slice(0, threads - 1);
+        const shared = new SharedArrayBuffer(8 + 16 * (helpers.length + 1));
+        const counts = new Int32Array(shared, 0, 2);
+        const [own, ...others] = Array.from({ length: helpers.length + 1 }, (_, i): Tasks => ({
+          entry,
+          calls,
+          width,
+          after,
+          counts,
+          times: new Float64Array(shared, 8 + 16 * i, 2),
+        }));
+        const theirs = helpers.map((helper, i) => helper.run(id, workload, others[i]));
+        // While the helpers start, this thread stores the batch before and reads its messages.
+        await setImmediate();
+        // A helper that was ended in mid-call would be waited for without end.
+        if (this.closed) throw new Error('the device was closed');
+        const events = [runner.run(own), ...(await Promise.all(theirs))];
+        this.note([own, ...others]);
+        return events;
+      },
+      dismiss: (withMemory) => {
+        for (const helper of this.helpers) if (helper.loaded.delete(id)) helper.send({ kind: 'unload', id });
+        const pooled = workload.memory.buffer.byteLength <= POOLED_BYTES || ADDRESS_LIMIT < Infinity;
+        if (withMemory && pooled) this.spareMemories.push(workload.memory);
+      },
+    };
+  }
+
+  /** Only a host that shares its thread needs this: helpers end with the thread that started them. */
+  close(): void {
+    this.closed = true;
+    for (const helper of this.helpers) helper.end();
+  }
+
+  /** A memory reserves address space for all that it may grow to, so under a limit none can grow, and all are used again. */
+  private allocateExactly(bytes: number): WebAssembly.Memory {
+    const spare = this.spareMemories.findIndex(({ buffer }) => buffer.byteLength >= bytes);
+    if (spare >= 0) return this.spareMemories.splice(spare, 1)[0];
+    // The spare ones are too small, and V8 would collect them only when the address space is already full.
+    if (this.spareMemories.length > 0) {
+      this.spareMemories.length = 0;
+      globalThis.gc?.();
+    }
+    const pages = Math.max(Math.ceil(bytes / PAGE), 1);
+    return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
+  }
+
+  /** The device computes from when its first thread begins until its last ends. */
+  private note(ofThreads: Tasks[]): void {
+    let [start, end, worked] = [Infinity, 0, 0];
+    for (const { times } of ofThreads) {
+      if (times[0] === 0) continue;
+      [start, end, worked] = [Math.min(start, times[0]), Math.max(end, times[1]), worked + times[1] - times[0]];
+    }
+    this.timeline.launched(1);
+    if (end > start) this.timeline.note({ activity: 'compute', start, end, breadth: worked / (end - start) });
+  }
+}

@@ -1,0 +1,101 @@
+/** The part of the CPU back end that every thread runs: take a task, call its kernel, and repeat. */
+
+import { now } from '../../trace/clock';
+import { drive, type Driver } from '../../drivers';
+
+/** A compiled module with the addresses that it works on. Its events are numbered from `firstLane`. */
+export interface Kernel {
+  module: WebAssembly.Module;
+  addresses: Record<string, number>;
+  firstLane: number;
+  /** Lanes from here on only pad the last vector. */
+  lanes: number;
+}
+
+export interface Workload {
+  memory: WebAssembly.Memory;
+  kernels: Kernel[];
+  /** Calls go to this, where a model's time loop is written around its kernels. */
+  driver?: Driver;
+}
+
+/** Calls of one function. */
+export interface Tasks {
+  entry: string;
+  /** For each call, `width` numbers: the index of its kernel, then its arguments. */
+  calls: Int32Array;
+  width: number;
+  /** For each call, how many must have ended before it starts. Without this they are independent. */
+  after?: Int32Array;
+  /** On shared memory: the calls that threads have taken, and those that have ended. */
+  counts: Int32Array;
+  /** On shared memory: when this thread began and ended, if it took any call. */
+  times: Float64Array;
+}
+
+export type HelperRequest =
+  | { kind: 'load'; id: number; workload: Workload; thread: number }
+  | { kind: 'run'; id: number; tasks: Tasks }
+  | { kind: 'unload'; id: number };
+
+export type Functions = Record<string, (...args: number[]) => unknown>;
+
+/** Hears of a kernel's events as they happen. */
+export type Listener = (lane: number, step: number, code: number) => void;
+
+const [TAKEN, ENDED] = [0, 1];
+/** Most waits are shorter than it takes to wake a thread. */
+const SPINS = 20_000;
+
+function waitFor(counts: Int32Array, wanted: number): void {
+  for (let spins = 0, ended; (ended = Atomics.load(counts, ENDED)) < wanted; spins++)
+    if (spins > SPINS) Atomics.wait(counts, ENDED, ended);
+}
+
+export class TaskRunner {
+  private readonly functions: Functions[];
+  private events = new Float64Array(3 * 1024);
+  private logged = 0;
+
+  /** The host's own `thread` is 0. */
+  constructor({ memory, kernels, driver }: Workload, thread = 0) {
+    const listeners: Listener[] = [];
+    const exported = kernels.map(({ module, addresses, firstLane, lanes }, i) => {
+      const logEvent = (lane: number, step: number, code: number): void => {
+        if (lane < lanes) this.log(firstLane + lane, step, code);
+      };
+      const tellDriver: Listener = (lane, step, code) => {
+        if (lane < lanes) listeners[i](lane, step, code);
+      };
+      return new WebAssembly.Instance(module, { host: { memory, logEvent, tellDriver, thread, ...addresses } })
+        .exports as Functions;
+    });
+    this.functions = driver ? drive(driver, exported, memory, listeners) : exported;
+  }
+
+  /** Works until no call is left, and returns the events that its own calls logged. */
+  run({ entry, calls, width, after, counts, times }: Tasks): Float64Array<ArrayBuffer> {
+    for (let at; (at = Atomics.add(counts, TAKEN, 1) * width) < calls.length;) {
+      times[0] ||= now();
+      if (after) waitFor(counts, after[at / width]);
+      this.functions[calls[at]][entry](...calls.subarray(at + 1, at + width));
+      if (!after) continue;
+      Atomics.add(counts, ENDED, 1);
+      Atomics.notify(counts, ENDED);
+    }
+    if (times[0] > 0) times[1] = now();
+    const events = this.events.slice(0, this.logged);
+    this.logged = 0;
+    return events;
+  }
+
+  private log(lane: number, step: number, code: number): void {
+    if (this.logged === this.events.length) {
+      const full = this.events;
+      (this.events = new Float64Array(2 * full.length)).set(full);
+    }
+    this.events[this.logged++] = lane;
+    this.events[this.logged++] = step;
+    this.events[this.logged++] = code;
+  }
+}

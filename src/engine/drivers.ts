@@ -1,0 +1,20 @@
+import { neuronDriver, type Circuit } from './neuron/cpu/driver';
+import { elementDriver, type ElementWorkplace } from './wave/dg/cpu/driver';
+import { waveDriver, type Workplace } from './wave/fd/cpu/driver';
+import type { Functions, Listener } from './backend/cpu/tasks';
+
+/** A time loop that runs in every thread, around a model's kernels. Its data is copied to each, but for what is shared. */
+export type Driver =
+  { name: 'wave'; data: Workplace } | { name: 'elements'; data: ElementWorkplace } | { name: 'neuron'; data: Circuit };
+
+/** Gives the functions that tasks call. It may add a listener for each kernel. */
+export function drive(
+  driver: Driver,
+  kernels: Functions[],
+  memory: WebAssembly.Memory,
+  listeners: Listener[],
+): Functions[] {
+  if (driver.name === 'neuron') return neuronDriver(kernels, memory, driver.data, listeners);
+  if (driver.name === 'elements') return kernels.map((functions) => elementDriver(functions, memory, driver.data));
+  return kernels.map((functions) => waveDriver(functions, memory, driver.data));
+}

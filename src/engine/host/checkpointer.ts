@@ -1,0 +1,101 @@
+/** Writes the checkpoints of one launch, as often as their cost allows. */
+import { existsSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { messageOf } from '../../core/problem';
+import { ArrayWriter } from '../store/arrays';
+import {
+  checkpointAt,
+  flush,
+  isSound,
+  MUCH_SOLVING,
+  writeCheckpoint,
+  type Checkpoint,
+  type Head,
+} from '../store/checkpoint';
+import { isDiskFull } from '../store/disk';
+import type { SpoolWriter } from '../store/spool';
+import type { LaunchRequest } from './protocol';
+
+/** Solving goes on for this many times as long as the last checkpoint took, and for a second at least. */
+const SOLVING_A_COST = 40;
+const LEAST_MS = 1000;
+/** For the cost of the first. */
+const BYTES_A_MS = 5e5;
+
+export class Checkpointer {
+  /** Where the launch goes on from. */
+  readonly from: Checkpoint | undefined;
+  readonly arrays: ArrayWriter;
+  private costMs: number;
+  private since: number | undefined;
+  private flushed = new Map<string, number>();
+  private failed = false;
+
+  constructor(
+    private readonly request: LaunchRequest,
+    private readonly rows: SpoolWriter,
+    private readonly notice: (message: string) => void,
+  ) {
+    const { from, folder, resources, points } = request;
+    this.arrays = new ArrayWriter(folder);
+    this.costMs = (resources.memoryBytes * points.length) / BYTES_A_MS;
+    if (!from) return;
+    this.from = existsSync(from) && isSound(from) ? checkpointAt(from) : undefined;
+    if (this.from) {
+      rows.adopt(this.from.spool, this.from.extents);
+      this.arrays.adopt(join(dirname(from), this.from.spool), this.from.arrays);
+    } else {
+      notice('A checkpoint is damaged, so its points start again.');
+    }
+  }
+
+  /** The clock starts when this is first asked, which should be after the first batch: a driver may compile in it. */
+  get due(): boolean {
+    const { keep, checkpointSeconds } = this.request;
+    if (!keep) return false;
+    const now = performance.now();
+    const usual = Math.max(SOLVING_A_COST * this.costMs, LEAST_MS);
+    return now - (this.since ??= now) >= (checkpointSeconds === undefined ? usual : 1000 * checkpointSeconds);
+  }
+
+  /** No batch may be under way. A disk that has no room for a checkpoint may still have room for the results. */
+  async write(
+    state: Pick<Head, 'step' | 'plannedAt' | 'stop' | 'seconds'>,
+    pieces: Parameters<typeof writeCheckpoint>[2],
+    proceed: () => boolean,
+  ): Promise<void> {
+    const { keep, points, resources, spool, from } = this.request;
+    if (!keep) return;
+    const started = performance.now();
+    const arrays = [...this.arrays.lengths];
+    const work = state.step * resources.nodes * points.length;
+    const head = {
+      ...state,
+      points,
+      kind: keep.kind,
+      work,
+      spool: basename(spool),
+      extents: this.rows.extents,
+      arrays,
+    };
+    if (state.seconds >= MUCH_SOLVING) await this.flushOutput();
+    try {
+      if ((await writeCheckpoint(keep.file, head, pieces, proceed)) && from) rmSync(from, { force: true });
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
+      if (!this.failed)
+        this.notice(`There is no room for a checkpoint (${messageOf(error)}). The run goes on without.`);
+      this.failed = true;
+    }
+    this.since = performance.now();
+    this.costMs = this.since - started;
+  }
+
+  /** So that a checkpoint outlasts a power cut. */
+  private async flushOutput(): Promise<void> {
+    for (const file of this.rows.written) await flush(file);
+    for (const [file, bytes] of this.arrays.lengths)
+      if (this.flushed.get(file) !== bytes) await flush(join(this.request.folder, file));
+    this.flushed = new Map(this.arrays.lengths);
+  }
+}

@@ -1,0 +1,36 @@
+/** The files of the cache folder that hold what was measured, as JSON with an entry for each set-up. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeFile } from 'atomically';
+import { cacheFolder } from '../../places';
+
+/** Each node of a cluster may add its own, so only the newest are kept. */
+const MOST_ENTRIES = 256;
+
+export class CacheFile<Entry> {
+  private readonly path: string;
+
+  constructor(name: string) {
+    this.path = join(cacheFolder(), name);
+  }
+
+  /** The file may have been damaged, so the caller checks what it gets. */
+  get(key: string): Partial<Entry> | undefined {
+    return this.readAll()[key] ?? undefined;
+  }
+
+  /** A cache that cannot be written only means measuring again next time. */
+  async set(key: string, entry: Entry): Promise<void> {
+    const others = Object.entries(this.readAll()).filter(([other]) => other !== key);
+    const text = JSON.stringify(Object.fromEntries([...others, [key, entry] as const].slice(-MOST_ENTRIES)), null, 2);
+    await writeFile(this.path, text, { timeout: 0 }).catch(() => undefined);
+  }
+
+  private readAll(): Record<string, Partial<Entry> | null | undefined> {
+    try {
+      return { ...(JSON.parse(readFileSync(this.path, 'utf8')) as Record<string, Partial<Entry>>) };
+    } catch {
+      return {};
+    }
+  }
+}

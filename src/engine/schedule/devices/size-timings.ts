@@ -1,0 +1,34 @@
+import { loadExperiment } from '../../../core/models';
+import type { DeviceInfo } from '../../../core/messages';
+import { PROBLEMS, type ProblemName, type SizeTiming } from '../../../core/profile/sizes';
+import type { Devices } from './devices';
+
+const SIZE_SECONDS = 0.1;
+/** A device is spared the larger sizes once a measurement holds fewer steps than this. */
+const LEAST_STEPS = 8;
+
+/** Times a problem at each size that a device has the room and the speed for. Devices take turns. */
+export async function* timeSizes(
+  devices: Devices,
+  chosen: DeviceInfo[],
+  problem: ProblemName,
+  seconds = SIZE_SECONDS,
+): AsyncGenerator<SizeTiming> {
+  const going = new Set(chosen);
+  for (const { size, experiment } of PROBLEMS[problem].cases) {
+    if (going.size === 0) return;
+    const { memoryBytes } = loadExperiment(JSON.stringify(experiment())).launchGroups[0].resources;
+    for (const device of going) {
+      const { api } = await devices.open(device);
+      if ((await api.room(memoryBytes)) < memoryBytes) {
+        going.delete(device);
+        continue;
+      }
+      // The host's own code is slow until it has run for a while.
+      if (size === PROBLEMS[problem].cases[0].size) await api.measure(experiment(), seconds);
+      const { stepsPerSecond, setupSeconds } = await api.measure(experiment(), seconds);
+      if (stepsPerSecond * seconds < LEAST_STEPS) going.delete(device);
+      yield { problem, device, size, stepSeconds: 1 / stepsPerSecond, setupSeconds };
+    }
+  }
+}

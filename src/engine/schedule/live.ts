@@ -1,0 +1,96 @@
+import { readExperiment } from '../../core/models';
+import { launchGroupsOf } from '../../core/experiment/launch-groups';
+import type { Choice, Frame, LiveControl } from '../../core/messages';
+import { messageOf } from '../../core/problem';
+import { chooseDevices } from './devices/choose';
+import type { Connection } from './devices/connection';
+import { checkLiveRoom } from './devices/free-memory';
+import type { Engine } from './engine';
+import { inputsAt, type InputPaths } from '../store/inputs/inputs';
+import type { LiveRequest } from '../host/protocol';
+
+export interface LiveListener {
+  frame: (frame: Frame) => void;
+  choice: (choice: Choice) => void;
+  failed: (message: string) => void;
+}
+
+/** Keeps a window's live run on the device that its controls ask for. */
+export class LiveRun {
+  private connection: Connection | undefined;
+  private wanted: LiveRequest | undefined;
+  private routing = false;
+  /** What the device was chosen for. */
+  private demand = '';
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly listener: LiveListener,
+  ) {}
+
+  control(control: LiveControl, inputs: InputPaths = {}): void {
+    this.wanted = { ...control, inputs };
+    if (!this.routing) void this.route();
+  }
+
+  frameDrawn(): void {
+    this.connection?.tell((api) => api.frameDrawn());
+  }
+
+  stop(): void {
+    this.wanted = undefined;
+    this.leave();
+  }
+
+  private readonly lost = ({ message }: Error): void => {
+    this.leave();
+    this.listener.failed(`The device stopped: ${message}. Run again to restart it.`);
+  };
+
+  /** The window forgets the choice of device, so the next control makes it again. */
+  private readonly failed = (message: string): void => {
+    this.demand = '';
+    this.listener.failed(message);
+  };
+
+  private leave(): void {
+    this.connection?.off('frame', this.listener.frame).off('liveFailed', this.failed).off('lost', this.lost);
+    this.connection?.tell((api) => api.stopLive());
+    this.connection = undefined;
+  }
+
+  private async route(): Promise<void> {
+    this.routing = true;
+    for (let sent; this.wanted && this.wanted !== sent;) {
+      const control = (sent = this.wanted);
+      try {
+        const connection = await this.connect(control);
+        if (this.wanted === control) connection.tell((api) => api.control(control));
+      } catch (error) {
+        this.leave();
+        this.listener.failed(messageOf(error));
+      }
+    }
+    this.routing = false;
+  }
+
+  private async connect(control: LiveRequest): Promise<Connection> {
+    const experiment = readExperiment(control.experiment, inputsAt(control.inputs));
+    const launchGroups = launchGroupsOf(experiment);
+    const { nodes, memoryBytes } = launchGroups[0].resources;
+    const demand = [control.device, experiment.settings.precision, experiment.model.name, nodes, memoryBytes].join();
+    if (this.connection && demand === this.demand) return this.connection;
+
+    const { devices, costs } = this.engine;
+    const choice = await chooseDevices(devices, costs, control.device, { experiment, launchGroups }, true);
+    const connection = await devices.open(choice.devices[0]);
+    await checkLiveRoom(connection, choice.devices[0], { experiment, launchGroups });
+    if (connection !== this.connection) {
+      this.leave();
+      this.connection = connection.on('frame', this.listener.frame).on('liveFailed', this.failed).on('lost', this.lost);
+    }
+    this.demand = demand;
+    this.listener.choice(choice);
+    return connection;
+  }
+}

@@ -1,0 +1,70 @@
+/** The files that an experiment names, on disk. */
+import { realpathSync } from 'node:fs';
+import { sep } from 'node:path';
+import type { Inputs } from '../../../core/experiment/inputs';
+import { FileError } from '../../../core/files/error';
+import { checkSize, limitByName, LIMITS, type Limit } from '../../../core/files/limits';
+import { Memo } from '../../../core/memo';
+import { messageOf } from '../../../core/problem';
+import { own } from '../../../core/schema/fields';
+import { readStart, statPlain } from './plain';
+
+/** Where each file is, by the name that the experiment gives it. */
+export type InputPaths = Record<string, string>;
+
+export const READ_CAUSES: Record<string, string | undefined> = {
+  ENOENT: 'There is no such file.',
+  EACCES: 'There is no permission to read this file.',
+};
+
+const recent = new Memo<Uint8Array>(16);
+
+const DATA_FILE = /\.(?:csv|tsv|txt|dat|swc|nml|npy|png|bin|raw)$/i;
+const hiddenIn = (path: string): string[] =>
+  path.split(/[/\\]/).filter((part) => /^(?:\.(?!\.?$)|AppData$)/i.test(part));
+
+/**
+ * A run copies its inputs into results that may be sent back, and any bytes pass for raw numbers. So an experiment
+ * cannot name the places where keys and settings are kept, by its own words or through a link.
+ */
+function checkNotPrivate(name: string, path: string): void {
+  const real = realpathSync(path);
+  const hidden = hiddenIn(name).length > 0 || hiddenIn(real).some((part) => !hiddenIn(path).includes(part));
+  if ((hidden && !DATA_FILE.test(real)) || /^(?:\/private)?\/(?:etc|proc|sys)\//.test(real))
+    throw new FileError(
+      `${real} is a hidden or system file, which the results would hold a copy of. If it is data, copy it beside the experiment.`,
+    );
+}
+
+function readWhole(name: string, path: string, limit: Limit): Uint8Array {
+  // Windows signs in to a host as soon as a path names it.
+  if (/^[/\\]{2}|^[/\\]\?\?[/\\]/.test(name))
+    throw new FileError('It names another machine or a device. Copy the file beside the experiment.');
+  const { size, mtimeMs } = statPlain(path);
+  checkNotPrivate(name, path);
+  for (const each of [limit, limitByName(name)]) checkSize(size, each);
+  return recent.get([path, size, mtimeMs].join(' '), () => readStart(path, size));
+}
+
+/** Each file is read once, so an experiment sees one version of it. */
+export function diskInputs(locate: (name: string) => string | undefined): Inputs {
+  const known = new Map<string, Uint8Array>();
+  return {
+    read(name, limit = LIMITS.array) {
+      const path = locate(name);
+      if (path === undefined) throw new FileError('It was not opened with the experiment.');
+      try {
+        const bytes = known.get(name) ?? readWhole(name, path, limit);
+        known.set(name, bytes);
+        return bytes;
+      } catch (error) {
+        if (error instanceof FileError) throw error;
+        const cause = READ_CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+        const advice = sep === '/' && name.includes('\\') ? ' Only Windows takes \\ between folders. Write /.' : '';
+        throw new FileError(`${cause} It was looked for at ${path}.${advice}`);
+      }
+    },
+  };
+}
+
+export const inputsAt = (paths: InputPaths): Inputs => diskInputs((name) => own(paths, name));

@@ -1,0 +1,33 @@
+/** Reads a file whose name came from elsewhere, and which may thus be a device, a pipe, or of any size. */
+import { closeSync, openSync, readSync, statSync, type Stats } from 'node:fs';
+import { FileError } from '../../../core/files/error';
+import { checkSize, LIMITS } from '../../../core/files/limits';
+
+/** Nothing is opened: opening a pipe waits for a writer, and opening a device may set it going. */
+export function statPlain(path: string): Stats {
+  const stats = statSync(path);
+  if (stats.isDirectory()) throw new FileError('This is a folder, not a file.');
+  if (!stats.isFile()) throw new FileError('This is a device or a pipe, not a file. Save its data as a file.');
+  return stats;
+}
+
+/** No more than `size` bytes: files such as those of /proc say that they are empty, and go on without end. */
+export function readStart(path: string, size: number): Uint8Array {
+  const bytes = Buffer.allocUnsafeSlow(size);
+  const descriptor = openSync(path, 'r');
+  try {
+    let length = 0;
+    for (let read = 1; read > 0 && length < size; length += read)
+      read = readSync(descriptor, bytes, length, size - length, null);
+    return bytes.subarray(0, length);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** For run.json and its like. Throws a `FileError` for one that is too large, or is no file. */
+export function readRecordJson(path: string): unknown {
+  const { size } = statPlain(path);
+  if (size > 0) checkSize(size, LIMITS.record);
+  return JSON.parse(new TextDecoder().decode(readStart(path, size)));
+}

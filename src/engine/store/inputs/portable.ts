@@ -1,0 +1,46 @@
+/** An experiment with copies of its files, so that it runs wherever its folder is moved. */
+import { basename, parse } from 'node:path';
+import type { Experiment } from '../../../core/experiment/experiment';
+import type { Inputs } from '../../../core/experiment/inputs';
+import { isDeviceName } from '../../../core/files/names';
+import { readDocument, selfContained } from '../../../core/neuron/neuroml/documents';
+import { isCellFile } from '../../../core/neuron/neuroml/import';
+import type { Json } from '../../../core/schema/fields';
+import { withValue } from '../../../core/schema/tree';
+
+/** A NeuroML file with its includes written into it, so that it can be read anywhere. */
+export function wholeNeuroml(name: string, inputs: Inputs): Uint8Array {
+  const document = readDocument(name, inputs);
+  const includes = document.root.children.some(({ tag }) => tag === 'include');
+  return includes ? new TextEncoder().encode(selfContained(document)) : inputs.read(name);
+}
+
+/** What a copy of one of an experiment's files holds. It needs no other file. */
+export function copyOf({ files, inputs }: Experiment, name: string): Uint8Array {
+  const isCell = [...files].some(([path, file]) => file === name && isCellFile(path));
+  return isCell ? wholeNeuroml(name, inputs) : inputs.read(name);
+}
+
+/** A name that every system takes for a plain file. Windows drops a dot at the end. */
+function portableName(name: string): string {
+  const plain = basename(name.replaceAll('\\', '/'))
+    .slice(-100)
+    .replace(/[^\w.-]|^\.|\.$/g, '_');
+  return isDeviceName(plain) ? `_${plain}` : plain;
+}
+
+/** The experiment as a results folder holds it: it names copies under `inputs/`, which `copies` lists. */
+export function portable({ model, filled, files }: Experiment): { experiment: Json; copies: Map<string, string> } {
+  const copies = new Map<string, string>();
+  let experiment: Json | undefined = filled;
+  for (const [path, name] of files) {
+    const plain = parse(portableName(name));
+    const isTaken = (copy: string): boolean =>
+      [...copies.values()].some((other) => other.toLowerCase() === copy.toLowerCase());
+    let copy = copies.get(name) ?? `inputs/${plain.base}`;
+    for (let n = 2; !copies.has(name) && isTaken(copy); n++) copy = `inputs/${plain.name}-${n}${plain.ext}`;
+    copies.set(name, copy);
+    experiment = withValue(model.schema, experiment, path.split('.'), copy);
+  }
+  return { experiment: experiment ?? filled, copies };
+}

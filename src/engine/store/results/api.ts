@@ -1,0 +1,112 @@
+/** What a reader thread does. All of it may take long. */
+import { existsSync } from 'node:fs';
+import { version } from '../../../../package.json';
+import type { PointRequest, StandIn } from '../../../core/bridge/runs';
+import type { CsvStyle, PointResults } from '../../../core/messages';
+import { SPIKES_FILE } from '../../../core/experiment/model';
+import { OccupiedError } from '../work';
+import { passesExcel, savePoint, saveRun, saveTable, tablesPastExcel } from './copy';
+import { contentsOf, releaseOf, type Tables } from './folder';
+import { movement } from './movement';
+import { isProbeFile, readPoint } from './point';
+import { refinements } from './refine';
+import { experimentOf, keepInputs, readableIn, readInputs, refusalOf, sourceIn, type Source } from './source';
+import { partWith, readSummary, within, type SummaryRequest } from './summary';
+import { launchesIn, withSpooledPoint } from './unfinished';
+
+const firstPart = (folder: string): string => contentsOf(folder).parts.at(0) ?? folder;
+const source = (folder: string): Promise<Source> => sourceIn(firstPart(folder));
+
+/** Gives nothing unless this release refuses the experiment `of` the run in a folder. */
+async function standIn(folder: string, of: Source): Promise<StandIn | undefined> {
+  const refusal = refusalOf(of);
+  if (refusal === undefined) return undefined;
+  // A run that never had its turn has no results to show.
+  if (contentsOf(folder).form === 'empty') throw new Error(refusal);
+  const { text, paths } = await readableIn(firstPart(folder));
+  return { refusal, text, inputs: readInputs(paths) };
+}
+
+/** Gives the tables that hold a point: a folder's, a shard's, or some that are made from the spool. */
+async function withPoint<T>(
+  folder: string,
+  point: number,
+  wanted: (file: string) => boolean,
+  use: (tables: Tables) => T | Promise<T>,
+): Promise<T> {
+  const { form, parts, files } = contentsOf(folder);
+  if (form !== 'begun') return use({ parts: [partWith(parts, point)], files });
+  try {
+    const { model, settings } = experimentOf(await readableIn(parts[0]));
+    return await withSpooledPoint({ work: parts[0], tables: model.tables(settings), point }, wanted, use);
+  } catch (error) {
+    if (existsSync(parts[0]) && contentsOf(folder).form === 'begun') throw error;
+    // It has finished meanwhile.
+    return withPoint(folder, point, wanted, use);
+  }
+}
+
+const isPlotted = (file: string): boolean => isProbeFile(file) || file === SPIKES_FILE;
+
+function summary(folder: string, request: SummaryRequest): PointResults {
+  const { form, parts } = contentsOf(folder);
+  if (form !== 'begun') return readSummary(parts, request);
+  return within(launchesIn(parts[0]), request.measures.length, request.from, request.count);
+}
+
+export const readerApi = {
+  contentsOf,
+  source,
+  standIn,
+  readInputs,
+  keepInputs,
+  passesExcel,
+  tablesPastExcel,
+  summary,
+  /** Refuses a point of another release: a rerun would move by the change of release, and not by its finer step. */
+  refinements(folder: string, of: Source, point: number) {
+    const release = releaseOf(folder, point) ?? version;
+    if (release !== version)
+      throw new Error(
+        `Spikewave ${release} solved this point, and a rerun by ${version} may differ for that reason alone. Run the experiment again, and check the new run.`,
+      );
+    return refinements(experimentOf(of), point);
+  },
+  /** Refuses a folder whose experiment cannot be read. */
+  async overview(folder: string) {
+    const { form } = contentsOf(folder);
+    return { form, points: form === 'empty' ? 0 : experimentOf(await readableIn(firstPart(folder))).points };
+  },
+  point: (folder: string, request: PointRequest) =>
+    withPoint(folder, request.point, isPlotted, (tables) => readPoint(tables, request)),
+  movement(folder: string, point: number, other: string, measures: string[]) {
+    const [before, after] = [
+      summary(folder, { measures, from: point, count: 1 }),
+      summary(other, { measures, from: 0, count: 1 }),
+    ];
+    const failure = [...before.failures, ...after.failures].at(0);
+    if (failure)
+      throw new Error(`The ${before.failures.length > 0 ? 'run' : 'rerun'} ${failure.status}: ${failure.cause}`);
+    return withPoint(folder, point, isPlotted, (tables) => ({
+      ...movement(tables, point, other),
+      measures: measures.map((column, i) => ({ column, before: before.measures[i], after: after.measures[i] })),
+    }));
+  },
+  saveTable(folder: string, { file, point, csv }: { file: string; point?: number; csv: CsvStyle }, target: string) {
+    if (point === undefined) return saveTable(contentsOf(folder), file, target, csv);
+    const isWanted = (other: string): boolean => other === file;
+    return withPoint(folder, point, isWanted, (tables) => savePoint(tables, file, point, target, csv));
+  },
+  /** Gives false where the target holds results, and replacing them was not asked for. */
+  async saveRun(folder: string, target: string, csv: CsvStyle, force: boolean): Promise<boolean> {
+    try {
+      await saveRun(contentsOf(folder), target, csv, force);
+      return true;
+    } catch (error) {
+      if (error instanceof OccupiedError) return false;
+      throw error;
+    }
+  },
+};
+
+export type ReaderApi = typeof readerApi;

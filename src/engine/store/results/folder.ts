@@ -1,0 +1,157 @@
+/** Says what a results folder holds. Nothing here changes it. */
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { RunInfo } from '../../../core/bridge/runs';
+import { FORMAT_VERSION } from '../../../core/experiment/experiment';
+import { messageOf } from '../../../core/problem';
+import { readRecordJson } from '../inputs/plain';
+import { unfinishedIn, unfinishedShards } from '../../schedule/jobs/resume';
+import { shardList } from '../shards/share';
+import { sideOf, surveyShards, type FinishedShard } from '../shards/survey';
+import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE, WORK_FOLDER } from '../names';
+import { difference } from '../identity';
+import { liesWithin, refuseLinks } from '../links';
+import { partWith } from './summary';
+import { launchesIn } from './unfinished';
+
+export interface Contents extends Pick<
+  RunInfo,
+  'done' | 'failed' | 'devices' | 'seconds' | 'trouble' | 'resumable' | 'share' | 'warnings'
+> {
+  /** `shards` are not merged yet. A run that has `begun` has no tables, but a spool. An `empty` folder has nothing of a run. */
+  form: 'whole' | 'shards' | 'begun' | 'empty';
+  finished: boolean;
+  /** A living process is writing it. */
+  busy?: boolean;
+  points?: number;
+  startedAt?: string;
+  /** The folders that hold tables: itself, its shards, or its work. The first also has the experiment. */
+  parts: string[];
+  files: string[];
+}
+
+const RECORD = z.object({
+  program: z.string().optional(),
+  solvedBy: z.record(z.string(), z.array(z.int())).optional(),
+  points: z.object({ total: z.int().min(0), failed: z.int().min(0) }),
+  devices: z.array(z.object({ name: z.string() })),
+  timings: z.object({ startedAt: z.string(), solveSeconds: z.number().catch(0) }),
+  warnings: z.array(z.string()).optional(),
+  files: z.array(z.string()),
+});
+
+const NOTHING: Contents = { form: 'empty', finished: false, done: 0, failed: 0, devices: [], parts: [], files: [] };
+
+const namesOf = (devices: { name: string }[]): string[] => [...new Set(devices.map(({ name }) => name))];
+
+function readRecord(folder: string): z.infer<typeof RECORD> {
+  const path = join(folder, RECORD_FILE);
+  if (!statSync(path).isFile()) throw new Error(`${RECORD_FILE} is not a file.`);
+  let json: unknown;
+  try {
+    json = readRecordJson(path);
+  } catch (error) {
+    throw new Error(`${RECORD_FILE} cannot be read: ${messageOf(error)}`, { cause: error });
+  }
+  if (z.object({ version: z.number().gt(FORMAT_VERSION) }).safeParse(json).success)
+    throw new Error('A newer version of Spikewave wrote these results.');
+  const record = RECORD.safeParse(json).data;
+  if (!record) throw new Error(`${RECORD_FILE} is damaged, or is not one of Spikewave's.`);
+  return record;
+}
+
+/** A file that is merely gone gets its own error when it is read. */
+const isOdd = (folder: string, file: string): boolean => existsSync(join(folder, file)) && !liesWithin(folder, file);
+
+function whole(folder: string): Contents {
+  const { points, devices, timings, warnings, files } = readRecord(folder);
+  // Points that were lost with a device leave the run's work behind. So does a later run that was to replace it.
+  const left = points.failed > 0 ? unfinishedIn(folder) : undefined;
+  return {
+    form: 'whole',
+    resumable: left?.startedAt === timings.startedAt && !left.running,
+    finished: true,
+    points: points.total,
+    done: points.total,
+    failed: points.failed,
+    devices: namesOf(devices),
+    seconds: timings.solveSeconds,
+    startedAt: timings.startedAt,
+    warnings,
+    parts: [folder],
+    files: files.filter((file) => PLAIN_FILE.test(file) && !isOdd(folder, file)),
+  };
+}
+
+function shards(folder: string): Contents | undefined {
+  const found = surveyShards(folder).finished.sort((a, b) => a.shard.index - b.shard.index);
+  const first = found.at(0);
+  if (!first) return undefined;
+  if (found.some((one) => one.shard.count !== first.shard.count || difference(sideOf(one), sideOf(first))))
+    throw new Error('This folder holds shards of different runs. "spikewave merge" says how they differ.');
+  const sum = (of: (one: FinishedShard) => number): number => found.reduce((total, one) => total + of(one), 0);
+  const here = new Set(found.map(({ shard }) => shard.index));
+  const absent = Array.from({ length: first.shard.count }, (_, i) => i + 1).filter((index) => !here.has(index));
+  return {
+    form: 'shards',
+    finished: absent.length === 0,
+    points: first.sweepPoints,
+    done: sum(({ points }) => points.total),
+    failed: sum(({ points }) => points.failed),
+    devices: namesOf(found.flatMap(({ devices }) => devices)),
+    seconds: sum(({ timings }) => timings.solveSeconds),
+    startedAt: found.map(({ timings }) => timings.startedAt).sort()[0],
+    trouble: absent.length > 0 ? `It lacks ${shardList(absent)} of ${first.shard.count}.` : undefined,
+    warnings: [...new Set(found.flatMap(({ warnings }) => warnings))],
+    parts: found.map((one) => one.folder),
+    files: first.files,
+  };
+}
+
+function begun(folder: string): Contents | undefined {
+  const attempts = unfinishedShards(folder);
+  if (attempts.length > 0)
+    return { ...NOTHING, form: 'begun', parts: [attempts[0]], trouble: 'None of its shards has finished.' };
+  const [work, found] = [join(folder, WORK_FOLDER), unfinishedIn(folder)];
+  if (!found) {
+    const trouble = 'An older version of Spikewave began it, and kept nothing to resume from. Run it again.';
+    return existsSync(join(work, EXPERIMENT_FILE)) ? { ...NOTHING, form: 'begun', parts: [work], trouble } : undefined;
+  }
+  const { points, startedAt, share, running } = found;
+  const launches = launchesIn(work);
+  return {
+    ...{ ...NOTHING, form: 'begun', points, startedAt, share, parts: [work], busy: running, resumable: !running },
+    warnings: found.warnings,
+    done: found.pointsDone,
+    failed: launches.reduce((sum, { failures }) => sum + failures.length, 0),
+    devices: namesOf(launches.flatMap(({ devices }) => devices)),
+    trouble: running ? 'Another program is running it.' : undefined,
+  };
+}
+
+export function contentsOf(folder: string): Contents {
+  refuseLinks(folder);
+  const isWhole = (): boolean => existsSync(join(folder, RECORD_FILE));
+  // A run that finishes meanwhile takes its work away.
+  try {
+    const found = isWhole() ? undefined : (shards(folder) ?? begun(folder) ?? NOTHING);
+    if (found && !isWhole()) return found;
+  } catch (error) {
+    if (!isWhole()) throw error;
+  }
+  return whole(folder);
+}
+
+/** The release of Spikewave that solved a point, if the folder says. */
+export function releaseOf(folder: string, point: number): string | undefined {
+  const { form, parts } = contentsOf(folder);
+  if (form === 'empty') return undefined;
+  if (form === 'begun') return launchesIn(parts[0]).find(({ points }) => points.includes(point))?.program;
+  const part = partWith(parts, point);
+  const record =
+    form === 'whole' ? readRecord(folder) : surveyShards(folder).finished.find((one) => one.folder === part);
+  return Object.entries(record?.solvedBy ?? {}).find(([, points]) => points.includes(point))?.[0] ?? record?.program;
+}
+
+export type Tables = Pick<Contents, 'parts' | 'files'>;

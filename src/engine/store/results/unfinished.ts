@@ -1,0 +1,75 @@
+/** The points that an unfinished run has done. It may still be running. */
+import { closeSync, mkdirSync, mkdtempSync, openSync, readSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { Table } from '../../../core/experiment/model';
+import { CsvWriter } from '../csv';
+import { progressIn, type Entered } from '../journal';
+import { extentFile, ExtentReader, spoolIsWhole, type Extent } from '../spool';
+import type { Tables } from './folder';
+
+const BUFFER_ROWS = 2 ** 12;
+const KEPT_MS = 2000;
+
+/** A summary is asked for in pieces, and its journal is read once for all of them. */
+let recent: { key: string; launches: Entered[] } | undefined;
+
+export function launchesIn(work: string): Entered[] {
+  const stats = statSync(join(work, 'journal'), { throwIfNoEntry: false });
+  if (!stats) return [];
+  const key = [work, stats.size, stats.mtimeMs].join();
+  if (recent?.key === key) return recent.launches;
+  recent = { key, launches: progressIn(work).launches };
+  setTimeout(() => recent?.key === key && (recent = undefined), KEPT_MS).unref();
+  return recent.launches;
+}
+
+/** The part of an extent from a point's first row on. */
+function from(point: number, descriptor: number, extent: Extent, width: number): Extent {
+  const first = new Float64Array(1);
+  let [low, high] = [0, extent.rows];
+  while (low < high) {
+    const middle = Math.floor((low + high) / 2);
+    readSync(descriptor, first, 0, 8, extent.offset + 8 * width * middle);
+    if (first[0] < point) low = middle + 1;
+    else high = middle;
+  }
+  return { ...extent, offset: extent.offset + 8 * width * low, rows: extent.rows - low };
+}
+
+function writeTable(path: string, { columns }: Table, table: number, { spool, extents }: Entered, point: number): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const names = columns.map(({ name }) => name);
+  const csv = new CsvWriter(path, names, 'plain');
+  try {
+    for (const extent of extents[table]) {
+      const descriptor = openSync(extentFile(spool, table, extent), 'r');
+      try {
+        const rest = from(point, descriptor, extent, columns.length);
+        const reader = new ExtentReader(descriptor, rest, columns.length, BUFFER_ROWS);
+        reader.take(point, (values, start, end) => csv.rows(columns, values, start, end));
+      } finally {
+        closeSync(descriptor);
+      }
+    }
+  } finally {
+    csv.close();
+  }
+}
+
+/** Writes those of one point's tables that are `wanted`, as the run will, for as long as they are used. */
+export async function withSpooledPoint<T>(
+  { work, tables, point }: { work: string; tables: Table[]; point: number },
+  wanted: (file: string) => boolean,
+  use: (written: Tables) => T | Promise<T>,
+): Promise<T> {
+  const launch = launchesIn(work).find(({ points }) => points.includes(point));
+  if (!launch || !spoolIsWhole(launch.spool, launch.extents)) throw new Error(`Point ${point} has no results yet.`);
+  const folder = mkdtempSync(join(tmpdir(), 'spikewave-point-'));
+  try {
+    tables.forEach((table, i) => wanted(table.file) && writeTable(join(folder, table.file), table, i, launch, point));
+    return await use({ parts: [folder], files: tables.map(({ file }) => file).filter(wanted) });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

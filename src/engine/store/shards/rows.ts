@@ -1,0 +1,87 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { join } from 'node:path';
+import { SUMMARY_FILE } from '../../../core/experiment/model';
+
+const [NEWLINE, QUOTE, ZERO, NINE] = ['\n', '"', '0', '9'].map((character) => character.charCodeAt(0));
+
+/**
+ * Reads a CSV file as bytes, in whole rows, so that no number is ever printed anew. The file is open only while the
+ * buffer fills, since thousands are read side by side.
+ */
+export class RowReader {
+  private bytes: Buffer;
+  private at = 0;
+  private filled = 0;
+  private offset = 0;
+
+  constructor(
+    readonly path: string,
+    bufferBytes: number,
+  ) {
+    this.bytes = Buffer.allocUnsafe(bufferBytes);
+  }
+
+  /** The next row, whatever it holds. It is good until the next call. */
+  row(): Buffer | undefined {
+    let end = this.rowEnd(this.at);
+    while (end < 0 && this.refill()) end = this.rowEnd(this.at);
+    return end < 0 ? undefined : this.bytes.subarray(this.at, (this.at = end));
+  }
+
+  /** Hands over the rows of a point, if they come next, as ranges of a buffer. True if there may be more. */
+  take(point: number, use: (bytes: Buffer, from: number, to: number) => void): boolean {
+    const from = this.at;
+    let end;
+    while ((end = this.rowEnd(this.at)) >= 0 && pointAt(this.bytes, this.at) === point) this.at = end;
+    use(this.bytes, from, this.at);
+    return end < 0 && this.refill();
+  }
+
+  get exhausted(): boolean {
+    return this.at === this.filled && !this.refill();
+  }
+
+  /** Past the end of the row that starts there, or -1 if the buffer does not hold it all. */
+  private rowEnd(from: number): number {
+    const { bytes, filled } = this;
+    for (let at = from, quoted = false; at < filled; at++) {
+      const byte = bytes[at];
+      if (byte > QUOTE) continue;
+      if (byte === QUOTE) quoted = !quoted;
+      else if (byte === NEWLINE && !quoted) return at + 1;
+    }
+    return -1;
+  }
+
+  private refill(): boolean {
+    const old = this.bytes;
+    if (this.filled - this.at === old.length) this.bytes = Buffer.allocUnsafe(2 * old.length);
+    this.filled = old.copy(this.bytes, 0, this.at, this.filled);
+    this.at = 0;
+    const descriptor = openSync(this.path, 'r');
+    try {
+      const read = readSync(descriptor, this.bytes, this.filled, this.bytes.length - this.filled, this.offset);
+      this.offset += read;
+      this.filled += read;
+      return read > 0;
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+}
+
+/** The point of each row of a shard's summary. */
+export function pointsIn(folder: string): number[] {
+  const reader = new RowReader(join(folder, SUMMARY_FILE), 2 ** 16);
+  const points: number[] = [];
+  reader.row();
+  for (let row; (row = reader.row());) points.push(pointAt(row, 0));
+  return points;
+}
+
+/** The number that a row begins with, or -1. */
+export function pointAt(bytes: Buffer, from: number): number {
+  let [point, at] = [0, from];
+  for (; bytes[at] >= ZERO && bytes[at] <= NINE; at++) point = 10 * point + bytes[at] - ZERO;
+  return at > from ? point : -1;
+}

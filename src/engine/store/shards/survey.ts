@@ -1,0 +1,189 @@
+/** Finds the shards in some folders, and says what keeps them from being one whole run. */
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { z } from 'zod';
+import { FileError } from '../../../core/files/error';
+import { InputError, messageOf, problemWith, type Problem } from '../../../core/problem';
+import { readRecordJson } from '../inputs/plain';
+import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE } from '../names';
+import { difference, IDENTITY, sideAt, type Side } from '../identity';
+import { liesWithin } from '../links';
+import { ATTEMPT, SHARD_FILE, SHARDS_FOLDER, type ShardFacts } from './folder';
+import { MAX_SHARDS, shardList, type Shard } from './share';
+
+const whole = z.int().min(0);
+const ordinal = z.int().min(1).max(MAX_SHARDS);
+/** JSON has no NaN, which is the time of a launch that failed. */
+const seconds = z.number().catch(0);
+
+interface ShardRecord extends ShardFacts {
+  /** The release that finished it. */
+  program: string;
+}
+
+const RECORD: z.ZodType<ShardRecord> = z.object({
+  program: z.string(),
+  shard: z.object({ index: ordinal, count: ordinal }).refine(({ index, count }) => index <= count),
+  identity: IDENTITY,
+  sweepPoints: whole,
+  points: z.object({ total: whole, failed: whole }),
+  solvedBy: z.record(z.string(), z.array(whole)).optional(),
+  resolutions: z
+    .array(
+      z.object({
+        points: z.array(whole).optional(),
+        chosen: z.record(z.string(), z.number()),
+        expectedError: z.number().optional(),
+      }),
+    )
+    .optional(),
+  lostPoints: whole,
+  timeUnit: z.string(),
+  devices: z.array(z.looseObject({ id: z.string(), name: z.string(), kind: z.enum(['cpu', 'gpu']) })),
+  deviceReason: z.string(),
+  timings: z.object({ startedAt: z.string(), solveSeconds: seconds, writeSeconds: seconds, totalSeconds: seconds }),
+  warnings: z.array(z.string()).default([]),
+  csv: IDENTITY.shape.csv,
+  files: z.array(z.string().regex(PLAIN_FILE)),
+  sizes: z.array(whole),
+  failures: z.array(
+    z.object({ point: whole, status: z.enum(['diverged', 'failed']), time: z.number().optional(), cause: z.string() }),
+  ),
+});
+
+export interface FinishedShard extends ShardRecord {
+  folder: string;
+}
+
+export interface Survey {
+  finished: FinishedShard[];
+  damaged: { folder: string; cause: string; shard?: Shard }[];
+  /** Attempts that are running, or were killed. */
+  begun: Shard[];
+}
+
+export const sideOf = ({ identity, folder }: FinishedShard): Side => sideAt(identity, join(folder, EXPERIMENT_FILE));
+
+function shardNamed(name: string): Shard | undefined {
+  const found = /^(\d+)-of-(\d+)$/.exec(name);
+  return found ? { index: Number(found[1]), count: Number(found[2]) } : undefined;
+}
+
+/** The shard, or what is wrong with it. */
+function readShard(folder: string): FinishedShard | string {
+  let record: ShardRecord;
+  if (existsSync(join(folder, SHARD_FILE)) && !liesWithin(folder, SHARD_FILE))
+    return `${SHARD_FILE} is a link, or no plain file`;
+  try {
+    record = RECORD.parse(readRecordJson(join(folder, SHARD_FILE)));
+  } catch (error) {
+    if (error instanceof FileError) return `${SHARD_FILE} cannot be read. ${error.message.slice(0, -1)}`;
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT') return `${SHARD_FILE} is missing`;
+    return code ? messageOf(error) : `${SHARD_FILE} is garbled, or from another version of Spikewave`;
+  }
+  for (const [i, file] of record.files.entries()) {
+    const size = statSync(join(folder, file), { throwIfNoEntry: false })?.size;
+    if (size === undefined) return `${file} is missing`;
+    if (!liesWithin(folder, file)) return `${file} is a link, or no plain file`;
+    if (size !== record.sizes[i]) return `${file} has ${size} bytes, and was written with ${record.sizes[i]}`;
+  }
+  return { ...record, folder };
+}
+
+const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+
+/** `given` is what `--out` named, its shards/, or the folder of one shard. */
+export function surveyShards(given: string): Survey {
+  const survey: Survey = { finished: [], damaged: [], begun: [] };
+  const add = (folder: string): void => {
+    const found = readShard(folder);
+    if (typeof found === 'string') survey.damaged.push({ folder, cause: found, shard: shardNamed(basename(folder)) });
+    else survey.finished.push(found);
+  };
+  if (!isFolder(given)) return survey;
+  if (existsSync(join(given, SHARD_FILE))) {
+    add(given);
+    return survey;
+  }
+  const parent = isFolder(join(given, SHARDS_FOLDER)) ? join(given, SHARDS_FOLDER) : given;
+  for (const name of readdirSync(parent).sort()) {
+    const attempt = shardNamed(name.slice(ATTEMPT.length).split('-').slice(0, 3).join('-'));
+    if (name.startsWith(ATTEMPT) && attempt) survey.begun.push(attempt);
+    else if (shardNamed(name) && !isFolder(join(parent, name, SHARDS_FOLDER))) add(join(parent, name));
+  }
+  return survey;
+}
+
+const PROBLEMS_SHOWN = 10;
+
+function absence(folder: string): string {
+  if (!existsSync(folder)) return 'There is no such folder.';
+  if (!isFolder(folder)) return 'This is a file. Name the folders that "run --shard" wrote to.';
+  if (existsSync(join(folder, RECORD_FILE))) return 'This folder holds the results of a whole run, and no shards.';
+  return 'This folder holds no shards. "spikewave run FILE --out DIR --shard i/n" makes one.';
+}
+
+/** One of the largest group that belong together, so that the odd ones are those that get named. */
+function typical(shards: FinishedShard[]): FinishedShard {
+  const counts = new Map<string, number>();
+  let [best, most] = [shards[0], 0];
+  for (const one of shards) {
+    const key = JSON.stringify([one.shard.count, one.identity]);
+    const count = (counts.get(key) ?? 0) + 1;
+    counts.set(key, count);
+    if (count > most) [best, most] = [one, count];
+  }
+  return best;
+}
+
+/** Every shard of one run, in order. Refuses anything less, or more. */
+export function completeSet(folders: string[]): FinishedShard[] {
+  const problems: Problem[] = [];
+  const complain = (source: string, message: string): void => void problems.push(problemWith(source, message));
+  const surveys = folders.map((folder) => {
+    const survey = surveyShards(folder);
+    if (Object.values(survey).flat().length === 0) complain(folder, absence(folder));
+    return survey;
+  });
+  const finished = surveys.flatMap((survey) => survey.finished);
+  const damaged = surveys.flatMap((survey) => survey.damaged);
+  const begun = surveys.flatMap((survey) => survey.begun);
+  for (const { folder, cause } of damaged)
+    complain(folder, `This shard is damaged: ${cause}. Run it again, with --force.`);
+
+  const model = finished.length > 0 ? typical(finished) : undefined;
+  const count = model?.shard.count ?? Math.min(begun.at(0)?.count ?? 0, MAX_SHARDS);
+  const byIndex = new Map<number, FinishedShard>();
+  for (const one of finished) {
+    const { index } = one.shard;
+    const other =
+      one.shard.count === count
+        ? model && difference(sideOf(one), sideOf(model))
+        : `it is one of ${one.shard.count} shards, not of ${count}`;
+    const twin = byIndex.get(index);
+    if (other) complain(one.folder, `This shard does not belong with ${model?.folder ?? ''}: ${other}.`);
+    else if (twin) complain(one.folder, `Shard ${index}/${count} is given twice: here, and in ${twin.folder}.`);
+    else byIndex.set(index, one);
+  }
+  const hidden = problems.splice(PROBLEMS_SHOWN).length;
+  if (hidden > 0) complain('', `And ${hidden} more like these.`);
+
+  const indicesOf = (shards: (Shard | undefined)[]): Set<number> =>
+    new Set(shards.flatMap((shard) => (shard?.count === count ? [shard.index] : [])));
+  const [broken, started] = [indicesOf(damaged.map(({ shard }) => shard)), indicesOf(begun)];
+  const absent = Array.from({ length: count }, (_, i) => i + 1).filter((i) => !byIndex.has(i) && !broken.has(i));
+  const [unfinished, missing] = [true, false].map((state) => absent.filter((i) => started.has(i) === state));
+  if (unfinished.length > 0)
+    complain(
+      '',
+      `Unfinished: ${shardList(unfinished)} of ${count}. Wait for what still runs, and finish the rest with "spikewave resume".`,
+    );
+  if (missing.length > 0)
+    complain(
+      '',
+      `Missing: ${shardList(missing)} of ${count}. Run ${missing.length > 1 ? 'each, as ' : 'it '}with --shard ${missing[0]}/${count}, or name the folder that holds it.`,
+    );
+  if (problems.length > 0) throw new InputError(problems);
+  return [...byIndex.values()].sort((a, b) => a.shard.index - b.shard.index);
+}

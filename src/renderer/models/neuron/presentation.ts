@@ -1,0 +1,29 @@
+import type { Presentation } from '../presentation';
+import { ChannelEditor } from './ChannelEditor';
+import { scopeOf } from './circuit';
+import { neuronForms } from './forms';
+import { LivePlots } from './LivePlots';
+import { PopulationView } from './PopulationView';
+import { neuronSweeps } from './sweeps';
+import { SPANS } from './watched';
+
+export const neuronPresentation: Presentation = {
+  View: PopulationView,
+  Plots: LivePlots,
+  tabs: { Channels: ChannelEditor },
+  // The view of one compartment says little.
+  plotsHeight: ({ launchGroups }) => (launchGroups[0].resources.nodes === 1 ? '66%' : '44%'),
+  /** The first cell, over a span that suits the experiment, at a speed that fills the span in about five seconds. */
+  start({ experiment, launchGroups }) {
+    const { steps, dt } = launchGroups[0].resources;
+    const { populations, projections } = scopeOf(experiment).settings;
+    const [[population, { cell }]] = populations;
+    const longest = cell.calcium ? 500 : projections.size > 0 ? 200 : 100;
+    const span = SPANS.find((option) => option >= Math.min(steps * dt, longest) - dt) ?? longest;
+    return { watch: { model: 'neuron', population, cell: 0, span }, speed: span / 5 };
+  },
+  pacing: () => ({ speeds: [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 40, 100, 200, 500, 1000], realTime: 1000, nudge: 1 }),
+  timeUnitFor: () => ({ unit: 'ms', factor: 1 }),
+  forms: neuronForms,
+  sweep: neuronSweeps,
+};

@@ -1,0 +1,37 @@
+import { shapeOf } from '../../../core/neuron/shape/sites';
+import { variablesOf, type Variable } from '../../../core/neuron/variables';
+import { feedOf } from '../../state/feed';
+import { useScope } from './circuit';
+
+export const { useWatch, watch, useFrame, onFrames } = feedOf('neuron');
+
+/** The lengths of the past that plots can show, in ms. */
+export const SPANS = [10, 25, 50, 100, 200, 500, 1000];
+
+export interface Site {
+  population: string;
+  cell: number;
+  /** In a cell with a morphology. */
+  compartment?: number;
+}
+
+interface Watched extends Site {
+  variables: Variable[];
+  populations: string[];
+}
+
+/** The cell whose traces are shown. If an edit took it away, the nearest one that is left. */
+export function useWatched(): Watched {
+  const scope = useScope();
+  const wanted = useWatch();
+  const all = [...scope.settings.populations];
+  const [name, { size }] = all.find(([key]) => key === wanted.population) ?? all[0];
+  const shape = shapeOf(scope, name);
+  return {
+    population: name,
+    cell: Math.min(wanted.cell, scope.shared(size) - 1),
+    compartment: shape && Math.min(wanted.compartment ?? shape.soma, shape.count - 1),
+    variables: variablesOf(scope.settings, name),
+    populations: all.map(([key]) => key),
+  };
+}

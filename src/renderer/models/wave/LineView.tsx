@@ -1,0 +1,125 @@
+/** A 1D field as a line, over the picture of its past. */
+import type { PointerEvent } from 'react';
+import type { Picture } from '../../../core/messages';
+import { shareOf, valueAt } from '../../plots/spans';
+import type { Area } from '../../ui/size';
+import { Board } from './Board';
+import { Chart, type Extent } from './Chart';
+import { gridSamples, nearest, timeExtent, timeSamples } from './extents';
+import { flatProjection } from './MapView';
+import { usePalette } from './palette';
+import { pathThrough, spotIn } from './pointer';
+import { Raster, type Samples } from './Raster';
+import { useScene } from './scene';
+import { useColouring, useDisplay, useShown, useWatch } from './state';
+import { useSight, Zoomable } from './Zoomable';
+
+const HEADROOM = 1.15;
+
+/** The least and the greatest value in each column of pixels, so that a narrow pulse keeps its height. */
+function curve(samples: Samples, picture: Picture, y: Extent, { width, height }: Area): string {
+  const { extent, first, step } = samples;
+  const [from, last] = [extent.from - step, extent.to + step].map((end) => nearest(samples, end));
+  const each = Math.ceil((last + 1 - from) / width);
+  const kept: number[] = [];
+  for (let start = from; start <= last; start += each) {
+    let [least, most] = [start, start];
+    for (let i = start; i < Math.min(start + each, last + 1); i++) {
+      if (picture.values[i] < picture.values[least]) least = i;
+      if (picture.values[i] > picture.values[most]) most = i;
+    }
+    kept.push(Math.min(least, most), Math.max(least, most));
+  }
+  const down = (value: number): number => Math.min(Math.max(shareOf(y, value || 0), -1), 2);
+  return pathThrough(
+    kept.map((i) => ({ x: width * shareOf(extent, first + i * step), y: height * down(picture.values[i]) })),
+  );
+}
+
+function Line() {
+  const scene = useScene();
+  const [x] = useSight();
+  const picture = useShown(({ view }) => view?.pictures[0]);
+  const { palette, limit } = useColouring();
+  const signed = usePalette(true);
+  const y = { name: 'p', unit: 'Pa', from: HEADROOM * limit, to: palette.signed ? -HEADROOM * limit : 0 };
+  return (
+    <Chart x={x} y={y} stacked>
+      {(area) => {
+        const line = picture && curve(gridSamples(scene, picture, 0, x), picture, y, area);
+        const zero = area.height * shareOf(y, 0);
+        return (
+          <Zoomable area={area}>
+            <Board label="Field" projection={flatProjection([x], area)}>
+              {picture && (
+                <Raster
+                  x={gridSamples(scene, picture, 0, x)}
+                  y={{ extent: { ...y, from: -0.5, to: 0.5 }, first: 0, step: 1, count: 1 }}
+                  values={picture.values}
+                  shades={scene.backdrop.shadesOver(picture)}
+                  palette={signed}
+                  limit={Infinity}
+                />
+              )}
+              <svg className="curve">
+                <line x2={area.width} y1={zero} y2={zero} />
+                {line && <path className="under" d={`${line}V${zero}H0z`} />}
+                <path d={line} />
+              </svg>
+            </Board>
+          </Zoomable>
+        );
+      }}
+    </Chart>
+  );
+}
+
+function SpaceTime() {
+  const scene = useScene();
+  const [x] = useSight();
+  const { view, time } = useShown();
+  const { limit } = useColouring();
+  const palette = usePalette(true);
+  const extent = timeExtent(time, useWatch().span);
+  const times = view && timeSamples(extent, view.time);
+  const lattice = view?.history && { first: [0], stride: [view.history.stride], count: [view.history.count] };
+  const hover = (event: PointerEvent, { width, height }: Area): void => {
+    const spot = spotIn(event.currentTarget, event);
+    const moment = valueAt(extent, spot.y / height);
+    useDisplay.setState({ hover: moment <= time ? { place: [valueAt(x, spot.x / width)], time: moment } : undefined });
+  };
+  return (
+    <Chart x={x} y={extent}>
+      {(area) => (
+        <Zoomable area={area}>
+          <div
+            className="board"
+            aria-label="Space-time picture"
+            onPointerMove={(event) => hover(event, area)}
+            onPointerLeave={() => useDisplay.setState({ hover: undefined })}
+          >
+            {times && lattice && view.history && (
+              <Raster
+                x={gridSamples(scene, lattice, 0, x)}
+                y={times}
+                values={view.history.values}
+                shades={scene.backdrop.shadesOver(lattice)}
+                palette={palette}
+                limit={limit}
+              />
+            )}
+          </div>
+        </Zoomable>
+      )}
+    </Chart>
+  );
+}
+
+export function LineView() {
+  return (
+    <div className="line-view">
+      <Line />
+      <SpaceTime />
+    </div>
+  );
+}

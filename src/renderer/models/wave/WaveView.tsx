@@ -1,0 +1,40 @@
+import { prettyUnit } from '../../../core/format';
+import { useDocument } from '../../state/document';
+import { ColourBar } from '../../ui/ColourBar';
+import { ticksIn, unitFor } from '../../ui/numbers';
+import { LineView } from './LineView';
+import { MapView } from './MapView';
+import { usePalette } from './palette';
+import { Readout } from './Readout';
+import { useScene } from './scene';
+import { SpaceView } from './SpaceView';
+import { useColouring, useDisplay, useWatch } from './state';
+import { FIELDS, Toolbar } from './Toolbar';
+import './wave.css';
+
+/** In 1D it belongs to the space-time picture, which always shows the pressure. */
+function Scale({ rank }: { rank: number }) {
+  const { palette, limit } = useColouring();
+  const { signed, colourOf } = usePalette(palette.signed || rank === 1);
+  const { unit, factor } = unitFor(limit, 'Pa');
+  const range = [signed ? -limit / factor : 0, limit / factor] as const;
+  return <ColourBar caption={prettyUnit(unit)} range={range} ticks={ticksIn(...range, 5)} colourOf={colourOf} />;
+}
+
+export function WaveView() {
+  const { rank } = useScene();
+  const generation = useDocument((state) => state.generation);
+  const surface = useDisplay((state) => state.surface);
+  const { field } = useWatch();
+  const orbits = rank === 3 || surface;
+  return (
+    <div className="wave-view">
+      <Toolbar rank={rank} />
+      <div className="picture" data-subject={FIELDS[field]}>
+        {orbits ? <SpaceView key={generation} /> : rank === 2 ? <MapView /> : <LineView />}
+        <Scale rank={rank} />
+      </div>
+      <Readout orbits={orbits} />
+    </div>
+  );
+}

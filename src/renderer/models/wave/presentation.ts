@@ -1,0 +1,46 @@
+import type { Quantity } from '../../../core/schema/fields';
+import { prettyUnit } from '../../../core/format';
+import type { Presentation } from '../presentation';
+import { rounded, unitFor } from '../../ui/numbers';
+import { waveForms } from './forms';
+import { pacingOf, startOf } from './pacing';
+import { currentScene, sceneOf } from './scene';
+import { WavePlots } from './WavePlots';
+import { WaveView } from './WaveView';
+
+const LIKELIEST = [/^parameters\./, /^sources\..*\.frequency$/, /^sources\./, /^medium\./, /^probes\./, /./];
+
+/** Spans that stay within the grid, and within what it resolves. */
+function spanOf({ path, unit, field }: Quantity, now: number): [number, number] | undefined {
+  const axis = /^(?:sources|probes)\..*\.(\d)$/.exec(path)?.[1];
+  const about = (from: number, to: number, of: number): [number, number] => [
+    rounded(from * of, 3),
+    rounded(to * of, 3),
+  ];
+  if (axis) return about(0.1, 0.9, currentScene().size[Number(axis)]);
+  if (unit === 'Hz' || path === 'dt') return about(0.5, 1, now);
+  if (unit === 'm/s') return about(0.8, 1.2, now);
+  if (unit === 's' && !field.structural && now === 0) return about(0, 0.5, currentScene().duration);
+  if (path.startsWith('grid.') && path !== 'grid.spacing') return about(1, 1.5, now);
+  return field.usual ? [...field.usual] : undefined;
+}
+
+export const wavePresentation: Presentation = {
+  View: WaveView,
+  Plots: WavePlots,
+  plotsHeight: () => '34%',
+  start: (loaded) => startOf(sceneOf(loaded)),
+  pacing: (loaded) => pacingOf(sceneOf(loaded)),
+  timeUnitFor(time) {
+    const { unit, factor } = unitFor(time, 's');
+    return { unit: prettyUnit(unit), factor };
+  },
+  forms: waveForms,
+  sweep: {
+    rank: ({ path }) => LIKELIEST.findIndex((pattern) => pattern.test(path)),
+    count: 11,
+    spanOf,
+    measures: ['.peak_Pa'],
+    leastTop: 0,
+  },
+};

@@ -1,0 +1,58 @@
+/** The open wave experiment, with the scales that its views and templates go by. */
+import type { Loaded } from '../../../core/experiment/load';
+import { Scope } from '../../../core/experiment/scope';
+import type { Experiment } from '../../../core/experiment/experiment';
+import type { Grid } from '../../../core/wave/grid';
+import type { WaveResources } from '../../../core/wave/resources';
+import type { WaveSettings } from '../../../core/wave/schema/experiment';
+import type { Scheme } from '../../../core/wave/scheme';
+import { signalOf, type Signal } from '../../../core/wave/signals';
+import { useDocument } from '../../state/document';
+import { backdropOf, type Backdrop } from './backdrop';
+
+export interface Scene {
+  scope: Scope<WaveSettings>;
+  grid: Grid;
+  scheme: Scheme;
+  rank: number;
+  /** The length of each axis. */
+  size: number[];
+  longest: number;
+  backdrop: Backdrop;
+  signals: Signal[];
+  duration: number;
+  /** The time that a wave takes along the longest axis. */
+  crossing: number;
+  /** No side absorbs, so waves stay. */
+  closed: boolean;
+}
+
+const scenes = new WeakMap<Loaded, Scene>();
+
+export function sceneOf(loaded: Loaded): Scene {
+  const known = scenes.get(loaded);
+  if (known) return known;
+  const scope = new Scope(loaded.experiment as Experiment<WaveSettings>);
+  const { grid, scheme, dt, steps } = loaded.launchGroups[0].resources as WaveResources;
+  const size = grid.axes.map(({ points }) => (points - 1) * grid.spacing);
+  const longest = Math.max(...size);
+  const backdrop = backdropOf(scope, grid);
+  const scene = {
+    scope,
+    grid,
+    scheme,
+    rank: size.length,
+    size,
+    longest,
+    backdrop,
+    signals: [...scope.settings.sources.values()].map(({ signal }) => signalOf(scope, 0, signal)),
+    duration: steps * dt,
+    crossing: longest / backdrop.usualSpeed,
+    closed: grid.axes.every(({ before, after }) => before + after === 0),
+  };
+  scenes.set(loaded, scene);
+  return scene;
+}
+
+export const currentScene = (): Scene => sceneOf(useDocument.getState().single);
+export const useScene = (): Scene => sceneOf(useDocument((state) => state.single));

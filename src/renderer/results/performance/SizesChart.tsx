@@ -1,0 +1,89 @@
+import { useCallback } from 'react';
+import type uPlot from 'uplot';
+import { formatQuantity, formatScaled } from '../../../core/format';
+import { curvesOf, overtakings, PROBLEMS, type ProblemName, type SizeTiming } from '../../../core/profile/sizes';
+import { axis, Legend, Plot, type PlotDesign } from '../../plots/Plot';
+import { cssColour, seriesColour } from '../../ui/theme';
+
+const LOG_SCALE: object = { distr: 3 };
+
+/** Ticks at the powers of ten only. */
+const decades = (show: (value: number) => string): uPlot.Axis => ({
+  splits: (_plot, _axis, least, most) => {
+    const first = Math.ceil(Math.log10(least) - 1e-9);
+    return Array.from({ length: Math.floor(Math.log10(most) + 1e-9) - first + 1 }, (_, i) => 10 ** (first + i));
+  },
+  filter: (_, ticks) => ticks,
+  values: (_, ticks) => ticks.map(show),
+});
+
+function design(problem: ProblemName, timings: SizeTiming[]): PlotDesign {
+  const { cases, element } = PROBLEMS[problem];
+  const sizes = cases.map(({ size }) => size);
+  const curves = curvesOf(timings);
+  const crossings = overtakings(timings).filter(({ size }) => size > 0 && size < Infinity);
+  const markCrossings = (plot: uPlot): void => {
+    const { ctx, bbox } = plot;
+    ctx.save();
+    ctx.strokeStyle = cssColour('muted');
+    ctx.lineWidth = devicePixelRatio;
+    ctx.setLineDash([4, 4]);
+    ctx.beginPath();
+    for (const { size } of crossings) {
+      ctx.moveTo(plot.valToPos(size, 'x', true), bbox.top);
+      ctx.lineTo(plot.valToPos(size, 'x', true), bbox.top + bbox.height);
+    }
+    ctx.stroke();
+    ctx.restore();
+  };
+  return {
+    x: { name: `${element}s`, unit: '' },
+    y: { name: 'one step', unit: 's' },
+    options: {
+      padding: [8, 22, 0, 0],
+      hooks: { draw: [markCrossings] },
+      scales: {
+        x: { time: false, ...LOG_SCALE, range: () => [sizes[0] / 1.5, sizes[sizes.length - 1] * 1.5] },
+        y: {
+          ...LOG_SCALE,
+          range: (_, least, most) => [10 ** Math.floor(Math.log10(least)), 10 ** Math.ceil(Math.log10(most))],
+        },
+      },
+      axes: [
+        axis(`${element}s`, { size: 22, ...decades((size) => formatScaled(size, '').trim()) }),
+        axis('one step', { size: 52, ...decades((seconds) => formatQuantity(seconds, 's')) }),
+      ],
+      series: [
+        {},
+        ...curves.map(({ device }, i) => ({
+          label: device.id,
+          stroke: seriesColour(i),
+          width: 2,
+          points: { show: true, size: 5, fill: seriesColour(i) },
+        })),
+      ],
+    },
+    feed(plot) {
+      const at = (own: SizeTiming[], size: number) => own.find((timing) => timing.size === size)?.stepSeconds ?? null;
+      plot.setData([sizes, ...curves.map((curve) => sizes.map((size) => at(curve.timings, size)))]);
+      return () => undefined;
+    },
+  };
+}
+
+export function SizesChart({ problem, timings }: { problem: ProblemName; timings: SizeTiming[] }) {
+  const plotDesign = useCallback(() => design(problem, timings), [problem, timings]);
+  const curves = curvesOf(timings);
+  const findings = overtakings(timings).map(({ sentence }) => sentence);
+  const entries = curves.map(({ device: { id, name, software } }, i) => ({
+    name: `${id}: ${software ? 'software GPU' : name}`,
+    colour: `var(--series-${i % 6})`,
+  }));
+  return (
+    <Plot label="Time against size" design={plotDesign}>
+      <b>{findings.length > 0 ? findings.join(' ') : 'There is no GPU to compare with.'}</b>
+      <span className="last" />
+      <Legend entries={entries} />
+    </Plot>
+  );
+}

@@ -1,0 +1,103 @@
+/** What the list of runs and the menus do. */
+import { create } from 'zustand';
+import type { OpenedFile } from '../../../core/bridge/documents';
+import type { RunInfo } from '../../../core/bridge/runs';
+import { EXAMPLES } from '../../../core/examples';
+import { InputError } from '../../../core/problem';
+import { call, on } from '../../state/bridge';
+import { replaceDocument, useDocument } from '../../state/document';
+import { requireValidText, settleChanges } from '../../state/files';
+import { useLayout } from '../../state/layout';
+import { useLive } from '../../state/live';
+import { attempt, notify } from '../../state/notices';
+import { csvStyle } from '../../state/preferences';
+import { asPlayed, canRepeat, useRecorded, type Pass } from '../../state/recording';
+import { useTab } from '../../state/selection';
+import { applyTyped, type } from '../../state/typed';
+import { nameOfRun, startRun } from './starting';
+import { runInfo, selectRun, useRuns } from './state';
+
+/** The run whose name is being typed. */
+export const useRenaming = create<{ id?: string }>(() => ({}));
+
+/** A sweep is shown in its own tab, unless the user is comparing results. */
+export function showRun(id: string): void {
+  const { selected, trouble } = useRuns.getState();
+  if (selected !== id || trouble) selectRun(id);
+  attempt(call('refreshRun', id));
+  useLayout.setState({ side: 'Runs' });
+  useTab.setState(({ tab }) => ({ tab: tab !== 'Results' && (runInfo(id)?.points ?? 0) > 1 ? 'Sweep' : 'Results' }));
+}
+
+/** Runs a pass of the live run again, with its recorded changes, into the library. */
+export async function keepAsPlayed(pass: Pass): Promise<void> {
+  const { text, device } = asPlayed(pass);
+  showRun(await startRun({ text, device, name: nameOfRun('as played') }));
+}
+
+/** Runs the open experiment from time 0, without its sweep, into the library. */
+export async function keepRun(): Promise<void> {
+  requireValidText();
+  showRun(await startRun({ text: useDocument.getState().single.text }));
+  const { now } = useRecorded.getState();
+  if (now && canRepeat(now))
+    notify(
+      'This run has the present settings from time 0. To keep the live run as it was played, click its count of changes under the view.',
+    );
+}
+
+export async function openResults(): Promise<void> {
+  const id = await call('openResults');
+  if (id) showRun(id);
+}
+
+export async function resumeRun(id: string): Promise<void> {
+  await call('resumeRun', id);
+  showRun(id);
+}
+
+export async function repeatRun(id: string): Promise<void> {
+  showRun(await call('repeatRun', { id, device: useLive.getState().device, csv: csvStyle() }));
+}
+
+/** The run whose experiment was opened last, and that opening. */
+let lender: { id: string; opening: number } | undefined;
+
+/** An experiment that this release refuses goes to the text view, where its error is shown. Returns whether it is valid. */
+function openOrMend(file: OpenedFile): boolean {
+  try {
+    replaceDocument(file, false);
+    return true;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    replaceDocument({ ...file, text: EXAMPLES[0].text }, false);
+    type(file.text);
+    useTab.setState({ tab: 'Text' });
+    return applyTyped();
+  }
+}
+
+export async function editRun(id: string): Promise<void> {
+  if (!(await settleChanges())) return;
+  const isValid = openOrMend(await call('editRun', id));
+  lender = { id, opening: useDocument.getState().opening };
+  if (isValid) showRun(id);
+}
+
+export async function removeRun({ id, name, kind }: RunInfo): Promise<void> {
+  const { opening, hasFile, inputs } = useDocument.getState();
+  const lends = lender?.id === id && lender.opening === opening && !hasFile && Object.keys(inputs).length > 0;
+  if (lends && kind === 'library')
+    throw new Error(
+      `The open experiment reads its data files from ${name}. Save it first, which copies them, or open another.`,
+    );
+  await call('removeRun', id);
+  if (kind === 'folder') notify(`${name} is no longer listed. Its folder is as it was.`);
+}
+
+on('runDropped', showRun);
+// Meanwhile another program may have finished a run.
+window.addEventListener('focus', () => {
+  for (const { id, kind, state } of useRuns.getState().runs)
+    if (kind === 'folder' && state !== 'finished') call('refreshRun', id).catch(() => undefined);
+});

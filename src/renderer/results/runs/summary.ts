@@ -1,0 +1,44 @@
+import type { Experiment } from '../../../core/experiment/experiment';
+import type { Failure, PointResults } from '../../../core/messages';
+
+/** What `Summary.status` holds for a point. */
+export const STATUS = { waiting: 0, ok: 1, diverged: 2, failed: 3 } as const;
+
+/** A run's summary.csv. Its arrays are filled in place, so a view redraws when the summary object is a new one. */
+export interface Summary {
+  /** The names of the model's columns: `cells.rate_Hz`. */
+  measures: string[];
+  /** Measure m of point p is at `p * measures.length + m`. It is NaN until it comes, and where there is none. */
+  values: Float64Array;
+  /** For each point, one of `STATUS`. */
+  status: Uint8Array;
+  /** How many points are no longer waiting. */
+  done: number;
+  /** In the order in which they came. */
+  failures: Failure[];
+}
+
+export function emptySummary({ model, settings, points }: Experiment): Summary {
+  const measures = model.measures(settings);
+  const values = new Float64Array(points * measures.length).fill(NaN);
+  return { measures, values, status: new Uint8Array(points), done: 0, failures: [] };
+}
+
+/** Results may come twice: live, and from the file. */
+export function fillIn(summary: Summary, { points, measures, failures }: PointResults): void {
+  const { values, status } = summary;
+  const width = summary.measures.length;
+  for (const failure of failures) {
+    if (status[failure.point] !== STATUS.waiting) continue;
+    status[failure.point] = STATUS[failure.status];
+    summary.failures.push(failure);
+    summary.done++;
+  }
+  for (let i = 0; i < points.length; i++) {
+    const point = points[i];
+    if (status[point] !== STATUS.waiting) continue;
+    for (let k = 0; k < width; k++) values[point * width + k] = measures[i * width + k];
+    status[point] = STATUS.ok;
+    summary.done++;
+  }
+}

@@ -1,0 +1,77 @@
+import { useRunInfo, useRuns } from '../runs/state';
+import { Button } from '../../ui/controls';
+import { Tabs } from '../../ui/Tabs';
+import { useForm } from './form';
+import { Launcher } from './Launcher';
+import { Outcome } from './Outcome';
+import { PointPane } from './PointPane';
+import { endReplay, useReplay } from './replay';
+import { Result } from './Result';
+import { useStudy } from './study';
+import { SweepForm, ThresholdForm } from './SweepForm';
+import { Threshold } from './Threshold';
+import './results.css';
+import './sweep.css';
+
+function Setup() {
+  const task = useForm((form) => form.task);
+  if (useReplay(({ replay }) => replay !== undefined)) {
+    return (
+      <div className="setup">
+        <div className="placeholder">
+          <p>The main view replays a point.</p>
+          <Button onClick={endReplay}>End the replay</Button>
+        </div>
+      </div>
+    );
+  }
+  return (
+    <div className="setup">
+      <div className="form">
+        <Tabs
+          label="Task"
+          names={['Points', 'Threshold']}
+          value={task === 'Sweep' ? 'Points' : task}
+          onChange={(name) => useForm.setState({ task: name === 'Points' ? 'Sweep' : 'Threshold' })}
+        />
+        {task === 'Sweep' ? <SweepForm /> : <ThresholdForm />}
+      </div>
+      <Launcher />
+    </div>
+  );
+}
+
+function Shown() {
+  const [run, trouble, info] = [useRuns(({ open }) => open), useRuns((state) => state.trouble), useRunInfo()];
+  if (!run || !info) {
+    const start =
+      'Pick values to vary, here or with the button beside any number in the inspector. Results fill in as points finish.';
+    return <div className="placeholder">{trouble ?? (info ? `Opening ${info.name}…` : start)}</div>;
+  }
+  return (
+    <div key={run.id} className="shown">
+      <Result run={run} />
+      <Outcome run={run} info={info} />
+    </div>
+  );
+}
+
+function Picked() {
+  const [run, point] = [useRuns(({ open }) => open), useStudy((study) => study.point)];
+  return run && point !== undefined && <PointPane key={run.id} run={run} point={point} />;
+}
+
+export function SweepPanel() {
+  return (
+    <div className="sweep-room">
+      <div className="sweep">
+        <Setup />
+        <div className="result">
+          <Threshold />
+          <Shown />
+        </div>
+        <Picked />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,90 @@
+/** Shows one point of a sweep in the main view. The document keeps its text meanwhile, and cannot be edited. */
+import { create } from 'zustand';
+import { axisValue, type Experiment } from '../../../core/experiment/experiment';
+import { inputsFrom } from '../../../core/experiment/inputs';
+import { amountText } from '../../../core/experiment/load';
+import { editText, loadExperiment } from '../../../core/models';
+import type { JsonObject } from '../../../core/schema/fields';
+import { childOf } from '../../../core/schema/tree';
+import type { OpenRun } from '../runs/state';
+import { call } from '../../state/bridge';
+import { edit, useDocument } from '../../state/document';
+import { useLayout } from '../../state/layout';
+
+type Document = ReturnType<typeof useDocument.getState>;
+
+interface Replay {
+  run: OpenRun;
+  point: number;
+  shown: Document['single'];
+  /** What the view showed before. */
+  own: Document['single'];
+}
+
+export const useReplay = create<{ replay?: Replay }>(() => ({}));
+
+/** Not `generation`, which a replay raises too. */
+export const isAnotherDocument = (now: Document, before: Document): boolean =>
+  now.opening !== before.opening || childOf(now.json, 'model') !== childOf(before.json, 'model');
+
+/** The run with its files under names that the live run knows, whichever document is open. */
+async function borrowed(run: OpenRun): Promise<OpenRun> {
+  const { id, text, inputs } = run;
+  const { files } = run.experiment;
+  const names = files.size > 0 ? await call('lendInputs', id) : {};
+  return {
+    ...run,
+    text: [...files].reduce((edited, [path, name]) => editText(edited, path, names[name]), text),
+    inputs: Object.fromEntries([...files.values()].map((name) => [names[name], inputs[name]])),
+  };
+}
+
+const valuesAt = ({ axes }: Experiment, point: number): JsonObject =>
+  Object.fromEntries(axes.map((axis) => [axis.path, amountText(axisValue(axis, point), axis.unit)]));
+
+/** One point as an experiment of its own. It gives the same results as it did in the sweep. */
+export function pointAlone(run: OpenRun, point: number, more: JsonObject = {}): Document['single'] {
+  const { text: whole, inputs } = run;
+  const settings = Object.entries({ sweep: undefined, ...valuesAt(run.experiment, point), ...more });
+  const text = settings.reduce((edited, [path, value]) => editText(edited, path, value), whole);
+  return { ...loadExperiment(text, [], inputsFrom(inputs)), text };
+}
+
+function show(single: Document['single'], replay: Replay | undefined): void {
+  useReplay.setState({ replay });
+  useDocument.setState(({ generation }) => ({
+    single,
+    generation: generation + 1,
+    frozen: replay && 'This is a replay. Go back to the experiment to change it.',
+    refusal: undefined,
+    preview: undefined,
+  }));
+}
+
+export async function replayPoint(run: OpenRun, point: number): Promise<void> {
+  const shown = pointAlone(await borrowed(run), point);
+  show(shown, { run, point, shown, own: useReplay.getState().replay?.own ?? useDocument.getState().single });
+  useLayout.setState({ enlarged: false });
+}
+
+export function endReplay(): void {
+  const { replay } = useReplay.getState();
+  if (replay) show(replay.own, undefined);
+}
+
+/** Sets values in the document, as one edit. */
+export function adopt(values: JsonObject): void {
+  endReplay();
+  const [path] = Object.keys(values);
+  if (!edit(path, values[path], values)) throw new Error(useDocument.getState().refusal?.message);
+}
+
+/** What has only one value, such as the cells at a point, was not being studied. */
+export const adoptPoint = ({ experiment }: OpenRun, point: number): void =>
+  adopt(valuesAt({ ...experiment, axes: experiment.axes.filter(({ values }) => values.length > 1) }, point));
+
+// Opening, an undo or an edit of the text puts the document back in view.
+useDocument.subscribe(() => {
+  const [{ replay }, { single }] = [useReplay.getState(), useDocument.getState()];
+  if (replay && single !== replay.shown) show(single, undefined);
+});
