@@ -12,7 +12,9 @@ export default defineConfig(
     languageOptions: { globals: globals.node },
   },
   {
-    files: ['{src,bench,scripts}/**/*.{js,ts,tsx}', '*.config.ts'],
+    files: ['{src,bench,scripts,tools}/**/*.{js,ts,tsx}', '*.config.ts'],
+    // Its packages are installed only by `npm run package`, so it has no types.
+    ignores: ['tools/packaging/electron-builder.js'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: {
       parserOptions: {

@@ -5,7 +5,7 @@ import type { ElectronApplication, Page } from 'playwright-core';
 import { hasDisplay, isSoftwareDisplay } from '../scripts/setup/display.js';
 import { electronEnvironment, electronFlags } from '../scripts/setup/electron-launch.js';
 import { ensureElectron } from '../scripts/setup/electron.js';
-import { startVirtualDisplay } from '../scripts/setup/virtual-display.js';
+import { startVirtualDisplay } from '../tools/setup/virtual-display.js';
 import { ROOT } from '../src/cli/context';
 import { withScratch } from './harness';
 

@@ -37,7 +37,7 @@ jobs:
           cache: npm
           cache-dependency-path: |
             package-lock.json
-            packaging/package-lock.json
+            tools/packaging/package-lock.json
 
       # Set-up installs system packages only as root, and Ubuntu denies Chromium's sandbox its namespaces.
       - name: Provide a display, a software GPU and the sandbox

@@ -1,4 +1,4 @@
-/** What differs between a checkout and a packaged app, whose layout scripts/packaging/stage.js gives. */
+/** What differs between a checkout and a packaged app, whose layout tools/packaging/stage.js gives. */
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { app } from 'electron';

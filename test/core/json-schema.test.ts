@@ -1,7 +1,7 @@
 import Ajv from 'ajv';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { experimentSchema } from '../../scripts/json-schema';
+import { experimentSchema } from '../../tools/json-schema';
 import { EXAMPLES } from '../../src/core/examples';
 import { loadExperiment } from '../../src/core/models';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { noticeSections } from '../../scripts/packaging/notices.js';
+import { noticeSections } from '../../tools/packaging/notices.js';
 
 test('THIRD-PARTY-NOTICES.md has the licence of each bundled package', () => {
   const written = readFileSync(new URL('../../THIRD-PARTY-NOTICES.md', import.meta.url), 'utf8');

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { experimentSchema } from '../../scripts/json-schema';
+import { experimentSchema } from '../../tools/json-schema';
 import { neuronSchema } from '../../src/core/neuron/schema';
 import { waveSchema } from '../../src/core/wave/schema/experiment';
 

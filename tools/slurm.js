@@ -1,7 +1,7 @@
 /** `node scripts/slurm.js start|stop [FOLDER]` and `node scripts/slurm.js trial`: a real Slurm of one node. */
 import { tmpdir, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
-import { say, script, SetupError } from './setup/report.js';
+import { say, script, SetupError } from '../scripts/setup/report.js';
 import { start, stop } from './slurm/cluster.js';
 import { configFile } from './slurm/config.js';
 import { trial } from './slurm/trial.js';

@@ -7,17 +7,17 @@
  */
 import { chmodSync, cpSync, existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { WINDOW_BUNDLE } from '../setup/bundles.js';
-import { parseJson } from '../setup/files.js';
-import { ROOT } from '../setup/places.js';
-import { SetupError } from '../setup/report.js';
+import { WINDOW_BUNDLE } from '../../scripts/setup/bundles.js';
+import { parseJson } from '../../scripts/setup/files.js';
+import { ROOT } from '../../scripts/setup/places.js';
+import { SetupError } from '../../scripts/setup/report.js';
 import { notices, NOTICES_FILE } from './notices.js';
 
 /** @typedef {{ name: string, version: string, main: string, files: string[] } & Record<string, unknown>} Manifest */
 
 const WINDOWS = process.platform === 'win32';
 const DAWN = process.platform === 'darwin' ? 'darwin-universal' : `${process.platform}-${process.arch}`;
-/** From the engine's folder. packaging/electron-builder.js gives these names. */
+/** From the engine's folder. tools/packaging/electron-builder.js gives these names. */
 const WINDOW = WINDOWS
   ? '../../Spikewave.exe'
   : process.platform === 'darwin'
@@ -83,6 +83,6 @@ export function stage(folder) {
   copyNode(engine);
 
   const command = WINDOWS ? 'bin/spikewave.cmd' : 'bin/spikewave';
-  cpSync(join(ROOT, 'packaging', command), join(folder, 'resources', command));
+  cpSync(join(ROOT, 'tools/packaging', command), join(folder, 'resources', command));
   chmodSync(join(folder, 'resources', command), 0o755);
 }

@@ -2,9 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { notices, NOTICES_FILE } from './packaging/notices.js';
-import { ensureAllBuilt } from './setup/bundles.js';
-import { ROOT } from './setup/places.js';
-import { script } from './setup/report.js';
+import { ensureAllBuilt } from '../scripts/setup/bundles.js';
+import { ROOT } from '../scripts/setup/places.js';
+import { script } from '../scripts/setup/report.js';
 
 await script(async () => {
   await ensureAllBuilt();

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
-import { ensureSystemPackages, hasApt } from './debian.js';
-import { OPENGL_PACKAGES } from './electron-libraries.js';
-import { onPath } from './processes.js';
-import { SetupError } from './report.js';
+import { ensureSystemPackages, hasApt } from '../../scripts/setup/debian.js';
+import { OPENGL_PACKAGES } from '../../scripts/setup/electron-libraries.js';
+import { onPath } from '../../scripts/setup/processes.js';
+import { SetupError } from '../../scripts/setup/report.js';
 
 const START_SECONDS = 30;
 

@@ -3,11 +3,11 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ensureBuilt, NODE_BUNDLE } from '../setup/bundles.js';
-import { ensurePackages } from '../setup/packages.js';
-import { CLI } from '../setup/places.js';
-import { captured, quietly } from '../setup/processes.js';
-import { say, Stopped } from '../setup/report.js';
+import { ensureBuilt, NODE_BUNDLE } from '../../scripts/setup/bundles.js';
+import { ensurePackages } from '../../scripts/setup/packages.js';
+import { CLI } from '../../scripts/setup/places.js';
+import { captured, quietly } from '../../scripts/setup/processes.js';
+import { say, Stopped } from '../../scripts/setup/report.js';
 import { environmentOf, start, stop } from './cluster.js';
 import { MAX_ARRAY_SIZE } from './config.js';
 import { until } from './daemons.js';
@@ -26,7 +26,7 @@ const EXPERIMENT = {
   sweep: { 'stimuli.drive.amplitude': { from: 0, to: 12, count: 2 * SHARDS } },
 };
 
-/** @param {import('../setup/processes.js').Options} options */
+/** @param {import('../../scripts/setup/processes.js').Options} options */
 function unlessInterrupted(options) {
   if (process.exitCode) throw new Stopped(Number(process.exitCode));
   return options;
@@ -54,7 +54,7 @@ function assertSameResults(merged, whole) {
 async function steps(folder, env) {
   const [file, whole] = [join(folder, 'sweep.json'), join(folder, 'whole')];
   const out = join(folder, `résultats d'été "100%j" $HOME`);
-  /** @param {import('../setup/processes.js').Command} command */
+  /** @param {import('../../scripts/setup/processes.js').Command} command */
   const slurm = (...command) => quietly(command[0], command, unlessInterrupted({ env }));
   /** @type {(status: number, pattern: RegExp, ...args: string[]) => Promise<string[]>} */
   const spikewave = async (status, pattern, ...args) => {

@@ -6,9 +6,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, wri
 import { createServer } from 'node:net';
 import { hostname, userInfo } from 'node:os';
 import { join } from 'node:path';
-import { ensureSystemPackages, hasApt } from '../setup/debian.js';
-import { captured } from '../setup/processes.js';
-import { SetupError } from '../setup/report.js';
+import { ensureSystemPackages, hasApt } from '../../scripts/setup/debian.js';
+import { captured } from '../../scripts/setup/processes.js';
+import { SetupError } from '../../scripts/setup/report.js';
 import { configFile, configOf, mungeSocket } from './config.js';
 import { daemonList, daemonsOf, isLoopback, listeningAt, startDaemon, stopDaemon, until } from './daemons.js';
 

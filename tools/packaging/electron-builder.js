@@ -41,8 +41,8 @@ export default {
   appId: 'spikewave.workbench',
   productName: 'Spikewave',
   artifactName: '${name}-${version}-${os}-${arch}.${ext}',
-  directories: { app: '../out/stage/app', output: '../dist', buildResources: '.' },
-  extraResources: [{ from: '../out/stage/resources', to: '.' }],
+  directories: { app: '../../out/stage/app', output: '../../dist', buildResources: '.' },
+  extraResources: [{ from: '../../out/stage/resources', to: '.' }],
   // The staged app is bundled, so there are no packages to install, rebuild or collect.
   beforeBuild: () => false,
   afterPack,
@@ -60,7 +60,7 @@ export default {
   },
 
   linux: {
-    // scripts/packaging/deb.js makes the deb.
+    // tools/packaging/deb.js makes the deb.
     target: 'AppImage',
     executableName: 'spikewave',
     syncDesktopName: true,

@@ -1,11 +1,11 @@
 /** `npm test [-- vitest arguments]`: sets up all that the tests need, so that none is skipped, and runs them. */
 import { ensureAdapter } from './setup/adapter.js';
-import { ensureAllBuilt } from './setup/bundles.js';
-import { hasDisplay, isSoftwareDisplay } from './setup/display.js';
-import { checkSandbox, electronEnvironment, electronFlags } from './setup/electron-launch.js';
-import { ensureElectron } from './setup/electron.js';
-import { attached, npm, tool } from './setup/processes.js';
-import { script, Stopped } from './setup/report.js';
+import { ensureAllBuilt } from '../scripts/setup/bundles.js';
+import { hasDisplay, isSoftwareDisplay } from '../scripts/setup/display.js';
+import { checkSandbox, electronEnvironment, electronFlags } from '../scripts/setup/electron-launch.js';
+import { ensureElectron } from '../scripts/setup/electron.js';
+import { attached, npm, tool } from '../scripts/setup/processes.js';
+import { script, Stopped } from '../scripts/setup/report.js';
 import { startVirtualDisplay } from './setup/virtual-display.js';
 
 /** @type {(...args: Parameters<typeof attached>) => Promise<void>} */

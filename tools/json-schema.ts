@@ -128,7 +128,7 @@ class Translator {
         return this.variant(field, place);
       case 'raw': {
         const schema = RAW[place.key];
-        if (!schema) throw new Error(`The raw key "${place.key}" needs a schema in scripts/json-schema.ts.`);
+        if (!schema) throw new Error(`The raw key "${place.key}" needs a schema in tools/json-schema.ts.`);
         return schema;
       }
     }

@@ -7,12 +7,12 @@ import { basename, join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { answerSaveDialog, MovedApp, until } from './packaging/moved-app.js';
 import { ensureAdapter } from './setup/adapter.js';
-import { ensureSystemPackages, hasApt } from './setup/debian.js';
-import { hasDisplay } from './setup/display.js';
-import { parseJson } from './setup/files.js';
-import { ROOT } from './setup/places.js';
-import { quietly } from './setup/processes.js';
-import { say, script, SetupError } from './setup/report.js';
+import { ensureSystemPackages, hasApt } from '../scripts/setup/debian.js';
+import { hasDisplay } from '../scripts/setup/display.js';
+import { parseJson } from '../scripts/setup/files.js';
+import { ROOT } from '../scripts/setup/places.js';
+import { quietly } from '../scripts/setup/processes.js';
+import { say, script, SetupError } from '../scripts/setup/report.js';
 import { startVirtualDisplay } from './setup/virtual-display.js';
 
 const DIST = join(ROOT, 'dist');
@@ -62,7 +62,7 @@ function assertSame(folder, other) {
 
 /** @param {string} executable */
 async function checkFuses(executable) {
-  const reader = join(ROOT, 'packaging/node_modules/@electron/fuses/dist/bin.js');
+  const reader = join(ROOT, 'tools/packaging/node_modules/@electron/fuses/dist/bin.js');
   const fuses = await quietly('Reading the fuses', [process.execPath, reader, 'read', '--app', executable]);
   for (const line of [
     'RunAsNode is Disabled',

@@ -1,9 +1,9 @@
 /** Mesa's software Vulkan driver. It is conda-forge's build, because Dawn rejects the one in Debian 12. */
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { condaInstall } from './conda.js';
-import { installAtomically, parseJson } from './files.js';
-import { say } from './report.js';
+import { condaInstall } from '../../scripts/setup/conda.js';
+import { installAtomically, parseJson } from '../../scripts/setup/files.js';
+import { say } from '../../scripts/setup/report.js';
 
 /**
  * Points the driver's manifests at its library by a relative path, so that the folder can be moved.

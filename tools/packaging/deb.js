@@ -6,10 +6,10 @@ import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { parseJson } from '../setup/files.js';
-import { ROOT } from '../setup/places.js';
-import { quietly } from '../setup/processes.js';
-import { say } from '../setup/report.js';
+import { parseJson } from '../../scripts/setup/files.js';
+import { ROOT } from '../../scripts/setup/places.js';
+import { quietly } from '../../scripts/setup/processes.js';
+import { say } from '../../scripts/setup/report.js';
 
 const APP = 'opt/Spikewave';
 const UNPACKED = process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`;
@@ -35,8 +35,8 @@ const RECOMMENDS = ['libgl1', 'xdg-utils'];
  */
 function layOut(tree, unpacked) {
   cpSync(unpacked, join(tree, APP), { recursive: true, verbatimSymlinks: true });
-  cpSync(join(ROOT, 'packaging/spikewave.desktop'), join(tree, 'usr/share/applications/spikewave.desktop'));
-  cpSync(join(ROOT, 'packaging/icon.svg'), join(tree, 'usr/share/icons/hicolor/scalable/apps/spikewave.svg'));
+  cpSync(join(ROOT, 'tools/packaging/spikewave.desktop'), join(tree, 'usr/share/applications/spikewave.desktop'));
+  cpSync(join(ROOT, 'tools/packaging/icon.svg'), join(tree, 'usr/share/icons/hicolor/scalable/apps/spikewave.svg'));
   cpSync(join(ROOT, 'LICENSE'), join(tree, 'usr/share/doc/spikewave/copyright'));
   const command = join(tree, 'usr/bin/spikewave');
   mkdirSync(dirname(command));
@@ -64,7 +64,7 @@ function setModes(tree) {
 
 /**
  * @param {string} dist It holds the unpacked app, and gets the deb.
- * @param {import('../setup/electron.js').Electron} electron The one that the app holds.
+ * @param {import('../../scripts/setup/electron.js').Electron} electron The one that the app holds.
  * @returns {Promise<string>} The deb's path.
  */
 export async function makeDeb(dist, { fallback }) {

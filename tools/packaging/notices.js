@@ -1,10 +1,10 @@
 /** The text of THIRD-PARTY-NOTICES.md, from the lists that Vite leaves beside each bundle. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { NODE_BUNDLE, WINDOW_BUNDLE } from '../setup/bundles.js';
-import { parseJson } from '../setup/files.js';
-import { ROOT } from '../setup/places.js';
-import { SetupError } from '../setup/report.js';
+import { NODE_BUNDLE, WINDOW_BUNDLE } from '../../scripts/setup/bundles.js';
+import { parseJson } from '../../scripts/setup/files.js';
+import { ROOT } from '../../scripts/setup/places.js';
+import { SetupError } from '../../scripts/setup/report.js';
 
 /** @typedef {{ name: string, identifier?: string, text?: string }} Bundled */
 

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { captured, quietly } from '../setup/processes.js';
+import { captured, quietly } from '../../scripts/setup/processes.js';
 
 const WINDOWS = process.platform === 'win32';
 const RESOURCES = process.platform === 'darwin' ? 'Spikewave.app/Contents/Resources' : 'resources';
@@ -59,7 +59,7 @@ export class MovedApp {
 
   /**
    * @param {string[]} args
-   * @returns {import('../setup/processes.js').Command}
+   * @returns {import('../../scripts/setup/processes.js').Command}
    */
   command(...args) {
     const path = join(this.resources, 'bin/spikewave');

@@ -6,14 +6,14 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeDeb } from './packaging/deb.js';
 import { stage } from './packaging/stage.js';
-import { ensureAllBuilt } from './setup/bundles.js';
-import { ensureElectron } from './setup/electron.js';
-import { ensurePackages } from './setup/packages.js';
-import { ROOT } from './setup/places.js';
-import { attached, onPath } from './setup/processes.js';
-import { say, script, SetupError } from './setup/report.js';
+import { ensureAllBuilt } from '../scripts/setup/bundles.js';
+import { ensureElectron } from '../scripts/setup/electron.js';
+import { ensurePackages } from '../scripts/setup/packages.js';
+import { ROOT } from '../scripts/setup/places.js';
+import { attached, onPath } from '../scripts/setup/processes.js';
+import { say, script, SetupError } from '../scripts/setup/report.js';
 
-const TOOLS = join(ROOT, 'packaging');
+const TOOLS = join(ROOT, 'tools/packaging');
 
 const SYSTEMS = { win32: /^(-w|--win)/, darwin: /^(-[mo]|--mac)/, linux: /^(-l|--linux)/ };
 

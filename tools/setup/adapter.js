@@ -1,12 +1,12 @@
 /** Makes sure that the GPU tests have an adapter to run on. */
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { hasMicromamba } from './conda.js';
-import { ensureSystemPackages, hasApt } from './debian.js';
+import { hasMicromamba } from '../../scripts/setup/conda.js';
+import { ensureSystemPackages, hasApt } from '../../scripts/setup/debian.js';
 import { installLavapipe } from './lavapipe.js';
-import { CLI, inCache } from './places.js';
-import { captured } from './processes.js';
-import { say, SetupError } from './report.js';
+import { CLI, inCache } from '../../scripts/setup/places.js';
+import { captured } from '../../scripts/setup/processes.js';
+import { say, SetupError } from '../../scripts/setup/report.js';
 
 /**
  * Asks the product, so that the answer is what the tests will see.
@@ -30,7 +30,7 @@ async function addSoftwareDrivers() {
 }
 
 /**
- * @param {import('./electron.js').Electron} electron
+ * @param {import('../../scripts/setup/electron.js').Electron} electron
  * @returns {Promise<NodeJS.ProcessEnv>} What to add to the environment of the tests.
  */
 export async function ensureAdapter({ executable }) {
