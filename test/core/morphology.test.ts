@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
 import { readExperiment } from '../../src/core/models';
 import { Scope } from '../../src/core/experiment/scope';
-import { compartmentsOf } from '../../src/core/neuron/shape/compartments';
+import { compartmentsOf } from '../../src/core/neuron/morphology/compartments';
 import { cells, PASSIVE } from '../support/experiments';
 
 const { PI } = Math;
@@ -190,11 +190,11 @@ describe('an SWC cell', () => {
     expect([cell.ofNode(1), cell.at(1), cell.distance[cell.at(1)]]).toEqual([cell.soma, cell.ofNode(4), 35]);
   });
 
-  test('reads an resources as a sphere, and says so', () => {
+  test('reads an outline as a sphere, and says so', () => {
     const ring = Array.from({ length: 12 }, (_, i) => [7 * Math.cos((i * PI) / 6), 7 * Math.sin((i * PI) / 6)]);
     const cell = swc(ring.map((place, i) => [i + 1, 1, ...place, 0, 0, i || -1]));
     expect(areaOf(cell)).toBeCloseTo(196 * PI, 9);
-    expect(cell.warnings.map(({ message }) => message)).toEqual([expect.stringMatching(/resources.*radius 7 um/)]);
+    expect(cell.warnings.map(({ message }) => message)).toEqual([expect.stringMatching(/outline.*radius 7 um/)]);
   });
 
   test('warns of soma points apart from the soma', () => {

@@ -5,14 +5,14 @@ import { formatNumber } from '../format';
 import { refuse, suggest } from '../problem';
 import type { Quantity } from '../schema/fields';
 import { each } from '../schema/reader';
-import { checkCell } from './cell-checks';
+import { checkCell } from '../mechanism/checks';
 import { cellsOf } from './cells';
 import { checkNamesFrom } from './network/names';
-import { recordedCurrent } from './recorded';
+import { recordedCurrent } from './stimuli/recorded';
 import type { NeuronSettings, Population, Probe, Projection, Stimulus } from './schema';
-import { siteOf, type Place } from './shape/sites';
+import { siteOf, type Place } from './morphology';
 import { probeTables } from './tables';
-import { sampledBy } from './taps';
+import { sampledBy } from './probes';
 import { clampOf, variablesOf } from './variables';
 
 type NeuronScope = Scope<NeuronSettings>;

@@ -3,8 +3,8 @@ import { pick, zip, type Scope, type Values } from '../experiment/scope';
 import type { Indices, Quantity } from '../schema/fields';
 import { cellsOf } from './cells';
 import type { NeuronSettings, Population } from './schema';
-import type { Compartments } from './shape/compartments';
-import { shapeOf, siteOf, type Place } from './shape/sites';
+import type { Compartments } from './morphology/compartments';
+import { shapeOf, siteOf, type Place } from './morphology';
 
 /** One population at every point of a launch. Lane `(point · size + cell) · compartments + k` is a compartment. */
 export class Lanes {

@@ -3,16 +3,16 @@ import type { Precision } from '../experiment/experiment';
 import { pick, zip, type Scope, type Values } from '../experiment/scope';
 import { timingOf, type Timing } from '../experiment/timing';
 import { Lanes, where } from './lanes';
-import { planBounds, planChannels, planPool, type ChannelPlan } from './membrane';
+import { planBounds, planChannels, planPool, type ChannelPlan } from '../mechanism/channels';
 import { planClusters, type Cluster } from './network/clusters';
-import { commonValue, epochOf, planLink, type Link } from './network/links';
-import { planSynapse, type SynapsePlan } from './network/synapses';
+import { commonValue, epochOf, planLink, type Link } from './network/projections';
+import { planSynapse, type SynapsePlan } from '../mechanism/synapses';
 import type { NeuronSettings } from './schema';
 import { LARGEST_STEP } from './schema/parts';
-import { byRegion } from './shape/regions';
-import { Slots } from './slots';
-import { planStimuli, type StimuliPlan } from './stimuli';
-import { planTaps, sampledBy, type Sampled, type Tap } from './taps';
+import { byRegion } from './regions';
+import { Slots } from '../mechanism/slots';
+import { planStimuli, type StimuliPlan } from './stimuli/plan';
+import { planTaps, sampledBy, type Sampled, type Tap } from './probes';
 
 /** A threshold that no voltage reaches. */
 const UNREACHED = 1e30;

@@ -1,6 +1,6 @@
 import { present } from '../assert';
 import type { NeuronSettings, Stimulus } from './schema';
-import type { Place } from './shape/sites';
+import type { Place } from './morphology';
 
 export interface Variable {
   name: string;

@@ -2,9 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { samplesIn, stepOfSample } from '../../core/experiment/timing';
 import type { Group, NeuronPlan } from '../../core/neuron/plan';
-import { NEVER } from '../../core/neuron/slots';
+import { NEVER } from '../../core/mechanism/slots';
 import type { Solver } from '../solver';
-import { shownRows } from './program/rows';
+import { shownRows } from './program/state';
 
 export interface NeuronBatch {
   end: number;

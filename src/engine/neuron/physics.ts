@@ -1,17 +1,17 @@
 import type { Scope } from '../../core/experiment/scope';
 import type { NeuronWatch } from '../../core/messages';
-import { portionOf, type CellCuts } from '../../core/neuron/division';
+import { portionOf, type CellCuts } from '../../core/neuron/decomposition';
 import { planNeurons, type NeuronPlan } from '../../core/neuron/plan';
 import type { NeuronSettings } from '../../core/neuron/schema';
 import type { Backend, Physics, Rank } from '../solver';
 import type { NeuronBatch, NeuronSolver, NeuronState } from './batch';
 import { CpuSolver } from './cpu/solver';
 import { GpuSolver } from './gpu/solver';
-import { piecesOf, stateOf, withinPortion } from './pieces';
-import { NeuronRecorder } from './recorder';
-import { NeuronTeam, portionSolver } from './team';
-import { neuronTraffic } from './traffic';
-import { NeuronViewer } from './viewer';
+import { piecesOf, stateOf, withinPortion } from './checkpoint';
+import { NeuronRecorder } from './output/recorder';
+import { NeuronTeam, portionSolver } from './process-group';
+import { neuronTraffic } from './roofline';
+import { NeuronViewer } from './output/viewer';
 
 const frameOf = ({ dt, precision, groups }: NeuronPlan): string =>
   JSON.stringify([dt, precision, groups.map(({ name, size, lanes }) => [name, size, lanes])]);

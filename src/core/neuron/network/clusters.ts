@@ -3,8 +3,8 @@ import { pick, type Scope } from '../../experiment/scope';
 import { refuse } from '../../problem';
 import type { Lanes } from '../lanes';
 import type { NeuronSettings } from '../schema';
-import { axialConductances, byRegion } from '../shape/regions';
-import { commonValue } from './links';
+import { axialConductances, byRegion } from '../regions';
+import { commonValue } from './projections';
 import { wiringOf } from './wiring';
 
 /** The share of a step's change in voltage that the iteration may leave as error. */

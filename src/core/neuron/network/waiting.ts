@@ -3,9 +3,9 @@ import { present } from '../../assert';
 import type { Scope } from '../../experiment/scope';
 import type { ResourceEstimate } from '../../experiment/model';
 import type { NeuronSettings } from '../schema';
-import { shapeOf } from '../shape/sites';
+import { shapeOf } from '../morphology';
 import { coupledPopulations, gapsOf, isSpread } from './clusters';
-import { commonValue, MAX_EPOCH } from './links';
+import { commonValue, MAX_EPOCH } from './projections';
 
 /** On an H100, in steps of a lone squid cell: a dispatch, a round of a tree solve, and a workgroup's pass over 256 nodes. */
 const LATENCY = { dispatch: 50, round: 1, pass: 2 };

@@ -2,7 +2,7 @@
 import { population } from '../schema/populations';
 import type { JsonObject } from '../../schema/fields';
 import type { Components } from './components';
-import type { Rates } from './defined';
+import type { Rates } from './component-type';
 import { allow, childrenOf, fail, onlyChild, required, typeOf, type Element } from './element';
 import { amount, positive, tidy } from './quantities';
 import { formulaOf, type Role } from './rates';

@@ -1,6 +1,6 @@
 /** The rates, steady states and time courses of gates, as formulas in mV and ms. */
 import type { Components } from './components';
-import { definedFormula, type Kind, type Rates } from './defined';
+import { definedFormula, type Kind, type Rates } from './component-type';
 import { allow, fail, required, typeOf, type Element } from './element';
 import { amount, positive, type Dimension } from './quantities';
 

@@ -5,7 +5,7 @@ import { population } from './populations';
 import { projection } from './projections';
 import { stimulus } from './stimuli';
 
-export type { Channel, Gate } from './channels';
+export type { Channel, Gate } from '../../mechanism/schema';
 export type { Morphology, Region } from './morphology';
 export { DEFAULT_UNITS, MAX_CELLS, VOLTAGE_BOUND } from './parts';
 export type { Cell, Population } from './populations';

@@ -1,6 +1,6 @@
 import type { Field, ValueOf } from '../../schema/fields';
 import { PRESETS } from '../presets';
-import { calcium, channel } from './channels';
+import { calcium, channel } from '../../mechanism/schema';
 import { axialResistivity, capacitance, morphology, region } from './morphology';
 import { length, MAX_CELLS, perCell, site, voltage } from './parts';
 

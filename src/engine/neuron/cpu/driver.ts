@@ -1,13 +1,13 @@
 /** The time loop that each CPU thread runs: it takes a job's blocks through one epoch after another. */
 import type { Precision } from '../../../core/experiment/experiment';
 import type { Cluster } from '../../../core/neuron/network/clusters';
-import { NEVER } from '../../../core/neuron/slots';
+import { NEVER } from '../../../core/mechanism/slots';
 import { VECTORS } from '../../compiler/wat';
 import type { Functions, Listener } from '../../backend/cpu/tasks';
-import type { Ring } from '../post';
+import type { Ring } from '../delay-buffer';
 import type { Block } from './blocks';
 import { ClusterSolver, EXCHANGED, type Exchange } from './cluster-solve';
-import { Courier, type Network } from './courier';
+import { Courier, type Network } from './spike-delivery';
 
 /** A ring has a word for each cell. Where a cell has many lanes, that word is carried to one of them. */
 export interface Relay {

@@ -1,7 +1,7 @@
 /** Gate rates as piecewise-linear tables, built in float64: the fast path of float32 on the CPU. */
 import { functionOf } from '../../../core/formula/evaluate';
 import { namesIn, nodesOf } from '../../../core/formula/tree';
-import type { GatePlan } from '../../../core/neuron/membrane';
+import type { GatePlan } from '../../../core/mechanism/channels';
 import type { Group } from '../../../core/neuron/plan';
 import type { Node } from '../../compiler/graph';
 import type { RateSource } from '../program/channels';

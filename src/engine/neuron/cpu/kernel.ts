@@ -3,7 +3,7 @@ import moduleTemplate from '../../../../kernels/neuron/cells.wat?raw';
 import passTemplate from '../../../../kernels/neuron/pass.wat?raw';
 import stageTemplate from '../../../../kernels/neuron/stage.wat?raw';
 import type { Precision } from '../../../core/experiment/experiment';
-import type { GatePlan } from '../../../core/neuron/membrane';
+import type { GatePlan } from '../../../core/mechanism/channels';
 import type { Group } from '../../../core/neuron/plan';
 import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
 import type { Node } from '../../compiler/graph';
@@ -12,7 +12,7 @@ import { TABLE_INPUT, TABLE_REACH, tabledGates, tableSources } from './gate-tabl
 import { CellProgram } from '../program/cell';
 import type { RateSource } from '../program/channels';
 import type { Updates } from '../program/lane';
-import { inboxesOf, stateRows, type StateRow } from '../program/rows';
+import { inboxesOf, stateRows, type StateRow } from '../program/state';
 import { needsReview, review as reviewOf } from '../program/spikes';
 import { EXCHANGED } from './cluster-solve';
 import { inStages } from './stages';

@@ -5,7 +5,7 @@ import { Memo } from '../../../core/memo';
 import type { Group } from '../../../core/neuron/plan';
 import { VECTORS } from '../../compiler/wat';
 import type { Row } from '../batch';
-import { inboxesOf } from '../program/rows';
+import { inboxesOf } from '../program/state';
 import { EXCHANGED } from './cluster-solve';
 import { buildTable } from './gate-tables';
 import { cpuLayout, type CpuLayout } from './kernel';

@@ -1,16 +1,16 @@
 import { pick } from '../../../core/experiment/scope';
 import type { Group, NeuronPlan } from '../../../core/neuron/plan';
-import { NEVER } from '../../../core/neuron/slots';
+import { NEVER } from '../../../core/mechanism/slots';
 import { VECTORS } from '../../compiler/wat';
 import type { CpuBackend, Crew } from '../../backend/cpu/backend';
 import { firstLanesOf, maxStepsOf, sameLayout, sampleCapacity, samplingOf, snapshotLayout, totalLanes } from '../batch';
 import type { NeuronBatch, NeuronSolver, NeuronState, Row } from '../batch';
 import { cpuLayout, printCpuKernel, SCRATCH_BYTES } from './kernel';
 import { GroupMemory } from './memory';
-import { Post } from '../post';
-import { structureOf } from '../program/rows';
+import { Post } from '../delay-buffer';
+import { structureOf } from '../program/state';
 import { blocksOf, cellsIn, type Block, type Blocks } from './blocks';
-import { newOutbox } from './courier';
+import { newOutbox } from './spike-delivery';
 import type { GroupPlace } from './driver';
 
 /** The kernels' addresses must stay positive as 32-bit integers. */

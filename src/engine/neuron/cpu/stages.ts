@@ -3,7 +3,7 @@ import { schedule, type Node } from '../../compiler/graph';
 import type { WatPrinter } from '../../compiler/wat';
 import type { RateSource } from '../program/channels';
 import type { Lane, Updates } from '../program/lane';
-import { gatesOf, lowRow } from '../program/rows';
+import { gatesOf, lowRow } from '../program/state';
 
 /**
  * Builds a step, and prints its early stages: the `places` in the tables, the rates, and the gates. A stage for each

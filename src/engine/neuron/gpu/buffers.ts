@@ -1,12 +1,12 @@
 /** What a neuron solver keeps on a GPU. */
 import batchSource from '../../../../kernels/neuron/batch.wgsl?raw';
-import carrySource from '../../../../kernels/neuron/carry.wgsl?raw';
+import carrySource from '../../../../kernels/neuron/copy-state.wgsl?raw';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { GpuBackend, Program } from '../../backend/gpu/backend';
 import { sampleCapacity, snapshotLayout } from '../batch';
-import { Post } from '../post';
-import { addRoutes, WordTable } from './circuit';
-import { designStages, type StageDesign } from './stages';
+import { Post } from '../delay-buffer';
+import { addRoutes, WordTable } from './tables';
+import { designStages, type StageDesign } from './kernel-designs';
 
 export const COUNTS_BYTES = 8;
 const EVENT_BYTES = 12;

@@ -5,10 +5,10 @@ import shared from '../../../../kernels/neuron/cluster.wgsl?raw';
 import { isSpread, type Cluster } from '../../../core/neuron/network/clusters';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { GpuBackend } from '../../backend/gpu/backend';
-import { stateRows } from '../program/rows';
-import type { WordTable } from './circuit';
+import { stateRows } from '../program/state';
+import type { WordTable } from './tables';
 import { clusterTables, type ClusterTables } from './cluster-tables';
-import { constants, flatUnits, OUTBOX_BYTES, type Member, type Units } from './unit-kernel';
+import { constants, flatUnits, OUTBOX_BYTES, type Member, type Units } from './epoch-kernel';
 
 const MAX_THREADS = 256;
 /** The most words of state that an invocation keeps in registers. */

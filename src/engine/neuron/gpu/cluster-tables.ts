@@ -1,6 +1,6 @@
 /** The tables by which kernels/neuron/cluster.wgsl solves a cluster. */
 import type { Cluster, Junctions } from '../../../core/neuron/network/clusters';
-import type { WordTable } from './circuit';
+import type { WordTable } from './tables';
 
 export interface ClusterTables {
   /** The node at which each round ends. The last round is of the roots. Empty without trees. */

@@ -3,7 +3,7 @@ import type { GpuBackend } from '../../backend/gpu/backend';
 import { Staging, type Range } from '../../backend/gpu/staging';
 import { maxStepsOf, sameLayout, samplingOf, snapshotLayout } from '../batch';
 import type { NeuronBatch, NeuronSolver, NeuronState, Row } from '../batch';
-import { stateRows, structureOf } from '../program/rows';
+import { stateRows, structureOf } from '../program/state';
 import { COUNTS_BYTES, NeuronBuffers } from './buffers';
 import { encode, type Submitted } from './encode';
 

@@ -1,6 +1,6 @@
 /** Puts a population's parts into the equations of kernels/neuron. Both back ends print the result. */
 import { present } from '../../../core/assert';
-import { END_VOLTAGE } from '../../../core/neuron/taps';
+import { END_VOLTAGE } from '../../../core/neuron/probes';
 import type { Node } from '../../compiler/graph';
 import {
   currentOf,
@@ -16,7 +16,7 @@ import { clampCurrent, ifHeld, measureClamp } from './clamp';
 import { initialInputs, injected, steppedInputs } from './inputs';
 import { Lane, type Updates } from './lane';
 import { fillPool } from './pool';
-import { lowRow } from './rows';
+import { lowRow } from './state';
 import { trackExtremes } from './spikes';
 
 /** A coupled lane's part in its cluster's equations; see kernels/neuron/membrane.eq. */

@@ -1,8 +1,8 @@
 /** A lane's channels. */
-import type { GatePlan } from '../../../core/neuron/membrane';
+import type { GatePlan } from '../../../core/mechanism/channels';
 import type { Node } from '../../compiler/graph';
 import type { Lane, Updates } from './lane';
-import { gatesOf } from './rows';
+import { gatesOf } from './state';
 
 export interface Rates {
   opening: Node;

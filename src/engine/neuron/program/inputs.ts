@@ -1,10 +1,10 @@
 /** What flows into a lane from outside: injected currents and synapses. */
 import { present } from '../../../core/assert';
-import type { SynapsePlan } from '../../../core/neuron/network/synapses';
+import type { SynapsePlan } from '../../../core/mechanism/synapses';
 import type { Node } from '../../compiler/graph';
 import { randomWords } from '../../compiler/random';
 import type { Lane, Updates } from './lane';
-import { inboxesOf, lowRow } from './rows';
+import { inboxesOf, lowRow } from './state';
 
 const MAX_POISSON_EVENTS = 16;
 

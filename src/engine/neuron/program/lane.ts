@@ -6,7 +6,7 @@ import type { Precision } from '../../../core/experiment/experiment';
 import type { Group } from '../../../core/neuron/plan';
 import { Graph, type Node } from '../../compiler/graph';
 import { libraryFor } from '../../compiler/library';
-import { lowRow, stateRows } from './rows';
+import { lowRow, stateRows } from './state';
 
 /** Values by name: new ones for rows of the state, or those of variables. */
 export type Updates = Map<string, Node>;

@@ -2,7 +2,7 @@
 import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
 import type { Node } from '../../compiler/graph';
 import type { Lane, Updates } from './lane';
-import { lowRow } from './rows';
+import { lowRow } from './state';
 
 /** The event code of a cell that has just diverged. That of a spike is its part of the step, above 0. */
 export const DIVERGED = -1;

@@ -1,9 +1,9 @@
 import type { Presentation } from '../presentation';
-import { ChannelEditor } from './ChannelEditor';
-import { scopeOf } from './circuit';
-import { neuronForms } from './forms';
-import { LivePlots } from './LivePlots';
-import { PopulationView } from './PopulationView';
+import { ChannelEditor } from './inspector/ChannelEditor';
+import { scopeOf } from './scope';
+import { neuronForms } from './inspector/forms';
+import { LivePlots } from './plots/LivePlots';
+import { PopulationView } from './view/PopulationView';
 import { neuronSweeps } from './sweeps';
 import { SPANS } from './watched';
 

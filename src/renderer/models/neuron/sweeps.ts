@@ -3,7 +3,7 @@ import type { Experiment } from '../../../core/experiment/experiment';
 import { neuronModel } from '../../../core/neuron/model';
 import type { JsonObject, Quantity } from '../../../core/schema/fields';
 import type { SweepDefaults } from '../presentation';
-import { scopeOf } from './circuit';
+import { scopeOf } from './scope';
 
 const SAMPLE_CELLS = 32;
 

@@ -1,7 +1,7 @@
-import { shapeOf } from '../../../core/neuron/shape/sites';
+import { shapeOf } from '../../../core/neuron/morphology';
 import { variablesOf, type Variable } from '../../../core/neuron/variables';
 import { feedOf } from '../../state/feed';
-import { useScope } from './circuit';
+import { useScope } from './scope';
 
 export const { useWatch, watch, useFrame, onFrames } = feedOf('neuron');
 

@@ -1,0 +1,150 @@
+import { pick, type Scope } from '../experiment/scope';
+import { formatNumber } from '../format';
+import { compile } from '../formula/evaluate';
+import { removeSingularities } from '../formula/limits';
+import { avoidOverflow, exceeds } from '../formula/overflow';
+import { call, namesIn, nodesOf, number, rewrite, type Formula } from '../formula/tree';
+import { refuse, suggest } from '../problem';
+import type { NeuronSettings, Gate } from '../neuron/schema';
+import { voltage } from '../neuron/schema/parts';
+
+/** A gate x obeys dx/dt = opening − rate·x. Both are formulas in `v`, `ca` and parameters that vary. */
+export interface Kinetics {
+  opening: Formula;
+  rate: Formula;
+}
+
+/** How many times faster than written a channel's gates are. */
+export const speedAt = (q10: number, from: number, temperature: number): number => q10 ** ((temperature - from) / 10);
+
+const KEYS = ['alpha', 'beta', 'inf', 'tau'] as const;
+
+/** A parameter may have the name `ca`, in an experiment that has no calcium pool. */
+export const variablesInGates = ({ settings }: Scope): string[] =>
+  settings.parameters.has('ca') ? ['v'] : ['v', 'ca'];
+
+/** In mM: from far below rest to far above what a spike brings. */
+const CALCIUM_LEVELS = [1e-6, 1e-4, 1e-2, 1];
+/** Per ms. A gate so fast settles within any step, and a much faster one would overflow float32 in its update. */
+const FASTEST = 1e25;
+
+/** In mV either side of 0: where gates must not overflow. Only a clamp takes a cell far. */
+const reachOf = ({ settings }: Scope<NeuronSettings>): number =>
+  [...settings.stimuli.values()].some(({ kind }) => kind === 'clamp') ? voltage.max : 200;
+
+function prepare(formula: Formula, path: string, scope: Scope<NeuronSettings>): Formula {
+  const known = [...variablesInGates(scope), ...scope.settings.parameters.keys()];
+  const unknown = namesIn(formula).find((name) => !known.includes(name));
+  if (unknown === 'e') refuse(path, '"e" is neither v nor a parameter. For a power of e, write exp(x).');
+  if (unknown) refuse(path, `"${unknown}" is neither v nor a parameter. ${suggest(unknown, known)}`);
+  if (nodesOf(formula).some((node) => node.kind === 'number' && node.unit === 'V'))
+    refuse(path, 'A V after a number means volts. To multiply by the voltage, write *v.');
+  if (nodesOf(formula).some((node) => node.kind === 'number' && node.unit)) {
+    refuse(path, "Leave the units out: a gate's formulas work in mV and ms.");
+  }
+  const fixed = rewrite(formula, (node) => {
+    if (node.kind !== 'name' || variablesInGates(scope).includes(node.name)) return node;
+    const parameter = scope.parameter(node.name);
+    // A live run cannot know of a change to come, and its export must compute as it did.
+    const value = scope.isConstant(parameter, scope.step) ? number(scope.shared(parameter)) : node;
+    // Rates are per ms.
+    return parameter.unit === 'Hz' ? call('div', value, number(1000)) : value;
+  });
+  return avoidOverflow(removeSingularities(fixed, 'v'), 'v', reachOf(scope));
+}
+
+/** Refuses a formula that is undefined or negative at voltages that any cell may reach. */
+function checkValues(formula: Formula, path: string, parameters: Map<string, number>): void {
+  const at = compile(formula, (name) => (v) => parameters.get(name) ?? v);
+  const positive = path.endsWith('.tau');
+  for (let v = -100; v <= 60; v += 0.5) {
+    const value = at(v);
+    if (Number.isFinite(value) && (positive ? value > 0 : value >= 0)) continue;
+    const need = positive ? 'above zero' : 'zero or more';
+    const where = [`v = ${v} mV`, ...[...parameters].map(([name, amount]) => `${name} = ${formatNumber(amount, 9)}`)];
+    refuse(
+      path,
+      `At ${where.join(', ')} this comes to ${formatNumber(value)}. It must be finite and ${need} from -100 to 60 mV.`,
+    );
+  }
+}
+
+export const readsCalcium = (formula: Formula, scope: Scope): boolean =>
+  variablesInGates(scope).includes('ca') && namesIn(formula).includes('ca');
+
+/** The values of a formula's parameters at the points where each is least, and where each is greatest. */
+function extremeCases(formula: Formula, scope: Scope): Map<string, number>[] {
+  const inputs = namesIn(formula)
+    .filter((name) => !variablesInGates(scope).includes(name))
+    .map((name) => [name, scope.perPoint(scope.parameter(name))] as const);
+  const points = inputs.flatMap(([, values]) =>
+    typeof values === 'number'
+      ? []
+      : [Math.min, Math.max].map((choose) => values.indexOf(values.reduce((a, b) => choose(a, b)))),
+  );
+  const cases = [0, ...points].map((point) => new Map(inputs.map(([name, values]) => [name, pick(values, point)])));
+  if (!readsCalcium(formula, scope)) return cases;
+  return cases.flatMap((values) => CALCIUM_LEVELS.map((level) => new Map([...values, ['ca', level]])));
+}
+
+type Formulas = Map<(typeof KEYS)[number], Formula>;
+
+function combine(gate: Gate, formulas: Formulas, path: string, reach: number): Kinetics {
+  const capped = (plain: Kinetics, steady: () => Formula): Kinetics => {
+    if (!exceeds(plain.rate, 'v', reach, FASTEST)) return plain;
+    const rate = call('min', plain.rate, number(FASTEST));
+    return { opening: call('mul', steady(), rate), rate };
+  };
+  const [alpha, beta, inf, tau] = KEYS.map((key) => formulas.get(key));
+  if (alpha && beta && !inf && !tau) {
+    const rate = call('add', alpha, beta);
+    return capped({ opening: alpha, rate }, () => avoidOverflow(call('div', alpha, rate), 'v', reach));
+  }
+  if (inf && !alpha && !beta) {
+    if (gate.instant) return { opening: inf, rate: number(1) };
+    const rate = tau && call('div', number(1), tau);
+    if (rate) return capped({ opening: call('mul', inf, rate), rate }, () => inf);
+  }
+  const given = KEYS.filter((key) => gate[key]).join(', ') || 'none of them';
+  return refuse(path, `A gate takes "alpha" and "beta", or "inf" and "tau". This one has ${given}.`);
+}
+
+interface Prepared {
+  formulas: Formulas;
+  kinetics: Kinetics;
+  /** The cases that `checkKinetics` has passed. */
+  checked: Set<string>;
+}
+
+const prepared = new WeakMap<Gate, Map<string, Prepared>>();
+
+/** A gate's formulas are the same at every point of an experiment, so they are worked out once, and again when one of
+ * their parameters first changes. */
+function prepareGate(gate: Gate, path: string, scope: Scope<NeuronSettings>): Prepared {
+  const varying = KEYS.flatMap((key) => (gate[key] ? namesIn(gate[key]) : []))
+    .filter((name) => scope.settings.parameters.has(name) && !scope.isConstant(scope.parameter(name), scope.step))
+    .join();
+  const forms = prepared.get(gate) ?? new Map<string, Prepared>();
+  const known = forms.get(varying);
+  if (known) return known;
+  const formulas: Formulas = new Map();
+  for (const key of KEYS) if (gate[key]) formulas.set(key, prepare(gate[key], `${path}.${key}`, scope));
+  const made = { formulas, kinetics: combine(gate, formulas, path, reachOf(scope)), checked: new Set<string>() };
+  prepared.set(gate, forms.set(varying, made));
+  return made;
+}
+
+export function kineticsOf(gate: Gate, path: string, scope: Scope<NeuronSettings>): Kinetics {
+  return prepareGate(gate, path, scope).kinetics;
+}
+
+export function checkKinetics(gate: Gate, path: string, scope: Scope<NeuronSettings>): void {
+  const { formulas, checked } = prepareGate(gate, path, scope);
+  for (const [key, formula] of formulas) {
+    for (const parameters of extremeCases(formula, scope)) {
+      const trial = [key, ...parameters.values()].join();
+      if (!checked.has(trial)) checkValues(formula, `${path}.${key}`, parameters);
+      checked.add(trial);
+    }
+  }
+}

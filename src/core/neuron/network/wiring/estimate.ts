@@ -1,0 +1,136 @@
+import type { Scope, Values } from '../../../experiment/scope';
+import { formatCount, plural } from '../../../format';
+import { refuse, type Problem } from '../../../problem';
+import type { NeuronSettings, Projection } from '../../schema';
+import { GREATEST_NORMAL } from './draws';
+import { greatestDistance, placementOf } from '../layout';
+import { reachOf } from './distance';
+import { isDrawn, projectionOf, recipeOf, type Recipe } from './recipe';
+import { expectedCount, withMargin } from './rules';
+
+const MAX_CONNECTIONS = 1e9;
+
+const greatest = (values: Values): number =>
+  typeof values === 'number' ? values : values.reduce((a, b) => Math.max(a, b));
+const least = (values: Values): number =>
+  typeof values === 'number' ? values : values.reduce((a, b) => Math.min(a, b));
+
+/** A recipe with no fewer connections than that of any point. */
+function densest(scope: Scope<NeuronSettings>, name: string): Recipe {
+  const projection = projectionOf(scope, name);
+  const { connect } = projection;
+  const recipe = recipeOf(scope, name, 0);
+  const { rule } = recipe;
+  if ('probability' in connect && 'probability' in rule)
+    rule.probability = greatest(scope.perPoint(connect.probability));
+  if (connect.kind === 'distance' && rule.kind === 'distance' && recipe.placements) {
+    rule.range = greatest(scope.perPoint(connect.range));
+    const spacing = scope.settings.populations.get(projection.to)?.layout?.spacing;
+    if (spacing) recipe.placements[1].spacing = least(scope.perPoint(spacing));
+  }
+  return recipe;
+}
+
+function longestDraw(scope: Scope<NeuronSettings>, { delay }: Projection): number {
+  const source = scope.sourceOf(delay);
+  if (!('parts' in source)) return 0;
+  const [a, b] = source.parts.map((part) => greatest(scope.perPoint(part)));
+  return source.kind === 'normal' ? Math.min(a + GREATEST_NORMAL * b, delay.field.max) : Math.max(a, b);
+}
+
+function longestTravel(scope: Scope<NeuronSettings>, projection: Projection, { rule }: Recipe): number {
+  const { from, to, speed } = projection;
+  if (!speed) return 0;
+  const across = scope
+    .distinct(`populations.${from}.layout`, `populations.${to}.layout`)
+    .reduce(
+      (most, point) => Math.max(most, greatestDistance(placementOf(scope, from, point), placementOf(scope, to, point))),
+      0,
+    );
+  const longest = rule.kind === 'distance' ? Math.min(across, reachOf(rule)) : across;
+  return ((1 + 1e-9) * longest) / (1000 * least(scope.perPoint(speed)));
+}
+
+function checkOneToOne({ sources, targets, pairs }: Recipe, { from, to }: Projection, path: string): void {
+  if (pairs === 'later')
+    refuse(path, 'A gap junction cannot join a cell to itself. Choose another kind, or another "to".');
+  if (sources !== targets) {
+    refuse(
+      path,
+      `"oneToOne" needs equal sizes, but "${from}" has ${plural(sources, 'cell')} and "${to}" has ${formatCount(targets)}. Change a size, or choose another kind.`,
+    );
+  }
+}
+
+/** An edge list gives a gap projection its rows in both directions, so the reverse projection gets them too. */
+function mirrorWarnings(
+  { projections }: NeuronSettings,
+  name: string,
+  { from, to, connect, synapse }: Projection,
+): Problem[] {
+  if (from === to || synapse.kind !== 'gap') return [];
+  const mirror = [...projections].find(
+    ([, other]) =>
+      other.synapse.kind === 'gap' &&
+      other.from === to &&
+      other.to === from &&
+      JSON.stringify(other.connect.kind === 'edges' && other.connect) === JSON.stringify(connect),
+  );
+  if (!mirror || mirror[0] > name) return [];
+  const message = `"${mirror[0]}" reads the same junctions, which conduct both ways, so each stands twice. Remove one of the two.`;
+  return [{ path: `projections.${name}`, message }];
+}
+
+const REMEDIES = {
+  all: 'Use fewer cells, or connect them by "random" or "distance".',
+  random: 'Lower "probability", or use fewer cells.',
+  distance: 'Lower "range" or "probability", or use fewer cells.',
+};
+
+/** Checks a projection's `connect`, and bounds its size over the scope's points, without making its connections. */
+export function surveyWiring(
+  scope: Scope<NeuronSettings>,
+  name: string,
+): { count: number; bytes: number; longestDelay: number; warnings: Problem[] } {
+  const projection = projectionOf(scope, name);
+  const { kind } = projection.connect;
+  const path = `projections.${name}.connect`;
+  const recipe = densest(scope, name);
+  const { rule, sources, targets } = recipe;
+  if (kind === 'oneToOne') checkOneToOne(recipe, projection, path);
+  const expected = expectedCount(recipe);
+  if (expected > MAX_CONNECTIONS && kind !== 'edges' && kind !== 'oneToOne') {
+    refuse(
+      path,
+      `This makes ${kind === 'distance' ? 'up to' : 'about'} ${formatCount(expected)} connections. The limit is ${formatCount(MAX_CONNECTIONS)}. ${REMEDIES[kind]}`,
+    );
+  }
+  const varies = isDrawn(rule) || rule.kind === 'distance';
+  const count = Math.min(
+    varies ? withMargin(expected) : Math.ceil(expected),
+    rule.kind === 'edges' ? Infinity : sources * targets,
+  );
+
+  const listed = rule.kind === 'edges' ? rule.listed : undefined;
+  const warnings = listed
+    ? [
+        ...listed.warnings.map((message) => ({ path: `${path}.file`, message })),
+        ...mirrorWarnings(scope.settings, name, projection),
+      ]
+    : [];
+  if (expected === 0 && (kind === 'all' || (rule.kind === 'distance' && rule.probability > 0))) {
+    const remedy =
+      kind === 'all' ? 'The one cell has no other to join.' : 'No cell has another in range. Raise "range".';
+    warnings.push({ path, message: `This makes no connections. ${remedy}` });
+  }
+  const timed = (recipe.delay ?? recipe.speed ?? listed?.wiring.delays) !== undefined;
+  const weighted = (recipe.weight ?? listed?.wiring.strengths) !== undefined;
+  return {
+    count,
+    bytes: 4 * (sources + 1) + count * (4 + (weighted ? 4 : 0) + (timed ? 8 : 0)),
+    longestDelay: timed
+      ? (listed?.longestDelay ?? 0) + longestDraw(scope, projection) + longestTravel(scope, projection, recipe)
+      : 0,
+    warnings,
+  };
+}

@@ -1,0 +1,121 @@
+/** The plain values that a wiring is made from. Equal recipes give equal wirings. */
+import { present } from '../../../assert';
+import type { Scope } from '../../../experiment/scope';
+import { streamOf } from '../../../random';
+import type { Quantity, SpreadKind } from '../../../schema/fields';
+import type { Connect, NeuronSettings, Projection } from '../../schema';
+import { placementOf, type Placement } from '../layout';
+import { listedOf, type Listed } from './edge-list';
+
+export interface Spread {
+  kind: SpreadKind;
+  a: number;
+  b: number;
+  min: number;
+  max: number;
+}
+
+export interface DistanceRule {
+  kind: 'distance';
+  probability: number;
+  range: number;
+  profile: Extract<Connect, { kind: 'distance' }>['profile'];
+}
+
+export type Rule =
+  { kind: 'oneToOne' } | { kind: 'random'; probability: number } | DistanceRule | { kind: 'edges'; listed: Listed };
+
+export interface Recipe {
+  sources: number;
+  targets: number;
+  /** The sources are the targets. */
+  inward: boolean;
+  /** The targets open to a source: any, all but itself, or those after it. */
+  pairs: 'any' | 'others' | 'later';
+  rule: Rule;
+  /** 0 where nothing is drawn. */
+  seed: number;
+  stream: number;
+  weight?: Spread;
+  delay?: Spread;
+  /** In um/ms. */
+  speed?: number;
+  /** Of the sources and the targets, where distances matter. */
+  placements?: [Placement, Placement];
+}
+
+export const projectionOf = (scope: Scope<NeuronSettings>, name: string): Projection =>
+  present(scope.settings.projections.get(name), `projection ${name}`);
+
+const sizeOf = (scope: Scope<NeuronSettings>, name: string, point = 0): number =>
+  scope.at(point)(present(scope.settings.populations.get(name), `population ${name}`).size);
+
+function spreadOf(scope: Scope<NeuronSettings>, quantity: Quantity, point: number): Spread | undefined {
+  const source = scope.sourceOf(quantity);
+  if (!('parts' in source)) return undefined;
+  const [a, b] = source.parts.map(scope.at(point));
+  return { kind: source.kind, a, b, min: quantity.field.min, max: quantity.field.max };
+}
+
+function ruleOf(scope: Scope<NeuronSettings>, name: string, point: number): Rule {
+  const { connect } = projectionOf(scope, name);
+  const at = scope.at(point);
+  switch (connect.kind) {
+    case 'all':
+      return { kind: 'random', probability: 1 };
+    case 'oneToOne':
+      return { kind: 'oneToOne' };
+    case 'random':
+      return { kind: 'random', probability: at(connect.probability) };
+    case 'distance':
+      return {
+        kind: 'distance',
+        probability: at(connect.probability),
+        range: at(connect.range),
+        profile: connect.profile,
+      };
+    case 'edges':
+      return { kind: 'edges', listed: listedOf(scope, name, connect, point) };
+  }
+}
+
+export function isDrawn(rule: Rule): boolean {
+  if (!('probability' in rule) || rule.probability === 0) return false;
+  return rule.probability < 1 || (rule.kind === 'distance' && rule.profile !== 'within');
+}
+
+function pairsOf({ from, to, connect, synapse }: Projection): Recipe['pairs'] {
+  if (from !== to) return 'any';
+  if (synapse.kind === 'gap') return 'later';
+  return 'self' in connect && !connect.self ? 'others' : 'any';
+}
+
+export function recipeOf(scope: Scope<NeuronSettings>, name: string, point: number): Recipe {
+  const projection = projectionOf(scope, name);
+  const { from, to } = projection;
+  const at = scope.at(point);
+  const chemical = projection.synapse.kind !== 'gap';
+  const rule = ruleOf(scope, name, point);
+  const weight = spreadOf(scope, projection.weight, point);
+  const delay = chemical ? spreadOf(scope, projection.delay, point) : undefined;
+  const speed = chemical && projection.speed ? 1000 * at(projection.speed) : undefined;
+  const drawn = isDrawn(rule) || [weight, delay].some((spread) => spread && spread.kind !== 'range');
+  const placed = rule.kind === 'distance' || speed !== undefined;
+  return {
+    sources: sizeOf(scope, from, point),
+    targets: sizeOf(scope, to, point),
+    inward: from === to,
+    pairs: pairsOf(projection),
+    rule,
+    seed: drawn ? at(scope.settings.seed) : 0,
+    stream: streamOf(`projections.${name}`),
+    weight,
+    delay,
+    speed,
+    placements: placed ? [placementOf(scope, from, point), placementOf(scope, to, point)] : undefined,
+  };
+}
+
+export function keyOf(recipe: Recipe): string {
+  return JSON.stringify(recipe.rule.kind === 'edges' ? { ...recipe, rule: recipe.rule.listed.id } : recipe);
+}

@@ -1,0 +1,35 @@
+/** A state in the pieces of a checkpoint: one for each row, and one for each link's spikes on their way. */
+import type { Portion } from '../../core/neuron/decomposition';
+import type { NeuronPlan } from '../../core/neuron/plan';
+import type { Saved } from '../solver';
+import type { NeuronSolver, NeuronState, Row } from './batch';
+
+export async function* piecesOf(solver: NeuronSolver): AsyncGenerator<NeuronState> {
+  const { step, groups, pending } = await solver.save();
+  const empty = (): NeuronState => ({ step, groups: groups.map(() => new Map<string, Row>()), pending: new Map() });
+  for (const [i, rows] of groups.entries())
+    for (const row of rows) yield { ...empty(), groups: empty().groups.with(i, new Map([row])) };
+  for (const link of pending) yield { ...empty(), pending: new Map([link]) };
+}
+
+export function stateOf(plan: NeuronPlan, saved: Saved<NeuronState>): NeuronState {
+  const state: NeuronState = {
+    step: saved.step,
+    groups: plan.groups.map(() => new Map<string, Row>()),
+    pending: new Map(),
+  };
+  for (const { groups, pending } of saved.pieces()) {
+    groups.forEach((rows, i) => rows.forEach((row, name) => state.groups[i].set(name, row)));
+    pending.forEach((strengths, name) => state.pending.set(name, strengths));
+  }
+  return state;
+}
+
+/** One device's cells of a whole state. */
+export const withinPortion = (whole: NeuronState, { plan, origins }: Portion): NeuronState => ({
+  ...whole,
+  groups: origins.map(({ group, firstLane }, i) => {
+    const end = firstLane + plan.groups[i].lanes;
+    return new Map([...whole.groups[group]].map(([name, row]) => [name, row.subarray(firstLane, end)]));
+  }),
+});

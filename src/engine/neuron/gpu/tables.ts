@@ -1,0 +1,56 @@
+/** The shaders' `circuit`: tables that stay as they are for a solver's life. */
+import type { NeuronPlan } from '../../../core/neuron/plan';
+import type { Post } from '../delay-buffer';
+
+/** Words of a route's header, as kernels/neuron/send.wgsl reads them. An array that is absent lies at 0. */
+export const ROUTE_WORDS = 9;
+
+type Words = Int32Array | Uint32Array | Float32Array;
+
+/** Lays arrays one after another, each once. */
+export class WordTable {
+  readonly placed = new Map<Words, number>();
+  length = 1;
+
+  add(array: Words | undefined): number {
+    if (!array) return 0;
+    const at = this.placed.get(array) ?? this.length;
+    if (!this.placed.has(array)) this.length += array.length;
+    this.placed.set(array, at);
+    return at;
+  }
+}
+
+export interface Mail {
+  post: Post;
+  /** For each group: its headers, `count` for the first point and then `count` for the next. */
+  routes: { at: number; count: number }[];
+}
+
+export function addRoutes({ groups, links, points }: NeuronPlan, post: Post, table: WordTable): Mail {
+  const routes = groups.map((_, group) => {
+    const leaving = [...links.keys()].filter((i) => links[i].from === group);
+    const headers = new Int32Array(ROUTE_WORDS * leaving.length * points);
+    for (let point = 0, at = 0; at < headers.length; point++) {
+      for (const i of leaving) {
+        const { wiring, delays, unit } = links[i].routes[point];
+        const { rows, pitch, at: ring } = post.rings[i];
+        const arrays = [
+          wiring.starts,
+          wiring.targets,
+          wiring.strengths,
+          typeof delays === 'number' ? undefined : delays,
+        ];
+        const delay = typeof delays === 'number' ? delays : 0;
+        headers.set(
+          [...arrays.map((array) => table.add(array)), delay, 0, ring + point * groups[links[i].to].size, rows, pitch],
+          at,
+        );
+        new Float32Array(headers.buffer)[at + 5] = unit;
+        at += ROUTE_WORDS;
+      }
+    }
+    return { at: table.add(headers), count: leaving.length };
+  });
+  return { post, routes };
+}

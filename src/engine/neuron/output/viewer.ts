@@ -1,0 +1,158 @@
+import { present } from '../../../core/assert';
+import type { Scope } from '../../../core/experiment/scope';
+import { stepOfSample, timingOf } from '../../../core/experiment/timing';
+import type { Failure, NeuronView, NeuronWatch } from '../../../core/messages';
+import { planNeurons, type NeuronPlan } from '../../../core/neuron/plan';
+import { LARGEST_STEP } from '../../../core/neuron/schema/parts';
+import type { NeuronSettings } from '../../../core/neuron/schema';
+import { shapeOf, siteOf } from '../../../core/neuron/morphology';
+import { sampleIndex, type Sampled } from '../../../core/neuron/probes';
+import { clampOf, variablesOf } from '../../../core/neuron/variables';
+import type { Viewer } from '../../solver';
+import { snapshotLayout, type NeuronBatch } from '../batch';
+import { EventReader } from './events';
+import { RecentSpikes } from './recent-spikes';
+
+/** Samples across a trace; at 200 ms they are still 0.05 ms apart, which keeps the tip of a spike. */
+const TRACE_SAMPLES = 4000;
+/** Cells whose spikes are logged. A network gets more, for its population rate. */
+const LOGGED_CELLS = { alone: 150, network: 4000 };
+const FAMILY_CELLS = 24;
+
+/** The latest samples, in a ring: the watched cell's variables, then the voltage and current of each in `family`. */
+interface History {
+  /** Says whose samples they are. */
+  key: string;
+  variables: string[];
+  family: number[];
+  ring: Float32Array;
+  first: number;
+  end: number;
+}
+
+/** Keeps the recent past of one cell's variables, and of some cells' spikes. */
+export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
+  failure: Failure | undefined;
+  private current: { plan: NeuronPlan; events: EventReader; stride: number; indices: number[] } | undefined;
+  private history: History | undefined;
+  private readonly spikes: RecentSpikes;
+
+  constructor(
+    private readonly watch: NeuronWatch,
+    previous?: NeuronViewer,
+  ) {
+    this.history = previous?.history;
+    this.spikes = previous?.spikes ?? new RecentSpikes();
+  }
+
+  plan(scope: Scope<NeuronSettings>): NeuronPlan {
+    const populations = [...scope.settings.populations];
+    const [target, population] = populations.find(([name]) => name === this.watch.population) ?? populations[0];
+    const size = scope.shared(population.size);
+    const cell = Math.min(this.watch.cell, size - 1);
+    const shape = shapeOf(scope, target);
+    const compartment = shape ? Math.min(this.watch.compartment ?? shape.soma, shape.count - 1) : 0;
+    const known = variablesOf(scope.settings, target);
+    const variables = known.map(({ name }) => name);
+    const clamp = clampOf(scope.settings, target);
+    const members = clamp ? Math.min(size, FAMILY_CELLS) : 0;
+    const family = Array.from({ length: members }, (_, i) => Math.round((i * (size - 1)) / Math.max(members - 1, 1)));
+    const held = clamp ? siteOf(scope, target, clamp) : 0;
+    const probes: Sampled[] = [
+      ...known.map(({ name: variable, place }) => ({
+        target,
+        cells: [cell],
+        compartment: place ? siteOf(scope, target, place) : compartment,
+        variable,
+      })),
+      ...family.flatMap((member) =>
+        ['v', 'clamp'].map((variable) => ({ target, cells: [member], compartment: held, variable })),
+      ),
+    ];
+    const every = Math.ceil(this.watch.span / timingOf(scope, LARGEST_STEP).dt / TRACE_SAMPLES - 1e-9);
+    const key = JSON.stringify([every, probes]);
+    if (this.history?.key !== key)
+      this.history = {
+        key,
+        variables,
+        family,
+        ring: new Float32Array((TRACE_SAMPLES + 1) * probes.length),
+        first: 0,
+        end: -1,
+      };
+
+    const cells = populations.reduce((sum, [, other]) => sum + scope.shared(other.size), 0);
+    const stride = Math.ceil(cells / LOGGED_CELLS[scope.settings.projections.size > 0 ? 'network' : 'alone']);
+    const plan = planNeurons(scope, { probes, spikeStride: stride, sampling: { every, tail: TRACE_SAMPLES + 1 } });
+    const group = present(
+      plan.groups.find(({ name }) => name === target),
+      target,
+    );
+    this.current = {
+      plan,
+      events: new EventReader(plan),
+      stride,
+      indices: probes.map((probe) => sampleIndex(group, probe)(0, 0)),
+    };
+    return plan;
+  }
+
+  take(batch: NeuronBatch): (() => NeuronView) | undefined {
+    const { plan, events } = present(this.current, 'the plan');
+    const oldest = batch.end * plan.dt - this.watch.span;
+    this.keepSamples(batch);
+
+    this.spikes.add(events.spikes(batch.events, oldest / plan.dt - 1), oldest);
+    const lost = events.diverged.get(0);
+    if (lost) this.failure = { point: 0, status: 'diverged', time: lost.time, cause: lost.cause };
+
+    const { snapshot } = batch;
+    return snapshot && (() => this.view(snapshot, batch.end));
+  }
+
+  private view(snapshot: Float32Array, end: number): NeuronView {
+    const { plan, stride } = present(this.current, 'the plan');
+    const populations = snapshotLayout(plan).parts.map(({ rows: names, stride, cells, offset }, i) => {
+      const values = names.map(
+        (name, row) => [name, snapshot.slice(offset + row * cells, offset + (row + 1) * cells)] as const,
+      );
+      const { name, size, compartments } = plan.groups[i];
+      return { name, size, compartments, stride, values: Object.fromEntries(values) };
+    });
+    const spikes = this.spikes.view(plan.groups, stride, end * plan.dt, this.watch.span);
+    return { model: 'neuron', populations, ...this.traces(plan), ...spikes };
+  }
+
+  private keepSamples({ firstSample, sampleCount, samples }: NeuronBatch): void {
+    const history = present(this.history, 'the history');
+    const { plan, indices } = present(this.current, 'the plan');
+    const width = indices.length;
+    if (firstSample > history.end) history.first = firstSample;
+    for (let i = 0; i < sampleCount; i++) {
+      const to = ((firstSample + i) % (TRACE_SAMPLES + 1)) * width;
+      for (let k = 0; k < width; k++) history.ring[to + k] = samples[i * plan.sampleWidth + indices[k]];
+    }
+    history.end = firstSample + sampleCount;
+    history.first = Math.max(history.first, history.end - TRACE_SAMPLES - 1);
+  }
+
+  private traces(plan: NeuronPlan): Pick<NeuronView, 'traces' | 'family'> {
+    const { variables, family, ring, first, end: sampled } = present(this.history, 'the history');
+    // Nothing is shown from after a divergence.
+    const sound = present(this.current, 'the plan').events.diverged.get(0)?.step ?? Infinity;
+    const end = Math.max(Math.min(sampled, Math.floor(sound / plan.sampleEvery) + 1), first);
+    const time = new Float64Array(end - first).map((_, i) => stepOfSample(plan, first + i) * plan.dt);
+    const width = variables.length + 2 * family.length;
+    const trace = (k: number): Float32Array =>
+      new Float32Array(time.length).map((_, i) => ring[((first + i) % (TRACE_SAMPLES + 1)) * width + k]);
+    const members = family.map((cell, i) => ({
+      cell,
+      v: trace(variables.length + 2 * i),
+      clamp: trace(variables.length + 2 * i + 1),
+    }));
+    return {
+      traces: { time, values: Object.fromEntries(variables.map((name, k) => [name, trace(k)])) },
+      ...(members.length > 0 && { family: members }),
+    };
+  }
+}

@@ -1,0 +1,102 @@
+/** Independent cells that lie on several devices. */
+import { portionOf, type CellCuts, type Portion } from '../../core/neuron/decomposition';
+import type { NeuronPlan } from '../../core/neuron/plan';
+import { ProcessGroupSolver, type ProcessGroup } from '../group-solver';
+import { firstLanesOf, samplingOf, type NeuronBatch, type NeuronSolver, type NeuronState, type Row } from './batch';
+
+/** The solver of one device's cells, which takes plans of them all. Its batches and states are those of its portion. */
+export async function portionSolver(
+  make: (plan: NeuronPlan) => Promise<NeuronSolver>,
+  whole: NeuronPlan,
+  cuts: CellCuts,
+  device: number,
+): Promise<NeuronSolver> {
+  const solver = await make(portionOf(whole, cuts, device).plan);
+  return {
+    get maxSteps() {
+      return solver.maxSteps;
+    },
+    grain: solver.grain,
+    stepsAlone: solver.stepsAlone,
+    advance: (steps, withSnapshot) => solver.advance(steps, withSnapshot),
+    update: (plan) => solver.update(portionOf(plan, cuts, device).plan),
+    save: (only) => solver.save(only),
+    dispose: () => solver.dispose(),
+  };
+}
+
+interface Share extends Omit<Portion, 'plan'> {
+  sampleWidth: number;
+  /** For each of its groups: its first lane, and what makes that a lane of the whole plan. */
+  lanes: { first: number; shift: number }[];
+}
+
+export class NeuronTeam extends ProcessGroupSolver<NeuronPlan, NeuronBatch, NeuronState> {
+  private shares: Share[] = [];
+
+  constructor(
+    team: ProcessGroup,
+    plan: NeuronPlan,
+    private readonly cuts: CellCuts,
+    private end: number,
+  ) {
+    super(team, plan, end);
+    this.share(plan);
+  }
+
+  override update(plan: NeuronPlan): Promise<boolean> {
+    this.share(plan);
+    return super.update(plan);
+  }
+
+  protected joinBatches(batches: NeuronBatch[]): NeuronBatch {
+    const { plan } = this;
+    const [{ end }] = batches;
+    const { firstSample, sampleCount } = samplingOf(plan, this.end, end);
+    this.end = end;
+    const samples = new (plan.precision === 'f32' ? Float32Array : Float64Array)(sampleCount * plan.sampleWidth);
+    const events = new Float64Array(batches.reduce((sum, batch) => sum + batch.events.length, 0));
+    let at = 0;
+    batches.forEach((batch, device) => {
+      const { runs, sampleWidth, lanes } = this.shares[device];
+      for (let sample = 0; sample < batch.sampleCount; sample++) {
+        const row = batch.samples.subarray(sample * sampleWidth);
+        for (const { from, to, count } of runs)
+          samples.set(row.subarray(from, from + count), sample * plan.sampleWidth + to);
+      }
+      events.set(batch.events, at);
+      for (const last = at + batch.events.length; at < last; at += 3) {
+        let group = lanes.length - 1;
+        while (lanes[group].first > events[at]) group--;
+        events[at] += lanes[group].shift;
+      }
+    });
+    return { end, firstSample, sampleCount, samples, events };
+  }
+
+  protected joinStates(states: NeuronState[]): NeuronState {
+    const groups = this.plan.groups.map(() => new Map<string, Row>());
+    states.forEach((state, device) =>
+      this.shares[device].origins.forEach(({ group, firstLane }, i) => {
+        for (const [name, row] of state.groups[i]) {
+          const { lanes } = this.plan.groups[group];
+          const whole = groups[group].get(name) ?? new (row instanceof Int32Array ? Int32Array : Float64Array)(lanes);
+          groups[group].set(name, whole);
+          whole.set(row, firstLane);
+        }
+      }),
+    );
+    return { step: states[0].step, groups, pending: new Map() };
+  }
+
+  private share(whole: NeuronPlan): void {
+    const firstLanes = firstLanesOf(whole);
+    this.shares = this.team.members.map((_, device) => {
+      const { plan, origins, runs } = portionOf(whole, this.cuts, device);
+      const lanes = firstLanesOf(plan).map((first, i) => {
+        return { first, shift: firstLanes[origins[i].group] + origins[i].firstLane - first };
+      });
+      return { origins, runs, sampleWidth: plan.sampleWidth, lanes };
+    });
+  }
+}

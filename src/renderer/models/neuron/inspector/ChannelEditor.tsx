@@ -1,0 +1,178 @@
+import { useCallback, useMemo, useState } from 'react';
+import type uPlot from 'uplot';
+import { create } from 'zustand';
+import { formatNumber } from '../../../../core/format';
+import type { Channel } from '../../../../core/neuron/schema';
+import { channel as channelField } from '../../../../core/mechanism/schema';
+import { valueAt } from '../../../../core/schema/tree';
+import { FieldView } from '../../../inspector/FieldView';
+import { OpenWithin } from '../../../inspector/Section';
+import { axis, Legend, Plot, useSteady, type PlotDesign } from '../../../plots/Plot';
+import { useDocument } from '../../../state/document';
+import { useTab } from '../../../state/selection';
+import { Select, TextInput } from '../../../ui/controls';
+import { rounded } from '../../../ui/numbers';
+import { scopeOf, useScope, type NeuronScope } from '../scope';
+import { legendOf, line, plainTicks } from '../plots/designs';
+import { driversOf, gateCurves, type Driver } from './gate-curves';
+
+const useChosen = create<{ path?: string }>(() => ({}));
+
+export function showChannel(path: string): void {
+  useChosen.setState({ path });
+  useTab.setState({ tab: 'Channels' });
+}
+
+const DRIVERS = {
+  v: { name: 'voltage', label: 'V (mV)', unit: 'mV', other: 'ca' },
+  ca: { name: 'calcium', label: 'calcium (mM)', unit: 'mM', other: 'v' },
+} as const;
+
+/** The formulas come first, so that those of two gates are in sight together. */
+const { gates: GATE_RECORD } = channelField.fields;
+const { alpha, beta, inf, tau, power, instant } = GATE_RECORD.entry.fields;
+const GATES = { ...GATE_RECORD, entry: { ...GATE_RECORD.entry, fields: { alpha, beta, inf, tau, power, instant } } };
+const LOG_SCALE: object = { distr: 3 };
+const DECADES: uPlot.Axis = {
+  splits: () => [1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1],
+  filter: (_, ticks) => ticks,
+  values: (_, ticks) => ticks.map((tick) => rounded(tick, 6).toExponential()),
+};
+
+const channelsOf = ({ settings }: NeuronScope): Map<string, Channel> =>
+  new Map(
+    [...settings.populations].flatMap(([population, { cell }]) =>
+      [...cell.channels].map(
+        ([name, channel]) => [`populations.${population}.cell.channels.${name}`, channel] as const,
+      ),
+    ),
+  );
+
+interface CurvesProps {
+  title: string;
+  label: string;
+  driver: Driver;
+  x: number[];
+  curves: (number | null)[][];
+  names: string[];
+  /** The plot reaches at least this high. */
+  top: number;
+}
+
+function Curves({ title, label, driver, x, curves, names, top }: CurvesProps) {
+  const gates = useSteady(names);
+  const design = useCallback((): PlotDesign => {
+    return {
+      options: {
+        scales: {
+          x: { time: false, ...(driver === 'ca' && LOG_SCALE), range: () => [x[0], x[x.length - 1]] },
+          y: { range: (_plot, _min, max: number | null) => [0, Math.max(max ?? 1, top) * 1.04] },
+        },
+        axes: [
+          axis(DRIVERS[driver].label, { size: 20, values: plainTicks, ...(driver === 'ca' && DECADES) }),
+          axis(label, { size: 42, space: 30, values: plainTicks }),
+        ],
+        series: [{}, ...curves.map((_, i) => ({ ...line(i + 1, 2), label: gates[i] }))],
+      },
+      feed(plot) {
+        plot.setData([x, ...curves]);
+        return () => undefined;
+      },
+    };
+  }, [label, driver, x, curves, gates, top]);
+  return (
+    <Plot label={title} design={design}>
+      <b>{title}</b>
+      <Legend entries={legendOf(names, 1)} />
+    </Plot>
+  );
+}
+
+function GatePlots({ path }: { path: string }) {
+  const scope = useDocument(({ preview, single }) => scopeOf((preview ?? single).experiment));
+  const [wanted, setWanted] = useState<string>('v');
+  const [held, setHeld] = useState({ v: -20, ca: 0.001 });
+  const plotted = useMemo(() => {
+    const channel = channelsOf(scope).get(path);
+    if (!channel?.gates.size) return undefined;
+    const drivers = driversOf(scope, channel);
+    const driver = drivers.find((name) => name === wanted) ?? drivers[0];
+    return { channel, drivers, driver, curves: gateCurves(scope, channel, path, driver, held[DRIVERS[driver].other]) };
+  }, [scope, path, wanted, held]);
+  if (!plotted) return <div className="placeholder">With no gates, this is a leak.</div>;
+  const { channel, drivers, driver, curves } = plotted;
+  const { other } = DRIVERS[driver];
+  const hold = (text: string): boolean => {
+    if (text !== '' && Number.isFinite(Number(text))) setHeld({ ...held, [other]: Number(text) });
+    return true;
+  };
+  const shared = { driver, x: curves.x };
+  const gates = [...channel.gates];
+  return (
+    <div className="gate-plots">
+      <Curves
+        {...shared}
+        title="Steady state"
+        label="open share"
+        curves={curves.steady}
+        names={gates.map(([name]) => name)}
+        top={1}
+      />
+      <Curves
+        {...shared}
+        title="Time constant"
+        label={`τ (ms) at ${formatNumber(scope.shared(scope.settings.temperature))} °C`}
+        curves={curves.tau}
+        names={gates.map(([name, { instant }]) => (instant ? `${name} is instant` : name))}
+        top={0}
+      />
+      {drivers.length > 1 && (
+        <p className="against muted">
+          Against
+          <Select
+            label="Plot against"
+            value={driver}
+            options={drivers.map((name) => [name, DRIVERS[name].name] as const)}
+            onChange={setWanted}
+          />
+          with {DRIVERS[other].name} at
+          <TextInput label="Held at" value={String(held[other])} onCommit={hold} />
+          {DRIVERS[other].unit}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** One channel's formulas, beside plots that follow each key that is typed. */
+export function ChannelEditor() {
+  const scope = useScope();
+  const chosen = useChosen((state) => state.path);
+  const paths = [...channelsOf(scope).keys()];
+  const path = paths.find((other) => other === chosen) ?? paths.at(0);
+  if (!path) return <div className="placeholder">No cell has a channel. Add one in the inspector.</div>;
+  const nameOf = (at: string): string => {
+    const [, population, , , name] = at.split('.');
+    return scope.settings.populations.size > 1 ? `${name} of ${population}` : name;
+  };
+  const gates = `${path}.gates`;
+  return (
+    <div className="channel-editor">
+      <div className="fields">
+        <label className="chooser">
+          <b>Channel</b>
+          <Select
+            label="Channel shown"
+            value={path}
+            options={paths.map((at) => [at, nameOf(at)] as const)}
+            onChange={showChannel}
+          />
+        </label>
+        <OpenWithin value>
+          <FieldView key={path} field={GATES} path={gates} value={valueAt(scope.experiment.filled, gates)} />
+        </OpenWithin>
+      </div>
+      <GatePlots path={path} />
+    </div>
+  );
+}

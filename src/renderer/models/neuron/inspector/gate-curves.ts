@@ -1,0 +1,56 @@
+/** The steady states and time constants of a channel's gates. */
+import { compile } from '../../../../core/formula/evaluate';
+import { namesIn } from '../../../../core/formula/tree';
+import { kineticsOf, speedAt } from '../../../../core/mechanism/kinetics';
+import type { Channel } from '../../../../core/neuron/schema';
+import type { NeuronScope } from '../scope';
+
+/** Voltage in mV, or calcium in mM. */
+export type Driver = 'v' | 'ca';
+
+const ABSCISSAS: Record<Driver, number[]> = {
+  v: Array.from({ length: 161 }, (_, i) => i - 100),
+  ca: Array.from({ length: 251 }, (_, i) => 10 ** (-6 + i / 50)),
+};
+
+export interface GateCurves {
+  x: number[];
+  steady: (number | null)[][];
+  /** In ms, at the experiment's temperature. An instant gate has none. */
+  tau: (number | null)[][];
+}
+
+export function driversOf({ settings }: NeuronScope, { gates }: Channel): Driver[] {
+  const formulas = [...gates.values()].flatMap(({ alpha, beta, inf, tau }) => [alpha, beta, inf, tau]);
+  const names = formulas.flatMap((formula) => (formula ? namesIn(formula) : []));
+  return names.includes('ca') && !settings.parameters.has('ca') ? (names.includes('v') ? ['v', 'ca'] : ['ca']) : ['v'];
+}
+
+/** Against one driver, with the other at `held`. */
+export function gateCurves(
+  scope: NeuronScope,
+  channel: Channel,
+  path: string,
+  driver: Driver,
+  held: number,
+): GateCurves {
+  const [q10, from, temperature] = [channel.q10, channel.q10Temperature, scope.settings.temperature].map((quantity) =>
+    scope.shared(quantity),
+  );
+  const bind = (name: string): ((x: number) => number) => {
+    if (name === driver) return (x) => x;
+    const value = name !== 'v' && scope.settings.parameters.has(name) ? scope.shared(scope.parameter(name)) : held;
+    return () => value;
+  };
+  const x = ABSCISSAS[driver];
+  const sampled = (at: (x: number) => number) => x.map(at).map((value) => (Number.isFinite(value) ? value : null));
+  const curves = [...channel.gates].map(([name, gate]) => {
+    const kinetics = kineticsOf(gate, `${path}.gates.${name}`, scope);
+    const [opening, rate] = [compile(kinetics.opening, bind), compile(kinetics.rate, bind)];
+    return {
+      steady: sampled((at) => opening(at) / rate(at)),
+      tau: sampled((at) => (gate.instant ? NaN : 1 / (rate(at) * speedAt(q10, from, temperature)))),
+    };
+  });
+  return { x, steady: curves.map(({ steady }) => steady), tau: curves.map(({ tau }) => tau) };
+}

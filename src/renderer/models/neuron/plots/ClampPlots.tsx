@@ -1,0 +1,127 @@
+/** A voltage clamp across a population: the traces of its steps, and current against voltage. */
+import { interpolateViridis } from 'd3-scale-chromatic';
+import { useCallback, type ReactNode } from 'react';
+import { pick } from '../../../../core/experiment/scope';
+import { prettyUnit } from '../../../../core/format';
+import type { PopulationView } from '../../../../core/messages';
+import { axis, Legend, Plot, timeRange, type PlotDesign } from '../../../plots/Plot';
+import { thinnedBy } from '../../../plots/thinning';
+import { cssColour, seriesColour } from '../../../ui/theme';
+import { clampOf, currentScope } from '../scope';
+import { growing, legendOf, line, plainTicks, ROLLING, timeAxis, VALUE_AXIS } from './designs';
+import { onFrames, useFrame, useWatched } from '../watched';
+
+const MAX_POINTS = 200;
+
+interface FamilyProps {
+  of: 'v' | 'clamp';
+  unit: string;
+  span: number;
+  children: ReactNode;
+}
+
+/** The probed cell is drawn over the others. */
+export function Family({ of, unit, span, children }: FamilyProps) {
+  // A string stays equal from frame to frame.
+  const list = useFrame((frame) => frame?.view.family?.map(({ cell }) => cell).join(' ') ?? '');
+  const design = useCallback((): PlotDesign => {
+    const cells = list.split(' ').filter(Boolean);
+    const count = cells.length;
+    let times: [number, number] = [0, span];
+    const colours = Array.from({ length: count }, (_, i) =>
+      interpolateViridis(0.2 + (0.7 * i) / Math.max(count - 1, 1)),
+    );
+    const others = colours.map((colour, i) => ({ name: `cell ${cells[i]}`, colour }));
+    return {
+      ...ROLLING,
+      y: { name: of, unit },
+      legend: () => [...others, { name: 'probed', colour: cssColour('text') }],
+      options: {
+        scales: { x: { time: false, range: () => times }, y: { range: growing(of === 'v' ? [-90, 55] : [0, 0]) } },
+        axes: [timeAxis(of !== 'v'), axis(`${of === 'v' ? 'V' : 'I'} (${prettyUnit(unit)})`, VALUE_AXIS)],
+        series: [
+          {},
+          ...others.map(({ name, colour }) => ({ ...line(colour, 1.25), label: name })),
+          { ...line(cssColour('text')), label: 'probed' },
+        ],
+      },
+      feed: (plot) =>
+        onFrames((frame) => {
+          const { traces, family = [] } = frame.view;
+          times = timeRange(frame, span);
+          if (family.length === count && of in traces.values)
+            plot.setData([traces.time, ...family.map((member) => member[of]), traces.values[of]]);
+        }),
+    };
+  }, [of, unit, span, list]);
+  return (
+    <Plot label={of === 'v' ? 'Voltage' : 'Clamp current'} design={design}>
+      {children}
+    </Plot>
+  );
+}
+
+const CURVES = { 'clamp:least': 'inward peak', 'clamp:most': 'outward peak', 'clamp:last': 'end' };
+
+/** The levels of the clamped cells that the frame has, ascending, and the currents of each. */
+function currentsOf({ name, size, stride, compartments, values }: PopulationView): number[][] | undefined {
+  const scope = currentScope();
+  const clamp = clampOf(scope.settings, name);
+  if (!clamp || !('clamp:last' in values)) return undefined;
+  const levels = scope.perLane(clamp.level, size);
+  const keys = Object.keys(CURVES);
+  const clamped = [...values.v.keys()].filter((shown) => keys.some((key) => Math.abs(values[key][shown]) > 0));
+  const every = Math.ceil(clamped.length / MAX_POINTS);
+  const rows = clamped
+    .filter((_, i) => i % every === 0)
+    .map((shown) => [
+      pick(levels, Math.floor((shown * stride) / compartments)),
+      ...keys.map((key) => values[key][shown]),
+    ])
+    .sort((a, b) => a[0] - b[0]);
+  return [0, 1, 2, 3].map((column) => rows.map((row) => row[column]));
+}
+
+export function CurrentVoltage({ unit, children }: { unit: string; children: ReactNode }) {
+  const { population } = useWatched();
+  const design = useCallback((): PlotDesign => {
+    let cells = 0;
+    let points = 0;
+    const dotted = (label: string, colour: number) => ({
+      label,
+      // The outward peak is often the end too, and shows from under it.
+      ...line(colour, colour === 1 ? 3.5 : 1.5),
+      points: { show: true, size: colour === 1 ? 8 : 5, fill: seriesColour(colour) },
+    });
+    return {
+      y: { name: 'I', unit },
+      thinned: () => thinnedBy({ cell: cells > MAX_POINTS ? Math.round(cells / Math.max(points, 1)) : 1 }),
+      options: {
+        scales: {
+          x: { time: false, range: (_, min: number | null, max: number | null) => [(min ?? -60) - 5, (max ?? 60) + 5] },
+          y: { range: growing([0, 0]) },
+        },
+        axes: [
+          axis('level (mV)', { size: 20, values: plainTicks }),
+          axis(`I (${prettyUnit(unit)})`, { ...VALUE_AXIS, space: 30 }),
+        ],
+        series: [{}, ...Object.values(CURVES).map(dotted)],
+      },
+      feed: (plot) =>
+        onFrames(({ view, playing }) => {
+          const shown = view.populations.find(({ name }) => name === population);
+          const columns = shown && currentsOf(shown);
+          // While a repeat waits for its step, the last curve stays.
+          if (!columns || (columns[0].length === 0 && playing)) return;
+          [cells, points] = [shown.size, columns[0].length];
+          plot.setData([columns[0], ...columns.slice(1)]);
+        }),
+    };
+  }, [population, unit]);
+  return (
+    <Plot label="I-V curve" design={design}>
+      {children}
+      <Legend entries={legendOf(Object.values(CURVES), 0)} />
+    </Plot>
+  );
+}

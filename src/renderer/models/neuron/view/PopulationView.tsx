@@ -1,0 +1,184 @@
+import { Maximize, MousePointer2, Pipette, Zap } from 'lucide-react';
+import { useEffect, useMemo, useRef, useState, type PointerEvent } from 'react';
+import { formatQuantity } from '../../../../core/format';
+import { Legend } from '../../../plots/Plot';
+import { useDocument } from '../../../state/document';
+import { select } from '../../../state/selection';
+import { ColourBar } from '../../../ui/ColourBar';
+import { Button, Select } from '../../../ui/controls';
+import { nice } from '../../../ui/numbers';
+import type { Spot } from '../../../ui/stage';
+import { arrangementOf } from './arrangement';
+import { caveats, describeSite } from './captions';
+import { useScope } from '../scope';
+import { electrodesOf, placeElectrode, type Section } from './electrodes';
+import { LINK_KINDS, linksOf, networkOf } from './connections';
+import { colourOf, rangeOf } from './meshes';
+import { PopulationScene } from './scene';
+import { onFrames, useFrame, useWatched, watch, type Site } from '../watched';
+import '../neuron.css';
+
+/** A press that moves further than this is an orbit, not a click. */
+const CLICK_PIXELS = 4;
+const SCALE_PIXELS = 90;
+
+const TOOLS = [
+  { tool: undefined, label: 'Watch a place', icon: MousePointer2, hint: 'Click a place to watch it' },
+  { tool: 'probes', label: 'Place a recording electrode', icon: Pipette, hint: 'Click where to record' },
+  { tool: 'stimuli', label: 'Place a stimulating electrode', icon: Zap, hint: 'Click where to stimulate' },
+] as const;
+
+/** Moves each pin to the site or population that it names, and sizes the scale bar. */
+function placeOverlays(root: HTMLElement, scene: PopulationScene): void {
+  for (const pin of Array.from(root.querySelectorAll<HTMLElement>('.pin'))) {
+    const { site, index } = pin.dataset;
+    const spot = site ? scene.spotOf(JSON.parse(site) as Site) : scene.labelSpot(Number(index));
+    pin.style.visibility = spot ? 'visible' : 'hidden';
+    if (spot) pin.style.translate = `${spot.x}px ${spot.y}px`;
+  }
+  const [bar, umPerPixel] = [root.querySelector<HTMLElement>('.scale-bar'), scene.umPerPixel()];
+  if (!bar || !umPerPixel) return;
+  const length = nice(SCALE_PIXELS * umPerPixel);
+  bar.style.width = `${length / umPerPixel}px`;
+  bar.textContent = formatQuantity(length / 1e6, 'm');
+}
+
+export function PopulationView() {
+  const root = useRef<HTMLDivElement>(null);
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const scene = useRef<PopulationScene>(null);
+  const pressed = useRef<Spot>(null);
+  const [chosen, setChosen] = useState('v');
+  const [wanted, setWanted] = useState('all');
+  const [tool, setTool] = useState<Section>();
+  const [hovered, setHovered] = useState<string>();
+  const scope = useScope();
+  const { population, cell, compartment, populations } = useWatched();
+  const stride = useFrame((frame) => Math.max(1, ...(frame?.view.populations.map((view) => view.stride) ?? [])));
+  // An instant gate has no state, so frames do not carry it.
+  const gates = [...(scope.settings.populations.get(population)?.cell.channels ?? [])].flatMap(
+    ([channel, { gates: all }]) => [...all].filter(([, { instant }]) => !instant).map(([gate]) => `${channel}.${gate}`),
+  );
+  const variable = gates.includes(chosen) ? chosen : 'v';
+  const [arrangement, network] = [arrangementOf(scope), networkOf(scope)];
+  const shaped = arrangement?.groups.some(({ shape }) => shape);
+  const wired = wanted === 'cell' && !network.whole ? 'all' : wanted;
+  const { links, total } = useMemo(
+    () =>
+      wired === 'none'
+        ? { links: [], total: 0 }
+        : linksOf(network, wired === 'cell' ? { population, cell } : undefined),
+    [network, wired, population, cell],
+  );
+
+  useEffect(() => {
+    const element = root.current;
+    if (!canvas.current || !element) return undefined;
+    const created: PopulationScene = new PopulationScene(canvas.current, () => placeOverlays(element, created));
+    scene.current = created;
+    return () => created.dispose();
+  }, []);
+  useEffect(
+    () => onFrames(({ view }) => scene.current?.show(view.populations, variable, arrangement, links)),
+    [variable, arrangement, links],
+  );
+  useEffect(() => scene.current?.redraw());
+
+  const spotOf = ({ nativeEvent }: PointerEvent): Spot => ({ x: nativeEvent.offsetX, y: nativeEvent.offsetY });
+  const release = (event: PointerEvent): void => {
+    const [from, to] = [pressed.current, spotOf(event)];
+    const hit =
+      from && event.button === 0 && Math.hypot(to.x - from.x, to.y - from.y) <= CLICK_PIXELS && scene.current?.pick(to);
+    if (!hit) return;
+    if (tool && hit.piece !== undefined) placeElectrode(tool, hit);
+    if (tool !== 'stimuli') watch({ population: hit.population, cell: hit.cell, compartment: hit.compartment });
+    setTool(undefined);
+  };
+  const hover = (event: PointerEvent): void => {
+    const hit = arrangement && event.buttons === 0 ? scene.current?.pick(spotOf(event)) : undefined;
+    setHovered(hit && JSON.stringify({ ...hit, piece: undefined }));
+  };
+
+  const watched = JSON.stringify({ population, cell, compartment });
+  const kinds = Object.entries(LINK_KINDS).filter(([kind]) => network.projections.some((other) => other.kind === kind));
+  const alone = useDocument(({ single }) => single.launchGroups[0].resources.nodes === 1);
+  const hint = shaped ? TOOLS.find((option) => option.tool === tool)?.hint : 'Click a cell to probe it';
+  return (
+    <div ref={root} className="population-view" data-subject={variable === 'v' ? 'Voltage' : `Gate ${variable}`}>
+      <canvas
+        ref={canvas}
+        aria-label="Population"
+        onPointerDown={(event) => (pressed.current = spotOf(event))}
+        onPointerUp={release}
+        onPointerMove={hover}
+        onPointerLeave={() => setHovered(undefined)}
+      />
+      {populations.length > 1 &&
+        populations.map((name, index) => (
+          <div key={name} className="pin name" data-index={index}>
+            <span>{name}</span>
+          </div>
+        ))}
+      {electrodesOf(scope).map(({ section, names, ...site }) => (
+        <div key={section + names[0]} className={`pin electrode ${section}`} data-site={JSON.stringify(site)}>
+          <span title="Show it in the inspector" onClick={() => select(`${section}.${names[0]}`)}>
+            {section === 'stimuli' ? <Zap size={11} aria-hidden /> : <Pipette size={11} aria-hidden />}
+            {names.join(', ')}
+          </span>
+        </div>
+      ))}
+      {[...new Set([watched, hovered ?? watched])].map((site) => (
+        <div key={site} className={site === watched ? 'pin marker' : 'pin marker hovered'} data-site={site}>
+          <span>{describeSite(scope, JSON.parse(site) as Site)}</span>
+        </div>
+      ))}
+      <div className="view-tools">
+        <Select
+          label="Colour by"
+          value={variable}
+          options={[['v', 'Voltage'], ...gates.map((name) => [name, `Gate ${name}`] as const)]}
+          onChange={setChosen}
+        />
+        <Button icon={Maximize} label="Fit the view" onClick={() => scene.current?.frameAll()} />
+        {shaped &&
+          TOOLS.map((option) => (
+            <Button
+              key={option.label}
+              icon={option.icon}
+              label={option.label}
+              aria-pressed={option.tool === tool}
+              onClick={() => setTool(option.tool)}
+            />
+          ))}
+        {kinds.length > 0 && (
+          <Select
+            label="Connections shown"
+            value={wired}
+            options={[
+              ['all', 'All connections'],
+              ...(network.whole ? [['cell', 'Those of the probed cell'] as const] : []),
+              ['none', 'No connections'],
+            ]}
+            onChange={setWanted}
+          />
+        )}
+        {wired !== 'none' && <Legend entries={kinds.map(([name, colour]) => ({ name, colour }))} />}
+      </div>
+      <ColourBar
+        caption={variable === 'v' ? 'mV' : 'open'}
+        range={rangeOf(variable)}
+        ticks={variable === 'v' ? [-80, -40, 0, 40] : [0, 0.25, 0.5, 0.75, 1]}
+        colourOf={colourOf}
+      />
+      {(shaped || [...scope.settings.populations.values()].some(({ layout }) => layout)) && (
+        <div className="scale-bar" aria-label="Scale bar" />
+      )}
+      <p className="view-hint" data-unexported>
+        {!alone &&
+          [...caveats(arrangement, stride, network, links.length, total), hint, 'drag to orbit', 'scroll to zoom'].join(
+            ' · ',
+          )}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,73 @@
+/** The stimuli and probes that have a place on a cell with a morphology. */
+import { present } from '../../../../core/assert';
+import type { Probe, Stimulus } from '../../../../core/neuron/schema';
+import { shapeOf, siteOf } from '../../../../core/neuron/morphology';
+import type { Indices } from '../../../../core/schema/fields';
+import { edit, useDocument } from '../../../state/document';
+import { notify } from '../../../state/notices';
+import { select } from '../../../state/selection';
+import { rounded } from '../../../ui/numbers';
+import type { Hit } from './bodies';
+import { currentScope, type NeuronScope } from '../scope';
+import { firingCurrent } from '../inspector/templates';
+import type { Site } from '../watched';
+
+export type Section = 'stimuli' | 'probes';
+
+export interface Electrode extends Site {
+  section: Section;
+  /** Those of one section at one place share a mark. */
+  names: string[];
+}
+
+/** A density with no place acts on the whole membrane. */
+const isSpread = (stimulus: Stimulus): boolean =>
+  !stimulus.at &&
+  !stimulus.node &&
+  Object.values(stimulus).some((value) => (value as { unit?: string } | undefined)?.unit === 'uA/cm2');
+
+/** Each is marked on the first cell that it acts on. */
+export function electrodesOf(scope: NeuronScope): Electrode[] {
+  const { populations, stimuli, probes } = scope.settings;
+  const found = new Map<string, Electrode>();
+  const add = (section: Section, name: string, entry: Stimulus | Probe, cells: Indices | undefined): void => {
+    const population = populations.get(entry.target);
+    if (!population?.cell.morphology) return;
+    const [first] = [cells ?? 0].flat();
+    const cell = typeof first === 'number' ? first : Math.max(population.names?.indexOf(first) ?? 0, 0);
+    const site = { population: entry.target, cell, compartment: siteOf(scope, entry.target, entry) };
+    const key = JSON.stringify([section, site]);
+    found.set(key, { ...site, section, names: [...(found.get(key)?.names ?? []), name] });
+  };
+  for (const [name, stimulus] of stimuli) if (!isSpread(stimulus)) add('stimuli', name, stimulus, stimulus.cells);
+  for (const [name, probe] of probes) add('probes', name, probe, probe.cell);
+  return [...found.values()];
+}
+
+/** Adds a probe of voltage, or a train of pulses that is strong enough to fire most fibres. */
+export function placeElectrode(section: Section, { population, cell, compartment = 0, piece = 0 }: Hit): void {
+  const scope = currentScope();
+  const shape = present(shapeOf(scope, population), 'a morphology');
+  const node = shape.pieceNode[piece];
+  const place =
+    node < 0 ? { at: rounded((compartment + 0.5) / shape.count, String(shape.count).length + 1) } : { node };
+  const several = scope.shared(present(scope.settings.populations.get(population), population).size) > 1;
+  const stem = section === 'probes' ? 'v' : 'shock';
+  let count = 1;
+  while (scope.settings[section].has(`${stem}${count}`)) count++;
+  const path = `${section}.${stem}${count}`;
+  const entry =
+    section === 'probes'
+      ? { target: population, cell: several ? cell : undefined }
+      : {
+          kind: 'pulses',
+          target: population,
+          amplitude: `${firingCurrent(scope, population, compartment)} nA`,
+          width: 1,
+          period: 25,
+          start: 1,
+          cells: several ? cell : undefined,
+        };
+  if (edit(path, { ...entry, ...place })) select(path);
+  else notify(useDocument.getState().refusal?.message ?? '', 'error');
+}
