@@ -13,6 +13,7 @@ import { examples } from './commands/examples';
 import { open } from './commands/open';
 import { resume } from './commands/resume';
 import { run } from './commands/run';
+import { serve } from './commands/serve';
 import { EXIT } from './context';
 import { checkpoint, csv, device, parseShard, precision, set, threads, threadsOption } from './options';
 import { mustRestart, restart } from './restart';
@@ -119,6 +120,12 @@ program
   )
   .option('--out <file>', 'with --sizes, also write the timings as CSV')
   .action(bench);
+
+program
+  .command('serve')
+  .description('answer the calls of another program, such as the Python package or a window on another machine')
+  .requiredOption('--stdio', 'talk over standard input and output')
+  .action(serve);
 
 /** A first word that is neither a command nor a file is most likely a mistyped command. */
 function checkFirstWord(word = ''): void {

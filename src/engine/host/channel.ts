@@ -3,6 +3,7 @@ import type { MessagePort, Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import { Packr } from 'msgpackr/pack';
 import { Unpackr } from 'msgpackr/unpack';
+import { readFrames, writeFrame } from './frames';
 import type { HostApi, HostEvents } from './protocol';
 
 export interface Channel {
@@ -23,22 +24,8 @@ export function pipeChannel(pipe: Duplex): Channel {
   const options = { moreTypes: true, useRecords: false };
   const [packer, unpacker] = [new Packr(options), new Unpackr(options)];
   return {
-    post(message) {
-      const body = packer.pack(message);
-      pipe.write(new Uint8Array(Uint32Array.of(body.length).buffer));
-      pipe.write(body);
-    },
-    on(listener) {
-      let length: number | undefined;
-      pipe.on('readable', () => {
-        for (let bytes; (bytes = pipe.read(length ?? 4) as Buffer | null);) {
-          if (bytes.length < (length ?? 4)) return;
-          const whole = length !== undefined;
-          length = whole ? undefined : bytes.readUInt32LE();
-          if (whole) listener(unpacker.unpack(bytes));
-        }
-      });
-    },
+    post: (message) => writeFrame(pipe, packer.pack(message)),
+    on: (listener) => readFrames(pipe, (body) => listener(unpacker.unpack(body))),
   };
 }
 

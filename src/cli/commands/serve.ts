@@ -1,0 +1,22 @@
+import { Console } from 'node:console';
+import { serveClient } from '../../api/serve/server';
+import { refuseSource } from '../../core/problem';
+import { interruption } from '../outcome';
+
+/** Gives the real stdout, and sends to stderr whatever else this process or its threads would print there. */
+function takeStdout(): NodeJS.WriteStream {
+  const { stdout } = process;
+  Object.defineProperty(process, 'stdout', { value: process.stderr });
+  globalThis.console = new Console(process.stderr);
+  return stdout;
+}
+
+export async function serve(): Promise<void> {
+  if (process.stdin.isTTY || process.stdout.isTTY)
+    refuseSource(
+      'serve',
+      'It speaks a binary protocol to a program, such as the Python package, and not to a terminal.',
+    );
+  // Each service in this list adds its calls.
+  await serveClient(process.stdin, takeStdout(), () => [], interruption());
+}
