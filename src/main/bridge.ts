@@ -1,7 +1,7 @@
 /** The one place that checks messages from the window. */
 import type { BrowserWindow } from 'electron';
 import { z } from 'zod';
-import { CALL_CHANNEL, eventChannel, type Commands, type Events, type Reply } from '../core/bridge';
+import { CALL_CHANNEL, eventChannel, type BridgeCommands, type BridgeEvents, type Reply } from '../core/bridge';
 import { MAX_FILE_BYTES } from '../core/experiment/source';
 import { messageOf } from '../core/problem';
 import { PAGE } from './window';
@@ -12,7 +12,7 @@ export type Service<Api> = {
     ? { takes: z.ZodType<Args>; run: (...args: Args) => Value | Promise<Value> }
     : never;
 };
-export type Send = <Name extends keyof Events>(name: Name, payload: Events[Name]) => void;
+export type Send = <Name extends keyof BridgeEvents>(name: Name, payload: BridgeEvents[Name]) => void;
 
 /** What several commands take. */
 export const ARGUMENT = {
@@ -26,8 +26,8 @@ export const ARGUMENT = {
   count: z.int().nonnegative(),
 };
 
-export function serveBridge({ webContents }: BrowserWindow, commands: Service<Commands>): void {
-  const commandName = z.enum(Object.keys(commands) as (keyof Commands)[]);
+export function serveBridge({ webContents }: BrowserWindow, commands: Service<BridgeCommands>): void {
+  const commandName = z.enum(Object.keys(commands) as (keyof BridgeCommands)[]);
   webContents.ipc.handle(
     CALL_CHANNEL,
     async ({ senderFrame }, given: unknown, args: unknown): Promise<Reply<unknown>> => {

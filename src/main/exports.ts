@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { writeFile } from 'atomically';
 import type { BrowserWindow } from 'electron';
 import { z } from 'zod';
-import { FILE_TYPES, type ExportCommands, type TableColumn } from '../core/bridge/exports';
+import { FILE_TYPES, type ExportCommands, type ExportedColumn } from '../core/bridge/exports';
 import type { CsvStyle } from '../core/messages';
 import type { Column } from '../core/experiment/model';
 import { messageOf } from '../core/problem';
@@ -20,7 +20,7 @@ const MAX_BYTES = 2 ** 28;
 /** So many are written between two turns of the event loop. */
 const FIELDS_AT_ONCE = 2 ** 16;
 
-async function writeRows(path: string, table: TableColumn[], style: CsvStyle): Promise<void> {
+async function writeRows(path: string, table: ExportedColumn[], style: CsvStyle): Promise<void> {
   // An apostrophe keeps a spreadsheet from running a name as a formula.
   const header = table.map(({ name }) => name.replace(/^(?=[\s=+@-])/, "'"));
   const columns = table.map(({ name, values }): Column =>
@@ -45,7 +45,7 @@ async function writeRows(path: string, table: TableColumn[], style: CsvStyle): P
   }
 }
 
-async function writeTable(path: string, table: TableColumn[], style: CsvStyle): Promise<void> {
+async function writeTable(path: string, table: ExportedColumn[], style: CsvStyle): Promise<void> {
   const partial = `${path}.${process.pid}.partial`;
   try {
     await writeRows(partial, table, style);

@@ -3,7 +3,13 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { app, dialog, type BrowserWindow } from 'electron';
 import { z } from 'zod';
-import { DROP_CHANNEL, type Described, type OpenedFile, type Restored, type Start } from '../core/bridge/documents';
+import {
+  DROP_CHANNEL,
+  type DocumentState,
+  type OpenedFile,
+  type RestoredDocument,
+  type Startup,
+} from '../core/bridge/documents';
 import { InputError, messageOf } from '../core/problem';
 import type { Send } from './bridge';
 import type { Documents } from './documents';
@@ -14,7 +20,7 @@ import { Recovery, type Kept, type Remains } from './recovery';
 /** A page that stops again this soon may have been stopped by what was given back to it. */
 const RELAPSE_MS = 5000;
 
-const isEdited = ({ text, savedText, typed }: Described): boolean => text !== savedText || typed !== undefined;
+const isEdited = ({ text, savedText, typed }: DocumentState): boolean => text !== savedText || typed !== undefined;
 
 export class Workspace {
   private readonly recovery: Recovery;
@@ -44,7 +50,7 @@ export class Workspace {
     window.webContents.ipc.on(DROP_CHANNEL, (_, paths) => this.drop(z.array(z.string()).catch([]).parse(paths)));
   }
 
-  async start(): Promise<Start> {
+  async start(): Promise<Startup> {
     if (this.kept) return { restored: this.restore(this.kept) };
     const { starting } = this;
     this.starting = undefined;
@@ -63,7 +69,7 @@ export class Workspace {
     }
   }
 
-  async recoverSpare(): Promise<Restored | null> {
+  async recoverSpare(): Promise<RestoredDocument | null> {
     const { spare } = this;
     this.spare = undefined;
     return spare ? this.adopt(spare) : null;
@@ -75,7 +81,7 @@ export class Workspace {
     return dropped ? this.documents.openAt(dropped) : null;
   }
 
-  describe(state: Described): void {
+  describe(state: DocumentState): void {
     const { path, inputPaths } = this.documents;
     const edited = isEdited(state);
     this.kept = { ...state, path, inputPaths };
@@ -110,14 +116,14 @@ export class Workspace {
     this.window.reload();
   }
 
-  private async adopt(remains: Remains): Promise<Restored> {
+  private async adopt(remains: Remains): Promise<RestoredDocument> {
     const restored = this.restore(remains.kept);
     await this.recovery.adopt(remains);
     return restored;
   }
 
   /** Edits that no longer load, as when a data file has gone, come back as typing in the text view. */
-  private restore({ path, inputPaths, ...state }: Kept): Restored {
+  private restore({ path, inputPaths, ...state }: Kept): RestoredDocument {
     Object.assign(this.documents, { path, inputPaths });
     let trouble: string | undefined;
     for (const text of [state.text, state.savedText]) {

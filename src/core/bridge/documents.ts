@@ -19,7 +19,7 @@ export interface SavedFile {
 }
 
 /** All that is needed to bring the page's experiment back. */
-export interface Described {
+export interface DocumentState {
   name: string;
   text: string;
   savedText: string;
@@ -29,14 +29,14 @@ export interface Described {
 }
 
 /** There is no `text` if no version of it loads any longer. `trouble` says why the latest does not. */
-export type Restored = Omit<Described, 'text'> & { text?: string; inputs: InputFiles; trouble?: string };
+export type RestoredDocument = Omit<DocumentState, 'text'> & { text?: string; inputs: InputFiles; trouble?: string };
 
-export interface Start {
+export interface Startup {
   /** The file that the app was started with, or why it cannot be opened. */
   file?: OpenedFile;
   error?: string;
   /** What was open at a crash. */
-  restored?: Restored;
+  restored?: RestoredDocument;
   /** The name of another experiment whose edits outlived a crash. */
   spare?: string;
 }
@@ -70,8 +70,8 @@ export interface SaveRequest {
 }
 
 export interface DocumentCommands {
-  start(): Start;
-  recoverSpare(): Restored | null;
+  start(): Startup;
+  recoverSpare(): RestoredDocument | null;
   /** Asks for a file. Its text is checked before it is given. */
   open(): OpenedFile | null;
   /** Asks for a data file, and gives the name by which the experiment may use it. */
@@ -86,7 +86,7 @@ export interface DocumentCommands {
   /** What to do with unsaved changes. */
   askToSave(name: string): 'save' | 'discard' | 'cancel';
   /** For the title, the question on closing, and the way back from a crash. */
-  describeDocument(state: Described): void;
+  describeDocument(state: DocumentState): void;
   /** Puts the line for the command line on the clipboard. */
   copyCommand(request: CommandRequest): CopiedCommand;
   close(): void;

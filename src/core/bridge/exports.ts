@@ -9,7 +9,7 @@ export const FILE_TYPES = {
   webm: 'WebM video',
 } as const;
 
-export interface TableColumn {
+export interface ExportedColumn {
   /** With its unit, as the header has it. */
   name: string;
   /** NaN is a missing value. */
@@ -19,5 +19,5 @@ export interface TableColumn {
 /** Each asks where to save, suggesting `stem` as the name, and gives the path. A file appears whole or not at all. */
 export interface ExportCommands {
   saveFile(request: { stem: string; type: keyof typeof FILE_TYPES; contents: Uint8Array | string }): string | null;
-  saveTable(request: { stem: string; style: CsvStyle; columns: TableColumn[] }): string | null;
+  saveTable(request: { stem: string; style: CsvStyle; columns: ExportedColumn[] }): string | null;
 }

@@ -7,24 +7,28 @@ import type { ProfilingCommands, ProfilingEvents } from './profiling';
 import type { RunCommands, RunEvents } from './runs';
 
 /** A command gives null where the user cancelled it. */
-export type Commands = DesktopCommands &
+export type BridgeCommands = DesktopCommands &
   DocumentCommands &
   ExportCommands &
   LiveCommands &
   RunCommands &
   ProfilingCommands;
 
-export type Events = DesktopEvents & DocumentEvents & LiveEvents & RunEvents & ProfilingEvents & { notice: string };
+export type BridgeEvents = DesktopEvents &
+  DocumentEvents &
+  LiveEvents &
+  RunEvents &
+  ProfilingEvents & { notice: string };
 
 export type Reply<Value> = { value: Value } | { error: string };
 
 export interface Bridge {
-  call<Name extends keyof Commands>(
+  call<Name extends keyof BridgeCommands>(
     name: Name,
-    ...args: Parameters<Commands[Name]>
-  ): Promise<Reply<ReturnType<Commands[Name]>>>;
-  on<Name extends keyof Events>(name: Name, listener: (payload: Events[Name]) => void): void;
+    ...args: Parameters<BridgeCommands[Name]>
+  ): Promise<Reply<ReturnType<BridgeCommands[Name]>>>;
+  on<Name extends keyof BridgeEvents>(name: Name, listener: (payload: BridgeEvents[Name]) => void): void;
 }
 
 export const CALL_CHANNEL = 'spikewave:call';
-export const eventChannel = (name: keyof Events): string => `spikewave:event:${name}`;
+export const eventChannel = (name: keyof BridgeEvents): string => `spikewave:event:${name}`;

@@ -64,7 +64,7 @@ export interface StandIn extends Pick<OpenedFile, 'text' | 'inputs'> {
 }
 
 /** One column of one point against time, in the model's unit of time. */
-export interface Trace {
+export interface ProbeTrace {
   /** With its unit: `v_mV`. */
   column: string;
   /** The cell or position, for a probe of many. Of those, a few evenly spaced ones are given. */
@@ -92,7 +92,7 @@ export interface PointRequest {
 }
 
 export interface PointData {
-  traces: Trace[];
+  traces: ProbeTrace[];
   /** Absent where none are recorded. */
   spikes?: Spikes;
 }

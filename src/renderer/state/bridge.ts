@@ -1,11 +1,11 @@
-import type { Bridge, Commands } from '../../core/bridge';
+import type { Bridge, BridgeCommands } from '../../core/bridge';
 
 const { spikewave } = window as unknown as { spikewave: Bridge };
 
-export async function call<Name extends keyof Commands>(
+export async function call<Name extends keyof BridgeCommands>(
   name: Name,
-  ...args: Parameters<Commands[Name]>
-): Promise<ReturnType<Commands[Name]>> {
+  ...args: Parameters<BridgeCommands[Name]>
+): Promise<ReturnType<BridgeCommands[Name]>> {
   const reply = await spikewave.call(name, ...args);
   if ('error' in reply) throw new Error(reply.error);
   return reply.value;

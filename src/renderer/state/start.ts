@@ -1,5 +1,5 @@
 /** What the window opens on: edits that outlived a crash, the file that it was started with, or an example. */
-import type { Restored } from '../../core/bridge/documents';
+import type { RestoredDocument } from '../../core/bridge/documents';
 import { EXAMPLES } from '../../core/examples';
 import { messageOf } from '../../core/problem';
 import { call } from './bridge';
@@ -9,7 +9,7 @@ import { notify } from './notices';
 import { useTab } from './selection';
 import { applyTyped, type } from './typed';
 
-function restore({ name, text, savedText, typed, hasFile, inputs, trouble }: Restored): void {
+function restore({ name, text, savedText, typed, hasFile, inputs, trouble }: RestoredDocument): void {
   if (text === undefined) replaceDocument({ ...fileOf(EXAMPLES[0]), name }, false);
   else replaceDocument({ name, text, inputs }, hasFile, savedText);
   if (typed !== undefined) type(typed);

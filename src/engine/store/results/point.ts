@@ -1,6 +1,6 @@
 /** One point's traces and spikes, thinned for plotting. */
 import { join } from 'node:path';
-import type { PointData, PointRequest, Spikes, Trace } from '../../../core/bridge/runs';
+import type { PointData, PointRequest, Spikes, ProbeTrace } from '../../../core/bridge/runs';
 import { SPIKES_FILE, TRACES_FILE } from '../../../core/experiment/model';
 import { CsvFile } from './csv-file';
 import type { Tables } from './folder';
@@ -24,13 +24,13 @@ function someIndices(file: CsvFile, offset: number, end: number): number[] {
 }
 
 /** A probe of `many` has a row for each of them at each time, and one column of values. */
-function readTraces(file: CsvFile, many: boolean, { point, buckets, span }: PointRequest): Trace[] {
+function readTraces(file: CsvFile, many: boolean, { point, buckets, span }: PointRequest): ProbeTrace[] {
   const [begin, end] = [file.seek(point), file.seek(point + 1)];
   if (begin === end) return [];
   const [from, to] = span ?? [0, file.numberBefore(end, file.time)];
   const within = file.seek(point, from);
   const start = within > begin ? file.seek(point, file.numberBefore(within, file.time)) : begin;
-  const lines: Pick<Trace, 'column' | 'index'>[] = many
+  const lines: Pick<ProbeTrace, 'column' | 'index'>[] = many
     ? someIndices(file, begin, end).map((index) => ({ column: file.header[3], index }))
     : file.header.slice(2).map((column) => ({ column }));
   const thinners = lines.map(() => new Thinner(from, (to - from) / buckets || 1));

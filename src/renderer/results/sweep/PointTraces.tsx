@@ -1,6 +1,6 @@
 import { useCallback, useMemo, useState } from 'react';
 import uPlot from 'uplot';
-import type { Trace } from '../../../core/bridge/runs';
+import type { ProbeTrace } from '../../../core/bridge/runs';
 import { Legend, Plot, scaledAxis, type PlotDesign } from '../../plots/Plot';
 import { rasterDesign } from '../runs/raster';
 import { savePoint } from '../runs/saving';
@@ -14,11 +14,11 @@ import { BUCKETS, type Traces } from './point-data';
 const SPIKES = ' spikes';
 
 /** The last interval may be short in any trace, and the others only in a thinned one. */
-const isThinned = ({ time }: Trace): boolean =>
+const isThinned = ({ time }: ProbeTrace): boolean =>
   time.length >= BUCKETS &&
   time.some((now, i) => i > 1 && i < time.length - 1 && Math.abs((now - time[i - 1]) / (time[1] - time[0]) - 1) > 0.01);
 
-function traceDesign(traces: Trace[], timeUnit: string): PlotDesign {
+function traceDesign(traces: ProbeTrace[], timeUnit: string): PlotDesign {
   const { name, unit } = splitUnit(traces[0].column);
   return {
     thinned: () =>
