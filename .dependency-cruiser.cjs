@@ -2,10 +2,11 @@
 const LAYERS = {
   core: ['examples/[^/]+\\.json'],
   engine: ['src/core/', 'kernels/', 'package\\.json$'],
-  main: ['src/core/', 'src/engine/'],
+  api: ['src/core/', 'src/engine/', 'package\\.json$'],
+  main: ['src/core/', 'src/api/', 'src/engine/'],
   preload: ['src/core/'],
   renderer: ['src/core/'],
-  cli: ['src/core/', 'src/engine/', 'package\\.json$'],
+  cli: ['src/core/', 'src/api/', 'src/engine/', 'package\\.json$'],
 };
 
 /** Packages that use neither Node nor the DOM, and so may go wherever core goes. */

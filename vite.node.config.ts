@@ -3,6 +3,7 @@ import { defineConfig } from 'vite';
 const WORKERS = ['cpu-host', 'cpu-helper', 'gpu-host', 'writer', 'reader'];
 const product = {
   cli: 'src/cli/main.ts',
+  api: 'src/api/index.ts',
   ...Object.fromEntries(WORKERS.map((name) => [name, `src/engine/entries/${name}.ts`])),
 };
 

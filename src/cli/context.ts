@@ -1,7 +1,7 @@
 /** What the commands share. */
 import { fileURLToPath } from 'node:url';
 import { Engine } from '../engine/schedule/engine';
-import { stayAwake } from './awake';
+import { stayAwake } from '../api/awake';
 
 export const EXIT = { failed: 1, badInput: 2, interrupted: 130 } as const;
 

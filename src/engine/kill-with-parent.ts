@@ -14,7 +14,7 @@ export function killWithParent(child: ChildProcess, signal: 'KILL' | 'TERM' = 'K
     // In a group of its own, neither Ctrl-C nor Ctrl-Z reaches it.
     detached: true,
   });
-  guard.on('error', () => undefined);
+  guard.on('error', () => undefined).unref();
   guard.stdin.on('error', () => undefined);
   child.once('exit', () => guard.kill('SIGKILL'));
 }

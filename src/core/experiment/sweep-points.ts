@@ -1,8 +1,9 @@
-/** Sweep points from a file: a column for each path, and a row for each point. */
+/** Sweep points that are listed, in a file or in the experiment: a column for each path, and a row for each point. */
 import { readPoints, type PointColumn } from '../files/points';
+import { plural } from '../format';
 import { InputError, quote, refuse } from '../problem';
 import { readColumns } from '../schema/data-file';
-import type { Json } from '../schema/fields';
+import { joinPath, type Json, type JsonObject } from '../schema/fields';
 import { checkRange } from '../schema/quantity';
 import { each, expectObject, refuseUnknownKeys } from '../schema/reader';
 import { shiftDecimal, unitOf } from '../units';
@@ -42,9 +43,40 @@ function readCells(reader: AxisReader, { header, cells }: PointColumn, unit: str
   return reader.column(values);
 }
 
+/** Reads `{path: [values], …}`. A key may end in a unit, as a file's heading may. */
+function readTypedColumns(base: Base, given: JsonObject, path: string): Column[] {
+  const entries = Object.entries(given);
+  if (entries.length > MAX_AXES) refuse(path, `Give at most ${MAX_AXES} paths.`);
+  const [firstKey, firstList] = entries[0];
+  const { readHeader } = headerReader(base, path);
+  return each(entries, ([key, list]) => {
+    const at = joinPath(path, key);
+    if (!Array.isArray(list) || list.length === 0) refuse(at, `Expected a list of values, but found ${quote(list)}.`);
+    if (Array.isArray(firstList) && list.length !== firstList.length)
+      refuse(
+        at,
+        `This has ${plural(list.length, 'value')}, and ${firstKey} has ${firstList.length}. Give each point one.`,
+      );
+    const { path: target, unit } = readHeader(key);
+    const reader = new AxisReader(base, target, at);
+    // The first bare number is read in full. The rest need only its power of ten.
+    let power: number | undefined;
+    const valueOf = (value: Json, i: number): number => {
+      if (typeof value !== 'number') return reader.value(value, joinPath(at, i));
+      if (power === undefined) {
+        reader.value(unit ? `${value} ${unit}` : value, joinPath(at, i));
+        power = unit ? unitOf(unit).power - unitOf(reader.unit ?? '').power : 0;
+      }
+      return power === 0 ? value : shiftDecimal(value, power);
+    };
+    return reader.column(Float64Array.from(list, valueOf));
+  });
+}
+
 export function readListedPoints(base: Base, inputs: Inputs, raw: Json | undefined, path: string): Column[] {
   if (typeof raw === 'string') refuse(path, `To read a file, write {"file": ${quote(raw)}}.`);
   const given = expectObject(raw, path);
+  if (!('file' in given) && Object.values(given).some(Array.isArray)) return readTypedColumns(base, given, path);
   refuseUnknownKeys(given, ['file', 'columns'], path);
   const [{ file }, at] = [given, `${path}.file`];
   if (typeof file !== 'string' || file === '')

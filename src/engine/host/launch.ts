@@ -6,6 +6,7 @@ import type { DeviceRecord } from '../../core/profile/record';
 import { physicsOf } from '../models';
 import type { Backend, Output, Physics } from '../solver';
 import { piecesIn, savedIn, type Checkpoint } from '../store/checkpoint';
+import { MemoryOutput } from '../store/memory-output';
 import { SpoolWriter } from '../store/spool';
 import { beginRecord, dropRecord, endRecord } from './records';
 import { onBehalfOf } from '../trace/timeline';
@@ -76,9 +77,13 @@ async function solve(
   const writer = new SpoolWriter(spool, experiment.model.tables(experiment.settings), points.length === 1);
   const checkpointer = timeline.during('setup', () => new Checkpointer(request, writer, notice));
   const { from, arrays } = checkpointer;
-  const output: Output = { rows: (tables) => writer.append(tables), bytes: (file, bytes) => arrays.write(file, bytes) };
+  const memory = request.hold && new MemoryOutput(request.hold);
+  const output: Output = memory ?? {
+    rows: (tables) => writer.append(tables),
+    bytes: (file, bytes) => arrays.write(file, bytes),
+  };
   const { stepper, recorder } = await timeline.until('setup', () =>
-    prepare(backend, experiment, request, (rows) => writer.append(rows), physics, from),
+    prepare(backend, experiment, request, (rows) => output.rows(rows), physics, from),
   );
   try {
     const started = performance.now();
@@ -110,6 +115,7 @@ async function solve(
       measures,
       failures: recorder.failures,
       extents: writer.extents,
+      ...(memory && { held: memory.held }),
       seconds: seconds(),
       records: await conduct.records(stepper.plan, stepper.done - first),
     };

@@ -4,7 +4,8 @@ import type { ResourceEstimate } from '../../core/experiment/model';
 import type { Problem } from '../../core/problem';
 import type { DeviceRecord, Peaks } from '../../core/profile/record';
 import type { Json } from '../../core/schema/fields';
-import type { InputPaths } from '../store/inputs/inputs';
+import type { InputSources } from '../store/inputs/inputs';
+import type { HeldOutput } from '../store/memory-output';
 import type { Extent } from '../store/spool';
 import type { Letter } from './process-group/transport';
 import type { Pace } from './process-group/rank';
@@ -13,7 +14,7 @@ import type { Roster } from './process-group/groups';
 export interface LaunchRequest {
   job: number;
   experiment: Json;
-  inputs: InputPaths;
+  inputs: InputSources;
   points: Uint32Array;
   /** What these points share with the others of their shape. */
   resources: ResourceEstimate;
@@ -21,6 +22,8 @@ export interface LaunchRequest {
   folder: string;
   /** The start of the names of this device's spool files. */
   spool: string;
+  /** Present if nothing is to be written, and the results come back in memory: for each table, whether it is wanted. */
+  hold?: boolean[];
   /** The team that this device leads, if several share the point. */
   team?: string;
   /** Where its checkpoints go, if it is to write any, and the kind of device that they are to name. */
@@ -32,12 +35,14 @@ export interface LaunchRequest {
 }
 
 export interface LiveRequest extends LiveControl {
-  inputs: InputPaths;
+  inputs: InputSources;
 }
 
 export interface LaunchResult extends PointResults {
   /** For each of the model's tables. */
   extents: Extent[][];
+  /** Present if the request was to hold the results in memory. */
+  held?: HeldOutput;
   /** With those before the checkpoint that it went on from. */
   seconds: number;
   /** What each device did for it. A launch that was lost with its device has none. */

@@ -6,7 +6,7 @@ import { chooseDevices } from './devices/choose';
 import type { Connection } from './devices/connection';
 import { checkLiveRoom } from './devices/free-memory';
 import type { Engine } from './engine';
-import { inputsAt, type InputPaths } from '../store/inputs/inputs';
+import { inputsAt, type InputSources } from '../store/inputs/inputs';
 import type { LiveRequest } from '../host/protocol';
 
 export interface LiveListener {
@@ -28,7 +28,7 @@ export class LiveRun {
     private readonly listener: LiveListener,
   ) {}
 
-  control(control: LiveControl, inputs: InputPaths = {}): void {
+  control(control: LiveControl, inputs: InputSources = {}): void {
     this.wanted = { ...control, inputs };
     if (!this.routing) void this.route();
   }

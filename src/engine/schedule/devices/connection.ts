@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { EventEmitter } from 'node:events';
+import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Duplex } from 'node:stream';
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import { CODE_RANGE_MB } from '../../host-memory';
@@ -32,7 +32,7 @@ export class Connection extends EventEmitter<Events> {
       workerData: { threads, scripts },
       resourceLimits: { codeRangeSizeMb: 2 * CODE_RANGE_MB },
     });
-    const connection = new Connection(portChannel(worker), () => void worker.terminate());
+    const connection = new Connection(portChannel(worker), () => void worker.terminate(), [worker]);
     worker.on('error', (error) => connection.fail(`a CPU thread failed: ${error.message}`));
     return connection;
   }
@@ -42,10 +42,14 @@ export class Connection extends EventEmitter<Events> {
     const { serveCpu } = await import('../../host/cpu-host');
     const { port1, port2 } = new MessageChannel();
     const backend = serveCpu(port2, threads, scripts);
-    return new Connection(portChannel(port1), () => {
-      port1.close();
-      backend.close();
-    });
+    return new Connection(
+      portChannel(port1),
+      () => {
+        port1.close();
+        backend.close();
+      },
+      [],
+    );
   }
 
   /** `node` must be plain Node: Dawn cannot read buffers back inside Electron. `selection` is added to its environment. */
@@ -58,8 +62,12 @@ export class Connection extends EventEmitter<Events> {
       windowsHide: true,
     });
     killWithParent(child);
-    const pipe = (child.stdio[3] as Duplex).on('error', () => undefined);
-    const connection = new Connection(pipeChannel(pipe), () => child.kill('SIGKILL'));
+    const pipe = (child.stdio[3] as Socket).on('error', () => undefined);
+    const connection = new Connection(pipeChannel(pipe), () => child.kill('SIGKILL'), [
+      child,
+      pipe,
+      child.stderr as Socket,
+    ]);
     connection.pid = child.pid;
     let said = '';
     child.stderr?.on('data', (text: Buffer) => (said = (said + text.toString()).slice(-2000)));
@@ -76,6 +84,7 @@ export class Connection extends EventEmitter<Events> {
   private constructor(
     channel: Channel,
     private readonly terminate: () => void,
+    private readonly handles: { ref(): unknown; unref(): unknown }[],
   ) {
     super();
     const events: HostEvents = {
@@ -86,6 +95,11 @@ export class Connection extends EventEmitter<Events> {
       liveFailed: (message) => this.emit('liveFailed', message),
     };
     this.api = createBirpc(events, { ...channel, timeout: -1 });
+  }
+
+  /** Says whether the host keeps this process from ending. */
+  keepAlive(alive: boolean): void {
+    for (const handle of this.handles) handle[alive ? 'ref' : 'unref']();
   }
 
   get closed(): boolean {

@@ -62,6 +62,7 @@ export class Devices {
   private spare: Connection | undefined;
   /** A GPU may still be on its way when a job ends, and no process must start after the engine has closed. */
   private closed = false;
+  private alive = true;
   private readonly started = new Set<Connection>();
   private readonly opened = new Map<string, Promise<Connection>>();
 
@@ -109,6 +110,12 @@ export class Devices {
     return opening;
   }
 
+  /** Idle devices stay warm, but need not keep the process from ending. */
+  keepAlive(alive: boolean): void {
+    this.alive = alive;
+    for (const connection of this.started) connection.keepAlive(alive);
+  }
+
   close(): void {
     this.closed = true;
     for (const connection of this.started) connection.close();
@@ -118,6 +125,7 @@ export class Devices {
 
   private track(connection: Connection): Connection {
     this.started.add(connection);
+    connection.keepAlive(this.alive);
     return connection.once('lost', () => this.started.delete(connection));
   }
 

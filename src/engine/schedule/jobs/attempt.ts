@@ -8,7 +8,6 @@ import type { Report } from '../../../core/profile/report';
 import { unlessAborted } from '../../abort';
 import { labelled, instancesOf } from '../devices/instances';
 import type { Engine } from '../engine';
-import { Scheduler } from '../pool/scheduler';
 import type { Listener } from '../pool/tally';
 import { assemblyOf, type FinishedLaunch } from '../../store/assemble';
 import { plannedFiles, type Claim } from '../../store/destination';
@@ -16,8 +15,8 @@ import { workDone, type Entered, type Journal, type Progress } from '../../store
 import type { Manifest, Snapshot } from '../../store/manifest';
 import { solvedByOf } from '../../store/releases';
 import { Writer } from '../../store/writer';
-import { SharedRun } from '../shared-point/run';
-import { resolutionsOf } from '../../store/record';
+import { solvePoints } from '../solve';
+import { resolutionsOf, type RunFacts } from '../../store/record';
 import { profileOfJob, reportOfJob, writeReport } from './profile';
 import type { JobChoice } from './choose';
 import { Notices } from './notices';
@@ -33,6 +32,8 @@ export interface AttemptOptions {
 }
 
 export interface JobOutcome {
+  /** What run.json says. */
+  facts: RunFacts;
   files: string[];
   failures: Failure[];
   /** How many were run, and their element-steps. */
@@ -77,9 +78,9 @@ export const hasLostPoints = (failures: Failure[]): boolean => failures.some(({ 
 /** Gives the launches of this attempt. */
 async function solve(engine: Engine, attempt: Attempt, options: AttemptOptions, notices: Notices): Promise<Entered[]> {
   const { left, manifest, earlier, journal } = attempt;
-  const { shared, ...choice } = attempt.choice;
+  const { choice } = attempt;
   const openings = labelled(choice.devices);
-  if (left.launchGroups.length > 0) options.onChoice?.({ ...choice, devices: openings });
+  if (left.launchGroups.length > 0) options.onChoice?.({ reason: choice.reason, devices: openings });
   for (const { points, measures, failures } of earlier.launches) options.onResults?.({ points, measures, failures });
   if (left.launchGroups.length === 0) return [];
 
@@ -102,12 +103,7 @@ async function solve(engine: Engine, attempt: Attempt, options: AttemptOptions, 
   };
   // Devices read the copies, so the results are those of the files that stand beside them.
   const common = { ...attempt.snapshot, folder: attempt.claim.work.path, checkpointSeconds: options.checkpointSeconds };
-  const launches = shared
-    ? await new SharedRun(engine, left, common, listener, shared.mode).run(shared.sharing, earlier.checkpoints.at(0))
-    : await new Scheduler(engine.devices, left, common, listener, engine.costs).run(
-        choice.devices,
-        earlier.checkpoints,
-      );
+  const launches = await solvePoints(engine, left, choice, common, listener, earlier.checkpoints);
   return launches.map(entered);
 }
 
@@ -166,7 +162,7 @@ export async function runAttempt(engine: Engine, attempt: Attempt, options: Atte
     const report = manifest.report ? await unlessAborted(reportOfJob(devices, profile, notice), signal) : undefined;
     if (report) await writeReport(report, folder);
     for (const warning of await claim.finish(facts, failures)) notice(warning);
-    return { files, failures, points, work, seconds, profile, report };
+    return { facts, files, failures, points, work, seconds, profile, report };
   } finally {
     await writer.close();
   }

@@ -16,7 +16,7 @@ import { newSpool } from '../../store/spool';
 import type { Piece } from './worker-state';
 import { TICK, Watchdog } from './watchdog';
 
-export type Common = Pick<LaunchRequest, 'experiment' | 'inputs' | 'folder' | 'checkpointSeconds'>;
+export type Common = Pick<LaunchRequest, 'experiment' | 'inputs' | 'folder' | 'checkpointSeconds' | 'hold'>;
 
 /** A launch that leads a team. If it falls silent, another device may be at fault. */
 interface Leading {
@@ -82,7 +82,8 @@ export class Station {
   ): Promise<LaunchResult | undefined> {
     const { job, spool } = this;
     const { model } = this.experiment;
-    for (const file of model.arrays(this.experiment, points[0]))
+    const writes = !this.common.hold;
+    for (const file of writes ? model.arrays(this.experiment, points[0]) : [])
       mkdirSync(dirname(join(spool, file)), { recursive: true });
     const progress = (of: number, share: number): void => {
       if (of !== job) return;
@@ -91,8 +92,9 @@ export class Station {
     };
     const notice = (of: number, message: string): void => void (of === job && this.notice(message));
     const file = newCheckpoint(this.common.folder);
-    this.checkpoints = from ? [file, from.file] : [file];
-    const keep = purpose === 'trial' ? undefined : { file, kind: leading?.kind ?? this.instance.device.kind };
+    this.checkpoints = [...(writes ? [file] : []), ...(from ? [from.file] : [])];
+    const keep =
+      purpose === 'trial' || !writes ? undefined : { file, kind: leading?.kind ?? this.instance.device.kind };
     const request = { job, points, resources, spool, folder: spool, team: leading?.team, keep, from: from?.file };
     if (from) this.watchdog.forgetSetup(resources);
     this.watchdog.begin(resources, points.length);
@@ -125,6 +127,7 @@ export class Station {
 
   /** Moves the arrays of a launch that counts to their place among the results. */
   async keep(result: LaunchResult): Promise<void> {
+    if (result.held) return;
     const { experiment, spool } = this;
     for (const file of arraysOf(experiment, result)) await rename(join(spool, file), join(this.common.folder, file));
   }

@@ -67,4 +67,21 @@ export function diskInputs(locate: (name: string) => string | undefined): Inputs
   };
 }
 
-export const inputsAt = (paths: InputPaths): Inputs => diskInputs((name) => own(paths, name));
+/** Each file's path or its contents, by the name that the experiment gives it. */
+export type InputSources = Record<string, string | Uint8Array>;
+
+/** `elsewhere` locates the files that `sources` does not name. */
+export function inputsAt(sources: InputSources, elsewhere?: (name: string) => string): Inputs {
+  const onDisk = diskInputs((name) => {
+    const source = own(sources, name);
+    return typeof source === 'string' ? source : elsewhere?.(name);
+  });
+  return {
+    read(name, limit = LIMITS.array) {
+      const source = own(sources, name);
+      if (!(source instanceof Uint8Array)) return onDisk.read(name, limit);
+      checkSize(source.length, limit);
+      return source;
+    },
+  };
+}

@@ -12,6 +12,7 @@ import { sideOf, surveyShards, type FinishedShard } from '../shards/survey';
 import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE, WORK_FOLDER } from '../names';
 import { difference } from '../identity';
 import { liesWithin, refuseLinks } from '../links';
+import type { Resolution } from '../record';
 import { partWith } from './summary';
 import { launchesIn } from './unfinished';
 
@@ -26,6 +27,7 @@ export interface Contents extends Pick<
   busy?: boolean;
   points?: number;
   startedAt?: string;
+  resolutions?: Resolution[];
   /** The folders that hold tables: itself, its shards, or its work. The first also has the experiment. */
   parts: string[];
   files: string[];
@@ -38,6 +40,14 @@ const RECORD = z.object({
   devices: z.array(z.object({ name: z.string() })),
   timings: z.object({ startedAt: z.string(), solveSeconds: z.number().catch(0) }),
   warnings: z.array(z.string()).optional(),
+  resolutions: z
+    .array(
+      z
+        .object({ points: z.array(z.int()), chosen: z.record(z.string(), z.number()), expectedError: z.number() })
+        .partial(),
+    )
+    .optional()
+    .catch(undefined),
   files: z.array(z.string()),
 });
 
@@ -65,7 +75,7 @@ function readRecord(folder: string): z.infer<typeof RECORD> {
 const isOdd = (folder: string, file: string): boolean => existsSync(join(folder, file)) && !liesWithin(folder, file);
 
 function whole(folder: string): Contents {
-  const { points, devices, timings, warnings, files } = readRecord(folder);
+  const { points, devices, timings, warnings, resolutions, files } = readRecord(folder);
   // Points that were lost with a device leave the run's work behind. So does a later run that was to replace it.
   const left = points.failed > 0 ? unfinishedIn(folder) : undefined;
   return {
@@ -79,6 +89,7 @@ function whole(folder: string): Contents {
     seconds: timings.solveSeconds,
     startedAt: timings.startedAt,
     warnings,
+    resolutions,
     parts: [folder],
     files: files.filter((file) => PLAIN_FILE.test(file) && !isOdd(folder, file)),
   };
@@ -105,7 +116,9 @@ function shards(folder: string): Contents | undefined {
     trouble: absent.length > 0 ? `It lacks ${shardList(absent)} of ${first.shard.count}.` : undefined,
     warnings: [...new Set(found.flatMap(({ warnings }) => warnings))],
     parts: found.map((one) => one.folder),
-    files: first.files,
+    resolutions: found.flatMap(({ resolutions }) => resolutions ?? []),
+    // Each shard has the arrays of its own points.
+    files: [...new Set(found.flatMap(({ files }) => files))],
   };
 }
 

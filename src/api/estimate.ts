@@ -1,0 +1,78 @@
+/** What an experiment will take, worked out without running it. */
+import { estimate } from '../core/experiment/estimate';
+import { dimensionsOf } from '../core/experiment/experiment';
+import type { Loaded } from '../core/experiment/load';
+import { elementOf, SUMMARY_FILE, type ResourceEstimate } from '../core/experiment/model';
+import { freeCpuMemory } from '../engine/host-memory';
+import { refuseTooLarge } from '../engine/schedule/devices/free-memory';
+
+/** The least and the most among the sweep's points. */
+export type Extremes = [least: number, most: number];
+
+export interface RunEstimate {
+  model: string;
+  precision: 'f32' | 'f64';
+  points: number;
+  /** For each dimension of the sweep, its length and the paths that move along it. */
+  sweep: { count: number; paths: string[] }[];
+  /** The cells, compartments or grid points of one sweep point, and what they are called. */
+  nodes: Extremes;
+  nodeName: string;
+  timeUnit: string;
+  dt: Extremes;
+  steps: Extremes;
+  duration: Extremes;
+  /** The values that were chosen for keys which the experiment leaves out, by path. */
+  chosen: Record<string, Extremes>;
+  /** The largest error to expect, as a share of the peak, where the model can tell. */
+  expectedError?: number;
+  /** Nodes times steps, over all points. */
+  work: number;
+  /** The memory of the largest point, and the most that this machine's CPU can give to one. */
+  memoryBytes: number;
+  cpuMemoryBytes: number;
+  /** The size of the results as CSV, without events such as spikes, whose number is not known ahead. */
+  outputBytes: number;
+  /** The files of results, with the arrays of the first point. */
+  files: string[];
+  warnings: string[];
+}
+
+export function estimateOf(loaded: Loaded, warnings: string[]): RunEstimate {
+  const { experiment, launchGroups } = loaded;
+  const { model, settings, axes, points } = experiment;
+  const totals = estimate(loaded);
+  const cpuMemoryBytes = freeCpuMemory();
+  // Only the CPU computes in f64, so no GPU can take a point that is too large for it.
+  if (settings.precision === 'f64' && totals.memoryBytes > cpuMemoryBytes)
+    refuseTooLarge({ kind: 'cpu', name: 'CPU' }, cpuMemoryBytes, loaded);
+  const extremes = (value: (resources: ResourceEstimate) => number): Extremes => {
+    const values = Float64Array.from(launchGroups, ({ resources }) => value(resources)).sort();
+    return [values[0], values[values.length - 1]];
+  };
+  const chosen = Object.fromEntries(
+    Object.keys(launchGroups[0].resources.chosen ?? {}).map((path) => [
+      path,
+      extremes((each) => each.chosen?.[path] ?? NaN),
+    ]),
+  );
+  const dt = extremes((each) => each.dt);
+  return {
+    model: model.name,
+    precision: settings.precision,
+    points,
+    sweep: dimensionsOf(axes).map((joint) => ({ count: joint[0].values.length, paths: joint.map(({ path }) => path) })),
+    nodes: extremes(({ nodes }) => nodes),
+    nodeName: elementOf(experiment),
+    timeUnit: model.timeUnit,
+    dt,
+    steps: extremes(({ steps }) => steps),
+    duration: extremes((each) => each.dt * each.steps),
+    chosen: settings.dt ? chosen : { ...chosen, dt },
+    expectedError: extremes(({ expectedError }) => expectedError ?? 0)[1] || undefined,
+    ...totals,
+    cpuMemoryBytes,
+    files: [SUMMARY_FILE, ...model.tables(settings).map(({ file }) => file), ...model.arrays(experiment, 0)],
+    warnings,
+  };
+}

@@ -1,0 +1,24 @@
+/** What the package exports. The plain functions share one session, so devices stay warm from one call to the next. */
+import { Session } from './session';
+
+export { version } from '../../package.json';
+export type { Choice, CsvStyle, DeviceInfo, Failure, Frame, JobProgress } from '../core/messages';
+export type { Problem } from '../core/problem';
+export type { ListedDevice } from './devices';
+export { DeviceError, DiskFullError, InputError, RunError } from './errors';
+export type { RunEstimate } from './estimate';
+export type { Live, LiveOptions, LiveSettings } from './live';
+export { check, type CheckedExperiment, type ExperimentInput, type LoadOptions, type NdArray } from './load';
+export type { CallOptions, EvaluateOptions, ResumeOptions, RunOptions } from './options';
+export type { Columns, ColumnValues, Results } from './results/results';
+export { Session, type Points, type SessionOptions } from './session';
+
+const shared = new Session();
+
+export const run: Session['run'] = shared.run.bind(shared);
+export const resume: Session['resume'] = shared.resume.bind(shared);
+export const evaluate: Session['evaluate'] = shared.evaluate.bind(shared);
+export const estimate: Session['estimate'] = shared.estimate.bind(shared);
+export const devices: Session['devices'] = shared.devices.bind(shared);
+export const live: Session['live'] = shared.live.bind(shared);
+export const openResults: Session['openResults'] = shared.openResults.bind(shared);

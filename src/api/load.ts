@@ -1,0 +1,145 @@
+/** Reads and checks an experiment, given as a file or as an object. */
+import { dirname, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Loaded, Setting } from '../core/experiment/load';
+import { npyHeader } from '../core/files/npy';
+import { loadExperiment } from '../core/models';
+import { describeProblem, InputError, messageOf, quote, refuse, refuseSource, type Problem } from '../core/problem';
+import { product } from '../core/product';
+import type { Json } from '../core/schema/fields';
+import { readExperimentFile } from '../engine/store/inputs/experiment';
+import { inputsAt, type InputSources } from '../engine/store/inputs/inputs';
+import { outsidePath } from '../engine/store/inputs/outside';
+import { typed } from './errors';
+
+/** An array of any number of dimensions, with its last index fastest. */
+export interface NdArray<Data = Float32Array | Float64Array> {
+  data: Data;
+  shape: number[];
+}
+
+export interface LoadOptions {
+  /** Values that replace the experiment's own, by their dotted paths. */
+  set?: Record<string, unknown>;
+  /** Where the experiment's data files are looked for. The default is the file's folder, or the working directory. */
+  folder?: string;
+  /** Data files in memory, by the names that the experiment gives them: their bytes, or an array, which reads as .npy. */
+  files?: Record<string, Uint8Array | NdArray<ArrayLike<number>>>;
+}
+
+/** An experiment that has passed every check. Any call takes it in place of a path or an object. */
+export class CheckedExperiment {
+  /** @internal */
+  constructor(
+    /** @internal */
+    readonly loaded: Loaded,
+    /** @internal */
+    readonly inputs: InputSources,
+    /** Absent for an experiment that was given as an object. */
+    readonly file: string | undefined,
+    /** The data files that it reads from outside its own folder. A folder of results holds copies of them. */
+    readonly outsideFiles: string[],
+  ) {}
+
+  get warnings(): string[] {
+    return this.loaded.warnings.map((warning) => describeProblem(warning, this.file));
+  }
+}
+
+/** The path of an experiment file, or the same contents as an object. */
+export type ExperimentInput = string | URL | object;
+
+/** JSON has no typed arrays, and would turn NaN into null without a word. */
+function asJson(key: string, value: unknown): unknown {
+  if (ArrayBuffer.isView(value)) return Array.from(value as Float64Array);
+  const isPlain = typeof value !== 'object' || value === null || !(Symbol.iterator in value) || Array.isArray(value);
+  if (!isPlain || typeof value === 'function') refuse(key, 'Expected a number, text, a list or a plain object.');
+  if (typeof value === 'number' && !Number.isFinite(value))
+    refuse(key, `Expected a finite number, but found ${value}.`);
+  return value;
+}
+
+/** An error names the whole path of its value, which `root` begins. */
+function jsonText(value: unknown, root = ''): string {
+  const paths = new Map<unknown, string>();
+  function replace(this: unknown, key: string, child: unknown): unknown {
+    const path = [paths.get(this) ?? root, key].filter(Boolean).join('.');
+    const json = asJson(path, child);
+    if (typeof json === 'object') paths.set(json, path);
+    return json;
+  }
+  try {
+    return JSON.stringify(value ?? null, replace);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    return refuse(root, `This cannot be read as JSON: ${messageOf(error).split('\n')[0]}.`);
+  }
+}
+
+export const settingOf = (path: string, value: unknown, source: string): Setting => ({
+  path,
+  value: JSON.parse(jsonText(value, path)) as Json,
+  source,
+});
+
+function bytesOf(name: string, file: unknown): Uint8Array {
+  // A parsed file is remembered by its array, which the caller may change before the next call.
+  if (file instanceof Uint8Array) return new Uint8Array(file);
+  const { data, shape } = (file ?? {}) as Partial<NdArray<ArrayLike<number>>>;
+  if (!data || !Array.isArray(shape) || product(shape) !== data.length)
+    refuseSource('files', `Give ${quote(name)} as bytes, or as {data, shape} with as many values as the shape has.`);
+  const values = data instanceof Float32Array || data instanceof Float64Array ? data : Float64Array.from(data);
+  const header = npyHeader(shape, values instanceof Float32Array ? 'f32' : 'f64');
+  return Buffer.concat([header, new Uint8Array(values.buffer, values.byteOffset, values.byteLength)]);
+}
+
+/** An object has no lines. */
+const withoutLine = ({ path, message, source }: Problem): Problem => ({ path, message, ...(source && { source }) });
+
+/** `settings` come after those of `options.set`. */
+export async function loadWithSettings(
+  experiment: ExperimentInput,
+  { set = {}, folder, files = {} }: LoadOptions,
+  settings: Setting[] = [],
+): Promise<CheckedExperiment> {
+  const given = [...Object.entries(set).map(([path, value]) => settingOf(path, value, 'set')), ...settings];
+  const inputs: InputSources = Object.fromEntries(
+    Object.entries(files).map(([name, each]) => [name, bytesOf(name, each)]),
+  );
+  if (experiment instanceof CheckedExperiment) {
+    if (given.length + Object.keys(files).length === 0) return experiment;
+    return loadText(
+      JSON.stringify(experiment.loaded.experiment.filled),
+      given,
+      { ...experiment.inputs, ...inputs },
+      folder,
+    );
+  }
+  if (typeof experiment !== 'string' && !(experiment instanceof URL))
+    return loadText(jsonText(experiment), given, inputs, folder);
+  const file = typeof experiment === 'string' ? experiment : fileURLToPath(experiment);
+  const text = await readExperimentFile(file).catch((error: unknown) => Promise.reject(typed(error, file)));
+  return loadText(text, given, inputs, folder ?? dirname(file), file);
+}
+
+function loadText(text: string, settings: Setting[], given: InputSources, folder = '.', file?: string) {
+  const found = new Map<string, string>();
+  const locate = (name: string): string => {
+    const path = resolve(folder, name);
+    found.set(name, path);
+    return path;
+  };
+  try {
+    const loaded = loadExperiment(text, settings, inputsAt(given, locate));
+    const warnings = file ? loaded.warnings : loaded.warnings.map(withoutLine);
+    const outside = file ? [...found.values()].flatMap((path) => outsidePath(file, path) ?? []) : [];
+    const inputs = { ...given, ...Object.fromEntries(found) };
+    return new CheckedExperiment({ ...loaded, warnings }, inputs, file, [...new Set(outside)]);
+  } catch (error) {
+    throw !file && error instanceof InputError ? new InputError(error.problems.map(withoutLine)) : typed(error, file);
+  }
+}
+
+/** Checks an experiment and reads its data files, without running it. Throws an `InputError` that lists its problems. */
+export const check = (experiment: ExperimentInput, options: LoadOptions = {}): Promise<CheckedExperiment> =>
+  loadWithSettings(experiment, options);

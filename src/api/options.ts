@@ -1,0 +1,104 @@
+/** The options that the API's calls share, and their checks. A caller in JavaScript or Python may pass anything. */
+import { z } from 'zod';
+import type { Choice, CsvStyle, JobProgress } from '../core/messages';
+import { quote, refuseSource, suggest } from '../core/problem';
+import { MAX_SHARDS } from '../engine/store/shards/share';
+import type { LoadOptions } from './load';
+
+export { MAX_SHARDS };
+export const MAX_THREADS = 512;
+
+export interface CallOptions {
+  /** `auto` (the default), `cpu`, `gpu`, `all`, or ids from `devices` with commas between. */
+  device?: string;
+  /** CPU threads. The default is one for each core. */
+  threads?: number;
+  /** Cancels the call, which then throws the signal's reason. */
+  signal?: AbortSignal;
+  /** Hears which devices were chosen, and why. */
+  onChoice?: (choice: Choice) => void;
+  onProgress?: (progress: JobProgress) => void;
+  /** Without it, each distinct warning goes once to `process.emitWarning`. */
+  onWarning?: (message: string) => void;
+}
+
+export interface EvaluateOptions extends CallOptions, LoadOptions {
+  /** The tables to return besides the summary. The default is all that the experiment records. */
+  tables?: string[];
+}
+
+/** One of `count` shares of a sweep, counted from 1. */
+export interface ShardOption {
+  index: number;
+  count: number;
+}
+
+export interface ResumeOptions extends CallOptions {
+  /** Seconds between checkpoints. By default they take about 2% of the run. */
+  checkpoint?: number;
+  shard?: ShardOption;
+  /** Hears how much of an unfinished run was solved before, from 0 to 1, when that run is taken up. */
+  onResume?: (share: number) => void;
+}
+
+export interface RunOptions extends ResumeOptions, LoadOptions {
+  /** The folder for the results. Without it they stay in memory, and nothing is written. */
+  out?: string;
+  csv?: CsvStyle;
+  /** Replace the results that the folder holds, and drop an unfinished run there. */
+  force?: boolean;
+  /** If the folder holds an unfinished run of this experiment, finish that. */
+  resume?: boolean;
+  /** Also write what each device did, as trace.json and profile.json. */
+  profile?: boolean;
+}
+
+const callback = z.custom((value) => typeof value === 'function');
+const count = z.int().min(1);
+
+/** Each option's check, and what it expects in words. */
+const RULES = {
+  device: [z.string(), 'a name such as "cpu" or "gpu"'],
+  threads: [count.max(MAX_THREADS), `a whole number from 1 to ${MAX_THREADS}`],
+  signal: [z.instanceof(AbortSignal), 'an AbortSignal'],
+  onChoice: [callback, 'a function'],
+  onProgress: [callback, 'a function'],
+  onWarning: [callback, 'a function'],
+  onResume: [callback, 'a function'],
+  set: [z.record(z.string(), z.unknown()), 'an object of paths and values'],
+  folder: [z.string(), 'a path'],
+  files: [z.record(z.string(), z.unknown()), 'an object of names and contents'],
+  tables: [z.array(z.string()), 'a list of names'],
+  checkpoint: [z.number().min(0), 'a number of seconds'],
+  shard: [
+    z.object({ index: count, count: count.max(MAX_SHARDS) }).refine((shard) => shard.index <= shard.count),
+    `{index, count}, with an index from 1 to count, and a count up to ${MAX_SHARDS}`,
+  ],
+  out: [z.string().min(1), 'the path of a folder'],
+  csv: [z.enum(['plain', 'semicolon']), '"plain" or "semicolon"'],
+  force: [z.boolean(), 'true or false'],
+  resume: [z.boolean(), 'true or false'],
+  profile: [z.boolean(), 'true or false'],
+} satisfies Record<keyof (RunOptions & EvaluateOptions), [z.ZodType, string]>;
+
+type OptionName = keyof typeof RULES;
+
+export const LOAD_OPTIONS: OptionName[] = ['set', 'folder', 'files'];
+export const CALL_OPTIONS: OptionName[] = ['device', 'threads', 'signal', 'onChoice', 'onProgress', 'onWarning'];
+export const RESUME_OPTIONS: OptionName[] = [...CALL_OPTIONS, 'checkpoint', 'shard', 'onResume'];
+export const FOLDER_OPTIONS: OptionName[] = ['csv', 'force', 'resume', 'profile', 'checkpoint', 'shard'];
+
+/** A mistyped option would otherwise be ignored, and `output` in place of `out` would lose a run's files. */
+export function checkOptions(options: object, known: OptionName[]): void {
+  for (const [key, value] of Object.entries(options)) {
+    if (value === undefined) continue;
+    const name = known.find((each) => each === key);
+    if (!name) refuseSource(key, `There is no such option. ${suggest(key, [...new Set(known)])}`);
+    const [rule, expected] = RULES[name];
+    if (!rule.safeParse(value).success)
+      refuseSource(
+        key,
+        `Expected ${expected}, but found ${typeof value === 'function' ? 'a function' : quote(value)}.`,
+      );
+  }
+}

@@ -1,0 +1,221 @@
+import { setMaxListeners } from 'node:events';
+import { formatCount, plural } from '../core/format';
+import { quote, refuseSource, suggest } from '../core/problem';
+import { Engine } from '../engine/schedule/engine';
+import { evaluatePoints } from '../engine/schedule/evaluate';
+import { stayAwake } from './awake';
+import { listDevices, type ListedDevice } from './devices';
+import { RunError, typed } from './errors';
+import { estimateOf, type RunEstimate } from './estimate';
+import { ROOT } from './installation';
+import { startLive, type Live, type LiveOptions } from './live';
+import { loadWithSettings, settingOf, type CheckedExperiment, type ExperimentInput, type LoadOptions } from './load';
+import { CALL_OPTIONS, checkOptions, FOLDER_OPTIONS, LOAD_OPTIONS, RESUME_OPTIONS } from './options';
+import type { CallOptions, EvaluateOptions, ResumeOptions, RunOptions } from './options';
+import { resultsInFolder } from './results/folder';
+import { resultsInMemory } from './results/memory';
+import type { Results } from './results/results';
+import { resumeInFolder, runToFolder, type FolderRun } from './run-to-folder';
+import { stoppedIn, whyNothingStopped } from './unfinished';
+
+export interface SessionOptions {
+  /** CPU threads, for the calls that give no number of their own. */
+  threads?: number;
+  /** A plain Node executable, for the processes of GPUs. The default is the one that runs this. */
+  node?: string;
+  /** @internal The folder that holds package.json and the build. */
+  root?: string;
+  /** @internal The process makes one call and ends, so a small run may block its thread and start no other. */
+  singleCall?: boolean;
+}
+
+/** A list of values for each dotted path. The n-th point takes the n-th value of each. */
+export type Points = Record<string, ArrayLike<number | string>>;
+
+/** The signal and the listener for warnings, which a call has whether or not its caller gave them. */
+export type Attendance = Required<Pick<CallOptions, 'signal' | 'onWarning'>>;
+
+/** Keeps devices open and kernels compiled from one call to the next. While idle, it does not keep the process alive. */
+export class Session {
+  private readonly engines = new Map<number | undefined, Engine>();
+  private readonly closing = new AbortController();
+  private readonly emitted = new Set<string>();
+  private holders = 0;
+  private letSleep: (() => void) | undefined;
+
+  constructor(private readonly options: SessionOptions = {}) {
+    checkOptions({ threads: options.threads }, ['threads']);
+    // Each call under way listens.
+    setMaxListeners(0, this.closing.signal);
+  }
+
+  /** Runs an experiment or a sweep, into the folder `out` or into memory. A point that diverges is among the `failures`. */
+  async run(experiment: ExperimentInput, options: RunOptions = {}): Promise<Results> {
+    checkOptions(options, [...LOAD_OPTIONS, ...RESUME_OPTIONS, ...FOLDER_OPTIONS, 'out']);
+    const { out } = options;
+    const needsFolder = FOLDER_OPTIONS.find((name) => ![undefined, false].includes(options[name as 'force']));
+    if (needsFolder && out === undefined) refuseSource(needsFolder, 'This is for a run into a folder. Give "out" too.');
+    const checked = await loadWithSettings(experiment, options);
+    return this.attend(options, checked, async (attendance) => {
+      const own = { ...options, ...attendance };
+      const results = await (out === undefined ? this.inMemory(checked, own) : this.runToFolder(checked, out, own));
+      return warnOfFailures(results, attendance);
+    });
+  }
+
+  /** Finishes a run that stopped, with the same files as an unbroken one. For a finished run it gives the results. */
+  async resume(folder: string, options: ResumeOptions = {}): Promise<Results> {
+    checkOptions(options, RESUME_OPTIONS);
+    return this.attend(options, undefined, async (attendance) => {
+      const results = await this.resumeInFolder(folder, { ...options, ...attendance });
+      if (!results) await whyNothingStopped(folder, options.shard);
+      return warnOfFailures(results ?? resultsInFolder(folder), attendance);
+    });
+  }
+
+  /** Solves the given points in memory, in place of the experiment's own sweep. */
+  async evaluate(experiment: ExperimentInput, points: Points, options: EvaluateOptions = {}): Promise<Results> {
+    checkOptions(options, [...LOAD_OPTIONS, ...CALL_OPTIONS, 'tables']);
+    const isColumns = typeof points === 'object' && Object.values(Object(points) as Points).some(isList);
+    if (!isColumns)
+      refuseSource('points', 'Give a list of values for each path: {"stimuli.drive.amplitude": [5, 10]}.');
+    const checked = await loadWithSettings(experiment, options, [settingOf('sweep', { points }, 'points')]);
+    return this.attend(options, checked, (attendance) => this.inMemory(checked, { ...options, ...attendance }));
+  }
+
+  /** Checks an experiment, and says what it will take. No device is opened. */
+  async estimate(experiment: ExperimentInput, options: LoadOptions = {}): Promise<RunEstimate> {
+    checkOptions(options, LOAD_OPTIONS);
+    const checked = await loadWithSettings(experiment, options);
+    return estimateOf(checked.loaded, checked.warnings);
+  }
+
+  devices(options: Pick<CallOptions, 'onWarning'> = {}): Promise<ListedDevice[]> {
+    return this.attend(options, undefined, ({ onWarning }) => listDevices(this.engine().devices, onWarning));
+  }
+
+  /** Starts a run that sends frames and takes edits until it is stopped. It has devices of its own. */
+  async live(experiment: ExperimentInput, options: LiveOptions): Promise<Live> {
+    const checked = await loadWithSettings(experiment, options);
+    this.closing.signal.throwIfAborted();
+    // A device's host has one live run at a time.
+    const engine = this.newEngine(this.options.threads, false);
+    const stop = (): void => live.stop();
+    const live = startLive(engine, checked, options, () => {
+      this.closing.signal.removeEventListener('abort', stop);
+      engine.close();
+    });
+    this.closing.signal.addEventListener('abort', stop);
+    return live;
+  }
+
+  /** Opens the folder of a finished run. */
+  openResults(folder: string): Promise<Results> {
+    return this.attend({}, undefined, () => Promise.resolve(resultsInFolder(folder)));
+  }
+
+  /** Cancels the calls under way, and ends every thread and process. */
+  close(): void {
+    this.closing.abort(new RunError('The session was closed.'));
+    for (const engine of this.engines.values()) engine.close();
+  }
+
+  /** @internal For the other modules of the API. */
+  readonly engine = (threads = this.options.threads, inProcess = false): Engine => {
+    const engine = this.engines.get(threads) ?? this.newEngine(threads, inProcess && this.options.singleCall === true);
+    this.engines.set(threads, engine);
+    return engine;
+  };
+
+  /** @internal */
+  runToFolder({ loaded }: CheckedExperiment, out: string, options: RunOptions & Attendance): Promise<FolderRun> {
+    return runToFolder(this.engine, loaded, out, options);
+  }
+
+  /** @internal Gives nothing if no run stopped there. */
+  async resumeInFolder(out: string, options: ResumeOptions & Attendance): Promise<FolderRun | undefined> {
+    const stopped = stoppedIn(out, options.shard);
+    return stopped && resumeInFolder(this.engine, out, stopped, options);
+  }
+
+  /**
+   * @internal Does one call's work. It passes on the experiment's warnings, keeps the process alive and the machine
+   * awake meanwhile, and gives errors their types.
+   */
+  async attend<T>(
+    options: Pick<CallOptions, 'signal' | 'onWarning'>,
+    experiment: CheckedExperiment | undefined,
+    work: (attendance: Attendance) => Promise<T>,
+  ): Promise<T> {
+    // `AbortSignal.any` would keep a trace of each call for as long as the session lives.
+    const call = new AbortController();
+    const sources = [this.closing.signal, ...(options.signal ? [options.signal] : [])];
+    const abort = (): void => call.abort(sources.find(({ aborted }) => aborted)?.reason);
+    for (const source of sources) source.throwIfAborted();
+    for (const source of sources) source.addEventListener('abort', abort);
+    const { onWarning = this.emitOnce } = options;
+    this.hold(1);
+    try {
+      for (const warning of experiment?.warnings ?? []) onWarning(warning);
+      return await work({ signal: call.signal, onWarning });
+    } catch (error) {
+      call.signal.throwIfAborted();
+      throw typed(error, experiment?.file);
+    } finally {
+      for (const source of sources) source.removeEventListener('abort', abort);
+      this.hold(-1);
+    }
+  }
+
+  private newEngine(threads: number | undefined, inProcess: boolean): Engine {
+    const { root = ROOT, node = process.execPath } = this.options;
+    return new Engine({ root, node, threads, inProcess });
+  }
+
+  private hold(change: 1 | -1): void {
+    this.holders += change;
+    const busy = this.holders > 0;
+    for (const { devices } of this.engines.values()) devices.keepAlive(busy);
+    if (!busy) this.letSleep?.();
+    this.letSleep = busy ? (this.letSleep ?? stayAwake()) : undefined;
+  }
+
+  private readonly emitOnce = (message: string): void => {
+    if (!this.emitted.has(message)) process.emitWarning(message, 'SpikewaveWarning');
+    this.emitted.add(message);
+  };
+
+  private async inMemory(checked: CheckedExperiment, options: EvaluateOptions & Attendance): Promise<Results> {
+    const { loaded, inputs } = checked;
+    const { device = 'auto', signal, onChoice, onProgress } = options;
+    const warnings = [...checked.warnings];
+    const onNotice = (message: string): void => {
+      warnings.push(message);
+      options.onWarning(message);
+    };
+    const tables = options.tables && tableFiles(checked, options.tables);
+    const asked = { device, signal, inputs, tables, onChoice, onProgress, onNotice };
+    return resultsInMemory(loaded, await evaluatePoints(this.engine(options.threads), loaded, asked), warnings);
+  }
+}
+
+const isList = (value: unknown): boolean => Array.isArray(value) || ArrayBuffer.isView(value);
+
+function tableFiles({ loaded: { experiment } }: CheckedExperiment, wanted: string[]): string[] {
+  const names = [
+    'summary',
+    ...experiment.model.tables(experiment.settings).map(({ file }) => file.replace(/\.csv$/, '')),
+  ];
+  for (const name of wanted)
+    if (!names.includes(name)) refuseSource('tables', `There is no table ${quote(name)}. ${suggest(name, names)}`);
+  return wanted.map((name) => `${name}.csv`);
+}
+
+function warnOfFailures(results: Results, { onWarning }: Attendance): Results {
+  const { failures, points } = results;
+  const first = failures.at(0);
+  if (!first) return results;
+  const count = points > 1 ? `${formatCount(failures.length)} of ${plural(points, 'point')} did not finish. ` : '';
+  onWarning(`${count}${points > 1 ? `Point ${first.point}` : 'The run'} ${first.status}: ${first.cause}.`);
+  return results;
+}

@@ -1,0 +1,99 @@
+/** Solves points with their results in memory. Nothing is written, and the devices keep their kernels for the next call. */
+import { estimate } from '../../core/experiment/estimate';
+import type { Loaded } from '../../core/experiment/load';
+import type { Choice, Failure, JobProgress } from '../../core/messages';
+import { unlessAborted } from '../abort';
+import { arraysOf } from '../store/arrays';
+import type { InputSources } from '../store/inputs/inputs';
+import { copyOf } from '../store/inputs/portable';
+import { checkHeldBytes } from '../store/memory-output';
+import { labelled } from './devices/instances';
+import type { Engine } from './engine';
+import { chooseForJob } from './jobs/choose';
+import { solvePoints } from './solve';
+
+export interface EvaluationOptions {
+  /** auto, all, or ids with commas between. */
+  device: string;
+  signal: AbortSignal;
+  /** Where the experiment's files are. Left out, their contents are sent with each launch. */
+  inputs?: InputSources;
+  /** The files of the tables whose rows are wanted; all of them if left out. */
+  tables?: string[];
+  onChoice?(choice: Choice): void;
+  onProgress?(progress: JobProgress): void;
+  onNotice?(message: string): void;
+}
+
+export interface Evaluation {
+  /** The model's measures for the first point, then for the next. Those of a point that did not finish are NaN. */
+  measures: Float64Array;
+  /** In order of point. */
+  failures: Failure[];
+  /** For each wanted table, by its file: the rows of each launch. One point's rows are in one launch, in order. */
+  rows: Map<string, Float64Array[]>;
+  /** The contents of the model's array files. */
+  arrays: Map<string, Uint8Array>;
+  choice: Choice;
+  /** The time that the busiest device spent on solving. */
+  seconds: number;
+}
+
+export async function evaluatePoints(engine: Engine, loaded: Loaded, options: EvaluationOptions): Promise<Evaluation> {
+  const { experiment } = loaded;
+  const { model, settings } = experiment;
+  const { signal } = options;
+  const files = model.tables(settings).map(({ file }) => file);
+  const hold = files.map((file) => options.tables?.includes(file) ?? true);
+  const { work, outputBytes } = estimate(loaded);
+  if (hold.every(Boolean)) checkHeldBytes(outputBytes);
+
+  const chosen = await unlessAborted(chooseForJob(engine, options.device, loaded), signal);
+  const choice = { devices: labelled(chosen.devices), reason: chosen.reason };
+  options.onChoice?.(choice);
+  const inputs =
+    options.inputs ??
+    Object.fromEntries([...experiment.files.values()].map((name) => [name, copyOf(experiment, name)]));
+  const started = performance.now();
+  let heldBytes = 0;
+  const launches = await solvePoints(
+    engine,
+    loaded,
+    chosen,
+    { experiment: experiment.filled, inputs, folder: '', hold },
+    {
+      signal,
+      progress: (done) =>
+        options.onProgress?.({
+          phase: 'solving',
+          share: done / work,
+          rate: (1000 * done) / (performance.now() - started),
+        }),
+      finished({ held }) {
+        for (const { byteLength } of held ? [...held.rows, ...held.arrays.map(([, bytes]) => bytes)] : [])
+          heldBytes += byteLength;
+        checkHeldBytes(heldBytes);
+      },
+      results: () => undefined,
+      notice: (message) => options.onNotice?.(message),
+    },
+  );
+
+  const width = model.measures(settings).length;
+  const measures = new Float64Array(experiment.points * width).fill(NaN);
+  const arrays = new Map<string, Uint8Array>();
+  const busy = new Map<string, number>();
+  for (const launch of launches) {
+    launch.points.forEach((point, i) =>
+      measures.set(launch.measures.subarray(i * width, (i + 1) * width), point * width),
+    );
+    const whole = new Set(arraysOf(experiment, launch));
+    for (const [file, bytes] of launch.held?.arrays ?? []) if (whole.has(file)) arrays.set(file, bytes);
+    busy.set(launch.device, (busy.get(launch.device) ?? 0) + (launch.seconds || 0));
+  }
+  const failures = launches.flatMap((launch) => launch.failures).sort((a, b) => a.point - b.point);
+  for (const { point } of failures) measures.fill(NaN, point * width, (point + 1) * width);
+  const rowsOf = (table: number): Float64Array[] => launches.flatMap(({ held }) => (held ? [held.rows[table]] : []));
+  const rows = new Map(files.flatMap((file, table) => (hold[table] ? [[file, rowsOf(table)] as const] : [])));
+  return { measures, failures, rows, arrays, choice, seconds: Math.max(0, ...busy.values()) };
+}
