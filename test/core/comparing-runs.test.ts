@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { loadExperiment } from '../../src/core/models';
-import { differencesOf } from '../../src/renderer/results/runs/differences';
-import { matchingPoint, pointsAlong } from '../../src/renderer/results/runs/matching';
-import { LEVELS, verdictOf } from '../../src/renderer/results/runs/verdict';
+import { differencesOf } from '../../src/renderer/results/compare/differences';
+import { matchingPoint, pointsAlong } from '../../src/renderer/results/compare/matching';
+import { LEVELS, verdictOf } from '../../src/renderer/results/compare/verdict';
 import { cells, probe, step } from '../support/experiments';
 
 const AMPLITUDE = 'stimuli.drive.amplitude';

@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { axisValue } from '../../src/core/experiment/experiment';
 import { evenSteps } from '../../src/core/experiment/spans';
-import { bisect } from '../../src/renderer/results/sweep/bisection';
-import { curvesOf, designOf, meansOver, overRepeats, planeOf } from '../../src/renderer/results/sweep/cuts';
-import { finerSweep } from '../../src/renderer/results/sweep/finer';
-import { sortedRows } from '../../src/renderer/results/sweep/sorting';
+import { bisect } from '../../src/renderer/results/sweep/setup/bisection';
+import { curvesOf, sweepAxesOf, meansOver, overRepeats, planeOf } from '../../src/renderer/results/sweep/charts/cuts';
+import { finerSweep } from '../../src/renderer/results/sweep/charts/finer';
+import { sortedRows } from '../../src/renderer/results/sweep/charts/radix-sort';
 import { cells } from '../support/experiments';
 import { range } from '../support/numbers';
 import { load } from '../support/problems';
@@ -96,7 +96,7 @@ describe('cuts', () => {
     spans: { temperature: { from: 0, to: 20 }, [AMPLITUDE]: { from: 1, to: 100, scale: 'log' } },
   };
   const experiment = experimentOf([{ repeats: 3 }, { samples }, { [SIZE]: [1, 50, 100] }]);
-  const design = designOf(experiment.axes);
+  const design = sweepAxesOf(experiment.axes);
   const [temperature, amplitude, size] = design.free;
 
   test('average the repeats that have a value', async () => {
@@ -126,7 +126,7 @@ describe('cuts', () => {
 
   test('keep whole numbers whole in a finer sweep', () => {
     const grid = experimentOf({ [SIZE]: [1, 50, 100], temperature: [0, 10] });
-    const plane = planeOf(designOf(grid.axes), ...grid.axes, {});
+    const plane = planeOf(sweepAxesOf(grid.axes), ...grid.axes, {});
     const { axes } = experimentOf(finerSweep(grid, plane, { x: [-20, 3.3], y: [2.00123, 6.0004] }));
     expect(axes.map(({ values }) => [...values])).toEqual([
       [1, 2, 3],

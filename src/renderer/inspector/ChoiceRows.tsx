@@ -11,7 +11,7 @@ import { childOf, formOf, tagOf, valueAt } from '../../core/schema/tree';
 import { edit, useDocument } from '../state/document';
 import { chooseInput } from '../state/files';
 import { Select } from '../ui/controls';
-import { useForms } from './forms';
+import { useForms } from '../presentation';
 import { asText } from './PlainRow';
 import { Row, type FieldProps } from './Row';
 

@@ -7,7 +7,7 @@ import { clearRefusal, edit, refuseEdit, useDocument } from '../state/document';
 import { select } from '../state/selection';
 import { Button, Select, TextInput } from '../ui/controls';
 import { FormRow, KindRow, PresetRow } from './ChoiceRows';
-import { useForms } from './forms';
+import { useForms } from '../presentation';
 import { NamesRow } from './NamesRow';
 import { NumberRow } from './NumberRow';
 import { PlainRow } from './PlainRow';

@@ -1,11 +1,10 @@
 /** A file that was refused is not in the experiment, so the keys that would settle it are offered beneath the refusal. */
-import { use } from 'react';
 import { isObject, type Field, type Json, type JsonObject } from '../../core/schema/fields';
 import { childFields, fieldAt, valueAt } from '../../core/schema/tree';
 import { edit, useDocument, type Refusal } from '../state/document';
 import { Select, TextInput } from '../ui/controls';
 import { columnsText, typedColumns } from './columns';
-import { FormsContext } from './forms';
+import { useForms } from '../presentation';
 
 const OFFERED = ['columns', 'unit', 'fastest', 'type', 'interval'];
 
@@ -41,7 +40,7 @@ function Control({ field, path, value, take }: ControlProps) {
 }
 
 export function FileKeys({ refusal }: { refusal: Refusal }) {
-  const forms = use(FormsContext);
+  const forms = useForms();
   const holder = holderOf(refusal);
   const { path, message, tried } = refusal;
   if (!holder || !tried) return null;
@@ -53,7 +52,7 @@ export function FileKeys({ refusal }: { refusal: Refusal }) {
   const retry = (key: string, value: Json | undefined): boolean =>
     edit(path, tried.value, {
       ...tried.also,
-      ...forms?.companionsOf?.(at, { ...keys, [key]: value }),
+      ...forms.companionsOf?.(at, { ...keys, [key]: value }),
       [`${at}.${key}`]: value,
     });
   return Object.entries(childFields(fieldAt(model.schema, filled, at), keys))

@@ -1,14 +1,12 @@
-import { useState } from 'react';
+import { useState, type ReactNode } from 'react';
 import { useDocument } from '../state/document';
-import { ReplayBar } from '../results/sweep/ReplayBar';
-import { SweepButton } from '../results/sweep/SweepButton';
 import { FieldView } from './FieldView';
-import { useForms } from './forms';
-import { SweepButtonContext, type Sweepable } from './Row';
+import { useForms } from '../presentation';
 import { Section } from './Section';
 import './inspector.css';
 
-function Sections() {
+/** The form for every key of the experiment. `children` stand above it. */
+export function Inspector({ children }: { children: ReactNode }) {
   const { model, filled } = useDocument(({ single }) => single.experiment);
   const forms = useForms();
   const { fields } = model.schema;
@@ -20,22 +18,12 @@ function Sections() {
   const folds = (key: string): boolean => fields[key].type === 'record' || forms.sections.includes(key);
   return (
     <aside className="inspector" aria-label="Inspector">
-      <ReplayBar />
+      {children}
       {leading.map(view)}
       <Section title="Simulation" path="">
         {rest.filter((key) => !folds(key)).map(view)}
       </Section>
       {rest.filter(folds).map(view)}
     </aside>
-  );
-}
-
-const sweepButton = (number: Sweepable) => <SweepButton key={number.path} {...number} />;
-
-export function Inspector() {
-  return (
-    <SweepButtonContext value={sweepButton}>
-      <Sections key={useDocument((state) => state.generation)} />
-    </SweepButtonContext>
   );
 }

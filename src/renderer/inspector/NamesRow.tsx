@@ -2,7 +2,7 @@ import { Trash2 } from 'lucide-react';
 import { plural } from '../../core/format';
 import { clearRefusal, edit } from '../state/document';
 import { Button, TextInput } from '../ui/controls';
-import { useForms } from './forms';
+import { useForms } from '../presentation';
 import { asText } from './PlainRow';
 import { Row, type FieldProps } from './Row';
 

@@ -5,7 +5,7 @@ import { clearRefusal, edit, previewEdit } from '../state/document';
 import { chooseInput } from '../state/files';
 import { Button, Select, TextInput } from '../ui/controls';
 import { columnsText, typedColumns } from './columns';
-import { useForms } from './forms';
+import { useForms } from '../presentation';
 import { Row, type FieldProps, type Sweepable } from './Row';
 
 export const asText = (value: Json | undefined): string =>

@@ -35,7 +35,7 @@ export interface Sweepable {
   letter?: string;
 }
 
-/** Rows are also drawn by the models, which the sweep's form reads, so its button is handed down to them. */
+/** The button that makes a number an axis of the sweep. The shell hands it down, and a model's own panels have none. */
 export const SweepButtonContext = createContext<((number: Sweepable) => ReactNode) | undefined>(undefined);
 
 interface RowProps extends Omit<FieldProps, 'value'> {

@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { createContext, useContext, useEffect, useRef, useState, type ReactNode } from 'react';
 import { useSelection } from '../state/selection';
-import { useForms } from './forms';
+import { useForms } from '../presentation';
 import { Remark } from './Row';
 
 interface SectionProps {

@@ -1,11 +1,11 @@
 import { X } from 'lucide-react';
 import { Button } from '../ui/controls';
-import { differenceOf, wordsFor, type Reading, type Value } from './readings';
-import { shareOf, type View } from './spans';
+import { differenceOf, wordsFor, type Reading, type CursorValue } from './readings';
+import { shareOf, type Viewport } from './zoom';
 
 const inView = (share: number): boolean => share >= -1e-6 && share <= 1 + 1e-6;
 
-function Cursor({ shown, reading, name }: { shown: View; reading: Reading; name?: string }) {
+function Cursor({ shown, reading, name }: { shown: Viewport; reading: Reading; name?: string }) {
   const [x, y] = [shareOf(shown.x, reading.x), shareOf(shown.y, reading.y ?? NaN)];
   if (!inView(x)) return null;
   return (
@@ -16,7 +16,7 @@ function Cursor({ shown, reading, name }: { shown: View; reading: Reading; name?
   );
 }
 
-function Values({ label, values }: { label: string; values: Value[] }) {
+function Values({ label, values }: { label: string; values: CursorValue[] }) {
   return (
     <output aria-label={label} aria-live="off">
       {values.map((value, i) => (
@@ -32,7 +32,7 @@ function Values({ label, values }: { label: string; values: Value[] }) {
 }
 
 interface CursorsProps {
-  shown: View;
+  shown: Viewport;
   /** Under the pointer. */
   reading?: Reading;
   marks: Reading[];

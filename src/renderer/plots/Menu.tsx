@@ -1,6 +1,6 @@
 import type { LucideIcon } from 'lucide-react';
 import { useId, type KeyboardEvent } from 'react';
-import { attempt } from '../state/notices';
+import { notifyOnError } from '../state/notices';
 import { Button } from '../ui/controls';
 import './plots.css';
 
@@ -57,7 +57,7 @@ export function Menu({ label, icon, items, className = 'quiet', onOpen }: MenuPr
             role="menuitem"
             popoverTarget={id}
             popoverTargetAction="hide"
-            onClick={() => attempt(run())}
+            onClick={() => notifyOnError(run())}
           >
             {name}
             {remark && <span className="muted">{remark}</span>}

@@ -3,13 +3,13 @@ import { createStore, useStore, type StoreApi } from 'zustand';
 import { present } from '../../core/assert';
 import { useDocument } from '../state/document';
 import { useDark } from '../ui/theme';
-import { quantityOf, readingOf, tableOf, type PlotDesign } from './design';
-import { Lens, type LensProps } from './Lens';
-import { Lines, type Layout } from './lines';
+import { quantityOf, readingOf, tableOf, type PlotSpec } from './spec';
+import { PlotInteraction, type PlotInteractionProps } from './PlotInteraction';
+import { LinePlot, type PlotLayout } from './line-plot';
 import { PlotFrame } from './PlotFrame';
 
 export { axis, scaledAxis, timeRange } from './axes';
-export type { PlotDesign };
+export type { PlotSpec };
 
 /** Plain data that keeps its identity while it stays equal, so that an edit does not build a plot again. */
 export function useSteady<Value>(value: Value): Value {
@@ -17,26 +17,26 @@ export function useSteady<Value>(value: Value): Value {
   return useMemo(() => JSON.parse(text) as Value, [text]);
 }
 
-type Gestures = Pick<LensProps, 'both' | 'onPick' | 'onBox'>;
+type Gestures = Pick<PlotInteractionProps, 'both' | 'onPick' | 'onBox'>;
 
 interface PlotProps extends Gestures {
   label: string;
   /** The plot is built again when this function changes, or the theme does. */
-  design: () => PlotDesign;
+  spec: () => PlotSpec;
   children?: ReactNode;
 }
 
 /** A zoom and its marks last while `subject` stays the same. */
-type Drawn = (Layout & { lines: Lines; subject: string }) | undefined;
+type DrawnPlot = (PlotLayout & { lines: LinePlot; subject: string }) | undefined;
 
 /** Apart from the plot, since it alone must follow each drawing. */
-function Overlay({ drawn, ...gestures }: Gestures & { drawn: StoreApi<Drawn> }) {
+function Overlay({ drawn, ...gestures }: Gestures & { drawn: StoreApi<DrawnPlot> }) {
   const now = useStore(drawn);
   if (!now) return null;
   const { lines, subject, area, whole, zoom } = now;
   return (
     <div className="data-area" style={area}>
-      <Lens
+      <PlotInteraction
         key={subject}
         {...gestures}
         whole={whole}
@@ -49,9 +49,9 @@ function Overlay({ drawn, ...gestures }: Gestures & { drawn: StoreApi<Drawn> }) 
 }
 
 /** A uPlot that fills its box, under a caption, with cursors, zoom and an export menu. */
-export function Plot({ label, design, children, ...gestures }: PlotProps) {
+export function Plot({ label, spec: design, children, ...gestures }: PlotProps) {
   const box = useRef<HTMLDivElement>(null);
-  const [drawn] = useState(() => createStore<Drawn>(() => undefined));
+  const [drawn] = useState(() => createStore<DrawnPlot>(() => undefined));
   const dark = useDark();
   const generation = useDocument((state) => state.generation);
   useEffect(() => {
@@ -61,7 +61,7 @@ export function Plot({ label, design, children, ...gestures }: PlotProps) {
     const made = design();
     const subject = JSON.stringify([generation, quantityOf(made, 'x'), quantityOf(made, 'y')]);
     const before = drawn.getState();
-    const lines: Lines = new Lines(
+    const lines: LinePlot = new LinePlot(
       made,
       element,
       size(),
@@ -77,7 +77,7 @@ export function Plot({ label, design, children, ...gestures }: PlotProps) {
       lines.destroy();
     };
   }, [design, dark, generation, drawn]);
-  const lines = (): Lines => present(drawn.getState(), 'a drawn plot').lines;
+  const lines = (): LinePlot => present(drawn.getState(), 'a drawn plot').lines;
   return (
     <PlotFrame
       label={label}

@@ -4,9 +4,9 @@ import { present } from '../../core/assert';
 import { Menu } from './Menu';
 import { headed, headingOf, type Heading } from './picture/heading';
 import { pictureOfPage } from './picture/page';
-import { pngOf, type Picture } from './picture/shapes';
+import { pngOf, type VectorPicture } from './picture/shapes';
 import { svgOf } from './picture/svg';
-import { saveFile, saveTable, stemFor, type Table } from './saving';
+import { saveFile, saveTable, stemFor, type PlotTable } from './saving';
 
 interface PlotFrameProps {
   /** Names the figure and its files. */
@@ -14,11 +14,11 @@ interface PlotFrameProps {
   /** Its words, the values of its controls and its `Legend` head an exported picture. */
   caption?: ReactNode;
   /** The numbers for the CSV, in columns. */
-  table: () => Table;
+  table: () => PlotTable;
   /** Says how the table falls short of the run's own numbers, if it does. */
   thinned?: () => string | undefined;
   /** By default the children as they stand: boxes, text, inline SVG and canvases, less those with `data-unexported`. */
-  picture?: () => Picture;
+  picture?: () => VectorPicture;
   /** Further entries for the picture's legend. */
   legend?: () => Heading['legend'];
   className?: string;
@@ -36,7 +36,7 @@ export function PlotFrame({ label, caption, table, thinned, picture, legend, cla
   const head = useRef<HTMLElement>(null);
   const body = useRef<HTMLDivElement>(null);
   const [remark, setRemark] = useState<string>();
-  const whole = (): Picture => {
+  const whole = (): VectorPicture => {
     const own = headingOf(present(head.current, 'a caption'));
     const heading = { title: own.title || label, legend: [...own.legend, ...(legend?.() ?? [])] };
     return headed(picture?.() ?? pictureOfPage(present(body.current, 'a plot')), heading);

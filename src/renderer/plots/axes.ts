@@ -2,7 +2,7 @@ import type uPlot from 'uplot';
 import type { Frame } from '../../core/messages';
 import { labelWithUnit, rounded, unitFor } from '../ui/numbers';
 import { cssColour } from '../ui/theme';
-import type { QuantityAxis } from './design';
+import type { QuantityAxis } from './spec';
 
 const FONT = '11px system-ui, sans-serif';
 

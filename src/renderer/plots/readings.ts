@@ -1,10 +1,10 @@
 /** What a cursor reads, and how that is worded. */
 import { formatNumber, formatQuantity, prettyUnit } from '../../core/format';
 import { unitFor } from '../ui/numbers';
-import type { Quantity } from './saving';
-import { shareOf, type View } from './spans';
+import type { PlotQuantity } from './saving';
+import { shareOf, type Viewport } from './zoom';
 
-export interface Value extends Quantity {
+export interface CursorValue extends PlotQuantity {
   value: number;
   /** Shown in place of the number. */
   text?: string;
@@ -16,20 +16,20 @@ export interface Reading {
   x: number;
   y?: number;
   /** That along x comes first. */
-  values: Value[];
+  values: CursorValue[];
 }
 
 const SECONDS: Record<string, number | undefined> = { s: 1, ms: 1e-3 };
 
 /** Places along x get more digits, since a late time differs from the next only in its last ones. */
-export function wordsFor({ value, unit, text }: Value, first: boolean): string {
+export function wordsFor({ value, unit, text }: CursorValue, first: boolean): string {
   const shown = unitFor(Math.abs(value) < 1e-15 ? 0 : Math.abs(value), unit);
   return text ?? `${formatNumber(value / shown.factor, first ? 7 : 5)} ${prettyUnit(shown.unit)}`.trim();
 }
 
 /** The second less the first, for what both have. A difference in time comes with its frequency. */
-export function differenceOf(first: Reading, second: Reading): Value[] {
-  return second.values.flatMap((later, i): Value[] => {
+export function differenceOf(first: Reading, second: Reading): CursorValue[] {
+  return second.values.flatMap((later, i): CursorValue[] => {
     // Each mark may rest on another of many series.
     const alone = first.values.length === 2 && second.values.length === 2;
     const earlier = alone ? first.values[i] : first.values.find(({ name }) => name === later.name);
@@ -53,7 +53,13 @@ export function nearestIndex(values: ArrayLike<number>, value: number): number {
 }
 
 /** The index of the point that looks nearest, or -1 if none is in view. */
-export function nearestPoint(xs: ArrayLike<number>, ys: ArrayLike<number>, x: number, y: number, shown: View): number {
+export function nearestPoint(
+  xs: ArrayLike<number>,
+  ys: ArrayLike<number>,
+  x: number,
+  y: number,
+  shown: Viewport,
+): number {
   const [across, up] = [shareOf(shown.x, x), shareOf(shown.y, y)];
   let [nearest, least] = [-1, Infinity];
   for (let i = 0; i < xs.length; i++) {

@@ -9,14 +9,14 @@ import { usePreferences } from '../state/preferences';
 
 const EXCEL_ROWS = 2 ** 20;
 
-export interface Quantity {
+export interface PlotQuantity {
   name: string;
   /** As experiments write it, such as `uA/cm2`. Empty for a plain number. */
   unit: string;
 }
 
 /** Columns of one length. Null and NaN are missing values. */
-export type Table = (Quantity & { values: ArrayLike<number | null | undefined> | string[] })[];
+export type PlotTable = (PlotQuantity & { values: ArrayLike<number | null | undefined> | string[] })[];
 
 /** The experiment's name and then what the file shows, such as `squid-phase-plane`. */
 export function stemFor(label: string): string {
@@ -31,14 +31,14 @@ export async function saveFile(stem: string, type: keyof typeof FILE_TYPES, cont
   return path !== null;
 }
 
-function packed(values: Table[number]['values']): Float32Array | Float64Array | string[] {
+function packed(values: PlotTable[number]['values']): Float32Array | Float64Array | string[] {
   if (values instanceof Float32Array || values instanceof Float64Array) return values.slice();
   if (typeof values[0] === 'string') return values as string[];
   return Float64Array.from(values as ArrayLike<number | null>, (value) => value ?? NaN);
 }
 
 /** `thinned` says how the numbers fall short of the run's own. */
-export async function saveTable(label: string, table: Table, thinned?: string): Promise<void> {
+export async function saveTable(label: string, table: PlotTable, thinned?: string): Promise<void> {
   const rows = table.at(0)?.values.length ?? 0;
   if (rows === 0) throw new Error('The plot has no values yet.');
   const columns = table.map(({ name, unit, values }) => ({

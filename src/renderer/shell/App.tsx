@@ -1,11 +1,13 @@
 import { useEffect, useState } from 'react';
 import { Group, Panel, Separator, usePanelRef } from 'react-resizable-panels';
-import { FormsContext } from '../inspector/forms';
 import { Inspector } from '../inspector/Inspector';
-import { presentationOf, usePresentation } from '../models/registry';
+import { SweepButtonContext, type Sweepable } from '../inspector/Row';
+import { presentationOf } from '../presentation';
 import { useDocument } from '../state/document';
 import { useLayout } from '../state/layout';
 import { useReplay } from '../results/sweep/replay';
+import { ReplayBar } from '../results/sweep/ReplayBar';
+import { SweepButton } from '../results/sweep/setup/SweepButton';
 import { Guarded } from '../ui/controls';
 import { BottomPanel } from './BottomPanel';
 import { DropCover } from './DropCover';
@@ -43,29 +45,33 @@ function Middle() {
   );
 }
 
+const sweepButton = (number: Sweepable) => <SweepButton key={number.path} {...number} />;
+
 export function App() {
-  const { forms } = usePresentation();
+  const generation = useDocument((state) => state.generation);
   const dialog = useLayout((state) => state.dialog);
   return (
     <div className="app">
       <Header />
-      <FormsContext value={forms}>
-        <Group className="workspace">
-          <Panel defaultSize={210} minSize={160} maxSize={400} collapsible groupResizeBehavior="preserve-pixel-size">
-            <Sidebar />
-          </Panel>
-          <Separator aria-label="Width of the left panel" />
-          <Panel minSize={620}>
-            <Middle />
-          </Panel>
-          <Separator aria-label="Width of the inspector" />
-          <Panel defaultSize={340} minSize={290} maxSize={600} groupResizeBehavior="preserve-pixel-size" data-region>
-            <Guarded name="inspector">
-              <Inspector />
-            </Guarded>
-          </Panel>
-        </Group>
-      </FormsContext>
+      <Group className="workspace">
+        <Panel defaultSize={210} minSize={160} maxSize={400} collapsible groupResizeBehavior="preserve-pixel-size">
+          <Sidebar />
+        </Panel>
+        <Separator aria-label="Width of the left panel" />
+        <Panel minSize={620}>
+          <Middle />
+        </Panel>
+        <Separator aria-label="Width of the inspector" />
+        <Panel defaultSize={340} minSize={290} maxSize={600} groupResizeBehavior="preserve-pixel-size" data-region>
+          <Guarded name="inspector">
+            <SweepButtonContext value={sweepButton}>
+              <Inspector key={generation}>
+                <ReplayBar />
+              </Inspector>
+            </SweepButtonContext>
+          </Guarded>
+        </Panel>
+      </Group>
       <StatusBar />
       <Notices />
       {dialog === 'shortcuts' && <Shortcuts />}

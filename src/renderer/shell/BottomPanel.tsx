@@ -1,8 +1,8 @@
 import { Maximize2, Minimize2 } from 'lucide-react';
 import type { ComponentType } from 'react';
-import { usePresentation } from '../models/registry';
+import { usePresentation } from '../presentation';
 import { PerformancePanel } from '../results/performance/PerformancePanel';
-import { ResultsPanel } from '../results/runs/ResultsPanel';
+import { ResultsPanel } from '../results/compare/ResultsPanel';
 import { toggleEnlarged, useLayout } from '../state/layout';
 import { useTab } from '../state/selection';
 import { SweepPanel } from '../results/sweep/SweepPanel';

@@ -3,19 +3,19 @@ import { ListVideo, TriangleAlert } from 'lucide-react';
 import { plural } from '../../core/format';
 import type { Json } from '../../core/schema/fields';
 import { valueAt } from '../../core/schema/tree';
-import { describeTime, usePresentation } from '../models/registry';
+import { describeTime, usePresentation } from '../presentation';
 import { keepAsPlayed } from '../results/runs/actions';
 import { exportRun } from '../state/files';
-import { attempt } from '../state/notices';
+import { notifyOnError } from '../state/notices';
 import {
   asPlayed,
   canRepeat,
   presentSettings,
-  useRecorded,
+  useEditLog,
   wasEdited,
-  type Exported,
-  type Pass,
-} from '../state/recording';
+  type RunToExport,
+  type PassLog,
+} from '../state/edit-log';
 import { Button } from '../ui/controls';
 import { Dialog } from '../ui/Dialog';
 
@@ -29,7 +29,7 @@ interface Stroke {
 }
 
 /** A drag makes many changes of the same keys in a row, which read best as one line for each key. */
-function strokesOf({ start, changes }: Pass): Stroke[] {
+function strokesOf({ start, changes }: PassLog): Stroke[] {
   const strokes: Stroke[] = [];
   const latest = new Map<string, Stroke & { index: number }>();
   changes.forEach(({ step, set }, index) => {
@@ -51,7 +51,7 @@ function strokesOf({ start, changes }: Pass): Stroke[] {
 
 const show = (value: Json | undefined): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
-function List({ pass }: { pass: Pass }) {
+function List({ pass }: { pass: PassLog }) {
   const presentation = usePresentation();
   const timeOf = (step: number): string => describeTime(presentation, step * pass.dt, 6);
   const strokes = strokesOf(pass);
@@ -95,15 +95,15 @@ function List({ pass }: { pass: Pass }) {
   );
 }
 
-function Choices({ now, earlier }: { now?: Pass; earlier?: Pass }) {
-  const close = (): void => useRecorded.setState({ shown: false });
-  const start = (run: Exported): void => {
+function Choices({ now, earlier }: { now?: PassLog; earlier?: PassLog }) {
+  const close = (): void => useEditLog.setState({ shown: false });
+  const start = (run: RunToExport): void => {
     close();
-    attempt(exportRun(run));
+    notifyOnError(exportRun(run));
   };
-  const keep = (pass: Pass): void => {
+  const keep = (pass: PassLog): void => {
     close();
-    attempt(keepAsPlayed(pass));
+    notifyOnError(keepAsPlayed(pass));
   };
   return (
     <Dialog title="Changes during the run" className="changes" onClose={close}>
@@ -138,7 +138,7 @@ function Choices({ now, earlier }: { now?: Pass; earlier?: Pass }) {
 }
 
 export function Changes() {
-  const { now, earlier, shown } = useRecorded();
+  const { now, earlier, shown } = useEditLog();
   const edited = now && wasEdited(now) ? now : undefined;
   const broken = edited && !canRepeat(edited);
   const count = plural(edited?.changes.filter(({ step }) => step < edited.steps).length ?? 0, 'change');
@@ -149,7 +149,7 @@ export function Changes() {
           icon={broken ? TriangleAlert : ListVideo}
           className={broken ? 'warning' : undefined}
           title="Show the edits that were made during the run"
-          onClick={() => useRecorded.setState({ shown: true })}
+          onClick={() => useEditLog.setState({ shown: true })}
         >
           {broken ? 'An edit is not recorded' : edited ? `${count} recorded` : 'Earlier changes'}
         </Button>

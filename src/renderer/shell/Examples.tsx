@@ -2,7 +2,7 @@ import { Fragment } from 'react';
 import { EXAMPLE_GROUPS, type Example } from '../../core/examples';
 import { useDocument } from '../state/document';
 import { openExample } from '../state/files';
-import { attempt } from '../state/notices';
+import { notifyOnError } from '../state/notices';
 
 const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' });
 
@@ -10,7 +10,12 @@ function Entry({ example }: { example: Example }) {
   const current = useDocument(({ name, hasFile }) => !hasFile && name === `${example.name}.json`);
   return (
     <div ref={current ? reveal : undefined} className={current ? 'example current' : 'example'}>
-      <button type="button" aria-current={current} title={example.about} onClick={() => attempt(openExample(example))}>
+      <button
+        type="button"
+        aria-current={current}
+        title={example.about}
+        onClick={() => notifyOnError(openExample(example))}
+      >
         {example.title}
       </button>
       {current && <p>{example.about}</p>}

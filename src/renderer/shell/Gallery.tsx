@@ -2,7 +2,7 @@ import { FileText } from 'lucide-react';
 import { EXAMPLE_GROUPS } from '../../core/examples';
 import { openExample, openRecent, useRecent } from '../state/files';
 import { showDialog } from '../state/layout';
-import { attempt } from '../state/notices';
+import { notifyOnError } from '../state/notices';
 import { Button } from '../ui/controls';
 import { Dialog } from '../ui/Dialog';
 import './dialogs.css';
@@ -11,7 +11,7 @@ const close = (): void => showDialog(undefined);
 
 function leaveFor(opening: Promise<void>): void {
   close();
-  attempt(opening);
+  notifyOnError(opening);
 }
 
 export function Gallery() {

@@ -15,10 +15,10 @@ import {
 import { THEMES } from '../../core/bridge/desktop';
 import { useDocument } from '../state/document';
 import { useExport } from '../state/files';
-import { redo, undo, useHistory } from '../state/history';
+import { redo, undo, useUndo } from '../state/undo';
 import { useFeed, useLive } from '../state/live';
 import { prefer, usePreferences } from '../state/preferences';
-import { useTyped } from '../state/typed';
+import { useTextDraft } from '../state/text-draft';
 import { Button, Select } from '../ui/controls';
 import { runCommand } from './commands';
 
@@ -43,8 +43,8 @@ function DevicePicker() {
 }
 
 function History() {
-  const canUndo = useHistory(({ past }) => past.length > 0);
-  const canRedo = useHistory(({ future }) => future.length > 0);
+  const canUndo = useUndo(({ past }) => past.length > 0);
+  const canRedo = useUndo(({ future }) => future.length > 0);
   return (
     <>
       <Button icon={Undo2} className="quiet" label="Undo" disabled={!canUndo} onClick={undo} />
@@ -70,7 +70,7 @@ function ThemeButton() {
 export function Header() {
   const name = useDocument((state) => state.name);
   const edited = useDocument(({ text, savedText }) => text !== savedText);
-  const typed = useTyped(({ text }) => text !== undefined);
+  const typed = useTextDraft(({ text }) => text !== undefined);
   const exporting = useExport(({ progress }) => progress !== undefined);
   return (
     <header className="header" data-region>

@@ -1,6 +1,6 @@
 import { useRef } from 'react';
-import { describeTime, usePresentation } from '../models/registry';
-import { Capture } from '../plots/Capture';
+import { describeTime, usePresentation } from '../presentation';
+import { Capture } from './Capture';
 import { backToPresent, useFeed } from '../state/live';
 import { Button, Guarded } from '../ui/controls';
 import { Changes } from './Changes';

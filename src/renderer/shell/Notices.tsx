@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import { attempt, dismiss, useNotices } from '../state/notices';
+import { notifyOnError, dismiss, useNotices } from '../state/notices';
 import { Button } from '../ui/controls';
 
 export function Notices() {
@@ -11,7 +11,9 @@ export function Notices() {
           <p>{notice.text}</p>
           {notice.action && (
             <Button
-              onClick={() => notice.action && attempt(notice.action.run().then((done) => done && dismiss(notice)))}
+              onClick={() =>
+                notice.action && notifyOnError(notice.action.run().then((done) => done && dismiss(notice)))
+              }
             >
               {notice.action.label}
             </Button>

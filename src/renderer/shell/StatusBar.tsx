@@ -1,13 +1,13 @@
 import { Cpu, X } from 'lucide-react';
 import { formatScaled, formatSeconds, plural } from '../../core/format';
 import { elementOf } from '../../core/experiment/model';
-import { describeTime, usePresentation } from '../models/registry';
+import { describeTime, usePresentation } from '../presentation';
 import { QueueStatus } from '../results/runs/QueueStatus';
 import { call } from '../state/bridge';
 import { useDocument } from '../state/document';
 import { useExport } from '../state/files';
 import { fallsShort, useFeed, useLive } from '../state/live';
-import { attempt } from '../state/notices';
+import { notifyOnError } from '../state/notices';
 import { Button, Progress } from '../ui/controls';
 
 function Pace() {
@@ -39,7 +39,12 @@ function ExportProgress() {
     <span className="exporting">
       {progress.phase === 'solving' ? 'Export: solving' : 'Export: writing'}
       <Progress label="Export" share={progress.share} />
-      <Button icon={X} className="quiet" label="Cancel export" onClick={() => attempt(call('cancel', 'export'))} />
+      <Button
+        icon={X}
+        className="quiet"
+        label="Cancel export"
+        onClick={() => notifyOnError(call('cancel', 'export'))}
+      />
     </span>
   );
 }

@@ -4,7 +4,7 @@ import { editText } from '../../core/models';
 import type { Problem } from '../../core/problem';
 import { useDocument } from '../state/document';
 import { chooseInput } from '../state/files';
-import { applyTyped, discardTyped, endSpell, type, useTyped } from '../state/typed';
+import { applyTextDraft, discardTextDraft, startTypingStep, setTextDraft, useTextDraft } from '../state/text-draft';
 import { Button } from '../ui/controls';
 import { inField } from '../ui/focus';
 import './text.css';
@@ -48,7 +48,7 @@ function keepIndent(event: KeyboardEvent<HTMLTextAreaElement>): void {
 
 function Complaint({ problem, onFind }: { problem: Problem; onFind: () => void }) {
   const { path, line, message } = problem;
-  const useFile = (name: string): void => type(editText(useTyped.getState().text ?? '', path, name));
+  const useFile = (name: string): void => setTextDraft(editText(useTextDraft.getState().text ?? '', path, name));
   return (
     <p className="remark error" role="alert">
       {line !== undefined && (
@@ -69,7 +69,7 @@ function Complaint({ problem, onFind }: { problem: Problem; onFind: () => void }
 
 export function TextView() {
   const accepted = useDocument((state) => state.text);
-  const typed = useTyped();
+  const typed = useTextDraft();
   const text = withNewlines(typed.text ?? accepted);
   const lines = text.split('\n');
   const scroller = useRef<HTMLDivElement>(null);
@@ -100,7 +100,7 @@ export function TextView() {
   useEffect(
     () =>
       useDocument.subscribe((now, before) => {
-        if (now.text === before.text || useTyped.getState().text !== undefined) return;
+        if (now.text === before.text || useTextDraft.getState().text !== undefined) return;
         const old = now.opening === before.opening ? before.text.split('\n') : [];
         reveal(now.text.split('\n').findIndex((line, i) => line !== old[i]) + 1);
       }),
@@ -129,13 +129,13 @@ export function TextView() {
             wrap="off"
             value={text}
             onChange={({ target: { value } }) => {
-              if (first === undefined) endSpell();
+              if (first === undefined) startTypingStep();
               setSpell({ first: first ?? text, last: value });
-              type(accepted.includes('\r\n') ? value.replaceAll('\n', '\r\n') : value);
+              setTextDraft(accepted.includes('\r\n') ? value.replaceAll('\n', '\r\n') : value);
             }}
             onKeyDown={keepIndent}
             // Text that is still wrong can only be undone here.
-            onBlur={() => applyTyped() && setSpell(undefined)}
+            onBlur={() => applyTextDraft() && setSpell(undefined)}
           />
         </div>
       </div>
@@ -151,7 +151,7 @@ export function TextView() {
                 : 'The experiment has been edited since. Mending this text replaces those edits.'}
             </p>
           </div>
-          <Button onClick={discardTyped}>Discard the typing</Button>
+          <Button onClick={discardTextDraft}>Discard the typing</Button>
         </div>
       )}
     </div>

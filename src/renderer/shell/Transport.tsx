@@ -1,7 +1,7 @@
 import { Pause, Play, Repeat, RotateCcw, SkipForward, StepForward } from 'lucide-react';
-import { clockOf, describeTime, usePresentation } from '../models/registry';
+import { clockOf, describeTime, usePresentation } from '../presentation';
 import { useDocument } from '../state/document';
-import { backToPresent, lookBack, nudge, placeIn, reset, togglePlaying, useFeed, useLive } from '../state/live';
+import { backToPresent, lookBack, nudge, historyIndex, reset, togglePlaying, useFeed, useLive } from '../state/live';
 import { Button } from '../ui/controls';
 import './view.css';
 
@@ -21,7 +21,7 @@ function Scrubber() {
         disabled={past.length < 2}
         min={-last}
         max={0}
-        value={placeIn(feed) - past.length + 1}
+        value={historyIndex(feed) - past.length + 1}
         onChange={(event) => lookBack(past.length - 1 + event.target.valueAsNumber)}
       />
       <Button

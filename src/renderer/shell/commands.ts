@@ -2,11 +2,11 @@
 import { THEMES, type MenuEntry } from '../../core/bridge/desktop';
 import { keepRun, openResults } from '../results/runs/actions';
 import { clearRecent, exportRun, openFile, openRecent, save, useRecent } from '../state/files';
-import { copyAsCommand } from '../state/headless';
-import { redo, undo } from '../state/history';
+import { copyAsCommand } from '../state/copy-command';
+import { redo, undo } from '../state/undo';
 import { showDialog, toggleEnlarged, useLayout } from '../state/layout';
 import { nudge, reset, scrub, togglePlaying } from '../state/live';
-import { attempt } from '../state/notices';
+import { notifyOnError } from '../state/notices';
 import { prefer, usePreferences } from '../state/preferences';
 import { useTab } from '../state/selection';
 import { commitField, focusRegion, inField, isTyping } from '../ui/focus';
@@ -118,5 +118,5 @@ export const allCommands = (): Command[] => Object.values(commands()).flat();
 
 export function runCommand(id: string): void {
   const command = allCommands().find((other) => other.id === id);
-  if (command && command.enabled?.() !== false) attempt(new Promise((resolve) => resolve(command.run?.())));
+  if (command && command.enabled?.() !== false) notifyOnError(new Promise((resolve) => resolve(command.run?.())));
 }

@@ -1,6 +1,6 @@
 import { MENUS, type MenuEntry } from '../../core/bridge/desktop';
 import { call, on } from '../state/bridge';
-import { attempt } from '../state/notices';
+import { notifyOnError } from '../state/notices';
 import { commands, runCommand, WATCHED } from './commands';
 
 let sent = '';
@@ -14,7 +14,7 @@ function sendMenu(): void {
     }),
   );
   const now = JSON.stringify(entries);
-  if (now !== sent) attempt(call('setMenu', entries));
+  if (now !== sent) notifyOnError(call('setMenu', entries));
   sent = now;
 }
 

@@ -9,9 +9,9 @@ import { editText, loadExperiment } from '../../core/models';
 import { parseSource } from '../../core/experiment/source';
 import { InputError, type Problem } from '../../core/problem';
 import type { Json, JsonObject } from '../../core/schema/fields';
-import { valueAt } from '../../core/schema/tree';
+import { childOf, valueAt } from '../../core/schema/tree';
 
-interface Reading {
+interface ParsedDocument {
   text: string;
   inputs: InputFiles;
   /** As written, with no defaults. */
@@ -27,7 +27,7 @@ export interface Refusal extends Problem {
   tried?: { value: Json | undefined; also: JsonObject };
 }
 
-interface DocumentState extends Reading {
+export interface DocumentState extends ParsedDocument {
   name: string;
   /** Whether it came from a file, or has been saved to one. */
   hasFile: boolean;
@@ -45,11 +45,11 @@ interface DocumentState extends Reading {
 }
 
 /** Without `lenient`, the file's own values must agree with each other even where its sweep replaces them. */
-function read(text: string, inputs: InputFiles, lenient: boolean): Reading {
+function read(text: string, inputs: InputFiles, lenient: boolean): ParsedDocument {
   const whole = loadExperiment(text, [], inputsFrom(inputs));
   const { axes, filled } = whole.experiment;
   const json = parseSource(text).value;
-  const withFirstValues = (of: Axis[]): Reading['single'] => {
+  const withFirstValues = (of: Axis[]): ParsedDocument['single'] => {
     const first = of.reduce(
       (edited, { path, values, unit }) => editText(edited, path, amountText(values[0], unit)),
       editText(text, 'sweep', undefined),
@@ -87,6 +87,10 @@ export const useDocument = create<DocumentState>(() => ({
   opening: 0,
   generation: 0,
 }));
+
+/** Whether another experiment was opened, or the model changed. `generation` cannot tell, since a replay raises it too. */
+export const isAnotherDocument = (now: DocumentState, before: DocumentState): boolean =>
+  now.opening !== before.opening || childOf(now.json, 'model') !== childOf(before.json, 'model');
 
 export function replaceDocument(file: OpenedFile, hasFile: boolean, savedText = file.text): void {
   useDocument.setState(({ opening, generation }) => ({

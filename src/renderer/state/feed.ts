@@ -5,7 +5,11 @@ import { useFeed, useLive } from './live';
 
 export type FrameOf<V extends View> = Frame & { view: V };
 
-export function feedOf<Name extends Watch['model']>(model: Name) {
+/** `timesOf` gives the times at which the live traces of a view were sampled. */
+export function feedOf<Name extends Watch['model']>(
+  model: Name,
+  timesOf: (view: Extract<View, { model: Name }>) => ArrayLike<number>,
+) {
   type Own<Union> = Extract<Union, { model: Name }>;
   type OwnFrame = FrameOf<Own<View>>;
   const ownFrame = (frame: Frame | undefined) => (frame?.view.model === model ? (frame as OwnFrame) : undefined);
@@ -20,6 +24,13 @@ export function feedOf<Name extends Watch['model']>(model: Name) {
 
     useFrame: <Part>(select: (frame: OwnFrame | undefined) => Part): Part =>
       useFeed(({ frame }) => select(ownFrame(frame))),
+
+    /** The steps between the samples of the live traces. */
+    stepsApart: (): number => {
+      const frame = ownFrame(useFeed.getState().frame);
+      const time = frame ? timesOf(frame.view) : [];
+      return frame && time.length > 1 ? Math.round((time[1] - time[0]) / frame.dt) : 1;
+    },
 
     /** Calls `draw` with the latest frame and each new one, until the returned function is called. */
     onFrames: (draw: (frame: OwnFrame) => void): (() => void) => {

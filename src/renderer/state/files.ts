@@ -6,11 +6,11 @@ import type { Example } from '../../core/examples';
 import type { JobProgress } from '../../core/messages';
 import { call, on } from './bridge';
 import { fileOf, markSaved, replaceDocument, useDocument } from './document';
-import { attempt, notify } from './notices';
+import { notifyOnError, notify } from './notices';
 import { usePreferences } from './preferences';
-import { runToExport, type Exported } from './recording';
+import { runToExport, type RunToExport } from './edit-log';
 import { useTab } from './selection';
-import { applyTyped, useTyped } from './typed';
+import { applyTextDraft, useTextDraft } from './text-draft';
 
 export const useExport = create<{ progress?: JobProgress }>(() => ({}));
 
@@ -24,7 +24,7 @@ export const clearRecent = (): Promise<void> => call('clearRecent').then(listRec
 
 /** Stops a command that would pass over what stands in the text view. */
 export function requireValidText(): void {
-  if (applyTyped()) return;
+  if (applyTextDraft()) return;
   useTab.setState({ tab: 'Text' });
   throw new Error('The text of the experiment has an error. Mend it, or discard the typing, and try again.');
 }
@@ -42,14 +42,14 @@ export async function save(askForName: boolean): Promise<boolean> {
 
 /** Returns whether the document may be given up. */
 export async function settleChanges(): Promise<boolean> {
-  const settled = applyTyped();
+  const settled = applyTextDraft();
   const { text, savedText, name } = useDocument.getState();
   const answer = settled && text === savedText ? 'discard' : await call('askToSave', name);
   return answer === 'save' ? save(false) : answer === 'discard';
 }
 
 async function openFrom(read: () => Promise<OpenedFile | null>): Promise<void> {
-  const file = (await settleChanges()) && (await read().finally(() => attempt(listRecent())));
+  const file = (await settleChanges()) && (await read().finally(() => notifyOnError(listRecent())));
   if (file) replaceDocument(file, true);
 }
 
@@ -69,7 +69,7 @@ export function chooseInput(take: (name: string) => unknown): void {
     useDocument.setState(({ inputs }) => ({ inputs: { ...inputs, [file.name]: file.bytes } }));
     take(file.name);
   };
-  attempt(choose());
+  notifyOnError(choose());
 }
 
 async function closeWindow(): Promise<void> {
@@ -79,7 +79,7 @@ async function closeWindow(): Promise<void> {
 let exporting = false;
 
 /** By default the live run, as it was played. */
-export async function exportRun(chosen?: Exported): Promise<void> {
+export async function exportRun(chosen?: RunToExport): Promise<void> {
   if (exporting) return;
   requireValidText();
   exporting = true;
@@ -101,20 +101,20 @@ export async function exportRun(chosen?: Exported): Promise<void> {
 let described: DocumentState | undefined;
 
 /** From now on the main process is told of each change, and keeps it safe from a crash. */
-export function keepDescribing(): void {
+export function trackUnsavedEdits(): void {
   const describe = (): void => {
     const { name, text, savedText, hasFile } = useDocument.getState();
-    const state = { name, text, savedText, hasFile, typed: useTyped.getState().text };
-    if (!shallow(state, described)) attempt(call('describeDocument', state));
+    const state = { name, text, savedText, hasFile, typed: useTextDraft.getState().text };
+    if (!shallow(state, described)) notifyOnError(call('describeDocument', state));
     described = state;
   };
   useDocument.subscribe(describe);
-  useTyped.subscribe(describe);
+  useTextDraft.subscribe(describe);
   describe();
 }
 
-on('dropped', () => attempt(openFrom(() => call('openDropped'))));
-on('closing', () => attempt(closeWindow()));
+on('dropped', () => notifyOnError(openFrom(() => call('openDropped'))));
+on('closing', () => notifyOnError(closeWindow()));
 on('progress', (progress) => {
   if (exporting) useExport.setState({ progress });
 });

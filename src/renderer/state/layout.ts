@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 
-interface Layout {
+interface WindowLayout {
   /** The bottom panel takes the place of the view. */
   enlarged: boolean;
   /** The tab of the left panel. */
@@ -8,8 +8,8 @@ interface Layout {
   dialog?: 'shortcuts' | 'gallery';
 }
 
-export const useLayout = create<Layout>(() => ({ enlarged: false, side: 'Examples' }));
+export const useLayout = create<WindowLayout>(() => ({ enlarged: false, side: 'Examples' }));
 
 export const toggleEnlarged = (): void => useLayout.setState(({ enlarged }) => ({ enlarged: !enlarged }));
 
-export const showDialog = (dialog: Layout['dialog']): void => useLayout.setState({ dialog });
+export const showDialog = (dialog: WindowLayout['dialog']): void => useLayout.setState({ dialog });

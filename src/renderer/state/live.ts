@@ -5,8 +5,8 @@ import type { Choice, DeviceInfo, Frame, LiveControl, Recording, Watch } from '.
 import type { Json } from '../../core/schema/fields';
 import { call, on } from './bridge';
 import { useDocument } from './document';
-import { attempt } from './notices';
-import { Past } from './past';
+import { notifyOnError } from './notices';
+import { FrameHistory } from './frame-history';
 
 /** There is no watch until the run is started. */
 type Controls = Omit<LiveControl, 'experiment' | 'watch' | 'edits'> & { watch?: Watch };
@@ -34,7 +34,7 @@ export const useLive = create<Controls>(() => ({
 }));
 export const useFeed = create<Feed>(() => ({ devices: [], past: [], lookingBack: false }));
 
-const past = new Past();
+const past = new FrameHistory();
 let latest: Frame | undefined;
 let edits = 0;
 
@@ -53,10 +53,10 @@ export function lookBack(index: number): void {
 }
 
 /** Where the frame on view stands among the recent ones. */
-export const placeIn = ({ past: frames, frame, lookingBack }: Feed): number =>
+export const historyIndex = ({ past: frames, frame, lookingBack }: Feed): number =>
   lookingBack && frame ? Math.max(frames.indexOf(frame), 0) : frames.length - 1;
 
-export const scrub = (by: number): void => lookBack(placeIn(useFeed.getState()) + by);
+export const scrub = (by: number): void => lookBack(historyIndex(useFeed.getState()) + by);
 
 function forgetFrames(): void {
   latest = undefined;
@@ -65,7 +65,7 @@ function forgetFrames(): void {
 }
 
 /** Until the run has taken the last edit and the last reset. With no frame, it has taken no step that they could follow. */
-export function whenEditsTaken(): Promise<void> {
+export function whenEditsApplied(): Promise<void> {
   const taken = (): boolean =>
     !latest ||
     useFeed.getState().trouble !== undefined ||
@@ -108,7 +108,7 @@ function sendControl(): void {
   const { watch, ...controls } = useLive.getState();
   // The round trip drops keys that have no value.
   const experiment = JSON.parse(JSON.stringify(filled)) as Json;
-  if (watch?.model === model.name) attempt(call('control', { ...controls, watch, experiment, edits }));
+  if (watch?.model === model.name) notifyOnError(call('control', { ...controls, watch, experiment, edits }));
 }
 
 function receive(frame: Frame): void {
@@ -127,7 +127,7 @@ function receive(frame: Frame): void {
     if (playing && !repeat && frame.step === frame.steps && !frame.playing) useLive.setState({ playing: false });
   }
   // Views draw in the next animation frame, and were put in its queue just now.
-  requestAnimationFrame(() => attempt(call('frameDrawn')));
+  requestAnimationFrame(() => notifyOnError(call('frameDrawn')));
 }
 
 /** `start` says how an experiment is first watched. */
@@ -162,5 +162,5 @@ export function startLive(start: (loaded: Loaded) => Pick<LiveControl, 'watch' |
     }
   });
   sendControl();
-  attempt(call('devices').then((devices) => useFeed.setState({ devices })));
+  notifyOnError(call('devices').then((devices) => useFeed.setState({ devices })));
 }

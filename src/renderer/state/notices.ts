@@ -27,7 +27,7 @@ export function notify(text: string, tone: Notice['tone'] = 'info', action?: Not
 }
 
 /** Starts something whose failure is shown as a notice. */
-export function attempt(action: Promise<unknown>): void {
+export function notifyOnError(action: Promise<unknown>): void {
   action.catch((error: unknown) => notify(messageOf(error), 'error'));
 }
 

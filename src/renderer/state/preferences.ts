@@ -2,7 +2,7 @@
 import { create } from 'zustand';
 import { DEFAULT_PREFERENCES, type Preferences } from '../../core/bridge/desktop';
 import { call } from './bridge';
-import { attempt } from './notices';
+import { notifyOnError } from './notices';
 
 export const usePreferences = create<Preferences>(() => DEFAULT_PREFERENCES);
 
@@ -10,7 +10,7 @@ export const csvStyle = (): Preferences['csv'] => usePreferences.getState().csv;
 
 export function prefer(change: Partial<Preferences>): void {
   usePreferences.setState(change);
-  attempt(call('setPreferences', change));
+  notifyOnError(call('setPreferences', change));
 }
 
 export async function loadPreferences(): Promise<void> {

@@ -1,21 +1,21 @@
-import { create } from 'zustand';
-import { usePreferences } from '../state/preferences';
+import { create, type StoreApi } from 'zustand';
+import type { Preferences } from '../../core/bridge/desktop';
 
 const system = matchMedia('(prefers-color-scheme: dark)');
 const useTheme = create(() => ({ dark: false }));
 
-/** The colours change before anyone is told, so that a canvas reads the new ones. */
-function applyTheme(): void {
-  const { theme } = usePreferences.getState();
-  const dark = theme === 'system' ? system.matches : theme === 'dark';
-  document.documentElement.dataset.theme = dark ? 'dark' : 'light';
-  useTheme.setState({ dark });
-}
-
-export function followTheme(): void {
-  system.addEventListener('change', applyTheme);
-  usePreferences.subscribe(applyTheme);
-  applyTheme();
+/** Keeps the page in the preferred theme. */
+export function followTheme(preferences: StoreApi<Preferences>): void {
+  const apply = (): void => {
+    const { theme } = preferences.getState();
+    const dark = theme === 'system' ? system.matches : theme === 'dark';
+    // The style changes before subscribers are told, so that a canvas reads the new colours.
+    document.documentElement.dataset.theme = dark ? 'dark' : 'light';
+    useTheme.setState({ dark });
+  };
+  system.addEventListener('change', apply);
+  preferences.subscribe(apply);
+  apply();
 }
 
 /** For canvases, which style sheets do not reach. */

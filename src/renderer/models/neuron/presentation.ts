@@ -1,9 +1,10 @@
-import type { Presentation } from '../presentation';
+import type { Presentation } from '../../presentation';
 import { ChannelEditor } from './inspector/ChannelEditor';
 import { scopeOf } from './scope';
 import { neuronForms } from './inspector/forms';
 import { LivePlots } from './plots/LivePlots';
 import { PopulationView } from './view/PopulationView';
+import { runRaster } from './plots/run-raster';
 import { neuronSweeps } from './sweeps';
 import { SPANS } from './watched';
 
@@ -26,4 +27,5 @@ export const neuronPresentation: Presentation = {
   timeUnitFor: () => ({ unit: 'ms', factor: 1 }),
   forms: neuronForms,
   sweep: neuronSweeps,
+  raster: runRaster,
 };

@@ -2,7 +2,7 @@
 import type { Experiment } from '../../../core/experiment/experiment';
 import { neuronModel } from '../../../core/neuron/model';
 import type { JsonObject, Quantity } from '../../../core/schema/fields';
-import type { SweepDefaults } from '../presentation';
+import type { SweepDefaults } from '../../presentation';
 import { scopeOf } from './scope';
 
 const SAMPLE_CELLS = 32;
@@ -54,7 +54,12 @@ export const neuronSweeps: SweepDefaults = {
   secondAxis: 'temperature',
   measures: ['.clamp_inward_uA/cm2', '.clamp_inward_nA', '.velocity_m/s', '_Hz'],
   leastTop: 1,
-  cells,
+  pointSize: {
+    caption: 'Cells a point',
+    help: 'The size of each population at each point. Leave it empty to keep their sizes.',
+    paths: /^populations\.\w+\.size$/,
+    usual: cells,
+  },
   offers,
   probesToAdd,
 };

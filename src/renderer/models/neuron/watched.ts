@@ -3,7 +3,7 @@ import { variablesOf, type Variable } from '../../../core/neuron/variables';
 import { feedOf } from '../../state/feed';
 import { useScope } from './scope';
 
-export const { useWatch, watch, useFrame, onFrames } = feedOf('neuron');
+export const { useWatch, watch, useFrame, onFrames, stepsApart } = feedOf('neuron', ({ traces }) => traces.time);
 
 /** The lengths of the past that plots can show, in ms. */
 export const SPANS = [10, 25, 50, 100, 200, 500, 1000];

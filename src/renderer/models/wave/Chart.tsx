@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { shareOf } from '../../plots/spans';
+import { shareOf } from '../../plots/zoom';
 import { labelWithUnit, rounded, ticksIn, unitFor } from '../../ui/numbers';
 import { useSize, type Area } from '../../ui/size';
 

@@ -2,14 +2,14 @@ import { useCallback, useRef, useState, type ReactNode } from 'react';
 import { present } from '../../../core/assert';
 import { formatQuantity, prettyUnit } from '../../../core/format';
 import { own } from '../../../core/schema/fields';
-import { Lens } from '../../plots/Lens';
+import { PlotInteraction } from '../../plots/PlotInteraction';
 import { withColourBar } from '../../plots/picture/colour-bar';
 import { pictureOfPage } from '../../plots/picture/page';
 import { Plot } from '../../plots/Plot';
 import { PlotFrame } from '../../plots/PlotFrame';
 import type { Reading } from '../../plots/readings';
-import type { Table } from '../../plots/saving';
-import { carried } from '../../plots/spans';
+import type { PlotTable } from '../../plots/saving';
+import { carried } from '../../plots/zoom';
 import { Select } from '../../ui/controls';
 import { rounded, unitFor } from '../../ui/numbers';
 import { Chart } from './Chart';
@@ -58,7 +58,7 @@ function Picture({ name, length, children }: ProbeLine & { children: ReactNode }
     ];
     return { x: values[0].value, y: values[1].value, values };
   };
-  const table = (): Table => {
+  const table = (): PlotTable => {
     if (!view || !places) return [];
     const { values, count } = traces;
     return [
@@ -96,7 +96,13 @@ function Picture({ name, length, children }: ProbeLine & { children: ReactNode }
                   limit={limit}
                 />
               )}
-              <Lens whole={whole} zoom={zoom} onZoom={(next) => setHeld({ zoom: next, whole })} read={read} both />
+              <PlotInteraction
+                whole={whole}
+                zoom={zoom}
+                onZoom={(next) => setHeld({ zoom: next, whole })}
+                read={read}
+                both
+              />
             </>
           )}
         </Chart>
@@ -108,7 +114,7 @@ function Picture({ name, length, children }: ProbeLine & { children: ReactNode }
 function Profile({ name, series, length, children }: ProbeLine & { children: ReactNode }) {
   const design = useCallback(() => profileDesign({ name, series }, length), [name, series, length]);
   return (
-    <Plot label="RMS profile" design={design}>
+    <Plot label="RMS profile" spec={design}>
       {children}
     </Plot>
   );

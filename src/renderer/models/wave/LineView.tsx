@@ -1,7 +1,7 @@
 /** A 1D field as a line, over the picture of its past. */
 import type { PointerEvent } from 'react';
 import type { Picture } from '../../../core/messages';
-import { shareOf, valueAt } from '../../plots/spans';
+import { shareOf, valueAt } from '../../plots/zoom';
 import type { Area } from '../../ui/size';
 import { Board } from './Board';
 import { Chart, type Extent } from './Chart';

@@ -1,4 +1,4 @@
-import { shareOf, valueAt } from '../../plots/spans';
+import { shareOf, valueAt } from '../../plots/zoom';
 import type { Area } from '../../ui/size';
 import { Board } from './Board';
 import { Chart, type Extent } from './Chart';

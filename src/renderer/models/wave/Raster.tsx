@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from 'react';
-import { shareOf } from '../../plots/spans';
+import { shareOf } from '../../plots/zoom';
 import { percent } from '../../ui/numbers';
 import type { Extent } from './Chart';
 import { paint, type Colouring } from './palette';

@@ -1,12 +1,12 @@
 import type { Vector } from '../../../core/wave/vectors';
-import type { Spot } from '../../ui/stage';
+import type { PixelPosition } from '../../ui/orbit-view';
 import { scaleOf } from './Chart';
 import { gridExtent } from './extents';
 import { boxEdges } from './outlines';
 import { svgPath, type Projection } from './pointer';
 import type { Scene } from './scene';
 
-const apart = (a: Spot, b: Spot): Spot => ({ x: a.x - b.x, y: a.y - b.y });
+const apart = (a: PixelPosition, b: PixelPosition): PixelPosition => ({ x: a.x - b.x, y: a.y - b.y });
 
 /** The edges of the grid in space, with numbers along the outermost edge of each axis. */
 export function SpaceAxes({ scene, projection }: { scene: Scene; projection: Projection }) {
@@ -37,7 +37,7 @@ export function SpaceAxes({ scene, projection }: { scene: Scene; projection: Pro
           .sort((a, b) => b.merit - a.merit);
         if (length < 30) return null;
         const { label, ticks } = scaleOf(gridExtent(scene, axis), length / 70, longest);
-        const beside = (value: number, gap: number): Spot => {
+        const beside = (value: number, gap: number): PixelPosition => {
           const { x, y } = projection.toScreen(start.with(axis, value));
           return { x: x + 1.25 * gap * out.x, y: y + gap * out.y };
         };

@@ -23,7 +23,7 @@ function Traces({ list, middle }: { list: string; middle: boolean }) {
     colour: `var(--series-${series % 6})`,
   }));
   return (
-    <Plot label="Traces" design={design}>
+    <Plot label="Traces" spec={design}>
       <b>Traces</b>
       {entries.length > 0 ? (
         <Legend entries={entries} />
@@ -45,7 +45,7 @@ function Spectrum({ list }: { list: string }) {
   const [peak, setPeak] = useState('');
   const design = useCallback(() => spectrumDesign(parsed(list), setPeak), [list]);
   return (
-    <Plot label="Spectrum" design={design}>
+    <Plot label="Spectrum" spec={design}>
       <b>Spectrum</b>
       <span className="last muted" title={peak}>
         {peak}

@@ -1,7 +1,7 @@
 /** Zoom for the flat views. All their pictures share it, and it scales every axis of the grid alike. */
 import { Maximize } from 'lucide-react';
 import type { KeyboardEvent, PointerEvent, ReactNode, WheelEvent } from 'react';
-import { partOf, valueAt, type Span } from '../../plots/spans';
+import { partOf, valueAt, type AxisRange } from '../../plots/zoom';
 import { Button } from '../../ui/controls';
 import type { Area } from '../../ui/size';
 import type { Extent } from './Chart';
@@ -10,7 +10,7 @@ import { drag, spotIn } from './pointer';
 import { useScene } from './scene';
 import { useDisplay } from './state';
 
-const WHOLE: Span = { from: 0, to: 1, least: 1 / 50 };
+const WHOLE: AxisRange = { from: 0, to: 1, least: 1 / 50 };
 const MIDDLE = [0.5, 0.5];
 const ARROWS: Record<string, number[] | undefined> = {
   ArrowLeft: [-0.2, 0],

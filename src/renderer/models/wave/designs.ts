@@ -4,12 +4,14 @@ import { formatQuantity } from '../../../core/format';
 import type { WaveView } from '../../../core/messages';
 import { dominantFrequency, powerSpectrum, spectrumSize } from '../../../core/spectrum';
 import { own } from '../../../core/schema/fields';
-import { axis, scaledAxis, timeRange, type PlotDesign } from '../../plots/Plot';
-import { stepsApart, thinnedBy, thinnedInTime } from '../../plots/thinning';
+import { axis, scaledAxis, timeRange, type PlotSpec } from '../../plots/Plot';
+import { thinnedBy } from '../../plots/thinning';
 import { nice } from '../../ui/numbers';
 import { seriesColour } from '../../ui/theme';
 import { currentScene } from './scene';
-import { onFrames, useShown } from './state';
+import { onFrames, stepsApart, useShown } from './state';
+
+const thinnedInTime = (): string | undefined => thinnedBy({ step: stepsApart() });
 
 export interface Trace {
   name: string;
@@ -49,7 +51,7 @@ function headroom(size: number): number {
   return step * Math.ceil((1.02 * size) / step);
 }
 
-export function traceDesign(traces: Trace[], span: number): PlotDesign {
+export function traceDesign(traces: Trace[], span: number): PlotSpec {
   let times: [number, number] = [0, span];
   const range = (_: uPlot, min: number | null, max: number | null): uPlot.Range.MinMax => {
     const top = headroom(Math.max(-(min ?? 0), max ?? 0));
@@ -80,7 +82,7 @@ function tapered(samples: Float32Array, cutAtStart: boolean): Float32Array {
 }
 
 /** In dB below the strongest of all the traces. `readOut` gets a remark: that one's frequency, as a rule. */
-export function spectrumDesign(traces: Trace[], readOut: (remark: string) => void): PlotDesign {
+export function spectrumDesign(traces: Trace[], readOut: (remark: string) => void): PlotSpec {
   let top = 1;
   return {
     thinned: thinnedInTime,
@@ -132,7 +134,7 @@ export function thinnedAlong(name: string): string | undefined {
 }
 
 /** The RMS over the span at each position of a line: the pattern on a screen. */
-export function profileDesign(trace: Trace, length: number): PlotDesign {
+export function profileDesign(trace: Trace, length: number): PlotSpec {
   return {
     thinned: () => thinnedAlong(trace.name),
     options: {

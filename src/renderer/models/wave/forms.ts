@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject } from '../../../core/schema/field
 import { childOf, valueAt } from '../../../core/schema/tree';
 import { pointsOf } from '../../../core/wave/grid';
 import { between } from '../../../core/wave/vectors';
-import type { Forms } from '../presentation';
+import type { Forms } from '../../presentation';
 import { nice, rounded } from '../../ui/numbers';
 import { figuresOf } from './figures';
 import { switchToOtherMethod } from './method';

@@ -1,6 +1,6 @@
 /** Speeds and spans, which follow from the time that a wave takes to cross the grid. */
 import type { WaveWatch } from '../../../core/messages';
-import type { Pacing } from '../presentation';
+import type { Pacing } from '../../presentation';
 import { ladder, nice, rounded } from '../../ui/numbers';
 import type { Scene } from './scene';
 

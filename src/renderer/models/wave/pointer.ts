@@ -1,19 +1,19 @@
 import type { PointerEvent as ReactPointerEvent } from 'react';
 import type { Vector } from '../../../core/wave/vectors';
-import type { Spot } from '../../ui/stage';
+import type { PixelPosition } from '../../ui/orbit-view';
 import { useDisplay } from './state';
 
 /** How a view maps the grid, in metres, to the screen. */
 export interface Projection {
-  toScreen(place: Vector): Spot;
+  toScreen(place: Vector): PixelPosition;
   /** The place on the picture under a spot. */
-  pick(spot: Spot): Vector | undefined;
+  pick(spot: PixelPosition): Vector | undefined;
   /** Where a place goes when it is dragged to a spot: along the picture, or across the axis that most faces the eye. */
-  slide(spot: Spot, from: Vector, onPicture: boolean): Vector | undefined;
+  slide(spot: PixelPosition, from: Vector, onPicture: boolean): Vector | undefined;
 }
 
 /** Within the view that the event's element belongs to. */
-export function spotIn(element: Element, { clientX, clientY }: { clientX: number; clientY: number }): Spot {
+export function spotIn(element: Element, { clientX, clientY }: { clientX: number; clientY: number }): PixelPosition {
   const { left, top } = (element.closest('.board') ?? element).getBoundingClientRect();
   return { x: clientX - left, y: clientY - top };
 }
@@ -21,7 +21,7 @@ export function spotIn(element: Element, { clientX, clientY }: { clientX: number
 /** Follows a press of the main button. `start` gets its spot, and returns what to do with each later one. */
 export function drag(
   event: ReactPointerEvent,
-  start: (spot: Spot) => ((spot: Spot) => void) | undefined,
+  start: (spot: PixelPosition) => ((spot: PixelPosition) => void) | undefined,
   end?: () => void,
 ): void {
   if (event.button !== 0) return;
@@ -40,7 +40,7 @@ export function drag(
   for (const name of ['pointerup', 'pointercancel']) window.addEventListener(name, finish, { signal: stop.signal });
 }
 
-export const pathThrough = (spots: Spot[]): string =>
+export const pathThrough = (spots: PixelPosition[]): string =>
   spots.map(({ x, y }, i) => `${i ? 'L' : 'M'}${x.toFixed(1)} ${y.toFixed(1)}`).join('');
 
 export const svgPath = (projection: Projection, lines: Vector[][]): string =>

@@ -1,6 +1,6 @@
 import type { Quantity } from '../../../core/schema/fields';
 import { prettyUnit } from '../../../core/format';
-import type { Presentation } from '../presentation';
+import type { Presentation } from '../../presentation';
 import { rounded, unitFor } from '../../ui/numbers';
 import { waveForms } from './forms';
 import { pacingOf, startOf } from './pacing';

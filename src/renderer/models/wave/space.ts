@@ -1,7 +1,7 @@
 import { Group, Matrix4, Raycaster, Vector2, Vector3 } from 'three';
 import type { WaveView } from '../../../core/messages';
 import type { Vector } from '../../../core/wave/vectors';
-import { FIELD_OF_VIEW, Stage, type Spot } from '../../ui/stage';
+import { FIELD_OF_VIEW, OrbitView, type PixelPosition } from '../../ui/orbit-view';
 import { toward } from './outlines';
 import type { Colouring } from './palette';
 import type { Projection } from './pointer';
@@ -16,7 +16,7 @@ interface Plane {
 }
 
 /** A 2D field as a surface, or a 3D one as slices and a volume. Its parts are placed in metres along x, y and z. */
-export class Space extends Stage {
+export class Space extends OrbitView {
   private readonly grid = new Group();
   private readonly sheets = [new Sheet(), new Sheet(), new Sheet()];
   private readonly volume = new Volume();
@@ -96,7 +96,7 @@ export class Space extends Stage {
     return new Vector3(x, y, z).applyMatrix4(this.grid.matrix);
   }
 
-  private rayThrough({ x, y }: Spot): { origin: Vector; direction: Vector } {
+  private rayThrough({ x, y }: PixelPosition): { origin: Vector; direction: Vector } {
     const caster = new Raycaster();
     const { clientWidth, clientHeight } = this.canvas;
     caster.setFromCamera(new Vector2((2 * x) / clientWidth - 1, 1 - (2 * y) / clientHeight), this.camera);
@@ -104,7 +104,7 @@ export class Space extends Stage {
     return { origin: origin.toArray(), direction: direction.toArray() };
   }
 
-  private meet(spot: Spot, { axis, at }: Plane): { distance: number; place: Vector } | undefined {
+  private meet(spot: PixelPosition, { axis, at }: Plane): { distance: number; place: Vector } | undefined {
     const { origin, direction } = this.rayThrough(spot);
     const distance = (at - origin[axis]) / direction[axis];
     const place = toward(origin, direction, distance).with(axis, at).slice(0, this.size.length);

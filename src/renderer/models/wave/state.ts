@@ -2,7 +2,7 @@
 import { create } from 'zustand';
 import type { WaveView } from '../../../core/messages';
 import type { Vector } from '../../../core/wave/vectors';
-import type { Span } from '../../plots/spans';
+import type { AxisRange } from '../../plots/zoom';
 import { useDocument } from '../../state/document';
 import { feedOf } from '../../state/feed';
 import { useFeed } from '../../state/live';
@@ -11,7 +11,7 @@ import { Level, strengthOf } from './level';
 import { usePalette, type Colouring } from './palette';
 import { currentScene } from './scene';
 
-export const { useWatch, watch, onFrames } = feedOf('wave');
+export const { useWatch, watch, onFrames, stepsApart } = feedOf('wave', ({ time }) => time);
 
 export type Tool = 'move' | 'wall' | 'box' | 'disc' | 'source' | 'probe';
 
@@ -24,7 +24,7 @@ interface Display {
   /** In 3D, which of the slices across x, y and z are drawn. */
   slicesShown: boolean[];
   /** In a flat view, the shares of x and y that are in sight. */
-  zoom?: Span[];
+  zoom?: AxisRange[];
   dragging?: boolean;
   /** Under the cursor: a place, and in the space-time picture a time. */
   hover?: { place: Vector; time?: number };

@@ -1,5 +1,5 @@
 /** Turns what is drawn on a canvas into shapes, so that a plot's own drawing code gives its vector picture. */
-import { box, shift, type Outline, type Shape } from './shapes';
+import { box, shift, type VectorPath, type Shape } from './shapes';
 
 const TURN = 2 * Math.PI;
 
@@ -42,8 +42,8 @@ const ANCHORS = { left: 'start', start: 'start', center: 'middle', right: 'end',
 /** Knows lines, rectangles, clockwise arcs and text, in plain colours. `draw` must do all its work at once. */
 export function shapesDrawn(context: CanvasRenderingContext2D, draw: () => void): Shape[] {
   const shapes: Shape[] = [];
-  const saved: Outline[][] = [];
-  let clips: Outline[] = [];
+  const saved: VectorPath[][] = [];
+  let clips: VectorPath[] = [];
   let pen = new Pen();
   const colour = (style: unknown) => (typeof style === 'string' && !style.endsWith(', 0)') ? style : undefined);
   const common = () => ({ matrix: context.getTransform(), clips, opacity: context.globalAlpha });

@@ -1,16 +1,16 @@
 import { rounded, ticksIn } from '../../ui/numbers';
 import { cssColour } from '../../ui/theme';
-import { shift, type Picture, type Shape } from './shapes';
+import { shift, type VectorPicture, type Shape } from './shapes';
 
 const [WIDTH, TOP, BOTTOM] = [62, 24, 34];
 
 /** Adds a colour bar at the right, for a map that has no room for one in the window. */
 export function withColourBar(
-  { width, height, shapes }: Picture,
+  { width, height, shapes }: VectorPicture,
   caption: string,
   [low, high]: [number, number],
   colourOf: (share: number) => string,
-): Picture {
+): VectorPicture {
   const length = height - TOP - BOTTOM;
   const label = (text: string, x: number, y: number): Shape => ({
     kind: 'text',

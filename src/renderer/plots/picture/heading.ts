@@ -1,6 +1,6 @@
 /** The title and legend over an exported picture. */
 import { cssColour } from '../../ui/theme';
-import { box, measure, moved, shift, type Picture, type Shape } from './shapes';
+import { box, measure, moved, shift, type VectorPicture, type Shape } from './shapes';
 
 const MARGIN = 12;
 const LINE = 19;
@@ -31,7 +31,7 @@ export function headingOf(caption: Element): Heading {
 }
 
 /** The picture on the theme's ground, under its heading. */
-export function headed({ width, height, shapes }: Picture, { title, legend }: Heading): Picture {
+export function headed({ width, height, shapes }: VectorPicture, { title, legend }: Heading): VectorPicture {
   const heading: Shape[] = [];
   const fill = cssColour('text');
   let [x, y] = [MARGIN, LINE + 2];

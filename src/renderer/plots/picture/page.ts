@@ -1,6 +1,6 @@
 /** Turns a part of the page into shapes: boxes, text, canvases and inline SVG, but no controls. */
 import { before, boxed, boxOf, centreOf, pixels, UPRIGHT, visible } from './boxes';
-import { measure, shift, type Ink, type Outline, type Picture, type Shape } from './shapes';
+import { measure, shift, type Ink, type VectorPath, type VectorPicture, type Shape } from './shapes';
 
 const LEFT_OUT = 'button, select, input, title, [data-unexported]';
 const SIDEWAYS = new DOMMatrix().rotate(90);
@@ -59,17 +59,17 @@ function written(node: Text, style: CSSStyleDeclaration, turn: DOMMatrix, opacit
 }
 
 /** Later elements lie over earlier ones, whatever their z-index. Canvases are read when the picture is painted. */
-export function pictureOfPage(root: HTMLElement): Picture {
+export function pictureOfPage(root: HTMLElement): VectorPicture {
   const { x, y, width, height } = root.getBoundingClientRect();
   const origin = shift(-x, -y);
   const shapes: Shape[] = [];
-  const visit = (element: Element, outer: { clips: Outline[]; turn: DOMMatrix; opacity: number }): void => {
+  const visit = (element: Element, outer: { clips: VectorPath[]; turn: DOMMatrix; opacity: number }): void => {
     const style = getComputedStyle(element);
     if (element.matches(LEFT_OUT) || style.display === 'none' || style.visibility === 'hidden') return;
     const opacity = outer.opacity * Number(style.opacity);
     const { a, b, c, d } = new DOMMatrix(style.transform);
     const turn = outer.turn.multiply(new DOMMatrix([a, b, c, d, 0, 0])).rotate(parseFloat(style.rotate) || 0);
-    const add = (found: Shape[], clips: Outline[]): void => {
+    const add = (found: Shape[], clips: VectorPath[]): void => {
       for (const shape of found) shapes.push({ ...shape, matrix: origin.multiply(shape.matrix), clips });
     };
     if (element instanceof HTMLCanvasElement) add(pixels(element, style, turn), outer.clips);

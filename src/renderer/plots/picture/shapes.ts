@@ -1,7 +1,7 @@
 /** A picture as a list of shapes, which is painted for a PNG or a video, and written out for an SVG. */
 
 /** A path in SVG's syntax, and the transform from its coordinates to the picture's pixels. */
-export interface Outline {
+export interface VectorPath {
   d: string;
   matrix: DOMMatrix;
 }
@@ -14,7 +14,7 @@ export interface Ink {
   opacity?: number;
 }
 
-export type Shape = { matrix: DOMMatrix; clips?: Outline[] } & (
+export type Shape = { matrix: DOMMatrix; clips?: VectorPath[] } & (
   | ({ kind: 'path'; d: string } & Ink)
   /** The origin is on the baseline. A stroke lies under the letters. */
   | ({ kind: 'text'; text: string; font: string; anchor: 'start' | 'middle' | 'end' } & Ink)
@@ -23,7 +23,7 @@ export type Shape = { matrix: DOMMatrix; clips?: Outline[] } & (
   | { kind: 'gradient'; colours: string[] }
 );
 
-export interface Picture {
+export interface VectorPicture {
   width: number;
   height: number;
   shapes: Shape[];
@@ -98,7 +98,7 @@ export function paint(context: CanvasRenderingContext2D, shapes: Shape[]): void 
 }
 
 /** Twice as fine as the screen's pixels, or as fine as a dense screen's. */
-export async function pngOf({ width, height, shapes }: Picture): Promise<Uint8Array> {
+export async function pngOf({ width, height, shapes }: VectorPicture): Promise<Uint8Array> {
   const scale = Math.max(devicePixelRatio, 2);
   const canvas = document.createElement('canvas');
   [canvas.width, canvas.height] = [Math.floor(width * scale), Math.floor(height * scale)];

@@ -1,5 +1,5 @@
 /** Writes a picture as SVG 1.1, which drawing programs open too. Only what was pixels to begin with stays pixels. */
-import { scratch, type Ink, type Outline, type Picture, type Shape } from './shapes';
+import { scratch, type Ink, type VectorPath, type VectorPicture, type Shape } from './shapes';
 
 type Attributes = Record<string, string | number | undefined>;
 
@@ -38,7 +38,7 @@ function transformOf({ isIdentity, a, b, c, d, e, f }: DOMMatrix): string | unde
   return isIdentity ? undefined : `matrix(${[a, b, c, d, e, f].map((part) => Number(part.toFixed(4))).join(' ')})`;
 }
 
-const pathOf = ({ d, matrix }: Outline): Attributes => ({
+const pathOf = ({ d, matrix }: VectorPath): Attributes => ({
   d: d.replace(/(\.\d{3})\d+(?![\de])/g, '$1'),
   transform: transformOf(matrix),
 });
@@ -71,7 +71,7 @@ function markup(shape: Shape, define: (name: string, attributes: Attributes, inn
   }
 }
 
-export function svgOf({ width, height, shapes }: Picture, title: string): string {
+export function svgOf({ width, height, shapes }: VectorPicture, title: string): string {
   const definitions = new Map<string, { id: string; text: string }>();
   const define = (name: string, attributes: Attributes, inner: string): string => {
     const id = definitions.get(inner)?.id ?? `d${definitions.size}`;

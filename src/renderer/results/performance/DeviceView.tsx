@@ -1,7 +1,7 @@
 import { ratesOf, USE_NAMES, usesWorthNaming, type Rate } from '../../../core/profile/figures';
 import type { DeviceReport } from '../../../core/profile/report';
 import { percent, type Verdict } from '../../../core/profile/verdict';
-import { Timeline, type Zoom } from './Timeline';
+import { Timeline, type TimeZoom } from './Timeline';
 
 function Sentence({ limit, sentence, label }: Verdict & { label: string }) {
   const at = limit ? sentence.indexOf(limit) : 0;
@@ -31,8 +31,8 @@ function Gauge({ name, reached, peak, share, limiting }: Rate & { limiting: bool
 interface DeviceViewProps {
   report: DeviceReport;
   length: number;
-  zoom: Zoom;
-  onZoom: (zoom: Zoom) => void;
+  zoom: TimeZoom;
+  onZoom: (zoom: TimeZoom) => void;
 }
 
 export function DeviceView({ report, ...timeline }: DeviceViewProps) {

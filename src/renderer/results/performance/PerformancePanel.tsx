@@ -5,7 +5,7 @@ import { reportOf } from '../../../core/profile/report';
 import { PROBLEM_NAMES, PROBLEMS, type ProblemName } from '../../../core/profile/sizes';
 import { useSteady } from '../../plots/Plot';
 import { useLive } from '../../state/live';
-import { attempt } from '../../state/notices';
+import { notifyOnError } from '../../state/notices';
 import { Button, Select } from '../../ui/controls';
 import { DeviceView } from './DeviceView';
 import { SizesChart } from './SizesChart';
@@ -45,7 +45,7 @@ function ProfileView({ profile, absent }: { profile: Profile | undefined; absent
   const [zoom, setZoom] = useState(WHOLE);
   const report = useMemo(() => profile && reportOf(profile, peaks), [profile, peaks]);
   const names = useSteady([...new Set(profile?.devices.map(({ device }) => device.name))]);
-  useEffect(() => attempt(recallPeaks(names)), [names]);
+  useEffect(() => notifyOnError(recallPeaks(names)), [names]);
   return (
     <>
       <Toolbar>
@@ -54,7 +54,7 @@ function ProfileView({ profile, absent }: { profile: Profile | undefined; absent
           className={names.every((name) => peaks[name]) ? '' : 'primary'}
           disabled={names.length === 0 || measuring}
           title="Holds the live run for a second or two, and times a copy and multiply-adds"
-          onClick={() => attempt(measurePeaks(names))}
+          onClick={() => notifyOnError(measurePeaks(names))}
         >
           Measure peaks
         </Button>
@@ -62,7 +62,7 @@ function ProfileView({ profile, absent }: { profile: Profile | undefined; absent
           icon={Download}
           disabled={!report}
           title="In Chrome's trace format, for Perfetto or chrome://tracing"
-          onClick={() => report && attempt(saveTrace(report))}
+          onClick={() => report && notifyOnError(saveTrace(report))}
         >
           Save trace…
         </Button>
@@ -110,11 +110,11 @@ function SizesView() {
           icon={Gauge}
           className={timings.length > 0 ? '' : 'primary'}
           disabled={measuring}
-          onClick={() => attempt(measureSizes())}
+          onClick={() => notifyOnError(measureSizes())}
         >
           Measure
         </Button>
-        <Button icon={Download} disabled={all.length === 0} onClick={() => attempt(saveSizes(all))}>
+        <Button icon={Download} disabled={all.length === 0} onClick={() => notifyOnError(saveSizes(all))}>
           Save CSV…
         </Button>
       </Toolbar>

@@ -2,7 +2,7 @@ import { useCallback } from 'react';
 import type uPlot from 'uplot';
 import { formatQuantity, formatScaled } from '../../../core/format';
 import { curvesOf, overtakings, PROBLEMS, type ProblemName, type SizeTiming } from '../../../core/profile/sizes';
-import { axis, Legend, Plot, type PlotDesign } from '../../plots/Plot';
+import { axis, Legend, Plot, type PlotSpec } from '../../plots/Plot';
 import { cssColour, seriesColour } from '../../ui/theme';
 
 const LOG_SCALE: object = { distr: 3 };
@@ -17,7 +17,7 @@ const decades = (show: (value: number) => string): uPlot.Axis => ({
   values: (_, ticks) => ticks.map(show),
 });
 
-function design(problem: ProblemName, timings: SizeTiming[]): PlotDesign {
+function design(problem: ProblemName, timings: SizeTiming[]): PlotSpec {
   const { cases, element } = PROBLEMS[problem];
   const sizes = cases.map(({ size }) => size);
   const curves = curvesOf(timings);
@@ -80,7 +80,7 @@ export function SizesChart({ problem, timings }: { problem: ProblemName; timings
     colour: `var(--series-${i % 6})`,
   }));
   return (
-    <Plot label="Time against size" design={plotDesign}>
+    <Plot label="Time against size" spec={plotDesign}>
       <b>{findings.length > 0 ? findings.join(' ') : 'There is no GPU to compare with.'}</b>
       <span className="last" />
       <Legend entries={entries} />

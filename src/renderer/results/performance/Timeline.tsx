@@ -4,15 +4,15 @@ import { binned, type DeviceProfile } from '../../../core/profile/profile';
 import type { Activity } from '../../../core/profile/record';
 import { ROWS } from '../../../core/profile/report';
 import { unpack } from '../../../core/profile/spans';
-import { Lens } from '../../plots/Lens';
+import { PlotInteraction } from '../../plots/PlotInteraction';
 import { PlotFrame } from '../../plots/PlotFrame';
 import type { Reading } from '../../plots/readings';
-import type { Table } from '../../plots/saving';
+import type { PlotTable } from '../../plots/saving';
 import { labelWithUnit, rounded, ticksIn, unitFor } from '../../ui/numbers';
 
 /** From and to, as shares of the profile's length. */
-export type Zoom = [number, number];
-export const WHOLE: Zoom = [0, 1];
+export type TimeZoom = [number, number];
+export const WHOLE: TimeZoom = [0, 1];
 
 const BINS = 600;
 const LEAST_MS = 0.02;
@@ -53,13 +53,13 @@ function Row({
 interface TimelineProps {
   device: DeviceProfile;
   length: number;
-  zoom: Zoom;
-  onZoom: (zoom: Zoom) => void;
+  zoom: TimeZoom;
+  onZoom: (zoom: TimeZoom) => void;
 }
 
 const ACTIVITIES = Object.values(ROWS).flat();
 
-function tableOf({ spans }: DeviceProfile): Table {
+function tableOf({ spans }: DeviceProfile): PlotTable {
   const all = ACTIVITIES.flatMap((activity) => unpack(spans[activity]).map((span) => ({ activity, ...span })));
   all.sort((a, b) => a.start - b.start);
   return [
@@ -99,7 +99,7 @@ export function Timeline({ device, length, zoom, onZoom }: TimelineProps) {
           {Object.entries(ROWS).map(([name, activities]) => (
             <Row key={name} spans={device.spans} activities={activities} from={from} to={to} />
           ))}
-          <Lens
+          <PlotInteraction
             whole={{ x: { from: 0, to: length, least: LEAST_MS / length }, y: { from: 0, to: 1, least: 1 } }}
             zoom={{ x: zoom === WHOLE ? undefined : { from, to } }}
             onZoom={({ x }) => onZoom(x ? [x.from / length, x.to / length] : WHOLE)}

@@ -1,6 +1,6 @@
 import { Play, Square } from 'lucide-react';
 import type { RunInfo } from '../../../core/bridge/runs';
-import { attempt } from '../../state/notices';
+import { notifyOnError } from '../../state/notices';
 import { Button } from '../../ui/controls';
 import { resumeRun } from './actions';
 import { cancelRun } from './starting';
@@ -15,7 +15,7 @@ export function RunButton({ run, what }: { run: RunInfo; what: string }) {
     <Button
       icon={active ? Square : Play}
       label={`${verb} ${what}`}
-      onClick={() => attempt((active ? cancelRun : resumeRun)(run.id))}
+      onClick={() => notifyOnError((active ? cancelRun : resumeRun)(run.id))}
     >
       {verb}
     </Button>

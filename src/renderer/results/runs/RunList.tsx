@@ -2,13 +2,13 @@ import { CirclePlay, Folder, FolderOpen } from 'lucide-react';
 import { memo, type KeyboardEvent } from 'react';
 import type { RunInfo } from '../../../core/bridge/runs';
 import { call } from '../../state/bridge';
-import { attempt } from '../../state/notices';
+import { notifyOnError } from '../../state/notices';
 import { Button, Progress, TextInput } from '../../ui/controls';
 import { keepRun, openResults, showRun, useRenaming } from './actions';
 import { RunButton } from './RunButton';
 import { RunMenu } from './RunMenu';
 import { isActive, useRuns } from './state';
-import { dateOf, stateOf } from './words';
+import { dateOf, stateOf } from './status-text';
 import './runs.css';
 
 function NameField({ run: { id, name } }: { run: RunInfo }) {
@@ -28,7 +28,7 @@ function NameField({ run: { id, name } }: { run: RunInfo }) {
         autoFocus
         onFocus={({ target }) => target.select()}
         onCommit={(typed) => {
-          if (typed) attempt(call('renameRun', { id, name: typed }));
+          if (typed) notifyOnError(call('renameRun', { id, name: typed }));
           return true;
         }}
       />
@@ -82,11 +82,11 @@ export function RunList() {
         <Button
           icon={CirclePlay}
           title="Run these settings from time 0, and keep the results here"
-          onClick={() => attempt(keepRun())}
+          onClick={() => notifyOnError(keepRun())}
         >
           Run and keep
         </Button>
-        <Button icon={FolderOpen} label="Open a folder of results…" onClick={() => attempt(openResults())} />
+        <Button icon={FolderOpen} label="Open a folder of results…" onClick={() => notifyOnError(openResults())} />
       </div>
       {runs.length === 0 && (
         <p className="empty muted">

@@ -9,11 +9,11 @@ import { replaceDocument, useDocument } from '../../state/document';
 import { requireValidText, settleChanges } from '../../state/files';
 import { useLayout } from '../../state/layout';
 import { useLive } from '../../state/live';
-import { attempt, notify } from '../../state/notices';
+import { notifyOnError, notify } from '../../state/notices';
 import { csvStyle } from '../../state/preferences';
-import { asPlayed, canRepeat, useRecorded, type Pass } from '../../state/recording';
+import { asPlayed, canRepeat, useEditLog, type PassLog } from '../../state/edit-log';
 import { useTab } from '../../state/selection';
-import { applyTyped, type } from '../../state/typed';
+import { applyTextDraft, setTextDraft } from '../../state/text-draft';
 import { nameOfRun, startRun } from './starting';
 import { runInfo, selectRun, useRuns } from './state';
 
@@ -24,13 +24,13 @@ export const useRenaming = create<{ id?: string }>(() => ({}));
 export function showRun(id: string): void {
   const { selected, trouble } = useRuns.getState();
   if (selected !== id || trouble) selectRun(id);
-  attempt(call('refreshRun', id));
+  notifyOnError(call('refreshRun', id));
   useLayout.setState({ side: 'Runs' });
   useTab.setState(({ tab }) => ({ tab: tab !== 'Results' && (runInfo(id)?.points ?? 0) > 1 ? 'Sweep' : 'Results' }));
 }
 
 /** Runs a pass of the live run again, with its recorded changes, into the library. */
-export async function keepAsPlayed(pass: Pass): Promise<void> {
+export async function keepAsPlayed(pass: PassLog): Promise<void> {
   const { text, device } = asPlayed(pass);
   showRun(await startRun({ text, device, name: nameOfRun('as played') }));
 }
@@ -39,7 +39,7 @@ export async function keepAsPlayed(pass: Pass): Promise<void> {
 export async function keepRun(): Promise<void> {
   requireValidText();
   showRun(await startRun({ text: useDocument.getState().single.text }));
-  const { now } = useRecorded.getState();
+  const { now } = useEditLog.getState();
   if (now && canRepeat(now))
     notify(
       'This run has the present settings from time 0. To keep the live run as it was played, click its count of changes under the view.',
@@ -71,9 +71,9 @@ function openOrMend(file: OpenedFile): boolean {
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     replaceDocument({ ...file, text: EXAMPLES[0].text }, false);
-    type(file.text);
+    setTextDraft(file.text);
     useTab.setState({ tab: 'Text' });
-    return applyTyped();
+    return applyTextDraft();
   }
 }
 

@@ -5,7 +5,7 @@ import type { Loaded } from '../../../core/experiment/load';
 import { call } from '../../state/bridge';
 import { useDocument } from '../../state/document';
 import { useLive } from '../../state/live';
-import { attempt } from '../../state/notices';
+import { notifyOnError } from '../../state/notices';
 import { csvStyle } from '../../state/preferences';
 import { followRun, isActive, runInfo, selectRun, useRuns, type OpenRun } from './state';
 
@@ -45,7 +45,7 @@ export async function runToEnd(
   signal: AbortSignal,
 ): Promise<OpenRun | undefined> {
   const id = await startRun(request);
-  const [reading, cancel] = [new AbortController(), (): void => attempt(cancelRun(id))];
+  const [reading, cancel] = [new AbortController(), (): void => notifyOnError(cancelRun(id))];
   signal.addEventListener('abort', cancel, { signal: reading.signal });
   if (signal.aborted) cancel();
   try {

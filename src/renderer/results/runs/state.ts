@@ -12,7 +12,7 @@ import { parseSource } from '../../../core/experiment/source';
 import { messageOf } from '../../../core/problem';
 import { call, on } from '../../state/bridge';
 import { useLayout } from '../../state/layout';
-import { attempt, notify } from '../../state/notices';
+import { notifyOnError, notify } from '../../state/notices';
 import { emptySummary, fillIn, type Summary } from './summary';
 
 export { STATUS, type Summary } from './summary';
@@ -129,7 +129,7 @@ on('runRemoved', (id) => {
 });
 on('runWarning', (text) => notify(text, 'error'));
 
-attempt(
+notifyOnError(
   call('listRuns').then((runs) => {
     useRuns.setState({ runs });
     const running = runs.find(({ state }) => state === 'running');

@@ -2,9 +2,9 @@ import { Undo2 } from 'lucide-react';
 import { messageOf } from '../../../core/problem';
 import { notify } from '../../state/notices';
 import { Button } from '../../ui/controls';
-import { describePoint } from './names';
+import { describePoint } from '../labels';
 import { adoptPoint, endReplay, useReplay } from './replay';
-import { sameButForSweep } from './study';
+import { sameButForSweep } from '../runs/view';
 import './sweep.css';
 
 /** Stands over the inspector, whose values are the point's, and holds the way back. */

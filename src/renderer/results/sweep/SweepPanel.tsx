@@ -1,15 +1,15 @@
 import { useRunInfo, useRuns } from '../runs/state';
 import { Button } from '../../ui/controls';
 import { Tabs } from '../../ui/Tabs';
-import { useForm } from './form';
-import { Launcher } from './Launcher';
-import { Outcome } from './Outcome';
-import { PointPane } from './PointPane';
+import { useForm } from './setup/form';
+import { Launcher } from './setup/Launcher';
+import { SweepStatus } from './SweepStatus';
+import { PointPane } from './point/PointPane';
 import { endReplay, useReplay } from './replay';
-import { Result } from './Result';
-import { useStudy } from './study';
-import { SweepForm, ThresholdForm } from './SweepForm';
-import { Threshold } from './Threshold';
+import { SweepCharts } from './charts/SweepCharts';
+import { useRunView } from '../runs/view';
+import { SweepForm, ThresholdForm } from './setup/SweepForm';
+import { Threshold } from './setup/Threshold';
 import './results.css';
 import './sweep.css';
 
@@ -50,14 +50,14 @@ function Shown() {
   }
   return (
     <div key={run.id} className="shown">
-      <Result run={run} />
-      <Outcome run={run} info={info} />
+      <SweepCharts run={run} />
+      <SweepStatus run={run} info={info} />
     </div>
   );
 }
 
 function Picked() {
-  const [run, point] = [useRuns(({ open }) => open), useStudy((study) => study.point)];
+  const [run, point] = [useRuns(({ open }) => open), useRunView((study) => study.point)];
   return run && point !== undefined && <PointPane key={run.id} run={run} point={point} />;
 }
 

@@ -5,27 +5,20 @@ import { inputsFrom } from '../../../core/experiment/inputs';
 import { amountText } from '../../../core/experiment/load';
 import { editText, loadExperiment } from '../../../core/models';
 import type { JsonObject } from '../../../core/schema/fields';
-import { childOf } from '../../../core/schema/tree';
 import type { OpenRun } from '../runs/state';
 import { call } from '../../state/bridge';
-import { edit, useDocument } from '../../state/document';
+import { edit, useDocument, type DocumentState } from '../../state/document';
 import { useLayout } from '../../state/layout';
-
-type Document = ReturnType<typeof useDocument.getState>;
 
 interface Replay {
   run: OpenRun;
   point: number;
-  shown: Document['single'];
+  shown: DocumentState['single'];
   /** What the view showed before. */
-  own: Document['single'];
+  own: DocumentState['single'];
 }
 
 export const useReplay = create<{ replay?: Replay }>(() => ({}));
-
-/** Not `generation`, which a replay raises too. */
-export const isAnotherDocument = (now: Document, before: Document): boolean =>
-  now.opening !== before.opening || childOf(now.json, 'model') !== childOf(before.json, 'model');
 
 /** The run with its files under names that the live run knows, whichever document is open. */
 async function borrowed(run: OpenRun): Promise<OpenRun> {
@@ -43,14 +36,14 @@ const valuesAt = ({ axes }: Experiment, point: number): JsonObject =>
   Object.fromEntries(axes.map((axis) => [axis.path, amountText(axisValue(axis, point), axis.unit)]));
 
 /** One point as an experiment of its own. It gives the same results as it did in the sweep. */
-export function pointAlone(run: OpenRun, point: number, more: JsonObject = {}): Document['single'] {
+export function pointAlone(run: OpenRun, point: number, more: JsonObject = {}): DocumentState['single'] {
   const { text: whole, inputs } = run;
   const settings = Object.entries({ sweep: undefined, ...valuesAt(run.experiment, point), ...more });
   const text = settings.reduce((edited, [path, value]) => editText(edited, path, value), whole);
   return { ...loadExperiment(text, [], inputsFrom(inputs)), text };
 }
 
-function show(single: Document['single'], replay: Replay | undefined): void {
+function show(single: DocumentState['single'], replay: Replay | undefined): void {
   useReplay.setState({ replay });
   useDocument.setState(({ generation }) => ({
     single,

@@ -7,7 +7,7 @@ import { channel as channelField } from '../../../../core/mechanism/schema';
 import { valueAt } from '../../../../core/schema/tree';
 import { FieldView } from '../../../inspector/FieldView';
 import { OpenWithin } from '../../../inspector/Section';
-import { axis, Legend, Plot, useSteady, type PlotDesign } from '../../../plots/Plot';
+import { axis, Legend, Plot, useSteady, type PlotSpec } from '../../../plots/Plot';
 import { useDocument } from '../../../state/document';
 import { useTab } from '../../../state/selection';
 import { Select, TextInput } from '../../../ui/controls';
@@ -61,7 +61,7 @@ interface CurvesProps {
 
 function Curves({ title, label, driver, x, curves, names, top }: CurvesProps) {
   const gates = useSteady(names);
-  const design = useCallback((): PlotDesign => {
+  const design = useCallback((): PlotSpec => {
     return {
       options: {
         scales: {
@@ -81,7 +81,7 @@ function Curves({ title, label, driver, x, curves, names, top }: CurvesProps) {
     };
   }, [label, driver, x, curves, gates, top]);
   return (
-    <Plot label={title} design={design}>
+    <Plot label={title} spec={design}>
       <b>{title}</b>
       <Legend entries={legendOf(names, 1)} />
     </Plot>

@@ -7,7 +7,7 @@ import { InputError } from '../../../../core/problem';
 import { readColumns } from '../../../../core/schema/data-file';
 import { type Json, type JsonObject } from '../../../../core/schema/fields';
 import { childOf, valueAt, withValue } from '../../../../core/schema/tree';
-import type { Forms } from '../../presentation';
+import type { Forms } from '../../../presentation';
 import { edit, useDocument } from '../../../state/document';
 import { CellNote, PlotGates } from './CellNote';
 import { currentScope } from '../scope';

@@ -4,7 +4,7 @@ import { useCallback, type ReactNode } from 'react';
 import { pick } from '../../../../core/experiment/scope';
 import { prettyUnit } from '../../../../core/format';
 import type { PopulationView } from '../../../../core/messages';
-import { axis, Legend, Plot, timeRange, type PlotDesign } from '../../../plots/Plot';
+import { axis, Legend, Plot, timeRange, type PlotSpec } from '../../../plots/Plot';
 import { thinnedBy } from '../../../plots/thinning';
 import { cssColour, seriesColour } from '../../../ui/theme';
 import { clampOf, currentScope } from '../scope';
@@ -24,7 +24,7 @@ interface FamilyProps {
 export function Family({ of, unit, span, children }: FamilyProps) {
   // A string stays equal from frame to frame.
   const list = useFrame((frame) => frame?.view.family?.map(({ cell }) => cell).join(' ') ?? '');
-  const design = useCallback((): PlotDesign => {
+  const design = useCallback((): PlotSpec => {
     const cells = list.split(' ').filter(Boolean);
     const count = cells.length;
     let times: [number, number] = [0, span];
@@ -55,7 +55,7 @@ export function Family({ of, unit, span, children }: FamilyProps) {
     };
   }, [of, unit, span, list]);
   return (
-    <Plot label={of === 'v' ? 'Voltage' : 'Clamp current'} design={design}>
+    <Plot label={of === 'v' ? 'Voltage' : 'Clamp current'} spec={design}>
       {children}
     </Plot>
   );
@@ -84,7 +84,7 @@ function currentsOf({ name, size, stride, compartments, values }: PopulationView
 
 export function CurrentVoltage({ unit, children }: { unit: string; children: ReactNode }) {
   const { population } = useWatched();
-  const design = useCallback((): PlotDesign => {
+  const design = useCallback((): PlotSpec => {
     let cells = 0;
     let points = 0;
     const dotted = (label: string, colour: number) => ({
@@ -119,7 +119,7 @@ export function CurrentVoltage({ unit, children }: { unit: string; children: Rea
     };
   }, [population, unit]);
   return (
-    <Plot label="I-V curve" design={design}>
+    <Plot label="I-V curve" spec={design}>
       {children}
       <Legend entries={legendOf(Object.values(CURVES), 0)} />
     </Plot>

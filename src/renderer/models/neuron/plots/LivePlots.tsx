@@ -82,7 +82,7 @@ function Voltage({ span }: { span: number }) {
       {caption}
     </Family>
   ) : (
-    <Plot label="Voltage" design={design}>
+    <Plot label="Voltage" spec={design}>
       {caption}
     </Plot>
   );
@@ -110,7 +110,7 @@ function Traces({ list, unit, span, children }: TracesProps) {
     });
   }, [list, unit, span]);
   return (
-    <Plot label="Channels" design={design}>
+    <Plot label="Channels" spec={design}>
       {children}
     </Plot>
   );

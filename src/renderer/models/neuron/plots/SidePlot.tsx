@@ -30,7 +30,7 @@ function Raster({ span, withTime, children }: { span: number; withTime: boolean;
   const [names, series] = useSteady([all.length === total ? all : [], seriesOf(scope)] as const);
   const design = useCallback(() => rasterDesign(span, series, withTime, names), [span, series, withTime, names]);
   return (
-    <Plot label="Raster" design={design}>
+    <Plot label="Raster" spec={design}>
       {children}
       {withTime && <PopulationLegend />}
       {shown < total && (
@@ -47,7 +47,7 @@ function Rate({ span }: { span: number }) {
   const bin = useFrame((frame) => frame?.view.rates.bin);
   const design = useCallback(() => rateDesign(names, series, span), [names, series, span]);
   return (
-    <Plot label="Population rate" design={design}>
+    <Plot label="Population rate" spec={design}>
       <b>Rate</b>
       <PopulationLegend />
       {bin !== undefined && <span className="muted spare">{formatNumber(bin)} ms bins</span>}
@@ -65,7 +65,7 @@ function PhasePlane({ children }: { children: ReactNode }) {
   const design = useCallback(() => phaseDesign(...pair), [pair]);
   const options = variables.map(({ name }) => name);
   return (
-    <Plot label="Phase plane" design={design} both>
+    <Plot label="Phase plane" spec={design} both>
       {children}
       <Select
         label="Variable up"
@@ -90,7 +90,7 @@ function Profile({ shape, children }: { shape: Compartments; children: ReactNode
   const { population, cell } = useWatched();
   const design = useCallback(() => profileDesign(population, cell, shape), [population, cell, shape]);
   return (
-    <Plot label="Voltage along the cell" design={design}>
+    <Plot label="Voltage along the cell" spec={design}>
       {children}
     </Plot>
   );

@@ -2,13 +2,13 @@
 import uPlot from 'uplot';
 import type { Compartments } from '../../../../core/neuron/morphology/compartments';
 import type { Variable } from '../../../../core/neuron/variables';
-import { scattered } from '../../../plots/design';
-import { axis, timeRange, type PlotDesign } from '../../../plots/Plot';
-import { thinnedBy, thinnedInTime } from '../../../plots/thinning';
+import { scattered } from '../../../plots/spec';
+import { axis, timeRange, type PlotSpec } from '../../../plots/Plot';
+import { thinnedBy } from '../../../plots/thinning';
 import { labelWithUnit, rounded } from '../../../ui/numbers';
 import { cssColour, seriesColour } from '../../../ui/theme';
 import { nearestShown } from '../view/bodies';
-import { onFrames } from '../watched';
+import { onFrames, stepsApart } from '../watched';
 
 /** uPlot's own labels stop at three decimals. */
 export const plainTicks = (_: uPlot, ticks: (number | null)[]) =>
@@ -19,6 +19,8 @@ export const plainTicks = (_: uPlot, ticks: (number | null)[]) =>
 export const VALUE_AXIS = { size: 42, space: 18, values: plainTicks };
 export const timeAxis = (labelled: boolean): uPlot.Axis =>
   labelled ? axis('time (ms)', { size: 20, space: 60 }) : axis(undefined, { size: 6, space: 60, values: () => [] });
+
+const thinnedInTime = (): string | undefined => thinnedBy({ step: stepsApart() });
 
 /** What the plots against time share. */
 export const ROLLING = { x: { name: 'time', unit: 'ms' }, rolling: true, thinned: thinnedInTime };
@@ -66,7 +68,7 @@ interface Traces {
   withTime: boolean;
 }
 
-export function traceDesign({ names, colours, label, unit, least, span, withTime }: Traces): PlotDesign {
+export function traceDesign({ names, colours, label, unit, least, span, withTime }: Traces): PlotSpec {
   let times: [number, number] = [0, span];
   return {
     ...ROLLING,
@@ -86,7 +88,7 @@ export function traceDesign({ names, colours, label, unit, least, span, withTime
 }
 
 /** The path of two variables over the span, with a dot at the present. */
-export function phaseDesign(across: Variable, up: Variable): PlotDesign {
+export function phaseDesign(across: Variable, up: Variable): PlotSpec {
   let path: ArrayLike<number>[] = [[], []];
   let times: ArrayLike<number> = [];
   const colour = seriesColour(0);
@@ -143,7 +145,7 @@ export function phaseDesign(across: Variable, up: Variable): PlotDesign {
 }
 
 /** The voltage of each compartment of a cell against its distance, joined to that of its parent. */
-export function profileDesign(population: string, cell: number, { count, parent, distance }: Compartments): PlotDesign {
+export function profileDesign(population: string, cell: number, { count, parent, distance }: Compartments): PlotSpec {
   let voltageOf: ((compartment: number) => number) | undefined;
   let stride = 1;
   const farthest = distance.reduce((most, next) => Math.max(most, next), 1);

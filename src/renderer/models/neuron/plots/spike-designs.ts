@@ -3,7 +3,7 @@ import uPlot from 'uplot';
 import { formatCount } from '../../../../core/format';
 import type { NeuronView } from '../../../../core/messages';
 import { countAxis } from '../../../plots/axes';
-import { axis, timeRange, type PlotDesign } from '../../../plots/Plot';
+import { axis, timeRange, type PlotSpec } from '../../../plots/Plot';
 import { nearestPoint } from '../../../plots/readings';
 import type { FrameOf } from '../../../state/feed';
 import { useFeed } from '../../../state/live';
@@ -27,7 +27,7 @@ function cellAt({ populations }: NeuronView, row: number): { population: string;
 }
 
 /** The cursor and the table of a raster. */
-function spikesOf(latest: () => NeuronView | undefined, names: string[]): Pick<PlotDesign, 'read' | 'table'> {
+function spikesOf(latest: () => NeuronView | undefined, names: string[]): Pick<PlotSpec, 'read' | 'table'> {
   return {
     read(x, y, shown) {
       const view = latest();
@@ -53,7 +53,7 @@ function spikesOf(latest: () => NeuronView | undefined, names: string[]): Pick<P
 }
 
 /** `series` gives each population's colour. `names` label the rows, if there are any. */
-export function rasterDesign(span: number, series: number[], withTime: boolean, names: string[]): PlotDesign {
+export function rasterDesign(span: number, series: number[], withTime: boolean, names: string[]): PlotSpec {
   let latest: FrameOf<NeuronView> | undefined;
   const cells = (): number => latest?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 1;
   const colours = series.map(seriesColour);
@@ -110,7 +110,7 @@ export function rasterDesign(span: number, series: number[], withTime: boolean, 
   };
 }
 
-export function rateDesign(populations: string[], series: number[], span: number): PlotDesign {
+export function rateDesign(populations: string[], series: number[], span: number): PlotSpec {
   let times: [number, number] = [0, span];
   return {
     ...ROLLING,

@@ -7,7 +7,7 @@ import { select } from '../../../state/selection';
 import { ColourBar } from '../../../ui/ColourBar';
 import { Button, Select } from '../../../ui/controls';
 import { nice } from '../../../ui/numbers';
-import type { Spot } from '../../../ui/stage';
+import type { PixelPosition } from '../../../ui/orbit-view';
 import { arrangementOf } from './arrangement';
 import { caveats, describeSite } from './captions';
 import { useScope } from '../scope';
@@ -47,7 +47,7 @@ export function PopulationView() {
   const root = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const scene = useRef<PopulationScene>(null);
-  const pressed = useRef<Spot>(null);
+  const pressed = useRef<PixelPosition>(null);
   const [chosen, setChosen] = useState('v');
   const [wanted, setWanted] = useState('all');
   const [tool, setTool] = useState<Section>();
@@ -84,7 +84,7 @@ export function PopulationView() {
   );
   useEffect(() => scene.current?.redraw());
 
-  const spotOf = ({ nativeEvent }: PointerEvent): Spot => ({ x: nativeEvent.offsetX, y: nativeEvent.offsetY });
+  const spotOf = ({ nativeEvent }: PointerEvent): PixelPosition => ({ x: nativeEvent.offsetX, y: nativeEvent.offsetY });
   const release = (event: PointerEvent): void => {
     const [from, to] = [pressed.current, spotOf(event)];
     const hit =

@@ -1,6 +1,6 @@
 import { Vector3 } from 'three';
 import type { PopulationView } from '../../../../core/messages';
-import { FIELD_OF_VIEW, Stage, type Spot } from '../../../ui/stage';
+import { FIELD_OF_VIEW, OrbitView, type PixelPosition } from '../../../ui/orbit-view';
 import type { Arrangement } from './arrangement';
 import { discBody, heightAt, paint, placedBody, type Body, type Hit } from './bodies';
 import { layOut } from './discs';
@@ -21,7 +21,7 @@ const fits = ({ groups }: Arrangement, views: PopulationView[]): boolean =>
   );
 
 /** The populations in 3D. */
-export class PopulationScene extends Stage {
+export class PopulationScene extends OrbitView {
   private readonly shared = {
     colourMap: { value: colourMap() },
     valueRange: { value: rangeOf('v') },
@@ -49,7 +49,7 @@ export class PopulationScene extends Stage {
   }
 
   /** What is at a spot of the canvas: the one in front where several are under it, else the nearest within reach. */
-  pick({ x, y }: Spot): Hit | undefined {
+  pick({ x, y }: PixelPosition): Hit | undefined {
     let best: { body: Body; part: number; miss: number; depth: number } | undefined;
     const [a, b, spot] = [new Vector3(), new Vector3(), new Vector3()];
     for (const body of this.bodies) {
@@ -79,7 +79,7 @@ export class PopulationScene extends Stage {
     return best?.body.hitAt(best.part);
   }
 
-  spotOf(site: Site): Spot | undefined {
+  spotOf(site: Site): PixelPosition | undefined {
     const index = this.bodies.findIndex(({ name }) => name === site.population);
     const found = index < 0 ? undefined : this.bodies[index].locate(site);
     if (!found) return undefined;
@@ -88,7 +88,7 @@ export class PopulationScene extends Stage {
   }
 
   /** Just in front of a population. */
-  labelSpot(index: number): Spot | undefined {
+  labelSpot(index: number): PixelPosition | undefined {
     const point = this.bodies.at(index)?.label.clone();
     return point && this.project(point) > 0 ? point : undefined;
   }

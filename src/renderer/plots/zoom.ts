@@ -1,0 +1,48 @@
+/** The arithmetic of zooming. */
+
+/** What an axis covers. `from` is at the left, or at the bottom. */
+export interface AxisRange {
+  from: number;
+  to: number;
+  log?: boolean;
+  /** The least share of it that a zoom may show. */
+  least?: number;
+}
+
+export interface Viewport {
+  x: AxisRange;
+  y: AxisRange;
+}
+
+/** An axis that is left out keeps its own range. */
+export type Zoom = Partial<Viewport>;
+
+/** Ticks would run out of digits in a narrower part of an axis. */
+const LEAST_SHARE = 1e-5;
+
+export function shareOf({ from, to, log }: AxisRange, value: number): number {
+  return log ? Math.log(value / from) / Math.log(to / from) : (value - from) / (to - from);
+}
+
+export function valueAt({ from, to, log }: AxisRange, share: number): number {
+  return log ? from * (to / from) ** share : from + share * (to - from);
+}
+
+/** The part of `shown` between two shares of it, moved to lie within `whole`. Undefined where that is all of it. */
+export function partOf(whole: AxisRange, shown: AxisRange, low: number, high: number): AxisRange | undefined {
+  const [from, to] = [low, high].map((share) => shareOf(whole, valueAt(shown, share)));
+  const size = Math.max(to - from, whole.least ?? LEAST_SHARE);
+  if (!(size < 1 - 1e-9)) return undefined;
+  const start = Math.min(Math.max((from + to - size) / 2, 0), 1 - size);
+  return { from: valueAt(whole, start), to: valueAt(whole, start + size), log: whole.log };
+}
+
+/** The same shares of other axes: for a zoom that moves along with its axes. */
+export function carried(zoom: Zoom, from: Viewport, to: Viewport): Zoom {
+  const along = (axis: keyof Viewport): AxisRange | undefined => {
+    const part = zoom[axis];
+    const move = (value: number): number => valueAt(to[axis], shareOf(from[axis], value));
+    return part && { ...to[axis], from: move(part.from), to: move(part.to) };
+  };
+  return { x: along('x'), y: along('y') };
+}

@@ -1,0 +1,62 @@
+/** What the panel calls paths, measures and values. */
+import { axisValue, type Axis } from '../../core/experiment/experiment';
+import { formatNumber, prettyUnit } from '../../core/format';
+import { AXES, own } from '../../core/schema/fields';
+import { readableUnit } from '../inspector/amounts';
+import { labelWithUnit } from '../ui/numbers';
+
+const MEASURE_NAMES = {
+  latency: 'first-spike latency',
+  isi_mean: 'mean interval',
+  isi_cv: 'CV of intervals',
+  velocity: 'conduction velocity',
+  clamp_peak: 'peak clamp current',
+  clamp_inward: 'peak inward current',
+  clamp_end: 'current at the end',
+};
+
+/** A path without the words that every path of its sort has. */
+export const shortName = (path: string): string =>
+  path
+    .replace(/^(stimuli|populations|projections|parameters|sources|medium\.regions)\./, '')
+    .replace(/\.(cell|channels|gates|signal|morphology|connect|synapse)(?=\.)/g, '')
+    .replace(/\.([012])$/, (_, axis: string) => (path.startsWith('record.') ? `.${axis}` : ` ${AXES[Number(axis)]}`));
+
+export function describeValue(value: number, unit: string, digits: number): string {
+  const shown = readableUnit(Math.abs(value), unit);
+  return `${formatNumber(value / shown.factor, digits)} ${prettyUnit(shown.unit)}`.trim();
+}
+
+/** The values of some axes at a point, with their names. */
+export const describePoint = (axes: Axis[], point: number): string =>
+  axes.map((axis) => `${shortName(axis.path)} ${describeValue(axisValue(axis, point), axis.unit, 5)}`).join(', ');
+
+export const describeValues = (axes: Axis[], point: number): string =>
+  axes.map((axis) => describeValue(axisValue(axis, point), axis.unit, 4)).join(', ');
+
+/** 'v_mV' is 'v', in mV. */
+export function splitUnit(column: string): { name: string; unit: string } {
+  const [, name = column, unit = ''] = /^(.*)_(Hz|Pa|s|ms|mV|nA|nS|mM|uM|m\/s|[um][AS]\/cm2)$/.exec(column) ?? [];
+  return { name, unit };
+}
+
+/** 'mic.peak_Pa' is 'mic: peak', in Pa. */
+export function measureOf(column: string): { name: string; unit: string } {
+  const { name, unit } = splitUnit(column);
+  const [thing, measure] = name.split('.');
+  return { name: `${thing}: ${own(MEASURE_NAMES, measure) ?? measure.replaceAll('_', ' ')}`, unit };
+}
+
+/** For an axis or a colour bar, under a title that has the whole name. */
+export const briefName = (column: string): string => splitUnit(column).name.replace(/^.*\./, '').replaceAll('_', ' ');
+
+export function measureLabel(column: string): string {
+  const { name, unit } = measureOf(column);
+  return labelWithUnit(name, unit);
+}
+
+/** The chosen measure if it is among these, or else the first with a usual ending. */
+export function measureAmong(measures: string[], chosen: string | undefined, endings: string[]): string {
+  const usual = endings.flatMap((ending) => measures.filter((name) => name.endsWith(ending)));
+  return measures.find((name) => name === chosen) ?? usual.at(0) ?? measures[0];
+}

@@ -1,0 +1,34 @@
+/** How the selected run is looked at. */
+import { create } from 'zustand';
+import type { Experiment } from '../../../core/experiment/experiment';
+import { selectRun, useRuns } from './state';
+import { isAnotherDocument, useDocument } from '../../state/document';
+
+export type ChartKind = 'Curves' | 'Map' | 'Table';
+
+/** What is left out takes its usual value for the sweep. */
+interface RunView {
+  view?: ChartKind;
+  /** Paths. */
+  x?: string;
+  y?: string;
+  /** For a map: the index at which each other dimension is held. */
+  held: Record<number, number | undefined>;
+  point?: number;
+}
+
+export const useRunView = create<RunView>(() => ({ held: {} }));
+
+export const pickPoint = (point: number | undefined): void => useRunView.setState({ point });
+
+const settingsOf = ({ filled }: Experiment): string => JSON.stringify({ ...filled, sweep: undefined });
+
+/** Whether two experiments differ in their sweeps at most. */
+export const sameButForSweep = (a: Experiment, b: Experiment): boolean => settingsOf(a) === settingsOf(b);
+
+useRuns.subscribe((now, before) => {
+  if (now.selected !== before.selected) useRunView.setState({ held: {} }, true);
+});
+useDocument.subscribe((now, before) => {
+  if (isAnotherDocument(now, before)) selectRun(undefined);
+});

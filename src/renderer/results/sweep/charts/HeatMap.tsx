@@ -1,0 +1,82 @@
+import { useLayoutEffect, useState, type ReactNode } from 'react';
+import type { Axis } from '../../../../core/experiment/experiment';
+import { shareOf, type AxisRange, type Viewport } from '../../../plots/zoom';
+import { ColourBar } from '../../../ui/ColourBar';
+import { labelWithUnit, ladder, percent, rounded, ticksIn, unitFor } from '../../../ui/numbers';
+import { useSize } from '../../../ui/size';
+import { paint, type Painting, type Shading } from './map-paint';
+import { shortName } from '../../labels';
+import { latestOnly } from './time-slicing';
+
+function ticksOf({ from, to, log }: AxisRange, count: number): number[] {
+  if (!log || to < 8 * from) return ticksIn(from, to, count);
+  const rungs = ladder(from, to).filter((tick) => tick >= from && tick <= to);
+  const decades = rungs.filter((tick) => tick.toExponential().startsWith('1'));
+  return rungs.length <= 2 * count ? rungs : decades.filter((_, i) => i % Math.ceil(decades.length / count) === 0);
+}
+
+function Ruler({ along, axis, span, count }: { along: keyof Viewport; axis: Axis; span: AxisRange; count: number }) {
+  const { unit, factor } = unitFor(Math.max(Math.abs(span.from), Math.abs(span.to)), axis.unit);
+  return (
+    <div className={`ruler ${along}`}>
+      {ticksOf(span, count).map((tick) => (
+        <span key={tick} style={{ [along === 'x' ? 'left' : 'bottom']: percent(shareOf(span, tick)) }}>
+          {rounded(tick / factor)}
+        </span>
+      ))}
+      <p>{labelWithUnit(shortName(axis.path), unit)}</p>
+    </div>
+  );
+}
+
+interface KeyProps {
+  shading: Shading;
+  name: string;
+  unit: string;
+  count: number;
+}
+
+function Key({ shading: { range, colourOf }, name, unit, count }: KeyProps) {
+  const shown = unitFor(Math.max(-range[0], range[1]), unit);
+  const [low, high] = range.map((end) => end / shown.factor);
+  const caption = labelWithUnit(name, shown.unit);
+  return <ColourBar caption={caption} range={[low, high]} ticks={ticksIn(low, high, count)} colourOf={colourOf} />;
+}
+
+interface HeatMapProps {
+  painting: Painting;
+  shown: Viewport;
+  measure: { name: string; unit: string };
+  /** They lie over the data. */
+  children: ReactNode;
+}
+
+/** A map with its axes and its colour bar. */
+export function HeatMap({ painting, shown, measure, children }: HeatMapProps) {
+  const [canvas, area] = useSize<HTMLCanvasElement>();
+  const { width = 0, height = 0 } = area ?? {};
+  const [across, down] = [width, height].map((size) => Math.max(Math.round(size * devicePixelRatio), 1));
+  const [inTurn] = useState(latestOnly);
+  useLayoutEffect(() => {
+    inTurn(async () => {
+      const image = new ImageData(across, down);
+      await paint(image, shown, painting);
+      canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
+    });
+  }, [canvas, painting, shown, across, down, inTurn]);
+  return (
+    <div className="map-face">
+      <Ruler along="y" axis={painting.plane.y} span={shown.y} count={Math.max(height / 45, 3)} />
+      <div className="map-area">
+        <canvas ref={canvas} width={across} height={down} />
+        {children}
+      </div>
+      <div className="key">
+        {painting.shading && (
+          <Key shading={painting.shading} {...measure} count={Math.min(Math.max(height / 45, 3), 5)} />
+        )}
+      </div>
+      <Ruler along="x" axis={painting.plane.x} span={shown.x} count={width / 80} />
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+/** Long work for the page's thread, done so that the window answers meanwhile. */
+
+const PIECE = 2 ** 14;
+const TURN_MS = 8;
+
+/** Unlike a timer, a message is not slowed in a hidden window. */
+const pause = (): Promise<void> =>
+  new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+
+/** Goes through `count` items, each of which costs `weight` small steps. Little work is done at once. */
+export async function timeSliced(count: number, work: (from: number, to: number) => void, weight = 1): Promise<void> {
+  const piece = Math.ceil(PIECE / weight);
+  for (let from = 0, due = count > piece ? 0 : Infinity; from < count; from += piece) {
+    if (performance.now() >= due) {
+      await pause();
+      due = performance.now() + TURN_MS;
+    }
+    work(from, Math.min(from + piece, count));
+  }
+}
+
+/** Runs one task at a time. Of those that are given meanwhile, only the last is run. */
+export function latestOnly(): (task: () => Promise<void>) => void {
+  let waiting: (() => Promise<void>) | undefined;
+  let busy = false;
+  const next = (): void => {
+    const task = waiting;
+    [waiting, busy] = [undefined, task !== undefined];
+    void task?.().finally(next);
+  };
+  return (task) => {
+    waiting = task;
+    if (!busy) next();
+  };
+}

@@ -1,0 +1,77 @@
+/** The traces of one point. Where the sweep has not written any, the point runs again on its own. */
+import { useEffect, useState } from 'react';
+import type { PointData } from '../../../../core/bridge/runs';
+import { estimate } from '../../../../core/experiment/estimate';
+import type { Experiment } from '../../../../core/experiment/experiment';
+import { messageOf } from '../../../../core/problem';
+import { presentationOf } from '../../../presentation';
+import { runEnded, startRun } from '../../runs/starting';
+import { readPoint, useRunInfo, useRuns, type OpenRun } from '../../runs/state';
+import { call } from '../../../state/bridge';
+import { notifyOnError } from '../../../state/notices';
+import { pointAlone } from '../replay';
+
+export const BUCKETS = 4000;
+/** Element-steps. A larger point runs again only when that is asked for. */
+const MOST_UNASKED_WORK = 3e8;
+/** A key that is held down in the table passes many points. */
+const SETTLE_MS = 60;
+
+export interface TracedPoint {
+  /** The run and the point that hold them, and that run's experiment. */
+  id: string;
+  point: number;
+  experiment: Experiment;
+  data: PointData;
+}
+
+interface Fetched {
+  traces?: TracedPoint;
+  message?: string;
+  /** It would have to run again, and is too large to do so unasked. */
+  asks?: boolean;
+}
+
+async function fetchPoint(run: OpenRun, point: number, written: boolean, asked: boolean, signal: AbortSignal) {
+  const { id, experiment } = run;
+  const probes = presentationOf(experiment).sweep.probesToAdd?.(experiment);
+  if (written && !probes)
+    return { traces: { id, point, experiment, data: await readPoint(id, point, { buckets: BUCKETS }) } };
+  const alone = pointAlone(run, point, probes && { probes });
+  if (!asked && estimate(alone).work > MOST_UNASKED_WORK)
+    return { asks: true, message: written ? 'The sweep recorded no traces.' : 'The sweep has not written its traces.' };
+  if (signal.aborted) return {};
+  const own = await startRun({ text: alone.text, throwaway: true, inputsOf: id });
+  const remove = (): void => notifyOnError(call('removeRun', own));
+  if (signal.aborted as boolean) remove();
+  else signal.addEventListener('abort', remove);
+  const ended = await runEnded(own);
+  if (ended?.state !== 'finished') return { message: ended?.trouble ?? 'The run of this point was stopped.' };
+  return {
+    traces: { id: own, point: 0, experiment: alone.experiment, data: await readPoint(own, 0, { buckets: BUCKETS }) },
+  };
+}
+
+export function usePointData(id: string, point: number, asked: boolean): Fetched {
+  const state = useRunInfo(id)?.state;
+  const waits = state === 'queued' || state === 'running';
+  const written = state === 'finished';
+  const [fetched, setFetched] = useState<Fetched & { of?: number }>({});
+  useEffect(() => {
+    const { open } = useRuns.getState();
+    if (waits || open?.id !== id) return undefined;
+    const stop = new AbortController();
+    const show = (result: Fetched): void => void (stop.signal.aborted || setFetched({ ...result, of: point }));
+    const timer = setTimeout(() => {
+      fetchPoint(open, point, written, asked, stop.signal).then(show, (error: unknown) =>
+        show({ message: messageOf(error) }),
+      );
+    }, SETTLE_MS);
+    return () => {
+      clearTimeout(timer);
+      stop.abort();
+    };
+  }, [id, point, waits, written, asked]);
+  if (waits) return { message: 'Traces come when the sweep ends. Replay shows them now, in the Live tab.' };
+  return fetched.of === point && !(asked && fetched.asks) ? fetched : { message: 'Fetching its traces…' };
+}

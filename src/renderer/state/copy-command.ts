@@ -1,0 +1,33 @@
+import { call } from './bridge';
+import { useDocument } from './document';
+import { requireValidText } from './files';
+import { useFeed, useLive, whenEditsApplied } from './live';
+import { notify } from './notices';
+import { usePreferences } from './preferences';
+import { asPlayed, canRepeat, presentSettings, useEditLog, type RunToExport } from './edit-log';
+import { useTab } from './selection';
+
+/** With its recorded edits, where they can be repeated. */
+async function liveRun(): Promise<RunToExport> {
+  await whenEditsApplied();
+  const { now } = useEditLog.getState();
+  const run = now && canRepeat(now) ? asPlayed(now) : presentSettings();
+  // Devices differ in the last digits, so the line names the one that "Automatic" has chosen.
+  return run.device === 'auto' ? { ...run, device: useFeed.getState().choice?.devices[0].id ?? 'auto' } : run;
+}
+
+/** Copies the line that runs what the window shows: the sweep while its tab is open, and else the live run. */
+export async function copyAsCommand(): Promise<void> {
+  requireValidText();
+  const { text: whole, single, name, hasFile, frozen } = useDocument.getState();
+  // A replayed point stands alone.
+  const hasSweep = !frozen && whole !== single.text;
+  const sweep = hasSweep && useTab.getState().tab === 'Sweep';
+  const { text, device, remark } = sweep
+    ? { text: whole, device: useLive.getState().device, remark: '' }
+    : await liveRun();
+  const { csv } = usePreferences.getState();
+  const { line, isCopy } = await call('copyCommand', { text, name, hasFile, device, csv });
+  const what = (sweep ? 'the sweep' : hasSweep ? 'this run, without its sweep' : 'this run') + remark;
+  notify(`Copied the command for ${what}.${isCopy ? ' It reads a copy of the experiment as it stands.' : ''}\n${line}`);
+}

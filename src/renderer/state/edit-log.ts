@@ -1,0 +1,91 @@
+/** What the live run has recorded, and so what its export runs. */
+import { create } from 'zustand';
+import { experimentOf } from '../../core/experiment/recording';
+import { plural } from '../../core/format';
+import type { Frame, Recording } from '../../core/messages';
+import { useDocument } from './document';
+import { presentFrame, useFeed, useLive, whenEditsApplied } from './live';
+
+/** One pass of the live run from time 0. */
+export interface PassLog extends Recording, Pick<Frame, 'dt' | 'steps'> {
+  /** Devices differ in the last digits, so an export takes the one that played it. */
+  device: string;
+}
+
+interface EditLogState {
+  now?: PassLog;
+  /** The last pass that had changes, which a reset or a repeat would otherwise lose. */
+  earlier?: PassLog;
+  /** The list of changes is open. */
+  shown: boolean;
+}
+
+export const useEditLog = create<EditLogState>(() => ({ shown: false }));
+
+/** Whether an edit came before the last step, and so had a part in the run. */
+export const wasEdited = ({ changes, gap, steps }: PassLog): boolean =>
+  [changes.at(0), gap].some((edit) => edit !== undefined && edit.step < steps);
+
+/** Edits after the last step belong to the next pass. */
+const during = (pass: PassLog): PassLog => ({
+  ...pass,
+  changes: pass.changes.filter(({ step }) => step < pass.steps),
+  gap: pass.gap && pass.gap.step < pass.steps ? pass.gap : undefined,
+});
+
+export const canRepeat = (pass: PassLog): boolean => wasEdited(pass) && !during(pass).gap;
+
+export interface RunToExport {
+  text: string;
+  device: string;
+  /** Follows "Exported", and is empty for a run with no changes. */
+  remark: string;
+}
+
+export function presentSettings(): RunToExport {
+  const { now } = useEditLog.getState();
+  return {
+    text: useDocument.getState().single.text,
+    device: useLive.getState().device,
+    remark: now && wasEdited(now) ? ', with the present settings from time 0' : '',
+  };
+}
+
+export function asPlayed(pass: PassLog): RunToExport {
+  const played = during(pass);
+  return {
+    text: JSON.stringify(experimentOf(played)),
+    device: pass.device,
+    remark: `, with ${plural(played.changes.length, 'recorded change')}`,
+  };
+}
+
+/** The run as it was played. Where that is not plain, it opens the list for the user to choose, and gives nothing. */
+export async function runToExport(): Promise<RunToExport | undefined> {
+  await whenEditsApplied();
+  const { now } = useEditLog.getState();
+  if (!now || !wasEdited(now)) return presentSettings();
+  if (!now.gap && during(now).changes.length === now.changes.length) return asPlayed(now);
+  useEditLog.setState({ shown: true });
+  return undefined;
+}
+
+let passes = '';
+
+function take(now: PassLog | undefined, sameRun: boolean): void {
+  const { now: before, earlier } = useEditLog.getState();
+  useEditLog.setState({ now, earlier: !sameRun && before && canRepeat(before) ? before : earlier });
+}
+
+useFeed.subscribe(({ recorded, choice }, before) => {
+  if (recorded === before.recorded) return;
+  const frame = presentFrame();
+  const device = choice?.devices[0].id ?? useLive.getState().device;
+  const pass = frame && [device, frame.resets, frame.pass].join();
+  take(recorded && frame && { ...recorded, dt: frame.dt, steps: frame.steps, device }, pass === passes);
+  passes = pass ?? '';
+});
+
+useDocument.subscribe((now, before) => {
+  if (now.generation !== before.generation) useEditLog.setState({ now: undefined, earlier: undefined, shown: false });
+});
