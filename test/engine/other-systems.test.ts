@@ -6,7 +6,7 @@ import { freemem } from 'node:os';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { stayAwake } from '../../src/cli/awake';
+import { stayAwake } from '../../src/api/awake';
 import { freeHostMemory } from '../../src/engine/host-memory';
 import { chooseDevices } from '../../src/engine/schedule/devices/choose';
 import { Devices } from '../../src/engine/schedule/devices/devices';

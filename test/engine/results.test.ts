@@ -111,7 +111,7 @@ describe('a folder of results', () => {
   test('that is damaged or foreign is refused with the cause', async () => {
     const folder = scratchPath();
     mkdirSync(folder);
-    expect(await reader.resources(folder)).toMatchObject({ form: 'empty' });
+    expect(await reader.outline(folder)).toMatchObject({ form: 'empty' });
     const record = (text) => writeFileSync(join(folder, 'run.json'), text);
     record('{"name": "another program"}');
     expect(() => reader.contentsOf(folder)).toThrow("run.json is damaged, or is not one of Spikewave's.");
