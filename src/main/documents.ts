@@ -9,7 +9,7 @@ import { readExperimentFile } from '../engine/store/inputs/experiment';
 import type { InputPaths } from '../engine/store/inputs/inputs';
 import { allowOutsideFiles, mayReadOutsideFiles } from './consent';
 import { askToOpen, askWhereToSave } from './dialogs';
-import { copiedOutOf, inputsOf, moved, picked } from './inputs';
+import { copiedOutOf, inputsOf, moved, picked } from '../api/workbench/inputs';
 import { libraryFolder, recentPaths } from './remembered';
 
 const MAX_RECENT = 10;

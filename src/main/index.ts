@@ -2,14 +2,14 @@ import { app } from 'electron';
 import { Engine } from '../engine/schedule/engine';
 import { LiveRun } from '../engine/schedule/live';
 import { sender, serveBridge } from './bridge';
-import { desktopService } from './desktop';
-import { documentService } from './document-service';
+import { desktopService } from './commands/desktop';
+import { documentService } from './commands/documents';
 import { Documents } from './documents';
-import { exportService } from './exports';
+import { exportService } from './commands/exports';
 import { ENGINE_ROOT, NODE } from './installation';
-import { Jobs, runService } from './jobs';
-import { liveService } from './live';
-import { Profiling, profilingService } from './profiling';
+import { Jobs, runService } from '../api/workbench';
+import { liveService } from './commands/live';
+import { Profiling, profilingService } from './commands/profiling';
 import { createWindow, PAGE, registerScheme } from './window';
 
 function start(): void {

@@ -13,7 +13,7 @@ import {
 import { InputError, messageOf } from '../core/problem';
 import type { Send } from './bridge';
 import type { Documents } from './documents';
-import { inputsWith } from './inputs';
+import { inputsWith } from '../api/workbench/inputs';
 import { fileToOpen } from './installation';
 import { Recovery, type Kept, type Remains } from './recovery';
 

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
 import { loadExperiment } from '../../src/core/models';
 import { inputsAt } from '../../src/engine/store/inputs/inputs';
-import { inputsOf, moved, picked } from '../../src/main/inputs';
+import { inputsOf, moved, picked } from '../../src/api/workbench/inputs';
 import { fileOf, spikewave } from '../support/cli';
 import { cells } from '../support/experiments';
 import { SQUID_FILES } from '../support/neuroml';

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import type { ProfilingCommands } from '../core/bridge/profiling';
-import type { KnownPeaks } from '../core/profile/report';
-import { PROBLEM_NAMES, type ProblemName } from '../core/profile/sizes';
-import type { Engine } from '../engine/schedule/engine';
-import { freshPeaks, knownPeaks } from '../engine/schedule/devices/peaks';
-import { timeSizes } from '../engine/schedule/devices/size-timings';
-import type { Send, Service } from './bridge';
-import type { Jobs } from './jobs';
+import type { ProfilingCommands } from '../../core/bridge/profiling';
+import type { KnownPeaks } from '../../core/profile/report';
+import { PROBLEM_NAMES, type ProblemName } from '../../core/profile/sizes';
+import type { Engine } from '../../engine/schedule/engine';
+import { freshPeaks, knownPeaks } from '../../engine/schedule/devices/peaks';
+import { timeSizes } from '../../engine/schedule/devices/size-timings';
+import type { Send, Service } from '../bridge';
+import type { Jobs } from '../../api/workbench';
 
 /** The measurements of the performance panel. */
 export class Profiling {

@@ -14,7 +14,7 @@ import type { Source } from '../../engine/store/results/source';
 import { PLAIN_FILE } from '../../engine/store/names';
 import { jsonText } from '../../engine/store/record';
 import { removeTree } from '../../engine/store/work';
-import type { Send } from '../bridge';
+import type { Send } from '../../main/bridge';
 
 const ENTRY_FILE = 'entry.json';
 const ID = /^[\w-]{1,64}$/;

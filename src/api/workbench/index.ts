@@ -1,17 +1,17 @@
 import { parse } from 'node:path';
 import type { BrowserWindow } from 'electron';
-import type { JobDone, JobRequest } from '../core/bridge/runs';
-import type { DeviceInfo } from '../core/messages';
-import type { Engine } from '../engine/schedule/engine';
-import { OccupiedError } from '../engine/store/work';
-import type { Send } from './bridge';
-import type { Documents } from './documents';
-import { Desk } from './runs/desk';
-import { Runs } from './runs/runs';
-import { Saving } from './runs/saving';
-import { Solver } from './runs/solver';
+import type { JobDone, JobRequest } from '../../core/bridge/runs';
+import type { DeviceInfo } from '../../core/messages';
+import type { Engine } from '../../engine/schedule/engine';
+import { OccupiedError } from '../../engine/store/work';
+import type { Send } from '../../main/bridge';
+import type { Documents } from '../../main/documents';
+import { Desk } from '../../main/run-dialogs';
+import { Runs } from './runs';
+import { Saving } from './saving';
+import { Solver } from './local-machine';
 
-export { runService } from './runs/service';
+export { runService } from '../../main/commands/runs';
 
 /** All that writes results: the library's runs, and exports. */
 export class Jobs {

@@ -8,11 +8,11 @@ import { Reader } from '../../engine/store/results/reader';
 import type { Source } from '../../engine/store/results/source';
 import { WORK_FOLDER } from '../../engine/store/names';
 import { isResumable, removeTree } from '../../engine/store/work';
-import type { Send } from '../bridge';
-import { libraryFolder } from '../remembered';
+import type { Send } from '../../main/bridge';
+import { libraryFolder } from '../../main/remembered';
 import { isActive, Library, type Run } from './library';
 import { Queue } from './queue';
-import type { Solver } from './solver';
+import type { Solver } from './local-machine';
 
 export class Runs {
   readonly reader: Reader;

@@ -4,7 +4,7 @@ import type { PointResults } from '../../core/messages';
 import { messageOf } from '../../core/problem';
 import type { JobOptions, JobOutcome } from '../../engine/schedule/jobs/run';
 import { within } from '../../engine/store/results/summary';
-import type { Send } from '../bridge';
+import type { Send } from '../../main/bridge';
 import type { Library, Run } from './library';
 
 export type Listeners = Required<Pick<JobOptions, 'signal' | 'onChoice' | 'onProgress' | 'onResults' | 'onNotice'>>;

@@ -1,9 +1,9 @@
 import { nativeTheme } from 'electron';
 import { z } from 'zod';
-import { MENUS, ROLES, type DesktopCommands } from '../core/bridge/desktop';
-import { ARGUMENT, type Send, type Service } from './bridge';
-import { installMenu } from './menu';
-import { PREFERENCES, preferences } from './remembered';
+import { MENUS, ROLES, type DesktopCommands } from '../../core/bridge/desktop';
+import { ARGUMENT, type Send, type Service } from '../bridge';
+import { installMenu } from '../menu';
+import { PREFERENCES, preferences } from '../remembered';
 
 const words = z.string().max(5000);
 const entry = z.strictObject({

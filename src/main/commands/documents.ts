@@ -1,11 +1,11 @@
 import { clipboard, type BrowserWindow } from 'electron';
 import { z } from 'zod';
-import type { DocumentCommands } from '../core/bridge/documents';
-import { ARGUMENT, type Send, type Service } from './bridge';
-import type { Documents } from './documents';
-import { headlessLine } from './headless';
-import { PREFERENCES } from './remembered';
-import { Workspace } from './workspace';
+import type { DocumentCommands } from '../../core/bridge/documents';
+import { ARGUMENT, type Send, type Service } from '../bridge';
+import type { Documents } from '../documents';
+import { headlessLine } from '../../api/workbench/command';
+import { PREFERENCES } from '../remembered';
+import { Workspace } from '../workspace';
 
 const { none, text, name, device } = ARGUMENT;
 const hasFile = z.boolean();

@@ -2,16 +2,16 @@
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join, parse, relative, resolve, sep } from 'node:path';
-import type { InputFiles } from '../core/bridge/documents';
-import type { Inputs } from '../core/experiment/inputs';
-import { editText, filesNamed, loadExperiment } from '../core/models';
-import { parseSource } from '../core/experiment/source';
-import { FileError } from '../core/files/error';
-import { readDocument, renamed } from '../core/neuron/neuroml/documents';
-import { importCell, isCellFile } from '../core/neuron/neuroml/import';
-import { own } from '../core/schema/fields';
-import { diskInputs, inputsAt, type InputPaths } from '../engine/store/inputs/inputs';
-import { copyOf, wholeNeuroml } from '../engine/store/inputs/portable';
+import type { InputFiles } from '../../core/bridge/documents';
+import type { Inputs } from '../../core/experiment/inputs';
+import { editText, filesNamed, loadExperiment } from '../../core/models';
+import { parseSource } from '../../core/experiment/source';
+import { FileError } from '../../core/files/error';
+import { readDocument, renamed } from '../../core/neuron/neuroml/documents';
+import { importCell, isCellFile } from '../../core/neuron/neuroml/import';
+import { own } from '../../core/schema/fields';
+import { diskInputs, inputsAt, type InputPaths } from '../../engine/store/inputs/inputs';
+import { copyOf, wholeNeuroml } from '../../engine/store/inputs/portable';
 
 const nameFrom = (experiment: string, path: string): string => relative(dirname(experiment), path).replaceAll(sep, '/');
 

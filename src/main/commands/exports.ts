@@ -4,15 +4,15 @@ import { setImmediate } from 'node:timers/promises';
 import { writeFile } from 'atomically';
 import type { BrowserWindow } from 'electron';
 import { z } from 'zod';
-import { FILE_TYPES, type ExportCommands, type ExportedColumn } from '../core/bridge/exports';
-import type { CsvStyle } from '../core/messages';
-import type { Column } from '../core/experiment/model';
-import { messageOf } from '../core/problem';
-import { rename } from '../engine/store/inputs/rename';
-import { CsvWriter } from '../engine/store/csv';
-import { ARGUMENT, type Service } from './bridge';
-import { askWhereToSave } from './dialogs';
-import type { Documents } from './documents';
+import { FILE_TYPES, type ExportCommands, type ExportedColumn } from '../../core/bridge/exports';
+import type { CsvStyle } from '../../core/messages';
+import type { Column } from '../../core/experiment/model';
+import { messageOf } from '../../core/problem';
+import { rename } from '../../engine/store/inputs/rename';
+import { CsvWriter } from '../../engine/store/csv';
+import { ARGUMENT, type Service } from '../bridge';
+import { askWhereToSave } from '../dialogs';
+import type { Documents } from '../documents';
 
 type FileType = keyof typeof FILE_TYPES;
 

@@ -8,9 +8,9 @@ import { EXCEL_ROWS } from '../../engine/store/results/copy';
 import { Reader } from '../../engine/store/results/reader';
 import { WORK_FOLDER } from '../../engine/store/names';
 import { isResumable } from '../../engine/store/work';
-import type { Send } from '../bridge';
-import { askWhereToSave } from '../dialogs';
-import type { Documents } from '../documents';
+import type { Send } from '../../main/bridge';
+import { askWhereToSave } from '../../main/dialogs';
+import type { Documents } from '../../main/documents';
 import type { Run } from './library';
 
 /** A run's name may hold anything. */

@@ -3,13 +3,13 @@ import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { dialog, shell, type BrowserWindow } from 'electron';
 import { z } from 'zod';
-import { DROP_CHANNEL } from '../../core/bridge/documents';
-import { messageOf } from '../../core/problem';
-import { removeTree } from '../../engine/store/work';
-import type { Send } from '../bridge';
-import { askToOpen } from '../dialogs';
-import type { Run } from './library';
-import type { Runs } from './runs';
+import { DROP_CHANNEL } from '../core/bridge/documents';
+import { messageOf } from '../core/problem';
+import { removeTree } from '../engine/store/work';
+import type { Send } from './bridge';
+import { askToOpen } from './dialogs';
+import type { Run } from '../api/workbench/library';
+import type { Runs } from '../api/workbench/runs';
 
 class Declined extends Error {}
 

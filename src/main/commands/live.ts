@@ -1,12 +1,12 @@
 /** The window's live run. */
 import { z } from 'zod';
-import type { LiveCommands } from '../core/bridge/live';
-import { WAVE_FIELDS } from '../core/messages';
-import { childOf } from '../core/schema/tree';
-import type { Engine } from '../engine/schedule/engine';
-import type { LiveRun } from '../engine/schedule/live';
-import { ARGUMENT, type Service } from './bridge';
-import type { Documents } from './documents';
+import type { LiveCommands } from '../../core/bridge/live';
+import { WAVE_FIELDS } from '../../core/messages';
+import { childOf } from '../../core/schema/tree';
+import type { Engine } from '../../engine/schedule/engine';
+import type { LiveRun } from '../../engine/schedule/live';
+import { ARGUMENT, type Service } from '../bridge';
+import type { Documents } from '../documents';
 
 const { none, name, device, count } = ARGUMENT;
 const span = z.number().positive();

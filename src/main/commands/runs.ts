@@ -2,10 +2,10 @@ import { basename } from 'node:path';
 import { z } from 'zod';
 import type { RunCommands } from '../../core/bridge/runs';
 import { ARGUMENT, type Service } from '../bridge';
-import type { Jobs } from '../jobs';
-import { estimateRun } from './estimate';
-import { runId as id } from './library';
-import { stemOf } from './saving';
+import type { Jobs } from '../../api/workbench';
+import { estimateRun } from '../../api/workbench/estimate';
+import { runId as id } from '../../api/workbench/library';
+import { stemOf } from '../../api/workbench/saving';
 
 const { none, text, device, name, count } = ARGUMENT;
 const csv = z.enum(['plain', 'semicolon']);
