@@ -6,7 +6,7 @@ const LAYERS = {
   main: ['src/core/', 'src/api/', 'src/engine/'],
   preload: ['src/core/'],
   renderer: ['src/core/'],
-  cli: ['src/core/', 'src/api/', 'src/engine/', 'package\\.json$'],
+  cli: ['src/core/', 'src/api/', 'package\\.json$'],
 };
 
 /** Packages that use neither Node nor the DOM, and so may go wherever core goes. */

@@ -1,4 +1,4 @@
-import { withEngine } from '../src/cli/context';
+import { withEngine } from './engine';
 import { formatCount, formatNumber } from '../src/core/format';
 import { standardCells } from '../src/core/neuron/model';
 import { AXON_DT, cobahh, cobahhRate, COMPARTMENTS, rallpack3, SYNAPSES_A_CELL } from './circuit-cases';

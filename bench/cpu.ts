@@ -1,4 +1,4 @@
-import { withEngine } from '../src/cli/context';
+import { withEngine } from './engine';
 import { standardCells } from '../src/core/neuron/model';
 import { inTurns, ratios, report, summarise } from './harness';
 

@@ -1,4 +1,5 @@
-import { ROOT, withEngine } from '../src/cli/context';
+import { ROOT } from '../src/api/installation';
+import { withEngine } from './engine';
 import { loadExperiment } from '../src/core/models';
 import { Scope } from '../src/core/experiment/scope';
 import type { DeviceInfo } from '../src/core/messages';

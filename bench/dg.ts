@@ -1,4 +1,4 @@
-import { withEngine } from '../src/cli/context';
+import { withEngine } from './engine';
 import { loadExperiment } from '../src/core/models';
 import { Scope } from '../src/core/experiment/scope';
 import { formatNumber } from '../src/core/format';

@@ -1,4 +1,4 @@
-import { ROOT } from '../src/cli/context';
+import { ROOT } from '../src/api/installation';
 import { readExperiment } from '../src/core/models';
 import { Scope } from '../src/core/experiment/scope';
 import { standardCells } from '../src/core/neuron/model';

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { withEngine } from '../src/cli/context';
+import { withEngine } from './engine';
 import type { Frame } from '../src/core/messages';
 import { standardCells } from '../src/core/neuron/model';
 import type { Engine } from '../src/engine/schedule/engine';

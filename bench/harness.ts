@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { ROOT } from '../src/cli/context';
+import { ROOT } from '../src/api/installation';
 import { formatNumber } from '../src/core/format';
 import type { JsonObject } from '../src/core/schema/fields';
 import { standardCells } from '../src/core/neuron/model';

@@ -1,4 +1,4 @@
-import { withEngine } from '../src/cli/context';
+import { withEngine } from './engine';
 import type { JsonObject } from '../src/core/schema/fields';
 import { standardWaves } from '../src/core/wave/model';
 import { devicesNamed } from '../src/engine/schedule/devices/choose';

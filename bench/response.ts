@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { withEngine } from '../src/cli/context';
+import { withEngine } from './engine';
 import { loadExperiment } from '../src/core/models';
 import type { Engine } from '../src/engine/schedule/engine';
 import { runJob } from '../src/engine/schedule/jobs/run';

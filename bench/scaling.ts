@@ -1,7 +1,7 @@
 /** What ten times the points, steps and input cost, how fast CSV is written, and what checkpoints cost. */
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ROOT } from '../src/cli/context';
+import { ROOT } from '../src/api/installation';
 import { loadExperiment } from '../src/core/models';
 import type { CsvStyle } from '../src/core/messages';
 import type { JsonObject } from '../src/core/schema/fields';

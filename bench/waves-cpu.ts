@@ -1,4 +1,4 @@
-import { withEngine } from '../src/cli/context';
+import { withEngine } from './engine';
 import { standardWaves } from '../src/core/wave/model';
 import { inTurns, ratios, report, summarise } from './harness';
 import { waveRate, withDensity } from './wave-cases';

@@ -1,4 +1,4 @@
-import { withEngine } from '../src/cli/context';
+import { withEngine } from './engine';
 import { estimate } from '../src/core/experiment/estimate';
 import { loadExperiment } from '../src/core/models';
 import type { JsonObject } from '../src/core/schema/fields';

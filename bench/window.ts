@@ -6,7 +6,7 @@ import { hasDisplay, isSoftwareDisplay } from '../scripts/setup/display.js';
 import { electronEnvironment, electronFlags } from '../scripts/setup/electron-launch.js';
 import { ensureElectron } from '../scripts/setup/electron.js';
 import { startVirtualDisplay } from '../tools/setup/virtual-display.js';
-import { ROOT } from '../src/cli/context';
+import { ROOT } from '../src/api/installation';
 import { withScratch } from './harness';
 
 export interface App {

@@ -1,7 +1,7 @@
 /** Finds, builds and runs the peers. */
 import { spawnSync, type SpawnSyncOptions } from 'node:child_process';
 import { join, parse } from 'node:path';
-import { ROOT } from '../../src/cli/context';
+import { ROOT } from '../../src/api/installation';
 
 /** Gives the numbers on the last line that it prints. */
 export type Program = (args: string[], options?: SpawnSyncOptions) => number[];

@@ -2,6 +2,7 @@
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Loaded, Setting } from '../core/experiment/load';
+import { elementOf } from '../core/experiment/model';
 import { npyHeader } from '../core/files/npy';
 import { loadExperiment } from '../core/models';
 import { describeProblem, InputError, messageOf, quote, refuse, refuseSource, type Problem } from '../core/problem';
@@ -40,6 +41,16 @@ export class CheckedExperiment {
     /** The data files that it reads from outside its own folder. A folder of results holds copies of them. */
     readonly outsideFiles: string[],
   ) {}
+
+  /** The number of sweep points; 1 without a sweep. */
+  get points(): number {
+    return this.loaded.experiment.points;
+  }
+
+  /** What its nodes are called: `cell`, `compartment` or `point`. */
+  get nodeName(): string {
+    return elementOf(this.loaded.experiment);
+  }
 
   get warnings(): string[] {
     return this.loaded.warnings.map((warning) => describeProblem(warning, this.file));

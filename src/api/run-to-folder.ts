@@ -19,7 +19,8 @@ import { stoppedIn, type StoppedRun } from './unfinished';
 
 /** What the command line reports of a run, besides its results. */
 export interface RunDetails {
-  /** The files that were written, from the folder of results. */
+  /** The folder of the results, as the caller named it, and the files that were written there. */
+  folder: string;
   files: string[];
   /** The points that were solved, which in a shard are only some of the sweep's, and their node-steps. */
   solvedPoints: number;
@@ -49,16 +50,28 @@ function resultsOfJob(experiment: Experiment, outcome: JobOutcome, out: string, 
   const { facts, files, failures, points: solvedPoints, work, seconds, report } = outcome;
   const { points, model } = experiment;
   const { warnings, resolutions = [] } = facts;
-  const folder = resolve(shard ? shardFolder(out, shard) : out);
+  const named = shard ? shardFolder(out, shard) : out;
+  const folder = resolve(named);
   const devices = [...new Set(facts.devices.map(({ name }) => name))];
   return {
     ...resultsOf(
       { folder, points, failures, warnings, resolutions, devices, seconds },
       filesIn([folder], files, points),
     ),
-    details: { files, solvedPoints, work, timeUnit: model.timeUnit, nodeName: elementOf(experiment), report },
+    details: {
+      folder: named,
+      files,
+      solvedPoints,
+      work,
+      timeUnit: model.timeUnit,
+      nodeName: elementOf(experiment),
+      report,
+    },
   };
 }
+
+export const nodeNameOf = (stopped: StoppedRun, out: string): string =>
+  elementOf(loadSnapshot(stopped, out).experiment);
 
 export async function resumeInFolder(
   engineFor: EngineSource,

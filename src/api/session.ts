@@ -15,7 +15,7 @@ import type { CallOptions, EvaluateOptions, ResumeOptions, RunOptions } from './
 import { resultsInFolder } from './results/folder';
 import { resultsInMemory } from './results/memory';
 import type { Results } from './results/results';
-import { resumeInFolder, runToFolder, type FolderRun } from './run-to-folder';
+import { resumeInFolder, runToFolder } from './run-to-folder';
 import { stoppedIn, whyNothingStopped } from './unfinished';
 
 export interface SessionOptions {
@@ -58,7 +58,9 @@ export class Session {
     const checked = await loadWithSettings(experiment, options);
     return this.attend(options, checked, async (attendance) => {
       const own = { ...options, ...attendance };
-      const results = await (out === undefined ? this.inMemory(checked, own) : this.runToFolder(checked, out, own));
+      const results = await (out === undefined
+        ? this.inMemory(checked, own)
+        : runToFolder(this.engine, checked.loaded, out, own));
       return warnOfFailures(results, attendance);
     });
   }
@@ -67,8 +69,9 @@ export class Session {
   async resume(folder: string, options: ResumeOptions = {}): Promise<Results> {
     checkOptions(options, RESUME_OPTIONS);
     return this.attend(options, undefined, async (attendance) => {
-      const results = await this.resumeInFolder(folder, { ...options, ...attendance });
-      if (!results) await whyNothingStopped(folder, options.shard);
+      const stopped = stoppedIn(folder, options.shard);
+      if (!stopped) await whyNothingStopped(folder, options.shard);
+      const results = stopped && (await resumeInFolder(this.engine, folder, stopped, { ...options, ...attendance }));
       return warnOfFailures(results ?? resultsInFolder(folder), attendance);
     });
   }
@@ -126,17 +129,6 @@ export class Session {
     this.engines.set(threads, engine);
     return engine;
   };
-
-  /** @internal */
-  runToFolder({ loaded }: CheckedExperiment, out: string, options: RunOptions & Attendance): Promise<FolderRun> {
-    return runToFolder(this.engine, loaded, out, options);
-  }
-
-  /** @internal Gives nothing if no run stopped there. */
-  async resumeInFolder(out: string, options: ResumeOptions & Attendance): Promise<FolderRun | undefined> {
-    const stopped = stoppedIn(out, options.shard);
-    return stopped && resumeInFolder(this.engine, out, stopped, options);
-  }
 
   /**
    * @internal Does one call's work. It passes on the experiment's warnings, keeps the process alive and the machine

@@ -1,29 +1,18 @@
 /** What the commands share. */
-import { fileURLToPath } from 'node:url';
-import { Engine } from '../engine/schedule/engine';
-import { stayAwake } from '../api/awake';
+import { Session } from '../api/session';
 
 export const EXIT = { failed: 1, badInput: 2, interrupted: 130 } as const;
 
-/** The folder with package.json; the build puts every file of the command line two below it. */
-export const ROOT = fileURLToPath(new URL(/* @vite-ignore */ '../..', import.meta.url));
-
-export async function withEngine<T>(
-  threads: number | undefined,
-  use: (engine: Engine) => Promise<T>,
-  inProcess = false,
-): Promise<T> {
-  const engine = new Engine({ root: ROOT, node: process.execPath, threads, inProcess });
-  const letSleep = stayAwake();
+export async function withSession<T>(threads: number | undefined, use: (session: Session) => Promise<T>): Promise<T> {
+  const session = new Session({ threads, singleCall: true });
   try {
-    return await use(engine);
+    return await use(session);
   } finally {
-    letSleep();
-    engine.close();
+    session.close();
   }
 }
 
-/** Left-aligned columns. */
+/** Lays rows out as left-aligned columns. */
 export function table(rows: string[][]): string {
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   return rows

@@ -1,81 +1,86 @@
 /** What `run` and `resume` say while a job goes on, and at its end. */
+import { InputError } from '../api/errors';
+import type { ResumeOptions, ShardOption } from '../api/options';
+import type { FolderRun } from '../api/run-to-folder';
+import type { Attendance, Session } from '../api/session';
+import { stoppedIn } from '../api/unfinished';
 import { shellLine } from '../core/command-line';
-import type { Experiment } from '../core/experiment/experiment';
 import { formatScaled, formatSeconds, plural } from '../core/format';
-import { elementOf } from '../core/experiment/model';
-import { InputError, messageOf } from '../core/problem';
-import { unfinishedIn, unfinishedShards } from '../engine/schedule/jobs/resume';
-import { hasLostPoints, type JobOutcome, type AttemptOptions } from '../engine/schedule/jobs/attempt';
-import { shardFolder } from '../engine/store/shards/folder';
-import type { Shard } from '../engine/store/shards/share';
-import { isDiskFull } from '../engine/store/disk';
-import { EXIT } from './context';
+import { messageOf } from '../core/problem';
+import { EXIT, withSession } from './context';
 import { reportFailures, reportFiles } from './outcome';
 import { describeReport } from './profile';
 import { ProgressBar } from './progress';
 
-export interface Attended {
-  experiment: Experiment;
+export interface CommandJob {
   out: string;
-  shard?: Shard;
+  shard?: ShardOption;
+  threads?: number;
+  checkpoint?: number;
   signal: AbortSignal;
-  checkpointSeconds?: number;
 }
 
 /** Double quotes suit both of the shells of Windows. */
 const word = (text: string): string => (process.platform === 'win32' ? `"${text}"` : shellLine([text]));
 
-const resumeCommand = (out: string, shard?: Shard): string =>
+const resumeCommand = ({ out, shard }: CommandJob): string =>
   `spikewave resume ${word(out)}${shard ? ` --shard ${shard.index}/${shard.count}` : ''}`;
 
-/** The folder that `resumeJob` is to be given, for a whole run or for the furthest attempt at a shard. */
-export function stoppedIn(out: string, shard?: Shard) {
-  const found = (shard ? unfinishedShards(out, shard) : [out]).flatMap((folder) => {
-    const unfinished = unfinishedIn(folder);
-    return unfinished ? { folder, unfinished } : [];
-  });
-  return found.sort((a, b) => b.unfinished.share - a.unfinished.share).at(0);
+const percentOf = (share: number): string => `${Math.floor(100 * share)}%`;
+
+function reportRun({ details, failures, seconds }: FolderRun, job: CommandJob): void {
+  const { folder, files, solvedPoints, work, nodeName, timeUnit, report } = details;
+  const { shard } = job;
+  const rate = formatScaled(work / seconds, `${nodeName}-steps/s`);
+  const solved = solvedPoints > 1 || shard ? `${plural(solvedPoints, 'point')} ` : '';
+  if (solvedPoints === 0) console.error('This shard is empty, since there are more shards than points.');
+  else if (failures.length === 0) console.error(`Solved ${solved}in ${formatSeconds(seconds)}, at ${rate}.`);
+  reportFiles(files, folder);
+  if (shard)
+    console.error(`This is shard ${shard.index} of ${shard.count}. When all are done, "spikewave merge" joins them.`);
+  if (report && report.devices.length > 0) console.log(`\n${describeReport(report)}`);
+  reportFailures(failures, { total: solvedPoints, failed: failures.length }, timeUnit);
+  if (failures.some(({ status }) => status === 'failed'))
+    console.error(`To try again what was lost with its device: ${resumeCommand(job)}`);
 }
 
-export const percentOf = (share: number): string => `${Math.floor(100 * share)}%`;
-
-/** Sets the exit status. Only bad input is thrown. */
+/** Shows a run's progress and outcome, and sets the exit status. Only bad input is thrown. */
 export async function attend(
-  { experiment, out, shard, signal, checkpointSeconds }: Attended,
-  job: (options: AttemptOptions) => Promise<JobOutcome>,
+  job: CommandJob,
+  start: (session: Session, options: ResumeOptions & Attendance) => Promise<FolderRun>,
+  nodeName: string,
 ): Promise<void> {
-  const bar = new ProgressBar(elementOf(experiment));
+  const { out, shard, threads, checkpoint, signal } = job;
+  const bar = new ProgressBar(nodeName);
   const say = (message: string): void => {
     bar.stop();
     console.error(message);
   };
+  const options: ResumeOptions = {
+    shard,
+    threads,
+    checkpoint,
+    signal,
+    onResume: (share) =>
+      say(`Resuming${shard ? ` shard ${shard.index}/${shard.count}` : ''}, ${percentOf(share)} solved.`),
+    onChoice: ({ devices, reason }) =>
+      say(`Running on ${devices.map(({ id, name }) => `${id}, ${name}`).join(' and ')}: ${reason}.`),
+    onProgress: (progress) => bar.update(progress),
+    onWarning: (message) => say(`warning: ${message}`),
+  };
   try {
-    const { files, failures, points, work, seconds, report } = await job({
-      signal,
-      checkpointSeconds,
-      onChoice: ({ devices, reason }) =>
-        say(`Running on ${devices.map(({ id, name }) => `${id}, ${name}`).join(' and ')}: ${reason}.`),
-      onProgress: (progress) => bar.update(progress),
-      onNotice: (message) => say(`warning: ${message}`),
-    });
+    const run = await withSession(undefined, (session) =>
+      session.attend(options, undefined, (attendance) => start(session, { ...options, ...attendance })),
+    );
     bar.stop();
-    const rate = formatScaled(work / seconds, `${elementOf(experiment)}-steps/s`);
-    const solved = points > 1 || shard ? `${plural(points, 'point')} ` : '';
-    if (points === 0) say('This shard is empty, since there are more shards than points.');
-    else if (failures.length === 0) say(`Solved ${solved}in ${formatSeconds(seconds)}, at ${rate}.`);
-    reportFiles(files, shard ? shardFolder(out, shard) : out);
-    if (shard) say(`This is shard ${shard.index} of ${shard.count}. When all are done, "spikewave merge" joins them.`);
-    if (report && report.devices.length > 0) console.log(`\n${describeReport(report)}`);
-    reportFailures(failures, { total: points, failed: failures.length }, experiment.model.timeUnit);
-    if (hasLostPoints(failures)) say(`To try again what was lost with its device: ${resumeCommand(out, shard)}`);
+    reportRun(run, job);
   } catch (error) {
     bar.stop();
     if (error instanceof InputError && !signal.aborted) throw error;
     process.exitCode = signal.aborted ? EXIT.interrupted : EXIT.failed;
-    const full = 'The disk is full, or a limit on its files is reached. Free some space.';
-    say(signal.aborted ? 'Interrupted.' : `error: ${isDiskFull(error) ? full : messageOf(error)}`);
-    const share = stoppedIn(out, shard)?.unfinished.share;
+    say(signal.aborted ? 'Interrupted.' : `error: ${messageOf(error)}`);
+    const share = stoppedIn(out, shard)?.share;
     if (share === undefined) say('No results were written.');
-    else say(`The run is kept, ${percentOf(share)} solved. To finish it: ${resumeCommand(out, shard)}`);
+    else say(`The run is kept, ${percentOf(share)} solved. To finish it: ${resumeCommand(job)}`);
   }
 }

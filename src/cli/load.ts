@@ -1,15 +1,11 @@
 /** Loads the experiment that a command was given, with the options that change it. */
-import { dirname, resolve } from 'node:path';
 import { parse, type ParseError } from 'jsonc-parser';
-import type { Loaded, Setting } from '../core/experiment/load';
-import { loadExperiment } from '../core/models';
+import { loadWithSettings, type CheckedExperiment } from '../api/load';
+import type { Setting } from '../core/experiment/load';
 import { describeProblem, refuseSource } from '../core/problem';
 import type { Json } from '../core/schema/fields';
-import { readExperimentFile } from '../engine/store/inputs/experiment';
-import { diskInputs } from '../engine/store/inputs/inputs';
-import { outsidePath } from '../engine/store/inputs/outside';
 
-export interface ExperimentOptions {
+export interface ExperimentFlags {
   set?: string[];
   precision?: string;
 }
@@ -24,21 +20,16 @@ function parseSetting(argument: string): Setting {
   return { path: path.trim(), value: errors.length === 0 && value !== undefined ? value : text, source: '--set' };
 }
 
-export async function load(file: string, { set = [], precision }: ExperimentOptions): Promise<Loaded> {
+export async function load(file: string, { set = [], precision }: ExperimentFlags): Promise<CheckedExperiment> {
   const settings = [
     ...set.map(parseSetting),
     ...(precision ? [{ path: 'precision', value: precision, source: '--precision' }] : []),
   ];
-  const names = new Set<string>();
-  const inputs = diskInputs((name) => {
-    names.add(name);
-    return resolve(dirname(file), name);
-  });
-  const loaded = loadExperiment(await readExperimentFile(file), settings, inputs);
-  for (const path of new Set([...names].flatMap((name) => outsidePath(file, name) ?? []))) {
+  const experiment = await loadWithSettings(file, {}, settings);
+  for (const path of experiment.outsideFiles) {
     const message = `It reads ${path}, from outside its folder. The results hold a copy.`;
     console.error(`note: ${describeProblem({ path: '', message }, file)}`);
   }
-  for (const warning of loaded.warnings) console.error(`warning: ${describeProblem(warning, file)}`);
-  return loaded;
+  for (const warning of experiment.warnings) console.error(`warning: ${warning}`);
+  return experiment;
 }

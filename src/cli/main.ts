@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { description, version } from '../../package.json';
-import { describeProblem, InputError, messageOf, refuse, suggest } from '../core/problem';
+import { typed } from '../api/errors';
+import { treatAsSigterm } from '../api/installation';
+import { describeProblem, InputError, refuse, suggest } from '../core/problem';
 import { PROBLEM_NAMES } from '../core/profile/sizes';
-import { treatAsSigterm } from '../engine/signals';
-import { isDiskFull } from '../engine/store/disk';
 import { addClusterCommands } from './cluster';
 import { bench } from './commands/bench';
 import { check } from './commands/check';
@@ -152,8 +152,7 @@ try {
     for (const problem of error.problems) console.error(`error: ${describeProblem(problem, subject)}`);
     process.exitCode = EXIT.badInput;
   } else {
-    const full = isDiskFull(error);
-    console.error(`error: ${full ? 'The disk is full. Free some space, or choose another --out.' : messageOf(error)}`);
+    console.error(`error: ${typed(error).message}`);
     process.exitCode = EXIT.failed;
   }
 }

@@ -1,9 +1,7 @@
 /** The options that several commands take. */
 import { InvalidArgumentError, Option } from 'commander';
+import { MAX_SHARDS, MAX_THREADS, type ShardOption } from '../api/options';
 import { formatCount } from '../core/format';
-import { MAX_SHARDS, type Shard } from '../engine/store/shards/share';
-
-export const MAX_THREADS = 512;
 
 const countUpTo =
   (most: number) =>
@@ -41,7 +39,7 @@ export const checkpoint = new Option(
 
 export const shardCount = countUpTo(MAX_SHARDS);
 
-export function parseShard(text: string, earlier?: Shard): Shard {
+export function parseShard(text: string, earlier?: ShardOption): ShardOption {
   if (earlier) throw new InvalidArgumentError('A run takes one shard. Start another run for each.');
   const found = /^(\d+)\/(\d+)$/.exec(text.trim());
   if (!found) throw new InvalidArgumentError('Write it as i/n, with i from 1 to n: 2/8 is the second of eight shards.');

@@ -6,9 +6,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { join } from 'node:path';
-import { ADDRESS_LIMIT } from '../engine/host-memory';
-import { killWithParent } from '../engine/kill-with-parent';
-import { ROOT } from './context';
+import { ADDRESS_LIMIT, killWithParent, ROOT } from '../api/installation';
 
 const FLAG = '--disable-wasm-trap-handler';
 

@@ -1,10 +1,8 @@
 import { writeFile } from 'atomically';
+import type { Benchmarks } from '../../api/benchmarks';
 import { formatCount, formatQuantity } from '../../core/format';
-import type { DeviceInfo } from '../../core/messages';
 import { messageOf, refuse } from '../../core/problem';
 import { curvesOf, overtakings, PROBLEMS, sizesCsv, type ProblemName, type SizeTiming } from '../../core/profile/sizes';
-import type { Devices } from '../../engine/schedule/devices/devices';
-import { timeSizes } from '../../engine/schedule/devices/size-timings';
 import { table } from '../context';
 
 function describe(problem: ProblemName, timings: SizeTiming[]): string {
@@ -25,16 +23,15 @@ function describe(problem: ProblemName, timings: SizeTiming[]): string {
 }
 
 export async function benchSizes(
-  devices: Devices,
-  chosen: DeviceInfo[],
+  benchmarks: Benchmarks,
   problems: readonly ProblemName[],
   { seconds, out }: { seconds?: number; out?: string },
 ): Promise<void> {
-  console.log(chosen.map(({ id, name }) => `${id}: ${name}`).join('\n'));
+  console.log(benchmarks.devices.map(({ id, name }) => `${id}: ${name}`).join('\n'));
   const all: SizeTiming[] = [];
   for (const problem of problems) {
     const timings = [];
-    for await (const timing of timeSizes(devices, chosen, problem, seconds)) timings.push(timing);
+    for await (const timing of benchmarks.timeSizes(problem, seconds)) timings.push(timing);
     console.log(describe(problem, timings));
     all.push(...timings);
   }

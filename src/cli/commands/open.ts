@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join, resolve } from 'node:path';
-import { killWithParent } from '../../engine/kill-with-parent';
-import { EXIT, ROOT } from '../context';
+import { killWithParent, ROOT } from '../../api/installation';
+import { EXIT } from '../context';
 import { load } from '../load';
 
 /** Opens the workbench. The script finds Electron, and fetches it on first use. */

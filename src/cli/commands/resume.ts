@@ -1,69 +1,33 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { refuseSource } from '../../core/problem';
-import {
-  loadSnapshot,
-  resumeJob,
-  tidy,
-  unfinishedIn,
-  unfinishedShards,
-  type Unfinished,
-} from '../../engine/schedule/jobs/resume';
-import { shardFolder, shardName, SHARDS_FOLDER } from '../../engine/store/shards/folder';
-import type { Shard } from '../../engine/store/shards/share';
-import { RECORD_FILE } from '../../engine/store/names';
-import { withEngine } from '../context';
-import { attend, percentOf, stoppedIn } from '../job';
+import { nodeNameOf, resumeInFolder } from '../../api/run-to-folder';
+import { stoppedIn, stoppedShardsIn, whyNothingStopped, type StoppedRun } from '../../api/unfinished';
+import { attend, type CommandJob } from '../job';
 import { interruption } from '../outcome';
 
-export interface ResumeFlags {
-  device?: string;
-  threads?: number;
-  shard?: Shard;
-  checkpoint?: number;
-}
-
-export function goOn(
-  out: string,
-  { folder, unfinished }: { folder: string; unfinished: Unfinished },
-  { device, threads = unfinished.threads, checkpoint }: ResumeFlags,
-  signal: AbortSignal,
-): Promise<void> {
-  const { shard, share, running } = unfinished;
-  const { experiment } = loadSnapshot(unfinished, out);
-  if (!running)
-    console.error(`Resuming${shard ? ` shard ${shard.index}/${shard.count}` : ''}, ${percentOf(share)} solved.`);
-  return attend({ experiment, out, shard, signal, checkpointSeconds: checkpoint }, (options) =>
-    withEngine(threads, (engine) => resumeJob(engine, folder, { ...options, device })),
-  );
-}
-
-/** Nothing to do is no fault where the run has come to its end. */
-async function nothingIn(out: string, shard?: Shard): Promise<void> {
-  if (!existsSync(out)) refuseSource(out, 'There is no such folder.');
-  await tidy(out);
-  if (existsSync(join(out, RECORD_FILE))) console.error(`The run in ${out} is finished already.`);
-  else if (existsSync(shard ? shardFolder(out, shard) : join(out, SHARDS_FOLDER)))
-    console.error(`No shard in ${out} is unfinished. When all are there, "spikewave merge" joins them.`);
-  else refuseSource(out, 'There is no unfinished run here. Name the folder that "spikewave run" was given as --out.');
-}
-
-function shardsIn(out: string): Shard[] {
-  const shards = unfinishedShards(out).flatMap((attempt) => unfinishedIn(attempt)?.shard ?? []);
-  return [...new Map(shards.map((shard) => [shardName(shard), shard])).values()];
-}
+type ResumeFlags = Omit<CommandJob, 'out' | 'signal'> & { device?: string };
 
 export async function resume(out: string, flags: ResumeFlags): Promise<void> {
   const signal = interruption();
+  const finish = (stopped: StoppedRun): Promise<void> =>
+    attend(
+      { ...flags, out, shard: stopped.shard, signal },
+      (session, options) => resumeInFolder(session.engine, out, stopped, { ...options, device: flags.device }),
+      nodeNameOf(stopped, out),
+    );
   const whole = flags.shard ? undefined : stoppedIn(out);
-  if (whole) return goOn(out, whole, flags, signal);
-  const shards = (flags.shard ? [flags.shard] : shardsIn(out)).filter((shard) => stoppedIn(out, shard));
-  if (shards.length === 0) return nothingIn(out, flags.shard);
+  if (whole) return finish(whole);
+
+  const shards = (flags.shard ? [flags.shard] : stoppedShardsIn(out)).filter((shard) => stoppedIn(out, shard));
+  if (shards.length === 0) {
+    console.error(
+      (await whyNothingStopped(out, flags.shard)) === 'finished'
+        ? `The run in ${out} is finished already.`
+        : `No shard in ${out} is unfinished. When all are there, "spikewave merge" joins them.`,
+    );
+  }
   for (const shard of shards) {
-    // Another process may have finished it, or taken it up, while the earlier ones ran.
+    // Another process may have finished this shard, or taken it up, while the earlier ones ran.
     const stopped = signal.aborted ? undefined : stoppedIn(out, shard);
-    if (stopped?.unfinished.running && shards.length > 1)
-      console.error(`Shard ${shard.index}/${shard.count} is still running.`);
-    else if (stopped) await goOn(out, stopped, flags, signal);
+    if (stopped?.running && shards.length > 1) console.error(`Shard ${shard.index}/${shard.count} is still running.`);
+    else if (stopped) await finish(stopped);
   }
 }

@@ -1,121 +1,88 @@
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
+import { previewJobs, submitSweep, type PointCounts, type QueuedSweep, type SubmitOptions } from '../../api/submit';
 import { shellLine } from '../../core/command-line';
 import { formatCount, plural } from '../../core/format';
-import type { CsvStyle } from '../../core/messages';
 import { refuse } from '../../core/problem';
-import { appImageOf } from '../../engine/places';
-import { shardList } from '../../engine/store/shards/share';
-import { checkSbatchOptions, type JobSettings } from '../../engine/cluster/jobs';
-import { planSubmission, type Plan } from '../../engine/cluster/plan';
-import { logsFolder, readResults, type Results, type Submission } from '../../engine/cluster/state';
-import { eachJob, exclusively, submitPlan } from '../../engine/cluster/submit';
-import { waitFor } from '../../engine/cluster/wait';
-import { EXIT, ROOT } from '../context';
-import { load, type ExperimentOptions } from '../load';
-import { MAX_THREADS } from '../options';
+import { EXIT } from '../context';
+import { load, type ExperimentFlags } from '../load';
 import { interruption, reportFailures } from '../outcome';
 
-export interface SubmitFlags extends ExperimentOptions {
-  out: string;
-  device: string;
-  threads?: number;
-  csv: CsvStyle;
-  shards?: number;
-  atOnce?: number;
-  force?: boolean;
+export interface SubmitFlags extends ExperimentFlags, Omit<SubmitOptions, 'sbatch' | 'onPlan'> {
   dryRun?: boolean;
   wait?: boolean;
 }
 
 const say = (message: string): void => console.error(message);
 
-function describe({ submission, results, done, queued }: Plan, points: number): void {
-  say(results ? 'Nothing is left to submit.' : `${plural(points, 'point')} in ${plural(submission.shards, 'shard')}.`);
-  if (done.length > 0 && !results) say(`Done already: ${shardList(done)}.`);
-  if (queued.length > 0) say(`Still queued or running: ${shardList(queued)}.`);
-}
-
-function reportResults({ points }: Results, out: string): void {
+function reportResults(points: PointCounts, out: string): void {
   say(`The results of ${plural(points.total, 'point')} are in ${out}`);
   if (points.total === 1 && points.failed > 0) say('error: The run did not finish; summary.csv has the cause.');
   reportFailures([], points, '');
 }
 
-async function showJobs(plan: Plan, settings: JobSettings): Promise<void> {
-  let arrays = 0;
-  await eachJob(plan, settings, ({ script, args }) => {
-    console.log(`${shellLine(['sbatch', ...args])}\n${script.replace(/^(?=.)/gm, '    ')}`);
-    return Promise.resolve(`ARRAY${++arrays}`);
-  });
-  say('This was a dry run: nothing was written or submitted.');
-}
-
-function advise({ jobs }: Submission, out: string, waiting: boolean): void {
+function advise({ jobs, logs }: QueuedSweep, out: string, waiting: boolean): void {
   const ids = jobs.map(({ id }) => id);
   const cluster = jobs.at(-1)?.cluster;
   const where = cluster ? `--clusters=${cluster} ` : '';
   say(`  Watch:   squeue ${where}--jobs=${ids.join()}`);
   say(`  Cancel:  scancel ${where}${ids.join(' ')}`);
-  say(`  Logs:    ${logsFolder(out)}`);
+  say(`  Logs:    ${logs}`);
   if (waiting) return;
   say(`The results are whole once ${join(out, 'run.json')} is written.`);
   say('If the jobs end without it, give this command again: it runs only what is missing.');
 }
 
-async function follow(submission: Submission, out: string, signal: AbortSignal): Promise<void> {
-  let said = '';
-  const { absent } = await waitFor(out, submission, signal, ({ absent: { length }, running, pending }) => {
-    const done = `${formatCount(submission.shards - length)} of ${plural(submission.shards, 'shard')} done`;
+async function follow(sweep: QueuedSweep, out: string, signal: AbortSignal): Promise<void> {
+  let lastLine = '';
+  const outcome = await sweep.wait(signal, ({ shards, done, running, pending }) => {
+    const count = `${formatCount(done)} of ${plural(shards, 'shard')} done`;
     const line =
-      running + pending > 0 ? `${done}, ${running} running, ${pending} queued.` : `${done}. The merge is next.`;
-    if (line !== said) say((said = line));
+      running + pending > 0 ? `${count}, ${running} running, ${pending} queued.` : `${count}. The merge is next.`;
+    if (line !== lastLine) say(line);
+    lastLine = line;
   });
-  const results = readResults(out, submission);
-  if (results) {
-    reportResults(results, out);
+  if (typeof outcome !== 'string') {
+    reportResults(outcome, out);
     return;
   }
-  say(
-    `error: The jobs ended without ${absent.length > 0 ? shardList(absent) : 'a merge'}. The logs say why: ${logsFolder(out)}`,
-  );
+  say(`error: The jobs ended without ${outcome}. The logs say why: ${sweep.logs}`);
   say('Give this command again to run only what is missing.');
   process.exitCode = EXIT.failed;
 }
 
 export async function submit(file: string, passed: string[], flags: SubmitFlags): Promise<void> {
-  const { out, device, threads, csv, shards, atOnce, force = false, wait = false } = flags;
+  const { out, wait = false } = flags;
   if (file.startsWith('-')) refuse('', 'Name the experiment first, and put the options of sbatch last, after "--".');
-  const sbatch = passed.filter((word) => word !== '--');
-  checkSbatchOptions(sbatch);
-  const loaded = await load(file, flags);
-  const image = appImageOf(ROOT);
-  const program = image ? [image] : [process.execPath, join(ROOT, 'bin/spikewave.js')];
-  const settings = { out: resolve(out), program, device, threads, maxThreads: MAX_THREADS, csv, atOnce, sbatch };
-  const makePlan = async (): Promise<Plan> => {
-    const plan = await planSubmission(loaded, { out, csv, shards, force });
-    describe(plan, loaded.experiment.points);
-    if (plan.results) reportResults(plan.results, out);
-    return plan;
+  const experiment = await load(file, flags);
+  const options: SubmitOptions = {
+    ...flags,
+    sbatch: passed.filter((word) => word !== '--'),
+    onPlan({ shards, done, queued, finished }) {
+      say(
+        finished
+          ? 'Nothing is left to submit.'
+          : `${plural(experiment.points, 'point')} in ${plural(shards, 'shard')}.`,
+      );
+      if (done && !finished) say(`Done already: ${done}.`);
+      if (queued) say(`Still queued or running: ${queued}.`);
+      if (finished) reportResults(finished, out);
+    },
   };
   if (flags.dryRun) {
-    const plan = await makePlan();
-    return plan.results ? undefined : showJobs(plan, settings);
+    const jobs = await previewJobs(experiment, options);
+    for (const { args, script } of jobs ?? [])
+      console.log(`${shellLine(['sbatch', ...args])}\n${script.replace(/^(?=.)/gm, '    ')}`);
+    if (jobs) say('This was a dry run: nothing was written or submitted.');
+    return;
   }
 
   const signal = interruption();
   try {
-    const submission = await exclusively(out, async () => {
-      const plan = await makePlan();
-      if (plan.results) return undefined;
-      signal.throwIfAborted();
-      return submitPlan(loaded, plan, settings, {
-        submitted: ({ id }, some) => say(`Submitted ${some ? shardList(some) : 'the merge'} as job ${id}.`),
-        notice: say,
-      });
-    });
-    if (!submission) return;
-    advise(submission, out, wait);
-    if (wait) await follow(submission, out, signal);
+    const onSubmitted = (what: string, job: string): void => say(`Submitted ${what} as job ${job}.`);
+    const sweep = await submitSweep(experiment, { ...options, signal, onSubmitted, onNotice: say });
+    if (!sweep) return;
+    advise(sweep, out, wait);
+    if (wait) await follow(sweep, out, signal);
   } catch (error) {
     if (!signal.aborted) throw error;
     say('Interrupted. Jobs that were submitted go on, and the same command takes them up again.');
