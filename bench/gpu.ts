@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { withEngine } from './engine';
-import type { Frame } from '../src/core/messages';
+import type { LiveFrame } from '../src/core/live';
 import { standardCells } from '../src/core/neuron/model';
 import type { Engine } from '../src/engine/schedule/engine';
 import { LiveRun } from '../src/engine/schedule/live';
@@ -23,7 +23,7 @@ export const liveControl = (cells: number, device: string) => ({
 /** The window's own path, flat out: every frame has V, m, h and n of all cells, traces and a raster. */
 async function watched(engine: Engine, cells: number): Promise<{ steps: number; frames: number }> {
   const seen: { at: number; step: number }[] = [];
-  const frame = ({ step }: Frame): void => {
+  const frame = ({ step }: LiveFrame): void => {
     seen.push({ at: performance.now() / 1000, step });
     live.frameDrawn();
   };

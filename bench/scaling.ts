@@ -6,7 +6,7 @@ import { loadExperiment } from '../src/core/models';
 import type { CsvStyle } from '../src/core/messages';
 import type { JsonObject } from '../src/core/schema/fields';
 import { Engine } from '../src/engine/schedule/engine';
-import { diskInputs } from '../src/engine/store/inputs/inputs';
+import { diskInputs } from '../src/engine/store/inputs/disk';
 import { runJob } from '../src/engine/schedule/jobs/run';
 import type { RunFacts } from '../src/engine/store/record';
 import { cellsFor, inTurns, ratios, report, summarise, withScratch } from './harness';

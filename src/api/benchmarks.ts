@@ -1,7 +1,7 @@
 /** Measures this machine's devices. */
 import type { DeviceInfo } from '../core/messages';
 import type { Peaks } from '../core/profile/record';
-import type { ProblemName, SizeTiming } from '../core/profile/sizes';
+import type { SizeTiming } from '../core/profile/sizes';
 import type { Json } from '../core/schema/fields';
 import { devicesNamed } from '../engine/schedule/devices/choose';
 import { freshPeaks } from '../engine/schedule/devices/peaks';
@@ -14,7 +14,7 @@ export interface Benchmarks {
   stepsPerSecond(device: DeviceInfo, experiment: Json, seconds: number): Promise<number>;
   peaks(device: DeviceInfo): Promise<Peaks>;
   /** Times a step of one problem at many sizes, on each device. */
-  timeSizes(problem: ProblemName, seconds?: number): AsyncIterable<SizeTiming>;
+  timeSizes(problem: string, seconds?: number): AsyncIterable<SizeTiming>;
   /** Makes `auto` measure the devices' costs again at its next choice. */
   forgetCosts(): Promise<void>;
 }

@@ -2,7 +2,7 @@
 import { estimate } from '../core/experiment/estimate';
 import { dimensionsOf } from '../core/experiment/experiment';
 import type { Loaded } from '../core/experiment/load';
-import { elementOf, SUMMARY_FILE, type ResourceEstimate } from '../core/experiment/model';
+import { nodeNounOf, SUMMARY_FILE, type ResourceEstimate } from '../core/experiment/model';
 import { freeCpuMemory } from '../engine/host-memory';
 import { refuseTooLarge } from '../engine/schedule/devices/free-memory';
 
@@ -63,7 +63,7 @@ export function estimateOf(loaded: Loaded, warnings: string[]): RunEstimate {
     points,
     sweep: dimensionsOf(axes).map((joint) => ({ count: joint[0].values.length, paths: joint.map(({ path }) => path) })),
     nodes: extremes(({ nodes }) => nodes),
-    nodeName: elementOf(experiment),
+    nodeName: nodeNounOf(experiment),
     timeUnit: model.timeUnit,
     dt,
     steps: extremes(({ steps }) => steps),

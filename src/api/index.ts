@@ -2,7 +2,8 @@
 import { Session } from './session';
 
 export { version } from '../../package.json';
-export type { Choice, CsvStyle, DeviceInfo, Failure, Frame, JobProgress } from '../core/messages';
+export type { LiveFrame } from '../core/live';
+export type { CsvStyle, DeviceChoice, DeviceInfo, Failure, JobProgress } from '../core/messages';
 export type { Problem } from '../core/problem';
 export type { ListedDevice } from './devices';
 export { DeviceError, DiskFullError, InputError, RunError } from './errors';

@@ -1,5 +1,6 @@
 /** A run that can be watched and edited while it goes on. */
-import type { Choice, Frame, LiveControl } from '../core/messages';
+import type { LiveControl, LiveFrame } from '../core/live';
+import type { DeviceChoice } from '../core/messages';
 import type { Engine } from '../engine/schedule/engine';
 import { LiveRun } from '../engine/schedule/live';
 import { RunError } from './errors';
@@ -11,8 +12,8 @@ export type LiveSettings = Pick<LiveControl, 'watch'> &
 
 export interface LiveOptions extends LiveSettings, LoadOptions {
   /** The next frame is sent when this has returned, or its promise has settled. Frames in between are left out. */
-  onFrame: (frame: Frame) => void | Promise<void>;
-  onChoice?: (choice: Choice) => void;
+  onFrame: (frame: LiveFrame) => void | Promise<void>;
+  onChoice?: (choice: DeviceChoice) => void;
   /** Without it, an error is thrown as an unhandled rejection. */
   onError?: (error: Error) => void;
 }
@@ -33,7 +34,7 @@ export interface Live {
 export function startLive(engine: Engine, first: CheckedExperiment, options: LiveOptions, stopped: () => void): Live {
   const { watch, device = 'auto', playing = true, speed = null, repeat = false } = options;
   const fail = (error: Error): void => (options.onError ? options.onError(error) : void Promise.reject(error));
-  const draw = async (frame: Frame): Promise<void> => {
+  const draw = async (frame: LiveFrame): Promise<void> => {
     await options.onFrame(frame);
     run.frameDrawn();
   };

@@ -2,14 +2,14 @@
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Loaded, Setting } from '../core/experiment/load';
-import { elementOf } from '../core/experiment/model';
-import { npyHeader } from '../core/files/npy';
+import { nodeNounOf } from '../core/experiment/model';
+import { npyHeader } from '../core/files/array/npy';
 import { loadExperiment } from '../core/models';
 import { describeProblem, InputError, messageOf, quote, refuse, refuseSource, type Problem } from '../core/problem';
 import { product } from '../core/product';
 import type { Json } from '../core/schema/fields';
 import { readExperimentFile } from '../engine/store/inputs/experiment';
-import { inputsAt, type InputSources } from '../engine/store/inputs/inputs';
+import { inputsAt, type InputSources } from '../engine/store/inputs/disk';
 import { outsidePath } from '../engine/store/inputs/outside';
 import { typed } from './errors';
 
@@ -49,7 +49,7 @@ export class CheckedExperiment {
 
   /** What its nodes are called: `cell`, `compartment` or `point`. */
   get nodeName(): string {
-    return elementOf(this.loaded.experiment);
+    return nodeNounOf(this.loaded.experiment);
   }
 
   get warnings(): string[] {

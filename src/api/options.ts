@@ -1,6 +1,6 @@
 /** The options that the API's calls share, and their checks. A caller in JavaScript or Python may pass anything. */
 import { z } from 'zod';
-import type { Choice, CsvStyle, JobProgress } from '../core/messages';
+import type { DeviceChoice, CsvStyle, JobProgress } from '../core/messages';
 import { quote, refuseSource, suggest } from '../core/problem';
 import { MAX_SHARDS } from '../engine/store/shards/share';
 import type { LoadOptions } from './load';
@@ -16,7 +16,7 @@ export interface CallOptions {
   /** Cancels the call, which then throws the signal's reason. */
   signal?: AbortSignal;
   /** Hears which devices were chosen, and why. */
-  onChoice?: (choice: Choice) => void;
+  onChoice?: (choice: DeviceChoice) => void;
   onProgress?: (progress: JobProgress) => void;
   /** Without it, each distinct warning goes once to `process.emitWarning`. */
   onWarning?: (message: string) => void;

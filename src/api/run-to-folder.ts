@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { fitsInProcess } from '../core/experiment/estimate';
 import type { Experiment } from '../core/experiment/experiment';
 import type { Loaded } from '../core/experiment/load';
-import { elementOf } from '../core/experiment/model';
+import { nodeNounOf } from '../core/experiment/model';
 import { messageOf, refuseSource } from '../core/problem';
 import type { Report } from '../core/profile/report';
 import type { Engine } from '../engine/schedule/engine';
@@ -64,14 +64,14 @@ function resultsOfJob(experiment: Experiment, outcome: JobOutcome, out: string, 
       solvedPoints,
       work,
       timeUnit: model.timeUnit,
-      nodeName: elementOf(experiment),
+      nodeName: nodeNounOf(experiment),
       report,
     },
   };
 }
 
 export const nodeNameOf = (stopped: StoppedRun, out: string): string =>
-  elementOf(loadSnapshot(stopped, out).experiment);
+  nodeNounOf(loadSnapshot(stopped, out).experiment);
 
 export async function resumeInFolder(
   engineFor: EngineSource,

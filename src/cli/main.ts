@@ -4,7 +4,7 @@ import { description, version } from '../../package.json';
 import { typed } from '../api/errors';
 import { treatAsSigterm } from '../api/installation';
 import { describeProblem, InputError, refuse, suggest } from '../core/problem';
-import { PROBLEM_NAMES } from '../core/profile/sizes';
+import { SIZE_BENCHMARKS } from '../core/models';
 import { addClusterCommands } from './cluster';
 import { bench } from './commands/bench';
 import { check } from './commands/check';
@@ -115,7 +115,7 @@ program
   .option('--seconds <n>', 'the length of each measurement (default: 1, or 0.1 with --sizes)', seconds)
   .addOption(
     new Option('--sizes [problem]', 'time a step at many sizes, to see where a GPU overtakes the CPU').choices(
-      PROBLEM_NAMES,
+      Object.keys(SIZE_BENCHMARKS),
     ),
   )
   .option('--out <file>', 'with --sizes, also write the timings as CSV')

@@ -1,6 +1,6 @@
 /** Writing a line for a shell. */
 import { parse, type ParseError } from 'jsonc-parser';
-import { isObject, joinPath, own, sameJson, type Json } from './schema/fields';
+import { isObject, joinPath, ownValue, sameJson, type Json } from './schema/fields';
 
 export type Shell = 'posix' | 'powershell';
 
@@ -19,10 +19,12 @@ export function shellLine(words: string[], shell: Shell = 'posix'): string {
 export function differences(before: Json | undefined, after: Json, path = ''): { path: string; value: Json }[] {
   if (sameJson(before, after)) return [];
   if (!isObject(before) || !isObject(after)) return [{ path, value: after }];
-  const whole = Object.keys({ ...before, ...after }).some((key) => own(after, key) === undefined || key.includes('.'));
+  const whole = Object.keys({ ...before, ...after }).some(
+    (key) => ownValue(after, key) === undefined || key.includes('.'),
+  );
   if (whole && path) return [{ path, value: after }];
   return Object.entries(after).flatMap(([key, value]) =>
-    value === undefined ? [] : differences(own(before, key), value, joinPath(path, key)),
+    value === undefined ? [] : differences(ownValue(before, key), value, joinPath(path, key)),
   );
 }
 

@@ -1,50 +1,21 @@
 /** Experiments that an earlier release stored with its results. */
 import { SUMMARY_FILE } from './experiment/model';
 import { InputError } from './problem';
-import { isObject, joinPath, own, type Field, type Json } from './schema/fields';
+import { isObject, ownValue, type Field, type Json } from './schema/fields';
 import { expectObject } from './schema/reader';
 import { childFields, fill, valueAt } from './schema/tree';
 import type { Inputs } from './experiment/inputs';
-import { modelOf, readExperiment } from './models';
+import { modelOf, moduleOf, readExperiment } from './models';
 
-/** Spikewave 0.1.0 wrote these values out where the user gave none. The keys are now chosen when they are left out. */
-const FORMER_DEFAULTS: Record<string, Json> = { order: 4 };
-
-/** Spikewave 0.1.0 wrote these attenuations, in dB/cm, and their reference frequency out beside a material's name. */
-const FORMER_LOSSES: Record<string, number> = {
-  'soft tissue': 0.5,
-  fat: 0.48,
-  muscle: 1.09,
-  liver: 0.5,
-  brain: 0.6,
-  blood: 0.2,
-  bone: 6.9,
-  acrylic: 1.3,
-};
-const FORMER_REFERENCE_FREQUENCY = 1e6;
-
-/** Takes those two values out of a medium and its regions, wherever they only repeat the material's. */
-function withoutFormerLosses(medium: Json | undefined): Json | undefined {
-  if (!isObject(medium)) return medium;
-  const loss = own(FORMER_LOSSES, medium.material);
-  const written: Record<string, number> =
-    loss === undefined ? {} : { attenuation: loss, referenceFrequency: FORMER_REFERENCE_FREQUENCY };
-  const kept = Object.fromEntries(Object.entries(medium).filter(([key, value]) => value !== own(written, key)));
-  if (!isObject(medium.regions)) return kept;
-  const regions = Object.entries(medium.regions).map(([name, region]) => [name, withoutFormerLosses(region)] as const);
-  return { ...kept, regions: Object.fromEntries(regions) };
-}
-
-function normalised(field: Field, value: Json | undefined, path: string): Json | undefined {
-  if (field.default === undefined && value === own(FORMER_DEFAULTS, path)) return undefined;
+function normalised(field: Field, value: Json | undefined): Json | undefined {
   if (!isObject(value) || field.type === 'raw') return value;
   const fields = childFields(field, value);
   // The order of a record's entries has a meaning: a later region lies over an earlier one.
   const keys = field.type === 'record' ? Object.keys(value) : Object.keys(value).sort();
   return Object.fromEntries(
     keys.map((key) => {
-      const child = own(fields, key);
-      return [key, child ? normalised(child, value[key], joinPath(path, key)) : value[key]];
+      const child = ownValue(fields, key);
+      return [key, child ? normalised(child, value[key]) : value[key]];
     }),
   );
 }
@@ -53,7 +24,7 @@ function normalised(field: Field, value: Json | undefined, path: string): Json |
 export function normalForm(stored: Json | undefined): Json | undefined {
   const given = expectObject(stored, '');
   const { schema } = modelOf(given);
-  return normalised(schema, fill(schema, { ...given, medium: withoutFormerLosses(given.medium) }), '');
+  return normalised(schema, fill(schema, moduleOf(given).withoutFormerDefaults?.(given) ?? given));
 }
 
 function withoutKey(value: Json, [key, ...rest]: string[]): Json {

@@ -1,9 +1,9 @@
 /** Powers of metre, kilogram, second, ampere, degree Celsius, degree of angle, decibel and molar. */
-export type Dimension = readonly number[];
+export type UnitDimension = readonly number[];
 
 /** Every unit is a power of ten times its SI unit, which lets conversions be exact in decimal. */
 export interface Unit {
-  dimension: Dimension;
+  dimension: UnitDimension;
   power: number;
 }
 

@@ -1,7 +1,8 @@
 /** The contracts between the model-blind engine and a model. */
 import type { Scope } from '../core/experiment/scope';
 import type { Timing } from '../core/experiment/timing';
-import type { Failure, View, Watch } from '../core/messages';
+import type { Failure } from '../core/messages';
+import type { LiveView, Watch } from '../core/live';
 import type { ResourceEstimate } from '../core/experiment/model';
 import type { RooflineCost } from '../core/profile/record';
 import type { CpuBackend } from './backend/cpu/backend';
@@ -87,7 +88,7 @@ export interface Recorder<Plan, Batch, State> {
 export interface Viewer<Plan, Batch> {
   plan(scope: Scope, resources: ResourceEstimate): Plan;
   /** If the batch has a snapshot, returns the means to make its view, which holds until the next batch. */
-  take(batch: Batch): (() => View) | undefined;
+  take(batch: Batch): (() => LiveView) | undefined;
   readonly failure: Failure | undefined;
 }
 

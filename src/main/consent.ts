@@ -2,14 +2,14 @@
 import { basename } from 'node:path';
 import { dialog, type BrowserWindow } from 'electron';
 import { plural } from '../core/format';
-import { own } from '../core/schema/fields';
+import { ownValue } from '../core/schema/fields';
 import { outsideFiles } from '../engine/store/inputs/outside';
 import { allowedInputs } from './remembered';
 
 /** A longer list would push the buttons off the screen. */
 const FILES_SHOWN = 20;
 
-const allowedFor = (experiment: string): string[] => own(allowedInputs.read(), experiment) ?? [];
+const allowedFor = (experiment: string): string[] => ownValue(allowedInputs.read(), experiment) ?? [];
 
 /** Notes that the experiment at this path may read the outside files that its text names. */
 export function allowOutsideFiles(text: string, experiment: string): void {

@@ -6,10 +6,10 @@ import { dialog, type BrowserWindow } from 'electron';
 import type { OpenedFile, RecentFile, SavedFile, SaveRequest } from '../core/bridge/documents';
 import { describeProblem, InputError, messageOf } from '../core/problem';
 import { readExperimentFile } from '../engine/store/inputs/experiment';
-import type { InputPaths } from '../engine/store/inputs/inputs';
+import type { InputPaths } from '../engine/store/inputs/disk';
 import { allowOutsideFiles, mayReadOutsideFiles } from './consent';
 import { askToOpen, askWhereToSave } from './dialogs';
-import { copiedOutOf, inputsOf, moved, picked } from '../api/workbench/inputs';
+import { copiedOutOf, inputsOf, movedExperiment, pickedInput } from '../api/workbench/inputs';
 import { libraryFolder, recentPaths } from './remembered';
 
 const MAX_RECENT = 10;
@@ -113,7 +113,7 @@ export class Documents {
       properties: ['openFile'],
     });
     if (!path) return null;
-    const { name, bytes, paths } = picked(path, this.path, this.inputPaths);
+    const { name, bytes, paths } = pickedInput(path, this.path, this.inputPaths);
     this.inputPaths = { ...this.inputPaths, ...paths };
     return { name, bytes };
   }
@@ -131,7 +131,11 @@ export class Documents {
       return null;
     }
     const fail = (error: unknown): never => cannotSave(path, error);
-    const saved = moved(text, await copiedOutOf(libraryFolder(), text, this.inputPaths, path).catch(fail), path);
+    const saved = movedExperiment(
+      text,
+      await copiedOutOf(libraryFolder(), text, this.inputPaths, path).catch(fail),
+      path,
+    );
     await replaceFile(path, saved.text).catch(fail);
     // The user has picked or allowed each of its files.
     allowOutsideFiles(saved.text, path);

@@ -5,8 +5,8 @@ import type { Spikes } from '../core/bridge/runs';
 import type { Experiment } from '../core/experiment/experiment';
 import type { Loaded } from '../core/experiment/load';
 import { formatNumber } from '../core/format';
-import type { Frame, Watch } from '../core/messages';
-import { own, type Json, type JsonObject, type Quantity } from '../core/schema/fields';
+import type { LiveFrame, Watch } from '../core/live';
+import { ownValue, type Json, type JsonObject, type Quantity } from '../core/schema/fields';
 import type { PlotSpec } from './plots/spec';
 import { useDocument } from './state/document';
 
@@ -107,7 +107,7 @@ export function registerPresentations(byModel: Record<string, Presentation>): vo
 }
 
 export const presentationOf = ({ model }: Experiment): Presentation =>
-  present(own(presentations, model.name), `a presentation of the ${model.name} model`);
+  present(ownValue(presentations, model.name), `a presentation of the ${model.name} model`);
 
 export const usePresentation = (): Presentation => useDocument(({ single }) => presentationOf(single.experiment));
 
@@ -122,7 +122,7 @@ export function describeTime(presentation: Presentation, time: number, digits = 
 }
 
 /** A frame's time and the run's length, in one unit and to the step. */
-export function clockOf(presentation: Presentation, frame: Frame): { time: string; end: string; unit: string } {
+export function clockOf(presentation: Presentation, frame: LiveFrame): { time: string; end: string; unit: string } {
   const { unit, factor } = presentation.timeUnitFor(frame.steps * frame.dt);
   const dt = frame.dt / factor;
   const decimals = Math.min(Math.max(Math.ceil(-Math.log10(dt) - 1e-9), 0), 6);

@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
 import { loadExperiment } from '../../src/core/models';
-import { inputsAt } from '../../src/engine/store/inputs/inputs';
-import { inputsOf, moved, picked } from '../../src/api/workbench/inputs';
+import { inputsAt } from '../../src/engine/store/inputs/disk';
+import { inputsOf, movedExperiment, pickedInput } from '../../src/api/workbench/inputs';
 import { fileOf, spikewave } from '../support/cli';
 import { cells } from '../support/experiments';
 import { SQUID_FILES } from '../support/neuroml';
@@ -49,17 +49,17 @@ test('the window and its devices read it when opened, and when saved elsewhere',
   const folder = project();
   const { paths, inputs } = inputsOf(textFor(FILE), join(folder, 'run.json'));
   expect([inputsFrom(inputs), inputsAt(paths)].map((each) => powerOfN(textFor(FILE), each))).toEqual([4, 4]);
-  const saved = moved(textFor(FILE), paths, join(folder, 'k', 'run.json'));
+  const saved = movedExperiment(textFor(FILE), paths, join(folder, 'k', 'run.json'));
   expect(saved.names).toEqual({ '../cells/squid.nml': FILE });
   expect(powerOfN(saved.text, inputsAt(saved.paths))).toBe(4);
   rmSync(folder, { recursive: true });
-  expect(moved(textFor(FILE), paths, join(folder, 'k', 'run.json')).text).toBe(saved.text);
+  expect(movedExperiment(textFor(FILE), paths, join(folder, 'k', 'run.json')).text).toBe(saved.text);
 });
 
 test('two picked cells keep their own includes', () => {
-  const first = picked(join(project(), FILE), undefined, {});
+  const first = pickedInput(join(project(), FILE), undefined, {});
   const other = project((text) => text.replace('instances="4"', 'instances="5"'));
-  const second = picked(join(other, FILE), undefined, first.paths);
+  const second = pickedInput(join(other, FILE), undefined, first.paths);
   const page = inputsFrom({ [first.name]: first.bytes, [second.name]: second.bytes });
   for (const inputs of [page, inputsAt({ ...first.paths, ...second.paths })])
     expect([first, second].map(({ name }) => powerOfN(textFor(name), inputs))).toEqual([4, 5]);

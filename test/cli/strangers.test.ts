@@ -15,7 +15,7 @@ import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/core/files/limits';
 import { describeProblem } from '../../src/core/problem';
 import { readExperimentFile } from '../../src/engine/store/inputs/experiment';
-import { diskInputs } from '../../src/engine/store/inputs/inputs';
+import { diskInputs } from '../../src/engine/store/inputs/disk';
 import { portable } from '../../src/engine/store/inputs/portable';
 import { removeStaleAttempts } from '../../src/engine/store/shards/folder';
 import { checkDeviceNames } from '../../src/engine/store/folder';

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readArray } from '../../src/core/files/array';
 import { FileError } from '../../src/core/files/error';
-import { npyHeader } from '../../src/core/files/npy';
+import { npyHeader } from '../../src/core/files/array/npy';
 
 const SEEDED = { seed: 1, numRuns: 200 };
 

@@ -5,7 +5,7 @@ import { inputsFrom } from '../../src/core/experiment/inputs';
 import { parseSource } from '../../src/core/experiment/source';
 import { readArray } from '../../src/core/files/array';
 import { readEdges } from '../../src/core/files/edges';
-import { npyHeader } from '../../src/core/files/npy';
+import { npyHeader } from '../../src/core/files/array/npy';
 import { readPoints } from '../../src/core/files/points';
 import { readRecording } from '../../src/core/files/signal';
 import { readSwc } from '../../src/core/files/swc';

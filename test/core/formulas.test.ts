@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { functionOf } from '../../src/core/formula/evaluate';
-import { removeSingularities } from '../../src/core/formula/limits';
+import { removeSingularities } from '../../src/core/formula/singularities';
 import { parseFormula } from '../../src/core/formula/parse';
 import { FormulaError } from '../../src/core/formula/tree';
 import { cells } from '../support/experiments';

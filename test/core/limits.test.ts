@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Scope } from '../../src/core/experiment/scope';
 import { compile, functionOf } from '../../src/core/formula/evaluate';
-import { removeSingularities } from '../../src/core/formula/limits';
+import { removeSingularities } from '../../src/core/formula/singularities';
 import { parseFormula } from '../../src/core/formula/parse';
 import { cells, step } from '../support/experiments';
 import { GAPS, MOVING_GAPS } from '../support/gaps';

@@ -3,7 +3,7 @@ import { binned, profileOf } from '../../src/core/profile/profile';
 import { byActivity, noCounts } from '../../src/core/profile/record';
 import { reportOf } from '../../src/core/profile/report';
 import { overtakings, overtakingSize } from '../../src/core/profile/sizes';
-import { Spans, unpack } from '../../src/core/profile/spans';
+import { TimeSpans, unpack } from '../../src/core/profile/spans';
 
 const GPU = { id: 'gpu0', name: 'card', kind: 'gpu' };
 const CPU = { id: 'cpu', name: 'chip', kind: 'cpu' };
@@ -101,7 +101,7 @@ describe('the verdict', () => {
 });
 
 test('a million spans shrink to a few, and keep their busy time where it was', () => {
-  const spans = new Spans(200);
+  const spans = new TimeSpans(200);
   for (let i = 0; i < 1e6; i++) spans.add(i, i + (i < 5e5 ? 0.25 : 0.75));
   const packed = spans.pack();
   const list = unpack(packed);
@@ -117,7 +117,7 @@ describe('a GPU overtakes the CPU', () => {
   const cpu = curve(CPU, (size) => size);
 
   test('where their curves cross', () => {
-    expect(overtakings([...cpu, ...curve(GPU, () => 450)])).toEqual([
+    expect(overtakings([...cpu, ...curve(GPU, () => 450)], 'cell')).toEqual([
       { size: expect.closeTo(450, 9), sentence: 'gpu0 overtakes the CPU at about 450 cells.' },
     ]);
   });

@@ -156,7 +156,7 @@ describe.each([CPU, GPU])('a live run on $name', ({ device, run }) => {
   test('stops where it diverges, and says why', async () => {
     const { frame } = watch(device, { experiment: cells({ cell: { v0: -64 }, drive: step(300) }), playing: true });
     const last = await frame(({ failure }) => failure);
-    expect(last.view.traces.time.at(-1)).toBeLessThan(3.55);
+    expect(last.view.time.at(-1)).toBeLessThan(3.55);
     expect(last).toMatchObject({
       playing: false,
       failure: { status: 'diverged', time: 3.55, cause: expect.stringContaining('voltage') },

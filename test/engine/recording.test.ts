@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { readExperiment } from '../../src/core/models';
-import { experimentOf, Take } from '../../src/core/experiment/recording';
+import { experimentOf, EditLog } from '../../src/core/experiment/edit-log';
 import { withValue } from '../../src/core/schema/tree';
 import { LiveRun } from '../../src/engine/schedule/live';
 import { CPU, GPU, sharedEngine, simulate } from '../support/engine';
@@ -153,7 +153,7 @@ test('recording starts again with the run, and an edit at time 0 is part of the 
 
 describe('an edit', () => {
   const after = (experiment, ...edits) => {
-    let [json, take] = [experiment, Take.from(readExperiment(experiment))];
+    let [json, take] = [experiment, EditLog.from(readExperiment(experiment))];
     edits.forEach((edit, i) => (take = take.after(readExperiment((json = edited(json, edit))), 10 + i, () => false)));
     return take.recording;
   };

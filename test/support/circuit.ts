@@ -1,6 +1,6 @@
 /** Circuits to build on, in ms, mV, nS, pF and nA. */
 import { loadExperiment } from '../../src/core/models';
-import { diskInputs } from '../../src/engine/store/inputs/inputs';
+import { diskInputs } from '../../src/engine/store/inputs/disk';
 import { runJob } from '../../src/engine/schedule/jobs/run';
 import { sharedEngine } from './engine';
 import { PASSIVE } from './experiments';

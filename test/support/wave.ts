@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createHash } from 'node:crypto';
 import { join, relative } from 'node:path';
 import { loadExperiment } from '../../src/core/models';
-import { diskInputs } from '../../src/engine/store/inputs/inputs';
+import { diskInputs } from '../../src/engine/store/inputs/disk';
 import { runJob } from '../../src/engine/schedule/jobs/run';
 import { sharedEngine } from './engine';
 import { largest, largestError } from './numbers';

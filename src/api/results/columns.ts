@@ -1,5 +1,5 @@
 /** Turns rows of numbers into typed columns. */
-import type { Column } from '../../core/experiment/model';
+import type { ResultColumn } from '../../core/experiment/model';
 import type { Columns, ColumnValues } from './results';
 
 const ARRAYS = { integer: Int32Array, f32: Float32Array, f64: Float64Array };
@@ -8,7 +8,7 @@ const ARRAYS = { integer: Int32Array, f32: Float32Array, f64: Float64Array };
  * `blocks` hold rows one after another, each beginning with its point. A stable counting sort puts them in order of
  * point. With `only`, the rows of other points are left out.
  */
-export function columnsOf(columns: Column[], blocks: Float64Array[], points: number, only?: number): Columns {
+export function columnsOf(columns: ResultColumn[], blocks: Float64Array[], points: number, only?: number): Columns {
   const width = columns.length;
   const starts = new Uint32Array(points + 1);
   for (const rows of blocks) {
@@ -16,7 +16,7 @@ export function columnsOf(columns: Column[], blocks: Float64Array[], points: num
   }
   for (let point = 0; point < points; point++) starts[point + 1] += starts[point];
 
-  const valuesOf = ({ type, labels }: Column, column: number): ColumnValues => {
+  const valuesOf = ({ type, labels }: ResultColumn, column: number): ColumnValues => {
     const values = new ARRAYS[type](starts[points]);
     const next = starts.slice();
     for (const rows of blocks) {

@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { POINT, SUMMARY_FILE, type Column } from '../../core/experiment/model';
+import { POINT, SUMMARY_FILE, type ResultColumn } from '../../core/experiment/model';
 import { messageOf, refuseSource } from '../../core/problem';
-import { statPlain } from '../../engine/store/inputs/plain';
+import { statPlain } from '../../engine/store/inputs/plain-file';
 import { CsvFile, type Row } from '../../engine/store/results/csv-file';
 import { contentsOf } from '../../engine/store/results/folder';
 import { experimentOf, readableIn } from '../../engine/store/results/source';
@@ -17,21 +17,21 @@ const TEXT_COLUMNS = ['status', 'cause', 'device'];
 const BLOCK_VALUES = 2 ** 16;
 
 /** A label that a spreadsheet would take for a formula is written behind an apostrophe. */
-function unguarded({ labels }: Column): (text: string) => string {
+function unguarded({ labels }: ResultColumn): (text: string) => string {
   const declared = new Set(labels);
   return (text) => (!declared.has(text) && text.startsWith("'") && declared.has(text.slice(1)) ? text.slice(1) : text);
 }
 
 /** Collects the rows of CSV files as blocks of numbers, with each text as its index among the column's labels. */
 class RowCollector {
-  readonly columns: Column[];
+  readonly columns: ResultColumn[];
   private readonly blocks: Float64Array[] = [];
   private readonly labels: (Map<string, number> | undefined)[];
   private block = new Float64Array(0);
   private filled = 0;
 
-  constructor(header: string[], declared: Column[] | undefined) {
-    const undeclared = (name: string): Column =>
+  constructor(header: string[], declared: ResultColumn[] | undefined) {
+    const undeclared = (name: string): ResultColumn =>
       name === POINT.name ? POINT : { name, type: 'f64', labels: TEXT_COLUMNS.includes(name) ? [] : undefined };
     const byName = new Map(declared?.map((column) => [column.name, column]));
     this.columns = header.map((name) => byName.get(name) ?? undeclared(name));

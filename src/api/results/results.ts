@@ -1,5 +1,5 @@
 /** What a run gives, whether it lies in a folder or in memory. */
-import { readNpy } from '../../core/files/npy';
+import { readNpy } from '../../core/files/array/npy';
 import type { Failure } from '../../core/messages';
 import { quote, refuse, suggest } from '../../core/problem';
 import type { Resolution } from '../../engine/store/record';

@@ -10,11 +10,11 @@ import type { Experiment } from '../../core/experiment/experiment';
 import { loadExperiment } from '../../core/models';
 import { parseSource } from '../../core/experiment/source';
 import { InputError } from '../../core/problem';
-import { own } from '../../core/schema/fields';
+import { ownValue } from '../../core/schema/fields';
 import { expectObject } from '../../core/schema/reader';
 import { readExperimentFile } from '../../engine/store/inputs/experiment';
-import { diskInputs, inputsAt, type InputPaths } from '../../engine/store/inputs/inputs';
-import { moved } from './inputs';
+import { diskInputs, inputsAt, type InputPaths } from '../../engine/store/inputs/disk';
+import { movedExperiment } from './inputs';
 import { command } from '../../main/installation';
 
 const SHELL = process.platform === 'win32' ? 'powershell' : 'posix';
@@ -29,7 +29,7 @@ const essence = ({ filled, axes }: Experiment): string =>
 async function asSettings(text: string, file: string, paths: InputPaths): Promise<string[] | undefined> {
   const wanted = loadExperiment(text, [], inputsAt(paths)).experiment;
   const beside = (name: string): string => resolve(dirname(file), name);
-  if ([...wanted.files.values()].some((name) => own(paths, name) !== beside(name))) return undefined;
+  if ([...wanted.files.values()].some((name) => ownValue(paths, name) !== beside(name))) return undefined;
   try {
     const saved = await readExperimentFile(file);
     const [before, after] = [saved, text].map((source) => expectObject(parseSource(source).value, ''));
@@ -49,7 +49,7 @@ async function asSettings(text: string, file: string, paths: InputPaths): Promis
 /** Its name comes from its contents, so a line that was copied earlier keeps its meaning. */
 async function snapshot(text: string, stem: string, paths: InputPaths): Promise<string> {
   const folder = join(app.getPath('userData'), 'commands');
-  const placed = moved(text, paths, join(folder, stem)).text;
+  const placed = movedExperiment(text, paths, join(folder, stem)).text;
   const path = join(
     folder,
     `${stem.slice(0, 50)}-${createHash('sha256').update(placed).digest('hex').slice(0, 8)}.json`,

@@ -9,8 +9,8 @@ import { parseSource } from '../../core/experiment/source';
 import { FileError } from '../../core/files/error';
 import { readDocument, renamed } from '../../core/neuron/neuroml/documents';
 import { importCell, isCellFile } from '../../core/neuron/neuroml/import';
-import { own } from '../../core/schema/fields';
-import { diskInputs, inputsAt, type InputPaths } from '../../engine/store/inputs/inputs';
+import { ownValue } from '../../core/schema/fields';
+import { diskInputs, inputsAt, type InputPaths } from '../../engine/store/inputs/disk';
 import { copyOf, wholeNeuroml } from '../../engine/store/inputs/portable';
 
 const nameFrom = (experiment: string, path: string): string => relative(dirname(experiment), path).replaceAll(sep, '/');
@@ -41,7 +41,7 @@ const isNeuroml = (name: string, bytes: Uint8Array): boolean =>
   /\.(nml|xml)$/i.test(name) || Buffer.from(bytes.subarray(0, 65_536)).includes('<neuroml');
 
 /** A picked file: what the experiment calls it, what the window gets of it, and where it and its includes are. */
-export function picked(path: string, experiment: string | undefined, known: InputPaths) {
+export function pickedInput(path: string, experiment: string | undefined, known: InputPaths) {
   const [{ inputs }, first] = [readingBeside(path), basename(path)];
   const isCell = isNeuroml(first, inputs.read(first));
   // It is checked here, where a message can still give the file and line.
@@ -52,7 +52,7 @@ export function picked(path: string, experiment: string | undefined, known: Inpu
     const name = experiment ? nameFrom(experiment, path) : `${n}/`.repeat(n - 1) + first;
     const names = isCell ? renamed(readDocument(first, inputs), name) : [[first, name]];
     const paths = names.map(([beside, next]) => [next, resolve(dirname(path), beside)] as const);
-    if (experiment || paths.every(([next, place]) => (own(known, next) ?? place) === place))
+    if (experiment || paths.every(([next, place]) => (ownValue(known, next) ?? place) === place))
       return { name, bytes, paths: Object.fromEntries(paths) };
   }
 }
@@ -88,19 +88,19 @@ export async function copiedOutOf(
   const folder = join(dirname(experiment), `${parse(experiment).name}-inputs`);
   const copies: [string, string][] = [];
   for (const name of filesNamed(parseSource(text).value).values()) {
-    const path = own(paths, name);
+    const path = ownValue(paths, name);
     if (path?.startsWith(library + sep)) copies.push([name, await copyInto(folder, path)]);
   }
   return { ...paths, ...Object.fromEntries(copies) };
 }
 
 /** The text for a new place, with the names that reach the same files from there. `names` maps new to old. */
-export function moved(text: string, paths: InputPaths, experiment: string) {
+export function movedExperiment(text: string, paths: InputPaths, experiment: string) {
   const names = new Map<string, string>();
   const found = new Map<string, string>();
   let rewritten = text;
   for (const [key, name] of filesNamed(parseSource(text).value)) {
-    const path = own(paths, name);
+    const path = ownValue(paths, name);
     if (path === undefined) continue;
     const next = resolve(dirname(experiment), name) === path ? name : nameFrom(experiment, path);
     rewritten = editText(rewritten, key, next);

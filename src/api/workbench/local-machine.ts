@@ -3,7 +3,7 @@ import { loadExperiment } from '../../core/models';
 import type { DeviceInfo } from '../../core/messages';
 import { unlessAborted } from '../../engine/abort';
 import type { Engine } from '../../engine/schedule/engine';
-import { inputsAt } from '../../engine/store/inputs/inputs';
+import { inputsAt } from '../../engine/store/inputs/disk';
 import { resumeJob, type ResumeOptions } from '../../engine/schedule/jobs/resume';
 import { runJob, type JobOptions, type JobOutcome } from '../../engine/schedule/jobs/run';
 import type { Source } from '../../engine/store/results/source';

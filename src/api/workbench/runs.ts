@@ -3,7 +3,7 @@ import { join, parse } from 'node:path';
 import type { OpenedFile } from '../../core/bridge/documents';
 import type { RunCommands, RunInfo, RunRequest } from '../../core/bridge/runs';
 import type { PointResults } from '../../core/messages';
-import type { InputPaths } from '../../engine/store/inputs/inputs';
+import type { InputPaths } from '../../engine/store/inputs/disk';
 import { Reader } from '../../engine/store/results/reader';
 import type { Source } from '../../engine/store/results/source';
 import { WORK_FOLDER } from '../../engine/store/names';

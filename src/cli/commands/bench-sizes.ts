@@ -2,11 +2,12 @@ import { writeFile } from 'atomically';
 import type { Benchmarks } from '../../api/benchmarks';
 import { formatCount, formatQuantity } from '../../core/format';
 import { messageOf, refuse } from '../../core/problem';
-import { curvesOf, overtakings, PROBLEMS, sizesCsv, type ProblemName, type SizeTiming } from '../../core/profile/sizes';
+import { SIZE_BENCHMARKS } from '../../core/models';
+import { curvesOf, overtakings, sizesCsv, type SizeTiming } from '../../core/profile/sizes';
 import { table } from '../context';
 
-function describe(problem: ProblemName, timings: SizeTiming[]): string {
-  const { title, element } = PROBLEMS[problem];
+function describe(problem: string, timings: SizeTiming[]): string {
+  const { title, nodeNoun } = SIZE_BENCHMARKS[problem];
   const curves = curvesOf(timings);
   const rows = [...new Set(timings.map(({ size }) => size))].map((size) => [
     formatCount(size),
@@ -17,14 +18,14 @@ function describe(problem: ProblemName, timings: SizeTiming[]): string {
   ]);
   return [
     `\n${title}: the time of one step`,
-    table([[`${element}s`, ...curves.map(({ device }) => device.id)], ...rows]),
-    ...overtakings(timings).map(({ sentence }) => sentence),
+    table([[`${nodeNoun}s`, ...curves.map(({ device }) => device.id)], ...rows]),
+    ...overtakings(timings, nodeNoun).map(({ sentence }) => sentence),
   ].join('\n');
 }
 
 export async function benchSizes(
   benchmarks: Benchmarks,
-  problems: readonly ProblemName[],
+  problems: readonly string[],
   { seconds, out }: { seconds?: number; out?: string },
 ): Promise<void> {
   console.log(benchmarks.devices.map(({ id, name }) => `${id}: ${name}`).join('\n'));

@@ -1,12 +1,8 @@
 import { benchmark, type Benchmarks } from '../../api/benchmarks';
-import { formatCount, formatNumber, formatScaled, formatSeconds } from '../../core/format';
-import { standardCells } from '../../core/neuron/model';
+import { formatNumber, formatScaled } from '../../core/format';
+import { SIZE_BENCHMARKS, SPEED_BENCHMARKS } from '../../core/models';
 import { refuse } from '../../core/problem';
-import { product } from '../../core/product';
 import { formatGiga } from '../../core/profile/figures';
-import { PROBLEM_NAMES, type ProblemName } from '../../core/profile/sizes';
-import { describeShape } from '../../core/wave/grid';
-import { standardWaves } from '../../core/wave/model';
 import { table, withSession } from '../context';
 import { benchSizes } from './bench-sizes';
 
@@ -15,36 +11,24 @@ interface BenchOptions {
   threads?: number;
   seconds?: number;
   /** True for every problem. */
-  sizes?: true | ProblemName;
+  sizes?: true | string;
   out?: string;
 }
 
-const SIZES = [302, 30_002, 1_000_000];
-const GRIDS: [points: number[], order: number][] = [
-  [[3000], 2],
-  [[256, 256], 2],
-  [[2048, 2048], 2],
-  [[160, 160, 160], 8],
-];
-
 async function benchStandard(benchmarks: Benchmarks, seconds: number): Promise<void> {
-  console.error('In f32: firing squid cells with dt = 0.01 ms and spikes counted, and waves whose speed varies.');
+  console.error(`In f32: ${SPEED_BENCHMARKS.map(({ about }) => about).join(', and ')}.`);
   for (const info of benchmarks.devices) {
-    const cells = [['cells', 'throughput', 'one step', 'one simulated second']];
-    const grids = [['grid', 'throughput', 'one step', 'order']];
-    const columns = (lanes: number, element: string, stepsPerSecond: number): string[] => [
-      formatScaled(lanes * stepsPerSecond, `${element}-steps/s`),
-      `${formatNumber(1e6 / stepsPerSecond)} µs`,
-    ];
-    for (const size of SIZES) {
-      const stepsPerSecond = await benchmarks.stepsPerSecond(info, standardCells(size), seconds);
-      cells.push([formatCount(size), ...columns(size, 'cell', stepsPerSecond), formatSeconds(1e5 / stepsPerSecond)]);
+    const tables = [];
+    for (const { headings, nodeNoun, cases } of SPEED_BENCHMARKS) {
+      const rows = [[headings[0], 'throughput', 'one step', headings[1]]];
+      for (const { label, size, experiment, note } of cases) {
+        const stepsPerSecond = await benchmarks.stepsPerSecond(info, experiment(), seconds);
+        const throughput = formatScaled(size * stepsPerSecond, `${nodeNoun}-steps/s`);
+        rows.push([label, throughput, `${formatNumber(1e6 / stepsPerSecond)} µs`, note(stepsPerSecond)]);
+      }
+      tables.push(table(rows));
     }
-    for (const [points, order] of GRIDS) {
-      const stepsPerSecond = await benchmarks.stepsPerSecond(info, standardWaves(points, order), seconds);
-      grids.push([describeShape(points), ...columns(product(points), 'point', stepsPerSecond), String(order)]);
-    }
-    console.log(`\n${info.id}: ${info.name}\n${table(cells)}\n\n${table(grids)}`);
+    console.log(`\n${info.id}: ${info.name}\n${tables.join('\n\n')}`);
     const { bytesPerSecond, flopsPerSecond } = await benchmarks.peaks(info);
     console.log(
       `\nPeaks: ${formatGiga(bytesPerSecond, 'B/s')} in a copy, and ${formatGiga(flopsPerSecond, 'FLOP/s')} in multiply-adds.`,
@@ -59,7 +43,7 @@ export function bench(options: BenchOptions): Promise<void> {
   if (out !== undefined && !sizes) refuse('', '--out writes the timings of --sizes. Add that, or leave --out out.');
   const measure = (benchmarks: Benchmarks): Promise<void> =>
     sizes
-      ? benchSizes(benchmarks, sizes === true ? PROBLEM_NAMES : [sizes], options)
+      ? benchSizes(benchmarks, sizes === true ? Object.keys(SIZE_BENCHMARKS) : [sizes], options)
       : benchStandard(benchmarks, seconds);
   return withSession(threads, (session) =>
     benchmark(session, device === undefined || device === 'auto' ? 'all' : device, measure),

@@ -1,5 +1,6 @@
 /** The live run. */
-import type { Choice, DeviceInfo, Frame, LiveControl } from '../messages';
+import type { DeviceChoice, DeviceInfo } from '../messages';
+import type { LiveFrame, LiveControl } from '../live';
 
 export interface LiveCommands {
   devices(): DeviceInfo[];
@@ -8,7 +9,7 @@ export interface LiveCommands {
 }
 
 export interface LiveEvents {
-  frame: Frame;
-  choice: Choice;
+  frame: LiveFrame;
+  choice: DeviceChoice;
   liveFailed: string;
 }

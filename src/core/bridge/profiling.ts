@@ -1,12 +1,12 @@
 /** The performance panel's measurements. */
 import type { KnownPeaks } from '../profile/report';
-import type { ProblemName, SizeTiming } from '../profile/sizes';
+import type { SizeTiming } from '../profile/sizes';
 
 export interface ProfilingCommands {
   /** Measures these devices if `fresh`, and else gives those that were measured before. */
   peaks(request: { names: string[]; fresh: boolean }): KnownPeaks;
   /** Sends each timing as it is taken. */
-  timeSizes(problem: ProblemName): void;
+  timeSizes(problem: string): void;
 }
 
 export interface ProfilingEvents {

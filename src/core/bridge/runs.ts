@@ -1,7 +1,7 @@
 /** Runs that write results, and the library that keeps them. The page uses these through `renderer/runs/state.ts`. */
 import type { CsvStyle, JobProgress, PointResults } from '../messages';
 import type { ResourceEstimate } from '../experiment/model';
-import type { Profile } from '../profile/profile';
+import type { RunProfile } from '../profile/profile';
 import type { OpenedFile } from './documents';
 
 export interface JobRequest {
@@ -165,5 +165,5 @@ export interface RunEvents {
   /** Stays until it is dismissed. */
   runWarning: string;
   progress: JobProgress & { kind: 'export' };
-  profile: { kind: 'sweep' | 'run' | 'export'; profile: Profile };
+  profile: { kind: 'sweep' | 'run' | 'export'; profile: RunProfile };
 }

@@ -3,11 +3,11 @@ import { withUnit } from './model';
 import { quote, refuse } from '../problem';
 import { isObject, joinPath, type Json, type JsonObject, type NumberField } from '../schema/fields';
 import { checkRange, readAmount } from '../schema/quantity';
-import { expectObject, readChoice, Reader, refuseUnknownKeys } from '../schema/reader';
+import { expectObject, readChoice, SchemaReader, refuseUnknownKeys } from '../schema/reader';
 import { valueAt } from '../schema/tree';
 import type { Axis } from './experiment';
 import { amountInFile, numberFieldAt, readOverride, type Base } from './overrides';
-import { evenSteps, samplesOf, type Span } from './spans';
+import { evenSteps, samplesOf, type SweepSpan } from './spans';
 
 export const MAX_POINTS = 1_000_000;
 /** In one set of samples, or one file of points. */
@@ -39,7 +39,7 @@ export class AxisReader {
     this.field = numberFieldAt(base, path, blame);
     // The sweep replaces the file's own value, but a mistake there is still a mistake.
     const own = valueAt(base.filled, path);
-    if (own !== undefined) new Reader(base.units).read(this.field, own, path);
+    if (own !== undefined) new SchemaReader(base.units).read(this.field, own, path);
     this.original = amountInFile(base, path, this.field);
   }
 
@@ -80,7 +80,7 @@ export class AxisReader {
     return { path, unit, values, log, blame };
   }
 
-  private span(raw: JsonObject, keys: string[]): Span {
+  private span(raw: JsonObject, keys: string[]): SweepSpan {
     const { blame } = this;
     refuseUnknownKeys(raw, [...keys, 'scale'], blame);
     const missing = keys.find((key) => raw[key] === undefined);

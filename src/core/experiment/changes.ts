@@ -1,7 +1,7 @@
 import { formatCount } from '../format';
 import { quote, refuse, type Problem } from '../problem';
 import { isObject, type Json, type Quantity } from '../schema/fields';
-import { each, expectObject, Reader, refuseUnknownKeys } from '../schema/reader';
+import { readEach, expectObject, SchemaReader, refuseUnknownKeys } from '../schema/reader';
 import { isSpatialFormula } from '../schema/spatial';
 import { MAX_STEPS, type Change, type Experiment } from './experiment';
 import { amountInFile, numberFieldAt, readOverride, type Base } from './overrides';
@@ -29,7 +29,7 @@ function readChangedValue(
   let changed: Quantity;
   if (isObject(raw) && field.spatial) refuse(blame, 'A change cannot read a file. Give a value or a formula.');
   if (isObject(raw) || (field.spatial && isSpatialFormula(raw))) {
-    changed = { ...new Reader(base.units).read(field, raw, blame), path };
+    changed = { ...new SchemaReader(base.units).read(field, raw, blame), path };
   } else {
     const { formula, unit } = readOverride(base, field, amountInFile(base, path, field), raw, blame);
     if (path.startsWith('parameters.') && formula.kind !== 'number')
@@ -47,7 +47,7 @@ export function readChanges(base: Base, quantities: Quantities): Change[] {
   if (!Array.isArray(given)) refuse('changes', `Expected a list of {step, set}, but found ${quote(given)}.`);
   if (given.length >= MAX_SETUPS)
     refuse('changes', `There are ${formatCount(given.length)} changes. The limit is ${formatCount(MAX_SETUPS - 1)}.`);
-  const changes = each(given.entries(), ([i, raw]) => {
+  const changes = readEach(given.entries(), ([i, raw]) => {
     const at = `changes.${i}`;
     const change = expectObject(raw, at);
     refuseUnknownKeys(change, ['step', 'set'], at);
@@ -55,7 +55,7 @@ export function readChanges(base: Base, quantities: Quantities): Change[] {
     if (typeof step !== 'number' || !Number.isInteger(step) || step < 0 || step > MAX_STEPS) {
       refuse(`${at}.step`, `Expected a whole number of steps from 0, but found ${quote(step)}.`);
     }
-    const values = each(Object.entries(expectObject(change.set, `${at}.set`)), ([path, value]) =>
+    const values = readEach(Object.entries(expectObject(change.set, `${at}.set`)), ([path, value]) =>
       readChangedValue(base, quantities, path, value, `${at}.set.${path}`),
     );
     return { step, values: new Map(values.map((value) => [value.path, value])) };

@@ -1,5 +1,5 @@
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser';
-import { isObject, own, sameJson, type Json } from '../schema/fields';
+import { isObject, ownValue, sameJson, type Json } from '../schema/fields';
 import { expectObject } from '../schema/reader';
 import { withSetting, type ModelOf } from './load';
 import { parseSource } from './source';
@@ -9,7 +9,10 @@ function rewrite(text: string, keys: JSONPath, before: Json | undefined, after: 
   if (sameJson(before, after)) return text;
   if (isObject(before) && isObject(after)) {
     const all = new Set([...Object.keys(before), ...Object.keys(after)]);
-    return [...all].reduce((edited, key) => rewrite(edited, [...keys, key], own(before, key), own(after, key)), text);
+    return [...all].reduce(
+      (edited, key) => rewrite(edited, [...keys, key], ownValue(before, key), ownValue(after, key)),
+      text,
+    );
   }
   if (Array.isArray(before) && Array.isArray(after) && before.length === after.length)
     return after.reduce((edited: string, entry, i) => rewrite(edited, [...keys, i], before[i], entry), text);

@@ -1,21 +1,21 @@
 /** The files that an experiment names. */
 import { FileError } from '../files/error';
-import { LIMITS, type Limit } from '../files/limits';
+import { LIMITS, type FileLimit } from '../files/limits';
 import { quote, refuse } from '../problem';
-import { own } from '../schema/fields';
+import { ownValue } from '../schema/fields';
 
 export interface Inputs {
   /**
    * Throws a `FileError` if it cannot. While a file stays as it is, this gives the same array. One on disk is not read
    * if it passes `limit`, or the limit that its name implies.
    */
-  read(name: string, limit?: Limit): Uint8Array;
+  read(name: string, limit?: FileLimit): Uint8Array;
 }
 
 export function inputsFrom(files: Record<string, Uint8Array>): Inputs {
   return {
     read(name) {
-      const bytes = own(files, name);
+      const bytes = ownValue(files, name);
       if (!bytes) throw new FileError('It was not opened with the experiment.');
       return bytes;
     },
@@ -33,7 +33,7 @@ export function readInput<T>(
   path: string,
   manner: string,
   parse: (bytes: Uint8Array) => T,
-  limit: Limit = LIMITS.table,
+  limit: FileLimit = LIMITS.table,
 ): T {
   try {
     const bytes = inputs.read(name, limit);

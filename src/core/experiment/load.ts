@@ -1,7 +1,7 @@
 import type { Model } from './model';
 import { describeProblem, InputError, refuse, type Problem } from '../problem';
 import { isObject, joinPath, type Field, type Json, type JsonObject } from '../schema/fields';
-import { expectObject, Reader } from '../schema/reader';
+import { expectObject, SchemaReader } from '../schema/reader';
 import { isSpatialFormula } from '../schema/spatial';
 import { childFields, childOf, fieldAt, fill, valueAt, withValue } from '../schema/tree';
 import { changeWarnings, readChanges } from './changes';
@@ -112,7 +112,7 @@ export function readWith(modelOf: ModelOf, raw: Json | undefined, inputs = NO_IN
     base.filled,
   );
   const { filled, units } = baseOf(model, firstPoint, inputs);
-  const reader = new Reader(units);
+  const reader = new SchemaReader(units);
   const settings = reader.read(model.schema, filled, '') as unknown as CommonSettings;
   const { quantities } = reader;
   const files = new Map([...reader.files, ...sweepFiles(base.filled.sweep)]);

@@ -6,12 +6,12 @@ import type { Problem } from '../problem';
 import type { JsonObject, ObjectField } from '../schema/fields';
 
 /** A CSV file of samples or events. Its first column is `point`. */
-export interface Table {
+export interface ResultTable {
   file: string;
-  columns: Column[];
+  columns: ResultColumn[];
 }
 
-export interface Column {
+export interface ResultColumn {
   name: string;
   /** `f32` values are written with the digits that float32 needs, and no more. */
   type: 'integer' | 'f32' | 'f64';
@@ -81,9 +81,9 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   /** The units that bare numbers take, one for each dimension. */
   defaultUnits: readonly string[];
   /** What one element is called: 'cell'. */
-  element: string;
+  nodeNoun: string;
   /** What this experiment's are called, if otherwise. Column names keep to `element`. */
-  ownElement?(settings: Settings): string | undefined;
+  nodeNounFor?(settings: Settings): string | undefined;
   calibration: Calibration;
   /** Writes out what an experiment takes from other files. Doing so again changes nothing. */
   expand?(raw: JsonObject, inputs: Inputs): JsonObject;
@@ -91,7 +91,7 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   importWarnings?(raw: JsonObject, experiment: Experiment): Problem[];
   /** Checks what the schema cannot, for points of one shape, and says how large each is. */
   resources(scope: Scope<Settings>): ResourceEstimate;
-  tables(settings: Settings): Table[];
+  tables(settings: Settings): ResultTable[];
   /** The model's columns of summary.csv. */
   measures(settings: Settings): string[];
   /** Files besides the tables, which a device writes whole for one point. */
@@ -102,7 +102,7 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   smaller(scope: Scope<Settings>, share: number): Problem;
 }
 
-export const elementOf = ({ model, settings }: Experiment): string => model.ownElement?.(settings) ?? model.element;
+export const nodeNounOf = ({ model, settings }: Experiment): string => model.nodeNounFor?.(settings) ?? model.nodeNoun;
 
 /** Every run writes the first two. */
 export const SUMMARY_FILE = 'summary.csv';
@@ -110,7 +110,7 @@ export const TIMINGS_FILE = 'timings.csv';
 export const TRACES_FILE = 'traces.csv';
 export const SPIKES_FILE = 'spikes.csv';
 
-export const POINT: Column = { name: 'point', type: 'integer' };
+export const POINT: ResultColumn = { name: 'point', type: 'integer' };
 
 /** A column's name with its unit as a suffix. */
 export const withUnit = (name: string, unit: string): string => (unit ? `${name}_${unit}` : name);

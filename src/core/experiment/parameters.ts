@@ -3,7 +3,7 @@ import type { UnitContext } from '../formula/dimensions';
 import { FormulaError } from '../formula/tree';
 import type { Model } from './model';
 import { refuse, suggest } from '../problem';
-import { isObject, own, type JsonObject } from '../schema/fields';
+import { isObject, ownValue, type JsonObject } from '../schema/fields';
 import { readAmount } from '../schema/quantity';
 import { unitOf, type Unit } from '../units';
 import { commonFields } from './experiment';
@@ -23,7 +23,7 @@ export function parameterUnits(model: Model, filled: JsonObject): UnitContext {
   const context: UnitContext = {
     defaultUnits,
     unitOfName(name) {
-      const raw = own(given, name);
+      const raw = ownValue(given, name);
       if (raw === undefined) {
         const names = Object.keys(given);
         const hint = names.length > 0 ? suggest(name, names) : 'Define it under "parameters", or give a number.';

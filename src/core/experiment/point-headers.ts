@@ -1,5 +1,5 @@
 /** Which path, and in which unit, a column of sweep points is headed with. */
-import { cutAtBracket, plainHeading } from '../files/heading';
+import { cutAtBracket, plainHeading } from '../files/table/heading-units';
 import { quote, refuse, suggest } from '../problem';
 import { joinPath, type Field, type Json, type NumberField } from '../schema/fields';
 import { childFields, childOf } from '../schema/tree';

@@ -34,7 +34,7 @@ const SYNTAX_ADVICE: Record<string, string | undefined> = {
   UnexpectedEndOfString: 'Close this text with a double quote.',
 };
 
-export interface Source {
+export interface ParsedSource {
   value: Json;
   /** Adds the line of the problem's key, or of the nearest key around it that the text has. */
   locate(problem: Problem): Problem;
@@ -114,7 +114,7 @@ function nearestNode(node: Node, keys: string[]): Node {
   return node;
 }
 
-export function parseSource(text: string): Source {
+export function parseSource(text: string): ParsedSource {
   if (text.length > MAX_FILE_BYTES) refuse('', `The experiment is too long. The limit is ${MAX_FILE_BYTES / 1e6} MB.`);
   if (text.trim() === '') refuse('', 'The file is empty. "spikewave examples" lists experiments to start from.');
   checkDepth(text);

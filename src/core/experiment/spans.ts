@@ -5,7 +5,7 @@
 import { Memo } from '../memo';
 import { streamOf, threefry } from '../random';
 
-export interface Span {
+export interface SweepSpan {
   from: number;
   to: number;
   log: boolean;
@@ -27,7 +27,7 @@ function significant(value: number): number {
 }
 
 /** Turns shares of a span into its values, in place. They are rounded, which makes 0.1 + 0.2 read 0.3. */
-function placeAlong({ from, to, log }: Span, values: Float64Array): Float64Array {
+function placeAlong({ from, to, log }: SweepSpan, values: Float64Array): Float64Array {
   const places = placesFor(Math.max(Math.abs(from), Math.abs(to)));
   // Dividing by an exact power is as good as parsing.
   const [scale, exact] = [10 ** places, EXACT_POWERS[places] as number | undefined];
@@ -42,7 +42,7 @@ function placeAlong({ from, to, log }: Span, values: Float64Array): Float64Array
   return values;
 }
 
-export function evenSteps(span: Span, count: number): Float64Array {
+export function evenSteps(span: SweepSpan, count: number): Float64Array {
   return recent.get(JSON.stringify([span, count]), () => {
     const values = new Float64Array(count);
     for (let i = 1; i < count; i++) values[i] = i / (count - 1);
@@ -67,7 +67,7 @@ function stratifiedShares(count: number, seed: number, path: string): Float64Arr
 }
 
 /** One path's part of a Latin hypercube. */
-export function samplesOf(span: Span, count: number, seed: number, path: string, integer = false): Float64Array {
+export function samplesOf(span: SweepSpan, count: number, seed: number, path: string, integer = false): Float64Array {
   return recent.get(JSON.stringify([span, count, seed, path, integer]), () => {
     const shares = stratifiedShares(count, seed, path);
     if (!integer) return placeAlong(span, shares);

@@ -5,7 +5,7 @@ import { InputError, quote, refuse } from '../problem';
 import { readColumns } from '../schema/data-file';
 import { joinPath, type Json, type JsonObject } from '../schema/fields';
 import { checkRange } from '../schema/quantity';
-import { each, expectObject, refuseUnknownKeys } from '../schema/reader';
+import { readEach, expectObject, refuseUnknownKeys } from '../schema/reader';
 import { shiftDecimal, unitOf } from '../units';
 import { AxisReader, MAX_AXES, type Column } from './axis';
 import { readInput, type Inputs } from './inputs';
@@ -49,7 +49,7 @@ function readTypedColumns(base: Base, given: JsonObject, path: string): Column[]
   if (entries.length > MAX_AXES) refuse(path, `Give at most ${MAX_AXES} paths.`);
   const [firstKey, firstList] = entries[0];
   const { readHeader } = headerReader(base, path);
-  return each(entries, ([key, list]) => {
+  return readEach(entries, ([key, list]) => {
     const at = joinPath(path, key);
     if (!Array.isArray(list) || list.length === 0) refuse(at, `Expected a list of values, but found ${quote(list)}.`);
     if (Array.isArray(firstList) && list.length !== firstList.length)
@@ -88,7 +88,7 @@ export function readListedPoints(base: Base, inputs: Inputs, raw: Json | undefin
   const swept = sweptColumns(columns).filter(({ header, key }) => !named || (key ?? namesKey(header)));
   if (swept.length === 0 || swept.length > MAX_AXES)
     refuse(at, `Cannot use ${quote(file)}. Give it from 1 to ${MAX_AXES} columns, each headed with a path.`);
-  return each(swept, (column) => {
+  return readEach(swept, (column) => {
     const { path: target, unit } = readHeader(column.key ?? column.header);
     if (column.fault) refuse(at, `Cannot use ${quote(file)}. ${column.fault}`);
     const inHeading = column.key && !unit ? unitOfHeader(column.header) : '';

@@ -2,7 +2,7 @@
 import { formatCount } from '../format';
 import { refuse, suggest } from '../problem';
 import { isObject, joinPath, type Json } from '../schema/fields';
-import { each, expectObject, refuseUnknownKeys } from '../schema/reader';
+import { readEach, expectObject, refuseUnknownKeys } from '../schema/reader';
 import { AxisReader, columnName, MAX_AXES, MAX_POINTS, readWhole, type Column } from './axis';
 import type { Axis } from './experiment';
 import type { Inputs } from './inputs';
@@ -52,7 +52,7 @@ function readSamples(base: Base, { raw, at }: Entry): Column[] {
   const spans = Object.entries(expectObject(given.spans, `${at}.spans`));
   if (spans.length === 0 || spans.length > MAX_AXES)
     refuse(`${at}.spans`, `Give from 1 to ${MAX_AXES} paths, each with {from, to}.`);
-  return each(spans, ([path, span]) => new AxisReader(base, path, `${at}.spans.${path}`).sample(span, count, seed));
+  return readEach(spans, ([path, span]) => new AxisReader(base, path, `${at}.spans.${path}`).sample(span, count, seed));
 }
 
 function readEntry(base: Base, inputs: Inputs, entry: Entry): Column[] {
@@ -70,7 +70,7 @@ export function readSweep(base: Base, inputs: Inputs): { axes: Axis[]; points: n
   for (const [at, group] of groupsOf(base.filled.sweep)) expectObject(group, at);
   let points = 1;
   const seen: Column[] = [];
-  const dimensions = each(sweepEntries(base.filled.sweep), (entry) => {
+  const dimensions = readEach(sweepEntries(base.filled.sweep), (entry) => {
     const columns = readEntry(base, inputs, entry);
     for (const column of columns) {
       const rival = seen.find((other) => overlap(column.path, other.path));

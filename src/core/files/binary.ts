@@ -57,7 +57,7 @@ function swapped(bytes: Uint8Array, size: number): Uint8Array {
 }
 
 /** Shares the memory of `bytes` where byte order and alignment allow, and never writes to it. */
-export function numbersOf(bytes: Uint8Array, type: NumberType, bigEndian = false): Numbers {
+export function numbersFromBytes(bytes: Uint8Array, type: NumberType, bigEndian = false): Numbers {
   let source = bytes;
   if (bigEndian) source = swapped(bytes, type.size);
   else if (bytes.byteOffset % type.size !== 0) source = new Uint8Array(bytes);

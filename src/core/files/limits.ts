@@ -2,7 +2,7 @@
 import { formatScaled } from '../format';
 import { FileError } from './error';
 
-export interface Limit {
+export interface FileLimit {
   bytes: number;
   kind: string;
   remedy: string;
@@ -14,16 +14,16 @@ export const LIMITS = {
   array: { bytes: 2e9, kind: 'an array', remedy: 'Use a smaller type of number, or a coarser array.' },
   neuroml: { bytes: 8e6, kind: 'NeuroML', remedy: 'Save the cell in a file of its own.' },
   record: { bytes: 64e6, kind: 'the record of a run', remedy: 'Spikewave writes none of that size.' },
-} satisfies Record<string, Limit>;
+} satisfies Record<string, FileLimit>;
 
-export function checkSize(size: number, { bytes, kind, remedy }: Limit): void {
+export function checkSize(size: number, { bytes, kind, remedy }: FileLimit): void {
   if (size === 0) throw new FileError('The file is empty. Save it again.');
   if (size > bytes)
     throw new FileError(`The file is too large. The limit for ${kind} is ${formatScaled(bytes, 'B')}. ${remedy}`);
 }
 
 /** The limit that follows from a file's name alone. Raw arrays may have any name. */
-export function limitByName(name: string): Limit {
+export function limitByName(name: string): FileLimit {
   if (/\.(?:csv|tsv|txt|swc)$/i.test(name)) return LIMITS.table;
   if (/\.(?:nml|xml)$/i.test(name)) return LIMITS.neuroml;
   return /\.png$/i.test(name) ? LIMITS.png : LIMITS.array;

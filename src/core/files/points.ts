@@ -1,9 +1,9 @@
 /** Sweep points: a table with a column for each path and a row for each point. */
 import { formatCount } from '../format';
-import type { Column, Columns } from './columns';
+import type { FileColumn, Columns } from './table/columns';
 import { FileError } from './error';
-import { NOTES } from './header';
-import { cellError, NumberReader, splitQuantity } from './numerals';
+import { NOTES } from './table/header';
+import { cellError, NumberReader, splitQuantity } from './table/numerals';
 import { cellAt, readTable, tableText } from './table';
 
 const MAX_POINT_ROWS = 1_000_000;
@@ -45,7 +45,7 @@ export function readPoints(bytes: Uint8Array, name = '', given?: Columns): Point
     throw new FileError(`The file has too many points. The limit is ${formatCount(MAX_POINT_ROWS)}.`);
 
   const reader = new NumberReader();
-  const read = (column: Column): PointColumn => {
+  const read = (column: FileColumn): PointColumn => {
     const { heading: header, key, index } = column;
     const cells: PointColumn['cells'] = [];
     for (let row = 0; row < lines.length; row++) {

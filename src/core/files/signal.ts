@@ -2,13 +2,13 @@
 import { plural } from '../format';
 import { quote } from '../problem';
 import { asciiUnits, parseUnit, shiftDecimal } from '../units';
-import { columnRef, columnsByRole, listColumns, type Column, type Columns } from './columns';
+import { columnRef, columnsByRole, listColumns, type FileColumn, type Columns } from './table/columns';
 import { FileError } from './error';
-import { counts, type TableKind } from './header';
-import { isRecorded, isTime, timePower, unitIn } from './heading';
-import { cellsOf, numberColumns, numbersOf, readTable, refuseHint, tableText, type Table } from './table';
+import { countsUp, type TableKind } from './table/header';
+import { isRecorded, isTime, timePower, unitIn } from './table/heading-units';
+import { cellsOf, numberColumns, numbersOf, readTable, refuseHint, tableText, type FileTable } from './table';
 
-export interface Recording {
+export interface RecordedSignal {
   /** In seconds, strictly rising. Without them, the experiment gives the interval. */
   times?: Float64Array;
   values: Float64Array;
@@ -32,15 +32,15 @@ const KIND: TableKind = {
 };
 
 /** The `point` column of traces.csv, or one that numbers the samples. */
-function isLabel(table: Table, column: Column): boolean {
-  if (/^(?:index|samples?)$/i.test(column.heading)) return counts(cellsOf(table, column));
+function isLabel(table: FileTable, column: FileColumn): boolean {
+  if (/^(?:index|samples?)$/i.test(column.heading)) return countsUp(cellsOf(table, column));
   if (column.heading.toLowerCase() !== 'point') return false;
   const points = new Set(cellsOf(table, column)).size;
   if (points > 1) throw new FileError(`The file holds ${plural(points, 'point')} of a sweep. Keep the rows of one.`);
   return true;
 }
 
-function findColumns(table: Table): { time?: Column; value: Column } {
+function findColumns(table: FileTable): { time?: FileColumn; value: FileColumn } {
   const numbers = numberColumns(table);
   const columns = numbers.filter(
     (column) => column.key !== undefined || numbers.length === 1 || !isLabel(table, column),
@@ -66,7 +66,7 @@ function findColumns(table: Table): { time?: Column; value: Column } {
   );
 }
 
-function readTimes(table: Table, column: Column, written: Float64Array, usualPower: number): Float64Array {
+function readTimes(table: FileTable, column: FileColumn, written: Float64Array, usualPower: number): Float64Array {
   const stated = timePower(column, 'time');
   if (stated === undefined && !column.key && !isTime(column.heading))
     refuseHint(table, TIME_HINT, 'a unit of time', `{"time (us)": ${column.index + 1}}`);
@@ -88,7 +88,7 @@ export function readRecording(
   keys: RecordingKeys = {},
   usualPower = 0,
   units: readonly string[] = [],
-): Recording {
+): RecordedSignal {
   const table = readTable(tableText(bytes, 'a recording'), KIND, keys.columns);
   const { time, value } = findColumns(table);
   const [values, written] = numbersOf(table, time ? [value, time] : [value]);

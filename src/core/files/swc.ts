@@ -1,8 +1,8 @@
 /** The points of an SWC file, checked to be one tree. */
 import { formatCount, plural } from '../format';
-import { columnsByRole, listColumns, type Column, type Columns } from './columns';
+import { columnsByRole, listColumns, type FileColumn, type Columns } from './table/columns';
 import { FileError } from './error';
-import { numberColumns, numbersOf, readTable, tableText, type Table } from './table';
+import { numberColumns, numbersOf, readTable, tableText, type FileTable } from './table';
 
 export interface SwcPoint {
   id: number;
@@ -45,7 +45,7 @@ const LENGTHS: [name: RegExp, um: number][] = [
 /** Such as `# units: 8 nm`, `# Coordinates in microns` or navis's `"units": "1 nanometer"`. */
 const UNIT_NOTE = /\b(?:units?["']*\s*([:=])|(?:units?|coordinates)(?: are)?(?: in)? )\s*["']*(\[[^\]]*\]|[^"'}]+)/i;
 
-function statedUnit({ above }: Table): Swc['unit'] {
+function statedUnit({ above }: FileTable): Swc['unit'] {
   let unclear: Swc['unit'];
   for (const line of above) {
     const note = UNIT_NOTE.exec(line.replace(/\s+/g, ' '));
@@ -61,14 +61,14 @@ function statedUnit({ above }: Table): Swc['unit'] {
 }
 
 /** Without a header, or beneath a comment that agrees with it, the order is that which the format lays down. */
-function columnsOf(table: Table): Float64Array[] {
+function columnsOf(table: FileTable): Float64Array[] {
   const columns = numberColumns(table);
   if (columns.length < ROLES.length) {
     throw new FileError(
       `Line ${table.lines[0]} has ${plural(columns.length, 'value')}. An SWC row has 7: id, type, x, y, z, radius and parent.`,
     );
   }
-  const isStandard = (column: Column, i: number): boolean =>
+  const isStandard = (column: FileColumn, i: number): boolean =>
     (roleOf(column.key ?? column.heading) ?? ROLES[i]) === ROLES[i];
   const hasHeader = table.isWorded && table.above.some((line) => /^\s*[^\s#%]/.test(line));
   const standard = columns.slice(0, ROLES.length);

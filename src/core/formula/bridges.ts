@@ -2,7 +2,16 @@
  * Near a 0/0 that has a limit, a formula loses its digits. There it gives way to the polynomial through its values
  * at 1 to 4 widths either side. The width is as large as accuracy allows, which keeps float32 clear of the loss.
  */
-import { argumentsIn, distinct, folded, hasMovingPieces, likelyRoots, probe, rootsOf, valueAt } from './roots';
+import {
+  argumentsIn,
+  distinct,
+  folded,
+  hasMovingPieces,
+  likelyRoots,
+  withArbitraryNames,
+  rootsOf,
+  valueAt,
+} from './roots';
 import { call, choice, namesIn, nodesOf, number, type Formula } from './tree';
 
 const NODES = [1, 2, 3, 4];
@@ -34,7 +43,7 @@ function polynomial(x: Formula, value: (node: number) => Formula): Formula {
 function widthAt(at: (x: number) => number, root: number): number | undefined {
   return WIDTHS.find((width) => {
     const value = (x: number): number => at(root + x * width);
-    const fit = probe(
+    const fit = withArbitraryNames(
       polynomial({ kind: 'name', name: 'x' }, (node) => number(value(node))),
       'x',
     );
@@ -58,9 +67,9 @@ function steepness(formula: Formula, variable: string, root: Formula): Formula {
 /** `width` suits the values that `probe` gives to parameters. This one suits any. */
 function movingWidth(width: number, formula: Formula, variable: string, root: Formula): Formula {
   const slope = folded(steepness(formula, variable, root));
-  const usual = probe(slope, variable)(0);
+  const usual = withArbitraryNames(slope, variable)(0);
   const moves = namesIn(slope).some((name) => {
-    const other = probe(valueAt(slope, name, number(5.3)), variable)(0);
+    const other = withArbitraryNames(valueAt(slope, name, number(5.3)), variable)(0);
     return Math.abs(other / usual - 1) > 1e-6;
   });
   return moves ? div(number(width * usual), slope) : number(width);
@@ -76,7 +85,7 @@ function divisorOf(formula: Formula): Formula | undefined {
   if (formula.kind !== 'call') return undefined;
   const [a, b] = formula.args;
   if (formula.name === 'div') return b;
-  return formula.name === 'pow' && probe(b, '')(0) < 0 ? a : undefined;
+  return formula.name === 'pow' && withArbitraryNames(b, '')(0) < 0 ? a : undefined;
 }
 
 /** Bridges each gap in the smallest part of the formula that has a limit there. */
@@ -92,7 +101,7 @@ export function bridgeGaps(whole: Formula, variable: string): Formula {
     if (roots.length === 0 || nodesOf(plain).length > MAX_SPANNED_NODES || hasMovingPieces(given, variable))
       return bridged;
     for (const root of distinct(roots, variable).slice(0, MAX_ROOTS)) {
-      const found = widthAt(probe(plain, variable), probe(root, variable)(0));
+      const found = widthAt(withArbitraryNames(plain, variable), withArbitraryNames(root, variable)(0));
       if (found === undefined) {
         bridged.poles.push(root);
         continue;

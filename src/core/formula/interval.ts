@@ -4,7 +4,7 @@ import { OPERATIONS } from './evaluate';
 import type { Formula } from './tree';
 
 export type Interval = readonly [least: number, most: number];
-type Rule = (a: Interval, b: Interval) => Interval;
+type IntervalRule = (a: Interval, b: Interval) => Interval;
 
 const ANYTHING: Interval = [-Infinity, Infinity];
 
@@ -26,7 +26,7 @@ function cosine(a: Interval): Interval {
 
 /** For an operation whose extremes lie at the ends of its arguments' intervals. */
 const atEnds =
-  (operation: (a: number, b: number) => number): Rule =>
+  (operation: (a: number, b: number) => number): IntervalRule =>
   (a, b) =>
     hull(operation(a[0], b[0]), operation(a[0], b[1]), operation(a[1], b[0]), operation(a[1], b[1]));
 
@@ -34,7 +34,7 @@ const quotient = atEnds((a, b) => a / b);
 const power = atEnds(Math.pow);
 
 /** The operations that are not monotonic in each argument. */
-const RULES: Record<string, Rule | undefined> = {
+const RULES: Record<string, IntervalRule | undefined> = {
   abs: magnitude,
   cos: cosine,
   sin: (a) => cosine([a[0] - Math.PI / 2, a[1] - Math.PI / 2]),

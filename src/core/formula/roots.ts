@@ -20,7 +20,7 @@ export const hasMovingPieces = (formula: Formula, variable: string): boolean =>
   piecesIn(formula, variable).some((piece) => namesIn(piece).length > 1);
 
 /** Evaluates with an arbitrary value for each other name, so that only identities hold. */
-export function probe(formula: Formula, variable: string): (x: number) => number {
+export function withArbitraryNames(formula: Formula, variable: string): (x: number) => number {
   return compile(formula, (name) => {
     if (name === variable) return (x) => x;
     const value = 3 + uniform(0, streamOf(name), 0, 0);
@@ -42,7 +42,7 @@ export const argumentsIn = (formula: Formula): Formula[] =>
 
 /** The root of a formula that is a sloping straight line; none for any other. */
 function rootOfLine(formula: Formula, variable: string): Formula[] {
-  const [a, b, c] = [-7.3, 1.9, 11.1].map(probe(formula, variable));
+  const [a, b, c] = [-7.3, 1.9, 11.1].map(withArbitraryNames(formula, variable));
   if (!(Math.abs(a - 2 * b + c) < 1e-9 * Math.abs(c - a))) return [];
   const [at0, at64] = [0, 64].map((x) => valueAt(formula, variable, number(x)));
   return [folded(call('div', call('mul', number(64), at0), call('sub', at0, at64)))];
@@ -65,7 +65,7 @@ function crossings(at: (x: number) => number): number[] {
 }
 
 export function distinct(roots: Formula[], variable: string): Formula[] {
-  const places = roots.map((root) => probe(root, variable)(0));
+  const places = roots.map((root) => withArbitraryNames(root, variable)(0));
   return roots.filter((_, i) => places.findIndex((place) => Math.abs(place - places[i]) < 1e-6) === i);
 }
 
@@ -80,7 +80,7 @@ export const likelyRoots = (formula: Formula, variable: string): Formula[] =>
 export function rootsOf(formula: Formula, variable: string, likely: Formula[]): Formula[] {
   const names = namesIn(formula);
   if (!names.includes(variable)) return [];
-  const at = probe(formula, variable);
+  const at = withArbitraryNames(formula, variable);
   const given = argumentsIn(formula).slice(0, 8);
   const candidates = [
     ...likely,
@@ -88,7 +88,7 @@ export function rootsOf(formula: Formula, variable: string, likely: Formula[]): 
     ...(names.length === 1 ? crossings(at).map(number) : []),
   ];
   const isRoot = (root: Formula): boolean => {
-    const x = probe(root, variable)(0);
+    const x = withArbitraryNames(root, variable)(0);
     return Math.abs(at(x)) < 1e-9 * Math.abs(at(x + STRIDE));
   };
   return distinct(candidates.filter(isRoot), variable);

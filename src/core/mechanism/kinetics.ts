@@ -1,7 +1,7 @@
 import { pick, type Scope } from '../experiment/scope';
 import { formatNumber } from '../format';
 import { compile } from '../formula/evaluate';
-import { removeSingularities } from '../formula/limits';
+import { removeSingularities } from '../formula/singularities';
 import { avoidOverflow, exceeds } from '../formula/overflow';
 import { call, namesIn, nodesOf, number, rewrite, type Formula } from '../formula/tree';
 import { refuse, suggest } from '../problem';

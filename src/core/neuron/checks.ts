@@ -4,7 +4,7 @@ import type { Timing } from '../experiment/timing';
 import { formatNumber } from '../format';
 import { refuse, suggest } from '../problem';
 import type { Quantity } from '../schema/fields';
-import { each } from '../schema/reader';
+import { readEach } from '../schema/reader';
 import { checkCell } from '../mechanism/checks';
 import { cellsOf } from './cells';
 import { checkNamesFrom } from './network/names';
@@ -178,11 +178,11 @@ function checkColumnNames(settings: NeuronSettings): void {
 
 export function checkNeurons(scope: NeuronScope, timing: Timing): void {
   const { populations, stimuli, projections, probes, record } = scope.settings;
-  each(populations, ([name, population]) => checkCell(scope, name, population));
-  each(populations, ([name, population]) => checkNamesFrom(scope.experiment, population, `populations.${name}`));
-  each(stimuli, ([name, stimulus]) => checkStimulus(scope, stimulus, `stimuli.${name}`, timing));
-  each(projections, ([name, projection]) => checkProjection(scope, projection, `projections.${name}`));
-  each(probes, ([name, probe]) => checkProbe(scope, name, probe));
+  readEach(populations, ([name, population]) => checkCell(scope, name, population));
+  readEach(populations, ([name, population]) => checkNamesFrom(scope.experiment, population, `populations.${name}`));
+  readEach(stimuli, ([name, stimulus]) => checkStimulus(scope, stimulus, `stimuli.${name}`, timing));
+  readEach(projections, ([name, projection]) => checkProjection(scope, projection, `projections.${name}`));
+  readEach(probes, ([name, probe]) => checkProbe(scope, name, probe));
   checkColumnNames(scope.settings);
   if (record.window) {
     const [from, to] = record.window.map((edge) => scope.perPoint(edge));

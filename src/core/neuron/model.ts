@@ -107,8 +107,8 @@ export const neuronModel: Model<NeuronSettings> = {
   schema: neuronSchema,
   timeUnit: 'ms',
   defaultUnits: DEFAULT_UNITS,
-  element: 'cell',
-  ownElement: ({ populations }) =>
+  nodeNoun: 'cell',
+  nodeNounFor: ({ populations }) =>
     [...populations.values()].some(({ cell }) => cell.morphology) ? 'compartment' : undefined,
   calibration: { name: 'cells', experiment: standardCells, filling: { gpu: 2 ** 19, thread: 1024 } },
   resources,

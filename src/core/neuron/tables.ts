@@ -1,16 +1,16 @@
 /** The result files of a neuron experiment. */
 import { present } from '../assert';
-import { POINT, SPIKES_FILE, TRACES_FILE, withUnit, type Column, type Table } from '../experiment/model';
+import { POINT, SPIKES_FILE, TRACES_FILE, withUnit, type ResultColumn, type ResultTable } from '../experiment/model';
 import { isOneCell } from './cells';
 import type { NeuronSettings, Probe } from './schema';
 import { clampUnit, variablesOf } from './variables';
 
 const NAMES_FILE = 'cells.csv';
 const CONNECTIONS_FILE = 'connections.csv';
-const TIME: Column = { name: 'time_ms', type: 'f64' };
-const CELL: Column = { name: 'cell', type: 'integer' };
+const TIME: ResultColumn = { name: 'time_ms', type: 'f64' };
+const CELL: ResultColumn = { name: 'cell', type: 'integer' };
 
-export interface ProbeTable extends Table {
+export interface ProbeTable extends ResultTable {
   probes: [name: string, probe: Probe][];
   /** One row for each cell, in place of one column for each probe. */
   byCell: boolean;
@@ -18,7 +18,7 @@ export interface ProbeTable extends Table {
 
 /** traces.csv for all probes of one cell, and a file for each probe of many. */
 export function probeTables(settings: NeuronSettings): ProbeTable[] {
-  const column = ([name, { target, variable }]: [string, Probe]): Column => {
+  const column = ([name, { target, variable }]: [string, Probe]): ResultColumn => {
     const variables = variablesOf(settings, target);
     return {
       name: withUnit(
@@ -50,11 +50,11 @@ const cellNames = ({ populations }: NeuronSettings): string[] =>
   [...populations.values()].flatMap(({ names }) => names ?? []);
 
 /** Spikes, then probes, then what is known before the run: the names of cells, and connections. */
-export function neuronTables(settings: NeuronSettings): Table[] {
+export function neuronTables(settings: NeuronSettings): ResultTable[] {
   const { populations, projections, record } = settings;
-  const population: Column = { name: 'population', type: 'integer', labels: [...populations.keys()] };
-  const name: Column = { name: 'name', type: 'integer', labels: cellNames(settings) };
-  const connections: Column[] = [
+  const population: ResultColumn = { name: 'population', type: 'integer', labels: [...populations.keys()] };
+  const name: ResultColumn = { name: 'name', type: 'integer', labels: cellNames(settings) };
+  const connections: ResultColumn[] = [
     POINT,
     { name: 'projection', type: 'integer', labels: [...projections.keys()] },
     { name: 'from', type: 'integer' },

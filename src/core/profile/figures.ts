@@ -1,6 +1,6 @@
 /** What a device's spans and counts come to. */
 import { formatCount, formatNumber } from '../format';
-import type { DeviceProfile, Profile } from './profile';
+import type { DeviceProfile, RunProfile } from './profile';
 import { byActivity, type Activity, type Peaks } from './record';
 import { unpack } from './spans';
 
@@ -50,7 +50,7 @@ export interface Figures {
   held: boolean;
   paced: boolean;
   /** Other devices worked on the same run. */
-  company: boolean;
+  hasPeers: boolean;
   /** All of them wait longer than they compute, so none is what holds the others up. */
   allWait: boolean;
 }
@@ -80,7 +80,11 @@ function sharesOf({ spans }: DeviceProfile, length: number): Record<Use, number>
   return shares;
 }
 
-export function figuresOf({ length, devices, paced = false }: Profile, own: DeviceProfile, measured?: Peaks): Figures {
+export function figuresOf(
+  { length, devices, paced = false }: RunProfile,
+  own: DeviceProfile,
+  measured?: Peaks,
+): Figures {
   const { counts, device } = own;
   const shares = sharesOf(own, length);
   const seconds = (shares.compute * length) / 1000;
@@ -94,7 +98,7 @@ export function figuresOf({ length, devices, paced = false }: Profile, own: Devi
     breadth: rate(counts.breadth / 1000),
     held: counts.heldBytes > counts.bytes / 2,
     paced,
-    company: devices.length > 1,
+    hasPeers: devices.length > 1,
     allWait:
       devices.length > 1 && devices.map((each) => sharesOf(each, length)).every(({ wait, compute }) => wait > compute),
   };

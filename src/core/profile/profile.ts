@@ -1,7 +1,7 @@
 /** The records of a run, put together by device. */
 import type { DeviceInfo } from '../messages';
 import { ACTIVITIES, byActivity, noCounts, type Counts, type DeviceRecord } from './record';
-import { Spans, unpack } from './spans';
+import { TimeSpans, unpack } from './spans';
 
 /** For each activity of a device. */
 const MOST_SPANS = 4096;
@@ -13,7 +13,7 @@ export interface DeviceProfile extends Pick<DeviceRecord, 'timestamps' | 'spans'
 }
 
 /** Times are ms from its start. */
-export interface Profile {
+export interface RunProfile {
   length: number;
   /** The one that did the most work is first. */
   devices: DeviceProfile[];
@@ -21,25 +21,25 @@ export interface Profile {
   paced?: boolean;
 }
 
-export interface Source {
+export interface LabelledRecord {
   label: string;
   device: DeviceInfo;
   record: DeviceRecord;
 }
 
-function extentOf(sources: Source[]): [number, number] {
+function extentOf(sources: LabelledRecord[]): [number, number] {
   return [
     sources.reduce((least, { record }) => Math.min(least, record.start), Infinity),
     sources.reduce((most, { record }) => Math.max(most, record.end), -Infinity),
   ];
 }
 
-export function profileOf(sources: Source[]): Profile {
+export function profileOf(sources: LabelledRecord[]): RunProfile {
   if (sources.length === 0) return { length: 0, devices: [] };
   const [origin, last] = extentOf(sources);
   const devices = [...new Set(sources.map(({ label }) => label))].map((label): DeviceProfile => {
     const own = sources.filter((source) => source.label === label);
-    const [spans, counts] = [byActivity(() => new Spans(MOST_SPANS)), noCounts()];
+    const [spans, counts] = [byActivity(() => new TimeSpans(MOST_SPANS)), noCounts()];
     for (const { record } of own) {
       for (const activity of ACTIVITIES)
         for (const { start, end, busy } of unpack(record.spans[activity]))

@@ -1,9 +1,9 @@
 /** A profile's conclusions, and the files that hold them. */
 import { figuresOf, USE_NAMES, type Figures } from './figures';
-import type { DeviceProfile, Profile } from './profile';
+import type { DeviceProfile, RunProfile } from './profile';
 import { ACTIVITIES, type Activity, type Peaks } from './record';
 import { unpack } from './spans';
-import { notesOf, verdictOf, type Verdict } from './verdict';
+import { notesOf, verdictOf, type ProfileVerdict } from './verdict';
 
 export const TRACE_FILE = 'trace.json';
 export const PROFILE_FILE = 'profile.json';
@@ -14,11 +14,11 @@ export type KnownPeaks = Record<string, Peaks | undefined>;
 
 export interface DeviceReport extends DeviceProfile {
   figures: Figures;
-  verdict: Verdict;
+  verdict: ProfileVerdict;
   notes: string[];
 }
 
-export interface Report extends Profile {
+export interface Report extends RunProfile {
   devices: DeviceReport[];
 }
 
@@ -29,7 +29,7 @@ export const ROWS: Record<string, Activity[]> = {
   host: ['setup', 'record', 'issue', 'wait'],
 };
 
-export function reportOf(profile: Profile, peaks: KnownPeaks): Report {
+export function reportOf(profile: RunProfile, peaks: KnownPeaks): Report {
   const devices = profile.devices.map((own) => {
     const figures = figuresOf(profile, own, peaks[own.device.name]);
     return { ...own, figures, verdict: verdictOf(figures), notes: notesOf(own, figures) };

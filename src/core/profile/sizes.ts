@@ -1,44 +1,10 @@
 /** Time against the size of a problem, and where a GPU overtakes the CPU. */
 import { formatCount } from '../format';
 import type { DeviceInfo } from '../messages';
-import { standardCells } from '../neuron/model';
-import type { JsonObject } from '../schema/fields';
-import { range } from '../wave/grid';
-import { standardWaves } from '../wave/model';
-
-export const PROBLEM_NAMES = ['cells', 'line', 'plane', 'volume'] as const;
-export type ProblemName = (typeof PROBLEM_NAMES)[number];
-
-interface SizedProblem {
-  title: string;
-  element: string;
-  /** Smallest first. */
-  cases: { size: number; experiment: () => JsonObject }[];
-}
-
-const grids = (rank: number, order: number, sides: number[]): SizedProblem => ({
-  title: `Waves in ${rank}D, order ${order}`,
-  element: 'point',
-  cases: sides.map((side) => ({
-    size: side ** rank,
-    experiment: () => standardWaves(new Array<number>(rank).fill(side), order),
-  })),
-});
-const powers = (first: number, factor: number, count: number): number[] => range(count).map((i) => first * factor ** i);
-
-export const PROBLEMS: Record<ProblemName, SizedProblem> = {
-  cells: {
-    title: 'Squid cells',
-    element: 'cell',
-    cases: powers(4, 4, 10).map((size) => ({ size, experiment: () => standardCells(size) })),
-  },
-  line: grids(1, 2, powers(64, 4, 9)),
-  plane: grids(2, 2, powers(16, 2, 9)),
-  volume: grids(3, 8, [16, 24, 40, 64, 100, 160, 256]),
-};
 
 export interface SizeTiming {
-  problem: ProblemName;
+  /** A key of `SIZE_BENCHMARKS`. */
+  problem: string;
   device: DeviceInfo;
   size: number;
   stepSeconds: number;
@@ -66,13 +32,13 @@ export function curvesOf(timings: SizeTiming[]): { device: DeviceInfo; timings: 
 }
 
 /** For each GPU among the timings of one problem. */
-export function overtakings(timings: SizeTiming[]): { size: number; sentence: string }[] {
+export function overtakings(timings: SizeTiming[], nodeNoun: string): { size: number; sentence: string }[] {
   const curves = curvesOf(timings);
   const cpu = curves.find(({ device }) => device.kind === 'cpu')?.timings ?? [];
   return curves.flatMap(({ device, timings: own }) => {
     const size = device.kind === 'gpu' ? overtakingSize(cpu, own) : undefined;
     if (size === undefined) return [];
-    const count = (elements: number): string => `${formatCount(elements)} ${PROBLEMS[own[0].problem].element}s`;
+    const count = (elements: number): string => `${formatCount(elements)} ${nodeNoun}s`;
     const largest = Math.min(...[cpu, own].map((curve) => curve[curve.length - 1].size));
     const finding =
       size === 0

@@ -1,11 +1,11 @@
-export interface Span {
+export interface TimeSpan {
   start: number;
   end: number;
   /** The time within it that was spent so: all of it, unless it stands for several. */
   busy: number;
 }
 
-export function unpack(packed: Float64Array): Span[] {
+export function unpack(packed: Float64Array): TimeSpan[] {
   return Array.from({ length: packed.length / 3 }, (_, i) => ({
     start: packed[3 * i],
     end: packed[3 * i + 1],
@@ -14,8 +14,8 @@ export function unpack(packed: Float64Array): Span[] {
 }
 
 /** Joins spans that overlap, and neighbours that together are no longer than `grain`. */
-function merge(sorted: Span[], grain: number): Span[] {
-  const merged: Span[] = [];
+function merge(sorted: TimeSpan[], grain: number): TimeSpan[] {
+  const merged: TimeSpan[] = [];
   for (const span of sorted) {
     const last = merged.at(-1);
     if (last && (span.start < last.end || span.end - last.start <= grain)) {
@@ -27,8 +27,8 @@ function merge(sorted: Span[], grain: number): Span[] {
 }
 
 /** The stretches of one activity. Past `most`, short neighbours are merged, which keeps their sum of busy time. */
-export class Spans {
-  private spans: Span[] = [];
+export class TimeSpans {
+  private spans: TimeSpan[] = [];
 
   constructor(private readonly most: number) {}
 

@@ -4,7 +4,7 @@ import type { Figures, OfPeak } from './figures';
 import type { DeviceProfile } from './profile';
 import type { Peaks } from './record';
 
-export type Limit =
+export type Bottleneck =
   | 'too little work'
   | 'launches'
   | 'transfers'
@@ -15,9 +15,9 @@ export type Limit =
   | 'another run'
   | 'the speed setting';
 
-export interface Verdict {
+export interface ProfileVerdict {
   /** Left out where only the device's peaks could tell. */
-  limit?: Limit;
+  limit?: Bottleneck;
   sentence: string;
 }
 
@@ -35,13 +35,16 @@ export function percent(share: number): string {
   return share > 0 && share < 0.005 ? '<1%' : `${formatCount(100 * share)}%`;
 }
 
-const because = (limit: Limit, reason: string): Verdict => ({ limit, sentence: `The limit is ${limit}: ${reason}.` });
+const because = (limit: Bottleneck, reason: string): ProfileVerdict => ({
+  limit,
+  sentence: `The limit is ${limit}: ${reason}.`,
+});
 
-function whyItStands({ shares, company, allWait }: Figures): Verdict {
+function whyItStands({ shares, hasPeers: company, allWait }: Figures): ProfileVerdict {
   const { setup, transfer, record, issue, wait, other, discarded, idle } = shares;
   // Time in which nothing was noted.
   const [waiting, gaps] = company ? [idle, 0] : [0, idle];
-  const causes: [number, Limit, string][] = [
+  const causes: [number, Bottleneck, string][] = [
     [setup, 'too little work', 'setting up takes'],
     [transfer, 'transfers', 'copying takes'],
     [record, 'recording', 'the device waits for its host to store results for'],
@@ -56,7 +59,11 @@ function whyItStands({ shares, company, allWait }: Figures): Verdict {
   return because(limit, `${what} ${percent(share)} of the time, and computing gets ${percent(shares.compute)}`);
 }
 
-function whyItTakesSoLong({ kind, breadth, launchesPerSecond, held }: Figures, peaks: Peaks, ofPeak: OfPeak): Verdict {
+function whyItTakesSoLong(
+  { kind, breadth, launchesPerSecond, held }: Figures,
+  peaks: Peaks,
+  ofPeak: OfPeak,
+): ProfileVerdict {
   const { mainMemory, arithmetic } = ofPeak;
   if (Math.max(mainMemory, arithmetic) < NEAR_PEAK) {
     // The CPU's launches fall between its spans of computing.
@@ -85,7 +92,7 @@ function whyItTakesSoLong({ kind, breadth, launchesPerSecond, held }: Figures, p
   return near ? verdict : { ...verdict, sentence: verdict.sentence.replace('The limit', 'The nearest limit') };
 }
 
-export function verdictOf(figures: Figures): Verdict {
+export function verdictOf(figures: Figures): ProfileVerdict {
   const { shares, peaks, ofPeak } = figures;
   if (figures.paced)
     return because(

@@ -1,6 +1,6 @@
 /** The keys that stand beside a data `file`, and say what the file itself does not. */
 import { RAW_TYPES, type ArrayLayout } from '../files/array';
-import type { Columns } from '../files/columns';
+import type { Columns } from '../files/table/columns';
 import { quote, refuse } from '../problem';
 import { isObject, type Field, type Json, type ValueOf } from './fields';
 

@@ -3,7 +3,7 @@
  * sweep paths and the reference page all read these declarations.
  */
 import type { ArrayLayout } from '../files/array';
-import type { Columns } from '../files/columns';
+import type { Columns } from '../files/table/columns';
 import type { Formula } from '../formula/tree';
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
@@ -11,7 +11,7 @@ export interface JsonObject {
   [key: string]: Json | undefined;
 }
 
-interface Common {
+interface FieldBase {
   label: string;
   help: string;
   default?: Json;
@@ -21,7 +21,7 @@ interface Common {
   idle?: boolean;
 }
 
-export interface NumberField extends Common {
+export interface NumberField extends FieldBase {
   type: 'number';
   /** The unit of a bare number, then the standard unit of each other dimension that is accepted. */
   units: readonly string[];
@@ -42,12 +42,12 @@ export interface NumberField extends Common {
   usual?: readonly [number, number];
 }
 
-export interface ChoiceField extends Common {
+export interface ChoiceField extends FieldBase {
   type: 'choice';
   options: readonly (string | number)[];
 }
 
-export interface ObjectField extends Common {
+export interface ObjectField extends FieldBase {
   type: 'object';
   fields: Record<string, Field>;
   /** Starting points, named by the key `preset` or by a bare string in place of the object. */
@@ -61,7 +61,7 @@ export interface ObjectField extends Common {
 }
 
 /** An object whose `kind` says which keys it has. */
-export interface VariantField extends Common {
+export interface VariantField extends FieldBase {
   type: 'variant';
   variants: Record<string, ObjectField>;
   /** The key that stands in the file in place of `kind`. */
@@ -71,7 +71,7 @@ export interface VariantField extends Common {
 }
 
 /** Things of one sort, named by key. */
-export interface RecordField extends Common {
+export interface RecordField extends FieldBase {
   type: 'record';
   entry: Field;
   min?: number;
@@ -84,11 +84,11 @@ export type Field =
   | ObjectField
   | VariantField
   | RecordField
-  | (Common & { type: 'tuple'; entries: readonly Field[] })
-  | (Common & { type: 'list'; item: Field; min: number; max: number })
-  | (Common & { type: 'flag' | 'name' | 'file' | 'formula' | 'indices' | 'columns' })
+  | (FieldBase & { type: 'tuple'; entries: readonly Field[] })
+  | (FieldBase & { type: 'list'; item: Field; min: number; max: number })
+  | (FieldBase & { type: 'flag' | 'name' | 'file' | 'formula' | 'indices' | 'columns' })
   /** Read by code of its own, after the rest. */
-  | (Common & { type: 'raw' });
+  | (FieldBase & { type: 'raw' });
 
 /** A number that was read and checked. Its value, in `unit`, comes from a `Scope`. */
 export interface Quantity {
@@ -151,7 +151,7 @@ export function isObject(value: Json | undefined): value is JsonObject {
 }
 
 /** A look-up that a key such as "constructor" cannot fool. */
-export function own<T>(record: Record<string, T>, key: Json | undefined): T | undefined {
+export function ownValue<T>(record: Record<string, T>, key: Json | undefined): T | undefined {
   return typeof key === 'string' && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 

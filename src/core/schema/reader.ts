@@ -4,7 +4,7 @@ import { parseFormula } from '../formula/parse';
 import { number, type Formula } from '../formula/tree';
 import { InputError, quote, refuse, suggest, type Problem } from '../problem';
 import { readColumns } from './data-file';
-import { isObject, joinPath, own, SPREADS } from './fields';
+import { isObject, joinPath, ownValue, SPREADS } from './fields';
 import type { Field, Indices, Json, JsonObject, NumberField, Quantity, RecordField, ValueOf } from './fields';
 import { readAmount, withFormulaErrors } from './quantity';
 import { ARRAY_FILE_FIELDS, arrayFileSource, isSpatialFormula, readSpatialFormula, type ArrayFile } from './spatial';
@@ -14,7 +14,7 @@ const NAME = /^[A-Za-z][A-Za-z0-9_]{0,63}$/;
 const MAX_PROBLEMS = 10;
 
 /** Runs every part, and reports the problems of all of them together. */
-export function each<Item, Result>(items: Iterable<Item>, read: (item: Item) => Result): Result[] {
+export function readEach<Item, Result>(items: Iterable<Item>, read: (item: Item) => Result): Result[] {
   const results: Result[] = [];
   const problems: Problem[] = [];
   for (const item of items) {
@@ -35,7 +35,7 @@ export function expectObject(raw: Json | undefined, path: string): JsonObject {
 
 export function refuseUnknownKeys(object: JsonObject, known: readonly string[], path: string): void {
   const unknown = Object.keys(object).filter((key) => object[key] !== undefined && !known.includes(key));
-  each(unknown, (key) => refuse(joinPath(path, key), `Unknown key. ${suggest(key, known)}`));
+  readEach(unknown, (key) => refuse(joinPath(path, key), `Unknown key. ${suggest(key, known)}`));
 }
 
 export function readChoice<Option extends string | number>(
@@ -70,7 +70,7 @@ function readFormula(raw: Json, path: string): Formula {
 }
 
 /** Checks filled JSON against its schema, and gives typed values. */
-export class Reader {
+export class SchemaReader {
   /** Every number that was read, by path. */
   readonly quantities = new Map<string, Quantity>();
   /** The name of every file, by the path of the key that gives it. */
@@ -103,7 +103,7 @@ export class Reader {
       case 'list':
         if (!Array.isArray(raw) || raw.length < field.min || raw.length > field.max)
           refuse(path, `Expected a list of ${field.min} to ${formatCount(field.max)} entries. ${field.help}`);
-        return each(raw.entries(), ([i, item]) => this.any(field.item, item, joinPath(path, i)));
+        return readEach(raw.entries(), ([i, item]) => this.any(field.item, item, joinPath(path, i)));
       case 'formula':
         return readFormula(raw, path);
       case 'indices':
@@ -116,7 +116,7 @@ export class Reader {
         if (!Array.isArray(raw) || raw.length !== field.entries.length) {
           refuse(path, `Expected a list: [${field.entries.map(({ label }) => label.toLowerCase()).join(', ')}].`);
         }
-        return each(field.entries.entries(), ([i, entry]) => this.any(entry, raw[i], joinPath(path, i)));
+        return readEach(field.entries.entries(), ([i, entry]) => this.any(entry, raw[i], joinPath(path, i)));
       case 'object':
         return this.object(field.fields, expectObject(raw, path), path);
       case 'record':
@@ -139,7 +139,10 @@ export class Reader {
     // A misspelt key comes first and alone, or it would be reported again as a missing one.
     refuseUnknownKeys(raw, [...Object.keys(fields), ...also], path);
     return Object.fromEntries(
-      each(Object.entries(fields), ([key, field]) => [key, this.any(field, own(raw, key), joinPath(path, key))]),
+      readEach(Object.entries(fields), ([key, field]) => [
+        key,
+        this.any(field, ownValue(raw, key), joinPath(path, key)),
+      ]),
     );
   }
 
@@ -149,7 +152,7 @@ export class Reader {
     if (names.length > field.max)
       refuse(path, `There are ${formatCount(names.length)} entries. The limit is ${field.max}.`);
     return new Map(
-      each(names, (name) => {
+      readEach(names, (name) => {
         const at = joinPath(path, name);
         if (!NAME.test(name))
           refuse(at, 'A name starts with a letter, followed by up to 63 letters, digits or underscores.');

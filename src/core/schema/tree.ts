@@ -1,12 +1,12 @@
 /** Walks an experiment's plain JSON beside its schema. Nothing here validates: bad values pass through. */
 import { refuse, suggest } from '../problem';
-import { isObject, own, SPREADS } from './fields';
+import { isObject, ownValue, SPREADS } from './fields';
 import { ARRAY_FILE_FIELDS } from './spatial';
 import type { Field, Json, JsonObject, NumberField, ObjectField, SpreadKind, VariantField } from './fields';
 
 export function spreadKindOf(value: JsonObject): SpreadKind | undefined {
   const kind = value.kind ?? 'range';
-  return own(SPREADS, kind) ? (kind as SpreadKind) : undefined;
+  return ownValue(SPREADS, kind) ? (kind as SpreadKind) : undefined;
 }
 
 export function spreadFields(field: NumberField, kind: SpreadKind): Record<string, NumberField> {
@@ -24,7 +24,7 @@ export function spreadFields(field: NumberField, kind: SpreadKind): Record<strin
 export const tagOf = (field: VariantField): string => field.tag ?? 'kind';
 
 export function variantOf(field: VariantField, value: JsonObject): ObjectField | undefined {
-  return own(field.variants, value[tagOf(field)] ?? field.usualKind);
+  return ownValue(field.variants, value[tagOf(field)] ?? field.usualKind);
 }
 
 /** The keys that may stand inside a value. A `kind` is not among them. */
@@ -43,7 +43,7 @@ export function childFields(field: Field, value: Json | undefined): Record<strin
 
 export function childOf(value: Json | undefined, key: string): Json | undefined {
   if (Array.isArray(value)) return value[Number(key)];
-  return isObject(value) ? own(value, key) : undefined;
+  return isObject(value) ? ownValue(value, key) : undefined;
 }
 
 export function valueAt(root: Json | undefined, path: string): Json | undefined {
@@ -65,7 +65,9 @@ function merge(field: Field | undefined, base: Json | undefined, over: Json | un
     (key) => !displaced.includes(key) || over[key] !== undefined,
   );
   const fields = field ? childFields(field, base) : {};
-  return Object.fromEntries(keys.map((key) => [key, merge(own(fields, key), own(base, key), own(over, key))]));
+  return Object.fromEntries(
+    keys.map((key) => [key, merge(ownValue(fields, key), ownValue(base, key), ownValue(over, key))]),
+  );
 }
 
 /** Writes presets out and adds defaults. */
@@ -80,13 +82,13 @@ export function fill(field: Field, given: Json | undefined): Json | undefined {
     const key = field.presetKey ?? 'preset';
     if (typeof value === 'string') value = { [key]: value };
     if (isObject(value) && value[key] !== undefined) undefaulted = field.presetKeeps ?? [];
-    if (isObject(value)) value = merge(field, { [key]: value[key], ...own(field.presets, value[key]) }, value);
+    if (isObject(value)) value = merge(field, { [key]: value[key], ...ownValue(field.presets, value[key]) }, value);
   }
   if (!isObject(value)) return value;
   const object = value;
   const children = Object.entries(childFields(field, object)).map(([key, child]) => [
     key,
-    undefaulted.includes(key) && own(object, key) === undefined ? undefined : fill(child, own(object, key)),
+    undefaulted.includes(key) && ownValue(object, key) === undefined ? undefined : fill(child, ownValue(object, key)),
   ]);
   return { ...object, ...(Object.fromEntries(children) as JsonObject) };
 }
@@ -96,7 +98,7 @@ export function fieldAt(schema: Field, filled: Json | undefined, path: string, b
   let [field, value, reached] = [schema, filled, ''];
   for (const key of path.split('.')) {
     const children = childFields(field, value);
-    const child = own(children, key);
+    const child = ownValue(children, key);
     if (field.type === 'raw')
       refuse(blame, `A path cannot reach into ${reached.slice(1)}. Give its whole value, as JSON.`);
     if (!child) {
@@ -125,7 +127,7 @@ export function withValue(
     typeof start === 'string' && field?.type === 'object' && field.presets
       ? { [field.presetKey ?? 'preset']: start }
       : start;
-  const childField = field?.type === 'record' ? field.entry : field && own(childFields(field, parent), key);
+  const childField = field?.type === 'record' ? field.entry : field && ownValue(childFields(field, parent), key);
   const child = withValue(childField, childOf(parent, key), rest, value);
   if (Array.isArray(parent)) return Object.assign([...parent], { [Number(key)]: child });
   return { ...(isObject(parent) && parent), [key]: child };

@@ -4,7 +4,7 @@ import type { Timing } from '../experiment/timing';
 import { formatCount, formatNumber, formatQuantity } from '../format';
 import { refuse } from '../problem';
 import { AXES, type Quantity } from '../schema/fields';
-import { each } from '../schema/reader';
+import { readEach } from '../schema/reader';
 import { NEARLY, type Grid } from './grid';
 import type { WaveSettings } from './schema/experiment';
 import type { Source } from './schema/sources';
@@ -60,7 +60,7 @@ function checkSurface(source: Source, surface: Surface, { spacing, axes }: Grid,
 }
 
 function checkSources(scope: WaveScope, grid: Grid): void {
-  each(scope.settings.sources, ([name, source]) => {
+  readEach(scope.settings.sources, ([name, source]) => {
     checkInside(scope, grid, source.position);
     for (const at of scope.distinct(`sources.${name}`).map((point) => scope.at(point))) {
       if (source.kind === 'array' && source.width && at(source.width) > at(source.pitch) * (1 + 1e-9))
@@ -106,7 +106,7 @@ function checkFields(scope: WaveScope, timing: Timing): void {
 
 export function checkScene(scope: WaveScope, grid: Grid, timing: Timing): void {
   checkSources(scope, grid);
-  each(scope.settings.probes.values(), (probe) => {
+  readEach(scope.settings.probes.values(), (probe) => {
     for (const position of probe.kind === 'line' ? [probe.from, probe.to] : [probe.position])
       checkInside(scope, grid, position);
   });

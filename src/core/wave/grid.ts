@@ -1,7 +1,7 @@
 /** The grid, and what its sides do to points beyond them. */
 import { snap, type Scope } from '../experiment/scope';
 import { formatCount, formatNumber } from '../format';
-import type { Lattice } from '../messages';
+import type { Lattice } from './live';
 import { refuse, type Problem } from '../problem';
 import { product } from '../product';
 import { AXES } from '../schema/fields';

@@ -1,8 +1,8 @@
 /** The medium of one sweep point: a background, with regions painted over it. */
 import type { Scope } from '../experiment/scope';
-import type { Lattice } from '../messages';
+import type { Lattice } from './live';
 import { product } from '../product';
-import { own } from '../schema/fields';
+import { ownValue } from '../schema/fields';
 import { Absorption, type Fluid } from './absorption';
 import { eachLine, NEARLY, range, type Grid, type Line } from './grid';
 import { MATERIAL_FREQUENCY, MATERIAL_LOSSES } from './materials';
@@ -59,7 +59,7 @@ function strataOf(scope: Scope<WaveSettings>, point: number, grid: Grid): Stratu
       const quantity = given[property];
       if (quantity) stratum[property] = profileOf(scope, point, grid, quantity);
     }
-    const typical = own(MATERIAL_LOSSES, given.material);
+    const typical = ownValue(MATERIAL_LOSSES, given.material);
     if (typical === undefined || given.attenuation) return stratum;
     const attenuation = constantProfile({ path: `${path}.material`, unit: 'dB/cm', field: ATTENUATION }, typical);
     return { ...stratum, attenuation, reference: MATERIAL_FREQUENCY };

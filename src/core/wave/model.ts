@@ -34,8 +34,8 @@ function waveModel(rank: number, method: MethodName): Model<WaveSettings> {
     schema: waveSchema(rank, method),
     timeUnit: 's',
     defaultUnits: DEFAULT_UNITS,
-    element: 'point',
-    ownElement: () => (method === 'dg' ? 'node' : undefined),
+    nodeNoun: 'point',
+    nodeNounFor: () => (method === 'dg' ? 'node' : undefined),
     calibration: {
       name: line ? 'line' : 'plane',
       experiment: (lanes) => standardWaves(line ? [Math.max(lanes, 64)] : [side(lanes), side(lanes)]),

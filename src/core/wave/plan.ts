@@ -2,7 +2,7 @@
 import type { Precision } from '../experiment/experiment';
 import type { Scope, ValueAt } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
-import type { Lattice, WaveField } from '../messages';
+import type { Lattice, WaveField } from './live';
 import { sidesOf, stretchTime, type Sides } from './absorber';
 import { sharedFrequency } from './absorption';
 import { Coefficients } from './coefficients';

@@ -2,22 +2,22 @@
 import type { Experiment } from '../experiment/experiment';
 import { snap, type Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
-import { POINT, TRACES_FILE, withUnit, type Column, type Table } from '../experiment/model';
+import { POINT, TRACES_FILE, withUnit, type ResultColumn, type ResultTable } from '../experiment/model';
 import { AXES } from '../schema/fields';
 import type { WaveSettings } from './schema/experiment';
 import type { FieldMap } from './schema/outputs';
 
-const TIME: Column = { name: 'time_s', type: 'f64' };
+const TIME: ResultColumn = { name: 'time_s', type: 'f64' };
 
 const PROBE_MEASURES = ['peak_Pa', 'rms_Pa', 'arrival_s', 'frequency_Hz'];
 
-export interface ProbeTable extends Table {
+export interface ProbeTable extends ResultTable {
   probes: string[];
   /** One row for each position of a line, in place of one column for each probe. */
   byPosition: boolean;
 }
 
-const pressure = (name: string, { precision }: WaveSettings): Column => ({
+const pressure = (name: string, { precision }: WaveSettings): ResultColumn => ({
   name: withUnit(name, 'Pa'),
   type: precision,
 });
@@ -41,9 +41,9 @@ export function probeTables(settings: WaveSettings): ProbeTable[] {
 /** A snapshot or series has a time, and a peak or RMS map has none. */
 export const isTimed = ({ kind }: FieldMap): boolean => kind === 'snapshot' || kind === 'series';
 
-export function fieldTables(settings: WaveSettings): (Table & { field: string })[] {
+export function fieldTables(settings: WaveSettings): (ResultTable & { field: string })[] {
   const rank = (settings.grid.points ?? settings.grid.size ?? []).length;
-  const place = AXES.slice(0, rank).map((axis): Column => ({ name: `${axis}_m`, type: 'f64' }));
+  const place = AXES.slice(0, rank).map((axis): ResultColumn => ({ name: `${axis}_m`, type: 'f64' }));
   return [...settings.fields]
     .filter(([, { format }]) => format !== 'npy')
     .map(([name, field]) => ({
@@ -75,7 +75,7 @@ export function readingsOf(
   return { first, every: 1, count: 1 };
 }
 
-export const waveTables = (settings: WaveSettings): Table[] =>
+export const waveTables = (settings: WaveSettings): ResultTable[] =>
   [...probeTables(settings), ...fieldTables(settings)].map(({ file, columns }) => ({ file, columns }));
 
 export const waveMeasures = ({ probes }: WaveSettings): string[] =>

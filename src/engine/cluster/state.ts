@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { refuseSource } from '../../core/problem';
-import { readRecordJson } from '../store/inputs/plain';
+import { readRecordJson } from '../store/inputs/plain-file';
 import { EXPERIMENT_FILE, RECORD_FILE } from '../store/names';
 import { IDENTITY } from '../store/identity';
 import { jsonText } from '../store/record';

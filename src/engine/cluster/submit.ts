@@ -6,7 +6,7 @@ import type { Loaded } from '../../core/experiment/load';
 import { loadExperiment } from '../../core/models';
 import { InputError, messageOf, refuseSource } from '../../core/problem';
 import { readExperimentFile } from '../store/inputs/experiment';
-import { diskInputs } from '../store/inputs/inputs';
+import { diskInputs } from '../store/inputs/disk';
 import { unwritable } from '../store/folder';
 import { EXPERIMENT_FILE, RECORD_FILE } from '../store/names';
 import { difference, sideOfRun, type Side } from '../store/identity';

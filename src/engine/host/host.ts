@@ -3,7 +3,7 @@ import { readExperiment } from '../../core/models';
 import { Memo } from '../../core/memo';
 import { InputError } from '../../core/problem';
 import { freeHostMemory } from '../host-memory';
-import { inputsAt } from '../store/inputs/inputs';
+import { inputsAt } from '../store/inputs/disk';
 import type { Backend } from '../solver';
 import { Teams } from './process-group/groups';
 import { measurePeaks } from './measure-peaks';

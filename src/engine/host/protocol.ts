@@ -1,10 +1,11 @@
 /** The calls between the engine and a device's host: a worker thread for the CPU, a process for a GPU. */
-import type { Frame, LiveControl, PointResults } from '../../core/messages';
+import type { PointResults } from '../../core/messages';
+import type { LiveFrame, LiveControl } from '../../core/live';
 import type { ResourceEstimate } from '../../core/experiment/model';
 import type { Problem } from '../../core/problem';
 import type { DeviceRecord, Peaks } from '../../core/profile/record';
 import type { Json } from '../../core/schema/fields';
-import type { InputSources } from '../store/inputs/inputs';
+import type { InputSources } from '../store/inputs/disk';
 import type { HeldOutput } from '../store/memory-output';
 import type { Extent } from '../store/spool';
 import type { Letter } from './process-group/transport';
@@ -104,6 +105,6 @@ export interface HostEvents {
   progress(job: number, share: number): void;
   notice(job: number, message: string): void;
   letter(letter: Letter): void;
-  frame(frame: Frame): void;
+  frame(frame: LiveFrame): void;
   liveFailed(message: string): void;
 }

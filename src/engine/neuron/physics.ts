@@ -1,5 +1,5 @@
 import type { Scope } from '../../core/experiment/scope';
-import type { NeuronWatch } from '../../core/messages';
+import type { NeuronWatch } from '../../core/neuron/live';
 import { portionOf, type CellCuts } from '../../core/neuron/decomposition';
 import { planNeurons, type NeuronPlan } from '../../core/neuron/plan';
 import type { NeuronSettings } from '../../core/neuron/schema';

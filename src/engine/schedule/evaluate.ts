@@ -1,10 +1,10 @@
 /** Solves points with their results in memory. Nothing is written, and the devices keep their kernels for the next call. */
 import { estimate } from '../../core/experiment/estimate';
 import type { Loaded } from '../../core/experiment/load';
-import type { Choice, Failure, JobProgress } from '../../core/messages';
+import type { DeviceChoice, Failure, JobProgress } from '../../core/messages';
 import { unlessAborted } from '../abort';
 import { arraysOf } from '../store/arrays';
-import type { InputSources } from '../store/inputs/inputs';
+import type { InputSources } from '../store/inputs/disk';
 import { copyOf } from '../store/inputs/portable';
 import { checkHeldBytes } from '../store/memory-output';
 import { labelled } from './devices/instances';
@@ -20,7 +20,7 @@ export interface EvaluationOptions {
   inputs?: InputSources;
   /** The files of the tables whose rows are wanted; all of them if left out. */
   tables?: string[];
-  onChoice?(choice: Choice): void;
+  onChoice?(choice: DeviceChoice): void;
   onProgress?(progress: JobProgress): void;
   onNotice?(message: string): void;
 }
@@ -34,7 +34,7 @@ export interface Evaluation {
   rows: Map<string, Float64Array[]>;
   /** The contents of the model's array files. */
   arrays: Map<string, Uint8Array>;
-  choice: Choice;
+  choice: DeviceChoice;
   /** The time that the busiest device spent on solving. */
   seconds: number;
 }

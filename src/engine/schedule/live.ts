@@ -1,17 +1,18 @@
 import { readExperiment } from '../../core/models';
 import { launchGroupsOf } from '../../core/experiment/launch-groups';
-import type { Choice, Frame, LiveControl } from '../../core/messages';
+import type { DeviceChoice } from '../../core/messages';
+import type { LiveFrame, LiveControl } from '../../core/live';
 import { messageOf } from '../../core/problem';
 import { chooseDevices } from './devices/choose';
 import type { Connection } from './devices/connection';
 import { checkLiveRoom } from './devices/free-memory';
 import type { Engine } from './engine';
-import { inputsAt, type InputSources } from '../store/inputs/inputs';
+import { inputsAt, type InputSources } from '../store/inputs/disk';
 import type { LiveRequest } from '../host/protocol';
 
 export interface LiveListener {
-  frame: (frame: Frame) => void;
-  choice: (choice: Choice) => void;
+  frame: (frame: LiveFrame) => void;
+  choice: (choice: DeviceChoice) => void;
   failed: (message: string) => void;
 }
 

@@ -3,7 +3,7 @@ import { closeSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { axisValue, type Axis, type Experiment } from '../../core/experiment/experiment';
 import type { CsvStyle } from '../../core/messages';
-import { SUMMARY_FILE, TIMINGS_FILE, withUnit, type Table } from '../../core/experiment/model';
+import { SUMMARY_FILE, TIMINGS_FILE, withUnit, type ResultTable } from '../../core/experiment/model';
 import type { LaunchResult } from '../host/protocol';
 import { CsvWriter } from './csv';
 import { extentFile, ExtentReader } from './spool';
@@ -28,7 +28,7 @@ export interface Assembly {
   axes: Axis[];
   timeUnit: string;
   element: string;
-  tables: Table[];
+  tables: ResultTable[];
   measures: string[];
   launches: FinishedLaunch[];
 }
@@ -37,7 +37,7 @@ export function assemblyOf(
   { model, settings, axes, points }: Experiment,
   made: Pick<Assembly, 'folder' | 'style' | 'launches'>,
 ): Assembly {
-  const { timeUnit, element } = model;
+  const { timeUnit, nodeNoun: element } = model;
   return {
     ...made,
     points,

@@ -1,7 +1,7 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { csvField } from '../../core/files/names';
 import type { CsvStyle } from '../../core/messages';
-import type { Column } from '../../core/experiment/model';
+import type { ResultColumn } from '../../core/experiment/model';
 import { printFloat32, printFloat64 } from './numbers';
 
 const BUFFER_BYTES = 2 ** 20;
@@ -31,7 +31,7 @@ export class CsvWriter {
   }
 
   /** Whole rows of a table. A value that the row above has too is copied from there, as most points and times are. */
-  rows(columns: Column[], values: Float64Array, from: number, to: number): void {
+  rows(columns: ResultColumn[], values: Float64Array, from: number, to: number): void {
     const { bytes, separator, decimalMark } = this;
     const width = columns.length;
     if (this.above.length <= width) this.above = new Int32Array(width + 1);

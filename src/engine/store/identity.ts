@@ -9,7 +9,7 @@ import type { CsvStyle } from '../../core/messages';
 import { quote } from '../../core/problem';
 import type { Json } from '../../core/schema/fields';
 import { copyOf, portable } from './inputs/portable';
-import { readRecordJson } from './inputs/plain';
+import { readRecordJson } from './inputs/plain-file';
 import { PLAIN_FILE } from './names';
 import { orNothing } from './owner';
 import { jsonText } from './record';

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import * as z from 'zod/mini';
-import { readRecordJson, readStart } from './inputs/plain';
+import { readRecordJson, readStart } from './inputs/plain-file';
 import { rename } from './inputs/rename';
 import { MOVING_FILE, PLAIN_FILE, RECORD_FILE } from './names';
 import { orNothing } from './owner';

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { Json } from '../../core/schema/fields';
-import type { InputPaths } from './inputs/inputs';
+import type { InputPaths } from './inputs/disk';
 import { copyOf, portable } from './inputs/portable';
 import { EXPERIMENT_FILE } from './names';
 import { jsonText } from './record';

@@ -5,7 +5,7 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Table } from '../../core/experiment/model';
+import type { ResultTable } from '../../core/experiment/model';
 
 /** A stretch of a spool file whose rows are in order of point. */
 export interface Extent {
@@ -46,7 +46,7 @@ export class SpoolWriter {
   /** The rows of a `singlePoint` are in order throughout, and need only one extent. */
   constructor(
     private readonly spool: string,
-    private readonly tables: Table[],
+    private readonly tables: ResultTable[],
     private readonly singlePoint: boolean,
   ) {
     this.extents = tables.map(() => []);

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { byActivity, noCounts, type Activity, type Counts } from '../../core/profile/record';
-import { Spans } from '../../core/profile/spans';
+import { TimeSpans } from '../../core/profile/spans';
 import { now } from './clock';
 
 export type { Activity };
@@ -18,7 +18,7 @@ export const presentOwner = (): Owner => owners.getStore();
 export class OpenRecord {
   readonly start = now();
   end = Infinity;
-  readonly spans: Record<Activity, Spans>;
+  readonly spans: Record<Activity, TimeSpans>;
   readonly counts: Counts = noCounts();
 
   constructor(
@@ -26,7 +26,7 @@ export class OpenRecord {
     readonly owner: Owner,
     mostSpans: number,
   ) {
-    this.spans = byActivity(() => new Spans(mostSpans));
+    this.spans = byActivity(() => new TimeSpans(mostSpans));
   }
 }
 

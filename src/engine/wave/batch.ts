@@ -1,6 +1,6 @@
 /** What the wave solvers of both back ends take and give. */
 import { samplesIn } from '../../core/experiment/timing';
-import type { Lattice, WaveField } from '../../core/messages';
+import type { Lattice, WaveField } from '../../core/wave/live';
 import { product } from '../../core/product';
 import { pointsOf } from '../../core/wave/grid';
 import type { WavePlan } from '../../core/wave/plan';

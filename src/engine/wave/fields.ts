@@ -1,8 +1,8 @@
 /** Writes snapshots and maps, a bounded piece at a time. */
 import type { Scope } from '../../core/experiment/scope';
 import { clock } from '../../core/experiment/timing';
-import { npyHeader } from '../../core/files/npy';
-import type { Lattice, WaveField } from '../../core/messages';
+import { npyHeader } from '../../core/files/array/npy';
+import type { Lattice, WaveField } from '../../core/wave/live';
 import { product } from '../../core/product';
 import { eachCombination, pointsOf, range } from '../../core/wave/grid';
 import type { WavePlan } from '../../core/wave/plan';

@@ -1,5 +1,5 @@
 import type { Scope } from '../../core/experiment/scope';
-import type { WaveWatch } from '../../core/messages';
+import type { WaveWatch } from '../../core/wave/live';
 import type { WaveResources } from '../../core/wave/resources';
 import { planWaves, type WavePlan } from '../../core/wave/plan';
 import type { WaveSettings } from '../../core/wave/schema/experiment';

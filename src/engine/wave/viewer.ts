@@ -1,6 +1,7 @@
 import { present } from '../../core/assert';
 import type { Scope } from '../../core/experiment/scope';
-import type { Failure, Lattice, Traces, WaveView, WaveWatch } from '../../core/messages';
+import type { Failure } from '../../core/messages';
+import type { Lattice, Traces, WaveView, WaveWatch } from '../../core/wave/live';
 import { product } from '../../core/product';
 import { pictureLattice, range, type Grid } from '../../core/wave/grid';
 import { Kept } from '../../core/wave/kept';

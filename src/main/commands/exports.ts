@@ -6,7 +6,7 @@ import type { BrowserWindow } from 'electron';
 import { z } from 'zod';
 import { FILE_TYPES, type ExportCommands, type ExportedColumn } from '../../core/bridge/exports';
 import type { CsvStyle } from '../../core/messages';
-import type { Column } from '../../core/experiment/model';
+import type { ResultColumn } from '../../core/experiment/model';
 import { messageOf } from '../../core/problem';
 import { rename } from '../../engine/store/inputs/rename';
 import { CsvWriter } from '../../engine/store/csv';
@@ -23,7 +23,7 @@ const FIELDS_AT_ONCE = 2 ** 16;
 async function writeRows(path: string, table: ExportedColumn[], style: CsvStyle): Promise<void> {
   // An apostrophe keeps a spreadsheet from running a name as a formula.
   const header = table.map(({ name }) => name.replace(/^(?=[\s=+@-])/, "'"));
-  const columns = table.map(({ name, values }): Column =>
+  const columns = table.map(({ name, values }): ResultColumn =>
     Array.isArray(values)
       ? { name, type: 'f64', labels: values }
       : { name, type: values instanceof Float32Array ? 'f32' : 'f64' },

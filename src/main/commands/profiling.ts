@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ProfilingCommands } from '../../core/bridge/profiling';
 import type { KnownPeaks } from '../../core/profile/report';
-import { PROBLEM_NAMES, type ProblemName } from '../../core/profile/sizes';
+import { SIZE_BENCHMARKS } from '../../core/models';
 import type { Engine } from '../../engine/schedule/engine';
 import { freshPeaks, knownPeaks } from '../../engine/schedule/devices/peaks';
 import { timeSizes } from '../../engine/schedule/devices/size-timings';
@@ -29,7 +29,7 @@ export class Profiling {
   }
 
   /** A software GPU takes part only where there is no other. */
-  timeSizes(problem: ProblemName): Promise<void> {
+  timeSizes(problem: string): Promise<void> {
     return this.jobs.alone(async () => {
       const { devices } = this.engine;
       const gpus = await devices.gpus();
@@ -44,5 +44,5 @@ export const profilingService = (profiling: Profiling): Service<ProfilingCommand
     takes: z.tuple([z.strictObject({ names: z.array(z.string()), fresh: z.boolean() })]),
     run: (request) => profiling.peaks(request),
   },
-  timeSizes: { takes: z.tuple([z.enum(PROBLEM_NAMES)]), run: (problem) => profiling.timeSizes(problem) },
+  timeSizes: { takes: z.tuple([z.enum(Object.keys(SIZE_BENCHMARKS))]), run: (problem) => profiling.timeSizes(problem) },
 });

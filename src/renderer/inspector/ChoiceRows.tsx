@@ -1,7 +1,7 @@
 /** Choices that rewrite the object around them. */
 import {
   isObject,
-  own,
+  ownValue,
   type Json,
   type JsonObject,
   type ObjectField,
@@ -29,7 +29,7 @@ export function KindRow({ field, path, value }: FieldProps<VariantField>) {
     const { fields } = field.variants[kind];
     const kept = keysOf(writtenAt(path), (key) => Object.hasOwn(fields, key));
     const next = { [tag]: kind, ...forms.inOtherKind(path, kind, kept) };
-    if (own(fields, 'file')) chooseInput((file) => take({ ...next, file }));
+    if (ownValue(fields, 'file')) chooseInput((file) => take({ ...next, file }));
     else take(next);
   };
   // A variant that is a key of another, and no entry with a heading, is called by its own name.
@@ -69,12 +69,12 @@ export function PresetRow({ field, path, value, presetKey }: FieldProps<ObjectFi
   const presets = field.presets ?? {};
   const chosen = asText(childOf(value, presetKey));
   const change = (name: string): void => {
-    const given = own(presets, name) ?? {};
+    const given = ownValue(presets, name) ?? {};
     const rest = keysOf(
       writtenAt(path),
       (key) => key !== presetKey && !Object.hasOwn(given, key) && !field.presetKeeps?.includes(key),
     );
-    const next = name ? { ...rest, [presetKey]: name } : { ...own(presets, chosen), ...rest };
+    const next = name ? { ...rest, [presetKey]: name } : { ...ownValue(presets, chosen), ...rest };
     edit(path, next, forms.companionsOf?.(`${path}.${presetKey}`, name || undefined));
   };
   return (

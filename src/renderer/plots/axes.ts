@@ -1,5 +1,5 @@
 import type uPlot from 'uplot';
-import type { Frame } from '../../core/messages';
+import type { LiveFrame } from '../../core/live';
 import { labelWithUnit, rounded, unitFor } from '../ui/numbers';
 import { cssColour } from '../ui/theme';
 import type { QuantityAxis } from './spec';
@@ -45,7 +45,7 @@ export const countAxis = (label: string, extra: uPlot.Axis): uPlot.Axis =>
   axis(label, { ...extra, space: 30, incrs: WHOLE_STEPS, values: (_, ticks) => ticks.map(shortCount) });
 
 /** The times that a plot of the last `span` covers. */
-export function timeRange({ step, dt }: Frame, span: number): [number, number] {
+export function timeRange({ step, dt }: LiveFrame, span: number): [number, number] {
   const end = Math.max(step * dt, span);
   return [end - span, end];
 }

@@ -1,7 +1,7 @@
 /** What the panel calls paths, measures and values. */
 import { axisValue, type Axis } from '../../core/experiment/experiment';
 import { formatNumber, prettyUnit } from '../../core/format';
-import { AXES, own } from '../../core/schema/fields';
+import { AXES, ownValue } from '../../core/schema/fields';
 import { readableUnit } from '../inspector/amounts';
 import { labelWithUnit } from '../ui/numbers';
 
@@ -44,7 +44,7 @@ export function splitUnit(column: string): { name: string; unit: string } {
 export function measureOf(column: string): { name: string; unit: string } {
   const { name, unit } = splitUnit(column);
   const [thing, measure] = name.split('.');
-  return { name: `${thing}: ${own(MEASURE_NAMES, measure) ?? measure.replaceAll('_', ' ')}`, unit };
+  return { name: `${thing}: ${ownValue(MEASURE_NAMES, measure) ?? measure.replaceAll('_', ' ')}`, unit };
 }
 
 /** For an axis or a colour bar, under a title that has the whole name. */

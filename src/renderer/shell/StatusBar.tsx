@@ -1,6 +1,6 @@
 import { Cpu, X } from 'lucide-react';
 import { formatScaled, formatSeconds, plural } from '../../core/format';
-import { elementOf } from '../../core/experiment/model';
+import { nodeNounOf } from '../../core/experiment/model';
 import { describeTime, usePresentation } from '../presentation';
 import { QueueStatus } from '../results/runs/QueueStatus';
 import { call } from '../state/bridge';
@@ -17,7 +17,7 @@ function Pace() {
   const stopped = useFeed((state) => state.trouble !== undefined);
   const speed = useLive((state) => state.speed);
   const { nodes } = launchGroups[0].resources;
-  const element = elementOf(experiment);
+  const element = nodeNounOf(experiment);
   const parts = [plural(nodes, element), experiment.settings.precision as string];
   if (!frame && !stopped) parts.push('setting up…');
   if (frame?.playing && frame.stepRate > 0) {

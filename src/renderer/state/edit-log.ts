@@ -1,13 +1,13 @@
 /** What the live run has recorded, and so what its export runs. */
 import { create } from 'zustand';
-import { experimentOf } from '../../core/experiment/recording';
+import { experimentOf } from '../../core/experiment/edit-log';
 import { plural } from '../../core/format';
-import type { Frame, Recording } from '../../core/messages';
+import type { LiveFrame, RecordedEdits } from '../../core/live';
 import { useDocument } from './document';
 import { presentFrame, useFeed, useLive, whenEditsApplied } from './live';
 
 /** One pass of the live run from time 0. */
-export interface PassLog extends Recording, Pick<Frame, 'dt' | 'steps'> {
+export interface PassLog extends RecordedEdits, Pick<LiveFrame, 'dt' | 'steps'> {
   /** Devices differ in the last digits, so an export takes the one that played it. */
   device: string;
 }

@@ -1,23 +1,18 @@
 /** The live run as one model's views see it. */
 import { present } from '../../core/assert';
-import type { Frame, View, Watch } from '../../core/messages';
+import type { LiveFrame, LiveView, Watch } from '../../core/live';
 import { useFeed, useLive } from './live';
 
-export type FrameOf<V extends View> = Frame & { view: V };
+export type FrameOf<V extends LiveView> = LiveFrame & { view: V };
 
-/** `timesOf` gives the times at which the live traces of a view were sampled. */
-export function feedOf<Name extends Watch['model']>(
-  model: Name,
-  timesOf: (view: Extract<View, { model: Name }>) => ArrayLike<number>,
-) {
-  type Own<Union> = Extract<Union, { model: Name }>;
-  type OwnFrame = FrameOf<Own<View>>;
-  const ownFrame = (frame: Frame | undefined) => (frame?.view.model === model ? (frame as OwnFrame) : undefined);
-  const ownWatch = (watch: Watch | undefined) => (watch?.model === model ? (watch as Own<Watch>) : undefined);
+export function feedOf<ModelWatch extends Watch, ModelView extends LiveView>(model: ModelWatch['model']) {
+  type OwnFrame = FrameOf<ModelView>;
+  const ownFrame = (frame: LiveFrame | undefined) => (frame?.view.model === model ? (frame as OwnFrame) : undefined);
+  const ownWatch = (watch: Watch | undefined) => (watch?.model === model ? (watch as ModelWatch) : undefined);
   return {
-    useWatch: (): Own<Watch> => present(ownWatch(useLive((state) => state.watch)), `a ${model} watch`),
+    useWatch: (): ModelWatch => present(ownWatch(useLive((state) => state.watch)), `a ${model} watch`),
 
-    watch: (change: Partial<Own<Watch>>): void => {
+    watch: (change: Partial<ModelWatch>): void => {
       const now = ownWatch(useLive.getState().watch);
       if (now) useLive.setState({ watch: { ...now, ...change } });
     },
@@ -28,7 +23,7 @@ export function feedOf<Name extends Watch['model']>(
     /** The steps between the samples of the live traces. */
     stepsApart: (): number => {
       const frame = ownFrame(useFeed.getState().frame);
-      const time = frame ? timesOf(frame.view) : [];
+      const time = frame ? frame.view.time : [];
       return frame && time.length > 1 ? Math.round((time[1] - time[0]) / frame.dt) : 1;
     },
 

@@ -1,5 +1,5 @@
 /** Recent frames, kept so that the user can look back. */
-import type { Frame } from '../../core/messages';
+import type { LiveFrame } from '../../core/live';
 
 export const MOST_BYTES = 96 * 2 ** 20;
 export const MOST_FRAMES = 1200;
@@ -14,10 +14,10 @@ function bytesOf(value: unknown): number {
 
 /** Oldest first. The last is always the present. */
 export class FrameHistory {
-  private kept: { frame: Frame; bytes: number; at: number; playing: boolean }[] = [];
+  private kept: { frame: LiveFrame; bytes: number; at: number; playing: boolean }[] = [];
   private bytes = 0;
 
-  get frames(): Frame[] {
+  get frames(): LiveFrame[] {
     return this.kept.map(({ frame }) => frame);
   }
 
@@ -26,7 +26,7 @@ export class FrameHistory {
   }
 
   /** `at` is the clock's time, in ms. */
-  add(frame: Frame, at: number): void {
+  add(frame: LiveFrame, at: number): void {
     const [before, last] = [this.kept.at(-2), this.kept.at(-1)];
     if (last && (last.frame.dt !== frame.dt || last.frame.steps !== frame.steps)) this.clear();
     else if (last?.frame.step === frame.step || (last?.playing && before && last.at - before.at < APART_MS))

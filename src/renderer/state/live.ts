@@ -1,7 +1,8 @@
 /** The live run: what the user asks of it, and the latest that the engine has said. */
 import { create } from 'zustand';
 import type { Loaded } from '../../core/experiment/load';
-import type { Choice, DeviceInfo, Frame, LiveControl, Recording, Watch } from '../../core/messages';
+import type { DeviceChoice, DeviceInfo } from '../../core/messages';
+import type { LiveFrame, LiveControl, RecordedEdits, Watch } from '../../core/live';
 import type { Json } from '../../core/schema/fields';
 import { call, on } from './bridge';
 import { useDocument } from './document';
@@ -13,12 +14,12 @@ type Controls = Omit<LiveControl, 'experiment' | 'watch' | 'edits'> & { watch?: 
 
 interface Feed {
   /** The one on view: the present, unless the user looks back. */
-  frame?: Frame;
+  frame?: LiveFrame;
   /** The recent ones, up to the present. */
-  past: Frame[];
+  past: LiveFrame[];
   lookingBack: boolean;
-  recorded?: Recording;
-  choice?: Choice;
+  recorded?: RecordedEdits;
+  choice?: DeviceChoice;
   devices: DeviceInfo[];
   /** Why the engine cannot run it. */
   trouble?: string;
@@ -35,10 +36,10 @@ export const useLive = create<Controls>(() => ({
 export const useFeed = create<Feed>(() => ({ devices: [], past: [], lookingBack: false }));
 
 const past = new FrameHistory();
-let latest: Frame | undefined;
+let latest: LiveFrame | undefined;
 let edits = 0;
 
-export const presentFrame = (): Frame | undefined => latest;
+export const presentFrame = (): LiveFrame | undefined => latest;
 
 export function backToPresent(): void {
   if (useFeed.getState().lookingBack) useFeed.setState({ frame: latest, lookingBack: false });
@@ -98,7 +99,7 @@ export function nudge(steps: number): void {
 }
 
 /** The device cannot reach the speed. A few steps a second are too few to tell. */
-export const fallsShort = ({ stepRate, dt }: Frame, speed: number): boolean =>
+export const fallsShort = ({ stepRate, dt }: LiveFrame, speed: number): boolean =>
   stepRate * dt < 0.85 * speed && stepRate > 50;
 
 const sizeOf = ({ launchGroups }: Loaded): number => launchGroups[0].resources.nodes;
@@ -111,7 +112,7 @@ function sendControl(): void {
   if (watch?.model === model.name) notifyOnError(call('control', { ...controls, watch, experiment, edits }));
 }
 
-function receive(frame: Frame): void {
+function receive(frame: LiveFrame): void {
   const { resets, playing, repeat } = useLive.getState();
   if (frame.resets === resets) {
     if (frame.resets !== latest?.resets) past.clear();

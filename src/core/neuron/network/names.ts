@@ -2,7 +2,7 @@
 import type { Experiment } from '../../experiment/experiment';
 import { readInput, type Inputs } from '../../experiment/inputs';
 import { readEdges, type EdgeList } from '../../files/edges';
-import type { Columns } from '../../files/columns';
+import type { Columns } from '../../files/table/columns';
 import { formatCount, plural } from '../../format';
 import { quote, refuse } from '../../problem';
 import { readColumns } from '../../schema/data-file';

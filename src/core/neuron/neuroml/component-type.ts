@@ -1,7 +1,7 @@
 /** A rate, steady state or time course that the file defines for itself, as a `<ComponentType>`. */
 import { FormulaError } from '../../formula/tree';
 import { quote } from '../../problem';
-import { own } from '../../schema/fields';
+import { ownValue } from '../../schema/fields';
 import { allow, atMostOne, childrenOf, fail, onlyChild, optional, required, type Element } from './element';
 import { branch, rescaled, termOf, translate, type Term } from './expression';
 import { amount, type Dimension } from './quantities';
@@ -89,7 +89,7 @@ export function definedFormula(element: Element, type: Element, kind: Kind, rate
     }
     if (name === 'v') return termOf('v', SCALES.voltage);
     if (name === 'caConc') return termOf('ca', SCALES.concentration);
-    const rate = own<string | undefined>(rates, name);
+    const rate = ownValue<string | undefined>(rates, name);
     if (rate) return termOf(rate, SCALES.per_time);
     throw new FormulaError(
       `It uses ${name}. From outside, only v, caConc, and its gate's alpha and beta are supported.`,

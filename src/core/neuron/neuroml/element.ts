@@ -2,7 +2,7 @@
 import { parseXml, XmlElement, XmlError } from '@rgrove/parse-xml';
 import { FileError } from '../../files/error';
 import { quote } from '../../problem';
-import { own } from '../../schema/fields';
+import { ownValue } from '../../schema/fields';
 
 export interface Element {
   tag: string;
@@ -47,7 +47,7 @@ export function parseElements(text: string, file: string | undefined): Element {
   }
 }
 
-export const optional = ({ attributes }: Element, name: string): string | undefined => own(attributes, name);
+export const optional = ({ attributes }: Element, name: string): string | undefined => ownValue(attributes, name);
 
 export function nameOf(element: Element): string {
   const key = ['id', 'name'].find((each) => optional(element, each) !== undefined);
@@ -89,5 +89,5 @@ export function onlyChild(element: Element, tag: string): Element {
 export function typeOf<T>(element: Element, known: Record<string, T>): T {
   const type = optional(element, 'type') ?? element.tag;
   const what = type === element.tag ? 'is not supported' : `has the type ${quote(type)}, which is not supported`;
-  return own(known, type) ?? fail(element, `${what}. These are: ${Object.keys(known).join(', ')}.`);
+  return ownValue(known, type) ?? fail(element, `${what}. These are: ${Object.keys(known).join(', ')}.`);
 }

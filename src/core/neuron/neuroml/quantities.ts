@@ -1,6 +1,6 @@
 /** NeuroML's units, and the amounts that attributes hold. */
 import { quote } from '../../problem';
-import { own } from '../../schema/fields';
+import { ownValue } from '../../schema/fields';
 import { fail, required, type Element } from './element';
 
 /** For each dimension, how many of an experiment's unit (ms, mV, um, mM and so on) each symbol is. */
@@ -30,7 +30,7 @@ export function amount(element: Element, name: string, dimension: Dimension = 'n
   const text = required(element, name);
   const match = AMOUNT.exec(text.trim());
   const units: Record<string, number> = UNITS[dimension];
-  const value = Number(match?.[1]) * (own(units, match?.[2]) ?? NaN) - (match?.[2] === 'K' ? 273.15 : 0);
+  const value = Number(match?.[1]) * (ownValue(units, match?.[2]) ?? NaN) - (match?.[2] === 'K' ? 273.15 : 0);
   if (Number.isFinite(value)) return tidy(value);
   const need = dimension === 'none' ? 'a plain number' : `a number in ${Object.keys(units).join(', ')}`;
   return fail(element, `has ${name}=${quote(text)}. Give ${need}.`);

@@ -2,7 +2,7 @@
 import { readInput } from '../../experiment/inputs';
 import type { Scope } from '../../experiment/scope';
 import type { Timing } from '../../experiment/timing';
-import { readRecording, type Recording } from '../../files/signal';
+import { readRecording, type RecordedSignal } from '../../files/signal';
 import { formatCount } from '../../format';
 import { quote, refuse } from '../../problem';
 import { parseUnit, sameDimension, unitOf } from '../../units';
@@ -43,7 +43,7 @@ export function recordedCurrent(
 ): RecordedCurrent {
   const { file, interval } = stimulus;
   const manner = JSON.stringify(['current', stimulus.columns, stimulus.unit]);
-  const read = (bytes: Uint8Array): Recording => readRecording(bytes, stimulus, -3, UNITS);
+  const read = (bytes: Uint8Array): RecordedSignal => readRecording(bytes, stimulus, -3, UNITS);
   const { times, values, unit: text } = readInput(scope.experiment.inputs, file, `${path}.file`, manner, read);
   if (times && interval) refuse(interval.path, `${quote(file)} has times of its own. Remove this key.`);
   const missing = (): never =>

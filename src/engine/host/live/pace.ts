@@ -1,6 +1,6 @@
 /** When a live run takes its steps and its snapshots. It is told the time, in milliseconds. */
 import type { Timing } from '../../../core/experiment/timing';
-import type { LiveControl } from '../../../core/messages';
+import type { LiveControl } from '../../../core/live';
 
 const FRAME_MS = 1000 / 60;
 /** A run that falls further than this behind its speed does not hurry to catch up. */

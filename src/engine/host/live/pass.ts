@@ -1,14 +1,14 @@
 import type { Experiment } from '../../../core/experiment/experiment';
 import { withSetting } from '../../../core/experiment/load';
 import { readExperiment } from '../../../core/models';
-import { Take } from '../../../core/experiment/recording';
+import { EditLog } from '../../../core/experiment/edit-log';
 import { Scope } from '../../../core/experiment/scope';
 import type { Timing } from '../../../core/experiment/timing';
-import type { View } from '../../../core/messages';
+import type { LiveView } from '../../../core/live';
 import type { ResourceEstimate } from '../../../core/experiment/model';
 import { InputError } from '../../../core/problem';
 import type { Json } from '../../../core/schema/fields';
-import { inputsAt } from '../../store/inputs/inputs';
+import { inputsAt } from '../../store/inputs/disk';
 import { physicsOf } from '../../models';
 import type { Backend, Physics, Viewer } from '../../solver';
 import type { LiveRequest } from '../protocol';
@@ -21,7 +21,7 @@ const BATCH_SECONDS = 0.012;
 export interface Wanted extends Pick<LiveRequest, 'watch' | 'inputs'> {
   experiment: Experiment;
   resources: ResourceEstimate;
-  show: (view: () => View, step: number) => void;
+  show: (view: () => LiveView, step: number) => void;
 }
 
 export function wantedBy({ experiment: json, inputs, watch }: LiveRequest, show: Wanted['show']): Wanted {
@@ -29,7 +29,7 @@ export function wantedBy({ experiment: json, inputs, watch }: LiveRequest, show:
   return { experiment, resources: experiment.model.resources(new Scope(experiment)), watch, inputs, show };
 }
 
-const courseOf = ({ resources, show }: Wanted, viewer: Pass['viewer'], { experiment }: Take): Course => ({
+const courseOf = ({ resources, show }: Wanted, viewer: Pass['viewer'], { experiment }: EditLog): Course => ({
   experiment,
   planAt: (step) => viewer.plan(new Scope(experiment, undefined, step), resources),
   consume(batch, end) {
@@ -61,7 +61,7 @@ export class Pass {
   static async start(backend: Backend, wanted: Wanted): Promise<Pass> {
     const { experiment, resources, watch } = wanted;
     const physics = physicsOf(experiment);
-    const [viewer, take] = [physics.viewer(watch), Take.from(experiment)];
+    const [viewer, take] = [physics.viewer(watch), EditLog.from(experiment)];
     const course = courseOf(wanted, viewer, take);
     const stepper = await Stepper.create(physics, backend, course, resources.nodes, BATCH_SECONDS);
     return new Pass(physics, stepper, viewer, take, resources.memoryBytes, resources);
@@ -71,7 +71,7 @@ export class Pass {
     readonly physics: Physics,
     readonly stepper: Stepper,
     public viewer: Viewer<Timing, unknown>,
-    public take: Take,
+    public take: EditLog,
     public memoryBytes: number,
     private readonly first: ResourceEstimate,
   ) {}

@@ -1,4 +1,4 @@
-import type { Recording, View } from '../../../core/messages';
+import type { RecordedEdits, LiveView } from '../../../core/live';
 import { messageOf } from '../../../core/problem';
 import { sameJson } from '../../../core/schema/fields';
 import type { Backend } from '../../solver';
@@ -18,7 +18,7 @@ export class LiveSession {
   private passes = 0;
   private stopped = false;
   private wake = (): void => undefined;
-  private sent: Recording | undefined;
+  private sent: RecordedEdits | undefined;
   private readonly pace = new Pace();
   private readonly records: LiveRecords;
 
@@ -134,7 +134,7 @@ export class LiveSession {
     }
   }
 
-  private show(view: () => View, step: number): void {
+  private show(view: () => LiveView, step: number): void {
     const { pace, pass } = this;
     pace.stale ||= !pace.drawn;
     if (!pace.drawn || this.stopped || !pass || !this.applied) return;

@@ -1,4 +1,4 @@
-import type { NeuronView } from '../../../core/messages';
+import type { NeuronView } from '../../../core/neuron/live';
 import type { Group } from '../../../core/neuron/plan';
 import { SPIKE_WIDTH } from './events';
 

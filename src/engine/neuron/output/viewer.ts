@@ -1,7 +1,8 @@
 import { present } from '../../../core/assert';
 import type { Scope } from '../../../core/experiment/scope';
 import { stepOfSample, timingOf } from '../../../core/experiment/timing';
-import type { Failure, NeuronView, NeuronWatch } from '../../../core/messages';
+import type { Failure } from '../../../core/messages';
+import type { NeuronView, NeuronWatch } from '../../../core/neuron/live';
 import { planNeurons, type NeuronPlan } from '../../../core/neuron/plan';
 import { LARGEST_STEP } from '../../../core/neuron/schema/parts';
 import type { NeuronSettings } from '../../../core/neuron/schema';
@@ -136,7 +137,7 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     history.first = Math.max(history.first, history.end - TRACE_SAMPLES - 1);
   }
 
-  private traces(plan: NeuronPlan): Pick<NeuronView, 'traces' | 'family'> {
+  private traces(plan: NeuronPlan): Pick<NeuronView, 'time' | 'traces' | 'family'> {
     const { variables, family, ring, first, end: sampled } = present(this.history, 'the history');
     // Nothing is shown from after a divergence.
     const sound = present(this.current, 'the plan').events.diverged.get(0)?.step ?? Infinity;
@@ -151,7 +152,8 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
       clamp: trace(variables.length + 2 * i + 1),
     }));
     return {
-      traces: { time, values: Object.fromEntries(variables.map((name, k) => [name, trace(k)])) },
+      time,
+      traces: { values: Object.fromEntries(variables.map((name, k) => [name, trace(k)])) },
       ...(members.length > 0 && { family: members }),
     };
   }

@@ -1,6 +1,6 @@
 /** Turns a request, as `--device` spells it, into devices. */
 import { pointCount, type Workload } from '../../../core/experiment/launch-groups';
-import type { Choice, DeviceInfo } from '../../../core/messages';
+import type { DeviceChoice, DeviceInfo } from '../../../core/messages';
 import { refuseSource, suggest } from '../../../core/problem';
 import type { Cost, Costs } from './costs';
 import type { Devices } from './devices';
@@ -68,7 +68,7 @@ export async function chooseDevices(
   request: string,
   work: Workload,
   live = false,
-): Promise<Choice> {
+): Promise<DeviceChoice> {
   if (request === 'auto') return chooseFastest(devices, costs, work, live);
   const wide = work.experiment.settings.precision === 'f64';
   if (wide && request === 'all') return { devices: [devices.cpu], reason: 'only the CPU computes in f64' };

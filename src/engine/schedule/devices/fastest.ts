@@ -1,7 +1,7 @@
 /** What `auto` chooses. */
 import { largestLaunchGroup, pointCount, type Workload } from '../../../core/experiment/launch-groups';
 import { formatSeconds } from '../../../core/format';
-import type { Choice } from '../../../core/messages';
+import type { DeviceChoice } from '../../../core/messages';
 import { messageOf } from '../../../core/problem';
 import { freeCpuMemory } from '../../host-memory';
 import type { Cost, Costs } from './costs';
@@ -18,8 +18,13 @@ const TEAM_SHARE = 0.9;
 const LEAST_SAVING = 0.3;
 
 /** The device, or for a sweep the devices, expected to finish first. A live run goes on and on, so its start-up does not count. */
-export async function chooseFastest(devices: Devices, costs: Costs, work: Workload, live: boolean): Promise<Choice> {
-  const onCpu = (reason: string): Choice => ({ devices: [devices.cpu], reason });
+export async function chooseFastest(
+  devices: Devices,
+  costs: Costs,
+  work: Workload,
+  live: boolean,
+): Promise<DeviceChoice> {
+  const onCpu = (reason: string): DeviceChoice => ({ devices: [devices.cpu], reason });
   if (work.experiment.settings.precision === 'f64') return onCpu('only the CPU computes in f64');
   const { calibration } = work.experiment.model;
   const fitsCpu = largestLaunchGroup(work).resources.memoryBytes <= freeCpuMemory();

@@ -1,6 +1,6 @@
-import { loadExperiment } from '../../../core/models';
+import { loadExperiment, SIZE_BENCHMARKS } from '../../../core/models';
 import type { DeviceInfo } from '../../../core/messages';
-import { PROBLEMS, type ProblemName, type SizeTiming } from '../../../core/profile/sizes';
+import type { SizeTiming } from '../../../core/profile/sizes';
 import type { Devices } from './devices';
 
 const SIZE_SECONDS = 0.1;
@@ -11,11 +11,11 @@ const LEAST_STEPS = 8;
 export async function* timeSizes(
   devices: Devices,
   chosen: DeviceInfo[],
-  problem: ProblemName,
+  problem: string,
   seconds = SIZE_SECONDS,
 ): AsyncGenerator<SizeTiming> {
   const going = new Set(chosen);
-  for (const { size, experiment } of PROBLEMS[problem].cases) {
+  for (const { size, experiment } of SIZE_BENCHMARKS[problem].cases) {
     if (going.size === 0) return;
     const { memoryBytes } = loadExperiment(JSON.stringify(experiment())).launchGroups[0].resources;
     for (const device of going) {
@@ -25,7 +25,7 @@ export async function* timeSizes(
         continue;
       }
       // The host's own code is slow until it has run for a while.
-      if (size === PROBLEMS[problem].cases[0].size) await api.measure(experiment(), seconds);
+      if (size === SIZE_BENCHMARKS[problem].cases[0].size) await api.measure(experiment(), seconds);
       const { stepsPerSecond, setupSeconds } = await api.measure(experiment(), seconds);
       if (stepsPerSecond * seconds < LEAST_STEPS) going.delete(device);
       yield { problem, device, size, stepSeconds: 1 / stepsPerSecond, setupSeconds };

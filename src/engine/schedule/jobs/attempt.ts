@@ -2,8 +2,8 @@
 import { version } from '../../../../package.json';
 import { estimate } from '../../../core/experiment/estimate';
 import type { Loaded } from '../../../core/experiment/load';
-import type { Choice, DeviceInfo, Failure, JobProgress, PointResults } from '../../../core/messages';
-import type { Profile } from '../../../core/profile/profile';
+import type { DeviceChoice, DeviceInfo, Failure, JobProgress, PointResults } from '../../../core/messages';
+import type { RunProfile } from '../../../core/profile/profile';
 import type { Report } from '../../../core/profile/report';
 import { unlessAborted } from '../../abort';
 import { labelled, instancesOf } from '../devices/instances';
@@ -25,7 +25,7 @@ export interface AttemptOptions {
   signal: AbortSignal;
   /** Seconds between checkpoints. By default their cost decides. */
   checkpointSeconds?: number;
-  onChoice?(choice: Choice): void;
+  onChoice?(choice: DeviceChoice): void;
   onProgress?(progress: JobProgress): void;
   onResults?(results: PointResults): void;
   onNotice?(message: string): void;
@@ -41,7 +41,7 @@ export interface JobOutcome {
   work: number;
   /** Of solving on the busiest device, without starting devices or writing CSV. */
   seconds: number;
-  profile: Profile;
+  profile: RunProfile;
   /** If it was asked for. */
   report?: Report;
 }
@@ -108,7 +108,7 @@ async function solve(engine: Engine, attempt: Attempt, options: AttemptOptions, 
 }
 
 /** Those that did any of it, in the order of the present choice. */
-function devicesUsed(launches: Entered[], { devices }: Choice): DeviceInfo[] {
+function devicesUsed(launches: Entered[], { devices }: DeviceChoice): DeviceInfo[] {
   const used = new Map(launches.flatMap((launch) => launch.devices).map((each) => [`${each.id} ${each.name}`, each]));
   const order = labelled(devices).map(({ id }) => id);
   return [...used.values()].sort((a, b) => order.indexOf(a.id) - order.indexOf(b.id));

@@ -1,6 +1,6 @@
 /** Chooses the devices of a job, which may share its only point. */
 import { largestLaunchGroup, pointCount, type Workload } from '../../../core/experiment/launch-groups';
-import type { Choice, DeviceInfo } from '../../../core/messages';
+import type { DeviceChoice, DeviceInfo } from '../../../core/messages';
 import { freeCpuMemory } from '../../host-memory';
 import { chooseDevices, devicesNamed, together } from '../devices/choose';
 import { instancesOf } from '../devices/instances';
@@ -8,7 +8,7 @@ import { guessCost, launchSeconds } from '../devices/speed';
 import type { Engine } from '../engine';
 import { decideSharing, devicesOf, type Candidate, type Mode, type Sharing } from '../shared-point/sharing';
 
-export interface JobChoice extends Choice {
+export interface JobChoice extends DeviceChoice {
   /** Present if the devices share one point. */
   shared?: { sharing: Sharing; mode: Mode };
 }

@@ -2,7 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../../core/problem';
-import { profileOf, type Profile } from '../../../core/profile/profile';
+import { profileOf, type RunProfile } from '../../../core/profile/profile';
 import { PROFILE_FILE, reportOf, summaryOf, TRACE_FILE, traceOf } from '../../../core/profile/report';
 import type { KnownPeaks, Report } from '../../../core/profile/report';
 import type { Devices } from '../devices/devices';
@@ -11,7 +11,7 @@ import type { FinishedLaunch } from '../../store/assemble';
 import { jsonText } from '../../store/record';
 import { freshPeaks, knownPeaks } from '../devices/peaks';
 
-export function profileOfJob(launches: FinishedLaunch[], instances: DeviceInstance[]): Profile {
+export function profileOfJob(launches: FinishedLaunch[], instances: DeviceInstance[]): RunProfile {
   const sources = launches.flatMap((launch) =>
     (launch.records ?? []).flatMap((record) => {
       const label = record.device ?? launch.device;
@@ -25,7 +25,7 @@ export function profileOfJob(launches: FinishedLaunch[], instances: DeviceInstan
 /** Measures the peaks that are not known. Results are worth more than a profile, so a failure there is only told. */
 export async function reportOfJob(
   devices: Devices,
-  profile: Profile,
+  profile: RunProfile,
   notice: (message: string) => void,
 ): Promise<Report> {
   const peaks: KnownPeaks = {};

@@ -9,7 +9,7 @@ import { pointCount, launchGroupsOf, resourceWarnings } from '../../../core/expe
 import { InputError, problemWith } from '../../../core/problem';
 import { unlessAborted } from '../../abort';
 import type { Engine } from '../engine';
-import { inputsAt } from '../../store/inputs/inputs';
+import { inputsAt } from '../../store/inputs/disk';
 import { ATTEMPT, attemptsIn, shardClaim, SHARDS_FOLDER } from '../../store/shards/folder';
 import { portionOf } from '../../store/shards/portion';
 import type { Shard } from '../../store/shards/share';

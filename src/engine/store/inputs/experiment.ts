@@ -3,8 +3,8 @@ import { buffer } from 'node:stream/consumers';
 import { MAX_FILE_BYTES } from '../../../core/experiment/source';
 import { decodeText } from '../../../core/files/text';
 import { messageOf, refuse } from '../../../core/problem';
-import { READ_CAUSES } from './inputs';
-import { statPlain } from './plain';
+import { READ_CAUSES } from './disk';
+import { statPlain } from './plain-file';
 
 /** What a shell hands over, as for `spikewave examples NAME | spikewave check /dev/stdin`. */
 const INHERITED = /^\/(?:dev\/stdin|(?:dev|proc\/self)\/fd\/\d+)$/;

@@ -11,7 +11,7 @@ import { FileError } from '../../../core/files/error';
 import { readDocument } from '../../../core/neuron/neuroml/documents';
 import { isCellFile } from '../../../core/neuron/neuroml/import';
 import { InputError } from '../../../core/problem';
-import { diskInputs } from './inputs';
+import { diskInputs } from './disk';
 
 function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);

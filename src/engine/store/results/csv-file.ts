@@ -1,7 +1,7 @@
 /** Reads a table of results, in either style. Its rows are in order, so a point is found by bisection. */
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { CsvStyle } from '../../../core/messages';
-import { statPlain } from '../inputs/plain';
+import { statPlain } from '../inputs/plain-file';
 
 const code = (character: string): number => character.charCodeAt(0);
 const [NEWLINE, RETURN, QUOTE, MINUS, ZERO, NINE] = ['\n', '\r', '"', '-', '0', '9'].map(code);

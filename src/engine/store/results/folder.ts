@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { RunInfo } from '../../../core/bridge/runs';
 import { FORMAT_VERSION } from '../../../core/experiment/experiment';
 import { messageOf } from '../../../core/problem';
-import { readRecordJson } from '../inputs/plain';
+import { readRecordJson } from '../inputs/plain-file';
 import { unfinishedIn, unfinishedShards } from '../../schedule/jobs/resume';
 import { shardList } from '../shards/share';
 import { sideOf, surveyShards, type FinishedShard } from '../shards/survey';

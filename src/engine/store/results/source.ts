@@ -10,7 +10,7 @@ import { SUMMARY_FILE } from '../../../core/experiment/model';
 import { describeProblem, InputError, messageOf } from '../../../core/problem';
 import { expectObject } from '../../../core/schema/reader';
 import { readExperimentFile } from '../inputs/experiment';
-import { inputsAt, type InputPaths } from '../inputs/inputs';
+import { inputsAt, type InputPaths } from '../inputs/disk';
 import { copyOf, portable } from '../inputs/portable';
 import { EXPERIMENT_FILE, PLAIN_FILE } from '../names';
 import { liesWithin } from '../links';

@@ -2,7 +2,7 @@
 import { closeSync, mkdirSync, mkdtempSync, openSync, readSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { Table } from '../../../core/experiment/model';
+import type { ResultTable } from '../../../core/experiment/model';
 import { CsvWriter } from '../csv';
 import { progressIn, type Entered } from '../journal';
 import { extentFile, ExtentReader, spoolIsWhole, type Extent } from '../spool';
@@ -37,7 +37,13 @@ function from(point: number, descriptor: number, extent: Extent, width: number):
   return { ...extent, offset: extent.offset + 8 * width * low, rows: extent.rows - low };
 }
 
-function writeTable(path: string, { columns }: Table, table: number, { spool, extents }: Entered, point: number): void {
+function writeTable(
+  path: string,
+  { columns }: ResultTable,
+  table: number,
+  { spool, extents }: Entered,
+  point: number,
+): void {
   mkdirSync(dirname(path), { recursive: true });
   const names = columns.map(({ name }) => name);
   const csv = new CsvWriter(path, names, 'plain');
@@ -59,7 +65,7 @@ function writeTable(path: string, { columns }: Table, table: number, { spool, ex
 
 /** Writes those of one point's tables that are `wanted`, as the run will, for as long as they are used. */
 export async function withSpooledPoint<T>(
-  { work, tables, point }: { work: string; tables: Table[]; point: number },
+  { work, tables, point }: { work: string; tables: ResultTable[]; point: number },
   wanted: (file: string) => boolean,
   use: (written: Tables) => T | Promise<T>,
 ): Promise<T> {

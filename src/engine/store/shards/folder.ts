@@ -9,7 +9,7 @@ import { dirname, join, resolve } from 'node:path';
 import type { Experiment } from '../../../core/experiment/experiment';
 import type { Failure } from '../../../core/messages';
 import { InputError, problemWith, refuseSource } from '../../../core/problem';
-import { readRecordJson } from '../inputs/plain';
+import { readRecordJson } from '../inputs/plain-file';
 import { rename } from '../inputs/rename';
 import type { Claim, Destination } from '../destination';
 import { unwritable } from '../folder';

@@ -14,7 +14,7 @@ import { readExperiment } from '../../../core/models';
 import { launchGroupsOf, type Workload } from '../../../core/experiment/launch-groups';
 import type { CsvStyle } from '../../../core/messages';
 import type { Json } from '../../../core/schema/fields';
-import { readRecordJson } from '../inputs/plain';
+import { readRecordJson } from '../inputs/plain-file';
 import { copyOf, portable } from '../inputs/portable';
 import { difference, IDENTITY, sideAt, sideOfRun, type Side } from '../identity';
 import { launchesEntered } from '../journal';

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { FileError } from '../../../core/files/error';
 import { InputError, messageOf, problemWith, type Problem } from '../../../core/problem';
-import { readRecordJson } from '../inputs/plain';
+import { readRecordJson } from '../inputs/plain-file';
 import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE } from '../names';
 import { difference, IDENTITY, sideAt, type Side } from '../identity';
 import { liesWithin } from '../links';

@@ -1,5 +1,5 @@
 /** A block's sheets, as the solvers and the readers of fields see them. */
-import type { WaveField } from '../../../core/messages';
+import type { WaveField } from '../../../core/wave/live';
 import { wholeBox } from '../../../core/wave/boxes';
 import type { Grid } from '../../../core/wave/grid';
 import type { Excerpt } from '../batch';

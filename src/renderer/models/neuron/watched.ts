@@ -1,9 +1,10 @@
 import { shapeOf } from '../../../core/neuron/morphology';
 import { variablesOf, type Variable } from '../../../core/neuron/variables';
+import type { NeuronView, NeuronWatch } from '../../../core/neuron/live';
 import { feedOf } from '../../state/feed';
 import { useScope } from './scope';
 
-export const { useWatch, watch, useFrame, onFrames, stepsApart } = feedOf('neuron', ({ traces }) => traces.time);
+export const { useWatch, watch, useFrame, onFrames, stepsApart } = feedOf<NeuronWatch, NeuronView>('neuron');
 
 /** The lengths of the past that plots can show, in ms. */
 export const SPANS = [10, 25, 50, 100, 200, 500, 1000];

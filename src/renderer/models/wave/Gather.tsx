@@ -1,7 +1,7 @@
 import { useCallback, useRef, useState, type ReactNode } from 'react';
 import { present } from '../../../core/assert';
 import { formatQuantity, prettyUnit } from '../../../core/format';
-import { own } from '../../../core/schema/fields';
+import { ownValue } from '../../../core/schema/fields';
 import { PlotInteraction } from '../../plots/PlotInteraction';
 import { withColourBar } from '../../plots/picture/colour-bar';
 import { pictureOfPage } from '../../plots/picture/page';
@@ -35,7 +35,7 @@ const CLOSEST = 0.02;
 
 function Picture({ name, length, children }: ProbeLine & { children: ReactNode }) {
   const { view, time, level } = useShown();
-  const traces = view && own(view.probes, name);
+  const traces = view && ownValue(view.probes, name);
   const palette = usePalette(true);
   const limit = useLimit(Math.max(traces ? sizesIn([traces.values])(UNCLIPPED) : 0, FAINTEST * level));
   const [along, past] = [{ name: 'along the line', unit: 'm', from: 0, to: length }, timeExtent(time, useWatch().span)];

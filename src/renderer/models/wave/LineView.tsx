@@ -1,6 +1,6 @@
 /** A 1D field as a line, over the picture of its past. */
 import type { PointerEvent } from 'react';
-import type { Picture } from '../../../core/messages';
+import type { Picture } from '../../../core/wave/live';
 import { shareOf, valueAt } from '../../plots/zoom';
 import type { Area } from '../../ui/size';
 import { Board } from './Board';

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import { formatNumber, formatQuantity, prettyUnit } from '../../../core/format';
-import type { Picture, WaveView } from '../../../core/messages';
+import type { Picture, WaveView } from '../../../core/wave/live';
 import { AXES } from '../../../core/schema/fields';
 import { SOLIDS } from '../../../core/wave/medium';
 import type { Vector } from '../../../core/wave/vectors';

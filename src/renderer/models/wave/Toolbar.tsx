@@ -11,7 +11,7 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import { useEffect } from 'react';
-import type { WaveField } from '../../../core/messages';
+import type { WaveField } from '../../../core/wave/live';
 import { valueAt } from '../../../core/schema/tree';
 import { useDocument } from '../../state/document';
 import { useSelection } from '../../state/selection';

@@ -1,6 +1,6 @@
 /** The medium as it is drawn under the field. */
 import type { Scope } from '../../../core/experiment/scope';
-import type { Lattice } from '../../../core/messages';
+import type { Lattice } from '../../../core/wave/live';
 import { InputError } from '../../../core/problem';
 import { product } from '../../../core/product';
 import { latticeOf, type Grid } from '../../../core/wave/grid';

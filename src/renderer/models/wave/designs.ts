@@ -1,9 +1,9 @@
 /** The plots of probes, as uPlot designs. */
 import type uPlot from 'uplot';
 import { formatQuantity } from '../../../core/format';
-import type { WaveView } from '../../../core/messages';
+import type { WaveView } from '../../../core/wave/live';
 import { dominantFrequency, powerSpectrum, spectrumSize } from '../../../core/spectrum';
-import { own } from '../../../core/schema/fields';
+import { ownValue } from '../../../core/schema/fields';
 import { axis, scaledAxis, timeRange, type PlotSpec } from '../../plots/Plot';
 import { thinnedBy } from '../../plots/thinning';
 import { nice } from '../../ui/numbers';
@@ -37,7 +37,7 @@ const lines = (traces: Trace[]): uPlot.Series[] => [
 
 /** A line of probes gives its middle one. */
 function samplesOf({ time, probes }: WaveView, name: string): Float32Array {
-  const found = own(probes, name);
+  const found = ownValue(probes, name);
   return new Float32Array(time.length).map((_, i) => found?.values[i * found.count + (found.count >> 1)] ?? 0);
 }
 
@@ -130,7 +130,7 @@ export function spectrumDesign(traces: Trace[], readOut: (remark: string) => voi
 /** What a frame leaves out of a line of probes. */
 export function thinnedAlong(name: string): string | undefined {
   const probes = useShown.getState().view?.probes ?? {};
-  return thinnedBy({ step: stepsApart(), position: own(probes, name)?.stride ?? 1 });
+  return thinnedBy({ step: stepsApart(), position: ownValue(probes, name)?.stride ?? 1 });
 }
 
 /** The RMS over the span at each position of a line: the pattern on a screen. */
@@ -147,7 +147,7 @@ export function profileDesign(trace: Trace, length: number): PlotSpec {
     },
     feed: (plot) =>
       onFrames(({ view, view: { time } }) => {
-        const found = own(view.probes, trace.name);
+        const found = ownValue(view.probes, trace.name);
         if (!found) return;
         const sums = new Float64Array(found.count);
         found.values.forEach((value, i) => (sums[i % found.count] += value * value));

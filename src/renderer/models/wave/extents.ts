@@ -1,5 +1,5 @@
 /** The axes of pictures, and where a frame's values lie along them. */
-import type { Lattice } from '../../../core/messages';
+import type { Lattice } from '../../../core/wave/live';
 import { AXES } from '../../../core/schema/fields';
 import type { Extent } from './Chart';
 import type { Samples } from './Raster';

@@ -1,5 +1,5 @@
 /** The automatic colour scale. */
-import type { WaveView } from '../../../core/messages';
+import type { WaveView } from '../../../core/wave/live';
 import type { Scene } from './scene';
 
 const SAMPLES = 6000;

@@ -1,5 +1,5 @@
 /** Speeds and spans, which follow from the time that a wave takes to cross the grid. */
-import type { WaveWatch } from '../../../core/messages';
+import type { WaveWatch } from '../../../core/wave/live';
 import type { Pacing } from '../../presentation';
 import { ladder, nice, rounded } from '../../ui/numbers';
 import type { Scene } from './scene';

@@ -8,7 +8,7 @@ import {
   PlaneGeometry,
   ShaderMaterial,
 } from 'three';
-import type { Picture } from '../../../core/messages';
+import type { Picture } from '../../../core/wave/live';
 import { SHADES } from './backdrop';
 import { paint, type Colouring } from './palette';
 import type { Scene } from './scene';

@@ -1,5 +1,5 @@
 import { Group, Matrix4, Raycaster, Vector2, Vector3 } from 'three';
-import type { WaveView } from '../../../core/messages';
+import type { WaveView } from '../../../core/wave/live';
 import type { Vector } from '../../../core/wave/vectors';
 import { FIELD_OF_VIEW, OrbitView, type PixelPosition } from '../../ui/orbit-view';
 import { toward } from './outlines';

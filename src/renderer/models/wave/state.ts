@@ -1,6 +1,6 @@
 /** How the field is shown, and what the pointer is doing. */
 import { create } from 'zustand';
-import type { WaveView } from '../../../core/messages';
+import type { WaveView, WaveWatch } from '../../../core/wave/live';
 import type { Vector } from '../../../core/wave/vectors';
 import type { AxisRange } from '../../plots/zoom';
 import { useDocument } from '../../state/document';
@@ -11,7 +11,7 @@ import { Level, strengthOf } from './level';
 import { usePalette, type Colouring } from './palette';
 import { currentScene } from './scene';
 
-export const { useWatch, watch, onFrames, stepsApart } = feedOf('wave', ({ time }) => time);
+export const { useWatch, watch, onFrames, stepsApart } = feedOf<WaveWatch, WaveView>('wave');
 
 export type Tool = 'move' | 'wall' | 'box' | 'disc' | 'source' | 'probe';
 

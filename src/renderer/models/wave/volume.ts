@@ -10,7 +10,7 @@ import {
   ShaderMaterial,
   Vector3,
 } from 'three';
-import type { Picture } from '../../../core/messages';
+import type { Picture } from '../../../core/wave/live';
 import { leveller, LEVELS, type Colouring } from './palette';
 import type { Scene } from './scene';
 import { smoothTexture } from './sheet';

@@ -1,9 +1,9 @@
 import { ratesOf, USE_NAMES, usesWorthNaming, type Rate } from '../../../core/profile/figures';
 import type { DeviceReport } from '../../../core/profile/report';
-import { percent, type Verdict } from '../../../core/profile/verdict';
+import { percent, type ProfileVerdict } from '../../../core/profile/verdict';
 import { Timeline, type TimeZoom } from './Timeline';
 
-function Sentence({ limit, sentence, label }: Verdict & { label: string }) {
+function Sentence({ limit, sentence, label }: ProfileVerdict & { label: string }) {
   const at = limit ? sentence.indexOf(limit) : 0;
   return (
     <p className="verdict" data-device={label}>

@@ -1,8 +1,8 @@
 import { Download, Gauge } from 'lucide-react';
 import { useEffect, useMemo, useState, type ReactNode } from 'react';
-import type { Profile } from '../../../core/profile/profile';
+import type { RunProfile } from '../../../core/profile/profile';
 import { reportOf } from '../../../core/profile/report';
-import { PROBLEM_NAMES, PROBLEMS, type ProblemName } from '../../../core/profile/sizes';
+import { SIZE_BENCHMARKS } from '../../../core/models';
 import { useSteady } from '../../plots/Plot';
 import { useLive } from '../../state/live';
 import { notifyOnError } from '../../state/notices';
@@ -39,7 +39,7 @@ function Toolbar({ children }: { children: ReactNode }) {
   );
 }
 
-function ProfileView({ profile, absent }: { profile: Profile | undefined; absent: string }) {
+function ProfileView({ profile, absent }: { profile: RunProfile | undefined; absent: string }) {
   const peaks = usePerformance((state) => state.peaks);
   const measuring = usePerformance((state) => state.measuring);
   const [zoom, setZoom] = useState(WHOLE);
@@ -103,8 +103,8 @@ function SizesView() {
         <Select
           label="Problem"
           value={problem}
-          options={PROBLEM_NAMES.map((name) => [name, PROBLEMS[name].title] as const)}
-          onChange={(name) => usePerformance.setState({ problem: name as ProblemName })}
+          options={Object.keys(SIZE_BENCHMARKS).map((name) => [name, SIZE_BENCHMARKS[name].title] as const)}
+          onChange={(name) => usePerformance.setState({ problem: name })}
         />
         <Button
           icon={Gauge}

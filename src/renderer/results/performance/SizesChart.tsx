@@ -1,7 +1,8 @@
 import { useCallback } from 'react';
 import type uPlot from 'uplot';
 import { formatQuantity, formatScaled } from '../../../core/format';
-import { curvesOf, overtakings, PROBLEMS, type ProblemName, type SizeTiming } from '../../../core/profile/sizes';
+import { SIZE_BENCHMARKS } from '../../../core/models';
+import { curvesOf, overtakings, type SizeTiming } from '../../../core/profile/sizes';
 import { axis, Legend, Plot, type PlotSpec } from '../../plots/Plot';
 import { cssColour, seriesColour } from '../../ui/theme';
 
@@ -17,11 +18,11 @@ const decades = (show: (value: number) => string): uPlot.Axis => ({
   values: (_, ticks) => ticks.map(show),
 });
 
-function design(problem: ProblemName, timings: SizeTiming[]): PlotSpec {
-  const { cases, element } = PROBLEMS[problem];
+function design(problem: string, timings: SizeTiming[]): PlotSpec {
+  const { cases, nodeNoun } = SIZE_BENCHMARKS[problem];
   const sizes = cases.map(({ size }) => size);
   const curves = curvesOf(timings);
-  const crossings = overtakings(timings).filter(({ size }) => size > 0 && size < Infinity);
+  const crossings = overtakings(timings, nodeNoun).filter(({ size }) => size > 0 && size < Infinity);
   const markCrossings = (plot: uPlot): void => {
     const { ctx, bbox } = plot;
     ctx.save();
@@ -37,7 +38,7 @@ function design(problem: ProblemName, timings: SizeTiming[]): PlotSpec {
     ctx.restore();
   };
   return {
-    x: { name: `${element}s`, unit: '' },
+    x: { name: `${nodeNoun}s`, unit: '' },
     y: { name: 'one step', unit: 's' },
     options: {
       padding: [8, 22, 0, 0],
@@ -50,7 +51,7 @@ function design(problem: ProblemName, timings: SizeTiming[]): PlotSpec {
         },
       },
       axes: [
-        axis(`${element}s`, { size: 22, ...decades((size) => formatScaled(size, '').trim()) }),
+        axis(`${nodeNoun}s`, { size: 22, ...decades((size) => formatScaled(size, '').trim()) }),
         axis('one step', { size: 52, ...decades((seconds) => formatQuantity(seconds, 's')) }),
       ],
       series: [
@@ -71,10 +72,10 @@ function design(problem: ProblemName, timings: SizeTiming[]): PlotSpec {
   };
 }
 
-export function SizesChart({ problem, timings }: { problem: ProblemName; timings: SizeTiming[] }) {
+export function SizesChart({ problem, timings }: { problem: string; timings: SizeTiming[] }) {
   const plotDesign = useCallback(() => design(problem, timings), [problem, timings]);
   const curves = curvesOf(timings);
-  const findings = overtakings(timings).map(({ sentence }) => sentence);
+  const findings = overtakings(timings, SIZE_BENCHMARKS[problem].nodeNoun).map(({ sentence }) => sentence);
   const entries = curves.map(({ device: { id, name, software } }, i) => ({
     name: `${id}: ${software ? 'software GPU' : name}`,
     colour: `var(--series-${i % 6})`,

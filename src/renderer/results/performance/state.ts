@@ -1,8 +1,8 @@
 /** What the performance panel shows. */
 import { create } from 'zustand';
-import { profileOf, type Profile } from '../../../core/profile/profile';
+import { profileOf, type RunProfile } from '../../../core/profile/profile';
 import { traceOf, type KnownPeaks, type Report } from '../../../core/profile/report';
-import { sizesCsv, type ProblemName, type SizeTiming } from '../../../core/profile/sizes';
+import { sizesCsv, type SizeTiming } from '../../../core/profile/sizes';
 import { saveFile } from '../../plots/saving';
 import { call, on } from '../../state/bridge';
 import { useDocument } from '../../state/document';
@@ -11,12 +11,12 @@ import { usePreferences } from '../../state/preferences';
 
 interface PerformanceState {
   shown: 'live' | 'job' | 'sizes';
-  live?: Profile;
+  live?: RunProfile;
   /** The last sweep or export. */
-  job?: { name: string; profile: Profile };
+  job?: { name: string; profile: RunProfile };
   peaks: KnownPeaks;
   measuring: boolean;
-  problem: ProblemName;
+  problem: string;
   timings: SizeTiming[];
 }
 

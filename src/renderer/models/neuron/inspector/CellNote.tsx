@@ -1,7 +1,7 @@
 /** What the inspector shows of a cell besides its keys. */
 import { ChartSpline } from 'lucide-react';
 import { PRESET_NOTES } from '../../../../core/neuron/presets';
-import { own } from '../../../../core/schema/fields';
+import { ownValue } from '../../../../core/schema/fields';
 import { childOf, valueAt } from '../../../../core/schema/tree';
 import { useDocument } from '../../../state/document';
 import { useTab } from '../../../state/selection';
@@ -11,7 +11,7 @@ import { equationsOf } from './equations';
 
 export function CellNote({ path }: { path: string }) {
   const cell = useDocument(({ single }) => valueAt(single.experiment.filled, path.replace(/\.\w+$/, '')));
-  const note = own(PRESET_NOTES, childOf(cell, 'preset'));
+  const note = ownValue(PRESET_NOTES, childOf(cell, 'preset'));
   return (
     <div className="cell-note">
       {note && (

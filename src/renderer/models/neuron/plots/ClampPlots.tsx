@@ -3,7 +3,7 @@ import { interpolateViridis } from 'd3-scale-chromatic';
 import { useCallback, type ReactNode } from 'react';
 import { pick } from '../../../../core/experiment/scope';
 import { prettyUnit } from '../../../../core/format';
-import type { PopulationView } from '../../../../core/messages';
+import type { PopulationView } from '../../../../core/neuron/live';
 import { axis, Legend, Plot, timeRange, type PlotSpec } from '../../../plots/Plot';
 import { thinnedBy } from '../../../plots/thinning';
 import { cssColour, seriesColour } from '../../../ui/theme';
@@ -47,10 +47,10 @@ export function Family({ of, unit, span, children }: FamilyProps) {
       },
       feed: (plot) =>
         onFrames((frame) => {
-          const { traces, family = [] } = frame.view;
+          const { time, traces, family = [] } = frame.view;
           times = timeRange(frame, span);
           if (family.length === count && of in traces.values)
-            plot.setData([traces.time, ...family.map((member) => member[of]), traces.values[of]]);
+            plot.setData([time, ...family.map((member) => member[of]), traces.values[of]]);
         }),
     };
   }, [of, unit, span, list]);

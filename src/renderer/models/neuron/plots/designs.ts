@@ -80,7 +80,8 @@ export function traceDesign({ names, colours, label, unit, least, span, withTime
     },
     feed: (plot) =>
       onFrames((frame) => {
-        const { time, values } = frame.view.traces;
+        const { time } = frame.view;
+        const { values } = frame.view.traces;
         times = timeRange(frame, span);
         if (names.every((name) => name in values)) plot.setData([time, ...names.map((name) => values[name])]);
       }),
@@ -133,9 +134,9 @@ export function phaseDesign(across: Variable, up: Variable): PlotSpec {
       hooks: { draw: [draw] },
     },
     feed: (plot) =>
-      onFrames(({ view: { traces } }) => {
+      onFrames(({ view: { time, traces } }) => {
         if (across.name in traces.values && up.name in traces.values)
-          [times, path] = [traces.time, [traces.values[across.name], traces.values[up.name]]];
+          [times, path] = [time, [traces.values[across.name], traces.values[up.name]]];
         plot.setData([
           [0, 1],
           [0, 0],

@@ -1,7 +1,7 @@
 /** The live plots of spikes, as uPlot designs. */
 import uPlot from 'uplot';
 import { formatCount } from '../../../../core/format';
-import type { NeuronView } from '../../../../core/messages';
+import type { NeuronView } from '../../../../core/neuron/live';
 import { countAxis } from '../../../plots/axes';
 import { axis, timeRange, type PlotSpec } from '../../../plots/Plot';
 import { nearestPoint } from '../../../plots/readings';
@@ -12,7 +12,7 @@ import { growing, line, ROLLING, timeAxis, VALUE_AXIS } from './designs';
 import { onFrames } from '../watched';
 
 function thinnedInCells(): string | undefined {
-  const view = useFeed.getState().frame?.view;
+  const view = useFeed.getState().frame?.view as NeuronView | undefined;
   if (view?.model !== 'neuron') return undefined;
   const total = view.populations.reduce((sum, { size }) => sum + size, 0);
   return view.raster.cells < total

@@ -1,6 +1,6 @@
 /** One population as it is drawn: spheres, or the pieces of its cells. */
 import { Vector3, type IUniform } from 'three';
-import type { PopulationView } from '../../../../core/messages';
+import type { PopulationView } from '../../../../core/neuron/live';
 import type { Group } from './arrangement';
 import type { Disc } from './discs';
 import { LIFT_PER_MILLIVOLT, RESTING_VOLTAGE, rods, spheres, type Drawn } from './meshes';

@@ -1,5 +1,5 @@
 import { Vector3 } from 'three';
-import type { PopulationView } from '../../../../core/messages';
+import type { PopulationView } from '../../../../core/neuron/live';
 import { FIELD_OF_VIEW, OrbitView, type PixelPosition } from '../../../ui/orbit-view';
 import type { Arrangement } from './arrangement';
 import { discBody, heightAt, paint, placedBody, type Body, type Hit } from './bodies';

@@ -1,6 +1,6 @@
 /** Connections of one kind as they are drawn. A few are arrows, and many are plain arches. */
 import { Vector3, type IUniform } from 'three';
-import type { PopulationView } from '../../../../core/messages';
+import type { PopulationView } from '../../../../core/neuron/live';
 import { heightAt, type Body } from './bodies';
 import { LINK_KINDS, type Link, type LinkKind } from './connections';
 import { channelsOf, LIFT_PER_MILLIVOLT, rangeOf, RESTING_VOLTAGE, rods, type Drawn } from './meshes';

@@ -1,7 +1,7 @@
 /** Finds where a measure crosses a level, by cutting a bracket into several parts a round. */
-import { evenSteps, type Span } from '../../../../core/experiment/spans';
+import { evenSteps, type SweepSpan } from '../../../../core/experiment/spans';
 
-export interface Search extends Span {
+export interface Search extends SweepSpan {
   /** Left out, it is halfway between the least and the most of the first round. */
   level?: number;
   /** The search ends at a bracket this narrow. */
@@ -28,7 +28,7 @@ export type Finding = { level: number; rounds: number } & (
   | { kind: 'unsteady' }
 );
 
-function valuesIn(span: Span, { count, whole }: Search): number[] {
+function valuesIn(span: SweepSpan, { count, whole }: Search): number[] {
   const values = [...evenSteps(span, count)];
   return [...new Set(whole ? values.map(Math.round) : values)];
 }

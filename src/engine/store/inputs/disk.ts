@@ -3,11 +3,11 @@ import { realpathSync } from 'node:fs';
 import { sep } from 'node:path';
 import type { Inputs } from '../../../core/experiment/inputs';
 import { FileError } from '../../../core/files/error';
-import { checkSize, limitByName, LIMITS, type Limit } from '../../../core/files/limits';
+import { checkSize, limitByName, LIMITS, type FileLimit } from '../../../core/files/limits';
 import { Memo } from '../../../core/memo';
 import { messageOf } from '../../../core/problem';
-import { own } from '../../../core/schema/fields';
-import { readStart, statPlain } from './plain';
+import { ownValue } from '../../../core/schema/fields';
+import { readStart, statPlain } from './plain-file';
 
 /** Where each file is, by the name that the experiment gives it. */
 export type InputPaths = Record<string, string>;
@@ -36,7 +36,7 @@ function checkNotPrivate(name: string, path: string): void {
     );
 }
 
-function readWhole(name: string, path: string, limit: Limit): Uint8Array {
+function readWhole(name: string, path: string, limit: FileLimit): Uint8Array {
   // Windows signs in to a host as soon as a path names it.
   if (/^[/\\]{2}|^[/\\]\?\?[/\\]/.test(name))
     throw new FileError('It names another machine or a device. Copy the file beside the experiment.');
@@ -73,12 +73,12 @@ export type InputSources = Record<string, string | Uint8Array>;
 /** `elsewhere` locates the files that `sources` does not name. */
 export function inputsAt(sources: InputSources, elsewhere?: (name: string) => string): Inputs {
   const onDisk = diskInputs((name) => {
-    const source = own(sources, name);
+    const source = ownValue(sources, name);
     return typeof source === 'string' ? source : elsewhere?.(name);
   });
   return {
     read(name, limit = LIMITS.array) {
-      const source = own(sources, name);
+      const source = ownValue(sources, name);
       if (!(source instanceof Uint8Array)) return onDisk.read(name, limit);
       checkSize(source.length, limit);
       return source;

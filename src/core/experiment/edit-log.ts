@@ -1,8 +1,8 @@
 /** Writes the edits of a live run as `changes`, so that the run can be made again. */
 import { formatCount } from '../format';
-import type { Recording } from '../messages';
+import type { RecordedEdits } from '../live';
 import { InputError, refuse } from '../problem';
-import { isObject, joinPath, own, sameJson, type Json, type JsonObject } from '../schema/fields';
+import { isObject, joinPath, ownValue, sameJson, type Json, type JsonObject } from '../schema/fields';
 import { childOf, fieldAt, valueAt, withValue } from '../schema/tree';
 import type { Change, Experiment } from './experiment';
 import { amountText, readWith } from './load';
@@ -33,16 +33,16 @@ function differences(before: JsonObject, after: Experiment): string[] {
 }
 
 /** The experiment that makes a recorded run again. */
-export function experimentOf({ start, changes }: Recording): JsonObject {
+export function experimentOf({ start, changes }: RecordedEdits): JsonObject {
   const written = Array.isArray(start.changes) ? start.changes : [];
   // At one step the file's own changes come last, as they overruled the edits in the live run.
   return changes.length > 0 ? { ...start, changes: [...changes, ...written] } : start;
 }
 
 /** One pass of a live run, from time 0. An edit gives a new take. */
-export class Take {
+export class EditLog {
   private constructor(
-    readonly recording: Recording,
+    readonly recording: RecordedEdits,
     /** What the run goes on under. It has the recorded changes, since a solver may read what came before them. */
     readonly experiment: Experiment,
     /** As last edited. */
@@ -50,13 +50,13 @@ export class Take {
     private readonly recorded: Change[],
   ) {}
 
-  static from(experiment: Experiment): Take {
-    return new Take({ start: experiment.filled, changes: [] }, experiment, experiment, []);
+  static from(experiment: Experiment): EditLog {
+    return new EditLog({ start: experiment.filled, changes: [] }, experiment, experiment, []);
   }
 
   /** `sameFile` tells whether two names stand for one data file, as they do after saving in another folder. */
-  after(edited: Experiment, step: number, sameFile: (was: string, is: string) => boolean): Take {
-    if (this.recording.gap) return new Take(this.recording, edited, edited, []);
+  after(edited: Experiment, step: number, sameFile: (was: string, is: string) => boolean): EditLog {
+    if (this.recording.gap) return new EditLog(this.recording, edited, edited, []);
     let before = this.edited.filled;
     for (const [path, name] of edited.files) {
       const was = this.edited.files.get(path);
@@ -69,11 +69,11 @@ export class Take {
       if (!(error instanceof InputError)) throw error;
       const [{ path, message }] = error.problems;
       const gap = { step, path: path.replace(/^changes\.0\.set\./, ''), reason: message };
-      return new Take({ ...this.recording, gap }, edited, edited, []);
+      return new EditLog({ ...this.recording, gap }, edited, edited, []);
     }
   }
 
-  private record(paths: string[], edited: Experiment, step: number): Take {
+  private record(paths: string[], edited: Experiment, step: number): EditLog {
     let { start, changes } = this.recording;
     let { recorded } = this;
     const set: JsonObject = {};
@@ -82,7 +82,7 @@ export class Take {
       const [key, name = ''] = path.split('.');
       const [was, is] = [this.edited.quantities.get(path), edited.quantities.get(path)];
       const overruled = edited.changes.some((change) => change.step <= step && change.values.has(path));
-      if (OUTPUT_KEYS.includes(key)) start = replaced(start, key, own(edited.filled, key));
+      if (OUTPUT_KEYS.includes(key)) start = replaced(start, key, ownValue(edited.filled, key));
       else if (key === 'probes' && !(was && is && PROBE_PLACE.test(path))) probes.add(name ? `${key}.${name}` : key);
       else if (key === 'parameters' && name && valueAt(start, path) === undefined)
         start = replaced(start, path, valueAt(edited.filled, path));
@@ -114,7 +114,7 @@ export class Take {
       recorded = [...recorded.slice(0, kept), ...read.changes];
     }
     const all = [...recorded, ...edited.changes].sort((a, b) => a.step - b.step);
-    return new Take({ start, changes }, { ...read, changes: all }, edited, recorded);
+    return new EditLog({ start, changes }, { ...read, changes: all }, edited, recorded);
   }
 
   private valueFor(path: string, edited: Experiment): Json {

@@ -1,6 +1,6 @@
 /** Finds what separates the cells of a table. Papa Parse's own search knows neither spaces nor decimal commas. */
-import { quote } from '../problem';
-import { FileError } from './error';
+import { quote } from '../../problem';
+import { FileError } from '../error';
 import { isValue, startsLikeValue } from './numerals';
 
 /** Stands for any run of spaces and tabs. */

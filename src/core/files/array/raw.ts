@@ -1,8 +1,8 @@
 /** Bare little-endian numbers. Nothing in the file says what they are, so mistakes are looked for here. */
-import { formatCount, formatNumber, plural } from '../format';
-import { product } from '../product';
-import { latin1, NUMBER_TYPES, numbersOf } from './binary';
-import { FileError } from './error';
+import { formatCount, formatNumber, plural } from '../../format';
+import { product } from '../../product';
+import { latin1, NUMBER_TYPES, numbersFromBytes } from '../binary';
+import { FileError } from '../error';
 import { showShape, type Shaped } from './shape';
 
 export const RAW_TYPES = ['float32', 'float64', 'int16', 'uint8'] as const;
@@ -36,7 +36,7 @@ function checkByteOrder(bytes: Uint8Array, type: RawType): void {
   while (first < bytes.length && bytes[first] === 0) first++;
   const start = first - (first % NUMBER_TYPES[type].size);
   const sample = bytes.subarray(start, start + SAMPLE_BYTES);
-  const [little, big] = [false, true].map((bigEndian) => numbersOf(sample, NUMBER_TYPES[type], bigEndian));
+  const [little, big] = [false, true].map((bigEndian) => numbersFromBytes(sample, NUMBER_TYPES[type], bigEndian));
   if (absurdShare(little) > 0.1 && absurdShare(big) === 0) {
     throw new FileError(
       `The file seems to be big-endian: it gives ${formatNumber(little[0])} where swapped bytes give ${formatNumber(big[0])}. Save it little-endian, or as .npy.`,
@@ -59,5 +59,5 @@ export function readRaw(bytes: Uint8Array, shape: number[], type: RawType): Shap
     );
   }
   if (type === 'float32' || type === 'float64') checkByteOrder(bytes, type);
-  return { shape, values: numbersOf(bytes, NUMBER_TYPES[type]) };
+  return { shape, values: numbersFromBytes(bytes, NUMBER_TYPES[type]) };
 }

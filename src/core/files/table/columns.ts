@@ -1,11 +1,11 @@
 /** Which column of a table is which. */
-import { quote, suggest } from '../problem';
-import { FileError } from './error';
+import { quote, suggest } from '../../problem';
+import { FileError } from '../error';
 
 /** The experiment's key `columns`: for each use, the heading of a column or its number from 1. */
 export type Columns = Record<string, string | number>;
 
-export interface Column {
+export interface FileColumn {
   /** In the file, from 0. */
   index: number;
   /** As written, or ''. */
@@ -15,18 +15,18 @@ export interface Column {
 }
 
 /** A column as `columns` would name it. */
-export const columnRef = ({ heading, index }: Column): string => quote(heading || index + 1);
+export const columnRef = ({ heading, index }: FileColumn): string => quote(heading || index + 1);
 
-export const listColumns = (columns: Column[]): string =>
+export const listColumns = (columns: FileColumn[]): string =>
   columns.slice(0, 8).map(columnRef).join(', ') + (columns.length > 8 ? ', …' : '');
 
 /** The column of each role: that which `columns` names, or else that with such a heading. */
 export function columnsByRole<Role extends string>(
-  columns: Column[],
+  columns: FileColumn[],
   roles: readonly Role[],
   roleOf: (heading: string) => Role | undefined,
-): Partial<Record<Role, Column>> {
-  const found: Partial<Record<Role, Column>> = {};
+): Partial<Record<Role, FileColumn>> {
+  const found: Partial<Record<Role, FileColumn>> = {};
   for (const column of [
     ...columns.filter(({ key }) => key),
     ...columns.filter(({ key, heading }) => heading && !key),
@@ -44,7 +44,7 @@ export function columnsByRole<Role extends string>(
   return found;
 }
 
-export function applyKeys(columns: Column[], given: Columns): void {
+export function applyKeys(columns: FileColumn[], given: Columns): void {
   for (const [key, wanted] of Object.entries(given)) {
     const found = columns.filter(({ index, heading }) => wanted === index + 1 || wanted === heading);
     const start = `"columns" gives ${quote(wanted)} for ${quote(key)}, but`;

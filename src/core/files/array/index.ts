@@ -1,10 +1,10 @@
 /** An array of numbers from a file of any supported format. */
-import { plural } from '../format';
-import { product } from '../product';
-import { FileError } from './error';
-import { formatOf } from './formats';
-import { checkSize, LIMITS } from './limits';
-import { readMatrix } from './matrix';
+import { plural } from '../../format';
+import { product } from '../../product';
+import { FileError } from '../error';
+import { formatOf } from '../formats';
+import { checkSize, LIMITS } from '../limits';
+import { readMatrix } from './text';
 import { readNpy } from './npy';
 import { readPng } from './png';
 import { readRaw, type RawType } from './raw';

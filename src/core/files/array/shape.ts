@@ -1,5 +1,5 @@
-import { product } from '../product';
-import type { Numbers } from './binary';
+import { product } from '../../product';
+import type { Numbers } from '../binary';
 
 /** Values in C order: the last index runs fastest. */
 export interface Shaped {

@@ -1,9 +1,9 @@
 /** A text table as an array, with one row for each first index. */
-import { product } from '../product';
-import { counts } from './header';
-import { NumberReader } from './numerals';
+import { product } from '../../product';
+import { countsUp } from '../table/header';
+import { NumberReader } from '../table/numerals';
 import type { Shaped } from './shape';
-import { cellAt, cellsOf, numberColumns, readTable, tableText } from './table';
+import { cellAt, cellsOf, numberColumns, readTable, tableText } from '../table';
 
 const TRUTH = /^(?:true|false)$/i;
 
@@ -33,7 +33,7 @@ export function readMatrix(bytes: Uint8Array, shape: number[], isMask: boolean):
       (isMask && (first.length > 2 || TRUTH.test(next[0]))),
   });
   const all = numberColumns(table);
-  const isIndexed = isMask && all.length > 1 && table.lines.length > 2 && counts(cellsOf(table, all[0]));
+  const isIndexed = isMask && all.length > 1 && table.lines.length > 2 && countsUp(cellsOf(table, all[0]));
   const columns = isIndexed ? all.slice(1) : all;
   const height = table.lines.length;
   const values = new Float64Array(height * columns.length);

@@ -1,11 +1,11 @@
 /** Finds what the columns of an edge list hold. */
-import { columnRef, columnsByRole, listColumns, type Column } from './columns';
-import { FileError } from './error';
-import { counts } from './header';
-import { cutAtBracket, plainHeading } from './heading';
-import { isValue, startsLikeValue } from './numerals';
-import { rowAt } from './rows';
-import { cellAt, cellsOf, refuseHint, type Table } from './table';
+import { columnRef, columnsByRole, listColumns, type FileColumn } from '../table/columns';
+import { FileError } from '../error';
+import { countsUp } from '../table/header';
+import { cutAtBracket, plainHeading } from '../table/heading-units';
+import { isValue, startsLikeValue } from '../table/numerals';
+import { rowAt } from '../table/rows';
+import { cellAt, cellsOf, refuseHint, type FileTable } from '../table';
 
 const CELL = '(?:syn|synaptic|root|pt|body|cell|neuron|node|vertex|g?ids?|name|index|idx){0,4}';
 const HEADINGS = {
@@ -21,36 +21,36 @@ const HEADINGS = {
 /** These columns number the rows. */
 const LABELS = /^(?:|(?:edge.?|row.?)?(?:id|index)|row|key|X|level_0|Unnamed\W+\d+)$/i;
 export const LIKE_DELAY = /delay|latenc|[\s_([][muµμ]s\W?$/i;
-type Role = keyof typeof HEADINGS;
-const ROLES = Object.keys(HEADINGS) as Role[];
+type EdgeRole = keyof typeof HEADINGS;
+const ROLES = Object.keys(HEADINGS) as EdgeRole[];
 
-export type EdgeColumns = Partial<Record<Role, Column>> & Record<'source' | 'target', Column>;
+export type EdgeColumns = Partial<Record<EdgeRole, FileColumn>> & Record<'source' | 'target', FileColumn>;
 
-export function roleOf(heading: string): Role | undefined {
+export function roleOf(heading: string): EdgeRole | undefined {
   const [name] = cutAtBracket(plainHeading(heading));
   const word = name.toLowerCase().replace(/[\s_./:"-]/g, '');
   return ROLES.find((role) => HEADINGS[role].test(word));
 }
 
-const example = (source: Column, target: Column): string =>
+const example = (source: FileColumn, target: FileColumn): string =>
   `{"source": ${columnRef(source)}, "target": ${columnRef(target)}}`;
 
 /** Whether the first row may be a header: words that stand nowhere else, or the numbers that pandas gives to columns. */
-function mayBeHeader(table: Table): boolean {
+function mayBeHeader(table: FileTable): boolean {
   const first = rowAt(table, 0);
   const words = new Set(first.filter(Boolean));
   if (table.lines.length === 1) return false;
   if (!first.some(isValue)) return !table.cells.some((cell, i) => i >= table.starts[1] && words.has(cell));
-  const isUnlike = (column: Column): boolean =>
+  const isUnlike = (column: FileColumn): boolean =>
     cellsOf(table, column).every((cell, row) => row === 0 || !/^\d+$/.test(cell));
-  if (table.separator !== ',' || first[0] !== '0' || !counts(first)) return false;
+  if (table.separator !== ',' || first[0] !== '0' || !countsUp(first)) return false;
   // Most lists of two columns start with the connection 0,1, and few of them have it twice.
   const isRepeat = (row: number): boolean => row > 0 && rowAt(table, row).join() === '0,1';
   return first.length > 2 || table.columns.some(isUnlike) || table.lines.some((_, row) => isRepeat(row));
 }
 
 /** Where nothing names them, source and target come first. */
-function firstTwo(table: Table): EdgeColumns {
+function firstTwo(table: FileTable): EdgeColumns {
   const [source, target] = table.columns.map((column) => ({ ...column, heading: '' }));
   if (!table.headings && mayBeHeader(table)) {
     const [from, to] = [source, target].map((column) => ({ ...column, heading: cellAt(table, 0, column) }));
@@ -68,7 +68,7 @@ function firstTwo(table: Table): EdgeColumns {
 }
 
 /** Refuses a column of numbers that may hold the weights or the delays which the list lacks. */
-export function refuseUnread(table: Table, roles: EdgeColumns): void {
+export function refuseUnread(table: FileTable, roles: EdgeColumns): void {
   const used = Object.values(roles);
   const unread = table.columns.filter(
     (column) => !used.includes(column) && !LABELS.test(column.heading) && isValue(cellAt(table, 0, column)),
@@ -82,7 +82,7 @@ export function refuseUnread(table: Table, roles: EdgeColumns): void {
   );
 }
 
-export function findEdgeColumns(table: Table): EdgeColumns {
+export function findEdgeColumns(table: FileTable): EdgeColumns {
   const { columns, isWorded } = table;
   if (columns.length < 2)
     throw new FileError(`Line ${table.lines[0]} is not a source and a target. Give each a column.`);

@@ -1,7 +1,7 @@
 /** Numbers as tables spell them. */
-import { quote } from '../problem';
-import { asciiUnits, parseUnit } from '../units';
-import { FileError } from './error';
+import { quote } from '../../problem';
+import { asciiUnits, parseUnit } from '../../units';
+import { FileError } from '../error';
 
 const NUMBER = /^[+−-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[ed][+−-]?\d+)?$/i;
 const NO_VALUE = /^(?:[+−-]?(?:nan|inf|infinity|∞)|n\/?a|null|none|true|false|[?–—-]+|#N\/A|#NV|#[A-Z/0]+[!?])$/i;
@@ -33,7 +33,7 @@ export function cellError(cell: string, line: number, column: number): FileError
   return new FileError(`Line ${line}, column ${column}: ${cause}`);
 }
 
-interface Mark {
+interface DecimalMark {
   cell: string;
   place: string;
   /** Some number has this mark where no thousands separator could stand. */
@@ -42,7 +42,7 @@ interface Mark {
 
 /** Reads the numbers of one file, which has to keep to one decimal mark. */
 export class NumberReader {
-  private readonly marks: { '.'?: Mark; ','?: Mark } = {};
+  private readonly marks: { '.'?: DecimalMark; ','?: DecimalMark } = {};
 
   read(cell: string, line: number, column: number): number {
     if (!NUMBER.test(cell)) throw cellError(cell, line, column);

@@ -9,10 +9,10 @@ const MIN_VALUES = 256;
 /** A large array is looked at in full only if a sample of this many values is suspect. */
 const SAMPLE = 100_000;
 
-type Values = (i: number) => number;
+type ValueByIndex = (i: number) => number;
 
 /** The mean square difference of values that lie `lag` apart, at every `step`-th place. */
-function roughness(at: Values, count: number, lag: number, step: number, start = lag): number {
+function roughness(at: ValueByIndex, count: number, lag: number, step: number, start = lag): number {
   let sum = 0;
   let pairs = 0;
   for (let i = start; i < count; i += step, pairs++) sum += (at(i) - at(i - lag)) ** 2;
@@ -30,7 +30,7 @@ function makesStripes(values: ArrayLike<number>, row: number, usual: number, ste
 /** Layers that are nearly flat make no stripes. They show by jumps at the ends of their rows, and at no usual row's but these. */
 function jumpsAtEnds(values: ArrayLike<number>, row: number, usual: number, step: number): boolean {
   const { length } = values;
-  const at: Values = (i) => values[i];
+  const at: ValueByIndex = (i) => values[i];
   const along = roughness(at, length, 1, step);
   const [ends, usualEnds] = [row, usual].map((size) => roughness(at, length, 1, size, size));
   if (!(ends > 1.2 * usualEnds && ends > 4 * along) || (usualEnds - along) / usual > (1.2 * (ends - along)) / row)
@@ -42,7 +42,7 @@ function jumpsAtEnds(values: ArrayLike<number>, row: number, usual: number, step
   // What lies within the layers must be no smoother when read the usual way.
   const means = new Float64Array(length / row);
   for (let i = 0; i < length; i++) means[Math.floor(i / row)] += values[i] / row;
-  const within: Values = (i) => values[i] - means[Math.floor(i / row)];
+  const within: ValueByIndex = (i) => values[i] - means[Math.floor(i / row)];
   return roughness(within, length, usual, step) + 1e-9 * ends >= 0.8 * roughness(within, length, row, step);
 }
 
@@ -52,7 +52,7 @@ function jumpsAtEnds(values: ArrayLike<number>, row: number, usual: number, step
  */
 function repeatsWithinRows(values: ArrayLike<number>, row: number, usual: number, step: number): boolean {
   if (usual % row !== 0) return false;
-  const at: Values = (i) => values[i];
+  const at: ValueByIndex = (i) => values[i];
   const apart = (lag: number): number => roughness(at, values.length, lag, step);
   const across = apart(row);
   if ([2, 3, 5, 7].every((parts) => apart(Math.round(row / parts)) > 3 * across)) return true;

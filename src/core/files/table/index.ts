@@ -1,17 +1,17 @@
 /** The one reader of tables, as people, instruments, spreadsheets, pandas and R save them. */
-import { plural } from '../format';
-import { applyKeys, type Column, type Columns } from './columns';
-import { FileError } from './error';
-import { refuseBinary } from './formats';
+import { plural } from '../../format';
+import { applyKeys, type FileColumn, type Columns } from './columns';
+import { FileError } from '../error';
+import { refuseBinary } from '../formats';
 import { findHeader, NO_HEADING, NOTES, type Header, type TableKind } from './header';
-import { checkSize, LIMITS } from './limits';
+import { checkSize, LIMITS } from '../limits';
 import { NumberReader, startsLikeValue } from './numerals';
 import { rowAt, splitRows, type Rows } from './rows';
-import { decodeText, LOST, lostCharacter } from './text';
+import { decodeText, LOST, lostCharacter } from '../text';
 
-export interface Table extends Rows, Omit<Header, 'start'> {
+export interface FileTable extends Rows, Omit<Header, 'start'> {
   /** All but the labels of the rows, and the empty columns without a heading. */
-  columns: Column[];
+  columns: FileColumn[];
 }
 
 /** `kind` names the table in a message, and the file's `name` tells a spreadsheet from text. */
@@ -21,16 +21,16 @@ export function tableText(bytes: Uint8Array, kind: string, name = ''): string {
   return `${decodeText(bytes)}\n`.replace(/\r\n?/g, '\n');
 }
 
-export const cellAt = ({ cells, starts }: Table, row: number, { index }: Column): string =>
+export const cellAt = ({ cells, starts }: FileTable, row: number, { index }: FileColumn): string =>
   starts[row] + index < starts[row + 1] ? cells[starts[row] + index] : '';
 
-export const cellsOf = (table: Table, column: Column): string[] =>
+export const cellsOf = (table: FileTable, column: FileColumn): string[] =>
   table.lines.map((_, row) => cellAt(table, row, column));
 
 /** The numbers of each column. */
-export function numbersOf(table: Table, columns: Column[]): Float64Array[] {
+export function numbersOf(table: FileTable, columns: FileColumn[]): Float64Array[] {
   const reader = new NumberReader();
-  const read = (column: Column, row: number) =>
+  const read = (column: FileColumn, row: number) =>
     reader.read(cellAt(table, row, column), table.lines[row], column.index + 1);
   const numbers = columns.map((column) => new Float64Array(table.lines.length).map((_, row) => read(column, row)));
   reader.checkMarks(table.separator);
@@ -38,8 +38,8 @@ export function numbersOf(table: Table, columns: Column[]): Float64Array[] {
 }
 
 /** Leaves out the columns of text that a header names. */
-export function numberColumns(table: Table): Column[] {
-  const isText = (column: Column): boolean =>
+export function numberColumns(table: FileTable): FileColumn[] {
+  const isText = (column: FileColumn): boolean =>
     !table.lines.some((_, row) => startsLikeValue(cellAt(table, row, column))) && cellsOf(table, column).some(Boolean);
   const numbers = table.columns.filter(
     (column) => column.key !== undefined || !table.headings || !(NOTES.test(column.heading) || isText(column)),
@@ -47,7 +47,7 @@ export function numberColumns(table: Table): Column[] {
   return numbers.length > 0 ? numbers : table.columns;
 }
 
-function refuseLost(table: Table): void {
+function refuseLost(table: FileTable): void {
   for (const column of table.columns.filter(({ heading }) => !NOTES.test(heading))) {
     if (column.heading.includes(LOST)) throw lostCharacter(`The heading of column ${column.index + 1}`);
     const row = cellsOf(table, column).findIndex((cell) => cell.includes(LOST));
@@ -56,12 +56,12 @@ function refuseLost(table: Table): void {
 }
 
 /** `text` is from `tableText`. */
-export function readTable(text: string, kind: TableKind, given: Columns = {}): Table {
+export function readTable(text: string, kind: TableKind, given: Columns = {}): FileTable {
   const rows = splitRows(text, kind.severalColumns === true || Object.keys(given).length > 1);
   const named = Object.values(given).filter((wanted) => typeof wanted === 'string');
   const { start, ...header } = findHeader(text, rows, kind, named);
   const { headings } = header;
-  const columns = (headings ?? rowAt(rows, start)).map((_, index): Column => ({
+  const columns = (headings ?? rowAt(rows, start)).map((_, index): FileColumn => ({
     index,
     heading: headings?.[index] ?? '',
   }));
@@ -76,13 +76,13 @@ export function readTable(text: string, kind: TableKind, given: Columns = {}): T
   if (text.includes(LOST)) refuseLost(table);
   applyKeys(columns, given);
   const firstHeaded = columns.findIndex(({ heading }) => !NO_HEADING.test(heading));
-  const isLeftOut = (column: Column): boolean =>
+  const isLeftOut = (column: FileColumn): boolean =>
     column.index < firstHeaded || (!column.heading && lines.every((_, row) => cellAt(table, row, column) === ''));
   return { ...table, columns: columns.filter((column) => column.key !== undefined || !isLeftOut(column)) };
 }
 
 /** Refuses to read by position where a line that is no header says something of the columns. */
-export function refuseHint({ above }: Table, hint: RegExp, what: string, example: string): void {
+export function refuseHint({ above }: FileTable, hint: RegExp, what: string, example: string): void {
   const line = above.findLastIndex((text) => hint.test(text)) + 1;
   if (line > 0) throw new FileError(`Line ${line} names ${what}, but is no header. Give "columns", as in ${example}.`);
 }

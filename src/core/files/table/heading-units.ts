@@ -1,8 +1,8 @@
 /** The unit in a column's heading: `time_us`, `t (ms)`, `Time [µs]`, `t/ms`, `p in kPa`, or R's `Time..s.`. */
-import { quote } from '../problem';
-import { asciiUnits, parseUnit, unitOf } from '../units';
-import type { Column } from './columns';
-import { FileError } from './error';
+import { quote } from '../../problem';
+import { asciiUnits, parseUnit, unitOf } from '../../units';
+import type { FileColumn } from './columns';
+import { FileError } from '../error';
 
 const MAX_LENGTH = 400;
 const TIME_NAME = /^(?:t|times?|timestamps?|zeit|temps)(?![a-z])|[^a-z]time(?![a-z])/i;
@@ -74,7 +74,7 @@ export function isTime(heading: string): boolean {
 export const isRecorded = (heading: string): boolean => isTime(heading) || unitAtEnd(heading) !== undefined;
 
 /** The power of ten that makes seconds of a column of times or delays, if its key or its heading has a unit. */
-export function timePower({ key = '', heading, index }: Column, role: 'time' | 'delay'): number | undefined {
+export function timePower({ key = '', heading, index }: FileColumn, role: 'time' | 'delay'): number | undefined {
   for (const text of [key, heading]) {
     const unit = unitAtEnd(text);
     if (unit && isSeconds(unit)) return unitOf(unit).power;

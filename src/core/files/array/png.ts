@@ -1,9 +1,9 @@
 /** A PNG image as darkness, indexed [x][y] with y down from the top row. */
 import { decode, type DecodedPng } from 'fast-png';
-import { formatCount } from '../format';
-import { latin1 } from './binary';
-import { FileError } from './error';
-import { checkSize, LIMITS } from './limits';
+import { formatCount } from '../../format';
+import { latin1 } from '../binary';
+import { FileError } from '../error';
+import { checkSize, LIMITS } from '../limits';
 import { DAMAGED, pixelChunks } from './png-chunks';
 import type { Shaped } from './shape';
 

@@ -1,11 +1,11 @@
 /** An edge list: a table with a row for each connection. */
-import { quote } from '../problem';
-import type { Column, Columns } from './columns';
-import { findEdgeColumns, LIKE_DELAY, refuseUnread, roleOf } from './edge-columns';
-import { FileError } from './error';
-import { plainHeading, timePower } from './heading';
+import { quote } from '../../problem';
+import type { FileColumn, Columns } from '../table/columns';
+import { findEdgeColumns, LIKE_DELAY, refuseUnread, roleOf } from './columns';
+import { FileError } from '../error';
+import { plainHeading, timePower } from '../table/heading-units';
 import { withAttributeColumns } from './networkx';
-import { cellAt, numbersOf, readTable, tableText, type Table } from './table';
+import { cellAt, numbersOf, readTable, tableText, type FileTable } from '../table';
 
 /** Piece by piece, since ordering a long run of accents takes quadratic time. */
 const ACCENTED = /[^][\p{M}\u1160-\u11ff]{1,30}/gu;
@@ -36,7 +36,7 @@ function indexIn(known: Map<string, number>, word: string): number {
   return index;
 }
 
-function nameAt(table: Table, row: number, column: Column, role: string): string {
+function nameAt(table: FileTable, row: number, column: FileColumn, role: string): string {
   const name = cellAt(table, row, column);
   if (name === '')
     throw new FileError(

@@ -1,6 +1,6 @@
 /** Splits text into rows of cells, with Papa Parse. Nothing here knows of headers. */
 import Papa from 'papaparse';
-import { FileError } from './error';
+import { FileError } from '../error';
 import { findSeparator, ONE_COLUMN, SPACES } from './separator';
 
 export interface Rows {

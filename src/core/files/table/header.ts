@@ -1,6 +1,6 @@
 /** Finds where the rows of a table start, and which line above them is its header. */
-import { asciiUnits, parseUnit } from '../units';
-import { FileError } from './error';
+import { asciiUnits, parseUnit } from '../../units';
+import { FileError } from '../error';
 import { isValue, startsLikeValue } from './numerals';
 import { rowAt, type Rows } from './rows';
 import { SPACES, TOP_LINES } from './separator';
@@ -48,7 +48,7 @@ function isUnitRow(cells: string[]): boolean {
 }
 
 /** Whether the cells are whole numbers that rise by one from 0 or 1, as the labels of rows and columns do. */
-export const counts = (cells: string[]): boolean =>
+export const countsUp = (cells: string[]): boolean =>
   /^[01]$/.test(cells[0]) && cells.every((cell, i) => cell === String(Number(cells[0]) + i));
 
 /** The first row that starts with a value, or else the last that has one, and any above it with a slip in them. */
@@ -127,7 +127,8 @@ function findHeadings(written: string[], rows: Rows, top: string[][], start: num
   const headings = hasUnits ? before.map((name, i) => withUnit(name, last[i])) : last;
   // R's write.table gives the names of the rows no heading. It quotes them, or they count the rows.
   const isQuoted = separator !== ',' && [start - 1, start].every((row) => written[lines[row] - 1].startsWith('"'));
-  const isCounted = (headings.length > 1 ? isKnown(headings) : last[0] === 'x') && counts(body.map(([label]) => label));
+  const isCounted =
+    (headings.length > 1 ? isKnown(headings) : last[0] === 'x') && countsUp(body.map(([label]) => label));
   if (headings.length === body[0].length - 1 && (isQuoted || isCounted)) return ['', ...headings];
   if (fits(headings)) return isKnown(headings) ? headings : (inComment ?? headings);
   return headings.length > 1 && (separator === SPACES ? isKnown(headings) : headings.some(knows))
@@ -151,9 +152,9 @@ export function findHeader(text: string, rows: Rows, kind: TableKind, named: str
   const [first, next = []] = top.slice(start);
   const rises = first.length > 3 && first.slice(2).every((cell, i) => Number(cell) > Number(first[i + 1]));
   const isNumbered =
-    (!headings?.[0] && first[0] === '' && Boolean(next[0]) && (rises || counts(first.slice(1)))) ||
+    (!headings?.[0] && first[0] === '' && Boolean(next[0]) && (rises || countsUp(first.slice(1)))) ||
     (named.length > 0 && named.every((name) => isValue(name) && first.includes(name))) ||
-    (!headings && counts(first) && kind.isNumbered?.(first, next, rows.lines.length - start - 1));
+    (!headings && countsUp(first) && kind.isNumbered?.(first, next, rows.lines.length - start - 1));
   if (isNumbered && next.length > 0) return { start: start + 1, above, headings: first, isWorded: false };
   return {
     start,

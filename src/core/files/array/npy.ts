@@ -1,10 +1,10 @@
 /** NumPy's .npy format, versions 1 to 3. */
-import { plural } from '../format';
-import { quote } from '../problem';
-import { product } from '../product';
-import { latin1, NUMBER_TYPES, numbersOf, type NumberType } from './binary';
-import { FileError } from './error';
-import { NPY_MAGIC } from './formats';
+import { plural } from '../../format';
+import { quote } from '../../problem';
+import { product } from '../../product';
+import { latin1, NUMBER_TYPES, numbersFromBytes, type NumberType } from '../binary';
+import { FileError } from '../error';
+import { NPY_MAGIC } from '../formats';
 import { showShape, toCOrder, type Shaped } from './shape';
 
 const MAX_HEADER_BYTES = 10_000;
@@ -71,7 +71,7 @@ export function readNpy(bytes: Uint8Array): Shaped & { type: string } {
         : `The file goes on after its array: ${sizes} of data. Save one array in each file.`,
     );
   }
-  const values = numbersOf(data, type, descr.startsWith('>'));
+  const values = numbersFromBytes(data, type, descr.startsWith('>'));
   return { shape, type: name, values: fortran ? toCOrder(values, shape) : values };
 }
 

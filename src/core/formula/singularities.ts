@@ -1,5 +1,5 @@
 import { bridgeGaps } from './bridges';
-import { hasMovingPieces, piecesIn, probe } from './roots';
+import { hasMovingPieces, piecesIn, withArbitraryNames } from './roots';
 import { call, number, rewrite, type Formula } from './tree';
 
 /** A product with whole powers of 1 and -1. */
@@ -30,7 +30,7 @@ const WIDE_TRIALS = Array.from({ length: 320 }, (_, i) => i - 159.618);
 /** `a / b` as a formula free of the variable, if the two are proportional. */
 function fixedRatio(a: Formula, b: Formula, variable: string): Formula | undefined {
   const ratio = call('div', a, b);
-  const at = probe(ratio, variable);
+  const at = withArbitraryNames(ratio, variable);
   const first = at(TRIALS[0]);
   const holds = (x: number): boolean => Math.abs(at(x) / first - 1) < 1e-9;
   if (!TRIALS.every(holds) || hasMovingPieces(ratio, variable)) return undefined;

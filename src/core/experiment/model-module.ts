@@ -1,0 +1,40 @@
+/** The one declaration by which a model joins the registry, src/core/models.ts. */
+import type { ZodMiniType } from 'zod/mini';
+import type { Watch } from '../live';
+import type { JsonObject } from '../schema/fields';
+import type { Model } from './model';
+
+/** An example experiment. The first two lines of its text are comments: what it shows, and what to try. */
+export type ExampleFile = [name: string, title: string, text: string];
+
+/** One problem at many sizes, for the plot of a step's time against size. */
+export interface SizeBenchmark {
+  title: string;
+  /** What one node is called: 'cell'. */
+  nodeNoun: string;
+  /** The smallest case comes first. */
+  cases: { size: number; experiment: () => JsonObject }[];
+}
+
+/** The model's table in the output of `spikewave bench`. */
+export interface SpeedBenchmark {
+  /** What is run, as part of a sentence. */
+  about: string;
+  nodeNoun: string;
+  /** The headings over each case's `label` and `note`. */
+  headings: [label: string, note: string];
+  cases: { label: string; size: number; experiment: () => JsonObject; note: (stepsPerSecond: number) => string }[];
+}
+
+export interface ModelModule {
+  /** The model for a file. Its keys may depend on the file, as a position has an entry for each axis of a grid. */
+  modelOf(raw: JsonObject): Model;
+  /** Checks what the window asks to see of a live run. */
+  watch: ZodMiniType<Watch>;
+  /** The examples, under the headings of the gallery. */
+  examples: Record<string, ExampleFile[]>;
+  sizeBenchmarks: Record<string, SizeBenchmark>;
+  speedBenchmark: SpeedBenchmark;
+  /** Takes out of a stored experiment the defaults that earlier releases wrote into it, and this one does not. */
+  withoutFormerDefaults?(stored: JsonObject): JsonObject;
+}

@@ -1,0 +1,32 @@
+import actionPotential from '../../../examples/action-potential.json?raw';
+import adaptation from '../../../examples/adaptation.json?raw';
+import axon from '../../../examples/axon.json?raw';
+import cobahh from '../../../examples/cobahh.json?raw';
+import fiCurve from '../../../examples/fi-curve.json?raw';
+import interneuronGamma from '../../../examples/interneuron-gamma.json?raw';
+import noisyThreshold from '../../../examples/noisy-threshold.json?raw';
+import pulseFollowing from '../../../examples/pulse-following.json?raw';
+import sodiumBlock from '../../../examples/sodium-block.json?raw';
+import squidPond from '../../../examples/squid-pond.json?raw';
+import twoCellOscillator from '../../../examples/two-cell-oscillator.json?raw';
+import voltageClamp from '../../../examples/voltage-clamp.json?raw';
+import type { ExampleFile } from '../experiment/model-module';
+
+export const NEURON_EXAMPLES: Record<string, ExampleFile[]> = {
+  Neurons: [
+    ['squid-pond', 'Squid pond', squidPond],
+    ['action-potential', 'Action potential', actionPotential],
+    ['fi-curve', 'f-I curve', fiCurve],
+    ['noisy-threshold', 'Noisy threshold', noisyThreshold],
+    ['pulse-following', 'Pulse following', pulseFollowing],
+    ['sodium-block', 'Sodium block', sodiumBlock],
+    ['voltage-clamp', 'Voltage clamp', voltageClamp],
+    ['adaptation', 'Adaptation', adaptation],
+    ['axon', 'Axon', axon],
+  ],
+  Networks: [
+    ['two-cell-oscillator', 'Two-cell oscillator', twoCellOscillator],
+    ['interneuron-gamma', 'Interneuron gamma', interneuronGamma],
+    ['cobahh', 'COBAHH benchmark', cobahh],
+  ],
+};

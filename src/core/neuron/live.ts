@@ -1,0 +1,43 @@
+/** What the window watches of a live neuron run, and what it is sent. */
+import * as z from 'zod/mini';
+
+const index = z.int().check(z.nonnegative());
+
+/** The cell whose traces are shown, and how much of the past they cover. */
+export const NEURON_WATCH = z.strictObject({
+  model: z.literal('neuron'),
+  population: z.string().check(z.maxLength(255)),
+  cell: index,
+  /** The compartment of a cell with a morphology. It is the soma if left out. */
+  compartment: z.optional(index),
+  span: z.number().check(z.positive(), z.maximum(1e6)),
+});
+
+export type NeuronWatch = z.infer<typeof NEURON_WATCH>;
+
+export interface PopulationView {
+  name: string;
+  size: number;
+  /** The compartments in each cell. Compartment k of cell c is node `c · compartments + k`. */
+  compartments: number;
+  /** Every `stride`-th node is shown. */
+  stride: number;
+  /**
+   * `v`, the gates and `ca` of the shown nodes. Under a clamp, `clamp:least`, `clamp:most` and `clamp:last` hold its
+   * current in the voltage step so far.
+   */
+  values: Record<string, Float32Array>;
+}
+
+export interface NeuronView {
+  model: 'neuron';
+  populations: PopulationView[];
+  time: Float64Array;
+  traces: { values: Record<string, Float32Array> };
+  /** Recent spikes of evenly spaced cells. A cell's row counts on through the populations. */
+  raster: { time: Float64Array; row: Float64Array; cells: number };
+  /** Each population's rate in Hz, in bins of `bin` ms from `start`, estimated from evenly spaced cells. */
+  rates: { start: number; bin: number; values: Record<string, Float32Array> };
+  /** Where the watched population is clamped: the voltage and clamp current of some of its cells, at the traces' times. */
+  family?: { cell: number; v: Float32Array; clamp: Float32Array }[];
+}

@@ -1,0 +1,27 @@
+/** The neuron model's entry in the registry. */
+import type { ModelModule } from '../experiment/model-module';
+import { formatCount, formatSeconds } from '../format';
+import { NEURON_EXAMPLES } from './examples';
+import { NEURON_WATCH } from './live';
+import { neuronModel, standardCells } from './model';
+
+const cells = (size: number) => ({ size, experiment: () => standardCells(size) });
+
+export const neuronModule: ModelModule = {
+  modelOf: () => neuronModel,
+  watch: NEURON_WATCH,
+  examples: NEURON_EXAMPLES,
+  sizeBenchmarks: {
+    cells: { title: 'Squid cells', nodeNoun: 'cell', cases: Array.from({ length: 10 }, (_, i) => cells(4 * 4 ** i)) },
+  },
+  speedBenchmark: {
+    about: 'firing squid cells with dt = 0.01 ms and spikes counted',
+    nodeNoun: 'cell',
+    headings: ['cells', 'one simulated second'],
+    cases: [302, 30_002, 1_000_000].map((size) => ({
+      ...cells(size),
+      label: formatCount(size),
+      note: (stepsPerSecond) => formatSeconds(1e5 / stepsPerSecond),
+    })),
+  },
+};
