@@ -221,28 +221,51 @@ test('a gather gives its values and says that they are thinned, and the view is 
   expect(Math.max(...red.slice(-1))).toBeGreaterThan(0.95);
 });
 
-test('a video has a duration, and plays', async () => {
+test('a video has a duration, plays to its end, and shows each frame at its time when it is sought', async () => {
   await app.click('Export the view');
   await choose('video');
   await app.page.getByText(/Stop · (?!0:00)/).waitFor();
+  // The view goes from the mode at time 0 to a quarter of its period, where the pressure is zero everywhere.
+  await app.click('Back to the present');
+  await soon(app.time).toBe(1);
+  await app.page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
   const { path } = await app.written('view.webm', 'Stop the video');
-  const played = await app.electron.evaluate(
-    async ({ BrowserWindow }, base64) => {
+
+  const play = async (source) => {
+    const video = Object.assign(document.createElement('video'), { muted: true, src: source });
+    const next = (event) =>
+      new Promise((resolve, reject) => {
+        video.addEventListener(event, resolve, { once: true });
+        video.onerror = () => reject(video.error.message);
+      });
+    await next('loadedmetadata');
+    const { duration, videoWidth: width } = video;
+    video.playbackRate = 8;
+    await Promise.all([next('ended'), video.play()]);
+    const context = new OffscreenCanvas(100, 100).getContext('2d');
+    /** The share of the frame's left half that is red, and of its right half that is blue. */
+    const coloursAt = async (time) => {
+      video.currentTime = time;
+      await next('seeked');
+      context.drawImage(video, 0, 0, 100, 100);
+      const share = (left, more, less) =>
+        context
+          .getImageData(left, 0, 50, 100)
+          .data.filter((_, i, all) => i % 4 === 0 && all[i + more] > all[i + less] + 30).length / 5000;
+      return { red: share(0, 0, 2), blue: share(50, 2, 0) };
+    };
+    return { duration, width, first: await coloursAt(0), last: await coloursAt(duration - 0.001) };
+  };
+  const { duration, width, first, last } = await app.electron.evaluate(
+    async ({ BrowserWindow }, script) => {
       const player = new BrowserWindow({ show: false, webPreferences: { backgroundThrottling: false } });
       await player.loadURL('about:blank');
-      const found = await player.webContents.executeJavaScript(`new Promise((resolve, reject) => {
-      const video = Object.assign(document.createElement('video'), { muted: true, autoplay: true });
-      let duration;
-      video.onloadedmetadata = () => ([duration, video.playbackRate] = [video.duration, 8]);
-      video.onended = () => resolve({ duration, width: video.videoWidth });
-      video.onerror = () => reject(video.error.message);
-      video.src = 'data:video/webm;base64,${base64}';
-    })`);
-      player.destroy();
-      return found;
+      return player.webContents.executeJavaScript(script).finally(() => player.destroy());
     },
-    readFileSync(path, 'base64'),
+    `(${play})('data:video/webm;base64,${readFileSync(path, 'base64')}')`,
   );
-  expect(played.width).toBeGreaterThan(500);
-  expect(played.duration).toSatisfy((seconds) => seconds > 0.9 && seconds < 120);
+  expect(width).toBeGreaterThan(500);
+  expect(duration).toSatisfy((seconds) => seconds > 0.9 && seconds < 120);
+  expect(Math.min(first.red, first.blue)).toBeGreaterThan(0.25);
+  expect(Math.max(last.red, last.blue)).toBeLessThan(0.05);
 });

@@ -24,6 +24,8 @@ A packaged app also carries these programs whole, each with its own licence.
 | The DirectX shader compiler, on Windows | Beside \`dawn.node\`, in that package |
 
 The packages below are compiled into Spikewave's own files.
+
+Mediabunny is used unchanged, under the Mozilla Public License 2.0. Its source is at https://github.com/Vanilagy/mediabunny.
 `;
 
 /** @param {string[]} path */

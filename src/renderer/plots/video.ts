@@ -1,91 +1,81 @@
-/** Films a picture that changes, at the pace of the clock. MediaRecorder will not do: on a busy machine it loses
- * frames, and may write a file with none. */
+/**
+ * Records a changing picture as WebM (VP9), in real time, through WebCodecs. MediaRecorder loses frames on a busy
+ * machine, and may write a file with none. This module is large once bundled, so import it on first use.
+ */
+import { BufferTarget, Output, Quality, VideoSample, VideoSampleSource, WebMOutputFormat } from 'mediabunny';
+import { present } from '../../core/assert';
+import { messageOf } from '../../core/problem';
 import { cssColour } from '../ui/theme';
 import { contextOf, paint, type VectorPicture } from './picture/shapes';
-import { webmOf, type Coded } from './webm';
 
-const FRAMES_A_SECOND = 30;
-const KEY_FRAME_MS = 2000;
+const FRAME_MS = 1000 / 30;
 const BITS_A_SECOND = 8e6;
-/** The video is held in memory until it is saved: 120 MB at that rate. */
-export const MOST_SECONDS = 120;
 const MOST_WIDTH = 1920;
-const MOST_WAITING = 8;
 
-/** Until `signal` aborts or the time is up. The size is that of the first picture, and later ones are fitted into it. */
-export async function recordVideo(
-  pictureNow: () => VectorPicture,
-  signal: AbortSignal,
-  onStart: () => void,
-): Promise<Blob> {
-  const first = pictureNow();
+interface VideoRequest {
+  /** The first picture sets the size of the video, and later ones are fitted into it. */
+  picture: () => VectorPicture;
+  mostSeconds: number;
+  /** Aborting it ends the video. */
+  stop: AbortSignal;
+  /** Called when the encoder has taken the first frame, and the video's clock starts. */
+  onStart: () => void;
+}
+
+export async function recordVideo({ picture, mostSeconds, stop, onStart }: VideoRequest): Promise<Uint8Array> {
+  const first = picture();
   const scale = Math.min(devicePixelRatio, MOST_WIDTH / first.width);
   const [width, height] = [first.width, first.height].map((size) => 2 * Math.ceil((size * scale) / 2));
   const canvas = Object.assign(document.createElement('canvas'), { width, height });
   const context = contextOf(canvas, { alpha: false, willReadFrequently: true });
-  const frames: Coded[] = [];
-  let failure: Error | undefined;
-  const encoder = new VideoEncoder({
-    output(chunk) {
-      const bytes = new Uint8Array(chunk.byteLength);
-      chunk.copyTo(bytes);
-      frames.push({ time: Math.round(chunk.timestamp / 1000), key: chunk.type === 'key', bytes });
-    },
-    error: (error) => (failure = error),
-  });
+  const output = new Output({ format: new WebMOutputFormat(), target: new BufferTarget() });
   // On a busy machine VP9 encodes several times faster than VP8.
-  encoder.configure({
-    codec: 'vp09.00.41.08',
-    width,
-    height,
-    bitrate: BITS_A_SECOND,
-    framerate: FRAMES_A_SECOND,
+  const track = new VideoSampleSource({
+    codec: 'vp9',
+    quality: new Quality({ bitrate: BITS_A_SECOND }),
     hardwareAcceleration: 'prefer-software',
   });
+  output.addVideoTrack(track);
 
-  let keyAt = -Infinity;
-  const take = (time: number): void => {
-    const picture = pictureNow();
-    const fit = Math.min(scale, width / picture.width, height / picture.height);
+  /** Encodes the picture as it is now, and returns the ms that painting it took. */
+  const addFrame = async (ms: number): Promise<number> => {
+    const begun = performance.now();
+    const now = picture();
+    const fit = Math.min(scale, width / now.width, height / now.height);
     context.resetTransform();
     context.fillStyle = cssColour('stage');
     context.fillRect(0, 0, width, height);
     context.scale(fit, fit);
-    paint(context, picture.shapes);
+    paint(context, now.shapes);
     // A frame made from the canvas itself may wait on the GPU, and stall the encoder.
-    const frame = new VideoFrame(context.getImageData(0, 0, width, height).data, {
+    const sample = new VideoSample(context.getImageData(0, 0, width, height).data, {
       format: 'RGBX',
       codedWidth: width,
       codedHeight: height,
-      timestamp: 1000 * time,
-      duration: 1e6 / FRAMES_A_SECOND,
+      timestamp: ms / 1000,
+      duration: FRAME_MS / 1000,
     });
-    if (time - keyAt >= KEY_FRAME_MS) keyAt = time;
-    encoder.encode(frame, { keyFrame: keyAt === time });
-    frame.close();
+    const painting = performance.now() - begun;
+    // This waits while the encoder's queue is full, so a slow encoder gets fewer frames, each at its true time.
+    await track.add(sample).finally(() => sample.close());
+    return painting;
   };
 
-  const frameMs = 1000 / FRAMES_A_SECOND;
   try {
-    // The clock starts when the encoder is ready.
-    await encoder.flush();
+    await output.start();
+    let painting = await addFrame(0);
     onStart();
     const started = performance.now();
-    let time = 0;
-    while (!signal.aborted && time < 1000 * MOST_SECONDS) {
-      // A slow encoder gets fewer frames, each at its true time.
-      if (encoder.encodeQueueSize < MOST_WAITING) take(time);
-      const spent = performance.now() - started - time;
-      // The window keeps at least half of its time.
-      await new Promise((resolve) => setTimeout(resolve, Math.max(frameMs - spent, spent)));
-      time = Math.round(performance.now() - started);
+    for (let ms = 0, last = false; !last; painting = await addFrame(ms)) {
+      // Pausing for as long as the painting took leaves the window at least half of its time.
+      await new Promise((resolve) => setTimeout(resolve, Math.max(FRAME_MS - painting, painting)));
+      ms = Math.round(performance.now() - started);
+      last = stop.aborted || ms >= 1000 * mostSeconds;
     }
-    take(time);
-    await encoder.flush();
-    return webmOf(frames, width, height, time + frameMs);
+    await output.finalize();
   } catch (error) {
-    throw failure ? new Error(`The video could not be encoded: ${failure.message}`) : error;
-  } finally {
-    if (encoder.state !== 'closed') encoder.close();
+    await output.cancel();
+    throw new Error(`The video could not be encoded: ${messageOf(error)}`, { cause: error });
   }
+  return new Uint8Array(present(output.target.buffer, 'the finished video'));
 }

@@ -7,12 +7,14 @@ import { useDocument } from '../state/document';
 import { useFeed } from '../state/live';
 import { notifyOnError } from '../state/notices';
 import { Button } from '../ui/controls';
-import { recordVideo, MOST_SECONDS } from '../plots/video';
 import { Menu } from '../plots/Menu';
 import { headed } from '../plots/picture/heading';
 import { pictureOfPage } from '../plots/picture/page';
 import { pngOf, type VectorPicture } from '../plots/picture/shapes';
 import { saveFile, stemFor } from '../plots/saving';
+
+/** A video is held in memory until it is saved, and this many seconds of it take up to 120 MB. */
+const MOST_SECONDS = 120;
 
 /** A view marks the part to export with `data-subject`, which says what it shows. */
 function pictureOf(view: HTMLElement): VectorPicture {
@@ -41,27 +43,33 @@ function Stop({ onStop }: { onStop: () => void }) {
     onStop();
   };
   return (
-    <Button className="filming" icon={Square} label="Stop the video" autoFocus onClick={stop}>
+    <Button className="recording" icon={Square} label="Stop the video" autoFocus onClick={stop}>
       Stop · {Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, '0')}
     </Button>
   );
 }
 
 export function Capture({ viewRef }: { viewRef: RefObject<HTMLElement | null> }) {
-  const [filming, setFilming] = useState<AbortController>();
+  const [recording, setRecording] = useState<AbortController>();
   /** Stays until it is saved or another is made, so that a cancelled dialog or a full disk does not lose it. */
-  const [unsaved, setUnsaved] = useState<Blob>();
+  const [unsaved, setUnsaved] = useState<Uint8Array>();
   const picture = (): VectorPicture => pictureOf(present(viewRef.current, 'the view'));
-  const saveVideo = async (video: Blob): Promise<void> => {
+  const saveVideo = async (video: Uint8Array): Promise<void> => {
     setUnsaved(video);
-    if (await saveFile(stemFor('view'), 'webm', new Uint8Array(await video.arrayBuffer()))) setUnsaved(undefined);
+    if (await saveFile(stemFor('view'), 'webm', video)) setUnsaved(undefined);
   };
   const record = async (): Promise<void> => {
+    const { recordVideo } = await import('../plots/video');
     const stop = new AbortController();
-    const video = recordVideo(picture, stop.signal, () => setFilming(stop));
-    await saveVideo(await video.finally(() => setFilming(undefined)));
+    const video = recordVideo({
+      picture,
+      mostSeconds: MOST_SECONDS,
+      stop: stop.signal,
+      onStart: () => setRecording(stop),
+    });
+    await saveVideo(await video.finally(() => setRecording(undefined)));
   };
-  if (filming) return <Stop onStop={() => filming.abort()} />;
+  if (recording) return <Stop onStop={() => recording.abort()} />;
   const items = [
     { name: 'Save as PNG…', run: async () => saveFile(stemFor('view'), 'png', await pngOf(picture())) },
     { name: 'Record a video', remark: `WebM, until you stop it or for ${MOST_SECONDS / 60} minutes`, run: record },
