@@ -7,7 +7,7 @@ import { standardWaves } from '../src/core/wave/model';
 import type { WaveResources } from '../src/core/wave/resources';
 import { planWaves } from '../src/core/wave/plan';
 import type { WaveSettings } from '../src/core/wave/schema/experiment';
-import { dgTraffic } from '../src/engine/wave/dg/traffic';
+import { dgRooflineCost } from '../src/engine/wave/dg/roofline';
 import { inTurns, ratios, report, summarise } from './harness';
 
 const SECONDS = 0.4;
@@ -23,7 +23,7 @@ function workOf(experiment: JsonObject): { unknowns: number; bytes: number; flop
   const loaded = loadExperiment(JSON.stringify(experiment));
   const resources = loaded.launchGroups[0].resources as WaveResources;
   const plan = planWaves(new Scope(loaded.experiment) as Scope<WaveSettings>, resources);
-  return { unknowns: resources.nodes * (resources.grid.axes.length + 1), ...dgTraffic(plan) };
+  return { unknowns: resources.nodes * (resources.grid.axes.length + 1), ...dgRooflineCost(plan) };
 }
 
 /** Grids far larger than the cache. An unknown is a pressure or a flow at a node, and a step is a whole one of RK4. */

@@ -1,8 +1,8 @@
 import { encode } from 'fast-png';
 import { describe, expect, test } from 'vitest';
 import { Scope } from '../../src/core/experiment/scope';
-import { latticeOf } from '../../src/core/wave/grid';
-import { Medium } from '../../src/core/wave/medium';
+import { latticeOf } from '../../src/core/wave/grid/grid';
+import { Medium } from '../../src/core/wave/medium/medium';
 import { loadWaves, npyOf, placesIn, waves } from '../support/wave';
 
 /** A tenth is no binary fraction, so edges that pass through points test the rounding. */

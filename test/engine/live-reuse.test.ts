@@ -1,13 +1,13 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { readExperiment } from '../../src/core/models';
 import { Scope } from '../../src/core/experiment/scope';
-import { Kept } from '../../src/core/wave/kept';
+import { PlanCache } from '../../src/core/wave/plan-cache';
 import { planWaves } from '../../src/core/wave/plan';
 import { GpuBackend } from '../../src/engine/backend/gpu/backend';
 import { pointSource, ricker, waves } from '../support/wave';
 
 describe.each([{}, { method: 'dg', degree: 2 }])('the next plan of a live wave with %j', (method) => {
-  function plan({ across = 6.5, frequency = 0.06, speed = 1, place = 11, loss = 0 }, kept = new Kept()) {
+  function plan({ across = 6.5, frequency = 0.06, speed = 1, place = 11, loss = 0 }, cache = new PlanCache()) {
     const experiment = readExperiment(
       waves([20, 13], {
         ...{ ...method, dt: 0.05, steps: 10, parameters: { across, frequency, speed } },
@@ -20,8 +20,8 @@ describe.each([{}, { method: 'dg', degree: 2 }])('the next plan of a live wave w
     );
     const scope = new Scope(experiment);
     const places = [3, place].map((at) => [at, 5.5]);
-    const [{ drives, positions }] = planWaves(scope, experiment.model.resources(scope), { places, kept }).lanes;
-    return [...drives.map(({ taps }) => taps), ...positions];
+    const [{ drives, positions }] = planWaves(scope, experiment.model.resources(scope), { places, cache }).members;
+    return [...drives.map(({ cellWeights }) => cellWeights), ...positions];
   }
 
   test.each([
@@ -30,11 +30,11 @@ describe.each([{}, { method: 'dg', degree: 2 }])('the next plan of a live wave w
     [{ place: 12.5 }, [true, true, true, false]],
     [{ speed: 0.8 }, [false, false, false, false]],
     ...(method.method ? [] : [[{ loss: 0.01, frequency: 0.04 }, [false, false, false, false]]]),
-  ])('keeps only the taps that %j leaves alone', (edit, same) => {
-    const kept = new Kept();
-    const [before, after] = [plan({ loss: edit.loss }, kept), plan(edit, kept)];
+  ])('keeps only the cellWeights that %j leaves alone', (edit, same) => {
+    const cache = new PlanCache();
+    const [before, after] = [plan({ loss: edit.loss }, cache), plan(edit, cache)];
     expect(after).toEqual(plan(edit));
-    expect(after.map((taps, i) => taps === before[i])).toEqual(same);
+    expect(after.map((cellWeights, i) => cellWeights === before[i])).toEqual(same);
   });
 });
 

@@ -23,7 +23,7 @@ const labelsOf = (sharing) => sharing.candidates.map(({ instance }) => instance.
 test('a large grid is shared by speed, with a thin macrocell on each side of the cut', () => {
   const { division, reason } = decide(plane(4096), { gpu0: 9e9, cpu: 3e9 }, 'auto');
   expect(division.loads[0] / division.loads[1]).toBeCloseTo(3, 0);
-  expect(division.cuts.homes).toEqual([0, 0, 1, 1]);
+  expect(division.cuts.ranks).toEqual([0, 0, 1, 1]);
   expect(division.stepsAlone).toBeGreaterThan(8);
   expect(reason).toMatch(/^they share 4 macrocells, and need about .*, against .* on gpu0 alone$/);
 });
@@ -41,7 +41,7 @@ test.each([
 test('a device that would only hold the others up is left out', () => {
   const work = plane(4096, { macrocells: [2, 2] });
   expect(labelsOf(decide(work, { gpu0: 5e9, gpu1: 5e9, cpu: 1e8 }, 'all'))).toEqual(['gpu0', 'gpu1']);
-  expect(decide(work, { gpu0: 5e9, gpu1: 5e9, cpu: 1e8 }, 'listed').division.cuts.homes).toHaveLength(4);
+  expect(decide(work, { gpu0: 5e9, gpu1: 5e9, cpu: 1e8 }, 'listed').division.cuts.ranks).toHaveLength(4);
   expect(labelsOf(decide(work, { gpu0: 5e9, gpu1: 5e9, cpu: 1e8 }, 'listed'))).toHaveLength(3);
 });
 

@@ -2,13 +2,13 @@
 // the scheme. An element's values lie together, as src/core/wave/dg/element.ts orders them.
 
 // A place is an element's cell along each axis, and its lane.
-struct Sheet { steps: vec4u, origin: u32 }
+struct Strides { steps: vec4u, origin: u32 }
 
 struct Shape {
   counts: vec4u, wraps: vec4u,
   // The cells in no absorbing layer.
   openFrom: vec4u, openTo: vec4u,
-  values: Sheet, @align(16) medium: Sheet, @align(16) maps: Sheet, @align(16) parts: array<Sheet, 3>,
+  values: Strides, @align(16) medium: Strides, @align(16) maps: Strides, @align(16) parts: array<Strides, 3>,
 }
 
 // Entry i of an excerpt lies (first + i·stride) % period parts into the grid, of which an element has `parts`.
@@ -18,7 +18,7 @@ struct Tick {
   share: f32, weight: f32, signalsAt: u32, samplesAt: u32,
   // For an excerpt: which of the maps it reads, counted from 1, or 0 for the pressure.
   map: u32, @align(16) walks: array<Walk, 3>,
-  firstLane: u32, lanes: u32,
+  firstMember: u32, members: u32,
 }
 
 @group(0) @binding(0) var<uniform> tick: Tick;
@@ -39,11 +39,11 @@ struct Invocation {
 }
 
 fn groupOf(own: Invocation) -> u32 { return own.group.y * own.groups.x + own.group.x; }
-fn addressOf(sheet: Sheet, place: vec4u) -> u32 { return sheet.origin + dot(sheet.steps, place); }
+fn addressOf(strides: Strides, place: vec4u) -> u32 { return strides.origin + dot(strides.steps, place); }
 
 fn placeOf(element: u32) -> vec4u {
-  let rows = select(element, element / shape.counts.z, RANK > 2);
-  let planes = select(rows, rows / shape.counts.y, RANK > 1);
-  let lane = planes / shape.counts.x;
-  return vec4u(planes, rows, element, lane) - vec4u(lane, planes, rows, 0) * shape.counts;
+  let rows = select(element, element / shape.counts.z, DIMENSIONS > 2);
+  let planes = select(rows, rows / shape.counts.y, DIMENSIONS > 1);
+  let member = planes / shape.counts.x;
+  return vec4u(planes, rows, element, member) - vec4u(member, planes, rows, 0) * shape.counts;
 }

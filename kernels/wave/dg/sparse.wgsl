@@ -1,38 +1,33 @@
 // The work on single values that follows a stage: sources and probes. And the reading of fields.
 
-// `tables` begins with the count of rows and the place of the rows, for each of these. A row is its target and its
-// first entry, and is followed by the next. An entry is an index and a weight.
-const DRIVES = 0u;
-const PROBES = 2u;
-
 fn idOf(own: Invocation) -> u32 { return groupOf(own) * WORKGROUP_SIZE + own.local; }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn drive(own: Invocation) {
   if (idOf(own) >= tables[DRIVES]) { return; }
-  let row = tables[DRIVES + 1] + 2 * idOf(own);
+  let row = weightRow(DRIVES, idOf(own));
   var sum = 0.0;
-  for (var at = tables[row + 1]; at < tables[row + 3]; at += 2) {
-    sum += bitcast<f32>(tables[at + 1]) * signals[tick.signalsAt + tables[at]];
+  for (var at = row.first; at < row.end; at += 2) {
+    sum += bitcast<f32>(tables[at + 1]) * signals[tick.signalsAt + (tables[at] >> 2u)];
   }
-  next[tables[row]] += sum;
+  next[row.aim] += sum;
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn probe(own: Invocation) {
   if (idOf(own) >= tables[PROBES]) { return; }
-  let row = tables[PROBES + 1] + 2 * idOf(own);
+  let row = weightRow(PROBES, idOf(own));
   var sum = 0.0;
-  for (var at = tables[row + 1]; at < tables[row + 3]; at += 2) { sum += bitcast<f32>(tables[at + 1]) * next[tables[at]]; }
-  samples[tick.samplesAt + tables[row]] = sum;
+  for (var at = row.first; at < row.end; at += 2) { sum += bitcast<f32>(tables[at + 1]) * next[tables[at]]; }
+  samples[tick.samplesAt + row.aim] = sum;
 }
 
 // Stills whatever lies in a solid.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn still(own: Invocation) {
+fn clearSolids(own: Invocation) {
   let place = placeOf(idOf(own));
   if (place.w >= shape.counts.w || medium[addressOf(shape.medium, place) + COURANT] != 0) { return; }
-  for (var i = 0u; i < (RANK + 1 + RELAXATIONS) * NODES; i++) { next[addressOf(shape.values, place) + i] = 0; }
+  for (var i = 0u; i < (DIMENSIONS + 1 + RELAXATIONS) * NODES; i++) { next[addressOf(shape.values, place) + i] = 0; }
 }
 
 fn basisAt(node: u32, x: f32) -> f32 {
@@ -52,7 +47,7 @@ fn excerpt(own: Invocation) {
   var firsts = vec3u(0);
   var counts = vec3u(1);
   var within = vec3f(0);
-  for (var axis = i32(RANK) - 1; axis >= 0; axis--) {
+  for (var axis = i32(DIMENSIONS) - 1; axis >= 0; axis--) {
     let walk = tick.walks[axis];
     let reached = (walk.first + rest % walk.count * walk.stride) % walk.period;
     let element = min(reached / walk.parts, walk.last);
@@ -64,14 +59,14 @@ fn excerpt(own: Invocation) {
     within[axis] = f32(part) / f32(walk.parts);
     rest /= walk.count;
   }
-  place.w = rest + tick.firstLane;
-  if (rest >= tick.lanes || place.w >= shape.counts.w) { return; }
+  place.w = rest + tick.firstMember;
+  if (rest >= tick.members || place.w >= shape.counts.w) { return; }
   var sum = 0.0;
   for (var i = 0u; i < counts.x * counts.y * counts.z; i++) {
     let nodes = firsts + vec3u(i / (counts.y * counts.z), i / counts.z, i) % counts;
     var weight = 1.0;
     var node = 0u;
-    for (var axis = 0u; axis < RANK; axis++) {
+    for (var axis = 0u; axis < DIMENSIONS; axis++) {
       if (counts[axis] > 1) { weight *= basisAt(nodes[axis], within[axis]); }
       node = node * SIDE + nodes[axis];
     }

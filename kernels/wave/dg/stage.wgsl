@@ -10,10 +10,10 @@ struct Line {
 
 struct Rates { pressure: array<f32, SIDE>, flow: array<f32, SIDE> }
 
-var<workgroup> handed: array<f32, max(RANK - 1, 1) * ELEMENTS * NODES>;
+var<workgroup> handed: array<f32, max(DIMENSIONS - 1, 1) * ELEMENTS * NODES>;
 
 fn nodeOf(axis: u32, line: u32, i: u32) -> u32 {
-  let step = select(select(1u, SIDE, axis + 2 == RANK), LINES, axis == 0);
+  let step = select(select(1u, SIDE, axis + 2 == DIMENSIONS), LINES, axis == 0);
   return (line / step * SIDE + i) * step + line % step;
 }
 
@@ -86,7 +86,7 @@ fn finish(place: vec4u, node: u32, pressure: f32, start: f32, given: f32, last: 
   let at = addressOf(shape.values, place) + node;
   var rate = given;
   let matter = addressOf(shape.medium, place) + STRENGTH0;
-  @each let kept# = at + (RANK + 1 + #) * NODES; rate = relaxedRate(rate, now[kept#], medium[matter + 2 * #]);
+  @each let kept# = at + (DIMENSIONS + 1 + #) * NODES; rate = relaxedRate(rate, now[kept#], medium[matter + 2 * #]);
   @each next[kept#] = advanced(baseAt(kept#, last), tick.share, memoryRate(rate, now[kept#], medium[matter + 2 * # + 1]));
   next[at] = advanced(start, tick.share, rate);
   if ((PEAK || RMS) && !last && tick.weight > 0) {
@@ -109,23 +109,23 @@ fn stage(own: Invocation, last: bool) {
     // All is read before anything is written, so that the reads overlap.
     let first = addressOf(shape.values, place) + line;
     x = lineOf(place, 0, line);
-    let y = lineOf(place, min(1, RANK - 1), line);
-    let z = lineOf(place, RANK - 1, line);
+    let y = lineOf(place, min(1, DIMENSIONS - 1), line);
+    let z = lineOf(place, DIMENSIONS - 1, line);
     starts = basesOf(first, last);
     let xBases = basesOf(first + NODES, last);
-    let yBases = basesOf(first + min(2, RANK) * NODES, last);
-    let zBases = basesOf(first + RANK * NODES, last);
+    let yBases = basesOf(first + min(2, DIMENSIONS) * NODES, last);
+    let zBases = basesOf(first + DIMENSIONS * NODES, last);
     rates = along(place, 0, line, x, xBases, last);
-    if (RANK > 1) { hand(slot, 1, line, along(place, 1, line, y, yBases, last)); }
-    if (RANK > 2) { hand(slot, 2, line, along(place, 2, line, z, zBases, last)); }
+    if (DIMENSIONS > 1) { hand(slot, 1, line, along(place, 1, line, y, yBases, last)); }
+    if (DIMENSIONS > 2) { hand(slot, 2, line, along(place, 2, line, z, zBases, last)); }
   }
-  if (RANK > 1) { workgroupBarrier(); }
+  if (DIMENSIONS > 1) { workgroupBarrier(); }
   if (!real) { return; }
   for (var i = 0u; i < SIDE; i++) {
     let node = i * LINES + line;
     var rate = rates[i];
-    if (RANK > 1) { rate += handed[slot * NODES + node]; }
-    if (RANK > 2) { rate += handed[(ELEMENTS + slot) * NODES + node]; }
+    if (DIMENSIONS > 1) { rate += handed[slot * NODES + node]; }
+    if (DIMENSIONS > 2) { rate += handed[(ELEMENTS + slot) * NODES + node]; }
     finish(place, node, x.pressure[i], starts[i], rate, last);
   }
 }

@@ -1,20 +1,19 @@
 /** What the schema cannot check: where things lie, and what files they make. */
-import type { Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
 import { formatCount, formatNumber, formatQuantity } from '../format';
 import { refuse } from '../problem';
+import { product } from '../product';
 import { AXES, type Quantity } from '../schema/fields';
 import { readEach } from '../schema/reader';
-import { NEARLY, type Grid } from './grid';
-import type { WaveSettings } from './schema/experiment';
-import type { Source } from './schema/sources';
-import { surfaceOf, type Surface } from './surfaces';
-import { readingsOf, waveArrays } from './tables';
-import { minus, norm } from './vectors';
-
-type WaveScope = Scope<WaveSettings>;
+import { NEARLY, type Grid } from './grid/grid';
+import { minus, norm } from './math/vectors';
+import { readingsOf, waveArrays } from './outputs/tables';
+import type { WaveScope } from './schema/experiment';
+import type { WaveSource } from './schema/sources';
+import { surfaceOf, type Surface } from './sources/surfaces';
 
 const MAX_ARRAY_FILES = 100_000;
+const MAX_MACROCELLS = 512;
 
 const everyValue = (scope: WaveScope, quantity: Quantity): Iterable<number> => {
   const values = scope.perPoint(quantity);
@@ -35,7 +34,7 @@ function checkInside(scope: WaveScope, { spacing, axes }: Grid, position: readon
 /** A surface may pass an absorbing side by this many spacings, since the layer's damping begins beyond that. */
 const OVERHANG = 0.5;
 
-function checkSurface(source: Source, surface: Surface, { spacing, axes }: Grid, path: string): void {
+function checkSurface(source: WaveSource, surface: Surface, { spacing, axes }: Grid, path: string): void {
   axes.forEach(({ low, high, points }, axis) => {
     if (surface.endless) {
       const part = Math.abs(surface.normal([])[axis]);
@@ -111,4 +110,20 @@ export function checkScene(scope: WaveScope, grid: Grid, timing: Timing): void {
       checkInside(scope, grid, position);
   });
   checkFields(scope, timing);
+}
+
+/** How many pieces the experiment asks for along each axis, if it does. */
+export function macrocellsAsked(scope: WaveScope, { axes }: Grid): number[] | undefined {
+  const asked = scope.settings.macrocells?.map((count) => scope.shared(count));
+  asked?.forEach((count, axis) => {
+    const { cells } = axes[axis];
+    if (count > cells)
+      refuse(
+        `macrocells.${axis}`,
+        `The grid can be cut into at most ${formatCount(cells)} pieces along ${AXES[axis]}.`,
+      );
+  });
+  if (asked && product(asked) > MAX_MACROCELLS)
+    refuse('macrocells', `This makes ${formatCount(product(asked))} macrocells. The limit is ${MAX_MACROCELLS}.`);
+  return asked;
 }

@@ -3,11 +3,11 @@ import type { Model } from '../experiment/model';
 import { refuse } from '../problem';
 import type { JsonObject } from '../schema/fields';
 import { valueAt } from '../schema/tree';
-import { divideWaves } from './division';
+import { divideWaves } from './decomposition/division';
+import { waveArrays, waveMeasures, waveTables } from './outputs/tables';
 import { smallerGrid, waveResources } from './resources';
+import { DEFAULT_UNITS } from './schema/common';
 import { METHODS, waveSchema, type MethodName, type WaveSettings } from './schema/experiment';
-import { DEFAULT_UNITS } from './schema/parts';
-import { waveArrays, waveMeasures, waveTables } from './tables';
 
 /** Waves all over a closed grid whose speed varies: the unit of work in costs and benchmarks. */
 export function standardWaves(points: number[], order = 2): JsonObject {
@@ -25,20 +25,20 @@ export function standardWaves(points: number[], order = 2): JsonObject {
   };
 }
 
-function waveModel(rank: number, method: MethodName): Model<WaveSettings> {
-  const side = (lanes: number): number => Math.max(Math.round(Math.sqrt(lanes)), 8);
+function waveModel(dimensions: number, method: MethodName): Model<WaveSettings> {
+  const side = (nodes: number): number => Math.max(Math.round(Math.sqrt(nodes)), 8);
   // A short line stays inside one workgroup, so a GPU's step costs far less than on other grids.
-  const line = rank === 1 && method === 'fd';
+  const line = dimensions === 1 && method === 'fd';
   return {
     name: 'wave',
-    schema: waveSchema(rank, method),
+    schema: waveSchema(dimensions, method),
     timeUnit: 's',
     defaultUnits: DEFAULT_UNITS,
     nodeNoun: 'point',
     nodeNounFor: () => (method === 'dg' ? 'node' : undefined),
     calibration: {
       name: line ? 'line' : 'plane',
-      experiment: (lanes) => standardWaves(line ? [Math.max(lanes, 64)] : [side(lanes), side(lanes)]),
+      experiment: (nodes) => standardWaves(line ? [Math.max(nodes, 64)] : [side(nodes), side(nodes)]),
       filling: { gpu: 2 ** 23, thread: 2 ** 16 },
     },
     resources: waveResources,
@@ -50,7 +50,7 @@ function waveModel(rank: number, method: MethodName): Model<WaveSettings> {
   };
 }
 
-const MODELS = METHODS.map((method) => [1, 2, 3].map((rank) => waveModel(rank, method)));
+const MODELS = METHODS.map((method) => [1, 2, 3].map((dimensions) => waveModel(dimensions, method)));
 
 /** The model for the file's method, and for as many axes as its grid has. */
 export function waveModelOf(raw: JsonObject): Model {

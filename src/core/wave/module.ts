@@ -3,7 +3,7 @@ import type { ModelModule, SizeBenchmark } from '../experiment/model-module';
 import { product } from '../product';
 import { WAVE_EXAMPLES } from './examples';
 import { withoutFormerDefaults } from './former-defaults';
-import { describeShape } from './grid';
+import { describeShape } from './grid/grid';
 import { WAVE_WATCH } from './live';
 import { standardWaves, waveModelOf } from './model';
 

@@ -1,22 +1,21 @@
 /** The size, time step and scheme that the points of one shape share. */
 import { VALUE_BYTES } from '../experiment/experiment';
-import { snap, type Scope } from '../experiment/scope';
+import type { ResourceEstimate } from '../experiment/model';
+import { snap } from '../experiment/scope';
 import { samplesIn, type Timing } from '../experiment/timing';
 import { formatCount, formatNumber, formatQuantity, formatScaled, roundDown } from '../format';
-import type { ResourceEstimate } from '../experiment/model';
 import { refuse, type Problem } from '../problem';
 import { product } from '../product';
-import { checkScene } from './checks';
-import { cellCount, describeShape, nodesInCell, pointsOf, type Grid } from './grid';
-import { macrocellsAsked } from './macrocells';
-import { measureStride, spectrumSamples, spectrumStride } from './measures';
-import { SOLIDS } from './medium';
-import { resolutionOf, type Resolution } from './resolution';
-import { galerkinOf, type WaveSettings } from './schema/experiment';
-import { reachOf, type Scheme } from './scheme';
-import { fieldsOf } from './scheme-fields';
-import { isStark } from './survey';
-import { readingsOf } from './tables';
+import { checkScene, macrocellsAsked } from './checks';
+import { cellCount, describeShape, nodesInCell, pointsOf, type Grid } from './grid/grid';
+import { SOLIDS } from './medium/strata';
+import { measureStride, spectrumSamples, spectrumStride } from './outputs/measures';
+import { readingsOf } from './outputs/tables';
+import { hasHighContrast } from './resolution/extremes';
+import { resolutionOf, type WaveResolution } from './resolution/resolution';
+import { galerkinOf, type WaveScope } from './schema/experiment';
+import { fieldsOf } from './scheme/fields';
+import { reachOf, type Scheme } from './scheme/scheme';
 import { sceneWarnings } from './warnings';
 
 export interface WaveResources extends ResourceEstimate {
@@ -27,7 +26,7 @@ export interface WaveResources extends ResourceEstimate {
   /** The steps between the samples that the summary's measures see. It divides `sampleEvery`. */
   measureEvery: number;
   /** The run holds one frequency, at which the error of the time step is taken out. */
-  toned: boolean;
+  singleTone: boolean;
   /** Along each axis, if the experiment says how many. */
   macrocells?: number[];
 }
@@ -40,18 +39,18 @@ const RMS_STEPS = 1e6;
 
 /** The arrays of the scheme, with the margins that the stencil reads. */
 function memoryOf(grid: Grid, scheme: Scheme, word: number): number {
-  const [rank, maps] = [grid.axes.length, Number(scheme.peak) + Number(scheme.rms)];
+  const [dimensions, maps] = [grid.axes.length, Number(scheme.peak) + Number(scheme.rms)];
   const { relaxations } = scheme;
   const padded = product(grid.axes.map(({ cells }) => cells + 2 * reachOf(scheme)));
   const layers = grid.axes.reduce((sum, { before, after, cells }) => sum + (before + after) / cells, 0);
   // A GPU keeps a second copy of a line's state.
-  const spare = rank === 1 ? fieldsOf(scheme, rank, 'state', 'map').length : 0;
+  const spare = dimensions === 1 ? fieldsOf(scheme, dimensions, 'state', 'map').length : 0;
   // The pressure is kept twice, for the step before and the step after.
-  const arrays = 1 + fieldsOf(scheme, rank, 'field', 'state', 'map', 'medium', 'links').length;
+  const arrays = 1 + fieldsOf(scheme, dimensions, 'field', 'state', 'map', 'medium', 'links').length;
   if (!scheme.dg) return word * ((arrays + spare) * padded + 3 * layers * cellCount(grid));
   const copies = Math.min(scheme.dg.stages, 3);
   const medium = 3 + 2 * relaxations + 2 * grid.axes.filter(({ before, after }) => before + after > 0).length;
-  return word * padded * (medium + nodesInCell(grid) * (copies * (rank + 1 + relaxations + layers) + maps));
+  return word * padded * (medium + nodesInCell(grid) * (copies * (dimensions + 1 + relaxations + layers) + maps));
 }
 
 /** The work of a point's step, or of a node's, over that of a point at order 2 in 2D. */
@@ -61,7 +60,7 @@ function weightOf({ axes }: Grid, { order, density, relaxations, dg }: Scheme): 
 }
 
 /** The grid of the same proportions that takes at most this share of the memory. */
-export function smallerGrid(scope: Scope<WaveSettings>, share: number): Problem {
+export function smallerGrid(scope: WaveScope, share: number): Problem {
   const { grid, order: margin } = resolutionOf(scope);
   const { spacing, axes } = grid;
   const volume = (factor: number): number =>
@@ -75,11 +74,11 @@ export function smallerGrid(scope: Scope<WaveSettings>, share: number): Problem 
   return { path: 'grid', message: `${shape} points would fit, which is the same size at a spacing of ${wider}.` };
 }
 
-function schemeOf(scope: Scope<WaveSettings>, { order, demands }: Resolution): Scheme {
-  const { density, relaxations, regions } = demands.survey;
+function schemeOf(scope: WaveScope, { order, demands }: WaveResolution): Scheme {
+  const { density, relaxations, regions } = demands.extremes;
   const kinds = [...scope.settings.fields.values()].map(({ kind }) => kind);
   const solids = [...regions.values()].flatMap(({ solid }) => solid || []);
-  const gated = solids.length > 0 || (density && [...regions.values()].some(isStark));
+  const gated = solids.length > 0 || (density && [...regions.values()].some(hasHighContrast));
   const dg = galerkinOf(scope);
   return {
     ...{ order, density: density || gated, contrast: density, gated, relaxations, soft: solids.includes(SOLIDS.soft) },
@@ -87,7 +86,7 @@ function schemeOf(scope: Scope<WaveSettings>, { order, demands }: Resolution): S
   };
 }
 
-function windowOf(scope: Scope<WaveSettings>, { dt, steps }: Timing): [number, number] {
+function windowOf(scope: WaveScope, { dt, steps }: Timing): [number, number] {
   const { window } = scope.settings.record;
   if (!window) return [0, steps];
   const [from, to] = window.map((edge) => snap(scope.shared(edge) / dt));
@@ -98,7 +97,7 @@ function windowOf(scope: Scope<WaveSettings>, { dt, steps }: Timing): [number, n
 }
 
 function outputOf(
-  scope: Scope<WaveSettings>,
+  scope: WaveScope,
   grid: Grid,
   timing: Timing,
   word: number,
@@ -123,7 +122,7 @@ function outputOf(
   return { sampleWidth, sampleBytes };
 }
 
-export function waveResources(scope: Scope<WaveSettings>): WaveResources {
+export function waveResources(scope: WaveScope): WaveResources {
   const { precision, probes, order, dt, grid: given } = scope.settings;
   const resolution = resolutionOf(scope);
   const { grid, timing, demands, expected } = resolution;
@@ -161,7 +160,7 @@ export function waveResources(scope: Scope<WaveSettings>): WaveResources {
     scheme,
     window,
     measureEvery,
-    toned: demands.toned && scheme.order > 2 && !scheme.dg,
+    singleTone: demands.singleTone && scheme.order > 2 && !scheme.dg,
     expectedError: expected.error,
     chosen: {
       ...(!given.spacing && { 'grid.spacing': grid.spacing }),

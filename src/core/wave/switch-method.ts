@@ -4,9 +4,10 @@ import { loadWith, type Loaded } from '../experiment/load';
 import { formatQuantity } from '../format';
 import { InputError } from '../problem';
 import { product } from '../product';
+import { range } from '../range';
 import { isObject, type Json, type JsonObject } from '../schema/fields';
 import { valueAt } from '../schema/tree';
-import { range, type Grid } from './grid';
+import type { Grid } from './grid/grid';
 import { waveModelOf } from './model';
 import type { WaveResources } from './resources';
 

@@ -1,20 +1,19 @@
 /** What will run, but not give what was meant. */
-import type { Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
 import { formatQuantity, roundDown } from '../format';
 import type { Problem } from '../problem';
-import { elementProbeTaps } from './dg/taps';
-import { Geometry } from './geometry/geometry';
-import { isSealed, NEARLY, type Grid } from './grid';
-import { offSolids, unitVectors } from './interpolation';
-import { Medium, SOLIDS } from './medium';
-import { isZero, profileOf } from './profile';
-import type { Resolution } from './resolution';
-import { METHOD_KEYS, type WaveSettings } from './schema/experiment';
-import { strideAt } from './scheme';
-import { signalOf } from './signals';
-
-type WaveScope = Scope<WaveSettings>;
+import { elementProbeWeights } from './dg/weights';
+import { offSolids } from './fd/interpolation';
+import { isSealed, NEARLY, type Grid } from './grid/grid';
+import { isZero, profileOf } from './grid/profile';
+import { unitVectors } from './math/vectors';
+import { Geometry } from './medium/geometry';
+import { Medium } from './medium/medium';
+import { SOLIDS } from './medium/strata';
+import type { WaveResolution } from './resolution/resolution';
+import { METHOD_KEYS, type WaveScope } from './schema/experiment';
+import { strideAt } from './scheme/scheme';
+import { signalOf } from './sources/signals';
 
 /** A signal is followed for at most this many steps. */
 const FOLLOWED_STEPS = 2 ** 16;
@@ -27,7 +26,7 @@ function idleWarnings({ settings }: WaveScope): Problem[] {
   return given.filter((key) => key in METHOD_KEYS[other]).map((path) => ({ path, message }));
 }
 
-function samplingWarnings({ settings }: WaveScope, { timing, demands }: Resolution): Problem[] {
+function samplingWarnings({ settings }: WaveScope, { timing, demands }: WaveResolution): Problem[] {
   const emitted = demands.excitations.filter(({ path }) => path.startsWith('sources.'));
   const top = emitted.sort((a, b) => b.highest - a.highest).at(0);
   if (
@@ -66,7 +65,7 @@ function silenceWarnings(scope: WaveScope, medium: Medium): Problem[] {
     );
     if (onSoftSide) return warn('This lies on a soft side, where the pressure is always 0.');
     const buried = grid.degree
-      ? elementProbeTaps(medium, place).cells.length === 0
+      ? elementProbeWeights(medium, place).cells.length === 0
       : geometry.solidAt(place) === SOLIDS.soft || !offSolids(geometry, place, unitVectors(place.length));
     if (!buried) return [];
     return warn(
@@ -112,7 +111,7 @@ function stillWarnings(scope: WaveScope, grid: Grid): Problem[] {
     : [];
 }
 
-export function sceneWarnings(scope: WaveScope, resolution: Resolution): Problem[] {
+export function sceneWarnings(scope: WaveScope, resolution: WaveResolution): Problem[] {
   const { grid, timing } = resolution;
   return [
     ...idleWarnings(scope),

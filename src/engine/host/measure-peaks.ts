@@ -2,7 +2,7 @@
 import wat from '../../../kernels/peaks/peaks.wat?raw';
 import wgsl from '../../../kernels/peaks/peaks.wgsl?raw';
 import type { Peaks } from '../../core/profile/record';
-import { range } from '../../core/wave/grid';
+import { range } from '../../core/range';
 import { fillTemplate } from '../compiler/wat';
 import type { CpuBackend } from '../backend/cpu/backend';
 import type { GpuBackend } from '../backend/gpu/backend';

@@ -1,25 +1,25 @@
-import type { Scope } from '../../core/experiment/scope';
 import type { WaveWatch } from '../../core/wave/live';
-import type { WaveResources } from '../../core/wave/resources';
 import { planWaves, type WavePlan } from '../../core/wave/plan';
-import type { WaveSettings } from '../../core/wave/schema/experiment';
+import type { WaveResources } from '../../core/wave/resources';
+import type { WaveScope } from '../../core/wave/schema/experiment';
 import type { Backend, Physics, Saved } from '../solver';
-import type { WaveBatch, WaveSolver } from './batch';
-import { CpuSolver } from './cpu/solver';
-import { GpuSolver } from './gpu/solver';
-import { methodOf } from './methods';
-import type { WaveSeat } from './placement';
-import { WaveRecorder } from './recorder';
-import { SealedSolver } from './sealed';
-import type { WaveState } from './state';
-import { WaveTeam } from './team';
-import { WaveViewer } from './viewer';
+import type { WaveState } from './decomposition/state';
+import { WaveRecorder } from './output/recorder';
+import { WaveViewer } from './output/viewer';
+import { WaveCpuSolver } from './solver/cpu';
+import { WaveGpuSolver } from './solver/gpu';
+import { WaveGroupSolver } from './solver/group';
+import { methodOf, type WaveRank } from './solver/placement';
+import { SealedSolver } from './solver/sealed';
+import type { WaveBatch, WaveSolver } from './solver/solver';
 
-const frameOf = ({ dt, precision, grid, scheme, lanes }: WavePlan): string =>
-  JSON.stringify([dt, precision, grid, scheme.order, scheme.dg, lanes.length]);
+const frameOf = ({ dt, precision, grid, scheme, members }: WavePlan): string =>
+  JSON.stringify([dt, precision, grid, scheme.order, scheme.dg, members.length]);
 
-const solverOn = (backend: Backend, plan: WavePlan, state?: WaveState, seat?: WaveSeat): Promise<WaveSolver> =>
-  backend.kind === 'cpu' ? CpuSolver.create(backend, plan, state, seat) : GpuSolver.create(backend, plan, state, seat);
+const solverOn = (backend: Backend, plan: WavePlan, state?: WaveState, rank?: WaveRank): Promise<WaveSolver> =>
+  backend.kind === 'cpu'
+    ? WaveCpuSolver.create(backend, plan, state, rank)
+    : WaveGpuSolver.create(backend, plan, state, rank);
 
 const sealed = (solver: WaveSolver, plan: WavePlan, step = 0, resumed = false): WaveSolver =>
   plan.sealed ? new SealedSolver(solver, plan, step, resumed) : solver;
@@ -32,8 +32,8 @@ async function* pieces(solver: WaveSolver): AsyncGenerator<WaveState> {
   }
 }
 
-async function resume(backend: Backend, plan: WavePlan, saved: Saved<WaveState>, seat?: WaveSeat): Promise<WaveSolver> {
-  const solver = await solverOn(backend, plan, { step: saved.step, patches: [] }, seat);
+async function resume(backend: Backend, plan: WavePlan, saved: Saved<WaveState>, rank?: WaveRank): Promise<WaveSolver> {
+  const solver = await solverOn(backend, plan, { step: saved.step, patches: [] }, rank);
   try {
     for (const piece of saved.pieces()) {
       solver.restore(piece);
@@ -44,18 +44,18 @@ async function resume(backend: Backend, plan: WavePlan, saved: Saved<WaveState>,
     solver.dispose();
     throw error;
   }
-  return seat ? solver : sealed(solver, plan, saved.step, true);
+  return rank ? solver : sealed(solver, plan, saved.step, true);
 }
 
 export const wavePhysics: Physics<WavePlan, WaveBatch, WaveState> = {
-  plan: (scope: Scope<WaveSettings>, resources: WaveResources) => planWaves(scope, resources),
+  plan: (scope: WaveScope, resources: WaveResources) => planWaves(scope, resources),
   solver: async (backend, plan, state) => sealed(await solverOn(backend, plan, state), plan, state?.step),
-  share: (backend, plan, seat: WaveSeat, state) => solverOn(backend, plan, state, seat),
+  share: (backend, plan, rank: WaveRank, state) => solverOn(backend, plan, state, rank),
   pieces,
   resume,
-  join: (team, plan, _, step) => sealed(new WaveTeam(team, plan, step), plan, step, true),
+  join: (group, plan, _, step) => sealed(new WaveGroupSolver(group, plan, step), plan, step, true),
   continues: (before, after) => frameOf(before) === frameOf(after),
-  rooflineCost: (plan, backend) => methodOf(plan).traffic(plan, backend),
-  recorder: (scope: Scope<WaveSettings>, plan) => new WaveRecorder(scope, plan),
+  rooflineCost: (plan, backend) => methodOf(plan).rooflineCost(plan, backend),
+  recorder: (scope: WaveScope, plan) => new WaveRecorder(scope, plan),
   viewer: (watch: WaveWatch, previous?: WaveViewer) => new WaveViewer(watch, previous),
 };

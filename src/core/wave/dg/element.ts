@@ -1,5 +1,5 @@
 /** The polynomials of an element, which is a unit cube here. Its nodes are the Gauss-Lobatto points of each axis. */
-import { range } from '../grid';
+import { range } from '../../range';
 
 const INNER: Record<number, number[]> = {
   1: [],
@@ -53,9 +53,9 @@ export function overNodes(factors: number[][]): number[] {
  * An element's values are its pressures, its flows along each axis, and with loss its memories. A flow is kept with
  * its own axis slowest, so that those on a face lie together. This gives the place of each node's flow.
  */
-export function flowsOf(degree: number, rank: number, axis: number): number[] {
+export function flowsOf(degree: number, dimensions: number, axis: number): number[] {
   const side = degree + 1;
-  const [nodes, step] = [side ** rank, side ** (rank - 1 - axis)];
+  const [nodes, step] = [side ** dimensions, side ** (dimensions - 1 - axis)];
   return range(nodes).map((node) => {
     const line = Math.floor(node / (step * side)) * step + (node % step);
     return (axis + 1) * nodes + (Math.floor(node / step) % side) * (nodes / side) + line;

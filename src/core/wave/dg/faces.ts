@@ -1,9 +1,9 @@
 /** An element has one medium all through, so a region must end on the faces of elements. */
 import { formatNumber } from '../../format';
 import { refuse } from '../../problem';
-import { Geometry } from '../geometry/geometry';
-import { range } from '../grid';
-import type { Medium } from '../medium';
+import { range } from '../../range';
+import { Geometry } from '../medium/geometry';
+import type { Medium } from '../medium/medium';
 
 /** An edge that lies this near to a face, in elements, is on it. */
 const ON_FACE = 1e-3;

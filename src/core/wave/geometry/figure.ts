@@ -1,5 +1,5 @@
 /** The exact shape of a region. Lengths in this folder are in spacings, from the grid's first point. */
-import type { Vector } from '../vectors';
+import type { Vector } from '../math/vectors';
 
 export interface Figure {
   /** The axes along which it varies. */

@@ -2,9 +2,9 @@
 import { compileInterval, type Interval } from '../../formula/interval';
 import { namesIn, type Formula } from '../../formula/tree';
 import { AXES } from '../../schema/fields';
-import { metresOf } from '../grid';
-import { formulaAt } from '../profile';
-import { between, type Vector } from '../vectors';
+import { metresOf } from '../grid/grid';
+import { formulaAt } from '../grid/profile';
+import { between, type Vector } from '../math/vectors';
 import type { Figure } from './figure';
 
 /** A crossing is placed to this share of its segment. */

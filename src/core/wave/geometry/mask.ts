@@ -1,7 +1,8 @@
 /** The figure of a picture or an array, whose pixels are boxes. */
 import type { DataArray } from '../../files/array';
 import { product } from '../../product';
-import { NEARLY, range, type Grid } from '../grid';
+import { range } from '../../range';
+import { NEARLY, type Grid } from '../grid/grid';
 import type { Figure } from './figure';
 
 /**

@@ -1,6 +1,7 @@
 /** Boxes, spheres, cylinders and polygons. Each is `NEARLY` larger than given, so that rounding leaves it its edges. */
-import { NEARLY, range } from '../grid';
-import { between, dot, minus, norm, scaled, type Vector } from '../vectors';
+import { range } from '../../range';
+import { NEARLY } from '../grid/grid';
+import { between, dot, minus, norm, scaled, type Vector } from '../math/vectors';
 import { intersection, type Bounded, type Figure } from './figure';
 
 function slabs(least: Vector, most: Vector): Figure {

@@ -1,5 +1,6 @@
 /** What the sides of the grid do to a figure. */
-import { NEARLY, range, type Grid, type GridAxis } from '../grid';
+import { range } from '../../range';
+import { NEARLY, type Grid, type GridAxis } from '../grid/grid';
 import { isKept, mapped, union, type AxisMap, type Bounded, type Figure } from './figure';
 
 /** A figure that comes this near to a side reaches it. */

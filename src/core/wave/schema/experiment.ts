@@ -1,14 +1,14 @@
 import { commonFields } from '../../experiment/experiment';
-import type { Scope } from '../../experiment/scope';
+import { Scope } from '../../experiment/scope';
 import { AXES, type Field, type ValueOf } from '../../schema/fields';
-import type { Galerkin } from '../scheme';
+import type { Galerkin } from '../scheme/scheme';
+import { alongAxes, DEFAULT_UNITS, LENGTH, PLAIN } from './common';
 import { mediumField } from './medium';
 import { mapField, probeField, recordField } from './outputs';
-import { alongAxes, DEFAULT_UNITS, LENGTH, PLAIN } from './parts';
 import { sourceField } from './sources';
 
 const SIDES = ['absorbing', 'soft', 'rigid', 'periodic'] as const;
-export type Side = (typeof SIDES)[number];
+export type BoundaryKind = (typeof SIDES)[number];
 
 export const METHODS = ['fd', 'dg'] as const;
 export type MethodName = (typeof METHODS)[number];
@@ -18,8 +18,8 @@ export const METHOD_KEYS = { fd: { order: undefined }, dg: { degree: 3, integrat
 
 const SIDE = { type: 'choice', options: SIDES } as const;
 
-function boundariesField(rank: number) {
-  const names = AXES.slice(0, rank).flatMap((axis) => [`${axis}-`, `${axis}+`]);
+function boundariesField(dimensions: number) {
+  const names = AXES.slice(0, dimensions).flatMap((axis) => [`${axis}-`, `${axis}+`]);
   const side = (name: string) =>
     ({
       ...SIDE,
@@ -41,7 +41,7 @@ function boundariesField(rank: number) {
 }
 
 /** The keys of a wave experiment on a grid with this many axes. Only its own method's keys are filled in. */
-export function waveSchema(rank: number, method: MethodName = 'fd') {
+export function waveSchema(dimensions: number, method: MethodName = 'fd') {
   const onlyForElements = (usual: number | string) => {
     const own = method === 'dg';
     // Typed as absent, which it may be in the other method's schema.
@@ -70,7 +70,7 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
             absent: 'chosen for an error of 1%, where `size` is given',
           },
           points: {
-            ...alongAxes(rank, 'Points', 'How many lie along each axis. Give this or `size`.', {
+            ...alongAxes(dimensions, 'Points', 'How many lie along each axis. Give this or `size`.', {
               ...count,
               min: 2,
               max: 2e9,
@@ -78,7 +78,7 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
             absent: 'from size',
           },
           size: {
-            ...alongAxes(rank, 'Size', 'The length of each axis.', { ...LENGTH, structural: true }),
+            ...alongAxes(dimensions, 'Size', 'The length of each axis.', { ...LENGTH, structural: true }),
             absent: 'from points',
           },
           absorbingPoints: {
@@ -126,7 +126,7 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
       },
       macrocells: {
         ...alongAxes(
-          rank,
+          dimensions,
           'Macrocells',
           'How many pieces the grid is cut into along each axis. Results do not change.',
           {
@@ -137,8 +137,8 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
         ),
         absent: 'automatic',
       },
-      medium: mediumField(rank),
-      boundaries: boundariesField(rank),
+      medium: mediumField(dimensions),
+      boundaries: boundariesField(dimensions),
       initial: {
         type: 'object',
         label: 'Initial state',
@@ -150,7 +150,7 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
             units: ['Pa'],
             min: -1e15,
             max: 1e15,
-            spatial: rank,
+            spatial: dimensions,
             initial: true,
             label: 'Pressure',
             help: 'The pressure at time 0.',
@@ -158,12 +158,12 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
           },
         },
       },
-      sources: { ...named, label: 'Sources', help: 'What makes sound.', entry: sourceField(rank), max: 1024 },
+      sources: { ...named, label: 'Sources', help: 'What makes sound.', entry: sourceField(dimensions), max: 1024 },
       probes: {
         ...named,
         label: 'Probes',
         help: 'Where the pressure is recorded.',
-        entry: probeField(rank),
+        entry: probeField(dimensions),
         max: 1024,
       },
       fields: { ...named, label: 'Fields', help: 'Maps of the whole grid to write.', entry: mapField, max: 64 },
@@ -173,9 +173,14 @@ export function waveSchema(rank: number, method: MethodName = 'fd') {
 }
 
 export type WaveSettings = ValueOf<ReturnType<typeof waveSchema>>;
+export type WaveScope = Scope<WaveSettings>;
+
+/** A scope as it stands at first, and after each change. */
+export const erasOf = ({ experiment, points }: WaveScope): WaveScope[] =>
+  [-1, ...experiment.changes.map(({ step }) => step)].map((step) => new Scope(experiment, points, step));
 
 /** Nothing for finite differences. */
-export function galerkinOf(scope: Scope<WaveSettings>): Galerkin | undefined {
+export function galerkinOf(scope: WaveScope): Galerkin | undefined {
   const { method, degree, integrator } = scope.settings;
   return method === 'dg' && degree ? { degree: scope.shared(degree), stages: integrator === 'rk2' ? 2 : 4 } : undefined;
 }

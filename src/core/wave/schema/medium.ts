@@ -1,7 +1,7 @@
 import { ARRAY_LAYOUT_FIELDS } from '../../schema/data-file';
 import type { Field, ValueOf } from '../../schema/fields';
-import { MATERIALS } from '../materials';
-import { COORDINATE, FREQUENCY, LENGTH, onlyIf, PLAIN, position } from './parts';
+import { COORDINATE, FREQUENCY, LENGTH, onlyIf, PLAIN, position } from './common';
+import { MATERIALS } from './materials';
 
 export const DEFAULT_DENSITY = 1000;
 
@@ -21,8 +21,8 @@ const FROM_MATERIAL = {
   presetKeeps: ['attenuation'],
 } as const;
 
-function properties(rank: number) {
-  const spatial = { type: 'number', spatial: rank } as const;
+function properties(dimensions: number) {
+  const spatial = { type: 'number', spatial: dimensions } as const;
   return {
     material: {
       type: 'choice',
@@ -33,7 +33,7 @@ function properties(rank: number) {
     },
     speed: { ...spatial, label: 'Speed', help: 'The speed of sound.', units: ['m/s'], min: 1e-3, max: 1e9 },
     density: { ...spatial, label: 'Density', help: 'Mass per volume.', units: ['kg/m3'], min: 1e-3, max: 1e6 },
-    attenuation: { ...ATTENUATION, spatial: rank },
+    attenuation: { ...ATTENUATION, spatial: dimensions },
     referenceFrequency: { ...FREQUENCY, label: 'Reference frequency', help: 'Where `attenuation` is given.' },
     attenuationPower: {
       ...PLAIN,
@@ -45,8 +45,8 @@ function properties(rank: number) {
   } as const satisfies Record<string, Field>;
 }
 
-function region(rank: number) {
-  const { material, speed, density, attenuation, referenceFrequency, attenuationPower } = properties(rank);
+function region(dimensions: number) {
+  const { material, speed, density, attenuation, referenceFrequency, attenuationPower } = properties(dimensions);
   const beneath = 'as beneath';
   const filling = {
     solid: {
@@ -76,17 +76,17 @@ function region(rank: number) {
     help: 'A part of the medium with properties of its own. It has its exact extent, wherever the grid points fall.',
     variants: {
       box: shape('Box', 'A box along the axes.', {
-        min: position(rank, 'Min', 'The corner with the least coordinates.'),
-        max: position(rank, 'Max', 'The opposite corner.'),
+        min: position(dimensions, 'Min', 'The corner with the least coordinates.'),
+        max: position(dimensions, 'Max', 'The opposite corner.'),
       }),
       sphere: shape('Sphere', 'A sphere, which is a disc in 2D.', {
-        center: position(rank, 'Center', 'The middle.'),
+        center: position(dimensions, 'Center', 'The middle.'),
         radius,
       }),
-      ...onlyIf(rank > 1, {
+      ...onlyIf(dimensions > 1, {
         cylinder: shape('Cylinder', 'A cylinder with flat ends, which is a bar at any angle in 2D.', {
-          from: position(rank, 'From', 'One end of the axis.'),
-          to: position(rank, 'To', 'The other end.'),
+          from: position(dimensions, 'From', 'One end of the axis.'),
+          to: position(dimensions, 'To', 'The other end.'),
           radius,
         }),
         polygon: shape('Polygon', 'A polygon in x and y, which is a prism along z in 3D.', {
@@ -98,7 +98,7 @@ function region(rank: number) {
             min: 3,
             max: 2000,
           },
-          ...onlyIf(rank > 2, {
+          ...onlyIf(dimensions > 2, {
             zMin: { ...endless, label: 'Z min', help: 'Where the prism begins.' },
             zMax: { ...endless, label: 'Z max', help: 'Where it ends.' },
           }),
@@ -111,14 +111,14 @@ function region(rank: number) {
         invert: { type: 'flag', label: 'Invert', help: 'Takes the rest instead.', default: false },
       }),
       formula: shape('Formula', 'Any shape that a formula can describe.', {
-        where: { ...PLAIN, spatial: rank, label: 'Where', help: 'The region is where this is 0 or more.' },
+        where: { ...PLAIN, spatial: dimensions, label: 'Where', help: 'The region is where this is 0 or more.' },
       }),
     },
   } as const satisfies Field;
 }
 
-export function mediumField(rank: number) {
-  const { material, speed, density, attenuation, referenceFrequency, attenuationPower } = properties(rank);
+export function mediumField(dimensions: number) {
+  const { material, speed, density, attenuation, referenceFrequency, attenuationPower } = properties(dimensions);
   return {
     ...FROM_MATERIAL,
     label: 'Medium',
@@ -140,7 +140,7 @@ export function mediumField(rank: number) {
         type: 'record',
         label: 'Regions',
         help: 'Shapes within the medium.',
-        entry: region(rank),
+        entry: region(dimensions),
         max: 1000,
         default: {},
       },
@@ -148,4 +148,4 @@ export function mediumField(rank: number) {
   } as const satisfies Field;
 }
 
-export type Region = ValueOf<ReturnType<typeof region>>;
+export type MediumRegion = ValueOf<ReturnType<typeof region>>;

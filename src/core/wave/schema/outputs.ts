@@ -1,7 +1,7 @@
 import type { Field, ValueOf } from '../../schema/fields';
-import { PLAIN, position, TIME } from './parts';
+import { PLAIN, position, TIME } from './common';
 
-export function probeField(rank: number) {
+export function probeField(dimensions: number) {
   return {
     type: 'variant',
     usualKind: 'point',
@@ -12,15 +12,15 @@ export function probeField(rank: number) {
         type: 'object',
         label: 'Point',
         help: 'One column of traces.csv. This is the kind of a probe that names none.',
-        fields: { position: position(rank, 'Position', 'Where it is, which may be between grid points.') },
+        fields: { position: position(dimensions, 'Position', 'Where it is, which may be between grid points.') },
       },
       line: {
         type: 'object',
         label: 'Line',
         help: 'Evenly spaced positions, written to `probes/NAME.csv`.',
         fields: {
-          from: position(rank, 'From', 'The first position.'),
-          to: position(rank, 'To', 'The last position.'),
+          from: position(dimensions, 'From', 'The first position.'),
+          to: position(dimensions, 'To', 'The last position.'),
           count: { ...PLAIN, min: 2, max: 10_000, integer: true, structural: true, label: 'Count', help: 'How many.' },
         },
       },
@@ -86,5 +86,5 @@ export const recordField = {
   },
 } as const satisfies Field;
 
-export type Probe = ValueOf<ReturnType<typeof probeField>>;
+export type WaveProbe = ValueOf<ReturnType<typeof probeField>>;
 export type FieldMap = ValueOf<typeof mapField>;

@@ -1,6 +1,6 @@
 import { columnsField } from '../../schema/data-file';
 import type { Field, NumberField, ValueOf } from '../../schema/fields';
-import { ANGLE, FREQUENCY, LENGTH, onlyIf, PLAIN, position, TIME } from './parts';
+import { ANGLE, FREQUENCY, LENGTH, onlyIf, PLAIN, position, TIME } from './common';
 
 /** The unit of a point source's strength, for grids of one, two and three axes. */
 const POINT_UNITS = ['Pa/m', 'Pa', 'Pa*m'];
@@ -65,15 +65,15 @@ function signal(unit: string, meaning: string) {
   } as const satisfies Field;
 }
 
-export function sourceField(rank: number) {
+export function sourceField(dimensions: number) {
   const surface = signal('Pa', 'The pressure of the wave that it launches.');
-  const middle = position(rank, 'Position', 'Its middle.');
+  const middle = position(dimensions, 'Position', 'Its middle.');
   const diameter = { ...LENGTH, label: 'Diameter', help: 'The width of its aperture.' } as const;
   const facing = {
-    ...onlyIf(rank > 1, {
+    ...onlyIf(dimensions > 1, {
       angle: { ...ANGLE, label: 'Angle', help: 'The way it faces, from +x toward +y.', default: 0, absent: '0' },
     }),
-    ...onlyIf(rank > 2, {
+    ...onlyIf(dimensions > 2, {
       elevation: { ...ANGLE, label: 'Elevation', help: 'How far it is tilted toward +z.', default: 0, absent: '0' },
     }),
   };
@@ -88,9 +88,9 @@ export function sourceField(rank: number) {
         label: 'Point',
         help: 'A point source, which may lie between grid points.',
         fields: {
-          position: position(rank, 'Position', 'Where it is.'),
+          position: position(dimensions, 'Position', 'Where it is.'),
           signal: signal(
-            POINT_UNITS[rank - 1],
+            POINT_UNITS[dimensions - 1],
             'The strength s of the source: in Pa·m in 3D, where p = s/(4πr), in Pa in 2D, and in Pa/m in 1D.',
           ),
         },
@@ -99,9 +99,9 @@ export function sourceField(rank: number) {
         type: 'object',
         label: 'Plane wave',
         help: 'A flat surface right across the grid.',
-        fields: { position: position(rank, 'Position', 'Any point on it.'), ...facing, signal: surface },
+        fields: { position: position(dimensions, 'Position', 'Any point on it.'), ...facing, signal: surface },
       },
-      ...onlyIf(rank > 1, {
+      ...onlyIf(dimensions > 1, {
         disc: {
           type: 'object',
           label: 'Disc',
@@ -113,8 +113,8 @@ export function sourceField(rank: number) {
           label: 'Bowl',
           help: 'A cap of a sphere, which is an arc in 2D.',
           fields: {
-            position: position(rank, 'Position', 'The bottom of the bowl.'),
-            focus: position(rank, 'Focus', 'Its centre of curvature.'),
+            position: position(dimensions, 'Position', 'The bottom of the bowl.'),
+            focus: position(dimensions, 'Focus', 'Its centre of curvature.'),
             diameter,
             signal: surface,
           },
@@ -136,7 +136,7 @@ export function sourceField(rank: number) {
             },
             pitch: { ...LENGTH, label: 'Pitch', help: 'From the middle of one element to that of the next.' },
             width: { ...LENGTH, label: 'Width', help: 'Of one element, along the row.', absent: 'the pitch' },
-            ...onlyIf(rank > 2, {
+            ...onlyIf(dimensions > 2, {
               height: { ...LENGTH, label: 'Height', help: 'Of one element, across the row.', absent: 'its width' },
             }),
             ...facing,
@@ -170,5 +170,5 @@ export function sourceField(rank: number) {
   } as const satisfies Field;
 }
 
-export type Source = ValueOf<ReturnType<typeof sourceField>>;
+export type WaveSource = ValueOf<ReturnType<typeof sourceField>>;
 export type SignalSettings = ValueOf<ReturnType<typeof signal>>;

@@ -8,7 +8,7 @@ import { launchGroupsOf } from '../../../core/experiment/launch-groups';
 import type { NeuronSettings } from '../../../core/neuron/schema';
 import { InputError } from '../../../core/problem';
 import { isObject, type Json } from '../../../core/schema/fields';
-import { resolutionOf } from '../../../core/wave/resolution';
+import { resolutionOf } from '../../../core/wave/resolution/resolution';
 import type { WaveSettings } from '../../../core/wave/schema/experiment';
 
 type Edits = Record<string, Json | undefined>;

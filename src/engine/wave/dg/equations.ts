@@ -2,8 +2,8 @@
 import acoustics from '../../../../kernels/wave/acoustics.eq?raw';
 import galerkin from '../../../../kernels/wave/dg/galerkin.eq?raw';
 import type { Precision } from '../../../core/experiment/experiment';
+import { range } from '../../../core/range';
 import { impulseAt, slopesOf } from '../../../core/wave/dg/element';
-import { range } from '../../../core/wave/grid';
 import type { Graph, Node } from '../../compiler/graph';
 import { libraryFor, type Library } from '../../compiler/library';
 
@@ -12,7 +12,7 @@ export const galerkinLibrary = (target: 'wgsl' | 'wasm', precision: Precision): 
   libraryFor(target, precision, acoustics, galerkin);
 
 /** A value of the element or of a neighbour's face, or with `node` one of those along the line. */
-export type Given = (name: string, node?: number) => Node;
+export type LineInputs = (name: string, node?: number) => Node;
 
 /** A line's values from those of its first half, as an even and an odd part. The middle has only an even one. */
 function unfolded(graph: Graph, side: number, even: (i: number) => Node, odd: (i: number) => Node): Node[] {
@@ -36,7 +36,7 @@ function slopes(graph: Graph, degree: number, values: Node[]): Node[] {
 }
 
 /** The rates of flow along a line, and what its axis adds to the rates of pressure. */
-export function ratesOf(graph: Graph, degree: number, given: Given): Record<'pressure' | 'flow', Node[]> {
+export function ratesOf(graph: Graph, degree: number, given: LineInputs): Record<'pressure' | 'flow', Node[]> {
   const [pressure, flow] = ['pressure', 'flow'].map((name) => range(degree + 1).map((node) => given(name, node)));
   const [low, high] = (['low', 'high'] as const).map((face) => {
     const node = face === 'low' ? 0 : degree;

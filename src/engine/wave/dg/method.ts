@@ -1,16 +1,19 @@
 /** Discontinuous Galerkin. */
-import { sharesMedium } from '../media';
-import type { Method } from '../method';
-import { DgCpuPart } from './cpu/part';
-import { DgGpuPart } from './gpu/part';
+import { sharesMedium } from '../../../core/wave/plan';
+import type { Method } from '../method/method';
+import { DgCpuBlock } from './cpu/block-solver';
+import { DgGpuBlock } from './gpu/block-solver';
 import { layoutOf } from './layout';
-import { dgTraffic } from './traffic';
+import { dgRooflineCost } from './roofline';
 
 export const dgMethod: Method = {
   alignment: ({ axes }) => axes.map(() => 1),
   largestBytes: (plan, held) => 4 * Math.max(...Object.values(layoutOf(plan, 'gpu', { own: held, held }).lengths)),
   serves: (before, after) => sharesMedium(before) === sharesMedium(after),
-  traffic: (plan, { kind }) => ({ ...dgTraffic(plan), ...(kind === 'cpu' && { double: plan.precision === 'f64' }) }),
-  cpu: (backend, plan, block) => DgCpuPart.create(backend, plan, block),
-  gpu: (backend, plan, block) => DgGpuPart.create(backend, plan, block),
+  rooflineCost: (plan, { kind }) => ({
+    ...dgRooflineCost(plan),
+    ...(kind === 'cpu' && { double: plan.precision === 'f64' }),
+  }),
+  cpu: (backend, plan, block) => DgCpuBlock.create(backend, plan, block),
+  gpu: (backend, plan, block) => DgGpuBlock.create(backend, plan, block),
 };

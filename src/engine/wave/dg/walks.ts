@@ -1,14 +1,14 @@
-import type { Grid } from '../../../core/wave/grid';
-import type { Excerpt } from '../batch';
-import type { Block } from '../method';
+import type { Grid } from '../../../core/wave/grid/grid';
+import type { Excerpt } from '../method/batch';
+import type { GridBlock } from '../method/block';
 
 /**
  * One axis of an excerpt. Entry i lies `(first + i·stride) % period` parts into the grid, and an element has `parts`
  * of them. A face belongs to the element above it, up to the `last`. That element is held cell `element + offset`.
  */
-export type Walk = Record<(typeof WALK_KEYS)[number], number>;
+export type DgWalk = Record<(typeof WALK_KEYS)[number], number>;
 
-/** In the order of `Walk` in kernels/wave/dg/common.wgsl. */
+/** In the order of `DgWalk` in kernels/wave/dg/common.wgsl. */
 export const WALK_KEYS = [
   'count',
   'first',
@@ -21,7 +21,7 @@ export const WALK_KEYS = [
   'ownCount',
 ] as const;
 
-export function walksOf({ axes }: Grid, { lattice }: Excerpt, { own, held }: Block): Walk[] {
+export function walksOf({ axes }: Grid, { lattice }: Excerpt, { own, held }: GridBlock): DgWalk[] {
   return axes.map(({ points, low, before }, axis) => {
     const parts = Math.max(Math.round(1 / lattice.stride[axis]), 1);
     return {

@@ -1,72 +1,79 @@
 /** A block's sheets, as the solvers and the readers of fields see them. */
+import { wholeBox } from '../../../core/wave/grid/boxes';
+import type { Grid } from '../../../core/wave/grid/grid';
 import type { WaveField } from '../../../core/wave/live';
-import { wholeBox } from '../../../core/wave/boxes';
-import type { Grid } from '../../../core/wave/grid';
-import type { Excerpt } from '../batch';
-import type { Block, CellArray } from '../method';
-import { fieldsIn, openCells, type BufferName, type Layout } from './layout';
+import { dot } from '../../../core/wave/math/vectors';
+import type { Excerpt } from '../method/batch';
+import type { GridBlock } from '../method/block';
+import type { CellArray, PlacedBuffer } from '../method/method';
+import type { Addressing } from '../method/weight-tables';
+import { fieldsIn, openCells, type BufferName, type FdLayout } from './layout';
 
-export const SHEET_OF_FIELD: Record<WaveField, string> = { pressure: 'pressure', peak: 'peak', rms: 'meanSquare' };
+export const ARRAY_OF_FIELD: Record<WaveField, string> = { pressure: 'pressure', peak: 'peak', rms: 'meanSquare' };
 
-/** Where a buffer's first lane begins, and how far apart its lanes are, in values. */
-export interface Placement {
-  start: number;
-  step: number;
-}
-
-export function arraysOf<Buffer>(
+export function cellArraysOf<Buffer>(
   grid: Grid,
-  layout: Layout,
-  locate: (buffer: BufferName) => Placement & { buffer: Buffer },
+  layout: FdLayout,
+  locate: (buffer: BufferName) => PlacedBuffer<Buffer>,
 ): CellArray<Buffer>[] {
-  const { spans, sheets } = layout;
+  const { spans, arrays } = layout;
   const roles = new Map(fieldsIn(layout).map(({ name, role }) => [name, role === 'links' ? 'medium' : role]));
-  return Object.entries(sheets).flatMap(([name, sheet]) => {
-    const role = roles.get(name) ?? (sheet.buffer === 'state' ? 'state' : undefined);
+  return Object.entries(arrays).flatMap(([name, array]) => {
+    const role = roles.get(name) ?? (array.buffer === 'state' ? 'state' : undefined);
     if (!role || role === 'uniform') return [];
-    const { buffer, start, step } = locate(sheet.buffer);
-    const along = grid.axes.map((_, axis) => sheet.steps[spans.findIndex(({ index }) => index === axis)]);
-    const array = { name, role, components: 1, buffer, origin: start + sheet.origin, steps: [step, 0, ...along] };
-    if (sheet.layersOf === undefined) return [array];
-    const { index = 0, open } = spans[sheet.layersOf];
-    const [from, to] = openCells(grid.axes[index], sheet.layersOf);
-    const gap = (open[1] - open[0]) * sheet.steps[sheet.layersOf];
+    const { buffer, start, step } = locate(array.buffer);
+    const along = grid.axes.map((_, axis) => array.steps[spans.findIndex(({ index }) => index === axis)]);
+    const cells = { name, role, components: 1, buffer, origin: start + array.origin, steps: [step, 0, ...along] };
+    if (array.layersOf === undefined) return [cells];
+    const { index = 0, open } = spans[array.layersOf];
+    const [from, to] = openCells(grid.axes[index], array.layersOf);
+    const gap = (open[1] - open[0]) * array.steps[array.layersOf];
     return [
-      { ...array, region: wholeBox(grid).with(index, [0, from]) },
-      { ...array, region: wholeBox(grid).with(index, [to, grid.axes[index].cells]), origin: array.origin - gap },
+      { ...cells, region: wholeBox(grid).with(index, [0, from]) },
+      { ...cells, region: wholeBox(grid).with(index, [to, grid.axes[index].cells]), origin: cells.origin - gap },
     ];
   });
 }
 
 /** One axis of an excerpt within a block: entry i is own cell `(first + i·stride) % period - offset`, if that is below `limit`. */
-export type Walk = Record<'count' | 'first' | 'stride' | 'period' | 'offset' | 'limit' | 'step', number>;
+export type FdWalk = Record<'count' | 'first' | 'stride' | 'period' | 'offset' | 'limit' | 'step', number>;
 
 /** The lanes, then three axes with the last fastest. `origin` is that of the first own cell in the field's buffer. */
 export function walksOf(
-  { field, lattice, firstLane, lanes }: Excerpt,
-  { sheets, spans, lengths }: Layout,
-  block: Block,
-): { buffer: BufferName; origin: number; walks: Walk[] } {
-  const { buffer, steps, origin } = sheets[SHEET_OF_FIELD[field]];
-  const still = { count: 1, first: 0, stride: 1, period: 2 ** 30, offset: 0, limit: 1, step: 0 };
-  const axes = lattice.count.map((count, axis): Walk => {
+  { field, lattice, firstMember, members }: Excerpt,
+  { arrays, spans, lengths }: FdLayout,
+  block: GridBlock,
+): { buffer: BufferName; origin: number; walks: FdWalk[] } {
+  const { buffer, steps, origin } = arrays[ARRAY_OF_FIELD[field]];
+  const single = { count: 1, first: 0, stride: 1, period: 2 ** 30, offset: 0, limit: 1, step: 0 };
+  const axes = lattice.count.map((count, axis): FdWalk => {
     const span = spans.findIndex(({ index }) => index === axis);
     const { before = 0, cells = 1 } = spans[span].axis ?? {};
     const [from, to] = block.own[axis];
     const [first, stride] = [lattice.first[axis] + before, lattice.stride[axis]];
     return { count, first, stride, period: cells, offset: from, limit: to - from, step: steps[span] };
   });
-  const acrossLanes = {
-    ...still,
-    count: lanes,
-    first: firstLane,
-    offset: block.firstLane,
-    limit: block.lanes,
+  const acrossMembers = {
+    ...single,
+    count: members,
+    first: firstMember,
+    offset: block.firstMember,
+    limit: block.members,
     step: lengths[buffer],
   };
   return {
     buffer,
     origin: axes.reduce((sum, { offset, step }, axis) => sum + (offset - block.held[axis][0]) * step, origin),
-    walks: [acrossLanes, ...[still, still, ...axes].slice(-3)],
+    walks: [acrossMembers, ...[single, single, ...axes].slice(-3)],
+  };
+}
+
+/** Addresses count from a member's first cell. A key is a member and a cell along the outer span. */
+export function addressingOf({ axes }: Grid, { spans, outer, arrays }: FdLayout): Addressing {
+  const steps = axes.map((_, axis) => arrays.pressure.steps[spans.findIndex(({ index }) => index === axis)]);
+  return {
+    keyOf: (member, place) => member * spans[outer].count + place[spans[outer].index ?? 0],
+    addressOf: (_, place) => dot(place, steps),
+    nodeStep: 0,
   };
 }

@@ -1,14 +1,14 @@
 /** Puts kernels/wave/acoustics.eq together for a scheme. Both back ends print these graphs. */
 import acoustics from '../../../../kernels/wave/acoustics.eq?raw';
-import lightStep from '../../../../kernels/wave/light.eq?raw';
+import lightStep from '../../../../kernels/wave/fd/light.eq?raw';
 import type { Precision } from '../../../core/experiment/experiment';
-import { range } from '../../../core/wave/grid';
-import { LINK_WEIGHTS, type Scheme } from '../../../core/wave/scheme';
+import { range } from '../../../core/range';
+import { LINK_WEIGHTS, type Scheme } from '../../../core/wave/scheme/scheme';
 import { Graph, type Node } from '../../compiler/graph';
 import { libraryFor } from '../../compiler/library';
 
 /** A value of the point that is being updated, by name. */
-export type Given = (name: string) => Node;
+export type CellInputs = (name: string) => Node;
 
 /** The pressure at the points along one axis, and the density of the link from each to the next, by their offset. */
 export interface Neighbours {
@@ -37,7 +37,7 @@ export class Equations {
   }
 
   /** Along an axis on which the point lies in an absorbing layer: the change of pressure, and the new state. */
-  absorb(near: Neighbours, given: Given): { change: Node; state: Record<'low' | 'part' | 'high' | 'rate', Node> } {
+  absorb(near: Neighbours, given: CellInputs): { change: Node; state: Record<'low' | 'part' | 'high' | 'rate', Node> } {
     const { graph } = this;
     const lowFlux = this.lowFlux(near);
     const highFlux = graph.call('add', lowFlux, this.curvature(near));
@@ -64,7 +64,7 @@ export class Equations {
   }
 
   /** The point's new state. `curvature` sums the open axes, and `absorbed` the changes from the others. */
-  finish(given: Given, curvature: Node, absorbed?: Node): Record<string, Node> {
+  finish(given: CellInputs, curvature: Node, absorbed?: Node): Record<string, Node> {
     const { graph, scheme } = this;
     const net = scheme.soft ? graph.call('grounded', curvature, given('pressure'), given('grounding')) : curvature;
     const rate = graph.call('nextRate', given('rate'), given('pull'), net);
@@ -83,7 +83,7 @@ export class Equations {
   }
 
   /** The stiffness that acts in this step. */
-  pull(given: Given): Node {
+  pull(given: CellInputs): Node {
     return this.graph.call('pull', given('stiffness'), given('stride'));
   }
 

@@ -1,10 +1,10 @@
 /** Where the arrays of a block of cells lie in memory. Both back ends use the same layout. */
-import { wholeBox, type Stretch } from '../../../core/wave/boxes';
-import { range, type Grid, type GridAxis } from '../../../core/wave/grid';
-import type { Scheme } from '../../../core/wave/scheme';
-import { fieldsOf, type Role, type SchemeField } from '../../../core/wave/scheme-fields';
-import { jointsOf } from '../blocks';
-import type { Block } from '../method';
+import { range, roundUp } from '../../../core/range';
+import { wholeBox, type CellRange } from '../../../core/wave/grid/boxes';
+import type { Grid, GridAxis } from '../../../core/wave/grid/grid';
+import { fieldsOf, type FieldRole, type SchemeField } from '../../../core/wave/scheme/fields';
+import type { Scheme } from '../../../core/wave/scheme/scheme';
+import { jointsOf, type GridBlock } from '../method/block';
 
 /** Cells that are updated together. */
 export const VECTOR = 4;
@@ -20,7 +20,7 @@ export type BufferName = 'pressure' | 'state' | 'medium';
 const BUFFERS = { field: 'pressure', state: 'state', map: 'state', medium: 'medium', links: 'medium' } as const;
 
 /** One array. Cell (i, j, k) lies at `origin + i·steps[0] + j·steps[1] + k·steps[2]` within a lane's buffer. */
-export interface Sheet {
+export interface FdArray {
   buffer: BufferName;
   start: number;
   length: number;
@@ -31,7 +31,7 @@ export interface Sheet {
 }
 
 /** An axis of memory: slowest, middle or fastest. */
-export interface Span {
+export interface FdSpan {
   /** Which of the grid's it is, and that axis. A grid of under three axes leaves spans of one cell, without these. */
   index?: number;
   axis?: GridAxis;
@@ -48,17 +48,15 @@ export interface Span {
   extent: number;
 }
 
-export interface Layout {
+export interface FdLayout {
   scheme: Scheme;
-  spans: Span[];
+  spans: FdSpan[];
   /** The slowest span that the grid has. The CPU's tiles lie across it. */
   outer: number;
-  sheets: Record<string, Sheet>;
+  arrays: Record<string, FdArray>;
   /** Of one lane. */
   lengths: Record<BufferName, number>;
 }
-
-export const roundUp = (value: number, multiple: number): number => Math.ceil(value / multiple) * multiple;
 
 export const LAYER_STATE = ['low', 'part', 'high'] as const;
 
@@ -78,40 +76,40 @@ export const rowAxisOf = (grid: Grid): number | undefined => orderOf(grid)[2];
 const unitOf = (span: number): number => (span === 2 ? VECTOR : 1);
 
 /** The cells of an axis that are stepped as lying in no absorbing layer. */
-export function openCells({ before, after, cells }: GridAxis, span: number): Stretch {
+export function openCells({ before, after, cells }: GridAxis, span: number): CellRange {
   const unit = unitOf(span);
   const from = roundUp(before, unit);
   return [from, Math.max(after > 0 ? unit * Math.floor((cells - after) / unit) : cells, from)];
 }
 
-function spanOf(axis: GridAxis, [first, end]: Stretch, span: number, margin: number): Omit<Span, 'joints'> {
+function spanOf(axis: GridAxis, [first, end]: CellRange, span: number, margin: number): Omit<FdSpan, 'joints'> {
   const extent = roundUp(end - first, unitOf(span));
   const [from, to] = openCells(axis, span).map((cell) => Math.min(Math.max(cell - first, 0), extent));
-  const open: Stretch = [axis.before > 0 ? from : 0, axis.after > 0 ? to : extent];
+  const open: CellRange = [axis.before > 0 ? from : 0, axis.after > 0 ? to : extent];
   return { axis, first, count: end - first, margin, extent, open };
 }
 
-export const layerCells = ({ open, extent }: Span): number => extent - (open[1] - open[0]);
+export const layerCells = ({ open, extent }: FdSpan): number => extent - (open[1] - open[0]);
 
 /** The scheme's fields that have any of these roles. */
-export const fieldsIn = ({ scheme, spans }: Layout, ...roles: Role[]): SchemeField[] =>
+export const fieldsIn = ({ scheme, spans }: FdLayout, ...roles: FieldRole[]): SchemeField[] =>
   fieldsOf(scheme, spans.filter(({ axis }) => axis).length, ...roles);
 
 /** Equal for layouts that compile to the same code, wherever in the grid they lie. */
-export const codeKeyOf = ({ spans, ...rest }: Layout, variant: unknown): string =>
+export const codeKeyOf = ({ spans, ...rest }: FdLayout, variant: unknown): string =>
   JSON.stringify([rest, spans.map(({ index, count, open }) => [index, count, open]), variant]);
 
-/** With `even`, it has the sheet that gpu/even.ts describes. */
+/** With `homogeneous`, it has the sheet that gpu/even.ts describes. */
 export function layoutOf(
   grid: Grid,
   scheme: Scheme,
-  block: Pick<Block, 'own' | 'held'> = { own: wholeBox(grid), held: wholeBox(grid) },
-  even = false,
-): Layout {
+  block: Pick<GridBlock, 'own' | 'held'> = { own: wholeBox(grid), held: wholeBox(grid) },
+  homogeneous = false,
+): FdLayout {
   const joints = jointsOf(grid, block);
   const order = orderOf(grid);
   const outer = order.findIndex((index) => index !== undefined);
-  const spans = order.map((index, span): Span => {
+  const spans = order.map((index, span): FdSpan => {
     if (index === undefined) return { first: 0, count: 1, joints: [false, false], margin: 0, extent: 1, open: [0, 1] };
     return { index, joints: joints[index], ...spanOf(grid.axes[index], block.held[index], span, scheme.order / 2) };
   });
@@ -121,15 +119,15 @@ export function layoutOf(
   const alignment = row.extent >= 256 ? LINE_VALUES : 8;
   const pitch = roundUp(VECTOR + row.extent + row.margin, alignment);
   const steps = [pitch * (rows.count + 2 * rows.margin), pitch, 1];
-  const layout: Layout = { scheme, spans, outer, sheets: {}, lengths: { pressure: 0, state: 0, medium: 0 } };
+  const layout: FdLayout = { scheme, spans, outer, arrays: {}, lengths: { pressure: 0, state: 0, medium: 0 } };
   const add = (
     buffer: BufferName,
     name: string,
     length: number,
-    sheet: Omit<Sheet, 'buffer' | 'start' | 'length'>,
+    array: Omit<FdArray, 'buffer' | 'start' | 'length'>,
   ): void => {
     const start = layout.lengths[buffer];
-    layout.sheets[name] = { ...sheet, buffer, start, length, origin: start + sheet.origin };
+    layout.arrays[name] = { ...array, buffer, start, length, origin: start + array.origin };
     layout.lengths[buffer] += roundUp(length, alignment);
   };
   const whole = (buffer: BufferName, name: string): void =>
@@ -142,8 +140,8 @@ export function layoutOf(
   for (const { name, role } of fieldsOf(scheme, grid.axes.length)) {
     if (role === 'uniform') add('medium', name, VECTOR, { origin: 0, steps: [0, 0, 0] });
     else whole(BUFFERS[role], name);
-    if (even && name === 'stiffness')
-      add('medium', 'even', Math.ceil(layout.lengths.medium / LINE_VALUES), { origin: 0, steps: [0, 0, 0] });
+    if (homogeneous && name === 'stiffness')
+      add('medium', 'homogeneous', Math.ceil(layout.lengths.medium / LINE_VALUES), { origin: 0, steps: [0, 0, 0] });
   }
   if (spans.some((span) => layerCells(span) > 0)) add('medium', 'lag', VECTOR, { origin: 0, steps: [0, 0, 0] });
   spans.forEach((span, s) => {

@@ -1,12 +1,11 @@
 /** Finite differences. */
-import type { WavePlan } from '../../../core/wave/plan';
-import type { Method } from '../method';
-import { sharesMedium } from '../media';
-import { FdCpuPart } from './cpu/part';
-import { hasEvenRegions } from './gpu/even';
-import { FdGpuPart } from './gpu/part';
+import { sharesMedium, type WavePlan } from '../../../core/wave/plan';
+import type { Method } from '../method/method';
+import { FdCpuBlock } from './cpu/block-solver';
+import { FdGpuBlock } from './gpu/block-solver';
+import { hasHomogeneousRegions } from './gpu/homogeneous';
 import { layoutOf, rowAxisOf, VECTOR } from './layout';
-import { fdTraffic } from './traffic';
+import { fdRooflineCost } from './roofline';
 
 /** The kernel of a short line is built with sources or without. */
 const isDrivenLine = ({ grid, channels }: WavePlan): boolean => grid.axes.length === 1 && channels.length > 0;
@@ -18,8 +17,8 @@ export const fdMethod: Method = {
   largestBytes: ({ grid, scheme }, held) =>
     4 * Math.max(...Object.values(layoutOf(grid, scheme, { own: held, held }, true).lengths)),
   serves: (before, after) =>
-    [sharesMedium, isDrivenLine, hasEvenRegions].every((trait) => trait(before) === trait(after)),
-  traffic: fdTraffic,
-  cpu: (backend, plan, block) => FdCpuPart.create(backend, plan, block),
-  gpu: (backend, plan, block) => FdGpuPart.create(backend, plan, block),
+    [sharesMedium, isDrivenLine, hasHomogeneousRegions].every((trait) => trait(before) === trait(after)),
+  rooflineCost: fdRooflineCost,
+  cpu: (backend, plan, block) => FdCpuBlock.create(backend, plan, block),
+  gpu: (backend, plan, block) => FdGpuBlock.create(backend, plan, block),
 };

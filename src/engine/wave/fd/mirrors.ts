@@ -1,6 +1,7 @@
 /** Which of a block's own cells its margins stand for, at sides that are soft, rigid or periodic. */
-import { fold, range } from '../../../core/wave/grid';
-import type { Layout } from './layout';
+import { range } from '../../../core/range';
+import { fold } from '../../../core/wave/grid/grid';
+import type { FdLayout } from './layout';
 
 export interface Mirror {
   span: number;
@@ -9,7 +10,7 @@ export interface Mirror {
   images: { to: number; from: number; sign: number }[];
 }
 
-export function mirrorsOf({ spans }: Layout): Mirror[] {
+export function mirrorsOf({ spans }: FdLayout): Mirror[] {
   return spans.flatMap(({ axis, first, count, joints, margin }, span) =>
     [false, true].flatMap((high) => {
       if (!axis || joints[Number(high)]) return [];

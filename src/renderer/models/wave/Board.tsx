@@ -1,10 +1,10 @@
 /** A picture of the field with the figures over it: the part of a view that takes the pointer. */
 import type { PointerEvent, ReactNode } from 'react';
-import { minus, type Vector } from '../../../core/wave/vectors';
+import { minus, type Vector } from '../../../core/wave/math/vectors';
 import { select, useSelection } from '../../state/selection';
 import { change, shifted, startStroke } from './editing';
-import { figuresOf, type Changes, type Figure } from './figures';
-import { drag, spotIn, svgPath, type Projection } from './pointer';
+import { figuresOf, type Changes, type SceneFigure } from './figures';
+import { drag, spotIn, svgPath, type ViewProjection } from './pointer';
 import { useScene, type Scene } from './scene';
 import { useDisplay } from './state';
 import { inGrid } from './templates';
@@ -12,8 +12,8 @@ import './board.css';
 
 interface FigureProps {
   scene: Scene;
-  figure: Figure;
-  projection: Projection;
+  figure: SceneFigure;
+  projection: ViewProjection;
 }
 
 function FigureView({ scene, figure, projection }: FigureProps) {
@@ -32,7 +32,7 @@ function FigureView({ scene, figure, projection }: FigureProps) {
   const holdWhole = (event: PointerEvent): void => hold(event, anchor, (by) => shifted(scene, figure, by));
   const { x, y } = projection.toScreen(anchor);
   const outline = svgPath(projection, lines);
-  const leftward = x > projection.toScreen(scene.size.map((length) => 0.85 * length)).x && scene.rank < 3;
+  const leftward = x > projection.toScreen(scene.size.map((length) => 0.85 * length)).x && scene.dimensions < 3;
   return (
     <g
       className={`figure ${role}${selected ? ' selected' : ''}`}
@@ -80,7 +80,7 @@ function FigureView({ scene, figure, projection }: FigureProps) {
 
 interface BoardProps {
   label: string;
-  projection: Projection | undefined;
+  projection: ViewProjection | undefined;
   /** Drawn between the picture and the figures. */
   guides?: ReactNode;
   children: ReactNode;

@@ -4,7 +4,7 @@ import { labelWithUnit, rounded, ticksIn, unitFor } from '../../ui/numbers';
 import { useSize, type Area } from '../../ui/size';
 
 /** `from` is at the left, or at the top. */
-export interface Extent {
+export interface ChartAxis {
   name: string;
   unit: string;
   from: number;
@@ -12,8 +12,8 @@ export interface Extent {
 }
 
 interface ChartProps {
-  x: Extent;
-  y: Extent;
+  x: ChartAxis;
+  y: ChartAxis;
   /** A unit is as long along both axes. */
   equal?: boolean;
   /** The chart below shows the x axis. */
@@ -24,7 +24,7 @@ interface ChartProps {
 const MARGIN = { left: 54, right: 14, top: 8, bottom: 34 };
 
 /** Round values along an extent, in the unit that suits `size`. */
-export function scaleOf(extent: Extent, count: number, size = Math.max(Math.abs(extent.from), Math.abs(extent.to))) {
+export function scaleOf(extent: ChartAxis, count: number, size = Math.max(Math.abs(extent.from), Math.abs(extent.to))) {
   const { name, from, to } = extent;
   const { unit, factor } = unitFor(size, extent.unit);
   const ticks = ticksIn(Math.min(from, to), Math.max(from, to), count).map((value) => ({
@@ -34,10 +34,10 @@ export function scaleOf(extent: Extent, count: number, size = Math.max(Math.abs(
   return { label: labelWithUnit(name, unit), ticks };
 }
 
-function Axes({ x, y, equal, stacked, children, room }: ChartProps & { room: Area }) {
+function Axes({ x, y, equal, stacked, children, available }: ChartProps & { available: Area }) {
   const free = {
-    width: Math.max(room.width - MARGIN.left - MARGIN.right, 10),
-    height: Math.max(room.height - MARGIN.top - (stacked ? 6 : MARGIN.bottom), 10),
+    width: Math.max(available.width - MARGIN.left - MARGIN.right, 10),
+    height: Math.max(available.height - MARGIN.top - (stacked ? 6 : MARGIN.bottom), 10),
   };
   const aspect = equal ? (x.to - x.from) / (y.to - y.from) : free.width / free.height;
   const width = Math.max(Math.round(Math.min(free.width, free.height * aspect)), 1);
@@ -78,10 +78,10 @@ function Axes({ x, y, equal, stacked, children, room }: ChartProps & { room: Are
 
 /** Numbered axes around a picture. */
 export function Chart(props: ChartProps) {
-  const [box, room] = useSize<HTMLDivElement>();
+  const [box, available] = useSize<HTMLDivElement>();
   return (
     <div ref={box} className="chart">
-      {room && <Axes {...props} room={room} />}
+      {available && <Axes {...props} available={available} />}
     </div>
   );
 }

@@ -13,14 +13,14 @@ import { carried } from '../../plots/zoom';
 import { Select } from '../../ui/controls';
 import { rounded, unitFor } from '../../ui/numbers';
 import { Chart } from './Chart';
-import { gapAlong, profileDesign, thinnedAlong, type Trace } from './designs';
+import { gapAlong, profileDesign, thinnedAlong, type ProbeTrace } from './designs';
 import { nearest, timeExtent, timeSamples } from './extents';
 import { sizesIn } from './level';
 import { usePalette } from './palette';
 import { Raster } from './Raster';
 import { useLimit, useShown, useWatch } from './state';
 
-export interface ProbeLine extends Trace {
+export interface ProbeLine extends ProbeTrace {
   length: number;
 }
 

@@ -4,7 +4,7 @@ import type { Picture } from '../../../core/wave/live';
 import { shareOf, valueAt } from '../../plots/zoom';
 import type { Area } from '../../ui/size';
 import { Board } from './Board';
-import { Chart, type Extent } from './Chart';
+import { Chart, type ChartAxis } from './Chart';
 import { gridSamples, nearest, timeExtent, timeSamples } from './extents';
 import { flatProjection } from './MapView';
 import { usePalette } from './palette';
@@ -17,7 +17,7 @@ import { useSight, Zoomable } from './Zoomable';
 const HEADROOM = 1.15;
 
 /** The least and the greatest value in each column of pixels, so that a narrow pulse keeps its height. */
-function curve(samples: Samples, picture: Picture, y: Extent, { width, height }: Area): string {
+function curve(samples: Samples, picture: Picture, y: ChartAxis, { width, height }: Area): string {
   const { extent, first, step } = samples;
   const [from, last] = [extent.from - step, extent.to + step].map((end) => nearest(samples, end));
   const each = Math.ceil((last + 1 - from) / width);

@@ -1,17 +1,17 @@
 import { shareOf, valueAt } from '../../plots/zoom';
 import type { Area } from '../../ui/size';
 import { Board } from './Board';
-import { Chart, type Extent } from './Chart';
+import { Chart, type ChartAxis } from './Chart';
 import { gridSamples } from './extents';
-import type { Projection } from './pointer';
+import type { ViewProjection } from './pointer';
 import { Raster } from './Raster';
 import { useScene } from './scene';
 import { useColouring, useShown } from './state';
 import { useSight, Zoomable } from './Zoomable';
 
 /** A line lies across the middle of its area. */
-export function flatProjection(sight: Extent[], { width, height }: Area): Projection {
-  const slide: Projection['pick'] = ({ x, y }) =>
+export function flatProjection(sight: ChartAxis[], { width, height }: Area): ViewProjection {
+  const slide: ViewProjection['pick'] = ({ x, y }) =>
     sight.map((span, axis) => valueAt(span, axis ? y / height : x / width));
   return {
     toScreen: (place) => ({
@@ -23,7 +23,7 @@ export function flatProjection(sight: Extent[], { width, height }: Area): Projec
   };
 }
 
-function Field({ sight }: { sight: Extent[] }) {
+function Field({ sight }: { sight: ChartAxis[] }) {
   const scene = useScene();
   const picture = useShown(({ view }) => view?.pictures[0]);
   const colouring = useColouring();

@@ -1,12 +1,12 @@
 import { useLayoutEffect, useRef } from 'react';
 import { shareOf } from '../../plots/zoom';
 import { percent } from '../../ui/numbers';
-import type { Extent } from './Chart';
-import { paint, type Colouring } from './palette';
+import type { ChartAxis } from './Chart';
+import { colourPixels, type Colouring } from './palette';
 
 /** Evenly spaced values along one of a chart's axes. */
 export interface Samples {
-  extent: Extent;
+  extent: ChartAxis;
   first: number;
   step: number;
   count: number;
@@ -34,7 +34,7 @@ export function Raster({ x, y, values, shades, byColumn, palette, limit }: Raste
   const [width, height] = byColumn ? [y.count, x.count] : [x.count, y.count];
   useLayoutEffect(() => {
     if (image.current?.width !== width || image.current.height !== height) image.current = new ImageData(width, height);
-    paint(values, shades, { palette, limit }, image.current.data.buffer);
+    colourPixels(values, shades, { palette, limit }, image.current.data.buffer);
     // Kept off the GPU, from which a video would have to read each frame back.
     canvas.current?.getContext('2d', { alpha: false, willReadFrequently: true })?.putImageData(image.current, 0, 0);
   }, [values, shades, palette, limit, width, height]);

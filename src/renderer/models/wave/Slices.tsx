@@ -2,9 +2,10 @@
 import type { PointerEvent } from 'react';
 import { formatNumber, prettyUnit } from '../../../core/format';
 import { AXES } from '../../../core/schema/fields';
-import { frameFacing, section } from './outlines';
+import { frameFacing } from '../../../core/wave/math/vectors';
 import { unitFor } from '../../ui/numbers';
-import { drag, svgPath, type Projection } from './pointer';
+import { section } from './outlines';
+import { drag, svgPath, type ViewProjection } from './pointer';
 import type { Scene } from './scene';
 import { useDisplay, useWatch, watch } from './state';
 
@@ -19,7 +20,7 @@ function useSlices({ grid }: Scene) {
   }));
 }
 
-export function SliceFrames({ scene, projection }: { scene: Scene; projection: Projection }) {
+export function SliceFrames({ scene, projection }: { scene: Scene; projection: ViewProjection }) {
   const shown = useDisplay((state) => state.slicesShown);
   const { size, grid } = scene;
   return useSlices(scene).map(({ point, last, moveTo }, axis) => {

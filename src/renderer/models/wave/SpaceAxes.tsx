@@ -1,15 +1,15 @@
-import type { Vector } from '../../../core/wave/vectors';
+import type { Vector } from '../../../core/wave/math/vectors';
 import type { PixelPosition } from '../../ui/orbit-view';
 import { scaleOf } from './Chart';
 import { gridExtent } from './extents';
 import { boxEdges } from './outlines';
-import { svgPath, type Projection } from './pointer';
+import { svgPath, type ViewProjection } from './pointer';
 import type { Scene } from './scene';
 
 const apart = (a: PixelPosition, b: PixelPosition): PixelPosition => ({ x: a.x - b.x, y: a.y - b.y });
 
 /** The edges of the grid in space, with numbers along the outermost edge of each axis. */
-export function SpaceAxes({ scene, projection }: { scene: Scene; projection: Projection }) {
+export function SpaceAxes({ scene, projection }: { scene: Scene; projection: ViewProjection }) {
   const { size, longest } = scene;
   const edges = boxEdges(
     size.map(() => 0),

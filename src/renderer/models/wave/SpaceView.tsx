@@ -2,7 +2,7 @@ import { Maximize } from 'lucide-react';
 import { useEffect, useRef, useState, type RefObject } from 'react';
 import { Button } from '../../ui/controls';
 import { Board } from './Board';
-import type { Projection } from './pointer';
+import type { ViewProjection } from './pointer';
 import { useScene } from './scene';
 import { SliceFrames, SliceSliders } from './Slices';
 import { Space } from './space';
@@ -15,7 +15,7 @@ function Field({
   onMoved,
 }: {
   spaceRef: RefObject<Space | null>;
-  onMoved: (projection: Projection) => void;
+  onMoved: (projection: ViewProjection) => void;
 }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const scene = useScene();
@@ -39,11 +39,11 @@ function Field({
 export function SpaceView() {
   const scene = useScene();
   const spaceRef = useRef<Space>(null);
-  const [projection, setProjection] = useState<Projection>();
+  const [projection, setProjection] = useState<ViewProjection>();
   const guides = projection && (
     <>
       <SpaceAxes scene={scene} projection={projection} />
-      {scene.rank === 3 && <SliceFrames scene={scene} projection={projection} />}
+      {scene.dimensions === 3 && <SliceFrames scene={scene} projection={projection} />}
     </>
   );
   return (
@@ -52,7 +52,7 @@ export function SpaceView() {
         <Field spaceRef={spaceRef} onMoved={setProjection} />
       </Board>
       <div className="space-tools" data-unexported>
-        {scene.rank === 3 && <SliceSliders scene={scene} />}
+        {scene.dimensions === 3 && <SliceSliders scene={scene} />}
         <Button icon={Maximize} label="Fit the view" onClick={() => spaceRef.current?.frameAll()} />
       </div>
     </div>

@@ -21,13 +21,13 @@ import { switchToOtherMethod } from './method';
 import { useScene } from './scene';
 import { useDisplay, useWatch, watch, type Tool } from './state';
 
-const TOOLS: { tool: Tool; label: string; icon: LucideIcon; ranks: number[] }[] = [
-  { tool: 'move', label: 'Select and move', icon: MousePointer2, ranks: [1, 2, 3] },
-  { tool: 'wall', label: 'Draw a wall', icon: BrickWall, ranks: [1, 2] },
-  { tool: 'box', label: 'Draw a box region', icon: Square, ranks: [1, 2, 3] },
-  { tool: 'disc', label: 'Draw a round region', icon: Circle, ranks: [2, 3] },
-  { tool: 'source', label: 'Place a source', icon: Radio, ranks: [1, 2, 3] },
-  { tool: 'probe', label: 'Place a probe', icon: Mic, ranks: [1, 2, 3] },
+const TOOLS: { tool: Tool; label: string; icon: LucideIcon; grids: number[] }[] = [
+  { tool: 'move', label: 'Select and move', icon: MousePointer2, grids: [1, 2, 3] },
+  { tool: 'wall', label: 'Draw a wall', icon: BrickWall, grids: [1, 2] },
+  { tool: 'box', label: 'Draw a box region', icon: Square, grids: [1, 2, 3] },
+  { tool: 'disc', label: 'Draw a round region', icon: Circle, grids: [2, 3] },
+  { tool: 'source', label: 'Place a source', icon: Radio, grids: [1, 2, 3] },
+  { tool: 'probe', label: 'Place a probe', icon: Mic, grids: [1, 2, 3] },
 ];
 
 export const FIELDS: Record<WaveField, string> = { pressure: 'Pressure', peak: 'Peak', rms: 'RMS' };
@@ -68,7 +68,7 @@ function Gain() {
   );
 }
 
-export function Toolbar({ rank }: { rank: number }) {
+export function Toolbar({ dimensions }: { dimensions: number }) {
   const chosen = useDisplay((state) => state.tool);
   const surface = useDisplay((state) => state.surface);
   const { method } = useScene().scope.settings;
@@ -82,7 +82,7 @@ export function Toolbar({ rank }: { rank: number }) {
   return (
     <div className="wave-tools" role="toolbar" aria-label="View">
       <div className="group">
-        {TOOLS.filter(({ ranks }) => ranks.includes(rank)).map(({ tool, label, icon }) => (
+        {TOOLS.filter(({ grids }) => grids.includes(dimensions)).map(({ tool, label, icon }) => (
           <Button
             key={tool}
             icon={icon}
@@ -105,12 +105,12 @@ export function Toolbar({ rank }: { rank: number }) {
         options={Object.entries(METHODS)}
         onChange={switchToOtherMethod}
       />
-      {rank === 2 && (
+      {dimensions === 2 && (
         <Button icon={Mountain} aria-pressed={surface} onClick={() => useDisplay.setState({ surface: !surface })}>
           Surface
         </Button>
       )}
-      {rank === 3 && (
+      {dimensions === 3 && (
         <Button icon={Cloud} aria-pressed={volume} onClick={() => showVolume(!volume)}>
           Volume
         </Button>

@@ -1,9 +1,9 @@
 import { useCallback, useState } from 'react';
 import { formatQuantity } from '../../../core/format';
-import { minus, norm } from '../../../core/wave/vectors';
+import { minus, norm } from '../../../core/wave/math/vectors';
 import { Legend, Plot } from '../../plots/Plot';
 import { Select } from '../../ui/controls';
-import { spectrumDesign, traceDesign, type Trace } from './designs';
+import { spectrumDesign, traceDesign, type ProbeTrace } from './designs';
 import { Gather } from './Gather';
 import { spansOf } from './pacing';
 import { useScene } from './scene';
@@ -12,7 +12,7 @@ import { useWatch, watch } from './state';
 const MOST_TRACES = 12;
 
 /** Traces travel as JSON: a string stays equal across edits, so the plot is not built again. */
-const parsed = (list: string): Trace[] => JSON.parse(list) as Trace[];
+const parsed = (list: string): ProbeTrace[] => JSON.parse(list) as ProbeTrace[];
 
 function Traces({ list, middle }: { list: string; middle: boolean }) {
   const { span } = useWatch();

@@ -13,26 +13,26 @@ import { FIELDS, Toolbar } from './Toolbar';
 import './wave.css';
 
 /** In 1D it belongs to the space-time picture, which always shows the pressure. */
-function Scale({ rank }: { rank: number }) {
+function Scale({ dimensions }: { dimensions: number }) {
   const { palette, limit } = useColouring();
-  const { signed, colourOf } = usePalette(palette.signed || rank === 1);
+  const { signed, colourOf } = usePalette(palette.signed || dimensions === 1);
   const { unit, factor } = unitFor(limit, 'Pa');
   const range = [signed ? -limit / factor : 0, limit / factor] as const;
   return <ColourBar caption={prettyUnit(unit)} range={range} ticks={ticksIn(...range, 5)} colourOf={colourOf} />;
 }
 
 export function WaveView() {
-  const { rank } = useScene();
+  const { dimensions } = useScene();
   const generation = useDocument((state) => state.generation);
   const surface = useDisplay((state) => state.surface);
   const { field } = useWatch();
-  const orbits = rank === 3 || surface;
+  const orbits = dimensions === 3 || surface;
   return (
     <div className="wave-view">
-      <Toolbar rank={rank} />
+      <Toolbar dimensions={dimensions} />
       <div className="picture" data-subject={FIELDS[field]}>
-        {orbits ? <SpaceView key={generation} /> : rank === 2 ? <MapView /> : <LineView />}
-        <Scale rank={rank} />
+        {orbits ? <SpaceView key={generation} /> : dimensions === 2 ? <MapView /> : <LineView />}
+        <Scale dimensions={dimensions} />
       </div>
       <Readout orbits={orbits} />
     </div>

@@ -4,7 +4,7 @@ import type { KeyboardEvent, PointerEvent, ReactNode, WheelEvent } from 'react';
 import { partOf, valueAt, type AxisRange } from '../../plots/zoom';
 import { Button } from '../../ui/controls';
 import type { Area } from '../../ui/size';
-import type { Extent } from './Chart';
+import type { ChartAxis } from './Chart';
 import { gridExtent } from './extents';
 import { drag, spotIn } from './pointer';
 import { useScene } from './scene';
@@ -20,7 +20,7 @@ const ARROWS: Record<string, number[] | undefined> = {
 };
 
 /** The part of each axis of the grid that is in sight. */
-export function useSight(): Extent[] {
+export function useSight(): ChartAxis[] {
   const scene = useScene();
   const zoom = useDisplay((state) => state.zoom);
   return scene.size.map((_, axis) => {

@@ -1,30 +1,30 @@
 /** The medium as it is drawn under the field. */
-import type { Scope } from '../../../core/experiment/scope';
-import type { Lattice } from '../../../core/wave/live';
 import { InputError } from '../../../core/problem';
 import { product } from '../../../core/product';
-import { latticeOf, type Grid } from '../../../core/wave/grid';
-import { Medium, type Sample } from '../../../core/wave/medium';
-import type { WaveSettings } from '../../../core/wave/schema/experiment';
+import { latticeOf, type Grid } from '../../../core/wave/grid/grid';
+import type { Lattice } from '../../../core/wave/live';
+import { Medium } from '../../../core/wave/medium/medium';
+import type { MediumSample } from '../../../core/wave/medium/strata';
+import type { WaveScope } from '../../../core/wave/schema/experiment';
 
 /** Shades run from 0 to this less one. The next two are rigid and soft solids. */
 export const SHADES = 24;
 
 /** Points along an axis at which the medium's range is judged, for grids of one, two and three axes. */
-const SURVEYED = [1024, 96, 32];
+const COARSE_POINTS = [1024, 96, 32];
 const KEPT_PICTURES = 8;
 
 export class Backdrop {
   readonly usualSpeed: number;
-  private readonly survey: Sample<Float32Array>;
+  private readonly coarse: MediumSample<Float32Array>;
   private readonly strongest: number;
   private readonly pictures = new Map<string, Uint8Array>();
 
   constructor(readonly medium: Medium) {
-    this.survey = this.over(latticeOf(medium.grid, SURVEYED[medium.grid.axes.length - 1]));
-    const { speed } = this.survey;
+    this.coarse = this.over(latticeOf(medium.grid, COARSE_POINTS[medium.grid.axes.length - 1]));
+    const { speed } = this.coarse;
     this.usualSpeed = speed.toSorted()[speed.length >> 1] || 1;
-    this.strongest = speed.reduce((most, _, i) => Math.max(most, this.contrast(this.survey, i)), 1e-6);
+    this.strongest = speed.reduce((most, _, i) => Math.max(most, this.contrast(this.coarse, i)), 1e-6);
   }
 
   /** A shade for each point, which grows with the difference from the medium at the grid's first point. */
@@ -43,14 +43,14 @@ export class Backdrop {
     return shades;
   }
 
-  at(point: readonly number[]): Sample<number> {
+  at(point: readonly number[]): MediumSample<number> {
     const ones = point.map(() => 1);
     const { speed, density, attenuation, power, solid } = this.over({ first: [...point], stride: ones, count: ones });
     return { speed: speed[0], density: density[0], attenuation: attenuation[0], power: power[0], solid: solid[0] };
   }
 
   /** Loading tries a formula at only some points. Where it fails at another, the run says so, and this is blank. */
-  private over(lattice: Lattice): Sample<Float32Array> {
+  private over(lattice: Lattice): MediumSample<Float32Array> {
     try {
       return this.medium.over(lattice);
     } catch (error) {
@@ -60,12 +60,12 @@ export class Backdrop {
     }
   }
 
-  private contrast({ speed, density, attenuation }: Sample<Float32Array>, i: number): number {
-    const { survey, medium } = this;
-    const loss = medium.absorption.lossOf(speed[i], Math.abs(attenuation[i] - survey.attenuation[0]));
+  private contrast({ speed, density, attenuation }: MediumSample<Float32Array>, i: number): number {
+    const { coarse, medium } = this;
+    const loss = medium.absorption.lossOf(speed[i], Math.abs(attenuation[i] - coarse.attenuation[0]));
     return (
-      Math.abs(Math.log(speed[i] / survey.speed[0])) +
-      0.3 * Math.abs(Math.log(density[i] / survey.density[0])) +
+      Math.abs(Math.log(speed[i] / coarse.speed[0])) +
+      0.3 * Math.abs(Math.log(density[i] / coarse.density[0])) +
       3 * loss
     );
   }
@@ -74,7 +74,7 @@ export class Backdrop {
 let last: { key: string; files: Uint8Array[]; backdrop: Backdrop } | undefined;
 
 /** An edit that leaves the medium as it is, such as a dragged source, keeps the pictures. */
-export function backdropOf(scope: Scope<WaveSettings>, grid: Grid): Backdrop {
+export function backdropOf(scope: WaveScope, grid: Grid): Backdrop {
   const { filled, inputs } = scope.experiment;
   const medium = new Medium(scope, 0, grid);
   const key = JSON.stringify([filled.medium, filled.parameters, grid, medium.absorption.key]);

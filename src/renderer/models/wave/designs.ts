@@ -13,7 +13,7 @@ import { onFrames, stepsApart, useShown } from './state';
 
 const thinnedInTime = (): string | undefined => thinnedBy({ step: stepsApart() });
 
-export interface Trace {
+export interface ProbeTrace {
   name: string;
   series: number;
 }
@@ -24,7 +24,7 @@ const FLOOR_DB = -60;
 /** The share at each end of a trace that fades, which keeps a cut-off sine from smearing. */
 const TAPER = 0.15;
 
-const lines = (traces: Trace[]): uPlot.Series[] => [
+const lines = (traces: ProbeTrace[]): uPlot.Series[] => [
   {},
   ...traces.map(({ name, series }) => ({
     label: name,
@@ -51,7 +51,7 @@ function headroom(size: number): number {
   return step * Math.ceil((1.02 * size) / step);
 }
 
-export function traceDesign(traces: Trace[], span: number): PlotSpec {
+export function traceDesign(traces: ProbeTrace[], span: number): PlotSpec {
   let times: [number, number] = [0, span];
   const range = (_: uPlot, min: number | null, max: number | null): uPlot.Range.MinMax => {
     const top = headroom(Math.max(-(min ?? 0), max ?? 0));
@@ -82,7 +82,7 @@ function tapered(samples: Float32Array, cutAtStart: boolean): Float32Array {
 }
 
 /** In dB below the strongest of all the traces. `readOut` gets a remark: that one's frequency, as a rule. */
-export function spectrumDesign(traces: Trace[], readOut: (remark: string) => void): PlotSpec {
+export function spectrumDesign(traces: ProbeTrace[], readOut: (remark: string) => void): PlotSpec {
   let top = 1;
   return {
     thinned: thinnedInTime,
@@ -134,7 +134,7 @@ export function thinnedAlong(name: string): string | undefined {
 }
 
 /** The RMS over the span at each position of a line: the pattern on a screen. */
-export function profileDesign(trace: Trace, length: number): PlotSpec {
+export function profileDesign(trace: ProbeTrace, length: number): PlotSpec {
   return {
     thinned: () => thinnedAlong(trace.name),
     options: {

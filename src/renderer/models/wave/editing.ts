@@ -2,13 +2,13 @@
 import { present } from '../../../core/assert';
 import type { Json, JsonObject } from '../../../core/schema/fields';
 import { valueAt } from '../../../core/schema/tree';
-import { minus, norm, type Vector } from '../../../core/wave/vectors';
+import { minus, norm, type Vector } from '../../../core/wave/math/vectors';
 import { inUnit, literalOf, toJson } from '../../inspector/amounts';
 import { edit, useDocument } from '../../state/document';
 import { notify } from '../../state/notices';
 import { select, useSelection } from '../../state/selection';
 import { rounded } from '../../ui/numbers';
-import type { Changes, Figure } from './figures';
+import type { Changes, SceneFigure } from './figures';
 import { currentScene, type Scene } from './scene';
 import type { Tool } from './state';
 import {
@@ -39,7 +39,7 @@ function tryEdit(path: string, value: Json | undefined, also?: JsonObject): bool
 }
 
 /** Each number keeps the unit that it was written in, and one that does not change keeps its formula. */
-export function change({ path, role }: Figure, changes: Changes): void {
+export function change({ path, role }: SceneFigure, changes: Changes): void {
   const scene = currentScene();
   const { scope, grid } = scene;
   const tidy = (number: number): number =>
@@ -61,7 +61,7 @@ export function change({ path, role }: Figure, changes: Changes): void {
 }
 
 /** The whole figure moved by a round distance, as far as the grid allows. */
-export function shifted(scene: Scene, { places, role }: Figure, by: Vector): Changes {
+export function shifted(scene: Scene, { places, role }: SceneFigure, by: Vector): Changes {
   const allowed = by.map((distance, axis) => {
     const coordinates = Object.values(places).flatMap((place) => place.at(axis) ?? []);
     const [back, on] = [-Math.min(...coordinates), scene.size[axis] - Math.max(...coordinates)];
@@ -79,7 +79,7 @@ export function shifted(scene: Scene, { places, role }: Figure, by: Vector): Cha
 /** A wall of elements lies along the axis that the stroke follows best. */
 function squareWall(scene: Scene, from: number[], to: number[]): JsonObject {
   const lengths = minus(to, from).map(Math.abs);
-  const along = scene.rank > 1 ? lengths.indexOf(Math.max(...lengths)) : -1;
+  const along = scene.dimensions > 1 ? lengths.indexOf(Math.max(...lengths)) : -1;
   const corner = (pick: typeof Math.min, sign: number): number[] =>
     from.map((value, axis) => (axis === along ? pick(value, to[axis]) : value + sign * wallRadius(scene)));
   return { ...boxBetween(scene, corner(Math.min, -1), corner(Math.max, 1)), solid: 'rigid' };
@@ -91,15 +91,17 @@ function entryFor(scene: Scene, tool: DrawingTool, from: number[], to: number[])
   const short = length < 2 * thickness;
   if (tool === 'source') return sourceTemplate(scene, 'point', to);
   if (tool === 'probe')
-    return short || scene.rank === 1 ? probeTemplate(scene, 'point', to) : { kind: 'line', from, to, count: 64 };
-  if (tool === 'wall' && scene.grid.degree) return short && scene.rank > 1 ? undefined : squareWall(scene, from, to);
-  if (tool === 'wall' && scene.rank === 1) return { shape: 'sphere', center: to, radius: thickness, solid: 'rigid' };
+    return short || scene.dimensions === 1 ? probeTemplate(scene, 'point', to) : { kind: 'line', from, to, count: 64 };
+  if (tool === 'wall' && scene.grid.degree)
+    return short && scene.dimensions > 1 ? undefined : squareWall(scene, from, to);
+  if (tool === 'wall' && scene.dimensions === 1)
+    return { shape: 'sphere', center: to, radius: thickness, solid: 'rigid' };
   if (short) return undefined;
   if (tool === 'wall') return { shape: 'cylinder', from, to, radius: thickness, solid: 'rigid' };
   if (tool === 'disc')
     return { shape: 'sphere', center: from, radius: roundLength(scene, length), ...slowerAt(scene, from) };
   // A box that is drawn on a slice reaches out to both sides of it.
-  const depth = scene.rank === 3 ? Math.max(roundLength(scene, length / 4), thickness) : thickness;
+  const depth = scene.dimensions === 3 ? Math.max(roundLength(scene, length / 4), thickness) : thickness;
   const corner = (pick: typeof Math.min, sign: number): number[] =>
     from.map((value, axis) => (value === to[axis] ? rounded(value + sign * depth) : pick(value, to[axis])));
   return { ...boxBetween(scene, corner(Math.min, -1), corner(Math.max, 1)), ...slowerAt(scene, from) };

@@ -1,11 +1,11 @@
 /** The axes of pictures, and where a frame's values lie along them. */
 import type { Lattice } from '../../../core/wave/live';
 import { AXES } from '../../../core/schema/fields';
-import type { Extent } from './Chart';
+import type { ChartAxis } from './Chart';
 import type { Samples } from './Raster';
 import type { Scene } from './scene';
 
-export const gridExtent = ({ size }: Scene, axis: number): Extent => ({
+export const gridExtent = ({ size }: Scene, axis: number): ChartAxis => ({
   name: AXES[axis],
   unit: 'm',
   from: 0,
@@ -24,13 +24,13 @@ export const gridSamples = (
   count: count[axis],
 });
 
-export function timeExtent(now: number, span: number): Extent {
+export function timeExtent(now: number, span: number): ChartAxis {
   const to = Math.max(now, span);
   return { name: 'time', unit: 's', from: to - span, to };
 }
 
 /** Nothing until there are two. */
-export const timeSamples = (extent: Extent, time: Float64Array): Samples | undefined =>
+export const timeSamples = (extent: ChartAxis, time: Float64Array): Samples | undefined =>
   time.length > 1 ? { extent, first: time[0], step: time[1] - time[0], count: time.length } : undefined;
 
 export const nearest = ({ first, step, count }: Samples, value: number): number =>

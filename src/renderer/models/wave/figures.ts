@@ -1,12 +1,12 @@
 /** Sources, probes and regions as things to draw and to take hold of. */
+import { range } from '../../../core/range';
 import type { Quantity } from '../../../core/schema/fields';
-import { range } from '../../../core/wave/grid';
-import type { Region } from '../../../core/wave/schema/medium';
-import type { Probe } from '../../../core/wave/schema/outputs';
-import type { Source } from '../../../core/wave/schema/sources';
-import { frameOf, minus, norm, type Vector } from '../../../core/wave/vectors';
+import { degreesOf, frameOf, minus, moved, norm, type Vector } from '../../../core/wave/math/vectors';
+import type { MediumRegion } from '../../../core/wave/schema/medium';
+import type { WaveProbe } from '../../../core/wave/schema/outputs';
+import type { WaveSource } from '../../../core/wave/schema/sources';
 import * as outlines from './outlines';
-import { degreesOf, toward, type Polyline } from './outlines';
+import type { Polyline } from './outlines';
 import type { Scene } from './scene';
 import { roundLength, wallRadius } from './templates';
 
@@ -28,7 +28,7 @@ interface Drawing {
   mark?: Vector;
 }
 
-export interface Figure extends Drawing {
+export interface SceneFigure extends Drawing {
   path: string;
   name: string;
   role: 'source' | 'probe' | 'region';
@@ -45,34 +45,34 @@ const gripsOn = (places: Record<string, Vector>): Grip[] =>
 
 const numbers = ({ scope }: Scene, quantities: readonly Quantity[]): number[] => quantities.map(scope.at(0));
 
-function sourceDrawing(scene: Scene, source: Source): Drawing {
-  const { rank, size } = scene;
+function sourceDrawing(scene: Scene, source: WaveSource): Drawing {
+  const { dimensions, size } = scene;
   const at = scene.scope.at(0);
   const position = numbers(scene, source.position);
   const plain = { lines: [], places: { position }, grips: [], mark: position };
-  if (source.kind === 'point' || rank === 1) return plain;
+  if (source.kind === 'point' || dimensions === 1) return plain;
   if (source.kind === 'bowl') {
     const focus = numbers(scene, source.focus);
     const lines = outlines.bowl(position, focus, at(source.diameter));
     return { ...plain, lines, places: { position, focus }, grips: gripsOn({ focus }) };
   }
   const [angle, elevation] = [source.angle, source.elevation].map((quantity) => (quantity ? at(quantity) : 0));
-  const frame = frameOf(angle, elevation, rank);
+  const frame = frameOf(angle, elevation, dimensions);
   if (source.kind === 'plane') return { ...plain, lines: [outlines.section(size, position, frame)] };
   if (source.kind === 'disc') {
     const radius = at(source.diameter) / 2;
     const movedTo = (to: Vector): Changes => {
       const arm = minus(to, position);
       const diameter = Math.max(roundLength(scene, 2 * norm(arm)), scene.grid.spacing);
-      return { diameter, ...(rank === 2 && { angle: Math.round(degreesOf(-arm[0], arm[1])) }) };
+      return { diameter, ...(dimensions === 2 && { angle: Math.round(degreesOf(-arm[0], arm[1])) }) };
     };
-    const grip = { name: 'edge', place: toward(position, frame.along, radius), movedTo };
+    const grip = { name: 'edge', place: moved(position, frame.along, radius), movedTo };
     return { ...plain, lines: [outlines.rim(position, frame, radius)], grips: [grip] };
   }
   const [count, pitch, width] = [source.elements, source.pitch, source.width ?? source.pitch].map(at);
   const height = source.height ? at(source.height) : width;
   const lines = range(count, (1 - count) / 2).map((offset) =>
-    outlines.rectangle(toward(position, frame.along, offset * pitch), frame.along, width, frame.across, height),
+    outlines.rectangle(moved(position, frame.along, offset * pitch), frame.along, width, frame.across, height),
   );
   if (!source.focalLength || elevation !== 0) return { ...plain, lines };
   const movedTo = (to: Vector): Changes => {
@@ -81,11 +81,11 @@ function sourceDrawing(scene: Scene, source: Source): Drawing {
     const focalLength = Math.max(roundLength(scene, Math.hypot(x, y)), scene.grid.spacing);
     return { steer: Math.min(Math.max(Math.round(2 * turn) / 2, -90), 90), focalLength };
   };
-  const place = toward(position, frameOf(angle + at(source.steer), 0, rank).normal, at(source.focalLength));
+  const place = moved(position, frameOf(angle + at(source.steer), 0, dimensions).normal, at(source.focalLength));
   return { ...plain, lines, grips: [{ name: 'focus', place, movedTo }] };
 }
 
-function probeDrawing(scene: Scene, probe: Probe): Drawing {
+function probeDrawing(scene: Scene, probe: WaveProbe): Drawing {
   if (probe.kind === 'point') {
     const position = numbers(scene, probe.position);
     return { lines: [], places: { position }, grips: [], mark: position };
@@ -95,7 +95,7 @@ function probeDrawing(scene: Scene, probe: Probe): Drawing {
 }
 
 /** Nothing for a mask or a formula, which show only in the picture of the medium. */
-function regionDrawing(scene: Scene, region: Region): Drawing | undefined {
+function regionDrawing(scene: Scene, region: MediumRegion): Drawing | undefined {
   const at = scene.scope.at(0);
   const within = (place: Vector): number[] => place.map((value, i) => Math.min(Math.max(value, 0), scene.size[i]));
   switch (region.kind) {
@@ -115,7 +115,7 @@ function regionDrawing(scene: Scene, region: Region): Drawing | undefined {
       });
       const lines = outlines.sphere(center, radius).map((line) => line.map(within));
       // On a wall in 1D, a grip would cover all that there is to hold.
-      const thin = scene.rank === 1 && radius < scene.longest / 100;
+      const thin = scene.dimensions === 1 && radius < scene.longest / 100;
       return { lines, places: { center }, grips: thin ? [] : [{ name: 'edge', place, movedTo }] };
     }
     case 'cylinder': {
@@ -125,7 +125,7 @@ function regionDrawing(scene: Scene, region: Region): Drawing | undefined {
     case 'polygon': {
       const vertices = region.vertices.map((vertex) => numbers(scene, vertex));
       const heights =
-        scene.rank === 3
+        scene.dimensions === 3
           ? [[region.zMin ? at(region.zMin) : 0], [region.zMax ? at(region.zMax) : scene.size[2]]]
           : [[]];
       const ends = heights.map((z) => vertices.map((vertex) => [...vertex, ...z]));
@@ -140,22 +140,22 @@ function regionDrawing(scene: Scene, region: Region): Drawing | undefined {
 }
 
 /** From the bottom up. */
-export function figuresOf(scene: Scene): Figure[] {
+export function figuresOf(scene: Scene): SceneFigure[] {
   const { medium, sources, probes } = scene.scope.settings;
   const regions = [...medium.regions].sort(([, a], [, b]) => scene.scope.shared(a.layer) - scene.scope.shared(b.layer));
   return [
-    ...regions.flatMap(([name, region]): Figure[] => {
+    ...regions.flatMap(([name, region]): SceneFigure[] => {
       const drawing = regionDrawing(scene, region);
       return drawing ? [{ ...drawing, name, path: `medium.regions.${name}`, role: 'region' }] : [];
     }),
-    ...[...probes].map(([name, probe], series): Figure => ({
+    ...[...probes].map(([name, probe], series): SceneFigure => ({
       ...probeDrawing(scene, probe),
       name,
       path: `probes.${name}`,
       role: 'probe',
       series,
     })),
-    ...[...sources].map(([name, source]): Figure => ({
+    ...[...sources].map(([name, source]): SceneFigure => ({
       ...sourceDrawing(scene, source),
       name,
       path: `sources.${name}`,

@@ -1,8 +1,8 @@
 /** What the inspector needs to know of waves beyond their schema. */
 import { isObject, type Json, type JsonObject } from '../../../core/schema/fields';
 import { childOf, valueAt } from '../../../core/schema/tree';
-import { pointsOf } from '../../../core/wave/grid';
-import { between } from '../../../core/wave/vectors';
+import { pointsOf } from '../../../core/wave/grid/grid';
+import { between } from '../../../core/wave/math/vectors';
 import type { Forms } from '../../presentation';
 import { nice, rounded } from '../../ui/numbers';
 import { figuresOf } from './figures';

@@ -39,11 +39,11 @@ export class Level {
   private subject = '';
 
   /** It starts again when the time goes back, or when `subject` changes. */
-  follow({ crossing, closed, rank, signals }: Scene, subject: string, time: number, value: number): number {
+  follow({ crossing, closed, dimensions, signals }: Scene, subject: string, time: number, value: number): number {
     if (subject !== this.subject || time < (this.recent.at(-1)?.time ?? 0)) [this.recent, this.highest] = [[], 0];
     this.subject = subject;
     const periods = signals.map(({ frequency }) => 1 / frequency);
-    const hold = Math.max(crossing * (rank === 1 ? 3 : closed ? 1 : 0.12), ...periods);
+    const hold = Math.max(crossing * (dimensions === 1 ? 3 : closed ? 1 : 0.12), ...periods);
     this.recent = [...this.recent.filter((past) => past.time > time - hold && past.value > value), { time, value }];
     this.highest = Math.max(this.highest, value);
     return Math.max(this.recent[0].value, this.highest / RANGE);

@@ -1,34 +1,32 @@
 /** Lines that trace shapes on a grid of any rank, in metres. */
-import { eachCombination, range } from '../../../core/wave/grid';
-import { between, dot, frameOf, minus, norm, type Vector } from '../../../core/wave/vectors';
+import { eachCombination, range } from '../../../core/range';
+import {
+  between,
+  dot,
+  frameFacing,
+  minus,
+  moved,
+  norm,
+  type SurfaceFrame,
+  type Vector,
+} from '../../../core/wave/math/vectors';
 
-export type Frame = ReturnType<typeof frameOf>;
 export type Polyline = Vector[];
-
-export const toward = (from: Vector, direction: Vector, distance: number): number[] =>
-  from.map((value, i) => value + distance * direction[i]);
-
-export const degreesOf = (y: number, x: number): number => (Math.atan2(y, x) * 180) / Math.PI;
-
-export function frameFacing(direction: Vector): Frame {
-  const [x, y, z = 0] = direction;
-  return frameOf(degreesOf(y, x), degreesOf(z, Math.hypot(x, y)), direction.length);
-}
 
 export const closed = (points: Polyline): Polyline => [...points, ...points.slice(0, 1)];
 
 /** Part of a circle in the plane of `u` and `v`, reaching this angle to either side of `u`. */
 export function arc(centre: Vector, u: Vector, v: Vector, radius: number, reach = Math.PI): Polyline {
   return range(97, -48).map((i) =>
-    toward(toward(centre, u, radius * Math.cos((reach * i) / 48)), v, radius * Math.sin((reach * i) / 48)),
+    moved(moved(centre, u, radius * Math.cos((reach * i) / 48)), v, radius * Math.sin((reach * i) / 48)),
   );
 }
 
 /** A round patch of a surface, which is a stroke in 2D. */
-export function rim(centre: Vector, { along, across }: Frame, radius: number): Polyline {
+export function rim(centre: Vector, { along, across }: SurfaceFrame, radius: number): Polyline {
   return centre.length === 3
     ? arc(centre, along, across, radius)
-    : [-radius, radius].map((end) => toward(centre, along, end));
+    : [-radius, radius].map((end) => moved(centre, along, end));
 }
 
 export const rectangle = (centre: Vector, u: Vector, width: number, v: Vector, height: number): Polyline =>
@@ -38,7 +36,7 @@ export const rectangle = (centre: Vector, u: Vector, width: number, v: Vector, h
       [1, -1],
       [1, 1],
       [-1, 1],
-    ].map(([a, b]) => toward(toward(centre, u, (a * width) / 2), v, (b * height) / 2)),
+    ].map(([a, b]) => moved(moved(centre, u, (a * width) / 2), v, (b * height) / 2)),
   );
 
 export function boxEdges(min: Vector, max: Vector): Polyline[] {
@@ -76,12 +74,12 @@ export function bowl(bottom: Vector, focus: Vector, diameter: number): Polyline[
   return [
     rib(frame.along),
     rib(frame.across),
-    rim(toward(focus, frame.normal, radius * Math.cos(reach)), frame, diameter / 2),
+    rim(moved(focus, frame.normal, radius * Math.cos(reach)), frame, diameter / 2),
   ];
 }
 
 /** Where a plane cuts the grid. */
-export function section(size: Vector, through: Vector, { normal, along, across }: Frame): Polyline {
+export function section(size: Vector, through: Vector, { normal, along, across }: SurfaceFrame): Polyline {
   const cuts = boxEdges(
     size.map(() => 0),
     size,

@@ -26,9 +26,9 @@ export function spansOf({ crossing, duration }: Scene): number[] {
 }
 
 export function startOf(scene: Scene): { watch: WaveWatch; speed: number } {
-  const { scope, rank, size, crossing, closed, duration } = scene;
+  const { scope, dimensions, size, crossing, closed, duration } = scene;
   // A room's modes need a long span to stand apart in the spectrum.
-  const wanted = Math.min(crossing * (closed && rank > 1 ? 30 : 3), PERIODS_SHOWN * periodOf(scene));
+  const wanted = Math.min(crossing * (closed && dimensions > 1 ? 30 : 3), PERIODS_SHOWN * periodOf(scene));
   const source = [...scope.settings.sources.values()].at(0);
   const share = (axis: number): number =>
     source ? Math.min(Math.max(scope.shared(source.position[axis]) / size[axis], 0), 1) : 0.5;
@@ -36,7 +36,7 @@ export function startOf(scene: Scene): { watch: WaveWatch; speed: number } {
     watch: {
       model: 'wave',
       field: 'pressure',
-      slices: rank === 3 ? [0, 1, 2].map(share) : [],
+      slices: dimensions === 3 ? [0, 1, 2].map(share) : [],
       volume: false,
       span: duration < 1.5 * wanted ? rounded(duration, 6) : nice(wanted),
     },

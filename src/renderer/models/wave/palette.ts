@@ -1,6 +1,6 @@
 /** Colour maps, and the painting of values over the medium. */
 import { interpolateInferno, interpolateRdBu, interpolateRdPu } from 'd3-scale-chromatic';
-import { between } from '../../../core/wave/vectors';
+import { between } from '../../../core/wave/math/vectors';
 import { useDark } from '../../ui/theme';
 import { SHADES } from './backdrop';
 
@@ -78,7 +78,12 @@ export function leveller({ palette, limit }: Colouring): (value: number) => numb
 }
 
 /** One pixel for each value, in the same order. Fewer shades than values repeat. */
-export function paint(values: Float32Array, shades: Uint8Array, colouring: Colouring, into: ArrayBufferLike): void {
+export function colourPixels(
+  values: Float32Array,
+  shades: Uint8Array,
+  colouring: Colouring,
+  into: ArrayBufferLike,
+): void {
   const [pixels, { table }, levelOf] = [new Uint32Array(into), colouring.palette, leveller(colouring)];
   for (let start = 0; start < values.length; start += shades.length) {
     for (let i = 0; i < shades.length; i++) pixels[start + i] = table[LEVELS * shades[i] + levelOf(values[start + i])];

@@ -1,10 +1,10 @@
 import type { PointerEvent as ReactPointerEvent } from 'react';
-import type { Vector } from '../../../core/wave/vectors';
+import type { Vector } from '../../../core/wave/math/vectors';
 import type { PixelPosition } from '../../ui/orbit-view';
 import { useDisplay } from './state';
 
 /** How a view maps the grid, in metres, to the screen. */
-export interface Projection {
+export interface ViewProjection {
   toScreen(place: Vector): PixelPosition;
   /** The place on the picture under a spot. */
   pick(spot: PixelPosition): Vector | undefined;
@@ -43,5 +43,5 @@ export function drag(
 export const pathThrough = (spots: PixelPosition[]): string =>
   spots.map(({ x, y }, i) => `${i ? 'L' : 'M'}${x.toFixed(1)} ${y.toFixed(1)}`).join('');
 
-export const svgPath = (projection: Projection, lines: Vector[][]): string =>
+export const svgPath = (projection: ViewProjection, lines: Vector[][]): string =>
   lines.map((line) => pathThrough(line.map((place) => projection.toScreen(place)))).join('');

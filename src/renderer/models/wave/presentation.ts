@@ -1,5 +1,5 @@
-import type { Quantity } from '../../../core/schema/fields';
 import { prettyUnit } from '../../../core/format';
+import type { Quantity } from '../../../core/schema/fields';
 import type { Presentation } from '../../presentation';
 import { rounded, unitFor } from '../../ui/numbers';
 import { waveForms } from './forms';

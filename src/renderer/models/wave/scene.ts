@@ -1,20 +1,20 @@
 /** The open wave experiment, with the scales that its views and templates go by. */
+import type { Experiment } from '../../../core/experiment/experiment';
 import type { Loaded } from '../../../core/experiment/load';
 import { Scope } from '../../../core/experiment/scope';
-import type { Experiment } from '../../../core/experiment/experiment';
-import type { Grid } from '../../../core/wave/grid';
+import { lengthsOf, type Grid } from '../../../core/wave/grid/grid';
 import type { WaveResources } from '../../../core/wave/resources';
-import type { WaveSettings } from '../../../core/wave/schema/experiment';
-import type { Scheme } from '../../../core/wave/scheme';
-import { signalOf, type Signal } from '../../../core/wave/signals';
+import type { WaveScope, WaveSettings } from '../../../core/wave/schema/experiment';
+import type { Scheme } from '../../../core/wave/scheme/scheme';
+import { signalOf, type Signal } from '../../../core/wave/sources/signals';
 import { useDocument } from '../../state/document';
 import { backdropOf, type Backdrop } from './backdrop';
 
 export interface Scene {
-  scope: Scope<WaveSettings>;
+  scope: WaveScope;
   grid: Grid;
   scheme: Scheme;
-  rank: number;
+  dimensions: number;
   /** The length of each axis. */
   size: number[];
   longest: number;
@@ -34,14 +34,14 @@ export function sceneOf(loaded: Loaded): Scene {
   if (known) return known;
   const scope = new Scope(loaded.experiment as Experiment<WaveSettings>);
   const { grid, scheme, dt, steps } = loaded.launchGroups[0].resources as WaveResources;
-  const size = grid.axes.map(({ points }) => (points - 1) * grid.spacing);
+  const size = lengthsOf(grid);
   const longest = Math.max(...size);
   const backdrop = backdropOf(scope, grid);
   const scene = {
     scope,
     grid,
     scheme,
-    rank: size.length,
+    dimensions: size.length,
     size,
     longest,
     backdrop,

@@ -10,7 +10,7 @@ import {
 } from 'three';
 import type { Picture } from '../../../core/wave/live';
 import { SHADES } from './backdrop';
-import { paint, type Colouring } from './palette';
+import { colourPixels, type Colouring } from './palette';
 import type { Scene } from './scene';
 import fragmentShader from './sheet.frag?raw';
 import vertexShader from './sheet.vert?raw';
@@ -54,9 +54,9 @@ export class Sheet {
     if (shape !== this.shape) this.build(scene, picture, across);
     this.shape = shape;
     const shades = scene.backdrop.shadesOver(picture);
-    paint(picture.values, shades, colouring, this.bytes.buffer);
+    colourPixels(picture.values, shades, colouring, this.bytes.buffer);
     this.picture.value.needsUpdate = true;
-    if (scene.rank === 2)
+    if (scene.dimensions === 2)
       this.raise(picture, shades, colouring.limit, RELIEF * scene.longest * (colouring.palette.signed ? 1 : 4));
   }
 
@@ -64,10 +64,10 @@ export class Sheet {
     for (const resource of [this.picture.value, this.mesh.geometry, this.mesh.material]) resource.dispose();
   }
 
-  private build({ rank, grid }: Scene, { first, stride, count }: Picture, across: number): void {
+  private build({ dimensions, grid }: Scene, { first, stride, count }: Picture, across: number): void {
     const axes = [0, 1, 2].filter((axis) => axis !== across);
     const [rows, columns] = (this.knots = axes.map((axis) => {
-      const length = rank === 2 ? Math.min(count[axis], MOST_VERTICES) : 2;
+      const length = dimensions === 2 ? Math.min(count[axis], MOST_VERTICES) : 2;
       return Array.from({ length }, (_, i) => Math.round((i * (count[axis] - 1)) / (length - 1)));
     }));
     const geometry = new PlaneGeometry(1, 1, columns.length - 1, rows.length - 1);
@@ -88,7 +88,7 @@ export class Sheet {
     this.picture.value.dispose();
     this.bytes = new Uint8Array(4 * count[axes[0]] * count[axes[1]]);
     this.picture.value = smoothTexture(this.bytes, count[axes[1]], count[axes[0]]);
-    this.gloss.value = Number(rank === 2);
+    this.gloss.value = Number(dimensions === 2);
   }
 
   private raise({ values, count }: Picture, shades: Uint8Array, limit: number, relief: number): void {

@@ -1,16 +1,15 @@
 import { Group, Matrix4, Raycaster, Vector2, Vector3 } from 'three';
 import type { WaveView } from '../../../core/wave/live';
-import type { Vector } from '../../../core/wave/vectors';
+import { moved, type Vector } from '../../../core/wave/math/vectors';
 import { FIELD_OF_VIEW, OrbitView, type PixelPosition } from '../../ui/orbit-view';
-import { toward } from './outlines';
 import type { Colouring } from './palette';
-import type { Projection } from './pointer';
+import type { ViewProjection } from './pointer';
 import type { Scene } from './scene';
 import { Sheet } from './sheet';
 import { Volume } from './volume';
 
 /** A picture of the field, across one axis of the grid. */
-interface Plane {
+interface SlicePlane {
   axis: number;
   at: number;
 }
@@ -21,10 +20,10 @@ export class Space extends OrbitView {
   private readonly sheets = [new Sheet(), new Sheet(), new Sheet()];
   private readonly volume = new Volume();
   private size: Vector = [1, 1];
-  private planes: Plane[] = [];
+  private planes: SlicePlane[] = [];
   private seenFrom = '';
 
-  constructor(canvas: HTMLCanvasElement, onMoved: (projection: Projection) => void) {
+  constructor(canvas: HTMLCanvasElement, onMoved: (projection: ViewProjection) => void) {
     super(canvas, () => {
       const { camera, grid } = this;
       const seenFrom = [camera.matrixWorld, camera.projectionMatrix, grid.matrix]
@@ -45,7 +44,7 @@ export class Space extends OrbitView {
       const picture = slicesShown[index] ? pictures.at(index) : undefined;
       sheet.mesh.visible = picture !== undefined;
       if (!picture) return;
-      const axis = scene.rank === 2 ? 2 : index;
+      const axis = scene.dimensions === 2 ? 2 : index;
       const plane = { axis, at: (picture.first.at(axis) ?? 0) * scene.grid.spacing };
       sheet.show(scene, picture, axis, colouring);
       this.planes.push(plane);
@@ -82,10 +81,10 @@ export class Space extends OrbitView {
   }
 
   /** In 3D, z is up. On a surface, y comes toward the eye, as it runs down the map. */
-  private fit({ size, longest, rank }: Scene): void {
+  private fit({ size, longest, dimensions }: Scene): void {
     const [x, y, z = 0] = (this.size = size);
     this.grid.matrix
-      .set(1, 0, 0, 0, 0, 0, 1, 0, 0, rank === 2 ? 1 : -1, 0, 0, 0, 0, 0, 1)
+      .set(1, 0, 0, 0, 0, 0, 1, 0, 0, dimensions === 2 ? 1 : -1, 0, 0, 0, 0, 0, 1)
       .multiply(new Matrix4().makeScale(1 / longest, 1 / longest, 1 / longest))
       .multiply(new Matrix4().makeTranslation(-x / 2, -y / 2, -z / 2));
     this.grid.matrixWorldNeedsUpdate = true;
@@ -104,14 +103,14 @@ export class Space extends OrbitView {
     return { origin: origin.toArray(), direction: direction.toArray() };
   }
 
-  private meet(spot: PixelPosition, { axis, at }: Plane): { distance: number; place: Vector } | undefined {
+  private meet(spot: PixelPosition, { axis, at }: SlicePlane): { distance: number; place: Vector } | undefined {
     const { origin, direction } = this.rayThrough(spot);
     const distance = (at - origin[axis]) / direction[axis];
-    const place = toward(origin, direction, distance).with(axis, at).slice(0, this.size.length);
+    const place = moved(origin, direction, distance).with(axis, at).slice(0, this.size.length);
     return distance > 0 && Number.isFinite(distance) ? { distance, place } : undefined;
   }
 
-  private projection(): Projection {
+  private projection(): ViewProjection {
     return {
       toScreen: (place) => {
         const point = this.inWorld(place);

@@ -1,7 +1,7 @@
 /** How the field is shown, and what the pointer is doing. */
 import { create } from 'zustand';
 import type { WaveView, WaveWatch } from '../../../core/wave/live';
-import type { Vector } from '../../../core/wave/vectors';
+import type { Vector } from '../../../core/wave/math/vectors';
 import type { AxisRange } from '../../plots/zoom';
 import { useDocument } from '../../state/document';
 import { feedOf } from '../../state/feed';

@@ -1,7 +1,7 @@
 /** New sources, signals, probes and regions, at the scale of the scene. */
 import type { JsonObject } from '../../../core/schema/fields';
-import { shortestWave } from '../../../core/wave/scheme';
-import type { Vector } from '../../../core/wave/vectors';
+import type { Vector } from '../../../core/wave/math/vectors';
+import { shortestWave } from '../../../core/wave/scheme/scheme';
 import { nice, rounded } from '../../ui/numbers';
 import type { Scene } from './scene';
 
@@ -49,7 +49,7 @@ function usualFrequency({ signals, scheme, grid, longest, backdrop }: Scene): nu
 /** The amplitude of a kind of source that gives 1 Pa a wavelength or two away. */
 function strengthOf(scene: Scene, kind: string): number {
   const wavelength = scene.backdrop.usualSpeed / usualFrequency(scene);
-  return kind === 'point' ? [(4 * Math.PI) / wavelength, 15, 15 * wavelength][scene.rank - 1] : 1;
+  return kind === 'point' ? [(4 * Math.PI) / wavelength, 15, 15 * wavelength][scene.dimensions - 1] : 1;
 }
 
 /** An amplitude that is about as loud as the named source, or as the first. */

@@ -1,10 +1,12 @@
+import { range } from '../../../../core/range';
 import { basisAt } from '../../../../core/wave/dg/element';
-import { range, type Grid } from '../../../../core/wave/grid';
-import { lengthOf, type Excerpt } from '../../batch';
-import type { Floats } from '../../floats';
-import type { Block } from '../../method';
-import type { Buffers, Layout } from '../layout';
-import { walksOf, type Walk } from '../walks';
+import type { Grid } from '../../../../core/wave/grid/grid';
+import type { Floats } from '../../../../core/wave/math/floats';
+import { lengthOf, type Excerpt } from '../../method/batch';
+import type { GridBlock } from '../../method/block';
+import type { PlacedBuffer } from '../../method/method';
+import type { DgBuffers, DgLayout } from '../layout';
+import { walksOf, type DgWalk } from '../walks';
 
 /** An excerpt's entries along one axis. Entry e goes to `to[e]`, and sums the terms from `start[e]` up to the next. */
 interface Entries {
@@ -17,9 +19,19 @@ interface Entries {
 }
 
 /** For an axis that the grid lacks. */
-const FLAT: Walk = { count: 1, first: 0, stride: 1, parts: 1, period: 1, last: 0, offset: 0, ownFrom: 0, ownCount: 1 };
+const FLAT: DgWalk = {
+  count: 1,
+  first: 0,
+  stride: 1,
+  parts: 1,
+  period: 1,
+  last: 0,
+  offset: 0,
+  ownFrom: 0,
+  ownCount: 1,
+};
 
-function entriesOf(walk: Walk, degree: number, apart: number, cellStep: number, nodeStep: number): Entries {
+function entriesOf(walk: DgWalk, degree: number, apart: number, cellStep: number, nodeStep: number): Entries {
   const bases = range(walk.parts + 1).map((part) => basisAt(degree, part / walk.parts));
   const [to, start, weight, term]: number[][] = [[], [0], [], []];
   const offsets = new Map<number, number>();
@@ -69,29 +81,29 @@ function writeLine(
 /** Writes the entries that lie in a block's own elements. Each row is first brought down to one line of nodes. */
 export function readExcerpt(
   grid: Grid,
-  block: Block,
-  layout: Layout,
-  buffers: Buffers<Floats>,
+  block: GridBlock,
+  layout: DgLayout,
+  buffers: DgBuffers<PlacedBuffer<Floats>>,
   excerpt: Excerpt,
   into: Floats,
 ): void {
   const { degree, nodes, mapNames } = layout;
   const map = mapNames.indexOf(excerpt.field);
-  const [sheet, { buffer, start, step }] = map < 0 ? [layout.values, buffers.levels[0]] : [layout.maps, buffers.maps];
-  const length = lengthOf(excerpt) / excerpt.lanes;
-  let [apart, nodeStep] = [length, nodes * sheet.step];
+  const [array, { buffer, start, step }] = map < 0 ? [layout.values, buffers.levels[0]] : [layout.maps, buffers.maps];
+  const length = lengthOf(excerpt) / excerpt.members;
+  let [apart, nodeStep] = [length, nodes * array.step];
   const entries = walksOf(grid, excerpt, block).map((walk, axis) =>
-    entriesOf(walk, degree, (apart /= walk.count), sheet.steps[axis], (nodeStep /= degree + 1)),
+    entriesOf(walk, degree, (apart /= walk.count), array.steps[axis], (nodeStep /= degree + 1)),
   );
   const flat = entriesOf(FLAT, degree, 0, 0, 0);
   const [planes, rows, cells] = [flat, flat, ...entries].slice(-3);
   const line = new Float64Array(cells.offsets.length);
   // Between its nodes, a map's polynomial may dip below 0.
   const least = map < 0 ? -Infinity : 0;
-  for (let i = 0; i < excerpt.lanes; i++) {
-    const lane = excerpt.firstLane + i - block.firstLane;
-    if (lane < 0 || lane >= block.lanes) continue;
-    const first = start + lane * step + sheet.origin + Math.max(map, 0) * nodes * sheet.step;
+  for (let i = 0; i < excerpt.members; i++) {
+    const member = excerpt.firstMember + i - block.firstMember;
+    if (member < 0 || member >= block.members) continue;
+    const first = start + member * step + array.origin + Math.max(map, 0) * nodes * array.step;
     for (let plane = 0; plane < planes.to.length; plane++) {
       for (let row = 0; row < rows.to.length; row++) {
         line.fill(0);

@@ -1,16 +1,16 @@
 /** Prints a block's stage as WebAssembly SIMD, with its strides as constants. Each axis has a pass of its own. */
 import template from '../../../../../kernels/wave/dg/lines.wat?raw';
 import type { Precision } from '../../../../core/experiment/experiment';
-import { range } from '../../../../core/wave/grid';
+import { range } from '../../../../core/range';
 import { Graph, type Node } from '../../../compiler/graph';
 import { fillTemplate, VECTORS, WatPrinter } from '../../../compiler/wat';
-import { galerkinLibrary, ratesOf, type Given } from '../equations';
-import type { Layout } from '../layout';
+import { galerkinLibrary, ratesOf, type LineInputs } from '../equations';
+import type { DgLayout } from '../layout';
 
 /** A parameter of kernels/wave/dg/lines.wat, the local that leads from it to the line, and a distance in values. */
 type Address = [parameter: string, local: 'ofLine' | 'ofNode' | 'ofPart' | '', offset: number];
 
-interface Pass {
+interface KernelPass {
   name: string;
   lines: number;
   /** Between the nodes of a line. */
@@ -20,7 +20,7 @@ interface Pass {
 }
 
 /** The first axis begins the new pressures and memories, and the others add to them. */
-function passAlong(layout: Layout, axis: number, layered: boolean): Pass {
+function passAlong(layout: DgLayout, axis: number, layered: boolean): KernelPass {
   const { spans, degree, nodes, values, parts, medium, mediumNames } = layout;
   const [lines, nodeStep] = [nodes / (degree + 1), (degree + 1) ** (spans.length - 1 - axis)];
   const pressure = (level: string, node: number, first = 0): Address => [
@@ -45,8 +45,8 @@ function passAlong(layout: Layout, axis: number, layered: boolean): Pass {
     mediumNames.indexOf(name) * medium.step + (shift + 1) * medium.steps[axis],
   ];
 
-  const writes: Pass['writes'] = (graph, read, share) => {
-    const given: Given = (name, node) => {
+  const writes: KernelPass['writes'] = (graph, read, share) => {
+    const given: LineInputs = (name, node) => {
       const [, face, own] = /^(low|high)?(.*)$/.exec(name.toLowerCase()) ?? [];
       const kind = own === 'pressure' ? pressure : own === 'flow' ? flow : undefined;
       if (!kind) return read(matter(own, face === 'low' ? -1 : Number(face === 'high')));
@@ -75,8 +75,8 @@ function passAlong(layout: Layout, axis: number, layered: boolean): Pass {
 }
 
 /** Its `next` is the maps, and its `share` their weight. */
-function mapPass({ nodes, maps, mapNames }: Layout): Pass {
-  const writes: Pass['writes'] = (graph, read, weight) =>
+function mapPass({ nodes, maps, mapNames }: DgLayout): KernelPass {
+  const writes: KernelPass['writes'] = (graph, read, weight) =>
     mapNames.map((name, i) => {
       const map: Address = ['next', 'ofLine', i * nodes * maps.step];
       const equation = name === 'peak' ? 'nextPeak' : 'nextMeanSquare';
@@ -85,7 +85,7 @@ function mapPass({ nodes, maps, mapNames }: Layout): Pass {
   return { name: 'maps', lines: nodes, nodeStep: nodes, partPitch: 0, writes };
 }
 
-function printPass({ values, degree }: Layout, precision: Precision, pass: Pass): string {
+function printPass({ values, degree }: DgLayout, precision: Precision, pass: KernelPass): string {
   const { float, bytes } = VECTORS[precision];
   const pointers = new Map<string, string>();
   const addressText = ([parameter, local, offset]: Address): string => {
@@ -124,7 +124,7 @@ function printPass({ values, degree }: Layout, precision: Precision, pass: Pass)
 }
 
 /** It exports `open` and `layer` with the number of each axis, and `maps`. */
-export function printCpuKernel(layout: Layout, precision: Precision): string {
+export function printCpuKernel(layout: DgLayout, precision: Precision): string {
   const passes = layout.spans.flatMap((_, axis) =>
     [false, ...(layout.mediumNames.includes(`scale${axis}`) ? [true] : [])].map((layered) =>
       passAlong(layout, axis, layered),

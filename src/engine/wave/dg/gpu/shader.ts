@@ -2,16 +2,17 @@
 import common from '../../../../../kernels/wave/dg/common.wgsl?raw';
 import sparse from '../../../../../kernels/wave/dg/sparse.wgsl?raw';
 import stage from '../../../../../kernels/wave/dg/stage.wgsl?raw';
+import tables from '../../../../../kernels/wave/tables.wgsl?raw';
 import { present } from '../../../../core/assert';
+import { range } from '../../../../core/range';
 import { nodesOf } from '../../../../core/wave/dg/element';
-import { range } from '../../../../core/wave/grid';
+import type { BindingKind, GpuBackend, Program } from '../../../backend/gpu/backend';
 import { Graph } from '../../../compiler/graph';
 import { printWgsl, repeatLines, wgslName } from '../../../compiler/wgsl';
-import type { BindingKind, GpuBackend, Program } from '../../../backend/gpu/backend';
 import { galerkinLibrary, ratesOf } from '../equations';
-import type { Layout, Sheet } from '../layout';
+import type { DgArray, DgLayout } from '../layout';
 
-const ENTRIES = ['early', 'closing', 'drive', 'probe', 'still', 'excerpt'] as const;
+const ENTRIES = ['early', 'closing', 'drive', 'probe', 'clearSolids', 'excerpt'] as const;
 export type Shader = Program<(typeof ENTRIES)[number]>;
 
 const [READ, WRITE] = ['read-only-storage', 'storage'] as const;
@@ -20,17 +21,17 @@ const EQUATIONS = ['advanced', 'stretchedRate', 'relaxedRate', 'memoryRate', 'ne
 const GROUP_SIZE = 128;
 
 /** The lines of an element, which each take an invocation, and the elements of a workgroup. */
-export function groupOf({ degree, nodes }: Layout): { lines: number; elements: number } {
+export function groupOf({ degree, nodes }: DgLayout): { lines: number; elements: number } {
   const lines = nodes / (degree + 1);
   return { lines, elements: Math.floor(GROUP_SIZE / lines) };
 }
 
-function printConstants(layout: Layout): string {
+function printConstants(layout: DgLayout): string {
   const { spans, degree, nodes, mediumNames, mapNames } = layout;
   const { lines, elements } = groupOf(layout);
   const placeOf = (name: string): string => `${Math.max(mediumNames.indexOf(name), 0)}u`;
   const constants = {
-    ...{ RANK: `${spans.length}u`, SIDE: `${degree + 1}u`, NODES: `${nodes}u`, LINES: `${lines}u` },
+    ...{ DIMENSIONS: `${spans.length}u`, SIDE: `${degree + 1}u`, NODES: `${nodes}u`, LINES: `${lines}u` },
     ELEMENTS: `${elements}u`,
     NODE_PLACES: `array<f32, SIDE>(${nodesOf(degree).join(', ')})`,
     ...{ RELAXATIONS: `${layout.relaxations}u`, PEAK: mapNames.includes('peak'), RMS: mapNames.includes('rms') },
@@ -64,30 +65,32 @@ function printEquations(degree: number): string {
   );
 }
 
-export function shaderOf(backend: GpuBackend, layout: Layout): Promise<Shader> {
+export function shaderOf(backend: GpuBackend, layout: DgLayout): Promise<Shader> {
   const constants = printConstants(layout);
   const print = (): string =>
-    [constants, common, printEquations(layout.degree), repeatLines(stage, layout.relaxations), sparse].join('\n');
+    [constants, tables, common, printEquations(layout.degree), repeatLines(stage, layout.relaxations), sparse].join(
+      '\n',
+    );
   return backend.compile(`dg ${constants}`, print, BINDINGS, [...ENTRIES]);
 }
 
 /** `Shape` in kernels/wave/dg/common.wgsl. */
-export function shapeOf(layout: Layout, lanes: number, mediumStep: number): Uint32Array<ArrayBuffer> {
+export function shapeOf(layout: DgLayout, members: number, mediumStep: number): Uint32Array<ArrayBuffer> {
   const { spans, values, medium, maps, parts, lengths } = layout;
-  const vector = (axes: number[], lane = 0, missing = 0): number[] => [
+  const vector = (axes: number[], member = 0, missing = 0): number[] => [
     ...range(3).map((i) => axes[i] ?? missing),
-    lane,
+    member,
   ];
-  const sheet = ({ steps, origin }: Sheet, lane: number): number[] => [...vector(steps, lane), origin, 0, 0, 0];
+  const strides = ({ steps, origin }: DgArray, member: number): number[] => [...vector(steps, member), origin, 0, 0, 0];
   return Uint32Array.from([
     ...vector(
       spans.map(({ count }) => count),
-      lanes,
+      members,
       1,
     ),
     ...vector(spans.map(({ wraps }) => Number(wraps))),
     ...[0, 1].flatMap((end) => vector(spans.map(({ open }) => open[end]))),
-    ...[...sheet(values, lengths.level), ...sheet(medium, mediumStep), ...sheet(maps, lengths.maps)],
-    ...range(3).flatMap((axis) => sheet(parts[axis] ?? values, lengths.level)),
+    ...[...strides(values, lengths.level), ...strides(medium, mediumStep), ...strides(maps, lengths.maps)],
+    ...range(3).flatMap((axis) => strides(parts[axis] ?? values, lengths.level)),
   ]);
 }

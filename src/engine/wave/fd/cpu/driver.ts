@@ -1,32 +1,22 @@
 /** The time loop that each CPU thread runs: it takes slices through their steps, with their sides, sources and probes. */
-import type { Precision } from '../../../../core/experiment/experiment';
-import { samplesIn, type Timing } from '../../../../core/experiment/timing';
-import { mapWeightAt, strideAt } from '../../../../core/wave/scheme';
+import { samplesIn } from '../../../../core/experiment/timing';
+import { range } from '../../../../core/range';
+import type { Floats } from '../../../../core/wave/math/floats';
+import { mapWeightAt, strideAt } from '../../../../core/wave/scheme/scheme';
 import type { Functions } from '../../../backend/cpu/tasks';
-import { sampleSlot } from '../../batch';
-import type { Placement } from '../arrays';
-import { fieldsIn, type Layout } from '../layout';
+import { sampleSlot } from '../../method/batch';
+import { firstRows, sampleRow, valuesOf, type DriverData } from '../../method/cpu-driver';
+import type { BufferOffsets } from '../../method/method';
+import { fieldsIn, type FdLayout } from '../layout';
 import { mirrorsOf, type Mirror } from '../mirrors';
-import type { Floats } from '../../floats';
-import type { TapTable } from '../tap-tables';
 import { BAND, WHOLE, type Tiling } from './tiling';
 
-/** All that a thread needs. The pressure at step n is in `pressures[n % 2]`. */
-export interface Workplace extends Timing {
-  precision: Precision;
-  window: [number, number];
-  layout: Layout;
+/** The pressure at step n is in `pressures[n % 2]`. */
+export interface FdDriverData extends DriverData<FdLayout> {
   tiling: Tiling;
-  lanes: number;
-  pressures: Placement[];
-  state: Placement;
-  medium: Placement;
-  drives: TapTable;
-  probes: TapTable;
-  channels: number;
-  parts: number;
-  signals: Float64Array;
-  samples: Float64Array;
+  pressures: readonly BufferOffsets[];
+  state: BufferOffsets;
+  medium: BufferOffsets;
 }
 
 interface Slice {
@@ -40,10 +30,7 @@ interface Slice {
 /** See kernels/wave/light.eq. */
 const FULL_EVERY = 4;
 
-export const valuesOf = (memory: WebAssembly.Memory, precision: Precision): Floats =>
-  precision === 'f64' ? new Float64Array(memory.buffer) : new Float32Array(memory.buffer);
-
-function slicesOf({ layout, tiling }: Workplace, kernels: Functions): Slice[] {
+function slicesOf({ layout, tiling }: FdDriverData, kernels: Functions): Slice[] {
   const { spans, outer } = layout;
   const mirrors = mirrorsOf(layout);
   const last = tiling.slices.length - 2;
@@ -74,18 +61,7 @@ function slicesOf({ layout, tiling }: Workplace, kernels: Functions): Slice[] {
   });
 }
 
-/** The first row of a table for each slice of each lane. */
-function firstRows({ key }: TapTable, { tiling, lanes }: Workplace): Int32Array {
-  const count = tiling.slices.length - 1;
-  let row = 0;
-  return new Int32Array(lanes * count + 1).map((_, i) => {
-    const first = Math.floor(i / count) * tiling.slices[count] + tiling.slices[i % count];
-    while (row < key.length && key[row] < first) row++;
-    return row;
-  });
-}
-
-class Driver {
+class FdDriver {
   private readonly values: Floats;
   private readonly slices: Slice[];
   private readonly firstDrives: Int32Array;
@@ -102,84 +78,88 @@ class Driver {
   constructor(
     kernels: Functions,
     memory: WebAssembly.Memory,
-    private readonly place: Workplace,
+    private readonly data: FdDriverData,
   ) {
-    this.values = valuesOf(memory, place.precision);
-    this.slices = slicesOf(place, kernels);
-    this.firstDrives = firstRows(place.drives, place);
-    this.firstProbes = firstRows(place.probes, place);
-    const { layout } = place;
-    this.memories = fieldsIn(layout).flatMap(({ kind, name }) =>
-      kind === 'memory' ? [layout.sheets[name].start] : [],
+    this.values = valuesOf(memory, data.precision);
+    this.slices = slicesOf(data, kernels);
+    const { layout, tiling, members } = data;
+    const count = this.slices.length;
+    const keys = range(members * count + 1).map(
+      (i) => Math.floor(i / count) * tiling.slices[count] + tiling.slices[i % count],
     );
-    this.origin = place.layout.sheets.pressure.origin;
+    this.firstDrives = firstRows(data.drives, keys);
+    this.firstProbes = firstRows(data.probes, keys);
+    this.memories = fieldsIn(layout).flatMap(({ kind, name }) =>
+      kind === 'memory' ? [layout.arrays[name].start] : [],
+    );
+    this.origin = layout.arrays.pressure.origin;
   }
 
-  advance(part: number, lane: number, band: number, start: number, from: number, to: number): void {
-    const { depth } = this.place.tiling;
+  advance(kind: number, member: number, band: number, start: number, from: number, to: number): void {
+    const { depth } = this.data.tiling;
     this.start = start;
-    this.firstSample = samplesIn(this.place, start, to).first;
-    if (part === BAND) this.band(lane, band, from, to - from);
-    else if (part !== WHOLE) this.wedge(lane, band, from, to - from);
-    for (let step = from; part === WHOLE && step < to; step += depth) {
-      this.band(lane, 0, step, Math.min(depth, to - step));
-      this.wedge(lane, 0, step, Math.min(depth, to - step));
+    this.firstSample = samplesIn(this.data, start, to).first;
+    if (kind === BAND) this.band(member, band, from, to - from);
+    else if (kind !== WHOLE) this.wedge(member, band, from, to - from);
+    for (let step = from; kind === WHOLE && step < to; step += depth) {
+      this.band(member, 0, step, Math.min(depth, to - step));
+      this.wedge(member, 0, step, Math.min(depth, to - step));
     }
   }
 
   /** Takes the samples of time 0. */
   begin(): void {
-    const { pressures, probes, layout } = this.place;
+    const { pressures, probes, layout } = this.data;
     for (let row = 0; row < probes.key.length; row++) {
-      const lane = Math.floor(probes.key[row] / layout.spans[layout.outer].count);
-      this.sample(pressures[0].start + lane * pressures[0].step + this.origin, row, 0);
+      const member = Math.floor(probes.key[row] / layout.spans[layout.outer].count);
+      sampleRow(this.data, this.values, pressures[0].start + member * pressures[0].step + this.origin, row, 0);
     }
   }
 
   /** A front runs along the band, with each later step one slice behind. */
-  private band(lane: number, band: number, step: number, depth: number): void {
-    const { bands } = this.place.tiling;
+  private band(member: number, band: number, step: number, depth: number): void {
+    const { bands } = this.data.tiling;
     for (let front = bands[band]; front < bands[band + 1]; front++)
       for (let level = 0; level < depth && front - level >= bands[band] + level; level++)
-        this.step(lane, front - level, step + level);
+        this.step(member, front - level, step + level);
   }
 
-  private wedge(lane: number, band: number, step: number, depth: number): void {
-    const [edge, count] = [this.place.tiling.bands[band], this.slices.length];
+  private wedge(member: number, band: number, step: number, depth: number): void {
+    const [edge, count] = [this.data.tiling.bands[band], this.slices.length];
     for (let front = 0; front < 2 * (depth - 1); front++)
       for (let level = (front >> 1) + 1; level < depth; level++)
-        this.step(lane, (edge + front - level + count) % count, step + level);
+        this.step(member, (edge + front - level + count) % count, step + level);
   }
 
-  private step(lane: number, index: number, step: number): void {
-    const { place, origin } = this;
+  private step(member: number, index: number, step: number): void {
+    const { data, origin } = this;
     const { boxes, mirrors, bounds } = this.slices[index];
     const word = this.values.BYTES_PER_ELEMENT;
-    const now = place.pressures[step & 1].start + lane * place.pressures[0].step;
-    const next = place.pressures[~step & 1].start + lane * place.pressures[0].step;
-    const state = place.state.start + lane * place.state.step;
-    const medium = place.medium.start + lane * place.medium.step;
+    const now = data.pressures[step & 1].start + member * data.pressures[0].step;
+    const next = data.pressures[~step & 1].start + member * data.pressures[0].step;
+    const state = data.state.start + member * data.state.step;
+    const medium = data.medium.start + member * data.medium.step;
 
     for (const mirror of mirrors) this.reflect(now + origin, mirror, bounds);
-    const [stride, weight] = [strideAt(step), mapWeightAt(place.window, step)];
+    const [stride, weight] = [strideAt(step), mapWeightAt(data.window, step)];
     for (const { full, light, bounds: b } of boxes) {
       const run = step % FULL_EVERY === 0 ? full : light;
       run(b[0], b[1], b[2], b[3], b[4], b[5], now * word, next * word, state * word, medium * word, stride, weight);
     }
 
-    const own = lane * this.slices.length + index;
-    for (let row = this.firstDrives[own]; row < this.firstDrives[own + 1]; row++)
+    const unit = member * this.slices.length + index;
+    for (let row = this.firstDrives[unit]; row < this.firstDrives[unit + 1]; row++)
       this.drive(next + origin, state + origin, row, step);
-    if (this.firstProbes[own] === this.firstProbes[own + 1]) return;
-    const slot = sampleSlot(place, this.firstSample, step + 1);
+    if (this.firstProbes[unit] === this.firstProbes[unit + 1]) return;
+    const slot = sampleSlot(data, this.firstSample, step + 1);
     if (slot >= 0)
-      for (let row = this.firstProbes[own]; row < this.firstProbes[own + 1]; row++)
-        this.sample(next + origin, row, slot);
+      for (let row = this.firstProbes[unit]; row < this.firstProbes[unit + 1]; row++)
+        sampleRow(data, this.values, next + origin, row, slot);
   }
 
   private reflect(origin: number, { span, images }: Mirror, bounds: number[][]): void {
     const { values } = this;
-    const { steps } = this.place.layout.sheets.pressure;
+    const { steps } = this.data.layout.arrays.pressure;
     // The inner loop goes along the longer of the other two spans.
     const inner = span === 2 ? Number(bounds[1][1] > 1) : 2;
     const middle = 3 - span - inner;
@@ -196,7 +176,7 @@ class Driver {
 
   private drive(pressure: number, state: number, row: number, step: number): void {
     const { values, sums } = this;
-    const { drives, signals, channels } = this.place;
+    const { drives, signals, channels } = this.data;
     const now = (step - this.start) * channels;
     sums[0] = sums[1] = 0;
     for (let entry = drives.start[row]; entry < drives.start[row + 1]; entry++)
@@ -205,17 +185,9 @@ class Driver {
     values[state + drives.target[row]] += sums[1];
     for (const start of this.memories) values[state + start + drives.target[row]] += sums[0];
   }
-
-  private sample(pressure: number, row: number, slot: number): void {
-    const { probes, samples, parts } = this.place;
-    let sum = 0;
-    for (let entry = probes.start[row]; entry < probes.start[row + 1]; entry++)
-      sum += probes.weight[entry] * this.values[pressure + probes.index[entry]];
-    samples[slot * parts + probes.target[row]] = sum;
-  }
 }
 
-export function waveDriver(kernels: Functions, memory: WebAssembly.Memory, place: Workplace): Functions {
-  const driver = new Driver(kernels, memory, place);
+export function fdDriver(kernels: Functions, memory: WebAssembly.Memory, data: FdDriverData): Functions {
+  const driver = new FdDriver(kernels, memory, data);
   return { begin: driver.begin.bind(driver), advance: driver.advance.bind(driver) };
 }

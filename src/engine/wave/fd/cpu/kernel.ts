@@ -1,11 +1,11 @@
 /** Prints a block's step as WebAssembly SIMD, with its strides as constants. */
-import template from '../../../../../kernels/wave/box.wat?raw';
+import template from '../../../../../kernels/wave/fd/box.wat?raw';
 import type { Precision } from '../../../../core/experiment/experiment';
-import { range } from '../../../../core/wave/grid';
+import { range } from '../../../../core/range';
 import type { Node } from '../../../compiler/graph';
 import { fillTemplate, VECTORS, WatPrinter } from '../../../compiler/wat';
 import { Equations, type Neighbours } from '../equations';
-import { LAYER_STATE, layerCells, type Layout } from '../layout';
+import { LAYER_STATE, layerCells, type FdLayout } from '../layout';
 
 /** Gives the addresses of sheets. Those of one buffer and shape share a pointer, which is set once a row. */
 class Pointers {
@@ -14,13 +14,13 @@ class Pointers {
   private readonly names = new Map<string, string>();
 
   constructor(
-    private readonly layout: Layout,
+    private readonly layout: FdLayout,
     private readonly word: number,
   ) {}
 
   /** `base` is the parameter with the buffer's address. */
-  address(name: string, shift: number, base: string = this.layout.sheets[name].buffer): string {
-    const { origin, steps, layersOf } = this.layout.sheets[name];
+  address(name: string, shift: number, base: string = this.layout.arrays[name].buffer): string {
+    const { origin, steps, layersOf } = this.layout.arrays[name];
     const key = [base, steps, layersOf].join();
     const pointer = this.names.get(key) ?? this.declare(key, base, steps, layersOf);
     const place = steps[2] === 0 ? pointer : `(i32.add ${pointer} (local.get $k))`;
@@ -52,7 +52,7 @@ interface Carry {
 
 /** The new values of sheets, for cells in the layers of the spans whose bits `layers` has. */
 function stepOf(
-  layout: Layout,
+  layout: FdLayout,
   equations: Equations,
   layers: number,
   plane: number,
@@ -61,13 +61,13 @@ function stepOf(
 ): Map<string, Node> {
   const { graph } = equations;
   const input = (name: string, shift = 0): Node =>
-    graph.input(`${name} ${shift + (name in layout.sheets ? plane * layout.sheets[name].steps[0] : 0)}`, 'float');
+    graph.input(`${name} ${shift + (name in layout.arrays ? plane * layout.arrays[name].steps[0] : 0)}`, 'float');
   const written = new Map<string, Node>();
   const latest = (name: string): Node => written.get(name) ?? input(name);
   const [curvatures, changes]: Node[][] = [[], []];
   layout.spans.forEach(({ index }, span) => {
     if (index === undefined) return;
-    const step = layout.sheets.pressure.steps[span];
+    const step = layout.arrays.pressure.steps[span];
     const near: Neighbours = {
       pressure: (n: number) => input('pressure', n * step),
       density: (n: number) => input(`density${index}`, n * step),
@@ -78,11 +78,11 @@ function stepOf(
       near.earlier = (flux) => graph.call('between', carried, flux);
     }
     if (!((layers >> span) & 1)) return void curvatures.push(equations.curvature(near));
-    const sheetOf = (name: string): string =>
+    const arrayOf = (name: string): string =>
       LAYER_STATE.some((own) => name.startsWith(own)) ? `${name}${span}` : name;
-    const { change, state } = equations.absorb(near, (name) => latest(sheetOf(name)));
+    const { change, state } = equations.absorb(near, (name) => latest(arrayOf(name)));
     changes.push(change);
-    for (const [name, value] of Object.entries(state)) written.set(sheetOf(name), value);
+    for (const [name, value] of Object.entries(state)) written.set(arrayOf(name), value);
   });
   const given = (name: string): Node => (name === 'pull' ? equations.pull(latest) : latest(name));
   const state = equations.finish(given, graph.sum(curvatures), changes.length > 0 ? graph.sum(changes) : undefined);
@@ -90,7 +90,7 @@ function stepOf(
 }
 
 /** Planes that are taken together share the links between them. */
-function printBox(layout: Layout, precision: Precision, layers: number, light = false, planes = 1): string {
+function printBox(layout: FdLayout, precision: Precision, layers: number, light = false, planes = 1): string {
   const { float, bytes, lanes } = VECTORS[precision];
   const pointers = new Pointers(layout, bytes);
   const printer = new WatPrinter(precision, (input) => {
@@ -111,7 +111,7 @@ function printBox(layout: Layout, precision: Precision, layers: number, light = 
   const stores = written.map(({ name, value, plane }) => {
     const address = pointers.address(
       name,
-      plane * layout.sheets[name].steps[0],
+      plane * layout.arrays[name].steps[0],
       name === 'pressure' ? 'next' : undefined,
     );
     return `(v128.store ${address} ${printer.get(value)})`;
@@ -130,7 +130,7 @@ function printBox(layout: Layout, precision: Precision, layers: number, light = 
 }
 
 /** It exports `boxLxP`, with the bits of a set of layers and the planes taken together. `light` is quicker, for most steps. */
-export function printCpuKernel(layout: Layout, precision: Precision): string {
+export function printCpuKernel(layout: FdLayout, precision: Precision): string {
   const present = layout.spans.reduce((bits, span, s) => bits | (Number(layerCells(span) > 0) << s), 0);
   const boxes = range(8).flatMap((layers) =>
     (layers & present) === layers ? [printBox(layout, precision, layers)] : [],

@@ -4,9 +4,10 @@
  * with every step. Then the wedges between the bands catch up.
  */
 import { product } from '../../../../core/product';
-import { range } from '../../../../core/wave/grid';
-import type { Leg } from '../../method';
-import { roundUp, VECTOR, type Layout } from '../layout';
+import { range, roundUp } from '../../../../core/range';
+import type { DriverCalls } from '../../method/cpu-block';
+import type { ExchangeInterval } from '../../method/method';
+import { VECTOR, type FdLayout } from '../layout';
 
 /** Enough work to hide the calls around it. */
 const SLICE_CELLS = 4096;
@@ -29,9 +30,9 @@ export interface Tiling {
 }
 
 export function tilingOf(
-  { spans, outer, lengths, scheme }: Layout,
+  { spans, outer, lengths, scheme }: FdLayout,
   word: number,
-  lanes: number,
+  members: number,
   allThreads: number,
 ): Tiling {
   const { count } = spans[outer];
@@ -41,41 +42,44 @@ export function tilingOf(
   const sliceBytes = (word * (2 * lengths.pressure + lengths.state + lengths.medium)) / slices;
   const cached = Math.max(OWN_CACHE_BYTES / sliceBytes, Math.min(SHARED_CACHE_BYTES / sliceBytes, MAX_DEPTH / 2), 1);
 
-  const threads = Math.max(Math.min(allThreads, Math.floor((cells * lanes) / BAND_CELLS)), 1);
+  const threads = Math.max(Math.min(allThreads, Math.floor((cells * members) / BAND_CELLS)), 1);
   // More bands than threads even out their speeds, where each band stays much longer than its wedge.
   const spare = Math.min(Math.max(Math.floor(slices / (16 * cached * threads)), 1), 4);
-  const wanted = threads === 1 || lanes >= 4 * threads ? 1 : Math.min(threads * spare, Math.ceil(cells / BAND_CELLS));
+  const wanted = threads === 1 || members >= 4 * threads ? 1 : Math.min(threads * spare, Math.ceil(cells / BAND_CELLS));
   const bands = Math.max(Math.min(wanted, Math.floor(slices / 2)), 1);
   return {
     slices: [...range(slices, 0, width), count],
     bands: range(bands + 1).map((band) => Math.round((band * slices) / bands)),
     depth: Math.floor(Math.min(cached, MAX_DEPTH, Math.floor(slices / bands) / 2 + 1)),
-    threads: Math.min(threads, bands * lanes),
+    threads: Math.min(threads, bands * members),
   };
 }
 
-export const CALL_WIDTH = 7;
+const CALL_WIDTH = 7;
 
 /** The driver's calls for a leg, and how many must have ended before each. */
 export function callsOf(
   { bands, depth }: Tiling,
-  lanes: number,
-  { start, from: first, to: end }: Leg,
-): { calls: Int32Array; after?: Int32Array } {
+  members: number,
+  { start, from: first, to: end }: ExchangeInterval,
+): DriverCalls {
   if (bands.length === 2)
-    return { calls: Int32Array.from(range(lanes).flatMap((lane) => [0, WHOLE, lane, 0, start, first, end])) };
+    return {
+      width: CALL_WIDTH,
+      calls: Int32Array.from(range(members).flatMap((member) => [0, WHOLE, member, 0, start, first, end])),
+    };
   const [calls, after]: number[][] = [[], []];
   for (let from = first; from < end; from += depth) {
     const to = Math.min(from + depth, end);
     for (const part of to - from > 1 ? [BAND, WEDGE] : [BAND]) {
       const ended = after.length;
-      for (let lane = 0; lane < lanes; lane++) {
+      for (let member = 0; member < members; member++) {
         for (let band = 0; band < bands.length - 1; band++) {
-          calls.push(0, part, lane, band, start, from, to);
+          calls.push(0, part, member, band, start, from, to);
           after.push(ended);
         }
       }
     }
   }
-  return { calls: Int32Array.from(calls), after: Int32Array.from(after) };
+  return { width: CALL_WIDTH, calls: Int32Array.from(calls), after: Int32Array.from(after) };
 }

@@ -2,7 +2,7 @@
 import { product } from '../../../../core/product';
 import type { WavePlan } from '../../../../core/wave/plan';
 import type { GpuBackend, Program } from '../../../backend/gpu/backend';
-import { codeKeyOf, type Layout } from '../layout';
+import { codeKeyOf, type FdLayout } from '../layout';
 import { mirrorsOf } from '../mirrors';
 import { lineKernelOf, type LineKernel } from './line';
 import { residenceOf } from './residence';
@@ -20,16 +20,21 @@ export interface Kernels {
   tiled?: TiledKernels;
 }
 
-export async function kernelsOf(backend: GpuBackend, plan: WavePlan, layout: Layout, lanes: number): Promise<Kernels> {
-  const residence = residenceOf(layout, lanes, backend.software);
+export async function kernelsOf(
+  backend: GpuBackend,
+  plan: WavePlan,
+  layout: FdLayout,
+  members: number,
+): Promise<Kernels> {
+  const residence = residenceOf(layout, members, backend.software);
   const [sparse, line, tiled, ...zones] = await Promise.all([
     backend.compile(codeKeyOf(layout, 'sparse'), () => printSparse(layout), BINDINGS, [...SPARSE_ENTRIES]),
     residence && lineKernelOf(backend, layout, residence, plan.channels.length > 0),
-    isTiled(layout, lanes, backend.software) ? tiledKernelsOf(backend, layout) : undefined,
-    ...(residence ? [] : zonesOf(layout, lanes)).map(async (zone) => {
+    isTiled(layout, members, backend.software) ? tiledKernelsOf(backend, layout) : undefined,
+    ...(residence ? [] : zonesOf(layout, members)).map(async (zone) => {
       const key = codeKeyOf(layout, [zone, mirrorsOf(layout), layout.spans.map(({ axis }) => axis?.low)]);
       const { pipelines } = await backend.compile(key, () => printStencil(layout, zone), BINDINGS, ['advance']);
-      return { pipeline: pipelines.advance, invocations: invocationsOf(zone, lanes), groupSize: product(zone.tile) };
+      return { pipeline: pipelines.advance, invocations: invocationsOf(zone, members), groupSize: product(zone.tile) };
     }),
   ]);
   return { sparse, line, tiled, zones };

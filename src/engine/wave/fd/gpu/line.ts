@@ -2,14 +2,15 @@
 import { samplesIn } from '../../../../core/experiment/timing';
 import type { WavePlan } from '../../../../core/wave/plan';
 import type { GpuBackend, Program } from '../../../backend/gpu/backend';
-import type { Recording } from '../../gpu/recording';
-import type { Leg } from '../../method';
-import { codeKeyOf, type Layout } from '../layout';
-import type { TapTables } from '../tap-tables';
-import { bindPass, pairsOf, PASS_BINDINGS, type Bound, type Row } from './passes';
+import type { CommandList } from '../../method/commands';
+import type { ExchangeInterval } from '../../method/method';
+import type { WeightTables } from '../../method/weight-tables';
+import { codeKeyOf, type FdLayout } from '../layout';
+import { bindPass, pairsOf, PASS_BINDINGS, type BoundBuffers, type SampleRow } from './passes';
 import type { Residence } from './residence';
 import { printResident } from './resident';
-import { bitsOf } from './tables';
+
+const bitsOf = (value: number): number => new Int32Array(Float32Array.of(value).buffer)[0];
 
 export interface LineKernel extends Program<'advance'> {
   residence: Residence;
@@ -17,7 +18,7 @@ export interface LineKernel extends Program<'advance'> {
 
 export async function lineKernelOf(
   backend: GpuBackend,
-  layout: Layout,
+  layout: FdLayout,
   residence: Residence,
   driven: boolean,
 ): Promise<LineKernel> {
@@ -30,25 +31,25 @@ export async function lineKernelOf(
 export class LineSteps {
   private readonly spare: GPUBuffer;
   private sampled = false;
-  private row: Row = { parts: 0, firstPart: 0 };
+  private row: SampleRow = { partials: 0, firstPartial: 0 };
   private passes: GPUBindGroup[] = [];
 
   constructor(
     private readonly backend: GpuBackend,
     private readonly kernel: LineKernel,
-    layout: Layout,
-    private readonly lanes: number,
+    layout: FdLayout,
+    private readonly members: number,
   ) {
-    this.spare = backend.storage(kernel.residence.tiles > 1 ? 4 * lanes * layout.lengths.state : 0, 'The grid');
+    this.spare = backend.storage(kernel.residence.tiles > 1 ? 4 * members * layout.lengths.state : 0, 'The grid');
   }
 
   /** Gives its words of the block's tables. */
-  wire({ probes }: TapTables): number[] {
+  wire({ probes }: WeightTables): number[] {
     this.sampled = probes.key.length > 0;
     return this.kernel.residence.halos.flat().flatMap(([place, sign]) => [place, bitsOf(sign)]);
   }
 
-  connect(bound: Bound, row: Row): void {
+  connect(bound: BoundBuffers, row: SampleRow): void {
     const { backend, spare } = this;
     const { layout, residence } = this.kernel;
     this.passes =
@@ -58,11 +59,11 @@ export class LineSteps {
     this.row = row;
   }
 
-  advance(recording: Recording, plan: WavePlan, { start, from, to }: Leg): void {
+  advance(commands: CommandList, plan: WavePlan, { start, from, to }: ExchangeInterval): void {
     const { depth } = this.kernel.residence;
     for (let step = from; step < to;) {
       for (const bindings of this.passes)
-        this.pass(recording, plan, bindings, { start, from: step, to: (step = Math.min(step + depth, to)) });
+        this.pass(commands, plan, bindings, { start, from: step, to: (step = Math.min(step + depth, to)) });
     }
   }
 
@@ -70,16 +71,21 @@ export class LineSteps {
     this.spare.destroy();
   }
 
-  /** Its record is `Leg` in kernels/wave/resident.wgsl. */
-  private pass(recording: Recording, plan: WavePlan, bindings: GPUBindGroup, { start, from, to }: Leg): void {
+  /** Its record is `ExchangeInterval` in kernels/wave/resident.wgsl. */
+  private pass(
+    commands: CommandList,
+    plan: WavePlan,
+    bindings: GPUBindGroup,
+    { start, from, to }: ExchangeInterval,
+  ): void {
     const { channels, sampleEvery, steps, window } = plan;
     const { sampled, row, kernel } = this;
-    const record = recording.record([
-      ...[from, to, channels.length, sampled ? row.parts : 0, sampled ? sampleEvery : steps, steps, ...window],
-      ...[start, row.firstPart + row.parts * samplesIn(plan, start, from).count],
+    const record = commands.record([
+      ...[from, to, channels.length, sampled ? row.partials : 0, sampled ? sampleEvery : steps, steps, ...window],
+      ...[start, row.firstPartial + row.partials * samplesIn(plan, start, from).count],
     ]);
-    const [{ pass }, { tiles, groupSize }] = [recording, kernel.residence];
+    const [{ pass }, { tiles, groupSize }] = [commands, kernel.residence];
     pass.setBindGroup(0, bindings, [record]);
-    this.backend.dispatch(pass, kernel.pipelines.advance, this.lanes * tiles * groupSize, groupSize);
+    this.backend.dispatch(pass, kernel.pipelines.advance, this.members * tiles * groupSize, groupSize);
   }
 }

@@ -3,16 +3,16 @@
  * cannot work in place. Passes come in pairs, out to a spare copy of the state and back.
  */
 import type { BindingKind, GpuBackend } from '../../../backend/gpu/backend';
-import type { Shared } from '../../method';
+import type { BatchBuffers } from '../../method/method';
 import { BINDINGS } from './shaders';
 
 /** A block's buffers. The first pressure is read, and the second written. */
-export interface Bound extends Record<'state' | 'medium' | 'tables' | 'signals' | 'samples', GPUBuffer> {
+export interface BoundBuffers extends Record<'state' | 'medium' | 'tables' | 'signals' | 'samples', GPUBuffer> {
   record: GPUBufferBinding;
   pressures: GPUBuffer[];
 }
 
-export type Row = Pick<Shared<GPUBuffer>, 'parts' | 'firstPart'>;
+export type SampleRow = Pick<BatchBuffers<GPUBuffer>, 'partials' | 'firstPartial'>;
 
 /** The last takes the new state. */
 export const PASS_BINDINGS: BindingKind[] = [...BINDINGS, 'storage'];
@@ -26,26 +26,18 @@ export function wantsPasses(faster: boolean): boolean {
 export function bindPass(
   backend: GpuBackend,
   layout: GPUBindGroupLayout,
-  bound: Bound,
+  bound: BoundBuffers,
   spare?: GPUBuffer,
 ): GPUBindGroup {
   const { record, pressures, state, medium, tables, signals, samples } = bound;
-  return backend.bind(layout, [
-    record,
-    ...pressures,
-    state,
-    medium,
-    tables,
-    signals,
-    samples,
-    ...(spare ? [spare] : []),
-  ]);
+  const buffers = [...pressures, state, medium, tables, signals, samples];
+  return backend.bind(layout, [record, ...buffers, ...(spare ? [spare] : [])]);
 }
 
 export const pairsOf = (
   backend: GpuBackend,
   layout: GPUBindGroupLayout,
-  bound: Bound,
+  bound: BoundBuffers,
   spare: GPUBuffer,
 ): GPUBindGroup[] => [
   bindPass(backend, layout, bound, spare),

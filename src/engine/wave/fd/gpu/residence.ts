@@ -1,6 +1,7 @@
 /** How a line is shared among workgroups, and how the invocations of each pass values to each other. */
-import { fold, range, type GridAxis } from '../../../../core/wave/grid';
-import { VECTOR, type Layout } from '../layout';
+import { range } from '../../../../core/range';
+import { fold, type GridAxis } from '../../../../core/wave/grid/grid';
+import { VECTOR, type FdLayout } from '../layout';
 import { wantsPasses } from './passes';
 
 /** What every WebGPU device allows. */
@@ -16,7 +17,7 @@ const THIN_HALO = 16;
 const IDLE_GROUPS = 32;
 
 /** Where a cell's pressure is passed, and the sign with which it is read. */
-type Source = [place: number, sign: number];
+type PassedValue = [place: number, sign: number];
 
 interface Cut {
   groupSize: number;
@@ -34,16 +35,16 @@ export interface Residence extends Cut {
   /** Which of its own values each invocation passes. */
   passed: number[];
   /** For each invocation of the first tile, of any other and of the last: the values before its own, then those after. */
-  halos: Source[][];
+  halos: PassedValue[][];
   /** The last invocation's own values that lie in the margin. */
-  overhang: { value: number; source: Source }[];
+  overhang: { value: number; source: PassedValue }[];
 }
 
 function wired(cut: Cut, axis: GridAxis, margin: number): Residence {
   const { groupSize, own, invocations, halo, tiles } = cut;
   const length = VECTOR * own;
   const passed: number[] = [];
-  const sourceOf = (start: number, wanted: number): Source => {
+  const sourceOf = (start: number, wanted: number): PassedValue => {
     const { cell, sign } = fold(axis, wanted);
     const local = Math.floor(cell / length) - start;
     // At order 2, only a soft side's own fixed point would read its image.
@@ -54,7 +55,7 @@ function wired(cut: Cut, axis: GridAxis, margin: number): Residence {
   const last = invocations - groupSize;
   const halos = (tiles > 1 ? [0, groupSize - 2 * halo, last] : [0]).flatMap((start) =>
     range(groupSize, start * length, length).map((first) =>
-      [...range(margin, first - margin), ...range(margin, first + length)].map((cell): Source =>
+      [...range(margin, first - margin), ...range(margin, first + length)].map((cell): PassedValue =>
         cell < axis.cells + margin ? sourceOf(start, cell) : [0, 0],
       ),
     ),
@@ -77,7 +78,7 @@ function tiled(cells: number, halo: number): Cut {
  * Nothing unless the grid is a line, and no long ring. A piece of one has zeros beyond its joints, and a deeper halo
  * for that.
  */
-export function residenceOf(layout: Layout, lanes: number, software: boolean): Residence | undefined {
+export function residenceOf(layout: FdLayout, members: number, software: boolean): Residence | undefined {
   const { axis: whole, count, joints, margin } = layout.spans[2];
   const longest = MAX_OWN * MAX_GROUP_SIZE * VECTOR;
   if (layout.outer !== 2 || !whole || (whole.low === 'periodic' && whole.cells > longest)) return undefined;
@@ -89,7 +90,7 @@ export function residenceOf(layout: Layout, lanes: number, software: boolean): R
   const single = count <= longest && wired({ groupSize, own, invocations: groupSize, halo: 0, tiles: 1 }, axis, margin);
   const fitting = single && 2 * single.passed.length * groupSize <= WORKGROUP_VALUES ? single : undefined;
   if (low === 'periodic' || count <= TILE.groupSize * TILE.own * VECTOR) return fitting;
-  const deep = HALOS.map((halo) => tiled(count, halo)).find(({ tiles }) => lanes * tiles <= IDLE_GROUPS);
+  const deep = HALOS.map((halo) => tiled(count, halo)).find(({ tiles }) => members * tiles <= IDLE_GROUPS);
   if (fitting && !wantsPasses(!software && deep !== undefined)) return fitting;
   return wired(deep ?? tiled(count, THIN_HALO), axis, margin);
 }

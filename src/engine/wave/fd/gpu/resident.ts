@@ -1,18 +1,18 @@
 /** Prints the kernel that keeps a line in registers, and packs its sources. */
-import stepSource from '../../../../../kernels/wave/resident-step.wgsl?raw';
-import source from '../../../../../kernels/wave/resident.wgsl?raw';
-import { range } from '../../../../core/wave/grid';
-import type { Lane } from '../../../../core/wave/plan';
-import { DRIVEN } from '../../../../core/wave/taps';
+import stepSource from '../../../../../kernels/wave/fd/resident-step.wgsl?raw';
+import source from '../../../../../kernels/wave/fd/resident.wgsl?raw';
+import { range } from '../../../../core/range';
+import { DRIVEN } from '../../../../core/wave/grid/weights';
+import type { WaveMember } from '../../../../core/wave/plan';
 import { fillTemplate } from '../../../compiler/wat';
 import { repeatLines } from '../../../compiler/wgsl';
 import type { Adapter } from '../../../host/protocol';
-import { VECTOR, type Layout } from '../layout';
-import type { TapTable } from '../tap-tables';
+import type { WeightTable } from '../../method/weight-tables';
+import { VECTOR, type FdLayout } from '../layout';
 import type { Residence } from './residence';
 import { printCell, printCommon } from './shaders';
 
-interface Row {
+interface VectorDrive {
   key: number;
   channel: number;
   weights: number[];
@@ -29,12 +29,12 @@ const unrolledSteps = ({ backend, software }: Adapter): number => (backend === '
  * A vector's rows are in the order of its lane's drives, so that a cell's sum is the same wherever its block begins.
  */
 export function drivesByVector(
-  { key, target, start, index, weight }: TapTable,
-  lanes: Lane[],
+  { key, target, start, index, weight }: WeightTable,
+  members: WaveMember[],
   cells: number,
-): TapTable {
+): WeightTable {
   const width = DRIVEN.length * VECTOR;
-  const rows = new Map<string, Row>();
+  const rows = new Map<string, VectorDrive>();
   target.forEach((cell, row) => {
     for (let entry = start[row]; entry < start[row + 1]; entry++) {
       const made = { key: key[row] - (cell % VECTOR), channel: index[entry] >> 2, weights: range(width, 0, 0) };
@@ -43,9 +43,9 @@ export function drivesByVector(
       found.weights[VECTOR * (index[entry] & 3) + (cell % VECTOR)] += weight[entry];
     }
   });
-  const ranks = lanes.map(({ drives }) => new Map(drives.map(({ channel }, rank) => [channel, rank])));
-  const rankOf = (row: Row): number => ranks[Math.floor(row.key / cells)].get(row.channel) ?? 0;
-  const all = [...rows.values()].sort((a, b) => a.key - b.key || rankOf(a) - rankOf(b));
+  const orders = members.map(({ drives }) => new Map(drives.map(({ channel }, order) => [channel, order])));
+  const orderOf = (row: VectorDrive): number => orders[Math.floor(row.key / cells)].get(row.channel) ?? 0;
+  const all = [...rows.values()].sort((a, b) => a.key - b.key || orderOf(a) - orderOf(b));
   return {
     key: Int32Array.from(all, (row) => row.key),
     target: Int32Array.from(all, ({ channel }) => channel),
@@ -56,7 +56,7 @@ export function drivesByVector(
 }
 
 export function printResident(
-  layout: Layout,
+  layout: FdLayout,
   { groupSize, own, tiles, halo, invocations, passed, overhang }: Residence,
   driven: boolean,
   adapter: Adapter,
@@ -82,7 +82,7 @@ export function printResident(
   const stepAt = (turn: number): string =>
     fillTemplate(stepSource, { ...parts, turn, bank: (turn % 2) * passed.length * groupSize });
   // Only the lightest steps notice the cost of their loop.
-  const turns = order === 2 && Object.keys(layout.sheets).length === 3 ? unrolledSteps(adapter) : 2;
+  const turns = order === 2 && Object.keys(layout.arrays).length === 3 ? unrolledSteps(adapter) : 2;
   const kernel = fillTemplate(source, {
     findHalo: lines(
       range(order).map(

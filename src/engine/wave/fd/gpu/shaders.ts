@@ -1,16 +1,17 @@
 /** Prints the WGSL that every wave kernel is built on: a layout's constants, and the equations. */
-import cellSource from '../../../../../kernels/wave/cell.wgsl?raw';
-import commonSource from '../../../../../kernels/wave/common.wgsl?raw';
-import sparseSource from '../../../../../kernels/wave/sparse.wgsl?raw';
-import { range } from '../../../../core/wave/grid';
-import type { Scheme } from '../../../../core/wave/scheme';
-import type { Role, SchemeField } from '../../../../core/wave/scheme-fields';
+import cellSource from '../../../../../kernels/wave/fd/cell.wgsl?raw';
+import commonSource from '../../../../../kernels/wave/fd/common.wgsl?raw';
+import sparseSource from '../../../../../kernels/wave/fd/sparse.wgsl?raw';
+import tablesSource from '../../../../../kernels/wave/tables.wgsl?raw';
+import { range } from '../../../../core/range';
+import type { FieldRole, SchemeField } from '../../../../core/wave/scheme/fields';
+import type { Scheme } from '../../../../core/wave/scheme/scheme';
+import type { BindingKind } from '../../../backend/gpu/backend';
 import type { Node } from '../../../compiler/graph';
 import { fillTemplate } from '../../../compiler/wat';
 import { printFusedWgsl, repeatLines, wgslName } from '../../../compiler/wgsl';
-import type { BindingKind } from '../../../backend/gpu/backend';
 import { Equations } from '../equations';
-import { fieldsIn, LAYER_STATE, layerCells, VECTOR, type Layout } from '../layout';
+import { fieldsIn, LAYER_STATE, layerCells, VECTOR, type FdLayout } from '../layout';
 
 /** The step's record, the pressure and the next pressure, state, medium, tables, signals and samples. */
 export const BINDINGS: BindingKind[] = [
@@ -35,46 +36,45 @@ function literal(value: Constant): string {
 export const offsetsOf = ({ order }: Scheme): number[] => range(order + 1, -order / 2);
 
 /** The block's extents, with rows counted in vectors. */
-export const extentOf = ({ spans }: Layout): number[] =>
+export const extentOf = ({ spans }: FdLayout): number[] =>
   spans.map(({ extent }, span) => (span === 2 ? extent / VECTOR : extent));
 
 const inVectors = (steps: number[]): number[] => [steps[0] / VECTOR, steps[1] / VECTOR, 1];
 
-function slabOf({ spans, sheets }: Layout, span: number): string {
+function slabOf({ spans, arrays }: FdLayout, span: number): string {
   if (layerCells(spans[span]) === 0) return 'Slab()';
   const origins = (suffix: string): number[] =>
-    LAYER_STATE.map((name) => sheets[`${name}${suffix}${span}`].origin / VECTOR);
+    LAYER_STATE.map((name) => arrays[`${name}${suffix}${span}`].origin / VECTOR);
   const open = spans[span].open.map((cell) => (span === 2 ? cell / VECTOR : cell));
-  return `Slab(true, ${[open, inVectors(sheets[`low${span}`].steps), origins(''), origins('Absorption')].map(literal).join(', ')})`;
+  return `Slab(true, ${[open, inVectors(arrays[`low${span}`].steps), origins(''), origins('Absorption')].map(literal).join(', ')})`;
 }
 
-export function printCommon(layout: Layout, more: Record<string, Constant>): string {
-  const { scheme, spans, outer, sheets, lengths } = layout;
-  const vectorOf = (name: string): number => (name in sheets ? sheets[name].start / VECTOR : 0);
+export function printCommon(layout: FdLayout, more: Record<string, Constant>): string {
+  const { scheme, spans, outer, arrays, lengths } = layout;
+  const vectorOf = (name: string): number => (name in arrays ? arrays[name].start / VECTOR : 0);
   const constants: Record<string, Constant> = {
     ORDER: scheme.order,
     DENSITY: scheme.density,
-    EVEN: 'even' in sheets,
+    HOMOGENEOUS: 'homogeneous' in arrays,
     PLANES: spans[0].axis !== undefined,
     ROWS: spans[1].axis !== undefined,
     EXTENT: extentOf(layout),
     OUTER_CELLS: spans[outer].count,
-    ORIGIN: sheets.pressure.origin,
-    VECTOR_STEPS: inVectors(sheets.pressure.steps),
+    ORIGIN: arrays.pressure.origin,
+    VECTOR_STEPS: inVectors(arrays.pressure.steps),
     PRESSURE_LENGTH: lengths.pressure,
     STATE_LENGTH: lengths.state,
-    EVEN_VECTOR: vectorOf('even'),
+    HOMOGENEOUS_VECTOR: vectorOf('homogeneous'),
     LAG_VECTOR: vectorOf('lag'),
     DENSITY_VECTORS: spans.map(({ index }) => vectorOf(`density${String(index)}`)),
     MEMORIES: VECTOR * vectorOf('memory0'),
     ...more,
   };
-  return [...Object.entries(constants).map(([name, value]) => `const ${name} = ${literal(value)};`), commonSource].join(
-    '\n',
-  );
+  const declared = Object.entries(constants).map(([name, value]) => `const ${name} = ${literal(value)};`);
+  return [...declared, tablesSource, commonSource].join('\n');
 }
 
-function printEquations(layout: Layout): Record<string, string> {
+function printEquations(layout: FdLayout): Record<string, string> {
   const { scheme } = layout;
   const equations = new Equations('wgsl', 'f32', scheme);
   const { graph } = equations;
@@ -107,21 +107,21 @@ function printEquations(layout: Layout): Record<string, string> {
 }
 
 /** What a cell does with each of the scheme's fields. The pressure and the densities are read by the kernels themselves. */
-function printFields(layout: Layout, stored: string): Record<string, string> {
+function printFields(layout: FdLayout, stored: string): Record<string, string> {
   const placeOf = ({ name, role }: SchemeField): string => {
-    const { buffer, start } = layout.sheets[name];
+    const { buffer, start } = layout.arrays[name];
     return `[${buffer}At + ${start / VECTOR}u${role === 'uniform' ? '' : ' + at'}]`;
   };
   const loadOf = (field: SchemeField): string =>
-    field.kind === 'stiffness' ? 'stiffnessAt(at)' : layout.sheets[field.name].buffer + placeOf(field);
+    field.kind === 'stiffness' ? 'stiffnessAt(at)' : layout.arrays[field.name].buffer + placeOf(field);
   const driveOf = ({ name, kind }: SchemeField): string =>
     `(*cell).${name} = select((*cell).${name}, (*cell).${name} + ${kind === 'rate' ? 'rate' : 'pressure'}, here);`;
-  const lines = (roles: Role[], print: (field: SchemeField) => string): string =>
+  const lines = (roles: FieldRole[], print: (field: SchemeField) => string): string =>
     fieldsIn(layout, ...roles)
       .map(print)
       .join('\n');
   return {
-    members: lines(['field', 'state', 'map', 'medium', 'uniform'], ({ name }) => `${name}: vec4f,`),
+    fields: lines(['field', 'state', 'map', 'medium', 'uniform'], ({ name }) => `${name}: vec4f,`),
     load: lines(['state', 'map', 'medium', 'uniform'], (field) => `cell.${field.name} = ${loadOf(field)};`),
     store: lines(['state', 'map'], (field) => `${stored}${placeOf(field)} = cell.${field.name};`),
     drive: lines(['field', 'state'], driveOf),
@@ -129,7 +129,7 @@ function printFields(layout: Layout, stored: string): Record<string, string> {
 }
 
 /** `stored` names the buffer that takes the new state. */
-export function printCell(layout: Layout, stored = 'state'): string {
+export function printCell(layout: FdLayout, stored = 'state'): string {
   const cellAt = (cell: number): string => `${['before', 'own', 'after'][(cell + VECTOR) >> 2]}[${cell & 3}]`;
   const alongRow = offsetsOf(layout.scheme).map((offset) => `vec4f(${range(VECTOR, offset).map(cellAt).join(', ')})`);
   const slabs = range(3).map((span) => `const SLAB_${span} = ${slabOf(layout, span)};`);
@@ -144,7 +144,7 @@ export function printCell(layout: Layout, stored = 'state'): string {
   ].join('\n');
 }
 
-export const SPARSE_ENTRIES = ['drive', 'probe', 'still', 'excerpt'] as const;
+export const SPARSE_ENTRIES = ['drive', 'probe', 'clearSolids', 'excerpt'] as const;
 
-export const printSparse = (layout: Layout): string =>
+export const printSparse = (layout: FdLayout): string =>
   [printCommon(layout, {}), repeatLines(sparseSource, layout.scheme.relaxations)].join('\n');

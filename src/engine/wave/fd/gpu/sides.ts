@@ -2,13 +2,13 @@
  * Prints how kernels/wave/stencil.wgsl mirrors the sides as it reads, so that margins need no pass of their own.
  * It does without branches, since loads do not overlap across them.
  */
-import { range } from '../../../../core/wave/grid';
-import { VECTOR, type Layout } from '../layout';
+import { range } from '../../../../core/range';
+import { VECTOR, type FdLayout } from '../layout';
 import { mirrorsOf } from '../mirrors';
 import { offsetsOf } from './shaders';
 
 /** The pressures along a span that is not the row. Each is read from its image. */
-function printAcross(layout: Layout, span: number): string {
+function printAcross(layout: FdLayout, span: number): string {
   const { axis, count, margin } = layout.spans[span];
   const sides = mirrorsOf(layout).filter((mirror) => mirror.span === span);
   const turned = (image: string, high: boolean): string => {
@@ -29,7 +29,7 @@ function printAcross(layout: Layout, span: number): string {
 }
 
 /** Sets the values in `row`, three vectors around that at `place`, that lie beyond a side. */
-function printAlong(layout: Layout): string {
+function printAlong(layout: FdLayout): string {
   const { margin, extent } = layout.spans[2];
   const images = mirrorsOf(layout).flatMap((mirror) => (mirror.span === 2 ? mirror.images : []));
   const lines = images.flatMap(({ to, from, sign }) =>
@@ -41,13 +41,13 @@ function printAlong(layout: Layout): string {
         const slot = (i: number): string => `[${i >> 2}][${i & 3}]`;
         return read >= 0 && read < 3 * VECTOR
           ? `row${slot(into)} = select(row${slot(into)}, ${sign} * read${slot(read)}, place == ${place}u);`
-          : `if (place == ${place}u) { row${slot(into)} = ${sign} * pressureAt(4u * (pressureLane + at - place) + ${from}u); }`;
+          : `if (place == ${place}u) { row${slot(into)} = ${sign} * pressureAt(4u * (pressureMember + at - place) + ${from}u); }`;
       }),
   );
   return lines.join('\n');
 }
 
-export const printSides = (layout: Layout): Record<string, string> => ({
+export const printSides = (layout: FdLayout): Record<string, string> => ({
   acrossPlanes: printAcross(layout, 0),
   acrossRows: printAcross(layout, 1),
   rowImages: printAlong(layout),

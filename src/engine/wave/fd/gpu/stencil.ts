@@ -1,8 +1,9 @@
 /** The kernel that takes a block through one step, and how its invocations cover the block. */
-import source from '../../../../../kernels/wave/stencil.wgsl?raw';
+import source from '../../../../../kernels/wave/fd/stencil.wgsl?raw';
 import { product } from '../../../../core/product';
+import { roundUp } from '../../../../core/range';
 import { fillTemplate } from '../../../compiler/wat';
-import { roundUp, VECTOR, type Layout } from '../layout';
+import { VECTOR, type FdLayout } from '../layout';
 import { extentOf, offsetsOf, printCell, printCommon } from './shaders';
 import { printSides } from './sides';
 
@@ -17,11 +18,11 @@ const BAND_VECTORS = 75_000;
 const ZONED_CELLS = 2 ** 22;
 
 /** Which cells of a span a zone has. */
-type Part = 'all' | 'open' | 'layers';
+type ZoneCells = 'all' | 'open' | 'layers';
 
 /** Cells that one dispatch takes. Along each span they are `size`, and skip `gap` from `gapAt` on. Rows count in vectors. */
 export interface Zone {
-  parts: Part[];
+  parts: ZoneCells[];
   size: number[];
   gapAt: number[];
   gap: number[];
@@ -32,7 +33,7 @@ export interface Zone {
   band: number;
 }
 
-const ZONES: Part[][] = [
+const ZONES: ZoneCells[][] = [
   ['open', 'open', 'open'],
   ['open', 'open', 'layers'],
   ['open', 'layers', 'all'],
@@ -51,7 +52,7 @@ function widthOf(vectors: number, most: number): number {
   return width;
 }
 
-function zoneOf(layout: Layout, parts: Part[]): Zone {
+function zoneOf(layout: FdLayout, parts: ZoneCells[]): Zone {
   const stretches = extentOf(layout).map((extent, span) => {
     const [from, to] = layout.spans[span].open.map((cell) => (span === 2 ? cell / VECTOR : cell));
     return { all: [extent, 0, 0], open: [to - from, 0, from], layers: [extent - to + from, from, to - from] }[
@@ -72,16 +73,17 @@ function zoneOf(layout: Layout, parts: Part[]): Zone {
   return { parts, size, gapAt, gap, tile, band, tiles: tiles.with(1, roundUp(tiles[1], band)) };
 }
 
-export function zonesOf(layout: Layout, lanes: number): Zone[] {
+export function zonesOf(layout: FdLayout, members: number): Zone[] {
   const { spans } = layout;
-  const large = spans[1].axis && lanes * product(spans.map(({ count }) => count)) >= ZONED_CELLS;
-  const zones: Part[][] = large ? ZONES : [['all', 'all', 'all']];
+  const large = spans[1].axis && members * product(spans.map(({ count }) => count)) >= ZONED_CELLS;
+  const zones: ZoneCells[][] = large ? ZONES : [['all', 'all', 'all']];
   return zones.map((parts) => zoneOf(layout, parts)).filter(({ size }) => product(size) > 0);
 }
 
-export const invocationsOf = ({ tile, tiles }: Zone, lanes: number): number => lanes * product(tiles) * product(tile);
+export const invocationsOf = ({ tile, tiles }: Zone, members: number): number =>
+  members * product(tiles) * product(tile);
 
-export function printStencil(layout: Layout, zone: Zone): string {
+export function printStencil(layout: FdLayout, zone: Zone): string {
   const densities = offsetsOf(layout.scheme).map(
     (offset) => `densityAt(span, at ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}u * apart)`,
   );

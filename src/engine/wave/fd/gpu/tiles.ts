@@ -1,7 +1,7 @@
 /** Cuts a plane into the tiles of kernels/wave/tiled.wgsl, and tells each invocation of its sources and probes. */
-import { range } from '../../../../core/wave/grid';
-import { VECTOR, type Layout, type Span } from '../layout';
-import type { TapTable } from '../tap-tables';
+import { range } from '../../../../core/range';
+import type { WeightTable } from '../../method/weight-tables';
+import { VECTOR, type FdLayout, type FdSpan } from '../layout';
 
 /** A tile has this many invocations each way, and each has a square of this many cells. */
 export const [SIDE, OWN] = [16, VECTOR];
@@ -13,18 +13,18 @@ const PROBE_BIT = 16;
 export interface TileTable {
   /** The open tiles and then those on the rim: lane, first row, first vector, and where its lists begin, or 0. */
   words: number[];
-  open: number;
-  rim: number;
+  interior: number;
+  boundary: number;
 }
 
-const tilesAlong = ({ extent }: Span): number => Math.ceil(extent / STORED);
+const tilesAlong = ({ extent }: FdSpan): number => Math.ceil(extent / STORED);
 const firstCell = (tile: number): number => tile * STORED - HALO * OWN;
 
 /** Those of its cells that the block has lie clear of the layers. */
-const isOpen = ({ open, extent }: Span, tile: number): boolean =>
+const isOpen = ({ open, extent }: FdSpan, tile: number): boolean =>
   Math.max(firstCell(tile), 0) >= open[0] && Math.min(firstCell(tile) + SIDE * OWN, extent) <= open[1];
 
-function tilesHolding(span: Span, cell: number, storing: boolean): number[] {
+function tilesHolding(span: FdSpan, cell: number, storing: boolean): number[] {
   const own = Math.min(Math.max(Math.floor(cell / STORED), 0), tilesAlong(span) - 1);
   const holds = (tile: number): boolean =>
     tile >= 0 && tile < tilesAlong(span) && cell >= firstCell(tile) && cell < firstCell(tile) + SIDE * OWN;
@@ -32,22 +32,22 @@ function tilesHolding(span: Span, cell: number, storing: boolean): number[] {
 }
 
 /** For each tile that has any, the taps of each invocation. A source drives every copy of its cell. */
-function tapsByTile({ spans, sheets }: Layout, drives: TapTable, probes: TapTable): Map<number, number[][]> {
+function sitesByTile({ spans, arrays }: FdLayout, drives: WeightTable, probes: WeightTable): Map<number, number[][]> {
   const [down, , across] = spans;
-  const [pitch] = sheets.pressure.steps;
+  const [pitch] = arrays.pressure.steps;
   const tiles = new Map<number, number[][]>();
   const add = (key: number, offset: number, number: number, isProbe: boolean): void => {
-    const lane = Math.floor(key / down.count);
+    const member = Math.floor(key / down.count);
     const row = Math.floor((offset + VECTOR) / pitch);
     const column = offset - row * pitch;
     for (const i of tilesHolding(down, row, isProbe)) {
       for (const k of tilesHolding(across, column, isProbe)) {
-        const tile = (lane * tilesAlong(down) + i) * tilesAlong(across) + k;
+        const tile = (member * tilesAlong(down) + i) * tilesAlong(across) + k;
         const lists = tiles.get(tile) ?? range(SIDE * SIDE).map((): number[] => []);
         tiles.set(tile, lists);
         const [y, x] = [row - firstCell(i), column - firstCell(k)];
-        const tap = 2 * PROBE_BIT * number + (isProbe ? PROBE_BIT : 0) + OWN * (y % OWN) + (x % OWN);
-        lists[SIDE * Math.floor(y / OWN) + Math.floor(x / OWN)].push(tap);
+        const site = 2 * PROBE_BIT * number + (isProbe ? PROBE_BIT : 0) + OWN * (y % OWN) + (x % OWN);
+        lists[SIDE * Math.floor(y / OWN) + Math.floor(x / OWN)].push(site);
       }
     }
   };
@@ -59,22 +59,22 @@ function tapsByTile({ spans, sheets }: Layout, drives: TapTable, probes: TapTabl
   return tiles;
 }
 
-export function tileTableOf(layout: Layout, lanes: number, drives: TapTable, probes: TapTable): TileTable {
+export function tileTableOf(layout: FdLayout, members: number, drives: WeightTable, probes: WeightTable): TileTable {
   const [down, , across] = layout.spans;
   const [rows, columns] = [down, across].map(tilesAlong);
-  const taps = tapsByTile(layout, drives, probes);
-  const listsAt = 4 * lanes * rows * columns;
-  const [open, rim, lists]: number[][] = [[], [], []];
-  for (let tile = 0; tile < lanes * rows * columns; tile++) {
-    const [lane, i, k] = [Math.floor(tile / columns / rows), Math.floor(tile / columns) % rows, tile % columns];
-    const own = taps.get(tile);
-    const kind = !own && isOpen(down, i) && isOpen(across, k) ? open : rim;
-    kind.push(lane, firstCell(i), firstCell(k) / VECTOR, own ? listsAt + lists.length : 0);
+  const sites = sitesByTile(layout, drives, probes);
+  const listsAt = 4 * members * rows * columns;
+  const [interior, boundary, lists]: number[][] = [[], [], []];
+  for (let tile = 0; tile < members * rows * columns; tile++) {
+    const [member, i, k] = [Math.floor(tile / columns / rows), Math.floor(tile / columns) % rows, tile % columns];
+    const own = sites.get(tile);
+    const kind = !own && isOpen(down, i) && isOpen(across, k) ? interior : boundary;
+    kind.push(member, firstCell(i), firstCell(k) / VECTOR, own ? listsAt + lists.length : 0);
     if (!own) continue;
     // Where each invocation's taps begin and the last one's end, and then the taps.
     let at = listsAt + lists.length + own.length + 1;
     lists.push(at, ...own.map(({ length }) => (at += length)));
-    for (const tap of own.flat()) lists.push(tap);
+    for (const site of own.flat()) lists.push(site);
   }
-  return { words: open.concat(rim, lists), open: open.length / 4, rim: rim.length / 4 };
+  return { words: interior.concat(boundary, lists), interior: interior.length / 4, boundary: boundary.length / 4 };
 }

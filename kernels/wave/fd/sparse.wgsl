@@ -1,0 +1,70 @@
+// The work on single cells that follows a step: sources, then probes. And the reading of fields.
+// `@each` repeats a line for each relaxation, as # counts them.
+
+struct Walk { count: u32, first: u32, stride: u32, period: u32, offset: u32, limit: u32, step: u32, unused: u32 }
+
+struct Step {
+  stride: f32, weight: f32, signalsAt: u32,
+  samplesAt: i32,
+  // For an excerpt: its sheet, and whether that lies in `state`.
+  origin: u32, inState: u32, unused: vec2u,
+  walks: array<Walk, 4>,
+}
+
+@group(0) @binding(0) var<uniform> step: Step;
+@group(0) @binding(2) var<storage, read_write> pressure: array<f32>;
+@group(0) @binding(3) var<storage, read_write> state: array<f32>;
+@group(0) @binding(4) var<storage, read> medium: array<f32>;
+
+struct Place {
+  @builtin(workgroup_id) group: vec3u,
+  @builtin(num_workgroups) groups: vec3u,
+  @builtin(local_invocation_index) local: u32,
+}
+
+fn idOf(place: Place) -> u32 { return (place.group.y * place.groups.x + place.group.x) * WORKGROUP_SIZE + place.local; }
+fn pressureAt(at: u32) -> f32 { return pressure[at]; }
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn drive(place: Place) {
+  if (idOf(place) >= tables[DRIVES]) { return; }
+  let row = weightRow(DRIVES, idOf(place));
+  let member = row.key / OUTER_CELLS;
+  let sums = driveOf(row, step.signalsAt);
+  pressure[member * PRESSURE_LENGTH + ORIGIN + row.aim] += sums.x;
+  state[member * STATE_LENGTH + ORIGIN + row.aim] += sums.y;
+  @each state[member * STATE_LENGTH + MEMORIES + # * PRESSURE_LENGTH + ORIGIN + row.aim] += sums.x;
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn probe(place: Place) {
+  if (idOf(place) < tables[PROBES]) { sample(weightRow(PROBES, idOf(place)), u32(step.samplesAt)); }
+}
+
+// Stills whatever lies in a solid, on a soft side or in a margin.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn clearSolids(place: Place) {
+  let member = idOf(place) / PRESSURE_LENGTH;
+  let at = idOf(place) % PRESSURE_LENGTH;
+  if (member >= tables[MEMBERS] || medium[member * tables[MEDIUM_STEP] + at] != 0) { return; }
+  pressure[member * PRESSURE_LENGTH + at] = 0;
+  state[member * STATE_LENGTH + at] = 0;
+  @each state[member * STATE_LENGTH + MEMORIES + # * PRESSURE_LENGTH + at] = 0;
+}
+
+// Copies the points of an excerpt that this block has.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn excerpt(place: Place) {
+  var rest = idOf(place);
+  var at = step.origin;
+  for (var axis = 3; axis >= 0; axis--) {
+    let walk = step.walks[axis];
+    let cell = (walk.first + rest % walk.count * walk.stride) % walk.period - walk.offset;
+    if (cell >= walk.limit) { return; }
+    at += cell * walk.step;
+    rest /= walk.count;
+  }
+  if (rest > 0u) { return; }
+  if (step.inState == 1u) { samples[u32(step.samplesAt) + idOf(place)] = state[at]; }
+  else { samples[u32(step.samplesAt) + idOf(place)] = pressure[at]; }
+}

@@ -1,0 +1,111 @@
+/** How devices of given speeds share one grid. */
+import { VALUE_BYTES } from '../../experiment/experiment';
+import { EXCHANGE_SECONDS, type Division } from '../../experiment/model';
+import { plural } from '../../format';
+import { product } from '../../product';
+import { range } from '../../range';
+import { REACH } from '../fd/interpolation';
+import { volumeOf, wholeBox } from '../grid/boxes';
+import { cellCount } from '../grid/grid';
+import type { WaveResources } from '../resources';
+import type { WaveScope } from '../schema/experiment';
+import { reachOf, ticksOf } from '../scheme/scheme';
+import { boxesOf, cutAxisOf, deepestOf, edgesAt, equalEdges, haloOf, TILING_DEPTH, type Partition } from './partition';
+
+/** A device's slab has a thin macrocell at each cut, so that its edges travel while the rest steps, if it is this many times as thick. */
+const BOUNDARY_SHARE = 12;
+
+const sum = (values: number[]): number => values.reduce((all, value) => all + value, 0);
+
+/** Runs of neighbouring macrocells. Each device has one, and each further one goes to the device that would finish first. */
+function ranksOf(count: number, speeds: number[]): number[] {
+  const counts = speeds.map(() => 1);
+  for (let left = count - speeds.length; left > 0; left--) {
+    const times = counts.map((own, i) => (own + 1) / speeds[i]);
+    counts[times.indexOf(Math.min(...times))]++;
+  }
+  return counts.flatMap((own, rank) => range(own).map(() => rank));
+}
+
+/** Weighs the time of exchanges against that of stepping halos. */
+function depthOf({ grid, scheme }: WaveResources, edges: number[][], speeds: number[]): number {
+  const faces = grid.axes.map(({ cells }, axis) => (edges[axis].length > 2 ? cellCount(grid) / cells : 0));
+  const layer = 3 * reachOf(scheme) * sum(faces);
+  const best = Math.sqrt((EXCHANGE_SECONDS * Math.min(...speeds) * ticksOf(scheme)) / layer);
+  const tiled = Math.min((0.04 * cellCount(grid)) / speeds.length / layer, TILING_DEPTH);
+  return Math.min(Math.max(Math.round(best), Math.floor(tiled), 1), deepestOf(scheme, edges));
+}
+
+/** A slab for each device, as thick as it is fast. */
+function slabsOf(resources: WaveResources, speeds: number[]): Partition | undefined {
+  const { grid, scheme } = resources;
+  const axis = cutAxisOf(grid);
+  const { cells, low } = grid.axes[axis];
+  if (cells < speeds.length) return undefined;
+  const [least, spare] = [1 / cells, 1 - speeds.length / cells];
+  const shares = range(speeds.length - 1, 1).map((i) => i * least + (spare * sum(speeds.slice(0, i))) / sum(speeds));
+  const slabs = edgesAt([0, cells], shares);
+  const edges = wholeBox(grid).map((stretch, along): number[] => (along === axis ? slabs : stretch));
+  const depth = depthOf(resources, edges, speeds);
+  const boundary = 4 * Math.ceil((haloOf(grid, scheme, depth) + reachOf(scheme) + (scheme.dg ? 0 : REACH)) / 4);
+  const cuts = speeds.map((_, rank) => {
+    const [from, to] = slabs.slice(rank);
+    if (to - from < BOUNDARY_SHARE * boundary) return [to];
+    const ring = low === 'periodic';
+    return [...(ring || from > 0 ? [from + boundary] : []), ...(ring || to < cells ? [to - boundary] : []), to];
+  });
+  return {
+    edges: edges.with(axis, [0, ...cuts.flat()]),
+    ranks: cuts.flatMap((own, rank) => own.map(() => rank)),
+    depth,
+  };
+}
+
+function askedPartition(resources: WaveResources, macrocells: number[], speeds: number[]): Partition | undefined {
+  if (product(macrocells) < speeds.length) return undefined;
+  const edges = wholeBox(resources.grid).map((stretch, axis) => equalEdges(stretch, macrocells[axis]));
+  return { edges, ranks: ranksOf(product(macrocells), speeds), depth: depthOf(resources, edges, speeds) };
+}
+
+/** For each device, the cells that it steps, and those of its faces that look on another device's. */
+function workloadsOf({ grid, scheme }: WaveResources, { edges, ranks, depth }: Partition, devices: number) {
+  const workloads = range(devices).map(() => ({ cells: 0, faces: 0 }));
+  const counts = edges.map(({ length }) => length - 1);
+  boxesOf(edges).forEach((box, index) => {
+    const workload = workloads[ranks[index]];
+    const held = box.map(([from, to], axis) => {
+      const stride = product(counts.slice(axis + 1));
+      const place = Math.floor(index / stride) % counts[axis];
+      const ring = grid.axes[axis].low === 'periodic' && counts[axis] > 1;
+      const neighbours = [place - 1, place + 1]
+        .map((other) => (ring ? (other + counts[axis]) % counts[axis] : other))
+        .filter((other) => other >= 0 && other < counts[axis]);
+      for (const other of neighbours)
+        if (ranks[index + (other - place) * stride] !== ranks[index]) workload.faces += volumeOf(box) / (to - from);
+      return to - from + neighbours.length * haloOf(grid, scheme, depth);
+    });
+    workload.cells += product(held);
+  });
+  return workloads;
+}
+
+export function divideWaves(scope: WaveScope, resources: WaveResources, speeds: number[]): Division | string {
+  const { grid, scheme, macrocells } = resources;
+  const cells = cellCount(grid);
+  const cellSpeeds = speeds.map((speed) => speed * cells);
+  const cuts = macrocells ? askedPartition(resources, macrocells, cellSpeeds) : slabsOf(resources, cellSpeeds);
+  if (!cuts) return macrocells ? `it has ${plural(product(macrocells), 'macrocell')}` : 'the grid is too small to cut';
+  const workloads = workloadsOf(resources, cuts, speeds.length);
+  // A halo carries the field and its rate, for each component.
+  const values = 2 * (scheme.dg ? (grid.axes.length + 1) * (scheme.dg.degree + 1) ** grid.axes.length : 1);
+  const layerBytes = values * VALUE_BYTES[scope.settings.precision] * reachOf(scheme) * ticksOf(scheme);
+  return {
+    cuts,
+    pieces: plural(cuts.ranks.length, 'macrocell'),
+    asked: macrocells !== undefined,
+    loads: workloads.map((workload) => workload.cells / cells),
+    launches: speeds.map((_, rank) => cuts.ranks.filter((other) => other === rank).length),
+    stepsAlone: cuts.depth / ticksOf(scheme),
+    bytes: layerBytes * Math.max(...workloads.map(({ faces }) => faces)),
+  };
+}

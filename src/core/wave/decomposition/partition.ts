@@ -1,0 +1,98 @@
+/** Where a grid is cut, how often the pieces exchange edges, and which device has each. */
+import { product } from '../../product';
+import { eachCombination, range } from '../../range';
+import type { CellBox, CellRange } from '../grid/boxes';
+import { cellCount, type Grid } from '../grid/grid';
+import { reachOf, type Scheme } from '../scheme/scheme';
+
+export interface Partition {
+  /** For each axis, the cell at which each piece begins, and that at which the last ends. */
+  edges: number[][];
+  /** For each macrocell, with the last axis fastest, its device's place in the team. */
+  ranks: number[];
+  /** The ticks between exchanges. */
+  depth: number;
+}
+
+const MAX_DEPTH = 64;
+/** More depth than this gains little, unless it is free. */
+export const TILING_DEPTH = 16;
+/** Thick pieces are cut at whole vectors. */
+const [VECTOR, THICK] = [4, 32];
+/** The share of the cells that may be copies. Tiles in time need depth, and otherwise an exchange costs little. */
+const COPY_SHARE = { tiled: 0.06, stepwise: 0.015 };
+/** Stepping this many more cells costs less than an exchange does. */
+const FREE_CELLS = 20_000;
+
+/** Cuts a stretch at these shares of its length. */
+export function edgesAt([from, to]: CellRange, shares: number[]): number[] {
+  const thinnest = Math.min(...[...shares, 1].map((share, i) => share - (shares[i - 1] ?? 0))) * (to - from);
+  const unit = thinnest >= THICK ? VECTOR : 1;
+  return [from, ...shares.map((share) => unit * Math.round((from + share * (to - from)) / unit)), to];
+}
+
+export const equalEdges = (stretch: CellRange, pieces: number): number[] =>
+  edgesAt(
+    stretch,
+    range(pieces - 1, 1).map((piece) => piece / pieces),
+  );
+
+export function boxesOf(edges: number[][]): CellBox[] {
+  const boxes: CellBox[] = [];
+  eachCombination(
+    edges.map(({ length }) => range(length - 1)),
+    (place) => boxes.push(place.map((i, axis) => [edges[axis][i], edges[axis][i + 1]])),
+  );
+  return boxes;
+}
+
+/** The axis to cut across where the choice is free: the first that is long, since its faces are small and lie together. */
+export function cutAxisOf({ axes }: Grid): number {
+  const longest = Math.max(...axes.map(({ cells }) => cells));
+  return axes.findIndex(({ cells }) => 2 * cells >= longest);
+}
+
+/** How many cells beyond its own a macrocell must step, to last `depth` ticks. A line keeps no margin. */
+export const haloOf = ({ axes }: Grid, scheme: Scheme, depth: number): number =>
+  (depth - Number(axes.length > 1)) * reachOf(scheme);
+
+/** The cells of one layer on both sides of every cut. */
+function cutCells(grid: Grid, edges: number[][]): number {
+  return grid.axes.reduce((sum, { cells, low }, axis) => {
+    const pieces = edges[axis].length - 1;
+    return sum + (2 * (pieces - Number(pieces === 1 || low !== 'periodic')) * cellCount(grid)) / cells;
+  }, 0);
+}
+
+/** The depth at which a halo is half as thick as the thinnest piece. */
+export function deepestOf(scheme: Scheme, edges: number[][]): number {
+  const thicknesses = edges.flatMap((list) => (list.length > 2 ? list.slice(1).map((edge, i) => edge - list[i]) : []));
+  return Math.min(Math.max(Math.floor(Math.min(...thicknesses) / 2 / reachOf(scheme)), 1), MAX_DEPTH);
+}
+
+/** The macrocells of one device. */
+export function localPartition(grid: Grid, scheme: Scheme, edges: number[][], kind: 'cpu' | 'gpu'): Partition {
+  const affordable = (cells: number): number => 1 + Math.floor(cells / (reachOf(scheme) * cutCells(grid, edges) || 1));
+  const free = affordable(scheme.dg ? 0 : FREE_CELLS);
+  const tiled = kind === 'cpu' || (grid.axes.length === 2 && scheme.order === 2 && !scheme.dg);
+  const share = COPY_SHARE[tiled ? 'tiled' : 'stepwise'];
+  const depth = Math.max(free, Math.min(affordable(share * cellCount(grid)), TILING_DEPTH));
+  return { edges, ranks: boxesOf(edges).map(() => 0), depth: Math.min(depth, deepestOf(scheme, edges)) };
+}
+
+/** Cuts each piece along an axis into as many as `piecesFor` says. They keep its device. */
+export function refined(
+  { edges, ranks, depth }: Partition,
+  axis: number,
+  piecesFor: (stretch: CellRange) => number,
+): Partition {
+  const cuts = edges[axis].slice(1).map((to, i) => {
+    const stretch: CellRange = [edges[axis][i], to];
+    return equalEdges(stretch, piecesFor(stretch)).slice(1);
+  });
+  const inner = product(edges.slice(axis + 1).map(({ length }) => length - 1));
+  const rows = range(ranks.length / inner).flatMap((row) =>
+    cuts[row % cuts.length].flatMap(() => ranks.slice(row * inner, (row + 1) * inner)),
+  );
+  return { edges: edges.with(axis, [0, ...cuts.flat()]), ranks: rows, depth };
+}

@@ -1,0 +1,286 @@
+/** The medium's arrays for finite differences, with the spacing and the time step as units. */
+import { range } from '../../range';
+import { fold, pointOfCell, type GridAxis, type GridLine } from '../grid/grid';
+import type { Floats } from '../math/floats';
+import type { Vector } from '../math/vectors';
+import { frontSpeed } from '../medium/absorption';
+import { refusePeak } from '../medium/bounds';
+import { Geometry } from '../medium/geometry';
+import type { Medium } from '../medium/medium';
+import { MAX_LOSS } from '../medium/relaxation';
+import { SOLIDS, type Fluid, type MediumSample } from '../medium/strata';
+import { DEFAULT_DENSITY } from '../schema/medium';
+import { fieldsOf, type SchemeField } from '../scheme/fields';
+import { courantLimit, relaxationGain, type Scheme } from '../scheme/scheme';
+import { CUT, type Lumps } from './homogenise/lumps';
+import { homogenise, type Tile } from './homogenise/tile';
+
+/** The density of a link through which nothing flows. kernels/wave/acoustics.eq knows it. */
+export const CLOSED = -(2 ** 40);
+/** The cells along each axis of the tiles that are homogenised together, for grids of one, two and three axes. */
+const TILE = [4096, 128, 40];
+const RUN = 8;
+
+/** The link whose density that from a cell to the next has, where either lies beyond a side. */
+function linkOf(axis: GridAxis, cell: number): number {
+  const own = fold(axis, cell).cell;
+  return axis.low === 'periodic' ? own : Math.min(own, fold(axis, cell + 1).cell);
+}
+
+/** What depends only on the cells of a line along its own axis. */
+function rowOf(axis: GridAxis, cells: ArrayLike<number>, tile: number) {
+  const each = (value: (cell: number) => number): Int32Array => Int32Array.from(cells, value);
+  const byTile = (own: Int32Array) => {
+    const groups = new Map<number, number[]>();
+    own.forEach((cell, i) => {
+      const key = Math.floor(cell / tile);
+      if (!groups.get(key)?.push(i)) groups.set(key, [i]);
+    });
+    return { cells: own, groups: [...groups] };
+  };
+  return {
+    points: each((cell) => pointOfCell(axis, cell)),
+    next: each((cell) => pointOfCell(axis, cell + 1)),
+    /** Those on a soft side, or beyond a layer, by their order in the line. */
+    fixed: range(cells.length).filter((k) => fold(axis, cells[k]).sign === 0),
+    nodes: byTile(each((cell) => fold(axis, cell).cell)),
+    links: byTile(each((cell) => linkOf(axis, cell))),
+  };
+}
+
+const areAlike = ({ speed, density, attenuation, power, solid }: MediumSample, i: number, k: number): boolean =>
+  speed[i] === speed[k] &&
+  density[i] === density[k] &&
+  attenuation[i] === attenuation[k] &&
+  power[i] === power[k] &&
+  solid[i] === solid[k];
+
+/** Without loss, with each squared Courant number held to `most`. Gives the place of the highest speed that was held, or -1. */
+function stiffnessesOf(
+  { speed, density, solid }: MediumSample,
+  squared: number,
+  most: number,
+  factor: number,
+  into: Floats,
+): number {
+  const { none } = SOLIDS;
+  let peak = -1;
+  for (let k = 0, { length } = speed; k < length; k++) {
+    let courant = solid[k] === none ? speed[k] * speed[k] * squared : 0;
+    if (courant > most) {
+      if (peak < 0 || speed[k] > speed[peak]) peak = k;
+      courant = most;
+    }
+    into[k] = courant * (density[k] * factor);
+  }
+  return peak;
+}
+
+type RowIndices = ReturnType<typeof rowOf>;
+
+export class Coefficients {
+  /** The arrays that `along` fills, in order: the stiffness, each strength, any grounding, and any densities. */
+  readonly fields: SchemeField[];
+  readonly geometry: Geometry;
+  /** In kg/m³. */
+  readonly densityUnit: number;
+  /** Twice the gain of each relaxation. */
+  readonly decays: number[];
+  /** Turns a modulus into a stiffness. */
+  private readonly scale: number;
+  /** The greatest squared Courant number, and the same with room for rounding. */
+  private readonly limit: number;
+  private readonly most: number;
+  /** Those along which a density varies within its region. */
+  private readonly densityAxes: number[];
+  private readonly tileSize: number;
+  private readonly tiles = new Map<number, Tile | false>();
+  private slab = 0;
+  private readonly rows = new WeakMap<object, RowIndices>();
+  private readonly run: { cells: Map<number, number[]>; at: Vector; values: Floats[] };
+  private readonly fluidAt: (sample: MediumSample, i: number) => Fluid;
+
+  /** `correction` is that of `timeCorrection`. */
+  constructor(
+    readonly medium: Medium,
+    private readonly scheme: Scheme,
+    readonly dt: number,
+    private readonly correction: number,
+  ) {
+    const { grid, absorption, strata } = medium;
+    this.fields = fieldsOf(scheme, grid.axes.length, 'medium', 'links');
+    this.geometry = Geometry.of(medium);
+    this.densityUnit = scheme.contrast ? DEFAULT_DENSITY : (strata[0].density?.bounds?.[0] ?? NaN);
+    this.decays = range(scheme.relaxations).map(
+      (i) => 2 * relaxationGain(absorption.rates.at(i) ?? 0, absorption.frequency, dt),
+    );
+    this.scale = (correction * (dt / grid.spacing) ** 2) / this.densityUnit;
+    this.limit = courantLimit(scheme, grid.axes.length) ** 2;
+    this.most = this.limit * (1 - 4e-7);
+    this.densityAxes = [...new Set(strata.flatMap(({ density }) => density?.axes ?? []))];
+    this.tileSize = TILE[grid.axes.length - 1];
+    this.run = { cells: new Map(), at: [], values: this.fields.map(() => new Float64Array(RUN)) };
+    this.fluidAt = absorption.reader();
+  }
+
+  /** Writes the values of a line of cells, which may lie beyond the sides, from `offset` on. */
+  along({ at, axis, points: cells }: GridLine, into: Floats[], offset = 0): void {
+    const { axes } = this.medium.grid;
+    const row = this.rows.get(cells) ?? rowOf(axes[axis], cells, this.tileSize);
+    this.rows.set(cells, row);
+    const line = { at: at.map((cell, i) => (i === axis ? 0 : pointOfCell(axes[i], cell))), axis, points: row.points };
+    const arrays = into.map((values) => values.subarray(offset, offset + cells.length));
+    const sample = this.medium.along(line);
+    this.sampled(line, sample, arrays);
+    if (this.scheme.density) this.linked(line, at, row, sample.density, arrays.slice(-axes.length));
+    if (this.geometry.isCut) this.overlay(at, axis, row, arrays);
+    const [stiffness] = arrays;
+    if (at.some((cell, i) => i !== axis && fold(axes[i], cell).sign === 0)) stiffness.fill(0);
+    for (const k of row.fixed) stiffness[k] = 0;
+  }
+
+  /** The values at a grid point, which may lie beyond the sides. */
+  at(point: Vector): number[] {
+    const cells = point.map((x, i) => x + this.medium.grid.axes[i].before);
+    const axis = cells.length - 1;
+    // Neighbours along a row are asked for in turn, so some are made together.
+    const first = RUN * Math.floor(cells[axis] / RUN);
+    const { run } = this;
+    const at = cells.with(axis, first);
+    if (at.some((cell, i) => cell !== run.at[i])) {
+      const points = run.cells.get(first) ?? range(RUN, first);
+      run.cells.set(first, points);
+      this.along({ at: (run.at = at), axis, points }, run.values);
+    }
+    return run.values.map((values) => values[cells[axis] - first]);
+  }
+
+  /** One over the density of the link from a grid point to the next along an axis. */
+  conductanceAt(point: Vector, axis: number): number {
+    const density = this.scheme.density ? this.at(point)[this.fields.length - point.length + axis] : 1;
+    return 1 / Math.abs(density * this.densityUnit);
+  }
+
+  /** Forgets the tiles that a walk through the grid has left behind, on reaching this cell of its slowest axis. */
+  reach(cell: number): void {
+    const slab = Math.floor(cell / this.tileSize);
+    if (slab !== this.slab) this.tiles.clear();
+    this.slab = slab;
+  }
+
+  /** Each cell's own medium. */
+  private sampled(line: GridLine, sample: MediumSample, into: Floats[]): void {
+    const { scheme, medium, limit, most, densityUnit } = this;
+    const { speed, solid } = sample;
+    const squared = (this.dt / medium.grid.spacing) ** 2;
+    const { none } = SOLIDS;
+    if (scheme.soft) into[1 + scheme.relaxations].fill(0);
+    if (scheme.relaxations === 0) {
+      const peak = stiffnessesOf(sample, squared, most, this.correction / densityUnit, into[0]);
+      if (peak >= 0 && speed[peak] ** 2 * squared > limit * (1 + 1e-9))
+        refusePeak(medium.grid, line, peak, speed[peak], 0, Math.sqrt(limit));
+      return;
+    }
+    for (let k = 0, end = 1; k < speed.length; k = end++) {
+      while (end < speed.length && areAlike(sample, k, end)) end++;
+      const fluid = solid[k] === none ? this.fluidAt(sample, k) : undefined;
+      const front = fluid ? frontSpeed(fluid) : 0;
+      const loss = fluid ? medium.absorption.lossOf(speed[k], sample.attenuation[k]) : 0;
+      if (!(front * front * squared <= limit * (1 + 1e-9)) || loss > MAX_LOSS)
+        refusePeak(medium.grid, line, k, front, loss, Math.sqrt(limit));
+      this.write(fluid?.compliances ?? [0], into, k);
+      if (end > k + 1) for (let i = 0; i <= scheme.relaxations; i++) into[i].fill(into[i][k], k + 1, end);
+    }
+  }
+
+  /** The trapezoid rule makes a share of each relaxation act within the step. A compressibility of 0 is a solid's. */
+  private write(compliances: number[], into: Floats[], k: number): void {
+    const { decays } = this;
+    let [prompt] = compliances;
+    for (let i = 1; i < compliances.length; i++) prompt += (compliances[i] * decays[i - 1]) / 2;
+    const modulus = compliances[0] > 0 ? 1 / prompt : 0;
+    into[0][k] = this.scale * modulus;
+    for (let i = 0; i < decays.length; i++)
+      into[1 + i][k] = (compliances[i + 1] ?? 0) * decays[i] * (1 - decays[i] / 2) * modulus;
+  }
+
+  /** Each link has the mean density of its ends. Where no density varies within a region, they differ only at a cut. */
+  private linked(line: GridLine, cells: Vector, row: RowIndices, own: Float64Array, into: Floats[]): void {
+    const { medium, densityUnit } = this;
+    const [first] = into;
+    for (let k = 0; k < own.length; k++) first[k] = own[k] / densityUnit;
+    for (const values of into.slice(1)) values.set(first);
+    const here = this.densityAxes.length > 0 ? own.slice() : own;
+    for (const axis of this.densityAxes) {
+      const next =
+        axis === line.axis
+          ? { ...line, points: row.next }
+          : { ...line, at: line.at.with(axis, pointOfCell(medium.grid.axes[axis], cells[axis] + 1)) };
+      const [values, there] = [into[axis], medium.along(next).density];
+      for (let k = 0; k < values.length; k++) values[k] = (here[k] + there[k]) / (2 * densityUnit);
+    }
+  }
+
+  /** Replaces the values near the edges of regions by homogenised ones. */
+  private overlay(at: Vector, axis: number, row: RowIndices, into: Floats[]): void {
+    const { scheme, densityUnit } = this;
+    const { axes } = this.medium.grid;
+    const nodes = at.map((cell, i) => fold(axes[i], cell).cell);
+    const terms: number[] = [];
+    const least = scheme.contrast ? 0 : this.scale / this.most;
+    this.eachLump(nodes, axis, row.nodes, (lumps, index, k) => {
+      for (let term = 0; term < lumps.compliances.length; term++) terms[term] = lumps.compliances[term][index];
+      if (terms[0] > 0 && terms[0] < least) terms[0] = least;
+      this.write(terms, into, k);
+      if (scheme.soft) into[1 + scheme.relaxations][k] = lumps.grounding[index] * densityUnit;
+    });
+    for (const [way, values] of scheme.density ? into.slice(-axes.length).entries() : []) {
+      const [links, own] = way === axis ? [nodes, row.links] : [nodes.with(way, linkOf(axes[way], at[way])), row.nodes];
+      this.eachLump(links, axis, own, (lumps, index, k) => (values[k] = linkDensity(lumps, way, index, densityUnit)));
+    }
+  }
+
+  private eachLump(
+    at: Vector,
+    axis: number,
+    { cells, groups }: RowIndices['nodes'],
+    visit: (lumps: Lumps, index: number, k: number) => void,
+  ): void {
+    const { axes } = this.medium.grid;
+    const tile = at.map((cell, i) => (i === axis ? 0 : Math.floor(cell / this.tileSize)));
+    const [first, step] = [this.keyOf(tile), this.keyOf(tile.with(axis, 1)) - this.keyOf(tile)];
+    const point = at.map((cell, i) => cell - axes[i].before);
+    for (const [number, group] of groups) {
+      const made = this.tiles.get(first + number * step) ?? this.homogenised(tile.with(axis, number));
+      if (!made) continue;
+      const [low, high] = made.inner;
+      if (point.some((x, i) => i !== axis && (x < low[i] || x > high[i]))) continue;
+      const start = made.lumps.indexOf(point.with(axis, 0));
+      for (const k of group) {
+        const x = cells[k] - axes[axis].before;
+        if (x >= low[axis] && x <= high[axis]) visit(made.lumps, start + x * made.lumps.strides[axis], k);
+      }
+    }
+  }
+
+  private keyOf(tile: Vector): number {
+    return tile.reduce((sum, number, i) => sum * this.medium.grid.axes[i].cells + number, 0);
+  }
+
+  private homogenised(tile: Vector): Tile | false {
+    const { tileSize } = this;
+    const { axes } = this.medium.grid;
+    const low = tile.map((number, i) => number * tileSize - axes[i].before);
+    const high = tile.map((number, i) => Math.min((number + 1) * tileSize, axes[i].cells) - 1 - axes[i].before);
+    const made =
+      homogenise(this.geometry, low, high, this.scheme, (2 * this.most) / this.scale / this.densityUnit) ?? false;
+    this.tiles.set(this.keyOf(tile), made);
+    return made;
+  }
+}
+
+/** A link's density is negative where a solid narrows it. */
+function linkDensity(lumps: Lumps, axis: number, link: number, unit: number): number {
+  const density = 1 / (lumps.conductances[axis][link] * unit);
+  return lumps.cuts[axis][link] & CUT.narrowed ? Math.max(-density, CLOSED) : density;
+}

@@ -1,0 +1,259 @@
+/**
+ * Lumps a voxel in which fluids meet onto its corners and edges. The weights are those of linear finite elements, but
+ * with hats that are linear in the integral of the density, as the pressure itself is across an interface. A scan has
+ * a million such voxels, so this works in arrays that it keeps.
+ */
+import type { Vector } from '../../math/vectors';
+import { massOf, type Geometry, type MatterSpan } from '../../medium/geometry';
+import type { Scheme } from '../../scheme/scheme';
+import { cornerOf, CUT, NEGLIGIBLE_DENSITY, type Lumps } from './lumps';
+import { NO_AXIS, quadratureOf, type QuadratureRule } from './quadrature';
+
+/** A layer that yields this many times as much as the rest of a line across its voxel gets a point of its own. */
+const YIELDING = 2;
+
+const counted = (density: number, mean: number): number => (density < NEGLIGIBLE_DENSITY * mean ? 0 : density);
+
+/** Writes the hat of the high end at each place of a rule, where the density around each place is as given. */
+function hatsInto(hats: number[], rule: QuadratureRule, densities: number[]): void {
+  let mean = 0;
+  for (let i = 0; i < rule.length; i++) mean += rule[i].weight * densities[i];
+  let length = 0;
+  let mass = 0;
+  for (let i = 0; i < rule.length; i++) {
+    const density = counted(densities[i], mean);
+    hats[i] = mass + (rule[i].at - length) * density;
+    length += rule[i].weight;
+    mass += rule[i].weight * density;
+  }
+  for (let i = 0; i < rule.length; i++) hats[i] /= mass;
+}
+
+function yieldingLayerOf(spans: MatterSpan[]): MatterSpan | undefined {
+  const yields = spans.map(({ from, to, matter }) => (to - from) * matter.compliances[0]);
+  const most = Math.max(...yields.slice(1, -1));
+  return most > YIELDING * (yields.reduce((sum, one) => sum + one) - most) ? spans[yields.indexOf(most)] : undefined;
+}
+
+export class FluidVoxels {
+  /** For each line: its mean density, and then for its low and its high end the share of 1/ρ and of each compliance. */
+  private readonly lines: number[] = [];
+  private readonly width: number;
+  /** For each axis across the lines, by place. */
+  private readonly hats: number[][] = [[], []];
+  private readonly densities: number[][] = [[], []];
+  /** The voxel's share of each of its edges, by axis and then by the corner at the low end. */
+  private readonly edges = new Float64Array(3 * 8);
+  /** Beside a fluid that is lighter than this, as air is beside water, the heavy one meets a soft wall. */
+  private floor = 0;
+  private hasLight = false;
+  private hasLayer = false;
+  /** For each axis, the density that has been moved into each link from its neighbours. */
+  private shifts: Float64Array[] = [];
+  private corners: number[] = [];
+
+  /** `pointDensities` has the density at each point of the lumps. */
+  constructor(
+    private readonly lumps: Lumps,
+    private readonly pointDensities: Float64Array,
+    private readonly scheme: Scheme,
+  ) {
+    this.width = 1 + lumps.compliances.length;
+  }
+
+  lump(geometry: Geometry, origin: Vector): void {
+    const { axes, rules } = quadratureOf(geometry, origin, false);
+    const across = [axes.length > 1 ? rules[axes[1]] : NO_AXIS, axes.length > 2 ? rules[axes[2]] : NO_AXIS];
+    this.corners = this.lumps.cornersOf(origin);
+    this.floor = 0;
+    for (const index of this.corners)
+      this.floor = Math.max(this.floor, NEGLIGIBLE_DENSITY * this.pointDensities[index]);
+    this.hasLight = this.corners.some((index) => this.isLight(index));
+    this.hasLayer = false;
+    this.trace(geometry, origin, axes, across);
+    across.forEach((rule, which) => hatsInto(this.hats[which], rule, this.densities[which]));
+    this.edges.fill(0);
+    this.lumpAlong(axes, across);
+    for (let which = 0; which < axes.length - 1; which++) this.lumpAcross(axes, across, which);
+    this.addEdges(geometry, origin, axes[0]);
+  }
+
+  /** Follows the last voxel. */
+  finish(): void {
+    this.shifts.forEach((shifts, axis) => {
+      const values = this.lumps.conductances[axis];
+      for (let i = 0; i < values.length; i++)
+        if (shifts[i] !== 0) values[i] /= Math.max(1 + values[i] * shifts[i], 0.25);
+    });
+  }
+
+  private isLight(index: number): boolean {
+    return this.pointDensities[index] < this.floor;
+  }
+
+  /** Whether the light fluid at one end of the link from a point is so thin that a long link reaches across it. */
+  private entersFilm(point: Vector, index: number, axis: number): boolean {
+    const { first, counts, strides } = this.lumps;
+    const [start, way] = this.isLight(index) ? [0, -1] : [1, 1];
+    for (let steps = 1; steps < this.scheme.order / 2; steps++) {
+      const by = start + way * steps;
+      const place = point[axis] - first[axis] + by;
+      if (place >= 0 && place < counts[axis] && !this.isLight(index + by * strides[axis])) return true;
+    }
+    return false;
+  }
+
+  private trace(geometry: Geometry, origin: Vector, axes: number[], [rows, columns]: QuadratureRule[]): void {
+    const { lines, densities, width } = this;
+    const start = origin.slice();
+    for (let j = 0; j < columns.length; j++) densities[1][j] = 0;
+    for (let i = 0, at = 0; i < rows.length; i++) {
+      densities[0][i] = 0;
+      for (let j = 0; j < columns.length; j++, at += 1 + 2 * width) {
+        if (axes.length > 1) start[axes[1]] = origin[axes[1]] + rows[i].at;
+        if (axes.length > 2) start[axes[2]] = origin[axes[2]] + columns[j].at;
+        const spans = geometry.spansAlong(start, axes[0]);
+        const mean = (lines[at] = massOf(spans));
+        densities[0][i] += columns[j].weight * mean;
+        densities[1][j] += rows[i].weight * mean;
+        for (let k = 1; k <= 2 * width; k++) lines[at + k] = 0;
+        let total = 0;
+        for (const { from, to, matter } of spans) total += (to - from) * counted(matter.density, mean);
+        const layer = this.scheme.gated && spans.length > 2 ? yieldingLayerOf(spans) : undefined;
+        let mass = 0;
+        for (const span of spans) {
+          const { from, to, matter } = span;
+          const own = (to - from) * counted(matter.density, mean);
+          const high = ((to - from) * (mass + own / 2)) / total;
+          const low = to - from - high;
+          mass += own;
+          lines[at + 1] += low / matter.density;
+          lines[at + 1 + width] += high / matter.density;
+          if (span === layer || (matter.density < this.floor && (from === 0 || to === 1))) {
+            const offsets = start.map((x, axis) => (axis === axes[0] ? (from + to) / 2 : x - origin[axis]));
+            const area = rows[i].weight * columns[j].weight;
+            if (span === layer) this.lumpLayer(offsets, area, span, axes[0], (mass - own / 2) / total, mean);
+            else this.lumpLight(offsets, area, span);
+            continue;
+          }
+          for (let term = 1; term < width; term++) {
+            lines[at + 1 + term] += low * matter.compliances[term - 1];
+            lines[at + 1 + width + term] += high * matter.compliances[term - 1];
+          }
+        }
+      }
+    }
+  }
+
+  /** Gives the compliance of some light matter to the light corners alone, by their nearness. Without one, it is a neighbour's. */
+  private lumpLight(offsets: Vector, area: number, { from, to, matter }: MatterSpan): void {
+    this.hasLight = true;
+    const nearness = this.corners.map((index, corner) =>
+      offsets.reduce((all, x, axis) => all * ((corner >> axis) & 1 ? x : 1 - x), Number(this.isLight(index))),
+    );
+    const total = nearness.reduce((sum, one) => sum + one);
+    if (total === 0) return;
+    this.lumps.compliances.forEach((values, term) =>
+      this.corners.forEach(
+        (index, corner) =>
+          (values[index] += (area * (to - from) * matter.compliances[term] * nearness[corner]) / total),
+      ),
+    );
+  }
+
+  /**
+   * Shared between two points, a yielding layer would have mass within it. So the nearer point takes it all, and moves
+   * there: the density between them goes over to the link on the point's other side. `at` is a share of the `mean`.
+   */
+  private lumpLayer(
+    offsets: Vector,
+    area: number,
+    { from, to, matter }: MatterSpan,
+    main: number,
+    at: number,
+    mean: number,
+  ): void {
+    const { lumps, corners } = this;
+    const end = Number(at > 0.5 + 1e-9);
+    const stride = lumps.strides[main];
+    this.hasLayer = true;
+    if (this.shifts.length === 0) this.shifts = offsets.map(() => new Float64Array(lumps.length));
+    corners.forEach((index, corner) => {
+      if (((corner >> main) & 1) !== end) return;
+      const share = offsets.reduce(
+        (all, x, axis) => (axis === main ? all : all * ((corner >> axis) & 1 ? x : 1 - x)),
+        area,
+      );
+      lumps.compliances.forEach((values, term) => (values[index] += share * (to - from) * matter.compliances[term]));
+      this.shifts[main][index] -= share * (at - end) * mean;
+      this.shifts[main][index - stride] += share * (at - end) * mean;
+    });
+  }
+
+  /** The weight of a place across the lines, times the hat of one end. */
+  private weightAt(rule: QuadratureRule, which: number, place: number, end: number): number {
+    return rule[place].weight * (end ? this.hats[which][place] : 1 - this.hats[which][place]);
+  }
+
+  /** The compliances, and the links along the lines, which lie side by side. */
+  private lumpAlong(axes: number[], [rows, columns]: QuadratureRule[]): void {
+    const { lines, width, corners, edges } = this;
+    const { compliances } = this.lumps;
+    for (let sides = 0; sides < corners.length / 2; sides++) {
+      const low = (sides & 1 ? 1 << axes[1] : 0) | (sides & 2 ? 1 << axes[2] : 0);
+      const first = corners[low];
+      const second = corners[low | (1 << axes[0])];
+      for (let i = 0, at = 0; i < rows.length; i++) {
+        const share = this.weightAt(rows, 0, i, sides & 1);
+        for (let j = 0; j < columns.length; j++, at += 1 + 2 * width) {
+          const weight = share * this.weightAt(columns, 1, j, sides & 2);
+          edges[8 * axes[0] + low] += weight / lines[at];
+          for (let term = 1; term < width; term++) {
+            compliances[term - 1][first] += weight * lines[at + 1 + term];
+            compliances[term - 1][second] += weight * lines[at + 1 + width + term];
+          }
+        }
+      }
+    }
+  }
+
+  /** A link across the lines meets them in series. */
+  private lumpAcross(axes: number[], across: QuadratureRule[], which: number): void {
+    const { lines, width, edges } = this;
+    const own = across[which];
+    const beside = across[1 - which];
+    const axis = axes[1 + which];
+    for (let end = 0; end < 2; end++) {
+      for (let j = 0; j < beside.length; j++) {
+        let resistance = 0;
+        for (let i = 0; i < own.length; i++) {
+          const line = which ? j * own.length + i : i * beside.length + j;
+          resistance += own[i].weight / lines[line * (1 + 2 * width) + 1 + end * width];
+        }
+        const low = 8 * axis + (end << axes[0]);
+        edges[low] += this.weightAt(beside, 1 - which, j, 0) / resistance;
+        if (axes.length > 2) edges[low + (1 << axes[2 - which])] += this.weightAt(beside, 1 - which, j, 1) / resistance;
+      }
+    }
+  }
+
+  /** Beside a light fluid, a link with a heavy end has the density along itself, as it would at a soft wall. */
+  private addEdges(geometry: Geometry, origin: Vector, main: number): void {
+    const { corners, edges } = this;
+    for (let axis = 0; axis < origin.length; axis++) {
+      for (let low = 0; low < corners.length; low++) {
+        if ((low >> axis) & 1) continue;
+        const lights = Number(this.isLight(corners[low])) + Number(this.isLight(corners[low | (1 << axis)]));
+        const alone = this.hasLight && lights < 2;
+        // A long link would jump over a thin layer that lets almost nothing through.
+        const crosses =
+          (lights === 1 && this.entersFilm(cornerOf(origin, low), corners[low], axis)) ||
+          (this.hasLayer && (axis === main || geometry.axes.length > 1));
+        if (this.scheme.gated && crosses) this.lumps.cuts[axis][corners[low]] |= CUT.narrowed;
+        this.lumps.conductances[axis][corners[low]] += alone
+          ? 2 / corners.length / massOf(geometry.spansAlong(cornerOf(origin, low), axis))
+          : edges[8 * axis + low];
+      }
+    }
+  }
+}

@@ -1,0 +1,183 @@
+/**
+ * Rigid solids, by cut-cell finite volumes: a point has the fluid in its cell, and a link the open part of the face
+ * between two cells. A point inside a solid takes part if its cell has fluid, and stands for that at an anchor there.
+ * Fluid goes only to points whose anchors reach it, so a wall that is thinner than a cell lets nothing through.
+ */
+import { range } from '../../../range';
+import type { Vector } from '../../math/vectors';
+import type { Geometry } from '../../medium/geometry';
+import { SOLIDS, type Matter } from '../../medium/strata';
+import { cornerOf, type Lumps } from './lumps';
+import { addBreaks, NO_AXIS, quadratureOf, ruleWith, type Quadrature, type QuadratureRule } from './quadrature';
+
+export interface Voxel {
+  origin: Vector;
+  /** Within the voxel, and within half a spacing of it. */
+  geometry: Geometry;
+  around: Geometry;
+}
+
+/** Some of one fluid in the cell of one corner: a volume, or a part of a face. */
+interface FluidPiece {
+  corner: number;
+  size: number;
+  matter: Matter;
+  /** A place in it, and how far that is from the corner. */
+  place: number[];
+  depth: number;
+}
+
+/** Tilts the choice between equal anchors, so that it never depends on rounding. */
+const TILT = [1e-2, 3.1e-3, 1.3e-3];
+
+/** Collects the fluid along lines through a voxel. */
+class FluidPieces {
+  list: FluidPiece[] = [];
+  /** A line has met fluid on both sides of a solid. */
+  parted = false;
+
+  /** While `joining`, the pieces of one fluid in one cell become one, whose place is the deepest. */
+  constructor(
+    private readonly voxel: Voxel,
+    private readonly joining: boolean,
+  ) {}
+
+  /** The lines begin at `start`, moved by the rules of up to two other axes. */
+  trace(start: Vector, along: number, others: number[], [rows = NO_AXIS, columns = NO_AXIS]: QuadratureRule[]): this {
+    const place = start.slice();
+    for (const row of rows) {
+      for (const column of columns) {
+        if (others.length > 0) place[others[0]] = start[others[0]] + row.at;
+        if (others.length > 1) place[others[1]] = start[others[1]] + column.at;
+        place[along] = start[along];
+        let walls = 0;
+        for (const { from, to, matter } of this.voxel.geometry.spansAlong(place, along)) {
+          if (matter.solid === SOLIDS.rigid) walls += Number(from > 0);
+          else this.parted ||= walls > 0;
+          for (let half = 0; half < 1; half += 0.5) {
+            const low = Math.max(from, half);
+            const high = Math.min(to, half + 0.5);
+            place[along] = start[along] + (low + high) / 2;
+            if (high > low) this.add(place, row.weight * column.weight * (high - low), matter);
+          }
+        }
+      }
+    }
+    return this;
+  }
+
+  add(place: Vector, size: number, matter: Matter): void {
+    if (matter.solid === SOLIDS.rigid) return;
+    let corner = 0;
+    let depth = 0;
+    for (let axis = 0; axis < place.length; axis++) {
+      const high = Number(place[axis] - this.voxel.origin[axis] > 0.5 + 1e-9);
+      const offset = place[axis] - this.voxel.origin[axis] - high;
+      corner |= high << axis;
+      depth += offset * (offset + TILT[axis]);
+    }
+    for (let i = 0; this.joining && i < this.list.length; i++) {
+      const piece = this.list[i];
+      if (piece.corner !== corner || piece.matter.key !== matter.key) continue;
+      piece.size += size;
+      if (depth <= piece.depth) return;
+      piece.depth = depth;
+      for (let axis = 0; axis < place.length; axis++) piece.place[axis] = place[axis];
+      return;
+    }
+    this.list.push({ corner, size, matter, place: place.slice(), depth });
+  }
+}
+
+/** Pieces stay apart only where a wall may lie between them. */
+function piecesOf(voxel: Voxel, start: Vector, [along, ...others]: number[], rules: QuadratureRule[]): FluidPiece[] {
+  const joined = new FluidPieces(voxel, true).trace(start, along, others, rules);
+  return joined.parted ? new FluidPieces(voxel, false).trace(start, along, others, rules).list : joined.list;
+}
+
+/** The open parts of the plane that halves the voxel's edges along an axis. */
+function openingsOf(voxel: Voxel, { axes, rules, varying }: Quadrature, axis: number): FluidPiece[] {
+  const start = voxel.origin.slice();
+  start[axis] += 0.5;
+  const within = axes.filter((other) => other !== axis);
+  if (within.length === 0) {
+    const point = new FluidPieces(voxel, true);
+    point.add(start, 1, voxel.geometry.matterAt(start));
+    return point.list;
+  }
+  const across = within.slice(1).map((other) => {
+    if (!varying.includes(other)) return rules[other];
+    const breaks: number[] = [];
+    const place = start.slice();
+    for (let line = 0; line < 3; line++, place[within[0]] += 0.5) addBreaks(voxel.geometry, place, other, breaks);
+    return ruleWith(breaks);
+  });
+  return piecesOf(voxel, start, within, across);
+}
+
+/** Whether fluid joins two places, straight or around one corner, as at the mouth of a slit. */
+function reaches(geometry: Geometry, from: Vector, to: Vector): boolean {
+  if (geometry.sees(from, to)) return true;
+  const turns = from.flatMap((_, axis) => [from.with(axis, to[axis]), to.with(axis, from[axis])]);
+  return turns.some((turn) => geometry.sees(from, turn) && geometry.sees(turn, to));
+}
+
+/** Gives a piece to its own corner if that takes it, or else to the nearest one that does. */
+function nearestCorner(
+  origin: Vector,
+  { place, corner }: FluidPiece,
+  takes: (corner: number) => boolean,
+): number | undefined {
+  if (takes(corner)) return corner;
+  const distance = (other: number): number =>
+    cornerOf(origin, other).reduce((sum, x, axis) => sum + (x - place[axis]) ** 2, 0);
+  return range(2 ** origin.length)
+    .filter((other) => other !== corner)
+    .sort((a, b) => distance(a) - distance(b))
+    .find(takes);
+}
+
+/** Lumps the voxels that a rigid solid cuts. Gives the anchor of each point within a solid that has fluid in its cell. */
+export function lumpRigid(voxels: Voxel[], solids: Uint8Array, lumps: Lumps): Map<number, Vector> {
+  const deepest = new Map<number, FluidPiece>();
+  const traced = voxels.map((voxel) => {
+    const quadrature = quadratureOf(voxel.geometry, voxel.origin, true);
+    const { axes, rules } = quadrature;
+    const pieces = piecesOf(
+      voxel,
+      voxel.origin,
+      axes,
+      axes.slice(1).map((axis) => rules[axis]),
+    );
+    const corners = lumps.cornersOf(voxel.origin);
+    for (const piece of pieces) {
+      const index = corners[piece.corner];
+      if (solids[index] === SOLIDS.rigid && piece.depth > (deepest.get(index)?.depth ?? -1)) deepest.set(index, piece);
+    }
+    return { voxel, quadrature, pieces, corners };
+  });
+
+  for (const { voxel, quadrature, pieces, corners } of traced) {
+    const { origin, around } = voxel;
+    const anchors = corners.map((index, corner) =>
+      solids[index] === SOLIDS.rigid ? deepest.get(index)?.place : cornerOf(origin, corner),
+    );
+    const sees = (corner: number, { place }: FluidPiece): boolean =>
+      anchors[corner] !== undefined && reaches(around, anchors[corner], place);
+    for (const piece of pieces) {
+      const corner = nearestCorner(origin, piece, (one) => sees(one, piece));
+      if (corner === undefined) continue;
+      lumps.compliances.forEach(
+        (values, term) => (values[corners[corner]] += piece.size * piece.matter.compliances[term]),
+      );
+    }
+    lumps.conductances.forEach((values, axis) => {
+      const bit = 1 << axis;
+      for (const piece of openingsOf(voxel, quadrature, axis)) {
+        const low = nearestCorner(origin, piece, (one) => !(one & bit) && sees(one, piece) && sees(one | bit, piece));
+        if (low !== undefined) values[corners[low]] += piece.size / piece.matter.density;
+      }
+    });
+  }
+  return new Map([...deepest].map(([index, { place }]) => [index, place]));
+}

@@ -1,0 +1,114 @@
+/**
+ * Brings the lumps of linear elements to the order of the scheme. A link to the m-th neighbour has a hat m points wide,
+ * and a point is owed the sum of those hats with the links' own weights. That undoes the smoothing of the short hats.
+ * It is done as a flow between neighbours, limited as in flux-corrected transport, so the sum is kept and each value
+ * stays positive at any contrast.
+ */
+import { LINK_WEIGHTS, type SpatialOrder } from '../../scheme/scheme';
+import { CUT, NEGLIGIBLE_DENSITY, type Lumps } from './lumps';
+
+/** The most of its value that a point gives away along one axis. */
+const MOST_GIVEN = 0.6;
+
+/** Along a slanted wall, the openings must stay as they are for a steady flow to be exact. */
+const SHARPENED = CUT.fluid | CUT.square;
+
+/** A stretch of a row of points. */
+interface RowSection {
+  length: number;
+  values: Float64Array;
+  /** Of the link from each point to the next, or 0 where no long link spans it. */
+  densities: Float64Array;
+  /** Across each of those links. */
+  flows: Float64Array;
+}
+
+function findFlows({ length, values, densities, flows }: RowSection, weights: number[]): void {
+  for (let face = 0; face < length; face++) flows[face] = 0;
+  for (let span = 2; span <= weights.length; span++) {
+    const weight = span * weights[span - 1];
+    for (let from = 0, to = span; to < length; from++, to++) {
+      let mass = 0;
+      let least = Infinity;
+      for (let face = from; face < to; face++) {
+        mass += densities[face];
+        if (densities[face] < least) least = densities[face];
+      }
+      if (least === 0) continue;
+      const floor = (NEGLIGIBLE_DENSITY * mass) / span;
+      for (let face = from; least < floor && face < to; face++) if (densities[face] < floor) mass -= densities[face];
+      // Each point within the link gives to both its ends. What goes to the low end crosses the first face.
+      let flow = 0;
+      for (let point = from + 1, before = 0; point < to; point++) {
+        if (densities[point - 1] >= floor) before += densities[point - 1];
+        flow -= values[point] * (1 - before / mass);
+      }
+      for (let face = from; face < to; flow += values[++face]) flows[face] += weight * flow;
+    }
+  }
+}
+
+/** Carries out the flows across the faces from `first` up to `end`. */
+function transport(
+  { values, flows }: RowSection,
+  first: number,
+  end: number,
+  into: Float64Array,
+  start: number,
+  stride: number,
+): void {
+  for (let face = first; face < end; face++) {
+    const giver = flows[face] > 0 ? face : face + 1;
+    const given = (giver < end ? Math.max(flows[giver], 0) : 0) + (giver > first ? Math.max(-flows[giver - 1], 0) : 0);
+    const most = MOST_GIVEN * values[giver];
+    const flow = given > most ? (flows[face] * most) / given : flows[face];
+    into[start + face * stride] -= flow;
+    into[start + (face + 1) * stride] += flow;
+  }
+}
+
+/** Sharpens the compressibility along every axis, and `withLinks` the conductance of a link along the axes across it. */
+export function sharpen(lumps: Lumps, order: SpatialOrder, withLinks: boolean): void {
+  const { counts, strides, cuts, compliances, conductances } = lumps;
+  const reach = order / 2;
+  if (reach === 1) return;
+  const lumped = conductances.map((values) => values.slice());
+  counts.forEach((count, axis) => {
+    const stride = strides[axis];
+    const [kinds, links] = [cuts[axis], lumped[axis]];
+    const [row, values, densities, flows] = [0, 1, 2, 3].map(() => new Float64Array(count));
+    // Along its own axis, the place of a conductance goes to the compressibility.
+    conductances.with(axis, compliances[0]).forEach((target, other) => {
+      const beside = other === axis ? 0 : strides[other];
+      const kindAt = (at: number): number => kinds[at] | kinds[at + beside];
+      /** Flows cross the faces from `first` up to `end`, and depend on the points within reach of those. */
+      const sharpenFaces = (start: number, first: number, end: number): void => {
+        const from = Math.max(first - reach + 1, 0);
+        const length = Math.min(end + reach, count) - from;
+        for (let i = 0, at = start + from * stride; i < length; i++, at += stride) {
+          const spanned = !(kindAt(at) & CUT.narrowed) && links[at] * links[at + beside] > 0;
+          values[i] = row[from + i];
+          densities[i] = spanned ? 1 / links[at] + 1 / links[at + beside] : 0;
+        }
+        const section = { length, values, densities, flows };
+        findFlows(section, LINK_WEIGHTS[order]);
+        transport(section, first - from, end - from, target, start + from * stride, stride);
+      };
+      const sharpenRow = (start: number): void => {
+        let first = -1;
+        let end = -1;
+        for (let face = 0; face < count - 1; face++) {
+          if (!(kindAt(start + face * stride) & SHARPENED)) continue;
+          for (let i = 0; end < 0 && i < count; i++) row[i] = target[start + i * stride];
+          if (face - reach + 1 > end || end < 0) {
+            if (end >= 0) sharpenFaces(start, first, end);
+            first = Math.max(face - reach + 1, 0);
+          }
+          end = Math.min(face + reach, count - 1);
+        }
+        if (end >= 0) sharpenFaces(start, first, end);
+      };
+      if (count > 1 && (withLinks || other === axis)) lumps.eachRow(axis, sharpenRow, other);
+    });
+  });
+}

@@ -1,0 +1,171 @@
+/** Homogenises the medium of one box of grid points, so that its regions act with their exact extent. */
+import { range } from '../../../range';
+import { eachLine, pointOfCell } from '../../grid/grid';
+import type { Vector } from '../../math/vectors';
+import type { Geometry } from '../../medium/geometry';
+import type { Medium } from '../../medium/medium';
+import { SOLIDS } from '../../medium/strata';
+import type { Scheme } from '../../scheme/scheme';
+import { FluidVoxels } from './fluid-voxel';
+import { CUT, Lumps } from './lumps';
+import { lumpRigid, type Voxel } from './rigid-voxels';
+import { sharpen } from './sharpen';
+import { groundLinks } from './soft-links';
+import { markNarrowed, stabilise } from './stabilise';
+
+/** A point with less than this share of its cell in the fluid is left out. */
+const SLIVER = 1e-4;
+/** A voxel counts as cut by an edge that only touches it. */
+const TOUCH = 1e-8;
+
+/** Gives each point its own medium, and each link the mean density of its ends. Returns each point's solid and density. */
+function sampleInto(lumps: Lumps, medium: Medium): { solids: Uint8Array; densities: Float64Array } {
+  const { first, counts, compliances, conductances } = lumps;
+  const points = medium.grid.axes.map((axis, i) =>
+    range(counts[i], first[i] + axis.before).map((cell) => pointOfCell(axis, cell)),
+  );
+  const [solids, densities] = [new Uint8Array(lumps.length), new Float64Array(lumps.length)];
+  const fluidAt = medium.absorption.reader();
+  let at = 0;
+  eachLine(points, (line) => {
+    const sample = medium.along(line);
+    solids.set(sample.solid, at);
+    densities.set(sample.density, at);
+    for (let i = 0; i < line.points.length; i++, at++) {
+      const own = fluidAt(sample, i).compliances;
+      for (let term = 0; term < own.length; term++) compliances[term][at] = own[term];
+    }
+  });
+  conductances.forEach((values, axis) =>
+    lumps.eachLink(axis, (from, to) => (values[from] = 2 / (densities[from] + densities[to]))),
+  );
+  return { solids, densities };
+}
+
+/** Takes each cut voxel's share out of its corners and edges, since it is about to be lumped exactly. */
+function clearCuts(lumps: Lumps, voxels: Voxel[], solids: Uint8Array): void {
+  const { compliances, conductances, cuts, counts } = lumps;
+  const corners = 2 ** counts.length;
+  const [points, ...links] = range(1 + counts.length).map(() => new Uint8Array(lumps.length));
+  for (const { origin, geometry } of voxels) {
+    const hasFluids = geometry.cutting.some(({ solid }) => !solid);
+    const kind = geometry.has(SOLIDS.rigid)
+      ? CUT.rigid | (geometry.axes.length === 1 ? CUT.square : 0)
+      : hasFluids
+        ? CUT.fluid
+        : 0;
+    lumps.cornersOf(origin).forEach((index, corner) => {
+      points[index]++;
+      for (let axis = 0; axis < counts.length; axis++) {
+        if ((corner >> axis) & 1) continue;
+        links[axis][index]++;
+        cuts[axis][index] |= kind;
+      }
+    });
+  }
+  for (let i = 0; i < lumps.length; i++) {
+    const open = Number(solids[i] !== SOLIDS.rigid);
+    if (points[i] === 0 && open) continue;
+    for (const values of compliances) values[i] *= open * (1 - points[i] / corners);
+    for (let axis = 0; axis < counts.length; axis++)
+      conductances[axis][i] *= open * (1 - (2 * links[axis][i]) / corners);
+  }
+}
+
+/** Stills the points in solids and in slivers, and closes their links. */
+function closeSolids(lumps: Lumps, solids: Uint8Array, whole: Float64Array): void {
+  const { compliances, conductances } = lumps;
+  for (let i = 0; i < lumps.length; i++) {
+    if (solids[i] === SOLIDS.soft || (solids[i] === SOLIDS.rigid && compliances[0][i] < SLIVER * whole[i]))
+      for (const values of compliances) values[i] = 0;
+  }
+  conductances.forEach((values, axis) =>
+    lumps.eachLink(axis, (from, to) => {
+      if (compliances[0][from] === 0 || compliances[0][to] === 0) values[from] = 0;
+    }),
+  );
+}
+
+export interface Tile {
+  lumps: Lumps;
+  /** The first and last of the tile's points that take their values from the lumps. The rest keep their own medium. */
+  inner: [Vector, Vector];
+}
+
+/** For the points from `low` to `high`. Nothing if no region's edge bears on them. See `stabilise` for `bound`. */
+export function homogenise(
+  whole: Geometry,
+  low: Vector,
+  high: Vector,
+  scheme: Scheme,
+  bound: number,
+): Tile | undefined {
+  const { medium } = whole;
+  const { order } = scheme;
+  // A cut changes the points up to `spread` away, and they depend on those up to `halo` away.
+  const spread = order / 2;
+  const halo = spread + 3;
+  const [from, to] = [low.map((x) => x - halo), high.map((x) => x + halo)];
+  const geometry = whole.within(
+    from.map((x) => x - 1),
+    to.map((x) => x + 1),
+  );
+  if (!geometry.isCut) return undefined;
+  const profiles = medium.strata.flatMap(({ speed, density, attenuation }) => [speed, density, attenuation]);
+  const varying = [...geometry.axes, ...profiles.flatMap((profile) => profile?.axes ?? [])];
+  const isFlat = (axis: number): boolean => !varying.includes(axis);
+
+  const voxels: Voxel[] = [];
+  const [least, most] = [[...to], [...from]];
+  const margin = geometry.has(SOLIDS.rigid) ? 0.5 + TOUCH : TOUCH;
+  geometry.eachCut(
+    from,
+    to.map((x, axis) => (isFlat(axis) ? from[axis] + 1 : x)),
+    margin,
+    (origin, around) => {
+      const own =
+        margin > TOUCH
+          ? around.within(
+              origin.map((x) => x - TOUCH),
+              origin.map((x) => x + 1 + TOUCH),
+            )
+          : around;
+      if (!own.isCut) return;
+      voxels.push({ origin, geometry: own, around });
+      origin.forEach((x, axis) => {
+        least[axis] = Math.min(least[axis], x);
+        most[axis] = Math.max(most[axis], x + 1);
+      });
+    },
+  );
+  const inner: [Vector, Vector] = [
+    low.map((x, axis) => (isFlat(axis) ? x : Math.max(x, least[axis] - spread - 1))),
+    high.map((x, axis) => (isFlat(axis) ? x : Math.min(x, most[axis] + spread + 1))),
+  ];
+  if (voxels.length === 0 || inner[0].some((x, axis) => x > inner[1][axis])) return undefined;
+
+  const first = from.map((x, axis) => (isFlat(axis) ? x : Math.max(x, least[axis] - halo)));
+  const counts = to.map((x, axis) => (isFlat(axis) ? 1 : Math.min(x, most[axis] + halo) - first[axis] + 1));
+  const lumps = new Lumps(first, counts, 1 + medium.absorption.rates.length);
+  const { solids, densities } = sampleInto(lumps, medium);
+  const sampled = lumps.compliances[0].slice();
+  clearCuts(lumps, voxels, solids);
+  const isRigid = (voxel: Voxel): boolean => voxel.geometry.has(SOLIDS.rigid);
+  const fluids = new FluidVoxels(lumps, densities, scheme);
+  for (const voxel of voxels) if (!isRigid(voxel)) fluids.lump(voxel.geometry, voxel.origin);
+  fluids.finish();
+  const anchors = lumpRigid(voxels.filter(isRigid), solids, lumps);
+  groundLinks(
+    voxels.filter((voxel) => voxel.geometry.has(SOLIDS.soft)),
+    solids,
+    anchors,
+    lumps,
+  );
+  if (geometry.has(SOLIDS.rigid) || geometry.has(SOLIDS.soft)) {
+    closeSolids(lumps, solids, sampled);
+    markNarrowed(lumps);
+  }
+  sharpen(lumps, order, scheme.contrast);
+  stabilise(lumps, bound);
+  return { lumps, inner };
+}

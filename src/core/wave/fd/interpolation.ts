@@ -1,0 +1,189 @@
+/** Polynomial interpolation between grid points that keeps to one side of walls and interfaces. Lengths are in spacings. */
+import { eachCombination, range } from '../../range';
+import { NEARLY } from '../grid/grid';
+import { solveLinear } from '../math/linear';
+import { moved, unitVectors, type Vector } from '../math/vectors';
+import type { Geometry } from '../medium/geometry';
+import { SOLIDS, type Matter } from '../medium/strata';
+import type { Coefficients } from './coefficients';
+import { NEGLIGIBLE_DENSITY } from './homogenise/lumps';
+
+/** Interpolation uses this many points on each side. */
+export const REACH = 4;
+/** Past this ratio of densities the pressure has a kink that a polynomial must not span. */
+const KINK = 1.25;
+/** Past this ratio between points of a file or a formula, interpolation is linear. */
+const ROUGH_CONTRAST = 10;
+/** A place that lies no deeper than this in a solid is on its face. */
+export const SKIN = 0.03;
+
+/** The weight of a point at this distance, in the polynomial through the `2 · reach` nearest points. */
+export function lagrangeWeight(distance: number, reach = REACH): number {
+  const whole = Math.round(distance);
+  if (Math.abs(distance - whole) < 1e-9) return Number(whole === 0);
+  if (Math.abs(distance) > reach) return 0;
+  let weight = 1;
+  for (let node = Math.floor(distance) - reach + 1; node <= Math.floor(distance) + reach; node++)
+    if (node !== 0) weight *= (node - distance) / node;
+  return weight;
+}
+
+/** A wall, or a kink of the pressure, on a line from a place. */
+export interface Barrier {
+  /** How far along the line it lies, and how far the matter beyond it reaches. Both have the sign of their side. */
+  at: number;
+  end: number;
+  before: Matter;
+  beyond: Matter;
+  /** It lies at right angles to the line. */
+  square: boolean;
+}
+
+/** The first barrier on each side of a place, within the reach of points that lie `way` apart. Distances count such steps. */
+export function barriersAround(geometry: Geometry, place: Vector, way: Vector): Barrier[] {
+  return [-REACH, REACH].flatMap((reach) => {
+    // A place right on an edge has another matter on one side from the start.
+    const spans = [
+      { from: 0, to: 0, matter: geometry.matterAt(place) },
+      ...geometry.spans(place, moved(place, way, reach)),
+    ];
+    for (let i = 1; i < spans.length; i++) {
+      const { from, to, matter: beyond } = spans[i];
+      const before = spans[i - 1].matter;
+      const ratio = beyond.density / before.density;
+      if (!beyond.solid && ratio < KINK && ratio > 1 / KINK) continue;
+      const hit = moved(place, way, from * reach);
+      const { axes } = geometry.within(
+        hit.map((x) => x - SKIN),
+        hit.map((x) => x + SKIN),
+      );
+      const square = axes.length === 1 && way.every((part, axis) => (part !== 0) === (axis === axes[0]));
+      return [{ at: Math.max(from, 1e-12) * reach, end: to * reach, before, beyond, square }];
+    }
+    return [];
+  });
+}
+
+/** Something that is known of a polynomial: a sum of its values is the pressure at a point, or with no number it is 0. */
+interface Condition {
+  number?: number;
+  terms: [x: number, factor: number][];
+}
+
+/**
+ * What a barrier says of the pressure on its near side. That is 0 on a soft wall, and even about a rigid one. Beyond an
+ * interface, it is the mix of its own continuation and its mirror image that a wave at right angles would make.
+ */
+function conditionsAt(
+  { at, before, beyond, square }: Barrier,
+  next: { number: number; x: number } | undefined,
+): Condition[] {
+  const mirrored = (depth: number, own: number, image: number): Condition['terms'] => [
+    [at + depth, own],
+    [at - depth, image],
+  ];
+  if (beyond.solid === SOLIDS.soft) return [{ terms: [[at, 1]] }];
+  if (beyond.solid)
+    return square && Math.abs(at) < REACH / 2 ? [0.5, 1.5].map((depth) => ({ terms: mirrored(depth, 1, -1) })) : [];
+  if (!next) return [];
+  const ratio = beyond.density / before.density;
+  // On a slant the kink is only partly along the line, and a very light fluid acts as a soft wall.
+  const stretch = ratio < NEGLIGIBLE_DENSITY ? ratio : square ? before.speed / beyond.speed : Math.sqrt(ratio);
+  const impedance = square ? ratio / stretch : 1;
+  return [{ number: next.number, terms: mirrored(stretch * (next.x - at), (1 + impedance) / 2, (1 - impedance) / 2) }];
+}
+
+/** The weights at 0 of the points that lie at `phase` plus a whole number, by that number. */
+export function weightsBetween(barriers: Barrier[], phase: number): Map<number, number> {
+  const all = range(2 * REACH, 1 - REACH - Math.ceil(phase)).map((number) => ({ number, x: phase + number }));
+  const isBeyond = (x: number, { at }: Barrier): boolean => x / at >= 1;
+  let near = all.filter(({ x }) => !barriers.some((barrier) => isBeyond(x, barrier)));
+  const added = barriers.flatMap((barrier) => {
+    const next = (barrier.at < 0 ? all.toReversed() : all).find(({ x }) => isBeyond(x, barrier) && x / barrier.end < 1);
+    const wall = barrier.beyond.solid === SOLIDS.rigid;
+    // Between two walls there may be too few points to use what each of them says.
+    const conditions = conditionsAt(barrier, next).slice(0, wall ? Math.floor(near.length / 2) : 1);
+    // Two nodes that nearly coincide would magnify every error.
+    const isCrowded = (x: number): boolean =>
+      conditions.some(({ terms }) => terms.every(([own, factor]) => Math.abs(factor * (own - x)) < 0.25));
+    if (!wall) near = near.filter(({ x }) => !isCrowded(x));
+    return conditions;
+  });
+  const conditions = [...near.map(({ number, x }): Condition => ({ number, terms: [[x, 1]] })), ...added];
+  const moments = conditions.map((_, power) => [
+    ...conditions.map(({ terms }) => terms.reduce((sum, [x, factor]) => sum + factor * (x / REACH) ** power, 0)),
+    Number(power === 0),
+  ]);
+  const weights = solveLinear(moments);
+  return new Map(conditions.flatMap(({ number }, i) => (number === undefined ? [] : [[number, weights[i]]])));
+}
+
+/** The place itself if it is open, or else the nearest beside it along one of `ways`, if it lies on a solid's face. */
+export function offSolids(
+  geometry: Geometry,
+  place: Vector,
+  ways: Vector[],
+  depths = [0, 1e-5, 1e-3, SKIN],
+): Vector | undefined {
+  const tried = depths.flatMap((depth) => ways.flatMap((way) => [depth, -depth].map((by) => moved(place, way, by))));
+  return tried.find((one) => geometry.solidAt(one) === SOLIDS.none);
+}
+
+export interface Neighbour {
+  point: Vector;
+  weight: number;
+}
+
+const isOnPoint = (x: number): boolean => Math.abs(x - Math.round(x)) < NEARLY / 2;
+
+export function tensorNeighbours(place: Vector, reach: number): Neighbour[] {
+  const points = place.map((x) => (isOnPoint(x) ? [Math.round(x)] : range(2 * reach, Math.floor(x) - reach + 1)));
+  const weights = points.map((list, axis) =>
+    list.map((point) => (list.length > 1 ? lagrangeWeight(place[axis] - point, reach) : 1)),
+  );
+  const found: Neighbour[] = [];
+  eachCombination(points, (point) => {
+    const weight = point.reduce((all, x, axis) => all * weights[axis][x - points[axis][0]], 1);
+    found.push({ point: [...point], weight });
+  });
+  return found;
+}
+
+/** One axis at a time, beginning with the one that has the most room. Nothing if some line has no point to go by. */
+function oneSidedNeighbours(geometry: Geometry, place: Vector): Neighbour[] | undefined {
+  const options = unitVectors(place.length).flatMap((way, axis) =>
+    isOnPoint(place[axis])
+      ? []
+      : [{ axis, weights: weightsBetween(barriersAround(geometry, place, way), -place[axis]) }],
+  );
+  if (options.length === 0) return [{ point: place.map(Math.round), weight: 1 }];
+  const { axis, weights } = options.reduce((best, one) => (one.weights.size > best.weights.size ? one : best));
+  const found: Neighbour[] = [];
+  for (const [x, factor] of weights) {
+    const inner = oneSidedNeighbours(geometry, place.with(axis, x));
+    if (!inner) return undefined;
+    found.push(...inner.map(({ point, weight }) => ({ point, weight: weight * factor })));
+  }
+  return weights.size > 0 ? found : undefined;
+}
+
+/** The points that the pressure at a place is read from, with the matter there. There are none within a solid. */
+export function interpolation(coefficients: Coefficients, given: Vector): { neighbours: Neighbour[]; matter: Matter } {
+  const geometry = coefficients.geometry.within(
+    given.map((x) => x - REACH - 1),
+    given.map((x) => x + REACH + 1),
+  );
+  const place = offSolids(geometry, given, unitVectors(given.length));
+  const matter = geometry.matterAt(place ?? given);
+  if (!place) return { neighbours: [], matter };
+  const wide = geometry.isCut ? oneSidedNeighbours(geometry, place) : tensorNeighbours(place, REACH);
+  const varies = coefficients.medium.strata.some(({ density }) => density?.axes.length);
+  const densities = varies ? (wide ?? []).map(({ point }) => geometry.matterAt(point).density) : [];
+  if (wide && Math.max(0, ...densities) <= ROUGH_CONTRAST * Math.min(...densities)) return { neighbours: wide, matter };
+  const near = tensorNeighbours(place, 1).filter(
+    ({ point }) =>
+      coefficients.at(point)[0] > 0 && (geometry.solidAt(point) === SOLIDS.rigid || geometry.sees(place, point)),
+  );
+  const total = near.reduce((sum, { weight }) => sum + weight, 0);
+  return { neighbours: near.map(({ point, weight }) => ({ point, weight: weight / total })), matter };
+}

@@ -1,0 +1,134 @@
+/** Makes a region's keys into its figure, and says which grid points that covers. Lengths here are in spacings. */
+import { readInput } from '../../experiment/inputs';
+import type { Scope } from '../../experiment/scope';
+import { readMask } from '../../files/array';
+import { FileError } from '../../files/error';
+import { LIMITS } from '../../files/limits';
+import { refuse } from '../../problem';
+import { arrayLayout } from '../../schema/data-file';
+import { AXES, type Quantity } from '../../schema/fields';
+import { describeShape, mediumPlaces, NEARLY, pointsOf, type Grid, type GridLine } from '../grid/grid';
+import { profileOf, type SpatialProfile } from '../grid/profile';
+import { minus, norm } from '../math/vectors';
+import type { MediumRegion } from '../schema/medium';
+import type { Bounded, Figure } from './figure';
+import { levelSet } from './level-set';
+import { maskFigure } from './mask';
+import { box, cylinder, polygon, sphere } from './shapes';
+import { closedAtSides } from './sides';
+
+export interface RegionCover extends Bounded {
+  /** The first and last point that it may cover along each axis, or the centres of such elements. */
+  first: number[];
+  last: number[];
+  /** Which of a line's points it covers, by their order in the line. */
+  along(line: GridLine): number[];
+}
+
+function mask(scope: Scope, grid: Grid, region: MediumRegion & { kind: 'mask' }, path: string): Figure {
+  const { file, invert } = region;
+  const layout = arrayLayout(region, path);
+  const points = pointsOf(grid);
+  const array = readInput(
+    scope.experiment.inputs,
+    file,
+    `${path}.file`,
+    JSON.stringify(['mask', layout, points]),
+    (bytes) => {
+      const read = readMask(file, bytes, layout, points);
+      if (read.shape.length > points.length)
+        throw new FileError(`It has ${describeShape(read.shape)} values, which is more axes than the grid has.`);
+      return read;
+    },
+    LIMITS.array,
+  );
+  return maskFigure(array, invert, grid);
+}
+
+/** Where a constant, or a file that is read linearly between its points, is 0 or more. */
+function signOf({ at, axes }: SpatialProfile): Figure {
+  const figure: Figure = {
+    axes,
+    contains: (place) => at(place) >= 0,
+    crossings: (from, to, into) => void into.push(at(from) / (at(from) - at(to))),
+    within(low, high) {
+      const first = at(low) >= 0;
+      const place = [...low];
+      const isUniform = (depth: number): boolean => {
+        if (depth === axes.length) return at(place) >= 0 === first;
+        const axis = axes[depth];
+        for (place[axis] = Math.floor(low[axis]); place[axis] < high[axis] + 1; place[axis]++)
+          if (!isUniform(depth + 1)) return false;
+        return true;
+      };
+      return isUniform(0) ? first : figure;
+    },
+  };
+  return figure;
+}
+
+function shapeOf(scope: Scope, point: number, grid: Grid, region: MediumRegion, path: string): Bounded {
+  const at = scope.at(point);
+  const length = (quantity: Quantity): number => at(quantity) / grid.spacing;
+  const endless = { least: grid.axes.map(() => -Infinity), most: grid.axes.map(() => Infinity) };
+  switch (region.kind) {
+    case 'box': {
+      const [least, most] = [region.min.map(length), region.max.map(length)];
+      const axis = least.findIndex((value, i) => value > most[i]);
+      if (axis >= 0) refuse(region.max[axis].path, `This is less than min along ${AXES[axis]}. Swap the two.`);
+      return box(least, most);
+    }
+    case 'sphere':
+      return sphere(region.center.map(length), length(region.radius));
+    case 'cylinder': {
+      const [from, to] = [region.from.map(length), region.to.map(length)];
+      if (norm(minus(to, from)) === 0) refuse(`${path}.to`, 'This is the same as "from". Move one end.');
+      return cylinder(from, to, length(region.radius));
+    }
+    case 'polygon': {
+      const bottom = region.zMin ? length(region.zMin) : -Infinity;
+      const top = region.zMax ? length(region.zMax) : Infinity;
+      const corners = region.vertices.map((vertex) => vertex.map(length));
+      return polygon(corners, grid.axes.length > 2 ? [bottom, top] : undefined);
+    }
+    case 'mask':
+      return { ...endless, figure: mask(scope, grid, region, path) };
+    case 'formula': {
+      const source = scope.sourceOf(region.where);
+      const figure =
+        source.kind === 'spatial'
+          ? levelSet(source.formula, grid.spacing, (name) => at(scope.parameter(name)))
+          : signOf(profileOf(scope, point, grid, region.where));
+      return { ...endless, figure };
+    }
+  }
+}
+
+export function coverOf(scope: Scope, point: number, grid: Grid, region: MediumRegion, path: string): RegionCover {
+  const shape = shapeOf(scope, point, grid, region, path);
+  const { figure, least, most } = closedAtSides(shape, grid);
+  const { offset, count } = mediumPlaces(grid);
+  const first = count.map((_, axis) => offset + Math.max(Math.ceil(least[axis] - offset - NEARLY), 0));
+  const last = count.map((all, axis) => offset + Math.min(Math.floor(most[axis] - offset + NEARLY), all - 1));
+  const isInner = (x: number, axis: number): boolean => x > 0 && x < grid.axes[axis].points - 1;
+  return {
+    figure,
+    least,
+    most,
+    first,
+    last,
+    along({ at, axis, points }) {
+      if (at.some((x, i) => i !== axis && (x < first[i] || x > last[i]))) return [];
+      const inner = at.every((x, i) => i === axis || isInner(x, i));
+      const place = [...at];
+      const covered: number[] = [];
+      for (let i = 0; i < points.length; i++) {
+        const x = (place[axis] = points[i]);
+        // Away from the sides the shape itself answers, which is quicker.
+        if (x >= first[axis] && x <= last[axis] && (inner && isInner(x, axis) ? shape.figure : figure).contains(place))
+          covered.push(i);
+      }
+      return covered;
+    },
+  };
+}

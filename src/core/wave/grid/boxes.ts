@@ -1,0 +1,35 @@
+/** Boxes of a grid's cells. On a periodic axis a box may pass either end, and goes on at the other. */
+import { product } from '../../product';
+import { eachCombination } from '../../range';
+import type { Grid, GridAxis } from './grid';
+
+/** Cells from the first up to the second. */
+export type CellRange = [from: number, to: number];
+/** A stretch for each axis. */
+export type CellBox = CellRange[];
+
+export const wholeBox = ({ axes }: Grid): CellBox => axes.map(({ cells }) => [0, cells]);
+export const sizesOf = (box: CellBox): number[] => box.map(([from, to]) => to - from);
+export const volumeOf = (box: CellBox): number => product(sizesOf(box));
+
+/** The whole periods by which cells of the grid must move to come within a stretch. */
+export function shiftsOf({ low, cells }: GridAxis, [from, to]: CellRange): number[] {
+  if (low !== 'periodic') return [0];
+  const first = Math.floor(from / cells);
+  return Array.from({ length: Math.ceil(to / cells) - first }, (_, i) => (first + i) * cells);
+}
+
+/** The parts of `box` that stand for cells of `within`, which passes no end. Each lies `shift` beyond those cells. */
+export function overlapsOf({ axes }: Grid, box: CellBox, within: CellBox): { box: CellBox; shift: number[] }[] {
+  const found: { box: CellBox; shift: number[] }[] = [];
+  eachCombination(
+    axes.map((axis, a) => shiftsOf(axis, box[a])),
+    (shift) => {
+      const common = box.map(([from, to], a): CellRange => {
+        return [Math.max(from, within[a][0] + shift[a]), Math.min(to, within[a][1] + shift[a])];
+      });
+      if (common.every(([from, to]) => from < to)) found.push({ box: common, shift: [...shift] });
+    },
+  );
+  return found;
+}

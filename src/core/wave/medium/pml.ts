@@ -1,0 +1,52 @@
+/** Tunes the absorbing layers to the medium at the grid's sides, and to the frequencies that will reach them. */
+import { latticeOf } from '../grid/grid';
+import { shortestWave, type Scheme } from '../scheme/scheme';
+import type { Medium } from './medium';
+
+/** A side is looked at in up to this many points along each axis. */
+const SIDE_POINTS = 256;
+/** A layer works for speeds within about this factor of the one that it is tuned to. */
+const LATITUDE = 3;
+
+export interface PmlTuning {
+  /** For each axis, the speeds to which its low and its high layer are tuned. */
+  speeds: number[][];
+  /** On any absorbing side; Infinity if sound reaches none. */
+  slowest: number;
+}
+
+export function pmlTuningOf(medium: Medium): PmlTuning {
+  const { first, stride, count } = latticeOf(medium.grid, SIDE_POINTS);
+  let slowest = Infinity;
+  const speeds = medium.grid.axes.map(({ low, high, points }, axis) =>
+    [low, high].map((side, end) => {
+      if (side !== 'absorbing') return 0;
+      const { speed, solid } = medium.over({
+        first: first.with(axis, end * (points - 1)),
+        stride,
+        count: count.with(axis, 1),
+      });
+      const open = solid.includes(0) ? speed.filter((_, i) => solid[i] === 0) : speed;
+      const [least, most] = [Math.min, Math.max].map((better) => open.reduce((best, value) => better(best, value)));
+      slowest = Math.min(slowest, least);
+      return Math.min(most, Math.max(LATITUDE * least, most / LATITUDE));
+    }),
+  );
+  return { speeds, slowest };
+}
+
+/** A layer's rate of damping, in units of c/h, at a depth from 0 to 1. It takes 20 nepers from a wave each way. */
+export const pmlDamping = (depth: number, thickness: number): number => (90 * depth ** 3.5) / thickness;
+
+/** The same for an element, of which the first has depth 1. The layer takes 10 nepers each way. */
+export const elementPmlDamping = (depth: number, thickness: number): number =>
+  (10 * (depth ** 4 - (depth - 1) ** 4)) / thickness ** 4;
+
+/**
+ * A layer also stretches space, by 1 + this time × its damping. That ends waves which graze it, but would reflect
+ * those whose period is much shorter. `highest` is the highest frequency that is emitted.
+ */
+export function stretchTime({ slowest }: PmlTuning, spacing: number, scheme: Scheme, highest: number): number {
+  const resolved = slowest / (shortestWave(scheme) * spacing);
+  return 0.15 / Math.min(Math.max(highest, resolved / 5), resolved);
+}

@@ -1,0 +1,147 @@
+/** The summary of a probe, kept up as its samples come in. */
+import type { Scope } from '../../experiment/scope';
+import type { Timing } from '../../experiment/timing';
+import { dominantFrequency, powerSpectrum, spectrumSize } from '../../spectrum';
+import type { Grid } from '../grid/grid';
+import { isZero, profileOf } from '../grid/profile';
+import { erasOf, type WaveSettings } from '../schema/experiment';
+import { signalOf } from '../sources/signals';
+
+/** Measures see every step, unless they would still have this many samples, and this many in the shortest period. */
+const PLENTY = { inAll: 2 ** 15, inPeriod: 8 };
+/** A spectrum needs only this many. */
+const SPECTRUM_IN_PERIOD = 4;
+
+/** The steps between the samples that measures see. It divides `sampleEvery`, so that rows are among those samples. */
+export function measureStride({ dt, sampleEvery }: Timing, [from, to]: [number, number], highest: number): number {
+  let stride = Math.max(
+    Math.floor(Math.min(sampleEvery, (to - from) / PLENTY.inAll, 1 / (PLENTY.inPeriod * highest * dt))),
+    1,
+  );
+  while (sampleEvery % stride !== 0) stride--;
+  return stride;
+}
+
+/**
+ * The spectrum takes every so many of those samples, which leaves it a few in the shortest period of a point's own
+ * sources. With an initial pressure it takes them all.
+ */
+export function spectrumStride(scope: Scope<WaveSettings>, point: number, grid: Grid, interval: number): number {
+  const { sources, initial } = scope.settings;
+  if (sources.size === 0 || !isZero(profileOf(scope, point, grid, initial.pressure))) return 1;
+  const signals = erasOf(scope).flatMap((era) =>
+    [...sources.values()].map(({ signal }) => signalOf(era, point, signal)),
+  );
+  const highest = signals.reduce((most, signal) => Math.max(most, signal.highest), 0);
+  return highest > 0 ? Math.max(Math.floor(1 / (SPECTRUM_IN_PERIOD * highest * interval)), 1) : 1;
+}
+
+/** A longer trace is analysed in blocks of this many samples, whose spectra are added. */
+export const spectrumSamples = (probes: number, steps: number, every: number): number =>
+  Math.min(Math.ceil(steps / every) + 1, Math.floor(2 ** 24 / Math.max(probes, 16)));
+
+interface Rise {
+  from: number;
+  to: number;
+  low: number;
+  high: number;
+}
+
+/** All that a probe's measures have gathered so far. */
+export interface Gathered {
+  peak: number;
+  squares: number;
+  count: number;
+  crest: number;
+  last: { time: number; level: number; before: number };
+  rises: Rise[];
+  samples: Float32Array;
+  power: Float64Array | undefined;
+}
+
+export class ProbeMeasures {
+  private peak = 0;
+  private squares = 0;
+  private count = 0;
+  /** The top of the parabola through the highest sample and its neighbours, where steps lie between samples. */
+  private crest = 0;
+  private last = { time: NaN, level: 0, before: NaN };
+  /** The samples that set a new peak, and may yet turn out to be the arrival. */
+  private rises: Rise[] = [];
+  private readonly block: Float32Array;
+  private filled = 0;
+  private power: Float64Array | undefined;
+
+  constructor(
+    blockLength: number,
+    private readonly arrivalLevel: number,
+    private readonly stride: number,
+    private readonly spectrumEvery: number,
+  ) {
+    this.block = new Float32Array(blockLength);
+  }
+
+  /** Takes a moment's values, from `from` up to `to`. A line counts as a whole, and gives the frequency at its middle. */
+  add(time: number, values: ArrayLike<number>, from: number, to: number): void {
+    let level = 0;
+    for (let i = from; i < to; i++) {
+      level = Math.max(level, Math.abs(values[i]));
+      this.squares += values[i] * values[i];
+    }
+    const inSpectrum = (this.count / (to - from)) % this.spectrumEvery === 0;
+    this.count += to - from;
+    const { last } = this;
+    if (this.stride > 1 && last.level === this.peak && level < last.level && last.before > 0)
+      this.crest = Math.max(
+        this.crest,
+        last.level + (level - last.before) ** 2 / (8 * (2 * last.level - level - last.before)),
+      );
+    if (level > this.peak) {
+      this.peak = level;
+      this.rises.push({ from: last.time, to: time, low: last.level, high: level });
+      if (this.rises.length % 256 === 0) this.rises = this.reaching();
+    }
+    last.time = time;
+    last.before = last.level;
+    last.level = level;
+    if (!inSpectrum) return;
+    if (this.filled === this.block.length) this.analyse();
+    this.block[this.filled++] = values[(from + to) >> 1];
+  }
+
+  /** Peak, RMS, arrival time and dominant frequency. The last two are NaN for silence. */
+  finish(sampleInterval: number): number[] {
+    if (this.count === 0) return [NaN, NaN, NaN, NaN];
+    const rise = this.reaching().at(0);
+    const share = rise && (this.arrivalLevel * this.peak - rise.low) / (rise.high - rise.low);
+    const arrival = rise && (Number.isNaN(rise.from) ? rise.to : rise.from + Number(share) * (rise.to - rise.from));
+    return [
+      Math.max(this.peak, this.crest),
+      Math.sqrt(this.squares / this.count),
+      arrival ?? NaN,
+      dominantFrequency(this.analyse()) / (sampleInterval * this.spectrumEvery),
+    ];
+  }
+
+  save(): Gathered {
+    const { peak, crest, squares, count, last, rises, power } = this;
+    return { peak, crest, squares, count, last, rises, power, samples: this.block.subarray(0, this.filled) };
+  }
+
+  restore({ samples, ...gathered }: Gathered): void {
+    Object.assign(this, gathered);
+    this.block.set(samples);
+    this.filled = samples.length;
+  }
+
+  private reaching(): Rise[] {
+    return this.rises.filter(({ high }) => high >= this.arrivalLevel * this.peak);
+  }
+
+  private analyse(): Float64Array {
+    const power = powerSpectrum(this.block.subarray(0, this.filled), spectrumSize(this.block.length));
+    this.power?.forEach((earlier, k) => (power[k] += earlier));
+    this.filled = 0;
+    return (this.power = power);
+  }
+}

@@ -1,0 +1,82 @@
+/** The result files of a wave experiment. */
+import type { Experiment } from '../../experiment/experiment';
+import { POINT, TRACES_FILE, withUnit, type ResultColumn, type ResultTable } from '../../experiment/model';
+import { snap, type Scope } from '../../experiment/scope';
+import type { Timing } from '../../experiment/timing';
+import { AXES } from '../../schema/fields';
+import type { WaveSettings } from '../schema/experiment';
+import type { FieldMap } from '../schema/outputs';
+
+const TIME: ResultColumn = { name: 'time_s', type: 'f64' };
+
+const PROBE_MEASURES = ['peak_Pa', 'rms_Pa', 'arrival_s', 'frequency_Hz'];
+
+export interface WaveProbeTable extends ResultTable {
+  probes: string[];
+  /** One row for each position of a line, in place of one column for each probe. */
+  byPosition: boolean;
+}
+
+const pressure = (name: string, { precision }: WaveSettings): ResultColumn => ({
+  name: withUnit(name, 'Pa'),
+  type: precision,
+});
+
+export function probeTables(settings: WaveSettings): WaveProbeTable[] {
+  const [points, lines] = ['point', 'line'].map((wanted) =>
+    [...settings.probes].filter(([, { kind }]) => kind === wanted).map(([name]) => name),
+  );
+  const columns = [POINT, TIME, ...points.map((name) => pressure(name, settings))];
+  return [
+    ...(points.length > 0 ? [{ file: TRACES_FILE, columns, probes: points, byPosition: false }] : []),
+    ...lines.map((name) => ({
+      file: `probes/${name}.csv`,
+      columns: [POINT, TIME, { name: 'index', type: 'integer' } as const, pressure(name, settings)],
+      probes: [name],
+      byPosition: true,
+    })),
+  ];
+}
+
+/** A snapshot or series has a time, and a peak or RMS map has none. */
+export const isTimed = ({ kind }: FieldMap): boolean => kind === 'snapshot' || kind === 'series';
+
+export function fieldTables(settings: WaveSettings): (ResultTable & { field: string })[] {
+  const dimensions = (settings.grid.points ?? settings.grid.size ?? []).length;
+  const place = AXES.slice(0, dimensions).map((axis): ResultColumn => ({ name: `${axis}_m`, type: 'f64' }));
+  return [...settings.fields]
+    .filter(([, { format }]) => format !== 'npy')
+    .map(([name, field]) => ({
+      field: name,
+      file: `fields/${name}.csv`,
+      columns: [POINT, ...(isTimed(field) ? [TIME] : []), ...place, pressure(name, settings)],
+    }));
+}
+
+export const arrayFile = ({ axes }: Experiment<WaveSettings>, name: string, point: number): string =>
+  `fields/${name}${axes.length > 0 ? `.${point}` : ''}.npy`;
+
+export function waveArrays(experiment: Experiment<WaveSettings>, point: number): string[] {
+  const wanted = [...experiment.settings.fields].filter(([, { format }]) => format !== 'csv');
+  return wanted.map(([name]) => arrayFile(experiment, name, point));
+}
+
+/** A field is read at `count` steps, `every` apart. */
+export function readingsOf(
+  scope: Scope,
+  field: FieldMap,
+  { dt, steps }: Timing,
+): { first: number; every: number; count: number } {
+  if (field.kind === 'series') {
+    const every = Math.max(Math.round(snap(scope.shared(field.interval) / dt)), 1);
+    return { first: 0, every, count: Math.floor(steps / every) + 1 };
+  }
+  const first = field.kind === 'snapshot' && field.time ? Math.round(scope.shared(field.time) / dt) : steps;
+  return { first, every: 1, count: 1 };
+}
+
+export const waveTables = (settings: WaveSettings): ResultTable[] =>
+  [...probeTables(settings), ...fieldTables(settings)].map(({ file, columns }) => ({ file, columns }));
+
+export const waveMeasures = ({ probes }: WaveSettings): string[] =>
+  [...probes.keys()].flatMap((name) => PROBE_MEASURES.map((measure) => `${name}.${measure}`));

@@ -1,0 +1,283 @@
+/** What a scene asks of a grid: the frequencies in it, and how far they travel before they are recorded. */
+import type { Quantity } from '../../schema/fields';
+import { NEGLIGIBLE_DENSITY } from '../fd/homogenise/lumps';
+import { lengthsOf, type Grid } from '../grid/grid';
+import { isZero, profileOf } from '../grid/profile';
+import { norm, type Vector } from '../math/vectors';
+import { sharedFrequency } from '../medium/absorption';
+import { Geometry, type MatterSpan } from '../medium/geometry';
+import { Medium } from '../medium/medium';
+import { SOLIDS } from '../medium/strata';
+import { erasOf, type WaveScope } from '../schema/experiment';
+import type { WaveSource } from '../schema/sources';
+import { spatialLines, type SpectralLine } from '../sources/band';
+import { signalOf } from '../sources/signals';
+import type { MediumExtremes, RegionExtremes } from './extremes';
+
+/** A source's signal or the initial pressure, at the sweep point where it reaches the highest frequency. */
+export interface Excitation {
+  path: string;
+  lines: SpectralLine[];
+  /** Little of its energy lies above this. */
+  highest: number;
+  /** It is a surface with a rim. */
+  rimmed: boolean;
+}
+
+export interface RegionDemand extends RegionExtremes {
+  path: string;
+  /** Its faces lie along the axes. */
+  aligned: boolean;
+  /** It has an edge or a corner within the grid. */
+  cornered: boolean;
+  /** In metres: if it is round, where it is thinnest, and how near a source or a probe comes to its edge. */
+  radius?: number;
+  thickness: number;
+  clearance: number;
+  /** In metres, the narrowest gap between walls on the lines through its middle. */
+  gap: number;
+  /** Sound starts or is recorded in a fluid that is far lighter than another there, as air is than water. */
+  airborne: boolean;
+}
+
+export interface Demands {
+  extremes: MediumExtremes;
+  dimensions: number;
+  excitations: Excitation[];
+  /** Every point of the sweep holds one steady frequency and nothing else. */
+  singleTone: boolean;
+  /** In seconds: how long the direct wave travels before it is recorded, and how long echoes do. */
+  travel: { direct: number; echoes: number };
+  /** How strong the echoes are, beside the direct wave. */
+  reflection: number;
+  /** In metres, from a point source to the nearest probe that is not on it. */
+  nearest: number;
+  regions: RegionDemand[];
+  /** The spectrum in space of a background that is given by formulas, relative to its own size. */
+  texture: SpectralLine[];
+}
+
+/** A sweep of the initial pressure is looked at in this many of its points. */
+const LOOKED_AT = 8;
+/** Echoes are followed for this many crossings of a grid that they can leave, and between two walls for this many. */
+const CROSSINGS = { echoing: 1.5, walled: 4 };
+/** An interface whose impedances have a ratio with this logarithm sends nearly all back, as steel does in water. */
+const MIRROR = 3;
+/** A wave that has lost this many nepers no longer counts. */
+const FADED = 3;
+
+function rangeOf(eras: WaveScope[], quantity: Quantity): [number, number] {
+  let [least, most] = [Infinity, -Infinity];
+  for (const scope of eras) {
+    const values = scope.perPoint(quantity);
+    for (const value of typeof values === 'number' ? [values] : values)
+      [least, most] = [Math.min(least, value), Math.max(most, value)];
+  }
+  return [least, most];
+}
+
+/** The longest way straight from a source to something that is recorded, and the shortest from a point source. */
+function distancesOf(eras: WaveScope[], size: number[], everywhere: boolean): { farthest: number; nearest: number } {
+  const { sources, probes, fields } = eras[0].settings;
+  const boxOf = (position: readonly Quantity[]): [number, number][] =>
+    position.map((quantity) => rangeOf(eras, quantity));
+  const ends = [...probes.values()].flatMap((probe) =>
+    probe.kind === 'line' ? [probe.from, probe.to] : [probe.position],
+  );
+  const heard = ends.map(boxOf);
+  let [farthest, nearest] = [0, Infinity];
+  for (const { kind, position } of sources.values()) {
+    const from = boxOf(position);
+    for (const to of heard) {
+      const far = from.map(([least, most], axis) => Math.max(to[axis][1] - least, most - to[axis][0]));
+      // A surface may reach right across the grid.
+      farthest = Math.max(
+        farthest,
+        Math.hypot(norm(far), kind === 'point' ? 0 : norm(size.toSorted((a, b) => b - a).slice(1)) / 2),
+      );
+      if (kind === 'point' && size.length > 1 && norm(far) > 0) nearest = Math.min(nearest, norm(far));
+    }
+  }
+  return { farthest: everywhere || fields.size > 0 || probes.size === 0 ? norm(size) : farthest, nearest };
+}
+
+function initialExcitation(scope: WaveScope, grid: Grid, finest: number, speed: number): Excitation[] {
+  const distinct = scope.distinct('initial');
+  const stride = (distinct.length - 1) / (LOOKED_AT - 1);
+  const some =
+    distinct.length > LOOKED_AT
+      ? Array.from({ length: LOOKED_AT }, (_, i) => distinct[Math.round(i * stride)])
+      : distinct;
+  return some.flatMap((point) => {
+    const spatial = spatialLines(profileOf(scope, point, grid, scope.settings.initial.pressure), grid, finest);
+    const lines = spatial.map(({ frequency, share }) => ({ frequency: speed * frequency, share }));
+    const highest = Math.max(...lines.map(({ frequency }) => frequency));
+    return lines.length > 0 ? [{ path: 'initial.pressure', lines, highest, rimmed: false }] : [];
+  });
+}
+
+function sourceExcitations(eras: WaveScope[], settled: (frequency: number) => boolean): Excitation[] {
+  return [...eras[0].settings.sources].map(([name, { kind, signal }]) => {
+    const signals = eras.flatMap((scope) =>
+      scope.distinct(`sources.${name}.signal`).map((point) => signalOf(scope, point, signal)),
+    );
+    const { lines, edges, frequency, highest } = signals.reduce((best, one) =>
+      one.highest > best.highest ? one : best,
+    );
+    return {
+      path: `sources.${name}`,
+      lines: signal.kind === 'sine' && settled(frequency) ? lines : [...lines, ...edges],
+      highest,
+      rimmed: kind !== 'point' && kind !== 'plane',
+    };
+  });
+}
+
+/** Those of the sources and the point probes, in spacings. Only the first point is looked at. */
+function placesOf(scope: WaveScope, { spacing }: Grid): Vector[] {
+  const { sources, probes } = scope.settings;
+  const things = [...sources.values(), ...[...probes.values()].filter((probe) => probe.kind === 'point')];
+  return things.map(({ position }) => position.map((quantity) => scope.shared(quantity) / spacing));
+}
+
+/** By the path of each region, roughly how near a source or a point probe comes to its edge. */
+function clearancesOf(scope: WaveScope, whole: Geometry): Map<string, number> {
+  const clearances = new Map<string, number>();
+  const { grid } = whole.medium;
+  for (const place of placesOf(scope, grid)) {
+    for (let [near, reach] = [whole, 16]; near.isCut && reach > 2 ** -12; reach /= 2) {
+      near = near.within(
+        place.map((x) => x - reach),
+        place.map((x) => x + reach),
+      );
+      for (const { path } of near.cutting)
+        clearances.set(path, Math.min((reach * grid.spacing) / 2, clearances.get(path) ?? Infinity));
+    }
+  }
+  return clearances;
+}
+
+function gapAt(geometry: Geometry, path: string): number {
+  const { grid, strata } = geometry.medium;
+  const cover = strata.find((stratum) => stratum.path === path)?.cover;
+  if (!cover || !geometry.has(SOLIDS.rigid)) return Infinity;
+  const lasts = grid.axes.map(({ points }) => points - 1);
+  const middle = lasts.map((last, axis) => (Math.max(cover.least[axis], 0) + Math.min(cover.most[axis], last)) / 2);
+  const gaps = lasts.flatMap((last, axis) => {
+    const { low, high } = grid.axes[axis];
+    const walls = [
+      ...(low === 'rigid' ? [{ from: 0, to: 0 }] : []),
+      ...geometry.spans(middle.with(axis, 0), middle.with(axis, last)).filter(({ matter }) => matter.solid),
+      ...(high === 'rigid' ? [{ from: 1, to: 1 }] : []),
+    ];
+    return walls.slice(1).map(({ from }, i) => (from - walls[i].to) * last * grid.spacing || Infinity);
+  });
+  return gaps.reduce((least, gap) => Math.min(least, gap), Infinity);
+}
+
+function regionDemands(
+  eras: WaveScope[],
+  geometry: Geometry,
+  { regions }: MediumExtremes,
+  size: number[],
+): RegionDemand[] {
+  const clearances = clearancesOf(eras[0], geometry);
+  const { sources } = eras[0].settings;
+  const lightest = Math.min(
+    ...placesOf(eras[0], geometry.medium.grid).map((place) => geometry.matterAt(place).density),
+  );
+  return [...eras[0].settings.medium.regions].flatMap(([name, region]) => {
+    const path = `medium.regions.${name}`;
+    const regionExtremes = regions.get(path);
+    if (!regionExtremes) return [];
+    const bounded = regionExtremes.extents.filter((extent, axis) => extent < size[axis] * (1 - 1e-6)).length;
+    const round = size.length > 1 && (region.kind === 'sphere' || (region.kind === 'cylinder' && size.length > 2));
+    const radius = round ? rangeOf(eras, region.radius)[0] : undefined;
+    const aligned = size.length === 1 || region.kind === 'box';
+    const cornered = bounded > 1 && region.kind !== 'sphere' && region.kind !== 'formula';
+    const thickness =
+      region.kind === 'cylinder' ? 2 * rangeOf(eras, region.radius)[0] : Math.min(...regionExtremes.extents);
+    const airborne =
+      regionExtremes.contrast.density > -Math.log(NEGLIGIBLE_DENSITY) &&
+      (sources.size === 0 || lightest < NEGLIGIBLE_DENSITY * regionExtremes.heaviest);
+    return [
+      {
+        ...regionExtremes,
+        path,
+        aligned,
+        cornered,
+        radius,
+        thickness,
+        airborne,
+        gap: gapAt(geometry, path),
+        clearance: clearances.get(path) ?? Infinity,
+      },
+    ];
+  });
+}
+
+/** For each axis, in how many of its two directions sound can go straight out from the first source, or from the middle. */
+function exitsOf(scope: WaveScope, geometry: Geometry): number[] {
+  const { spacing, axes } = geometry.medium.grid;
+  const [source] = [...scope.settings.sources.values()] as (WaveSource | undefined)[];
+  const place = axes.map(({ points }, axis) =>
+    source ? scope.shared(source.position[axis]) / spacing : (points - 1) / 2,
+  );
+  const impedanceOf = ({ matter }: MatterSpan): number => matter.density * matter.speed;
+  return axes.map(({ before, after, points }, axis) => {
+    const isOpen = (end: number): boolean => {
+      const spans = geometry.isCut ? geometry.spans(place, place.with(axis, end)) : [];
+      return spans.every(
+        (span) => !span.matter.solid && Math.abs(Math.log(impedanceOf(span) / impedanceOf(spans[0]))) < MIRROR,
+      );
+    };
+    return Number(before > 0 && isOpen(0)) + Number(after > 0 && isOpen(points - 1));
+  });
+}
+
+function isSingleTone(eras: WaveScope[], grid: Grid): boolean {
+  const { sources, initial } = eras[0].settings;
+  const paths = [...sources.keys()].map((name) => `sources.${name}.signal.frequency`);
+  return (
+    [...sources.values()].every(({ signal }) => signal.kind === 'sine') &&
+    eras[0].distinct('initial').every((point) => isZero(profileOf(eras[0], point, grid, initial.pressure))) &&
+    eras.every((scope) => scope.distinct(...paths).every((point) => sharedFrequency(scope, point) !== undefined))
+  );
+}
+
+/** Formulas are looked at no closer than `finest` spacings. */
+export function demandsOf(scope: WaveScope, grid: Grid, extremes: MediumExtremes, finest: number): Demands {
+  const { medium, record } = scope.settings;
+  const eras = erasOf(scope);
+  const size = lengthsOf(grid);
+  const initial = initialExcitation(eras[0], grid, finest, extremes.slowestBackground);
+  const { farthest, nearest } = distancesOf(eras, size, initial.length > 0);
+  const geometry = Geometry.of(new Medium(eras[0], 0, grid));
+  const regions = regionDemands(eras, geometry, extremes, size);
+  const background = [medium.speed, medium.density].map((quantity) => profileOf(eras[0], 0, grid, quantity));
+
+  const exits = exitsOf(eras[0], geometry);
+  const closed = exits.every((count) => count === 0);
+  const crossings = closed ? Infinity : exits.includes(0) ? CROSSINGS.walled : CROSSINGS.echoing;
+  const strongest = Math.max(
+    Number(exits.some((count) => count < 2)),
+    background.some(({ axes }) => axes.length > 0) ? 0.3 : 0,
+    ...regions.map(({ solid, contrast }) => (solid ? 1 : Math.tanh((contrast.compliance + contrast.density) / 4))),
+  );
+  const timeOver = (length: number): number =>
+    Math.min(length / extremes.slowestBackground, FADED / extremes.damping[0]);
+  const opening = record.window ? scope.shared(record.window[0]) : 0;
+  const settled = (frequency: number): boolean => opening >= farthest / extremes.slowestBackground + 2 / frequency;
+  return {
+    extremes,
+    dimensions: size.length,
+    excitations: [...sourceExcitations(eras, settled), ...initial],
+    singleTone: isSingleTone(eras, grid),
+    travel: { direct: timeOver(farthest), echoes: timeOver(crossings * norm(size)) },
+    // In the open, an echo has also spread further.
+    reflection: closed || size.length === 1 ? strongest : strongest / 2,
+    nearest,
+    regions,
+    texture: background.flatMap((profile) => (profile.bounds ? [] : spatialLines(profile, grid, 1 / 64))),
+  };
+}

@@ -1,0 +1,204 @@
+/** The extremes of the media of some sweep points, from which the time step, the scheme and the expected error follow. */
+import { formatNumber, formatQuantity } from '../../format';
+import { refuse, type Problem } from '../../problem';
+import { range } from '../../range';
+import type { RegionCover } from '../geometry/regions';
+import { eachLine, type Grid } from '../grid/grid';
+import { profileOf, type SpatialProfile } from '../grid/profile';
+import { frontSpeed, NEPERS, relaxedShare } from '../medium/absorption';
+import { boundsOf, isEmpty, type Bounds } from '../medium/bounds';
+import { Medium } from '../medium/medium';
+import { MAX_LOSS } from '../medium/relaxation';
+import { SOLIDS, type Stratum } from '../medium/strata';
+import { erasOf, type WaveScope, type WaveSettings } from '../schema/experiment';
+
+/** The extremes of one region over all the points. */
+export interface RegionExtremes {
+  solid: number;
+  /** The logarithms of the greatest ratios of compressibility, and of density, in and around it. */
+  contrast: { compliance: number; density: number };
+  /** The lowest speed there, and the highest density. */
+  slowest: number;
+  heaviest: number;
+  /** In metres: along each axis, within the grid. */
+  extents: number[];
+}
+
+/** Its compressibility differs from its neighbours' by over twenty times, as air's and steel's do from water's. */
+export const hasHighContrast = ({ contrast }: RegionExtremes): boolean => contrast.compliance > 3;
+
+export interface MediumExtremes {
+  /** The highest speed at any frequency. */
+  fastest: number;
+  slowest: number;
+  /** The lowest speed of the background, which drawing a region leaves as it is. */
+  slowestBackground: number;
+  /** Density varies, or there is a rigid solid. */
+  density: boolean;
+  /** The most that any medium has, the largest share of its stiffness that it loses, and the shortest time in which it does. */
+  relaxations: number;
+  relaxedShare: number;
+  relaxationTime: number;
+  /** The least and the greatest attenuation, in nepers a second, and how far it is from its law as a share of itself. */
+  damping: Bounds;
+  misfit: number;
+  /** By path. */
+  regions: Map<string, RegionExtremes>;
+  warnings: Problem[];
+}
+
+/** A formula is tried at about this many points, so that loading stays quick. The solver checks the rest. */
+const SAMPLES = { one: 2 ** 20, all: 2 ** 23, least: 2 ** 8 };
+
+/** What lies around a region is sampled at this many points along each axis. */
+const AROUND = 5;
+
+/** Its own least and greatest speed and density may lie between the samples, so they are given. */
+function addRegion(
+  extremes: MediumExtremes,
+  medium: Medium,
+  { path, solid }: Stratum,
+  cover: RegionCover,
+  own: (Bounds | undefined)[],
+  background: Bounds[],
+): void {
+  const { spacing, axes } = medium.grid;
+  const ends = axes.map(({ points }, axis) => [Math.max(cover.least[axis], 0), Math.min(cover.most[axis], points - 1)]);
+  const places = ends.map(([least, most], axis) => {
+    const [first, last] = [Math.max(Math.ceil(least - 1), 0), Math.min(Math.floor(most + 1), axes[axis].points - 1)];
+    return range(AROUND).map((i) => Math.round(first + (i * (last - first)) / (AROUND - 1)));
+  });
+  const fluids: number[][] = [];
+  eachLine(places, (line) => {
+    const { speed, density, solid: solids } = medium.along(line);
+    for (let i = 0; i < AROUND; i++) if (!solids[i]) fluids.push([speed[i], density[i]]);
+  });
+  // The fluid beside it may be a duct that no sample falls in.
+  const first = fluids.at(0) ?? background.map(([least]) => least);
+  for (const end of [0, 1]) fluids.push(own.map((bounds, i) => bounds?.[end] ?? first[i]));
+  const spread = (values: number[]): number => Math.log(Math.max(...values) / Math.min(...values)) || 0;
+  const known = extremes.regions.get(path);
+  extremes.regions.set(path, {
+    solid,
+    contrast: {
+      compliance: Math.max(
+        spread(fluids.map(([speed, density]) => density * speed ** 2)),
+        known?.contrast.compliance ?? 0,
+      ),
+      density: Math.max(spread(fluids.map(([, density]) => density)), known?.contrast.density ?? 0),
+    },
+    slowest: Math.min(...fluids.map(([speed]) => speed), known?.slowest ?? Infinity),
+    heaviest: Math.max(...fluids.map(([, density]) => density), known?.heaviest ?? 0),
+    extents: ends.map(([least, most], axis) => Math.max(spacing * (most - least), known?.extents[axis] ?? 0)),
+  });
+}
+
+function addMedium(medium: Medium, budget: number, extremes: MediumExtremes): void {
+  const { grid, absorption } = medium;
+  const beneath = { speed: 0, losses: new Map<number, number>() };
+  let background: Bounds[] = [];
+  for (const stratum of medium.strata) {
+    const { cover, path } = stratum;
+    if (cover && isEmpty(cover, grid)) {
+      if (!extremes.warnings.some((warning) => warning.path === path))
+        extremes.warnings.push({ path, message: 'This lies outside the grid.' });
+      continue;
+    }
+    const bounds = (profile: SpatialProfile | undefined): Bounds | undefined => {
+      const found = profile && boundsOf(profile, grid, cover, budget);
+      return found && found[0] <= found[1] ? found : undefined;
+    };
+    const [speeds, densities, attenuations] = [stratum.speed, stratum.density, stratum.attenuation].map(bounds);
+    if (!cover && speeds && densities) background = [speeds, densities];
+    const speed = speeds?.[1] ?? beneath.speed;
+    const toCentre = absorption.toCentre(stratum);
+    // By the power of each law, the greatest attenuation that may meet this speed.
+    const losses = attenuations ? new Map([[stratum.power, attenuations[1] * toCentre]]) : beneath.losses;
+    for (const [power, attenuation] of losses.size > 0 ? losses : [[0, 0]]) {
+      const loss = absorption.lossOf(speed, attenuation);
+      const fluid = absorption.fluidOf(speed, 1, attenuation, power);
+      const at = stratum.attenuation?.quantity.path ?? path;
+      if (loss > MAX_LOSS) {
+        const [given, limit] = [attenuation, (attenuation * MAX_LOSS) / loss].map((value) => formatNumber(value));
+        refuse(
+          at,
+          `This is ${given} dB/cm at ${formatQuantity(absorption.frequency, 'Hz')}. The limit there is ${limit} dB/cm, or 13.6 dB a wavelength.`,
+        );
+      }
+      if (!(fluid.speed > 0 && frontSpeed(fluid) > 0))
+        refuse(
+          at,
+          `This attenuation leaves no real speed at ${formatQuantity(absorption.frequency, 'Hz')}. Give a workingFrequency near that, at which "speed" holds.`,
+        );
+      extremes.fastest = Math.max(extremes.fastest, attenuation > 0 ? frontSpeed(fluid) : speed);
+      extremes.relaxedShare = Math.max(extremes.relaxedShare, relaxedShare(fluid));
+      extremes.relaxationTime = Math.min(
+        extremes.relaxationTime,
+        (fluid.speed / frontSpeed(fluid)) ** 2 / Math.max(0, ...absorption.rates),
+      );
+      extremes.damping[1] = Math.max(extremes.damping[1], NEPERS * attenuation * speed);
+      beneath.losses.set(power, Math.max(attenuation, beneath.losses.get(power) ?? 0));
+    }
+    const slowest = (speeds ?? background[0])[0];
+    if (attenuations || !cover)
+      extremes.damping[0] = Math.min(extremes.damping[0], NEPERS * (attenuations?.[0] ?? 0) * toCentre * slowest);
+    if (cover) addRegion(extremes, medium, stratum, cover, [speeds, densities], background);
+    else extremes.slowestBackground = Math.min(extremes.slowestBackground, slowest);
+    beneath.speed = Math.max(beneath.speed, speed);
+    extremes.slowest = Math.min(extremes.slowest, slowest);
+    // A formula may differ between the points at which it was tried.
+    extremes.density ||= stratum.solid === SOLIDS.rigid || (stratum.density !== undefined && !stratum.density.bounds);
+    extremes.density ||= densities?.some((density) => density !== background[1][0]) ?? false;
+  }
+  extremes.relaxations = Math.max(extremes.relaxations, absorption.rates.length);
+  extremes.misfit = Math.max(extremes.misfit, absorption.misfit);
+}
+
+/** Of a signal, these leave its band as it is. */
+const BESIDE_BAND = ['amplitude', 'delay', 'phase'];
+
+/** The keys on which a point's medium depends. One that is `tuned` depends on the band of what it carries too. */
+export function mediumKeys({ sources }: WaveSettings, tuned: boolean): string[] {
+  const band = [...sources].flatMap(([name, { signal }]) =>
+    Object.keys(signal).flatMap((key) => (BESIDE_BAND.includes(key) ? [] : [`sources.${name}.signal.${key}`])),
+  );
+  return tuned ? ['medium', 'initial', ...band] : ['medium'];
+}
+
+/** It covers the scope's points before and after every change, so that one time step serves them all. */
+export function extremesOf(whole: WaveScope, grid: Grid, check?: (medium: Medium) => void): MediumExtremes {
+  const extremes: MediumExtremes = {
+    fastest: 0,
+    slowest: Infinity,
+    slowestBackground: Infinity,
+    density: false,
+    relaxations: 0,
+    relaxedShare: 0,
+    relaxationTime: Infinity,
+    damping: [Infinity, 0],
+    misfit: 0,
+    regions: new Map(),
+    warnings: [],
+  };
+  const eras = erasOf(whole);
+  for (const scope of eras) {
+    const eachDistinct = (keys: string[], visit: (point: number, budget: number) => void): void => {
+      const distinct = scope.distinct(...keys);
+      const share = SAMPLES.all / (distinct.length * eras.length);
+      for (const point of distinct) visit(point, Math.max(Math.min(share, SAMPLES.one), SAMPLES.least));
+    };
+    eachDistinct(['initial'], (point, budget) =>
+      boundsOf(profileOf(scope, point, grid, scope.settings.initial.pressure), grid, undefined, budget / 16),
+    );
+    eachDistinct(mediumKeys(scope.settings, false), (point, budget) => {
+      const medium = new Medium(scope, point, grid);
+      check?.(medium);
+      addMedium(medium, budget, extremes);
+    });
+    if (extremes.relaxations > 0 && scope.points.length > 1)
+      eachDistinct(mediumKeys(scope.settings, true), (point, budget) =>
+        addMedium(new Medium(scope, point, grid), budget, extremes),
+      );
+  }
+  return extremes;
+}

@@ -1,0 +1,64 @@
+/** Fits a spacing that is chosen to the lengths that the experiment gives. */
+import { refuse } from '../../problem';
+import { AXES } from '../../schema/fields';
+import type { WaveScope } from '../schema/experiment';
+
+/** The points along the longest axis of the grid on which a scene is first looked at, for one, two and three axes. */
+const TRIAL_POINTS = [2048, 256, 64];
+/** How many times finer than needed a grid may be, to fit the lengths that must be whole, and to fit all. */
+const MOST_FINER = { needed: 1.6, all: 1.12, elements: 16 };
+
+function sizeOf(scope: WaveScope): number[] {
+  const { size } = scope.settings.grid;
+  if (!size) refuse('grid.spacing', 'A grid of "points" needs its spacing. With "size" instead, one is chosen.');
+  return size.map((length) => scope.shared(length));
+}
+
+/** Elements must have their faces where boxes end. */
+function boxFaces(scope: WaveScope, size: number[]): number[] {
+  return [...scope.settings.medium.regions.values()].flatMap((region) =>
+    (region.kind === 'box' ? [region.min, region.max] : []).flatMap((corner) =>
+      corner.map((quantity) => scope.shared(quantity)).filter((x, axis) => x > 0 && x < size[axis]),
+    ),
+  );
+}
+
+/**
+ * The widest spacing up to `widest` that divides the axes that end at a wall, and if it can, the others. An axis that
+ * it does not divide grows by less than half a spacing.
+ */
+export function fittedSpacing(scope: WaveScope, widest: number): number {
+  const { boundaries, method } = scope.settings;
+  const size = sizeOf(scope);
+  const walled = size.filter((_, axis) => boundaries[`${AXES[axis]}+`] !== 'absorbing');
+  const needed = method === 'dg' ? [...walled, ...boxFaces(scope, size)] : walled;
+  const length = Math.max(...(walled.length > 0 ? walled : size));
+  const first = Math.ceil(length / widest - 1e-9);
+  const growth = (lengths: number[], count: number): number =>
+    Math.max(0, ...lengths.map((own) => Math.ceil((own * count) / length - 1e-9) - (own * count) / length));
+  const firstWith = (finer: number, fits: (count: number) => boolean): number | undefined => {
+    for (let count = first; count <= finer * first; count++) if (fits(count)) return count;
+    return undefined;
+  };
+  const count =
+    firstWith(MOST_FINER.all, (own) => growth([...size, ...needed], own) < 1e-9) ??
+    firstWith(
+      method === 'dg' ? MOST_FINER.elements : MOST_FINER.needed,
+      (own) => growth(needed, own) < 1e-9 && growth(size, own) < 0.49,
+    ) ??
+    firstWith(MOST_FINER.needed, (own) => growth(needed, own) < 0.05 && growth(size, own) < 0.49) ??
+    firstWith(Infinity, (own) => growth(size, own) < 0.49);
+  return length / (count ?? first);
+}
+
+/** That of a grid which is only fine enough to find the extremes of the medium. */
+export function trialSpacing(scope: WaveScope): number {
+  const size = sizeOf(scope);
+  const read = [...scope.experiment.quantities.values()].find(({ source }) => source.kind === 'file');
+  if (read)
+    refuse(
+      'grid.spacing',
+      `${read.path} is a file with a value for each grid point, so give the spacing of its values.`,
+    );
+  return fittedSpacing(scope, Math.min(Math.max(...size) / TRIAL_POINTS[size.length - 1], ...size));
+}

@@ -1,0 +1,56 @@
+/**
+ * The arrays of finite differences, in one table. Layout, the kernels' loads and stores, saved states and the counts
+ * of bytes all follow from it.
+ */
+import { range } from '../../range';
+import type { Scheme } from './scheme';
+
+/**
+ * Neighbours read the `field`. A `state` carries a cell's past, and a `map` is only added to. The `medium` is read at
+ * each cell, `links` are read along an axis, and a `uniform` has one value for all cells.
+ */
+export type FieldRole = 'field' | 'state' | 'map' | 'medium' | 'links' | 'uniform';
+
+interface Declaration {
+  role: FieldRole;
+  /** How many a scheme has, on a grid of so many axes. */
+  count: (scheme: Scheme, dimensions: number) => number | boolean;
+  /** There may be several, so each has its number after its name. */
+  numbered?: true;
+}
+
+/** kernels/wave/acoustics.eq uses these names. The first of each buffer is always there. */
+const FIELDS = {
+  pressure: { role: 'field', count: () => 1 },
+  rate: { role: 'state', count: () => 1 },
+  memory: { role: 'state', count: ({ relaxations }) => relaxations, numbered: true },
+  peak: { role: 'map', count: ({ peak }) => peak },
+  meanSquare: { role: 'map', count: ({ rms }) => rms },
+  stiffness: { role: 'medium', count: () => 1 },
+  strength: { role: 'medium', count: ({ relaxations }) => relaxations, numbered: true },
+  grounding: { role: 'medium', count: ({ soft }) => soft },
+  density: { role: 'links', count: ({ density }, dimensions) => density && dimensions, numbered: true },
+  decay: { role: 'uniform', count: ({ relaxations }) => relaxations, numbered: true },
+} satisfies Record<string, Declaration>;
+
+export interface SchemeField {
+  /** With its number, if it has one. */
+  name: string;
+  kind: keyof typeof FIELDS;
+  number: number;
+  role: FieldRole;
+}
+
+/** Those with any of the roles, or else all. */
+export function fieldsOf(scheme: Scheme, dimensions: number, ...roles: FieldRole[]): SchemeField[] {
+  return (Object.entries(FIELDS) as [SchemeField['kind'], Declaration][])
+    .filter(([, { role }]) => roles.length === 0 || roles.includes(role))
+    .flatMap(([kind, { role, count, numbered }]) =>
+      range(Number(count(scheme, dimensions))).map((number) => ({
+        name: numbered ? `${kind}${number}` : kind,
+        kind,
+        number,
+        role,
+      })),
+    );
+}

@@ -1,0 +1,78 @@
+/** Values that lie in a regular pattern, and copies between them. */
+import { product } from '../../../core/product';
+import { sizesOf, type CellBox } from '../../../core/wave/grid/boxes';
+import type { Floats } from '../../../core/wave/math/floats';
+import type { CellArray } from '../method/method';
+
+/** Lanes, components, and cells along each axis. */
+export interface Strip<Buffer> {
+  buffer: Buffer;
+  offset: number;
+  counts: number[];
+  steps: number[];
+}
+
+export interface Copy<From, To = From> {
+  from: Strip<From>;
+  to: Strip<To>;
+}
+
+export const stripLength = ({ counts }: Pick<Strip<unknown>, 'counts'>): number => product(counts);
+export const totalLength = (strips: Strip<unknown>[]): number =>
+  strips.reduce((sum, strip) => sum + stripLength(strip), 0);
+
+/** The steps of values that follow each other without gaps. */
+export const denseSteps = (counts: number[]): number[] => counts.map((_, i) => product(counts.slice(i + 1)));
+
+/** The values of some cells and lanes in an array whose first cell is that of `within`. */
+export function stripOf<Buffer>(
+  { buffer, origin, components, steps }: Pick<CellArray<Buffer>, 'buffer' | 'origin' | 'components' | 'steps'>,
+  within: CellBox,
+  box: CellBox,
+  [firstMember, members]: [number, number],
+): Strip<Buffer> {
+  const offset = box.reduce((sum, [from], axis) => sum + (from - within[axis][0]) * steps[2 + axis], origin);
+  return { buffer, offset: offset + firstMember * steps[0], counts: [members, components, ...sizesOf(box)], steps };
+}
+
+/** Copies of strips into a buffer, one after another. */
+export function packing<From, To>(strips: Strip<From>[], buffer: To, offset = 0): Copy<From, To>[] {
+  return strips.map((from) => {
+    const to = { buffer, offset, counts: from.counts, steps: denseSteps(from.counts) };
+    offset += stripLength(from);
+    return { from, to };
+  });
+}
+
+export const reversed = <From, To>(copies: Copy<From, To>[]): Copy<To, From>[] =>
+  copies.map(({ from, to }) => ({ from: to, to: from }));
+
+/** A copy's loops, outermost first: none of one turn, and those that run on from each other made one. */
+export function loopsOf({ from, to }: Copy<unknown>): { count: number; from: number; to: number }[] {
+  const loops = from.counts
+    .map((count, i) => ({ count, from: from.steps[i], to: to.steps[i] }))
+    .filter(({ count }) => count > 1)
+    .sort((a, b) => b.from + b.to - a.from - a.to);
+  for (let i = loops.length - 1; i > 0; i--) {
+    const [outer, inner] = [loops[i - 1], loops[i]];
+    if (outer.from === inner.count * inner.from && outer.to === inner.count * inner.to)
+      loops.splice(i - 1, 2, { ...inner, count: outer.count * inner.count });
+  }
+  return loops.length > 0 ? loops : [{ count: 1, from: 1, to: 1 }];
+}
+
+/** From this length on, a row is quicker copied whole than value by value. */
+const LONG_ROW = 48;
+
+export function copyAll(copies: Copy<Floats>[]): void {
+  for (const copy of copies) {
+    const [source, target, loops] = [copy.from.buffer, copy.to.buffer, loopsOf(copy)];
+    const walk = (level: number, read: number, write: number): void => {
+      const { count, from, to } = loops[level];
+      if (level < loops.length - 1) for (let i = 0; i < count; i++) walk(level + 1, read + i * from, write + i * to);
+      else if (from === 1 && to === 1 && count >= LONG_ROW) target.set(source.subarray(read, read + count), write);
+      else for (let i = 0; i < count; i++) target[write + i * to] = source[read + i * from];
+    };
+    walk(0, copy.from.offset, copy.to.offset);
+  }
+}

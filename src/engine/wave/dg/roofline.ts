@@ -1,0 +1,32 @@
+/** The work of a step, at one pass a stage. Sources and probes are not counted, nor a neighbour's reading of a value. */
+import { VALUE_BYTES } from '../../../core/experiment/experiment';
+import { cellCount } from '../../../core/wave/grid/grid';
+import { sharesMedium, type WavePlan } from '../../../core/wave/plan';
+import { flopsOf } from '../../compiler/flops';
+import { Graph, type Node } from '../../compiler/graph';
+import { galerkinLibrary, ratesOf } from './equations';
+import { layoutOf } from './layout';
+
+export function dgRooflineCost(plan: WavePlan): { bytes: number; flops: number } {
+  const { grid, scheme, precision, members } = plan;
+  const { degree, stages, nodes, values, maps } = layoutOf(plan, 'gpu');
+  const [dimensions, cells] = [grid.axes.length, cellCount(grid)];
+  // On average, since an element counts once for each layer that it lies in.
+  const layers = grid.axes.reduce((sum, axis) => sum + (axis.before + axis.after) / axis.cells, 0);
+  const unknowns = values.components + layers * nodes;
+  // A stage reads the one before and the step's start, which for the first are the same, and writes its own.
+  const moved = members.length * ((3 * stages - 1) * unknowns + 2 * maps.components);
+  const looked = (sharesMedium(plan) ? 1 : members.length) * stages * (3 + 2 * scheme.relaxations + 2 * layers);
+
+  const graph = new Graph(galerkinLibrary('wgsl', precision));
+  const given = (name: string, node?: number): Node => graph.input([name, node].join(), 'float');
+  const cost = (equation: string): number => flopsOf([graph.callByName(equation, given)]);
+  const line = flopsOf(Object.values(ratesOf(graph, degree, given)).flat());
+  const relaxing = scheme.relaxations * (cost('relaxedRate') + cost('memoryRate'));
+  const ofNode = (dimensions * line) / (degree + 1) + dimensions - 1 + 2 * layers * cost('stretchedRate') + relaxing;
+  const mapping = Number(scheme.peak) * cost('nextPeak') + Number(scheme.rms) * cost('nextMeanSquare');
+  return {
+    bytes: VALUE_BYTES[precision] * cells * (moved + looked),
+    flops: members.length * cells * (stages * (nodes * ofNode + unknowns * cost('advanced')) + nodes * mapping),
+  };
+}

@@ -1,0 +1,123 @@
+import { VALUE_BYTES } from '../../../../core/experiment/experiment';
+import type { Floats } from '../../../../core/wave/math/floats';
+import type { WavePlan } from '../../../../core/wave/plan';
+import type { CpuBackend } from '../../../backend/cpu/backend';
+import type { Excerpt } from '../../method/batch';
+import { membersOf, type GridBlock } from '../../method/block';
+import { CpuBlock, type DriverCalls } from '../../method/cpu-block';
+import type { DriverData } from '../../method/cpu-driver';
+import type { BufferOffsets, CellArray, CpuBlockSolver, ExchangeInterval } from '../../method/method';
+import type { Addressing } from '../../method/weight-tables';
+import { addressingOf, cellArraysOf, walksOf } from '../arrays';
+import { codeKeyOf, fieldsIn, layoutOf, type BufferName, type FdLayout } from '../layout';
+import { initialPieces, mediumPieces, type FdPiece } from '../rasterise';
+import { printCpuKernel } from './kernel';
+import { callsOf, tilingOf, type Tiling } from './tiling';
+
+/** One block of finite differences on the CPU, whose threads work on it tile by tile. */
+export class FdCpuBlock extends CpuBlock<BufferName, FdLayout> implements CpuBlockSolver {
+  private readonly tiling: Tiling;
+
+  static async create(backend: CpuBackend, plan: WavePlan, block: GridBlock): Promise<FdCpuBlock> {
+    const layout = layoutOf(plan.grid, plan.scheme, block);
+    const print = (): string => printCpuKernel(layout, plan.precision);
+    return new FdCpuBlock(
+      backend,
+      plan,
+      block,
+      layout,
+      await backend.compile(codeKeyOf(layout, plan.precision), print),
+    );
+  }
+
+  private constructor(
+    backend: CpuBackend,
+    plan: WavePlan,
+    block: GridBlock,
+    layout: FdLayout,
+    module: WebAssembly.Module,
+  ) {
+    const tiling = tilingOf(layout, VALUE_BYTES[plan.precision], block.members, backend.threads);
+    super(backend, plan, block, layout, module, tiling.threads, ['pressure', 'pressure', 'state', 'medium']);
+    this.tiling = tiling;
+  }
+
+  get grain(): number {
+    return this.tiling.depth;
+  }
+
+  arrays(tick: number): CellArray<Floats>[] {
+    return cellArraysOf(this.plan.grid, this.layout, (name) => ({
+      buffer: this.values,
+      ...this.offsetsOf(name, tick),
+    }));
+  }
+
+  rasteriseInitial(plan: WavePlan): void {
+    membersOf(plan, this.block).forEach(({ initial }, member) =>
+      this.write(member, initialPieces(plan, this.layout, initial)),
+    );
+  }
+
+  rasteriseMedia(plan: WavePlan, tick: number): void {
+    const { layout, values } = this;
+    const moving = fieldsIn(layout, 'field', 'state').map(({ name }) => layout.arrays[name]);
+    membersOf(plan, this.block).forEach((own, member) => {
+      if (member === 0 || this.offsets[3].step > 0) this.write(member, mediumPieces(plan, layout, own));
+      const stiffness = this.startOf('medium', member, tick);
+      for (const { buffer, start, length } of moving) {
+        const first = this.startOf(buffer, member, tick) + start;
+        for (let i = 0; i < length; i++) if (values[stiffness + i] === 0) values[first + i] = 0;
+      }
+    });
+  }
+
+  excerpt(excerpt: Excerpt, tick: number, into: Floats): void {
+    const { buffer, origin, walks } = walksOf(excerpt, this.layout, this.block);
+    // For each axis, the entries that the block has: where each goes, and where it lies.
+    const [members, planes, rows, cells] = walks.map(({ count, first, stride, period, offset, limit, step }, axis) => {
+      const apart = walks.slice(axis + 1).reduce((all, walk) => all * walk.count, 1);
+      const entries: { to: number; from: number }[] = [];
+      for (let i = 0; i < count; i++) {
+        const cell = ((first + i * stride) % period) - offset;
+        if (cell >= 0 && cell < limit) entries.push({ to: i * apart, from: cell * step });
+      }
+      return entries;
+    });
+    const [first, { values }] = [this.startOf(buffer, 0, tick) + origin, this];
+    for (const member of members) {
+      for (const plane of planes) {
+        for (const row of rows) {
+          const [to, from] = [member.to + plane.to + row.to, first + member.from + plane.from + row.from];
+          for (const cell of cells) into[to + cell.to] = values[from + cell.from];
+        }
+      }
+    }
+  }
+
+  protected addressing(): Addressing {
+    return addressingOf(this.plan.grid, this.layout);
+  }
+
+  protected driverOf(data: DriverData<FdLayout>) {
+    const [even, odd, state, medium] = this.offsets;
+    return { name: 'wave', data: { ...data, tiling: this.tiling, pressures: [even, odd], state, medium } } as const;
+  }
+
+  protected callsOf(interval: ExchangeInterval): DriverCalls {
+    return callsOf(this.tiling, this.block.members, interval);
+  }
+
+  private offsetsOf(buffer: BufferName, tick: number): BufferOffsets {
+    return this.offsets[{ pressure: tick & 1, state: 2, medium: 3 }[buffer]];
+  }
+
+  private startOf(buffer: BufferName, member: number, tick: number): number {
+    const { start, step } = this.offsetsOf(buffer, tick);
+    return start + member * step;
+  }
+
+  private write(member: number, pieces: Iterable<FdPiece>): void {
+    for (const { buffer, offset, values } of pieces) this.values.set(values, this.startOf(buffer, member, 0) + offset);
+  }
+}

@@ -1,0 +1,196 @@
+import { present } from '../../../../core/assert';
+import { samplesIn } from '../../../../core/experiment/timing';
+import { sharesMedium, type WavePlan } from '../../../../core/wave/plan';
+import { mapWeightAt, strideAt } from '../../../../core/wave/scheme/scheme';
+import { RECORD_BYTES, type GpuBackend } from '../../../backend/gpu/backend';
+import { lengthOf, sampleSlot, type Excerpt } from '../../method/batch';
+import { membersOf, type GridBlock } from '../../method/block';
+import type { CommandList } from '../../method/commands';
+import { uploadTables } from '../../method/gpu-tables';
+import type { BatchBuffers, CellArray, ExchangeInterval, GpuBlockSolver } from '../../method/method';
+import { weightTablesOf } from '../../method/weight-tables';
+import { addressingOf, cellArraysOf, walksOf } from '../arrays';
+import { layoutOf, type BufferName, type FdLayout } from '../layout';
+import { initialPieces, mediumPieces, type FdPiece } from '../rasterise';
+import { hasHomogeneousRegions, withHomogeneousLines } from './homogeneous';
+import { kernelsOf, type Kernels } from './kernels';
+import { LineSteps } from './line';
+import { bindPass, type SampleRow } from './passes';
+import { drivesByVector } from './resident';
+import { TiledSteps, TURNS } from './tiled';
+
+const RESIDENT_STEPS = 2 ** 18;
+/** Some software drivers end an invocation after 65,535 turns of its loops. */
+const SOFTWARE_RESIDENT_STEPS = 256;
+
+/** One block on a GPU: its buffers, and the dispatches that work on them. */
+export class FdGpuBlock implements GpuBlockSolver {
+  readonly maxBatchSteps: number | undefined;
+  readonly fastPath: GpuBlockSolver['fastPath'];
+  private readonly line: LineSteps | undefined;
+  private tiled: TiledSteps | undefined;
+  private readonly pressures: GPUBuffer[];
+  private readonly state: GPUBuffer;
+  private readonly medium: GPUBuffer;
+  private readonly mediumStep: number;
+  private tables: GPUBuffer | undefined;
+  private rows = { drives: 0, probes: 0 };
+  private row: SampleRow = { partials: 0, firstPartial: 0 };
+  private bindings: GPUBindGroup[] = [];
+
+  static async create(backend: GpuBackend, plan: WavePlan, block: GridBlock): Promise<FdGpuBlock> {
+    const layout = layoutOf(plan.grid, plan.scheme, block, hasHomogeneousRegions(plan));
+    return new FdGpuBlock(backend, plan, block, layout, await kernelsOf(backend, plan, layout, block.members));
+  }
+
+  private constructor(
+    private readonly backend: GpuBackend,
+    private plan: WavePlan,
+    readonly block: GridBlock,
+    private readonly layout: FdLayout,
+    private readonly kernels: Kernels,
+  ) {
+    const make = (buffer: BufferName, copies: number): GPUBuffer =>
+      backend.storage(4 * copies * layout.lengths[buffer], 'The grid');
+    this.mediumStep = sharesMedium(plan) ? 0 : layout.lengths.medium;
+    this.pressures = [make('pressure', block.members), make('pressure', block.members)];
+    this.state = make('state', block.members);
+    this.medium = make('medium', this.mediumStep > 0 ? block.members : 1);
+    const { line, tiled } = kernels;
+    this.line = line && new LineSteps(backend, line, layout, block.members);
+    if (line) this.maxBatchSteps = backend.software ? SOFTWARE_RESIDENT_STEPS : RESIDENT_STEPS;
+    this.fastPath = tiled && {
+      bytes: this.state.size,
+      take: () => (this.tiled = new TiledSteps(backend, tiled, layout, block.members)),
+    };
+  }
+
+  get grain(): number {
+    return this.tiled ? 2 * TURNS : 1;
+  }
+
+  arrays(tick: number): CellArray<GPUBuffer>[] {
+    return cellArraysOf(this.plan.grid, this.layout, (name) => ({
+      buffer: this.bufferOf(name, tick),
+      start: 0,
+      step: name === 'medium' ? this.mediumStep : this.layout.lengths[name],
+    }));
+  }
+
+  *rasteriseMedia(plan: WavePlan): Generator<number> {
+    const { layout, block } = this;
+    for (const [i, member] of membersOf(plan, block).entries())
+      if (i === 0 || this.mediumStep > 0)
+        yield* this.upload(i, withHomogeneousLines(layout, mediumPieces(plan, layout, member)));
+  }
+
+  *rasteriseInitial(plan: WavePlan): Generator<number> {
+    for (const [i, { initial }] of membersOf(plan, this.block).entries())
+      yield* this.upload(i, initialPieces(plan, this.layout, initial));
+  }
+
+  wire(plan: WavePlan): Int32Array {
+    const { backend, block, layout, line } = this;
+    const tables = weightTablesOf(plan, block, addressingOf(plan.grid, layout));
+    const { drives, probes, positionOfPartial } = tables;
+    const packed = line ? drivesByVector(drives, membersOf(plan, block), layout.spans[2].count) : drives;
+    const extra = (line ?? this.tiled)?.wire(tables) ?? [];
+    this.tables?.destroy();
+    this.tables = uploadTables(backend, [packed, probes], [block.members, this.mediumStep].concat(extra));
+    [this.plan, this.rows] = [plan, { drives: drives.key.length, probes: probes.key.length }];
+    return positionOfPartial;
+  }
+
+  connect(shared: BatchBuffers<GPUBuffer>, records: GPUBuffer): void {
+    const { signals, samples, ...row } = shared;
+    const { backend, pressures, state, medium } = this;
+    const [record, tables] = [{ buffer: records, size: RECORD_BYTES }, present(this.tables, 'the tables')];
+    const bound = { record, pressures, state, medium, tables, signals, samples };
+    this.row = row;
+    (this.line ?? this.tiled)?.connect(bound, row);
+    this.bindings = [pressures.toReversed(), pressures].map((turned) =>
+      bindPass(backend, this.kernels.sparse.layout, { ...bound, pressures: turned }),
+    );
+  }
+
+  settle(commands: CommandList, tick: number): void {
+    this.sparse(commands, 'clearSolids', tick, [], this.block.members * this.layout.lengths.pressure);
+  }
+
+  advance(commands: CommandList, interval: ExchangeInterval): void {
+    if (interval.from === 0) this.sparse(commands, 'probe', 0, [0, 0, 0, this.row.firstPartial], this.rows.probes);
+    if (this.line) this.line.advance(commands, this.plan, interval);
+    else if (this.tiled) this.advanceTiles(commands, interval, this.tiled);
+    else this.advanceSteps(commands, interval);
+  }
+
+  excerpt(commands: CommandList, excerpt: Excerpt, tick: number, at: number): void {
+    const { buffer, origin, walks } = walksOf(excerpt, this.layout, this.block);
+    const words = walks.flatMap((w) => [w.count, w.first, w.stride, w.period, w.offset, w.limit, w.step, 0]);
+    const record = [0, 0, 0, at, origin, Number(buffer === 'state'), 0, 0, ...words];
+    this.sparse(commands, 'excerpt', tick, record, lengthOf(excerpt));
+  }
+
+  dispose(): void {
+    for (const buffer of [...this.pressures, this.state, this.medium, this.tables]) buffer?.destroy();
+    (this.line ?? this.tiled)?.dispose();
+  }
+
+  /** The run's first step, and one that would make the rest odd, are taken singly. */
+  private advanceTiles(commands: CommandList, interval: ExchangeInterval, tiled: TiledSteps): void {
+    const from = interval.to - 2 * Math.max(Math.floor((interval.to - Math.max(interval.from, 1)) / 2), 0);
+    this.advanceSteps(commands, { ...interval, to: from });
+    tiled.advance(commands, this.plan, { ...interval, from });
+  }
+
+  private advanceSteps(commands: CommandList, { start, from, to }: ExchangeInterval): void {
+    const { backend, plan, row, rows } = this;
+    const { zones, sparse } = this.kernels;
+    const firstSample = samplesIn(plan, start, to).first;
+    for (let step = from; step < to; step++) {
+      const slot = sampleSlot(plan, firstSample, step + 1);
+      const record = commands.record(
+        [0, 0, (step - start) * plan.channels.length, row.firstPartial + slot * row.partials],
+        [strideAt(step), mapWeightAt(plan.window, step)],
+      );
+      const pass = this.select(commands, step + 1, record);
+      for (const { pipeline, invocations, groupSize } of zones)
+        backend.dispatch(pass, pipeline, invocations, groupSize);
+      backend.dispatch(pass, sparse.pipelines.drive, rows.drives);
+      if (slot >= 0) backend.dispatch(pass, sparse.pipelines.probe, rows.probes);
+    }
+  }
+
+  private sparse(
+    commands: CommandList,
+    entry: keyof Kernels['sparse']['pipelines'],
+    tick: number,
+    words: number[],
+    count: number,
+  ): void {
+    const pass = this.select(commands, tick, commands.record(words));
+    this.backend.dispatch(pass, this.kernels.sparse.pipelines[entry], count);
+  }
+
+  /** The dispatches that follow use this record, a `Step` of sparse.wgsl, and write the pressure of this tick. */
+  private select({ pass }: CommandList, tick: number, record: number): GPUComputePassEncoder {
+    pass.setBindGroup(0, this.bindings[this.parityOf(tick)], [record]);
+    return pass;
+  }
+
+  private parityOf(tick: number): number {
+    return this.line ? 0 : tick & 1;
+  }
+
+  private bufferOf(name: BufferName, tick: number): GPUBuffer {
+    return name === 'pressure' ? this.pressures[this.parityOf(tick)] : this[name];
+  }
+
+  private *upload(member: number, pieces: Iterable<FdPiece>): Generator<number> {
+    for (const { buffer, offset, values } of pieces) {
+      const at = 4 * (member * this.layout.lengths[buffer] + offset);
+      this.backend.device.queue.writeBuffer(this.bufferOf(buffer, 0), at, values as Float32Array<ArrayBuffer>);
+      yield values.byteLength;
+    }
+  }
+}

@@ -1,0 +1,65 @@
+/** The work of a step. Sources, probes and the mirroring of sides are not counted. */
+import { VALUE_BYTES } from '../../../core/experiment/experiment';
+import { Memo } from '../../../core/memo';
+import type { RooflineCost } from '../../../core/profile/record';
+import { cellCount } from '../../../core/wave/grid/grid';
+import type { WavePlan } from '../../../core/wave/plan';
+import { fieldsOf } from '../../../core/wave/scheme/fields';
+import { flopsOf } from '../../compiler/flops';
+import type { Node } from '../../compiler/graph';
+import type { Backend } from '../../solver';
+import { tilingOf } from './cpu/tiling';
+import { Equations, type Neighbours } from './equations';
+import { hasHomogeneousRegions } from './gpu/homogeneous';
+import { residenceOf } from './gpu/residence';
+import { isTiled, TURNS } from './gpu/tiled';
+import { LAYER_STATE, layoutOf } from './layout';
+
+/** A step that moves no more than this finds it all in the last cache of almost any CPU. */
+const CACHED_BYTES = 2 ** 23;
+
+/** Of a cell that lies in the absorbing layers of so many axes. */
+function cellFlops({ grid, scheme, precision }: WavePlan, layers: number): number {
+  const equations = new Equations('wgsl', precision, scheme, true);
+  const { graph } = equations;
+  const given = (name: string): Node => graph.input(name, 'float');
+  const along = grid.axes.map((_, axis): Neighbours => {
+    const near = (name: string) => (offset: number) => given(offset === 0 ? name : `${name} ${axis} ${offset}`);
+    return { pressure: near('pressure'), density: near('density') };
+  });
+  const absorbed = along
+    .slice(0, layers)
+    .map((near, axis) => equations.absorb(near, (name) => given(`${name} ${axis}`)));
+  const state = equations.finish(
+    given,
+    graph.sum(along.slice(layers).map((near) => equations.curvature(near))),
+    layers > 0 ? graph.sum(absorbed.map(({ change }) => change)) : undefined,
+  );
+  return flopsOf([state, ...absorbed.map((layer) => layer.state)].flatMap((nodes) => Object.values(nodes)));
+}
+
+const counted = new Memo<number[]>(32);
+
+export function fdRooflineCost(plan: WavePlan, backend: Backend): RooflineCost {
+  const { grid, scheme, precision } = plan;
+  const [word, members] = [VALUE_BYTES[precision], plan.members.length];
+  const cells = members * cellCount(grid);
+  // A cell counts once for each layer that it lies in.
+  const layered = grid.axes.reduce((sum, axis) => sum + (cells * (axis.before + axis.after)) / axis.cells, 0);
+  const written = fieldsOf(scheme, grid.axes.length, 'field', 'state', 'map').length;
+  const skipped = Number(backend.kind === 'gpu' && hasHomogeneousRegions(plan));
+  const read = written + fieldsOf(scheme, grid.axes.length, 'medium', 'links').length - skipped;
+  const bytes = word * (cells * (read + written) + layered * 2 * LAYER_STATE.length);
+  const [open, absorbing] = counted.get(JSON.stringify([scheme, grid.axes.length]), () =>
+    [0, 1].map((layers) => cellFlops(plan, layers)),
+  );
+  const flops = cells * open + layered * (absorbing - open);
+
+  const layout = layoutOf(grid, scheme);
+  if (backend.kind === 'gpu') {
+    if (residenceOf(layout, members, backend.software)) return { bytes: 0, heldBytes: bytes, flops };
+    return isTiled(layout, members, backend.software) ? { bytes, flops, reuse: TURNS } : { bytes, flops };
+  }
+  const { depth } = tilingOf(layout, word, members, backend.threads);
+  return { bytes, flops, reuse: bytes > CACHED_BYTES ? depth : Infinity, double: precision === 'f64' };
+}

@@ -1,0 +1,138 @@
+/** The weights of a block's sources and probes, as sparse matrices in compressed rows over the block's own addresses. */
+import { range } from '../../../core/range';
+import { DRIVEN } from '../../../core/wave/grid/weights';
+import type { WaveMember, WavePlan } from '../../../core/wave/plan';
+import { imagesOf, membersOf, positionsOf, type GridBlock } from './block';
+
+export interface WeightTable {
+  /** Each row's `Addressing.keyOf`, in ascending order. */
+  key: Int32Array;
+  /** A drive's row adds to the value at this address. A probe's row writes the partial sum with this number. */
+  target: Int32Array;
+  /** The first entry of each row, and then the end of the last row. */
+  start: Int32Array;
+  /** A drive's entry has four times its channel, plus its place in `DRIVEN`. A probe's entry has an address. */
+  index: Int32Array;
+  weight: Float64Array;
+}
+
+export interface WeightTables {
+  drives: WeightTable;
+  probes: WeightTable;
+  /**
+   * A position is sampled as partial sums, one for each element or each key that it touches, so that its value does
+   * not depend on which thread steps which cells. This gives the position, among all members', of each partial sum.
+   */
+  positionOfPartial: Int32Array;
+}
+
+/** How a method finds a cell, given its member within the block and its place from the block's first held cell. */
+export interface Addressing {
+  /** Numbers the units of work, so that the rows of one unit lie together. */
+  keyOf(member: number, place: number[]): number;
+  addressOf(member: number, place: number[]): number;
+  /** The distance between the values of one element. */
+  nodeStep: number;
+}
+
+/** Threads read shared memory without a copy. */
+function sharedIntegers(values: number[]): Int32Array {
+  const shared = new Int32Array(new SharedArrayBuffer(4 * values.length));
+  shared.set(values);
+  return shared;
+}
+
+/** Collects entries, and groups those of one key and target into a row, in the order that they were added. */
+function tableOf(
+  fill: (add: (key: number, target: number, index: number, weight: number) => void) => void,
+): WeightTable {
+  const [keys, targets, indices, weights] = range(4).map((): number[] => []);
+  fill((key, target, index, weight) => {
+    keys.push(key);
+    targets.push(target);
+    indices.push(index);
+    weights.push(weight);
+  });
+  const compare = (a: number, b: number): number => keys[a] - keys[b] || targets[a] - targets[b];
+  const order = keys.map((_, i) => i).sort(compare);
+  const starts = order.map((_, i) => i).filter((i) => i === 0 || compare(order[i], order[i - 1]) !== 0);
+  const weight = new Float64Array(new SharedArrayBuffer(8 * order.length));
+  weight.set(order.map((entry) => weights[entry]));
+  return {
+    key: sharedIntegers(starts.map((i) => keys[order[i]])),
+    target: sharedIntegers(starts.map((i) => targets[order[i]])),
+    start: sharedIntegers([...starts, order.length]),
+    index: sharedIntegers(order.map((entry) => indices[entry])),
+    weight,
+  };
+}
+
+/** A source drives every copy of a cell that the block holds. */
+function drivesOf(plan: WavePlan, block: GridBlock, addressing: Addressing): WeightTable {
+  const imagesAt = imagesOf(plan.grid, block);
+  return tableOf((add) => {
+    for (const [member, { drives }] of membersOf(plan, block).entries()) {
+      for (const { cellWeights, channel } of drives) {
+        for (const [driven, name] of DRIVEN.entries()) {
+          const { cells = [], nodes, weights = [] } = cellWeights[name] ?? {};
+          let images: number[][] = [];
+          cells.forEach((cell, i) => {
+            if (cell !== cells[i - 1]) images = imagesAt(cell);
+            for (const place of images) {
+              const address = addressing.addressOf(member, place) + (nodes?.[i] ?? 0) * addressing.nodeStep;
+              add(addressing.keyOf(member, place), address, 4 * channel + driven, weights[i]);
+            }
+          });
+        }
+      }
+    }
+  });
+}
+
+function probesOf(plan: WavePlan, block: GridBlock, addressing: Addressing): Omit<WeightTables, 'drives'> {
+  const positions: number[] = [];
+  const probes = tableOf((add) => {
+    for (const { member, index, cellWeights, places } of positionsOf(plan, block)) {
+      const { cells, nodes, weights } = cellWeights;
+      const partials = new Map<number, number>();
+      places.forEach((place, i) => {
+        if (nodes && cells[i] !== cells[i - 1]) partials.clear();
+        const key = addressing.keyOf(member, place);
+        const partial = partials.get(key) ?? positions.push(index) - 1;
+        partials.set(key, partial);
+        add(key, partial, addressing.addressOf(member, place) + (nodes?.[i] ?? 0) * addressing.nodeStep, weights[i]);
+      });
+    }
+  });
+  return { probes, positionOfPartial: Int32Array.from(positions) };
+}
+
+/**
+ * Gives a block's last table again after a change that leaves its inputs as they were. `inputsOf` lists all that the
+ * table takes from a member. A plan's weights never change, so they are compared by identity.
+ */
+function cached<Table>(
+  make: (plan: WavePlan, block: GridBlock, addressing: Addressing) => Table,
+  inputsOf: (member: WaveMember) => unknown[],
+): typeof make {
+  const last = new WeakMap<GridBlock, { inputs: unknown[]; table: Table }>();
+  return (plan, block, addressing) => {
+    const inputs = plan.members.flatMap((member) => [...inputsOf(member), 'end']);
+    const known = last.get(block);
+    if (known?.inputs.length === inputs.length && inputs.every((input, i) => input === known.inputs[i]))
+      return known.table;
+    const table = make(plan, block, addressing);
+    last.set(block, { inputs, table });
+    return table;
+  };
+}
+
+const cachedDrives = cached(drivesOf, ({ drives }) =>
+  drives.flatMap(({ cellWeights, channel }) => [cellWeights, channel]),
+);
+const cachedProbes = cached(probesOf, ({ positions }) => positions);
+
+export const weightTablesOf = (plan: WavePlan, block: GridBlock, addressing: Addressing): WeightTables => ({
+  drives: cachedDrives(plan, block, addressing),
+  ...cachedProbes(plan, block, addressing),
+});

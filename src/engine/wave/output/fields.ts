@@ -1,0 +1,142 @@
+/** Writes snapshots and maps, a bounded piece at a time. */
+import { clock } from '../../../core/experiment/timing';
+import { npyHeader } from '../../../core/files/array/npy';
+import { product } from '../../../core/product';
+import { eachCombination, range } from '../../../core/range';
+import { pointsOf } from '../../../core/wave/grid/grid';
+import type { Lattice, WaveField } from '../../../core/wave/live';
+import type { Floats } from '../../../core/wave/math/floats';
+import { arrayFile, fieldTables, isTimed, readingsOf } from '../../../core/wave/outputs/tables';
+import type { WavePlan } from '../../../core/wave/plan';
+import type { WaveScope } from '../../../core/wave/schema/experiment';
+import type { FieldMap } from '../../../core/wave/schema/outputs';
+import { mapWeightAt } from '../../../core/wave/scheme/scheme';
+import type { Output } from '../../solver';
+import { EXCERPT_LENGTH, type Excerpt } from '../method/batch';
+import type { WaveSolver } from '../solver/solver';
+import { overflows } from './overflow';
+
+interface FieldOutput extends ReturnType<typeof readingsOf> {
+  name: string;
+  field: FieldMap;
+  /** Its place among the model's tables, if it has a CSV file. */
+  table?: number;
+}
+
+/** Cuts the lanes and their points into excerpts that follow each other in memory order. */
+function excerptsCovering(field: WaveField, counts: number[]): Excerpt[] {
+  const cut = counts.findIndex((_, axis) => product(counts.slice(axis + 1)) <= EXCERPT_LENGTH);
+  const each = Math.floor(EXCERPT_LENGTH / product(counts.slice(cut + 1)));
+  const starts = counts.map((count, axis) =>
+    axis < cut ? range(count) : axis === cut ? range(Math.ceil(count / each), 0, each) : [0],
+  );
+  const excerpts: Excerpt[] = [];
+  eachCombination(starts, (start) => {
+    const [members, ...count] = counts.map((all, axis) =>
+      Math.min(axis < cut ? 1 : axis === cut ? each : all, all - start[axis]),
+    );
+    excerpts.push({
+      field,
+      firstMember: start[0],
+      members,
+      lattice: { first: start.slice(1), stride: count.map(() => 1), count },
+    });
+  });
+  return excerpts;
+}
+
+export class FieldWriter {
+  private readonly wanted: FieldOutput[];
+
+  constructor(
+    private readonly scope: WaveScope,
+    private readonly plan: WavePlan,
+    firstTable: number,
+    private readonly diverge: (member: number, step: number) => void,
+  ) {
+    const tables = fieldTables(scope.settings).map(({ field }) => field);
+    this.wanted = [...scope.settings.fields].map(([name, field]) => ({
+      name,
+      field,
+      table: tables.includes(name) ? firstTable + tables.indexOf(name) : undefined,
+      ...readingsOf(scope, field, plan),
+    }));
+  }
+
+  nextStop(step: number): number {
+    const next = this.wanted.map(({ first, every, count }) => {
+      const reading = Math.max(Math.ceil((step - first) / every), 0);
+      return reading < count ? first + reading * every : Infinity;
+    });
+    return Math.min(...next);
+  }
+
+  async write(solver: WaveSolver, step: number, output: Output): Promise<void> {
+    const { grid, members } = this.plan;
+    for (const wanted of this.wanted) {
+      const reading = (step - wanted.first) / wanted.every;
+      if (!Number.isInteger(reading) || reading < 0 || reading >= wanted.count) continue;
+      const { kind } = wanted.field;
+      for (const excerpt of excerptsCovering(kind === 'peak' || kind === 'rms' ? kind : 'pressure', [
+        members.length,
+        ...pointsOf(grid),
+      ])) {
+        const read = await this.read(solver, excerpt);
+        const length = read.length / excerpt.members;
+        const parts = range(excerpt.members).map((i) => {
+          const [member, values] = [excerpt.firstMember + i, read.subarray(i * length, (i + 1) * length)];
+          if (overflows(values, 0, length)) this.diverge(member, step);
+          return { point: this.scope.points[member], values: kind === 'rms' ? values.map(Math.sqrt) : values };
+        });
+        if (wanted.field.format !== 'csv') {
+          const begins = reading === 0 && excerpt.lattice.first.every((point) => point === 0);
+          for (const { point, values } of parts) this.writeArray(wanted, point, values, begins, output);
+        }
+        if (wanted.table === undefined) continue;
+        const rows = this.rowsOf(parts, excerpt.lattice, isTimed(wanted.field) ? [clock(this.plan.dt)(step)] : []);
+        output.rows([...range(wanted.table).map(() => new Float64Array(0)), rows]);
+      }
+    }
+  }
+
+  /** A step adds the pressure at its start to the maps, so the run's last pressure is added here. */
+  private async read(solver: WaveSolver, excerpt: Excerpt): Promise<Floats> {
+    const values = await solver.read(excerpt);
+    const weight = mapWeightAt(this.plan.window, this.plan.steps);
+    if (excerpt.field === 'pressure' || weight === 0) return values;
+    const last = await solver.read({ ...excerpt, field: 'pressure' });
+    return values.map((value, i) =>
+      excerpt.field === 'peak' ? Math.max(value, Math.abs(last[i])) : value + weight * (last[i] ** 2 - value),
+    );
+  }
+
+  private writeArray(
+    { name, field, count }: FieldOutput,
+    point: number,
+    values: Floats,
+    begins: boolean,
+    output: Output,
+  ): void {
+    const file = arrayFile(this.scope.experiment, name, point);
+    const shape = [...(field.kind === 'series' ? [count] : []), ...pointsOf(this.plan.grid)];
+    if (begins) output.bytes(file, npyHeader(shape, this.plan.precision));
+    output.bytes(file, new Uint8Array(values.buffer, values.byteOffset, values.byteLength));
+  }
+
+  private rowsOf(parts: { point: number; values: Floats }[], { first, count }: Lattice, time: number[]): Float64Array {
+    const placeOf = clock(this.plan.grid.spacing);
+    const places = count.map((points, axis) => range(points, first[axis]).map(placeOf));
+    const rows = new Float64Array(parts.length * product(count) * (2 + time.length + count.length));
+    let at = 0;
+    for (const { point, values } of parts) {
+      let next = 0;
+      eachCombination(places, (place) => {
+        rows[at++] = point;
+        for (const value of time) rows[at++] = value;
+        for (const value of place) rows[at++] = value;
+        rows[at++] = values[next++];
+      });
+    }
+    return rows;
+  }
+}

@@ -1,0 +1,41 @@
+import type { Floats } from '../../../core/wave/math/floats';
+import type { WavePlan } from '../../../core/wave/plan';
+import { ProcessGroupSolver } from '../../group-solver';
+import type { WaveState } from '../decomposition/state';
+import type { Excerpt } from '../method/batch';
+import type { WaveBatch, WaveSolver } from './solver';
+
+/** Each value is one device's, and the others have 0 there. Adding them would lose the sign of a zero. */
+function overlay([first, ...others]: Floats[]): Floats {
+  const bitsOf = ({ buffer, byteOffset, byteLength }: Floats) => new Int32Array(buffer, byteOffset, byteLength / 4);
+  const bits = bitsOf(first);
+  for (const other of others.map(bitsOf)) for (let i = 0; i < bits.length; i++) bits[i] |= other[i];
+  return first;
+}
+
+/** A grid whose macrocells lie on several devices. */
+export class WaveGroupSolver extends ProcessGroupSolver<WavePlan, WaveBatch, WaveState> implements WaveSolver {
+  private restored: Promise<unknown> = Promise.resolve();
+
+  override async advance(steps: number): Promise<WaveBatch> {
+    return (await Promise.all([super.advance(steps), this.restored]))[0];
+  }
+
+  async read(excerpt: Excerpt): Promise<Floats> {
+    return overlay(await this.team.call<Floats>('read', excerpt));
+  }
+
+  /** A failure surfaces in the next batch. */
+  restore(state: WaveState): void {
+    this.restored = this.team.call('restore', state);
+    this.restored.catch(() => undefined);
+  }
+
+  protected joinBatches(batches: WaveBatch[]): WaveBatch {
+    return { ...batches[0], samples: overlay(batches.map(({ samples }) => samples)) };
+  }
+
+  protected joinStates(states: WaveState[]): WaveState {
+    return { step: states[0].step, patches: states.flatMap(({ patches }) => patches) };
+  }
+}
