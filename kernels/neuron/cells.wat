@@ -10,7 +10,7 @@
   (import "host" "state" (global $state i32))
   (import "host" "varying" (global $varying i32))
   (import "host" "shared" (global $shared i32))
-  (import "host" "series" (global $series i32))
+  (import "host" "recordedCurrents" (global $recorded i32))
   ;; For each inbox, three words: its address, its rows, and the bytes from one to the next.
   (import "host" "inboxes" (global $inboxes i32))
   ;; What a cluster's solve takes and gives: arrays by lane, `exchangePitch` bytes apart.

@@ -23,17 +23,17 @@ ahead(x, before) = x + (x - before) / 2
 
 channelCurrent(conductance, v, reversal) = conductance * (v - reversal)
 
-# Crank-Nicolson, solved for the change in voltage. `inertia` is capacitance / dt. It would overshoot the reversal of
-# a membrane whose conductance passes 2·inertia, so such a stiff membrane goes to its reversal in one step instead.
-voltageChange(inward, conductance, inertia) = inward / diagonal(conductance, inertia)
-diagonal(conductance, inertia) = max(inertia + conductance / 2, conductance)
+# Crank-Nicolson, solved for the change in voltage. `cmOverDt` is capacitance / dt. It would overshoot the reversal of
+# a membrane whose conductance passes 2·cmOverDt, so such a stiff membrane goes to its reversal in one step instead.
+voltageChange(inward, conductance, cmOverDt) = inward / diagonal(conductance, cmOverDt)
+diagonal(conductance, cmOverDt) = max(cmOverDt + conductance / 2, conductance)
 
 # A coupled compartment solves ground·shift = drive + Σ g·(its neighbour's level + shift, less its own), in nS and pA.
 # level + shift is the voltage after the step, now and before, weighted 9/16, 3/8 and 1/16. That is second order,
 # and where Crank-Nicolson would ring, it leaves a third each step. The two steps after a `jump` are backward Euler.
 justAfter(step, edge) = both(reached(step, edge), less(float(step - edge), 2))
 stretch(jump) = when(jump, 1, 16/9)
-groundOf(jump, conductance, inertia, scale) = diagonal(conductance, inertia) * scale * stretch(jump)
+groundOf(jump, conductance, cmOverDt, scale) = diagonal(conductance, cmOverDt) * scale * stretch(jump)
 # A level is the rounded voltage. What the weighted voltage has beyond that before the step is a `head` start of the shift.
 headOf(jump, v, low, before) = low - when(jump, 0, 1/16) * (v - before)
 driveOf(inward, ground, head, scale) = inward * scale + ground * head

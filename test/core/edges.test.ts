@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
-import { loadExperiment, readExperiment } from '../../src/core/models';
 import { readEdges } from '../../src/core/files/edges';
+import { loadExperiment, readExperiment } from '../../src/core/models';
 import { withNames } from '../../src/core/neuron/network/names';
-import { surveyWiring, wiringOf } from '../../src/core/neuron/network/wiring';
+import { wiringOf } from '../../src/core/neuron/network/wiring';
+import { estimateWiring } from '../../src/core/neuron/network/wiring/estimate';
 import { CsvWriter } from '../../src/engine/store/csv';
 import { scratchPath } from '../support/scratch';
 import { GAP, rowsOf, wired } from '../support/wiring';
@@ -15,7 +16,7 @@ const listed = (text, projection = {}, populations: object = { a: { namesFrom: '
   wired(populations, { connect, ...projection }, keys, inputsOf(text));
 const rows = (scope, stride = 1) => rowsOf(wiringOf(scope, 'p', 0, stride)).join(' ');
 const warnings = (scope) =>
-  surveyWiring(scope, 'p')
+  estimateWiring(scope, 'p')
     .warnings.map(({ message }) => message)
     .join();
 
@@ -80,7 +81,7 @@ describe('connections', () => {
     const scope = listed(mixed, { synapse: GAP });
     expect(rows(scope)).toBe('0,1,1 0,2,7 1,2,3');
     expect(warnings(scope)).toMatch(/1 gap junction, such as that of "B" and "C" on line 6/);
-    expect(surveyWiring(scope, 'p').count).toBe(3);
+    expect(estimateWiring(scope, 'p').count).toBe(3);
     expect(rows(scope, 2)).toBe('0,1,1 0,2,7');
   });
 
@@ -97,7 +98,7 @@ describe('connections', () => {
     const projection = { weight: { from: 2, to: 4 }, speed: 0.02 };
     const scope = listed('1,0,3,0.5\n0,1,1,2\n0,1,1,1', projection, { a: { size: 2 } });
     expect(rows(scope)).toBe('0,1,2,2 0,1,2,3 1,0,12,1.5');
-    expect(surveyWiring(scope, 'p').longestDelay).toBeCloseTo(3, 6);
+    expect(estimateWiring(scope, 'p').longestDelay).toBeCloseTo(3, 6);
   });
 
   test('indices may be written as floats', () => {
@@ -141,7 +142,7 @@ describe('connections', () => {
     ['0,1\n2,1', { to: 'b' }, { a: { size: 2 }, b: { size: 5 } }, /Line 2: "a" has no cell "2".*numbered from 0/],
     ['A,B', {}, { a: { size: 2 } }, /namesFrom/],
   ])('refuses case %#', (text, projection, populations, message) => {
-    expect(() => surveyWiring(listed(text, projection, populations), 'p')).toThrow(message);
+    expect(() => estimateWiring(listed(text, projection, populations), 'p')).toThrow(message);
   });
 });
 

@@ -15,7 +15,7 @@ const squid = (cell = {}, keys = {}) => ({
 const withN = (n, keys = {}) => squid({ channels: { k: { gates: { n } } } }, keys);
 const driven = (drive, keys = {}) =>
   squid({}, { stimuli: { drive: { kind: 'step', target: 'cells', amplitude: 1, ...drive } }, ...keys });
-const gateN = (experiment) => planNeurons(new Scope(load(experiment).experiment)).groups[0].channels[1].gates[0];
+const gateN = (experiment) => planNeurons(new Scope(load(experiment).experiment)).populations[0].channels[1].gates[0];
 
 test('a frequency in a gate formula is a rate per ms', () => {
   expect(functionOf(gateN(withN({ alpha: 'f' }, { parameters: { f: '40 Hz' } })).opening)(0)).toBe(0.04);

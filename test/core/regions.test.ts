@@ -17,13 +17,13 @@ function totalsOf(morphology, regions) {
   const cell = { channels: { leak: { gmax: 0, reversal: 0 } }, axialResistivity: 100, morphology, regions };
   const plan = planNeurons(new Scope(readExperiment(cells({ cell }), inputsFrom({ 'a.swc': TAPERED }))));
   const valueOf = (name, i) => {
-    const { values } = plan.groups[0].slots.get(name);
+    const { values } = plan.populations[0].slots.get(name);
     return values[i] ?? values;
   };
   const sum = (term) => Array.from(plan.clusters[0].axial, term).reduce((a, b) => a + b);
   return {
     leak: sum((_, i) => valueOf('leak.gmax', i) * valueOf('scale', i)),
-    capacitance: sum((_, i) => valueOf('inertia', i) * plan.dt * valueOf('scale', i)),
+    capacitance: sum((_, i) => valueOf('cmOverDt', i) * plan.dt * valueOf('scale', i)),
     resistance: sum((conductance, i) => (i > 0 ? 1000 / conductance : 0)),
   };
 }

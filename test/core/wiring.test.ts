@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { Scope } from '../../src/core/experiment/scope';
 import { distanceBetween, positionsOf } from '../../src/core/neuron/network/layout';
-import { surveyWiring, wiringOf } from '../../src/core/neuron/network/wiring';
+import { wiringOf } from '../../src/core/neuron/network/wiring';
+import { estimateWiring } from '../../src/core/neuron/network/wiring/estimate';
 import { deviation, mean } from '../support/numbers';
 import { EXP, GAP, rowsOf, wired } from '../support/wiring';
 
@@ -49,7 +50,7 @@ describe('rules', () => {
     const scope = wired(three, projection);
     expect(pairs(scope)).toBe(expected);
     const { starts, targets } = wiringOf(scope, 'p');
-    expect(surveyWiring(scope, 'p')).toEqual({
+    expect(estimateWiring(scope, 'p')).toEqual({
       count: targets.length,
       bytes: starts.byteLength + targets.byteLength,
       longestDelay: 0,
@@ -63,7 +64,7 @@ describe('rules', () => {
     [{ a: { size: 1e5 } }, { connect: { kind: 'all' } }, /limit is 1,000,000,000/],
     [{ a: { size: 1e6 } }, { connect: { kind: 'distance', range: 1000 } }, /Lower "range"/],
   ])('a survey refuses %j %j', (populations, projection, message) => {
-    expect(() => surveyWiring(wired(populations, projection), 'p')).toThrow(message);
+    expect(() => estimateWiring(wired(populations, projection), 'p')).toThrow(message);
   });
 
   test('random degrees are binomial, with no pair twice and no cell to itself', () => {
@@ -101,7 +102,7 @@ describe('rules', () => {
         }
       }
       expect(rowsOf(wiringOf(scope, 'p'))).toEqual(expected);
-      const { count, longestDelay } = surveyWiring(scope, 'p');
+      const { count, longestDelay } = estimateWiring(scope, 'p');
       expect(count).toBeGreaterThanOrEqual(expected.length);
       expect(expected.every((row) => row[2] <= longestDelay)).toBe(true);
     }
@@ -125,7 +126,7 @@ describe('rules', () => {
       }
       for (const [s, t] of rowsOf(wiringOf(scope, 'p'))) found[Math.min(Math.floor(ranges(s, t)), 7)]++;
       expected.forEach((count, i) => expect(Math.abs(found[i] - count)).toBeLessThan(4 * Math.sqrt(count) + 1));
-      const { count } = surveyWiring(scope, 'p');
+      const { count } = estimateWiring(scope, 'p');
       expect(count).toBeGreaterThan(sum(found));
       expect(count).toBeLessThan(3 * sum(found));
     },
@@ -144,7 +145,7 @@ describe('spreads', () => {
     expect(variance([...strengths])).toBeCloseTo(1 / 3, 1);
     // The mean of a normal distribution cut half a standard deviation below its centre.
     expect(mean([...delays])).toBeCloseTo(1.009, 1);
-    const { longestDelay, bytes } = surveyWiring(scope, 'p');
+    const { longestDelay, bytes } = estimateWiring(scope, 'p');
     expect(delays.every((delay) => delay >= 0 && delay <= longestDelay)).toBe(true);
     expect(bytes).toBeGreaterThan(sum([starts, targets, strengths, delays].map((array) => array.byteLength)));
   });
@@ -190,7 +191,7 @@ describe('sharing', () => {
   test('a survey covers every point, and a point is the same alone', () => {
     const sweep = { 'projections.p.connect.probability': [0.1, 0.9], 'projections.p.speed': [1, 0.01] };
     const scope = wired(some, { ...random(0.1), speed: 1 }, { sweep });
-    const { count, longestDelay } = surveyWiring(scope, 'p');
+    const { count, longestDelay } = estimateWiring(scope, 'p');
     for (const point of scope.points) {
       const wiring = wiringOf(scope, 'p', point);
       expect(wiring.targets.length).toBeLessThanOrEqual(count);

@@ -1,17 +1,19 @@
 /**
- * Which gates and synapses need Kahan summation. Without it a float32 stops moving about 3e-8 · tau/dt short of its
- * target. Each is judged over the whole sweep, so that the answer does not depend on how points are launched.
+ * Decides which gates and synapses need Kahan (compensated) summation. Without it a float32 stalls about 3e-8 · tau/dt
+ * short of its target. Each is judged over the whole sweep, so that the answer does not depend on how points are
+ * launched.
  */
 import { Scope } from '../experiment/scope';
 import { functionOf } from '../formula/evaluate';
 import { namesIn, type Formula } from '../formula/tree';
 import type { Quantity } from '../schema/fields';
-import { speedAt } from './kinetics';
-import type { Channel, NeuronSettings } from '../neuron/schema';
-import { LARGEST_STEP } from '../neuron/schema/parts';
+import { LARGEST_STEP } from './keys';
+import { q10Factor } from './kinetics';
+import type { MechanismScope } from './membrane';
+import type { IonChannel } from './schema';
 
 const VOLTAGES = Array.from({ length: 33 }, (_, i) => -100 + 5 * i);
-/** The greatest tau/dt of a plain gate, with its rates as written. */
+/** A gate needs no compensation up to this tau/dt, with its rates as written. */
 const GATE_RATIO = 1000;
 /** Cooling may slow a gate this much more, so that ordinary temperatures share a kernel and give the same bits. */
 const COOLING = 3;
@@ -20,7 +22,7 @@ const SYNAPSE_RATIO = 1e5;
 
 const knownBounds = new WeakMap<Quantity, number[]>();
 
-/** The least and the greatest value at any point of the sweep. */
+/** Gives a quantity's least and greatest value at any point of the sweep. */
 function boundsOf(scope: Scope, quantity: Quantity): number[] {
   const known = knownBounds.get(quantity);
   if (known) return known;
@@ -40,25 +42,25 @@ function boundsOf(scope: Scope, quantity: Quantity): number[] {
 }
 
 /** A step finer than the default asks for accuracy, so nothing may stall there. */
-export const isFine = (dt: number): boolean => dt < LARGEST_STEP;
+export const isFineStep = (dt: number): boolean => dt < LARGEST_STEP;
 
-function leastSpeed({ q10, q10Temperature }: Channel, scope: Scope<NeuronSettings>): number {
+function leastSpeed({ q10, q10Temperature }: IonChannel, scope: MechanismScope): number {
   const [factors, origins, temperatures] = [q10, q10Temperature, scope.settings.temperature].map((quantity) =>
     boundsOf(scope, quantity),
   );
   const speeds = factors.flatMap((factor) =>
-    origins.flatMap((origin) => temperatures.map((temperature) => speedAt(factor, origin, temperature))),
+    origins.flatMap((origin) => temperatures.map((temperature) => q10Factor(factor, origin, temperature))),
   );
   return Math.min(...speeds);
 }
 
-export function isSlowGate(rate: Formula, channel: Channel, scope: Scope<NeuronSettings>, dt: number): boolean {
+export function isSlowGate(rate: Formula, channel: IonChannel, scope: MechanismScope, dt: number): boolean {
   // Calcium or a swept parameter may make a gate as slow as it likes.
-  if (isFine(dt) || namesIn(rate).some((name) => name !== 'v')) return true;
+  if (isFineStep(dt) || namesIn(rate).some((name) => name !== 'v')) return true;
   const speed = Math.min(1, COOLING * leastSpeed(channel, scope));
   const rateAt = functionOf(rate);
   return VOLTAGES.some((v) => speed * rateAt(v) * dt * GATE_RATIO < 1);
 }
 
 export const isSlowSynapse = (taus: Quantity[], scope: Scope, dt: number): boolean =>
-  isFine(dt) || taus.some((tau) => boundsOf(scope, tau)[1] > SYNAPSE_RATIO * dt);
+  isFineStep(dt) || taus.some((tau) => boundsOf(scope, tau)[1] > SYNAPSE_RATIO * dt);

@@ -5,8 +5,7 @@ import { removeSingularities } from '../formula/singularities';
 import { avoidOverflow, exceeds } from '../formula/overflow';
 import { call, namesIn, nodesOf, number, rewrite, type Formula } from '../formula/tree';
 import { refuse, suggest } from '../problem';
-import type { NeuronSettings, Gate } from '../neuron/schema';
-import { voltage } from '../neuron/schema/parts';
+import type { Gate } from './schema';
 
 /** A gate x obeys dx/dt = opening − rate·x. Both are formulas in `v`, `ca` and parameters that vary. */
 export interface Kinetics {
@@ -14,25 +13,24 @@ export interface Kinetics {
   rate: Formula;
 }
 
-/** How many times faster than written a channel's gates are. */
-export const speedAt = (q10: number, from: number, temperature: number): number => q10 ** ((temperature - from) / 10);
+/** Gives how many times faster than written a channel's gates are at a temperature. */
+export const q10Factor = (q10: number, from: number, temperature: number): number => q10 ** ((temperature - from) / 10);
 
 const KEYS = ['alpha', 'beta', 'inf', 'tau'] as const;
 
-/** A parameter may have the name `ca`, in an experiment that has no calcium pool. */
+/** The names that a gate reads from the membrane. Without a calcium pool, a parameter may take the name `ca`. */
 export const variablesInGates = ({ settings }: Scope): string[] =>
   settings.parameters.has('ca') ? ['v'] : ['v', 'ca'];
 
-/** In mM: from far below rest to far above what a spike brings. */
+/** Gates are checked at these concentrations in mM, from far below rest to far above what a spike brings. */
 const CALCIUM_LEVELS = [1e-6, 1e-4, 1e-2, 1];
-/** Per ms. A gate so fast settles within any step, and a much faster one would overflow float32 in its update. */
-const FASTEST = 1e25;
+/**
+ * Rates are capped at this many per ms. Such a gate settles within any step, and a much faster one would overflow
+ * float32 in its update.
+ */
+const MAX_RATE = 1e25;
 
-/** In mV either side of 0: where gates must not overflow. Only a clamp takes a cell far. */
-const reachOf = ({ settings }: Scope<NeuronSettings>): number =>
-  [...settings.stimuli.values()].some(({ kind }) => kind === 'clamp') ? voltage.max : 200;
-
-function prepare(formula: Formula, path: string, scope: Scope<NeuronSettings>): Formula {
+function prepareFormula(formula: Formula, path: string, scope: Scope, voltageRange: number): Formula {
   const known = [...variablesInGates(scope), ...scope.settings.parameters.keys()];
   const unknown = namesIn(formula).find((name) => !known.includes(name));
   if (unknown === 'e') refuse(path, '"e" is neither v nor a parameter. For a power of e, write exp(x).');
@@ -45,12 +43,13 @@ function prepare(formula: Formula, path: string, scope: Scope<NeuronSettings>): 
   const fixed = rewrite(formula, (node) => {
     if (node.kind !== 'name' || variablesInGates(scope).includes(node.name)) return node;
     const parameter = scope.parameter(node.name);
-    // A live run cannot know of a change to come, and its export must compute as it did.
+    // A parameter is folded in until its first change. A live run cannot know of a change to come, and its export must
+    // compute as it did.
     const value = scope.isConstant(parameter, scope.step) ? number(scope.shared(parameter)) : node;
     // Rates are per ms.
     return parameter.unit === 'Hz' ? call('div', value, number(1000)) : value;
   });
-  return avoidOverflow(removeSingularities(fixed, 'v'), 'v', reachOf(scope));
+  return avoidOverflow(removeSingularities(fixed, 'v'), 'v', voltageRange);
 }
 
 /** Refuses a formula that is undefined or negative at voltages that any cell may reach. */
@@ -87,18 +86,18 @@ function extremeCases(formula: Formula, scope: Scope): Map<string, number>[] {
   return cases.flatMap((values) => CALCIUM_LEVELS.map((level) => new Map([...values, ['ca', level]])));
 }
 
-type Formulas = Map<(typeof KEYS)[number], Formula>;
+type GateFormulas = Map<(typeof KEYS)[number], Formula>;
 
-function combine(gate: Gate, formulas: Formulas, path: string, reach: number): Kinetics {
+function combine(gate: Gate, formulas: GateFormulas, path: string, voltageRange: number): Kinetics {
   const capped = (plain: Kinetics, steady: () => Formula): Kinetics => {
-    if (!exceeds(plain.rate, 'v', reach, FASTEST)) return plain;
-    const rate = call('min', plain.rate, number(FASTEST));
+    if (!exceeds(plain.rate, 'v', voltageRange, MAX_RATE)) return plain;
+    const rate = call('min', plain.rate, number(MAX_RATE));
     return { opening: call('mul', steady(), rate), rate };
   };
   const [alpha, beta, inf, tau] = KEYS.map((key) => formulas.get(key));
   if (alpha && beta && !inf && !tau) {
     const rate = call('add', alpha, beta);
-    return capped({ opening: alpha, rate }, () => avoidOverflow(call('div', alpha, rate), 'v', reach));
+    return capped({ opening: alpha, rate }, () => avoidOverflow(call('div', alpha, rate), 'v', voltageRange));
   }
   if (inf && !alpha && !beta) {
     if (gate.instant) return { opening: inf, rate: number(1) };
@@ -109,37 +108,40 @@ function combine(gate: Gate, formulas: Formulas, path: string, reach: number): K
   return refuse(path, `A gate takes "alpha" and "beta", or "inf" and "tau". This one has ${given}.`);
 }
 
-interface Prepared {
-  formulas: Formulas;
+interface PreparedGate {
+  formulas: GateFormulas;
   kinetics: Kinetics;
   /** The cases that `checkKinetics` has passed. */
   checked: Set<string>;
 }
 
-const prepared = new WeakMap<Gate, Map<string, Prepared>>();
+const prepared = new WeakMap<Gate, Map<string, PreparedGate>>();
 
-/** A gate's formulas are the same at every point of an experiment, so they are worked out once, and again when one of
- * their parameters first changes. */
-function prepareGate(gate: Gate, path: string, scope: Scope<NeuronSettings>): Prepared {
+/**
+ * Prepares a gate's formulas once for all points of an experiment, and again when one of their parameters first
+ * changes.
+ */
+function prepareGate(gate: Gate, path: string, scope: Scope, voltageRange: number): PreparedGate {
   const varying = KEYS.flatMap((key) => (gate[key] ? namesIn(gate[key]) : []))
     .filter((name) => scope.settings.parameters.has(name) && !scope.isConstant(scope.parameter(name), scope.step))
     .join();
-  const forms = prepared.get(gate) ?? new Map<string, Prepared>();
+  const forms = prepared.get(gate) ?? new Map<string, PreparedGate>();
   const known = forms.get(varying);
   if (known) return known;
-  const formulas: Formulas = new Map();
-  for (const key of KEYS) if (gate[key]) formulas.set(key, prepare(gate[key], `${path}.${key}`, scope));
-  const made = { formulas, kinetics: combine(gate, formulas, path, reachOf(scope)), checked: new Set<string>() };
-  prepared.set(gate, forms.set(varying, made));
-  return made;
+  const formulas: GateFormulas = new Map();
+  for (const key of KEYS)
+    if (gate[key]) formulas.set(key, prepareFormula(gate[key], `${path}.${key}`, scope, voltageRange));
+  const result = { formulas, kinetics: combine(gate, formulas, path, voltageRange), checked: new Set<string>() };
+  prepared.set(gate, forms.set(varying, result));
+  return result;
 }
 
-export function kineticsOf(gate: Gate, path: string, scope: Scope<NeuronSettings>): Kinetics {
-  return prepareGate(gate, path, scope).kinetics;
+export function kineticsOf(gate: Gate, path: string, scope: Scope, voltageRange: number): Kinetics {
+  return prepareGate(gate, path, scope, voltageRange).kinetics;
 }
 
-export function checkKinetics(gate: Gate, path: string, scope: Scope<NeuronSettings>): void {
-  const { formulas, checked } = prepareGate(gate, path, scope);
+export function checkKinetics(gate: Gate, path: string, scope: Scope, voltageRange: number): void {
+  const { formulas, checked } = prepareGate(gate, path, scope, voltageRange);
   for (const [key, formula] of formulas) {
     for (const parameters of extremeCases(formula, scope)) {
       const trial = [key, ...parameters.values()].join();

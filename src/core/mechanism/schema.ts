@@ -1,5 +1,5 @@
 import type { Field, ValueOf } from '../schema/fields';
-import { celsius, concentration, length, perCell, share, time, voltage } from '../neuron/schema/parts';
+import { celsius, concentration, conductance, length, perCell, share, time, voltage } from './keys';
 
 const gate = {
   type: 'object',
@@ -134,5 +134,38 @@ export const calcium = {
   },
 } as const satisfies Field;
 
+const decay = { ...time, label: 'Decay time', min: 1e-6, usual: [1, 50] } as const;
+const chemical = {
+  reversal: { ...voltage, label: 'Reversal', help: 'About 0 mV excites, and −75 mV inhibits.' },
+  initial: {
+    ...conductance,
+    label: 'Initial',
+    help: "Each target's conductance at time 0.",
+    initial: true,
+    default: 0,
+  },
+} as const;
+
+export const chemicalSynapses = {
+  exp: {
+    type: 'object',
+    label: 'Exponential',
+    help: 'The conductance jumps by `weight`, and decays.',
+    fields: { tau: { ...decay, help: 'The time constant of the decay.' }, ...chemical },
+  },
+  exp2: {
+    type: 'object',
+    label: 'Double exponential',
+    help: 'A difference of two exponentials that peaks at `weight`. Equal times give an alpha function.',
+    fields: {
+      rise: { ...decay, label: 'Rise time', help: 'The time constant of the rise.', usual: [0.1, 5] },
+      tau: { ...decay, help: 'The time constant of the decay.' },
+      ...chemical,
+    },
+  },
+} as const;
+
+export type ChemicalSynapse = ValueOf<{ type: 'variant'; variants: typeof chemicalSynapses }>;
+export type CalciumPool = NonNullable<ValueOf<typeof calcium>>;
 export type Gate = ValueOf<typeof gate>;
-export type Channel = ValueOf<typeof channel>;
+export type IonChannel = ValueOf<typeof channel>;

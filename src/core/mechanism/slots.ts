@@ -1,5 +1,4 @@
 import { snap, zip, type Values } from '../experiment/scope';
-
 export interface Slot {
   type: 'float' | 'int';
   values: Values;
@@ -18,25 +17,28 @@ export class Slots extends Map<string, Slot> {
     this.set(name, { type: 'float', values });
   }
 
-  /** Stored modulo 2^32. */
+  /** An integer slot is stored modulo 2^32. */
   int(name: string, values: Values): void {
     this.set(name, { type: 'int', values });
+  }
+
+  /** Fills a slot with a function of other values, lane by lane. */
+  mapFloat(name: string, ...mapping: Parameters<typeof zip>): void {
+    this.float(name, zip(...mapping));
+  }
+
+  mapInt(name: string, ...mapping: Parameters<typeof zip>): void {
+    this.int(name, zip(...mapping));
   }
 
   inSteps(time: Values): Values {
     return zip((value) => Math.min(snap(value / this.dt), NEVER), time);
   }
 
-  /** A time as whole steps and a part of one, which stays exact where a float32 count of steps would not. */
+  /** Stores a time as whole steps and a part of one, which stays exact where a float32 count of steps would not. */
   moment(name: string, time: Values): void {
     const steps = this.inSteps(time);
-    this.int(
-      `${name}Whole`,
-      zip((count) => Math.floor(count), steps),
-    );
-    this.float(
-      `${name}Part`,
-      zip((count) => count % 1, steps),
-    );
+    this.mapInt(`${name}Whole`, (count) => Math.floor(count), steps);
+    this.mapFloat(`${name}Part`, (count) => count % 1, steps);
   }
 }

@@ -1,22 +1,18 @@
-/** The conductances that spikes open in a population. */
-import { zip, type Values } from '../experiment/scope';
-import { where, type Lanes } from '../neuron/lanes';
-import type { ChemicalSynapse } from '../neuron/schema';
-import type { Slots } from './slots';
+/** Plans conductance synapses with one or two exponentials, like NEURON's ExpSyn and Exp2Syn. */
+import type { Values } from '../experiment/scope';
 import { isSlowSynapse } from './compensation';
+import { where, type Membrane } from './membrane';
+import type { ChemicalSynapse } from './schema';
 
 export interface SynapsePlan {
-  /** That of its projection or stimulus. */
-  name: string;
-  /** Its slots and rows are named `KEY:…`. */
+  /** The synapse's slots and state variables are named `KEY:…`. */
   key: string;
   kind: ChemicalSynapse['kind'];
-  source: 'projection' | 'poisson';
-  /** Its change in a step may be lost in the rounding of a float32. */
+  /** The synapse's change in a step may be lost in the rounding of a float32. */
   slow: boolean;
 }
 
-/** (1 − exp(−x)) / x. */
+/** The mean of exp(−t) from 0 to x, which is (1 − exp(−x)) / x. */
 const meanDecay = (x: number): number => (x === 0 ? 1 : -Math.expm1(-x) / x);
 
 /** The difference of the two exponentials, scaled to start with a slope of 1. */
@@ -29,40 +25,22 @@ function peakResponse(rise: number, decay: number): number {
 }
 
 /** Fills the slots of kernels/neuron/synapses.eq. `here` marks the lanes that have the synapse. */
-export function planSynapse(
-  key: string,
-  synapse: ChemicalSynapse,
-  here: Values,
-  lanes: Lanes,
-  slots: Slots,
-  dt: number,
-): Pick<SynapsePlan, 'key' | 'kind' | 'slow'> {
-  const { of, scope } = lanes;
+export function planSynapse(key: string, synapse: ChemicalSynapse, here: Values, membrane: Membrane): SynapsePlan {
+  const { of, scope, slots, dt } = membrane;
   const { kind } = synapse;
   const tau = of(synapse.tau);
-  slots.float('perArea', lanes.perArea(1, 100));
   slots.float(`${key}:here`, here);
   slots.float(`${key}:reversal`, of(synapse.reversal));
   slots.float(`${key}:initial`, where(here, of(synapse.initial)));
-  slots.float(
-    `${key}:decay`,
-    zip((time) => -Math.expm1(-dt / time), tau),
-  );
-  slots.float(
-    `${key}:mean`,
-    zip((time) => meanDecay(dt / time), tau),
-  );
+  slots.mapFloat(`${key}:decay`, (time) => -Math.expm1(-dt / time), tau);
+  slots.mapFloat(`${key}:mean`, (time) => meanDecay(dt / time), tau);
   if (synapse.kind === 'exp') return { key, kind, slow: isSlowSynapse([synapse.tau], scope, dt) };
   const rise = of(synapse.rise);
   const feed = (up: number, down: number): number => response(dt, up, down) / peakResponse(up, down);
-  slots.float(
-    `${key}:fade`,
-    zip((time) => -Math.expm1(-dt / time), rise),
-  );
-  slots.float(`${key}:feed`, zip(feed, rise, tau));
-  slots.float(
-    `${key}:meanFeed`,
-    zip((up, down) => down * (meanDecay(dt / up) / peakResponse(up, down) - feed(up, down) / dt), rise, tau),
-  );
+  const meanFeed = (up: number, down: number): number =>
+    down * (meanDecay(dt / up) / peakResponse(up, down) - feed(up, down) / dt);
+  slots.mapFloat(`${key}:fade`, (time) => -Math.expm1(-dt / time), rise);
+  slots.mapFloat(`${key}:feed`, feed, rise, tau);
+  slots.mapFloat(`${key}:meanFeed`, meanFeed, rise, tau);
   return { key, kind, slow: isSlowSynapse([synapse.tau, synapse.rise], scope, dt) };
 }

@@ -1,19 +1,26 @@
-/** Cells chosen by index or by name. */
+/** Finds populations by name, and their cells by index or by name. */
+import { present } from '../assert';
 import { formatCount } from '../format';
 import { quote, refuse, suggest } from '../problem';
 import type { Indices } from '../schema/fields';
-import type { Population } from './schema';
+import type { NeuronScope, Population } from './schema';
+
+export const populationOf = ({ settings }: NeuronScope, name: string): Population =>
+  present(settings.populations.get(name), `population ${name}`);
+
+export const sizeOf = (scope: NeuronScope, population: string, point = 0): number =>
+  scope.at(point)(populationOf(scope, population).size);
 
 const indexes = new WeakMap<string[], Map<string, number>>();
 
-/** The index of each name. It is built once for a list. */
+/** Maps each name to its index. The map is built once for a list. */
 export function indexOfNames(names: string[]): Map<string, number> {
   const index = indexes.get(names) ?? new Map(names.map((name, i) => [name, i]));
   indexes.set(names, index);
   return index;
 }
 
-/** Ascending; undefined for all of them. */
+/** Gives the indices of the chosen cells in ascending order, or undefined if all are chosen. */
 export function cellsOf({ names }: Population, size: number, given: Indices, path: string): number[] | undefined {
   if (given === 'all') return undefined;
   const cells = [given].flat().map((cell) => {

@@ -1,23 +1,24 @@
-/** What the schema cannot check: keys that must agree with each other. */
-import { pick, zip, type Scope, type Values } from '../experiment/scope';
+/** Checks what the schema cannot: keys that must agree with each other. */
+import { pick, zip, type Values } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
 import { formatNumber } from '../format';
+import { checkMechanisms } from '../mechanism/checks';
 import { refuse, suggest } from '../problem';
 import type { Quantity } from '../schema/fields';
 import { readEach } from '../schema/reader';
-import { checkCell } from '../mechanism/checks';
 import { cellsOf } from './cells';
+import { siteOf, type CellLocation } from './morphology';
 import { checkNamesFrom } from './network/names';
+import { planProbe } from './probes';
+import type { NeuronProbe, NeuronScope, NeuronSettings, Population, Projection, Stimulus } from './schema';
 import { recordedCurrent } from './stimuli/recorded';
-import type { NeuronSettings, Population, Probe, Projection, Stimulus } from './schema';
-import { siteOf, type Place } from './morphology';
 import { probeTables } from './tables';
-import { sampledBy } from './probes';
-import { clampOf, variablesOf } from './variables';
+import { clampOf, variablesOf, voltageRangeOf } from './variables';
 
-type NeuronScope = Scope<NeuronSettings>;
-
-/** A step draws up to 16 events, and at this mean has more once in a million times. */
+/**
+ * The greatest mean count of Poisson events in a step. A step draws up to 16, and at this mean has more once in a
+ * million times.
+ */
 const MAX_POISSON_MEAN = 4;
 
 function targetOf({ populations }: NeuronSettings, target: string, path: string): Population {
@@ -27,7 +28,7 @@ function targetOf({ populations }: NeuronSettings, target: string, path: string)
   );
 }
 
-/** The least or greatest value in a population. A normal spread is taken at its mean. */
+/** Gives a quantity's least or greatest value across a population. A normal spread is taken at its mean. */
 function extreme(scope: NeuronScope, quantity: Quantity, choose: (a: number, b: number) => number): Values {
   const source = scope.sourceOf(quantity);
   if (!('parts' in source) || source.kind === 'normal') return scope.perPoint(quantity);
@@ -50,16 +51,45 @@ function requireOrder(
   }
 }
 
-function checkPlace(scope: NeuronScope, population: string, place: Place): void {
-  const given = place.node ?? place.at;
-  if (given) for (const point of scope.distinct(given.path)) siteOf(scope, population, place, point);
+/** A range runs across the cells of a population. In one cell with a morphology it would be taken for a gradient. */
+function refuseRanges(scope: NeuronScope, size: Quantity, path: string): void {
+  if (!scope.isConstant(size) || scope.shared(size) > 1) return;
+  const range = scope.under(path).find((quantity) => scope.sourceOf(quantity).kind === 'range');
+  if (!range) return;
+  refuse(
+    range.path,
+    'A {from, to} value runs across the cells of a population, not along a cell, and there is only one cell. Give one value. For a gradient, give several regions, each with its own "from" and "to" distance.',
+  );
+}
+
+function checkCell(scope: NeuronScope, population: string, { cell, size }: Population): void {
+  const path = `populations.${population}.cell`;
+  const { channels, calcium, regions, morphology } = cell;
+  if (calcium && scope.settings.parameters.has('ca'))
+    refuse('parameters.ca', `Gates know the calcium pool of ${population} by this name. Choose another.`);
+  checkMechanisms(cell, path, scope, voltageRangeOf(scope.settings));
+  if (morphology) refuseRanges(scope, size, path);
+  siteOf(scope, population, { at: cell.spikeAt });
+  for (const [name, { gmax }] of regions) {
+    if (!morphology)
+      refuse(`${path}.regions.${name}`, 'A cell of one compartment has no regions. Give it a "morphology".');
+    for (const [channel, { path: at }] of gmax) {
+      if (!channels.has(channel))
+        refuse(at, `The cell has no channel "${channel}". ${suggest(channel, [...channels.keys()])}`);
+    }
+  }
+}
+
+function checkLocation(scope: NeuronScope, population: string, location: CellLocation): void {
+  const given = location.node ?? location.at;
+  if (given) for (const point of scope.distinct(given.path)) siteOf(scope, population, location, point);
 }
 
 function checkElectrode(scope: NeuronScope, stimulus: Stimulus, path: string, timing: Timing): void {
   const { target, cells = 'all', kind } = stimulus;
   const population = targetOf(scope.settings, target, `${path}.target`);
   cellsOf(population, scope.shared(population.size), cells, `${path}.cells`);
-  checkPlace(scope, target, stimulus);
+  checkLocation(scope, target, stimulus);
   if (kind === 'clamp' && clampOf(scope.settings, target) !== stimulus)
     refuse(path, `${target} already has a clamp, and a population takes only one.`);
 
@@ -81,51 +111,30 @@ function checkStimulus(scope: NeuronScope, stimulus: Stimulus, path: string, tim
   checkElectrode(scope, stimulus, path, timing);
   const least = (quantity: Quantity): Values => extreme(scope, quantity, Math.min);
   const greatest = (quantity: Quantity): Values => extreme(scope, quantity, Math.max);
+  const ordered = (key: string, low: Values, high: Values, say: (low: string, high: string) => string): void =>
+    requireOrder(scope, low, high, `${path}.${key}`, say);
   if (stimulus.stop) {
-    requireOrder(
-      scope,
-      least(stimulus.start),
-      least(stimulus.stop),
-      `${path}.stop`,
-      (start, stop) => `It stops at ${stop} ms, before it starts at ${start} ms. Make "stop" the later one.`,
-    );
+    ordered('stop', least(stimulus.start), least(stimulus.stop), (start, stop) => {
+      return `It stops at ${stop} ms, before it starts at ${start} ms. Make "stop" the later one.`;
+    });
   }
   if (stimulus.kind === 'pulses') {
-    requireOrder(
-      scope,
-      2 * dt,
-      least(stimulus.period),
-      `${path}.period`,
-      (limit, period) => `${period} ms is less than two steps. Use at least ${limit} ms, or shorten dt.`,
-    );
-    requireOrder(
-      scope,
-      least(stimulus.width),
-      least(stimulus.period),
-      `${path}.width`,
-      (width, period) =>
-        `Pulses of ${width} ms do not fit a period of ${period} ms. Shorten them, or lengthen the period.`,
-    );
+    ordered('period', 2 * dt, least(stimulus.period), (limit, period) => {
+      return `${period} ms is less than two steps. Use at least ${limit} ms, or shorten dt.`;
+    });
+    ordered('width', least(stimulus.width), least(stimulus.period), (width, period) => {
+      return `Pulses of ${width} ms do not fit a period of ${period} ms. Shorten them, or lengthen the period.`;
+    });
   }
   if (stimulus.kind === 'poisson') {
-    requireOrder(
-      scope,
-      greatest(stimulus.rate),
-      (1000 * MAX_POISSON_MEAN) / dt,
-      `${path}.rate`,
-      (rate, limit) =>
-        `${rate} Hz is more than ${MAX_POISSON_MEAN} events a step. Use at most ${limit} Hz, or shorten dt.`,
-    );
+    ordered('rate', greatest(stimulus.rate), (1000 * MAX_POISSON_MEAN) / dt, (rate, limit) => {
+      return `${rate} Hz is more than ${MAX_POISSON_MEAN} events a step. Use at most ${limit} Hz, or shorten dt.`;
+    });
   }
   if (stimulus.kind === 'sine') {
-    requireOrder(
-      scope,
-      greatest(stimulus.frequency),
-      250 / dt,
-      `${path}.frequency`,
-      (frequency, limit) =>
-        `${frequency} Hz has fewer than four steps a cycle. Use at most ${limit} Hz, or shorten dt.`,
-    );
+    ordered('frequency', greatest(stimulus.frequency), 250 / dt, (frequency, limit) => {
+      return `${frequency} Hz has fewer than four steps a cycle. Use at most ${limit} Hz, or shorten dt.`;
+    });
   }
 }
 
@@ -133,14 +142,14 @@ function checkProjection(scope: NeuronScope, projection: Projection, path: strin
   const { from, to, synapse, delay, speed } = projection;
   targetOf(scope.settings, from, `${path}.from`);
   targetOf(scope.settings, to, `${path}.to`);
-  checkPlace(scope, to, projection);
+  checkLocation(scope, to, projection);
   if (synapse.kind !== 'gap') return;
-  checkPlace(scope, from, { at: synapse.fromAt });
+  checkLocation(scope, from, { at: synapse.fromAt });
   const wait = speed ?? (extreme(scope, delay, Math.max) === 0 ? undefined : delay);
   if (wait) refuse(wait.path, 'A gap junction conducts at once. Remove this key.');
 }
 
-function checkProbe(scope: NeuronScope, name: string, probe: Probe): void {
+function checkProbe(scope: NeuronScope, name: string, probe: NeuronProbe): void {
   const { target, variable } = probe;
   const path = `probes.${name}`;
   targetOf(scope.settings, target, `${path}.target`);
@@ -156,7 +165,7 @@ function checkProbe(scope: NeuronScope, name: string, probe: Probe): void {
       `${path}.variable`,
       `Two channels or synapses of ${target} are named ${variable.split('.')[0]}. Rename one.`,
     );
-  sampledBy(scope, name, probe);
+  planProbe(scope, name, probe);
 }
 
 function checkColumnNames(settings: NeuronSettings): void {
@@ -187,12 +196,9 @@ export function checkNeurons(scope: NeuronScope, timing: Timing): void {
   if (record.window) {
     const [from, to] = record.window.map((edge) => scope.perPoint(edge));
     const end = zip((time) => Math.min(time, timing.steps * timing.dt), to);
-    requireOrder(
-      scope,
-      zip((time) => time + timing.dt / 2, from),
-      end,
-      'record.window',
-      (_, last) => `The window is empty. It must start before ${last} ms, where it or the run ends.`,
-    );
+    const start = zip((time) => time + timing.dt / 2, from);
+    requireOrder(scope, start, end, 'record.window', (_, last) => {
+      return `The window is empty. It must start before ${last} ms, where it or the run ends.`;
+    });
   }
 }

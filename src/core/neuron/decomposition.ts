@@ -1,31 +1,34 @@
-/** How devices share the cells of one point, where none of them hears of another. */
-import type { Scope } from '../experiment/scope';
+/** Shares the cells of one point among devices. Only cells with no connections can be shared. */
 import type { Division } from '../experiment/model';
-import type { NeuronPlan, Group } from './plan';
-import type { NeuronSettings } from './schema';
-import { shapeOf } from './morphology';
 import { Slots } from '../mechanism/slots';
+import { sizeOf } from './cells';
+import { compartmentsOf } from './morphology';
+import type { NeuronPlan, PopulationPlan } from './plan';
+import { probeSlot } from './probes';
+import type { NeuronScope } from './schema';
 
-/** For each population, the cell at which each device's share begins, and that at which the last ends. */
+/** For each population, the cell at which each rank's share begins, and then the cell at which the last share ends. */
 export type CellCuts = number[][];
 
-export function divideCells(scope: Scope<NeuronSettings>, speeds: number[]): Division | string {
+/** Gives the shares for devices of these relative speeds, or the reason why there can be none. */
+export function divideCells(scope: NeuronScope, speeds: number[]): Division | string {
   const { populations, projections } = scope.settings;
   if (projections.size > 0) return 'its cells are connected';
   const total = speeds.reduce((sum, speed) => sum + speed);
   const loads = speeds.map(() => 0);
-  // Each population is shared, since their cells differ in work. What rounding gives one device is taken off its next share.
+  // Every population is divided, since their cells differ in work. What rounding gives a rank is taken off its next share.
   let lanes = 0;
-  const cuts = [...populations].map(([name, population]) => {
-    const [size, each] = [scope.shared(population.size), shapeOf(scope, name)?.count ?? 1];
-    lanes += size * each;
+  const cuts = [...populations.keys()].map((name) => {
+    const size = sizeOf(scope, name);
+    const compartments = compartmentsOf(scope, name)?.count ?? 1;
+    lanes += size * compartments;
     const edges = [0];
-    speeds.forEach((speed, i) => {
-      const owed = Math.round(((lanes * speed) / total - loads[i]) / each);
-      const left = size - edges[i];
-      const cells = i === speeds.length - 1 ? left : Math.min(Math.max(owed, Number(loads[i] === 0)), left);
-      edges.push(edges[i] + cells);
-      loads[i] += cells * each;
+    speeds.forEach((speed, rank) => {
+      const owed = Math.round(((lanes * speed) / total - loads[rank]) / compartments);
+      const left = size - edges[rank];
+      const cells = rank === speeds.length - 1 ? left : Math.min(Math.max(owed, Number(loads[rank] === 0)), left);
+      edges.push(edges[rank] + cells);
+      loads[rank] += cells * compartments;
     });
     return edges;
   });
@@ -41,46 +44,48 @@ export function divideCells(scope: Scope<NeuronSettings>, speeds: number[]): Div
   };
 }
 
-/** One device's share of a plan. */
-export interface Portion {
+/** One rank's share of a plan. */
+export interface RankShare {
   plan: NeuronPlan;
-  /** For each of its groups, which of the whole plan's it is, and its first lane there. */
-  origins: { group: number; firstLane: number }[];
-  /** Where stretches of its row of samples lie in the whole row. */
-  runs: { from: number; to: number; count: number }[];
+  /** For each population of the share, its index in the whole plan and its first lane there. */
+  origins: { population: number; firstLane: number }[];
+  /** The copies that put the share's row of samples into the whole plan's row. */
+  sampleCopies: { from: number; to: number; count: number }[];
 }
 
-export function portionOf(whole: NeuronPlan, cuts: CellCuts, device: number): Portion {
-  const [origins, runs]: [Portion['origins'], Portion['runs']] = [[], []];
+export function shareOf(whole: NeuronPlan, cuts: CellCuts, rank: number): RankShare {
+  const origins: RankShare['origins'] = [];
+  const sampleCopies: RankShare['sampleCopies'] = [];
   let sampleWidth = 0;
-  const groups = whole.groups.flatMap((group, index): Group[] => {
-    const [from, to] = [device, device + 1].map((edge) => cuts[index][edge] * group.compartments);
+  const populations = whole.populations.flatMap((population, index): PopulationPlan[] => {
+    const [from, to] = [rank, rank + 1].map((edge) => cuts[index][edge] * population.compartments);
     if (from === to) return [];
-    origins.push({ group: index, firstLane: from });
+    origins.push({ population: index, firstLane: from });
     const slots = new Slots(whole.dt);
-    for (const [name, { type, values }] of group.slots)
+    for (const [name, { type, values }] of population.slots)
       slots.set(name, { type, values: typeof values === 'number' ? values : values.slice(from, to) });
-    const taps = group.taps.map(({ variables, count: all, offset }, tap) => {
-      const numbers = slots.get(`tap.${tap}`)?.values as Float64Array;
+    const probeSets = population.probeSets.map(({ variables, count: all, offset }, set) => {
+      const numbers = slots.get(probeSlot(set))?.values as Float64Array;
       const first = numbers.find((number) => number >= 0) ?? 0;
       let count = 0;
       numbers.forEach((number, lane) => (numbers[lane] = number < 0 ? number : count++));
-      const own = { variables, count, offset: sampleWidth };
+      const probeSet = { variables, count, offset: sampleWidth };
       variables.forEach((variable, i) => {
-        slots.int(`tap.${tap}:${variable}`, sampleWidth);
-        runs.push({ from: sampleWidth, to: offset + i * all + first, count });
+        slots.int(probeSlot(set, variable), sampleWidth);
+        sampleCopies.push({ from: sampleWidth, to: offset + i * all + first, count });
         sampleWidth += count;
       });
-      return own;
+      return probeSet;
     });
-    return [{ ...group, size: (to - from) / group.compartments, lanes: to - from, slots, taps }];
+    return [{ ...population, size: (to - from) / population.compartments, lanes: to - from, slots, probeSets }];
   });
-  const clusters = whole.clusters.flatMap(({ members: [member], nodes, axial, ...rest }) => {
-    const group = origins.findIndex((origin) => origin.group === member.group);
-    if (group < 0) return [];
-    const [{ firstLane }, { lanes, size }] = [origins[group], groups[group]];
-    const own = axial.length > nodes ? axial.slice(firstLane, firstLane + lanes) : axial;
-    return [{ ...rest, members: [{ ...member, group }], units: size, nodes, axial: own }];
+  const clusters = whole.clusters.flatMap(({ parts: [part], nodes, axial: all, ...rest }) => {
+    const population = origins.findIndex((origin) => origin.population === part.population);
+    if (population < 0) return [];
+    const { firstLane } = origins[population];
+    const { lanes, size } = populations[population];
+    const axial = all.length > nodes ? all.slice(firstLane, firstLane + lanes) : all;
+    return [{ ...rest, parts: [{ ...part, population }], systems: size, nodes, axial }];
   });
-  return { plan: { ...whole, groups, clusters, sampleWidth }, origins, runs };
+  return { plan: { ...whole, populations, clusters, sampleWidth }, origins, sampleCopies };
 }

@@ -1,31 +1,40 @@
 import { present } from '../assert';
-import { pick, zip, type Scope, type Values } from '../experiment/scope';
+import { zip, type Values } from '../experiment/scope';
+import type { Membrane } from '../mechanism/membrane';
+import type { ChemicalSynapse } from '../mechanism/schema';
+import { Slots } from '../mechanism/slots';
+import { planSynapse, type SynapsePlan } from '../mechanism/synapses';
 import type { Indices, Quantity } from '../schema/fields';
-import { cellsOf } from './cells';
-import type { NeuronSettings, Population } from './schema';
-import type { Compartments } from './morphology/compartments';
-import { shapeOf, siteOf, type Place } from './morphology';
-
+import { cellsOf, populationOf } from './cells';
+import { compartmentsOf, siteOf, type CellLocation } from './morphology';
+import type { CompartmentTree } from './morphology/compartments';
+import type { NeuronScope, Population } from './schema';
+import { voltageRangeOf } from './variables';
 /** One population at every point of a launch. Lane `(point · size + cell) · compartments + k` is a compartment. */
-export class Lanes {
+export class Lanes implements Membrane {
   readonly population: Population;
   readonly size: number;
-  /** For each point; empty without a morphology. */
-  readonly shapes: Compartments[];
+  /** The cell's compartments at each point. The list is empty without a morphology. */
+  readonly trees: CompartmentTree[];
   readonly compartments: number;
   readonly count: number;
+  readonly slots: Slots;
+  readonly voltageRange: number;
   private areas: Values | undefined;
 
   constructor(
-    readonly scope: Scope<NeuronSettings>,
+    readonly scope: NeuronScope,
     readonly name: string,
+    readonly dt: number,
   ) {
-    this.population = present(scope.settings.populations.get(name), name);
+    this.population = populationOf(scope, name);
     this.size = scope.shared(this.population.size);
     const { morphology } = this.population.cell;
-    this.shapes = morphology ? Array.from(scope.points, (_, i) => present(shapeOf(scope, name, i), name)) : [];
-    this.compartments = this.shapes.at(0)?.count ?? 1;
+    this.trees = morphology ? Array.from(scope.points, (_, i) => present(compartmentsOf(scope, name, i), name)) : [];
+    this.compartments = this.trees.at(0)?.count ?? 1;
     this.count = scope.points.length * this.size * this.compartments;
+    this.slots = new Slots(dt);
+    this.voltageRange = voltageRangeOf(scope.settings);
   }
 
   of = (quantity: Quantity): Values => this.scope.repeat(this.scope.perLane(quantity, this.size), this.compartments);
@@ -44,38 +53,38 @@ export class Lanes {
     return values;
   }
 
-  /** In um2. */
+  /** The membrane area of each lane, in um2. */
   get area(): Values {
-    if (this.shapes.length === 0) return (this.areas ??= this.of(this.population.cell.area));
+    if (this.trees.length === 0) return (this.areas ??= this.of(this.population.cell.area));
     if (this.population.cell.morphology?.kind === 'cable')
-      return (this.areas ??= this.fromPoints(Float64Array.from(this.shapes, ({ area }) => area[0])));
-    return (this.areas ??= this.each((_, point, __, k) => this.shapes[point].area[k]));
+      return (this.areas ??= this.fromPoints(Float64Array.from(this.trees, ({ area }) => area[0])));
+    return (this.areas ??= this.each((_, point, __, k) => this.trees[point].area[k]));
   }
 
-  /** An amount for each um2. A node with no area gets none. */
+  /** Gives `amounts · factor` for each um2 of a lane. A lane with no area gets 0. */
   perArea(amounts: Values, factor: number): Values {
     return zip((amount, area) => (area > 0 ? (amount * factor) / area : 0), amounts, this.area);
   }
 
-  /** For each point, the compartment at a place. */
-  sites(place: Place): Int32Array {
+  /** Gives the compartment at a location, for each point. */
+  sites(location: CellLocation): Int32Array {
     const sites = new Int32Array(this.scope.points.length);
-    if (!place.at && !place.node) return sites.fill(siteOf(this.scope, this.name, place));
-    return sites.map((_, point) => siteOf(this.scope, this.name, place, point));
+    if (!location.at && !location.node) return sites.fill(siteOf(this.scope, this.name, location));
+    return sites.map((_, point) => siteOf(this.scope, this.name, location, point));
   }
 
-  /** 1 at a place, or with none all over, in the chosen cells; and 0 elsewhere. */
-  mask(place: Place | undefined, chosen: Indices = 'all'): Values {
+  /** Gives 1 at a location in the chosen cells, and 0 elsewhere. With no location, whole cells are marked. */
+  mask(location: CellLocation | undefined, chosen: Indices = 'all'): Values {
     const cells = cellsOf(this.population, this.size, chosen, this.name);
     const wanted = cells && new Set(cells);
-    const sites = place && this.compartments > 1 ? this.sites(place) : undefined;
+    const sites = location && this.compartments > 1 ? this.sites(location) : undefined;
     if (!wanted && !sites) return 1;
     return this.each((_, point, cell, k) => Number((wanted?.has(cell) ?? true) && k === (sites?.[point] ?? k)));
   }
-}
 
-/** The first values where a mask is 1, and the others where it is 0. */
-export function where(mask: Values, values: Values, others: Values = 0): Values {
-  if (typeof mask === 'number') return mask ? values : others;
-  return mask.map((on, lane) => pick(on ? values : others, lane));
+  /** Inserts a synapse in the lanes that `here` marks. 1 nS on 1 um2 is 100 mS/cm2. */
+  insertSynapse(key: string, synapse: ChemicalSynapse, here: Values): SynapsePlan {
+    this.slots.float('perArea', this.perArea(1, 100));
+    return planSynapse(key, synapse, here, this);
+  }
 }

@@ -1,31 +1,30 @@
-import { present } from '../assert';
 import { MAX_STEPS, VALUE_BYTES } from '../experiment/experiment';
+import type { Model, ResourceEstimate } from '../experiment/model';
 import type { Scope } from '../experiment/scope';
 import { samplesIn, timingOf } from '../experiment/timing';
 import { formatCount } from '../format';
-import type { Model, ResourceEstimate } from '../experiment/model';
+import { isFineStep } from '../mechanism/compensation';
+import { LARGEST_STEP } from '../mechanism/keys';
 import { refuse } from '../problem';
 import type { JsonObject } from '../schema/fields';
-import { accuracyWarnings } from './warnings';
+import { sizeOf } from './cells';
 import { checkNeurons } from './checks';
-import { expandNeurons } from './expand';
-import { checkImports } from './neuroml/import';
 import { divideCells } from './decomposition';
-import { surveyNetwork } from './network/resources';
-import { waitingOf } from './network/waiting';
-import { LARGEST_STEP } from './schema/parts';
-import { shapeOf } from './morphology';
-import { isFine } from '../mechanism/compensation';
-import { sampledBy } from './probes';
+import { compartmentsOf } from './morphology';
+import { withNames } from './network/names';
+import { estimateProjections, estimateSynchronisation } from './network/resources';
+import { checkImports, withImportedCells } from './neuroml/import';
+import { planProbe } from './probes';
 import { DEFAULT_UNITS, MAX_CELLS, neuronSchema, type NeuronSettings, type Population } from './schema';
 import { neuronMeasures, neuronTables, probeTables } from './tables';
+import { accuracyWarnings } from './warnings';
 
-/** Values sampled at one moment. They travel together, so their number is bounded. */
+/** The most values that are sampled at one step. They travel together, so their number is bounded. */
 const MAX_SAMPLE_WIDTH = 20_000_000;
 
-/** What a tree solve adds to a compartment: its work in gates, and the values that it holds. */
+/** The Hines solve costs a compartment as much work as this many gates, and holds this many values for it. */
 const SOLVE_WORK = 6;
-const SHAPE_VALUES = 8;
+const SOLVE_VALUES = 8;
 
 const gateCount = ({ cell }: Population): number =>
   [...cell.channels.values()].reduce((sum, { gates }) => sum + gates.size, 0);
@@ -37,11 +36,11 @@ function resources(scope: Scope<NeuronSettings>): ResourceEstimate {
   timing.warnings.push(...accuracyWarnings(scope, timing));
 
   const word = VALUE_BYTES[settings.precision];
-  const gateWords = settings.precision === 'f32' && isFine(timing.dt) ? 2 : 1;
+  const gateWords = settings.precision === 'f32' && isFineStep(timing.dt) ? 2 : 1;
   const spreads = [...experiment.quantities.values()].filter(({ source }) => source.kind !== 'formula').length;
   let [lanes, work, memoryBytes] = [0, 0, 0];
   for (const [name, population] of settings.populations) {
-    const compartments = shapeOf(scope, name)?.count ?? 1;
+    const compartments = compartmentsOf(scope, name)?.count ?? 1;
     const size = scope.shared(population.size) * compartments;
     const noises = [...settings.stimuli.values()].filter(
       ({ target, kind }) => target === name && (kind === 'noise' || kind === 'poisson'),
@@ -56,9 +55,9 @@ function resources(scope: Scope<NeuronSettings>): ResourceEstimate {
     memoryBytes +=
       size *
       (2 * word * (4 + gateWords * gateCount(population) + noises) +
-        (8 + word) * (spreads + noises + (compartments > 1 ? SHAPE_VALUES : 1)));
+        (8 + word) * (spreads + noises + (compartments > 1 ? SOLVE_VALUES : 1)));
   }
-  const network = surveyNetwork(scope, timing.dt);
+  const network = estimateProjections(scope, timing.dt);
   timing.warnings.push(...network.warnings);
   work += network.work;
   memoryBytes += network.bytes;
@@ -66,8 +65,7 @@ function resources(scope: Scope<NeuronSettings>): ResourceEstimate {
   let [width, rowBytes] = [0, 0];
   for (const { probes, byCell } of probeTables(settings)) {
     const [[name, probe]] = probes;
-    const { size } = present(settings.populations.get(probe.target), name);
-    const rows = sampledBy(scope, name, probe).cells?.length ?? scope.shared(size);
+    const rows = planProbe(scope, name, probe).cells?.length ?? sizeOf(scope, probe.target);
     width += rows * probes.length;
     if (width > MAX_SAMPLE_WIDTH)
       refuse(
@@ -79,7 +77,7 @@ function resources(scope: Scope<NeuronSettings>): ResourceEstimate {
   const sampleBytes = rowBytes * samplesIn(timing, 0, timing.steps).count;
   return {
     ...timing,
-    ...waitingOf(scope, lanes, timing.dt),
+    ...estimateSynchronisation(scope, lanes, timing.dt),
     nodes: lanes,
     weight: work / lanes,
     memoryBytes,
@@ -88,7 +86,7 @@ function resources(scope: Scope<NeuronSettings>): ResourceEstimate {
   };
 }
 
-/** Firing squid cells whose spikes are only counted. */
+/** The calibration experiment: firing squid cells whose spikes are only counted. */
 export function standardCells(size: number): JsonObject {
   return {
     model: 'neuron',
@@ -102,7 +100,7 @@ export function standardCells(size: number): JsonObject {
 
 export const neuronModel: Model<NeuronSettings> = {
   name: 'neuron',
-  expand: expandNeurons,
+  expand: (raw, inputs) => withNames(withImportedCells(raw, inputs), inputs),
   importWarnings: checkImports,
   schema: neuronSchema,
   timeUnit: 'ms',

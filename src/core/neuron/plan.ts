@@ -1,77 +1,78 @@
-/** From an experiment to plain numbers in solver units: ms, mV, uA/cm2, mS/cm2 and uF/cm2; between cells nS and pA. */
+/** Turns an experiment into plain numbers in solver units: ms, mV, uA/cm2, mS/cm2 and uF/cm2, and between cells nS and pA. */
 import type { Precision } from '../experiment/experiment';
-import { pick, zip, type Scope, type Values } from '../experiment/scope';
+import { pick, zip, type Values } from '../experiment/scope';
 import { timingOf, type Timing } from '../experiment/timing';
-import { Lanes, where } from './lanes';
-import { planBounds, planChannels, planPool, type ChannelPlan } from '../mechanism/channels';
+import { planChannel, planReversalBounds, type ChannelPlan } from '../mechanism/channels';
+import { planPool } from '../mechanism/ions';
+import { LARGEST_STEP } from '../mechanism/keys';
+import { where } from '../mechanism/membrane';
+import type { Slots } from '../mechanism/slots';
+import { Lanes } from './lanes';
 import { planClusters, type Cluster } from './network/clusters';
-import { commonValue, epochOf, planLink, type Link } from './network/projections';
-import { planSynapse, type SynapsePlan } from '../mechanism/synapses';
-import type { NeuronSettings } from './schema';
-import { LARGEST_STEP } from './schema/parts';
-import { byRegion } from './regions';
-import { Slots } from '../mechanism/slots';
-import { planStimuli, type StimuliPlan } from './stimuli/plan';
-import { planTaps, sampledBy, type Sampled, type Tap } from './probes';
+import { commonValue, epochOf, planProjection, type ProjectionPlan } from './network/projections';
+import { projectionOf } from './network/wiring/recipe';
+import { planProbe, planProbeSets, type ProbePlan, type ProbeSet } from './probes';
+import { byRegion, capacitanceOf } from './regions';
+import type { NeuronScope } from './schema';
+import { planStimuli, type StimuliPlan, type SynapticInput } from './stimuli/plan';
 
 /** A threshold that no voltage reaches. */
 const UNREACHED = 1e30;
 
-/** One population at every point of a launch. Its lanes are those of `Lanes`. */
-export interface Group extends StimuliPlan {
+/** One population at every point of a launch. Its lanes are numbered as in `Lanes`. */
+export interface PopulationPlan extends StimuliPlan {
   name: string;
   size: number;
   compartments: number;
   lanes: number;
   channels: ChannelPlan[];
-  pool: boolean;
-  /** Its voltage, its pool and whatever is slow are stepped by Kahan summation, as float32 needs. */
+  hasPool: boolean;
+  /** The voltage, the pool and the slow gates and synapses are stepped by Kahan summation, as float32 needs. */
   compensated: boolean;
-  /** Its voltages come from the solve of a cluster. */
+  /** The voltages come from the solve of a cluster. */
   coupled: boolean;
-  /** Its spikes travel along a link. */
-  sends: boolean;
-  /** Which measures of its spikes it keeps. */
-  timing: boolean;
-  shape: boolean;
-  taps: Tap[];
+  sendsSpikes: boolean;
+  measuresTiming: boolean;
+  measuresShape: boolean;
+  probeSets: ProbeSet[];
   slots: Slots;
 }
 
 export interface NeuronPlan extends Timing {
   precision: Precision;
   points: number;
-  groups: Group[];
-  links: Link[];
+  populations: PopulationPlan[];
+  /** The projections with chemical synapses. Gap junctions are in the clusters. */
+  projections: ProjectionPlan[];
   clusters: Cluster[];
-  /** The steps that cells can take before they must hear of each other's spikes. */
+  /** The steps that cells can take before spikes must be exchanged. */
   epoch: number;
-  /** Values in a row of samples. */
+  /** The number of values in a row of samples. */
   sampleWidth: number;
   /** Only this many of a batch's last samples are wanted. */
   sampleTail: number;
 }
 
 /** What is read back from a run. */
-export interface Recording {
-  probes: Sampled[];
-  /** Spike times are kept for every n-th cell; for none, if this is 0. */
+export interface Readout {
+  probes: ProbePlan[];
+  /** Spike times are kept for every n-th cell, or for none if this is 0. */
   spikeStride: number;
-  /** For a live view, which has its own rate, shows only the latest samples, and measures no spikes. */
+  /** A live view sets this. It samples at its own rate, shows only the latest samples, and measures no spikes. */
   sampling?: { every: number; tail: number };
 }
 
-function recordingOf(scope: Scope<NeuronSettings>): Recording {
+function readoutOf(scope: NeuronScope): Readout {
   const { probes, record } = scope.settings;
-  return { probes: [...probes].map((probe) => sampledBy(scope, ...probe)), spikeStride: Number(record.spikes) };
+  return { probes: [...probes].map((probe) => planProbe(scope, ...probe)), spikeStride: Number(record.spikes) };
 }
 
-function planSpikes(lanes: Lanes, slots: Slots, stride: number, timing: boolean): void {
-  const { of, scope, population } = lanes;
+function planSpikeDetection(lanes: Lanes, stride: number, measuresTiming: boolean): void {
+  const { of, scope, population, slots } = lanes;
   const { window } = scope.settings.record;
   const origin = lanes.mask({ at: population.cell.spikeAt });
   // A velocity needs the spike's time all along the cell.
-  const watched = timing ? 1 : origin;
+  const watched = measuresTiming ? 1 : origin;
   const threshold = where(watched, of(population.cell.threshold), UNREACHED);
   slots.float('threshold', where(slots.get('clamp:held')?.values ?? 0, UNREACHED, threshold));
   slots.float('origin', origin);
@@ -80,92 +81,89 @@ function planSpikes(lanes: Lanes, slots: Slots, stride: number, timing: boolean)
   const from = window ? of(window[0]) : 0;
   slots.moment('countFrom', from);
   slots.moment('countTo', window ? of(window[1]) : Infinity);
-  if (!timing) return;
+  if (!measuresTiming) return;
   const starts = [...scope.settings.stimuli.values()].flatMap(({ target, start }) =>
     target === lanes.name ? [of(start)] : [],
   );
   const first = starts.reduce<Values>((a, b) => zip((x, y) => Math.min(x, y), a, b), starts.at(0) ?? 0);
-  slots.moment(
-    'onset',
-    zip((a, b) => Math.max(a, b), first, from),
-  );
+  const onset = zip((a, b) => Math.max(a, b), first, from);
+  slots.moment('onset', onset);
 }
 
-function planArrivals(lanes: Lanes, links: Link[], slots: Slots, dt: number): SynapsePlan[] {
-  return [...lanes.scope.settings.projections].flatMap(([name, projection]) => {
-    const { synapse } = projection;
-    const link = links.find((candidate) => candidate.name === name);
-    if (!link || projection.to !== lanes.name || synapse.kind === 'gap') return [];
+/** Plans the synapse of each projection that ends on a population. */
+function planIncoming(lanes: Lanes, projections: ProjectionPlan[]): SynapticInput[] {
+  return projections.flatMap(({ name, routes }) => {
+    const projection = projectionOf(lanes.scope, name);
+    if (projection.to !== lanes.name || projection.synapse.kind === 'gap') return [];
     const key = `projection:${name}`;
     const weight = commonValue(lanes.scope, projection.weight, 1);
-    const planned = planSynapse(key, synapse, lanes.mask(projection), lanes, slots, dt);
-    slots.float(
-      `${key}:weight`,
-      lanes.fromPoints(Float64Array.from(link.routes, ({ unit }, i) => pick(weight, i) / unit)),
-    );
-    return [{ ...planned, name, source: 'projection' }];
+    const synapse = lanes.insertSynapse(key, projection.synapse, lanes.mask(projection));
+    const weights = Float64Array.from(routes, ({ fixedScale }, i) => pick(weight, i) / fixedScale);
+    lanes.slots.float(`${key}:weight`, lanes.fromPoints(weights));
+    return [{ ...synapse, name, source: 'projection' }];
   });
 }
 
-export function planNeurons(scope: Scope<NeuronSettings>, recording = recordingOf(scope)): NeuronPlan {
-  const { precision, populations, projections, record } = scope.settings;
+export function planNeurons(scope: NeuronScope, readout = readoutOf(scope)): NeuronPlan {
+  const { settings } = scope;
+  const { precision, record } = settings;
   const { dt, steps, sampleEvery } = timingOf(scope, LARGEST_STEP);
-  const all = [...populations.keys()].map((name) => new Lanes(scope, name));
-  const links = [...projections].flatMap(([name, projection]) =>
-    projection.synapse.kind === 'gap' ? [] : [planLink(scope, name, projection, all, dt)],
+  const all = [...settings.populations.keys()].map((name) => new Lanes(scope, name, dt));
+  const projections = [...settings.projections].flatMap(([name, { synapse }]) =>
+    synapse.kind === 'gap' ? [] : [planProjection(scope, name, all, dt)],
   );
   const clusters = planClusters(scope, all, dt);
-  const [timing, shape] = [record.timing, record.shape].map((wanted) => wanted && !recording.sampling);
+  const measuresTiming = record.timing && !readout.sampling;
   let sampleWidth = 0;
-  const groups = all.map((lanes, index): Group => {
-    const { name, size, compartments, population } = lanes;
-    const { cell } = population;
-    const slots = new Slots(dt);
-    const coupled = clusters.some(({ members }) => members.some(({ group }) => group === index));
+  const populations = all.map((lanes, index): PopulationPlan => {
+    const { name, size, compartments, slots } = lanes;
+    const { cell } = lanes.population;
+    const coupled = clusters.some(({ parts }) => parts.some(({ population }) => population === index));
     slots.float('dt', dt);
     slots.float('v0', lanes.of(cell.v0));
-    const capacitance = byRegion(lanes, cell.capacitance, (region) => region.capacitance);
-    slots.float(
-      'inertia',
-      zip((value) => value / dt, capacitance),
-    );
+    slots.mapFloat('cmOverDt', (cm) => cm / dt, capacitanceOf(lanes));
     // 1 mS/cm2 on 1 um2 is 0.01 nS.
-    if (coupled)
-      slots.float(
-        'scale',
-        zip((area) => area / 100, lanes.area),
-      );
-    const inputs = planStimuli(lanes, slots, { dt, steps, sampleEvery });
-    planSpikes(lanes, slots, recording.spikeStride, timing);
-    planPool(lanes, slots);
-    const taps = planTaps(
-      recording.probes.filter(({ target }) => target === name),
-      lanes,
-      slots,
-      sampleWidth,
-    );
-    for (const { variables, count } of taps) sampleWidth += variables.length * count;
-    const channels = planChannels(lanes, slots, dt);
-    if (coupled) planBounds(channels, slots);
+    if (coupled) slots.mapFloat('scale', (area) => area / 100, lanes.area);
+    const stimuli = planStimuli(lanes, { dt, steps, sampleEvery });
+    planSpikeDetection(lanes, readout.spikeStride, measuresTiming);
+    if (cell.calcium) planPool(cell.calcium, lanes);
+    const probes = readout.probes.filter(({ target }) => target === name);
+    const probeSets = planProbeSets(probes, lanes, sampleWidth);
+    for (const { variables, count } of probeSets) sampleWidth += variables.length * count;
+    const channels = [...cell.channels].map(([key, channel]) => {
+      const gmax = byRegion(lanes, channel.gmax, (region) => region.gmax.get(key));
+      return planChannel(key, channel, gmax, `populations.${name}.cell.channels.${key}`, lanes);
+    });
+    if (coupled) planReversalBounds(channels, slots);
     return {
-      ...inputs,
+      ...stimuli,
       name,
       size,
       compartments,
       lanes: lanes.count,
       channels,
-      synapses: [...planArrivals(lanes, links, slots, dt), ...inputs.synapses],
-      pool: cell.calcium !== undefined,
+      synapses: [...planIncoming(lanes, projections), ...stimuli.synapses],
+      hasPool: cell.calcium !== undefined,
       compensated: precision === 'f32',
       coupled,
-      sends: links.some(({ from }) => from === index),
-      timing,
-      shape,
-      taps,
+      sendsSpikes: projections.some(({ from }) => from === index),
+      measuresTiming,
+      measuresShape: record.shape && !readout.sampling,
+      probeSets,
       slots,
     };
   });
-  const { every, tail } = recording.sampling ?? { every: sampleEvery, tail: Infinity };
-  const circuit = { points: scope.points.length, groups, links, clusters, epoch: epochOf(links) };
-  return { precision, dt, steps, sampleEvery: every, sampleTail: tail, sampleWidth, ...circuit };
+  return {
+    precision,
+    dt,
+    steps,
+    sampleEvery: readout.sampling?.every ?? sampleEvery,
+    sampleTail: readout.sampling?.tail ?? Infinity,
+    sampleWidth,
+    points: scope.points.length,
+    populations,
+    projections,
+    clusters,
+    epoch: epochOf(projections),
+  };
 }

@@ -102,7 +102,7 @@ export const PRESETS: Record<string, JsonObject> = {
   },
 };
 
-/** What to show beside each preset. */
+/** The title, description and source that the inspector shows beside each preset. */
 export const PRESET_NOTES: Record<string, { title: string; about: string; source: string }> = {
   squid: {
     title: 'Squid giant axon',

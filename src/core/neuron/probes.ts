@@ -1,98 +1,96 @@
-/** Which lanes are sampled, and where their values lie in a row of samples. */
+/** Says which lanes the probes sample, and where their values lie in a row of samples. */
 import { present } from '../assert';
-import type { Scope } from '../experiment/scope';
 import { refuse } from '../problem';
-import { cellsOf } from './cells';
+import { cellsOf, populationOf, sizeOf } from './cells';
 import type { Lanes } from './lanes';
-import type { NeuronSettings, Probe } from './schema';
-import { siteOf, type Place } from './morphology';
-import type { Slots } from '../mechanism/slots';
+import { siteOf, type CellLocation } from './morphology';
+import type { NeuronProbe, NeuronScope } from './schema';
 import { variablesOf } from './variables';
 
 /** The voltage at the very end of a cable, half a compartment beyond the last one's middle. */
 export const END_VOLTAGE = 'v:end';
 
 /** A probe in plain numbers. */
-export interface Sampled {
+export interface ProbePlan {
   target: string;
-  /** Ascending; absent for all of them. */
+  /** The probed cells in ascending order. The list is absent if all cells are probed. */
   cells?: number[];
   compartment: number;
   variable: string;
 }
 
-/**
- * Variables that are sampled in the same lanes. The slot `tap.N` numbers those lanes, and is -1 in the rest;
- * `tap.N:VARIABLE` says where that variable starts in a row of samples.
- */
-export interface Tap {
+/** Variables that are sampled in the same lanes. */
+export interface ProbeSet {
   variables: string[];
-  /** Lanes within a point, ascending. Without them, it is `compartment` in every cell. */
-  elements?: number[];
+  /** The sampled lanes within a point, in ascending order. Without them, `compartment` is sampled in every cell. */
+  lanes?: number[];
   compartment?: number;
-  /** Sampled lanes, over all points. */
+  /** The number of sampled lanes, over all points. */
   count: number;
-  /** Where its values start in a row of samples: `count` for the first variable, then `count` for the next. */
+  /** Where the values start in a row of samples: `count` for the first variable, then `count` for the next. */
   offset: number;
 }
 
-export function atCableEnd(scope: Scope<NeuronSettings>, target: string, { at }: Place, point = 0): boolean {
-  const isCable = scope.settings.populations.get(target)?.cell.morphology?.kind === 'cable';
+/**
+ * Names the slot that numbers a probe set's lanes, and is -1 in all other lanes. With a variable, it names the slot
+ * that says where that variable starts in a row of samples.
+ */
+export const probeSlot = (set: number, variable?: string): string => `probes:${set}${variable ? `:${variable}` : ''}`;
+
+export function atCableEnd(scope: NeuronScope, target: string, { at }: CellLocation, point = 0): boolean {
+  const isCable = populationOf(scope, target).cell.morphology?.kind === 'cable';
   return isCable && (!at || scope.at(point)(at) % 1 === 0);
 }
 
-export function sampledBy(scope: Scope<NeuronSettings>, name: string, probe: Probe): Sampled {
+export function planProbe(scope: NeuronScope, name: string, probe: NeuronProbe): ProbePlan {
   const { target, cell, variable } = probe;
-  const population = present(scope.settings.populations.get(target), target);
-  const place = variablesOf(scope.settings, target).find((known) => known.name === variable)?.place ?? probe;
-  const moving = [place.at, place.node].find((given) => given && typeof scope.perPoint(given) !== 'number');
-  if (moving) refuse(`probes.${name}.variable`, `"${variable}" cannot be probed while ${moving.path} is swept.`);
+  const location = variablesOf(scope.settings, target).find((known) => known.name === variable)?.location ?? probe;
+  const swept = [location.at, location.node].find((given) => given && typeof scope.perPoint(given) !== 'number');
+  if (swept) refuse(`probes.${name}.variable`, `"${variable}" cannot be probed while ${swept.path} is swept.`);
   return {
     target,
-    cells: cellsOf(population, scope.shared(population.size), cell, `probes.${name}.cell`),
-    compartment: siteOf(scope, target, place),
+    cells: cellsOf(populationOf(scope, target), sizeOf(scope, target), cell, `probes.${name}.cell`),
+    compartment: siteOf(scope, target, location),
     variable: variable === 'v' && atCableEnd(scope, target, probe) ? END_VOLTAGE : variable,
   };
 }
 
-/** The probes of all cells have a tap for each compartment, and all the others have one together. */
-const tapKey = ({ cells, compartment }: Sampled): number | undefined => (cells ? undefined : compartment);
+/** The probes of all cells have a set for each compartment, and the other probes have one set together. */
+const setKey = ({ cells, compartment }: ProbePlan): number | undefined => (cells ? undefined : compartment);
 
-export function planTaps(
-  probes: Sampled[],
-  { size, compartments, count: lanes }: Lanes,
-  slots: Slots,
-  offset: number,
-): Tap[] {
+export function planProbeSets(probes: ProbePlan[], population: Lanes, offset: number): ProbeSet[] {
+  const { size, compartments, slots } = population;
   const perPoint = size * compartments;
-  return [...new Set(probes.map(tapKey))].map((compartment, tap) => {
-    const chosen = probes.filter((probe) => tapKey(probe) === compartment);
+  return [...new Set(probes.map(setKey))].map((compartment, set) => {
+    const chosen = probes.filter((probe) => setKey(probe) === compartment);
     const variables = [...new Set(chosen.map(({ variable }) => variable))];
     const listed = chosen.flatMap((probe) => probe.cells?.map((cell) => cell * compartments + probe.compartment) ?? []);
-    const elements = compartment === undefined ? [...new Set(listed)].sort((a, b) => a - b) : undefined;
-    const each = elements?.length ?? size;
-    const count = (lanes / perPoint) * each;
-    const numbers = new Float64Array(lanes).fill(-1);
+    const lanes = compartment === undefined ? [...new Set(listed)].sort((a, b) => a - b) : undefined;
+    const each = lanes?.length ?? size;
+    const count = (population.count / perPoint) * each;
+    const numbers = new Float64Array(population.count).fill(-1);
     for (let i = 0; i < count; i++)
-      numbers[elements ? Math.floor(i / each) * perPoint + elements[i % each] : i * compartments + (compartment ?? 0)] =
-        i;
-    slots.int(`tap.${tap}`, numbers);
-    variables.forEach((variable, i) => slots.int(`tap.${tap}:${variable}`, offset + i * count));
+      numbers[lanes ? Math.floor(i / each) * perPoint + lanes[i % each] : i * compartments + (compartment ?? 0)] = i;
+    slots.int(probeSlot(set), numbers);
+    variables.forEach((variable, i) => slots.int(probeSlot(set, variable), offset + i * count));
+    const probeSet = { variables, lanes, compartment, count, offset };
     offset += variables.length * count;
-    return { variables, elements, compartment, count, offset: offset - variables.length * count };
+    return probeSet;
   });
 }
 
-/** Where a row of samples holds a probe's value, for each point of the launch and each of the probe's cells. */
+/** Says where a row of samples holds a probe's value, for each point of the launch and each of the probe's cells. */
 export function sampleIndex(
-  { size, compartments, taps }: { size: number; compartments: number; taps: Tap[] },
-  probe: Sampled,
+  populations: { name: string; size: number; compartments: number; probeSets: ProbeSet[] }[],
+  probe: ProbePlan,
 ): (point: number, i: number) => number {
-  const tap = taps.find(({ compartment }) => compartment === tapKey(probe));
-  const { variables, elements, count, offset } = present(tap, `a tap for ${probe.variable}`);
+  const population = populations.find(({ name }) => name === probe.target);
+  const { size, compartments, probeSets } = present(population, probe.target);
+  const set = probeSets.find(({ compartment }) => compartment === setKey(probe));
+  const { variables, lanes, count, offset } = present(set, `the probe set of ${probe.variable}`);
   const start = offset + variables.indexOf(probe.variable) * count;
-  if (!elements || !probe.cells) return (point, i) => start + point * size + i;
-  const ranks = new Map(elements.map((element, rank) => [element, rank]));
-  const wanted = probe.cells.map((cell) => ranks.get(cell * compartments + probe.compartment) ?? 0);
-  return (point, i) => start + point * elements.length + wanted[i];
+  if (!lanes || !probe.cells) return (point, i) => start + point * size + i;
+  const positions = new Map(lanes.map((lane, position) => [lane, position]));
+  const wanted = probe.cells.map((cell) => positions.get(cell * compartments + probe.compartment) ?? 0);
+  return (point, i) => start + point * lanes.length + wanted[i];
 }

@@ -2,7 +2,7 @@
 import { present } from '../assert';
 import { POINT, SPIKES_FILE, TRACES_FILE, withUnit, type ResultColumn, type ResultTable } from '../experiment/model';
 import { isOneCell } from './cells';
-import type { NeuronSettings, Probe } from './schema';
+import type { NeuronSettings, NeuronProbe } from './schema';
 import { clampUnit, variablesOf } from './variables';
 
 const NAMES_FILE = 'cells.csv';
@@ -10,26 +10,17 @@ const CONNECTIONS_FILE = 'connections.csv';
 const TIME: ResultColumn = { name: 'time_ms', type: 'f64' };
 const CELL: ResultColumn = { name: 'cell', type: 'integer' };
 
-export interface ProbeTable extends ResultTable {
-  probes: [name: string, probe: Probe][];
-  /** One row for each cell, in place of one column for each probe. */
+export interface NeuronProbeTable extends ResultTable {
+  probes: [name: string, probe: NeuronProbe][];
+  /** The table has a row for each cell, in place of a column for each probe. */
   byCell: boolean;
 }
 
-/** traces.csv for all probes of one cell, and a file for each probe of many. */
-export function probeTables(settings: NeuronSettings): ProbeTable[] {
-  const column = ([name, { target, variable }]: [string, Probe]): ResultColumn => {
-    const variables = variablesOf(settings, target);
-    return {
-      name: withUnit(
-        name,
-        present(
-          variables.find(({ name }) => name === variable),
-          variable,
-        ).unit,
-      ),
-      type: settings.precision,
-    };
+/** The probes of one cell share traces.csv, and each probe of many cells has a file of its own. */
+export function probeTables(settings: NeuronSettings): NeuronProbeTable[] {
+  const column = ([name, { target, variable }]: [string, NeuronProbe]): ResultColumn => {
+    const probed = variablesOf(settings, target).find((known) => known.name === variable);
+    return { name: withUnit(name, present(probed, variable).unit), type: settings.precision };
   };
   const single = [...settings.probes].filter(([, { cell }]) => isOneCell(cell));
   const many = [...settings.probes].filter(([, { cell }]) => !isOneCell(cell));
@@ -49,7 +40,10 @@ export function probeTables(settings: NeuronSettings): ProbeTable[] {
 const cellNames = ({ populations }: NeuronSettings): string[] =>
   [...populations.values()].flatMap(({ names }) => names ?? []);
 
-/** Spikes, then probes, then what is known before the run: the names of cells, and connections. */
+/**
+ * Lists the tables in order: spikes, probes, and then the names of cells and the connections, which are known before
+ * the run.
+ */
 export function neuronTables(settings: NeuronSettings): ResultTable[] {
   const { populations, projections, record } = settings;
   const population: ResultColumn = { name: 'population', type: 'integer', labels: [...populations.keys()] };
@@ -72,7 +66,7 @@ export function neuronTables(settings: NeuronSettings): ResultTable[] {
 
 export type Measure = keyof typeof MEASURE_UNITS;
 
-/** Those of a clamp take the unit of its current. */
+/** A clamp's measures take the unit of its current. */
 const MEASURE_UNITS = {
   spike_count: '',
   rate: 'Hz',

@@ -5,18 +5,26 @@ import { formatNumber } from '../format';
 import type { Problem } from '../problem';
 import { gapsOf } from './network/clusters';
 import type { Cell, NeuronSettings } from './schema';
-import type { Compartments } from './morphology/compartments';
+import type { CompartmentTree } from './morphology/compartments';
 import { holdsMembrane } from './regions';
-import { shapeOf } from './morphology';
+import { compartmentsOf } from './morphology';
 
 const COARSE_STEP = 0.1;
 const COARSE_COMPARTMENT = 0.5;
 
-/** A compartment's length, in length constants at 100 Hz, is sqrt(pi · 100 Hz · R · C). NEURON's rule asks for 0.1. */
-function coarseCut(scope: Scope, name: string, cell: Cell, { area, ownReach, count }: Compartments): Problem[] {
+/**
+ * Warns of long compartments, by NEURON's d_lambda rule. A compartment's length, in length constants at 100 Hz, is
+ * sqrt(pi · 100 Hz · R · C), and the rule asks for 0.1.
+ */
+function coarseCompartments(
+  scope: Scope,
+  name: string,
+  cell: Cell,
+  { area, ownResistance, count }: CompartmentTree,
+): Problem[] {
   const seconds = 2e-10 * scope.shared(cell.axialResistivity) * scope.shared(cell.capacitance);
   const longest = Math.sqrt(
-    100 * Math.PI * seconds * area.reduce((most, own, k) => Math.max(most, own * ownReach[k]), 0),
+    100 * Math.PI * seconds * area.reduce((most, own, k) => Math.max(most, own * ownResistance[k]), 0),
   );
   if (count === 1 || longest <= COARSE_COMPARTMENT) return [];
   const key = cell.morphology?.kind === 'cable' ? 'compartments' : 'maxLength';
@@ -24,18 +32,18 @@ function coarseCut(scope: Scope, name: string, cell: Cell, { area, ownReach, cou
   return [{ path: `populations.${name}.cell.morphology.${key}`, message }];
 }
 
-function shapeWarnings(scope: Scope<NeuronSettings>): Problem[] {
+function morphologyWarnings(scope: Scope<NeuronSettings>): Problem[] {
   return [...scope.settings.populations].flatMap(([name, { cell }]) => {
-    const shape = shapeOf(scope, name);
-    if (!shape) return [];
+    const tree = compartmentsOf(scope, name);
+    if (!tree) return [];
     const empty = [...cell.regions].filter(([, region]) => {
       const [from, to] = [region.from, region.to].map((edge) => edge && scope.shared(edge));
-      return !holdsMembrane(region, shape, from, to);
+      return !holdsMembrane(region, tree, from, to);
     });
     const message = 'No compartment lies in this region.';
     return [
-      ...shape.warnings,
-      ...coarseCut(scope, name, cell, shape),
+      ...tree.warnings,
+      ...coarseCompartments(scope, name, cell, tree),
       ...empty.map(([key]) => ({ path: `populations.${name}.cell.regions.${key}`, message })),
     ];
   });
@@ -44,11 +52,11 @@ function shapeWarnings(scope: Scope<NeuronSettings>): Problem[] {
 function doubledGaps(settings: NeuronSettings): Problem[] {
   const gaps = gapsOf(settings).filter(({ from, to }) => from !== to);
   return gaps.flatMap(({ name, from, to }, i) => {
-    const twin = gaps.slice(0, i).find((other) => other.from === to && other.to === from);
-    if (!twin) return [];
+    const reverse = gaps.slice(0, i).find((other) => other.from === to && other.to === from);
+    if (!reverse) return [];
     return {
       path: `projections.${name}`,
-      message: `The junctions of ${twin.name} already conduct both ways. These add to them.`,
+      message: `The junctions of ${reverse.name} already conduct both ways. These add to them.`,
     };
   });
 }
@@ -62,7 +70,7 @@ export function accuracyWarnings(scope: Scope<NeuronSettings>, { dt, steps }: Ti
   return [
     ...(dt > COARSE_STEP ? [coarse] : []),
     ...late.map(({ start }) => ({ path: start.path, message })),
-    ...shapeWarnings(scope),
+    ...morphologyWarnings(scope),
     ...doubledGaps(scope.settings),
   ];
 }

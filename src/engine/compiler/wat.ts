@@ -167,7 +167,7 @@ export class WatPrinter {
       case 'recorded': {
         const { lanes, bytes } = this.vector;
         const address = (lane: number): string =>
-          `(i32.add (global.get $series) (i32.mul ${this.lane(node.args[0], lane)} (i32.const ${bytes})))`;
+          `(i32.add (global.get $recorded) (i32.mul ${this.lane(node.args[0], lane)} (i32.const ${bytes})))`;
         return Array.from({ length: lanes }).reduce<string>(
           (vector, _, lane) => `(${float}.replace_lane ${lane} ${vector} (${this.precision}.load ${address(lane)}))`,
           a,

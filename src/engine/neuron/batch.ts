@@ -1,8 +1,8 @@
 /** What both neuron solvers take and give. */
 import { isDeepStrictEqual } from 'node:util';
 import { samplesIn, stepOfSample } from '../../core/experiment/timing';
-import type { Group, NeuronPlan } from '../../core/neuron/plan';
 import { NEVER } from '../../core/mechanism/slots';
+import type { NeuronPlan, PopulationPlan } from '../../core/neuron/plan';
 import type { Solver } from '../solver';
 import { shownRows } from './program/state';
 
@@ -12,9 +12,9 @@ export interface NeuronBatch {
   firstSample: number;
   sampleCount: number;
   samples: Float32Array | Float64Array;
-  /** Triples of lane, step and code, in no order. Lanes count on through the groups. */
+  /** Triples of lane, step and code, in no order. Lanes count on through the populations. */
   events: Float64Array;
-  /** For each group in turn: the shown cells' first row, then their second. */
+  /** For each population in turn: the shown cells' first row, then their second. */
   snapshot?: Float32Array;
 }
 
@@ -22,7 +22,7 @@ export type Row = Float32Array | Float64Array | Int32Array;
 
 export interface NeuronState {
   step: number;
-  /** For each group, its rows by name. Restoring starts afresh any row that is missing. */
+  /** For each population, its rows by name. Restoring starts afresh any row that is missing. */
   groups: Map<string, Row>[];
   /** The spikes on their way, as `Post` gives them. */
   pending: Map<string, Float64Array>;
@@ -41,30 +41,33 @@ const BATCH_EPOCHS = 2048;
 /** Values in a snapshot: 1 MiB. */
 const SNAPSHOT_VALUES = 2 ** 18;
 
-export const totalLanes = ({ groups }: NeuronPlan): number => groups.reduce((sum, { lanes }) => sum + lanes, 0);
+export const totalLanes = ({ populations }: NeuronPlan): number =>
+  populations.reduce((sum, { lanes }) => sum + lanes, 0);
 
-/** Lanes count on through the groups; this gives the first of each. */
-export const firstLanesOf = ({ groups }: NeuronPlan): number[] =>
-  groups.map((_, i) => groups.slice(0, i).reduce((sum, { lanes }) => sum + lanes, 0));
+/** Lanes count on through the populations; this gives the first of each. */
+export const firstLanesOf = ({ populations }: NeuronPlan): number[] =>
+  populations.map((_, i) => populations.slice(0, i).reduce((sum, { lanes }) => sum + lanes, 0));
 
-/** Whether a solver built for one plan can take the other's values. `kernelKey` says what decides a group's code. */
+/** Whether a solver built for one plan can take the other's values. `kernelKey` says what decides a population's code. */
 export function sameLayout(
   a: NeuronPlan,
   b: NeuronPlan,
-  kernelKey: (group: Group, plan: NeuronPlan) => string,
+  kernelKey: (population: PopulationPlan, plan: NeuronPlan) => string,
 ): boolean {
   const signature = (plan: NeuronPlan): string =>
     [
       plan.sampleWidth,
-      ...plan.groups.map((group) => `${group.lanes} ${group.series.length} ${kernelKey(group, plan)}`),
+      ...plan.populations.map(
+        (population) => `${population.lanes} ${population.recordedCurrents.length} ${kernelKey(population, plan)}`,
+      ),
     ].join();
-  return signature(a) === signature(b) && isDeepStrictEqual([a.links, a.clusters], [b.links, b.clusters]);
+  return signature(a) === signature(b) && isDeepStrictEqual([a.projections, a.clusters], [b.projections, b.clusters]);
 }
 
 const sampleRows = ({ sampleWidth }: NeuronPlan): number => Math.ceil(BATCH_SAMPLES / Math.max(sampleWidth, 1));
 
 export function maxStepsOf(plan: NeuronPlan): number {
-  const logsAll = plan.groups.some(({ slots }) => slots.get('logged')?.values === 1);
+  const logsAll = plan.populations.some(({ slots }) => slots.get('logged')?.values === 1);
   const bySamples =
     plan.sampleWidth > 0 && plan.sampleTail > sampleRows(plan) ? sampleRows(plan) * plan.sampleEvery : NEVER;
   return Math.min(bySamples, BATCH_EPOCHS * plan.epoch, logsAll ? Math.ceil(LOGGED_WORK / totalLanes(plan)) : NEVER);
@@ -91,12 +94,12 @@ export interface SnapshotPart {
   offset: number;
 }
 
-export function snapshotLayout({ groups }: NeuronPlan): { parts: SnapshotPart[]; length: number } {
-  const values = groups.reduce((sum, group) => sum + group.lanes * shownRows(group).length, 0);
+export function snapshotLayout({ populations }: NeuronPlan): { parts: SnapshotPart[]; length: number } {
+  const values = populations.reduce((sum, population) => sum + population.lanes * shownRows(population).length, 0);
   const stride = Math.ceil(values / SNAPSHOT_VALUES);
   let length = 0;
-  const parts = groups.map((group) => {
-    const part = { rows: shownRows(group), stride, cells: Math.ceil(group.lanes / stride), offset: length };
+  const parts = populations.map((population) => {
+    const part = { rows: shownRows(population), stride, cells: Math.ceil(population.lanes / stride), offset: length };
     length += part.rows.length * part.cells;
     return part;
   });

@@ -1,5 +1,5 @@
 /** A state in the pieces of a checkpoint: one for each row, and one for each link's spikes on their way. */
-import type { Portion } from '../../core/neuron/decomposition';
+import type { RankShare } from '../../core/neuron/decomposition';
 import type { NeuronPlan } from '../../core/neuron/plan';
 import type { Saved } from '../solver';
 import type { NeuronSolver, NeuronState, Row } from './batch';
@@ -15,7 +15,7 @@ export async function* piecesOf(solver: NeuronSolver): AsyncGenerator<NeuronStat
 export function stateOf(plan: NeuronPlan, saved: Saved<NeuronState>): NeuronState {
   const state: NeuronState = {
     step: saved.step,
-    groups: plan.groups.map(() => new Map<string, Row>()),
+    groups: plan.populations.map(() => new Map<string, Row>()),
     pending: new Map(),
   };
   for (const { groups, pending } of saved.pieces()) {
@@ -26,10 +26,10 @@ export function stateOf(plan: NeuronPlan, saved: Saved<NeuronState>): NeuronStat
 }
 
 /** One device's cells of a whole state. */
-export const withinPortion = (whole: NeuronState, { plan, origins }: Portion): NeuronState => ({
+export const withinPortion = (whole: NeuronState, { plan, origins }: RankShare): NeuronState => ({
   ...whole,
-  groups: origins.map(({ group, firstLane }, i) => {
-    const end = firstLane + plan.groups[i].lanes;
-    return new Map([...whole.groups[group]].map(([name, row]) => [name, row.subarray(firstLane, end)]));
+  groups: origins.map(({ population, firstLane }, i) => {
+    const end = firstLane + plan.populations[i].lanes;
+    return new Map([...whole.groups[population]].map(([name, row]) => [name, row.subarray(firstLane, end)]));
   }),
 });

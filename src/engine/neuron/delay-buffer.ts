@@ -3,8 +3,8 @@
  * A link has a ring of rows, one for each coming step, with a fixed-point sum for each target cell.
  */
 import { present } from '../../core/assert';
-import type { Link } from '../../core/neuron/network/projections';
-import type { Group, NeuronPlan } from '../../core/neuron/plan';
+import type { ProjectionPlan } from '../../core/neuron/network/projections';
+import type { NeuronPlan, PopulationPlan } from '../../core/neuron/plan';
 import { inboxesOf } from './program/state';
 
 export interface Ring {
@@ -23,18 +23,18 @@ export class Post {
     private readonly plan: NeuronPlan,
     pending?: Map<string, Float64Array>,
   ) {
-    const { links, groups, points, epoch } = plan;
+    const { projections, populations, points, epoch } = plan;
     let words = 0;
-    // Rows are read for an epoch while its spikes are already written, up to a step past the longest delay.
-    this.rings = links.map((link) => {
-      const { name, to, longest } = link;
+    // Rows are read for an epoch while its spikes are already written, up to a step past the maxDelay delay.
+    this.rings = projections.map((link) => {
+      const { name, to, maxDelay } = link;
       const due = Math.ceil(
         ((pending?.get(name)?.findLastIndex((strength) => strength > 0) ?? 0) + 1) / this.cellsOf(link),
       );
       const ring = {
         at: words,
-        rows: Math.max(epoch + longest + 1, due),
-        pitch: 4 * Math.ceil((points * groups[to].size) / 4),
+        rows: Math.max(epoch + maxDelay + 1, due),
+        pitch: 4 * Math.ceil((points * populations[to].size) / 4),
       };
       words += ring.rows * ring.pitch;
       return ring;
@@ -42,20 +42,20 @@ export class Post {
     this.ringWords = words;
   }
 
-  /** The link and the ring behind each of a group's inboxes. */
-  inboxes(group: Group): { link: Link; ring: Ring }[] {
-    return inboxesOf(group).map(({ name }) => {
-      const i = this.plan.links.findIndex((link) => link.name === name);
-      return { link: present(this.plan.links.at(i), name), ring: this.rings[i] };
+  /** The link and the ring behind each of a population's inboxes. */
+  inboxes(population: PopulationPlan): { link: ProjectionPlan; ring: Ring }[] {
+    return inboxesOf(population).map(({ name }) => {
+      const i = this.plan.projections.findIndex((link) => link.name === name);
+      return { link: present(this.plan.projections.at(i), name), ring: this.rings[i] };
     });
   }
 
   /** For each link by name, what is on its way: a row of strengths for `step`, then one for the next. */
   pending(words: Int32Array, step: number): Map<string, Float64Array> {
     return new Map(
-      this.plan.links.map((link, i) => {
+      this.plan.projections.map((link, i) => {
         const strengths = new Float64Array(this.rings[i].rows * this.cellsOf(link));
-        this.visit(i, step, strengths.length, (word, at, unit) => (strengths[at] = words[word] / unit));
+        this.visit(i, step, strengths.length, (word, at, fixedScale) => (strengths[at] = words[word] / fixedScale));
         return [link.name, strengths];
       }),
     );
@@ -63,30 +63,30 @@ export class Post {
 
   /** The inverse of `pending`, into empty rings. */
   restore(words: Int32Array, step: number, pending: Map<string, Float64Array>): void {
-    this.plan.links.forEach(({ name }, i) => {
+    this.plan.projections.forEach(({ name }, i) => {
       const strengths = pending.get(name) ?? new Float64Array();
-      this.visit(i, step, strengths.length, (word, at, unit) => {
-        if (strengths[at] > 0) words[word] = Math.min(Math.round(strengths[at] * unit), 2 ** 30);
+      this.visit(i, step, strengths.length, (word, at, fixedScale) => {
+        if (strengths[at] > 0) words[word] = Math.min(Math.round(strengths[at] * fixedScale), 2 ** 30);
       });
     });
   }
 
-  private cellsOf({ to }: Link): number {
-    return this.plan.points * this.plan.groups[to].size;
+  private cellsOf({ to }: ProjectionPlan): number {
+    return this.plan.points * this.plan.populations[to].size;
   }
 
   private visit(
     link: number,
     step: number,
     length: number,
-    use: (word: number, at: number, unit: number) => unknown,
+    use: (word: number, at: number, fixedScale: number) => unknown,
   ): void {
-    const { routes, to } = this.plan.links[link];
+    const { routes, to } = this.plan.projections[link];
     const { at: ring, rows, pitch } = this.rings[link];
-    const { size } = this.plan.groups[to];
+    const { size } = this.plan.populations[to];
     for (let ahead = 0, at = 0; at < length; ahead++) {
       let word = ring + ((step + ahead) % rows) * pitch;
-      for (const { unit } of routes) for (let cell = 0; cell < size; cell++) use(word++, at++, unit);
+      for (const { fixedScale } of routes) for (let cell = 0; cell < size; cell++) use(word++, at++, fixedScale);
     }
   }
 }

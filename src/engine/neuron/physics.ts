@@ -1,20 +1,20 @@
 import type { Scope } from '../../core/experiment/scope';
+import { shareOf, type CellCuts } from '../../core/neuron/decomposition';
 import type { NeuronWatch } from '../../core/neuron/live';
-import { portionOf, type CellCuts } from '../../core/neuron/decomposition';
 import { planNeurons, type NeuronPlan } from '../../core/neuron/plan';
 import type { NeuronSettings } from '../../core/neuron/schema';
 import type { Backend, Physics, Rank } from '../solver';
 import type { NeuronBatch, NeuronSolver, NeuronState } from './batch';
+import { piecesOf, stateOf, withinPortion } from './checkpoint';
 import { CpuSolver } from './cpu/solver';
 import { GpuSolver } from './gpu/solver';
-import { piecesOf, stateOf, withinPortion } from './checkpoint';
 import { NeuronRecorder } from './output/recorder';
+import { NeuronViewer } from './output/viewer';
 import { NeuronTeam, portionSolver } from './process-group';
 import { neuronTraffic } from './roofline';
-import { NeuronViewer } from './output/viewer';
 
-const frameOf = ({ dt, precision, groups }: NeuronPlan): string =>
-  JSON.stringify([dt, precision, groups.map(({ name, size, lanes }) => [name, size, lanes])]);
+const frameOf = ({ dt, precision, populations }: NeuronPlan): string =>
+  JSON.stringify([dt, precision, populations.map(({ name, size, lanes }) => [name, size, lanes])]);
 
 const solverOn = (backend: Backend, plan: NeuronPlan, state?: NeuronState): Promise<NeuronSolver> =>
   backend.kind === 'cpu' ? CpuSolver.create(backend, plan, state) : GpuSolver.create(backend, plan, state);
@@ -28,7 +28,7 @@ export const neuronPhysics: Physics<NeuronPlan, NeuronBatch, NeuronState> = {
   resume(backend, plan, saved, seat?: Rank<CellCuts>) {
     const whole = stateOf(plan, saved);
     if (!seat) return solverOn(backend, plan, whole);
-    const own = withinPortion(whole, portionOf(plan, seat.cuts, seat.index));
+    const own = withinPortion(whole, shareOf(plan, seat.cuts, seat.index));
     return portionSolver((portion) => solverOn(backend, portion, own), plan, seat.cuts, seat.index);
   },
   join: (team, plan, cuts: CellCuts, step) => new NeuronTeam(team, plan, cuts, step),

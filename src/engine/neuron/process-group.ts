@@ -1,5 +1,5 @@
 /** Independent cells that lie on several devices. */
-import { portionOf, type CellCuts, type Portion } from '../../core/neuron/decomposition';
+import { shareOf, type CellCuts, type RankShare } from '../../core/neuron/decomposition';
 import type { NeuronPlan } from '../../core/neuron/plan';
 import { ProcessGroupSolver, type ProcessGroup } from '../group-solver';
 import { firstLanesOf, samplingOf, type NeuronBatch, type NeuronSolver, type NeuronState, type Row } from './batch';
@@ -11,7 +11,7 @@ export async function portionSolver(
   cuts: CellCuts,
   device: number,
 ): Promise<NeuronSolver> {
-  const solver = await make(portionOf(whole, cuts, device).plan);
+  const solver = await make(shareOf(whole, cuts, device).plan);
   return {
     get maxSteps() {
       return solver.maxSteps;
@@ -19,15 +19,15 @@ export async function portionSolver(
     grain: solver.grain,
     stepsAlone: solver.stepsAlone,
     advance: (steps, withSnapshot) => solver.advance(steps, withSnapshot),
-    update: (plan) => solver.update(portionOf(plan, cuts, device).plan),
+    update: (plan) => solver.update(shareOf(plan, cuts, device).plan),
     save: (only) => solver.save(only),
     dispose: () => solver.dispose(),
   };
 }
 
-interface Share extends Omit<Portion, 'plan'> {
+interface Share extends Omit<RankShare, 'plan'> {
   sampleWidth: number;
-  /** For each of its groups: its first lane, and what makes that a lane of the whole plan. */
+  /** For each of its populations: its first lane, and what makes that a lane of the whole plan. */
   lanes: { first: number; shift: number }[];
 }
 
@@ -58,45 +58,46 @@ export class NeuronTeam extends ProcessGroupSolver<NeuronPlan, NeuronBatch, Neur
     const events = new Float64Array(batches.reduce((sum, batch) => sum + batch.events.length, 0));
     let at = 0;
     batches.forEach((batch, device) => {
-      const { runs, sampleWidth, lanes } = this.shares[device];
+      const { sampleCopies, sampleWidth, lanes } = this.shares[device];
       for (let sample = 0; sample < batch.sampleCount; sample++) {
         const row = batch.samples.subarray(sample * sampleWidth);
-        for (const { from, to, count } of runs)
+        for (const { from, to, count } of sampleCopies)
           samples.set(row.subarray(from, from + count), sample * plan.sampleWidth + to);
       }
       events.set(batch.events, at);
       for (const last = at + batch.events.length; at < last; at += 3) {
-        let group = lanes.length - 1;
-        while (lanes[group].first > events[at]) group--;
-        events[at] += lanes[group].shift;
+        let population = lanes.length - 1;
+        while (lanes[population].first > events[at]) population--;
+        events[at] += lanes[population].shift;
       }
     });
     return { end, firstSample, sampleCount, samples, events };
   }
 
   protected joinStates(states: NeuronState[]): NeuronState {
-    const groups = this.plan.groups.map(() => new Map<string, Row>());
+    const populations = this.plan.populations.map(() => new Map<string, Row>());
     states.forEach((state, device) =>
-      this.shares[device].origins.forEach(({ group, firstLane }, i) => {
+      this.shares[device].origins.forEach(({ population, firstLane }, i) => {
         for (const [name, row] of state.groups[i]) {
-          const { lanes } = this.plan.groups[group];
-          const whole = groups[group].get(name) ?? new (row instanceof Int32Array ? Int32Array : Float64Array)(lanes);
-          groups[group].set(name, whole);
+          const { lanes } = this.plan.populations[population];
+          const whole =
+            populations[population].get(name) ?? new (row instanceof Int32Array ? Int32Array : Float64Array)(lanes);
+          populations[population].set(name, whole);
           whole.set(row, firstLane);
         }
       }),
     );
-    return { step: states[0].step, groups, pending: new Map() };
+    return { step: states[0].step, groups: populations, pending: new Map() };
   }
 
   private share(whole: NeuronPlan): void {
     const firstLanes = firstLanesOf(whole);
     this.shares = this.team.members.map((_, device) => {
-      const { plan, origins, runs } = portionOf(whole, this.cuts, device);
+      const { plan, origins, sampleCopies } = shareOf(whole, this.cuts, device);
       const lanes = firstLanesOf(plan).map((first, i) => {
-        return { first, shift: firstLanes[origins[i].group] + origins[i].firstLane - first };
+        return { first, shift: firstLanes[origins[i].population] + origins[i].firstLane - first };
       });
-      return { origins, runs, sampleWidth: plan.sampleWidth, lanes };
+      return { origins, sampleCopies, sampleWidth: plan.sampleWidth, lanes };
     });
   }
 }

@@ -1,9 +1,9 @@
-/** Cuts sections into compartments. */
+/** Divides sections into compartments. */
 import { present } from '../../assert';
 import { snap } from '../../experiment/scope';
-import type { Compartments } from './compartments';
-import { areaOf, reachOf, type Frustum } from './frusta';
-import type { Anchor, Knot, Section, Sections } from './sections';
+import type { CompartmentTree } from './compartments';
+import { areaOf, resistanceOf, type Frustum } from './frusta';
+import type { Anchor, Knot, Section, SectionTree } from './sections';
 import { AXON, NO_LENGTH, type Ball } from './skeleton';
 
 const partsOf = ({ sphere, length }: Section, maxLength: number): number =>
@@ -13,7 +13,7 @@ const atEnd = ({ section, arc }: Anchor): boolean => arc === 0 || arc === sectio
 
 const needsJoint = (anchor: Anchor): boolean => anchor.branches > 1 && atEnd(anchor);
 
-export function countOf({ sections }: Sections, maxLength: number): number {
+export function countCompartments({ sections }: SectionTree, maxLength: number): number {
   const joints = new Set(sections.map(({ anchor }) => anchor).filter((anchor) => anchor && needsJoint(anchor)));
   return sections.reduce((count, section) => count + partsOf(section, maxLength), joints.size);
 }
@@ -38,16 +38,16 @@ function slice({ knots, length }: Section, parts: number, visit: (part: number, 
   }
 }
 
-/** From the soma to the farthest tip of the axon, or else of any branch. */
+/** Gives the sections from the soma to the farthest tip of the axon, or else of any branch. */
 function trunkOf(sections: Section[]): Section[] {
-  const branches = sections.filter(({ central }) => !central);
+  const branches = sections.filter(({ isSoma }) => !isSoma);
   const axon = branches.filter(({ type }) => type === AXON);
   let tip: Section | undefined;
   for (const section of axon.length > 0 ? axon : branches) {
     if (!tip || section.distance + section.length > tip.distance + tip.length) tip = section;
   }
   const trunk: Section[] = [];
-  for (; tip && !tip.central; tip = tip.distance > 0 ? tip.anchor?.section : undefined) trunk.push(tip);
+  for (; tip && !tip.isSoma; tip = tip.distance > 0 ? tip.anchor?.section : undefined) trunk.push(tip);
   return trunk.reverse();
 }
 
@@ -61,11 +61,11 @@ function sectionAt(trunk: Section[], distance: number): Section {
   return trunk[low];
 }
 
-export function cut(tree: Sections, maxLength: number): Omit<Compartments, 'warnings'> {
-  const { sections, places, wires } = tree;
-  const count = countOf(tree, maxLength);
+export function discretise(tree: SectionTree, maxLength: number): Omit<CompartmentTree, 'warnings'> {
+  const { sections, anchors, wires } = tree;
+  const count = countCompartments(tree, maxLength);
   const [parent, type] = [new Int32Array(count), new Int32Array(count)];
-  const [area, ownReach, parentReach, farReach, distance, halfLength] = Array.from(
+  const [area, ownResistance, parentResistance, farResistance, distance, halfLength] = Array.from(
     { length: 6 },
     () => new Float64Array(count),
   );
@@ -73,28 +73,30 @@ export function cut(tree: Sections, maxLength: number): Omit<Compartments, 'warn
   const frusta = Array.from({ length: 2 * count }, (): Frustum[] => []);
   const firsts = new Map<Section, number>();
   const joints = new Map<Anchor, number>();
-  const [pieces, pieceCompartment, pieceNode]: number[][] = [[], [], []];
+  const cones: number[] = [];
+  const coneCompartment: number[] = [];
+  const coneSwcId: number[] = [];
   let next = 0;
 
-  const holder = (section: Section, arc: number): number => {
+  const compartmentAt = (section: Section, arc: number): number => {
     const parts = partsOf(section, maxLength);
     return present(firsts.get(section), 'section') + Math.min(parts - 1, Math.floor((arc / section.length) * parts));
   };
   const draw = (a: Ball, b: Ball, compartment: number, id: number): void => {
-    pieces.push(a.x, a.y, a.z, a.radius, b.x, b.y, b.z, b.radius);
-    pieceCompartment.push(compartment);
-    pieceNode.push(id);
+    cones.push(a.x, a.y, a.z, a.radius, b.x, b.y, b.z, b.radius);
+    coneCompartment.push(compartment);
+    coneSwcId.push(id);
   };
-  const hang = (i: number, anchor: Anchor): void => {
-    parent[i] = holder(anchor.section, anchor.arc);
-    if (atEnd(anchor)) parentReach[i] = (anchor.arc === 0 ? ownReach : farReach)[parent[i]];
+  const attach = (i: number, anchor: Anchor): void => {
+    parent[i] = compartmentAt(anchor.section, anchor.arc);
+    if (atEnd(anchor)) parentResistance[i] = (anchor.arc === 0 ? ownResistance : farResistance)[parent[i]];
     atParentStart[i] = Number(anchor.arc === 0);
   };
 
   for (const section of sections) {
-    const { anchor, central, sphere, length } = section;
+    const { anchor, isSoma, sphere, length } = section;
     if (anchor && needsJoint(anchor) && !joints.has(anchor)) {
-      hang(next, anchor);
+      attach(next, anchor);
       type[next] = anchor.section.type;
       distance[next] = section.distance;
       joints.set(anchor, next++);
@@ -112,7 +114,7 @@ export function cut(tree: Sections, maxLength: number): Omit<Compartments, 'warn
       };
       frusta[2 * first + half].push(frustum);
       area[i] += areaOf(frustum);
-      (half % 2 ? farReach : ownReach)[i] += reachOf(frustum);
+      (half % 2 ? farResistance : ownResistance)[i] += resistanceOf(frustum);
     });
     if (sphere) draw(sphere, sphere, first, section.knots[1].id);
     else {
@@ -122,30 +124,30 @@ export function cut(tree: Sections, maxLength: number): Omit<Compartments, 'warn
     }
     for (let i = first; i < next; i++) {
       type[i] = section.type;
-      distance[i] = central ? 0 : section.distance + ((i - first + 0.5) * length) / parts;
-      halfLength[i] = central ? 0 : length / parts / 2;
+      distance[i] = isSoma ? 0 : section.distance + ((i - first + 0.5) * length) / parts;
+      halfLength[i] = isSoma ? 0 : length / parts / 2;
       parent[i] = i - 1;
-      if (i > first) parentReach[i] = farReach[i - 1];
+      if (i > first) parentResistance[i] = farResistance[i - 1];
     }
     const joint = anchor && joints.get(anchor);
     if (joint !== undefined) parent[first] = joint;
-    else if (anchor) hang(first, anchor);
+    else if (anchor) attach(first, anchor);
   }
 
-  const nodes = new Map<number, number>();
-  places.forEach(({ section, arc }, id) => nodes.set(id, holder(section, arc)));
+  const bySwcId = new Map<number, number>();
+  anchors.forEach(({ section, arc }, id) => bySwcId.set(id, compartmentAt(section, arc)));
   for (const [{ x, y, z }, to] of wires) {
-    draw({ x, y, z, radius: to.radius }, to, present(nodes.get(to.id), 'point'), to.id);
+    draw({ x, y, z, radius: to.radius }, to, present(bySwcId.get(to.id), 'point'), to.id);
   }
-  const soma = sections[0].central ? holder(sections[0], sections[0].length / 2) : 0;
+  const soma = sections[0].isSoma ? compartmentAt(sections[0], sections[0].length / 2) : 0;
   const trunk = trunkOf(sections);
   const tip = trunk.at(-1);
   return {
     count,
     parent,
     area,
-    ownReach,
-    parentReach,
+    ownResistance,
+    parentResistance,
     atParentStart,
     type,
     distance,
@@ -156,11 +158,11 @@ export function cut(tree: Sections, maxLength: number): Omit<Compartments, 'warn
       if (!tip || share <= 0) return soma;
       const along = share * (tip.distance + tip.length);
       const section = sectionAt(trunk, along);
-      return holder(section, along - section.distance);
+      return compartmentAt(section, along - section.distance);
     },
-    ofNode: (id) => nodes.get(id),
-    pieces: Float32Array.from(pieces),
-    pieceCompartment: Int32Array.from(pieceCompartment),
-    pieceNode: Float64Array.from(pieceNode),
+    ofSwcId: (id) => bySwcId.get(id),
+    cones: Float32Array.from(cones),
+    coneCompartment: Int32Array.from(coneCompartment),
+    coneSwcId: Float64Array.from(coneSwcId),
   };
 }

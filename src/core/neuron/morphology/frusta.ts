@@ -4,19 +4,19 @@
 export type Half = 0 | 1;
 
 export interface Frustum {
-  /** The distance of its start along the cell. */
+  /** The path distance at which the frustum starts. */
   start: number;
   length: number;
   startRadius: number;
   endRadius: number;
 }
 
-/** One of no length is the ring between its radii. */
+/** Gives the area of a frustum's side. A frustum of no length is the ring between its radii. */
 export const areaOf = ({ length, startRadius, endRadius }: Frustum): number =>
   Math.PI * (startRadius + endRadius) * Math.hypot(length, startRadius - endRadius);
 
-/** The integral of dx / (pi r²). */
-export const reachOf = ({ length, startRadius, endRadius }: Frustum): number =>
+/** Gives the axial resistance at a resistivity of 1, ∫ dx / (pi r²). */
+export const resistanceOf = ({ length, startRadius, endRadius }: Frustum): number =>
   length / (Math.PI * startRadius * endRadius);
 
 /** The parts of frusta that lie between two distances. */

@@ -1,17 +1,17 @@
-/** The compartments of a cell from an SWC file. */
+/** Builds the compartments of a cell from an SWC file. */
 import { FileError } from '../../files/error';
 import type { Swc } from '../../files/swc';
 import { formatCount, formatNumber, plural } from '../../format';
 import { refuse, type Problem } from '../../problem';
 import { MAX_COMPARTMENTS } from '../schema/morphology';
-import type { Compartments } from './compartments';
-import { countOf, cut } from './discretise';
+import type { CompartmentTree } from './compartments';
+import { countCompartments, discretise } from './discretise';
 import { unitOfFile } from './scale';
-import { sectionsOf, type Sections } from './sections';
-import { NO_LENGTH, skeletonOf, SOMA, spreadRadii, type Point } from './skeleton';
+import { sectionsOf, type SectionTree } from './sections';
+import { NO_LENGTH, skeletonOf, SOMA, spreadRadii, type Vertex } from './skeleton';
 import { somaOf, type Soma } from './soma';
 
-/** In um. */
+/** The lengths, in um, that say how an SWC file is read. */
 export interface SwcSettings {
   unit?: number;
   minRadius?: number;
@@ -20,22 +20,22 @@ export interface SwcSettings {
 
 const MAX_SIZE = 1e9;
 
-const firstLine = (points: Point[]): number => points.reduce((least, { line }) => Math.min(least, line), Infinity);
+const firstLine = (vertices: Vertex[]): number => vertices.reduce((least, { line }) => Math.min(least, line), Infinity);
 
-function checkSizes(points: Point[]): void {
-  const huge = points.find(({ x, y, z, radius }) => Math.max(Math.hypot(x, y, z), radius) > MAX_SIZE);
+function checkSizes(vertices: Vertex[]): void {
+  const huge = vertices.find(({ x, y, z, radius }) => Math.max(Math.hypot(x, y, z), radius) > MAX_SIZE);
   if (huge) throw new FileError(`Line ${huge.line} has a size of over 1 km. Correct it, or \`unit\`.`);
 }
 
-function mendRadii(points: Point[], minRadius: number | undefined, path: string): Problem[] {
+function repairRadii(vertices: Vertex[], minRadius: number | undefined, path: string): Problem[] {
   if (minRadius !== undefined) {
-    for (const point of points) point.radius = Math.max(point.radius, minRadius);
+    for (const vertex of vertices) vertex.radius = Math.max(vertex.radius, minRadius);
     return [];
   }
-  const bare = points.filter(({ radius }) => radius < NO_LENGTH);
+  const bare = vertices.filter(({ radius }) => radius < NO_LENGTH);
   if (bare.length === 0) return [];
-  for (const point of bare) point.radius = 0;
-  spreadRadii(points);
+  for (const vertex of bare) vertex.radius = 0;
+  spreadRadii(vertices);
   const left = bare.filter(({ radius }) => radius === 0);
   if (left.length > 0) {
     refuse(
@@ -47,32 +47,32 @@ function mendRadii(points: Point[], minRadius: number | undefined, path: string)
   return [{ path, message }];
 }
 
-function doubtsOf(points: Point[], soma: Soma): string[] {
-  if (soma.points.length === 0) {
-    return [`The file has no soma (type 1), so its root, point ${points[0].id}, stands for it.`];
+function somaWarnings(vertices: Vertex[], soma: Soma): string[] {
+  if (soma.vertices.length === 0) {
+    return [`The file has no soma (type 1), so its root, point ${vertices[0].id}, stands for it.`];
   }
-  const doubts: string[] = [];
+  const warnings: string[] = [];
   if (soma.outline && soma.sphere) {
-    doubts.push(
-      `The soma's ${formatCount(soma.points.length)} points trace an outline. It is read as a sphere of radius ${formatNumber(soma.sphere.radius)} um. For another size, give the soma as one point.`,
+    warnings.push(
+      `The soma's ${formatCount(soma.vertices.length)} points trace an outline. It is read as a sphere of radius ${formatNumber(soma.sphere.radius)} um. For another size, give the soma as one point.`,
     );
   }
-  const inSoma = new Set(soma.points);
-  const strays = points.filter((point) => point.type === SOMA && !inSoma.has(point));
+  const inSoma = new Set(soma.vertices);
+  const strays = vertices.filter((vertex) => vertex.type === SOMA && !inSoma.has(vertex));
   if (strays.length > 0) {
-    doubts.push(
-      `The file has ${plural(strays.length, 'point')} of type 1 apart from the soma at point ${points[0].id}, first on line ${firstLine(strays)}. Such points are read as frusta of a branch, and count as soma in regions. Correct their type if that is not meant.`,
+    warnings.push(
+      `The file has ${plural(strays.length, 'point')} of type 1 apart from the soma at point ${vertices[0].id}, first on line ${firstLine(strays)}. Such points are read as frusta of a branch, and count as soma in regions. Correct their type if that is not meant.`,
     );
   }
-  return doubts;
+  return warnings;
 }
 
-function checkCount(tree: Sections, maxLength: number, path: string): void {
-  if (tree.sections.length === 0) throw new FileError('It has no soma and no length. Give a point the type 1.');
-  const count = countOf(tree, maxLength);
+function checkCount(sections: SectionTree, maxLength: number, path: string): void {
+  if (sections.sections.length === 0) throw new FileError('It has no soma and no length. Give a point the type 1.');
+  const count = countCompartments(sections, maxLength);
   if (count <= MAX_COMPARTMENTS) return;
   const remedy =
-    countOf(tree, Infinity) > MAX_COMPARTMENTS
+    countCompartments(sections, Infinity) > MAX_COMPARTMENTS
       ? 'It has too many branches for any `maxLength`, so prune it.'
       : 'Raise `maxLength`, or check `unit`.';
   refuse(
@@ -81,16 +81,16 @@ function checkCount(tree: Sections, maxLength: number, path: string): void {
   );
 }
 
-export function reconstruct(swc: Swc, { unit, minRadius, maxLength }: SwcSettings, path: string): Compartments {
-  const points = skeletonOf(swc.points, unit ?? unitOfFile(swc, path));
-  checkSizes(points);
+export function reconstruct(swc: Swc, { unit, minRadius, maxLength }: SwcSettings, path: string): CompartmentTree {
+  const vertices = skeletonOf(swc.points, unit ?? unitOfFile(swc, path));
+  checkSizes(vertices);
   // An outline's own radii mean nothing, and are often zero.
-  const drawn = somaOf(points[0]);
-  if (drawn.outline && drawn.sphere) for (const point of drawn.points) point.radius = drawn.sphere.radius;
-  const warnings = mendRadii(points, minRadius, `${path}.minRadius`);
-  const soma = somaOf(points[0]);
-  for (const message of doubtsOf(points, soma)) warnings.push({ path: `${path}.file`, message });
-  const tree = sectionsOf(points, soma);
-  checkCount(tree, maxLength, path);
-  return { ...cut(tree, maxLength), warnings };
+  const drawn = somaOf(vertices[0]);
+  if (drawn.outline && drawn.sphere) for (const vertex of drawn.vertices) vertex.radius = drawn.sphere.radius;
+  const warnings = repairRadii(vertices, minRadius, `${path}.minRadius`);
+  const soma = somaOf(vertices[0]);
+  for (const message of somaWarnings(vertices, soma)) warnings.push({ path: `${path}.file`, message });
+  const sections = sectionsOf(vertices, soma);
+  checkCount(sections, maxLength, path);
+  return { ...discretise(sections, maxLength), warnings };
 }

@@ -1,10 +1,10 @@
-/** The length that 1 stands for in an SWC file. */
+/** Finds the length that 1 stands for in an SWC file. */
 import type { Swc, SwcPoint } from '../../files/swc';
 import { formatNumber } from '../../format';
 import { quote, refuse } from '../../problem';
 import { SOMA } from './skeleton';
 
-function oddity(points: SwcPoint[]): string | undefined {
+function implausibleSize(points: SwcPoint[]): string | undefined {
   const span = (axis: 'x' | 'y' | 'z'): number =>
     points.reduce((most, point) => Math.max(most, point[axis] + point.radius), -Infinity) -
     points.reduce((least, point) => Math.min(least, point[axis] - point.radius), Infinity);
@@ -20,13 +20,13 @@ function oddity(points: SwcPoint[]): string | undefined {
   return soma && `its soma would have a radius of ${formatNumber(soma.radius)} um`;
 }
 
-/** In um, for a file whose `unit` key is absent. */
+/** Gives that length in um, for a morphology that has no `unit` key. */
 export function unitOfFile({ points, unit }: Swc, path: string): number {
   if (unit?.um) return unit.um;
   const remedy = 'Set `unit` to the length that 1 stands for, such as "1 nm", or to "1 um" if that is meant.';
   if (unit)
     refuse(`${path}.unit`, `The file gives its unit as ${quote(unit.text)}, which is not one length. ${remedy}`);
-  const odd = oddity(points);
+  const odd = implausibleSize(points);
   if (odd) refuse(`${path}.unit`, `The file does not give its unit, and in micrometres ${odd}. ${remedy}`);
   return 1;
 }

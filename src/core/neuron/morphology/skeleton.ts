@@ -1,4 +1,4 @@
-/** An SWC file's points as a tree in um that grows from the soma. */
+/** Turns an SWC file's rows into a tree of vertices that is rooted at the soma, with lengths in um. */
 import type { SwcPoint } from '../../files/swc';
 
 export const SOMA = 1;
@@ -15,18 +15,18 @@ export interface Ball {
   radius: number;
 }
 
-export interface Point extends Ball {
+export interface Vertex extends Ball {
   id: number;
   type: number;
   line: number;
-  parent?: Point;
-  /** In the order of their ids. */
-  children: Point[];
+  parent?: Vertex;
+  /** The children are in the order of their ids. */
+  children: Vertex[];
 }
 
-export const gap = (a: Ball, b: Ball): number => Math.hypot(a.x - b.x, a.y - b.y, a.z - b.z);
+export const separation = (a: Ball, b: Ball): number => Math.hypot(a.x - b.x, a.y - b.y, a.z - b.z);
 
-/** The first point of the soma that holds the widest soma point, or else the file's root. */
+/** Finds the first row of the soma that holds the widest soma row, or else the file's root. */
 function rootOf(rows: SwcPoint[]): number {
   let root = -1;
   rows.forEach(({ type, radius }, i) => {
@@ -46,55 +46,53 @@ function marksForksAndEnds(rows: SwcPoint[]): boolean {
   );
 }
 
-function replaceMarks(points: Point[]): void {
-  const isMark = ({ type }: Point): boolean => type === FORK || type === END;
-  const isNeurite = (point: Point): boolean => point.type !== SOMA && !isMark(point);
-  const marks = points.filter(isMark);
-  for (const point of marks) if (point.parent && isNeurite(point.parent)) point.type = point.parent.type;
-  for (const point of marks.toReversed()) {
-    if (isMark(point)) point.type = point.children.find(isNeurite)?.type ?? point.type;
+function replaceMarks(vertices: Vertex[]): void {
+  const isMark = ({ type }: Vertex): boolean => type === FORK || type === END;
+  const isNeurite = (vertex: Vertex): boolean => vertex.type !== SOMA && !isMark(vertex);
+  const marks = vertices.filter(isMark);
+  for (const vertex of marks) if (vertex.parent && isNeurite(vertex.parent)) vertex.type = vertex.parent.type;
+  for (const vertex of marks.toReversed()) {
+    if (isMark(vertex)) vertex.type = vertex.children.find(isNeurite)?.type ?? vertex.type;
   }
-  for (const point of marks) {
-    if (isMark(point)) point.type = point.parent && isNeurite(point.parent) ? point.parent.type : UNDEFINED;
+  for (const vertex of marks) {
+    if (isMark(vertex)) vertex.type = vertex.parent && isNeurite(vertex.parent) ? vertex.parent.type : UNDEFINED;
   }
 }
 
-/** The root is first, and each point comes after its parent. */
-export function skeletonOf(rows: SwcPoint[], unit: number): Point[] {
-  const all = rows.map(({ id, type, line, x, y, z, radius }): Point => {
-    return {
-      id,
-      type,
-      line,
-      x: x * unit,
-      y: y * unit,
-      z: z * unit,
-      radius: radius * unit,
-      parent: undefined,
-      children: [],
-    };
-  });
+/** Gives the vertices with the root first, and each after its parent. */
+export function skeletonOf(rows: SwcPoint[], unit: number): Vertex[] {
+  const all = rows.map(({ id, type, line, x, y, z, radius }): Vertex => ({
+    id,
+    type,
+    line,
+    x: x * unit,
+    y: y * unit,
+    z: z * unit,
+    radius: radius * unit,
+    parent: undefined,
+    children: [],
+  }));
   const root = rootOf(rows);
   const parents = rows.map(({ parent }) => parent);
   for (let i = root, from = -1; i >= 0; from = i, i = rows[i].parent) parents[i] = from;
-  all.forEach((point, i) => {
+  all.forEach((vertex, i) => {
     if (i === root) return;
-    point.parent = all[parents[i]];
-    point.parent.children.push(point);
+    vertex.parent = all[parents[i]];
+    vertex.parent.children.push(vertex);
   });
-  const points = [all[root]];
-  for (const point of points) for (const child of point.children) points.push(child);
-  if (marksForksAndEnds(rows)) replaceMarks(points);
-  return points;
+  const vertices = [all[root]];
+  for (const vertex of vertices) for (const child of vertex.children) vertices.push(child);
+  if (marksForksAndEnds(rows)) replaceMarks(vertices);
+  return vertices;
 }
 
-/** Gives each point without a radius that of the nearest with one, never from soma to branch or back. */
-export function spreadRadii(points: Point[]): void {
-  const known = points.filter(({ radius }) => radius > 0);
-  for (const point of known) {
-    for (const next of point.parent ? [point.parent, ...point.children] : point.children) {
-      if (next.radius > 0 || (next.type === SOMA) !== (point.type === SOMA)) continue;
-      next.radius = point.radius;
+/** Gives each vertex without a radius that of the nearest with one, but never from soma to branch or back. */
+export function spreadRadii(vertices: Vertex[]): void {
+  const known = vertices.filter(({ radius }) => radius > 0);
+  for (const vertex of known) {
+    for (const next of vertex.parent ? [vertex.parent, ...vertex.children] : vertex.children) {
+      if (next.radius > 0 || (next.type === SOMA) !== (vertex.type === SOMA)) continue;
+      next.radius = vertex.radius;
       known.push(next);
     }
   }

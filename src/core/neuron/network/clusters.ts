@@ -1,46 +1,48 @@
-/** Compartments whose voltages are solved together: those of one cell, or of all cells that gap junctions join. */
-import { pick, type Scope } from '../../experiment/scope';
+/**
+ * Plans the compartments whose voltages are solved together: those of one cell, or of all cells that gap junctions
+ * join.
+ */
+import { pick } from '../../experiment/scope';
 import { refuse } from '../../problem';
 import type { Lanes } from '../lanes';
-import type { NeuronSettings } from '../schema';
-import { axialConductances, byRegion } from '../regions';
+import type { CellLocation } from '../morphology';
+import { axialConductances, capacitanceOf } from '../regions';
+import type { NeuronScope, NeuronSettings } from '../schema';
 import { commonValue } from './projections';
 import { wiringOf } from './wiring';
 
 /** The share of a step's change in voltage that the iteration may leave as error. */
 const TOLERANCE = { f32: 1e-6, f64: 1e-11 };
-/** Past this, a float32 no longer sees a capacitance beside its junctions. */
+/** Past this ratio of junction conductance to C/dt, a float32 loses the capacitance in the sum. */
 const MAX_STIFFNESS = 1e6;
 
-/** The gap junctions of one point. Each stands at both of its nodes. */
+/** The gap junctions of one point, in compressed sparse rows. Each is listed at both of its nodes. */
 export interface Junctions {
   starts: Uint32Array;
   others: Uint32Array;
-  /** In nS. */
+  /** The conductance of each entry, in nS. */
   conductances: Float64Array;
-  /** The square of a bound on the spectral radius of the plain iteration. */
+  /** The square of a bound on the spectral radius of the block-Jacobi iteration. */
   radiusSquared: number;
   iterations: number;
 }
 
-/** A unit is one system of equations: a cell, or with gap junctions a point. Its nodes count on through the groups. */
+/** Linear systems of one structure. A system is a cell, or with gap junctions all joined cells of a point. */
 export interface Cluster {
-  /** Unit u has the lanes of `group` from `u · count`, as its nodes from `first`. */
-  members: { group: number; first: number; count: number }[];
-  units: number;
+  /** System s has `count` lanes of each population from lane `s · count`, which are its nodes from `first`. */
+  parts: { population: number; first: number; count: number }[];
+  systems: number;
   nodes: number;
-  /** -1 for a root. */
+  /** Each node's parent, or -1 for a root. */
   parent: Int32Array;
-  /** To each node's parent in nS: for each unit in turn, or once if they are all alike. */
+  /** The conductance to each node's parent in nS, for each system in turn, or once if all systems are alike. */
   axial: Float64Array;
-  /** For each unit; empty without gap junctions. */
+  /** Each system's gap junctions. The list is empty if there are none. */
   junctions: Junctions[];
 }
 
-/** A GPU gives a unit one workgroup, unless it is this large and of single compartments. */
-export const isSpread = (nodes: number, hasTrees: boolean): boolean => nodes > 2048 && !hasTrees;
-
-type NeuronScope = Scope<NeuronSettings>;
+/** A GPU gives a system one workgroup, unless it is this large and its cells are single compartments. */
+export const spansWorkgroups = (nodes: number, hasTrees: boolean): boolean => nodes > 2048 && !hasTrees;
 
 export const gapsOf = ({ projections }: NeuronSettings) =>
   [...projections].flatMap(([name, projection]) =>
@@ -61,7 +63,9 @@ export function coupledPopulations(settings: NeuronSettings): string[][] {
   return [...new Set(sets.values())];
 }
 
-/** Chebyshev's iteration gains a factor of r / (1 + sqrt(1 − r²)) each time, where r is the spectral radius. */
+/**
+ * Chebyshev iteration cuts the error by a factor of r / (1 + sqrt(1 − r²)) each time, where r is the spectral radius.
+ */
 function iterationFor(stiffness: number, tolerance: number): Pick<Junctions, 'radiusSquared' | 'iterations'> {
   const radius = stiffness / (1 + stiffness);
   const gain = radius / (1 + Math.sqrt(1 - radius ** 2));
@@ -71,24 +75,24 @@ function iterationFor(stiffness: number, tolerance: number): Pick<Junctions, 'ra
 function planJunctions(
   scope: NeuronScope,
   lanes: Lanes[],
-  { members, nodes }: Omit<Cluster, 'junctions'>,
+  { parts, nodes }: Omit<Cluster, 'junctions'>,
   dt: number,
 ): Junctions[] {
-  const end = (name: string, place: Parameters<Lanes['sites']>[0]) => {
+  const nodeAt = (name: string, location: CellLocation) => {
     const i = lanes.findIndex((candidate) => candidate.name === name);
-    const sites = lanes[i].sites(place);
-    return (point: number, cell: number): number => members[i].first + cell * lanes[i].compartments + sites[point];
+    const sites = lanes[i].sites(location);
+    return (point: number, cell: number): number => parts[i].first + cell * lanes[i].compartments + sites[point];
   };
   const gaps = gapsOf(scope.settings)
     .filter(({ from }) => lanes.some(({ name }) => name === from))
     .map((gap) => ({
       gap,
       weight: commonValue(scope, gap.weight, 1),
-      source: end(gap.from, { at: gap.fromAt }),
-      target: end(gap.to, gap),
+      source: nodeAt(gap.from, { at: gap.fromAt }),
+      target: nodeAt(gap.to, gap),
     }));
   if (gaps.length === 0) return [];
-  const capacitances = lanes.map((of) => byRegion(of, of.population.cell.capacitance, (region) => region.capacitance));
+  const capacitances = lanes.map(capacitanceOf);
 
   return Array.from(scope.points, (_, point) => {
     const wirings = gaps.map(({ gap }) => wiringOf(scope, gap.name, point));
@@ -120,10 +124,10 @@ function planJunctions(
     });
 
     let stiffness = 0;
-    members.forEach(({ first, count }, i) => {
+    parts.forEach(({ first, count }, i) => {
       for (let k = 0, lane = point * count; k < count; k++, lane++) {
-        const inertia = (pick(capacitances[i], lane) * pick(lanes[i].area, lane)) / (100 * dt);
-        if (sums[first + k] > 0) stiffness = Math.max(stiffness, sums[first + k] / inertia);
+        const cmOverDt = (pick(capacitances[i], lane) * pick(lanes[i].area, lane)) / (100 * dt);
+        if (sums[first + k] > 0) stiffness = Math.max(stiffness, sums[first + k] / cmOverDt);
       }
     });
     if (stiffness > MAX_STIFFNESS)
@@ -139,25 +143,26 @@ export function planClusters(scope: NeuronScope, all: Lanes[], dt: number): Clus
   return coupledPopulations(scope.settings).map((names) => {
     const lanes = all.filter(({ name }) => names.includes(name));
     const joined = gapsOf(scope.settings).some(({ from }) => names.includes(from));
-    const units = scope.points.length * (joined ? 1 : lanes[0].size);
+    const systems = scope.points.length * (joined ? 1 : lanes[0].size);
     let nodes = 0;
-    const members = lanes.map((of) => {
-      const count = of.count / units;
-      return { group: all.indexOf(of), first: (nodes += count) - count, count };
+    const parts = lanes.map((part) => {
+      const count = part.count / systems;
+      nodes += count;
+      return { population: all.indexOf(part), first: nodes - count, count };
     });
     const parent = new Int32Array(nodes).fill(-1);
-    const axial = new Float64Array(units * nodes);
-    members.forEach(({ first, count }, i) => {
-      const { shapes, compartments } = lanes[i];
+    const axial = new Float64Array(systems * nodes);
+    parts.forEach(({ first, count }, i) => {
+      const { trees, compartments } = lanes[i];
       if (compartments === 1) return;
       for (let root = first; root < first + count; root += compartments)
-        for (let k = 1; k < compartments; k++) parent[root + k] = root + shapes[0].parent[k];
+        for (let k = 1; k < compartments; k++) parent[root + k] = root + trees[0].parent[k];
       const conductances = axialConductances(lanes[i]);
-      for (let unit = 0; unit < units; unit++)
-        axial.set(conductances.subarray(unit * count, (unit + 1) * count), unit * nodes + first);
+      for (let system = 0; system < systems; system++)
+        axial.set(conductances.subarray(system * count, (system + 1) * count), system * nodes + first);
     });
     const alike = axial.every((value, i) => value === axial[i % nodes]);
-    const trees = { members, units, nodes, parent, axial: alike ? axial.slice(0, nodes) : axial };
-    return { ...trees, junctions: planJunctions(scope, lanes, trees, dt) };
+    const structure = { parts, systems, nodes, parent, axial: alike ? axial.slice(0, nodes) : axial };
+    return { ...structure, junctions: planJunctions(scope, lanes, structure, dt) };
   });
 }

@@ -1,14 +1,14 @@
-/** Where the cells of a population stand. */
-import { present } from '../../assert';
+/** Places the cells of a population in space. */
 import type { Scope } from '../../experiment/scope';
 import { streamOf, uniform } from '../../random';
+import { populationOf } from '../cells';
 import type { NeuronSettings, Population } from '../schema';
 import { WeakCache } from './memory';
 
-const USUAL_SPACING = 20;
+const DEFAULT_SPACING = 20;
 
 /** All that a population's positions depend on. */
-export interface Placement {
+export interface CellPlacement {
   kind: NonNullable<Population['layout']>['kind'];
   size: number;
   spacing: number;
@@ -17,26 +17,26 @@ export interface Placement {
   key?: [number, number];
 }
 
-export function placementOf(scope: Scope<NeuronSettings>, name: string, point: number): Placement {
-  const { layout, size: cells } = present(scope.settings.populations.get(name), `population ${name}`);
+export function placementOf(scope: Scope<NeuronSettings>, name: string, point: number): CellPlacement {
+  const { layout, size: cells } = populationOf(scope, name);
   const at = scope.at(point);
   const size = at(cells);
-  if (!layout) return { kind: 'grid', size, spacing: USUAL_SPACING, center: [0, 0, 0] };
+  if (!layout) return { kind: 'grid', size, spacing: DEFAULT_SPACING, center: [0, 0, 0] };
   const placement = { kind: layout.kind, size, spacing: at(layout.spacing), center: layout.center.map(at) };
   if (layout.kind !== 'scatter') return placement;
   return { ...placement, key: [at(scope.settings.seed), streamOf(`populations.${name}.layout`)] };
 }
 
-/** The cells along x, y and z of a line, grid or cube. */
-function latticeOf({ kind, size }: Placement): number[] {
+/** Counts the cells along x, y and z of a line, grid or cube. */
+function latticeOf({ kind, size }: CellPlacement): number[] {
   if (kind === 'line') return [size, 1, 1];
   const side = Math.ceil((kind === 'grid' ? Math.sqrt(size) : Math.cbrt(size)) - 1e-9);
   const rows = Math.ceil(size / side);
   return kind === 'grid' ? [side, rows, 1] : [side, Math.min(rows, side), Math.ceil(rows / side)];
 }
 
-/** Half the width along x, y and z. */
-export function halfWidthsOf(placement: Placement): number[] {
+/** Gives half the population's width along x, y and z. */
+export function halfWidthsOf(placement: CellPlacement): number[] {
   const { kind, size, spacing } = placement;
   if (kind === 'scatter') return new Array<number>(3).fill((Math.cbrt(size) * spacing) / 2);
   if (kind !== 'ring') return latticeOf(placement).map((count) => ((count - 1) * spacing) / 2);
@@ -44,7 +44,7 @@ export function halfWidthsOf(placement: Placement): number[] {
   return [radius, radius, 0];
 }
 
-function offsetsOf(placement: Placement): (cell: number, axis: number) => number {
+function offsetsOf(placement: CellPlacement): (cell: number, axis: number) => number {
   const { kind, size, spacing, key } = placement;
   const half = halfWidthsOf(placement);
   if (key) return (cell, axis) => (2 * uniform(key[0], key[1], cell, axis) - 1) * half[axis];
@@ -56,7 +56,7 @@ function offsetsOf(placement: Placement): (cell: number, axis: number) => number
 
 const cache = new WeakCache<Float64Array>();
 
-export function place(placement: Placement): Float64Array {
+export function placeCells(placement: CellPlacement): Float64Array {
   return cache.get(JSON.stringify(placement), () => {
     const offset = offsetsOf(placement);
     const positions = new Float64Array(3 * placement.size);
@@ -67,9 +67,9 @@ export function place(placement: Placement): Float64Array {
   });
 }
 
-/** x, y and z in um for each cell. Callers share the array, and must not change it. */
+/** Gives x, y and z in um for each cell. Callers share the array, and must not change it. */
 export function positionsOf(scope: Scope<NeuronSettings>, populationName: string, point = 0): Float64Array {
-  return place(placementOf(scope, populationName, point));
+  return placeCells(placementOf(scope, populationName, point));
 }
 
 export function distanceBetween(from: Float64Array, source: number, to: Float64Array, target: number): number {
@@ -79,8 +79,8 @@ export function distanceBetween(from: Float64Array, source: number, to: Float64A
   return Math.sqrt(x * x + y * y + z * z);
 }
 
-/** No cell of one is farther than this from a cell of the other. */
-export function greatestDistance(a: Placement, b: Placement): number {
+/** Bounds the distance from any cell of one population to any cell of the other. */
+export function greatestDistance(a: CellPlacement, b: CellPlacement): number {
   const [halfA, halfB] = [halfWidthsOf(a), halfWidthsOf(b)];
   return Math.hypot(...halfA.map((half, axis) => half + halfB[axis] + Math.abs(a.center[axis] - b.center[axis])));
 }

@@ -21,7 +21,7 @@ interface ArrayType<T> {
   BYTES_PER_ELEMENT: number;
 }
 
-/** Zeros that threads can share, where the platform allows it. */
+/** Makes an array of zeros that threads can share, where the platform allows it. */
 function sharedArray<T>(Type: ArrayType<T>, length: number): T {
   const bytes = length * Type.BYTES_PER_ELEMENT;
   return new Type(typeof SharedArrayBuffer === 'undefined' ? new ArrayBuffer(bytes) : new SharedArrayBuffer(bytes));

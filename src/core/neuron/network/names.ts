@@ -1,4 +1,4 @@
-/** The names of a population's cells. */
+/** Gives a population's cells their names, from the experiment or from an edge list. */
 import type { Experiment } from '../../experiment/experiment';
 import { readInput, type Inputs } from '../../experiment/inputs';
 import { readEdges, type EdgeList } from '../../files/edges';
@@ -47,7 +47,7 @@ function checkNames(names: string[], path: string): void {
   });
 }
 
-function named(population: JsonObject, path: string, inputs: Inputs, raw: JsonObject): JsonObject {
+function withCellNames(population: JsonObject, path: string, inputs: Inputs, raw: JsonObject): JsonObject {
   const { sweep } = raw;
   const { namesFrom, names: given, size } = population;
   if (given !== undefined && !isNames(given)) return population;
@@ -70,7 +70,7 @@ export function withNames(raw: JsonObject, inputs: Inputs): JsonObject {
   if (!isObject(raw.populations)) return raw;
   const populations = Object.entries(raw.populations).map(([name, population]): [string, Json | undefined] => [
     name,
-    isObject(population) ? named(population, `populations.${name}`, inputs, raw) : population,
+    isObject(population) ? withCellNames(population, `populations.${name}`, inputs, raw) : population,
   ]);
   return { ...raw, populations: Object.fromEntries(populations) };
 }

@@ -1,51 +1,53 @@
-/** A NeuroML `<cell>` with one segment, as an experiment would write it. */
+/** Reads a NeuroML `<cell>` with one segment, as an experiment would write it. */
 import { FileError } from '../../files/error';
-import { celsius } from '../schema/parts';
-import { population } from '../schema/populations';
+import { celsius } from '../../mechanism/keys';
 import type { JsonObject } from '../../schema/fields';
+import { population } from '../schema/populations';
 import { byName, readChannel } from './channel';
 import { Components } from './components';
-import { componentsOf, type Document } from './documents';
-import { allow, atMostOne, childrenOf, fail, nameOf, onlyChild, optional, type Element } from './element';
-import { expectCalcium, readPool, type Pool } from './pool';
-import { amount, type Dimension } from './quantities';
+import { componentsOf, type NeuromlDocument } from './documents';
+import { allow, atMostOne, childrenOf, fail, nameOf, onlyChild, optional, type NeuromlElement } from './element';
+import { expectCalcium, readPool, type ImportedPool } from './pool';
+import { amount, type NeuromlDimension } from './quantities';
 import { readSegment } from './segment';
 
 export interface ImportedCell {
   cell: JsonObject;
-  /** Those that the file's networks give, in °C. */
+  /** The temperatures that the file's networks give, in °C. */
   temperatures: number[];
   /** The elements that are no part of the cell. */
-  unused: Element[];
+  unused: NeuromlElement[];
 }
 
 const MAX_CHANNELS = population.fields.cell.fields.channels.max;
-const PLACE = ['segment', 'segmentGroup'];
+const LOCATION = ['segment', 'segmentGroup'];
 const DENSITIES = ['channelDensity', 'channelDensityNernst'];
-const VALUES: Record<string, [key: string, dimension: Dimension]> = {
+const VALUES: Record<string, [key: string, dimension: NeuromlDimension]> = {
   spikeThresh: ['threshold', 'voltage'],
   specificCapacitance: ['capacitance', 'specificCapacitance'],
   initMembPotential: ['v0', 'voltage'],
   resistivity: ['axialResistivity', 'resistivity'],
 };
 
-export function listed(elements: Element[]): string {
+export function listNames(elements: NeuromlElement[]): string {
   const more = elements.length > 12 ? ` and ${elements.length - 12} more` : '';
   return elements.slice(0, 12).map(nameOf).join(', ') + more;
 }
 
-function theCell({ all }: Components): Element {
+function theCell({ all }: Components): NeuromlElement {
   const cells = all.filter(({ tag }) => tag === 'cell');
   if (cells.length === 1) return cells[0];
-  if (cells.length > 1) throw new FileError(`It has several cells: ${listed(cells)}. Name a file with one.`);
+  if (cells.length > 1) throw new FileError(`It has several cells: ${listNames(cells)}. Name a file with one.`);
   const other = all.find(({ tag }) => /cell/i.test(tag));
   if (other) fail(other, 'is not supported. Only <cell> is.');
-  throw new FileError(`It has no <cell>${all.length > 0 ? `, only ${listed(all)}` : ''}. Name the file of the cell.`);
+  throw new FileError(
+    `It has no <cell>${all.length > 0 ? `, only ${listNames(all)}` : ''}. Name the file of the cell.`,
+  );
 }
 
-function readDensity(density: Element, pool: Pool | undefined, components: Components): JsonObject {
+function readDensity(density: NeuromlElement, pool: ImportedPool | undefined, components: Components): JsonObject {
   const fixed = density.tag === 'channelDensity';
-  allow(density, ['ionChannel', 'condDensity', 'ion', ...PLACE, ...(fixed ? ['erev'] : [])]);
+  allow(density, ['ionChannel', 'condDensity', 'ion', ...LOCATION, ...(fixed ? ['erev'] : [])]);
   const channel = {
     gmax: amount(density, 'condDensity', 'conductanceDensity'),
     ...(pool && optional(density, 'ion') === 'ca' && { calcium: true }),
@@ -57,14 +59,14 @@ function readDensity(density: Element, pool: Pool | undefined, components: Compo
   return { ...channel, nernst: { outside: pool.outside, valence: 2 } };
 }
 
-function temperatureOf(network: Element): number {
+function temperatureOf(network: NeuromlElement): number {
   const degrees = amount(network, 'temperature', 'temperature');
   if (degrees >= celsius.min && degrees <= celsius.max) return degrees;
   return fail(network, `has a temperature of ${degrees} °C. It must be from ${celsius.min} to ${celsius.max}.`);
 }
 
-/** Throws a `FileError`. */
-export function readCell(document: Document): ImportedCell {
+/** Reads a document's one cell, and throws a `FileError` if it cannot. */
+export function readCell(document: NeuromlDocument): ImportedCell {
   const components = new Components(componentsOf(document));
   const cell = components.use(theCell(components));
   const parts = ['morphology', 'biophysicalProperties'];
@@ -86,20 +88,20 @@ export function readCell(document: Document): ImportedCell {
   for (const tag of Object.keys(holds)) atMostOne(childrenOf(biophysics, tag));
   for (const part of biophysics.children) allow(part, [], holds[part.tag]);
   const properties = biophysics.children.flatMap(({ children }) => children);
-  const present = (...tags: string[]): Element[] =>
+  const propertiesOf = (...tags: string[]): NeuromlElement[] =>
     properties.filter((element) => tags.includes(element.tag) && segment.has(element));
 
   const values = Object.entries(VALUES).flatMap(([tag, [key, dimension]]) => {
-    const element = atMostOne(present(tag));
-    if (element) allow(element, ['value', ...PLACE]);
+    const element = atMostOne(propertiesOf(tag));
+    if (element) allow(element, ['value', ...LOCATION]);
     return element ? [[key, amount(element, 'value', dimension)] as const] : [];
   });
-  present('species').forEach(expectCalcium);
-  const species = atMostOne(present('species'));
+  propertiesOf('species').forEach(expectCalcium);
+  const species = atMostOne(propertiesOf('species'));
   const pool = species && readPool(species, segment.area, components);
-  const extra = present(...DENSITIES).at(MAX_CHANNELS);
+  const extra = propertiesOf(...DENSITIES).at(MAX_CHANNELS);
   if (extra) fail(extra, `is one too many. The limit is ${MAX_CHANNELS} channels.`);
-  const channels = byName(present(...DENSITIES), (density) => readDensity(density, pool, components));
+  const channels = byName(propertiesOf(...DENSITIES), (density) => readDensity(density, pool, components));
   return {
     cell: { area: segment.area, ...Object.fromEntries(values), channels, ...(pool && { calcium: pool.calcium }) },
     temperatures: components.all

@@ -1,15 +1,15 @@
-/** An ion channel's gates and Q10, as an experiment writes them. */
+/** Reads an ion channel's gates and Q10, as an experiment writes them. */
 import { population } from '../schema/populations';
 import type { JsonObject } from '../../schema/fields';
 import type { Components } from './components';
-import type { Rates } from './component-type';
-import { allow, childrenOf, fail, onlyChild, required, typeOf, type Element } from './element';
+import type { RateFormulas } from './component-type';
+import { allow, childrenOf, fail, onlyChild, required, typeOf, type NeuromlElement } from './element';
 import { amount, positive, tidy } from './quantities';
-import { formulaOf, type Role } from './rates';
+import { formulaOf, type GateRole } from './rates';
 
 const MAX_GATES = population.fields.cell.fields.channels.entry.fields.gates.max;
 const RATES = ['forwardRate', 'reverseRate'] as const;
-const GATES: Record<string, readonly Role[]> = {
+const GATES: Record<string, readonly GateRole[]> = {
   gateHHrates: RATES,
   gateHHtauInf: ['timeCourse', 'steadyState'],
   gateHHratesTau: [...RATES, 'timeCourse'],
@@ -20,8 +20,8 @@ const GATES: Record<string, readonly Role[]> = {
 const GATE_TAGS = ['gate', ...Object.keys(GATES)];
 const CHANNELS = { ionChannel: GATE_TAGS, ionChannelHH: GATE_TAGS, ionChannelPassive: [] };
 
-/** Elements by the names that an experiment knows them by: their ids, which must start with a letter. */
-export function byName(elements: Element[], read: (element: Element) => JsonObject): JsonObject {
+/** Reads elements into an object, keyed by their ids. An id is changed to a name that an experiment allows. */
+export function byName(elements: NeuromlElement[], read: (element: NeuromlElement) => JsonObject): JsonObject {
   const named = new Map<string, JsonObject>();
   for (const element of elements) {
     const name = required(element, 'id')
@@ -39,7 +39,7 @@ interface Scaling {
   from?: number;
 }
 
-const SCALINGS: Record<string, (element: Element) => Scaling> = {
+const SCALINGS: Record<string, (element: NeuromlElement) => Scaling> = {
   q10Fixed(element) {
     allow(element, ['type', 'fixedQ10']);
     return { factor: positive(element, 'fixedQ10') };
@@ -50,26 +50,26 @@ const SCALINGS: Record<string, (element: Element) => Scaling> = {
   },
 };
 
-const scalingsOf = (gate: Element): Scaling[] =>
+const scalingsOf = (gate: NeuromlElement): Scaling[] =>
   childrenOf(gate, 'q10Settings').map((element) => typeOf(element, SCALINGS)(element));
 
-const speedAt = (gate: Element, temperature: number): number =>
+const speedAt = (gate: NeuromlElement, temperature: number): number =>
   scalingsOf(gate).reduce(
     (speed, { factor, from }) => speed * factor ** (from === undefined ? 1 : (temperature - from) / 10),
     1,
   );
 
-const q10Of = (gate: Element): number =>
+const q10Of = (gate: NeuromlElement): number =>
   tidy(scalingsOf(gate).reduce((q10, { factor, from }) => (from === undefined ? q10 : q10 * factor), 1));
 
-const isInstant = (gate: Element): boolean => typeOf(gate, GATES) === GATES.gateHHInstantaneous;
+const isInstant = (gate: NeuromlElement): boolean => typeOf(gate, GATES) === GATES.gateHHInstantaneous;
 
-/** The formulas are those at `temperature`. */
-function readGate(gate: Element, temperature: number, components: Components): JsonObject {
+/** Reads a gate, with its formulas scaled to `temperature`. */
+function readGate(gate: NeuromlElement, temperature: number, components: Components): JsonObject {
   const roles = typeOf(gate, GATES);
   allow(gate, ['type', 'instances'], [...roles, 'q10Settings']);
   const power = positive(gate, 'instances');
-  const read = (role: Role, rates?: Rates): string =>
+  const read = (role: GateRole, rates?: RateFormulas): string =>
     roles.includes(role) ? formulaOf(onlyChild(gate, role), role, components, rates) : '';
   const [alpha, beta] = RATES.map((role) => read(role));
   const [inf, tau] = [read('steadyState', { alpha, beta }), read('timeCourse', { alpha, beta })];
@@ -81,7 +81,7 @@ function readGate(gate: Element, temperature: number, components: Components): J
   return { power, inf: inf || `(${alpha})/${sum}`, tau: scaled(tau || `1/${sum}`, '/') };
 }
 
-export function readChannel(channel: Element, components: Components): JsonObject {
+export function readChannel(channel: NeuromlElement, components: Components): JsonObject {
   // The conductance is that of one channel, which a density has no use for.
   allow(channel, ['type', 'conductance', 'species'], typeOf<string[]>(channel, CHANNELS));
   if (channel.children.length > MAX_GATES) fail(channel, `has too many gates. The limit is ${MAX_GATES}.`);

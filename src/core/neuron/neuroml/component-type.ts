@@ -1,35 +1,35 @@
-/** A rate, steady state or time course that the file defines for itself, as a `<ComponentType>`. */
+/** Reads a rate, steady state or time course that the file defines for itself, as a LEMS `<ComponentType>`. */
 import { FormulaError } from '../../formula/tree';
 import { quote } from '../../problem';
 import { ownValue } from '../../schema/fields';
-import { allow, atMostOne, childrenOf, fail, onlyChild, optional, required, type Element } from './element';
-import { branch, rescaled, termOf, translate, type Term } from './expression';
-import { amount, type Dimension } from './quantities';
+import { allow, atMostOne, childrenOf, fail, onlyChild, optional, required, type NeuromlElement } from './element';
+import { branch, rescaled, termOf, translate, type LemsTerm } from './expression';
+import { amount, type NeuromlDimension } from './quantities';
 
-/** What one of an experiment's units is in SI. */
+/** The SI value of the experiment's unit for each dimension. */
 const SCALES = { none: 1, time: 1e-3, per_time: 1e3, voltage: 1e-3, per_voltage: 1e3, concentration: 1 };
-const isKnown = (name: string): name is Dimension & keyof typeof SCALES => Object.hasOwn(SCALES, name);
+const isKnown = (name: string): name is NeuromlDimension & keyof typeof SCALES => Object.hasOwn(SCALES, name);
 
 const KINDS = {
   Rate: { exposure: 'r', dimension: 'per_time' },
   Variable: { exposure: 'x', dimension: 'none' },
   Time: { exposure: 't', dimension: 'time' },
 } as const;
-export type Kind = keyof typeof KINDS;
+export type ComponentKind = keyof typeof KINDS;
 
 const MAX_VARIABLES = 256;
 
 /** The formulas of a gate's own rates, which its time course and steady state may use. */
-export type Rates = Partial<Record<'alpha' | 'beta', string>>;
+export type RateFormulas = Partial<Record<'alpha' | 'beta', string>>;
 
-function quantity(holder: Element, attribute: string, dimension: string): Term {
+function quantity(holder: NeuromlElement, attribute: string, dimension: string): LemsTerm {
   if (!isKnown(dimension))
     fail(holder, `has ${attribute} in the dimension ${quote(dimension)}, which is not supported.`);
   return termOf(String(amount(holder, attribute, dimension)), SCALES[dimension]);
 }
 
 /** The parameters that each use of a type gives values to, with their dimensions. */
-function parametersOf(type: Element, kind: Kind): Map<string, string> {
+function parametersOf(type: NeuromlElement, kind: ComponentKind): Map<string, string> {
   const base = required(type, 'extends');
   const bases = [`baseVoltageDep${kind}`, `baseVoltageConcDep${kind}`, ...(kind === 'Time' ? [] : [`baseHH${kind}`])];
   if (!bases.includes(base)) fail(type, `extends ${quote(base)}. Here it must extend ${bases.join(' or ')}.`);
@@ -40,11 +40,11 @@ function parametersOf(type: Element, kind: Kind): Map<string, string> {
   ]);
 }
 
-function derive(variable: Element, resolve: (name: string) => Term): Term {
+function derive(variable: NeuromlElement, resolve: (name: string) => LemsTerm): LemsTerm {
   if (variable.tag === 'Constant') return quantity(variable, 'value', required(variable, 'dimension'));
   const conditional = variable.tag === 'ConditionalDerivedVariable';
   allow(variable, ['name', 'dimension', 'exposure', ...(conditional ? [] : ['value'])], conditional ? ['Case'] : []);
-  const valueOf = (element: Element): Term => translate(required(element, 'value'), resolve);
+  const valueOf = (element: NeuromlElement): LemsTerm => translate(required(element, 'value'), resolve);
   try {
     if (!conditional) return valueOf(variable);
     for (const each of variable.children) allow(each, ['condition', 'value']);
@@ -61,7 +61,12 @@ function derive(variable: Element, resolve: (name: string) => Term): Term {
   }
 }
 
-export function definedFormula(element: Element, type: Element, kind: Kind, rates: Rates): string {
+export function definedFormula(
+  element: NeuromlElement,
+  type: NeuromlElement,
+  kind: ComponentKind,
+  rates: RateFormulas,
+): string {
   allow(
     type,
     ['name', 'extends'],
@@ -75,8 +80,8 @@ export function definedFormula(element: Element, type: Element, kind: Kind, rate
   allow(element, ['type', ...parameters.keys()]);
 
   const known = new Map([...parameters].map(([name, dimension]) => [name, quantity(element, name, dimension)]));
-  const started = new Set<Element>();
-  const resolve = (name: string): Term => {
+  const started = new Set<NeuromlElement>();
+  const resolve = (name: string): LemsTerm => {
     const variable = atMostOne(variables.filter((each) => optional(each, 'name') === name));
     const found = known.get(name);
     if (found) return found;

@@ -1,24 +1,24 @@
-/** A NeuroML file together with those that it includes. */
+/** Reads a NeuroML file together with those that it includes. */
 import type { Inputs } from '../../experiment/inputs';
 import { FileError } from '../../files/error';
 import { checkSize, LIMITS } from '../../files/limits';
 import { decodeText } from '../../files/text';
 import { quote } from '../../problem';
-import { allow, childrenOf, fail, parseElements, required, type Element } from './element';
+import { allow, childrenOf, fail, parseElements, required, type NeuromlElement } from './element';
 
 const MAX_NEUROML_BYTES = LIMITS.neuroml.bytes;
 const MAX_FILES = 256;
 const MAX_DEPTH = 16;
 
-export interface Document {
+export interface NeuromlDocument {
   name: string;
   text: string;
-  root: Element;
+  root: NeuromlElement;
   /** What each `<include>` brings in. A file comes in once, where it is first included. */
-  includes: Map<Element, Document>;
+  includes: Map<NeuromlElement, NeuromlDocument>;
 }
 
-/** The name of the file that `href` means, within the file called `from`. */
+/** Resolves an `href` within the file called `from`. */
 function includedName(from: string, href: string): string {
   const [base, target] = [from, href].map((name) => name.replaceAll('\\', '/'));
   const whole = /^(\/|[A-Za-z]:)/.test(target) ? target : base.replace(/[^/]*$/, '') + target;
@@ -30,24 +30,24 @@ function includedName(from: string, href: string): string {
   return parts.join('/');
 }
 
-type Opened = Omit<Document, 'includes'>;
+type ParsedFile = Omit<NeuromlDocument, 'includes'>;
 
-const opened = new WeakMap<Uint8Array, Opened>();
+const parsedFiles = new WeakMap<Uint8Array, ParsedFile>();
 
-function open(name: string, inputs: Inputs, included: boolean): Opened {
+function open(name: string, inputs: Inputs, included: boolean): ParsedFile {
   const [bytes, file] = [inputs.read(name, LIMITS.neuroml), included ? name : undefined];
-  const known = opened.get(bytes);
+  const known = parsedFiles.get(bytes);
   if (known?.name === name && known.root.file === file) return known;
   checkSize(bytes.length, LIMITS.neuroml);
-  // XML takes every line ending for this one, and the parser would take quadratic time to say so.
+  // XML reads every line ending as a line feed, and the parser would take quadratic time to convert them.
   const text = decodeText(bytes).replace(/\r\n?/g, '\n');
   const root = parseElements(text, file);
   if (root.tag !== 'neuroml') throw new FileError(`It starts with <${root.tag}>. NeuroML 2 starts with <neuroml>.`);
-  opened.set(bytes, { name, text, root });
+  parsedFiles.set(bytes, { name, text, root });
   return { name, text, root };
 }
 
-function openIncluded(name: string, inputs: Inputs, element: Element): Opened {
+function openIncluded(name: string, inputs: Inputs, element: NeuromlElement): ParsedFile {
   try {
     return open(name, inputs, true);
   } catch (error) {
@@ -56,14 +56,14 @@ function openIncluded(name: string, inputs: Inputs, element: Element): Opened {
   }
 }
 
-/** Throws a `FileError`. */
-export function readDocument(name: string, inputs: Inputs): Document {
+/** Reads a file and its includes, and throws a `FileError` if it cannot. */
+export function readDocument(name: string, inputs: Inputs): NeuromlDocument {
   const seen = new Set([includedName('', name)]);
   let size = 0;
-  const follow = (document: Opened, depth: number): Document => {
+  const follow = (document: ParsedFile, depth: number): NeuromlDocument => {
     size += document.text.length;
     if (size > MAX_NEUROML_BYTES) fail(document.root, `passes the limit of ${MAX_NEUROML_BYTES / 1e6} MB in all.`);
-    const includes = new Map<Element, Document>();
+    const includes = new Map<NeuromlElement, NeuromlDocument>();
     for (const element of childrenOf(document.root, 'include')) {
       allow(element, ['href']);
       const href = required(element, 'href');
@@ -81,19 +81,19 @@ export function readDocument(name: string, inputs: Inputs): Document {
   return follow(open(name, inputs, false), 0);
 }
 
-/** The name of each file that came in, with what it would be if the first file were called `as`. */
-export function renamed({ name, includes }: Document, as: string): [string, string][] {
+/** Pairs the name of each included file with the name that it would have if the first file were called `as`. */
+export function renamed({ name, includes }: NeuromlDocument, as: string): [string, string][] {
   const inner = [...includes].flatMap(([element, file]) => renamed(file, includedName(as, required(element, 'href'))));
   return [[name, as], ...inner];
 }
 
 /** The top-level elements of every file. */
-export function componentsOf({ root, includes }: Document): Element[] {
+export function componentsOf({ root, includes }: NeuromlDocument): NeuromlElement[] {
   return [...root.children.filter(({ tag }) => tag !== 'include'), ...[...includes.values()].flatMap(componentsOf)];
 }
 
-/** A span of a file's text, with the elements of each included file in place of its `<include>`. */
-function inlined({ text, root, includes }: Document, from: number, to: number): string {
+/** Gives a span of a file's text, with the elements of each included file in place of its `<include>`. */
+function inlined({ text, root, includes }: NeuromlDocument, from: number, to: number): string {
   let [joined, at] = ['', from];
   for (const element of childrenOf(root, 'include')) {
     const inner = includes.get(element);
@@ -105,7 +105,7 @@ function inlined({ text, root, includes }: Document, from: number, to: number): 
   return joined + text.slice(at, to);
 }
 
-/** The text of one NeuroML file that needs no other, to be saved as UTF-8. */
-export function selfContained(document: Document): string {
+/** Gives the text of one NeuroML file that includes no other, to be saved as UTF-8. */
+export function selfContained(document: NeuromlDocument): string {
   return inlined(document, 0, document.text.length).replace(/^(<\?xml[^>]*encoding\s*=\s*["'])[^"']*/, '$1UTF-8');
 }

@@ -1,34 +1,34 @@
-/** NeuroML as elements that know where they stand, so that every refusal has a name and a line. */
+/** Parses NeuroML into elements that know their file and line, so that every refusal can name them. */
 import { parseXml, XmlElement, XmlError } from '@rgrove/parse-xml';
 import { FileError } from '../../files/error';
 import { quote } from '../../problem';
 import { ownValue } from '../../schema/fields';
 
-export interface Element {
+export interface NeuromlElement {
   tag: string;
   attributes: Record<string, string>;
-  /** Without those that only describe. */
-  children: Element[];
-  /** The included file that it is in. */
+  /** The child elements, without notes, annotations and properties. */
+  children: NeuromlElement[];
+  /** The included file that holds the element, or undefined in the first file. */
   file: string | undefined;
   line: number;
-  /** Its span in the text. */
+  /** The element's span in the text. */
   start: number;
   end: number;
 }
 
 const MAX_DEPTH = 32;
 const TOO_DEEP = `Its elements nest too deeply. The limit is ${MAX_DEPTH} levels.`;
-/** Of the parts that one element of a cell has. Each may refer to all the others, so more would take quadratic time. */
+/** The most children of one element. Each may refer to all the others, so more would take quadratic time. */
 const MAX_PARTS = 256;
 
 const DESCRIPTIONS = ['notes', 'annotation', 'property'];
 const LABELS = /^(id|metaid|neuroLexId|description|xmlns(:.*)?|xsi:.*)$/;
 
-export function parseElements(text: string, file: string | undefined): Element {
+export function parseElements(text: string, file: string | undefined): NeuromlElement {
   const ending = /\r\n?|\n|$/g;
   let [line, lineEnd] = [0, -1];
-  const convert = ({ name, attributes, children, start, end }: XmlElement, depth: number): Element => {
+  const convert = ({ name, attributes, children, start, end }: XmlElement, depth: number): NeuromlElement => {
     if (depth > MAX_DEPTH) throw new FileError(TOO_DEEP);
     for (; lineEnd < start; line++) lineEnd = ending.exec(text)?.index ?? text.length;
     const element = { tag: name, attributes, file, line, start, end };
@@ -47,24 +47,25 @@ export function parseElements(text: string, file: string | undefined): Element {
   }
 }
 
-export const optional = ({ attributes }: Element, name: string): string | undefined => ownValue(attributes, name);
+export const optional = ({ attributes }: NeuromlElement, name: string): string | undefined =>
+  ownValue(attributes, name);
 
-export function nameOf(element: Element): string {
+export function nameOf(element: NeuromlElement): string {
   const key = ['id', 'name'].find((each) => optional(element, each) !== undefined);
   return `<${element.tag}${key ? ` ${key}=${quote(optional(element, key))}` : ''}>`;
 }
 
-export function fail(element: Element, message: string): never {
+export function fail(element: NeuromlElement, message: string): never {
   const file = element.file === undefined ? '' : ` of ${quote(element.file)}`;
   throw new FileError(`Line ${element.line}${file}: ${nameOf(element)} ${message}`);
 }
 
-export function required(element: Element, name: string): string {
+export function required(element: NeuromlElement, name: string): string {
   return optional(element, name) ?? fail(element, `needs the attribute ${name}.`);
 }
 
-/** Refuses whatever else the element has. */
-export function allow(element: Element, attributes: readonly string[], children: readonly string[] = []): void {
+/** Refuses any attribute or child of an element but those listed. */
+export function allow(element: NeuromlElement, attributes: readonly string[], children: readonly string[] = []): void {
   const attribute = Object.keys(element.attributes).find((name) => !attributes.includes(name) && !LABELS.test(name));
   if (attribute) fail(element, `has the attribute ${attribute}, which is not supported.`);
   const child = element.children.find(({ tag }) => !children.includes(tag));
@@ -73,20 +74,20 @@ export function allow(element: Element, attributes: readonly string[], children:
   if (element.children.length > MAX_PARTS) fail(element, `holds too many elements. The limit is ${MAX_PARTS}.`);
 }
 
-export const childrenOf = (element: Element, ...tags: string[]): Element[] =>
+export const childrenOf = (element: NeuromlElement, ...tags: string[]): NeuromlElement[] =>
   element.children.filter(({ tag }) => tags.includes(tag));
 
-export function atMostOne(elements: Element[]): Element | undefined {
+export function atMostOne(elements: NeuromlElement[]): NeuromlElement | undefined {
   if (elements.length > 1) fail(elements[1], `repeats the one on line ${elements[0].line}. Keep one.`);
   return elements.at(0);
 }
 
-export function onlyChild(element: Element, tag: string): Element {
+export function onlyChild(element: NeuromlElement, tag: string): NeuromlElement {
   return atMostOne(childrenOf(element, tag)) ?? fail(element, `needs a <${tag}>.`);
 }
 
-/** What an element is: a generic tag, such as `gate`, leaves that to `type`. */
-export function typeOf<T>(element: Element, known: Record<string, T>): T {
+/** Looks up an element's type, which is its `type` attribute or else its tag. */
+export function typeOf<T>(element: NeuromlElement, known: Record<string, T>): T {
   const type = optional(element, 'type') ?? element.tag;
   const what = type === element.tag ? 'is not supported' : `has the type ${quote(type)}, which is not supported`;
   return ownValue(known, type) ?? fail(element, `${what}. These are: ${Object.keys(known).join(', ')}.`);

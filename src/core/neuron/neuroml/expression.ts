@@ -1,39 +1,41 @@
-/** LEMS expressions, which work in SI units, as the text of formulas in mV, ms and mM. */
+/** Translates LEMS expressions, which work in SI units, into formulas in mV, ms and mM. */
 import { FUNCTIONS } from '../../formula/evaluate';
 import { MAX_FORMULA_LENGTH, parseEquation } from '../../formula/parse';
 import { FormulaError, type Formula } from '../../formula/tree';
 import { tidy } from './quantities';
 
-/** Its value in SI units is `text` times `scale`. */
-export interface Term {
+/** A term's value in SI units is `text` times `scale`. */
+export interface LemsTerm {
   text: string;
   scale: number;
-  /** How tightly its last operator binds. */
-  binding: number;
+  /** The precedence of the term's outermost operator. */
+  precedence: number;
 }
 
-const [SUM, PRODUCT, ATOM] = [0, 1, 2];
+const SUM = 0;
+const PRODUCT = 1;
+const ATOM = 2;
 
-function term(text: string, scale: number, binding: number): Term {
+function term(text: string, scale: number, precedence: number): LemsTerm {
   if (text.length > MAX_FORMULA_LENGTH)
     throw new FormulaError(`Written out, it passes the limit of ${MAX_FORMULA_LENGTH} characters.`);
-  return { text, scale, binding };
+  return { text, scale, precedence };
 }
 
-export const termOf = (text: string, scale = 1): Term => term(text, scale, /^[\w.]+$/.test(text) ? ATOM : SUM);
+export const termOf = (text: string, scale = 1): LemsTerm => term(text, scale, /^[\w.]+$/.test(text) ? ATOM : SUM);
 
-const within = ({ text, binding }: Term, least: number): string => (binding < least ? `(${text})` : text);
+const within = ({ text, precedence }: LemsTerm, least: number): string => (precedence < least ? `(${text})` : text);
 
-/** The same value, with another scale. */
-export function rescaled(given: Term, scale: number): Term {
+/** Writes the same value with another scale. */
+export function rescaled(given: LemsTerm, scale: number): LemsTerm {
   const factor = tidy(given.scale / scale);
   if (factor === 1) return { ...given, scale };
   const value = Number(given.text);
   if (Number.isFinite(value)) return termOf(String(tidy(value * factor)), scale);
-  return { text: `${within(given, PRODUCT)}*${factor}`, scale, binding: PRODUCT };
+  return { text: `${within(given, PRODUCT)}*${factor}`, scale, precedence: PRODUCT };
 }
 
-function operate(name: string, args: Term[]): Term {
+function operate(name: string, args: LemsTerm[]): LemsTerm {
   const [a, b] = args;
   const plain = args.map((arg) => rescaled(arg, 1));
   if (name === 'neg') return term(`-${within(a, PRODUCT)}`, a.scale, SUM);
@@ -49,10 +51,10 @@ function operate(name: string, args: Term[]): Term {
   return term(`${name}(${plain.map(({ text }) => text).join(', ')})`, 1, ATOM);
 }
 
-type Resolve = (name: string) => Term;
+type Resolve = (name: string) => LemsTerm;
 
-export function translate(text: string, resolve: Resolve): Term {
-  const visit = (formula: Formula): Term => {
+export function translate(text: string, resolve: Resolve): LemsTerm {
+  const visit = (formula: Formula): LemsTerm => {
     if (formula.kind === 'name') return resolve(formula.name);
     if (formula.kind === 'call') return operate(formula.name, formula.args.map(visit));
     if (formula.unit) throw new FormulaError('A number in an expression takes no unit.');
@@ -71,8 +73,8 @@ function split(text: string, operator: RegExp): [string, string, string] | undef
 
 const SIGNS: Record<string, string> = { lt: '<', leq: '<=', gt: '>', geq: '>=' };
 
-/** `yes` where a condition such as `v .lt. a .and. v .gt. b` holds, and `no` elsewhere. */
-export function branch(condition: string, yes: Term, no: Term, resolve: Resolve): Term {
+/** Writes a term that is `yes` where a condition such as `v .lt. a .and. v .gt. b` holds, and `no` elsewhere. */
+export function branch(condition: string, yes: LemsTerm, no: LemsTerm, resolve: Resolve): LemsTerm {
   const text = termOf(condition.trim()).text;
   const parts = split(text, /\.(or)\./g) ?? split(text, /\.(and)\./g) ?? split(text, /\.(lt|leq|gt|geq|eq|neq)\./g);
   if (!parts) {

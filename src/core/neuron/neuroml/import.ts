@@ -1,4 +1,4 @@
-/** Cells that start from a NeuroML file, as others start from a preset. */
+/** Imports the cells that start from a NeuroML file, as others start from a preset. */
 import type { Experiment } from '../../experiment/experiment';
 import type { Inputs } from '../../experiment/inputs';
 import { FileError } from '../../files/error';
@@ -6,13 +6,13 @@ import { population } from '../schema/populations';
 import { quote, refuse, type Problem } from '../../problem';
 import { isObject, type JsonObject } from '../../schema/fields';
 import { childOf, fill } from '../../schema/tree';
-import { listed, readCell, type ImportedCell } from './cell';
+import { listNames, readCell, type ImportedCell } from './cell';
 import { readDocument } from './documents';
 
 /** Whether the key at this path names a NeuroML file. */
 export const isCellFile = (path: string): boolean => /^populations\.[^.]+\.cell\.file$/.test(path);
 
-/** An error is reported at the key `path`. */
+/** Reads a cell from a file, and reports any error at the key `path`. */
 export function importCell(file: string, path: string, inputs: Inputs): ImportedCell {
   try {
     return readCell(readDocument(file, inputs));
@@ -23,11 +23,11 @@ export function importCell(file: string, path: string, inputs: Inputs): Imported
 }
 
 function importsOf({ populations }: JsonObject, inputs: Inputs) {
-  return Object.entries(isObject(populations) ? populations : {}).flatMap(([name, group]) => {
-    const [own, path] = [childOf(group, 'cell'), `populations.${name}.cell.file`];
-    if (!isObject(group) || !isObject(own) || typeof own.file !== 'string' || own.file === '') return [];
-    if (own.preset !== undefined) refuse(path, 'A cell starts from "preset" or from "file". Remove one.');
-    return [{ name, group, own, path, file: own.file, ...importCell(own.file, path, inputs) }];
+  return Object.entries(isObject(populations) ? populations : {}).flatMap(([name, entry]) => {
+    const [written, path] = [childOf(entry, 'cell'), `populations.${name}.cell.file`];
+    if (!isObject(entry) || !isObject(written) || typeof written.file !== 'string' || written.file === '') return [];
+    if (written.preset !== undefined) refuse(path, 'A cell starts from "preset" or from "file". Remove one.');
+    return [{ name, entry, written, path, file: written.file, ...importCell(written.file, path, inputs) }];
   });
 }
 
@@ -35,19 +35,19 @@ const temperaturesOf = (imports: ImportedCell[]): number[] => [
   ...new Set(imports.flatMap(({ temperatures }) => temperatures)),
 ];
 
-/** The experiment's own temperature goes before that of the files. */
+/** Writes each imported cell into the experiment. The experiment's own temperature goes before that of the files. */
 export function withImportedCells(raw: JsonObject, inputs: Inputs): JsonObject {
   if (!isObject(raw.populations)) return raw;
   const imports = importsOf(raw, inputs);
-  const groups = imports.map(({ name, group, own, file, cell }) => {
+  const entries = imports.map(({ name, entry, written, file, cell }) => {
     const field = { ...population.fields.cell, presetKey: 'file', presets: { [file]: cell } };
-    return [name, { ...group, cell: fill(field, own) }] as const;
+    return [name, { ...entry, cell: fill(field, written) }] as const;
   });
   const temperature = raw.temperature ?? temperaturesOf(imports).at(0);
   return {
     ...raw,
     ...(temperature !== undefined && { temperature }),
-    populations: { ...raw.populations, ...Object.fromEntries(groups) },
+    populations: { ...raw.populations, ...Object.fromEntries(entries) },
   };
 }
 
@@ -66,7 +66,7 @@ export function checkImports(raw: JsonObject, { inputs, axes }: Experiment): Pro
     const isTaken = !isGiven && temperatures.length > 0;
     const imported = isTaken ? `the cell and the temperature of ${taken[0]} °C are` : 'the cell is';
     return [
-      unused.length > 0 && `Only ${imported} imported, without ${listed(unused)}.`,
+      unused.length > 0 && `Only ${imported} imported, without ${listNames(unused)}.`,
       isUnset && feelsTemperature(cell) && 'This cell depends on temperature. Set "temperature", or it is 6.3 °C.',
     ].flatMap((message) => (message ? [{ path, message }] : []));
   });

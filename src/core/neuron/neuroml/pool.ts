@@ -1,20 +1,21 @@
-/** A `<species>` and its concentration model, as a calcium pool. */
+/** Reads a `<species>` and its concentration model as a calcium pool. */
 import { quote } from '../../problem';
 import type { JsonObject } from '../../schema/fields';
 import type { Components } from './components';
-import { allow, fail, optional, required, typeOf, type Element } from './element';
+import { allow, fail, optional, required, typeOf, type NeuromlElement } from './element';
 import { amount, positive, tidy } from './quantities';
 
-export interface Pool {
+export interface ImportedPool {
   calcium: JsonObject;
-  /** In mM. */
+  /** The concentration outside the cell, in mM. */
   outside: number;
 }
 
 const SHARED = ['type', 'ion', 'restingConc', 'decayConstant'];
 
-const MODELS: Record<string, (model: Element, area: number) => JsonObject> = {
-  // Its shell lies inside a sphere with the cell's area. The depth is that of a flat shell with the same volume.
+const MODELS: Record<string, (model: NeuromlElement, area: number) => JsonObject> = {
+  // This model's shell lies inside a sphere with the cell's area. The depth is that of a flat shell with the same
+  // volume.
   decayingPoolConcentrationModel(model, area) {
     allow(model, [...SHARED, 'shellThickness']);
     const thickness = positive(model, 'shellThickness', 'length');
@@ -27,12 +28,12 @@ const MODELS: Record<string, (model: Element, area: number) => JsonObject> = {
   },
 };
 
-export function expectCalcium(element: Element): void {
+export function expectCalcium(element: NeuromlElement): void {
   const ion = optional(element, 'ion') ?? required(element, 'id');
   if (ion !== 'ca') fail(element, `is for the ion ${quote(ion)}. It is supported only with ion="ca".`);
 }
 
-export function readPool(species: Element, area: number, components: Components): Pool {
+export function readPool(species: NeuromlElement, area: number, components: Components): ImportedPool {
   allow(species, ['ion', 'concentrationModel', 'initialConcentration', 'initialExtConcentration', 'segmentGroup']);
   expectCalcium(species);
   const model = components.named(species, 'concentrationModel', /concentrationModel/i);

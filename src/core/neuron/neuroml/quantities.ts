@@ -1,7 +1,7 @@
-/** NeuroML's units, and the amounts that attributes hold. */
+/** Reads the amounts that attributes hold, in NeuroML's units. */
 import { quote } from '../../problem';
 import { ownValue } from '../../schema/fields';
-import { fail, required, type Element } from './element';
+import { fail, required, type NeuromlElement } from './element';
 
 /** For each dimension, how many of an experiment's unit (ms, mV, um, mM and so on) each symbol is. */
 const UNITS = {
@@ -16,17 +16,17 @@ const UNITS = {
   resistivity: { ohm_m: 100, kohm_cm: 1e3, ohm_cm: 1 },
   concentration: { mol_per_m3: 1, mol_per_cm3: 1e6, M: 1e3, mM: 1 },
   temperature: { degC: 1, K: 1 },
-  // In mM a ms for each uA/cm2.
+  // The experiment's unit for this is mM a ms for each uA/cm2.
   rho_factor: { mol_per_m_per_A_per_s: 1e-5, mol_per_cm_per_uA_per_ms: 1e6 },
 };
-export type Dimension = keyof typeof UNITS;
+export type NeuromlDimension = keyof typeof UNITS;
 
 const AMOUNT = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)\s*(\w*)$/;
 
 /** Drops the last digits, which a change of unit leaves ragged. */
 export const tidy = (value: number): number => Number(value.toPrecision(14));
 
-export function amount(element: Element, name: string, dimension: Dimension = 'none'): number {
+export function amount(element: NeuromlElement, name: string, dimension: NeuromlDimension = 'none'): number {
   const text = required(element, name);
   const match = AMOUNT.exec(text.trim());
   const units: Record<string, number> = UNITS[dimension];
@@ -36,7 +36,7 @@ export function amount(element: Element, name: string, dimension: Dimension = 'n
   return fail(element, `has ${name}=${quote(text)}. Give ${need}.`);
 }
 
-export function positive(element: Element, name: string, dimension?: Dimension): number {
+export function positive(element: NeuromlElement, name: string, dimension?: NeuromlDimension): number {
   const value = amount(element, name, dimension);
   return value > 0 ? value : fail(element, `has ${name}=${quote(required(element, name))}. It must be above zero.`);
 }

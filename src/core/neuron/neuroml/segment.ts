@@ -1,16 +1,16 @@
-/** The one segment of a cell, and the groups that hold it. */
+/** Reads the one segment of a cell, and the segment groups that hold it. */
 import { quote, suggest } from '../../problem';
-import { allow, childrenOf, fail, onlyChild, optional, required, type Element } from './element';
+import { allow, childrenOf, fail, onlyChild, optional, required, type NeuromlElement } from './element';
 import { amount, positive, tidy } from './quantities';
 
 export interface Segment {
-  /** In um2. */
+  /** The membrane area, in um2. */
   area: number;
-  /** Whether an element's `segment` or `segmentGroup` takes the segment in. */
-  has(element: Element): boolean;
+  /** Says whether an element's `segment` or `segmentGroup` includes the segment. */
+  has(element: NeuromlElement): boolean;
 }
 
-function areaOf(segment: Element): number {
+function areaOf(segment: NeuromlElement): number {
   allow(segment, ['name'], ['proximal', 'distal']);
   const [a, b] = ['proximal', 'distal'].map((tag) => {
     const end = onlyChild(segment, tag);
@@ -23,14 +23,14 @@ function areaOf(segment: Element): number {
   return 4 * Math.PI * a.radius ** 2;
 }
 
-export function readSegment(morphology: Element): Segment {
+export function readSegment(morphology: NeuromlElement): Segment {
   const second = childrenOf(morphology, 'segment').at(1);
   if (second) fail(second, 'is a second segment. Only one is supported: give a shape as SWC, in cell.morphology.');
   allow(morphology, [], ['segment', 'segmentGroup']);
   const segment = onlyChild(morphology, 'segment');
   const groups = new Map(childrenOf(morphology, 'segmentGroup').map((group) => [required(group, 'id'), group]));
 
-  const has = (element: Element, seen: Set<Element>): boolean => {
+  const has = (element: NeuromlElement, seen: Set<NeuromlElement>): boolean => {
     const [id, name = 'all'] = [optional(element, 'segment'), optional(element, 'segmentGroup')];
     if (id !== undefined) return id === required(segment, 'id') || fail(element, `names no segment of this cell.`);
     if (name === 'all') return true;
@@ -40,8 +40,8 @@ export function readSegment(morphology: Element): Segment {
     allow(group, [], ['member', 'include']);
     return group.children.some((child) => has(child, seen.add(group)));
   };
-  const known = new Map<Element, boolean>();
-  const hasOnce = (element: Element): boolean => {
+  const known = new Map<NeuromlElement, boolean>();
+  const hasOnce = (element: NeuromlElement): boolean => {
     const found = known.get(element) ?? has(element, new Set());
     known.set(element, found);
     return found;

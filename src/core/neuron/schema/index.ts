@@ -1,15 +1,16 @@
 import { commonFields } from '../../experiment/experiment';
+import type { Scope } from '../../experiment/scope';
+import { celsius } from '../../mechanism/keys';
 import type { Field, ObjectField, ValueOf } from '../../schema/fields';
-import { celsius, DEFAULT_UNITS, site, target } from './parts';
+import { DEFAULT_UNITS, site, target } from './parts';
 import { population } from './populations';
 import { projection } from './projections';
 import { stimulus } from './stimuli';
 
-export type { Channel, Gate } from '../../mechanism/schema';
-export type { Morphology, Region } from './morphology';
-export { DEFAULT_UNITS, MAX_CELLS, VOLTAGE_BOUND } from './parts';
+export type { Morphology, CellRegion } from './morphology';
+export { DEFAULT_UNITS, MAX_CELLS } from './parts';
 export type { Cell, Population } from './populations';
-export type { ChemicalSynapse, Connect, Projection } from './projections';
+export type { Connect, Projection } from './projections';
 export type { Stimulus } from './stimuli';
 
 const probe = {
@@ -117,4 +118,5 @@ export const neuronSchema = {
 } as const satisfies ObjectField;
 
 export type NeuronSettings = ValueOf<typeof neuronSchema>;
-export type Probe = ValueOf<typeof probe>;
+export type NeuronScope = Scope<NeuronSettings>;
+export type NeuronProbe = ValueOf<typeof probe>;

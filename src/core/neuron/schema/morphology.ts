@@ -1,6 +1,6 @@
+import { length, perCell } from '../../mechanism/keys';
 import { columnsField } from '../../schema/data-file';
 import type { Field, ValueOf } from '../../schema/fields';
-import { length, perCell } from './parts';
 
 export const MAX_COMPARTMENTS = 200_000;
 
@@ -120,4 +120,4 @@ export const region = {
 } as const satisfies Field;
 
 export type Morphology = NonNullable<ValueOf<typeof morphology>>;
-export type Region = ValueOf<typeof region>;
+export type CellRegion = ValueOf<typeof region>;

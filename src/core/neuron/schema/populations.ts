@@ -1,8 +1,9 @@
+import { length, perCell, voltage } from '../../mechanism/keys';
+import { calcium, channel } from '../../mechanism/schema';
 import type { Field, ValueOf } from '../../schema/fields';
 import { PRESETS } from '../presets';
-import { calcium, channel } from '../../mechanism/schema';
 import { axialResistivity, capacitance, morphology, region } from './morphology';
-import { length, MAX_CELLS, perCell, site, voltage } from './parts';
+import { MAX_CELLS, site } from './parts';
 
 const cell = {
   type: 'object',

@@ -1,6 +1,8 @@
+import { conductance, length, share, time } from '../../mechanism/keys';
+import { chemicalSynapses } from '../../mechanism/schema';
 import { columnsField } from '../../schema/data-file';
 import type { Field, ValueOf } from '../../schema/fields';
-import { conductance, length, share, site, time, voltage } from './parts';
+import { site } from './parts';
 
 const self = { type: 'flag', label: 'To itself', help: 'A cell may connect to itself.', default: false } as const;
 const probability = { ...share, label: 'Probability' } as const;
@@ -53,37 +55,6 @@ const connect = {
   },
 } as const satisfies Field;
 
-const decay = { ...time, label: 'Decay time', min: 1e-6, usual: [1, 50] } as const;
-const chemical = {
-  reversal: { ...voltage, label: 'Reversal', help: 'About 0 mV excites, and −75 mV inhibits.' },
-  initial: {
-    ...conductance,
-    label: 'Initial',
-    help: "Each target's conductance at time 0.",
-    initial: true,
-    default: 0,
-  },
-} as const;
-
-export const chemicalSynapses = {
-  exp: {
-    type: 'object',
-    label: 'Exponential',
-    help: 'The conductance jumps by `weight`, and decays.',
-    fields: { tau: { ...decay, help: 'The time constant of the decay.' }, ...chemical },
-  },
-  exp2: {
-    type: 'object',
-    label: 'Double exponential',
-    help: 'A difference of two exponentials that peaks at `weight`. Equal times give an alpha function.',
-    fields: {
-      rise: { ...decay, label: 'Rise time', help: 'The time constant of the rise.', usual: [0.1, 5] },
-      tau: { ...decay, help: 'The time constant of the decay.' },
-      ...chemical,
-    },
-  },
-} as const;
-
 export const projection = {
   type: 'object',
   label: 'Projection',
@@ -124,4 +95,3 @@ export const projection = {
 
 export type Projection = ValueOf<typeof projection>;
 export type Connect = Projection['connect'];
-export type ChemicalSynapse = Exclude<Projection['synapse'], { kind: 'gap' }>;

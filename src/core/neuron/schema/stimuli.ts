@@ -1,7 +1,8 @@
+import { conductance, current, perCell, time, voltage } from '../../mechanism/keys';
+import { chemicalSynapses } from '../../mechanism/schema';
 import { columnsField } from '../../schema/data-file';
 import type { Field, ValueOf } from '../../schema/fields';
-import { conductance, current, perCell, site, target, time, voltage } from './parts';
-import { chemicalSynapses } from './projections';
+import { site, target } from './parts';
 
 function stimulusKind<const Fields extends Record<string, Field>>(label: string, help: string, fields: Fields) {
   const start = { ...time, label: 'Start', help: 'When it comes on.', default: 0 } as const;

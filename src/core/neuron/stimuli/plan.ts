@@ -1,27 +1,34 @@
-/** What is done to a population: currents, Poisson inputs and a clamp. */
+/** Plans a population's stimuli: injected currents, Poisson inputs and a voltage clamp. */
 import { zip, type Values } from '../../experiment/scope';
 import type { Timing } from '../../experiment/timing';
+import { where } from '../../mechanism/membrane';
+import type { SynapsePlan } from '../../mechanism/synapses';
 import { streamOf } from '../../random';
 import type { Quantity } from '../../schema/fields';
-import { where, type Lanes } from '../lanes';
-import { planSynapse, type SynapsePlan } from '../../mechanism/synapses';
-import { recordedCurrent } from './recorded';
-import type { Stimulus } from '../schema';
-import { resistivityOf } from '../regions';
-import type { Slots } from '../../mechanism/slots';
+import type { Lanes } from '../lanes';
 import { atCableEnd } from '../probes';
-import { planWaveform, type Current } from './waveforms';
+import { resistivityOf } from '../regions';
+import type { Stimulus } from '../schema';
+import type { Clamp } from '../variables';
+import { recordedCurrent } from './recorded';
+import { planWaveform, type InjectedCurrent } from './waveforms';
 
-export interface StimuliPlan {
-  currents: { name: string; kind: Current['kind'] }[];
-  synapses: SynapsePlan[];
-  clamped: boolean;
-  /** The recorded currents, one after another. */
-  series: Float64Array;
+/** A synapse of a population, under the name of the projection or Poisson stimulus that drives it. */
+export interface SynapticInput extends SynapsePlan {
+  name: string;
+  source: 'projection' | 'poisson';
 }
 
-function planClamp(clamp: Stimulus & { kind: 'clamp' }, lanes: Lanes, slots: Slots): void {
-  const { of } = lanes;
+export interface StimuliPlan {
+  currents: { name: string; kind: InjectedCurrent['kind'] }[];
+  synapses: SynapticInput[];
+  clamped: boolean;
+  /** The recorded currents, one after another. */
+  recordedCurrents: Float64Array;
+}
+
+function planClamp(clamp: Clamp, lanes: Lanes): void {
+  const { of, slots } = lanes;
   const nearestStep = (time: Values): Values => zip((steps) => Math.round(steps), slots.inSteps(time));
   slots.float('clamp:held', lanes.mask(clamp, clamp.cells));
   slots.float('clamp:holding', of(clamp.holding));
@@ -29,57 +36,48 @@ function planClamp(clamp: Stimulus & { kind: 'clamp' }, lanes: Lanes, slots: Slo
   slots.float('clamp:tail', of(clamp.tail ?? clamp.holding));
   slots.int('clamp:start', nearestStep(of(clamp.start)));
   slots.int('clamp:stop', nearestStep(clamp.stop ? of(clamp.stop) : Infinity));
-  // With a morphology, its current is given in nA.
-  slots.float('clamp:unit', lanes.shapes.length > 0 ? zip((area) => area / 1e5, lanes.area) : 1);
+  // With a morphology, the clamp's current is given in nA.
+  slots.float('clamp:unit', lanes.trees.length > 0 ? zip((area) => area / 1e5, lanes.area) : 1);
   slots.float('v0', where(lanes.mask(undefined, clamp.cells), of(clamp.holding), of(lanes.population.cell.v0)));
 }
 
-function planPoisson(
-  name: string,
-  input: Stimulus & { kind: 'poisson' },
-  lanes: Lanes,
-  slots: Slots,
-  dt: number,
-): SynapsePlan {
+function planPoisson(name: string, input: Stimulus & { kind: 'poisson' }, lanes: Lanes): SynapticInput {
+  const { slots, dt } = lanes;
   const key = `stimulus:${name}`;
   const here = lanes.mask(input, input.cells);
   const expected = zip((rate) => (rate * dt) / 1000, lanes.of(input.rate));
-  const planned = planSynapse(key, input.synapse, here, lanes, slots, dt);
+  const synapse = lanes.insertSynapse(key, input.synapse, here);
   slots.float(`${key}:weight`, where(here, lanes.of(input.weight)));
   slots.float(`${key}:expected`, expected);
-  slots.float(
-    `${key}:chance`,
-    zip((count) => -Math.expm1(-count), expected),
-  );
-  return { ...planned, name, source: 'poisson' };
+  slots.mapFloat(`${key}:chance`, (count) => -Math.expm1(-count), expected);
+  return { ...synapse, name, source: 'poisson' };
 }
 
-/** The mV across a cable's last half compartment, for each uA/cm2 of a current that is injected at its end. */
-function leadOf(stimulus: Stimulus, lanes: Lanes): Values {
+/** Gives the mV across a cable's last half compartment, for each uA/cm2 of a current that is injected at its end. */
+function endDropOf(stimulus: Stimulus, lanes: Lanes): Values {
   const { scope, name, population } = lanes;
   const { morphology } = population.cell;
   if (morphology?.kind !== 'cable') return 0;
-  const reach = Float64Array.from(scope.points, (_, point) => {
+  const resistance = Float64Array.from(scope.points, (_, point) => {
     const [length, diameter] = [morphology.length, morphology.diameter].map(scope.at(point));
     return atCableEnd(scope, name, stimulus, point) ? (2 * length) / (lanes.compartments * Math.PI * diameter ** 2) : 0;
   });
   const at = stimulus.at ? lanes.of(stimulus.at) : 0;
   const resistivity = zip(
-    (place, near, far) => (place === 0 ? near : far),
+    (share, near, far) => (share === 0 ? near : far),
     at,
     resistivityOf(lanes, 0),
     resistivityOf(lanes, 1),
   );
-  return zip((a, b, c) => a * b * c * 1e-7, lanes.fromPoints(reach), resistivity, lanes.area);
+  return zip((a, b, c) => a * b * c * 1e-7, lanes.fromPoints(resistance), resistivity, lanes.area);
 }
 
-export function planStimuli(lanes: Lanes, slots: Slots, timing: Timing): StimuliPlan {
-  const { scope, of } = lanes;
-  const { dt, steps } = timing;
-  const plan: StimuliPlan = { currents: [], synapses: [], clamped: false, series: new Float64Array() };
+export function planStimuli(lanes: Lanes, timing: Timing): StimuliPlan {
+  const { scope, of, slots, dt } = lanes;
+  const plan: StimuliPlan = { currents: [], synapses: [], clamped: false, recordedCurrents: new Float64Array() };
   for (const [name, stimulus] of [...scope.settings.stimuli].filter(([, { target }]) => target === lanes.name)) {
     if (stimulus.kind === 'clamp') {
-      planClamp(stimulus, lanes, slots);
+      planClamp(stimulus, lanes);
       plan.clamped = true;
       continue;
     }
@@ -92,29 +90,29 @@ export function planStimuli(lanes: Lanes, slots: Slots, timing: Timing): Stimuli
       slots.int(slot('stream'), streamOf(`stimuli.${name}`));
     }
     if (stimulus.kind === 'poisson') {
-      plan.synapses.push(planPoisson(name, stimulus, lanes, slots, dt));
+      plan.synapses.push(planPoisson(name, stimulus, lanes));
       continue;
     }
 
     // A current goes into one compartment, and a density into all. 1 nA on 1 um2 is 1e5 uA/cm2.
     const inject = (amounts: Values, unit: string): Values => {
       if (unit !== 'nA') return where(lanes.mask(undefined, stimulus.cells), amounts);
-      if (lanes.shapes.length > 0) slots.float(slot('lead'), leadOf(stimulus, lanes));
+      if (lanes.trees.length > 0) slots.float(slot('endDrop'), endDropOf(stimulus, lanes));
       return where(lanes.mask(stimulus, stimulus.cells), lanes.perArea(amounts, 1e5));
     };
     plan.currents.push({ name, kind: stimulus.kind });
     if (stimulus.kind === 'file') {
       const { unit, means } = recordedCurrent(scope, stimulus, `stimuli.${name}`, timing);
-      const [before, own] = [plan.series, means()];
+      const [before, added] = [plan.recordedCurrents, means()];
       slots.float(slot('amplitude'), inject(of(stimulus.scale), unit));
       slots.int(slot('first'), before.length);
-      slots.float(slot('last'), own.length - 1);
-      plan.series = new Float64Array(before.length + own.length);
-      plan.series.set(before);
-      plan.series.set(own, before.length);
+      slots.float(slot('last'), added.length - 1);
+      plan.recordedCurrents = new Float64Array(before.length + added.length);
+      plan.recordedCurrents.set(before);
+      plan.recordedCurrents.set(added, before.length);
     } else {
       const density = (quantity: Quantity): Values => inject(of(quantity), quantity.unit);
-      planWaveform(name, stimulus, slots, { of, density, dt, end: steps * dt });
+      planWaveform(name, stimulus, lanes, density, timing.steps * dt);
     }
   }
   return plan;

@@ -1,4 +1,4 @@
-/** A current from a file. */
+/** Reads a recorded current from a file. */
 import { readInput } from '../../experiment/inputs';
 import type { Scope } from '../../experiment/scope';
 import type { Timing } from '../../experiment/timing';
@@ -8,7 +8,7 @@ import { quote, refuse } from '../../problem';
 import { parseUnit, sameDimension, unitOf } from '../../units';
 import type { Stimulus } from '../schema';
 
-/** A kernel finds its place in a recording by a float32. */
+/** A kernel indexes a recording by a float32, which bounds its length. */
 const MAX_RECORDED_STEPS = 2 ** 24 - 4;
 
 const UNITS = ['A', 'mA', 'uA', 'nA', 'pA', 'fA'].flatMap((unit) =>
@@ -17,11 +17,11 @@ const UNITS = ['A', 'mA', 'uA', 'nA', 'pA', 'fA'].flatMap((unit) =>
 
 export interface RecordedCurrent {
   unit: 'nA' | 'uA/cm2';
-  /** Its mean over each step from its time 0, with a 0 before and after. */
+  /** Gives the current's mean over each step from its time 0, with a 0 before and after. */
   means: () => Float64Array;
 }
 
-/** Integrates the straight lines between samples. */
+/** Integrates the linear interpolant of the samples over each step. */
 function meansOf(timeAt: (i: number) => number, values: Float64Array, dt: number, steps: number): Float64Array {
   const means = new Float64Array(steps + 2);
   for (let i = 1; i < values.length; i++) {
@@ -42,9 +42,9 @@ export function recordedCurrent(
   { dt, steps }: Timing,
 ): RecordedCurrent {
   const { file, interval } = stimulus;
-  const manner = JSON.stringify(['current', stimulus.columns, stimulus.unit]);
+  const cacheKey = JSON.stringify(['current', stimulus.columns, stimulus.unit]);
   const read = (bytes: Uint8Array): RecordedSignal => readRecording(bytes, stimulus, -3, UNITS);
-  const { times, values, unit: text } = readInput(scope.experiment.inputs, file, `${path}.file`, manner, read);
+  const { times, values, unit: text } = readInput(scope.experiment.inputs, file, `${path}.file`, cacheKey, read);
   if (times && interval) refuse(interval.path, `${quote(file)} has times of its own. Remove this key.`);
   const missing = (): never =>
     refuse(

@@ -8,8 +8,8 @@ const BLOCK_VECTORS = { least: 8, most: 64 };
 /** Lane-steps for each thread in an epoch, below which meeting after each costs more than it gains. */
 const EPOCH_WORK = 1000;
 
-/** Vectors of an uncoupled group, or units of a cluster. */
-export type Block = { first: number; count: number } & ({ group: number } | { cluster: number });
+/** Vectors of an uncoupled population, or systems of a cluster. */
+export type Block = { first: number; count: number } & ({ population: number } | { cluster: number });
 
 export interface Blocks {
   /** The blocks of a job are taken in turn by one thread. */
@@ -18,9 +18,9 @@ export interface Blocks {
   inStep: boolean;
 }
 
-/** The fewest units that fill whole vectors, where a unit has these lanes in each group. */
+/** The fewest systems that fill whole vectors, where a system has these lanes in each population. */
 const aligned = (lanes: number[], width: number): number =>
-  [1, 2].find((units) => lanes.every((count) => (units * count) % width === 0)) ?? width;
+  [1, 2].find((systems) => lanes.every((count) => (systems * count) % width === 0)) ?? width;
 
 function cut(from: number, to: number, size: number): { first: number; count: number }[] {
   return Array.from({ length: Math.ceil((to - from) / size) }, (_, i) => ({
@@ -30,7 +30,7 @@ function cut(from: number, to: number, size: number): { first: number; count: nu
 }
 
 export function blocksOf(plan: NeuronPlan, threads: number): Blocks {
-  const { groups, clusters, links, points, epoch } = plan;
+  const { populations, clusters, projections, points, epoch } = plan;
   const width = VECTORS[plan.precision].lanes;
   const lanes = totalLanes(plan);
   const share = Math.ceil(lanes / width / (threads > 1 ? 4 * threads : 1));
@@ -40,19 +40,19 @@ export function blocksOf(plan: NeuronPlan, threads: number): Blocks {
     return least * Math.max(Math.floor((vectors * width) / (least * each.reduce((a, b) => a + b))), 1);
   };
   const ofPoints = (from: number, to: number): Block[] => [
-    ...groups.flatMap(({ coupled, lanes: count }, group) => {
+    ...populations.flatMap(({ coupled, lanes: count }, population) => {
       const [first, end] = [from, to].map((point) => Math.ceil((point * (count / points)) / width));
-      return coupled ? [] : cut(first, end, vectors).map((range) => ({ ...range, group }));
+      return coupled ? [] : cut(first, end, vectors).map((range) => ({ ...range, population }));
     }),
-    ...clusters.flatMap(({ units, members }, cluster) => {
-      const size = filling(members.map(({ count }) => count));
-      return cut(from * (units / points), to * (units / points), size).map((range) => ({ ...range, cluster }));
+    ...clusters.flatMap(({ systems, parts }, cluster) => {
+      const size = filling(parts.map(({ count }) => count));
+      return cut(from * (systems / points), to * (systems / points), size).map((range) => ({ ...range, cluster }));
     }),
   ];
   const all = ofPoints(0, points);
-  if (links.length === 0) return { jobs: all.map((block) => [block]), inStep: false };
+  if (projections.length === 0) return { jobs: all.map((block) => [block]), inStep: false };
 
-  const ranges = cut(0, points, filling(groups.map((group) => group.lanes / points)));
+  const ranges = cut(0, points, filling(populations.map((population) => population.lanes / points)));
   const worthwhile = Math.floor((lanes * epoch) / EPOCH_WORK);
   if (ranges.length >= Math.min(threads, worthwhile))
     return { jobs: ranges.map(({ first, count }) => ofPoints(first, first + count)), inStep: false };
@@ -62,16 +62,18 @@ export function blocksOf(plan: NeuronPlan, threads: number): Blocks {
   return { jobs: shares.map(({ first, count }) => all.slice(first, first + count)), inStep: shares.length > 1 };
 }
 
-/** For each group, the cells of some consecutive blocks, from and up to. They count on through the points. */
-export function cellsIn({ groups, clusters, precision }: NeuronPlan, blocks: Block[]): number[][] {
-  const ranges = groups.map(() => [0, 0]);
+/** For each population, the cells of some consecutive blocks, from and up to. They count on through the points. */
+export function cellsIn({ populations, clusters, precision }: NeuronPlan, blocks: Block[]): number[][] {
+  const ranges = populations.map(() => [0, 0]);
   for (const block of blocks) {
     const parts =
-      'group' in block ? [{ group: block.group, count: VECTORS[precision].lanes }] : clusters[block.cluster].members;
-    for (const { group, count } of parts) {
-      const { lanes, compartments } = groups[group];
+      'population' in block
+        ? [{ population: block.population, count: VECTORS[precision].lanes }]
+        : clusters[block.cluster].parts;
+    for (const { population, count } of parts) {
+      const { lanes, compartments } = populations[population];
       const [from, to] = [block.first, block.first + block.count].map((i) => Math.min(i * count, lanes) / compartments);
-      ranges[group] = [ranges[group][1] > 0 ? ranges[group][0] : from, to];
+      ranges[population] = [ranges[population][1] > 0 ? ranges[population][0] : from, to];
     }
   }
   return ranges;

@@ -1,4 +1,4 @@
-/** Solves a cluster's equations (see kernels/neuron/membrane.eq) in float64, a unit at a time. */
+/** Solves a cluster's equations (see kernels/neuron/membrane.eq) in float64, a system at a time. */
 import type { Cluster, Junctions } from '../../../core/neuron/network/clusters';
 
 /** The arrays through which the kernels and the solve talk. */
@@ -57,31 +57,31 @@ export class ClusterSolver {
     this.work = [0, 1, 2, 3].map(() => new Float64Array(junctions.length > 0 ? nodes : 0));
   }
 
-  solve(unit: number): void {
+  solve(system: number): void {
     const { cluster, exchanges, ground, drive, level } = this;
-    const { members, nodes } = cluster;
-    for (let i = 0; i < members.length; i++) {
-      const { first, count } = members[i];
+    const { parts, nodes } = cluster;
+    for (let i = 0; i < parts.length; i++) {
+      const { first, count } = parts[i];
       const { ground: grounds, drive: drives, level: levels } = exchanges[i];
-      for (let node = first, lane = unit * count; node < first + count; node++, lane++) {
+      for (let node = first, lane = system * count; node < first + count; node++, lane++) {
         ground[node] = grounds[lane];
         drive[node] = drives[lane];
         level[node] = levels[lane];
       }
     }
-    const axialAt = cluster.axial.length > nodes ? unit * nodes : 0;
-    const junctions = cluster.junctions.at(unit);
+    const axialAt = cluster.axial.length > nodes ? system * nodes : 0;
+    const junctions = cluster.junctions.at(system);
     const shifts = junctions ? this.iterate(junctions, axialAt) : this.solveTrees(ground, drive, axialAt);
-    this.scatter(unit, 'shift', shifts);
-    if (this.withInflow) this.scatter(unit, 'inflow', this.inflows(shifts, axialAt, junctions));
+    this.scatter(system, 'shift', shifts);
+    if (this.withInflow) this.scatter(system, 'inflow', this.inflows(shifts, axialAt, junctions));
   }
 
-  private scatter(unit: number, name: keyof Exchange, values: Float64Array): void {
-    const { members } = this.cluster;
-    for (let i = 0; i < members.length; i++) {
-      const { first, count } = members[i];
+  private scatter(system: number, name: keyof Exchange, values: Float64Array): void {
+    const { parts } = this.cluster;
+    for (let i = 0; i < parts.length; i++) {
+      const { first, count } = parts[i];
       const into = this.exchanges[i][name];
-      for (let node = first, lane = unit * count; node < first + count; node++, lane++) into[lane] = values[node];
+      for (let node = first, lane = system * count; node < first + count; node++, lane++) into[lane] = values[node];
     }
   }
 

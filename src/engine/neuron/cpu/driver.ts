@@ -32,7 +32,7 @@ export interface Circuit {
   precision: Precision;
   epoch: number;
   jobs: Block[][];
-  groups: GroupPlace[];
+  populations: GroupPlace[];
   clusters: Cluster[];
   network: Network;
 }
@@ -85,12 +85,12 @@ export function neuronDriver(
   circuit: Circuit,
   listeners: Listener[],
 ): Functions[] {
-  const { precision, groups, clusters } = circuit;
+  const { precision, populations, clusters } = circuit;
   const { lanes: width, bytes } = VECTORS[precision];
   const words = new Int32Array(memory.buffer);
   const courier = new Courier(circuit.network, words);
-  groups.forEach(({ compartments }, group) =>
-    listeners.push((lane, step, part) => courier.send(group, Math.floor(lane / compartments), step, part)),
+  populations.forEach(({ compartments }, population) =>
+    listeners.push((lane, step, part) => courier.send(population, Math.floor(lane / compartments), step, part)),
   );
   const exchangeOf = ({ exchange, exchangePitch }: GroupPlace): Exchange => {
     const Floats = precision === 'f32' ? Float32Array : Float64Array;
@@ -101,7 +101,7 @@ export function neuronDriver(
     return Object.fromEntries(arrays) as Exchange;
   };
   const solvers = clusters.map((cluster) => {
-    const places = cluster.members.map(({ group }) => groups[group]);
+    const places = cluster.parts.map(({ population }) => populations[population]);
     return new ClusterSolver(
       cluster,
       places.map(exchangeOf),
@@ -111,14 +111,14 @@ export function neuronDriver(
 
   /** The loop of kernels/neuron/cells.wat, with the solve in the middle of each step. */
   const coupled = (cluster: number, firstUnit: number, endUnit: number): Runner => {
-    const parts = clusters[cluster].members.map(({ group, count }) => {
+    const parts = clusters[cluster].parts.map(({ population, count }) => {
       const [firstLane, endLane] = [firstUnit * count, endUnit * count];
       const first = firstLane / width;
-      const { stepFast, stepCareful, finish, review, observe, anyOutside } = kernels[group];
+      const { stepFast, stepCareful, finish, review, observe, anyOutside } = kernels[population];
       const passes = { stepFast, stepCareful, finish, review, observe, anyOutside };
       return {
         passes,
-        place: groups[group],
+        place: populations[population],
         firstLane,
         endLane,
         first,
@@ -151,7 +151,7 @@ export function neuronDriver(
   const runnerOf = (block: Block): Runner => {
     const { first, count } = block;
     if ('cluster' in block) return coupled(block.cluster, first, first + count);
-    const { advance, anyOutside } = kernels[block.group];
+    const { advance, anyOutside } = kernels[block.population];
     let outside = 0;
     return ({ fresh, start, end, sample, row, sampleEvery, steps, rowBytes }) => {
       if (fresh) outside = Number(anyOutside(first, count, start, 0));

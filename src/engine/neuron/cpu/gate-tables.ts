@@ -2,7 +2,7 @@
 import { functionOf } from '../../../core/formula/evaluate';
 import { namesIn, nodesOf } from '../../../core/formula/tree';
 import type { GatePlan } from '../../../core/mechanism/channels';
-import type { Group } from '../../../core/neuron/plan';
+import type { PopulationPlan } from '../../../core/neuron/plan';
 import type { Node } from '../../compiler/graph';
 import type { RateSource } from '../program/channels';
 import type { Lane } from '../program/lane';
@@ -16,7 +16,7 @@ const JUMPING = ['ifTrue', 'floor', 'ceil'];
 /** The input that holds the table's address. */
 export const TABLE_INPUT = 'table';
 
-export function tabledGates({ channels, clamped }: Group): GatePlan[] {
+export function tabledGates({ channels, clamped }: PopulationPlan): GatePlan[] {
   // A clamp may jump out of the tables in one step.
   if (clamped) return [];
   const inVoltageAlone = ({ opening, rate }: GatePlan): boolean =>

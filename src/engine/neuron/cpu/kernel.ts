@@ -4,17 +4,17 @@ import passTemplate from '../../../../kernels/neuron/pass.wat?raw';
 import stageTemplate from '../../../../kernels/neuron/stage.wat?raw';
 import type { Precision } from '../../../core/experiment/experiment';
 import type { GatePlan } from '../../../core/mechanism/channels';
-import type { Group } from '../../../core/neuron/plan';
-import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
+import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
+import type { PopulationPlan } from '../../../core/neuron/plan';
 import type { Node } from '../../compiler/graph';
 import { fillTemplate, VECTORS, WatPrinter, type WatInput } from '../../compiler/wat';
-import { TABLE_INPUT, TABLE_REACH, tabledGates, tableSources } from './gate-tables';
 import { CellProgram } from '../program/cell';
 import type { RateSource } from '../program/channels';
 import type { Updates } from '../program/lane';
-import { inboxesOf, stateRows, type StateRow } from '../program/state';
 import { needsReview, review as reviewOf } from '../program/spikes';
+import { inboxesOf, stateRows, type StateRow } from '../program/state';
 import { EXCHANGED } from './cluster-solve';
+import { TABLE_INPUT, TABLE_REACH, tabledGates, tableSources } from './gate-tables';
 import { inStages } from './stages';
 
 /** Each list is the order of 16-byte vectors in memory. State and varying slots repeat for each vector of cells. */
@@ -30,28 +30,28 @@ export interface CpuLayout {
 export const SCRATCH_BYTES = 2 ** 16;
 const CHUNK_VECTORS = 64;
 
-export function cpuLayout(group: Group, precision: Precision): CpuLayout {
+export function cpuLayout(population: PopulationPlan, precision: Precision): CpuLayout {
   const slots = (shared: boolean): string[] =>
-    [...group.slots].filter(([, { values }]) => (typeof values === 'number') === shared).map(([name]) => name);
+    [...population.slots].filter(([, { values }]) => (typeof values === 'number') === shared).map(([name]) => name);
   return {
-    state: stateRows(group),
+    state: stateRows(population),
     varying: slots(false),
     shared: slots(true),
-    tabled: precision === 'f32' ? tabledGates(group) : [],
+    tabled: precision === 'f32' ? tabledGates(population) : [],
   };
 }
 
-export function printCpuKernel(group: Group, precision: Precision): string {
-  const { state, varying, shared, tabled } = cpuLayout(group, precision);
+export function printCpuKernel(population: PopulationPlan, precision: Precision): string {
+  const { state, varying, shared, tabled } = cpuLayout(population, precision);
   const { lanes, bytes } = VECTORS[precision];
-  const program = new CellProgram(group, 'wasm', precision);
+  const program = new CellProgram(population, 'wasm', precision);
   const { fast, careful, places } = tableSources(program, tabled);
   const reach = tabled.length > 0 ? TABLE_REACH : VOLTAGE_BOUND;
   const outside = program.graph.call('beyond', program.state('v'), reach);
   const rowOffset = (row: string): number => 16 * state.findIndex(({ name }) => name === row);
 
   const offset = `(i32.mul (local.get $vector) (i32.const ${4 * lanes}))`;
-  const inboxes = inboxesOf(group).map((_, i) => {
+  const inboxes = inboxesOf(population).map((_, i) => {
     const word = (k: number): string => `(i32.load offset=${12 * i + 4 * k} (global.get $inboxes))`;
     const address = `(i32.add (local.get $inbox${i}) ${offset})`;
     return {
@@ -124,7 +124,7 @@ export function printCpuKernel(group: Group, precision: Precision): string {
     move(printer, inStages(printer, program, source, places, (rates) => ({ updates: program.stepped(rates) })).updates);
   const step = (source: RateSource) => (printer: WatPrinter) => {
     printer.shared.push(...inboxes.map(({ find }) => find));
-    const body = group.coupled ? assemble(printer, source) : whole(printer, source);
+    const body = population.coupled ? assemble(printer, source) : whole(printer, source);
     return [...body, ...inboxes.map(({ clear }) => clear)];
   };
 
@@ -142,19 +142,19 @@ export function printCpuKernel(group: Group, precision: Precision): string {
     return [
       printer.compute([needed]),
       `(if (v128.any_true ${printer.get(needed)}) (then`,
-      printer.compute(group.sends ? [code, sent] : [code]),
+      printer.compute(population.sendsSpikes ? [code, sent] : [code]),
       ...store(printer, updates),
       flag(printer, outside),
       ...eachLane(tell('logEvent', code)),
-      ...(group.sends ? eachLane(tell('send', sent)) : []),
+      ...(population.sendsSpikes ? eachLane(tell('send', sent)) : []),
       '))',
     ];
   };
 
   const observe = (printer: WatPrinter): string[] => {
-    const taps = program.observed(careful);
-    if (taps.length === 0) return [];
-    const write = taps.flatMap(({ number, stores }) =>
+    const probeSets = program.observed(careful);
+    if (probeSets.length === 0) return [];
+    const write = probeSets.flatMap(({ number, stores }) =>
       eachLane((lane) => {
         const writes = stores.map(
           ({ index, value }) =>
@@ -164,11 +164,11 @@ export function printCpuKernel(group: Group, precision: Precision): string {
       }),
     );
     // An untapped lane holds -1: all ones.
-    const untapped = taps.map(({ number }) => printer.get(number)).reduce((a, b) => `(v128.and ${a} ${b})`);
+    const untapped = probeSets.map(({ number }) => printer.get(number)).reduce((a, b) => `(v128.and ${a} ${b})`);
     return [
-      printer.compute(taps.map(({ number }) => number)),
+      printer.compute(probeSets.map(({ number }) => number)),
       `(if (v128.any_true (v128.not ${untapped})) (then`,
-      printer.compute(taps.flatMap(({ stores }) => stores.flatMap(({ index, value }) => [index, value]))),
+      printer.compute(probeSets.flatMap(({ stores }) => stores.flatMap(({ index, value }) => [index, value]))),
       ...write,
       '))',
     ];
@@ -179,7 +179,7 @@ export function printCpuKernel(group: Group, precision: Precision): string {
     pass('anyOutside', (printer) => [flag(printer, outside)]),
     pass('stepFast', step(fast)),
     pass('stepCareful', step(careful)),
-    ...(group.coupled ? [pass('finish', (printer) => move(printer, program.finished()))] : []),
+    ...(population.coupled ? [pass('finish', (printer) => move(printer, program.finished()))] : []),
     pass('review', review),
     pass('observe', observe),
   ];

@@ -2,7 +2,7 @@ import { present } from '../../../core/assert';
 import type { Precision } from '../../../core/experiment/experiment';
 import { pick, type Values } from '../../../core/experiment/scope';
 import { Memo } from '../../../core/memo';
-import type { Group } from '../../../core/neuron/plan';
+import type { PopulationPlan } from '../../../core/neuron/plan';
 import { VECTORS } from '../../compiler/wat';
 import type { Row } from '../batch';
 import { inboxesOf } from '../program/state';
@@ -24,39 +24,45 @@ export class GroupMemory {
   readonly layout: CpuLayout;
   readonly vectors: number;
   readonly addresses: Record<
-    'state' | 'varying' | 'shared' | 'table' | 'series' | 'inboxes' | 'exchange' | 'exchangePitch',
+    'state' | 'varying' | 'shared' | 'table' | 'recordedCurrents' | 'inboxes' | 'exchange' | 'exchangePitch',
     number
   >;
   private readonly table: Float32Array;
 
   constructor(
-    group: Group,
+    population: PopulationPlan,
     private readonly precision: Precision,
     reserve: (bytes: number) => number,
   ) {
-    const layout = (this.layout = cpuLayout(group, precision));
-    this.vectors = Math.ceil(group.lanes / VECTORS[precision].lanes);
+    const layout = (this.layout = cpuLayout(population, precision));
+    this.vectors = Math.ceil(population.lanes / VECTORS[precision].lanes);
     this.table = tables.get(JSON.stringify(layout.tabled), () => buildTable(layout.tabled));
     this.addresses = {
       state: reserve(16 * layout.state.length * this.vectors),
       varying: reserve(16 * layout.varying.length * this.vectors),
       shared: reserve(16 * (layout.shared.length + 1)),
       table: reserve(this.table.byteLength),
-      series: reserve(VECTORS[precision].bytes * group.series.length),
-      inboxes: reserve(12 * inboxesOf(group).length),
-      exchange: reserve(group.coupled ? 16 * EXCHANGED.length * this.vectors : 0),
+      recordedCurrents: reserve(VECTORS[precision].bytes * population.recordedCurrents.length),
+      inboxes: reserve(12 * inboxesOf(population).length),
+      exchange: reserve(population.coupled ? 16 * EXCHANGED.length * this.vectors : 0),
       exchangePitch: 16 * this.vectors,
     };
   }
 
   /** Lanes that pad the last vector copy the last real one, but are never sampled. */
-  writeValues(buffer: ArrayBufferLike, { slots, lanes, series }: Group): void {
+  writeValues(buffer: ArrayBufferLike, { slots, lanes, recordedCurrents }: PopulationPlan): void {
     const { varying, shared } = this.layout;
     const { lanes: width } = VECTORS[this.precision];
     varying.forEach((name, i) => {
       const { type, values } = present(slots.get(name), name);
       const strand = { address: this.addresses.varying + 16 * i, pitch: 16 * varying.length, type };
-      this.write(buffer, strand, lanes, this.vectors * width, name.startsWith('tap.') ? -1 : pick(values, lanes - 1));
+      this.write(
+        buffer,
+        strand,
+        lanes,
+        this.vectors * width,
+        name.startsWith('probes:') ? -1 : pick(values, lanes - 1),
+      );
       this.write(buffer, strand, 0, lanes, values);
     });
     [
@@ -66,9 +72,10 @@ export class GroupMemory {
       this.write(buffer, { address: this.addresses.shared + 16 * i, pitch: 0, type }, 0, width, values),
     );
     new Float32Array(buffer, this.addresses.table).set(this.table);
-    new (this.precision === 'f32' ? Float32Array : Float64Array)(buffer as ArrayBuffer, this.addresses.series).set(
-      series,
-    );
+    new (this.precision === 'f32' ? Float32Array : Float64Array)(
+      buffer as ArrayBuffer,
+      this.addresses.recordedCurrents,
+    ).set(recordedCurrents);
   }
 
   writeRow(buffer: ArrayBufferLike, name: string, row: Row): void {

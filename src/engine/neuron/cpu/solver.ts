@@ -1,17 +1,29 @@
 import { pick } from '../../../core/experiment/scope';
-import type { Group, NeuronPlan } from '../../../core/neuron/plan';
 import { NEVER } from '../../../core/mechanism/slots';
-import { VECTORS } from '../../compiler/wat';
+import type { NeuronPlan, PopulationPlan } from '../../../core/neuron/plan';
+import { probeSlot } from '../../../core/neuron/probes';
 import type { CpuBackend, Crew } from '../../backend/cpu/backend';
-import { firstLanesOf, maxStepsOf, sameLayout, sampleCapacity, samplingOf, snapshotLayout, totalLanes } from '../batch';
-import type { NeuronBatch, NeuronSolver, NeuronState, Row } from '../batch';
-import { cpuLayout, printCpuKernel, SCRATCH_BYTES } from './kernel';
-import { GroupMemory } from './memory';
+import { VECTORS } from '../../compiler/wat';
+import {
+  firstLanesOf,
+  maxStepsOf,
+  sameLayout,
+  sampleCapacity,
+  samplingOf,
+  snapshotLayout,
+  totalLanes,
+  type NeuronBatch,
+  type NeuronSolver,
+  type NeuronState,
+  type Row,
+} from '../batch';
 import { Post } from '../delay-buffer';
 import { structureOf } from '../program/state';
 import { blocksOf, cellsIn, type Block, type Blocks } from './blocks';
-import { newOutbox } from './spike-delivery';
 import type { GroupPlace } from './driver';
+import { cpuLayout, printCpuKernel, SCRATCH_BYTES } from './kernel';
+import { GroupMemory } from './memory';
+import { newOutbox } from './spike-delivery';
 
 /** The kernels' addresses must stay positive as 32-bit integers. */
 const MAX_BYTES = 2 ** 31 - 2 ** 16;
@@ -21,8 +33,8 @@ const THREAD_WORK = 1e5;
 /** The numbers in a call of the driver's `run`. */
 const CALL_WIDTH = 10;
 
-const kernelKey = (group: Group, { precision }: NeuronPlan): string =>
-  [precision, structureOf(group), cpuLayout(group, precision).varying].join();
+const kernelKey = (population: PopulationPlan, { precision }: NeuronPlan): string =>
+  [precision, structureOf(population), cpuLayout(population, precision).varying].join();
 
 function concatenate(parts: Float64Array[]): Float64Array {
   const whole = new Float64Array(parts.reduce((sum, { length }) => sum + length, 0));
@@ -34,7 +46,7 @@ function concatenate(parts: Float64Array[]): Float64Array {
 export class CpuSolver implements NeuronSolver {
   readonly grain = 1;
   readonly stepsAlone = Infinity;
-  private readonly groups: GroupMemory[];
+  private readonly populations: GroupMemory[];
   private readonly samplesAddress: number;
   private readonly buffer: ArrayBufferLike;
   private readonly crew: Crew;
@@ -49,12 +61,14 @@ export class CpuSolver implements NeuronSolver {
   static async create(backend: CpuBackend, plan: NeuronPlan, state?: NeuronState): Promise<CpuSolver> {
     backend.warm(Math.min(totalLanes(plan) / 32, (totalLanes(plan) * plan.steps) / 2e7));
     const modules = await Promise.all(
-      plan.groups.map((group) => backend.compile(kernelKey(group, plan), () => printCpuKernel(group, plan.precision))),
+      plan.populations.map((population) =>
+        backend.compile(kernelKey(population, plan), () => printCpuKernel(population, plan.precision)),
+      ),
     );
     const solver = new CpuSolver(backend, plan, modules, state);
     await solver.crew.run(
       'initialise',
-      Int32Array.from(solver.groups.flatMap(({ vectors }, i) => [i, 0, vectors, 0, 0])),
+      Int32Array.from(solver.populations.flatMap(({ vectors }, i) => [i, 0, vectors, 0, 0])),
       5,
       1,
     );
@@ -74,15 +88,15 @@ export class CpuSolver implements NeuronSolver {
       size += 64 * Math.ceil(bytes / 64);
       return address;
     };
-    this.groups = plan.groups.map((group) => new GroupMemory(group, plan.precision, reserve));
+    this.populations = plan.populations.map((population) => new GroupMemory(population, plan.precision, reserve));
     this.samplesAddress = reserve(sampleCapacity(plan) * VECTORS[plan.precision].bytes);
     const scratch = reserve(backend.threads * SCRATCH_BYTES);
     this.post = new Post(plan, state?.pending);
     const rings = reserve(4 * this.post.ringWords);
-    const inboxes = plan.groups.map((group) =>
-      this.post.inboxes(group).map(({ link, ring }) => ({
+    const inboxes = plan.populations.map((population) =>
+      this.post.inboxes(population).map(({ link, ring }) => ({
         ring: { ...ring, at: rings / 4 + ring.at },
-        inbox: reserve(group.compartments > 1 ? 4 * group.lanes + 16 : 0) / 4,
+        inbox: reserve(population.compartments > 1 ? 4 * population.lanes + 16 : 0) / 4,
         sites: link.sites,
       })),
     );
@@ -92,8 +106,8 @@ export class CpuSolver implements NeuronSolver {
     this.rings = words.subarray(rings / 4);
     this.blocks = blocksOf(plan, backend.threads);
 
-    const places = plan.groups.map(({ size, compartments, clamped }, i): GroupPlace => {
-      const { inboxes: address, exchange, exchangePitch } = this.groups[i].addresses;
+    const places = plan.populations.map(({ size, compartments, clamped }, i): GroupPlace => {
+      const { inboxes: address, exchange, exchangePitch } = this.populations[i].addresses;
       const entries = inboxes[i].map(({ ring, inbox }) =>
         compartments > 1 ? [4 * inbox, 1, 0] : [4 * ring.at, ring.rows, 4 * ring.pitch],
       );
@@ -101,9 +115,9 @@ export class CpuSolver implements NeuronSolver {
       return { size, compartments, clamped, exchange, exchangePitch, relays: compartments > 1 ? inboxes[i] : [] };
     });
     const firstLanes = firstLanesOf(plan);
-    const kernels = plan.groups.map(({ lanes }, i) => ({
+    const kernels = plan.populations.map(({ lanes }, i) => ({
       module: modules[i],
-      addresses: { ...this.groups[i].addresses, scratch },
+      addresses: { ...this.populations[i].addresses, scratch },
       lanes,
       firstLane: firstLanes[i],
     }));
@@ -111,18 +125,18 @@ export class CpuSolver implements NeuronSolver {
     const { jobs, inStep } = this.blocks;
     const owned = inStep ? jobs.map((blocks) => cellsIn(plan, blocks)) : [];
     const network = {
-      links: plan.links.map((link, i) => ({
+      projections: plan.projections.map((link, i) => ({
         ...link,
         ring: { ...this.post.rings[i], at: rings / 4 + this.post.rings[i].at },
       })),
-      sizes: plan.groups.map((group) => group.size),
+      sizes: plan.populations.map((population) => population.size),
       owned,
       outboxes: owned.map((ranges) => {
         const cells = ranges.reduce((sum, [from, to]) => sum + to - from, 0);
         return [newOutbox(cells, epoch), newOutbox(cells, epoch)];
       }),
     };
-    const data = { precision, epoch, clusters, groups: places, jobs, network };
+    const data = { precision, epoch, clusters, populations: places, jobs, network };
     this.crew = backend.crew({ memory, kernels, driver: { name: 'neuron', data } });
     this.load();
   }
@@ -147,9 +161,9 @@ export class CpuSolver implements NeuronSolver {
   }
 
   save(only?: string[]): Promise<NeuronState> {
-    const groups = this.groups.map((memory, i) => {
+    const populations = this.populations.map((memory, i) => {
       const rows = memory.layout.state.filter(({ name }) => only?.includes(name) ?? true);
-      const { lanes } = this.plan.groups[i];
+      const { lanes } = this.plan.populations[i];
       return new Map<string, Row>(
         rows.map(({ name, type }) => [
           name,
@@ -159,7 +173,7 @@ export class CpuSolver implements NeuronSolver {
     });
     return Promise.resolve({
       step: this.step,
-      groups,
+      groups: populations,
       pending: only ? new Map() : this.post.pending(this.rings, this.step),
     });
   }
@@ -169,28 +183,30 @@ export class CpuSolver implements NeuronSolver {
     this.queue.then(dismiss, dismiss);
   }
 
-  private restore({ step, groups, pending }: NeuronState): void {
+  private restore({ step, groups: populations, pending }: NeuronState): void {
     this.step = step;
     this.post.restore(this.rings, step, pending);
-    this.groups.forEach((memory, i) => {
+    this.populations.forEach((memory, i) => {
       for (const { name } of memory.layout.state) {
-        const row = groups[i].get(name);
+        const row = populations[i].get(name);
         if (row) memory.writeRow(this.buffer, name, row);
       }
     });
   }
 
   private load(): void {
-    const { groups, precision } = this.plan;
+    const { populations, precision } = this.plan;
     const width = VECTORS[precision].lanes;
-    groups.forEach((group, i) => this.groups[i].writeValues(this.buffer, group));
+    populations.forEach((population, i) => this.populations[i].writeValues(this.buffer, population));
     const isTapped = (block: Block): boolean => {
       if ('cluster' in block)
-        return this.plan.clusters[block.cluster].members.some(({ group }) => groups[group].taps.length > 0);
-      const { taps, slots, lanes } = groups[block.group];
+        return this.plan.clusters[block.cluster].parts.some(
+          ({ population }) => populations[population].probeSets.length > 0,
+        );
+      const { probeSets, slots, lanes } = populations[block.population];
       const end = Math.min((block.first + block.count) * width, lanes);
-      return taps.some((_, tap) => {
-        const numbers = slots.get(`tap.${tap}`)?.values ?? -1;
+      return probeSets.some((_, tap) => {
+        const numbers = slots.get(probeSlot(tap))?.values ?? -1;
         for (let lane = block.first * width; lane < end; lane++) if (pick(numbers, lane) >= 0) return true;
         return false;
       });
@@ -237,7 +253,7 @@ export class CpuSolver implements NeuronSolver {
     const snapshot = new Float32Array(length);
     parts.forEach(({ rows, stride, cells, offset }, i) => {
       rows.forEach((name, row) =>
-        this.groups[i].readRow(
+        this.populations[i].readRow(
           this.buffer,
           name,
           snapshot.subarray(offset + row * cells, offset + (row + 1) * cells),

@@ -1,19 +1,19 @@
 /** Takes spikes to the rings of their targets, as kernels/neuron/send.wgsl does on a GPU. */
-import type { Link } from '../../../core/neuron/network/projections';
+import type { ProjectionPlan } from '../../../core/neuron/network/projections';
 import type { Ring } from '../delay-buffer';
 
 export interface Network {
   /** Each ring's place counts in words from the start of memory. */
-  links: (Link & { ring: Ring })[];
-  /** The cells of each group, in one point. */
+  projections: (ProjectionPlan & { ring: Ring })[];
+  /** The cells of each population, in one point. */
   sizes: number[];
   /** Where jobs are in step: for each, a pair of outboxes that epochs fill in turn. Otherwise empty. */
   outboxes: Int32Array[][];
-  /** For each job and group, its cells from and up to, counted on through the points. */
+  /** For each job and population, its cells from and up to, counted on through the points. */
   owned: number[][][];
 }
 
-/** An outbox has a count, and then for each spike its group, cell, step and part. */
+/** An outbox has a count, and then for each spike its population, cell, step and part. */
 const SPIKE_WORDS = 4;
 /** Parts of a step travel as whole numbers of this size. */
 const PART = 2 ** -30;
@@ -53,14 +53,14 @@ function addToRows(
 
 /** Only a ring's owner adds to it: atomic additions from other threads would cost more than the threads gain. */
 export class Courier {
-  private readonly leaving: Network['links'][];
+  private readonly leaving: Network['projections'][];
   private outbox: Int32Array | undefined;
 
   constructor(
     private readonly network: Network,
     private readonly words: Int32Array,
   ) {
-    this.leaving = network.sizes.map((_, group) => network.links.filter(({ from }) => from === group));
+    this.leaving = network.sizes.map((_, population) => network.projections.filter(({ from }) => from === population));
   }
 
   /** Starts a job's `turn`-th epoch of a batch, with the spikes of all jobs in the epoch before. */
@@ -77,28 +77,28 @@ export class Courier {
     this.outbox[0] = 0;
   }
 
-  send(group: number, cell: number, step: number, part: number): void {
+  send(population: number, cell: number, step: number, part: number): void {
     const { outbox } = this;
     const parts = Math.round(part / PART);
     if (!outbox) {
-      this.deliver(group, cell, step, parts * PART);
+      this.deliver(population, cell, step, parts * PART);
       return;
     }
     const at = 1 + SPIKE_WORDS * outbox[0]++;
-    outbox[at] = group;
+    outbox[at] = population;
     outbox[at + 1] = cell;
     outbox[at + 2] = step;
     outbox[at + 3] = parts;
   }
 
   /** A connection's strength is split between the two steps around its arrival. With no delay, all goes to the later. */
-  private deliver(group: number, source: number, step: number, part: number, owned?: number[][]): void {
+  private deliver(population: number, source: number, step: number, part: number, owned?: number[][]): void {
     const { words } = this;
     const { sizes } = this.network;
-    const point = Math.floor(source / sizes[group]);
-    const cell = source - point * sizes[group];
-    for (const { routes, to, ring } of this.leaving[group]) {
-      const { wiring, delays, unit } = routes[point];
+    const point = Math.floor(source / sizes[population]);
+    const cell = source - point * sizes[population];
+    for (const { routes, to, ring } of this.leaving[population]) {
+      const { wiring, delays, fixedScale } = routes[point];
       const { starts, targets, strengths } = wiring;
       const first = point * sizes[to];
       let i = starts[cell];
@@ -111,7 +111,7 @@ export class Courier {
       const run = strengths || typeof delays !== 'number' ? 1 : end - i;
       while (i < end) {
         const delay = typeof delays === 'number' ? delays : delays[i];
-        const strength = strengths ? Math.round(unit * strengths[i]) : unit;
+        const strength = strengths ? Math.round(fixedScale * strengths[i]) : fixedScale;
         const late = (delay === 0 ? strength : strength * part) | 0;
         const early = (strength - late) | 0;
         const row = ((step + delay) | 0) % (ring.rows | 0);

@@ -11,7 +11,7 @@ import { gatesOf, lowRow } from '../program/state';
  */
 export function inStages<Step extends { updates: Updates }>(
   printer: WatPrinter,
-  { group }: Lane,
+  { population }: Lane,
   source: RateSource,
   places: Set<Node>,
   build: (source: RateSource) => Step,
@@ -22,7 +22,7 @@ export function inStages<Step extends { updates: Updates }>(
     rates.push(found.opening, found.rate);
     return found;
   });
-  const gates = gatesOf(group).flatMap(({ name }) => [name, lowRow(name)]);
+  const gates = gatesOf(population).flatMap(({ name }) => [name, lowRow(name)]);
   printer.stage(schedule(rates).filter((node) => places.has(node)));
   printer.stage(rates);
   printer.stage(gates.flatMap((row) => step.updates.get(row) ?? []));

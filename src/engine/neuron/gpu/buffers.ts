@@ -57,7 +57,7 @@ export class NeuronBuffers {
       ...designs.map(({ key, print, bindings }) => backend.compile(key, print, bindings, [...ENTRIES])),
     ]);
     const stages = designs.map((design, i): Stage => {
-      const { name } = plan.groups[design.members[0].group];
+      const { name } = plan.populations[design.members[0].population];
       const { varying, shared } = design.slots(plan);
       return {
         ...design,
@@ -109,7 +109,7 @@ export class NeuronBuffers {
         stage.varying.destroy();
         stage.varying = backend.storage(
           varying.byteLength,
-          `The values of ${plan.groups[stage.members[0].group].name}`,
+          `The values of ${plan.populations[stage.members[0].population].name}`,
         );
       }
       backend.device.queue.writeBuffer(stage.varying, 0, varying);

@@ -1,20 +1,24 @@
 /** Prints a population's program as the functions that kernels/neuron/cells.wgsl calls. */
 import timeLoop from '../../../../kernels/neuron/cells.wgsl?raw';
 import { present } from '../../../core/assert';
-import type { Group } from '../../../core/neuron/plan';
-import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
+import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
+import type { PopulationPlan } from '../../../core/neuron/plan';
 import type { Node } from '../../compiler/graph';
 import { printWgsl, WGSL_TYPES, wgslName } from '../../compiler/wgsl';
 import { CellProgram } from '../program/cell';
 import type { Updates } from '../program/lane';
-import { stateRows } from '../program/state';
 import { needsReview, review } from '../program/spikes';
+import { stateRows } from '../program/state';
 import { observing, PREAMBLE } from './shader-parts';
 
-export function printCellKernel(group: Group): string {
-  const program = new CellProgram(group, 'wgsl', 'f32', true);
-  const rows = stateRows(group).map(({ name, type }, i) => ({ name, member: `row${i}`, type: WGSL_TYPES[type] }));
-  const slots = [...group.slots].map(([name, { type }], i) => ({ name, member: `slot${i}`, type: WGSL_TYPES[type] }));
+export function printCellKernel(population: PopulationPlan): string {
+  const program = new CellProgram(population, 'wgsl', 'f32', true);
+  const rows = stateRows(population).map(({ name, type }, i) => ({ name, member: `row${i}`, type: WGSL_TYPES[type] }));
+  const slots = [...population.slots].map(([name, { type }], i) => ({
+    name,
+    member: `slot${i}`,
+    type: WGSL_TYPES[type],
+  }));
   const inputs = new Map([
     ['step', 'step'],
     ['stretchStart', 'stretchStart'],
@@ -61,8 +65,8 @@ export function printCellKernel(group: Group): string {
 }
 
 /** The words of the shader's `slotWords`. The recorded currents come last, as one more slot. */
-export function packSlots({ slots, series }: Group): Int32Array<ArrayBuffer> {
-  const all = [...slots.values(), { type: 'float', values: series }];
+export function packSlots({ slots, recordedCurrents }: PopulationPlan): Int32Array<ArrayBuffer> {
+  const all = [...slots.values(), { type: 'float', values: recordedCurrents }];
   const lengths = all.map(({ values }) => (typeof values === 'number' ? 1 : values.length));
   const words = new Int32Array(lengths.reduce((sum, length) => sum + length, 2 * all.length));
   const floats = new Float32Array(words.buffer);

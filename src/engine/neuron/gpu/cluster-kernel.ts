@@ -2,7 +2,7 @@
 import spread from '../../../../kernels/neuron/cluster-spread.wgsl?raw';
 import whole from '../../../../kernels/neuron/cluster-whole.wgsl?raw';
 import shared from '../../../../kernels/neuron/cluster.wgsl?raw';
-import { isSpread, type Cluster } from '../../../core/neuron/network/clusters';
+import { spansWorkgroups, type Cluster } from '../../../core/neuron/network/clusters';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { GpuBackend } from '../../backend/gpu/backend';
 import { stateRows } from '../program/state';
@@ -27,7 +27,7 @@ const mostIterations = ({ junctions }: Cluster): number =>
 
 function fitSpread(plan: NeuronPlan, cluster: Cluster, members: Member[]): Fit {
   const units = flatUnits(plan, members, (member) => {
-    const { first, count } = cluster.members[member];
+    const { first, count } = cluster.parts[member];
     return [`unit = lane / ${count};`, `${first} + lane % ${count}`];
   });
   const iterateAll = [
@@ -53,18 +53,18 @@ function fitWhole(
   const threads = Math.min(2 ** Math.ceil(Math.log2(Math.max(nodes, 2))), software ? 32 : MAX_THREADS);
 
   let words = 0;
-  const turnsOf = cluster.members.map(({ count }, member) => {
-    const rows = stateRows(plan.groups[members[member].group]).length;
+  const turnsOf = cluster.parts.map(({ count }, member) => {
+    const rows = stateRows(plan.populations[members[member].population]).length;
     return Array.from({ length: Math.ceil(count / threads) }, () => (words += rows) - rows);
   });
   const heldWords = words <= MAX_HELD_WORDS ? words : 0;
   const units: Units = {
     members,
-    count: cluster.units,
+    count: cluster.systems,
     threads,
     heldWords,
     eachLane: (call) =>
-      cluster.members.flatMap(({ first, count }, member) => {
+      cluster.parts.flatMap(({ first, count }, member) => {
         const one = (heldAt: number): string =>
           call(
             member,
@@ -106,10 +106,10 @@ export function fitCluster(
   const { nodes, junctions, axial } = cluster;
   const tables = clusterTables(
     cluster,
-    members.some(({ group }) => plan.groups[group].clamped),
+    members.some(({ population }) => plan.populations[population].clamped),
     table,
   );
-  const spreads = isSpread(nodes, tables.rounds.length > 0);
+  const spreads = spansWorkgroups(nodes, tables.rounds.length > 0);
   const fit = spreads ? fitSpread(plan, cluster, members) : fitWhole(backend, plan, cluster, members, tables);
   const arrays = junctions.length > 0 ? 10 : 6;
   const resident =
@@ -132,5 +132,5 @@ export function fitCluster(
     `fn meet() { ${resident ? 'workgroupBarrier' : 'storageBarrier'}(); }`,
     ...fit.code,
   ];
-  return { ...fit, code: code.join('\n'), scratchBytes: resident ? 0 : 4 * arrays * nodes * cluster.units };
+  return { ...fit, code: code.join('\n'), scratchBytes: resident ? 0 : 4 * arrays * nodes * cluster.systems };
 }

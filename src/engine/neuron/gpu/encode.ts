@@ -35,13 +35,13 @@ function writeBatches(
     parity,
   ];
   for (const { members, batches } of buffers.stages) {
-    members.forEach(({ group, stateAt }, i) => {
-      const { offset, stride, cells, rows } = parts[group];
+    members.forEach(({ population, stateAt }, i) => {
+      const { offset, stride, cells, rows } = parts[population];
       const snapshot = [sampleCount * plan.sampleWidth + offset, stride, cells, rows.length];
       device.queue.writeBuffer(
         batches[i],
         0,
-        Int32Array.of(...common, plan.groups[group].lanes, firstLanes[group], stateAt, ...snapshot),
+        Int32Array.of(...common, plan.populations[population].lanes, firstLanes[population], stateAt, ...snapshot),
       );
     });
   }
@@ -80,9 +80,9 @@ export function encode(
 
   const { parts } = snapshotLayout(plan);
   for (const { members, bound, program } of withSnapshot ? stages : []) {
-    members.forEach(({ group }, i) => {
+    members.forEach(({ population }, i) => {
       pass.setBindGroup(0, bound[i][parity]);
-      backend.dispatch(pass, program.pipelines.snapshot, parts[group].cells);
+      backend.dispatch(pass, program.pipelines.snapshot, parts[population].cells);
     });
   }
   pass.end();

@@ -2,26 +2,26 @@
 import send from '../../../../kernels/neuron/spike-delivery.wgsl?raw';
 import timeLoop from '../../../../kernels/neuron/epochs.wgsl?raw';
 import { present } from '../../../core/assert';
+import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
 import type { NeuronPlan } from '../../../core/neuron/plan';
-import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
 import type { Node } from '../../compiler/graph';
 import { printWgsl, WGSL_TYPES, wgslName } from '../../compiler/wgsl';
 import { firstLanesOf } from '../batch';
 import { CellProgram } from '../program/cell';
 import type { Updates } from '../program/lane';
-import { inboxesOf, stateRows } from '../program/state';
 import { needsReview, review } from '../program/spikes';
-import { ROUTE_WORDS, type Mail } from './tables';
-import { observing, PREAMBLE } from './shader-parts';
+import { inboxesOf, stateRows } from '../program/state';
 import { packUnitSlots } from './epoch-slots';
+import { observing, PREAMBLE } from './shader-parts';
+import { ROUTE_WORDS, type Mail } from './tables';
 
 const FLAT_THREADS = 128;
 const OUTBOX_SIZE = 128;
 export const OUTBOX_BYTES = 16 * OUTBOX_SIZE + 64;
 
-/** A group, and the word at which its rows begin in the state. */
+/** A population, and the word at which its rows begin in the state. */
 export interface Member {
-  group: number;
+  population: number;
   stateAt: number;
 }
 
@@ -43,7 +43,7 @@ export function flatUnits(
   members: Member[],
   place?: (member: number) => [before: string, node: string],
 ): Omit<Units, 'heldWords'> {
-  const lanes = members.map(({ group }) => plan.groups[group].lanes);
+  const lanes = members.map(({ population }) => plan.populations[population].lanes);
   let count = 0;
   const firstPieces = lanes.map((own) => (count += Math.ceil(own / FLAT_THREADS)) - Math.ceil(own / FLAT_THREADS));
   return {
@@ -70,20 +70,20 @@ function phasesOf(
   member: number,
   packed: ReturnType<typeof packUnitSlots>,
 ) {
-  const { group: index, stateAt } = units.members[member];
-  const group = plan.groups[index];
-  const program = new CellProgram(group, 'wgsl', 'f32');
-  const rows = stateRows(group).map(({ name }) => name);
-  const stored = (row: string): string => `stateOut[${stateAt + rows.indexOf(row) * group.lanes}u + lane]`;
+  const { population: index, stateAt } = units.members[member];
+  const population = plan.populations[index];
+  const program = new CellProgram(population, 'wgsl', 'f32');
+  const rows = stateRows(population).map(({ name }) => name);
+  const stored = (row: string): string => `stateOut[${stateAt + rows.indexOf(row) * population.lanes}u + lane]`;
   const word = (row: string): string => (units.heldWords > 0 ? `held[heldAt + ${rows.indexOf(row)}]` : stored(row));
-  const cell = `lane / ${group.compartments}u`;
+  const cell = `lane / ${population.compartments}u`;
   const input = (name: string): string => {
     const [space, key] = name.split('/');
     if (space === 'step') return 'step';
     if (space === 'solved') return `${key}Of(node)`;
     if (space === 'inbox') return `arrived${key}`;
     if (space === 'state') return `bitcast<${WGSL_TYPES[program.state(key).type]}>(${word(key)})`;
-    const slot = present(group.slots.get(key), key);
+    const slot = present(population.slots.get(key), key);
     const at = present(packed.places.get(slot), key);
     const bits = typeof slot.values === 'number' ? `sharedSlots[${at >> 2}][${at & 3}]` : `slotWords[${at}u + lane]`;
     return `bitcast<${WGSL_TYPES[slot.type]}>(${bits})`;
@@ -94,8 +94,8 @@ function phasesOf(
       ...[...updates].map(([row, node]) => `  ${word(row)} = bitcast<u32>(${wgslName(node)});`),
     ].join('\n');
 
-  const arrivals = mail.post.inboxes(group).map(({ ring: { at, rows: length, pitch } }, i) => {
-    const here = input(`slot/${inboxesOf(group)[i].key}:here`);
+  const arrivals = mail.post.inboxes(population).map(({ ring: { at, rows: length, pitch } }, i) => {
+    const here = input(`slot/${inboxesOf(population)[i].key}:here`);
     return `var arrived${i} = 0; if ${here} != 0 { arrived${i} = takeArrivals(${at}u + u32(step) % ${length}u * ${pitch}u + ${cell}); }`;
   });
   const moving = (updates: Updates): string => {
@@ -108,7 +108,7 @@ function phasesOf(
       storing(reviewed, [code, sent]),
       `if ${wgslName(code)} != 0 { logEvent(${firstLanesOf(plan)[index]}u + lane, step, ${wgslName(code)}); }`,
       count > 0
-        ? `if ${wgslName(sent)} > 0 { send(${at}u, ${count}u, ${group.size}u, ${cell}, step, ${wgslName(sent)}); }`
+        ? `if ${wgslName(sent)} > 0 { send(${at}u, ${count}u, ${population.size}u, ${cell}, step, ${wgslName(sent)}); }`
         : '',
       '}',
     ].join('\n');
@@ -126,7 +126,7 @@ function phasesOf(
     take: heldRows.map((row) => `${word(row)} = ${stored(row)};`).join('\n'),
     keep: heldRows.map((row) => `${stored(row)} = ${word(row)};`).join('\n'),
     observe,
-    ...(group.coupled
+    ...(population.coupled
       ? { assemble: assembling(), finish: moving(program.finished()) }
       : { step: [...arrivals, moving(program.stepped())].join('\n') }),
   };
@@ -134,9 +134,9 @@ function phasesOf(
 
 /** All of a shader but `stepUnit`. */
 export function printUnits(plan: NeuronPlan, mail: Mail, units: Units): string {
-  const groups = units.members.map(({ group }) => plan.groups[group]);
-  const packed = packUnitSlots(groups);
-  const phases = groups.map((_, member) => phasesOf(plan, mail, units, member, packed));
+  const populations = units.members.map(({ population }) => plan.populations[population]);
+  const packed = packUnitSlots(populations);
+  const phases = populations.map((_, member) => phasesOf(plan, mail, units, member, packed));
   const functions = phases.flatMap((bodies, member) =>
     Object.entries(bodies).flatMap(([phase, body]) => [
       `fn ${phase}${member}(lane: u32, node: u32, heldAt: u32, step: i32, row: u32) {`,
@@ -152,7 +152,7 @@ export function printUnits(plan: NeuronPlan, mail: Mail, units: Units): string {
   return [
     PREAMBLE,
     timeLoop,
-    groups.some(({ sends }) => sends) ? send : 'fn endEpoch(local: u32) {}',
+    populations.some(({ sendsSpikes }) => sendsSpikes) ? send : 'fn endEpoch(local: u32) {}',
     ...constants({ THREADS: units.threads, UNITS: units.count, PHASES: units.phases ?? 1, OUTBOX_SIZE, ROUTE_WORDS }),
     `@group(0) @binding(7) var<uniform> sharedSlots: array<vec4u, ${packed.shared.length / 4}>;`,
     `var<private> held: array<u32, ${Math.max(units.heldWords, 1)}>;`,

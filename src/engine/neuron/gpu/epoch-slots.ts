@@ -1,14 +1,14 @@
-import type { Group } from '../../../core/neuron/plan';
 import type { Slot } from '../../../core/mechanism/slots';
+import type { PopulationPlan } from '../../../core/neuron/plan';
 
 /** The slots that all lanes share lie in a uniform buffer, and the others, then the recorded currents, in `slotWords`. */
-export function packUnitSlots(groups: Group[]) {
+export function packUnitSlots(populations: PopulationPlan[]) {
   const places = new Map<Slot, number>();
   const lengths = [0, 0];
   const sizeOf = ({ values }: Slot): [buffer: number, words: number] =>
     typeof values === 'number' ? [0, 1] : [1, values.length];
-  const series = groups.map((group): Slot => ({ type: 'float', values: group.series }));
-  for (const slot of [...groups.flatMap(({ slots }) => [...slots.values()]), ...series]) {
+  const series = populations.map((population): Slot => ({ type: 'float', values: population.recordedCurrents }));
+  for (const slot of [...populations.flatMap(({ slots }) => [...slots.values()]), ...series]) {
     const [buffer, words] = sizeOf(slot);
     places.set(slot, (lengths[buffer] += words) - words);
   }

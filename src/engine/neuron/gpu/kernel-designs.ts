@@ -28,26 +28,26 @@ export interface StageDesign {
   slots(plan: NeuronPlan): { varying: Int32Array<ArrayBuffer>; shared?: Int32Array<ArrayBuffer> };
 }
 
-function membersOf({ groups }: NeuronPlan, indices: number[]): Pick<StageDesign, 'members' | 'stateWords'> {
+function membersOf({ populations }: NeuronPlan, indices: number[]): Pick<StageDesign, 'members' | 'stateWords'> {
   let stateWords = 0;
-  const members = indices.map((group) => {
-    const words = stateRows(groups[group]).length * groups[group].lanes;
-    return { group, stateAt: (stateWords += words) - words };
+  const members = indices.map((population) => {
+    const words = stateRows(populations[population]).length * populations[population].lanes;
+    return { population, stateAt: (stateWords += words) - words };
   });
   return { members, stateWords };
 }
 
 function cellStage(plan: NeuronPlan, index: number): StageDesign {
-  const group = plan.groups[index];
+  const population = plan.populations[index];
   return {
     ...membersOf(plan, [index]),
-    invocations: group.lanes,
+    invocations: population.lanes,
     span: Infinity,
     phases: 1,
-    key: structureOf(group),
-    print: () => printCellKernel(group),
+    key: structureOf(population),
+    print: () => printCellKernel(population),
     bindings: [...PREAMBLE_BINDINGS, 'read-only-storage'],
-    slots: ({ groups }) => ({ varying: packSlots(groups[index]) }),
+    slots: ({ populations }) => ({ varying: packSlots(populations[index]) }),
   };
 }
 
@@ -60,14 +60,14 @@ function unitStage(plan: NeuronPlan, mail: Mail, units: Units, stepUnit: string)
     key: code,
     print: () => code,
     bindings: [...PREAMBLE_BINDINGS, 'read-only-storage', 'storage', 'uniform', 'storage', 'storage'],
-    slots: ({ groups }) => packUnitSlots(units.members.map(({ group }) => groups[group])),
+    slots: ({ populations }) => packUnitSlots(units.members.map(({ population }) => populations[population])),
   } satisfies Partial<StageDesign>;
 }
 
 /** A unit is a workgroup's worth of one population, so that an epoch takes one dispatch for them all. */
 function networkStage(plan: NeuronPlan, mail: Mail, indices: number[]): StageDesign {
   const { members, stateWords } = membersOf(plan, indices);
-  const heldWords = Math.max(...indices.map((index) => stateRows(plan.groups[index]).length));
+  const heldWords = Math.max(...indices.map((index) => stateRows(plan.populations[index]).length));
   const units = { ...flatUnits(plan, members), heldWords };
   const stepUnit = 'fn stepUnit(own: u32, local: u32, step: i32) { stepAll(local, step, 0); }';
   return { members, stateWords, span: plan.epoch, scratchBytes: 0, ...unitStage(plan, mail, units, stepUnit) };
@@ -82,7 +82,7 @@ function clusterStage(
 ): StageDesign {
   const { members, stateWords } = membersOf(
     plan,
-    cluster.members.map(({ group }) => group),
+    cluster.parts.map(({ population }) => population),
   );
   const { units, code, scratchBytes, span } = fitCluster(backend, plan, cluster, members, table);
   return {
@@ -95,10 +95,10 @@ function clusterStage(
 }
 
 export function designStages(backend: GpuBackend, plan: NeuronPlan, mail: Mail, table: WordTable): StageDesign[] {
-  const uncoupled = plan.groups.flatMap(({ coupled }, i) => (coupled ? [] : i));
-  const linked = plan.links.length > 0 && uncoupled.length > 0;
+  const uncoupled = plan.populations.flatMap(({ coupled }, i) => (coupled ? [] : i));
+  const linked = plan.projections.length > 0 && uncoupled.length > 0;
   return [
-    ...(linked ? [networkStage(plan, mail, uncoupled)] : uncoupled.map((group) => cellStage(plan, group))),
+    ...(linked ? [networkStage(plan, mail, uncoupled)] : uncoupled.map((population) => cellStage(plan, population))),
     ...plan.clusters.map((cluster) => clusterStage(backend, plan, mail, cluster, table)),
   ];
 }

@@ -10,7 +10,7 @@ export const PREAMBLE_BINDINGS: BindingKind[] = ['uniform', 'storage', 'storage'
 
 /** Writes a lane's samples to `row`. */
 export function observing(program: CellProgram, input: (name: string) => string): string {
-  const taps = program.observed().map(({ number, stores }) => {
+  const probeSets = program.observed().map(({ number, stores }) => {
     const writes = stores.map(({ index, value }) => `  samples[row + u32(${wgslName(index)})] = ${wgslName(value)};`);
     const values = printWgsl(
       stores.flatMap(({ index, value }) => [index, value]),
@@ -18,5 +18,5 @@ export function observing(program: CellProgram, input: (name: string) => string)
     );
     return `if ${input(number.name)} >= 0 {\n${values}\n${writes.join('\n')}\n}`;
   });
-  return taps.join('\n');
+  return probeSets.join('\n');
 }

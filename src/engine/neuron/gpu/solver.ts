@@ -1,8 +1,16 @@
-import type { Group, NeuronPlan } from '../../../core/neuron/plan';
+import type { NeuronPlan, PopulationPlan } from '../../../core/neuron/plan';
 import type { GpuBackend } from '../../backend/gpu/backend';
 import { Staging, type Range } from '../../backend/gpu/staging';
-import { maxStepsOf, sameLayout, samplingOf, snapshotLayout } from '../batch';
-import type { NeuronBatch, NeuronSolver, NeuronState, Row } from '../batch';
+import {
+  maxStepsOf,
+  sameLayout,
+  samplingOf,
+  snapshotLayout,
+  type NeuronBatch,
+  type NeuronSolver,
+  type NeuronState,
+  type Row,
+} from '../batch';
 import { stateRows, structureOf } from '../program/state';
 import { COUNTS_BYTES, NeuronBuffers } from './buffers';
 import { encode, type Submitted } from './encode';
@@ -11,9 +19,9 @@ import { encode, type Submitted } from './encode';
 const BATCH_PHASES = 8192;
 
 /** The shader of a stage of units knows which slots vary, and where each lies. */
-const kernelKey = (group: Group, { links }: NeuronPlan): string => {
-  const slots = group.coupled || links.length > 0 ? [...group.slots.values()] : [];
-  return [structureOf(group), ...slots.map(({ values }) => typeof values)].join();
+const kernelKey = (population: PopulationPlan, { projections }: NeuronPlan): string => {
+  const slots = population.coupled || projections.length > 0 ? [...population.slots.values()] : [];
+  return [structureOf(population), ...slots.map(({ values }) => typeof values)].join();
 };
 
 /** One dispatch a stage takes it through a whole batch, or in a network an epoch. Batch k + 1 runs while batch k is read. */
@@ -73,10 +81,10 @@ export class GpuSolver implements NeuronSolver {
       this.staging[0].submit(this.backend.device.createCommandEncoder(), [range]);
       return this.staging[0].read();
     };
-    const groups = this.plan.groups.map(() => new Map<string, Row>());
-    for (const { group, name, type, range } of this.rows()) {
+    const populations = this.plan.populations.map(() => new Map<string, Row>());
+    for (const { population, name, type, range } of this.rows()) {
       if (only?.includes(name) === false) continue;
-      groups[group].set(name, new (type === 'int' ? Int32Array : Float32Array)(await read(range)));
+      populations[population].set(name, new (type === 'int' ? Int32Array : Float32Array)(await read(range)));
     }
     const waiting = { buffer: rings[this.parity], offset: 0, bytes: 4 * post.ringWords };
     const pending =
@@ -84,7 +92,7 @@ export class GpuSolver implements NeuronSolver {
         ? new Map<string, Float64Array>()
         : post.pending(new Int32Array(await read(waiting)), this.step);
     this.backend.check();
-    return { step: this.step, groups, pending };
+    return { step: this.step, groups: populations, pending };
   }
 
   dispose(): void {
@@ -95,11 +103,11 @@ export class GpuSolver implements NeuronSolver {
   /** Where each row of the present state lies. */
   private rows() {
     return this.buffers.stages.flatMap(({ members, states }) =>
-      members.flatMap(({ group, stateAt }) => {
-        const bytes = 4 * this.plan.groups[group].lanes;
-        return stateRows(this.plan.groups[group]).map((row, i) => ({
+      members.flatMap(({ population, stateAt }) => {
+        const bytes = 4 * this.plan.populations[population].lanes;
+        return stateRows(this.plan.populations[population]).map((row, i) => ({
           ...row,
-          group,
+          population,
           range: { buffer: states[this.parity], offset: 4 * stateAt + i * bytes, bytes },
         }));
       }),
@@ -112,8 +120,8 @@ export class GpuSolver implements NeuronSolver {
     this.backend.submit(encode(this.backend, this.plan, this.buffers, 'initialise', request));
     if (!state) return;
     this.step = state.step;
-    for (const { group, name, type, range } of this.rows()) {
-      const saved = state.groups[group].get(name);
+    for (const { population, name, type, range } of this.rows()) {
+      const saved = state.groups[population].get(name);
       if (saved)
         queue.writeBuffer(range.buffer, range.offset, type === 'int' ? new Int32Array(saved) : new Float32Array(saved));
     }

@@ -23,17 +23,17 @@ export class WordTable {
 
 export interface Mail {
   post: Post;
-  /** For each group: its headers, `count` for the first point and then `count` for the next. */
+  /** For each population: its headers, `count` for the first point and then `count` for the next. */
   routes: { at: number; count: number }[];
 }
 
-export function addRoutes({ groups, links, points }: NeuronPlan, post: Post, table: WordTable): Mail {
-  const routes = groups.map((_, group) => {
-    const leaving = [...links.keys()].filter((i) => links[i].from === group);
+export function addRoutes({ populations, projections, points }: NeuronPlan, post: Post, table: WordTable): Mail {
+  const routes = populations.map((_, population) => {
+    const leaving = [...projections.keys()].filter((i) => projections[i].from === population);
     const headers = new Int32Array(ROUTE_WORDS * leaving.length * points);
     for (let point = 0, at = 0; at < headers.length; point++) {
       for (const i of leaving) {
-        const { wiring, delays, unit } = links[i].routes[point];
+        const { wiring, delays, fixedScale } = projections[i].routes[point];
         const { rows, pitch, at: ring } = post.rings[i];
         const arrays = [
           wiring.starts,
@@ -43,10 +43,17 @@ export function addRoutes({ groups, links, points }: NeuronPlan, post: Post, tab
         ];
         const delay = typeof delays === 'number' ? delays : 0;
         headers.set(
-          [...arrays.map((array) => table.add(array)), delay, 0, ring + point * groups[links[i].to].size, rows, pitch],
+          [
+            ...arrays.map((array) => table.add(array)),
+            delay,
+            0,
+            ring + point * populations[projections[i].to].size,
+            rows,
+            pitch,
+          ],
           at,
         );
-        new Float32Array(headers.buffer)[at + 5] = unit;
+        new Float32Array(headers.buffer)[at + 5] = fixedScale;
         at += ROUTE_WORDS;
       }
     }

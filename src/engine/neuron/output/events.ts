@@ -1,11 +1,11 @@
 /** Puts a batch's events in the order of the result files, whatever order the device logged them in. */
 import { clock } from '../../../core/experiment/timing';
+import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
 import type { NeuronPlan } from '../../../core/neuron/plan';
-import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
 import { firstLanesOf } from '../batch';
 import { DIVERGED } from '../program/spikes';
 
-/** Rows of point, group, cell and time. Points count within the launch. */
+/** Rows of point, population, cell and time. Points count within the launch. */
 export const SPIKE_WIDTH = 4;
 
 export interface Divergence {
@@ -66,7 +66,7 @@ export class EventReader {
 
   /** Notes divergence, and returns the spikes between `fromStep` and it, sorted. */
   spikes(events: Float64Array, fromStep = 0): Float64Array {
-    const { groups, dt, precision } = this.plan;
+    const { populations, dt, precision } = this.plan;
     const { diverged, grain } = this;
     for (let at = 0; at < events.length; at += 3)
       if (events[at + 2] === DIVERGED) this.noteDivergence(events[at], events[at + 1]);
@@ -78,8 +78,8 @@ export class EventReader {
     for (let at = 0; at < events.length; at += 3) {
       if (events[at + 1] < fromStep) continue;
       const lane = events[at];
-      const group = this.groupOf(lane);
-      const point = Math.floor(this.cellOf(lane, group) / groups[group].size);
+      const population = this.groupOf(lane);
+      const point = Math.floor(this.cellOf(lane, population) / populations[population].size);
       if (diverged.size > 0 && events[at + 1] >= (diverged.get(point)?.step ?? Infinity)) continue;
       const time = (events[at + 1] + events[at + 2]) * dt;
       lanes[count] = lane;
@@ -91,30 +91,30 @@ export class EventReader {
     const rows = new Float64Array(SPIKE_WIDTH * count);
     for (let i = 0, at = 0; i < count; i++) {
       const from = order[i];
-      const group = this.groupOf(lanes[from]);
+      const population = this.groupOf(lanes[from]);
       rows[at++] = points[from];
-      rows[at++] = group;
-      rows[at++] = this.cellOf(lanes[from], group) % groups[group].size;
+      rows[at++] = population;
+      rows[at++] = this.cellOf(lanes[from], population) % populations[population].size;
       rows[at++] = times[from];
     }
     return rows;
   }
 
   private groupOf(lane: number): number {
-    let group = this.firstLanes.length - 1;
-    while (this.firstLanes[group] > lane) group--;
-    return group;
+    let population = this.firstLanes.length - 1;
+    while (this.firstLanes[population] > lane) population--;
+    return population;
   }
 
   /** Counted on through the points. */
-  private cellOf(lane: number, group: number): number {
-    return Math.floor((lane - this.firstLanes[group]) / this.plan.groups[group].compartments);
+  private cellOf(lane: number, population: number): number {
+    return Math.floor((lane - this.firstLanes[population]) / this.plan.populations[population].compartments);
   }
 
   private noteDivergence(lane: number, step: number): void {
-    const group = this.groupOf(lane);
-    const { name, size, clamped } = this.plan.groups[group];
-    const inGroup = this.cellOf(lane, group);
+    const population = this.groupOf(lane);
+    const { name, size, clamped } = this.plan.populations[population];
+    const inGroup = this.cellOf(lane, population);
     const point = Math.floor(inGroup / size);
     const known = this.diverged.get(point);
     if (known && (known.step < step || (known.step === step && known.lane < lane))) return;

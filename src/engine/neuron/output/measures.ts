@@ -2,9 +2,9 @@
 import { present } from '../../../core/assert';
 import { pick, type Scope, type Values } from '../../../core/experiment/scope';
 import { clock } from '../../../core/experiment/timing';
-import type { Group, NeuronPlan } from '../../../core/neuron/plan';
+import { compartmentsOf } from '../../../core/neuron/morphology';
+import type { NeuronPlan, PopulationPlan } from '../../../core/neuron/plan';
 import type { NeuronSettings } from '../../../core/neuron/schema';
-import { shapeOf } from '../../../core/neuron/morphology';
 import { measuresOf, type Measure } from '../../../core/neuron/tables';
 import type { NeuronState, Row } from '../batch';
 
@@ -23,7 +23,7 @@ type OfLane = (lane: number, point: number) => number;
 function byLane(
   scope: Scope<NeuronSettings>,
   dt: number,
-  { name, compartments }: Group,
+  { name, compartments }: PopulationPlan,
   rows: NeuronState['groups'][number],
 ) {
   const at = (row: string, lane: number): number => present(rows.get(row), row)[lane];
@@ -42,7 +42,7 @@ function byLane(
         : NaN;
     },
     velocity: (lane, point) => {
-      const shape = present(shapeOf(scope, name, point), 'a morphology');
+      const shape = present(compartmentsOf(scope, name, point), 'a morphology');
       const [near, far] = VELOCITY_MARKS.map((share) => shape.at(share));
       const first = lane - (lane % compartments);
       const time = latency(first + far, point) - latency(first + near, point);
@@ -72,10 +72,10 @@ function spikesByPoint(counts: Row, origins: Values, lanes: number): Float64Arra
 export function measure(scope: Scope<NeuronSettings>, plan: NeuronPlan, state: NeuronState): Float64Array {
   const end = clock(plan.dt)(plan.steps);
   const [from, to] = scope.settings.record.window?.map((edge) => scope.perPoint(edge)) ?? [0, end];
-  const columns = plan.groups.flatMap((group, i) => {
-    const { name, size, compartments, slots } = group;
+  const columns = plan.populations.flatMap((population, i) => {
+    const { name, size, compartments, slots } = population;
     const counts = present(state.groups[i].get('count'), 'the spike counts');
-    const values = byLane(scope, plan.dt, group, state.groups[i]);
+    const values = byLane(scope, plan.dt, population, state.groups[i]);
     const total = (point: number, mask: string, value: OfLane): { sum: number; cells: number } => {
       const wanted = present(slots.get(mask), mask).values;
       const found = { sum: 0, cells: 0 };

@@ -1,5 +1,5 @@
 import type { NeuronView } from '../../../core/neuron/live';
-import type { Group } from '../../../core/neuron/plan';
+import type { PopulationPlan } from '../../../core/neuron/plan';
 import { SPIKE_WIDTH } from './events';
 
 const RASTER_CELLS = 500;
@@ -24,25 +24,25 @@ export class RecentSpikes {
   }
 
   /** Every `stride`-th cell is logged. */
-  view(groups: Group[], stride: number, now: number, span: number): Pick<NeuronView, 'raster' | 'rates'> {
-    const cellsAt = (every: number): number => groups.reduce((sum, { size }) => sum + Math.ceil(size / every), 0);
+  view(populations: PopulationPlan[], stride: number, now: number, span: number): Pick<NeuronView, 'raster' | 'rates'> {
+    const cellsAt = (every: number): number => populations.reduce((sum, { size }) => sum + Math.ceil(size / every), 0);
     const shown = stride * Math.ceil(cellsAt(stride) / RASTER_CELLS);
-    const firstRows = groups.map((_, i) => groups.slice(0, i).reduce((sum, { size }) => sum + size, 0));
+    const firstRows = populations.map((_, i) => populations.slice(0, i).reduce((sum, { size }) => sum + size, 0));
     const bin = span / RATE_BINS;
     const [firstBin, endBin] = [Math.max(Math.ceil((now - span) / bin), 0), Math.floor(now / bin)];
-    const counts = groups.map(() => new Float32Array(Math.max(endBin - firstBin, 0)));
+    const counts = populations.map(() => new Float32Array(Math.max(endBin - firstBin, 0)));
     const [time, row]: number[][] = [[], []];
     for (const rows of this.batches) {
       for (let at = 0; at < rows.length; at += SPIKE_WIDTH) {
-        const group = rows[at + 1];
+        const population = rows[at + 1];
         const index = Math.floor(rows[at + 3] / bin) - firstBin;
-        if (index >= 0 && index < counts[group].length) counts[group][index]++;
+        if (index >= 0 && index < counts[population].length) counts[population][index]++;
         if (rows[at + 2] % shown !== 0 || rows[at + 3] < now - span) continue;
         time.push(rows[at + 3]);
-        row.push(firstRows[group] + rows[at + 2]);
+        row.push(firstRows[population] + rows[at + 2]);
       }
     }
-    const rates = groups.map(
+    const rates = populations.map(
       ({ name, size }, i) =>
         [name, counts[i].map((count) => (1000 * count) / (bin * Math.ceil(size / stride)))] as const,
     );

@@ -4,8 +4,8 @@ import { clock, stepOfSample } from '../../../core/experiment/timing';
 import type { Failure } from '../../../core/messages';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { NeuronSettings } from '../../../core/neuron/schema';
-import { probeTables, type ProbeTable } from '../../../core/neuron/tables';
-import { sampledBy, sampleIndex } from '../../../core/neuron/probes';
+import { probeTables, type NeuronProbeTable } from '../../../core/neuron/tables';
+import { planProbe, sampleIndex } from '../../../core/neuron/probes';
 import type { Recorder } from '../../solver';
 import type { NeuronBatch, NeuronSolver, NeuronState } from '../batch';
 import { EventReader, SPIKE_WIDTH, type Divergence } from './events';
@@ -74,17 +74,17 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
     this.listed = this.listed.map(() => new Float64Array());
   }
 
-  private sampler({ columns, probes, byCell }: ProbeTable): (batch: NeuronBatch) => Float64Array {
+  private sampler({ columns, probes, byCell }: NeuronProbeTable): (batch: NeuronBatch) => Float64Array {
     const { plan, scope } = this;
     const groupOf = (target: string) =>
       present(
-        plan.groups.find(({ name }) => name === target),
+        plan.populations.find(({ name }) => name === target),
         target,
       );
-    const sampled = probes.map((probe) => sampledBy(scope, ...probe));
+    const sampled = probes.map((probe) => planProbe(scope, ...probe));
     const [{ cells: listed, target }] = sampled;
     const cells = { count: listed?.length ?? groupOf(target).size, at: (i: number) => listed?.[i] ?? i };
-    const indices = sampled.map((probe) => sampleIndex(groupOf(probe.target), probe));
+    const indices = sampled.map((probe) => sampleIndex(plan.populations, probe));
     const timeOf = clock(plan.dt);
     return ({ firstSample, sampleCount, samples }) => {
       const rows = new Float64Array(scope.points.length * sampleCount * cells.count * columns.length);

@@ -1,13 +1,13 @@
 import { present } from '../../../core/assert';
 import type { Scope } from '../../../core/experiment/scope';
 import { stepOfSample, timingOf } from '../../../core/experiment/timing';
+import { LARGEST_STEP } from '../../../core/mechanism/keys';
 import type { Failure } from '../../../core/messages';
 import type { NeuronView, NeuronWatch } from '../../../core/neuron/live';
+import { compartmentsOf, siteOf } from '../../../core/neuron/morphology';
 import { planNeurons, type NeuronPlan } from '../../../core/neuron/plan';
-import { LARGEST_STEP } from '../../../core/neuron/schema/parts';
+import { sampleIndex, type ProbePlan } from '../../../core/neuron/probes';
 import type { NeuronSettings } from '../../../core/neuron/schema';
-import { shapeOf, siteOf } from '../../../core/neuron/morphology';
-import { sampleIndex, type Sampled } from '../../../core/neuron/probes';
 import { clampOf, variablesOf } from '../../../core/neuron/variables';
 import type { Viewer } from '../../solver';
 import { snapshotLayout, type NeuronBatch } from '../batch';
@@ -51,7 +51,7 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     const [target, population] = populations.find(([name]) => name === this.watch.population) ?? populations[0];
     const size = scope.shared(population.size);
     const cell = Math.min(this.watch.cell, size - 1);
-    const shape = shapeOf(scope, target);
+    const shape = compartmentsOf(scope, target);
     const compartment = shape ? Math.min(this.watch.compartment ?? shape.soma, shape.count - 1) : 0;
     const known = variablesOf(scope.settings, target);
     const variables = known.map(({ name }) => name);
@@ -59,11 +59,11 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     const members = clamp ? Math.min(size, FAMILY_CELLS) : 0;
     const family = Array.from({ length: members }, (_, i) => Math.round((i * (size - 1)) / Math.max(members - 1, 1)));
     const held = clamp ? siteOf(scope, target, clamp) : 0;
-    const probes: Sampled[] = [
-      ...known.map(({ name: variable, place }) => ({
+    const probes: ProbePlan[] = [
+      ...known.map(({ name: variable, location }) => ({
         target,
         cells: [cell],
-        compartment: place ? siteOf(scope, target, place) : compartment,
+        compartment: location ? siteOf(scope, target, location) : compartment,
         variable,
       })),
       ...family.flatMap((member) =>
@@ -85,15 +85,12 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     const cells = populations.reduce((sum, [, other]) => sum + scope.shared(other.size), 0);
     const stride = Math.ceil(cells / LOGGED_CELLS[scope.settings.projections.size > 0 ? 'network' : 'alone']);
     const plan = planNeurons(scope, { probes, spikeStride: stride, sampling: { every, tail: TRACE_SAMPLES + 1 } });
-    const group = present(
-      plan.groups.find(({ name }) => name === target),
-      target,
-    );
+
     this.current = {
       plan,
       events: new EventReader(plan),
       stride,
-      indices: probes.map((probe) => sampleIndex(group, probe)(0, 0)),
+      indices: probes.map((probe) => sampleIndex(plan.populations, probe)(0, 0)),
     };
     return plan;
   }
@@ -117,10 +114,10 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
       const values = names.map(
         (name, row) => [name, snapshot.slice(offset + row * cells, offset + (row + 1) * cells)] as const,
       );
-      const { name, size, compartments } = plan.groups[i];
+      const { name, size, compartments } = plan.populations[i];
       return { name, size, compartments, stride, values: Object.fromEntries(values) };
     });
-    const spikes = this.spikes.view(plan.groups, stride, end * plan.dt, this.watch.span);
+    const spikes = this.spikes.view(plan.populations, stride, end * plan.dt, this.watch.span);
     return { model: 'neuron', populations, ...this.traces(plan), ...spikes };
   }
 

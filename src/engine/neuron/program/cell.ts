@@ -1,6 +1,6 @@
 /** Puts a population's parts into the equations of kernels/neuron. Both back ends print the result. */
 import { present } from '../../../core/assert';
-import { END_VOLTAGE } from '../../../core/neuron/probes';
+import { END_VOLTAGE, probeSlot } from '../../../core/neuron/probes';
 import type { Node } from '../../compiler/graph';
 import {
   currentOf,
@@ -16,8 +16,8 @@ import { clampCurrent, ifHeld, measureClamp } from './clamp';
 import { initialInputs, injected, steppedInputs } from './inputs';
 import { Lane, type Updates } from './lane';
 import { fillPool } from './pool';
-import { lowRow } from './state';
 import { trackExtremes } from './spikes';
+import { lowRow } from './state';
 
 /** A coupled lane's part in its cluster's equations; see kernels/neuron/membrane.eq. */
 export interface Equation {
@@ -37,14 +37,14 @@ export class CellProgram extends Lane {
   /** A whole step of a lane that is not coupled. */
   stepped(source = EXACT): Updates {
     const { updates, inward, conductance } = this.membrane(source);
-    const change = this.call('voltageChange', inward, conductance, this.slot('inertia'));
-    if (this.group.clamped) measureClamp(this, inward, updates);
+    const change = this.call('voltageChange', inward, conductance, this.slot('cmOverDt'));
+    if (this.population.clamped) measureClamp(this, inward, updates);
     return new Map([...updates, ...this.movedBy(change, () => inward)]);
   }
 
   /** For how many steps from this one it can stand as `stretchStart`. */
   stretch(): Node {
-    const edges = this.group.currents.flatMap(({ name }) =>
+    const edges = this.population.currents.flatMap(({ name }) =>
       ['start', 'stop'].map((edge) => this.slot(`stimulus:${name}:${edge}Whole`)),
     );
     const lengths = [this.graph.constant(0, 'int'), ...edges].map((edge) => this.call('steadyFor', this.step, edge));
@@ -62,7 +62,7 @@ export class CellProgram extends Lane {
       drive: ifHeld(this, () => 0, this.equation('driveOf', '', { inward, ground, head: this.head() })),
       level: ifHeld(this, (command) => command, this.state('v')),
     };
-    if (this.group.clamped) updates.set('inward', inward);
+    if (this.population.clamped) updates.set('inward', inward);
     return { updates, equation };
   }
 
@@ -72,12 +72,12 @@ export class CellProgram extends Lane {
     const solved = (name: string): Node => this.graph.input(`solved/${name}`, 'float');
     const given = { jump: this.afterJump(this.step), v: state('v'), head: this.head(), shift: solved('shift') };
     let change = this.equation('coupledChange', '', given);
-    for (const { name } of this.group.channels) {
-      if (this.group.slots.has(`${name}.bound`))
+    for (const { name } of this.population.channels) {
+      if (this.population.slots.has(`${name}.bound`))
         change = this.equation('boundedChange', `${name}.`, { ...given, change });
     }
     const updates = this.movedBy(change, () => state('inward'));
-    if (!this.group.clamped) return updates;
+    if (!this.population.clamped) return updates;
     const inflow = ifHeld(this, () => call('div', solved('inflow'), this.slot('scale')), 0);
     measureClamp(this, call('add', state('inward'), inflow), updates);
     return updates.set('inflow', inflow).set('inflowBefore', state('inflow'));
@@ -86,10 +86,10 @@ export class CellProgram extends Lane {
   /** For each tap: the lane's number in it, and each variable's value with its place in a row of samples. */
   observed(source = EXACT): { number: Node; stores: { index: Node; value: Node }[] }[] {
     const values = this.variables(source);
-    return this.group.taps.map(({ variables }, i) => {
-      const number = this.slot(`tap.${i}`);
+    return this.population.probeSets.map(({ variables }, i) => {
+      const number = this.slot(probeSlot(i));
       const stores = variables.map((variable) => ({
-        index: this.call('add', number, this.slot(`tap.${i}:${variable}`)),
+        index: this.call('add', number, this.slot(probeSlot(i, variable))),
         value: present(values.get(variable), variable),
       }));
       return { number, stores };
@@ -97,8 +97,8 @@ export class CellProgram extends Lane {
   }
 
   private variables(source: RateSource): Updates {
-    const { call, graph, group, slot } = this;
-    const now = { v: this.state('v'), ca: group.pool ? this.state('ca') : undefined };
+    const { call, graph, population, slot } = this;
+    const now = { v: this.state('v'), ca: population.hasPool ? this.state('ca') : undefined };
     const { v, ca } = now;
     const { gates, conductances } = openChannels(
       this,
@@ -107,11 +107,11 @@ export class CellProgram extends Lane {
       source,
     );
     const flows = flowsOf(this, conductances, ca);
-    const opened = group.synapses.map(({ key }) => this.state(`${key}:g`));
+    const opened = population.synapses.map(({ key }) => this.state(`${key}:g`));
     const stimulus = graph.sum([...injected(this).values()]);
     const drops = [...injected(this, call('sub', this.step, 1))]
-      .filter(([name]) => group.slots.has(`stimulus:${name}:lead`))
-      .map(([name, current]) => call('mul', current, slot(`stimulus:${name}:lead`)));
+      .filter(([name]) => population.slots.has(`stimulus:${name}:endDrop`))
+      .map(([name, current]) => call('mul', current, slot(`stimulus:${name}:endDrop`)));
 
     const values: Updates = new Map([
       ['v', v],
@@ -122,11 +122,11 @@ export class CellProgram extends Lane {
     if (ca) values.set('ca', ca);
     for (const flow of flows)
       values.set(`${flow.name}.g`, flow.conductance).set(`${flow.name}.i`, currentOf(this, flow, v));
-    group.synapses.forEach(({ name, key }, i) => {
+    population.synapses.forEach(({ name, key }, i) => {
       const picoamperes = call('channelCurrent', opened[i], v, slot(`${key}:reversal`));
       values.set(`${name}.g`, opened[i]).set(`${name}.i`, call('div', picoamperes, 1000));
     });
-    if (group.clamped)
+    if (population.clamped)
       values.set(
         'clamp',
         clampCurrent(this, graph.sum([this.inward([...flows, ...this.synapticFlows(opened)], v), ...this.inflow()])),
@@ -136,12 +136,12 @@ export class CellProgram extends Lane {
 
   /** Moves everything but the voltage on by a step, and gives the current and the conductance in its middle. */
   private membrane(source: RateSource): { updates: Updates; inward: Node; conductance: Node } {
-    const { call, group, state, step } = this;
+    const { call, population, state, step } = this;
     const dt = this.slot('dt');
-    const ca = group.pool ? state('ca') : undefined;
+    const ca = population.hasPool ? state('ca') : undefined;
     const v = ifHeld(this, (command) => command, state('v'));
     // A clamp's voltage jumps between the two halves of the gates' stride.
-    const spans: Span[] = group.clamped
+    const spans: Span[] = population.clamped
       ? [
           { v: state('v'), ca, time: call('gateLag', step, dt) },
           { v, ca, time: call('div', dt, 2) },
@@ -161,7 +161,7 @@ export class CellProgram extends Lane {
   }
 
   private synapticFlows(nanosiemens: Node[]): Flow[] {
-    return this.group.synapses.map(({ name, key }, i) => ({
+    return this.population.synapses.map(({ name, key }, i) => ({
       name,
       conductance: this.call('mul', nanosiemens[i], this.slot('perArea')),
       reversal: this.slot(`${key}:reversal`),
@@ -185,20 +185,20 @@ export class CellProgram extends Lane {
   /** The part of a coupled lane's shift that is known before the solve. */
   private head(): Node {
     const { call, state } = this;
-    const low = this.group.compensated ? state(lowRow('v')) : 0;
+    const low = this.population.compensated ? state(lowRow('v')) : 0;
     return call('headOf', this.afterJump(this.step), state('v'), low, state('before'));
   }
 
   /** The start of the run is a jump, and so are a clamp's edges. */
   private afterJump(step: Node): Node {
-    const edges = this.group.clamped ? ['clamp:start', 'clamp:stop'].map(this.slot) : [];
+    const edges = this.population.clamped ? ['clamp:start', 'clamp:stop'].map(this.slot) : [];
     const after = (edge: Node): Node => this.call('justAfter', step, edge);
     return edges.reduce((any, edge) => this.call('either', any, after(edge)), after(this.graph.constant(0, 'int')));
   }
 
   /** The current from a clamped lane's neighbours, brought forward from the middles of the last two steps. */
   private inflow(): Node[] {
-    if (!this.group.coupled) return [];
+    if (!this.population.coupled) return [];
     const [last, before] = ['inflow', 'inflowBefore'].map(this.state);
     return [this.call('when', this.afterJump(this.call('sub', this.step, 1)), last, this.call('ahead', last, before))];
   }

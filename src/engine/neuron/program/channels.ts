@@ -40,17 +40,17 @@ function steady(lane: Lane, gate: GatePlan, conditions: Conditions, source = EXA
 }
 
 export function initialChannels(lane: Lane): Updates {
-  const { group, slot } = lane;
-  const ca = group.pool ? slot('pool:initial') : undefined;
+  const { population, slot } = lane;
+  const ca = population.hasPool ? slot('pool:initial') : undefined;
   const updates: Updates = new Map(
     ca && [
       ['ca', ca],
       ['caBefore', ca],
     ],
   );
-  for (const gate of gatesOf(group).filter(({ instant }) => !instant)) {
+  for (const gate of gatesOf(population).filter(({ instant }) => !instant)) {
     const given = `${gate.name}.initial`;
-    updates.set(gate.name, group.slots.has(given) ? slot(given) : steady(lane, gate, { v: slot('v0'), ca }));
+    updates.set(gate.name, population.slots.has(given) ? slot(given) : steady(lane, gate, { v: slot('v0'), ca }));
   }
   return updates;
 }
@@ -66,7 +66,7 @@ export function openChannels(lane: Lane, spans: Span[], at: Conditions, source: 
   const { call, slot } = lane;
   const updates: Updates = new Map();
   const gates: Updates = new Map();
-  const conductances = lane.group.channels.map((channel): Node => {
+  const conductances = lane.population.channels.map((channel): Node => {
     const { name } = channel;
     const moved = (gate: GatePlan): Node => {
       const x = lane.state(gate.name);
@@ -91,7 +91,7 @@ export function openChannels(lane: Lane, spans: Span[], at: Conditions, source: 
 
 /** The channels with their reversals, where the pool holds `ca`. */
 export const flowsOf = (lane: Lane, conductances: Node[], ca: Node | undefined): Flow[] =>
-  lane.group.channels.map(({ name, followsPool }, i) => ({
+  lane.population.channels.map(({ name, followsPool }, i) => ({
     name,
     conductance: conductances[i],
     reversal: followsPool ? lane.equation('nernst', `${name}.`, { ca }) : lane.slot(`${name}.reversal`),

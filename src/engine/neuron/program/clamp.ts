@@ -5,7 +5,7 @@ import type { Lane, Updates } from './lane';
 /** One value where a clamp holds the lane, and another elsewhere. */
 export function ifHeld(lane: Lane, held: (command: Node) => Node | number, otherwise: Node | number): Node {
   const free = typeof otherwise === 'number' ? lane.graph.constant(otherwise) : otherwise;
-  if (!lane.group.clamped) return free;
+  if (!lane.population.clamped) return free;
   const isHeld = lane.call('less', 0, lane.slot('clamp:held'));
   return lane.call('when', isHeld, held(lane.equation('clampCommand', 'clamp:')), free);
 }

@@ -1,6 +1,6 @@
 /** What flows into a lane from outside: injected currents and synapses. */
 import { present } from '../../../core/assert';
-import type { SynapsePlan } from '../../../core/mechanism/synapses';
+import type { SynapticInput } from '../../../core/neuron/stimuli/plan';
 import type { Node } from '../../compiler/graph';
 import { randomWords } from '../../compiler/random';
 import type { Lane, Updates } from './lane';
@@ -11,13 +11,13 @@ const MAX_POISSON_EVENTS = 16;
 const wordsOf = ({ graph, slot }: Lane, stimulus: string, step: Node): [Node, Node] =>
   randomWords(graph, slot('seed'), slot(`stimulus:${stimulus}:stream`), slot('cell'), step);
 
-const noisesOf = ({ group }: Lane): string[] =>
-  group.currents.flatMap(({ name, kind }) => (kind === 'noise' ? name : []));
+const noisesOf = ({ population }: Lane): string[] =>
+  population.currents.flatMap(({ name, kind }) => (kind === 'noise' ? name : []));
 
 /** Each current's mean over a step, by name. */
 export function injected(lane: Lane, step = lane.step): Updates {
   return new Map(
-    lane.group.currents.map(({ name, kind }) => {
+    lane.population.currents.map(({ name, kind }) => {
       const prefix = `stimulus:${name}:`;
       const on = lane.equation('during', prefix, { step: step === lane.step ? lane.stretchStart : step });
       const level = kind === 'noise' ? lane.state(`noise:${name}`) : undefined;
@@ -33,12 +33,12 @@ export function initialInputs(lane: Lane): [string, Node][] {
       `noise:${name}`,
       lane.call('boxMuller', ...wordsOf(lane, name, before)),
     ]),
-    ...lane.group.synapses.map(({ key }): [string, Node] => [`${key}:g`, lane.slot(`${key}:initial`)]),
+    ...lane.population.synapses.map(({ key }): [string, Node] => [`${key}:g`, lane.slot(`${key}:initial`)]),
   ];
 }
 
 /** By inversion: there are at least k events if the draw is below the chance of that. */
-function poissonCount(lane: Lane, { name, key }: SynapsePlan): Node {
+function poissonCount(lane: Lane, { name, key }: SynapticInput): Node {
   const { call, slot } = lane;
   const draw = call('chanceDraw', wordsOf(lane, name, lane.step)[0]);
   let atLeast = slot(`${key}:chance`);
@@ -54,7 +54,7 @@ function poissonCount(lane: Lane, { name, key }: SynapsePlan): Node {
 
 /** Moves noise and synapses on by a step. Gives each synapse's mean conductance over it, in nS. */
 export function steppedInputs(lane: Lane): { updates: Updates; means: Node[] } {
-  const { call, graph, group, state } = lane;
+  const { call, graph, population, state } = lane;
   const updates: Updates = new Map();
   for (const name of noisesOf(lane)) {
     const [level, draw] = [state(`noise:${name}`), call('boxMuller', ...wordsOf(lane, name, lane.step))];
@@ -67,12 +67,12 @@ export function steppedInputs(lane: Lane): { updates: Updates; means: Node[] } {
       if (value) updates.set(part, call('flush', value));
     }
   };
-  const means = group.synapses.map((synapse) => {
+  const means = population.synapses.map((synapse) => {
     const { key, kind, source } = synapse;
     const count =
       source === 'poisson'
         ? call('div', poissonCount(lane, synapse), 2)
-        : call('float', graph.input(`inbox/${inboxesOf(group).indexOf(synapse)}`, 'int'));
+        : call('float', graph.input(`inbox/${inboxesOf(population).indexOf(synapse)}`, 'int'));
     const store = kind === 'exp2' ? state(`${key}:store`) : undefined;
     const given = { g: state(`${key}:g`), store, arrived: call('mul', count, lane.slot(`${key}:weight`)) };
     fade(`${key}:g`, lane.equation(`${kind}Change`, `${key}:`, given));

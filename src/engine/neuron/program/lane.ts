@@ -3,7 +3,7 @@ import stimuli from '../../../../kernels/neuron/stimuli.eq?raw';
 import synapses from '../../../../kernels/neuron/synapses.eq?raw';
 import { present } from '../../../core/assert';
 import type { Precision } from '../../../core/experiment/experiment';
-import type { Group } from '../../../core/neuron/plan';
+import type { PopulationPlan } from '../../../core/neuron/plan';
 import { Graph, type Node } from '../../compiler/graph';
 import { libraryFor } from '../../compiler/library';
 import { lowRow, stateRows } from './state';
@@ -23,7 +23,7 @@ export class Lane {
   readonly rows: Map<string, 'float' | 'int'>;
 
   constructor(
-    readonly group: Group,
+    readonly population: PopulationPlan,
     target: 'wgsl' | 'wasm',
     precision: Precision,
     inStretches = false,
@@ -31,7 +31,7 @@ export class Lane {
     this.graph = new Graph(libraryFor(target, precision, membrane, stimuli, synapses));
     this.step = this.graph.input('step', 'int');
     this.stretchStart = inStretches ? this.graph.input('stretchStart', 'int') : this.step;
-    this.rows = new Map(stateRows(group).map(({ name, type }) => [name, type]));
+    this.rows = new Map(stateRows(population).map(({ name, type }) => [name, type]));
   }
 
   call = (name: string, ...args: (Node | number)[]): Node => this.graph.call(name, ...args);
@@ -39,7 +39,7 @@ export class Lane {
   state = (row: string): Node => this.graph.input(`state/${row}`, present(this.rows.get(row), `row ${row}`));
 
   slot = (name: string): Node =>
-    this.graph.input(`slot/${name}`, present(this.group.slots.get(name), `slot ${name}`).type);
+    this.graph.input(`slot/${name}`, present(this.population.slots.get(name), `slot ${name}`).type);
 
   /** Adds a change to a row, by Kahan summation if the row has a low part. Gives the row's new value. */
   add(updates: Updates, row: string, change: Node): Node {

@@ -8,7 +8,7 @@ function poolChange(lane: Lane, conductances: Node[], v: Node, ca: Node, time: N
   const supplies: Node[] = [];
   const drains: Node[] = [];
   flowsOf(lane, conductances, ca).forEach((flow, i) => {
-    const { name, feedsPool, followsPool } = lane.group.channels[i];
+    const { name, feedsPool, followsPool } = lane.population.channels[i];
     const given = { conductance: flow.conductance, reversal: flow.reversal, v, ca };
     if (followsPool) {
       supplies.push(lane.equation('nernstSupply', `${name}.`, given));

@@ -1,5 +1,5 @@
 /** What follows a step: finding, counting and measuring spikes, and noticing divergence. */
-import { VOLTAGE_BOUND } from '../../../core/neuron/schema';
+import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
 import type { Node } from '../../compiler/graph';
 import type { Lane, Updates } from './lane';
 import { lowRow } from './state';
@@ -20,7 +20,7 @@ export function needsReview(lane: Lane, bound: number, before = lane.state('befo
   const { call } = lane;
   const threshold = lane.slot('threshold');
   const needed = call('either', call('crossed', before, v, threshold), call('beyond', v, bound));
-  return lane.group.shape ? call('either', needed, call('crossed', v, before, threshold)) : needed;
+  return lane.population.measuresShape ? call('either', needed, call('crossed', v, before, threshold)) : needed;
 }
 
 /** Sets rows where a condition holds, over what `updates` has so far. */
@@ -70,14 +70,14 @@ function measureShape(lane: Lane, updates: Updates, counted: Node, part: Node): 
 }
 
 /** The extremes since a spike's last crossing, but for the step that ends it. */
-export function trackExtremes({ call, state, group }: Lane, updates: Updates): void {
-  if (!group.shape) return;
+export function trackExtremes({ call, state, population }: Lane, updates: Updates): void {
+  if (!population.measuresShape) return;
   updates.set('peak', call('max', state('peak'), state('v')));
   updates.set('trough', call('min', state('trough'), state('v')));
 }
 
 export function review(lane: Lane): Review {
-  const { call, slot, group } = lane;
+  const { call, slot, population } = lane;
   const [before, v, failed, count] = ['before', 'v', 'failed', 'count'].map(lane.state);
   const lost = call('beyond', v, VOLTAGE_BOUND);
   const spiked = call('crossed', before, v, slot('threshold'));
@@ -85,9 +85,9 @@ export function review(lane: Lane): Review {
   const counted = call('both', spiked, lane.equation('counted', '', { part }));
   const updates: Updates = new Map();
   setWhere(lane, updates, counted, { count: call('add', count, 1) });
-  setWhere(lane, updates, lost, { failed: 1, v: 0, ...(group.compensated && { [lowRow('v')]: 0 }) });
-  if (group.timing) measureTiming(lane, updates, counted, part);
-  if (group.shape) measureShape(lane, updates, counted, part);
+  setWhere(lane, updates, lost, { failed: 1, v: 0, ...(population.compensated && { [lowRow('v')]: 0 }) });
+  if (population.measuresTiming) measureTiming(lane, updates, counted, part);
+  if (population.measuresShape) measureShape(lane, updates, counted, part);
 
   const event = (wanted: string, ifLost: number): Node => {
     const spike = call('when', spiked, call('mul', part, slot(wanted)), 0);

@@ -1,7 +1,7 @@
 /** The state of a lane. */
 import type { GatePlan } from '../../../core/mechanism/channels';
 import type { SynapsePlan } from '../../../core/mechanism/synapses';
-import type { Group } from '../../../core/neuron/plan';
+import type { PopulationPlan } from '../../../core/neuron/plan';
 
 export interface StateRow {
   name: string;
@@ -14,14 +14,14 @@ const CLAMP_ROWS = ['clamp:least', 'clamp:most', 'clamp:last'];
 
 const onlyIf = (wanted: boolean, rows: string[]): string[] => (wanted ? rows : []);
 
-export const gatesOf = (group: Group): GatePlan[] => group.channels.flatMap(({ gates }) => gates);
+export const gatesOf = (population: PopulationPlan): GatePlan[] => population.channels.flatMap(({ gates }) => gates);
 
 /** The rows that a view shows come first in the state. */
-export const shownRows = (group: Group): string[] => [
+export const shownRows = (population: PopulationPlan): string[] => [
   'v',
-  ...gatesOf(group).flatMap(({ name, instant }) => (instant ? [] : [name])),
-  ...onlyIf(group.pool, ['ca']),
-  ...onlyIf(group.clamped, CLAMP_ROWS),
+  ...gatesOf(population).flatMap(({ name, instant }) => (instant ? [] : [name])),
+  ...onlyIf(population.hasPool, ['ca']),
+  ...onlyIf(population.clamped, CLAMP_ROWS),
 ];
 
 /** The row that holds what rounding to float32 has taken from another. */
@@ -33,28 +33,32 @@ export const synapseRows = ({ key, kind }: SynapsePlan): string[] => [
 ];
 
 /** The rows whose change in a step may be lost in rounding. */
-const compensatedRows = (group: Group): string[] =>
-  onlyIf(group.compensated, [
+const compensatedRows = (population: PopulationPlan): string[] =>
+  onlyIf(population.compensated, [
     'v',
-    ...onlyIf(group.pool, ['ca']),
-    ...gatesOf(group).flatMap(({ name, slow }) => onlyIf(slow, [name])),
-    ...group.synapses.flatMap((synapse) => onlyIf(synapse.slow, synapseRows(synapse))),
+    ...onlyIf(population.hasPool, ['ca']),
+    ...gatesOf(population).flatMap(({ name, slow }) => onlyIf(slow, [name])),
+    ...population.synapses.flatMap((synapse) => onlyIf(synapse.slow, synapseRows(synapse))),
   ]);
 
-export function stateRows(group: Group): StateRow[] {
+export function stateRows(population: PopulationPlan): StateRow[] {
   const floats = [
-    ...shownRows(group),
-    ...compensatedRows(group).map(lowRow),
-    ...onlyIf(group.pool, ['caBefore']),
-    ...group.currents.flatMap(({ name, kind }) => onlyIf(kind === 'noise', [`noise:${name}`])),
-    ...group.synapses.flatMap(synapseRows),
-    ...onlyIf(group.clamped && group.coupled, ['inward', 'inflow', 'inflowBefore']),
-    ...onlyIf(group.timing, TIMING_ROWS),
-    ...onlyIf(group.shape, SHAPE_ROWS),
+    ...shownRows(population),
+    ...compensatedRows(population).map(lowRow),
+    ...onlyIf(population.hasPool, ['caBefore']),
+    ...population.currents.flatMap(({ name, kind }) => onlyIf(kind === 'noise', [`noise:${name}`])),
+    ...population.synapses.flatMap(synapseRows),
+    ...onlyIf(population.clamped && population.coupled, ['inward', 'inflow', 'inflowBefore']),
+    ...onlyIf(population.measuresTiming, TIMING_ROWS),
+    ...onlyIf(population.measuresShape, SHAPE_ROWS),
     'before',
     'failed',
   ];
-  const ints = ['count', ...onlyIf(group.timing, ['lastStep']), ...onlyIf(group.shape, ['riseStep'])];
+  const ints = [
+    'count',
+    ...onlyIf(population.measuresTiming, ['lastStep']),
+    ...onlyIf(population.measuresShape, ['riseStep']),
+  ];
   return [
     ...floats.map((name): StateRow => ({ name, type: 'float' })),
     ...ints.map((name): StateRow => ({ name, type: 'int' })),
@@ -62,13 +66,24 @@ export function stateRows(group: Group): StateRow[] {
 }
 
 /** The synapses that hear of spikes from other cells, in the order of their inboxes. */
-export const inboxesOf = (group: Group): Group['synapses'] =>
-  group.synapses.filter(({ source }) => source === 'projection');
+export const inboxesOf = (population: PopulationPlan): PopulationPlan['synapses'] =>
+  population.synapses.filter(({ source }) => source === 'projection');
 
 /** Says what decides a population's code, so that equal code is built once. */
-export function structureOf(group: Group): string {
-  const { channels, currents, synapses, compensated, coupled, sends, timing, shape, taps, slots } = group;
-  const variables = taps.map((tap) => tap.variables);
-  const flags = [compensated, coupled, sends, timing, shape];
+export function structureOf(population: PopulationPlan): string {
+  const {
+    channels,
+    currents,
+    synapses,
+    compensated,
+    coupled,
+    sendsSpikes,
+    measuresTiming,
+    measuresShape,
+    probeSets,
+    slots,
+  } = population;
+  const variables = probeSets.map((tap) => tap.variables);
+  const flags = [compensated, coupled, sendsSpikes, measuresTiming, measuresShape];
   return JSON.stringify([channels, currents, synapses, flags, variables, [...slots.keys()]]);
 }

@@ -1,4 +1,4 @@
-import { shapeOf } from '../../../core/neuron/morphology';
+import { compartmentsOf } from '../../../core/neuron/morphology';
 import { variablesOf, type Variable } from '../../../core/neuron/variables';
 import type { NeuronView, NeuronWatch } from '../../../core/neuron/live';
 import { feedOf } from '../../state/feed';
@@ -27,7 +27,7 @@ export function useWatched(): Watched {
   const wanted = useWatch();
   const all = [...scope.settings.populations];
   const [name, { size }] = all.find(([key]) => key === wanted.population) ?? all[0];
-  const shape = shapeOf(scope, name);
+  const shape = compartmentsOf(scope, name);
   return {
     population: name,
     cell: Math.min(wanted.cell, scope.shared(size) - 1),

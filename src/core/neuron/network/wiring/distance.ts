@@ -1,14 +1,14 @@
-/** Connections by distance. */
-import { skipScale, type RowDraws } from './draws';
-import { distanceBetween, halfWidthsOf, place, type Placement } from '../layout';
+/** Connects cells by distance, with a uniform grid of bins (a cell list) and rejection sampling. */
+import { skipScale, type SourceDraws } from './draws';
+import { distanceBetween, halfWidthsOf, placeCells, type CellPlacement } from '../layout';
 import type { DistanceRule } from './recipe';
 
 /** A cell that stands just at the range is within it, whatever the rounding. */
 const SLACK = 1 + 1e-9;
 
 /**
- * Distances are in ranges. Candidates in each shell are drawn with the chance at its inner edge, and then thinned.
- * At the last edge the chance is below 2e-8. `integrals` are over a line, a plane and space.
+ * A profile takes distances in units of `range`. Candidates in each shell are drawn with the chance at its inner edge,
+ * and then thinned. At the last edge the chance is below 2e-8. `integrals` are over a line, a plane and space.
  */
 const PROFILES = {
   within: { chance: () => 1, edges: [0, SLACK], bin: 0.5, integrals: [2, Math.PI, (4 * Math.PI) / 3] },
@@ -26,13 +26,13 @@ const PROFILES = {
   },
 };
 
-/** No connection is longer, in um. */
-export const reachOf = ({ profile, range }: DistanceRule): number => range * Math.max(...PROFILES[profile].edges);
+/** Bounds the length of a connection, in um. */
+export const cutoffOf = ({ profile, range }: DistanceRule): number => range * Math.max(...PROFILES[profile].edges);
 
-/** The sum of the profile over an endless lattice, from one of its points. `range` is in spacings. */
+/** Sums the profile over an endless lattice, from one of its sites. `range` is in spacings. */
 function latticeSum(rule: DistanceRule, range: number, axes: number): number {
   const { chance } = PROFILES[rule.profile];
-  const reach = reachOf({ ...rule, range });
+  const reach = cutoffOf({ ...rule, range });
   const last = [0, 1, 2].map((axis) => (axis < axes ? reach : 0));
   let sum = 0;
   for (let z = 0; z <= last[2]; z++) {
@@ -46,13 +46,15 @@ function latticeSum(rule: DistanceRule, range: number, axes: number): number {
   return sum;
 }
 
-/** Bounds the sum of the profile over the targets, for any source. `among`: the source is one of them, and counts. */
-export function neighboursOf(rule: DistanceRule, targets: Placement, among: boolean): number {
+/**
+ * Bounds the sum of the profile over the targets, for any source. With `among`, the source is one of them, and counts.
+ */
+export function neighboursOf(rule: DistanceRule, targets: CellPlacement, among: boolean): number {
   const { integrals } = PROFILES[rule.profile];
   let range = rule.range / targets.spacing;
   if (targets.kind === 'scatter') return integrals[2] * range ** 3 + Number(among);
   // Across a ring, cells are nearer than along it.
-  if (targets.kind === 'ring') range *= reachOf(rule) < halfWidthsOf(targets)[0] / 4 ? 1.2 : Math.PI;
+  if (targets.kind === 'ring') range *= cutoffOf(rule) < halfWidthsOf(targets)[0] / 4 ? 1.2 : Math.PI;
   const axes = { line: 1, ring: 1, grid: 2, cube: 3 }[targets.kind];
   if (rule.profile !== 'within')
     return range > 2 ? 1.03 * integrals[axes - 1] * range ** axes : latticeSum(rule, range, axes);
@@ -65,13 +67,13 @@ class Bins {
   readonly counts: number[];
   readonly starts: Uint32Array;
   readonly cells: Uint32Array;
-  /** In the order of `cells`. */
+  /** The cells' positions, in the order of `cells`. */
   readonly positions: Float64Array;
   readonly fullest: number = 0;
   private readonly corner: number[];
 
   constructor(
-    placement: Placement,
+    placement: CellPlacement,
     private readonly width: number,
   ) {
     const { size, center } = placement;
@@ -81,7 +83,7 @@ class Bins {
     const [nx, ny, nz] = (this.counts = countsOf());
     this.corner = half.map((extent, axis) => center[axis] - extent);
 
-    const positions = place(placement);
+    const positions = placeCells(placement);
     const along = (cell: number, axis: number): number =>
       Math.min(Math.max(this.indexOf(positions[3 * cell + axis], axis), 0), this.counts[axis] - 1);
     const bins = new Uint32Array(size).map((_, cell) => along(cell, 0) + nx * (along(cell, 1) + ny * along(cell, 2)));
@@ -105,13 +107,13 @@ class Bins {
 /** Gives a function that draws the targets of one source, in no set order. */
 export function nearbyTargets(
   rule: DistanceRule,
-  [from, to]: [Placement, Placement],
-  draws: RowDraws,
-  found: (source: number, target: number) => void,
+  [from, to]: [CellPlacement, CellPlacement],
+  draws: SourceDraws,
+  add: (source: number, target: number) => void,
 ): (source: number) => void {
   const { range, probability, profile } = rule;
   const { chance, edges, bin } = PROFILES[profile];
-  const sources = place(from);
+  const sources = placeCells(from);
   const bins = new Bins(to, bin * range);
   const { counts, starts, cells, positions } = bins;
   const shells = edges.slice(1).map((outer, i) => {
@@ -146,7 +148,7 @@ export function nearbyTargets(
           for (; slot < end; slot += 1 + draws.skip(scale)) {
             const distance = distanceBetween(sources, source, positions, slot);
             if (distance < inner || distance >= outer) continue;
-            if (profile === 'within' || draws.uniform() * top < chance(distance / range)) found(source, cells[slot]);
+            if (profile === 'within' || draws.uniform() * top < chance(distance / range)) add(source, cells[slot]);
           }
           skip = slot - end;
         }

@@ -1,13 +1,13 @@
 import { threefry } from '../../../random';
 
-/** Each has draws of its own, so that a spread of weights leaves the connections and delays as they are. */
+/** Each purpose has draws of its own, so that a spread of weights leaves the connections and delays as they are. */
 export const PURPOSES = { connect: 0, weight: 1, delay: 2 } as const;
 
 /** No result of `normal` is larger. */
 export const GREATEST_NORMAL = Math.sqrt(2 * 33 * Math.LN2);
 
 /** The draws of one source cell: xoshiro128** (Blackman and Vigna 2021), started from the cell's Threefry counter. */
-export class RowDraws {
+export class SourceDraws {
   private readonly state = new Int32Array(4);
 
   constructor(
@@ -24,7 +24,7 @@ export class RowDraws {
     }
   }
 
-  /** Never 0 or 1. */
+  /** Draws a uniform number that is never 0 or 1. */
   uniform(): number {
     const { state } = this;
     const fivefold = Math.imul(state[1], 5);
@@ -39,11 +39,12 @@ export class RowDraws {
     return ((word >>> 0) + 0.5) / 2 ** 32;
   }
 
+  /** Draws a standard normal number by the Box-Muller transform. */
   normal(): number {
     return Math.sqrt(-2 * Math.log(this.uniform())) * Math.sin(2 * Math.PI * this.uniform());
   }
 
-  /** How many trials fail before one succeeds. `scale` is from `skipScale`. */
+  /** Draws how many Bernoulli trials fail before one succeeds (geometric skipping). `scale` is from `skipScale`. */
   skip(scale: number): number {
     return scale === 0 ? 0 : Math.floor(Math.log(this.uniform()) * scale);
   }

@@ -1,4 +1,4 @@
-/** The connections that an edge list gives a projection. */
+/** Turns an edge list into a projection's connections. */
 import { present } from '../../../assert';
 import { readInput } from '../../../experiment/inputs';
 import type { Scope } from '../../../experiment/scope';
@@ -9,15 +9,16 @@ import { quote, refuse } from '../../../problem';
 import type { Json } from '../../../schema/fields';
 import { valueAt } from '../../../schema/tree';
 import { asciiUnits } from '../../../units';
+import { populationOf, sizeOf } from '../../cells';
 import type { Connect, NeuronSettings } from '../../schema';
 import { projection as schema } from '../../schema/projections';
-import { forEachRow, type Selection, type Side } from './edge-rows';
 import { sharedDoubles, sharedIndices, sharedSingles } from '../memory';
 import { edgeListOf } from '../names';
-import type { Wiring } from './';
+import { forEachRow, type EdgeEnd, type EdgeSelection } from './edge-rows';
+import type { Wiring } from './types';
 
-export interface Listed {
-  /** Tells this from every other. */
+export interface EdgeWiring {
+  /** A serial number, which stands for these connections in a cache key. */
   id: number;
   wiring: Wiring;
   longestDelay: number;
@@ -52,8 +53,8 @@ function checkWeightUnit({ weightUnit = 'nS' }: EdgeList, weight: Json | undefin
   );
 }
 
-/** The projection's rows, sorted by source, target and delay. The other arrays go by row. */
-function sortedRows(list: EdgeList, selection: Selection, typePath: string) {
+/** Gives the projection's rows, sorted by source, target and delay. The other arrays are indexed by row. */
+function sortedRows(list: EdgeList, selection: EdgeSelection, typePath: string) {
   const { length } = list.lines;
   const [rows, sources, targets] = [0, 1, 2].map(() => new Uint32Array(length));
   const reversed = new Uint8Array(length);
@@ -71,16 +72,16 @@ function sortedRows(list: EdgeList, selection: Selection, typePath: string) {
   return { rows: rows.subarray(0, count).sort(compare), sources, targets, delays, reversed, compare };
 }
 
-let made = 0;
+let nextId = 0;
 
-function gather(list: EdgeList, selection: Selection, typePath: string): Listed {
+function wireRows(list: EdgeList, selection: EdgeSelection, typePath: string): EdgeWiring {
   const { from, to } = selection;
   const { rows, sources, targets, delays, reversed, compare } = sortedRows(list, selection, typePath);
   const firsts = rows.filter((row, i) => i === 0 || compare(rows[i - 1], row) !== 0);
   const strengths = sharedSingles(firsts.length);
   const wiring: Wiring = { starts: sharedIndices(from.size + 1), targets: sharedIndices(firsts.length) };
   if (delays) wiring.delays = sharedDoubles(firsts.length);
-  const uneven: number[] = [];
+  const asymmetric: number[] = [];
   let next = 0;
   firsts.forEach((first, i) => {
     const sums: (number | undefined)[] = [undefined, undefined];
@@ -90,7 +91,7 @@ function gather(list: EdgeList, selection: Selection, typePath: string): Listed 
     }
     const there = sums[0] ?? sums[1] ?? 0;
     const back = sums[1] ?? there;
-    if (Math.abs(there - back) > 1e-9 * there) uneven.push(first);
+    if (Math.abs(there - back) > 1e-9 * there) asymmetric.push(first);
     strengths[i] = (there + back) / 2;
     wiring.starts[sources[first] + 1]++;
     wiring.targets[i] = targets[first];
@@ -101,20 +102,20 @@ function gather(list: EdgeList, selection: Selection, typePath: string): Listed 
 
   const warnings: string[] = [];
   if (firsts.length === 0) warnings.push(`No row joins a cell of "${from.population}" to one of "${to.population}".`);
-  if (uneven.length > 0) {
-    const row = uneven.reduce((a, b) => Math.min(a, b));
+  if (asymmetric.length > 0) {
+    const row = asymmetric.reduce((a, b) => Math.min(a, b));
     const pair = [list.sources[row], list.targets[row]].map((cell) => quote(list.cells[cell])).join(' and ');
     warnings.push(
-      `The two directions differ in weight for ${plural(uneven.length, 'gap junction')}, such as that of ${pair} on line ${list.lines[row]}. The mean is used.`,
+      `The two directions differ in weight for ${plural(asymmetric.length, 'gap junction')}, such as that of ${pair} on line ${list.lines[row]}. The mean is used.`,
     );
   }
   warnings.push(...unreadColumns(list));
-  return { id: made++, wiring, longestDelay: wiring.delays?.reduce((a, b) => Math.max(a, b), 0) ?? 0, warnings };
+  return { id: nextId++, wiring, longestDelay: wiring.delays?.reduce((a, b) => Math.max(a, b), 0) ?? 0, warnings };
 }
 
 const digests = new WeakMap<string[], string>();
 
-/** 64 bits that stand for a list of names, since each reading of the experiment makes a new list. */
+/** Hashes a list of names to 64 bits for a cache key, since each reading of the experiment makes a new list. */
 function digestOf(names: string[]): string {
   let digest = digests.get(names);
   if (digest === undefined) {
@@ -129,27 +130,26 @@ function digestOf(names: string[]): string {
   return digest;
 }
 
-export function listedOf(
+export function edgeWiringOf(
   scope: Scope<NeuronSettings>,
   name: string,
   { file, columns, type }: Extract<Connect, { kind: 'edges' }>,
   point: number,
-): Listed {
+): EdgeWiring {
   const { populations, projections } = scope.settings;
   const { inputs } = scope.experiment;
   const projection = present(projections.get(name), `projection ${name}`);
-  const [from, to] = [projection.from, projection.to].map((population): Side => {
-    const { size, names } = present(populations.get(population), `population ${population}`);
-    return { population, size: scope.at(point)(size), names };
+  const [from, to] = [projection.from, projection.to].map((population): EdgeEnd => {
+    return { population, size: sizeOf(scope, population, point), names: populationOf(scope, population).names };
   });
   const gap = projection.synapse.kind === 'gap';
   const known = [...populations.values()].map(({ names }) => names).filter((names) => names !== undefined);
   const sides = [from, to].map(({ population, size, names }) => [population, size, names && digestOf(names)]);
-  const manner = JSON.stringify([sides, gap, columns, type, known.map(digestOf)]);
+  const cacheKey = JSON.stringify([sides, gap, columns, type, known.map(digestOf)]);
   const path = `projections.${name}.connect`;
   const list = edgeListOf(inputs, file, columns, `${path}.file`);
   checkWeightUnit(list, valueAt(scope.experiment.filled, projection.weight.path), projection.weight.path);
-  return readInput(inputs, file, `${path}.file`, manner, () =>
-    gather(list, { from, to, gap, type, known }, `${path}.type`),
+  return readInput(inputs, file, `${path}.file`, cacheKey, () =>
+    wireRows(list, { from, to, gap, type, known }, `${path}.type`),
   );
 }

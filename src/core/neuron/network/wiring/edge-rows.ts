@@ -1,32 +1,32 @@
-/** Which rows of an edge list are a projection's, and which cells they name. */
+/** Selects a projection's rows in an edge list, and finds the cells that they name. */
 import type { EdgeList } from '../../../files/edges';
 import { FileError } from '../../../files/error';
 import { plural } from '../../../format';
 import { quote, refuse, suggest } from '../../../problem';
 import { indexOfNames } from '../../cells';
 
-export interface Side {
+export interface EdgeEnd {
   population: string;
   size: number;
   names?: string[];
 }
 
-export interface Selection {
-  from: Side;
-  to: Side;
+export interface EdgeSelection {
+  from: EdgeEnd;
+  to: EdgeEnd;
   gap: boolean;
   type?: string;
   /** The names of the cells of all populations. */
   known: string[][];
 }
 
-/** `reversed` is a gap junction that the file lists from its target to its source. */
-export type Visit = (row: number, source: number, target: number, reversed: boolean) => void;
+/** `reversed` marks a gap junction that the file lists from its target to its source. */
+export type EdgeVisitor = (row: number, source: number, target: number, reversed: boolean) => void;
 
 const ELECTRICAL = /^(?:elec(?:tric(?:al)?)?|gap|gj|ej)(?:[\s_-]?(?:junction|synapse)s?)?$/i;
 const CHEMICAL = /^chem(?:ical)?(?:[\s_-]?synapses?)?$/i;
 
-function typeFilter({ types }: EdgeList, { type, gap }: Selection, path: string): (row: number) => boolean {
+function typeFilter({ types }: EdgeList, { type, gap }: EdgeSelection, path: string): (row: number) => boolean {
   if (!types) {
     if (type !== undefined) refuse(path, 'The file has no column of types. Remove this key, or name one in "columns".');
     return () => true;
@@ -46,14 +46,16 @@ function typeFilter({ types }: EdgeList, { type, gap }: Selection, path: string)
   );
 }
 
-/** A cell's index, or -1. numpy.savetxt writes 12 as 1.200000000000000000e+01, and R writes 100000 as 1e+05. */
+/**
+ * Reads a cell's index, or gives -1. numpy.savetxt writes 12 as 1.200000000000000000e+01, and R writes 100000 as 1e+05.
+ */
 function asIndex(cell: string): number {
   const value = /^\d+(?:[.,]0*|(?:[.,]\d*)?e[+-]?\d+)?$/i.test(cell) ? Number(cell.replace(',', '.')) : -1;
   return Number.isInteger(value) ? value : -1;
 }
 
-/** For each cell of the file, its index in the population or -1. */
-function indicesIn({ names, size }: Side, cells: string[]): Int32Array {
+/** Gives each cell of the file its index in the population, or -1. */
+function indicesIn({ names, size }: EdgeEnd, cells: string[]): Int32Array {
   const byName = names && indexOfNames(names);
   return Int32Array.from(cells, (cell) => {
     const index = byName ? (byName.get(cell) ?? -1) : asIndex(cell);
@@ -61,7 +63,7 @@ function indicesIn({ names, size }: Side, cells: string[]): Int32Array {
   });
 }
 
-function unknownCell(cell: string, line: number, { population, names, size }: Side): FileError {
+function unknownCell(cell: string, line: number, { population, names, size }: EdgeEnd): FileError {
   let advice = `Its cells have no names. Give it "names", or set its "namesFrom" to this file.`;
   if (names) advice = suggest(cell, names);
   else if (asIndex(cell) >= 0)
@@ -69,15 +71,15 @@ function unknownCell(cell: string, line: number, { population, names, size }: Si
   return new FileError(`Line ${line}: "${population}" has no cell ${quote(cell)}. ${advice}`);
 }
 
-/** `typePath` is the key at which a doubt about types is reported. */
-export function forEachRow(list: EdgeList, selection: Selection, typePath: string, visit: Visit): void {
+/** Visits the selected rows. An unclear type of row is reported at the key `typePath`. */
+export function forEachRow(list: EdgeList, selection: EdgeSelection, typePath: string, visit: EdgeVisitor): void {
   const { from, to, gap } = selection;
   const suits = typeFilter(list, selection, typePath);
-  const inward = from.population === to.population;
+  const recurrent = from.population === to.population;
   const inFrom = indicesIn(from, list.cells);
-  const inTo = inward ? inFrom : indicesIn(to, list.cells);
+  const inTo = recurrent ? inFrom : indicesIn(to, list.cells);
   let known: Set<string> | undefined;
-  const check = (row: number, cell: number, side: Side, here: Int32Array, opposite: Int32Array): void => {
+  const check = (row: number, cell: number, side: EdgeEnd, here: Int32Array, opposite: Int32Array): void => {
     if (here[cell] >= 0 || (side.names && opposite[cell] >= 0)) return;
     known ??= new Set(selection.known.flat());
     if (!known.has(list.cells[cell])) throw unknownCell(list.cells[cell], list.lines[row], side);
@@ -86,7 +88,7 @@ export function forEachRow(list: EdgeList, selection: Selection, typePath: strin
     if (!suits(row)) continue;
     const [a, b] = [list.sources[row], list.targets[row]];
     if (inFrom[a] >= 0 && inTo[b] >= 0) {
-      if (!gap || !inward || inFrom[a] < inTo[b]) visit(row, inFrom[a], inTo[b], false);
+      if (!gap || !recurrent || inFrom[a] < inTo[b]) visit(row, inFrom[a], inTo[b], false);
       else if (inFrom[a] > inTo[b]) visit(row, inTo[b], inFrom[a], true);
     } else if (gap && (from.names ?? to.names) && inFrom[b] >= 0 && inTo[a] >= 0) {
       visit(row, inFrom[b], inTo[a], true);

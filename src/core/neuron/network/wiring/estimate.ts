@@ -4,19 +4,19 @@ import { refuse, type Problem } from '../../../problem';
 import type { NeuronSettings, Projection } from '../../schema';
 import { GREATEST_NORMAL } from './draws';
 import { greatestDistance, placementOf } from '../layout';
-import { reachOf } from './distance';
-import { isDrawn, projectionOf, recipeOf, type Recipe } from './recipe';
+import { cutoffOf } from './distance';
+import { isDrawn, projectionOf, recipeOf, type WiringRecipe } from './recipe';
 import { expectedCount, withMargin } from './rules';
 
 const MAX_CONNECTIONS = 1e9;
 
-const greatest = (values: Values): number =>
+export const greatest = (values: Values): number =>
   typeof values === 'number' ? values : values.reduce((a, b) => Math.max(a, b));
 const least = (values: Values): number =>
   typeof values === 'number' ? values : values.reduce((a, b) => Math.min(a, b));
 
-/** A recipe with no fewer connections than that of any point. */
-function densest(scope: Scope<NeuronSettings>, name: string): Recipe {
+/** Gives a recipe with no fewer connections than that of any point. */
+function densest(scope: Scope<NeuronSettings>, name: string): WiringRecipe {
   const projection = projectionOf(scope, name);
   const { connect } = projection;
   const recipe = recipeOf(scope, name, 0);
@@ -38,7 +38,7 @@ function longestDraw(scope: Scope<NeuronSettings>, { delay }: Projection): numbe
   return source.kind === 'normal' ? Math.min(a + GREATEST_NORMAL * b, delay.field.max) : Math.max(a, b);
 }
 
-function longestTravel(scope: Scope<NeuronSettings>, projection: Projection, { rule }: Recipe): number {
+function longestTravel(scope: Scope<NeuronSettings>, projection: Projection, { rule }: WiringRecipe): number {
   const { from, to, speed } = projection;
   if (!speed) return 0;
   const across = scope
@@ -47,11 +47,11 @@ function longestTravel(scope: Scope<NeuronSettings>, projection: Projection, { r
       (most, point) => Math.max(most, greatestDistance(placementOf(scope, from, point), placementOf(scope, to, point))),
       0,
     );
-  const longest = rule.kind === 'distance' ? Math.min(across, reachOf(rule)) : across;
+  const longest = rule.kind === 'distance' ? Math.min(across, cutoffOf(rule)) : across;
   return ((1 + 1e-9) * longest) / (1000 * least(scope.perPoint(speed)));
 }
 
-function checkOneToOne({ sources, targets, pairs }: Recipe, { from, to }: Projection, path: string): void {
+function checkOneToOne({ sources, targets, pairs }: WiringRecipe, { from, to }: Projection, path: string): void {
   if (pairs === 'later')
     refuse(path, 'A gap junction cannot join a cell to itself. Choose another kind, or another "to".');
   if (sources !== targets) {
@@ -88,7 +88,7 @@ const REMEDIES = {
 };
 
 /** Checks a projection's `connect`, and bounds its size over the scope's points, without making its connections. */
-export function surveyWiring(
+export function estimateWiring(
   scope: Scope<NeuronSettings>,
   name: string,
 ): { count: number; bytes: number; longestDelay: number; warnings: Problem[] } {

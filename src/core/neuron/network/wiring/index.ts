@@ -1,28 +1,18 @@
 import { present } from '../../../assert';
 import type { Scope } from '../../../experiment/scope';
 import type { NeuronSettings } from '../../schema';
-import { PURPOSES, RowDraws } from './draws';
-import { distanceBetween, place } from '../layout';
+import { distanceBetween, placeCells } from '../layout';
 import { sharedDoubles, sharedSingles, WeakCache } from '../memory';
-import { keyOf, recipeOf, type Recipe, type Spread } from './recipe';
+import { PURPOSES, SourceDraws } from './draws';
+import { keyOf, recipeOf, type ConnectionSpread, type WiringRecipe } from './recipe';
 import { connect } from './rules';
+import type { Wiring } from './types';
 
-export { surveyWiring } from './estimate';
-
-/** The connections of a projection at one point, by source. A gap junction stands once. */
-export interface Wiring {
-  /** Those of source cell s are from `starts[s]` up to `starts[s + 1]`. */
-  starts: Uint32Array;
-  /** Ascending, for each source. */
-  targets: Uint32Array;
-  /** Where they differ: an edge list's weights, times the draws in nS if `weight` is a spread. Otherwise all are 1. */
-  strengths?: Float32Array;
-  /** In ms, where they differ: an edge list's delays, plus distance / `speed`, plus the draws if `delay` is a spread. */
-  delays?: Float64Array;
-}
-
-/** `share` is how far along its population the source stands. A draw outside the key's range is made again. */
-function draw({ kind, a, b, min, max }: Spread, draws: RowDraws, share: number): number {
+/**
+ * Draws one value of a spread. `share` is how far along its population the source stands. A normal draw outside the
+ * key's range is made again.
+ */
+function draw({ kind, a, b, min, max }: ConnectionSpread, draws: SourceDraws, share: number): number {
   if (kind !== 'normal') return a + (b - a) * (kind === 'range' ? share : draws.uniform());
   for (;;) {
     const value = a + b * draws.normal();
@@ -31,10 +21,15 @@ function draw({ kind, a, b, min, max }: Spread, draws: RowDraws, share: number):
 }
 
 /** Sets each connection's value to a draw. */
-function fill(values: Float32Array | Float64Array, starts: Uint32Array, recipe: Recipe, key: 'weight' | 'delay'): void {
+function fill(
+  values: Float32Array | Float64Array,
+  starts: Uint32Array,
+  recipe: WiringRecipe,
+  key: 'weight' | 'delay',
+): void {
   const spread = recipe[key];
   if (!spread) return;
-  const draws = new RowDraws(recipe.seed, recipe.stream, PURPOSES[key]);
+  const draws = new SourceDraws(recipe.seed, recipe.stream, PURPOSES[key]);
   for (let source = 0; source < recipe.sources; source++) {
     if (starts[source] === starts[source + 1]) continue;
     draws.start(source);
@@ -43,7 +38,7 @@ function fill(values: Float32Array | Float64Array, starts: Uint32Array, recipe: 
   }
 }
 
-function strengthsOf(recipe: Recipe, { starts, targets, strengths: listed }: Wiring): Float32Array | undefined {
+function strengthsOf(recipe: WiringRecipe, { starts, targets, strengths: listed }: Wiring): Float32Array | undefined {
   if (!recipe.weight) return listed;
   const strengths = sharedSingles(targets.length);
   fill(strengths, starts, recipe, 'weight');
@@ -51,14 +46,14 @@ function strengthsOf(recipe: Recipe, { starts, targets, strengths: listed }: Wir
   return strengths;
 }
 
-function delaysOf(recipe: Recipe, { starts, targets, delays: listed }: Wiring): Float64Array | undefined {
+function delaysOf(recipe: WiringRecipe, { starts, targets, delays: listed }: Wiring): Float64Array | undefined {
   const { delay, speed, placements } = recipe;
   if (!delay && !speed) return listed;
   const delays = sharedDoubles(targets.length);
   fill(delays, starts, recipe, 'delay');
   listed?.forEach((time, i) => (delays[i] += time));
   if (speed) {
-    const [from, to] = present(placements, 'placements').map(place);
+    const [from, to] = present(placements, 'placements').map(placeCells);
     for (let source = 0; source < recipe.sources; source++) {
       for (let i = starts[source]; i < starts[source + 1]; i++)
         delays[i] += distanceBetween(from, source, to, targets[i]) / speed;
@@ -70,8 +65,9 @@ function delaysOf(recipe: Recipe, { starts, targets, delays: listed }: Wiring): 
 const cache = new WeakCache<Wiring>();
 
 /**
- * A `weight` or `delay` that is no spread is left out, so that points which differ only there share one wiring.
- * With `sourceStride`, only every n-th source has its connections, which are the same as in the whole.
+ * Makes a projection's connections at one point. A `weight` or `delay` that is no spread is left out, so that points
+ * which differ only there share one wiring. With `sourceStride`, only every n-th source has its connections, which are
+ * the same as in the whole.
  */
 export function wiringOf(scope: Scope<NeuronSettings>, name: string, point = 0, sourceStride = 1): Wiring {
   const recipe = recipeOf(scope, name, point);

@@ -1,13 +1,14 @@
-/** The plain values that a wiring is made from. Equal recipes give equal wirings. */
+/** A recipe holds the plain values that a wiring is made from. Equal recipes give equal wirings. */
 import { present } from '../../../assert';
 import type { Scope } from '../../../experiment/scope';
 import { streamOf } from '../../../random';
 import type { Quantity, SpreadKind } from '../../../schema/fields';
+import { sizeOf } from '../../cells';
 import type { Connect, NeuronSettings, Projection } from '../../schema';
-import { placementOf, type Placement } from '../layout';
-import { listedOf, type Listed } from './edge-list';
+import { placementOf, type CellPlacement } from '../layout';
+import { edgeWiringOf, type EdgeWiring } from './edge-list';
 
-export interface Spread {
+export interface ConnectionSpread {
   kind: SpreadKind;
   a: number;
   b: number;
@@ -22,42 +23,39 @@ export interface DistanceRule {
   profile: Extract<Connect, { kind: 'distance' }>['profile'];
 }
 
-export type Rule =
-  { kind: 'oneToOne' } | { kind: 'random'; probability: number } | DistanceRule | { kind: 'edges'; listed: Listed };
+export type ConnectionRule =
+  { kind: 'oneToOne' } | { kind: 'random'; probability: number } | DistanceRule | { kind: 'edges'; listed: EdgeWiring };
 
-export interface Recipe {
+export interface WiringRecipe {
   sources: number;
   targets: number;
-  /** The sources are the targets. */
-  inward: boolean;
+  /** The projection ends on the population that it starts from. */
+  recurrent: boolean;
   /** The targets open to a source: any, all but itself, or those after it. */
   pairs: 'any' | 'others' | 'later';
-  rule: Rule;
-  /** 0 where nothing is drawn. */
+  rule: ConnectionRule;
+  /** The seed is 0 where nothing is drawn. */
   seed: number;
   stream: number;
-  weight?: Spread;
-  delay?: Spread;
-  /** In um/ms. */
+  weight?: ConnectionSpread;
+  delay?: ConnectionSpread;
+  /** The conduction speed, in um/ms. */
   speed?: number;
-  /** Of the sources and the targets, where distances matter. */
-  placements?: [Placement, Placement];
+  /** The placements of the sources and the targets, where distances matter. */
+  placements?: [CellPlacement, CellPlacement];
 }
 
 export const projectionOf = (scope: Scope<NeuronSettings>, name: string): Projection =>
   present(scope.settings.projections.get(name), `projection ${name}`);
 
-const sizeOf = (scope: Scope<NeuronSettings>, name: string, point = 0): number =>
-  scope.at(point)(present(scope.settings.populations.get(name), `population ${name}`).size);
-
-function spreadOf(scope: Scope<NeuronSettings>, quantity: Quantity, point: number): Spread | undefined {
+function spreadOf(scope: Scope<NeuronSettings>, quantity: Quantity, point: number): ConnectionSpread | undefined {
   const source = scope.sourceOf(quantity);
   if (!('parts' in source)) return undefined;
   const [a, b] = source.parts.map(scope.at(point));
   return { kind: source.kind, a, b, min: quantity.field.min, max: quantity.field.max };
 }
 
-function ruleOf(scope: Scope<NeuronSettings>, name: string, point: number): Rule {
+function ruleOf(scope: Scope<NeuronSettings>, name: string, point: number): ConnectionRule {
   const { connect } = projectionOf(scope, name);
   const at = scope.at(point);
   switch (connect.kind) {
@@ -75,22 +73,22 @@ function ruleOf(scope: Scope<NeuronSettings>, name: string, point: number): Rule
         profile: connect.profile,
       };
     case 'edges':
-      return { kind: 'edges', listed: listedOf(scope, name, connect, point) };
+      return { kind: 'edges', listed: edgeWiringOf(scope, name, connect, point) };
   }
 }
 
-export function isDrawn(rule: Rule): boolean {
+export function isDrawn(rule: ConnectionRule): boolean {
   if (!('probability' in rule) || rule.probability === 0) return false;
   return rule.probability < 1 || (rule.kind === 'distance' && rule.profile !== 'within');
 }
 
-function pairsOf({ from, to, connect, synapse }: Projection): Recipe['pairs'] {
+function pairsOf({ from, to, connect, synapse }: Projection): WiringRecipe['pairs'] {
   if (from !== to) return 'any';
   if (synapse.kind === 'gap') return 'later';
   return 'self' in connect && !connect.self ? 'others' : 'any';
 }
 
-export function recipeOf(scope: Scope<NeuronSettings>, name: string, point: number): Recipe {
+export function recipeOf(scope: Scope<NeuronSettings>, name: string, point: number): WiringRecipe {
   const projection = projectionOf(scope, name);
   const { from, to } = projection;
   const at = scope.at(point);
@@ -104,7 +102,7 @@ export function recipeOf(scope: Scope<NeuronSettings>, name: string, point: numb
   return {
     sources: sizeOf(scope, from, point),
     targets: sizeOf(scope, to, point),
-    inward: from === to,
+    recurrent: from === to,
     pairs: pairsOf(projection),
     rule,
     seed: drawn ? at(scope.settings.seed) : 0,
@@ -116,6 +114,6 @@ export function recipeOf(scope: Scope<NeuronSettings>, name: string, point: numb
   };
 }
 
-export function keyOf(recipe: Recipe): string {
+export function keyOf(recipe: WiringRecipe): string {
   return JSON.stringify(recipe.rule.kind === 'edges' ? { ...recipe, rule: recipe.rule.listed.id } : recipe);
 }

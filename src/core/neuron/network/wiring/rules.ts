@@ -1,27 +1,28 @@
-/** Which cells a rule joins. */
+/** Joins cells by a connection rule. */
 import { present } from '../../../assert';
-import { PURPOSES, RowDraws, skipScale } from './draws';
 import { sharedDoubles, sharedIndices, sharedSingles } from '../memory';
 import { nearbyTargets, neighboursOf } from './distance';
-import { isDrawn, type Recipe } from './recipe';
-import type { Wiring } from './';
+import { PURPOSES, skipScale, SourceDraws } from './draws';
+import { isDrawn, type WiringRecipe } from './recipe';
+import type { Wiring } from './types';
 
-/** The expected number of connections; by distance, a bound on it. */
-export function expectedCount({ sources, targets, inward, pairs, rule, placements }: Recipe): number {
+/** Gives the expected number of connections, or for a rule by distance a bound on it. */
+export function expectedCount({ sources, targets, recurrent, pairs, rule, placements }: WiringRecipe): number {
   if (rule.kind === 'edges') return rule.listed.wiring.targets.length;
   if (rule.kind === 'oneToOne') return pairs === 'later' ? 0 : Math.min(sources, targets);
   let open = targets;
-  if (rule.kind === 'distance') open = Math.min(open, neighboursOf(rule, present(placements, 'placements')[1], inward));
+  if (rule.kind === 'distance')
+    open = Math.min(open, neighboursOf(rule, present(placements, 'placements')[1], recurrent));
   if (pairs !== 'any') open = (open - 1) / (pairs === 'later' ? 2 : 1);
   return sources * open * rule.probability;
 }
 
-/** A count that draws pass less than once in 1e9 times. */
+/** Gives a count that the draws exceed less than once in 1e9 times. */
 export function withMargin(expected: number): number {
   return expected > 0 ? Math.ceil(expected + 6.5 * Math.sqrt(expected) + 8) : 0;
 }
 
-class Targets {
+class TargetList {
   values: Uint32Array;
   length = 0;
 
@@ -47,7 +48,7 @@ class Targets {
 }
 
 /** Gives a function that adds the targets of one source, in rising order. */
-function rowMaker(recipe: Recipe, draws: RowDraws, list: Targets): (source: number) => void {
+function rowMaker(recipe: WiringRecipe, draws: SourceDraws, list: TargetList): (source: number) => void {
   const { rule, pairs, targets } = recipe;
   const keep = (source: number, target: number): void => {
     if (pairs === 'any' || target > source || (pairs === 'others' && target < source)) list.add(target);
@@ -73,7 +74,7 @@ function rowMaker(recipe: Recipe, draws: RowDraws, list: Targets): (source: numb
   };
 }
 
-/** A copy that has the rows of every `stride`-th source. */
+/** Copies a wiring with the connections of every `stride`-th source only. */
 function thinned(whole: Wiring, stride: number): Wiring {
   const starts = sharedIndices(whole.starts.length);
   for (let source = 0; source + 1 < starts.length; source++)
@@ -92,14 +93,14 @@ function thinned(whole: Wiring, stride: number): Wiring {
   };
 }
 
-/** The arrays may be an edge list's own, and must not be changed. */
-export function connect(recipe: Recipe, stride: number): Wiring {
+/** Makes a recipe's connections. The arrays may be an edge list's own, and must not be changed. */
+export function connect(recipe: WiringRecipe, stride: number): Wiring {
   const { rule, sources } = recipe;
   if (rule.kind === 'edges') return stride === 1 ? rule.listed.wiring : thinned(rule.listed.wiring, stride);
   const drawn = isDrawn(rule);
   const expected = (expectedCount(recipe) * Math.ceil(sources / stride)) / sources;
-  const list = new Targets(drawn ? withMargin(expected) : Math.ceil(expected));
-  const draws = new RowDraws(recipe.seed, recipe.stream, PURPOSES.connect);
+  const list = new TargetList(drawn ? withMargin(expected) : Math.ceil(expected));
+  const draws = new SourceDraws(recipe.seed, recipe.stream, PURPOSES.connect);
   const addRow = rowMaker(recipe, draws, list);
   const starts = sharedIndices(sources + 1);
   for (let source = 0; source < sources; source++) {

@@ -2,8 +2,7 @@ import { useCallback, useMemo, useState } from 'react';
 import type uPlot from 'uplot';
 import { create } from 'zustand';
 import { formatNumber } from '../../../../core/format';
-import type { Channel } from '../../../../core/neuron/schema';
-import { channel as channelField } from '../../../../core/mechanism/schema';
+import { channel as channelField, type IonChannel } from '../../../../core/mechanism/schema';
 import { valueAt } from '../../../../core/schema/tree';
 import { FieldView } from '../../../inspector/FieldView';
 import { OpenWithin } from '../../../inspector/Section';
@@ -12,8 +11,8 @@ import { useDocument } from '../../../state/document';
 import { useTab } from '../../../state/selection';
 import { Select, TextInput } from '../../../ui/controls';
 import { rounded } from '../../../ui/numbers';
-import { scopeOf, useScope, type NeuronScope } from '../scope';
 import { legendOf, line, plainTicks } from '../plots/designs';
+import { scopeOf, useScope, type NeuronScope } from '../scope';
 import { driversOf, gateCurves, type Driver } from './gate-curves';
 
 const useChosen = create<{ path?: string }>(() => ({}));
@@ -39,7 +38,7 @@ const DECADES: uPlot.Axis = {
   values: (_, ticks) => ticks.map((tick) => rounded(tick, 6).toExponential()),
 };
 
-const channelsOf = ({ settings }: NeuronScope): Map<string, Channel> =>
+const channelsOf = ({ settings }: NeuronScope): Map<string, IonChannel> =>
   new Map(
     [...settings.populations].flatMap(([population, { cell }]) =>
       [...cell.channels].map(

@@ -40,22 +40,22 @@ const hostOf = (entry: string): Json | undefined => filledAt(`${entry}.target`) 
 
 function hides(path: string): boolean {
   const { populations } = currentScope().settings;
-  const shapeOf = (name: Json | undefined) => populations.get(name as string)?.cell.morphology?.kind;
+  const compartmentsOf = (name: Json | undefined) => populations.get(name as string)?.cell.morphology?.kind;
   const [section, name, ...rest] = path.split('.');
   const [entry, key] = [`${section}.${name}`, rest.join('.')];
   const given = (other: string): boolean => filledAt(`${entry}.${other}`) !== undefined;
   if (section === 'populations') {
-    if (key === 'cell.area') return shapeOf(name) !== undefined;
-    if (/^cell\.(axialResistivity|spikeAt|regions)$/.test(key)) return shapeOf(name) === undefined;
+    if (key === 'cell.area') return compartmentsOf(name) !== undefined;
+    if (/^cell\.(axialResistivity|spikeAt|regions)$/.test(key)) return compartmentsOf(name) === undefined;
     if (/^cell\.channels\.\w+\.q10/.test(key)) return JSON.stringify(filledAt(path.replace(/\w+$/, 'gates'))) === '{}';
     if (/^cell\.channels\.\w+\.calcium$/.test(key)) return !given('cell.calcium') && filledAt(path) === false;
     if (key === 'names') return given('namesFrom');
     if (key === 'namesFrom') return given('names') && !given(key);
     return false;
   }
-  if (key === 'at') return !given(key) && shapeOf(hostOf(entry)) === undefined;
-  if (key === 'node' || key === 'form') return !given('node') && shapeOf(hostOf(entry)) !== 'swc';
-  if (key === 'synapse.fromAt') return !given(key) && shapeOf(filledAt(`${entry}.from`)) === undefined;
+  if (key === 'at') return !given(key) && compartmentsOf(hostOf(entry)) === undefined;
+  if (key === 'node' || key === 'form') return !given('node') && compartmentsOf(hostOf(entry)) !== 'swc';
+  if (key === 'synapse.fromAt') return !given(key) && compartmentsOf(filledAt(`${entry}.from`)) === undefined;
   return ['delay', 'speed'].includes(key) && filledAt(`${entry}.synapse.kind`) === 'gap';
 }
 

@@ -1,8 +1,9 @@
 /** The steady states and time constants of a channel's gates. */
 import { compile } from '../../../../core/formula/evaluate';
 import { namesIn } from '../../../../core/formula/tree';
-import { kineticsOf, speedAt } from '../../../../core/mechanism/kinetics';
-import type { Channel } from '../../../../core/neuron/schema';
+import { kineticsOf, q10Factor } from '../../../../core/mechanism/kinetics';
+import type { IonChannel } from '../../../../core/mechanism/schema';
+import { voltageRangeOf } from '../../../../core/neuron/variables';
 import type { NeuronScope } from '../scope';
 
 /** Voltage in mV, or calcium in mM. */
@@ -20,7 +21,7 @@ export interface GateCurves {
   tau: (number | null)[][];
 }
 
-export function driversOf({ settings }: NeuronScope, { gates }: Channel): Driver[] {
+export function driversOf({ settings }: NeuronScope, { gates }: IonChannel): Driver[] {
   const formulas = [...gates.values()].flatMap(({ alpha, beta, inf, tau }) => [alpha, beta, inf, tau]);
   const names = formulas.flatMap((formula) => (formula ? namesIn(formula) : []));
   return names.includes('ca') && !settings.parameters.has('ca') ? (names.includes('v') ? ['v', 'ca'] : ['ca']) : ['v'];
@@ -29,7 +30,7 @@ export function driversOf({ settings }: NeuronScope, { gates }: Channel): Driver
 /** Against one driver, with the other at `held`. */
 export function gateCurves(
   scope: NeuronScope,
-  channel: Channel,
+  channel: IonChannel,
   path: string,
   driver: Driver,
   held: number,
@@ -45,11 +46,11 @@ export function gateCurves(
   const x = ABSCISSAS[driver];
   const sampled = (at: (x: number) => number) => x.map(at).map((value) => (Number.isFinite(value) ? value : null));
   const curves = [...channel.gates].map(([name, gate]) => {
-    const kinetics = kineticsOf(gate, `${path}.gates.${name}`, scope);
+    const kinetics = kineticsOf(gate, `${path}.gates.${name}`, scope, voltageRangeOf(scope.settings));
     const [opening, rate] = [compile(kinetics.opening, bind), compile(kinetics.rate, bind)];
     return {
       steady: sampled((at) => opening(at) / rate(at)),
-      tau: sampled((at) => (gate.instant ? NaN : 1 / (rate(at) * speedAt(q10, from, temperature)))),
+      tau: sampled((at) => (gate.instant ? NaN : 1 / (rate(at) * q10Factor(q10, from, temperature)))),
     };
   });
   return { x, steady: curves.map(({ steady }) => steady), tau: curves.map(({ tau }) => tau) };

@@ -1,6 +1,6 @@
 /** An object by its other set of keys, with the same meaning as far as there is one. */
 import { present } from '../../../../core/assert';
-import { shapeOf } from '../../../../core/neuron/morphology';
+import { compartmentsOf } from '../../../../core/neuron/morphology';
 import { isObject, type Json, type JsonObject } from '../../../../core/schema/fields';
 import { childOf } from '../../../../core/schema/tree';
 import { rounded } from '../../../ui/numbers';
@@ -52,8 +52,8 @@ function changesAt(path: string, filled: Json | undefined): JsonObject {
   const at = number('at');
   if (at === undefined) return { node: undefined, at: 0.5 };
   const target = childOf(filled, path.startsWith('projections.') ? 'to' : 'target') as string;
-  const shape = present(shapeOf(scope, target), 'a morphology');
-  return { at: undefined, node: shape.pieceNode[Math.max(shape.pieceCompartment.indexOf(shape.at(at)), 0)] };
+  const shape = present(compartmentsOf(scope, target), 'a morphology');
+  return { at: undefined, node: shape.coneSwcId[Math.max(shape.coneCompartment.indexOf(shape.at(at)), 0)] };
 }
 
 export function inOtherForm(filled: Json | undefined, written: Json | undefined, path: string): JsonObject {

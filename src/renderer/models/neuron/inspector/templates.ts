@@ -1,6 +1,6 @@
 /** New entries that do something sensible as they come. */
 import { present } from '../../../../core/assert';
-import { shapeOf } from '../../../../core/neuron/morphology';
+import { compartmentsOf } from '../../../../core/neuron/morphology';
 import type { Json, JsonObject } from '../../../../core/schema/fields';
 import { valueAt } from '../../../../core/schema/tree';
 import { nice } from '../../../ui/numbers';
@@ -29,9 +29,9 @@ const MOST_IN_A_RECONSTRUCTION = 3;
 
 /** The nA that make a squid membrane fire within a millisecond. A fibre's input conductance grows as diameter^1.5. */
 export function firingCurrent(scope: NeuronScope, population: string, compartment?: number): number {
-  const shape = present(shapeOf(scope, population), 'a morphology');
-  const piece = Math.max(shape.pieceCompartment.indexOf(compartment ?? shape.soma), 0);
-  const current = nice(Math.max((2 * shape.pieces[8 * piece + 7]) ** 1.5 / 2, 0.1));
+  const shape = present(compartmentsOf(scope, population), 'a morphology');
+  const cone = Math.max(shape.coneCompartment.indexOf(compartment ?? shape.soma), 0);
+  const current = nice(Math.max((2 * shape.cones[8 * cone + 7]) ** 1.5 / 2, 0.1));
   const isCable = scope.settings.populations.get(population)?.cell.morphology?.kind === 'cable';
   return isCable ? current : Math.min(current, MOST_IN_A_RECONSTRUCTION);
 }

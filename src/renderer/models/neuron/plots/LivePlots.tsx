@@ -1,7 +1,7 @@
 import { useCallback, type ReactNode } from 'react';
 import { create } from 'zustand';
 import { formatNumber, prettyUnit } from '../../../../core/format';
-import { shapeOf } from '../../../../core/neuron/morphology';
+import { compartmentsOf } from '../../../../core/neuron/morphology';
 import type { Variable } from '../../../../core/neuron/variables';
 import { Legend, Plot } from '../../../plots/Plot';
 import { useDocument } from '../../../state/document';
@@ -35,7 +35,7 @@ function Voltage({ span }: { span: number }) {
   const scope = useScope();
   const { population, cell, compartment, populations, variables } = useWatched();
   const names = scope.settings.populations.get(population)?.names;
-  const distance = shapeOf(scope, population)?.distance[compartment ?? 0];
+  const distance = compartmentsOf(scope, population)?.distance[compartment ?? 0];
   const design = useCallback(
     () =>
       traceDesign({

@@ -1,8 +1,8 @@
 /** The plot beside the traces: spikes, a phase plane, an I-V curve or the voltage along a cell. */
 import { useCallback, useState, type ReactNode } from 'react';
 import { formatCount, formatNumber } from '../../../../core/format';
-import type { Compartments } from '../../../../core/neuron/morphology/compartments';
-import { shapeOf } from '../../../../core/neuron/morphology';
+import type { CompartmentTree } from '../../../../core/neuron/morphology/compartments';
+import { compartmentsOf } from '../../../../core/neuron/morphology';
 import { Legend, Plot, useSteady } from '../../../plots/Plot';
 import { Select } from '../../../ui/controls';
 import { useScope } from '../scope';
@@ -86,7 +86,7 @@ function PhasePlane({ children }: { children: ReactNode }) {
   );
 }
 
-function Profile({ shape, children }: { shape: Compartments; children: ReactNode }) {
+function Profile({ shape, children }: { shape: CompartmentTree; children: ReactNode }) {
   const { population, cell } = useWatched();
   const design = useCallback(() => profileDesign(population, cell, shape), [population, cell, shape]);
   return (
@@ -109,7 +109,7 @@ export function SidePlot({
   const { population, variables } = useWatched();
   const cells = [...scope.settings.populations.values()].reduce((sum, { size }) => sum + scope.shared(size), 0);
   const connected = scope.settings.projections.size > 0 && cells >= MANY_CELLS;
-  const shape = shapeOf(scope, population);
+  const shape = compartmentsOf(scope, population);
   const clamp = variables.find(({ name }) => name === 'clamp');
   const kinds = [
     'Spikes',

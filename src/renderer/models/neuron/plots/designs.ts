@@ -1,6 +1,6 @@
 /** The live plots, as uPlot designs. */
 import uPlot from 'uplot';
-import type { Compartments } from '../../../../core/neuron/morphology/compartments';
+import type { CompartmentTree } from '../../../../core/neuron/morphology/compartments';
 import type { Variable } from '../../../../core/neuron/variables';
 import { scattered } from '../../../plots/spec';
 import { axis, timeRange, type PlotSpec } from '../../../plots/Plot';
@@ -146,7 +146,11 @@ export function phaseDesign(across: Variable, up: Variable): PlotSpec {
 }
 
 /** The voltage of each compartment of a cell against its distance, joined to that of its parent. */
-export function profileDesign(population: string, cell: number, { count, parent, distance }: Compartments): PlotSpec {
+export function profileDesign(
+  population: string,
+  cell: number,
+  { count, parent, distance }: CompartmentTree,
+): PlotSpec {
   let voltageOf: ((compartment: number) => number) | undefined;
   let stride = 1;
   const farthest = distance.reduce((most, next) => Math.max(most, next), 1);

@@ -90,13 +90,13 @@ export function PopulationView() {
     const hit =
       from && event.button === 0 && Math.hypot(to.x - from.x, to.y - from.y) <= CLICK_PIXELS && scene.current?.pick(to);
     if (!hit) return;
-    if (tool && hit.piece !== undefined) placeElectrode(tool, hit);
+    if (tool && hit.cone !== undefined) placeElectrode(tool, hit);
     if (tool !== 'stimuli') watch({ population: hit.population, cell: hit.cell, compartment: hit.compartment });
     setTool(undefined);
   };
   const hover = (event: PointerEvent): void => {
     const hit = arrangement && event.buttons === 0 ? scene.current?.pick(spotOf(event)) : undefined;
-    setHovered(hit && JSON.stringify({ ...hit, piece: undefined }));
+    setHovered(hit && JSON.stringify({ ...hit, cone: undefined }));
   };
 
   const watched = JSON.stringify({ population, cell, compartment });

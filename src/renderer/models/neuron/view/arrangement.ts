@@ -1,8 +1,8 @@
 /** Where cells and their shapes stand in the scene, whose longest side is 2 units. */
 import { Box3, Vector3 } from 'three';
 import { placementOf, positionsOf } from '../../../../core/neuron/network/layout';
-import type { Compartments } from '../../../../core/neuron/morphology/compartments';
-import { shapeOf } from '../../../../core/neuron/morphology';
+import type { CompartmentTree } from '../../../../core/neuron/morphology/compartments';
+import { compartmentsOf } from '../../../../core/neuron/morphology';
 import { following, type NeuronScope } from '../scope';
 
 const MAX_SHAPED_CELLS = 36;
@@ -21,9 +21,9 @@ export interface Group {
   flat: boolean;
   /** Whether straight connections would pass through other cells. */
   crowded?: boolean;
-  shape?: Compartments;
+  shape?: CompartmentTree;
   /** The shape's pieces, from the cell's position. */
-  pieces: Float32Array;
+  cones: Float32Array;
   box: Box3;
 }
 
@@ -36,12 +36,12 @@ export interface Arrangement {
   thickened: boolean;
 }
 
-function boxOfPieces(pieces: Float32Array): Box3 {
+function boxOfPieces(cones: Float32Array): Box3 {
   const box = new Box3();
   const end = new Box3();
-  for (let at = 0; at < pieces.length; at += 4) {
-    end.max.copy(end.min.fromArray(pieces, at));
-    box.union(end.expandByScalar(pieces[at + 3]));
+  for (let at = 0; at < cones.length; at += 4) {
+    end.max.copy(end.min.fromArray(cones, at));
+    box.union(end.expandByScalar(cones[at + 3]));
   }
   return box;
 }
@@ -61,28 +61,28 @@ function sideBySide(count: number, { x, y }: Vector3, isCable: boolean): Float32
 /** In um, along the experiment's own axes. */
 function groupOf(scope: NeuronScope, name: string, laidOut: boolean, isCable: boolean): Group {
   const { size, spacing, kind } = placementOf(scope, name, 0);
-  const shape = shapeOf(scope, name);
+  const shape = compartmentsOf(scope, name);
   if (!shape) {
     const positions = Float32Array.from(positionsOf(scope, name));
     const box = new Box3().setFromArray(positions).expandByScalar(spacing / 2);
     const flat = kind !== 'cube' && kind !== 'scatter';
     const diameter = spacing * (kind === 'ring' ? 0.7 : !flat ? 0.3 : size < 1000 ? 0.45 : 0.7);
-    return { name, size, positions, diameter, flat, crowded: flat && kind !== 'ring', pieces: new Float32Array(), box };
+    return { name, size, positions, diameter, flat, crowded: flat && kind !== 'ring', cones: new Float32Array(), box };
   }
-  const origin = 8 * Math.max(shape.pieceCompartment.indexOf(shape.soma), 0);
-  const least = isCable ? CABLE_RADIUS * shape.pieces[shape.pieces.length - 4] : 0;
-  const pieces = shape.pieces.map((value, i) =>
-    i % 4 === 3 ? Math.max(value, least) : value - shape.pieces[origin + (i % 4)],
+  const origin = 8 * Math.max(shape.coneCompartment.indexOf(shape.soma), 0);
+  const least = isCable ? CABLE_RADIUS * shape.cones[shape.cones.length - 4] : 0;
+  const cones = shape.cones.map((value, i) =>
+    i % 4 === 3 ? Math.max(value, least) : value - shape.cones[origin + (i % 4)],
   );
-  const own = boxOfPieces(pieces);
-  const count = Math.min(size, MAX_SHAPED_CELLS, Math.ceil(MAX_PIECES / shape.pieceCompartment.length));
+  const own = boxOfPieces(cones);
+  const count = Math.min(size, MAX_SHAPED_CELLS, Math.ceil(MAX_PIECES / shape.coneCompartment.length));
   const positions = laidOut
     ? Float32Array.from(positionsOf(scope, name).subarray(0, 3 * count))
     : sideBySide(count, own.getSize(new Vector3()), isCable);
   const box = new Box3().setFromArray(positions);
   box.min.add(own.min);
   box.max.add(own.max);
-  return { name, size, positions, diameter: 0, flat: isCable, shape, pieces, box };
+  return { name, size, positions, diameter: 0, flat: isCable, shape, cones, box };
 }
 
 function transform(values: Float32Array, width: number, change: (point: Vector3) => Vector3): void {
@@ -125,8 +125,8 @@ function arrange(scope: NeuronScope): Arrangement | undefined {
   const place = (point: Vector3) => turn(point.sub(middle));
   for (const group of groups) {
     transform(group.positions, 3, place);
-    transform(group.pieces, 4, turn);
-    for (let at = 3; at < group.pieces.length; at += 4) group.pieces[at] /= umPerUnit;
+    transform(group.cones, 4, turn);
+    for (let at = 3; at < group.cones.length; at += 4) group.cones[at] /= umPerUnit;
     group.box = new Box3().setFromPoints([place(group.box.min), place(group.box.max)]);
     group.diameter = Math.min(
       Math.max(group.diameter / umPerUnit, group.size < 1000 ? 0.015 * (group.box.max.x - group.box.min.x) : 0),
@@ -134,7 +134,7 @@ function arrange(scope: NeuronScope): Arrangement | undefined {
     );
     group.flat &&= !upright;
   }
-  const thickened = groups.some(({ shape, pieces }) => shape && pieces[3] * umPerUnit > 1.01 * shape.pieces[3]);
+  const thickened = groups.some(({ shape, cones }) => shape && cones[3] * umPerUnit > 1.01 * shape.cones[3]);
   return {
     groups,
     box: groups.reduce((box, group) => box.union(group.box), new Box3()),

@@ -8,7 +8,7 @@ import type { Site } from '../watched';
 
 /** What a click hit. */
 export interface Hit extends Site {
-  piece?: number;
+  cone?: number;
 }
 
 export interface Body extends Drawn {
@@ -69,7 +69,7 @@ export function discBody(
 }
 
 export function placedBody(view: PopulationView, group: Group, uniforms: Uniforms): Body {
-  const { name, positions, pieces, shape, box } = group;
+  const { name, positions, cones, shape, box } = group;
   const shownOf = nearestShown(view);
   const lift = group.flat ? LIFT_PER_MILLIVOLT : 0;
   const label = new Vector3((box.min.x + box.max.x) / 2, group.flat ? 0 : box.min.y, box.max.z + 0.03);
@@ -85,14 +85,14 @@ export function placedBody(view: PopulationView, group: Group, uniforms: Uniform
     };
   }
 
-  const { pieceCompartment, parent } = shape;
-  const [each, cells] = [pieceCompartment.length, positions.length / 3];
-  const ends = new Float32Array(pieces.length * cells).map(
-    (_, i) => pieces[i % pieces.length] + (i % 4 < 3 ? positions[3 * Math.floor(i / pieces.length) + (i % 4)] : 0),
+  const { coneCompartment, parent } = shape;
+  const [each, cells] = [coneCompartment.length, positions.length / 3];
+  const ends = new Float32Array(cones.length * cells).map(
+    (_, i) => cones[i % cones.length] + (i % 4 < 3 ? positions[3 * Math.floor(i / cones.length) + (i % 4)] : 0),
   );
   // A cable's piece starts at the voltage of the one before, so that the raised pieces meet.
   const sources = new Uint32Array(2 * each * cells).map((_, i) => {
-    const own = pieceCompartment[(i >> 1) % each];
+    const own = coneCompartment[(i >> 1) % each];
     return shownOf(Math.floor((i >> 1) / each) * shape.count + (lift && i % 2 === 0 ? Math.max(parent[own], 0) : own));
   });
   return {
@@ -109,12 +109,12 @@ export function placedBody(view: PopulationView, group: Group, uniforms: Uniform
     hitAt: (part) => ({
       population: name,
       cell: Math.floor(part / each),
-      compartment: pieceCompartment[part % each],
-      piece: part % each,
+      compartment: coneCompartment[part % each],
+      cone: part % each,
     }),
     locate({ cell, compartment = shape.soma }) {
       if (cell >= cells) return undefined;
-      const at = 8 * (cell * each + Math.max(pieceCompartment.indexOf(compartment), 0));
+      const at = 8 * (cell * each + Math.max(coneCompartment.indexOf(compartment), 0));
       const point = new Vector3().fromArray(ends, at).lerp(new Vector3().fromArray(ends, at + 4), 0.5);
       return { point, shown: shownOf(cell * shape.count + compartment) };
     },

@@ -1,6 +1,6 @@
 /** The words on the 3D view. */
 import { formatCount, formatNumber, plural } from '../../../../core/format';
-import { shapeOf } from '../../../../core/neuron/morphology';
+import { compartmentsOf } from '../../../../core/neuron/morphology';
 import type { Arrangement } from './arrangement';
 import { cellName, type NeuronScope } from '../scope';
 import type { Network } from './connections';
@@ -10,7 +10,7 @@ const PARTS = ['', 'soma', 'axon', 'basal', 'apical'];
 
 export function describeSite(scope: NeuronScope, { population, cell, compartment }: Site): string {
   const name = cellName(scope.settings, population, cell);
-  const [shape, settings] = [shapeOf(scope, population), scope.settings.populations.get(population)];
+  const [shape, settings] = [compartmentsOf(scope, population), scope.settings.populations.get(population)];
   if (!shape || !settings || compartment === undefined || compartment >= shape.count) return name;
   const part = settings.cell.morphology?.kind === 'swc' && PARTS.at(shape.type[compartment]);
   const distance = part !== 'soma' && `${formatNumber(shape.distance[compartment], 4)} µm`;

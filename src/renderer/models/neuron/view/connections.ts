@@ -1,7 +1,9 @@
 /** The connections that the view draws. */
-import { surveyWiring, wiringOf, type Wiring } from '../../../../core/neuron/network/wiring';
+import { siteOf, type CellLocation } from '../../../../core/neuron/morphology';
+import { wiringOf } from '../../../../core/neuron/network/wiring';
+import { estimateWiring } from '../../../../core/neuron/network/wiring/estimate';
+import type { Wiring } from '../../../../core/neuron/network/wiring/types';
 import type { Projection } from '../../../../core/neuron/schema';
-import { siteOf, type Place } from '../../../../core/neuron/morphology';
 import { following, type NeuronScope } from '../scope';
 import type { Site } from '../watched';
 
@@ -43,7 +45,7 @@ export function seriesOf(scope: NeuronScope): number[] {
 function ends(scope: NeuronScope, projection: Projection): Link {
   const { from, to, synapse, at, node } = projection;
   const isGap = synapse.kind === 'gap';
-  const site = (population: string, place: Place): Site => ({
+  const site = (population: string, place: CellLocation): Site => ({
     population,
     cell: 0,
     compartment: siteOf(scope, population, place),
@@ -57,7 +59,7 @@ function ends(scope: NeuronScope, projection: Projection): Link {
 
 function connect(scope: NeuronScope): Network {
   const named = [...scope.settings.projections];
-  const stride = Math.ceil(named.reduce((sum, [name]) => sum + surveyWiring(scope, name).count, 1) / MAX_MADE);
+  const stride = Math.ceil(named.reduce((sum, [name]) => sum + estimateWiring(scope, name).count, 1) / MAX_MADE);
   const projections = named.map(([name, projection]) => ({
     ...ends(scope, projection),
     wiring: wiringOf(scope, name, 0, stride),

@@ -1,7 +1,7 @@
 /** The stimuli and probes that have a place on a cell with a morphology. */
 import { present } from '../../../../core/assert';
-import type { Probe, Stimulus } from '../../../../core/neuron/schema';
-import { shapeOf, siteOf } from '../../../../core/neuron/morphology';
+import type { NeuronProbe, Stimulus } from '../../../../core/neuron/schema';
+import { compartmentsOf, siteOf } from '../../../../core/neuron/morphology';
 import type { Indices } from '../../../../core/schema/fields';
 import { edit, useDocument } from '../../../state/document';
 import { notify } from '../../../state/notices';
@@ -21,7 +21,7 @@ export interface Electrode extends Site {
 }
 
 /** A density with no place acts on the whole membrane. */
-const isSpread = (stimulus: Stimulus): boolean =>
+const spansWorkgroups = (stimulus: Stimulus): boolean =>
   !stimulus.at &&
   !stimulus.node &&
   Object.values(stimulus).some((value) => (value as { unit?: string } | undefined)?.unit === 'uA/cm2');
@@ -30,7 +30,7 @@ const isSpread = (stimulus: Stimulus): boolean =>
 export function electrodesOf(scope: NeuronScope): Electrode[] {
   const { populations, stimuli, probes } = scope.settings;
   const found = new Map<string, Electrode>();
-  const add = (section: Section, name: string, entry: Stimulus | Probe, cells: Indices | undefined): void => {
+  const add = (section: Section, name: string, entry: Stimulus | NeuronProbe, cells: Indices | undefined): void => {
     const population = populations.get(entry.target);
     if (!population?.cell.morphology) return;
     const [first] = [cells ?? 0].flat();
@@ -39,16 +39,17 @@ export function electrodesOf(scope: NeuronScope): Electrode[] {
     const key = JSON.stringify([section, site]);
     found.set(key, { ...site, section, names: [...(found.get(key)?.names ?? []), name] });
   };
-  for (const [name, stimulus] of stimuli) if (!isSpread(stimulus)) add('stimuli', name, stimulus, stimulus.cells);
+  for (const [name, stimulus] of stimuli)
+    if (!spansWorkgroups(stimulus)) add('stimuli', name, stimulus, stimulus.cells);
   for (const [name, probe] of probes) add('probes', name, probe, probe.cell);
   return [...found.values()];
 }
 
 /** Adds a probe of voltage, or a train of pulses that is strong enough to fire most fibres. */
-export function placeElectrode(section: Section, { population, cell, compartment = 0, piece = 0 }: Hit): void {
+export function placeElectrode(section: Section, { population, cell, compartment = 0, cone = 0 }: Hit): void {
   const scope = currentScope();
-  const shape = present(shapeOf(scope, population), 'a morphology');
-  const node = shape.pieceNode[piece];
+  const shape = present(compartmentsOf(scope, population), 'a morphology');
+  const node = shape.coneSwcId[cone];
   const place =
     node < 0 ? { at: rounded((compartment + 0.5) / shape.count, String(shape.count).length + 1) } : { node };
   const several = scope.shared(present(scope.settings.populations.get(population), population).size) > 1;
