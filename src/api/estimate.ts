@@ -15,6 +15,8 @@ export interface RunEstimate {
   points: number;
   /** For each dimension of the sweep, its length and the paths that move along it. */
   sweep: { count: number; paths: string[] }[];
+  /** The paths that a threshold search seeks, and about how many trials it takes for each point. */
+  search?: { paths: string[]; trials: number };
   /** The cells, compartments or grid points of one sweep point, and what they are called. */
   nodes: Extremes;
   nodeName: string;
@@ -26,7 +28,7 @@ export interface RunEstimate {
   chosen: Record<string, Extremes>;
   /** The largest error to expect, as a share of the peak, where the model can tell. */
   expectedError?: number;
-  /** Nodes times steps, over all points. */
+  /** Nodes times steps, over all points and the trials of their search. */
   work: number;
   /** The memory of the largest point, and the most that this machine's CPU can give to one. */
   memoryBytes: number;
@@ -40,7 +42,7 @@ export interface RunEstimate {
 
 export function estimateOf(loaded: Loaded, warnings: string[]): RunEstimate {
   const { experiment, launchGroups } = loaded;
-  const { model, settings, axes, points } = experiment;
+  const { model, settings, axes, points, study } = experiment;
   const totals = estimate(loaded);
   const cpuMemoryBytes = freeCpuMemory();
   // Only the CPU computes in f64, so no GPU can take a point that is too large for it.
@@ -62,6 +64,7 @@ export function estimateOf(loaded: Loaded, warnings: string[]): RunEstimate {
     precision: settings.precision,
     points,
     sweep: dimensionsOf(axes).map((joint) => ({ count: joint[0].values.length, paths: joint.map(({ path }) => path) })),
+    search: study && { paths: study.sought.map(({ path }) => path), trials: study.trialsPerPoint },
     nodes: extremes(({ nodes }) => nodes),
     nodeName: nodeNounOf(experiment),
     timeUnit: model.timeUnit,
@@ -72,7 +75,12 @@ export function estimateOf(loaded: Loaded, warnings: string[]): RunEstimate {
     expectedError: extremes(({ expectedError }) => expectedError ?? 0)[1] || undefined,
     ...totals,
     cpuMemoryBytes,
-    files: [SUMMARY_FILE, ...model.tables(settings).map(({ file }) => file), ...model.arrays(experiment, 0)],
+    files: [
+      ...(study ? [study.file] : []),
+      SUMMARY_FILE,
+      ...model.tables(settings).map(({ file }) => file),
+      ...model.arrays(experiment, 0),
+    ],
     warnings,
   };
 }

@@ -29,6 +29,8 @@ export interface RunDetails {
   /** What the experiment's nodes are called: 'cell'. */
   nodeName: string;
   report?: Report;
+  /** What a threshold search found, as a sentence. */
+  answer?: string;
 }
 
 export type FolderRun = Results & { details: RunDetails };
@@ -47,7 +49,7 @@ const attemptOptions = (options: Attended<ResumeOptions>): AttemptOptions => ({
 });
 
 function resultsOfJob(experiment: Experiment, outcome: JobOutcome, out: string, { shard }: ResumeOptions): FolderRun {
-  const { facts, files, failures, points: solvedPoints, work, seconds, report } = outcome;
+  const { facts, files, failures, points: solvedPoints, work, seconds, report, answer } = outcome;
   const { points, model } = experiment;
   const { warnings, resolutions = [] } = facts;
   const named = shard ? shardFolder(out, shard) : out;
@@ -66,6 +68,7 @@ function resultsOfJob(experiment: Experiment, outcome: JobOutcome, out: string, 
       timeUnit: model.timeUnit,
       nodeName: nodeNounOf(experiment),
       report,
+      answer,
     },
   };
 }

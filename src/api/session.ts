@@ -187,17 +187,16 @@ export class Session {
     };
     const tables = options.tables && tableFiles(checked, options.tables);
     const asked = { device, signal, inputs, tables, onChoice, onProgress, onNotice };
-    return resultsInMemory(loaded, await evaluatePoints(this.engine(options.threads), loaded, asked), warnings);
+    return resultsInMemory(await evaluatePoints(this.engine(options.threads), loaded, asked), warnings);
   }
 }
 
 const isList = (value: unknown): boolean => Array.isArray(value) || ArrayBuffer.isView(value);
 
 function tableFiles({ loaded: { experiment } }: CheckedExperiment, wanted: string[]): string[] {
-  const names = [
-    'summary',
-    ...experiment.model.tables(experiment.settings).map(({ file }) => file.replace(/\.csv$/, '')),
-  ];
+  const { model, settings, study } = experiment;
+  const tables = [...(study ? [study] : []), ...model.tables(settings)];
+  const names = ['summary', ...tables.map(({ file }) => file.replace(/\.csv$/, ''))];
   for (const name of wanted)
     if (!names.includes(name)) refuseSource('tables', `There is no table ${quote(name)}. ${suggest(name, names)}`);
   return wanted.map((name) => `${name}.csv`);

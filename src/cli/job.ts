@@ -29,7 +29,7 @@ const resumeCommand = ({ out, shard }: CommandJob): string =>
 const percentOf = (share: number): string => `${Math.floor(100 * share)}%`;
 
 function reportRun({ details, failures, seconds }: FolderRun, job: CommandJob): void {
-  const { folder, files, solvedPoints, work, nodeName, timeUnit, report } = details;
+  const { folder, files, solvedPoints, work, nodeName, timeUnit, report, answer } = details;
   const { shard } = job;
   const rate = formatScaled(work / seconds, `${nodeName}-steps/s`);
   const solved = solvedPoints > 1 || shard ? `${plural(solvedPoints, 'point')} ` : '';
@@ -38,6 +38,7 @@ function reportRun({ details, failures, seconds }: FolderRun, job: CommandJob): 
   reportFiles(files, folder);
   if (shard)
     console.error(`This is shard ${shard.index} of ${shard.count}. When all are done, "spikewave merge" joins them.`);
+  if (answer && solvedPoints > 0) console.log(answer);
   if (report && report.devices.length > 0) console.log(`\n${describeReport(report)}`);
   reportFailures(failures, { total: solvedPoints, failed: failures.length }, timeUnit);
   if (failures.some(({ status }) => status === 'failed'))

@@ -21,7 +21,7 @@ export class ProgressBar {
     const left = `${formatSeconds(Math.max(1, ((now - this.phase.since) / 1000 / gained) * (1 - share)))} left`;
     const payload = {
       phase,
-      detail: phase === 'solving' ? `${formatScaled(rate, `${this.element}-steps/s`)}, ${left}` : left,
+      detail: phase === 'writing' ? left : `${formatScaled(rate, `${this.element}-steps/s`)}, ${left}`,
     };
     if (this.bar) this.bar.update(share, payload);
     else this.start(share, payload);

@@ -26,8 +26,9 @@ export interface Failure {
 }
 
 export interface JobProgress {
-  phase: 'solving' | 'writing';
-  /** The share of this phase that is done, from 0 to 1. */
+  /** Only an experiment with a threshold has the first phase. */
+  phase: 'searching' | 'solving' | 'writing';
+  /** The share that is done, from 0 to 1: of searching and solving together, or of writing. */
   share: number;
   /** The node-steps solved in each second so far. */
   rate: number;

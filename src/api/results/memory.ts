@@ -1,8 +1,8 @@
 /** The results of an evaluation, with the same tables and fields as a folder would have. */
 import { present } from '../../core/assert';
 import { axisValue, type Experiment } from '../../core/experiment/experiment';
-import type { Loaded } from '../../core/experiment/load';
 import { SUMMARY_FILE, withUnit } from '../../core/experiment/model';
+import type { StudyTable } from '../../core/study/study';
 import type { Evaluation } from '../../engine/schedule/evaluate';
 import { resolutionsOf } from '../../engine/store/record';
 import { columnsOf } from './columns';
@@ -28,16 +28,25 @@ function summaryOf(experiment: Experiment, { measures, failures }: Evaluation, o
   };
 }
 
-export function resultsInMemory(loaded: Loaded, evaluation: Evaluation, warnings: string[]): Results {
-  const { experiment } = loaded;
+/** In memory a study has a row for every point. */
+function studyColumns({ columns }: StudyTable, only: number | undefined): Columns {
+  const range = only === undefined ? [] : [only, only + 1];
+  const copies = Object.entries(columns).map(([name, values]) => [name, values.slice(...range)] as const);
+  return { ...Object.fromEntries(copies), point: new Int32Array(columns.point.slice(...range) as Float64Array) };
+}
+
+export function resultsInMemory(evaluation: Evaluation, warnings: string[]): Results {
+  const { solved, study } = evaluation;
+  const { experiment } = solved;
   const { model, settings, points } = experiment;
   const { rows, arrays, failures, choice, seconds } = evaluation;
   const devices = [...new Set(choice.devices.map(({ name }) => name))];
   return resultsOf(
-    { points, failures, warnings, resolutions: resolutionsOf(loaded, undefined) ?? [], devices, seconds },
+    { points, failures, warnings, resolutions: resolutionsOf(solved, undefined) ?? [], devices, seconds },
     {
-      files: [SUMMARY_FILE, ...rows.keys(), ...arrays.keys()],
+      files: [...(study ? [study.table.file] : []), SUMMARY_FILE, ...rows.keys(), ...arrays.keys()],
       columns(file, point) {
+        if (file === study?.table.file) return studyColumns(study.table, point);
         const table = model.tables(settings).find((each) => each.file === file);
         if (!table) return summaryOf(experiment, evaluation, point);
         return columnsOf(table.columns, present(rows.get(file), file), points, point);

@@ -10,7 +10,7 @@ const span = (extremes: Extremes, show: (value: number) => string): string =>
   [...new Set(extremes)].map(show).join(' to ');
 
 function rowsOf(estimate: RunEstimate): string[][] {
-  const { points, nodeName, memoryBytes, cpuMemoryBytes, expectedError, files } = estimate;
+  const { points, nodeName, memoryBytes, cpuMemoryBytes, expectedError, files, search } = estimate;
   const { dt: chosenStep, ...chosen } = estimate.chosen as Partial<typeof estimate.chosen>;
   const time = (value: number): string => `${formatNumber(value, 9)} ${estimate.timeUnit}`;
   const sweep = estimate.sweep
@@ -30,6 +30,9 @@ function rowsOf(estimate: RunEstimate): string[][] {
     ['Time step', `${span(estimate.dt, time)}${chosenStep ? ' (chosen)' : ''}`],
     ['Length', `${span(estimate.duration, time)}, ${span(estimate.steps, formatCount)} steps`],
     ...(sweep ? [['Sweep', `${plural(points, 'point')}: ${sweep}`]] : []),
+    ...(search
+      ? [['Search', `${search.paths.join(', ')}, in about ${search.trials} trials${points > 1 ? ' a point' : ''}`]]
+      : []),
     ...(expectedError ? [['Error', `up to ${formatNumber(100 * Math.min(expectedError, 1), 2)}% of the peak`]] : []),
     ['Work', formatScaled(estimate.work, `${nodeName}-steps`)],
     [

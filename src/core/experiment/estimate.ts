@@ -1,7 +1,7 @@
 import type { Loaded } from './load';
 
 export interface Estimate {
-  /** Element-steps. */
+  /** Element-steps, with about those of a study's trials. */
   work: number;
   /** For the largest point. */
   memoryBytes: number;
@@ -9,10 +9,20 @@ export interface Estimate {
   outputBytes: number;
 }
 
-export function estimate({ experiment, launchGroups }: Loaded): Estimate {
-  const { model, settings, axes } = experiment;
-  const summaryRow = 50 + 8 * (axes.length + model.measures(settings).length);
-  const total = { work: 0, memoryBytes: 0, outputBytes: 0 };
+/** About how many node-steps the trials of a study take. It is 0 once the study has concluded. */
+export function trialWork({ experiment: { study, trials }, launchGroups }: Loaded): number {
+  const count = study && !trials ? study.trialsPerPoint : 0;
+  return launchGroups.reduce(
+    (sum, { points, resources: { nodes, steps } }) => sum + count * points.length * nodes * steps,
+    0,
+  );
+}
+
+export function estimate(loaded: Loaded): Estimate {
+  const { experiment, launchGroups } = loaded;
+  const { model, settings, axes, study } = experiment;
+  const summaryRow = 50 + 8 * (axes.length + model.measures(settings).length) + (study ? 60 + 8 * axes.length : 0);
+  const total = { work: trialWork(loaded), memoryBytes: 0, outputBytes: 0 };
   for (const { points: group, resources } of launchGroups) {
     total.work += group.length * resources.nodes * resources.steps;
     total.memoryBytes = Math.max(total.memoryBytes, resources.memoryBytes);

@@ -8,6 +8,39 @@ export const MAX_STEPS = 2_000_000_000;
 export type Precision = 'f32' | 'f64';
 export const VALUE_BYTES: Record<Precision, number> = { f32: 4, f64: 8 };
 
+/** The values are of type `formula` because their units follow from the path and the measure. */
+export const THRESHOLD_FIELD = {
+  type: 'object',
+  label: 'Threshold search',
+  help: 'Finds the value of one key at which a measure reaches a level, for each point of the sweep.',
+  absent: 'none',
+  fields: {
+    path: { type: 'name', label: 'Path', help: 'The dotted path of the number to search along.' },
+    from: { type: 'formula', label: 'From', help: 'The start of the span. The crossing nearest to it is found.' },
+    to: { type: 'formula', label: 'To', help: 'The end of the span.' },
+    scale: {
+      type: 'choice',
+      label: 'Scale',
+      help: 'Whether the span is cut into even steps or even ratios.',
+      options: ['linear', 'log'],
+      default: 'linear',
+    },
+    measure: { type: 'name', label: 'Measure', help: 'A column of `summary.csv`, such as `cells.spike_count`.' },
+    reaches: {
+      type: 'formula',
+      label: 'Reaches',
+      help: 'The level that the measure must reach.',
+      absent: '1 for a count, else halfway',
+    },
+    within: {
+      type: 'formula',
+      label: 'Within',
+      help: 'The search ends when its bracket is this narrow.',
+      absent: '0.01% of the threshold',
+    },
+  },
+} as const satisfies Field;
+
 /** The keys that every model has, with times in the model's own unit. */
 export function commonFields(timeUnit: string, defaultUnits: readonly string[]) {
   const time = {
@@ -82,6 +115,7 @@ export function commonFields(timeUnit: string, defaultUnits: readonly string[]) 
     },
     changes: { type: 'raw', label: 'Changes', help: 'Edits at given steps: a list of `{step, set}`.', absent: 'none' },
     sweep: { type: 'raw', label: 'Sweep', help: 'Dotted paths, each with the values to try.', absent: 'none' },
+    threshold: THRESHOLD_FIELD,
   } as const satisfies Record<string, Field>;
 }
 
@@ -106,6 +140,39 @@ export interface Change {
   values: Map<string, Quantity>;
 }
 
+/** What generic code knows of a study, which seeks the values of some paths for each point of the sweep. */
+export interface StudyPlan {
+  /** The table that it writes. */
+  file: string;
+  sought: Pick<Axis, 'path' | 'unit' | 'log'>[];
+  /** About how many trials it takes for each point. */
+  trialsPerPoint: number;
+  /** The sweep, with each point repeated at values across the sought paths' spans. All trials lie within it. */
+  envelope: { axes: Axis[]; points: number };
+}
+
+/** The `threshold` key, with its values in the units of its path and its measure. */
+export interface ThresholdPlan extends StudyPlan {
+  from: number;
+  to: number;
+  log: boolean;
+  /** The path takes whole numbers only. */
+  whole: boolean;
+  measure: string;
+  /** Left out, it is halfway between the least and the greatest measure of the first scan. */
+  level?: number;
+  /** Left out, the bracket ends at a share of the threshold itself. */
+  within?: number;
+}
+
+/** Values of a study's sought paths, at which points are solved. */
+export interface Trials {
+  /** The sweep point of each trial. Left out, each sweep point is solved once, and records all that the file asks for. */
+  points?: Uint32Array;
+  /** For each sought path, its value in each trial. */
+  values: Float64Array[];
+}
+
 /** An experiment that has been read and checked. */
 export interface Experiment<Settings extends CommonSettings = CommonSettings> {
   model: Model<Settings>;
@@ -120,6 +187,9 @@ export interface Experiment<Settings extends CommonSettings = CommonSettings> {
   points: number;
   /** In order of step. */
   changes: Change[];
+  study?: ThresholdPlan;
+  /** Present if `axes` and `points` are those of the study's trials. A device is sent these beside `filled`. */
+  trials?: Trials;
 }
 
 /** The axes, in sets that move together. The sets make a full grid. */

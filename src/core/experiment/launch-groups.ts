@@ -1,8 +1,9 @@
 import { formatCount } from '../format';
-import type { ResourceEstimate } from './model';
+import { weightedWork, type ResourceEstimate } from './model';
 import { refuse, type Problem } from '../problem';
 import { dimensionsOf, type Axis, type Experiment } from './experiment';
 import { dependenciesOf, Scope } from './scope';
+import { envelopeOf } from './trials';
 
 /** Sweep points of one size and length, which can be lanes of one launch. */
 export interface LaunchGroup {
@@ -21,6 +22,12 @@ export const pointCount = ({ launchGroups }: Workload): number =>
 
 export const largestLaunchGroup = ({ launchGroups }: Workload): LaunchGroup =>
   launchGroups.reduce((most, shape) => (shape.resources.memoryBytes > most.resources.memoryBytes ? shape : most));
+
+/** The same work without the points that `keeps` refuses. */
+export function keepingPoints<Work extends Workload>(work: Work, keeps: (point: number) => boolean): Work {
+  const launchGroups = work.launchGroups.map((group) => ({ ...group, points: group.points.filter(keeps) }));
+  return { ...work, launchGroups: launchGroups.filter(({ points }) => points.length > 0) };
+}
 
 /** One warning for each key that any shape warns of. */
 export const resourceWarnings = (shapes: LaunchGroup[]): Problem[] => [
@@ -47,10 +54,23 @@ function shapesAlong(axes: Axis[]): { stride: number; shapes: Uint32Array; count
   return { stride, shapes, count: known.size };
 }
 
-function groupPoints({ quantities, axes, points, changes }: Experiment): Uint32Array[] {
-  const shaping = new Set<string>();
+/** The paths on which the size or length of a run depends. */
+function structuralPaths({ quantities }: Experiment): Set<string> {
+  const paths = new Set<string>();
   for (const quantity of quantities.values())
-    if (quantity.field.structural) dependenciesOf(quantities, quantity, shaping);
+    if (quantity.field.structural) dependenciesOf(quantities, quantity, paths);
+  return paths;
+}
+
+/** Whether the study's trials differ in size or length, so that each has resources of its own. */
+export function seeksStructure(experiment: Experiment): boolean {
+  const structural = structuralPaths(experiment);
+  return experiment.study?.sought.some(({ path }) => structural.has(path)) ?? false;
+}
+
+function groupPoints(experiment: Experiment): Uint32Array[] {
+  const { axes, points, changes } = experiment;
+  const shaping = structuralPaths(experiment);
   const dimensions = dimensionsOf(axes.filter(({ path }) => shaping.has(path))).map(shapesAlong);
   const count = dimensions.reduce((product, along) => product * along.count, 1);
   if (count * (changes.length + 1) > MAX_SETUPS) {
@@ -78,15 +98,40 @@ function groupPoints({ quantities, axes, points, changes }: Experiment): Uint32A
   return Array.from({ length: count }, (_, group) => ordered.subarray(starts[group], starts[group + 1]));
 }
 
-/** Groups the points by shape. On the way it checks every point, before and after every change. */
-export function launchGroupsOf(experiment: Experiment): LaunchGroup[] {
+/** Checks points of one size and length, before and after every change, and gives their resources. */
+export function checkedResources(experiment: Experiment, points: Uint32Array): ResourceEstimate {
   const check = (scope: Scope): ResourceEstimate => {
     for (const quantity of experiment.quantities.values()) scope.perPoint(quantity);
     return experiment.model.resources(scope);
   };
-  return groupPoints(experiment).map((points) => {
-    const resources = check(new Scope(experiment, points));
-    for (const { step } of experiment.changes) check(new Scope(experiment, points, step));
-    return { points, resources };
-  });
+  const resources = check(new Scope(experiment, points));
+  for (const { step } of experiment.changes) check(new Scope(experiment, points, step));
+  return resources;
+}
+
+/**
+ * Resources that serve all of a study's trials at these points, so that every round has one grid and one time step.
+ * Where trials differ in size or length, they are those of the costlier end of the span, and serve only for estimates.
+ */
+function resourcesAcrossSpan(experiment: Experiment, points: Uint32Array): ResourceEstimate {
+  const envelope = envelopeOf(experiment);
+  const count = envelope.points / experiment.points;
+  if (!seeksStructure(experiment)) {
+    const repeated = new Uint32Array(points.length * count);
+    for (let i = 0; i < repeated.length; i++) repeated[i] = points[Math.floor(i / count)] * count + (i % count);
+    return checkedResources(envelope, repeated);
+  }
+  const [first, last] = [0, count - 1].map((end) =>
+    checkedResources(
+      envelope,
+      points.map((point) => point * count + end),
+    ),
+  );
+  return weightedWork(first) > weightedWork(last) ? first : last;
+}
+
+/** Groups the points by size and length, and checks every one of them. */
+export function launchGroupsOf(experiment: Experiment): LaunchGroup[] {
+  const resourcesOf = experiment.study ? resourcesAcrossSpan : checkedResources;
+  return groupPoints(experiment).map((points) => ({ points, resources: resourcesOf(experiment, points) }));
 }

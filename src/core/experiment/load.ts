@@ -1,6 +1,6 @@
 import type { Model } from './model';
 import { describeProblem, InputError, refuse, type Problem } from '../problem';
-import { isObject, joinPath, type Field, type Json, type JsonObject } from '../schema/fields';
+import { isObject, joinPath, sameJson, type Field, type Json, type JsonObject } from '../schema/fields';
 import { expectObject, SchemaReader } from '../schema/reader';
 import { isSpatialFormula } from '../schema/spatial';
 import { childFields, childOf, fieldAt, fill, valueAt, withValue } from '../schema/tree';
@@ -12,6 +12,8 @@ import { parameterUnits } from './parameters';
 import { launchGroupsOf, resourceWarnings, type LaunchGroup } from './launch-groups';
 import { parseSource } from './source';
 import { readSweep, sweepFiles } from './sweep';
+import { readSearchedSpan, readThreshold } from './threshold';
+import { envelopeOf } from './trials';
 import { unusedAxes } from './unused';
 
 /** Finds the model that a file is written for. */
@@ -83,6 +85,8 @@ function applySetting(
   inputs: Inputs,
 ): Json | undefined {
   const model = modelOf(expectObject(raw, ''));
+  // An empty object drops a search, as it does a sweep.
+  if (path === 'threshold' && sameJson(value, {})) return withSetting(model, raw, path, undefined);
   const base = baseOf(model, raw, inputs);
   checkReach(base, path);
   const field = numberFieldOrNone(base, path);
@@ -106,8 +110,9 @@ export function readWith(modelOf: ModelOf, raw: Json | undefined, inputs = NO_IN
   const model = modelOf(expectObject(raw, ''));
   const base = baseOf(model, raw, inputs);
   const { axes, points } = readSweep(base, inputs);
-  // A swept key reads as its first value, so that it exists even where the file leaves it out.
-  const firstPoint = axes.reduce<Json | undefined>(
+  const span = readSearchedSpan(base, axes);
+  // A swept or searched key reads as its first value, so that it exists even where the file leaves it out.
+  const firstPoint = [...axes, ...(span ? [span] : [])].reduce<Json | undefined>(
     (json, { path, values, unit }) => withSetting(model, json, path, amountText(values[0], unit)),
     base.filled,
   );
@@ -117,7 +122,8 @@ export function readWith(modelOf: ModelOf, raw: Json | undefined, inputs = NO_IN
   const { quantities } = reader;
   const files = new Map([...reader.files, ...sweepFiles(base.filled.sweep)]);
   const changes = readChanges(base, quantities);
-  return { model, settings, filled: base.filled, quantities, files, inputs, axes, points, changes };
+  const experiment = { model, settings, filled: base.filled, quantities, files, inputs, axes, points, changes };
+  return span ? { ...experiment, study: readThreshold(base, span, experiment) } : experiment;
 }
 
 /** The name of each file that an experiment gives, by the path of its key. No file is read, and nothing is checked. */
@@ -133,14 +139,16 @@ export function filesNamedWith(modelOf: ModelOf, raw: Json | undefined): Map<str
   return new Map([...within(schema, fill(schema, raw), ''), ...sweepFiles(childOf(raw, 'sweep'))]);
 }
 
-/** A warning for each setting that the sweep replaces at every point. */
-function overruled({ axes }: Experiment, settings: Setting[]): Problem[] {
-  return settings
-    .filter(({ path }) => axes.some((axis) => overlap(axis.path, path) && !axis.path.startsWith(`${path}.`)))
-    .map(({ path }) => ({
-      path,
-      message: 'The sweep sets this too, and wins. To drop the sweep, add --set sweep={}.',
-    }));
+/** A warning for each setting that the sweep or the search replaces at every point. */
+function overruled({ axes, study }: Experiment, settings: Setting[]): Problem[] {
+  const setBy = (varied: { path: string }[], message: string): Problem[] =>
+    settings
+      .filter(({ path }) => varied.some((each) => overlap(each.path, path) && !each.path.startsWith(`${path}.`)))
+      .map(({ path }) => ({ path, message }));
+  return [
+    ...setBy(axes, 'The sweep sets this too, and wins. To drop the sweep, add --set sweep={}.'),
+    ...setBy(study?.sought ?? [], 'The threshold search sets this too, and wins. To drop it, add --set threshold={}.'),
+  ];
 }
 
 /** From text to a checked experiment. Throws an `InputError` whose problems carry their lines. */
@@ -165,7 +173,7 @@ export function loadWith(modelOf: ModelOf, text: string, settings: Setting[] = [
       ...(experiment.model.importWarnings?.(expectObject(raw, ''), experiment) ?? []),
       ...resourceWarnings(launchGroups),
       ...changeWarnings(experiment, steps),
-      ...unusedAxes(experiment),
+      ...unusedAxes(envelopeOf(experiment)),
       ...overruled(experiment, settings),
     ];
     return { experiment, launchGroups, warnings: all.map(locate) };

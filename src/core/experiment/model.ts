@@ -94,6 +94,8 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   tables(settings: Settings): ResultTable[];
   /** The model's columns of summary.csv. */
   measures(settings: Settings): string[];
+  /** The settings without what only fills tables and arrays. They must give the same measures. */
+  measuresOnly(settings: Settings): Settings;
   /** Files besides the tables, which a device writes whole for one point. */
   arrays(experiment: Experiment<Settings>, point: number): string[];
   /** Gives each device a share of one point, by the steps of it that each takes in a second; or says why it cannot. */
@@ -107,6 +109,7 @@ export const nodeNounOf = ({ model, settings }: Experiment): string => model.nod
 /** Every run writes the first two. */
 export const SUMMARY_FILE = 'summary.csv';
 export const TIMINGS_FILE = 'timings.csv';
+export const THRESHOLD_FILE = 'threshold.csv';
 export const TRACES_FILE = 'traces.csv';
 export const SPIKES_FILE = 'spikes.csv';
 
@@ -114,3 +117,9 @@ export const POINT: ResultColumn = { name: 'point', type: 'integer' };
 
 /** A column's name with its unit as a suffix. */
 export const withUnit = (name: string, unit: string): string => (unit ? `${name}_${unit}` : name);
+
+/** Splits a column's name from its unit: 'v_mV' is 'v', in mV. */
+export function splitUnit(column: string): { name: string; unit: string } {
+  const [, name = column, unit = ''] = /^(.*)_(Hz|Pa|s|ms|mV|nA|nS|mM|uM|m\/s|[um][AS]\/cm2)$/.exec(column) ?? [];
+  return { name, unit };
+}

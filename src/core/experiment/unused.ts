@@ -20,6 +20,6 @@ export function unusedAxes({ settings, changes, axes }: Experiment): Problem[] {
     .filter(([name]) => !used.has(name))
     .map(([name, { path }]) => ({
       path,
-      message: `Nothing uses this parameter, so sweeping it changes no result. Write "${name}" in a value or a formula.`,
+      message: `Nothing uses this parameter, so varying it changes no result. Write "${name}" in a value or a formula.`,
     }));
 }

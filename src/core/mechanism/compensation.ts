@@ -4,6 +4,7 @@
  * launched.
  */
 import { Scope } from '../experiment/scope';
+import { envelopeOf } from '../experiment/trials';
 import { functionOf } from '../formula/evaluate';
 import { namesIn, type Formula } from '../formula/tree';
 import type { Quantity } from '../schema/fields';
@@ -26,7 +27,7 @@ const knownBounds = new WeakMap<Quantity, number[]>();
 function boundsOf(scope: Scope, quantity: Quantity): number[] {
   const known = knownBounds.get(quantity);
   if (known) return known;
-  const { experiment } = scope;
+  const experiment = envelopeOf(scope.experiment);
   const points = new Uint32Array(scope.isConstant(quantity) ? 1 : experiment.points).map((_, i) => i);
   const whole = new Scope(experiment, points);
   const bounds = [Infinity, -Infinity];

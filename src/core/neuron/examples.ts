@@ -8,6 +8,7 @@ import noisyThreshold from '../../../examples/noisy-threshold.json?raw';
 import pulseFollowing from '../../../examples/pulse-following.json?raw';
 import sodiumBlock from '../../../examples/sodium-block.json?raw';
 import squidPond from '../../../examples/squid-pond.json?raw';
+import strengthDuration from '../../../examples/strength-duration.json?raw';
 import twoCellOscillator from '../../../examples/two-cell-oscillator.json?raw';
 import voltageClamp from '../../../examples/voltage-clamp.json?raw';
 import type { ExampleFile } from '../experiment/model-module';
@@ -17,6 +18,7 @@ export const NEURON_EXAMPLES: Record<string, ExampleFile[]> = {
     ['squid-pond', 'Squid pond', squidPond],
     ['action-potential', 'Action potential', actionPotential],
     ['fi-curve', 'f-I curve', fiCurve],
+    ['strength-duration', 'Strength-duration curve', strengthDuration],
     ['noisy-threshold', 'Noisy threshold', noisyThreshold],
     ['pulse-following', 'Pulse following', pulseFollowing],
     ['sodium-block', 'Sodium block', sodiumBlock],

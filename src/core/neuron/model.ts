@@ -112,6 +112,11 @@ export const neuronModel: Model<NeuronSettings> = {
   resources,
   tables: neuronTables,
   measures: neuronMeasures,
+  measuresOnly: (settings) => ({
+    ...settings,
+    probes: new Map(),
+    record: { ...settings.record, spikes: false, connections: false },
+  }),
   arrays: () => [],
   divide: (scope, _, speeds) => divideCells(scope, speeds),
   smaller: (scope, share) => ({

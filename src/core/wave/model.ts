@@ -44,6 +44,7 @@ function waveModel(dimensions: number, method: MethodName): Model<WaveSettings> 
     resources: waveResources,
     tables: waveTables,
     measures: waveMeasures,
+    measuresOnly: (settings) => ({ ...settings, fields: new Map() }),
     arrays: waveArrays,
     divide: divideWaves,
     smaller: smallerGrid,

@@ -1,4 +1,5 @@
 import type { Experiment } from '../../core/experiment/experiment';
+import { withTrials } from '../../core/experiment/trials';
 import { readExperiment } from '../../core/models';
 import { Memo } from '../../core/memo';
 import { InputError } from '../../core/problem';
@@ -11,8 +12,10 @@ import { measure, runLaunch } from './launch';
 import { LiveSession } from './live/session';
 import type { HostApi, HostEvents, LaunchRequest } from './protocol';
 
-const read = ({ experiment, inputs }: Pick<LaunchRequest, 'experiment' | 'inputs'>): Experiment =>
-  readExperiment(experiment, inputsAt(inputs));
+function read({ experiment: json, inputs, trials }: Pick<LaunchRequest, 'experiment' | 'inputs' | 'trials'>) {
+  const experiment = readExperiment(json, inputsAt(inputs));
+  return trials ? withTrials(experiment, trials) : experiment;
+}
 
 /** What every device does for the engine. Launches and the live run take turns, batch by batch. */
 export function createHost(backend: () => Backend, events: HostEvents): HostApi {

@@ -1,6 +1,7 @@
 /** The calls between the engine and a device's host: a worker thread for the CPU, a process for a GPU. */
 import type { PointResults } from '../../core/messages';
 import type { LiveFrame, LiveControl } from '../../core/live';
+import type { Trials } from '../../core/experiment/experiment';
 import type { ResourceEstimate } from '../../core/experiment/model';
 import type { Problem } from '../../core/problem';
 import type { DeviceRecord, Peaks } from '../../core/profile/record';
@@ -16,6 +17,8 @@ export interface LaunchRequest {
   job: number;
   experiment: Json;
   inputs: InputSources;
+  /** The values that the experiment's study has given to its sought paths. */
+  trials?: Trials;
   points: Uint32Array;
   /** What these points share with the others of their shape. */
   resources: ResourceEstimate;

@@ -1,5 +1,5 @@
 /** Solves points with their results in memory. Nothing is written, and the devices keep their kernels for the next call. */
-import { estimate } from '../../core/experiment/estimate';
+import { estimate, trialWork } from '../../core/experiment/estimate';
 import type { Loaded } from '../../core/experiment/load';
 import type { DeviceChoice, Failure, JobProgress } from '../../core/messages';
 import { unlessAborted } from '../abort';
@@ -11,6 +11,7 @@ import { labelled } from './devices/instances';
 import type { Engine } from './engine';
 import { chooseForJob } from './jobs/choose';
 import { solvePoints } from './solve';
+import { runStudy, type StudyOutcome } from './study';
 
 export interface EvaluationOptions {
   /** auto, all, or ids with commas between. */
@@ -26,6 +27,9 @@ export interface EvaluationOptions {
 }
 
 export interface Evaluation {
+  /** What was solved. With a study, its points have the values that were found for them. */
+  solved: Loaded;
+  study?: StudyOutcome;
   /** The model's measures for the first point, then for the next. Those of a point that did not finish are NaN. */
   measures: Float64Array;
   /** In order of point. */
@@ -54,19 +58,25 @@ export async function evaluatePoints(engine: Engine, loaded: Loaded, options: Ev
   const inputs =
     options.inputs ??
     Object.fromEntries([...experiment.files.values()].map((name) => [name, copyOf(experiment, name)]));
+  const source = { experiment: experiment.filled, inputs };
+  const onNotice = (message: string): void => options.onNotice?.(message);
+  const study =
+    experiment.study && (await runStudy(engine, loaded, { ...options, devices: chosen.devices, source, onNotice }));
+  const solved = study?.concluded ?? loaded;
+  const studied = trialWork(loaded);
   const started = performance.now();
   let heldBytes = 0;
   const launches = await solvePoints(
     engine,
-    loaded,
+    solved,
     chosen,
-    { experiment: experiment.filled, inputs, folder: '', hold },
+    { ...source, trials: solved.experiment.trials, folder: '', hold },
     {
       signal,
       progress: (done) =>
         options.onProgress?.({
           phase: 'solving',
-          share: done / work,
+          share: Math.min((studied + done) / work, 1),
           rate: (1000 * done) / (performance.now() - started),
         }),
       finished({ held }) {
@@ -75,7 +85,7 @@ export async function evaluatePoints(engine: Engine, loaded: Loaded, options: Ev
         checkHeldBytes(heldBytes);
       },
       results: () => undefined,
-      notice: (message) => options.onNotice?.(message),
+      notice: onNotice,
     },
   );
 
@@ -95,5 +105,6 @@ export async function evaluatePoints(engine: Engine, loaded: Loaded, options: Ev
   for (const { point } of failures) measures.fill(NaN, point * width, (point + 1) * width);
   const rowsOf = (table: number): Float64Array[] => launches.flatMap(({ held }) => (held ? [held.rows[table]] : []));
   const rows = new Map(files.flatMap((file, table) => (hold[table] ? [[file, rowsOf(table)] as const] : [])));
-  return { measures, failures, rows, arrays, choice, seconds: Math.max(0, ...busy.values()) };
+  const seconds = (study?.seconds ?? 0) + Math.max(0, ...busy.values());
+  return { solved, study, measures, failures, rows, arrays, choice, seconds };
 }

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { axisValue, type Axis, type Experiment } from '../../core/experiment/experiment';
 import type { CsvStyle } from '../../core/messages';
 import { SUMMARY_FILE, TIMINGS_FILE, withUnit, type ResultTable } from '../../core/experiment/model';
+import type { StudyTable } from '../../core/study/study';
 import type { LaunchResult } from '../host/protocol';
 import { CsvWriter } from './csv';
 import { extentFile, ExtentReader } from './spool';
@@ -31,11 +32,12 @@ export interface Assembly {
   tables: ResultTable[];
   measures: string[];
   launches: FinishedLaunch[];
+  study?: StudyTable;
 }
 
 export function assemblyOf(
   { model, settings, axes, points }: Experiment,
-  made: Pick<Assembly, 'folder' | 'style' | 'launches'>,
+  made: Pick<Assembly, 'folder' | 'style' | 'launches' | 'study'>,
 ): Assembly {
   const { timeUnit, nodeNoun: element } = model;
   return {
@@ -151,6 +153,19 @@ function writeTimings(assembly: Assembly): void {
   );
 }
 
+function writeStudy(assembly: Assembly, { file, columns }: StudyTable): void {
+  const lists = Object.values(columns);
+  writeCsv(assembly, file, Object.keys(columns), (csv) => {
+    for (let row = 0; row < lists[0].length; row++) {
+      for (const { [row]: value } of lists) {
+        if (typeof value === 'string') csv.text(value);
+        else csv.number(value);
+      }
+      csv.endRow();
+    }
+  });
+}
+
 export const spooledValues = ({ tables, launches }: Assembly): number =>
   launches
     .flatMap(({ extents }) =>
@@ -169,4 +184,5 @@ export function assembleResults(assembly: Assembly, report: (share: number) => v
   tables.forEach((_, table) => writeTable(assembly, table, wrote));
   writeSummary(assembly);
   writeTimings(assembly);
+  if (assembly.study) writeStudy(assembly, assembly.study);
 }

@@ -30,10 +30,11 @@ export interface Destination {
 
 /** All but the record. A point that stopped has no arrays. */
 export function resultFiles({ experiment, launchGroups }: Loaded, failures: Failure[] = []): string[] {
-  const { model, settings } = experiment;
+  const { model, settings, study } = experiment;
   const stopped = new Set(failures.map(({ point }) => point));
   const points = model.arrays(experiment, 0).length > 0 ? launchGroups.flatMap((shape) => [...shape.points]) : [];
   return [
+    ...(study ? [study.file] : []),
     SUMMARY_FILE,
     ...model.tables(settings).map(({ file }) => file),
     ...points.sort((a, b) => a - b).flatMap((point) => (stopped.has(point) ? [] : model.arrays(experiment, point))),

@@ -131,8 +131,11 @@ export class Journal {
     const { path } = this.work;
     const { recorded, launches: all, bytes } = readJournal(path);
     if (existsSync(join(path, JOURNAL_FILE))) truncateSync(join(path, JOURNAL_FILE), bytes);
-    const fitting = all.filter((launch) => launch.program === version || hasColumns(experiment, launch));
-    if (fitting.length < all.length)
+    // Another release's study may have concluded on other values.
+    const usable = experiment.study ? all.filter(({ program }) => program === version) : all;
+    if (usable.length < all.length) notice('Another release of Spikewave began this search, so it starts again.');
+    const fitting = usable.filter((launch) => launch.program === version || hasColumns(experiment, launch));
+    if (fitting.length < usable.length)
       notice('Another release of Spikewave recorded some points with other columns, so they are solved again.');
     if (!checkpointsIn(path).every(isCurrent))
       notice('The points that another release of Spikewave left half solved start again. Finished points are kept.');

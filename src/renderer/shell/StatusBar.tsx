@@ -37,7 +37,7 @@ function ExportProgress() {
   if (!progress) return null;
   return (
     <span className="exporting">
-      {progress.phase === 'solving' ? 'Export: solving' : 'Export: writing'}
+      Export: {progress.phase}
       <Progress label="Export" share={progress.share} />
       <Button
         icon={X}

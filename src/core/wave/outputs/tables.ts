@@ -1,4 +1,5 @@
 /** The result files of a wave experiment. */
+import { isSweep } from '../../experiment/trials';
 import type { Experiment } from '../../experiment/experiment';
 import { POINT, TRACES_FILE, withUnit, type ResultColumn, type ResultTable } from '../../experiment/model';
 import { snap, type Scope } from '../../experiment/scope';
@@ -53,8 +54,8 @@ export function fieldTables(settings: WaveSettings): (ResultTable & { field: str
     }));
 }
 
-export const arrayFile = ({ axes }: Experiment<WaveSettings>, name: string, point: number): string =>
-  `fields/${name}${axes.length > 0 ? `.${point}` : ''}.npy`;
+export const arrayFile = (experiment: Experiment<WaveSettings>, name: string, point: number): string =>
+  `fields/${name}${isSweep(experiment) ? `.${point}` : ''}.npy`;
 
 export function waveArrays(experiment: Experiment<WaveSettings>, point: number): string[] {
   const wanted = [...experiment.settings.fields].filter(([, { format }]) => format !== 'csv');

@@ -12,7 +12,7 @@ const LEAST_THREAD_SHARE = 1 / 4;
 /** Roughly what a step takes on any device that it just fills. */
 const FILLED_STEP = 2e-5;
 
-const isCard = ({ device }: DeviceInstance): boolean => device.kind === 'gpu' && !device.software;
+export const isCard = ({ device }: DeviceInstance): boolean => device.kind === 'gpu' && !device.software;
 
 /** Without set-up. A CPU's cost is that of all its threads, and small work does not use them all. */
 export function launchSeconds(

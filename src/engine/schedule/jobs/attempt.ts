@@ -1,6 +1,7 @@
 /** Takes a job from wherever it stands to its results. A run and a resumed run both come here. */
 import { version } from '../../../../package.json';
-import { estimate } from '../../../core/experiment/estimate';
+import { estimate, trialWork } from '../../../core/experiment/estimate';
+import { keepingPoints } from '../../../core/experiment/launch-groups';
 import type { Loaded } from '../../../core/experiment/load';
 import type { DeviceChoice, DeviceInfo, Failure, JobProgress, PointResults } from '../../../core/messages';
 import type { RunProfile } from '../../../core/profile/profile';
@@ -14,8 +15,10 @@ import { plannedFiles, type Claim } from '../../store/destination';
 import { workDone, type Entered, type Journal, type Progress } from '../../store/journal';
 import type { Manifest, Snapshot } from '../../store/manifest';
 import { solvedByOf } from '../../store/releases';
+import { StudyLog } from '../../store/study-log';
 import { Writer } from '../../store/writer';
 import { solvePoints } from '../solve';
+import { runStudy } from '../study';
 import { resolutionsOf, type RunFacts } from '../../store/record';
 import { profileOfJob, reportOfJob, writeReport } from './profile';
 import type { JobChoice } from './choose';
@@ -44,6 +47,8 @@ export interface JobOutcome {
   profile: RunProfile;
   /** If it was asked for. */
   report?: Report;
+  /** What its study found, as a sentence. */
+  answer?: string;
 }
 
 export interface Attempt {
@@ -75,12 +80,20 @@ const busySeconds = (launches: FinishedLaunch[]): number =>
 /** Points that were lost with their device. Unlike those that diverged, they may finish another time. */
 export const hasLostPoints = (failures: Failure[]): boolean => failures.some(({ status }) => status === 'failed');
 
-/** Gives the launches of this attempt. */
-async function solve(engine: Engine, attempt: Attempt, options: AttemptOptions, notices: Notices): Promise<Entered[]> {
-  const { left, manifest, earlier, journal } = attempt;
-  const { choice } = attempt;
+/** Solves the points of `loaded` that are left, and gives the launches of this attempt. */
+async function solve(
+  engine: Engine,
+  attempt: Attempt,
+  loaded: Loaded,
+  options: AttemptOptions,
+  notices: Notices,
+): Promise<Entered[]> {
+  const { manifest, earlier, journal, choice } = attempt;
+  const isLeft = new Uint8Array(loaded.experiment.points);
+  for (const { points } of attempt.left.launchGroups) for (const point of points) isLeft[point] = 1;
+  const left = keepingPoints(loaded, (point) => isLeft[point] === 1);
+  const studied = trialWork(attempt.loaded);
   const openings = labelled(choice.devices);
-  if (left.launchGroups.length > 0) options.onChoice?.({ reason: choice.reason, devices: openings });
   for (const { points, measures, failures } of earlier.launches) options.onResults?.({ points, measures, failures });
   if (left.launchGroups.length === 0) return [];
 
@@ -95,14 +108,19 @@ async function solve(engine: Engine, attempt: Attempt, options: AttemptOptions, 
     progress(work) {
       const done = Math.max(finished + work, before);
       const rate = (done - before) / secondsSince(solving);
-      options.onProgress?.({ phase: 'solving', share: done / manifest.work, rate });
+      options.onProgress?.({ phase: 'solving', share: Math.min((studied + done) / manifest.work, 1), rate });
     },
     finished: (launch) => journal.add({ ...entered(launch), notices: notices.takeNew() }),
     results: (results) => options.onResults?.(results),
     notice: notices.add,
   };
   // Devices read the copies, so the results are those of the files that stand beside them.
-  const common = { ...attempt.snapshot, folder: attempt.claim.work.path, checkpointSeconds: options.checkpointSeconds };
+  const common = {
+    ...attempt.snapshot,
+    trials: loaded.experiment.trials,
+    folder: attempt.claim.work.path,
+    checkpointSeconds: options.checkpointSeconds,
+  };
   const launches = await solvePoints(engine, left, choice, common, listener, earlier.checkpoints);
   return launches.map(entered);
 }
@@ -118,20 +136,34 @@ function devicesUsed(launches: Entered[], { devices }: DeviceChoice): DeviceInfo
 export async function runAttempt(engine: Engine, attempt: Attempt, options: AttemptOptions): Promise<JobOutcome> {
   const { devices } = engine;
   const { signal } = options;
-  const { loaded, claim, manifest, earlier, choice } = attempt;
-  const { points, work, startedAt, identity } = manifest;
+  const { claim, manifest, earlier, choice } = attempt;
+  const { points, startedAt, identity } = manifest;
   const folder = claim.work.path;
-  const writer = new Writer(devices, estimate(loaded).outputBytes);
+  const writer = new Writer(devices, estimate(attempt.loaded).outputBytes);
   const notices = new Notices((message) => options.onNotice?.(message));
   try {
     for (const message of attempt.notices) notices.add(message);
-    const fresh = await solve(engine, attempt, options, notices);
+    if (attempt.left.launchGroups.length > 0)
+      options.onChoice?.({ reason: choice.reason, devices: labelled(choice.devices) });
+    const study =
+      attempt.loaded.experiment.study &&
+      (await runStudy(engine, attempt.loaded, {
+        devices: choice.devices,
+        source: attempt.snapshot,
+        signal,
+        log: new StudyLog(claim.work),
+        onProgress: (progress) => options.onProgress?.(progress),
+        onNotice: notices.add,
+      }));
+    const loaded = study?.concluded ?? attempt.loaded;
+    const work = study ? study.work + estimate(loaded).work : manifest.work;
+    const fresh = await solve(engine, attempt, loaded, options, notices);
     const launches = [...earlier.launches, ...fresh];
     const used = devicesUsed(launches, choice);
-    const seconds = Math.max(0, ...used.map(({ id }) => busySeconds(launchesOn(launches, id))));
+    const seconds = (study?.seconds ?? 0) + Math.max(0, ...used.map(({ id }) => busySeconds(launchesOn(launches, id))));
 
     const writing = performance.now();
-    const assembly = assemblyOf(loaded.experiment, { folder, style: identity.csv, launches });
+    const assembly = assemblyOf(loaded.experiment, { folder, style: identity.csv, launches, study: study?.table });
     const written = (share: number): void => options.onProgress?.({ phase: 'writing', share, rate: work / seconds });
     await unlessAborted(writer.assemble(assembly, written), signal);
 
@@ -142,7 +174,7 @@ export async function runAttempt(engine: Engine, attempt: Attempt, options: Atte
     const facts = {
       points: { total: points, failed: failures.length },
       solvedBy,
-      resolutions: resolutionsOf(attempt.loaded, solvedBy),
+      resolutions: resolutionsOf(loaded, solvedBy),
       devices: used,
       deviceReason: choice.reason,
       timings: {
@@ -157,12 +189,12 @@ export async function runAttempt(engine: Engine, attempt: Attempt, options: Atte
       csv: identity.csv,
       files,
     };
-    const profile = profileOfJob(fresh, instancesOf(devices, choice.devices));
+    const profile = profileOfJob([...(study?.launches ?? []), ...fresh], instancesOf(devices, choice.devices));
     const notice = (message: string): void => options.onNotice?.(message);
     const report = manifest.report ? await unlessAborted(reportOfJob(devices, profile, notice), signal) : undefined;
     if (report) await writeReport(report, folder);
     for (const warning of await claim.finish(facts, failures)) notice(warning);
-    return { facts, files, failures, points, work, seconds, profile, report };
+    return { facts, files, failures, points, work, seconds, profile, report, answer: study?.answer };
   } finally {
     await writer.close();
   }

@@ -1,6 +1,7 @@
 /** Chooses the devices of a job, which may share its only point. */
 import { largestLaunchGroup, pointCount, type Workload } from '../../../core/experiment/launch-groups';
 import type { DeviceChoice, DeviceInfo } from '../../../core/messages';
+import { forecastWorkload } from '../../../core/study/studies';
 import { freeCpuMemory } from '../../host-memory';
 import { chooseDevices, devicesNamed, together } from '../devices/choose';
 import { instancesOf } from '../devices/instances';
@@ -43,8 +44,8 @@ async function candidatesOf(
 /** `request` is auto, all, or ids with commas between. */
 export async function chooseForJob(engine: Engine, request: string, work: Workload): Promise<JobChoice> {
   const { devices, costs } = engine;
-  const usual = await chooseDevices(devices, costs, request, work);
-  if (pointCount(work) > 1) return usual;
+  const usual = await chooseDevices(devices, costs, request, forecastWorkload(work));
+  if (pointCount(work) > 1 || work.experiment.study) return usual;
   const { model, settings } = work.experiment;
   const mode = request === 'auto' || request === 'all' ? request : 'listed';
   const measured = costs.knowsGpus(model.calibration) ? await costs.gpus(model.calibration) : [];

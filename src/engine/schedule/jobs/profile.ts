@@ -11,7 +11,10 @@ import type { FinishedLaunch } from '../../store/assemble';
 import { jsonText } from '../../store/record';
 import { freshPeaks, knownPeaks } from '../devices/peaks';
 
-export function profileOfJob(launches: FinishedLaunch[], instances: DeviceInstance[]): RunProfile {
+export function profileOfJob(
+  launches: Pick<FinishedLaunch, 'device' | 'records'>[],
+  instances: DeviceInstance[],
+): RunProfile {
   const sources = launches.flatMap((launch) =>
     (launch.records ?? []).flatMap((record) => {
       const label = record.device ?? launch.device;

@@ -5,7 +5,7 @@ import { version } from '../../../../package.json';
 import { estimate } from '../../../core/experiment/estimate';
 import type { Loaded } from '../../../core/experiment/load';
 import { readExperiment } from '../../../core/models';
-import { pointCount, launchGroupsOf, resourceWarnings } from '../../../core/experiment/launch-groups';
+import { keepingPoints, pointCount, launchGroupsOf, resourceWarnings } from '../../../core/experiment/launch-groups';
 import { InputError, problemWith } from '../../../core/problem';
 import { unlessAborted } from '../../abort';
 import type { Engine } from '../engine';
@@ -29,6 +29,7 @@ import {
 } from '../../store/manifest';
 import { warningText } from '../../store/record';
 import { releaseWarnings } from '../../store/releases';
+import { studyWorkIn } from '../../store/study-log';
 import { isResumable, Work } from '../../store/work';
 import { chooseForJob, type JobChoice } from './choose';
 import { recall } from './recall';
@@ -62,7 +63,7 @@ export function unfinishedIn(folder: string): Unfinished | undefined {
     return {
       ...manifest,
       ...readSnapshot(work, folder, manifest),
-      share: manifest.work > 0 ? workDone(progress) / manifest.work : 1,
+      share: manifest.work > 0 ? (studyWorkIn(work) + workDone(progress)) / manifest.work : 1,
       pointsDone: progress.launches.reduce((sum, { points }) => sum + points.length, 0),
       running: holderOf(work) !== undefined,
     };
@@ -96,11 +97,7 @@ export async function tidy(folder: string): Promise<void> {
 function without(loaded: Loaded, { launches }: Progress): Loaded {
   const done = new Uint8Array(loaded.experiment.points);
   for (const { points } of launches) for (const point of points) done[point] = 1;
-  const launchGroups = loaded.launchGroups.map((shape) => ({
-    ...shape,
-    points: shape.points.filter((point) => !done[point]),
-  }));
-  return { ...loaded, launchGroups: launchGroups.filter(({ points }) => points.length > 0) };
+  return keepingPoints(loaded, (point) => !done[point]);
 }
 
 /** Checks an unfinished run's experiment, which a later release may refuse. `source` is the folder as the user named it. */

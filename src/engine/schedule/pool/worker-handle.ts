@@ -16,7 +16,7 @@ import { newSpool } from '../../store/spool';
 import type { Piece } from './worker-state';
 import { TICK, Watchdog } from './watchdog';
 
-export type Common = Pick<LaunchRequest, 'experiment' | 'inputs' | 'folder' | 'checkpointSeconds' | 'hold'>;
+export type Common = Pick<LaunchRequest, 'experiment' | 'inputs' | 'trials' | 'folder' | 'checkpointSeconds' | 'hold'>;
 
 /** A launch that leads a team. If it falls silent, another device may be at fault. */
 interface Leading {
