@@ -3,7 +3,7 @@ const LAYERS = {
   core: ['examples/[^/]+\\.json'],
   engine: ['src/core/', 'kernels/', 'package\\.json$'],
   api: ['src/core/', 'src/engine/', 'package\\.json$'],
-  main: ['src/core/', 'src/api/', 'src/engine/'],
+  main: ['src/core/', 'src/api/'],
   preload: ['src/core/'],
   renderer: ['src/core/'],
   cli: ['src/core/', 'src/api/', 'package\\.json$'],

@@ -7,14 +7,14 @@ import { messageOf } from '../core/problem';
 import { PAGE } from './window';
 
 /** For each command, the arguments that it takes and what it does with them. */
-export type Service<Api> = {
+export type CommandTable<Api> = {
   [Name in keyof Api]: Api[Name] extends (...args: infer Args) => infer Value
     ? { takes: z.ZodType<Args>; run: (...args: Args) => Value | Promise<Value> }
     : never;
 };
 export type Send = <Name extends keyof BridgeEvents>(name: Name, payload: BridgeEvents[Name]) => void;
 
-/** What several commands take. */
+/** The arguments that several commands share. */
 export const ARGUMENT = {
   none: z.tuple([]),
   text: z.string().max(MAX_FILE_BYTES),
@@ -26,7 +26,7 @@ export const ARGUMENT = {
   count: z.int().nonnegative(),
 };
 
-export function serveBridge({ webContents }: BrowserWindow, commands: Service<BridgeCommands>): void {
+export function serveBridge({ webContents }: BrowserWindow, commands: CommandTable<BridgeCommands>): void {
   const commandName = z.enum(Object.keys(commands) as (keyof BridgeCommands)[]);
   webContents.ipc.handle(
     CALL_CHANNEL,

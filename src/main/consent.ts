@@ -1,9 +1,9 @@
 /** Asks before an experiment reads files from outside its own folder, and remembers a yes. */
 import { basename } from 'node:path';
 import { dialog, type BrowserWindow } from 'electron';
+import { outsideFiles } from '../api/workbench/inputs';
 import { plural } from '../core/format';
 import { ownValue } from '../core/schema/fields';
-import { outsideFiles } from '../engine/store/inputs/outside';
 import { allowedInputs } from './remembered';
 
 /** A longer list would push the buttons off the screen. */

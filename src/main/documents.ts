@@ -3,13 +3,12 @@ import { access } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { dialog, type BrowserWindow } from 'electron';
+import { copiedOutOf, inputsOf, movedExperiment, pickedInput, readExperimentFile } from '../api/workbench/inputs';
+import type { InputPaths } from '../api/workbench/machine';
 import type { OpenedFile, RecentFile, SavedFile, SaveRequest } from '../core/bridge/documents';
 import { describeProblem, InputError, messageOf } from '../core/problem';
-import { readExperimentFile } from '../engine/store/inputs/experiment';
-import type { InputPaths } from '../engine/store/inputs/disk';
 import { allowOutsideFiles, mayReadOutsideFiles } from './consent';
 import { askToOpen, askWhereToSave } from './dialogs';
-import { copiedOutOf, inputsOf, movedExperiment, pickedInput } from '../api/workbench/inputs';
 import { libraryFolder, recentPaths } from './remembered';
 
 const MAX_RECENT = 10;

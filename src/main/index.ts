@@ -1,50 +1,49 @@
 import { app } from 'electron';
-import { Engine } from '../engine/schedule/engine';
-import { LiveRun } from '../engine/schedule/live';
 import { sender, serveBridge } from './bridge';
-import { desktopService } from './commands/desktop';
-import { documentService } from './commands/documents';
+import { desktopCommands } from './commands/desktop';
+import { documentCommands } from './commands/documents';
+import { exportCommands } from './commands/exports';
+import { liveCommands } from './commands/live';
+import { profilingCommands } from './commands/profiling';
+import { runCommands } from './commands/runs';
 import { Documents } from './documents';
-import { exportService } from './commands/exports';
-import { ENGINE_ROOT, NODE } from './installation';
-import { Jobs, runService } from '../api/workbench';
-import { liveService } from './commands/live';
-import { Profiling, profilingService } from './commands/profiling';
+import { Machines } from './machines';
+import { RunDialogs } from './run-dialogs';
+import { Saving } from './saving';
 import { createWindow, PAGE, registerScheme } from './window';
 
 function start(): void {
-  const engine = new Engine({ root: ENGINE_ROOT, node: NODE });
   const window = createWindow(app.getAppPath());
   const send = sender(window);
   const documents = new Documents(window);
-  const jobs = new Jobs(engine, window, documents, send);
-  const profiling = new Profiling(engine, jobs, send);
-  const live = new LiveRun(engine, {
-    frame: (frame) => send('frame', frame),
-    choice: (choice) => send('choice', choice),
-    failed: (message) => send('liveFailed', message),
-  });
+  const machines = new Machines(send);
+  const saving = new Saving(machines, window, documents, send);
 
   serveBridge(window, {
-    ...desktopService(send),
-    ...documentService(window, documents, send),
-    ...exportService(window, documents),
-    ...liveService(engine, live, documents),
-    ...runService(jobs),
-    ...profilingService(profiling),
+    ...desktopCommands(send),
+    ...documentCommands(window, documents, send),
+    ...exportCommands(window, documents),
+    ...liveCommands(machines, documents),
+    ...runCommands(machines, documents, new RunDialogs(window, machines.local.runs, send), saving),
+    ...profilingCommands(machines),
   });
 
-  window.webContents.on('render-process-gone', () => live.stop());
+  // A page that has crashed or was reloaded never reports that it has drawn the last frame.
+  const stopLive = (): void => machines.current.live.stop();
+  window.webContents.on('render-process-gone', stopLive).on('did-navigate', stopLive);
   // Chromium itself quits on SIGTERM and SIGHUP.
   for (const signal of ['SIGUSR1', 'SIGUSR2']) process.on(signal, () => app.quit());
   app.on('window-all-closed', () => app.quit());
+  let closing: Promise<void> | undefined;
+  let closed = false;
   app.on('will-quit', (event) => {
-    if (jobs.needsClosing) {
-      event.preventDefault();
-      void jobs.close().finally(() => app.quit());
-    } else {
-      engine.close();
-    }
+    if (closed) return;
+    event.preventDefault();
+    saving.cancelExport();
+    closing ??= machines.close().finally(() => {
+      closed = true;
+      app.quit();
+    });
   });
   void window.loadURL(PAGE);
 }

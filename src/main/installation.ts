@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { app } from 'electron';
-import { appImageOf } from '../engine/places';
+import { appImageOf } from '../api/installation';
 
 const WINDOWS = process.platform === 'win32';
 
@@ -13,7 +13,7 @@ export const NODE = app.isPackaged
   ? join(ENGINE_ROOT, WINDOWS ? 'node.exe' : 'node')
   : (process.env.SPIKEWAVE_NODE ?? 'node');
 
-/** The command line names it in a variable. A desktop hands a packaged app its file as an argument. */
+/** Gives the experiment to open at the start. The command line names it in a variable. A desktop hands a packaged app its file as an argument. */
 export function fileToOpen(): string | undefined {
   const argument = app.isPackaged && process.argv.slice(1).find((word) => !word.startsWith('-'));
   return argument ? resolve(argument) : process.env.SPIKEWAVE_OPEN;

@@ -1,4 +1,4 @@
-/** Unsaved edits on disk, in a file for each running app. A file whose app is gone is the remains of a crash. */
+/** Unsaved edits on disk, in a file for each running app. A file whose app is gone was left by a crash. */
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { uptime } from 'node:os';
@@ -7,7 +7,7 @@ import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { messageOf } from '../core/problem';
 
-const KEPT = z.object({
+const UNSAVED = z.object({
   name: z.string(),
   text: z.string(),
   savedText: z.string(),
@@ -17,14 +17,14 @@ const KEPT = z.object({
   inputPaths: z.record(z.string(), z.string()),
 });
 
-export type Kept = z.infer<typeof KEPT>;
+export type UnsavedDocument = z.infer<typeof UNSAVED>;
 
-export interface Remains {
+export interface CrashFile {
   file: string;
-  kept: Kept;
+  kept: UnsavedDocument;
 }
 
-/** After a restart of the machine, its number may be another program's. */
+/** After a restart of the machine, a process id may be another program's. */
 function isRunning(pid: number, started: number): boolean {
   if (pid === process.pid || started < Date.now() - uptime() * 1000) return false;
   try {
@@ -36,7 +36,7 @@ function isRunning(pid: number, started: number): boolean {
 
 export class Recovery {
   private file = '';
-  private wanted: Kept | undefined;
+  private wanted: UnsavedDocument | undefined;
   private writing: Promise<void> = Promise.resolve();
   private waiting = false;
   private failing = false;
@@ -54,21 +54,21 @@ export class Recovery {
   }
 
   /** Writes at once, and skips versions that come faster than the disk takes them. Undefined removes the file. */
-  keep(kept: Kept | undefined): Promise<void> {
+  keep(kept: UnsavedDocument | undefined): Promise<void> {
     this.wanted = kept;
     if (!this.waiting) this.writing = this.writing.then(() => this.write());
     this.waiting = true;
     return this.writing;
   }
 
-  /** Takes over the remains, which go only once their edits are safe in this app's own file. */
-  async adopt({ file, kept }: Remains): Promise<void> {
+  /** Takes over a crash file, which is removed only once its edits are safe in this app's own file. */
+  async adopt({ file, kept }: CrashFile): Promise<void> {
     await this.keep(kept);
     if (!this.failing) rmSync(file, { force: true });
   }
 
-  /** The newest first. */
-  remains(): Remains[] {
+  /** Gives the newest first. */
+  crashFiles(): CrashFile[] {
     const names = statSync(this.folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(this.folder) : [];
     return names
       .flatMap((name) => {
@@ -76,7 +76,7 @@ export class Recovery {
         const [, pid, started] = (/^(\d+)-(\d+)\.json$/.exec(name) ?? []).map(Number);
         if (!pid || file === this.file || isRunning(pid, started)) return [];
         try {
-          return [{ file, kept: KEPT.parse(JSON.parse(readFileSync(file, 'utf8'))), time: statSync(file).mtimeMs }];
+          return [{ file, kept: UNSAVED.parse(JSON.parse(readFileSync(file, 'utf8'))), time: statSync(file).mtimeMs }];
         } catch {
           return [];
         }

@@ -1,19 +1,15 @@
-/** Where runs meet the desktop: its dialogs, its file manager and its trash. */
+/** Where this computer's runs meet the desktop: its dialogs, its file manager and its trash. */
 import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { dialog, shell, type BrowserWindow } from 'electron';
 import { z } from 'zod';
+import type { Runs } from '../api/workbench/runs';
 import { DROP_CHANNEL } from '../core/bridge/documents';
 import { messageOf } from '../core/problem';
-import { removeTree } from '../engine/store/work';
 import type { Send } from './bridge';
 import { askToOpen } from './dialogs';
-import type { Run } from '../api/workbench/library';
-import type { Runs } from '../api/workbench/runs';
 
-class Declined extends Error {}
-
-export class Desk {
+export class RunDialogs {
   constructor(
     private readonly window: BrowserWindow,
     private readonly runs: Runs,
@@ -30,25 +26,20 @@ export class Desk {
     return path ? this.adopt(path) : null;
   }
 
-  reveal({ home, info: { folder, kind } }: Run): void {
-    if (existsSync(folder)) shell.showItemInFolder(folder);
-    else if (kind === 'library') shell.showItemInFolder(home);
-    else throw new Error(`${folder} has been moved or deleted.`);
+  reveal(id: string): void {
+    const { home, info } = this.runs.library.get(id);
+    if (existsSync(info.folder)) shell.showItemInFolder(info.folder);
+    else if (info.kind === 'library') shell.showItemInFolder(home);
+    else throw new Error(`${info.folder} has been moved or deleted.`);
   }
 
-  async remove(id: string): Promise<void> {
+  remove(id: string): Promise<void> {
     const { name } = this.runs.library.get(id).info;
-    try {
-      await this.runs.remove(id, (home) => this.trash(home, name));
-    } catch (error) {
-      if (!(error instanceof Declined)) throw error;
-    }
+    return this.runs.remove(id, (home) => this.trash(home, name));
   }
 
   private async adopt(folder: string): Promise<string> {
-    const run = await this.runs.library.adopt(await realpath(folder));
-    await this.runs.refresh(run);
-    return run.info.id;
+    return this.runs.adopt(await realpath(folder));
   }
 
   private async drop(paths: string[]): Promise<void> {
@@ -61,10 +52,11 @@ export class Desk {
     }
   }
 
-  /** Some disks and desktops have no trash. */
-  private async trash(home: string, name: string): Promise<void> {
+  /** Some disks and desktops have no trash, so the user is then asked whether to delete the run. */
+  private async trash(home: string, name: string): Promise<'trashed' | 'delete' | 'keep'> {
     try {
       if (existsSync(home)) await shell.trashItem(home);
+      return 'trashed';
     } catch (error) {
       const { response } = await dialog.showMessageBox(this.window, {
         type: 'warning',
@@ -74,8 +66,7 @@ export class Desk {
         defaultId: 1,
         cancelId: 1,
       });
-      if (response !== 0) throw new Declined();
-      await removeTree(home);
+      return response === 0 ? 'delete' : 'keep';
     }
   }
 }

@@ -1,4 +1,4 @@
-/** The window, and the walls around its page. */
+/** The window, and the sandbox and security policy of its page. */
 import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { BrowserWindow, nativeTheme, protocol, screen, session } from 'electron';
@@ -37,11 +37,11 @@ export function createWindow(root: string): BrowserWindow {
   session.defaultSession.setPermissionRequestHandler((_contents, _permission, answer) => answer(false));
   session.defaultSession.setPermissionCheckHandler(() => false);
   nativeTheme.themeSource = preferences.read().theme;
-  const room = screen.getPrimaryDisplay().workAreaSize;
+  const workArea = screen.getPrimaryDisplay().workAreaSize;
   const window = new BrowserWindow({
     title: 'Spikewave',
-    width: Math.min(1440, room.width),
-    height: Math.min(930, room.height),
+    width: Math.min(1440, workArea.width),
+    height: Math.min(930, workArea.height),
     minWidth: 1180,
     minHeight: 640,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#171a21' : '#f6f7f9',

@@ -3,9 +3,10 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { app, dialog, type BrowserWindow } from 'electron';
 import { z } from 'zod';
+import { inputsWith } from '../api/workbench/inputs';
 import {
   DROP_CHANNEL,
-  type DocumentState,
+  type DocumentDescription,
   type OpenedFile,
   type RestoredDocument,
   type Startup,
@@ -13,25 +14,25 @@ import {
 import { InputError, messageOf } from '../core/problem';
 import type { Send } from './bridge';
 import type { Documents } from './documents';
-import { inputsWith } from '../api/workbench/inputs';
 import { fileToOpen } from './installation';
-import { Recovery, type Kept, type Remains } from './recovery';
+import { Recovery, type UnsavedDocument, type CrashFile } from './recovery';
 
 /** A page that stops again this soon may have been stopped by what was given back to it. */
-const RELAPSE_MS = 5000;
+const CRASH_LOOP_MS = 5000;
 
-const isEdited = ({ text, savedText, typed }: DocumentState): boolean => text !== savedText || typed !== undefined;
+const isEdited = ({ text, savedText, typed }: DocumentDescription): boolean =>
+  text !== savedText || typed !== undefined;
 
 export class Workspace {
   private readonly recovery: Recovery;
   /** What the page last said of its experiment. */
-  private kept: Kept | undefined;
+  private kept: UnsavedDocument | undefined;
   private starting = fileToOpen();
-  /** Remains that were offered to the page. */
-  private spare: Remains | undefined;
+  /** Edits from a crash that the page has offered to open. */
+  private spare: CrashFile | undefined;
   private dropped: string | undefined;
   private crashedAt = -Infinity;
-  private relapsed = false;
+  private inCrashLoop = false;
 
   constructor(
     private readonly window: BrowserWindow,
@@ -54,11 +55,11 @@ export class Workspace {
     if (this.kept) return { restored: this.restore(this.kept) };
     const { starting } = this;
     this.starting = undefined;
-    const all = this.recovery.remains();
-    const own = this.relapsed
+    const all = this.recovery.crashFiles();
+    const own = this.inCrashLoop
       ? undefined
       : all.find(({ kept }) => !starting || (kept.hasFile && kept.path === starting));
-    this.spare = all.find((remains) => remains !== own);
+    this.spare = all.find((crashFile) => crashFile !== own);
     const spare = this.spare?.kept.name;
     if (own) return { restored: await this.adopt(own), spare };
     try {
@@ -81,7 +82,7 @@ export class Workspace {
     return dropped ? this.documents.openAt(dropped) : null;
   }
 
-  describe(state: DocumentState): void {
+  describe(state: DocumentDescription): void {
     const { path, inputPaths } = this.documents;
     const edited = isEdited(state);
     this.kept = { ...state, path, inputPaths };
@@ -106,8 +107,8 @@ export class Workspace {
 
   private reopen(reason: string): void {
     if (this.window.isDestroyed()) return;
-    this.relapsed = performance.now() - this.crashedAt < RELAPSE_MS;
-    if (this.relapsed) {
+    this.inCrashLoop = performance.now() - this.crashedAt < CRASH_LOOP_MS;
+    if (this.inCrashLoop) {
       dialog.showErrorBox('Spikewave', `The window stopped again (${reason}), and will open on an example.`);
       this.kept = undefined;
       this.recovery.startAnother();
@@ -116,14 +117,14 @@ export class Workspace {
     this.window.reload();
   }
 
-  private async adopt(remains: Remains): Promise<RestoredDocument> {
-    const restored = this.restore(remains.kept);
-    await this.recovery.adopt(remains);
+  private async adopt(crashFile: CrashFile): Promise<RestoredDocument> {
+    const restored = this.restore(crashFile.kept);
+    await this.recovery.adopt(crashFile);
     return restored;
   }
 
   /** Edits that no longer load, as when a data file has gone, come back as typing in the text view. */
-  private restore({ path, inputPaths, ...state }: Kept): RestoredDocument {
+  private restore({ path, inputPaths, ...state }: UnsavedDocument): RestoredDocument {
     Object.assign(this.documents, { path, inputPaths });
     let trouble: string | undefined;
     for (const text of [state.text, state.savedText]) {

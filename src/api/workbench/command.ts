@@ -1,9 +1,8 @@
-/** The line that runs the window's experiment with no window. */
+/** The command line that runs the window's experiment with no window. */
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { dirname, join, parse, resolve } from 'node:path';
 import { writeFile } from 'atomically';
-import { app } from 'electron';
 import type { CommandRequest, CopiedCommand } from '../../core/bridge/documents';
 import { differences, settingText, shellLine } from '../../core/command-line';
 import type { Experiment } from '../../core/experiment/experiment';
@@ -15,14 +14,13 @@ import { expectObject } from '../../core/schema/reader';
 import { readExperimentFile } from '../../engine/store/inputs/experiment';
 import { diskInputs, inputsAt, type InputPaths } from '../../engine/store/inputs/disk';
 import { movedExperiment } from './inputs';
-import { command } from '../../main/installation';
 
 const SHELL = process.platform === 'win32' ? 'powershell' : 'posix';
 
-/** More than this of `--set` is past reading. */
+/** Longer `--set` options are too hard to read, so the line then names a copy of the experiment. */
 const MAX_SETTINGS_LENGTH = 600;
 
-const essence = ({ filled, axes }: Experiment): string =>
+const meaningOf = ({ filled, axes }: Experiment): string =>
   JSON.stringify({ ...filled, sweep: axes.length > 0 ? filled.sweep : undefined });
 
 /** The `--set` options that make the file on disk into this text, if loading it with them shows that they do. */
@@ -35,7 +33,8 @@ async function asSettings(text: string, file: string, paths: InputPaths): Promis
     const [before, after] = [saved, text].map((source) => expectObject(parseSource(source).value, ''));
     const changed = differences(before, { ...(before.sweep !== undefined && { sweep: {} }), ...after });
     const settings = changed.map((change) => ({ ...change, source: '--set' }));
-    if (essence(loadExperiment(saved, settings, diskInputs(beside)).experiment) !== essence(wanted)) return undefined;
+    if (meaningOf(loadExperiment(saved, settings, diskInputs(beside)).experiment) !== meaningOf(wanted))
+      return undefined;
     const options = changed.flatMap(({ path, value }) => ['--set', `${path}=${settingText(value)}`]);
     const all = options.join(' ');
     // Versions of PowerShell differ in how they pass on double quotes.
@@ -46,9 +45,8 @@ async function asSettings(text: string, file: string, paths: InputPaths): Promis
   }
 }
 
-/** Its name comes from its contents, so a line that was copied earlier keeps its meaning. */
-async function snapshot(text: string, stem: string, paths: InputPaths): Promise<string> {
-  const folder = join(app.getPath('userData'), 'commands');
+/** Writes a copy of the experiment. Its name comes from its contents, so a line that was copied earlier keeps its meaning. */
+async function snapshot(text: string, stem: string, paths: InputPaths, folder: string): Promise<string> {
   const placed = movedExperiment(text, paths, join(folder, stem)).text;
   const path = join(
     folder,
@@ -64,15 +62,17 @@ function unused(folder: string): string {
   return path;
 }
 
-export async function headlessLine(
+/** `program` has the words that start Spikewave, and `copies` is the folder for copies of experiments. */
+export async function commandLineFor(
   { text, name, device, csv }: CommandRequest,
   file: string | undefined,
   paths: InputPaths,
+  { program, copies }: { program: string[]; copies: string },
 ): Promise<CopiedCommand> {
   const stem = parse(name).name;
   const settings = file && (await asSettings(text, file, paths));
-  const source = file && settings ? [file, ...settings] : [await snapshot(text, stem, paths)];
+  const source = file && settings ? [file, ...settings] : [await snapshot(text, stem, paths, copies)];
   const out = file ? unused(join(dirname(file), `${stem}-results`)) : join('results', stem);
   const options = [...(device === 'auto' ? [] : ['--device', device]), ...(csv === 'plain' ? [] : ['--csv', csv])];
-  return { line: shellLine([...command(), 'run', ...source, '--out', out, ...options], SHELL), isCopy: !settings };
+  return { line: shellLine([...program, 'run', ...source, '--out', out, ...options], SHELL), isCopy: !settings };
 }

@@ -13,9 +13,12 @@ import { ownValue } from '../../core/schema/fields';
 import { diskInputs, inputsAt, type InputPaths } from '../../engine/store/inputs/disk';
 import { copyOf, wholeNeuroml } from '../../engine/store/inputs/portable';
 
+export { readExperimentFile } from '../../engine/store/inputs/experiment';
+export { outsideFiles } from '../../engine/store/inputs/outside';
+
 const nameFrom = (experiment: string, path: string): string => relative(dirname(experiment), path).replaceAll(sep, '/');
 
-/** Reads the files beside one, and notes where each was. */
+/** Reads the files beside a given file, and notes where each was. */
 function readingBeside(file: string) {
   const found = new Map<string, string>();
   const inputs = diskInputs((name) => found.set(name, resolve(dirname(file), name)).get(name));
@@ -34,7 +37,7 @@ export function inputsOf(text: string, path: string): { paths: InputPaths; input
   return { paths: Object.fromEntries(found), inputs: copies };
 }
 
-/** The same, for files whose places are known. */
+/** Checks an experiment's text, and reads its files from their known places. */
 export const inputsWith = (text: string, paths: InputPaths): InputFiles => copiesFor(text, inputsAt(paths));
 
 const isNeuroml = (name: string, bytes: Uint8Array): boolean =>
@@ -42,7 +45,8 @@ const isNeuroml = (name: string, bytes: Uint8Array): boolean =>
 
 /** A picked file: what the experiment calls it, what the window gets of it, and where it and its includes are. */
 export function pickedInput(path: string, experiment: string | undefined, known: InputPaths) {
-  const [{ inputs }, first] = [readingBeside(path), basename(path)];
+  const { inputs } = readingBeside(path);
+  const first = basename(path);
   const isCell = isNeuroml(first, inputs.read(first));
   // It is checked here, where a message can still give the file and line.
   if (isCell) importCell(first, '', inputs);
@@ -69,7 +73,8 @@ function includesRenamed(name: string, next: string, paths: InputPaths): [string
 
 /** Gives the path of a copy in a folder. No other file there is replaced. */
 async function copyInto(folder: string, path: string): Promise<string> {
-  const [{ name, ext }, bytes] = [parse(path), await readFile(path)];
+  const { name, ext } = parse(path);
+  const bytes = await readFile(path);
   await mkdir(folder, { recursive: true });
   for (let n = 1; ; n++) {
     const copy = join(folder, `${name}${n > 1 ? `-${n}` : ''}${ext}`);

@@ -12,12 +12,14 @@ import { messageOf } from '../../core/problem';
 import type { Reader } from '../../engine/store/results/reader';
 import type { Source } from '../../engine/store/results/source';
 import { PLAIN_FILE } from '../../engine/store/names';
+import { ownerOf, ownPrefix } from '../../engine/store/owner';
 import { jsonText } from '../../engine/store/record';
 import { removeTree } from '../../engine/store/work';
-import type { Send } from '../../main/bridge';
+import type { EmitEvent } from './machine';
 
 const ENTRY_FILE = 'entry.json';
-const ID = /^[\w-]{1,64}$/;
+const SCRATCH = '.scratch-';
+export const RUN_ID = /^[\w-]{1,64}$/;
 
 const ENTRY = z.object({
   name: z.string(),
@@ -27,62 +29,63 @@ const ENTRY = z.object({
   csv: z.enum(['plain', 'semicolon']),
   /** The experiment with its comments, and the copy of each file that it names. */
   source: z.object({ text: z.string(), copies: z.record(z.string(), z.string().regex(PLAIN_FILE)) }).optional(),
-  /** Of results that the user opened. */
+  /** The place of results that the user opened. */
   folder: z.string().optional(),
   trouble: z.string().optional(),
 });
-export type Entry = z.infer<typeof ENTRY>;
+export type LibraryEntry = z.infer<typeof ENTRY>;
 
-export interface Run {
+export interface LibraryRun {
   readonly home: string;
-  entry: Entry;
+  entry: LibraryEntry;
   info: RunInfo;
 }
 
-export const runId = z.string().regex(ID);
-
-export const isActive = ({ info: { state } }: Run): boolean => state === 'queued' || state === 'running';
-
-/** It sorts by date in a file manager. */
-const newId = (): string =>
-  `${new Date().toISOString().slice(0, 19).replace(/:/g, '').replace('T', '-')}-${randomBytes(3).toString('hex')}`;
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
-  }
+export interface LibraryPlace {
+  folder: string;
+  /** The id of each new run starts with this. */
+  idPrefix: string;
 }
 
-export class Library {
-  /** For throwaway runs. It is not in the system's temporary folder, which may be memory. */
+export const isActive = ({ info: { state } }: LibraryRun): boolean => state === 'queued' || state === 'running';
+
+/** Ids sort by date in a file manager. */
+const newId = (prefix: string): string =>
+  `${prefix}${new Date().toISOString().slice(0, 19).replace(/:/g, '').replace('T', '-')}-${randomBytes(3).toString('hex')}`;
+
+export class RunLibrary {
+  /** The folder for throwaway runs and downloads. It is not in the system's temporary folder, which may be memory. */
   readonly scratch: string;
-  private readonly runs = new Map<string, Run>();
+  private readonly runs = new Map<string, LibraryRun>();
   private loading: Promise<void> | undefined;
 
   constructor(
-    private readonly folder: string,
+    private readonly place: LibraryPlace,
     private readonly reader: Reader,
-    private readonly send: Send,
+    private readonly emit: EmitEvent,
   ) {
-    this.scratch = join(folder, `.scratch-${process.pid}`);
+    this.scratch = join(place.folder, `${SCRATCH}${ownPrefix()}tmp`);
   }
 
-  async list(): Promise<Run[]> {
+  async list(): Promise<LibraryRun[]> {
     await (this.loading ??= this.load());
     return [...this.runs.values()].sort((a, b) => b.entry.createdAt.localeCompare(a.entry.createdAt));
   }
 
-  get(id: string): Run {
+  get(id: string): LibraryRun {
     const run = this.runs.get(id);
     if (!run) throw new Error('This run is no longer in the library.');
     return run;
   }
 
   /** Keeps what is needed to run an experiment, whatever then becomes of its files. */
-  async add(given: Pick<Entry, 'name' | 'device' | 'csv'>, source: Source, throwaway: boolean): Promise<Run> {
-    const [id, createdAt] = [newId(), new Date().toISOString()];
+  async add(
+    given: Pick<LibraryEntry, 'name' | 'device' | 'csv'>,
+    source: Source,
+    throwaway: boolean,
+  ): Promise<LibraryRun> {
+    const id = newId(this.place.idPrefix);
+    const createdAt = new Date().toISOString();
     const home = this.homeOf(id, throwaway);
     try {
       const { points, copies } = await this.reader.api.keepInputs(source, home);
@@ -93,19 +96,19 @@ export class Library {
     } catch (error) {
       await removeTree(home).catch(() => undefined);
       if (!/^E[A-Z]+:/.test(messageOf(error))) throw error;
-      throw new Error(`The run cannot be kept in ${this.folder}: ${messageOf(error)}`, { cause: error });
+      throw new Error(`The run cannot be kept in ${this.place.folder}: ${messageOf(error)}`, { cause: error });
     }
   }
 
   /** Lists results where they are, and writes nothing there. */
-  async adopt(folder: string): Promise<Run> {
+  async adopt(folder: string): Promise<LibraryRun> {
     const known = (await this.list()).find(({ info }) => info.folder === folder);
     if (known) return known;
     const { form, points } = await this.reader.api.overview(folder);
     if (form === 'empty')
       throw new Error(`${folder} holds no results. Choose a folder that "spikewave run" wrote: it has a run.json.`);
     const createdAt = new Date().toISOString();
-    const run = this.runOf(newId(), {
+    const run = this.runOf(newId(this.place.idPrefix), {
       name: basename(folder),
       createdAt,
       points,
@@ -115,11 +118,11 @@ export class Library {
     });
     await this.save(run);
     this.runs.set(run.info.id, run);
-    this.update(run, await this.look(run));
+    this.update(run, await this.inspect(run));
     return run;
   }
 
-  async sourceOf({ home, entry: { source }, info }: Run): Promise<Source> {
+  async sourceOf({ home, entry: { source }, info }: LibraryRun): Promise<Source> {
     if (source) {
       const paths = Object.entries(source.copies).map(([name, copy]) => [name, join(home, copy)] as const);
       return { text: source.text, paths: Object.fromEntries(paths) };
@@ -127,19 +130,19 @@ export class Library {
     return this.reader.api.source(info.folder);
   }
 
-  update(run: Run, change: Partial<RunInfo>): void {
+  update(run: LibraryRun, change: Partial<RunInfo>): void {
     run.info = { ...run.info, ...change };
-    if (this.runs.has(run.info.id)) this.send('runChanged', run.info);
+    if (this.runs.has(run.info.id)) this.emit('runChanged', run.info);
   }
 
-  async save(run: Run, change: Partial<Entry> = {}): Promise<void> {
+  async save(run: LibraryRun, change: Partial<LibraryEntry> = {}): Promise<void> {
     const entry = { ...run.entry, ...change };
     if (run.info.kind !== 'throwaway') await writeFile(join(run.home, ENTRY_FILE), jsonText(entry), { timeout: 1000 });
     run.entry = { ...run.entry, ...change };
   }
 
-  /** What its folder says of it now. */
-  async look({ entry, info }: Run): Promise<Partial<RunInfo>> {
+  /** Reads a run's present state from its folder. */
+  async inspect({ entry, info }: LibraryRun): Promise<Partial<RunInfo>> {
     try {
       const found = await this.reader.api.contentsOf(info.folder);
       const { finished, form, points, startedAt, done, failed, devices, seconds, share, trouble, warnings } = found;
@@ -149,7 +152,7 @@ export class Library {
         points: points ?? entry.points,
         startedAt: startedAt ?? entry.createdAt,
         trouble: finished ? undefined : (entry.trouble ?? trouble),
-        // One that never had its turn starts from the beginning.
+        // A run that never left the queue starts from the beginning.
         resumable: found.resumable ?? (!finished && !entry.folder),
         ...{ done, failed, devices, seconds, share, warnings },
       };
@@ -158,18 +161,16 @@ export class Library {
     }
   }
 
-  /** `discard` does away with its own folder. That of results which were opened is not within it. */
-  async remove(run: Run, discard: (home: string) => Promise<void> = removeTree): Promise<void> {
-    await discard(run.home);
-    this.runs.delete(run.info.id);
-    this.send('runRemoved', run.info.id);
+  forget(id: string): void {
+    this.runs.delete(id);
+    this.emit('runRemoved', id);
   }
 
   private homeOf(id: string, throwaway: boolean): string {
-    return join(throwaway ? this.scratch : this.folder, id);
+    return join(throwaway ? this.scratch : this.place.folder, id);
   }
 
-  private runOf(id: string, entry: Entry, throwaway = false): Run {
+  private runOf(id: string, entry: LibraryEntry, throwaway = false): LibraryRun {
     const home = this.homeOf(id, throwaway);
     const { name, points, createdAt: startedAt, folder = join(home, 'results') } = entry;
     const kind = throwaway ? 'throwaway' : entry.folder ? 'folder' : 'library';
@@ -189,16 +190,16 @@ export class Library {
   }
 
   private async load(): Promise<void> {
-    for (const id of await readdir(this.folder).catch(() => [])) {
-      const owner = /^\.scratch-(\d+)$/.exec(id)?.[1];
-      if (owner && !isRunning(Number(owner))) await removeTree(join(this.folder, id)).catch(() => undefined);
-      if (!ID.test(id) || this.runs.has(id)) continue;
-      const entry = await readFile(join(this.folder, id, ENTRY_FILE), 'utf8')
+    for (const id of await readdir(this.place.folder).catch(() => [])) {
+      const isAbandoned = id.startsWith(SCRATCH) && ownerOf(id.slice(SCRATCH.length))?.lives === false;
+      if (isAbandoned) await removeTree(join(this.place.folder, id)).catch(() => undefined);
+      if (!RUN_ID.test(id) || this.runs.has(id)) continue;
+      const entry = await readFile(join(this.place.folder, id, ENTRY_FILE), 'utf8')
         .then((text) => ENTRY.parse(JSON.parse(text)))
         .catch(() => undefined);
       if (!entry) continue;
       const run = this.runOf(id, entry);
-      Object.assign(run.info, await this.look(run));
+      Object.assign(run.info, await this.inspect(run));
       if (!this.runs.has(id)) this.runs.set(id, run);
     }
   }

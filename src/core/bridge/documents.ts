@@ -19,7 +19,7 @@ export interface SavedFile {
 }
 
 /** All that is needed to bring the page's experiment back. */
-export interface DocumentState {
+export interface DocumentDescription {
   name: string;
   text: string;
   savedText: string;
@@ -29,7 +29,11 @@ export interface DocumentState {
 }
 
 /** There is no `text` if no version of it loads any longer. `trouble` says why the latest does not. */
-export type RestoredDocument = Omit<DocumentState, 'text'> & { text?: string; inputs: InputFiles; trouble?: string };
+export type RestoredDocument = Omit<DocumentDescription, 'text'> & {
+  text?: string;
+  inputs: InputFiles;
+  trouble?: string;
+};
 
 export interface Startup {
   /** The file that the app was started with, or why it cannot be opened. */
@@ -86,7 +90,7 @@ export interface DocumentCommands {
   /** What to do with unsaved changes. */
   askToSave(name: string): 'save' | 'discard' | 'cancel';
   /** For the title, the question on closing, and the way back from a crash. */
-  describeDocument(state: DocumentState): void;
+  describeDocument(state: DocumentDescription): void;
   /** Puts the line for the command line on the clipboard. */
   copyCommand(request: CommandRequest): CopiedCommand;
   close(): void;

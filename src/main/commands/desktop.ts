@@ -1,7 +1,7 @@
 import { nativeTheme } from 'electron';
 import { z } from 'zod';
 import { MENUS, ROLES, type DesktopCommands } from '../../core/bridge/desktop';
-import { ARGUMENT, type Send, type Service } from '../bridge';
+import { ARGUMENT, type Send, type CommandTable } from '../bridge';
 import { installMenu } from '../menu';
 import { PREFERENCES, preferences } from '../remembered';
 
@@ -18,7 +18,7 @@ const entry = z.strictObject({
   checked: z.boolean().optional(),
 });
 
-export function desktopService(send: Send): Service<DesktopCommands> {
+export function desktopCommands(send: Send): CommandTable<DesktopCommands> {
   const choose = (id: string): void => send('menu', id);
   // Until the page sends its commands, this stands in for Electron's own menu.
   installMenu([{ id: 'quit', label: 'Quit', menu: 'File', role: 'quit', enabled: true }], choose);

@@ -1,16 +1,22 @@
-import { clipboard, type BrowserWindow } from 'electron';
+import { join } from 'node:path';
+import { app, clipboard, type BrowserWindow } from 'electron';
 import { z } from 'zod';
+import { commandLineFor } from '../../api/workbench/command';
 import type { DocumentCommands } from '../../core/bridge/documents';
-import { ARGUMENT, type Send, type Service } from '../bridge';
+import { ARGUMENT, type Send, type CommandTable } from '../bridge';
 import type { Documents } from '../documents';
-import { headlessLine } from '../../api/workbench/command';
+import { command } from '../installation';
 import { PREFERENCES } from '../remembered';
 import { Workspace } from '../workspace';
 
 const { none, text, name, device } = ARGUMENT;
 const hasFile = z.boolean();
 
-export function documentService(window: BrowserWindow, documents: Documents, send: Send): Service<DocumentCommands> {
+export function documentCommands(
+  window: BrowserWindow,
+  documents: Documents,
+  send: Send,
+): CommandTable<DocumentCommands> {
   const workspace = new Workspace(window, documents, send);
   return {
     start: { takes: none, run: () => workspace.start() },
@@ -33,7 +39,9 @@ export function documentService(window: BrowserWindow, documents: Documents, sen
     copyCommand: {
       takes: z.tuple([z.strictObject({ text, name, hasFile, device, csv: PREFERENCES.shape.csv })]),
       async run(request) {
-        const copied = await headlessLine(request, request.hasFile ? documents.path : undefined, documents.inputPaths);
+        const file = request.hasFile ? documents.path : undefined;
+        const places = { program: command(), copies: join(app.getPath('userData'), 'commands') };
+        const copied = await commandLineFor(request, file, documents.inputPaths, places);
         // This gives a promise in newer versions of Electron only.
         await Promise.resolve(clipboard.writeText(copied.line));
         return copied;

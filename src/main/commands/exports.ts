@@ -1,61 +1,19 @@
 /** Saves what the window shows. */
-import { rm } from 'node:fs/promises';
-import { setImmediate } from 'node:timers/promises';
 import { writeFile } from 'atomically';
 import type { BrowserWindow } from 'electron';
 import { z } from 'zod';
-import { FILE_TYPES, type ExportCommands, type ExportedColumn } from '../../core/bridge/exports';
-import type { CsvStyle } from '../../core/messages';
-import type { ResultColumn } from '../../core/experiment/model';
+import { writeTable } from '../../api/workbench/tables';
+import { FILE_TYPES, type ExportCommands } from '../../core/bridge/exports';
 import { messageOf } from '../../core/problem';
-import { rename } from '../../engine/store/inputs/rename';
-import { CsvWriter } from '../../engine/store/csv';
-import { ARGUMENT, type Service } from '../bridge';
+import { ARGUMENT, type CommandTable } from '../bridge';
 import { askWhereToSave } from '../dialogs';
 import type { Documents } from '../documents';
 
 type FileType = keyof typeof FILE_TYPES;
 
 const MAX_BYTES = 2 ** 28;
-/** So many are written between two turns of the event loop. */
-const FIELDS_AT_ONCE = 2 ** 16;
 
-async function writeRows(path: string, table: ExportedColumn[], style: CsvStyle): Promise<void> {
-  // An apostrophe keeps a spreadsheet from running a name as a formula.
-  const header = table.map(({ name }) => name.replace(/^(?=[\s=+@-])/, "'"));
-  const columns = table.map(({ name, values }): ResultColumn =>
-    Array.isArray(values)
-      ? { name, type: 'f64', labels: values }
-      : { name, type: values instanceof Float32Array ? 'f32' : 'f64' },
-  );
-  const rows = table[0].values.length;
-  const each = Math.ceil(FIELDS_AT_ONCE / table.length);
-  const fields = new Float64Array(each * table.length);
-  const writer = new CsvWriter(path, header, style);
-  try {
-    for (let first = 0; first < rows; first += each) {
-      let at = 0;
-      for (let row = first; row < Math.min(first + each, rows); row++)
-        for (const { values } of table) fields[at++] = Array.isArray(values) ? row : values[row];
-      writer.rows(columns, fields, 0, at);
-      await setImmediate();
-    }
-  } finally {
-    writer.close();
-  }
-}
-
-async function writeTable(path: string, table: ExportedColumn[], style: CsvStyle): Promise<void> {
-  const partial = `${path}.${process.pid}.partial`;
-  try {
-    await writeRows(partial, table, style);
-    await rename(partial, path);
-  } finally {
-    await rm(partial, { force: true });
-  }
-}
-
-export function exportService(window: BrowserWindow, documents: Documents): Service<ExportCommands> {
+export function exportCommands(window: BrowserWindow, documents: Documents): CommandTable<ExportCommands> {
   async function save(stem: string, type: FileType, write: (path: string) => Promise<void>): Promise<string | null> {
     const filePath = await askWhereToSave(window, {
       defaultPath: documents.suggest(`${stem}.${type}`),

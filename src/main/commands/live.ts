@@ -4,10 +4,9 @@ import type { LiveCommands } from '../../core/bridge/live';
 import type { Watch } from '../../core/live';
 import { isWatch } from '../../core/models';
 import { childOf } from '../../core/schema/tree';
-import type { Engine } from '../../engine/schedule/engine';
-import type { LiveRun } from '../../engine/schedule/live';
-import { ARGUMENT, type Service } from '../bridge';
+import { ARGUMENT, type CommandTable } from '../bridge';
 import type { Documents } from '../documents';
+import type { Machines } from '../machines';
 
 const { none, device, count } = ARGUMENT;
 
@@ -27,8 +26,8 @@ const controls = z.tuple([
     .refine((control) => control.watch.model === childOf(control.experiment, 'model')),
 ]);
 
-export const liveService = (engine: Engine, live: LiveRun, documents: Documents): Service<LiveCommands> => ({
-  devices: { takes: none, run: () => engine.devices.list() },
-  control: { takes: controls, run: (control) => live.control(control, documents.inputPaths) },
-  frameDrawn: { takes: none, run: () => live.frameDrawn() },
+export const liveCommands = (machines: Machines, documents: Documents): CommandTable<LiveCommands> => ({
+  devices: { takes: none, run: () => machines.local.call('devices') },
+  control: { takes: controls, run: (control) => machines.control(control, documents.inputPaths) },
+  frameDrawn: { takes: none, run: () => machines.current.live.frameDrawn() },
 });

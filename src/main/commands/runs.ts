@@ -1,13 +1,15 @@
-import { basename } from 'node:path';
+import { basename, parse } from 'node:path';
 import { z } from 'zod';
-import type { RunCommands } from '../../core/bridge/runs';
-import { ARGUMENT, type Service } from '../bridge';
-import type { Jobs } from '../../api/workbench';
-import { estimateRun } from '../../api/workbench/estimate';
-import { runId as id } from '../../api/workbench/library';
-import { stemOf } from '../../api/workbench/saving';
+import { RUN_ID } from '../../api/workbench/library';
+import type { RunCommands, RunRequest } from '../../core/bridge/runs';
+import { ARGUMENT, type CommandTable } from '../bridge';
+import type { Documents } from '../documents';
+import type { Machines } from '../machines';
+import type { RunDialogs } from '../run-dialogs';
+import { stemOf, type Saving } from '../saving';
 
 const { none, text, device, name, count } = ARGUMENT;
+const id = z.string().regex(RUN_ID);
 const csv = z.enum(['plain', 'semicolon']);
 const size = z.number().nonnegative();
 const job = { text, device, name, csv: csv.optional() };
@@ -16,53 +18,71 @@ const lot = z.strictObject({
   ...{ latency: size.optional(), threads: size.optional() },
 });
 const one = <Shape extends z.ZodRawShape>(shape: Shape) => z.tuple([z.strictObject(shape)]);
+const ofRun = z.tuple([id]);
 
-export function runService(jobs: Jobs): Service<RunCommands> {
-  const { runs, saving, desk, documents, engine } = jobs;
-  const { library, reader, queue } = runs;
-  const ofRun = z.tuple([id]);
-  const folderOf = (id: string): string => library.get(id).info.folder;
+export function runCommands(
+  machines: Machines,
+  documents: Documents,
+  dialogs: RunDialogs,
+  saving: Saving,
+): CommandTable<RunCommands> {
+  const at = (id: string) => machines.withRun(id);
+
+  async function start({ text, inputsOf, csv = 'plain', throwaway = false, ...request }: RunRequest): Promise<string> {
+    const { machine, device } = machines.withDevice(request.device);
+    const paths = inputsOf ? (await at(inputsOf).sourceOf(inputsOf)).paths : documents.inputPaths;
+    return machine.startRun({ text, paths }, { name: parse(request.name).name, device, csv, throwaway });
+  }
+
   return {
-    listRuns: { takes: none, run: () => runs.list() },
-    startRun: {
-      takes: one({ ...job, throwaway: z.boolean().optional(), inputsOf: id.optional() }),
-      run: (request) => runs.start(request, documents.inputPaths),
+    listRuns: { takes: none, run: () => machines.listRuns() },
+    startRun: { takes: one({ ...job, throwaway: z.boolean().optional(), inputsOf: id.optional() }), run: start },
+    repeatRun: {
+      takes: one({ id, device, csv }),
+      async run({ id, csv, ...request }) {
+        const { machine, device } = machines.withDevice(request.device);
+        const name = at(id)
+          .infoOf(id)
+          .name.replace(/ \(\d+\)$/, '');
+        return machine.startRun(await at(id).sourceOf(id), { name, device, csv, throwaway: false });
+      },
     },
-    cancelRun: { takes: ofRun, run: (id) => queue.cancel(id) },
-    resumeRun: { takes: ofRun, run: (id) => runs.resume(id) },
-    repeatRun: { takes: one({ id, device, csv }), run: (request) => runs.repeat(request) },
-    renameRun: { takes: one({ id, name: z.string().min(1).max(255) }), run: ({ id, name }) => runs.rename(id, name) },
-    refreshRun: { takes: ofRun, run: (id) => runs.refresh(library.get(id)) },
-    removeRun: { takes: ofRun, run: (id) => desk.remove(id) },
-    openResults: { takes: none, run: () => desk.open() },
-    revealRun: { takes: ofRun, run: (id) => desk.reveal(library.get(id)) },
+    cancelRun: { takes: ofRun, run: (id) => at(id).call('cancelRun', id) },
+    resumeRun: { takes: ofRun, run: (id) => at(id).call('resumeRun', id) },
+    refreshRun: { takes: ofRun, run: (id) => at(id).call('refreshRun', id) },
+    renameRun: {
+      takes: one({ id, name: z.string().min(1).max(255) }),
+      run: (request) => at(request.id).call('renameRun', request),
+    },
+    removeRun: { takes: ofRun, run: (id) => dialogs.remove(id) },
+    openResults: { takes: none, run: () => dialogs.open() },
+    revealRun: { takes: ofRun, run: (id) => dialogs.reveal(id) },
     editRun: {
       takes: ofRun,
       async run(id) {
-        const run = library.get(id);
-        const [{ paths }, file] = [await library.sourceOf(run), await runs.experiment(id)];
+        const { text, paths } = await at(id).sourceOf(id);
+        const inputs = await machines.local.runs.reader.api.readInputs(paths);
         Object.assign(documents, { path: undefined, inputPaths: paths });
-        return { ...file, name: `${stemOf(run)}.json` };
+        return { name: `${stemOf(at(id).infoOf(id))}.json`, text, inputs };
       },
     },
-    refinements: {
-      takes: one({ id, point: count }),
-      run: async ({ id, point }) =>
-        reader.api.refinements(folderOf(id), await library.sourceOf(library.get(id)), point),
-    },
+    refinements: { takes: one({ id, point: count }), run: (request) => at(request.id).call('refinements', request) },
     movement: {
       takes: one({ id, point: count, other: id, measures: z.array(z.string()) }),
-      run: ({ id, point, other, measures }) => reader.api.movement(folderOf(id), point, folderOf(other), measures),
+      run: (request) => at(request.id).call('movement', request),
     },
     estimateRun: {
       takes: one({ text, device, wide: z.boolean(), lots: z.array(lot).min(1), bytes: size }),
-      run: (request) => estimateRun(engine, request),
+      run(request) {
+        const { machine, device } = machines.withDevice(request.device);
+        return machine.call('estimateRun', { ...request, device });
+      },
     },
-    runExperiment: { takes: ofRun, run: (id) => runs.shown(id) },
+    runExperiment: { takes: ofRun, run: (id) => at(id).runExperiment(id) },
     lendInputs: {
       takes: ofRun,
       async run(id) {
-        const paths = Object.entries((await library.sourceOf(library.get(id))).paths);
+        const paths = Object.entries((await at(id).sourceOf(id)).paths);
         const lent = paths.map(([name, path]) => ({ name, path, alias: `${id}/${basename(path)}` }));
         for (const { alias, path } of lent) documents.inputPaths = { ...documents.inputPaths, [alias]: path };
         return Object.fromEntries(lent.map(({ name, alias }) => [name, alias]));
@@ -70,7 +90,7 @@ export function runService(jobs: Jobs): Service<RunCommands> {
     },
     runSummary: {
       takes: one({ id, measures: z.array(z.string()), from: count, count: count.max(2 ** 16) }),
-      run: (request) => runs.summary(request),
+      run: (request) => at(request.id).call('runSummary', request),
     },
     runPoint: {
       takes: one({
@@ -79,14 +99,14 @@ export function runService(jobs: Jobs): Service<RunCommands> {
         buckets: count.min(1).max(2 ** 14),
         span: z.tuple([z.number(), z.number()]).optional(),
       }),
-      run: ({ id, ...request }) => reader.api.point(folderOf(id), request),
+      run: (request) => at(request.id).call('runPoint', request),
     },
     saveRunTable: {
       takes: one({ id, file: z.string(), point: count.optional(), csv }),
-      run: (request) => saving.table(library.get(request.id), request),
+      run: (request) => saving.table(request),
     },
-    saveRun: { takes: one({ id, csv }), run: (request) => saving.all(library.get(request.id), request.csv) },
-    exportRun: { takes: one(job), run: (request) => jobs.exportRun(request) },
-    cancel: { takes: z.tuple([z.literal('export')]), run: () => jobs.cancelExport() },
+    saveRun: { takes: one({ id, csv }), run: ({ id, csv }) => saving.allFiles(id, csv) },
+    exportRun: { takes: one(job), run: (request) => saving.exportRun(request) },
+    cancel: { takes: z.tuple([z.literal('export')]), run: () => saving.cancelExport() },
   };
 }

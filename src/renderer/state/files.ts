@@ -1,7 +1,7 @@
 /** Opening, saving and exporting. */
 import { create } from 'zustand';
 import { shallow } from 'zustand/shallow';
-import type { DocumentState, OpenedFile, RecentFile } from '../../core/bridge/documents';
+import type { DocumentDescription, OpenedFile, RecentFile } from '../../core/bridge/documents';
 import type { Example } from '../../core/examples';
 import type { JobProgress } from '../../core/messages';
 import { call, on } from './bridge';
@@ -98,7 +98,7 @@ export async function exportRun(chosen?: RunToExport): Promise<void> {
   }
 }
 
-let described: DocumentState | undefined;
+let described: DocumentDescription | undefined;
 
 /** From now on the main process is told of each change, and keeps it safe from a crash. */
 export function trackUnsavedEdits(): void {
