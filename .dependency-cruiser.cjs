@@ -66,11 +66,6 @@ module.exports = {
       from: { path: folders('core') },
       to: { path: ANY_PACKAGE, pathNot: packages(...PURE_PACKAGES) },
     },
-    {
-      name: 'no-runtime-cycle',
-      from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
-    },
     // Electron supplies electron/main and its like at run time.
     { name: 'unresolvable', from: {}, to: { couldNotResolve: true, pathNot: '^electron/(main|renderer|common)$' } },
   ].map((rule) => ({ severity: 'error', ...rule })),

@@ -7,6 +7,7 @@ import { circuitsGpuBench } from './circuits-gpu';
 import { cpuBench } from './cpu';
 import { devicesBench, schedulerBench, twoCpusBench } from './devices';
 import { dgBench } from './dg';
+import { evaluateBench } from './evaluate';
 import { filesBench } from './files';
 import { gpuBench } from './gpu';
 import { ROUNDS } from './harness';
@@ -33,6 +34,7 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
     cpu: cpuBench,
     gpu: gpuBench,
     sweep: sweepBench,
+    evaluate: evaluateBench,
     scaling: scalingBench,
     memory: memoryBench,
     response: responseBench,

@@ -1,4 +1,4 @@
-/** `npm run build`: builds everything, stale or not. It needs no Electron binary. */
+/** `npm run build`: builds the program, stale or not. It needs no Electron binary. */
 import { build, NODE_BUNDLE, WINDOW_BUNDLE } from './setup/bundles.js';
 import { ensurePackages } from './setup/packages.js';
 import { script } from './setup/report.js';

@@ -38,8 +38,11 @@ const SWEEP_ENTRIES = {
       description: 'A Latin hypercube over the spans of several paths.',
     },
     points: {
-      ...closed({ file: { type: 'string' }, columns: COLUMNS }, ['file']),
-      description: 'A point from each row of a table.',
+      anyOf: [
+        closed({ file: { type: 'string' }, columns: COLUMNS }, ['file']),
+        { type: 'object', minProperties: 1, additionalProperties: listOf(AMOUNT) },
+      ],
+      description: 'A point from each row of a table, or a list of values for each path.',
     },
   },
   additionalProperties: { anyOf: [listOf(AMOUNT), closed({ ...SPAN, count: AMOUNT }, ['from', 'to', 'count'])] },

@@ -1,4 +1,4 @@
-/** The two builds. They are apart so that the command line never waits for the window's. */
+/** The builds. They are apart so that the command line never waits for the others. */
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,13 +7,13 @@ import { ROOT } from './places.js';
 import { quietly, tool } from './processes.js';
 import { say } from './report.js';
 
-/** @typedef {{ name: string, config: string, tool: string, outputs: string[] }} Bundle */
+/** @typedef {{ name: string, config: string, command: [string, ...string[]], outputs: string[] }} Bundle */
 
 /** @type {Bundle} */
 export const NODE_BUNDLE = {
   name: 'the engine and command line',
   config: 'vite.node.config.ts',
-  tool: 'vite/bin/vite.js',
+  command: ['vite/bin/vite.js', 'build'],
   outputs: ['out/node'],
 };
 
@@ -21,8 +21,16 @@ export const NODE_BUNDLE = {
 export const WINDOW_BUNDLE = {
   name: 'the window',
   config: 'electron.vite.config.ts',
-  tool: 'electron-vite/bin/electron-vite.js',
+  command: ['electron-vite/bin/electron-vite.js', 'build'],
   outputs: ['out/main', 'out/preload', 'out/renderer'],
+};
+
+/** @type {Bundle} */
+export const TYPES_BUNDLE = {
+  name: "the API's types",
+  config: 'rollup.types.config.js',
+  command: ['rollup/dist/bin/rollup'],
+  outputs: ['out/types'],
 };
 
 const SOURCE_FOLDERS = ['src', 'kernels', 'examples'];
@@ -69,7 +77,7 @@ export async function build(bundle) {
   const inputs = fingerprint(bundle);
   rmSync(stampOf(bundle), { force: true });
   // An inherited NODE_ENV would bundle React's development build.
-  await quietly(`Building ${bundle.name}`, tool(bundle.tool, 'build', '--config', bundle.config), {
+  await quietly(`Building ${bundle.name}`, tool(...bundle.command, '--config', bundle.config), {
     env: { ...process.env, NODE_ENV: 'production' },
   });
   writeFileSync(stampOf(bundle), inputs);

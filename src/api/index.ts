@@ -1,7 +1,7 @@
 /** What the package exports. The plain functions share one session, so devices stay warm from one call to the next. */
+import { version as packageVersion } from '../../package.json';
 import { Session } from './session';
 
-export { version } from '../../package.json';
 export type { LiveFrame } from '../core/live';
 export type { CsvStyle, DeviceChoice, DeviceInfo, Failure, JobProgress } from '../core/messages';
 export type { Problem } from '../core/problem';
@@ -13,6 +13,8 @@ export { check, type CheckedExperiment, type ExperimentInput, type LoadOptions, 
 export type { CallOptions, EvaluateOptions, ResumeOptions, RunOptions } from './options';
 export type { Columns, ColumnValues, Results } from './results/results';
 export { Session, type Points, type SessionOptions } from './session';
+
+export const version: string = packageVersion;
 
 const shared = new Session();
 

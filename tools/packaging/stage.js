@@ -7,7 +7,7 @@
  */
 import { chmodSync, cpSync, existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { WINDOW_BUNDLE } from '../../scripts/setup/bundles.js';
+import { TYPES_BUNDLE, WINDOW_BUNDLE } from '../../scripts/setup/bundles.js';
 import { parseJson } from '../../scripts/setup/files.js';
 import { ROOT } from '../../scripts/setup/places.js';
 import { SetupError } from '../../scripts/setup/report.js';
@@ -75,7 +75,8 @@ export function stage(folder) {
     desktopName: 'spikewave.desktop',
   });
 
-  const published = files.filter((path) => !path.startsWith('!') && !WINDOW_BUNDLE.outputs.includes(path));
+  const others = [...WINDOW_BUNDLE.outputs, ...TYPES_BUNDLE.outputs];
+  const published = files.filter((path) => !path.startsWith('!') && !others.includes(path));
   const dawn = ['package.json', 'index.js', 'LICENSE.md', `dist/${DAWN}`].map((path) => `node_modules/webgpu/${path}`);
   copy([...published, ...dawn, 'LICENSE', 'README.md'], engine);
   writeManifest(engine, { name, version, license, type, window: WINDOW });
