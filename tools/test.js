@@ -36,6 +36,7 @@ await script(async () => {
         mustPass(npm('run', 'typecheck')).then(() => mustPass(npm('run', 'lint:form'))),
       ]);
       for (const check of checks) if (check.status === 'rejected') throw check.reason;
+      await mustPass(npm('run', 'test:python'), { env });
     }
     await mustPass(tool('vitest/vitest.mjs', 'run', ...vitestArguments), { env });
   } finally {

@@ -8,9 +8,9 @@ export type { Problem } from '../core/problem';
 export type { ListedDevice } from './devices';
 export { DeviceError, DiskFullError, InputError, RunError } from './errors';
 export type { RunEstimate } from './estimate';
-export type { Live, LiveOptions, LiveSettings } from './live';
+export type { Live } from './live';
 export { check, type CheckedExperiment, type ExperimentInput, type LoadOptions, type NdArray } from './load';
-export type { CallOptions, EvaluateOptions, ResumeOptions, RunOptions } from './options';
+export type { CallOptions, EvaluateOptions, LiveOptions, LiveSettings, ResumeOptions, RunOptions } from './options';
 export type { Columns, ColumnValues, Results } from './results/results';
 export { Session, type Points, type SessionOptions } from './session';
 

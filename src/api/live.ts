@@ -1,28 +1,23 @@
 /** A run that can be watched and edited while it goes on. */
-import type { LiveControl, LiveFrame } from '../core/live';
-import type { DeviceChoice } from '../core/messages';
+import { dirname } from 'node:path';
+import type { Loaded } from '../core/experiment/load';
+import type { LiveFrame, Watch } from '../core/live';
+import { moduleOf } from '../core/models';
+import { quote, refuse, refuseSource, suggest } from '../core/problem';
+import type { JsonObject } from '../core/schema/fields';
 import type { Engine } from '../engine/schedule/engine';
 import { LiveRun } from '../engine/schedule/live';
 import { RunError } from './errors';
-import { loadWithSettings, type CheckedExperiment, type LoadOptions } from './load';
-
-/** `watch` says what the frames show, and its keys depend on the model. `speed` is model time for each second. */
-export type LiveSettings = Pick<LiveControl, 'watch'> &
-  Partial<Pick<LiveControl, 'device' | 'playing' | 'speed' | 'repeat'>>;
-
-export interface LiveOptions extends LiveSettings, LoadOptions {
-  /** The next frame is sent when this has returned, or its promise has settled. Frames in between are left out. */
-  onFrame: (frame: LiveFrame) => void | Promise<void>;
-  onChoice?: (choice: DeviceChoice) => void;
-  /** Without it, an error is thrown as an unhandled rejection. */
-  onError?: (error: Error) => void;
-}
+import { loadWithSettings, settingOf, type CheckedExperiment } from './load';
+import { checkOptions, LIVE_SETTINGS, type LiveOptions, type LiveSettings } from './options';
 
 export interface Live {
+  /** The number of calls below that have changed the run. A frame's own `edits` says how many of them it shows. */
+  readonly edits: number;
   /** Changes values by their dotted paths. The run goes on from its present state where it can. */
   set(values: Record<string, unknown>): Promise<void>;
-  /** Plays, pauses, or changes the speed, the device or what is watched. */
-  update(settings: Partial<LiveSettings>): void;
+  /** Plays, pauses, or changes the speed, the device or some keys of the watch. */
+  update(settings: LiveSettings): void;
   /** Takes steps while it is paused. */
   step(count?: number): void;
   /** Goes back to time 0. */
@@ -30,14 +25,40 @@ export interface Live {
   stop(): void;
 }
 
-/** `stopped` is called once, when the run is stopped. */
-export function startLive(engine: Engine, first: CheckedExperiment, options: LiveOptions, stopped: () => void): Live {
-  const { watch, device = 'auto', playing = true, speed = null, repeat = false } = options;
+/** Completes and checks a watch. By default the traces span the whole run. */
+function watchOf({ experiment, launchGroups }: Loaded, given: object): Watch {
+  const module = moduleOf(experiment.filled);
+  const { dt, steps } = launchGroups[0].resources;
+  const own = module.completeWatch(experiment, settingOf('watch', given, 'watch').value as JsonObject);
+  const whole: JsonObject = { span: dt * steps, ...own, model: experiment.model.name };
+  const parsed = module.watch.safeParse(whole);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  const key = String(issue.code === 'unrecognized_keys' ? issue.keys[0] : issue.path[0]);
+  const known = Object.keys(whole).filter((each) => each !== key);
+  if (issue.code === 'unrecognized_keys') refuse(`watch.${key}`, `Unknown key. ${suggest(key, known)}`);
+  const choices = issue.code === 'invalid_value' ? suggest(quote(whole[key]), issue.values.map(String)) : '';
+  return refuse(`watch.${key}`, `It cannot be ${quote(whole[key])}. ${choices}`.trim());
+}
+
+/** The run stops when `closing` aborts. */
+export function startLive(
+  newEngine: () => Engine,
+  first: CheckedExperiment,
+  options: LiveOptions & Required<Pick<LiveOptions, 'onWarning'>>,
+  closing: AbortSignal,
+): Live {
+  const { device = 'auto', playing = true, speed = null, repeat = false } = options;
+  const { folder = first.file && dirname(first.file) } = options;
+  const watch = watchOf(first.loaded, options.watch ?? {});
+  for (const warning of first.warnings) options.onWarning(warning);
+
   const fail = (error: Error): void => (options.onError ? options.onError(error) : void Promise.reject(error));
   const draw = async (frame: LiveFrame): Promise<void> => {
     await options.onFrame(frame);
     run.frameDrawn();
   };
+  const engine = newEngine();
   const run = new LiveRun(engine, {
     frame: (frame) => void draw(frame).catch(fail),
     choice: (choice) => options.onChoice?.(choice),
@@ -46,29 +67,48 @@ export function startLive(engine: Engine, first: CheckedExperiment, options: Liv
   let experiment = first;
   let editing: Promise<unknown> = Promise.resolve();
   let running = true;
-  let state = { watch, device, playing, speed, repeat, resets: 0, nudges: 0, edits: 0 };
+  let state = { watch, device, playing, speed, repeat, resets: 0, nudges: 0, edits: -1 };
   const send = (change: Partial<typeof state>): void => {
-    state = { ...state, ...change };
+    state = { ...state, ...change, edits: state.edits + 1 };
     if (running) run.control({ ...state, experiment: experiment.loaded.experiment.filled }, experiment.inputs);
   };
+  const stop = (): void => {
+    if (!running) return;
+    running = false;
+    closing.removeEventListener('abort', stop);
+    run.stop();
+    engine.close();
+  };
+  closing.addEventListener('abort', stop);
   send({});
   return {
+    get edits() {
+      return state.edits;
+    },
     set(values) {
       const edited = editing.then(async () => {
-        experiment = await loadWithSettings(experiment, { set: values, folder: options.folder });
-        send({ edits: state.edits + 1 });
+        checkOptions({ set: values }, ['set']);
+        const known = experiment.loaded.warnings.map(({ message }) => message);
+        experiment = await loadWithSettings(experiment, { set: values, folder });
+        send({});
+        for (const warning of experiment.warnings)
+          if (!known.some((message) => warning.endsWith(message))) options.onWarning(warning);
       });
       editing = edited.catch(() => undefined);
       return edited;
     },
-    update: send,
-    step: (count = 1) => send({ nudges: state.nudges + count }),
-    reset: () => send({ resets: state.resets + 1 }),
-    stop() {
-      if (!running) return;
-      running = false;
-      run.stop();
-      stopped();
+    update(settings) {
+      checkOptions(settings, LIVE_SETTINGS);
+      const { device = state.device, playing = state.playing, speed = state.speed, repeat = state.repeat } = settings;
+      const watch = settings.watch ? watchOf(experiment.loaded, { ...state.watch, ...settings.watch }) : state.watch;
+      send({ device, playing, speed, repeat, watch });
     },
+    step(count = 1) {
+      if (!Number.isSafeInteger(count) || count < 0)
+        refuseSource('step', `Expected a whole number of steps, but found ${quote(count)}.`);
+      send({ nudges: state.nudges + count });
+    },
+    reset: () => send({ resets: state.resets + 1 }),
+    stop,
   };
 }

@@ -1,5 +1,6 @@
 /** The options that the API's calls share, and their checks. A caller in JavaScript or Python may pass anything. */
 import { z } from 'zod';
+import type { LiveFrame } from '../core/live';
 import type { DeviceChoice, CsvStyle, JobProgress } from '../core/messages';
 import { quote, refuseSource, suggest } from '../core/problem';
 import { MAX_SHARDS } from '../engine/store/shards/share';
@@ -20,6 +21,24 @@ export interface CallOptions {
   onProgress?: (progress: JobProgress) => void;
   /** Without it, each distinct warning goes once to `process.emitWarning`. */
   onWarning?: (message: string) => void;
+}
+
+export interface LiveSettings {
+  device?: string;
+  /** What the frames show. Its keys depend on the model, and each has a default. */
+  watch?: object;
+  playing?: boolean;
+  /** The model time to simulate in each second. The default, null, is as fast as possible. */
+  speed?: number | null;
+  /** Start again at the end. */
+  repeat?: boolean;
+}
+
+export interface LiveOptions extends LiveSettings, LoadOptions, Pick<CallOptions, 'onChoice' | 'onWarning'> {
+  /** The next frame is sent when this has returned, or its promise has settled. Frames in between are left out. */
+  onFrame: (frame: LiveFrame) => void | Promise<void>;
+  /** Without it, an error is thrown as an unhandled rejection. */
+  onError?: (error: Error) => void;
 }
 
 export interface EvaluateOptions extends CallOptions, LoadOptions {
@@ -79,7 +98,13 @@ const RULES = {
   force: [z.boolean(), 'true or false'],
   resume: [z.boolean(), 'true or false'],
   profile: [z.boolean(), 'true or false'],
-} satisfies Record<keyof (RunOptions & EvaluateOptions), [z.ZodType, string]>;
+  watch: [z.record(z.string(), z.unknown()), 'an object'],
+  playing: [z.boolean(), 'true or false'],
+  speed: [z.number().positive().nullable(), 'a number above 0'],
+  repeat: [z.boolean(), 'true or false'],
+  onFrame: [callback, 'a function'],
+  onError: [callback, 'a function'],
+} satisfies Record<keyof (RunOptions & EvaluateOptions & LiveOptions), [z.ZodType, string]>;
 
 type OptionName = keyof typeof RULES;
 
@@ -87,6 +112,7 @@ export const LOAD_OPTIONS: OptionName[] = ['set', 'folder', 'files'];
 export const CALL_OPTIONS: OptionName[] = ['device', 'threads', 'signal', 'onChoice', 'onProgress', 'onWarning'];
 export const RESUME_OPTIONS: OptionName[] = [...CALL_OPTIONS, 'checkpoint', 'shard', 'onResume'];
 export const FOLDER_OPTIONS: OptionName[] = ['csv', 'force', 'resume', 'profile', 'checkpoint', 'shard'];
+export const LIVE_SETTINGS: OptionName[] = ['device', 'watch', 'playing', 'speed', 'repeat'];
 
 /** A mistyped option would otherwise be ignored, and `output` in place of `out` would lose a run's files. */
 export function checkOptions(options: object, known: OptionName[]): void {

@@ -8,10 +8,10 @@ import { listDevices, type ListedDevice } from './devices';
 import { RunError, typed } from './errors';
 import { estimateOf, type RunEstimate } from './estimate';
 import { ROOT } from './installation';
-import { startLive, type Live, type LiveOptions } from './live';
+import { startLive, type Live } from './live';
 import { loadWithSettings, settingOf, type CheckedExperiment, type ExperimentInput, type LoadOptions } from './load';
-import { CALL_OPTIONS, checkOptions, FOLDER_OPTIONS, LOAD_OPTIONS, RESUME_OPTIONS } from './options';
-import type { CallOptions, EvaluateOptions, ResumeOptions, RunOptions } from './options';
+import { CALL_OPTIONS, checkOptions, FOLDER_OPTIONS, LIVE_SETTINGS, LOAD_OPTIONS, RESUME_OPTIONS } from './options';
+import type { CallOptions, EvaluateOptions, LiveOptions, ResumeOptions, RunOptions } from './options';
 import { resultsInFolder } from './results/folder';
 import { resultsInMemory } from './results/memory';
 import type { Results } from './results/results';
@@ -99,17 +99,17 @@ export class Session {
 
   /** Starts a run that sends frames and takes edits until it is stopped. It has devices of its own. */
   async live(experiment: ExperimentInput, options: LiveOptions): Promise<Live> {
+    checkOptions(options, [...LOAD_OPTIONS, ...LIVE_SETTINGS, 'onFrame', 'onError', 'onChoice', 'onWarning']);
     const checked = await loadWithSettings(experiment, options);
     this.closing.signal.throwIfAborted();
-    // A device's host has one live run at a time.
-    const engine = this.newEngine(this.options.threads, false);
-    const stop = (): void => live.stop();
-    const live = startLive(engine, checked, options, () => {
-      this.closing.signal.removeEventListener('abort', stop);
-      engine.close();
-    });
-    this.closing.signal.addEventListener('abort', stop);
-    return live;
+    // A device's host has one live run at a time, so each has an engine of its own.
+    const newEngine = (): Engine => this.newEngine(this.options.threads, false);
+    return startLive(
+      newEngine,
+      checked,
+      { ...options, onWarning: options.onWarning ?? this.emitOnce },
+      this.closing.signal,
+    );
   }
 
   /** Opens the folder of a finished run. */

@@ -29,7 +29,7 @@ const WINDOW = WINDOWS
  * @param {string} folder
  */
 function copy(paths, folder) {
-  const filter = (/** @type {string} */ path) => !['.inputs', 'bundled.json'].includes(basename(path));
+  const filter = (/** @type {string} */ path) => !['.inputs', '__pycache__', 'bundled.json'].includes(basename(path));
   for (const path of paths) cpSync(join(ROOT, path), join(folder, path), { recursive: true, filter });
 }
 

@@ -1,5 +1,7 @@
 import { Console } from 'node:console';
 import { serveClient } from '../../api/serve/server';
+import { apiService } from '../../api/serve/service';
+import { Session } from '../../api/session';
 import { refuseSource } from '../../core/problem';
 import { interruption } from '../outcome';
 
@@ -18,5 +20,5 @@ export async function serve(): Promise<void> {
       'It speaks a binary protocol to a program, such as the Python package, and not to a terminal.',
     );
   // Each service in this list adds its calls.
-  await serveClient(process.stdin, takeStdout(), () => [], interruption());
+  await serveClient(process.stdin, takeStdout(), () => [apiService(new Session())], interruption());
 }

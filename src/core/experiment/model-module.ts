@@ -2,6 +2,7 @@
 import type { ZodMiniType } from 'zod/mini';
 import type { Watch } from '../live';
 import type { JsonObject } from '../schema/fields';
+import type { Experiment } from './experiment';
 import type { Model } from './model';
 
 /** An example experiment. The first two lines of its text are comments: what it shows, and what to try. */
@@ -31,6 +32,8 @@ export interface ModelModule {
   modelOf(raw: JsonObject): Model;
   /** Checks what the window asks to see of a live run. */
   watch: ZodMiniType<Watch>;
+  /** Fills in the model's own keys that a program leaves out of a watch, and refuses one that names nothing. */
+  completeWatch(experiment: Experiment, given: JsonObject): JsonObject;
   /** The examples, under the headings of the gallery. */
   examples: Record<string, ExampleFile[]>;
   sizeBenchmarks: Record<string, SizeBenchmark>;

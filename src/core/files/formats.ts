@@ -27,7 +27,7 @@ const FOREIGN: [kind: string, magics: string[], extensions: string[], remedy: st
   ['compressed with gzip', ['\x1f\x8b\x08\x00', '\x1f\x8b\x08\x08'], ['gz'], 'Unpack it first.'],
 ];
 
-function formatByMagic(bytes: Uint8Array): 'npy' | 'png' | undefined {
+export function formatByMagic(bytes: Uint8Array): 'npy' | 'png' | undefined {
   const start = latin1(bytes.subarray(0, 8));
   if (start.startsWith(NPY_MAGIC)) return 'npy';
   return start === PNG_MAGIC ? 'png' : undefined;

@@ -1,9 +1,12 @@
-/** A recorded signal: a table of values, or of times and values. */
+/** A recorded signal: a table of values, a table of times and values, or a .npy array of values. */
 import { plural } from '../format';
 import { quote } from '../problem';
 import { asciiUnits, parseUnit, shiftDecimal } from '../units';
 import { columnRef, columnsByRole, listColumns, type FileColumn, type Columns } from './table/columns';
+import { readArray } from './array';
+import { showShape } from './array/shape';
 import { FileError } from './error';
+import { formatByMagic } from './formats';
 import { countsUp, type TableKind } from './table/header';
 import { isRecorded, isTime, timePower, unitIn } from './table/heading-units';
 import { cellsOf, numberColumns, numbersOf, readTable, refuseHint, tableText, type FileTable } from './table';
@@ -82,6 +85,30 @@ function readTimes(table: FileTable, column: FileColumn, written: Float64Array, 
   return times;
 }
 
+function fromTable(
+  bytes: Uint8Array,
+  keys: RecordingKeys,
+  usualPower: number,
+  units: readonly string[],
+): RecordedSignal {
+  const table = readTable(tableText(bytes, 'a recording'), KIND, keys.columns);
+  const { time, value } = findColumns(table);
+  const [values, written] = numbersOf(table, time ? [value, time] : [value]);
+  const times = time && readTimes(table, time, written, usualPower);
+  return { times, values, unit: unitIn(value.key ?? '', units) ?? unitIn(value.heading, units) };
+}
+
+/** An array has no headings to say which column holds times, or in which unit, so it may hold only values. */
+function fromNpy(bytes: Uint8Array, keys: RecordingKeys): RecordedSignal {
+  const { shape, values } = readArray('', bytes, {}, []);
+  if (shape.filter((length) => length > 1).length > 1)
+    throw new FileError(
+      `The array has shape ${showShape(shape)}. Give the values alone with "interval", or a table of times and values.`,
+    );
+  if (keys.columns) throw new FileError('An array has no columns. Remove "columns".');
+  return { values: Float64Array.from(values) };
+}
+
 /** `usualPower` makes seconds of times whose heading has no unit. `units` are recognised in any case. */
 export function readRecording(
   bytes: Uint8Array,
@@ -89,13 +116,10 @@ export function readRecording(
   usualPower = 0,
   units: readonly string[] = [],
 ): RecordedSignal {
-  const table = readTable(tableText(bytes, 'a recording'), KIND, keys.columns);
-  const { time, value } = findColumns(table);
-  const [values, written] = numbersOf(table, time ? [value, time] : [value]);
-  const times = time && readTimes(table, time, written, usualPower);
+  const isNpy = formatByMagic(bytes) === 'npy';
+  const { times, values, unit: stated } = isNpy ? fromNpy(bytes, keys) : fromTable(bytes, keys, usualPower, units);
   if (values.length < 2) throw new FileError('The file has only 1 sample. A recording needs at least 2.');
-  const unit =
-    keys.unit === undefined ? (unitIn(value.key ?? '', units) ?? unitIn(value.heading, units)) : asciiUnits(keys.unit);
+  const unit = keys.unit === undefined ? stated : asciiUnits(keys.unit);
   if (unit && !parseUnit(unit)) throw new FileError(`"unit" is ${quote(keys.unit)}, which is not a known unit.`);
   return { ...(times && { times }), values, ...(unit && { unit }) };
 }

@@ -1,5 +1,12 @@
 /** What the window watches of a live neuron run, and what it is sent. */
 import * as z from 'zod/mini';
+import type { Experiment } from '../experiment/experiment';
+import { Scope } from '../experiment/scope';
+import { present } from '../assert';
+import { refuse } from '../problem';
+import type { JsonObject } from '../schema/fields';
+import { readChoice } from '../schema/reader';
+import type { NeuronSettings } from './schema';
 
 const index = z.int().check(z.nonnegative());
 
@@ -14,6 +21,17 @@ export const NEURON_WATCH = z.strictObject({
 });
 
 export type NeuronWatch = z.infer<typeof NEURON_WATCH>;
+
+/** The default is the first cell of the first population. */
+export function completeWatch(experiment: Experiment<NeuronSettings>, given: JsonObject): JsonObject {
+  const { populations } = experiment.settings;
+  const names = [...populations.keys()];
+  const { population: named = names[0], cell = 0 } = given;
+  const population = readChoice(names, named, 'watch.population');
+  const size = new Scope(experiment).shared(present(populations.get(population), population).size);
+  if (Number(cell) >= size) refuse('watch.cell', `The cells of ${population} go from 0 to ${size - 1}.`);
+  return { ...given, population, cell };
+}
 
 export interface PopulationView {
   name: string;

@@ -2,7 +2,7 @@
 import type { ModelModule } from '../experiment/model-module';
 import { formatCount, formatSeconds } from '../format';
 import { NEURON_EXAMPLES } from './examples';
-import { NEURON_WATCH } from './live';
+import { completeWatch, NEURON_WATCH } from './live';
 import { neuronModel, standardCells } from './model';
 
 const cells = (size: number) => ({ size, experiment: () => standardCells(size) });
@@ -10,6 +10,7 @@ const cells = (size: number) => ({ size, experiment: () => standardCells(size) }
 export const neuronModule: ModelModule = {
   modelOf: () => neuronModel,
   watch: NEURON_WATCH,
+  completeWatch,
   examples: NEURON_EXAMPLES,
   sizeBenchmarks: {
     cells: { title: 'Squid cells', nodeNoun: 'cell', cases: Array.from({ length: 10 }, (_, i) => cells(4 * 4 ** i)) },

@@ -29,6 +29,7 @@ const ninePowers = (first: number, factor: number): number[] =>
 export const waveModule: ModelModule = {
   modelOf: waveModelOf,
   watch: WAVE_WATCH,
+  completeWatch: (_, given) => ({ field: 'pressure', slices: [], volume: false, ...given }),
   examples: WAVE_EXAMPLES,
   sizeBenchmarks: {
     line: grids(1, 2, ninePowers(64, 4)),

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { RecordedEdits, LiveView } from '../../../core/live';
 import { messageOf } from '../../../core/problem';
 import { sameJson } from '../../../core/schema/fields';
@@ -9,7 +10,7 @@ import { Pace } from './pace';
 import { Pass, wantedBy } from './pass';
 
 const sameCourse = (a: LiveRequest, b: LiveRequest): boolean =>
-  sameJson([a.experiment, a.inputs, a.watch], [b.experiment, b.inputs, b.watch]);
+  sameJson([a.experiment, a.watch], [b.experiment, b.watch]) && isDeepStrictEqual(a.inputs, b.inputs);
 
 /** The run that a window watches. One loop brings it in line with the latest control, and advances it. */
 export class LiveSession {
