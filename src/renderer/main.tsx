@@ -5,7 +5,7 @@ import { presentationOf, registerPresentations } from './presentation';
 import { startSweepForm } from './results/sweep/setup/form';
 import { App } from './shell/App';
 import { listenForKeys } from './shell/keyboard';
-import { keepMenu } from './shell/menu';
+import { syncNativeMenu } from './shell/native-menu';
 import { trackUndo } from './state/undo';
 import { startLive } from './state/live';
 import { loadPreferences, usePreferences } from './state/preferences';
@@ -18,7 +18,7 @@ startSweepForm();
 void Promise.all([loadPreferences(), openFirst()]).then(() => {
   followTheme(usePreferences);
   listenForKeys();
-  keepMenu();
+  syncNativeMenu();
   trackUndo();
   startLive((loaded) => presentationOf(loaded.experiment).start(loaded));
   createRoot(present(document.getElementById('root'), 'the root element')).render(<App />);

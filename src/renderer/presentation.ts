@@ -19,7 +19,7 @@ export interface Pacing {
   nudge: number;
 }
 
-export interface Forms {
+export interface InspectorRules {
   /** Those that are changed most, and so stand first. */
   leadingKeys: string[];
   /** Objects that fold under a heading of their own. */
@@ -28,15 +28,15 @@ export interface Forms {
   /** A valid new entry for a path such as `stimuli.NAME`, or a value for a key that stops using a file. */
   templateAt(path: string): Json | undefined;
   /** An entry as another kind. `kept` has those of its keys that the other kind has too. */
-  inOtherKind(path: string, kind: string, kept: JsonObject): JsonObject;
+  convertKind(path: string, kind: string, kept: JsonObject): JsonObject;
   /** An object by its other set of keys. */
-  inOtherForm(filled: Json | undefined, written: Json | undefined, path: string): JsonObject;
+  convertForm(filled: Json | undefined, written: Json | undefined, path: string): JsonObject;
   /** The names that a key may take, where it refers to something else. `PATH.+` is a new entry of a record. */
   choicesAt?(path: string): string[] | undefined;
   /** Other keys that must change with a choice. */
-  companionsOf?(path: string, choice: Json | undefined): JsonObject;
+  linkedEdits?(path: string, choice: Json | undefined): JsonObject;
   /** Makes the other choice of a key that takes more than an edit. Returns whether this is one. */
-  choose?(path: string): boolean;
+  handleChoice?(path: string): boolean;
   /** Whether a key has no bearing on the experiment as it stands. `PATH.form` is the choice between sets of keys. */
   hides?(path: string): boolean;
   /** Takes an entry away, even one that a preset gives. */
@@ -93,7 +93,7 @@ export interface Presentation {
   pacing(loaded: Loaded): Pacing;
   /** The unit in which a time of this size is shown, and its length in the model's own. */
   timeUnitFor(time: number): { unit: string; factor: number };
-  forms: Forms;
+  inspector: InspectorRules;
   sweep: SweepDefaults;
   /** Plots the spikes of one point, or of two over each other. A model that records spikes must have it. */
   raster?(layers: RasterLayer[]): PlotSpec;
@@ -111,7 +111,7 @@ export const presentationOf = ({ model }: Experiment): Presentation =>
 
 export const usePresentation = (): Presentation => useDocument(({ single }) => presentationOf(single.experiment));
 
-export const useForms = (): Forms => usePresentation().forms;
+export const useInspectorRules = (): InspectorRules => usePresentation().inspector;
 
 export const rasterOf = (layers: RasterLayer[]): PlotSpec =>
   present(presentationOf(layers[0].experiment).raster?.(layers), 'a raster for a model that records spikes');

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { axisValue } from '../../src/core/experiment/experiment';
 import { evenSteps } from '../../src/core/experiment/spans';
 import { bisect } from '../../src/renderer/results/sweep/setup/bisection';
-import { curvesOf, sweepAxesOf, meansOver, overRepeats, planeOf } from '../../src/renderer/results/sweep/charts/cuts';
+import { curvesOf, sweepAxesOf, meansOver, overRepeats, planeOf } from '../../src/renderer/results/sweep/charts/slices';
 import { finerSweep } from '../../src/renderer/results/sweep/charts/finer';
 import { sortedRows } from '../../src/renderer/results/sweep/charts/radix-sort';
 import { cells } from '../support/experiments';

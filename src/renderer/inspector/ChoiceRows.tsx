@@ -11,7 +11,7 @@ import { childOf, formOf, tagOf, valueAt } from '../../core/schema/tree';
 import { edit, useDocument } from '../state/document';
 import { chooseInput } from '../state/files';
 import { Select } from '../ui/controls';
-import { useForms } from '../presentation';
+import { useInspectorRules } from '../presentation';
 import { asText } from './PlainRow';
 import { Row, type FieldProps } from './Row';
 
@@ -21,14 +21,14 @@ const keysOf = (value: Json | undefined, keep: (key: string) => boolean): JsonOb
   Object.fromEntries(Object.entries(isObject(value) ? value : {}).filter(([key]) => keep(key)));
 
 export function KindRow({ field, path, value }: FieldProps<VariantField>) {
-  const forms = useForms();
+  const rules = useInspectorRules();
   const tag = tagOf(field);
   const change = (kind: string): void => {
-    const take = (next: Json | undefined): boolean => edit(path, next, forms.companionsOf?.(path, next));
+    const take = (next: Json | undefined): boolean => edit(path, next, rules.linkedEdits?.(path, next));
     if (!kind) return void take(undefined);
     const { fields } = field.variants[kind];
     const kept = keysOf(writtenAt(path), (key) => Object.hasOwn(fields, key));
-    const next = { [tag]: kind, ...forms.inOtherKind(path, kind, kept) };
+    const next = { [tag]: kind, ...rules.convertKind(path, kind, kept) };
     if (ownValue(fields, 'file')) chooseInput((file) => take({ ...next, file }));
     else take(next);
   };
@@ -53,9 +53,9 @@ export function KindRow({ field, path, value }: FieldProps<VariantField>) {
 
 /** Switches an object between sets of keys that say the same thing. */
 export function FormRow({ field, path, value }: FieldProps<ObjectField>) {
-  const forms = useForms();
+  const rules = useInspectorRules();
   const options = (field.forms ?? []).map((keys) => [keys[0], keys.join(' and ')] as const);
-  const change = (): void => void edit(path, forms.inOtherForm(value, writtenAt(path), path));
+  const change = (): void => void edit(path, rules.convertForm(value, writtenAt(path), path));
   return (
     <Row field={{ ...field, label: 'Given as' }} path={`${path}.form`}>
       <Select label={`${path} form`} value={formOf(field, value)?.[0] ?? ''} options={options} onChange={change} />
@@ -65,7 +65,7 @@ export function FormRow({ field, path, value }: FieldProps<ObjectField>) {
 
 /** A chosen preset replaces the values that it has. Choosing none leaves the last one's written out. */
 export function PresetRow({ field, path, value, presetKey }: FieldProps<ObjectField> & { presetKey: string }) {
-  const forms = useForms();
+  const rules = useInspectorRules();
   const presets = field.presets ?? {};
   const chosen = asText(childOf(value, presetKey));
   const change = (name: string): void => {
@@ -75,7 +75,7 @@ export function PresetRow({ field, path, value, presetKey }: FieldProps<ObjectFi
       (key) => key !== presetKey && !Object.hasOwn(given, key) && !field.presetKeeps?.includes(key),
     );
     const next = name ? { ...rest, [presetKey]: name } : { ...ownValue(presets, chosen), ...rest };
-    edit(path, next, forms.companionsOf?.(`${path}.${presetKey}`, name || undefined));
+    edit(path, next, rules.linkedEdits?.(`${path}.${presetKey}`, name || undefined));
   };
   return (
     <Row field={field.fields[presetKey]} path={`${path}.${presetKey}`}>

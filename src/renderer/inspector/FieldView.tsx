@@ -7,7 +7,7 @@ import { clearRefusal, edit, refuseEdit, useDocument } from '../state/document';
 import { select } from '../state/selection';
 import { Button, Select, TextInput } from '../ui/controls';
 import { FormRow, KindRow, PresetRow } from './ChoiceRows';
-import { useForms } from '../presentation';
+import { useInspectorRules } from '../presentation';
 import { NamesRow } from './NamesRow';
 import { NumberRow } from './NumberRow';
 import { PlainRow } from './PlainRow';
@@ -16,23 +16,23 @@ import { Section } from './Section';
 import { TupleRow } from './TupleRow';
 
 function Children({ field, path, value }: FieldProps) {
-  const forms = useForms();
+  const rules = useInspectorRules();
   const variant = field.type === 'variant' && isObject(value) ? variantOf(field, value) : field;
   const object = variant?.type === 'object' ? variant : undefined;
   const form = formOf(object, value);
   const unused = form && object?.forms?.filter((keys) => keys !== form).flat();
   const noteAt = (at: string) => {
-    const Note = forms.noteAt?.(at);
+    const Note = rules.noteAt?.(at);
     return Note && <Note path={at} />;
   };
   return (
     <>
       {field.type === 'variant' && <KindRow field={field} path={path} value={value} />}
       {Object.entries(childFields(field, value))
-        .filter(([key]) => !unused?.includes(key) && !forms.hides?.(joinPath(path, key)))
+        .filter(([key]) => !unused?.includes(key) && !rules.hides?.(joinPath(path, key)))
         .map(([key, child]) => (
           <Fragment key={key}>
-            {object && key === form?.[0] && !forms.hides?.(`${path}.form`) && (
+            {object && key === form?.[0] && !rules.hides?.(`${path}.form`) && (
               <FormRow field={object} path={path} value={value} />
             )}
             {object?.presets && key === (object.presetKey ?? 'preset') ? (
@@ -61,13 +61,13 @@ function ListRow({ field, path, value }: FieldProps) {
 }
 
 function Entry({ field, path, value, name }: FieldProps & { name: string }) {
-  const forms = useForms();
+  const rules = useInspectorRules();
   const remove = (
     <Button
       icon={Trash2}
       className="quiet remove"
       label={`Remove ${name}`}
-      onClick={() => (forms.remove ? forms.remove(path) : edit(path, undefined))}
+      onClick={() => (rules.remove ? rules.remove(path) : edit(path, undefined))}
     />
   );
   if (field.type === 'number')
@@ -87,7 +87,7 @@ function Entry({ field, path, value, name }: FieldProps & { name: string }) {
 
 /** An object that may be left out. */
 function OptionalView({ field, path, value }: FieldProps) {
-  const forms = useForms();
+  const rules = useInspectorRules();
   if (value !== undefined) return <Entry field={field} path={path} value={value} name={field.label} />;
   return (
     <Row field={field} path={path}>
@@ -96,7 +96,7 @@ function OptionalView({ field, path, value }: FieldProps) {
         className="optional"
         aria-label={`Add ${path}`}
         title={`Now: ${field.absent ?? ''}`}
-        onClick={() => edit(path, forms.templateAt(path)) && select(path)}
+        onClick={() => edit(path, rules.templateAt(path)) && select(path)}
       >
         Add
       </Button>
@@ -105,11 +105,11 @@ function OptionalView({ field, path, value }: FieldProps) {
 }
 
 function RecordView({ field, path, value }: FieldProps<RecordField>) {
-  const forms = useForms();
+  const rules = useInspectorRules();
   const [adding, setAdding] = useState(false);
   const names = Object.keys(childFields(field, value));
   const noun = field.entry.label.toLowerCase();
-  const choices = forms.choicesAt?.(`${path}.+`)?.filter((name) => !names.includes(name));
+  const choices = rules.choicesAt?.(`${path}.+`)?.filter((name) => !names.includes(name));
   const stop = (): void => {
     setAdding(false);
     clearRefusal();
@@ -117,7 +117,7 @@ function RecordView({ field, path, value }: FieldProps<RecordField>) {
   const add = (name: string): boolean => {
     const at = joinPath(path, name.replaceAll('.', ' '));
     const taken = names.includes(name);
-    if (!taken && edit(at, field.entry.type === 'number' && !choices ? 1 : forms.templateAt(at))) {
+    if (!taken && edit(at, field.entry.type === 'number' && !choices ? 1 : rules.templateAt(at))) {
       select(at);
       stop();
       return true;
@@ -191,8 +191,8 @@ function ItemsView({ field, path, value }: FieldProps<Extract<Field, { type: 'li
 
 /** A number that varies in space as a file says. */
 function ArrayFileRows({ field, path, value }: FieldProps<NumberField>) {
-  const forms = useForms();
-  const stop = (): boolean => edit(path, forms.templateAt(path));
+  const rules = useInspectorRules();
+  const stop = (): boolean => edit(path, rules.templateAt(path));
   return (
     <>
       <Row field={field} path={path}>
@@ -207,7 +207,7 @@ function ArrayFileRows({ field, path, value }: FieldProps<NumberField>) {
 }
 
 export function FieldView({ field, path, value }: FieldProps) {
-  const forms = useForms();
+  const rules = useInspectorRules();
   switch (field.type) {
     case 'raw':
       return <ListRow field={field} path={path} value={value} />;
@@ -232,10 +232,10 @@ export function FieldView({ field, path, value }: FieldProps) {
       return <RecordView field={field} path={path} value={value} />;
     case 'object':
     case 'variant': {
-      if (field.type === 'object' && field.absent && !forms.sections.includes(path))
+      if (field.type === 'object' && field.absent && !rules.sections.includes(path))
         return <OptionalView field={field} path={path} value={value} />;
       const children = <Children field={field} path={path} value={value} />;
-      return forms.sections.includes(path) ? (
+      return rules.sections.includes(path) ? (
         <Section title={field.label} path={path}>
           {children}
         </Section>

@@ -4,7 +4,7 @@ import { childFields, fieldAt, valueAt } from '../../core/schema/tree';
 import { edit, useDocument, type Refusal } from '../state/document';
 import { Select, TextInput } from '../ui/controls';
 import { columnsText, typedColumns } from './columns';
-import { useForms } from '../presentation';
+import { useInspectorRules } from '../presentation';
 
 const OFFERED = ['columns', 'unit', 'fastest', 'type', 'interval'];
 
@@ -40,7 +40,7 @@ function Control({ field, path, value, take }: ControlProps) {
 }
 
 export function FileKeys({ refusal }: { refusal: Refusal }) {
-  const forms = useForms();
+  const rules = useInspectorRules();
   const holder = holderOf(refusal);
   const { path, message, tried } = refusal;
   if (!holder || !tried) return null;
@@ -52,7 +52,7 @@ export function FileKeys({ refusal }: { refusal: Refusal }) {
   const retry = (key: string, value: Json | undefined): boolean =>
     edit(path, tried.value, {
       ...tried.also,
-      ...forms.companionsOf?.(at, { ...keys, [key]: value }),
+      ...rules.linkedEdits?.(at, { ...keys, [key]: value }),
       [`${at}.${key}`]: value,
     });
   return Object.entries(childFields(fieldAt(model.schema, filled, at), keys))

@@ -2,7 +2,7 @@ import { Trash2 } from 'lucide-react';
 import { plural } from '../../core/format';
 import { clearRefusal, edit } from '../state/document';
 import { Button, TextInput } from '../ui/controls';
-import { useForms } from '../presentation';
+import { useInspectorRules } from '../presentation';
 import { asText } from './PlainRow';
 import { Row, type FieldProps } from './Row';
 
@@ -10,7 +10,7 @@ const MAX_TYPED = 40;
 
 /** A few names are typed with commas between. Many are only counted. */
 export function NamesRow({ field, path, value }: FieldProps) {
-  const forms = useForms();
+  const rules = useInspectorRules();
   const names = Array.isArray(value) ? value : [];
   const take = (text: string): boolean => {
     const typed = text
@@ -18,7 +18,7 @@ export function NamesRow({ field, path, value }: FieldProps) {
       .map((name) => name.trim())
       .filter(Boolean);
     const next = typed.length > 0 ? typed : undefined;
-    return edit(path, next, forms.companionsOf?.(path, next));
+    return edit(path, next, rules.linkedEdits?.(path, next));
   };
   return (
     <Row field={field} path={path}>

@@ -5,7 +5,7 @@ import { clearRefusal, edit, previewEdit } from '../state/document';
 import { chooseInput } from '../state/files';
 import { Button, Select, TextInput } from '../ui/controls';
 import { columnsText, typedColumns } from './columns';
-import { useForms } from '../presentation';
+import { useInspectorRules } from '../presentation';
 import { Row, type FieldProps, type Sweepable } from './Row';
 
 export const asText = (value: Json | undefined): string =>
@@ -27,7 +27,7 @@ function numbersIn(text: string): Json | undefined {
 }
 
 function Control({ field, path, value }: FieldProps) {
-  const forms = useForms();
+  const rules = useInspectorRules();
   if (field.type === 'flag')
     return (
       <input
@@ -44,7 +44,7 @@ function Control({ field, path, value }: FieldProps) {
           className={value === undefined ? 'file muted' : 'file'}
           aria-label={path}
           title={`${asText(value)}\nChoose file…`.trim()}
-          onClick={() => chooseInput((name) => edit(path, name, forms.companionsOf?.(path, name)))}
+          onClick={() => chooseInput((name) => edit(path, name, rules.linkedEdits?.(path, name)))}
         >
           {value === undefined ? 'Choose…' : asText(value).split(/[/\\]/).at(-1)}
         </Button>
@@ -53,16 +53,16 @@ function Control({ field, path, value }: FieldProps) {
             icon={Trash2}
             className="quiet remove"
             label={`Stop using a file for ${path}`}
-            onClick={() => edit(path, undefined, forms.companionsOf?.(path, undefined))}
+            onClick={() => edit(path, undefined, rules.linkedEdits?.(path, undefined))}
           />
         )}
       </>
     );
-  const choices = field.type === 'choice' ? field.options : forms.choicesAt?.(path);
+  const choices = field.type === 'choice' ? field.options : rules.choicesAt?.(path);
   if (choices) {
     const choose = (text: string): void => {
       const choice = choices.find((option) => String(option) === text);
-      if (!forms.choose?.(path)) edit(path, choice, forms.companionsOf?.(path, choice));
+      if (!rules.handleChoice?.(path)) edit(path, choice, rules.linkedEdits?.(path, choice));
     };
     const names = choices.map(String);
     const absent = field.absent && !names.includes(field.absent) ? [['', field.absent] as const] : [];

@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { createContext, useContext, useEffect, useRef, useState, type ReactNode } from 'react';
 import { useSelection } from '../state/selection';
-import { useForms } from '../presentation';
+import { useInspectorRules } from '../presentation';
 import { Remark } from './Row';
 
 interface SectionProps {
@@ -18,11 +18,11 @@ const holds = (path: string, selected: string | undefined): boolean => `${select
 
 /** It unfolds, and comes into sight, when something within it is picked in the view. */
 export function Section({ title, path, tools, children }: SectionProps) {
-  const forms = useForms();
+  const rules = useInspectorRules();
   const element = useRef<HTMLElement>(null);
   const unfolded = useContext(OpenWithin);
   const [open, setOpen] = useState(
-    () => unfolded || forms.startsOpen(path) || holds(path, useSelection.getState().path),
+    () => unfolded || rules.startsOpen(path) || holds(path, useSelection.getState().path),
   );
   const selected = useSelection((state) => state.path === path);
   useEffect(() => useSelection.subscribe((now) => holds(path, now.path) && setOpen(true)), [path]);

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { Button } from '../ui/controls';
-import { differenceOf, wordsFor, type Reading, type CursorValue } from './readings';
+import { differenceOf, formatCursorValue, type Reading, type CursorValue } from './readings';
 import { shareOf, type Viewport } from './zoom';
 
 const inView = (share: number): boolean => share >= -1e-6 && share <= 1 + 1e-6;
@@ -24,7 +24,7 @@ function Values({ label, values }: { label: string; values: CursorValue[] }) {
           <span className="muted" style={{ color: value.colour }}>
             {value.name}
           </span>{' '}
-          {wordsFor(value, i === 0)}{' '}
+          {formatCursorValue(value, i === 0)}{' '}
         </span>
       ))}
     </output>

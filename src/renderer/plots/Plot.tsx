@@ -8,16 +8,13 @@ import { PlotInteraction, type PlotInteractionProps } from './PlotInteraction';
 import { LinePlot, type PlotLayout } from './line-plot';
 import { PlotFrame } from './PlotFrame';
 
-export { axis, scaledAxis, timeRange } from './axes';
-export type { PlotSpec };
-
 /** Plain data that keeps its identity while it stays equal, so that an edit does not build a plot again. */
-export function useSteady<Value>(value: Value): Value {
+export function useStable<Value>(value: Value): Value {
   const text = JSON.stringify(value);
   return useMemo(() => JSON.parse(text) as Value, [text]);
 }
 
-type Gestures = Pick<PlotInteractionProps, 'both' | 'onPick' | 'onBox'>;
+type Gestures = Pick<PlotInteractionProps, 'zoomsBothAxes' | 'onPick' | 'onBox'>;
 
 interface PlotProps extends Gestures {
   label: string;

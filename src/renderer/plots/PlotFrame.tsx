@@ -2,11 +2,11 @@ import { Download } from 'lucide-react';
 import { useRef, useState, type ReactNode } from 'react';
 import { present } from '../../core/assert';
 import { Menu } from './Menu';
-import { headed, headingOf, type Heading } from './picture/heading';
+import { withHeading, headingOf, type Heading } from './picture/heading';
 import { pictureOfPage } from './picture/page';
 import { pngOf, type VectorPicture } from './picture/shapes';
 import { svgOf } from './picture/svg';
-import { saveFile, saveTable, stemFor, type PlotTable } from './saving';
+import { saveFile, saveTable, fileStemFor, type PlotTable } from './saving';
 
 interface PlotFrameProps {
   /** Names the figure and its files. */
@@ -39,12 +39,12 @@ export function PlotFrame({ label, caption, table, thinned, picture, legend, cla
   const whole = (): VectorPicture => {
     const own = headingOf(present(head.current, 'a caption'));
     const heading = { title: own.title || label, legend: [...own.legend, ...(legend?.() ?? [])] };
-    return headed(picture?.() ?? pictureOfPage(present(body.current, 'a plot')), heading);
+    return withHeading(picture?.() ?? pictureOfPage(present(body.current, 'a plot')), heading);
   };
   const items = [
     { name: 'Save as CSV…', remark, run: async () => saveTable(label, table(), thinned?.()) },
-    { name: 'Save as PNG…', run: async () => saveFile(stemFor(label), 'png', await pngOf(whole())) },
-    { name: 'Save as SVG…', run: async () => saveFile(stemFor(label), 'svg', svgOf(whole(), label)) },
+    { name: 'Save as PNG…', run: async () => saveFile(fileStemFor(label), 'png', await pngOf(whole())) },
+    { name: 'Save as SVG…', run: async () => saveFile(fileStemFor(label), 'svg', svgOf(whole(), label)) },
   ];
   return (
     <figure className={className ? `plot ${className}` : 'plot'} aria-label={label}>

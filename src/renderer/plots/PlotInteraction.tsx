@@ -26,7 +26,7 @@ export interface PlotInteractionProps {
   /** What lies at or near a place. */
   read: (x: number, y: number, shown: Viewport) => Reading | undefined;
   /** The wheel and keys zoom both axes, as suits a map. Otherwise they zoom x, and y with Shift. */
-  both?: boolean;
+  zoomsBothAxes?: boolean;
   /** Takes clicks and Enter. Marks are then set with Shift. */
   onPick?: (reading: Reading) => void;
   /** Takes dragged boxes. A zoom is then dragged with Ctrl. */
@@ -48,7 +48,7 @@ const endsOf = (drag: Drag | undefined, axis: keyof Viewport): [number, number] 
   !!drag?.[axis] && [Math.min(drag.from[axis], drag.to[axis]), Math.max(drag.from[axis], drag.to[axis])];
 
 /** Cursors, marks and zoom, by pointer and keyboard. It fills the positioned box that holds a plot's data. */
-export function PlotInteraction({ whole, zoom, onZoom, read, both, onPick, onBox }: PlotInteractionProps) {
+export function PlotInteraction({ whole, zoom, onZoom, read, zoomsBothAxes, onPick, onBox }: PlotInteractionProps) {
   const area = useRef<HTMLDivElement>(null);
   const [spot, setSpot] = useState<AreaPosition>();
   const [drag, setDrag] = useState<Drag>();
@@ -71,7 +71,10 @@ export function PlotInteraction({ whole, zoom, onZoom, read, both, onPick, onBox
   const scale = (by: number, about: AreaPosition, upward: boolean): void =>
     show(
       (axis) =>
-        (upward ? axis === 'y' : axis === 'x' || !!both) && [about[axis] * (1 - by), about[axis] * (1 - by) + by],
+        (upward ? axis === 'y' : axis === 'x' || !!zoomsBothAxes) && [
+          about[axis] * (1 - by),
+          about[axis] * (1 - by) + by,
+        ],
     );
   const pan = (by: AreaPosition, of = shown): void => show((axis) => !!zoom[axis] && [by[axis], 1 + by[axis]], of);
   const choose = (at: AreaPosition, marking: boolean): void => {

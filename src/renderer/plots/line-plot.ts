@@ -4,7 +4,7 @@ import 'uplot/dist/uPlot.min.css';
 import { labelWithUnit, ticksIn } from '../ui/numbers';
 import { axis } from './axes';
 import { quantityOf, type PlotSpec } from './spec';
-import { shapesDrawn } from './picture/canvas';
+import { recordShapes } from './picture/canvas';
 import { moved, type VectorPicture } from './picture/shapes';
 import type { AxisRange, Viewport, Zoom } from './zoom';
 
@@ -103,7 +103,7 @@ export class LinePlot {
       document.createElement('div'),
     );
     try {
-      const shapes = shapesDrawn(copy.ctx, () => copy.batch(() => copy.setData(this.plot.data)));
+      const shapes = recordShapes(copy.ctx, () => copy.batch(() => copy.setData(this.plot.data)));
       return { ...PICTURE, shapes: moved(shapes, new DOMMatrix().scale(1 / uPlot.pxRatio)) };
     } finally {
       // A drawing that is still queued must not find the paths that were made for the picture.

@@ -22,7 +22,7 @@ export interface Reading {
 const SECONDS: Record<string, number | undefined> = { s: 1, ms: 1e-3 };
 
 /** Places along x get more digits, since a late time differs from the next only in its last ones. */
-export function wordsFor({ value, unit, text }: CursorValue, first: boolean): string {
+export function formatCursorValue({ value, unit, text }: CursorValue, first: boolean): string {
   const shown = unitFor(Math.abs(value) < 1e-15 ? 0 : Math.abs(value), unit);
   return text ?? `${formatNumber(value / shown.factor, first ? 7 : 5)} ${prettyUnit(shown.unit)}`.trim();
 }

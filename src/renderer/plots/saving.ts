@@ -19,7 +19,7 @@ export interface PlotQuantity {
 export type PlotTable = (PlotQuantity & { values: ArrayLike<number | null | undefined> | string[] })[];
 
 /** The experiment's name and then what the file shows, such as `squid-phase-plane`. */
-export function stemFor(label: string): string {
+export function fileStemFor(label: string): string {
   const words = `${useDocument.getState().name.replace(/\.\w+$/, '')} ${label}`.toLowerCase().match(/[\p{L}\d]+/gu);
   return words?.join('-').slice(-120) ?? 'plot';
 }
@@ -45,7 +45,7 @@ export async function saveTable(label: string, table: PlotTable, thinned?: strin
     name: withUnit(name, unit.replace('µ', 'u')),
     values: packed(values),
   }));
-  const stem = stemFor(thinned ? `${label} thinned` : label);
+  const stem = fileStemFor(thinned ? `${label} thinned` : label);
   const path = await call('saveTable', { stem, style: usePreferences.getState().csv, columns });
   const long = rows >= EXCEL_ROWS && `It has ${formatCount(rows)} rows, more than Excel opens.`;
   if (path) notify([`Saved ${path}`, thinned, long].filter(Boolean).join(' · '));

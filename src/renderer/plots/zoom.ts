@@ -38,7 +38,7 @@ export function partOf(whole: AxisRange, shown: AxisRange, low: number, high: nu
 }
 
 /** The same shares of other axes: for a zoom that moves along with its axes. */
-export function carried(zoom: Zoom, from: Viewport, to: Viewport): Zoom {
+export function rescaleZoom(zoom: Zoom, from: Viewport, to: Viewport): Zoom {
   const along = (axis: keyof Viewport): AxisRange | undefined => {
     const part = zoom[axis];
     const move = (value: number): number => valueAt(to[axis], shareOf(from[axis], value));

@@ -8,7 +8,7 @@ import { useLayout } from '../state/layout';
 import { useReplay } from '../results/sweep/replay';
 import { ReplayBar } from '../results/sweep/ReplayBar';
 import { SweepButton } from '../results/sweep/setup/SweepButton';
-import { Guarded } from '../ui/controls';
+import { PanelBoundary } from '../ui/controls';
 import { BottomPanel } from './BottomPanel';
 import { DropCover } from './DropCover';
 import { Gallery } from './Gallery';
@@ -63,13 +63,13 @@ export function App() {
         </Panel>
         <Separator aria-label="Width of the inspector" />
         <Panel defaultSize={340} minSize={290} maxSize={600} groupResizeBehavior="preserve-pixel-size" data-region>
-          <Guarded name="inspector">
+          <PanelBoundary name="inspector">
             <SweepButtonContext value={sweepButton}>
               <Inspector key={generation}>
                 <ReplayBar />
               </Inspector>
             </SweepButtonContext>
-          </Guarded>
+          </PanelBoundary>
         </Panel>
       </Group>
       <StatusBar />

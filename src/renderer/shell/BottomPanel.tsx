@@ -3,10 +3,9 @@ import type { ComponentType } from 'react';
 import { usePresentation } from '../presentation';
 import { PerformancePanel } from '../results/performance/PerformancePanel';
 import { ResultsPanel } from '../results/compare/ResultsPanel';
-import { toggleEnlarged, useLayout } from '../state/layout';
-import { useTab } from '../state/selection';
+import { showTab, toggleEnlarged, useLayout } from '../state/layout';
 import { SweepPanel } from '../results/sweep/SweepPanel';
-import { Button, Guarded } from '../ui/controls';
+import { Button, PanelBoundary } from '../ui/controls';
 import { Tabs } from '../ui/Tabs';
 import { TextView } from './TextView';
 import { Transport } from './Transport';
@@ -21,19 +20,14 @@ export function BottomPanel({ model }: { model: string }) {
     Text: TextView,
     Performance: PerformancePanel,
   };
-  const tab = useTab((state) => (state.tab in tabs ? state.tab : 'Live'));
+  const tab = useLayout((state) => (state.tab in tabs ? state.tab : 'Live'));
   const enlarged = useLayout((state) => state.enlarged);
   const Shown = tabs[tab];
   return (
     <div className="plots" data-region>
       <div className="bar">
         <Transport />
-        <Tabs
-          label="Bottom panel"
-          names={Object.keys(tabs)}
-          value={tab}
-          onChange={(name) => useTab.setState({ tab: name })}
-        />
+        <Tabs label="Bottom panel" names={Object.keys(tabs)} value={tab} onChange={showTab} />
         <Button
           icon={enlarged ? Minimize2 : Maximize2}
           className="quiet enlarge"
@@ -42,9 +36,9 @@ export function BottomPanel({ model }: { model: string }) {
         />
       </div>
       <div role="tabpanel" className="tab-panel" aria-label={`${tab} tab`}>
-        <Guarded key={tab === 'Text' ? tab : tab + model} name="plots">
+        <PanelBoundary key={tab === 'Text' ? tab : tab + model} name="plots">
           <Shown />
-        </Guarded>
+        </PanelBoundary>
       </div>
     </div>
   );

@@ -8,10 +8,10 @@ import { useFeed } from '../state/live';
 import { notifyOnError } from '../state/notices';
 import { Button } from '../ui/controls';
 import { Menu } from '../plots/Menu';
-import { headed } from '../plots/picture/heading';
+import { withHeading } from '../plots/picture/heading';
 import { pictureOfPage } from '../plots/picture/page';
 import { pngOf, type VectorPicture } from '../plots/picture/shapes';
-import { saveFile, stemFor } from '../plots/saving';
+import { saveFile, fileStemFor } from '../plots/saving';
 
 /** A video is held in memory until it is saved, and this many seconds of it take up to 120 MB. */
 const MOST_SECONDS = 120;
@@ -26,7 +26,7 @@ function pictureOf(view: HTMLElement): VectorPicture {
     const { time, unit } = clockOf(presentationOf(single.experiment), frame);
     title.push(`${time} ${unit}`);
   }
-  return headed(pictureOfPage(part), { title: title.filter(Boolean).join(' · '), legend: [] });
+  return withHeading(pictureOfPage(part), { title: title.filter(Boolean).join(' · '), legend: [] });
 }
 
 function Stop({ onStop }: { onStop: () => void }) {
@@ -56,7 +56,7 @@ export function Capture({ viewRef }: { viewRef: RefObject<HTMLElement | null> })
   const picture = (): VectorPicture => pictureOf(present(viewRef.current, 'the view'));
   const saveVideo = async (video: Uint8Array): Promise<void> => {
     setUnsaved(video);
-    if (await saveFile(stemFor('view'), 'webm', video)) setUnsaved(undefined);
+    if (await saveFile(fileStemFor('view'), 'webm', video)) setUnsaved(undefined);
   };
   const record = async (): Promise<void> => {
     const { recordVideo } = await import('../plots/video');
@@ -71,7 +71,7 @@ export function Capture({ viewRef }: { viewRef: RefObject<HTMLElement | null> })
   };
   if (recording) return <Stop onStop={() => recording.abort()} />;
   const items = [
-    { name: 'Save as PNG…', run: async () => saveFile(stemFor('view'), 'png', await pngOf(picture())) },
+    { name: 'Save as PNG…', run: async () => saveFile(fileStemFor('view'), 'png', await pngOf(picture())) },
     { name: 'Record a video', remark: `WebM, until you stop it or for ${MOST_SECONDS / 60} minutes`, run: record },
   ];
   return (

@@ -2,7 +2,7 @@ import { useRef } from 'react';
 import { describeTime, usePresentation } from '../presentation';
 import { Capture } from './Capture';
 import { backToPresent, useFeed } from '../state/live';
-import { Button, Guarded } from '../ui/controls';
+import { Button, PanelBoundary } from '../ui/controls';
 import { Changes } from './Changes';
 import './view.css';
 
@@ -39,9 +39,9 @@ export function MainView({ model }: { model: string }) {
   return (
     <div className="main-view">
       <div ref={shown} className="shown">
-        <Guarded key={model} name="view">
+        <PanelBoundary key={model} name="view">
           <View />
-        </Guarded>
+        </PanelBoundary>
       </div>
       <div className="view-actions">
         <LookingBack />

@@ -1,7 +1,7 @@
 import { showDialog } from '../state/layout';
 import { Dialog } from '../ui/Dialog';
 import { commands, type Command } from './commands';
-import { capsOf } from './keys';
+import { capsOf } from './key-bindings';
 import './dialogs.css';
 
 /** What the focused control does by itself. */

@@ -1,7 +1,7 @@
 import type { ComponentType } from 'react';
 import { RunList } from '../results/runs/RunList';
 import { useLayout } from '../state/layout';
-import { Guarded } from '../ui/controls';
+import { PanelBoundary } from '../ui/controls';
 import { Tabs } from '../ui/Tabs';
 import { Examples } from './Examples';
 
@@ -19,9 +19,9 @@ export function Sidebar() {
         onChange={(name) => useLayout.setState({ side: name })}
       />
       <div role="tabpanel" className="tab-panel" aria-label={`${side} tab`}>
-        <Guarded key={side} name="list">
+        <PanelBoundary key={side} name="list">
           <Shown />
-        </Guarded>
+        </PanelBoundary>
       </div>
     </div>
   );

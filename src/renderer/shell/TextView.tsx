@@ -6,7 +6,7 @@ import { useDocument } from '../state/document';
 import { chooseInput } from '../state/files';
 import { applyTextDraft, discardTextDraft, startTypingStep, setTextDraft, useTextDraft } from '../state/text-draft';
 import { Button } from '../ui/controls';
-import { inField } from '../ui/focus';
+import { execInField } from '../ui/focus';
 import './text.css';
 
 const LINE_HEIGHT = 18;
@@ -43,7 +43,7 @@ function keepIndent(event: KeyboardEvent<HTMLTextAreaElement>): void {
   const { value, selectionStart } = event.currentTarget;
   const before = value.slice(0, selectionStart);
   event.preventDefault();
-  inField('insertText', `\n${/^[ \t]*/.exec(before.slice(before.lastIndexOf('\n') + 1))?.[0] ?? ''}`);
+  execInField('insertText', `\n${/^[ \t]*/.exec(before.slice(before.lastIndexOf('\n') + 1))?.[0] ?? ''}`);
 }
 
 function Complaint({ problem, onFind }: { problem: Problem; onFind: () => void }) {

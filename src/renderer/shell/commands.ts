@@ -4,13 +4,12 @@ import { keepRun, openResults } from '../results/runs/actions';
 import { clearRecent, exportRun, openFile, openRecent, save, useRecent } from '../state/files';
 import { copyAsCommand } from '../state/copy-command';
 import { redo, undo } from '../state/undo';
-import { showDialog, toggleEnlarged, useLayout } from '../state/layout';
+import { showDialog, showTab, toggleEnlarged, useLayout } from '../state/layout';
 import { nudge, reset, scrub, togglePlaying } from '../state/live';
 import { notifyOnError } from '../state/notices';
 import { prefer, usePreferences } from '../state/preferences';
-import { useTab } from '../state/selection';
-import { commitField, focusRegion, inField, isTyping } from '../ui/focus';
-import { MAC } from './keys';
+import { commitField, focusRegion, execInField, isTyping } from '../ui/focus';
+import { MAC } from './key-bindings';
 
 export interface Command extends Pick<MenuEntry, 'id' | 'label' | 'under' | 'apart' | 'role'> {
   /** As Electron writes them, with Mod for Ctrl or ⌘. A menu shows the first. */
@@ -30,7 +29,7 @@ const committing = (run: () => unknown) => (): unknown => {
 };
 
 function toggleText(): void {
-  useTab.setState(({ tab }) => ({ tab: tab === 'Text' ? 'Live' : 'Text' }));
+  showTab(useLayout.getState().tab === 'Text' ? 'Live' : 'Text');
   requestAnimationFrame(() =>
     document.querySelector<HTMLElement>('.text-view textarea')?.focus({ preventScroll: true }),
   );
@@ -65,12 +64,12 @@ export const commands = (): Record<MenuEntry['menu'], Command[]> => ({
     { id: 'quit', label: 'Quit', keys: ['Mod+Q'], apart: true, role: 'quit' },
   ],
   Edit: [
-    { id: 'undo', label: 'Undo', keys: ['Mod+Z'], run: () => (isTyping('undo') ? inField('undo') : undo()) },
+    { id: 'undo', label: 'Undo', keys: ['Mod+Z'], run: () => (isTyping('undo') ? execInField('undo') : undo()) },
     {
       id: 'redo',
       label: 'Redo',
       keys: MAC ? ['Mod+Shift+Z'] : ['Mod+Shift+Z', 'Mod+Y'],
-      run: () => (isTyping('redo') ? inField('redo') : redo()),
+      run: () => (isTyping('redo') ? execInField('redo') : redo()),
     },
     { id: 'cut', label: 'Cut', keys: ['Mod+X'], apart: true, role: 'cut' },
     { id: 'copy', label: 'Copy', keys: ['Mod+C'], role: 'copy' },

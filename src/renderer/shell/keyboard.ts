@@ -1,5 +1,5 @@
 import { allCommands, runCommand } from './commands';
-import { matches } from './keys';
+import { matches } from './key-bindings';
 
 const TAKE_TEXT = 'input:not([type=range], [type=checkbox], [type=radio]), textarea, select';
 

@@ -1,11 +1,11 @@
 import { call } from './bridge';
 import { useDocument } from './document';
 import { requireValidText } from './files';
+import { useLayout } from './layout';
 import { useFeed, useLive, whenEditsApplied } from './live';
 import { notify } from './notices';
 import { usePreferences } from './preferences';
 import { asPlayed, canRepeat, presentSettings, useEditLog, type RunToExport } from './edit-log';
-import { useTab } from './selection';
 
 /** With its recorded edits, where they can be repeated. */
 async function liveRun(): Promise<RunToExport> {
@@ -19,10 +19,10 @@ async function liveRun(): Promise<RunToExport> {
 /** Copies the line that runs what the window shows: the sweep while its tab is open, and else the live run. */
 export async function copyAsCommand(): Promise<void> {
   requireValidText();
-  const { text: whole, single, name, hasFile, frozen } = useDocument.getState();
+  const { text: whole, single, name, hasFile, readOnlyReason } = useDocument.getState();
   // A replayed point stands alone.
-  const hasSweep = !frozen && whole !== single.text;
-  const sweep = hasSweep && useTab.getState().tab === 'Sweep';
+  const hasSweep = !readOnlyReason && whole !== single.text;
+  const sweep = hasSweep && useLayout.getState().tab === 'Sweep';
   const { text, device, remark } = sweep
     ? { text: whole, device: useLive.getState().device, remark: '' }
     : await liveRun();

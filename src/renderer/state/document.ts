@@ -27,7 +27,7 @@ export interface Refusal extends Problem {
   tried?: { value: Json | undefined; also: JsonObject };
 }
 
-export interface DocumentState extends ParsedDocument {
+export interface OpenDocument extends ParsedDocument {
   name: string;
   /** Whether it came from a file, or has been saved to one. */
   hasFile: boolean;
@@ -41,7 +41,7 @@ export interface DocumentState extends ParsedDocument {
   /** The experiment with a formula that is still being typed, as it last stood when it was valid. */
   preview?: Loaded;
   /** Why edits are refused, while `single` is not this text's but a replayed point's. */
-  frozen?: string;
+  readOnlyReason?: string;
 }
 
 /** Without `lenient`, the file's own values must agree with each other even where its sweep replaces them. */
@@ -82,14 +82,14 @@ const fresh = ({ name, text, inputs }: OpenedFile, hasFile: boolean) => ({
 
 export const fileOf = ({ name, text }: Example): OpenedFile => ({ name: `${name}.json`, text, inputs: {} });
 
-export const useDocument = create<DocumentState>(() => ({
+export const useDocument = create<OpenDocument>(() => ({
   ...fresh(fileOf(EXAMPLES[0]), false),
   opening: 0,
   generation: 0,
 }));
 
 /** Whether another experiment was opened, or the model changed. `generation` cannot tell, since a replay raises it too. */
-export const isAnotherDocument = (now: DocumentState, before: DocumentState): boolean =>
+export const isAnotherDocument = (now: OpenDocument, before: OpenDocument): boolean =>
   now.opening !== before.opening || childOf(now.json, 'model') !== childOf(before.json, 'model');
 
 export function replaceDocument(file: OpenedFile, hasFile: boolean, savedText = file.text): void {
@@ -138,9 +138,9 @@ export function previewEdit(path: string, value: Json | undefined): void {
 }
 
 function refusing(path: string, value: Json | undefined, change: () => void): boolean {
-  const { frozen } = useDocument.getState();
-  if (frozen) {
-    refuseEdit(path, frozen);
+  const { readOnlyReason } = useDocument.getState();
+  if (readOnlyReason) {
+    refuseEdit(path, readOnlyReason);
     return false;
   }
   try {

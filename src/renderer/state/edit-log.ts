@@ -4,7 +4,7 @@ import { experimentOf } from '../../core/experiment/edit-log';
 import { plural } from '../../core/format';
 import type { LiveFrame, RecordedEdits } from '../../core/live';
 import { useDocument } from './document';
-import { presentFrame, useFeed, useLive, whenEditsApplied } from './live';
+import { latestFrame, useFeed, useLive, whenEditsApplied } from './live';
 
 /** One pass of the live run from time 0. */
 export interface PassLog extends RecordedEdits, Pick<LiveFrame, 'dt' | 'steps'> {
@@ -79,7 +79,7 @@ function take(now: PassLog | undefined, sameRun: boolean): void {
 
 useFeed.subscribe(({ recorded, choice }, before) => {
   if (recorded === before.recorded) return;
-  const frame = presentFrame();
+  const frame = latestFrame();
   const device = choice?.devices[0].id ?? useLive.getState().device;
   const pass = frame && [device, frame.resets, frame.pass].join();
   take(recorded && frame && { ...recorded, dt: frame.dt, steps: frame.steps, device }, pass === passes);

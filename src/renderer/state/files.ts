@@ -6,10 +6,10 @@ import type { Example } from '../../core/examples';
 import type { JobProgress } from '../../core/messages';
 import { call, on } from './bridge';
 import { fileOf, markSaved, replaceDocument, useDocument } from './document';
+import { showTab } from './layout';
 import { notifyOnError, notify } from './notices';
 import { usePreferences } from './preferences';
 import { runToExport, type RunToExport } from './edit-log';
-import { useTab } from './selection';
 import { applyTextDraft, useTextDraft } from './text-draft';
 
 export const useExport = create<{ progress?: JobProgress }>(() => ({}));
@@ -25,7 +25,7 @@ export const clearRecent = (): Promise<void> => call('clearRecent').then(listRec
 /** Stops a command that would pass over what stands in the text view. */
 export function requireValidText(): void {
   if (applyTextDraft()) return;
-  useTab.setState({ tab: 'Text' });
+  showTab('Text');
   throw new Error('The text of the experiment has an error. Mend it, or discard the typing, and try again.');
 }
 
@@ -41,7 +41,7 @@ export async function save(askForName: boolean): Promise<boolean> {
 }
 
 /** Returns whether the document may be given up. */
-export async function settleChanges(): Promise<boolean> {
+export async function confirmDiscard(): Promise<boolean> {
   const settled = applyTextDraft();
   const { text, savedText, name } = useDocument.getState();
   const answer = settled && text === savedText ? 'discard' : await call('askToSave', name);
@@ -49,7 +49,7 @@ export async function settleChanges(): Promise<boolean> {
 }
 
 async function openFrom(read: () => Promise<OpenedFile | null>): Promise<void> {
-  const file = (await settleChanges()) && (await read().finally(() => notifyOnError(listRecent())));
+  const file = (await confirmDiscard()) && (await read().finally(() => notifyOnError(listRecent())));
   if (file) replaceDocument(file, true);
 }
 
@@ -58,7 +58,7 @@ export const openFile = (): Promise<void> => openFrom(() => call('open'));
 export const openRecent = ({ path }: RecentFile): Promise<void> => openFrom(() => call('openRecent', path));
 
 export async function openExample(example: Example): Promise<void> {
-  if (await settleChanges()) replaceDocument(fileOf(example), false);
+  if (await confirmDiscard()) replaceDocument(fileOf(example), false);
 }
 
 /** Asks for a data file, and hands over the name by which an edit may use it. */
@@ -73,7 +73,7 @@ export function chooseInput(take: (name: string) => unknown): void {
 }
 
 async function closeWindow(): Promise<void> {
-  if (await settleChanges()) await call('close');
+  if (await confirmDiscard()) await call('close');
 }
 
 let exporting = false;

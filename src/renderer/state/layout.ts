@@ -3,12 +3,16 @@ import { create } from 'zustand';
 interface WindowLayout {
   /** The bottom panel takes the place of the view. */
   enlarged: boolean;
-  /** The tab of the left panel. */
+  /** The open tab of the left panel. */
   side: string;
+  /** The open tab of the bottom panel. */
+  tab: string;
   dialog?: 'shortcuts' | 'gallery';
 }
 
-export const useLayout = create<WindowLayout>(() => ({ enlarged: false, side: 'Examples' }));
+export const useLayout = create<WindowLayout>(() => ({ enlarged: false, side: 'Examples', tab: 'Live' }));
+
+export const showTab = (tab: string): void => useLayout.setState({ tab });
 
 export const toggleEnlarged = (): void => useLayout.setState(({ enlarged }) => ({ enlarged: !enlarged }));
 

@@ -39,7 +39,7 @@ const past = new FrameHistory();
 let latest: LiveFrame | undefined;
 let edits = 0;
 
-export const presentFrame = (): LiveFrame | undefined => latest;
+export const latestFrame = (): LiveFrame | undefined => latest;
 
 export function backToPresent(): void {
   if (useFeed.getState().lookingBack) useFeed.setState({ frame: latest, lookingBack: false });

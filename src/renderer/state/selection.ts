@@ -6,9 +6,6 @@ export const useSelection = create<{ path?: string }>(() => ({}));
 
 export const select = (path: string | undefined): void => useSelection.setState({ path });
 
-/** The tab under the view. */
-export const useTab = create(() => ({ tab: 'Live' }));
-
 useDocument.subscribe((now, before) => {
   if (now.generation !== before.generation) select(undefined);
 });

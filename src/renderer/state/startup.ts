@@ -4,16 +4,16 @@ import { EXAMPLES } from '../../core/examples';
 import { messageOf } from '../../core/problem';
 import { call } from './bridge';
 import { fileOf, replaceDocument } from './document';
-import { trackUnsavedEdits, listRecent, settleChanges } from './files';
+import { trackUnsavedEdits, listRecent, confirmDiscard } from './files';
+import { showTab } from './layout';
 import { notify } from './notices';
-import { useTab } from './selection';
 import { applyTextDraft, setTextDraft } from './text-draft';
 
 function restore({ name, text, savedText, typed, hasFile, inputs, trouble }: RestoredDocument): void {
   if (text === undefined) replaceDocument({ ...fileOf(EXAMPLES[0]), name }, false);
   else replaceDocument({ name, text, inputs }, hasFile, savedText);
   if (typed !== undefined) setTextDraft(typed);
-  if (!applyTextDraft()) useTab.setState({ tab: 'Text' });
+  if (!applyTextDraft()) showTab('Text');
   const edited = text !== savedText || typed !== undefined;
   notify(
     edited ? `The unsaved edits to ${name} are back after a crash.` : 'The window crashed, and was opened again.',
@@ -23,7 +23,7 @@ function restore({ name, text, savedText, typed, hasFile, inputs, trouble }: Res
 }
 
 async function recoverSpare(): Promise<boolean> {
-  const restored = (await settleChanges()) && (await call('recoverSpare'));
+  const restored = (await confirmDiscard()) && (await call('recoverSpare'));
   if (restored) restore(restored);
   return restored !== false;
 }

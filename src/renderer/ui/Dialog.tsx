@@ -1,7 +1,7 @@
 import { X } from 'lucide-react';
 import { useLayoutEffect, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { Button } from './controls';
-import { stopsIn } from './focus';
+import { tabStopsIn } from './focus';
 
 interface DialogProps {
   title: string;
@@ -12,7 +12,7 @@ interface DialogProps {
 
 /** The browser would let Tab leave the page at either end. */
 function wrapFocus(event: KeyboardEvent<HTMLElement>): void {
-  const stops = stopsIn(event.currentTarget);
+  const stops = tabStopsIn(event.currentTarget);
   if (event.shiftKey) stops.reverse();
   if (event.key !== 'Tab' || event.target !== stops.at(-1)) return;
   event.preventDefault();

@@ -89,7 +89,7 @@ export function Progress({ label, share }: { label: string; share: number }) {
 }
 
 /** A broken panel does not take the window with it. */
-export function Guarded({ name, children }: { name: string; children: ReactNode }) {
+export function PanelBoundary({ name, children }: { name: string; children: ReactNode }) {
   return (
     <ErrorBoundary
       fallbackRender={({ error, resetErrorBoundary }) => (

@@ -1,19 +1,19 @@
 /** Where the Tab key stops within an element, in order. */
-export const stopsIn = (element: Element): HTMLElement[] =>
+export const tabStopsIn = (element: Element): HTMLElement[] =>
   [...element.querySelectorAll<HTMLElement>('button, input, select, textarea, summary, [tabindex]')].filter(
     (stop) => stop.tabIndex >= 0 && !stop.matches(':disabled') && !stop.closest('[inert]') && stop.checkVisibility(),
   );
 
 /** Moves to the next of the window's main parts, or with -1 the one before. */
 export function focusRegion(direction: 1 | -1): void {
-  const regions = [...document.querySelectorAll('[data-region]')].filter((region) => stopsIn(region).length > 0);
+  const regions = [...document.querySelectorAll('[data-region]')].filter((region) => tabStopsIn(region).length > 0);
   const at = regions.findIndex((region) => region.contains(document.activeElement));
   const next = regions.at(at < 0 && direction < 0 ? -1 : (at + direction) % regions.length);
-  if (next) stopsIn(next)[0].focus({ focusVisible: true });
+  if (next) tabStopsIn(next)[0].focus({ focusVisible: true });
 }
 
 /** Edits the focused field in a way that its own undo knows of. */
-export function inField(command: 'undo' | 'redo' | 'insertText', text?: string): void {
+export function execInField(command: 'undo' | 'redo' | 'insertText', text?: string): void {
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- Nothing else reaches a field's undo history.
   document.execCommand(command, false, text);
 }

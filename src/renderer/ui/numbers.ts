@@ -25,7 +25,7 @@ const nearestRung = (value: number): number => Math.round(3 * Math.log10(value))
 export const nice = (value: number): number => rung(nearestRung(value));
 
 /** Those of 1, 2, 5, 10, 20, … from near one value to near another. */
-export function ladder(from: number, to: number): number[] {
+export function niceSeries(from: number, to: number): number[] {
   const first = nearestRung(from);
   return Array.from({ length: Math.max(nearestRung(to) - first + 1, 1) }, (_, i) => rung(first + i));
 }

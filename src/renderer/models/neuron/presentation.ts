@@ -25,7 +25,7 @@ export const neuronPresentation: Presentation = {
   },
   pacing: () => ({ speeds: [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 40, 100, 200, 500, 1000], realTime: 1000, nudge: 1 }),
   timeUnitFor: () => ({ unit: 'ms', factor: 1 }),
-  forms: neuronForms,
+  inspector: neuronForms,
   sweep: neuronSweeps,
   raster: runRaster,
 };

@@ -2,11 +2,11 @@ import { prettyUnit } from '../../../core/format';
 import type { Quantity } from '../../../core/schema/fields';
 import type { Presentation } from '../../presentation';
 import { rounded, unitFor } from '../../ui/numbers';
-import { waveForms } from './forms';
-import { pacingOf, startOf } from './pacing';
-import { currentScene, sceneOf } from './scene';
-import { WavePlots } from './WavePlots';
-import { WaveView } from './WaveView';
+import { waveRules } from './inspector/rules';
+import { pacingOf, startOf } from './scene/pacing';
+import { currentScene, sceneOf } from './scene/scene';
+import { WavePlots } from './plots/WavePlots';
+import { WaveView } from './view/WaveView';
 
 const LIKELIEST = [/^parameters\./, /^sources\..*\.frequency$/, /^sources\./, /^medium\./, /^probes\./, /./];
 
@@ -35,7 +35,7 @@ export const wavePresentation: Presentation = {
     const { unit, factor } = unitFor(time, 's');
     return { unit: prettyUnit(unit), factor };
   },
-  forms: waveForms,
+  inspector: waveRules,
   sweep: {
     rank: ({ path }) => LIKELIEST.findIndex((pattern) => pattern.test(path)),
     count: 11,

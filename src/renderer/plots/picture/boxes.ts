@@ -1,14 +1,15 @@
 /** The grounds, borders and pixels of the page's boxes, as shapes. */
 import { box, shift, type Shape } from './shapes';
 
-export const UPRIGHT = new DOMMatrix();
+export const IDENTITY = new DOMMatrix();
 /** Takes a gradient along x to each direction, within the unit square. */
 const DIRECTIONS: Record<string, number[] | undefined> = {
   'to right': [1, 0, 0, 1, 0, 0],
   'to top': [0, -1, 1, 0, 0, 1],
 };
 
-export const visible = (colour: string) => (colour === 'none' || /^rgba.*, 0\)$/.test(colour) ? undefined : colour);
+export const visibleColour = (colour: string) =>
+  colour === 'none' || /^rgba.*, 0\)$/.test(colour) ? undefined : colour;
 export const centreOf = ({ x, y, width, height }: DOMRect): DOMMatrix => shift(x + width / 2, y + height / 2);
 export const boxOf = ({ x, y, width, height }: DOMRect): string => box(x, y, width, height);
 
@@ -21,7 +22,7 @@ function roundedBox({ x, y, width, height }: DOMRect, corner: string, inset: num
 }
 
 /** The box of a `::before` that is placed from its element's corner, as the marks of pins are. */
-export function before(element: HTMLElement, opacity: number): Shape[] {
+export function pseudoElementShapes(element: HTMLElement, opacity: number): Shape[] {
   const style = getComputedStyle(element, '::before');
   if (style.content === 'none' || style.position !== 'absolute') return [];
   const sizes = [
@@ -38,28 +39,28 @@ export function before(element: HTMLElement, opacity: number): Shape[] {
   });
   const { x, y } = element.getBoundingClientRect();
   const bounds = new DOMRect(x + parseFloat(style.left) + right, y + parseFloat(style.top) + down, ...sizes);
-  return boxed(bounds, style, opacity);
+  return boxShapes(bounds, style, opacity);
 }
 
-export function pixels(canvas: HTMLCanvasElement, style: CSSStyleDeclaration, turn: DOMMatrix): Shape[] {
+export function canvasShapes(canvas: HTMLCanvasElement, style: CSSStyleDeclaration, turn: DOMMatrix): Shape[] {
   const [width, height] = [style.width, style.height].map(parseFloat);
   const matrix = centreOf(canvas.getBoundingClientRect()).multiply(turn).scale(width, height).translate(-0.5, -0.5);
   const smooth = style.imageRendering !== 'pixelated';
   return canvas.width > 0 && canvas.height > 0 ? [{ kind: 'image', source: canvas, smooth, matrix }] : [];
 }
 
-export function boxed(bounds: DOMRect, style: CSSStyleDeclaration, opacity: number): Shape[] {
+export function boxShapes(bounds: DOMRect, style: CSSStyleDeclaration, opacity: number): Shape[] {
   const { x, y, width, height } = bounds;
   const shapes: Shape[] = [];
-  const fill = visible(style.backgroundColor);
+  const fill = visibleColour(style.backgroundColor);
   const corner = style.borderTopLeftRadius;
   if (corner !== '0px' && style.backgroundImage === 'none') {
     const thick = parseFloat(style.borderTopWidth);
-    const stroke = thick > 0 ? visible(style.borderTopColor) : undefined;
+    const stroke = thick > 0 ? visibleColour(style.borderTopColor) : undefined;
     const d = roundedBox(bounds, corner, thick / 2);
-    return [{ kind: 'path', d, matrix: UPRIGHT, fill, stroke, width: thick, opacity }];
+    return [{ kind: 'path', d, matrix: IDENTITY, fill, stroke, width: thick, opacity }];
   }
-  if (fill) shapes.push({ kind: 'path', d: boxOf(bounds), matrix: UPRIGHT, fill, opacity });
+  if (fill) shapes.push({ kind: 'path', d: boxOf(bounds), matrix: IDENTITY, fill, opacity });
   if (style.backgroundImage.startsWith('linear-gradient')) {
     const direction = DIRECTIONS[/to \w+/.exec(style.backgroundImage)?.[0] ?? ''] ?? [0, 1, 1, 0, 0, 0];
     const colours = style.backgroundImage.match(/\w+\([^()]*\)/g) ?? [];
@@ -68,10 +69,10 @@ export function boxed(bounds: DOMRect, style: CSSStyleDeclaration, opacity: numb
   }
   for (const side of ['top', 'right', 'bottom', 'left']) {
     const thick = parseFloat(style.getPropertyValue(`border-${side}-width`));
-    const colour = thick > 0 && visible(style.getPropertyValue(`border-${side}-color`));
+    const colour = thick > 0 && visibleColour(style.getPropertyValue(`border-${side}-color`));
     const [left, top] = [side === 'right' ? x + width - thick : x, side === 'bottom' ? y + height - thick : y];
     const d = side === 'top' || side === 'bottom' ? box(left, top, width, thick) : box(left, top, thick, height);
-    if (colour) shapes.push({ kind: 'path', d, matrix: UPRIGHT, fill: colour, opacity });
+    if (colour) shapes.push({ kind: 'path', d, matrix: IDENTITY, fill: colour, opacity });
   }
   return shapes;
 }

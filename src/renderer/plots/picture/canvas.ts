@@ -4,10 +4,10 @@ import { box, shift, type VectorPath, type Shape } from './shapes';
 const TURN = 2 * Math.PI;
 
 /** Stands in for `Path2D`, whose contents cannot be read. */
-class Pen {
+class PathRecorder {
   d: string;
 
-  constructor(from?: Pen) {
+  constructor(from?: PathRecorder) {
     this.d = from?.d ?? '';
   }
 
@@ -40,11 +40,11 @@ class Pen {
 const ANCHORS = { left: 'start', start: 'start', center: 'middle', right: 'end', end: 'end' } as const;
 
 /** Knows lines, rectangles, clockwise arcs and text, in plain colours. `draw` must do all its work at once. */
-export function shapesDrawn(context: CanvasRenderingContext2D, draw: () => void): Shape[] {
+export function recordShapes(context: CanvasRenderingContext2D, draw: () => void): Shape[] {
   const shapes: Shape[] = [];
   const saved: VectorPath[][] = [];
   let clips: VectorPath[] = [];
-  let pen = new Pen();
+  let pen = new PathRecorder();
   const colour = (style: unknown) => (typeof style === 'string' && !style.endsWith(', 0)') ? style : undefined);
   const common = () => ({ matrix: context.getTransform(), clips, opacity: context.globalAlpha });
   const fill = ({ d } = pen): void => {
@@ -54,23 +54,23 @@ export function shapesDrawn(context: CanvasRenderingContext2D, draw: () => void)
     const ink = { stroke: colour(context.strokeStyle), width: context.lineWidth, dash: context.getLineDash() };
     if (d && ink.stroke) shapes.push({ kind: 'path', d, ...common(), ...ink });
   };
-  const rectangle = (...sides: Parameters<Pen['rect']>): Pen => {
-    const path = new Pen();
+  const rectangle = (...sides: Parameters<PathRecorder['rect']>): PathRecorder => {
+    const path = new PathRecorder();
     path.rect(...sides);
     return path;
   };
   const [save, restore] = [context.save.bind(context), context.restore.bind(context)];
   const listeners = {
-    beginPath: () => (pen = new Pen()),
+    beginPath: () => (pen = new PathRecorder()),
     moveTo: (x: number, y: number) => pen.moveTo(x, y),
     lineTo: (x: number, y: number) => pen.lineTo(x, y),
-    rect: (...sides: Parameters<Pen['rect']>) => pen.rect(...sides),
-    arc: (...arc: Parameters<Pen['arc']>) => pen.arc(...arc),
+    rect: (...sides: Parameters<PathRecorder['rect']>) => pen.rect(...sides),
+    arc: (...arc: Parameters<PathRecorder['arc']>) => pen.arc(...arc),
     closePath: () => pen.closePath(),
     fill,
     stroke,
-    fillRect: (...sides: Parameters<Pen['rect']>) => fill(rectangle(...sides)),
-    strokeRect: (...sides: Parameters<Pen['rect']>) => stroke(rectangle(...sides)),
+    fillRect: (...sides: Parameters<PathRecorder['rect']>) => fill(rectangle(...sides)),
+    strokeRect: (...sides: Parameters<PathRecorder['rect']>) => stroke(rectangle(...sides)),
     clip: ({ d } = pen) => (clips = [...clips, { d, matrix: context.getTransform() }]),
     save() {
       saved.push(clips);
@@ -95,7 +95,7 @@ export function shapesDrawn(context: CanvasRenderingContext2D, draw: () => void)
 
   const { Path2D } = window;
   Object.assign(context, listeners);
-  Object.assign(window, { Path2D: Pen });
+  Object.assign(window, { Path2D: PathRecorder });
   try {
     draw();
   } finally {

@@ -31,7 +31,7 @@ export function headingOf(caption: Element): Heading {
 }
 
 /** The picture on the theme's ground, under its heading. */
-export function headed({ width, height, shapes }: VectorPicture, { title, legend }: Heading): VectorPicture {
+export function withHeading({ width, height, shapes }: VectorPicture, { title, legend }: Heading): VectorPicture {
   const heading: Shape[] = [];
   const fill = cssColour('text');
   let [x, y] = [MARGIN, LINE + 2];

@@ -1,6 +1,6 @@
 /** Turns a part of the page into shapes: boxes, text, canvases and inline SVG, but no controls. */
-import { before, boxed, boxOf, centreOf, pixels, UPRIGHT, visible } from './boxes';
-import { measure, shift, type Ink, type VectorPath, type VectorPicture, type Shape } from './shapes';
+import { pseudoElementShapes, boxShapes, boxOf, centreOf, canvasShapes, IDENTITY, visibleColour } from './boxes';
+import { measure, shift, type ShapeStyle, type VectorPath, type VectorPicture, type Shape } from './shapes';
 
 const LEFT_OUT = 'button, select, input, title, [data-unexported]';
 const SIDEWAYS = new DOMMatrix().rotate(90);
@@ -22,7 +22,7 @@ function outlineOf(element: SVGElement): string | undefined {
 }
 
 /** Text whose line is centred on the origin of `matrix`. */
-function centred(text: string, style: CSSStyleDeclaration, matrix: DOMMatrix, ink: Ink): Shape {
+function centred(text: string, style: CSSStyleDeclaration, matrix: DOMMatrix, ink: ShapeStyle): Shape {
   const font = fontOf(style);
   const { fontBoundingBoxAscent: above, fontBoundingBoxDescent: below } = measure(text, font);
   return { kind: 'text', text, font, anchor: 'middle', matrix: matrix.translate(0, (above - below) / 2), ...ink };
@@ -31,11 +31,11 @@ function centred(text: string, style: CSSStyleDeclaration, matrix: DOMMatrix, in
 function drawn(element: SVGGraphicsElement, style: CSSStyleDeclaration, opacity: number): Shape[] {
   const matrix = DOMMatrix.fromMatrix(element.getScreenCTM() ?? undefined);
   const ink = {
-    fill: element instanceof SVGLineElement ? undefined : visible(style.fill),
-    stroke: visible(style.stroke),
+    fill: element instanceof SVGLineElement ? undefined : visibleColour(style.fill),
+    stroke: visibleColour(style.stroke),
     width: parseFloat(style.strokeWidth),
     dash: style.strokeDasharray.match(/[\d.]+/g)?.map(Number),
-    opacity: opacity * (visible(style.stroke) ? 1 : Number(style.fillOpacity)),
+    opacity: opacity * (visibleColour(style.stroke) ? 1 : Number(style.fillOpacity)),
   };
   if (element instanceof SVGTextElement)
     return [centred(element.textContent, style, matrix.multiply(centreOf(element.getBBox())), ink)];
@@ -53,7 +53,7 @@ function written(node: Text, style: CSSStyleDeclaration, turn: DOMMatrix, opacit
     range.setEnd(node, index + text.length);
     const matrix = centreOf(range.getBoundingClientRect())
       .multiply(turn)
-      .multiply(style.writingMode.startsWith('vertical') ? SIDEWAYS : UPRIGHT);
+      .multiply(style.writingMode.startsWith('vertical') ? SIDEWAYS : IDENTITY);
     return centred(text, style, matrix, { fill: style.color, opacity });
   });
 }
@@ -72,11 +72,14 @@ export function pictureOfPage(root: HTMLElement): VectorPicture {
     const add = (found: Shape[], clips: VectorPath[]): void => {
       for (const shape of found) shapes.push({ ...shape, matrix: origin.multiply(shape.matrix), clips });
     };
-    if (element instanceof HTMLCanvasElement) add(pixels(element, style, turn), outer.clips);
+    if (element instanceof HTMLCanvasElement) add(canvasShapes(element, style, turn), outer.clips);
     else if (element instanceof SVGSVGElement)
-      add(element.ownerSVGElement ? [] : boxed(element.getBoundingClientRect(), style, opacity), outer.clips);
+      add(element.ownerSVGElement ? [] : boxShapes(element.getBoundingClientRect(), style, opacity), outer.clips);
     else if (element instanceof HTMLElement)
-      add([...boxed(element.getBoundingClientRect(), style, opacity), ...before(element, opacity)], outer.clips);
+      add(
+        [...boxShapes(element.getBoundingClientRect(), style, opacity), ...pseudoElementShapes(element, opacity)],
+        outer.clips,
+      );
     else if (element instanceof SVGGraphicsElement) add(drawn(element, style, opacity), outer.clips);
     // The bounds of a nested <svg> are those of its contents, not of its viewport.
     const clipper = (element instanceof SVGSVGElement && element.ownerSVGElement) || element;
@@ -90,6 +93,6 @@ export function pictureOfPage(root: HTMLElement): VectorPicture {
         add(written(child, style, turn, opacity), clips);
     }
   };
-  visit(root, { clips: [], turn: UPRIGHT, opacity: 1 });
+  visit(root, { clips: [], turn: IDENTITY, opacity: 1 });
   return { width: Math.floor(width), height: Math.floor(height), shapes };
 }

@@ -6,7 +6,7 @@ export interface VectorPath {
   matrix: DOMMatrix;
 }
 
-export interface Ink {
+export interface ShapeStyle {
   fill?: string;
   stroke?: string;
   width?: number;
@@ -15,9 +15,9 @@ export interface Ink {
 }
 
 export type Shape = { matrix: DOMMatrix; clips?: VectorPath[] } & (
-  | ({ kind: 'path'; d: string } & Ink)
+  | ({ kind: 'path'; d: string } & ShapeStyle)
   /** The origin is on the baseline. A stroke lies under the letters. */
-  | ({ kind: 'text'; text: string; font: string; anchor: 'start' | 'middle' | 'end' } & Ink)
+  | ({ kind: 'text'; text: string; font: string; anchor: 'start' | 'middle' | 'end' } & ShapeStyle)
   /** These two fill the unit square. A gradient's colours are evenly spaced along x. */
   | { kind: 'image'; source: HTMLCanvasElement; smooth: boolean }
   | { kind: 'gradient'; colours: string[] }

@@ -1,5 +1,5 @@
 /** Writes a picture as SVG 1.1, which drawing programs open too. Only what was pixels to begin with stays pixels. */
-import { scratch, type Ink, type VectorPath, type VectorPicture, type Shape } from './shapes';
+import { scratch, type ShapeStyle, type VectorPath, type VectorPicture, type Shape } from './shapes';
 
 type Attributes = Record<string, string | number | undefined>;
 
@@ -23,7 +23,7 @@ function plainColour(colour: string): { hex: string; alpha?: number } {
   return alpha < 255 ? { hex, alpha: Number((alpha / 255).toFixed(3)) } : { hex };
 }
 
-function inkOf({ fill, stroke, width, dash, opacity = 1 }: Ink): Attributes {
+function inkOf({ fill, stroke, width, dash, opacity = 1 }: ShapeStyle): Attributes {
   const [inside, edge] = [fill, stroke].map((colour) => (colour ? plainColour(colour) : undefined));
   return {
     fill: inside?.hex ?? 'none',
@@ -52,7 +52,8 @@ function markup(shape: Shape, define: (name: string, attributes: Attributes, inn
     case 'text': {
       const [, weight, size, family] = /(\d00|bold)? ?([\d.]+)px (.*)/.exec(shape.font) ?? [];
       const font = { 'font-weight': weight, 'font-size': size, 'font-family': family, 'text-anchor': shape.anchor };
-      const letters = (ink: Ink): string => element('text', { transform, ...font, ...inkOf(ink) }, escaped(shape.text));
+      const letters = (ink: ShapeStyle): string =>
+        element('text', { transform, ...font, ...inkOf(ink) }, escaped(shape.text));
       return (shape.stroke ? letters(shape) : '') + letters({ ...shape, stroke: undefined });
     }
     case 'image':

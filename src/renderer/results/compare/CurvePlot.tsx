@@ -1,8 +1,10 @@
 import { useCallback } from 'react';
 import type uPlot from 'uplot';
 import { axisValue, type Axis } from '../../../core/experiment/experiment';
+import { scaledAxis } from '../../plots/axes';
+import type { PlotSpec } from '../../plots/spec';
 import { presentationOf } from '../../presentation';
-import { Plot, scaledAxis, useSteady, type PlotSpec } from '../../plots/Plot';
+import { Plot, useStable } from '../../plots/Plot';
 import type { Reading } from '../../plots/readings';
 import { measureAmong, measureLabel, measureOf, shortName } from '../labels';
 import { pickPoint } from '../runs/view';
@@ -86,7 +88,7 @@ export function CurvePlot({ run, sides }: { run: OpenRun; sides: ComparedPoint[]
   const usual = presentationOf(experiment).sweep.measures;
   const measure = useComparison((state) => measureAmong(measures, state.measure, usual));
   const x = useComparison((state) => axisAmong(experiment.axes, state.axis));
-  const steady = useSteady(sides.map((side) => ({ ...side, ready: true })));
+  const steady = useStable(sides.map((side) => ({ ...side, ready: true })));
   const design = useCallback(() => curveDesign(steady, x, measure), [steady, x, measure]);
   const pick = ({ x: value }: Reading): void => {
     const off = (point: number): number => Math.abs(axisValue(x, point) - value);

@@ -3,7 +3,7 @@ import type { PointData } from '../../../core/bridge/runs';
 import type { Experiment } from '../../../core/experiment/experiment';
 import { formatCount } from '../../../core/format';
 import { messageOf } from '../../../core/problem';
-import { Legend, Plot, useSteady } from '../../plots/Plot';
+import { Legend, Plot, useStable } from '../../plots/Plot';
 import { splitUnit } from '../labels';
 import { Select } from '../../ui/controls';
 import { seriesColour, useDark } from '../../ui/theme';
@@ -76,7 +76,7 @@ function TracePlot({ sides, data, own, other, shown, choices }: PlotsProps & { s
 
 /** A trace and the spikes, side by side; or where there is room for only `one`, either. */
 export function PointPlots({ sides, own, other, one }: Omit<PlotsProps, 'data'> & { one: boolean }) {
-  const read = usePoints(useSteady(sides));
+  const read = usePoints(useStable(sides));
   const chosen = useComparison((state) => state.trace);
   const traces = useMemo(() => {
     const named = (read?.data ?? [])

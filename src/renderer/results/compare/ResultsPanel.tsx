@@ -3,6 +3,7 @@ import { useMemo } from 'react';
 import type { RunInfo } from '../../../core/bridge/runs';
 import { notifyOnError } from '../../state/notices';
 import { describePoint } from '../labels';
+import { STATUS } from '../runs/summary';
 import { pickPoint, useRunView } from '../runs/view';
 import { Button, Progress, Select, TextInput } from '../../ui/controls';
 import { checkAccuracy, useAccuracy } from './accuracy';
@@ -15,7 +16,7 @@ import { Differences, Measures } from './Tables';
 import { matchingPoint } from './matching';
 import { PointPlots } from './PointPlots';
 import { RunButton } from '../runs/RunButton';
-import { isActive, STATUS, useRunInfo, useRuns, type OpenRun } from '../runs/state';
+import { isActive, useRunInfo, useRuns, type OpenRun } from '../runs/state';
 import { stateOf } from '../runs/status-text';
 import '../runs/runs.css';
 

@@ -1,7 +1,8 @@
 /** The plots of one run, or of two over each other. */
 import uPlot from 'uplot';
 import type { PointData } from '../../../core/bridge/runs';
-import { scaledAxis, type PlotSpec } from '../../plots/Plot';
+import { scaledAxis } from '../../plots/axes';
+import type { PlotSpec } from '../../plots/spec';
 import { splitUnit } from '../labels';
 import { seriesColour } from '../../ui/theme';
 import { readPoint } from '../runs/state';

@@ -3,7 +3,7 @@ import { useEffect, useMemo, useState, type ReactNode } from 'react';
 import type { RunProfile } from '../../../core/profile/profile';
 import { reportOf } from '../../../core/profile/report';
 import { SIZE_BENCHMARKS } from '../../../core/models';
-import { useSteady } from '../../plots/Plot';
+import { useStable } from '../../plots/Plot';
 import { useLive } from '../../state/live';
 import { notifyOnError } from '../../state/notices';
 import { Button, Select } from '../../ui/controls';
@@ -44,7 +44,7 @@ function ProfileView({ profile, absent }: { profile: RunProfile | undefined; abs
   const measuring = usePerformance((state) => state.measuring);
   const [zoom, setZoom] = useState(WHOLE);
   const report = useMemo(() => profile && reportOf(profile, peaks), [profile, peaks]);
-  const names = useSteady([...new Set(profile?.devices.map(({ device }) => device.name))]);
+  const names = useStable([...new Set(profile?.devices.map(({ device }) => device.name))]);
   useEffect(() => notifyOnError(recallPeaks(names)), [names]);
   return (
     <>

@@ -3,7 +3,9 @@ import type uPlot from 'uplot';
 import { formatQuantity, formatScaled } from '../../../core/format';
 import { SIZE_BENCHMARKS } from '../../../core/models';
 import { curvesOf, overtakings, type SizeTiming } from '../../../core/profile/sizes';
-import { axis, Legend, Plot, type PlotSpec } from '../../plots/Plot';
+import { Legend, Plot } from '../../plots/Plot';
+import { axis } from '../../plots/axes';
+import type { PlotSpec } from '../../plots/spec';
 import { cssColour, seriesColour } from '../../ui/theme';
 
 const LOG_SCALE: object = { distr: 3 };

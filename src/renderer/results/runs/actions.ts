@@ -6,13 +6,12 @@ import { EXAMPLES } from '../../../core/examples';
 import { InputError } from '../../../core/problem';
 import { call, on } from '../../state/bridge';
 import { replaceDocument, useDocument } from '../../state/document';
-import { requireValidText, settleChanges } from '../../state/files';
-import { useLayout } from '../../state/layout';
+import { requireValidText, confirmDiscard } from '../../state/files';
+import { showTab, useLayout } from '../../state/layout';
 import { useLive } from '../../state/live';
 import { notifyOnError, notify } from '../../state/notices';
 import { csvStyle } from '../../state/preferences';
 import { asPlayed, canRepeat, useEditLog, type PassLog } from '../../state/edit-log';
-import { useTab } from '../../state/selection';
 import { applyTextDraft, setTextDraft } from '../../state/text-draft';
 import { nameOfRun, startRun } from './starting';
 import { runInfo, selectRun, useRuns } from './state';
@@ -25,8 +24,8 @@ export function showRun(id: string): void {
   const { selected, trouble } = useRuns.getState();
   if (selected !== id || trouble) selectRun(id);
   notifyOnError(call('refreshRun', id));
-  useLayout.setState({ side: 'Runs' });
-  useTab.setState(({ tab }) => ({ tab: tab !== 'Results' && (runInfo(id)?.points ?? 0) > 1 ? 'Sweep' : 'Results' }));
+  const asSweep = useLayout.getState().tab !== 'Results' && (runInfo(id)?.points ?? 0) > 1;
+  useLayout.setState({ side: 'Runs', tab: asSweep ? 'Sweep' : 'Results' });
 }
 
 /** Runs a pass of the live run again, with its recorded changes, into the library. */
@@ -72,13 +71,13 @@ function openOrMend(file: OpenedFile): boolean {
     if (!(error instanceof InputError)) throw error;
     replaceDocument({ ...file, text: EXAMPLES[0].text }, false);
     setTextDraft(file.text);
-    useTab.setState({ tab: 'Text' });
+    showTab('Text');
     return applyTextDraft();
   }
 }
 
 export async function editRun(id: string): Promise<void> {
-  if (!(await settleChanges())) return;
+  if (!(await confirmDiscard())) return;
   const isValid = openOrMend(await call('editRun', id));
   lender = { id, opening: useDocument.getState().opening };
   if (isValid) showRun(id);

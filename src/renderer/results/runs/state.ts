@@ -15,8 +15,6 @@ import { useLayout } from '../../state/layout';
 import { notifyOnError, notify } from '../../state/notices';
 import { emptySummary, fillIn, type Summary } from './summary';
 
-export { STATUS, type Summary } from './summary';
-
 /** A run with its results. Only `summary` changes: it is a new object, with the same arrays, when points have come. */
 export interface OpenRun {
   id: string;

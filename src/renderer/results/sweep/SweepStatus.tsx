@@ -1,12 +1,12 @@
 import { Download } from 'lucide-react';
 import type { RunInfo } from '../../../core/bridge/runs';
 import { formatCount, formatSeconds, plural } from '../../../core/format';
+import { showTab } from '../../state/layout';
 import { RunButton } from '../runs/RunButton';
 import { saveAll, saveSummary } from '../runs/saving';
 import { isActive, useRuns, type OpenRun } from '../runs/state';
 import { useDocument } from '../../state/document';
 import { notifyOnError } from '../../state/notices';
-import { useTab } from '../../state/selection';
 import { Button, Progress } from '../../ui/controls';
 import { useReplay } from './replay';
 import { pickPoint, sameButForSweep } from '../runs/view';
@@ -46,7 +46,7 @@ export function SweepStatus({ run, info }: { run: OpenRun; info: RunInfo }) {
           type="button"
           className="link other"
           title={info.warnings.join('\n')}
-          onClick={() => useTab.setState({ tab: 'Results' })}
+          onClick={() => showTab('Results')}
         >
           {plural(info.warnings.length, 'warning')}
         </button>

@@ -7,15 +7,15 @@ import { editText, loadExperiment } from '../../../core/models';
 import type { JsonObject } from '../../../core/schema/fields';
 import type { OpenRun } from '../runs/state';
 import { call } from '../../state/bridge';
-import { edit, useDocument, type DocumentState } from '../../state/document';
+import { edit, useDocument, type OpenDocument } from '../../state/document';
 import { useLayout } from '../../state/layout';
 
 interface Replay {
   run: OpenRun;
   point: number;
-  shown: DocumentState['single'];
+  shown: OpenDocument['single'];
   /** What the view showed before. */
-  own: DocumentState['single'];
+  own: OpenDocument['single'];
 }
 
 export const useReplay = create<{ replay?: Replay }>(() => ({}));
@@ -36,19 +36,19 @@ const valuesAt = ({ axes }: Experiment, point: number): JsonObject =>
   Object.fromEntries(axes.map((axis) => [axis.path, amountText(axisValue(axis, point), axis.unit)]));
 
 /** One point as an experiment of its own. It gives the same results as it did in the sweep. */
-export function pointAlone(run: OpenRun, point: number, more: JsonObject = {}): DocumentState['single'] {
+export function pointAlone(run: OpenRun, point: number, more: JsonObject = {}): OpenDocument['single'] {
   const { text: whole, inputs } = run;
   const settings = Object.entries({ sweep: undefined, ...valuesAt(run.experiment, point), ...more });
   const text = settings.reduce((edited, [path, value]) => editText(edited, path, value), whole);
   return { ...loadExperiment(text, [], inputsFrom(inputs)), text };
 }
 
-function show(single: DocumentState['single'], replay: Replay | undefined): void {
+function show(single: OpenDocument['single'], replay: Replay | undefined): void {
   useReplay.setState({ replay });
   useDocument.setState(({ generation }) => ({
     single,
     generation: generation + 1,
-    frozen: replay && 'This is a replay. Go back to the experiment to change it.',
+    readOnlyReason: replay && 'This is a replay. Go back to the experiment to change it.',
     refusal: undefined,
     preview: undefined,
   }));

@@ -4,7 +4,7 @@ import { PRESET_NOTES } from '../../../../core/neuron/presets';
 import { ownValue } from '../../../../core/schema/fields';
 import { childOf, valueAt } from '../../../../core/schema/tree';
 import { useDocument } from '../../../state/document';
-import { useTab } from '../../../state/selection';
+import { useLayout } from '../../../state/layout';
 import { Button } from '../../../ui/controls';
 import { showChannel } from './ChannelEditor';
 import { equationsOf } from './equations';
@@ -39,7 +39,7 @@ export function CellNote({ path }: { path: string }) {
 
 export function PlotGates({ path }: { path: string }) {
   const gated = useDocument(({ single }) => JSON.stringify(valueAt(single.experiment.filled, path)) !== '{}');
-  const elsewhere = useTab(({ tab }) => tab !== 'Channels');
+  const elsewhere = useLayout(({ tab }) => tab !== 'Channels');
   if (!gated || !elsewhere) return null;
   return (
     <Button icon={ChartSpline} className="quiet add" onClick={() => showChannel(path.replace(/\.gates$/, ''))}>

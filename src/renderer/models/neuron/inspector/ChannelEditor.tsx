@@ -6,9 +6,11 @@ import { channel as channelField, type IonChannel } from '../../../../core/mecha
 import { valueAt } from '../../../../core/schema/tree';
 import { FieldView } from '../../../inspector/FieldView';
 import { OpenWithin } from '../../../inspector/Section';
-import { axis, Legend, Plot, useSteady, type PlotSpec } from '../../../plots/Plot';
+import { Legend, Plot, useStable } from '../../../plots/Plot';
+import { axis } from '../../../plots/axes';
+import type { PlotSpec } from '../../../plots/spec';
 import { useDocument } from '../../../state/document';
-import { useTab } from '../../../state/selection';
+import { showTab } from '../../../state/layout';
 import { Select, TextInput } from '../../../ui/controls';
 import { rounded } from '../../../ui/numbers';
 import { legendOf, line, plainTicks } from '../plots/designs';
@@ -19,7 +21,7 @@ const useChosen = create<{ path?: string }>(() => ({}));
 
 export function showChannel(path: string): void {
   useChosen.setState({ path });
-  useTab.setState({ tab: 'Channels' });
+  showTab('Channels');
 }
 
 const DRIVERS = {
@@ -59,7 +61,7 @@ interface CurvesProps {
 }
 
 function Curves({ title, label, driver, x, curves, names, top }: CurvesProps) {
-  const gates = useSteady(names);
+  const gates = useStable(names);
   const design = useCallback((): PlotSpec => {
     return {
       options: {

@@ -7,12 +7,12 @@ import { InputError } from '../../../../core/problem';
 import { readColumns } from '../../../../core/schema/data-file';
 import { type Json, type JsonObject } from '../../../../core/schema/fields';
 import { childOf, valueAt, withValue } from '../../../../core/schema/tree';
-import type { Forms } from '../../../presentation';
+import type { InspectorRules } from '../../../presentation';
 import { edit, useDocument } from '../../../state/document';
 import { CellNote, PlotGates } from './CellNote';
 import { currentScope } from '../scope';
-import { inOtherForm } from './other-forms';
-import { inOtherKind, templateAt } from './templates';
+import { convertForm } from './other-forms';
+import { convertKind, templateAt } from './templates';
 
 const writtenAt = (path: string): Json | undefined => valueAt(useDocument.getState().json, path);
 const filledAt = (path: string): Json | undefined => valueAt(currentScope().experiment.filled, path);
@@ -108,7 +108,7 @@ const writtenOut = (cell: string): JsonObject => ({
   file: undefined,
 });
 
-function companionsOf(path: string, choice: Json | undefined): JsonObject {
+function linkedEdits(path: string, choice: Json | undefined): JsonObject {
   const [section, name, ...rest] = path.split('.');
   const [entry, key] = [`${section}.${name}`, rest.join('.')];
   if (key === 'cell.morphology') return withMorphology(name, choice);
@@ -146,15 +146,15 @@ function remove(path: string): void {
   }
 }
 
-export const neuronForms: Forms = {
+export const neuronForms: InspectorRules = {
   leadingKeys: ['parameters', 'stimuli', 'projections', 'temperature', 'populations'],
   sections: ['record'],
   startsOpen,
   templateAt,
-  inOtherKind,
-  inOtherForm,
+  convertKind,
+  convertForm,
   choicesAt,
-  companionsOf,
+  linkedEdits,
   hides,
   remove,
   noteAt: (path) =>

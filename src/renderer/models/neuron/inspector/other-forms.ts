@@ -56,6 +56,6 @@ function changesAt(path: string, filled: Json | undefined): JsonObject {
   return { at: undefined, node: shape.coneSwcId[Math.max(shape.coneCompartment.indexOf(shape.at(at)), 0)] };
 }
 
-export function inOtherForm(filled: Json | undefined, written: Json | undefined, path: string): JsonObject {
+export function convertForm(filled: Json | undefined, written: Json | undefined, path: string): JsonObject {
   return { ...(isObject(written) && written), ...changesAt(path, filled) };
 }

@@ -74,7 +74,7 @@ export function templateAt(path: string): Json | undefined {
   return { inf: '1/(1+exp(-(v+40)/10))', tau: 5 };
 }
 
-export function inOtherKind(path: string, kind: string, kept: JsonObject): JsonObject {
+export function convertKind(path: string, kind: string, kept: JsonObject): JsonObject {
   if (!/^stimuli\.\w+$/.test(path)) return { ...KINDS[kind], ...kept };
   return { ...stimulusTemplate(currentScope(), kind, kept.target as string), ...kept };
 }

@@ -3,7 +3,7 @@ import { useCallback, useState, type ReactNode } from 'react';
 import { formatCount, formatNumber } from '../../../../core/format';
 import type { CompartmentTree } from '../../../../core/neuron/morphology/compartments';
 import { compartmentsOf } from '../../../../core/neuron/morphology';
-import { Legend, Plot, useSteady } from '../../../plots/Plot';
+import { Legend, Plot, useStable } from '../../../plots/Plot';
 import { Select } from '../../../ui/controls';
 import { useScope } from '../scope';
 import { CurrentVoltage } from './ClampPlots';
@@ -27,7 +27,7 @@ function Raster({ span, withTime, children }: { span: number; withTime: boolean;
   const shown = useFrame((frame) => frame?.view.raster.cells ?? 0);
   const total = useFrame((frame) => frame?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 0);
   const all = total < MANY_CELLS ? [...scope.settings.populations.values()].flatMap(({ names }) => names ?? []) : [];
-  const [names, series] = useSteady([all.length === total ? all : [], seriesOf(scope)] as const);
+  const [names, series] = useStable([all.length === total ? all : [], seriesOf(scope)] as const);
   const design = useCallback(() => rasterDesign(span, series, withTime, names), [span, series, withTime, names]);
   return (
     <Plot label="Raster" spec={design}>
@@ -43,7 +43,7 @@ function Raster({ span, withTime, children }: { span: number; withTime: boolean;
 }
 
 function Rate({ span }: { span: number }) {
-  const [names, series] = useSteady([useWatched().populations, seriesOf(useScope())] as const);
+  const [names, series] = useStable([useWatched().populations, seriesOf(useScope())] as const);
   const bin = useFrame((frame) => frame?.view.rates.bin);
   const design = useCallback(() => rateDesign(names, series, span), [names, series, span]);
   return (
@@ -61,11 +61,11 @@ function PhasePlane({ children }: { children: ReactNode }) {
   const slowest = variables.find(({ name }) => name === 'ca') ?? variables.findLast(({ kind }) => kind === 'gate');
   const across = variables.find(({ name }) => name === chosen.across) ?? variables[0];
   const up = variables.find(({ name }) => name === chosen.up) ?? slowest ?? variables[1];
-  const pair = useSteady([across, up] as const);
+  const pair = useStable([across, up] as const);
   const design = useCallback(() => phaseDesign(...pair), [pair]);
   const options = variables.map(({ name }) => name);
   return (
-    <Plot label="Phase plane" spec={design} both>
+    <Plot label="Phase plane" spec={design} zoomsBothAxes>
       {children}
       <Select
         label="Variable up"

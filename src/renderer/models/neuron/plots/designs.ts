@@ -2,8 +2,8 @@
 import uPlot from 'uplot';
 import type { CompartmentTree } from '../../../../core/neuron/morphology/compartments';
 import type { Variable } from '../../../../core/neuron/variables';
-import { scattered } from '../../../plots/spec';
-import { axis, timeRange, type PlotSpec } from '../../../plots/Plot';
+import { axis, timeRange } from '../../../plots/axes';
+import { scattered, type PlotSpec } from '../../../plots/spec';
 import { thinnedBy } from '../../../plots/thinning';
 import { labelWithUnit, rounded } from '../../../ui/numbers';
 import { cssColour, seriesColour } from '../../../ui/theme';

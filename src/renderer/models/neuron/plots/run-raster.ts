@@ -4,9 +4,8 @@ import { Scope } from '../../../../core/experiment/scope';
 import { timingOf } from '../../../../core/experiment/timing';
 import { formatCount } from '../../../../core/format';
 import { LARGEST_STEP } from '../../../../core/mechanism/keys';
-import { countAxis } from '../../../plots/axes';
-import { scaledAxis, type PlotSpec } from '../../../plots/Plot';
-import { scattered } from '../../../plots/spec';
+import { countAxis, scaledAxis } from '../../../plots/axes';
+import { scattered, type PlotSpec } from '../../../plots/spec';
 import type { RasterLayer } from '../../../presentation';
 
 /** The first row of each population, and the rows and the time that hold all of every side, firing or not. */

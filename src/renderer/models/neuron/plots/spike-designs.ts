@@ -2,9 +2,9 @@
 import uPlot from 'uplot';
 import { formatCount } from '../../../../core/format';
 import type { NeuronView } from '../../../../core/neuron/live';
-import { countAxis } from '../../../plots/axes';
-import { axis, timeRange, type PlotSpec } from '../../../plots/Plot';
+import { axis, countAxis, timeRange } from '../../../plots/axes';
 import { nearestPoint } from '../../../plots/readings';
+import type { PlotSpec } from '../../../plots/spec';
 import type { FrameOf } from '../../../state/feed';
 import { useFeed } from '../../../state/live';
 import { cssColour, seriesColour } from '../../../ui/theme';

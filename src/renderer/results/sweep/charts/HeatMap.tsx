@@ -2,15 +2,15 @@ import { useLayoutEffect, useState, type ReactNode } from 'react';
 import type { Axis } from '../../../../core/experiment/experiment';
 import { shareOf, type AxisRange, type Viewport } from '../../../plots/zoom';
 import { ColourBar } from '../../../ui/ColourBar';
-import { labelWithUnit, ladder, percent, rounded, ticksIn, unitFor } from '../../../ui/numbers';
+import { labelWithUnit, niceSeries, percent, rounded, ticksIn, unitFor } from '../../../ui/numbers';
 import { useSize } from '../../../ui/size';
-import { paint, type Painting, type Shading } from './map-paint';
+import { paint, type MapData, type Shading } from './map-paint';
 import { shortName } from '../../labels';
 import { latestOnly } from './time-slicing';
 
 function ticksOf({ from, to, log }: AxisRange, count: number): number[] {
   if (!log || to < 8 * from) return ticksIn(from, to, count);
-  const rungs = ladder(from, to).filter((tick) => tick >= from && tick <= to);
+  const rungs = niceSeries(from, to).filter((tick) => tick >= from && tick <= to);
   const decades = rungs.filter((tick) => tick.toExponential().startsWith('1'));
   return rungs.length <= 2 * count ? rungs : decades.filter((_, i) => i % Math.ceil(decades.length / count) === 0);
 }
@@ -44,7 +44,7 @@ function Key({ shading: { range, colourOf }, name, unit, count }: KeyProps) {
 }
 
 interface HeatMapProps {
-  painting: Painting;
+  painting: MapData;
   shown: Viewport;
   measure: { name: string; unit: string };
   /** They lie over the data. */

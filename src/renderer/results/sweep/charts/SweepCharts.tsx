@@ -4,7 +4,7 @@ import { presentationOf } from '../../../presentation';
 import { isActive, useRunInfo, type OpenRun } from '../../runs/state';
 import { Select } from '../../../ui/controls';
 import { Tabs } from '../../../ui/Tabs';
-import { sweepAxesOf, othersOf, planeOf, type SweepAxes } from './cuts';
+import { sweepAxesOf, othersOf, planeOf, type SweepAxes } from './slices';
 import { useForm } from '../setup/form';
 import { describePoint, measureAmong, measureLabel, shortName } from '../../labels';
 import { pickPoint, useRunView, type ChartKind } from '../../runs/view';

@@ -4,7 +4,7 @@ import { formatCount } from '../../../../core/format';
 import { Legend, Plot } from '../../../plots/Plot';
 import { useRuns } from '../../runs/state';
 import { colourOf, curveSpec, type PointReading } from './curve-spec';
-import { curvesOf, type SweepAxes, type SweepValues } from './cuts';
+import { curvesOf, type SweepAxes, type SweepValues } from './slices';
 import { describeValues, shortName } from '../../labels';
 import { pickPoint, useRunView } from '../../runs/view';
 

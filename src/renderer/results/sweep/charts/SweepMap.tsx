@@ -12,11 +12,11 @@ import { notifyOnError } from '../../../state/notices';
 import { Button } from '../../../ui/controls';
 import { percent } from '../../../ui/numbers';
 import type { PointReading } from './curve-spec';
-import { meansOver, overRepeats, type SweepAxes, type MapPlane, type SweepValues } from './cuts';
+import { meansOver, overRepeats, type SweepAxes, type MapPlane, type SweepValues } from './slices';
 import { finerSweep } from './finer';
 import { runFiner } from '../setup/launch';
 import { Cost } from '../setup/Launcher';
-import { hasDots, placesOf, shadingOf, mapAxisOf, type Painting } from './map-paint';
+import { hasDots, placesOf, shadingOf, mapAxisOf, type MapData } from './map-paint';
 import { HeatMap } from './HeatMap';
 import { briefName, measureOf, shortName, splitUnit } from '../../labels';
 import { latestOnly } from './time-slicing';
@@ -77,7 +77,7 @@ export function SweepMap({ run, results, design: { repeats }, plane, measure, ch
     const sides = { x: mapAxisOf(plane.x, dots), y: mapAxisOf(plane.y, dots) };
     return { plane, sides, places: dots ? placesOf(plane) : undefined };
   }, [plane]);
-  const [found, setFound] = useState<Pick<Painting, 'means' | 'shading'>>({ means: new Float64Array() });
+  const [found, setFound] = useState<Pick<MapData, 'means' | 'shading'>>({ means: new Float64Array() });
   const [inTurn] = useState(latestOnly);
   useLayoutEffect(() => {
     inTurn(async () => {
@@ -151,7 +151,7 @@ export function SweepMap({ run, results, design: { repeats }, plane, measure, ch
           )}
         </div>
         <PlotInteraction
-          both
+          zoomsBothAxes
           whole={{ x: sides.x.span, y: sides.y.span }}
           zoom={zoom}
           onZoom={setZoom}

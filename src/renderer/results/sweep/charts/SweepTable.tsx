@@ -4,7 +4,7 @@ import { axisValue } from '../../../../core/experiment/experiment';
 import { formatNumber } from '../../../../core/format';
 import type { Failure } from '../../../../core/messages';
 import { labelWithUnit } from '../../../ui/numbers';
-import type { SweepValues } from './cuts';
+import type { SweepValues } from './slices';
 import { measureLabel, shortName } from '../../labels';
 import { sortedRows } from './radix-sort';
 

@@ -2,11 +2,12 @@
 import { interpolateViridis } from 'd3-scale-chromatic';
 import uPlot from 'uplot';
 import type { Axis } from '../../../../core/experiment/experiment';
-import { scaledAxis, type PlotSpec } from '../../../plots/Plot';
+import { scaledAxis } from '../../../plots/axes';
 import { nearestIndex, nearestPoint, type Reading } from '../../../plots/readings';
+import type { PlotSpec } from '../../../plots/spec';
 import { shareOf, type Viewport } from '../../../plots/zoom';
 import { cssColour, seriesColour } from '../../../ui/theme';
-import { curvesOf, extentOf, indexAlong, isLogarithmic, overRepeats, type SweepAxes, type SweepValues } from './cuts';
+import { curvesOf, extentOf, indexAlong, isLogarithmic, overRepeats, type SweepAxes, type SweepValues } from './slices';
 import { thinnedDots, thinnedLine } from './decimation';
 import { briefName, describeValues, measureOf, shortName } from '../../labels';
 import { timeSliced, latestOnly } from './time-slicing';

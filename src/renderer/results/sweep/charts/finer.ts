@@ -3,7 +3,7 @@ import { evenSteps } from '../../../../core/experiment/spans';
 import { axisValue, dimensionsOf, type Axis, type Experiment } from '../../../../core/experiment/experiment';
 import { amountText } from '../../../../core/experiment/load';
 import type { Json, JsonObject } from '../../../../core/schema/fields';
-import { sweepAxesOf, extentOf, isLogarithmic, type MapPlane } from './cuts';
+import { sweepAxesOf, extentOf, isLogarithmic, type MapPlane } from './slices';
 
 const LEAST_COUNT = 5;
 

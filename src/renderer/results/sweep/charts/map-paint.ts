@@ -3,7 +3,7 @@ import { interpolateRdBu, interpolateViridis } from 'd3-scale-chromatic';
 import type { Axis } from '../../../../core/experiment/experiment';
 import { nearestIndex } from '../../../plots/readings';
 import { shareOf, valueAt, type AxisRange, type Viewport } from '../../../plots/zoom';
-import { extentOf, isLogarithmic, type MapPlane } from './cuts';
+import { extentOf, isLogarithmic, type MapPlane } from './slices';
 import { timeSliced } from './time-slicing';
 
 const SHADES = 256;
@@ -71,7 +71,7 @@ function paletteOf(colourOf: Shading['colourOf']): Uint32Array {
   return palette;
 }
 
-export interface Painting {
+export interface MapData {
   plane: MapPlane;
   sides: Record<keyof Viewport, MapAxis>;
   /** Where the entries are dots. */
@@ -81,7 +81,7 @@ export interface Painting {
 }
 
 /** What has no value stays clear. */
-export async function paint({ width, height, data }: ImageData, shown: Viewport, painting: Painting): Promise<void> {
+export async function paint({ width, height, data }: ImageData, shown: Viewport, painting: MapData): Promise<void> {
   const { plane, sides, places, means, shading } = painting;
   if (!shading) return;
   const [pixels, palette, [low, high]] = [new Uint32Array(data.buffer), paletteOf(shading.colourOf), shading.range];

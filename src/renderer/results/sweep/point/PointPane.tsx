@@ -5,7 +5,7 @@ import { presentationOf } from '../../../presentation';
 import type { OpenRun } from '../../runs/state';
 import { notifyOnError } from '../../../state/notices';
 import { Button } from '../../../ui/controls';
-import { sweepAxesOf, indexAlong, movedAlong } from '../charts/cuts';
+import { sweepAxesOf, indexAlong, movedAlong } from '../charts/slices';
 import { useForm } from '../setup/form';
 import { describePoint, describeValue, measureAmong, measureOf } from '../../labels';
 import { usePointData } from './point-data';

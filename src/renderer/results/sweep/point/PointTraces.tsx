@@ -1,7 +1,9 @@
 import { useCallback, useMemo, useState } from 'react';
 import uPlot from 'uplot';
 import type { ProbeTrace } from '../../../../core/bridge/runs';
-import { Legend, Plot, scaledAxis, type PlotSpec } from '../../../plots/Plot';
+import { Legend, Plot } from '../../../plots/Plot';
+import { scaledAxis } from '../../../plots/axes';
+import type { PlotSpec } from '../../../plots/spec';
 import { rasterOf } from '../../../presentation';
 import { savePoint } from '../../runs/saving';
 import { notifyOnError } from '../../../state/notices';

@@ -4,10 +4,10 @@ import { formatNumber } from '../../../../core/format';
 import { useDocument } from '../../../state/document';
 import { Button, Select } from '../../../ui/controls';
 import { labelWithUnit } from '../../../ui/numbers';
-import { sampledTogether, type AxisDraft } from './draft';
+import { sampledTogether } from './draft';
 import { axisBeside, changeDraft, useForm } from './form';
 import { shortName } from '../../labels';
-import { sweepable } from './default-axes';
+import { sweepable, type AxisDraft } from './default-axes';
 
 const MODES = [
   ['steps', 'Steps'],

@@ -8,8 +8,6 @@ import { columnsText, typedColumns } from '../../../inspector/columns';
 import { presentationOf } from '../../../presentation';
 import { axisFor, quantityAt, sweepable, type AxisDraft } from './default-axes';
 
-export type { AxisDraft };
-
 export interface Draft {
   axes: AxisDraft[];
   /** Tables of points, with their `columns` as typed. */

@@ -2,11 +2,11 @@
 import { create } from 'zustand';
 import type { Json } from '../../../../core/schema/fields';
 import { childOf } from '../../../../core/schema/tree';
-import { isAnotherDocument, useDocument, type DocumentState } from '../../../state/document';
-import { useTab } from '../../../state/selection';
-import { draftOf, sweepOf, usualPointSize, type AxisDraft, type Draft } from './draft';
+import { isAnotherDocument, useDocument, type OpenDocument } from '../../../state/document';
+import { showTab } from '../../../state/layout';
+import { draftOf, sweepOf, usualPointSize, type Draft } from './draft';
 import { endReplay } from '../replay';
-import { axisFor, quantityAt } from './default-axes';
+import { axisFor, quantityAt, type AxisDraft } from './default-axes';
 import { pickPoint } from '../../runs/view';
 
 export const MAX_FORM_AXES = 12;
@@ -67,10 +67,10 @@ export function toggleAxis(path: string): void {
   const added = others.length === axes.length && axisBeside(task === 'Threshold' ? [] : others, path);
   // A search runs along the first axis.
   changeDraft({ axes: !added ? others : task === 'Threshold' ? [added, ...others.slice(1)] : [...others, added] });
-  useTab.setState({ tab: 'Sweep' });
+  showTab('Sweep');
 }
 
-function followDocument(now: DocumentState, before: DocumentState): void {
+function followDocument(now: OpenDocument, before: OpenDocument): void {
   if (now.json === before.json) return;
   const { draft } = useForm.getState();
   const [was, is] = [before, now].map(({ json }) => childOf(json, 'sweep'));
@@ -80,7 +80,7 @@ function followDocument(now: DocumentState, before: DocumentState): void {
   } else if (is && differs(was) && differs(sweepOf(draft, now.single.experiment))) {
     // An undo, or an edit of the text, has changed the sweep.
     useForm.setState({ draft: documentDraft(), suggested: false });
-  } else if (!before.frozen) {
+  } else if (!before.readOnlyReason) {
     // A size that was only suggested follows the experiment: cells that become a network must keep their number.
     const [usual, pointSize] = [before, now].map(({ single }) => usualPointSize(single.experiment));
     if (usual !== pointSize && draft.pointSize === usual) useForm.setState({ draft: { ...draft, pointSize } });

@@ -1,0 +1,44 @@
+/** The switch between finite differences and discontinuous Galerkin. */
+import { formatQuantity } from '../../../../core/format';
+import { describeProblem, InputError } from '../../../../core/problem';
+import type { JsonObject } from '../../../../core/schema/fields';
+import { valueAt } from '../../../../core/schema/tree';
+import { switchMethod } from '../../../../core/wave/switch-method';
+import { edit, useDocument } from '../../../state/document';
+import { notify } from '../../../state/notices';
+
+/** What the last switch replaced, and what it left. While that stands, switching back restores the old values. */
+let last: { generation: number; before: JsonObject; after: string } | undefined;
+
+const writtenAt = (paths: string[]): JsonObject =>
+  Object.fromEntries(paths.map((path) => [path, valueAt(useDocument.getState().json, path)]));
+
+/** The paths that a switch sets, and those that its values follow from. */
+const stateOf = (edits: JsonObject): string =>
+  JSON.stringify(writtenAt([...Object.keys(edits), 'grid', 'changes', 'sampleInterval']));
+
+function tryEdits(edits: JsonObject): boolean {
+  const { generation } = useDocument.getState();
+  const before = writtenAt(Object.keys(edits));
+  if (!edit('method', edits.method, edits)) return false;
+  last = { generation, before, after: stateOf(before) };
+  return true;
+}
+
+export function switchToOtherMethod(): void {
+  const { generation, single } = useDocument.getState();
+  if (last?.generation === generation && last.after === stateOf(last.before) && tryEdits(last.before)) return;
+  try {
+    const { edits, grown } = switchMethod(single);
+    if (!tryEdits(edits))
+      notify(`The method was not changed. ${useDocument.getState().refusal?.message ?? ''}`, 'error');
+    else if (grown)
+      notify(
+        `The grid has grown to ${grown.map((length) => formatQuantity(length, 'm', 4)).join(' × ')}, to hold whole elements.`,
+      );
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const [{ path, message }] = error.problems;
+    notify(`The method was not changed. ${describeProblem({ path, message })}`, 'error');
+  }
+}

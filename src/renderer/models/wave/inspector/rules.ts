@@ -1,0 +1,97 @@
+/** What the inspector needs to know of waves beyond their schema. */
+import { isObject, type Json, type JsonObject } from '../../../../core/schema/fields';
+import { childOf, valueAt } from '../../../../core/schema/tree';
+import { pointsOf } from '../../../../core/wave/grid/grid';
+import { between } from '../../../../core/wave/math/vectors';
+import type { InspectorRules } from '../../../presentation';
+import { nice, rounded } from '../../../ui/numbers';
+import { figuresOf } from '../scene/figures';
+import { switchToOtherMethod } from './method';
+import { currentScene, type Scene } from '../scene/scene';
+import {
+  amplitudeLike,
+  snapToGrid,
+  middleOf,
+  probeTemplate,
+  shapeTemplate,
+  signalTemplate,
+  slowerAt,
+  sourceTemplate,
+} from '../scene/templates';
+
+function startsOpen(path: string): boolean {
+  const { parameters, sources } = currentScene().scope.settings;
+  if (path === 'parameters') return parameters.size > 0;
+  if (path === 'initial') return sources.size === 0;
+  const [first = ''] = sources.keys();
+  return ['', 'sources', `sources.${first}`, 'medium', 'medium.regions', 'probes', 'grid'].includes(path);
+}
+
+function templateAt(path: string): Json | undefined {
+  const scene = currentScene();
+  const middle = middleOf(scene);
+  if (/^sources\.[^.]*$/.test(path)) return sourceTemplate(scene, 'point', middle);
+  if (/^probes\.[^.]*$/.test(path)) return probeTemplate(scene, 'point', middle);
+  if (/^fields\.[^.]*$/.test(path)) return { kind: 'snapshot' };
+  if (/^medium\.regions\.[^.]*$/.test(path))
+    return { ...shapeTemplate(scene, scene.grid.degree ? 'box' : 'sphere', middle), ...slowerAt(scene, middle) };
+  if (path.endsWith('.where')) return shapeTemplate(scene, 'formula', middle).where;
+  return path === 'medium.speed' ? rounded(scene.medium.usualSpeed, 4) : undefined;
+}
+
+/** Where an entry is now, so that it stays there as another kind. */
+function placeOf(scene: Scene, path: string): number[] {
+  const places = Object.values(figuresOf(scene).find((figure) => figure.path === path)?.places ?? {});
+  const mean = places.reduce((sum, place, i) => between(sum, place, 1 / (i + 1)), places.at(0) ?? []);
+  return snapToGrid(
+    scene,
+    middleOf(scene).map((value, axis) => mean.at(axis) ?? value),
+  );
+}
+
+function convertKind(path: string, kind: string, kept: JsonObject): JsonObject {
+  const scene = currentScene();
+  const [section, name, part] = path.split('.');
+  if (section === 'fields') return { ...(kind === 'series' && { interval: nice(scene.duration / 10) }), ...kept };
+  if (section === 'probes') return probeTemplate(scene, kind, placeOf(scene, path));
+  if (section === 'medium') return { ...kept, ...shapeTemplate(scene, kind, placeOf(scene, path)) };
+  // A Ricker's delay is to its peak, and the others' to their start.
+  if (part === 'signal') return { ...signalTemplate(scene, kind), ...kept, delay: undefined };
+
+  const changed = { ...sourceTemplate(scene, kind, placeOf(scene, path)), ...kept };
+  const wasPoint = valueAt(scene.scope.experiment.filled, `${path}.kind`) === 'point';
+  if (!isObject(kept.signal) || wasPoint === (kind === 'point')) return changed;
+  // A point's strength and a surface's pressure have different units.
+  return { ...changed, signal: { ...kept.signal, amplitude: amplitudeLike(scene, kind, name) } };
+}
+
+function convertForm(filled: Json | undefined, written: Json | undefined): JsonObject {
+  const { grid, size } = currentScene();
+  const other = childOf(filled, 'points')
+    ? { size: size.map((length) => rounded(length)) }
+    : { points: pointsOf(grid) };
+  return { ...(isObject(written) && written), points: undefined, size: undefined, ...other };
+}
+
+/** Opposite sides are periodic together or not at all. */
+function linkedEdits(path: string, choice: Json | undefined): JsonObject {
+  if (!/^boundaries\.[xyz][-+]$/.test(path)) return {};
+  const opposite = path.slice(0, -1) + (path.endsWith('-') ? '+' : '-');
+  return [choice, valueAt(currentScene().scope.experiment.filled, opposite)].includes('periodic')
+    ? { [opposite]: choice }
+    : {};
+}
+
+export const waveRules: InspectorRules = {
+  leadingKeys: ['parameters', 'sources', 'medium', 'probes', 'boundaries', 'grid', 'initial'],
+  sections: ['medium', 'boundaries', 'grid', 'initial', 'record'],
+  startsOpen,
+  templateAt,
+  convertKind,
+  convertForm,
+  linkedEdits,
+  handleChoice(path) {
+    if (path === 'method') switchToOtherMethod();
+    return path === 'method';
+  },
+};
