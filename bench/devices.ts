@@ -10,8 +10,8 @@ import type { Engine } from '../src/engine/schedule/engine';
 import { listAdapters, openAdapter } from '../src/engine/backend/gpu/adapters';
 import type { GpuBackend } from '../src/engine/backend/gpu/backend';
 import { runJob } from '../src/engine/schedule/jobs/run';
-import { physicsOf } from '../src/engine/models';
-import { softwareDrivers } from '../src/engine/places';
+import { loadPhysics } from '../src/engine/models';
+import { softwareDrivers } from '../src/engine/system/paths';
 import { inTurns, ratios, report, summarise, wholeRun, withScratch } from './harness';
 
 /** What a sweep takes to solve on the fastest device. */
@@ -111,7 +111,7 @@ export async function devicesBench(): Promise<void> {
 /** Seconds for the steps of an experiment: batches of one size, with the next always queued, and nothing else. */
 async function bareSeconds(backend: GpuBackend, source: JsonObject, batch: number): Promise<number> {
   const { experiment, launchGroups } = loadExperiment(JSON.stringify(source));
-  const physics = physicsOf(experiment);
+  const physics = await loadPhysics(experiment);
   const plan = physics.plan(new Scope(experiment), launchGroups[0].resources);
   const solver = await physics.solver(backend, plan);
   try {

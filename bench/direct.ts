@@ -4,8 +4,8 @@ import { Scope } from '../src/core/experiment/scope';
 import { standardCells } from '../src/core/neuron/model';
 import { listAdapters, openAdapter } from '../src/engine/backend/gpu/adapters';
 import { BATCH_SECONDS, Stepper } from '../src/engine/host/stepper';
-import { physicsOf } from '../src/engine/models';
-import { softwareDrivers } from '../src/engine/places';
+import { loadPhysics } from '../src/engine/models';
+import { softwareDrivers } from '../src/engine/system/paths';
 
 export interface DirectCases {
   /** The usual first port to a GPU, with the product's own kernel: upload, take one step, block on the read. */
@@ -19,9 +19,9 @@ export async function withDirectCases<T>(use: (cases: DirectCases) => Promise<T>
   const [adapter] = await listAdapters(softwareDrivers(ROOT));
   const backend = await openAdapter(adapter);
 
-  const stepperFor = (cells: number, seconds: number): Promise<Stepper> => {
+  const stepperFor = async (cells: number, seconds: number): Promise<Stepper> => {
     const experiment = readExperiment(standardCells(cells));
-    const physics = physicsOf(experiment);
+    const physics = await loadPhysics(experiment);
     const course = {
       experiment,
       planAt: () => physics.plan(new Scope(experiment), experiment.model.resources(new Scope(experiment))),

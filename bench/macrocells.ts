@@ -1,7 +1,7 @@
 import { withEngine } from './engine';
 import type { JsonObject } from '../src/core/schema/fields';
 import { standardWaves } from '../src/core/wave/model';
-import { devicesNamed } from '../src/engine/schedule/devices/choose';
+import { devicesNamed } from '../src/engine/schedule/choice/request';
 import { inTurns, ratios, report, summarise } from './harness';
 
 const SECONDS = 0.4;

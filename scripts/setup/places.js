@@ -17,7 +17,7 @@ export function packagedWindow() {
 }
 
 /**
- * A path in the folder that `cacheFolder` of src/engine/places.ts names, where the engine looks for drivers.
+ * A path in the folder that `cacheFolder` of src/engine/system/paths.ts names, where the engine looks for drivers.
  * @param {string} name
  */
 export async function inCache(name) {

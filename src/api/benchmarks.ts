@@ -3,7 +3,7 @@ import type { DeviceInfo } from '../core/messages';
 import type { Peaks } from '../core/profile/record';
 import type { SizeTiming } from '../core/profile/sizes';
 import type { Json } from '../core/schema/fields';
-import { devicesNamed } from '../engine/schedule/devices/choose';
+import { devicesNamed } from '../engine/schedule/choice/request';
 import { freshPeaks } from '../engine/schedule/devices/peaks';
 import { timeSizes } from '../engine/schedule/devices/size-timings';
 import type { Session } from './session';

@@ -3,7 +3,7 @@ import { estimate } from '../core/experiment/estimate';
 import { dimensionsOf } from '../core/experiment/experiment';
 import type { Loaded } from '../core/experiment/load';
 import { nodeNounOf, SUMMARY_FILE, type ResourceEstimate } from '../core/experiment/model';
-import { freeCpuMemory } from '../engine/host-memory';
+import { freeCpuMemory } from '../engine/system/memory';
 import { refuseTooLarge } from '../engine/schedule/devices/free-memory';
 
 /** The least and the most among the sweep's points. */

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { LiveFrame } from '../core/live';
 import type { DeviceChoice, CsvStyle, JobProgress } from '../core/messages';
 import { quote, refuseSource, suggest } from '../core/problem';
-import { MAX_SHARDS } from '../engine/store/shards/share';
+import { MAX_SHARDS } from '../engine/store/shards/assignment';
 import type { LoadOptions } from './load';
 
 export { MAX_SHARDS };

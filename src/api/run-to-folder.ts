@@ -10,7 +10,7 @@ import type { Engine } from '../engine/schedule/engine';
 import type { AttemptOptions, JobOutcome } from '../engine/schedule/jobs/attempt';
 import { loadSnapshot, resumeJob } from '../engine/schedule/jobs/resume';
 import { runJob } from '../engine/schedule/jobs/run';
-import { difference, sideOfRun } from '../engine/store/identity';
+import { difference, identifyRun } from '../engine/store/identity';
 import { shardFolder } from '../engine/store/shards/folder';
 import type { ResumeOptions, RunOptions } from './options';
 import { filesIn } from './results/folder';
@@ -101,7 +101,7 @@ function runToResume({ experiment }: Loaded, out: string, options: Attended<RunO
   }
   if (!stopped || (force && stopped.running)) return undefined;
   const { identity, experiment: stored } = stopped;
-  const change = difference(sideOfRun(experiment, csv), { identity, experiment: () => stored });
+  const change = difference(identifyRun(experiment, csv), { identity, experiment: () => stored });
   if (!change) return stopped;
   const message = `This is not the experiment of the unfinished run here: ${change}.`;
   if (!force) refuseSource(out, `${message} To drop that run, add --force. To finish it, use "spikewave resume".`);

@@ -2,11 +2,11 @@
 import { join, resolve } from 'node:path';
 import type { CsvStyle } from '../core/messages';
 import { checkSbatchOptions, type JobSettings } from '../engine/cluster/jobs';
-import { planSubmission, type Plan } from '../engine/cluster/plan';
+import { planSubmission, type SubmissionPlan } from '../engine/cluster/plan';
 import { logsFolder, readResults, type Submission } from '../engine/cluster/state';
 import { eachJob, exclusively, submitPlan } from '../engine/cluster/submit';
 import { waitFor } from '../engine/cluster/wait';
-import { shardList } from '../engine/store/shards/share';
+import { shardList } from '../engine/store/shards/assignment';
 import { appImageOf, ROOT } from './installation';
 import type { CheckedExperiment } from './load';
 import { MAX_THREADS } from './options';
@@ -48,7 +48,7 @@ function jobSettings({ out, device, threads, csv, atOnce, sbatch }: SubmitOption
   return { out: resolve(out), program, device, threads, maxThreads: MAX_THREADS, csv, atOnce, sbatch };
 }
 
-async function makePlan({ loaded }: CheckedExperiment, options: SubmitOptions): Promise<Plan> {
+async function makePlan({ loaded }: CheckedExperiment, options: SubmitOptions): Promise<SubmissionPlan> {
   const { out, csv, shards, force = false } = options;
   const plan = await planSubmission(loaded, { out, csv, shards, force });
   const inWords = (list: number[]): string | undefined => (list.length > 0 ? shardList(list) : undefined);

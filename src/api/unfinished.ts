@@ -2,12 +2,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { refuseSource } from '../core/problem';
-import { tidy, unfinishedIn, unfinishedShards, type Unfinished } from '../engine/schedule/jobs/resume';
+import { removeLeftovers, unfinishedIn, unfinishedShards, type UnfinishedJob } from '../engine/store/unfinished';
 import { RECORD_FILE } from '../engine/store/names';
 import { shardFolder, shardName, SHARDS_FOLDER } from '../engine/store/shards/folder';
 import type { ShardOption } from './options';
 
-export interface StoppedRun extends Unfinished {
+export interface StoppedRun extends UnfinishedJob {
   /** The folder that holds its work: that of the results, or that of an attempt at a shard. */
   folder: string;
 }
@@ -29,7 +29,7 @@ export function stoppedShardsIn(out: string): ShardOption[] {
 /** Says why a folder has nothing to resume, and refuses one that never held a run. It clears up after a killed run. */
 export async function whyNothingStopped(out: string, shard?: ShardOption): Promise<'finished' | 'shards finished'> {
   if (!existsSync(out)) refuseSource(out, 'There is no such folder.');
-  await tidy(out);
+  await removeLeftovers(out);
   if (existsSync(join(out, RECORD_FILE))) return 'finished';
   if (existsSync(shard ? shardFolder(out, shard) : join(out, SHARDS_FOLDER))) return 'shards finished';
   return refuseSource(out, 'There is no unfinished run here. Name the folder that "spikewave run" was given as --out.');

@@ -1,4 +1,4 @@
-/** The contracts between the model-blind engine and a model. */
+/** The contracts between the generic engine and a model. */
 import type { Scope } from '../core/experiment/scope';
 import type { Timing } from '../core/experiment/timing';
 import type { Failure } from '../core/messages';
@@ -7,21 +7,20 @@ import type { ResourceEstimate } from '../core/experiment/model';
 import type { RooflineCost } from '../core/profile/record';
 import type { CpuBackend } from './backend/cpu/backend';
 import type { GpuBackend } from './backend/gpu/backend';
-import type { ProcessGroup } from './group-solver';
 
 export type Backend = CpuBackend | GpuBackend;
 
-export interface Limits {
+export interface SolverLimits {
   /** The most steps that one batch may have. */
   readonly maxSteps: number;
-  /** It is fastest in batches of at least this many steps. */
+  /** The solver is fastest in batches of at least this many steps. */
   readonly grain: number;
-  /** How many steps it can take before it must exchange edges with a neighbour. */
-  readonly stepsAlone: number;
+  /** The steps that the solver can take between two halo exchanges. */
+  readonly exchangeInterval: number;
 }
 
-/** Advances the lanes of one launch. It is created from a plan, and a saved state if there is one. */
-export interface Solver<Plan, Batch, State> extends Limits {
+/** Advances the points of one launch. A solver is created from a plan, and from a saved state if there is one. */
+export interface Solver<Plan, Batch, State> extends SolverLimits {
   /** Starts a batch. Two may be under way at once; they finish in order. */
   advance(steps: number, withSnapshot: boolean): Promise<Batch>;
   /** Takes new values between batches. Returns false, having changed nothing, if the plan needs a new solver. */
@@ -30,85 +29,101 @@ export interface Solver<Plan, Batch, State> extends Limits {
   dispose(): void;
 }
 
-/** A solver's part of a checkpoint. */
-export interface Saved<State = unknown> {
+/** Says where a solver's state was saved, and at which step. */
+export interface RestartPoint {
   file: string;
   step: number;
-  /** The step whose plan it was following. A change at `step` itself is yet to come. */
+  /** The step at which the solver's plan was made. A change at `step` itself has not been applied yet. */
   plannedAt: number;
-  /** As `Physics.pieces` gave them. */
-  pieces(): Iterable<State>;
 }
 
-/** Carries edges between the devices that share a point. What one sends to another arrives in order. */
+/** A solver's part of a checkpoint. */
+export interface SavedState<State = unknown> extends RestartPoint {
+  /** Reads the state back, as `Physics.chunks` gave it. */
+  chunks(): Iterable<State>;
+}
+
+/** Carries halos between the ranks of a process group. Messages between two ranks arrive in order. */
 export interface HaloTransport {
   send(peer: number, values: Float32Array | Float64Array): void;
   receive(peer: number): Promise<Float32Array | Float64Array>;
 }
 
-/** A device's place in a team that shares one point. */
+/** A device's place in a process group, which is a set of devices that share one point. */
 export interface Rank<Cuts = unknown> {
   index: number;
-  /** How the model has divided the point. */
+  /** The model's domain decomposition of the point. */
   cuts: Cuts;
-  /** The least of the team's limits for one buffer. */
+  /** The largest buffer that every rank can bind. */
   maxBytes: number;
   transport: HaloTransport;
 }
 
-/** Where a launch's results go. */
+/** The solvers of all ranks, as rank 0 calls them. */
+export interface ProcessGroup {
+  readonly size: number;
+  /** The limits that suit every rank. */
+  readonly limits: SolverLimits;
+  /** Calls a method on the solver of every rank, and gathers the results in order of rank. */
+  call<T>(method: string, ...args: unknown[]): Promise<T[]>;
+  /** Has every rank make the plan for a step, and create or update its solver. */
+  prepare(step: number, from?: RestartPoint): Promise<void>;
+}
+
+/** Receives a launch's results. */
 export interface Output {
-  /** For each table, rows in order of point. */
+  /** Takes the rows of each table, in order of point. */
   rows(tables: Float64Array[]): void;
-  /** Adds to the end of one of the model's arrays. */
+  /** Appends to one of the model's array files. */
   bytes(file: string, bytes: Uint8Array): void;
 }
 
 /** Turns batches into rows of the model's tables. */
 export interface Recorder<Plan, Batch, State> {
-  /** For each table, its rows one after another, in order of point. */
+  /** Returns the rows of each table, one after another, in order of point. */
   rows(batch: Batch): Float64Array[];
-  /** The first step from this one on at which it must read the solver's state; Infinity if there is none. */
+  /** The first step from this one on at which the recorder must read the solver's state, or Infinity. */
   nextStop(step: number): number;
-  /** Reads it there, while no batch is under way. */
+  /** Reads the solver's state at such a step. No batch is under way. */
   stop(solver: Solver<Plan, Batch, State>, step: number, output: Output): Promise<void>;
-  /** Points that have diverged so far. */
+  /** The points that have diverged so far. */
   readonly failures: Failure[];
-  /** Every point has diverged, so there is no use in going on. */
+  /** True once every point has diverged, so that there is no use in going on. */
   readonly exhausted: boolean;
   /** The model's measures for the first point, then for the next. */
   measures(solver: Solver<Plan, Batch, State>): Promise<Float64Array>;
-  /** All that it has gathered, in pieces, once it has had a batch. */
+  /** Returns the recorder's state for a checkpoint, in chunks. It has had at least one batch. */
   save(): Iterable<unknown>;
-  /** Takes that back, before it has had any. */
-  restore(pieces: Iterable<unknown>): void;
+  /** Takes that state back, before the first batch. */
+  restore(chunks: Iterable<unknown>): void;
 }
 
 /** Turns batches into what a window shows. */
 export interface Viewer<Plan, Batch> {
   plan(scope: Scope, resources: ResourceEstimate): Plan;
-  /** If the batch has a snapshot, returns the means to make its view, which holds until the next batch. */
+  /** If the batch has a snapshot, returns a function that makes its view. The function is valid until the next batch. */
   take(batch: Batch): (() => LiveView) | undefined;
   readonly failure: Failure | undefined;
 }
 
+/** All that the engine needs of a model in order to run it. */
 export interface Physics<Plan extends Timing = Timing, Batch = unknown, State = unknown> {
-  /** The resource estimate is that of the points' whole shape. */
+  /** `resources` is the estimate for the launch group that the scope's points belong to. */
   plan(scope: Scope, resources: ResourceEstimate): Plan;
   solver(backend: Backend, plan: Plan, state?: State): Promise<Solver<Plan, Batch, State>>;
-  /** The solver of one device's share of a point. */
-  share(backend: Backend, plan: Plan, seat: Rank, state?: State): Promise<Solver<Plan, Batch, State>>;
-  /** The state for a checkpoint, while no batch is under way. Each piece is small enough to write at once. */
-  pieces(solver: Solver<Plan, Batch, State>): AsyncIterable<State>;
-  /** A solver that goes on just as the saved one would have. With a seat, that of one device's share. */
-  resume(backend: Backend, plan: Plan, saved: Saved<State>, seat?: Rank): Promise<Solver<Plan, Batch, State>>;
-  /** The solver of the whole point, from those of its shares, which stand at `step`. */
-  join(team: ProcessGroup, plan: Plan, cuts: unknown, step: number): Solver<Plan, Batch, State>;
+  /** Creates the solver of one rank's subdomain. */
+  rankSolver(backend: Backend, plan: Plan, rank: Rank, state?: State): Promise<Solver<Plan, Batch, State>>;
+  /** Creates the solver of a whole point from those of its ranks, which stand at `step`. */
+  groupSolver(group: ProcessGroup, plan: Plan, cuts: unknown, step: number): Solver<Plan, Batch, State>;
+  /** Reads the state for a checkpoint, while no batch is under way. Each chunk is small enough to write at once. */
+  chunks(solver: Solver<Plan, Batch, State>): AsyncIterable<State>;
+  /** Creates a solver that goes on exactly as the saved one would have. With a rank, it solves that rank's subdomain. */
+  resume(backend: Backend, plan: Plan, saved: SavedState<State>, rank?: Rank): Promise<Solver<Plan, Batch, State>>;
   /** Whether a state reached under one plan can go on under the other. */
   continues(before: Plan, after: Plan): boolean;
-  /** What a step of the whole plan costs on this back end. */
+  /** The bytes and operations of one step of the whole plan on this back end. */
   rooflineCost(plan: Plan, backend: Backend): RooflineCost;
   recorder(scope: Scope, plan: Plan): Recorder<Plan, Batch, State>;
-  /** `previous` lends its history, when the run goes on. */
+  /** When a run goes on after an edit, the new viewer takes over the history of `previous`. */
   viewer(watch: Watch, previous?: Viewer<Plan, Batch>): Viewer<Plan, Batch>;
 }

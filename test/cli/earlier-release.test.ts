@@ -6,9 +6,9 @@ import { version } from '../../package.json';
 import { inputsFrom } from '../../src/core/experiment/inputs';
 import { readExperiment } from '../../src/core/models';
 import { readablePart } from '../../src/core/stored-experiment';
-import { unfinishedIn } from '../../src/engine/schedule/jobs/resume';
+import { unfinishedIn } from '../../src/engine/store/unfinished';
 import { readerApi } from '../../src/engine/store/results/api';
-import { difference, digest, sideAt, sideOfRun } from '../../src/engine/store/identity';
+import { difference, digest, storedRun, identifyRun } from '../../src/engine/store/identity';
 import { EXPERIMENT_FILE, WORK_FOLDER } from '../../src/engine/store/names';
 import { MANIFEST_FILE } from '../../src/engine/store/work';
 import { spikewave } from '../support/cli';
@@ -96,7 +96,7 @@ test('an experiment with materials is known again, and one with another loss or 
   const folder = stored('tissues-finished');
   const identity = { program: '0.1.0', csv: 'plain', experiment: 'another digest', inputs: {} };
   const changeOf = (experiment) =>
-    difference(sideOfRun(readExperiment(experiment), 'plain'), sideAt(identity, join(folder, 'experiment.json')));
+    difference(identifyRun(readExperiment(experiment), 'plain'), storedRun(identity, join(folder, 'experiment.json')));
   const same = JSON.parse(readFileSync(stored('tissues.json'), 'utf8'));
   const { skull, scalp, bath } = same.medium.regions;
   const withRegions = (regions) => ({ ...same, medium: { ...same.medium, regions } });

@@ -3,7 +3,7 @@ import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, symlinkSync, wri
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { outsideFiles } from '../../src/engine/store/inputs/outside';
-import { unfinishedIn } from '../../src/engine/schedule/jobs/resume';
+import { unfinishedIn } from '../../src/engine/store/unfinished';
 import { readerApi } from '../../src/engine/store/results/api';
 import { mergeShards } from '../../src/engine/store/shards/merge';
 import { fileOf, spikewave } from '../support/cli';

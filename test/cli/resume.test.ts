@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync, truncateSync, wri
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { unfinishedIn } from '../../src/engine/schedule/jobs/resume';
+import { unfinishedIn } from '../../src/engine/store/unfinished';
 import { fileOf, spikewave, start } from '../support/cli';
 import { simulate } from '../support/engine';
 import { cells, ENDLESS, probe } from '../support/experiments';

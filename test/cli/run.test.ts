@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { unfinishedIn } from '../../src/engine/schedule/jobs/resume';
+import { unfinishedIn } from '../../src/engine/store/unfinished';
 import { fileOf, spikewave, start, withoutGpu } from '../support/cli';
 import { simulate } from '../support/engine';
 import { cells, ENDLESS, probe, step } from '../support/experiments';

@@ -14,7 +14,7 @@ async function batches({ changes = [], edit = false }) {
   const lengths = [];
   let step = 0;
   const solver = {
-    ...{ grain: 1, maxSteps: Infinity, stepsAlone: Infinity },
+    ...{ grain: 1, maxSteps: Infinity, exchangeInterval: Infinity },
     advance(steps) {
       const ms = steps * (step < CHANGE ? CHEAP_MS : DEAR_MS);
       step += steps;

@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { standardCells } from '../../src/core/neuron/model';
 import { allotted } from '../../src/engine/schedule/devices/allotment';
-import { devicesNamed } from '../../src/engine/schedule/devices/choose';
+import { devicesNamed } from '../../src/engine/schedule/choice/request';
 import { GPU, openEngine } from '../support/engine';
 import { imposedGpu, imposeEnv } from '../support/imposed';
 import { POSIX } from '../support/platform';
@@ -26,7 +26,7 @@ test.runIf(POSIX).each(['SIGUSR1', 'SIGUSR2', 'SIGHUP', 'SIGTERM'])(
     const { devices } = machine();
     const { api, pid } = await devices.open((await devices.gpus())[0]);
     process.kill(pid, signal);
-    expect(await api.room(0)).toBe(0);
+    expect(await api.availableBytes(0)).toBe(0);
   },
 );
 

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { loadExperiment } from '../../src/core/models';
 import { neuronModel } from '../../src/core/neuron/model';
-import { chooseDevices } from '../../src/engine/schedule/devices/choose';
-import { Costs } from '../../src/engine/schedule/devices/costs';
-import { chooseFastest } from '../../src/engine/schedule/devices/fastest';
+import { chooseDevices } from '../../src/engine/schedule/choice/request';
+import { Costs } from '../../src/engine/schedule/estimate/costs';
+import { chooseFastest } from '../../src/engine/schedule/choice/fastest';
 import { cells } from '../support/experiments';
 import { scratchPath } from '../support/scratch';
 
@@ -41,12 +41,12 @@ function stubDevices({ gpus = [card, emulated], open = false, broken = false } =
   };
 }
 
-function stubCosts({ gpus = [{ device: card, startup: 1, step: 1e-6, laneStep: 1e-11 }], knowsGpus = true } = {}) {
+function stubCosts({ gpus = [{ device: card, startup: 1, step: 1e-6, nodeStep: 1e-11 }], knowsGpus = true } = {}) {
   return {
     knowsGpus: () => knowsGpus,
     knownGpus: () => undefined,
     known: () => undefined,
-    cpu: async () => ({ device: cpu, startup: 0, step: 1e-7, laneStep: 1e-8 }),
+    cpu: async () => ({ device: cpu, startup: 0, step: 1e-7, nodeStep: 1e-8 }),
     gpus: vi.fn(async () => gpus),
     forget: vi.fn(),
   };
@@ -95,7 +95,7 @@ describe('auto', () => {
 
   describe('for a sweep', () => {
     const sweep = work(1e4, 1e4, { sweep: { seed: { from: 1, to: 40, count: 40 } } });
-    const costOf = (device, laneStep) => ({ device, startup: 1, step: 1e-6, laneStep });
+    const costOf = (device, nodeStep) => ({ device, startup: 1, step: 1e-6, nodeStep });
     const twin = { ...card, id: 'gpu1' };
     const choose = (...gpus) => chooseFastest(stubDevices(), stubCosts({ gpus }), sweep, false);
 
@@ -185,15 +185,15 @@ describe('costs', () => {
   test('come from a small and a large run, on hardware only', async () => {
     const costs = new Costs(stubDevices());
     const [onCpu, onGpus] = [await costs.cpu(calibration), await costs.gpus(calibration)];
-    expect(onCpu).toMatchObject({ step: expect.closeTo(1e-6, 15), laneStep: expect.closeTo(1e-8, 15) });
-    expect(onGpus).toMatchObject([{ device: card, laneStep: expect.closeTo(1e-11, 18) }]);
+    expect(onCpu).toMatchObject({ step: expect.closeTo(1e-6, 15), nodeStep: expect.closeTo(1e-8, 15) });
+    expect(onGpus).toMatchObject([{ device: card, nodeStep: expect.closeTo(1e-11, 18) }]);
     expect(onGpus[0].startup).toBeGreaterThanOrEqual(0.5);
   });
 
   test("of a instance are those of its threads, and a software adapter's are measured when asked for", async () => {
     const costs = new Costs(stubDevices());
     expect(costs.known({ device: cpu, threads: 1 }, calibration)).toBeUndefined();
-    expect((await costs.of({ device: cpu, threads: 1 }, calibration)).laneStep).toBeCloseTo(2e-8, 15);
+    expect((await costs.of({ device: cpu, threads: 1 }, calibration)).nodeStep).toBeCloseTo(2e-8, 15);
     for (const device of [card, emulated]) expect(await costs.of({ device }, calibration)).toMatchObject({ device });
     expect(costs.knownGpus(calibration)).toMatchObject([{ device: card }]);
   });

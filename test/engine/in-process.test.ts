@@ -20,9 +20,9 @@ test.each([
 });
 
 test('a CPU that is closed while its helpers start does not go on to wait for them', async () => {
-  const backend = new CpuBackend(1, '');
-  const crew = backend.crew({ memory: backend.allocate(1), kernels: [] });
-  const running = crew.run('step', new Int32Array(0), 1, 1);
+  const backend = new CpuBackend(1, '', {});
+  const pool = backend.workerPool({ memory: backend.allocate(1), kernels: [] });
+  const running = pool.run('step', new Int32Array(0), 1, 1);
   backend.close();
   await expect(running).rejects.toThrow('closed');
 });

@@ -57,8 +57,8 @@ test('a card counts the memory of the grid that is to be replaced as free', asyn
     },
   };
   const card = new GpuBackend(device, {}, { software: false });
-  expect(await card.room(6 * GB)).toBe(2.75 * GB);
-  expect(await card.room(6 * GB, 5 * GB)).toBe(6 * GB);
-  expect(await card.room(9 * GB, 5 * GB)).toBe(7.75 * GB);
+  expect(await card.availableBytes(6 * GB)).toBe(2.75 * GB);
+  expect(await card.availableBytes(6 * GB, 5 * GB)).toBe(6 * GB);
+  expect(await card.availableBytes(9 * GB, 5 * GB)).toBe(7.75 * GB);
   expect(used).toBe(5 * GB);
 });

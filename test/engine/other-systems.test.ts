@@ -7,8 +7,8 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { stayAwake } from '../../src/api/awake';
-import { freeHostMemory } from '../../src/engine/host-memory';
-import { chooseDevices } from '../../src/engine/schedule/devices/choose';
+import { freeHostMemory } from '../../src/engine/system/memory';
+import { chooseDevices } from '../../src/engine/schedule/choice/request';
 import { Devices } from '../../src/engine/schedule/devices/devices';
 import { Rooms } from '../../src/engine/schedule/devices/free-memory';
 import { GpuBackend } from '../../src/engine/backend/gpu/backend';
@@ -115,7 +115,7 @@ describe('with 10 GB of main memory', () => {
   }
 
   test('a card with memory of its own gives more than the host has', async () => {
-    expect(await gpu({ backend: 'vulkan', name: 'Card' }, false).room(40 * GB)).toBe(40 * GB);
+    expect(await gpu({ backend: 'vulkan', name: 'Card' }, false).availableBytes(40 * GB)).toBe(40 * GB);
   });
 
   test.each([
@@ -123,12 +123,12 @@ describe('with 10 GB of main memory', () => {
     ["Apple's GPU", { backend: 'metal', name: 'Apple M3' }, false],
   ])('%s gives what the host can, less what it holds', async (_, adapter, shows) => {
     const backend = gpu(adapter, shows);
-    expect(await backend.room(40 * GB)).toBe(freeHostMemory());
+    expect(await backend.availableBytes(40 * GB)).toBe(freeHostMemory());
     const grid = backend.storage(GB, 'The grid');
-    expect(await backend.room(40 * GB)).toBe(freeHostMemory() - GB);
-    expect(await backend.room(40 * GB, GB)).toBe(freeHostMemory());
+    expect(await backend.availableBytes(40 * GB)).toBe(freeHostMemory() - GB);
+    expect(await backend.availableBytes(40 * GB, GB)).toBe(freeHostMemory());
     grid.destroy();
-    expect(await backend.room(40 * GB)).toBe(freeHostMemory());
+    expect(await backend.availableBytes(40 * GB)).toBe(freeHostMemory());
   });
 
   test('a GPU is told what the CPU takes beside it', async () => {

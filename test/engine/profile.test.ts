@@ -5,6 +5,7 @@ import { reportOf, traceOf } from '../../src/core/profile/report';
 import { standardWaves } from '../../src/core/wave/model';
 import { CpuBackend } from '../../src/engine/backend/cpu/backend';
 import { runLaunch } from '../../src/engine/host/launch';
+import { loadCpuDrivers } from '../../src/engine/models';
 import { LiveRun } from '../../src/engine/schedule/live';
 import { CPU, GPU, openEngine, sharedEngine, simulate } from '../support/engine';
 import { scratchPath } from '../support/scratch';
@@ -76,7 +77,7 @@ test('without timestamps the host times a GPU, and says so', async () => {
 });
 
 test('a launch that is called off shows in the next record of its job', async () => {
-  const backend = new CpuBackend(1, '');
+  const backend = new CpuBackend(1, '', await loadCpuDrivers());
   const { experiment, launchGroups } = loadExperiment(JSON.stringify(CELLS));
   const launch = (proceed) =>
     runLaunch(backend, experiment, { ...launchGroups[0], job: 0, spool: scratchPath('spool'), folder: '' }, proceed);

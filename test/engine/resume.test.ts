@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renam
 import { closeSync, openSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { unfinishedIn, unfinishedShards } from '../../src/engine/schedule/jobs/resume';
+import { unfinishedIn, unfinishedShards } from '../../src/engine/store/unfinished';
 import { mergeShards } from '../../src/engine/store/shards/merge';
 import { framesIn, writeFrame } from '../../src/engine/store/frames';
 import { openEngine } from '../support/engine';

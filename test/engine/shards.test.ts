@@ -6,7 +6,7 @@ import { loadExperiment } from '../../src/core/models';
 import { runJob } from '../../src/engine/schedule/jobs/run';
 import { mergeShards } from '../../src/engine/store/shards/merge';
 import { RowReader } from '../../src/engine/store/shards/rows';
-import { shareOf } from '../../src/engine/store/shards/share';
+import { pointsOfShard } from '../../src/engine/store/shards/assignment';
 import { circuit, exp, inject, project } from '../support/circuit';
 import { sharedEngine } from '../support/engine';
 import { cells, probe } from '../support/experiments';
@@ -91,7 +91,7 @@ test.each([1, 3, 7, 40, 500])('%i shares hold each point once, and differ by no 
   const loaded = load(
     cells({ sweep: { temperature: range(10), 'populations.cells.size': [1, 30, 100], duration: [5, 50] } }),
   );
-  const shares = range(count).map((i) => shareOf(loaded, { index: i + 1, count }));
+  const shares = range(count).map((i) => pointsOfShard(loaded, { index: i + 1, count }));
   const points = shares.flatMap(({ launchGroups }) => launchGroups.flatMap((shape) => [...shape.points]));
   expect(points.sort((a, b) => a - b)).toEqual(range(60));
   const works = shares.map((share) => estimate(share).work);

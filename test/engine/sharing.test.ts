@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { loadExperiment } from '../../src/core/models';
-import { decideSharing, reconsider } from '../../src/engine/schedule/shared-point/sharing';
+import { decideSharing } from '../../src/engine/schedule/choice/sharing';
 import { cells } from '../support/experiments';
 import { waves } from '../support/wave';
 
@@ -64,17 +64,4 @@ test('a point that fits no device alone is shared within their room', () => {
 test('cells are shared by speed', () => {
   const { division } = decide(load(cells({ size: 1e5, steps: 1e6 })), { gpu0: 4e9, cpu: 1e9 }, 'auto');
   expect(division.cuts).toEqual([[0, 80_000, 100_000]]);
-});
-
-test('a run starts again only if its devices prove badly matched and enough of it is left', () => {
-  const work = plane(4096);
-  const sharing = decide(work, { gpu0: 3e9, cpu: 3e9 }, 'auto');
-  const review = (seen) => reconsider(work, sharing, 'auto', { setup: 0.5, stepsLeft: 19_000, ...seen });
-  expect(review({ rate: 340, busy: [0.95, 0.98] })).toBeUndefined();
-  const lopsided = { rate: 100, busy: [0.33, 1] };
-  const [gpu, cpu] = review(lopsided).division.loads;
-  expect(gpu / cpu).toBeCloseTo(3, 0);
-  expect(review({ ...lopsided, stepsLeft: 500 })).toBeUndefined();
-  // Both wait most of the time, so the exchanges are what is slow.
-  expect(labelsOf(review({ rate: 60, busy: [0.15, 0.2] }))).toEqual(['gpu0']);
 });

@@ -20,7 +20,7 @@ export function strikePast(connection, share, signal) {
   const launch = async (request) => {
     const result = await api.launch(request);
     // A process that was struck does not answer this.
-    if (struck) await api.room(0);
+    if (struck) await api.availableBytes(0);
     return result;
   };
   connection.api = new Proxy(api, { get: (_, name) => (name === 'launch' ? launch : api[name]) });

@@ -1,5 +1,6 @@
 /** Runs that are stopped, and resumed. */
-import { resumeJob, unfinishedIn } from '../../src/engine/schedule/jobs/resume';
+import { resumeJob } from '../../src/engine/schedule/jobs/resume';
+import { unfinishedIn } from '../../src/engine/store/unfinished';
 import { runJob } from '../../src/engine/schedule/jobs/run';
 import { cable, circuit, exp, exp2, GAP, inject, project } from './circuit';
 import { devicesAtRest, sharedEngine } from './engine';

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { POINT, SUMMARY_FILE, type ResultColumn } from '../../core/experiment/model';
 import { messageOf, refuseSource } from '../../core/problem';
 import { statPlain } from '../../engine/store/inputs/plain-file';
-import { CsvFile, type Row } from '../../engine/store/results/csv-file';
+import { CsvFile, type CsvRow } from '../../engine/store/results/csv-file';
 import { contentsOf } from '../../engine/store/results/folder';
 import { experimentOf, readableIn } from '../../engine/store/results/source';
 import { readSummary } from '../../engine/store/results/summary';
@@ -38,7 +38,7 @@ class RowCollector {
     this.labels = this.columns.map(({ labels }) => labels && new Map<string, number>());
   }
 
-  add(row: Row): void {
+  add(row: CsvRow): void {
     const { labels } = this;
     if (this.filled === this.block.length) {
       this.block = new Float64Array(labels.length * Math.ceil(BLOCK_VALUES / labels.length));

@@ -2,7 +2,7 @@
 import { readNpy } from '../../core/files/array/npy';
 import type { Failure } from '../../core/messages';
 import { quote, refuse, suggest } from '../../core/problem';
-import type { Resolution } from '../../engine/store/record';
+import type { ChosenResolution } from '../../engine/store/record';
 import { typed } from '../errors';
 import type { NdArray } from '../load';
 
@@ -25,7 +25,7 @@ export interface Results {
   readonly failures: Failure[];
   readonly warnings: string[];
   /** The values that were chosen for keys which the experiment leaves out, such as a grid's spacing. */
-  readonly resolutions: Resolution[];
+  readonly resolutions: ChosenResolution[];
   /** The names of the devices that solved it. */
   readonly devices: string[];
   /** The time that the busiest device spent on solving. */

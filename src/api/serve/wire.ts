@@ -6,7 +6,7 @@ import type { Readable, Writable } from 'node:stream';
 import { addExtension, Packr } from 'msgpackr/pack';
 import { Unpackr } from 'msgpackr/unpack';
 import { InputError, messageOf, refuse, type Problem } from '../../core/problem';
-import type { Channel } from '../../engine/host/channel';
+import type { RpcChannel } from '../../engine/host/channel';
 import { readFrames, writeFrame } from '../../engine/host/frames';
 
 /** The server's first bytes, followed by its version and a newline. No login banner holds a NUL. */
@@ -65,7 +65,7 @@ function withHeaders(value: unknown, arrays: ArrayBufferView[]): unknown {
 }
 
 /** Carries plain objects, lists, scalars and typed arrays. An array must not change after it has been posted. */
-export function wireChannel(input: Readable, output: Writable): Channel {
+export function wireChannel(input: Readable, output: Writable): RpcChannel {
   const packer = new Packr({ useRecords: false, variableMapSize: true });
   const unpacker = new Unpackr({ useRecords: false, int64AsType: 'number' });
   return {

@@ -3,9 +3,9 @@ import { modelOf } from '../../core/models';
 import { parseSource } from '../../core/experiment/source';
 import type { ResourceEstimate } from '../../core/experiment/model';
 import { expectObject } from '../../core/schema/reader';
-import { devicesNamed } from '../../engine/schedule/devices/choose';
+import { devicesNamed } from '../../engine/schedule/choice/request';
 import { instancesOf } from '../../engine/schedule/devices/instances';
-import { launchSeconds } from '../../engine/schedule/devices/speed';
+import { launchSeconds } from '../../engine/schedule/estimate/device-model';
 import type { Engine } from '../../engine/schedule/engine';
 
 /** The least at which CSV is written. */

@@ -1,11 +1,11 @@
 import { loadExperiment } from '../../core/models';
 import type { DeviceInfo } from '../../core/messages';
-import { unlessAborted } from '../../engine/abort';
+import { unlessAborted } from '../../engine/schedule/abort';
 import type { Engine } from '../../engine/schedule/engine';
 import { inputsAt } from '../../engine/store/inputs/disk';
-import { resumeJob, type ResumeOptions } from '../../engine/schedule/jobs/resume';
+import { resumeJob, type ResumeJobOptions } from '../../engine/schedule/jobs/resume';
 import { runJob, type JobOptions, type JobOutcome } from '../../engine/schedule/jobs/run';
-import type { Source } from '../../engine/store/results/source';
+import type { StoredSource } from '../../engine/store/results/source';
 
 /** The window's jobs are the command line's, so they write the same bytes. They wait while a device is measured. */
 export class Jobs {
@@ -18,13 +18,13 @@ export class Jobs {
     private readonly stayAwake: () => () => void,
   ) {}
 
-  run({ text, paths }: Source, options: JobOptions): Promise<JobOutcome> {
+  run({ text, paths }: StoredSource, options: JobOptions): Promise<JobOutcome> {
     return this.afterMeasuring(options.signal, () =>
       runJob(this.engine, loadExperiment(text, [], inputsAt(paths)), options),
     );
   }
 
-  resume(folder: string, options: ResumeOptions): Promise<JobOutcome> {
+  resume(folder: string, options: ResumeJobOptions): Promise<JobOutcome> {
     return this.afterMeasuring(options.signal, () => resumeJob(this.engine, folder, options));
   }
 

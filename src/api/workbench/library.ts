@@ -9,8 +9,8 @@ import { writeFile } from 'atomically';
 import { z } from 'zod';
 import type { RunInfo } from '../../core/bridge/runs';
 import { messageOf } from '../../core/problem';
-import type { Reader } from '../../engine/store/results/reader';
-import type { Source } from '../../engine/store/results/source';
+import type { ResultsReader } from '../../engine/store/results/reader';
+import type { StoredSource } from '../../engine/store/results/source';
 import { PLAIN_FILE } from '../../engine/store/names';
 import { ownerOf, ownPrefix } from '../../engine/store/owner';
 import { jsonText } from '../../engine/store/record';
@@ -61,7 +61,7 @@ export class RunLibrary {
 
   constructor(
     private readonly place: LibraryPlace,
-    private readonly reader: Reader,
+    private readonly reader: ResultsReader,
     private readonly emit: EmitEvent,
   ) {
     this.scratch = join(place.folder, `${SCRATCH}${ownPrefix()}tmp`);
@@ -81,7 +81,7 @@ export class RunLibrary {
   /** Keeps what is needed to run an experiment, whatever then becomes of its files. */
   async add(
     given: Pick<LibraryEntry, 'name' | 'device' | 'csv'>,
-    source: Source,
+    source: StoredSource,
     throwaway: boolean,
   ): Promise<LibraryRun> {
     const id = newId(this.place.idPrefix);
@@ -122,7 +122,7 @@ export class RunLibrary {
     return run;
   }
 
-  async sourceOf({ home, entry: { source }, info }: LibraryRun): Promise<Source> {
+  async sourceOf({ home, entry: { source }, info }: LibraryRun): Promise<StoredSource> {
     if (source) {
       const paths = Object.entries(source.copies).map(([name, copy]) => [name, join(home, copy)] as const);
       return { text: source.text, paths: Object.fromEntries(paths) };

@@ -3,12 +3,12 @@ import type { JobDone, RunCommands, RunInfo } from '../../core/bridge/runs';
 import type { CsvStyle } from '../../core/messages';
 import { Engine } from '../../engine/schedule/engine';
 import { LiveRun } from '../../engine/schedule/live';
-import { Reader } from '../../engine/store/results/reader';
+import { ResultsReader } from '../../engine/store/results/reader';
 import { OccupiedError } from '../../engine/store/work';
 import { estimateRun } from './estimate';
 import { Jobs } from './jobs';
 import type { EmitEvent, ExportOptions, Machine, MachineCommands, NewRun } from './machine';
-import type { Source, TableRequest, TargetFolder } from './machine';
+import type { StoredSource, TableRequest, TargetFolder } from './machine';
 import { Profiling } from './profiling';
 import { Runs } from './runs';
 
@@ -43,7 +43,7 @@ export class LocalMachine implements Machine {
   readonly live: LiveRun;
   readonly runs: Runs;
   /** Copies have a reader thread of their own, so that a long one holds up no plot. */
-  readonly copier: Reader;
+  readonly copier: ResultsReader;
   private readonly jobs: Jobs;
   private readonly handlers: Handlers;
   private readonly writing = new Set<Promise<unknown>>();
@@ -56,8 +56,13 @@ export class LocalMachine implements Machine {
     const engine = (this.engine = new Engine({ root, node }));
     this.live = liveRunOn(engine, emit);
     this.jobs = new Jobs(engine, stayAwake);
-    this.copier = new Reader(engine.devices.scripts);
-    const runs = (this.runs = new Runs(new Reader(engine.devices.scripts), { folder, idPrefix }, this.jobs, emit));
+    this.copier = new ResultsReader(engine.devices.scripts);
+    const runs = (this.runs = new Runs(
+      new ResultsReader(engine.devices.scripts),
+      { folder, idPrefix },
+      this.jobs,
+      emit,
+    ));
     const rival = () => (this.exports > 0 ? 'export' : runs.queue.busy ? 'run' : undefined);
     const profiling = new Profiling(engine, this.jobs, rival, emit);
     const folderOf = (id: string): string => this.infoOf(id).folder;
@@ -93,11 +98,11 @@ export class LocalMachine implements Machine {
     return this.runs.library.get(id).info;
   }
 
-  startRun(source: Source, run: NewRun): Promise<string> {
+  startRun(source: StoredSource, run: NewRun): Promise<string> {
     return this.runs.start(source, run);
   }
 
-  sourceOf(id: string): Promise<Source> {
+  sourceOf(id: string): Promise<StoredSource> {
     return this.runs.library.sourceOf(this.runs.library.get(id));
   }
 
@@ -122,7 +127,7 @@ export class LocalMachine implements Machine {
     return (await this.untilWritten(this.copier.api.saveRun(from, folder, csv, force))) ? 'saved' : 'occupied';
   }
 
-  async exportRun(source: Source, options: ExportOptions): Promise<JobDone | 'occupied'> {
+  async exportRun(source: StoredSource, options: ExportOptions): Promise<JobDone | 'occupied'> {
     const onNotice = (message: string): void => this.emit('notice', message);
     this.exports++;
     try {

@@ -6,9 +6,9 @@ import type { JobDone, RunCommands, RunInfo } from '../../core/bridge/runs';
 import type { LiveControl } from '../../core/live';
 import type { CsvStyle, JobProgress } from '../../core/messages';
 import type { InputPaths } from '../../engine/store/inputs/disk';
-import type { Source } from '../../engine/store/results/source';
+import type { StoredSource } from '../../engine/store/results/source';
 
-export type { InputPaths, Source };
+export type { InputPaths, StoredSource };
 
 /** The page's commands that name no file, and so go to any machine as they are. */
 export type MachineCommands = Pick<LiveCommands, 'devices'> &
@@ -65,14 +65,14 @@ export interface Machine {
   listRuns(): Promise<RunInfo[]>;
   infoOf(id: string): RunInfo;
   /** Puts a run in the queue, and gives its id. */
-  startRun(source: Source, run: NewRun): Promise<string>;
+  startRun(source: StoredSource, run: NewRun): Promise<string>;
   /** Gives a run's experiment, and the places of its data files. */
-  sourceOf(id: string): Promise<Source>;
+  sourceOf(id: string): Promise<StoredSource>;
   runExperiment(id: string): Promise<ReturnType<RunCommands['runExperiment']>>;
   /** Deletes a run for good. */
   removeRun(id: string): Promise<void>;
   saveTable(request: TableRequest, path: string): Promise<void>;
   saveRun(id: string, csv: CsvStyle, target: TargetFolder): Promise<'saved' | 'occupied'>;
   /** Runs an experiment into a folder, beside the queue. If it is cancelled it leaves nothing. */
-  exportRun(source: Source, options: ExportOptions): Promise<JobDone | 'occupied'>;
+  exportRun(source: StoredSource, options: ExportOptions): Promise<JobDone | 'occupied'>;
 }

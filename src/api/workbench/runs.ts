@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import type { RunCommands } from '../../core/bridge/runs';
 import type { PointResults } from '../../core/messages';
 import { WORK_FOLDER } from '../../engine/store/names';
-import type { Reader } from '../../engine/store/results/reader';
+import type { ResultsReader } from '../../engine/store/results/reader';
 import { isResumable, removeTree } from '../../engine/store/work';
 import type { Jobs } from './jobs';
 import { isActive, RunLibrary, type LibraryPlace, type LibraryRun } from './library';
-import type { EmitEvent, NewRun, Source } from './machine';
+import type { EmitEvent, NewRun, StoredSource } from './machine';
 import { Queue } from './queue';
 
 export class Runs {
@@ -15,7 +15,7 @@ export class Runs {
   readonly queue: Queue;
 
   constructor(
-    readonly reader: Reader,
+    readonly reader: ResultsReader,
     place: LibraryPlace,
     private readonly jobs: Jobs,
     emit: EmitEvent,
@@ -25,7 +25,7 @@ export class Runs {
   }
 
   /** Gives the new run's id. */
-  async start(source: Source, { name, device, csv, throwaway }: NewRun): Promise<string> {
+  async start(source: StoredSource, { name, device, csv, throwaway }: NewRun): Promise<string> {
     const entry = { name: throwaway ? name : await this.freeName(name), device, csv };
     const run = await this.library.add(entry, source, throwaway);
     this.enqueue(run);

@@ -66,15 +66,15 @@ export async function sbatch(args: string[], notice: (message: string) => void):
 }
 
 /** What is queued or running. */
-export interface Task {
+export interface SlurmTask {
   job: string;
   /** In an array. */
   index?: number;
   running: boolean;
 }
 
-export async function tasksOf(jobs: JobId[]): Promise<Task[]> {
-  const tasks: Task[] = [];
+export async function tasksOf(jobs: JobId[]): Promise<SlurmTask[]> {
+  const tasks: SlurmTask[] = [];
   for (const cluster of new Set(jobs.map((job) => job.cluster))) {
     const ids = jobs.filter((job) => job.cluster === cluster).map(({ id }) => id);
     const where = cluster ? [`--clusters=${cluster}`] : [];

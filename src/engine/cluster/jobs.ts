@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { shellLine } from '../../core/command-line';
 import type { CsvStyle } from '../../core/messages';
 import { refuseSource } from '../../core/problem';
-import { ranges } from '../store/shards/share';
+import { ranges } from '../store/shards/assignment';
 import { EXPERIMENT_FILE, RECORD_FILE } from '../store/names';
 import type { ArrayLimits } from './client';
 import { logsFolder, slurmFolder } from './state';
@@ -24,7 +24,7 @@ export interface JobSettings {
   sbatch: string[];
 }
 
-export interface Job {
+export interface SlurmJob {
   file: string;
   script: string;
   args: string[];
@@ -72,7 +72,7 @@ function logPattern(out: string, name: string): string {
 }
 
 /** Of two values for one option, sbatch takes the later: the user's win over `defaults`, and `fixed` over theirs. */
-function jobOf(settings: JobSettings, name: string, lines: string[], defaults: string[], fixed: string[]): Job {
+function jobOf(settings: JobSettings, name: string, lines: string[], defaults: string[], fixed: string[]): SlurmJob {
   const file = join(slurmFolder(settings.out), name);
   return {
     file,
@@ -86,7 +86,7 @@ const jobName = (out: string): string =>
     .replace(/[^\w.-]+/g, '_')
     .slice(0, 60) || 'spikewave';
 
-export function arrayJob(settings: JobSettings, { offset, shards }: JobArray, count: number): Job {
+export function arrayJob(settings: JobSettings, { offset, shards }: JobArray, count: number): SlurmJob {
   const { out, program, device, threads, maxThreads, csv, atOnce } = settings;
   const experiment = join(slurmFolder(out), EXPERIMENT_FILE);
   // A task that is started again goes on with its shard, or with --force replaces it if it is finished.
@@ -112,7 +112,7 @@ export function arrayJob(settings: JobSettings, { offset, shards }: JobArray, co
 }
 
 /** It runs however the jobs before it end, since one diverged point fails a task, and names what is missing. */
-export function mergeJob(settings: JobSettings, after: string[], replace: boolean): Job {
+export function mergeJob(settings: JobSettings, after: string[], replace: boolean): SlurmJob {
   const { out, program } = settings;
   const merge = `exec ${shellLine([...program, 'merge', out])}`;
   const lines = replace

@@ -5,21 +5,28 @@ import { plural } from '../../core/format';
 import type { CsvStyle } from '../../core/messages';
 import { refuseSource } from '../../core/problem';
 import { attemptsIn, clashInShard, SHARDS_FOLDER } from '../store/shards/folder';
-import { sideOf, surveyShards } from '../store/shards/survey';
+import { runOfShard, scanShards } from '../store/shards/scan';
 import { resultFiles } from '../store/destination';
 import { ResultFolder } from '../store/folder';
 import { EXPERIMENT_FILE, WORK_FOLDER } from '../store/names';
-import { difference, sideAt, sideOfRun, type Side } from '../store/identity';
+import { difference, storedRun, identifyRun, type IdentifiedRun } from '../store/identity';
 import { refuseLinks } from '../store/links';
 import { holderOf } from '../store/lock';
 import { isResumable, unfinishedRun } from '../store/work';
 import { tasksOf } from './client';
-import { filesOfSubmission, readResults, readSubmission, slurmFolder, type Results, type Submission } from './state';
+import {
+  filesOfSubmission,
+  readResults,
+  readSubmission,
+  slurmFolder,
+  type StoredResults,
+  type Submission,
+} from './state';
 
 /** Enough to spread a sweep, and few enough for most sites' limits on queued jobs. */
 const DEFAULT_SHARDS = 32;
 
-export interface Wish {
+export interface SubmissionRequest {
   out: string;
   csv: CsvStyle;
   shards?: number;
@@ -27,11 +34,11 @@ export interface Wish {
   force: boolean;
 }
 
-export interface Plan {
+export interface SubmissionPlan {
   /** With only the jobs that are still queued or running. */
   submission: Submission;
   /** Set where nothing is left to do. */
-  results?: Results;
+  results?: StoredResults;
   /** Each shard is in one of these. */
   done: number[];
   queued: number[];
@@ -42,12 +49,15 @@ export interface Plan {
 
 const AFRESH = 'Choose another folder, or add --force to start afresh in this one.';
 
-export async function planSubmission(loaded: Loaded, { out, csv, shards, force }: Wish): Promise<Plan> {
+export async function planSubmission(
+  loaded: Loaded,
+  { out, csv, shards, force }: SubmissionRequest,
+): Promise<SubmissionPlan> {
   const refuse = (message: string): never => {
     refuseSource(out, message);
   };
   const { experiment } = loaded;
-  const now = sideOfRun(experiment, csv);
+  const now = identifyRun(experiment, csv);
   const { identity } = now;
   const wanted = Math.min(shards ?? DEFAULT_SHARDS, experiment.points);
   const upTo = (length: number): number[] => Array.from({ length }, (_, i) => i + 1);
@@ -61,7 +71,7 @@ export async function planSubmission(loaded: Loaded, { out, csv, shards, force }
   const earlier = readSubmission(out);
   const tasks = await tasksOf(earlier?.jobs ?? []);
   const jobs = (earlier?.jobs ?? []).filter(({ id }) => tasks.some(({ job }) => job === id));
-  const { finished, damaged } = surveyShards(join(out, SHARDS_FOLDER));
+  const { finished, damaged } = scanShards(join(out, SHARDS_FOLDER));
   if (force) {
     const ids = jobs.map(({ id }) => id).join(' ');
     if (ids) refuse(`Jobs for this folder are still queued or running. End them first: scancel ${ids}`);
@@ -76,7 +86,7 @@ export async function planSubmission(loaded: Loaded, { out, csv, shards, force }
     return { submission, done: [], queued: [], missing: upTo(wanted), discard };
   }
 
-  const compare = (other: Side, what: string, advice = ''): void => {
+  const compare = (other: IdentifiedRun, what: string, advice = ''): void => {
     const change = difference(now, other);
     if (change) refuse(`This is not the experiment ${what}: ${change}. ${AFRESH}${advice}`);
   };
@@ -84,15 +94,15 @@ export async function planSubmission(loaded: Loaded, { out, csv, shards, force }
   const results = readResults(out, earlier);
   if (earlier)
     compare(
-      sideAt(earlier.identity, snapshot),
+      storedRun(earlier.identity, snapshot),
       'that was submitted here',
       results ? '' : ` To finish the earlier one, submit ${snapshot}.`,
     );
   if (results) {
     if (!results.shards) return refuse(`This folder already holds the results of a run. ${AFRESH}`);
-    compare(sideAt(results.shards.identity, join(out, EXPERIMENT_FILE)), 'whose results are here');
+    compare(storedRun(results.shards.identity, join(out, EXPERIMENT_FILE)), 'whose results are here');
   }
-  for (const shard of finished) compare(sideOf(shard), `of ${shard.folder}`);
+  for (const shard of finished) compare(runOfShard(shard), `of ${shard.folder}`);
 
   const count = earlier?.shards ?? finished.at(0)?.shard.count ?? wanted;
   const submission = { identity, ...earlier, shards: count, jobs };

@@ -35,7 +35,7 @@ const RESULTS = z.object({
   shards: z.object({ identity: IDENTITY, lostPoints: z.int() }).optional(),
 });
 
-export type Results = z.infer<typeof RESULTS>;
+export type StoredResults = z.infer<typeof RESULTS>;
 
 function read<T>(schema: z.ZodType<T>, file: string): T {
   try {
@@ -75,7 +75,7 @@ export const writeSubmission = (out: string, submission: Submission): Promise<vo
   writeFile(join(slurmFolder(out), SUBMISSION_FILE), jsonText(submission));
 
 /** The finished results that the folder holds, unless they are those that the submission is to replace. */
-export function readResults(out: string, submission?: Submission): Results | undefined {
+export function readResults(out: string, submission?: Submission): StoredResults | undefined {
   const file = join(out, RECORD_FILE);
   const results = existsSync(file) ? read(RESULTS, file) : undefined;
   return results?.timings.startedAt === submission?.replaces ? undefined : results;

@@ -9,12 +9,12 @@ import { readExperimentFile } from '../store/inputs/experiment';
 import { diskInputs } from '../store/inputs/disk';
 import { unwritable } from '../store/folder';
 import { EXPERIMENT_FILE, RECORD_FILE } from '../store/names';
-import { difference, sideOfRun, type Side } from '../store/identity';
+import { difference, identifyRun, type IdentifiedRun } from '../store/identity';
 import { writeSnapshot } from '../store/snapshot';
 import { removeTree } from '../store/work';
 import { arrayLimits, sbatch, type JobId } from './client';
-import { arrayJob, arraysFor, mergeJob, type Job, type JobSettings } from './jobs';
-import type { Plan } from './plan';
+import { arrayJob, arraysFor, mergeJob, type SlurmJob, type JobSettings } from './jobs';
+import type { SubmissionPlan } from './plan';
 import { logsFolder, removeSubmission, slurmFolder, writeSubmission, type Submission } from './state';
 
 const LOCK = '.submitting';
@@ -44,7 +44,7 @@ export async function exclusively<T>(out: string, use: () => Promise<T>): Promis
 }
 
 /** What keeps the tasks from reading the submitted experiment there, if anything. `writer` is the release that wrote it. */
-async function snapshotFault(folder: string, submitted: Side, writer: string): Promise<string | undefined> {
+async function snapshotFault(folder: string, submitted: IdentifiedRun, writer: string): Promise<string | undefined> {
   try {
     const text = await readExperimentFile(join(folder, EXPERIMENT_FILE));
     const { experiment } = loadExperiment(
@@ -52,7 +52,7 @@ async function snapshotFault(folder: string, submitted: Side, writer: string): P
       [],
       diskInputs((name) => join(folder, name)),
     );
-    const read = sideOfRun(experiment, submitted.identity.csv);
+    const read = identifyRun(experiment, submitted.identity.csv);
     const change = difference({ ...read, identity: { ...read.identity, program: writer } }, submitted);
     return change && 'It reads back as another.';
   } catch (error) {
@@ -62,9 +62,9 @@ async function snapshotFault(folder: string, submitted: Side, writer: string): P
 
 /** Gives each job to `send`, in order: the arrays, with their shards, and then a merge unless one is waiting. */
 export async function eachJob(
-  { submission, missing }: Plan,
+  { submission, missing }: SubmissionPlan,
   settings: JobSettings,
-  send: (job: Job, shards?: number[], offset?: number) => Promise<string>,
+  send: (job: SlurmJob, shards?: number[], offset?: number) => Promise<string>,
 ): Promise<void> {
   const after = submission.jobs.map(({ id }) => id);
   if (missing.length === 0 && submission.jobs.length > 0 && submission.jobs.at(-1)?.offset === undefined) return;
@@ -82,7 +82,7 @@ export interface SubmitListener {
 /** Call it `exclusively`. If Slurm takes no job, the folder is left as it was found. */
 export async function submitPlan(
   loaded: Loaded,
-  plan: Plan,
+  plan: SubmissionPlan,
   settings: JobSettings,
   listener: SubmitListener,
 ): Promise<Submission> {
@@ -99,7 +99,7 @@ export async function submitPlan(
     if (!existsSync(logsFolder(out)) && (await mkdir(logsFolder(out), { recursive: true })) === folder)
       undo.unshift(() => removeTree(folder));
     else if (plan.discard.length > 0) undo.unshift(() => removeSubmission(out, submission));
-    const submitted = sideOfRun(loaded.experiment, settings.csv);
+    const submitted = identifyRun(loaded.experiment, settings.csv);
     // Tasks may be reading a sound snapshot, so it is left alone.
     const isSound = !(await snapshotFault(folder, submitted, submission.identity.program));
     if (!isSound) submission.identity = submitted.identity;

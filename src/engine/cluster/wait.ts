@@ -9,7 +9,7 @@ const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [250, 30_000];
 /** A busy controller fails to answer now and then. */
 const FAILURES_BORNE = 8;
 
-export interface Standing {
+export interface QueueStatus {
   /** Shards that are not on the disk. */
   absent: number[];
   running: number;
@@ -21,8 +21,8 @@ export async function waitFor(
   out: string,
   { jobs, shards: count }: Submission,
   signal: AbortSignal,
-  report: (standing: Standing) => void,
-): Promise<Standing> {
+  report: (standing: QueueStatus) => void,
+): Promise<QueueStatus> {
   const arrays = new Set(jobs.filter(({ offset }) => offset !== undefined).map(({ id }) => id));
   let absent = Array.from({ length: count }, (_, i) => i + 1);
   for (let pause = FIRST_PAUSE_MS, failures = 0; ; pause = Math.min(1.2 * pause, LONGEST_PAUSE_MS)) {

@@ -1,7 +1,7 @@
 import { present } from '../../core/assert';
 import { OPERATIONS } from '../../core/formula/evaluate';
 import type { Formula } from '../../core/formula/tree';
-import type { Library } from './library';
+import type { EquationLibrary } from './library';
 
 export type ValueType = 'float' | 'int' | 'mask';
 
@@ -35,19 +35,23 @@ const RESULT_TYPES: Record<string, ValueType | undefined> = {
 const MAX_OFFSET = 8;
 
 /** `slope · base + offset`. */
-interface Line {
+interface Affine {
   base: Node;
   slope: number;
   offset: number;
 }
 
-function lineOf(node: Node): Line {
+function affineOf(node: Node): Affine {
   const { op, args } = node;
   const [whole, fixed] = [{ base: node, slope: 1, offset: 0 }, args.findIndex((arg) => arg.op === 'constant')];
   if (op !== 'neg' && (fixed < 0 || !['add', 'sub', 'mul'].includes(op))) return whole;
-  const { base, slope, offset } = lineOf(args[op === 'neg' ? 0 : 1 - fixed]);
+  const { base, slope, offset } = affineOf(args[op === 'neg' ? 0 : 1 - fixed]);
   const value = op === 'neg' ? -1 : args[fixed].value;
-  const moved = (times: number, plus: number): Line => ({ base, slope: times * slope, offset: times * offset + plus });
+  const moved = (times: number, plus: number): Affine => ({
+    base,
+    slope: times * slope,
+    offset: times * offset + plus,
+  });
   if (op === 'sub') return fixed === 1 ? moved(1, -value) : moved(-1, value);
   return op === 'add' ? moved(1, value) : moved(value, 0);
 }
@@ -56,7 +60,7 @@ function lineOf(node: Node): Line {
 export class Graph {
   private readonly nodes = new Map<string, Node>();
 
-  constructor(private readonly library: Library) {}
+  constructor(private readonly library: EquationLibrary) {}
 
   constant(value: number, type: ValueType = 'float'): Node {
     return this.node('constant', type, [], value);
@@ -140,7 +144,7 @@ export class Graph {
 
   /** Where the target has one. A line's offset becomes a factor, so that parallel lines share their exponential. */
   private exponential(exponent: Node): Node {
-    const { base, slope, offset } = lineOf(exponent);
+    const { base, slope, offset } = affineOf(exponent);
     const power = (of: Node, times: number): Node => this.call('exp2', this.call('mul', of, times * Math.LOG2E));
     return Math.abs(offset) <= MAX_OFFSET ? this.call('mul', power(base, slope), Math.exp(offset)) : power(exponent, 1);
   }

@@ -13,14 +13,14 @@ export interface Definition {
   locals: Map<string, Formula>;
 }
 
-export type Library = Map<string, Definition>;
+export type EquationLibrary = Map<string, Definition>;
 
 /**
  * Reads an .eq file. A definition is `name(a, b) = formula` or `name = formula` at the start of a line.
  * Indented lines below it define its local names, in any order. `#` starts a comment.
  */
-function parseLibrary(text: string): Library {
-  const library: Library = new Map();
+function parseLibrary(text: string): EquationLibrary {
+  const library: EquationLibrary = new Map();
   let current: Definition | undefined;
   for (const line of text.replace(/#.*/g, '').split(/\r?\n/)) {
     if (line.trim() === '') continue;
@@ -39,7 +39,7 @@ function parseLibrary(text: string): Library {
 }
 
 /** The mathematical functions that a target lacks, and a model's own equations. */
-export function libraryFor(target: 'wgsl' | 'wasm', precision: Precision, ...equations: string[]): Library {
+export function libraryFor(target: 'wgsl' | 'wasm', precision: Precision, ...equations: string[]): EquationLibrary {
   return parseLibrary(
     [common, precision === 'f32' ? f32 : f64, target === 'wasm' ? wasm : '', ...equations].join('\n'),
   );

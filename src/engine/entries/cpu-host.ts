@@ -4,4 +4,4 @@ import { present } from '../../core/assert';
 import { serveCpu } from '../host/cpu-host';
 
 const { threads, scripts } = workerData as { threads: number; scripts: string };
-serveCpu(present(parentPort, 'the parent thread'), threads, scripts);
+await serveCpu(present(parentPort, 'the parent thread'), threads, scripts);

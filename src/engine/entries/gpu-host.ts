@@ -3,10 +3,10 @@ import { Socket } from 'node:net';
 import { present } from '../../core/assert';
 import { listAdapters, openAdapter } from '../backend/gpu/adapters';
 import type { GpuBackend } from '../backend/gpu/backend';
-import { pipeChannel, serve } from '../host/channel';
-import { createHost } from '../host/host';
+import { pipeChannel } from '../host/channel';
+import { createHost, serveHost } from '../host/host';
 import type { GpuHostApi } from '../host/protocol';
-import { ENDING_SIGNALS } from '../signals';
+import { ENDING_SIGNALS } from '../system/signals';
 
 const pipe = new Socket({ fd: 3 });
 pipe.on('close', () => process.exit(0)).on('error', () => process.exit(0));
@@ -15,7 +15,7 @@ for (const signal of ENDING_SIGNALS) process.on(signal, () => undefined);
 
 let backend: GpuBackend | undefined;
 
-serve(pipeChannel(pipe), (events): GpuHostApi => ({
+serveHost(pipeChannel(pipe), (events): GpuHostApi => ({
   ...createHost(() => present(backend, 'an open GPU'), events),
   adapters: listAdapters,
   async open(adapter) {

@@ -6,11 +6,11 @@ import { ArrayWriter } from '../store/arrays';
 import {
   checkpointAt,
   flush,
-  isSound,
-  MUCH_SOLVING,
+  isIntact,
+  COSTLY_SECONDS,
   writeCheckpoint,
   type Checkpoint,
-  type Head,
+  type CheckpointHeader,
 } from '../store/checkpoint';
 import { isDiskFull } from '../store/disk';
 import type { SpoolWriter } from '../store/spool';
@@ -40,7 +40,7 @@ export class Checkpointer {
     this.arrays = new ArrayWriter(folder);
     this.costMs = (resources.memoryBytes * points.length) / BYTES_A_MS;
     if (!from) return;
-    this.from = existsSync(from) && isSound(from) ? checkpointAt(from) : undefined;
+    this.from = existsSync(from) && isIntact(from) ? checkpointAt(from) : undefined;
     if (this.from) {
       rows.adopt(this.from.spool, this.from.extents);
       this.arrays.adopt(join(dirname(from), this.from.spool), this.from.arrays);
@@ -51,8 +51,8 @@ export class Checkpointer {
 
   /** The clock starts when this is first asked, which should be after the first batch: a driver may compile in it. */
   get due(): boolean {
-    const { keep, checkpointSeconds } = this.request;
-    if (!keep) return false;
+    const { checkpoint, checkpointSeconds } = this.request;
+    if (!checkpoint) return false;
     const now = performance.now();
     const usual = Math.max(SOLVING_A_COST * this.costMs, LEAST_MS);
     return now - (this.since ??= now) >= (checkpointSeconds === undefined ? usual : 1000 * checkpointSeconds);
@@ -60,27 +60,27 @@ export class Checkpointer {
 
   /** No batch may be under way. A disk that has no room for a checkpoint may still have room for the results. */
   async write(
-    state: Pick<Head, 'step' | 'plannedAt' | 'stop' | 'seconds'>,
+    state: Pick<CheckpointHeader, 'step' | 'plannedAt' | 'stop' | 'seconds'>,
     pieces: Parameters<typeof writeCheckpoint>[2],
     proceed: () => boolean,
   ): Promise<void> {
-    const { keep, points, resources, spool, from } = this.request;
-    if (!keep) return;
+    const { checkpoint, points, resources, spool, from } = this.request;
+    if (!checkpoint) return;
     const started = performance.now();
     const arrays = [...this.arrays.lengths];
     const work = state.step * resources.nodes * points.length;
     const head = {
       ...state,
       points,
-      kind: keep.kind,
+      kind: checkpoint.kind,
       work,
       spool: basename(spool),
       extents: this.rows.extents,
       arrays,
     };
-    if (state.seconds >= MUCH_SOLVING) await this.flushOutput();
+    if (state.seconds >= COSTLY_SECONDS) await this.flushOutput();
     try {
-      if ((await writeCheckpoint(keep.file, head, pieces, proceed)) && from) rmSync(from, { force: true });
+      if ((await writeCheckpoint(checkpoint.file, head, pieces, proceed)) && from) rmSync(from, { force: true });
     } catch (error) {
       if (!isDiskFull(error)) throw error;
       if (!this.failed)

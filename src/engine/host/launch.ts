@@ -2,22 +2,24 @@ import type { Experiment } from '../../core/experiment/experiment';
 import { Scope } from '../../core/experiment/scope';
 import { launchGroupsOf, type LaunchGroup } from '../../core/experiment/launch-groups';
 import type { Timing } from '../../core/experiment/timing';
+import { InputError, type Problem } from '../../core/problem';
 import type { DeviceRecord } from '../../core/profile/record';
-import { physicsOf } from '../models';
+import { loadPhysics } from '../models';
 import type { Backend, Output, Physics } from '../solver';
-import { piecesIn, savedIn, type Checkpoint } from '../store/checkpoint';
+import { chunksIn, savedIn, type Checkpoint } from '../store/checkpoint';
 import { MemoryOutput } from '../store/memory-output';
 import { SpoolWriter } from '../store/spool';
 import { beginRecord, dropRecord, endRecord } from './records';
 import { onBehalfOf } from '../trace/timeline';
 import { Checkpointer } from './checkpointer';
-import type { LaunchRequest, LaunchResult, Measurement } from './protocol';
+import type { LaunchRequest, Measurement } from './protocol';
+import type { LaunchResult } from '../store/launch';
 import { Stepper } from './stepper';
 
-/** How a launch is solved: by this device, or by a team that it leads. */
-export interface Conduct {
+/** Solves a launch: either this device alone, or the process group in which it is rank 0. */
+export interface Executor {
   physics: Physics;
-  /** What each device did, once it has taken so many steps of the plan. */
+  /** Returns what each device did, once it has taken this many steps of the plan. */
   records(plan: Timing, steps: number): Promise<DeviceRecord[]>;
 }
 
@@ -27,36 +29,43 @@ async function prepare(
   experiment: Experiment,
   { points, resources }: LaunchGroup,
   store: (rows: Float64Array[]) => void,
-  physics = physicsOf(experiment),
+  physics: Physics,
   from?: Checkpoint,
 ) {
   const scope = new Scope(experiment, points);
-  const course = {
+  const simulation = {
     experiment,
     planAt: (step: number) => physics.plan(new Scope(experiment, points, step), resources),
     consume: (batch: unknown) => store(recorder.rows(batch)),
   };
   const lanes = resources.nodes * points.length;
   const stepper = await (from
-    ? Stepper.resume(physics, backend, course, lanes, savedIn(from))
-    : Stepper.create(physics, backend, course, lanes));
-  const recorder = physics.recorder(scope, stepper.plannedAt === 0 ? stepper.plan : course.planAt(0));
-  if (from) recorder.restore(piecesIn(from.file, 'recorder'));
+    ? Stepper.resume(physics, backend, simulation, lanes, savedIn(from))
+    : Stepper.create(physics, backend, simulation, lanes));
+  const recorder = physics.recorder(scope, stepper.plannedAt === 0 ? stepper.plan : simulation.planAt(0));
+  if (from) recorder.restore(chunksIn(from.file, 'recorder'));
   return { stepper, recorder };
 }
 
-/** Runs points to their end. `proceed` hears of progress, and may call the launch off. */
-export function runLaunch(
+/** Turns bad input into a value, since an error loses its class on the way to the engine. */
+export function problemsOf(error: unknown): Problem[] {
+  if (error instanceof InputError) return error.problems;
+  throw error;
+}
+
+/** Runs points to their end. `proceed` is told the progress, and cancels the launch by returning false. */
+export async function runLaunch(
   backend: Backend,
   experiment: Experiment,
   request: LaunchRequest,
   proceed: (share: number) => boolean,
-  { team, notice = () => undefined }: { team?: Conduct; notice?: (message: string) => void } = {},
+  { executor, notice = () => undefined }: { executor?: Executor; notice?: (message: string) => void } = {},
 ): Promise<LaunchResult | undefined> {
-  if (team) return solve(backend, experiment, request, proceed, team, notice);
+  if (executor) return solve(backend, experiment, request, proceed, executor, notice);
+  const physics = await loadPhysics(experiment);
   return onBehalfOf(request, () => {
-    const [physics, record] = [physicsOf(experiment), beginRecord(backend, request.job)];
-    const records: Conduct['records'] = async (plan, steps) => [
+    const record = beginRecord(backend, request.job);
+    const records: Executor['records'] = async (plan, steps) => [
       await endRecord(backend, record, { physics, plan, steps }),
     ];
     return solve(backend, experiment, request, proceed, { physics, records }, notice).finally(() => dropRecord(record));
@@ -68,12 +77,12 @@ async function solve(
   experiment: Experiment,
   request: LaunchRequest,
   proceed: (share: number) => boolean,
-  conduct: Conduct,
+  executor: Executor,
   notice: (message: string) => void,
 ): Promise<LaunchResult | undefined> {
   const { timeline } = backend;
   const { points, spool } = request;
-  const { physics } = conduct;
+  const { physics } = executor;
   const writer = new SpoolWriter(spool, experiment.model.tables(experiment.settings), points.length === 1);
   const checkpointer = timeline.during('setup', () => new Checkpointer(request, writer, notice));
   const { from, arrays } = checkpointer;
@@ -98,8 +107,8 @@ async function solve(
       if (stepper.done > kept && stepper.step < steps && checkpointer.due) {
         await stepper.drain();
         const state = { step: (kept = stepper.step), plannedAt: stepper.plannedAt, stop, seconds: seconds() };
-        const pieces = { recorder: recorder.save(), solver: physics.pieces(stepper.solver) };
-        await timeline.until('record', () => checkpointer.write(state, pieces, wanted));
+        const chunks = { recorder: recorder.save(), solver: physics.chunks(stepper.solver) };
+        await timeline.until('record', () => checkpointer.write(state, chunks, wanted));
       } else if (stepper.step === stop) {
         await stepper.drain();
         await timeline.until('record', () => recorder.stop(stepper.solver, stop, output));
@@ -117,7 +126,7 @@ async function solve(
       extents: writer.extents,
       ...(memory && { held: memory.held }),
       seconds: seconds(),
-      records: await conduct.records(stepper.plan, stepper.done - first),
+      records: await executor.records(stepper.plan, stepper.done - first),
     };
   } finally {
     stepper.dispose();
@@ -128,7 +137,8 @@ async function solve(
 /** Times the same loop as a launch, once batches have grown to their size. */
 export async function measure(backend: Backend, experiment: Experiment, seconds: number): Promise<Measurement> {
   const started = performance.now();
-  const { stepper } = await prepare(backend, experiment, launchGroupsOf(experiment)[0], () => undefined);
+  const physics = await loadPhysics(experiment);
+  const { stepper } = await prepare(backend, experiment, launchGroupsOf(experiment)[0], () => undefined, physics);
   const setupSeconds = (performance.now() - started) / 1000;
   const runFor = async (span: number): Promise<number> => {
     const [from, first] = [performance.now(), stepper.step];

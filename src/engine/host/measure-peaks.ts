@@ -43,7 +43,7 @@ async function best(run: (repeats: number) => Promise<number>): Promise<number> 
 async function gpuPeaks(backend: GpuBackend): Promise<Peaks> {
   const { device, software } = backend;
   const wanted = Math.min(software ? COPY_BYTES.least : COPY_BYTES.most, backend.maxBytes);
-  const vectors = GROUP * Math.floor((await backend.room(2 * wanted)) / 32 / GROUP);
+  const vectors = GROUP * Math.floor((await backend.availableBytes(2 * wanted)) / 32 / GROUP);
   if (vectors === 0) throw new Error('The GPU has no memory free.');
   const { layout, pipelines } = await backend.compile(
     'peaks',
@@ -97,14 +97,14 @@ function printPeaks(): string {
 async function cpuPeaks(backend: CpuBackend): Promise<Peaks> {
   const { threads } = backend;
   const wanted = Math.min(Math.max(threads * 2 ** 25, COPY_BYTES.least), COPY_BYTES.most);
-  const pieces = Math.floor((await backend.room(2 * wanted)) / 2 / PIECE_BYTES);
+  const pieces = Math.floor((await backend.availableBytes(2 * wanted)) / 2 / PIECE_BYTES);
   const bytes = pieces * PIECE_BYTES;
   const [module] = await Promise.all([backend.compile('peaks', printPeaks), backend.allReady()]);
   const memory = backend.allocate(2 * bytes);
   const values = new Float32Array(memory.buffer, 0, bytes / 2);
   for (let i = 0; i < PIECE_BYTES / 4; i++) values[i] = 0.25 + Math.random() / 2;
   for (let filled = PIECE_BYTES / 4; filled < values.length; filled *= 2) values.copyWithin(filled, 0, filled);
-  const crew = backend.crew({ memory, kernels: [{ module, addresses: {}, firstLane: 0, lanes: 0 }] });
+  const crew = backend.workerPool({ memory, kernels: [{ module, addresses: {}, firstLane: 0, lanes: 0 }] });
   const timed = (entry: string, count: number, amount: number): Promise<number> => {
     const offsets = range(count).map((i) => (i % pieces) * PIECE_BYTES);
     const calls = Int32Array.from(offsets.flatMap((offset) => [0, offset, bytes + offset, amount]));
@@ -123,7 +123,7 @@ async function cpuPeaks(backend: CpuBackend): Promise<Peaks> {
       breadth: threads,
     };
   } finally {
-    crew.dismiss(false);
+    crew.release(false);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Experiment } from '../../core/experiment/experiment';
 import type { Timing } from '../../core/experiment/timing';
 import { whileQueued } from '../backend/gpu/polling';
-import type { Backend, Physics, Saved, Solver } from '../solver';
+import type { Backend, Physics, SavedState, Solver } from '../solver';
 
 /** Long enough to hide a launch, short enough for a prompt pause and far from any driver's watchdog. */
 export const BATCH_SECONDS = 0.02;
@@ -22,7 +22,7 @@ interface UnderWay {
 }
 
 /** What a stepper advances. */
-export interface Course {
+export interface Simulation {
   experiment: Experiment;
   /** The plan with the changes up to a step applied. */
   planAt: (step: number) => Timing;
@@ -48,7 +48,7 @@ export class Stepper {
   static async create(
     physics: Physics,
     backend: Backend,
-    course: Course,
+    course: Simulation,
     lanes: number,
     seconds = BATCH_SECONDS,
   ): Promise<Stepper> {
@@ -59,9 +59,9 @@ export class Stepper {
   static async resume(
     physics: Physics,
     backend: Backend,
-    course: Course,
+    course: Simulation,
     lanes: number,
-    saved: Saved,
+    saved: SavedState,
   ): Promise<Stepper> {
     const plan = course.planAt(saved.plannedAt);
     const solver = await physics.resume(backend, plan, saved);
@@ -73,7 +73,7 @@ export class Stepper {
   private constructor(
     private readonly physics: Physics,
     private readonly backend: Backend,
-    private course: Course,
+    private course: Simulation,
     public plan: Timing,
     public solver: Solver<Timing, unknown, unknown>,
     lanes: number,
@@ -108,7 +108,7 @@ export class Stepper {
   }
 
   /** Goes on from the present state under another course. Returns false if the state does not fit it. */
-  async follow(course: Course): Promise<boolean> {
+  async follow(course: Simulation): Promise<boolean> {
     await this.drain();
     const plan = course.planAt(this.step);
     if (this.step > plan.steps || !this.physics.continues(this.plan, plan)) return false;
@@ -144,8 +144,8 @@ export class Stepper {
     recent.ms = memory * recent.ms + ms;
     this.lastFinished = now;
     const fitting = (recent.steps * this.seconds * 1000) / recent.ms;
-    const { grain, stepsAlone } = this.solver;
-    const stretch = MAX_STRETCH[stepsAlone < Infinity ? 'exchanging' : 'alone'];
+    const { grain, exchangeInterval } = this.solver;
+    const stretch = MAX_STRETCH[exchangeInterval < Infinity ? 'exchanging' : 'alone'];
     const wanted = Math.min(Math.max(grain * Math.round(fitting / grain), grain), fitting * stretch);
     this.size = Math.max(Math.round(Math.min(wanted, Math.max(this.size, steps * MAX_GROWTH))), 1);
   }

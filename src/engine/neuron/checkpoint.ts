@@ -1,7 +1,7 @@
 /** A state in the pieces of a checkpoint: one for each row, and one for each link's spikes on their way. */
 import type { RankShare } from '../../core/neuron/decomposition';
 import type { NeuronPlan } from '../../core/neuron/plan';
-import type { Saved } from '../solver';
+import type { SavedState } from '../solver';
 import type { NeuronSolver, NeuronState, Row } from './batch';
 
 export async function* piecesOf(solver: NeuronSolver): AsyncGenerator<NeuronState> {
@@ -12,13 +12,13 @@ export async function* piecesOf(solver: NeuronSolver): AsyncGenerator<NeuronStat
   for (const link of pending) yield { ...empty(), pending: new Map([link]) };
 }
 
-export function stateOf(plan: NeuronPlan, saved: Saved<NeuronState>): NeuronState {
+export function stateOf(plan: NeuronPlan, saved: SavedState<NeuronState>): NeuronState {
   const state: NeuronState = {
     step: saved.step,
     groups: plan.populations.map(() => new Map<string, Row>()),
     pending: new Map(),
   };
-  for (const { groups, pending } of saved.pieces()) {
+  for (const { groups, pending } of saved.chunks()) {
     groups.forEach((rows, i) => rows.forEach((row, name) => state.groups[i].set(name, row)));
     pending.forEach((strengths, name) => state.pending.set(name, strengths));
   }

@@ -22,16 +22,16 @@ const solverOn = (backend: Backend, plan: NeuronPlan, state?: NeuronState): Prom
 export const neuronPhysics: Physics<NeuronPlan, NeuronBatch, NeuronState> = {
   plan: (scope: Scope<NeuronSettings>) => planNeurons(scope),
   solver: solverOn,
-  share: (backend, plan, { cuts, index }: Rank<CellCuts>, state) =>
+  rankSolver: (backend, plan, { cuts, index }: Rank<CellCuts>, state) =>
     portionSolver((portion) => solverOn(backend, portion, state), plan, cuts, index),
-  pieces: piecesOf,
+  chunks: piecesOf,
   resume(backend, plan, saved, seat?: Rank<CellCuts>) {
     const whole = stateOf(plan, saved);
     if (!seat) return solverOn(backend, plan, whole);
     const own = withinPortion(whole, shareOf(plan, seat.cuts, seat.index));
     return portionSolver((portion) => solverOn(backend, portion, own), plan, seat.cuts, seat.index);
   },
-  join: (team, plan, cuts: CellCuts, step) => new NeuronTeam(team, plan, cuts, step),
+  groupSolver: (team, plan, cuts: CellCuts, step) => new NeuronTeam(team, plan, cuts, step),
   continues: (before, after) => frameOf(before) === frameOf(after),
   rooflineCost: neuronTraffic,
   recorder: (scope: Scope<NeuronSettings>, plan) => new NeuronRecorder(scope, plan),

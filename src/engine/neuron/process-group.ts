@@ -1,7 +1,8 @@
 /** Independent cells that lie on several devices. */
 import { shareOf, type CellCuts, type RankShare } from '../../core/neuron/decomposition';
 import type { NeuronPlan } from '../../core/neuron/plan';
-import { ProcessGroupSolver, type ProcessGroup } from '../group-solver';
+import { ProcessGroupSolver } from '../group-solver';
+import type { ProcessGroup } from '../solver';
 import { firstLanesOf, samplingOf, type NeuronBatch, type NeuronSolver, type NeuronState, type Row } from './batch';
 
 /** The solver of one device's cells, which takes plans of them all. Its batches and states are those of its portion. */
@@ -17,7 +18,7 @@ export async function portionSolver(
       return solver.maxSteps;
     },
     grain: solver.grain,
-    stepsAlone: solver.stepsAlone,
+    exchangeInterval: solver.exchangeInterval,
     advance: (steps, withSnapshot) => solver.advance(steps, withSnapshot),
     update: (plan) => solver.update(shareOf(plan, cuts, device).plan),
     save: (only) => solver.save(only),
@@ -92,7 +93,7 @@ export class NeuronTeam extends ProcessGroupSolver<NeuronPlan, NeuronBatch, Neur
 
   private share(whole: NeuronPlan): void {
     const firstLanes = firstLanesOf(whole);
-    this.shares = this.team.members.map((_, device) => {
+    this.shares = Array.from({ length: this.group.size }, (_, device) => {
       const { plan, origins, sampleCopies } = shareOf(whole, this.cuts, device);
       const lanes = firstLanesOf(plan).map((first, i) => {
         return { first, shift: firstLanes[origins[i].population] + origins[i].firstLane - first };

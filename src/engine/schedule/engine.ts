@@ -1,4 +1,4 @@
-import { Costs } from './devices/costs';
+import { Costs } from './estimate/costs';
 import { Devices, type DeviceOptions } from './devices/devices';
 
 /** What jobs and live runs share: the machine's devices, and what they cost. */

@@ -2,14 +2,14 @@
 import { estimate, trialWork } from '../../core/experiment/estimate';
 import type { Loaded } from '../../core/experiment/load';
 import type { DeviceChoice, Failure, JobProgress } from '../../core/messages';
-import { unlessAborted } from '../abort';
+import { unlessAborted } from './abort';
 import { arraysOf } from '../store/arrays';
 import type { InputSources } from '../store/inputs/disk';
 import { copyOf } from '../store/inputs/portable';
 import { checkHeldBytes } from '../store/memory-output';
 import { labelled } from './devices/instances';
 import type { Engine } from './engine';
-import { chooseForJob } from './jobs/choose';
+import { chooseForJob } from './choice/job';
 import { solvePoints } from './solve';
 import { runStudy, type StudyOutcome } from './study';
 

@@ -3,7 +3,7 @@ import { launchGroupsOf } from '../../core/experiment/launch-groups';
 import type { DeviceChoice } from '../../core/messages';
 import type { LiveFrame, LiveControl } from '../../core/live';
 import { messageOf } from '../../core/problem';
-import { chooseDevices } from './devices/choose';
+import { chooseDevices } from './choice/request';
 import type { Connection } from './devices/connection';
 import { checkLiveRoom } from './devices/free-memory';
 import type { Engine } from './engine';

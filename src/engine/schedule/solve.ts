@@ -1,11 +1,11 @@
 import type { Loaded } from '../../core/experiment/load';
-import type { FinishedLaunch } from '../store/assemble';
+import type { FinishedLaunch } from '../store/launch';
 import type { Checkpoint } from '../store/checkpoint';
 import type { Engine } from './engine';
-import type { JobChoice } from './jobs/choose';
+import type { JobChoice } from './choice/job';
 import { Scheduler } from './pool/scheduler';
-import type { Listener } from './pool/tally';
-import type { Common } from './pool/worker-handle';
+import type { SolveListener } from './pool/tally';
+import type { LaunchSettings } from './pool/worker-handle';
 import { SharedRun } from './shared-point/run';
 
 /** Solves points on the chosen devices, which take them from a pool or share a single one. */
@@ -13,8 +13,8 @@ export function solvePoints(
   engine: Engine,
   loaded: Loaded,
   { devices, shared }: JobChoice,
-  common: Common,
-  listener: Listener,
+  common: LaunchSettings,
+  listener: SolveListener,
   checkpoints: Checkpoint[] = [],
 ): Promise<FinishedLaunch[]> {
   return shared

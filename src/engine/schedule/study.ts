@@ -6,14 +6,14 @@ import type { Loaded } from '../../core/experiment/load';
 import type { DeviceInfo, JobProgress } from '../../core/messages';
 import { concludedWorkload, studyOf, studyTable, trialWorkloads } from '../../core/study/studies';
 import type { Conclusion, RoundLimits, StudyTable } from '../../core/study/study';
-import type { FinishedLaunch } from '../store/assemble';
+import type { FinishedLaunch } from '../store/launch';
 import type { ScoredTrials, StudyLog } from '../store/study-log';
 import { instancesOf } from './devices/instances';
-import { isCard, launchSize } from './devices/speed';
+import { isCard, launchSize } from './estimate/device-model';
 import type { Engine } from './engine';
 import { Scheduler } from './pool/scheduler';
-import type { Listener } from './pool/tally';
-import type { Common } from './pool/worker-handle';
+import type { SolveListener } from './pool/tally';
+import type { LaunchSettings } from './pool/worker-handle';
 
 /** A CPU solves about this many small trials in the time of one, in its SIMD lanes. */
 const CPU_FILLING = 16;
@@ -22,7 +22,7 @@ const ROUND_TRIALS = 2 ** 18;
 
 export interface StudyOptions {
   devices: DeviceInfo[];
-  source: Pick<Common, 'experiment' | 'inputs'>;
+  source: Pick<LaunchSettings, 'experiment' | 'inputs'>;
   signal: AbortSignal;
   /** Without a log the study cannot be resumed. */
   log?: StudyLog;
@@ -61,7 +61,7 @@ function busiestSeconds(launches: FinishedLaunch[]): number {
 }
 
 /** Solves trials for their measures. A trial that diverges has a result, and one that is lost with its device throws. */
-async function solveTrials(engine: Engine, trials: Loaded, options: StudyOptions, listener: Listener) {
+async function solveTrials(engine: Engine, trials: Loaded, options: StudyOptions, listener: SolveListener) {
   const { model, settings } = trials.experiment;
   const hold = model.tables(settings).map(() => false);
   const common = { ...options.source, trials: trials.experiment.trials, folder: '', hold };

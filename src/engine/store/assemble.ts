@@ -5,22 +5,14 @@ import { axisValue, type Axis, type Experiment } from '../../core/experiment/exp
 import type { CsvStyle } from '../../core/messages';
 import { SUMMARY_FILE, TIMINGS_FILE, withUnit, type ResultTable } from '../../core/experiment/model';
 import type { StudyTable } from '../../core/study/study';
-import type { LaunchResult } from '../host/protocol';
 import { CsvWriter } from './csv';
+import type { FinishedLaunch } from './launch';
 import { extentFile, ExtentReader } from './spool';
 
 /** Shared among the extents that are open at once. */
 const READ_BYTES = 2 ** 24;
 const MOST_BUFFER_ROWS = 2 ** 14;
 const LEAST_BUFFER_ROWS = 16;
-
-export interface FinishedLaunch extends LaunchResult {
-  spool: string;
-  device: string;
-  dt: number;
-  /** Element-steps of one point. */
-  work: number;
-}
 
 export interface Assembly {
   folder: string;

@@ -9,17 +9,17 @@ import { dirname, join } from 'node:path';
 import { version } from '../../../package.json';
 import type { DeviceInfo } from '../../core/messages';
 import { renameSync } from './inputs/rename';
-import type { Saved } from '../solver';
+import type { RestartPoint, SavedState } from '../solver';
 import { PLAIN_FILE } from './names';
 import { framesIn, writeFrame } from './frames';
-import { isSpoolName, spoolIsWhole, type Extent } from './spool';
+import { isSpoolName, spoolIsWhole, type SpoolExtent } from './spool';
 
 const TAGS = { head: 0, recorder: 1, solver: 2, end: 3 };
 export const CHECKPOINT_SUFFIX = '.checkpoint';
 /** Less solving than this is cheap to repeat: not worth waiting for the disk, nor mixing kinds of device. */
-export const MUCH_SOLVING = 60;
+export const COSTLY_SECONDS = 60;
 
-export interface Head {
+export interface CheckpointHeader {
   points: Uint32Array;
   /** Of the devices that computed it: `cpu`, `gpu`, or both with a plus between. */
   kind: string;
@@ -32,11 +32,11 @@ export interface Head {
   stop: number;
   /** The name of its spool, the committed rows of each table, and the committed length of each array. */
   spool: string;
-  extents: Extent[][];
+  extents: SpoolExtent[][];
   arrays: [file: string, bytes: number][];
 }
 
-export interface Checkpoint extends Head {
+export interface Checkpoint extends CheckpointHeader {
   file: string;
   /** The release that wrote it. Spikewave 0.1.0 did not say. */
   program?: string;
@@ -47,8 +47,8 @@ export const newCheckpoint = (folder: string): string => join(folder, randomUUID
 export const kindOf = (devices: DeviceInfo[]): string => [...new Set(devices.map(({ kind }) => kind))].sort().join('+');
 
 /** Kinds of device differ in the last digits, so a point changes its kind only where much would be lost otherwise. */
-export const goesOn = (checkpoint: Checkpoint, kind: string): boolean =>
-  checkpoint.kind === kind || checkpoint.seconds >= MUCH_SOLVING;
+export const canContinueOn = (checkpoint: Checkpoint, kind: string): boolean =>
+  checkpoint.kind === kind || checkpoint.seconds >= COSTLY_SECONDS;
 
 /** Waits until a file has reached the disk. */
 export async function flush(file: string): Promise<void> {
@@ -59,7 +59,7 @@ export async function flush(file: string): Promise<void> {
 /** `proceed` is asked between pieces. If it declines, or writing fails, the last checkpoint stays. */
 export async function writeCheckpoint(
   file: string,
-  head: Head,
+  head: CheckpointHeader,
   pieces: { recorder: Iterable<unknown>; solver: AsyncIterable<unknown> },
   proceed: () => boolean,
 ): Promise<boolean> {
@@ -77,7 +77,7 @@ export async function writeCheckpoint(
     } finally {
       closeSync(descriptor);
     }
-    if (head.seconds >= MUCH_SOLVING) await flush(made);
+    if (head.seconds >= COSTLY_SECONDS) await flush(made);
     renameSync(made, file);
     return true;
   } finally {
@@ -89,7 +89,7 @@ export async function writeCheckpoint(
 export function checkpointAt(file: string): Checkpoint | undefined {
   try {
     const [first] = framesIn(file, TAGS.head);
-    const head = first.value() as Head;
+    const head = first.value() as CheckpointHeader;
     if (!isSpoolName(head.spool) || !head.arrays.every(([name]) => PLAIN_FILE.test(name))) return undefined;
     const spool = join(dirname(file), head.spool);
     const hasArrays = head.arrays.every(([name, bytes]) => statSync(join(spool, name)).size >= bytes);
@@ -100,18 +100,18 @@ export function checkpointAt(file: string): Checkpoint | undefined {
 }
 
 /** Reads all of it. */
-export function isSound(file: string): boolean {
+export function isIntact(file: string): boolean {
   for (const { tag } of framesIn(file)) if (tag === TAGS.end) return true;
   return false;
 }
 
-export const savedIn = ({ file, step, plannedAt }: Omit<Saved, 'pieces'>): Saved => ({
+export const savedIn = ({ file, step, plannedAt }: RestartPoint): SavedState => ({
   file,
   step,
   plannedAt,
-  pieces: () => piecesIn(file, 'solver'),
+  chunks: () => chunksIn(file, 'solver'),
 });
 
-export function* piecesIn(file: string, of: 'recorder' | 'solver'): Generator<unknown, void> {
+export function* chunksIn(file: string, of: 'recorder' | 'solver'): Generator<unknown, void> {
   for (const frame of framesIn(file, TAGS[of])) yield frame.value();
 }

@@ -8,11 +8,11 @@ import { portable } from './inputs/portable';
 import { ResultFolder } from './folder';
 import { EXPERIMENT_FILE, WORK_FOLDER } from './names';
 import { recordOf, type RunFacts } from './record';
-import { isResumable, type Work } from './work';
+import { isResumable, type WorkFolder } from './work';
 
 export interface Claim {
   /** Where the spool and the new files go. */
-  work: Work;
+  work: WorkFolder;
   /** Writes the record, and puts the files into place. The work stays fit for resuming. Gives any new warnings. */
   finish(facts: RunFacts, failures: Failure[]): Promise<string[]>;
   /** Removes the work. Before `finish`, that leaves things as they were found. */

@@ -9,7 +9,7 @@ import { refuseLinks } from './links';
 import { MOVING_FILE, RECORD_FILE, SUBFOLDERS, WORK_FOLDER } from './names';
 import { clashIn, filesOfRuns, fingerprintsOf, setEditsAside } from './ownership';
 import { jsonText, type RunFacts } from './record';
-import { checkWork, isResumable, makeFolders, OccupiedError, unfinishedRun, Work, writeWhole } from './work';
+import { checkWork, isResumable, makeFolders, OccupiedError, unfinishedRun, WorkFolder, writeWhole } from './work';
 
 /** Says why a folder could not be made. */
 export function unwritable(folder: string, error: unknown): InputError {
@@ -28,7 +28,7 @@ export function checkDeviceNames(folder: string, files: string[], platform = pro
 export class ResultFolder {
   private constructor(
     private readonly path: string,
-    readonly held: Work,
+    readonly held: WorkFolder,
     /** The outermost folder that had to be created. */
     private readonly created?: string,
   ) {}
@@ -67,7 +67,7 @@ export class ResultFolder {
     let folder: ResultFolder | undefined;
     try {
       const created = await mkdir(path, { recursive: true });
-      folder = new ResultFolder(path, await Work.take(join(path, WORK_FOLDER), given), created);
+      folder = new ResultFolder(path, await WorkFolder.take(join(path, WORK_FOLDER), given), created);
       // Another run may have come and gone since the first look.
       if (!force && isResumable(folder.work)) throw unfinishedRun(given);
       ResultFolder.checkFiles(given, files, force);
@@ -82,7 +82,7 @@ export class ResultFolder {
   }
 
   /** The folder of a run that has stopped, whose work has been taken. */
-  static around(work: Work): ResultFolder {
+  static around(work: WorkFolder): ResultFolder {
     return new ResultFolder(dirname(work.path), work);
   }
 

@@ -25,7 +25,7 @@ export function writeFrame(descriptor: number, value: unknown, tag = 0): void {
   writeFileSync(descriptor, body);
 }
 
-export interface Frame {
+export interface FileFrame {
   tag: number;
   /** Where the next one begins. */
   end: number;
@@ -33,7 +33,7 @@ export interface Frame {
 }
 
 /** Those with the tag, or all. It ends before the first of them that is not whole, or has over `most` bytes. */
-export function* framesIn(file: string, only?: number, most = Infinity): Generator<Frame, void> {
+export function* framesIn(file: string, only?: number, most = Infinity): Generator<FileFrame, void> {
   const descriptor = openSync(file, 'r');
   try {
     const { size } = fstatSync(descriptor);

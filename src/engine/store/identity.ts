@@ -35,17 +35,17 @@ export function identityOf(source: Experiment, csv: CsvStyle): Identity {
 }
 
 /** An identity, with a way to its experiment. That is read only to name a difference. */
-export interface Side {
+export interface IdentifiedRun {
   identity: Identity;
   experiment(): unknown;
 }
 
-export const sideOfRun = (experiment: Experiment, csv: CsvStyle): Side => ({
+export const identifyRun = (experiment: Experiment, csv: CsvStyle): IdentifiedRun => ({
   identity: identityOf(experiment, csv),
   experiment: () => portable(experiment).experiment,
 });
 
-export function sideAt(identity: Identity, file: string): Side {
+export function storedRun(identity: Identity, file: string): IdentifiedRun {
   const experiment = (): unknown => {
     try {
       return readRecordJson(file);
@@ -74,14 +74,14 @@ function firstChange(is: unknown, was: unknown, path: string[]): string | undefi
 const OTHER_ORDER = 'the experiment differs, if only in its order';
 
 /** Releases write out other defaults, so their experiments are compared by meaning and not by digest. */
-function changeAcrossReleases(one: Side, other: Side): string | undefined {
+function changeAcrossReleases(one: IdentifiedRun, other: IdentifiedRun): string | undefined {
   const [is, was] = [one, other].map((side) => orNothing(() => normalForm(side.experiment() as Json)));
   if (!is || !was) return 'the experiment of another release of Spikewave cannot be read';
   return JSON.stringify(is) === JSON.stringify(was) ? undefined : (firstChange(is, was, []) ?? OTHER_ORDER);
 }
 
 /** How `one` differs from `other`, as a clause about `one`. Nothing if they are the same. */
-export function difference(one: Side, other: Side): string | undefined {
+export function difference(one: IdentifiedRun, other: IdentifiedRun): string | undefined {
   const [a, b] = [one.identity, other.identity];
   if (a.experiment !== b.experiment) {
     if (a.program === b.program) return firstChange(one.experiment(), other.experiment(), []) ?? OTHER_ORDER;

@@ -3,15 +3,14 @@ import { closeSync, existsSync, openSync, readdirSync, rmSync, truncateSync } fr
 import { basename, join } from 'node:path';
 import { version } from '../../../package.json';
 import type { Experiment } from '../../core/experiment/experiment';
-import type { DeviceInfo } from '../../core/messages';
+import type { DeviceChoice, DeviceInfo } from '../../core/messages';
 import { renameSync } from './inputs/rename';
-import type { JobChoice } from '../schedule/jobs/choose';
 import { arraysOf } from './arrays';
-import type { FinishedLaunch } from './assemble';
+import type { FinishedLaunch } from './launch';
 import { CHECKPOINT_SUFFIX, checkpointAt, newCheckpoint, type Checkpoint } from './checkpoint';
 import { framesIn, writeFrame } from './frames';
 import { isSpoolName, SPOOL_NAME, spoolIsWhole } from './spool';
-import type { Work } from './work';
+import type { WorkFolder } from './work';
 
 const JOURNAL_FILE = 'journal';
 /** A longer entry counts as damaged, so its points run again. */
@@ -20,12 +19,12 @@ const ENTRY_BYTES = 1e9;
 const FIRST_RELEASE = '0.1.0';
 
 /** The devices that a job is to come back to. `threads` were those of its engine. */
-export interface Recorded {
-  choice: JobChoice;
+export interface JournalChoice {
+  choice: DeviceChoice;
   threads: number;
 }
 
-export interface Entered extends FinishedLaunch {
+export interface JournalLaunch extends FinishedLaunch {
   /** Those behind its `device`. */
   devices: DeviceInfo[];
   /** The release that solved it. */
@@ -34,18 +33,18 @@ export interface Entered extends FinishedLaunch {
   notices?: string[];
 }
 
-export interface Progress {
-  recorded?: Recorded;
-  launches: Entered[];
+export interface JobHistory {
+  recorded?: JournalChoice;
+  launches: JournalLaunch[];
   /** No two of them, nor any and a launch, have a point in common. */
   checkpoints: Checkpoint[];
 }
 
-function readJournal(work: string): Omit<Progress, 'checkpoints'> & { bytes: number } {
+function readJournal(work: string): Omit<JobHistory, 'checkpoints'> & { bytes: number } {
   const found: ReturnType<typeof readJournal> = { launches: [], bytes: 0 };
   const file = join(work, JOURNAL_FILE);
   for (const frame of existsSync(file) ? framesIn(file, undefined, ENTRY_BYTES) : []) {
-    const entry = { program: FIRST_RELEASE, ...(frame.value() as Recorded | Omit<Entered, 'program'>) };
+    const entry = { program: FIRST_RELEASE, ...(frame.value() as JournalChoice | Omit<JournalLaunch, 'program'>) };
     // Another release's choice may hold cuts of a grid that this one plans otherwise.
     if ('choice' in entry) found.recorded = entry.program === version ? entry : undefined;
     else if (isSpoolName(entry.spool)) found.launches.push({ ...entry, spool: join(work, entry.spool) });
@@ -61,7 +60,7 @@ const checkpointsIn = (work: string): Checkpoint[] =>
 const isCurrent = ({ program }: Checkpoint): boolean => program === version;
 
 /** A point that was run again counts as its latest launch has it, and else as its furthest checkpoint does. */
-function withCheckpoints(work: string, launches: Entered[]): Pick<Progress, 'launches' | 'checkpoints'> {
+function withCheckpoints(work: string, launches: JournalLaunch[]): Pick<JobHistory, 'launches' | 'checkpoints'> {
   const checkpoints = checkpointsIn(work)
     .filter(isCurrent)
     .sort((a, b) => b.work - a.work);
@@ -76,16 +75,16 @@ function withCheckpoints(work: string, launches: Entered[]): Pick<Progress, 'lau
 }
 
 /** It changes nothing, so the job may be running. */
-export function progressIn(work: string): Progress {
+export function historyIn(work: string): JobHistory {
   const { recorded, launches } = readJournal(work);
   return { recorded, ...withCheckpoints(work, launches) };
 }
 
 /** Every launch that has finished, whether or not its output is still there. */
-export const launchesEntered = (work: string): Entered[] => readJournal(work).launches;
+export const journalLaunches = (work: string): JournalLaunch[] => readJournal(work).launches;
 
 /** In element-steps. */
-export const workDone = ({ launches, checkpoints }: Pick<Progress, 'launches' | 'checkpoints'>): number =>
+export const workDone = ({ launches, checkpoints }: Pick<JobHistory, 'launches' | 'checkpoints'>): number =>
   launches.reduce((sum, { work, points }) => sum + work * points.length, 0) +
   checkpoints.reduce((sum, { work }) => sum + work, 0);
 
@@ -124,10 +123,10 @@ function renamed(checkpoint: Checkpoint, work: string): Checkpoint | undefined {
 }
 
 export class Journal {
-  constructor(private readonly work: Work) {}
+  constructor(private readonly work: WorkFolder) {}
 
   /** Takes up what a job left, and removes what is of no more use. */
-  recover(experiment: Experiment, notice: (message: string) => void): Progress {
+  recover(experiment: Experiment, notice: (message: string) => void): JobHistory {
     const { path } = this.work;
     const { recorded, launches: all, bytes } = readJournal(path);
     if (existsSync(join(path, JOURNAL_FILE))) truncateSync(join(path, JOURNAL_FILE), bytes);
@@ -155,7 +154,7 @@ export class Journal {
   }
 
   /** A launch's spans of time are left out, since a profile is of one attempt. */
-  add(entry: Recorded | Entered): void {
+  add(entry: JournalChoice | JournalLaunch): void {
     this.work.lock.check();
     const descriptor = openSync(join(this.work.path, JOURNAL_FILE), 'a');
     try {

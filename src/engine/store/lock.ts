@@ -8,7 +8,7 @@ import { utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, problemWith } from '../../core/problem';
-import { orNothing, ownerOf, ownPrefix, type Owner } from './owner';
+import { orNothing, ownerOf, ownPrefix, type OwnerProcess } from './owner';
 
 /** Its owner, and what tells two claims of one process apart. */
 const MARKER = /^\d+(?:\.\w+){3}\.lock$/;
@@ -19,7 +19,7 @@ const TRIES = 6;
 export const isMarker = (name: string): boolean => MARKER.test(name);
 
 /** The living process that has locked a folder, if there is one. */
-export function holderOf(folder: string, except?: string): Owner | undefined {
+export function holderOf(folder: string, except?: string): OwnerProcess | undefined {
   for (const name of orNothing(() => readdirSync(folder)) ?? []) {
     const owner = name !== except && isMarker(name) && ownerOf(name);
     const touched = (): number => orNothing(() => statSync(join(folder, name)).mtimeMs) ?? 0;
@@ -29,7 +29,7 @@ export function holderOf(folder: string, except?: string): Owner | undefined {
 }
 
 /** `source` is the folder as the user named it. */
-export function busy(source: string, { pid, here }: Owner): InputError {
+export function busy(source: string, { pid, here }: OwnerProcess): InputError {
   const message = here
     ? `Another run (process ${pid}) is writing here. Wait for it, or choose another folder.`
     : `Another run (process ${pid} on another machine) is writing here. If it has ended, try again in a minute.`;

@@ -51,7 +51,7 @@ let own: string | undefined;
 /** The start of a name that says that this process owns the file. */
 export const ownPrefix = (): string => (own ??= `${process.pid}.${MACHINE}.${startOf(process.pid) ?? UNKNOWN}.`);
 
-export interface Owner {
+export interface OwnerProcess {
   pid: number;
   /** It runs on this machine. */
   here: boolean;
@@ -60,7 +60,7 @@ export interface Owner {
 }
 
 /** The owner, if the name begins with one's prefix. */
-export function ownerOf(name: string): Owner | undefined {
+export function ownerOf(name: string): OwnerProcess | undefined {
   const found = OWNER.exec(name);
   if (!found) return undefined;
   const [pid, here, start] = [Number(found[1]), found[2] === MACHINE, found[3]];

@@ -7,7 +7,7 @@ import { describeProblem, type Problem } from '../../core/problem';
 import type { SolvedBy } from './releases';
 
 /** The values that were chosen for keys which the experiment leaves out, and the error to expect. */
-export interface Resolution extends Pick<ResourceEstimate, 'chosen' | 'expectedError'> {
+export interface ChosenResolution extends Pick<ResourceEstimate, 'chosen' | 'expectedError'> {
   /** Absent where it holds for every point. */
   points?: number[];
 }
@@ -16,7 +16,7 @@ export interface Resolution extends Pick<ResourceEstimate, 'chosen' | 'expectedE
 export function resolutionsOf(
   { experiment, launchGroups }: Workload,
   solvedBy: SolvedBy | undefined,
-): Resolution[] | undefined {
+): ChosenResolution[] | undefined {
   const own = solvedBy && new Set(solvedBy[version]);
   const resolutions = launchGroups.flatMap(({ points: all, resources: { chosen, expectedError } }) => {
     const points = own ? all.filter((point) => own.has(point)) : all;
@@ -31,7 +31,7 @@ export interface RunFacts {
   points: { total: number; failed: number };
   /** Present if another release than the record's `program` solved any point. */
   solvedBy?: SolvedBy;
-  resolutions?: Resolution[];
+  resolutions?: ChosenResolution[];
   devices: DeviceInfo[];
   deviceReason: string;
   timings: { startedAt: string; solveSeconds: number; writeSeconds: number; totalSeconds: number };

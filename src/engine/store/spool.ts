@@ -8,7 +8,7 @@ import { basename, dirname, join } from 'node:path';
 import type { ResultTable } from '../../core/experiment/model';
 
 /** A stretch of a spool file whose rows are in order of point. */
-export interface Extent {
+export interface SpoolExtent {
   offset: number;
   rows: number;
   /** The byte after its last. */
@@ -24,13 +24,13 @@ export const newSpool = (folder: string): string => join(folder, `spool-${random
 
 const spoolFile = (spool: string, table: number): string => `${spool}-${table}.rows`;
 
-export const extentFile = (spool: string, table: number, extent: Extent): string =>
+export const extentFile = (spool: string, table: number, extent: SpoolExtent): string =>
   spoolFile(extent.spool ? join(dirname(spool), extent.spool) : spool, table);
 
 export const isSpoolName = (name: string): boolean => SPOOL_NAME.exec(name)?.[0] === name;
 
 /** The extents may come from a stranger's folder, so their names are checked too. */
-export function spoolIsWhole(spool: string, extents: Extent[][]): boolean {
+export function spoolIsWhole(spool: string, extents: SpoolExtent[][]): boolean {
   if (!extents.flat().every((each) => isSpoolName(each.spool ?? basename(spool)))) return false;
   const ends = extents.flatMap((list, table) =>
     list.map((each) => [extentFile(spool, table, each), each.end] as const),
@@ -40,7 +40,7 @@ export function spoolIsWhole(spool: string, extents: Extent[][]): boolean {
 
 /** Writes synchronously, so that a slow disk holds the solver back and nothing piles up in memory. */
 export class SpoolWriter {
-  readonly extents: Extent[][];
+  readonly extents: SpoolExtent[][];
   private readonly files: ({ descriptor: number; size: number } | undefined)[] = [];
 
   /** The rows of a `singlePoint` are in order throughout, and need only one extent. */
@@ -53,7 +53,7 @@ export class SpoolWriter {
   }
 
   /** Begins with the rows of an earlier spool, which stay where they are. */
-  adopt(spool: string, extents: Extent[][]): void {
+  adopt(spool: string, extents: SpoolExtent[][]): void {
     extents.forEach(
       (list, table) => (this.extents[table] = list.map((each) => ({ ...each, spool: each.spool ?? spool }))),
     );
@@ -99,7 +99,7 @@ export class ExtentReader {
 
   constructor(
     private readonly descriptor: number,
-    { offset, rows }: Extent,
+    { offset, rows }: SpoolExtent,
     private readonly width: number,
     private readonly bufferRows: number,
   ) {

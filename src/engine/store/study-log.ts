@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { version } from '../../../package.json';
 import type { RoundLimits } from '../../core/study/study';
 import { framesIn, writeFrame } from './frames';
-import type { Work } from './work';
+import type { WorkFolder } from './work';
 
 const LOG_FILE = 'study';
 const TAG = { round: 0, scores: 1, work: 2 };
@@ -31,7 +31,7 @@ export function studyWorkIn(folder: string): number {
 export class StudyLog {
   private readonly file: string;
 
-  constructor(private readonly work: Work) {
+  constructor(private readonly work: WorkFolder) {
     this.file = join(work.path, LOG_FILE);
   }
 

@@ -40,10 +40,10 @@ export function checkWork(work: string, source: string, force: boolean): void {
   if (!force && isResumable(work)) throw unfinishedRun(source);
 }
 
-export class Work {
+export class WorkFolder {
   /** `source` is the folder as the user named it. */
-  static async take(path: string, source: string): Promise<Work> {
-    return new Work(path, await Lock.take(path, source));
+  static async take(path: string, source: string): Promise<WorkFolder> {
+    return new WorkFolder(path, await Lock.take(path, source));
   }
 
   private constructor(

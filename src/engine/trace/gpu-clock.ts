@@ -1,6 +1,6 @@
 /** Times a GPU's submissions: by its timestamps where the adapter offers them, and else by when the host hears of their end. */
 import { now } from './clock';
-import { presentOwner, type Activity, type DeviceClock, type Owner, type Timeline } from './timeline';
+import { presentOwner, type Activity, type DeviceClock, type TraceOwner, type Timeline } from './timeline';
 
 /** The most that WebGPU allows in a set. */
 const QUERIES = 4096;
@@ -10,8 +10,8 @@ const COLLECT_MS = 250;
 const PASSES_PER_MS = 0.25;
 const PASSES_IN_HAND = 256;
 
-interface Submission {
-  owner: Owner;
+interface OpenSubmission {
+  owner: TraceOwner;
   /** The query at its start. */
   first: number;
   /** The passes that were timed, each by a query and the next. */
@@ -22,7 +22,7 @@ interface Submission {
   copies: boolean;
 }
 
-interface Submitted extends Submission {
+interface TimedSubmission extends OpenSubmission {
   last: number;
   at: number;
   breadth: number;
@@ -38,7 +38,7 @@ export interface GpuClock extends DeviceClock {
 }
 
 /** A solver's pass may have had nothing to dispatch, and Metal stamps it 0. The submission then spans its other stamps. */
-function withoutEmptyPasses(submitted: Submitted, stamp: (query: number) => number): Submitted {
+function withoutEmptyPasses(submitted: TimedSubmission, stamp: (query: number) => number): TimedSubmission {
   const { first, last } = submitted;
   const passes = submitted.passes.filter(({ query }) => stamp(query) > 0 && stamp(query + 1) > 0);
   const stamped = [first, ...passes.flatMap(({ query }) => [query, query + 1]), last].filter(
@@ -84,8 +84,8 @@ class StampClock implements GpuClock {
   private readonly querySet: GPUQuerySet;
   private readonly resolved: GPUBuffer;
   private readonly spare: GPUBuffer[] = [];
-  private readonly open = new Map<GPUCommandEncoder, Submission>();
-  private submitted: Submitted[] = [];
+  private readonly open = new Map<GPUCommandEncoder, OpenSubmission>();
+  private submitted: TimedSubmission[] = [];
   private used = 0;
   private collectedAt = 0;
   private noted = Promise.resolve();
@@ -160,7 +160,7 @@ class StampClock implements GpuClock {
     return (this.noted = Promise.allSettled([this.noted, read]).then(() => undefined));
   }
 
-  private begin(encoder: GPUCommandEncoder): Submission | undefined {
+  private begin(encoder: GPUCommandEncoder): OpenSubmission | undefined {
     if (this.timeline.records.size === 0 || this.used > QUERIES - 64) return undefined;
     const at = now();
     const passes = Math.min(this.allowance.passes + PASSES_PER_MS * (at - this.allowance.at), PASSES_IN_HAND);
@@ -190,7 +190,7 @@ class StampClock implements GpuClock {
     return this.used++;
   }
 
-  private note(all: Submitted[], stamp: (query: number) => number): void {
+  private note(all: TimedSubmission[], stamp: (query: number) => number): void {
     // A GPU may reset its counter, as when its power state changes.
     const submitted = all
       .map((submission) => withoutEmptyPasses(submission, stamp))

@@ -6,13 +6,13 @@ import { now } from './clock';
 export type { Activity };
 
 /** Stands for one run among those that share a device. */
-export type Owner = object | undefined;
+export type TraceOwner = object | undefined;
 
-const owners = new AsyncLocalStorage<Owner>();
+const owners = new AsyncLocalStorage<TraceOwner>();
 
 /** Whatever `work` makes a device do, now or later, is noted as this owner's. */
-export const onBehalfOf = <T>(owner: Owner, work: () => T): T => owners.run(owner, work);
-export const presentOwner = (): Owner => owners.getStore();
+export const onBehalfOf = <T>(owner: TraceOwner, work: () => T): T => owners.run(owner, work);
+export const presentOwner = (): TraceOwner => owners.getStore();
 
 /** A record that is being written. */
 export class OpenRecord {
@@ -23,7 +23,7 @@ export class OpenRecord {
 
   constructor(
     readonly timeline: Timeline,
-    readonly owner: Owner,
+    readonly owner: TraceOwner,
     mostSpans: number,
   ) {
     this.spans = byActivity(() => new TimeSpans(mostSpans));
@@ -96,7 +96,7 @@ export class Timeline {
   }
 
   /** Work that no open record claims, such as that asked for by another device, goes to those without an owner. */
-  private owns(record: OpenRecord, owner: Owner): boolean {
+  private owns(record: OpenRecord, owner: TraceOwner): boolean {
     if (record.owner === owner) return true;
     return !record.owner && ![...this.records].some((other) => other.owner === owner);
   }

@@ -2,7 +2,7 @@ import type { WaveWatch } from '../../core/wave/live';
 import { planWaves, type WavePlan } from '../../core/wave/plan';
 import type { WaveResources } from '../../core/wave/resources';
 import type { WaveScope } from '../../core/wave/schema/experiment';
-import type { Backend, Physics, Saved } from '../solver';
+import type { Backend, Physics, SavedState } from '../solver';
 import type { WaveState } from './decomposition/state';
 import { WaveRecorder } from './output/recorder';
 import { WaveViewer } from './output/viewer';
@@ -24,7 +24,7 @@ const solverOn = (backend: Backend, plan: WavePlan, state?: WaveState, rank?: Wa
 const sealed = (solver: WaveSolver, plan: WavePlan, step = 0, resumed = false): WaveSolver =>
   plan.sealed ? new SealedSolver(solver, plan, step, resumed) : solver;
 
-async function* pieces(solver: WaveSolver): AsyncGenerator<WaveState> {
+async function* chunks(solver: WaveSolver): AsyncGenerator<WaveState> {
   for (let piece = 0; ; piece++) {
     const state = await solver.save(undefined, piece);
     if (state.patches.length === 0) return;
@@ -32,10 +32,15 @@ async function* pieces(solver: WaveSolver): AsyncGenerator<WaveState> {
   }
 }
 
-async function resume(backend: Backend, plan: WavePlan, saved: Saved<WaveState>, rank?: WaveRank): Promise<WaveSolver> {
+async function resume(
+  backend: Backend,
+  plan: WavePlan,
+  saved: SavedState<WaveState>,
+  rank?: WaveRank,
+): Promise<WaveSolver> {
   const solver = await solverOn(backend, plan, { step: saved.step, patches: [] }, rank);
   try {
-    for (const piece of saved.pieces()) {
+    for (const piece of saved.chunks()) {
       solver.restore(piece);
       // Uploads wait in main memory until the GPU takes them.
       if (backend.kind === 'gpu') await backend.device.queue.onSubmittedWorkDone();
@@ -50,10 +55,10 @@ async function resume(backend: Backend, plan: WavePlan, saved: Saved<WaveState>,
 export const wavePhysics: Physics<WavePlan, WaveBatch, WaveState> = {
   plan: (scope: WaveScope, resources: WaveResources) => planWaves(scope, resources),
   solver: async (backend, plan, state) => sealed(await solverOn(backend, plan, state), plan, state?.step),
-  share: (backend, plan, rank: WaveRank, state) => solverOn(backend, plan, state, rank),
-  pieces,
+  rankSolver: (backend, plan, rank: WaveRank, state) => solverOn(backend, plan, state, rank),
+  chunks,
   resume,
-  join: (group, plan, _, step) => sealed(new WaveGroupSolver(group, plan, step), plan, step, true),
+  groupSolver: (group, plan, _, step) => sealed(new WaveGroupSolver(group, plan, step), plan, step, true),
   continues: (before, after) => frameOf(before) === frameOf(after),
   rooflineCost: (plan, backend) => methodOf(plan).rooflineCost(plan, backend),
   recorder: (scope: WaveScope, plan) => new WaveRecorder(scope, plan),

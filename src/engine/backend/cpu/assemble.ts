@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type loadWabt from 'wabt';
-import { cacheFolder } from '../../places';
+import { cacheFolder } from '../../system/paths';
 
 const DIGEST_BYTES = 32;
 

@@ -4,8 +4,8 @@ import { formatScaled } from '../../../core/format';
 import { Memo } from '../../../core/memo';
 import { Timeline } from '../../trace/timeline';
 import { assemble } from './assemble';
-import { ADDRESS_LIMIT, CODE_RANGE_MB, freeCpuMemory, MAX_PAGES, PAGE } from '../../host-memory';
-import { TaskRunner, type HelperRequest, type Tasks, type Workload } from './tasks';
+import { ADDRESS_LIMIT, CODE_RANGE_MB, freeCpuMemory, MAX_PAGES, PAGE } from '../../system/memory';
+import { TaskRunner, type CpuDrivers, type HelperRequest, type Tasks, type KernelSet } from './tasks';
 
 /** Memory is only freed once every thread has collected it, so small ones are used again. */
 const POOLED_BYTES = 2 ** 28;
@@ -36,18 +36,18 @@ class Helper {
     void this.worker.terminate();
   }
 
-  run(id: number, workload: Workload, tasks: Tasks): Promise<Float64Array> {
-    if (!this.loaded.has(id)) this.send({ kind: 'load', id, workload, thread: this.thread });
+  run(id: number, kernelSet: KernelSet, tasks: Tasks): Promise<Float64Array> {
+    if (!this.loaded.has(id)) this.send({ kind: 'load', id, kernelSet, thread: this.thread });
     this.loaded.add(id);
     this.send({ kind: 'run', id, tasks });
     return new Promise((resolve) => this.waiting.push(resolve));
   }
 }
 
-export interface Crew {
+export interface WorkerPool {
   /** Runs the calls on up to `threads` threads, and returns each thread's events. */
   run(entry: string, calls: Int32Array, width: number, threads: number, after?: Int32Array): Promise<Float64Array[]>;
-  dismiss(withMemory: boolean): void;
+  release(withMemory: boolean): void;
 }
 
 /** The CPU as a device: this thread and its helpers, working on shared WebAssembly memory. */
@@ -57,19 +57,20 @@ export class CpuBackend {
   private readonly helpers: Helper[] = [];
   private readonly modules = new Memo<Promise<WebAssembly.Module>>(128);
   private readonly spareMemories: WebAssembly.Memory[] = [];
-  private crews = 0;
+  private pools = 0;
   private closed = false;
 
   constructor(
     readonly threads: number,
     private readonly helperScript: string,
+    private readonly drivers: CpuDrivers,
   ) {}
 
   compile(key: string, print: () => string): Promise<WebAssembly.Module> {
     return this.modules.get(key, () => assemble(print()));
   }
 
-  room(bytes: number): Promise<number> {
+  availableBytes(bytes: number): Promise<number> {
     return Promise.resolve(Math.min(bytes, freeCpuMemory()));
   }
 
@@ -98,9 +99,9 @@ export class CpuBackend {
     while (!this.helpers.every(({ ready }) => ready)) await setTimeout(5);
   }
 
-  crew(workload: Workload): Crew {
-    const id = this.crews++;
-    const runner = new TaskRunner(workload);
+  workerPool(kernelSet: KernelSet): WorkerPool {
+    const id = this.pools++;
+    const runner = new TaskRunner(kernelSet, this.drivers);
     return {
       run: async (entry, calls, width, threads, after) => {
         this.warm(threads);
@@ -115,7 +116,7 @@ export class CpuBackend {
           counts,
           times: new Float64Array(shared, 8 + 16 * i, 2),
         }));
-        const theirs = helpers.map((helper, i) => helper.run(id, workload, others[i]));
+        const theirs = helpers.map((helper, i) => helper.run(id, kernelSet, others[i]));
         // While the helpers start, this thread stores the batch before and reads its messages.
         await setImmediate();
         // A helper that was ended in mid-call would be waited for without end.
@@ -124,10 +125,10 @@ export class CpuBackend {
         this.note([own, ...others]);
         return events;
       },
-      dismiss: (withMemory) => {
+      release: (withMemory) => {
         for (const helper of this.helpers) if (helper.loaded.delete(id)) helper.send({ kind: 'unload', id });
-        const pooled = workload.memory.buffer.byteLength <= POOLED_BYTES || ADDRESS_LIMIT < Infinity;
-        if (withMemory && pooled) this.spareMemories.push(workload.memory);
+        const pooled = kernelSet.memory.buffer.byteLength <= POOLED_BYTES || ADDRESS_LIMIT < Infinity;
+        if (withMemory && pooled) this.spareMemories.push(kernelSet.memory);
       },
     };
   }

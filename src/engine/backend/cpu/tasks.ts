@@ -1,7 +1,6 @@
 /** The part of the CPU back end that every thread runs: take a task, call its kernel, and repeat. */
 
 import { now } from '../../trace/clock';
-import { drive, type Driver } from '../../drivers';
 
 /** A compiled module with the addresses that it works on. Its events are numbered from `firstLane`. */
 export interface Kernel {
@@ -12,11 +11,11 @@ export interface Kernel {
   lanes: number;
 }
 
-export interface Workload {
+export interface KernelSet {
   memory: WebAssembly.Memory;
   kernels: Kernel[];
-  /** Calls go to this, where a model's time loop is written around its kernels. */
-  driver?: Driver;
+  /** Names the driver that receives the calls. Its data is copied to each thread, but for shared memory. */
+  driver?: { name: string; data: unknown };
 }
 
 /** Calls of one function. */
@@ -34,16 +33,31 @@ export interface Tasks {
 }
 
 export type HelperRequest =
-  | { kind: 'load'; id: number; workload: Workload; thread: number }
+  | { kind: 'load'; id: number; kernelSet: KernelSet; thread: number }
   | { kind: 'run'; id: number; tasks: Tasks }
   | { kind: 'unload'; id: number };
 
 export type Functions = Record<string, (...args: number[]) => unknown>;
 
 /** Hears of a kernel's events as they happen. */
-export type Listener = (lane: number, step: number, code: number) => void;
+export type KernelListener = (lane: number, step: number, code: number) => void;
 
-const [TAKEN, ENDED] = [0, 1];
+/**
+ * A model's time loop, which runs in every thread around its kernels. It returns the functions that tasks call, and may
+ * add a listener for each kernel.
+ */
+export type CpuDriver<Data> = (
+  kernels: Functions[],
+  memory: WebAssembly.Memory,
+  data: Data,
+  listeners: KernelListener[],
+) => Functions[];
+
+/** The drivers of all models, by name. */
+export type CpuDrivers = Record<string, CpuDriver<never>>;
+
+const TAKEN = 0;
+const ENDED = 1;
 /** Most waits are shorter than it takes to wake a thread. */
 const SPINS = 20_000;
 
@@ -58,19 +72,19 @@ export class TaskRunner {
   private logged = 0;
 
   /** The host's own `thread` is 0. */
-  constructor({ memory, kernels, driver }: Workload, thread = 0) {
-    const listeners: Listener[] = [];
+  constructor({ memory, kernels, driver }: KernelSet, drivers: CpuDrivers, thread = 0) {
+    const listeners: KernelListener[] = [];
     const exported = kernels.map(({ module, addresses, firstLane, lanes }, i) => {
       const logEvent = (lane: number, step: number, code: number): void => {
         if (lane < lanes) this.log(firstLane + lane, step, code);
       };
-      const tellDriver: Listener = (lane, step, code) => {
+      const tellDriver: KernelListener = (lane, step, code) => {
         if (lane < lanes) listeners[i](lane, step, code);
       };
       return new WebAssembly.Instance(module, { host: { memory, logEvent, tellDriver, thread, ...addresses } })
         .exports as Functions;
     });
-    this.functions = driver ? drive(driver, exported, memory, listeners) : exported;
+    this.functions = driver ? drivers[driver.name](exported, memory, driver.data as never, listeners) : exported;
   }
 
   /** Works until no call is left, and returns the events that its own calls logged. */

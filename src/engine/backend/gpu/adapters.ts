@@ -1,6 +1,6 @@
 import { delimiter } from 'node:path';
 import { messageOf } from '../../../core/problem';
-import type { Adapter } from '../../host/protocol';
+import type { Adapter } from './adapter';
 import { GpuBackend } from './backend';
 import { DAWN_NEEDS } from './needs';
 import { calmPolling } from './polling';

@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { formatScaled } from '../../../core/format';
 import { Memo } from '../../../core/memo';
-import { freeHostMemory } from '../../host-memory';
-import type { Adapter } from '../../host/protocol';
+import { freeHostMemory } from '../../system/memory';
+import type { Adapter } from './adapter';
 import { gpuClock, type GpuClock } from '../../trace/gpu-clock';
 import { Timeline, type Activity } from '../../trace/timeline';
 import { noteSubmission } from './polling';
@@ -72,7 +72,7 @@ export class GpuBackend {
    * How many of these bytes a solver can have, where `held` will be freed first. A GPU that shares main memory would
    * promise more than there is, so all its buffers must fit in `hostBytes`.
    */
-  async room(bytes: number, held = 0, hostBytes = freeHostMemory()): Promise<number> {
+  async availableBytes(bytes: number, held = 0, hostBytes = freeHostMemory()): Promise<number> {
     const free = Math.max(hostBytes - Math.max(this.storedBytes - held, 0), 0);
     const size = Math.min(TRIAL_BYTES, this.maxBytes);
     const shared = bytes > free && (await (this.sharesMemory ??= sharesMainMemory(this.device, this.adapter, size)));

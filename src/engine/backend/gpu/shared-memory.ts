@@ -1,6 +1,6 @@
 /** Whether a GPU's buffers lie in main memory, as an integrated one's do. Dawn's binding does not say. */
 import { freemem } from 'node:os';
-import type { Adapter } from '../../host/protocol';
+import type { Adapter } from './adapter';
 
 /** Other programs take memory too, so each of this many buffers must show in the host's figure. */
 const TRIALS = 3;

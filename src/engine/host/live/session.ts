@@ -6,8 +6,8 @@ import type { Backend } from '../../solver';
 import { LiveRecords } from './records';
 import { onBehalfOf } from '../../trace/timeline';
 import type { HostEvents, LiveRequest } from '../protocol';
-import { Pace } from './pace';
-import { Pass, wantedBy } from './pass';
+import { Pacer } from './pacer';
+import { LivePass, desiredBy } from './pass';
 
 const sameCourse = (a: LiveRequest, b: LiveRequest): boolean =>
   sameJson([a.experiment, a.watch], [b.experiment, b.watch]) && isDeepStrictEqual(a.inputs, b.inputs);
@@ -15,12 +15,12 @@ const sameCourse = (a: LiveRequest, b: LiveRequest): boolean =>
 /** The run that a window watches. One loop brings it in line with the latest control, and advances it. */
 export class LiveSession {
   private applied: LiveRequest | undefined;
-  private pass: Pass | undefined;
+  private pass: LivePass | undefined;
   private passes = 0;
   private stopped = false;
   private wake = (): void => undefined;
   private sent: RecordedEdits | undefined;
-  private readonly pace = new Pace();
+  private readonly pace = new Pacer();
   private readonly records: LiveRecords;
 
   constructor(
@@ -99,18 +99,18 @@ export class LiveSession {
   }
 
   /** Carries the present state over where it fits the experiment, and starts from time 0 where it does not. */
-  private async load(control: LiveRequest): Promise<Pass> {
-    const wanted = wantedBy(control, (view, step) => this.show(view, step));
+  private async load(control: LiveRequest): Promise<LivePass> {
+    const wanted = desiredBy(control, (view, step) => this.show(view, step));
     if (this.pass && (await this.pass.follow(wanted))) return this.pass;
     this.discard();
     if (this.backend.kind === 'gpu') await this.backend.reclaim();
-    this.pass = await Pass.start(this.backend, wanted);
+    this.pass = await LivePass.start(this.backend, wanted);
     this.passes++;
     this.pace.rewind(0, performance.now());
     return this.pass;
   }
 
-  private async advanceOnRecord(pass: Pass, control: LiveRequest): Promise<void> {
+  private async advanceOnRecord(pass: LivePass, control: LiveRequest): Promise<void> {
     const { physics, stepper } = pass;
     const before = stepper.done;
     if (control.playing) this.records.start();
@@ -118,7 +118,7 @@ export class LiveSession {
     this.records.took({ physics, plan: stepper.plan, steps: stepper.done - before });
   }
 
-  private async advance({ stepper, viewer }: Pass, control: LiveRequest): Promise<void> {
+  private async advance({ stepper, viewer }: LivePass, control: LiveRequest): Promise<void> {
     const [{ step, plan }, now] = [stepper, performance.now()];
     const steps = viewer.failure ? step : plan.steps;
     const batch = this.pace.next(control, { step, steps, dt: plan.dt }, now);

@@ -1,95 +1,88 @@
-/** The teams in which a host has a seat. The host of the first seat leads: it runs the time loop, and records. */
+/** The process groups in which a host is a rank. Rank 0 runs the time loop and the recorder. */
 import { createBirpc, type BirpcReturn } from 'birpc';
 import { present } from '../../../core/assert';
 import type { Experiment } from '../../../core/experiment/experiment';
-import { Scope } from '../../../core/experiment/scope';
 import type { LaunchGroup } from '../../../core/experiment/launch-groups';
-import type { Conduct } from '../launch';
-import { physicsOf } from '../../models';
+import { Scope } from '../../../core/experiment/scope';
+import { loadPhysics } from '../../models';
 import type { Backend, Physics } from '../../solver';
-import { Mail, type Letter } from './transport';
-import { createMember, type Member, type MemberApi, type Pace } from './rank';
-import { ProcessGroup } from '../../group-solver';
+import type { Executor } from '../launch';
+import type { GroupConfig, GroupMessage } from '../protocol';
+import { Collective } from './collective';
+import { createRank, type LocalRank, type RankApi } from './rank';
+import { GROUP_CLOSED, GroupTransport } from './transport';
 
-export interface Roster {
-  /** The folder for the team's messages, which also names it. */
-  team: string;
-  /** For each seat. */
-  devices: string[];
-  loads: number[];
-  cuts: unknown;
-  /** The least of the devices' limits for one buffer. */
-  maxBytes: number;
-}
-
-interface Taken {
-  roster: Roster;
+interface JoinedGroup {
+  config: GroupConfig;
   physics: Physics;
-  mail: Mail;
-  member: Member;
-  /** The leader's lines to the other members, or a member's to its leader. */
-  lines: BirpcReturn<MemberApi, Partial<MemberApi>>[];
+  transport: GroupTransport;
+  own: LocalRank;
+  /** Rank 0 has a connection to every other rank, and each of those has one to rank 0. */
+  peers: BirpcReturn<RankApi, Partial<RankApi>>[];
 }
 
-export class Teams {
-  private readonly taken = new Map<string, Taken>();
+export class ProcessGroups {
+  private readonly joined = new Map<string, JoinedGroup>();
+  /** The model of each group that is being joined, while its code loads. */
+  private readonly loading = new Map<string, Promise<Physics>>();
 
-  constructor(private readonly dispatch: (letter: Letter) => void) {}
+  constructor(private readonly send: (message: GroupMessage) => void) {}
 
-  join(
+  async join(
     backend: Backend,
     experiment: Experiment,
     { points, resources }: LaunchGroup,
-    roster: Roster,
+    config: GroupConfig,
     index: number,
-  ): void {
-    const { team, devices, loads, cuts, maxBytes } = roster;
-    const physics = physicsOf(experiment);
-    const mail = new Mail(team, index, backend.timeline, this.dispatch);
-    const member = createMember(physics, backend, { index, cuts, maxBytes, transport: mail }, loads[index], (step) =>
+  ): Promise<void> {
+    const { id, devices, loads, cuts, maxBytes } = config;
+    const loaded = loadPhysics(experiment);
+    this.loading.set(id, loaded);
+    const physics = await loaded;
+    const transport = new GroupTransport(id, index, backend.timeline, this.send);
+    const own = createRank(physics, backend, { index, cuts, maxBytes, transport }, loads[index], (step) =>
       physics.plan(new Scope(experiment, points, step), resources),
     );
-    const peers = index === 0 ? [...devices.keys()].slice(1) : [0];
-    const lines = peers.map((peer) =>
-      createBirpc<MemberApi, Partial<MemberApi>>(member.api, { ...mail.channel(peer), timeout: -1 }),
+    const peers = (index === 0 ? [...devices.keys()].slice(1) : [0]).map((peer) =>
+      createBirpc<RankApi, Partial<RankApi>>(own.api, { ...transport.channel(peer), timeout: -1 }),
     );
-    this.taken.set(team, { roster, physics, mail, member, lines });
+    this.joined.set(id, { config, physics, transport, own, peers });
   }
 
-  /** The physics that it gives has the whole team for its solver. */
-  lead(name: string): Conduct {
-    const { roster, physics, member, lines } = present(this.taken.get(name), 'a seat in the team');
-    const team = new ProcessGroup([member.api, ...lines]);
+  /** For rank 0. The executor's solver is the whole group. */
+  executor(id: string): Executor {
+    const { config, physics, own, peers } = present(this.joined.get(id), 'a rank in the process group');
+    const group = new Collective([own.api, ...peers]);
     const solver: Physics['solver'] = async (_, plan) => {
-      await team.follow(0);
-      return physics.join(team, plan, roster.cuts, 0);
+      await group.prepare(0);
+      return physics.groupSolver(group, plan, config.cuts, 0);
     };
     const resume: Physics['resume'] = async (_, plan, { file, step, plannedAt }) => {
-      await team.follow(plannedAt, { file, step, plannedAt });
-      return physics.join(team, plan, roster.cuts, step);
+      await group.prepare(plannedAt, { file, step, plannedAt });
+      return physics.groupSolver(group, plan, config.cuts, step);
     };
     return {
       physics: { ...physics, solver, resume },
-      records: async (_, steps) =>
-        (await team.all((each) => each.finish(steps))).map((record, i) => ({ ...record, device: roster.devices[i] })),
+      async records(_, steps) {
+        const records = await group.gather((rank) => rank.finish(steps));
+        return records.map((record, i) => ({ ...record, device: config.devices[i] }));
+      },
     };
   }
 
-  pace(team: string): Promise<Pace> {
-    return present(this.taken.get(team), 'a seat in the team').member.pace();
+  /** A message for a group that this host has left is dropped. */
+  deliver(message: GroupMessage): void {
+    this.joined.get(message.group)?.transport.deliver(message);
   }
 
-  /** A letter for a team that has been left is dropped. */
-  deliver(letter: Letter): void {
-    this.taken.get(letter.team)?.mail.deliver(letter);
-  }
-
-  /** Whatever waits for another member fails. */
-  leave(team: string): void {
-    const taken = this.taken.get(team);
-    this.taken.delete(team);
-    for (const line of taken?.lines ?? []) line.$close(new Error('the devices no longer share this point'));
-    taken?.mail.close();
-    taken?.member.dispose();
+  /** Any call that is waiting for another rank fails. */
+  async leave(id: string): Promise<void> {
+    await this.loading.get(id);
+    this.loading.delete(id);
+    const group = this.joined.get(id);
+    this.joined.delete(id);
+    for (const peer of group?.peers ?? []) peer.$close(new Error(GROUP_CLOSED));
+    group?.transport.close();
+    group?.own.dispose();
   }
 }

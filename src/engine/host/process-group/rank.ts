@@ -1,79 +1,60 @@
-/** A device's part in a shared point: the solver of its share, as the team's leader calls it. */
+/** One rank of a process group: the solver of its subdomain, as rank 0 calls it. */
 import type { Timing } from '../../../core/experiment/timing';
-import { InputError, type Problem } from '../../../core/problem';
+import type { Problem } from '../../../core/problem';
 import type { DeviceRecord } from '../../../core/profile/record';
-import { unpack } from '../../../core/profile/spans';
-import type { Backend, Limits, Physics, Saved, Rank, Solver } from '../../solver';
+import type { Backend, Physics, Rank, RestartPoint, Solver, SolverLimits } from '../../solver';
 import { savedIn } from '../../store/checkpoint';
+import { problemsOf } from '../launch';
 import { beginRecord, dropRecord, endRecord } from '../records';
 
-export interface MemberApi {
-  /**
-   * Makes its solver for the plan as it stands at a step, perhaps from a checkpoint, or brings it in line. Gives
-   * problems for bad input.
-   */
-  follow(step: number, from?: Omit<Saved, 'pieces'>): Promise<Limits | Problem[]>;
-  /** Calls a method of its solver. */
+export interface RankApi {
+  /** Creates or updates the solver for the plan at a step, perhaps from a checkpoint. Returns problems for bad input. */
+  prepare(step: number, from?: RestartPoint): Promise<SolverLimits | Problem[]>;
+  /** Calls a method of the solver. */
   call(method: string, args: unknown[]): Promise<unknown>;
-  /** What it did, once it has taken this many steps. */
+  /** Returns the record of what the device did, once it has taken this many steps. */
   finish(steps: number): Promise<DeviceRecord>;
 }
 
-/** The ms for which a device had worked on its share at a moment. */
-export interface Pace {
-  at: number;
-  busy: number;
-}
-
-export interface Member {
-  api: MemberApi;
-  pace(): Promise<Pace>;
+export interface LocalRank {
+  api: RankApi;
   dispose(): void;
 }
 
 type Methods = Record<string, (...args: unknown[]) => unknown>;
 
-/** `load` is its share of the point's work. */
-export function createMember(
+/** `load` is the rank's share of the point's work. */
+export function createRank(
   physics: Physics,
   backend: Backend,
-  seat: Rank,
+  rank: Rank,
   load: number,
   planAt: (step: number) => Timing,
-): Member {
+): LocalRank {
   const record = beginRecord(backend);
-  let [solver, plan]: [Solver<Timing, unknown, unknown>?, Timing?] = [];
+  let solver: Solver<Timing, unknown, unknown> | undefined;
+  let plan: Timing | undefined;
   let disposed = false;
 
-  const follow = async (step: number, from?: Omit<Saved, 'pieces'>): Promise<Limits> => {
+  const prepare = async (step: number, from?: RestartPoint): Promise<SolverLimits> => {
     plan = planAt(step);
     if (from) {
-      solver = await physics.resume(backend, plan, savedIn(from), seat);
+      solver = await physics.resume(backend, plan, savedIn(from), rank);
     } else if (!solver || !(await solver.update(plan))) {
-      const [before, state] = [solver, await solver?.save()];
-      solver = await physics.share(backend, plan, seat, state);
+      const before = solver;
+      solver = await physics.rankSolver(backend, plan, rank, await before?.save());
       before?.dispose();
     }
     if (disposed) solver.dispose();
-    const { maxSteps, grain, stepsAlone } = solver;
-    return { maxSteps, grain, stepsAlone };
+    const { maxSteps, grain, exchangeInterval } = solver;
+    return { maxSteps, grain, exchangeInterval };
   };
+
   return {
     api: {
-      follow: (step, from) =>
-        backend.timeline
-          .until('setup', () => follow(step, from))
-          .catch((error: unknown) => {
-            if (error instanceof InputError) return error.problems;
-            throw error;
-          }),
+      prepare: (step, from) => backend.timeline.until('setup', () => prepare(step, from)).catch(problemsOf),
       call: async (method, args) => await (solver as unknown as Methods)[method](...args),
       finish: (steps) => endRecord(backend, record, { physics, plan: plan ?? planAt(0), steps, share: load }),
-    },
-    async pace() {
-      const at = performance.now();
-      await backend.timeline.clock?.flush();
-      return { at, busy: unpack(record.spans.compute.pack()).reduce((sum, span) => sum + span.busy, 0) };
     },
     dispose() {
       disposed = true;

@@ -3,7 +3,7 @@ import type { Precision } from '../../../core/experiment/experiment';
 import type { Cluster } from '../../../core/neuron/network/clusters';
 import { NEVER } from '../../../core/mechanism/slots';
 import { VECTORS } from '../../compiler/wat';
-import type { Functions, Listener } from '../../backend/cpu/tasks';
+import type { Functions, KernelListener } from '../../backend/cpu/tasks';
 import type { Ring } from '../delay-buffer';
 import type { Block } from './blocks';
 import { ClusterSolver, EXCHANGED, type Exchange } from './cluster-solve';
@@ -83,7 +83,7 @@ export function neuronDriver(
   kernels: Functions[],
   memory: WebAssembly.Memory,
   circuit: Circuit,
-  listeners: Listener[],
+  listeners: KernelListener[],
 ): Functions[] {
   const { precision, populations, clusters } = circuit;
   const { lanes: width, bytes } = VECTORS[precision];

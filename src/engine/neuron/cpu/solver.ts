@@ -2,7 +2,7 @@ import { pick } from '../../../core/experiment/scope';
 import { NEVER } from '../../../core/mechanism/slots';
 import type { NeuronPlan, PopulationPlan } from '../../../core/neuron/plan';
 import { probeSlot } from '../../../core/neuron/probes';
-import type { CpuBackend, Crew } from '../../backend/cpu/backend';
+import type { CpuBackend, WorkerPool } from '../../backend/cpu/backend';
 import { VECTORS } from '../../compiler/wat';
 import {
   firstLanesOf,
@@ -45,11 +45,11 @@ function concatenate(parts: Float64Array[]): Float64Array {
 /** Threads take jobs, each through a whole batch, or through one epoch where spikes pass between them. */
 export class CpuSolver implements NeuronSolver {
   readonly grain = 1;
-  readonly stepsAlone = Infinity;
+  readonly exchangeInterval = Infinity;
   private readonly populations: GroupMemory[];
   private readonly samplesAddress: number;
   private readonly buffer: ArrayBufferLike;
-  private readonly crew: Crew;
+  private readonly crew: WorkerPool;
   private readonly post: Post;
   private readonly rings: Int32Array;
   private readonly blocks: Blocks;
@@ -137,7 +137,7 @@ export class CpuSolver implements NeuronSolver {
       }),
     };
     const data = { precision, epoch, clusters, populations: places, jobs, network };
-    this.crew = backend.crew({ memory, kernels, driver: { name: 'neuron', data } });
+    this.crew = backend.workerPool({ memory, kernels, driver: { name: 'neuron', data } });
     this.load();
   }
 
@@ -179,7 +179,7 @@ export class CpuSolver implements NeuronSolver {
   }
 
   dispose(): void {
-    const dismiss = (): void => this.crew.dismiss(true);
+    const dismiss = (): void => this.crew.release(true);
     this.queue.then(dismiss, dismiss);
   }
 

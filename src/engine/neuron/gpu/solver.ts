@@ -27,7 +27,7 @@ const kernelKey = (population: PopulationPlan, { projections }: NeuronPlan): str
 /** One dispatch a stage takes it through a whole batch, or in a network an epoch. Batch k + 1 runs while batch k is read. */
 export class GpuSolver implements NeuronSolver {
   readonly grain = 1;
-  readonly stepsAlone = Infinity;
+  readonly exchangeInterval = Infinity;
   private readonly staging: Staging[];
   private readonly snapshot: ReturnType<typeof snapshotLayout>;
   private readonly underWay: Submitted[] = [];

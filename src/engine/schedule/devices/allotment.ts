@@ -2,8 +2,8 @@
  * The cards of a Slurm task. Slurm names them in variables that Vulkan does not read, and hides the others only where it
  * is set to constrain devices. It counts cards in their order on the bus, in which the Vulkan loader lists them too.
  */
-import type { Adapter } from '../../host/protocol';
-import type { Sorted } from './same-name';
+import type { Adapter } from '../../backend/gpu/adapter';
+import type { Reachability } from './same-name';
 
 /**
  * The first three count among the cards that the task can see. The others count among the node's, and serve where those
@@ -25,7 +25,7 @@ export function allottedIndices(): number[] | undefined {
 }
 
 /** Leaves out the cards of other tasks. Tasks that are given the same cards each put another one first. */
-export function allotted(adapters: Adapter[], { cards, unreachable }: Sorted): Sorted {
+export function allotted(adapters: Adapter[], { cards, unreachable }: Reachability): Reachability {
   const hardware = adapters.filter(({ software }) => !software);
   const indices = allottedIndices();
   // An index beyond the listing shows that the other cards are hidden already.

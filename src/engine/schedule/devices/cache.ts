@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
-import { cacheFolder } from '../../places';
+import { cacheFolder } from '../../system/paths';
 
 /** Each node of a cluster may add its own, so only the newest are kept. */
 const MOST_ENTRIES = 256;

@@ -5,10 +5,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
-import { CODE_RANGE_MB } from '../../host-memory';
-import { pipeChannel, portChannel, type Channel } from '../../host/channel';
+import { CODE_RANGE_MB } from '../../system/memory';
+import { pipeChannel, portChannel, type RpcChannel } from '../../host/channel';
 import type { GpuHostApi, HostEvents } from '../../host/protocol';
-import { killWithParent } from '../../kill-with-parent';
+import { killWithParent } from '../../system/kill-with-parent';
 
 type Events = { [Name in keyof HostEvents]: Parameters<HostEvents[Name]> } & { lost: [error: Error] };
 
@@ -41,7 +41,7 @@ export class Connection extends EventEmitter<Events> {
   static async cpuHere(scripts: string, threads: number): Promise<Connection> {
     const { serveCpu } = await import('../../host/cpu-host');
     const { port1, port2 } = new MessageChannel();
-    const backend = serveCpu(port2, threads, scripts);
+    const backend = await serveCpu(port2, threads, scripts);
     return new Connection(
       portChannel(port1),
       () => {
@@ -82,7 +82,7 @@ export class Connection extends EventEmitter<Events> {
   }
 
   private constructor(
-    channel: Channel,
+    channel: RpcChannel,
     private readonly terminate: () => void,
     private readonly handles: { ref(): unknown; unref(): unknown }[],
   ) {
@@ -90,7 +90,7 @@ export class Connection extends EventEmitter<Events> {
     const events: HostEvents = {
       progress: (job, share) => this.emit('progress', job, share),
       notice: (job, message) => this.emit('notice', job, message),
-      letter: (letter) => this.emit('letter', letter),
+      groupMessage: (message) => this.emit('groupMessage', message),
       frame: (frame) => this.emit('frame', frame),
       liveFailed: (message) => this.emit('liveFailed', message),
     };

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { plural } from '../../../core/format';
 import type { DeviceInfo } from '../../../core/messages';
 import { messageOf } from '../../../core/problem';
-import { MOST_THREADS } from '../../host-memory';
+import { MOST_THREADS } from '../../system/memory';
 import { DAWN_NEEDS } from '../../backend/gpu/needs';
-import type { Adapter } from '../../host/protocol';
-import { softwareDrivers } from '../../places';
+import type { Adapter } from '../../backend/gpu/adapter';
+import { softwareDrivers } from '../../system/paths';
 import { allotted } from './allotment';
 import { Connection, LostError } from './connection';
-import { selectionsHere, isAlone, tellApart, whyUnreachable, type Card, type Selection } from './same-name';
+import { selectionsHere, isAlone, tellApart, whyUnreachable, type Card, type AdapterEnvironment } from './same-name';
 
 export interface DeviceOptions {
   /** The folder that holds package.json and the build. */
@@ -136,7 +136,9 @@ export class Devices {
     return connection;
   }
 
-  private async startGpuProcess(selection?: Selection): Promise<{ connection: Connection; adapters: Adapter[] }> {
+  private async startGpuProcess(
+    selection?: AdapterEnvironment,
+  ): Promise<{ connection: Connection; adapters: Adapter[] }> {
     if (this.closed) throw new Error('the device was closed');
     const connection = this.track(Connection.gpu(this.scripts, this.options.node, selection));
     try {
@@ -149,7 +151,7 @@ export class Devices {
   }
 
   private async findCards(): Promise<Card[]> {
-    const listUnder = async (selection: Selection): Promise<Adapter[]> => {
+    const listUnder = async (selection: AdapterEnvironment): Promise<Adapter[]> => {
       const { connection, adapters } = await this.startGpuProcess(selection);
       connection.close();
       return adapters;

@@ -3,7 +3,7 @@ import { largestLaunchGroup, type Workload } from '../../../core/experiment/laun
 import { formatScaled } from '../../../core/format';
 import type { DeviceInfo } from '../../../core/messages';
 import { refuse } from '../../../core/problem';
-import { freeCpuMemory, freeHostMemory } from '../../host-memory';
+import { freeCpuMemory, freeHostMemory } from '../../system/memory';
 import type { Connection } from './connection';
 import type { DeviceInstance } from './instances';
 
@@ -24,7 +24,7 @@ export function refuseTooLarge(device: Pick<DeviceInfo, 'kind' | 'name'>, room: 
 
 export async function checkLiveRoom({ api }: Connection, device: DeviceInfo, work: Workload): Promise<void> {
   const { memoryBytes } = largestLaunchGroup(work).resources;
-  const room = memoryBytes > SURELY_FITS ? await api.liveRoom(memoryBytes) : Infinity;
+  const room = memoryBytes > SURELY_FITS ? await api.availableLiveBytes(memoryBytes) : Infinity;
   if (room < memoryBytes) refuseTooLarge(device, room, work);
 }
 

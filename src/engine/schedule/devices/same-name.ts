@@ -6,27 +6,27 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import type { DeviceInfo } from '../../../core/messages';
-import type { Adapter } from '../../host/protocol';
+import type { Adapter } from '../../backend/gpu/adapter';
 
 /** Environment variables. */
-export type Selection = Record<string, string>;
+export type AdapterEnvironment = Record<string, string>;
 
 export interface Card {
   adapter: Adapter;
   /** What its process needs, if its name is not enough. */
-  selection?: Selection;
+  selection?: AdapterEnvironment;
 }
 
-export interface Sorted {
+export interface Reachability {
   cards: Card[];
   unreachable: Adapter[];
 }
 
 export interface Selections {
   /** Each would leave a different adapter, if it has any effect. */
-  each: Selection[];
+  each: AdapterEnvironment[];
   /** It names no adapter. If it hides any all the same, the others prove nothing. */
-  control?: Selection;
+  control?: AdapterEnvironment;
 }
 
 const PCI = '/sys/bus/pci/devices';
@@ -63,7 +63,9 @@ function hasSelectLayer(): boolean {
 }
 
 /** Mesa's layer serves any maker's driver. With the `!` it shows only the card at this address. */
-export const atAddress = (address: string): Selection => ({ DRI_PRIME: `pci-${address.replace(/[:.]/g, '_')}!` });
+export const atAddress = (address: string): AdapterEnvironment => ({
+  DRI_PRIME: `pci-${address.replace(/[:.]/g, '_')}!`,
+});
 
 /** Cards are told apart by their place on the bus alone: two drivers may well offer one card. Software adapters are their drivers. */
 export function selectionsHere(software: boolean): Selections {
@@ -82,16 +84,16 @@ export function selectionsHere(software: boolean): Selections {
 export async function tellApart(
   adapters: Adapter[],
   selectionsFor: (software: boolean) => Selections,
-  listUnder: (selection: Selection) => Promise<Adapter[]>,
-): Promise<Sorted> {
+  listUnder: (selection: AdapterEnvironment) => Promise<Adapter[]>,
+): Promise<Reachability> {
   const isFirst = (adapter: Adapter): boolean => answering(adapter, adapters)[0] === adapter;
-  const chosen = new Map<Adapter, Selection>();
+  const chosen = new Map<Adapter, AdapterEnvironment>();
   for (const software of [false, true]) {
     const hidden = adapters.filter((adapter) => adapter.software === software && !isFirst(adapter));
     if (hidden.length === 0) continue;
     const { each, control } = selectionsFor(software);
     if (each.length < 2) continue;
-    const list = (selection: Selection): Promise<Adapter[]> => listUnder(selection).catch(() => []);
+    const list = (selection: AdapterEnvironment): Promise<Adapter[]> => listUnder(selection).catch(() => []);
     const [unchosen, ...listings] = await Promise.all([control ? list(control) : adapters, ...each.map(list)]);
     for (const adapter of hidden) {
       if (answering(adapter, unchosen).length !== answering(adapter, adapters).length) continue;

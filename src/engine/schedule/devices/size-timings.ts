@@ -20,7 +20,7 @@ export async function* timeSizes(
     const { memoryBytes } = loadExperiment(JSON.stringify(experiment())).launchGroups[0].resources;
     for (const device of going) {
       const { api } = await devices.open(device);
-      if ((await api.room(memoryBytes)) < memoryBytes) {
+      if ((await api.availableBytes(memoryBytes)) < memoryBytes) {
         going.delete(device);
         continue;
       }

@@ -6,13 +6,14 @@ import type { Loaded } from '../../../core/experiment/load';
 import type { DeviceChoice, DeviceInfo, Failure, JobProgress, PointResults } from '../../../core/messages';
 import type { RunProfile } from '../../../core/profile/profile';
 import type { Report } from '../../../core/profile/report';
-import { unlessAborted } from '../../abort';
+import { unlessAborted } from '../abort';
 import { labelled, instancesOf } from '../devices/instances';
 import type { Engine } from '../engine';
-import type { Listener } from '../pool/tally';
-import { assemblyOf, type FinishedLaunch } from '../../store/assemble';
+import type { SolveListener } from '../pool/tally';
+import { assemblyOf } from '../../store/assemble';
+import type { FinishedLaunch } from '../../store/launch';
 import { plannedFiles, type Claim } from '../../store/destination';
-import { workDone, type Entered, type Journal, type Progress } from '../../store/journal';
+import { workDone, type JournalLaunch, type Journal, type JobHistory } from '../../store/journal';
 import type { Manifest, Snapshot } from '../../store/manifest';
 import { solvedByOf } from '../../store/releases';
 import { StudyLog } from '../../store/study-log';
@@ -21,7 +22,7 @@ import { solvePoints } from '../solve';
 import { runStudy } from '../study';
 import { resolutionsOf, type RunFacts } from '../../store/record';
 import { profileOfJob, reportOfJob, writeReport } from './profile';
-import type { JobChoice } from './choose';
+import type { JobChoice } from '../choice/job';
 import { Notices } from './notices';
 
 export interface AttemptOptions {
@@ -60,7 +61,7 @@ export interface Attempt {
   snapshot: Snapshot;
   journal: Journal;
   /** What earlier attempts did. */
-  earlier: Progress;
+  earlier: JobHistory;
   choice: JobChoice;
   /** The warnings that arose while this one was prepared. */
   notices: string[];
@@ -87,7 +88,7 @@ async function solve(
   loaded: Loaded,
   options: AttemptOptions,
   notices: Notices,
-): Promise<Entered[]> {
+): Promise<JournalLaunch[]> {
   const { manifest, earlier, journal, choice } = attempt;
   const isLeft = new Uint8Array(loaded.experiment.points);
   for (const { points } of attempt.left.launchGroups) for (const point of points) isLeft[point] = 1;
@@ -97,13 +98,13 @@ async function solve(
   for (const { points, measures, failures } of earlier.launches) options.onResults?.({ points, measures, failures });
   if (left.launchGroups.length === 0) return [];
 
-  const entered = (launch: FinishedLaunch): Entered => ({
+  const entered = (launch: FinishedLaunch): JournalLaunch => ({
     ...launch,
     program: version,
     devices: openings.filter(({ id }) => launchesOn([launch], id).length > 0),
   });
   const [solving, finished, before] = [performance.now(), workDone({ ...earlier, checkpoints: [] }), workDone(earlier)];
-  const listener: Listener = {
+  const listener: SolveListener = {
     signal: options.signal,
     progress(work) {
       const done = Math.max(finished + work, before);
@@ -126,7 +127,7 @@ async function solve(
 }
 
 /** Those that did any of it, in the order of the present choice. */
-function devicesUsed(launches: Entered[], { devices }: DeviceChoice): DeviceInfo[] {
+function devicesUsed(launches: JournalLaunch[], { devices }: DeviceChoice): DeviceInfo[] {
   const used = new Map(launches.flatMap((launch) => launch.devices).map((each) => [`${each.id} ${each.name}`, each]));
   const order = labelled(devices).map(({ id }) => id);
   return [...used.values()].sort((a, b) => order.indexOf(a.id) - order.indexOf(b.id));

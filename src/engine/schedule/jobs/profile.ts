@@ -7,7 +7,7 @@ import { PROFILE_FILE, reportOf, summaryOf, TRACE_FILE, traceOf } from '../../..
 import type { KnownPeaks, Report } from '../../../core/profile/report';
 import type { Devices } from '../devices/devices';
 import type { DeviceInstance } from '../devices/instances';
-import type { FinishedLaunch } from '../../store/assemble';
+import type { FinishedLaunch } from '../../store/launch';
 import { jsonText } from '../../store/record';
 import { freshPeaks, knownPeaks } from '../devices/peaks';
 

@@ -1,6 +1,6 @@
 /** Launches that have a checkpoint, and wait for a device to go on with them. */
 import type { LaunchGroup } from '../../../core/experiment/launch-groups';
-import { goesOn, type Checkpoint } from '../../store/checkpoint';
+import { canContinueOn, type Checkpoint } from '../../store/checkpoint';
 import type { Member, Piece } from './worker-state';
 
 export type Begun = Piece & { from: Checkpoint };
@@ -32,7 +32,7 @@ export function partBegun(
 
 /** Those of its own kind, or where none is left, others that have room for all its points. */
 export function heirsOf({ resources, points, from }: Begun, members: Member[]): Member[] {
-  const able = members.filter((member) => member.holds(resources) && goesOn(from, member.kind));
+  const able = members.filter((member) => member.holds(resources) && canContinueOn(from, member.kind));
   const alike = able.filter(({ kind }) => kind === from.kind);
   return alike.length > 0 ? alike : able.filter((member) => points.length <= member.size(resources).most);
 }

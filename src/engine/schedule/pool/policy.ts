@@ -4,7 +4,7 @@ import { weightedWork } from '../../../core/experiment/model';
 import type { Checkpoint } from '../../store/checkpoint';
 import { begunAt, heirsOf, partBegun, type Begun } from './begun';
 import { Member, type Piece, type Profile } from './worker-state';
-import { MOST_LOTS, plan, type Lot, type Taker } from './plan';
+import { MOST_LOTS, plan, type Lot, type Taker } from '../estimate/partition';
 
 /** To start a piece, or without one to call off the member's present piece. */
 export interface Order {

@@ -4,19 +4,19 @@ import type { LaunchGroup } from '../../../core/experiment/launch-groups';
 import { formatSeconds } from '../../../core/format';
 import type { DeviceInfo } from '../../../core/messages';
 import { causeOf, InputError, messageOf } from '../../../core/problem';
-import { unlessAborted } from '../../abort';
+import { unlessAborted } from '../abort';
 import { LostError } from '../devices/connection';
-import type { Costs } from '../devices/costs';
+import type { Costs } from '../estimate/costs';
 import type { Devices } from '../devices/devices';
 import { refuseTooLarge, Rooms } from '../devices/free-memory';
 import { instancesOf } from '../devices/instances';
-import type { FinishedLaunch } from '../../store/assemble';
-import { MUCH_SOLVING, type Checkpoint } from '../../store/checkpoint';
+import type { FinishedLaunch } from '../../store/launch';
+import { COSTLY_SECONDS, type Checkpoint } from '../../store/checkpoint';
 import { isDiskFull } from '../../store/disk';
 import { profileOf, type Member, type Piece } from './worker-state';
 import { Policy } from './policy';
-import { Station, type Common } from './worker-handle';
-import { launchOf, lostResult, Tally, type Listener } from './tally';
+import { Station, type LaunchSettings } from './worker-handle';
+import { launchOf, lostResult, Tally, type SolveListener } from './tally';
 
 /** A device that dies this many times in a row is left out. If no other can run its points, they are given up. */
 const ATTEMPTS = 2;
@@ -40,8 +40,8 @@ export class Scheduler {
   constructor(
     private readonly devices: Devices,
     private readonly loaded: Loaded,
-    private readonly common: Common,
-    private readonly listener: Listener,
+    private readonly common: LaunchSettings,
+    private readonly listener: SolveListener,
     private readonly costs?: Costs,
   ) {
     this.tally = new Tally(listener, (member) => this.policy.owed(member) !== undefined);
@@ -176,7 +176,7 @@ export class Scheduler {
     const [helped, cause] = [this.hasStandIn(member, piece), messageOf(error)];
     const from = this.policy.owed(member) && station.checkpoint();
     // A device that got much further is not one that keeps dying.
-    if (from && from.seconds - (piece.from?.seconds ?? 0) >= MUCH_SOLVING) station.deaths = 0;
+    if (from && from.seconds - (piece.from?.seconds ?? 0) >= COSTLY_SECONDS) station.deaths = 0;
     const spent = ++station.deaths >= ATTEMPTS;
     if (spent && !helped && this.policy.owed(member)) {
       station.deaths = 0;

@@ -2,12 +2,12 @@
 import type { Experiment } from '../../../core/experiment/experiment';
 import type { LaunchGroup } from '../../../core/experiment/launch-groups';
 import type { PointResults } from '../../../core/messages';
-import type { LaunchResult } from '../../host/protocol';
-import type { FinishedLaunch } from '../../store/assemble';
+import type { LaunchResult } from '../../store/launch';
+import type { FinishedLaunch } from '../../store/launch';
 import type { Member } from './worker-state';
 import type { Station } from './worker-handle';
 
-export interface Listener {
+export interface SolveListener {
   signal: AbortSignal;
   /** Element-steps so far. */
   progress(work: number): void;
@@ -46,7 +46,7 @@ export class Tally {
 
   /** `counts` says whether a member's present launch is still wanted. */
   constructor(
-    private readonly listener: Listener,
+    private readonly listener: SolveListener,
     private readonly counts: (member: Member) => boolean,
   ) {}
 

@@ -9,14 +9,18 @@ import type { Connection } from '../devices/connection';
 import type { Devices } from '../devices/devices';
 import { openInstance, type DeviceInstance } from '../devices/instances';
 import { rename } from '../../store/inputs/rename';
-import type { LaunchRequest, LaunchResult } from '../../host/protocol';
+import type { LaunchRequest } from '../../host/protocol';
+import type { LaunchResult } from '../../store/launch';
 import { arraysOf } from '../../store/arrays';
 import { checkpointAt, newCheckpoint, type Checkpoint } from '../../store/checkpoint';
 import { newSpool } from '../../store/spool';
 import type { Piece } from './worker-state';
 import { TICK, Watchdog } from './watchdog';
 
-export type Common = Pick<LaunchRequest, 'experiment' | 'inputs' | 'trials' | 'folder' | 'checkpointSeconds' | 'hold'>;
+export type LaunchSettings = Pick<
+  LaunchRequest,
+  'experiment' | 'inputs' | 'trials' | 'folder' | 'checkpointSeconds' | 'hold'
+>;
 
 /** A launch that leads a team. If it falls silent, another device may be at fault. */
 interface Leading {
@@ -42,7 +46,7 @@ export class Station {
   constructor(
     readonly instance: DeviceInstance,
     private readonly experiment: Experiment,
-    private readonly common: Common,
+    private readonly common: LaunchSettings,
     private readonly notice: (message: string) => void,
   ) {}
 
@@ -65,7 +69,7 @@ export class Station {
   }
 
   room(bytes: number, cpuBytes?: number): Promise<number> {
-    return this.ask((api) => api.room(bytes, cpuBytes));
+    return this.ask((api) => api.availableBytes(bytes, cpuBytes));
   }
 
   /** A call that is no launch. */
@@ -95,7 +99,16 @@ export class Station {
     this.checkpoints = [...(writes ? [file] : []), ...(from ? [from.file] : [])];
     const keep =
       purpose === 'trial' || !writes ? undefined : { file, kind: leading?.kind ?? this.instance.device.kind };
-    const request = { job, points, resources, spool, folder: spool, team: leading?.team, keep, from: from?.file };
+    const request = {
+      job,
+      points,
+      resources,
+      spool,
+      folder: spool,
+      group: leading?.team,
+      checkpoint: keep,
+      from: from?.file,
+    };
     if (from) this.watchdog.forgetSetup(resources);
     this.watchdog.begin(resources, points.length);
     const result = await this.watched(
@@ -112,7 +125,7 @@ export class Station {
   }
 
   callOff(): void {
-    this.opened?.tell((api) => api.callOff(this.job));
+    this.opened?.tell((api) => api.cancel(this.job));
   }
 
   /** The furthest checkpoint of its last launch. */

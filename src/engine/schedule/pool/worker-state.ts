@@ -1,9 +1,9 @@
 /** What the pool knows of one device: what it is doing, and how fast it has been. All times are in seconds. */
 import type { LaunchGroup } from '../../../core/experiment/launch-groups';
 import type { ResourceEstimate, Calibration } from '../../../core/experiment/model';
-import type { Cost } from '../devices/costs';
+import type { DeviceCost } from '../estimate/costs';
 import type { DeviceInstance } from '../devices/instances';
-import { guessCost, launchSeconds, launchSize } from '../devices/speed';
+import { guessCost, launchSeconds, launchSize } from '../estimate/device-model';
 import type { Checkpoint } from '../../store/checkpoint';
 
 /** What is expected of a device before it has run anything of this job. */
@@ -17,7 +17,7 @@ export interface Profile {
   size(resources: ResourceEstimate): { least: number; most: number };
 }
 
-export function profileOf(calibration: Calibration, instance: DeviceInstance, known: Cost | undefined): Profile {
+export function profileOf(calibration: Calibration, instance: DeviceInstance, known: DeviceCost | undefined): Profile {
   const cost = known ?? guessCost(calibration, instance);
   return {
     family: instance.device.kind === 'cpu' ? 'cpu' : instance.device.name,

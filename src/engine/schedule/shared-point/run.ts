@@ -1,27 +1,26 @@
 /** Runs a job's only point on the devices that share it. If one is lost, or they prove badly matched, others go on. */
 import type { Loaded } from '../../../core/experiment/load';
 import { causeOf } from '../../../core/problem';
-import { unlessAborted } from '../../abort';
-import { freeHostMemory } from '../../host-memory';
+import { unlessAborted } from '../abort';
+import { freeHostMemory } from '../../system/memory';
 import { refuseTooLarge, SURELY_FITS } from '../devices/free-memory';
 import type { Engine } from '../engine';
 import { Scheduler } from '../pool/scheduler';
-import { Station, type Common } from '../pool/worker-handle';
-import { launchOf, type Listener } from '../pool/tally';
-import type { FinishedLaunch } from '../../store/assemble';
-import { goesOn, kindOf, type Checkpoint } from '../../store/checkpoint';
+import { Station, type LaunchSettings } from '../pool/worker-handle';
+import { launchOf, type SolveListener } from '../pool/tally';
+import type { FinishedLaunch } from '../../store/launch';
+import { canContinueOn, kindOf, type Checkpoint } from '../../store/checkpoint';
 import { TeamLaunch } from './launch';
-import { decideSharing, devicesOf, reconsider, type Candidate, type Mode, type Sharing } from './sharing';
+import { decideSharing, devicesOf, type Candidate, type Mode, type Sharing } from '../choice/sharing';
 
 export class SharedRun {
-  private reconsidered = false;
   private checkpoint: Checkpoint | undefined;
 
   constructor(
     private readonly engine: Engine,
     private readonly loaded: Loaded,
-    private readonly common: Common,
-    private readonly listener: Listener,
+    private readonly common: LaunchSettings,
+    private readonly listener: SolveListener,
     private readonly mode: Mode,
   ) {}
 
@@ -47,7 +46,7 @@ export class SharedRun {
 
   private fromFor({ candidates }: Sharing): Checkpoint | undefined {
     const { checkpoint } = this;
-    return checkpoint && goesOn(checkpoint, kindOf(candidates.map(({ instance }) => instance.device)))
+    return checkpoint && canContinueOn(checkpoint, kindOf(candidates.map(({ instance }) => instance.device)))
       ? checkpoint
       : undefined;
   }
@@ -116,13 +115,6 @@ export class SharedRun {
       sharing.division,
     );
     const callOff = (): void => launch.callOff();
-    let better: ReturnType<typeof reconsider>;
-    const review = async (): Promise<void> => {
-      better = reconsider(loaded, sharing, this.mode, await launch.observe());
-      if (better) callOff();
-    };
-    // If a device fails meanwhile, the run says so.
-    if (!this.reconsidered) review().catch(() => undefined);
     listener.signal.throwIfAborted();
     listener.signal.addEventListener('abort', callOff);
     const result = await launch
@@ -132,13 +124,7 @@ export class SharedRun {
         this.checkpoint = stations[0].checkpoint() ?? this.checkpoint;
       });
     listener.signal.throwIfAborted();
-    if (!result) {
-      this.reconsidered = true;
-      listener.notice(
-        `The devices' speeds are not as expected, so the run ${this.fate(better ?? sharing)}: ${better?.reason ?? 'as before'}.`,
-      );
-      return better ?? sharing;
-    }
+    if (!result) return sharing;
     const device = stations.map(({ instance }) => instance.label).join('+');
     const finished = { ...launchOf(stations[0], shape, result), device };
     listener.finished(finished);

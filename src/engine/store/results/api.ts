@@ -6,19 +6,20 @@ import type { CsvStyle, PointResults } from '../../../core/messages';
 import { SPIKES_FILE } from '../../../core/experiment/model';
 import { OccupiedError } from '../work';
 import { passesExcel, savePoint, saveRun, saveTable, tablesPastExcel } from './copy';
-import { contentsOf, releaseOf, type Tables } from './folder';
+import { contentsOf, releaseOf } from './folder';
+import type { TableFiles } from './csv-file';
 import { movement } from './movement';
 import { isProbeFile, readPoint } from './point';
 import { refinements } from './refine';
-import { experimentOf, keepInputs, readableIn, readInputs, refusalOf, sourceIn, type Source } from './source';
+import { experimentOf, keepInputs, readableIn, readInputs, refusalOf, sourceIn, type StoredSource } from './source';
 import { partWith, readSummary, within, type SummaryRequest } from './summary';
-import { launchesIn, withSpooledPoint } from './unfinished';
+import { launchesIn, withSpooledPoint } from './spooled';
 
 const firstPart = (folder: string): string => contentsOf(folder).parts.at(0) ?? folder;
-const source = (folder: string): Promise<Source> => sourceIn(firstPart(folder));
+const source = (folder: string): Promise<StoredSource> => sourceIn(firstPart(folder));
 
 /** Gives nothing unless this release refuses the experiment `of` the run in a folder. */
-async function standIn(folder: string, of: Source): Promise<StandIn | undefined> {
+async function standIn(folder: string, of: StoredSource): Promise<StandIn | undefined> {
   const refusal = refusalOf(of);
   if (refusal === undefined) return undefined;
   // A run that never had its turn has no results to show.
@@ -32,7 +33,7 @@ async function withPoint<T>(
   folder: string,
   point: number,
   wanted: (file: string) => boolean,
-  use: (tables: Tables) => T | Promise<T>,
+  use: (tables: TableFiles) => T | Promise<T>,
 ): Promise<T> {
   const { form, parts, files } = contentsOf(folder);
   if (form !== 'begun') return use({ parts: [partWith(parts, point)], files });
@@ -64,7 +65,7 @@ export const readerApi = {
   tablesPastExcel,
   summary,
   /** Refuses a point of another release: a rerun would move by the change of release, and not by its finer step. */
-  refinements(folder: string, of: Source, point: number) {
+  refinements(folder: string, of: StoredSource, point: number) {
     const release = releaseOf(folder, point) ?? version;
     if (release !== version)
       throw new Error(

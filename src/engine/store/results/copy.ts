@@ -11,7 +11,8 @@ import { isTable, RECORD_FILE } from '../names';
 import type { RunFacts } from '../record';
 import { removeTree } from '../work';
 import { CsvFile, MARKS } from './csv-file';
-import { contentsOf, type Contents, type Tables } from './folder';
+import { contentsOf, type FolderContents } from './folder';
+import type { TableFiles } from './csv-file';
 
 /** A sheet of Excel ends here. */
 export const EXCEL_ROWS = 1_048_576;
@@ -60,7 +61,11 @@ function copyTable(source: string, target: string, style: CsvStyle, point?: numb
 }
 
 /** Shards are merged in a hidden folder within `beside` first. */
-async function asWhole(contents: Contents, beside: string, use: (whole: Contents) => unknown): Promise<void> {
+async function asWhole(
+  contents: FolderContents,
+  beside: string,
+  use: (whole: FolderContents) => unknown,
+): Promise<void> {
   if (contents.form !== 'shards') return void (await use(contents));
   const out = join(beside, `.merging-${randomUUID()}`);
   try {
@@ -72,7 +77,7 @@ async function asWhole(contents: Contents, beside: string, use: (whole: Contents
 }
 
 /** The file appears whole, or not at all. */
-async function writeAside({ files }: Tables, file: string, target: string, write: (aside: string) => unknown) {
+async function writeAside({ files }: TableFiles, file: string, target: string, write: (aside: string) => unknown) {
   if (!files.includes(file) || !isTable(file)) throw new Error(`This run has no ${file}.`);
   const aside = `${target}.${randomUUID().slice(0, 8)}.part`;
   try {
@@ -83,16 +88,22 @@ async function writeAside({ files }: Tables, file: string, target: string, write
   }
 }
 
-export const savePoint = (tables: Tables, file: string, point: number, target: string, csv: CsvStyle): Promise<void> =>
+export const savePoint = (
+  tables: TableFiles,
+  file: string,
+  point: number,
+  target: string,
+  csv: CsvStyle,
+): Promise<void> =>
   writeAside(tables, file, target, (aside) => copyTable(join(tables.parts[0], file), aside, csv, point));
 
-export const saveTable = (contents: Contents, file: string, target: string, csv: CsvStyle): Promise<void> =>
+export const saveTable = (contents: FolderContents, file: string, target: string, csv: CsvStyle): Promise<void> =>
   writeAside(contents, file, target, (aside) =>
     asWhole(contents, dirname(target), ({ parts }) => copyTable(join(parts[0], file), aside, csv)),
   );
 
 /** Copies a finished run, under the same rules as writing one. */
-export async function saveRun(contents: Contents, target: string, csv: CsvStyle, force: boolean): Promise<void> {
+export async function saveRun(contents: FolderContents, target: string, csv: CsvStyle, force: boolean): Promise<void> {
   if (contents.parts.some((part) => resolve(part) === resolve(target)))
     throw new Error('This is the folder that the run is in. Choose another.');
   const folder = await ResultFolder.claim(target, contents.files, force);

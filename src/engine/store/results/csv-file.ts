@@ -12,8 +12,14 @@ export const MARKS: Record<CsvStyle, { separator: number; decimal: number }> = {
 const POWERS = Float64Array.from({ length: 23 }, (_, i) => Number(`1e${i}`));
 const [FIRST_READ, LARGEST_READ, LONGEST_ROW] = [2 ** 12, 2 ** 20, 2 ** 26];
 
+/** The folders that hold a run's tables, and the names of its files. */
+export interface TableFiles {
+  parts: string[];
+  files: string[];
+}
+
 /** One row, in a buffer that the next one takes over. */
-export class Row {
+export class CsvRow {
   bytes: Buffer = Buffer.alloc(0);
   /** In the file. */
   offset = 0;
@@ -89,9 +95,9 @@ export class CsvFile {
   }
 
   /** Visits the rows from an offset until one is refused, and gives the offset of that one. */
-  scan(from: number, visit: (row: Row) => boolean): number {
+  scan(from: number, visit: (row: CsvRow) => boolean): number {
     const { separator, decimal } = MARKS[this.style];
-    const row = new Row(decimal);
+    const row = new CsvRow(decimal);
     const { starts } = row;
     for (let offset = from, length = FIRST_READ; offset < this.size;) {
       if (row.bytes.length <= length) row.bytes = Buffer.allocUnsafe(length + 1);
@@ -126,7 +132,7 @@ export class CsvFile {
 
   /** The offset of the first row that is not before this point and time. */
   seek(point: number, time = -Infinity): number {
-    const before = (row: Row): boolean => {
+    const before = (row: CsvRow): boolean => {
       const own = row.number(0);
       return own < point || (own === point && row.number(this.time) < time);
     };

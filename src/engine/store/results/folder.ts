@@ -6,17 +6,17 @@ import type { RunInfo } from '../../../core/bridge/runs';
 import { FORMAT_VERSION } from '../../../core/experiment/experiment';
 import { messageOf } from '../../../core/problem';
 import { readRecordJson } from '../inputs/plain-file';
-import { unfinishedIn, unfinishedShards } from '../../schedule/jobs/resume';
-import { shardList } from '../shards/share';
-import { sideOf, surveyShards, type FinishedShard } from '../shards/survey';
+import { unfinishedIn, unfinishedShards } from '../unfinished';
+import { shardList } from '../shards/assignment';
+import { runOfShard, scanShards, type FinishedShard } from '../shards/scan';
 import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE, WORK_FOLDER } from '../names';
 import { difference } from '../identity';
 import { liesWithin, refuseLinks } from '../links';
-import type { Resolution } from '../record';
+import type { ChosenResolution } from '../record';
 import { partWith } from './summary';
-import { launchesIn } from './unfinished';
+import { launchesIn } from './spooled';
 
-export interface Contents extends Pick<
+export interface FolderContents extends Pick<
   RunInfo,
   'done' | 'failed' | 'devices' | 'seconds' | 'trouble' | 'resumable' | 'share' | 'warnings'
 > {
@@ -27,7 +27,7 @@ export interface Contents extends Pick<
   busy?: boolean;
   points?: number;
   startedAt?: string;
-  resolutions?: Resolution[];
+  resolutions?: ChosenResolution[];
   /** The folders that hold tables: itself, its shards, or its work. The first also has the experiment. */
   parts: string[];
   files: string[];
@@ -51,7 +51,15 @@ const RECORD = z.object({
   files: z.array(z.string()),
 });
 
-const NOTHING: Contents = { form: 'empty', finished: false, done: 0, failed: 0, devices: [], parts: [], files: [] };
+const NOTHING: FolderContents = {
+  form: 'empty',
+  finished: false,
+  done: 0,
+  failed: 0,
+  devices: [],
+  parts: [],
+  files: [],
+};
 
 const namesOf = (devices: { name: string }[]): string[] => [...new Set(devices.map(({ name }) => name))];
 
@@ -74,7 +82,7 @@ function readRecord(folder: string): z.infer<typeof RECORD> {
 /** A file that is merely gone gets its own error when it is read. */
 const isOdd = (folder: string, file: string): boolean => existsSync(join(folder, file)) && !liesWithin(folder, file);
 
-function whole(folder: string): Contents {
+function whole(folder: string): FolderContents {
   const { points, devices, timings, warnings, resolutions, files } = readRecord(folder);
   // Points that were lost with a device leave the run's work behind. So does a later run that was to replace it.
   const left = points.failed > 0 ? unfinishedIn(folder) : undefined;
@@ -95,11 +103,11 @@ function whole(folder: string): Contents {
   };
 }
 
-function shards(folder: string): Contents | undefined {
-  const found = surveyShards(folder).finished.sort((a, b) => a.shard.index - b.shard.index);
+function shards(folder: string): FolderContents | undefined {
+  const found = scanShards(folder).finished.sort((a, b) => a.shard.index - b.shard.index);
   const first = found.at(0);
   if (!first) return undefined;
-  if (found.some((one) => one.shard.count !== first.shard.count || difference(sideOf(one), sideOf(first))))
+  if (found.some((one) => one.shard.count !== first.shard.count || difference(runOfShard(one), runOfShard(first))))
     throw new Error('This folder holds shards of different runs. "spikewave merge" says how they differ.');
   const sum = (of: (one: FinishedShard) => number): number => found.reduce((total, one) => total + of(one), 0);
   const here = new Set(found.map(({ shard }) => shard.index));
@@ -122,7 +130,7 @@ function shards(folder: string): Contents | undefined {
   };
 }
 
-function begun(folder: string): Contents | undefined {
+function begun(folder: string): FolderContents | undefined {
   const attempts = unfinishedShards(folder);
   if (attempts.length > 0)
     return { ...NOTHING, form: 'begun', parts: [attempts[0]], trouble: 'None of its shards has finished.' };
@@ -143,7 +151,7 @@ function begun(folder: string): Contents | undefined {
   };
 }
 
-export function contentsOf(folder: string): Contents {
+export function contentsOf(folder: string): FolderContents {
   refuseLinks(folder);
   const isWhole = (): boolean => existsSync(join(folder, RECORD_FILE));
   // A run that finishes meanwhile takes its work away.
@@ -162,9 +170,6 @@ export function releaseOf(folder: string, point: number): string | undefined {
   if (form === 'empty') return undefined;
   if (form === 'begun') return launchesIn(parts[0]).find(({ points }) => points.includes(point))?.program;
   const part = partWith(parts, point);
-  const record =
-    form === 'whole' ? readRecord(folder) : surveyShards(folder).finished.find((one) => one.folder === part);
+  const record = form === 'whole' ? readRecord(folder) : scanShards(folder).finished.find((one) => one.folder === part);
   return Object.entries(record?.solvedBy ?? {}).find(([, points]) => points.includes(point))?.[0] ?? record?.program;
 }
-
-export type Tables = Pick<Contents, 'parts' | 'files'>;

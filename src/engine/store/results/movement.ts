@@ -2,14 +2,14 @@
 import { join } from 'node:path';
 import type { Movement } from '../../../core/bridge/runs';
 import { SPIKES_FILE, TRACES_FILE } from '../../../core/experiment/model';
-import { CsvFile, type Row } from './csv-file';
-import type { Tables } from './folder';
+import { CsvFile, type CsvRow } from './csv-file';
+import type { TableFiles } from './csv-file';
 import { isProbeFile } from './point';
 
 const PIECE_ROWS = 2 ** 14;
 
 /** Gives a point's rows one by one, and then nothing. */
-function cursor<T>(file: CsvFile, point: number, read: (row: Row) => T): () => T | undefined {
+function cursor<T>(file: CsvFile, point: number, read: (row: CsvRow) => T): () => T | undefined {
   const end = file.seek(point + 1);
   let [offset, at] = [file.seek(point), 0];
   let piece: T[] = [];
@@ -23,7 +23,7 @@ function cursor<T>(file: CsvFile, point: number, read: (row: Row) => T): () => T
 }
 
 function traceMovement(before: CsvFile, point: number, after: CsvFile, first: number): Movement['traces'] {
-  const numbers = (row: Row): number[] => before.header.map((_, i) => row.number(i));
+  const numbers = (row: CsvRow): number[] => before.header.map((_, i) => row.number(i));
   const [nextBefore, nextAfter] = [cursor(before, point, numbers), cursor(after, 0, numbers)];
   const sums = before.header
     .slice(first)
@@ -50,7 +50,7 @@ function traceMovement(before: CsvFile, point: number, after: CsvFile, first: nu
 }
 
 function spikeMovement(before: CsvFile, point: number, after: CsvFile): Movement['spikes'] {
-  const spike = (row: Row) => ({ cell: `${row.text(1)} ${row.number(2)}`, time: row.number(before.time) });
+  const spike = (row: CsvRow) => ({ cell: `${row.text(1)} ${row.number(2)}`, time: row.number(before.time) });
   const cursors = [cursor(before, point, spike), cursor(after, 0, spike)];
   const heads = cursors.map((next) => next());
   /** The spikes by which one side is ahead in a cell. */
@@ -77,7 +77,11 @@ function spikeMovement(before: CsvFile, point: number, after: CsvFile): Movement
 }
 
 /** `other` is the folder of the rerun. */
-export function movement({ parts: [part], files }: Tables, point: number, other: string): Omit<Movement, 'measures'> {
+export function movement(
+  { parts: [part], files }: TableFiles,
+  point: number,
+  other: string,
+): Omit<Movement, 'measures'> {
   const both = <T>(name: string, use: (before: CsvFile, after: CsvFile) => T): T =>
     CsvFile.read(join(part, name), (before) => CsvFile.read(join(other, name), (after) => use(before, after)));
   return {

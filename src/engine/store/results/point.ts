@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { PointData, PointRequest, Spikes, ProbeTrace } from '../../../core/bridge/runs';
 import { SPIKES_FILE, TRACES_FILE } from '../../../core/experiment/model';
 import { CsvFile } from './csv-file';
-import type { Tables } from './folder';
+import type { TableFiles } from './csv-file';
 import { Thinner } from './thin';
 
 const MOST_SPIKES = 50_000;
@@ -70,7 +70,7 @@ function readSpikes(file: CsvFile, { point, span }: PointRequest): Spikes {
   };
 }
 
-export function readPoint({ parts: [part], files }: Tables, request: PointRequest): PointData {
+export function readPoint({ parts: [part], files }: TableFiles, request: PointRequest): PointData {
   const traces = files
     .filter(isProbeFile)
     .flatMap((name) => CsvFile.read(join(part, name), (file) => readTraces(file, name !== TRACES_FILE, request)));

@@ -4,7 +4,7 @@ import { createBirpc, type BirpcReturn } from 'birpc';
 import type { ReaderApi } from './api';
 
 /** The engine's end of a reader thread. It is started on first use, and again if it has died. */
-export class Reader {
+export class ResultsReader {
   private started: { worker: Worker; api: BirpcReturn<ReaderApi> } | undefined;
 
   constructor(private readonly scripts: string) {}
@@ -17,7 +17,7 @@ export class Reader {
     await this.started?.worker.terminate();
   }
 
-  private start(): NonNullable<Reader['started']> {
+  private start(): NonNullable<ResultsReader['started']> {
     // A small nursery keeps its memory flat.
     const worker = new Worker(join(this.scripts, 'reader.js'), { resourceLimits: { maxYoungGenerationSizeMb: 4 } });
     const api = createBirpc<ReaderApi>(

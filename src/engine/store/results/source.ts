@@ -16,13 +16,13 @@ import { EXPERIMENT_FILE, PLAIN_FILE } from '../names';
 import { liesWithin } from '../links';
 import { orNothing } from '../owner';
 
-export interface Source {
+export interface StoredSource {
   text: string;
   paths: InputPaths;
 }
 
 /** Only the folder's own copies are read, whatever else its experiment names. */
-export async function sourceIn(folder: string): Promise<Source> {
+export async function sourceIn(folder: string): Promise<StoredSource> {
   try {
     const text = await readExperimentFile(join(folder, EXPERIMENT_FILE));
     const names = [...filesNamed(parseSource(text).value).values()].filter(
@@ -46,11 +46,11 @@ export function readInputs(paths: InputPaths): InputFiles {
 }
 
 /** Its points are not checked again. */
-export const experimentOf = ({ text, paths }: Source): Experiment =>
+export const experimentOf = ({ text, paths }: StoredSource): Experiment =>
   readExperiment(parseSource(text).value, inputsAt(paths));
 
 /** Why this release cannot read an experiment, if it cannot. */
-export function refusalOf(source: Source): string | undefined {
+export function refusalOf(source: StoredSource): string | undefined {
   try {
     experimentOf(source);
     return undefined;
@@ -61,7 +61,7 @@ export function refusalOf(source: Source): string | undefined {
 }
 
 /** As much of a folder's experiment as this release reads. It serves to show the results, and is never run. */
-export async function readableIn(folder: string): Promise<Source> {
+export async function readableIn(folder: string): Promise<StoredSource> {
   const { text, paths } = await sourceIn(folder);
   const summary = liesWithin(folder, SUMMARY_FILE) ? { [SUMMARY_FILE]: join(folder, SUMMARY_FILE) } : undefined;
   const stored = expectObject(parseSource(text).value, '');
@@ -72,7 +72,7 @@ export async function readableIn(folder: string): Promise<Source> {
 }
 
 /** Makes a folder with copies of an experiment's data files. Gives the copy of each by its name, and the points. */
-export function keepInputs(source: Source, folder: string): { points: number; copies: Record<string, string> } {
+export function keepInputs(source: StoredSource, folder: string): { points: number; copies: Record<string, string> } {
   const experiment = experimentOf(source);
   const { copies } = portable(experiment);
   mkdirSync(folder, { recursive: true });

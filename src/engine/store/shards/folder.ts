@@ -20,8 +20,8 @@ import { holderOf } from '../lock';
 import { orNothing } from '../owner';
 import { wouldReplace } from '../ownership';
 import { jsonText, recordOf, type RunFacts } from '../record';
-import { checkWork, isResumable, makeFolders, OccupiedError, removeTree, Work } from '../work';
-import type { Shard } from './share';
+import { checkWork, isResumable, makeFolders, OccupiedError, removeTree, WorkFolder } from '../work';
+import type { Shard } from './assignment';
 
 export const SHARDS_FOLDER = 'shards';
 /** In place of run.json, so that nothing takes a shard for a whole run. */
@@ -66,7 +66,7 @@ export async function removeStaleAttempts(parent: string, shard?: Shard): Promis
     // One that has only just been made has no lock yet.
     const stats = await stat(path).catch(() => undefined);
     if (!stats || holderOf(path) || !(isResumable(path) || Date.now() - stats.mtimeMs > STALE_MS)) continue;
-    await Work.take(path, path)
+    await WorkFolder.take(path, path)
       .then((work) => work.remove())
       .catch(() => undefined);
   }
@@ -119,7 +119,7 @@ export interface ShardJob {
   force: boolean;
 }
 
-export function shardClaim(work: Work, { out, shard, experiment, identity, force }: ShardJob): Claim {
+export function shardClaim(work: WorkFolder, { out, shard, experiment, identity, force }: ShardJob): Claim {
   const target = join(dirname(work.path), shardName(shard));
 
   async function finish(facts: RunFacts, failures: Failure[]): Promise<string[]> {
@@ -171,7 +171,7 @@ export function oneShard(job: ShardJob): Destination {
     async claim(files) {
       try {
         if (force) await removeStaleAttempts(parent, shard);
-        const work = await Work.take(resolve(parent, `${ATTEMPT}${shardName(shard)}-${randomUUID()}`), out);
+        const work = await WorkFolder.take(resolve(parent, `${ATTEMPT}${shardName(shard)}-${randomUUID()}`), out);
         await makeFolders(work.path, files);
         return shardClaim(work, job);
       } catch (error) {

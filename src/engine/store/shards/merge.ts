@@ -14,7 +14,7 @@ import { releaseWarnings, solvedByOf } from '../releases';
 import { DROPPED, isResumable } from '../work';
 import { FAILURES_KEPT, removeStaleAttempts, SHARD_FILE, SHARDS_FOLDER } from './folder';
 import { pointsIn } from './rows';
-import { completeSet, type FinishedShard } from './survey';
+import { completeSet, type FinishedShard } from './scan';
 import { mergeTable, ownersOf } from './tables';
 
 export interface MergeOptions {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { SUMMARY_FILE } from '../../../core/experiment/model';
 import { refuse, refuseSource } from '../../../core/problem';
 import { pointsIn, RowReader } from './rows';
-import type { FinishedShard } from './survey';
+import type { FinishedShard } from './scan';
 
 /** Shared among the shards. */
 const READ_BYTES = 2 ** 25;

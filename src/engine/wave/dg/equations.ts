@@ -5,10 +5,10 @@ import type { Precision } from '../../../core/experiment/experiment';
 import { range } from '../../../core/range';
 import { impulseAt, slopesOf } from '../../../core/wave/dg/element';
 import type { Graph, Node } from '../../compiler/graph';
-import { libraryFor, type Library } from '../../compiler/library';
+import { libraryFor, type EquationLibrary } from '../../compiler/library';
 
 /** Maps are kept as finite differences keep them. */
-export const galerkinLibrary = (target: 'wgsl' | 'wasm', precision: Precision): Library =>
+export const galerkinLibrary = (target: 'wgsl' | 'wasm', precision: Precision): EquationLibrary =>
   libraryFor(target, precision, acoustics, galerkin);
 
 /** A value of the element or of a neighbour's face, or with `node` one of those along the line. */

@@ -3,8 +3,8 @@ import { VALUE_BYTES } from '../../../core/experiment/experiment';
 import { roundUp } from '../../../core/range';
 import type { Floats } from '../../../core/wave/math/floats';
 import { sharesMedium, type WavePlan } from '../../../core/wave/plan';
-import type { CpuBackend, Crew } from '../../backend/cpu/backend';
-import type { Workload } from '../../backend/cpu/tasks';
+import type { CpuBackend, WorkerPool } from '../../backend/cpu/backend';
+import type { KernelSet } from '../../backend/cpu/tasks';
 import type { GridBlock } from './block';
 import { valuesOf, type DriverData } from './cpu-driver';
 import type { BatchBuffers, BufferOffsets, ExchangeInterval } from './method';
@@ -27,7 +27,7 @@ export abstract class CpuBlock<Name extends string, Layout extends { lengths: Re
   protected readonly values: Floats;
   private readonly memory: WebAssembly.Memory;
   private tables: WeightTables | undefined;
-  private crew: Crew | undefined;
+  private crew: WorkerPool | undefined;
 
   protected constructor(
     private readonly backend: CpuBackend,
@@ -71,9 +71,9 @@ export abstract class CpuBlock<Name extends string, Layout extends { lengths: Re
       probes,
       members: this.block.members,
     });
-    this.crew?.dismiss(false);
+    this.crew?.release(false);
     const kernels = [{ module, addresses: {}, firstLane: 0, lanes: 0 }];
-    this.crew = this.backend.crew({ memory, kernels, driver });
+    this.crew = this.backend.workerPool({ memory, kernels, driver });
   }
 
   async advance(interval: ExchangeInterval): Promise<void> {
@@ -84,10 +84,10 @@ export abstract class CpuBlock<Name extends string, Layout extends { lengths: Re
   }
 
   dispose(): void {
-    this.crew?.dismiss(true);
+    this.crew?.release(true);
   }
 
   protected abstract addressing(): Addressing;
-  protected abstract driverOf(data: DriverData<Layout>): Workload['driver'];
+  protected abstract driverOf(data: DriverData<Layout>): KernelSet['driver'];
   protected abstract callsOf(interval: ExchangeInterval): DriverCalls;
 }

@@ -53,7 +53,7 @@ export class WaveCpuSolver implements WaveSolver {
     return Math.ceil((depth < Infinity ? depth : solvers[0].grain) / ticks);
   }
 
-  get stepsAlone(): number {
+  get exchangeInterval(): number {
     return this.decomposition.depth / this.decomposition.ticks;
   }
 

@@ -24,7 +24,7 @@ const SMALL_BYTES = 2 ** 26;
 async function takeFastPaths(backend: GpuBackend, solvers: GpuBlockSolver[]): Promise<void> {
   const fastPaths = solvers.flatMap(({ fastPath }) => fastPath ?? []);
   const bytes = fastPaths.reduce((sum, fastPath) => sum + fastPath.bytes, 0);
-  if (bytes <= SMALL_BYTES || (await backend.room(bytes)) >= bytes) for (const { take } of fastPaths) take();
+  if (bytes <= SMALL_BYTES || (await backend.availableBytes(bytes)) >= bytes) for (const { take } of fastPaths) take();
 }
 
 /** Batch k + 1 runs while batch k is read. */
@@ -78,7 +78,7 @@ export class WaveGpuSolver implements WaveSolver {
     return Math.ceil(this.decomposition.solvers[0].grain / this.decomposition.ticks);
   }
 
-  get stepsAlone(): number {
+  get exchangeInterval(): number {
     return this.decomposition.depth / this.decomposition.ticks;
   }
 

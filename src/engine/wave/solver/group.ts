@@ -22,12 +22,12 @@ export class WaveGroupSolver extends ProcessGroupSolver<WavePlan, WaveBatch, Wav
   }
 
   async read(excerpt: Excerpt): Promise<Floats> {
-    return overlay(await this.team.call<Floats>('read', excerpt));
+    return overlay(await this.group.call<Floats>('read', excerpt));
   }
 
   /** A failure surfaces in the next batch. */
   restore(state: WaveState): void {
-    this.restored = this.team.call('restore', state);
+    this.restored = this.group.call('restore', state);
     this.restored.catch(() => undefined);
   }
 

@@ -48,8 +48,8 @@ export class SealedSolver implements WaveSolver {
     return this.inner.grain;
   }
 
-  get stepsAlone(): number {
-    return this.inner.stepsAlone;
+  get exchangeInterval(): number {
+    return this.inner.exchangeInterval;
   }
 
   get maxSteps(): number {

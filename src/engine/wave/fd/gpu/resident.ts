@@ -6,7 +6,7 @@ import { DRIVEN } from '../../../../core/wave/grid/weights';
 import type { WaveMember } from '../../../../core/wave/plan';
 import { fillTemplate } from '../../../compiler/wat';
 import { repeatLines } from '../../../compiler/wgsl';
-import type { Adapter } from '../../../host/protocol';
+import type { Adapter } from '../../../backend/gpu/adapter';
 import type { WeightTable } from '../../method/weight-tables';
 import { VECTOR, type FdLayout } from '../layout';
 import type { Residence } from './residence';

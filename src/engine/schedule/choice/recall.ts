@@ -3,13 +3,13 @@ import type { Workload } from '../../../core/experiment/launch-groups';
 import type { DeviceInfo } from '../../../core/messages';
 import { instancesOf } from '../devices/instances';
 import type { Engine } from '../engine';
-import type { Recorded } from '../../store/journal';
-import { chooseForJob, type JobChoice } from './choose';
+import type { JournalChoice } from '../../store/journal';
+import { chooseForJob, type JobChoice } from './job';
 
 /** Those that still exist, or else the fastest that there is. */
 export async function recall(
   engine: Engine,
-  { choice, threads }: Recorded,
+  { choice, threads }: JournalChoice,
   work: Workload,
   notice: (message: string) => void,
 ): Promise<JobChoice> {

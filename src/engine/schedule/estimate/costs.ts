@@ -3,23 +3,23 @@ import { hostname } from 'node:os';
 import { version } from '../../../../package.json';
 import type { DeviceInfo } from '../../../core/messages';
 import type { Calibration } from '../../../core/experiment/model';
-import { allottedIndices } from './allotment';
-import { CacheFile } from './cache';
-import type { Devices } from './devices';
-import type { DeviceInstance } from './instances';
+import { allottedIndices } from '../devices/allotment';
+import { CacheFile } from '../devices/cache';
+import type { Devices } from '../devices/devices';
+import type { DeviceInstance } from '../devices/instances';
 
 /** All in seconds. A step of n elements takes the larger of `step` and n times `laneStep`. */
-export interface Cost {
+export interface DeviceCost {
   device: DeviceInfo;
   startup: number;
   step: number;
-  laneStep: number;
+  nodeStep: number;
 }
 
 interface Stored {
   measuredAt: number;
   /** By calibration and kind of device. Only GPUs that are hardware are measured. */
-  costs: Record<string, Cost[] | undefined>;
+  costs: Record<string, DeviceCost[] | undefined>;
   /** The hardware GPUs that were listed, usable or not. */
   cards?: number;
   /** How long the last search took, if it found no usable GPU. */
@@ -30,13 +30,13 @@ interface Stored {
 const MAX_AGE_MS = 7 * 24 * 3600 * 1000;
 const MEASURE_SECONDS = 0.05;
 
-const isCost = (cost: Partial<Cost> | undefined): boolean =>
-  typeof cost?.device?.id === 'string' && [cost.startup, cost.step, cost.laneStep].every(Number.isFinite);
+const isCost = (cost: Partial<DeviceCost> | undefined): boolean =>
+  typeof cost?.device?.id === 'string' && [cost.startup, cost.step, cost.nodeStep].every(Number.isFinite);
 
 /** The cost of some of the threads that a CPU was measured on. */
-export const onThreads = (cost: Cost, measured: number, threads: number): Cost => ({
+export const onThreads = (cost: DeviceCost, measured: number, threads: number): DeviceCost => ({
   ...cost,
-  laneStep: (cost.laneStep * measured) / threads,
+  nodeStep: (cost.nodeStep * measured) / threads,
 });
 
 export class Costs {
@@ -73,13 +73,13 @@ export class Costs {
   }
 
   /** All of the machine's hardware GPUs, if each has been measured. */
-  knownGpus({ name }: Calibration): Cost[] | undefined {
+  knownGpus({ name }: Calibration): DeviceCost[] | undefined {
     const costs = this.stored.costs[`${name} gpus`];
     return costs?.length === this.stored.cards ? costs : undefined;
   }
 
   /** A device instance's cost, if it is known without measuring. */
-  known({ device, threads }: DeviceInstance, { name }: Calibration): Cost | undefined {
+  known({ device, threads }: DeviceInstance, { name }: Calibration): DeviceCost | undefined {
     const { costs } = this.stored;
     if (device.kind === 'gpu')
       return costs[`${name} gpus`]?.find((cost) => cost.device.id === device.id && cost.device.name === device.name);
@@ -88,29 +88,31 @@ export class Costs {
   }
 
   /** A device instance's cost, measured if need be. That of a software adapter is kept too, but `gpus` never gives it. */
-  async of(instance: DeviceInstance, calibration: Calibration): Promise<Cost> {
+  async of(instance: DeviceInstance, calibration: Calibration): Promise<DeviceCost> {
     const { device, threads } = instance;
     if (device.kind === 'cpu') return onThreads(await this.cpu(calibration), this.devices.threads, threads);
     if (!device.software) await this.gpus(calibration);
-    const measure = async (): Promise<Cost[]> => [await this.measure(device, calibration, performance.now())];
+    const measure = async (): Promise<DeviceCost[]> => [await this.measure(device, calibration, performance.now())];
     return (
       this.known(instance, calibration) ?? (await this.remembered(`${calibration.name} ${device.name}`, measure))[0]
     );
   }
 
-  async cpu(calibration: Calibration): Promise<Cost> {
-    const measure = async (): Promise<Cost[]> => [await this.measure(this.devices.cpu, calibration, performance.now())];
+  async cpu(calibration: Calibration): Promise<DeviceCost> {
+    const measure = async (): Promise<DeviceCost[]> => [
+      await this.measure(this.devices.cpu, calibration, performance.now()),
+    ];
     return (await this.remembered(`${calibration.name} cpu`, measure))[0];
   }
 
   /** A GPU that fails while it is measured is left out. */
-  gpus(calibration: Calibration): Promise<Cost[]> {
+  gpus(calibration: Calibration): Promise<DeviceCost[]> {
     return this.remembered(`${calibration.name} gpus`, async () => {
       const started = performance.now();
       const hardware = (await this.devices.gpus()).filter(({ software }) => !software);
       const listing = performance.now() - started;
       this.stored.cards = hardware.length + this.devices.unreachable.filter(({ software }) => !software).length;
-      const costs: Cost[] = [];
+      const costs: DeviceCost[] = [];
       for (const gpu of hardware)
         costs.push(
           ...(await this.measure(gpu, calibration, performance.now() - listing).then(
@@ -130,7 +132,7 @@ export class Costs {
   }
 
   /** Measurements take turns, so that they do not slow each other. */
-  private remembered(key: string, measure: () => Promise<Cost[]>): Promise<Cost[]> {
+  private remembered(key: string, measure: () => Promise<DeviceCost[]>): Promise<DeviceCost[]> {
     const result = this.measuring.then(async () => {
       const known = this.stored.costs[key];
       if (known) return known;
@@ -143,7 +145,7 @@ export class Costs {
     return result;
   }
 
-  private async measure(device: DeviceInfo, calibration: Calibration, since: number): Promise<Cost> {
+  private async measure(device: DeviceInfo, calibration: Calibration, since: number): Promise<DeviceCost> {
     const { api } = await this.devices.open(device);
     const opening = (performance.now() - since) / 1000;
     const few = await api.measure(calibration.experiment(2), MEASURE_SECONDS);
@@ -156,7 +158,7 @@ export class Costs {
       device,
       startup: opening + few.setupSeconds,
       step: 1 / few.stepsPerSecond,
-      laneStep: 1 / (many.stepsPerSecond * lanes),
+      nodeStep: 1 / (many.stepsPerSecond * lanes),
     };
   }
 }

@@ -16,14 +16,14 @@ import type { CsvStyle } from '../../../core/messages';
 import type { Json } from '../../../core/schema/fields';
 import { readRecordJson } from '../inputs/plain-file';
 import { copyOf, portable } from '../inputs/portable';
-import { difference, IDENTITY, sideAt, sideOfRun, type Side } from '../identity';
-import { launchesEntered } from '../journal';
+import { difference, IDENTITY, storedRun, identifyRun, type IdentifiedRun } from '../identity';
+import { journalLaunches } from '../journal';
 import { readManifest } from '../manifest';
 import { EXPERIMENT_FILE } from '../names';
 import { orNothing } from '../owner';
 import { attemptsIn, SHARD_FILE } from './folder';
 import { pointsIn } from './rows';
-import { dealOf, dealtTo, shareOf, type Shard } from './share';
+import { assignShards, assignedTo, pointsOfShard, type Shard } from './assignment';
 
 const RECORD = z.object({
   program: z.string(),
@@ -33,7 +33,7 @@ const RECORD = z.object({
 });
 
 /** A shard that another release began. */
-interface Inherited extends Side {
+interface Inherited extends IdentifiedRun {
   shard: Shard;
   /** The points that other releases solved in it. */
   points: number[];
@@ -44,7 +44,7 @@ interface Inherited extends Side {
 function inheritedAttempt(work: string): Inherited | undefined {
   const { identity, shard } = readManifest(work, work);
   if (!shard || identity.program === version) return undefined;
-  const points = launchesEntered(work).flatMap((launch) => (launch.program === version ? [] : [...launch.points]));
+  const points = journalLaunches(work).flatMap((launch) => (launch.program === version ? [] : [...launch.points]));
   const experiment = readRecordJson(join(work, EXPERIMENT_FILE));
   return { identity, experiment: () => experiment, shard, points, closed: false };
 }
@@ -56,7 +56,7 @@ function inheritedShard(folder: string): Inherited | undefined {
   const points = closed
     ? pointsIn(folder)
     : Object.entries(solvedBy).flatMap(([release, solved]) => (release === version ? [] : solved));
-  return { ...sideAt(identity, join(folder, EXPERIMENT_FILE)), shard, points, closed };
+  return { ...storedRun(identity, join(folder, EXPERIMENT_FILE)), shard, points, closed };
 }
 
 /** Attempts are read first, so that one which finishes meanwhile is seen as a shard. What cannot be read is passed over. */
@@ -68,23 +68,23 @@ function inheritedIn(parent: string): Inherited[] {
 }
 
 /** The other release's copy of the experiment has its defaults written out. All shards deal by it, and so agree. */
-function asStored(experiment: Experiment, stored: Side): Workload {
+function asStored(experiment: Experiment, stored: IdentifiedRun): Workload {
   const copies = [...portable(experiment).copies].map(([name, copy]) => [copy, copyOf(experiment, name)] as const);
   const read = readExperiment(stored.experiment() as Json, inputsFrom(Object.fromEntries(copies)));
   return { experiment: read, launchGroups: launchGroupsOf(read) };
 }
 
 /** `parent` is the folder that holds the shards. */
-export function portionOf(loaded: Loaded, shard: Shard, parent: string, csv: CsvStyle): Loaded {
+export function pointsAcrossReleases(loaded: Loaded, shard: Shard, parent: string, csv: CsvStyle): Loaded {
   const { experiment, launchGroups } = loaded;
   const { index, count } = shard;
   // Points of one shape go round in turn in every release.
   const found = launchGroups.length > 1 ? inheritedIn(parent).filter((each) => each.shard.count === count) : [];
-  const own = found.length > 0 ? sideOfRun(experiment, csv) : undefined;
+  const own = found.length > 0 ? identifyRun(experiment, csv) : undefined;
   const inherited = found.filter((each) => own && !difference(own, each));
-  if (inherited.length === 0) return shareOf(loaded, shard);
+  if (inherited.length === 0) return pointsOfShard(loaded, shard);
 
-  const deal = dealOf(asStored(experiment, inherited[0]), count);
+  const deal = assignShards(asStored(experiment, inherited[0]), count);
   const closed = new Set(inherited.filter((each) => each.closed).map((each) => each.shard.index));
   const open = Array.from({ length: count }, (_, i) => i + 1).filter((each) => !closed.has(each));
   const holders = new Map(inherited.flatMap((each) => each.points.map((point) => [point, each.shard.index] as const)));
@@ -92,5 +92,5 @@ export function portionOf(loaded: Loaded, shard: Shard, parent: string, csv: Csv
   const mended = deal.map(
     (dealt, point) => holders.get(point) ?? (closed.has(dealt) ? open[turn++ % open.length] : dealt),
   );
-  return dealtTo(loaded, mended, index);
+  return assignedTo(loaded, mended, index);
 }

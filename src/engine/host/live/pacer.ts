@@ -7,14 +7,14 @@ const FRAME_MS = 1000 / 60;
 const MAX_LAG_MS = 100;
 const RATE_WINDOW_MS = 500;
 
-type Wish = Pick<LiveControl, 'playing' | 'speed'>;
+type Playback = Pick<LiveControl, 'playing' | 'speed'>;
 
 /** Where a run stands. `steps` is the last that it can reach. */
-export interface Place extends Pick<Timing, 'dt' | 'steps'> {
+export interface RunPosition extends Pick<Timing, 'dt' | 'steps'> {
   step: number;
 }
 
-export class Pace {
+export class Pacer {
   /** The window has drawn the last frame. */
   drawn = true;
   /** The window has not been sent the present state. */
@@ -41,7 +41,7 @@ export class Pace {
   }
 
   /** The batch to start now, if one is due. */
-  next({ playing, speed }: Wish, { step, steps, dt }: Place, now: number) {
+  next({ playing, speed }: Playback, { step, steps, dt }: RunPosition, now: number) {
     const stepsPerMs = speed === null ? Infinity : speed / dt / 1000;
     if (playing) {
       const due = speed === null ? Infinity : this.goal + (now - this.clockedAt) * stepsPerMs;

@@ -104,8 +104,8 @@ async function runStriking(device, strike, options = {}) {
   const own = openEngine(1);
   const connection = await own.devices.open((await own.devices.gpus())[0]);
   let [letters, team] = [0, ''];
-  connection.on('letter', (letter) => {
-    team = letter.team;
+  connection.on('groupMessage', (letter) => {
+    team = letter.group;
     if (++letters === 30) strike(connection.pid);
   });
   const notices = [];

@@ -2,12 +2,12 @@
 import { largestLaunchGroup, pointCount, type Workload } from '../../../core/experiment/launch-groups';
 import type { DeviceChoice, DeviceInfo } from '../../../core/messages';
 import { forecastWorkload } from '../../../core/study/studies';
-import { freeCpuMemory } from '../../host-memory';
-import { chooseDevices, devicesNamed, together } from '../devices/choose';
+import { freeCpuMemory } from '../../system/memory';
+import { chooseDevices, devicesNamed, together } from './request';
 import { instancesOf } from '../devices/instances';
-import { guessCost, launchSeconds } from '../devices/speed';
+import { guessCost, launchSeconds } from '../estimate/device-model';
 import type { Engine } from '../engine';
-import { decideSharing, devicesOf, type Candidate, type Mode, type Sharing } from '../shared-point/sharing';
+import { decideSharing, devicesOf, type Candidate, type Mode, type Sharing } from './sharing';
 
 export interface JobChoice extends DeviceChoice {
   /** Present if the devices share one point. */

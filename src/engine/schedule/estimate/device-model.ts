@@ -1,7 +1,7 @@
 /** How long a launch takes on a device of a given cost, and how large it should be. */
 import type { ResourceEstimate, Calibration } from '../../../core/experiment/model';
-import type { Cost } from './costs';
-import type { DeviceInstance } from './instances';
+import type { DeviceCost } from './costs';
+import type { DeviceInstance } from '../devices/instances';
 
 const MAX_LAUNCH_BYTES = 2 ** 29;
 const MAX_LAUNCH_SAMPLES = 2 ** 20;
@@ -17,7 +17,7 @@ export const isCard = ({ device }: DeviceInstance): boolean => device.kind === '
 /** Without set-up. A CPU's cost is that of all its threads, and small work does not use them all. */
 export function launchSeconds(
   { filling }: Calibration,
-  { device, step, laneStep }: Cost,
+  { device, step, nodeStep }: DeviceCost,
   threads: number,
   resources: ResourceEstimate,
   points: number,
@@ -26,19 +26,19 @@ export function launchSeconds(
   const perThread = LEAST_THREAD_SHARE * filling.thread;
   const busy = Math.min(Math.max(lanes / perThread, 1), points * (resources.threads ?? Infinity));
   const [idleness, latency] = device.kind === 'cpu' ? [Math.max(threads / busy, 1), 0] : [1, resources.latency ?? 0];
-  return resources.steps * Math.max(resources.weight * Math.max(step, lanes * laneStep * idleness), latency * step);
+  return resources.steps * Math.max(resources.weight * Math.max(step, lanes * nodeStep * idleness), latency * step);
 }
 
 /** To begin with on a device that has not been measured. */
-export function guessCost({ filling }: Calibration, instance: DeviceInstance): Cost {
+export function guessCost({ filling }: Calibration, instance: DeviceInstance): DeviceCost {
   const { device, threads } = instance;
   // A card is taken to be fast: a CPU that took too little can take more, but too much must be called off.
   const filled = FILLED_STEP / 4;
-  if (isCard(instance)) return { device, startup: 0.5, step: filled / 16, laneStep: filled / filling.gpu };
+  if (isCard(instance)) return { device, startup: 0.5, step: filled / 16, nodeStep: filled / filling.gpu };
   const laneStep = FILLED_STEP / filling.thread;
   return device.kind === 'cpu'
-    ? { device, startup: 0.05, step: FILLED_STEP / 128, laneStep: laneStep / threads }
-    : { device, startup: 0.5, step: FILLED_STEP, laneStep: 2 * laneStep };
+    ? { device, startup: 0.05, step: FILLED_STEP / 128, nodeStep: laneStep / threads }
+    : { device, startup: 0.5, step: FILLED_STEP, nodeStep: 2 * laneStep };
 }
 
 /** The points of a launch. `least` fill the device. There are more only while it stays short, so that results come in steadily. */

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, resolve } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { atAddress, tellApart } from '../../src/engine/schedule/devices/same-name';
-import { softwareDrivers } from '../../src/engine/places';
+import { softwareDrivers } from '../../src/engine/system/paths';
 import { openEngine, simulate } from '../support/engine';
 import { cells } from '../support/experiments';
 import { VULKAN } from '../support/platform';

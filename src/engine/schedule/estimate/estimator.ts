@@ -1,17 +1,17 @@
 /** How long work would take on one device or on several, by their costs. */
 import type { Workload } from '../../../core/experiment/launch-groups';
 import type { DeviceInfo } from '../../../core/messages';
-import { freeCpuMemory } from '../../host-memory';
-import { MOST_LOTS, plan, type Taker } from '../pool/plan';
-import { onThreads, type Cost } from './costs';
-import type { Devices } from './devices';
-import { instancesOf, shareCores } from './instances';
-import { launchSeconds } from './speed';
+import { freeCpuMemory } from '../../system/memory';
+import { MOST_LOTS, plan, type Taker } from './partition';
+import { onThreads, type DeviceCost } from './costs';
+import type { Devices } from '../devices/devices';
+import { instancesOf, shareCores } from '../devices/instances';
+import { launchSeconds } from './device-model';
 
 /** A device that would do less of the work than this, beside the one that does most, is not worth its start. */
 const LEAST_PART = 0.05;
 
-export const solveSeconds = ({ experiment, launchGroups }: Workload, cost: Cost, threads: number): number =>
+export const solveSeconds = ({ experiment, launchGroups }: Workload, cost: DeviceCost, threads: number): number =>
   launchGroups.reduce(
     (sum, { points, resources }) =>
       sum + launchSeconds(experiment.model.calibration, cost, threads, resources, points.length),
@@ -19,7 +19,7 @@ export const solveSeconds = ({ experiment, launchGroups }: Workload, cost: Cost,
   );
 
 /** The GPUs that are so much faster than the CPU that it pays to keep a core free for each one's process. */
-export function leadingGpus({ threads }: Devices, work: Workload, costs: Cost[]): number {
+export function leadingGpus({ threads }: Devices, work: Workload, costs: DeviceCost[]): number {
   const cpu = costs.find(({ device }) => device.kind === 'cpu');
   const limit = cpu ? solveSeconds(work, cpu, threads) / 2 : 0;
   return costs.filter((cost) => cost.device.kind === 'gpu' && solveSeconds(work, cost, threads) < limit).length;
@@ -32,7 +32,12 @@ interface Forecast {
   parts: number[];
 }
 
-function forecast(devices: Devices, work: Workload, costs: Cost[], startup: (cost: Cost) => number): Forecast {
+function forecast(
+  devices: Devices,
+  work: Workload,
+  costs: DeviceCost[],
+  startup: (cost: DeviceCost) => number,
+): Forecast {
   const chosen = costs.map(({ device }) => device);
   const instances = instancesOf(devices, shareCores(devices, chosen, leadingGpus(devices, work, costs)));
   const takers = instances.map(({ device, threads }, i): Taker => {
@@ -67,7 +72,12 @@ function forecast(devices: Devices, work: Workload, costs: Cost[], startup: (cos
 }
 
 /** The devices that would each do a fair part of a sweep, and their time together. */
-export function bestTeam(devices: Devices, work: Workload, costs: Cost[], startup: (cost: Cost) => number): Forecast {
+export function bestTeam(
+  devices: Devices,
+  work: Workload,
+  costs: DeviceCost[],
+  startup: (cost: DeviceCost) => number,
+): Forecast {
   const all = forecast(devices, work, costs, startup);
   const useful = costs.filter((_, i) => all.parts[i] >= LEAST_PART * Math.max(...all.parts));
   return useful.length === costs.length ? all : forecast(devices, work, useful, startup);

@@ -4,28 +4,28 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { ResultTable } from '../../../core/experiment/model';
 import { CsvWriter } from '../csv';
-import { progressIn, type Entered } from '../journal';
-import { extentFile, ExtentReader, spoolIsWhole, type Extent } from '../spool';
-import type { Tables } from './folder';
+import { historyIn, type JournalLaunch } from '../journal';
+import { extentFile, ExtentReader, spoolIsWhole, type SpoolExtent } from '../spool';
+import type { TableFiles } from './csv-file';
 
 const BUFFER_ROWS = 2 ** 12;
 const KEPT_MS = 2000;
 
 /** A summary is asked for in pieces, and its journal is read once for all of them. */
-let recent: { key: string; launches: Entered[] } | undefined;
+let recent: { key: string; launches: JournalLaunch[] } | undefined;
 
-export function launchesIn(work: string): Entered[] {
+export function launchesIn(work: string): JournalLaunch[] {
   const stats = statSync(join(work, 'journal'), { throwIfNoEntry: false });
   if (!stats) return [];
   const key = [work, stats.size, stats.mtimeMs].join();
   if (recent?.key === key) return recent.launches;
-  recent = { key, launches: progressIn(work).launches };
+  recent = { key, launches: historyIn(work).launches };
   setTimeout(() => recent?.key === key && (recent = undefined), KEPT_MS).unref();
   return recent.launches;
 }
 
 /** The part of an extent from a point's first row on. */
-function from(point: number, descriptor: number, extent: Extent, width: number): Extent {
+function from(point: number, descriptor: number, extent: SpoolExtent, width: number): SpoolExtent {
   const first = new Float64Array(1);
   let [low, high] = [0, extent.rows];
   while (low < high) {
@@ -41,7 +41,7 @@ function writeTable(
   path: string,
   { columns }: ResultTable,
   table: number,
-  { spool, extents }: Entered,
+  { spool, extents }: JournalLaunch,
   point: number,
 ): void {
   mkdirSync(dirname(path), { recursive: true });
@@ -67,7 +67,7 @@ function writeTable(
 export async function withSpooledPoint<T>(
   { work, tables, point }: { work: string; tables: ResultTable[]; point: number },
   wanted: (file: string) => boolean,
-  use: (written: Tables) => T | Promise<T>,
+  use: (written: TableFiles) => T | Promise<T>,
 ): Promise<T> {
   const launch = launchesIn(work).find(({ points }) => points.includes(point));
   if (!launch || !spoolIsWhole(launch.spool, launch.extents)) throw new Error(`Point ${point} has no results yet.`);

@@ -6,10 +6,10 @@ import { FileError } from '../../../core/files/error';
 import { InputError, messageOf, problemWith, type Problem } from '../../../core/problem';
 import { readRecordJson } from '../inputs/plain-file';
 import { EXPERIMENT_FILE, PLAIN_FILE, RECORD_FILE } from '../names';
-import { difference, IDENTITY, sideAt, type Side } from '../identity';
+import { difference, IDENTITY, storedRun, type IdentifiedRun } from '../identity';
 import { liesWithin } from '../links';
 import { ATTEMPT, SHARD_FILE, SHARDS_FOLDER, type ShardFacts } from './folder';
-import { MAX_SHARDS, shardList, type Shard } from './share';
+import { MAX_SHARDS, shardList, type Shard } from './assignment';
 
 const whole = z.int().min(0);
 const ordinal = z.int().min(1).max(MAX_SHARDS);
@@ -55,14 +55,15 @@ export interface FinishedShard extends ShardRecord {
   folder: string;
 }
 
-export interface Survey {
+export interface ShardScan {
   finished: FinishedShard[];
   damaged: { folder: string; cause: string; shard?: Shard }[];
   /** Attempts that are running, or were killed. */
   begun: Shard[];
 }
 
-export const sideOf = ({ identity, folder }: FinishedShard): Side => sideAt(identity, join(folder, EXPERIMENT_FILE));
+export const runOfShard = ({ identity, folder }: FinishedShard): IdentifiedRun =>
+  storedRun(identity, join(folder, EXPERIMENT_FILE));
 
 function shardNamed(name: string): Shard | undefined {
   const found = /^(\d+)-of-(\d+)$/.exec(name);
@@ -94,8 +95,8 @@ function readShard(folder: string): FinishedShard | string {
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
 /** `given` is what `--out` named, its shards/, or the folder of one shard. */
-export function surveyShards(given: string): Survey {
-  const survey: Survey = { finished: [], damaged: [], begun: [] };
+export function scanShards(given: string): ShardScan {
+  const survey: ShardScan = { finished: [], damaged: [], begun: [] };
   const add = (folder: string): void => {
     const found = readShard(folder);
     if (typeof found === 'string') survey.damaged.push({ folder, cause: found, shard: shardNamed(basename(folder)) });
@@ -142,7 +143,7 @@ export function completeSet(folders: string[]): FinishedShard[] {
   const problems: Problem[] = [];
   const complain = (source: string, message: string): void => void problems.push(problemWith(source, message));
   const surveys = folders.map((folder) => {
-    const survey = surveyShards(folder);
+    const survey = scanShards(folder);
     if (Object.values(survey).flat().length === 0) complain(folder, absence(folder));
     return survey;
   });
@@ -159,7 +160,7 @@ export function completeSet(folders: string[]): FinishedShard[] {
     const { index } = one.shard;
     const other =
       one.shard.count === count
-        ? model && difference(sideOf(one), sideOf(model))
+        ? model && difference(runOfShard(one), runOfShard(model))
         : `it is one of ${one.shard.count} shards, not of ${count}`;
     const twin = byIndex.get(index);
     if (other) complain(one.folder, `This shard does not belong with ${model?.folder ?? ''}: ${other}.`);

@@ -130,30 +130,3 @@ export function decideSharing(
     reason: `splitting it would ${verdict}: about ${together} on ${labels}, against ${apart} on ${label} alone`,
   };
 }
-
-/** What a shared run has shown so far. */
-export interface Observed {
-  /** Steps a second, and the share of the time for which each device was busy. */
-  rate: number;
-  busy: number[];
-  setup: number;
-  stepsLeft: number;
-}
-
-/** A better way to run the point, if even starting again would pay. */
-export function reconsider(
-  work: Workload,
-  { candidates, division }: Required<Sharing>,
-  mode: Mode,
-  { rate, busy, setup, stepsLeft }: Observed,
-): (Sharing & { reason: string }) | undefined {
-  const measured = candidates.map((candidate, i) => ({
-    ...candidate,
-    speed: (division.loads[i] * rate) / busy[i],
-    floor: 0,
-    startup: setup / Math.max(...division.loads),
-  }));
-  if (!measured.every(({ speed }) => speed > 0 && speed < Infinity)) return undefined;
-  const better = decideSharing(work, measured, mode, Math.max(1 / rate - stepSeconds(measured, division), 0));
-  return better.seconds < (WORTH.auto.share * stepsLeft) / rate - WORTH.auto.saving ? better : undefined;
-}

@@ -2,13 +2,13 @@
 import { pointCount, type Workload } from '../../../core/experiment/launch-groups';
 import type { DeviceChoice, DeviceInfo } from '../../../core/messages';
 import { refuseSource, suggest } from '../../../core/problem';
-import type { Cost, Costs } from './costs';
-import type { Devices } from './devices';
+import type { DeviceCost, Costs } from '../estimate/costs';
+import type { Devices } from '../devices/devices';
 import { chooseFastest } from './fastest';
-import { leadingGpus, solveSeconds } from './forecast';
-import { instancesOf, shareCores } from './instances';
-import { guessCost } from './speed';
-import { whyUnreachable } from './same-name';
+import { leadingGpus, solveSeconds } from '../estimate/estimator';
+import { instancesOf, shareCores } from '../devices/instances';
+import { guessCost } from '../estimate/device-model';
+import { whyUnreachable } from '../devices/same-name';
 
 const OPTION = '--device';
 
@@ -47,7 +47,7 @@ function allFromMemory(devices: Devices, costs: Costs, work: Workload): DeviceIn
   const { calibration } = work.experiment.model;
   const [cpu, gpus] = [costs.known(instancesOf(devices, [devices.cpu])[0], calibration), costs.knownGpus(calibration)];
   if (!cpu || !gpus?.length) return undefined;
-  const seconds = (cost: Cost): number => solveSeconds(work, cost, devices.threads);
+  const seconds = (cost: DeviceCost): number => solveSeconds(work, cost, devices.threads);
   if (gpus.some((gpu) => gpu.startup + seconds(gpu) < seconds(cpu))) return undefined;
   return [...gpus.map(({ device }) => device), devices.cpu];
 }

@@ -3,10 +3,10 @@ import { largestLaunchGroup, pointCount, type Workload } from '../../../core/exp
 import { formatSeconds } from '../../../core/format';
 import type { DeviceChoice } from '../../../core/messages';
 import { messageOf } from '../../../core/problem';
-import { freeCpuMemory } from '../../host-memory';
-import type { Cost, Costs } from './costs';
-import type { Devices } from './devices';
-import { bestTeam, solveSeconds } from './forecast';
+import { freeCpuMemory } from '../../system/memory';
+import type { DeviceCost, Costs } from '../estimate/costs';
+import type { Devices } from '../devices/devices';
+import { bestTeam, solveSeconds } from '../estimate/estimator';
 
 /** No GPU starts in less, so for a shorter run it is not worth looking for one. */
 const LEAST_GPU_STARTUP = 0.2;
@@ -39,13 +39,13 @@ export async function chooseFastest(
   if (gpus.length === 0)
     return onCpu(`this machine has no usable hardware GPU${devices.whyNoCard ? ` (${devices.whyNoCard})` : ''}`);
 
-  const startup = (cost: Cost): number => (live || devices.isOpen(cost.device) ? 0 : cost.startup);
-  const total = (cost: Cost): number => startup(cost) + solveSeconds(work, cost, devices.threads);
+  const startup = (cost: DeviceCost): number => (live || devices.isOpen(cost.device) ? 0 : cost.startup);
+  const total = (cost: DeviceCost): number => startup(cost) + solveSeconds(work, cost, devices.threads);
   const [best, second] = [...(fitsCpu ? [cpu] : []), ...gpus].sort((a, b) => total(a) - total(b));
-  const describe = (cost: Cost): string =>
+  const describe = (cost: DeviceCost): string =>
     formatSeconds(total(cost)) +
     (cost !== cpu && startup(cost) > 0 ? ` (${formatSeconds(startup(cost))} to start)` : '');
-  const nameOf = (cost: Cost): string => (cost === cpu ? 'the CPU' : cost.device.name);
+  const nameOf = (cost: DeviceCost): string => (cost === cpu ? 'the CPU' : cost.device.name);
   let reason = fitsCpu
     ? `it needs about ${describe(best)}, against ${describe(second)} on ${nameOf(second)}`
     : 'it is too large for the CPU';

@@ -12,7 +12,7 @@ export interface Shard {
 }
 
 /** Gives each piece of work to the shard that has the least so far, and says which that is, from 0. */
-function dealer(count: number): (work: number) => number {
+function leastLoaded(count: number): (work: number) => number {
   const loads = new Float64Array(count);
   const heap = Uint32Array.from({ length: count }, (_, shard) => shard);
   const before = (a: number, b: number): boolean => loads[a] < loads[b] || (loads[a] === loads[b] && a < b);
@@ -39,8 +39,8 @@ const longestFirst = (launchGroups: LaunchGroup[]): LaunchGroup[] =>
  * The longest points are dealt first, so that the short ones even out the rest. Equal points go round in turn,
  * which also spreads what no estimate sees, such as the spikes at the strong end of an axis.
  */
-export function dealOf({ experiment, launchGroups }: Workload, count: number): Uint32Array {
-  const deal = dealer(Math.min(count, experiment.points));
+export function assignShards({ experiment, launchGroups }: Workload, count: number): Uint32Array {
+  const deal = leastLoaded(Math.min(count, experiment.points));
   const indices = new Uint32Array(experiment.points);
   for (const { points, resources } of longestFirst(launchGroups))
     for (const point of points) indices[point] = deal(weightedWork(resources)) + 1;
@@ -48,7 +48,7 @@ export function dealOf({ experiment, launchGroups }: Workload, count: number): U
 }
 
 /** The points that a deal gives to the shard with this index. */
-export function dealtTo(loaded: Loaded, deal: Uint32Array, index: number): Loaded {
+export function assignedTo(loaded: Loaded, deal: Uint32Array, index: number): Loaded {
   const launchGroups = longestFirst(loaded.launchGroups).map((shape) => ({
     ...shape,
     points: shape.points.filter((point) => deal[point] === index),
@@ -56,8 +56,8 @@ export function dealtTo(loaded: Loaded, deal: Uint32Array, index: number): Loade
   return { ...loaded, launchGroups: launchGroups.filter(({ points }) => points.length > 0) };
 }
 
-export const shareOf = (loaded: Loaded, { index, count }: Shard): Loaded =>
-  dealtTo(loaded, dealOf(loaded, count), index);
+export const pointsOfShard = (loaded: Loaded, { index, count }: Shard): Loaded =>
+  assignedTo(loaded, assignShards(loaded, count), index);
 
 /** Ascending numbers, with runs joined: 1-3, 7. */
 export function ranges(numbers: number[]): string[] {

@@ -1,0 +1,6 @@
+/** A WebGPU adapter, as Dawn lists it. */
+export interface Adapter {
+  backend: string;
+  name: string;
+  software: boolean;
+}
