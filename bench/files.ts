@@ -2,10 +2,10 @@
 import { encode } from 'fast-png';
 import { parseSource } from '../src/core/experiment/source';
 import { readArray } from '../src/core/files/array';
-import { readEdges } from '../src/core/files/edges';
+import { readEdges } from '../src/core/neuron/network/edges';
 import { readPoints } from '../src/core/files/points';
 import { readRecording } from '../src/core/files/signal';
-import { readSwc } from '../src/core/files/swc';
+import { SWC } from '../src/core/neuron/morphology/swc';
 import { parseElements } from '../src/core/neuron/neuroml/element';
 import { inTurns, ratios, report, summarise } from './harness';
 
@@ -30,7 +30,7 @@ const READERS: Record<string, [make: (rows: number) => Uint8Array, read: (bytes:
   'Sweep points': [text('a,b', (i) => `${wave(i)} nA,${i}`), readPoints],
   'Medium as text': [text('', (i) => `${wave(i)},${wave(-i)},${i}`), (bytes) => readArray('a.csv', bytes, {}, [])],
   'Medium as PNG': [image, (bytes) => readArray('a.png', bytes, {}, [])],
-  SWC: [text('', (i) => `${i + 1} 3 ${i} ${wave(i)} 0 1 ${i || -1}`), readSwc],
+  SWC: [text('', (i) => `${i + 1} 3 ${i} ${wave(i)} 0 1 ${i || -1}`), SWC.read],
   'NeuroML elements': [
     text('<neuroml>', (i) => `<input id="i${i}"/>`, '</neuroml>'),
     (bytes) => parseElements(decoded(bytes), undefined),

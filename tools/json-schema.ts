@@ -2,12 +2,12 @@
  * The experiment file as a JSON Schema, for editors. It is made from the models' own declarations, and passes every
  * file that they pass. Units, formulas, and what one key asks of another are left to `spikewave check`.
  */
-import { neuronSchema } from '../src/core/neuron/schema';
-import { AXES, SPREADS } from '../src/core/schema/fields';
+import type { ModelModule } from '../src/core/experiment/model-module';
+import { MODULES_BY_NAME } from '../src/core/models';
+import { SPREADS } from '../src/core/schema/fields';
 import type { Field, JsonObject, NumberField, ObjectField, SpreadKind, VariantField } from '../src/core/schema/fields';
 import { ARRAY_FILE_FIELDS } from '../src/core/schema/spatial';
 import { tagOf } from '../src/core/schema/tree';
-import { waveSchema } from '../src/core/wave/schema/experiment';
 
 const NAME = '^[A-Za-z][A-Za-z0-9_]{0,63}$';
 /** A longer schema is written once, under `definitions`. */
@@ -180,11 +180,8 @@ export function experimentSchema(): JsonObject {
   const translator = new Translator();
   const whole = ({ fields }: ObjectField): JsonObject =>
     translator.keys(fields, false, { $schema: { type: 'string', description: 'Where an editor finds this schema.' } });
-  const ofRank = (rank: number): JsonObject => {
-    const axes = { minItems: rank, maxItems: rank };
-    return given('grid', { anyOf: [given('points', axes), given('size', axes)] });
-  };
-  const [line, plane, space] = AXES.map((_, i) => whole(waveSchema(i + 1)));
+  const firstThatFits = ([{ when, schema }, ...rest]: ModelModule['schemas']): JsonObject =>
+    when ? { if: when, then: whole(schema), else: firstThatFits(rest) } : whole(schema);
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'Spikewave experiment',
@@ -192,14 +189,11 @@ export function experimentSchema(): JsonObject {
     allowComments: true,
     allowTrailingCommas: true,
     type: 'object',
-    ...given('model', { description: 'What is simulated.', enum: ['neuron', 'wave'] }),
-    allOf: [
-      { if: given('model', { const: 'neuron' }), then: whole(neuronSchema) },
-      {
-        if: given('model', { const: 'wave' }),
-        then: { if: ofRank(1), then: line, else: { if: ofRank(2), then: plane, else: space } },
-      },
-    ],
+    ...given('model', { description: 'What is simulated.', enum: Object.keys(MODULES_BY_NAME) }),
+    allOf: Object.entries(MODULES_BY_NAME).map(([name, { schemas }]) => ({
+      if: given('model', { const: name }),
+      then: firstThatFits(schemas),
+    })),
     definitions: translator.definitions,
   };
 }

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Loaded, Setting } from '../core/experiment/load';
 import { nodeNounOf } from '../core/experiment/model';
-import { npyHeader } from '../core/files/array/npy';
+import { NPY } from '../core/files/binary/npy';
 import { loadExperiment } from '../core/models';
 import { describeProblem, InputError, messageOf, quote, refuse, refuseSource, type Problem } from '../core/problem';
 import { product } from '../core/product';
@@ -100,7 +100,7 @@ function bytesOf(name: string, file: unknown): Uint8Array {
   if (!data || !Array.isArray(shape) || product(shape) !== data.length)
     refuseSource('files', `Give ${quote(name)} as bytes, or as {data, shape} with as many values as the shape has.`);
   const values = data instanceof Float32Array || data instanceof Float64Array ? data : Float64Array.from(data);
-  const header = npyHeader(shape, values instanceof Float32Array ? 'f32' : 'f64');
+  const header = NPY.writeHeader(shape, values instanceof Float32Array ? 'f32' : 'f64');
   return Buffer.concat([header, new Uint8Array(values.buffer, values.byteOffset, values.byteLength)]);
 }
 

@@ -1,17 +1,33 @@
 /** The one registry of models, and the means to read an experiment for any of them. */
 import { editWith } from './experiment/edit';
 import { FORMAT_VERSION } from './experiment/experiment';
+import type { IncludingFormat } from './experiment/inputs';
 import { filesNamedWith, loadWith, readWith, type ModelOf } from './experiment/load';
 import type { ModelModule } from './experiment/model-module';
+import { ARRAY_FORMATS } from './files/array';
+import type { FileFormat } from './files/format';
 import type { Watch } from './live';
 import { neuronModule } from './neuron/module';
 import type { JsonObject } from './schema/fields';
 import { readChoice } from './schema/reader';
 import { waveModule } from './wave/module';
 
-const REGISTRY: Record<string, ModelModule> = { neuron: neuronModule, wave: waveModule };
+export const MODULES_BY_NAME: Record<string, ModelModule> = { neuron: neuronModule, wave: waveModule };
 
-export const MODULES = Object.values(REGISTRY);
+export const MODULES = Object.values(MODULES_BY_NAME);
+
+export const INCLUDING_FORMATS = MODULES.flatMap(({ includingFormats = [] }) => includingFormats);
+
+/** Every format of data file. */
+export const FORMATS: FileFormat[] = [
+  ...ARRAY_FORMATS,
+  ...MODULES.flatMap(({ formats = [] }) => formats),
+  ...INCLUDING_FORMATS,
+];
+
+/** The format of the file that the key at this path names, if such a file may include others. */
+export const includingFormatAt = (path: string): IncludingFormat | undefined =>
+  INCLUDING_FORMATS.find((format) => format.isNamedAt(path));
 
 export const SIZE_BENCHMARKS = Object.fromEntries(
   MODULES.flatMap(({ sizeBenchmarks }) => Object.entries(sizeBenchmarks)),
@@ -24,7 +40,7 @@ export const isWatch = (value: unknown): value is Watch => MODULES.some(({ watch
 
 export function moduleOf(raw: JsonObject): ModelModule {
   readChoice([FORMAT_VERSION], raw.version ?? FORMAT_VERSION, 'version');
-  return REGISTRY[readChoice(Object.keys(REGISTRY), raw.model, 'model')];
+  return MODULES_BY_NAME[readChoice(Object.keys(MODULES_BY_NAME), raw.model, 'model')];
 }
 
 export const modelOf: ModelOf = (raw) => moduleOf(raw).modelOf(raw);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
-import { readEdges } from '../../src/core/files/edges';
+import { readEdges } from '../../src/core/neuron/network/edges';
 import { loadExperiment, readExperiment } from '../../src/core/models';
 import { withNames } from '../../src/core/neuron/network/names';
 import { wiringOf } from '../../src/core/neuron/network/wiring';

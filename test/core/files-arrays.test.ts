@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readArray } from '../../src/core/files/array';
 import { FileError } from '../../src/core/files/error';
-import { npyHeader } from '../../src/core/files/array/npy';
+import { NPY } from '../../src/core/files/binary/npy';
 
 const SEEDED = { seed: 1, numRuns: 200 };
 
@@ -27,7 +27,7 @@ function npy(descr, shape, data, { order = 'False', version = 1 } = {}) {
 }
 
 describe('.npy', () => {
-  test('reads back what npyHeader describes, at any alignment', () => {
+  test('reads back what its own header describes, at any alignment', () => {
     const shapes = fc.array(fc.integer({ min: 1, max: 4 }), { minLength: 1, maxLength: 3 });
     const numbers = fc.array(fc.float({ noNaN: true, noDefaultInfinity: true }), { minLength: 64, maxLength: 64 });
     fc.assert(
@@ -36,7 +36,7 @@ describe('.npy', () => {
           0,
           shape.reduce((a, b) => a * b),
         );
-        const header = npyHeader(shape, precision);
+        const header = NPY.writeHeader(shape, precision);
         const data = bytesOf((precision === 'f32' ? Float32Array : Float64Array).from(values));
         const array = readArray('a', Buffer.concat([Buffer.alloc(offset), header, data]).subarray(offset), {}, [1]);
         expect(header.length % 64).toBe(0);
@@ -48,12 +48,12 @@ describe('.npy', () => {
   });
 
   test('writes the header as NumPy does', () => {
-    const text = Buffer.from(npyHeader([5], 'f64')).toString('latin1');
+    const text = Buffer.from(NPY.writeHeader([5], 'f64')).toString('latin1');
     expect(text).toBe(`\x93NUMPY\x01\0v\0${"{'descr': '<f8', 'fortran_order': False, 'shape': (5,), }".padEnd(117)}\n`);
   });
 
   test('does not copy aligned floats', () => {
-    const bytes = Uint8Array.from([...npyHeader([2], 'f32'), ...bytesOf(Float32Array.of(1, 2))]);
+    const bytes = Uint8Array.from([...NPY.writeHeader([2], 'f32'), ...bytesOf(Float32Array.of(1, 2))]);
     expect(readArray('a.npy', bytes, {}, [2]).values.buffer).toBe(bytes.buffer);
   });
 

@@ -4,11 +4,11 @@ import { expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
 import { parseSource } from '../../src/core/experiment/source';
 import { readArray } from '../../src/core/files/array';
-import { readEdges } from '../../src/core/files/edges';
-import { npyHeader } from '../../src/core/files/array/npy';
+import { readEdges } from '../../src/core/neuron/network/edges';
+import { NPY } from '../../src/core/files/binary/npy';
 import { readPoints } from '../../src/core/files/points';
 import { readRecording } from '../../src/core/files/signal';
-import { readSwc } from '../../src/core/files/swc';
+import { SWC } from '../../src/core/neuron/morphology/swc';
 import { decodeText } from '../../src/core/files/text';
 import { importCell } from '../../src/core/neuron/neuroml/import';
 import { cell, density, neuroml } from '../support/neuroml';
@@ -107,7 +107,7 @@ test('sweep points', () =>
 test('an SWC file', () =>
   forAnyStyle(rowsOf(aNumber, aNumber, aNumber, fc.nat()), (draws, style) => {
     const rows = draws.map(([x, y, z, parent], i) => [i + 1, 3, x, y, z, 0.5, i ? (parent % i) + 1 : -1]);
-    const { points } = readSwc(saved(['id', 'type', 'X', 'Y', 'Z', 'radius', 'Parent'], rows, style));
+    const { points } = SWC.read(saved(['id', 'type', 'X', 'Y', 'Z', 'radius', 'Parent'], rows, style));
     expect(points.map((p) => [p.id, p.type, p.x, p.y, p.z, p.radius, points[p.parent]?.id ?? -1])).toEqual(rows);
   }));
 
@@ -138,9 +138,13 @@ test.each([
   ['an edge list', readEdges, 'from;to;weight;delay\n;;;ms\na;"b";1,5;2\nb;a;2;3'],
   ['an edge list without a header', readEdges, 'My own net\n1 2\n2 3\n3 1'],
   ['sweep points', readPoints, 'sep=,\na.b,c\nnA,-\n1 pA,2\n3,4'],
-  ['an SWC file', readSwc, '# units: 8 nm\n1 1 0 0 0 5 -1\n2 3 9 0 0 1 1\n3 3 9 9 0 1 2'],
+  ['an SWC file', SWC.read, '# units: 8 nm\n1 1 0 0 0 5 -1\n2 3 9 0 0 1 1\n3 3 9 9 0 1 2'],
   ['a NeuroML cell', imported, leakyCell(-65)],
-  ['an .npy file', (bytes) => readArray('a.npy', bytes, {}, []), [...npyHeader([2, 2], 'f32'), ...new Uint8Array(16)]],
+  [
+    'an .npy file',
+    (bytes) => readArray('a.npy', bytes, {}, []),
+    [...NPY.writeHeader([2, 2], 'f32'), ...new Uint8Array(16)],
+  ],
 ])('%s with any damage is read, or refused in words', (_, read, sound) => {
   read(Buffer.from(sound));
   const byte = fc.oneof(fc.constantFrom(...Buffer.from('\n\t ,;"#-.019(<{[')), fc.nat(255));

@@ -5,9 +5,9 @@ import { inputsFrom } from '../../src/core/experiment/inputs';
 import { loadExperiment } from '../../src/core/models';
 import { parseSource } from '../../src/core/experiment/source';
 import { readArray, readMask } from '../../src/core/files/array';
-import { readEdges } from '../../src/core/files/edges';
+import { readEdges } from '../../src/core/neuron/network/edges';
 import { readRecording } from '../../src/core/files/signal';
-import { readSwc } from '../../src/core/files/swc';
+import { SWC } from '../../src/core/neuron/morphology/swc';
 import { decodeText } from '../../src/core/files/text';
 
 function edges(text, columns = undefined) {
@@ -117,8 +117,8 @@ describe('a recording', () => {
 
 test('an SWC header is known, or is settled by columns', () => {
   const bytes = Buffer.from('id,type,x,y,z,up,size\n1,1,0,0,0,-1,5\n2,3,9,0,0,1,2');
-  expect(() => readSwc(bytes)).toThrow('"columns"');
-  expect(readSwc(bytes, { parent: 'up', radius: 7 }).points[1]).toMatchObject({ radius: 2, parent: 0 });
+  expect(() => SWC.read(bytes)).toThrow('"columns"');
+  expect(SWC.read(bytes, { parent: 'up', radius: 7 }).points[1]).toMatchObject({ radius: 2, parent: 0 });
 });
 
 test.each([

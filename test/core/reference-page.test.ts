@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { experimentSchema } from '../../tools/json-schema';
-import { neuronSchema } from '../../src/core/neuron/schema';
-import { waveSchema } from '../../src/core/wave/schema/experiment';
+import { MODULES_BY_NAME } from '../../src/core/models';
 
 const code = (text) => `\`${text}\``;
 const number = (value) =>
@@ -76,22 +75,14 @@ function sections(title, field, listed = new Set()) {
   ];
 }
 
-test('docs/neuron-keys.md says what the schema says', async () => {
+test.each(Object.keys(MODULES_BY_NAME))('docs/%s-keys.md says what the schema says', async (name) => {
+  const { keysNote, schemas } = MODULES_BY_NAME[name];
   const page = [
-    '# Keys of a neuron experiment',
-    'This page is made from the schema by `npm test -- reference-page --update`. [The experiment file](experiment-file.md) explains units, sweeps and the rest. A key marked † may vary across a population.',
-    ...sections('', neuronSchema),
+    `# Keys of a ${name} experiment`,
+    `This page is made from the schema by \`npm test -- reference-page --update\`. ${keysNote}`,
+    ...sections('', schemas.at(-1).schema),
   ];
-  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/neuron-keys.md');
-});
-
-test('docs/wave-keys.md says what the schema says', async () => {
-  const page = [
-    '# Keys of a wave experiment',
-    'This page is made from the schema by `npm test -- reference-page --update`. It shows a grid of three axes; with fewer, positions are shorter and some keys and kinds fall away. [Waves](waves.md) explains the model. A key marked † may vary in space. The amplitude of a surface is in Pa.',
-    ...sections('', waveSchema(3)),
-  ];
-  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/wave-keys.md');
+  await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot(`../../docs/${name}-keys.md`);
 });
 
 test('schema/experiment.schema.json says what the schemas say', async () => {

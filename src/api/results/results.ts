@@ -1,5 +1,5 @@
 /** What a run gives, whether it lies in a folder or in memory. */
-import { readNpy } from '../../core/files/array/npy';
+import { NPY } from '../../core/files/binary/npy';
 import type { Failure } from '../../core/messages';
 import { quote, refuse, suggest } from '../../core/problem';
 import type { ChosenResolution } from '../../engine/store/record';
@@ -79,7 +79,7 @@ export function resultsOf(facts: ResultFacts, source: ResultFiles): Results {
       refuse('', `Each sweep point has its own field. Give a point, from 0 to ${facts.points - 1}.`);
     const file = [`fields/${name}.${point}.npy`, `fields/${name}.npy`].find((each) => source.files.includes(each));
     if (!file) refuse('', `These results do not hold point ${point}.`);
-    const { values, shape } = readNpy(await source.bytes(file));
+    const { values, shape } = NPY.read(await source.bytes(file));
     return {
       data: values instanceof Float32Array || values instanceof Float64Array ? values : Float64Array.from(values),
       shape,

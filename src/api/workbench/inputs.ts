@@ -3,15 +3,14 @@ import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join, parse, relative, resolve, sep } from 'node:path';
 import type { InputFiles } from '../../core/bridge/documents';
-import type { Inputs } from '../../core/experiment/inputs';
-import { editText, filesNamed, loadExperiment } from '../../core/models';
+import type { IncludingFormat, Inputs } from '../../core/experiment/inputs';
+import { editText, filesNamed, INCLUDING_FORMATS, includingFormatAt, loadExperiment } from '../../core/models';
 import { parseSource } from '../../core/experiment/source';
 import { FileError } from '../../core/files/error';
-import { readDocument, renamed } from '../../core/neuron/neuroml/documents';
-import { importCell, isCellFile } from '../../core/neuron/neuroml/import';
+import { isNamedAs } from '../../core/files/format';
 import { ownValue } from '../../core/schema/fields';
 import { diskInputs, inputsAt, type InputPaths } from '../../engine/store/inputs/disk';
-import { copyOf, wholeNeuroml } from '../../engine/store/inputs/portable';
+import { copyOf } from '../../engine/store/inputs/portable';
 
 export { readExperimentFile } from '../../engine/store/inputs/experiment';
 export { outsideFiles } from '../../engine/store/inputs/outside';
@@ -40,31 +39,29 @@ export function inputsOf(text: string, path: string): { paths: InputPaths; input
 /** Checks an experiment's text, and reads its files from their known places. */
 export const inputsWith = (text: string, paths: InputPaths): InputFiles => copiesFor(text, inputsAt(paths));
 
-const isNeuroml = (name: string, bytes: Uint8Array): boolean =>
-  /\.(nml|xml)$/i.test(name) || Buffer.from(bytes.subarray(0, 65_536)).includes('<neuroml');
-
 /** A picked file: what the experiment calls it, what the window gets of it, and where it and its includes are. */
 export function pickedInput(path: string, experiment: string | undefined, known: InputPaths) {
   const { inputs } = readingBeside(path);
   const first = basename(path);
-  const isCell = isNeuroml(first, inputs.read(first));
-  // It is checked here, where a message can still give the file and line.
-  if (isCell) importCell(first, '', inputs);
-  const bytes = isCell ? wholeNeuroml(first, inputs) : inputs.read(first);
+  const contents = inputs.read(first);
+  const format = INCLUDING_FORMATS.find((each) => isNamedAs(each, first) || each.recognises(contents));
+  // The file is checked here, where a message can still give its name and line.
+  format?.read(first, inputs);
+  const bytes = format?.selfContained(first, inputs) ?? contents;
   // In an experiment that has not been saved yet, the files get names that no others have.
   for (let n = 1; ; n++) {
     const name = experiment ? nameFrom(experiment, path) : `${n}/`.repeat(n - 1) + first;
-    const names = isCell ? renamed(readDocument(first, inputs), name) : [[first, name]];
+    const names = format?.includedNames(first, inputs, name) ?? [[first, name]];
     const paths = names.map(([beside, next]) => [next, resolve(dirname(path), beside)] as const);
     if (experiment || paths.every(([next, place]) => (ownValue(known, next) ?? place) === place))
       return { name, bytes, paths: Object.fromEntries(paths) };
   }
 }
 
-/** The old and new names of the files that a NeuroML file brings in. One that is gone does not stop a save. */
-function includesRenamed(name: string, next: string, paths: InputPaths): [string, string][] {
+/** The old and new names of the files that a file includes. One that is gone does not stop a save. */
+function includesRenamed(format: IncludingFormat, name: string, next: string, paths: InputPaths): [string, string][] {
   try {
-    return renamed(readDocument(name, inputsAt(paths)), next);
+    return format.includedNames(name, inputsAt(paths), next);
   } catch (error) {
     if (error instanceof FileError) return [];
     throw error;
@@ -111,7 +108,8 @@ export function movedExperiment(text: string, paths: InputPaths, experiment: str
     rewritten = editText(rewritten, key, next);
     names.set(next, name);
     found.set(next, path);
-    if (isCellFile(key)) for (const [old, now] of includesRenamed(name, next, paths)) found.set(now, paths[old]);
+    const format = includingFormatAt(key);
+    if (format) for (const [old, now] of includesRenamed(format, name, next, paths)) found.set(now, paths[old]);
   }
   return { text: rewritten, names: Object.fromEntries(names), paths: Object.fromEntries(found) };
 }

@@ -10,9 +10,8 @@ import { overlap } from './overrides';
 
 /** Half of what an experiment may have. */
 const MOST_CHANGES = 10_000;
-/** These have no bearing on the course of a run that goes on, so their last values serve from time 0. */
-const OUTPUT_KEYS = ['duration', 'steps', 'dt', 'order', 'grid', 'sampleInterval', 'record', 'fields', 'macrocells'];
-const PROBE_PLACE = /^probes\.\w+\.(position|from|to)\.\d$/;
+/** An edit of one of these keys does not alter a run in progress, so a replay takes its last value from time 0. */
+const OUTPUT_KEYS = ['duration', 'steps', 'dt', 'sampleInterval', 'record'];
 
 const replaced = (root: JsonObject, path: string, value: Json | undefined): JsonObject =>
   JSON.parse(JSON.stringify(withValue(undefined, root, path.split('.'), value))) as JsonObject;
@@ -78,12 +77,14 @@ export class EditLog {
     let { recorded } = this;
     const set: JsonObject = {};
     const probes = new Set<string>();
+    const { outputKeys = [], probePlace } = edited.model.liveEdits ?? {};
     for (const path of paths) {
       const [key, name = ''] = path.split('.');
       const [was, is] = [this.edited.quantities.get(path), edited.quantities.get(path)];
       const overruled = edited.changes.some((change) => change.step <= step && change.values.has(path));
-      if (OUTPUT_KEYS.includes(key)) start = replaced(start, key, ownValue(edited.filled, key));
-      else if (key === 'probes' && !(was && is && PROBE_PLACE.test(path))) probes.add(name ? `${key}.${name}` : key);
+      if (OUTPUT_KEYS.includes(key) || outputKeys.includes(key))
+        start = replaced(start, key, ownValue(edited.filled, key));
+      else if (key === 'probes' && !(was && is && probePlace?.test(path))) probes.add(name ? `${key}.${name}` : key);
       else if (key === 'parameters' && name && valueAt(start, path) === undefined)
         start = replaced(start, path, valueAt(edited.filled, path));
       // A parameter that is taken away has no users left.

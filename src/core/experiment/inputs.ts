@@ -1,5 +1,6 @@
 /** The files that an experiment names. */
 import { FileError } from '../files/error';
+import type { FileFormat } from '../files/format';
 import { LIMITS, type FileLimit } from '../files/limits';
 import { quote, refuse } from '../problem';
 import { ownValue } from '../schema/fields';
@@ -10,6 +11,20 @@ export interface Inputs {
    * if it passes `limit`, or the limit that its name implies.
    */
   read(name: string, limit?: FileLimit): Uint8Array;
+}
+
+/** A format whose files may include other files. Its functions throw a `FileError` or an `InputError` for a bad file. */
+export interface IncludingFormat extends FileFormat<(name: string, inputs: Inputs) => unknown> {
+  /** Whether the key at this path names a file of the format. */
+  isNamedAt(path: string): boolean;
+  /** Whether a file that has no telling name starts as one of the format does. */
+  recognises(bytes: Uint8Array): boolean;
+  /** The name of a file and of each file that it includes, paired with their names if the first were called `as`. */
+  includedNames(name: string, inputs: Inputs, as: string): [from: string, to: string][];
+  /** The file with its includes written into it, so that it can be read anywhere. */
+  selfContained(name: string, inputs: Inputs): Uint8Array;
+  /** A valid file with nothing in it, which stands in for an included file that must not be read. */
+  empty: Uint8Array;
 }
 
 export function inputsFrom(files: Record<string, Uint8Array>): Inputs {

@@ -1,8 +1,10 @@
 /** The one declaration by which a model joins the registry, src/core/models.ts. */
 import type { ZodMiniType } from 'zod/mini';
+import type { FileFormat } from '../files/format';
 import type { Watch } from '../live';
-import type { JsonObject } from '../schema/fields';
+import type { JsonObject, ObjectField } from '../schema/fields';
 import type { Experiment } from './experiment';
+import type { IncludingFormat } from './inputs';
 import type { Model } from './model';
 
 /** An example experiment. The first two lines of its text are comments: what it shows, and what to try. */
@@ -30,6 +32,16 @@ export interface SpeedBenchmark {
 export interface ModelModule {
   /** The model for a file. Its keys may depend on the file, as a position has an entry for each axis of a grid. */
   modelOf(raw: JsonObject): Model;
+  /**
+   * The keys, for the JSON Schema. The first whose `when`, itself a JSON Schema, fits a file applies to that file. The
+   * last has no `when`, and is the one on the model's page of keys.
+   */
+  schemas: { when?: JsonObject; schema: ObjectField }[];
+  /** The sentences that open the model's page of keys, in Markdown. */
+  keysNote: string;
+  /** The formats that this model alone reads, apart from those in `includingFormats`. */
+  formats?: FileFormat[];
+  includingFormats?: IncludingFormat[];
   /** Checks what the window asks to see of a live run. */
   watch: ZodMiniType<Watch>;
   /** Fills in the model's own keys that a program leaves out of a watch, and refuses one that names nothing. */

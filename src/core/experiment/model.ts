@@ -85,6 +85,13 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   /** What this experiment's are called, if otherwise. Column names keep to `element`. */
   nodeNounFor?(settings: Settings): string | undefined;
   calibration: Calibration;
+  /** How the edit log of a live run treats the model's own keys. */
+  liveEdits?: {
+    /** Top-level keys whose last value a replay takes from time 0, as it does for `duration`. */
+    outputKeys: string[];
+    /** Matches the paths of a probe's coordinates, which may change in mid-run. Any other edit makes a new probe. */
+    probePlace: RegExp;
+  };
   /** Writes out what an experiment takes from other files. Doing so again changes nothing. */
   expand?(raw: JsonObject, inputs: Inputs): JsonObject;
   /** What the user should know of those files. */

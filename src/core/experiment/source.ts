@@ -85,11 +85,14 @@ function habitAt(text: string, offset: number): string | undefined {
   return undefined;
 }
 
+/** The schema is not known yet, so a file's name is told by its key or by its extension. */
+const isFileName = (path: string, text: string): boolean => /(^|\.)file$/.test(path) || /\.[a-z]{2,5}$/i.test(text);
+
 function toJson(text: string, node: Node, path: string): Json {
   const children = node.children ?? [];
   if (node.type === 'array') return children.map((child, i) => toJson(text, child, joinPath(path, i)));
   // A path such as "data\new.csv" is valid JSON, with a line break in it.
-  if (node.type === 'string' && /(^|\.)(file|namesFrom)$/.test(path) && /[\b\f\n\r\t]/.test(String(node.value)))
+  if (node.type === 'string' && isFileName(path, String(node.value)) && /[\b\f\n\r\t]/.test(String(node.value)))
     refuseAt(text, node.offset, BACKSLASH_ADVICE, path);
   const words = node.type === 'object' ? children.map((property) => property.children?.[0]) : [node];
   const lost = words.find((word) => word?.type === 'string' && String(word.value).includes(LOST));

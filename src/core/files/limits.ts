@@ -10,21 +10,11 @@ export interface FileLimit {
 
 export const LIMITS = {
   table: { bytes: 64e6, kind: 'a text table', remedy: 'Keep fewer rows or columns, or save an array as .npy.' },
-  png: { bytes: 128e6, kind: 'a PNG image', remedy: 'Scale it down, or use .npy.' },
   array: { bytes: 2e9, kind: 'an array', remedy: 'Use a smaller type of number, or a coarser array.' },
-  neuroml: { bytes: 8e6, kind: 'NeuroML', remedy: 'Save the cell in a file of its own.' },
-  record: { bytes: 64e6, kind: 'the record of a run', remedy: 'Spikewave writes none of that size.' },
 } satisfies Record<string, FileLimit>;
 
 export function checkSize(size: number, { bytes, kind, remedy }: FileLimit): void {
   if (size === 0) throw new FileError('The file is empty. Save it again.');
   if (size > bytes)
     throw new FileError(`The file is too large. The limit for ${kind} is ${formatScaled(bytes, 'B')}. ${remedy}`);
-}
-
-/** The limit that follows from a file's name alone. Raw arrays may have any name. */
-export function limitByName(name: string): FileLimit {
-  if (/\.(?:csv|tsv|txt|swc)$/i.test(name)) return LIMITS.table;
-  if (/\.(?:nml|xml)$/i.test(name)) return LIMITS.neuroml;
-  return /\.png$/i.test(name) ? LIMITS.png : LIMITS.array;
 }

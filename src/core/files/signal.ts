@@ -1,12 +1,12 @@
-/** A recorded signal: a table of values, a table of times and values, or a .npy array of values. */
+/** A recorded signal: a table of values, a table of times and values, or a binary array of values. */
 import { plural } from '../format';
 import { quote } from '../problem';
 import { asciiUnits, parseUnit, shiftDecimal } from '../units';
 import { columnRef, columnsByRole, listColumns, type FileColumn, type Columns } from './table/columns';
 import { readArray } from './array';
-import { showShape } from './array/shape';
+import { showShape } from './binary/shape';
 import { FileError } from './error';
-import { formatByMagic } from './formats';
+import { binaryFormatOf } from './binary';
 import { countsUp, type TableKind } from './table/header';
 import { isRecorded, isTime, timePower, unitIn } from './table/heading-units';
 import { cellsOf, numberColumns, numbersOf, readTable, refuseHint, tableText, type FileTable } from './table';
@@ -99,7 +99,7 @@ function fromTable(
 }
 
 /** An array has no headings to say which column holds times, or in which unit, so it may hold only values. */
-function fromNpy(bytes: Uint8Array, keys: RecordingKeys): RecordedSignal {
+function fromArray(bytes: Uint8Array, keys: RecordingKeys): RecordedSignal {
   const { shape, values } = readArray('', bytes, {}, []);
   if (shape.filter((length) => length > 1).length > 1)
     throw new FileError(
@@ -116,8 +116,8 @@ export function readRecording(
   usualPower = 0,
   units: readonly string[] = [],
 ): RecordedSignal {
-  const isNpy = formatByMagic(bytes) === 'npy';
-  const { times, values, unit: stated } = isNpy ? fromNpy(bytes, keys) : fromTable(bytes, keys, usualPower, units);
+  const isArray = binaryFormatOf(bytes) !== undefined;
+  const { times, values, unit: stated } = isArray ? fromArray(bytes, keys) : fromTable(bytes, keys, usualPower, units);
   if (values.length < 2) throw new FileError('The file has only 1 sample. A recording needs at least 2.');
   const unit = keys.unit === undefined ? stated : asciiUnits(keys.unit);
   if (unit && !parseUnit(unit)) throw new FileError(`"unit" is ${quote(keys.unit)}, which is not a known unit.`);

@@ -4,11 +4,18 @@ import { formatCount, formatSeconds } from '../format';
 import { NEURON_EXAMPLES } from './examples';
 import { completeWatch, NEURON_WATCH } from './live';
 import { neuronModel, standardCells } from './model';
+import { SWC } from './morphology/swc';
+import { NEUROML } from './neuroml/format';
 
 const cells = (size: number) => ({ size, experiment: () => standardCells(size) });
 
 export const neuronModule: ModelModule = {
   modelOf: () => neuronModel,
+  schemas: [{ schema: neuronModel.schema }],
+  keysNote:
+    '[The experiment file](experiment-file.md) explains units, sweeps and the rest. A key marked † may vary across a population.',
+  formats: [SWC],
+  includingFormats: [NEUROML],
   watch: NEURON_WATCH,
   completeWatch,
   examples: NEURON_EXAMPLES,

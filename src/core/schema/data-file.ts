@@ -1,5 +1,5 @@
 /** The keys that stand beside a data `file`, and say what the file itself does not. */
-import { RAW_TYPES, type ArrayLayout } from '../files/array';
+import { RAW_TYPES, type ArrayLayout } from '../files/array/layout';
 import type { Columns } from '../files/table/columns';
 import { quote, refuse } from '../problem';
 import { isObject, type Field, type Json, type ValueOf } from './fields';

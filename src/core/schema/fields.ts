@@ -2,7 +2,7 @@
  * One declaration of a key gives its type, default, range, unit and help. Validation, the inspector,
  * sweep paths and the reference page all read these declarations.
  */
-import type { ArrayLayout } from '../files/array';
+import type { ArrayLayout } from '../files/array/layout';
 import type { Columns } from '../files/table/columns';
 import type { Formula } from '../formula/tree';
 

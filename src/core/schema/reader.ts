@@ -1,3 +1,5 @@
+import { ARRAY_FORMATS } from '../files/array';
+import { isNamedAs } from '../files/format';
 import { formatCount } from '../format';
 import type { UnitContext } from '../formula/dimensions';
 import { parseFormula } from '../formula/parse';
@@ -182,7 +184,7 @@ export class SchemaReader {
     } else if (isObject(raw) && field.spatial) {
       const given = this.object(ARRAY_FILE_FIELDS, raw, path) as ArrayFile;
       quantity = { path, field, unit: field.units[0], source: arrayFileSource(field, given, path) };
-    } else if (field.spatial && typeof raw === 'string' && /\.(npy|bin|raw|csv|txt|png)$/i.test(raw)) {
+    } else if (field.spatial && typeof raw === 'string' && ARRAY_FORMATS.some((format) => isNamedAs(format, raw))) {
       refuse(path, `To read a file, write {"file": ${quote(raw)}}.`);
     } else if (field.spatial && isSpatialFormula(raw)) {
       const formula = readSpatialFormula(field, raw, path, this.units);

@@ -36,6 +36,10 @@ function waveModel(dimensions: number, method: MethodName): Model<WaveSettings> 
     defaultUnits: DEFAULT_UNITS,
     nodeNoun: 'point',
     nodeNounFor: () => (method === 'dg' ? 'node' : undefined),
+    liveEdits: {
+      outputKeys: ['order', 'grid', 'fields', 'macrocells'],
+      probePlace: /^probes\.\w+\.(position|from|to)\.\d$/,
+    },
     calibration: {
       name: line ? 'line' : 'plane',
       experiment: (nodes) => standardWaves(line ? [Math.max(nodes, 64)] : [side(nodes), side(nodes)]),

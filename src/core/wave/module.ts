@@ -1,11 +1,13 @@
 /** The wave model's entry in the registry. */
 import type { ModelModule, SizeBenchmark } from '../experiment/model-module';
 import { product } from '../product';
+import type { JsonObject } from '../schema/fields';
 import { WAVE_EXAMPLES } from './examples';
 import { withoutFormerDefaults } from './former-defaults';
 import { describeShape } from './grid/grid';
 import { WAVE_WATCH } from './live';
 import { standardWaves, waveModelOf } from './model';
+import { waveSchema } from './schema/experiment';
 
 function grid(dimensions: number, side: number, order: number) {
   const counts = new Array<number>(dimensions).fill(side);
@@ -26,8 +28,21 @@ const grids = (dimensions: number, order: number, sides: number[]): SizeBenchmar
 const ninePowers = (first: number, factor: number): number[] =>
   Array.from({ length: 9 }, (_, i) => first * factor ** i);
 
+/** The JSON Schema of a file whose grid has this many axes. */
+function withAxes(count: number): JsonObject {
+  const having = (key: string, value: JsonObject): JsonObject => ({ properties: { [key]: value }, required: [key] });
+  const list = { minItems: count, maxItems: count };
+  return having('grid', { anyOf: [having('points', list), having('size', list)] });
+}
+
 export const waveModule: ModelModule = {
   modelOf: waveModelOf,
+  schemas: [
+    ...[1, 2].map((count) => ({ when: withAxes(count), schema: waveSchema(count) })),
+    { schema: waveSchema(3) },
+  ],
+  keysNote:
+    'It shows a grid of three axes; with fewer, positions are shorter and some keys and kinds fall away. [Waves](waves.md) explains the model. A key marked † may vary in space. The amplitude of a surface is in Pa.',
   watch: WAVE_WATCH,
   completeWatch: (_, given) => ({ field: 'pressure', slices: [], volume: false, ...given }),
   examples: WAVE_EXAMPLES,

@@ -1,17 +1,16 @@
 /** An array of numbers from a file of any supported format. */
 import { plural } from '../../format';
-import { product } from '../../product';
+import { BINARY_FORMATS, binaryFormatOf } from '../binary';
+import { indexAt, showShape, toCOrder, type Shaped } from '../binary/shape';
 import { FileError } from '../error';
-import { formatOf } from '../formats';
+import { extensionOf, isNamedAs } from '../format';
 import { checkSize, LIMITS } from '../limits';
-import { readMatrix } from './text';
-import { readNpy } from './npy';
-import { readPng } from './png';
-import { readRaw, type RawType } from './raw';
-import { indexAt, showShape, toCOrder, type Shaped } from './shape';
-import { looksTransposed } from './transposed';
+import { refuseUnsupported } from '../unsupported';
+import type { ArrayFormat, ArrayLayout } from './layout';
+import { RAW } from './raw';
+import { TEXT_TABLE } from './text';
 
-export { RAW_TYPES } from './raw';
+export const ARRAY_FORMATS: ArrayFormat[] = [...BINARY_FORMATS, TEXT_TABLE, RAW];
 
 /** In C order. `values` may share the memory of the bytes that it was read from. */
 export interface DataArray {
@@ -21,70 +20,23 @@ export interface DataArray {
   most: number;
 }
 
-export interface ArrayLayout {
-  shape?: number[];
-  type?: RawType;
-  fastest?: 'x' | 'y' | 'z';
-}
-
-function readText(bytes: Uint8Array, given: ArrayLayout, gridShape: number[], isMask: boolean): Shaped {
-  const wanted = given.shape ?? gridShape;
-  const inFileOrder = (shape: number[]): number[] => (given.fastest === 'x' ? shape.toReversed() : shape);
-  const { shape, values } = readMatrix(bytes, inFileOrder(wanted), isMask);
-  // Pouring rows and columns into other rows and columns would scramble a transposed table.
-  const isFlat = wanted.length === 3 || (given.shape !== undefined && (shape.length === 1 || wanted.length === 1));
-  if (isFlat && values.length === product(wanted)) return checkedOrder({ shape: wanted, values }, given);
-  if (
-    !given.fastest &&
-    shape[0] !== shape[1] &&
-    showShape(shape.toReversed()) === showShape(wanted) &&
-    shape.length > 1
-  ) {
+/** The first bytes of a file decide its format, and failing those its name. */
+function formatOf(name: string, bytes: Uint8Array, { type, fastest }: ArrayLayout): ArrayFormat {
+  const binary = binaryFormatOf(bytes);
+  if (binary && fastest) {
     throw new FileError(
-      `It has ${plural(shape[0], 'row')} of ${plural(shape[1], 'value')}, where a row for each x would make ${plural(shape[1], 'row')}. If each row runs along x, set "fastest" to "x".${isMask ? ' To stretch it as it is, set it to "y".' : ''}`,
+      `A .${binary.extensions[0]} file says itself how its values are ordered. Remove "fastest": it is for raw and text files.`,
     );
   }
-  return { shape: inFileOrder(shape), values };
-}
-
-/** For values whose file does not say where its rows end. */
-function checkedOrder(array: Shaped, { fastest }: ArrayLayout): Shaped {
-  if (fastest || !looksTransposed(array)) return array;
-  throw new FileError(
-    `Its values look as if x runs fastest, as MATLAB and Fortran save them. If so, set "fastest" to "x". If the last axis runs fastest, set it to "${'xyz'.charAt(array.shape.length - 1)}".`,
-  );
-}
-
-/** A label image has the grey levels 0, 1 and perhaps a few more. As a picture it would be black all over. */
-function withLabels({ shape, values }: Shaped): Shaped {
-  const { least, most } = rangeOf({ shape, values });
-  return least > 0.97 && least < 1 && most === 1
-    ? { shape, values: values.map((value) => Number(value < 1)) }
-    : { shape, values };
-}
-
-function readAny(
-  name: string,
-  bytes: Uint8Array,
-  given: ArrayLayout,
-  gridShape: number[],
-  isMask: boolean,
-): Shaped & { type?: string } {
-  const format = formatOf(name, bytes, given.type !== undefined);
-  if (given.fastest && (format === 'npy' || format === 'png'))
+  if (binary) return binary;
+  // Raw numbers may happen to start like another format, so a given "type" leaves only the name to judge by.
+  refuseUnsupported(name, type ? new Uint8Array() : bytes);
+  if (BINARY_FORMATS.some((format) => isNamedAs(format, name))) {
     throw new FileError(
-      `A .${format} file says itself how its values are ordered. Remove "fastest": it is for raw and text files.`,
+      `The file's name ends in .${extensionOf(name)}, but it does not start as such files do. Save it again, or correct the name.`,
     );
-  switch (format) {
-    case 'npy':
-      return readNpy(bytes);
-    case 'png':
-      return { ...(isMask ? withLabels(readPng(bytes)) : readPng(bytes)), type: 'an image' };
-    case 'text':
-      return { ...readText(bytes, given, gridShape, isMask), type: 'text' };
-    case 'raw':
-      return checkedOrder(readRaw(bytes, given.shape ?? gridShape, given.type ?? 'float32'), given);
   }
+  return ARRAY_FORMATS.find((format) => isNamedAs(format, name)) ?? RAW;
 }
 
 function rangeOf({ shape, values }: Shaped): { least: number; most: number } {
@@ -106,26 +58,26 @@ function rangeOf({ shape, values }: Shaped): { least: number; most: number } {
 export function readArray(
   name: string,
   bytes: Uint8Array,
-  given: ArrayLayout,
+  layout: ArrayLayout,
   gridShape: number[],
   isMask = false,
 ): DataArray {
   checkSize(bytes.length, LIMITS.array);
-  const { shape, values: stored, type } = readAny(name, bytes, given, gridShape, isMask);
-  if (given.type && type && given.type !== type) {
-    throw new FileError(`The file holds ${type}, but "type" says ${given.type}. Remove "type": it is for raw files.`);
+  const { shape, values: stored, type } = formatOf(name, bytes, layout).read(bytes, { layout, gridShape, isMask });
+  if (layout.type && type && layout.type !== type) {
+    throw new FileError(`The file holds ${type}, but "type" says ${layout.type}. Remove "type": it is for raw files.`);
   }
-  if (given.shape && showShape(given.shape) !== showShape(shape)) {
+  if (layout.shape && showShape(layout.shape) !== showShape(shape)) {
     throw new FileError(
-      `The file has shape ${showShape(shape)} (${plural(stored.length, 'value')}), but "shape" says ${showShape(given.shape)}. Remove "shape", or correct it.`,
+      `The file has shape ${showShape(shape)} (${plural(stored.length, 'value')}), but "shape" says ${showShape(layout.shape)}. Remove "shape", or correct it.`,
     );
   }
   const last = 'xyz'.charAt(shape.length - 1);
-  if (given.fastest && given.fastest !== 'x' && given.fastest !== last)
-    throw new FileError(`"fastest" is "${given.fastest}", but only x or the last axis can be, and that is ${last}.`);
-  const values = given.fastest === 'x' ? toCOrder(stored, shape) : stored;
+  if (layout.fastest && layout.fastest !== 'x' && layout.fastest !== last)
+    throw new FileError(`"fastest" is "${layout.fastest}", but only x or the last axis can be, and that is ${last}.`);
+  const values = layout.fastest === 'x' ? toCOrder(stored, shape) : stored;
   return { shape, values, ...rangeOf({ shape, values }) };
 }
 
-export const readMask = (name: string, bytes: Uint8Array, given: ArrayLayout, gridShape: number[]): DataArray =>
-  readArray(name, bytes, given, gridShape, true);
+export const readMask = (name: string, bytes: Uint8Array, layout: ArrayLayout, gridShape: number[]): DataArray =>
+  readArray(name, bytes, layout, gridShape, true);

@@ -1,12 +1,12 @@
 /** Bare little-endian numbers. Nothing in the file says what they are, so mistakes are looked for here. */
 import { formatCount, formatNumber, plural } from '../../format';
 import { product } from '../../product';
-import { latin1, NUMBER_TYPES, numbersFromBytes } from '../binary';
+import { latin1, NUMBER_TYPES, numbersFromBytes } from '../binary/numbers';
 import { FileError } from '../error';
-import { showShape, type Shaped } from './shape';
-
-export const RAW_TYPES = ['float32', 'float64', 'int16', 'uint8'] as const;
-export type RawType = (typeof RAW_TYPES)[number];
+import { showShape, type Shaped } from '../binary/shape';
+import { LIMITS } from '../limits';
+import { RAW_TYPES, type ArrayFormat, type RawType } from './layout';
+import { checkedOrder } from './transposed';
 
 const LONGEST_LIKELY_HEADER = 4096;
 const SAMPLE_BYTES = 65_536;
@@ -44,7 +44,7 @@ function checkByteOrder(bytes: Uint8Array, type: RawType): void {
   }
 }
 
-export function readRaw(bytes: Uint8Array, shape: number[], type: RawType): Shaped {
+function readRaw(bytes: Uint8Array, shape: number[], type: RawType): Shaped {
   const count = product(shape);
   const found = bytes.length / NUMBER_TYPES[type].size;
   // Any bytes are fair uint8 values.
@@ -61,3 +61,11 @@ export function readRaw(bytes: Uint8Array, shape: number[], type: RawType): Shap
   if (type === 'float32' || type === 'float64') checkByteOrder(bytes, type);
   return { shape, values: numbersFromBytes(bytes, NUMBER_TYPES[type]) };
 }
+
+/** An array file whose name and first bytes show no other format is raw too. */
+export const RAW: ArrayFormat = {
+  extensions: ['bin', 'raw', 'dat'],
+  limit: LIMITS.array,
+  read: (bytes, { layout, gridShape }) =>
+    checkedOrder(readRaw(bytes, layout.shape ?? gridShape, layout.type ?? 'float32'), layout),
+};

@@ -1,9 +1,14 @@
 /** A text table as an array, with one row for each first index. */
+import { plural } from '../../format';
 import { product } from '../../product';
+import { showShape, type Shaped } from '../binary/shape';
+import { FileError } from '../error';
+import { LIMITS } from '../limits';
 import { countsUp } from '../table/header';
 import { NumberReader } from '../table/numerals';
-import type { Shaped } from './shape';
 import { cellAt, cellsOf, numberColumns, readTable, tableText } from '../table';
+import type { ArrayFormat, ArrayRequest } from './layout';
+import { checkedOrder } from './transposed';
 
 const TRUTH = /^(?:true|false)$/i;
 
@@ -23,7 +28,7 @@ function withoutCoordinates({ shape, values }: Shaped): Shaped {
 }
 
 /** `shape` is what is expected, in the file's order of axes. A mask may have any other, and holds labels or True and False. */
-export function readMatrix(bytes: Uint8Array, shape: number[], isMask: boolean): Shaped {
+function readMatrix(bytes: Uint8Array, shape: number[], isMask: boolean): Shaped {
   const table = readTable(tableText(bytes, 'a table'), {
     knows: () => false,
     severalColumns: shape.length > 1 && shape.at(-1) === 2,
@@ -50,3 +55,29 @@ export function readMatrix(bytes: Uint8Array, shape: number[], isMask: boolean):
   const array = { shape: columns.length === 1 || height === 1 ? [values.length] : [height, columns.length], values };
   return isMask ? withoutCoordinates(array) : array;
 }
+
+function readText(bytes: Uint8Array, { layout, gridShape, isMask }: ArrayRequest): Shaped {
+  const wanted = layout.shape ?? gridShape;
+  const inFileOrder = (shape: number[]): number[] => (layout.fastest === 'x' ? shape.toReversed() : shape);
+  const { shape, values } = readMatrix(bytes, inFileOrder(wanted), isMask);
+  // Pouring rows and columns into other rows and columns would scramble a transposed table.
+  const isFlat = wanted.length === 3 || (layout.shape !== undefined && (shape.length === 1 || wanted.length === 1));
+  if (isFlat && values.length === product(wanted)) return checkedOrder({ shape: wanted, values }, layout);
+  if (
+    !layout.fastest &&
+    shape[0] !== shape[1] &&
+    showShape(shape.toReversed()) === showShape(wanted) &&
+    shape.length > 1
+  ) {
+    throw new FileError(
+      `It has ${plural(shape[0], 'row')} of ${plural(shape[1], 'value')}, where a row for each x would make ${plural(shape[1], 'row')}. If each row runs along x, set "fastest" to "x".${isMask ? ' To stretch it as it is, set it to "y".' : ''}`,
+    );
+  }
+  return { shape: inFileOrder(shape), values };
+}
+
+export const TEXT_TABLE: ArrayFormat = {
+  extensions: ['csv', 'tsv', 'txt'],
+  limit: LIMITS.table,
+  read: (bytes, request) => ({ ...readText(bytes, request), type: 'text' }),
+};

@@ -2,7 +2,9 @@
  * Tells that a flat array was saved with x fastest. Read so, its neighbours along the slower axes lie other distances
  * apart than they do with the last axis fastest, and a medium is more alike between true neighbours.
  */
-import type { Shaped } from './shape';
+import type { Shaped } from '../binary/shape';
+import { FileError } from '../error';
+import type { ArrayLayout } from './layout';
 
 /** Fewer values may look transposed by chance. */
 const MIN_VALUES = 256;
@@ -61,7 +63,7 @@ function repeatsWithinRows(values: ArrayLike<number>, row: number, usual: number
   return apart(usual) > 1.5 * across && innerEnds > Math.max(4 * apart(1), across / 2) && innerEnds < 2 * across;
 }
 
-export function looksTransposed({ shape, values }: Shaped): boolean {
+function looksTransposed({ shape, values }: Shaped): boolean {
   const axes = shape.filter((length) => length > 1);
   const [first, last] = [axes[0], axes[axes.length - 1]];
   if (values.length < MIN_VALUES || first === last || axes.some((length) => length < 4)) return false;
@@ -75,4 +77,12 @@ export function looksTransposed({ shape, values }: Shaped): boolean {
   // An odd step does not keep to a few columns of a grid with even sides.
   const step = Math.floor(values.length / SAMPLE) | 1;
   return isSuspect(step) && (step === 1 || isSuspect(1));
+}
+
+/** Refuses values that look transposed, unless the experiment says which axis is fastest. */
+export function checkedOrder(array: Shaped, { fastest }: ArrayLayout): Shaped {
+  if (fastest || !looksTransposed(array)) return array;
+  throw new FileError(
+    `Its values look as if x runs fastest, as MATLAB and Fortran save them. If so, set "fastest" to "x". If the last axis runs fastest, set it to "${'xyz'.charAt(array.shape.length - 1)}".`,
+  );
 }

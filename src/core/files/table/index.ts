@@ -2,7 +2,8 @@
 import { plural } from '../../format';
 import { applyKeys, type FileColumn, type Columns } from './columns';
 import { FileError } from '../error';
-import { refuseBinary } from '../formats';
+import { binaryFormatOf } from '../binary';
+import { refuseUnsupported } from '../unsupported';
 import { findHeader, NO_HEADING, NOTES, type Header, type TableKind } from './header';
 import { checkSize, LIMITS } from '../limits';
 import { NumberReader, startsLikeValue } from './numerals';
@@ -17,7 +18,9 @@ export interface FileTable extends Rows, Omit<Header, 'start'> {
 /** `kind` names the table in a message, and the file's `name` tells a spreadsheet from text. */
 export function tableText(bytes: Uint8Array, kind: string, name = ''): string {
   checkSize(bytes.length, LIMITS.table);
-  refuseBinary(bytes, kind, name);
+  const binary = binaryFormatOf(bytes);
+  if (binary) throw new FileError(`The file is a .${binary.extensions[0]} file, but ${kind} is text. Save it as CSV.`);
+  refuseUnsupported(name, bytes);
   return `${decodeText(bytes)}\n`.replace(/\r\n?/g, '\n');
 }
 

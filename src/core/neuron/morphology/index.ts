@@ -1,6 +1,6 @@
 /** Finds a population's compartments, and the compartment at a location. */
 import { readInput } from '../../experiment/inputs';
-import { readSwc } from '../../files/swc';
+import { SWC } from './swc';
 import { refuse } from '../../problem';
 import type { Quantity } from '../../schema/fields';
 import { populationOf } from '../cells';
@@ -27,7 +27,7 @@ export function compartmentsOf(scope: NeuronScope, population: string, point = 0
   const read = <T>(cacheKey: string, parse: (bytes: Uint8Array) => T): T =>
     readInput(scope.experiment.inputs, morphology.file, `${path}.file`, cacheKey, parse);
   const columns = JSON.stringify(morphology.columns);
-  const swc = read(`swc ${columns}`, (bytes) => readSwc(bytes, morphology.columns));
+  const swc = read(`swc ${columns}`, (bytes) => SWC.read(bytes, morphology.columns));
   return read(['compartments', columns, path, unit, minRadius, maxLength].join(), () =>
     reconstruct(swc, { unit, minRadius, maxLength }, path),
   );

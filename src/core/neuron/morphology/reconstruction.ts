@@ -1,6 +1,6 @@
 /** Builds the compartments of a cell from an SWC file. */
 import { FileError } from '../../files/error';
-import type { Swc } from '../../files/swc';
+import type { Swc } from './swc';
 import { formatCount, formatNumber, plural } from '../../format';
 import { refuse, type Problem } from '../../problem';
 import { MAX_COMPARTMENTS } from '../schema/morphology';

@@ -1,5 +1,5 @@
 /** Finds the length that 1 stands for in an SWC file. */
-import type { Swc, SwcPoint } from '../../files/swc';
+import type { Swc, SwcPoint } from './swc';
 import { formatNumber } from '../../format';
 import { quote, refuse } from '../../problem';
 import { SOMA } from './skeleton';

@@ -1,5 +1,5 @@
 /** Turns an SWC file's rows into a tree of vertices that is rooted at the soma, with lengths in um. */
-import type { SwcPoint } from '../../files/swc';
+import type { SwcPoint } from './swc';
 
 export const SOMA = 1;
 export const AXON = 2;

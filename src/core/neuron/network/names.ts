@@ -1,7 +1,7 @@
 /** Gives a population's cells their names, from the experiment or from an edge list. */
 import type { Experiment } from '../../experiment/experiment';
 import { readInput, type Inputs } from '../../experiment/inputs';
-import { readEdges, type EdgeList } from '../../files/edges';
+import { readEdges, type EdgeList } from './edges';
 import type { Columns } from '../../files/table/columns';
 import { formatCount, plural } from '../../format';
 import { quote, refuse } from '../../problem';

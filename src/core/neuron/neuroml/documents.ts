@@ -1,12 +1,13 @@
 /** Reads a NeuroML file together with those that it includes. */
 import type { Inputs } from '../../experiment/inputs';
 import { FileError } from '../../files/error';
-import { checkSize, LIMITS } from '../../files/limits';
+import { checkSize } from '../../files/limits';
 import { decodeText } from '../../files/text';
 import { quote } from '../../problem';
 import { allow, childrenOf, fail, parseElements, required, type NeuromlElement } from './element';
 
-const MAX_NEUROML_BYTES = LIMITS.neuroml.bytes;
+export const NEUROML_LIMIT = { bytes: 8e6, kind: 'NeuroML', remedy: 'Save the cell in a file of its own.' };
+const MAX_NEUROML_BYTES = NEUROML_LIMIT.bytes;
 const MAX_FILES = 256;
 const MAX_DEPTH = 16;
 
@@ -35,10 +36,10 @@ type ParsedFile = Omit<NeuromlDocument, 'includes'>;
 const parsedFiles = new WeakMap<Uint8Array, ParsedFile>();
 
 function open(name: string, inputs: Inputs, included: boolean): ParsedFile {
-  const [bytes, file] = [inputs.read(name, LIMITS.neuroml), included ? name : undefined];
+  const [bytes, file] = [inputs.read(name, NEUROML_LIMIT), included ? name : undefined];
   const known = parsedFiles.get(bytes);
   if (known?.name === name && known.root.file === file) return known;
-  checkSize(bytes.length, LIMITS.neuroml);
+  checkSize(bytes.length, NEUROML_LIMIT);
   // XML reads every line ending as a line feed, and the parser would take quadratic time to convert them.
   const text = decodeText(bytes).replace(/\r\n?/g, '\n');
   const root = parseElements(text, file);

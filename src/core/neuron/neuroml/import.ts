@@ -9,9 +9,6 @@ import { childOf, fill } from '../../schema/tree';
 import { listNames, readCell, type ImportedCell } from './cell';
 import { readDocument } from './documents';
 
-/** Whether the key at this path names a NeuroML file. */
-export const isCellFile = (path: string): boolean => /^populations\.[^.]+\.cell\.file$/.test(path);
-
 /** Reads a cell from a file, and reports any error at the key `path`. */
 export function importCell(file: string, path: string, inputs: Inputs): ImportedCell {
   try {

@@ -3,8 +3,10 @@ import { realpathSync } from 'node:fs';
 import { sep } from 'node:path';
 import type { Inputs } from '../../../core/experiment/inputs';
 import { FileError } from '../../../core/files/error';
-import { checkSize, limitByName, LIMITS, type FileLimit } from '../../../core/files/limits';
+import { extensionOf, isNamedAs } from '../../../core/files/format';
+import { checkSize, LIMITS, type FileLimit } from '../../../core/files/limits';
 import { Memo } from '../../../core/memo';
+import { FORMATS } from '../../../core/models';
 import { messageOf } from '../../../core/problem';
 import { ownValue } from '../../../core/schema/fields';
 import { readStart, statPlain } from './plain-file';
@@ -19,7 +21,7 @@ export const READ_CAUSES: Record<string, string | undefined> = {
 
 const recent = new Memo<Uint8Array>(16);
 
-const DATA_FILE = /\.(?:csv|tsv|txt|dat|swc|nml|npy|png|bin|raw)$/i;
+const isDataFile = (path: string): boolean => FORMATS.some(({ extensions }) => extensions.includes(extensionOf(path)));
 const hiddenIn = (path: string): string[] =>
   path.split(/[/\\]/).filter((part) => /^(?:\.(?!\.?$)|AppData$)/i.test(part));
 
@@ -30,7 +32,7 @@ const hiddenIn = (path: string): string[] =>
 function checkNotPrivate(name: string, path: string): void {
   const real = realpathSync(path);
   const hidden = hiddenIn(name).length > 0 || hiddenIn(real).some((part) => !hiddenIn(path).includes(part));
-  if ((hidden && !DATA_FILE.test(real)) || /^(?:\/private)?\/(?:etc|proc|sys)\//.test(real))
+  if ((hidden && !isDataFile(real)) || /^(?:\/private)?\/(?:etc|proc|sys)\//.test(real))
     throw new FileError(
       `${real} is a hidden or system file, which the results would hold a copy of. If it is data, copy it beside the experiment.`,
     );
@@ -42,7 +44,8 @@ function readWhole(name: string, path: string, limit: FileLimit): Uint8Array {
     throw new FileError('It names another machine or a device. Copy the file beside the experiment.');
   const { size, mtimeMs } = statPlain(path);
   checkNotPrivate(name, path);
-  for (const each of [limit, limitByName(name)]) checkSize(size, each);
+  checkSize(size, limit);
+  checkSize(size, FORMATS.find((format) => isNamedAs(format, name))?.limit ?? LIMITS.array);
   return recent.get([path, size, mtimeMs].join(' '), () => readStart(path, size));
 }
 

@@ -4,12 +4,10 @@
  */
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import type { Inputs } from '../../../core/experiment/inputs';
-import { filesNamed } from '../../../core/models';
+import type { IncludingFormat, Inputs } from '../../../core/experiment/inputs';
+import { filesNamed, includingFormatAt } from '../../../core/models';
 import { parseSource } from '../../../core/experiment/source';
 import { FileError } from '../../../core/files/error';
-import { readDocument } from '../../../core/neuron/neuroml/documents';
-import { isCellFile } from '../../../core/neuron/neuroml/import';
 import { InputError } from '../../../core/problem';
 import { diskInputs } from './disk';
 
@@ -29,8 +27,6 @@ export function outsidePath(file: string, name: string): string | undefined {
   return isWithin(realpathSync(folder), real) ? undefined : real;
 }
 
-const EMPTY_NEUROML = new TextEncoder().encode('<neuroml/>');
-
 /** A fault in the experiment ends the search. Loading it reports that fault, with its line. */
 function unlessFaulty(search: () => unknown): void {
   try {
@@ -40,7 +36,7 @@ function unlessFaulty(search: () => unknown): void {
   }
 }
 
-/** Lists the outside files that an experiment names, or that a NeuroML file in its folder includes. None of them is read. */
+/** Lists the outside files that an experiment names, or that a file in its folder includes. None of them is read. */
 export function outsideFiles(text: string, file: string): string[] {
   const found = new Set<string>();
   const isOutside = (name: string): boolean => {
@@ -49,10 +45,15 @@ export function outsideFiles(text: string, file: string): string[] {
     return path !== undefined;
   };
   const beside = diskInputs((name) => resolve(dirname(file), name));
-  const inside: Inputs = { read: (name, limit) => (isOutside(name) ? EMPTY_NEUROML : beside.read(name, limit)) };
+  const searchIncludes = (name: string, format: IncludingFormat): void => {
+    const inside: Inputs = { read: (each, limit) => (isOutside(each) ? format.empty : beside.read(each, limit)) };
+    unlessFaulty(() => format.includedNames(name, inside, name));
+  };
   unlessFaulty(() => {
-    for (const [key, name] of filesNamed(parseSource(text).value))
-      if (!isOutside(name) && isCellFile(key)) unlessFaulty(() => readDocument(name, inside));
+    for (const [key, name] of filesNamed(parseSource(text).value)) {
+      const format = includingFormatAt(key);
+      if (!isOutside(name) && format) searchIncludes(name, format);
+    }
   });
   return [...found];
 }

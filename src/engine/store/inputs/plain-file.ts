@@ -1,7 +1,9 @@
 /** Reads a file whose name came from elsewhere, and which may thus be a device, a pipe, or of any size. */
 import { closeSync, openSync, readSync, statSync, type Stats } from 'node:fs';
 import { FileError } from '../../../core/files/error';
-import { checkSize, LIMITS } from '../../../core/files/limits';
+import { checkSize } from '../../../core/files/limits';
+
+const RECORD_LIMIT = { bytes: 64e6, kind: 'the record of a run', remedy: 'Spikewave writes none of that size.' };
 
 /** Nothing is opened: opening a pipe waits for a writer, and opening a device may set it going. */
 export function statPlain(path: string): Stats {
@@ -28,6 +30,6 @@ export function readStart(path: string, size: number): Uint8Array {
 /** For run.json and its like. Throws a `FileError` for one that is too large, or is no file. */
 export function readRecordJson(path: string): unknown {
   const { size } = statPlain(path);
-  if (size > 0) checkSize(size, LIMITS.record);
+  if (size > 0) checkSize(size, RECORD_LIMIT);
   return JSON.parse(new TextDecoder().decode(readStart(path, size)));
 }

@@ -1,24 +1,15 @@
 /** An experiment with copies of its files, so that it runs wherever its folder is moved. */
 import { basename, parse } from 'node:path';
 import type { Experiment } from '../../../core/experiment/experiment';
-import type { Inputs } from '../../../core/experiment/inputs';
 import { isDeviceName } from '../../../core/files/names';
-import { readDocument, selfContained } from '../../../core/neuron/neuroml/documents';
-import { isCellFile } from '../../../core/neuron/neuroml/import';
+import { includingFormatAt } from '../../../core/models';
 import type { Json } from '../../../core/schema/fields';
 import { withValue } from '../../../core/schema/tree';
 
-/** A NeuroML file with its includes written into it, so that it can be read anywhere. */
-export function wholeNeuroml(name: string, inputs: Inputs): Uint8Array {
-  const document = readDocument(name, inputs);
-  const includes = document.root.children.some(({ tag }) => tag === 'include');
-  return includes ? new TextEncoder().encode(selfContained(document)) : inputs.read(name);
-}
-
 /** What a copy of one of an experiment's files holds. It needs no other file. */
 export function copyOf({ files, inputs }: Experiment, name: string): Uint8Array {
-  const isCell = [...files].some(([path, file]) => file === name && isCellFile(path));
-  return isCell ? wholeNeuroml(name, inputs) : inputs.read(name);
+  const format = [...files].map(([path, file]) => (file === name ? includingFormatAt(path) : undefined)).find(Boolean);
+  return format ? format.selfContained(name, inputs) : inputs.read(name);
 }
 
 /** A name that every system takes for a plain file. Windows drops a dot at the end. */

@@ -1,6 +1,6 @@
 /** Writes snapshots and maps, a bounded piece at a time. */
 import { clock } from '../../../core/experiment/timing';
-import { npyHeader } from '../../../core/files/array/npy';
+import { NPY } from '../../../core/files/binary/npy';
 import { product } from '../../../core/product';
 import { eachCombination, range } from '../../../core/range';
 import { pointsOf } from '../../../core/wave/grid/grid';
@@ -119,7 +119,7 @@ export class FieldWriter {
   ): void {
     const file = arrayFile(this.scope.experiment, name, point);
     const shape = [...(field.kind === 'series' ? [count] : []), ...pointsOf(this.plan.grid)];
-    if (begins) output.bytes(file, npyHeader(shape, this.plan.precision));
+    if (begins) output.bytes(file, NPY.writeHeader(shape, this.plan.precision));
     output.bytes(file, new Uint8Array(values.buffer, values.byteOffset, values.byteLength));
   }
 

@@ -2,7 +2,7 @@
 import { present } from '../../../assert';
 import { readInput } from '../../../experiment/inputs';
 import type { Scope } from '../../../experiment/scope';
-import { unreadColumns, type EdgeList } from '../../../files/edges';
+import { unreadColumns, type EdgeList } from '../edges';
 import { FileError } from '../../../files/error';
 import { formatCount, plural } from '../../../format';
 import { quote, refuse } from '../../../problem';

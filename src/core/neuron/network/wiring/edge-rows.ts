@@ -1,5 +1,5 @@
 /** Selects a projection's rows in an edge list, and finds the cells that they name. */
-import type { EdgeList } from '../../../files/edges';
+import type { EdgeList } from '../edges';
 import { FileError } from '../../../files/error';
 import { plural } from '../../../format';
 import { quote, refuse, suggest } from '../../../problem';

@@ -1,8 +1,9 @@
 /** The points of an SWC file, checked to be one tree. */
-import { formatCount, plural } from '../format';
-import { columnsByRole, listColumns, type FileColumn, type Columns } from './table/columns';
-import { FileError } from './error';
-import { numberColumns, numbersOf, readTable, tableText, type FileTable } from './table';
+import { formatCount, plural } from '../../format';
+import { columnsByRole, listColumns, type FileColumn, type Columns } from '../../files/table/columns';
+import { FileError } from '../../files/error';
+import { LIMITS } from '../../files/limits';
+import { numberColumns, numbersOf, readTable, tableText, type FileTable } from '../../files/table';
 
 export interface SwcPoint {
   id: number;
@@ -104,7 +105,7 @@ function checkOneTree(points: SwcPoint[]): void {
   }
 }
 
-export function readSwc(bytes: Uint8Array, columns?: Columns): Swc {
+function readSwc(bytes: Uint8Array, columns?: Columns): Swc {
   const table = readTable(
     tableText(bytes, 'an SWC file'),
     { knows: (heading) => roleOf(heading) !== undefined },
@@ -151,3 +152,5 @@ export function readSwc(bytes: Uint8Array, columns?: Columns): Swc {
   checkOneTree(points);
   return { points, unit: statedUnit(table) };
 }
+
+export const SWC = { extensions: ['swc'], limit: LIMITS.table, read: readSwc };

@@ -1,12 +1,13 @@
 /** A PNG image as darkness, indexed [x][y] with y down from the top row. */
 import { decode, type DecodedPng } from 'fast-png';
 import { formatCount } from '../../format';
-import { latin1 } from '../binary';
+import { latin1 } from './numbers';
 import { FileError } from '../error';
-import { checkSize, LIMITS } from '../limits';
+import { checkSize } from '../limits';
 import { DAMAGED, pixelChunks } from './png-chunks';
-import type { Shaped } from './shape';
+import type { StoredArray } from './shape';
 
+const LIMIT = { bytes: 128e6, kind: 'a PNG image', remedy: 'Scale it down, or use .npy.' };
 const MAX_PNG_PIXELS = 8192 * 8192;
 
 const INDEXED = 3;
@@ -78,8 +79,13 @@ function pixelReader(image: DecodedPng, indexed: boolean): (x: number, y: number
   };
 }
 
-export function readPng(bytes: Uint8Array): Shaped {
-  checkSize(bytes.length, LIMITS.png);
+/** A label image has the grey levels 0, 1 and perhaps a few more, so as a picture it would be black all over. */
+function isLabelImage(values: Float32Array): boolean {
+  return values.includes(1) && values.every((value) => value > 0.97) && values.some((value) => value < 1);
+}
+
+function read(bytes: Uint8Array, { isMask }: { isMask: boolean }): StoredArray {
+  checkSize(bytes.length, LIMIT);
   const { indexed, height, rowBytes } = checkHeader(bytes);
   const image = decodeOrRefuse(bytes, height, rowBytes);
   const { width } = image;
@@ -88,5 +94,8 @@ export function readPng(bytes: Uint8Array): Shaped {
   for (let x = 0; x < width; x++) {
     for (let y = 0; y < height; y++) values[x * height + y] = pixel(x, y);
   }
-  return { shape: [width, height], values };
+  const labels = isMask && isLabelImage(values) ? values.map((value) => Number(value < 1)) : undefined;
+  return { shape: [width, height], values: labels ?? values, type: 'an image' };
 }
+
+export const PNG = { extensions: ['png'], magic: '\x89PNG\r\n\x1a\n', limit: LIMIT, read };

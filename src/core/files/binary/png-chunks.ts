@@ -1,7 +1,7 @@
 /** Makes a PNG file safe to decode. The decoder inflates whatever it is given, however small the image claims to be. */
 import { Unzlib } from 'fflate';
 import { formatCount } from '../../format';
-import { latin1 } from '../binary';
+import { latin1 } from './numbers';
 import { FileError } from '../error';
 
 export const DAMAGED = 'The PNG image is damaged or cut short. Save or copy it again.';

@@ -1,11 +1,11 @@
 /** Finds what the columns of an edge list hold. */
-import { columnRef, columnsByRole, listColumns, type FileColumn } from '../table/columns';
-import { FileError } from '../error';
-import { countsUp } from '../table/header';
-import { cutAtBracket, plainHeading } from '../table/heading-units';
-import { isValue, startsLikeValue } from '../table/numerals';
-import { rowAt } from '../table/rows';
-import { cellAt, cellsOf, refuseHint, type FileTable } from '../table';
+import { columnRef, columnsByRole, listColumns, type FileColumn } from '../../../files/table/columns';
+import { FileError } from '../../../files/error';
+import { countsUp } from '../../../files/table/header';
+import { cutAtBracket, plainHeading } from '../../../files/table/heading-units';
+import { isValue, startsLikeValue } from '../../../files/table/numerals';
+import { rowAt } from '../../../files/table/rows';
+import { cellAt, cellsOf, refuseHint, type FileTable } from '../../../files/table';
 
 const CELL = '(?:syn|synaptic|root|pt|body|cell|neuron|node|vertex|g?ids?|name|index|idx){0,4}';
 const HEADINGS = {

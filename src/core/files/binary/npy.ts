@@ -2,11 +2,12 @@
 import { plural } from '../../format';
 import { quote } from '../../problem';
 import { product } from '../../product';
-import { latin1, NUMBER_TYPES, numbersFromBytes, type NumberType } from '../binary';
+import { latin1, NUMBER_TYPES, numbersFromBytes, type NumberType } from './numbers';
 import { FileError } from '../error';
-import { NPY_MAGIC } from '../formats';
-import { showShape, toCOrder, type Shaped } from './shape';
+import { LIMITS } from '../limits';
+import { showShape, toCOrder, type StoredArray } from './shape';
 
+const MAGIC = '\x93NUMPY';
 const MAX_HEADER_BYTES = 10_000;
 const CONVERT = 'Save a plain array of real numbers, such as array.astype("float32").';
 
@@ -57,7 +58,7 @@ function typeOf(descr: string): [name: string, type: NumberType] {
   throw new FileError(`The array holds ${kind}. ${CONVERT}`);
 }
 
-export function readNpy(bytes: Uint8Array): Shaped & { type: string } {
+function read(bytes: Uint8Array): StoredArray {
   const [header, data] = splitHeader(bytes);
   const { descr, fortran, shape } = parseHeader(header);
   const [name, type] = typeOf(descr);
@@ -76,10 +77,12 @@ export function readNpy(bytes: Uint8Array): Shaped & { type: string } {
 }
 
 /** What comes before the values of a little-endian array in C order. */
-export function npyHeader(shape: number[], precision: 'f32' | 'f64'): Uint8Array {
+function writeHeader(shape: number[], precision: 'f32' | 'f64'): Uint8Array {
   const tuple = shape.length === 1 ? `${shape[0]},` : shape.join(', ');
   const fields = `{'descr': '<f${precision === 'f32' ? 4 : 8}', 'fortran_order': False, 'shape': (${tuple}), }`;
   const length = Math.ceil((10 + fields.length + 1) / 64) * 64 - 10;
-  const text = `${NPY_MAGIC}${String.fromCharCode(1, 0, length & 255, length >> 8)}${fields.padEnd(length - 1)}\n`;
+  const text = `${MAGIC}${String.fromCharCode(1, 0, length & 255, length >> 8)}${fields.padEnd(length - 1)}\n`;
   return Uint8Array.from(text, (character) => character.charCodeAt(0));
 }
+
+export const NPY = { extensions: ['npy'], magic: MAGIC, limit: LIMITS.array, read, writeHeader };

@@ -68,3 +68,6 @@ export function numbersFromBytes(bytes: Uint8Array, type: NumberType, bigEndian 
 export function latin1(bytes: Uint8Array): string {
   return String.fromCharCode(...bytes);
 }
+
+/** The first bytes of a file as text, to compare with a format's magic number. */
+export const leadingText = (bytes: Uint8Array): string => latin1(bytes.subarray(0, 8));

@@ -1,11 +1,11 @@
 /** An edge list: a table with a row for each connection. */
-import { quote } from '../../problem';
-import type { FileColumn, Columns } from '../table/columns';
+import { quote } from '../../../problem';
+import type { FileColumn, Columns } from '../../../files/table/columns';
 import { findEdgeColumns, LIKE_DELAY, refuseUnread, roleOf } from './columns';
-import { FileError } from '../error';
-import { plainHeading, timePower } from '../table/heading-units';
+import { FileError } from '../../../files/error';
+import { plainHeading, timePower } from '../../../files/table/heading-units';
 import { withAttributeColumns } from './networkx';
-import { cellAt, numbersOf, readTable, tableText, type FileTable } from '../table';
+import { cellAt, numbersOf, readTable, tableText, type FileTable } from '../../../files/table';
 
 /** Piece by piece, since ordering a long run of accents takes quadratic time. */
 const ACCENTED = /[^][\p{M}\u1160-\u11ff]{1,30}/gu;

@@ -1,10 +1,16 @@
 import { product } from '../../product';
-import type { Numbers } from '../binary';
+import type { Numbers } from './numbers';
 
 /** Values in C order: the last index runs fastest. */
 export interface Shaped {
   shape: number[];
   values: Numbers;
+}
+
+/** An array as its file holds it. */
+export interface StoredArray extends Shaped {
+  /** What the file says that its values are, for messages: 'int16' or 'an image'. */
+  type?: string;
 }
 
 export function showShape(shape: number[]): string {
