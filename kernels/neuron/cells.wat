@@ -11,16 +11,17 @@
   (import "host" "varying" (global $varying i32))
   (import "host" "shared" (global $shared i32))
   (import "host" "recordedCurrents" (global $recorded i32))
-  ;; For each inbox, three words: its address, its rows, and the bytes from one to the next.
-  (import "host" "inboxes" (global $inboxes i32))
-  ;; What a cluster's solve takes and gives: arrays by lane, `exchangePitch` bytes apart.
+  ;; Each incoming projection has three words: the address of its ring, its rows, and the bytes from one row to the
+  ;; next.
+  (import "host" "arrivals" (global $arrivals i32))
+  ;; The inputs and outputs of a cluster's solve are arrays by lane, `exchangePitch` bytes apart.
   (import "host" "exchange" (global $exchange i32))
   (import "host" "exchangePitch" (global $exchangePitch i32))
 
   {{passes}}
 
-  ;; Takes `count` vectors of uncoupled cells, from vector `first`, from `step` to `end`. It is told, and tells at the end,
-  ;; whether any voltage lies outside the gate tables.
+  ;; Advances `count` vectors of uncoupled cells, from vector `first`, from `step` to `end`. `outside` and the result
+  ;; say whether any voltage lies outside the gate tables, at the start and at the end.
   (func (export "advance")
     (param $first i32) (param $count i32) (param $step i32) (param $end i32)
     (param $nextSample i32) (param $sampleEvery i32) (param $lastStep i32) (param $row i32) (param $rowBytes i32)
@@ -37,12 +38,12 @@
               (select (local.get $gap) (local.get $sampleEvery) (i32.lt_s (local.get $gap) (local.get $sampleEvery)))))))
       (if (i32.eq (local.get $step) (local.get $end)) (then (return (local.get $outside))))
 
-      ;; The fast step trusts that every voltage lies inside the gate tables; the careful one does not.
-      ;; Either says whether a cell spiked or is outside the tables, and the review whether one still is.
+      ;; The fast step assumes that every voltage lies inside the gate tables, and the guarded step does not.
+      ;; Either says whether a cell spiked or left the tables. `detect` then says whether one is still outside.
       (if (if (result i32) (local.get $outside)
-            (then (call $stepCareful (local.get $first) (local.get $count) (local.get $step) (i32.const 0)))
+            (then (call $stepGuarded (local.get $first) (local.get $count) (local.get $step) (i32.const 0)))
             (else (call $stepFast (local.get $first) (local.get $count) (local.get $step) (i32.const 0))))
-        (then (local.set $outside (call $review (local.get $first) (local.get $count) (local.get $step) (i32.const 0))))
+        (then (local.set $outside (call $detect (local.get $first) (local.get $count) (local.get $step) (i32.const 0))))
         (else (local.set $outside (i32.const 0))))
 
       (local.set $step (i32.add (local.get $step) (i32.const 1)))

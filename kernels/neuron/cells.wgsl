@@ -9,17 +9,17 @@ fn slotWord(slot: u32, lane: u32) -> u32 {
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn initialise(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let lane = laneOf(id, groups);
+fn initialise(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+  let lane = invocationOf(id, workgroups);
   if lane < batch.lanes {
     storeState(lane, initial(State(), loadSlots(lane), 0, 0));
   }
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let lane = laneOf(id, groups);
-  if lane >= batch.lanes || calledOff() {
+fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+  let lane = invocationOf(id, workgroups);
+  if lane >= batch.lanes || cancelled() {
     return;
   }
   let slots = loadSlots(lane);
@@ -28,27 +28,29 @@ fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
   var nextSample = batch.firstSample;
   var row = 0u;
   loop {
-    // What depends on `stretchStart` alone is computed outside the inner loop.
-    let stretchStart = step;
-    let stop = stepsOn(stretchStart, stretch(state, slots, stretchStart, stretchStart), min(nextSample, batch.end));
-    // The review stays inside this loop: a lane that left it for a spike would wait for its whole subgroup.
-    // It counts down, since Dawn adds a guard against running forever to any loop whose bound is no constant.
-    for (var left = u32(stop - stretchStart); left > 0u; left--) {
+    // No stimulus has an edge inside an interval, so what depends on `intervalStart` alone is computed outside the
+    // inner loop.
+    let intervalStart = step;
+    let stop = stepAfter(intervalStart, intervalSteps(state, slots, intervalStart, intervalStart), min(nextSample, batch.end));
+    // Events are handled inside this loop, since an invocation that left it for a spike would wait for its whole
+    // subgroup.
+    // The loop counts down, since Dawn adds a guard against running forever to any loop whose bound is no constant.
+    for (var left = u32(stop - intervalStart); left > 0u; left--) {
       let now = stop - i32(left);
-      state = stepped(state, slots, now, stretchStart);
-      if needsReview(state, slots, now, stretchStart) {
-        let code = eventCode(state, slots, now, stretchStart);
+      state = stepped(state, slots, now, intervalStart);
+      if mayHaveEvent(state, slots, now, intervalStart) {
+        let code = eventCode(state, slots, now, intervalStart);
         if code != 0 {
           logEvent(batch.firstLane + lane, now, code);
         }
-        state = reviewed(state, slots, now, stretchStart);
+        state = afterEvents(state, slots, now, intervalStart);
       }
     }
     step = stop;
     if step == nextSample {
       observe(state, slots, step, step, row);
       row += batch.sampleWidth;
-      nextSample = stepsOn(step, batch.sampleEvery, batch.lastStep);
+      nextSample = stepAfter(step, batch.sampleEvery, batch.lastStep);
     }
     if step == batch.end {
       break;

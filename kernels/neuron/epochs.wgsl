@@ -1,19 +1,19 @@
-// The time loop of cells that are not independent. A workgroup takes one unit through a batch, or through an epoch of
-// a network. Each function named …All is printed for the unit's populations, and goes over an invocation's lanes.
+// The time loop of cells that are not independent. A workgroup advances its lanes through a batch, or in a network
+// through an epoch. Each function named …All is printed for the kernel's populations, and goes over an invocation's
+// lanes.
 
-@group(0) @binding(5) var<storage, read> circuit: array<u32>;
+@group(0) @binding(5) var<storage, read> tables: array<u32>;
 @group(0) @binding(6) var<storage, read_write> rings: array<atomic<i32>>;
-// Each workgroup counts its dispatches in a batch, since telling it costs the host more than the dispatch.
-@group(0) @binding(8) var<storage, read_write> turns: array<i32>;
+// Each workgroup counts its own dispatches in a batch, since sending the count costs the host more than the dispatch.
+@group(0) @binding(8) var<storage, read_write> dispatchCounts: array<i32>;
 
-// The number of the workgroup.
-var<private> piece: u32;
-// The same, unless a unit is spread over many workgroups.
-var<private> unit: u32;
-// Where a step takes several dispatches, which this is.
+var<private> workgroupIndex: u32;
+// The linear system is that of the workgroup, unless one system spans many workgroups.
+var<private> system: u32;
+// This counts the dispatches within a step, where a step takes several.
 var<private> phase: u32;
 
-// What one dispatch does. It is called off if `end` is negative.
+// The work of one dispatch. The dispatch is cancelled if `end` is negative.
 struct Epoch {
   start: i32,
   end: i32,
@@ -22,17 +22,19 @@ struct Epoch {
   row: u32,
 }
 
-// Through here the compiler cannot relate the ends of the time loop. Where it could, NVIDIA's driver 580 lost the exit.
+// Passing the epoch through workgroup memory hides from the compiler how the ends of the time loop are related. Where
+// it could see that, NVIDIA's driver 580 lost the loop's exit.
 var<workgroup> sharedEpoch: Epoch;
 
-fn epochOf(turn: i32) -> Epoch {
-  let start = batch.start + turn / i32(PHASES) * batch.span;
-  let end = select(stepsOn(start, batch.span, batch.end), -1, calledOff());
-  var epoch = Epoch(start, end, u32(turn) % PHASES, batch.firstSample, 0);
-  // A sample at `start` belongs to the epoch before, if there is one. Of those at the end, the last phase's stands.
-  if turn > 0 && start >= batch.firstSample {
+fn epochOf(dispatch: i32) -> Epoch {
+  let start = batch.start + dispatch / i32(PHASES) * batch.epochSteps;
+  let end = select(stepAfter(start, batch.epochSteps, batch.end), -1, cancelled());
+  var epoch = Epoch(start, end, u32(dispatch) % PHASES, batch.firstSample, 0);
+  // A sample at `start` belongs to the previous epoch, if there is one. Each phase samples at the end, and the last
+  // prevails.
+  if dispatch > 0 && start >= batch.firstSample {
     epoch.row = u32((start - batch.firstSample) / batch.sampleEvery + 1) * batch.sampleWidth;
-    epoch.firstSample = stepsOn(start / batch.sampleEvery * batch.sampleEvery, batch.sampleEvery, batch.lastStep);
+    epoch.firstSample = stepAfter(start / batch.sampleEvery * batch.sampleEvery, batch.sampleEvery, batch.lastStep);
   }
   return epoch;
 }
@@ -50,27 +52,27 @@ fn takeArrivals(word: u32) -> i32 {
 }
 
 @compute @workgroup_size(THREADS)
-fn initialise(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
-  piece = id.y * groups.x + id.x;
-  unit = piece;
-  if piece < UNITS {
+fn initialise(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u, @builtin(local_invocation_index) local: u32) {
+  workgroupIndex = id.y * workgroups.x + id.x;
+  system = workgroupIndex;
+  if workgroupIndex < WORKGROUPS {
     initialAll(local, 0, 0);
-    keepAll(local, 0, 0);
+    storeStateAll(local, 0, 0);
   }
 }
 
 @compute @workgroup_size(THREADS)
-fn advance(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
-  let own = id.y * groups.x + id.x;
-  if own >= UNITS {
+fn advance(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u, @builtin(local_invocation_index) local: u32) {
+  let uniformIndex = id.y * workgroups.x + id.x;
+  if uniformIndex >= WORKGROUPS {
     return;
   }
-  piece = own;
-  unit = own;
-  takeAll(local, 0, 0);
+  workgroupIndex = uniformIndex;
+  system = uniformIndex;
+  loadStateAll(local, 0, 0);
   if local == 0 {
-    sharedEpoch = epochOf(turns[own]);
-    turns[own] += 1;
+    sharedEpoch = epochOf(dispatchCounts[uniformIndex]);
+    dispatchCounts[uniformIndex] += 1;
   }
   let epoch = workgroupUniformLoad(&sharedEpoch);
   if epoch.end < 0 {
@@ -83,13 +85,13 @@ fn advance(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) groups: ve
     if step == nextSample {
       observeAll(local, step, row);
       row += batch.sampleWidth;
-      nextSample = stepsOn(step, batch.sampleEvery, batch.lastStep);
+      nextSample = stepAfter(step, batch.sampleEvery, batch.lastStep);
     }
     if step == epoch.end {
       break;
     }
-    stepUnit(own, local, step);
+    stepSystem(uniformIndex, local, step);
   }
-  keepAll(local, 0, 0);
+  storeStateAll(local, 0, 0);
   endEpoch(local);
 }

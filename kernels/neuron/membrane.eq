@@ -1,71 +1,75 @@
 # One step of a compartment, in ms, mV, uA/cm2, mS/cm2 and uF/cm2.
-# The voltage lives on whole steps and the gates on half steps, which makes the scheme second order.
+# The voltage is kept at whole steps and the gates at half steps. This staggered scheme is second order, like NEURON's
+# with secondorder = 2.
 
-# How far the gates move in the step that begins at `step`: they start level with the voltage.
-gateStride(step, dt) = dt * min(float(step) + 0.5, 1)
+# The time for which the gates move in the step that begins at `step`. They start at time 0, so the first is half a step.
+gateInterval(step, dt) = dt * min(float(step) + 0.5, 1)
 
-# How far the gates are behind the voltage, which a probe makes up.
+# The time by which the gates are behind the voltage. A probe advances them by this much.
 gateLag(step, dt) = dt * min(float(step), 0.5)
 
-# The exponential update of dx/dt = opening - rate·x over a time h. With exp(rate·h) taken as 1 + rate·p it needs
-# one division and no exp, loses no digits at a small rate, and never overshoots at a large one.
-# The powers of h stand apart so that they are computed outside the time loop.
-relaxation(x, opening, rate, h) = (opening - rate * x) * p / (1 + rate * p)
+# The Rush-Larsen (exponential Euler) change of x, where dx/dt = opening - rate·x, over a time h. exp(rate·h) is taken
+# as 1 + rate·p from its Taylor series. That needs one division and no exp, loses no digits at a small rate, and never
+# overshoots at a large one. The powers of h are separate terms so that they are computed outside the time loop.
+rushLarsen(x, opening, rate, h) = (opening - rate * x) * p / (1 + rate * p)
   p = series(min(rate, 1000 / max(h, 1e-20)), h, h^2 / 2, h^3 / 6, h^4 / 24)
 
-# Kahan summation: a state is the sum of two numbers. This is what rounding takes from high + low.
-remainder(high, low) = low - opaque(opaque(high + low) - high)
+# Kahan summation keeps a variable as the sum of two numbers. This is the rounding error of high + low.
+kahanError(high, low) = low - opaque(opaque(high + low) - high)
 
 steadyState(opening, rate) = opening / rate
 
-# Instant gates need the voltage and the calcium in the middle of the coming step.
-ahead(x, before) = x + (x - before) / 2
+# Extrapolates x linearly to the middle of the coming step, where instant gates need the voltage and the calcium.
+extrapolated(x, before) = x + (x - before) / 2
 
 channelCurrent(conductance, v, reversal) = conductance * (v - reversal)
 
-# Crank-Nicolson, solved for the change in voltage. `cmOverDt` is capacitance / dt. It would overshoot the reversal of
-# a membrane whose conductance passes 2·cmOverDt, so such a stiff membrane goes to its reversal in one step instead.
-voltageChange(inward, conductance, cmOverDt) = inward / diagonal(conductance, cmOverDt)
-diagonal(conductance, cmOverDt) = max(cmOverDt + conductance / 2, conductance)
+# The Crank-Nicolson change in voltage. It would overshoot the reversal of a membrane whose conductance passes
+# 2·cmOverDt, so such a stiff membrane goes to its reversal in one step instead.
+voltageChange(inward, conductance, cmOverDt) = inward / membraneDiagonal(conductance, cmOverDt)
+membraneDiagonal(conductance, cmOverDt) = max(cmOverDt + conductance / 2, conductance)
 
-# A coupled compartment solves ground·shift = drive + Σ g·(its neighbour's level + shift, less its own), in nS and pA.
-# level + shift is the voltage after the step, now and before, weighted 9/16, 3/8 and 1/16. That is second order,
-# and where Crank-Nicolson would ring, it leaves a third each step. The two steps after a `jump` are backward Euler.
+# A coupled compartment solves diagonal·delta = rhs + Σ g·(its neighbour's base + delta, less its own), in nS and pA.
+# `diagonal` is the membrane's part of the matrix diagonal; the solve adds the conductances g to the neighbours.
+# `base` is the present voltage, rounded. base + delta is the mean of the next, present and last voltages with the
+# weights 9/16, 3/8 and 1/16. That is modified Crank-Nicolson: it is second order, and a mode that would ring under
+# Crank-Nicolson falls to a third each step. The two steps after a `jump` are backward Euler (Rannacher's start).
 justAfter(step, edge) = both(reached(step, edge), less(float(step - edge), 2))
-stretch(jump) = when(jump, 1, 16/9)
-groundOf(jump, conductance, cmOverDt, scale) = diagonal(conductance, cmOverDt) * scale * stretch(jump)
-# A level is the rounded voltage. What the weighted voltage has beyond that before the step is a `head` start of the shift.
-headOf(jump, v, low, before) = low - when(jump, 0, 1/16) * (v - before)
-driveOf(inward, ground, head, scale) = inward * scale + ground * head
-coupledChange(jump, shift, head) = (shift - head) * stretch(jump)
+inverseWeight(jump) = when(jump, 1, 16/9)
+diagonalOf(jump, conductance, cmOverDt, scale) = membraneDiagonal(conductance, cmOverDt) * scale * inverseWeight(jump)
+# This part of delta is known before the solve. `low` is the voltage's low part in Kahan summation.
+knownDelta(jump, v, low, before) = low - when(jump, 0, 1/16) * (v - before)
+rhsOf(inward, diagonal, known, scale) = inward * scale + diagonal * known
+coupledChange(jump, delta, known) = (delta - known) * inverseWeight(jump)
 
-# level + shift never overshoots a reversal, but the new voltage is extrapolated from it. An instant gate makes fronts so
-# steep that this could pass its reversal, `bound`. The change stops there, unless level + shift has passed it too.
-boundedChange(change, v, shift, bound) = when(less((shift - room) * (change - room), 0), room, change)
-  room = bound - v
+# base + delta never overshoots a reversal, but the new voltage is extrapolated from it. An instant gate makes fronts so
+# steep that the voltage could pass its reversal, `bound`. The change stops there, unless base + delta has passed it too.
+boundedChange(change, v, delta, bound) = when(less((delta - margin) * (change - margin), 0), margin, change)
+  margin = bound - v
 
-# A clamp is a ground so strong that nothing moves its compartment from its level.
-clampGround = 1e15
+# A clamp uses the penalty method: its diagonal is so large that nothing moves the compartment from its base.
+clampDiagonal = 1e15
 reached(step, edge) = atMost(0, float(step - edge))
 clampCommand(step, start, stop, holding, level, tail) = when(reached(step, stop), tail, when(reached(step, start), level, holding))
-# A held voltage would hide a current that is undefined. It takes that value, and so counts as diverged.
+# A held voltage would hide a current that is undefined. The voltage takes that current's value, and so counts as diverged.
 heldVoltage(command, inward) = when(beyond(inward, 1e30), inward, command)
 
 # Channels add `supply` − `drain`·ca to the pool, in units of current.
-poolChange(ca, supply, drain, gain, rest, rate, h) = relaxation(ca, rest * rate + gain * supply, rate + gain * drain, h)
+poolChange(ca, supply, drain, gain, rest, rate, h) = rushLarsen(ca, rest * rate + gain * supply, rate + gain * drain, h)
 positive(ca) = max(ca, 1e-12)
 nernst(reversal, slope, ca) = reversal - slope * log(positive(ca))
 
 # A current whose reversal follows the pool is logarithmic in the concentration. It is replaced by its chord from `ca`
-# to the concentration at which it vanishes. Both terms are positive, so no step takes the pool past that one.
+# to the concentration at which it vanishes. Both terms are positive, so no step takes the pool past that concentration.
 nernstSupply(conductance, v, reversal, slope) = conductance * slope * exprelr((v - reversal) / slope)
 nernstDrain(conductance, v, reversal, slope, ca) = conductance * slope * exprelr((reversal - v) / slope) / positive(ca)
 
 crossed(before, v, threshold) = both(less(before, threshold), atMost(threshold, v))
 
-# How far into its step a spike falls. It is never 0, so a spike belongs to one step only.
+# The fraction of its step at which a spike falls, by linear interpolation. It is never 0, so a spike has only one step.
 crossingPart(before, v, threshold) = max((threshold - before) / (v - before), 1e-7)
 
+# Says whether a moment lies in the window that the measures cover.
 counted(step, part, countFromWhole, countFromPart, countToWhole, countToPart) = both(late, early)
   late = less(0, since(step, countFromWhole, countFromPart) + part)
   early = atMost(since(step, countToWhole, countToPart) + part, 0)

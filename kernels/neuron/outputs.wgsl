@@ -1,4 +1,4 @@
-// What cells read and write besides their state.
+// The buffers that cells read and write besides their state.
 
 @group(0) @binding(3) var<storage, read> slotWords: array<u32>;
 @group(0) @binding(4) var<storage, read_write> samples: array<f32>;
@@ -15,14 +15,14 @@ fn logEvent(lane: u32, step: i32, code: f32) {
   }
 }
 
-// Thins the first rows of the new state to what a view can show.
+// Thins the first variables of the new state to what a view can show.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn snapshot(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let shown = laneOf(id, groups);
-  if shown < batch.snapshotCells {
-    for (var row = 0u; row < batch.snapshotRows; row++) {
-      let word = stateOut[batch.stateAt + row * batch.lanes + shown * batch.snapshotStride];
-      samples[batch.snapshotAt + row * batch.snapshotCells + shown] = bitcast<f32>(word);
+fn snapshot(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
+  let shown = invocationOf(id, workgroups);
+  if shown < batch.snapshotLanes {
+    for (var i = 0u; i < batch.snapshotVariables; i++) {
+      let word = stateOut[batch.stateAt + i * batch.lanes + shown * batch.snapshotStride];
+      samples[batch.snapshotAt + i * batch.snapshotLanes + shown] = bitcast<f32>(word);
     }
   }
 }

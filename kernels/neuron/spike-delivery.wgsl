@@ -1,4 +1,5 @@
-// Adds spikes to the rings of their targets. src/engine/neuron/post.ts lays out the tables.
+// Adds spikes to the delay buffer. src/engine/neuron/delay-buffer.ts and gpu/tables.ts lay out the rings and the
+// routes.
 
 // A spike on one route.
 struct Spike {
@@ -8,30 +9,30 @@ struct Spike {
   part: f32,
 }
 
-// Spikes wait here for the end of the epoch, when a team of invocations shares the connections of each.
-var<workgroup> outbox: array<Spike, OUTBOX_SIZE>;
-var<workgroup> outboxCount: atomic<u32>;
-const TEAM = min(THREADS, 32u);
+// Spikes wait here for the end of the epoch, when several invocations share the connections of each.
+var<workgroup> sendBuffer: array<Spike, SEND_BUFFER_SIZE>;
+var<workgroup> sendCount: atomic<u32>;
+const THREADS_PER_SPIKE = min(THREADS, 32u);
 
 // A connection's strength is split between the two steps around its arrival. With no delay, all goes to the later.
 fn deliver(spike: Spike, first: u32, stride: u32) {
   let route = spike.route;
-  let starts = circuit[route] + spike.cell;
-  let targets = circuit[route + 1];
-  let strengths = circuit[route + 2];
-  let delays = circuit[route + 3];
-  let whole = bitcast<f32>(circuit[route + 5]);
-  let ring = circuit[route + 6];
-  let rows = circuit[route + 7];
-  let pitch = circuit[route + 8];
-  let end = circuit[starts + 1];
-  for (var i = circuit[starts] + first; i < end; i += stride) {
-    let word = ring + circuit[targets + i];
-    var strength = whole;
+  let starts = tables[route] + spike.cell;
+  let targets = tables[route + 1];
+  let strengths = tables[route + 2];
+  let delays = tables[route + 3];
+  let fixedScale = bitcast<f32>(tables[route + 5]);
+  let ring = tables[route + 6];
+  let rows = tables[route + 7];
+  let pitch = tables[route + 8];
+  let end = tables[starts + 1];
+  for (var i = tables[starts] + first; i < end; i += stride) {
+    let word = ring + tables[targets + i];
+    var strength = fixedScale;
     if strengths != 0 {
-      strength = round(whole * bitcast<f32>(circuit[strengths + i]));
+      strength = round(fixedScale * bitcast<f32>(tables[strengths + i]));
     }
-    let delay = circuit[select(delays + i, route + 4, delays == 0)];
+    let delay = tables[select(delays + i, route + 4, delays == 0)];
     let late = i32(select(strength * spike.part, strength, delay == 0));
     let row = (u32(spike.step) + delay) % rows;
     atomicAdd(&rings[word + select(row + 1, 0, row + 1 == rows) * pitch], late);
@@ -44,9 +45,9 @@ fn deliver(spike: Spike, first: u32, stride: u32) {
 fn send(routes: u32, routeCount: u32, cells: u32, cell: u32, step: i32, part: f32) {
   for (var i = 0u; i < routeCount; i++) {
     let spike = Spike(routes + (cell / cells * routeCount + i) * ROUTE_WORDS, cell % cells, step, part);
-    let index = atomicAdd(&outboxCount, 1u);
-    if index < OUTBOX_SIZE {
-      outbox[index] = spike;
+    let index = atomicAdd(&sendCount, 1u);
+    if index < SEND_BUFFER_SIZE {
+      sendBuffer[index] = spike;
     } else {
       deliver(spike, 0, 1);
     }
@@ -55,8 +56,8 @@ fn send(routes: u32, routeCount: u32, cells: u32, cell: u32, step: i32, part: f3
 
 fn endEpoch(local: u32) {
   workgroupBarrier();
-  let count = min(atomicLoad(&outboxCount), OUTBOX_SIZE);
-  for (var i = local / TEAM; i < count; i += THREADS / TEAM) {
-    deliver(outbox[i], local % TEAM, TEAM);
+  let count = min(atomicLoad(&sendCount), SEND_BUFFER_SIZE);
+  for (var i = local / THREADS_PER_SPIKE; i < count; i += THREADS / THREADS_PER_SPIKE) {
+    deliver(sendBuffer[i], local % THREADS_PER_SPIKE, THREADS_PER_SPIKE);
   }
 }

@@ -1,5 +1,6 @@
-;; One stage of a pass. A whole step is one long chain of operations, and a processor sees too little of the next
-;; vector to overlap the two. Short loops let it. What a later stage needs is `kept` in the thread's scratch memory.
+;; One stage of a pass, made by loop fission. A whole step is one long chain of operations, and a processor sees too
+;; little of the next vector to overlap the two. Short loops let it. Values that a later stage needs are `kept` in the
+;; thread's scratch memory.
 (local.set $vector (local.get $first))
 (local.set $cell (i32.add (global.get $state) (i32.mul (local.get $first) (i32.const {{stateBytes}}))))
 (local.set $values (i32.add (global.get $varying) (i32.mul (local.get $first) (i32.const {{varyingBytes}}))))
@@ -10,4 +11,4 @@
   (local.set $values (i32.add (local.get $values) (i32.const {{varyingBytes}})))
   (local.set $kept (i32.add (local.get $kept) (i32.const {{keptBytes}})))
   (local.set $vector (i32.add (local.get $vector) (i32.const 1)))
-  (br_if $vectors (i32.ne (local.get $vector) (i32.add (local.get $first) (local.get $chunk)))))
+  (br_if $vectors (i32.ne (local.get $vector) (i32.add (local.get $first) (local.get $tile)))))

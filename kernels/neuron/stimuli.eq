@@ -1,6 +1,6 @@
-# Each kind of stimulus as its mean current over one step, so that an edge inside a step keeps second order.
-# Times are in steps. `step` and each …Whole and …Word are 32-bit integers that wrap, which keeps edges
-# and phases exact long after a float32 has stopped counting by ones.
+# Each kind of stimulus gives its mean current over one step, so that an edge inside a step keeps second order.
+# Times are in steps. `step` and each …Whole and …Word are 32-bit integers that wrap, which keeps edges and phases exact
+# long after a float32 has stopped counting by ones.
 
 since(step, whole, part) = float(step - whole) - part
 
@@ -11,12 +11,12 @@ during(step, startWhole, startPart, stopWhole, stopPart) = started - min(stopped
   started = after(since(step, startWhole, startPart))
   stopped = after(since(step, stopWhole, stopPart))
 
-# For how many steps `after` keeps its value, for a moment within the step `edge`. Cells that step together wait for
-# each other at the end of a stretch, so all end theirs on each multiple of 256.
-steadyFor(step, edge) = min(when(less(until, 0), 256, max(until, 1)), 256 - float(step - 256 * shiftRight(step, 8)))
+# The number of steps for which `after` keeps its value, for a moment within the step `edge`. Cells that step together
+# wait for each other at the end of such an interval, so all end theirs on each multiple of 256.
+stepsToEdge(step, edge) = min(when(less(until, 0), 256, max(until, 1)), 256 - float(step - 256 * shiftRight(step, 8)))
   until = float(edge - step)
 
-# A word as a fraction of a turn, from -1/2 to 1/2.
+# Reads a 32-bit word as a fraction of a turn, from -1/2 to 1/2.
 turnsOf(word) = float(word) / 2^32
 
 stepCurrent(on, amplitude) = on * amplitude
@@ -32,7 +32,7 @@ pulsesCurrent(on, step, amplitude, width, period, periodWhole, periodWord, perio
   covered = pulse(elapsed - period, width) + pulse(elapsed, width) + pulse(elapsed + period, width)
   elapsed = rough - period * round((rough + 0.5 - width / 2) / period)
   rough = since(step - int(k) * periodWhole - carry, startWhole, startPart) - spare - k * periodRest
-  # The whole steps in k * periodPart, by 16-bit halves, since a float32 product would miss by a step.
+  # The whole steps in k * periodPart are found from 16-bit halves, since a float32 product would miss by a step.
   carry = int(kHigh) * wordHigh + int(round(kHigh * wordLow / 2^16 + (k - kHigh * 2^16) * periodPart - spare))
   kHigh = round(k / 2^16)
   wordHigh = shiftRight(periodWord, 16)

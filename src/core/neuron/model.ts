@@ -1,6 +1,5 @@
 import { MAX_STEPS, VALUE_BYTES } from '../experiment/experiment';
 import type { Model, ResourceEstimate } from '../experiment/model';
-import type { Scope } from '../experiment/scope';
 import { samplesIn, timingOf } from '../experiment/timing';
 import { formatCount } from '../format';
 import { isFineStep } from '../mechanism/compensation';
@@ -15,7 +14,14 @@ import { withNames } from './network/names';
 import { estimateProjections, estimateSynchronisation } from './network/resources';
 import { checkImports, withImportedCells } from './neuroml/import';
 import { planProbe } from './probes';
-import { DEFAULT_UNITS, MAX_CELLS, neuronSchema, type NeuronSettings, type Population } from './schema';
+import {
+  DEFAULT_UNITS,
+  MAX_CELLS,
+  neuronSchema,
+  type NeuronScope,
+  type NeuronSettings,
+  type Population,
+} from './schema';
 import { neuronMeasures, neuronTables, probeTables } from './tables';
 import { accuracyWarnings } from './warnings';
 
@@ -29,7 +35,7 @@ const SOLVE_VALUES = 8;
 const gateCount = ({ cell }: Population): number =>
   [...cell.channels.values()].reduce((sum, { gates }) => sum + gates.size, 0);
 
-function resources(scope: Scope<NeuronSettings>): ResourceEstimate {
+function resources(scope: NeuronScope): ResourceEstimate {
   const { settings, experiment } = scope;
   const timing = timingOf(scope, LARGEST_STEP);
   checkNeurons(scope, timing);

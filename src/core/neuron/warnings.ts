@@ -3,11 +3,11 @@ import type { Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
 import { formatNumber } from '../format';
 import type { Problem } from '../problem';
-import { gapsOf } from './network/clusters';
-import type { Cell, NeuronSettings } from './schema';
-import type { CompartmentTree } from './morphology/compartments';
-import { holdsMembrane } from './regions';
 import { compartmentsOf } from './morphology';
+import type { CompartmentTree } from './morphology/compartments';
+import { gapsOf } from './network/clusters';
+import { holdsMembrane } from './regions';
+import type { Cell, NeuronScope, NeuronSettings } from './schema';
 
 const COARSE_STEP = 0.1;
 const COARSE_COMPARTMENT = 0.5;
@@ -32,7 +32,7 @@ function coarseCompartments(
   return [{ path: `populations.${name}.cell.morphology.${key}`, message }];
 }
 
-function morphologyWarnings(scope: Scope<NeuronSettings>): Problem[] {
+function morphologyWarnings(scope: NeuronScope): Problem[] {
   return [...scope.settings.populations].flatMap(([name, { cell }]) => {
     const tree = compartmentsOf(scope, name);
     if (!tree) return [];
@@ -61,7 +61,7 @@ function doubledGaps(settings: NeuronSettings): Problem[] {
   });
 }
 
-export function accuracyWarnings(scope: Scope<NeuronSettings>, { dt, steps }: Timing): Problem[] {
+export function accuracyWarnings(scope: NeuronScope, { dt, steps }: Timing): Problem[] {
   const coarse = { path: 'dt', message: `A step of ${dt} ms is too coarse to follow a spike. Use 0.025 ms or less.` };
   const late = [...scope.settings.stimuli.values()].filter(
     ({ start }) => scope.isConstant(start) && scope.shared(start) > dt * steps,

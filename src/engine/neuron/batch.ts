@@ -1,10 +1,10 @@
-/** What both neuron solvers take and give. */
+/** The batches, states and limits that the CPU and GPU solvers share. */
 import { isDeepStrictEqual } from 'node:util';
 import { samplesIn, stepOfSample } from '../../core/experiment/timing';
 import { NEVER } from '../../core/mechanism/slots';
 import type { NeuronPlan, PopulationPlan } from '../../core/neuron/plan';
 import type { Solver } from '../solver';
-import { shownRows } from './program/state';
+import { shownVariables } from './program/state';
 
 export interface NeuronBatch {
   end: number;
@@ -12,43 +12,43 @@ export interface NeuronBatch {
   firstSample: number;
   sampleCount: number;
   samples: Float32Array | Float64Array;
-  /** Triples of lane, step and code, in no order. Lanes count on through the populations. */
+  /** Triples of lane, step and event code, in no order. Lanes are numbered across all populations. */
   events: Float64Array;
-  /** For each population in turn: the shown cells' first row, then their second. */
+  /** For each population in turn, its first shown variable in the shown lanes, and then its second. */
   snapshot?: Float32Array;
 }
 
-export type Row = Float32Array | Float64Array | Int32Array;
+export type StateArray = Float32Array | Float64Array | Int32Array;
 
 export interface NeuronState {
   step: number;
-  /** For each population, its rows by name. Restoring starts afresh any row that is missing. */
-  groups: Map<string, Row>[];
-  /** The spikes on their way, as `Post` gives them. */
+  /** The state variables of each population, by name. Checkpoints store this key. A missing variable starts afresh. */
+  groups: Map<string, StateArray>[];
+  /** The spikes that have not arrived yet, as `DelayBuffer` gives them. */
   pending: Map<string, Float64Array>;
 }
 
 export interface NeuronSolver extends Solver<NeuronPlan, NeuronBatch, NeuronState> {
-  /** `only` limits it to some rows, and leaves out what is pending. */
+  /** `only` limits the state to some variables, and leaves out the pending spikes. */
   save(only?: string[]): Promise<NeuronState>;
 }
 
-/** Samples that one batch aims to stay under. */
+/** A batch aims to stay under this many sampled values. */
 const BATCH_SAMPLES = 2 ** 19;
-/** Cell-steps in one batch when spikes are logged, which bounds a sudden burst of them. */
+/** A batch has at most this many lane-steps when spikes are logged, which bounds a sudden burst of them. */
 const LOGGED_WORK = 1e9;
 const BATCH_EPOCHS = 2048;
-/** Values in a snapshot: 1 MiB. */
+/** A snapshot has at most this many values, or 1 MiB. */
 const SNAPSHOT_VALUES = 2 ** 18;
 
 export const totalLanes = ({ populations }: NeuronPlan): number =>
   populations.reduce((sum, { lanes }) => sum + lanes, 0);
 
-/** Lanes count on through the populations; this gives the first of each. */
+/** Gives the first lane of each population, where lanes are numbered across all of them. */
 export const firstLanesOf = ({ populations }: NeuronPlan): number[] =>
   populations.map((_, i) => populations.slice(0, i).reduce((sum, { lanes }) => sum + lanes, 0));
 
-/** Whether a solver built for one plan can take the other's values. `kernelKey` says what decides a population's code. */
+/** Says whether a solver built for one plan can take the other's values. `kernelKey` identifies a population's code. */
 export function sameLayout(
   a: NeuronPlan,
   b: NeuronPlan,
@@ -73,7 +73,7 @@ export function maxStepsOf(plan: NeuronPlan): number {
   return Math.min(bySamples, BATCH_EPOCHS * plan.epoch, logsAll ? Math.ceil(LOGGED_WORK / totalLanes(plan)) : NEVER);
 }
 
-/** The most values that a batch samples. The first and last steps of a run may each add a row. */
+/** Gives the most values that a batch samples. The first and last steps of a run may each add a row. */
 export const sampleCapacity = (plan: NeuronPlan): number => (sampleRows(plan) + 2) * plan.sampleWidth;
 
 export function samplingOf(
@@ -88,19 +88,24 @@ export function samplingOf(
 }
 
 export interface SnapshotPart {
-  rows: string[];
+  variables: string[];
   stride: number;
-  cells: number;
+  lanes: number;
   offset: number;
 }
 
 export function snapshotLayout({ populations }: NeuronPlan): { parts: SnapshotPart[]; length: number } {
-  const values = populations.reduce((sum, population) => sum + population.lanes * shownRows(population).length, 0);
+  const values = populations.reduce((sum, population) => sum + population.lanes * shownVariables(population).length, 0);
   const stride = Math.ceil(values / SNAPSHOT_VALUES);
   let length = 0;
   const parts = populations.map((population) => {
-    const part = { rows: shownRows(population), stride, cells: Math.ceil(population.lanes / stride), offset: length };
-    length += part.rows.length * part.cells;
+    const part = {
+      variables: shownVariables(population),
+      stride,
+      lanes: Math.ceil(population.lanes / stride),
+      offset: length,
+    };
+    length += part.variables.length * part.lanes;
     return part;
   });
   return { parts, length };

@@ -1,21 +1,22 @@
 /**
- * Where spikes wait until they arrive. Both back ends use this layout, in 32-bit words.
- * A link has a ring of rows, one for each coming step, with a fixed-point sum for each target cell.
+ * The delay buffer holds spikes until they arrive. Both back ends use this layout, in 32-bit words. Each projection has
+ * a ring buffer with a row for each coming step. A row has a fixed-point sum for each target cell, so the order of
+ * additions does not matter.
  */
 import { present } from '../../core/assert';
 import type { ProjectionPlan } from '../../core/neuron/network/projections';
 import type { NeuronPlan, PopulationPlan } from '../../core/neuron/plan';
-import { inboxesOf } from './program/state';
+import { incomingSynapses } from './program/state';
 
-export interface Ring {
+export interface DelayRing {
   at: number;
   rows: number;
-  /** Words from a row to the next: the target cells of all points, padded to whole vectors. */
+  /** The words from one row to the next: the target cells of all points, padded to whole vectors. */
   pitch: number;
 }
 
-export class Post {
-  readonly rings: Ring[];
+export class DelayBuffer {
+  readonly rings: DelayRing[];
   readonly ringWords: number;
 
   /** The rings are long enough for what is `pending`, which may have left under a longer delay. */
@@ -26,10 +27,10 @@ export class Post {
     const { projections, populations, points, epoch } = plan;
     let words = 0;
     // Rows are read for an epoch while its spikes are already written, up to a step past the maxDelay delay.
-    this.rings = projections.map((link) => {
-      const { name, to, maxDelay } = link;
+    this.rings = projections.map((projection) => {
+      const { name, to, maxDelay } = projection;
       const due = Math.ceil(
-        ((pending?.get(name)?.findLastIndex((strength) => strength > 0) ?? 0) + 1) / this.cellsOf(link),
+        ((pending?.get(name)?.findLastIndex((strength) => strength > 0) ?? 0) + 1) / this.cellsOf(projection),
       );
       const ring = {
         at: words,
@@ -42,26 +43,28 @@ export class Post {
     this.ringWords = words;
   }
 
-  /** The link and the ring behind each of a population's inboxes. */
-  inboxes(population: PopulationPlan): { link: ProjectionPlan; ring: Ring }[] {
-    return inboxesOf(population).map(({ name }) => {
-      const i = this.plan.projections.findIndex((link) => link.name === name);
-      return { link: present(this.plan.projections.at(i), name), ring: this.rings[i] };
+  /** Gives the projections that end on a population with their rings, in the order of its `arrivals` inputs. */
+  incoming(population: PopulationPlan): { projection: ProjectionPlan; ring: DelayRing }[] {
+    return incomingSynapses(population).map(({ name }) => {
+      const i = this.plan.projections.findIndex((projection) => projection.name === name);
+      return { projection: present(this.plan.projections.at(i), name), ring: this.rings[i] };
     });
   }
 
-  /** For each link by name, what is on its way: a row of strengths for `step`, then one for the next. */
+  /**
+   * Reads each projection's pending spikes, by name: a row of strengths for `step`, and then one for each later step.
+   */
   pending(words: Int32Array, step: number): Map<string, Float64Array> {
     return new Map(
-      this.plan.projections.map((link, i) => {
-        const strengths = new Float64Array(this.rings[i].rows * this.cellsOf(link));
+      this.plan.projections.map((projection, i) => {
+        const strengths = new Float64Array(this.rings[i].rows * this.cellsOf(projection));
         this.visit(i, step, strengths.length, (word, at, fixedScale) => (strengths[at] = words[word] / fixedScale));
-        return [link.name, strengths];
+        return [projection.name, strengths];
       }),
     );
   }
 
-  /** The inverse of `pending`, into empty rings. */
+  /** Writes what `pending` gave into empty rings. */
   restore(words: Int32Array, step: number, pending: Map<string, Float64Array>): void {
     this.plan.projections.forEach(({ name }, i) => {
       const strengths = pending.get(name) ?? new Float64Array();
@@ -76,13 +79,13 @@ export class Post {
   }
 
   private visit(
-    link: number,
+    index: number,
     step: number,
     length: number,
     use: (word: number, at: number, fixedScale: number) => unknown,
   ): void {
-    const { routes, to } = this.plan.projections[link];
-    const { at: ring, rows, pitch } = this.rings[link];
+    const { routes, to } = this.plan.projections[index];
+    const { at: ring, rows, pitch } = this.rings[index];
     const { size } = this.plan.populations[to];
     for (let ahead = 0, at = 0; at < length; ahead++) {
       let word = ring + ((step + ahead) % rows) * pitch;

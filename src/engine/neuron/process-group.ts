@@ -1,18 +1,25 @@
-/** Independent cells that lie on several devices. */
+/** Solves one point's independent cells on several devices. */
 import { shareOf, type CellCuts, type RankShare } from '../../core/neuron/decomposition';
 import type { NeuronPlan } from '../../core/neuron/plan';
 import { ProcessGroupSolver } from '../group-solver';
 import type { ProcessGroup } from '../solver';
-import { firstLanesOf, samplingOf, type NeuronBatch, type NeuronSolver, type NeuronState, type Row } from './batch';
+import {
+  firstLanesOf,
+  samplingOf,
+  type NeuronBatch,
+  type NeuronSolver,
+  type NeuronState,
+  type StateArray,
+} from './batch';
 
-/** The solver of one device's cells, which takes plans of them all. Its batches and states are those of its portion. */
-export async function portionSolver(
+/** Creates the solver of one rank's share. It takes plans of all cells, and gives the batches and states of its own. */
+export async function shareSolver(
   make: (plan: NeuronPlan) => Promise<NeuronSolver>,
   whole: NeuronPlan,
   cuts: CellCuts,
-  device: number,
+  rank: number,
 ): Promise<NeuronSolver> {
-  const solver = await make(shareOf(whole, cuts, device).plan);
+  const solver = await make(shareOf(whole, cuts, rank).plan);
   return {
     get maxSteps() {
       return solver.maxSteps;
@@ -20,28 +27,28 @@ export async function portionSolver(
     grain: solver.grain,
     exchangeInterval: solver.exchangeInterval,
     advance: (steps, withSnapshot) => solver.advance(steps, withSnapshot),
-    update: (plan) => solver.update(shareOf(plan, cuts, device).plan),
+    update: (plan) => solver.update(shareOf(plan, cuts, rank).plan),
     save: (only) => solver.save(only),
     dispose: () => solver.dispose(),
   };
 }
 
-interface Share extends Omit<RankShare, 'plan'> {
+interface ShareLayout extends Omit<RankShare, 'plan'> {
   sampleWidth: number;
-  /** For each of its populations: its first lane, and what makes that a lane of the whole plan. */
+  /** For each population of the share, its first lane, and what to add to get a lane of the whole plan. */
   lanes: { first: number; shift: number }[];
 }
 
-export class NeuronTeam extends ProcessGroupSolver<NeuronPlan, NeuronBatch, NeuronState> {
-  private shares: Share[] = [];
+export class NeuronGroupSolver extends ProcessGroupSolver<NeuronPlan, NeuronBatch, NeuronState> {
+  private shares: ShareLayout[] = [];
 
   constructor(
-    team: ProcessGroup,
+    group: ProcessGroup,
     plan: NeuronPlan,
     private readonly cuts: CellCuts,
     private end: number,
   ) {
-    super(team, plan, end);
+    super(group, plan, end);
     this.share(plan);
   }
 
@@ -58,8 +65,8 @@ export class NeuronTeam extends ProcessGroupSolver<NeuronPlan, NeuronBatch, Neur
     const samples = new (plan.precision === 'f32' ? Float32Array : Float64Array)(sampleCount * plan.sampleWidth);
     const events = new Float64Array(batches.reduce((sum, batch) => sum + batch.events.length, 0));
     let at = 0;
-    batches.forEach((batch, device) => {
-      const { sampleCopies, sampleWidth, lanes } = this.shares[device];
+    batches.forEach((batch, rank) => {
+      const { sampleCopies, sampleWidth, lanes } = this.shares[rank];
       for (let sample = 0; sample < batch.sampleCount; sample++) {
         const row = batch.samples.subarray(sample * sampleWidth);
         for (const { from, to, count } of sampleCopies)
@@ -76,15 +83,15 @@ export class NeuronTeam extends ProcessGroupSolver<NeuronPlan, NeuronBatch, Neur
   }
 
   protected joinStates(states: NeuronState[]): NeuronState {
-    const populations = this.plan.populations.map(() => new Map<string, Row>());
-    states.forEach((state, device) =>
-      this.shares[device].origins.forEach(({ population, firstLane }, i) => {
-        for (const [name, row] of state.groups[i]) {
+    const populations = this.plan.populations.map(() => new Map<string, StateArray>());
+    states.forEach((state, rank) =>
+      this.shares[rank].origins.forEach(({ population, firstLane }, i) => {
+        for (const [name, values] of state.groups[i]) {
           const { lanes } = this.plan.populations[population];
           const whole =
-            populations[population].get(name) ?? new (row instanceof Int32Array ? Int32Array : Float64Array)(lanes);
+            populations[population].get(name) ?? new (values instanceof Int32Array ? Int32Array : Float64Array)(lanes);
           populations[population].set(name, whole);
-          whole.set(row, firstLane);
+          whole.set(values, firstLane);
         }
       }),
     );
@@ -93,8 +100,8 @@ export class NeuronTeam extends ProcessGroupSolver<NeuronPlan, NeuronBatch, Neur
 
   private share(whole: NeuronPlan): void {
     const firstLanes = firstLanesOf(whole);
-    this.shares = Array.from({ length: this.group.size }, (_, device) => {
-      const { plan, origins, sampleCopies } = shareOf(whole, this.cuts, device);
+    this.shares = Array.from({ length: this.group.size }, (_, rank) => {
+      const { plan, origins, sampleCopies } = shareOf(whole, this.cuts, rank);
       const lanes = firstLanesOf(plan).map((first, i) => {
         return { first, shift: firstLanes[origins[i].population] + origins[i].firstLane - first };
       });

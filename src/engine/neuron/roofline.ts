@@ -1,4 +1,7 @@
-/** The work of a step, from the graphs that the kernels are printed from. The delivery of spikes is not counted. */
+/**
+ * Counts the flops and bytes of a step from the graphs that the kernels are printed from. Spike delivery is not
+ * counted.
+ */
 import { VALUE_BYTES } from '../../core/experiment/experiment';
 import { Memo } from '../../core/memo';
 import { spansWorkgroups } from '../../core/neuron/network/clusters';
@@ -8,9 +11,9 @@ import { flopsOf } from '../compiler/flops';
 import type { Backend } from '../solver';
 import { tabledGates, tableSources } from './cpu/gate-tables';
 import { CellProgram } from './program/cell';
-import { inboxesOf, stateRows, structureOf } from './program/state';
+import { incomingSynapses, stateVariables, structureOf } from './program/state';
 
-/** For a compartment in one elimination and substitution, and for one end of a junction in one iteration. */
+/** The flops of a compartment in one Hines solve, and of one end of a junction in one iteration. */
 const TREE_FLOPS = 12;
 const JUNCTION_FLOPS = 3;
 /** The words that an iteration over a whole GPU moves for a node, and for one end of a junction. */
@@ -31,30 +34,30 @@ function laneFlops(population: PopulationPlan, { precision }: NeuronPlan, { kind
   });
 }
 
-export function neuronTraffic(plan: NeuronPlan, backend: Backend): RooflineCost {
+export function neuronCost(plan: NeuronPlan, backend: Backend): RooflineCost {
   const word = VALUE_BYTES[plan.precision];
-  const traffic = { bytes: 0, heldBytes: 0, flops: 0, double: plan.precision === 'f64' };
-  const spread = new Set<number>();
+  const cost = { bytes: 0, heldBytes: 0, flops: 0, double: plan.precision === 'f64' };
+  const inManyWorkgroups = new Set<number>();
   for (const { parts, systems, nodes, parent, junctions } of plan.clusters) {
     const trees = parent.some((node) => node >= 0);
     const sum = (each: (ends: number) => number): number =>
       junctions.reduce((total, { iterations, others }) => total + iterations * each(others.length), 0);
-    traffic.flops +=
+    cost.flops +=
       junctions.length > 0 ? sum((ends) => TREE_FLOPS * nodes + JUNCTION_FLOPS * ends) : TREE_FLOPS * nodes * systems;
     if (backend.kind === 'cpu' || !spansWorkgroups(nodes, trees)) continue;
-    traffic.bytes += word * sum((ends) => NODE_WORDS * nodes + JUNCTION_WORDS * ends);
-    for (const { population } of parts) spread.add(population);
+    cost.bytes += word * sum((ends) => NODE_WORDS * nodes + JUNCTION_WORDS * ends);
+    for (const { population } of parts) inManyWorkgroups.add(population);
   }
   plan.populations.forEach((population, i) => {
     const varying = [...population.slots.values()].filter(({ values }) => typeof values !== 'number').length;
-    const stateBytes = word * population.lanes * (2 * stateRows(population).length + varying);
-    // State is fetched again whenever cells must hear of each other.
-    if (spread.has(i)) traffic.bytes += stateBytes;
-    else if (plan.projections.length > 0) traffic.bytes += stateBytes / plan.epoch;
-    else traffic.heldBytes += stateBytes;
-    // Each inbox is read and cleared.
-    traffic.bytes += 8 * population.lanes * inboxesOf(population).length;
-    traffic.flops += population.lanes * laneFlops(population, plan, backend);
+    const stateBytes = word * population.lanes * (2 * stateVariables(population).length + varying);
+    // The state is fetched again whenever cells must synchronise.
+    if (inManyWorkgroups.has(i)) cost.bytes += stateBytes;
+    else if (plan.projections.length > 0) cost.bytes += stateBytes / plan.epoch;
+    else cost.heldBytes += stateBytes;
+    // Each projection's arrivals are read and cleared.
+    cost.bytes += 8 * population.lanes * incomingSynapses(population).length;
+    cost.flops += population.lanes * laneFlops(population, plan, backend);
   });
-  return traffic;
+  return cost;
 }

@@ -1,8 +1,7 @@
 /** Places the cells of a population in space. */
-import type { Scope } from '../../experiment/scope';
 import { streamOf, uniform } from '../../random';
 import { populationOf } from '../cells';
-import type { NeuronSettings, Population } from '../schema';
+import type { NeuronScope, Population } from '../schema';
 import { WeakCache } from './memory';
 
 const DEFAULT_SPACING = 20;
@@ -17,7 +16,7 @@ export interface CellPlacement {
   key?: [number, number];
 }
 
-export function placementOf(scope: Scope<NeuronSettings>, name: string, point: number): CellPlacement {
+export function placementOf(scope: NeuronScope, name: string, point: number): CellPlacement {
   const { layout, size: cells } = populationOf(scope, name);
   const at = scope.at(point);
   const size = at(cells);
@@ -68,7 +67,7 @@ export function placeCells(placement: CellPlacement): Float64Array {
 }
 
 /** Gives x, y and z in um for each cell. Callers share the array, and must not change it. */
-export function positionsOf(scope: Scope<NeuronSettings>, populationName: string, point = 0): Float64Array {
+export function positionsOf(scope: NeuronScope, populationName: string, point = 0): Float64Array {
   return placeCells(placementOf(scope, populationName, point));
 }
 

@@ -1,24 +1,24 @@
-/** Cuts a launch into pieces for threads. Results do not depend on the cuts. */
+/** Divides a launch into blocks of lanes for threads. Results do not depend on the division. */
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import { VECTORS } from '../../compiler/wat';
 import { totalLanes } from '../batch';
 
-/** Vectors in a block: enough to hide latency, few enough for the first-level cache. */
+/** A block has enough vectors to hide latency, and few enough for the first-level cache. */
 const BLOCK_VECTORS = { least: 8, most: 64 };
-/** Lane-steps for each thread in an epoch, below which meeting after each costs more than it gains. */
+/** Below this many lane-steps for each thread in an epoch, a barrier after each epoch costs more than threads gain. */
 const EPOCH_WORK = 1000;
 
-/** Vectors of an uncoupled population, or systems of a cluster. */
-export type Block = { first: number; count: number } & ({ population: number } | { cluster: number });
+/** A block is a range of vectors of an uncoupled population, or a range of systems of a cluster. */
+export type LaneBlock = { first: number; count: number } & ({ population: number } | { cluster: number });
 
-export interface Blocks {
-  /** The blocks of a job are taken in turn by one thread. */
-  jobs: Block[][];
+export interface BlockSchedule {
+  /** One thread takes the blocks of a job in turn. */
+  jobs: LaneBlock[][];
   /** Spikes pass between jobs, so all must end an epoch before any starts the next. */
-  inStep: boolean;
+  synchronised: boolean;
 }
 
-/** The fewest systems that fill whole vectors, where a system has these lanes in each population. */
+/** Gives the fewest systems that fill whole vectors, where a system has these lanes in each population. */
 const aligned = (lanes: number[], width: number): number =>
   [1, 2].find((systems) => lanes.every((count) => (systems * count) % width === 0)) ?? width;
 
@@ -29,7 +29,7 @@ function cut(from: number, to: number, size: number): { first: number; count: nu
   }));
 }
 
-export function blocksOf(plan: NeuronPlan, threads: number): Blocks {
+export function blocksOf(plan: NeuronPlan, threads: number): BlockSchedule {
   const { populations, clusters, projections, points, epoch } = plan;
   const width = VECTORS[plan.precision].lanes;
   const lanes = totalLanes(plan);
@@ -39,7 +39,7 @@ export function blocksOf(plan: NeuronPlan, threads: number): Blocks {
     const least = aligned(each, width);
     return least * Math.max(Math.floor((vectors * width) / (least * each.reduce((a, b) => a + b))), 1);
   };
-  const ofPoints = (from: number, to: number): Block[] => [
+  const ofPoints = (from: number, to: number): LaneBlock[] => [
     ...populations.flatMap(({ coupled, lanes: count }, population) => {
       const [first, end] = [from, to].map((point) => Math.ceil((point * (count / points)) / width));
       return coupled ? [] : cut(first, end, vectors).map((range) => ({ ...range, population }));
@@ -50,20 +50,20 @@ export function blocksOf(plan: NeuronPlan, threads: number): Blocks {
     }),
   ];
   const all = ofPoints(0, points);
-  if (projections.length === 0) return { jobs: all.map((block) => [block]), inStep: false };
+  if (projections.length === 0) return { jobs: all.map((block) => [block]), synchronised: false };
 
   const ranges = cut(0, points, filling(populations.map((population) => population.lanes / points)));
   const worthwhile = Math.floor((lanes * epoch) / EPOCH_WORK);
   if (ranges.length >= Math.min(threads, worthwhile))
-    return { jobs: ranges.map(({ first, count }) => ofPoints(first, first + count)), inStep: false };
+    return { jobs: ranges.map(({ first, count }) => ofPoints(first, first + count)), synchronised: false };
   // Several jobs a thread even out their times, but only long ones are worth it.
   const jobs = Math.min(worthwhile >= 16 * threads ? 4 * threads : threads, worthwhile);
   const shares = cut(0, all.length, Math.ceil(all.length / jobs));
-  return { jobs: shares.map(({ first, count }) => all.slice(first, first + count)), inStep: shares.length > 1 };
+  return { jobs: shares.map(({ first, count }) => all.slice(first, first + count)), synchronised: shares.length > 1 };
 }
 
-/** For each population, the cells of some consecutive blocks, from and up to. They count on through the points. */
-export function cellsIn({ populations, clusters, precision }: NeuronPlan, blocks: Block[]): number[][] {
+/** Gives each population's range of cells in some consecutive blocks. Cells are numbered across all points. */
+export function cellsIn({ populations, clusters, precision }: NeuronPlan, blocks: LaneBlock[]): number[][] {
   const ranges = populations.map(() => [0, 0]);
   for (const block of blocks) {
     const parts =

@@ -1,14 +1,15 @@
-/** Solves a cluster's equations (see kernels/neuron/membrane.eq) in float64, a system at a time. */
+/** Solves a cluster's equations (see kernels/neuron/membrane.eq) in float64, one system at a time. */
 import type { Cluster, Junctions } from '../../../core/neuron/network/clusters';
 
-/** The arrays through which the kernels and the solve talk. */
-export const EXCHANGED = ['ground', 'drive', 'level', 'shift', 'inflow'] as const;
+/** The arrays that the kernels and the solve exchange. */
+export const SOLVE_ARRAYS = ['diagonal', 'rhs', 'base', 'delta', 'inflow'] as const;
 
-export type Exchange = Record<(typeof EXCHANGED)[number], Float32Array | Float64Array>;
+export type SolveArrays = Record<(typeof SOLVE_ARRAYS)[number], Float32Array | Float64Array>;
 
 /**
- * Triples of a node, the neighbour that it is eliminated into, and the node whose `axial` joins them. Leaves are peeled
- * from all sides in turn, so that a division does not wait for the one before. What is left of each tree is a root.
+ * Orders Hines's elimination, as triples of a node, the neighbour that it is eliminated into, and the node whose
+ * `axial` joins them. Leaves are taken from all sides in turn, so that a division does not wait for the one before. The
+ * last node of each tree is its root.
  */
 function eliminationOrder(parent: Int32Array): { order: Int32Array; roots: Int32Array } {
   const degree = new Int32Array(parent.length);
@@ -22,7 +23,8 @@ function eliminationOrder(parent: Int32Array): { order: Int32Array; roots: Int32
     neighbours[above] ^= node;
   });
   const queue = [...parent.keys()].filter((node) => degree[node] <= 1);
-  const [order, roots]: number[][] = [[], []];
+  const order: number[] = [];
+  const roots: number[] = [];
   for (const node of queue) {
     if (degree[node] === 0) {
       roots.push(node);
@@ -39,44 +41,44 @@ function eliminationOrder(parent: Int32Array): { order: Int32Array; roots: Int32
 export class ClusterSolver {
   private readonly order: Int32Array;
   private readonly roots: Int32Array;
-  private readonly ground: Float64Array;
-  private readonly drive: Float64Array;
-  private readonly level: Float64Array;
-  /** For the iteration over gap junctions. */
+  private readonly diagonal: Float64Array;
+  private readonly rhs: Float64Array;
+  private readonly base: Float64Array;
+  /** The work arrays of the iteration over gap junctions. */
   private readonly work: Float64Array[];
 
-  /** `exchanges` has one entry for each member. */
+  /** `exchanges` has one entry for each of the cluster's parts. */
   constructor(
     private readonly cluster: Cluster,
-    private readonly exchanges: Exchange[],
+    private readonly exchanges: SolveArrays[],
     private readonly withInflow: boolean,
   ) {
     const { nodes, parent, junctions } = cluster;
     ({ order: this.order, roots: this.roots } = eliminationOrder(parent));
-    [this.ground, this.drive, this.level] = [0, 1, 2].map(() => new Float64Array(nodes));
+    [this.diagonal, this.rhs, this.base] = [0, 1, 2].map(() => new Float64Array(nodes));
     this.work = [0, 1, 2, 3].map(() => new Float64Array(junctions.length > 0 ? nodes : 0));
   }
 
   solve(system: number): void {
-    const { cluster, exchanges, ground, drive, level } = this;
+    const { cluster, exchanges, diagonal, rhs, base } = this;
     const { parts, nodes } = cluster;
     for (let i = 0; i < parts.length; i++) {
       const { first, count } = parts[i];
-      const { ground: grounds, drive: drives, level: levels } = exchanges[i];
+      const { diagonal: diagonalIn, rhs: rhsIn, base: baseIn } = exchanges[i];
       for (let node = first, lane = system * count; node < first + count; node++, lane++) {
-        ground[node] = grounds[lane];
-        drive[node] = drives[lane];
-        level[node] = levels[lane];
+        diagonal[node] = diagonalIn[lane];
+        rhs[node] = rhsIn[lane];
+        base[node] = baseIn[lane];
       }
     }
     const axialAt = cluster.axial.length > nodes ? system * nodes : 0;
     const junctions = cluster.junctions.at(system);
-    const shifts = junctions ? this.iterate(junctions, axialAt) : this.solveTrees(ground, drive, axialAt);
-    this.scatter(system, 'shift', shifts);
-    if (this.withInflow) this.scatter(system, 'inflow', this.inflows(shifts, axialAt, junctions));
+    const deltas = junctions ? this.iterate(junctions, axialAt) : this.solveTrees(diagonal, rhs, axialAt);
+    this.scatter(system, 'delta', deltas);
+    if (this.withInflow) this.scatter(system, 'inflow', this.inflows(deltas, axialAt, junctions));
   }
 
-  private scatter(system: number, name: keyof Exchange, values: Float64Array): void {
+  private scatter(system: number, name: keyof SolveArrays, values: Float64Array): void {
     const { parts } = this.cluster;
     for (let i = 0; i < parts.length; i++) {
       const { first, count } = parts[i];
@@ -85,71 +87,74 @@ export class ClusterSolver {
     }
   }
 
-  /** Hines's elimination, written with conductances to ground so that nothing cancels. `drive` becomes the shifts. */
-  private solveTrees(ground: Float64Array, drive: Float64Array, axialAt: number): Float64Array {
-    const { order, roots, level } = this;
+  /**
+   * Solves the trees by Hines's elimination. `diagonal` leaves out the axial conductances, so that nothing is
+   * subtracted from it and no digits are lost. `rhs` is overwritten with the deltas.
+   */
+  private solveTrees(diagonal: Float64Array, rhs: Float64Array, axialAt: number): Float64Array {
+    const { order, roots, base } = this;
     const { axial } = this.cluster;
     for (let k = 0; k < order.length; k += 3) {
       const node = order[k];
       const into = order[k + 1];
-      const link = axial[axialAt + order[k + 2]];
-      const own = ground[node];
-      const pushed = drive[node];
-      const above = level[node] - level[into];
-      const inverse = 1 / (own + link);
-      const share = link * inverse;
-      ground[into] += link * own * inverse;
-      drive[into] += share * (pushed + own * above);
-      drive[node] = (pushed - link * above) * inverse;
-      ground[node] = share;
+      const coupling = axial[axialAt + order[k + 2]];
+      const own = diagonal[node];
+      const source = rhs[node];
+      const above = base[node] - base[into];
+      const inverse = 1 / (own + coupling);
+      const share = coupling * inverse;
+      diagonal[into] += coupling * own * inverse;
+      rhs[into] += share * (source + own * above);
+      rhs[node] = (source - coupling * above) * inverse;
+      diagonal[node] = share;
     }
-    for (const root of roots) drive[root] /= ground[root];
-    for (let k = order.length - 3; k >= 0; k -= 3) drive[order[k]] += ground[order[k]] * drive[order[k + 1]];
-    return drive;
+    for (const root of roots) rhs[root] /= diagonal[root];
+    for (let k = order.length - 3; k >= 0; k -= 3) rhs[order[k]] += diagonal[order[k]] * rhs[order[k + 1]];
+    return rhs;
   }
 
-  /** Solves the trees again and again with their neighbours' latest shifts, accelerated by Chebyshev's weights. */
+  /** Solves a system with gap junctions by block-Jacobi iteration with Chebyshev acceleration. Each tree is a block. */
   private iterate(
     { starts, others, conductances, radiusSquared, iterations }: Junctions,
     axialAt: number,
   ): Float64Array {
-    const { ground, drive, level } = this;
-    const [grounds, drives, shifts, earlier] = this.work;
-    shifts.fill(0);
+    const { diagonal, rhs, base } = this;
+    const [fullDiagonal, fullRhs, deltas, earlier] = this.work;
+    deltas.fill(0);
     earlier.fill(0);
     for (let k = 0, weight = 1; k < iterations; k++) {
-      for (let node = 0; node < ground.length; node++) {
-        let total = ground[node];
-        let pushed = drive[node];
-        for (let i = starts[node], end = starts[node + 1], own = level[node]; i < end; i++) {
+      for (let node = 0; node < diagonal.length; node++) {
+        let total = diagonal[node];
+        let source = rhs[node];
+        for (let i = starts[node], end = starts[node + 1], own = base[node]; i < end; i++) {
           total += conductances[i];
-          pushed += conductances[i] * (level[others[i]] - own + shifts[others[i]]);
+          source += conductances[i] * (base[others[i]] - own + deltas[others[i]]);
         }
-        grounds[node] = total;
-        drives[node] = pushed;
+        fullDiagonal[node] = total;
+        fullRhs[node] = source;
       }
-      const solved = this.solveTrees(grounds, drives, axialAt);
-      for (let node = 0; node < shifts.length; node++) {
+      const solved = this.solveTrees(fullDiagonal, fullRhs, axialAt);
+      for (let node = 0; node < deltas.length; node++) {
         const next = earlier[node] + weight * (solved[node] - earlier[node]);
-        earlier[node] = shifts[node];
-        shifts[node] = next;
+        earlier[node] = deltas[node];
+        deltas[node] = next;
       }
       weight = 1 / (1 - radiusSquared * (k === 0 ? 0.5 : weight / 4));
     }
-    return shifts;
+    return deltas;
   }
 
-  private inflows(shifts: Float64Array, axialAt: number, junctions: Junctions | undefined): Float64Array {
-    const { level, cluster } = this;
-    const inflows = this.ground.fill(0);
-    const across = (from: number, to: number): number => level[from] - level[to] + shifts[from] - shifts[to];
+  private inflows(deltas: Float64Array, axialAt: number, junctions: Junctions | undefined): Float64Array {
+    const { base, cluster } = this;
+    const inflows = this.diagonal.fill(0);
+    const voltageAcross = (from: number, to: number): number => base[from] - base[to] + deltas[from] - deltas[to];
     cluster.parent.forEach((above, node) => {
-      const current = above < 0 ? 0 : cluster.axial[axialAt + node] * across(above, node);
+      const current = above < 0 ? 0 : cluster.axial[axialAt + node] * voltageAcross(above, node);
       inflows[node] += current;
       if (above >= 0) inflows[above] -= current;
       if (!junctions) return;
       for (let i = junctions.starts[node]; i < junctions.starts[node + 1]; i++)
-        inflows[node] += junctions.conductances[i] * across(junctions.others[i], node);
+        inflows[node] += junctions.conductances[i] * voltageAcross(junctions.others[i], node);
     });
     return inflows;
   }

@@ -1,45 +1,45 @@
 /** The time loop that each CPU thread runs: it takes a job's blocks through one epoch after another. */
 import type { Precision } from '../../../core/experiment/experiment';
-import type { Cluster } from '../../../core/neuron/network/clusters';
 import { NEVER } from '../../../core/mechanism/slots';
-import { VECTORS } from '../../compiler/wat';
+import type { Cluster } from '../../../core/neuron/network/clusters';
 import type { Functions, KernelListener } from '../../backend/cpu/tasks';
-import type { Ring } from '../delay-buffer';
-import type { Block } from './blocks';
-import { ClusterSolver, EXCHANGED, type Exchange } from './cluster-solve';
-import { Courier, type Network } from './spike-delivery';
+import { VECTORS } from '../../compiler/wat';
+import type { DelayRing } from '../delay-buffer';
+import type { LaneBlock } from './blocks';
+import { ClusterSolver, SOLVE_ARRAYS, type SolveArrays } from './cluster-solve';
+import { SpikeDelivery, type DeliveryPlan } from './spike-delivery';
 
-/** A ring has a word for each cell. Where a cell has many lanes, that word is carried to one of them. */
-export interface Relay {
-  /** In words from the start of memory, as is `inbox`. */
-  ring: Ring;
-  inbox: number;
-  /** For each point. */
+/** A ring has a word for each cell. Where a cell has many lanes, each step copies that word to the synapse's lane. */
+export interface SynapseSites {
+  /** The ring and `arrivals` are addressed in words from the start of memory. */
+  ring: DelayRing;
+  arrivals: number;
+  /** The synapse's compartment at each point. */
   sites: Int32Array;
 }
 
-export interface GroupPlace {
+export interface PopulationLayout {
   size: number;
   compartments: number;
   clamped: boolean;
   exchange: number;
   exchangePitch: number;
-  relays: Relay[];
+  synapseSites: SynapseSites[];
 }
 
-/** All that a thread needs. */
-export interface Circuit {
+/** All that a thread needs to run a solver's jobs. */
+export interface NeuronDriverData {
   precision: Precision;
   epoch: number;
-  jobs: Block[][];
-  populations: GroupPlace[];
+  jobs: LaneBlock[][];
+  populations: PopulationLayout[];
   clusters: Cluster[];
-  network: Network;
+  network: DeliveryPlan;
 }
 
-/** The steps of an epoch, and its samples: the step of the first, and the address of its row. */
-interface Epoch {
-  /** This thread did not take the block through the epoch before. */
+/** The steps of an epoch, with the step of its first sample and the address of that sample's row. */
+interface EpochSteps {
+  /** This thread did not run the block's previous epoch. */
   fresh: boolean;
   start: number;
   end: number;
@@ -50,29 +50,34 @@ interface Epoch {
   rowBytes: number;
 }
 
-type Runner = (epoch: Epoch) => void;
+type BlockRunner = (epoch: EpochSteps) => void;
 
 /**
- * The first sample of an epoch that begins at `start`, and its row among those of the batch. `firstStep` is that of
- * the batch's first sample. A sample at `start` belongs to the epoch before, if there is one.
+ * Gives the first sample of an epoch that begins at `start`, and its row among those of the batch. `firstStep` is the
+ * step of the batch's first sample. A sample at `start` belongs to the previous epoch, if there is one.
  */
-function nextSample(timing: Epoch, batchStart: number, firstStep: number, start: number): [step: number, row: number] {
+function nextSample(
+  timing: EpochSteps,
+  batchStart: number,
+  firstStep: number,
+  start: number,
+): [step: number, row: number] {
   if (start === batchStart || start < firstStep) return [firstStep, 0];
   const sample = Math.floor(start / timing.sampleEvery) + 1;
   return [Math.min(sample * timing.sampleEvery, timing.steps), sample - firstStep / timing.sampleEvery];
 }
 
-function relay(
+function copyArrivals(
   words: Int32Array,
-  { relays, size, compartments }: GroupPlace,
+  { synapseSites, size, compartments }: PopulationLayout,
   firstLane: number,
   endLane: number,
   step: number,
 ): void {
-  for (const { ring, inbox, sites } of relays) {
+  for (const { ring, arrivals, sites } of synapseSites) {
     const row = ring.at + (step % ring.rows) * ring.pitch;
     for (let cell = firstLane / compartments; cell < endLane / compartments; cell++) {
-      words[inbox + cell * compartments + sites[Math.floor(cell / size)]] = words[row + cell];
+      words[arrivals + cell * compartments + sites[Math.floor(cell / size)]] = words[row + cell];
       words[row + cell] = 0;
     }
   }
@@ -82,43 +87,44 @@ function relay(
 export function neuronDriver(
   kernels: Functions[],
   memory: WebAssembly.Memory,
-  circuit: Circuit,
+  data: NeuronDriverData,
   listeners: KernelListener[],
 ): Functions[] {
-  const { precision, populations, clusters } = circuit;
+  const { precision, populations, clusters } = data;
   const { lanes: width, bytes } = VECTORS[precision];
   const words = new Int32Array(memory.buffer);
-  const courier = new Courier(circuit.network, words);
+  const delivery = new SpikeDelivery(data.network, words);
   populations.forEach(({ compartments }, population) =>
-    listeners.push((lane, step, part) => courier.send(population, Math.floor(lane / compartments), step, part)),
+    listeners.push((lane, step, part) => delivery.send(population, Math.floor(lane / compartments), step, part)),
   );
-  const exchangeOf = ({ exchange, exchangePitch }: GroupPlace): Exchange => {
+  const exchangeOf = ({ exchange, exchangePitch }: PopulationLayout): SolveArrays => {
     const Floats = precision === 'f32' ? Float32Array : Float64Array;
-    const arrays = EXCHANGED.map((name, i) => [
+    const arrays = SOLVE_ARRAYS.map((name, i) => [
       name,
       new Floats(memory.buffer, exchange + i * exchangePitch, exchangePitch / bytes),
     ]);
-    return Object.fromEntries(arrays) as Exchange;
+    return Object.fromEntries(arrays) as SolveArrays;
   };
   const solvers = clusters.map((cluster) => {
-    const places = cluster.parts.map(({ population }) => populations[population]);
+    const layouts = cluster.parts.map(({ population }) => populations[population]);
     return new ClusterSolver(
       cluster,
-      places.map(exchangeOf),
-      places.some(({ clamped }) => clamped),
+      layouts.map(exchangeOf),
+      layouts.some(({ clamped }) => clamped),
     );
   });
 
-  /** The loop of kernels/neuron/cells.wat, with the solve in the middle of each step. */
-  const coupled = (cluster: number, firstUnit: number, endUnit: number): Runner => {
+  /** Makes the loop of kernels/neuron/cells.wat, with the solve in the middle of each step. */
+  const coupled = (cluster: number, firstSystem: number, endSystem: number): BlockRunner => {
     const parts = clusters[cluster].parts.map(({ population, count }) => {
-      const [firstLane, endLane] = [firstUnit * count, endUnit * count];
+      const firstLane = firstSystem * count;
+      const endLane = endSystem * count;
       const first = firstLane / width;
-      const { stepFast, stepCareful, finish, review, observe, anyOutside } = kernels[population];
-      const passes = { stepFast, stepCareful, finish, review, observe, anyOutside };
+      const { stepFast, stepGuarded, finish, detect, observe, anyOutside } = kernels[population];
+      const passes = { stepFast, stepGuarded, finish, detect, observe, anyOutside };
       return {
         passes,
-        place: populations[population],
+        layout: populations[population],
         firstLane,
         endLane,
         first,
@@ -136,19 +142,19 @@ export function neuronDriver(
           sample = Math.min(step + sampleEvery, steps);
         }
         if (step === end) return;
-        for (const { passes, place, firstLane, endLane, first, count, outside } of parts) {
-          relay(words, place, firstLane, endLane, step);
-          (outside ? passes.stepCareful : passes.stepFast)(first, count, step, 0);
+        for (const { passes, layout, firstLane, endLane, first, count, outside } of parts) {
+          copyArrivals(words, layout, firstLane, endLane, step);
+          (outside ? passes.stepGuarded : passes.stepFast)(first, count, step, 0);
         }
-        for (let unit = firstUnit; unit < endUnit; unit++) solvers[cluster].solve(unit);
+        for (let system = firstSystem; system < endSystem; system++) solvers[cluster].solve(system);
         for (const part of parts) {
           const { passes, first, count } = part;
-          part.outside = passes.finish(first, count, step, 0) !== 0 && passes.review(first, count, step, 0) !== 0;
+          part.outside = passes.finish(first, count, step, 0) !== 0 && passes.detect(first, count, step, 0) !== 0;
         }
       }
     };
   };
-  const runnerOf = (block: Block): Runner => {
+  const runnerOf = (block: LaneBlock): BlockRunner => {
     const { first, count } = block;
     if ('cluster' in block) return coupled(block.cluster, first, first + count);
     const { advance, anyOutside } = kernels[block.population];
@@ -158,19 +164,19 @@ export function neuronDriver(
       outside = Number(advance(first, count, start, end, sample, sampleEvery, steps, row, rowBytes, outside));
     };
   };
-  const jobs = circuit.jobs.map((blocks) => blocks.map(runnerOf));
+  const jobs = data.jobs.map((blocks) => blocks.map(runnerOf));
 
   const run: Functions[string] = (job, from, to, batchStart, firstStep, sampleEvery, steps, samples, rowBytes) => {
     const epoch = { fresh: true, start: from, end: from, sample: NEVER, row: samples, sampleEvery, steps, rowBytes };
-    if (circuit.network.outboxes.length > 0) {
-      const turn = Math.ceil((from - batchStart) / circuit.epoch);
-      courier.beginEpoch(job, turn);
+    if (data.network.sendBuffers.length > 0) {
+      const index = Math.ceil((from - batchStart) / data.epoch);
+      delivery.beginEpoch(job, index);
       // A batch ends with an epoch of no steps, which only delivers.
-      if (turn > 0 && from === to) return;
+      if (index > 0 && from === to) return;
     }
     do {
       const [sample, row] = nextSample(epoch, batchStart, firstStep, (epoch.start = epoch.end));
-      epoch.end = Math.min(epoch.start + circuit.epoch, to);
+      epoch.end = Math.min(epoch.start + data.epoch, to);
       epoch.sample = sample;
       epoch.row = samples + row * rowBytes;
       for (const runner of jobs[job]) runner(epoch);

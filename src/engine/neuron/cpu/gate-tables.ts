@@ -1,15 +1,15 @@
-/** Gate rates as piecewise-linear tables, built in float64: the fast path of float32 on the CPU. */
+/** Tabulates gate rates for linear interpolation, like NMODL's TABLE. This is the fast path of float32 on the CPU. */
 import { functionOf } from '../../../core/formula/evaluate';
 import { namesIn, nodesOf } from '../../../core/formula/tree';
 import type { GatePlan } from '../../../core/mechanism/channels';
 import type { PopulationPlan } from '../../../core/neuron/plan';
 import type { Node } from '../../compiler/graph';
 import type { RateSource } from '../program/channels';
-import type { Lane } from '../program/lane';
+import type { LaneGraph } from '../program/lane';
 
 /** Tables reach this many mV either way. A cell outside them gets the formulas. */
 export const TABLE_REACH = 160;
-/** A power of two, so that scaling is exact. Rates that change e-fold in 10 mV are then right to 5e-6. */
+/** This is a power of two, so that scaling is exact. Rates that change e-fold in 10 mV are then right to 5e-6. */
 const ROWS_PER_MV = 16;
 const MIDDLE_ROW = TABLE_REACH * ROWS_PER_MV;
 const JUMPING = ['ifTrue', 'floor', 'ceil'];
@@ -46,40 +46,41 @@ export function buildTable(gates: GatePlan[]): Float32Array {
 }
 
 interface TableSources {
-  /** Right only inside the tables. */
+  /** This source is right only inside the tables. */
   fast: RateSource;
-  /** Gives the same bits there, and is right everywhere. */
-  careful: RateSource;
-  /** Each row's address and the offset within it, as far as either has been asked. */
-  places: Set<Node>;
+  /** This source gives the same bits inside the tables, and uses the formulas outside them. */
+  guarded: RateSource;
+  /** The expressions for a row's address and the offset within it, for each voltage that either source was given. */
+  lookups: Set<Node>;
 }
 
-export function tableSources(program: Lane, gates: GatePlan[]): TableSources {
-  const places = new Set<Node>();
+export function tableSources(program: LaneGraph, gates: GatePlan[]): TableSources {
+  const lookups = new Set<Node>();
   const { graph } = program;
   const v = program.state('v');
   const rowBytes = 16 * gates.length;
   const fast: RateSource = (gate, wanted, exact) => {
     if (!gates.includes(gate)) return exact();
-    // An instant gate looks ahead of the voltage, perhaps past the tables' edge, or from one that is lost.
+    // An instant gate takes an extrapolated voltage, which may lie past the tables' edge or have diverged.
     const bounded = (): Node => graph.call('max', -TABLE_REACH, graph.call('min', TABLE_REACH, wanted));
     const voltage = gate.instant ? bounded() : wanted;
     const position = graph.call('mul', voltage, ROWS_PER_MV);
     const within = graph.call('sub', position, graph.call('round', position));
     const middle = graph.call('add', graph.input(TABLE_INPUT, 'int'), MIDDLE_ROW * rowBytes);
     const address = graph.call('add', graph.call('mul', graph.call('smallInt', position), rowBytes), middle);
-    places.add(address).add(within);
+    lookups.add(address).add(within);
     const column = (offset: number): Node => graph.withImmediate('gather', address, 4 * gates.indexOf(gate) + offset);
     const [opening, rate] = [0, 2].map((offset) => graph.call('series', within, column(offset), column(offset + 1)));
     return { opening, rate };
   };
   const outside = graph.call('beyond', v, TABLE_REACH);
-  const careful: RateSource = (gate, wanted, exact) => {
-    const [near, far] = [fast(gate, graph.call('when', outside, 0, wanted), exact), exact()];
+  const guarded: RateSource = (gate, wanted, exact) => {
+    const near = fast(gate, graph.call('when', outside, 0, wanted), exact);
+    const far = exact();
     return {
       opening: graph.call('when', outside, far.opening, near.opening),
       rate: graph.call('when', outside, far.rate, near.rate),
     };
   };
-  return { fast, careful, places };
+  return { fast, guarded, lookups };
 }

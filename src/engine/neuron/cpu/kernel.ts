@@ -11,30 +11,32 @@ import { fillTemplate, VECTORS, WatPrinter, type WatInput } from '../../compiler
 import { CellProgram } from '../program/cell';
 import type { RateSource } from '../program/channels';
 import type { Updates } from '../program/lane';
-import { needsReview, review as reviewOf } from '../program/spikes';
-import { inboxesOf, stateRows, type StateRow } from '../program/state';
-import { EXCHANGED } from './cluster-solve';
+import { mayHaveEvent, detectEvents } from '../program/spikes';
+import { incomingSynapses, stateVariables, type StateVariable } from '../program/state';
+import { SOLVE_ARRAYS } from './cluster-solve';
 import { TABLE_INPUT, TABLE_REACH, tabledGates, tableSources } from './gate-tables';
 import { inStages } from './stages';
 
-/** Each list is the order of 16-byte vectors in memory. State and varying slots repeat for each vector of cells. */
+/**
+ * Each list gives the order of 16-byte vectors in memory. The state and varying slots repeat for each vector of lanes.
+ */
 export interface CpuLayout {
-  state: StateRow[];
+  state: StateVariable[];
   varying: string[];
   /** The table's address follows the last of these. */
   shared: string[];
   tabled: GatePlan[];
 }
 
-/** For each thread. */
+/** The size of each thread's scratch memory. */
 export const SCRATCH_BYTES = 2 ** 16;
-const CHUNK_VECTORS = 64;
+const TILE_VECTORS = 64;
 
 export function cpuLayout(population: PopulationPlan, precision: Precision): CpuLayout {
   const slots = (shared: boolean): string[] =>
     [...population.slots].filter(([, { values }]) => (typeof values === 'number') === shared).map(([name]) => name);
   return {
-    state: stateRows(population),
+    state: stateVariables(population),
     varying: slots(false),
     shared: slots(true),
     tabled: precision === 'f32' ? tabledGates(population) : [],
@@ -45,18 +47,18 @@ export function printCpuKernel(population: PopulationPlan, precision: Precision)
   const { state, varying, shared, tabled } = cpuLayout(population, precision);
   const { lanes, bytes } = VECTORS[precision];
   const program = new CellProgram(population, 'wasm', precision);
-  const { fast, careful, places } = tableSources(program, tabled);
+  const { fast, guarded, lookups } = tableSources(program, tabled);
   const reach = tabled.length > 0 ? TABLE_REACH : VOLTAGE_BOUND;
   const outside = program.graph.call('beyond', program.state('v'), reach);
-  const rowOffset = (row: string): number => 16 * state.findIndex(({ name }) => name === row);
+  const stateOffset = (variable: string): number => 16 * state.findIndex(({ name }) => name === variable);
 
   const offset = `(i32.mul (local.get $vector) (i32.const ${4 * lanes}))`;
-  const inboxes = inboxesOf(population).map((_, i) => {
-    const word = (k: number): string => `(i32.load offset=${12 * i + 4 * k} (global.get $inboxes))`;
-    const address = `(i32.add (local.get $inbox${i}) ${offset})`;
+  const arrivals = incomingSynapses(population).map((_, i) => {
+    const word = (k: number): string => `(i32.load offset=${12 * i + 4 * k} (global.get $arrivals))`;
+    const address = `(i32.add (local.get $arrivals${i}) ${offset})`;
     return {
-      local: `(local $inbox${i} i32)`,
-      find: `(local.set $inbox${i} (i32.add ${word(0)} (i32.mul (i32.rem_u (local.get $step) ${word(1)}) ${word(2)})))`,
+      local: `(local $arrivals${i} i32)`,
+      find: `(local.set $arrivals${i} (i32.add ${word(0)} (i32.mul (i32.rem_u (local.get $step) ${word(1)}) ${word(2)})))`,
       read: `(v128.load${precision === 'f32' ? '' : '32x2_s'} ${address})`,
       clear:
         precision === 'f32'
@@ -65,15 +67,15 @@ export function printCpuKernel(population: PopulationPlan, precision: Precision)
     };
   });
   const exchanged = (name: string): string => {
-    const array = `(i32.mul (global.get $exchangePitch) (i32.const ${EXCHANGED.findIndex((known) => known === name)}))`;
+    const array = `(i32.mul (global.get $exchangePitch) (i32.const ${SOLVE_ARRAYS.findIndex((known) => known === name)}))`;
     return `(i32.add (i32.add (global.get $exchange) ${array}) (i32.shl (local.get $vector) (i32.const 4)))`;
   };
 
   const input = (name: string): WatInput => {
     const [space, key] = name.split('/');
     if (space === 'step') return { code: '(i32x4.splat (local.get $step))', shared: true };
-    if (space === 'state') return { code: `(v128.load offset=${rowOffset(key)} (local.get $cell))`, shared: false };
-    if (space === 'inbox') return { code: inboxes[Number(key)].read, shared: false };
+    if (space === 'state') return { code: `(v128.load offset=${stateOffset(key)} (local.get $cell))`, shared: false };
+    if (space === 'arrivals') return { code: arrivals[Number(key)].read, shared: false };
     if (space === 'solved') return { code: `(v128.load ${exchanged(key)})`, shared: false };
     if (varying.includes(key))
       return { code: `(v128.load offset=${16 * varying.indexOf(key)} (local.get $values))`, shared: false };
@@ -91,15 +93,15 @@ export function printCpuKernel(population: PopulationPlan, precision: Precision)
     return fillTemplate(passTemplate, {
       name,
       stages: [...printer.stages, [body]].map(loop).join('\n'),
-      chunk: Math.min(Math.floor(SCRATCH_BYTES / keptBytes), CHUNK_VECTORS),
-      locals: [...inboxes.map(({ local }) => local), ...printer.locals].join(' '),
+      tile: Math.min(Math.floor(SCRATCH_BYTES / keptBytes), TILE_VECTORS),
+      locals: [...arrivals.map(({ local }) => local), ...printer.locals].join(' '),
       shared: printer.shared.join('\n'),
     });
   };
   const store = (printer: WatPrinter, updates: Updates): string[] => [
     printer.compute([...updates.values()]),
     ...[...updates].map(
-      ([row, node]) => `(v128.store offset=${rowOffset(row)} (local.get $cell) ${printer.get(node)})`,
+      ([name, node]) => `(v128.store offset=${stateOffset(name)} (local.get $cell) ${printer.get(node)})`,
     ),
   ];
   const flag = (printer: WatPrinter, mask: Node): string =>
@@ -109,10 +111,10 @@ export function printCpuKernel(population: PopulationPlan, precision: Precision)
 
   const move = (printer: WatPrinter, updates: Updates): string[] => [
     ...store(printer, updates),
-    flag(printer, needsReview(program, reach, updates.get('before'), updates.get('v'))),
+    flag(printer, mayHaveEvent(program, reach, updates.get('before'), updates.get('v'))),
   ];
   const assemble = (printer: WatPrinter, source: RateSource): string[] => {
-    const { updates, equation } = inStages(printer, program, source, places, (rates) => program.assembled(rates));
+    const { updates, equation } = inStages(printer, program, source, lookups, (rates) => program.assembled(rates));
     const parts = Object.entries({ ...equation });
     return [
       printer.compute(parts.map(([, node]) => node)),
@@ -121,17 +123,20 @@ export function printCpuKernel(population: PopulationPlan, precision: Precision)
     ];
   };
   const whole = (printer: WatPrinter, source: RateSource): string[] =>
-    move(printer, inStages(printer, program, source, places, (rates) => ({ updates: program.stepped(rates) })).updates);
+    move(
+      printer,
+      inStages(printer, program, source, lookups, (rates) => ({ updates: program.stepped(rates) })).updates,
+    );
   const step = (source: RateSource) => (printer: WatPrinter) => {
-    printer.shared.push(...inboxes.map(({ find }) => find));
+    printer.shared.push(...arrivals.map(({ find }) => find));
     const body = population.coupled ? assemble(printer, source) : whole(printer, source);
-    return [...body, ...inboxes.map(({ clear }) => clear)];
+    return [...body, ...arrivals.map(({ clear }) => clear)];
   };
 
-  const review = (printer: WatPrinter): string[] => {
-    const { updates, code, sent } = reviewOf(program);
-    const needed = needsReview(program, reach);
-    const tell =
+  const detect = (printer: WatPrinter): string[] => {
+    const { updates, code, sent } = detectEvents(program);
+    const needed = mayHaveEvent(program, reach);
+    const report =
       (listener: string, node: Node) =>
       (lane: number): string => {
         const value = printer.lane(node, lane);
@@ -145,14 +150,14 @@ export function printCpuKernel(population: PopulationPlan, precision: Precision)
       printer.compute(population.sendsSpikes ? [code, sent] : [code]),
       ...store(printer, updates),
       flag(printer, outside),
-      ...eachLane(tell('logEvent', code)),
-      ...(population.sendsSpikes ? eachLane(tell('send', sent)) : []),
+      ...eachLane(report('logEvent', code)),
+      ...(population.sendsSpikes ? eachLane(report('send', sent)) : []),
       '))',
     ];
   };
 
   const observe = (printer: WatPrinter): string[] => {
-    const probeSets = program.observed(careful);
+    const probeSets = program.observed(guarded);
     if (probeSets.length === 0) return [];
     const write = probeSets.flatMap(({ number, stores }) =>
       eachLane((lane) => {
@@ -163,11 +168,11 @@ export function printCpuKernel(population: PopulationPlan, precision: Precision)
         return `(if (i32.ge_s ${printer.lane(number, lane)} (i32.const 0)) (then ${writes.join('\n')}))`;
       }),
     );
-    // An untapped lane holds -1: all ones.
-    const untapped = probeSets.map(({ number }) => printer.get(number)).reduce((a, b) => `(v128.and ${a} ${b})`);
+    // A lane that is not probed holds -1, which is all ones.
+    const unprobed = probeSets.map(({ number }) => printer.get(number)).reduce((a, b) => `(v128.and ${a} ${b})`);
     return [
       printer.compute(probeSets.map(({ number }) => number)),
-      `(if (v128.any_true (v128.not ${untapped})) (then`,
+      `(if (v128.any_true (v128.not ${unprobed})) (then`,
       printer.compute(probeSets.flatMap(({ stores }) => stores.flatMap(({ index, value }) => [index, value]))),
       ...write,
       '))',
@@ -178,9 +183,9 @@ export function printCpuKernel(population: PopulationPlan, precision: Precision)
     pass('initialise', (printer) => store(printer, program.initial())),
     pass('anyOutside', (printer) => [flag(printer, outside)]),
     pass('stepFast', step(fast)),
-    pass('stepCareful', step(careful)),
+    pass('stepGuarded', step(guarded)),
     ...(population.coupled ? [pass('finish', (printer) => move(printer, program.finished()))] : []),
-    pass('review', review),
+    pass('detect', detect),
     pass('observe', observe),
   ];
   return fillTemplate(moduleTemplate, { passes: passes.join('\n') });

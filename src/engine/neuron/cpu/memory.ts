@@ -4,14 +4,14 @@ import { pick, type Values } from '../../../core/experiment/scope';
 import { Memo } from '../../../core/memo';
 import type { PopulationPlan } from '../../../core/neuron/plan';
 import { VECTORS } from '../../compiler/wat';
-import type { Row } from '../batch';
-import { inboxesOf } from '../program/state';
-import { EXCHANGED } from './cluster-solve';
+import type { StateArray } from '../batch';
+import { incomingSynapses } from '../program/state';
+import { SOLVE_ARRAYS } from './cluster-solve';
 import { buildTable } from './gate-tables';
 import { cpuLayout, type CpuLayout } from './kernel';
 
-/** One value of each lane, in vectors that lie `pitch` bytes apart. */
-interface Strand {
+/** An array with one value for each lane, in vectors that lie `pitch` bytes apart. */
+interface StridedArray {
   address: number;
   pitch: number;
   type: 'float' | 'int';
@@ -19,12 +19,12 @@ interface Strand {
 
 const tables = new Memo<Float32Array>(16);
 
-/** Where one population lives in WebAssembly memory. */
-export class GroupMemory {
+/** The memory of one population in WebAssembly. */
+export class PopulationMemory {
   readonly layout: CpuLayout;
   readonly vectors: number;
   readonly addresses: Record<
-    'state' | 'varying' | 'shared' | 'table' | 'recordedCurrents' | 'inboxes' | 'exchange' | 'exchangePitch',
+    'state' | 'varying' | 'shared' | 'table' | 'recordedCurrents' | 'arrivals' | 'exchange' | 'exchangePitch',
     number
   >;
   private readonly table: Float32Array;
@@ -43,8 +43,8 @@ export class GroupMemory {
       shared: reserve(16 * (layout.shared.length + 1)),
       table: reserve(this.table.byteLength),
       recordedCurrents: reserve(VECTORS[precision].bytes * population.recordedCurrents.length),
-      inboxes: reserve(12 * inboxesOf(population).length),
-      exchange: reserve(population.coupled ? 16 * EXCHANGED.length * this.vectors : 0),
+      arrivals: reserve(12 * incomingSynapses(population).length),
+      exchange: reserve(population.coupled ? 16 * SOLVE_ARRAYS.length * this.vectors : 0),
       exchangePitch: 16 * this.vectors,
     };
   }
@@ -55,15 +55,9 @@ export class GroupMemory {
     const { lanes: width } = VECTORS[this.precision];
     varying.forEach((name, i) => {
       const { type, values } = present(slots.get(name), name);
-      const strand = { address: this.addresses.varying + 16 * i, pitch: 16 * varying.length, type };
-      this.write(
-        buffer,
-        strand,
-        lanes,
-        this.vectors * width,
-        name.startsWith('probes:') ? -1 : pick(values, lanes - 1),
-      );
-      this.write(buffer, strand, 0, lanes, values);
+      const array = { address: this.addresses.varying + 16 * i, pitch: 16 * varying.length, type };
+      this.write(buffer, array, lanes, this.vectors * width, name.startsWith('probes:') ? -1 : pick(values, lanes - 1));
+      this.write(buffer, array, 0, lanes, values);
     });
     [
       ...shared.map((name) => present(slots.get(name), name)),
@@ -78,27 +72,27 @@ export class GroupMemory {
     ).set(recordedCurrents);
   }
 
-  writeRow(buffer: ArrayBufferLike, name: string, row: Row): void {
-    this.write(buffer, this.strandOf(name), 0, row.length, Float64Array.from(row));
+  writeVariable(buffer: ArrayBufferLike, name: string, values: StateArray): void {
+    this.write(buffer, this.arrayOf(name), 0, values.length, Float64Array.from(values));
   }
 
   /** Fills `into` from every `stride`-th lane. */
-  readRow<Into extends Row>(buffer: ArrayBufferLike, name: string, into: Into, stride = 1): Into {
-    const { view, index } = this.access(buffer, this.strandOf(name));
+  readVariable<Into extends StateArray>(buffer: ArrayBufferLike, name: string, into: Into, stride = 1): Into {
+    const { view, index } = this.access(buffer, this.arrayOf(name));
     for (let i = 0; i < into.length; i++) into[i] = view[index(i * stride)];
     return into;
   }
 
-  private strandOf(name: string): Strand {
+  private arrayOf(name: string): StridedArray {
     const { state } = this.layout;
-    const row = state.findIndex((candidate) => candidate.name === name);
-    return { address: this.addresses.state + 16 * row, pitch: 16 * state.length, type: state[row].type };
+    const index = state.findIndex((candidate) => candidate.name === name);
+    return { address: this.addresses.state + 16 * index, pitch: 16 * state.length, type: state[index].type };
   }
 
-  private write(buffer: ArrayBufferLike, strand: Strand, first: number, end: number, values: Values): void {
-    const { view, index } = this.access(buffer, strand);
+  private write(buffer: ArrayBufferLike, array: StridedArray, first: number, end: number, values: Values): void {
+    const { view, index } = this.access(buffer, array);
     // An integer fills a 64-bit lane twice over, so that -1 is all ones.
-    const twice = strand.type === 'int' && this.precision === 'f64';
+    const twice = array.type === 'int' && this.precision === 'f64';
     for (let lane = first; lane < end; lane++) {
       view[index(lane)] = pick(values, lane);
       if (twice) view[index(lane) + 1] = pick(values, lane);
@@ -107,8 +101,8 @@ export class GroupMemory {
 
   private access(
     buffer: ArrayBufferLike,
-    { address, pitch, type }: Strand,
-  ): { view: Row; index: (lane: number) => number } {
+    { address, pitch, type }: StridedArray,
+  ): { view: StateArray; index: (lane: number) => number } {
     const { lanes, bytes } = VECTORS[this.precision];
     const view =
       type === 'int' ? new Int32Array(buffer) : bytes === 4 ? new Float32Array(buffer) : new Float64Array(buffer);

@@ -15,22 +15,22 @@ import {
   type NeuronBatch,
   type NeuronSolver,
   type NeuronState,
-  type Row,
+  type StateArray,
 } from '../batch';
-import { Post } from '../delay-buffer';
+import { DelayBuffer } from '../delay-buffer';
 import { structureOf } from '../program/state';
-import { blocksOf, cellsIn, type Block, type Blocks } from './blocks';
-import type { GroupPlace } from './driver';
+import { blocksOf, cellsIn, type LaneBlock, type BlockSchedule } from './blocks';
+import type { PopulationLayout } from './driver';
 import { cpuLayout, printCpuKernel, SCRATCH_BYTES } from './kernel';
-import { GroupMemory } from './memory';
-import { newOutbox } from './spike-delivery';
+import { PopulationMemory } from './memory';
+import { newSendBuffer } from './spike-delivery';
 
 /** The kernels' addresses must stay positive as 32-bit integers. */
 const MAX_BYTES = 2 ** 31 - 2 ** 16;
-/** Cell-steps that make waking another thread worth while. */
+/** Waking another thread pays from this many lane-steps. */
 const THREAD_WORK = 1e5;
 
-/** The numbers in a call of the driver's `run`. */
+/** A call of the driver's `run` has this many arguments, the first of which is its kernel. */
 const CALL_WIDTH = 10;
 
 const kernelKey = (population: PopulationPlan, { precision }: NeuronPlan): string =>
@@ -46,15 +46,15 @@ function concatenate(parts: Float64Array[]): Float64Array {
 export class CpuSolver implements NeuronSolver {
   readonly grain = 1;
   readonly exchangeInterval = Infinity;
-  private readonly populations: GroupMemory[];
+  private readonly populations: PopulationMemory[];
   private readonly samplesAddress: number;
   private readonly buffer: ArrayBufferLike;
-  private readonly crew: WorkerPool;
-  private readonly post: Post;
+  private readonly workers: WorkerPool;
+  private readonly delayBuffer: DelayBuffer;
   private readonly rings: Int32Array;
-  private readonly blocks: Blocks;
-  /** For each job, whether any of its lanes is sampled. */
-  private tapped: boolean[] = [];
+  private readonly blocks: BlockSchedule;
+  /** Says for each job whether any of its lanes is probed. */
+  private probed: boolean[] = [];
   private step = 0;
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -66,7 +66,7 @@ export class CpuSolver implements NeuronSolver {
       ),
     );
     const solver = new CpuSolver(backend, plan, modules, state);
-    await solver.crew.run(
+    await solver.workers.run(
       'initialise',
       Int32Array.from(solver.populations.flatMap(({ vectors }, i) => [i, 0, vectors, 0, 0])),
       5,
@@ -88,16 +88,16 @@ export class CpuSolver implements NeuronSolver {
       size += 64 * Math.ceil(bytes / 64);
       return address;
     };
-    this.populations = plan.populations.map((population) => new GroupMemory(population, plan.precision, reserve));
+    this.populations = plan.populations.map((population) => new PopulationMemory(population, plan.precision, reserve));
     this.samplesAddress = reserve(sampleCapacity(plan) * VECTORS[plan.precision].bytes);
     const scratch = reserve(backend.threads * SCRATCH_BYTES);
-    this.post = new Post(plan, state?.pending);
-    const rings = reserve(4 * this.post.ringWords);
-    const inboxes = plan.populations.map((population) =>
-      this.post.inboxes(population).map(({ link, ring }) => ({
+    this.delayBuffer = new DelayBuffer(plan, state?.pending);
+    const rings = reserve(4 * this.delayBuffer.ringWords);
+    const incoming = plan.populations.map((population) =>
+      this.delayBuffer.incoming(population).map(({ projection, ring }) => ({
         ring: { ...ring, at: rings / 4 + ring.at },
-        inbox: reserve(population.compartments > 1 ? 4 * population.lanes + 16 : 0) / 4,
-        sites: link.sites,
+        arrivals: reserve(population.compartments > 1 ? 4 * population.lanes + 16 : 0) / 4,
+        sites: projection.sites,
       })),
     );
     const memory = backend.allocate(size, MAX_BYTES);
@@ -106,13 +106,20 @@ export class CpuSolver implements NeuronSolver {
     this.rings = words.subarray(rings / 4);
     this.blocks = blocksOf(plan, backend.threads);
 
-    const places = plan.populations.map(({ size, compartments, clamped }, i): GroupPlace => {
-      const { inboxes: address, exchange, exchangePitch } = this.populations[i].addresses;
-      const entries = inboxes[i].map(({ ring, inbox }) =>
-        compartments > 1 ? [4 * inbox, 1, 0] : [4 * ring.at, ring.rows, 4 * ring.pitch],
+    const layouts = plan.populations.map(({ size, compartments, clamped }, i): PopulationLayout => {
+      const { arrivals: address, exchange, exchangePitch } = this.populations[i].addresses;
+      const entries = incoming[i].map(({ ring, arrivals }) =>
+        compartments > 1 ? [4 * arrivals, 1, 0] : [4 * ring.at, ring.rows, 4 * ring.pitch],
       );
       words.set(entries.flat(), address / 4);
-      return { size, compartments, clamped, exchange, exchangePitch, relays: compartments > 1 ? inboxes[i] : [] };
+      return {
+        size,
+        compartments,
+        clamped,
+        exchange,
+        exchangePitch,
+        synapseSites: compartments > 1 ? incoming[i] : [],
+      };
     });
     const firstLanes = firstLanesOf(plan);
     const kernels = plan.populations.map(({ lanes }, i) => ({
@@ -122,22 +129,22 @@ export class CpuSolver implements NeuronSolver {
       firstLane: firstLanes[i],
     }));
     const { precision, epoch, clusters } = plan;
-    const { jobs, inStep } = this.blocks;
-    const owned = inStep ? jobs.map((blocks) => cellsIn(plan, blocks)) : [];
+    const { jobs, synchronised } = this.blocks;
+    const owned = synchronised ? jobs.map((blocks) => cellsIn(plan, blocks)) : [];
     const network = {
-      projections: plan.projections.map((link, i) => ({
-        ...link,
-        ring: { ...this.post.rings[i], at: rings / 4 + this.post.rings[i].at },
+      projections: plan.projections.map((projection, i) => ({
+        ...projection,
+        ring: { ...this.delayBuffer.rings[i], at: rings / 4 + this.delayBuffer.rings[i].at },
       })),
       sizes: plan.populations.map((population) => population.size),
       owned,
-      outboxes: owned.map((ranges) => {
+      sendBuffers: owned.map((ranges) => {
         const cells = ranges.reduce((sum, [from, to]) => sum + to - from, 0);
-        return [newOutbox(cells, epoch), newOutbox(cells, epoch)];
+        return [newSendBuffer(cells, epoch), newSendBuffer(cells, epoch)];
       }),
     };
-    const data = { precision, epoch, clusters, populations: places, jobs, network };
-    this.crew = backend.workerPool({ memory, kernels, driver: { name: 'neuron', data } });
+    const data = { precision, epoch, clusters, populations: layouts, jobs, network };
+    this.workers = backend.workerPool({ memory, kernels, driver: { name: 'neuron', data } });
     this.load();
   }
 
@@ -162,34 +169,34 @@ export class CpuSolver implements NeuronSolver {
 
   save(only?: string[]): Promise<NeuronState> {
     const populations = this.populations.map((memory, i) => {
-      const rows = memory.layout.state.filter(({ name }) => only?.includes(name) ?? true);
+      const variables = memory.layout.state.filter(({ name }) => only?.includes(name) ?? true);
       const { lanes } = this.plan.populations[i];
-      return new Map<string, Row>(
-        rows.map(({ name, type }) => [
+      return new Map<string, StateArray>(
+        variables.map(({ name, type }) => [
           name,
-          memory.readRow(this.buffer, name, type === 'int' ? new Int32Array(lanes) : new Float64Array(lanes)),
+          memory.readVariable(this.buffer, name, type === 'int' ? new Int32Array(lanes) : new Float64Array(lanes)),
         ]),
       );
     });
     return Promise.resolve({
       step: this.step,
       groups: populations,
-      pending: only ? new Map() : this.post.pending(this.rings, this.step),
+      pending: only ? new Map() : this.delayBuffer.pending(this.rings, this.step),
     });
   }
 
   dispose(): void {
-    const dismiss = (): void => this.crew.release(true);
+    const dismiss = (): void => this.workers.release(true);
     this.queue.then(dismiss, dismiss);
   }
 
   private restore({ step, groups: populations, pending }: NeuronState): void {
     this.step = step;
-    this.post.restore(this.rings, step, pending);
+    this.delayBuffer.restore(this.rings, step, pending);
     this.populations.forEach((memory, i) => {
       for (const { name } of memory.layout.state) {
-        const row = populations[i].get(name);
-        if (row) memory.writeRow(this.buffer, name, row);
+        const values = populations[i].get(name);
+        if (values) memory.writeVariable(this.buffer, name, values);
       }
     });
   }
@@ -198,40 +205,40 @@ export class CpuSolver implements NeuronSolver {
     const { populations, precision } = this.plan;
     const width = VECTORS[precision].lanes;
     populations.forEach((population, i) => this.populations[i].writeValues(this.buffer, population));
-    const isTapped = (block: Block): boolean => {
+    const isProbed = (block: LaneBlock): boolean => {
       if ('cluster' in block)
         return this.plan.clusters[block.cluster].parts.some(
           ({ population }) => populations[population].probeSets.length > 0,
         );
       const { probeSets, slots, lanes } = populations[block.population];
       const end = Math.min((block.first + block.count) * width, lanes);
-      return probeSets.some((_, tap) => {
-        const numbers = slots.get(probeSlot(tap))?.values ?? -1;
+      return probeSets.some((_, set) => {
+        const numbers = slots.get(probeSlot(set))?.values ?? -1;
         for (let lane = block.first * width; lane < end; lane++) if (pick(numbers, lane) >= 0) return true;
         return false;
       });
     };
-    this.tapped = this.blocks.jobs.map((blocks) => blocks.some(isTapped));
+    this.probed = this.blocks.jobs.map((blocks) => blocks.some(isProbed));
   }
 
   private async run(start: number, end: number, withSnapshot: boolean): Promise<NeuronBatch> {
-    const { plan, tapped, samplesAddress } = this;
-    const { inStep } = this.blocks;
+    const { plan, probed, samplesAddress } = this;
+    const { synchronised } = this.blocks;
     const { firstSample, sampleCount, firstStep } = samplingOf(plan, start, end);
     const rowBytes = plan.sampleWidth * VECTORS[plan.precision].bytes;
-    const span = inStep ? plan.epoch : Math.max(end - start, 1);
-    const count = tapped.length * (inStep ? Math.ceil((end - start) / span) + 1 : 1);
+    const span = synchronised ? plan.epoch : Math.max(end - start, 1);
+    const count = probed.length * (synchronised ? Math.ceil((end - start) / span) + 1 : 1);
     const [calls, after] = [CALL_WIDTH, 1].map((width) => new Int32Array(new SharedArrayBuffer(4 * width * count)));
     for (let i = 0; i < count; i++) {
-      const job = i % tapped.length;
-      const from = Math.min(start + Math.floor(i / tapped.length) * span, end);
-      const sampling = [start, tapped[job] ? firstStep : NEVER, plan.sampleEvery, plan.steps, samplesAddress, rowBytes];
+      const job = i % probed.length;
+      const from = Math.min(start + Math.floor(i / probed.length) * span, end);
+      const sampling = [start, probed[job] ? firstStep : NEVER, plan.sampleEvery, plan.steps, samplesAddress, rowBytes];
       calls.set([0, job, from, Math.min(from + span, end), ...sampling], i * CALL_WIDTH);
       after[i] = i - job;
     }
-    const worthwhile = Math.min(tapped.length, Math.floor((totalLanes(plan) * (end - start)) / THREAD_WORK));
+    const worthwhile = Math.min(probed.length, Math.floor((totalLanes(plan) * (end - start)) / THREAD_WORK));
     const events = concatenate(
-      await this.crew.run('run', calls, CALL_WIDTH, Math.max(worthwhile, 1), inStep ? after : undefined),
+      await this.workers.run('run', calls, CALL_WIDTH, Math.max(worthwhile, 1), synchronised ? after : undefined),
     );
     const length = sampleCount * plan.sampleWidth;
     const samples =
@@ -251,16 +258,12 @@ export class CpuSolver implements NeuronSolver {
   private snapshot(): Float32Array {
     const { parts, length } = snapshotLayout(this.plan);
     const snapshot = new Float32Array(length);
-    parts.forEach(({ rows, stride, cells, offset }, i) => {
-      rows.forEach((name, row) =>
-        this.populations[i].readRow(
-          this.buffer,
-          name,
-          snapshot.subarray(offset + row * cells, offset + (row + 1) * cells),
-          stride,
-        ),
-      );
-    });
+    parts.forEach(({ variables, stride, lanes, offset }, i) =>
+      variables.forEach((name, k) => {
+        const into = snapshot.subarray(offset + k * lanes, offset + (k + 1) * lanes);
+        this.populations[i].readVariable(this.buffer, name, into, stride);
+      }),
+    );
     return snapshot;
   }
 }

@@ -1,28 +1,28 @@
-/** Takes spikes to the rings of their targets, as kernels/neuron/send.wgsl does on a GPU. */
+/** Adds spikes to the delay buffer, as kernels/neuron/spike-delivery.wgsl does on a GPU. */
 import type { ProjectionPlan } from '../../../core/neuron/network/projections';
-import type { Ring } from '../delay-buffer';
+import type { DelayRing } from '../delay-buffer';
 
-export interface Network {
-  /** Each ring's place counts in words from the start of memory. */
-  projections: (ProjectionPlan & { ring: Ring })[];
-  /** The cells of each population, in one point. */
+export interface DeliveryPlan {
+  /** Each ring is addressed in words from the start of memory. */
+  projections: (ProjectionPlan & { ring: DelayRing })[];
+  /** The number of cells in each population, at one point. */
   sizes: number[];
-  /** Where jobs are in step: for each, a pair of outboxes that epochs fill in turn. Otherwise empty. */
-  outboxes: Int32Array[][];
-  /** For each job and population, its cells from and up to, counted on through the points. */
+  /** Each job has a pair of send buffers, which epochs fill in turn. The list is empty unless jobs are synchronised. */
+  sendBuffers: Int32Array[][];
+  /** The range of cells that each job owns in each population. Cells are numbered across all points. */
   owned: number[][][];
 }
 
-/** An outbox has a count, and then for each spike its population, cell, step and part. */
+/** A send buffer has a count, and then each spike's population, cell, step and fraction of a step. */
 const SPIKE_WORDS = 4;
-/** Parts of a step travel as whole numbers of this size. */
+/** A fraction of a step is sent in fixed point, as a multiple of this. */
 const PART = 2 ** -30;
 
 /** A cell spikes at most every other step. Memory that is never written is never taken. */
-export const newOutbox = (cells: number, epoch: number): Int32Array =>
+export const newSendBuffer = (cells: number, epoch: number): Int32Array =>
   new Int32Array(new SharedArrayBuffer(4 * (1 + SPIKE_WORDS * cells * Math.ceil(epoch / 2))));
 
-/** The first of some ascending values that is at least `wanted`. */
+/** Finds the first of some ascending values that is at least `wanted`, by binary search. */
 function firstFrom(values: Uint32Array, low: number, high: number, wanted: number): number {
   while (low < high) {
     const middle = (low + high) >>> 1;
@@ -51,44 +51,47 @@ function addToRows(
   }
 }
 
-/** Only a ring's owner adds to it: atomic additions from other threads would cost more than the threads gain. */
-export class Courier {
-  private readonly leaving: Network['projections'][];
-  private outbox: Int32Array | undefined;
+/**
+ * Only a cell's owner adds to its sums, since atomic additions from other threads would cost more than the threads
+ * gain.
+ */
+export class SpikeDelivery {
+  private readonly leaving: DeliveryPlan['projections'][];
+  private sendBuffer: Int32Array | undefined;
 
   constructor(
-    private readonly network: Network,
+    private readonly network: DeliveryPlan,
     private readonly words: Int32Array,
   ) {
     this.leaving = network.sizes.map((_, population) => network.projections.filter(({ from }) => from === population));
   }
 
-  /** Starts a job's `turn`-th epoch of a batch, with the spikes of all jobs in the epoch before. */
-  beginEpoch(job: number, turn: number): void {
-    const { outboxes, owned } = this.network;
-    if (turn > 0) {
-      for (const pair of outboxes) {
-        const box = pair[(turn - 1) % 2];
-        for (let at = 1, end = 1 + SPIKE_WORDS * box[0]; at < end; at += SPIKE_WORDS)
-          this.deliver(box[at], box[at + 1], box[at + 2], box[at + 3] * PART, owned[job]);
+  /** Starts a job's `epoch`-th epoch of a batch, by delivering the spikes of all jobs from the previous epoch. */
+  beginEpoch(job: number, epoch: number): void {
+    const { sendBuffers, owned } = this.network;
+    if (epoch > 0) {
+      for (const pair of sendBuffers) {
+        const buffer = pair[(epoch - 1) % 2];
+        for (let at = 1, end = 1 + SPIKE_WORDS * buffer[0]; at < end; at += SPIKE_WORDS)
+          this.deliver(buffer[at], buffer[at + 1], buffer[at + 2], buffer[at + 3] * PART, owned[job]);
       }
     }
-    this.outbox = outboxes[job][turn % 2];
-    this.outbox[0] = 0;
+    this.sendBuffer = sendBuffers[job][epoch % 2];
+    this.sendBuffer[0] = 0;
   }
 
   send(population: number, cell: number, step: number, part: number): void {
-    const { outbox } = this;
+    const { sendBuffer } = this;
     const parts = Math.round(part / PART);
-    if (!outbox) {
+    if (!sendBuffer) {
       this.deliver(population, cell, step, parts * PART);
       return;
     }
-    const at = 1 + SPIKE_WORDS * outbox[0]++;
-    outbox[at] = population;
-    outbox[at + 1] = cell;
-    outbox[at + 2] = step;
-    outbox[at + 3] = parts;
+    const at = 1 + SPIKE_WORDS * sendBuffer[0]++;
+    sendBuffer[at] = population;
+    sendBuffer[at + 1] = cell;
+    sendBuffer[at + 2] = step;
+    sendBuffer[at + 3] = parts;
   }
 
   /** A connection's strength is split between the two steps around its arrival. With no delay, all goes to the later. */

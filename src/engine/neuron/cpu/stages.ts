@@ -1,19 +1,19 @@
-/** Cuts a cell's step into the stages of kernels/neuron/stage.wat. */
+/** Splits a lane's step into the stages of kernels/neuron/stage.wat (loop fission). */
 import { schedule, type Node } from '../../compiler/graph';
 import type { WatPrinter } from '../../compiler/wat';
 import type { RateSource } from '../program/channels';
-import type { Lane, Updates } from '../program/lane';
-import { gatesOf, lowRow } from '../program/state';
+import type { LaneGraph, Updates } from '../program/lane';
+import { gatesOf, lowPartOf } from '../program/state';
 
 /**
- * Builds a step, and prints its early stages: the `places` in the tables, the rates, and the gates. A stage for each
+ * Builds a step, and prints its early stages: the `lookups` in the tables, the rates, and the gates. A stage for each
  * gate is no faster.
  */
 export function inStages<Step extends { updates: Updates }>(
   printer: WatPrinter,
-  { population }: Lane,
+  { population }: LaneGraph,
   source: RateSource,
-  places: Set<Node>,
+  lookups: Set<Node>,
   build: (source: RateSource) => Step,
 ): Step {
   const rates: Node[] = [];
@@ -22,9 +22,9 @@ export function inStages<Step extends { updates: Updates }>(
     rates.push(found.opening, found.rate);
     return found;
   });
-  const gates = gatesOf(population).flatMap(({ name }) => [name, lowRow(name)]);
-  printer.stage(schedule(rates).filter((node) => places.has(node)));
+  const gates = gatesOf(population).flatMap(({ name }) => [name, lowPartOf(name)]);
+  printer.stage(schedule(rates).filter((node) => lookups.has(node)));
   printer.stage(rates);
-  printer.stage(gates.flatMap((row) => step.updates.get(row) ?? []));
+  printer.stage(gates.flatMap((name) => step.updates.get(name) ?? []));
   return step;
 }

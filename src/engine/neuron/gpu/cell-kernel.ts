@@ -7,64 +7,69 @@ import type { Node } from '../../compiler/graph';
 import { printWgsl, WGSL_TYPES, wgslName } from '../../compiler/wgsl';
 import { CellProgram } from '../program/cell';
 import type { Updates } from '../program/lane';
-import { needsReview, review } from '../program/spikes';
-import { stateRows } from '../program/state';
-import { observing, PREAMBLE } from './shader-parts';
+import { mayHaveEvent, detectEvents } from '../program/spikes';
+import { stateVariables } from '../program/state';
+import { printProbes, PREAMBLE } from './shader-parts';
 
 export function printCellKernel(population: PopulationPlan): string {
   const program = new CellProgram(population, 'wgsl', 'f32', true);
-  const rows = stateRows(population).map(({ name, type }, i) => ({ name, member: `row${i}`, type: WGSL_TYPES[type] }));
+  const variables = stateVariables(population).map(({ name, type }, i) => ({
+    name,
+    field: `variable${i}`,
+    type: WGSL_TYPES[type],
+  }));
   const slots = [...population.slots].map(([name, { type }], i) => ({
     name,
-    member: `slot${i}`,
+    field: `slot${i}`,
     type: WGSL_TYPES[type],
   }));
   const inputs = new Map([
     ['step', 'step'],
-    ['stretchStart', 'stretchStart'],
-    ...rows.map(({ name, member }) => [`state/${name}`, `state.${member}`] as const),
-    ...slots.map(({ name, member }) => [`slot/${name}`, `slots.${member}`] as const),
+    ['intervalStart', 'intervalStart'],
+    ...variables.map(({ name, field }) => [`state/${name}`, `state.${field}`] as const),
+    ...slots.map(({ name, field }) => [`slot/${name}`, `slots.${field}`] as const),
   ]);
   const input = (name: string): string => present(inputs.get(name), name);
   const compute = (results: Node[]): string => printWgsl(results, input);
 
-  const struct = (name: string, members: typeof rows): string =>
-    `struct ${name} { ${members.map(({ member, type }) => `${member}: ${type}`).join(', ')} }`;
+  const struct = (name: string, fields: typeof variables): string =>
+    `struct ${name} { ${fields.map(({ field, type }) => `${field}: ${type}`).join(', ')} }`;
   const returning = (name: string, type: string, results: Node[], value: string): string =>
-    `fn ${name}(state: State, slots: Slots, step: i32, stretchStart: i32) -> ${type} {\n${compute(results)}\n  return ${value};\n}`;
+    `fn ${name}(state: State, slots: Slots, step: i32, intervalStart: i32) -> ${type} {\n${compute(results)}\n  return ${value};\n}`;
   const scalar = (name: string, result: Node): string =>
     returning(name, WGSL_TYPES[result.type], [result], wgslName(result));
   const updating = (name: string, updates: Updates): string => {
-    const members = rows.map((row) => {
-      const node = updates.get(row.name);
-      return node ? wgslName(node) : `state.${row.member}`;
+    const fields = variables.map((variable) => {
+      const node = updates.get(variable.name);
+      return node ? wgslName(node) : `state.${variable.field}`;
     });
-    return returning(name, 'State', [...updates.values()], `State(${members.join(', ')})`);
+    return returning(name, 'State', [...updates.values()], `State(${fields.join(', ')})`);
   };
-  // Printed first, it puts all the gates' rates ahead of their updates, and a lone warp steps a seventh faster.
-  const observed = observing(program, input);
-  const { updates, code } = review(program);
+  // Building the probes first puts all the gates' rates ahead of their updates, and a lone warp then steps a seventh
+  // faster.
+  const observed = printProbes(program, input);
+  const { updates, code } = detectEvents(program);
 
   return [
     PREAMBLE,
     timeLoop,
     `fn recorded(i: i32) -> f32 { return bitcast<f32>(slotWord(${slots.length}, u32(i))); }`,
-    struct('State', rows),
+    struct('State', variables),
     struct('Slots', slots),
     `fn loadSlots(lane: u32) -> Slots { return Slots(${slots.map(({ type }, i) => `bitcast<${type}>(slotWord(${i}, lane))`).join(', ')}); }`,
-    `fn loadState(lane: u32) -> State { return State(${rows.map(({ type }, i) => `bitcast<${type}>(stateIn[${i} * batch.lanes + lane])`).join(', ')}); }`,
-    `fn storeState(lane: u32, state: State) { ${rows.map(({ member }, i) => `stateOut[${i} * batch.lanes + lane] = bitcast<u32>(state.${member});`).join(' ')} }`,
+    `fn loadState(lane: u32) -> State { return State(${variables.map(({ type }, i) => `bitcast<${type}>(stateIn[${i} * batch.lanes + lane])`).join(', ')}); }`,
+    `fn storeState(lane: u32, state: State) { ${variables.map(({ field }, i) => `stateOut[${i} * batch.lanes + lane] = bitcast<u32>(state.${field});`).join(' ')} }`,
     updating('initial', program.initial()),
     updating('stepped', program.stepped()),
-    scalar('stretch', program.stretch()),
-    scalar('needsReview', needsReview(program, VOLTAGE_BOUND)),
+    scalar('intervalSteps', program.intervalSteps()),
+    scalar('mayHaveEvent', mayHaveEvent(program, VOLTAGE_BOUND)),
     scalar('eventCode', code),
-    updating('reviewed', updates),
-    `fn observe(state: State, slots: Slots, step: i32, stretchStart: i32, row: u32) {\n${observed}\n}`,
+    updating('afterEvents', updates),
+    `fn observe(state: State, slots: Slots, step: i32, intervalStart: i32, row: u32) {\n${observed}\n}`,
   ].join('\n\n');
 }
 
-/** The words of the shader's `slotWords`. The recorded currents come last, as one more slot. */
+/** Packs the shader's `slotWords`. The recorded currents come last, as one more slot. */
 export function packSlots({ slots, recordedCurrents }: PopulationPlan): Int32Array<ArrayBuffer> {
   const all = [...slots.values(), { type: 'float', values: recordedCurrents }];
   const lengths = all.map(({ values }) => (typeof values === 'number' ? 1 : values.length));

@@ -1,13 +1,13 @@
-/** The commands of a batch. */
+/** Encodes the GPU commands of a batch. */
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { GpuBackend } from '../../backend/gpu/backend';
 import { firstLanesOf, samplingOf, snapshotLayout } from '../batch';
-import type { NeuronBuffers, Stage } from './buffers';
+import type { NeuronBuffers, GpuKernel } from './buffers';
 
-/** Words that one invocation carries over. */
-const CARRIED_WORDS = 8;
+/** One invocation of kernels/neuron/copy-state.wgsl copies this many words. */
+const COPIED_WORDS = 8;
 
-export interface Submitted {
+export interface BatchRequest {
   start: number;
   end: number;
   withSnapshot: boolean;
@@ -18,26 +18,27 @@ function writeBatches(
   { device }: GpuBackend,
   plan: NeuronPlan,
   buffers: NeuronBuffers,
-  { start, end, parity }: Submitted,
-  span: number,
+  { start, end, parity }: BatchRequest,
+  epochSteps: number,
 ): void {
   const { firstStep, sampleCount } = samplingOf(plan, start, end);
-  const [firstLanes, { parts }] = [firstLanesOf(plan), snapshotLayout(plan)];
+  const firstLanes = firstLanesOf(plan);
+  const snapshots = snapshotLayout(plan).parts;
   const common = [
     start,
     end,
     firstStep,
-    span,
+    epochSteps,
     plan.sampleEvery,
     plan.steps,
     plan.sampleWidth,
     buffers.eventCapacity,
     parity,
   ];
-  for (const { members, batches } of buffers.stages) {
-    members.forEach(({ population, stateAt }, i) => {
-      const { offset, stride, cells, rows } = parts[population];
-      const snapshot = [sampleCount * plan.sampleWidth + offset, stride, cells, rows.length];
+  for (const { parts, batches } of buffers.kernels) {
+    parts.forEach(({ population, stateAt }, i) => {
+      const { offset, stride, lanes, variables } = snapshots[population];
+      const snapshot = [sampleCount * plan.sampleWidth + offset, stride, lanes, variables.length];
       device.queue.writeBuffer(
         batches[i],
         0,
@@ -52,37 +53,37 @@ export function encode(
   plan: NeuronPlan,
   buffers: NeuronBuffers,
   entry: 'initialise' | 'advance',
-  request: Submitted,
+  request: BatchRequest,
 ): GPUCommandEncoder {
   const { start, end, withSnapshot, parity } = request;
-  const { stages } = buffers;
-  const inEpochs = stages.filter(({ extra }) => extra.length > 0);
-  const span = Math.min(...inEpochs.map((stage) => stage.span), Math.max(end - start, 1));
-  writeBatches(backend, plan, buffers, request, span);
+  const { kernels } = buffers;
+  const inEpochs = kernels.filter(({ epoch }) => epoch);
+  const epochSteps = Math.min(...inEpochs.map((kernel) => kernel.epochSteps), Math.max(end - start, 1));
+  writeBatches(backend, plan, buffers, request, epochSteps);
   const encoder = backend.device.createCommandEncoder();
   encoder.clearBuffer(buffers.events, 4 * parity, 4);
-  for (const { extra } of inEpochs) encoder.clearBuffer(extra[1]);
+  for (const { epoch } of kernels) if (epoch) encoder.clearBuffer(epoch.dispatchCounts);
   const pass = backend.beginPass(encoder, 'compute');
-  const run = ({ bound, program, invocations, threads }: Stage, times: number): void => {
+  const run = ({ bound, program, invocations, threads }: GpuKernel, times: number): void => {
     pass.setBindGroup(0, bound[0][parity]);
     backend.dispatch(pass, program.pipelines[entry], invocations, threads, times);
   };
 
-  for (const { bound, words } of entry === 'advance' ? buffers.carried : []) {
+  for (const { bound, words } of entry === 'advance' ? buffers.copied : []) {
     pass.setBindGroup(0, bound[parity]);
-    backend.dispatch(pass, buffers.carry.pipelines.carry, Math.ceil(words / CARRIED_WORDS));
+    backend.dispatch(pass, buffers.copyState.pipelines.copyState, Math.ceil(words / COPIED_WORDS));
   }
-  const epochs = Math.ceil((end - start) / span);
-  const inTurns = epochs > 0 && inEpochs.length > 1 ? inEpochs : [];
-  for (const stage of stages)
-    if (!inTurns.includes(stage)) run(stage, inEpochs.includes(stage) ? Math.max(epochs * stage.phases, 1) : 1);
-  for (let epoch = 0; epoch < epochs; epoch++) for (const stage of inTurns) run(stage, stage.phases);
+  const epochs = Math.ceil((end - start) / epochSteps);
+  const interleaved = epochs > 0 && inEpochs.length > 1 ? inEpochs : [];
+  for (const kernel of kernels)
+    if (!interleaved.includes(kernel)) run(kernel, inEpochs.includes(kernel) ? Math.max(epochs * kernel.phases, 1) : 1);
+  for (let epoch = 0; epoch < epochs; epoch++) for (const kernel of interleaved) run(kernel, kernel.phases);
 
-  const { parts } = snapshotLayout(plan);
-  for (const { members, bound, program } of withSnapshot ? stages : []) {
-    members.forEach(({ population }, i) => {
+  const snapshots = snapshotLayout(plan).parts;
+  for (const { parts, bound, program } of withSnapshot ? kernels : []) {
+    parts.forEach(({ population }, i) => {
       pass.setBindGroup(0, bound[i][parity]);
-      backend.dispatch(pass, program.pipelines.snapshot, parts[population].cells);
+      backend.dispatch(pass, program.pipelines.snapshot, snapshots[population].lanes);
     });
   }
   pass.end();

@@ -1,48 +1,54 @@
-/** A stage is what one dispatch advances: independent cells of one kind, a network's uncoupled cells, or a cluster. */
+/**
+ * Chooses the kernels of a plan. A kernel advances one independent population, all of a network's uncoupled
+ * populations, or one cluster.
+ */
 import type { Cluster } from '../../../core/neuron/network/clusters';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { BindingKind, GpuBackend } from '../../backend/gpu/backend';
-import { stateRows, structureOf } from '../program/state';
-import type { Mail, WordTable } from './tables';
+import { stateVariables, structureOf } from '../program/state';
+import type { SpikeRouting, WordTable } from './tables';
 import { fitCluster } from './cluster-kernel';
 import { packSlots, printCellKernel } from './cell-kernel';
 import { PREAMBLE_BINDINGS } from './shader-parts';
-import { flatUnits, printUnits, type Member, type Units } from './epoch-kernel';
-import { packUnitSlots } from './epoch-slots';
+import { flatLayout, printEpochKernel, type KernelPart, type WorkgroupLayout } from './epoch-kernel';
+import { packEpochSlots } from './epoch-slots';
 
-export interface StageDesign {
-  members: Member[];
+export interface KernelDesign {
+  parts: KernelPart[];
   stateWords: number;
   /** The invocations of a dispatch, and those of a workgroup. */
   invocations: number;
   threads?: number;
   /** The most steps of a dispatch. */
-  span: number;
+  epochSteps: number;
   /** The dispatches that one step takes. */
   phases: number;
   key: string;
   print: () => string;
   bindings: BindingKind[];
-  /** A stage of units has this, and works in place. The others read one state and write the other. */
+  /**
+   * Only an epoch kernel has scratch memory. It updates its state in place; a cell kernel reads one state and writes
+   * the other.
+   */
   scratchBytes?: number;
   slots(plan: NeuronPlan): { varying: Int32Array<ArrayBuffer>; shared?: Int32Array<ArrayBuffer> };
 }
 
-function membersOf({ populations }: NeuronPlan, indices: number[]): Pick<StageDesign, 'members' | 'stateWords'> {
+function partsOf({ populations }: NeuronPlan, indices: number[]): Pick<KernelDesign, 'parts' | 'stateWords'> {
   let stateWords = 0;
-  const members = indices.map((population) => {
-    const words = stateRows(populations[population]).length * populations[population].lanes;
+  const parts = indices.map((population) => {
+    const words = stateVariables(populations[population]).length * populations[population].lanes;
     return { population, stateAt: (stateWords += words) - words };
   });
-  return { members, stateWords };
+  return { parts, stateWords };
 }
 
-function cellStage(plan: NeuronPlan, index: number): StageDesign {
+function cellKernel(plan: NeuronPlan, index: number): KernelDesign {
   const population = plan.populations[index];
   return {
-    ...membersOf(plan, [index]),
+    ...partsOf(plan, [index]),
     invocations: population.lanes,
-    span: Infinity,
+    epochSteps: Infinity,
     phases: 1,
     key: structureOf(population),
     print: () => printCellKernel(population),
@@ -51,54 +57,67 @@ function cellStage(plan: NeuronPlan, index: number): StageDesign {
   };
 }
 
-function unitStage(plan: NeuronPlan, mail: Mail, units: Units, stepUnit: string) {
-  const code = `${printUnits(plan, mail, units)}\n${stepUnit}`;
+function epochKernel(plan: NeuronPlan, routing: SpikeRouting, layout: WorkgroupLayout, stepSystem: string) {
+  const code = `${printEpochKernel(plan, routing, layout)}\n${stepSystem}`;
   return {
-    invocations: units.count * units.threads,
-    threads: units.threads,
-    phases: units.phases ?? 1,
+    invocations: layout.workgroups * layout.threads,
+    threads: layout.threads,
+    phases: layout.phases ?? 1,
     key: code,
     print: () => code,
     bindings: [...PREAMBLE_BINDINGS, 'read-only-storage', 'storage', 'uniform', 'storage', 'storage'],
-    slots: ({ populations }) => packUnitSlots(units.members.map(({ population }) => populations[population])),
-  } satisfies Partial<StageDesign>;
+    slots: ({ populations }) => packEpochSlots(layout.parts.map(({ population }) => populations[population])),
+  } satisfies Partial<KernelDesign>;
 }
 
-/** A unit is a workgroup's worth of one population, so that an epoch takes one dispatch for them all. */
-function networkStage(plan: NeuronPlan, mail: Mail, indices: number[]): StageDesign {
-  const { members, stateWords } = membersOf(plan, indices);
-  const heldWords = Math.max(...indices.map((index) => stateRows(plan.populations[index]).length));
-  const units = { ...flatUnits(plan, members), heldWords };
-  const stepUnit = 'fn stepUnit(own: u32, local: u32, step: i32) { stepAll(local, step, 0); }';
-  return { members, stateWords, span: plan.epoch, scratchBytes: 0, ...unitStage(plan, mail, units, stepUnit) };
-}
-
-function clusterStage(
-  backend: GpuBackend,
-  plan: NeuronPlan,
-  mail: Mail,
-  cluster: Cluster,
-  table: WordTable,
-): StageDesign {
-  const { members, stateWords } = membersOf(
-    plan,
-    cluster.parts.map(({ population }) => population),
-  );
-  const { units, code, scratchBytes, span } = fitCluster(backend, plan, cluster, members, table);
+/** Each workgroup takes lanes of one population, so that one dispatch takes them all through an epoch. */
+function networkKernel(plan: NeuronPlan, routing: SpikeRouting, indices: number[]): KernelDesign {
+  const { parts, stateWords } = partsOf(plan, indices);
+  const registerWords = Math.max(...indices.map((index) => stateVariables(plan.populations[index]).length));
+  const layout = { ...flatLayout(plan, parts), registerWords };
+  const stepSystem = 'fn stepSystem(own: u32, local: u32, step: i32) { stepAll(local, step, 0); }';
   return {
-    members,
+    parts,
     stateWords,
-    span: Math.min(plan.epoch, span),
-    scratchBytes,
-    ...unitStage(plan, mail, units, code),
+    epochSteps: plan.epoch,
+    scratchBytes: 0,
+    ...epochKernel(plan, routing, layout, stepSystem),
   };
 }
 
-export function designStages(backend: GpuBackend, plan: NeuronPlan, mail: Mail, table: WordTable): StageDesign[] {
+function clusterKernel(
+  backend: GpuBackend,
+  plan: NeuronPlan,
+  routing: SpikeRouting,
+  cluster: Cluster,
+  table: WordTable,
+): KernelDesign {
+  const { parts, stateWords } = partsOf(
+    plan,
+    cluster.parts.map(({ population }) => population),
+  );
+  const { layout, code, scratchBytes, epochSteps } = fitCluster(backend, plan, cluster, parts, table);
+  return {
+    parts,
+    stateWords,
+    epochSteps: Math.min(plan.epoch, epochSteps),
+    scratchBytes,
+    ...epochKernel(plan, routing, layout, code),
+  };
+}
+
+export function designKernels(
+  backend: GpuBackend,
+  plan: NeuronPlan,
+  routing: SpikeRouting,
+  table: WordTable,
+): KernelDesign[] {
   const uncoupled = plan.populations.flatMap(({ coupled }, i) => (coupled ? [] : i));
-  const linked = plan.projections.length > 0 && uncoupled.length > 0;
+  const connected = plan.projections.length > 0 && uncoupled.length > 0;
   return [
-    ...(linked ? [networkStage(plan, mail, uncoupled)] : uncoupled.map((population) => cellStage(plan, population))),
-    ...plan.clusters.map((cluster) => clusterStage(backend, plan, mail, cluster, table)),
+    ...(connected
+      ? [networkKernel(plan, routing, uncoupled)]
+      : uncoupled.map((population) => cellKernel(plan, population))),
+    ...plan.clusters.map((cluster) => clusterKernel(backend, plan, routing, cluster, table)),
   ];
 }

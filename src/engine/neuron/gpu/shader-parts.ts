@@ -1,4 +1,4 @@
-/** What the neuron shaders share. Names in them are made from indices, never from a user's text. */
+/** The code that the neuron shaders share. Names in shaders are made from indices, never from a user's text. */
 import batch from '../../../../kernels/neuron/batch.wgsl?raw';
 import outputs from '../../../../kernels/neuron/outputs.wgsl?raw';
 import { printWgsl, wgslName } from '../../compiler/wgsl';
@@ -8,8 +8,8 @@ import type { CellProgram } from '../program/cell';
 export const PREAMBLE = batch + outputs;
 export const PREAMBLE_BINDINGS: BindingKind[] = ['uniform', 'storage', 'storage', 'read-only-storage', 'storage'];
 
-/** Writes a lane's samples to `row`. */
-export function observing(program: CellProgram, input: (name: string) => string): string {
+/** Prints the statements that write a lane's samples to `row`. */
+export function printProbes(program: CellProgram, input: (name: string) => string): string {
   const probeSets = program.observed().map(({ number, stores }) => {
     const writes = stores.map(({ index, value }) => `  samples[row + u32(${wgslName(index)})] = ${wgslName(value)};`);
     const values = printWgsl(

@@ -9,28 +9,31 @@ import {
   type NeuronBatch,
   type NeuronSolver,
   type NeuronState,
-  type Row,
+  type StateArray,
 } from '../batch';
-import { stateRows, structureOf } from '../program/state';
+import { stateVariables, structureOf } from '../program/state';
 import { COUNTS_BYTES, NeuronBuffers } from './buffers';
-import { encode, type Submitted } from './encode';
+import { encode, type BatchRequest } from './encode';
 
-/** Dispatches in a batch, where a step takes several. */
+/** A batch has about this many dispatches, where a step takes several. */
 const BATCH_PHASES = 8192;
 
-/** The shader of a stage of units knows which slots vary, and where each lies. */
+/** An epoch kernel has compiled in which slots vary, and where each lies. */
 const kernelKey = (population: PopulationPlan, { projections }: NeuronPlan): string => {
   const slots = population.coupled || projections.length > 0 ? [...population.slots.values()] : [];
   return [structureOf(population), ...slots.map(({ values }) => typeof values)].join();
 };
 
-/** One dispatch a stage takes it through a whole batch, or in a network an epoch. Batch k + 1 runs while batch k is read. */
+/**
+ * One dispatch takes a kernel through a whole batch, or in a network through an epoch. Batch k + 1 runs while batch k
+ * is read back.
+ */
 export class GpuSolver implements NeuronSolver {
   readonly grain = 1;
   readonly exchangeInterval = Infinity;
   private readonly staging: Staging[];
   private readonly snapshot: ReturnType<typeof snapshotLayout>;
-  private readonly underWay: Submitted[] = [];
+  private readonly underWay: BatchRequest[] = [];
   private queue: Promise<unknown> = Promise.resolve();
   private step = 0;
   private parity = 0;
@@ -54,16 +57,16 @@ export class GpuSolver implements NeuronSolver {
   }
 
   get maxSteps(): number {
-    const phases = Math.max(...this.buffers.stages.map((stage) => stage.phases));
+    const phases = Math.max(...this.buffers.kernels.map((kernel) => kernel.phases));
     return Math.min(maxStepsOf(this.plan), phases > 1 ? Math.ceil(BATCH_PHASES / phases) : Infinity);
   }
 
   advance(steps: number, withSnapshot: boolean): Promise<NeuronBatch> {
-    const submitted = { start: this.step, end: (this.step += steps), withSnapshot, parity: this.parity };
+    const request = { start: this.step, end: (this.step += steps), withSnapshot, parity: this.parity };
     this.parity ^= 1;
-    this.submit(submitted);
-    this.underWay.push(submitted);
-    const batch = this.queue.then(() => this.collect(submitted));
+    this.submit(request);
+    this.underWay.push(request);
+    const batch = this.queue.then(() => this.collect(request));
     this.queue = batch;
     return batch;
   }
@@ -76,21 +79,21 @@ export class GpuSolver implements NeuronSolver {
   }
 
   async save(only?: string[]): Promise<NeuronState> {
-    const { post, rings } = this.buffers;
+    const { delayBuffer, rings } = this.buffers;
     const read = (range: Range): Promise<ArrayBuffer> => {
       this.staging[0].submit(this.backend.device.createCommandEncoder(), [range]);
       return this.staging[0].read();
     };
-    const populations = this.plan.populations.map(() => new Map<string, Row>());
-    for (const { population, name, type, range } of this.rows()) {
+    const populations = this.plan.populations.map(() => new Map<string, StateArray>());
+    for (const { population, name, type, range } of this.variables()) {
       if (only?.includes(name) === false) continue;
       populations[population].set(name, new (type === 'int' ? Int32Array : Float32Array)(await read(range)));
     }
-    const waiting = { buffer: rings[this.parity], offset: 0, bytes: 4 * post.ringWords };
+    const ringRange = { buffer: rings[this.parity], offset: 0, bytes: 4 * delayBuffer.ringWords };
     const pending =
-      only || waiting.bytes === 0
+      only || ringRange.bytes === 0
         ? new Map<string, Float64Array>()
-        : post.pending(new Int32Array(await read(waiting)), this.step);
+        : delayBuffer.pending(new Int32Array(await read(ringRange)), this.step);
     this.backend.check();
     return { step: this.step, groups: populations, pending };
   }
@@ -100,13 +103,13 @@ export class GpuSolver implements NeuronSolver {
     this.queue.then(destroy, destroy);
   }
 
-  /** Where each row of the present state lies. */
-  private rows() {
-    return this.buffers.stages.flatMap(({ members, states }) =>
-      members.flatMap(({ population, stateAt }) => {
+  /** Says where each variable of the present state lies. */
+  private variables() {
+    return this.buffers.kernels.flatMap(({ parts, states }) =>
+      parts.flatMap(({ population, stateAt }) => {
         const bytes = 4 * this.plan.populations[population].lanes;
-        return stateRows(this.plan.populations[population]).map((row, i) => ({
-          ...row,
+        return stateVariables(this.plan.populations[population]).map((variable, i) => ({
+          ...variable,
           population,
           range: { buffer: states[this.parity], offset: 4 * stateAt + i * bytes, bytes },
         }));
@@ -120,17 +123,17 @@ export class GpuSolver implements NeuronSolver {
     this.backend.submit(encode(this.backend, this.plan, this.buffers, 'initialise', request));
     if (!state) return;
     this.step = state.step;
-    for (const { population, name, type, range } of this.rows()) {
+    for (const { population, name, type, range } of this.variables()) {
       const saved = state.groups[population].get(name);
       if (saved)
         queue.writeBuffer(range.buffer, range.offset, type === 'int' ? new Int32Array(saved) : new Float32Array(saved));
     }
-    const words = new Int32Array(this.buffers.post.ringWords);
-    this.buffers.post.restore(words, state.step, state.pending);
+    const words = new Int32Array(this.buffers.delayBuffer.ringWords);
+    this.buffers.delayBuffer.restore(words, state.step, state.pending);
     queue.writeBuffer(this.buffers.rings[0], 0, words);
   }
 
-  private submit(request: Submitted): void {
+  private submit(request: BatchRequest): void {
     const { events, samples } = this.buffers;
     const { sampleCount } = samplingOf(this.plan, request.start, request.end);
     const values = sampleCount * this.plan.sampleWidth + (request.withSnapshot ? this.snapshot.length : 0);
@@ -140,17 +143,17 @@ export class GpuSolver implements NeuronSolver {
     ]);
   }
 
-  private async collect(submitted: Submitted): Promise<NeuronBatch> {
-    const { start, end, withSnapshot, parity } = submitted;
+  private async collect(request: BatchRequest): Promise<NeuronBatch> {
+    const { start, end, withSnapshot, parity } = request;
     const { buffers } = this;
     const bytes = await this.staging[parity].read();
     this.backend.check();
     const words = new Uint32Array(bytes);
     const count = words[parity];
     if (count > buffers.eventCapacity) {
-      buffers.holdEvents(count);
+      buffers.growEvents(count);
       for (const again of this.underWay) this.submit(again);
-      return this.collect(submitted);
+      return this.collect(request);
     }
     this.underWay.shift();
 

@@ -1,8 +1,8 @@
-/** The shaders' `circuit`: tables that stay as they are for a solver's life. */
+/** Builds the shaders' `tables`, which stay the same for a solver's life. */
 import type { NeuronPlan } from '../../../core/neuron/plan';
-import type { Post } from '../delay-buffer';
+import type { DelayBuffer } from '../delay-buffer';
 
-/** Words of a route's header, as kernels/neuron/send.wgsl reads them. An array that is absent lies at 0. */
+/** The words in a route's header, as kernels/neuron/spike-delivery.wgsl reads it. An absent array has the offset 0. */
 export const ROUTE_WORDS = 9;
 
 type Words = Int32Array | Uint32Array | Float32Array;
@@ -21,20 +21,24 @@ export class WordTable {
   }
 }
 
-export interface Mail {
-  post: Post;
-  /** For each population: its headers, `count` for the first point and then `count` for the next. */
+export interface SpikeRouting {
+  delayBuffer: DelayBuffer;
+  /** Each population has `count` headers for the first point, and then `count` for the next. */
   routes: { at: number; count: number }[];
 }
 
-export function addRoutes({ populations, projections, points }: NeuronPlan, post: Post, table: WordTable): Mail {
+export function addRoutes(
+  { populations, projections, points }: NeuronPlan,
+  delayBuffer: DelayBuffer,
+  table: WordTable,
+): SpikeRouting {
   const routes = populations.map((_, population) => {
     const leaving = [...projections.keys()].filter((i) => projections[i].from === population);
     const headers = new Int32Array(ROUTE_WORDS * leaving.length * points);
     for (let point = 0, at = 0; at < headers.length; point++) {
       for (const i of leaving) {
         const { wiring, delays, fixedScale } = projections[i].routes[point];
-        const { rows, pitch, at: ring } = post.rings[i];
+        const { rows, pitch, at: ring } = delayBuffer.rings[i];
         const arrays = [
           wiring.starts,
           wiring.targets,
@@ -59,5 +63,5 @@ export function addRoutes({ populations, projections, points }: NeuronPlan, post
     }
     return { at: table.add(headers), count: leaving.length };
   });
-  return { post, routes };
+  return { delayBuffer, routes };
 }

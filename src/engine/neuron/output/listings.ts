@@ -1,12 +1,12 @@
 /** The rows of cells.csv and connections.csv. */
-import { pick, type Scope } from '../../../core/experiment/scope';
+import { pick } from '../../../core/experiment/scope';
 import { clock } from '../../../core/experiment/timing';
 import { commonValue, delaySteps } from '../../../core/neuron/network/projections';
 import { wiringOf } from '../../../core/neuron/network/wiring';
 import type { NeuronPlan } from '../../../core/neuron/plan';
-import type { NeuronSettings } from '../../../core/neuron/schema';
+import type { NeuronScope } from '../../../core/neuron/schema';
 
-function namedCells({ settings, points }: Scope<NeuronSettings>): Float64Array {
+function namedCells({ settings, points }: NeuronScope): Float64Array {
   const cells = [...settings.populations.values()].flatMap(({ names = [] }, population) =>
     names.map((_, cell) => [population, cell]),
   );
@@ -17,7 +17,7 @@ function namedCells({ settings, points }: Scope<NeuronSettings>): Float64Array {
   return rows;
 }
 
-function connections(scope: Scope<NeuronSettings>, { dt }: NeuronPlan): Float64Array {
+function connections(scope: NeuronScope, { dt }: NeuronPlan): Float64Array {
   const projections = [...scope.settings.projections];
   const wirings = Array.from(scope.points, (_, i) => projections.map(([name]) => wiringOf(scope, name, i)));
   const rows = new Float64Array(6 * wirings.flat().reduce((sum, { targets }) => sum + targets.length, 0));
@@ -39,8 +39,8 @@ function connections(scope: Scope<NeuronSettings>, { dt }: NeuronPlan): Float64A
   return rows;
 }
 
-/** For those of the two files that the experiment writes. */
-export function listings(scope: Scope<NeuronSettings>, plan: NeuronPlan): Float64Array[] {
+/** Gives the rows of each of the two files that the experiment writes. */
+export function listings(scope: NeuronScope, plan: NeuronPlan): Float64Array[] {
   const names = namedCells(scope);
   return [
     ...(names.length > 0 ? [names] : []),

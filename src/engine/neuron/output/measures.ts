@@ -1,14 +1,14 @@
-/** The measures of summary.csv, from the rows that lanes keep. */
+/** Computes the measures of summary.csv from the lanes' state variables. */
 import { present } from '../../../core/assert';
-import { pick, type Scope, type Values } from '../../../core/experiment/scope';
+import { pick, type Values } from '../../../core/experiment/scope';
 import { clock } from '../../../core/experiment/timing';
 import { compartmentsOf } from '../../../core/neuron/morphology';
 import type { NeuronPlan, PopulationPlan } from '../../../core/neuron/plan';
-import type { NeuronSettings } from '../../../core/neuron/schema';
+import type { NeuronScope } from '../../../core/neuron/schema';
 import { measuresOf, type Measure } from '../../../core/neuron/tables';
-import type { NeuronState, Row } from '../batch';
+import type { NeuronState, StateArray } from '../batch';
 
-export const MEASURED_ROWS = [
+export const MEASURED_VARIABLES = [
   ...['count', 'latency', 'isi_mean', 'isiSquares'],
   ...['shapes', 'spike_peak', 'spike_height', 'spike_width'],
   ...['clamp:least', 'clamp:most', 'clamp:last'],
@@ -17,21 +17,21 @@ export const MEASURED_ROWS = [
 /** The shares of the trunk between which a spike is timed for its velocity. */
 const VELOCITY_MARKS = [0.25, 0.75];
 
-/** A lane's value; NaN where it has none. */
+/** Gives a lane's value, or NaN where it has none. */
 type OfLane = (lane: number, point: number) => number;
 
 function byLane(
-  scope: Scope<NeuronSettings>,
+  scope: NeuronScope,
   dt: number,
   { name, compartments }: PopulationPlan,
-  rows: NeuronState['groups'][number],
+  variables: NeuronState['groups'][number],
 ) {
-  const at = (row: string, lane: number): number => present(rows.get(row), row)[lane];
+  const at = (variable: string, lane: number): number => present(variables.get(variable), variable)[lane];
   const latency: OfLane = (lane) => (at('latency', lane) || NaN) * dt;
   const ofShapes =
-    (row: string, scale = 1): OfLane =>
+    (variable: string, scale = 1): OfLane =>
     (lane) =>
-      at('shapes', lane) > 0 ? at(row, lane) * scale : NaN;
+      at('shapes', lane) > 0 ? at(variable, lane) * scale : NaN;
   return {
     latency,
     isi_mean: (lane) => (at('count', lane) > 1 ? at('isi_mean', lane) * dt : NaN),
@@ -42,14 +42,14 @@ function byLane(
         : NaN;
     },
     velocity: (lane, point) => {
-      const shape = present(compartmentsOf(scope, name, point), 'a morphology');
-      const [near, far] = VELOCITY_MARKS.map((share) => shape.at(share));
+      const tree = present(compartmentsOf(scope, name, point), 'a morphology');
+      const [near, far] = VELOCITY_MARKS.map((share) => tree.at(share));
       const first = lane - (lane % compartments);
       const time = latency(first + far, point) - latency(first + near, point);
       // A spike that starts between the marks passes them in two directions.
-      for (let k = far; k !== near && shape.parent[k] >= 0; k = shape.parent[k])
-        if (!((latency(first + k, point) - latency(first + shape.parent[k], point)) * time >= 0)) return NaN;
-      return time ? Math.abs((shape.distance[far] - shape.distance[near]) / time) / 1000 : NaN;
+      for (let k = far; k !== near && tree.parent[k] >= 0; k = tree.parent[k])
+        if (!((latency(first + k, point) - latency(first + tree.parent[k], point)) * time >= 0)) return NaN;
+      return time ? Math.abs((tree.distance[far] - tree.distance[near]) / time) / 1000 : NaN;
     },
     spike_peak: ofShapes('spike_peak'),
     spike_height: ofShapes('spike_height'),
@@ -60,7 +60,7 @@ function byLane(
   } satisfies Partial<Record<Measure, OfLane>>;
 }
 
-function spikesByPoint(counts: Row, origins: Values, lanes: number): Float64Array {
+function spikesByPoint(counts: StateArray, origins: Values, lanes: number): Float64Array {
   return new Float64Array(counts.length / lanes).map((_, point) => {
     let sum = 0;
     for (let lane = point * lanes; lane < (point + 1) * lanes; lane++) if (pick(origins, lane)) sum += counts[lane];
@@ -68,8 +68,11 @@ function spikesByPoint(counts: Row, origins: Values, lanes: number): Float64Arra
   });
 }
 
-/** Those of the first point, then those of the next. All but the count are means over the cells that have them. */
-export function measure(scope: Scope<NeuronSettings>, plan: NeuronPlan, state: NeuronState): Float64Array {
+/**
+ * Gives the measures of the first point, and then of the next. All but the count are means over the cells that have
+ * them.
+ */
+export function measure(scope: NeuronScope, plan: NeuronPlan, state: NeuronState): Float64Array {
   const end = clock(plan.dt)(plan.steps);
   const [from, to] = scope.settings.record.window?.map((edge) => scope.perPoint(edge)) ?? [0, end];
   const columns = plan.populations.flatMap((population, i) => {

@@ -23,15 +23,17 @@ export class RecentSpikes {
     this.batches.splice(0, stale + 1);
   }
 
-  /** Every `stride`-th cell is logged. */
+  /** Makes the raster and the rates, where the spikes of every `stride`-th cell were logged. */
   view(populations: PopulationPlan[], stride: number, now: number, span: number): Pick<NeuronView, 'raster' | 'rates'> {
     const cellsAt = (every: number): number => populations.reduce((sum, { size }) => sum + Math.ceil(size / every), 0);
     const shown = stride * Math.ceil(cellsAt(stride) / RASTER_CELLS);
     const firstRows = populations.map((_, i) => populations.slice(0, i).reduce((sum, { size }) => sum + size, 0));
     const bin = span / RATE_BINS;
-    const [firstBin, endBin] = [Math.max(Math.ceil((now - span) / bin), 0), Math.floor(now / bin)];
+    const firstBin = Math.max(Math.ceil((now - span) / bin), 0);
+    const endBin = Math.floor(now / bin);
     const counts = populations.map(() => new Float32Array(Math.max(endBin - firstBin, 0)));
-    const [time, row]: number[][] = [[], []];
+    const time: number[] = [];
+    const row: number[] = [];
     for (const rows of this.batches) {
       for (let at = 0; at < rows.length; at += SPIKE_WIDTH) {
         const population = rows[at + 1];

@@ -1,26 +1,25 @@
-import { present } from '../../../core/assert';
-import type { Scope } from '../../../core/experiment/scope';
 import { clock, stepOfSample } from '../../../core/experiment/timing';
 import type { Failure } from '../../../core/messages';
+import { sizeOf } from '../../../core/neuron/cells';
 import type { NeuronPlan } from '../../../core/neuron/plan';
-import type { NeuronSettings } from '../../../core/neuron/schema';
-import { probeTables, type NeuronProbeTable } from '../../../core/neuron/tables';
 import { planProbe, sampleIndex } from '../../../core/neuron/probes';
+import type { NeuronScope } from '../../../core/neuron/schema';
+import { probeTables, type NeuronProbeTable } from '../../../core/neuron/tables';
 import type { Recorder } from '../../solver';
 import type { NeuronBatch, NeuronSolver, NeuronState } from '../batch';
 import { EventReader, SPIKE_WIDTH, type Divergence } from './events';
 import { listings } from './listings';
-import { MEASURED_ROWS, measure } from './measures';
+import { measure, MEASURED_VARIABLES } from './measures';
 
-/** A point's rows stop where it diverged. */
+/** Turns batches into the rows of the result tables. A point's rows stop where it diverged. */
 export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronState> {
   private readonly events: EventReader;
   private readonly samplers: ((batch: NeuronBatch) => Float64Array)[];
-  /** The rows that are known before the run, until they have been given. */
+  /** The rows that are known before the run. They are emptied once they have been given. */
   private listed: Float64Array[];
 
   constructor(
-    private readonly scope: Scope<NeuronSettings>,
+    private readonly scope: NeuronScope,
     private readonly plan: NeuronPlan,
   ) {
     this.events = new EventReader(plan);
@@ -62,7 +61,7 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
   }
 
   async measures(solver: NeuronSolver): Promise<Float64Array> {
-    return measure(this.scope, this.plan, await solver.save(MEASURED_ROWS));
+    return measure(this.scope, this.plan, await solver.save(MEASURED_VARIABLES));
   }
 
   save(): Iterable<[number, Divergence][]> {
@@ -76,14 +75,10 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
 
   private sampler({ columns, probes, byCell }: NeuronProbeTable): (batch: NeuronBatch) => Float64Array {
     const { plan, scope } = this;
-    const groupOf = (target: string) =>
-      present(
-        plan.populations.find(({ name }) => name === target),
-        target,
-      );
+
     const sampled = probes.map((probe) => planProbe(scope, ...probe));
     const [{ cells: listed, target }] = sampled;
-    const cells = { count: listed?.length ?? groupOf(target).size, at: (i: number) => listed?.[i] ?? i };
+    const cells = { count: listed?.length ?? sizeOf(scope, target), at: (i: number) => listed?.[i] ?? i };
     const indices = sampled.map((probe) => sampleIndex(plan.populations, probe));
     const timeOf = clock(plan.dt);
     return ({ firstSample, sampleCount, samples }) => {

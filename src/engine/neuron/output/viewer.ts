@@ -1,5 +1,4 @@
 import { present } from '../../../core/assert';
-import type { Scope } from '../../../core/experiment/scope';
 import { stepOfSample, timingOf } from '../../../core/experiment/timing';
 import { LARGEST_STEP } from '../../../core/mechanism/keys';
 import type { Failure } from '../../../core/messages';
@@ -7,22 +6,25 @@ import type { NeuronView, NeuronWatch } from '../../../core/neuron/live';
 import { compartmentsOf, siteOf } from '../../../core/neuron/morphology';
 import { planNeurons, type NeuronPlan } from '../../../core/neuron/plan';
 import { sampleIndex, type ProbePlan } from '../../../core/neuron/probes';
-import type { NeuronSettings } from '../../../core/neuron/schema';
+import type { NeuronScope } from '../../../core/neuron/schema';
 import { clampOf, variablesOf } from '../../../core/neuron/variables';
 import type { Viewer } from '../../solver';
 import { snapshotLayout, type NeuronBatch } from '../batch';
 import { EventReader } from './events';
 import { RecentSpikes } from './recent-spikes';
 
-/** Samples across a trace; at 200 ms they are still 0.05 ms apart, which keeps the tip of a spike. */
+/** A trace has this many samples. Over 200 ms they are still 0.05 ms apart, which keeps the tip of a spike. */
 const TRACE_SAMPLES = 4000;
-/** Cells whose spikes are logged. A network gets more, for its population rate. */
+/** The spikes of this many cells are logged. A network gets more, for its population rate. */
 const LOGGED_CELLS = { alone: 150, network: 4000 };
 const FAMILY_CELLS = 24;
 
-/** The latest samples, in a ring: the watched cell's variables, then the voltage and current of each in `family`. */
-interface History {
-  /** Says whose samples they are. */
+/**
+ * A ring buffer of the latest samples: the watched cell's variables, and then the voltage and current of each cell in
+ * `family`.
+ */
+interface SampleHistory {
+  /** Identifies the probes and the rate that the samples were taken with. */
   key: string;
   variables: string[];
   family: number[];
@@ -35,7 +37,7 @@ interface History {
 export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
   failure: Failure | undefined;
   private current: { plan: NeuronPlan; events: EventReader; stride: number; indices: number[] } | undefined;
-  private history: History | undefined;
+  private history: SampleHistory | undefined;
   private readonly spikes: RecentSpikes;
 
   constructor(
@@ -46,18 +48,20 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     this.spikes = previous?.spikes ?? new RecentSpikes();
   }
 
-  plan(scope: Scope<NeuronSettings>): NeuronPlan {
+  plan(scope: NeuronScope): NeuronPlan {
     const populations = [...scope.settings.populations];
     const [target, population] = populations.find(([name]) => name === this.watch.population) ?? populations[0];
     const size = scope.shared(population.size);
     const cell = Math.min(this.watch.cell, size - 1);
-    const shape = compartmentsOf(scope, target);
-    const compartment = shape ? Math.min(this.watch.compartment ?? shape.soma, shape.count - 1) : 0;
+    const tree = compartmentsOf(scope, target);
+    const compartment = tree ? Math.min(this.watch.compartment ?? tree.soma, tree.count - 1) : 0;
     const known = variablesOf(scope.settings, target);
     const variables = known.map(({ name }) => name);
     const clamp = clampOf(scope.settings, target);
-    const members = clamp ? Math.min(size, FAMILY_CELLS) : 0;
-    const family = Array.from({ length: members }, (_, i) => Math.round((i * (size - 1)) / Math.max(members - 1, 1)));
+    const familySize = clamp ? Math.min(size, FAMILY_CELLS) : 0;
+    const family = Array.from({ length: familySize }, (_, i) =>
+      Math.round((i * (size - 1)) / Math.max(familySize - 1, 1)),
+    );
     const held = clamp ? siteOf(scope, target, clamp) : 0;
     const probes: ProbePlan[] = [
       ...known.map(({ name: variable, location }) => ({
@@ -66,8 +70,8 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
         compartment: location ? siteOf(scope, target, location) : compartment,
         variable,
       })),
-      ...family.flatMap((member) =>
-        ['v', 'clamp'].map((variable) => ({ target, cells: [member], compartment: held, variable })),
+      ...family.flatMap((other) =>
+        ['v', 'clamp'].map((variable) => ({ target, cells: [other], compartment: held, variable })),
       ),
     ];
     const every = Math.ceil(this.watch.span / timingOf(scope, LARGEST_STEP).dt / TRACE_SAMPLES - 1e-9);
@@ -101,8 +105,8 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     this.keepSamples(batch);
 
     this.spikes.add(events.spikes(batch.events, oldest / plan.dt - 1), oldest);
-    const lost = events.diverged.get(0);
-    if (lost) this.failure = { point: 0, status: 'diverged', time: lost.time, cause: lost.cause };
+    const divergence = events.diverged.get(0);
+    if (divergence) this.failure = { point: 0, status: 'diverged', time: divergence.time, cause: divergence.cause };
 
     const { snapshot } = batch;
     return snapshot && (() => this.view(snapshot, batch.end));
@@ -110,9 +114,9 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
 
   private view(snapshot: Float32Array, end: number): NeuronView {
     const { plan, stride } = present(this.current, 'the plan');
-    const populations = snapshotLayout(plan).parts.map(({ rows: names, stride, cells, offset }, i) => {
-      const values = names.map(
-        (name, row) => [name, snapshot.slice(offset + row * cells, offset + (row + 1) * cells)] as const,
+    const populations = snapshotLayout(plan).parts.map(({ variables, stride, lanes, offset }, i) => {
+      const values = variables.map(
+        (name, k) => [name, snapshot.slice(offset + k * lanes, offset + (k + 1) * lanes)] as const,
       );
       const { name, size, compartments } = plan.populations[i];
       return { name, size, compartments, stride, values: Object.fromEntries(values) };
@@ -137,13 +141,13 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
   private traces(plan: NeuronPlan): Pick<NeuronView, 'time' | 'traces' | 'family'> {
     const { variables, family, ring, first, end: sampled } = present(this.history, 'the history');
     // Nothing is shown from after a divergence.
-    const sound = present(this.current, 'the plan').events.diverged.get(0)?.step ?? Infinity;
-    const end = Math.max(Math.min(sampled, Math.floor(sound / plan.sampleEvery) + 1), first);
+    const lastGoodStep = present(this.current, 'the plan').events.diverged.get(0)?.step ?? Infinity;
+    const end = Math.max(Math.min(sampled, Math.floor(lastGoodStep / plan.sampleEvery) + 1), first);
     const time = new Float64Array(end - first).map((_, i) => stepOfSample(plan, first + i) * plan.dt);
     const width = variables.length + 2 * family.length;
     const trace = (k: number): Float32Array =>
       new Float32Array(time.length).map((_, i) => ring[((first + i) % (TRACE_SAMPLES + 1)) * width + k]);
-    const members = family.map((cell, i) => ({
+    const familyTraces = family.map((cell, i) => ({
       cell,
       v: trace(variables.length + 2 * i),
       clamp: trace(variables.length + 2 * i + 1),
@@ -151,7 +155,7 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     return {
       time,
       traces: { values: Object.fromEntries(variables.map((name, k) => [name, trace(k)])) },
-      ...(members.length > 0 && { family: members }),
+      ...(familyTraces.length > 0 && { family: familyTraces }),
     };
   }
 }

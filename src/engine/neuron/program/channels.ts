@@ -1,31 +1,31 @@
-/** A lane's channels. */
+/** Advances a lane's gates by the Rush-Larsen method, and gives its channels' conductances. */
 import type { GatePlan } from '../../../core/mechanism/channels';
 import type { Node } from '../../compiler/graph';
-import type { Lane, Updates } from './lane';
+import type { LaneGraph, Updates } from './lane';
 import { gatesOf } from './state';
 
-export interface Rates {
+export interface GateRates {
   opening: Node;
   rate: Node;
 }
 
 /** Gives a gate's rates at a voltage by other means than its formulas, which `exact` evaluates. */
-export type RateSource = (gate: GatePlan, v: Node, exact: () => Rates) => Rates;
+export type RateSource = (gate: GatePlan, v: Node, exact: () => GateRates) => GateRates;
 
 export const EXACT: RateSource = (_, __, exact) => exact();
 
-/** What gates depend on. */
-export interface Conditions {
+/** The values that gates depend on. */
+export interface GateInputs {
   v: Node;
   ca?: Node;
 }
 
-/** Gates move for `time` under these conditions. */
-export interface Span extends Conditions {
+/** Gates move for `time` with these inputs held constant. */
+export interface GateInterval extends GateInputs {
   time: Node;
 }
 
-function ratesOf(lane: Lane, gate: GatePlan, { v, ca }: Conditions, source: RateSource): Rates {
+function ratesOf(lane: LaneGraph, gate: GatePlan, { v, ca }: GateInputs, source: RateSource): GateRates {
   const resolve = (name: string): Node =>
     name === 'v' ? v : name === 'ca' && ca ? ca : lane.slot(`parameter:${name}`);
   return source(gate, v, () => ({
@@ -34,12 +34,12 @@ function ratesOf(lane: Lane, gate: GatePlan, { v, ca }: Conditions, source: Rate
   }));
 }
 
-function steady(lane: Lane, gate: GatePlan, conditions: Conditions, source = EXACT): Node {
-  const { opening, rate } = ratesOf(lane, gate, conditions, source);
+function steady(lane: LaneGraph, gate: GatePlan, inputs: GateInputs, source = EXACT): Node {
+  const { opening, rate } = ratesOf(lane, gate, inputs, source);
   return lane.call('steadyState', opening, rate);
 }
 
-export function initialChannels(lane: Lane): Updates {
+export function initialChannels(lane: LaneGraph): Updates {
   const { population, slot } = lane;
   const ca = population.hasPool ? slot('pool:initial') : undefined;
   const updates: Updates = new Map(
@@ -55,14 +55,16 @@ export function initialChannels(lane: Lane): Updates {
   return updates;
 }
 
-export interface Flow {
+export interface MembraneCurrent {
   name: string;
   conductance: Node;
   reversal: Node;
 }
 
-/** Each channel's conductance, with its gates moved on through `spans`. Instant gates are taken `at` that time. */
-export function openChannels(lane: Lane, spans: Span[], at: Conditions, source: RateSource) {
+/**
+ * Gives each channel's conductance, with its gates advanced through `intervals`. Instant gates take the inputs `at`.
+ */
+export function advanceChannels(lane: LaneGraph, intervals: GateInterval[], at: GateInputs, source: RateSource) {
   const { call, slot } = lane;
   const updates: Updates = new Map();
   const gates: Updates = new Map();
@@ -71,10 +73,10 @@ export function openChannels(lane: Lane, spans: Span[], at: Conditions, source: 
     const moved = (gate: GatePlan): Node => {
       const x = lane.state(gate.name);
       const changes: Node[] = [];
-      for (const span of spans) {
-        const { opening, rate } = ratesOf(lane, gate, span, source);
-        const h = call('mul', span.time, slot(`${name}.speed`));
-        changes.push(call('relaxation', lane.graph.sum([x, ...changes]), opening, rate, h));
+      for (const interval of intervals) {
+        const { opening, rate } = ratesOf(lane, gate, interval, source);
+        const h = call('mul', interval.time, slot(`${name}.speed`));
+        changes.push(call('rushLarsen', lane.graph.sum([x, ...changes]), opening, rate, h));
       }
       return lane.add(updates, gate.name, lane.graph.sum(changes));
     };
@@ -89,13 +91,13 @@ export function openChannels(lane: Lane, spans: Span[], at: Conditions, source: 
   return { updates, gates, conductances };
 }
 
-/** The channels with their reversals, where the pool holds `ca`. */
-export const flowsOf = (lane: Lane, conductances: Node[], ca: Node | undefined): Flow[] =>
+/** Pairs the channels' conductances with their reversals, where the pool holds `ca`. */
+export const channelCurrents = (lane: LaneGraph, conductances: Node[], ca: Node | undefined): MembraneCurrent[] =>
   lane.population.channels.map(({ name, followsPool }, i) => ({
     name,
     conductance: conductances[i],
     reversal: followsPool ? lane.equation('nernst', `${name}.`, { ca }) : lane.slot(`${name}.reversal`),
   }));
 
-export const currentOf = ({ call }: Lane, { conductance, reversal }: Flow, v: Node): Node =>
+export const currentOf = ({ call }: LaneGraph, { conductance, reversal }: MembraneCurrent, v: Node): Node =>
   call('channelCurrent', conductance, v, reversal);

@@ -1,21 +1,21 @@
 /** An ideal voltage clamp. */
 import type { Node } from '../../compiler/graph';
-import type { Lane, Updates } from './lane';
+import type { LaneGraph, Updates } from './lane';
 
-/** One value where a clamp holds the lane, and another elsewhere. */
-export function ifHeld(lane: Lane, held: (command: Node) => Node | number, otherwise: Node | number): Node {
+/** Gives one value where a clamp holds the lane, and another elsewhere. */
+export function ifHeld(lane: LaneGraph, held: (command: Node) => Node | number, otherwise: Node | number): Node {
   const free = typeof otherwise === 'number' ? lane.graph.constant(otherwise) : otherwise;
   if (!lane.population.clamped) return free;
   const isHeld = lane.call('less', 0, lane.slot('clamp:held'));
   return lane.call('when', isHeld, held(lane.equation('clampCommand', 'clamp:')), free);
 }
 
-/** What it injects to cancel all that flows `inward`. */
-export const clampCurrent = (lane: Lane, inward: Node): Node =>
+/** Gives the current that the clamp injects to cancel all that flows `inward`. */
+export const clampCurrent = (lane: LaneGraph, inward: Node): Node =>
   ifHeld(lane, () => lane.call('mul', lane.call('sub', 0, inward), lane.slot('clamp:unit')), 0);
 
-/** Follows its current in the middle of each step from `start` to `stop`. */
-export function measureClamp(lane: Lane, inward: Node, updates: Updates): void {
+/** Measures the clamp's current in the middle of each step from `start` to `stop`. */
+export function measureClamp(lane: LaneGraph, inward: Node, updates: Updates): void {
   const { call, state, slot, step } = lane;
   const current = clampCurrent(lane, inward);
   const [started, stopped] = ['clamp:start', 'clamp:stop'].map((edge) => call('reached', step, slot(edge)));
@@ -26,5 +26,5 @@ export function measureClamp(lane: Lane, inward: Node, updates: Updates): void {
     'clamp:most': call('max', state('clamp:most'), current),
     'clamp:last': current,
   };
-  for (const [row, value] of Object.entries(values)) updates.set(row, call('when', measured, value, state(row)));
+  for (const [name, value] of Object.entries(values)) updates.set(name, call('when', measured, value, state(name)));
 }

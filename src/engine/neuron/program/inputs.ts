@@ -1,32 +1,33 @@
-/** What flows into a lane from outside: injected currents and synapses. */
+/** A lane's inputs from outside: injected currents and synapses. */
 import { present } from '../../../core/assert';
 import type { SynapticInput } from '../../../core/neuron/stimuli/plan';
 import type { Node } from '../../compiler/graph';
 import { randomWords } from '../../compiler/random';
-import type { Lane, Updates } from './lane';
-import { inboxesOf, lowRow } from './state';
+import type { LaneGraph, Updates } from './lane';
+import { incomingSynapses, lowPartOf } from './state';
 
 const MAX_POISSON_EVENTS = 16;
 
-const wordsOf = ({ graph, slot }: Lane, stimulus: string, step: Node): [Node, Node] =>
+/** Gives two random words from Threefry, keyed by seed and stream, and counted by cell and step. */
+const wordsOf = ({ graph, slot }: LaneGraph, stimulus: string, step: Node): [Node, Node] =>
   randomWords(graph, slot('seed'), slot(`stimulus:${stimulus}:stream`), slot('cell'), step);
 
-const noisesOf = ({ population }: Lane): string[] =>
+const noisesOf = ({ population }: LaneGraph): string[] =>
   population.currents.flatMap(({ name, kind }) => (kind === 'noise' ? name : []));
 
-/** Each current's mean over a step, by name. */
-export function injected(lane: Lane, step = lane.step): Updates {
+/** Gives each injected current's mean over a step, by name. */
+export function injected(lane: LaneGraph, step = lane.step): Updates {
   return new Map(
     lane.population.currents.map(({ name, kind }) => {
       const prefix = `stimulus:${name}:`;
-      const on = lane.equation('during', prefix, { step: step === lane.step ? lane.stretchStart : step });
+      const on = lane.equation('during', prefix, { step: step === lane.step ? lane.intervalStart : step });
       const level = kind === 'noise' ? lane.state(`noise:${name}`) : undefined;
       return [name, lane.equation(`${kind}Current`, prefix, { step, on, level })];
     }),
   );
 }
 
-export function initialInputs(lane: Lane): [string, Node][] {
+export function initialInputs(lane: LaneGraph): [string, Node][] {
   const before = lane.graph.constant(-1, 'int');
   return [
     ...noisesOf(lane).map((name): [string, Node] => [
@@ -37,8 +38,8 @@ export function initialInputs(lane: Lane): [string, Node][] {
   ];
 }
 
-/** By inversion: there are at least k events if the draw is below the chance of that. */
-function poissonCount(lane: Lane, { name, key }: SynapticInput): Node {
+/** Draws a Poisson count by inversion: there are at least k events if the draw is below the chance of that. */
+function poissonCount(lane: LaneGraph, { name, key }: SynapticInput): Node {
   const { call, slot } = lane;
   const draw = call('chanceDraw', wordsOf(lane, name, lane.step)[0]);
   let atLeast = slot(`${key}:chance`);
@@ -52,17 +53,18 @@ function poissonCount(lane: Lane, { name, key }: SynapticInput): Node {
   return call('when', call('less', lane.equation('during', `${key}:`), 0.5), 0, count);
 }
 
-/** Moves noise and synapses on by a step. Gives each synapse's mean conductance over it, in nS. */
-export function steppedInputs(lane: Lane): { updates: Updates; means: Node[] } {
+/** Advances Ornstein-Uhlenbeck noise and synapses by a step. Gives each synapse's mean conductance over it, in nS. */
+export function advanceInputs(lane: LaneGraph): { updates: Updates; means: Node[] } {
   const { call, graph, population, state } = lane;
   const updates: Updates = new Map();
   for (const name of noisesOf(lane)) {
-    const [level, draw] = [state(`noise:${name}`), call('boxMuller', ...wordsOf(lane, name, lane.step))];
+    const level = state(`noise:${name}`);
+    const draw = call('boxMuller', ...wordsOf(lane, name, lane.step));
     updates.set(`noise:${name}`, lane.equation('nextLevel', `stimulus:${name}:`, { level, draw }));
   }
-  const fade = (row: string, change: Node): void => {
-    lane.add(updates, row, change);
-    for (const part of [row, lowRow(row)]) {
+  const fade = (name: string, change: Node): void => {
+    lane.add(updates, name, change);
+    for (const part of [name, lowPartOf(name)]) {
       const value = updates.get(part);
       if (value) updates.set(part, call('flush', value));
     }
@@ -72,7 +74,7 @@ export function steppedInputs(lane: Lane): { updates: Updates; means: Node[] } {
     const count =
       source === 'poisson'
         ? call('div', poissonCount(lane, synapse), 2)
-        : call('float', graph.input(`inbox/${inboxesOf(population).indexOf(synapse)}`, 'int'));
+        : call('float', graph.input(`arrivals/${incomingSynapses(population).indexOf(synapse)}`, 'int'));
     const store = kind === 'exp2' ? state(`${key}:store`) : undefined;
     const given = { g: state(`${key}:g`), store, arrived: call('mul', count, lane.slot(`${key}:weight`)) };
     fade(`${key}:g`, lane.equation(`${kind}Change`, `${key}:`, given));

@@ -6,48 +6,52 @@ import type { Precision } from '../../../core/experiment/experiment';
 import type { PopulationPlan } from '../../../core/neuron/plan';
 import { Graph, type Node } from '../../compiler/graph';
 import { libraryFor } from '../../compiler/library';
-import { lowRow, stateRows } from './state';
+import { lowPartOf, stateVariables } from './state';
 
-/** Values by name: new ones for rows of the state, or those of variables. */
+/** Expressions by name: the new values of state variables, or the values of probed variables. */
 export type Updates = Map<string, Node>;
 
 /**
- * What a lane's equations read. Inputs are named `step`, `stretchStart`, `state/ROW`, `slot/SLOT`, `inbox/N` and
- * `solved/NAME`.
+ * Builds the expression graph of one lane. Its inputs are named `step`, `intervalStart`, `state/VARIABLE`, `slot/SLOT`,
+ * `arrivals/N` and `solved/NAME`.
  */
-export class Lane {
+export class LaneGraph {
   readonly graph: Graph;
   readonly step: Node;
-  /** Stands for the step in values that change only at edges, so that a kernel can compute them once a stretch. */
-  readonly stretchStart: Node;
-  readonly rows: Map<string, 'float' | 'int'>;
+  /**
+   * Stands for the step in values that change only at a stimulus's edges, so that a kernel can compute them once
+   * between edges.
+   */
+  readonly intervalStart: Node;
+  readonly stateTypes: Map<string, 'float' | 'int'>;
 
   constructor(
     readonly population: PopulationPlan,
     target: 'wgsl' | 'wasm',
     precision: Precision,
-    inStretches = false,
+    inIntervals = false,
   ) {
     this.graph = new Graph(libraryFor(target, precision, membrane, stimuli, synapses));
     this.step = this.graph.input('step', 'int');
-    this.stretchStart = inStretches ? this.graph.input('stretchStart', 'int') : this.step;
-    this.rows = new Map(stateRows(population).map(({ name, type }) => [name, type]));
+    this.intervalStart = inIntervals ? this.graph.input('intervalStart', 'int') : this.step;
+    this.stateTypes = new Map(stateVariables(population).map(({ name, type }) => [name, type]));
   }
 
   call = (name: string, ...args: (Node | number)[]): Node => this.graph.call(name, ...args);
 
-  state = (row: string): Node => this.graph.input(`state/${row}`, present(this.rows.get(row), `row ${row}`));
+  state = (name: string): Node =>
+    this.graph.input(`state/${name}`, present(this.stateTypes.get(name), `variable ${name}`));
 
   slot = (name: string): Node =>
     this.graph.input(`slot/${name}`, present(this.population.slots.get(name), `slot ${name}`).type);
 
-  /** Adds a change to a row, by Kahan summation if the row has a low part. Gives the row's new value. */
-  add(updates: Updates, row: string, change: Node): Node {
+  /** Adds a change to a state variable, by Kahan summation if it has a low part. Gives the new value. */
+  add(updates: Updates, name: string, change: Node): Node {
     const { call, state } = this;
-    const low = this.rows.has(lowRow(row)) && call('add', state(lowRow(row)), change);
-    const sum = call('add', state(row), low || change);
-    if (low) updates.set(lowRow(row), call('remainder', state(row), low));
-    updates.set(row, sum);
+    const low = this.stateTypes.has(lowPartOf(name)) && call('add', state(lowPartOf(name)), change);
+    const sum = call('add', state(name), low || change);
+    if (low) updates.set(lowPartOf(name), call('kahanError', state(name), low));
+    updates.set(name, sum);
     return sum;
   }
 

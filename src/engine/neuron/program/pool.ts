@@ -1,20 +1,20 @@
-/** A lane's calcium pool. */
+/** Advances a lane's calcium pool. */
 import type { Node } from '../../compiler/graph';
-import { currentOf, flowsOf } from './channels';
-import type { Lane, Updates } from './lane';
+import { currentOf, channelCurrents } from './channels';
+import type { LaneGraph, Updates } from './lane';
 
-/** The pool's change over `time`, with the currents linearised about the concentration `ca`. */
-function poolChange(lane: Lane, conductances: Node[], v: Node, ca: Node, time: Node): Node {
+/** Gives the pool's change over `time`, with the currents linearised about the concentration `ca`. */
+function poolChange(lane: LaneGraph, conductances: Node[], v: Node, ca: Node, time: Node): Node {
   const supplies: Node[] = [];
   const drains: Node[] = [];
-  flowsOf(lane, conductances, ca).forEach((flow, i) => {
+  channelCurrents(lane, conductances, ca).forEach((current, i) => {
     const { name, feedsPool, followsPool } = lane.population.channels[i];
-    const given = { conductance: flow.conductance, reversal: flow.reversal, v, ca };
+    const given = { conductance: current.conductance, reversal: current.reversal, v, ca };
     if (followsPool) {
       supplies.push(lane.equation('nernstSupply', `${name}.`, given));
       drains.push(lane.equation('nernstDrain', `${name}.`, given));
     } else if (feedsPool) {
-      supplies.push(lane.call('neg', currentOf(lane, flow, v)));
+      supplies.push(lane.call('neg', currentOf(lane, current, v)));
     }
   });
   const terms = { supply: lane.graph.sum(supplies), drain: lane.graph.sum(drains) };
@@ -22,10 +22,10 @@ function poolChange(lane: Lane, conductances: Node[], v: Node, ca: Node, time: N
 }
 
 /**
- * Moves the pool on by an exponential midpoint step, in the middle of which the voltage is `v`. Gives the concentration
- * in that middle, which sets the reversals.
+ * Advances the pool by the exponential midpoint method. `v` is the voltage in the middle of the step. Gives the
+ * concentration there, which sets the reversals.
  */
-export function fillPool(lane: Lane, conductances: Node[], v: Node, updates: Updates): Node {
+export function advancePool(lane: LaneGraph, conductances: Node[], v: Node, updates: Updates): Node {
   const { call } = lane;
   const ca = lane.state('ca');
   const dt = lane.slot('dt');

@@ -1,41 +1,41 @@
-/** What follows a step: finding, counting and measuring spikes, and noticing divergence. */
+/** Detects, counts and measures spikes after a step, and detects divergence. */
 import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
 import type { Node } from '../../compiler/graph';
-import type { Lane, Updates } from './lane';
-import { lowRow } from './state';
+import type { LaneGraph, Updates } from './lane';
+import { lowPartOf } from './state';
 
-/** The event code of a cell that has just diverged. That of a spike is its part of the step, above 0. */
+/** The event code of a cell that has just diverged. A spike's code is the fraction of the step at which it falls. */
 export const DIVERGED = -1;
 
-export interface Review {
+export interface DetectedEvents {
   updates: Updates;
-  /** 0 where there is nothing to log. */
+  /** The event code, or 0 where there is nothing to log. */
   code: Node;
-  /** The part of the step at which a spike leaves for other cells, or 0. */
+  /** The fraction of the step at which a spike leaves for other cells, or 0. */
   sent: Node;
 }
 
-/** Whether a step from `before` to `v` crossed the threshold, or ended past `bound`. */
-export function needsReview(lane: Lane, bound: number, before = lane.state('before'), v = lane.state('v')): Node {
+/** Says whether a step from `before` to `v` crossed the threshold, or ended past `bound`. */
+export function mayHaveEvent(lane: LaneGraph, bound: number, before = lane.state('before'), v = lane.state('v')): Node {
   const { call } = lane;
   const threshold = lane.slot('threshold');
   const needed = call('either', call('crossed', before, v, threshold), call('beyond', v, bound));
   return lane.population.measuresShape ? call('either', needed, call('crossed', v, before, threshold)) : needed;
 }
 
-/** Sets rows where a condition holds, over what `updates` has so far. */
+/** Sets state variables where a condition holds, over what `updates` has so far. */
 function setWhere(
-  { call, state }: Lane,
+  { call, state }: LaneGraph,
   updates: Updates,
   condition: Node,
   values: Record<string, Node | number>,
 ): void {
-  for (const [row, value] of Object.entries(values))
-    updates.set(row, call('when', condition, value, updates.get(row) ?? state(row)));
+  for (const [name, value] of Object.entries(values))
+    updates.set(name, call('when', condition, value, updates.get(name) ?? state(name)));
 }
 
 /** Times are in steps. The intervals' mean and squared deviations are kept by Welford's method. */
-function measureTiming(lane: Lane, updates: Updates, counted: Node, part: Node): void {
+function measureTiming(lane: LaneGraph, updates: Updates, counted: Node, part: Node): void {
   const { call, state, slot, step } = lane;
   const latency = call('add', call('since', step, slot('onsetWhole'), slot('onsetPart')), part);
   const isFirst = call('both', call('atMost', state('latency'), 0), call('less', 0, latency));
@@ -53,12 +53,12 @@ function measureTiming(lane: Lane, updates: Updates, counted: Node, part: Node):
 }
 
 /** A spike is measured as it falls back through the threshold. */
-function measureShape(lane: Lane, updates: Updates, counted: Node, part: Node): void {
+function measureShape(lane: LaneGraph, updates: Updates, counted: Node, part: Node): void {
   const { call, state, step } = lane;
   const v = state('v');
   const fell = call('crossed', v, state('before'), lane.slot('threshold'));
   const shapes = call('add', state('shapes'), 1);
-  const meanWith = (row: string, value: Node): Node => call('runningMean', state(row), value, shapes);
+  const meanWith = (name: string, value: Node): Node => call('runningMean', state(name), value, shapes);
   setWhere(lane, updates, counted, { riseStep: step, risePart: part, risen: 1, peak: v });
   setWhere(lane, updates, call('both', fell, call('less', 0, state('risen'))), {
     shapes,
@@ -69,29 +69,29 @@ function measureShape(lane: Lane, updates: Updates, counted: Node, part: Node): 
   setWhere(lane, updates, fell, { risen: 0, trough: v });
 }
 
-/** The extremes since a spike's last crossing, but for the step that ends it. */
-export function trackExtremes({ call, state, population }: Lane, updates: Updates): void {
+/** Tracks the extremes of the voltage since it last crossed the threshold, for the shape of a spike. */
+export function trackExtremes({ call, state, population }: LaneGraph, updates: Updates): void {
   if (!population.measuresShape) return;
   updates.set('peak', call('max', state('peak'), state('v')));
   updates.set('trough', call('min', state('trough'), state('v')));
 }
 
-export function review(lane: Lane): Review {
+export function detectEvents(lane: LaneGraph): DetectedEvents {
   const { call, slot, population } = lane;
   const [before, v, failed, count] = ['before', 'v', 'failed', 'count'].map(lane.state);
-  const lost = call('beyond', v, VOLTAGE_BOUND);
+  const diverged = call('beyond', v, VOLTAGE_BOUND);
   const spiked = call('crossed', before, v, slot('threshold'));
   const part = call('crossingPart', before, v, slot('threshold'));
   const counted = call('both', spiked, lane.equation('counted', '', { part }));
   const updates: Updates = new Map();
   setWhere(lane, updates, counted, { count: call('add', count, 1) });
-  setWhere(lane, updates, lost, { failed: 1, v: 0, ...(population.compensated && { [lowRow('v')]: 0 }) });
+  setWhere(lane, updates, diverged, { failed: 1, v: 0, ...(population.compensated && { [lowPartOf('v')]: 0 }) });
   if (population.measuresTiming) measureTiming(lane, updates, counted, part);
   if (population.measuresShape) measureShape(lane, updates, counted, part);
 
-  const event = (wanted: string, ifLost: number): Node => {
+  const event = (wanted: string, ifDiverged: number): Node => {
     const spike = call('when', spiked, call('mul', part, slot(wanted)), 0);
-    return call('when', call('less', 0, failed), 0, call('when', lost, ifLost, spike));
+    return call('when', call('less', 0, failed), 0, call('when', diverged, ifDiverged, spike));
   };
   return { updates, code: event('logged', DIVERGED), sent: event('origin', 0) };
 }

@@ -1,8 +1,6 @@
 /** Turns an edge list into a projection's connections. */
 import { present } from '../../../assert';
 import { readInput } from '../../../experiment/inputs';
-import type { Scope } from '../../../experiment/scope';
-import { unreadColumns, type EdgeList } from '../edges';
 import { FileError } from '../../../files/error';
 import { formatCount, plural } from '../../../format';
 import { quote, refuse } from '../../../problem';
@@ -10,8 +8,9 @@ import type { Json } from '../../../schema/fields';
 import { valueAt } from '../../../schema/tree';
 import { asciiUnits } from '../../../units';
 import { populationOf, sizeOf } from '../../cells';
-import type { Connect, NeuronSettings } from '../../schema';
+import type { Connect, NeuronScope } from '../../schema';
 import { projection as schema } from '../../schema/projections';
+import { unreadColumns, type EdgeList } from '../edges';
 import { sharedDoubles, sharedIndices, sharedSingles } from '../memory';
 import { edgeListOf } from '../names';
 import { forEachRow, type EdgeEnd, type EdgeSelection } from './edge-rows';
@@ -131,7 +130,7 @@ function digestOf(names: string[]): string {
 }
 
 export function edgeWiringOf(
-  scope: Scope<NeuronSettings>,
+  scope: NeuronScope,
   name: string,
   { file, columns, type }: Extract<Connect, { kind: 'edges' }>,
   point: number,

@@ -1,10 +1,10 @@
-import type { Scope, Values } from '../../../experiment/scope';
+import type { Values } from '../../../experiment/scope';
 import { formatCount, plural } from '../../../format';
 import { refuse, type Problem } from '../../../problem';
-import type { NeuronSettings, Projection } from '../../schema';
-import { GREATEST_NORMAL } from './draws';
+import type { NeuronScope, NeuronSettings, Projection } from '../../schema';
 import { greatestDistance, placementOf } from '../layout';
 import { cutoffOf } from './distance';
+import { GREATEST_NORMAL } from './draws';
 import { isDrawn, projectionOf, recipeOf, type WiringRecipe } from './recipe';
 import { expectedCount, withMargin } from './rules';
 
@@ -16,7 +16,7 @@ const least = (values: Values): number =>
   typeof values === 'number' ? values : values.reduce((a, b) => Math.min(a, b));
 
 /** Gives a recipe with no fewer connections than that of any point. */
-function densest(scope: Scope<NeuronSettings>, name: string): WiringRecipe {
+function densest(scope: NeuronScope, name: string): WiringRecipe {
   const projection = projectionOf(scope, name);
   const { connect } = projection;
   const recipe = recipeOf(scope, name, 0);
@@ -31,14 +31,14 @@ function densest(scope: Scope<NeuronSettings>, name: string): WiringRecipe {
   return recipe;
 }
 
-function longestDraw(scope: Scope<NeuronSettings>, { delay }: Projection): number {
+function longestDraw(scope: NeuronScope, { delay }: Projection): number {
   const source = scope.sourceOf(delay);
   if (!('parts' in source)) return 0;
   const [a, b] = source.parts.map((part) => greatest(scope.perPoint(part)));
   return source.kind === 'normal' ? Math.min(a + GREATEST_NORMAL * b, delay.field.max) : Math.max(a, b);
 }
 
-function longestTravel(scope: Scope<NeuronSettings>, projection: Projection, { rule }: WiringRecipe): number {
+function longestTravel(scope: NeuronScope, projection: Projection, { rule }: WiringRecipe): number {
   const { from, to, speed } = projection;
   if (!speed) return 0;
   const across = scope
@@ -89,7 +89,7 @@ const REMEDIES = {
 
 /** Checks a projection's `connect`, and bounds its size over the scope's points, without making its connections. */
 export function estimateWiring(
-  scope: Scope<NeuronSettings>,
+  scope: NeuronScope,
   name: string,
 ): { count: number; bytes: number; longestDelay: number; warnings: Problem[] } {
   const projection = projectionOf(scope, name);

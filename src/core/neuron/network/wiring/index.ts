@@ -1,6 +1,5 @@
 import { present } from '../../../assert';
-import type { Scope } from '../../../experiment/scope';
-import type { NeuronSettings } from '../../schema';
+import type { NeuronScope } from '../../schema';
 import { distanceBetween, placeCells } from '../layout';
 import { sharedDoubles, sharedSingles, WeakCache } from '../memory';
 import { PURPOSES, SourceDraws } from './draws';
@@ -69,7 +68,7 @@ const cache = new WeakCache<Wiring>();
  * which differ only there share one wiring. With `sourceStride`, only every n-th source has its connections, which are
  * the same as in the whole.
  */
-export function wiringOf(scope: Scope<NeuronSettings>, name: string, point = 0, sourceStride = 1): Wiring {
+export function wiringOf(scope: NeuronScope, name: string, point = 0, sourceStride = 1): Wiring {
   const recipe = recipeOf(scope, name, point);
   return cache.get(`${sourceStride} ${keyOf(recipe)}`, () => {
     const joined = connect(recipe, sourceStride);

@@ -1,10 +1,9 @@
 /** A recipe holds the plain values that a wiring is made from. Equal recipes give equal wirings. */
 import { present } from '../../../assert';
-import type { Scope } from '../../../experiment/scope';
 import { streamOf } from '../../../random';
 import type { Quantity, SpreadKind } from '../../../schema/fields';
 import { sizeOf } from '../../cells';
-import type { Connect, NeuronSettings, Projection } from '../../schema';
+import type { Connect, NeuronScope, Projection } from '../../schema';
 import { placementOf, type CellPlacement } from '../layout';
 import { edgeWiringOf, type EdgeWiring } from './edge-list';
 
@@ -45,17 +44,17 @@ export interface WiringRecipe {
   placements?: [CellPlacement, CellPlacement];
 }
 
-export const projectionOf = (scope: Scope<NeuronSettings>, name: string): Projection =>
+export const projectionOf = (scope: NeuronScope, name: string): Projection =>
   present(scope.settings.projections.get(name), `projection ${name}`);
 
-function spreadOf(scope: Scope<NeuronSettings>, quantity: Quantity, point: number): ConnectionSpread | undefined {
+function spreadOf(scope: NeuronScope, quantity: Quantity, point: number): ConnectionSpread | undefined {
   const source = scope.sourceOf(quantity);
   if (!('parts' in source)) return undefined;
   const [a, b] = source.parts.map(scope.at(point));
   return { kind: source.kind, a, b, min: quantity.field.min, max: quantity.field.max };
 }
 
-function ruleOf(scope: Scope<NeuronSettings>, name: string, point: number): ConnectionRule {
+function ruleOf(scope: NeuronScope, name: string, point: number): ConnectionRule {
   const { connect } = projectionOf(scope, name);
   const at = scope.at(point);
   switch (connect.kind) {
@@ -88,7 +87,7 @@ function pairsOf({ from, to, connect, synapse }: Projection): WiringRecipe['pair
   return 'self' in connect && !connect.self ? 'others' : 'any';
 }
 
-export function recipeOf(scope: Scope<NeuronSettings>, name: string, point: number): WiringRecipe {
+export function recipeOf(scope: NeuronScope, name: string, point: number): WiringRecipe {
   const projection = projectionOf(scope, name);
   const { from, to } = projection;
   const at = scope.at(point);
