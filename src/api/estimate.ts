@@ -1,6 +1,6 @@
 /** What an experiment will take, worked out without running it. */
 import { estimate } from '../core/experiment/estimate';
-import { dimensionsOf } from '../core/experiment/experiment';
+import { dimensionsOf } from '../core/experiment/axes';
 import type { Loaded } from '../core/experiment/load';
 import { nodeNounOf, SUMMARY_FILE, type ResourceEstimate } from '../core/experiment/model';
 import { freeCpuMemory } from '../engine/system/memory';

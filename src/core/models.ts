@@ -1,6 +1,6 @@
 /** The one registry of models, and the means to read an experiment for any of them. */
 import { editWith } from './experiment/edit';
-import { FORMAT_VERSION } from './experiment/experiment';
+import { FORMAT_VERSION } from './experiment/common-keys';
 import type { IncludingFormat } from './experiment/inputs';
 import { filesNamedWith, loadWith, readWith, type ModelOf } from './experiment/load';
 import type { ModelModule } from './experiment/model-module';

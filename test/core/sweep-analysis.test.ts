@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { axisValue } from '../../src/core/experiment/experiment';
+import { axisValue } from '../../src/core/experiment/axes';
 import { evenSteps } from '../../src/core/experiment/spans';
 import { bisect } from '../../src/renderer/results/sweep/setup/bisection';
 import { curvesOf, sweepAxesOf, meansOver, overRepeats, planeOf } from '../../src/renderer/results/sweep/charts/slices';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { axisValue } from '../../src/core/experiment/experiment';
+import { axisValue } from '../../src/core/experiment/axes';
 import { inputsFrom } from '../../src/core/experiment/inputs';
 import { filesNamed, loadExperiment } from '../../src/core/models';
 import { cells, step } from '../support/experiments';

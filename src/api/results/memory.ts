@@ -1,6 +1,7 @@
 /** The results of an evaluation, with the same tables and fields as a folder would have. */
 import { present } from '../../core/assert';
-import { axisValue, type Experiment } from '../../core/experiment/experiment';
+import { axisValue } from '../../core/experiment/axes';
+import type { Experiment } from '../../core/experiment/experiment';
 import { SUMMARY_FILE, withUnit } from '../../core/experiment/model';
 import type { StudyTable } from '../../core/study/study';
 import type { Evaluation } from '../../engine/schedule/evaluate';

@@ -4,7 +4,8 @@ import type { RecordedEdits } from '../live';
 import { InputError, refuse } from '../problem';
 import { isObject, joinPath, ownValue, sameJson, type Json, type JsonObject } from '../schema/fields';
 import { childOf, fieldAt, valueAt, withValue } from '../schema/tree';
-import type { Change, Experiment } from './experiment';
+import type { Change } from './data';
+import type { Experiment } from './experiment';
 import { amountText, readWith } from './load';
 import { overlap } from './overrides';
 

@@ -1,7 +1,8 @@
 import { formatCount } from '../format';
 import { weightedWork, type ResourceEstimate } from './model';
 import { refuse, type Problem } from '../problem';
-import { dimensionsOf, type Axis, type Experiment } from './experiment';
+import { dimensionsOf, type Axis } from './axes';
+import type { Experiment } from './experiment';
 import { dependenciesOf, Scope } from './scope';
 import { envelopeOf } from './trials';
 

@@ -1,4 +1,5 @@
-import type { CommonSettings, Experiment } from './experiment';
+import type { CommonSettings } from './common-keys';
+import type { ExperimentData } from './data';
 import type { Inputs } from './inputs';
 import type { Scope } from './scope';
 import type { Timing } from './timing';
@@ -95,7 +96,7 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   /** Writes out what an experiment takes from other files. Doing so again changes nothing. */
   expand?(raw: JsonObject, inputs: Inputs): JsonObject;
   /** What the user should know of those files. */
-  importWarnings?(raw: JsonObject, experiment: Experiment): Problem[];
+  importWarnings?(raw: JsonObject, experiment: ExperimentData): Problem[];
   /** Checks what the schema cannot, for points of one shape, and says how large each is. */
   resources(scope: Scope<Settings>): ResourceEstimate;
   tables(settings: Settings): ResultTable[];
@@ -104,14 +105,15 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   /** The settings without what only fills tables and arrays. They must give the same measures. */
   measuresOnly(settings: Settings): Settings;
   /** Files besides the tables, which a device writes whole for one point. */
-  arrays(experiment: Experiment<Settings>, point: number): string[];
+  arrays(experiment: ExperimentData<Settings>, point: number): string[];
   /** Gives each device a share of one point, by the steps of it that each takes in a second; or says why it cannot. */
   divide(scope: Scope<Settings>, resources: ResourceEstimate, speeds: number[]): Division | string;
   /** What to change so that one point takes at most this share of its memory. */
   smaller(scope: Scope<Settings>, share: number): Problem;
 }
 
-export const nodeNounOf = ({ model, settings }: Experiment): string => model.nodeNounFor?.(settings) ?? model.nodeNoun;
+export const nodeNounOf = ({ model, settings }: { model: Model; settings: CommonSettings }): string =>
+  model.nodeNounFor?.(settings) ?? model.nodeNoun;
 
 /** Every run writes the first two. */
 export const SUMMARY_FILE = 'summary.csv';

@@ -6,7 +6,7 @@ import { refuse, suggest } from '../problem';
 import { isObject, ownValue, type JsonObject } from '../schema/fields';
 import { readAmount } from '../schema/quantity';
 import { unitOf, type Unit } from '../units';
-import { commonFields } from './experiment';
+import { commonFields } from './common-keys';
 
 const RESERVED = ['pi', 'v', 't', 'x', 'y', 'z', ...FUNCTIONS.keys()];
 

@@ -4,7 +4,9 @@ import { namesIn } from '../formula/tree';
 import { normal, streamOf, uniform } from '../random';
 import { AXES, type Quantity, type SpreadKind } from '../schema/fields';
 import { checkRange } from '../schema/quantity';
-import { axisValue, type Axis, type CommonSettings, type Experiment } from './experiment';
+import { axisValue, type Axis } from './axes';
+import type { CommonSettings } from './common-keys';
+import type { ExperimentData } from './data';
 
 /** One number that all share, or one number each. */
 export type Values = number | Float64Array;
@@ -29,7 +31,7 @@ export function zip(
 
 /** A quantity's own path, and those of everything that its value is made from. */
 export function dependenciesOf(
-  quantities: Experiment['quantities'],
+  quantities: ExperimentData['quantities'],
   quantity: Quantity,
   found = new Set<string>(),
 ): Set<string> {
@@ -88,7 +90,7 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
   private readonly known = new Map<string, Values>();
 
   constructor(
-    readonly experiment: Experiment<Settings>,
+    readonly experiment: ExperimentData<Settings>,
     readonly points: Uint32Array = Uint32Array.of(0),
     readonly step = -1,
   ) {

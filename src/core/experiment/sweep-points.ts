@@ -7,7 +7,7 @@ import { joinPath, type Json, type JsonObject } from '../schema/fields';
 import { checkRange } from '../schema/quantity';
 import { readEach, expectObject, refuseUnknownKeys } from '../schema/reader';
 import { shiftDecimal, unitOf } from '../units';
-import { AxisReader, MAX_AXES, type Column } from './axis';
+import { AxisReader, MAX_AXES, type Column } from './axis-reader';
 import { readInput, type Inputs } from './inputs';
 import type { Base } from './overrides';
 import { headerReader, unitOfHeader } from './point-headers';

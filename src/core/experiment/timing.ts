@@ -1,7 +1,7 @@
 import { formatCount, formatNumber } from '../format';
 import { refuse, type Problem } from '../problem';
 import type { Quantity } from '../schema/fields';
-import { MAX_STEPS } from './experiment';
+import { MAX_STEPS } from './common-keys';
 import { snap, type Scope } from './scope';
 
 /** Time is a whole count of steps. Samples fall on every `sampleEvery`-th step from 0, and on the last. */
@@ -21,8 +21,6 @@ function stepDividing(span: number, largestStep: number): number {
 /** `largestStep` is the model's choice where the file gives no `dt`. */
 export function timingOf(scope: Scope, largestStep: number): Timing & { warnings: Problem[] } {
   const { duration, steps, dt: givenStep, sampleInterval } = scope.settings;
-  const unit = scope.experiment.model.timeUnit;
-  const show = (time: number): string => `${formatNumber(time, 9)} ${unit}`;
   const divided = sampleInterval ?? duration;
   const span = divided ? scope.shared(divided) : largestStep;
   const dt = givenStep ? scope.shared(givenStep) : stepDividing(span, largestStep);
@@ -30,6 +28,7 @@ export function timingOf(scope: Scope, largestStep: number): Timing & { warnings
   const warnings: Problem[] = [];
   const inSteps = (quantity: Quantity): number => {
     const time = scope.shared(quantity);
+    const show = (value: number): string => `${formatNumber(value, 9)} ${quantity.unit}`;
     const ratio = snap(time / dt);
     const whole = Math.round(ratio);
     if (whole < 1)

@@ -1,13 +1,16 @@
 /** An experiment whose points are the trials of its study. */
 import { present } from '../assert';
-import { axisValue, type Axis, type Experiment, type Trials } from './experiment';
+import { axisValue, type Axis } from './axes';
+import type { ExperimentData } from './data';
+import type { Experiment } from './experiment';
+import type { Trials } from './study-plan';
 
 /** The experiment over every value that its points may take, those that a study tries included. */
-export const envelopeOf = (experiment: Experiment): Experiment =>
+export const envelopeOf = <Data extends ExperimentData>(experiment: Data): Data =>
   experiment.study ? { ...experiment, ...experiment.study.envelope } : experiment;
 
 /** Whether the file has a sweep. A study's own axes do not count. */
-export const isSweep = ({ axes, study }: Experiment): boolean =>
+export const isSweep = ({ axes, study }: ExperimentData): boolean =>
   axes.some((axis) => !study?.sought.some(({ path }) => path === axis.path));
 
 /** Gives the sought paths axes of their own. With `trials.points`, point i is trial i, and records only its measures. */

@@ -7,6 +7,7 @@ import { readArray } from './array';
 import { showShape } from './binary/shape';
 import { FileError } from './error';
 import { binaryFormatOf } from './binary';
+import { NPY } from './binary/npy';
 import { countsUp, type TableKind } from './table/header';
 import { isRecorded, isTime, timePower, unitIn } from './table/heading-units';
 import { cellsOf, numberColumns, numbersOf, readTable, refuseHint, tableText, type FileTable } from './table';
@@ -116,7 +117,7 @@ export function readRecording(
   usualPower = 0,
   units: readonly string[] = [],
 ): RecordedSignal {
-  const isArray = binaryFormatOf(bytes) !== undefined;
+  const isArray = binaryFormatOf(bytes) === NPY;
   const { times, values, unit: stated } = isArray ? fromArray(bytes, keys) : fromTable(bytes, keys, usualPower, units);
   if (values.length < 2) throw new FileError('The file has only 1 sample. A recording needs at least 2.');
   const unit = keys.unit === undefined ? stated : asciiUnits(keys.unit);

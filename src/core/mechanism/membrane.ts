@@ -1,4 +1,4 @@
-import type { CommonSettings } from '../experiment/experiment';
+import type { CommonSettings } from '../experiment/common-keys';
 import { pick, type Scope, type Values } from '../experiment/scope';
 import type { Quantity } from '../schema/fields';
 import type { Slots } from './slots';

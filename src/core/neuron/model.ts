@@ -1,4 +1,5 @@
-import { MAX_STEPS, VALUE_BYTES } from '../experiment/experiment';
+import { MAX_STEPS } from '../experiment/common-keys';
+import { VALUE_BYTES } from '../experiment/experiment';
 import type { Model, ResourceEstimate } from '../experiment/model';
 import { samplesIn, timingOf } from '../experiment/timing';
 import { formatCount } from '../format';

@@ -3,7 +3,7 @@
  * of neighbours that differ, and bisection narrows that bracket. A crossing may hide between a value that ran and one
  * that diverged, so such a pair is scanned again, and the search goes on to the next pair if it holds none.
  */
-import type { ThresholdPlan } from '../experiment/experiment';
+import type { ThresholdPlan } from '../experiment/study-plan';
 import { SCAN_VALUES, scanOf, USUAL_SHARE } from '../experiment/threshold';
 
 export type BisectionPlan = Pick<ThresholdPlan, 'from' | 'to' | 'log' | 'whole' | 'level' | 'within'>;

@@ -1,6 +1,8 @@
 /** Picks the study that an experiment asks for, and turns its trials into points to solve. */
 import { present } from '../assert';
-import { axisValue, type Experiment, type Trials } from '../experiment/experiment';
+import { axisValue } from '../experiment/axes';
+import type { Experiment } from '../experiment/experiment';
+import type { Trials } from '../experiment/study-plan';
 import { checkedResources, pointCount, seeksStructure } from '../experiment/launch-groups';
 import type { LaunchGroup, Workload } from '../experiment/launch-groups';
 import { withUnit } from '../experiment/model';

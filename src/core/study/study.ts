@@ -1,5 +1,5 @@
 /** What the engine needs of a study. The engine asks for trials, evaluates them, and tells the study their scores. */
-import type { Trials } from '../experiment/experiment';
+import type { Trials } from '../experiment/study-plan';
 import type { PointResults } from '../messages';
 
 /** Trials that are evaluated together. */

@@ -1,5 +1,6 @@
 /** The threshold search as a study: a bisection for each sweep point, and the table of what each found. */
-import type { Experiment, ThresholdPlan } from '../experiment/experiment';
+import type { Experiment } from '../experiment/experiment';
+import type { ThresholdPlan } from '../experiment/study-plan';
 import { splitUnit, withUnit } from '../experiment/model';
 import { formatCount, formatNumber, plural } from '../format';
 import type { PointResults } from '../messages';

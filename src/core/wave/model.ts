@@ -1,4 +1,4 @@
-import { MAX_STEPS } from '../experiment/experiment';
+import { MAX_STEPS } from '../experiment/common-keys';
 import type { Model } from '../experiment/model';
 import { refuse } from '../problem';
 import type { JsonObject } from '../schema/fields';

@@ -1,6 +1,6 @@
 /** The calls between the engine and a device's host: a worker thread for the CPU, a process for a GPU. */
 import type { LiveFrame, LiveControl } from '../../core/live';
-import type { Trials } from '../../core/experiment/experiment';
+import type { Trials } from '../../core/experiment/study-plan';
 import type { ResourceEstimate } from '../../core/experiment/model';
 import type { Problem } from '../../core/problem';
 import type { Peaks } from '../../core/profile/record';

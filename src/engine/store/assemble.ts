@@ -1,7 +1,8 @@
 /** Makes the CSV files from the spool, in order of point. Its memory does not grow with the results. */
 import { closeSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { axisValue, type Axis, type Experiment } from '../../core/experiment/experiment';
+import { axisValue, type Axis } from '../../core/experiment/axes';
+import type { Experiment } from '../../core/experiment/experiment';
 import type { CsvStyle } from '../../core/messages';
 import { SUMMARY_FILE, TIMINGS_FILE, withUnit, type ResultTable } from '../../core/experiment/model';
 import type { StudyTable } from '../../core/study/study';

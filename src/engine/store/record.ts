@@ -1,5 +1,5 @@
 import { version } from '../../../package.json';
-import { FORMAT_VERSION } from '../../core/experiment/experiment';
+import { FORMAT_VERSION } from '../../core/experiment/common-keys';
 import type { Workload } from '../../core/experiment/launch-groups';
 import type { CsvStyle, DeviceInfo } from '../../core/messages';
 import type { ResourceEstimate } from '../../core/experiment/model';

@@ -1,5 +1,5 @@
 /** What the panel calls paths, measures and values. */
-import { axisValue, type Axis } from '../../core/experiment/experiment';
+import { axisValue, type Axis } from '../../core/experiment/axes';
 import { formatNumber, prettyUnit } from '../../core/format';
 import { AXES, ownValue } from '../../core/schema/fields';
 import { readableUnit } from '../inspector/amounts';

@@ -2,7 +2,7 @@
 import { create } from 'zustand';
 import type { InputFiles, OpenedFile, SavedFile } from '../../core/bridge/documents';
 import { EXAMPLES, type Example } from '../../core/examples';
-import type { Axis } from '../../core/experiment/experiment';
+import type { Axis } from '../../core/experiment/axes';
 import { inputsFrom } from '../../core/experiment/inputs';
 import { amountText, type Loaded } from '../../core/experiment/load';
 import { editText, loadExperiment } from '../../core/models';

@@ -1,5 +1,5 @@
 /** Gives a population's cells their names, from the experiment or from an edge list. */
-import type { Experiment } from '../../experiment/experiment';
+import type { ExperimentData } from '../../experiment/data';
 import { readInput, type Inputs } from '../../experiment/inputs';
 import { readEdges, type EdgeList } from './edges';
 import type { Columns } from '../../files/table/columns';
@@ -78,7 +78,11 @@ export function withNames(raw: JsonObject, inputs: Inputs): JsonObject {
 const checked = new WeakSet<string[]>();
 
 /** Results hold both keys, and open by their `names` alone. A run needs the two to agree. */
-export function checkNamesFrom({ filled, inputs }: Experiment, { names, namesFrom }: Population, path: string): void {
+export function checkNamesFrom(
+  { filled, inputs }: ExperimentData,
+  { names, namesFrom }: Population,
+  path: string,
+): void {
   if (!names || !namesFrom || checked.has(names)) return;
   const cells = cellsIn(filled, namesFrom, path, inputs);
   if (names.length !== cells.length || names.some((name, i) => name !== cells[i]))

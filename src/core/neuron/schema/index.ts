@@ -1,4 +1,4 @@
-import { commonFields } from '../../experiment/experiment';
+import { commonFields } from '../../experiment/common-keys';
 import type { Scope } from '../../experiment/scope';
 import { celsius } from '../../mechanism/keys';
 import type { Field, ObjectField, ValueOf } from '../../schema/fields';

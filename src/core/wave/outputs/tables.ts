@@ -1,6 +1,6 @@
 /** The result files of a wave experiment. */
 import { isSweep } from '../../experiment/trials';
-import type { Experiment } from '../../experiment/experiment';
+import type { ExperimentData } from '../../experiment/data';
 import { POINT, TRACES_FILE, withUnit, type ResultColumn, type ResultTable } from '../../experiment/model';
 import { snap, type Scope } from '../../experiment/scope';
 import type { Timing } from '../../experiment/timing';
@@ -54,10 +54,10 @@ export function fieldTables(settings: WaveSettings): (ResultTable & { field: str
     }));
 }
 
-export const arrayFile = (experiment: Experiment<WaveSettings>, name: string, point: number): string =>
+export const arrayFile = (experiment: ExperimentData<WaveSettings>, name: string, point: number): string =>
   `fields/${name}${isSweep(experiment) ? `.${point}` : ''}.npy`;
 
-export function waveArrays(experiment: Experiment<WaveSettings>, point: number): string[] {
+export function waveArrays(experiment: ExperimentData<WaveSettings>, point: number): string[] {
   const wanted = [...experiment.settings.fields].filter(([, { format }]) => format !== 'csv');
   return wanted.map(([name]) => arrayFile(experiment, name, point));
 }

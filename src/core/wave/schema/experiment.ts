@@ -1,4 +1,4 @@
-import { commonFields } from '../../experiment/experiment';
+import { commonFields } from '../../experiment/common-keys';
 import { Scope } from '../../experiment/scope';
 import { AXES, type Field, type ValueOf } from '../../schema/fields';
 import type { Galerkin } from '../scheme/scheme';

@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { RunInfo } from '../../../core/bridge/runs';
-import { FORMAT_VERSION } from '../../../core/experiment/experiment';
+import { FORMAT_VERSION } from '../../../core/experiment/common-keys';
 import { messageOf } from '../../../core/problem';
 import { readRecordJson } from '../inputs/plain-file';
 import { unfinishedIn, unfinishedShards } from '../unfinished';

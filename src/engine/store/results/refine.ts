@@ -1,6 +1,7 @@
 /** One point of an experiment, made more exact in one way at a time. Each way samples it at the same times. */
 import type { Refinement } from '../../../core/bridge/runs';
-import { axisValue, type Experiment } from '../../../core/experiment/experiment';
+import { axisValue } from '../../../core/experiment/axes';
+import type { Experiment } from '../../../core/experiment/experiment';
 import { amountText, withSetting } from '../../../core/experiment/load';
 import { readExperiment } from '../../../core/models';
 import { Scope } from '../../../core/experiment/scope';

@@ -1,6 +1,6 @@
 import { useCallback } from 'react';
 import type uPlot from 'uplot';
-import { axisValue, type Axis } from '../../../core/experiment/experiment';
+import { axisValue, type Axis } from '../../../core/experiment/axes';
 import { scaledAxis } from '../../plots/axes';
 import type { PlotSpec } from '../../plots/spec';
 import { presentationOf } from '../../presentation';

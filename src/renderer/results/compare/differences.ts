@@ -1,5 +1,6 @@
 /** The settings in which two experiments differ, by what they mean and not by how they are written. */
-import type { Axis, Experiment } from '../../../core/experiment/experiment';
+import type { Axis } from '../../../core/experiment/axes';
+import type { Experiment } from '../../../core/experiment/experiment';
 import { formatNumber, plural, prettyUnit } from '../../../core/format';
 import { isObject, joinPath, type Json } from '../../../core/schema/fields';
 import { childOf } from '../../../core/schema/tree';

@@ -1,5 +1,6 @@
 /** Which points of two sweeps belong side by side. */
-import { axisValue, dimensionsOf, type Axis, type Experiment } from '../../../core/experiment/experiment';
+import { axisValue, dimensionsOf, type Axis } from '../../../core/experiment/axes';
+import type { Experiment } from '../../../core/experiment/experiment';
 import { Scope } from '../../../core/experiment/scope';
 
 /** What a key is at a point, whether it is swept or not. */

@@ -1,6 +1,7 @@
 /** Shows one point of a sweep in the main view. The document keeps its text meanwhile, and cannot be edited. */
 import { create } from 'zustand';
-import { axisValue, type Experiment } from '../../../core/experiment/experiment';
+import { axisValue } from '../../../core/experiment/axes';
+import type { Experiment } from '../../../core/experiment/experiment';
 import { inputsFrom } from '../../../core/experiment/inputs';
 import { amountText } from '../../../core/experiment/load';
 import { editText, loadExperiment } from '../../../core/models';

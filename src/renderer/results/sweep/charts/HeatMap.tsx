@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState, type ReactNode } from 'react';
-import type { Axis } from '../../../../core/experiment/experiment';
+import type { Axis } from '../../../../core/experiment/axes';
 import { shareOf, type AxisRange, type Viewport } from '../../../plots/zoom';
 import { ColourBar } from '../../../ui/ColourBar';
 import { labelWithUnit, niceSeries, percent, rounded, ticksIn, unitFor } from '../../../ui/numbers';

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import type { Axis } from '../../../../core/experiment/experiment';
+import type { Axis } from '../../../../core/experiment/axes';
 import { presentationOf } from '../../../presentation';
 import { isActive, useRunInfo, type OpenRun } from '../../runs/state';
 import { Select } from '../../../ui/controls';

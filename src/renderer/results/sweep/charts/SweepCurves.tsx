@@ -1,5 +1,5 @@
 import { useCallback, useMemo, type ReactNode } from 'react';
-import type { Axis } from '../../../../core/experiment/experiment';
+import type { Axis } from '../../../../core/experiment/axes';
 import { formatCount } from '../../../../core/format';
 import { Legend, Plot } from '../../../plots/Plot';
 import { useRuns } from '../../runs/state';

@@ -1,6 +1,6 @@
 import { ScanSearch, X } from 'lucide-react';
 import { useLayoutEffect, useMemo, useState, type ReactNode } from 'react';
-import { axisValue } from '../../../../core/experiment/experiment';
+import { axisValue } from '../../../../core/experiment/axes';
 import { editText, loadExperiment } from '../../../../core/models';
 import { PlotInteraction } from '../../../plots/PlotInteraction';
 import { PlotFrame } from '../../../plots/PlotFrame';

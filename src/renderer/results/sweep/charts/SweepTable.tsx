@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState, type KeyboardEvent } from 'react';
-import { axisValue } from '../../../../core/experiment/experiment';
+import { axisValue } from '../../../../core/experiment/axes';
 import { formatNumber } from '../../../../core/format';
 import type { Failure } from '../../../../core/messages';
 import { labelWithUnit } from '../../../ui/numbers';

@@ -1,7 +1,7 @@
 /** A measure against one axis: a line for each combination of the others, with its spread over the repeats. */
 import { interpolateViridis } from 'd3-scale-chromatic';
 import uPlot from 'uplot';
-import type { Axis } from '../../../../core/experiment/experiment';
+import type { Axis } from '../../../../core/experiment/axes';
 import { scaledAxis } from '../../../plots/axes';
 import { nearestIndex, nearestPoint, type Reading } from '../../../plots/readings';
 import type { PlotSpec } from '../../../plots/spec';

@@ -1,6 +1,7 @@
 /** The sweep that covers a box on a map with as many points as the whole map had. */
 import { evenSteps } from '../../../../core/experiment/spans';
-import { axisValue, dimensionsOf, type Axis, type Experiment } from '../../../../core/experiment/experiment';
+import { axisValue, dimensionsOf, type Axis } from '../../../../core/experiment/axes';
+import type { Experiment } from '../../../../core/experiment/experiment';
 import { amountText } from '../../../../core/experiment/load';
 import type { Json, JsonObject } from '../../../../core/schema/fields';
 import { sweepAxesOf, extentOf, isLogarithmic, type MapPlane } from './slices';

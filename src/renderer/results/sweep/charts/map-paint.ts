@@ -1,6 +1,6 @@
 /** Paints a plane of a sweep: cells for a grid, and dots for samples. */
 import { interpolateRdBu, interpolateViridis } from 'd3-scale-chromatic';
-import type { Axis } from '../../../../core/experiment/experiment';
+import type { Axis } from '../../../../core/experiment/axes';
 import { nearestIndex } from '../../../plots/readings';
 import { shareOf, valueAt, type AxisRange, type Viewport } from '../../../plots/zoom';
 import { extentOf, isLogarithmic, type MapPlane } from './slices';

@@ -1,5 +1,5 @@
 /** Cuts a sweep into curves and maps. Repeats over seeds are averaged, and other dimensions are held or drawn apart. */
-import { dimensionsOf, type Axis } from '../../../../core/experiment/experiment';
+import { dimensionsOf, type Axis } from '../../../../core/experiment/axes';
 import { timeSliced } from './time-slicing';
 
 const MAX_CURVES = 8;

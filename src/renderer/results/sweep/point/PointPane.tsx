@@ -1,6 +1,6 @@
 import { Play, X } from 'lucide-react';
 import { useState } from 'react';
-import type { Axis } from '../../../../core/experiment/experiment';
+import type { Axis } from '../../../../core/experiment/axes';
 import { presentationOf } from '../../../presentation';
 import type { OpenRun } from '../../runs/state';
 import { notifyOnError } from '../../../state/notices';

@@ -5,7 +5,7 @@ import { isObject, joinPath, type Json, type JsonObject, type NumberField } from
 import { checkRange, readAmount } from '../schema/quantity';
 import { expectObject, readChoice, SchemaReader, refuseUnknownKeys } from '../schema/reader';
 import { valueAt } from '../schema/tree';
-import type { Axis } from './experiment';
+import type { Axis } from './axes';
 import { amountInFile, numberFieldAt, readOverride, type Base } from './overrides';
 import { evenSteps, samplesOf, type SweepSpan } from './spans';
 
