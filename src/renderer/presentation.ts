@@ -1,4 +1,4 @@
-/** What the model-blind parts of the window need to know of a model. */
+/** The contract between the window and a model. Generic views reach a model only through its `Presentation`. */
 import type { ComponentType } from 'react';
 import { present } from '../core/assert';
 import type { Spikes } from '../core/bridge/runs';
@@ -9,58 +9,61 @@ import type { LiveFrame, Watch } from '../core/live';
 import { ownValue, type Json, type JsonObject, type Quantity } from '../core/schema/fields';
 import type { PlotSpec } from './plots/spec';
 import { useDocument } from './state/document';
+import { clamp } from './ui/numbers';
 
-/** Times are in the model's own unit. */
+/** How fast the live run may play. Times are in the model's own unit. */
 export interface Pacing {
-  /** The model times for each second that the transport offers. */
+  /** The speeds that the slider offers, in model time per second. */
   speeds: number[];
+  /** The speed that is labelled "real time". */
   realTime: number;
-  /** The transport's longer step. */
+  /** The time by which the longer of the two step buttons advances. */
   nudge: number;
 }
 
+/** What the inspector needs to know of a model beyond its schema. */
 export interface InspectorRules {
-  /** Those that are changed most, and so stand first. */
+  /** The top-level keys that are edited most, which come first. */
   leadingKeys: string[];
-  /** Objects that fold under a heading of their own. */
+  /** The paths of the objects that fold under a heading of their own. */
   sections: string[];
   startsOpen(path: string): boolean;
-  /** A valid new entry for a path such as `stimuli.NAME`, or a value for a key that stops using a file. */
+  /** A valid value for a new entry of a record, or for a key that stops using a file. */
   templateAt(path: string): Json | undefined;
-  /** An entry as another kind. `kept` has those of its keys that the other kind has too. */
+  /** Converts an entry to another kind. `kept` holds those of its keys that the other kind has too. */
   convertKind(path: string, kind: string, kept: JsonObject): JsonObject;
-  /** An object by its other set of keys. */
+  /** Rewrites an object with its alternative set of keys, such as a size in place of a count. */
   convertForm(filled: Json | undefined, written: Json | undefined, path: string): JsonObject;
   /** The names that a key may take, where it refers to something else. `PATH.+` is a new entry of a record. */
   choicesAt?(path: string): string[] | undefined;
-  /** Other keys that must change with a choice. */
+  /** The other keys that must change with a choice, by path. */
   linkedEdits?(path: string, choice: Json | undefined): JsonObject;
-  /** Makes the other choice of a key that takes more than an edit. Returns whether this is one. */
+  /** Handles a choice that needs more than an edit of its key. Returns false if a plain edit will do. */
   handleChoice?(path: string): boolean;
   /** Whether a key has no bearing on the experiment as it stands. `PATH.form` is the choice between sets of keys. */
   hides?(path: string): boolean;
-  /** Takes an entry away, even one that a preset gives. */
+  /** Removes an entry, even one that a preset gives. */
   remove?(path: string): void;
-  /** What stands under a key's controls. */
+  /** A component to show under a key's controls. */
   noteAt?(path: string): ComponentType<{ path: string }> | undefined;
 }
 
 export interface SweepDefaults {
-  /** Keys are offered in order of this. */
+  /** The form offers keys in ascending order of this number. */
   rank(quantity: Quantity): number;
-  /** The points of an axis that any value may take. */
+  /** The number of points that a new continuous axis starts with. */
   count: number;
-  /** A span for a key, where the usual one would not do. */
+  /** The span that a new axis starts with, if the key's usual range would not do. */
   spanOf?(quantity: Quantity, now: number): [number, number] | undefined;
   /** The key that a second axis starts on. */
   secondAxis?: string;
-  /** Ends of the names of measures. The first that a sweep has is plotted first. */
+  /** Suffixes of measure names, in order of preference. The first that a sweep has is plotted first. */
   measures: string[];
-  /** All that can be measured, with the flag that each still needs turned on. */
+  /** Every measure that the experiment could have, with the path of the flag that it still needs turned on. */
   offers?(experiment: Experiment): { measure: string; needs?: string }[];
-  /** Probes that show something of a point, for an experiment that has none. */
+  /** Probes to add when a point is run again for its traces. It is undefined if the experiment has its own. */
   probesToAdd?(experiment: Experiment): JsonObject | undefined;
-  /** A plot of a measure reaches at least this high. */
+  /** The top of the y axis while a measure is zero everywhere. */
   leastTop: number;
   /** One entry of the form that sets several sizes at once, so that a point can be smaller than the live run. */
   pointSize?: {
@@ -85,10 +88,11 @@ export interface RasterLayer {
 export interface Presentation {
   View: ComponentType;
   Plots: ComponentType;
-  /** Further tabs beside the live plots and the sweep. */
+  /** Further tabs of the bottom panel, by name. */
   tabs?: Record<string, ComponentType>;
-  /** How much of the height the plots take at first. */
+  /** The height that the bottom panel starts with, as a CSS percentage. */
   plotsHeight(loaded: Loaded): string;
+  /** What is watched, and at which speed, when an experiment is opened. */
   start(loaded: Loaded): { watch: Watch; speed: number };
   pacing(loaded: Loaded): Pacing;
   /** The unit in which a time of this size is shown, and its length in the model's own. */
@@ -101,7 +105,7 @@ export interface Presentation {
 
 let presentations: Record<string, Presentation> = {};
 
-/** The entry point hands the models down before anything is drawn, so that no generic view imports one. */
+/** The entry point registers the models before anything is drawn, so that no generic view imports one. */
 export function registerPresentations(byModel: Record<string, Presentation>): void {
   presentations = byModel;
 }
@@ -121,11 +125,11 @@ export function describeTime(presentation: Presentation, time: number, digits = 
   return `${formatNumber(time / factor, digits)} ${unit}`;
 }
 
-/** A frame's time and the run's length, in one unit and to the step. */
+/** Formats a frame's time and the run's length in one unit, with enough decimals to tell steps apart. */
 export function clockOf(presentation: Presentation, frame: LiveFrame): { time: string; end: string; unit: string } {
   const { unit, factor } = presentation.timeUnitFor(frame.steps * frame.dt);
   const dt = frame.dt / factor;
-  const decimals = Math.min(Math.max(Math.ceil(-Math.log10(dt) - 1e-9), 0), 6);
+  const decimals = clamp(Math.ceil(-Math.log10(dt) - 1e-9), 0, 6);
   const end = formatNumber(Number((frame.steps * dt).toFixed(decimals)), 9);
   return { time: (frame.step * dt).toFixed(decimals), end, unit };
 }

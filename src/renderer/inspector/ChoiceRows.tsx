@@ -1,4 +1,4 @@
-/** Choices that rewrite the object around them. */
+/** Rows whose choice rewrites the object that holds it: its kind, its form or its preset. */
 import {
   isObject,
   ownValue,
@@ -24,15 +24,15 @@ export function KindRow({ field, path, value }: FieldProps<VariantField>) {
   const rules = useInspectorRules();
   const tag = tagOf(field);
   const change = (kind: string): void => {
-    const take = (next: Json | undefined): boolean => edit(path, next, rules.linkedEdits?.(path, next));
-    if (!kind) return void take(undefined);
+    const commit = (next: Json | undefined): boolean => edit(path, next, rules.linkedEdits?.(path, next));
+    if (!kind) return void commit(undefined);
     const { fields } = field.variants[kind];
     const kept = keysOf(writtenAt(path), (key) => Object.hasOwn(fields, key));
     const next = { [tag]: kind, ...rules.convertKind(path, kind, kept) };
-    if (ownValue(fields, 'file')) chooseInput((file) => take({ ...next, file }));
-    else take(next);
+    if (ownValue(fields, 'file')) chooseInput((file) => commit({ ...next, file }));
+    else commit(next);
   };
-  // A variant that is a key of another, and no entry with a heading, is called by its own name.
+  // A variant that is a key of another object has no heading, so this row takes its label.
   const label = path.endsWith(`.${field.label.toLowerCase()}`)
     ? field.label
     : tag.replace(/^./, (first) => first.toUpperCase());
@@ -63,7 +63,7 @@ export function FormRow({ field, path, value }: FieldProps<ObjectField>) {
   );
 }
 
-/** A chosen preset replaces the values that it has. Choosing none leaves the last one's written out. */
+/** Choosing a preset removes the keys that it gives. Choosing none writes out the values of the last preset. */
 export function PresetRow({ field, path, value, presetKey }: FieldProps<ObjectField> & { presetKey: string }) {
   const rules = useInspectorRules();
   const presets = field.presets ?? {};

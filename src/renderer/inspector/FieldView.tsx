@@ -47,7 +47,7 @@ function Children({ field, path, value }: FieldProps) {
   );
 }
 
-/** A list that only the file can edit is at least shown to be there. */
+/** Shows a list that only the text can edit, and offers to remove it. */
 function ListRow({ field, path, value }: FieldProps) {
   if (!Array.isArray(value) || value.length === 0) return null;
   return (
@@ -85,7 +85,7 @@ function Entry({ field, path, value, name }: FieldProps & { name: string }) {
   );
 }
 
-/** An object that may be left out. */
+/** Shows an optional object, or a button that adds it. */
 function OptionalView({ field, path, value }: FieldProps) {
   const rules = useInspectorRules();
   if (value !== undefined) return <Entry field={field} path={path} value={value} name={field.label} />;
@@ -189,7 +189,7 @@ function ItemsView({ field, path, value }: FieldProps<Extract<Field, { type: 'li
   );
 }
 
-/** A number that varies in space as a file says. */
+/** Shows a number that varies in space, whose values come from a file. */
 function ArrayFileRows({ field, path, value }: FieldProps<NumberField>) {
   const rules = useInspectorRules();
   const stop = (): boolean => edit(path, rules.templateAt(path));

@@ -1,4 +1,7 @@
-/** A file that was refused is not in the experiment, so the keys that would settle it are offered beneath the refusal. */
+/**
+ * When a data file is refused, offers the keys that say how to read it. The file is not in the experiment yet, so the
+ * inspector has no rows for them.
+ */
 import { isObject, type Field, type Json, type JsonObject } from '../../core/schema/fields';
 import { childFields, fieldAt, valueAt } from '../../core/schema/tree';
 import { edit, useDocument, type Refusal } from '../state/document';
@@ -9,7 +12,7 @@ import { useInspectorRules } from '../presentation';
 const OFFERED = ['columns', 'unit', 'fastest', 'type', 'interval'];
 
 /** The object that holds the refused file, as the edit would have left it. */
-function holderOf({ path, tried }: Refusal): { at: string; keys: JsonObject } | undefined {
+function objectWithFile({ path, tried }: Refusal): { at: string; keys: JsonObject } | undefined {
   const at = path.replace(/\.file$/, '');
   const whole = at === path ? tried?.value : valueAt(useDocument.getState().single.experiment.filled, at);
   if (!tried?.value || !isObject(whole)) return undefined;
@@ -26,25 +29,25 @@ interface ControlProps {
   field: Field;
   path: string;
   value: Json | undefined;
-  take: (value: Json | undefined) => boolean;
+  onChange: (value: Json | undefined) => boolean;
 }
 
-function Control({ field, path, value, take }: ControlProps) {
+function Control({ field, path, value, onChange }: ControlProps) {
   const text = field.type === 'columns' ? columnsText(value) : typeof value === 'string' ? value : '';
   const parse = (typed: string) => (field.type === 'columns' ? typedColumns(typed) : typed || undefined);
   if (field.type === 'choice') {
     const options = [['', 'Choose…'] as const, ...field.options.map(String)];
-    return <Select label={path} value={text} options={options} onChange={(chosen) => take(parse(chosen))} />;
+    return <Select label={path} value={text} options={options} onChange={(chosen) => onChange(parse(chosen))} />;
   }
-  return <TextInput label={path} value={text} spellCheck={false} onCommit={(typed) => take(parse(typed))} />;
+  return <TextInput label={path} value={text} spellCheck={false} onCommit={(typed) => onChange(parse(typed))} />;
 }
 
 export function FileKeys({ refusal }: { refusal: Refusal }) {
   const rules = useInspectorRules();
-  const holder = holderOf(refusal);
+  const owner = objectWithFile(refusal);
   const { path, message, tried } = refusal;
-  if (!holder || !tried) return null;
-  const { at, keys } = holder;
+  if (!owner || !tried) return null;
+  const { at, keys } = owner;
   const { model, filled } = useDocument.getState().single.experiment;
   const isWanted = (key: string): boolean =>
     OFFERED.includes(key) &&
@@ -64,7 +67,7 @@ export function FileKeys({ refusal }: { refusal: Refusal }) {
           field={field}
           path={`${at}.${key} for this file`}
           value={keys[key]}
-          take={(value) => retry(key, value)}
+          onChange={(value) => retry(key, value)}
         />
       </label>
     ));

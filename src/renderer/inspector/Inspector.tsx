@@ -5,7 +5,7 @@ import { useInspectorRules } from '../presentation';
 import { Section } from './Section';
 import './inspector.css';
 
-/** The form for every key of the experiment. `children` stand above it. */
+/** The form for every key of the experiment. `children` are shown above it. */
 export function Inspector({ children }: { children: ReactNode }) {
   const { model, filled } = useDocument(({ single }) => single.experiment);
   const rules = useInspectorRules();

@@ -8,11 +8,11 @@ import { Row, type FieldProps } from './Row';
 
 const MAX_TYPED = 40;
 
-/** A few names are typed with commas between. Many are only counted. */
+/** A short list of names is typed with commas between. A long list shows only its length. */
 export function NamesRow({ field, path, value }: FieldProps) {
   const rules = useInspectorRules();
   const names = Array.isArray(value) ? value : [];
-  const take = (text: string): boolean => {
+  const commit = (text: string): boolean => {
     const typed = text
       .split(',')
       .map((name) => name.trim())
@@ -25,7 +25,7 @@ export function NamesRow({ field, path, value }: FieldProps) {
       {names.length > MAX_TYPED ? (
         <>
           <span title={`${asText(names.slice(0, MAX_TYPED))}, …`}>{plural(names.length, 'name')}</span>
-          <Button icon={Trash2} className="quiet remove" label={`Remove ${path}`} onClick={() => take('')} />
+          <Button icon={Trash2} className="quiet remove" label={`Remove ${path}`} onClick={() => commit('')} />
         </>
       ) : (
         <TextInput
@@ -33,7 +33,7 @@ export function NamesRow({ field, path, value }: FieldProps) {
           title="With commas between"
           value={asText(value)}
           placeholder={field.absent}
-          onCommit={take}
+          onCommit={commit}
           onRevert={clearRefusal}
         />
       )}

@@ -3,7 +3,7 @@ import { useRef, type HTMLAttributes } from 'react';
 import { formatNumber } from '../../core/format';
 import { AXES, isObject, SPREADS, type Json, type NumberField, type SpreadKind } from '../../core/schema/fields';
 import { spreadFields, spreadKindOf } from '../../core/schema/tree';
-import { clearRefusal, edit } from '../state/document';
+import { clearRefusal, edit, useDocument } from '../state/document';
 import { chooseInput } from '../state/files';
 import { Button, Select, TextInput } from '../ui/controls';
 import {
@@ -26,7 +26,7 @@ const SPREAD_NAMES: Record<SpreadKind | 'none', string> = {
   normal: 'Normal random',
 };
 
-/** A spread of a kind, starting from one value. */
+/** Builds a spread of the given kind around one value. */
 function spreadFrom(kind: SpreadKind, first: Json | undefined): Json {
   const literal = literalOf(first);
   const share = kind === 'normal' ? 0.05 : 1.1;
@@ -82,6 +82,7 @@ export function NumberInput({ field, path, value, literal, onClear }: NumberInpu
 /** A number that can be typed with a unit, dragged by its label, or slid. */
 export function NumberRow({ field, path, value }: FieldProps<NumberField>) {
   const drag = useRef<{ x: number; start: Literal }>(null);
+  const nodeNoun = useDocument(({ single }) => single.experiment.model.nodeNoun);
   const kind = isObject(value) && spreadKindOf(value);
   if (kind) return <SpreadRows field={field} path={path} value={value} kind={kind} />;
 
@@ -127,7 +128,7 @@ export function NumberRow({ field, path, value }: FieldProps<NumberField>) {
         <Button
           icon={ChartNoAxesColumn}
           className="quiet vary"
-          label={`Vary ${field.label.toLowerCase()} across the cells`}
+          label={`Vary ${field.label.toLowerCase()} across the ${nodeNoun}s`}
           onClick={() => edit(path, spreadFrom('range', value))}
         />
       )}

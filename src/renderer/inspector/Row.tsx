@@ -9,11 +9,11 @@ import { FileKeys } from './FileKeys';
 export interface FieldProps<F = Field> {
   field: F;
   path: string;
-  /** With presets and defaults filled in. */
+  /** The key's value, with presets and defaults filled in. */
   value: Json | undefined;
 }
 
-/** The error or warning that belongs to a key, or with `entries` to those within it too. */
+/** Shows the error or warning of a key. With `entries`, it shows those of the keys within it too. */
 export function Remark({ path, entries }: { path: string; entries?: boolean }) {
   const matches = (other: string): boolean => other === path || (entries === true && other.startsWith(`${path}.`));
   const error = useDocument(({ refusal }) => (refusal && matches(refusal.path) ? refusal : undefined));
@@ -31,18 +31,18 @@ export function Remark({ path, entries }: { path: string; entries?: boolean }) {
 
 export interface Sweepable {
   path: string;
-  /** Tells apart the entries of one row. */
+  /** The label of the number's button, in a row that has several numbers. */
   letter?: string;
 }
 
-/** The button that makes a number an axis of the sweep. The shell hands it down, and a model's own panels have none. */
+/** Renders the button that makes a number an axis of the sweep. The shell provides it for the inspector only. */
 export const SweepButtonContext = createContext<((number: Sweepable) => ReactNode) | undefined>(undefined);
 
 interface RowProps extends Omit<FieldProps, 'value'> {
   children: ReactNode;
   below?: ReactNode;
   labelProps?: HTMLAttributes<HTMLSpanElement>;
-  /** Its numbers, each of which can become an axis of the sweep. */
+  /** The row's numbers, each of which can become an axis of the sweep. */
   sweeps?: Sweepable[];
 }
 

@@ -11,12 +11,12 @@ interface SectionProps {
   children: ReactNode;
 }
 
-/** Sections inside this start unfolded. */
+/** Sections inside this context start unfolded. */
 export const OpenWithin = createContext(false);
 
 const holds = (path: string, selected: string | undefined): boolean => `${selected ?? '-'}.`.startsWith(`${path}.`);
 
-/** It unfolds, and comes into sight, when something within it is picked in the view. */
+/** A section that folds. It unfolds and scrolls into view when something within it is picked in the main view. */
 export function Section({ title, path, tools, children }: SectionProps) {
   const rules = useInspectorRules();
   const element = useRef<HTMLElement>(null);

@@ -5,7 +5,7 @@ import { readable, typedValue, unitShown } from './amounts';
 import { NumberInput } from './NumberRow';
 import { Row, type FieldProps } from './Row';
 
-/** Numbers of one kind side by side, with one unit. While there are none, it takes them all with commas between. */
+/** Shows numbers side by side with one unit. An absent tuple gets one field, for numbers with commas between. */
 export function TupleRow({ field, path, value }: FieldProps<Extract<Field, { type: 'tuple' }>>) {
   const entries = field.entries as readonly NumberField[];
   if (!Array.isArray(value)) {

@@ -11,7 +11,7 @@ export const columnsText = (value: Json | undefined): string =>
     .map(([key, column]) => `${quoted(key)}: ${quoted(column)}`)
     .join(', ');
 
-/** Text with no pair in it is handed on, to be refused in the schema's words. */
+/** Text that holds no pair is returned as it is, so that the schema refuses it in its own words. */
 export function typedColumns(text: string): Json | undefined {
   const bare = (part: string): string => part.trim().replace(/^"(.*)"$/, '$1');
   const pairs = [...text.matchAll(PAIR)].map(([, key, column]): [string, Json] => [

@@ -1,17 +1,19 @@
 import { X } from 'lucide-react';
 import { Button } from '../ui/controls';
+import { percent } from '../ui/numbers';
 import { differenceOf, formatCursorValue, type Reading, type CursorValue } from './readings';
 import { shareOf, type Viewport } from './zoom';
 
 const inView = (share: number): boolean => share >= -1e-6 && share <= 1 + 1e-6;
 
 function Cursor({ shown, reading, name }: { shown: Viewport; reading: Reading; name?: string }) {
-  const [x, y] = [shareOf(shown.x, reading.x), shareOf(shown.y, reading.y ?? NaN)];
+  const x = shareOf(shown.x, reading.x);
+  const y = shareOf(shown.y, reading.y ?? NaN);
   if (!inView(x)) return null;
   return (
-    <div className={name ? 'cursor marked' : 'cursor'} style={{ left: `${100 * x}%` }}>
+    <div className={name ? 'cursor marked' : 'cursor'} style={{ left: percent(x) }}>
       {name && <b>{name}</b>}
-      {inView(y) && <i style={{ bottom: `${100 * y}%` }} />}
+      {inView(y) && <i style={{ bottom: percent(y) }} />}
     </div>
   );
 }
@@ -33,13 +35,13 @@ function Values({ label, values }: { label: string; values: CursorValue[] }) {
 
 interface CursorsProps {
   shown: Viewport;
-  /** Under the pointer. */
+  /** The reading under the pointer. */
   reading?: Reading;
   marks: Reading[];
   onClear: () => void;
 }
 
-/** The cursor and the marks, with their values. Until the second mark is set, the cursor stands in for it. */
+/** Draws the cursor and the marks, with their values. Until a second mark is set, differences go to the cursor. */
 export function Cursors({ shown, reading, marks, onClear }: CursorsProps) {
   const first = marks.at(0);
   const second = marks.at(1) ?? (reading?.x === first?.x && reading?.y === first?.y ? undefined : reading);

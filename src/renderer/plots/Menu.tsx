@@ -6,7 +6,7 @@ import './plots.css';
 
 export interface MenuItem {
   name: string;
-  /** Stands under the name. */
+  /** A line of explanation under the name. */
   remark?: string;
   run: () => Promise<unknown>;
 }

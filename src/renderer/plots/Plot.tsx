@@ -8,7 +8,7 @@ import { PlotInteraction, type PlotInteractionProps } from './PlotInteraction';
 import { LinePlot, type PlotLayout } from './line-plot';
 import { PlotFrame } from './PlotFrame';
 
-/** Plain data that keeps its identity while it stays equal, so that an edit does not build a plot again. */
+/** Returns the same object for as long as `value` is equal as JSON, so that an edit does not rebuild a plot. */
 export function useStable<Value>(value: Value): Value {
   const text = JSON.stringify(value);
   return useMemo(() => JSON.parse(text) as Value, [text]);
@@ -23,10 +23,10 @@ interface PlotProps extends Gestures {
   children?: ReactNode;
 }
 
-/** A zoom and its marks last while `subject` stays the same. */
+/** The zoom and the marks are kept for as long as `subject` stays the same. */
 type DrawnPlot = (PlotLayout & { lines: LinePlot; subject: string }) | undefined;
 
-/** Apart from the plot, since it alone must follow each drawing. */
+/** This is a component of its own, so that it alone renders again after each drawing. */
 function Overlay({ drawn, ...gestures }: Gestures & { drawn: StoreApi<DrawnPlot> }) {
   const now = useStore(drawn);
   if (!now) return null;
@@ -39,14 +39,14 @@ function Overlay({ drawn, ...gestures }: Gestures & { drawn: StoreApi<DrawnPlot>
         whole={whole}
         zoom={zoom}
         onZoom={(next) => lines.zoom(next)}
-        read={(x, y, shown) => readingOf(lines.design, lines.plot, x, y, shown)}
+        read={(x, y, shown) => readingOf(lines.spec, lines.plot, x, y, shown)}
       />
     </div>
   );
 }
 
 /** A uPlot that fills its box, under a caption, with cursors, zoom and an export menu. */
-export function Plot({ label, spec: design, children, ...gestures }: PlotProps) {
+export function Plot({ label, spec: makeSpec, children, ...gestures }: PlotProps) {
   const box = useRef<HTMLDivElement>(null);
   const [drawn] = useState(() => createStore<DrawnPlot>(() => undefined));
   const dark = useDark();
@@ -55,17 +55,17 @@ export function Plot({ label, spec: design, children, ...gestures }: PlotProps) 
     const element = box.current;
     if (!element) return undefined;
     const size = () => ({ width: Math.max(element.clientWidth, 80), height: Math.max(element.clientHeight, 50) });
-    const made = design();
-    const subject = JSON.stringify([generation, quantityOf(made, 'x'), quantityOf(made, 'y')]);
+    const spec = makeSpec();
+    const subject = JSON.stringify([generation, quantityOf(spec, 'x'), quantityOf(spec, 'y')]);
     const before = drawn.getState();
     const lines: LinePlot = new LinePlot(
-      made,
+      spec,
       element,
       size(),
-      before?.subject === subject ? before.lines.held : {},
+      before?.subject === subject ? before.lines.savedZoom : {},
       (layout) => drawn.setState({ ...layout, lines, subject }, true),
     );
-    const stop = made.feed(lines.plot);
+    const stop = spec.feed(lines.plot);
     const observer = new ResizeObserver(() => lines.plot.setSize(size()));
     observer.observe(element);
     return () => {
@@ -73,15 +73,15 @@ export function Plot({ label, spec: design, children, ...gestures }: PlotProps) 
       observer.disconnect();
       lines.destroy();
     };
-  }, [design, dark, generation, drawn]);
+  }, [makeSpec, dark, generation, drawn]);
   const lines = (): LinePlot => present(drawn.getState(), 'a drawn plot').lines;
   return (
     <PlotFrame
       label={label}
       caption={children}
-      table={() => tableOf(lines().design, lines().plot)}
-      thinned={() => lines().design.thinned?.()}
-      legend={() => lines().design.legend?.() ?? []}
+      table={() => tableOf(lines().spec, lines().plot)}
+      thinned={() => lines().spec.thinned?.()}
+      legend={() => lines().spec.legend?.() ?? []}
       picture={() => lines().picture()}
     >
       <div ref={box} className="canvas" />

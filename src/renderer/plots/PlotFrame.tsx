@@ -11,13 +11,13 @@ import { saveFile, saveTable, fileStemFor, type PlotTable } from './saving';
 interface PlotFrameProps {
   /** Names the figure and its files. */
   label: string;
-  /** Its words, the values of its controls and its `Legend` head an exported picture. */
+  /** The caption's words, the values of its controls and its `Legend` become the heading of an exported picture. */
   caption?: ReactNode;
   /** The numbers for the CSV, in columns. */
   table: () => PlotTable;
-  /** Says how the table falls short of the run's own numbers, if it does. */
+  /** Says what the table leaves out of the run's results, if anything. */
   thinned?: () => string | undefined;
-  /** By default the children as they stand: boxes, text, inline SVG and canvases, less those with `data-unexported`. */
+  /** The picture to export. The default copies the children from the page, except those with `data-unexported`. */
   picture?: () => VectorPicture;
   /** Further entries for the picture's legend. */
   legend?: () => Heading['legend'];
@@ -29,7 +29,7 @@ interface PlotFrameProps {
  * Gives any plot a caption, and a menu that exports it as CSV, PNG or SVG. `Plot` has one already. For a map:
  *
  *     <PlotFrame label="Map" caption={<b>Rate</b>} table={() => [{ name: 'rate', unit: 'Hz', values }]}>
- *       axes, a colour bar, and a positioned box with the <canvas> and a <Lens> for cursors and zoom
+ *       axes, a colour bar, and a positioned box with the <canvas> and a <PlotInteraction> for cursors and zoom
  *     </PlotFrame>
  */
 export function PlotFrame({ label, caption, table, thinned, picture, legend, className, children }: PlotFrameProps) {

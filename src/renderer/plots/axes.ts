@@ -6,6 +6,9 @@ import type { QuantityAxis } from './spec';
 
 const FONT = '11px system-ui, sans-serif';
 
+/** Spread this into a uPlot scale to make it logarithmic. uPlot's enum for that exists only as a type. */
+export const LOG_SCALE: object = { distr: 3 };
+
 /** An axis in the theme's colours. */
 export function axis(label: string | undefined, extra: uPlot.Axis = {}): uPlot.Axis {
   const grid = { stroke: cssColour('grid'), width: 1 };

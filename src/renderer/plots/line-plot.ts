@@ -1,4 +1,4 @@
-/** A uPlot that can be zoomed and pictured. */
+/** Wraps a uPlot, so that it can be zoomed and exported as a vector picture. */
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import { labelWithUnit, ticksIn } from '../ui/numbers';
@@ -8,13 +8,13 @@ import { recordShapes } from './picture/canvas';
 import { moved, type VectorPicture } from './picture/shapes';
 import type { AxisRange, Viewport, Zoom } from './zoom';
 
-/** Of an exported picture, whatever room the plot has in the window. */
+/** The size of an exported picture, whatever size the plot has in the window. */
 const PICTURE = { width: 720, height: 400 };
-/** A picture has every sample up to so many, and past that the extremes in each column of pixels. */
+/** An exported picture has every sample up to this many. Past that it has the extremes of each column of pixels. */
 const MOST_EXACT = 200_000;
 const LOGARITHMIC: number = 3;
 
-/** After each drawing. `area` is the box of the data, in CSS pixels. */
+/** What a plot reports after each drawing. `area` is the box of the data, in CSS pixels. */
 export interface PlotLayout {
   whole: Viewport;
   zoom: Zoom;
@@ -46,24 +46,24 @@ const exactPath: uPlot.Series.PathBuilder = (plot, index, first, last) => {
   return { stroke };
 };
 
-/** Plots that roll share their zoom in time, since one may stand over another and use its axis. */
+/** Rolling plots share their zoom in time, since one may be stacked over another and use its axis. */
 const rolling = new Set<LinePlot>();
 
 export class LinePlot {
   readonly plot: uPlot;
   private readonly whole: Viewport = { x: { from: 0, to: 1 }, y: { from: 0, to: 1 } };
 
-  /** In a rolling plot, `held.x` counts from the start of the whole range. */
+  /** In a rolling plot, `savedZoom.x` counts from the start of the whole range. */
   constructor(
-    readonly design: PlotSpec,
+    readonly spec: PlotSpec,
     element: HTMLElement,
     size: { width: number; height: number },
-    public held: Zoom,
+    public savedZoom: Zoom,
     onDrawn: (layout: PlotLayout) => void,
   ) {
     const other = [...rolling].at(0);
-    if (design.rolling && other) this.held = { ...held, x: other.held.x };
-    if (design.rolling) rolling.add(this);
+    if (spec.rolling && other) this.savedZoom = { ...savedZoom, x: other.savedZoom.x };
+    if (spec.rolling) rolling.add(this);
     const drawn = ({ bbox }: uPlot): void => {
       const [left, top, width, height] = [bbox.left, bbox.top, bbox.width, bbox.height].map((n) => n / uPlot.pxRatio);
       const zoom = { x: this.zoomed('x'), y: this.zoomed('y') };
@@ -73,10 +73,10 @@ export class LinePlot {
   }
 
   zoom({ x, y }: Zoom): void {
-    const start = this.design.rolling ? this.whole.x.from : 0;
-    this.held = { x: x && { ...x, from: x.from - start, to: x.to - start }, y };
-    for (const lines of this.design.rolling ? rolling : [this]) {
-      lines.held = { ...lines.held, x: this.held.x };
+    const start = this.spec.rolling ? this.whole.x.from : 0;
+    this.savedZoom = { x: x && { ...x, from: x.from - start, to: x.to - start }, y };
+    for (const lines of this.spec.rolling ? rolling : [this]) {
+      lines.savedZoom = { ...lines.savedZoom, x: this.savedZoom.x };
       lines.plot.setData(lines.plot.data);
     }
   }
@@ -89,7 +89,7 @@ export class LinePlot {
   /** Draws the plot again, out of sight, with the x axis that a stacked plot leaves to the one below it. */
   picture(): VectorPicture {
     const options = this.options();
-    const { name, unit } = quantityOf(this.design, 'x');
+    const { name, unit } = quantityOf(this.spec, 'x');
     const axes = options.axes?.map((own, i) =>
       i === 0 && own.label === undefined
         ? axis(labelWithUnit(name, unit), { size: 22 })
@@ -113,15 +113,17 @@ export class LinePlot {
   }
 
   private zoomed(along: keyof Viewport): AxisRange | undefined {
-    const [held, whole] = [this.held[along], this.whole[along]];
-    if (!held || along === 'y') return held;
-    const start = this.design.rolling ? whole.from : 0;
-    const [from, to] = [Math.max(held.from + start, whole.from), Math.min(held.to + start, whole.to)];
-    return from < to ? { ...held, from, to } : undefined;
+    const savedZoom = this.savedZoom[along];
+    const whole = this.whole[along];
+    if (!savedZoom || along === 'y') return savedZoom;
+    const start = this.spec.rolling ? whole.from : 0;
+    const from = Math.max(savedZoom.from + start, whole.from);
+    const to = Math.min(savedZoom.to + start, whole.to);
+    return from < to ? { ...savedZoom, from, to } : undefined;
   }
 
   private options(): PlotSpec['options'] {
-    const { scales = {}, axes, hooks } = this.design.options;
+    const { scales = {}, axes, hooks } = this.spec.options;
     const isLog = (along: keyof Viewport): boolean => along in scales && Number(scales[along].distr) === LOGARITHMIC;
     const scale = (along: keyof Viewport): uPlot.Scale => ({
       ...scales[along],
@@ -133,20 +135,20 @@ export class LinePlot {
         return [shown.from, shown.to];
       },
     });
-    // A design's own drawing does not expect data outside the axes.
+    // A spec's own drawing hooks do not expect data outside the axes.
     const clipped = (draw?: (plot: uPlot) => void) => (plot: uPlot) => {
       const { ctx, bbox } = plot;
       ctx.save();
       ctx.beginPath();
       ctx.rect(bbox.left, bbox.top, bbox.width, bbox.height);
-      if (this.held.x ?? this.held.y) ctx.clip();
+      if (this.savedZoom.x ?? this.savedZoom.y) ctx.clip();
       draw?.(plot);
       ctx.restore();
     };
     return {
       legend: { show: false },
       padding: [6, 14, 0, 0],
-      ...this.design.options,
+      ...this.spec.options,
       cursor: { show: false },
       scales: { ...scales, x: scale('x'), y: scale('y') },
       axes: axes?.map((own, i) => (i < 2 && isLog(i ? 'y' : 'x') ? zoomableLog(own, i ? 'y' : 'x') : own)),

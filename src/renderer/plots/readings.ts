@@ -6,7 +6,7 @@ import { shareOf, type Viewport } from './zoom';
 
 export interface CursorValue extends PlotQuantity {
   value: number;
-  /** Shown in place of the number. */
+  /** Text that is shown in place of the number. */
   text?: string;
   colour?: string;
 }
@@ -15,19 +15,22 @@ export interface Reading {
   /** Where the cursor comes to rest. Without `y` it is a line only. */
   x: number;
   y?: number;
-  /** That along x comes first. */
+  /** The value along x comes first. */
   values: CursorValue[];
 }
 
 const SECONDS: Record<string, number | undefined> = { s: 1, ms: 1e-3 };
 
-/** Places along x get more digits, since a late time differs from the next only in its last ones. */
+/** The first value gets more digits, since a late time differs from the next only in its last digits. */
 export function formatCursorValue({ value, unit, text }: CursorValue, first: boolean): string {
   const shown = unitFor(Math.abs(value) < 1e-15 ? 0 : Math.abs(value), unit);
   return text ?? `${formatNumber(value / shown.factor, first ? 7 : 5)} ${prettyUnit(shown.unit)}`.trim();
 }
 
-/** The second less the first, for what both have. A difference in time comes with its frequency. */
+/**
+ * Subtracts the first reading from the second, for the values that both have. A time difference comes with its
+ * frequency.
+ */
 export function differenceOf(first: Reading, second: Reading): CursorValue[] {
   return second.values.flatMap((later, i): CursorValue[] => {
     // Each mark may rest on another of many series.
@@ -41,9 +44,10 @@ export function differenceOf(first: Reading, second: Reading): CursorValue[] {
   });
 }
 
-/** The index of the nearest of ascending values, or -1 if there are none. */
+/** Finds the nearest of ascending values by binary search. Returns its index, or -1 if there are none. */
 export function nearestIndex(values: ArrayLike<number>, value: number): number {
-  let [low, high] = [0, values.length - 1];
+  let low = 0;
+  let high = values.length - 1;
   while (high - low > 1) {
     const middle = (low + high) >> 1;
     if (values[middle] < value) low = middle;
@@ -52,20 +56,26 @@ export function nearestIndex(values: ArrayLike<number>, value: number): number {
   return high > low && value - values[low] <= values[high] - value ? low : high;
 }
 
-/** The index of the point that looks nearest, or -1 if none is in view. */
-export function nearestPoint(
+/** The index of the marker that is nearest on the screen, or -1 if none is in view. */
+export function nearestMarker(
   xs: ArrayLike<number>,
   ys: ArrayLike<number>,
   x: number,
   y: number,
   shown: Viewport,
 ): number {
-  const [across, up] = [shareOf(shown.x, x), shareOf(shown.y, y)];
-  let [nearest, least] = [-1, Infinity];
+  const across = shareOf(shown.x, x);
+  const up = shareOf(shown.y, y);
+  let nearest = -1;
+  let least = Infinity;
   for (let i = 0; i < xs.length; i++) {
-    const [right, high] = [shareOf(shown.x, xs[i]), shareOf(shown.y, ys[i])];
+    const right = shareOf(shown.x, xs[i]);
+    const high = shareOf(shown.y, ys[i]);
     const off = (right - across) ** 2 + (high - up) ** 2;
-    if (off < least && right >= 0 && right <= 1 && high >= 0 && high <= 1) [nearest, least] = [i, off];
+    if (off < least && right >= 0 && right <= 1 && high >= 0 && high <= 1) {
+      nearest = i;
+      least = off;
+    }
   }
   return nearest;
 }

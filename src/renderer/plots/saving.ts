@@ -3,15 +3,15 @@ import type { FILE_TYPES } from '../../core/bridge/exports';
 import { formatCount } from '../../core/format';
 import { withUnit } from '../../core/experiment/model';
 import { call } from '../state/bridge';
-import { useDocument } from '../state/document';
+import { documentStem } from '../state/document';
 import { notify } from '../state/notices';
-import { usePreferences } from '../state/preferences';
+import { csvStyle } from '../state/preferences';
 
 const EXCEL_ROWS = 2 ** 20;
 
 export interface PlotQuantity {
   name: string;
-  /** As experiments write it, such as `uA/cm2`. Empty for a plain number. */
+  /** The unit as experiments write it, such as `uA/cm2`. It is empty for a plain number. */
   unit: string;
 }
 
@@ -20,7 +20,7 @@ export type PlotTable = (PlotQuantity & { values: ArrayLike<number | null | unde
 
 /** The experiment's name and then what the file shows, such as `squid-phase-plane`. */
 export function fileStemFor(label: string): string {
-  const words = `${useDocument.getState().name.replace(/\.\w+$/, '')} ${label}`.toLowerCase().match(/[\p{L}\d]+/gu);
+  const words = `${documentStem()} ${label}`.toLowerCase().match(/[\p{L}\d]+/gu);
   return words?.join('-').slice(-120) ?? 'plot';
 }
 
@@ -37,7 +37,7 @@ function packed(values: PlotTable[number]['values']): Float32Array | Float64Arra
   return Float64Array.from(values as ArrayLike<number | null>, (value) => value ?? NaN);
 }
 
-/** `thinned` says how the numbers fall short of the run's own. */
+/** `thinned` says what the table leaves out of the run's results. */
 export async function saveTable(label: string, table: PlotTable, thinned?: string): Promise<void> {
   const rows = table.at(0)?.values.length ?? 0;
   if (rows === 0) throw new Error('The plot has no values yet.');
@@ -46,7 +46,7 @@ export async function saveTable(label: string, table: PlotTable, thinned?: strin
     values: packed(values),
   }));
   const stem = fileStemFor(thinned ? `${label} thinned` : label);
-  const path = await call('saveTable', { stem, style: usePreferences.getState().csv, columns });
+  const path = await call('saveTable', { stem, style: csvStyle(), columns });
   const long = rows >= EXCEL_ROWS && `It has ${formatCount(rows)} rows, more than Excel opens.`;
   if (path) notify([`Saved ${path}`, thinned, long].filter(Boolean).join(' · '));
 }

@@ -1,11 +1,12 @@
 /** The arithmetic of zooming. */
+import { clamp } from '../ui/numbers';
 
 /** What an axis covers. `from` is at the left, or at the bottom. */
 export interface AxisRange {
   from: number;
   to: number;
   log?: boolean;
-  /** The least share of it that a zoom may show. */
+  /** The smallest fraction of the range that a zoom may show. */
   least?: number;
 }
 
@@ -17,7 +18,7 @@ export interface Viewport {
 /** An axis that is left out keeps its own range. */
 export type Zoom = Partial<Viewport>;
 
-/** Ticks would run out of digits in a narrower part of an axis. */
+/** Tick labels would run out of digits in a smaller fraction of an axis. */
 const LEAST_SHARE = 1e-5;
 
 export function shareOf({ from, to, log }: AxisRange, value: number): number {
@@ -28,16 +29,18 @@ export function valueAt({ from, to, log }: AxisRange, share: number): number {
   return log ? from * (to / from) ** share : from + share * (to - from);
 }
 
-/** The part of `shown` between two shares of it, moved to lie within `whole`. Undefined where that is all of it. */
+/**
+ * The part of `shown` between two fractions of it, moved to lie within `whole`. It is undefined if it covers `whole`.
+ */
 export function partOf(whole: AxisRange, shown: AxisRange, low: number, high: number): AxisRange | undefined {
   const [from, to] = [low, high].map((share) => shareOf(whole, valueAt(shown, share)));
   const size = Math.max(to - from, whole.least ?? LEAST_SHARE);
   if (!(size < 1 - 1e-9)) return undefined;
-  const start = Math.min(Math.max((from + to - size) / 2, 0), 1 - size);
+  const start = clamp((from + to - size) / 2, 0, 1 - size);
   return { from: valueAt(whole, start), to: valueAt(whole, start + size), log: whole.log };
 }
 
-/** The same shares of other axes: for a zoom that moves along with its axes. */
+/** Carries a zoom over to other axes, at the same fractions of them. A zoom thus follows axes that roll. */
 export function rescaleZoom(zoom: Zoom, from: Viewport, to: Viewport): Zoom {
   const along = (axis: keyof Viewport): AxisRange | undefined => {
     const part = zoom[axis];

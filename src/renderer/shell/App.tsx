@@ -20,11 +20,11 @@ import { Sidebar } from './Sidebar';
 import { StatusBar } from './StatusBar';
 import './shell.css';
 
-/** An enlarged bottom panel lies over the view, which thus keeps its size and its camera. */
+/** An enlarged bottom panel lies over the view, so that the view keeps its size and its camera. */
 function Middle() {
   const model = useDocument(({ single }) => single.experiment.model.name);
   const enlarged = useLayout((state) => state.enlarged);
-  // A replayed point leaves the panel, in which it was chosen, as it is.
+  // Replaying a point must not resize the panel in which it was chosen.
   const own = useReplay(({ replay }) => replay?.own);
   const plotsHeight = useDocument(({ single }) =>
     presentationOf((own ?? single).experiment).plotsHeight(own ?? single),

@@ -3,7 +3,7 @@ import { Camera, Square } from 'lucide-react';
 import { useEffect, useState, type RefObject } from 'react';
 import { present } from '../../core/assert';
 import { clockOf, presentationOf } from '../presentation';
-import { useDocument } from '../state/document';
+import { documentStem, useDocument } from '../state/document';
 import { useFeed } from '../state/live';
 import { notifyOnError } from '../state/notices';
 import { Button } from '../ui/controls';
@@ -19,9 +19,9 @@ const MOST_SECONDS = 120;
 /** A view marks the part to export with `data-subject`, which says what it shows. */
 function pictureOf(view: HTMLElement): VectorPicture {
   const part = view.querySelector<HTMLElement>('[data-subject]') ?? view;
-  const { name, single } = useDocument.getState();
+  const { single } = useDocument.getState();
   const { frame } = useFeed.getState();
-  const title = [name.replace(/\.\w+$/, ''), part.dataset.subject];
+  const title = [documentStem(), part.dataset.subject];
   if (frame) {
     const { time, unit } = clockOf(presentationOf(single.experiment), frame);
     title.push(`${time} ${unit}`);
@@ -51,7 +51,9 @@ function Stop({ onStop }: { onStop: () => void }) {
 
 export function Capture({ viewRef }: { viewRef: RefObject<HTMLElement | null> }) {
   const [recording, setRecording] = useState<AbortController>();
-  /** Stays until it is saved or another is made, so that a cancelled dialog or a full disk does not lose it. */
+  /**
+   * A video is kept until it is saved or another is made, so that a cancelled dialog or a full disk does not lose it.
+   */
   const [unsaved, setUnsaved] = useState<Uint8Array>();
   const picture = (): VectorPicture => pictureOf(present(viewRef.current, 'the view'));
   const saveVideo = async (video: Uint8Array): Promise<void> => {

@@ -21,32 +21,32 @@ import { Dialog } from '../ui/Dialog';
 
 const MOST_ROWS = 200;
 
-interface Stroke {
+interface ChangeRow {
   path: string;
   steps: number[];
   from: Json | undefined;
   to: Json | undefined;
 }
 
-/** A drag makes many changes of the same keys in a row, which read best as one line for each key. */
-function strokesOf({ start, changes }: PassLog): Stroke[] {
-  const strokes: Stroke[] = [];
-  const latest = new Map<string, Stroke & { index: number }>();
+/** A drag changes the same keys many times in succession. Such changes are merged into one row for each key. */
+function rowsOf({ start, changes }: PassLog): ChangeRow[] {
+  const rows: ChangeRow[] = [];
+  const latest = new Map<string, ChangeRow & { index: number }>();
   changes.forEach(({ step, set }, index) => {
     for (const [path, to] of Object.entries(set)) {
       const last = latest.get(path);
-      // A dragged point may move along one axis only for a while.
+      // A dragged position may move along only one axis for a while.
       const between = changes.slice((last?.index ?? index) + 1, index).flatMap((other) => Object.keys(other.set));
       if (last && between.every((other) => other.startsWith(path.replace(/\d+$/, '')))) {
         Object.assign(last, { to, index }).steps.push(step);
       } else {
-        const stroke = { path, steps: [step], from: last ? last.to : valueAt(start, path), to, index };
-        strokes.push(stroke);
-        latest.set(path, stroke);
+        const row = { path, steps: [step], from: last ? last.to : valueAt(start, path), to, index };
+        rows.push(row);
+        latest.set(path, row);
       }
     }
   });
-  return strokes;
+  return rows;
 }
 
 const show = (value: Json | undefined): string => (typeof value === 'string' ? value : JSON.stringify(value));
@@ -54,10 +54,10 @@ const show = (value: Json | undefined): string => (typeof value === 'string' ? v
 function List({ pass }: { pass: PassLog }) {
   const presentation = usePresentation();
   const timeOf = (step: number): string => describeTime(presentation, step * pass.dt, 6);
-  const strokes = strokesOf(pass);
+  const rows = rowsOf(pass);
   return (
     <>
-      {strokes.length > 0 && (
+      {rows.length > 0 && (
         <div className="list" tabIndex={0}>
           <table>
             <thead>
@@ -69,7 +69,7 @@ function List({ pass }: { pass: PassLog }) {
               </tr>
             </thead>
             <tbody>
-              {strokes.slice(0, MOST_ROWS).map(({ path, steps, from, to }, i) => (
+              {rows.slice(0, MOST_ROWS).map(({ path, steps, from, to }, i) => (
                 <tr key={i}>
                   <td>{steps[0] < pass.steps ? timeOf(steps[0]) : 'after the end'}</td>
                   <td>{steps.length > 1 ? `${steps[0]} to ${steps[steps.length - 1]}` : steps[0]}</td>
@@ -82,7 +82,7 @@ function List({ pass }: { pass: PassLog }) {
               ))}
             </tbody>
           </table>
-          {strokes.length > MOST_ROWS && <p className="muted">and {plural(strokes.length - MOST_ROWS, 'more line')}</p>}
+          {rows.length > MOST_ROWS && <p className="muted">and {plural(rows.length - MOST_ROWS, 'more line')}</p>}
         </div>
       )}
       {pass.gap && pass.gap.step < pass.steps && (

@@ -1,7 +1,7 @@
 import { FileDown } from 'lucide-react';
 import { useEffect, useState } from 'react';
 
-/** Shown while files are dragged over the window. The preload script takes the drop, since it alone sees paths. */
+/** Covers the window while files are dragged over it. The preload script handles the drop, since only it sees paths. */
 export function DropCover() {
   const [shown, setShown] = useState(false);
   useEffect(() => {

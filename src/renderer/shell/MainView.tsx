@@ -6,7 +6,7 @@ import { Button, PanelBoundary } from '../ui/controls';
 import { Changes } from './Changes';
 import './view.css';
 
-function Trouble() {
+function LiveError() {
   const presentation = usePresentation();
   const trouble = useFeed((state) => state.trouble);
   const failure = useFeed(
@@ -48,7 +48,7 @@ export function MainView({ model }: { model: string }) {
         <Changes />
         <Capture viewRef={shown} />
       </div>
-      <Trouble />
+      <LiveError />
     </div>
   );
 }

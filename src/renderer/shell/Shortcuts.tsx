@@ -1,10 +1,10 @@
 import { showDialog } from '../state/layout';
 import { Dialog } from '../ui/Dialog';
 import { commands, type Command } from './commands';
-import { capsOf } from './key-bindings';
+import { keyLabels } from './key-bindings';
 import './dialogs.css';
 
-/** What the focused control does by itself. */
+/** The keys that the focused control handles by itself. */
 const IN_CONTROLS = [
   { label: 'Next or previous control', keys: ['Tab', 'Shift+Tab'] },
   { label: 'Move a tab, slider or divider', keys: ['Left', 'Right'] },
@@ -33,7 +33,7 @@ function Listing({ title, entries }: { title: string; entries: Pick<Command, 'la
               <dt>{label.replace('…', '')}</dt>
               {keys.map((binding) => (
                 <dd key={binding}>
-                  {capsOf(binding).map((cap) => (
+                  {keyLabels(binding).map((cap) => (
                     <kbd key={cap}>{cap}</kbd>
                   ))}
                 </dd>

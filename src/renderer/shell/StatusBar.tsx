@@ -17,15 +17,15 @@ function Pace() {
   const stopped = useFeed((state) => state.trouble !== undefined);
   const speed = useLive((state) => state.speed);
   const { nodes } = launchGroups[0].resources;
-  const element = nodeNounOf(experiment);
-  const parts = [plural(nodes, element), experiment.settings.precision as string];
+  const noun = nodeNounOf(experiment);
+  const parts = [plural(nodes, noun), experiment.settings.precision as string];
   if (!frame && !stopped) parts.push('setting up…');
   if (frame?.playing && frame.stepRate > 0) {
     const reached = frame.stepRate * frame.dt;
     const short = speed !== null && fallsShort(frame, speed);
     parts.push(
       `${describeTime(presentation, reached, 2)}/s${short ? ' (the most this device does)' : ''}`,
-      formatScaled(frame.stepRate * nodes, `${element}-steps/s`),
+      formatScaled(frame.stepRate * nodes, `${noun}-steps/s`),
       `${formatSeconds(Math.ceil((frame.steps - frame.step) / frame.stepRate))} left`,
     );
   }

@@ -12,7 +12,7 @@ import './text.css';
 const LINE_HEIGHT = 18;
 const MOST_COLOURED = 50_000;
 
-/** A text area has no other line ends. */
+/** A text area turns every line end into a newline. */
 const withNewlines = (text: string): string => text.replace(/\r\n?/g, '\n');
 
 const Coloured = memo(function Coloured({ text }: { text: string }) {
@@ -21,7 +21,8 @@ const Coloured = memo(function Coloured({ text }: { text: string }) {
   const parts: ReactNode[] = [];
   while (scanner.getPosition() < text.length) {
     scanner.scan();
-    const [from, to] = [scanner.getTokenOffset(), scanner.getPosition()];
+    const from = scanner.getTokenOffset();
+    const to = scanner.getPosition();
     const token = text.slice(from, to);
     const isValue = /^["\w-]/.test(token) && !/^\s*:/.test(text.slice(to, to + 20));
     const kind = token.startsWith('/') ? 'comment' : isValue && (token.startsWith('"') ? 'string' : 'number');
@@ -46,7 +47,7 @@ function keepIndent(event: KeyboardEvent<HTMLTextAreaElement>): void {
   execInField('insertText', `\n${/^[ \t]*/.exec(before.slice(before.lastIndexOf('\n') + 1))?.[0] ?? ''}`);
 }
 
-function Complaint({ problem, onFind }: { problem: Problem; onFind: () => void }) {
+function ProblemLine({ problem, onFind }: { problem: Problem; onFind: () => void }) {
   const { path, line, message } = problem;
   const useFile = (name: string): void => setTextDraft(editText(useTextDraft.getState().text ?? '', path, name));
   return (
@@ -75,8 +76,8 @@ export function TextView() {
   const scroller = useRef<HTMLDivElement>(null);
   const area = useRef<HTMLTextAreaElement>(null);
   // The text area's own undo reaches from `last` back to `first`, unless something else has changed the text.
-  const [spell, setSpell] = useState<{ first: string; last: string }>();
-  const first = spell?.last === text ? spell.first : undefined;
+  const [typing, setTyping] = useState<{ first: string; last: string }>();
+  const first = typing?.last === text ? typing.first : undefined;
 
   const reveal = (line: number): void => {
     const box = scroller.current;
@@ -90,13 +91,13 @@ export function TextView() {
     area.current?.focus({ preventScroll: true });
     reveal(line);
   };
-  // The complaints take room from the text, and must not cover the line that is being typed.
+  // The problems take room from the text, and must not cover the line that is being typed.
   const wrong = typed.problems.length > 0;
   useEffect(() => {
     const field = area.current;
     if (wrong && field?.matches(':focus')) reveal(field.value.slice(0, field.selectionStart).split('\n').length);
   }, [wrong]);
-  // An edit made elsewhere comes into sight.
+  // An edit that is made elsewhere is scrolled into view.
   useEffect(
     () =>
       useDocument.subscribe((now, before) => {
@@ -130,20 +131,20 @@ export function TextView() {
             value={text}
             onChange={({ target: { value } }) => {
               if (first === undefined) startTypingStep();
-              setSpell({ first: first ?? text, last: value });
+              setTyping({ first: first ?? text, last: value });
               setTextDraft(accepted.includes('\r\n') ? value.replaceAll('\n', '\r\n') : value);
             }}
             onKeyDown={keepIndent}
             // Text that is still wrong can only be undone here.
-            onBlur={() => applyTextDraft() && setSpell(undefined)}
+            onBlur={() => applyTextDraft() && setTyping(undefined)}
           />
         </div>
       </div>
       {wrong && (
-        <div className="complaints">
+        <div className="problems">
           <div>
             {typed.problems.slice(0, 3).map((problem, i) => (
-              <Complaint key={i} problem={problem} onFind={() => find(problem)} />
+              <ProblemLine key={i} problem={problem} onFind={() => find(problem)} />
             ))}
             <p className="remark muted">
               {typed.over === accepted

@@ -9,7 +9,7 @@ function Scrubber() {
   const presentation = usePresentation();
   const feed = useFeed();
   const { frame, past, lookingBack } = feed;
-  // With one frame only, the thumb still stands at the right.
+  // With only one frame, the slider's thumb still stands at the right.
   const last = Math.max(past.length - 1, 1);
   return (
     <span className="scrubber">
@@ -42,7 +42,7 @@ function Clock() {
   const { time, end, unit } = clockOf(presentation, frame);
   return (
     <output className="clock" aria-label="Time" aria-live="off">
-      {/* Its width stays, so that the slider beside it does not move under the pointer. */}
+      {/* The clock keeps its width, so that the slider beside it does not move under the pointer. */}
       <span className="now" style={{ minWidth: `${time.replace(/^\d+/, end.split('.')[0]).length}ch` }}>
         {time}
       </span>

@@ -12,16 +12,16 @@ import { commitField, focusRegion, execInField, isTyping } from '../ui/focus';
 import { MAC } from './key-bindings';
 
 export interface Command extends Pick<MenuEntry, 'id' | 'label' | 'under' | 'apart' | 'role'> {
-  /** As Electron writes them, with Mod for Ctrl or ⌘. A menu shows the first. */
+  /** The key bindings as Electron writes them, with Mod for Ctrl or ⌘. A menu shows the first. */
   keys?: string[];
-  /** The failure of a promise is shown as a notice. */
+  /** If this returns a promise that fails, the error is shown as a notice. */
   run?: () => unknown;
   enabled?: () => boolean;
   checked?: () => boolean;
 }
 
 /** The stores that `enabled` and `checked` read. */
-export const WATCHED = [useLayout, usePreferences, useRecent];
+export const COMMAND_STORES = [useLayout, usePreferences, useRecent];
 
 const committing = (run: () => unknown) => (): unknown => {
   commitField();

@@ -1,7 +1,7 @@
 import { MENUS, type MenuEntry } from '../../core/bridge/desktop';
 import { call, on } from '../state/bridge';
 import { notifyOnError } from '../state/notices';
-import { commands, runCommand, WATCHED } from './commands';
+import { commands, runCommand, COMMAND_STORES } from './commands';
 
 let sent = '';
 
@@ -21,6 +21,6 @@ function sendMenu(): void {
 /** Keeps the native menus in step with the table of commands. */
 export function syncNativeMenu(): void {
   on('menu', runCommand);
-  for (const store of WATCHED) store.subscribe(sendMenu);
+  for (const store of COMMAND_STORES) store.subscribe(sendMenu);
   sendMenu();
 }

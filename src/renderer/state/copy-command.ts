@@ -4,10 +4,10 @@ import { requireValidText } from './files';
 import { useLayout } from './layout';
 import { useFeed, useLive, whenEditsApplied } from './live';
 import { notify } from './notices';
-import { usePreferences } from './preferences';
+import { csvStyle } from './preferences';
 import { asPlayed, canRepeat, presentSettings, useEditLog, type RunToExport } from './edit-log';
 
-/** With its recorded edits, where they can be repeated. */
+/** The live run, with its recorded edits if they can be repeated. */
 async function liveRun(): Promise<RunToExport> {
   await whenEditsApplied();
   const { now } = useEditLog.getState();
@@ -20,14 +20,13 @@ async function liveRun(): Promise<RunToExport> {
 export async function copyAsCommand(): Promise<void> {
   requireValidText();
   const { text: whole, single, name, hasFile, readOnlyReason } = useDocument.getState();
-  // A replayed point stands alone.
+  // A replayed point has no sweep.
   const hasSweep = !readOnlyReason && whole !== single.text;
   const sweep = hasSweep && useLayout.getState().tab === 'Sweep';
   const { text, device, remark } = sweep
     ? { text: whole, device: useLive.getState().device, remark: '' }
     : await liveRun();
-  const { csv } = usePreferences.getState();
-  const { line, isCopy } = await call('copyCommand', { text, name, hasFile, device, csv });
+  const { line, isCopy } = await call('copyCommand', { text, name, hasFile, device, csv: csvStyle() });
   const what = (sweep ? 'the sweep' : hasSweep ? 'this run, without its sweep' : 'this run') + remark;
   notify(`Copied the command for ${what}.${isCopy ? ' It reads a copy of the experiment as it stands.' : ''}\n${line}`);
 }

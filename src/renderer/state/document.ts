@@ -92,6 +92,9 @@ export const useDocument = create<OpenDocument>(() => ({
 export const isAnotherDocument = (now: OpenDocument, before: OpenDocument): boolean =>
   now.opening !== before.opening || childOf(now.json, 'model') !== childOf(before.json, 'model');
 
+/** The document's name without its extension. */
+export const documentStem = (): string => useDocument.getState().name.replace(/\.\w+$/, '');
+
 export function replaceDocument(file: OpenedFile, hasFile: boolean, savedText = file.text): void {
   useDocument.setState(({ opening, generation }) => ({
     ...fresh(file, hasFile),

@@ -1,4 +1,4 @@
-/** What the live run has recorded, and so what its export runs. */
+/** The log of the edits made during the live run, which an export can repeat. */
 import { create } from 'zustand';
 import { experimentOf } from '../../core/experiment/edit-log';
 import { plural } from '../../core/format';
@@ -8,7 +8,7 @@ import { latestFrame, useFeed, useLive, whenEditsApplied } from './live';
 
 /** One pass of the live run from time 0. */
 export interface PassLog extends RecordedEdits, Pick<LiveFrame, 'dt' | 'steps'> {
-  /** Devices differ in the last digits, so an export takes the one that played it. */
+  /** The device that played the pass. An export uses the same, since devices differ in the last digits. */
   device: string;
 }
 
@@ -16,7 +16,7 @@ interface EditLogState {
   now?: PassLog;
   /** The last pass that had changes, which a reset or a repeat would otherwise lose. */
   earlier?: PassLog;
-  /** The list of changes is open. */
+  /** Whether the list of changes is open. */
   shown: boolean;
 }
 
@@ -26,7 +26,7 @@ export const useEditLog = create<EditLogState>(() => ({ shown: false }));
 export const wasEdited = ({ changes, gap, steps }: PassLog): boolean =>
   [changes.at(0), gap].some((edit) => edit !== undefined && edit.step < steps);
 
-/** Edits after the last step belong to the next pass. */
+/** Drops the edits made after the last step, which belong to the next pass. */
 const during = (pass: PassLog): PassLog => ({
   ...pass,
   changes: pass.changes.filter(({ step }) => step < pass.steps),
@@ -38,7 +38,7 @@ export const canRepeat = (pass: PassLog): boolean => wasEdited(pass) && !during(
 export interface RunToExport {
   text: string;
   device: string;
-  /** Follows "Exported", and is empty for a run with no changes. */
+  /** The end of the notice that reports the export. It is empty for a run with no changes. */
   remark: string;
 }
 
@@ -60,7 +60,10 @@ export function asPlayed(pass: PassLog): RunToExport {
   };
 }
 
-/** The run as it was played. Where that is not plain, it opens the list for the user to choose, and gives nothing. */
+/**
+ * Returns the run as it was played. If some edits cannot be repeated, it opens the list of changes for the user to
+ * choose, and returns undefined.
+ */
 export async function runToExport(): Promise<RunToExport | undefined> {
   await whenEditsApplied();
   const { now } = useEditLog.getState();
@@ -70,20 +73,19 @@ export async function runToExport(): Promise<RunToExport | undefined> {
   return undefined;
 }
 
-let passes = '';
-
-function take(now: PassLog | undefined, sameRun: boolean): void {
-  const { now: before, earlier } = useEditLog.getState();
-  useEditLog.setState({ now, earlier: !sameRun && before && canRepeat(before) ? before : earlier });
-}
+/** Identifies the pass that the log's `now` belongs to. */
+let loggedPass: string | undefined;
 
 useFeed.subscribe(({ recorded, choice }, before) => {
   if (recorded === before.recorded) return;
   const frame = latestFrame();
   const device = choice?.devices[0].id ?? useLive.getState().device;
   const pass = frame && [device, frame.resets, frame.pass].join();
-  take(recorded && frame && { ...recorded, dt: frame.dt, steps: frame.steps, device }, pass === passes);
-  passes = pass ?? '';
+  useEditLog.setState(({ now, earlier }) => ({
+    now: recorded && frame && { ...recorded, dt: frame.dt, steps: frame.steps, device },
+    earlier: (!pass || pass !== loggedPass) && now && canRepeat(now) ? now : earlier,
+  }));
+  loggedPass = pass;
 });
 
 useDocument.subscribe((now, before) => {

@@ -1,4 +1,4 @@
-/** The live run as one model's views see it. */
+/** Typed access to the live run's watch and frames, for the views of one model. */
 import { present } from '../../core/assert';
 import type { LiveFrame, LiveView, Watch } from '../../core/live';
 import { useFeed, useLive } from './live';
@@ -20,7 +20,7 @@ export function feedOf<ModelWatch extends Watch, ModelView extends LiveView>(mod
     useFrame: <Part>(select: (frame: OwnFrame | undefined) => Part): Part =>
       useFeed(({ frame }) => select(ownFrame(frame))),
 
-    /** The steps between the samples of the live traces. */
+    /** The number of steps between two samples of the live traces. */
     stepsApart: (): number => {
       const frame = ownFrame(useFeed.getState().frame);
       const time = frame ? frame.view.time : [];

@@ -8,7 +8,7 @@ import { call, on } from './bridge';
 import { fileOf, markSaved, replaceDocument, useDocument } from './document';
 import { showTab } from './layout';
 import { notifyOnError, notify } from './notices';
-import { usePreferences } from './preferences';
+import { csvStyle } from './preferences';
 import { runToExport, type RunToExport } from './edit-log';
 import { applyTextDraft, useTextDraft } from './text-draft';
 
@@ -22,7 +22,7 @@ export async function listRecent(): Promise<void> {
 
 export const clearRecent = (): Promise<void> => call('clearRecent').then(listRecent);
 
-/** Stops a command that would pass over what stands in the text view. */
+/** Throws if the text view holds invalid text, which a command would otherwise ignore without a word. */
 export function requireValidText(): void {
   if (applyTextDraft()) return;
   showTab('Text');
@@ -40,7 +40,7 @@ export async function save(askForName: boolean): Promise<boolean> {
   return true;
 }
 
-/** Returns whether the document may be given up. */
+/** Offers to save any unsaved edits. Returns whether the document may be replaced or closed. */
 export async function confirmDiscard(): Promise<boolean> {
   const settled = applyTextDraft();
   const { text, savedText, name } = useDocument.getState();
@@ -61,13 +61,13 @@ export async function openExample(example: Example): Promise<void> {
   if (await confirmDiscard()) replaceDocument(fileOf(example), false);
 }
 
-/** Asks for a data file, and hands over the name by which an edit may use it. */
-export function chooseInput(take: (name: string) => unknown): void {
+/** Asks for a data file, and calls `onChosen` with the name by which an edit may use it. */
+export function chooseInput(onChosen: (name: string) => unknown): void {
   const choose = async (): Promise<void> => {
     const file = await call('chooseInput');
     if (!file) return;
     useDocument.setState(({ inputs }) => ({ inputs: { ...inputs, [file.name]: file.bytes } }));
-    take(file.name);
+    onChosen(file.name);
   };
   notifyOnError(choose());
 }
@@ -78,7 +78,7 @@ async function closeWindow(): Promise<void> {
 
 let exporting = false;
 
-/** By default the live run, as it was played. */
+/** Exports the chosen run, or else the live run as it was played. */
 export async function exportRun(chosen?: RunToExport): Promise<void> {
   if (exporting) return;
   requireValidText();
@@ -88,8 +88,7 @@ export async function exportRun(chosen?: RunToExport): Promise<void> {
     if (!run) return;
     const { text, device, remark } = run;
     const { name } = useDocument.getState();
-    const { csv } = usePreferences.getState();
-    const done = await call('exportRun', { text, name, device, csv });
+    const done = await call('exportRun', { text, name, device, csv: csvStyle() });
     if (done?.failed) notify(`The run stopped early. summary.csv in ${done.folder} says why.`, 'error');
     else if (done) notify(`Exported to ${done.folder}${remark}`);
   } finally {
@@ -100,7 +99,7 @@ export async function exportRun(chosen?: RunToExport): Promise<void> {
 
 let described: DocumentDescription | undefined;
 
-/** From now on the main process is told of each change, and keeps it safe from a crash. */
+/** Tells the main process of each edit from now on, so that it can restore them after a crash. */
 export function trackUnsavedEdits(): void {
   const describe = (): void => {
     const { name, text, savedText, hasFile } = useDocument.getState();

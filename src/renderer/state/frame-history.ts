@@ -3,7 +3,7 @@ import type { LiveFrame } from '../../core/live';
 
 export const MOST_BYTES = 96 * 2 ** 20;
 export const MOST_FRAMES = 1200;
-/** While the run plays, frames are kept no closer than this, so that the memory reaches further back. */
+/** While the run plays, frames are kept at least this far apart, so that the history reaches further back. */
 const APART_MS = 40;
 
 function bytesOf(value: unknown): number {
@@ -12,7 +12,7 @@ function bytesOf(value: unknown): number {
   return Object.values(value).reduce((sum: number, part) => sum + bytesOf(part), 0);
 }
 
-/** Oldest first. The last is always the present. */
+/** Holds frames oldest first. The last is always the present. */
 export class FrameHistory {
   private kept: { frame: LiveFrame; bytes: number; at: number; playing: boolean }[] = [];
   private bytes = 0;
@@ -22,12 +22,14 @@ export class FrameHistory {
   }
 
   clear(): void {
-    [this.kept, this.bytes] = [[], 0];
+    this.kept = [];
+    this.bytes = 0;
   }
 
-  /** `at` is the clock's time, in ms. */
+  /** `at` is the wall-clock time of the frame's arrival, in ms. */
   add(frame: LiveFrame, at: number): void {
-    const [before, last] = [this.kept.at(-2), this.kept.at(-1)];
+    const before = this.kept.at(-2);
+    const last = this.kept.at(-1);
     if (last && (last.frame.dt !== frame.dt || last.frame.steps !== frame.steps)) this.clear();
     else if (last?.frame.step === frame.step || (last?.playing && before && last.at - before.at < APART_MS))
       this.bytes -= this.kept.pop()?.bytes ?? 0;

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 
 interface WindowLayout {
-  /** The bottom panel takes the place of the view. */
+  /** Whether the bottom panel covers the main view. */
   enlarged: boolean;
   /** The open tab of the left panel. */
   side: string;

@@ -1,4 +1,4 @@
-/** The live run: what the user asks of it, and the latest that the engine has said. */
+/** The live run: the controls that the user sets (`useLive`), and what the engine has sent back (`useFeed`). */
 import { create } from 'zustand';
 import type { Loaded } from '../../core/experiment/load';
 import type { DeviceChoice, DeviceInfo } from '../../core/messages';
@@ -13,15 +13,15 @@ import { FrameHistory } from './frame-history';
 type Controls = Omit<LiveControl, 'experiment' | 'watch' | 'edits'> & { watch?: Watch };
 
 interface Feed {
-  /** The one on view: the present, unless the user looks back. */
+  /** The frame on view. It is the latest, unless the user is looking back. */
   frame?: LiveFrame;
-  /** The recent ones, up to the present. */
+  /** The recent frames, up to the latest. */
   past: LiveFrame[];
   lookingBack: boolean;
   recorded?: RecordedEdits;
   choice?: DeviceChoice;
   devices: DeviceInfo[];
-  /** Why the engine cannot run it. */
+  /** Why the engine cannot run the experiment. */
   trouble?: string;
 }
 
@@ -65,16 +65,16 @@ function forgetFrames(): void {
   useFeed.setState({ frame: undefined, trouble: undefined, recorded: undefined, past: [], lookingBack: false });
 }
 
-/** Until the run has taken the last edit and the last reset. With no frame, it has taken no step that they could follow. */
+/** Resolves when the engine has applied the last edit and the last reset, or at once if there is no frame yet. */
 export function whenEditsApplied(): Promise<void> {
-  const taken = (): boolean =>
+  const applied = (): boolean =>
     !latest ||
     useFeed.getState().trouble !== undefined ||
     (latest.edits === edits && latest.resets === useLive.getState().resets);
   return new Promise((resolve) => {
-    if (taken()) return void resolve();
+    if (applied()) return void resolve();
     const stop = useFeed.subscribe(() => {
-      if (!taken()) return;
+      if (!applied()) return;
       stop();
       resolve();
     });
@@ -86,7 +86,8 @@ export function reset(): void {
 }
 
 function hasEnded(): boolean {
-  const [frame, { trouble }] = [latest, useFeed.getState()];
+  const frame = latest;
+  const { trouble } = useFeed.getState();
   return trouble !== undefined || frame?.failure !== undefined || (frame !== undefined && frame.step === frame.steps);
 }
 
@@ -98,7 +99,7 @@ export function nudge(steps: number): void {
   useLive.setState(({ nudges }) => ({ playing: false, nudges: nudges + steps }));
 }
 
-/** The device cannot reach the speed. A few steps a second are too few to tell. */
+/** Whether the device is too slow for the speed. A few steps a second are too few to tell. */
 export const fallsShort = ({ stepRate, dt }: LiveFrame, speed: number): boolean =>
   stepRate * dt < 0.85 * speed && stepRate > 50;
 
@@ -127,7 +128,7 @@ function receive(frame: LiveFrame): void {
     // A last frame that still plays was sent before Repeat went off, and the run has started again since.
     if (playing && !repeat && frame.step === frame.steps && !frame.playing) useLive.setState({ playing: false });
   }
-  // Views draw in the next animation frame, and were put in its queue just now.
+  // The views have just asked for an animation frame, so this callback runs after they have drawn.
   requestAnimationFrame(() => notifyOnError(call('frameDrawn')));
 }
 

@@ -5,7 +5,7 @@ import { on } from './bridge';
 interface Notice {
   text: string;
   tone: 'info' | 'lasting' | 'error';
-  /** `run` gives whether it was done. */
+  /** A button in the notice. `run` resolves to whether the action was done. */
   action?: { label: string; run: () => Promise<boolean> };
 }
 
@@ -17,7 +17,7 @@ export function dismiss(notice: Notice): void {
   useNotices.setState(({ notices }) => ({ notices: notices.filter((other) => other !== notice) }));
 }
 
-/** Plain information goes by itself. The rest stays until it is dismissed. */
+/** An `info` notice without an action disappears by itself. Any other stays until it is dismissed. */
 export function notify(text: string, tone: Notice['tone'] = 'info', action?: Notice['action']): void {
   const notice = { text, tone, action };
   useNotices.setState(({ notices }) => ({
@@ -26,7 +26,7 @@ export function notify(text: string, tone: Notice['tone'] = 'info', action?: Not
   if (tone === 'info' && !action) setTimeout(() => dismiss(notice), INFO_MS);
 }
 
-/** Starts something whose failure is shown as a notice. */
+/** Shows a notice if the promise fails. */
 export function notifyOnError(action: Promise<unknown>): void {
   action.catch((error: unknown) => notify(messageOf(error), 'error'));
 }

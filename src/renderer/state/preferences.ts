@@ -1,4 +1,4 @@
-/** What the user has chosen for every launch. */
+/** The user's preferences, which last from one launch to the next. */
 import { create } from 'zustand';
 import { DEFAULT_PREFERENCES, type Preferences } from '../../core/bridge/desktop';
 import { call } from './bridge';

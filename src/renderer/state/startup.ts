@@ -1,4 +1,4 @@
-/** What the window opens on: edits that outlived a crash, the file that it was started with, or an example. */
+/** Opens the first document: edits that outlived a crash, the file that the app was started with, or an example. */
 import type { RestoredDocument } from '../../core/bridge/documents';
 import { EXAMPLES } from '../../core/examples';
 import { messageOf } from '../../core/problem';

@@ -1,4 +1,4 @@
-/** What has been typed in the text view and is not the experiment yet. It stays until it is right, or discarded. */
+/** Text that was typed in the text view and is not the experiment yet. It stays until it is valid, or discarded. */
 import { create } from 'zustand';
 import { InputError, messageOf, type Problem } from '../../core/problem';
 import { setText, useDocument } from './document';
@@ -18,20 +18,20 @@ const NOTHING: TextDraft = { text: undefined, over: undefined, problems: [] };
 export const useTextDraft = create<TextDraft>(() => NOTHING);
 
 let timer: number | undefined;
-let spell = {};
+let undoStep = {};
 
 export function discardTextDraft(): void {
   clearTimeout(timer);
   useTextDraft.setState(NOTHING);
 }
 
-/** Makes it the experiment if it can be. Returns whether nothing is left over. */
+/** Makes the draft the experiment's text if it is valid. Returns whether no draft remains. */
 export function applyTextDraft(): boolean {
   clearTimeout(timer);
   const { text } = useTextDraft.getState();
   if (text === undefined) return true;
   try {
-    inUndoStep(spell, () => setText(text));
+    inUndoStep(undoStep, () => setText(text));
     discardTextDraft();
     return true;
   } catch (error) {
@@ -48,9 +48,9 @@ export function setTextDraft(text: string): void {
   timer = setTimeout(applyTextDraft, PAUSE_MS);
 }
 
-/** What is typed from now on is another step to undo. */
+/** Makes what is typed from now on a new undo step. */
 export function startTypingStep(): void {
-  spell = {};
+  undoStep = {};
 }
 
 useDocument.subscribe((now, before) => {

@@ -14,14 +14,17 @@ const MAX_CHARACTERS = 50_000_000;
 
 export const useUndo = create<{ past: Version[]; future: Version[] }>(() => ({ past: [], future: [] }));
 
-/** Edits join in one step while this stays the same object: a press of a button or key, or a spell of typing. */
+/**
+ * Edits join in one undo step while this is the same object. A gesture is a press of a button or key, or a run of
+ * typing.
+ */
 let gesture: object | undefined;
 let lastGesture: object | undefined;
-let travelling = false;
+let restoring = false;
 
-export function inUndoStep(spell: object, change: () => void): void {
+export function inUndoStep(step: object, change: () => void): void {
   const outer = gesture;
-  gesture = spell;
+  gesture = step;
   try {
     change();
   } finally {
@@ -29,7 +32,7 @@ export function inUndoStep(spell: object, change: () => void): void {
   }
 }
 
-/** What is done in answer to the release still belongs to the gesture. */
+/** Ends the gesture after the current event, since what is done in answer to a release still belongs to it. */
 function endSoon(): void {
   const ending = gesture;
   setTimeout(() => gesture === ending && (gesture = undefined));
@@ -49,25 +52,27 @@ function record(before: Version, text: string): void {
   useUndo.setState({ past: returned ? all.slice(0, -1) : all, future: [] });
 }
 
-function travel(from: 'past' | 'future', to: 'past' | 'future'): void {
+function restore(from: 'past' | 'future', to: 'past' | 'future'): void {
   const history = useUndo.getState();
   const version = history[from].at(-1);
   if (!version) return;
   const { text, inputs } = useDocument.getState();
-  travelling = true;
+  restoring = true;
   try {
     setText(version.text, { ...version.inputs, ...inputs });
   } finally {
-    travelling = false;
+    restoring = false;
   }
   lastGesture = undefined;
   useUndo.setState({ [from]: history[from].slice(0, -1), [to]: [...history[to], { text, inputs }] });
 }
 
-export const undo = (): void => travel('past', 'future');
-export const redo = (): void => travel('future', 'past');
+export const undo = (): void => restore('past', 'future');
+export const redo = (): void => restore('future', 'past');
 
-/** Saving into another folder can give one data file the name that another had, and that older versions use. */
+/**
+ * Saving into another folder can give one data file the name that another has in the versions that undo would restore.
+ */
 const namesClash = (now: InputFiles, before: InputFiles): boolean =>
   Object.keys(now).some((name) => Object.hasOwn(before, name) && before[name] !== now[name]);
 
@@ -77,13 +82,13 @@ export function trackUndo(): void {
     if (now.opening !== before.opening || (saved && namesClash(now.inputs, before.inputs))) {
       lastGesture = undefined;
       useUndo.setState({ past: [], future: [] });
-    } else if (now.text !== before.text && !saved && !travelling) {
+    } else if (now.text !== before.text && !saved && !restoring) {
       record(before, now.text);
     }
   });
   const isModifier = ({ key }: KeyboardEvent): boolean => ['Shift', 'Control', 'Alt', 'Meta'].includes(key);
   const press = ({ target }: PointerEvent): void => {
-    // A slider moves before the field that is left hears of it, which would put both edits in one step.
+    // A slider moves before the field that loses the focus commits its text, which would put both edits in one step.
     if (target !== document.activeElement) inUndoStep({}, commitField);
     gesture = {};
   };

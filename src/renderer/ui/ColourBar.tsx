@@ -1,8 +1,10 @@
+import { percent } from './numbers';
+
 interface ColourBarProps {
   caption: string;
   range: readonly [number, number];
   ticks: number[];
-  /** The colour at a share of the range. */
+  /** The colour at a fraction of the range. */
   colourOf: (share: number) => string;
 }
 
@@ -13,7 +15,7 @@ export function ColourBar({ caption, range: [low, high], ticks, colourOf }: Colo
       <span className="muted">{caption}</span>
       <div className="gradient" style={{ background: `linear-gradient(to top, ${stops.join()})` }}>
         {ticks.map((tick) => (
-          <span key={tick} style={{ top: `${(100 * (high - tick)) / (high - low)}%` }}>
+          <span key={tick} style={{ top: percent((high - tick) / (high - low)) }}>
             {tick}
           </span>
         ))}

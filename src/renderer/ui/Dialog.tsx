@@ -19,7 +19,7 @@ function wrapFocus(event: KeyboardEvent<HTMLElement>): void {
   stops[0].focus();
 }
 
-/** Open for as long as it is mounted. It keeps the focus, and gives it back. */
+/** A modal dialog that is open while it is mounted. It holds the focus, and gives it back on closing. */
 export function Dialog({ title, className = '', onClose, children }: DialogProps) {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {

@@ -7,7 +7,7 @@ interface TabsProps {
   onChange: (name: string) => void;
 }
 
-/** One stop of the Tab key. The arrows, Home and End choose within it. */
+/** A row of tabs that is one stop for the Tab key. The arrows, Home and End choose within it. */
 export function Tabs({ label, names, value, onChange }: TabsProps) {
   const move = (event: KeyboardEvent<HTMLElement>): void => {
     const at = names.indexOf(value);

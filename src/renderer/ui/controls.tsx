@@ -50,9 +50,9 @@ interface TextInputProps extends Omit<InputHTMLAttributes<HTMLInputElement>, 'va
   onDraft?: (text: string) => void;
 }
 
-/** Takes its text on Enter or on leaving; Escape goes back. */
+/** A text field that commits on Enter or on losing the focus. Escape reverts it. */
 export function TextInput({ label, value, onCommit, onRevert, onDraft, ...rest }: TextInputProps) {
-  // A draft belongs to the value that it was typed over, and goes when that changes by other means.
+  // A draft belongs to the value that it was typed over, and is dropped when that value changes by other means.
   const [draft, setDraft] = useState<{ text: string; over: string }>();
   if (draft && draft.over !== value) setDraft(undefined);
   const text = draft?.over === value ? draft.text : value;
@@ -88,7 +88,7 @@ export function Progress({ label, share }: { label: string; share: number }) {
   return <progress aria-label={label} max={1} value={share} />;
 }
 
-/** A broken panel does not take the window with it. */
+/** An error boundary, so that a panel that fails does not take the window with it. */
 export function PanelBoundary({ name, children }: { name: string; children: ReactNode }) {
   return (
     <ErrorBoundary

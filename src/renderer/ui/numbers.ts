@@ -5,8 +5,10 @@ const PREFIXED = ['m', 's', 'Hz', 'Pa', 'Pa*m', 'Pa/m'];
 
 export const rounded = (value: number, digits = 12): number => Number(value.toPrecision(digits));
 
-/** A share as CSS writes it. */
+/** A fraction as a CSS percentage. */
 export const percent = (share: number): string => `${100 * share}%`;
+
+export const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
 
 /** The unit in which values up to this size read best, and its size in the given one. Long times stay in seconds. */
 export function unitFor(size: number, unit: string): { unit: string; factor: number } {
@@ -18,19 +20,19 @@ export function unitFor(size: number, unit: string): { unit: string; factor: num
 export const labelWithUnit = (name: string, unit: string): string => (unit ? `${name} (${prettyUnit(unit)})` : name);
 
 /** The series 1, 2, 5, 10, 20, … by index, where 0 gives 1. */
-const rung = (index: number): number => Number(`${[1, 2, 5][((index % 3) + 3) % 3]}e${Math.floor(index / 3)}`);
-const nearestRung = (value: number): number => Math.round(3 * Math.log10(value));
+const niceAt = (index: number): number => Number(`${[1, 2, 5][((index % 3) + 3) % 3]}e${Math.floor(index / 3)}`);
+const niceIndex = (value: number): number => Math.round(3 * Math.log10(value));
 
 /** The nearest of 1, 2, 5, 10, 20, …. */
-export const nice = (value: number): number => rung(nearestRung(value));
+export const nice = (value: number): number => niceAt(niceIndex(value));
 
-/** Those of 1, 2, 5, 10, 20, … from near one value to near another. */
+/** The part of the series 1, 2, 5, 10, 20, … that runs from near one value to near another. */
 export function niceSeries(from: number, to: number): number[] {
-  const first = nearestRung(from);
-  return Array.from({ length: Math.max(nearestRung(to) - first + 1, 1) }, (_, i) => rung(first + i));
+  const first = niceIndex(from);
+  return Array.from({ length: Math.max(niceIndex(to) - first + 1, 1) }, (_, i) => niceAt(first + i));
 }
 
-/** About so many round numbers within a range. */
+/** About `count` round numbers within a range. */
 export function ticksIn(low: number, high: number, count: number): number[] {
   if (!(high > low)) return [];
   const step = nice((high - low) / Math.max(count, 1.5));

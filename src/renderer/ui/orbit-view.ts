@@ -15,7 +15,7 @@ const MOVES: Record<string, ((controls: OrbitControls) => void) | undefined> = {
   '-': (controls) => controls.dollyOut(ZOOM),
 };
 
-/** In CSS pixels from the top left of a view. */
+/** A position in CSS pixels from the top left of a view. */
 export interface PixelPosition {
   x: number;
   y: number;
@@ -43,7 +43,7 @@ export abstract class OrbitView {
     this.controls.addEventListener('change', () => this.redraw());
     this.controls.addEventListener('start', () => (this.framed = false));
     canvas.tabIndex = 0;
-    canvas.onkeydown = (event) => this.steer(event);
+    canvas.onkeydown = (event) => this.onKey(event);
     this.observer = new ResizeObserver(() => this.resize());
     this.observer.observe(canvas);
   }
@@ -74,7 +74,7 @@ export abstract class OrbitView {
   /** Places the camera and its target so that everything is in view. */
   protected abstract aim(): void;
 
-  /** Turns a point into pixels of the canvas, and returns its depth. */
+  /** Converts a position in place to pixels of the canvas, and returns its depth. */
   protected project(point: Vector3): number {
     const depth = -point.applyMatrix4(this.camera.matrixWorldInverse).z;
     point.applyMatrix4(this.camera.projectionMatrix);
@@ -93,7 +93,7 @@ export abstract class OrbitView {
     this.redraw();
   }
 
-  private steer(event: KeyboardEvent): void {
+  private onKey(event: KeyboardEvent): void {
     const move = MOVES[event.key];
     if (!move || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from 'react';
 
-/** In CSS pixels. */
+/** A size in CSS pixels. */
 export interface Area {
   width: number;
   height: number;

@@ -18,10 +18,21 @@ export function followTheme(preferences: StoreApi<Preferences>): void {
   apply();
 }
 
-/** For canvases, which style sheets do not reach. */
+/** Renders a component again when the theme changes. Canvases need that, since style sheets do not reach them. */
 export const useDark = (): boolean => useTheme(({ dark }) => dark);
 
 export const cssColour = (name: string): string =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
-export const seriesColour = (index: number): string => cssColour(`series-${index % 6}`);
+const SERIES_COLOURS = 6;
+
+export const seriesColour = (index: number): string => cssColour(`series-${index % SERIES_COLOURS}`);
+
+/** The same colour as a CSS variable, which follows the theme by itself. */
+export const seriesVariable = (index: number): string => `var(--series-${index % SERIES_COLOURS})`;
+
+/** The red, green and blue of `#rrggbb` or `rgb(r, g, b)`, which are the two forms that d3's colour maps give. */
+export const rgbOf = (colour: string): number[] =>
+  colour.startsWith('#')
+    ? [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16))
+    : (colour.match(/\d+/g) ?? []).map(Number);

@@ -10,7 +10,7 @@ import { WaveView } from './view/WaveView';
 
 const LIKELIEST = [/^parameters\./, /^sources\..*\.frequency$/, /^sources\./, /^medium\./, /^probes\./, /./];
 
-/** Spans that stay within the grid, and within what it resolves. */
+/** Suggests a sweep's span that stays within the grid, and within what the grid resolves. */
 function spanOf({ path, unit, field }: Quantity, now: number): [number, number] | undefined {
   const axis = /^(?:sources|probes)\..*\.(\d)$/.exec(path)?.[1];
   const about = (from: number, to: number, of: number): [number, number] => [

@@ -1,8 +1,8 @@
-/** The grounds, borders and pixels of the page's boxes, as shapes. */
+/** Converts the backgrounds, borders and canvases of the page's boxes to shapes. */
 import { box, shift, type Shape } from './shapes';
 
 export const IDENTITY = new DOMMatrix();
-/** Takes a gradient along x to each direction, within the unit square. */
+/** For each CSS direction, the matrix that turns a gradient along x that way within the unit square. */
 const DIRECTIONS: Record<string, number[] | undefined> = {
   'to right': [1, 0, 0, 1, 0, 0],
   'to top': [0, -1, 1, 0, 0, 1],
@@ -14,14 +14,16 @@ export const centreOf = ({ x, y, width, height }: DOMRect): DOMMatrix => shift(x
 export const boxOf = ({ x, y, width, height }: DOMRect): string => box(x, y, width, height);
 
 function roundedBox({ x, y, width, height }: DOMRect, corner: string, inset: number): string {
-  const [across, down] = [width - 2 * inset, height - 2 * inset];
+  const across = width - 2 * inset;
+  const down = height - 2 * inset;
   const r = Math.min(corner.endsWith('%') ? Infinity : parseFloat(corner), across / 2, down / 2);
   const turn = (right: number, low: number): string => `a${r} ${r} 0 0 1 ${right * r} ${low * r}`;
-  const [h, v] = [across - 2 * r, down - 2 * r];
+  const h = across - 2 * r;
+  const v = down - 2 * r;
   return `M${x + inset + r} ${y + inset}h${h}${turn(1, 1)}v${v}${turn(-1, 1)}h${-h}${turn(-1, -1)}v${-v}${turn(1, -1)}z`;
 }
 
-/** The box of a `::before` that is placed from its element's corner, as the marks of pins are. */
+/** Converts a `::before` that is positioned from its element's corner. */
 export function pseudoElementShapes(element: HTMLElement, opacity: number): Shape[] {
   const style = getComputedStyle(element, '::before');
   if (style.content === 'none' || style.position !== 'absolute') return [];
@@ -70,7 +72,8 @@ export function boxShapes(bounds: DOMRect, style: CSSStyleDeclaration, opacity: 
   for (const side of ['top', 'right', 'bottom', 'left']) {
     const thick = parseFloat(style.getPropertyValue(`border-${side}-width`));
     const colour = thick > 0 && visibleColour(style.getPropertyValue(`border-${side}-color`));
-    const [left, top] = [side === 'right' ? x + width - thick : x, side === 'bottom' ? y + height - thick : y];
+    const left = side === 'right' ? x + width - thick : x;
+    const top = side === 'bottom' ? y + height - thick : y;
     const d = side === 'top' || side === 'bottom' ? box(left, top, width, thick) : box(left, top, thick, height);
     if (colour) shapes.push({ kind: 'path', d, matrix: IDENTITY, fill: colour, opacity });
   }

@@ -39,39 +39,43 @@ class PathRecorder {
 
 const ANCHORS = { left: 'start', start: 'start', center: 'middle', right: 'end', end: 'end' } as const;
 
-/** Knows lines, rectangles, clockwise arcs and text, in plain colours. `draw` must do all its work at once. */
+/**
+ * Records the lines, rectangles, clockwise arcs and text that `draw` draws in plain colours. `draw` must be
+ * synchronous.
+ */
 export function recordShapes(context: CanvasRenderingContext2D, draw: () => void): Shape[] {
   const shapes: Shape[] = [];
   const saved: VectorPath[][] = [];
   let clips: VectorPath[] = [];
-  let pen = new PathRecorder();
+  let recorder = new PathRecorder();
   const colour = (style: unknown) => (typeof style === 'string' && !style.endsWith(', 0)') ? style : undefined);
   const common = () => ({ matrix: context.getTransform(), clips, opacity: context.globalAlpha });
-  const fill = ({ d } = pen): void => {
+  const fill = ({ d } = recorder): void => {
     if (d && colour(context.fillStyle)) shapes.push({ kind: 'path', d, ...common(), fill: colour(context.fillStyle) });
   };
-  const stroke = ({ d } = pen): void => {
-    const ink = { stroke: colour(context.strokeStyle), width: context.lineWidth, dash: context.getLineDash() };
-    if (d && ink.stroke) shapes.push({ kind: 'path', d, ...common(), ...ink });
+  const stroke = ({ d } = recorder): void => {
+    const outline = { stroke: colour(context.strokeStyle), width: context.lineWidth, dash: context.getLineDash() };
+    if (d && outline.stroke) shapes.push({ kind: 'path', d, ...common(), ...outline });
   };
   const rectangle = (...sides: Parameters<PathRecorder['rect']>): PathRecorder => {
     const path = new PathRecorder();
     path.rect(...sides);
     return path;
   };
-  const [save, restore] = [context.save.bind(context), context.restore.bind(context)];
-  const listeners = {
-    beginPath: () => (pen = new PathRecorder()),
-    moveTo: (x: number, y: number) => pen.moveTo(x, y),
-    lineTo: (x: number, y: number) => pen.lineTo(x, y),
-    rect: (...sides: Parameters<PathRecorder['rect']>) => pen.rect(...sides),
-    arc: (...arc: Parameters<PathRecorder['arc']>) => pen.arc(...arc),
-    closePath: () => pen.closePath(),
+  const save = context.save.bind(context);
+  const restore = context.restore.bind(context);
+  const overrides = {
+    beginPath: () => (recorder = new PathRecorder()),
+    moveTo: (x: number, y: number) => recorder.moveTo(x, y),
+    lineTo: (x: number, y: number) => recorder.lineTo(x, y),
+    rect: (...sides: Parameters<PathRecorder['rect']>) => recorder.rect(...sides),
+    arc: (...arc: Parameters<PathRecorder['arc']>) => recorder.arc(...arc),
+    closePath: () => recorder.closePath(),
     fill,
     stroke,
     fillRect: (...sides: Parameters<PathRecorder['rect']>) => fill(rectangle(...sides)),
     strokeRect: (...sides: Parameters<PathRecorder['rect']>) => stroke(rectangle(...sides)),
-    clip: ({ d } = pen) => (clips = [...clips, { d, matrix: context.getTransform() }]),
+    clip: ({ d } = recorder) => (clips = [...clips, { d, matrix: context.getTransform() }]),
     save() {
       saved.push(clips);
       save();
@@ -94,24 +98,30 @@ export function recordShapes(context: CanvasRenderingContext2D, draw: () => void
   };
 
   const { Path2D } = window;
-  Object.assign(context, listeners);
+  Object.assign(context, overrides);
   Object.assign(window, { Path2D: PathRecorder });
   try {
     draw();
   } finally {
     Object.assign(window, { Path2D });
-    for (const name of Object.keys(listeners)) Reflect.deleteProperty(context, name);
+    for (const name of Object.keys(overrides)) Reflect.deleteProperty(context, name);
   }
   return joined(shapes);
 }
 
-/** A raster's thousands of ticks become one path. */
+/** Joins consecutive paths of one style, so that thousands of ticks become one path. */
 function joined(shapes: Shape[]): Shape[] {
   const kept: Shape[] = [];
-  const inkOf = (shape: Shape): string => JSON.stringify({ ...shape, d: '', clips: [], matrix: String(shape.matrix) });
+  const styleKey = (shape: Shape): string =>
+    JSON.stringify({ ...shape, d: '', clips: [], matrix: String(shape.matrix) });
   for (const shape of shapes) {
     const last = kept.at(-1);
-    if (last?.kind === 'path' && shape.kind === 'path' && last.clips === shape.clips && inkOf(last) === inkOf(shape))
+    if (
+      last?.kind === 'path' &&
+      shape.kind === 'path' &&
+      last.clips === shape.clips &&
+      styleKey(last) === styleKey(shape)
+    )
       last.d += shape.d;
     else kept.push(shape);
   }

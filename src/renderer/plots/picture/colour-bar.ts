@@ -2,7 +2,9 @@ import { rounded, ticksIn } from '../../ui/numbers';
 import { cssColour } from '../../ui/theme';
 import { shift, type VectorPicture, type Shape } from './shapes';
 
-const [WIDTH, TOP, BOTTOM] = [62, 24, 34];
+const WIDTH = 62;
+const TOP = 24;
+const BOTTOM = 34;
 
 /** Adds a colour bar at the right, for a map that has no room for one in the window. */
 export function withColourBar(

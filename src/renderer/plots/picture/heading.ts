@@ -19,7 +19,7 @@ function wordsOf(node: Node): string {
   return [...node.childNodes].map(wordsOf).join(node instanceof Element && node.matches('figcaption') ? ' ' : '');
 }
 
-/** What a caption says, with its controls read as their values. */
+/** Reads the title and the legend from a caption. A control counts as the value that it shows. */
 export function headingOf(caption: Element): Heading {
   return {
     title: wordsOf(caption).replace(/\s+/g, ' ').trim(),
@@ -30,15 +30,19 @@ export function headingOf(caption: Element): Heading {
   };
 }
 
-/** The picture on the theme's ground, under its heading. */
+/** Puts the picture on the theme's background, under its heading. */
 export function withHeading({ width, height, shapes }: VectorPicture, { title, legend }: Heading): VectorPicture {
   const heading: Shape[] = [];
   const fill = cssColour('text');
-  let [x, y] = [MARGIN, LINE + 2];
+  let x = MARGIN;
+  let y = LINE + 2;
   const flow = (text: string, font: string, gap: number, colour?: string): void => {
     const indent = colour ? SWATCH : 0;
     const length = indent + measure(text, font).width;
-    if (x > MARGIN && x + length > width - MARGIN) [x, y] = [MARGIN, y + LINE];
+    if (x > MARGIN && x + length > width - MARGIN) {
+      x = MARGIN;
+      y = y + LINE;
+    }
     if (colour) heading.push({ kind: 'path', d: box(0, -5.5, 12, 3), matrix: shift(x, y), fill: colour });
     heading.push({ kind: 'text', text, font, anchor: 'start', matrix: shift(x + indent, y), fill });
     x += length + gap;
@@ -49,11 +53,11 @@ export function withHeading({ width, height, shapes }: VectorPicture, { title, l
   x += 14;
   for (const { name, colour } of legend) flow(name, '12px system-ui, sans-serif', 12, colour);
   const whole = { width: width + MARGIN, height: height + y + MARGIN };
-  const ground: Shape = {
+  const background: Shape = {
     kind: 'path',
     d: box(0, 0, whole.width, whole.height),
     matrix: shift(0, 0),
     fill: cssColour('stage'),
   };
-  return { ...whole, shapes: [ground, ...heading, ...moved(shapes, shift(MARGIN / 2, y + MARGIN / 2))] };
+  return { ...whole, shapes: [background, ...heading, ...moved(shapes, shift(MARGIN / 2, y + MARGIN / 2))] };
 }

@@ -21,16 +21,16 @@ function outlineOf(element: SVGElement): string | undefined {
   return element instanceof SVGPolylineElement ? `M${element.getAttribute('points') ?? ''}` : undefined;
 }
 
-/** Text whose line is centred on the origin of `matrix`. */
-function centred(text: string, style: CSSStyleDeclaration, matrix: DOMMatrix, ink: ShapeStyle): Shape {
+/** Makes a line of text that is centred on the origin of `matrix`. */
+function centred(text: string, style: CSSStyleDeclaration, matrix: DOMMatrix, colours: ShapeStyle): Shape {
   const font = fontOf(style);
   const { fontBoundingBoxAscent: above, fontBoundingBoxDescent: below } = measure(text, font);
-  return { kind: 'text', text, font, anchor: 'middle', matrix: matrix.translate(0, (above - below) / 2), ...ink };
+  return { kind: 'text', text, font, anchor: 'middle', matrix: matrix.translate(0, (above - below) / 2), ...colours };
 }
 
-function drawn(element: SVGGraphicsElement, style: CSSStyleDeclaration, opacity: number): Shape[] {
+function svgShapes(element: SVGGraphicsElement, style: CSSStyleDeclaration, opacity: number): Shape[] {
   const matrix = DOMMatrix.fromMatrix(element.getScreenCTM() ?? undefined);
-  const ink = {
+  const colours = {
     fill: element instanceof SVGLineElement ? undefined : visibleColour(style.fill),
     stroke: visibleColour(style.stroke),
     width: parseFloat(style.strokeWidth),
@@ -38,13 +38,13 @@ function drawn(element: SVGGraphicsElement, style: CSSStyleDeclaration, opacity:
     opacity: opacity * (visibleColour(style.stroke) ? 1 : Number(style.fillOpacity)),
   };
   if (element instanceof SVGTextElement)
-    return [centred(element.textContent, style, matrix.multiply(centreOf(element.getBBox())), ink)];
+    return [centred(element.textContent, style, matrix.multiply(centreOf(element.getBBox())), colours)];
   const d = outlineOf(element);
-  return d && (ink.fill ?? ink.stroke) ? [{ kind: 'path', d, matrix, ...ink }] : [];
+  return d && (colours.fill ?? colours.stroke) ? [{ kind: 'path', d, matrix, ...colours }] : [];
 }
 
 /** Text that wraps is placed word by word. */
-function written(node: Text, style: CSSStyleDeclaration, turn: DOMMatrix, opacity: number): Shape[] {
+function textShapes(node: Text, style: CSSStyleDeclaration, turn: DOMMatrix, opacity: number): Shape[] {
   const range = new Range();
   range.selectNode(node);
   const pieces = node.data.matchAll(range.getClientRects().length > 1 ? /\S+/g : /\S(.*\S)?/gs);
@@ -80,7 +80,7 @@ export function pictureOfPage(root: HTMLElement): VectorPicture {
         [...boxShapes(element.getBoundingClientRect(), style, opacity), ...pseudoElementShapes(element, opacity)],
         outer.clips,
       );
-    else if (element instanceof SVGGraphicsElement) add(drawn(element, style, opacity), outer.clips);
+    else if (element instanceof SVGGraphicsElement) add(svgShapes(element, style, opacity), outer.clips);
     // The bounds of a nested <svg> are those of its contents, not of its viewport.
     const clipper = (element instanceof SVGSVGElement && element.ownerSVGElement) || element;
     const clips =
@@ -90,7 +90,7 @@ export function pictureOfPage(root: HTMLElement): VectorPicture {
     for (const child of element.childNodes) {
       if (child instanceof Element) visit(child, { clips, turn, opacity });
       else if (child instanceof Text && element instanceof HTMLElement)
-        add(written(child, style, turn, opacity), clips);
+        add(textShapes(child, style, turn, opacity), clips);
     }
   };
   visit(root, { clips: [], turn: IDENTITY, opacity: 1 });

@@ -18,7 +18,7 @@ export type Shape = { matrix: DOMMatrix; clips?: VectorPath[] } & (
   | ({ kind: 'path'; d: string } & ShapeStyle)
   /** The origin is on the baseline. A stroke lies under the letters. */
   | ({ kind: 'text'; text: string; font: string; anchor: 'start' | 'middle' | 'end' } & ShapeStyle)
-  /** These two fill the unit square. A gradient's colours are evenly spaced along x. */
+  /** Images and gradients fill the unit square. A gradient's colours are evenly spaced along x. */
   | { kind: 'image'; source: HTMLCanvasElement; smooth: boolean }
   | { kind: 'gradient'; colours: string[] }
 );
@@ -48,7 +48,7 @@ export function contextOf(canvas: HTMLCanvasElement, settings?: CanvasRenderingC
   return context;
 }
 
-/** For measuring text and colours. */
+/** A spare canvas for measuring text and converting colours. */
 export const scratch = contextOf(document.createElement('canvas'), { willReadFrequently: true });
 
 export function measure(text: string, font: string): TextMetrics {
@@ -97,11 +97,12 @@ export function paint(context: CanvasRenderingContext2D, shapes: Shape[]): void 
   }
 }
 
-/** Twice as fine as the screen's pixels, or as fine as a dense screen's. */
+/** The PNG has two pixels for each CSS pixel, or as many as the screen has if that is more. */
 export async function pngOf({ width, height, shapes }: VectorPicture): Promise<Uint8Array> {
   const scale = Math.max(devicePixelRatio, 2);
   const canvas = document.createElement('canvas');
-  [canvas.width, canvas.height] = [Math.floor(width * scale), Math.floor(height * scale)];
+  canvas.width = Math.floor(width * scale);
+  canvas.height = Math.floor(height * scale);
   const context = contextOf(canvas, { willReadFrequently: true });
   context.scale(scale, scale);
   paint(context, shapes);

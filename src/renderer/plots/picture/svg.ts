@@ -1,4 +1,4 @@
-/** Writes a picture as SVG 1.1, which drawing programs open too. Only what was pixels to begin with stays pixels. */
+/** Writes a picture as SVG 1.1, which drawing programs open too. Only canvases are embedded as pixels. */
 import { scratch, type ShapeStyle, type VectorPath, type VectorPicture, type Shape } from './shapes';
 
 type Attributes = Record<string, string | number | undefined>;
@@ -13,7 +13,7 @@ function element(name: string, attributes: Attributes, inner?: string): string {
   return `<${name}${list.join('')}${inner === undefined ? '/>' : `>${inner}</${name}>`}`;
 }
 
-/** Style sheets have colour spaces that drawing programs lack. */
+/** Converts a CSS colour to sRGB, since drawing programs lack the other colour spaces of style sheets. */
 function plainColour(colour: string): { hex: string; alpha?: number } {
   scratch.clearRect(0, 0, 1, 1);
   scratch.fillStyle = colour;
@@ -23,7 +23,7 @@ function plainColour(colour: string): { hex: string; alpha?: number } {
   return alpha < 255 ? { hex, alpha: Number((alpha / 255).toFixed(3)) } : { hex };
 }
 
-function inkOf({ fill, stroke, width, dash, opacity = 1 }: ShapeStyle): Attributes {
+function styleAttributes({ fill, stroke, width, dash, opacity = 1 }: ShapeStyle): Attributes {
   const [inside, edge] = [fill, stroke].map((colour) => (colour ? plainColour(colour) : undefined));
   return {
     fill: inside?.hex ?? 'none',
@@ -48,12 +48,12 @@ function markup(shape: Shape, define: (name: string, attributes: Attributes, inn
   const square = { width: 1, height: 1, transform };
   switch (shape.kind) {
     case 'path':
-      return element('path', { ...pathOf(shape), ...inkOf(shape) });
+      return element('path', { ...pathOf(shape), ...styleAttributes(shape) });
     case 'text': {
       const [, weight, size, family] = /(\d00|bold)? ?([\d.]+)px (.*)/.exec(shape.font) ?? [];
       const font = { 'font-weight': weight, 'font-size': size, 'font-family': family, 'text-anchor': shape.anchor };
-      const letters = (ink: ShapeStyle): string =>
-        element('text', { transform, ...font, ...inkOf(ink) }, escaped(shape.text));
+      const letters = (style: ShapeStyle): string =>
+        element('text', { transform, ...font, ...styleAttributes(style) }, escaped(shape.text));
       return (shape.stroke ? letters(shape) : '') + letters({ ...shape, stroke: undefined });
     }
     case 'image':

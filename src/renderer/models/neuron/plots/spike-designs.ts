@@ -3,7 +3,7 @@ import uPlot from 'uplot';
 import { formatCount } from '../../../../core/format';
 import type { NeuronView } from '../../../../core/neuron/live';
 import { axis, countAxis, timeRange } from '../../../plots/axes';
-import { nearestPoint } from '../../../plots/readings';
+import { nearestMarker } from '../../../plots/readings';
 import type { PlotSpec } from '../../../plots/spec';
 import type { FrameOf } from '../../../state/feed';
 import { useFeed } from '../../../state/live';
@@ -31,7 +31,7 @@ function spikesOf(latest: () => NeuronView | undefined, names: string[]): Pick<P
   return {
     read(x, y, shown) {
       const view = latest();
-      const i = view ? nearestPoint(view.raster.time, view.raster.row, x, y, shown) : -1;
+      const i = view ? nearestMarker(view.raster.time, view.raster.row, x, y, shown) : -1;
       if (!view || i < 0) return undefined;
       const [time, row] = [view.raster.time[i], view.raster.row[i]];
       const { population, cell } = cellAt(view, row);

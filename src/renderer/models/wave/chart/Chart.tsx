@@ -14,16 +14,16 @@ export interface ChartAxis {
 interface ChartProps {
   x: ChartAxis;
   y: ChartAxis;
-  /** A unit is as long along both axes. */
+  /** Both axes have the same scale. */
   equal?: boolean;
-  /** The chart below shows the x axis. */
+  /** The chart is stacked over another, which shows the x axis. */
   stacked?: boolean;
   children: (area: Area) => ReactNode;
 }
 
 const MARGIN = { left: 54, right: 14, top: 8, bottom: 34 };
 
-/** Round values along an extent, in the unit that suits `size`. */
+/** The label and the round ticks of an axis, in the unit that suits `size`. */
 export function scaleOf(extent: ChartAxis, count: number, size = Math.max(Math.abs(extent.from), Math.abs(extent.to))) {
   const { name, from, to } = extent;
   const { unit, factor } = unitFor(size, extent.unit);
@@ -45,7 +45,8 @@ function Axes({ x, y, equal, stacked, children, available }: ChartProps & { avai
   const left = Math.round(MARGIN.left + (free.width - width) / 2);
   const top = Math.round(MARGIN.top + (free.height - height) / 2);
   const size = equal ? Math.max(x.to, y.to) : undefined;
-  const [across, down] = [scaleOf(x, width / 80, size), scaleOf(y, height / (equal ? 80 : 45), size)];
+  const across = scaleOf(x, width / 80, size);
+  const down = scaleOf(y, height / (equal ? 80 : 45), size);
   return (
     <div className="area" style={{ left, top, width, height }}>
       <svg className="axes">
@@ -76,7 +77,7 @@ function Axes({ x, y, equal, stacked, children, available }: ChartProps & { avai
   );
 }
 
-/** Numbered axes around a picture. */
+/** Draws numbered axes around a picture. */
 export function Chart(props: ChartProps) {
   const [box, available] = useSize<HTMLDivElement>();
   return (

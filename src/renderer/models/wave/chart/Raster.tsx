@@ -17,17 +17,17 @@ interface RasterProps extends Colouring {
   y: Samples;
   values: Float32Array;
   shades: Uint8Array;
-  /** y runs fastest through the values. */
+  /** Whether y runs fastest through the values. */
   byColumn?: boolean;
 }
 
-/** Where the samples start and how far they reach, as shares of the extent, with each in the middle of its pixel. */
+/** Where the samples start and how far they reach, as fractions of the axis. Each lies in the middle of its pixel. */
 const placeOf = ({ extent, first, step, count }: Samples): [number, number] => [
   shareOf(extent, first - step / 2),
   (count * step) / (extent.to - extent.from),
 ];
 
-/** Values as colours, stretched over a chart's area. */
+/** Draws values as colours, stretched over a chart's area. */
 export function Raster({ x, y, values, shades, byColumn, palette, limit }: RasterProps) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const image = useRef<ImageData>(null);
@@ -35,11 +35,12 @@ export function Raster({ x, y, values, shades, byColumn, palette, limit }: Raste
   useLayoutEffect(() => {
     if (image.current?.width !== width || image.current.height !== height) image.current = new ImageData(width, height);
     colourPixels(values, shades, { palette, limit }, image.current.data.buffer);
-    // Kept off the GPU, from which a video would have to read each frame back.
+    // The canvas is kept off the GPU, from which a video would have to read each frame back.
     canvas.current?.getContext('2d', { alpha: false, willReadFrequently: true })?.putImageData(image.current, 0, 0);
   }, [values, shades, palette, limit, width, height]);
 
-  const [[left, across], [top, down]] = [placeOf(x), placeOf(y)];
+  const [left, across] = placeOf(x);
+  const [top, down] = placeOf(y);
   return (
     <div className="raster">
       <div style={{ left: percent(left), top: percent(top), width: percent(across), height: percent(down) }}>

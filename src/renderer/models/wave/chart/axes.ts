@@ -1,6 +1,7 @@
 /** The axes of pictures, and where a frame's values lie along them. */
 import type { Lattice } from '../../../../core/wave/live';
 import { AXES } from '../../../../core/schema/fields';
+import { clamp } from '../../../ui/numbers';
 import type { ChartAxis } from './Chart';
 import type { Samples } from './Raster';
 import type { Scene } from '../scene/scene';
@@ -29,9 +30,9 @@ export function timeAxis(now: number, span: number): ChartAxis {
   return { name: 'time', unit: 's', from: to - span, to };
 }
 
-/** Nothing until there are two. */
+/** Returns undefined until there are two samples. */
 export const timeSamples = (extent: ChartAxis, time: Float64Array): Samples | undefined =>
   time.length > 1 ? { extent, first: time[0], step: time[1] - time[0], count: time.length } : undefined;
 
 export const nearest = ({ first, step, count }: Samples, value: number): number =>
-  Math.min(Math.max(Math.round((value - first) / step), 0), count - 1);
+  clamp(Math.round((value - first) / step), 0, count - 1);

@@ -1,20 +1,21 @@
 /** Colour maps, and the painting of values over the medium. */
 import { interpolateInferno, interpolateRdBu, interpolateRdPu } from 'd3-scale-chromatic';
 import { between } from '../../../../core/wave/math/vectors';
-import { useDark } from '../../../ui/theme';
+import { clamp } from '../../../ui/numbers';
+import { rgbOf, useDark } from '../../../ui/theme';
 import { SHADES } from '../scene/medium-shading';
 
 export interface Palette {
   signed: boolean;
-  /** The colour at a share of the range, which starts at minus the limit where values are signed, and else at 0. */
+  /** The colour at a fraction of the range. The range starts at minus the limit for signed values, and else at 0. */
   colourOf: (share: number) => string;
-  /** RGBA of each level over the first shade, then over the next. */
+  /** The RGBA of each level over the first shade of the medium, then over the next shade, and so on. */
   table: Uint32Array;
 }
 
 export const LEVELS = 255;
 
-/** Lightness rises evenly on both sides of the dark theme's ground, so that still water is not drawn. */
+/** Lightness rises evenly on both sides of the dark theme's background, so that an undisturbed field is not drawn. */
 const ICE_AND_FIRE = [
   [205, 242, 255],
   [84, 178, 248],
@@ -35,11 +36,6 @@ function iceAndFire(share: number): string {
     .join()})`;
 }
 
-const channelsOf = (colour: string): number[] =>
-  colour.startsWith('#')
-    ? [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16))
-    : (colour.match(/\d+/g) ?? []).map(Number);
-
 function build(dark: boolean, signed: boolean): Palette {
   const maps = dark
     ? [interpolateInferno, iceAndFire]
@@ -49,7 +45,7 @@ function build(dark: boolean, signed: boolean): Palette {
   const bytes = new Uint8ClampedArray(4 * LEVELS * (SHADES + solids.length)).fill(255);
   for (let level = 0; level < LEVELS; level++) {
     const share = level / (LEVELS - 1);
-    const colour = channelsOf(colourOf(share));
+    const colour = rgbOf(colourOf(share));
     // The medium shows where the field is weak.
     const clear = 1 - (signed ? Math.abs(2 * share - 1) : share);
     for (let shade = 0; shade < SHADES + solids.length; shade++) {
@@ -74,17 +70,19 @@ export interface Colouring {
 export function colourIndexer({ palette, limit }: Colouring): (value: number) => number {
   const zero = palette.signed ? (LEVELS - 1) / 2 : 0;
   const scale = (LEVELS - 1 - zero) / limit;
-  return (value) => Math.min(Math.max(zero + 0.5 + value * scale, 0), LEVELS - 1) | 0;
+  return (value) => clamp(zero + 0.5 + value * scale, 0, LEVELS - 1) | 0;
 }
 
-/** One pixel for each value, in the same order. Fewer shades than values repeat. */
+/** Writes one pixel for each value, in the same order. If there are fewer shades than values, the shades repeat. */
 export function colourPixels(
   values: Float32Array,
   shades: Uint8Array,
   colouring: Colouring,
   into: ArrayBufferLike,
 ): void {
-  const [pixels, { table }, levelOf] = [new Uint32Array(into), colouring.palette, colourIndexer(colouring)];
+  const pixels = new Uint32Array(into);
+  const { table } = colouring.palette;
+  const levelOf = colourIndexer(colouring);
   for (let start = 0; start < values.length; start += shades.length) {
     for (let i = 0; i < shades.length; i++) pixels[start + i] = table[LEVELS * shades[i] + levelOf(values[start + i])];
   }

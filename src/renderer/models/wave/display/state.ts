@@ -17,16 +17,16 @@ export type Tool = 'move' | 'wall' | 'box' | 'disc' | 'source' | 'probe';
 
 interface Display {
   tool: Tool;
-  /** In dB. */
+  /** The gain of the colour map, in dB. */
   gain: number;
-  /** In 2D, the field is a height surface. */
+  /** In 2D, whether the field is drawn as a height surface. */
   surface: boolean;
   /** In 3D, which of the slices across x, y and z are drawn. */
   slicesShown: boolean[];
-  /** In a flat view, the shares of x and y that are in sight. */
+  /** In a flat view, the fractions of x and y that are in view. */
   zoom?: AxisRange[];
   dragging?: boolean;
-  /** Under the cursor: a place, and in the space-time picture a time. */
+  /** The position under the cursor, and in the space-time picture its time. */
   hover?: { place: Vector; time?: number };
 }
 
@@ -37,7 +37,7 @@ export const useDisplay = create<Display>(() => START);
 /** The latest view, its time, and the strength of its field. */
 export const useShownFrame = create<{ view?: WaveView; time: number; level: number }>(() => ({ time: 0, level: 0 }));
 
-const level = new AutoRange();
+const autoRange = new AutoRange();
 /** A frame that is looked back at keeps the colours that it had. */
 const levels = new WeakMap<WaveView, number>();
 
@@ -48,7 +48,7 @@ onFrames(({ view, step, dt, resets }) => {
   );
   const time = step * dt;
   const subject = [resets, view.field, view.pictures.length, amplitudes].join();
-  const own = levels.get(view) ?? level.follow(scene, subject, time, strengthOf(view));
+  const own = levels.get(view) ?? autoRange.follow(scene, subject, time, strengthOf(view));
   levels.set(view, own);
   useShownFrame.setState({ view, time, level: own });
 });
@@ -61,7 +61,7 @@ useFeed.subscribe(({ frame }, before) => {
   if (!frame && before.frame) useShownFrame.setState({ view: undefined, time: 0, level: 0 });
 });
 
-/** The colour map's limit for a field of this strength. One that is all but still gets 1 Pa. */
+/** The colour map's limit for a field of this strength. A field that is all but zero gets 1 Pa. */
 export function useLimit(strength: number): number {
   const gain = useDisplay((state) => state.gain);
   return rounded((strength > 1e-24 ? strength : 1) / 10 ** (gain / 20), 3);

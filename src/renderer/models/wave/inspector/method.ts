@@ -7,13 +7,13 @@ import { switchMethod } from '../../../../core/wave/switch-method';
 import { edit, useDocument } from '../../../state/document';
 import { notify } from '../../../state/notices';
 
-/** What the last switch replaced, and what it left. While that stands, switching back restores the old values. */
+/** The values before and after the last switch. While those after it stand, switching back restores those before. */
 let last: { generation: number; before: JsonObject; after: string } | undefined;
 
 const writtenAt = (paths: string[]): JsonObject =>
   Object.fromEntries(paths.map((path) => [path, valueAt(useDocument.getState().json, path)]));
 
-/** The paths that a switch sets, and those that its values follow from. */
+/** The values that a switch sets, and those that they are computed from, as one string. */
 const stateOf = (edits: JsonObject): string =>
   JSON.stringify(writtenAt([...Object.keys(edits), 'grid', 'changes', 'sampleInterval']));
 

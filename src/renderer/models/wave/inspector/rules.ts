@@ -39,7 +39,7 @@ function templateAt(path: string): Json | undefined {
   return path === 'medium.speed' ? rounded(scene.medium.usualSpeed, 4) : undefined;
 }
 
-/** Where an entry is now, so that it stays there as another kind. */
+/** The position of an entry, which it keeps when its kind is changed. */
 function placeOf(scene: Scene, path: string): number[] {
   const places = Object.values(figuresOf(scene).find((figure) => figure.path === path)?.places ?? {});
   const mean = places.reduce((sum, place, i) => between(sum, place, 1 / (i + 1)), places.at(0) ?? []);
@@ -55,13 +55,13 @@ function convertKind(path: string, kind: string, kept: JsonObject): JsonObject {
   if (section === 'fields') return { ...(kind === 'series' && { interval: nice(scene.duration / 10) }), ...kept };
   if (section === 'probes') return probeTemplate(scene, kind, placeOf(scene, path));
   if (section === 'medium') return { ...kept, ...shapeTemplate(scene, kind, placeOf(scene, path)) };
-  // A Ricker's delay is to its peak, and the others' to their start.
+  // The delay of a Ricker wavelet is to its peak, and that of any other signal to its start.
   if (part === 'signal') return { ...signalTemplate(scene, kind), ...kept, delay: undefined };
 
   const changed = { ...sourceTemplate(scene, kind, placeOf(scene, path)), ...kept };
   const wasPoint = valueAt(scene.scope.experiment.filled, `${path}.kind`) === 'point';
   if (!isObject(kept.signal) || wasPoint === (kind === 'point')) return changed;
-  // A point's strength and a surface's pressure have different units.
+  // The amplitude of a point source and that of a surface have different units.
   return { ...changed, signal: { ...kept.signal, amplitude: amplitudeLike(scene, kind, name) } };
 }
 

@@ -26,11 +26,14 @@ export interface ProbeLine extends ProbeSeries {
 
 const KINDS = { gather: 'Gather', profile: 'RMS profile' };
 const NO_SHADES = new Uint8Array(1);
-/** Gathers are clipped hard, so that weak reflections show beside the direct wave. */
+/** The colour map ends at this quantile of a gather, so that weak reflections show beside the direct wave. */
 const UNCLIPPED = 0.95;
-/** Until the wave comes, a line holds only rounding. This share of the field's strength keeps that faint. */
+/**
+ * Until the wave comes, a line holds only rounding error. The map spans at least this fraction of the field's, to hide
+ * it.
+ */
 const FAINTEST = 0.01;
-/** The least share of an axis that a zoom shows: a few samples. */
+/** The smallest fraction of an axis that a zoom shows, which is a few samples. */
 const CLOSEST = 0.02;
 
 function Picture({ name, length, children }: ProbeLine & { children: ReactNode }) {
@@ -38,12 +41,14 @@ function Picture({ name, length, children }: ProbeLine & { children: ReactNode }
   const traces = view && ownValue(view.probes, name);
   const palette = usePalette(true);
   const limit = useLimit(Math.max(traces ? magnitudeQuantiles([traces.values])(UNCLIPPED) : 0, FAINTEST * level));
-  const [along, past] = [{ name: 'along the line', unit: 'm', from: 0, to: length }, timeAxis(time, useWatch().span)];
+  const along = { name: 'along the line', unit: 'm', from: 0, to: length };
+  const past = timeAxis(time, useWatch().span);
   // Time runs downward, and a zoom moves on with it.
   const whole = { x: { ...along, least: CLOSEST }, y: { from: past.to, to: past.from, least: CLOSEST } };
-  const [held, setHeld] = useState({ zoom: {}, whole });
-  const zoom = rescaleZoom(held.zoom, held.whole, whole);
-  const [x, y] = [{ ...along, ...zoom.x }, zoom.y ? { ...past, from: zoom.y.to, to: zoom.y.from } : past];
+  const [saved, setSaved] = useState({ zoom: {}, whole });
+  const zoom = rescaleZoom(saved.zoom, saved.whole, whole);
+  const x = { ...along, ...zoom.x };
+  const y = zoom.y ? { ...past, from: zoom.y.to, to: zoom.y.from } : past;
   const times = view && timeSamples(y, view.time);
   const places = traces && {
     extent: x,
@@ -55,7 +60,8 @@ function Picture({ name, length, children }: ProbeLine & { children: ReactNode }
 
   const read = (place: number, moment: number): Reading | undefined => {
     if (!places || !times) return undefined;
-    const [column, row] = [nearest(places, place), nearest(times, moment)];
+    const column = nearest(places, place);
+    const row = nearest(times, moment);
     const values = [
       { name: 'along', unit: 'm', value: column * places.step },
       { name: 'time', unit: 's', value: view.time[row] },
@@ -104,7 +110,7 @@ function Picture({ name, length, children }: ProbeLine & { children: ReactNode }
               <PlotInteraction
                 whole={whole}
                 zoom={zoom}
-                onZoom={(next) => setHeld({ zoom: next, whole })}
+                onZoom={(next) => setSaved({ zoom: next, whole })}
                 read={read}
                 zoomsBothAxes
               />
@@ -117,15 +123,15 @@ function Picture({ name, length, children }: ProbeLine & { children: ReactNode }
 }
 
 function Profile({ name, series, length, children }: ProbeLine & { children: ReactNode }) {
-  const design = useCallback(() => profileSpec({ name, series }, length), [name, series, length]);
+  const spec = useCallback(() => profileSpec({ name, series }, length), [name, series, length]);
   return (
-    <Plot label="RMS profile" spec={design}>
+    <Plot label="RMS profile" spec={spec}>
       {children}
     </Plot>
   );
 }
 
-/** One of the lines of probes, as all its traces side by side or as the strength along it. */
+/** Shows a line of probes as a gather, with its traces side by side, or as the RMS pressure along it. */
 export function Gather({ lines }: { lines: ProbeLine[] }) {
   const [kind, setKind] = useState('gather');
   const [chosen, setChosen] = useState('');

@@ -1,8 +1,9 @@
 import { useCallback, useState } from 'react';
 import { formatQuantity } from '../../../../core/format';
 import { minus, norm } from '../../../../core/wave/math/vectors';
-import { Legend, Plot } from '../../../plots/Plot';
+import { Legend, Plot, useStable } from '../../../plots/Plot';
 import { Select } from '../../../ui/controls';
+import { seriesVariable } from '../../../ui/theme';
 import { spectrumSpec, tracesSpec, type ProbeSeries } from './specs';
 import { Gather } from './Gather';
 import { spansOf } from '../scene/pacing';
@@ -11,19 +12,16 @@ import { useWatch, watch } from '../display/state';
 
 const MOST_TRACES = 12;
 
-/** Traces travel as JSON: a string stays equal across edits, so the plot is not built again. */
-const parsed = (list: string): ProbeSeries[] => JSON.parse(list) as ProbeSeries[];
-
-function Traces({ list, middle }: { list: string; middle: boolean }) {
+function Traces({ traces, middle }: { traces: ProbeSeries[]; middle: boolean }) {
   const { span } = useWatch();
   const spans = [...new Set([...spansOf(useScene()), span])].sort((a, b) => a - b);
-  const design = useCallback(() => tracesSpec(parsed(list), span), [list, span]);
-  const entries = parsed(list).map(({ name, series }) => ({
+  const spec = useCallback(() => tracesSpec(traces, span), [traces, span]);
+  const entries = traces.map(({ name, series }) => ({
     name: middle ? `middle of ${name}` : name,
-    colour: `var(--series-${series % 6})`,
+    colour: seriesVariable(series),
   }));
   return (
-    <Plot label="Traces" spec={design}>
+    <Plot label="Traces" spec={spec}>
       <b>Traces</b>
       {entries.length > 0 ? (
         <Legend entries={entries} />
@@ -41,11 +39,11 @@ function Traces({ list, middle }: { list: string; middle: boolean }) {
   );
 }
 
-function Spectrum({ list }: { list: string }) {
+function Spectrum({ traces }: { traces: ProbeSeries[] }) {
   const [peak, setPeak] = useState('');
-  const design = useCallback(() => spectrumSpec(parsed(list), setPeak), [list]);
+  const spec = useCallback(() => spectrumSpec(traces, setPeak), [traces]);
   return (
-    <Plot label="Spectrum" spec={design}>
+    <Plot label="Spectrum" spec={spec}>
       <b>Spectrum</b>
       <span className="last muted" title={peak}>
         {peak}
@@ -64,11 +62,11 @@ export function WavePlots() {
   });
   const points = probes.filter(({ probe }) => probe.kind === 'point');
   const traced = (points.length > 0 ? points : lines).slice(0, MOST_TRACES);
-  const list = JSON.stringify(traced.map(({ name, series }) => ({ name, series })));
+  const traces = useStable(traced.map(({ name, series }) => ({ name, series })));
   return (
     <div className="wave-plots">
-      <Traces list={list} middle={points.length === 0} />
-      <Spectrum list={list} />
+      <Traces traces={traces} middle={points.length === 0} />
+      <Spectrum traces={traces} />
       {lines.length > 0 && <Gather lines={lines} />}
     </div>
   );

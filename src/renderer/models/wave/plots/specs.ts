@@ -1,4 +1,4 @@
-/** The plots of probes, as uPlot designs. */
+/** The line plots of probes: traces, spectra and the RMS profile along a line. */
 import type uPlot from 'uplot';
 import { formatQuantity } from '../../../../core/format';
 import type { WaveView } from '../../../../core/wave/live';
@@ -22,7 +22,9 @@ export interface ProbeSeries {
 const ACROSS = { size: 20, space: 55 };
 const UP = { size: 40, space: 26 };
 const FLOOR_DB = -60;
-/** The share at each end of a trace that fades, which keeps a cut-off sine from smearing. */
+/**
+ * The fraction at each end of a trace that a Tukey window fades, which keeps a cut-off sine from smearing the spectrum.
+ */
 const TAPER = 0.15;
 
 const lines = (traces: ProbeSeries[]): uPlot.Series[] => [
@@ -36,16 +38,16 @@ const lines = (traces: ProbeSeries[]): uPlot.Series[] => [
   })),
 ];
 
-/** A line of probes gives its middle one. */
+/** The samples of a probe, or of the middle position of a line of probes. */
 function samplesOf({ time, probes }: WaveView, name: string): Float32Array {
   const found = ownValue(probes, name);
   return new Float32Array(time.length).map((_, i) => found?.values[i * found.count + (found.count >> 1)] ?? 0);
 }
 
-/** Until the wave comes, a probe holds only rounding, far below the field's strength. */
+/** Until the wave comes, a probe holds only rounding error, which lies below this. */
 const faintest = (): number => Math.max(1e-4 * useShownFrame.getState().level, 1e-15);
 
-/** Just above a size, in steps, so that a plot's range does not creep. */
+/** A round value just above `size`. It rises in steps, so that a plot's range does not creep. */
 function headroom(size: number): number {
   if (!(size > faintest() && size < Infinity)) return nice(faintest() > 1e-15 ? useShownFrame.getState().level : 1);
   const step = nice(size / 4);
@@ -74,7 +76,7 @@ export function tracesSpec(traces: ProbeSeries[], span: number): PlotSpec {
   };
 }
 
-/** A trace that starts at time 0 is not cut off there. */
+/** Applies the Tukey window. A trace that starts at time 0 is not cut off there, so its start is not faded. */
 function tapered(samples: Float32Array, cutAtStart: boolean): Float32Array {
   const last = samples.length - 1;
   const inward = (i: number): number => Math.min(cutAtStart ? i : last, last - i) / (TAPER * last);
@@ -82,7 +84,9 @@ function tapered(samples: Float32Array, cutAtStart: boolean): Float32Array {
   return samples.map((value, i) => (value - mean) * Math.sin((Math.PI / 2) * Math.min(inward(i), 1)) ** 2);
 }
 
-/** In dB below the strongest of all the traces. `readOut` gets a remark: that one's frequency, as a rule. */
+/**
+ * Plots power spectra in dB below the highest peak of all. `readOut` gets that peak's frequency, or why there is none.
+ */
 export function spectrumSpec(traces: ProbeSeries[], readOut: (remark: string) => void): PlotSpec {
   let top = 1;
   return {
@@ -128,13 +132,13 @@ export function spectrumSpec(traces: ProbeSeries[], readOut: (remark: string) =>
   };
 }
 
-/** What a frame leaves out of a line of probes. */
+/** Says what a frame leaves out of a line of probes. */
 export function thinnedAlong(name: string): string | undefined {
   const probes = useShownFrame.getState().view?.probes ?? {};
   return thinnedBy({ step: stepsApart(), position: ownValue(probes, name)?.stride ?? 1 });
 }
 
-/** The RMS over the span at each position of a line: the pattern on a screen. */
+/** Plots the RMS pressure over the time shown, at each position of a line of probes. */
 export function profileSpec(trace: ProbeSeries, length: number): PlotSpec {
   return {
     thinned: () => thinnedAlong(trace.name),

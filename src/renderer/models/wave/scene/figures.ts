@@ -1,10 +1,11 @@
-/** Sources, probes and regions as things to draw and to take hold of. */
+/** The figures of a scene: its sources, probes and regions as outlines that can be drawn and dragged. */
 import { range } from '../../../../core/range';
 import type { Quantity } from '../../../../core/schema/fields';
 import { degreesOf, frameOf, minus, moved, norm, type Vector } from '../../../../core/wave/math/vectors';
 import type { MediumRegion } from '../../../../core/wave/schema/medium';
 import type { WaveProbe } from '../../../../core/wave/schema/outputs';
 import type { WaveSource } from '../../../../core/wave/schema/sources';
+import { clamp } from '../../../ui/numbers';
 import * as outlines from './outlines';
 import type { Polyline } from './outlines';
 import type { Scene } from './scene';
@@ -24,7 +25,7 @@ interface Drawing {
   /** The keys that move when the whole is dragged. */
   places: Record<string, Vector>;
   handles: DragHandle[];
-  /** Where its symbol and name stand. */
+  /** Where the figure's symbol and name are drawn. */
   mark?: Vector;
 }
 
@@ -32,7 +33,7 @@ export interface SceneFigure extends Drawing {
   path: string;
   name: string;
   role: 'source' | 'probe' | 'region';
-  /** A probe's place among the series colours. */
+  /** The index of a probe's series colour. */
   series?: number;
 }
 
@@ -66,8 +67,8 @@ function sourceDrawing(scene: Scene, source: WaveSource): Drawing {
       const diameter = Math.max(roundLength(scene, 2 * norm(arm)), scene.grid.spacing);
       return { diameter, ...(dimensions === 2 && { angle: Math.round(degreesOf(-arm[0], arm[1])) }) };
     };
-    const grip = { name: 'edge', place: moved(position, frame.along, radius), movedTo };
-    return { ...plain, lines: [outlines.rim(position, frame, radius)], handles: [grip] };
+    const handle = { name: 'edge', place: moved(position, frame.along, radius), movedTo };
+    return { ...plain, lines: [outlines.rim(position, frame, radius)], handles: [handle] };
   }
   const [count, pitch, width] = [source.elements, source.pitch, source.width ?? source.pitch].map(at);
   const height = source.height ? at(source.height) : width;
@@ -79,7 +80,7 @@ function sourceDrawing(scene: Scene, source: WaveSource): Drawing {
     const [x, y] = minus(to, position);
     const turn = ((degreesOf(y, x) - angle + 900) % 360) - 180;
     const focalLength = Math.max(roundLength(scene, Math.hypot(x, y)), scene.grid.spacing);
-    return { steer: Math.min(Math.max(Math.round(2 * turn) / 2, -90), 90), focalLength };
+    return { steer: clamp(Math.round(2 * turn) / 2, -90, 90), focalLength };
   };
   const place = moved(position, frameOf(angle + at(source.steer), 0, dimensions).normal, at(source.focalLength));
   return { ...plain, lines, handles: [{ name: 'focus', place, movedTo }] };
@@ -90,17 +91,19 @@ function probeDrawing(scene: Scene, probe: WaveProbe): Drawing {
     const position = numbers(scene, probe.position);
     return { lines: [], places: { position }, handles: [], mark: position };
   }
-  const [from, to] = [numbers(scene, probe.from), numbers(scene, probe.to)];
+  const from = numbers(scene, probe.from);
+  const to = numbers(scene, probe.to);
   return { lines: [[from, to]], places: { from, to }, handles: handlesOn({ from, to }) };
 }
 
-/** Nothing for a mask or a formula, which show only in the picture of the medium. */
+/** Returns undefined for a mask or a formula, which show only in the shading of the medium. */
 function regionDrawing(scene: Scene, region: MediumRegion): Drawing | undefined {
   const at = scene.scope.at(0);
-  const within = (place: Vector): number[] => place.map((value, i) => Math.min(Math.max(value, 0), scene.size[i]));
+  const within = (place: Vector): number[] => place.map((value, i) => clamp(value, 0, scene.size[i]));
   switch (region.kind) {
     case 'box': {
-      const [min, max] = [numbers(scene, region.min), numbers(scene, region.max)];
+      const min = numbers(scene, region.min);
+      const max = numbers(scene, region.max);
       const handles: DragHandle[] = [
         { name: 'min', place: within(min), movedTo: (to) => ({ min: to.map((value, i) => Math.min(value, max[i])) }) },
         { name: 'max', place: within(max), movedTo: (to) => ({ max: to.map((value, i) => Math.max(value, min[i])) }) },
@@ -108,13 +111,14 @@ function regionDrawing(scene: Scene, region: MediumRegion): Drawing | undefined 
       return { lines: outlines.box(within(min), within(max)), places: { min, max }, handles };
     }
     case 'sphere': {
-      const [center, radius] = [numbers(scene, region.center), at(region.radius)];
+      const center = numbers(scene, region.center);
+      const radius = at(region.radius);
       const place = center.with(0, center[0] + (center[0] + radius > scene.size[0] ? -radius : radius));
       const movedTo = (to: Vector): FigureEdit => ({
         radius: Math.max(roundLength(scene, norm(minus(to, center))), wallRadius(scene)),
       });
       const lines = outlines.sphere(center, radius).map((line) => line.map(within));
-      // On a wall in 1D, a grip would cover all that there is to hold.
+      // On a wall in 1D, a handle would cover the whole figure.
       const thin = scene.dimensions === 1 && radius < scene.longest / 100;
       return { lines, places: { center }, handles: thin ? [] : [{ name: 'edge', place, movedTo }] };
     }
@@ -135,7 +139,7 @@ function regionDrawing(scene: Scene, region: MediumRegion): Drawing | undefined 
       const ends = heights.map((z) => vertices.map((vertex) => [...vertex, ...z]));
       const uprights = ends.length > 1 ? vertices.map((_, i) => ends.map((end) => end[i])) : [];
       const places = Object.fromEntries(vertices.map((vertex, i) => [`vertices.${i}`, vertex]));
-      const handles = handlesOn(places).map((grip, i) => ({ ...grip, place: ends[0][i] }));
+      const handles = handlesOn(places).map((handle, i) => ({ ...handle, place: ends[0][i] }));
       return { lines: [...ends.map(outlines.closed), ...uprights], places, handles };
     }
     default:
@@ -143,7 +147,7 @@ function regionDrawing(scene: Scene, region: MediumRegion): Drawing | undefined 
   }
 }
 
-/** From the bottom up. */
+/** The figures in drawing order: regions by layer, then probes, then sources. */
 export function figuresOf(scene: Scene): SceneFigure[] {
   const { medium, sources, probes } = scene.scope.settings;
   const regions = [...medium.regions].sort(([, a], [, b]) => scene.scope.shared(a.layer) - scene.scope.shared(b.layer));

@@ -1,4 +1,4 @@
-/** The medium as it is drawn under the field. */
+/** Shades the medium under the field, by how much it differs from place to place. */
 import { InputError } from '../../../../core/problem';
 import { product } from '../../../../core/product';
 import { latticeOf, type Grid } from '../../../../core/wave/grid/grid';
@@ -7,11 +7,11 @@ import { Medium } from '../../../../core/wave/medium/medium';
 import type { MediumSample } from '../../../../core/wave/medium/strata';
 import type { WaveScope } from '../../../../core/wave/schema/experiment';
 
-/** Shades run from 0 to this less one. The next two are rigid and soft solids. */
+/** The number of shades of fluid. The two indices after them stand for rigid and soft solids. */
 export const SHADES = 24;
 
-/** Points along an axis at which the medium's range is judged, for grids of one, two and three axes. */
-const COARSE_POINTS = [1024, 96, 32];
+/** The nodes along an axis at which the medium's range is judged, for grids of one, two and three axes. */
+const COARSE_NODES = [1024, 96, 32];
 const KEPT_PICTURES = 8;
 
 export class MediumShading {
@@ -21,13 +21,13 @@ export class MediumShading {
   private readonly pictures = new Map<string, Uint8Array>();
 
   constructor(readonly medium: Medium) {
-    this.coarse = this.over(latticeOf(medium.grid, COARSE_POINTS[medium.grid.axes.length - 1]));
+    this.coarse = this.over(latticeOf(medium.grid, COARSE_NODES[medium.grid.axes.length - 1]));
     const { speed } = this.coarse;
     this.usualSpeed = speed.toSorted()[speed.length >> 1] || 1;
     this.strongest = speed.reduce((most, _, i) => Math.max(most, this.contrast(this.coarse, i)), 1e-6);
   }
 
-  /** A shade for each point, which grows with the difference from the medium at the grid's first point. */
+  /** A shade for each node of a lattice, which grows with the difference from the medium at the grid's first node. */
   shadesOver({ first, stride, count }: Lattice): Uint8Array {
     const key = [first, stride, count].join();
     const known = this.pictures.get(key);
@@ -43,13 +43,15 @@ export class MediumShading {
     return shades;
   }
 
-  at(point: readonly number[]): MediumSample<number> {
-    const ones = point.map(() => 1);
-    const { speed, density, attenuation, power, solid } = this.over({ first: [...point], stride: ones, count: ones });
+  at(node: readonly number[]): MediumSample<number> {
+    const ones = node.map(() => 1);
+    const { speed, density, attenuation, power, solid } = this.over({ first: [...node], stride: ones, count: ones });
     return { speed: speed[0], density: density[0], attenuation: attenuation[0], power: power[0], solid: solid[0] };
   }
 
-  /** Loading tries a formula at only some points. Where it fails at another, the run says so, and this is blank. */
+  /**
+   * Loading tests a formula at only some nodes. If it fails at another, the run reports that, and the sample is blank.
+   */
   private over(lattice: Lattice): MediumSample<Float32Array> {
     try {
       return this.medium.over(lattice);
@@ -71,15 +73,15 @@ export class MediumShading {
   }
 }
 
-let last: { key: string; files: Uint8Array[]; backdrop: MediumShading } | undefined;
+let last: { key: string; files: Uint8Array[]; shading: MediumShading } | undefined;
 
-/** An edit that leaves the medium as it is, such as a dragged source, keeps the pictures. */
+/** Reuses the last shading after an edit that leaves the medium as it is, such as dragging a source. */
 export function mediumShadingOf(scope: WaveScope, grid: Grid): MediumShading {
   const { filled, inputs } = scope.experiment;
   const medium = new Medium(scope, 0, grid);
   const key = JSON.stringify([filled.medium, filled.parameters, grid, medium.absorption.key]);
   const files = [...scope.experiment.files.values()].map((name) => inputs.read(name));
   if (last?.key !== key || last.files.some((bytes, i) => bytes !== files[i]))
-    last = { key, files, backdrop: new MediumShading(medium) };
-  return last.backdrop;
+    last = { key, files, shading: new MediumShading(medium) };
+  return last.shading;
 }

@@ -1,4 +1,4 @@
-/** Lines that trace shapes on a grid of any rank, in metres. */
+/** The outlines of shapes on a grid of one to three dimensions, in metres. */
 import { eachCombination, range } from '../../../../core/range';
 import {
   between,
@@ -22,7 +22,7 @@ export function arc(centre: Vector, u: Vector, v: Vector, radius: number, reach 
   );
 }
 
-/** A round patch of a surface, which is a stroke in 2D. */
+/** The rim of a disc, which is a straight segment in 2D. */
 export function rim(centre: Vector, { along, across }: SurfaceFrame, radius: number): Polyline {
   return centre.length === 3
     ? arc(centre, along, across, radius)
@@ -60,14 +60,16 @@ export function sphere(centre: Vector, radius: number): Polyline[] {
 
 export function cylinder(from: Vector, to: Vector, radius: number): Polyline[] {
   const frame = frameFacing(minus(to, from));
-  const [middle, length] = [between(from, to, 0.5), norm(minus(to, from))];
+  const middle = between(from, to, 0.5);
+  const length = norm(minus(to, from));
   const side = (across: Vector): Polyline => rectangle(middle, frame.normal, length, across, 2 * radius);
   if (from.length === 2) return [side(frame.along)];
   return [side(frame.along), side(frame.across), rim(from, frame, radius), rim(to, frame, radius)];
 }
 
 export function bowl(bottom: Vector, focus: Vector, diameter: number): Polyline[] {
-  const [frame, radius] = [frameFacing(minus(bottom, focus)), norm(minus(bottom, focus))];
+  const frame = frameFacing(minus(bottom, focus));
+  const radius = norm(minus(bottom, focus));
   const reach = Math.asin(Math.min(diameter / (2 * radius), 1));
   const rib = (across: Vector): Polyline => arc(focus, frame.normal, across, radius, reach);
   if (bottom.length === 2) return [rib(frame.along)];
@@ -78,7 +80,7 @@ export function bowl(bottom: Vector, focus: Vector, diameter: number): Polyline[
   ];
 }
 
-/** Where a plane cuts the grid. */
+/** The polygon in which a plane cuts the grid. */
 export function section(size: Vector, through: Vector, { normal, along, across }: SurfaceFrame): Polyline {
   const cuts = boxEdges(
     size.map(() => 0),

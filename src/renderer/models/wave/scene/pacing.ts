@@ -1,7 +1,7 @@
 /** Speeds and spans, which follow from the time that a wave takes to cross the grid. */
 import type { WaveWatch } from '../../../../core/wave/live';
 import type { Pacing } from '../../../presentation';
-import { niceSeries, nice, rounded } from '../../../ui/numbers';
+import { clamp, nice, niceSeries, rounded } from '../../../ui/numbers';
 import type { Scene } from './scene';
 
 /** More periods than this would blur in a plot. */
@@ -31,7 +31,7 @@ export function startOf(scene: Scene): { watch: WaveWatch; speed: number } {
   const wanted = Math.min(crossingTime * (closed && dimensions > 1 ? 30 : 3), PERIODS_SHOWN * periodOf(scene));
   const source = [...scope.settings.sources.values()].at(0);
   const share = (axis: number): number =>
-    source ? Math.min(Math.max(scope.shared(source.position[axis]) / size[axis], 0), 1) : 0.5;
+    source ? clamp(scope.shared(source.position[axis]) / size[axis], 0, 1) : 0.5;
   return {
     watch: {
       model: 'wave',

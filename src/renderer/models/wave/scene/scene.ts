@@ -1,4 +1,4 @@
-/** The open wave experiment, with the scales that its views and templates go by. */
+/** The open wave experiment, with the lengths and times by which its views and templates scale themselves. */
 import type { Experiment } from '../../../../core/experiment/experiment';
 import type { Loaded } from '../../../../core/experiment/load';
 import { Scope } from '../../../../core/experiment/scope';
@@ -23,7 +23,7 @@ export interface Scene {
   duration: number;
   /** The time that a wave takes along the longest axis. */
   crossingTime: number;
-  /** No side absorbs, so waves stay. */
+  /** Whether no boundary absorbs, so that waves stay in the grid. */
   closed: boolean;
 }
 

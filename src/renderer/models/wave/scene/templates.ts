@@ -2,10 +2,12 @@
 import type { JsonObject } from '../../../../core/schema/fields';
 import type { Vector } from '../../../../core/wave/math/vectors';
 import { shortestWave } from '../../../../core/wave/scheme/scheme';
-import { nice, rounded } from '../../../ui/numbers';
+import { clamp, nice, rounded } from '../../../ui/numbers';
 import type { Scene } from './scene';
 
-/** A faster region would shorten the time step, which starts the run again. */
+/**
+ * A new region's speed as a fraction of the medium's. A faster region would shorten the time step, and restart the run.
+ */
 const REGION_SPEED = 0.7;
 
 /** The nearest round length that the grid can tell from its neighbours. */
@@ -14,14 +16,14 @@ export function roundLength({ grid }: Scene, length: number): number {
   return rounded(Math.round(length / step) * step);
 }
 
-/** Where a region may end, or how far it may move. With elements that is a whole number of them. */
+/** Rounds a region's coordinate or displacement. On DG elements, it becomes a whole number of elements. */
 export function regionLength(scene: Scene, length: number): number {
   const { degree, spacing } = scene.grid;
   return degree ? Number((Math.round(length / spacing) * spacing).toPrecision(12)) : roundLength(scene, length);
 }
 
 export const snapToGrid = (scene: Scene, place: Vector): number[] =>
-  place.map((value, axis) => Math.min(Math.max(roundLength(scene, value), 0), rounded(scene.size[axis])));
+  place.map((value, axis) => clamp(roundLength(scene, value), 0, rounded(scene.size[axis])));
 
 export const middleOf = (scene: Scene): number[] =>
   snapToGrid(
@@ -31,7 +33,7 @@ export const middleOf = (scene: Scene): number[] =>
 
 export const nodeAt = ({ grid }: Scene, place: Vector): number[] =>
   grid.axes.map(({ points }, axis) =>
-    Math.min(Math.max((grid.degree ? Math.floor : Math.round)(place[axis] / grid.spacing), 0), points - 1),
+    clamp((grid.degree ? Math.floor : Math.round)(place[axis] / grid.spacing), 0, points - 1),
   );
 
 export const wallRadius = ({ grid }: Scene): number => rounded((grid.degree ? 0.5 : 2) * grid.spacing);
@@ -40,7 +42,7 @@ export const slowerAt = (scene: Scene, place: Vector): JsonObject => ({
   speed: rounded(REGION_SPEED * Math.min(scene.medium.at(nodeAt(scene, place)).speed, scene.medium.usualSpeed), 2),
 });
 
-/** That of the first source, or else one that the grid resolves well. */
+/** The frequency of the first source, or else one that the grid resolves well. */
 function usualFrequency({ signals, scheme, grid, longest, medium }: Scene): number {
   const wavelength = Math.max(3 * shortestWave(scheme) * grid.spacing, longest / 20);
   return rounded(signals.at(0)?.frequency ?? medium.usualSpeed / wavelength, signals.length > 0 ? 6 : 2);
@@ -85,7 +87,7 @@ export function probeTemplate(scene: Scene, kind: string, place: number[]): Json
   return { kind, from, to, count: 64 };
 }
 
-/** On elements it is at least one thick. */
+/** A box between two corners. On DG elements, it is at least one element thick. */
 export function boxBetween(scene: Scene, least: number[], most: number[]): JsonObject {
   if (!scene.grid.degree) return { shape: 'box', min: least, max: most };
   const min = least.map((value) => regionLength(scene, value));
@@ -93,7 +95,7 @@ export function boxBetween(scene: Scene, least: number[], most: number[]): JsonO
   return { shape: 'box', min, max };
 }
 
-/** The keys of a shape around a place, without what fills it. */
+/** The keys of a shape around a position, without those of its material. */
 export function shapeTemplate(scene: Scene, shape: string, center: number[]): JsonObject {
   const radius = Math.max(roundLength(scene, Math.min(...scene.size) / 8), wallRadius(scene));
   const off = (...shares: number[]): number[] =>

@@ -21,11 +21,11 @@ const HINTS: Record<Tool, string> = {
   probe: 'Click to place a probe, or drag for a line of them',
 };
 
-/** The value that is drawn nearest to a place, and the grid point that it belongs to. */
-function sampleAt(scene: Scene, picture: Picture, place: Vector): { point: number[]; value: number } {
+/** The drawn value that is nearest to a position, and the grid node that it belongs to. */
+function sampleAt(scene: Scene, picture: Picture, place: Vector): { node: number[]; value: number } {
   const indices = place.map((value, axis) => nearest(gridSamples(scene, picture, axis), value));
   return {
-    point: indices.map((index, axis) => picture.first[axis] + index * picture.stride[axis]),
+    node: indices.map((index, axis) => picture.first[axis] + index * picture.stride[axis]),
     value: picture.values[indices.reduce((at, index, axis) => at * picture.count[axis] + index, 0)],
   };
 }
@@ -42,11 +42,11 @@ function describe(scene: Scene, view: WaveView, place: Vector, time: number | un
     const { count, stride, values } = view.history;
     picture = { first: [0], stride: [stride], count: [count], values: values.subarray(row * count) };
   }
-  const { point, value } = sampleAt(scene, picture, place);
-  const { speed, density, attenuation, solid } = scene.medium.at(point);
+  const { node, value } = sampleAt(scene, picture, place);
+  const { speed, density, attenuation, solid } = scene.medium.at(node);
   const { unit, factor } = unitFor(scene.longest, 'm');
   return [
-    ...point.map((index, axis) => `${AXES[axis]} ${formatNumber((index * spacing) / factor, 6)} ${prettyUnit(unit)}`),
+    ...node.map((index, axis) => `${AXES[axis]} ${formatNumber((index * spacing) / factor, 6)} ${prettyUnit(unit)}`),
     ...(row === undefined ? [] : [`t ${formatQuantity(view.time[row], 's', 4)}`]),
     `${SYMBOLS[row === undefined ? view.field : 'pressure']} ${formatQuantity(Math.abs(value) < 1e-15 ? 0 : value, 'Pa', 4)}`,
     ...(solid
@@ -66,7 +66,7 @@ function Values({ place, time }: { place: Vector; time?: number }) {
   );
 }
 
-/** The line under the view: what lies under the cursor, or else what can be done, and the first warning. */
+/** The line under the view. It shows the first warning, and the values under the cursor or else a hint for the tool. */
 export function Readout({ orbits }: { orbits: boolean }) {
   const { hover, tool, dragging } = useDisplay();
   const latest = useDocument(({ single }) => single.warnings.at(0));

@@ -40,7 +40,7 @@ function onKey({ key, target }: KeyboardEvent): void {
   if (key === 'Delete' || key === 'Backspace') removeSelected();
 }
 
-/** Slices would hide much of the volume, so they make way for it. Each can be brought back. */
+/** Turning the volume on hides the slices, which would cover much of it. The user can show each again. */
 function showVolume(volume: boolean): void {
   watch({ volume });
   useDisplay.setState(({ slicesShown }) => ({ slicesShown: slicesShown.map(() => !volume) }));

@@ -12,7 +12,7 @@ import { useColouring, useDisplay, useWatch } from '../display/state';
 import { FIELDS, Toolbar } from './Toolbar';
 import '../wave.css';
 
-/** In 1D it belongs to the space-time picture, which always shows the pressure. */
+/** In 1D the colour bar belongs to the space-time picture, which always shows the pressure. */
 function Scale({ dimensions }: { dimensions: number }) {
   const { palette, limit } = useColouring();
   const { signed, colourOf } = usePalette(palette.signed || dimensions === 1);

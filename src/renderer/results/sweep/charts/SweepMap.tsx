@@ -4,7 +4,7 @@ import { axisValue } from '../../../../core/experiment/axes';
 import { editText, loadExperiment } from '../../../../core/models';
 import { PlotInteraction } from '../../../plots/PlotInteraction';
 import { PlotFrame } from '../../../plots/PlotFrame';
-import { nearestPoint } from '../../../plots/readings';
+import { nearestMarker } from '../../../plots/readings';
 import type { PlotTable } from '../../../plots/saving';
 import { shareOf, type Viewport, type Zoom } from '../../../plots/zoom';
 import type { OpenRun } from '../../runs/state';
@@ -93,7 +93,7 @@ export function SweepMap({ run, results, design: { repeats }, plane, measure, ch
 
   const read = (across: number, up: number): PointReading | undefined => {
     const entry = places
-      ? nearestPoint(...places, across, up, shown)
+      ? nearestMarker(...places, across, up, shown)
       : sides.y.cellAt(up) * x.values.length + sides.x.cellAt(across);
     if (entry < 0 || means.length === 0) return undefined;
     const point = plane.pointAt(entry);

@@ -3,7 +3,7 @@ import { interpolateViridis } from 'd3-scale-chromatic';
 import uPlot from 'uplot';
 import type { Axis } from '../../../../core/experiment/axes';
 import { scaledAxis } from '../../../plots/axes';
-import { nearestIndex, nearestPoint, type Reading } from '../../../plots/readings';
+import { nearestIndex, nearestMarker, type Reading } from '../../../plots/readings';
 import type { PlotSpec } from '../../../plots/spec';
 import { shareOf, type Viewport } from '../../../plots/zoom';
 import { cssColour, seriesColour } from '../../../ui/theme';
@@ -86,7 +86,7 @@ export function curveSpec({ results, design, x, measure, leastTop, selected, sub
 
   const read = (across: number, height: number, shown: Viewport): PointReading | undefined => {
     const found = curves.map((curve) => {
-      const i = dotted ? nearestPoint(xs, curve.means, across, height, shown) : nearestIndex(xs, across);
+      const i = dotted ? nearestMarker(xs, curve.means, across, height, shown) : nearestIndex(xs, across);
       const off = Math.hypot(
         shareOf(shown.x, xs[i]) - shareOf(shown.x, across),
         shareOf(shown.y, curve.means[i]) - shareOf(shown.y, height),

@@ -1,7 +1,8 @@
-/** A picture of the field with the figures over it: the part of a view that takes the pointer. */
+/** Draws the sources, probes and regions over a picture of the field, and lets the pointer move and add them. */
 import type { PointerEvent, ReactNode } from 'react';
 import { minus, type Vector } from '../../../../../core/wave/math/vectors';
 import { select, useSelection } from '../../../../state/selection';
+import { seriesVariable } from '../../../../ui/theme';
 import { editFigure, shifted, startStroke } from './editing';
 import { figuresOf, type FigureEdit, type SceneFigure } from '../../scene/figures';
 import { drag, pointerPosition, svgPath, type ViewProjection } from './pointer';
@@ -19,26 +20,26 @@ interface FigureProps {
 function FigureView({ scene, figure, projection }: FigureProps) {
   const { path, name, role, series, lines, mark, handles } = figure;
   const selected = useSelection((state) => state.path === path);
-  const hold = (event: PointerEvent, held: Vector, changesFor: (by: Vector) => FigureEdit): void =>
+  const startDrag = (event: PointerEvent, held: Vector, changesFor: (by: Vector) => FigureEdit): void =>
     drag(event, (first) => {
       select(path);
       const from = projection.slide(first, held, false);
-      return (spot) => {
-        const to = projection.slide(spot, held, false);
+      return (pixel) => {
+        const to = projection.slide(pixel, held, false);
         if (from && to) editFigure(figure, changesFor(minus(to, from)));
       };
     });
   const anchor = mark ?? snapToGrid(scene, lines[0][0]);
-  const holdWhole = (event: PointerEvent): void => hold(event, anchor, (by) => shifted(scene, figure, by));
+  const dragWhole = (event: PointerEvent): void => startDrag(event, anchor, (by) => shifted(scene, figure, by));
   const { x, y } = projection.toScreen(anchor);
   const outline = svgPath(projection, lines);
   const leftward = x > projection.toScreen(scene.size.map((length) => 0.85 * length)).x && scene.dimensions < 3;
   return (
     <g
       className={`figure ${role}${selected ? ' selected' : ''}`}
-      style={series === undefined ? undefined : { color: `var(--series-${series % 6})` }}
+      style={series === undefined ? undefined : { color: seriesVariable(series) }}
     >
-      <g aria-label={`${role} ${name}`} onPointerDown={holdWhole}>
+      <g aria-label={`${role} ${name}`} onPointerDown={dragWhole}>
         <svg className="clipped" width="100%" height="100%">
           <path className="reach" d={outline} />
           <path className="halo" d={outline} />
@@ -52,7 +53,7 @@ function FigureView({ scene, figure, projection }: FigureProps) {
         {name}
       </text>
       {handles.map(({ name: key, place, movedTo }) => {
-        const spot = projection.toScreen(place);
+        const pixel = projection.toScreen(place);
         const moved = (by: Vector): FigureEdit =>
           movedTo(
             snapToGrid(
@@ -63,14 +64,14 @@ function FigureView({ scene, figure, projection }: FigureProps) {
         return (
           <rect
             key={key}
-            className="grip"
+            className="handle"
             data-unexported
             aria-label={`${role} ${name} ${key}`}
-            x={spot.x - 4}
-            y={spot.y - 4}
+            x={pixel.x - 4}
+            y={pixel.y - 4}
             width={8}
             height={8}
-            onPointerDown={(event) => hold(event, place, moved)}
+            onPointerDown={(event) => startDrag(event, place, moved)}
           />
         );
       })}
@@ -81,7 +82,7 @@ function FigureView({ scene, figure, projection }: FigureProps) {
 interface SceneEditorProps {
   label: string;
   projection: ViewProjection | undefined;
-  /** Drawn between the picture and the figures. */
+  /** Guides are drawn between the picture and the figures. */
   guides?: ReactNode;
   children: ReactNode;
 }
@@ -96,9 +97,9 @@ export function SceneEditor({ label, projection, guides, children }: SceneEditor
       (first) => {
         const from = projection?.pick(first);
         const reach = from && startStroke(tool, snapToGrid(scene, from));
-        return reach && ((spot) => reach(snapToGrid(scene, projection?.slide(spot, from, true) ?? from)));
+        return reach && ((pixel) => reach(snapToGrid(scene, projection?.slide(pixel, from, true) ?? from)));
       },
-      // Walls usually come several at a time.
+      // Walls are usually drawn several at a time, so that tool stays on.
       () => useDisplay.setState({ tool: tool === 'wall' ? tool : 'move' }),
     );
   };
@@ -108,7 +109,7 @@ export function SceneEditor({ label, projection, guides, children }: SceneEditor
   };
   return (
     <div
-      className={tool === 'move' ? 'board' : 'board drawing'}
+      className={tool === 'move' ? 'scene-view' : 'scene-view drawing'}
       aria-label={label}
       onPointerDown={press}
       onPointerMove={hover}

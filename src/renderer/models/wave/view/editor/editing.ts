@@ -7,7 +7,7 @@ import { inUnit, literalOf, toJson } from '../../../../inspector/amounts';
 import { edit, useDocument } from '../../../../state/document';
 import { notify } from '../../../../state/notices';
 import { select, useSelection } from '../../../../state/selection';
-import { rounded } from '../../../../ui/numbers';
+import { clamp, rounded } from '../../../../ui/numbers';
 import type { FigureEdit, SceneFigure } from '../../scene/figures';
 import { currentScene, type Scene } from '../../scene/scene';
 import type { Tool } from '../../display/state';
@@ -31,7 +31,7 @@ const SECTIONS = {
 
 export type DrawingTool = Exclude<Tool, 'move'>;
 
-/** The field that a refusal belongs to may be folded away, so it is shown as a notice too. */
+/** The inspector's row for a refused edit may be folded away, so the refusal is shown as a notice too. */
 function tryEdit(path: string, value: Json | undefined, also?: JsonObject): boolean {
   const taken = edit(path, value, also);
   if (!taken) notify(useDocument.getState().refusal?.message ?? '');
@@ -60,23 +60,21 @@ export function editFigure({ path, role }: SceneFigure, changes: FigureEdit): vo
   if (edits.length > 0) tryEdit(...edits[0], Object.fromEntries(edits.slice(1)));
 }
 
-/** The whole figure moved by a round distance, as far as the grid allows. */
+/** The edit that moves a whole figure by a round distance, as far as the grid allows. */
 export function shifted(scene: Scene, { places, role }: SceneFigure, by: Vector): FigureEdit {
   const allowed = by.map((distance, axis) => {
     const coordinates = Object.values(places).flatMap((place) => place.at(axis) ?? []);
-    const [back, on] = [-Math.min(...coordinates), scene.size[axis] - Math.max(...coordinates)];
-    return Math.min(
-      Math.max((role === 'region' ? regionLength : roundLength)(scene, distance), Math.min(back, 0)),
-      Math.max(on, 0),
-    );
+    const back = -Math.min(...coordinates);
+    const on = scene.size[axis] - Math.max(...coordinates);
+    return clamp((role === 'region' ? regionLength : roundLength)(scene, distance), Math.min(back, 0), Math.max(on, 0));
   });
-  // Rounding would leave a trace of a coordinate that has come to zero.
+  // A coordinate that comes to zero would otherwise keep a rounding error.
   const moved = (value: number, axis: number): number =>
     Math.abs(value + allowed[axis]) < 1e-9 * scene.longest ? 0 : value + allowed[axis];
   return Object.fromEntries(Object.entries(places).map(([key, place]) => [key, place.map(moved)]));
 }
 
-/** A wall of elements lies along the axis that the stroke follows best. */
+/** On DG elements, a wall is a box along the axis that the stroke follows best. */
 function squareWall(scene: Scene, from: number[], to: number[]): JsonObject {
   const lengths = minus(to, from).map(Math.abs);
   const along = scene.dimensions > 1 ? lengths.indexOf(Math.max(...lengths)) : -1;
@@ -85,9 +83,10 @@ function squareWall(scene: Scene, from: number[], to: number[]): JsonObject {
   return { ...boxBetween(scene, corner(Math.min, -1), corner(Math.max, 1)), solid: 'rigid' };
 }
 
-/** What a stroke from one place to another makes. Nothing if it is too short. */
+/** The entry that a stroke from one position to another makes, or undefined if the stroke is too short. */
 function entryFor(scene: Scene, tool: DrawingTool, from: number[], to: number[]): JsonObject | undefined {
-  const [length, thickness] = [norm(minus(to, from)), wallRadius(scene)];
+  const length = norm(minus(to, from));
+  const thickness = wallRadius(scene);
   const short = length < 2 * thickness;
   if (tool === 'source') return sourceTemplate(scene, 'point', to);
   if (tool === 'probe')
@@ -107,7 +106,7 @@ function entryFor(scene: Scene, tool: DrawingTool, from: number[], to: number[])
   return { ...boxBetween(scene, corner(Math.min, -1), corner(Math.max, 1)), ...slowerAt(scene, from) };
 }
 
-/** Starts a new entry at a place. The function that it returns takes the stroke's other end. */
+/** Starts a new entry at a position. The function that it returns moves the stroke's other end. */
 export function startStroke(tool: DrawingTool, from: number[]): (to: number[]) => void {
   const scene = currentScene();
   let number = 1;

@@ -1,7 +1,8 @@
-/** A 1D field as a line, over the picture of its past. */
+/** Shows a 1D field as a line, over its space-time picture. */
 import type { PointerEvent } from 'react';
 import type { Picture } from '../../../../../core/wave/live';
 import { shareOf, valueAt } from '../../../../plots/zoom';
+import { clamp } from '../../../../ui/numbers';
 import type { Area } from '../../../../ui/size';
 import { SceneEditor } from '../editor/SceneEditor';
 import { Chart, type ChartAxis } from '../../chart/Chart';
@@ -16,21 +17,22 @@ import { useVisibleAxes, Zoomable } from './Zoomable';
 
 const HEADROOM = 1.15;
 
-/** The least and the greatest value in each column of pixels, so that a narrow pulse keeps its height. */
+/** Keeps the least and the greatest value in each column of pixels, so that a narrow pulse keeps its height. */
 function curve(samples: Samples, picture: Picture, y: ChartAxis, { width, height }: Area): string {
   const { extent, first, step } = samples;
   const [from, last] = [extent.from - step, extent.to + step].map((end) => nearest(samples, end));
   const each = Math.ceil((last + 1 - from) / width);
   const kept: number[] = [];
   for (let start = from; start <= last; start += each) {
-    let [least, most] = [start, start];
+    let least = start;
+    let most = start;
     for (let i = start; i < Math.min(start + each, last + 1); i++) {
       if (picture.values[i] < picture.values[least]) least = i;
       if (picture.values[i] > picture.values[most]) most = i;
     }
     kept.push(Math.min(least, most), Math.max(least, most));
   }
-  const down = (value: number): number => Math.min(Math.max(shareOf(y, value || 0), -1), 2);
+  const down = (value: number): number => clamp(shareOf(y, value || 0), -1, 2);
   return pathThrough(
     kept.map((i) => ({ x: width * shareOf(extent, first + i * step), y: height * down(picture.values[i]) })),
   );
@@ -84,16 +86,16 @@ function SpaceTime() {
   const times = view && timeSamples(extent, view.time);
   const lattice = view?.history && { first: [0], stride: [view.history.stride], count: [view.history.count] };
   const hover = (event: PointerEvent, { width, height }: Area): void => {
-    const spot = pointerPosition(event.currentTarget, event);
-    const moment = valueAt(extent, spot.y / height);
-    useDisplay.setState({ hover: moment <= time ? { place: [valueAt(x, spot.x / width)], time: moment } : undefined });
+    const pixel = pointerPosition(event.currentTarget, event);
+    const moment = valueAt(extent, pixel.y / height);
+    useDisplay.setState({ hover: moment <= time ? { place: [valueAt(x, pixel.x / width)], time: moment } : undefined });
   };
   return (
     <Chart x={x} y={extent}>
       {(area) => (
         <Zoomable area={area}>
           <div
-            className="board"
+            className="scene-view"
             aria-label="Space-time picture"
             onPointerMove={(event) => hover(event, area)}
             onPointerLeave={() => useDisplay.setState({ hover: undefined })}

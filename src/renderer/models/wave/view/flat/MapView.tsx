@@ -9,40 +9,40 @@ import { useScene } from '../../scene/scene';
 import { useColouring, useShownFrame } from '../../display/state';
 import { useVisibleAxes, Zoomable } from './Zoomable';
 
-/** A line lies across the middle of its area. */
-export function flatProjection(sight: ChartAxis[], { width, height }: Area): ViewProjection {
+/** The projection of a flat view. A 1D grid lies across the middle of the area. */
+export function flatProjection(axes: ChartAxis[], { width, height }: Area): ViewProjection {
   const slide: ViewProjection['pick'] = ({ x, y }) =>
-    sight.map((span, axis) => valueAt(span, axis ? y / height : x / width));
+    axes.map((span, axis) => valueAt(span, axis ? y / height : x / width));
   return {
     toScreen: (place) => ({
-      x: width * shareOf(sight[0], place[0]),
-      y: height * (sight.length > 1 ? shareOf(sight[1], place[1]) : 0.5),
+      x: width * shareOf(axes[0], place[0]),
+      y: height * (axes.length > 1 ? shareOf(axes[1], place[1]) : 0.5),
     }),
     pick: slide,
     slide,
   };
 }
 
-function Field({ sight }: { sight: ChartAxis[] }) {
+function Field({ axes }: { axes: ChartAxis[] }) {
   const scene = useScene();
   const picture = useShownFrame(({ view }) => view?.pictures[0]);
   const colouring = useColouring();
   if (!picture) return null;
-  const [x, y] = sight.map((extent, axis) => gridSamples(scene, picture, axis, extent));
+  const [x, y] = axes.map((extent, axis) => gridSamples(scene, picture, axis, extent));
   return (
     <Raster x={x} y={y} values={picture.values} shades={scene.medium.shadesOver(picture)} byColumn {...colouring} />
   );
 }
 
-/** A 2D field as a colour map, with y downward. */
+/** Shows a 2D field as a colour map, with y downward. */
 export function MapView() {
-  const sight = useVisibleAxes();
+  const axes = useVisibleAxes();
   return (
-    <Chart x={sight[0]} y={sight[1]} equal>
+    <Chart x={axes[0]} y={axes[1]} equal>
       {(area) => (
         <Zoomable area={area}>
-          <SceneEditor label="Field" projection={flatProjection(sight, area)}>
-            <Field sight={sight} />
+          <SceneEditor label="Field" projection={flatProjection(axes, area)}>
+            <Field axes={axes} />
           </SceneEditor>
         </Zoomable>
       )}

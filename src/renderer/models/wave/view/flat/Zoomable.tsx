@@ -19,7 +19,7 @@ const ARROWS: Record<string, number[] | undefined> = {
   ArrowDown: [0, 0.2],
 };
 
-/** The part of each axis of the grid that is in sight. */
+/** The part of each axis of the grid that is in view. */
 export function useVisibleAxes(): ChartAxis[] {
   const scene = useScene();
   const zoom = useDisplay((state) => state.zoom);
@@ -29,7 +29,7 @@ export function useVisibleAxes(): ChartAxis[] {
   });
 }
 
-/** `starts` and `size` are shares of `of`. */
+/** Zooms to a part of `of`. `starts` and `size` are fractions of it. */
 function show(starts: number[], size: number, of = useDisplay.getState().zoom): void {
   const parts = starts.map((start, axis) => partOf(WHOLE, of?.[axis] ?? WHOLE, start, start + size));
   useDisplay.setState({ zoom: parts.every((part) => part !== undefined) ? parts : undefined });
@@ -46,7 +46,7 @@ function scale(wanted: number, about: number[]): void {
 
 const showAll = (): void => useDisplay.setState({ zoom: undefined });
 
-function steer(event: KeyboardEvent): void {
+function onKey(event: KeyboardEvent): void {
   const { key } = event;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const arrow = ARROWS[key];
@@ -59,7 +59,7 @@ function steer(event: KeyboardEvent): void {
 
 export function Zoomable({ area: { width, height }, children }: { area: Area; children: ReactNode }) {
   const zoom = useDisplay((state) => state.zoom);
-  const roll = (event: WheelEvent): void => {
+  const onWheel = (event: WheelEvent): void => {
     const { x, y } = pointerPosition(event.currentTarget, event);
     scale(Math.exp(0.002 * event.deltaY), [x / width, y / height]);
   };
@@ -73,9 +73,9 @@ export function Zoomable({ area: { width, height }, children }: { area: Area; ch
         aria-label="Zoom of the view"
         aria-description="Plus and minus zoom, the arrows move, and 0 shows all."
         tabIndex={0}
-        onWheel={roll}
-        onKeyDown={steer}
-        // A region or a tool would take a plain drag.
+        onWheel={onWheel}
+        onKeyDown={onKey}
+        // Shift pans even over a region or with a tool, which would take a plain drag.
         onPointerDownCapture={(event) => event.shiftKey && pan(event)}
         onPointerDown={pan}
       >

@@ -3,7 +3,7 @@ import type { PointerEvent } from 'react';
 import { formatNumber, prettyUnit } from '../../../../../core/format';
 import { AXES } from '../../../../../core/schema/fields';
 import { frameFacing } from '../../../../../core/wave/math/vectors';
-import { unitFor } from '../../../../ui/numbers';
+import { clamp, unitFor } from '../../../../ui/numbers';
 import { section } from '../../scene/outlines';
 import { drag, svgPath, type ViewProjection } from '../editor/pointer';
 import type { Scene } from '../../scene/scene';
@@ -11,11 +11,11 @@ import { useDisplay, useWatch, watch } from '../../display/state';
 
 function useSlices({ grid }: Scene) {
   const { slices } = useWatch();
-  return grid.axes.map(({ points }, axis) => ({
-    last: points - 1,
-    point: Math.round(slices[axis] * (points - 1)),
-    moveTo: (point: number): void => {
-      watch({ slices: slices.with(axis, Math.min(Math.max(Math.round(point) / (points - 1), 0), 1)) });
+  return grid.axes.map(({ points: nodes }, axis) => ({
+    last: nodes - 1,
+    node: Math.round(slices[axis] * (nodes - 1)),
+    moveTo: (node: number): void => {
+      watch({ slices: slices.with(axis, clamp(Math.round(node) / (nodes - 1), 0, 1)) });
     },
   }));
 }
@@ -23,20 +23,21 @@ function useSlices({ grid }: Scene) {
 export function SliceFrames({ scene, projection }: { scene: Scene; projection: ViewProjection }) {
   const shown = useDisplay((state) => state.slicesShown);
   const { size, grid } = scene;
-  return useSlices(scene).map(({ point, last, moveTo }, axis) => {
+  return useSlices(scene).map(({ node, last, moveTo }, axis) => {
     if (!shown[axis]) return null;
-    const knob = size.with(axis, point * grid.spacing).with((axis + 1) % 3, size[(axis + 1) % 3] * Number(axis !== 2));
+    const knob = size.with(axis, node * grid.spacing).with((axis + 1) % 3, size[(axis + 1) % 3] * Number(axis !== 2));
     const frame = section(size, knob, frameFacing(size.map((_, i) => Number(i === axis))));
-    const hold = (event: PointerEvent): void =>
+    const startDrag = (event: PointerEvent): void =>
       drag(event, (first) => {
         const [from, to] = [0, size[axis]].map((end) => projection.toScreen(knob.with(axis, end)));
-        const [x, y] = [to.x - from.x, to.y - from.y];
-        return (spot) =>
-          moveTo(point + (last * ((spot.x - first.x) * x + (spot.y - first.y) * y)) / Math.max(x * x + y * y, 1));
+        const x = to.x - from.x;
+        const y = to.y - from.y;
+        return (pixel) =>
+          moveTo(node + (last * ((pixel.x - first.x) * x + (pixel.y - first.y) * y)) / Math.max(x * x + y * y, 1));
       });
     const { x, y } = projection.toScreen(knob);
     return (
-      <g key={axis} className="slice" onPointerDown={hold}>
+      <g key={axis} className="slice" onPointerDown={startDrag}>
         <path className="reach" d={svgPath(projection, [frame])} />
         <path className="line" d={svgPath(projection, [frame])} />
         <circle aria-label={`Slice ${AXES[axis]} handle`} cx={x} cy={y} r={8} />
@@ -51,7 +52,7 @@ export function SliceFrames({ scene, projection }: { scene: Scene; projection: V
 export function SliceSliders({ scene }: { scene: Scene }) {
   const shown = useDisplay((state) => state.slicesShown);
   const { unit, factor } = unitFor(scene.longest, 'm');
-  return useSlices(scene).map(({ point, last, moveTo }, axis) => (
+  return useSlices(scene).map(({ node, last, moveTo }, axis) => (
     <div key={axis} className="slider">
       <input
         type="checkbox"
@@ -64,11 +65,11 @@ export function SliceSliders({ scene }: { scene: Scene }) {
         type="range"
         aria-label={`Slice ${AXES[axis]}`}
         max={last}
-        value={point}
+        value={node}
         onChange={(event) => moveTo(event.target.valueAsNumber)}
       />
       <span className="setting muted">
-        {formatNumber((point * scene.grid.spacing) / factor, 4)} {prettyUnit(unit)}
+        {formatNumber((node * scene.grid.spacing) / factor, 4)} {prettyUnit(unit)}
       </span>
     </div>
   ));

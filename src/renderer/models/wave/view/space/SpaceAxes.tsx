@@ -17,10 +17,13 @@ export function SpaceAxes({ scene, projection }: { scene: Scene; projection: Vie
   );
   const middle = projection.toScreen(size.map((length) => length / 2));
 
-  /** The way out from an edge on the screen, and how well the edge would serve: far out, and low or to the left. */
+  /**
+   * Finds the outward direction of an edge on the screen, and its merit for labels: far out, and low or to the left.
+   */
   const judge = (edge: Vector[]) => {
     const [a, b] = edge.map((end) => projection.toScreen(end));
-    const [run, off] = [apart(b, a), apart(a, middle)];
+    const run = apart(b, a);
+    const off = apart(a, middle);
     const length = Math.hypot(run.x, run.y) || 1;
     const distance = (off.x * run.y - off.y * run.x) / length;
     const out = { x: (Math.sign(distance) * run.y) / length, y: (-Math.sign(distance) * run.x) / length };

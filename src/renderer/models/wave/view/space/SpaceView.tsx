@@ -9,7 +9,7 @@ import { SpaceRenderer } from './renderer';
 import { SpaceAxes } from './SpaceAxes';
 import { useColouring, useDisplay, useShownFrame } from '../../display/state';
 
-/** Apart from the rest, since it alone changes with every frame. */
+/** This is a component of its own, so that it alone renders again with every frame. */
 function Field({
   spaceRef,
   onMoved,

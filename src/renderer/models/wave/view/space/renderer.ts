@@ -8,16 +8,18 @@ import type { Scene } from '../../scene/scene';
 import { FieldSurface } from './surface';
 import { VolumeRenderer } from './volume';
 
-/** A picture of the field, across one axis of the grid. */
+/** A plane across one axis of the grid, on which the field is drawn. */
 interface SlicePlane {
   axis: number;
   at: number;
 }
 
-/** A 2D field as a surface, or a 3D one as slices and a volume. Its parts are placed in metres along x, y and z. */
+/**
+ * Draws a 2D field as a surface, or a 3D field as slices and a volume. Its parts are placed in metres along x, y and z.
+ */
 export class SpaceRenderer extends OrbitView {
   private readonly grid = new Group();
-  private readonly sheets = [new FieldSurface(), new FieldSurface(), new FieldSurface()];
+  private readonly surfaces = [new FieldSurface(), new FieldSurface(), new FieldSurface()];
   private readonly volume = new VolumeRenderer();
   private size: Vector = [1, 1];
   private planes: SlicePlane[] = [];
@@ -33,20 +35,20 @@ export class SpaceRenderer extends OrbitView {
       this.seenFrom = seenFrom + String(canvas.width);
     });
     this.grid.matrixAutoUpdate = false;
-    this.scene.add(this.grid.add(...this.sheets.map(({ mesh }) => mesh), this.volume.mesh));
+    this.scene.add(this.grid.add(...this.surfaces.map(({ mesh }) => mesh), this.volume.mesh));
   }
 
   show(scene: Scene, view: WaveView | undefined, colouring: Colouring, slicesShown: boolean[]): void {
     if (scene.size.join() !== this.size.join()) this.fit(scene);
     const pictures = view?.pictures ?? [];
     this.planes = [];
-    this.sheets.forEach((sheet, index) => {
+    this.surfaces.forEach((surface, index) => {
       const picture = slicesShown[index] ? pictures.at(index) : undefined;
-      sheet.mesh.visible = picture !== undefined;
+      surface.mesh.visible = picture !== undefined;
       if (!picture) return;
       const axis = scene.dimensions === 2 ? 2 : index;
       const plane = { axis, at: (picture.first.at(axis) ?? 0) * scene.grid.spacing };
-      sheet.show(scene, picture, axis, colouring);
+      surface.show(scene, picture, axis, colouring);
       this.planes.push(plane);
     });
     const whole = pictures.at(3);
@@ -56,7 +58,7 @@ export class SpaceRenderer extends OrbitView {
   }
 
   override dispose(): void {
-    for (const part of [...this.sheets, this.volume]) part.dispose();
+    for (const part of [...this.surfaces, this.volume]) part.dispose();
     super.dispose();
   }
 
@@ -69,7 +71,7 @@ export class SpaceRenderer extends OrbitView {
     const corners = Array.from({ length: 8 }, (_, bits) =>
       this.inWorld(this.size.map((length, axis) => length * ((bits >> axis) & 1))),
     );
-    // Each corner asks for the distance at which it is in view, with room for the axes' numbers.
+    // The camera distance at which a corner is in view, with room for the axes' numbers.
     const needed = (corner: Vector3): number =>
       corner.dot(eye) +
       Math.max(1.12 * Math.abs(corner.dot(up)), (1.2 * Math.abs(corner.dot(right))) / this.camera.aspect) / slope;
@@ -80,7 +82,7 @@ export class SpaceRenderer extends OrbitView {
       .add(this.controls.target);
   }
 
-  /** In 3D, z is up. On a surface, y comes toward the eye, as it runs down the map. */
+  /** In 3D, z is up. On a surface, y runs toward the camera, as it runs down the flat map. */
   private fit({ size, longest, dimensions }: Scene): void {
     const [x, y, z = 0] = (this.size = size);
     this.grid.matrix
@@ -103,8 +105,8 @@ export class SpaceRenderer extends OrbitView {
     return { origin: origin.toArray(), direction: direction.toArray() };
   }
 
-  private meet(spot: PixelPosition, { axis, at }: SlicePlane): { distance: number; place: Vector } | undefined {
-    const { origin, direction } = this.rayThrough(spot);
+  private intersect(pixel: PixelPosition, { axis, at }: SlicePlane): { distance: number; place: Vector } | undefined {
+    const { origin, direction } = this.rayThrough(pixel);
     const distance = (at - origin[axis]) / direction[axis];
     const place = moved(origin, direction, distance).with(axis, at).slice(0, this.size.length);
     return distance > 0 && Number.isFinite(distance) ? { distance, place } : undefined;
@@ -116,21 +118,21 @@ export class SpaceRenderer extends OrbitView {
         const point = this.inWorld(place);
         return this.project(point) > 0 ? point : { x: -1e4, y: -1e4 };
       },
-      pick: (spot) =>
+      pick: (pixel) =>
         this.planes
-          .flatMap((plane) => this.meet(spot, plane) ?? [])
+          .flatMap((plane) => this.intersect(pixel, plane) ?? [])
           .filter(({ place }) => place.every((value, axis) => value >= 0 && value <= this.size[axis] * (1 + 1e-9)))
           .sort((a, b) => a.distance - b.distance)
           .at(0)?.place,
-      slide: (spot, from, onPicture) => {
-        if (from.length === 2) return this.meet(spot, { axis: 2, at: 0 })?.place;
+      slide: (pixel, from, onPicture) => {
+        if (from.length === 2) return this.intersect(pixel, { axis: 2, at: 0 })?.place;
         const facing = this.rayThrough({
           x: this.canvas.clientWidth / 2,
           y: this.canvas.clientHeight / 2,
         }).direction.map(Math.abs);
         const axis = facing.indexOf(Math.max(...facing));
         const held = onPicture ? this.planes.find((plane) => plane.at === from[plane.axis]) : undefined;
-        return this.meet(spot, held ?? { axis, at: from[axis] })?.place;
+        return this.intersect(pixel, held ?? { axis, at: from[axis] })?.place;
       },
     };
   }

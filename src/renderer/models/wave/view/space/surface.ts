@@ -26,7 +26,7 @@ export function smoothTexture(bytes: Uint8Array, width: number, height: number):
   return texture;
 }
 
-/** A picture in space: a flat slice of a 3D field, or a 2D field raised into a surface. */
+/** A textured mesh: a flat slice of a 3D field, or a 2D field raised into a surface. */
 export class FieldSurface {
   private readonly picture = { value: smoothTexture(new Uint8Array(4), 1, 1) };
   private readonly gloss = { value: 0 };
@@ -94,7 +94,9 @@ export class FieldSurface {
   private raise({ values, count }: Picture, shades: Uint8Array, limit: number, relief: number): void {
     const { position, slope } = this.mesh.geometry.attributes;
     const [rows, columns] = this.knots;
-    const [places, slopes, width] = [position.array, slope.array, columns.length];
+    const places = position.array;
+    const slopes = slope.array;
+    const width = columns.length;
     for (let i = 0, vertex = 0; i < rows.length; i++) {
       for (let j = 0; j < width; j++, vertex++) {
         const at = rows[i] * count[1] + columns[j];

@@ -13,7 +13,7 @@ varying vec3 eye;
 
 const float STEPS = 56.0;
 const float DENSITY = 26.0;
-// Weaker than this, as a share of the colour map's limit, is clear.
+// A field below this fraction of the colour map's limit is transparent.
 const float FAINTEST = 0.3;
 const vec3 LAMP = vec3(0.008, 0.004, 0.018);
 

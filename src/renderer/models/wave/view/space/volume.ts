@@ -17,7 +17,7 @@ import { smoothTexture } from './surface';
 import fragmentShader from './volume.frag?raw';
 import vertexShader from './volume.vert?raw';
 
-/** A 3D field as a cloud that is denser where the field is stronger. */
+/** Ray-marches a 3D field as a cloud that is denser where the field is stronger. */
 export class VolumeRenderer {
   private readonly colours = new Uint32Array(LEVELS);
   private readonly uniforms = {
