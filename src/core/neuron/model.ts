@@ -45,7 +45,9 @@ function resources(scope: NeuronScope): ResourceEstimate {
   const word = VALUE_BYTES[settings.precision];
   const gateWords = settings.precision === 'f32' && isFineStep(timing.dt) ? 2 : 1;
   const spreads = [...experiment.quantities.values()].filter(({ source }) => source.kind !== 'formula').length;
-  let [lanes, work, memoryBytes] = [0, 0, 0];
+  let lanes = 0;
+  let work = 0;
+  let memoryBytes = 0;
   for (const [name, population] of settings.populations) {
     const compartments = compartmentsOf(scope, name)?.count ?? 1;
     const size = scope.shared(population.size) * compartments;
@@ -69,7 +71,8 @@ function resources(scope: NeuronScope): ResourceEstimate {
   work += network.work;
   memoryBytes += network.bytes;
 
-  let [width, rowBytes] = [0, 0];
+  let width = 0;
+  let rowBytes = 0;
   for (const { probes, byCell } of probeTables(settings)) {
     const [[name, probe]] = probes;
     const rows = planProbe(scope, name, probe).cells?.length ?? sizeOf(scope, probe.target);

@@ -10,7 +10,8 @@ let memoWeight = 0;
 const weightOf = ({ count }: CompartmentTree): number => count + 50;
 
 function build(length: number, diameter: number, count: number): CompartmentTree {
-  const [step, radius] = [length / count, diameter / 2];
+  const step = length / count;
+  const radius = diameter / 2;
   const resistance = new Float64Array(count).fill(step / 2 / (Math.PI * radius ** 2));
   const cones = new Float32Array(8 * count);
   for (let i = 0; i < count; i++) cones.set([i * step, 0, 0, radius, (i + 1) * step, 0, 0, radius], 8 * i);

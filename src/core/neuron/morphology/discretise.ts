@@ -52,7 +52,8 @@ function trunkOf(sections: Section[]): Section[] {
 }
 
 function sectionAt(trunk: Section[], distance: number): Section {
-  let [low, high] = [0, trunk.length - 1];
+  let low = 0;
+  let high = trunk.length - 1;
   while (low < high) {
     const middle = (low + high + 1) >> 1;
     if (trunk[middle].distance <= distance) low = middle;
@@ -64,7 +65,8 @@ function sectionAt(trunk: Section[], distance: number): Section {
 export function discretise(tree: SectionTree, maxLength: number): Omit<CompartmentTree, 'warnings'> {
   const { sections, anchors, wires } = tree;
   const count = countCompartments(tree, maxLength);
-  const [parent, type] = [new Int32Array(count), new Int32Array(count)];
+  const parent = new Int32Array(count);
+  const type = new Int32Array(count);
   const [area, ownResistance, parentResistance, farResistance, distance, halfLength] = Array.from(
     { length: 6 },
     () => new Float64Array(count),
@@ -101,7 +103,8 @@ export function discretise(tree: SectionTree, maxLength: number): Omit<Compartme
       distance[next] = section.distance;
       joints.set(anchor, next++);
     }
-    const [first, parts] = [next, partsOf(section, maxLength)];
+    const first = next;
+    const parts = partsOf(section, maxLength);
     firsts.set(section, first);
     next += parts;
     slice(section, 2 * parts, (half, a, b) => {

@@ -3,7 +3,9 @@ import type { SwcPoint } from './swc';
 
 export const SOMA = 1;
 export const AXON = 2;
-const [UNDEFINED, FORK, END] = [0, 5, 6];
+const UNDEFINED = 0;
+const FORK = 5;
+const END = 6;
 
 /** Lengths below this many um count as none. */
 export const NO_LENGTH = 1e-4;

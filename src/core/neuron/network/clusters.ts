@@ -107,17 +107,16 @@ function planJunctions(
           }
         }
       });
-    const [starts, sums] = [new Uint32Array(nodes + 1), new Float64Array(nodes)];
+    const starts = new Uint32Array(nodes + 1);
+    const sums = new Float64Array(nodes);
     visit((node, __, conductance) => {
       starts[node + 1]++;
       sums[node] += conductance;
     });
     for (let node = 0; node < nodes; node++) starts[node + 1] += starts[node];
-    const [others, conductances, next] = [
-      new Uint32Array(starts[nodes]),
-      new Float64Array(starts[nodes]),
-      starts.slice(),
-    ];
+    const others = new Uint32Array(starts[nodes]);
+    const conductances = new Float64Array(starts[nodes]);
+    const next = starts.slice();
     visit((node, other, conductance) => {
       others[next[node]] = other;
       conductances[next[node]++] = conductance;

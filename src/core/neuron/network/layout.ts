@@ -80,6 +80,7 @@ export function distanceBetween(from: Float64Array, source: number, to: Float64A
 
 /** Bounds the distance from any cell of one population to any cell of the other. */
 export function greatestDistance(a: CellPlacement, b: CellPlacement): number {
-  const [halfA, halfB] = [halfWidthsOf(a), halfWidthsOf(b)];
+  const halfA = halfWidthsOf(a);
+  const halfB = halfWidthsOf(b);
   return Math.hypot(...halfA.map((half, axis) => half + halfB[axis] + Math.abs(a.center[axis] - b.center[axis])));
 }

@@ -71,7 +71,8 @@ export function planProjection(scope: NeuronScope, name: string, all: Lanes[], d
   const routes = Array.from(scope.points, (_, i) =>
     routeOf(wiringOf(scope, name, i), all[to].size, pick(delay, i), dt),
   );
-  let [minDelay, maxDelay] = [Infinity, 0];
+  let minDelay = Infinity;
+  let maxDelay = 0;
   for (const { delays } of new Set(routes)) {
     for (const steps of typeof delays === 'number' ? [delays] : delays) {
       minDelay = Math.min(minDelay, steps);

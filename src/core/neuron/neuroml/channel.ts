@@ -72,7 +72,8 @@ function readGate(gate: NeuromlElement, temperature: number, components: Compone
   const read = (role: GateRole, rates?: RateFormulas): string =>
     roles.includes(role) ? formulaOf(onlyChild(gate, role), role, components, rates) : '';
   const [alpha, beta] = RATES.map((role) => read(role));
-  const [inf, tau] = [read('steadyState', { alpha, beta }), read('timeCourse', { alpha, beta })];
+  const inf = read('steadyState', { alpha, beta });
+  const tau = read('timeCourse', { alpha, beta });
   if (isInstant(gate)) return { power, instant: true, inf };
   const speed = tidy(speedAt(gate, temperature));
   const scaled = (formula: string, by: '*' | '/'): string => (speed === 1 ? formula : `(${formula})${by}${speed}`);

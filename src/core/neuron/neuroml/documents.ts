@@ -36,7 +36,8 @@ type ParsedFile = Omit<NeuromlDocument, 'includes'>;
 const parsedFiles = new WeakMap<Uint8Array, ParsedFile>();
 
 function open(name: string, inputs: Inputs, included: boolean): ParsedFile {
-  const [bytes, file] = [inputs.read(name, NEUROML_LIMIT), included ? name : undefined];
+  const bytes = inputs.read(name, NEUROML_LIMIT);
+  const file = included ? name : undefined;
   const known = parsedFiles.get(bytes);
   if (known?.name === name && known.root.file === file) return known;
   checkSize(bytes.length, NEUROML_LIMIT);
@@ -95,10 +96,12 @@ export function componentsOf({ root, includes }: NeuromlDocument): NeuromlElemen
 
 /** Gives a span of a file's text, with the elements of each included file in place of its `<include>`. */
 function inlined({ text, root, includes }: NeuromlDocument, from: number, to: number): string {
-  let [joined, at] = ['', from];
+  let joined = '';
+  let at = from;
   for (const element of childrenOf(root, 'include')) {
     const inner = includes.get(element);
-    const [first, last] = [inner?.root.children.at(0), inner?.root.children.at(-1)];
+    const first = inner?.root.children.at(0);
+    const last = inner?.root.children.at(-1);
     joined += text.slice(at, element.start);
     if (inner && first && last) joined += inlined(inner, first.start, last.end);
     at = element.end;

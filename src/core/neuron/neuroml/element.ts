@@ -27,7 +27,8 @@ const LABELS = /^(id|metaid|neuroLexId|description|xmlns(:.*)?|xsi:.*)$/;
 
 export function parseElements(text: string, file: string | undefined): NeuromlElement {
   const ending = /\r\n?|\n|$/g;
-  let [line, lineEnd] = [0, -1];
+  let line = 0;
+  let lineEnd = -1;
   const convert = ({ name, attributes, children, start, end }: XmlElement, depth: number): NeuromlElement => {
     if (depth > MAX_DEPTH) throw new FileError(TOO_DEEP);
     for (; lineEnd < start; line++) lineEnd = ending.exec(text)?.index ?? text.length;

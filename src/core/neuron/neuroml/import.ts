@@ -21,7 +21,8 @@ export function importCell(file: string, path: string, inputs: Inputs): Imported
 
 function importsOf({ populations }: JsonObject, inputs: Inputs) {
   return Object.entries(isObject(populations) ? populations : {}).flatMap(([name, entry]) => {
-    const [written, path] = [childOf(entry, 'cell'), `populations.${name}.cell.file`];
+    const written = childOf(entry, 'cell');
+    const path = `populations.${name}.cell.file`;
     if (!isObject(entry) || !isObject(written) || typeof written.file !== 'string' || written.file === '') return [];
     if (written.preset !== undefined) refuse(path, 'A cell starts from "preset" or from "file". Remove one.');
     return [{ name, entry, written, path, file: written.file, ...importCell(written.file, path, inputs) }];

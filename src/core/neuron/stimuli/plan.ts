@@ -103,7 +103,8 @@ export function planStimuli(lanes: Lanes, timing: Timing): StimuliPlan {
     plan.currents.push({ name, kind: stimulus.kind });
     if (stimulus.kind === 'file') {
       const { unit, means } = recordedCurrent(scope, stimulus, `stimuli.${name}`, timing);
-      const [before, added] = [plan.recordedCurrents, means()];
+      const before = plan.recordedCurrents;
+      const added = means();
       slots.float(slot('amplitude'), inject(of(stimulus.scale), unit));
       slots.int(slot('first'), before.length);
       slots.float(slot('last'), added.length - 1);

@@ -25,9 +25,11 @@ export interface RecordedCurrent {
 function meansOf(timeAt: (i: number) => number, values: Float64Array, dt: number, steps: number): Float64Array {
   const means = new Float64Array(steps + 2);
   for (let i = 1; i < values.length; i++) {
-    const [from, to] = [timeAt(i - 1) / dt, timeAt(i) / dt];
+    const from = timeAt(i - 1) / dt;
+    const to = timeAt(i) / dt;
     for (let step = Math.max(Math.floor(from), 0); step < Math.min(to, steps); step++) {
-      const [low, high] = [Math.max(from, step), Math.min(to, step + 1)];
+      const low = Math.max(from, step);
+      const high = Math.min(to, step + 1);
       const share = ((low + high) / 2 - from) / (to - from);
       means[step + 1] += (high - low) * (values[i - 1] + share * (values[i] - values[i - 1]));
     }

@@ -1,7 +1,7 @@
 import type { Presentation } from '../../presentation';
 import { ChannelEditor } from './inspector/ChannelEditor';
 import { scopeOf } from './scope';
-import { neuronForms } from './inspector/forms';
+import { neuronInspector } from './inspector/rules';
 import { LivePlots } from './plots/LivePlots';
 import { PopulationView } from './view/PopulationView';
 import { runRaster } from './plots/run-raster';
@@ -12,9 +12,9 @@ export const neuronPresentation: Presentation = {
   View: PopulationView,
   Plots: LivePlots,
   tabs: { Channels: ChannelEditor },
-  // The view of one compartment says little.
+  // The 3D view of a single compartment says little, so its plots get more room.
   plotsHeight: ({ launchGroups }) => (launchGroups[0].resources.nodes === 1 ? '66%' : '44%'),
-  /** The first cell, over a span that suits the experiment, at a speed that fills the span in about five seconds. */
+  /** Watches the first cell, over a span that suits the experiment, at a speed that fills it in about five seconds. */
   start({ experiment, launchGroups }) {
     const { steps, dt } = launchGroups[0].resources;
     const { populations, projections } = scopeOf(experiment).settings;
@@ -25,7 +25,7 @@ export const neuronPresentation: Presentation = {
   },
   pacing: () => ({ speeds: [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 40, 100, 200, 500, 1000], realTime: 1000, nudge: 1 }),
   timeUnitFor: () => ({ unit: 'ms', factor: 1 }),
-  inspector: neuronForms,
+  inspector: neuronInspector,
   sweep: neuronSweeps,
   raster: runRaster,
 };

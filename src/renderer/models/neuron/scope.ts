@@ -1,12 +1,9 @@
-/** Questions about the open experiment that several panels ask. */
+/** Gives the panels the scope of the open experiment. */
 import type { Experiment } from '../../../core/experiment/experiment';
 import { Scope } from '../../../core/experiment/scope';
-import type { NeuronSettings, Stimulus } from '../../../core/neuron/schema';
+import type { NeuronScope, NeuronSettings } from '../../../core/neuron/schema';
 import { valueAt } from '../../../core/schema/tree';
 import { useDocument } from '../../state/document';
-
-export type NeuronScope = Scope<NeuronSettings>;
-export type Clamp = Extract<Stimulus, { kind: 'clamp' }>;
 
 const scopes = new WeakMap<Experiment, NeuronScope>();
 
@@ -19,8 +16,8 @@ export function scopeOf(experiment: Experiment): NeuronScope {
 export const currentScope = (): NeuronScope => scopeOf(useDocument.getState().single.experiment);
 export const useScope = (): NeuronScope => useDocument(({ single }) => scopeOf(single.experiment));
 
-/** Makes something again only when a key under `pathsOf`, or the answer of `also`, has changed. */
-export function following<Made>(
+/** Memoises `make`. It runs again only when a key under `pathsOf`, or the result of `also`, has changed. */
+export function memoisedByKeys<Made>(
   pathsOf: (scope: NeuronScope) => string[],
   make: (scope: NeuronScope) => Made,
   also: (scope: NeuronScope) => unknown,
@@ -41,13 +38,7 @@ export function following<Made>(
   };
 }
 
-export function clampOf({ stimuli }: NeuronSettings, population: string): Clamp | undefined {
-  return [...stimuli.values()].find(
-    (stimulus): stimulus is Clamp => stimulus.kind === 'clamp' && stimulus.target === population,
-  );
-}
-
-/** Its name, or else "cell 3". */
+/** Gives a cell's name, or else such as "cell 3". */
 export function cellName({ populations }: NeuronSettings, population: string, cell: number): string {
   return populations.get(population)?.names?.at(cell) ?? `cell ${cell}`;
 }

@@ -1,4 +1,4 @@
-/** What the sweep panel needs to know of neurons. */
+/** The defaults of the sweep panel for neurons. */
 import type { Experiment } from '../../../core/experiment/experiment';
 import { neuronModel } from '../../../core/neuron/model';
 import type { JsonObject, Quantity } from '../../../core/schema/fields';
@@ -7,7 +7,10 @@ import { scopeOf } from './scope';
 
 const SAMPLE_CELLS = 32;
 
-/** Cells that stand for a population: one where all are alike, a sample where they differ, and all of a network. */
+/**
+ * Gives how many cells can stand for a population: one if all are alike, and a sample if they differ. A network needs
+ * all its cells, and gets undefined.
+ */
 function cells(experiment: Experiment): number | undefined {
   const scope = scopeOf(experiment);
   const { populations, stimuli, probes, projections } = scope.settings;
@@ -28,14 +31,15 @@ function offers(experiment: Experiment): { measure: string; needs?: string }[] {
   const { settings } = scopeOf(experiment);
   const measuresWith = (flags: object): string[] =>
     neuronModel.measures({ ...settings, record: { ...settings.record, ...flags } });
-  const [now, timed] = [measuresWith({}), measuresWith({ timing: true })];
+  const now = measuresWith({});
+  const timed = measuresWith({ timing: true });
   return measuresWith({ timing: true, shape: true }).map((measure) => ({
     measure,
     needs: now.includes(measure) ? undefined : timed.includes(measure) ? 'record.timing' : 'record.shape',
   }));
 }
 
-/** The voltage of each population's first cell, under the population's name where there are several. */
+/** Proposes a probe of the voltage of each population's first cell, named after the population if there are several. */
 function probesToAdd(experiment: Experiment): JsonObject | undefined {
   const { populations, probes } = scopeOf(experiment).settings;
   if (probes.size > 0) return undefined;

@@ -6,13 +6,13 @@ import { useScope } from './scope';
 
 export const { useWatch, watch, useFrame, onFrames, stepsApart } = feedOf<NeuronWatch, NeuronView>('neuron');
 
-/** The lengths of the past that plots can show, in ms. */
+/** The spans of time that plots can show, in ms. */
 export const SPANS = [10, 25, 50, 100, 200, 500, 1000];
 
 export interface Site {
   population: string;
   cell: number;
-  /** In a cell with a morphology. */
+  /** Only a cell with a morphology has a compartment. */
   compartment?: number;
 }
 
@@ -21,17 +21,17 @@ interface Watched extends Site {
   populations: string[];
 }
 
-/** The cell whose traces are shown. If an edit took it away, the nearest one that is left. */
+/** Gives the cell whose traces are shown. If an edit removed that cell, it gives the nearest that is left. */
 export function useWatched(): Watched {
   const scope = useScope();
   const wanted = useWatch();
   const all = [...scope.settings.populations];
   const [name, { size }] = all.find(([key]) => key === wanted.population) ?? all[0];
-  const shape = compartmentsOf(scope, name);
+  const tree = compartmentsOf(scope, name);
   return {
     population: name,
     cell: Math.min(wanted.cell, scope.shared(size) - 1),
-    compartment: shape && Math.min(wanted.compartment ?? shape.soma, shape.count - 1),
+    compartment: tree && Math.min(wanted.compartment ?? tree.soma, tree.count - 1),
     variables: variablesOf(scope.settings, name),
     populations: all.map(([key]) => key),
   };

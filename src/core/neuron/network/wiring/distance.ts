@@ -120,7 +120,8 @@ export function nearbyTargets(
     const top = chance(edges[i]);
     return { inner: edges[i] * range, outer: outer * range, top, scale: skipScale(probability * top) };
   });
-  const [low, high] = [new Int32Array(3), new Int32Array(3)];
+  const low = new Int32Array(3);
+  const high = new Int32Array(3);
 
   /** Sets `low` and `high` to the bins around a source, and counts them. */
   const surround = (source: number, radius: number): number => {

@@ -26,7 +26,8 @@ export interface EdgeWiring {
 
 function checkRow({ weights, delays, lines }: EdgeList, row: number, gap: boolean): void {
   const { weight: weightField, delay: delayField } = schema.fields;
-  const [weight, delay] = [weights?.[row] ?? 1, gap ? 0 : (delays?.[row] ?? 0)];
+  const weight = weights?.[row] ?? 1;
+  const delay = gap ? 0 : (delays?.[row] ?? 0);
   let fault: string | undefined;
   if (weight < 0)
     fault = `the weight ${weight} is negative. For inhibition, use a positive weight in a projection whose synapse has a low "reversal".`;
@@ -119,7 +120,8 @@ function digestOf(names: string[]): string {
   let digest = digests.get(names);
   if (digest === undefined) {
     const text = JSON.stringify(names);
-    let [a, b] = [0x811c9dc5, text.length];
+    let a = 0x811c9dc5;
+    let b = text.length;
     for (let i = 0; i < text.length; i++) {
       a = Math.imul(a ^ text.charCodeAt(i), 0x01000193);
       b = Math.imul(b ^ (b >>> 15) ^ text.charCodeAt(i), 0x85ebca6b);

@@ -86,7 +86,8 @@ export function forEachRow(list: EdgeList, selection: EdgeSelection, typePath: s
   };
   for (let row = 0; row < list.lines.length; row++) {
     if (!suits(row)) continue;
-    const [a, b] = [list.sources[row], list.targets[row]];
+    const a = list.sources[row];
+    const b = list.targets[row];
     if (inFrom[a] >= 0 && inTo[b] >= 0) {
       if (!gap || !recurrent || inFrom[a] < inTo[b]) visit(row, inFrom[a], inTo[b], false);
       else if (inFrom[a] > inTo[b]) visit(row, inTo[b], inFrom[a], true);

@@ -1,4 +1,4 @@
-/** What the inspector shows of a cell besides its keys. */
+/** Shows a cell's source and equations in the inspector, below its keys. */
 import { ChartSpline } from 'lucide-react';
 import { PRESET_NOTES } from '../../../../core/neuron/presets';
 import { ownValue } from '../../../../core/schema/fields';

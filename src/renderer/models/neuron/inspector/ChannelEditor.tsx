@@ -3,19 +3,20 @@ import type uPlot from 'uplot';
 import { create } from 'zustand';
 import { formatNumber } from '../../../../core/format';
 import { channel as channelField, type IonChannel } from '../../../../core/mechanism/schema';
+import type { NeuronScope } from '../../../../core/neuron/schema';
 import { valueAt } from '../../../../core/schema/tree';
 import { FieldView } from '../../../inspector/FieldView';
 import { OpenWithin } from '../../../inspector/Section';
-import { Legend, Plot, useStable } from '../../../plots/Plot';
 import { axis } from '../../../plots/axes';
+import { Legend, Plot, useStable } from '../../../plots/Plot';
 import type { PlotSpec } from '../../../plots/spec';
 import { useDocument } from '../../../state/document';
 import { showTab } from '../../../state/layout';
 import { Select, TextInput } from '../../../ui/controls';
 import { rounded } from '../../../ui/numbers';
-import { legendOf, line, plainTicks } from '../plots/designs';
-import { scopeOf, useScope, type NeuronScope } from '../scope';
-import { driversOf, gateCurves, type Driver } from './gate-curves';
+import { legendOf, line, plainTicks } from '../plots/specs';
+import { scopeOf, useScope } from '../scope';
+import { gateCurves, gateInputsOf, type GateInput } from './gate-curves';
 
 const useChosen = create<{ path?: string }>(() => ({}));
 
@@ -24,7 +25,7 @@ export function showChannel(path: string): void {
   showTab('Channels');
 }
 
-const DRIVERS = {
+const GATE_INPUTS = {
   v: { name: 'voltage', label: 'V (mV)', unit: 'mV', other: 'ca' },
   ca: { name: 'calcium', label: 'calcium (mM)', unit: 'mM', other: 'v' },
 } as const;
@@ -52,7 +53,7 @@ const channelsOf = ({ settings }: NeuronScope): Map<string, IonChannel> =>
 interface CurvesProps {
   title: string;
   label: string;
-  driver: Driver;
+  input: GateInput;
   x: number[];
   curves: (number | null)[][];
   names: string[];
@@ -60,17 +61,17 @@ interface CurvesProps {
   top: number;
 }
 
-function Curves({ title, label, driver, x, curves, names, top }: CurvesProps) {
+function Curves({ title, label, input, x, curves, names, top }: CurvesProps) {
   const gates = useStable(names);
-  const design = useCallback((): PlotSpec => {
+  const spec = useCallback((): PlotSpec => {
     return {
       options: {
         scales: {
-          x: { time: false, ...(driver === 'ca' && LOG_SCALE), range: () => [x[0], x[x.length - 1]] },
+          x: { time: false, ...(input === 'ca' && LOG_SCALE), range: () => [x[0], x[x.length - 1]] },
           y: { range: (_plot, _min, max: number | null) => [0, Math.max(max ?? 1, top) * 1.04] },
         },
         axes: [
-          axis(DRIVERS[driver].label, { size: 20, values: plainTicks, ...(driver === 'ca' && DECADES) }),
+          axis(GATE_INPUTS[input].label, { size: 20, values: plainTicks, ...(input === 'ca' && DECADES) }),
           axis(label, { size: 42, space: 30, values: plainTicks }),
         ],
         series: [{}, ...curves.map((_, i) => ({ ...line(i + 1, 2), label: gates[i] }))],
@@ -80,9 +81,9 @@ function Curves({ title, label, driver, x, curves, names, top }: CurvesProps) {
         return () => undefined;
       },
     };
-  }, [label, driver, x, curves, gates, top]);
+  }, [label, input, x, curves, gates, top]);
   return (
-    <Plot label={title} spec={design}>
+    <Plot label={title} spec={spec}>
       <b>{title}</b>
       <Legend entries={legendOf(names, 1)} />
     </Plot>
@@ -96,18 +97,18 @@ function GatePlots({ path }: { path: string }) {
   const plotted = useMemo(() => {
     const channel = channelsOf(scope).get(path);
     if (!channel?.gates.size) return undefined;
-    const drivers = driversOf(scope, channel);
-    const driver = drivers.find((name) => name === wanted) ?? drivers[0];
-    return { channel, drivers, driver, curves: gateCurves(scope, channel, path, driver, held[DRIVERS[driver].other]) };
+    const inputs = gateInputsOf(scope, channel);
+    const input = inputs.find((name) => name === wanted) ?? inputs[0];
+    return { channel, inputs, input, curves: gateCurves(scope, channel, path, input, held[GATE_INPUTS[input].other]) };
   }, [scope, path, wanted, held]);
   if (!plotted) return <div className="placeholder">With no gates, this is a leak.</div>;
-  const { channel, drivers, driver, curves } = plotted;
-  const { other } = DRIVERS[driver];
+  const { channel, inputs, input, curves } = plotted;
+  const { other } = GATE_INPUTS[input];
   const hold = (text: string): boolean => {
     if (text !== '' && Number.isFinite(Number(text))) setHeld({ ...held, [other]: Number(text) });
     return true;
   };
-  const shared = { driver, x: curves.x };
+  const shared = { input, x: curves.x };
   const gates = [...channel.gates];
   return (
     <div className="gate-plots">
@@ -127,25 +128,25 @@ function GatePlots({ path }: { path: string }) {
         names={gates.map(([name, { instant }]) => (instant ? `${name} is instant` : name))}
         top={0}
       />
-      {drivers.length > 1 && (
+      {inputs.length > 1 && (
         <p className="against muted">
           Against
           <Select
             label="Plot against"
-            value={driver}
-            options={drivers.map((name) => [name, DRIVERS[name].name] as const)}
+            value={input}
+            options={inputs.map((name) => [name, GATE_INPUTS[name].name] as const)}
             onChange={setWanted}
           />
-          with {DRIVERS[other].name} at
+          with {GATE_INPUTS[other].name} at
           <TextInput label="Held at" value={String(held[other])} onCommit={hold} />
-          {DRIVERS[other].unit}
+          {GATE_INPUTS[other].unit}
         </p>
       )}
     </div>
   );
 }
 
-/** One channel's formulas, beside plots that follow each key that is typed. */
+/** Edits one channel's formulas, beside plots that are redrawn at each keystroke. */
 export function ChannelEditor() {
   const scope = useScope();
   const chosen = useChosen((state) => state.path);

@@ -1,4 +1,4 @@
-/** A cell's equations as lines of text, from its values as the experiment has them. */
+/** Writes a cell's equations as lines of text, with the values that the experiment gives. */
 import { isObject, type Json } from '../../../../core/schema/fields';
 import { childOf } from '../../../../core/schema/tree';
 
@@ -6,7 +6,7 @@ const POWERS = ['', '', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸'];
 
 const entriesOf = (value: Json | undefined) => Object.entries(isObject(value) ? value : {});
 
-/** A value that differs between cells goes by its symbol. */
+/** A value that differs between cells is written as its symbol. */
 function term(value: Json | undefined, symbol: string): string {
   if (typeof value === 'number') return String(value);
   return typeof value === 'string' ? (/^\w+$/.test(value) ? value : `(${value})`) : symbol;
@@ -46,7 +46,7 @@ function channelLines(name: string, channel: Json | undefined): string[] {
   ];
 }
 
-/** One group of lines for the membrane, each channel and the calcium pool. */
+/** Gives a group of lines for the membrane, for each channel, and for the calcium pool. */
 export function equationsOf(cell: Json | undefined): string[][] {
   const channels = entriesOf(childOf(cell, 'channels'));
   const pool = childOf(cell, 'calcium');

@@ -1,10 +1,11 @@
-/** New entries that do something sensible as they come. */
-import { present } from '../../../../core/assert';
-import { compartmentsOf } from '../../../../core/neuron/morphology';
+/** Templates for new entries, with values that show an effect at once. */
+import { populationOf } from '../../../../core/neuron/cells';
+import type { NeuronScope } from '../../../../core/neuron/schema';
 import type { Json, JsonObject } from '../../../../core/schema/fields';
 import { valueAt } from '../../../../core/schema/tree';
 import { nice } from '../../../ui/numbers';
-import { currentScope, type NeuronScope } from '../scope';
+import { firingCurrent } from '../firing-current';
+import { currentScope } from '../scope';
 
 const STIMULI: Record<string, JsonObject> = {
   step: { amplitude: 10 },
@@ -25,19 +26,9 @@ const KINDS: Record<string, JsonObject> = {
 };
 
 const INPUTS_A_CELL = 20;
-const MOST_IN_A_RECONSTRUCTION = 3;
-
-/** The nA that make a squid membrane fire within a millisecond. A fibre's input conductance grows as diameter^1.5. */
-export function firingCurrent(scope: NeuronScope, population: string, compartment?: number): number {
-  const shape = present(compartmentsOf(scope, population), 'a morphology');
-  const cone = Math.max(shape.coneCompartment.indexOf(compartment ?? shape.soma), 0);
-  const current = nice(Math.max((2 * shape.cones[8 * cone + 7]) ** 1.5 / 2, 0.1));
-  const isCable = scope.settings.populations.get(population)?.cell.morphology?.kind === 'cable';
-  return isCable ? current : Math.min(current, MOST_IN_A_RECONSTRUCTION);
-}
 
 function stimulusTemplate(scope: NeuronScope, kind: string, target: string): JsonObject {
-  const { size, cell } = present(scope.settings.populations.get(target), target);
+  const { size, cell } = populationOf(scope, target);
   if (kind === 'clamp') return { kind, target, level: scope.shared(size) > 1 ? { from: -60, to: 60 } : 0, start: 2 };
   const entries = Object.entries(STIMULI[kind] ?? {}).map(([key, value]): [string, Json | undefined] =>
     cell.morphology && CURRENTS.includes(key)
@@ -49,7 +40,8 @@ function stimulusTemplate(scope: NeuronScope, kind: string, target: string): Jso
 
 function projectionTemplate(scope: NeuronScope): JsonObject {
   const populations = [...scope.settings.populations];
-  const [[from, { size }], [to]] = [populations[0], populations[populations.length - 1]];
+  const [from, { size }] = populations[0];
+  const [to] = populations[populations.length - 1];
   const probability = nice(INPUTS_A_CELL / scope.shared(size));
   const connect = probability < 1 ? { kind: 'random', probability } : { kind: 'all' };
   return { from, to, connect, synapse: { kind: 'exp', ...KINDS.exp }, weight: 1, delay: 1 };

@@ -4,16 +4,17 @@ import { useCallback, type ReactNode } from 'react';
 import { pick } from '../../../../core/experiment/scope';
 import { prettyUnit } from '../../../../core/format';
 import type { PopulationView } from '../../../../core/neuron/live';
-import { Legend, Plot } from '../../../plots/Plot';
+import { clampOf } from '../../../../core/neuron/variables';
 import { axis, timeRange } from '../../../plots/axes';
+import { Legend, Plot } from '../../../plots/Plot';
 import type { PlotSpec } from '../../../plots/spec';
 import { thinnedBy } from '../../../plots/thinning';
 import { cssColour, seriesColour } from '../../../ui/theme';
-import { clampOf, currentScope } from '../scope';
-import { growing, legendOf, line, plainTicks, ROLLING, timeAxis, VALUE_AXIS } from './designs';
+import { currentScope } from '../scope';
 import { onFrames, useFrame, useWatched } from '../watched';
+import { growing, legendOf, line, plainTicks, ROLLING, timeAxis, VALUE_AXIS } from './specs';
 
-const MAX_POINTS = 200;
+const MAX_MARKS = 200;
 
 interface FamilyProps {
   of: 'v' | 'clamp';
@@ -22,11 +23,11 @@ interface FamilyProps {
   children: ReactNode;
 }
 
-/** The probed cell is drawn over the others. */
+/** Plots the traces of a family of clamped cells, with the probed cell drawn over the others. */
 export function Family({ of, unit, span, children }: FamilyProps) {
-  // A string stays equal from frame to frame.
+  // The cells are selected as a string, which stays equal from frame to frame.
   const list = useFrame((frame) => frame?.view.family?.map(({ cell }) => cell).join(' ') ?? '');
-  const design = useCallback((): PlotSpec => {
+  const spec = useCallback((): PlotSpec => {
     const cells = list.split(' ').filter(Boolean);
     const count = cells.length;
     let times: [number, number] = [0, span];
@@ -52,12 +53,12 @@ export function Family({ of, unit, span, children }: FamilyProps) {
           const { time, traces, family = [] } = frame.view;
           times = timeRange(frame, span);
           if (family.length === count && of in traces.values)
-            plot.setData([time, ...family.map((member) => member[of]), traces.values[of]]);
+            plot.setData([time, ...family.map((cell) => cell[of]), traces.values[of]]);
         }),
     };
   }, [of, unit, span, list]);
   return (
-    <Plot label={of === 'v' ? 'Voltage' : 'Clamp current'} spec={design}>
+    <Plot label={of === 'v' ? 'Voltage' : 'Clamp current'} spec={spec}>
       {children}
     </Plot>
   );
@@ -65,7 +66,7 @@ export function Family({ of, unit, span, children }: FamilyProps) {
 
 const CURVES = { 'clamp:least': 'inward peak', 'clamp:most': 'outward peak', 'clamp:last': 'end' };
 
-/** The levels of the clamped cells that the frame has, ascending, and the currents of each. */
+/** Gives the clamp's level in each of the frame's clamped cells, in ascending order, and the currents of each. */
 function currentsOf({ name, size, stride, compartments, values }: PopulationView): number[][] | undefined {
   const scope = currentScope();
   const clamp = clampOf(scope.settings, name);
@@ -73,7 +74,7 @@ function currentsOf({ name, size, stride, compartments, values }: PopulationView
   const levels = scope.perLane(clamp.level, size);
   const keys = Object.keys(CURVES);
   const clamped = [...values.v.keys()].filter((shown) => keys.some((key) => Math.abs(values[key][shown]) > 0));
-  const every = Math.ceil(clamped.length / MAX_POINTS);
+  const every = Math.ceil(clamped.length / MAX_MARKS);
   const rows = clamped
     .filter((_, i) => i % every === 0)
     .map((shown) => [
@@ -86,18 +87,18 @@ function currentsOf({ name, size, stride, compartments, values }: PopulationView
 
 export function CurrentVoltage({ unit, children }: { unit: string; children: ReactNode }) {
   const { population } = useWatched();
-  const design = useCallback((): PlotSpec => {
+  const spec = useCallback((): PlotSpec => {
     let cells = 0;
-    let points = 0;
+    let marks = 0;
     const dotted = (label: string, colour: number) => ({
       label,
-      // The outward peak is often the end too, and shows from under it.
+      // The outward peak often equals the end, so it is drawn wider to show from under it.
       ...line(colour, colour === 1 ? 3.5 : 1.5),
       points: { show: true, size: colour === 1 ? 8 : 5, fill: seriesColour(colour) },
     });
     return {
       y: { name: 'I', unit },
-      thinned: () => thinnedBy({ cell: cells > MAX_POINTS ? Math.round(cells / Math.max(points, 1)) : 1 }),
+      thinned: () => thinnedBy({ cell: cells > MAX_MARKS ? Math.round(cells / Math.max(marks, 1)) : 1 }),
       options: {
         scales: {
           x: { time: false, range: (_, min: number | null, max: number | null) => [(min ?? -60) - 5, (max ?? 60) + 5] },
@@ -113,15 +114,16 @@ export function CurrentVoltage({ unit, children }: { unit: string; children: Rea
         onFrames(({ view, playing }) => {
           const shown = view.populations.find(({ name }) => name === population);
           const columns = shown && currentsOf(shown);
-          // While a repeat waits for its step, the last curve stays.
+          // A repeated run has no currents until its voltage step starts, so the last curve stays until then.
           if (!columns || (columns[0].length === 0 && playing)) return;
-          [cells, points] = [shown.size, columns[0].length];
+          cells = shown.size;
+          marks = columns[0].length;
           plot.setData([columns[0], ...columns.slice(1)]);
         }),
     };
   }, [population, unit]);
   return (
-    <Plot label="I-V curve" spec={design}>
+    <Plot label="I-V curve" spec={spec}>
       {children}
       <Legend entries={legendOf(Object.values(CURVES), 0)} />
     </Plot>

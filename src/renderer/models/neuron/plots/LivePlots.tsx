@@ -8,11 +8,11 @@ import { useDocument } from '../../../state/document';
 import { Select, TextInput } from '../../../ui/controls';
 import { useScope } from '../scope';
 import { Family } from './ClampPlots';
-import { legendOf, traceDesign } from './designs';
+import { legendOf, traceSpec } from './specs';
 import { SidePlot } from './SidePlot';
 import { SPANS, useWatch, useWatched, watch } from '../watched';
 
-/** What the user has chosen to plot. It outlasts a visit to another tab, but not the experiment. */
+/** The user's choice of plots. It is kept across a visit to another tab, and reset with a new experiment. */
 const useChosen = create<{ traces?: string; side?: string }>(() => ({}));
 
 useDocument.subscribe((now, before) => {
@@ -23,7 +23,7 @@ const CLAMP = 'Clamp current';
 /** The first of these that a cell has is shown first. */
 const LEADING = [CLAMP, 'Synaptic conductances', 'Calcium', 'Gates'];
 
-/** Variables of one group share a unit. */
+/** Names the plot that a variable belongs to. The variables of one plot share a unit. */
 function groupOf({ name, kind, unit }: Variable): string {
   if (name === 'clamp') return CLAMP;
   if (kind === 'conductance') return unit === 'nS' ? 'Synaptic conductances' : 'Conductances';
@@ -36,9 +36,9 @@ function Voltage({ span }: { span: number }) {
   const { population, cell, compartment, populations, variables } = useWatched();
   const names = scope.settings.populations.get(population)?.names;
   const distance = compartmentsOf(scope, population)?.distance[compartment ?? 0];
-  const design = useCallback(
+  const spec = useCallback(
     () =>
-      traceDesign({
+      traceSpec({
         names: ['v'],
         colours: [0],
         label: () => 'V (mV)',
@@ -82,14 +82,14 @@ function Voltage({ span }: { span: number }) {
       {caption}
     </Family>
   ) : (
-    <Plot label="Voltage" spec={design}>
+    <Plot label="Voltage" spec={spec}>
       {caption}
     </Plot>
   );
 }
 
 interface TracesProps {
-  /** Names with spaces between: a string stays equal across edits, so the plot is not built again. */
+  /** The names are joined by spaces. A string stays equal across edits, so the plot is not built again. */
   list: string;
   unit: string;
   span: number;
@@ -97,9 +97,9 @@ interface TracesProps {
 }
 
 function Traces({ list, unit, span, children }: TracesProps) {
-  const design = useCallback(() => {
+  const spec = useCallback(() => {
     const names = list.split(' ').filter(Boolean);
-    return traceDesign({
+    return traceSpec({
       names,
       colours: names.map((_, i) => i + 1),
       label: (shown) => prettyUnit(shown) || 'open share',
@@ -110,7 +110,7 @@ function Traces({ list, unit, span, children }: TracesProps) {
     });
   }, [list, unit, span]);
   return (
-    <Plot label="Channels" spec={design}>
+    <Plot label="Channels" spec={spec}>
       {children}
     </Plot>
   );

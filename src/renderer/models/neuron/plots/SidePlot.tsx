@@ -7,12 +7,12 @@ import { Legend, Plot, useStable } from '../../../plots/Plot';
 import { Select } from '../../../ui/controls';
 import { useScope } from '../scope';
 import { CurrentVoltage } from './ClampPlots';
-import { legendOf, phaseDesign, profileDesign } from './designs';
+import { legendOf, phaseSpec, profileSpec } from './specs';
 import { seriesOf } from '../view/connections';
-import { rasterDesign, rateDesign } from './spike-designs';
+import { rasterSpec, rateSpec } from './spike-specs';
 import { useFrame, useWatched } from '../watched';
 
-/** Fewer have their names on the raster, and too few spikes for a rate. */
+/** With fewer cells than this, the raster shows their names, and there are too few spikes for a rate. */
 const MANY_CELLS = 12;
 
 function PopulationLegend() {
@@ -28,9 +28,9 @@ function Raster({ span, withTime, children }: { span: number; withTime: boolean;
   const total = useFrame((frame) => frame?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 0);
   const all = total < MANY_CELLS ? [...scope.settings.populations.values()].flatMap(({ names }) => names ?? []) : [];
   const [names, series] = useStable([all.length === total ? all : [], seriesOf(scope)] as const);
-  const design = useCallback(() => rasterDesign(span, series, withTime, names), [span, series, withTime, names]);
+  const spec = useCallback(() => rasterSpec(span, series, withTime, names), [span, series, withTime, names]);
   return (
-    <Plot label="Raster" spec={design}>
+    <Plot label="Raster" spec={spec}>
       {children}
       {withTime && <PopulationLegend />}
       {shown < total && (
@@ -45,9 +45,9 @@ function Raster({ span, withTime, children }: { span: number; withTime: boolean;
 function Rate({ span }: { span: number }) {
   const [names, series] = useStable([useWatched().populations, seriesOf(useScope())] as const);
   const bin = useFrame((frame) => frame?.view.rates.bin);
-  const design = useCallback(() => rateDesign(names, series, span), [names, series, span]);
+  const spec = useCallback(() => rateSpec(names, series, span), [names, series, span]);
   return (
-    <Plot label="Population rate" spec={design}>
+    <Plot label="Population rate" spec={spec}>
       <b>Rate</b>
       <PopulationLegend />
       {bin !== undefined && <span className="muted spare">{formatNumber(bin)} ms bins</span>}
@@ -62,10 +62,10 @@ function PhasePlane({ children }: { children: ReactNode }) {
   const across = variables.find(({ name }) => name === chosen.across) ?? variables[0];
   const up = variables.find(({ name }) => name === chosen.up) ?? slowest ?? variables[1];
   const pair = useStable([across, up] as const);
-  const design = useCallback(() => phaseDesign(...pair), [pair]);
+  const spec = useCallback(() => phaseSpec(...pair), [pair]);
   const options = variables.map(({ name }) => name);
   return (
-    <Plot label="Phase plane" spec={design} zoomsBothAxes>
+    <Plot label="Phase plane" spec={spec} zoomsBothAxes>
       {children}
       <Select
         label="Variable up"
@@ -86,46 +86,44 @@ function PhasePlane({ children }: { children: ReactNode }) {
   );
 }
 
-function Profile({ shape, children }: { shape: CompartmentTree; children: ReactNode }) {
+function Profile({ tree, children }: { tree: CompartmentTree; children: ReactNode }) {
   const { population, cell } = useWatched();
-  const design = useCallback(() => profileDesign(population, cell, shape), [population, cell, shape]);
+  const spec = useCallback(() => profileSpec(population, cell, tree), [population, cell, tree]);
   return (
-    <Plot label="Voltage along the cell" spec={design}>
+    <Plot label="Voltage along the cell" spec={spec}>
       {children}
     </Plot>
   );
 }
 
-export function SidePlot({
-  span,
-  chosen,
-  onChoose,
-}: {
+interface SidePlotProps {
   span: number;
   chosen?: string;
   onChoose: (kind: string) => void;
-}) {
+}
+
+export function SidePlot({ span, chosen, onChoose }: SidePlotProps) {
   const scope = useScope();
   const { population, variables } = useWatched();
   const cells = [...scope.settings.populations.values()].reduce((sum, { size }) => sum + scope.shared(size), 0);
   const connected = scope.settings.projections.size > 0 && cells >= MANY_CELLS;
-  const shape = compartmentsOf(scope, population);
+  const tree = compartmentsOf(scope, population);
   const clamp = variables.find(({ name }) => name === 'clamp');
   const kinds = [
     'Spikes',
     'Spikes and rate',
     'Phase plane',
     ...(clamp ? ['I-V'] : []),
-    ...(shape ? ['Along the cell'] : []),
+    ...(tree ? ['Along the cell'] : []),
   ];
   const kind =
     kinds.find((other) => other === chosen) ??
-    (clamp ? 'I-V' : connected ? 'Spikes and rate' : shape ? 'Along the cell' : 'Spikes');
+    (clamp ? 'I-V' : connected ? 'Spikes and rate' : tree ? 'Along the cell' : 'Spikes');
   const title = <Select label="Side plot" className="title" value={kind} options={kinds} onChange={onChoose} />;
   return (
     <div className="side">
       {kind === 'Phase plane' && <PhasePlane>{title}</PhasePlane>}
-      {kind === 'Along the cell' && shape && <Profile shape={shape}>{title}</Profile>}
+      {kind === 'Along the cell' && tree && <Profile tree={tree}>{title}</Profile>}
       {kind === 'I-V' && <CurrentVoltage unit={clamp?.unit ?? ''}>{title}</CurrentVoltage>}
       {kind.startsWith('Spikes') && (
         <Raster span={span} withTime={kind === 'Spikes'}>

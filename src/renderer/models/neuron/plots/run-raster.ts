@@ -1,4 +1,4 @@
-/** The spikes of one point, or of two over each other. */
+/** The raster of one point of a finished run, or of two points over each other. */
 import uPlot from 'uplot';
 import { Scope } from '../../../../core/experiment/scope';
 import { timingOf } from '../../../../core/experiment/timing';
@@ -8,11 +8,11 @@ import { countAxis, scaledAxis } from '../../../plots/axes';
 import { scattered, type PlotSpec } from '../../../plots/spec';
 import type { RasterLayer } from '../../../presentation';
 
-/** The first row of each population, and the rows and the time that hold all of every side, firing or not. */
-function extentOf(sides: RasterLayer[]) {
+/** Gives each population's first row, and the number of rows and the time that cover every layer. */
+function extentOf(layers: RasterLayer[]) {
   const sizes = new Map<string, number>();
   let end = 0;
-  for (const { experiment, point } of sides) {
+  for (const { experiment, point } of layers) {
     const scope = new Scope(experiment, Uint32Array.of(point));
     // The model's resource estimate checks the whole experiment, and may refuse one that an earlier release ran.
     const { dt, steps } = timingOf(scope, LARGEST_STEP);
@@ -27,22 +27,22 @@ function extentOf(sides: RasterLayer[]) {
   return { firsts, cells, end };
 }
 
-/** Of two sides, the first's ticks stand on their row, and the second's hang from it. */
-export function runRaster(sides: RasterLayer[]): PlotSpec {
-  const { firsts, cells, end } = extentOf(sides);
-  const drawn = sides.flatMap(({ spikes, colourOf }, side) => {
+/** With two layers, the ticks of the first stand above their row, and those of the second hang below it. */
+export function runRaster(layers: RasterLayer[]): PlotSpec {
+  const { firsts, cells, end } = extentOf(layers);
+  const drawn = layers.flatMap(({ spikes, colourOf }, layer) => {
     if (!spikes) return [];
     const { populations, population, cell } = spikes;
     const rows = Float64Array.from(cell, (index, i) => (firsts.get(populations[population[i]]) ?? 0) + index);
-    return [{ ...spikes, rows, side, colours: populations.map((_, i) => colourOf(i)) }];
+    return [{ ...spikes, rows, layer, colours: populations.map((_, i) => colourOf(i)) }];
   });
   const draw = (plot: uPlot): void => {
     const { ctx, bbox } = plot;
     const pitch = Math.abs(plot.valToPos(1, 'y', true) - plot.valToPos(0, 'y', true));
     const width = 1.5 * uPlot.pxRatio;
-    const height = Math.max(Math.min(0.8 * pitch, bbox.height / 3) / sides.length, width);
-    for (const { time, rows, population, colours, side } of drawn) {
-      const lift = sides.length > 1 ? (1 - side) * height : height / 2;
+    const height = Math.max(Math.min(0.8 * pitch, bbox.height / 3) / layers.length, width);
+    for (const { time, rows, population, colours, layer } of drawn) {
+      const lift = layers.length > 1 ? (1 - layer) * height : height / 2;
       time.forEach((at, i) => {
         if (population[i] !== population[i - 1]) ctx.fillStyle = colours[population[i]];
         ctx.fillRect(plot.valToPos(at, 'x', true) - width / 2, plot.valToPos(rows[i], 'y', true) - lift, width, height);

@@ -11,8 +11,8 @@ import type { PixelPosition } from '../../../ui/orbit-view';
 import { arrangementOf } from './arrangement';
 import { caveats, describeSite } from './captions';
 import { useScope } from '../scope';
-import { electrodesOf, placeElectrode, type Section } from './electrodes';
-import { LINK_KINDS, linksOf, networkOf } from './connections';
+import { electrodesOf, placeElectrode, type ElectrodeSection } from './electrodes';
+import { CONNECTION_COLOURS, connectionsOf, networkOf } from './connections';
 import { colourOf, rangeOf } from './meshes';
 import { PopulationScene } from './scene';
 import { onFrames, useFrame, useWatched, watch, type Site } from '../watched';
@@ -32,11 +32,12 @@ const TOOLS = [
 function placeOverlays(root: HTMLElement, scene: PopulationScene): void {
   for (const pin of Array.from(root.querySelectorAll<HTMLElement>('.pin'))) {
     const { site, index } = pin.dataset;
-    const spot = site ? scene.spotOf(JSON.parse(site) as Site) : scene.labelSpot(Number(index));
-    pin.style.visibility = spot ? 'visible' : 'hidden';
-    if (spot) pin.style.translate = `${spot.x}px ${spot.y}px`;
+    const pixel = site ? scene.pixelOf(JSON.parse(site) as Site) : scene.labelPixel(Number(index));
+    pin.style.visibility = pixel ? 'visible' : 'hidden';
+    if (pixel) pin.style.translate = `${pixel.x}px ${pixel.y}px`;
   }
-  const [bar, umPerPixel] = [root.querySelector<HTMLElement>('.scale-bar'), scene.umPerPixel()];
+  const bar = root.querySelector<HTMLElement>('.scale-bar');
+  const umPerPixel = scene.umPerPixel();
   if (!bar || !umPerPixel) return;
   const length = nice(SCALE_PIXELS * umPerPixel);
   bar.style.width = `${length / umPerPixel}px`;
@@ -50,7 +51,7 @@ export function PopulationView() {
   const pressed = useRef<PixelPosition>(null);
   const [chosen, setChosen] = useState('v');
   const [wanted, setWanted] = useState('all');
-  const [tool, setTool] = useState<Section>();
+  const [tool, setTool] = useState<ElectrodeSection>();
   const [hovered, setHovered] = useState<string>();
   const scope = useScope();
   const { population, cell, compartment, populations } = useWatched();
@@ -60,14 +61,15 @@ export function PopulationView() {
     ([channel, { gates: all }]) => [...all].filter(([, { instant }]) => !instant).map(([gate]) => `${channel}.${gate}`),
   );
   const variable = gates.includes(chosen) ? chosen : 'v';
-  const [arrangement, network] = [arrangementOf(scope), networkOf(scope)];
-  const shaped = arrangement?.groups.some(({ shape }) => shape);
+  const arrangement = arrangementOf(scope);
+  const network = networkOf(scope);
+  const withMorphology = arrangement?.populations.some(({ tree }) => tree);
   const wired = wanted === 'cell' && !network.whole ? 'all' : wanted;
-  const { links, total } = useMemo(
+  const { connections, total } = useMemo(
     () =>
       wired === 'none'
-        ? { links: [], total: 0 }
-        : linksOf(network, wired === 'cell' ? { population, cell } : undefined),
+        ? { connections: [], total: 0 }
+        : connectionsOf(network, wired === 'cell' ? { population, cell } : undefined),
     [network, wired, population, cell],
   );
 
@@ -79,14 +81,18 @@ export function PopulationView() {
     return () => created.dispose();
   }, []);
   useEffect(
-    () => onFrames(({ view }) => scene.current?.show(view.populations, variable, arrangement, links)),
-    [variable, arrangement, links],
+    () => onFrames(({ view }) => scene.current?.show(view.populations, variable, arrangement, connections)),
+    [variable, arrangement, connections],
   );
   useEffect(() => scene.current?.redraw());
 
-  const spotOf = ({ nativeEvent }: PointerEvent): PixelPosition => ({ x: nativeEvent.offsetX, y: nativeEvent.offsetY });
+  const pixelOf = ({ nativeEvent }: PointerEvent): PixelPosition => ({
+    x: nativeEvent.offsetX,
+    y: nativeEvent.offsetY,
+  });
   const release = (event: PointerEvent): void => {
-    const [from, to] = [pressed.current, spotOf(event)];
+    const from = pressed.current;
+    const to = pixelOf(event);
     const hit =
       from && event.button === 0 && Math.hypot(to.x - from.x, to.y - from.y) <= CLICK_PIXELS && scene.current?.pick(to);
     if (!hit) return;
@@ -95,20 +101,22 @@ export function PopulationView() {
     setTool(undefined);
   };
   const hover = (event: PointerEvent): void => {
-    const hit = arrangement && event.buttons === 0 ? scene.current?.pick(spotOf(event)) : undefined;
+    const hit = arrangement && event.buttons === 0 ? scene.current?.pick(pixelOf(event)) : undefined;
     setHovered(hit && JSON.stringify({ ...hit, cone: undefined }));
   };
 
   const watched = JSON.stringify({ population, cell, compartment });
-  const kinds = Object.entries(LINK_KINDS).filter(([kind]) => network.projections.some((other) => other.kind === kind));
+  const kinds = Object.entries(CONNECTION_COLOURS).filter(([kind]) =>
+    network.projections.some((other) => other.kind === kind),
+  );
   const alone = useDocument(({ single }) => single.launchGroups[0].resources.nodes === 1);
-  const hint = shaped ? TOOLS.find((option) => option.tool === tool)?.hint : 'Click a cell to probe it';
+  const hint = withMorphology ? TOOLS.find((option) => option.tool === tool)?.hint : 'Click a cell to probe it';
   return (
     <div ref={root} className="population-view" data-subject={variable === 'v' ? 'Voltage' : `Gate ${variable}`}>
       <canvas
         ref={canvas}
         aria-label="Population"
-        onPointerDown={(event) => (pressed.current = spotOf(event))}
+        onPointerDown={(event) => (pressed.current = pixelOf(event))}
         onPointerUp={release}
         onPointerMove={hover}
         onPointerLeave={() => setHovered(undefined)}
@@ -140,7 +148,7 @@ export function PopulationView() {
           onChange={setChosen}
         />
         <Button icon={Maximize} label="Fit the view" onClick={() => scene.current?.frameAll()} />
-        {shaped &&
+        {withMorphology &&
           TOOLS.map((option) => (
             <Button
               key={option.label}
@@ -170,14 +178,17 @@ export function PopulationView() {
         ticks={variable === 'v' ? [-80, -40, 0, 40] : [0, 0.25, 0.5, 0.75, 1]}
         colourOf={colourOf}
       />
-      {(shaped || [...scope.settings.populations.values()].some(({ layout }) => layout)) && (
+      {(withMorphology || [...scope.settings.populations.values()].some(({ layout }) => layout)) && (
         <div className="scale-bar" aria-label="Scale bar" />
       )}
       <p className="view-hint" data-unexported>
         {!alone &&
-          [...caveats(arrangement, stride, network, links.length, total), hint, 'drag to orbit', 'scroll to zoom'].join(
-            ' · ',
-          )}
+          [
+            ...caveats(arrangement, stride, network, connections.length, total),
+            hint,
+            'drag to orbit',
+            'scroll to zoom',
+          ].join(' · ')}
       </p>
     </div>
   );

@@ -1,42 +1,46 @@
-/** Where cells and their shapes stand in the scene, whose longest side is 2 units. */
+/** Arranges cells and their morphologies in the scene, whose longest side is 2 units. */
 import { Box3, Vector3 } from 'three';
-import { placementOf, positionsOf } from '../../../../core/neuron/network/layout';
-import type { CompartmentTree } from '../../../../core/neuron/morphology/compartments';
 import { compartmentsOf } from '../../../../core/neuron/morphology';
-import { following, type NeuronScope } from '../scope';
+import type { CompartmentTree } from '../../../../core/neuron/morphology/compartments';
+import { placementOf, positionsOf } from '../../../../core/neuron/network/layout';
+import type { NeuronScope } from '../../../../core/neuron/schema';
+import { memoisedByKeys } from '../scope';
 
-const MAX_SHAPED_CELLS = 36;
-const MAX_PIECES = 60_000;
+const MAX_MORPHOLOGIES = 36;
+const MAX_CONES = 60_000;
 /** A cable is drawn at least this thick, as a share of its length. */
 const CABLE_RADIUS = 0.008;
 
-export interface Group {
+export interface PlacedPopulation {
   name: string;
   size: number;
-  /** x, y and z of each cell, or of the first few where they have a shape. */
+  /** The x, y and z of each cell, or of the first few if they have a morphology. */
   positions: Float32Array;
-  /** Of a cell with no shape. */
+  /** The diameter of a cell without a morphology. */
   diameter: number;
-  /** Whether height can show voltage. */
+  /** The cells lie in a plane, so height can show their voltage. */
   flat: boolean;
-  /** Whether straight connections would pass through other cells. */
+  /** Straight connections would pass through other cells. */
   crowded?: boolean;
-  shape?: CompartmentTree;
-  /** The shape's pieces, from the cell's position. */
+  tree?: CompartmentTree;
+  /** The cones of the morphology, relative to the cell's position. */
   cones: Float32Array;
   box: Box3;
 }
 
 export interface Arrangement {
-  groups: Group[];
+  populations: PlacedPopulation[];
   box: Box3;
   umPerUnit: number;
-  /** Seen along z, as reconstructions are drawn, and a tall one on its side. Otherwise x and y lie on the floor. */
+  /**
+   * The scene is seen along z, as reconstructions are drawn, with a tall one on its side. Otherwise x and y lie on the
+   * floor.
+   */
   upright: boolean;
   thickened: boolean;
 }
 
-function boxOfPieces(cones: Float32Array): Box3 {
+function boxOfCones(cones: Float32Array): Box3 {
   const box = new Box3();
   const end = new Box3();
   for (let at = 0; at < cones.length; at += 4) {
@@ -46,7 +50,10 @@ function boxOfPieces(cones: Float32Array): Box3 {
   return box;
 }
 
-/** Shapes with no layout stand clear of each other: cables in a stack, and reconstructions in rows. */
+/**
+ * Places cells that have a morphology but no layout clear of each other: cables in a stack, and reconstructions in
+ * rows.
+ */
 function sideBySide(count: number, { x, y }: Vector3, isCable: boolean): Float32Array {
   const across = isCable ? 1 : Math.ceil(Math.sqrt(2 * count));
   const rise = isCable ? Math.max(x * Math.min(0.15, 0.8 / count), 1.2 * y) : 1.1 * y;
@@ -58,94 +65,99 @@ function sideBySide(count: number, { x, y }: Vector3, isCable: boolean): Float32
   return Float32Array.from(cells.flat());
 }
 
-/** In um, along the experiment's own axes. */
-function groupOf(scope: NeuronScope, name: string, laidOut: boolean, isCable: boolean): Group {
+/** Places one population, in um along the experiment's own axes. */
+function placePopulation(scope: NeuronScope, name: string, laidOut: boolean, isCable: boolean): PlacedPopulation {
   const { size, spacing, kind } = placementOf(scope, name, 0);
-  const shape = compartmentsOf(scope, name);
-  if (!shape) {
+  const tree = compartmentsOf(scope, name);
+  if (!tree) {
     const positions = Float32Array.from(positionsOf(scope, name));
     const box = new Box3().setFromArray(positions).expandByScalar(spacing / 2);
     const flat = kind !== 'cube' && kind !== 'scatter';
     const diameter = spacing * (kind === 'ring' ? 0.7 : !flat ? 0.3 : size < 1000 ? 0.45 : 0.7);
     return { name, size, positions, diameter, flat, crowded: flat && kind !== 'ring', cones: new Float32Array(), box };
   }
-  const origin = 8 * Math.max(shape.coneCompartment.indexOf(shape.soma), 0);
-  const least = isCable ? CABLE_RADIUS * shape.cones[shape.cones.length - 4] : 0;
-  const cones = shape.cones.map((value, i) =>
-    i % 4 === 3 ? Math.max(value, least) : value - shape.cones[origin + (i % 4)],
+  const origin = 8 * Math.max(tree.coneCompartment.indexOf(tree.soma), 0);
+  const least = isCable ? CABLE_RADIUS * tree.cones[tree.cones.length - 4] : 0;
+  const cones = tree.cones.map((value, i) =>
+    i % 4 === 3 ? Math.max(value, least) : value - tree.cones[origin + (i % 4)],
   );
-  const own = boxOfPieces(cones);
-  const count = Math.min(size, MAX_SHAPED_CELLS, Math.ceil(MAX_PIECES / shape.coneCompartment.length));
+  const own = boxOfCones(cones);
+  const count = Math.min(size, MAX_MORPHOLOGIES, Math.ceil(MAX_CONES / tree.coneCompartment.length));
   const positions = laidOut
     ? Float32Array.from(positionsOf(scope, name).subarray(0, 3 * count))
     : sideBySide(count, own.getSize(new Vector3()), isCable);
   const box = new Box3().setFromArray(positions);
   box.min.add(own.min);
   box.max.add(own.max);
-  return { name, size, positions, diameter: 0, flat: isCable, shape, cones, box };
+  return { name, size, positions, diameter: 0, flat: isCable, tree, cones, box };
 }
 
-function transform(values: Float32Array, width: number, change: (point: Vector3) => Vector3): void {
-  const point = new Vector3();
-  for (let at = 0; at < values.length; at += width) change(point.fromArray(values, at)).toArray(values, at);
+function transform(values: Float32Array, width: number, change: (position: Vector3) => Vector3): void {
+  const position = new Vector3();
+  for (let at = 0; at < values.length; at += width) change(position.fromArray(values, at)).toArray(values, at);
 }
 
-/** Moves a group to the side of those that already have a place. */
-function setBeside(group: Group, taken: Box3, axis: 'x' | 'y'): void {
-  const shift = taken.getCenter(new Vector3()).sub(group.box.getCenter(new Vector3()));
-  const gap = 0.15 * Math.max(...[taken, group.box].map((box) => box.max.x - box.min.x));
-  shift[axis] = axis === 'x' ? taken.max.x + gap - group.box.min.x : taken.min.y - gap - group.box.max.y;
-  transform(group.positions, 3, (point) => point.add(shift));
-  group.box.translate(shift);
+/** Moves a population to the side of those that are already placed. */
+function setBeside(population: PlacedPopulation, taken: Box3, axis: 'x' | 'y'): void {
+  const shift = taken.getCenter(new Vector3()).sub(population.box.getCenter(new Vector3()));
+  const gap = 0.15 * Math.max(...[taken, population.box].map((box) => box.max.x - box.min.x));
+  shift[axis] = axis === 'x' ? taken.max.x + gap - population.box.min.x : taken.min.y - gap - population.box.max.y;
+  transform(population.positions, 3, (position) => position.add(shift));
+  population.box.translate(shift);
 }
 
 function arrange(scope: NeuronScope): Arrangement | undefined {
-  const populations = [...scope.settings.populations];
-  const kinds = populations.map(([, { cell }]) => cell.morphology?.kind);
-  const laidOut = populations.map(([, { layout }]) => layout !== undefined);
+  const entries = [...scope.settings.populations];
+  const kinds = entries.map(([, { cell }]) => cell.morphology?.kind);
+  const laidOut = entries.map(([, { layout }]) => layout !== undefined);
   if (scope.settings.projections.size === 0 && !kinds.some(Boolean) && !laidOut.some(Boolean)) return undefined;
 
-  const groups = populations.map(([name], i) => groupOf(scope, name, laidOut[i], kinds[i] === 'cable'));
-  const whole = groups.filter((_, i) => laidOut[i]).reduce((box, group) => box.union(group.box), new Box3());
-  for (const group of groups.filter((_, i) => !laidOut[i])) {
-    if (!whole.isEmpty()) setBeside(group, whole, kinds.includes('cable') ? 'y' : 'x');
-    whole.union(group.box);
+  const populations = entries.map(([name], i) => placePopulation(scope, name, laidOut[i], kinds[i] === 'cable'));
+  const whole = populations
+    .filter((_, i) => laidOut[i])
+    .reduce((box, population) => box.union(population.box), new Box3());
+  for (const population of populations.filter((_, i) => !laidOut[i])) {
+    if (!whole.isEmpty()) setBeside(population, whole, kinds.includes('cable') ? 'y' : 'x');
+    whole.union(population.box);
   }
 
   const upright = kinds.includes('swc');
   const middle = whole.getCenter(new Vector3());
   const sides = whole.getSize(new Vector3());
   const umPerUnit = Math.max(...sides) / 2;
-  const turn = (point: Vector3): Vector3 => {
-    const { x, y, z } = point;
-    if (!upright) point.set(x, z, -y);
-    else if (sides.y > 1.3 * sides.x) point.set(-y, x, z);
-    return point.divideScalar(umPerUnit);
+  const turn = (position: Vector3): Vector3 => {
+    const { x, y, z } = position;
+    if (!upright) position.set(x, z, -y);
+    else if (sides.y > 1.3 * sides.x) position.set(-y, x, z);
+    return position.divideScalar(umPerUnit);
   };
-  const place = (point: Vector3) => turn(point.sub(middle));
-  for (const group of groups) {
-    transform(group.positions, 3, place);
-    transform(group.cones, 4, turn);
-    for (let at = 3; at < group.cones.length; at += 4) group.cones[at] /= umPerUnit;
-    group.box = new Box3().setFromPoints([place(group.box.min), place(group.box.max)]);
-    group.diameter = Math.min(
-      Math.max(group.diameter / umPerUnit, group.size < 1000 ? 0.015 * (group.box.max.x - group.box.min.x) : 0),
+  const place = (position: Vector3) => turn(position.sub(middle));
+  for (const population of populations) {
+    transform(population.positions, 3, place);
+    transform(population.cones, 4, turn);
+    for (let at = 3; at < population.cones.length; at += 4) population.cones[at] /= umPerUnit;
+    population.box = new Box3().setFromPoints([place(population.box.min), place(population.box.max)]);
+    population.diameter = Math.min(
+      Math.max(
+        population.diameter / umPerUnit,
+        population.size < 1000 ? 0.015 * (population.box.max.x - population.box.min.x) : 0,
+      ),
       0.3,
     );
-    group.flat &&= !upright;
+    population.flat &&= !upright;
   }
-  const thickened = groups.some(({ shape, cones }) => shape && cones[3] * umPerUnit > 1.01 * shape.cones[3]);
+  const thickened = populations.some(({ tree, cones }) => tree && cones[3] * umPerUnit > 1.01 * tree.cones[3]);
   return {
-    groups,
-    box: groups.reduce((box, group) => box.union(group.box), new Box3()),
+    populations,
+    box: populations.reduce((box, population) => box.union(population.box), new Box3()),
     umPerUnit,
     upright,
     thickened,
   };
 }
 
-/** Nothing where no cell has a connection, a layout or a shape: such populations are drawn as discs. */
-export const arrangementOf = following(
+/** Gives undefined if no cell has a connection, a layout or a morphology. Such populations are drawn as discs. */
+export const arrangementOf = memoisedByKeys(
   ({ settings }) => [
     'seed',
     ...[...settings.populations.keys()].flatMap((name) =>

@@ -3,8 +3,8 @@ import { siteOf, type CellLocation } from '../../../../core/neuron/morphology';
 import { wiringOf } from '../../../../core/neuron/network/wiring';
 import { estimateWiring } from '../../../../core/neuron/network/wiring/estimate';
 import type { Wiring } from '../../../../core/neuron/network/wiring/types';
-import type { Projection } from '../../../../core/neuron/schema';
-import { following, type NeuronScope } from '../scope';
+import type { NeuronScope, Projection } from '../../../../core/neuron/schema';
+import { memoisedByKeys } from '../scope';
 import type { Site } from '../watched';
 
 /** Past this many connections in all, only those of evenly spaced sources are made. */
@@ -13,26 +13,29 @@ const MAX_DRAWN = 1000;
 /** A synapse that reverses below this many mV is drawn as inhibitory. */
 const INHIBITS_BELOW = -50;
 
-export const LINK_KINDS = { excitatory: '#e8833a', inhibitory: '#3d9df0', gap: '#22b88a' };
-export type LinkKind = keyof typeof LINK_KINDS;
+export const CONNECTION_COLOURS = { excitatory: '#e8833a', inhibitory: '#3d9df0', gap: '#22b88a' };
+export type ConnectionKind = keyof typeof CONNECTION_COLOURS;
 
-export interface Link {
-  kind: LinkKind;
+export interface DrawnConnection {
+  kind: ConnectionKind;
   from: Site;
   to: Site;
 }
 
-export interface Network {
-  projections: (Link & { wiring: Wiring })[];
-  /** Exact if `whole`, and otherwise estimated. */
+export interface DrawnNetwork {
+  projections: (DrawnConnection & { wiring: Wiring })[];
+  /** The count is exact if `whole`, and otherwise estimated. */
   count: number;
   whole: boolean;
 }
 
-const kindOf = (scope: NeuronScope, { synapse }: Projection): LinkKind =>
+const kindOf = (scope: NeuronScope, { synapse }: Projection): ConnectionKind =>
   synapse.kind === 'gap' ? 'gap' : scope.shared(synapse.reversal) < INHIBITS_BELOW ? 'inhibitory' : 'excitatory';
 
-/** Each population's series colour. The first that inhibits and the first that excites match their connections. */
+/**
+ * Gives each population's series colour. The first inhibitory and the first excitatory population match their
+ * connections.
+ */
 export function seriesOf(scope: NeuronScope): number[] {
   const { populations, projections } = scope.settings;
   const firsts = ['inhibitory', 'excitatory'].map(
@@ -42,13 +45,13 @@ export function seriesOf(scope: NeuronScope): number[] {
   return [...populations.keys()].map((name) => (firsts.includes(name) ? firsts.indexOf(name) : next++ % 6));
 }
 
-function ends(scope: NeuronScope, projection: Projection): Link {
+function ends(scope: NeuronScope, projection: Projection): DrawnConnection {
   const { from, to, synapse, at, node } = projection;
   const isGap = synapse.kind === 'gap';
-  const site = (population: string, place: CellLocation): Site => ({
+  const site = (population: string, location: CellLocation): Site => ({
     population,
     cell: 0,
-    compartment: siteOf(scope, population, place),
+    compartment: siteOf(scope, population, location),
   });
   return {
     kind: kindOf(scope, projection),
@@ -57,7 +60,7 @@ function ends(scope: NeuronScope, projection: Projection): Link {
   };
 }
 
-function connect(scope: NeuronScope): Network {
+function connect(scope: NeuronScope): DrawnNetwork {
   const named = [...scope.settings.projections];
   const stride = Math.ceil(named.reduce((sum, [name]) => sum + estimateWiring(scope, name).count, 1) / MAX_MADE);
   const projections = named.map(([name, projection]) => ({
@@ -71,7 +74,7 @@ function connect(scope: NeuronScope): Network {
   };
 }
 
-export const networkOf = following(
+export const networkOf = memoisedByKeys(
   ({ settings: { populations, projections } }) => [
     'seed',
     ...[...populations.keys()].flatMap((name) => ['size', 'layout'].map((key) => `populations.${name}.${key}`)),
@@ -81,9 +84,12 @@ export const networkOf = following(
   (scope) => [...scope.settings.projections.values()].map((projection) => ends(scope, projection)),
 );
 
-/** An even sample of all connections, or of those that touch one cell. `total` counts them before sampling. */
-export function linksOf({ projections, count }: Network, only?: Site): { links: Link[]; total: number } {
-  const walk = (visit: (projection: Link, source: number, target: number) => void): void => {
+/** Takes an even sample of all connections, or of those that touch one cell. `total` counts them before sampling. */
+export function connectionsOf(
+  { projections, count }: DrawnNetwork,
+  only?: Site,
+): { connections: DrawnConnection[]; total: number } {
+  const walk = (visit: (projection: DrawnConnection, source: number, target: number) => void): void => {
     for (const projection of projections) {
       const { starts, targets } = projection.wiring;
       const [source, target] = [projection.from, projection.to].map(({ population }) =>
@@ -97,12 +103,12 @@ export function linksOf({ projections, count }: Network, only?: Site): { links: 
   };
   let found = 0;
   walk(() => found++);
-  const links: Link[] = [];
+  const connections: DrawnConnection[] = [];
   let index = 0;
   walk(({ kind, from, to }, source, target) => {
-    // Steps of the golden ratio, unlike a whole stride, never fall in with the size of a population.
+    // A golden-ratio sequence, unlike a whole stride, never aliases with the size of a population.
     if ((index++ * 0.6180339887498949) % 1 < MAX_DRAWN / found)
-      links.push({ kind, from: { ...from, cell: source }, to: { ...to, cell: target } });
+      connections.push({ kind, from: { ...from, cell: source }, to: { ...to, cell: target } });
   });
-  return { links, total: only ? found : count };
+  return { connections, total: only ? found : count };
 }

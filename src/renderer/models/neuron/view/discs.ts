@@ -1,18 +1,18 @@
-/** Cells have no place of their own, so each population is laid out as a disc, with cell 0 in the middle. */
+/** Lays out cells that have no positions: each population is a disc (a sunflower spiral), with cell 0 in the middle. */
 
 export interface Disc {
-  /** x, y and z of each cell. */
+  /** The x, y and z of each cell. */
   positions: Float32Array;
   centre: number;
   radius: number;
-  /** Of one cell. */
+  /** The diameter of one cell. */
   diameter: number;
 }
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const GAP = 0.2;
 
-/** Discs in a row along x, with areas in proportion to their counts; the largest has radius 1. */
+/** Puts discs in a row along x, with areas in proportion to their counts. The largest has radius 1. */
 export function layOut(counts: number[]): { discs: Disc[]; halfWidth: number } {
   const most = Math.max(...counts);
   const radii = counts.map((count) => Math.max(Math.sqrt(count / most), 0.2));

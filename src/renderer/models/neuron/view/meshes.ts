@@ -1,4 +1,4 @@
-/** What the scene is built of. Each mesh takes its voltages and colours from the elements of a frame. */
+/** The meshes of the scene. Each takes its voltages and colours from a frame. */
 import { interpolatePlasma } from 'd3-scale-chromatic';
 import {
   BufferAttribute,
@@ -21,20 +21,20 @@ import cellsVertex from './cells.vert?raw';
 import rodsFragment from './rods.frag?raw';
 import rodsVertex from './rods.vert?raw';
 
-/** Without its darkest end, which is lost on a dark ground. */
+/** The plasma colour map is used without its darkest end, which is lost on a dark background. */
 export const colourOf = (share: number): string => interpolatePlasma(0.08 + 0.92 * share);
 export const rangeOf = (variable: string): [number, number] => (variable === 'v' ? [-80, 40] : [0, 1]);
 
 export const LIFT_PER_MILLIVOLT = 0.0017;
 export const RESTING_VOLTAGE = -65;
 
-type Uniforms = Record<string, IUniform>;
+export type Uniforms = Record<string, IUniform>;
 
 export interface Drawn {
   object: Points<BufferGeometry, ShaderMaterial> | Mesh<BufferGeometry, ShaderMaterial>;
-  /** Raises each point, or each end of a rod. */
+  /** The voltage raises each sphere, or each end of a rod. */
   voltage: BufferAttribute;
-  /** Colours it. */
+  /** The value colours it. */
   value: BufferAttribute;
 }
 

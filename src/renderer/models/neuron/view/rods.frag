@@ -1,4 +1,4 @@
-// A piece of a cell is lit as a tube. A connection has one tint, and brightens as its source spikes.
+// A cone of a cell is lit as a tube. A connection has one tint, and brightens as its source spikes.
 uniform sampler2D colourMap;
 uniform float caps;
 uniform vec4 tint;

@@ -15,9 +15,9 @@ varying vec2 shades;
 varying vec2 offset;
 varying vec3 extent;
 
-vec4 seen(vec3 point, float millivolts) {
+vec4 seen(vec3 centre, float millivolts) {
   float lift = liftPerMillivolt * clamp(millivolts - restingVoltage, -150.0, 150.0);
-  return modelViewMatrix * vec4(point + vec3(0.0, lift, 0.0), 1.0);
+  return modelViewMatrix * vec4(centre + vec3(0.0, lift, 0.0), 1.0);
 }
 
 void main() {
@@ -35,8 +35,8 @@ void main() {
   offset = corner + vec2(position.x * length(span), 0.0);
   extent = vec3(radii, length(span));
   float depth = mix(depths.x, depths.y, position.x);
-  vec2 flatPoint = mix(a.xy, b.xy, position.x) / depth + corner.x * along + corner.y * vec2(-along.y, along.x);
+  vec2 projected = mix(a.xy, b.xy, position.x) / depth + corner.x * along + corner.y * vec2(-along.y, along.x);
   depth -= caps * min(mix(start.w, end.w, position.x), 0.5 * depth);
-  vec4 clip = projectionMatrix * vec4(flatPoint * depth, -depth, 1.0);
+  vec4 clip = projectionMatrix * vec4(projected * depth, -depth, 1.0);
   gl_Position = min(depths.x, depths.y) > 0.01 ? clip / clip.w : vec4(0.0, 0.0, 2.0, 1.0);
 }

@@ -1,23 +1,23 @@
 import { Vector3 } from 'three';
 import type { PopulationView } from '../../../../core/neuron/live';
 import { FIELD_OF_VIEW, OrbitView, type PixelPosition } from '../../../ui/orbit-view';
-import type { Arrangement } from './arrangement';
-import { discBody, heightAt, paint, placedBody, type Body, type Hit } from './bodies';
-import { layOut } from './discs';
-import type { Link } from './connections';
-import { colourMap, discard, LIFT_PER_MILLIVOLT, rangeOf, RESTING_VOLTAGE } from './meshes';
 import type { Site } from '../watched';
+import type { Arrangement } from './arrangement';
+import { discBody, heightAt, placedBody, updateBody, type Body, type HitSite } from './bodies';
+import type { DrawnConnection } from './connections';
+import { layOut } from './discs';
+import { colourMap, discard, LIFT_PER_MILLIVOLT, rangeOf, RESTING_VOLTAGE } from './meshes';
 import { wiresOf, type Wires } from './wires';
 
 const PICK_PIXELS = 12;
 const SLOPE = Math.tan((FIELD_OF_VIEW * Math.PI) / 360);
 
-/** Whether a frame is of the experiment that was arranged, and not of the one before an edit. */
-const fits = ({ groups }: Arrangement, views: PopulationView[]): boolean =>
-  groups.length === views.length &&
-  groups.every(
-    ({ name, size, shape }, i) =>
-      name === views[i].name && size === views[i].size && (shape?.count ?? 1) === views[i].compartments,
+/** Says whether a frame is of the experiment that was arranged, and not of the one before an edit. */
+const fits = ({ populations }: Arrangement, views: PopulationView[]): boolean =>
+  populations.length === views.length &&
+  populations.every(
+    ({ name, size, tree }, i) =>
+      name === views[i].name && size === views[i].size && (tree?.count ?? 1) === views[i].compartments,
   );
 
 /** The populations in 3D. */
@@ -30,47 +30,54 @@ export class PopulationScene extends OrbitView {
   };
   private views: PopulationView[] = [];
   private arrangement: Arrangement | undefined;
-  private links: Link[] | undefined;
+  private connections: DrawnConnection[] | undefined;
   private bodies: Body[] = [];
   private wires: Wires[] = [];
   private halfWidth = 1;
 
-  show(views: PopulationView[], variable: string, arrangement: Arrangement | undefined, links: Link[]): void {
+  show(
+    views: PopulationView[],
+    variable: string,
+    arrangement: Arrangement | undefined,
+    connections: DrawnConnection[],
+  ): void {
     if (arrangement ? !fits(arrangement, views) : views.some(({ compartments }) => compartments > 1)) return;
     const sizes = (of: PopulationView[]) =>
       of.map(({ name, stride, values }) => [name, stride, values.v.length]).join();
     if (arrangement !== this.arrangement || sizes(views) !== sizes(this.views)) this.build(views, arrangement);
-    if (links !== this.links) this.connect(links);
+    if (connections !== this.connections) this.connect(connections);
     this.views = views;
     this.shared.valueRange.value = rangeOf(variable);
-    this.bodies.forEach((body, i) => paint(body, views[i], variable));
-    for (const wires of this.wires) wires.paint(views);
+    this.bodies.forEach((body, i) => updateBody(body, views[i], variable));
+    for (const wires of this.wires) wires.update(views);
     this.redraw();
   }
 
-  /** What is at a spot of the canvas: the one in front where several are under it, else the nearest within reach. */
-  pick({ x, y }: PixelPosition): Hit | undefined {
+  /** Finds the site at a pixel: the one in front where several are under it, or else the nearest within reach. */
+  pick({ x, y }: PixelPosition): HitSite | undefined {
     let best: { body: Body; part: number; miss: number; depth: number } | undefined;
-    const [a, b, spot] = [new Vector3(), new Vector3(), new Vector3()];
+    const a = new Vector3();
+    const b = new Vector3();
+    const pixel = new Vector3();
     for (const body of this.bodies) {
       const { array, itemSize } = body.voltage;
       for (let part = 0; part < body.count; part++) {
         const size = body.partAt(part, 0, a);
         a.y += heightAt(body, array[itemSize * part]);
         const depth = this.project(a);
-        spot.set(x, y, 0).sub(a);
+        pixel.set(x, y, 0).sub(a);
         if (itemSize > 1) {
           body.partAt(part, 1, b);
           b.y += heightAt(body, array[2 * part + 1]);
           this.project(b);
-          spot.addScaledVector(b.sub(a), -Math.min(Math.max(spot.dot(b) / (b.lengthSq() || 1), 0), 1));
+          pixel.addScaledVector(b.sub(a), -Math.min(Math.max(pixel.dot(b) / (b.lengthSq() || 1), 0), 1));
         }
-        // The pieces of a thick cable overlap, so the nearest axis wins among them.
+        // The cones of a thick cable overlap, so the one with the nearest axis is taken.
         const radius = (size * this.shared.pixelsAtUnitDepth.value) / devicePixelRatio / depth;
-        const miss = Math.max(spot.length() - radius, itemSize > 1 ? spot.length() / radius / 100 : 0);
+        const miss = Math.max(pixel.length() - radius, itemSize > 1 ? pixel.length() / radius / 100 : 0);
         if (
           depth > 0 &&
-          spot.length() - radius < PICK_PIXELS &&
+          pixel.length() - radius < PICK_PIXELS &&
           (!best || miss < best.miss || (miss === best.miss && depth < best.depth))
         )
           best = { body, part, miss, depth };
@@ -79,21 +86,21 @@ export class PopulationScene extends OrbitView {
     return best?.body.hitAt(best.part);
   }
 
-  spotOf(site: Site): PixelPosition | undefined {
+  pixelOf(site: Site): PixelPosition | undefined {
     const index = this.bodies.findIndex(({ name }) => name === site.population);
     const found = index < 0 ? undefined : this.bodies[index].locate(site);
     if (!found) return undefined;
-    found.point.y += heightAt(this.bodies[index], this.views[index].values.v[found.shown]);
-    return this.project(found.point) > 0 ? found.point : undefined;
+    found.position.y += heightAt(this.bodies[index], this.views[index].values.v[found.shown]);
+    return this.project(found.position) > 0 ? found.position : undefined;
   }
 
-  /** Just in front of a population. */
-  labelSpot(index: number): PixelPosition | undefined {
-    const point = this.bodies.at(index)?.label.clone();
-    return point && this.project(point) > 0 ? point : undefined;
+  /** Gives the pixel of a population's name, just in front of the population. */
+  labelPixel(index: number): PixelPosition | undefined {
+    const position = this.bodies.at(index)?.label.clone();
+    return position && this.project(position) > 0 ? position : undefined;
   }
 
-  /** At the point that the camera turns about. */
+  /** Gives the scale at the position that the camera orbits. */
   umPerPixel(): number | undefined {
     const depth = this.camera.position.distanceTo(this.controls.target);
     return (
@@ -116,7 +123,7 @@ export class PopulationScene extends OrbitView {
       return;
     }
     const box = arrangement.box.clone();
-    if (arrangement.groups.some(({ flat }) => flat)) {
+    if (arrangement.populations.some(({ flat }) => flat)) {
       box.min.y = Math.max(box.min.y, -0.1);
       box.max.y = 110 * LIFT_PER_MILLIVOLT;
     }
@@ -141,9 +148,9 @@ export class PopulationScene extends OrbitView {
   private build(views: PopulationView[], arrangement: Arrangement | undefined): void {
     this.bodies.forEach(discard);
     this.arrangement = arrangement;
-    this.links = undefined;
+    this.connections = undefined;
     if (arrangement) {
-      this.bodies = views.map((view, i) => placedBody(view, arrangement.groups[i], this.shared));
+      this.bodies = views.map((view, i) => placedBody(view, arrangement.populations[i], this.shared));
     } else {
       const { discs, halfWidth } = layOut(views.map(({ values }) => values.v.length));
       this.halfWidth = halfWidth;
@@ -153,11 +160,11 @@ export class PopulationScene extends OrbitView {
     this.frameAll();
   }
 
-  private connect(links: Link[]): void {
+  private connect(connections: DrawnConnection[]): void {
     this.wires.forEach(discard);
-    this.links = links;
-    this.wires = [...new Set(links.map(({ kind }) => kind))].map((kind) =>
-      wiresOf(kind, links, this.bodies, this.shared),
+    this.connections = connections;
+    this.wires = [...new Set(connections.map(({ kind }) => kind))].map((kind) =>
+      wiresOf(kind, connections, this.bodies, this.shared),
     );
     for (const { object } of this.wires) this.scene.add(object);
   }

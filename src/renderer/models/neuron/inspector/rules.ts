@@ -1,4 +1,4 @@
-/** What the inspector needs to know of neurons beyond their schema. */
+/** The inspector's rules for neurons, beyond what their schema says. */
 import { present } from '../../../../core/assert';
 import { inputsFrom } from '../../../../core/experiment/inputs';
 import { edgeListOf } from '../../../../core/neuron/network/names';
@@ -11,7 +11,7 @@ import type { InspectorRules } from '../../../presentation';
 import { edit, useDocument } from '../../../state/document';
 import { CellNote, PlotGates } from './CellNote';
 import { currentScope } from '../scope';
-import { convertForm } from './other-forms';
+import { convertForm } from './convert-form';
 import { convertKind, templateAt } from './templates';
 
 const writtenAt = (path: string): Json | undefined => valueAt(useDocument.getState().json, path);
@@ -35,47 +35,51 @@ function choicesAt(path: string): string[] | undefined {
   return probe ? variablesOf(settings, probe.target).map((variable) => variable.name) : undefined;
 }
 
-/** The population on which a stimulus, probe or projection has its place. */
-const hostOf = (entry: string): Json | undefined => filledAt(`${entry}.target`) ?? filledAt(`${entry}.to`);
+/** Gives the population that a stimulus or probe is placed on, or that a projection ends on. */
+const populationAt = (entry: string): Json | undefined => filledAt(`${entry}.target`) ?? filledAt(`${entry}.to`);
 
 function hides(path: string): boolean {
   const { populations } = currentScope().settings;
-  const compartmentsOf = (name: Json | undefined) => populations.get(name as string)?.cell.morphology?.kind;
+  const morphologyOf = (name: Json | undefined) => populations.get(name as string)?.cell.morphology?.kind;
   const [section, name, ...rest] = path.split('.');
-  const [entry, key] = [`${section}.${name}`, rest.join('.')];
+  const entry = `${section}.${name}`;
+  const key = rest.join('.');
   const given = (other: string): boolean => filledAt(`${entry}.${other}`) !== undefined;
   if (section === 'populations') {
-    if (key === 'cell.area') return compartmentsOf(name) !== undefined;
-    if (/^cell\.(axialResistivity|spikeAt|regions)$/.test(key)) return compartmentsOf(name) === undefined;
+    if (key === 'cell.area') return morphologyOf(name) !== undefined;
+    if (/^cell\.(axialResistivity|spikeAt|regions)$/.test(key)) return morphologyOf(name) === undefined;
     if (/^cell\.channels\.\w+\.q10/.test(key)) return JSON.stringify(filledAt(path.replace(/\w+$/, 'gates'))) === '{}';
     if (/^cell\.channels\.\w+\.calcium$/.test(key)) return !given('cell.calcium') && filledAt(path) === false;
     if (key === 'names') return given('namesFrom');
     if (key === 'namesFrom') return given('names') && !given(key);
     return false;
   }
-  if (key === 'at') return !given(key) && compartmentsOf(hostOf(entry)) === undefined;
-  if (key === 'node' || key === 'form') return !given('node') && compartmentsOf(hostOf(entry)) !== 'swc';
-  if (key === 'synapse.fromAt') return !given(key) && compartmentsOf(filledAt(`${entry}.from`)) === undefined;
+  if (key === 'at') return !given(key) && morphologyOf(populationAt(entry)) === undefined;
+  if (key === 'node' || key === 'form') return !given('node') && morphologyOf(populationAt(entry)) !== 'swc';
+  if (key === 'synapse.fromAt') return !given(key) && morphologyOf(filledAt(`${entry}.from`)) === undefined;
   return ['delay', 'speed'].includes(key) && filledAt(`${entry}.synapse.kind`) === 'gap';
 }
 
-/** Edits that take away those of these keys that the file gives. */
+/** Gives the edits that remove these keys, where the file has them. */
 const without = (...paths: string[]): JsonObject =>
   Object.fromEntries(paths.filter((path) => writtenAt(path) !== undefined).map((path) => [path, undefined]));
 
-/** Places on a cell do not outlast its morphology. */
+/** Gives the edits that go with a change of morphology, which remove the locations that it makes invalid. */
 function withMorphology(population: string, morphology: Json | undefined): JsonObject {
   const { stimuli, probes, projections } = currentScope().settings;
   const entries = Object.entries({ stimuli, probes, projections })
     .flatMap(([section, named]) => [...named.keys()].map((name) => `${section}.${name}`))
-    .filter((entry) => hostOf(entry) === population);
+    .filter((entry) => populationAt(entry) === population);
   const cell = `populations.${population}.cell`;
   if (morphology !== undefined) return without(`${cell}.area`, ...entries.map((entry) => `${entry}.node`));
-  const places = entries.flatMap((entry) => [`${entry}.at`, `${entry}.node`]);
-  return without(`${cell}.regions`, `${cell}.spikeAt`, ...places);
+  const locations = entries.flatMap((entry) => [`${entry}.at`, `${entry}.node`]);
+  return without(`${cell}.regions`, `${cell}.spikeAt`, ...locations);
 }
 
-/** Cells with no names of their own take those of an edge list, and connect among themselves. */
+/**
+ * Gives the edits that go with a new edge list. Cells without names take the list's names, and connect among
+ * themselves.
+ */
 function withEdgeList(projection: string, file: string, columns: Json | undefined): JsonObject {
   const { populations, projections } = currentScope().settings;
   const { from, to } = present(projections.get(projection), projection);
@@ -101,7 +105,7 @@ function withEdgeList(projection: string, file: string, columns: Json | undefine
   };
 }
 
-/** A cell as it stands, with no preset or file behind it. */
+/** Writes a cell out in full, without its preset or file. */
 const writtenOut = (cell: string): JsonObject => ({
   ...(filledAt(cell) as JsonObject),
   preset: undefined,
@@ -110,7 +114,8 @@ const writtenOut = (cell: string): JsonObject => ({
 
 function linkedEdits(path: string, choice: Json | undefined): JsonObject {
   const [section, name, ...rest] = path.split('.');
-  const [entry, key] = [`${section}.${name}`, rest.join('.')];
+  const entry = `${section}.${name}`;
+  const key = rest.join('.');
   if (key === 'cell.morphology') return withMorphology(name, choice);
   const edges = key === 'connect.file' ? choice : key === 'connect' && childOf(choice, 'file');
   if (typeof edges === 'string')
@@ -146,7 +151,7 @@ function remove(path: string): void {
   }
 }
 
-export const neuronForms: InspectorRules = {
+export const neuronInspector: InspectorRules = {
   leadingKeys: ['parameters', 'stimuli', 'projections', 'temperature', 'populations'],
   sections: ['record'],
   startsOpen,

@@ -1,4 +1,4 @@
-/** The live plots, as uPlot designs. */
+/** The specs of the live plots of traces. */
 import uPlot from 'uplot';
 import type { CompartmentTree } from '../../../../core/neuron/morphology/compartments';
 import type { Variable } from '../../../../core/neuron/variables';
@@ -22,7 +22,7 @@ export const timeAxis = (labelled: boolean): uPlot.Axis =>
 
 const thinnedInTime = (): string | undefined => thinnedBy({ step: stepsApart() });
 
-/** What the plots against time share. */
+/** The parts of a spec that all plots against time share. */
 export const ROLLING = { x: { name: 'time', unit: 'ms' }, rolling: true, thinned: thinnedInTime };
 
 export const legendOf = (names: string[], first: number) =>
@@ -46,20 +46,21 @@ export const line = (colour: number | string, width = 1.5): uPlot.Series => ({
   pxAlign: false,
 });
 
-/** A range that grows from `least` to hold the data. */
+/** Makes a range that grows from `least` to hold the data. */
 export const growing =
   (least: [number, number]) =>
   (_: uPlot, min: number | null, max: number | null): uPlot.Range.MinMax => {
-    const [low, high] = [Math.min(min ?? 0, least[0]), Math.max(max ?? 0, least[1])];
+    const low = Math.min(min ?? 0, least[0]);
+    const high = Math.max(max ?? 0, least[1]);
     if (low === high) return [low, low + 1];
     const [wideLow, wideHigh] = uPlot.rangeNum(low, high, 0.05, true);
     return [low < least[0] ? wideLow : low, high > least[1] ? wideHigh : high];
   };
 
-interface Traces {
+interface TraceOptions {
   names: string[];
   colours: number[];
-  /** The axis's label for a unit. */
+  /** Gives the axis's label for a unit. */
   label: (unit: string) => string;
   unit: string;
   /** The range grows from this to hold the data. */
@@ -68,7 +69,7 @@ interface Traces {
   withTime: boolean;
 }
 
-export function traceDesign({ names, colours, label, unit, least, span, withTime }: Traces): PlotSpec {
+export function traceSpec({ names, colours, label, unit, least, span, withTime }: TraceOptions): PlotSpec {
   let times: [number, number] = [0, span];
   return {
     ...ROLLING,
@@ -88,8 +89,8 @@ export function traceDesign({ names, colours, label, unit, least, span, withTime
   };
 }
 
-/** The path of two variables over the span, with a dot at the present. */
-export function phaseDesign(across: Variable, up: Variable): PlotSpec {
+/** Plots one variable against another over the span, with a dot at the present. */
+export function phaseSpec(across: Variable, up: Variable): PlotSpec {
   let path: ArrayLike<number>[] = [[], []];
   let times: ArrayLike<number> = [];
   const colour = seriesColour(0);
@@ -116,10 +117,10 @@ export function phaseDesign(across: Variable, up: Variable): PlotSpec {
     ctx.fill();
     ctx.restore();
   };
-  const points = scattered(across, up, () => path);
+  const scatter = scattered(across, up, () => path);
   return {
-    ...points,
-    table: () => [{ ...ROLLING.x, values: Array.from(times, (time) => rounded(time)) }, ...points.table()],
+    ...scatter,
+    table: () => [{ ...ROLLING.x, values: Array.from(times, (time) => rounded(time)) }, ...scatter.table()],
     thinned: thinnedInTime,
     options: {
       scales: {
@@ -135,8 +136,10 @@ export function phaseDesign(across: Variable, up: Variable): PlotSpec {
     },
     feed: (plot) =>
       onFrames(({ view: { time, traces } }) => {
-        if (across.name in traces.values && up.name in traces.values)
-          [times, path] = [time, [traces.values[across.name], traces.values[up.name]]];
+        if (across.name in traces.values && up.name in traces.values) {
+          times = time;
+          path = [traces.values[across.name], traces.values[up.name]];
+        }
         plot.setData([
           [0, 1],
           [0, 0],
@@ -145,12 +148,8 @@ export function phaseDesign(across: Variable, up: Variable): PlotSpec {
   };
 }
 
-/** The voltage of each compartment of a cell against its distance, joined to that of its parent. */
-export function profileDesign(
-  population: string,
-  cell: number,
-  { count, parent, distance }: CompartmentTree,
-): PlotSpec {
+/** Plots each compartment's voltage against its distance, joined to that of its parent. */
+export function profileSpec(population: string, cell: number, { count, parent, distance }: CompartmentTree): PlotSpec {
   let voltageOf: ((compartment: number) => number) | undefined;
   let stride = 1;
   const farthest = distance.reduce((most, next) => Math.max(most, next), 1);

@@ -1,15 +1,17 @@
-/** An object by its other set of keys, with the same meaning as far as there is one. */
+/**
+ * Converts an object to its other set of keys, such as alpha and beta to inf and tau, and keeps its meaning where it
+ * can.
+ */
 import { present } from '../../../../core/assert';
+import { nernstSlope, shellGain } from '../../../../core/mechanism/ions';
 import { compartmentsOf } from '../../../../core/neuron/morphology';
 import { isObject, type Json, type JsonObject } from '../../../../core/schema/fields';
 import { childOf } from '../../../../core/schema/tree';
 import { rounded } from '../../../ui/numbers';
 import { currentScope } from '../scope';
 
-const FARADAY = 96485.33212;
-const GAS_CONSTANT = 8.314462618;
-/** The mM a ms that 1 uA/cm2 of calcium current brings to a shell 1 um deep. */
-const GAIN_TIMES_DEPTH = 10 / (2 * FARADAY);
+/** A shell's gain times its depth is constant. */
+const GAIN_TIMES_DEPTH = shellGain(1);
 
 function gateInOtherForm(gate: Json | undefined): JsonObject {
   const [alpha, beta, inf, tau] = ['alpha', 'beta', 'inf', 'tau'].map(
@@ -30,13 +32,13 @@ function changesAt(path: string, filled: Json | undefined): JsonObject {
 
   if (/\.channels\.\w+$/.test(path)) {
     const valence = number('nernst.valence') ?? (childOf(filled, 'calcium') === true ? 2 : 1);
-    const slope = (1000 * GAS_CONSTANT * (scope.shared(scope.settings.temperature) + 273.15)) / (valence * FARADAY);
+    const slope = nernstSlope(scope.shared(scope.settings.temperature), valence);
     const reversal = number('reversal');
     if (reversal === undefined) {
       const ratio = (number('nernst.outside') ?? 1) / (number('nernst.inside') ?? 5e-5);
       return { nernst: undefined, reversal: rounded(slope * Math.log(ratio), 4) };
     }
-    // The richer side has about what an animal's cells or blood have.
+    // The higher of the two concentrations is about that in an animal's cells or blood.
     const most = valence === 2 ? 2 : 140;
     const least = rounded(most * Math.exp(-Math.abs(reversal / slope)), 4);
     const [inside, outside] = reversal > 0 ? [least, most] : [most, least];
@@ -52,8 +54,8 @@ function changesAt(path: string, filled: Json | undefined): JsonObject {
   const at = number('at');
   if (at === undefined) return { node: undefined, at: 0.5 };
   const target = childOf(filled, path.startsWith('projections.') ? 'to' : 'target') as string;
-  const shape = present(compartmentsOf(scope, target), 'a morphology');
-  return { at: undefined, node: shape.coneSwcId[Math.max(shape.coneCompartment.indexOf(shape.at(at)), 0)] };
+  const tree = present(compartmentsOf(scope, target), 'a morphology');
+  return { at: undefined, node: tree.coneSwcId[Math.max(tree.coneCompartment.indexOf(tree.at(at)), 0)] };
 }
 
 export function convertForm(filled: Json | undefined, written: Json | undefined, path: string): JsonObject {

@@ -1,4 +1,4 @@
-/** The live plots of spikes, as uPlot designs. */
+/** The specs of the live plots of spikes. */
 import uPlot from 'uplot';
 import { formatCount } from '../../../../core/format';
 import type { NeuronView } from '../../../../core/neuron/live';
@@ -8,7 +8,7 @@ import type { PlotSpec } from '../../../plots/spec';
 import type { FrameOf } from '../../../state/feed';
 import { useFeed } from '../../../state/live';
 import { cssColour, seriesColour } from '../../../ui/theme';
-import { growing, line, ROLLING, timeAxis, VALUE_AXIS } from './designs';
+import { growing, line, ROLLING, timeAxis, VALUE_AXIS } from './specs';
 import { onFrames } from '../watched';
 
 function thinnedInCells(): string | undefined {
@@ -21,19 +21,21 @@ function thinnedInCells(): string | undefined {
 }
 
 function cellAt({ populations }: NeuronView, row: number): { population: string; cell: number } {
-  let [index, cell] = [0, row];
+  let index = 0;
+  let cell = row;
   while (index < populations.length - 1 && cell >= populations[index].size) cell -= populations[index++].size;
   return { population: populations[index].name, cell };
 }
 
-/** The cursor and the table of a raster. */
+/** Gives a raster's cursor readout and its table. */
 function spikesOf(latest: () => NeuronView | undefined, names: string[]): Pick<PlotSpec, 'read' | 'table'> {
   return {
     read(x, y, shown) {
       const view = latest();
       const i = view ? nearestMarker(view.raster.time, view.raster.row, x, y, shown) : -1;
       if (!view || i < 0) return undefined;
-      const [time, row] = [view.raster.time[i], view.raster.row[i]];
+      const time = view.raster.time[i];
+      const row = view.raster.row[i];
       const { population, cell } = cellAt(view, row);
       const which = { name: population, unit: '', value: row, text: names.at(row) ?? `cell ${cell}` };
       return { x: time, y: row, values: [{ ...ROLLING.x, value: time }, which] };
@@ -53,7 +55,7 @@ function spikesOf(latest: () => NeuronView | undefined, names: string[]): Pick<P
 }
 
 /** `series` gives each population's colour. `names` label the rows, if there are any. */
-export function rasterDesign(span: number, series: number[], withTime: boolean, names: string[]): PlotSpec {
+export function rasterSpec(span: number, series: number[], withTime: boolean, names: string[]): PlotSpec {
   let latest: FrameOf<NeuronView> | undefined;
   const cells = (): number => latest?.view.populations.reduce((sum, { size }) => sum + size, 0) ?? 1;
   const colours = series.map(seriesColour);
@@ -64,10 +66,8 @@ export function rasterDesign(span: number, series: number[], withTime: boolean, 
     if (!latest) return;
     const { ctx, bbox } = plot;
     const { populations, raster } = latest.view;
-    const [width, height] = [
-      1.5 * uPlot.pxRatio,
-      Math.min(Math.max(bbox.height / raster.cells, 1.5 * uPlot.pxRatio), bbox.height / 4),
-    ];
+    const width = 1.5 * uPlot.pxRatio;
+    const height = Math.min(Math.max(bbox.height / raster.cells, 1.5 * uPlot.pxRatio), bbox.height / 4);
     let first = 0;
     ctx.save();
     populations.forEach(({ size }, index) => {
@@ -110,7 +110,7 @@ export function rasterDesign(span: number, series: number[], withTime: boolean, 
   };
 }
 
-export function rateDesign(populations: string[], series: number[], span: number): PlotSpec {
+export function rateSpec(populations: string[], series: number[], span: number): PlotSpec {
   let times: [number, number] = [0, span];
   return {
     ...ROLLING,
