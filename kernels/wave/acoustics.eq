@@ -1,8 +1,8 @@
 # One leapfrog step of the pressure, with the spacing and the time step as units.
 # `rate` is the change of pressure in a step. Keeping it, and not the pressure before, saves the digits that long
-# float32 runs need. `stride` is a half on the first step, and 1 after it.
+# float32 runs need. `stepFraction` is a half on the first step, and 1 after it.
 
-# What flows along the link between two points of an axis. `mass` sums the densities of the short links between them.
+# What flows along the link between two nodes of an axis. `mass` sums the densities of the short links between them.
 # Averaged like this, no contrast of density can make the scheme stiffer.
 flux(from, to) = to - from
 fluxThrough(from, to, mass) = (to - from) / mass
@@ -13,18 +13,18 @@ isWhole(density) = when(less(0, density), 1, 0)
 isOpen(density) = when(less(-2^39, density), 1, 0)
 gatedFlux(from, to, mass, gate) = gate * (to - from) / mass
 
-# What flows from a point into the soft solids beside it.
-grounded(curvature, pressure, grounding) = curvature - grounding * pressure
+# What flows from a node into the soft solids beside it.
+grounded(laplacian, pressure, grounding) = laplacian - grounding * pressure
 
-pull(stiffness, stride) = stride * stiffness
-nextRate(rate, pull, curvature) = flush(rate + pull * curvature)
+stepStiffness(stiffness, stepFraction) = stepFraction * stiffness
+nextRate(rate, stepStiffness, laplacian) = flush(rate + stepStiffness * laplacian)
 nextPressure(pressure, change) = pressure + change
 
-# A perfectly matched layer, in first-order form. Along its axis, the flows through a point's two faces and the
-# part of the pressure that they make all obey (1 + stretch·d)·u' + d·u = drive. This is the change of one of them
+# A perfectly matched layer, in first-order form. Along its axis, the flows through a node's two faces and the
+# part of the pressure that they make all obey (1 + stretch·d)·u' + d·u = forcing. This is the change of one of them
 # by the trapezoid rule, with absorption = d / (1 + d·lag) and lag = stretch + 1/2.
-dampedChange(value, drive, absorption, lag) = drive - absorption * (value + lag * drive)
-nextFlow(flow, stride, faceFlux, absorption, lag) = flush(flow + dampedChange(flow, stride * faceFlux, absorption, lag))
+dampedChange(value, forcing, absorption, lag) = forcing - absorption * (value + lag * forcing)
+nextFlow(flow, stepFraction, faceFlux, absorption, lag) = flush(flow + dampedChange(flow, stepFraction * faceFlux, absorption, lag))
 partChange(part, stiffness, low, high, absorption, lag) = dampedChange(part, stiffness * (high - low), absorption, lag)
 nextPart(part, change) = flush(part + change)
 

@@ -1,5 +1,5 @@
-// Copies strips of values among several buffers. A workgroup takes a run of one strip. `table` has the count of
-// workgroups, then for each its strip and its first value. A strip is its source and its target, its length, its two
+// Copies views of values among several buffers. A workgroup takes a run of one view. `table` has the count of
+// workgroups, then for each its view and its first value. A view is its source and its target, its length, its two
 // offsets and its count of loops, then for each loop from the innermost: its count and its two steps.
 
 @group(0) @binding(0) var<storage, read> table: array<u32>;
@@ -23,23 +23,23 @@ fn put(into: u32, at: vec4u, values: vec4u) {
 fn copy(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
   let index = group.y * groups.x + group.x;
   if (index >= table[0]) { return; }
-  let strip = table[1u + 2u * index];
+  let view = table[1u + 2u * index];
   let ids = table[2u + 2u * index] + local + WORKGROUP_SIZE * vec4u(0, 1, 2, 3);
-  let real = ids < vec4u(table[strip + 2u]);
+  let real = ids < vec4u(table[view + 2u]);
   if (!real.x) { return; }
-  // Past the strip's end, the first value is copied again.
+  // Past the view's end, the first value is copied again.
   var rest = select(ids.xxxx, ids, real);
-  var reads = vec4u(table[strip + 3u]);
-  var writes = vec4u(table[strip + 4u]);
-  let last = strip + 3u + 3u * table[strip + 5u];
-  for (var at = strip + 6u; at <= last; at += 3u) {
-    var turn = rest;
+  var reads = vec4u(table[view + 3u]);
+  var writes = vec4u(table[view + 4u]);
+  let last = view + 3u + 3u * table[view + 5u];
+  for (var at = view + 6u; at <= last; at += 3u) {
+    var counter = rest;
     if (at < last) {
       rest /= table[at];
-      turn -= rest * table[at];
+      counter -= rest * table[at];
     }
-    reads += turn * table[at + 1u];
-    writes += turn * table[at + 2u];
+    reads += counter * table[at + 1u];
+    writes += counter * table[at + 2u];
   }
-  put(table[strip + 1u], writes, valuesAt(table[strip], reads));
+  put(table[view + 1u], writes, valuesAt(table[view], reads));
 }

@@ -99,7 +99,7 @@ describe('the switch of method', () => {
     return { ...loadExperiment(next), text: next, grown };
   }
   const resourcesOf = ({ launchGroups }) => launchGroups[0].resources;
-  const sizeOf = ({ grid }) => grid.axes.map(({ points }) => (points - 1) * grid.spacing);
+  const sizeOf = ({ grid }) => grid.axes.map(({ nodes }) => (nodes - 1) * grid.spacing);
 
   const isCut = ({ name }) => ['double-slit', 'lens', 'focused-array', 'layered-earth'].includes(name);
 

@@ -20,8 +20,8 @@ describe.each([{}, { method: 'dg', degree: 2 }])('the next plan of a live wave w
     );
     const scope = new Scope(experiment);
     const places = [3, place].map((at) => [at, 5.5]);
-    const [{ drives, positions }] = planWaves(scope, experiment.model.resources(scope), { places, cache }).members;
-    return [...drives.map(({ cellWeights }) => cellWeights), ...positions];
+    const [{ injections, positions }] = planWaves(scope, experiment.model.resources(scope), { places, cache }).members;
+    return [...injections.map(({ cellWeights }) => cellWeights), ...positions];
   }
 
   test.each([

@@ -1,7 +1,7 @@
 // What the kernels of discontinuous Galerkin share. A capitalised name that none of them declares is a constant of
 // the scheme. An element's values lie together, as src/core/wave/dg/element.ts orders them.
 
-// A place is an element's cell along each axis, and its lane.
+// A place is an element's cell along each axis, and its member.
 struct Strides { steps: vec4u, origin: u32 }
 
 struct Shape {
@@ -11,17 +11,17 @@ struct Shape {
   values: Strides, @align(16) medium: Strides, @align(16) maps: Strides, @align(16) parts: array<Strides, 3>,
 }
 
-// Entry i of an excerpt lies (first + i·stride) % period parts into the grid, of which an element has `parts`.
-struct Walk { count: u32, first: u32, stride: u32, parts: u32, period: u32, last: u32, offset: u32, ownFrom: u32, ownCount: u32, @align(16) unused: u32 }
+// Entry i of a hyperslab lies (first + i·stride) % period parts into the grid, of which an element has `parts`.
+struct Selection { count: u32, first: u32, stride: u32, parts: u32, period: u32, last: u32, offset: u32, ownFrom: u32, ownCount: u32, @align(16) unused: u32 }
 
-struct Tick {
+struct Substep {
   share: f32, weight: f32, signalsAt: u32, samplesAt: u32,
-  // For an excerpt: which of the maps it reads, counted from 1, or 0 for the pressure.
-  map: u32, @align(16) walks: array<Walk, 3>,
+  // For a hyperslab: which of the maps it reads, counted from 1, or 0 for the pressure.
+  map: u32, @align(16) selections: array<Selection, 3>,
   firstMember: u32, members: u32,
 }
 
-@group(0) @binding(0) var<uniform> tick: Tick;
+@group(0) @binding(0) var<uniform> substep: Substep;
 @group(0) @binding(1) var<uniform> shape: Shape;
 @group(0) @binding(2) var<storage, read> now: array<f32>;
 @group(0) @binding(3) var<storage, read> base: array<f32>;

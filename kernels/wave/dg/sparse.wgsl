@@ -3,14 +3,14 @@
 fn idOf(own: Invocation) -> u32 { return groupOf(own) * WORKGROUP_SIZE + own.local; }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn drive(own: Invocation) {
-  if (idOf(own) >= tables[DRIVES]) { return; }
-  let row = weightRow(DRIVES, idOf(own));
+fn inject(own: Invocation) {
+  if (idOf(own) >= tables[INJECTIONS]) { return; }
+  let row = weightRow(INJECTIONS, idOf(own));
   var sum = 0.0;
   for (var at = row.first; at < row.end; at += 2) {
-    sum += bitcast<f32>(tables[at + 1]) * signals[tick.signalsAt + (tables[at] >> 2u)];
+    sum += bitcast<f32>(tables[at + 1]) * signals[substep.signalsAt + (tables[at] >> 2u)];
   }
-  next[row.aim] += sum;
+  next[row.destination] += sum;
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -19,7 +19,7 @@ fn probe(own: Invocation) {
   let row = weightRow(PROBES, idOf(own));
   var sum = 0.0;
   for (var at = row.first; at < row.end; at += 2) { sum += bitcast<f32>(tables[at + 1]) * next[tables[at]]; }
-  samples[tick.samplesAt + row.aim] = sum;
+  samples[substep.samplesAt + row.destination] = sum;
 }
 
 // Stills whatever lies in a solid.
@@ -38,9 +38,9 @@ fn basisAt(node: u32, x: f32) -> f32 {
   return weight;
 }
 
-// Gives the entries of an excerpt that lie in this block's own elements.
+// Gives the entries of a hyperslab that lie in this block's own elements.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn excerpt(own: Invocation) {
+fn hyperslab(own: Invocation) {
   var rest = idOf(own);
   var place = vec4u(0);
   // Along each axis, the nodes that count: on a face there is one.
@@ -48,19 +48,19 @@ fn excerpt(own: Invocation) {
   var counts = vec3u(1);
   var within = vec3f(0);
   for (var axis = i32(DIMENSIONS) - 1; axis >= 0; axis--) {
-    let walk = tick.walks[axis];
-    let reached = (walk.first + rest % walk.count * walk.stride) % walk.period;
-    let element = min(reached / walk.parts, walk.last);
-    let part = reached - element * walk.parts;
-    place[axis] = element + walk.offset;
-    if (place[axis] - walk.ownFrom >= walk.ownCount) { return; }
-    firsts[axis] = select(0, SIDE - 1, part == walk.parts);
-    counts[axis] = select(SIDE, 1, part % walk.parts == 0);
-    within[axis] = f32(part) / f32(walk.parts);
-    rest /= walk.count;
+    let selection = substep.selections[axis];
+    let reached = (selection.first + rest % selection.count * selection.stride) % selection.period;
+    let element = min(reached / selection.parts, selection.last);
+    let part = reached - element * selection.parts;
+    place[axis] = element + selection.offset;
+    if (place[axis] - selection.ownFrom >= selection.ownCount) { return; }
+    firsts[axis] = select(0, SIDE - 1, part == selection.parts);
+    counts[axis] = select(SIDE, 1, part % selection.parts == 0);
+    within[axis] = f32(part) / f32(selection.parts);
+    rest /= selection.count;
   }
-  place.w = rest + tick.firstMember;
-  if (rest >= tick.members || place.w >= shape.counts.w) { return; }
+  place.w = rest + substep.firstMember;
+  if (rest >= substep.members || place.w >= shape.counts.w) { return; }
   var sum = 0.0;
   for (var i = 0u; i < counts.x * counts.y * counts.z; i++) {
     let nodes = firsts + vec3u(i / (counts.y * counts.z), i / counts.z, i) % counts;
@@ -70,8 +70,8 @@ fn excerpt(own: Invocation) {
       if (counts[axis] > 1) { weight *= basisAt(nodes[axis], within[axis]); }
       node = node * SIDE + nodes[axis];
     }
-    if (tick.map == 0) { sum += weight * next[addressOf(shape.values, place) + node]; }
-    else { sum += weight * maps[addressOf(shape.maps, place) + (tick.map - 1) * NODES + node]; }
+    if (substep.map == 0) { sum += weight * next[addressOf(shape.values, place) + node]; }
+    else { sum += weight * maps[addressOf(shape.maps, place) + (substep.map - 1) * NODES + node]; }
   }
-  samples[tick.samplesAt + idOf(own)] = select(max(sum, 0), sum, tick.map == 0);
+  samples[substep.samplesAt + idOf(own)] = select(max(sum, 0), sum, substep.map == 0);
 }

@@ -1,9 +1,9 @@
 ;; One step of the cells in a box, all of which lie in the same absorbing layers. The bounds are cells of the block,
-;; and the four addresses are those of one lane's buffers.
+;; and the four addresses are those of one member's buffers.
 (func (export "{{name}}")
   (param $i i32) (param $iEnd i32) (param $jFirst i32) (param $jEnd i32) (param $kFirst i32) (param $kEnd i32)
   (param $pressure i32) (param $next i32) (param $state i32) (param $medium i32)
-  (param $stride {{scalar}}) (param $weight {{scalar}})
+  (param $stepFraction {{scalar}}) (param $weight {{scalar}})
   (local $j i32) (local $k i32) (local $rowBytes i32)
   {{locals}}
   {{shared}}

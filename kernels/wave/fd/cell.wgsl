@@ -1,13 +1,13 @@
 // The step of four cells that lie side by side, around the equations of acoustics.eq.
 
 // Values along one axis, with the cells' own in the middle. A density is that of the link to the next cell.
-alias Near = array<vec4f, ORDER + 1>;
+alias Stencil = array<vec4f, ORDER + 1>;
 
 struct Cell {
   {{fields}}
-  pull: vec4f,
+  stepStiffness: vec4f,
   // Summed over the axes, in each step.
-  curvature: vec4f, absorbed: vec4f,
+  laplacian: vec4f, absorbed: vec4f,
 }
 
 struct Layer {
@@ -18,7 +18,7 @@ struct Layer {
 @group(0) @binding(3) var<storage, read_write> state: array<vec4f>;
 @group(0) @binding(4) var<storage, read> medium: array<vec4f>;
 
-// Where the lane's buffers begin, in vectors.
+// Where the member's buffers begin, in vectors.
 var<private> stateAt: u32;
 var<private> mediumAt: u32;
 
@@ -27,16 +27,16 @@ fn enterMember(member: u32) {
   mediumAt = member * (tables[MEDIUM_STEP] / 4u);
 }
 
-fn bend(cell: ptr<function, Cell>, pressure: Near, density: Near) {
-{{curvature}}
+fn addLaplacian(cell: ptr<function, Cell>, pressure: Stencil, density: Stencil) {
+{{laplacian}}
 }
 
-fn absorb(cell: ptr<function, Cell>, layer: ptr<function, Layer>, pressure: Near, density: Near, stride: f32) {
+fn absorb(cell: ptr<function, Cell>, layer: ptr<function, Layer>, pressure: Stencil, density: Stencil, stepFraction: f32) {
 {{absorb}}
 }
 
-fn setStride(cell: ptr<function, Cell>, stride: f32) {
-{{pull}}
+fn setStepFraction(cell: ptr<function, Cell>, stepFraction: f32) {
+{{stepStiffness}}
 }
 
 fn finish(cell: ptr<function, Cell>, weight: f32) {
@@ -52,7 +52,7 @@ fn stiffnessAt(at: u32) -> vec4f {
   return medium[mediumAt + at];
 }
 
-// `at` counts vectors from the start of a sheet that covers the whole block.
+// `at` counts vectors from the start of an array that covers the whole block.
 fn loadCell(at: u32) -> Cell {
   var cell: Cell;
 {{load}}
@@ -64,43 +64,43 @@ fn storeCell(at: u32, cell: Cell) {
 }
 
 // Adds what a source gives to some of the cells.
-fn drive(cell: ptr<function, Cell>, pressure: vec4f, rate: vec4f, here: vec4<bool>) {
-{{drive}}
+fn inject(cell: ptr<function, Cell>, pressure: vec4f, rate: vec4f, here: vec4<bool>) {
+{{inject}}
 }
 
-fn densityAt(span: u32, at: u32) -> vec4f {
-  if (DENSITY) { return medium[mediumAt + DENSITY_VECTORS[span] + at]; }
+fn densityAt(dim: u32, at: u32) -> vec4f {
+  if (DENSITY) { return medium[mediumAt + DENSITY_VECTORS[dim] + at]; }
   return vec4f(1);
 }
 
-// The absorbing layers of one span, in vectors. Its state leaves out the cells between `open.x` and `open.y`.
+// The absorbing layers of one dimension, in vectors. Its state leaves out the cells between `open.x` and `open.y`.
 struct Slab { present: bool, open: vec2u, steps: vec3u, states: vec3u, absorptions: vec3u }
 
 fn inLayer(slab: Slab, place: u32) -> bool {
   return slab.present && (place < slab.open.x || place >= slab.open.y);
 }
 
-fn layerAt(slab: Slab, span: u32, cell: vec3u) -> u32 {
-  let gap = select(0u, slab.open.y - slab.open.x, cell[span] >= slab.open.y);
-  return stateAt + dot(cell, slab.steps) - gap * slab.steps[span];
+fn layerAt(slab: Slab, dim: u32, cell: vec3u) -> u32 {
+  let gap = select(0u, slab.open.y - slab.open.x, cell[dim] >= slab.open.y);
+  return stateAt + dot(cell, slab.steps) - gap * slab.steps[dim];
 }
 
-fn loadLayer(slab: Slab, span: u32, cell: vec3u) -> Layer {
-  let s = slab.states + layerAt(slab, span, cell);
-  let a = slab.absorptions + mediumAt + cell[span];
+fn loadLayer(slab: Slab, dim: u32, cell: vec3u) -> Layer {
+  let s = slab.states + layerAt(slab, dim, cell);
+  let a = slab.absorptions + mediumAt + cell[dim];
   return Layer(state[s.x], state[s.y], state[s.z], medium[a.x], medium[a.y], medium[a.z], medium[mediumAt + LAG_VECTOR]);
 }
 
-fn storeLayer(slab: Slab, span: u32, cell: vec3u, layer: Layer) {
-  let s = slab.states + layerAt(slab, span, cell);
+fn storeLayer(slab: Slab, dim: u32, cell: vec3u, layer: Layer) {
+  let s = slab.states + layerAt(slab, dim, cell);
   {{stored}}[s.x] = layer.low;
   {{stored}}[s.y] = layer.part;
   {{stored}}[s.z] = layer.high;
 }
 
 // The values along a row, from three vectors that follow each other.
-fn alongRow(before: vec4f, own: vec4f, after: vec4f) -> Near {
-  return Near({{alongRow}});
+fn alongRow(before: vec4f, own: vec4f, after: vec4f) -> Stencil {
+  return Stencil({{alongRow}});
 }
 
-fn densityRow(at: u32) -> Near { return alongRow(densityAt(2u, at - 1u), densityAt(2u, at), densityAt(2u, at + 1u)); }
+fn densityRow(at: u32) -> Stencil { return alongRow(densityAt(2u, at - 1u), densityAt(2u, at), densityAt(2u, at + 1u)); }

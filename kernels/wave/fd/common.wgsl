@@ -12,7 +12,7 @@ const MEDIUM_STEP = 5u;
 const HEADER = 6u;
 
 // What the sources add to a cell's pressure and to its rate.
-fn driveOf(row: WeightRow, signalsAt: u32) -> vec2f {
+fn injectionOf(row: WeightRow, signalsAt: u32) -> vec2f {
   var sums = vec2f(0);
   for (var at = row.first; at < row.end; at += 2u) {
     let amount = bitcast<f32>(tables[at + 1u]) * signals[signalsAt + (tables[at] >> 2u)];
@@ -27,5 +27,5 @@ fn sample(row: WeightRow, samplesAt: u32) {
   for (var at = row.first; at < row.end; at += 2u) {
     sum += bitcast<f32>(tables[at + 1u]) * pressureAt(origin + tables[at]);
   }
-  samples[samplesAt + row.aim] = sum;
+  samples[samplesAt + row.destination] = sum;
 }

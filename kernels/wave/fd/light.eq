@@ -1,4 +1,4 @@
 # What most of the CPU's steps at order 2 leave out. Values cannot sink from negligible to subnormal in three steps.
 
 flush(x) = x
-pull(stiffness, stride) = stiffness
+stepStiffness(stiffness, stepFraction) = stiffness

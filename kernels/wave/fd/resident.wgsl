@@ -1,4 +1,4 @@
-// Many steps of a line, with a workgroup for each tile of each lane. An invocation keeps OWN vectors in registers, and
+// Many steps of a line, with a workgroup for each tile of each member. An invocation keeps OWN vectors in registers, and
 // passes only their outermost values to its neighbours. `@each` repeats a line for each vector, as # counts them.
 // Tiles overlap, and the HALO invocations at a tile's cut ends store nothing. A line of one tile is stepped in place.
 
@@ -19,12 +19,12 @@ var<workgroup> passed: array<f32, 2u * PASSED * GROUP_SIZE>;
 fn pressureAt(at: u32) -> f32 { return pressure[at / 4u][at % 4u]; }
 
 fn firstRow(table: u32, key: u32) -> u32 {
-  var span = vec2u(0u, tables[table]);
-  while (span.x < span.y) {
-    let middle = (span.x + span.y) / 2u;
-    if (weightRow(table, middle).key < key) { span.x = middle + 1u; } else { span.y = middle; }
+  var bounds = vec2u(0u, tables[table]);
+  while (bounds.x < bounds.y) {
+    let middle = (bounds.x + bounds.y) / 2u;
+    if (weightRow(table, middle).key < key) { bounds.x = middle + 1u; } else { bounds.y = middle; }
   }
-  return span.x;
+  return bounds.x;
 }
 
 // Here a row of drives is one channel on one vector, so that its loads do not wait for each other.
@@ -33,17 +33,17 @@ fn weightsAt(row: WeightRow, driven: u32) -> vec4f {
   return bitcast<vec4f>(vec4u(tables[at], tables[at + 2u], tables[at + 4u], tables[at + 6u]));
 }
 
-fn advanceCell(cell: ptr<function, Cell>, layer: ptr<function, Layer>, layered: bool, near: Near, density: Near, stride: f32, weight: f32) {
-  (*cell).curvature = vec4f(0);
+fn advanceCell(cell: ptr<function, Cell>, layer: ptr<function, Layer>, layered: bool, near: Stencil, density: Stencil, stepFraction: f32, weight: f32) {
+  (*cell).laplacian = vec4f(0);
   (*cell).absorbed = vec4f(0);
   if (layered) {
-    absorb(cell, layer, near, density, stride);
+    absorb(cell, layer, near, density, stepFraction);
   } else if (ORDER == 2u && !DENSITY) {
-    // The same as `bend`, but a link serves the cells at both its ends.
+    // The same as `addLaplacian`, but a link serves the cells at both its ends.
     let ahead = near[ORDER / 2u + 1u] - near[ORDER / 2u];
-    (*cell).curvature = ahead - vec4f(near[ORDER / 2u].x - near[ORDER / 2u - 1u].x, ahead.xyz);
+    (*cell).laplacian = ahead - vec4f(near[ORDER / 2u].x - near[ORDER / 2u - 1u].x, ahead.xyz);
   } else {
-    bend(cell, near, density);
+    addLaplacian(cell, near, density);
   }
   finish(cell, weight);
 }
@@ -74,7 +74,7 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
   let halo = HEADER + 2u * ORDER * (kind * GROUP_SIZE + local);
 {{findHalo}}
   let firstKey = member * OUTER_CELLS + 4u * first;
-  let drives = vec2u(firstRow(DRIVES, firstKey), firstRow(DRIVES, min(firstKey + 4u * OWN, (member + 1u) * OUTER_CELLS)));
+  let injections = vec2u(firstRow(INJECTIONS, firstKey), firstRow(INJECTIONS, min(firstKey + 4u * OWN, (member + 1u) * OUTER_CELLS)));
   let keys = member * OUTER_CELLS + min(4u * stored, vec2u(OUTER_CELLS));
   let probes = vec2u(firstRow(PROBES, keys.x), firstRow(PROBES, keys.y));
 
@@ -82,14 +82,14 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
   for (var step = interval.start; step < interval.end;) {
     let due = min((step / interval.sampleEvery + 1u) * interval.sampleEvery, interval.lastStep);
     let pause = select(min(due, interval.end), 1u, step == 0u);
-    let stride = select(1.0, 0.5, step == 0u);
-    @each setStride(&cell#, stride);
-    for (var rounds = (pause - step) / TURNS; rounds > 0u; rounds--) {
-{{turns}}
-      step += TURNS;
+    let stepFraction = select(1.0, 0.5, step == 0u);
+    @each setStepFraction(&cell#, stepFraction);
+    for (var rounds = (pause - step) / UNROLL; rounds > 0u; rounds--) {
+{{unrolled}}
+      step += UNROLL;
     }
     for (; step < pause; step++) {
-{{turn}}
+{{single}}
       workgroupBarrier();
     }
     if (step == due && interval.partials > 0u) {

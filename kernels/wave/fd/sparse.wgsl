@@ -1,14 +1,14 @@
 // The work on single cells that follows a step: sources, then probes. And the reading of fields.
 // `@each` repeats a line for each relaxation, as # counts them.
 
-struct Walk { count: u32, first: u32, stride: u32, period: u32, offset: u32, limit: u32, step: u32, unused: u32 }
+struct Selection { count: u32, first: u32, stride: u32, period: u32, offset: u32, limit: u32, step: u32, unused: u32 }
 
 struct Step {
-  stride: f32, weight: f32, signalsAt: u32,
+  stepFraction: f32, weight: f32, signalsAt: u32,
   samplesAt: i32,
-  // For an excerpt: its sheet, and whether that lies in `state`.
+  // For a hyperslab: its array, and whether that lies in `state`.
   origin: u32, inState: u32, unused: vec2u,
-  walks: array<Walk, 4>,
+  selections: array<Selection, 4>,
 }
 
 @group(0) @binding(0) var<uniform> step: Step;
@@ -26,14 +26,14 @@ fn idOf(place: Place) -> u32 { return (place.group.y * place.groups.x + place.gr
 fn pressureAt(at: u32) -> f32 { return pressure[at]; }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn drive(place: Place) {
-  if (idOf(place) >= tables[DRIVES]) { return; }
-  let row = weightRow(DRIVES, idOf(place));
+fn inject(place: Place) {
+  if (idOf(place) >= tables[INJECTIONS]) { return; }
+  let row = weightRow(INJECTIONS, idOf(place));
   let member = row.key / OUTER_CELLS;
-  let sums = driveOf(row, step.signalsAt);
-  pressure[member * PRESSURE_LENGTH + ORIGIN + row.aim] += sums.x;
-  state[member * STATE_LENGTH + ORIGIN + row.aim] += sums.y;
-  @each state[member * STATE_LENGTH + MEMORIES + # * PRESSURE_LENGTH + ORIGIN + row.aim] += sums.x;
+  let sums = injectionOf(row, step.signalsAt);
+  pressure[member * PRESSURE_LENGTH + ORIGIN + row.destination] += sums.x;
+  state[member * STATE_LENGTH + ORIGIN + row.destination] += sums.y;
+  @each state[member * STATE_LENGTH + MEMORIES + # * PRESSURE_LENGTH + ORIGIN + row.destination] += sums.x;
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -52,17 +52,17 @@ fn clearSolids(place: Place) {
   @each state[member * STATE_LENGTH + MEMORIES + # * PRESSURE_LENGTH + at] = 0;
 }
 
-// Copies the points of an excerpt that this block has.
+// Copies the nodes of a hyperslab that this block has.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn excerpt(place: Place) {
+fn hyperslab(place: Place) {
   var rest = idOf(place);
   var at = step.origin;
   for (var axis = 3; axis >= 0; axis--) {
-    let walk = step.walks[axis];
-    let cell = (walk.first + rest % walk.count * walk.stride) % walk.period - walk.offset;
-    if (cell >= walk.limit) { return; }
-    at += cell * walk.step;
-    rest /= walk.count;
+    let selection = step.selections[axis];
+    let cell = (selection.first + rest % selection.count * selection.stride) % selection.period - selection.offset;
+    if (cell >= selection.limit) { return; }
+    at += cell * selection.step;
+    rest /= selection.count;
   }
   if (rest > 0u) { return; }
   if (step.inState == 1u) { samples[u32(step.samplesAt) + idOf(place)] = state[at]; }

@@ -1,7 +1,7 @@
 // One step of a zone of a block, with an invocation for each vector. Neighbours come from the cache, so a workgroup
 // covers a compact tile. On an H100 this beats marching through the planes with a window in registers.
 
-struct Step { stride: f32, weight: f32 }
+struct Step { stepFraction: f32, weight: f32 }
 
 @group(0) @binding(0) var<uniform> step: Step;
 @group(0) @binding(1) var<storage, read> now: array<vec4f>;
@@ -15,7 +15,7 @@ fn pressureAt(at: u32) -> f32 { return now[at / 4u][at % 4u]; }
 // The cell along an axis that stands for another, and with what sign.
 struct Image { cell: i32, sign: f32 }
 
-fn turned(image: Image, high: bool, last: i32, slope: i32, offset: i32, sign: f32) -> Image {
+fn mirrored(image: Image, high: bool, last: i32, slope: i32, offset: i32, sign: f32) -> Image {
   let beyond = select((image.cell < 0), (image.cell > last), high);
   return Image(select(image.cell, slope * image.cell + offset, beyond), select(image.sign, sign * image.sign, beyond));
 }
@@ -24,25 +24,25 @@ fn imageAt(image: Image, place: u32, at: u32, apart: u32) -> vec4f {
   return image.sign * pressureVector(at + (u32(image.cell) - place) * apart);
 }
 
-fn acrossPlanes(place: u32, at: u32) -> Near { return {{acrossPlanes}}; }
-fn acrossRows(place: u32, at: u32) -> Near { return {{acrossRows}}; }
+fn acrossPlanes(place: u32, at: u32) -> Stencil { return {{acrossPlanes}}; }
+fn acrossRows(place: u32, at: u32) -> Stencil { return {{acrossRows}}; }
 
-fn pressuresInRow(place: u32, at: u32) -> Near {
+fn pressuresInRow(place: u32, at: u32) -> Stencil {
   let read = array(pressureVector(at - 1u), pressureVector(at), pressureVector(at + 1u));
   var row = read;
 {{rowImages}}
   return alongRow(row[0], row[1], row[2]);
 }
 
-fn densitiesAlong(span: u32, at: u32, apart: u32) -> Near { return Near({{densitiesAlong}}); }
+fn densitiesAlong(dim: u32, at: u32, apart: u32) -> Stencil { return Stencil({{densitiesAlong}}); }
 
-fn along(slab: Slab, span: u32, place: vec3u, cell: ptr<function, Cell>, pressure: Near, density: Near) {
-  if (MAY_ABSORB[span] == 1u && (MAY_BEND[span] == 0u || inLayer(slab, place[span]))) {
-    var layer = loadLayer(slab, span, place);
-    absorb(cell, &layer, pressure, density, step.stride);
-    storeLayer(slab, span, place, layer);
+fn along(slab: Slab, dim: u32, place: vec3u, cell: ptr<function, Cell>, pressure: Stencil, density: Stencil) {
+  if (MAY_ABSORB[dim] == 1u && (MAY_BE_OPEN[dim] == 0u || inLayer(slab, place[dim]))) {
+    var layer = loadLayer(slab, dim, place);
+    absorb(cell, &layer, pressure, density, step.stepFraction);
+    storeLayer(slab, dim, place, layer);
   } else {
-    bend(cell, pressure, density);
+    addLaplacian(cell, pressure, density);
   }
 }
 
@@ -65,7 +65,7 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
   if (PLANES) { along(SLAB_0, 0u, place, &cell, acrossPlanes(place.x, at), densitiesAlong(0u, at, VECTOR_STEPS.x)); }
   if (ROWS) { along(SLAB_1, 1u, place, &cell, acrossRows(place.y, at), densitiesAlong(1u, at, VECTOR_STEPS.y)); }
   along(SLAB_2, 2u, place, &cell, pressuresInRow(place.z, at), densityRow(at));
-  setStride(&cell, step.stride);
+  setStepFraction(&cell, step.stepFraction);
   finish(&cell, step.weight);
   storeCell(at, cell);
   next[pressureMember + at] = cell.pressure;

@@ -6,7 +6,7 @@ struct Pass {
   weights: array<vec4f, HALO>,
   // Negative for a step that takes no sample.
   samplesAt: array<vec4i, HALO>,
-  turns: u32, signalsAt: u32, channels: u32,
+  count: u32, signalsAt: u32, channels: u32,
   // The entries of the probes' table. Each has a place in `samples` for each turn, from which `gather` sums them.
   entries: u32,
   // The counts of open tiles and of those on the rim.
@@ -49,24 +49,24 @@ fn refreshed(held: Layer, read: Layer) -> Layer {
 }
 
 // A cell on a rigid side takes its inner neighbour twice.
-fn mirrored(near: Near, cells: vec4u, rigid: vec2u, count: u32) -> Near {
+fn mirrored(near: Stencil, cells: vec4u, rigid: vec2u, count: u32) -> Stencil {
   let first = vec4(rigid.x == 1u) & (cells == vec4(0u));
   let last = vec4(rigid.y == 1u) & (cells == vec4(count - 1u));
-  return Near(select(near[0], near[2], first), near[1], select(near[2], near[0], last));
+  return Stencil(select(near[0], near[2], first), near[1], select(near[2], near[0], last));
 }
 
-fn advanceCell(cell: ptr<function, Cell>, layers: ptr<function, Layers>, place: vec3u, down: Near, across: Near, weight: f32) {
+fn advanceCell(cell: ptr<function, Cell>, layers: ptr<function, Layers>, place: vec3u, down: Stencil, across: Stencil, weight: f32) {
   let at = vectorAt(place);
-  (*cell).curvature = vec4f(0);
+  (*cell).laplacian = vec4f(0);
   (*cell).absorbed = vec4f(0);
   let column = mirrored(down, vec4(place.x), RIGID.xy, COUNT.x);
-  let columnDensity = Near(densityAt(0u, vectorAt(place - vec3u(1, 0, 0))), densityAt(0u, at), vec4f());
+  let columnDensity = Stencil(densityAt(0u, vectorAt(place - vec3u(1, 0, 0))), densityAt(0u, at), vec4f());
   if (BOUNDARY && all(place < EXTENT) && inLayer(SLAB_0, place.x)) {
     var layer = refreshed((*layers).down, loadLayer(SLAB_0, 0u, place));
     absorb(cell, &layer, column, columnDensity, 1);
     (*layers).down = layer;
   } else {
-    bend(cell, column, columnDensity);
+    addLaplacian(cell, column, columnDensity);
   }
   let row = mirrored(across, 4u * place.z + vec4u(0, 1, 2, 3), RIGID.zw, COUNT.y);
   let rowDensity = alongRow(densityAt(2u, vectorAt(place - vec3u(0, 0, 1))), densityAt(2u, at), vec4f());
@@ -75,9 +75,9 @@ fn advanceCell(cell: ptr<function, Cell>, layers: ptr<function, Layers>, place: 
     absorb(cell, &layer, row, rowDensity, 1);
     (*layers).across = layer;
   } else {
-    bend(cell, row, rowDensity);
+    addLaplacian(cell, row, rowDensity);
   }
-  setStride(cell, 1);
+  setStepFraction(cell, 1);
   finish(cell, weight);
 }
 
@@ -100,9 +100,9 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
     sites = HEADER + vec2u(tables[starts], tables[starts + 1u]);
   }
 
-  for (var left = steps.turns; left > 0u; left--) {
-    let turn = steps.turns - left;
-    if (turn > 0u) { workgroupBarrier(); }
+  for (var left = steps.count; left > 0u; left--) {
+    let step = steps.count - left;
+    if (step > 0u) { workgroupBarrier(); }
     edges[0][local] = cell0.pressure;
     edges[1][local] = cell3.pressure;
     edges[2][local] = vec4f(cell0.pressure.x, cell1.pressure.x, cell2.pressure.x, cell3.pressure.x);
@@ -113,19 +113,19 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
     let before = edges[3][around.z];
     let after = edges[2][around.w];
     @each let across# = alongRow(vec4(before[#]), was[# + 1], vec4(after[#]));
-    @each advanceCell(&cell#, &layers#, place#, Near(was[#], was[# + 1], was[# + 2]), across#, steps.weights[turn / 4u][turn % 4u]);
+    @each advanceCell(&cell#, &layers#, place#, Stencil(was[#], was[# + 1], was[# + 2]), across#, steps.weights[step / 4u][step % 4u]);
 
-    // A tap is one of the invocation's 16 cells, a bit that marks a probe's, and then its entry or its row of drives.
+    // A weight is one of the invocation's 16 cells, a bit that marks a probe's, and then its entry or its row of drives.
     for (var at = sites.x; BOUNDARY && at < sites.y; at++) {
       let site = tables[at];
       let here = vec4(site & 3u) == vec4u(0, 1, 2, 3);
       if ((site & 16u) == 0u) {
-        let sums = driveOf(weightRow(DRIVES, site >> 5u), steps.signalsAt + turn * steps.channels);
-        @each drive(&cell#, vec4(sums.x), vec4(sums.y), here & vec4((site & 12u) == 4u * #));
+        let sums = injectionOf(weightRow(INJECTIONS, site >> 5u), steps.signalsAt + step * steps.channels);
+        @each inject(&cell#, vec4(sums.x), vec4(sums.y), here & vec4((site & 12u) == 4u * #));
       } else {
         var pressure: vec4f;
         @each if ((site & 12u) == 4u * #) { pressure = cell#.pressure; }
-        samples[turn * steps.entries + (site >> 5u)] = pressure[site & 3u];
+        samples[step * steps.entries + (site >> 5u)] = pressure[site & 3u];
       }
     }
   }
@@ -139,13 +139,13 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn gather(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
   let id = (group.y * groups.x + group.x) * WORKGROUP_SIZE + local;
-  let turn = id / tables[PROBES];
-  if (turn >= steps.turns || steps.samplesAt[turn / 4u][turn % 4u] < 0) { return; }
+  let step = id / tables[PROBES];
+  if (step >= steps.count || steps.samplesAt[step / 4u][step % 4u] < 0) { return; }
   let row = weightRow(PROBES, id % tables[PROBES]);
   let first = weightRow(PROBES, 0u).first;
   var sum = 0.0;
   for (var at = row.first; at < row.end; at += 2u) {
-    sum += bitcast<f32>(tables[at + 1u]) * pressureAt(turn * steps.entries + (at - first) / 2u);
+    sum += bitcast<f32>(tables[at + 1u]) * pressureAt(step * steps.entries + (at - first) / 2u);
   }
-  samples[u32(steps.samplesAt[turn / 4u][turn % 4u]) + row.aim] = sum;
+  samples[u32(steps.samplesAt[step / 4u][step % 4u]) + row.destination] = sum;
 }

@@ -5,10 +5,11 @@ import { refuse } from '../problem';
 import { product } from '../product';
 import { AXES, type Quantity } from '../schema/fields';
 import { readEach } from '../schema/reader';
-import { NEARLY, type Grid } from './grid/grid';
+import { EPSILON, type Grid } from './grid/grid';
 import { minus, norm } from './math/vectors';
 import { readingsOf, waveArrays } from './outputs/tables';
 import type { WaveScope } from './schema/experiment';
+import { endsOf } from './schema/outputs';
 import type { WaveSource } from './schema/sources';
 import { surfaceOf, type Surface } from './sources/surfaces';
 
@@ -22,9 +23,9 @@ const everyValue = (scope: WaveScope, quantity: Quantity): Iterable<number> => {
 
 function checkInside(scope: WaveScope, { spacing, axes }: Grid, position: readonly Quantity[]): void {
   position.forEach((quantity, axis) => {
-    const last = axes[axis].points - 1;
+    const last = axes[axis].nodes - 1;
     for (const value of everyValue(scope, quantity)) {
-      if (value / spacing >= -NEARLY && value / spacing <= last + NEARLY) continue;
+      if (value / spacing >= -EPSILON && value / spacing <= last + EPSILON) continue;
       const [given, end] = [value, last * spacing].map((length) => formatNumber(length, 9));
       refuse(quantity.path, `${given} m is outside the grid, which spans 0 to ${end} m along ${AXES[axis]}.`);
     }
@@ -35,7 +36,7 @@ function checkInside(scope: WaveScope, { spacing, axes }: Grid, position: readon
 const OVERHANG = 0.5;
 
 function checkSurface(source: WaveSource, surface: Surface, { spacing, axes }: Grid, path: string): void {
-  axes.forEach(({ low, high, points }, axis) => {
+  axes.forEach(({ low, high, nodes }, axis) => {
     if (surface.endless) {
       const part = Math.abs(surface.normal([])[axis]);
       if (low === 'periodic' && part > 1e-9 && part < 1 - 1e-12)
@@ -47,9 +48,9 @@ function checkSurface(source: WaveSource, surface: Surface, { spacing, axes }: G
     }
     const beyond = [
       low === 'absorbing' ? -surface.least[axis] : 0,
-      high === 'absorbing' ? surface.most[axis] - points + 1 : 0,
+      high === 'absorbing' ? surface.most[axis] - nodes + 1 : 0,
     ];
-    const end = beyond.findIndex((length) => length > OVERHANG + NEARLY);
+    const end = beyond.findIndex((length) => length > OVERHANG + EPSILON);
     if (end < 0) return;
     refuse(
       `${path}.${source.kind === 'array' ? 'elements' : 'diameter'}`,
@@ -94,10 +95,10 @@ function checkFields(scope: WaveScope, timing: Timing): void {
     );
   for (const key of ['probes', 'fields'] as const) {
     const names = [...settings[key].keys()];
-    const twin = names.find((name, i) => names.findIndex((other) => other.toLowerCase() === name.toLowerCase()) < i);
-    if (twin)
+    const clash = names.find((name, i) => names.findIndex((other) => other.toLowerCase() === name.toLowerCase()) < i);
+    if (clash)
       refuse(
-        `${key}.${twin}`,
+        `${key}.${clash}`,
         'Another name differs from this only in case, and their files would collide on Windows and macOS.',
       );
   }
@@ -106,8 +107,7 @@ function checkFields(scope: WaveScope, timing: Timing): void {
 export function checkScene(scope: WaveScope, grid: Grid, timing: Timing): void {
   checkSources(scope, grid);
   readEach(scope.settings.probes.values(), (probe) => {
-    for (const position of probe.kind === 'line' ? [probe.from, probe.to] : [probe.position])
-      checkInside(scope, grid, position);
+    for (const position of endsOf(probe)) checkInside(scope, grid, position);
   });
   checkFields(scope, timing);
 }

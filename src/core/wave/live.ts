@@ -31,7 +31,7 @@ export interface Picture extends Lattice {
 }
 
 /** For each time, the pressure at `count` positions: every `stride`-th of a line or of the grid. */
-export interface Traces {
+export interface WaveTraces {
   count: number;
   stride: number;
   values: Float32Array;
@@ -44,7 +44,7 @@ export interface WaveView {
   pictures: Picture[];
   /** Evenly spaced, oldest first. */
   time: Float64Array;
-  probes: Record<string, Traces>;
+  probes: Record<string, WaveTraces>;
   /** In 1D, the past of the whole grid. */
-  history?: Traces;
+  history?: WaveTraces;
 }

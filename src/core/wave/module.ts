@@ -1,6 +1,7 @@
 /** The wave model's entry in the registry. */
 import type { ModelModule, SizeBenchmark } from '../experiment/model-module';
 import { product } from '../product';
+import { range } from '../range';
 import type { JsonObject } from '../schema/fields';
 import { WAVE_EXAMPLES } from './examples';
 import { withoutFormerDefaults } from './former-defaults';
@@ -25,8 +26,7 @@ const grids = (dimensions: number, order: number, sides: number[]): SizeBenchmar
   cases: sides.map((side) => grid(dimensions, side, order)),
 });
 
-const ninePowers = (first: number, factor: number): number[] =>
-  Array.from({ length: 9 }, (_, i) => first * factor ** i);
+const ninePowers = (first: number, factor: number): number[] => range(9).map((i) => first * factor ** i);
 
 /** The JSON Schema of a file whose grid has this many axes. */
 function withAxes(count: number): JsonObject {

@@ -11,17 +11,18 @@ import { surfaceWeights } from './fd/surface-weights';
 import { pointWeights, probeWeights } from './fd/weights';
 import { isSealed, type Grid } from './grid/grid';
 import { isZero, profileOf, type SpatialProfile } from './grid/profile';
-import type { CellWeights, Driven } from './grid/weights';
+import type { CellWeights, SourceTarget } from './grid/weights';
 import type { Lattice, WaveField } from './live';
+import type { Floats } from './math/floats';
 import { between, type Vector } from './math/vectors';
 import { sharedFrequency } from './medium/absorption';
 import { Medium } from './medium/medium';
 import { pmlTuningOf, stretchTime, type PmlTuning } from './medium/pml';
-import { stateOf, type PlanCache } from './plan-cache';
+import { fingerprintOf, type PlanCache } from './plan-cache';
 import { mediumKeys } from './resolution/extremes';
 import type { WaveResources } from './resources';
 import type { WaveScope } from './schema/experiment';
-import type { WaveProbe } from './schema/outputs';
+import { endsOf, type WaveProbe } from './schema/outputs';
 import type { WaveSource } from './schema/sources';
 import { timeCorrection } from './scheme/scheme';
 import { emittedBy, type SourceChannel } from './sources/channel';
@@ -29,7 +30,7 @@ import { signalOf } from './sources/signals';
 import { surfaceOf } from './sources/surfaces';
 
 interface Emitter {
-  cellWeights: Partial<Record<Driven, CellWeights>>;
+  cellWeights: Partial<Record<SourceTarget, CellWeights>>;
   delay: number;
 }
 
@@ -42,7 +43,7 @@ export interface WaveMember {
   /** See `timeCorrection`. */
   correction: number;
   initial: SpatialProfile;
-  drives: (Omit<Emitter, 'delay'> & { channel: number })[];
+  injections: (Omit<Emitter, 'delay'> & { channel: number })[];
   /** Every position of every probe. */
   positions: CellWeights[];
 }
@@ -61,14 +62,13 @@ export interface WavePlan extends Timing, Pick<WaveResources, 'grid' | 'scheme' 
   pictures: { field: WaveField; lattice: Lattice }[];
 }
 
-/** Whether one copy of the medium's arrays serves all of a plan's lanes. */
+/** Whether one copy of the medium's arrays serves all of a plan's members. */
 export const sharesMedium = ({ members }: WavePlan): boolean =>
   members.every(({ medium, stretch }) => medium === members[0].medium && stretch === members[0].stretch);
 
 /** The positions of a probe, in spacings. */
 export function placesOf(probe: WaveProbe, at: ValueAt, { spacing }: Grid): Vector[] {
-  const ends = probe.kind === 'line' ? [probe.from, probe.to] : [probe.position];
-  const [from, to] = ends.map((end) => end.map((quantity) => at(quantity) / spacing));
+  const [from, to] = endsOf(probe).map((end) => end.map((quantity) => at(quantity) / spacing));
   if (probe.kind === 'point') return [from];
   return range(at(probe.count)).map((i, _, { length }) => between(from, to, i / (length - 1)));
 }
@@ -88,7 +88,7 @@ function emittersOf(
     return [{ cellWeights: { pressure: cellWeights, rate: cellWeights }, delay: 0 }];
   }
   const surface = surfaceOf(source, at, grid);
-  const { speed } = geometry.matterAt(place);
+  const { speed } = geometry.materialAt(place);
   const spread = scheme.dg
     ? elementSurfaceWeights(medium, source, at, surface.elements, dt)
     : surfaceWeights(coefficients, source, at, surface);
@@ -101,7 +101,7 @@ function emittersOf(
 type PointKey = (point: number) => string;
 
 /** Makes a thing once for all the points at which the keys that it depends on are equal. */
-function sharing<T>(keys: PointKey[], make: (point: number) => T): (point: number) => T {
+function memoised<T>(keys: PointKey[], make: (point: number) => T): (point: number) => T {
   const made = new Map<string, T>();
   return (point) => {
     const key = keys.map((keyOf) => keyOf(point)).join(' ');
@@ -127,8 +127,8 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
   const { settings } = scope;
   const { grid, scheme, window, dt, steps } = resources;
   const media = scope.keyOf(...mediumKeys(settings, scheme.relaxations > 0 || resources.singleTone));
-  const mediumAt = sharing([media], (point) => new Medium(scope, point, grid));
-  const correctionAt = sharing([media], (point) =>
+  const mediumAt = memoised([media], (point) => new Medium(scope, point, grid));
+  const correctionAt = memoised([media], (point) =>
     timeCorrection((resources.singleTone && sharedFrequency(scope, point)) || 0, dt),
   );
   // Only the last medium's tiles are held, since a sweep may have thousands.
@@ -137,10 +137,10 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
     (last =
       last?.medium === mediumAt(point) ? last : new Coefficients(mediumAt(point), scheme, dt, correctionAt(point)));
   const tuningAt = (point: number): unknown[] => [mediumAt(point).absorption.key, correctionAt(point)];
-  const mediumState = stateOf(scope, ['medium']);
+  const mediumState = fingerprintOf(scope, ['medium']);
   watched?.cache.begin(JSON.stringify([mediumState, tuningAt(0), grid, scheme, dt]));
   const reusing = <T>(key: () => string, make: () => T): T => (watched ? watched.cache.get(key(), make) : make());
-  const positionsAt = sharing([scope.keyOf('medium', 'probes')], (point) => {
+  const positionsAt = memoised([scope.keyOf('medium', 'probes')], (point) => {
     const places =
       watched?.places ?? [...settings.probes.values()].flatMap((probe) => placesOf(probe, scope.at(point), grid));
     return places.map((place) =>
@@ -152,16 +152,16 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
   });
 
   const channels: SourceChannel[] = [];
-  const drivers = [...settings.sources].map(([name, source]) => {
+  const injectors = [...settings.sources].map(([name, source]) => {
     const geometry = Object.keys(source).flatMap((key) => (key === 'signal' ? [] : [`sources.${name}.${key}`]));
-    const emittersAt = sharing([media, scope.keyOf(...geometry)], (point) =>
+    const emittersAt = memoised([media, scope.keyOf(...geometry)], (point) =>
       reusing(
-        () => stateOf(scope, geometry),
+        () => fingerprintOf(scope, geometry),
         () => emittersOf(source, scope.at(point), coefficientsAt(point), resources),
       ),
     );
     const summed = source.kind === 'point' && hasHistory(scope, grid);
-    const signalAt = sharing(
+    const signalAt = memoised(
       summed ? [media, scope.keyOf(`sources.${name}`)] : [scope.keyOf(`sources.${name}.signal`)],
       (point) => ({
         at: signalOf(scope, point, source.signal).at,
@@ -169,7 +169,7 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
         byDelay: new Map<number, number>(),
       }),
     );
-    return (point: number): WaveMember['drives'] => {
+    return (point: number): WaveMember['injections'] => {
       const { at, earlier, byDelay } = signalAt(point);
       return emittersAt(point).map(({ cellWeights, delay }) => {
         const channel =
@@ -180,18 +180,18 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
     };
   });
 
-  const initialAt = sharing([scope.keyOf('initial')], (point) =>
+  const initialAt = memoised([scope.keyOf('initial')], (point) =>
     profileOf(scope, point, grid, settings.initial.pressure),
   );
-  const highestAt = sharing([scope.keyOf('sources', 'initial')], (point) => highestOf(scope, point, initialAt(point)));
-  const pmlAt = sharing([scope.keyOf('medium')], (point) => pmlTuningOf(mediumAt(point)));
+  const highestAt = memoised([scope.keyOf('sources', 'initial')], (point) => highestOf(scope, point, initialAt(point)));
+  const pmlAt = memoised([scope.keyOf('medium')], (point) => pmlTuningOf(mediumAt(point)));
   const members = Array.from(scope.points, (_, point) => ({
     medium: mediumAt(point),
     pml: pmlAt(point),
     stretch: stretchTime(pmlAt(point), grid.spacing, scheme, highestAt(point)),
     correction: correctionAt(point),
     initial: initialAt(point),
-    drives: drivers.flatMap((driver) => driver(point)),
+    injections: injectors.flatMap((injector) => injector(point)),
     positions: positionsAt(point),
   }));
   const mediaKey = mediumState + members.map(({ stretch }, point) => [tuningAt(point), stretch]).join();
@@ -214,13 +214,8 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
   };
 }
 
-/** Writes what each channel emits in the steps from `start` to `end`, tick after tick. */
-export function emit(
-  { channels, dt, scheme: { dg } }: WavePlan,
-  start: number,
-  end: number,
-  into: Float32Array | Float64Array,
-): void {
+/** Writes what each channel emits in the steps from `start` to `end`, substep after substep. */
+export function emit({ channels, dt, scheme: { dg } }: WavePlan, start: number, end: number, into: Floats): void {
   channels.forEach((channel, i) => {
     if (dg) return void emitStages(channel, { dt, stages: dg.stages, start, end }, into, i, channels.length);
     for (let step = start; step < end; step++)

@@ -7,7 +7,7 @@ import { formatCount, formatNumber, formatQuantity, formatScaled, roundDown } fr
 import { refuse, type Problem } from '../problem';
 import { product } from '../product';
 import { checkScene, macrocellsAsked } from './checks';
-import { cellCount, describeShape, nodesInCell, pointsOf, type Grid } from './grid/grid';
+import { cellCount, describeShape, nodesInCell, nodeCountsOf, type Grid } from './grid/grid';
 import { SOLIDS } from './medium/strata';
 import { measureStride, spectrumSamples, spectrumStride } from './outputs/measures';
 import { readingsOf } from './outputs/tables';
@@ -15,7 +15,7 @@ import { hasHighContrast } from './resolution/extremes';
 import { resolutionOf, type WaveResolution } from './resolution/resolution';
 import { galerkinOf, type WaveScope } from './schema/experiment';
 import { fieldsOf } from './scheme/fields';
-import { reachOf, type Scheme } from './scheme/scheme';
+import { stencilRadiusOf, type Scheme } from './scheme/scheme';
 import { sceneWarnings } from './warnings';
 
 export interface WaveResources extends ResourceEstimate {
@@ -39,9 +39,10 @@ const RMS_STEPS = 1e6;
 
 /** The arrays of the scheme, with the margins that the stencil reads. */
 function memoryOf(grid: Grid, scheme: Scheme, word: number): number {
-  const [dimensions, maps] = [grid.axes.length, Number(scheme.peak) + Number(scheme.rms)];
+  const dimensions = grid.axes.length;
+  const maps = Number(scheme.peak) + Number(scheme.rms);
   const { relaxations } = scheme;
-  const padded = product(grid.axes.map(({ cells }) => cells + 2 * reachOf(scheme)));
+  const padded = product(grid.axes.map(({ cells }) => cells + 2 * stencilRadiusOf(scheme)));
   const layers = grid.axes.reduce((sum, { before, after, cells }) => sum + (before + after) / cells, 0);
   // A GPU keeps a second copy of a line's state.
   const spare = dimensions === 1 ? fieldsOf(scheme, dimensions, 'state', 'map').length : 0;
@@ -64,12 +65,12 @@ export function smallerGrid(scope: WaveScope, share: number): Problem {
   const { grid, order: margin } = resolutionOf(scope);
   const { spacing, axes } = grid;
   const volume = (factor: number): number =>
-    product(axes.map(({ points, before, after }) => Math.max(points * factor, 2) + before + after + margin));
+    product(axes.map(({ nodes, before, after }) => Math.max(nodes * factor, 2) + before + after + margin));
   // The absorbing layers hold more for each point, and their share grows as the grid shrinks.
   const fits = (factor: number): boolean => volume(factor) <= 0.9 * share * volume(1);
   let factor = 1;
   while (!fits(factor) && factor > 1e-12) factor *= 0.99;
-  const shape = describeShape(axes.map(({ points }) => Math.max(Math.floor(points * factor), 2)));
+  const shape = describeShape(axes.map(({ nodes }) => Math.max(Math.floor(nodes * factor), 2)));
   const wider = formatQuantity(-roundDown(-spacing / factor, 3), 'm');
   return { path: 'grid', message: `${shape} points would fit, which is the same size at a spacing of ${wider}.` };
 }
@@ -81,8 +82,15 @@ function schemeOf(scope: WaveScope, { order, demands }: WaveResolution): Scheme 
   const gated = solids.length > 0 || (density && [...regions.values()].some(hasHighContrast));
   const dg = galerkinOf(scope);
   return {
-    ...{ order, density: density || gated, contrast: density, gated, relaxations, soft: solids.includes(SOLIDS.soft) },
-    ...{ peak: kinds.includes('peak'), rms: kinds.includes('rms'), ...(dg && { dg }) },
+    order,
+    density: density || gated,
+    contrast: density,
+    gated,
+    relaxations,
+    soft: solids.includes(SOLIDS.soft),
+    peak: kinds.includes('peak'),
+    rms: kinds.includes('rms'),
+    ...(dg && { dg }),
   };
 }
 
@@ -90,7 +98,8 @@ function windowOf(scope: WaveScope, { dt, steps }: Timing): [number, number] {
   const { window } = scope.settings.record;
   if (!window) return [0, steps];
   const [from, to] = window.map((edge) => snap(scope.shared(edge) / dt));
-  const [first, last] = [Math.ceil(from), Math.min(Math.floor(to), steps)];
+  const first = Math.ceil(from);
+  const last = Math.min(Math.floor(to), steps);
   if (first >= last)
     refuse('record.window', `This covers no step of the run, which lasts from 0 to ${formatNumber(steps * dt, 9)} s.`);
   return [first, last];
@@ -103,7 +112,8 @@ function outputOf(
   word: number,
 ): Pick<ResourceEstimate, 'sampleWidth' | 'sampleBytes'> {
   const digits = word === 8 ? 22 : 13;
-  let [sampleWidth, rowBytes] = [0, 0];
+  let sampleWidth = 0;
+  let rowBytes = 0;
   for (const [name, probe] of scope.settings.probes) {
     const count = probe.kind === 'line' ? scope.shared(probe.count) : 1;
     rowBytes += count * (digits + (probe.kind === 'line' || sampleWidth === 0 ? 16 : 0));
@@ -117,7 +127,7 @@ function outputOf(
   for (const field of scope.settings.fields.values()) {
     const each =
       (field.format === 'csv' ? 0 : word) + (field.format === 'npy' ? 0 : digits + 10 + 7 * grid.axes.length);
-    sampleBytes += each * product(pointsOf(grid)) * readingsOf(scope, field, timing).count;
+    sampleBytes += each * product(nodeCountsOf(grid)) * readingsOf(scope, field, timing).count;
   }
   return { sampleWidth, sampleBytes };
 }

@@ -31,7 +31,7 @@ const tidy = (value: number): number => Number(value.toPrecision(12));
 
 /** The best come first. Elements must fill every axis, so one may grow. None shrinks, or it could leave a probe outside. */
 function elementsFor({ spacing, axes }: Grid): Mesh[] {
-  const lengths = axes.map(({ points }) => points - 1);
+  const lengths = axes.map(({ nodes }) => nodes - 1);
   const options = [3, 4, 2, 1].flatMap((degree) => {
     const near = lengths.flatMap((length) =>
       range(7, Math.round(length / (degree + 1)) - 3).flatMap((count) => (count > 0 ? [length / count] : [])),
@@ -43,10 +43,10 @@ function elementsFor({ spacing, axes }: Grid): Mesh[] {
         const cost = (added / lengths[axis]) * (high === 'absorbing' ? COST.absorbing : COST.reflecting);
         return added > width * (0.5 + 1e-9) ? cost + COST.overhang : cost;
       });
-      const nodes = product(counts.map((count, axis) => (count * (degree + 1)) / lengths[axis]));
+      const growthInNodes = product(counts.map((count, axis) => (count * (degree + 1)) / lengths[axis]));
       const costs = [
         ...growth,
-        Math.abs(Math.log(nodes)),
+        Math.abs(Math.log(growthInNodes)),
         COST.degrees[degree - 1],
         Number.isInteger(width) ? 0 : COST.oddSpacing,
       ];
@@ -57,9 +57,9 @@ function elementsFor({ spacing, axes }: Grid): Mesh[] {
   return options.filter(({ cost }) => cost <= options[0].cost + TRIED.cost).slice(0, TRIED.count);
 }
 
-const pointsFor = ({ spacing, axes }: Grid, degree: number): Mesh => ({
+const nodesFor = ({ spacing, axes }: Grid, degree: number): Mesh => ({
   spacing: spacing / (degree + 1),
-  counts: axes.map(({ points }) => (points - 1) * (degree + 1)),
+  counts: axes.map(({ nodes }) => (nodes - 1) * (degree + 1)),
 });
 
 export interface Switch {
@@ -75,12 +75,16 @@ function switchTo({ degree, spacing, counts }: Mesh, { experiment, launchGroups 
   const size = counts.map((count) => tidy(count * spacing));
   const grows =
     given('grid.spacing') !== undefined &&
-    size.some((length, axis) => length > (grid.axes[axis].points - 1) * grid.spacing * (1 + 1e-9));
+    size.some((length, axis) => length > (grid.axes[axis].nodes - 1) * grid.spacing * (1 + 1e-9));
   const length = (metres: number): Json =>
     typeof given('grid.spacing') === 'string' ? formatQuantity(metres, 'm', 12) : tidy(metres);
   const macrocells = given('macrocells');
   const edits: JsonObject = {
-    ...{ method: degree ? 'dg' : 'fd', order: undefined, degree, integrator: undefined, dt: undefined },
+    method: degree ? 'dg' : 'fd',
+    order: undefined,
+    degree,
+    integrator: undefined,
+    dt: undefined,
     'grid.spacing': given('grid.spacing') === undefined ? undefined : length(spacing),
   };
   if (given('grid.points')) edits['grid.points'] = counts.map((count) => count + 1);
@@ -117,7 +121,7 @@ export function switchMethod(loaded: Loaded & { text: string }): Switch {
       throw error;
     }
   };
-  const options = (grid.degree ? [pointsFor(grid, grid.degree)] : elementsFor(grid)).map((mesh) =>
+  const options = (grid.degree ? [nodesFor(grid, grid.degree)] : elementsFor(grid)).map((mesh) =>
     switchTo(mesh, loaded),
   );
   const faults = options.map(faultOf);

@@ -4,7 +4,7 @@ import { formatQuantity, roundDown } from '../format';
 import type { Problem } from '../problem';
 import { elementProbeWeights } from './dg/weights';
 import { offSolids } from './fd/interpolation';
-import { isSealed, NEARLY, type Grid } from './grid/grid';
+import { isSealed, EPSILON, type Grid } from './grid/grid';
 import { isZero, profileOf } from './grid/profile';
 import { unitVectors } from './math/vectors';
 import { Geometry } from './medium/geometry';
@@ -12,7 +12,7 @@ import { Medium } from './medium/medium';
 import { SOLIDS } from './medium/strata';
 import type { WaveResolution } from './resolution/resolution';
 import { METHOD_KEYS, type WaveScope } from './schema/experiment';
-import { strideAt } from './scheme/scheme';
+import { stepFractionAt } from './scheme/scheme';
 import { signalOf } from './sources/signals';
 
 /** A signal is followed for at most this many steps. */
@@ -60,8 +60,8 @@ function silenceWarnings(scope: WaveScope, medium: Medium): Problem[] {
     const place = position.map((quantity) => scope.shared(quantity) / grid.spacing);
     const warn = (message: string): Problem[] => [{ path: `${path}.position`, message }];
     const onSoftSide = grid.axes.some(
-      ({ low, high, points }, axis) =>
-        (low === 'soft' && place[axis] < NEARLY) || (high === 'soft' && place[axis] > points - 1 - NEARLY),
+      ({ low, high, nodes }, axis) =>
+        (low === 'soft' && place[axis] < EPSILON) || (high === 'soft' && place[axis] > nodes - 1 - EPSILON),
     );
     if (onSoftSide) return warn('This lies on a soft side, where the pressure is always 0.');
     const buried = grid.degree
@@ -84,11 +84,13 @@ function signalWarnings(scope: WaveScope, grid: Grid, { dt, steps }: Timing): Pr
     const amplitude = Math.abs(scope.shared(signal.amplitude));
     const warn = (message: string): Problem[] => [{ path: `sources.${name}.signal`, message }];
     const pumps = kind === 'point' && isSealed(scope.settings, grid);
-    let [peak, flow, volume] = [0, 0, 0];
+    let peak = 0;
+    let flow = 0;
+    let volume = 0;
     for (let step = 0; step < followed && (pumps || peak <= 1e-3 * amplitude); step++) {
       const value = at(step * dt);
       peak = Math.max(peak, Math.abs(value));
-      volume += dt * (flow += dt * value * strideAt(step));
+      volume += dt * (flow += dt * value * stepFractionAt(step));
     }
     if (signal.kind !== 'file' && followed === steps && peak < 1e-3 * amplitude)
       return warn(

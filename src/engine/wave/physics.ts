@@ -8,12 +8,12 @@ import { WaveRecorder } from './output/recorder';
 import { WaveViewer } from './output/viewer';
 import { WaveCpuSolver } from './solver/cpu';
 import { WaveGpuSolver } from './solver/gpu';
-import { WaveGroupSolver } from './solver/group';
+import { WaveGroupSolver } from './solver/process-group';
 import { methodOf, type WaveRank } from './solver/placement';
 import { SealedSolver } from './solver/sealed';
 import type { WaveBatch, WaveSolver } from './solver/solver';
 
-const frameOf = ({ dt, precision, grid, scheme, members }: WavePlan): string =>
+const continuationKeyOf = ({ dt, precision, grid, scheme, members }: WavePlan): string =>
   JSON.stringify([dt, precision, grid, scheme.order, scheme.dg, members.length]);
 
 const solverOn = (backend: Backend, plan: WavePlan, state?: WaveState, rank?: WaveRank): Promise<WaveSolver> =>
@@ -59,7 +59,7 @@ export const wavePhysics: Physics<WavePlan, WaveBatch, WaveState> = {
   chunks,
   resume,
   groupSolver: (group, plan, _, step) => sealed(new WaveGroupSolver(group, plan, step), plan, step, true),
-  continues: (before, after) => frameOf(before) === frameOf(after),
+  continues: (before, after) => continuationKeyOf(before) === continuationKeyOf(after),
   rooflineCost: (plan, backend) => methodOf(plan).rooflineCost(plan, backend),
   recorder: (scope: WaveScope, plan) => new WaveRecorder(scope, plan),
   viewer: (watch: WaveWatch, previous?: WaveViewer) => new WaveViewer(watch, previous),

@@ -4,12 +4,12 @@ import { EXCHANGE_SECONDS, type Division } from '../../experiment/model';
 import { plural } from '../../format';
 import { product } from '../../product';
 import { range } from '../../range';
-import { REACH } from '../fd/interpolation';
+import { INTERPOLATION_RADIUS } from '../fd/interpolation';
 import { volumeOf, wholeBox } from '../grid/boxes';
 import { cellCount } from '../grid/grid';
 import type { WaveResources } from '../resources';
 import type { WaveScope } from '../schema/experiment';
-import { reachOf, ticksOf } from '../scheme/scheme';
+import { stencilRadiusOf, substepsOf } from '../scheme/scheme';
 import { boxesOf, cutAxisOf, deepestOf, edgesAt, equalEdges, haloOf, TILING_DEPTH, type Partition } from './partition';
 
 /** A device's slab has a thin macrocell at each cut, so that its edges travel while the rest steps, if it is this many times as thick. */
@@ -30,8 +30,8 @@ function ranksOf(count: number, speeds: number[]): number[] {
 /** Weighs the time of exchanges against that of stepping halos. */
 function depthOf({ grid, scheme }: WaveResources, edges: number[][], speeds: number[]): number {
   const faces = grid.axes.map(({ cells }, axis) => (edges[axis].length > 2 ? cellCount(grid) / cells : 0));
-  const layer = 3 * reachOf(scheme) * sum(faces);
-  const best = Math.sqrt((EXCHANGE_SECONDS * Math.min(...speeds) * ticksOf(scheme)) / layer);
+  const layer = 3 * stencilRadiusOf(scheme) * sum(faces);
+  const best = Math.sqrt((EXCHANGE_SECONDS * Math.min(...speeds) * substepsOf(scheme)) / layer);
   const tiled = Math.min((0.04 * cellCount(grid)) / speeds.length / layer, TILING_DEPTH);
   return Math.min(Math.max(Math.round(best), Math.floor(tiled), 1), deepestOf(scheme, edges));
 }
@@ -42,12 +42,14 @@ function slabsOf(resources: WaveResources, speeds: number[]): Partition | undefi
   const axis = cutAxisOf(grid);
   const { cells, low } = grid.axes[axis];
   if (cells < speeds.length) return undefined;
-  const [least, spare] = [1 / cells, 1 - speeds.length / cells];
+  const least = 1 / cells;
+  const spare = 1 - speeds.length / cells;
   const shares = range(speeds.length - 1, 1).map((i) => i * least + (spare * sum(speeds.slice(0, i))) / sum(speeds));
   const slabs = edgesAt([0, cells], shares);
-  const edges = wholeBox(grid).map((stretch, along): number[] => (along === axis ? slabs : stretch));
+  const edges = wholeBox(grid).map((cellRange, along): number[] => (along === axis ? slabs : cellRange));
   const depth = depthOf(resources, edges, speeds);
-  const boundary = 4 * Math.ceil((haloOf(grid, scheme, depth) + reachOf(scheme) + (scheme.dg ? 0 : REACH)) / 4);
+  const boundary =
+    4 * Math.ceil((haloOf(grid, scheme, depth) + stencilRadiusOf(scheme) + (scheme.dg ? 0 : INTERPOLATION_RADIUS)) / 4);
   const cuts = speeds.map((_, rank) => {
     const [from, to] = slabs.slice(rank);
     if (to - from < BOUNDARY_SHARE * boundary) return [to];
@@ -56,23 +58,23 @@ function slabsOf(resources: WaveResources, speeds: number[]): Partition | undefi
   });
   return {
     edges: edges.with(axis, [0, ...cuts.flat()]),
-    ranks: cuts.flatMap((own, rank) => own.map(() => rank)),
+    homes: cuts.flatMap((own, rank) => own.map(() => rank)),
     depth,
   };
 }
 
 function askedPartition(resources: WaveResources, macrocells: number[], speeds: number[]): Partition | undefined {
   if (product(macrocells) < speeds.length) return undefined;
-  const edges = wholeBox(resources.grid).map((stretch, axis) => equalEdges(stretch, macrocells[axis]));
-  return { edges, ranks: ranksOf(product(macrocells), speeds), depth: depthOf(resources, edges, speeds) };
+  const edges = wholeBox(resources.grid).map((cellRange, axis) => equalEdges(cellRange, macrocells[axis]));
+  return { edges, homes: ranksOf(product(macrocells), speeds), depth: depthOf(resources, edges, speeds) };
 }
 
 /** For each device, the cells that it steps, and those of its faces that look on another device's. */
-function workloadsOf({ grid, scheme }: WaveResources, { edges, ranks, depth }: Partition, devices: number) {
+function workloadsOf({ grid, scheme }: WaveResources, { edges, homes, depth }: Partition, devices: number) {
   const workloads = range(devices).map(() => ({ cells: 0, faces: 0 }));
   const counts = edges.map(({ length }) => length - 1);
   boxesOf(edges).forEach((box, index) => {
-    const workload = workloads[ranks[index]];
+    const workload = workloads[homes[index]];
     const held = box.map(([from, to], axis) => {
       const stride = product(counts.slice(axis + 1));
       const place = Math.floor(index / stride) % counts[axis];
@@ -81,7 +83,7 @@ function workloadsOf({ grid, scheme }: WaveResources, { edges, ranks, depth }: P
         .map((other) => (ring ? (other + counts[axis]) % counts[axis] : other))
         .filter((other) => other >= 0 && other < counts[axis]);
       for (const other of neighbours)
-        if (ranks[index + (other - place) * stride] !== ranks[index]) workload.faces += volumeOf(box) / (to - from);
+        if (homes[index + (other - place) * stride] !== homes[index]) workload.faces += volumeOf(box) / (to - from);
       return to - from + neighbours.length * haloOf(grid, scheme, depth);
     });
     workload.cells += product(held);
@@ -98,14 +100,14 @@ export function divideWaves(scope: WaveScope, resources: WaveResources, speeds: 
   const workloads = workloadsOf(resources, cuts, speeds.length);
   // A halo carries the field and its rate, for each component.
   const values = 2 * (scheme.dg ? (grid.axes.length + 1) * (scheme.dg.degree + 1) ** grid.axes.length : 1);
-  const layerBytes = values * VALUE_BYTES[scope.settings.precision] * reachOf(scheme) * ticksOf(scheme);
+  const layerBytes = values * VALUE_BYTES[scope.settings.precision] * stencilRadiusOf(scheme) * substepsOf(scheme);
   return {
     cuts,
-    pieces: plural(cuts.ranks.length, 'macrocell'),
+    pieces: plural(cuts.homes.length, 'macrocell'),
     asked: macrocells !== undefined,
     loads: workloads.map((workload) => workload.cells / cells),
-    launches: speeds.map((_, rank) => cuts.ranks.filter((other) => other === rank).length),
-    stepsAlone: cuts.depth / ticksOf(scheme),
+    launches: speeds.map((_, rank) => cuts.homes.filter((other) => other === rank).length),
+    stepsAlone: cuts.depth / substepsOf(scheme),
     bytes: layerBytes * Math.max(...workloads.map(({ faces }) => faces)),
   };
 }

@@ -3,14 +3,15 @@ import { product } from '../../product';
 import { eachCombination, range } from '../../range';
 import type { CellBox, CellRange } from '../grid/boxes';
 import { cellCount, type Grid } from '../grid/grid';
-import { reachOf, type Scheme } from '../scheme/scheme';
+import { VECTOR } from '../math/floats';
+import { stencilRadiusOf, type Scheme } from '../scheme/scheme';
 
 export interface Partition {
   /** For each axis, the cell at which each piece begins, and that at which the last ends. */
   edges: number[][];
-  /** For each macrocell, with the last axis fastest, its device's place in the team. */
-  ranks: number[];
-  /** The ticks between exchanges. */
+  /** The rank that steps each macrocell, with the last axis fastest. Journals store this key. */
+  homes: number[];
+  /** The substeps between exchanges. */
   depth: number;
 }
 
@@ -18,7 +19,7 @@ const MAX_DEPTH = 64;
 /** More depth than this gains little, unless it is free. */
 export const TILING_DEPTH = 16;
 /** Thick pieces are cut at whole vectors. */
-const [VECTOR, THICK] = [4, 32];
+const THICK = 32;
 /** The share of the cells that may be copies. Tiles in time need depth, and otherwise an exchange costs little. */
 const COPY_SHARE = { tiled: 0.06, stepwise: 0.015 };
 /** Stepping this many more cells costs less than an exchange does. */
@@ -31,9 +32,9 @@ export function edgesAt([from, to]: CellRange, shares: number[]): number[] {
   return [from, ...shares.map((share) => unit * Math.round((from + share * (to - from)) / unit)), to];
 }
 
-export const equalEdges = (stretch: CellRange, pieces: number): number[] =>
+export const equalEdges = (cellRange: CellRange, pieces: number): number[] =>
   edgesAt(
-    stretch,
+    cellRange,
     range(pieces - 1, 1).map((piece) => piece / pieces),
   );
 
@@ -52,9 +53,9 @@ export function cutAxisOf({ axes }: Grid): number {
   return axes.findIndex(({ cells }) => 2 * cells >= longest);
 }
 
-/** How many cells beyond its own a macrocell must step, to last `depth` ticks. A line keeps no margin. */
+/** How many cells beyond its own a macrocell must step, to last `depth` substeps. A line keeps no margin. */
 export const haloOf = ({ axes }: Grid, scheme: Scheme, depth: number): number =>
-  (depth - Number(axes.length > 1)) * reachOf(scheme);
+  (depth - Number(axes.length > 1)) * stencilRadiusOf(scheme);
 
 /** The cells of one layer on both sides of every cut. */
 function cutCells(grid: Grid, edges: number[][]): number {
@@ -67,32 +68,33 @@ function cutCells(grid: Grid, edges: number[][]): number {
 /** The depth at which a halo is half as thick as the thinnest piece. */
 export function deepestOf(scheme: Scheme, edges: number[][]): number {
   const thicknesses = edges.flatMap((list) => (list.length > 2 ? list.slice(1).map((edge, i) => edge - list[i]) : []));
-  return Math.min(Math.max(Math.floor(Math.min(...thicknesses) / 2 / reachOf(scheme)), 1), MAX_DEPTH);
+  return Math.min(Math.max(Math.floor(Math.min(...thicknesses) / 2 / stencilRadiusOf(scheme)), 1), MAX_DEPTH);
 }
 
 /** The macrocells of one device. */
 export function localPartition(grid: Grid, scheme: Scheme, edges: number[][], kind: 'cpu' | 'gpu'): Partition {
-  const affordable = (cells: number): number => 1 + Math.floor(cells / (reachOf(scheme) * cutCells(grid, edges) || 1));
+  const affordable = (cells: number): number =>
+    1 + Math.floor(cells / (stencilRadiusOf(scheme) * cutCells(grid, edges) || 1));
   const free = affordable(scheme.dg ? 0 : FREE_CELLS);
   const tiled = kind === 'cpu' || (grid.axes.length === 2 && scheme.order === 2 && !scheme.dg);
   const share = COPY_SHARE[tiled ? 'tiled' : 'stepwise'];
   const depth = Math.max(free, Math.min(affordable(share * cellCount(grid)), TILING_DEPTH));
-  return { edges, ranks: boxesOf(edges).map(() => 0), depth: Math.min(depth, deepestOf(scheme, edges)) };
+  return { edges, homes: boxesOf(edges).map(() => 0), depth: Math.min(depth, deepestOf(scheme, edges)) };
 }
 
 /** Cuts each piece along an axis into as many as `piecesFor` says. They keep its device. */
 export function refined(
-  { edges, ranks, depth }: Partition,
+  { edges, homes, depth }: Partition,
   axis: number,
-  piecesFor: (stretch: CellRange) => number,
+  piecesFor: (cellRange: CellRange) => number,
 ): Partition {
   const cuts = edges[axis].slice(1).map((to, i) => {
-    const stretch: CellRange = [edges[axis][i], to];
-    return equalEdges(stretch, piecesFor(stretch)).slice(1);
+    const cellRange: CellRange = [edges[axis][i], to];
+    return equalEdges(cellRange, piecesFor(cellRange)).slice(1);
   });
   const inner = product(edges.slice(axis + 1).map(({ length }) => length - 1));
-  const rows = range(ranks.length / inner).flatMap((row) =>
-    cuts[row % cuts.length].flatMap(() => ranks.slice(row * inner, (row + 1) * inner)),
+  const rows = range(homes.length / inner).flatMap((row) =>
+    cuts[row % cuts.length].flatMap(() => homes.slice(row * inner, (row + 1) * inner)),
   );
-  return { edges: edges.with(axis, [0, ...cuts.flat()]), ranks: rows, depth };
+  return { edges: edges.with(axis, [0, ...cuts.flat()]), homes: rows, depth };
 }

@@ -10,15 +10,16 @@ const ON_FACE = 1e-3;
 
 export function refuseCutElements(medium: Medium): void {
   const { spacing, axes } = medium.grid;
-  const [first, last] = [axes.map(() => 0), axes.map(({ points }) => points - 1)];
+  const first = axes.map(() => 0);
+  const last = axes.map(({ nodes }) => nodes - 1);
   Geometry.of(medium).eachCut(first, last, -ON_FACE, (origin, geometry) => {
     const cornerAt = (bits: number): number[] =>
       origin.map((x, axis) => x + ((bits >> axis) & 1 ? 1 - ON_FACE : ON_FACE));
     const corners = range(2 ** axes.length).map(cornerAt);
-    const matters = corners
+    const materials = corners
       .flatMap((from, i) => corners.slice(i + 1).flatMap((to) => geometry.spans(from, to)))
-      .map(({ matter }) => matter);
-    if (matters.every(({ key, solid }) => (solid ? solid === matters[0].solid : key === matters[0].key))) return;
+      .map(({ material }) => material);
+    if (materials.every(({ key, solid }) => (solid ? solid === materials[0].solid : key === materials[0].key))) return;
     const place = origin.map((x) => formatNumber((x + 0.5) * spacing, 6)).join(', ');
     refuse(
       geometry.cutting.at(-1)?.path ?? 'medium',

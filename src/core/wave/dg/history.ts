@@ -17,7 +17,7 @@ export function earlierOf(scope: WaveScope, grid: Grid, source: WaveSource, poin
   const sourceAt = (step: number) => {
     const then = new Scope(experiment, points.subarray(point, point + 1), step);
     const at = source.position.map((quantity) => then.shared(quantity) / grid.spacing);
-    const [speed] = new Medium(then, 0, grid).along({ at, axis: 0, points: [at[0]] }).speed;
+    const [speed] = new Medium(then, 0, grid).along({ at, axis: 0, nodes: [at[0]] }).speed;
     return { signal: signalOf(then, 0, source.signal).at, speed };
   };
   const now = sourceAt(scope.step);

@@ -2,10 +2,11 @@
  * Runge-Kutta in nested form. For a linear system, q + dt·L(q + dt/2·L(q + dt/3·L(q + dt/4·Lq))) is the classical
  * step, and needs no sum of the stages.
  */
+import type { Floats } from '../math/floats';
 import type { SourceChannel } from '../sources/channel';
 
 /** The share of a step that a stage adds to the values at the step's start. */
-export const shareAt = (stages: number, stage: number): number => 1 / (stages - stage);
+export const stageFractionAt = (stages: number, stage: number): number => 1 / (stages - stage);
 
 /** For each stage, the mix of a signal at the start, middle and end of the step that makes the result classical. */
 const MIXES: Record<number, number[][]> = {
@@ -28,7 +29,7 @@ const sums = new WeakMap<SourceChannel, { step: number; sum: number }>();
 export function emitStages(
   channel: SourceChannel,
   { dt, stages, start, end }: Record<'dt' | 'stages' | 'start' | 'end', number>,
-  into: Float32Array | Float64Array,
+  into: Floats,
   at: number,
   stride: number,
 ): void {
@@ -39,16 +40,17 @@ export function emitStages(
     : known && known.step <= start
       ? known
       : { step: 0, sum: 0 };
-  for (let next = at, era = 0; step < end; step++) {
-    while (era < earlier.length && earlier[era].until <= step) era++;
-    const signal = era < earlier.length ? earlier[era].at : channel.at;
+  for (let next = at, change = 0; step < end; step++) {
+    while (change < earlier.length && earlier[change].until <= step) change++;
+    const signal = change < earlier.length ? earlier[change].at : channel.at;
     const first = signal(step * dt - delay);
     const middle = signal((step + 0.5) * dt - delay);
     const last = signal((step + 1) * dt - delay);
     let summed = sum;
     for (let stage = 0; stage < stages; stage++) {
       const mix = MIXES[stages][stage];
-      const [share, value] = [shareAt(stages, stage), mix[0] * first + mix[1] * middle + mix[2] * last];
+      const share = stageFractionAt(stages, stage);
+      const value = mix[0] * first + mix[1] * middle + mix[2] * last;
       if (step >= start) into[(next += stride) - stride] = share * (isPointSource ? summed : value);
       summed = sum + share * value;
     }

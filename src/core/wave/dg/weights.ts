@@ -2,7 +2,7 @@
 import { present } from '../../assert';
 import type { ValueAt } from '../../experiment/scope';
 import { eachCombination, range } from '../../range';
-import { NEARLY, type Grid, type GridAxis } from '../grid/grid';
+import { EPSILON, type Grid, type GridAxis } from '../grid/grid';
 import type { CellWeights } from '../grid/weights';
 import type { Vector } from '../math/vectors';
 import { frontSpeed } from '../medium/absorption';
@@ -11,7 +11,7 @@ import { SOLIDS } from '../medium/strata';
 import type { WaveSource } from '../schema/sources';
 import { eachPatch } from '../sources/patches';
 import type { SurfaceElement } from '../sources/surfaces';
-import { basisAt, flowsOf, impulseAt, overNodes } from './element';
+import { basisAt, flowIndicesOf, projectedDeltaAt, tensorProduct } from './element';
 
 /** What lies at any element's place along an axis: a cell of the grid, or a solid beyond a side. */
 export function foldElement({ low, high, cells }: GridAxis, given: number): { cell: number; solid: number } {
@@ -47,18 +47,18 @@ class ElementFinder {
   /** `faces` are the axes across which the place lies on a face. Nothing is open where the pressure is always 0. */
   at(place: Vector): { open: TouchedElement[]; faces: number[] } {
     const { axes } = this.medium.grid;
-    const exact = place.map((x) => (Math.abs(x - Math.round(x)) < NEARLY ? Math.round(x) : x));
+    const exact = place.map((x) => (Math.abs(x - Math.round(x)) < EPSILON ? Math.round(x) : x));
     // A layer stretches its elements, so a source on an absorbing side belongs to the element within.
     const corners = exact.map((x, axis) => {
-      const { before, after, points } = axes[axis];
+      const { before, after, nodes } = axes[axis];
       if (this.use === 'source' && before > 0 && x === 0) return [0];
-      if (this.use === 'source' && after > 0 && x === points - 1) return [x - 1];
+      if (this.use === 'source' && after > 0 && x === nodes - 1) return [x - 1];
       return Number.isInteger(x) ? [x - 1, x] : [Math.floor(x)];
     });
     const faces = range(place.length).filter((axis) => corners[axis].length > 1);
     const found: TouchedElement[] = [];
     eachCombination(corners, (corner) =>
-      found.push({ ...this.matterAt(corner), within: exact.map((x, axis) => x - corner[axis]), share: 0 }),
+      found.push({ ...this.materialAt(corner), within: exact.map((x, axis) => x - corner[axis]), share: 0 }),
     );
     const open = found.some(({ solid }) => solid === SOLIDS.soft) ? [] : found.filter(({ solid }) => !solid);
     const admittance = open.reduce((sum, { density, front }) => sum + 1 / (density * front), 0);
@@ -66,21 +66,21 @@ class ElementFinder {
     return { open, faces };
   }
 
-  private matterAt(corner: number[]): ElementMedium {
+  private materialAt(corner: number[]): ElementMedium {
     const { medium } = this;
     const { axes } = medium.grid;
     const folded = axes.map((axis, i) => foldElement(axis, corner[i] + axis.before));
     const cell = folded.reduce((index, along, i) => index * axes[i].cells + along.cell, 0);
-    let matter = this.known.get(cell);
-    if (!matter) {
+    let material = this.known.get(cell);
+    if (!material) {
       const at = folded.map((along, i) => along.cell - axes[i].before);
-      const sample = medium.along({ at, axis: 0, points: [at[0]] });
+      const sample = medium.along({ at, axis: 0, nodes: [at[0]] });
       const fluid = medium.absorption.reader()(sample, 0);
-      matter = { cell, solid: sample.solid[0], density: fluid.density, speed: fluid.speed, front: frontSpeed(fluid) };
-      this.known.set(cell, matter);
+      material = { cell, solid: sample.solid[0], density: fluid.density, speed: fluid.speed, front: frontSpeed(fluid) };
+      this.known.set(cell, material);
     }
     const beyond = Math.max(...folded.map(({ solid }) => solid));
-    return beyond ? { ...matter, solid: beyond } : matter;
+    return beyond ? { ...material, solid: beyond } : material;
   }
 }
 
@@ -99,7 +99,7 @@ class Deposit {
     const dimensions = grid.axes.length;
     this.degree = present(grid.degree, 'the degree');
     this.nodes = (this.degree + 1) ** dimensions;
-    this.flows = range(dimensions).map((axis) => flowsOf(this.degree, dimensions, axis));
+    this.flows = range(dimensions).map((axis) => flowIndicesOf(this.degree, dimensions, axis));
   }
 
   /** On one face it enters as the flux would bring it, as a wave that only leaves the face. */
@@ -108,7 +108,7 @@ class Deposit {
     const sums = this.sums.get(cell) ?? new Float64Array((flows.length + 1 + relaxations) * nodes);
     this.sums.set(cell, sums);
     const inward = faces.length === 1 ? ((1 - 2 * within[faces[0]]) * front * this.dt) / this.grid.spacing : 0;
-    overNodes(within.map((x) => impulseAt(this.degree, x))).forEach((weight, node) => {
+    tensorProduct(within.map((x) => projectedDeltaAt(this.degree, x))).forEach((weight, node) => {
       sums[node] += amount * weight;
       if (inward) sums[flows[faces[0]][node]] += inward * amount * weight;
       for (let i = 0; i < relaxations; i++) sums[(flows.length + 1 + i) * nodes + node] += amount * weight;
@@ -135,7 +135,7 @@ export function elementProbeWeights(medium: Medium, place: Vector): CellWeights 
   const degree = present(medium.grid.degree, 'the degree');
   const cellWeights: Required<CellWeights> = { cells: [], nodes: [], weights: [] };
   for (const { cell, within, share } of new ElementFinder(medium, 'probe').at(place).open)
-    appendWeights(cellWeights, cell, overNodes([[share], ...within.map((x) => basisAt(degree, x))]));
+    appendWeights(cellWeights, cell, tensorProduct([[share], ...within.map((x) => basisAt(degree, x))]));
   return cellWeights;
 }
 

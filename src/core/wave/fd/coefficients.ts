@@ -1,6 +1,6 @@
 /** The medium's arrays for finite differences, with the spacing and the time step as units. */
 import { range } from '../../range';
-import { fold, pointOfCell, type GridAxis, type GridLine } from '../grid/grid';
+import { fold, nodeOfCell, type GridAxis, type GridLine } from '../grid/grid';
 import type { Floats } from '../math/floats';
 import type { Vector } from '../math/vectors';
 import { frontSpeed } from '../medium/absorption';
@@ -39,11 +39,11 @@ function rowOf(axis: GridAxis, cells: ArrayLike<number>, tile: number) {
     return { cells: own, groups: [...groups] };
   };
   return {
-    points: each((cell) => pointOfCell(axis, cell)),
-    next: each((cell) => pointOfCell(axis, cell + 1)),
+    nodes: each((cell) => nodeOfCell(axis, cell)),
+    next: each((cell) => nodeOfCell(axis, cell + 1)),
     /** Those on a soft side, or beyond a layer, by their order in the line. */
     fixed: range(cells.length).filter((k) => fold(axis, cells[k]).sign === 0),
-    nodes: byTile(each((cell) => fold(axis, cell).cell)),
+    folded: byTile(each((cell) => fold(axis, cell).cell)),
     links: byTile(each((cell) => linkOf(axis, cell))),
   };
 }
@@ -124,11 +124,11 @@ export class Coefficients {
   }
 
   /** Writes the values of a line of cells, which may lie beyond the sides, from `offset` on. */
-  along({ at, axis, points: cells }: GridLine, into: Floats[], offset = 0): void {
+  along({ at, axis, nodes: cells }: GridLine, into: Floats[], offset = 0): void {
     const { axes } = this.medium.grid;
     const row = this.rows.get(cells) ?? rowOf(axes[axis], cells, this.tileSize);
     this.rows.set(cells, row);
-    const line = { at: at.map((cell, i) => (i === axis ? 0 : pointOfCell(axes[i], cell))), axis, points: row.points };
+    const line = { at: at.map((cell, i) => (i === axis ? 0 : nodeOfCell(axes[i], cell))), axis, nodes: row.nodes };
     const arrays = into.map((values) => values.subarray(offset, offset + cells.length));
     const sample = this.medium.along(line);
     this.sampled(line, sample, arrays);
@@ -139,29 +139,29 @@ export class Coefficients {
     for (const k of row.fixed) stiffness[k] = 0;
   }
 
-  /** The values at a grid point, which may lie beyond the sides. */
-  at(point: Vector): number[] {
-    const cells = point.map((x, i) => x + this.medium.grid.axes[i].before);
+  /** The values at a grid node, which may lie beyond the sides. */
+  at(node: Vector): number[] {
+    const cells = node.map((x, i) => x + this.medium.grid.axes[i].before);
     const axis = cells.length - 1;
     // Neighbours along a row are asked for in turn, so some are made together.
     const first = RUN * Math.floor(cells[axis] / RUN);
     const { run } = this;
     const at = cells.with(axis, first);
     if (at.some((cell, i) => cell !== run.at[i])) {
-      const points = run.cells.get(first) ?? range(RUN, first);
-      run.cells.set(first, points);
-      this.along({ at: (run.at = at), axis, points }, run.values);
+      const nodes = run.cells.get(first) ?? range(RUN, first);
+      run.cells.set(first, nodes);
+      this.along({ at: (run.at = at), axis, nodes }, run.values);
     }
     return run.values.map((values) => values[cells[axis] - first]);
   }
 
-  /** One over the density of the link from a grid point to the next along an axis. */
-  conductanceAt(point: Vector, axis: number): number {
-    const density = this.scheme.density ? this.at(point)[this.fields.length - point.length + axis] : 1;
+  /** One over the density of the link from a grid node to the next along an axis. */
+  conductanceAt(node: Vector, axis: number): number {
+    const density = this.scheme.density ? this.at(node)[this.fields.length - node.length + axis] : 1;
     return 1 / Math.abs(density * this.densityUnit);
   }
 
-  /** Forgets the tiles that a walk through the grid has left behind, on reaching this cell of its slowest axis. */
+  /** Forgets the tiles that a selection through the grid has left behind, on reaching this cell of its slowest axis. */
   reach(cell: number): void {
     const slab = Math.floor(cell / this.tileSize);
     if (slab !== this.slab) this.tiles.clear();
@@ -214,9 +214,10 @@ export class Coefficients {
     for (const axis of this.densityAxes) {
       const next =
         axis === line.axis
-          ? { ...line, points: row.next }
-          : { ...line, at: line.at.with(axis, pointOfCell(medium.grid.axes[axis], cells[axis] + 1)) };
-      const [values, there] = [into[axis], medium.along(next).density];
+          ? { ...line, nodes: row.next }
+          : { ...line, at: line.at.with(axis, nodeOfCell(medium.grid.axes[axis], cells[axis] + 1)) };
+      const values = into[axis];
+      const there = medium.along(next).density;
       for (let k = 0; k < values.length; k++) values[k] = (here[k] + there[k]) / (2 * densityUnit);
     }
   }
@@ -225,17 +226,18 @@ export class Coefficients {
   private overlay(at: Vector, axis: number, row: RowIndices, into: Floats[]): void {
     const { scheme, densityUnit } = this;
     const { axes } = this.medium.grid;
-    const nodes = at.map((cell, i) => fold(axes[i], cell).cell);
+    const folded = at.map((cell, i) => fold(axes[i], cell).cell);
     const terms: number[] = [];
     const least = scheme.contrast ? 0 : this.scale / this.most;
-    this.eachLump(nodes, axis, row.nodes, (lumps, index, k) => {
+    this.eachLump(folded, axis, row.folded, (lumps, index, k) => {
       for (let term = 0; term < lumps.compliances.length; term++) terms[term] = lumps.compliances[term][index];
       if (terms[0] > 0 && terms[0] < least) terms[0] = least;
       this.write(terms, into, k);
       if (scheme.soft) into[1 + scheme.relaxations][k] = lumps.grounding[index] * densityUnit;
     });
     for (const [way, values] of scheme.density ? into.slice(-axes.length).entries() : []) {
-      const [links, own] = way === axis ? [nodes, row.links] : [nodes.with(way, linkOf(axes[way], at[way])), row.nodes];
+      const [links, own] =
+        way === axis ? [folded, row.links] : [folded.with(way, linkOf(axes[way], at[way])), row.folded];
       this.eachLump(links, axis, own, (lumps, index, k) => (values[k] = linkDensity(lumps, way, index, densityUnit)));
     }
   }
@@ -243,19 +245,20 @@ export class Coefficients {
   private eachLump(
     at: Vector,
     axis: number,
-    { cells, groups }: RowIndices['nodes'],
+    { cells, groups }: RowIndices['folded'],
     visit: (lumps: Lumps, index: number, k: number) => void,
   ): void {
     const { axes } = this.medium.grid;
     const tile = at.map((cell, i) => (i === axis ? 0 : Math.floor(cell / this.tileSize)));
-    const [first, step] = [this.keyOf(tile), this.keyOf(tile.with(axis, 1)) - this.keyOf(tile)];
-    const point = at.map((cell, i) => cell - axes[i].before);
+    const first = this.keyOf(tile);
+    const step = this.keyOf(tile.with(axis, 1)) - this.keyOf(tile);
+    const node = at.map((cell, i) => cell - axes[i].before);
     for (const [number, group] of groups) {
       const made = this.tiles.get(first + number * step) ?? this.homogenised(tile.with(axis, number));
       if (!made) continue;
       const [low, high] = made.inner;
-      if (point.some((x, i) => i !== axis && (x < low[i] || x > high[i]))) continue;
-      const start = made.lumps.indexOf(point.with(axis, 0));
+      if (node.some((x, i) => i !== axis && (x < low[i] || x > high[i]))) continue;
+      const start = made.lumps.indexOf(node.with(axis, 0));
       for (const k of group) {
         const x = cells[k] - axes[axis].before;
         if (x >= low[axis] && x <= high[axis]) visit(made.lumps, start + x * made.lumps.strides[axis], k);

@@ -1,24 +1,24 @@
-/** Polynomial interpolation between grid points that keeps to one side of walls and interfaces. Lengths are in spacings. */
+/** Polynomial interpolation between grid nodes that keeps to one side of walls and interfaces. Lengths are in spacings. */
 import { eachCombination, range } from '../../range';
-import { NEARLY } from '../grid/grid';
+import { EPSILON } from '../grid/grid';
 import { solveLinear } from '../math/linear';
 import { moved, unitVectors, type Vector } from '../math/vectors';
 import type { Geometry } from '../medium/geometry';
-import { SOLIDS, type Matter } from '../medium/strata';
+import { SOLIDS, type Material } from '../medium/strata';
 import type { Coefficients } from './coefficients';
 import { NEGLIGIBLE_DENSITY } from './homogenise/lumps';
 
-/** Interpolation uses this many points on each side. */
-export const REACH = 4;
+/** Interpolation uses this many nodes on each side. */
+export const INTERPOLATION_RADIUS = 4;
 /** Past this ratio of densities the pressure has a kink that a polynomial must not span. */
 const KINK = 1.25;
-/** Past this ratio between points of a file or a formula, interpolation is linear. */
+/** Past this ratio between nodes of a file or a formula, interpolation is linear. */
 const ROUGH_CONTRAST = 10;
 /** A place that lies no deeper than this in a solid is on its face. */
 export const SKIN = 0.03;
 
-/** The weight of a point at this distance, in the polynomial through the `2 · reach` nearest points. */
-export function lagrangeWeight(distance: number, reach = REACH): number {
+/** The weight of a node at this distance, in the polynomial through the `2 · reach` nearest nodes. */
+export function lagrangeWeight(distance: number, reach = INTERPOLATION_RADIUS): number {
   const whole = Math.round(distance);
   if (Math.abs(distance - whole) < 1e-9) return Number(whole === 0);
   if (Math.abs(distance) > reach) return 0;
@@ -30,33 +30,30 @@ export function lagrangeWeight(distance: number, reach = REACH): number {
 
 /** A wall, or a kink of the pressure, on a line from a place. */
 export interface Barrier {
-  /** How far along the line it lies, and how far the matter beyond it reaches. Both have the sign of their side. */
+  /** How far along the line it lies, and how far the material beyond it reaches. Both have the sign of their side. */
   at: number;
   end: number;
-  before: Matter;
-  beyond: Matter;
+  before: Material;
+  beyond: Material;
   /** It lies at right angles to the line. */
   square: boolean;
 }
 
-/** The first barrier on each side of a place, within the reach of points that lie `way` apart. Distances count such steps. */
+/** The first barrier on each side of a place, within the reach of nodes that lie `way` apart. Distances count such steps. */
 export function barriersAround(geometry: Geometry, place: Vector, way: Vector): Barrier[] {
-  return [-REACH, REACH].flatMap((reach) => {
-    // A place right on an edge has another matter on one side from the start.
+  return [-INTERPOLATION_RADIUS, INTERPOLATION_RADIUS].flatMap((reach) => {
+    // A place right on an edge has another material on one side from the start.
     const spans = [
-      { from: 0, to: 0, matter: geometry.matterAt(place) },
+      { from: 0, to: 0, material: geometry.materialAt(place) },
       ...geometry.spans(place, moved(place, way, reach)),
     ];
     for (let i = 1; i < spans.length; i++) {
-      const { from, to, matter: beyond } = spans[i];
-      const before = spans[i - 1].matter;
+      const { from, to, material: beyond } = spans[i];
+      const before = spans[i - 1].material;
       const ratio = beyond.density / before.density;
       if (!beyond.solid && ratio < KINK && ratio > 1 / KINK) continue;
       const hit = moved(place, way, from * reach);
-      const { axes } = geometry.within(
-        hit.map((x) => x - SKIN),
-        hit.map((x) => x + SKIN),
-      );
+      const { axes } = geometry.around(hit, SKIN);
       const square = axes.length === 1 && way.every((part, axis) => (part !== 0) === (axis === axes[0]));
       return [{ at: Math.max(from, 1e-12) * reach, end: to * reach, before, beyond, square }];
     }
@@ -64,7 +61,7 @@ export function barriersAround(geometry: Geometry, place: Vector, way: Vector): 
   });
 }
 
-/** Something that is known of a polynomial: a sum of its values is the pressure at a point, or with no number it is 0. */
+/** Something that is known of a polynomial: a sum of its values is the pressure at a node, or with no number it is 0. */
 interface Condition {
   number?: number;
   terms: [x: number, factor: number][];
@@ -84,7 +81,9 @@ function conditionsAt(
   ];
   if (beyond.solid === SOLIDS.soft) return [{ terms: [[at, 1]] }];
   if (beyond.solid)
-    return square && Math.abs(at) < REACH / 2 ? [0.5, 1.5].map((depth) => ({ terms: mirrored(depth, 1, -1) })) : [];
+    return square && Math.abs(at) < INTERPOLATION_RADIUS / 2
+      ? [0.5, 1.5].map((depth) => ({ terms: mirrored(depth, 1, -1) }))
+      : [];
   if (!next) return [];
   const ratio = beyond.density / before.density;
   // On a slant the kink is only partly along the line, and a very light fluid acts as a soft wall.
@@ -93,15 +92,18 @@ function conditionsAt(
   return [{ number: next.number, terms: mirrored(stretch * (next.x - at), (1 + impedance) / 2, (1 - impedance) / 2) }];
 }
 
-/** The weights at 0 of the points that lie at `phase` plus a whole number, by that number. */
+/** The weights at 0 of the nodes that lie at `phase` plus a whole number, by that number. */
 export function weightsBetween(barriers: Barrier[], phase: number): Map<number, number> {
-  const all = range(2 * REACH, 1 - REACH - Math.ceil(phase)).map((number) => ({ number, x: phase + number }));
+  const all = range(2 * INTERPOLATION_RADIUS, 1 - INTERPOLATION_RADIUS - Math.ceil(phase)).map((number) => ({
+    number,
+    x: phase + number,
+  }));
   const isBeyond = (x: number, { at }: Barrier): boolean => x / at >= 1;
   let near = all.filter(({ x }) => !barriers.some((barrier) => isBeyond(x, barrier)));
   const added = barriers.flatMap((barrier) => {
     const next = (barrier.at < 0 ? all.toReversed() : all).find(({ x }) => isBeyond(x, barrier) && x / barrier.end < 1);
     const wall = barrier.beyond.solid === SOLIDS.rigid;
-    // Between two walls there may be too few points to use what each of them says.
+    // Between two walls there may be too few nodes to use what each of them says.
     const conditions = conditionsAt(barrier, next).slice(0, wall ? Math.floor(near.length / 2) : 1);
     // Two nodes that nearly coincide would magnify every error.
     const isCrowded = (x: number): boolean =>
@@ -111,7 +113,9 @@ export function weightsBetween(barriers: Barrier[], phase: number): Map<number, 
   });
   const conditions = [...near.map(({ number, x }): Condition => ({ number, terms: [[x, 1]] })), ...added];
   const moments = conditions.map((_, power) => [
-    ...conditions.map(({ terms }) => terms.reduce((sum, [x, factor]) => sum + factor * (x / REACH) ** power, 0)),
+    ...conditions.map(({ terms }) =>
+      terms.reduce((sum, [x, factor]) => sum + factor * (x / INTERPOLATION_RADIUS) ** power, 0),
+    ),
     Number(power === 0),
   ]);
   const weights = solveLinear(moments);
@@ -130,60 +134,64 @@ export function offSolids(
 }
 
 export interface Neighbour {
-  point: Vector;
+  node: Vector;
   weight: number;
 }
 
-const isOnPoint = (x: number): boolean => Math.abs(x - Math.round(x)) < NEARLY / 2;
+const isOnNode = (x: number): boolean => Math.abs(x - Math.round(x)) < EPSILON / 2;
 
 export function tensorNeighbours(place: Vector, reach: number): Neighbour[] {
-  const points = place.map((x) => (isOnPoint(x) ? [Math.round(x)] : range(2 * reach, Math.floor(x) - reach + 1)));
-  const weights = points.map((list, axis) =>
-    list.map((point) => (list.length > 1 ? lagrangeWeight(place[axis] - point, reach) : 1)),
+  const nodes = place.map((x) => (isOnNode(x) ? [Math.round(x)] : range(2 * reach, Math.floor(x) - reach + 1)));
+  const weights = nodes.map((list, axis) =>
+    list.map((node) => (list.length > 1 ? lagrangeWeight(place[axis] - node, reach) : 1)),
   );
   const found: Neighbour[] = [];
-  eachCombination(points, (point) => {
-    const weight = point.reduce((all, x, axis) => all * weights[axis][x - points[axis][0]], 1);
-    found.push({ point: [...point], weight });
+  eachCombination(nodes, (node) => {
+    const weight = node.reduce((all, x, axis) => all * weights[axis][x - nodes[axis][0]], 1);
+    found.push({ node: [...node], weight });
   });
   return found;
 }
 
-/** One axis at a time, beginning with the one that has the most room. Nothing if some line has no point to go by. */
+/** One axis at a time, beginning with the one that has the most room. Nothing if some line has no node to go by. */
 function oneSidedNeighbours(geometry: Geometry, place: Vector): Neighbour[] | undefined {
   const options = unitVectors(place.length).flatMap((way, axis) =>
-    isOnPoint(place[axis])
+    isOnNode(place[axis])
       ? []
       : [{ axis, weights: weightsBetween(barriersAround(geometry, place, way), -place[axis]) }],
   );
-  if (options.length === 0) return [{ point: place.map(Math.round), weight: 1 }];
+  if (options.length === 0) return [{ node: place.map(Math.round), weight: 1 }];
   const { axis, weights } = options.reduce((best, one) => (one.weights.size > best.weights.size ? one : best));
   const found: Neighbour[] = [];
   for (const [x, factor] of weights) {
     const inner = oneSidedNeighbours(geometry, place.with(axis, x));
     if (!inner) return undefined;
-    found.push(...inner.map(({ point, weight }) => ({ point, weight: weight * factor })));
+    found.push(...inner.map(({ node, weight }) => ({ node, weight: weight * factor })));
   }
   return weights.size > 0 ? found : undefined;
 }
 
-/** The points that the pressure at a place is read from, with the matter there. There are none within a solid. */
-export function interpolation(coefficients: Coefficients, given: Vector): { neighbours: Neighbour[]; matter: Matter } {
+/** The nodes that the pressure at a place is read from, with the material there. There are none within a solid. */
+export function interpolation(
+  coefficients: Coefficients,
+  given: Vector,
+): { neighbours: Neighbour[]; material: Material } {
   const geometry = coefficients.geometry.within(
-    given.map((x) => x - REACH - 1),
-    given.map((x) => x + REACH + 1),
+    given.map((x) => x - INTERPOLATION_RADIUS - 1),
+    given.map((x) => x + INTERPOLATION_RADIUS + 1),
   );
   const place = offSolids(geometry, given, unitVectors(given.length));
-  const matter = geometry.matterAt(place ?? given);
-  if (!place) return { neighbours: [], matter };
-  const wide = geometry.isCut ? oneSidedNeighbours(geometry, place) : tensorNeighbours(place, REACH);
+  const material = geometry.materialAt(place ?? given);
+  if (!place) return { neighbours: [], material };
+  const wide = geometry.isCut ? oneSidedNeighbours(geometry, place) : tensorNeighbours(place, INTERPOLATION_RADIUS);
   const varies = coefficients.medium.strata.some(({ density }) => density?.axes.length);
-  const densities = varies ? (wide ?? []).map(({ point }) => geometry.matterAt(point).density) : [];
-  if (wide && Math.max(0, ...densities) <= ROUGH_CONTRAST * Math.min(...densities)) return { neighbours: wide, matter };
+  const densities = varies ? (wide ?? []).map(({ node }) => geometry.materialAt(node).density) : [];
+  if (wide && Math.max(0, ...densities) <= ROUGH_CONTRAST * Math.min(...densities))
+    return { neighbours: wide, material };
   const near = tensorNeighbours(place, 1).filter(
-    ({ point }) =>
-      coefficients.at(point)[0] > 0 && (geometry.solidAt(point) === SOLIDS.rigid || geometry.sees(place, point)),
+    ({ node }) =>
+      coefficients.at(node)[0] > 0 && (geometry.solidAt(node) === SOLIDS.rigid || geometry.sees(place, node)),
   );
   const total = near.reduce((sum, { weight }) => sum + weight, 0);
-  return { neighbours: near.map(({ point, weight }) => ({ point, weight: weight / total })), matter };
+  return { neighbours: near.map(({ node, weight }) => ({ node, weight: weight / total })), material };
 }

@@ -1,16 +1,17 @@
-/** How places between grid points are read and driven. Lengths here are in spacings. */
+/** How places between grid nodes are read and driven. Lengths here are in spacings. */
 import { fold, type Grid } from '../grid/grid';
 import type { CellWeights } from '../grid/weights';
 import type { Vector } from '../math/vectors';
 import type { Coefficients } from './coefficients';
 import { interpolation, type Neighbour } from './interpolation';
 
-/** The cell that stands for a point, which may lie beyond the grid, and the factor on its weight. */
-export function cellOf({ axes }: Grid, point: Vector, driven: boolean): { cell: number; factor: number } {
-  let [index, factor] = [0, 1];
+/** The cell that stands for a node, which may lie beyond the grid, and the factor on its weight. */
+export function cellOf({ axes }: Grid, node: Vector, driven: boolean): { cell: number; factor: number } {
+  let index = 0;
+  let factor = 1;
   axes.forEach((axis, i) => {
-    const { cell, sign } = fold(axis, point[i] + axis.before);
-    // A point on a rigid side is half a cell, so a source moves it twice as far.
+    const { cell, sign } = fold(axis, node[i] + axis.before);
+    // A node on a rigid side is half a cell, so a source moves it twice as far.
     const half = (cell === 0 && axis.low === 'rigid') || (cell === axis.cells - 1 && axis.high === 'rigid');
     index = index * axis.cells + cell;
     factor *= sign * (driven && half ? 2 : 1);
@@ -18,18 +19,13 @@ export function cellOf({ axes }: Grid, point: Vector, driven: boolean): { cell: 
   return { cell: index, factor };
 }
 
-function weightsOf(
-  grid: Grid,
-  neighbours: Neighbour[],
-  driven: boolean,
-  scale: (point: Vector) => number,
-): CellWeights {
+function weightsOf(grid: Grid, neighbours: Neighbour[], driven: boolean, scale: (node: Vector) => number): CellWeights {
   const cellWeights: CellWeights = { cells: [], weights: [] };
-  for (const { point, weight } of neighbours) {
-    const { cell, factor } = cellOf(grid, point, driven);
+  for (const { node, weight } of neighbours) {
+    const { cell, factor } = cellOf(grid, node, driven);
     if (factor === 0) continue;
     cellWeights.cells.push(cell);
-    cellWeights.weights.push(factor * weight * scale(point));
+    cellWeights.weights.push(factor * weight * scale(node));
   }
   return cellWeights;
 }
@@ -43,7 +39,7 @@ export const probeWeights = (coefficients: Coefficients, place: Vector): CellWei
  */
 export function pointWeights(coefficients: Coefficients, place: Vector): CellWeights {
   const { grid } = coefficients.medium;
-  const { neighbours, matter } = interpolation(coefficients, place);
-  const volume = (grid.spacing ** (2 - grid.axes.length) * coefficients.densityUnit) / matter.density;
-  return weightsOf(grid, neighbours, true, (point) => volume * coefficients.at(point)[0]);
+  const { neighbours, material } = interpolation(coefficients, place);
+  const volume = (grid.spacing ** (2 - grid.axes.length) * coefficients.densityUnit) / material.density;
+  return weightsOf(grid, neighbours, true, (node) => volume * coefficients.at(node)[0]);
 }

@@ -1,4 +1,4 @@
-/** The exact shape of a region. Lengths in this folder are in spacings, from the grid's first point. */
+/** The exact shape of a region. Lengths in this folder are in spacings, from the grid's first node. */
 import type { Vector } from '../math/vectors';
 
 export interface Figure {
@@ -35,7 +35,8 @@ export function intersection(a: Figure, b: Figure): Figure {
     ...union(a, b),
     contains: (place) => a.contains(place) && b.contains(place),
     within(low, high) {
-      const [first, second] = [a.within(low, high), b.within(low, high)];
+      const first = a.within(low, high);
+      const second = b.within(low, high);
       if (typeof first === 'boolean') return first && second;
       return typeof second === 'boolean' ? second && first : intersection(first, second);
     },
@@ -71,7 +72,8 @@ export function mapped(figure: Figure, maps: AxisMap[]): Figure {
       shares.sort((a, b) => a - b);
       const placeAt = (share: number): number[] => from.map((x, axis) => x + share * (to[axis] - x));
       for (let i = 1; i < shares.length; i++) {
-        const [start, end] = [shares[i - 1], shares[i]];
+        const start = shares[i - 1];
+        const end = shares[i];
         const middle = placeAt((start + end) / 2);
         const found: number[] = [];
         figure.crossings(mappedPlace(maps, placeAt(start), middle), mappedPlace(maps, placeAt(end), middle), found);

@@ -16,14 +16,20 @@ const THINNEST = 1e-6;
 
 /** The root between two ends of unlike sign, by false position with every third step a bisection. */
 function rootOf(value: (share: number) => number, from: number, to: number): number {
-  let [low, high] = [value(from), value(to)];
+  let low = value(from);
+  let high = value(to);
   for (let step = 1; to - from > PRECISION; step++) {
     const guess = from + ((to - from) * low) / (low - high);
     const inside = Math.min(Math.max(guess, from + PRECISION / 2), to - PRECISION / 2);
     const share = step % 3 === 0 || Number.isNaN(guess) ? (from + to) / 2 : inside;
     const found = value(share);
-    if (found >= 0 === low >= 0) [from, low] = [share, found];
-    else [to, high] = [share, found];
+    if (found >= 0 === low >= 0) {
+      from = share;
+      low = found;
+    } else {
+      to = share;
+      high = found;
+    }
   }
   return (from + to) / 2;
 }
@@ -46,7 +52,8 @@ export function levelSet(formula: Formula, spacing: number, parameter: (name: st
     const value = axis < 0 ? parameter(name) : NaN;
     if (axis < 0) return () => [value, value];
     return () => {
-      const [a, b] = [metres(corners[0][axis]), metres(corners[1][axis])];
+      const a = metres(corners[0][axis]);
+      const b = metres(corners[1][axis]);
       return a < b ? [a, b] : [b, a];
     };
   });

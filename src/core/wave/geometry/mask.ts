@@ -1,20 +1,20 @@
 /** The figure of a picture or an array, whose pixels are boxes. */
 import type { DataArray } from '../../files/array';
-import { product } from '../../product';
 import { range } from '../../range';
-import { NEARLY, type Grid } from '../grid/grid';
+import { EPSILON, type Grid } from '../grid/grid';
+import { denseStrides } from '../math/strides';
 import type { Figure } from './figure';
 
 /**
- * The pixels are stretched from one side of the grid to the other. Along an axis with a pixel for each grid point,
- * they are centred on the points instead.
+ * The pixels are stretched from one side of the grid to the other. Along an axis with a pixel for each grid node,
+ * they are centred on the nodes instead.
  */
 export function maskFigure({ shape, values }: DataArray, invert: boolean, grid: Grid): Figure {
   const axes = range(shape.length).filter((axis) => shape[axis] > 1);
-  const steps = shape.map((_, axis) => product(shape.slice(axis + 1)));
-  const centred = shape.map((count, axis) => count === grid.axes[axis].points && !grid.degree);
-  const origins = centred.map((onPoints) => (onPoints ? -0.5 : 0) - NEARLY);
-  const widths = shape.map((count, axis) => (centred[axis] ? 1 : (grid.axes[axis].points - 1) / count));
+  const steps = denseStrides(shape);
+  const centred = shape.map((count, axis) => count === grid.axes[axis].nodes && !grid.degree);
+  const origins = centred.map((onNodes) => (onNodes ? -0.5 : 0) - EPSILON);
+  const widths = shape.map((count, axis) => (centred[axis] ? 1 : (grid.axes[axis].nodes - 1) / count));
   const pixelAt = (x: number, axis: number): number =>
     Math.min(Math.max(Math.floor((x - origins[axis]) / widths[axis]), 0), shape[axis] - 1);
   const isSet = (index: number): boolean => values[index] >= 0.5 !== invert;

@@ -1,4 +1,4 @@
-/** Makes a region's keys into its figure, and says which grid points that covers. Lengths here are in spacings. */
+/** Makes a region's keys into its figure, and says which grid nodes that covers. Lengths here are in spacings. */
 import { readInput } from '../../experiment/inputs';
 import type { Scope } from '../../experiment/scope';
 import { readMask } from '../../files/array';
@@ -7,7 +7,7 @@ import { LIMITS } from '../../files/limits';
 import { refuse } from '../../problem';
 import { arrayLayout } from '../../schema/data-file';
 import { AXES, type Quantity } from '../../schema/fields';
-import { describeShape, mediumPlaces, NEARLY, pointsOf, type Grid, type GridLine } from '../grid/grid';
+import { describeShape, mediumPlaces, EPSILON, nodeCountsOf, type Grid, type GridLine } from '../grid/grid';
 import { profileOf, type SpatialProfile } from '../grid/profile';
 import { minus, norm } from '../math/vectors';
 import type { MediumRegion } from '../schema/medium';
@@ -18,25 +18,25 @@ import { box, cylinder, polygon, sphere } from './shapes';
 import { closedAtSides } from './sides';
 
 export interface RegionCover extends Bounded {
-  /** The first and last point that it may cover along each axis, or the centres of such elements. */
+  /** The first and last node that it may cover along each axis, or the centres of such elements. */
   first: number[];
   last: number[];
-  /** Which of a line's points it covers, by their order in the line. */
+  /** Which of a line's nodes it covers, by their order in the line. */
   along(line: GridLine): number[];
 }
 
 function mask(scope: Scope, grid: Grid, region: MediumRegion & { kind: 'mask' }, path: string): Figure {
   const { file, invert } = region;
   const layout = arrayLayout(region, path);
-  const points = pointsOf(grid);
+  const nodes = nodeCountsOf(grid);
   const array = readInput(
     scope.experiment.inputs,
     file,
     `${path}.file`,
-    JSON.stringify(['mask', layout, points]),
+    JSON.stringify(['mask', layout, nodes]),
     (bytes) => {
-      const read = readMask(file, bytes, layout, points);
-      if (read.shape.length > points.length)
+      const read = readMask(file, bytes, layout, nodes);
+      if (read.shape.length > nodes.length)
         throw new FileError(`It has ${describeShape(read.shape)} values, which is more axes than the grid has.`);
       return read;
     },
@@ -45,7 +45,7 @@ function mask(scope: Scope, grid: Grid, region: MediumRegion & { kind: 'mask' },
   return maskFigure(array, invert, grid);
 }
 
-/** Where a constant, or a file that is read linearly between its points, is 0 or more. */
+/** Where a constant, or a file that is read linearly between its nodes, is 0 or more. */
 function signOf({ at, axes }: SpatialProfile): Figure {
   const figure: Figure = {
     axes,
@@ -73,7 +73,8 @@ function shapeOf(scope: Scope, point: number, grid: Grid, region: MediumRegion, 
   const endless = { least: grid.axes.map(() => -Infinity), most: grid.axes.map(() => Infinity) };
   switch (region.kind) {
     case 'box': {
-      const [least, most] = [region.min.map(length), region.max.map(length)];
+      const least = region.min.map(length);
+      const most = region.max.map(length);
       const axis = least.findIndex((value, i) => value > most[i]);
       if (axis >= 0) refuse(region.max[axis].path, `This is less than min along ${AXES[axis]}. Swap the two.`);
       return box(least, most);
@@ -81,7 +82,8 @@ function shapeOf(scope: Scope, point: number, grid: Grid, region: MediumRegion, 
     case 'sphere':
       return sphere(region.center.map(length), length(region.radius));
     case 'cylinder': {
-      const [from, to] = [region.from.map(length), region.to.map(length)];
+      const from = region.from.map(length);
+      const to = region.to.map(length);
       if (norm(minus(to, from)) === 0) refuse(`${path}.to`, 'This is the same as "from". Move one end.');
       return cylinder(from, to, length(region.radius));
     }
@@ -108,22 +110,22 @@ export function coverOf(scope: Scope, point: number, grid: Grid, region: MediumR
   const shape = shapeOf(scope, point, grid, region, path);
   const { figure, least, most } = closedAtSides(shape, grid);
   const { offset, count } = mediumPlaces(grid);
-  const first = count.map((_, axis) => offset + Math.max(Math.ceil(least[axis] - offset - NEARLY), 0));
-  const last = count.map((all, axis) => offset + Math.min(Math.floor(most[axis] - offset + NEARLY), all - 1));
-  const isInner = (x: number, axis: number): boolean => x > 0 && x < grid.axes[axis].points - 1;
+  const first = count.map((_, axis) => offset + Math.max(Math.ceil(least[axis] - offset - EPSILON), 0));
+  const last = count.map((all, axis) => offset + Math.min(Math.floor(most[axis] - offset + EPSILON), all - 1));
+  const isInner = (x: number, axis: number): boolean => x > 0 && x < grid.axes[axis].nodes - 1;
   return {
     figure,
     least,
     most,
     first,
     last,
-    along({ at, axis, points }) {
+    along({ at, axis, nodes }) {
       if (at.some((x, i) => i !== axis && (x < first[i] || x > last[i]))) return [];
       const inner = at.every((x, i) => i === axis || isInner(x, i));
       const place = [...at];
       const covered: number[] = [];
-      for (let i = 0; i < points.length; i++) {
-        const x = (place[axis] = points[i]);
+      for (let i = 0; i < nodes.length; i++) {
+        const x = (place[axis] = nodes[i]);
         // Away from the sides the shape itself answers, which is quicker.
         if (x >= first[axis] && x <= last[axis] && (inner && isInner(x, axis) ? shape.figure : figure).contains(place))
           covered.push(i);

@@ -1,6 +1,6 @@
-/** Boxes, spheres, cylinders and polygons. Each is `NEARLY` larger than given, so that rounding leaves it its edges. */
+/** Boxes, spheres, cylinders and polygons. Each is `EPSILON` larger than given, so that rounding leaves it its edges. */
 import { range } from '../../range';
-import { NEARLY } from '../grid/grid';
+import { EPSILON } from '../grid/grid';
 import { between, dot, minus, norm, scaled, type Vector } from '../math/vectors';
 import { intersection, type Bounded, type Figure } from './figure';
 
@@ -33,8 +33,8 @@ export const box = (least: Vector, most: Vector): Bounded => ({
   least,
   most,
   figure: slabs(
-    least.map((value) => value - NEARLY),
-    most.map((value) => value + NEARLY),
+    least.map((value) => value - EPSILON),
+    most.map((value) => value + EPSILON),
   ),
 });
 
@@ -48,7 +48,7 @@ function addRoots(a: number, b: number, c: number, into: number[]): void {
 
 /** What lies within a radius of a place, or of the line through it along `direction`, a unit vector. */
 function round(center: Vector, given: number, direction: Vector = center.map(() => 0)): Figure {
-  const radius = given + NEARLY;
+  const radius = given + EPSILON;
   const squaredDistance = (place: Vector): number => {
     let sum = 0;
     let height = 0;
@@ -115,12 +115,12 @@ export function cylinder(from: Vector, to: Vector, radius: number): Bounded {
   const across = [-direction[1], direction[0]];
   const side =
     from.length === 2
-      ? layer(across, dot(from, across) - radius - NEARLY, dot(from, across) + radius + NEARLY)
+      ? layer(across, dot(from, across) - radius - EPSILON, dot(from, across) + radius + EPSILON)
       : round(from, radius, direction);
   return {
     least: from.map((value, i) => Math.min(value, to[i]) - radius),
     most: from.map((value, i) => Math.max(value, to[i]) + radius),
-    figure: intersection(side, layer(direction, dot(from, direction) - NEARLY, dot(to, direction) + NEARLY)),
+    figure: intersection(side, layer(direction, dot(from, direction) - EPSILON, dot(to, direction) + EPSILON)),
   };
 }
 
@@ -132,25 +132,25 @@ function inPolygon(edges: Edge[], x: number, y: number): boolean {
   for (const [from, to] of edges) {
     const ay = from[1] - y;
     const by = to[1] - y;
-    if (Math.min(ay, by) > NEARLY || Math.max(ay, by) < -NEARLY) continue;
+    if (Math.min(ay, by) > EPSILON || Math.max(ay, by) < -EPSILON) continue;
     const ax = from[0] - x;
     const bx = to[0] - x;
     const cross = ax * by - ay * bx;
-    const near = Math.min(ax, bx) <= NEARLY && Math.max(ax, bx) >= -NEARLY;
-    if (near && Math.abs(cross) <= NEARLY * Math.hypot(bx - ax, by - ay)) return true;
+    const near = Math.min(ax, bx) <= EPSILON && Math.max(ax, bx) >= -EPSILON;
+    if (near && Math.abs(cross) <= EPSILON * Math.hypot(bx - ax, by - ay)) return true;
     if (ay > 0 !== by > 0 && cross > 0 === by > ay) inside = !inside;
   }
   return inside;
 }
 
 const meets = ([from, to]: Edge, low: Vector, high: Vector, axis: number): boolean =>
-  Math.min(from[axis], to[axis]) <= high[axis] + NEARLY && Math.max(from[axis], to[axis]) >= low[axis] - NEARLY;
+  Math.min(from[axis], to[axis]) <= high[axis] + EPSILON && Math.max(from[axis], to[axis]) >= low[axis] - EPSILON;
 
 /** The strip of the edge's line that counts as lying on it. */
 function stripOf([from, to]: Edge): Figure {
   const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
   const across = from.map((_, axis) => [from[1] - to[1], to[0] - from[0], 0][axis] / length);
-  return layer(across, dot(from, across) - NEARLY, dot(from, across) + NEARLY);
+  return layer(across, dot(from, across) - EPSILON, dot(from, across) + EPSILON);
 }
 
 /** `level` has every edge at the heights that will be asked about, and `near` those that a segment may cross. */

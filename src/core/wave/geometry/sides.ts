@@ -1,6 +1,6 @@
 /** What the sides of the grid do to a figure. */
 import { range } from '../../range';
-import { NEARLY, type Grid, type GridAxis } from '../grid/grid';
+import { EPSILON, type Grid, type GridAxis } from '../grid/grid';
 import { isKept, mapped, union, type AxisMap, type Bounded, type Figure } from './figure';
 
 /** A figure that comes this near to a side reaches it. */
@@ -14,7 +14,7 @@ const clamped = (from: number, to: number): AxisMap => ({
 
 /** Draws a figure out to each side that it nearly reaches, so that rounding the grid's size opens no gap. */
 export function closedAtSides({ figure, least, most }: Bounded, { axes }: Grid): Bounded {
-  const lasts = axes.map(({ points }) => points - 1);
+  const lasts = axes.map(({ nodes }) => nodes - 1);
   const closed = {
     least: least.map((value, axis) => (value <= GAP && most[axis] >= GAP ? -Infinity : value)),
     most: most.map((value, axis) =>
@@ -38,8 +38,8 @@ export function closedAtSides({ figure, least, most }: Bounded, { axes }: Grid):
 }
 
 /** The place within the grid whose medium another has. Layers continue a side, walls mirror, and a ring repeats. */
-export function folding({ low, high, points }: GridAxis): AxisMap {
-  const last = points - 1;
+export function folding({ low, high, nodes }: GridAxis): AxisMap {
+  const last = nodes - 1;
   const at = (given: number, near: number): number => {
     if (low === 'periodic') return given - last * Math.floor(near / last);
     let x = given;
@@ -53,6 +53,6 @@ export function folding({ low, high, points }: GridAxis): AxisMap {
     const first = Math.floor(from / last) + 1;
     return range(Math.max(Math.ceil(to / last) - first, 0), first * last, last);
   };
-  // A ring's last point is its first, also where a region covers only one of the two.
-  return { kept: [0, low === 'periodic' ? last - NEARLY : last], at, kinks };
+  // A ring's last node is its first, also where a region covers only one of the two.
+  return { kept: [0, low === 'periodic' ? last - EPSILON : last], at, kinks };
 }

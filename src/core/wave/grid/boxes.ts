@@ -1,6 +1,6 @@
 /** Boxes of a grid's cells. On a periodic axis a box may pass either end, and goes on at the other. */
 import { product } from '../../product';
-import { eachCombination } from '../../range';
+import { eachCombination, range } from '../../range';
 import type { Grid, GridAxis } from './grid';
 
 /** Cells from the first up to the second. */
@@ -16,7 +16,7 @@ export const volumeOf = (box: CellBox): number => product(sizesOf(box));
 export function shiftsOf({ low, cells }: GridAxis, [from, to]: CellRange): number[] {
   if (low !== 'periodic') return [0];
   const first = Math.floor(from / cells);
-  return Array.from({ length: Math.ceil(to / cells) - first }, (_, i) => (first + i) * cells);
+  return range(Math.ceil(to / cells) - first, first * cells, cells);
 }
 
 /** The parts of `box` that stand for cells of `within`, which passes no end. Each lies `shift` beyond those cells. */

@@ -1,4 +1,4 @@
-/** The grid, and what its sides do to points beyond them. */
+/** The grid, and what its sides do to nodes beyond them. */
 import { snap } from '../../experiment/scope';
 import { formatCount, formatNumber } from '../../format';
 import { refuse, type Problem } from '../../problem';
@@ -9,14 +9,14 @@ import type { Lattice } from '../live';
 import { galerkinOf, type BoundaryKind, type WaveScope, type WaveSettings } from '../schema/experiment';
 
 /**
- * Points are the user's. Cells are what is solved: absorbing layers add some, and a periodic axis has one less.
- * Discontinuous Galerkin's cells are the elements between the points.
+ * Nodes are the user's. Cells are what is solved: absorbing layers add some, and a periodic axis has one less.
+ * Discontinuous Galerkin's cells are the elements between the nodes.
  */
 export interface GridAxis {
-  points: number;
+  nodes: number;
   low: BoundaryKind;
   high: BoundaryKind;
-  /** Cells of the absorbing layers before the first point and after the last. */
+  /** Cells of the absorbing layers before the first node and after the last. */
   before: number;
   after: number;
   cells: number;
@@ -29,18 +29,18 @@ export interface Grid {
   degree?: number;
 }
 
-/** A position this near to a point or an edge, in spacings, lies on it. */
-export const NEARLY = 1e-6;
+/** A position this near to a node or an edge, in spacings, lies on it. */
+export const EPSILON = 1e-6;
 
-export const pointsOf = ({ axes }: Grid): number[] => axes.map(({ points }) => points);
+export const nodeCountsOf = ({ axes }: Grid): number[] => axes.map(({ nodes }) => nodes);
 /** The length of each axis, in metres. */
-export const lengthsOf = ({ axes, spacing }: Grid): number[] => axes.map(({ points }) => (points - 1) * spacing);
+export const lengthsOf = ({ axes, spacing }: Grid): number[] => axes.map(({ nodes }) => (nodes - 1) * spacing);
 export const cellCount = ({ axes }: Grid): number => product(axes.map(({ cells }) => cells));
 /** The places at which a cell holds the pressure. */
 export const nodesInCell = ({ axes, degree = 0 }: Grid): number => (degree + 1) ** axes.length;
 /** The medium is looked up at `count` places along each axis, a spacing apart from `offset` on. */
 export function mediumPlaces({ axes, degree }: Grid): { offset: number; count: number[] } {
-  return { offset: degree ? 0.5 : 0, count: axes.map(({ points }) => (degree ? points - 1 : points)) };
+  return { offset: degree ? 0.5 : 0, count: axes.map(({ nodes }) => (degree ? nodes - 1 : nodes)) };
 }
 /** Turns spacings into metres. 3 / 10 is the 0.3 that a formula means, and 3 × 0.1 is not. */
 export function metresOf(spacing: number): (spacings: number) => number {
@@ -49,27 +49,28 @@ export function metresOf(spacing: number): (spacings: number) => number {
 }
 export const describeShape = (shape: readonly number[]): string => shape.map(formatCount).join(' × ');
 
-/** The whole grid, thinned evenly to at most `most` points along an axis. */
+/** The whole grid, thinned evenly to at most `most` nodes along an axis. */
 export function latticeOf(grid: Grid, most = Infinity): Lattice {
-  const stride = grid.axes.map(({ points }) => Math.max(Math.ceil(points / most), 1));
+  const stride = grid.axes.map(({ nodes }) => Math.max(Math.ceil(nodes / most), 1));
   return {
     first: stride.map(() => 0),
     stride,
-    count: grid.axes.map(({ points }, axis) => Math.ceil(points / stride[axis])),
+    count: grid.axes.map(({ nodes }, axis) => Math.ceil(nodes / stride[axis])),
   };
 }
 
 /** The same, but where the cells are elements and there is room, with a stride of a whole fraction of one. */
 export function pictureLattice(grid: Grid, most: number): Lattice {
-  const points = pointsOf(grid);
-  const [fitting, side] = [Math.floor((most - 1) / (Math.max(...points) - 1)), (grid.degree ?? 0) + 1];
+  const nodes = nodeCountsOf(grid);
+  const fitting = Math.floor((most - 1) / (Math.max(...nodes) - 1));
+  const side = (grid.degree ?? 0) + 1;
   // One value for each node is enough, unless that leaves the picture coarse.
   const parts = side > 1 ? Math.min(fitting, Math.max(side, fitting >> 1), 2 * side) : 1;
   if (parts < 2) return latticeOf(grid, most);
   return {
-    first: points.map(() => 0),
-    stride: points.map(() => 1 / parts),
-    count: points.map((count) => (count - 1) * parts + 1),
+    first: nodes.map(() => 0),
+    stride: nodes.map(() => 1 / parts),
+    count: nodes.map((count) => (count - 1) * parts + 1),
   };
 }
 
@@ -92,7 +93,7 @@ export function gridOf(scope: WaveScope, spacing: number, warnings: Problem[] = 
   const degree = galerkinOf(scope)?.degree;
   const thickness = scope.shared(grid.absorbingPoints);
   const layer = degree ? Math.max(Math.ceil(thickness / (degree + 1)), 2) : thickness;
-  const axes = counts.map((points, axis) => {
+  const axes = counts.map((nodes, axis) => {
     const names = ['-', '+'].map((end) => AXES[axis] + end);
     const [low, high] = names.map((name) => boundaries[name]);
     if ((low === 'periodic') !== (high === 'periodic'))
@@ -101,8 +102,8 @@ export function gridOf(scope: WaveScope, spacing: number, warnings: Problem[] = 
         `Make both of ${names.join(' and ')} periodic, or neither.`,
       );
     const [before, after] = [low, high].map((side) => (side === 'absorbing' ? layer : 0));
-    const inner = degree || low === 'periodic' ? points - 1 : points;
-    return { points, low, high, before, after, cells: before + inner + after };
+    const inner = degree || low === 'periodic' ? nodes - 1 : nodes;
+    return { nodes, low, high, before, after, cells: before + inner + after };
   });
   return { spacing, axes, ...(degree && { degree }) };
 }
@@ -123,7 +124,8 @@ export function isSealed({ medium }: WaveSettings, { axes }: Grid): boolean {
 export function fold({ low, high, cells }: GridAxis, given: number): { cell: number; sign: number } {
   if (low === 'periodic') return { cell: ((given % cells) + cells) % cells, sign: 1 };
   const last = cells - 1;
-  let [cell, sign] = [given, 1];
+  let cell = given;
+  let sign = 1;
   while (cell < 0 || cell > last) {
     const [side, edge] = cell < 0 ? [low, 0] : [high, last];
     if (side === 'absorbing') return { cell: edge, sign: 0 };
@@ -133,25 +135,25 @@ export function fold({ low, high, cells }: GridAxis, given: number): { cell: num
   return { cell, sign: (cell === 0 && low === 'soft') || (cell === last && high === 'soft') ? 0 : sign };
 }
 
-/** The point whose medium a cell has. An absorbing layer continues the medium at its edge. */
-export function pointOfCell(axis: GridAxis, cell: number): number {
-  return Math.min(Math.max(fold(axis, cell).cell - axis.before, 0), axis.points - 1);
+/** The node whose medium a cell has. An absorbing layer continues the medium at its edge. */
+export function nodeOfCell(axis: GridAxis, cell: number): number {
+  return Math.min(Math.max(fold(axis, cell).cell - axis.before, 0), axis.nodes - 1);
 }
 
-/** Points along one axis of the grid. `at` gives the other axes' points. */
+/** Nodes along one axis of the grid. `at` gives the other axes' nodes. */
 export interface GridLine {
   at: readonly number[];
   axis: number;
-  points: ArrayLike<number>;
+  nodes: ArrayLike<number>;
 }
 
-/** The lines along the last axis through the given points of each axis, in order. */
-export function eachLine(points: readonly ArrayLike<number>[], visit: (line: GridLine) => void): void {
-  const axis = points.length - 1;
-  eachCombination(points.slice(0, -1), (at) => visit({ at: [...at, 0], axis, points: points[axis] }));
+/** The lines along the last axis through the given nodes of each axis, in order. */
+export function eachLine(nodes: readonly ArrayLike<number>[], visit: (line: GridLine) => void): void {
+  const axis = nodes.length - 1;
+  eachCombination(nodes.slice(0, -1), (at) => visit({ at: [...at, 0], axis, nodes: nodes[axis] }));
 }
 
 /** '(0.1, 0.25) m', for messages. */
-export function describePlace({ spacing }: Grid, { at, axis, points }: GridLine, index: number): string {
-  return `(${at.map((point, i) => formatNumber(spacing * (i === axis ? points[index] : point), 6)).join(', ')}) m`;
+export function describePlace({ spacing }: Grid, { at, axis, nodes }: GridLine, index: number): string {
+  return `(${at.map((node, i) => formatNumber(spacing * (i === axis ? nodes[index] : node), 6)).join(', ')}) m`;
 }

@@ -1,4 +1,4 @@
-/** The values of a quantity that may vary in space, a line of grid points at a time. */
+/** The values of a quantity that may vary in space, a line of grid nodes at a time. */
 import { present } from '../../assert';
 import { readInput } from '../../experiment/inputs';
 import type { Scope } from '../../experiment/scope';
@@ -8,13 +8,13 @@ import { LIMITS } from '../../files/limits';
 import { compile, OPERATIONS } from '../../formula/evaluate';
 import { namesIn, type Formula } from '../../formula/tree';
 import { InputError, refuse } from '../../problem';
-import { product } from '../../product';
 import { AXES, type Quantity } from '../../schema/fields';
 import { checkRange } from '../../schema/quantity';
+import { denseStrides } from '../math/strides';
 import type { Vector } from '../math/vectors';
-import { describePlace, describeShape, metresOf, pointsOf, type Grid, type GridLine } from './grid';
+import { describePlace, describeShape, metresOf, nodeCountsOf, type Grid, type GridLine } from './grid';
 
-/** One value for the whole line, or one for each point, which holds until the next call. */
+/** One value for the whole line, or one for each node, which holds until the next call. */
 type Along = (line: GridLine) => number | Float64Array;
 
 export interface SpatialProfile {
@@ -41,7 +41,7 @@ export function scratch(): (length: number) => Float64Array {
 
 type Bulk = (a: Float64Array, b: Float64Array, into: Float64Array) => void;
 
-/** The commonest operations have loops of their own, which run several times faster than a call for each point. */
+/** The commonest operations have loops of their own, which run several times faster than a call for each node. */
 const BULK: Record<string, Bulk | undefined> = {
   add(a, b, into) {
     for (let i = 0; i < into.length; i++) into[i] = a[i] + b[i];
@@ -60,16 +60,16 @@ const BULK: Record<string, Bulk | undefined> = {
   },
 };
 
-/** Gives the last values again for a line with the same list of points, if no coordinate in the formula has moved. */
+/** Gives the last values again for a line with the same list of nodes, if no coordinate in the formula has moved. */
 function unlessRepeated(formula: Formula, along: Along): Along {
   const axes = namesIn(formula).flatMap((name) => (AXES.includes(name) ? [AXES.indexOf(name)] : []));
   let last: (GridLine & { values: number | Float64Array }) | undefined;
   return (line) => {
-    const { at, axis, points } = line;
+    const { at, axis, nodes } = line;
     const known = last;
-    if (known?.points === points && known.axis === axis && axes.every((i) => i === axis || known.at[i] === at[i]))
+    if (known?.nodes === nodes && known.axis === axis && axes.every((i) => i === axis || known.at[i] === at[i]))
       return known.values;
-    return (last = { at: [...at], axis, points, values: along(line) }).values;
+    return (last = { at: [...at], axis, nodes, values: along(line) }).values;
   };
 }
 
@@ -80,10 +80,10 @@ function formulaAlong(formula: Formula, spacing: number, parameter: (name: strin
     const own = AXES.indexOf(formula.name);
     const value = own < 0 ? parameter(formula.name) : NaN;
     const metres = metresOf(spacing);
-    return unlessRepeated(formula, ({ at, axis, points }) => {
+    return unlessRepeated(formula, ({ at, axis, nodes }) => {
       if (own !== axis) return own < 0 ? value : metres(at[own]);
-      const into = workspace(points.length);
-      for (let i = 0; i < into.length; i++) into[i] = metres(points[i]);
+      const into = workspace(nodes.length);
+      for (let i = 0; i < into.length; i++) into[i] = metres(nodes[i]);
       return into;
     });
   }
@@ -95,9 +95,10 @@ function formulaAlong(formula: Formula, spacing: number, parameter: (name: strin
     });
   const [first, second = (): number => 0] = formula.args.map((arg) => formulaAlong(arg, spacing, parameter));
   return unlessRepeated(formula, (line) => {
-    const [a, b] = [first(line), second(line)];
+    const a = first(line);
+    const b = second(line);
     if (typeof a === 'number' && typeof b === 'number') return operation(a, b);
-    const into = workspace(line.points.length);
+    const into = workspace(line.nodes.length);
     bulk(typeof a === 'number' ? into.fill(a) : a, typeof b === 'number' ? into.fill(b) : b, into);
     return into;
   });
@@ -122,24 +123,25 @@ export function formulaAt(
   };
 }
 
-/** Reads an array with a value for each grid point along lines of them. */
+/** Reads an array with a value for each grid node along lines of them. */
 function arrayAlong({ shape, values }: DataArray, scale: number): Along {
-  const steps = shape.map((_, axis) => product(shape.slice(axis + 1)));
+  const steps = denseStrides(shape);
   const workspace = scratch();
-  return ({ at, axis, points }) => {
+  return ({ at, axis, nodes }) => {
     const start = steps.reduce((sum, step, i) => (i === axis ? sum : sum + step * at[i]), 0);
-    const [into, step] = [workspace(points.length), steps[axis]];
-    for (let i = 0; i < into.length; i++) into[i] = scale * values[start + step * points[i]];
+    const into = workspace(nodes.length);
+    const step = steps[axis];
+    for (let i = 0; i < into.length; i++) into[i] = scale * values[start + step * nodes[i]];
     return into;
   };
 }
 
 /** Reads an array that spans the grid, linearly between its values. */
-function arrayAt({ shape, values }: DataArray, scale: number, points: number[]): SpatialProfile['at'] {
-  const steps = shape.map((_, axis) => product(shape.slice(axis + 1)));
+function arrayAt({ shape, values }: DataArray, scale: number, nodes: number[]): SpatialProfile['at'] {
+  const steps = denseStrides(shape);
   const valueFrom = (place: Vector, axis: number, start: number): number => {
     if (axis === shape.length) return values[start];
-    const index = (Math.max(place[axis], 0) * (shape[axis] - 1)) / (points[axis] - 1);
+    const index = (Math.max(place[axis], 0) * (shape[axis] - 1)) / (nodes[axis] - 1);
     const whole = Math.min(Math.floor(index), shape[axis] - 1);
     const low = valueFrom(place, axis + 1, start + whole * steps[axis]);
     if (index === whole || whole === shape[axis] - 1) return low;
@@ -152,28 +154,28 @@ function placeByPlace(at: SpatialProfile['at']): Along {
   const workspace = scratch();
   return (line) => {
     const place = [...line.at];
-    return workspace(line.points.length).map((_, i) => {
-      place[line.axis] = line.points[i];
+    return workspace(line.nodes.length).map((_, i) => {
+      place[line.axis] = line.nodes[i];
       return at(place);
     });
   };
 }
 
-/** Elements have nodes between the points, so they also take a finer array with the grid's proportions. */
-function isFiner(shape: number[], points: number[]): boolean {
-  const longest = points.indexOf(Math.max(...points));
-  const ratio = (shape[longest] - 1) / (points[longest] - 1);
-  const fits = (count: number, axis: number): boolean => Math.abs((count - 1) / ratio - (points[axis] - 1)) < 1;
-  return shape.length === points.length && ratio >= 1.5 && shape.every(fits);
+/** Elements have nodes between the nodes, so they also take a finer array with the grid's proportions. */
+function isFiner(shape: number[], nodes: number[]): boolean {
+  const longest = nodes.indexOf(Math.max(...nodes));
+  const ratio = (shape[longest] - 1) / (nodes[longest] - 1);
+  const fits = (count: number, axis: number): boolean => Math.abs((count - 1) / ratio - (nodes[axis] - 1)) < 1;
+  return shape.length === nodes.length && ratio >= 1.5 && shape.every(fits);
 }
 
 function fitted(array: DataArray, grid: Grid): DataArray {
-  const points = pointsOf(grid);
+  const nodes = nodeCountsOf(grid);
   const shape = array.shape.filter((count) => count > 1);
-  if (shape.join() === points.join() || (grid.degree && isFiner(shape, points))) return { ...array, shape };
-  const turned = shape.toReversed().join() === points.join();
+  if (shape.join() === nodes.join() || (grid.degree && isFiner(shape, nodes))) return { ...array, shape };
+  const turned = shape.toReversed().join() === nodes.join();
   throw new FileError(
-    `It has ${describeShape(array.shape)} values, and the grid ${describeShape(points)} points. ` +
+    `It has ${describeShape(array.shape)} values, and the grid ${describeShape(nodes)} points. ` +
       (turned
         ? 'Transpose it: files are indexed [x][y][z]. For a raw or text file, set "fastest" to "x" and leave out "shape".'
         : 'Give one value for each point. An axis has size / spacing + 1 of them.'),
@@ -191,7 +193,7 @@ function checkValue({ field, unit, path }: SpatialProfile['quantity'], value: nu
   }
 }
 
-/** A line's values, one for each point. Those at the `wanted` points, or else all, are checked. */
+/** A line's values, one for each node. Those at the `wanted` nodes, or else all, are checked. */
 export function checkedAlong(
   profile: SpatialProfile,
   grid: Grid,
@@ -236,7 +238,7 @@ export function profileOf(scope: Scope, point: number, grid: Grid, quantity: Qua
     const valueAt = formulaAt(source.formula, grid.spacing, parameter);
     const checkedAt: SpatialProfile['at'] = (place) => {
       const value = valueAt(place);
-      checkValue(quantity, value, () => `At ${describePlace(grid, { at: place, axis: 0, points: place }, 0)}`);
+      checkValue(quantity, value, () => `At ${describePlace(grid, { at: place, axis: 0, nodes: place }, 0)}`);
       return value;
     };
     const axes = all.filter((axis) => namesIn(source.formula).includes(AXES[axis]));
@@ -245,18 +247,18 @@ export function profileOf(scope: Scope, point: number, grid: Grid, quantity: Qua
   if (source.kind !== 'file') return constantProfile(quantity, at(quantity));
 
   const { file, layout, scale } = source;
-  const points = pointsOf(grid);
+  const nodes = nodeCountsOf(grid);
   const array = readInput(
     scope.experiment.inputs,
     file,
     `${quantity.path}.file`,
-    JSON.stringify([layout, points, Boolean(grid.degree)]),
-    (bytes) => fitted(readArray(file, bytes, layout, points), grid),
+    JSON.stringify([layout, nodes, Boolean(grid.degree)]),
+    (bytes) => fitted(readArray(file, bytes, layout, nodes), grid),
     LIMITS.array,
   );
   const bounds: [number, number] = [array.least * scale, array.most * scale];
   for (const bound of bounds) checkValue(quantity, bound, () => `In ${file}`);
-  const valueAt = arrayAt(array, scale, points);
+  const valueAt = arrayAt(array, scale, nodes);
   const along = grid.degree ? placeByPlace(valueAt) : arrayAlong(array, scale);
   return { quantity, along, at: valueAt, bounds, axes: all };
 }

@@ -46,7 +46,9 @@ const MARGIN = 0.995;
 function limitsOf(scope: WaveScope, grid: Grid, speed: number, loss: number): { headroom: number; rate: number } {
   const { dt, order, grid: given } = scope.settings;
   if (!dt) return { headroom: MOST_SPEED_UP, rate: Infinity };
-  const [step, dimensions, dg] = [scope.shared(dt), grid.axes.length, galerkinOf(scope)];
+  const step = scope.shared(dt);
+  const dimensions = grid.axes.length;
+  const dg = galerkinOf(scope);
   if (dg)
     return {
       headroom: 1 + 3 * loss,

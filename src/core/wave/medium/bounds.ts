@@ -10,7 +10,7 @@ import { MAX_LOSS } from './relaxation';
 export type Bounds = [least: number, most: number];
 
 /** Visits about `budget` points, spread over a region's bounds. An axis that is not in `axes` gets one point. */
-function samplePoints(grid: Grid, cover: RegionCover | undefined, axes: number[], budget: number): number[][] {
+function sampleNodes(grid: Grid, cover: RegionCover | undefined, axes: number[], budget: number): number[][] {
   const places = mediumPlaces(grid);
   const spans = places.count.map((all, axis) => ({
     axis,
@@ -30,12 +30,13 @@ function samplePoints(grid: Grid, cover: RegionCover | undefined, axes: number[]
 /** The least is above the greatest if the region covers none of the samples. */
 export function boundsOf(profile: SpatialProfile, grid: Grid, cover: RegionCover | undefined, budget: number): Bounds {
   if (profile.bounds) return profile.bounds;
-  let [least, most] = [Infinity, -Infinity];
+  let least = Infinity;
+  let most = -Infinity;
   const workspace = scratch();
-  eachLine(samplePoints(grid, cover, cover ? range(grid.axes.length) : profile.axes, budget), (line) => {
+  eachLine(sampleNodes(grid, cover, cover ? range(grid.axes.length) : profile.axes, budget), (line) => {
     const covered = cover?.along(line);
     if (covered?.length === 0) return;
-    const values = checkedAlong(profile, grid, line, workspace(line.points.length), covered);
+    const values = checkedAlong(profile, grid, line, workspace(line.nodes.length), covered);
     for (const value of covered?.map((i) => values[i]) ?? values) {
       if (value < least) least = value;
       if (value > most) most = value;
@@ -46,7 +47,7 @@ export function boundsOf(profile: SpatialProfile, grid: Grid, cover: RegionCover
 
 /** Whether a region lies wholly outside the grid. */
 export const isEmpty = ({ least, most }: RegionCover, { axes }: Grid): boolean =>
-  axes.some(({ points }, axis) => most[axis] < 0 || least[axis] > points - 1);
+  axes.some(({ nodes }, axis) => most[axis] < 0 || least[axis] > nodes - 1);
 
 /** Loading tries a formula at some places only, so a narrow peak shows first as it is painted. `limit` is that of c·dt/h. */
 export function refusePeak(

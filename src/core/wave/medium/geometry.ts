@@ -1,10 +1,10 @@
-/** The medium as it was typed, at any place: also between the grid's points, and beyond its sides. */
+/** The medium as it was typed, at any place: also between the grid's nodes, and beyond its sides. */
 import { range } from '../../range';
 import { mapped, mappedPlace, type AxisMap, type Figure } from '../geometry/figure';
 import { folding } from '../geometry/sides';
 import type { Vector } from '../math/vectors';
 import type { Medium } from './medium';
-import { SOLIDS, type Matter, type Stratum } from './strata';
+import { SOLIDS, type Material, type Stratum } from './strata';
 
 /** Crossings that lie closer than this share of a segment are one. */
 const COINCIDENT = 1e-10;
@@ -15,17 +15,17 @@ interface Layer {
   figure?: Figure;
 }
 
-/** A stretch of a segment in one matter, as shares of the way. */
-export interface MatterSpan {
+/** A stretch of a segment in one material, as shares of the way. */
+export interface MaterialSpan {
   from: number;
   to: number;
-  matter: Matter;
+  material: Material;
 }
 
 /** The integral of the density over some spans. */
-export function massOf(spans: MatterSpan[]): number {
+export function massOf(spans: MaterialSpan[]): number {
   let mass = 0;
-  for (const { from, to, matter } of spans) mass += (to - from) * matter.density;
+  for (const { from, to, material } of spans) mass += (to - from) * material.density;
   return mass;
 }
 
@@ -86,6 +86,14 @@ export class Geometry {
     return new Geometry(this.medium, this.maps, layers);
   }
 
+  /** The same within `radius` of a place, along each axis. */
+  around(place: Vector, radius: number): Geometry {
+    return this.within(
+      place.map((x) => x - radius),
+      place.map((x) => x + radius),
+    );
+  }
+
   solidAt(place: Vector): number {
     for (let i = this.layers.length - 1; i > 0; i--) {
       const { stratum, figure } = this.layers[i];
@@ -94,7 +102,7 @@ export class Geometry {
     return SOLIDS.none;
   }
 
-  matterAt(place: Vector): Matter {
+  materialAt(place: Vector): Material {
     const { layers } = this;
     let top = layers[0].stratum;
     let speed = top;
@@ -109,7 +117,7 @@ export class Geometry {
       if (top.attenuation) attenuation = top;
     }
     const { medium } = this;
-    return medium.matterOf(
+    return medium.materialOf(
       speed,
       density,
       attenuation,
@@ -118,7 +126,7 @@ export class Geometry {
     );
   }
 
-  /** The shares of the way at which a segment may pass from one matter to another, in order, from 0 up to the first 1. */
+  /** The shares of the way at which a segment may pass from one material to another, in order, from 0 up to the first 1. */
   private crossings(from: Vector, to: Vector): number[] {
     const shares = [0];
     for (const { figure } of this.layers) figure?.crossings(from, to, shares);
@@ -136,22 +144,22 @@ export class Geometry {
   }
 
   /** Neighbouring spans lie in different sets of regions. */
-  spans(from: Vector, to: Vector): MatterSpan[] {
+  spans(from: Vector, to: Vector): MaterialSpan[] {
     const shares = this.crossings(from, to);
-    const spans: MatterSpan[] = [];
+    const spans: MaterialSpan[] = [];
     for (let i = 1, start = 0; start < 1; i++) {
       const end = shares[i];
       if (end - start < COINCIDENT) continue;
-      const matter = this.matterAt(middleOf(from, to, start, end));
-      if (start > 0 && spans[spans.length - 1].matter.key === matter.key) spans[spans.length - 1].to = end;
-      else spans.push({ from: start, to: end, matter });
+      const material = this.materialAt(middleOf(from, to, start, end));
+      if (start > 0 && spans[spans.length - 1].material.key === material.key) spans[spans.length - 1].to = end;
+      else spans.push({ from: start, to: end, material });
       start = end;
     }
     return spans;
   }
 
   /** Those of one spacing along an axis. */
-  spansAlong(from: Vector, axis: number): MatterSpan[] {
+  spansAlong(from: Vector, axis: number): MaterialSpan[] {
     const { end } = SCRATCH[from.length - 1];
     for (let i = 0; i < end.length; i++) end[i] = from[i] + Number(i === axis);
     return this.spans(from, end);
@@ -169,7 +177,7 @@ export class Geometry {
     return true;
   }
 
-  /** Visits each voxel between two grid points that an edge may cut, with the geometry within `margin` of it. */
+  /** Visits each voxel between two grid nodes that an edge may cut, with the geometry within `margin` of it. */
   eachCut(low: Vector, high: Vector, margin: number, visit: (origin: Vector, near: Geometry) => void): void {
     const from = low.slice();
     const to = high.slice();
@@ -182,7 +190,8 @@ export class Geometry {
     const near = this.within(from, to);
     if (!near.isCut) return;
     if (high[axis] - low[axis] === 1) return void visit(low, near);
-    const [upper, lower] = [low.slice(), high.slice()];
+    const upper = low.slice();
+    const lower = high.slice();
     upper[axis] = lower[axis] = Math.floor((low[axis] + high[axis]) / 2);
     near.eachCut(low, lower, margin, visit);
     near.eachCut(upper, high, margin, visit);

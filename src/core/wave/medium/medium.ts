@@ -1,13 +1,13 @@
 /** The medium of one sweep point: a background, with regions painted over it. */
 import { product } from '../../product';
 import { range } from '../../range';
-import { eachLine, NEARLY, type Grid, type GridLine } from '../grid/grid';
+import { eachLine, EPSILON, type Grid, type GridLine } from '../grid/grid';
 import { checkedAlong, scratch, type SpatialProfile } from '../grid/profile';
 import type { Lattice } from '../live';
 import type { Vector } from '../math/vectors';
 import type { WaveScope } from '../schema/experiment';
 import { Absorption } from './absorption';
-import { PROPERTIES, SAMPLED, strataOf, type Matter, type MediumSample, type Stratum } from './strata';
+import { PROPERTIES, SAMPLED, strataOf, type Material, type MediumSample, type Stratum } from './strata';
 
 export class Medium {
   /** From the bottom up. */
@@ -16,8 +16,8 @@ export class Medium {
   readonly isPiecewiseConstant: boolean;
   private readonly workspaces = SAMPLED.map(() => scratch());
   private readonly spare = scratch();
-  private readonly centres = new WeakMap<GridLine['points'], Float64Array>();
-  private readonly constants = new Map<number, Matter>();
+  private readonly centres = new WeakMap<GridLine['nodes'], Float64Array>();
+  private readonly constants = new Map<number, Material>();
 
   constructor(
     scope: WaveScope,
@@ -33,7 +33,7 @@ export class Medium {
   along(given: GridLine): MediumSample {
     const line = this.grid.degree ? this.throughCentres(given) : given;
     const [speed, density, attenuation, power, solid] = this.workspaces.map((workspace) =>
-      workspace(line.points.length),
+      workspace(line.nodes.length),
     );
     const sample = { speed, density, attenuation, power, solid: solid.fill(0) };
     for (const stratum of this.strata) {
@@ -58,18 +58,18 @@ export class Medium {
     const whole = { speed, density, attenuation, power, solid };
     let at = 0;
     eachLine(
-      count.map((points, axis) => range(points, first[axis], stride[axis])),
+      count.map((nodes, axis) => range(nodes, first[axis], stride[axis])),
       (line) => {
         const sample = this.along(line);
         for (const key of SAMPLED) whole[key].set(sample[key], at);
-        at += line.points.length;
+        at += line.nodes.length;
       },
     );
     return whole;
   }
 
-  /** The matter at a place within the grid, given the stratum that each property comes from. */
-  matterOf(speed: Stratum, density: Stratum, lossy: Stratum, solid: number, place: Vector): Matter {
+  /** The material at a place within the grid, given the stratum that each property comes from. */
+  materialOf(speed: Stratum, density: Stratum, lossy: Stratum, solid: number, place: Vector): Material {
     const { length } = this.strata;
     const key = 3 * ((speed.index * length + density.index) * length + lossy.index) + solid;
     const known = this.constants.get(key);
@@ -77,22 +77,22 @@ export class Medium {
 
     const profiles = [speed.speed, density.density, lossy.attenuation];
     const [c, rho, alpha] = profiles.map((profile) => profile?.at(place) ?? 0);
-    const matter = {
+    const material = {
       key,
       solid,
       ...this.absorption.fluidOf(c, rho, alpha * this.absorption.toCentre(lossy), lossy.power),
     };
-    if (profiles.every((profile) => !profile?.axes.length)) this.constants.set(key, matter);
-    return matter;
+    if (profiles.every((profile) => !profile?.axes.length)) this.constants.set(key, material);
+    return material;
   }
 
-  private throughCentres({ at, axis, points }: GridLine): GridLine {
+  private throughCentres({ at, axis, nodes }: GridLine): GridLine {
     const centre = (place: number, along: number): number =>
-      Math.max(Math.min(Math.floor(place + NEARLY), this.grid.axes[along].points - 2), 0) + 0.5;
+      Math.max(Math.min(Math.floor(place + EPSILON), this.grid.axes[along].nodes - 2), 0) + 0.5;
     // Formulas keep their values for a list of points that they know.
-    const centres = this.centres.get(points) ?? Float64Array.from(points, (point) => centre(point, axis));
-    this.centres.set(points, centres);
-    return { at: at.map(centre), axis, points: centres };
+    const centres = this.centres.get(nodes) ?? Float64Array.from(nodes, (node) => centre(node, axis));
+    this.centres.set(nodes, centres);
+    return { at: at.map(centre), axis, nodes: centres };
   }
 
   private rasterise(

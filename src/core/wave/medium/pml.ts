@@ -3,8 +3,8 @@ import { latticeOf } from '../grid/grid';
 import { shortestWave, type Scheme } from '../scheme/scheme';
 import type { Medium } from './medium';
 
-/** A side is looked at in up to this many points along each axis. */
-const SIDE_POINTS = 256;
+/** A side is looked at in up to this many nodes along each axis. */
+const SIDE_NODES = 256;
 /** A layer works for speeds within about this factor of the one that it is tuned to. */
 const LATITUDE = 3;
 
@@ -16,13 +16,13 @@ export interface PmlTuning {
 }
 
 export function pmlTuningOf(medium: Medium): PmlTuning {
-  const { first, stride, count } = latticeOf(medium.grid, SIDE_POINTS);
+  const { first, stride, count } = latticeOf(medium.grid, SIDE_NODES);
   let slowest = Infinity;
-  const speeds = medium.grid.axes.map(({ low, high, points }, axis) =>
+  const speeds = medium.grid.axes.map(({ low, high, nodes }, axis) =>
     [low, high].map((side, end) => {
       if (side !== 'absorbing') return 0;
       const { speed, solid } = medium.over({
-        first: first.with(axis, end * (points - 1)),
+        first: first.with(axis, end * (nodes - 1)),
         stride,
         count: count.with(axis, 1),
       });

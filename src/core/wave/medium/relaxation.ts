@@ -4,7 +4,7 @@
  *
  *     compressibility(x) = unrelaxed + Σ strength / (1 − i·x / corner)
  *
- * Compressibilities add where media mix, so a grid point beside an interface takes the mean of each term.
+ * Compressibilities add where media mix, so a grid node beside an interface takes the mean of each term.
  */
 import { Memo } from '../../memo';
 import { range } from '../../range';
@@ -60,7 +60,8 @@ function fitted(lines: SpectralLine[], corners: number[], power: number, loss: n
   const columns = corners.map((): number[] => []);
   for (const { frequency: x, share } of lines) {
     const weight = (Math.sqrt(share) * x) / (x ** power + 0.05);
-    const [rise, decay] = [dispersion(power, x), x ** (power - 1)];
+    const rise = dispersion(power, x);
+    const decay = x ** (power - 1);
     target.push(weight * (rise + (loss * (rise ** 2 - decay ** 2 + 1)) / 2), weight * decay * (1 + loss * rise));
     corners.forEach((corner, i) =>
       columns[i].push(weight * (storing(x, corner) - storing(1, corner)), weight * losing(x, corner)),
@@ -80,7 +81,8 @@ const unrelaxedOf = (corners: number[], shape: number[], loss: number): number =
 function bestCorners(count: number, lines: SpectralLine[], laws: Law[], highest: number) {
   const judge = (middle: number, spread: number) => {
     const corners = range(count).map((i) => Math.exp(middle + spread * (i - (count - 1) / 2)));
-    let [misfit, penalty] = [0, 0];
+    let misfit = 0;
+    let penalty = 0;
     for (const { power, loss, headroom } of laws) {
       const fit = fitted(lines, corners, power, loss);
       const unrelaxed = unrelaxedOf(corners, fit.shape, loss);
@@ -137,7 +139,9 @@ export class Relaxations {
       const best = bestCorners(count, lines, laws, highest);
       // Another relaxation must earn its memory.
       if (best.cost > 0.85 * cost) break;
-      [this.corners, this.misfit, cost] = [best.corners, best.misfit, best.cost];
+      this.corners = best.corners;
+      this.misfit = best.misfit;
+      cost = best.cost;
       if (best.misfit <= TOLERANCE) break;
     }
   }

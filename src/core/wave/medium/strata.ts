@@ -36,7 +36,7 @@ export interface Fluid {
 }
 
 /** The medium at one place. In a solid, the rest is what lies beneath. */
-export interface Matter extends Fluid {
+export interface Material extends Fluid {
   /** Equal where the same regions give its properties. */
   key: number;
   solid: number;

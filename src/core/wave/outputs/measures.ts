@@ -4,7 +4,7 @@ import type { Timing } from '../../experiment/timing';
 import { dominantFrequency, powerSpectrum, spectrumSize } from '../../spectrum';
 import type { Grid } from '../grid/grid';
 import { isZero, profileOf } from '../grid/profile';
-import { erasOf, type WaveSettings } from '../schema/experiment';
+import { scopesByChange, type WaveSettings } from '../schema/experiment';
 import { signalOf } from '../sources/signals';
 
 /** Measures see every step, unless they would still have this many samples, and this many in the shortest period. */
@@ -29,8 +29,8 @@ export function measureStride({ dt, sampleEvery }: Timing, [from, to]: [number, 
 export function spectrumStride(scope: Scope<WaveSettings>, point: number, grid: Grid, interval: number): number {
   const { sources, initial } = scope.settings;
   if (sources.size === 0 || !isZero(profileOf(scope, point, grid, initial.pressure))) return 1;
-  const signals = erasOf(scope).flatMap((era) =>
-    [...sources.values()].map(({ signal }) => signalOf(era, point, signal)),
+  const signals = scopesByChange(scope).flatMap((then) =>
+    [...sources.values()].map(({ signal }) => signalOf(then, point, signal)),
   );
   const highest = signals.reduce((most, signal) => Math.max(most, signal.highest), 0);
   return highest > 0 ? Math.max(Math.floor(1 / (SPECTRUM_IN_PERIOD * highest * interval)), 1) : 1;
@@ -48,7 +48,7 @@ interface Rise {
 }
 
 /** All that a probe's measures have gathered so far. */
-export interface Gathered {
+export interface MeasureState {
   peak: number;
   squares: number;
   count: number;
@@ -123,12 +123,12 @@ export class ProbeMeasures {
     ];
   }
 
-  save(): Gathered {
+  save(): MeasureState {
     const { peak, crest, squares, count, last, rises, power } = this;
     return { peak, crest, squares, count, last, rises, power, samples: this.block.subarray(0, this.filled) };
   }
 
-  restore({ samples, ...gathered }: Gathered): void {
+  restore({ samples, ...gathered }: MeasureState): void {
     Object.assign(this, gathered);
     this.block.set(samples);
     this.filled = samples.length;

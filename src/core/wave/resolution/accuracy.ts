@@ -13,7 +13,7 @@ import { hasHighContrast } from './extremes';
 export const TARGET = 0.01;
 
 /** The cause of an error that no grid mends. */
-export const ATTENUATION = 'medium.attenuationPower';
+export const ATTENUATION_POWER = 'medium.attenuationPower';
 
 export interface Discretisation {
   spacing: number;
@@ -31,7 +31,7 @@ export interface ErrorEstimate {
 }
 
 /** By how much central differences slow a wave with this many radians in a spacing, as a share of its speed. */
-function slowing(order: SpatialOrder, theta: number): number {
+function phaseSpeedError(order: SpatialOrder, theta: number): number {
   if (theta >= Math.PI) return 1;
   const symbol = LINK_WEIGHTS[order].reduce(
     (sum, weight, i) => sum + 4 * weight * Math.sin(((i + 1) * theta) / 2) ** 2,
@@ -58,10 +58,10 @@ function waveError(
       within + radians * (within ** 2 / (2 * theta) + turn ** dg.stages / factorial(dg.stages + 1)) + turn ** 2 / 8
     );
   }
-  const [along, diagonal] = [theta, theta / Math.sqrt(dimensions)].map((own) => slowing(order, own));
+  const [along, diagonal] = [theta, theta / Math.sqrt(dimensions)].map((own) => phaseSpeedError(order, own));
   const hastening = (turn ** 2 - exactTurn ** 2) / 24;
   const drift = Math.max(Math.abs(hastening - along), Math.abs(hastening - diagonal));
-  // A source's strength follows the group speed, taps interpolate, and a peak may fall between two steps.
+  // A source's strength follows the group speed, weights interpolate, and a peak may fall between two steps.
   return radians * drift + (order + 1) * along + (70 / 32768) * theta ** 8 + turn ** 2 / 8;
 }
 
@@ -93,7 +93,7 @@ function interfaceError(region: RegionDemand, { order, spacing }: Discretisation
   return flat + wall * theta ** 2 + (aligned && !cornered ? 0 : slant * theta);
 }
 
-/** The error of a small body's resource estimate. One that scatters strongly matters however long the wave is. */
+/** The error of a small body's resource estimate. One that scatters strongly materials however long the wave is. */
 function outlineError(region: RegionDemand, spacing: number, theta: number): number {
   const { solid, radius, cornered, extents, contrast } = region;
   const coarseness = spacing / (radius ?? (cornered ? Math.max(...extents) / 2 : Infinity));
@@ -135,16 +135,20 @@ export function expectedError(demands: Demands, scheme: Discretisation): ErrorEs
     const open = (step: number): number =>
       over((omega) => waveError(scheme, dimensions, omega * travel, thetaOf(omega), omega * step, step && exactTurn));
     const parts = new Map([
-      [excitation.path, open(0) + over((omega) => (excitation.rimmed && !dg ? 0.015 * thetaOf(omega) ** 2 : 0))],
+      [excitation.path, open(0) + over((omega) => (excitation.hasEdge && !dg ? 0.015 * thetaOf(omega) ** 2 : 0))],
       ['dt', open(dt) - open(0)],
       ['medium', over((omega) => (unresolved * thetaOf(omega)) / 2)],
-      [ATTENUATION, (demands.singleTone ? 0 : 0.35) * extremes.misfit * Math.min(extremes.damping[1] * travel, 2)],
+      [
+        ATTENUATION_POWER,
+        (demands.singleTone ? 0 : 0.35) * extremes.misfit * Math.min(extremes.damping[1] * travel, 2),
+      ],
       ['probes', nearest < 3 * spacing ? 0.1 : 0],
     ]);
     const edges = regions.map((region) => {
       const crossing = region.solid ? 0 : Math.min((2 * Math.hypot(...region.extents)) / region.slowest, travel);
       const error = over((omega) => {
-        const [own, usual] = [thetaOf(omega, region.slowest), thetaOf(omega)];
+        const own = thetaOf(omega, region.slowest);
+        const usual = thetaOf(omega);
         // A wave is shorter in a slow region, and so drifts by more on its way through.
         const [within, without] = [own, usual].map((theta) =>
           waveError(scheme, dimensions, omega * crossing, theta, 0, 0),

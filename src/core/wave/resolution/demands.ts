@@ -1,14 +1,16 @@
 /** What a scene asks of a grid: the frequencies in it, and how far they travel before they are recorded. */
+import { range } from '../../range';
 import type { Quantity } from '../../schema/fields';
 import { NEGLIGIBLE_DENSITY } from '../fd/homogenise/lumps';
 import { lengthsOf, type Grid } from '../grid/grid';
 import { isZero, profileOf } from '../grid/profile';
 import { norm, type Vector } from '../math/vectors';
 import { sharedFrequency } from '../medium/absorption';
-import { Geometry, type MatterSpan } from '../medium/geometry';
+import { Geometry, type MaterialSpan } from '../medium/geometry';
 import { Medium } from '../medium/medium';
 import { SOLIDS } from '../medium/strata';
-import { erasOf, type WaveScope } from '../schema/experiment';
+import { scopesByChange, type WaveScope } from '../schema/experiment';
+import { endsOf } from '../schema/outputs';
 import type { WaveSource } from '../schema/sources';
 import { spatialLines, type SpectralLine } from '../sources/band';
 import { signalOf } from '../sources/signals';
@@ -21,7 +23,7 @@ export interface Excitation {
   /** Little of its energy lies above this. */
   highest: number;
   /** It is a surface with a rim. */
-  rimmed: boolean;
+  hasEdge: boolean;
 }
 
 export interface RegionDemand extends RegionExtremes {
@@ -66,26 +68,27 @@ const MIRROR = 3;
 /** A wave that has lost this many nepers no longer counts. */
 const FADED = 3;
 
-function rangeOf(eras: WaveScope[], quantity: Quantity): [number, number] {
-  let [least, most] = [Infinity, -Infinity];
-  for (const scope of eras) {
+function rangeOf(scopes: WaveScope[], quantity: Quantity): [number, number] {
+  let least = Infinity;
+  let most = -Infinity;
+  for (const scope of scopes) {
     const values = scope.perPoint(quantity);
-    for (const value of typeof values === 'number' ? [values] : values)
-      [least, most] = [Math.min(least, value), Math.max(most, value)];
+    for (const value of typeof values === 'number' ? [values] : values) {
+      least = Math.min(least, value);
+      most = Math.max(most, value);
+    }
   }
   return [least, most];
 }
 
 /** The longest way straight from a source to something that is recorded, and the shortest from a point source. */
-function distancesOf(eras: WaveScope[], size: number[], everywhere: boolean): { farthest: number; nearest: number } {
-  const { sources, probes, fields } = eras[0].settings;
+function distancesOf(scopes: WaveScope[], size: number[], everywhere: boolean): { farthest: number; nearest: number } {
+  const { sources, probes, fields } = scopes[0].settings;
   const boxOf = (position: readonly Quantity[]): [number, number][] =>
-    position.map((quantity) => rangeOf(eras, quantity));
-  const ends = [...probes.values()].flatMap((probe) =>
-    probe.kind === 'line' ? [probe.from, probe.to] : [probe.position],
-  );
-  const heard = ends.map(boxOf);
-  let [farthest, nearest] = [0, Infinity];
+    position.map((quantity) => rangeOf(scopes, quantity));
+  const heard = [...probes.values()].flatMap(endsOf).map(boxOf);
+  let farthest = 0;
+  let nearest = Infinity;
   for (const { kind, position } of sources.values()) {
     const from = boxOf(position);
     for (const to of heard) {
@@ -104,21 +107,18 @@ function distancesOf(eras: WaveScope[], size: number[], everywhere: boolean): { 
 function initialExcitation(scope: WaveScope, grid: Grid, finest: number, speed: number): Excitation[] {
   const distinct = scope.distinct('initial');
   const stride = (distinct.length - 1) / (LOOKED_AT - 1);
-  const some =
-    distinct.length > LOOKED_AT
-      ? Array.from({ length: LOOKED_AT }, (_, i) => distinct[Math.round(i * stride)])
-      : distinct;
+  const some = distinct.length > LOOKED_AT ? range(LOOKED_AT).map((i) => distinct[Math.round(i * stride)]) : distinct;
   return some.flatMap((point) => {
     const spatial = spatialLines(profileOf(scope, point, grid, scope.settings.initial.pressure), grid, finest);
     const lines = spatial.map(({ frequency, share }) => ({ frequency: speed * frequency, share }));
     const highest = Math.max(...lines.map(({ frequency }) => frequency));
-    return lines.length > 0 ? [{ path: 'initial.pressure', lines, highest, rimmed: false }] : [];
+    return lines.length > 0 ? [{ path: 'initial.pressure', lines, highest, hasEdge: false }] : [];
   });
 }
 
-function sourceExcitations(eras: WaveScope[], settled: (frequency: number) => boolean): Excitation[] {
-  return [...eras[0].settings.sources].map(([name, { kind, signal }]) => {
-    const signals = eras.flatMap((scope) =>
+function sourceExcitations(scopes: WaveScope[], settled: (frequency: number) => boolean): Excitation[] {
+  return [...scopes[0].settings.sources].map(([name, { kind, signal }]) => {
+    const signals = scopes.flatMap((scope) =>
       scope.distinct(`sources.${name}.signal`).map((point) => signalOf(scope, point, signal)),
     );
     const { lines, edges, frequency, highest } = signals.reduce((best, one) =>
@@ -128,7 +128,7 @@ function sourceExcitations(eras: WaveScope[], settled: (frequency: number) => bo
       path: `sources.${name}`,
       lines: signal.kind === 'sine' && settled(frequency) ? lines : [...lines, ...edges],
       highest,
-      rimmed: kind !== 'point' && kind !== 'plane',
+      hasEdge: kind !== 'point' && kind !== 'plane',
     };
   });
 }
@@ -145,11 +145,8 @@ function clearancesOf(scope: WaveScope, whole: Geometry): Map<string, number> {
   const clearances = new Map<string, number>();
   const { grid } = whole.medium;
   for (const place of placesOf(scope, grid)) {
-    for (let [near, reach] = [whole, 16]; near.isCut && reach > 2 ** -12; reach /= 2) {
-      near = near.within(
-        place.map((x) => x - reach),
-        place.map((x) => x + reach),
-      );
+    for (let near = whole, reach = 16; near.isCut && reach > 2 ** -12; reach /= 2) {
+      near = near.around(place, reach);
       for (const { path } of near.cutting)
         clearances.set(path, Math.min((reach * grid.spacing) / 2, clearances.get(path) ?? Infinity));
     }
@@ -161,13 +158,13 @@ function gapAt(geometry: Geometry, path: string): number {
   const { grid, strata } = geometry.medium;
   const cover = strata.find((stratum) => stratum.path === path)?.cover;
   if (!cover || !geometry.has(SOLIDS.rigid)) return Infinity;
-  const lasts = grid.axes.map(({ points }) => points - 1);
+  const lasts = grid.axes.map(({ nodes }) => nodes - 1);
   const middle = lasts.map((last, axis) => (Math.max(cover.least[axis], 0) + Math.min(cover.most[axis], last)) / 2);
   const gaps = lasts.flatMap((last, axis) => {
     const { low, high } = grid.axes[axis];
     const walls = [
       ...(low === 'rigid' ? [{ from: 0, to: 0 }] : []),
-      ...geometry.spans(middle.with(axis, 0), middle.with(axis, last)).filter(({ matter }) => matter.solid),
+      ...geometry.spans(middle.with(axis, 0), middle.with(axis, last)).filter(({ material }) => material.solid),
       ...(high === 'rigid' ? [{ from: 1, to: 1 }] : []),
     ];
     return walls.slice(1).map(({ from }, i) => (from - walls[i].to) * last * grid.spacing || Infinity);
@@ -176,27 +173,27 @@ function gapAt(geometry: Geometry, path: string): number {
 }
 
 function regionDemands(
-  eras: WaveScope[],
+  scopes: WaveScope[],
   geometry: Geometry,
   { regions }: MediumExtremes,
   size: number[],
 ): RegionDemand[] {
-  const clearances = clearancesOf(eras[0], geometry);
-  const { sources } = eras[0].settings;
+  const clearances = clearancesOf(scopes[0], geometry);
+  const { sources } = scopes[0].settings;
   const lightest = Math.min(
-    ...placesOf(eras[0], geometry.medium.grid).map((place) => geometry.matterAt(place).density),
+    ...placesOf(scopes[0], geometry.medium.grid).map((place) => geometry.materialAt(place).density),
   );
-  return [...eras[0].settings.medium.regions].flatMap(([name, region]) => {
+  return [...scopes[0].settings.medium.regions].flatMap(([name, region]) => {
     const path = `medium.regions.${name}`;
     const regionExtremes = regions.get(path);
     if (!regionExtremes) return [];
     const bounded = regionExtremes.extents.filter((extent, axis) => extent < size[axis] * (1 - 1e-6)).length;
     const round = size.length > 1 && (region.kind === 'sphere' || (region.kind === 'cylinder' && size.length > 2));
-    const radius = round ? rangeOf(eras, region.radius)[0] : undefined;
+    const radius = round ? rangeOf(scopes, region.radius)[0] : undefined;
     const aligned = size.length === 1 || region.kind === 'box';
     const cornered = bounded > 1 && region.kind !== 'sphere' && region.kind !== 'formula';
     const thickness =
-      region.kind === 'cylinder' ? 2 * rangeOf(eras, region.radius)[0] : Math.min(...regionExtremes.extents);
+      region.kind === 'cylinder' ? 2 * rangeOf(scopes, region.radius)[0] : Math.min(...regionExtremes.extents);
     const airborne =
       regionExtremes.contrast.density > -Math.log(NEGLIGIBLE_DENSITY) &&
       (sources.size === 0 || lightest < NEGLIGIBLE_DENSITY * regionExtremes.heaviest);
@@ -220,43 +217,43 @@ function regionDemands(
 function exitsOf(scope: WaveScope, geometry: Geometry): number[] {
   const { spacing, axes } = geometry.medium.grid;
   const [source] = [...scope.settings.sources.values()] as (WaveSource | undefined)[];
-  const place = axes.map(({ points }, axis) =>
-    source ? scope.shared(source.position[axis]) / spacing : (points - 1) / 2,
+  const place = axes.map(({ nodes }, axis) =>
+    source ? scope.shared(source.position[axis]) / spacing : (nodes - 1) / 2,
   );
-  const impedanceOf = ({ matter }: MatterSpan): number => matter.density * matter.speed;
-  return axes.map(({ before, after, points }, axis) => {
+  const impedanceOf = ({ material }: MaterialSpan): number => material.density * material.speed;
+  return axes.map(({ before, after, nodes }, axis) => {
     const isOpen = (end: number): boolean => {
       const spans = geometry.isCut ? geometry.spans(place, place.with(axis, end)) : [];
       return spans.every(
-        (span) => !span.matter.solid && Math.abs(Math.log(impedanceOf(span) / impedanceOf(spans[0]))) < MIRROR,
+        (span) => !span.material.solid && Math.abs(Math.log(impedanceOf(span) / impedanceOf(spans[0]))) < MIRROR,
       );
     };
-    return Number(before > 0 && isOpen(0)) + Number(after > 0 && isOpen(points - 1));
+    return Number(before > 0 && isOpen(0)) + Number(after > 0 && isOpen(nodes - 1));
   });
 }
 
-function isSingleTone(eras: WaveScope[], grid: Grid): boolean {
-  const { sources, initial } = eras[0].settings;
+function isSingleTone(scopes: WaveScope[], grid: Grid): boolean {
+  const { sources, initial } = scopes[0].settings;
   const paths = [...sources.keys()].map((name) => `sources.${name}.signal.frequency`);
   return (
     [...sources.values()].every(({ signal }) => signal.kind === 'sine') &&
-    eras[0].distinct('initial').every((point) => isZero(profileOf(eras[0], point, grid, initial.pressure))) &&
-    eras.every((scope) => scope.distinct(...paths).every((point) => sharedFrequency(scope, point) !== undefined))
+    scopes[0].distinct('initial').every((point) => isZero(profileOf(scopes[0], point, grid, initial.pressure))) &&
+    scopes.every((scope) => scope.distinct(...paths).every((point) => sharedFrequency(scope, point) !== undefined))
   );
 }
 
 /** Formulas are looked at no closer than `finest` spacings. */
 export function demandsOf(scope: WaveScope, grid: Grid, extremes: MediumExtremes, finest: number): Demands {
   const { medium, record } = scope.settings;
-  const eras = erasOf(scope);
+  const scopes = scopesByChange(scope);
   const size = lengthsOf(grid);
-  const initial = initialExcitation(eras[0], grid, finest, extremes.slowestBackground);
-  const { farthest, nearest } = distancesOf(eras, size, initial.length > 0);
-  const geometry = Geometry.of(new Medium(eras[0], 0, grid));
-  const regions = regionDemands(eras, geometry, extremes, size);
-  const background = [medium.speed, medium.density].map((quantity) => profileOf(eras[0], 0, grid, quantity));
+  const initial = initialExcitation(scopes[0], grid, finest, extremes.slowestBackground);
+  const { farthest, nearest } = distancesOf(scopes, size, initial.length > 0);
+  const geometry = Geometry.of(new Medium(scopes[0], 0, grid));
+  const regions = regionDemands(scopes, geometry, extremes, size);
+  const background = [medium.speed, medium.density].map((quantity) => profileOf(scopes[0], 0, grid, quantity));
 
-  const exits = exitsOf(eras[0], geometry);
+  const exits = exitsOf(scopes[0], geometry);
   const closed = exits.every((count) => count === 0);
   const crossings = closed ? Infinity : exits.includes(0) ? CROSSINGS.walled : CROSSINGS.echoing;
   const strongest = Math.max(
@@ -271,8 +268,8 @@ export function demandsOf(scope: WaveScope, grid: Grid, extremes: MediumExtremes
   return {
     extremes,
     dimensions: size.length,
-    excitations: [...sourceExcitations(eras, settled), ...initial],
-    singleTone: isSingleTone(eras, grid),
+    excitations: [...sourceExcitations(scopes, settled), ...initial],
+    singleTone: isSingleTone(scopes, grid),
     travel: { direct: timeOver(farthest), echoes: timeOver(crossings * norm(size)) },
     // In the open, an echo has also spread further.
     reflection: closed || size.length === 1 ? strongest : strongest / 2,

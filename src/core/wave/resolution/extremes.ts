@@ -10,7 +10,7 @@ import { boundsOf, isEmpty, type Bounds } from '../medium/bounds';
 import { Medium } from '../medium/medium';
 import { MAX_LOSS } from '../medium/relaxation';
 import { SOLIDS, type Stratum } from '../medium/strata';
-import { erasOf, type WaveScope, type WaveSettings } from '../schema/experiment';
+import { scopesByChange, type WaveScope, type WaveSettings } from '../schema/experiment';
 
 /** The extremes of one region over all the points. */
 export interface RegionExtremes {
@@ -63,9 +63,10 @@ function addRegion(
   background: Bounds[],
 ): void {
   const { spacing, axes } = medium.grid;
-  const ends = axes.map(({ points }, axis) => [Math.max(cover.least[axis], 0), Math.min(cover.most[axis], points - 1)]);
+  const ends = axes.map(({ nodes }, axis) => [Math.max(cover.least[axis], 0), Math.min(cover.most[axis], nodes - 1)]);
   const places = ends.map(([least, most], axis) => {
-    const [first, last] = [Math.max(Math.ceil(least - 1), 0), Math.min(Math.floor(most + 1), axes[axis].points - 1)];
+    const first = Math.max(Math.ceil(least - 1), 0);
+    const last = Math.min(Math.floor(most + 1), axes[axis].nodes - 1);
     return range(AROUND).map((i) => Math.round(first + (i * (last - first)) / (AROUND - 1)));
   });
   const fluids: number[][] = [];
@@ -180,11 +181,11 @@ export function extremesOf(whole: WaveScope, grid: Grid, check?: (medium: Medium
     regions: new Map(),
     warnings: [],
   };
-  const eras = erasOf(whole);
-  for (const scope of eras) {
+  const scopes = scopesByChange(whole);
+  for (const scope of scopes) {
     const eachDistinct = (keys: string[], visit: (point: number, budget: number) => void): void => {
       const distinct = scope.distinct(...keys);
-      const share = SAMPLES.all / (distinct.length * eras.length);
+      const share = SAMPLES.all / (distinct.length * scopes.length);
       for (const point of distinct) visit(point, Math.max(Math.min(share, SAMPLES.one), SAMPLES.least));
     };
     eachDistinct(['initial'], (point, budget) =>

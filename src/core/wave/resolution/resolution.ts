@@ -7,7 +7,7 @@ import { refuseCutElements } from '../dg/faces';
 import { gridOf, lengthsOf, type Grid } from '../grid/grid';
 import { galerkinOf, type WaveScope } from '../schema/experiment';
 import { ACCURATE_COURANT, courantLimit, type SpatialOrder } from '../scheme/scheme';
-import { ATTENUATION, expectedError, TARGET, type Discretisation, type ErrorEstimate } from './accuracy';
+import { ATTENUATION_POWER, expectedError, TARGET, type Discretisation, type ErrorEstimate } from './accuracy';
 import { demandsOf, type Demands } from './demands';
 import { galerkinLimits } from './dg-step';
 import { extremesOf, type MediumExtremes } from './extremes';
@@ -155,7 +155,7 @@ function shortfall(
   const { settings } = scope;
   const stated = error < 0.5 ? `up to ${formatNumber(100 * error, error < 0.1 ? 2 : 1)}%` : '50% or more';
   const opening = `Expect an error of ${stated} of the peak pressure`;
-  if (cause === ATTENUATION) {
+  if (cause === ATTENUATION_POWER) {
     const remedy = settings.dt ? 'Leave out dt, or use' : 'Use';
     const message = `${opening}. Relaxations cannot follow so strong an attenuation with so high a power over the whole band. ${remedy} a narrower band or a lower power.`;
     return [{ path: cause, message }];

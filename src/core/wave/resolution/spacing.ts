@@ -4,7 +4,7 @@ import { AXES } from '../../schema/fields';
 import type { WaveScope } from '../schema/experiment';
 
 /** The points along the longest axis of the grid on which a scene is first looked at, for one, two and three axes. */
-const TRIAL_POINTS = [2048, 256, 64];
+const TRIAL_NODES = [2048, 256, 64];
 /** How many times finer than needed a grid may be, to fit the lengths that must be whole, and to fit all. */
 const MOST_FINER = { needed: 1.6, all: 1.12, elements: 16 };
 
@@ -60,5 +60,5 @@ export function trialSpacing(scope: WaveScope): number {
       'grid.spacing',
       `${read.path} is a file with a value for each grid point, so give the spacing of its values.`,
     );
-  return fittedSpacing(scope, Math.min(Math.max(...size) / TRIAL_POINTS[size.length - 1], ...size));
+  return fittedSpacing(scope, Math.min(Math.max(...size) / TRIAL_NODES[size.length - 1], ...size));
 }

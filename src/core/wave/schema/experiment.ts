@@ -176,7 +176,7 @@ export type WaveSettings = ValueOf<ReturnType<typeof waveSchema>>;
 export type WaveScope = Scope<WaveSettings>;
 
 /** A scope as it stands at first, and after each change. */
-export const erasOf = ({ experiment, points }: WaveScope): WaveScope[] =>
+export const scopesByChange = ({ experiment, points }: WaveScope): WaveScope[] =>
   [-1, ...experiment.changes.map(({ step }) => step)].map((step) => new Scope(experiment, points, step));
 
 /** Nothing for finite differences. */

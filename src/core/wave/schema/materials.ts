@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../schema/fields';
 
-interface Material {
+interface MaterialPreset {
   speed: number;
   density: number;
   /** In dB/cm at `MATERIAL_FREQUENCY`. */
@@ -10,8 +10,8 @@ interface Material {
 
 export const MATERIAL_FREQUENCY = 1e6;
 
-const lossless = (speed: number, density: number): Material => ({ speed, density, attenuation: 0 });
-const lossy = (speed: number, density: number, attenuation: number, attenuationPower: number): Material => ({
+const lossless = (speed: number, density: number): MaterialPreset => ({ speed, density, attenuation: 0 });
+const lossy = (speed: number, density: number, attenuation: number, attenuationPower: number): MaterialPreset => ({
   speed,
   density,
   attenuation,
@@ -19,7 +19,7 @@ const lossy = (speed: number, density: number, attenuation: number, attenuationP
 });
 
 /** Typical values for compressional waves, in m/s and kg/m³. Real samples differ. */
-const TYPICAL: Record<string, Material> = {
+const TYPICAL: Record<string, MaterialPreset> = {
   water: lossless(1482, 998),
   seawater: lossless(1500, 1025),
   air: lossless(343, 1.204),

@@ -1,4 +1,4 @@
-import type { Field, ValueOf } from '../../schema/fields';
+import type { Field, Quantity, ValueOf } from '../../schema/fields';
 import { PLAIN, position, TIME } from './common';
 
 export function probeField(dimensions: number) {
@@ -88,3 +88,7 @@ export const recordField = {
 
 export type WaveProbe = ValueOf<ReturnType<typeof probeField>>;
 export type FieldMap = ValueOf<typeof mapField>;
+
+/** A point probe's position, or the two ends of a line probe. */
+export const endsOf = (probe: WaveProbe): (readonly Quantity[])[] =>
+  probe.kind === 'line' ? [probe.from, probe.to] : [probe.position];

@@ -26,9 +26,9 @@ export interface Scheme {
 }
 
 /** The passes over the cells in a step. */
-export const ticksOf = ({ dg }: Scheme): number => dg?.stages ?? 1;
+export const substepsOf = ({ dg }: Scheme): number => dg?.stages ?? 1;
 /** How many cells away a pass reads. */
-export const reachOf = ({ dg, order }: Scheme): number => (dg ? 1 : order / 2);
+export const stencilRadiusOf = ({ dg, order }: Scheme): number => (dg ? 1 : order / 2);
 
 /** The weight of the link to the neighbour 1, 2, … points away, in a second difference. */
 export const LINK_WEIGHTS: Record<SpatialOrder, number[]> = {
@@ -69,7 +69,7 @@ export function relaxationGain(rate: number, frequency: number, dt: number): num
 }
 
 /** Rates live on half steps, and start level with the pressure. */
-export const strideAt = (step: number): number => (step === 0 ? 0.5 : 1);
+export const stepFractionAt = (step: number): number => (step === 0 ? 0.5 : 1);
 
 /** The weight of a step's pressure in the running mean of a map, or 0 outside the window. A step takes in the pressure at its start. */
 export const mapWeightAt = ([from, to]: [number, number], step: number): number =>

@@ -33,7 +33,7 @@ export function mergeLines(lines: SpectralLine[]): SpectralLine[] {
   return [...bins.values()];
 }
 
-/** A profile's peak is sought at up to this many points along an axis, for one, two and three axes. */
+/** A profile's peak is sought at up to this many nodes along an axis, for one, two and three axes. */
 const SEARCHED = [2 ** 14, 256, 48];
 /** The samples on each side of a place from which a line's sharpness is judged. */
 const SIDE = 256;
@@ -43,10 +43,10 @@ function peakOf(profile: SpatialProfile, grid: Grid): number[] {
   const workspace = scratch();
   let top = { size: 0, at: count.map(() => 0) };
   eachLine(
-    count.map((points, axis) => (profile.axes.includes(axis) ? range(points, 0, stride[axis]) : [0])),
+    count.map((nodes, axis) => (profile.axes.includes(axis) ? range(nodes, 0, stride[axis]) : [0])),
     (line) =>
-      checkedAlong(profile, grid, line, workspace(line.points.length)).forEach((value, i) => {
-        if (Math.abs(value) > top.size) top = { size: Math.abs(value), at: line.at.with(line.axis, line.points[i]) };
+      checkedAlong(profile, grid, line, workspace(line.nodes.length)).forEach((value, i) => {
+        if (Math.abs(value) > top.size) top = { size: Math.abs(value), at: line.at.with(line.axis, line.nodes[i]) };
       }),
   );
   return top.at;
@@ -68,22 +68,26 @@ function sharpness(
   axis: number,
   finest: number,
 ): [number, number] {
-  const last = grid.axes[axis].points - 1;
-  let [middle, size] = [place[axis], 0];
+  const last = grid.axes[axis].nodes - 1;
+  let middle = place[axis];
+  let size = 0;
   for (
     let step = Math.max(Math.floor(last / SIDE / finest), 1) * finest;
     ;
     step = finest * Math.ceil(step / finest / 4)
   ) {
-    const points = range(2 * SIDE + 1, middle - SIDE * step, step).filter((x) => x >= 0 && x <= last);
-    const values = [...checkedAlong(profile, grid, { at: place, axis, points }, new Float64Array(points.length))];
-    if (largest(values) > size) [size, place[axis]] = [largest(values), points[largestAt(values)]];
+    const nodes = range(2 * SIDE + 1, middle - SIDE * step, step).filter((x) => x >= 0 && x <= last);
+    const values = [...checkedAlong(profile, grid, { at: place, axis, nodes }, new Float64Array(nodes.length))];
+    if (largest(values) > size) {
+      size = largest(values);
+      place[axis] = nodes[largestAt(values)];
+    }
     const fourths = bends(bends(values));
     const [second, fourth] = [largest(bends(values)) / size, Math.sqrt(largest(fourths) / size)].map(
       (square) => (2 * Math.asin(Math.min(Math.sqrt(square || 0) / 2, 1))) / step,
     );
     if (step <= finest || fourth * step < 0.5) return [second, Math.max(fourth, second)];
-    middle = points[largestAt(fourths) + 2];
+    middle = nodes[largestAt(fourths) + 2];
   }
 }
 

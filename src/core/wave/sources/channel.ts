@@ -1,4 +1,4 @@
-import { strideAt } from '../scheme/scheme';
+import { stepFractionAt } from '../scheme/scheme';
 import type { Signal } from './signals';
 
 /** A signal with its delay. A point source's `isPointSource` the rate of pressure; a surface's shifts the pressure itself. */
@@ -12,4 +12,4 @@ export interface SourceChannel {
 
 /** What a channel emits in a step. */
 export const emittedBy = ({ at, delay, isPointSource }: SourceChannel, step: number, dt: number): number =>
-  isPointSource ? at(step * dt - delay) * strideAt(step) : at((step + 0.5) * dt - delay);
+  isPointSource ? at(step * dt - delay) * stepFractionAt(step) : at((step + 0.5) * dt - delay);

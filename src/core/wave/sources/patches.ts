@@ -2,7 +2,7 @@
 import type { ValueAt } from '../../experiment/scope';
 import { eachCombination, range } from '../../range';
 import type { Quantity } from '../../schema/fields';
-import { NEARLY, type Grid } from '../grid/grid';
+import { EPSILON, type Grid } from '../grid/grid';
 import { dot, frameFacing, frameOf, minus, moved, norm, scaled, type SurfaceFrame, type Vector } from '../math/vectors';
 import type { WaveSource } from '../schema/sources';
 
@@ -22,7 +22,7 @@ const RING_POINTS = 6;
 
 /** Gauss's rule on each of `pieces` equal parts of a span. */
 function ruleOver(from: number, to: number, pieces = to - from): GaussRule {
-  const count = Math.max(Math.ceil(pieces - NEARLY), 1);
+  const count = Math.max(Math.ceil(pieces - EPSILON), 1);
   const half = (to - from) / count / 2;
   return range(count).flatMap((piece) =>
     GAUSS.flatMap(([x, weight]): GaussRule => [-x, x].map((at) => [from + half * (2 * piece + 1 + at), half * weight])),
@@ -70,7 +70,8 @@ export function eachPatch(
   visit: PatchVisitor,
 ): void {
   const length = (quantity: Quantity): number => at(quantity) / grid.spacing;
-  const [middle, dimensions] = [source.position.map(length), grid.axes.length];
+  const middle = source.position.map(length);
+  const dimensions = grid.axes.length;
   if (source.kind === 'bowl') {
     const focus = source.focus.map(length);
     const radius = norm(minus(middle, focus));
@@ -89,7 +90,8 @@ export function eachPatch(
     for (const [radius, weight] of ruleOver(0, length(source.diameter) / 2)) ring(middle, frame, radius, weight, visit);
     return;
   }
-  const [count, pitch] = [at(source.elements), length(source.pitch)];
+  const count = at(source.elements);
+  const pitch = length(source.pitch);
   const width = source.width ? length(source.width) : pitch;
   const height = source.height ? length(source.height) : width;
   const upward: GaussRule = dimensions > 2 ? ruleOver(-height / 2, height / 2) : [[0, 1]];

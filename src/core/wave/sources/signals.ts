@@ -52,18 +52,21 @@ const ONSETS = {
 function throughSamples(times: Float64Array, values: Float64Array): Signal['at'] {
   const last = times.length - 1;
   const slope = (i: number): number => {
-    const [a, b] = [Math.max(i - 1, 0), Math.min(i + 1, last)];
+    const a = Math.max(i - 1, 0);
+    const b = Math.min(i + 1, last);
     return (values[b] - values[a]) / (times[b] - times[a]);
   };
   return (time) => {
     if (time < times[0] || time > times[last]) return 0;
-    let [i, next] = [0, last];
+    let i = 0;
+    let next = last;
     while (next - i > 1) {
       const middle = (i + next) >> 1;
       if (times[middle] <= time) i = middle;
       else next = middle;
     }
-    const [width, rise] = [times[next] - times[i], values[next] - values[i]];
+    const width = times[next] - times[i];
+    const rise = values[next] - values[i];
     const u = (time - times[i]) / width;
     return (
       values[i] + u * rise + u * (1 - u) * ((1 - u) * (width * slope(i) - rise) - u * (width * slope(next) - rise))
@@ -154,7 +157,8 @@ function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal
       };
     }
     case 'burst': {
-      const [cycles, envelope] = [value(signal.cycles), ENVELOPES[signal.envelope]];
+      const cycles = value(signal.cycles);
+      const envelope = ENVELOPES[signal.envelope];
       const at = (t: number): number =>
         t <= 0 || t * frequency >= cycles ? 0 : envelope((t * frequency) / cycles) * sine(t * frequency);
       return {
@@ -166,7 +170,8 @@ function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal
       };
     }
     case 'sine': {
-      const [phase, ramp] = [value(signal.phase) / 360, value(signal.ramp)];
+      const phase = value(signal.phase) / 360;
+      const ramp = value(signal.ramp);
       const at = (t: number): number =>
         t < 0 ? 0 : (ramp > 0 ? fade((t * frequency) / ramp) : 1) * sine(t * frequency + phase);
       // The weak lines beside it give the attenuation its slope.
@@ -183,6 +188,7 @@ function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal
 export function signalOf(scope: Scope, point: number, signal: SignalSettings): Signal {
   const value = scope.at(point);
   const { at, ...band } = unitSignal(scope, point, signal);
-  const [amplitude, delay] = [value(signal.amplitude), signal.delay ? value(signal.delay) : 1.5 / band.frequency];
+  const amplitude = value(signal.amplitude);
+  const delay = signal.delay ? value(signal.delay) : 1.5 / band.frequency;
   return { at: (time) => amplitude * at(time - delay), ...band };
 }

@@ -19,7 +19,7 @@ export interface Surface {
   elements: SurfaceElement[];
   /** A plane, which reaches right across the grid. */
   endless: boolean;
-  /** The step in distance between points along the axis that crosses it best. Weights on this scale add up exactly. */
+  /** The step in distance between nodes along the axis that crosses it best. Weights on this scale add up exactly. */
   rise: number;
   distance(place: Vector): number;
   normal(place: Vector): Vector;
@@ -33,7 +33,7 @@ export interface Surface {
 const overlap = (offset: number, width: number): number =>
   Math.max(Math.min(offset + 0.5, width / 2) - Math.max(offset - 0.5, -width / 2), 0);
 
-/** A round surface narrower than a cell could fall between the points. It is drawn wider, and keeps its true area. */
+/** A round surface narrower than a cell could fall between the nodes. It is drawn wider, and keeps its true area. */
 const roundShare = (offset: number, radius: number): number => overlap(offset, 2 * Math.max(radius, 1));
 
 const single = (area: number): SurfaceElement[] => [{ area, gain: 1, lag: 0 }];
@@ -86,10 +86,12 @@ function lineArray(
   frame: SurfaceFrame,
 ): Surface {
   const length = (quantity: Quantity | undefined): number | undefined => quantity && at(quantity) / spacing;
-  const [count, pitch] = [at(source.elements), at(source.pitch) / spacing];
+  const count = at(source.elements);
+  const pitch = at(source.pitch) / spacing;
   const width = length(source.width) ?? pitch;
   const height = middle.length > 2 ? (length(source.height) ?? width) : 1;
-  const [steer, focalLength] = [(at(source.steer) * Math.PI) / 180, length(source.focalLength)];
+  const steer = (at(source.steer) * Math.PI) / 180;
+  const focalLength = length(source.focalLength);
   const offsets = range(count, ((1 - count) * pitch) / 2, pitch);
   const lags = offsets.map((offset) =>
     focalLength
@@ -112,7 +114,8 @@ function lineArray(
     })),
     cover(foot, visit) {
       const [along, across] = [frame.along, frame.across].map((direction) => dot(minus(foot, middle), direction));
-      const [index, near] = [(along - offsets[0]) / pitch, (width + 1) / (2 * pitch)];
+      const index = (along - offsets[0]) / pitch;
+      const near = (width + 1) / (2 * pitch);
       for (let i = Math.max(Math.ceil(index - near), 0); i <= Math.min(index + near, count - 1); i++)
         visit(i, overlap(along - offsets[i], width) * overlap(across, height));
     },

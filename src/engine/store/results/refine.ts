@@ -22,7 +22,7 @@ const edited = ({ model, filled }: Experiment, edits: Edits): Json | undefined =
 function finerGrid(scope: Scope<WaveSettings>): Edits {
   const { spacing, axes } = resolutionOf(scope).grid;
   const absorbingPoints = Math.min(2 * scope.shared(scope.settings.grid.absorbingPoints), MOST_ABSORBING);
-  return { grid: { spacing: spacing / 2, points: axes.map(({ points }) => 2 * points - 1), absorbingPoints } };
+  return { grid: { spacing: spacing / 2, points: axes.map(({ nodes }) => 2 * nodes - 1), absorbingPoints } };
 }
 
 function finerCells(scope: Scope<NeuronSettings>): Edits {

@@ -12,7 +12,7 @@ import {
 } from '../../../core/wave/decomposition/partition';
 import { wholeBox, type CellBox, type CellRange } from '../../../core/wave/grid/boxes';
 import type { WavePlan } from '../../../core/wave/plan';
-import { reachOf } from '../../../core/wave/scheme/scheme';
+import { stencilRadiusOf } from '../../../core/wave/scheme/scheme';
 import { anchorOf, contains, isCut, placeNear, type GridBlock } from '../method/block';
 import type { Method } from '../method/method';
 
@@ -26,7 +26,7 @@ export interface BlockSet {
 
 /** Each box, widened to take in the cells of the positions that it samples. */
 function withProbes({ grid, members }: WavePlan, owned: CellBox[]): CellBox[] {
-  const boxes = owned.map((own) => own.map((stretch): CellRange => [...stretch]));
+  const boxes = owned.map((own) => own.map((cellRange): CellRange => [...cellRange]));
   if (owned.length === 1) return boxes;
   for (const cellWeights of [...new Set(members.map(({ positions }) => positions))].flat()) {
     if (cellWeights.cells.length === 0) continue;
@@ -41,10 +41,13 @@ function withProbes({ grid, members }: WavePlan, owned: CellBox[]): CellBox[] {
 }
 
 function heldOf({ grid, scheme }: WavePlan, method: Method, depth: number, own: CellBox, needed = own): CellBox {
-  const [halo, reach, alignment] = [haloOf(grid, scheme, depth), reachOf(scheme), method.alignment(grid)];
+  const halo = haloOf(grid, scheme, depth);
+  const reach = stencilRadiusOf(scheme);
+  const alignment = method.alignment(grid);
   return grid.axes.map(({ low, cells }, axis): CellRange => {
     if (!isCut(grid, own, axis)) return [0, cells];
-    const [from, to] = [needed[axis][0] - halo, needed[axis][1] + halo];
+    const from = needed[axis][0] - halo;
+    const to = needed[axis][1] + halo;
     if (low === 'periodic') return [from, to];
     // A side is mirrored from held cells, and a margin must not pass one.
     const unit = alignment[axis];
@@ -57,18 +60,18 @@ function heldOf({ grid, scheme }: WavePlan, method: Method, depth: number, own: 
 /** Cuts macrocells further until each buffer fits one binding. */
 function fitted(plan: WavePlan, method: Method, given: Partition, maxBytes: number) {
   const axis = cutAxisOf(plan.grid);
-  const bytesOf = (stretch: CellRange): number => {
-    const widest = boxesOf(given.edges.with(axis, stretch)).map((own) => heldOf(plan, method, given.depth, own));
+  const bytesOf = (cellRange: CellRange): number => {
+    const widest = boxesOf(given.edges.with(axis, cellRange)).map((own) => heldOf(plan, method, given.depth, own));
     return Math.max(...widest.map((held) => method.largestBytes(plan, held)));
   };
   for (let spare = 1; ; spare *= 1.1) {
-    const partition = refined(given, axis, (stretch) =>
-      Math.min(Math.max(Math.ceil((spare * bytesOf(stretch)) / maxBytes), 1), stretch[1] - stretch[0]),
+    const partition = refined(given, axis, (cellRange) =>
+      Math.min(Math.max(Math.ceil((spare * bytesOf(cellRange)) / maxBytes), 1), cellRange[1] - cellRange[0]),
     );
     const owned = boxesOf(partition.edges);
     const helds = withProbes(plan, owned).map((needed, i) => heldOf(plan, method, given.depth, owned[i], needed));
     const largest = Math.max(...helds.map((held) => method.largestBytes(plan, held)));
-    if (largest <= maxBytes) return { ranks: partition.ranks, owned, helds, largest };
+    if (largest <= maxBytes) return { ranks: partition.homes, owned, helds, largest };
     if (partition.edges[axis].length <= plan.grid.axes[axis].cells) continue;
     throw new Error(
       `A few planes of this grid take more than this GPU's limit for one buffer, ${formatScaled(maxBytes, 'B')}. Use the CPU.`,
@@ -79,16 +82,16 @@ function fitted(plan: WavePlan, method: Method, given: Partition, maxBytes: numb
 /** The macrocells that one device has to itself: as many as asked for, or as its bindings need. */
 function devicePartition(plan: WavePlan, method: Method, kind: 'cpu' | 'gpu', maxBytes: number): Partition {
   const { grid, scheme, macrocells } = plan;
-  const edges = wholeBox(grid).map((stretch, axis) => equalEdges(stretch, macrocells?.[axis] ?? 1));
+  const edges = wholeBox(grid).map((cellRange, axis) => equalEdges(cellRange, macrocells?.[axis] ?? 1));
   const partition = localPartition(grid, scheme, edges, kind);
   // Where memory is short, halos are kept thin.
-  const roomy = boxesOf(edges).every(
+  const fits = boxesOf(edges).every(
     (own) => method.largestBytes(plan, heldOf(plan, method, partition.depth, own)) <= maxBytes,
   );
-  return roomy ? partition : { ...partition, depth: 1 };
+  return fits ? partition : { ...partition, depth: 1 };
 }
 
-/** `maxBytes` is the limit for one buffer. Lanes that do not fit one together make several blocks of a macrocell. */
+/** `maxBytes` is the limit for one buffer. Members that do not fit one together make several blocks of a macrocell. */
 export function blockSetOf(
   plan: WavePlan,
   method: Method,

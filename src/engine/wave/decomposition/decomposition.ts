@@ -2,11 +2,11 @@
 import { overlapsOf, type CellBox, type CellRange } from '../../../core/wave/grid/boxes';
 import type { Grid } from '../../../core/wave/grid/grid';
 import type { WavePlan } from '../../../core/wave/plan';
-import { reachOf, ticksOf } from '../../../core/wave/scheme/scheme';
-import { jointsOf } from '../method/block';
+import { stencilRadiusOf, substepsOf } from '../../../core/wave/scheme/scheme';
+import { cutEndsOf } from '../method/block';
 import type { BlockSolver, CellArray, ExchangeInterval } from '../method/method';
 import type { BlockSet } from './blocks';
-import { stripOf, type Copy, type Strip } from './strips';
+import { viewOf, type Copy, type StridedView } from './strided-views';
 
 /** Cells that one block owns, and another holds `shift` further on, or has in its margin. */
 interface Transfer {
@@ -17,12 +17,12 @@ interface Transfer {
   margin: boolean;
 }
 
-/** What moves in one exchange. Both ends list the strips between two devices in the same order. */
+/** What moves in one exchange. Both ends list the views between two devices in the same order. */
 export interface HaloExchange<Buffer> {
   local: Copy<Buffer>[];
   /** By the other device's place in the team. */
-  outgoing: Map<number, Strip<Buffer>[]>;
-  incoming: Map<number, Strip<Buffer>[]>;
+  outgoing: Map<number, StridedView<Buffer>[]>;
+  incoming: Map<number, StridedView<Buffer>[]>;
 }
 
 const moved = (box: CellBox, shift: number[], sign: number): CellBox =>
@@ -31,9 +31,9 @@ const moved = (box: CellBox, shift: number[], sign: number): CellBox =>
 function transfersOf(grid: Grid, reach: number, { blocks, ranks }: BlockSet, rank: number): Transfer[] {
   return blocks.flatMap((target, to) => {
     const { held } = target;
-    const margins = jointsOf(grid, target).flatMap((joints, axis) =>
+    const margins = cutEndsOf(grid, target).flatMap((cutEnds, axis) =>
       [held[axis][0] - reach, held[axis][1]].flatMap((first, end) =>
-        joints[end] ? [held.with(axis, [first, first + reach] satisfies CellRange)] : [],
+        cutEnds[end] ? [held.with(axis, [first, first + reach] satisfies CellRange)] : [],
       ),
     );
     return blocks.flatMap(({ own, firstMember }, from) => {
@@ -62,9 +62,9 @@ export class Decomposition<Buffer, Solver extends BlockSolver<Buffer>> {
   /** Those with neighbours on other devices. They step first, so that their edges travel while the others do. */
   readonly boundary: Solver[];
   readonly interior: Solver[];
-  /** The ticks between exchanges. */
+  /** The substeps between exchanges. */
   readonly depth: number;
-  readonly ticks: number;
+  readonly substeps: number;
   private readonly transfers: Transfer[];
   private readonly solverOf = new Map<number, Solver>();
   private readonly exchanges = new Map<number, HaloExchange<Buffer>>();
@@ -77,62 +77,63 @@ export class Decomposition<Buffer, Solver extends BlockSolver<Buffer>> {
     rank: number,
   ) {
     for (const solver of solvers) this.solverOf.set(blockSet.blocks.indexOf(solver.block), solver);
-    this.transfers = transfersOf(grid, reachOf(scheme), blockSet, rank);
+    this.transfers = transfersOf(grid, stencilRadiusOf(scheme), blockSet, rank);
     const senders = new Set(this.transfers.filter(({ to }) => !this.solverOf.has(to)).map(({ from }) => from));
     this.boundary = [...this.solverOf].flatMap(([index, solver]) => (senders.has(index) ? [solver] : []));
     this.interior = solvers.filter((solver) => !this.boundary.includes(solver));
     this.depth = this.transfers.length > 0 ? blockSet.depth : Infinity;
-    this.ticks = ticksOf(scheme);
+    this.substeps = substepsOf(scheme);
   }
 
   /**
-   * A batch's legs, each with whether an exchange follows it. If the copies of neighbours' cells are `stale`, an empty
-   * leg comes first. Exchanges fall on fixed ticks, so that all devices agree on them.
+   * A batch's intervals, each with whether an exchange follows it. If the copies of neighbours' cells are `stale`, an empty
+   * interval comes first. Exchanges fall on fixed substeps, so that all devices agree on them.
    */
   *intervals(
     start: number,
     end: number,
     stale: boolean,
   ): Generator<{ interval?: ExchangeInterval; exchange?: HaloExchange<Buffer> }> {
-    const { depth, ticks } = this;
-    let from = start * ticks;
+    const { depth, substeps } = this;
+    let from = start * substeps;
     if (stale && depth < Infinity) yield { exchange: this.exchangeAt(from) };
     do {
       const due = (Math.floor(from / depth) + 1) * depth;
-      const to = Math.min(due, end * ticks);
+      const to = Math.min(due, end * substeps);
       yield { interval: { start, from, to }, exchange: to === due ? this.exchangeAt(to) : undefined };
       from = to;
-    } while (from < end * ticks);
+    } while (from < end * substeps);
   }
 
-  private exchangeAt(tick: number): HaloExchange<Buffer> {
-    const phase = tick % (2 * this.ticks);
+  private exchangeAt(substep: number): HaloExchange<Buffer> {
+    const phase = substep % (2 * this.substeps);
     const exchange = this.exchanges.get(phase) ?? this.planExchange(phase);
     this.exchanges.set(phase, exchange);
     return exchange;
   }
 
-  private planExchange(tick: number): HaloExchange<Buffer> {
+  private planExchange(substep: number): HaloExchange<Buffer> {
     const exchange: HaloExchange<Buffer> = { local: [], outgoing: new Map(), incoming: new Map() };
     const arrays = new Map(
-      this.solvers.map((solver) => [solver, solver.arrays(tick).sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))]),
+      this.solvers.map((solver) => [solver, solver.arrays(substep).sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))]),
     );
-    const stripsOf = (index: number, { box, margin }: Transfer, shift: number[]): Strip<Buffer>[] | undefined => {
+    const viewsOf = (index: number, { box, margin }: Transfer, shift: number[]): StridedView<Buffer>[] | undefined => {
       const solver = this.solverOf.get(index);
       return (solver && arrays.get(solver))?.flatMap((array) => {
         const cells = array.role === 'field' || (array.role === 'state' && !margin) ? clipped(box, array) : undefined;
         const { held, members } = this.blockSet.blocks[index];
-        return cells ? [stripOf(array, held, moved(cells, shift, 1), [0, members])] : [];
+        return cells ? [viewOf(array, held, moved(cells, shift, 1), [0, members])] : [];
       });
     };
-    const append = (byRank: HaloExchange<Buffer>['outgoing'], block: number, strips: Strip<Buffer>[]): void => {
+    const append = (byRank: HaloExchange<Buffer>['outgoing'], block: number, views: StridedView<Buffer>[]): void => {
       const rank = this.blockSet.ranks[block];
-      byRank.set(rank, [...(byRank.get(rank) ?? []), ...strips]);
+      byRank.set(rank, [...(byRank.get(rank) ?? []), ...views]);
     };
     for (const transfer of this.transfers) {
       const unmoved = transfer.shift.map(() => 0);
-      const [from, to] = [stripsOf(transfer.from, transfer, unmoved), stripsOf(transfer.to, transfer, transfer.shift)];
-      if (from && to) exchange.local.push(...from.map((strip, i) => ({ from: strip, to: to[i] })));
+      const from = viewsOf(transfer.from, transfer, unmoved);
+      const to = viewsOf(transfer.to, transfer, transfer.shift);
+      if (from && to) exchange.local.push(...from.map((view, i) => ({ from: view, to: to[i] })));
       else if (from) append(exchange.outgoing, transfer.to, from);
       else if (to) append(exchange.incoming, transfer.from, to);
     }

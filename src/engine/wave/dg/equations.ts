@@ -3,7 +3,7 @@ import acoustics from '../../../../kernels/wave/acoustics.eq?raw';
 import galerkin from '../../../../kernels/wave/dg/galerkin.eq?raw';
 import type { Precision } from '../../../core/experiment/experiment';
 import { range } from '../../../core/range';
-import { impulseAt, slopesOf } from '../../../core/wave/dg/element';
+import { projectedDeltaAt, differentiationMatrixOf } from '../../../core/wave/dg/element';
 import type { Graph, Node } from '../../compiler/graph';
 import { libraryFor, type EquationLibrary } from '../../compiler/library';
 
@@ -24,7 +24,8 @@ function unfolded(graph: Graph, side: number, even: (i: number) => Node, odd: (i
 
 /** The nodes are symmetric, which halves the work. Only differences enter, so a constant has no slope at all. */
 function slopes(graph: Graph, degree: number, values: Node[]): Node[] {
-  const [weights, middle] = [slopesOf(degree), degree >> 1];
+  const weights = differentiationMatrixOf(degree);
+  const middle = degree >> 1;
   const pair = (op: string, j: number): Node => graph.call(op, values[j], values[degree - j]);
   const falls = range((degree + 1) >> 1).map((j) => pair('sub', j));
   const bends = range(middle).map((j) => graph.call('sub', pair('add', j), pair('add', middle)));
@@ -51,7 +52,7 @@ export function ratesOf(graph: Graph, degree: number, given: LineInputs): Record
       outward(given(`${face}Flow`), given(`${face}Slowness`)),
     );
   });
-  const lift = impulseAt(degree, 1);
+  const lift = projectedDeltaAt(degree, 1);
   const [sum, difference] = ['add', 'sub'].map((op) => graph.call(op, high, low));
   const lifted = (even: Node, odd: Node): Node[] =>
     unfolded(

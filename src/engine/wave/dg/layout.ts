@@ -6,12 +6,13 @@ import { present } from '../../../core/assert';
 import { range, roundUp } from '../../../core/range';
 import { wholeBox, type CellBox, type CellRange } from '../../../core/wave/grid/boxes';
 import { nodesInCell } from '../../../core/wave/grid/grid';
+import { VECTOR } from '../../../core/wave/math/floats';
 import type { WavePlan } from '../../../core/wave/plan';
-import type { GridBlock } from '../method/block';
+import { isCut, type GridBlock } from '../method/block';
 import type { CellArray, PlacedBuffer } from '../method/method';
 import type { Addressing } from '../method/weight-tables';
 
-export interface DgSpan {
+export interface DgDim {
   /** The grid's number for the first held cell. */
   first: number;
   count: number;
@@ -30,7 +31,7 @@ export interface DgArray {
 }
 
 export interface DgLayout {
-  spans: DgSpan[];
+  dims: DgDim[];
   degree: number;
   stages: number;
   nodes: number;
@@ -43,16 +44,13 @@ export interface DgLayout {
   maps: DgArray;
   mediumNames: string[];
   mapNames: string[];
-  /** Of one lane. A level holds the values and the parts, at the step's start or after a stage. */
+  /** Of one member. A level holds the values and the parts, at the step's start or after a stage. */
   lengths: Record<'level' | 'medium' | 'maps', number>;
 }
 
-/** On the CPU, rows and their layers begin at a multiple of this many cells. */
-const VECTOR = 4;
-
 export const levelCount = (stages: number): number => Math.min(stages, 3);
 /** The level that a stage reads, and that the stage before it wrote. Level 0 holds the step's start. */
-export const levelAt = (stages: number, tick: number): number => (tick % stages === 0 ? 0 : 2 - (tick % 2));
+export const levelAt = (stages: number, substep: number): number => (substep % stages === 0 ? 0 : 2 - (substep % 2));
 
 export const addressOf = ({ origin, steps }: DgArray, place: readonly number[]): number =>
   place.reduce((sum, cell, axis) => sum + cell * steps[axis], origin);
@@ -64,23 +62,25 @@ export const addressingOf = ({ values, lengths }: DgLayout, keyOf: Addressing['k
   nodeStep: values.step,
 });
 
-function spansOf({ grid }: WavePlan, { own, held }: Pick<GridBlock, 'own' | 'held'>, inVectors: boolean): DgSpan[] {
+function dimsOf({ grid }: WavePlan, { own, held }: Pick<GridBlock, 'own' | 'held'>, inVectors: boolean): DgDim[] {
   return grid.axes.map(({ low, before, after, cells }, axis) => {
-    const [first, count] = [held[axis][0], held[axis][1] - held[axis][0]];
+    const first = held[axis][0];
+    const count = held[axis][1] - held[axis][0];
     const local = (cell: number): number => Math.min(Math.max(cell - first, 0), count);
     let open: CellRange = [before && local(before), after ? local(cells - after) : count];
     if (inVectors && axis === grid.axes.length - 1)
       open = [roundUp(open[0], VECTOR), open[1] < count ? open[1] - (open[1] % VECTOR) : roundUp(count, VECTOR)];
-    const wraps = low === 'periodic' && own[axis][1] - own[axis][0] === cells;
+    const wraps = low === 'periodic' && !isCut(grid, own, axis);
     return { first, count, wraps, open: open[0] < open[1] ? open : [0, 0] };
   });
 }
 
 export function layoutOf(plan: WavePlan, kind: 'cpu' | 'gpu', block?: Pick<GridBlock, 'own' | 'held'>): DgLayout {
   const { grid, scheme } = plan;
-  const spans = spansOf(plan, block ?? { own: wholeBox(grid), held: wholeBox(grid) }, kind === 'cpu');
-  const [dimensions, nodes] = [spans.length, nodesInCell(grid)];
-  const counts = spans.map(({ count }, axis) =>
+  const dims = dimsOf(plan, block ?? { own: wholeBox(grid), held: wholeBox(grid) }, kind === 'cpu');
+  const dimensions = dims.length;
+  const nodes = nodesInCell(grid);
+  const counts = dims.map(({ count }, axis) =>
     kind === 'cpu' && axis === dimensions - 1 ? roundUp(count, VECTOR) : count,
   );
   const lengths = { level: 0, medium: 0, maps: 0 };
@@ -105,17 +105,15 @@ export function layoutOf(plan: WavePlan, kind: 'cpu' | 'gpu', block?: Pick<GridB
   ];
   const mapNames = [...(scheme.peak ? ['peak'] : []), ...(scheme.rms ? ['rms'] : [])];
   return {
-    ...{
-      spans,
-      nodes,
-      relaxations: scheme.relaxations,
-      mediumNames,
-      mapNames,
-      lengths,
-      ...present(scheme.dg, 'the degree'),
-    },
+    dims,
+    nodes,
+    relaxations: scheme.relaxations,
+    mediumNames,
+    mapNames,
+    lengths,
+    ...present(scheme.dg, 'the degree'),
     values: arrayIn('level', (dimensions + 1 + scheme.relaxations) * nodes, counts, 1),
-    parts: spans.map(({ open }, axis) =>
+    parts: dims.map(({ open }, axis) =>
       arrayIn('level', nodes, counts.with(axis, counts[axis] - open[1] + open[0]), 0),
     ),
     medium: arrayIn('medium', mediumNames.length, counts, 1),
@@ -133,9 +131,9 @@ export function cellArraysOf<Buffer>(
   { grid }: WavePlan,
   layout: DgLayout,
   buffers: DgBuffers<PlacedBuffer<Buffer>>,
-  tick: number,
+  substep: number,
 ): CellArray<Buffer>[] {
-  const { spans, nodes, values, parts, maps, mapNames, stages } = layout;
+  const { dims, nodes, values, parts, maps, mapNames, stages } = layout;
   const arrayOf = (
     name: string,
     role: CellArray<Buffer>['role'],
@@ -144,24 +142,29 @@ export function cellArraysOf<Buffer>(
     first: number,
     components: number,
   ): CellArray<Buffer> => ({
-    ...{ name, role, buffer, components },
+    name,
+    role,
+    buffer,
+    components,
     origin: start + array.origin + first * array.step,
     steps: [step, array.step, ...array.steps],
   });
-  const [now, waves] = [levelAt(stages, tick), (spans.length + 1) * nodes];
+  const now = levelAt(stages, substep);
+  const waves = (dims.length + 1) * nodes;
   const ofLevels = [...new Set([0, now])].flatMap((level) => {
-    const [placement, prefix] = [buffers.levels[level], level > 0 ? 'stage ' : ''];
+    const placement = buffers.levels[level];
+    const prefix = level > 0 ? 'stage ' : '';
     const layers = grid.axes.flatMap(({ before, after, cells }, axis) =>
       (
         [
           [0, before],
           [cells - after, cells],
         ] satisfies CellBox
-      ).flatMap((stretch, end) => {
-        if (stretch[0] === stretch[1]) return [];
+      ).flatMap((cellRange, end) => {
+        if (cellRange[0] === cellRange[1]) return [];
         const array = arrayOf(`${prefix}part${axis}`, 'state', placement, parts[axis], 0, nodes);
-        const gap = end * (spans[axis].open[1] - spans[axis].open[0]) * parts[axis].steps[axis];
-        return [{ ...array, origin: array.origin - gap, region: wholeBox(grid).with(axis, stretch) }];
+        const gap = end * (dims[axis].open[1] - dims[axis].open[0]) * parts[axis].steps[axis];
+        return [{ ...array, origin: array.origin - gap, region: wholeBox(grid).with(axis, cellRange) }];
       }),
     );
     return [

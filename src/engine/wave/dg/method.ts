@@ -9,7 +9,7 @@ import { dgRooflineCost } from './roofline';
 export const dgMethod: Method = {
   alignment: ({ axes }) => axes.map(() => 1),
   largestBytes: (plan, held) => 4 * Math.max(...Object.values(layoutOf(plan, 'gpu', { own: held, held }).lengths)),
-  serves: (before, after) => sharesMedium(before) === sharesMedium(after),
+  canReuse: (before, after) => sharesMedium(before) === sharesMedium(after),
   rooflineCost: (plan, { kind }) => ({
     ...dgRooflineCost(plan),
     ...(kind === 'cpu' && { double: plan.precision === 'f64' }),

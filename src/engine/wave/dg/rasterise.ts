@@ -1,8 +1,9 @@
 /** Makes the contents of a block's arrays, some elements of a row at a time. */
 import { eachCombination, range } from '../../../core/range';
-import { nodesOf } from '../../../core/wave/dg/element';
+import { lobattoNodesOf } from '../../../core/wave/dg/element';
 import { foldElement } from '../../../core/wave/dg/weights';
 import { checkedAlong, isZero, scratch } from '../../../core/wave/grid/profile';
+import { NEGLIGIBLE } from '../../../core/wave/math/floats';
 import { frontSpeed, relaxedShare } from '../../../core/wave/medium/absorption';
 import { refusePeak } from '../../../core/wave/medium/bounds';
 import { elementPmlDamping } from '../../../core/wave/medium/pml';
@@ -20,7 +21,6 @@ export interface DgPiece {
 }
 
 const PIECE_CELLS = 2 ** 12;
-const NEGLIGIBLE = 2 ** -40;
 /** Impedances are in units of water's. A rigid solid's is too high to move, and a soft one's too low to push. */
 const IMPEDANCE = { unit: 1.5e6, rigid: 1e18, soft: 1e-18 };
 
@@ -32,9 +32,9 @@ interface ElementRun {
 }
 
 /** Goes through the block and a margin around it, in the order of memory. */
-function* piecesOf({ grid }: WavePlan, { spans }: DgLayout, margin: number): Generator<ElementRun[]> {
-  const lists = spans.map(({ first, count }, axis) => {
-    const most = axis === spans.length - 1 ? PIECE_CELLS : 1;
+function* piecesOf({ grid }: WavePlan, { dims }: DgLayout, margin: number): Generator<ElementRun[]> {
+  const lists = dims.map(({ first, count }, axis) => {
+    const most = axis === dims.length - 1 ? PIECE_CELLS : 1;
     return range(Math.ceil((count + 2 * margin) / most), -margin, most).map((from): ElementRun => {
       const cells = range(Math.min(most, count + margin - from), first + from);
       const folded = cells.map((cell) => foldElement(grid.axes[axis], cell));
@@ -51,8 +51,8 @@ function* piecesOf({ grid }: WavePlan, { spans }: DgLayout, margin: number): Gen
 
 /** A layer's `scale` and `damping` in an element. */
 function stretchingOf({ grid, dt }: WavePlan, { pml, stretch }: WaveMember, axis: number, element: number): number[] {
-  const { points, before, after } = grid.axes[axis];
-  const depth = Math.max(-element, element + 2 - points, 0);
+  const { nodes, before, after } = grid.axes[axis];
+  const depth = Math.max(-element, element + 2 - nodes, 0);
   if (depth === 0) return [1, 0];
   const rate =
     (pml.speeds[axis][Number(element > 0)] / grid.spacing) * elementPmlDamping(depth, Math.max(before, after));
@@ -63,12 +63,14 @@ function stretchingOf({ grid, dt }: WavePlan, { pml, stretch }: WaveMember, axis
 export function* mediumPieces(plan: WavePlan, layout: DgLayout, member: WaveMember): Generator<DgPiece> {
   const { grid, dt } = plan;
   const { medium } = member;
-  const [axis, width, workspace] = [grid.axes.length - 1, layout.mediumNames.length, scratch()];
+  const axis = grid.axes.length - 1;
+  const width = layout.mediumNames.length;
+  const workspace = scratch();
   const fluidAt = medium.absorption.reader();
   const decays = medium.absorption.rates.map((rate) => rate * dt);
   const layers = grid.axes.map((_, i) => layout.mediumNames.indexOf(`scale${i}`));
   for (const runs of piecesOf(plan, layout, 1)) {
-    const line = { at: runs.map(({ elements }) => elements[0]), axis, points: runs[axis].elements };
+    const line = { at: runs.map(({ elements }) => elements[0]), axis, nodes: runs[axis].elements };
     const sample = medium.along(line);
     const { speed, density, attenuation, solid } = sample;
     const side = Math.max(0, ...runs.slice(0, -1).map(({ solids }) => solids[0]));
@@ -80,8 +82,10 @@ export function* mediumPieces(plan: WavePlan, layout: DgLayout, member: WaveMemb
         continue;
       }
       const fluid = fluidAt(sample, k);
-      const [front, loss] = [frontSpeed(fluid), medium.absorption.lossOf(speed[k], attenuation[k])];
-      const [courant, limit] = [(front * dt) / grid.spacing, stableCourant(layout, axis + 1, relaxedShare(fluid))];
+      const front = frontSpeed(fluid);
+      const loss = medium.absorption.lossOf(speed[k], attenuation[k]);
+      const courant = (front * dt) / grid.spacing;
+      const limit = stableCourant(layout, axis + 1, relaxedShare(fluid));
       if (!(courant <= limit * (1 + 1e-9)) || loss > MAX_LOSS) refusePeak(grid, line, k, front, loss, limit);
       values[at] = courant;
       values[at + 1] = 1 / courant;
@@ -106,22 +110,27 @@ export function* mediumPieces(plan: WavePlan, layout: DgLayout, member: WaveMemb
 export function* initialPieces(plan: WavePlan, layout: DgLayout, { initial }: WaveMember): Generator<DgPiece> {
   if (isZero(initial)) return;
   const { grid } = plan;
-  const [axis, nodes, width] = [grid.axes.length - 1, nodesOf(layout.degree), layout.nodes];
-  const [workspace, spare, known] = [scratch(), scratch(), new WeakMap<ElementRun, number[]>()];
+  const axis = grid.axes.length - 1;
+  const nodes = lobattoNodesOf(layout.degree);
+  const width = layout.nodes;
+  const workspace = scratch();
+  const spare = scratch();
+  const known = new WeakMap<ElementRun, number[]>();
   const placesOf = (run: ElementRun, along: number): number[] => {
-    const inside = (place: number): number => Math.min(Math.max(place, 0), grid.axes[along].points - 1);
+    const inside = (place: number): number => Math.min(Math.max(place, 0), grid.axes[along].nodes - 1);
     const places = known.get(run) ?? run.elements.flatMap((element) => nodes.map((node) => inside(element + node)));
     known.set(run, places);
     return places;
   };
   for (const runs of piecesOf(plan, layout, 0)) {
-    const [places, side, cells] = [runs.map(placesOf), nodes.length, runs[axis].elements.length];
+    const places = runs.map(placesOf);
+    const side = nodes.length;
+    const cells = runs[axis].elements.length;
     const values = workspace(width * cells);
     let first = 0;
     eachCombination(places.slice(0, -1), (at) => {
-      const line = { at: [...at, 0], axis, points: places[axis] };
+      const line = { at: [...at, 0], axis, nodes: places[axis] };
       const given = checkedAlong(initial, grid, line, spare(side * cells));
-      // The far tails of a pulse would be subnormal, and slow.
       for (let k = 0; k < cells; k++)
         for (let i = 0; i < side; i++) values[k * width + first + i] = given[k * side + i] + NEGLIGIBLE - NEGLIGIBLE;
       first += side;

@@ -1,5 +1,6 @@
 /** The work of a step, at one pass a stage. Sources and probes are not counted, nor a neighbour's reading of a value. */
 import { VALUE_BYTES } from '../../../core/experiment/experiment';
+import type { RooflineCost } from '../../../core/profile/record';
 import { cellCount } from '../../../core/wave/grid/grid';
 import { sharesMedium, type WavePlan } from '../../../core/wave/plan';
 import { flopsOf } from '../../compiler/flops';
@@ -7,10 +8,11 @@ import { Graph, type Node } from '../../compiler/graph';
 import { galerkinLibrary, ratesOf } from './equations';
 import { layoutOf } from './layout';
 
-export function dgRooflineCost(plan: WavePlan): { bytes: number; flops: number } {
+export function dgRooflineCost(plan: WavePlan): RooflineCost {
   const { grid, scheme, precision, members } = plan;
   const { degree, stages, nodes, values, maps } = layoutOf(plan, 'gpu');
-  const [dimensions, cells] = [grid.axes.length, cellCount(grid)];
+  const dimensions = grid.axes.length;
+  const cells = cellCount(grid);
   // On average, since an element counts once for each layer that it lies in.
   const layers = grid.axes.reduce((sum, axis) => sum + (axis.before + axis.after) / axis.cells, 0);
   const unknowns = values.components + layers * nodes;

@@ -1,9 +1,9 @@
-/** A block's sheets, as the solvers and the readers of fields see them. */
+/** A block's arrays, as the solvers and the readers of fields see them. */
 import { wholeBox } from '../../../core/wave/grid/boxes';
 import type { Grid } from '../../../core/wave/grid/grid';
 import type { WaveField } from '../../../core/wave/live';
 import { dot } from '../../../core/wave/math/vectors';
-import type { Excerpt } from '../method/batch';
+import type { Hyperslab } from '../method/hyperslab';
 import type { GridBlock } from '../method/block';
 import type { CellArray, PlacedBuffer } from '../method/method';
 import type { Addressing } from '../method/weight-tables';
@@ -16,16 +16,16 @@ export function cellArraysOf<Buffer>(
   layout: FdLayout,
   locate: (buffer: BufferName) => PlacedBuffer<Buffer>,
 ): CellArray<Buffer>[] {
-  const { spans, arrays } = layout;
+  const { dims, arrays } = layout;
   const roles = new Map(fieldsIn(layout).map(({ name, role }) => [name, role === 'links' ? 'medium' : role]));
   return Object.entries(arrays).flatMap(([name, array]) => {
     const role = roles.get(name) ?? (array.buffer === 'state' ? 'state' : undefined);
     if (!role || role === 'uniform') return [];
     const { buffer, start, step } = locate(array.buffer);
-    const along = grid.axes.map((_, axis) => array.steps[spans.findIndex(({ index }) => index === axis)]);
+    const along = grid.axes.map((_, axis) => array.steps[dims.findIndex(({ index }) => index === axis)]);
     const cells = { name, role, components: 1, buffer, origin: start + array.origin, steps: [step, 0, ...along] };
     if (array.layersOf === undefined) return [cells];
-    const { index = 0, open } = spans[array.layersOf];
+    const { index = 0, open } = dims[array.layersOf];
     const [from, to] = openCells(grid.axes[index], array.layersOf);
     const gap = (open[1] - open[0]) * array.steps[array.layersOf];
     return [
@@ -35,23 +35,24 @@ export function cellArraysOf<Buffer>(
   });
 }
 
-/** One axis of an excerpt within a block: entry i is own cell `(first + i·stride) % period - offset`, if that is below `limit`. */
-export type FdWalk = Record<'count' | 'first' | 'stride' | 'period' | 'offset' | 'limit' | 'step', number>;
+/** One axis of a hyperslab within a block: entry i is own cell `(first + i·stride) % period - offset`, if that is below `limit`. */
+export type FdSelection = Record<'count' | 'first' | 'stride' | 'period' | 'offset' | 'limit' | 'step', number>;
 
-/** The lanes, then three axes with the last fastest. `origin` is that of the first own cell in the field's buffer. */
-export function walksOf(
-  { field, lattice, firstMember, members }: Excerpt,
-  { arrays, spans, lengths }: FdLayout,
+/** The members, then three axes with the last fastest. `origin` is that of the first own cell in the field's buffer. */
+export function selectionsOf(
+  { field, lattice, firstMember, members }: Hyperslab,
+  { arrays, dims, lengths }: FdLayout,
   block: GridBlock,
-): { buffer: BufferName; origin: number; walks: FdWalk[] } {
+): { buffer: BufferName; origin: number; selections: FdSelection[] } {
   const { buffer, steps, origin } = arrays[ARRAY_OF_FIELD[field]];
   const single = { count: 1, first: 0, stride: 1, period: 2 ** 30, offset: 0, limit: 1, step: 0 };
-  const axes = lattice.count.map((count, axis): FdWalk => {
-    const span = spans.findIndex(({ index }) => index === axis);
-    const { before = 0, cells = 1 } = spans[span].axis ?? {};
+  const axes = lattice.count.map((count, axis): FdSelection => {
+    const dim = dims.findIndex(({ index }) => index === axis);
+    const { before = 0, cells = 1 } = dims[dim].axis ?? {};
     const [from, to] = block.own[axis];
-    const [first, stride] = [lattice.first[axis] + before, lattice.stride[axis]];
-    return { count, first, stride, period: cells, offset: from, limit: to - from, step: steps[span] };
+    const first = lattice.first[axis] + before;
+    const stride = lattice.stride[axis];
+    return { count, first, stride, period: cells, offset: from, limit: to - from, step: steps[dim] };
   });
   const acrossMembers = {
     ...single,
@@ -64,15 +65,15 @@ export function walksOf(
   return {
     buffer,
     origin: axes.reduce((sum, { offset, step }, axis) => sum + (offset - block.held[axis][0]) * step, origin),
-    walks: [acrossMembers, ...[single, single, ...axes].slice(-3)],
+    selections: [acrossMembers, ...[single, single, ...axes].slice(-3)],
   };
 }
 
-/** Addresses count from a member's first cell. A key is a member and a cell along the outer span. */
-export function addressingOf({ axes }: Grid, { spans, outer, arrays }: FdLayout): Addressing {
-  const steps = axes.map((_, axis) => arrays.pressure.steps[spans.findIndex(({ index }) => index === axis)]);
+/** Addresses count from a member's first cell. A key is a member and a cell along the outer dimension. */
+export function addressingOf({ axes }: Grid, { dims, outer, arrays }: FdLayout): Addressing {
+  const steps = axes.map((_, axis) => arrays.pressure.steps[dims.findIndex(({ index }) => index === axis)]);
   return {
-    keyOf: (member, place) => member * spans[outer].count + place[spans[outer].index ?? 0],
+    keyOf: (member, place) => member * dims[outer].count + place[dims[outer].index ?? 0],
     addressOf: (_, place) => dot(place, steps),
     nodeStep: 0,
   };

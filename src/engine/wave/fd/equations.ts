@@ -7,14 +7,14 @@ import { LINK_WEIGHTS, type Scheme } from '../../../core/wave/scheme/scheme';
 import { Graph, type Node } from '../../compiler/graph';
 import { libraryFor } from '../../compiler/library';
 
-/** A value of the point that is being updated, by name. */
+/** A value of the node that is being updated, by name. */
 export type CellInputs = (name: string) => Node;
 
-/** The pressure at the points along one axis, and the density of the link from each to the next, by their offset. */
+/** The pressure at the nodes along one axis, and the density of the link from each to the next, by their offset. */
 export interface Neighbours {
   pressure: (offset: number) => Node;
   density: (offset: number) => Node;
-  /** Gives the flux along the link before the point from that along the link after it, if that is cheaper. */
+  /** Gives the flux along the link before the node from that along the link after it, if that is cheaper. */
   earlier?: (flux: Node) => Node;
 }
 
@@ -32,20 +32,27 @@ export class Equations {
   }
 
   /** The second difference along an axis: what flows in along every link. */
-  curvature(near: Neighbours): Node {
+  laplacian(near: Neighbours): Node {
     return this.overLinks((reach) => this.graph.call('sub', this.flux(near, 0, reach), this.flux(near, -reach, 0)));
   }
 
-  /** Along an axis on which the point lies in an absorbing layer: the change of pressure, and the new state. */
+  /** Along an axis on which the node lies in an absorbing layer: the change of pressure, and the new state. */
   absorb(near: Neighbours, given: CellInputs): { change: Node; state: Record<'low' | 'part' | 'high' | 'rate', Node> } {
     const { graph } = this;
     const lowFlux = this.lowFlux(near);
-    const highFlux = graph.call('add', lowFlux, this.curvature(near));
-    const low = graph.call('nextFlow', given('low'), given('stride'), lowFlux, given('lowAbsorption'), given('lag'));
+    const highFlux = graph.call('add', lowFlux, this.laplacian(near));
+    const low = graph.call(
+      'nextFlow',
+      given('low'),
+      given('stepFraction'),
+      lowFlux,
+      given('lowAbsorption'),
+      given('lag'),
+    );
     const high = graph.call(
       'nextFlow',
       given('high'),
-      given('stride'),
+      given('stepFraction'),
       highFlux,
       given('highAbsorption'),
       given('lag'),
@@ -63,11 +70,11 @@ export class Equations {
     return { change, state: { low, high, rate, part: graph.call('nextPart', given('part'), change) } };
   }
 
-  /** The point's new state. `curvature` sums the open axes, and `absorbed` the changes from the others. */
-  finish(given: CellInputs, curvature: Node, absorbed?: Node): Record<string, Node> {
+  /** The node's new state. `laplacian` sums the open axes, and `absorbed` the changes from the others. */
+  finish(given: CellInputs, laplacian: Node, absorbed?: Node): Record<string, Node> {
     const { graph, scheme } = this;
-    const net = scheme.soft ? graph.call('grounded', curvature, given('pressure'), given('grounding')) : curvature;
-    const rate = graph.call('nextRate', given('rate'), given('pull'), net);
+    const net = scheme.soft ? graph.call('grounded', laplacian, given('pressure'), given('grounding')) : laplacian;
+    const rate = graph.call('nextRate', given('rate'), given('stepStiffness'), net);
     const state: Record<string, Node> = { rate };
     const relaxations = range(scheme.relaxations);
     const change = relaxations.reduce(
@@ -83,11 +90,11 @@ export class Equations {
   }
 
   /** The stiffness that acts in this step. */
-  pull(given: CellInputs): Node {
-    return this.graph.call('pull', given('stiffness'), given('stride'));
+  stepStiffness(given: CellInputs): Node {
+    return this.graph.call('stepStiffness', given('stiffness'), given('stepFraction'));
   }
 
-  /** What flows along all the links that cross the point's lower face. */
+  /** What flows along all the links that cross the node's lower face. */
   private lowFlux(near: Neighbours): Node {
     const { graph, scheme } = this;
     if (scheme.density)
@@ -108,7 +115,8 @@ export class Equations {
   }
 
   flux(near: Neighbours, from: number, to: number): Node {
-    const [{ graph, scheme }, { pressure, density, earlier }] = [this, near];
+    const { graph, scheme } = this;
+    const { pressure, density, earlier } = near;
     if (earlier && from === -1 && to === 0) return earlier(this.flux(near, 0, 1));
     if (!scheme.density) return graph.call('flux', pressure(from), pressure(to));
     const mass = graph.sum(
@@ -138,6 +146,6 @@ export class Equations {
   }
 }
 
-/** The short links between two offsets, outward from the point, so that a link shares its work with the next shorter one. */
+/** The short links between two offsets, outward from the node, so that a link shares its work with the next shorter one. */
 const outward = (from: number, to: number): number[] =>
   range(to - from, from).sort((a, b) => Math.abs(a + 0.5) - Math.abs(b + 0.5));

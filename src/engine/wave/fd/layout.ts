@@ -2,12 +2,11 @@
 import { range, roundUp } from '../../../core/range';
 import { wholeBox, type CellRange } from '../../../core/wave/grid/boxes';
 import type { Grid, GridAxis } from '../../../core/wave/grid/grid';
+import { VECTOR } from '../../../core/wave/math/floats';
 import { fieldsOf, type FieldRole, type SchemeField } from '../../../core/wave/scheme/fields';
 import type { Scheme } from '../../../core/wave/scheme/scheme';
-import { jointsOf, type GridBlock } from '../method/block';
+import { cutEndsOf, type GridBlock } from '../method/block';
 
-/** Cells that are updated together. */
-export const VECTOR = 4;
 /** The values in a GPU's cache line. */
 export const LINE_VALUES = 32;
 /** An axis shorter than this makes poor rows, and poor tiles. */
@@ -19,27 +18,27 @@ export type BufferName = 'pressure' | 'state' | 'medium';
 
 const BUFFERS = { field: 'pressure', state: 'state', map: 'state', medium: 'medium', links: 'medium' } as const;
 
-/** One array. Cell (i, j, k) lies at `origin + i·steps[0] + j·steps[1] + k·steps[2]` within a lane's buffer. */
+/** One array. Cell (i, j, k) lies at `origin + i·steps[0] + j·steps[1] + k·steps[2]` within a member's buffer. */
 export interface FdArray {
   buffer: BufferName;
   start: number;
   length: number;
   origin: number;
   steps: number[];
-  /** It holds only the absorbing layers of this span, with the cells between them left out. */
+  /** It holds only the absorbing layers of this dimension, with the cells between them left out. */
   layersOf?: number;
 }
 
 /** An axis of memory: slowest, middle or fastest. */
-export interface FdSpan {
-  /** Which of the grid's it is, and that axis. A grid of under three axes leaves spans of one cell, without these. */
+export interface FdDim {
+  /** Which of the grid's it is, and that axis. A grid of under three axes leaves dimensions of one cell, without these. */
   index?: number;
   axis?: GridAxis;
   /** The cells that the block holds. */
   first: number;
   count: number;
   /** Whether another block lies beyond each end. */
-  joints: [boolean, boolean];
+  cutEnds: [boolean, boolean];
   /** Cells beyond them on each side, which mirror the boundary or a neighbouring block. */
   margin: number;
   /** The block's cells from `open[0]` up to `open[1]` are in no absorbing layer. Both are whole vectors along a row. */
@@ -50,17 +49,17 @@ export interface FdSpan {
 
 export interface FdLayout {
   scheme: Scheme;
-  spans: FdSpan[];
-  /** The slowest span that the grid has. The CPU's tiles lie across it. */
+  dims: FdDim[];
+  /** The slowest dimension that the grid has. The CPU's tiles lie across it. */
   outer: number;
   arrays: Record<string, FdArray>;
-  /** Of one lane. */
+  /** Of one member. */
   lengths: Record<BufferName, number>;
 }
 
 export const LAYER_STATE = ['low', 'part', 'high'] as const;
 
-/** The grid's axis for each span: in their own order, unless the grid is thin. */
+/** The grid's axis for each dimension: in their own order, unless the grid is thin. */
 function orderOf({ axes }: Grid): (number | undefined)[] {
   const indices = range(axes.length);
   const longest = indices.reduce((best, i) => (axes[i].cells >= axes[best].cells ? i : best));
@@ -73,53 +72,53 @@ function orderOf({ axes }: Grid): (number | undefined)[] {
 
 export const rowAxisOf = (grid: Grid): number | undefined => orderOf(grid)[2];
 
-const unitOf = (span: number): number => (span === 2 ? VECTOR : 1);
+const unitOf = (dim: number): number => (dim === 2 ? VECTOR : 1);
 
 /** The cells of an axis that are stepped as lying in no absorbing layer. */
-export function openCells({ before, after, cells }: GridAxis, span: number): CellRange {
-  const unit = unitOf(span);
+export function openCells({ before, after, cells }: GridAxis, dim: number): CellRange {
+  const unit = unitOf(dim);
   const from = roundUp(before, unit);
   return [from, Math.max(after > 0 ? unit * Math.floor((cells - after) / unit) : cells, from)];
 }
 
-function spanOf(axis: GridAxis, [first, end]: CellRange, span: number, margin: number): Omit<FdSpan, 'joints'> {
-  const extent = roundUp(end - first, unitOf(span));
-  const [from, to] = openCells(axis, span).map((cell) => Math.min(Math.max(cell - first, 0), extent));
+function dimOf(axis: GridAxis, [first, end]: CellRange, dim: number, margin: number): Omit<FdDim, 'cutEnds'> {
+  const extent = roundUp(end - first, unitOf(dim));
+  const [from, to] = openCells(axis, dim).map((cell) => Math.min(Math.max(cell - first, 0), extent));
   const open: CellRange = [axis.before > 0 ? from : 0, axis.after > 0 ? to : extent];
   return { axis, first, count: end - first, margin, extent, open };
 }
 
-export const layerCells = ({ open, extent }: FdSpan): number => extent - (open[1] - open[0]);
+export const layerCells = ({ open, extent }: FdDim): number => extent - (open[1] - open[0]);
 
 /** The scheme's fields that have any of these roles. */
-export const fieldsIn = ({ scheme, spans }: FdLayout, ...roles: FieldRole[]): SchemeField[] =>
-  fieldsOf(scheme, spans.filter(({ axis }) => axis).length, ...roles);
+export const fieldsIn = ({ scheme, dims }: FdLayout, ...roles: FieldRole[]): SchemeField[] =>
+  fieldsOf(scheme, dims.filter(({ axis }) => axis).length, ...roles);
 
 /** Equal for layouts that compile to the same code, wherever in the grid they lie. */
-export const codeKeyOf = ({ spans, ...rest }: FdLayout, variant: unknown): string =>
-  JSON.stringify([rest, spans.map(({ index, count, open }) => [index, count, open]), variant]);
+export const codeKeyOf = ({ dims, ...rest }: FdLayout, variant: unknown): string =>
+  JSON.stringify([rest, dims.map(({ index, count, open }) => [index, count, open]), variant]);
 
-/** With `homogeneous`, it has the sheet that gpu/even.ts describes. */
+/** With `homogeneous`, it has the array that gpu/even.ts describes. */
 export function layoutOf(
   grid: Grid,
   scheme: Scheme,
   block: Pick<GridBlock, 'own' | 'held'> = { own: wholeBox(grid), held: wholeBox(grid) },
   homogeneous = false,
 ): FdLayout {
-  const joints = jointsOf(grid, block);
+  const cutEnds = cutEndsOf(grid, block);
   const order = orderOf(grid);
   const outer = order.findIndex((index) => index !== undefined);
-  const spans = order.map((index, span): FdSpan => {
-    if (index === undefined) return { first: 0, count: 1, joints: [false, false], margin: 0, extent: 1, open: [0, 1] };
-    return { index, joints: joints[index], ...spanOf(grid.axes[index], block.held[index], span, scheme.order / 2) };
+  const dims = order.map((index, dim): FdDim => {
+    if (index === undefined) return { first: 0, count: 1, cutEnds: [false, false], margin: 0, extent: 1, open: [0, 1] };
+    return { index, cutEnds: cutEnds[index], ...dimOf(grid.axes[index], block.held[index], dim, scheme.order / 2) };
   });
 
-  const [planes, rows, row] = spans;
+  const [planes, rows, row] = dims;
   // Rows begin on a cache sector, and long ones on a cache line. A row's left margin ends the row before it.
   const alignment = row.extent >= 256 ? LINE_VALUES : 8;
   const pitch = roundUp(VECTOR + row.extent + row.margin, alignment);
   const steps = [pitch * (rows.count + 2 * rows.margin), pitch, 1];
-  const layout: FdLayout = { scheme, spans, outer, arrays: {}, lengths: { pressure: 0, state: 0, medium: 0 } };
+  const layout: FdLayout = { scheme, dims, outer, arrays: {}, lengths: { pressure: 0, state: 0, medium: 0 } };
   const add = (
     buffer: BufferName,
     name: string,
@@ -136,22 +135,22 @@ export function layoutOf(
       origin: alignment + planes.margin * steps[0] + rows.margin * pitch,
     });
 
-  // The first sheet of each buffer has the same origin.
+  // The first array of each buffer has the same origin.
   for (const { name, role } of fieldsOf(scheme, grid.axes.length)) {
     if (role === 'uniform') add('medium', name, VECTOR, { origin: 0, steps: [0, 0, 0] });
     else whole(BUFFERS[role], name);
     if (homogeneous && name === 'stiffness')
       add('medium', 'homogeneous', Math.ceil(layout.lengths.medium / LINE_VALUES), { origin: 0, steps: [0, 0, 0] });
   }
-  if (spans.some((span) => layerCells(span) > 0)) add('medium', 'lag', VECTOR, { origin: 0, steps: [0, 0, 0] });
-  spans.forEach((span, s) => {
-    if (layerCells(span) === 0) return;
-    const [a, b, c] = spans.map((other) => (other === span ? layerCells(span) : other.extent));
+  if (dims.some((dim) => layerCells(dim) > 0)) add('medium', 'lag', VECTOR, { origin: 0, steps: [0, 0, 0] });
+  dims.forEach((dim, s) => {
+    if (layerCells(dim) === 0) return;
+    const [a, b, c] = dims.map((other) => (other === dim ? layerCells(dim) : other.extent));
     // A value that a whole row shares is stored as a vector, so that every load is one.
     const step = s === 2 ? 1 : VECTOR;
     for (const name of LAYER_STATE) {
       add('state', `${name}${s}`, a * b * c, { origin: 0, steps: [b * c, c, 1], layersOf: s });
-      add('medium', `${name}Absorption${s}`, step * span.extent, { origin: 0, steps: [0, 0, 0].with(s, step) });
+      add('medium', `${name}Absorption${s}`, step * dim.extent, { origin: 0, steps: [0, 0, 0].with(s, step) });
     }
   });
   return layout;

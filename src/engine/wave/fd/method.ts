@@ -1,10 +1,11 @@
 /** Finite differences. */
+import { VECTOR } from '../../../core/wave/math/floats';
 import { sharesMedium, type WavePlan } from '../../../core/wave/plan';
 import type { Method } from '../method/method';
 import { FdCpuBlock } from './cpu/block-solver';
 import { FdGpuBlock } from './gpu/block-solver';
 import { hasHomogeneousRegions } from './gpu/homogeneous';
-import { layoutOf, rowAxisOf, VECTOR } from './layout';
+import { layoutOf, rowAxisOf } from './layout';
 import { fdRooflineCost } from './roofline';
 
 /** The kernel of a short line is built with sources or without. */
@@ -16,7 +17,7 @@ export const fdMethod: Method = {
     grid.axes.map(({ before, after }, axis) => (axis === rowAxisOf(grid) && before + after > 0 ? VECTOR : 1)),
   largestBytes: ({ grid, scheme }, held) =>
     4 * Math.max(...Object.values(layoutOf(grid, scheme, { own: held, held }, true).lengths)),
-  serves: (before, after) =>
+  canReuse: (before, after) =>
     [sharesMedium, isDrivenLine, hasHomogeneousRegions].every((trait) => trait(before) === trait(after)),
   rooflineCost: fdRooflineCost,
   cpu: (backend, plan, block) => FdCpuBlock.create(backend, plan, block),

@@ -4,24 +4,24 @@ import { fold } from '../../../core/wave/grid/grid';
 import type { FdLayout } from './layout';
 
 export interface Mirror {
-  span: number;
+  dim: number;
   high: boolean;
-  /** Cells along the span, within the block. */
+  /** Cells along the dimension, within the block. */
   images: { to: number; from: number; sign: number }[];
 }
 
-export function mirrorsOf({ spans }: FdLayout): Mirror[] {
-  return spans.flatMap(({ axis, first, count, joints, margin }, span) =>
+export function mirrorsOf({ dims }: FdLayout): Mirror[] {
+  return dims.flatMap(({ axis, first, count, cutEnds, margin }, dim) =>
     [false, true].flatMap((high) => {
-      if (!axis || joints[Number(high)]) return [];
+      if (!axis || cutEnds[Number(high)]) return [];
       const side = high ? axis.high : axis.low;
-      // Beyond a layer the margin stays 0. At order 2, only a soft side's own fixed point would read its margin.
+      // Beyond a layer the margin stays 0. At order 2, only a soft side's own fixed node would read its margin.
       if (side === 'absorbing' || (side === 'soft' && margin === 1)) return [];
       const images = range(margin, high ? count : -margin).map((to) => {
         const { cell, sign } = fold(axis, first + to);
         return { to, from: cell - first, sign };
       });
-      return [{ span, high, images }];
+      return [{ dim, high, images }];
     }),
   );
 }

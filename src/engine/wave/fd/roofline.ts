@@ -11,8 +11,8 @@ import type { Backend } from '../../solver';
 import { tilingOf } from './cpu/tiling';
 import { Equations, type Neighbours } from './equations';
 import { hasHomogeneousRegions } from './gpu/homogeneous';
-import { residenceOf } from './gpu/residence';
-import { isTiled, TURNS } from './gpu/tiled';
+import { lineTilingOf } from './gpu/line-tiling';
+import { isTiled, PASS_STEPS } from './gpu/tiled';
 import { LAYER_STATE, layoutOf } from './layout';
 
 /** A step that moves no more than this finds it all in the last cache of almost any CPU. */
@@ -32,7 +32,7 @@ function cellFlops({ grid, scheme, precision }: WavePlan, layers: number): numbe
     .map((near, axis) => equations.absorb(near, (name) => given(`${name} ${axis}`)));
   const state = equations.finish(
     given,
-    graph.sum(along.slice(layers).map((near) => equations.curvature(near))),
+    graph.sum(along.slice(layers).map((near) => equations.laplacian(near))),
     layers > 0 ? graph.sum(absorbed.map(({ change }) => change)) : undefined,
   );
   return flopsOf([state, ...absorbed.map((layer) => layer.state)].flatMap((nodes) => Object.values(nodes)));
@@ -42,7 +42,8 @@ const counted = new Memo<number[]>(32);
 
 export function fdRooflineCost(plan: WavePlan, backend: Backend): RooflineCost {
   const { grid, scheme, precision } = plan;
-  const [word, members] = [VALUE_BYTES[precision], plan.members.length];
+  const word = VALUE_BYTES[precision];
+  const members = plan.members.length;
   const cells = members * cellCount(grid);
   // A cell counts once for each layer that it lies in.
   const layered = grid.axes.reduce((sum, axis) => sum + (cells * (axis.before + axis.after)) / axis.cells, 0);
@@ -57,8 +58,8 @@ export function fdRooflineCost(plan: WavePlan, backend: Backend): RooflineCost {
 
   const layout = layoutOf(grid, scheme);
   if (backend.kind === 'gpu') {
-    if (residenceOf(layout, members, backend.software)) return { bytes: 0, heldBytes: bytes, flops };
-    return isTiled(layout, members, backend.software) ? { bytes, flops, reuse: TURNS } : { bytes, flops };
+    if (lineTilingOf(layout, members, backend.software)) return { bytes: 0, heldBytes: bytes, flops };
+    return isTiled(layout, members, backend.software) ? { bytes, flops, reuse: PASS_STEPS } : { bytes, flops };
   }
   const { depth } = tilingOf(layout, word, members, backend.threads);
   return { bytes, flops, reuse: bytes > CACHED_BYTES ? depth : Infinity, double: precision === 'f64' };

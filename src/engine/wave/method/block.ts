@@ -5,13 +5,13 @@ import type { Grid } from '../../../core/wave/grid/grid';
 import type { CellWeights } from '../../../core/wave/grid/weights';
 import type { WaveMember, WavePlan } from '../../../core/wave/plan';
 
-/** A macrocell of some lanes, with buffers of its own. */
+/** A macrocell of some members, with buffers of its own. */
 export interface GridBlock {
   /** The cells whose results it gives. */
   own: CellBox;
   /**
    * Those, and copies of its neighbours' around them. Beyond an end that is not a side of the grid lies a margin of
-   * `reachOf` cells, which the solver fills. An axis that is held from 0 to its end, and owned so, is not cut.
+   * `stencilRadiusOf` cells, which the solver fills. An axis that is held from 0 to its end, and owned so, is not cut.
    */
   held: CellBox;
   firstMember: number;
@@ -25,7 +25,7 @@ export const isCut = ({ axes }: Grid, own: CellBox, axis: number): boolean =>
   own[axis][1] - own[axis][0] < axes[axis].cells;
 
 /** For each axis, whether another block lies beyond the low and the high end of the held cells. */
-export const jointsOf = (grid: Grid, { own, held }: Pick<GridBlock, 'own' | 'held'>): [boolean, boolean][] =>
+export const cutEndsOf = (grid: Grid, { own, held }: Pick<GridBlock, 'own' | 'held'>): [boolean, boolean][] =>
   grid.axes.map(({ low, cells }, axis) => {
     const ring = low === 'periodic' && isCut(grid, own, axis);
     return [ring || held[axis][0] > 0, ring || held[axis][1] < cells];
@@ -55,17 +55,17 @@ export function anchorOf(grid: Grid, { cells, weights }: CellWeights): number[] 
 export const contains = (box: CellBox, place: number[]): boolean =>
   box.every(([from, to], axis) => place[axis] >= from && place[axis] < to);
 
-/** One position of a probe. `places` has each tap's cell, counted from the block's first held one. */
-export interface Position {
+/** One position of a probe. `places` has each weight's cell, counted from the block's first held one. */
+export interface ProbePosition {
   /** Within the block. */
   member: number;
-  /** Among the positions of all the plan's lanes. */
+  /** Among the positions of all the plan's members. */
   index: number;
   cellWeights: CellWeights;
   places: number[][];
 }
 
-export function* positionsOf({ grid, members }: WavePlan, block: GridBlock): Generator<Position> {
+export function* positionsOf({ grid, members }: WavePlan, block: GridBlock): Generator<ProbePosition> {
   const { own, held, firstMember } = block;
   const cut = own.map((_, axis) => isCut(grid, own, axis));
   for (let member = 0; member < block.members; member++) {

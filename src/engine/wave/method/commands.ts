@@ -52,7 +52,8 @@ export class CommandList {
   end(): GPUCommandEncoder {
     const { encoder } = this;
     this.backend.device.queue.writeBuffer(this.records, 0, this.words, 0, this.count * WORDS);
-    [this.count, this.current] = [0, undefined];
+    this.count = 0;
+    this.current = undefined;
     return encoder;
   }
 

@@ -50,16 +50,16 @@ export abstract class CpuBlock<Name extends string, Layout extends { lengths: Re
     this.values = valuesOf(this.memory, plan.precision).fill(0, 0, end);
   }
 
-  wire(plan: WavePlan): Int32Array {
+  setWeights(plan: WavePlan): Int32Array {
     this.plan = plan;
     this.tables = weightTablesOf(plan, this.block, this.addressing());
     return this.tables.positionOfPartial;
   }
 
-  connect({ signals, samples, partials, firstPartial }: BatchBuffers<Float64Array>): void {
+  bindBatch({ signals, samples, partials, firstPartial }: BatchBuffers<Float64Array>): void {
     const { plan, layout, memory, module } = this;
     const { dt, steps, sampleEvery, precision, window } = plan;
-    const { drives, probes } = present(this.tables, 'the weight tables');
+    const { injections, probes } = present(this.tables, 'the weight tables');
     const timing = { dt, steps, sampleEvery, window };
     const batch = { signals, samples: samples.subarray(firstPartial), partials, channels: plan.channels.length };
     const driver = this.driverOf({
@@ -67,7 +67,7 @@ export abstract class CpuBlock<Name extends string, Layout extends { lengths: Re
       ...batch,
       precision,
       layout,
-      drives,
+      injections,
       probes,
       members: this.block.members,
     });

@@ -11,7 +11,7 @@ export interface DriverData<Layout> extends Timing, Omit<BatchBuffers<Float64Arr
   window: [number, number];
   layout: Layout;
   members: number;
-  drives: WeightTable;
+  injections: WeightTable;
   probes: WeightTable;
   channels: number;
 }

@@ -1,6 +1,6 @@
 /** The weights of a block's sources and probes, as sparse matrices in compressed rows over the block's own addresses. */
 import { range } from '../../../core/range';
-import { DRIVEN } from '../../../core/wave/grid/weights';
+import { SOURCE_TARGETS } from '../../../core/wave/grid/weights';
 import type { WaveMember, WavePlan } from '../../../core/wave/plan';
 import { imagesOf, membersOf, positionsOf, type GridBlock } from './block';
 
@@ -11,13 +11,13 @@ export interface WeightTable {
   target: Int32Array;
   /** The first entry of each row, and then the end of the last row. */
   start: Int32Array;
-  /** A drive's entry has four times its channel, plus its place in `DRIVEN`. A probe's entry has an address. */
+  /** A drive's entry has four times its channel, plus its place in `SOURCE_TARGETS`. A probe's entry has an address. */
   index: Int32Array;
   weight: Float64Array;
 }
 
 export interface WeightTables {
-  drives: WeightTable;
+  injections: WeightTable;
   probes: WeightTable;
   /**
    * A position is sampled as partial sums, one for each element or each key that it touches, so that its value does
@@ -68,19 +68,19 @@ function tableOf(
 }
 
 /** A source drives every copy of a cell that the block holds. */
-function drivesOf(plan: WavePlan, block: GridBlock, addressing: Addressing): WeightTable {
+function injectionsOf(plan: WavePlan, block: GridBlock, addressing: Addressing): WeightTable {
   const imagesAt = imagesOf(plan.grid, block);
   return tableOf((add) => {
-    for (const [member, { drives }] of membersOf(plan, block).entries()) {
-      for (const { cellWeights, channel } of drives) {
-        for (const [driven, name] of DRIVEN.entries()) {
+    for (const [member, { injections }] of membersOf(plan, block).entries()) {
+      for (const { cellWeights, channel } of injections) {
+        for (const [field, name] of SOURCE_TARGETS.entries()) {
           const { cells = [], nodes, weights = [] } = cellWeights[name] ?? {};
           let images: number[][] = [];
           cells.forEach((cell, i) => {
             if (cell !== cells[i - 1]) images = imagesAt(cell);
             for (const place of images) {
               const address = addressing.addressOf(member, place) + (nodes?.[i] ?? 0) * addressing.nodeStep;
-              add(addressing.keyOf(member, place), address, 4 * channel + driven, weights[i]);
+              add(addressing.keyOf(member, place), address, 4 * channel + field, weights[i]);
             }
           });
         }
@@ -89,7 +89,7 @@ function drivesOf(plan: WavePlan, block: GridBlock, addressing: Addressing): Wei
   });
 }
 
-function probesOf(plan: WavePlan, block: GridBlock, addressing: Addressing): Omit<WeightTables, 'drives'> {
+function probesOf(plan: WavePlan, block: GridBlock, addressing: Addressing): Omit<WeightTables, 'injections'> {
   const positions: number[] = [];
   const probes = tableOf((add) => {
     for (const { member, index, cellWeights, places } of positionsOf(plan, block)) {
@@ -127,12 +127,12 @@ function cached<Table>(
   };
 }
 
-const cachedDrives = cached(drivesOf, ({ drives }) =>
-  drives.flatMap(({ cellWeights, channel }) => [cellWeights, channel]),
+const cachedInjections = cached(injectionsOf, ({ injections }) =>
+  injections.flatMap(({ cellWeights, channel }) => [cellWeights, channel]),
 );
 const cachedProbes = cached(probesOf, ({ positions }) => positions);
 
 export const weightTablesOf = (plan: WavePlan, block: GridBlock, addressing: Addressing): WeightTables => ({
-  drives: cachedDrives(plan, block, addressing),
+  injections: cachedInjections(plan, block, addressing),
   ...cachedProbes(plan, block, addressing),
 });

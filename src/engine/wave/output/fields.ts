@@ -3,7 +3,7 @@ import { clock } from '../../../core/experiment/timing';
 import { NPY } from '../../../core/files/binary/npy';
 import { product } from '../../../core/product';
 import { eachCombination, range } from '../../../core/range';
-import { pointsOf } from '../../../core/wave/grid/grid';
+import { nodeCountsOf } from '../../../core/wave/grid/grid';
 import type { Lattice, WaveField } from '../../../core/wave/live';
 import type { Floats } from '../../../core/wave/math/floats';
 import { arrayFile, fieldTables, isTimed, readingsOf } from '../../../core/wave/outputs/tables';
@@ -12,7 +12,7 @@ import type { WaveScope } from '../../../core/wave/schema/experiment';
 import type { FieldMap } from '../../../core/wave/schema/outputs';
 import { mapWeightAt } from '../../../core/wave/scheme/scheme';
 import type { Output } from '../../solver';
-import { EXCERPT_LENGTH, type Excerpt } from '../method/batch';
+import { HYPERSLAB_LENGTH, type Hyperslab } from '../method/hyperslab';
 import type { WaveSolver } from '../solver/solver';
 import { overflows } from './overflow';
 
@@ -23,26 +23,26 @@ interface FieldOutput extends ReturnType<typeof readingsOf> {
   table?: number;
 }
 
-/** Cuts the lanes and their points into excerpts that follow each other in memory order. */
-function excerptsCovering(field: WaveField, counts: number[]): Excerpt[] {
-  const cut = counts.findIndex((_, axis) => product(counts.slice(axis + 1)) <= EXCERPT_LENGTH);
-  const each = Math.floor(EXCERPT_LENGTH / product(counts.slice(cut + 1)));
+/** Cuts the members and their points into hyperslabs that follow each other in memory order. */
+function hyperslabsCovering(field: WaveField, counts: number[]): Hyperslab[] {
+  const cut = counts.findIndex((_, axis) => product(counts.slice(axis + 1)) <= HYPERSLAB_LENGTH);
+  const each = Math.floor(HYPERSLAB_LENGTH / product(counts.slice(cut + 1)));
   const starts = counts.map((count, axis) =>
     axis < cut ? range(count) : axis === cut ? range(Math.ceil(count / each), 0, each) : [0],
   );
-  const excerpts: Excerpt[] = [];
+  const hyperslabs: Hyperslab[] = [];
   eachCombination(starts, (start) => {
     const [members, ...count] = counts.map((all, axis) =>
       Math.min(axis < cut ? 1 : axis === cut ? each : all, all - start[axis]),
     );
-    excerpts.push({
+    hyperslabs.push({
       field,
       firstMember: start[0],
       members,
       lattice: { first: start.slice(1), stride: count.map(() => 1), count },
     });
   });
-  return excerpts;
+  return hyperslabs;
 }
 
 export class FieldWriter {
@@ -77,36 +77,37 @@ export class FieldWriter {
       const reading = (step - wanted.first) / wanted.every;
       if (!Number.isInteger(reading) || reading < 0 || reading >= wanted.count) continue;
       const { kind } = wanted.field;
-      for (const excerpt of excerptsCovering(kind === 'peak' || kind === 'rms' ? kind : 'pressure', [
+      for (const hyperslab of hyperslabsCovering(kind === 'peak' || kind === 'rms' ? kind : 'pressure', [
         members.length,
-        ...pointsOf(grid),
+        ...nodeCountsOf(grid),
       ])) {
-        const read = await this.read(solver, excerpt);
-        const length = read.length / excerpt.members;
-        const parts = range(excerpt.members).map((i) => {
-          const [member, values] = [excerpt.firstMember + i, read.subarray(i * length, (i + 1) * length)];
+        const read = await this.read(solver, hyperslab);
+        const length = read.length / hyperslab.members;
+        const parts = range(hyperslab.members).map((i) => {
+          const member = hyperslab.firstMember + i;
+          const values = read.subarray(i * length, (i + 1) * length);
           if (overflows(values, 0, length)) this.diverge(member, step);
           return { point: this.scope.points[member], values: kind === 'rms' ? values.map(Math.sqrt) : values };
         });
         if (wanted.field.format !== 'csv') {
-          const begins = reading === 0 && excerpt.lattice.first.every((point) => point === 0);
+          const begins = reading === 0 && hyperslab.lattice.first.every((node) => node === 0);
           for (const { point, values } of parts) this.writeArray(wanted, point, values, begins, output);
         }
         if (wanted.table === undefined) continue;
-        const rows = this.rowsOf(parts, excerpt.lattice, isTimed(wanted.field) ? [clock(this.plan.dt)(step)] : []);
+        const rows = this.rowsOf(parts, hyperslab.lattice, isTimed(wanted.field) ? [clock(this.plan.dt)(step)] : []);
         output.rows([...range(wanted.table).map(() => new Float64Array(0)), rows]);
       }
     }
   }
 
   /** A step adds the pressure at its start to the maps, so the run's last pressure is added here. */
-  private async read(solver: WaveSolver, excerpt: Excerpt): Promise<Floats> {
-    const values = await solver.read(excerpt);
+  private async read(solver: WaveSolver, hyperslab: Hyperslab): Promise<Floats> {
+    const values = await solver.read(hyperslab);
     const weight = mapWeightAt(this.plan.window, this.plan.steps);
-    if (excerpt.field === 'pressure' || weight === 0) return values;
-    const last = await solver.read({ ...excerpt, field: 'pressure' });
+    if (hyperslab.field === 'pressure' || weight === 0) return values;
+    const last = await solver.read({ ...hyperslab, field: 'pressure' });
     return values.map((value, i) =>
-      excerpt.field === 'peak' ? Math.max(value, Math.abs(last[i])) : value + weight * (last[i] ** 2 - value),
+      hyperslab.field === 'peak' ? Math.max(value, Math.abs(last[i])) : value + weight * (last[i] ** 2 - value),
     );
   }
 
@@ -118,14 +119,14 @@ export class FieldWriter {
     output: Output,
   ): void {
     const file = arrayFile(this.scope.experiment, name, point);
-    const shape = [...(field.kind === 'series' ? [count] : []), ...pointsOf(this.plan.grid)];
+    const shape = [...(field.kind === 'series' ? [count] : []), ...nodeCountsOf(this.plan.grid)];
     if (begins) output.bytes(file, NPY.writeHeader(shape, this.plan.precision));
     output.bytes(file, new Uint8Array(values.buffer, values.byteOffset, values.byteLength));
   }
 
   private rowsOf(parts: { point: number; values: Floats }[], { first, count }: Lattice, time: number[]): Float64Array {
     const placeOf = clock(this.plan.grid.spacing);
-    const places = count.map((points, axis) => range(points, first[axis]).map(placeOf));
+    const places = count.map((nodes, axis) => range(nodes, first[axis]).map(placeOf));
     const rows = new Float64Array(parts.length * product(count) * (2 + time.length + count.length));
     let at = 0;
     for (const { point, values } of parts) {

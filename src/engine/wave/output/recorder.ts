@@ -2,7 +2,7 @@ import { present } from '../../../core/assert';
 import { pick, type Scope } from '../../../core/experiment/scope';
 import { clock, stepOfSample } from '../../../core/experiment/timing';
 import type { Failure } from '../../../core/messages';
-import { ProbeMeasures, spectrumSamples, spectrumStride, type Gathered } from '../../../core/wave/outputs/measures';
+import { ProbeMeasures, spectrumSamples, spectrumStride, type MeasureState } from '../../../core/wave/outputs/measures';
 import { probeTables, type WaveProbeTable } from '../../../core/wave/outputs/tables';
 import type { WavePlan } from '../../../core/wave/plan';
 import type { WaveSettings } from '../../../core/wave/schema/experiment';
@@ -19,7 +19,7 @@ interface Positions {
 
 interface SavedMember {
   diverged: number | undefined;
-  probes: Gathered[];
+  probes: MeasureState[];
 }
 
 /** A point's rows stop where it diverged. */
@@ -83,17 +83,17 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
     const written = steps.flatMap((step, sample) =>
       step % plan.rowEvery === 0 || step === plan.steps ? [sample] : [],
     );
-    const sound = plan.members.map((_, member) => {
+    const finite = plan.members.map((_, member) => {
       const count = this.measure(batch, member, steps, times);
       return count === steps.length ? written : written.filter((sample) => sample < count);
     });
     return this.tables.map(({ columns, probes, byPosition }) => {
       const positions = probes.map((name) => present(this.positions.get(name), name));
       const count = positions[0].to - positions[0].from;
-      const rows = new Float64Array(sound.reduce((sum, samples) => sum + samples.length, 0) * count * columns.length);
+      const rows = new Float64Array(finite.reduce((sum, samples) => sum + samples.length, 0) * count * columns.length);
       let at = 0;
       this.scope.points.forEach((point, member) => {
-        for (const sample of sound[member]) {
+        for (const sample of finite[member]) {
           const base = (sample * plan.members.length + member) * width;
           for (let index = 0; index < count; index++) {
             rows[at++] = point;
@@ -131,7 +131,7 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
     if (!this.diverged.has(member)) this.diverged.set(member, step);
   }
 
-  /** Returns how many of the lane's samples came before it diverged. */
+  /** Returns how many of the member's samples came before it diverged. */
   private measure({ samples }: WaveBatch, member: number, steps: number[], times: number[]): number {
     if (this.diverged.has(member)) return 0;
     const { members, window } = this.plan;

@@ -3,7 +3,7 @@ import type { Failure } from '../../../core/messages';
 import { product } from '../../../core/product';
 import { range } from '../../../core/range';
 import { pictureLattice, type Grid } from '../../../core/wave/grid/grid';
-import type { Lattice, Traces, WaveView, WaveWatch } from '../../../core/wave/live';
+import type { Lattice, WaveTraces, WaveView, WaveWatch } from '../../../core/wave/live';
 import type { Vector } from '../../../core/wave/math/vectors';
 import { placesOf, planWaves, type WavePlan } from '../../../core/wave/plan';
 import { PlanCache } from '../../../core/wave/plan-cache';
@@ -31,8 +31,8 @@ function latticesOf(grid: Grid, { slices, volume }: WaveWatch): Lattice[] {
   const dimensions = grid.axes.length;
   if (dimensions < 3) return [pictureLattice(grid, dimensions === 1 ? MOST.line : MOST.plane)];
   const { first, stride, count } = pictureLattice(grid, MOST.slice);
-  const cuts = grid.axes.map(({ points }, axis) => ({
-    first: first.with(axis, Math.round(Math.min(Math.max(slices.at(axis) ?? 0.5, 0), 1) * (points - 1))),
+  const cuts = grid.axes.map(({ nodes }, axis) => ({
+    first: first.with(axis, Math.round(Math.min(Math.max(slices.at(axis) ?? 0.5, 0), 1) * (nodes - 1))),
     stride: stride.with(axis, 1),
     count: count.with(axis, 1),
   }));
@@ -51,7 +51,7 @@ function watchedPlaces(scope: WaveScope, grid: Grid): Map<string, { stride: numb
   );
   if (grid.axes.length > 1) return watched;
   const { stride, count } = pictureLattice(grid, MOST.history);
-  return watched.set(HISTORY, { stride: stride[0], places: range(count[0], 0, stride[0]).map((point) => [point]) });
+  return watched.set(HISTORY, { stride: stride[0], places: range(count[0], 0, stride[0]).map((node) => [node]) });
 }
 
 /** Keeps the recent past of the probes. */
@@ -69,7 +69,10 @@ export class WaveViewer implements Viewer<WavePlan, WaveBatch> {
     private readonly watch: WaveWatch,
     previous?: WaveViewer,
   ) {
-    if (previous) [this.past, this.step] = [previous.past, previous.step];
+    if (previous) {
+      this.past = previous.past;
+      this.step = previous.step;
+    }
     this.cache = previous?.cache ?? new PlanCache();
     this.since = previous?.watch.field === watch.field ? previous.since : this.step;
   }
@@ -123,7 +126,7 @@ export class WaveViewer implements Viewer<WavePlan, WaveBatch> {
     const { every, first, end, tracks } = this.past;
     const from = Math.max(first, end - 1 - Math.min(Math.ceil(this.watch.span / dt / every - 1e-9), TRACE_SAMPLES));
     const samples = range(Math.max(end - from, 0), from);
-    const tracesOf = ({ stride, count, ring }: Track): Traces => {
+    const tracesOf = ({ stride, count, ring }: Track): WaveTraces => {
       const values = new Float32Array(samples.length * count);
       const start = (from % (TRACE_SAMPLES + 1)) * count;
       const older = ring.subarray(start, start + values.length);

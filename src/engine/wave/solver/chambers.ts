@@ -4,7 +4,7 @@ import { CLOSED } from '../../../core/wave/fd/coefficients';
 import type { Grid } from '../../../core/wave/grid/grid';
 import type { CellWeights } from '../../../core/wave/grid/weights';
 import type { Floats } from '../../../core/wave/math/floats';
-import { denseSteps } from '../decomposition/strips';
+import { denseStrides } from '../../../core/wave/math/strides';
 
 export interface Chambers {
   count: number;
@@ -18,15 +18,18 @@ export const MEDIUM_ARRAYS = ['stiffness', 'grounding', 'density'];
 /** A flood fill through the links that are not closed. */
 export function chambersOf({ axes }: Grid, arrays: Record<string, Floats | undefined>): Chambers {
   const { stiffness = [], grounding } = arrays;
-  const steps = denseSteps(axes.map(({ cells }) => cells));
+  const steps = denseStrides(axes.map(({ cells }) => cells));
   const densities = axes.map((_, axis) => arrays[`density${axis}`]);
-  const [numbers, queue] = [new Int32Array(stiffness.length), new Int32Array(stiffness.length)];
+  const numbers = new Int32Array(stiffness.length);
+  const queue = new Int32Array(stiffness.length);
   const seen = new Uint8Array(stiffness.length);
   let count = 0;
   for (let seed = 0; seed < stiffness.length; seed++) {
     if (seen[seed] || stiffness[seed] === 0) continue;
-    let [length, vented] = [1, false];
-    [queue[0], seen[seed]] = [seed, 1];
+    let length = 1;
+    let vented = false;
+    queue[0] = seed;
+    seen[seed] = 1;
     for (let next = 0; next < length; next++) {
       const cell = queue[next];
       vented ||= (grounding?.[cell] ?? 0) > 0;
@@ -53,7 +56,7 @@ export function chambersOf({ axes }: Grid, arrays: Record<string, Floats | undef
 
 /** Gives the share of a cell that lies within the grid. One on a rigid side is half a cell. */
 function sharesOf({ axes }: Grid): (cell: number) => number {
-  const steps = denseSteps(axes.map(({ cells }) => cells));
+  const steps = denseStrides(axes.map(({ cells }) => cells));
   const shares = axes.map(({ cells, low, high }) =>
     range(cells).map((cell) => ((cell === 0 && low === 'rigid') || (cell === cells - 1 && high === 'rigid') ? 0.5 : 1)),
   );

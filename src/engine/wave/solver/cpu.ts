@@ -3,12 +3,12 @@ import { emit, type WavePlan } from '../../../core/wave/plan';
 import type { CpuBackend } from '../../backend/cpu/backend';
 import type { Decomposition, HaloExchange } from '../decomposition/decomposition';
 import { restoring, toSave, type WaveState } from '../decomposition/state';
-import { copyAll, packing, reversed, totalLength, type Strip } from '../decomposition/strips';
-import { excerptsOf, lengthOf, type Excerpt } from '../method/batch';
+import { copyAll, packing, reversed, totalLength, type StridedView } from '../decomposition/strided-views';
+import { hyperslabsOf, lengthOf, type Hyperslab } from '../method/hyperslab';
 import type { CpuBlockSolver } from '../method/method';
-import { methodOf, place, serves, type WaveRank } from './placement';
+import { batchLayoutOf, batchOf, type BatchLayout } from './batch-layout';
+import { canReuse, methodOf, place, type WaveRank } from './placement';
 import type { WaveBatch, WaveSolver } from './solver';
-import { batchOf, wire, type SampleWiring } from './wiring';
 
 const MAX_BATCH_STEPS = 2 ** 20;
 
@@ -16,7 +16,7 @@ const sharedFloats = (length: number): Float64Array => new Float64Array(new Shar
 
 /** The blocks take turns, and all threads work on each. */
 export class WaveCpuSolver implements WaveSolver {
-  private wiring: SampleWiring & { signals: Float64Array; samples: Float64Array };
+  private buffers: BatchLayout & { signals: Float64Array; samples: Float64Array };
   private queue: Promise<unknown> = Promise.resolve();
   private step = 0;
   /** The blocks' copies of each other's cells are out of date. */
@@ -45,24 +45,24 @@ export class WaveCpuSolver implements WaveSolver {
     if (state) this.restore(state);
     else for (const solver of decomposition.solvers) solver.rasteriseInitial(plan);
     this.rasteriseMedia();
-    this.wiring = this.wire();
+    this.buffers = this.allocateBatch();
   }
 
   get grain(): number {
-    const { depth, ticks, solvers } = this.decomposition;
-    return Math.ceil((depth < Infinity ? depth : solvers[0].grain) / ticks);
+    const { depth, substeps, solvers } = this.decomposition;
+    return Math.ceil((depth < Infinity ? depth : solvers[0].grain) / substeps);
   }
 
   get exchangeInterval(): number {
-    return this.decomposition.depth / this.decomposition.ticks;
+    return this.decomposition.depth / this.decomposition.substeps;
   }
 
   get maxSteps(): number {
-    return this.wiring.capacity.steps;
+    return this.buffers.capacity.steps;
   }
 
-  private get tick(): number {
-    return this.step * this.decomposition.ticks;
+  private get substep(): number {
+    return this.step * this.decomposition.substeps;
   }
 
   advance(steps: number, withSnapshot: boolean): Promise<WaveBatch> {
@@ -72,27 +72,27 @@ export class WaveCpuSolver implements WaveSolver {
   }
 
   update(plan: WavePlan): boolean {
-    if (!serves(this.backend, this.decomposition, this.rank, this.plan, plan)) return false;
+    if (!canReuse(this.backend, this.decomposition, this.rank, this.plan, plan)) return false;
     const newMedia = plan.mediaKey !== this.plan.mediaKey;
     this.plan = plan;
     if (newMedia) this.rasteriseMedia();
-    this.wiring = this.wire();
+    this.buffers = this.allocateBatch();
     return true;
   }
 
-  read(excerpt: Excerpt): Promise<Floats> {
-    return Promise.resolve(this.gather([excerpt]));
+  read(hyperslab: Hyperslab): Promise<Floats> {
+    return Promise.resolve(this.gather([hyperslab]));
   }
 
   restore(state: WaveState): void {
-    for (const solver of this.decomposition.solvers) copyAll(restoring(solver, this.tick, state));
+    for (const solver of this.decomposition.solvers) copyAll(restoring(solver, this.substep, state));
     this.stale = true;
   }
 
   save(only?: string[], piece?: number): Promise<WaveState> {
-    const patches = toSave(this.decomposition.solvers, this.tick, only, piece).map(({ patch, strip }) => ({
+    const patches = toSave(this.decomposition.solvers, this.substep, only, piece).map(({ patch, view }) => ({
       ...patch,
-      values: this.pack([strip]),
+      values: this.pack([view]),
     }));
     return Promise.resolve({ step: this.step, patches });
   }
@@ -103,24 +103,26 @@ export class WaveCpuSolver implements WaveSolver {
   }
 
   private rasteriseMedia(): void {
-    for (const solver of this.decomposition.solvers) solver.rasteriseMedia(this.plan, this.tick);
+    for (const solver of this.decomposition.solvers) solver.rasteriseMedia(this.plan, this.substep);
     this.stale = true;
   }
 
-  private wire(): WaveCpuSolver['wiring'] {
-    const wiring = wire(this.plan, this.decomposition.solvers, MAX_BATCH_STEPS);
-    const { capacity, positionOfPartial, firstPartials } = wiring;
-    const [signals, samples] = [sharedFloats(capacity.signals), sharedFloats(capacity.samples)];
+  private allocateBatch(): WaveCpuSolver['buffers'] {
+    const layout = batchLayoutOf(this.plan, this.decomposition.solvers, MAX_BATCH_STEPS);
+    const { capacity, positionOfPartial, firstPartials } = layout;
+    const signals = sharedFloats(capacity.signals);
+    const samples = sharedFloats(capacity.samples);
     this.decomposition.solvers.forEach((solver, i) =>
-      solver.connect({ signals, samples, partials: positionOfPartial.length, firstPartial: firstPartials[i] }),
+      solver.bindBatch({ signals, samples, partials: positionOfPartial.length, firstPartial: firstPartials[i] }),
     );
-    return { ...wiring, signals, samples };
+    return { ...layout, signals, samples };
   }
 
   private async run(steps: number, withSnapshot: boolean): Promise<WaveBatch> {
     const { plan, decomposition } = this;
-    const { signals, samples, positionOfPartial } = this.wiring;
-    const [start, end] = [this.step, this.step + steps];
+    const { signals, samples, positionOfPartial } = this.buffers;
+    const start = this.step;
+    const end = this.step + steps;
     emit(plan, start, end, signals);
     for (const { interval, exchange } of decomposition.intervals(start, end, this.stale)) {
       if (interval) for (const solver of decomposition.boundary) await solver.advance(interval);
@@ -128,14 +130,15 @@ export class WaveCpuSolver implements WaveSolver {
       if (interval) for (const solver of decomposition.interior) await solver.advance(interval);
       if (exchange) await this.receive(exchange);
     }
-    [this.step, this.stale] = [end, false];
+    this.step = end;
+    this.stale = false;
     const batch = batchOf(plan, positionOfPartial, start, end, samples);
-    return withSnapshot ? { ...batch, snapshot: this.gather(excerptsOf(plan)) } : batch;
+    return withSnapshot ? { ...batch, snapshot: this.gather(hyperslabsOf(plan)) } : batch;
   }
 
   private send({ outgoing }: HaloExchange<Floats>): void {
-    for (const [peer, strips] of outgoing) {
-      const values = this.backend.timeline.during('transfer', () => this.pack(strips));
+    for (const [peer, views] of outgoing) {
+      const values = this.backend.timeline.during('transfer', () => this.pack(views));
       this.rank?.transport.send(peer, values);
     }
   }
@@ -143,27 +146,27 @@ export class WaveCpuSolver implements WaveSolver {
   private async receive({ local, incoming }: HaloExchange<Floats>): Promise<void> {
     const { timeline } = this.backend;
     if (local.length > 0) timeline.during('transfer', () => copyAll(local));
-    for (const [peer, strips] of incoming) {
+    for (const [peer, views] of incoming) {
       const values = await this.rank?.transport.receive(peer);
-      if (values) timeline.during('transfer', () => copyAll(reversed(packing(strips, values))));
+      if (values) timeline.during('transfer', () => copyAll(reversed(packing(views, values))));
     }
   }
 
-  private pack(strips: Strip<Floats>[]): Floats {
-    const values = floats(this.plan, totalLength(strips));
-    copyAll(packing(strips, values));
+  private pack(views: StridedView<Floats>[]): Floats {
+    const values = floats(this.plan, totalLength(views));
+    copyAll(packing(views, values));
     return values;
   }
 
-  private gather(excerpts: Excerpt[]): Floats {
+  private gather(hyperslabs: Hyperslab[]): Floats {
     const into = floats(
       this.plan,
-      excerpts.reduce((sum, excerpt) => sum + lengthOf(excerpt), 0),
+      hyperslabs.reduce((sum, hyperslab) => sum + lengthOf(hyperslab), 0),
     );
     let at = 0;
-    for (const excerpt of excerpts) {
-      const own = into.subarray(at, (at += lengthOf(excerpt)));
-      for (const solver of this.decomposition.solvers) solver.excerpt(excerpt, this.tick, own);
+    for (const hyperslab of hyperslabs) {
+      const own = into.subarray(at, (at += lengthOf(hyperslab)));
+      for (const solver of this.decomposition.solvers) solver.hyperslab(hyperslab, this.substep, own);
     }
     return into;
   }

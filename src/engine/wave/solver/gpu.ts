@@ -5,17 +5,17 @@ import type { GpuBackend } from '../../backend/gpu/backend';
 import { Staging } from '../../backend/gpu/staging';
 import type { Decomposition } from '../decomposition/decomposition';
 import { restoring, toSave, type WaveState } from '../decomposition/state';
-import { excerptsOf, lengthOf, type Excerpt } from '../method/batch';
 import { CommandList } from '../method/commands';
+import { hyperslabsOf, lengthOf, type Hyperslab } from '../method/hyperslab';
 import type { GpuBlockSolver } from '../method/method';
+import { batchLayoutOf, batchOf, type BatchLayout } from './batch-layout';
 import { copyKernel } from './copier';
 import { HaloExchanger } from './halo-exchanger';
-import { methodOf, place, serves, type WaveRank } from './placement';
+import { canReuse, methodOf, place, type WaveRank } from './placement';
 import type { WaveBatch, WaveSolver } from './solver';
-import { batchOf, wire, type SampleWiring } from './wiring';
 
-/** The ticks, or whole legs, that one batch records for all its blocks together. */
-const MAX_TURNS = 2048;
+/** The substeps, or whole intervals, that one batch records for all its blocks together. */
+const MAX_RECORDS = 2048;
 /** Uploads wait in main memory until the GPU takes them. */
 const UPLOAD_BYTES = 2 ** 26;
 /** Memory that is not worth trying for. */
@@ -30,7 +30,7 @@ async function takeFastPaths(backend: GpuBackend, solvers: GpuBlockSolver[]): Pr
 /** Batch k + 1 runs while batch k is read. */
 export class WaveGpuSolver implements WaveSolver {
   private readonly staging: Staging[];
-  private wiring: SampleWiring & { signals: GPUBuffer; samples: GPUBuffer; commands: CommandList };
+  private buffers: BatchLayout & { signals: GPUBuffer; samples: GPUBuffer; commands: CommandList };
   /** The last batch has been submitted, and has been read. */
   private submitted: Promise<unknown> = Promise.resolve();
   private finished: Promise<unknown> = Promise.resolve();
@@ -71,35 +71,36 @@ export class WaveGpuSolver implements WaveSolver {
     private step: number,
   ) {
     this.staging = [new Staging(backend), new Staging(backend)];
-    this.wiring = this.wire();
+    this.buffers = this.allocateBatch();
   }
 
   get grain(): number {
-    return Math.ceil(this.decomposition.solvers[0].grain / this.decomposition.ticks);
+    return Math.ceil(this.decomposition.solvers[0].grain / this.decomposition.substeps);
   }
 
   get exchangeInterval(): number {
-    return this.decomposition.depth / this.decomposition.ticks;
+    return this.decomposition.depth / this.decomposition.substeps;
   }
 
   get maxSteps(): number {
-    return this.wiring.capacity.steps;
+    return this.buffers.capacity.steps;
   }
 
-  private get tick(): number {
-    return this.step * this.decomposition.ticks;
+  private get substep(): number {
+    return this.step * this.decomposition.substeps;
   }
 
   advance(steps: number, withSnapshot: boolean): Promise<WaveBatch> {
     const { plan, step: start, stale } = this;
-    const { positionOfPartial } = this.wiring;
+    const { positionOfPartial } = this.buffers;
     const end = start + steps;
-    [this.step, this.stale] = [end, false];
+    this.step = end;
+    this.stale = false;
     const sampled = samplesIn(plan, start, end).count * positionOfPartial.length;
     const staging = this.staging[this.batches++ & 1];
     this.submitted = this.submitted.then(async () => {
       await this.recordSteps(start, end, stale);
-      this.submit(staging, withSnapshot ? excerptsOf(plan) : [], end, sampled);
+      this.submit(staging, withSnapshot ? hyperslabsOf(plan) : [], end, sampled);
     });
     const batch = Promise.all([this.submitted, this.finished]).then(async () => {
       const values = await this.collect(staging);
@@ -113,41 +114,41 @@ export class WaveGpuSolver implements WaveSolver {
   }
 
   update(plan: WavePlan): boolean {
-    if (!serves(this.backend, this.decomposition, this.rank, this.plan, plan)) return false;
+    if (!canReuse(this.backend, this.decomposition, this.rank, this.plan, plan)) return false;
     const newMedia = plan.mediaKey !== this.plan.mediaKey;
     this.plan = plan;
-    this.unwire();
-    this.wiring = this.wire();
+    this.releaseBatch();
+    this.buffers = this.allocateBatch();
     if (!newMedia) return true;
     for (const solver of this.decomposition.solvers) Array.from(solver.rasteriseMedia(plan));
-    this.settle();
+    this.clearSolids();
     return true;
   }
 
-  read(excerpt: Excerpt): Promise<Floats> {
-    const { commands, samples } = this.wiring;
+  read(hyperslab: Hyperslab): Promise<Floats> {
+    const { commands, samples } = this.buffers;
     if (this.rank) commands.encoder.clearBuffer(samples);
-    this.submit(this.staging[0], [excerpt], this.step, 0);
+    this.submit(this.staging[0], [hyperslab], this.step, 0);
     return this.collect(this.staging[0]);
   }
 
   restore(state: WaveState): void {
     for (const solver of this.decomposition.solvers)
-      for (const copy of restoring(solver, this.tick, state)) this.exchanger.write(this.wiring.commands, copy);
-    this.settle();
+      for (const copy of restoring(solver, this.substep, state)) this.exchanger.write(this.buffers.commands, copy);
+    this.clearSolids();
   }
 
   async save(only?: string[], piece?: number): Promise<WaveState> {
     const state: WaveState = { step: this.step, patches: [] };
-    for (const { patch, strip } of toSave(this.decomposition.solvers, this.tick, only, piece))
-      state.patches.push({ ...patch, values: await this.exchanger.read(this.wiring.commands, strip) });
+    for (const { patch, view } of toSave(this.decomposition.solvers, this.substep, only, piece))
+      state.patches.push({ ...patch, values: await this.exchanger.read(this.buffers.commands, view) });
     this.backend.check();
     return state;
   }
 
   dispose(): void {
     const destroy = (): void => {
-      this.unwire();
+      this.releaseBatch();
       for (const owned of [...this.staging, this.exchanger]) owned.destroy();
       for (const solver of this.decomposition.solvers) solver.dispose();
     };
@@ -168,49 +169,49 @@ export class WaveGpuSolver implements WaveSolver {
       }
     }
     if (state) this.restore(state);
-    else this.settle();
+    else this.clearSolids();
     await backend.device.queue.onSubmittedWorkDone();
     backend.check();
   }
 
-  private wire(): WaveGpuSolver['wiring'] {
+  private allocateBatch(): WaveGpuSolver['buffers'] {
     const { plan, backend } = this;
-    const { solvers, ticks, depth } = this.decomposition;
-    const turns = Math.max(Math.floor(MAX_TURNS / solvers.length), ticks);
+    const { solvers, substeps, depth } = this.decomposition;
+    const records = Math.max(Math.floor(MAX_RECORDS / solvers.length), substeps);
     const bounds = solvers.map(({ maxBatchSteps }) =>
-      Math.min(maxBatchSteps ?? turns / ticks, (turns * depth) / ticks),
+      Math.min(maxBatchSteps ?? records / substeps, (records * depth) / substeps),
     );
-    const wiring = wire(plan, solvers, Math.min(...bounds));
-    const { capacity, positionOfPartial, firstPartials } = wiring;
-    const commands = new CommandList(backend, 2 * MAX_TURNS);
+    const layout = batchLayoutOf(plan, solvers, Math.min(...bounds));
+    const { capacity, positionOfPartial, firstPartials } = layout;
+    const commands = new CommandList(backend, 2 * MAX_RECORDS);
     const signals = backend.storage(4 * capacity.signals, 'The signals');
-    const length = Math.max(capacity.samples + capacity.pictures, capacity.excerpt);
+    const length = Math.max(capacity.samples + capacity.pictures, capacity.hyperslab);
     const samples = backend.storage(4 * length, 'The samples of the probes');
     solvers.forEach((solver, i) =>
-      solver.connect(
+      solver.bindBatch(
         { signals, samples, partials: positionOfPartial.length, firstPartial: firstPartials[i] },
         commands.records,
       ),
     );
-    return { ...wiring, signals, samples, commands };
+    return { ...layout, signals, samples, commands };
   }
 
-  private unwire(): void {
-    const { commands, signals, samples } = this.wiring;
+  private releaseBatch(): void {
+    const { commands, signals, samples } = this.buffers;
     for (const owned of [commands, signals, samples]) owned.destroy();
   }
 
-  private settle(): void {
-    const { commands } = this.wiring;
-    for (const solver of this.decomposition.solvers) solver.settle(commands, this.tick);
+  private clearSolids(): void {
+    const { commands } = this.buffers;
+    for (const solver of this.decomposition.solvers) solver.clearSolids(commands, this.substep);
     this.backend.submit(commands.end());
     this.stale = true;
   }
 
   private async recordSteps(start: number, end: number, stale: boolean): Promise<void> {
     const { plan, decomposition, exchanger } = this;
-    const { commands, signals } = this.wiring;
-    const emitted = new Float32Array((end - start) * decomposition.ticks * plan.channels.length);
+    const { commands, signals } = this.buffers;
+    const emitted = new Float32Array((end - start) * decomposition.substeps * plan.channels.length);
     emit(plan, start, end, emitted);
     if (emitted.length > 0) this.backend.device.queue.writeBuffer(signals, 0, emitted);
     for (const { interval, exchange } of decomposition.intervals(start, end, stale)) {
@@ -221,13 +222,13 @@ export class WaveGpuSolver implements WaveSolver {
     }
   }
 
-  /** Submits what is recorded, and has the first `at` samples read back, with some excerpts after them. */
-  private submit(staging: Staging, excerpts: Excerpt[], step: number, at: number): void {
-    const { commands, samples } = this.wiring;
-    for (const excerpt of excerpts) {
+  /** Submits what is recorded, and has the first `at` samples read back, with some hyperslabs after them. */
+  private submit(staging: Staging, hyperslabs: Hyperslab[], step: number, at: number): void {
+    const { commands, samples } = this.buffers;
+    for (const hyperslab of hyperslabs) {
       for (const solver of this.decomposition.solvers)
-        solver.excerpt(commands, excerpt, step * this.decomposition.ticks, at);
-      at += lengthOf(excerpt);
+        solver.hyperslab(commands, hyperslab, step * this.decomposition.substeps, at);
+      at += lengthOf(hyperslab);
     }
     staging.submit(commands.end(), [{ buffer: samples, offset: 0, bytes: 4 * Math.max(at, 1) }]);
   }

@@ -4,11 +4,19 @@ import type { GpuBackend } from '../../backend/gpu/backend';
 import { Staging } from '../../backend/gpu/staging';
 import type { HaloTransport } from '../../solver';
 import type { HaloExchange } from '../decomposition/decomposition';
-import { copyAll, packing, reversed, stripLength, totalLength, type Copy, type Strip } from '../decomposition/strips';
+import {
+  copyAll,
+  packing,
+  reversed,
+  viewLength,
+  totalLength,
+  type Copy,
+  type StridedView,
+} from '../decomposition/strided-views';
 import type { CommandList } from '../method/commands';
 import { Copier, type CopyKernel } from './copier';
 
-/** The strips for each other device, one after another in a buffer. */
+/** The views for each other device, one after another in a buffer. */
 interface HaloBuffer {
   buffer: GPUBuffer;
   copier: Copier;
@@ -62,17 +70,17 @@ export class HaloExchanger {
     commands.transfer((pass) => incoming.copier.run(pass));
   }
 
-  async read(commands: CommandList, strip: Strip<GPUBuffer>): Promise<Floats> {
-    const bytes = 4 * stripLength(strip);
+  async read(commands: CommandList, view: StridedView<GPUBuffer>): Promise<Floats> {
+    const bytes = 4 * viewLength(view);
     const buffer = this.backend.storage(bytes, 'The saved state');
     const staging = new Staging(this.backend);
-    this.once(commands, packing([strip], buffer), (encoder) => staging.submit(encoder, [{ buffer, offset: 0, bytes }]));
+    this.once(commands, packing([view], buffer), (encoder) => staging.submit(encoder, [{ buffer, offset: 0, bytes }]));
     buffer.destroy();
     return new Float32Array(await staging.read().finally(() => staging.destroy()));
   }
 
   write(commands: CommandList, { from, to }: Copy<Floats, GPUBuffer>): void {
-    const values = new Float32Array(stripLength(from));
+    const values = new Float32Array(viewLength(from));
     copyAll(packing([from], values));
     const buffer = this.backend.storage(values.byteLength, 'The saved state');
     this.upload(buffer, 0, values);
@@ -109,12 +117,12 @@ export class HaloExchanger {
   }
 
   private haloBufferOf(
-    byPeer: Map<number, Strip<GPUBuffer>[]>,
+    byPeer: Map<number, StridedView<GPUBuffer>[]>,
     direct: (copies: Copy<GPUBuffer>[]) => Copy<GPUBuffer>[],
   ): HaloBuffer | undefined {
     if (byPeer.size === 0) return undefined;
     let length = 0;
-    const shares = [...byPeer].map(([peer, strips]) => ({ peer, from: length, to: (length += totalLength(strips)) }));
+    const shares = [...byPeer].map(([peer, views]) => ({ peer, from: length, to: (length += totalLength(views)) }));
     const buffer = this.backend.storage(4 * length, 'The edges of the macrocells');
     const copies = direct(packing([...byPeer.values()].flat(), buffer));
     return { buffer, shares, copier: new Copier(this.backend, this.kernel, copies) };

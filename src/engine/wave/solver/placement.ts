@@ -26,7 +26,8 @@ export async function place<Buffer, Solver extends BlockSolver<Buffer>>(
   rank: WaveRank | undefined,
   make: (block: GridBlock) => Promise<Solver>,
 ): Promise<Decomposition<Buffer, Solver>> {
-  const [blockSet, index] = [blockSetFor(backend, plan, rank), rank?.index ?? 0];
+  const blockSet = blockSetFor(backend, plan, rank);
+  const index = rank?.index ?? 0;
   const made = await Promise.allSettled(blockSet.blocks.filter((_, i) => blockSet.ranks[i] === index).map(make));
   const solvers = made.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []));
   const failure = made.find((outcome) => outcome.status === 'rejected');
@@ -36,7 +37,7 @@ export async function place<Buffer, Solver extends BlockSolver<Buffer>>(
 }
 
 /** Whether the parts that were made for one plan serve another. */
-export const serves = (
+export const canReuse = (
   backend: Backend,
   { blockSet }: { blockSet: BlockSet },
   rank: WaveRank | undefined,
@@ -44,5 +45,5 @@ export const serves = (
   after: WavePlan,
 ): boolean =>
   isDeepStrictEqual([before.scheme, before.sealed], [after.scheme, after.sealed]) &&
-  methodOf(after).serves(before, after) &&
+  methodOf(after).canReuse(before, after) &&
   isDeepStrictEqual(blockSet, blockSetFor(backend, after, rank));

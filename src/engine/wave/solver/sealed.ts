@@ -9,7 +9,7 @@ import type { WavePlan } from '../../../core/wave/plan';
 import { fieldsOf } from '../../../core/wave/scheme/fields';
 import { emittedBy } from '../../../core/wave/sources/channel';
 import { wholePatch, type StatePatch, type WaveState } from '../decomposition/state';
-import type { Excerpt } from '../method/batch';
+import type { Hyperslab } from '../method/hyperslab';
 import { balance, chambersOf, MEDIUM_ARRAYS, type Chambers } from './chambers';
 import type { WaveBatch, WaveSolver } from './solver';
 
@@ -29,7 +29,7 @@ export class SealedSolver implements WaveSolver {
   /** For each channel, the sum of what it emitted before `summedTo`. */
   private sums: number[] = [];
   private summedTo = 0;
-  /** For each lane, once they have been looked for. */
+  /** For each member, once they have been looked for. */
   private chambers: Chambers[] | undefined;
   private last: Promise<unknown> = Promise.resolve();
   private started: Promise<unknown> = Promise.resolve();
@@ -73,13 +73,14 @@ export class SealedSolver implements WaveSolver {
     if (!(await this.inner.update(plan))) return false;
     if (plan.mediaKey !== this.plan.mediaKey) this.chambers = undefined;
     this.plan = plan;
-    [this.sums, this.summedTo] = [[], 0];
+    this.sums = [];
+    this.summedTo = 0;
     if (this.step > 0) this.next = this.step;
     return true;
   }
 
-  read(excerpt: Excerpt): Promise<Floats> {
-    return this.inner.read(excerpt);
+  read(hyperslab: Hyperslab): Promise<Floats> {
+    return this.inner.read(hyperslab);
   }
 
   save(only?: string[], piece?: number): Promise<WaveState> {
@@ -126,8 +127,8 @@ export class SealedSolver implements WaveSolver {
 
     const state = await this.inner.save(['rate', 'stiffness']);
     const [rates, stiffnesses] = ['rate', 'stiffness'].map((name) => wholePatch(plan, state, name));
-    members.forEach(({ drives }, member) => {
-      const pumps = drives.flatMap(({ cellWeights: { rate }, channel }) =>
+    members.forEach(({ injections }, member) => {
+      const pumps = injections.flatMap(({ cellWeights: { rate }, channel }) =>
         rate ? [{ cellWeights: rate, sum: this.sums[channel] }] : [],
       );
       balance(grid, chambers[member], ofMember(rates, member), ofMember(stiffnesses, member), pumps);

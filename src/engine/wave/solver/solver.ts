@@ -3,21 +3,21 @@ import type { Floats } from '../../../core/wave/math/floats';
 import type { WavePlan } from '../../../core/wave/plan';
 import type { Solver } from '../../solver';
 import type { WaveState } from '../decomposition/state';
-import type { Excerpt } from '../method/batch';
+import type { Hyperslab } from '../method/hyperslab';
 
 export interface WaveBatch {
   end: number;
   firstSample: number;
   sampleCount: number;
-  /** For each sample, the positions of the first lane, then those of the next. */
+  /** For each sample, the positions of the first member, then those of the next. */
   samples: Floats;
   /** The plan's pictures, one after another. */
   snapshot?: Floats;
 }
 
 export interface WaveSolver extends Solver<WavePlan, WaveBatch, WaveState> {
-  /** At most `EXCERPT_LENGTH` values, while no batch is under way. For RMS they are still squared. */
-  read(excerpt: Excerpt): Promise<Floats>;
+  /** At most `HYPERSLAB_LENGTH` values, while no batch is under way. For RMS they are still squared. */
+  read(hyperslab: Hyperslab): Promise<Floats>;
   /** `only` names the arrays to give, which may be of the medium too. With `piece`, only that bounded part. */
   save(only?: string[], piece?: number): Promise<WaveState>;
   /** Takes back the arrays of a state that was saved at the present step. */

@@ -4,12 +4,12 @@
  * a million such voxels, so this works in arrays that it keeps.
  */
 import type { Vector } from '../../math/vectors';
-import { massOf, type Geometry, type MatterSpan } from '../../medium/geometry';
+import { massOf, type Geometry, type MaterialSpan } from '../../medium/geometry';
 import type { Scheme } from '../../scheme/scheme';
 import { cornerOf, CUT, NEGLIGIBLE_DENSITY, type Lumps } from './lumps';
 import { NO_AXIS, quadratureOf, type QuadratureRule } from './quadrature';
 
-/** A layer that yields this many times as much as the rest of a line across its voxel gets a point of its own. */
+/** A layer that yields this many times as much as the rest of a line across its voxel gets a node of its own. */
 const YIELDING = 2;
 
 const counted = (density: number, mean: number): number => (density < NEGLIGIBLE_DENSITY * mean ? 0 : density);
@@ -29,8 +29,8 @@ function hatsInto(hats: number[], rule: QuadratureRule, densities: number[]): vo
   for (let i = 0; i < rule.length; i++) hats[i] /= mass;
 }
 
-function yieldingLayerOf(spans: MatterSpan[]): MatterSpan | undefined {
-  const yields = spans.map(({ from, to, matter }) => (to - from) * matter.compliances[0]);
+function yieldingLayerOf(spans: MaterialSpan[]): MaterialSpan | undefined {
+  const yields = spans.map(({ from, to, material }) => (to - from) * material.compliances[0]);
   const most = Math.max(...yields.slice(1, -1));
   return most > YIELDING * (yields.reduce((sum, one) => sum + one) - most) ? spans[yields.indexOf(most)] : undefined;
 }
@@ -52,10 +52,10 @@ export class FluidVoxels {
   private shifts: Float64Array[] = [];
   private corners: number[] = [];
 
-  /** `pointDensities` has the density at each point of the lumps. */
+  /** `pointDensities` has the density at each node of the lumps. */
   constructor(
     private readonly lumps: Lumps,
-    private readonly pointDensities: Float64Array,
+    private readonly nodeDensities: Float64Array,
     private readonly scheme: Scheme,
   ) {
     this.width = 1 + lumps.compliances.length;
@@ -66,8 +66,7 @@ export class FluidVoxels {
     const across = [axes.length > 1 ? rules[axes[1]] : NO_AXIS, axes.length > 2 ? rules[axes[2]] : NO_AXIS];
     this.corners = this.lumps.cornersOf(origin);
     this.floor = 0;
-    for (const index of this.corners)
-      this.floor = Math.max(this.floor, NEGLIGIBLE_DENSITY * this.pointDensities[index]);
+    for (const index of this.corners) this.floor = Math.max(this.floor, NEGLIGIBLE_DENSITY * this.nodeDensities[index]);
     this.hasLight = this.corners.some((index) => this.isLight(index));
     this.hasLayer = false;
     this.trace(geometry, origin, axes, across);
@@ -88,16 +87,16 @@ export class FluidVoxels {
   }
 
   private isLight(index: number): boolean {
-    return this.pointDensities[index] < this.floor;
+    return this.nodeDensities[index] < this.floor;
   }
 
-  /** Whether the light fluid at one end of the link from a point is so thin that a long link reaches across it. */
-  private entersFilm(point: Vector, index: number, axis: number): boolean {
+  /** Whether the light fluid at one end of the link from a node is so thin that a long link reaches across it. */
+  private entersFilm(node: Vector, index: number, axis: number): boolean {
     const { first, counts, strides } = this.lumps;
     const [start, way] = this.isLight(index) ? [0, -1] : [1, 1];
     for (let steps = 1; steps < this.scheme.order / 2; steps++) {
       const by = start + way * steps;
-      const place = point[axis] - first[axis] + by;
+      const place = node[axis] - first[axis] + by;
       if (place >= 0 && place < counts[axis] && !this.isLight(index + by * strides[axis])) return true;
     }
     return false;
@@ -118,18 +117,18 @@ export class FluidVoxels {
         densities[1][j] += rows[i].weight * mean;
         for (let k = 1; k <= 2 * width; k++) lines[at + k] = 0;
         let total = 0;
-        for (const { from, to, matter } of spans) total += (to - from) * counted(matter.density, mean);
+        for (const { from, to, material } of spans) total += (to - from) * counted(material.density, mean);
         const layer = this.scheme.gated && spans.length > 2 ? yieldingLayerOf(spans) : undefined;
         let mass = 0;
         for (const span of spans) {
-          const { from, to, matter } = span;
-          const own = (to - from) * counted(matter.density, mean);
+          const { from, to, material } = span;
+          const own = (to - from) * counted(material.density, mean);
           const high = ((to - from) * (mass + own / 2)) / total;
           const low = to - from - high;
           mass += own;
-          lines[at + 1] += low / matter.density;
-          lines[at + 1 + width] += high / matter.density;
-          if (span === layer || (matter.density < this.floor && (from === 0 || to === 1))) {
+          lines[at + 1] += low / material.density;
+          lines[at + 1 + width] += high / material.density;
+          if (span === layer || (material.density < this.floor && (from === 0 || to === 1))) {
             const offsets = start.map((x, axis) => (axis === axes[0] ? (from + to) / 2 : x - origin[axis]));
             const area = rows[i].weight * columns[j].weight;
             if (span === layer) this.lumpLayer(offsets, area, span, axes[0], (mass - own / 2) / total, mean);
@@ -137,16 +136,16 @@ export class FluidVoxels {
             continue;
           }
           for (let term = 1; term < width; term++) {
-            lines[at + 1 + term] += low * matter.compliances[term - 1];
-            lines[at + 1 + width + term] += high * matter.compliances[term - 1];
+            lines[at + 1 + term] += low * material.compliances[term - 1];
+            lines[at + 1 + width + term] += high * material.compliances[term - 1];
           }
         }
       }
     }
   }
 
-  /** Gives the compliance of some light matter to the light corners alone, by their nearness. Without one, it is a neighbour's. */
-  private lumpLight(offsets: Vector, area: number, { from, to, matter }: MatterSpan): void {
+  /** Gives the compliance of some light material to the light corners alone, by their nearness. Without one, it is a neighbour's. */
+  private lumpLight(offsets: Vector, area: number, { from, to, material }: MaterialSpan): void {
     this.hasLight = true;
     const nearness = this.corners.map((index, corner) =>
       offsets.reduce((all, x, axis) => all * ((corner >> axis) & 1 ? x : 1 - x), Number(this.isLight(index))),
@@ -156,19 +155,19 @@ export class FluidVoxels {
     this.lumps.compliances.forEach((values, term) =>
       this.corners.forEach(
         (index, corner) =>
-          (values[index] += (area * (to - from) * matter.compliances[term] * nearness[corner]) / total),
+          (values[index] += (area * (to - from) * material.compliances[term] * nearness[corner]) / total),
       ),
     );
   }
 
   /**
-   * Shared between two points, a yielding layer would have mass within it. So the nearer point takes it all, and moves
-   * there: the density between them goes over to the link on the point's other side. `at` is a share of the `mean`.
+   * Shared between two nodes, a yielding layer would have mass within it. So the nearer node takes it all, and moves
+   * there: the density between them goes over to the link on the node's other side. `at` is a share of the `mean`.
    */
   private lumpLayer(
     offsets: Vector,
     area: number,
-    { from, to, matter }: MatterSpan,
+    { from, to, material }: MaterialSpan,
     main: number,
     at: number,
     mean: number,
@@ -184,7 +183,7 @@ export class FluidVoxels {
         (all, x, axis) => (axis === main ? all : all * ((corner >> axis) & 1 ? x : 1 - x)),
         area,
       );
-      lumps.compliances.forEach((values, term) => (values[index] += share * (to - from) * matter.compliances[term]));
+      lumps.compliances.forEach((values, term) => (values[index] += share * (to - from) * material.compliances[term]));
       this.shifts[main][index] -= share * (at - end) * mean;
       this.shifts[main][index - stride] += share * (at - end) * mean;
     });

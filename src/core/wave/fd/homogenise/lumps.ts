@@ -1,4 +1,4 @@
-/** The arrays of a box of grid points while its medium is homogenised. They are in SI units. */
+/** The arrays of a box of grid nodes while its medium is homogenised. They are in SI units. */
 import { product } from '../../../product';
 import { range } from '../../../range';
 import { eachLine } from '../../grid/grid';
@@ -11,22 +11,22 @@ import type { Vector } from '../../math/vectors';
 export const CUT = { fluid: 1, rigid: 2, soft: 4, square: 8, narrowed: 16 } as const;
 
 /**
- * Matter this much lighter than the mean along a link counts as having no pressure drop at all. Otherwise the
+ * Material this much lighter than the mean along a link counts as having no pressure drop at all. Otherwise the
  * compressibility of air would be lumped onto the water beside it.
  */
 export const NEGLIGIBLE_DENSITY = 1 / 20;
 
 export class Lumps {
-  /** Along each axis. That of a flat axis is 0, so that its one point is its own neighbour. */
+  /** Along each axis. That of a flat axis is 0, so that its one node is its own neighbour. */
   readonly strides: number[];
   readonly length: number;
-  /** For each point: its unrelaxed compressibility, and then the strength of each relaxation. */
+  /** For each node: its unrelaxed compressibility, and then the strength of each relaxation. */
   readonly compliances: Float64Array[];
-  /** For each axis, one over the density of the link from each point to the next. */
+  /** For each axis, one over the density of the link from each node to the next. */
   readonly conductances: Float64Array[];
   /** For each axis, the bits of `CUT`. */
   readonly cuts: Uint8Array[];
-  /** The conductance from a point to the soft solids beside it, and the greatest of its parts. */
+  /** The conductance from a node to the soft solids beside it, and the greatest of its parts. */
   readonly grounding: Float64Array;
   readonly strongest: Float64Array;
 
@@ -46,9 +46,9 @@ export class Lumps {
     this.strongest = zeros();
   }
 
-  indexOf(point: Vector): number {
+  indexOf(node: Vector): number {
     let index = 0;
-    for (let axis = 0; axis < point.length; axis++) index += (point[axis] - this.first[axis]) * this.strides[axis];
+    for (let axis = 0; axis < node.length; axis++) index += (node[axis] - this.first[axis]) * this.strides[axis];
     return index;
   }
 
@@ -65,9 +65,9 @@ export class Lumps {
     const starts = this.counts.map((count, i) =>
       range(i === axis ? 1 : count - Number(i === short && count > 1), this.first[i]),
     );
-    eachLine(starts, ({ at, axis: last, points }) => {
+    eachLine(starts, ({ at, axis: last, nodes }) => {
       const start = this.indexOf(at.with(last, this.first[last]));
-      for (let i = 0; i < points.length; i++) visit(start + i * this.strides[last]);
+      for (let i = 0; i < nodes.length; i++) visit(start + i * this.strides[last]);
     });
   }
 

@@ -1,12 +1,12 @@
 /**
- * Rigid solids, by cut-cell finite volumes: a point has the fluid in its cell, and a link the open part of the face
- * between two cells. A point inside a solid takes part if its cell has fluid, and stands for that at an anchor there.
- * Fluid goes only to points whose anchors reach it, so a wall that is thinner than a cell lets nothing through.
+ * Rigid solids, by cut-cell finite volumes: a node has the fluid in its cell, and a link the open part of the face
+ * between two cells. A node inside a solid takes part if its cell has fluid, and stands for that at an anchor there.
+ * Fluid goes only to nodes whose anchors reach it, so a wall that is thinner than a cell lets nothing through.
  */
 import { range } from '../../../range';
 import type { Vector } from '../../math/vectors';
 import type { Geometry } from '../../medium/geometry';
-import { SOLIDS, type Matter } from '../../medium/strata';
+import { SOLIDS, type Material } from '../../medium/strata';
 import { cornerOf, type Lumps } from './lumps';
 import { addBreaks, NO_AXIS, quadratureOf, ruleWith, type Quadrature, type QuadratureRule } from './quadrature';
 
@@ -21,7 +21,7 @@ export interface Voxel {
 interface FluidPiece {
   corner: number;
   size: number;
-  matter: Matter;
+  material: Material;
   /** A place in it, and how far that is from the corner. */
   place: number[];
   depth: number;
@@ -51,14 +51,14 @@ class FluidPieces {
         if (others.length > 1) place[others[1]] = start[others[1]] + column.at;
         place[along] = start[along];
         let walls = 0;
-        for (const { from, to, matter } of this.voxel.geometry.spansAlong(place, along)) {
-          if (matter.solid === SOLIDS.rigid) walls += Number(from > 0);
+        for (const { from, to, material } of this.voxel.geometry.spansAlong(place, along)) {
+          if (material.solid === SOLIDS.rigid) walls += Number(from > 0);
           else this.parted ||= walls > 0;
           for (let half = 0; half < 1; half += 0.5) {
             const low = Math.max(from, half);
             const high = Math.min(to, half + 0.5);
             place[along] = start[along] + (low + high) / 2;
-            if (high > low) this.add(place, row.weight * column.weight * (high - low), matter);
+            if (high > low) this.add(place, row.weight * column.weight * (high - low), material);
           }
         }
       }
@@ -66,8 +66,8 @@ class FluidPieces {
     return this;
   }
 
-  add(place: Vector, size: number, matter: Matter): void {
-    if (matter.solid === SOLIDS.rigid) return;
+  add(place: Vector, size: number, material: Material): void {
+    if (material.solid === SOLIDS.rigid) return;
     let corner = 0;
     let depth = 0;
     for (let axis = 0; axis < place.length; axis++) {
@@ -78,14 +78,14 @@ class FluidPieces {
     }
     for (let i = 0; this.joining && i < this.list.length; i++) {
       const piece = this.list[i];
-      if (piece.corner !== corner || piece.matter.key !== matter.key) continue;
+      if (piece.corner !== corner || piece.material.key !== material.key) continue;
       piece.size += size;
       if (depth <= piece.depth) return;
       piece.depth = depth;
       for (let axis = 0; axis < place.length; axis++) piece.place[axis] = place[axis];
       return;
     }
-    this.list.push({ corner, size, matter, place: place.slice(), depth });
+    this.list.push({ corner, size, material, place: place.slice(), depth });
   }
 }
 
@@ -101,9 +101,9 @@ function openingsOf(voxel: Voxel, { axes, rules, varying }: Quadrature, axis: nu
   start[axis] += 0.5;
   const within = axes.filter((other) => other !== axis);
   if (within.length === 0) {
-    const point = new FluidPieces(voxel, true);
-    point.add(start, 1, voxel.geometry.matterAt(start));
-    return point.list;
+    const single = new FluidPieces(voxel, true);
+    single.add(start, 1, voxel.geometry.materialAt(start));
+    return single.list;
   }
   const across = within.slice(1).map((other) => {
     if (!varying.includes(other)) return rules[other];
@@ -137,7 +137,7 @@ function nearestCorner(
     .find(takes);
 }
 
-/** Lumps the voxels that a rigid solid cuts. Gives the anchor of each point within a solid that has fluid in its cell. */
+/** Lumps the voxels that a rigid solid cuts. Gives the anchor of each node within a solid that has fluid in its cell. */
 export function lumpRigid(voxels: Voxel[], solids: Uint8Array, lumps: Lumps): Map<number, Vector> {
   const deepest = new Map<number, FluidPiece>();
   const traced = voxels.map((voxel) => {
@@ -168,14 +168,14 @@ export function lumpRigid(voxels: Voxel[], solids: Uint8Array, lumps: Lumps): Ma
       const corner = nearestCorner(origin, piece, (one) => sees(one, piece));
       if (corner === undefined) continue;
       lumps.compliances.forEach(
-        (values, term) => (values[corners[corner]] += piece.size * piece.matter.compliances[term]),
+        (values, term) => (values[corners[corner]] += piece.size * piece.material.compliances[term]),
       );
     }
     lumps.conductances.forEach((values, axis) => {
       const bit = 1 << axis;
       for (const piece of openingsOf(voxel, quadrature, axis)) {
         const low = nearestCorner(origin, piece, (one) => !(one & bit) && sees(one, piece) && sees(one | bit, piece));
-        if (low !== undefined) values[corners[low]] += piece.size / piece.matter.density;
+        if (low !== undefined) values[corners[low]] += piece.size / piece.material.density;
       }
     });
   }

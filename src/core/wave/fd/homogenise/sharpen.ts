@@ -1,23 +1,23 @@
 /**
- * Brings the lumps of linear elements to the order of the scheme. A link to the m-th neighbour has a hat m points wide,
- * and a point is owed the sum of those hats with the links' own weights. That undoes the smoothing of the short hats.
+ * Brings the lumps of linear elements to the order of the scheme. A link to the m-th neighbour has a hat m nodes wide,
+ * and a node is owed the sum of those hats with the links' own weights. That undoes the smoothing of the short hats.
  * It is done as a flow between neighbours, limited as in flux-corrected transport, so the sum is kept and each value
  * stays positive at any contrast.
  */
 import { LINK_WEIGHTS, type SpatialOrder } from '../../scheme/scheme';
 import { CUT, NEGLIGIBLE_DENSITY, type Lumps } from './lumps';
 
-/** The most of its value that a point gives away along one axis. */
+/** The most of its value that a node gives away along one axis. */
 const MOST_GIVEN = 0.6;
 
 /** Along a slanted wall, the openings must stay as they are for a steady flow to be exact. */
 const SHARPENED = CUT.fluid | CUT.square;
 
-/** A stretch of a row of points. */
+/** A stretch of a row of nodes. */
 interface RowSection {
   length: number;
   values: Float64Array;
-  /** Of the link from each point to the next, or 0 where no long link spans it. */
+  /** Of the link from each node to the next, or 0 where no long link spans it. */
   densities: Float64Array;
   /** Across each of those links. */
   flows: Float64Array;
@@ -37,11 +37,11 @@ function findFlows({ length, values, densities, flows }: RowSection, weights: nu
       if (least === 0) continue;
       const floor = (NEGLIGIBLE_DENSITY * mass) / span;
       for (let face = from; least < floor && face < to; face++) if (densities[face] < floor) mass -= densities[face];
-      // Each point within the link gives to both its ends. What goes to the low end crosses the first face.
+      // Each node within the link gives to both its ends. What goes to the low end crosses the first face.
       let flow = 0;
-      for (let point = from + 1, before = 0; point < to; point++) {
-        if (densities[point - 1] >= floor) before += densities[point - 1];
-        flow -= values[point] * (1 - before / mass);
+      for (let node = from + 1, before = 0; node < to; node++) {
+        if (densities[node - 1] >= floor) before += densities[node - 1];
+        flow -= values[node] * (1 - before / mass);
       }
       for (let face = from; face < to; flow += values[++face]) flows[face] += weight * flow;
     }
@@ -75,13 +75,14 @@ export function sharpen(lumps: Lumps, order: SpatialOrder, withLinks: boolean): 
   const lumped = conductances.map((values) => values.slice());
   counts.forEach((count, axis) => {
     const stride = strides[axis];
-    const [kinds, links] = [cuts[axis], lumped[axis]];
+    const kinds = cuts[axis];
+    const links = lumped[axis];
     const [row, values, densities, flows] = [0, 1, 2, 3].map(() => new Float64Array(count));
     // Along its own axis, the place of a conductance goes to the compressibility.
     conductances.with(axis, compliances[0]).forEach((target, other) => {
       const beside = other === axis ? 0 : strides[other];
       const kindAt = (at: number): number => kinds[at] | kinds[at + beside];
-      /** Flows cross the faces from `first` up to `end`, and depend on the points within reach of those. */
+      /** Flows cross the faces from `first` up to `end`, and depend on the nodes within reach of those. */
       const sharpenFaces = (start: number, first: number, end: number): void => {
         const from = Math.max(first - reach + 1, 0);
         const length = Math.min(end + reach, count) - from;

@@ -3,12 +3,12 @@
  * that lies in the fluid is tied to zero pressure through its own part of the link.
  */
 import type { Vector } from '../../math/vectors';
-import { massOf, type MatterSpan } from '../../medium/geometry';
+import { massOf, type MaterialSpan } from '../../medium/geometry';
 import { SOLIDS } from '../../medium/strata';
 import { cornerOf, CUT, type Lumps } from './lumps';
 import type { Voxel } from './rigid-voxels';
 
-/** Points that turn out to lie in a soft solid are marked in `solids`. */
+/** Nodes that turn out to lie in a soft solid are marked in `solids`. */
 export function groundLinks(voxels: Voxel[], solids: Uint8Array, anchors: Map<number, Vector>, lumps: Lumps): void {
   const { conductances, compliances, cuts, grounding, strongest } = lumps;
   for (const { origin, around } of voxels) {
@@ -23,7 +23,7 @@ export function groundLinks(voxels: Voxel[], solids: Uint8Array, anchors: Map<nu
         if (high === low || cuts[axis][link] & CUT.soft) return;
         const spans = around.spans(places[low], places[high]);
         const ends = [low, high].map((corner) => corners[corner]);
-        const isSoft = ({ matter }: MatterSpan): boolean => matter.solid === SOLIDS.soft;
+        const isSoft = ({ material }: MaterialSpan): boolean => material.solid === SOLIDS.soft;
         if (!spans.some(isSoft) && ends.every((end) => solids[end] !== SOLIDS.soft)) return;
         [spans, spans.toReversed()].forEach((path, i) => {
           if (solids[ends[i]] === SOLIDS.soft || values[link] === 0) return;
@@ -31,7 +31,7 @@ export function groundLinks(voxels: Voxel[], solids: Uint8Array, anchors: Map<nu
           const share = Math.max(massOf(open) / massOf(spans), 1e-9);
           grounding[ends[i]] += values[link] / share;
           strongest[ends[i]] = Math.max(strongest[ends[i]], values[link] / share);
-          // The point's hat ends at the wall.
+          // The node's hat ends at the wall.
           for (const terms of compliances) terms[ends[i]] *= (1 + share) / 2;
         });
         values[link] = 0;

@@ -20,7 +20,7 @@ export function markNarrowed(lumps: Lumps): void {
 }
 
 /**
- * A point that lies very near to a soft or light neighbour has almost no pressure, so it can be made more
+ * A node that lies very near to a soft or light neighbour has almost no pressure, so it can be made more
  * compressible at little cost. A sliver beside a rigid wall takes almost no flow, so its links can be weakened.
  */
 export function stabilise(lumps: Lumps, bound: number): void {

@@ -1,6 +1,6 @@
-/** Homogenises the medium of one box of grid points, so that its regions act with their exact extent. */
+/** Homogenises the medium of one box of grid nodes, so that its regions act with their exact extent. */
 import { range } from '../../../range';
-import { eachLine, pointOfCell } from '../../grid/grid';
+import { eachLine, nodeOfCell } from '../../grid/grid';
 import type { Vector } from '../../math/vectors';
 import type { Geometry } from '../../medium/geometry';
 import type { Medium } from '../../medium/medium';
@@ -13,25 +13,26 @@ import { sharpen } from './sharpen';
 import { groundLinks } from './soft-links';
 import { markNarrowed, stabilise } from './stabilise';
 
-/** A point with less than this share of its cell in the fluid is left out. */
+/** A node with less than this share of its cell in the fluid is left out. */
 const SLIVER = 1e-4;
 /** A voxel counts as cut by an edge that only touches it. */
 const TOUCH = 1e-8;
 
-/** Gives each point its own medium, and each link the mean density of its ends. Returns each point's solid and density. */
+/** Gives each node its own medium, and each link the mean density of its ends. Returns each node's solid and density. */
 function sampleInto(lumps: Lumps, medium: Medium): { solids: Uint8Array; densities: Float64Array } {
   const { first, counts, compliances, conductances } = lumps;
-  const points = medium.grid.axes.map((axis, i) =>
-    range(counts[i], first[i] + axis.before).map((cell) => pointOfCell(axis, cell)),
+  const nodes = medium.grid.axes.map((axis, i) =>
+    range(counts[i], first[i] + axis.before).map((cell) => nodeOfCell(axis, cell)),
   );
-  const [solids, densities] = [new Uint8Array(lumps.length), new Float64Array(lumps.length)];
+  const solids = new Uint8Array(lumps.length);
+  const densities = new Float64Array(lumps.length);
   const fluidAt = medium.absorption.reader();
   let at = 0;
-  eachLine(points, (line) => {
+  eachLine(nodes, (line) => {
     const sample = medium.along(line);
     solids.set(sample.solid, at);
     densities.set(sample.density, at);
-    for (let i = 0; i < line.points.length; i++, at++) {
+    for (let i = 0; i < line.nodes.length; i++, at++) {
       const own = fluidAt(sample, i).compliances;
       for (let term = 0; term < own.length; term++) compliances[term][at] = own[term];
     }
@@ -46,7 +47,7 @@ function sampleInto(lumps: Lumps, medium: Medium): { solids: Uint8Array; densiti
 function clearCuts(lumps: Lumps, voxels: Voxel[], solids: Uint8Array): void {
   const { compliances, conductances, cuts, counts } = lumps;
   const corners = 2 ** counts.length;
-  const [points, ...links] = range(1 + counts.length).map(() => new Uint8Array(lumps.length));
+  const [nodes, ...links] = range(1 + counts.length).map(() => new Uint8Array(lumps.length));
   for (const { origin, geometry } of voxels) {
     const hasFluids = geometry.cutting.some(({ solid }) => !solid);
     const kind = geometry.has(SOLIDS.rigid)
@@ -55,7 +56,7 @@ function clearCuts(lumps: Lumps, voxels: Voxel[], solids: Uint8Array): void {
         ? CUT.fluid
         : 0;
     lumps.cornersOf(origin).forEach((index, corner) => {
-      points[index]++;
+      nodes[index]++;
       for (let axis = 0; axis < counts.length; axis++) {
         if ((corner >> axis) & 1) continue;
         links[axis][index]++;
@@ -65,14 +66,14 @@ function clearCuts(lumps: Lumps, voxels: Voxel[], solids: Uint8Array): void {
   }
   for (let i = 0; i < lumps.length; i++) {
     const open = Number(solids[i] !== SOLIDS.rigid);
-    if (points[i] === 0 && open) continue;
-    for (const values of compliances) values[i] *= open * (1 - points[i] / corners);
+    if (nodes[i] === 0 && open) continue;
+    for (const values of compliances) values[i] *= open * (1 - nodes[i] / corners);
     for (let axis = 0; axis < counts.length; axis++)
       conductances[axis][i] *= open * (1 - (2 * links[axis][i]) / corners);
   }
 }
 
-/** Stills the points in solids and in slivers, and closes their links. */
+/** Stills the nodes in solids and in slivers, and closes their links. */
 function closeSolids(lumps: Lumps, solids: Uint8Array, whole: Float64Array): void {
   const { compliances, conductances } = lumps;
   for (let i = 0; i < lumps.length; i++) {
@@ -88,11 +89,11 @@ function closeSolids(lumps: Lumps, solids: Uint8Array, whole: Float64Array): voi
 
 export interface Tile {
   lumps: Lumps;
-  /** The first and last of the tile's points that take their values from the lumps. The rest keep their own medium. */
+  /** The first and last of the tile's nodes that take their values from the lumps. The rest keep their own medium. */
   inner: [Vector, Vector];
 }
 
-/** For the points from `low` to `high`. Nothing if no region's edge bears on them. See `stabilise` for `bound`. */
+/** For the nodes from `low` to `high`. Nothing if no region's edge bears on them. See `stabilise` for `bound`. */
 export function homogenise(
   whole: Geometry,
   low: Vector,
@@ -102,10 +103,11 @@ export function homogenise(
 ): Tile | undefined {
   const { medium } = whole;
   const { order } = scheme;
-  // A cut changes the points up to `spread` away, and they depend on those up to `halo` away.
+  // A cut changes the nodes up to `spread` away, and they depend on those up to `halo` away.
   const spread = order / 2;
   const halo = spread + 3;
-  const [from, to] = [low.map((x) => x - halo), high.map((x) => x + halo)];
+  const from = low.map((x) => x - halo);
+  const to = high.map((x) => x + halo);
   const geometry = whole.within(
     from.map((x) => x - 1),
     to.map((x) => x + 1),
@@ -116,7 +118,8 @@ export function homogenise(
   const isFlat = (axis: number): boolean => !varying.includes(axis);
 
   const voxels: Voxel[] = [];
-  const [least, most] = [[...to], [...from]];
+  const least = [...to];
+  const most = [...from];
   const margin = geometry.has(SOLIDS.rigid) ? 0.5 + TOUCH : TOUCH;
   geometry.eachCut(
     from,

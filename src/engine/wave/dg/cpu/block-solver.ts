@@ -2,7 +2,7 @@ import { eachCombination, range } from '../../../../core/range';
 import type { Floats } from '../../../../core/wave/math/floats';
 import type { WavePlan } from '../../../../core/wave/plan';
 import type { CpuBackend } from '../../../backend/cpu/backend';
-import type { Excerpt } from '../../method/batch';
+import type { Hyperslab } from '../../method/hyperslab';
 import type { GridBlock } from '../../method/block';
 import { CpuBlock, type DriverCalls } from '../../method/cpu-block';
 import type { DriverData } from '../../method/cpu-driver';
@@ -19,7 +19,7 @@ import {
   type DgLayout,
 } from '../layout';
 import { initialPieces, mediumPieces, type DgPiece } from '../rasterise';
-import { readExcerpt } from './excerpt';
+import { readHyperslab } from './hyperslab';
 import { printCpuKernel } from './kernel';
 import { callsOf, segmentOf, segmentsOf, threadsFor } from './segments';
 
@@ -30,7 +30,7 @@ export class DgCpuBlock extends CpuBlock<keyof DgLayout['lengths'], DgLayout> im
 
   static async create(backend: CpuBackend, plan: WavePlan, block: GridBlock): Promise<DgCpuBlock> {
     const layout = layoutOf(plan, 'cpu', block);
-    const key = JSON.stringify(['dg', { ...layout, spans: layout.spans.length }, plan.precision]);
+    const key = JSON.stringify(['dg', { ...layout, dims: layout.dims.length }, plan.precision]);
     const module = await backend.compile(key, () => printCpuKernel(layout, plan.precision));
     return new DgCpuBlock(backend, plan, block, layout, module);
   }
@@ -56,8 +56,8 @@ export class DgCpuBlock extends CpuBlock<keyof DgLayout['lengths'], DgLayout> im
     }
   }
 
-  arrays(tick: number): CellArray<Floats>[] {
-    return cellArraysOf(this.plan, this.layout, this.buffers, tick);
+  arrays(substep: number): CellArray<Floats>[] {
+    return cellArraysOf(this.plan, this.layout, this.buffers, substep);
   }
 
   rasteriseInitial(plan: WavePlan): void {
@@ -74,12 +74,13 @@ export class DgCpuBlock extends CpuBlock<keyof DgLayout['lengths'], DgLayout> im
   rasteriseMedia(plan: WavePlan): void {
     const { layout, block, buffers } = this;
     const { components, step } = layout.values;
-    const [{ buffer, ...level }, { medium }] = [buffers.levels[0], buffers];
+    const { buffer, ...level } = buffers.levels[0];
+    const { medium } = buffers;
     for (const member of range(block.members)) {
       if (member === 0 || medium.step > 0)
         write(medium, layout.medium, member, mediumPieces(plan, layout, plan.members[block.firstMember + member]));
       eachCombination(
-        layout.spans.map(({ count }) => range(count)),
+        layout.dims.map(({ count }) => range(count)),
         (place) => {
           if (buffer[medium.start + member * medium.step + addressOf(layout.medium, place)] !== 0) return;
           const first = level.start + member * level.step + addressOf(layout.values, place);
@@ -89,8 +90,8 @@ export class DgCpuBlock extends CpuBlock<keyof DgLayout['lengths'], DgLayout> im
     }
   }
 
-  excerpt(excerpt: Excerpt, _tick: number, into: Floats): void {
-    readExcerpt(this.plan.grid, this.block, this.layout, this.buffers, excerpt, into);
+  hyperslab(hyperslab: Hyperslab, _tick: number, into: Floats): void {
+    readHyperslab(this.plan.grid, this.block, this.layout, this.buffers, hyperslab, into);
   }
 
   protected addressing(): Addressing {

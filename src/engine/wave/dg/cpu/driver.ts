@@ -1,13 +1,13 @@
 /** The time loop that each CPU thread runs: it takes pieces through their stages, with their sources and probes. */
 import { samplesIn } from '../../../../core/experiment/timing';
 import { range } from '../../../../core/range';
-import { shareAt } from '../../../../core/wave/dg/runge-kutta';
+import { stageFractionAt } from '../../../../core/wave/dg/runge-kutta';
 import type { Floats } from '../../../../core/wave/math/floats';
 import { mapWeightAt } from '../../../../core/wave/scheme/scheme';
 import type { Functions } from '../../../backend/cpu/tasks';
-import { sampleSlot } from '../../method/batch';
 import { firstRows, sampleRow, valuesOf, type DriverData } from '../../method/cpu-driver';
 import type { BufferOffsets } from '../../method/method';
+import { sampleSlot } from '../../method/samples';
 import { addressOf, levelAt, type DgBuffers, type DgLayout } from '../layout';
 import { segmentsOf } from './segments';
 
@@ -15,10 +15,10 @@ export interface DgDriverData extends DriverData<DgLayout> {
   buffers: DgBuffers<BufferOffsets>;
 }
 
-/** A call of a kernel. Its addresses are in bytes from a lane's start, but `part` from `at`. */
+/** A call of a kernel. Its addresses are in bytes from a member's start, but `part` from `at`. */
 type Call = { run: Functions[string] } & Record<'at' | 'low' | 'high' | 'part' | 'medium' | 'bytes', number>;
 
-interface Segment {
+interface RowSegment {
   calls: Call[];
   at: number;
   maps: number;
@@ -27,14 +27,16 @@ interface Segment {
   wraps: { from: number; to: number }[];
 }
 
-function segmentAt(layout: DgLayout, kernels: Functions, word: number, place: number[], end: number): Segment {
-  const { spans, values, parts, medium, maps } = layout;
-  const last = spans.length - 1;
-  const calls = spans.flatMap(({ count, wraps, open }, axis) => {
+function segmentAt(layout: DgLayout, kernels: Functions, word: number, place: number[], end: number): RowSegment {
+  const { dims, values, parts, medium, maps } = layout;
+  const last = dims.length - 1;
+  const calls = dims.flatMap(({ count, wraps, open }, axis) => {
     const edges = [place[last], ...(axis === last ? open.filter((edge) => edge > place[last] && edge < end) : []), end];
     return edges.slice(1).map((to, i): Call => {
       const first = place.with(last, edges[i]);
-      const [cell, at, step] = [first[axis], addressOf(values, first), values.steps[axis]];
+      const cell = first[axis];
+      const at = addressOf(values, first);
+      const step = values.steps[axis];
       const around = wraps && axis < last ? count * step : 0;
       const part = addressOf(parts[axis], first.with(axis, cell < open[1] ? cell : cell - open[1] + open[0]));
       return {
@@ -48,7 +50,8 @@ function segmentAt(layout: DgLayout, kernels: Functions, word: number, place: nu
       };
     });
   });
-  const [row, { count, wraps }] = [addressOf(values, place.with(last, 0)), spans[last]];
+  const row = addressOf(values, place.with(last, 0));
+  const { count, wraps } = dims[last];
   return {
     calls,
     at: word * addressOf(values, place),
@@ -63,8 +66,8 @@ function segmentAt(layout: DgLayout, kernels: Functions, word: number, place: nu
 
 class DgDriver {
   private readonly values: Floats;
-  private readonly segments: Segment[];
-  private readonly firstDrives: Int32Array;
+  private readonly segments: RowSegment[];
+  private readonly firstInjections: Int32Array;
   private readonly firstProbes: Int32Array;
 
   constructor(
@@ -73,7 +76,8 @@ class DgDriver {
     private readonly data: DgDriverData,
   ) {
     const { layout, members } = data;
-    const [{ cells, inRow, count }, counts] = [segmentsOf(layout), layout.spans.map((span) => span.count)];
+    const { cells, inRow, count } = segmentsOf(layout);
+    const counts = layout.dims.map((dim) => dim.count);
     this.values = valuesOf(memory, data.precision);
     this.segments = range(count).map((segment) => {
       const row = Math.floor(segment / inRow);
@@ -83,7 +87,7 @@ class DgDriver {
       const end = Math.min(from + cells, counts[counts.length - 1]);
       return segmentAt(layout, kernels, this.values.BYTES_PER_ELEMENT, first, end);
     });
-    this.firstDrives = firstRows(data.drives, range(members * count + 1));
+    this.firstInjections = firstRows(data.injections, range(members * count + 1));
     this.firstProbes = firstRows(data.probes, range(members * count + 1));
   }
 
@@ -92,16 +96,17 @@ class DgDriver {
     this.sample(0, this.data.probes.key.length, 0);
   }
 
-  /** Takes some pieces through some ticks of the batch that began at step `start`. */
+  /** Takes some pieces through some substeps of the batch that began at step `start`. */
   advance(first: number, end: number, start: number, from: number, to: number): void {
-    const { data, firstDrives, firstProbes } = this;
+    const { data, firstInjections, firstProbes } = this;
     const { stages } = data.layout;
     const firstSample = samplesIn(data, start, start).first;
-    for (let tick = from; tick < to; tick++) {
-      const [stage, step] = [tick % stages, start + Math.floor(tick / stages)];
+    for (let substep = from; substep < to; substep++) {
+      const stage = substep % stages;
+      const step = start + Math.floor(substep / stages);
       const weight = stage === 0 && data.layout.mapNames.length > 0 ? mapWeightAt(data.window, step) : 0;
       for (let segment = first; segment < end; segment++) this.stage(segment, stage, weight);
-      this.drive(firstDrives[first], firstDrives[end], tick);
+      this.inject(firstInjections[first], firstInjections[end], substep);
       const slot = stage === stages - 1 ? sampleSlot(data, firstSample, step + 1) : -1;
       if (slot >= 0) this.sample(firstProbes[first], firstProbes[end], slot);
     }
@@ -111,14 +116,15 @@ class DgDriver {
     const { values, segments } = this;
     const { layout, buffers } = this.data;
     const { levels, medium, maps } = buffers;
-    const [word, member] = [values.BYTES_PER_ELEMENT, Math.floor(index / segments.length)];
+    const word = values.BYTES_PER_ELEMENT;
+    const member = Math.floor(index / segments.length);
     const segment = segments[index % segments.length];
     const shift = member * layout.lengths.level;
     const now = word * (levels[levelAt(layout.stages, stage)].start + shift);
     const next = word * (levels[levelAt(layout.stages, stage + 1)].start + shift);
     const base = word * (levels[0].start + shift);
-    const matter = word * (medium.start + member * medium.step);
-    const share = shareAt(layout.stages, stage);
+    const material = word * (medium.start + member * medium.step);
+    const share = stageFractionAt(layout.stages, stage);
 
     for (const { from, to } of segment.wraps) {
       const { components, step } = layout.values;
@@ -127,17 +133,17 @@ class DgDriver {
     const mapsAt = word * (maps.start + member * maps.step) + segment.maps;
     if (weight > 0) this.kernels.maps(now + segment.at, 0, 0, 0, mapsAt, 0, 0, segment.bytes, weight);
     for (const { run, at, low, high, part, medium, bytes } of segment.calls)
-      run(now + at, now + low, now + high, base + at, next + at, part, matter + medium, bytes, share);
+      run(now + at, now + low, now + high, base + at, next + at, part, material + medium, bytes, share);
   }
 
-  private drive(first: number, end: number, tick: number): void {
-    const { drives, signals, channels, buffers, layout } = this.data;
-    const next = buffers.levels[levelAt(layout.stages, tick + 1)].start;
+  private inject(first: number, end: number, substep: number): void {
+    const { injections, signals, channels, buffers, layout } = this.data;
+    const next = buffers.levels[levelAt(layout.stages, substep + 1)].start;
     for (let row = first; row < end; row++) {
       let sum = 0;
-      for (let entry = drives.start[row]; entry < drives.start[row + 1]; entry++)
-        sum += drives.weight[entry] * signals[tick * channels + (drives.index[entry] >> 2)];
-      this.values[next + drives.target[row]] += sum;
+      for (let entry = injections.start[row]; entry < injections.start[row + 1]; entry++)
+        sum += injections.weight[entry] * signals[substep * channels + (injections.index[entry] >> 2)];
+      this.values[next + injections.target[row]] += sum;
     }
   }
 

@@ -21,8 +21,9 @@ interface KernelPass {
 
 /** The first axis begins the new pressures and memories, and the others add to them. */
 function passAlong(layout: DgLayout, axis: number, layered: boolean): KernelPass {
-  const { spans, degree, nodes, values, parts, medium, mediumNames } = layout;
-  const [lines, nodeStep] = [nodes / (degree + 1), (degree + 1) ** (spans.length - 1 - axis)];
+  const { dims, degree, nodes, values, parts, medium, mediumNames } = layout;
+  const lines = nodes / (degree + 1);
+  const nodeStep = (degree + 1) ** (dims.length - 1 - axis);
   const pressure = (level: string, node: number, first = 0): Address => [
     level,
     'ofNode',
@@ -31,7 +32,7 @@ function passAlong(layout: DgLayout, axis: number, layered: boolean): KernelPass
   const memory =
     (i: number) =>
     (level: string, node: number): Address =>
-      pressure(level, node, (spans.length + 1 + i) * nodes);
+      pressure(level, node, (dims.length + 1 + i) * nodes);
   const flow = (level: string, node: number): Address => [
     level,
     'ofLine',
@@ -39,7 +40,7 @@ function passAlong(layout: DgLayout, axis: number, layered: boolean): KernelPass
   ];
   const part = (level: string, node: number): Address => [level, 'ofPart', node * lines * parts[axis].step];
   // Counted from the neighbour below, since an offset cannot be negative.
-  const matter = (name: string, shift = 0): Address => [
+  const material = (name: string, shift = 0): Address => [
     'medium',
     '',
     mediumNames.indexOf(name) * medium.step + (shift + 1) * medium.steps[axis],
@@ -49,7 +50,7 @@ function passAlong(layout: DgLayout, axis: number, layered: boolean): KernelPass
     const given: LineInputs = (name, node) => {
       const [, face, own] = /^(low|high)?(.*)$/.exec(name.toLowerCase()) ?? [];
       const kind = own === 'pressure' ? pressure : own === 'flow' ? flow : undefined;
-      if (!kind) return read(matter(own, face === 'low' ? -1 : Number(face === 'high')));
+      if (!kind) return read(material(own, face === 'low' ? -1 : Number(face === 'high')));
       return read(node === undefined ? kind(face, face === 'low' ? degree : 0) : kind('now', node));
     };
     const rates = ratesOf(graph, degree, given);
@@ -60,7 +61,8 @@ function passAlong(layout: DgLayout, axis: number, layered: boolean): KernelPass
         kind('next', node),
         graph.call('advanced', read(kind(from, node)), share, rate),
       ];
-      const [from, rate] = [axis === 0 ? 'base' : 'next', stretched(rates.pressure[node], part('now', node))];
+      const from = axis === 0 ? 'base' : 'next';
+      const rate = stretched(rates.pressure[node], part('now', node));
       const own = [write(flow, 'base', stretched(rates.flow[node], flow('now', node)))];
       if (layered) own.push(write(part, 'base', rate));
       const kept = range(axis === 0 ? layout.relaxations : 0).map((i) => read(memory(i)('now', node)));
@@ -125,7 +127,7 @@ function printPass({ values, degree }: DgLayout, precision: Precision, pass: Ker
 
 /** It exports `open` and `layer` with the number of each axis, and `maps`. */
 export function printCpuKernel(layout: DgLayout, precision: Precision): string {
-  const passes = layout.spans.flatMap((_, axis) =>
+  const passes = layout.dims.flatMap((_, axis) =>
     [false, ...(layout.mediumNames.includes(`scale${axis}`) ? [true] : [])].map((layered) =>
       passAlong(layout, axis, layered),
     ),

@@ -14,36 +14,36 @@ const TASK_VALUES = 2 ** 15;
 const SPARE = 4;
 
 export interface Segments {
-  /** The cells of one, how many make a row, and how many a lane. */
+  /** The cells of one, how many make a row, and how many a member. */
   cells: number;
   inRow: number;
   count: number;
 }
 
-export function segmentsOf({ spans, values }: DgLayout): Segments {
+export function segmentsOf({ dims, values }: DgLayout): Segments {
   const cells = Math.max(2 ** Math.round(Math.log2(SEGMENT_VALUES / values.components)), LEAST_CELLS);
-  const inRow = Math.ceil(spans[spans.length - 1].count / cells);
-  return { cells, inRow, count: inRow * product(spans.slice(0, -1).map(({ count }) => count)) };
+  const inRow = Math.ceil(dims[dims.length - 1].count / cells);
+  return { cells, inRow, count: inRow * product(dims.slice(0, -1).map(({ count }) => count)) };
 }
 
-/** The piece that has a cell, counted through all lanes. */
-export function segmentOf({ spans }: DgLayout, { cells, inRow }: Segments, member: number, place: number[]): number {
-  const row = place.slice(0, -1).reduce((index, cell, axis) => index * spans[axis].count + cell, member);
+/** The piece that has a cell, counted through all members. */
+export function segmentOf({ dims }: DgLayout, { cells, inRow }: Segments, member: number, place: number[]): number {
+  const row = place.slice(0, -1).reduce((index, cell, axis) => index * dims[axis].count + cell, member);
   return row * inRow + Math.floor(place[place.length - 1] / cells);
 }
 
-const valueCount = ({ spans, values }: DgLayout): number =>
-  values.components * product(spans.map(({ count }) => count));
+const valueCount = ({ dims, values }: DgLayout): number => values.components * product(dims.map(({ count }) => count));
 
 export const threadsFor = (layout: DgLayout, members: number, threads: number): number =>
   Math.max(Math.min(threads, Math.floor((members * valueCount(layout)) / TASK_VALUES)), 1);
 
 const CALL_WIDTH = 6;
 
-/** The driver's calls for a leg, and how many must have ended before each. Their ticks count from the batch's start. */
+/** The driver's calls for an interval, and how many must have ended before each. Their substeps count from the batch's start. */
 export function callsOf(layout: DgLayout, members: number, threads: number, interval: ExchangeInterval): DriverCalls {
-  const [{ count }, { start }] = [segmentsOf(layout), interval];
-  const [from, to] = [interval.from, interval.to].map((tick) => tick - start * layout.stages);
+  const { count } = segmentsOf(layout);
+  const { start } = interval;
+  const [from, to] = [interval.from, interval.to].map((substep) => substep - start * layout.stages);
   if (threads === 1 || members >= SPARE * threads || valueCount(layout) < 2 * TASK_VALUES)
     return {
       width: CALL_WIDTH,
@@ -56,10 +56,12 @@ export function callsOf(layout: DgLayout, members: number, threads: number, inte
     members * count,
   );
   const edge = (task: number): number => Math.round((task * members * count) / tasks);
-  const [calls, after] = [new Int32Array((to - from) * tasks * CALL_WIDTH), new Int32Array((to - from) * tasks)];
+  const calls = new Int32Array((to - from) * tasks * CALL_WIDTH);
+  const after = new Int32Array((to - from) * tasks);
   for (let call = 0; call < after.length; call++) {
-    const [tick, task] = [from + Math.floor(call / tasks), call % tasks];
-    calls.set([0, edge(task), edge(task + 1), start, tick, tick + 1], call * CALL_WIDTH);
+    const substep = from + Math.floor(call / tasks);
+    const task = call % tasks;
+    calls.set([0, edge(task), edge(task + 1), start, substep, substep + 1], call * CALL_WIDTH);
     after[call] = call - task;
   }
   return { calls, width: CALL_WIDTH, after };

@@ -1,25 +1,26 @@
 import { present } from '../../../../core/assert';
 import { samplesIn } from '../../../../core/experiment/timing';
 import { range } from '../../../../core/range';
-import { shareAt } from '../../../../core/wave/dg/runge-kutta';
+import { stageFractionAt } from '../../../../core/wave/dg/runge-kutta';
 import { volumeOf } from '../../../../core/wave/grid/boxes';
 import { sharesMedium, type WavePlan } from '../../../../core/wave/plan';
 import { mapWeightAt } from '../../../../core/wave/scheme/scheme';
 import { RECORD_BYTES, type GpuBackend } from '../../../backend/gpu/backend';
-import { lengthOf, sampleSlot, type Excerpt } from '../../method/batch';
 import { membersOf, type GridBlock } from '../../method/block';
 import type { CommandList } from '../../method/commands';
 import { uploadTables } from '../../method/gpu-tables';
+import { lengthOf, type Hyperslab } from '../../method/hyperslab';
 import type { BatchBuffers, CellArray, ExchangeInterval, GpuBlockSolver, PlacedBuffer } from '../../method/method';
+import { sampleSlot, type SampleRow } from '../../method/samples';
 import { weightTablesOf } from '../../method/weight-tables';
 import { addressingOf, cellArraysOf, layoutOf, levelAt, levelCount, type DgBuffers, type DgLayout } from '../layout';
 import { initialPieces, mediumPieces } from '../rasterise';
-import { WALK_KEYS, walksOf } from '../walks';
-import { groupOf, shaderOf, shapeOf, type Shader } from './shader';
+import { SELECTION_KEYS, selectionsOf } from '../selections';
+import { groupOf, shaderOf, shapeOf, type DgShader } from './shader';
 import { upload } from './uploads';
 
-/** Of a `DgWalk` in kernels/wave/dg/common.wgsl, whose `Tick` the records are. */
-const WALK_WORDS = 16;
+/** Of a `DgSelection` in kernels/wave/dg/common.wgsl, whose `Substep` the records are. */
+const SELECTION_WORDS = 16;
 
 /** One block on a GPU: its buffers, and the dispatches that work on them. */
 export class DgGpuBlock implements GpuBlockSolver {
@@ -27,8 +28,8 @@ export class DgGpuBlock implements GpuBlockSolver {
   private readonly buffers: DgBuffers<PlacedBuffer<GPUBuffer>>;
   private readonly shape: GPUBuffer;
   private tables: GPUBuffer | undefined;
-  private rows = { drives: 0, probes: 0 };
-  private row = { partials: 0, firstPartial: 0 };
+  private rows = { injections: 0, probes: 0 };
+  private row: SampleRow = { partials: 0, firstPartial: 0 };
   /** For each stage. The last writes the level that holds whole steps. */
   private bindings: GPUBindGroup[] = [];
 
@@ -42,7 +43,7 @@ export class DgGpuBlock implements GpuBlockSolver {
     private plan: WavePlan,
     readonly block: GridBlock,
     private readonly layout: DgLayout,
-    private readonly shader: Shader,
+    private readonly shader: DgShader,
   ) {
     const { lengths, stages } = layout;
     const make = (length: number, step = length): PlacedBuffer<GPUBuffer> => {
@@ -62,8 +63,8 @@ export class DgGpuBlock implements GpuBlockSolver {
     return this.block.members * volumeOf(this.block.held);
   }
 
-  arrays(tick: number): CellArray<GPUBuffer>[] {
-    return cellArraysOf(this.plan, this.layout, this.buffers, tick);
+  arrays(substep: number): CellArray<GPUBuffer>[] {
+    return cellArraysOf(this.plan, this.layout, this.buffers, substep);
   }
 
   *rasteriseMedia(plan: WavePlan): Generator<number> {
@@ -79,20 +80,22 @@ export class DgGpuBlock implements GpuBlockSolver {
       yield* upload(backend, buffers.levels[0], layout.values, i, initialPieces(plan, layout, member));
   }
 
-  wire(plan: WavePlan): Int32Array {
+  setWeights(plan: WavePlan): Int32Array {
     const addressing = addressingOf(this.layout, () => 0);
-    const { drives, probes, positionOfPartial } = weightTablesOf(plan, this.block, addressing);
+    const { injections, probes, positionOfPartial } = weightTablesOf(plan, this.block, addressing);
     this.tables?.destroy();
-    this.tables = uploadTables(this.backend, [drives, probes]);
-    [this.plan, this.rows] = [plan, { drives: drives.key.length, probes: probes.key.length }];
+    this.tables = uploadTables(this.backend, [injections, probes]);
+    this.plan = plan;
+    this.rows = { injections: injections.key.length, probes: probes.key.length };
     return positionOfPartial;
   }
 
-  connect({ signals, samples, ...row }: BatchBuffers<GPUBuffer>, records: GPUBuffer): void {
-    const [{ stages }, { levels, medium, maps }] = [this.layout, this.buffers];
+  bindBatch({ signals, samples, ...row }: BatchBuffers<GPUBuffer>, records: GPUBuffer): void {
+    const { stages } = this.layout;
+    const { levels, medium, maps } = this.buffers;
     this.row = row;
     this.bindings = range(stages).map((stage) => {
-      const [now, next] = [stage, stage + 1].map((tick) => levels[levelAt(stages, tick)].buffer);
+      const [now, next] = [stage, stage + 1].map((substep) => levels[levelAt(stages, substep)].buffer);
       // A buffer that is written cannot be bound to be read as well.
       const base = stage < stages - 1 ? levels[0].buffer : now;
       return this.backend.bind(this.shader.layout, [
@@ -102,40 +105,42 @@ export class DgGpuBlock implements GpuBlockSolver {
     });
   }
 
-  settle(commands: CommandList): void {
+  clearSolids(commands: CommandList): void {
     this.backend.dispatch(this.select(commands, commands.record([])), this.shader.pipelines.clearSolids, this.elements);
   }
 
   advance(commands: CommandList, { start, from, to }: ExchangeInterval): void {
     const { backend, plan, row, rows } = this;
-    const [{ early, closing, drive, probe }, { stages }] = [this.shader.pipelines, this.layout];
+    const { innerStage, lastStage, inject, probe } = this.shader.pipelines;
+    const { stages } = this.layout;
     const { lines, elements } = groupOf(this.layout);
     const firstSample = samplesIn(plan, start, start).first;
     if (from === 0)
       backend.dispatch(this.select(commands, commands.record([0, 0, 0, row.firstPartial])), probe, rows.probes);
-    for (let tick = from; tick < to; tick++) {
-      const [stage, step] = [tick % stages, Math.floor(tick / stages)];
+    for (let substep = from; substep < to; substep++) {
+      const stage = substep % stages;
+      const step = Math.floor(substep / stages);
       const last = stage === stages - 1;
       const slot = last ? sampleSlot(plan, firstSample, step + 1) : -1;
       const record = commands.record(
-        [0, 0, (tick - start * stages) * plan.channels.length, row.firstPartial + slot * row.partials],
-        [shareAt(stages, stage), stage === 0 ? mapWeightAt(plan.window, step) : 0],
+        [0, 0, (substep - start * stages) * plan.channels.length, row.firstPartial + slot * row.partials],
+        [stageFractionAt(stages, stage), stage === 0 ? mapWeightAt(plan.window, step) : 0],
       );
       const pass = this.select(commands, record, stage);
-      backend.dispatch(pass, last ? closing : early, lines * this.elements, lines * elements);
-      backend.dispatch(pass, drive, rows.drives);
+      backend.dispatch(pass, last ? lastStage : innerStage, lines * this.elements, lines * elements);
+      backend.dispatch(pass, inject, rows.injections);
       if (slot >= 0) backend.dispatch(pass, probe, rows.probes);
     }
   }
 
-  excerpt(commands: CommandList, excerpt: Excerpt, _tick: number, at: number): void {
-    const words = new Int32Array(8 + 3 * WALK_WORDS + 2);
-    words.set([at, this.layout.mapNames.indexOf(excerpt.field) + 1], 3);
-    for (const [axis, walk] of walksOf(this.plan.grid, excerpt, this.block).entries())
-      for (const [i, key] of WALK_KEYS.entries()) words[8 + axis * WALK_WORDS + i] = walk[key];
-    words.set([excerpt.firstMember - this.block.firstMember, excerpt.members], 8 + 3 * WALK_WORDS);
+  hyperslab(commands: CommandList, hyperslab: Hyperslab, _tick: number, at: number): void {
+    const words = new Int32Array(8 + 3 * SELECTION_WORDS + 2);
+    words.set([at, this.layout.mapNames.indexOf(hyperslab.field) + 1], 3);
+    for (const [axis, selection] of selectionsOf(this.plan.grid, hyperslab, this.block).entries())
+      for (const [i, key] of SELECTION_KEYS.entries()) words[8 + axis * SELECTION_WORDS + i] = selection[key];
+    words.set([hyperslab.firstMember - this.block.firstMember, hyperslab.members], 8 + 3 * SELECTION_WORDS);
     const pass = this.select(commands, commands.record(words));
-    this.backend.dispatch(pass, this.shader.pipelines.excerpt, lengthOf(excerpt));
+    this.backend.dispatch(pass, this.shader.pipelines.hyperslab, lengthOf(hyperslab));
   }
 
   dispose(): void {

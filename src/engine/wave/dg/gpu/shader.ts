@@ -5,15 +5,15 @@ import stage from '../../../../../kernels/wave/dg/stage.wgsl?raw';
 import tables from '../../../../../kernels/wave/tables.wgsl?raw';
 import { present } from '../../../../core/assert';
 import { range } from '../../../../core/range';
-import { nodesOf } from '../../../../core/wave/dg/element';
+import { lobattoNodesOf } from '../../../../core/wave/dg/element';
 import type { BindingKind, GpuBackend, Program } from '../../../backend/gpu/backend';
 import { Graph } from '../../../compiler/graph';
 import { printWgsl, repeatLines, wgslName } from '../../../compiler/wgsl';
 import { galerkinLibrary, ratesOf } from '../equations';
 import type { DgArray, DgLayout } from '../layout';
 
-const ENTRIES = ['early', 'closing', 'drive', 'probe', 'clearSolids', 'excerpt'] as const;
-export type Shader = Program<(typeof ENTRIES)[number]>;
+const ENTRIES = ['innerStage', 'lastStage', 'inject', 'probe', 'clearSolids', 'hyperslab'] as const;
+export type DgShader = Program<(typeof ENTRIES)[number]>;
 
 const [READ, WRITE] = ['read-only-storage', 'storage'] as const;
 const BINDINGS: BindingKind[] = ['record', 'uniform', READ, READ, WRITE, READ, WRITE, READ, READ, WRITE];
@@ -27,14 +27,19 @@ export function groupOf({ degree, nodes }: DgLayout): { lines: number; elements:
 }
 
 function printConstants(layout: DgLayout): string {
-  const { spans, degree, nodes, mediumNames, mapNames } = layout;
+  const { dims, degree, nodes, mediumNames, mapNames } = layout;
   const { lines, elements } = groupOf(layout);
   const placeOf = (name: string): string => `${Math.max(mediumNames.indexOf(name), 0)}u`;
   const constants = {
-    ...{ DIMENSIONS: `${spans.length}u`, SIDE: `${degree + 1}u`, NODES: `${nodes}u`, LINES: `${lines}u` },
+    DIMENSIONS: `${dims.length}u`,
+    SIDE: `${degree + 1}u`,
+    NODES: `${nodes}u`,
+    LINES: `${lines}u`,
     ELEMENTS: `${elements}u`,
-    NODE_PLACES: `array<f32, SIDE>(${nodesOf(degree).join(', ')})`,
-    ...{ RELAXATIONS: `${layout.relaxations}u`, PEAK: mapNames.includes('peak'), RMS: mapNames.includes('rms') },
+    NODE_PLACES: `array<f32, SIDE>(${lobattoNodesOf(degree).join(', ')})`,
+    RELAXATIONS: `${layout.relaxations}u`,
+    PEAK: mapNames.includes('peak'),
+    RMS: mapNames.includes('rms'),
     ...Object.fromEntries(
       ['courant', 'slowness', 'impedance', 'strength0'].map((name) => [name.toUpperCase(), placeOf(name)]),
     ),
@@ -65,7 +70,7 @@ function printEquations(degree: number): string {
   );
 }
 
-export function shaderOf(backend: GpuBackend, layout: DgLayout): Promise<Shader> {
+export function shaderOf(backend: GpuBackend, layout: DgLayout): Promise<DgShader> {
   const constants = printConstants(layout);
   const print = (): string =>
     [constants, tables, common, printEquations(layout.degree), repeatLines(stage, layout.relaxations), sparse].join(
@@ -76,7 +81,7 @@ export function shaderOf(backend: GpuBackend, layout: DgLayout): Promise<Shader>
 
 /** `Shape` in kernels/wave/dg/common.wgsl. */
 export function shapeOf(layout: DgLayout, members: number, mediumStep: number): Uint32Array<ArrayBuffer> {
-  const { spans, values, medium, maps, parts, lengths } = layout;
+  const { dims, values, medium, maps, parts, lengths } = layout;
   const vector = (axes: number[], member = 0, missing = 0): number[] => [
     ...range(3).map((i) => axes[i] ?? missing),
     member,
@@ -84,12 +89,12 @@ export function shapeOf(layout: DgLayout, members: number, mediumStep: number): 
   const strides = ({ steps, origin }: DgArray, member: number): number[] => [...vector(steps, member), origin, 0, 0, 0];
   return Uint32Array.from([
     ...vector(
-      spans.map(({ count }) => count),
+      dims.map(({ count }) => count),
       members,
       1,
     ),
-    ...vector(spans.map(({ wraps }) => Number(wraps))),
-    ...[0, 1].flatMap((end) => vector(spans.map(({ open }) => open[end]))),
+    ...vector(dims.map(({ wraps }) => Number(wraps))),
+    ...[0, 1].flatMap((end) => vector(dims.map(({ open }) => open[end]))),
     ...[...strides(values, lengths.level), ...strides(medium, mediumStep), ...strides(maps, lengths.maps)],
     ...range(3).flatMap((axis) => strides(parts[axis] ?? values, lengths.level)),
   ]);

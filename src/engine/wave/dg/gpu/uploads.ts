@@ -14,7 +14,9 @@ export function* upload(
   member: number,
   pieces: Iterable<DgPiece>,
 ): Generator<number> {
-  let [workspace, first, length] = [new Float32Array(0), 0, 0];
+  let workspace = new Float32Array(0);
+  let first = 0;
+  let length = 0;
   const flush = (): number => {
     const bytes = 4 * length;
     if (length > 0) device.queue.writeBuffer(buffer, 4 * (member * step + first), workspace, 0, length);
@@ -23,7 +25,8 @@ export function* upload(
     return bytes;
   };
   for (const { place, width, values } of pieces) {
-    const [at, needed] = [addressOf(array, place), (values.length / width) * array.components];
+    const at = addressOf(array, place);
+    const needed = (values.length / width) * array.components;
     if (at + needed > first + workspace.length) yield flush();
     if (length === 0) first = at;
     if (needed > workspace.length)

@@ -2,13 +2,13 @@ import { VALUE_BYTES } from '../../../../core/experiment/experiment';
 import type { Floats } from '../../../../core/wave/math/floats';
 import type { WavePlan } from '../../../../core/wave/plan';
 import type { CpuBackend } from '../../../backend/cpu/backend';
-import type { Excerpt } from '../../method/batch';
+import type { Hyperslab } from '../../method/hyperslab';
 import { membersOf, type GridBlock } from '../../method/block';
 import { CpuBlock, type DriverCalls } from '../../method/cpu-block';
 import type { DriverData } from '../../method/cpu-driver';
 import type { BufferOffsets, CellArray, CpuBlockSolver, ExchangeInterval } from '../../method/method';
 import type { Addressing } from '../../method/weight-tables';
-import { addressingOf, cellArraysOf, walksOf } from '../arrays';
+import { addressingOf, cellArraysOf, selectionsOf } from '../arrays';
 import { codeKeyOf, fieldsIn, layoutOf, type BufferName, type FdLayout } from '../layout';
 import { initialPieces, mediumPieces, type FdPiece } from '../rasterise';
 import { printCpuKernel } from './kernel';
@@ -46,10 +46,10 @@ export class FdCpuBlock extends CpuBlock<BufferName, FdLayout> implements CpuBlo
     return this.tiling.depth;
   }
 
-  arrays(tick: number): CellArray<Floats>[] {
+  arrays(substep: number): CellArray<Floats>[] {
     return cellArraysOf(this.plan.grid, this.layout, (name) => ({
       buffer: this.values,
-      ...this.offsetsOf(name, tick),
+      ...this.offsetsOf(name, substep),
     }));
   }
 
@@ -59,36 +59,40 @@ export class FdCpuBlock extends CpuBlock<BufferName, FdLayout> implements CpuBlo
     );
   }
 
-  rasteriseMedia(plan: WavePlan, tick: number): void {
+  rasteriseMedia(plan: WavePlan, substep: number): void {
     const { layout, values } = this;
     const moving = fieldsIn(layout, 'field', 'state').map(({ name }) => layout.arrays[name]);
     membersOf(plan, this.block).forEach((own, member) => {
       if (member === 0 || this.offsets[3].step > 0) this.write(member, mediumPieces(plan, layout, own));
-      const stiffness = this.startOf('medium', member, tick);
+      const stiffness = this.startOf('medium', member, substep);
       for (const { buffer, start, length } of moving) {
-        const first = this.startOf(buffer, member, tick) + start;
+        const first = this.startOf(buffer, member, substep) + start;
         for (let i = 0; i < length; i++) if (values[stiffness + i] === 0) values[first + i] = 0;
       }
     });
   }
 
-  excerpt(excerpt: Excerpt, tick: number, into: Floats): void {
-    const { buffer, origin, walks } = walksOf(excerpt, this.layout, this.block);
+  hyperslab(hyperslab: Hyperslab, substep: number, into: Floats): void {
+    const { buffer, origin, selections } = selectionsOf(hyperslab, this.layout, this.block);
     // For each axis, the entries that the block has: where each goes, and where it lies.
-    const [members, planes, rows, cells] = walks.map(({ count, first, stride, period, offset, limit, step }, axis) => {
-      const apart = walks.slice(axis + 1).reduce((all, walk) => all * walk.count, 1);
-      const entries: { to: number; from: number }[] = [];
-      for (let i = 0; i < count; i++) {
-        const cell = ((first + i * stride) % period) - offset;
-        if (cell >= 0 && cell < limit) entries.push({ to: i * apart, from: cell * step });
-      }
-      return entries;
-    });
-    const [first, { values }] = [this.startOf(buffer, 0, tick) + origin, this];
+    const [members, planes, rows, cells] = selections.map(
+      ({ count, first, stride, period, offset, limit, step }, axis) => {
+        const apart = selections.slice(axis + 1).reduce((all, selection) => all * selection.count, 1);
+        const entries: { to: number; from: number }[] = [];
+        for (let i = 0; i < count; i++) {
+          const cell = ((first + i * stride) % period) - offset;
+          if (cell >= 0 && cell < limit) entries.push({ to: i * apart, from: cell * step });
+        }
+        return entries;
+      },
+    );
+    const first = this.startOf(buffer, 0, substep) + origin;
+    const { values } = this;
     for (const member of members) {
       for (const plane of planes) {
         for (const row of rows) {
-          const [to, from] = [member.to + plane.to + row.to, first + member.from + plane.from + row.from];
+          const to = member.to + plane.to + row.to;
+          const from = first + member.from + plane.from + row.from;
           for (const cell of cells) into[to + cell.to] = values[from + cell.from];
         }
       }
@@ -108,12 +112,12 @@ export class FdCpuBlock extends CpuBlock<BufferName, FdLayout> implements CpuBlo
     return callsOf(this.tiling, this.block.members, interval);
   }
 
-  private offsetsOf(buffer: BufferName, tick: number): BufferOffsets {
-    return this.offsets[{ pressure: tick & 1, state: 2, medium: 3 }[buffer]];
+  private offsetsOf(buffer: BufferName, substep: number): BufferOffsets {
+    return this.offsets[{ pressure: substep & 1, state: 2, medium: 3 }[buffer]];
   }
 
-  private startOf(buffer: BufferName, member: number, tick: number): number {
-    const { start, step } = this.offsetsOf(buffer, tick);
+  private startOf(buffer: BufferName, member: number, substep: number): number {
+    const { start, step } = this.offsetsOf(buffer, substep);
     return start + member * step;
   }
 

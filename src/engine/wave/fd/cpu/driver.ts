@@ -2,11 +2,11 @@
 import { samplesIn } from '../../../../core/experiment/timing';
 import { range } from '../../../../core/range';
 import type { Floats } from '../../../../core/wave/math/floats';
-import { mapWeightAt, strideAt } from '../../../../core/wave/scheme/scheme';
+import { mapWeightAt, stepFractionAt } from '../../../../core/wave/scheme/scheme';
 import type { Functions } from '../../../backend/cpu/tasks';
-import { sampleSlot } from '../../method/batch';
 import { firstRows, sampleRow, valuesOf, type DriverData } from '../../method/cpu-driver';
 import type { BufferOffsets } from '../../method/method';
+import { sampleSlot } from '../../method/samples';
 import { fieldsIn, type FdLayout } from '../layout';
 import { mirrorsOf, type Mirror } from '../mirrors';
 import { BAND, WHOLE, type Tiling } from './tiling';
@@ -20,7 +20,7 @@ export interface FdDriverData extends DriverData<FdLayout> {
 }
 
 interface Slice {
-  /** Its cells along each span, from and up to. */
+  /** Its cells along each dimension, from and up to. */
   bounds: number[][];
   /** Each with the six bounds that its kernel takes. */
   boxes: { full: Functions[string]; light: Functions[string]; bounds: number[] }[];
@@ -31,20 +31,20 @@ interface Slice {
 const FULL_EVERY = 4;
 
 function slicesOf({ layout, tiling }: FdDriverData, kernels: Functions): Slice[] {
-  const { spans, outer } = layout;
+  const { dims, outer } = layout;
   const mirrors = mirrorsOf(layout);
   const last = tiling.slices.length - 2;
   return tiling.slices.slice(0, -1).map((from, slice) => {
-    const bounds = spans.map(({ extent }, span) =>
-      span !== outer ? [0, extent] : [from, slice < last ? tiling.slices[slice + 1] : extent],
+    const bounds = dims.map(({ extent }, dim) =>
+      dim !== outer ? [0, extent] : [from, slice < last ? tiling.slices[slice + 1] : extent],
     );
     let boxes = [{ layers: 0, bounds: [] as number[] }];
-    spans.forEach(({ open, extent }, span) => {
-      const edges = [0, ...open, extent].map((edge) => Math.min(Math.max(edge, bounds[span][0]), bounds[span][1]));
-      const stretches = [0, 1, 2].filter((i) => edges[i] < edges[i + 1]);
+    dims.forEach(({ open, extent }, dim) => {
+      const edges = [0, ...open, extent].map((edge) => Math.min(Math.max(edge, bounds[dim][0]), bounds[dim][1]));
+      const cellRanges = [0, 1, 2].filter((i) => edges[i] < edges[i + 1]);
       boxes = boxes.flatMap((box) =>
-        stretches.map((i) => ({
-          layers: box.layers | (Number(i !== 1) << span),
+        cellRanges.map((i) => ({
+          layers: box.layers | (Number(i !== 1) << dim),
           bounds: [...box.bounds, edges[i], edges[i + 1]],
         })),
       );
@@ -56,7 +56,7 @@ function slicesOf({ layout, tiling }: FdDriverData, kernels: Functions): Slice[]
         const [full, light] = ['box', 'light'].map((name) => `${name}${box.layers}x${paired ? 2 : 1}`);
         return { full: kernels[full], light: kernels[light in kernels ? light : full], bounds: box.bounds };
       }),
-      mirrors: mirrors.filter(({ span, high }) => span !== outer || slice === (high ? last : 0)),
+      mirrors: mirrors.filter(({ dim, high }) => dim !== outer || slice === (high ? last : 0)),
     };
   });
 }
@@ -64,10 +64,10 @@ function slicesOf({ layout, tiling }: FdDriverData, kernels: Functions): Slice[]
 class FdDriver {
   private readonly values: Floats;
   private readonly slices: Slice[];
-  private readonly firstDrives: Int32Array;
+  private readonly firstInjections: Int32Array;
   private readonly firstProbes: Int32Array;
   private readonly origin: number;
-  /** For each of `DRIVEN`. */
+  /** For each of `SOURCE_TARGETS`. */
   private readonly sums = new Float64Array(2);
   /** Where each relaxation's memory begins in the state. */
   private readonly memories: number[];
@@ -87,7 +87,7 @@ class FdDriver {
     const keys = range(members * count + 1).map(
       (i) => Math.floor(i / count) * tiling.slices[count] + tiling.slices[i % count],
     );
-    this.firstDrives = firstRows(data.drives, keys);
+    this.firstInjections = firstRows(data.injections, keys);
     this.firstProbes = firstRows(data.probes, keys);
     this.memories = fieldsIn(layout).flatMap(({ kind, name }) =>
       kind === 'memory' ? [layout.arrays[name].start] : [],
@@ -111,7 +111,7 @@ class FdDriver {
   begin(): void {
     const { pressures, probes, layout } = this.data;
     for (let row = 0; row < probes.key.length; row++) {
-      const member = Math.floor(probes.key[row] / layout.spans[layout.outer].count);
+      const member = Math.floor(probes.key[row] / layout.dims[layout.outer].count);
       sampleRow(this.data, this.values, pressures[0].start + member * pressures[0].step + this.origin, row, 0);
     }
   }
@@ -125,7 +125,8 @@ class FdDriver {
   }
 
   private wedge(member: number, band: number, step: number, depth: number): void {
-    const [edge, count] = [this.data.tiling.bands[band], this.slices.length];
+    const edge = this.data.tiling.bands[band];
+    const count = this.slices.length;
     for (let front = 0; front < 2 * (depth - 1); front++)
       for (let level = (front >> 1) + 1; level < depth; level++)
         this.step(member, (edge + front - level + count) % count, step + level);
@@ -141,15 +142,29 @@ class FdDriver {
     const medium = data.medium.start + member * data.medium.step;
 
     for (const mirror of mirrors) this.reflect(now + origin, mirror, bounds);
-    const [stride, weight] = [strideAt(step), mapWeightAt(data.window, step)];
+    const stepFraction = stepFractionAt(step);
+    const weight = mapWeightAt(data.window, step);
     for (const { full, light, bounds: b } of boxes) {
       const run = step % FULL_EVERY === 0 ? full : light;
-      run(b[0], b[1], b[2], b[3], b[4], b[5], now * word, next * word, state * word, medium * word, stride, weight);
+      run(
+        b[0],
+        b[1],
+        b[2],
+        b[3],
+        b[4],
+        b[5],
+        now * word,
+        next * word,
+        state * word,
+        medium * word,
+        stepFraction,
+        weight,
+      );
     }
 
     const unit = member * this.slices.length + index;
-    for (let row = this.firstDrives[unit]; row < this.firstDrives[unit + 1]; row++)
-      this.drive(next + origin, state + origin, row, step);
+    for (let row = this.firstInjections[unit]; row < this.firstInjections[unit + 1]; row++)
+      this.inject(next + origin, state + origin, row, step);
     if (this.firstProbes[unit] === this.firstProbes[unit + 1]) return;
     const slot = sampleSlot(data, this.firstSample, step + 1);
     if (slot >= 0)
@@ -157,33 +172,33 @@ class FdDriver {
         sampleRow(data, this.values, next + origin, row, slot);
   }
 
-  private reflect(origin: number, { span, images }: Mirror, bounds: number[][]): void {
+  private reflect(origin: number, { dim, images }: Mirror, bounds: number[][]): void {
     const { values } = this;
     const { steps } = this.data.layout.arrays.pressure;
-    // The inner loop goes along the longer of the other two spans.
-    const inner = span === 2 ? Number(bounds[1][1] > 1) : 2;
-    const middle = 3 - span - inner;
+    // The inner loop goes along the longer of the other two dimensions.
+    const inner = dim === 2 ? Number(bounds[1][1] > 1) : 2;
+    const middle = 3 - dim - inner;
     const step = steps[inner];
     for (const { to, from, sign } of images) {
-      const shift = (from - to) * steps[span];
+      const shift = (from - to) * steps[dim];
       for (let a = bounds[middle][0]; a < bounds[middle][1]; a++) {
-        const first = origin + to * steps[span] + a * steps[middle];
+        const first = origin + to * steps[dim] + a * steps[middle];
         for (let at = first + bounds[inner][0] * step, end = first + bounds[inner][1] * step; at < end; at += step)
           values[at] = sign * values[at + shift];
       }
     }
   }
 
-  private drive(pressure: number, state: number, row: number, step: number): void {
+  private inject(pressure: number, state: number, row: number, step: number): void {
     const { values, sums } = this;
-    const { drives, signals, channels } = this.data;
+    const { injections, signals, channels } = this.data;
     const now = (step - this.start) * channels;
     sums[0] = sums[1] = 0;
-    for (let entry = drives.start[row]; entry < drives.start[row + 1]; entry++)
-      sums[drives.index[entry] & 3] += drives.weight[entry] * signals[now + (drives.index[entry] >> 2)];
-    values[pressure + drives.target[row]] += sums[0];
-    values[state + drives.target[row]] += sums[1];
-    for (const start of this.memories) values[state + start + drives.target[row]] += sums[0];
+    for (let entry = injections.start[row]; entry < injections.start[row + 1]; entry++)
+      sums[injections.index[entry] & 3] += injections.weight[entry] * signals[now + (injections.index[entry] >> 2)];
+    values[pressure + injections.target[row]] += sums[0];
+    values[state + injections.target[row]] += sums[1];
+    for (const start of this.memories) values[state + start + injections.target[row]] += sums[0];
   }
 }
 

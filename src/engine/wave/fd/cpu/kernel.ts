@@ -7,7 +7,7 @@ import { fillTemplate, VECTORS, WatPrinter } from '../../../compiler/wat';
 import { Equations, type Neighbours } from '../equations';
 import { LAYER_STATE, layerCells, type FdLayout } from '../layout';
 
-/** Gives the addresses of sheets. Those of one buffer and shape share a pointer, which is set once a row. */
+/** Gives the addresses of arrays. Those of one buffer and shape share a pointer, which is set once a row. */
 class Pointers {
   readonly locals: string[] = [];
   readonly settings: string[] = [];
@@ -29,12 +29,12 @@ class Pointers {
 
   private declare(key: string, base: string, steps: number[], layersOf: number | undefined): string {
     const name = `$at${this.names.size}`;
-    const sum = ['$i', '$j', '$kFirst'].reduce((address, index, span) => {
-      const [from, to] = this.layout.spans[span].open;
+    const sum = ['$i', '$j', '$kFirst'].reduce((address, index, dim) => {
+      const [from, to] = this.layout.dims[dim].open;
       const cell = `(local.get ${index})`;
       const gap = `(select (i32.const ${to - from}) (i32.const 0) (i32.ge_u ${cell} (i32.const ${to})))`;
-      const place = span === layersOf ? `(i32.sub ${cell} ${gap})` : cell;
-      return `(i32.add ${address} (i32.mul ${place} (i32.const ${(steps[span] * this.word) | 0})))`;
+      const place = dim === layersOf ? `(i32.sub ${cell} ${gap})` : cell;
+      return `(i32.add ${address} (i32.mul ${place} (i32.const ${(steps[dim] * this.word) | 0})))`;
     }, `(local.get $${base})`);
     this.locals.push(`(local ${name} i32)`);
     this.settings.push(`(local.set ${name} ${sum})`);
@@ -50,7 +50,7 @@ interface Carry {
   next: Node;
 }
 
-/** The new values of sheets, for cells in the layers of the spans whose bits `layers` has. */
+/** The new values of arrays, for cells in the layers of the dimensions whose bits `layers` has. */
 function stepOf(
   layout: FdLayout,
   equations: Equations,
@@ -64,28 +64,29 @@ function stepOf(
     graph.input(`${name} ${shift + (name in layout.arrays ? plane * layout.arrays[name].steps[0] : 0)}`, 'float');
   const written = new Map<string, Node>();
   const latest = (name: string): Node => written.get(name) ?? input(name);
-  const [curvatures, changes]: Node[][] = [[], []];
-  layout.spans.forEach(({ index }, span) => {
+  const laplacians: Node[] = [];
+  const changes: Node[] = [];
+  layout.dims.forEach(({ index }, dim) => {
     if (index === undefined) return;
-    const step = layout.arrays.pressure.steps[span];
+    const step = layout.arrays.pressure.steps[dim];
     const near: Neighbours = {
       pressure: (n: number) => input('pressure', n * step),
       density: (n: number) => input(`density${index}`, n * step),
     };
-    if (span === 2 && layout.scheme.order === 2) {
+    if (dim === 2 && layout.scheme.order === 2) {
       const carry = { first: equations.flux(near, -width, 1 - width), next: equations.flux(near, 0, 1) };
       const carried = graph.input(`carried ${carries.push(carry) - 1}`, 'float');
       near.earlier = (flux) => graph.call('between', carried, flux);
     }
-    if (!((layers >> span) & 1)) return void curvatures.push(equations.curvature(near));
+    if (!((layers >> dim) & 1)) return void laplacians.push(equations.laplacian(near));
     const arrayOf = (name: string): string =>
-      LAYER_STATE.some((own) => name.startsWith(own)) ? `${name}${span}` : name;
+      LAYER_STATE.some((own) => name.startsWith(own)) ? `${name}${dim}` : name;
     const { change, state } = equations.absorb(near, (name) => latest(arrayOf(name)));
     changes.push(change);
     for (const [name, value] of Object.entries(state)) written.set(arrayOf(name), value);
   });
-  const given = (name: string): Node => (name === 'pull' ? equations.pull(latest) : latest(name));
-  const state = equations.finish(given, graph.sum(curvatures), changes.length > 0 ? graph.sum(changes) : undefined);
+  const given = (name: string): Node => (name === 'stepStiffness' ? equations.stepStiffness(latest) : latest(name));
+  const state = equations.finish(given, graph.sum(laplacians), changes.length > 0 ? graph.sum(changes) : undefined);
   return new Map([...written, ...Object.entries(state)]);
 }
 
@@ -96,7 +97,8 @@ function printBox(layout: FdLayout, precision: Precision, layers: number, light 
   const printer = new WatPrinter(precision, (input) => {
     const [name, shift] = input.split(' ');
     if (name === 'carried') return { code: `(local.get $carried${shift})`, shared: false };
-    if (name === 'stride' || name === 'weight') return { code: `(${float}.splat (local.get $${name}))`, shared: true };
+    if (name === 'stepFraction' || name === 'weight')
+      return { code: `(${float}.splat (local.get $${name}))`, shared: true };
     return { code: `(v128.load ${pointers.address(name, Number(shift))})`, shared: false };
   });
   const equations = new Equations('wasm', precision, layout.scheme, light);
@@ -131,7 +133,7 @@ function printBox(layout: FdLayout, precision: Precision, layers: number, light 
 
 /** It exports `boxLxP`, with the bits of a set of layers and the planes taken together. `light` is quicker, for most steps. */
 export function printCpuKernel(layout: FdLayout, precision: Precision): string {
-  const present = layout.spans.reduce((bits, span, s) => bits | (Number(layerCells(span) > 0) << s), 0);
+  const present = layout.dims.reduce((bits, dim, s) => bits | (Number(layerCells(dim) > 0) << s), 0);
   const boxes = range(8).flatMap((layers) =>
     (layers & present) === layers ? [printBox(layout, precision, layers)] : [],
   );

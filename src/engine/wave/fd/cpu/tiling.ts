@@ -1,13 +1,14 @@
 /**
- * Tiles a grid in space and time. The outer span is cut into slices, each of which reads only its two neighbours,
+ * Tiles a grid in space and time. The outer dimension is cut into slices, each of which reads only its two neighbours,
  * and the slices form a ring. A band of slices takes several steps while it is in cache, one slice fewer at each end
  * with every step. Then the wedges between the bands catch up.
  */
 import { product } from '../../../../core/product';
 import { range, roundUp } from '../../../../core/range';
+import { VECTOR } from '../../../../core/wave/math/floats';
 import type { DriverCalls } from '../../method/cpu-block';
 import type { ExchangeInterval } from '../../method/method';
-import { VECTOR, type FdLayout } from '../layout';
+import type { FdLayout } from '../layout';
 
 /** Enough work to hide the calls around it. */
 const SLICE_CELLS = 4096;
@@ -17,7 +18,9 @@ const OWN_CACHE_BYTES = 2 ** 20;
 const SHARED_CACHE_BYTES = 2 ** 22;
 const MAX_DEPTH = 16;
 
-export const [WHOLE, BAND, WEDGE] = [0, 1, 2];
+export const WHOLE = 0;
+export const BAND = 1;
+export const WEDGE = 2;
 
 export interface Tiling {
   /** The outer cell at which each slice begins, and at which the last ends. */
@@ -30,13 +33,13 @@ export interface Tiling {
 }
 
 export function tilingOf(
-  { spans, outer, lengths, scheme }: FdLayout,
+  { dims, outer, lengths, scheme }: FdLayout,
   word: number,
   members: number,
   allThreads: number,
 ): Tiling {
-  const { count } = spans[outer];
-  const cells = product(spans.map((span) => span.count));
+  const { count } = dims[outer];
+  const cells = product(dims.map((dim) => dim.count));
   const width = roundUp(Math.max(scheme.order / 2, (SLICE_CELLS * count) / cells), outer === 2 ? VECTOR : 2);
   const slices = Math.max(Math.floor(count / width), 1);
   const sliceBytes = (word * (2 * lengths.pressure + lengths.state + lengths.medium)) / slices;
@@ -57,7 +60,7 @@ export function tilingOf(
 
 const CALL_WIDTH = 7;
 
-/** The driver's calls for a leg, and how many must have ended before each. */
+/** The driver's calls for an interval, and how many must have ended before each. */
 export function callsOf(
   { bands, depth }: Tiling,
   members: number,
@@ -68,7 +71,8 @@ export function callsOf(
       width: CALL_WIDTH,
       calls: Int32Array.from(range(members).flatMap((member) => [0, WHOLE, member, 0, start, first, end])),
     };
-  const [calls, after]: number[][] = [[], []];
+  const calls: number[] = [];
+  const after: number[] = [];
   for (let from = first; from < end; from += depth) {
     const to = Math.min(from + depth, end);
     for (const part of to - from > 1 ? [BAND, WEDGE] : [BAND]) {

@@ -1,23 +1,24 @@
 import { present } from '../../../../core/assert';
 import { samplesIn } from '../../../../core/experiment/timing';
 import { sharesMedium, type WavePlan } from '../../../../core/wave/plan';
-import { mapWeightAt, strideAt } from '../../../../core/wave/scheme/scheme';
+import { mapWeightAt, stepFractionAt } from '../../../../core/wave/scheme/scheme';
 import { RECORD_BYTES, type GpuBackend } from '../../../backend/gpu/backend';
-import { lengthOf, sampleSlot, type Excerpt } from '../../method/batch';
 import { membersOf, type GridBlock } from '../../method/block';
 import type { CommandList } from '../../method/commands';
 import { uploadTables } from '../../method/gpu-tables';
+import { lengthOf, type Hyperslab } from '../../method/hyperslab';
 import type { BatchBuffers, CellArray, ExchangeInterval, GpuBlockSolver } from '../../method/method';
+import { sampleSlot, type SampleRow } from '../../method/samples';
 import { weightTablesOf } from '../../method/weight-tables';
-import { addressingOf, cellArraysOf, walksOf } from '../arrays';
+import { addressingOf, cellArraysOf, selectionsOf } from '../arrays';
 import { layoutOf, type BufferName, type FdLayout } from '../layout';
 import { initialPieces, mediumPieces, type FdPiece } from '../rasterise';
 import { hasHomogeneousRegions, withHomogeneousLines } from './homogeneous';
-import { kernelsOf, type Kernels } from './kernels';
+import { kernelsOf, type FdKernels } from './kernels';
 import { LineSteps } from './line';
-import { bindPass, type SampleRow } from './passes';
-import { drivesByVector } from './resident';
-import { TiledSteps, TURNS } from './tiled';
+import { bindPass } from './passes';
+import { injectionsByVector } from './resident';
+import { PASS_STEPS, TiledSteps } from './tiled';
 
 const RESIDENT_STEPS = 2 ** 18;
 /** Some software drivers end an invocation after 65,535 turns of its loops. */
@@ -34,7 +35,7 @@ export class FdGpuBlock implements GpuBlockSolver {
   private readonly medium: GPUBuffer;
   private readonly mediumStep: number;
   private tables: GPUBuffer | undefined;
-  private rows = { drives: 0, probes: 0 };
+  private rows = { injections: 0, probes: 0 };
   private row: SampleRow = { partials: 0, firstPartial: 0 };
   private bindings: GPUBindGroup[] = [];
 
@@ -48,7 +49,7 @@ export class FdGpuBlock implements GpuBlockSolver {
     private plan: WavePlan,
     readonly block: GridBlock,
     private readonly layout: FdLayout,
-    private readonly kernels: Kernels,
+    private readonly kernels: FdKernels,
   ) {
     const make = (buffer: BufferName, copies: number): GPUBuffer =>
       backend.storage(4 * copies * layout.lengths[buffer], 'The grid');
@@ -66,12 +67,12 @@ export class FdGpuBlock implements GpuBlockSolver {
   }
 
   get grain(): number {
-    return this.tiled ? 2 * TURNS : 1;
+    return this.tiled ? 2 * PASS_STEPS : 1;
   }
 
-  arrays(tick: number): CellArray<GPUBuffer>[] {
+  arrays(substep: number): CellArray<GPUBuffer>[] {
     return cellArraysOf(this.plan.grid, this.layout, (name) => ({
-      buffer: this.bufferOf(name, tick),
+      buffer: this.bufferOf(name, substep),
       start: 0,
       step: name === 'medium' ? this.mediumStep : this.layout.lengths[name],
     }));
@@ -89,32 +90,34 @@ export class FdGpuBlock implements GpuBlockSolver {
       yield* this.upload(i, initialPieces(plan, this.layout, initial));
   }
 
-  wire(plan: WavePlan): Int32Array {
+  setWeights(plan: WavePlan): Int32Array {
     const { backend, block, layout, line } = this;
     const tables = weightTablesOf(plan, block, addressingOf(plan.grid, layout));
-    const { drives, probes, positionOfPartial } = tables;
-    const packed = line ? drivesByVector(drives, membersOf(plan, block), layout.spans[2].count) : drives;
-    const extra = (line ?? this.tiled)?.wire(tables) ?? [];
+    const { injections, probes, positionOfPartial } = tables;
+    const packed = line ? injectionsByVector(injections, membersOf(plan, block), layout.dims[2].count) : injections;
+    const extra = (line ?? this.tiled)?.setWeights(tables) ?? [];
     this.tables?.destroy();
     this.tables = uploadTables(backend, [packed, probes], [block.members, this.mediumStep].concat(extra));
-    [this.plan, this.rows] = [plan, { drives: drives.key.length, probes: probes.key.length }];
+    this.plan = plan;
+    this.rows = { injections: injections.key.length, probes: probes.key.length };
     return positionOfPartial;
   }
 
-  connect(shared: BatchBuffers<GPUBuffer>, records: GPUBuffer): void {
+  bindBatch(shared: BatchBuffers<GPUBuffer>, records: GPUBuffer): void {
     const { signals, samples, ...row } = shared;
     const { backend, pressures, state, medium } = this;
-    const [record, tables] = [{ buffer: records, size: RECORD_BYTES }, present(this.tables, 'the tables')];
+    const record = { buffer: records, size: RECORD_BYTES };
+    const tables = present(this.tables, 'the tables');
     const bound = { record, pressures, state, medium, tables, signals, samples };
     this.row = row;
-    (this.line ?? this.tiled)?.connect(bound, row);
-    this.bindings = [pressures.toReversed(), pressures].map((turned) =>
-      bindPass(backend, this.kernels.sparse.layout, { ...bound, pressures: turned }),
+    (this.line ?? this.tiled)?.bindBatch(bound, row);
+    this.bindings = [pressures.toReversed(), pressures].map((mirrored) =>
+      bindPass(backend, this.kernels.sparse.layout, { ...bound, pressures: mirrored }),
     );
   }
 
-  settle(commands: CommandList, tick: number): void {
-    this.sparse(commands, 'clearSolids', tick, [], this.block.members * this.layout.lengths.pressure);
+  clearSolids(commands: CommandList, substep: number): void {
+    this.sparse(commands, 'clearSolids', substep, [], this.block.members * this.layout.lengths.pressure);
   }
 
   advance(commands: CommandList, interval: ExchangeInterval): void {
@@ -124,11 +127,11 @@ export class FdGpuBlock implements GpuBlockSolver {
     else this.advanceSteps(commands, interval);
   }
 
-  excerpt(commands: CommandList, excerpt: Excerpt, tick: number, at: number): void {
-    const { buffer, origin, walks } = walksOf(excerpt, this.layout, this.block);
-    const words = walks.flatMap((w) => [w.count, w.first, w.stride, w.period, w.offset, w.limit, w.step, 0]);
+  hyperslab(commands: CommandList, hyperslab: Hyperslab, substep: number, at: number): void {
+    const { buffer, origin, selections } = selectionsOf(hyperslab, this.layout, this.block);
+    const words = selections.flatMap((w) => [w.count, w.first, w.stride, w.period, w.offset, w.limit, w.step, 0]);
     const record = [0, 0, 0, at, origin, Number(buffer === 'state'), 0, 0, ...words];
-    this.sparse(commands, 'excerpt', tick, record, lengthOf(excerpt));
+    this.sparse(commands, 'hyperslab', substep, record, lengthOf(hyperslab));
   }
 
   dispose(): void {
@@ -151,39 +154,39 @@ export class FdGpuBlock implements GpuBlockSolver {
       const slot = sampleSlot(plan, firstSample, step + 1);
       const record = commands.record(
         [0, 0, (step - start) * plan.channels.length, row.firstPartial + slot * row.partials],
-        [strideAt(step), mapWeightAt(plan.window, step)],
+        [stepFractionAt(step), mapWeightAt(plan.window, step)],
       );
       const pass = this.select(commands, step + 1, record);
       for (const { pipeline, invocations, groupSize } of zones)
         backend.dispatch(pass, pipeline, invocations, groupSize);
-      backend.dispatch(pass, sparse.pipelines.drive, rows.drives);
+      backend.dispatch(pass, sparse.pipelines.inject, rows.injections);
       if (slot >= 0) backend.dispatch(pass, sparse.pipelines.probe, rows.probes);
     }
   }
 
   private sparse(
     commands: CommandList,
-    entry: keyof Kernels['sparse']['pipelines'],
-    tick: number,
+    entry: keyof FdKernels['sparse']['pipelines'],
+    substep: number,
     words: number[],
     count: number,
   ): void {
-    const pass = this.select(commands, tick, commands.record(words));
+    const pass = this.select(commands, substep, commands.record(words));
     this.backend.dispatch(pass, this.kernels.sparse.pipelines[entry], count);
   }
 
-  /** The dispatches that follow use this record, a `Step` of sparse.wgsl, and write the pressure of this tick. */
-  private select({ pass }: CommandList, tick: number, record: number): GPUComputePassEncoder {
-    pass.setBindGroup(0, this.bindings[this.parityOf(tick)], [record]);
+  /** The dispatches that follow use this record, a `Step` of sparse.wgsl, and write the pressure of this substep. */
+  private select({ pass }: CommandList, substep: number, record: number): GPUComputePassEncoder {
+    pass.setBindGroup(0, this.bindings[this.parityOf(substep)], [record]);
     return pass;
   }
 
-  private parityOf(tick: number): number {
-    return this.line ? 0 : tick & 1;
+  private parityOf(substep: number): number {
+    return this.line ? 0 : substep & 1;
   }
 
-  private bufferOf(name: BufferName, tick: number): GPUBuffer {
-    return name === 'pressure' ? this.pressures[this.parityOf(tick)] : this[name];
+  private bufferOf(name: BufferName, substep: number): GPUBuffer {
+    return name === 'pressure' ? this.pressures[this.parityOf(substep)] : this[name];
   }
 
   private *upload(member: number, pieces: Iterable<FdPiece>): Generator<number> {

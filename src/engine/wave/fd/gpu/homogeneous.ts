@@ -1,4 +1,4 @@
-/** Fills the sheet `homogeneous`: for each cache line of the stiffness, its value if it has only one, and otherwise 0. */
+/** Fills the array `homogeneous`: for each cache line of the stiffness, its value if it has only one, and otherwise 0. */
 import type { WavePlan } from '../../../../core/wave/plan';
 import { LINE_VALUES, type FdLayout } from '../layout';
 import type { FdPiece } from '../rasterise';

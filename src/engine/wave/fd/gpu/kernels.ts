@@ -5,12 +5,12 @@ import type { GpuBackend, Program } from '../../../backend/gpu/backend';
 import { codeKeyOf, type FdLayout } from '../layout';
 import { mirrorsOf } from '../mirrors';
 import { lineKernelOf, type LineKernel } from './line';
-import { residenceOf } from './residence';
+import { lineTilingOf } from './line-tiling';
 import { BINDINGS, printSparse, SPARSE_ENTRIES } from './shaders';
 import { invocationsOf, printStencil, zonesOf } from './stencil';
 import { isTiled, tiledKernelsOf, type TiledKernels } from './tiled';
 
-export interface Kernels {
+export interface FdKernels {
   sparse: Program<(typeof SPARSE_ENTRIES)[number]>;
   /** Together they take the block through a step. */
   zones: { pipeline: GPUComputePipeline; invocations: number; groupSize: number }[];
@@ -25,14 +25,14 @@ export async function kernelsOf(
   plan: WavePlan,
   layout: FdLayout,
   members: number,
-): Promise<Kernels> {
-  const residence = residenceOf(layout, members, backend.software);
+): Promise<FdKernels> {
+  const tiling = lineTilingOf(layout, members, backend.software);
   const [sparse, line, tiled, ...zones] = await Promise.all([
     backend.compile(codeKeyOf(layout, 'sparse'), () => printSparse(layout), BINDINGS, [...SPARSE_ENTRIES]),
-    residence && lineKernelOf(backend, layout, residence, plan.channels.length > 0),
+    tiling && lineKernelOf(backend, layout, tiling, plan.channels.length > 0),
     isTiled(layout, members, backend.software) ? tiledKernelsOf(backend, layout) : undefined,
-    ...(residence ? [] : zonesOf(layout, members)).map(async (zone) => {
-      const key = codeKeyOf(layout, [zone, mirrorsOf(layout), layout.spans.map(({ axis }) => axis?.low)]);
+    ...(tiling ? [] : zonesOf(layout, members)).map(async (zone) => {
+      const key = codeKeyOf(layout, [zone, mirrorsOf(layout), layout.dims.map(({ axis }) => axis?.low)]);
       const { pipelines } = await backend.compile(key, () => printStencil(layout, zone), BINDINGS, ['advance']);
       return { pipeline: pipelines.advance, invocations: invocationsOf(zone, members), groupSize: product(zone.tile) };
     }),

@@ -4,30 +4,31 @@ import type { WavePlan } from '../../../../core/wave/plan';
 import type { GpuBackend, Program } from '../../../backend/gpu/backend';
 import type { CommandList } from '../../method/commands';
 import type { ExchangeInterval } from '../../method/method';
+import type { SampleRow } from '../../method/samples';
 import type { WeightTables } from '../../method/weight-tables';
 import { codeKeyOf, type FdLayout } from '../layout';
-import { bindPass, pairsOf, PASS_BINDINGS, type BoundBuffers, type SampleRow } from './passes';
-import type { Residence } from './residence';
+import type { LineTiling } from './line-tiling';
+import { bindPass, pairsOf, PASS_BINDINGS, type BoundBuffers } from './passes';
 import { printResident } from './resident';
 
 const bitsOf = (value: number): number => new Int32Array(Float32Array.of(value).buffer)[0];
 
 export interface LineKernel extends Program<'advance'> {
-  residence: Residence;
+  tiling: LineTiling;
 }
 
 export async function lineKernelOf(
   backend: GpuBackend,
   layout: FdLayout,
-  residence: Residence,
+  tiling: LineTiling,
   driven: boolean,
 ): Promise<LineKernel> {
-  const key = codeKeyOf(layout, [driven, residence.halo, residence.passed, residence.overhang]);
-  const print = (): string => printResident(layout, residence, driven, backend.adapter);
-  return { ...(await backend.compile(key, print, PASS_BINDINGS, ['advance'])), residence };
+  const key = codeKeyOf(layout, [driven, tiling.halo, tiling.passed, tiling.overhang]);
+  const print = (): string => printResident(layout, tiling, driven, backend.adapter);
+  return { ...(await backend.compile(key, print, PASS_BINDINGS, ['advance'])), tiling };
 }
 
-/** A leg begins and ends in the first pressure buffer. */
+/** An interval begins and ends in the first pressure buffer. */
 export class LineSteps {
   private readonly spare: GPUBuffer;
   private sampled = false;
@@ -40,27 +41,27 @@ export class LineSteps {
     layout: FdLayout,
     private readonly members: number,
   ) {
-    this.spare = backend.storage(kernel.residence.tiles > 1 ? 4 * members * layout.lengths.state : 0, 'The grid');
+    this.spare = backend.storage(kernel.tiling.tiles > 1 ? 4 * members * layout.lengths.state : 0, 'The grid');
   }
 
   /** Gives its words of the block's tables. */
-  wire({ probes }: WeightTables): number[] {
+  setWeights({ probes }: WeightTables): number[] {
     this.sampled = probes.key.length > 0;
-    return this.kernel.residence.halos.flat().flatMap(([place, sign]) => [place, bitsOf(sign)]);
+    return this.kernel.tiling.halos.flat().flatMap(([place, sign]) => [place, bitsOf(sign)]);
   }
 
-  connect(bound: BoundBuffers, row: SampleRow): void {
+  bindBatch(bound: BoundBuffers, row: SampleRow): void {
     const { backend, spare } = this;
-    const { layout, residence } = this.kernel;
+    const { layout, tiling } = this.kernel;
     this.passes =
-      residence.tiles > 1
+      tiling.tiles > 1
         ? pairsOf(backend, layout, bound, spare)
         : [bindPass(backend, layout, { ...bound, pressures: bound.pressures.toReversed() }, spare)];
     this.row = row;
   }
 
   advance(commands: CommandList, plan: WavePlan, { start, from, to }: ExchangeInterval): void {
-    const { depth } = this.kernel.residence;
+    const { depth } = this.kernel.tiling;
     for (let step = from; step < to;) {
       for (const bindings of this.passes)
         this.pass(commands, plan, bindings, { start, from: step, to: (step = Math.min(step + depth, to)) });
@@ -84,7 +85,8 @@ export class LineSteps {
       ...[from, to, channels.length, sampled ? row.partials : 0, sampled ? sampleEvery : steps, steps, ...window],
       ...[start, row.firstPartial + row.partials * samplesIn(plan, start, from).count],
     ]);
-    const [{ pass }, { tiles, groupSize }] = [commands, kernel.residence];
+    const { pass } = commands;
+    const { tiles, groupSize } = kernel.tiling;
     pass.setBindGroup(0, bindings, [record]);
     this.backend.dispatch(pass, kernel.pipelines.advance, this.members * tiles * groupSize, groupSize);
   }

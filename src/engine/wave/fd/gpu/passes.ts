@@ -3,7 +3,6 @@
  * cannot work in place. Passes come in pairs, out to a spare copy of the state and back.
  */
 import type { BindingKind, GpuBackend } from '../../../backend/gpu/backend';
-import type { BatchBuffers } from '../../method/method';
 import { BINDINGS } from './shaders';
 
 /** A block's buffers. The first pressure is read, and the second written. */
@@ -11,8 +10,6 @@ export interface BoundBuffers extends Record<'state' | 'medium' | 'tables' | 'si
   record: GPUBufferBinding;
   pressures: GPUBuffer[];
 }
-
-export type SampleRow = Pick<BatchBuffers<GPUBuffer>, 'partials' | 'firstPartial'>;
 
 /** The last takes the new state. */
 export const PASS_BINDINGS: BindingKind[] = [...BINDINGS, 'storage'];

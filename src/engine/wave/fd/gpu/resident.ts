@@ -2,17 +2,18 @@
 import stepSource from '../../../../../kernels/wave/fd/resident-step.wgsl?raw';
 import source from '../../../../../kernels/wave/fd/resident.wgsl?raw';
 import { range } from '../../../../core/range';
-import { DRIVEN } from '../../../../core/wave/grid/weights';
+import { SOURCE_TARGETS } from '../../../../core/wave/grid/weights';
+import { VECTOR } from '../../../../core/wave/math/floats';
 import type { WaveMember } from '../../../../core/wave/plan';
 import { fillTemplate } from '../../../compiler/wat';
 import { repeatLines } from '../../../compiler/wgsl';
 import type { Adapter } from '../../../backend/gpu/adapter';
 import type { WeightTable } from '../../method/weight-tables';
-import { VECTOR, type FdLayout } from '../layout';
-import type { Residence } from './residence';
+import type { FdLayout } from '../layout';
+import type { LineTiling } from './line-tiling';
 import { printCell, printCommon } from './shaders';
 
-interface VectorDrive {
+interface VectorInjection {
   key: number;
   channel: number;
   weights: number[];
@@ -25,16 +26,16 @@ interface VectorDrive {
 const unrolledSteps = ({ backend, software }: Adapter): number => (backend === 'vulkan' && !software ? 32 : 8);
 
 /**
- * A row for each channel on each vector. Its target is the channel, and its weights are a vector for each of `DRIVEN`.
- * A vector's rows are in the order of its lane's drives, so that a cell's sum is the same wherever its block begins.
+ * A row for each channel on each vector. Its target is the channel, and its weights are a vector for each of `SOURCE_TARGETS`.
+ * A vector's rows are in the order of its member's drives, so that a cell's sum is the same wherever its block begins.
  */
-export function drivesByVector(
+export function injectionsByVector(
   { key, target, start, index, weight }: WeightTable,
   members: WaveMember[],
   cells: number,
 ): WeightTable {
-  const width = DRIVEN.length * VECTOR;
-  const rows = new Map<string, VectorDrive>();
+  const width = SOURCE_TARGETS.length * VECTOR;
+  const rows = new Map<string, VectorInjection>();
   target.forEach((cell, row) => {
     for (let entry = start[row]; entry < start[row + 1]; entry++) {
       const made = { key: key[row] - (cell % VECTOR), channel: index[entry] >> 2, weights: range(width, 0, 0) };
@@ -43,8 +44,8 @@ export function drivesByVector(
       found.weights[VECTOR * (index[entry] & 3) + (cell % VECTOR)] += weight[entry];
     }
   });
-  const orders = members.map(({ drives }) => new Map(drives.map(({ channel }, order) => [channel, order])));
-  const orderOf = (row: VectorDrive): number => orders[Math.floor(row.key / cells)].get(row.channel) ?? 0;
+  const orders = members.map(({ injections }) => new Map(injections.map(({ channel }, order) => [channel, order])));
+  const orderOf = (row: VectorInjection): number => orders[Math.floor(row.key / cells)].get(row.channel) ?? 0;
   const all = [...rows.values()].sort((a, b) => a.key - b.key || orderOf(a) - orderOf(b));
   return {
     key: Int32Array.from(all, (row) => row.key),
@@ -57,7 +58,7 @@ export function drivesByVector(
 
 export function printResident(
   layout: FdLayout,
-  { groupSize, own, tiles, halo, invocations, passed, overhang }: Residence,
+  { groupSize, own, tiles, halo, invocations, passed, overhang }: LineTiling,
   driven: boolean,
   adapter: Adapter,
 ): string {
@@ -79,21 +80,21 @@ export function printResident(
       .map((vector) => `cell${vector}.pressure`)
       .join(', '),
   };
-  const stepAt = (turn: number): string =>
-    fillTemplate(stepSource, { ...parts, turn, bank: (turn % 2) * passed.length * groupSize });
+  const stepAt = (offset: number): string =>
+    fillTemplate(stepSource, { ...parts, offset, bank: (offset % 2) * passed.length * groupSize });
   // Only the lightest steps notice the cost of their loop.
-  const turns = order === 2 && Object.keys(layout.arrays).length === 3 ? unrolledSteps(adapter) : 2;
+  const unrolled = order === 2 && Object.keys(layout.arrays).length === 3 ? unrolledSteps(adapter) : 2;
   const kernel = fillTemplate(source, {
     findHalo: lines(
       range(order).map(
         (i) => `let place${i} = tables[halo + ${2 * i}u]; let sign${i} = bitcast<f32>(tables[halo + ${2 * i + 1}u]);`,
       ),
     ),
-    turns: lines(range(turns).map(stepAt)),
-    turn: stepAt(0),
+    unrolled: lines(range(unrolled).map(stepAt)),
+    single: stepAt(0),
     loaded: tiles > 1 ? 'now' : 'pressure',
   });
-  const constants = { GROUP_SIZE: groupSize, OWN: own, PASSED: passed.length, TURNS: turns, DRIVEN: driven };
+  const constants = { GROUP_SIZE: groupSize, OWN: own, PASSED: passed.length, UNROLL: unrolled, HAS_SOURCES: driven };
   const common = printCommon(layout, { ...constants, TILES: tiles, HALO: halo, INVOCATIONS: invocations });
   return lines([common, printCell(layout, tiles > 1 ? 'nextState' : 'state'), repeatLines(kernel, own)]);
 }

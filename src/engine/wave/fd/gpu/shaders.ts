@@ -4,6 +4,7 @@ import commonSource from '../../../../../kernels/wave/fd/common.wgsl?raw';
 import sparseSource from '../../../../../kernels/wave/fd/sparse.wgsl?raw';
 import tablesSource from '../../../../../kernels/wave/tables.wgsl?raw';
 import { range } from '../../../../core/range';
+import { VECTOR } from '../../../../core/wave/math/floats';
 import type { FieldRole, SchemeField } from '../../../../core/wave/scheme/fields';
 import type { Scheme } from '../../../../core/wave/scheme/scheme';
 import type { BindingKind } from '../../../backend/gpu/backend';
@@ -11,7 +12,7 @@ import type { Node } from '../../../compiler/graph';
 import { fillTemplate } from '../../../compiler/wat';
 import { printFusedWgsl, repeatLines, wgslName } from '../../../compiler/wgsl';
 import { Equations } from '../equations';
-import { fieldsIn, LAYER_STATE, layerCells, VECTOR, type FdLayout } from '../layout';
+import { fieldsIn, LAYER_STATE, layerCells, type FdLayout } from '../layout';
 
 /** The step's record, the pressure and the next pressure, state, medium, tables, signals and samples. */
 export const BINDINGS: BindingKind[] = [
@@ -36,37 +37,37 @@ function literal(value: Constant): string {
 export const offsetsOf = ({ order }: Scheme): number[] => range(order + 1, -order / 2);
 
 /** The block's extents, with rows counted in vectors. */
-export const extentOf = ({ spans }: FdLayout): number[] =>
-  spans.map(({ extent }, span) => (span === 2 ? extent / VECTOR : extent));
+export const extentOf = ({ dims }: FdLayout): number[] =>
+  dims.map(({ extent }, dim) => (dim === 2 ? extent / VECTOR : extent));
 
 const inVectors = (steps: number[]): number[] => [steps[0] / VECTOR, steps[1] / VECTOR, 1];
 
-function slabOf({ spans, arrays }: FdLayout, span: number): string {
-  if (layerCells(spans[span]) === 0) return 'Slab()';
+function slabOf({ dims, arrays }: FdLayout, dim: number): string {
+  if (layerCells(dims[dim]) === 0) return 'Slab()';
   const origins = (suffix: string): number[] =>
-    LAYER_STATE.map((name) => arrays[`${name}${suffix}${span}`].origin / VECTOR);
-  const open = spans[span].open.map((cell) => (span === 2 ? cell / VECTOR : cell));
-  return `Slab(true, ${[open, inVectors(arrays[`low${span}`].steps), origins(''), origins('Absorption')].map(literal).join(', ')})`;
+    LAYER_STATE.map((name) => arrays[`${name}${suffix}${dim}`].origin / VECTOR);
+  const open = dims[dim].open.map((cell) => (dim === 2 ? cell / VECTOR : cell));
+  return `Slab(true, ${[open, inVectors(arrays[`low${dim}`].steps), origins(''), origins('Absorption')].map(literal).join(', ')})`;
 }
 
 export function printCommon(layout: FdLayout, more: Record<string, Constant>): string {
-  const { scheme, spans, outer, arrays, lengths } = layout;
+  const { scheme, dims, outer, arrays, lengths } = layout;
   const vectorOf = (name: string): number => (name in arrays ? arrays[name].start / VECTOR : 0);
   const constants: Record<string, Constant> = {
     ORDER: scheme.order,
     DENSITY: scheme.density,
     HOMOGENEOUS: 'homogeneous' in arrays,
-    PLANES: spans[0].axis !== undefined,
-    ROWS: spans[1].axis !== undefined,
+    PLANES: dims[0].axis !== undefined,
+    ROWS: dims[1].axis !== undefined,
     EXTENT: extentOf(layout),
-    OUTER_CELLS: spans[outer].count,
+    OUTER_CELLS: dims[outer].count,
     ORIGIN: arrays.pressure.origin,
     VECTOR_STEPS: inVectors(arrays.pressure.steps),
     PRESSURE_LENGTH: lengths.pressure,
     STATE_LENGTH: lengths.state,
     HOMOGENEOUS_VECTOR: vectorOf('homogeneous'),
     LAG_VECTOR: vectorOf('lag'),
-    DENSITY_VECTORS: spans.map(({ index }) => vectorOf(`density${String(index)}`)),
+    DENSITY_VECTORS: dims.map(({ index }) => vectorOf(`density${String(index)}`)),
     MEMORIES: VECTOR * vectorOf('memory0'),
     ...more,
   };
@@ -80,7 +81,7 @@ function printEquations(layout: FdLayout): Record<string, string> {
   const { graph } = equations;
   const input = (code: string): Node => graph.input(code, 'float');
   const placeOf = (name: string): string => {
-    if (name === 'stride' || name === 'weight') return name;
+    if (name === 'stepFraction' || name === 'weight') return name;
     return `${[...LAYER_STATE, 'lag'].some((own) => name.startsWith(own)) ? '(*layer)' : '(*cell)'}.${name}`;
   };
   const given = (name: string): Node => input(placeOf(name));
@@ -97,12 +98,12 @@ function printEquations(layout: FdLayout): Record<string, string> {
   const added = (name: string, value: Node): Node =>
     layout.outer === 2 ? value : graph.call('add', given(name), value);
   const { change, state } = equations.absorb(near, given);
-  const layered = layout.spans.some((span) => layerCells(span) > 0);
+  const layered = layout.dims.some((dim) => layerCells(dim) > 0);
   return {
-    curvature: assign({ curvature: added('curvature', equations.curvature(near)) }),
-    pull: assign({ pull: equations.pull(given) }),
+    laplacian: assign({ laplacian: added('laplacian', equations.laplacian(near)) }),
+    stepStiffness: assign({ stepStiffness: equations.stepStiffness(given) }),
     absorb: assign({ ...state, absorbed: added('absorbed', change) }),
-    finish: assign(equations.finish(given, given('curvature'), layered ? given('absorbed') : undefined)),
+    finish: assign(equations.finish(given, given('laplacian'), layered ? given('absorbed') : undefined)),
   };
 }
 
@@ -114,7 +115,7 @@ function printFields(layout: FdLayout, stored: string): Record<string, string> {
   };
   const loadOf = (field: SchemeField): string =>
     field.kind === 'stiffness' ? 'stiffnessAt(at)' : layout.arrays[field.name].buffer + placeOf(field);
-  const driveOf = ({ name, kind }: SchemeField): string =>
+  const injectionOf = ({ name, kind }: SchemeField): string =>
     `(*cell).${name} = select((*cell).${name}, (*cell).${name} + ${kind === 'rate' ? 'rate' : 'pressure'}, here);`;
   const lines = (roles: FieldRole[], print: (field: SchemeField) => string): string =>
     fieldsIn(layout, ...roles)
@@ -124,7 +125,7 @@ function printFields(layout: FdLayout, stored: string): Record<string, string> {
     fields: lines(['field', 'state', 'map', 'medium', 'uniform'], ({ name }) => `${name}: vec4f,`),
     load: lines(['state', 'map', 'medium', 'uniform'], (field) => `cell.${field.name} = ${loadOf(field)};`),
     store: lines(['state', 'map'], (field) => `${stored}${placeOf(field)} = cell.${field.name};`),
-    drive: lines(['field', 'state'], driveOf),
+    inject: lines(['field', 'state'], injectionOf),
   };
 }
 
@@ -132,7 +133,7 @@ function printFields(layout: FdLayout, stored: string): Record<string, string> {
 export function printCell(layout: FdLayout, stored = 'state'): string {
   const cellAt = (cell: number): string => `${['before', 'own', 'after'][(cell + VECTOR) >> 2]}[${cell & 3}]`;
   const alongRow = offsetsOf(layout.scheme).map((offset) => `vec4f(${range(VECTOR, offset).map(cellAt).join(', ')})`);
-  const slabs = range(3).map((span) => `const SLAB_${span} = ${slabOf(layout, span)};`);
+  const slabs = range(3).map((dim) => `const SLAB_${dim} = ${slabOf(layout, dim)};`);
   return [
     ...slabs,
     fillTemplate(cellSource, {
@@ -144,7 +145,7 @@ export function printCell(layout: FdLayout, stored = 'state'): string {
   ].join('\n');
 }
 
-export const SPARSE_ENTRIES = ['drive', 'probe', 'clearSolids', 'excerpt'] as const;
+export const SPARSE_ENTRIES = ['inject', 'probe', 'clearSolids', 'hyperslab'] as const;
 
 export const printSparse = (layout: FdLayout): string =>
   [printCommon(layout, {}), repeatLines(sparseSource, layout.scheme.relaxations)].join('\n');

@@ -3,18 +3,20 @@
  * It does without branches, since loads do not overlap across them.
  */
 import { range } from '../../../../core/range';
-import { VECTOR, type FdLayout } from '../layout';
+import { VECTOR } from '../../../../core/wave/math/floats';
+import type { FdLayout } from '../layout';
 import { mirrorsOf } from '../mirrors';
 import { offsetsOf } from './shaders';
 
-/** The pressures along a span that is not the row. Each is read from its image. */
-function printAcross(layout: FdLayout, span: number): string {
-  const { axis, count, margin } = layout.spans[span];
-  const sides = mirrorsOf(layout).filter((mirror) => mirror.span === span);
-  const turned = (image: string, high: boolean): string => {
-    const [side, last] = [high ? axis?.high : axis?.low, count - 1];
+/** The pressures along a dimension that is not the row. Each is read from its image. */
+function printAcross(layout: FdLayout, dim: number): string {
+  const { axis, count, margin } = layout.dims[dim];
+  const sides = mirrorsOf(layout).filter((mirror) => mirror.dim === dim);
+  const mirrored = (image: string, high: boolean): string => {
+    const side = high ? axis?.high : axis?.low;
+    const last = count - 1;
     const [slope, offset] = side === 'periodic' ? [1, high ? -count : count] : [-1, high ? 2 * last : 0];
-    return `turned(${image}, ${String(high)}, ${last}, ${slope}, ${offset}, ${side === 'soft' ? -1 : 1})`;
+    return `mirrored(${image}, ${String(high)}, ${last}, ${slope}, ${offset}, ${side === 'soft' ? -1 : 1})`;
   };
   const reads = offsetsOf(layout.scheme).map((offset) => {
     // On a thin axis, an image may lie beyond a side again.
@@ -22,16 +24,16 @@ function printAcross(layout: FdLayout, span: number): string {
       count > margin
         ? sides.filter(({ high }) => (high ? offset > 0 : offset < 0))
         : range(margin).flatMap(() => sides);
-    const image = met.reduce((inner, { high }) => turned(inner, high), `Image(i32(place) + ${offset}, 1)`);
-    return `imageAt(${image}, place, at, VECTOR_STEPS[${span}])`;
+    const image = met.reduce((inner, { high }) => mirrored(inner, high), `Image(i32(place) + ${offset}, 1)`);
+    return `imageAt(${image}, place, at, VECTOR_STEPS[${dim}])`;
   });
-  return `Near(${reads.join(', ')})`;
+  return `Stencil(${reads.join(', ')})`;
 }
 
 /** Sets the values in `row`, three vectors around that at `place`, that lie beyond a side. */
 function printAlong(layout: FdLayout): string {
-  const { margin, extent } = layout.spans[2];
-  const images = mirrorsOf(layout).flatMap((mirror) => (mirror.span === 2 ? mirror.images : []));
+  const { margin, extent } = layout.dims[2];
+  const images = mirrorsOf(layout).flatMap((mirror) => (mirror.dim === 2 ? mirror.images : []));
   const lines = images.flatMap(({ to, from, sign }) =>
     range(3, Math.floor(to / VECTOR) - 1)
       .filter((place) => place >= 0 && place < extent / VECTOR)

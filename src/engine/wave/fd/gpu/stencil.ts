@@ -2,14 +2,16 @@
 import source from '../../../../../kernels/wave/fd/stencil.wgsl?raw';
 import { product } from '../../../../core/product';
 import { roundUp } from '../../../../core/range';
+import { VECTOR } from '../../../../core/wave/math/floats';
 import { fillTemplate } from '../../../compiler/wat';
-import { VECTOR, type FdLayout } from '../layout';
+import type { FdLayout } from '../layout';
 import { extentOf, offsetsOf, printCell, printCommon } from './shaders';
 import { printSides } from './sides';
 
 const GROUP_SIZE = 256;
 /** The most vectors along a tile's row, and those in a cache line. */
-const [TILE_WIDTH, LINE_VECTORS] = [32, 8];
+const TILE_WIDTH = 32;
+const LINE_VECTORS = 8;
 /** Two planes share most of what they read. Thin layers do better with one. */
 const TILE_PLANES = 2;
 /** The vectors in one plane of a band: a dozen such planes fit an H100's cache. */
@@ -17,16 +19,16 @@ const BAND_VECTORS = 75_000;
 /** Cells from which a 3D block is worth four dispatches: the layers' code would slow the open part by half. */
 const ZONED_CELLS = 2 ** 22;
 
-/** Which cells of a span a zone has. */
+/** Which cells of a dimension a zone has. */
 type ZoneCells = 'all' | 'open' | 'layers';
 
-/** Cells that one dispatch takes. Along each span they are `size`, and skip `gap` from `gapAt` on. Rows count in vectors. */
+/** Cells that one dispatch takes. Along each dimension they are `size`, and skip `gap` from `gapAt` on. Rows count in vectors. */
 export interface Zone {
   parts: ZoneCells[];
   size: number[];
   gapAt: number[];
   gap: number[];
-  /** What one workgroup takes along each span, and how many of them cover the zone. */
+  /** What one workgroup takes along each dimension, and how many of them cover the zone. */
   tile: number[];
   tiles: number[];
   /** The tiles across a band of rows. */
@@ -41,7 +43,7 @@ const ZONES: ZoneCells[][] = [
 ];
 
 /** The length of the fewest equal parts of an extent, none longer than `most`. */
-const evened = (extent: number, most: number): number =>
+const equalPartLength = (extent: number, most: number): number =>
   Math.ceil(extent / Math.ceil(extent / Math.max(Math.floor(most), 1)));
 
 /** The widest tile of whole cache lines that leaves few invocations idle, so that odd sizes are as fast as round ones. */
@@ -53,29 +55,32 @@ function widthOf(vectors: number, most: number): number {
 }
 
 function zoneOf(layout: FdLayout, parts: ZoneCells[]): Zone {
-  const stretches = extentOf(layout).map((extent, span) => {
-    const [from, to] = layout.spans[span].open.map((cell) => (span === 2 ? cell / VECTOR : cell));
+  const cellRanges = extentOf(layout).map((extent, dim) => {
+    const [from, to] = layout.dims[dim].open.map((cell) => (dim === 2 ? cell / VECTOR : cell));
     return { all: [extent, 0, 0], open: [to - from, 0, from], layers: [extent - to + from, from, to - from] }[
-      parts[span]
+      parts[dim]
     ];
   });
-  const [size, gapAt, gap] = [0, 1, 2].map((i) => stretches.map((stretch) => stretch[i]));
+  const [size, gapAt, gap] = [0, 1, 2].map((i) => cellRanges.map((cellRange) => cellRange[i]));
   const [planes, rows, vectors] = size;
-  // A stencil of five points has little to share, and long rows suit the memory best.
+  // A stencil of five nodes has little to share, and long rows suit the memory best.
   const across = widthOf(
     vectors,
     planes * rows === 1 || (rows === 1 && layout.scheme.order === 2) ? GROUP_SIZE : TILE_WIDTH,
   );
-  const down = evened(rows, GROUP_SIZE / across / Math.min(planes, parts.includes('layers') ? 1 : TILE_PLANES));
-  const tile = [evened(planes, GROUP_SIZE / across / down), down, across];
-  const tiles = size.map((extent, span) => Math.ceil(extent / tile[span]));
-  const band = evened(tiles[1], BAND_VECTORS / (down * vectors));
+  const down = equalPartLength(
+    rows,
+    GROUP_SIZE / across / Math.min(planes, parts.includes('layers') ? 1 : TILE_PLANES),
+  );
+  const tile = [equalPartLength(planes, GROUP_SIZE / across / down), down, across];
+  const tiles = size.map((extent, dim) => Math.ceil(extent / tile[dim]));
+  const band = equalPartLength(tiles[1], BAND_VECTORS / (down * vectors));
   return { parts, size, gapAt, gap, tile, band, tiles: tiles.with(1, roundUp(tiles[1], band)) };
 }
 
 export function zonesOf(layout: FdLayout, members: number): Zone[] {
-  const { spans } = layout;
-  const large = spans[1].axis && members * product(spans.map(({ count }) => count)) >= ZONED_CELLS;
+  const { dims } = layout;
+  const large = dims[1].axis && members * product(dims.map(({ count }) => count)) >= ZONED_CELLS;
   const zones: ZoneCells[][] = large ? ZONES : [['all', 'all', 'all']];
   return zones.map((parts) => zoneOf(layout, parts)).filter(({ size }) => product(size) > 0);
 }
@@ -85,7 +90,7 @@ export const invocationsOf = ({ tile, tiles }: Zone, members: number): number =>
 
 export function printStencil(layout: FdLayout, zone: Zone): string {
   const densities = offsetsOf(layout.scheme).map(
-    (offset) => `densityAt(span, at ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}u * apart)`,
+    (offset) => `densityAt(dim, at ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}u * apart)`,
   );
   const parts = { ...printSides(layout), densitiesAlong: densities.join(', ') };
   const constants = {
@@ -97,7 +102,7 @@ export function printStencil(layout: FdLayout, zone: Zone): string {
     TILES: zone.tiles,
     BAND: zone.band,
     MAY_ABSORB: zone.parts.map((part) => Number(part !== 'open')),
-    MAY_BEND: zone.parts.map((part) => Number(part !== 'layers')),
+    MAY_BE_OPEN: zone.parts.map((part) => Number(part !== 'layers')),
   };
   return [printCommon(layout, constants), printCell(layout), fillTemplate(source, parts)].join('\n');
 }

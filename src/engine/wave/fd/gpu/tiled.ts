@@ -6,27 +6,28 @@ import type { WavePlan } from '../../../../core/wave/plan';
 import { mapWeightAt } from '../../../../core/wave/scheme/scheme';
 import type { GpuBackend, Program } from '../../../backend/gpu/backend';
 import { repeatLines } from '../../../compiler/wgsl';
-import { sampleSlot } from '../../method/batch';
 import type { CommandList } from '../../method/commands';
 import type { ExchangeInterval } from '../../method/method';
+import { sampleSlot, type SampleRow } from '../../method/samples';
 import type { WeightTables } from '../../method/weight-tables';
 import { codeKeyOf, type FdLayout } from '../layout';
 import { mirrorsOf } from '../mirrors';
-import { bindPass, pairsOf, PASS_BINDINGS, wantsPasses, type BoundBuffers, type SampleRow } from './passes';
+import { bindPass, pairsOf, PASS_BINDINGS, wantsPasses, type BoundBuffers } from './passes';
 import { printCell, printCommon } from './shaders';
 import { HALO, OWN, SIDE, tileTableOf } from './tiles';
 
 /** The steps of a pass, which is as many as the cells of a tile's halo. */
-export const TURNS = HALO * OWN;
+export const PASS_STEPS = HALO * OWN;
 
 /** In a record, this marks a step that takes no sample. */
 const NO_SAMPLE = -1;
 
 /** Smaller planes are mostly rim, and gain only while they are so few that launches set the pace. */
-const [WIDE_CELLS, FEW_CELLS] = [256, 2 ** 21];
+const WIDE_CELLS = 256;
+const FEW_CELLS = 2 ** 21;
 
 export const isTiled = (
-  { scheme, spans: [down, middle, across] }: FdLayout,
+  { scheme, dims: [down, middle, across] }: FdLayout,
   members: number,
   software: boolean,
 ): boolean =>
@@ -41,8 +42,8 @@ export type TiledKernels = Record<'interior' | 'boundary', Program<'advance' | '
 
 export async function tiledKernelsOf(backend: GpuBackend, layout: FdLayout): Promise<TiledKernels> {
   const mirrors = mirrorsOf(layout);
-  const RIGID = [0, 2].flatMap((span) =>
-    [false, true].map((high) => Number(mirrors.some((side) => side.span === span && side.high === high))),
+  const RIGID = [0, 2].flatMap((dim) =>
+    [false, true].map((high) => Number(mirrors.some((side) => side.dim === dim && side.high === high))),
   );
   const compile = (BOUNDARY: boolean) => {
     const constants = {
@@ -51,7 +52,7 @@ export async function tiledKernelsOf(backend: GpuBackend, layout: FdLayout): Pro
       OWN,
       BOUNDARY,
       RIGID,
-      COUNT: [layout.spans[0].count, layout.spans[2].count],
+      COUNT: [layout.dims[0].count, layout.dims[2].count],
     };
     const print = (): string =>
       [printCommon(layout, constants), printCell(layout, 'nextState'), repeatLines(source, OWN)].join('\n');
@@ -66,7 +67,7 @@ export class TiledSteps {
   /** The cells that probes read, at each step of a pass. */
   private watched: GPUBuffer | undefined;
   private counts = { entries: 0, probes: 0, interior: 0, boundary: 0 };
-  private row = { partials: 0, firstPartial: 0 };
+  private row: SampleRow = { partials: 0, firstPartial: 0 };
   /** By the pressure buffer that a pair begins in, and then by its pass. */
   private passes: GPUBindGroup[][] = [];
   private gathering: GPUBindGroup | undefined;
@@ -81,17 +82,17 @@ export class TiledSteps {
   }
 
   /** Gives its words of the block's tables. */
-  wire({ drives, probes }: WeightTables): number[] {
-    const { words, ...tiles } = tileTableOf(this.layout, this.members, drives, probes);
+  setWeights({ injections, probes }: WeightTables): number[] {
+    const { words, ...tiles } = tileTableOf(this.layout, this.members, injections, probes);
     this.counts = { ...tiles, entries: probes.index.length, probes: probes.key.length };
     return words;
   }
 
-  connect(bound: BoundBuffers, row: SampleRow): void {
+  bindBatch(bound: BoundBuffers, row: SampleRow): void {
     const { backend, spare } = this;
     const { layout } = this.kernels.boundary;
     this.watched?.destroy();
-    const watched = (this.watched = backend.storage(4 * TURNS * this.counts.entries, 'The samples of the probes'));
+    const watched = (this.watched = backend.storage(4 * PASS_STEPS * this.counts.entries, 'The samples of the probes'));
     this.passes = [bound.pressures, bound.pressures.toReversed()].map((pressures) =>
       pairsOf(backend, layout, { ...bound, pressures, samples: watched }, spare),
     );
@@ -99,12 +100,12 @@ export class TiledSteps {
     this.row = row;
   }
 
-  /** The leg has an even number of steps, and not the run's first. */
+  /** The interval has an even number of steps, and not the run's first. */
   advance(commands: CommandList, plan: WavePlan, { start, from, to }: ExchangeInterval): void {
-    for (let step = from; step < to; step += 2 * TURNS) {
-      const turns = Math.min((to - step) / 2, TURNS);
+    for (let step = from; step < to; step += 2 * PASS_STEPS) {
+      const count = Math.min((to - step) / 2, PASS_STEPS);
       this.passes[from & 1].forEach((bindings, i) =>
-        this.pass(commands, plan, bindings, { start, from: step + i * turns, to: step + (i + 1) * turns }),
+        this.pass(commands, plan, bindings, { start, from: step + i * count, to: step + (i + 1) * count }),
       );
     }
   }
@@ -122,7 +123,9 @@ export class TiledSteps {
     { start, from, to }: ExchangeInterval,
   ): void {
     const { backend, kernels, counts, row } = this;
-    const [steps, firstSample, channels] = [range(TURNS, from), samplesIn(plan, start, to).first, plan.channels.length];
+    const steps = range(PASS_STEPS, from);
+    const firstSample = samplesIn(plan, start, to).first;
+    const channels = plan.channels.length;
     const slots = steps.map((step) => (step < to ? sampleSlot(plan, firstSample, step + 1) : NO_SAMPLE));
     const record = commands.record(
       [

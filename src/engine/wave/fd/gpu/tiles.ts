@@ -1,39 +1,45 @@
 /** Cuts a plane into the tiles of kernels/wave/tiled.wgsl, and tells each invocation of its sources and probes. */
 import { range } from '../../../../core/range';
+import { VECTOR } from '../../../../core/wave/math/floats';
 import type { WeightTable } from '../../method/weight-tables';
-import { VECTOR, type FdLayout, type FdSpan } from '../layout';
+import type { FdDim, FdLayout } from '../layout';
 
 /** A tile has this many invocations each way, and each has a square of this many cells. */
-export const [SIDE, OWN] = [16, VECTOR];
+export const SIDE = 16;
+export const OWN = VECTOR;
 /** The invocations across a tile's halo. */
 export const HALO = 2;
 const STORED = (SIDE - 2 * HALO) * OWN;
 const PROBE_BIT = 16;
 
 export interface TileTable {
-  /** The open tiles and then those on the rim: lane, first row, first vector, and where its lists begin, or 0. */
+  /** The open tiles and then those on the rim: member, first row, first vector, and where its lists begin, or 0. */
   words: number[];
   interior: number;
   boundary: number;
 }
 
-const tilesAlong = ({ extent }: FdSpan): number => Math.ceil(extent / STORED);
+const tilesAlong = ({ extent }: FdDim): number => Math.ceil(extent / STORED);
 const firstCell = (tile: number): number => tile * STORED - HALO * OWN;
 
 /** Those of its cells that the block has lie clear of the layers. */
-const isOpen = ({ open, extent }: FdSpan, tile: number): boolean =>
+const isOpen = ({ open, extent }: FdDim, tile: number): boolean =>
   Math.max(firstCell(tile), 0) >= open[0] && Math.min(firstCell(tile) + SIDE * OWN, extent) <= open[1];
 
-function tilesHolding(span: FdSpan, cell: number, storing: boolean): number[] {
-  const own = Math.min(Math.max(Math.floor(cell / STORED), 0), tilesAlong(span) - 1);
+function tilesHolding(dim: FdDim, cell: number, storing: boolean): number[] {
+  const own = Math.min(Math.max(Math.floor(cell / STORED), 0), tilesAlong(dim) - 1);
   const holds = (tile: number): boolean =>
-    tile >= 0 && tile < tilesAlong(span) && cell >= firstCell(tile) && cell < firstCell(tile) + SIDE * OWN;
+    tile >= 0 && tile < tilesAlong(dim) && cell >= firstCell(tile) && cell < firstCell(tile) + SIDE * OWN;
   return storing ? [own] : [own - 1, own, own + 1].filter(holds);
 }
 
-/** For each tile that has any, the taps of each invocation. A source drives every copy of its cell. */
-function sitesByTile({ spans, arrays }: FdLayout, drives: WeightTable, probes: WeightTable): Map<number, number[][]> {
-  const [down, , across] = spans;
+/** For each tile that has any, the weights of each invocation. A source drives every copy of its cell. */
+function sitesByTile(
+  { dims, arrays }: FdLayout,
+  injections: WeightTable,
+  probes: WeightTable,
+): Map<number, number[][]> {
+  const [down, , across] = dims;
   const [pitch] = arrays.pressure.steps;
   const tiles = new Map<number, number[][]>();
   const add = (key: number, offset: number, number: number, isProbe: boolean): void => {
@@ -45,13 +51,14 @@ function sitesByTile({ spans, arrays }: FdLayout, drives: WeightTable, probes: W
         const tile = (member * tilesAlong(down) + i) * tilesAlong(across) + k;
         const lists = tiles.get(tile) ?? range(SIDE * SIDE).map((): number[] => []);
         tiles.set(tile, lists);
-        const [y, x] = [row - firstCell(i), column - firstCell(k)];
+        const y = row - firstCell(i);
+        const x = column - firstCell(k);
         const site = 2 * PROBE_BIT * number + (isProbe ? PROBE_BIT : 0) + OWN * (y % OWN) + (x % OWN);
         lists[SIDE * Math.floor(y / OWN) + Math.floor(x / OWN)].push(site);
       }
     }
   };
-  drives.key.forEach((key, row) => add(key, drives.target[row], row, false));
+  injections.key.forEach((key, row) => add(key, injections.target[row], row, false));
   probes.key.forEach((key, row) => {
     for (let entry = probes.start[row]; entry < probes.start[row + 1]; entry++)
       add(key, probes.index[entry], entry, true);
@@ -59,19 +66,28 @@ function sitesByTile({ spans, arrays }: FdLayout, drives: WeightTable, probes: W
   return tiles;
 }
 
-export function tileTableOf(layout: FdLayout, members: number, drives: WeightTable, probes: WeightTable): TileTable {
-  const [down, , across] = layout.spans;
+export function tileTableOf(
+  layout: FdLayout,
+  members: number,
+  injections: WeightTable,
+  probes: WeightTable,
+): TileTable {
+  const [down, , across] = layout.dims;
   const [rows, columns] = [down, across].map(tilesAlong);
-  const sites = sitesByTile(layout, drives, probes);
+  const sites = sitesByTile(layout, injections, probes);
   const listsAt = 4 * members * rows * columns;
-  const [interior, boundary, lists]: number[][] = [[], [], []];
+  const interior: number[] = [];
+  const boundary: number[] = [];
+  const lists: number[] = [];
   for (let tile = 0; tile < members * rows * columns; tile++) {
-    const [member, i, k] = [Math.floor(tile / columns / rows), Math.floor(tile / columns) % rows, tile % columns];
+    const member = Math.floor(tile / columns / rows);
+    const i = Math.floor(tile / columns) % rows;
+    const k = tile % columns;
     const own = sites.get(tile);
     const kind = !own && isOpen(down, i) && isOpen(across, k) ? interior : boundary;
     kind.push(member, firstCell(i), firstCell(k) / VECTOR, own ? listsAt + lists.length : 0);
     if (!own) continue;
-    // Where each invocation's taps begin and the last one's end, and then the taps.
+    // Where each invocation's weights begin and the last one's end, and then the weights.
     let at = listsAt + lists.length + own.length + 1;
     lists.push(at, ...own.map(({ length }) => (at += length)));
     for (const site of own.flat()) lists.push(site);

@@ -1,7 +1,7 @@
 /** What the inspector needs to know of waves beyond their schema. */
 import { isObject, type Json, type JsonObject } from '../../../../core/schema/fields';
 import { childOf, valueAt } from '../../../../core/schema/tree';
-import { pointsOf } from '../../../../core/wave/grid/grid';
+import { nodeCountsOf } from '../../../../core/wave/grid/grid';
 import { between } from '../../../../core/wave/math/vectors';
 import type { InspectorRules } from '../../../presentation';
 import { nice, rounded } from '../../../ui/numbers';
@@ -69,7 +69,7 @@ function convertForm(filled: Json | undefined, written: Json | undefined): JsonO
   const { grid, size } = currentScene();
   const other = childOf(filled, 'points')
     ? { size: size.map((length) => rounded(length)) }
-    : { points: pointsOf(grid) };
+    : { points: nodeCountsOf(grid) };
   return { ...(isObject(written) && written), points: undefined, size: undefined, ...other };
 }
 

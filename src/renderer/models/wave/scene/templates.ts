@@ -32,8 +32,8 @@ export const middleOf = (scene: Scene): number[] =>
   );
 
 export const nodeAt = ({ grid }: Scene, place: Vector): number[] =>
-  grid.axes.map(({ points }, axis) =>
-    clamp((grid.degree ? Math.floor : Math.round)(place[axis] / grid.spacing), 0, points - 1),
+  grid.axes.map(({ nodes }, axis) =>
+    clamp((grid.degree ? Math.floor : Math.round)(place[axis] / grid.spacing), 0, nodes - 1),
   );
 
 export const wallRadius = ({ grid }: Scene): number => rounded((grid.degree ? 0.5 : 2) * grid.spacing);

@@ -11,7 +11,7 @@ import { useDisplay, useWatch, watch } from '../../display/state';
 
 function useSlices({ grid }: Scene) {
   const { slices } = useWatch();
-  return grid.axes.map(({ points: nodes }, axis) => ({
+  return grid.axes.map(({ nodes }, axis) => ({
     last: nodes - 1,
     node: Math.round(slices[axis] * (nodes - 1)),
     moveTo: (node: number): void => {

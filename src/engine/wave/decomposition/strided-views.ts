@@ -2,10 +2,11 @@
 import { product } from '../../../core/product';
 import { sizesOf, type CellBox } from '../../../core/wave/grid/boxes';
 import type { Floats } from '../../../core/wave/math/floats';
+import { denseStrides } from '../../../core/wave/math/strides';
 import type { CellArray } from '../method/method';
 
-/** Lanes, components, and cells along each axis. */
-export interface Strip<Buffer> {
+/** Members, components, and cells along each axis. */
+export interface StridedView<Buffer> {
   buffer: Buffer;
   offset: number;
   counts: number[];
@@ -13,33 +14,30 @@ export interface Strip<Buffer> {
 }
 
 export interface Copy<From, To = From> {
-  from: Strip<From>;
-  to: Strip<To>;
+  from: StridedView<From>;
+  to: StridedView<To>;
 }
 
-export const stripLength = ({ counts }: Pick<Strip<unknown>, 'counts'>): number => product(counts);
-export const totalLength = (strips: Strip<unknown>[]): number =>
-  strips.reduce((sum, strip) => sum + stripLength(strip), 0);
+export const viewLength = ({ counts }: Pick<StridedView<unknown>, 'counts'>): number => product(counts);
+export const totalLength = (views: StridedView<unknown>[]): number =>
+  views.reduce((sum, view) => sum + viewLength(view), 0);
 
-/** The steps of values that follow each other without gaps. */
-export const denseSteps = (counts: number[]): number[] => counts.map((_, i) => product(counts.slice(i + 1)));
-
-/** The values of some cells and lanes in an array whose first cell is that of `within`. */
-export function stripOf<Buffer>(
+/** The values of some cells and members in an array whose first cell is that of `within`. */
+export function viewOf<Buffer>(
   { buffer, origin, components, steps }: Pick<CellArray<Buffer>, 'buffer' | 'origin' | 'components' | 'steps'>,
   within: CellBox,
   box: CellBox,
   [firstMember, members]: [number, number],
-): Strip<Buffer> {
+): StridedView<Buffer> {
   const offset = box.reduce((sum, [from], axis) => sum + (from - within[axis][0]) * steps[2 + axis], origin);
   return { buffer, offset: offset + firstMember * steps[0], counts: [members, components, ...sizesOf(box)], steps };
 }
 
-/** Copies of strips into a buffer, one after another. */
-export function packing<From, To>(strips: Strip<From>[], buffer: To, offset = 0): Copy<From, To>[] {
-  return strips.map((from) => {
-    const to = { buffer, offset, counts: from.counts, steps: denseSteps(from.counts) };
-    offset += stripLength(from);
+/** Copies of views into a buffer, one after another. */
+export function packing<From, To>(views: StridedView<From>[], buffer: To, offset = 0): Copy<From, To>[] {
+  return views.map((from) => {
+    const to = { buffer, offset, counts: from.counts, steps: denseStrides(from.counts) };
+    offset += viewLength(from);
     return { from, to };
   });
 }
@@ -54,7 +52,8 @@ export function loopsOf({ from, to }: Copy<unknown>): { count: number; from: num
     .filter(({ count }) => count > 1)
     .sort((a, b) => b.from + b.to - a.from - a.to);
   for (let i = loops.length - 1; i > 0; i--) {
-    const [outer, inner] = [loops[i - 1], loops[i]];
+    const outer = loops[i - 1];
+    const inner = loops[i];
     if (outer.from === inner.count * inner.from && outer.to === inner.count * inner.to)
       loops.splice(i - 1, 2, { ...inner, count: outer.count * inner.count });
   }
@@ -66,7 +65,9 @@ const LONG_ROW = 48;
 
 export function copyAll(copies: Copy<Floats>[]): void {
   for (const copy of copies) {
-    const [source, target, loops] = [copy.from.buffer, copy.to.buffer, loopsOf(copy)];
+    const source = copy.from.buffer;
+    const target = copy.to.buffer;
+    const loops = loopsOf(copy);
     const walk = (level: number, read: number, write: number): void => {
       const { count, from, to } = loops[level];
       if (level < loops.length - 1) for (let i = 0; i < count; i++) walk(level + 1, read + i * from, write + i * to);

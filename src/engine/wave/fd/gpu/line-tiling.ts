@@ -1,7 +1,8 @@
 /** How a line is shared among workgroups, and how the invocations of each pass values to each other. */
 import { range } from '../../../../core/range';
 import { fold, type GridAxis } from '../../../../core/wave/grid/grid';
-import { VECTOR, type FdLayout } from '../layout';
+import { VECTOR } from '../../../../core/wave/math/floats';
+import type { FdLayout } from '../layout';
 import { wantsPasses } from './passes';
 
 /** What every WebGPU device allows. */
@@ -19,7 +20,7 @@ const IDLE_GROUPS = 32;
 /** Where a cell's pressure is passed, and the sign with which it is read. */
 type PassedValue = [place: number, sign: number];
 
-interface Cut {
+interface TileCut {
   groupSize: number;
   /** The vectors of one invocation. */
   own: number;
@@ -29,7 +30,7 @@ interface Cut {
   tiles: number;
 }
 
-export interface Residence extends Cut {
+export interface LineTiling extends TileCut {
   /** The most steps of a pass. */
   depth: number;
   /** Which of its own values each invocation passes. */
@@ -40,14 +41,14 @@ export interface Residence extends Cut {
   overhang: { value: number; source: PassedValue }[];
 }
 
-function wired(cut: Cut, axis: GridAxis, margin: number): Residence {
+function withHalos(cut: TileCut, axis: GridAxis, margin: number): LineTiling {
   const { groupSize, own, invocations, halo, tiles } = cut;
   const length = VECTOR * own;
   const passed: number[] = [];
   const sourceOf = (start: number, wanted: number): PassedValue => {
     const { cell, sign } = fold(axis, wanted);
     const local = Math.floor(cell / length) - start;
-    // At order 2, only a soft side's own fixed point would read its image.
+    // At order 2, only a soft side's own fixed node would read its image.
     if (sign === 0 || (sign < 0 && margin === 1) || local < 0 || local >= groupSize) return [0, 0];
     if (!passed.includes(cell % length)) passed.push(cell % length);
     return [passed.indexOf(cell % length) * groupSize + local, sign];
@@ -68,29 +69,30 @@ function wired(cut: Cut, axis: GridAxis, margin: number): Residence {
   return { ...cut, depth: tiles > 1 ? Math.floor((halo * length) / margin) : Infinity, passed, halos, overhang };
 }
 
-function tiled(cells: number, halo: number): Cut {
+function tiled(cells: number, halo: number): TileCut {
   const invocations = Math.ceil(cells / VECTOR / TILE.own);
   const tiles = 1 + Math.ceil((invocations - TILE.groupSize) / (TILE.groupSize - 2 * halo));
   return { ...TILE, invocations, halo, tiles };
 }
 
 /**
- * Nothing unless the grid is a line, and no long ring. A piece of one has zeros beyond its joints, and a deeper halo
+ * Nothing unless the grid is a line, and no long ring. A piece of one has zeros beyond its cutEnds, and a deeper halo
  * for that.
  */
-export function residenceOf(layout: FdLayout, members: number, software: boolean): Residence | undefined {
-  const { axis: whole, count, joints, margin } = layout.spans[2];
+export function lineTilingOf(layout: FdLayout, members: number, software: boolean): LineTiling | undefined {
+  const { axis: whole, count, cutEnds, margin } = layout.dims[2];
   const longest = MAX_OWN * MAX_GROUP_SIZE * VECTOR;
   if (layout.outer !== 2 || !whole || (whole.low === 'periodic' && whole.cells > longest)) return undefined;
-  const [low, high] = [whole.low, whole.high].map((side, end) => (joints[end] ? 'absorbing' : side));
+  const [low, high] = [whole.low, whole.high].map((side, end) => (cutEnds[end] ? 'absorbing' : side));
   const axis = { ...whole, low, high, cells: count };
 
   const own = Math.ceil(count / VECTOR / MAX_GROUP_SIZE);
   const groupSize = Math.ceil(count / VECTOR / own);
-  const single = count <= longest && wired({ groupSize, own, invocations: groupSize, halo: 0, tiles: 1 }, axis, margin);
+  const single =
+    count <= longest && withHalos({ groupSize, own, invocations: groupSize, halo: 0, tiles: 1 }, axis, margin);
   const fitting = single && 2 * single.passed.length * groupSize <= WORKGROUP_VALUES ? single : undefined;
   if (low === 'periodic' || count <= TILE.groupSize * TILE.own * VECTOR) return fitting;
   const deep = HALOS.map((halo) => tiled(count, halo)).find(({ tiles }) => members * tiles <= IDLE_GROUPS);
   if (fitting && !wantsPasses(!software && deep !== undefined)) return fitting;
-  return wired(deep ?? tiled(count, THIN_HALO), axis, margin);
+  return withHalos(deep ?? tiled(count, THIN_HALO), axis, margin);
 }

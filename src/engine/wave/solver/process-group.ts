@@ -2,7 +2,7 @@ import type { Floats } from '../../../core/wave/math/floats';
 import type { WavePlan } from '../../../core/wave/plan';
 import { ProcessGroupSolver } from '../../group-solver';
 import type { WaveState } from '../decomposition/state';
-import type { Excerpt } from '../method/batch';
+import type { Hyperslab } from '../method/hyperslab';
 import type { WaveBatch, WaveSolver } from './solver';
 
 /** Each value is one device's, and the others have 0 there. Adding them would lose the sign of a zero. */
@@ -21,8 +21,8 @@ export class WaveGroupSolver extends ProcessGroupSolver<WavePlan, WaveBatch, Wav
     return (await Promise.all([super.advance(steps), this.restored]))[0];
   }
 
-  async read(excerpt: Excerpt): Promise<Floats> {
-    return overlay(await this.group.call<Floats>('read', excerpt));
+  async read(hyperslab: Hyperslab): Promise<Floats> {
+    return overlay(await this.group.call<Floats>('read', hyperslab));
   }
 
   /** A failure surfaces in the next batch. */

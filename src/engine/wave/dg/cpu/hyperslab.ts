@@ -2,13 +2,13 @@ import { range } from '../../../../core/range';
 import { basisAt } from '../../../../core/wave/dg/element';
 import type { Grid } from '../../../../core/wave/grid/grid';
 import type { Floats } from '../../../../core/wave/math/floats';
-import { lengthOf, type Excerpt } from '../../method/batch';
+import { lengthOf, type Hyperslab } from '../../method/hyperslab';
 import type { GridBlock } from '../../method/block';
 import type { PlacedBuffer } from '../../method/method';
 import type { DgBuffers, DgLayout } from '../layout';
-import { walksOf, type DgWalk } from '../walks';
+import { selectionsOf, type DgSelection } from '../selections';
 
-/** An excerpt's entries along one axis. Entry e goes to `to[e]`, and sums the terms from `start[e]` up to the next. */
+/** A hyperslab's entries along one axis. Entry e goes to `to[e]`, and sums the terms from `start[e]` up to the next. */
 interface Entries {
   to: Int32Array;
   start: Int32Array;
@@ -19,7 +19,7 @@ interface Entries {
 }
 
 /** For an axis that the grid lacks. */
-const FLAT: DgWalk = {
+const FLAT: DgSelection = {
   count: 1,
   first: 0,
   stride: 1,
@@ -31,16 +31,19 @@ const FLAT: DgWalk = {
   ownCount: 1,
 };
 
-function entriesOf(walk: DgWalk, degree: number, apart: number, cellStep: number, nodeStep: number): Entries {
-  const bases = range(walk.parts + 1).map((part) => basisAt(degree, part / walk.parts));
-  const [to, start, weight, term]: number[][] = [[], [0], [], []];
+function entriesOf(selection: DgSelection, degree: number, apart: number, cellStep: number, nodeStep: number): Entries {
+  const bases = range(selection.parts + 1).map((part) => basisAt(degree, part / selection.parts));
+  const to: number[] = [];
+  const start: number[] = [0];
+  const weight: number[] = [];
+  const term: number[] = [];
   const offsets = new Map<number, number>();
-  for (let i = 0; i < walk.count; i++) {
-    const reached = (walk.first + i * walk.stride) % walk.period;
-    const element = Math.min(Math.floor(reached / walk.parts), walk.last);
-    const cell = element + walk.offset;
-    if (cell < walk.ownFrom || cell >= walk.ownFrom + walk.ownCount) continue;
-    bases[reached - element * walk.parts].forEach((share, node) => {
+  for (let i = 0; i < selection.count; i++) {
+    const reached = (selection.first + i * selection.stride) % selection.period;
+    const element = Math.min(Math.floor(reached / selection.parts), selection.last);
+    const cell = element + selection.offset;
+    if (cell < selection.ownFrom || cell >= selection.ownFrom + selection.ownCount) continue;
+    bases[reached - element * selection.parts].forEach((share, node) => {
       if (share === 0) return;
       const offset = cell * cellStep + node * nodeStep;
       const place = offsets.get(offset) ?? offsets.size;
@@ -79,29 +82,30 @@ function writeLine(
 }
 
 /** Writes the entries that lie in a block's own elements. Each row is first brought down to one line of nodes. */
-export function readExcerpt(
+export function readHyperslab(
   grid: Grid,
   block: GridBlock,
   layout: DgLayout,
   buffers: DgBuffers<PlacedBuffer<Floats>>,
-  excerpt: Excerpt,
+  hyperslab: Hyperslab,
   into: Floats,
 ): void {
   const { degree, nodes, mapNames } = layout;
-  const map = mapNames.indexOf(excerpt.field);
+  const map = mapNames.indexOf(hyperslab.field);
   const [array, { buffer, start, step }] = map < 0 ? [layout.values, buffers.levels[0]] : [layout.maps, buffers.maps];
-  const length = lengthOf(excerpt) / excerpt.members;
-  let [apart, nodeStep] = [length, nodes * array.step];
-  const entries = walksOf(grid, excerpt, block).map((walk, axis) =>
-    entriesOf(walk, degree, (apart /= walk.count), array.steps[axis], (nodeStep /= degree + 1)),
+  const length = lengthOf(hyperslab) / hyperslab.members;
+  let apart = length;
+  let nodeStep = nodes * array.step;
+  const entries = selectionsOf(grid, hyperslab, block).map((selection, axis) =>
+    entriesOf(selection, degree, (apart /= selection.count), array.steps[axis], (nodeStep /= degree + 1)),
   );
   const flat = entriesOf(FLAT, degree, 0, 0, 0);
   const [planes, rows, cells] = [flat, flat, ...entries].slice(-3);
   const line = new Float64Array(cells.offsets.length);
   // Between its nodes, a map's polynomial may dip below 0.
   const least = map < 0 ? -Infinity : 0;
-  for (let i = 0; i < excerpt.members; i++) {
-    const member = excerpt.firstMember + i - block.firstMember;
+  for (let i = 0; i < hyperslab.members; i++) {
+    const member = hyperslab.firstMember + i - block.firstMember;
     if (member < 0 || member >= block.members) continue;
     const first = start + member * step + array.origin + Math.max(map, 0) * nodes * array.step;
     for (let plane = 0; plane < planes.to.length; plane++) {

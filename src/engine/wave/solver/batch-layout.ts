@@ -1,18 +1,18 @@
 /** How the signals and samples of a device's blocks lie in a batch. */
 import { samplesIn } from '../../../core/experiment/timing';
 import { product } from '../../../core/product';
-import { pointsOf } from '../../../core/wave/grid/grid';
+import { nodeCountsOf } from '../../../core/wave/grid/grid';
 import type { Floats } from '../../../core/wave/math/floats';
 import type { WavePlan } from '../../../core/wave/plan';
-import { ticksOf } from '../../../core/wave/scheme/scheme';
-import { EXCERPT_LENGTH, excerptsOf, lengthOf } from '../method/batch';
+import { substepsOf } from '../../../core/wave/scheme/scheme';
+import { HYPERSLAB_LENGTH, hyperslabsOf, lengthOf } from '../method/hyperslab';
 import type { BlockSolver } from '../method/method';
 import type { WaveBatch } from './solver';
 
 /** The most values of signals, and of samples, in one batch. */
 const BATCH_VALUES = 2 ** 20;
 
-export interface SampleWiring {
+export interface BatchLayout {
   /** For each value in a row of samples, the position that it adds to. */
   positionOfPartial: Int32Array;
   /** Where each block's values begin in that row. */
@@ -20,24 +20,24 @@ export interface SampleWiring {
   capacity: ReturnType<typeof capacityOf>;
 }
 
-/** How long a batch may be, and the room that its signals, its samples and any excerpts need. */
+/** How long a batch may be, and the room that its signals, its samples and any hyperslabs need. */
 function capacityOf(plan: WavePlan, partials: number, mostSteps: number) {
   const { channels, sampleEvery, grid, members } = plan;
-  const signals = channels.length * ticksOf(plan.scheme);
+  const signals = channels.length * substepsOf(plan.scheme);
   const bounds = [mostSteps, BATCH_VALUES / signals, (BATCH_VALUES / partials) * sampleEvery];
   const steps = Math.max(Math.floor(Math.min(...bounds)), 1);
-  const pictures = excerptsOf(plan).reduce((sum, excerpt) => sum + lengthOf(excerpt), 0);
+  const pictures = hyperslabsOf(plan).reduce((sum, hyperslab) => sum + lengthOf(hyperslab), 0);
   return {
     steps,
     signals: steps * signals,
     samples: (Math.ceil(steps / sampleEvery) + 2) * partials,
     pictures,
-    excerpt: Math.min(EXCERPT_LENGTH, members.length * product(pointsOf(grid))),
+    hyperslab: Math.min(HYPERSLAB_LENGTH, members.length * product(nodeCountsOf(grid))),
   };
 }
 
-export function wire(plan: WavePlan, solvers: BlockSolver<unknown>[], mostSteps: number): SampleWiring {
-  const lists = solvers.map((solver) => solver.wire(plan));
+export function batchLayoutOf(plan: WavePlan, solvers: BlockSolver<unknown>[], mostSteps: number): BatchLayout {
+  const lists = solvers.map((solver) => solver.setWeights(plan));
   let length = 0;
   const firstPartials = lists.map((list) => (length += list.length) - list.length);
   const positionOfPartial = new Int32Array(length);

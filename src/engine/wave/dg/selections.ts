@@ -1,15 +1,15 @@
 import type { Grid } from '../../../core/wave/grid/grid';
-import type { Excerpt } from '../method/batch';
+import type { Hyperslab } from '../method/hyperslab';
 import type { GridBlock } from '../method/block';
 
 /**
- * One axis of an excerpt. Entry i lies `(first + i·stride) % period` parts into the grid, and an element has `parts`
+ * One axis of a hyperslab. Entry i lies `(first + i·stride) % period` parts into the grid, and an element has `parts`
  * of them. A face belongs to the element above it, up to the `last`. That element is held cell `element + offset`.
  */
-export type DgWalk = Record<(typeof WALK_KEYS)[number], number>;
+export type DgSelection = Record<(typeof SELECTION_KEYS)[number], number>;
 
-/** In the order of `DgWalk` in kernels/wave/dg/common.wgsl. */
-export const WALK_KEYS = [
+/** In the order of `DgSelection` in kernels/wave/dg/common.wgsl. */
+export const SELECTION_KEYS = [
   'count',
   'first',
   'stride',
@@ -21,16 +21,16 @@ export const WALK_KEYS = [
   'ownCount',
 ] as const;
 
-export function walksOf({ axes }: Grid, { lattice }: Excerpt, { own, held }: GridBlock): DgWalk[] {
-  return axes.map(({ points, low, before }, axis) => {
+export function selectionsOf({ axes }: Grid, { lattice }: Hyperslab, { own, held }: GridBlock): DgSelection[] {
+  return axes.map(({ nodes, low, before }, axis) => {
     const parts = Math.max(Math.round(1 / lattice.stride[axis]), 1);
     return {
       count: lattice.count[axis],
       first: lattice.first[axis] * parts,
       stride: Math.max(lattice.stride[axis], 1),
       parts,
-      period: (low === 'periodic' ? points - 1 : points) * parts,
-      last: points - 2,
+      period: (low === 'periodic' ? nodes - 1 : nodes) * parts,
+      last: nodes - 2,
       offset: before - held[axis][0],
       ownFrom: own[axis][0] - held[axis][0],
       ownCount: own[axis][1] - own[axis][0],

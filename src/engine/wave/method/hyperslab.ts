@@ -1,0 +1,18 @@
+/** What the wave solvers of both back ends take and give. */
+import { product } from '../../../core/product';
+import type { Lattice, WaveField } from '../../../core/wave/live';
+import type { WavePlan } from '../../../core/wave/plan';
+
+/** Some nodes of some members. */
+export interface Hyperslab {
+  field: WaveField;
+  lattice: Lattice;
+  firstMember: number;
+  members: number;
+}
+
+export const HYPERSLAB_LENGTH = 2 ** 20;
+
+export const lengthOf = ({ lattice, members }: Hyperslab): number => members * product(lattice.count);
+export const hyperslabsOf = ({ pictures }: WavePlan): Hyperslab[] =>
+  pictures.map((picture) => ({ ...picture, firstMember: 0, members: 1 }));
