@@ -46,6 +46,11 @@ export interface EvaluateOptions extends CallOptions, LoadOptions {
   tables?: string[];
 }
 
+export interface AccuracyOptions extends CallOptions, LoadOptions {
+  /** The sweep point to check, counted from 0. The default is the first. */
+  point?: number;
+}
+
 /** One of `count` shares of a sweep, counted from 1. */
 export interface ShardOption {
   index: number;
@@ -88,6 +93,7 @@ const RULES = {
   folder: [z.string(), 'a path'],
   files: [z.record(z.string(), z.unknown()), 'an object of names and contents'],
   tables: [z.array(z.string()), 'a list of names'],
+  point: [z.int().min(0), 'a whole number, counted from 0'],
   checkpoint: [z.number().min(0), 'a number of seconds'],
   shard: [
     z.object({ index: count, count: count.max(MAX_SHARDS) }).refine((shard) => shard.index <= shard.count),
@@ -104,7 +110,7 @@ const RULES = {
   repeat: [z.boolean(), 'true or false'],
   onFrame: [callback, 'a function'],
   onError: [callback, 'a function'],
-} satisfies Record<keyof (RunOptions & EvaluateOptions & LiveOptions), [z.ZodType, string]>;
+} satisfies Record<keyof (RunOptions & EvaluateOptions & LiveOptions & AccuracyOptions), [z.ZodType, string]>;
 
 type OptionName = keyof typeof RULES;
 

@@ -1,8 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { formatCount, plural } from '../core/format';
 import { quote, refuseSource, suggest } from '../core/problem';
+import type { AccuracyVerdict } from '../core/study/accuracy/verdict';
 import { Engine } from '../engine/schedule/engine';
 import { evaluatePoints } from '../engine/schedule/evaluate';
+import { checkAccuracy } from './accuracy';
 import { stayAwake } from './awake';
 import { listDevices, type ListedDevice } from './devices';
 import { RunError, typed } from './errors';
@@ -11,7 +13,7 @@ import { ROOT } from './installation';
 import { startLive, type Live } from './live';
 import { loadWithSettings, settingOf, type CheckedExperiment, type ExperimentInput, type LoadOptions } from './load';
 import { CALL_OPTIONS, checkOptions, FOLDER_OPTIONS, LIVE_SETTINGS, LOAD_OPTIONS, RESUME_OPTIONS } from './options';
-import type { CallOptions, EvaluateOptions, LiveOptions, ResumeOptions, RunOptions } from './options';
+import type { AccuracyOptions, CallOptions, EvaluateOptions, LiveOptions, ResumeOptions, RunOptions } from './options';
 import { resultsInFolder } from './results/folder';
 import { resultsInMemory } from './results/memory';
 import type { Results } from './results/results';
@@ -84,6 +86,15 @@ export class Session {
       refuseSource('points', 'Give a list of values for each path: {"stimuli.drive.amplitude": [5, 10]}.');
     const checked = await loadWithSettings(experiment, options, [settingOf('sweep', { points }, 'points')]);
     return this.attend(options, checked, (attendance) => this.inMemory(checked, { ...options, ...attendance }));
+  }
+
+  /** Solves one point again at half the step, in float64 and at half the spacing, and says how far its results move. */
+  async checkAccuracy(experiment: ExperimentInput, options: AccuracyOptions = {}): Promise<AccuracyVerdict[]> {
+    checkOptions(options, [...LOAD_OPTIONS, ...CALL_OPTIONS, 'point']);
+    const checked = await loadWithSettings(experiment, options);
+    return this.attend(options, checked, (attendance) =>
+      checkAccuracy(this.engine(options.threads), checked, { ...options, ...attendance }),
+    );
   }
 
   /** Checks an experiment, and says what it will take. No device is opened. */

@@ -15,7 +15,7 @@ import { resume } from './commands/resume';
 import { run } from './commands/run';
 import { serve } from './commands/serve';
 import { EXIT } from './context';
-import { checkpoint, csv, device, parseShard, precision, set, threads, threadsOption } from './options';
+import { checkpoint, csv, device, parseShard, point, precision, set, threads, threadsOption } from './options';
 import { mustRestart, restart } from './restart';
 
 treatAsSigterm();
@@ -97,6 +97,10 @@ program
   .argument('<file>', 'the experiment')
   .addOption(precision)
   .addOption(set)
+  .option('--accuracy', 'also solve it at half the step, in float64 and at half the spacing, and say what moves')
+  .addOption(point)
+  .addOption(device)
+  .addOption(threads)
   .action(check);
 
 program.command('devices').description('list devices with their ids').action(devices);

@@ -29,6 +29,13 @@ export const set = new Option('--set <path=value>', 'override one value of the f
   (value, earlier?: string[]) => [...(earlier ?? []), value],
 );
 
+export const point = new Option('--point <n>', 'the sweep point whose accuracy is checked (default: 0)')
+  .implies({ accuracy: true })
+  .argParser((text) => {
+    if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number, counted from 0.');
+    return Number(text);
+  });
+
 export const checkpoint = new Option(
   '--checkpoint <seconds>',
   'time between checkpoints (default: as often as costs about 2% of the run)',

@@ -78,8 +78,9 @@ export class LocalMachine implements Machine {
       runSummary: (request) => runs.summary(request),
       runPoint: ({ id, ...request }) => runs.reader.api.point(folderOf(id), request),
       refinements: async ({ id, point }) => runs.reader.api.refinements(folderOf(id), await this.sourceOf(id), point),
-      movement: ({ id, point, other, measures }) =>
-        runs.reader.api.movement(folderOf(id), point, folderOf(other), measures),
+      accuracyVerdict: async ({ id, point, rerun, kind }) =>
+        runs.reader.api.accuracyVerdict(folderOf(id), await this.sourceOf(id), point, folderOf(rerun), kind),
+      runThresholds: (id) => runs.reader.api.thresholds(folderOf(id)),
     };
   }
 

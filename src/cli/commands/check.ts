@@ -1,7 +1,12 @@
 import { estimateOf, type Extremes, type RunEstimate } from '../../api/estimate';
+import type { CheckedExperiment } from '../../api/load';
+import type { AccuracyOptions } from '../../api/options';
 import { formatCount, formatNumber, formatScaled, plural } from '../../core/format';
-import { table } from '../context';
+import { table, withSession } from '../context';
 import { load, type ExperimentFlags } from '../load';
+import { ProgressBar } from '../progress';
+
+type CheckFlags = ExperimentFlags & Pick<AccuracyOptions, 'point' | 'device' | 'threads'> & { accuracy?: boolean };
 
 /** What one row of a table of events takes, as a rule. */
 const EVENT_BYTES = 28;
@@ -43,9 +48,28 @@ function rowsOf(estimate: RunEstimate): string[][] {
   ];
 }
 
-export async function check(file: string, flags: ExperimentFlags): Promise<void> {
+async function reportAccuracy(
+  experiment: CheckedExperiment,
+  { point = 0, device, threads }: CheckFlags,
+): Promise<void> {
+  const bar = new ProgressBar(experiment.nodeName);
+  const said = new Set(experiment.warnings);
+  const onWarning = (message: string): void => {
+    bar.stop();
+    if (!said.has(message)) console.error(`warning: ${message}`);
+    said.add(message);
+  };
+  const verdicts = await withSession(threads, (session) =>
+    session.checkAccuracy(experiment, { point, device, onWarning, onProgress: (progress) => bar.update(progress) }),
+  ).finally(() => bar.stop());
+  console.log(experiment.points > 1 ? `\nAccuracy of point ${point}` : '\nAccuracy');
+  for (const { headline, details } of verdicts) console.log(`${headline}\n  ${details}`);
+}
+
+export async function check(file: string, flags: CheckFlags): Promise<void> {
   const experiment = await load(file, flags);
   const estimate = estimateOf(experiment.loaded, experiment.warnings);
   console.log(`${file} is a valid ${estimate.model} experiment.`);
   console.log(table(rowsOf(estimate)));
+  if (flags.accuracy) await reportAccuracy(experiment, flags);
 }

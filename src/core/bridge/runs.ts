@@ -1,7 +1,10 @@
 /** Runs that write results, and the library that keeps them. The page uses these through `renderer/runs/state.ts`. */
 import type { CsvStyle, JobProgress, PointResults } from '../messages';
-import type { ResourceEstimate } from '../experiment/model';
+import type { RefinementKind, ResourceEstimate } from '../experiment/model';
 import type { RunProfile } from '../profile/profile';
+import type { Refinement } from '../study/accuracy/refinements';
+import type { AccuracyVerdict } from '../study/accuracy/verdict';
+import type { Thresholds } from '../study/threshold';
 import type { OpenedFile } from './documents';
 
 export interface JobRequest {
@@ -102,18 +105,6 @@ export interface Chunk extends Pick<ResourceEstimate, 'nodes' | 'steps' | 'weigh
   points: number;
 }
 
-/** One point's experiment, made more exact in one way; or why it cannot be. */
-export type Refinement = { kind: 'step' | 'spacing' | 'precision' } & ({ text: string } | { problem: string });
-
-/** How one point's results differ in another run. Times are in the model's unit. */
-export interface Movement {
-  /** The n-th spike of a cell is held against its n-th in the other run. `cells` changed their number of spikes. */
-  spikes?: { before: number; after: number; cells: number; mostShift: number; meanShift: number };
-  /** `range` is from the least value to the greatest. The largest difference, `most`, comes at time `at`. */
-  traces: { column: string; range: number; rms: number; most: number; at: number }[];
-  measures: { column: string; before: number; after: number }[];
-}
-
 export interface RunCommands {
   /** Newest first. A page calls this once, and `runChanged` and `runRemoved` tell it the rest. */
   listRuns(): RunInfo[];
@@ -135,8 +126,10 @@ export interface RunCommands {
   /** Makes its experiment the one that is being edited, as far as the main process is concerned. */
   editRun(id: string): OpenedFile;
   refinements(request: { id: string; point: number }): Refinement[];
-  /** `other` is a run of that point alone, sampled at the same times. */
-  movement(request: { id: string; point: number; other: string; measures: string[] }): Movement;
+  /** `rerun` is the run of the point's refinement of this kind. */
+  accuracyVerdict(request: { id: string; point: number; rerun: string; kind: RefinementKind }): AccuracyVerdict;
+  /** The run must have finished a threshold search. */
+  runThresholds(id: string): Thresholds;
   /** A run of the library goes to the trash, and a folder that was opened only leaves the list. */
   removeRun(id: string): void;
   /** The seconds that a run would take, once its turn has come. `text` only says which model it is of. */

@@ -74,6 +74,26 @@ export interface Division {
   bytes: number;
 }
 
+export type RefinementKind = 'step' | 'precision' | 'spacing';
+
+/** A column of results, with the size of its values. */
+export interface SizedColumn {
+  column: string;
+  size: number;
+}
+
+/** What the accuracy check needs to know of a model. It halves the step and widens the precision by itself. */
+export interface Refining<Settings extends CommonSettings> {
+  /** The edits, by path, that take away output which is not compared. */
+  uncompared?: JsonObject;
+  /** The edits that halve the spacing. There are none if the experiment has no extent in space. */
+  halfSpacing(scope: Scope<Settings>): JsonObject;
+  /** The size against which a change in a trace or a measure counts. `all` are those compared along with it. */
+  scaleOf(own: SizedColumn, all: SizedColumn[]): number;
+  /** Why a rerun may differ clearly, however exact both are. */
+  caveat?(settings: Settings, kind: RefinementKind): string | undefined;
+}
+
 /** What the model-blind parts (loading, scheduling, the store) need to know of a model. */
 export interface Model<Settings extends CommonSettings = CommonSettings> {
   name: string;
@@ -86,6 +106,7 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   /** What this experiment's are called, if otherwise. Column names keep to `element`. */
   nodeNounFor?(settings: Settings): string | undefined;
   calibration: Calibration;
+  refining: Refining<Settings>;
   /** How the edit log of a live run treats the model's own keys. */
   liveEdits?: {
     /** Top-level keys whose last value a replay takes from time 0, as it does for `duration`. */
@@ -121,6 +142,8 @@ export const TIMINGS_FILE = 'timings.csv';
 export const THRESHOLD_FILE = 'threshold.csv';
 export const TRACES_FILE = 'traces.csv';
 export const SPIKES_FILE = 'spikes.csv';
+
+export const isProbeFile = (file: string): boolean => file === TRACES_FILE || /^probes\/.*\.csv$/.test(file);
 
 export const POINT: ResultColumn = { name: 'point', type: 'integer' };
 

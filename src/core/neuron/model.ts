@@ -15,6 +15,7 @@ import { withNames } from './network/names';
 import { estimateProjections, estimateSynchronisation } from './network/resources';
 import { checkImports, withImportedCells } from './neuroml/import';
 import { planProbe } from './probes';
+import { neuronRefining } from './refining';
 import {
   DEFAULT_UNITS,
   MAX_CELLS,
@@ -119,6 +120,7 @@ export const neuronModel: Model<NeuronSettings> = {
   nodeNounFor: ({ populations }) =>
     [...populations.values()].some(({ cell }) => cell.morphology) ? 'compartment' : undefined,
   calibration: { name: 'cells', experiment: standardCells, filling: { gpu: 2 ** 19, thread: 1024 } },
+  refining: neuronRefining,
   resources,
   tables: neuronTables,
   measures: neuronMeasures,

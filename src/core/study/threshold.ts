@@ -20,6 +20,12 @@ const STATUSES = {
   [STAGE.diverged]: 'diverged',
 };
 
+/** threshold.csv by point, with the value of the path at which each point was then solved. */
+export interface Thresholds extends Record<'reached' | 'below' | 'levels' | 'crossings' | 'solvedAt', Float64Array> {
+  /** Why a point has no threshold. */
+  causes: string[];
+}
+
 /** The names of the columns of threshold.csv that carry a unit. */
 export function thresholdColumns({ sought: [{ path, unit }], measure }: ThresholdPlan) {
   return {

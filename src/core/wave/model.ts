@@ -5,6 +5,7 @@ import type { JsonObject } from '../schema/fields';
 import { valueAt } from '../schema/tree';
 import { divideWaves } from './decomposition/division';
 import { waveArrays, waveMeasures, waveTables } from './outputs/tables';
+import { waveRefining } from './refining';
 import { smallerGrid, waveResources } from './resources';
 import { DEFAULT_UNITS } from './schema/common';
 import { METHODS, waveSchema, type MethodName, type WaveSettings } from './schema/experiment';
@@ -45,6 +46,7 @@ function waveModel(dimensions: number, method: MethodName): Model<WaveSettings> 
       experiment: (nodes) => standardWaves(line ? [Math.max(nodes, 64)] : [side(nodes), side(nodes)]),
       filling: { gpu: 2 ** 23, thread: 2 ** 16 },
     },
+    refining: waveRefining,
     resources: waveResources,
     tables: waveTables,
     measures: waveMeasures,

@@ -67,10 +67,11 @@ export function runCommands(
       },
     },
     refinements: { takes: one({ id, point: count }), run: (request) => at(request.id).call('refinements', request) },
-    movement: {
-      takes: one({ id, point: count, other: id, measures: z.array(z.string()) }),
-      run: (request) => at(request.id).call('movement', request),
+    accuracyVerdict: {
+      takes: one({ id, point: count, rerun: id, kind: z.enum(['step', 'precision', 'spacing']) }),
+      run: (request) => at(request.id).call('accuracyVerdict', request),
     },
+    runThresholds: { takes: ofRun, run: (id) => at(id).call('runThresholds', id) },
     estimateRun: {
       takes: one({ text, device, wide: z.boolean(), lots: z.array(lot).min(1), bytes: size }),
       run(request) {

@@ -3,15 +3,17 @@ import { existsSync } from 'node:fs';
 import { version } from '../../../../package.json';
 import type { PointRequest, StandIn } from '../../../core/bridge/runs';
 import type { CsvStyle, PointResults } from '../../../core/messages';
-import { SPIKES_FILE } from '../../../core/experiment/model';
+import { isProbeFile, SPIKES_FILE, type RefinementKind } from '../../../core/experiment/model';
+import { movementOf } from '../../../core/study/accuracy/movement';
+import { pointToCheck, refinementsOf } from '../../../core/study/accuracy/refinements';
+import { verdictOf } from '../../../core/study/accuracy/verdict';
 import { OccupiedError } from '../work';
 import { passesExcel, savePoint, saveRun, saveTable, tablesPastExcel } from './copy';
 import { contentsOf, releaseOf } from './folder';
 import type { TableFiles } from './csv-file';
-import { movement } from './movement';
-import { isProbeFile, readPoint } from './point';
-import { refinements } from './refine';
+import { readPoint } from './point';
 import { experimentOf, keepInputs, readableIn, readInputs, refusalOf, sourceIn, type StoredSource } from './source';
+import { readThresholds, recordIn } from './studies';
 import { partWith, readSummary, within, type SummaryRequest } from './summary';
 import { launchesIn, withSpooledPoint } from './spooled';
 
@@ -71,7 +73,10 @@ export const readerApi = {
       throw new Error(
         `Spikewave ${release} solved this point, and a rerun by ${version} may differ for that reason alone. Run the experiment again, and check the new run.`,
       );
-    return refinements(experimentOf(of), point);
+    const experiment = experimentOf(of);
+    if (experiment.study && contentsOf(folder).form === 'begun')
+      throw new Error('A threshold can be checked once its run has finished.');
+    return refinementsOf(pointToCheck(experiment, point));
   },
   /** Refuses a folder whose experiment cannot be read. */
   async overview(folder: string) {
@@ -80,18 +85,22 @@ export const readerApi = {
   },
   point: (folder: string, request: PointRequest) =>
     withPoint(folder, request.point, isPlotted, (tables) => readPoint(tables, request)),
-  movement(folder: string, point: number, other: string, measures: string[]) {
-    const [before, after] = [
-      summary(folder, { measures, from: point, count: 1 }),
-      summary(other, { measures, from: 0, count: 1 }),
-    ];
+  /** `rerun` is the folder of a refinement of the point. */
+  accuracyVerdict(folder: string, of: StoredSource, point: number, rerun: string, kind: RefinementKind) {
+    const experiment = experimentOf(of);
+    const measures = experiment.model.measures(experiment.settings);
+    const before = summary(folder, { measures, from: point, count: 1 });
+    const after = summary(rerun, { measures, from: 0, count: 1 });
     const failure = [...before.failures, ...after.failures].at(0);
     if (failure)
-      throw new Error(`The ${before.failures.length > 0 ? 'run' : 'rerun'} ${failure.status}: ${failure.cause}`);
-    return withPoint(folder, point, isPlotted, (tables) => ({
-      ...movement(tables, point, other),
-      measures: measures.map((column, i) => ({ column, before: before.measures[i], after: after.measures[i] })),
-    }));
+      throw new Error(`The ${before.failures.length > 0 ? 'run' : 'rerun'} ${failure.status}: ${failure.cause}.`);
+    return withPoint(folder, point, isPlotted, ({ parts: [part] }) => {
+      const own = recordIn(part, experiment, point, before.measures);
+      return verdictOf(experiment, kind, movementOf(experiment, own, recordIn(rerun, experiment, 0, after.measures)));
+    });
+  },
+  async thresholds(folder: string) {
+    return readThresholds(contentsOf(folder).parts, experimentOf(await readableIn(firstPart(folder))));
   },
   saveTable(folder: string, { file, point, csv }: { file: string; point?: number; csv: CsvStyle }, target: string) {
     if (point === undefined) return saveTable(contentsOf(folder), file, target, csv);

@@ -1,7 +1,7 @@
 /** One point's traces and spikes, thinned for plotting. */
 import { join } from 'node:path';
 import type { PointData, PointRequest, Spikes, ProbeTrace } from '../../../core/bridge/runs';
-import { SPIKES_FILE, TRACES_FILE } from '../../../core/experiment/model';
+import { isProbeFile, SPIKES_FILE, TRACES_FILE } from '../../../core/experiment/model';
 import { CsvFile } from './csv-file';
 import type { TableFiles } from './csv-file';
 import { Thinner } from './thin';
@@ -9,8 +9,6 @@ import { Thinner } from './thin';
 const MOST_SPIKES = 50_000;
 /** Of a probe of many cells or positions. */
 const MOST_TRACES = 8;
-
-export const isProbeFile = (file: string): boolean => file === TRACES_FILE || /^probes\/.*\.csv$/.test(file);
 
 function someIndices(file: CsvFile, offset: number, end: number): number[] {
   const all: number[] = [];

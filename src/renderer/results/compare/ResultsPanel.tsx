@@ -108,12 +108,12 @@ function Results({ run, info }: { run: OpenRun; info: RunInfo }) {
             icon={Crosshair}
             disabled={summary.status[point] !== STATUS.ok}
             title="Run this again with a finer step, a finer spacing and float64, and say how far the results move"
-            onClick={() => notifyOnError(checkAccuracy(run, point))}
+            onClick={() => notifyOnError(checkAccuracy(id, point))}
           >
             Check accuracy
           </Button>
         </div>
-        {checks && <AccuracyReport checks={checks} experiment={experiment} />}
+        {checks && <AccuracyReport checks={checks} />}
         {overlaid && !other && (
           <p className="remark warning">That run is of the other model, and has nothing to overlay.</p>
         )}

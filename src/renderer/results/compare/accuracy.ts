@@ -1,26 +1,19 @@
-/** "Check accuracy": reruns one point more exactly, in one way at a time. */
+/** "Check accuracy" in the window. Its reruns go through the queue of runs, so that they can be overlaid. */
 import { create } from 'zustand';
-import type { Refinement } from '../../../core/bridge/runs';
+import type { RefinementKind } from '../../../core/experiment/model';
 import { messageOf } from '../../../core/problem';
+import { RERUNS, unchecked, type AccuracyVerdict } from '../../../core/study/accuracy/verdict';
 import { call } from '../../state/bridge';
 import { useRunView } from '../runs/view';
 import { runEnded, startRun } from '../runs/starting';
-import { useRuns, type OpenRun } from '../runs/state';
-import { verdictOf, type Verdict } from './verdict';
+import { useRuns } from '../runs/state';
 
-export const RERUNS: Record<Refinement['kind'], string> = {
-  step: 'At half the step',
-  precision: 'In float64',
-  spacing: 'At half the spacing',
-};
-
-/** It is under way, or waiting, until it has a verdict or a problem. */
+/** It is under way, or waiting, until it has a verdict. */
 export interface Check {
-  kind: Refinement['kind'];
+  kind: RefinementKind;
   /** The rerun is kept while the check is shown, so that it can be overlaid. */
   rerun?: string;
-  verdict?: Verdict;
-  problem?: string;
+  verdict?: AccuracyVerdict;
 }
 
 export const useAccuracy = create<{ checks?: Check[] }>(() => ({}));
@@ -36,7 +29,7 @@ export function endCheck(): void {
   useAccuracy.setState({ checks: undefined });
 }
 
-export async function checkAccuracy({ id, experiment, summary }: OpenRun, point: number): Promise<void> {
+export async function checkAccuracy(id: string, point: number): Promise<void> {
   endCheck();
   const { signal } = (checking = new AbortController());
   const stopped = (): boolean => signal.aborted;
@@ -63,11 +56,9 @@ export async function checkAccuracy({ id, experiment, summary }: OpenRun, point:
       note({ rerun });
       const ended = await runEnded(rerun);
       if (ended?.state !== 'finished') throw new Error(ended?.trouble ?? 'It was stopped.');
-      const movement = await call('movement', { id, point, other: rerun, measures: summary.measures });
-      const verdict = verdictOf(movement, experiment.model.timeUnit);
-      note(verdict ? { verdict } : { problem: 'The run records nothing that could be compared. Add a probe.' });
+      note({ verdict: await call('accuracyVerdict', { id, point, rerun, kind: refinement.kind }) });
     } catch (error) {
-      note({ problem: messageOf(error) });
+      note({ verdict: unchecked(refinement.kind, messageOf(error)) });
     }
   }
 }
