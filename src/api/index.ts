@@ -12,7 +12,15 @@ export { DeviceError, DiskFullError, InputError, RunError } from './errors';
 export type { RunEstimate } from './estimate';
 export type { Live } from './live';
 export { check, type CheckedExperiment, type ExperimentInput, type LoadOptions, type NdArray } from './load';
-export type { AccuracyOptions, CallOptions, EvaluateOptions, LiveOptions, LiveSettings, ResumeOptions, RunOptions } from './options';
+export type {
+  AccuracyOptions,
+  CallOptions,
+  EvaluateOptions,
+  LiveOptions,
+  LiveSettings,
+  ResumeOptions,
+  RunOptions,
+} from './options';
 export type { Columns, ColumnValues, Results } from './results/results';
 export { Session, type Points, type SessionOptions } from './session';
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { loadExperiment } from '../../src/core/models';
 import { differencesOf } from '../../src/renderer/results/compare/differences';
 import { matchingPoint, pointsAlong } from '../../src/renderer/results/compare/matching';
-import { LEVELS, verdictOf } from '../../src/renderer/results/compare/verdict';
+import { verdictOf } from '../../src/core/study/accuracy/verdict';
 import { cells, probe, step } from '../support/experiments';
 
 const AMPLITUDE = 'stimuli.drive.amplitude';
@@ -35,16 +35,20 @@ test('a verdict names what moved most, and goes by the worst', () => {
       { column: 'cells.latency_ms', before: NaN, after: NaN },
     ],
   };
-  const { level, sentences } = verdictOf(movement, 'ms');
-  expect(LEVELS[level]).toBe('hardly moved');
-  expect(sentences).toEqual([
-    'Every cell fires as often as before: 40 spikes in all.',
-    'Spike times moved by 0.004 ms on average, and by 0.012 ms at most.',
-    'The trace v moved by 0.2% of its range (RMS). The largest gap is 3.1 mV, at 12.5 ms.',
-    'Every measure is the same.',
-  ]);
-  const appeared = verdictOf({ ...movement, measures: [{ column: 'cells.latency_ms', before: NaN, after: 4 }] }, 'ms');
-  expect(LEVELS[appeared.level]).toBe('moved clearly');
-  expect(appeared.sentences.at(-1)).toContain('from none to 4 ms');
-  expect(verdictOf({ traces: [], measures: [] }, 's')).toBeUndefined();
+  const verdict = (more) => verdictOf(read({}), 'step', { ...movement, ...more });
+  expect(verdict({})).toMatchObject({
+    level: 'hardly moved',
+    headline: 'At half the step, the results hardly moved.',
+    details: [
+      'Every cell fires as often as before: 40 spikes in all.',
+      'Spike times moved by 0.004 ms on average, and by 0.012 ms at most.',
+      'The trace v moved by 0.2% of its range (RMS). The largest gap is 3.1 mV, at 12.5 ms.',
+      'Every measure is the same.',
+    ].join(' '),
+  });
+  expect(verdict({ measures: [{ column: 'cells.latency_ms', before: NaN, after: 4 }] })).toMatchObject({
+    level: 'moved clearly',
+    details: expect.stringMatching(/from none to 4 ms\. Shorten dt, and check again\.$/),
+  });
+  expect(verdict({ spikes: undefined, traces: [], measures: [] }).level).toBe('not checked');
 });

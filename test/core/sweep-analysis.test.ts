@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { axisValue } from '../../src/core/experiment/axes';
 import { evenSteps } from '../../src/core/experiment/spans';
-import { bisect } from '../../src/renderer/results/sweep/setup/bisection';
 import { curvesOf, sweepAxesOf, meansOver, overRepeats, planeOf } from '../../src/renderer/results/sweep/charts/slices';
 import { finerSweep } from '../../src/renderer/results/sweep/charts/finer';
 import { sortedRows } from '../../src/renderer/results/sweep/charts/radix-sort';
@@ -39,55 +38,6 @@ test('steps on a log scale are rounded to 13 digits', () => {
     }),
     { seed: 1, numRuns: 200 },
   );
-});
-
-describe('a search', () => {
-  const search = (more, measure) =>
-    bisect({ from: 0, to: 10, log: false, within: 1e-6, count: 9, whole: false, level: 1, ...more }, async (values) =>
-      values.map(measure),
-    );
-
-  test.each([
-    ['rising', {}, (x) => x / Math.PI, Math.PI],
-    ['falling', {}, (x) => Math.PI / x, Math.PI],
-    ['from the high end', { from: 10, to: 0 }, (x) => x / Math.PI, Math.PI],
-    ['on a log scale', { from: 1e-3, to: 1e3, log: true }, (x) => x / 0.02, 0.02],
-    ['to halfway', { level: undefined }, (x) => x * x, Math.sqrt(50)],
-    ['where the measure begins', {}, (x) => (x > Math.E ? 5 : NaN), Math.E],
-    ['past the digits of a number', { within: 1e-300 }, (x) => x / Math.PI, Math.PI],
-  ])('closes in, %s', async (_, more, measure, expected) => {
-    const { kind, below, reached, level } = await search(more, measure);
-    expect([kind, measure(below) >= level, measure(reached) >= level]).toEqual(['found', false, true]);
-    for (const end of [below, reached]) expect(Math.abs(end - expected)).toBeLessThanOrEqual(1e-6);
-  });
-
-  test('ends at neighbouring whole numbers, and counts the crossings', async () => {
-    const finding = await search({ from: 1, to: 1000, whole: true }, (n) => Number(n >= 317 && n < 800));
-    expect(finding).toMatchObject({ below: 316, reached: 317, crossings: 2 });
-  });
-
-  test.each([
-    ['beyond the crossing', {}, (x) => x > 8],
-    ['at every value of the first round but one', { to: 1e4 }, (x) => x > 8],
-    ['at the start', { from: 1e4, to: 0 }, (x) => x > 8],
-    ['at both ends', { from: -1e4, to: 1e4 }, (x) => Math.abs(x) > 8],
-  ])('goes on past runs that diverge %s', async (_, more, diverges) => {
-    const { kind, reached } = await search(more, (x) => (diverges(x) ? 'diverged' : x / Math.PI));
-    expect(kind).toBe('found');
-    expect(Math.abs(reached - Math.PI)).toBeLessThanOrEqual(1e-6);
-  });
-
-  test('says where runs begin to diverge, if they do so before any crossing', async () => {
-    const { kind, at } = await search({}, (x) => (x > 2 ? 'diverged' : x / Math.PI));
-    expect([kind, at]).toEqual(['diverged', expect.closeTo(2, 5)]);
-    expect(await search({}, () => 'diverged')).toMatchObject({ kind: 'diverged', at: 0, rounds: 1 });
-  });
-
-  test('says on which side a span lies that brackets nothing', async () => {
-    expect(await search({}, (x) => x / 20)).toMatchObject({ kind: 'never', most: 0.5, rounds: 1 });
-    expect(await search({}, (x) => x + 2)).toMatchObject({ kind: 'always', least: 2 });
-    expect(await search({ level: undefined }, () => NaN)).toMatchObject({ kind: 'never', most: NaN });
-  });
 });
 
 describe('cuts', () => {

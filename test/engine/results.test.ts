@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { readerApi as reader } from '../../src/engine/store/results/api';
 import { CsvFile } from '../../src/engine/store/results/csv-file';
 import { simulate } from '../support/engine';
-import { cells, probe, step } from '../support/experiments';
+import { cells, probe } from '../support/experiments';
 import { contentsOf, readTable } from '../support/results';
 import { scratchPath } from '../support/scratch';
 import { stoppingAfterLaunch } from '../support/stops';
@@ -111,7 +111,7 @@ describe('a folder of results', () => {
   test('that is damaged or foreign is refused with the cause', async () => {
     const folder = scratchPath();
     mkdirSync(folder);
-    expect(await reader.outline(folder)).toMatchObject({ form: 'empty' });
+    expect(await reader.overview(folder)).toMatchObject({ form: 'empty' });
     const record = (text) => writeFileSync(join(folder, 'run.json'), text);
     record('{"name": "another program"}');
     expect(() => reader.contentsOf(folder)).toThrow("run.json is damaged, or is not one of Spikewave's.");
@@ -141,42 +141,30 @@ test('a point is found in a long table by reading little of it, and its rows are
 });
 
 describe('a check of accuracy', () => {
-  async function check(experiment, point, measures) {
+  async function check(experiment, point) {
     const { folder } = await simulate(experiment);
+    const source = await reader.source(folder);
     const found = {};
-    for (const { kind, text } of reader.refinements(folder, await reader.source(folder), point)) {
+    for (const { kind, text } of reader.refinements(folder, source, point)) {
       const rerun = await simulate(text);
-      found[kind] = { rerun, ...(await reader.movement(folder, point, rerun.folder, measures)) };
+      found[kind] = { rerun, ...(await reader.accuracyVerdict(folder, source, point, rerun.folder, kind)).movement };
     }
     return { folder, ...found };
   }
 
-  test('holds a point of a sweep against half its step, with its changes at the same times', async () => {
-    const base = (dt) =>
-      cells({
-        dt,
-        drive: step(0),
-        probes: { v: probe('v') },
-        sampleInterval: 0.2,
-        changes: [{ step: Math.round(2 / dt), set: { 'stimuli.drive.amplitude': 12 } }],
-      });
-    const { step: half, precision } = await check({ ...base(0.04), sweep: { temperature: [6.3, 10] } }, 1, MEASURES);
-    const [coarse, fine] = [
-      await simulate({ ...base(0.04), temperature: 10 }),
-      await simulate({ ...base(0.02), temperature: 10 }),
-    ];
-    const gaps = (table, column) =>
-      coarse
-        .table(table)
-        .numbers(column)
-        .map((value, i) => Math.abs(fine.table(table).numbers(column)[i] - value));
+  test('reads the rows of one point of a sweep', async () => {
+    const { step: half } = await check(SWEEP, 7);
+    const gaps = (table, column) => {
+      const fine = half.rerun.table(table).numbers(column);
+      const coarse = plain.table(table).where('point', 7).numbers(column);
+      return coarse.map((value, i) => Math.abs(fine[i] - value));
+    };
     const shifts = gaps('spikes', 'time_ms');
-    expect(shifts).toHaveLength(2);
-    expect(half.spikes).toMatchObject({ before: 2, after: 2, cells: 0, mostShift: Math.max(...shifts) });
-    expect(half.traces[0].most).toBe(Math.max(...gaps('traces', 'v_mV')));
-    expect(half.measures[0]).toEqual({ column: 'cells.spike_count', before: 2, after: 2 });
-    expect(precision.traces[0].most).toBeGreaterThan(0);
-    expect(precision.traces[0].most).toBeLessThan(half.traces[0].most / 10);
+    expect(shifts).toHaveLength(6);
+    expect(half.spikes).toMatchObject({ before: 6, after: 6, cells: 0, mostShift: Math.max(...shifts) });
+    expect(half.traces.map(({ most }) => most)).toEqual(
+      [gaps('traces', 'v_mV'), gaps('traces', 'm'), gaps('probes/all', 'all_mV')].map((all) => Math.max(...all)),
+    );
   });
 
   test('halves the spacing of a wave, and finds the error of a coarse grid', async () => {
@@ -190,7 +178,7 @@ describe('a check of accuracy', () => {
       initial: { pressure: 'exp(-((x - 1) / 0.08)^2)' },
       probes: { mic: { position: [1.5] } },
     };
-    const { folder, spacing } = await check(line, 0, ['mic.peak_Pa']);
+    const { folder, spacing } = await check(line, 0);
     const traces = readTable(join(folder, 'traces.csv'));
     const exact = traces.numbers('time_s').map((t) => 0.5 * Math.exp(-(((0.5 - 343 * t) / 0.08) ** 2)));
     const error = Math.max(...traces.numbers('mic_Pa').map((p, i) => Math.abs(p - exact[i])));

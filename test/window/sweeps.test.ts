@@ -154,12 +154,13 @@ describe('a map of sodium conductance against current', () => {
 
   test('finds the rheobase, or says that the span does not hold it', async () => {
     await app.tab('Threshold');
+    await app.click('Remove axis 2');
     await fill({ 'Axis 1 to': 1 });
     await app.click('Find threshold');
-    await soon(() => textOf('Search')).toMatch(/does not bracket.* is 0 at all 17 values from 0 µA\/cm² to 1 µA/);
+    await soon(() => textOf('Search')).toMatch(/^No threshold: cells.spike_count is 0 across the whole span/);
     await fill({ 'Axis 1 to': -1e6, Within: 100 });
     await app.click('Find threshold');
-    await soon(() => textOf('Search')).toMatch(/^No threshold\. The run diverges at /);
+    await soon(() => textOf('Search')).toMatch(/^No threshold: the run diverges at /);
     // Most of this span diverges.
     await fill({ 'Axis 1 to': 1e6, Within: 0.01 });
     await app.click('Find threshold');
@@ -169,6 +170,25 @@ describe('a map of sodium conductance against current', () => {
     expect([below - 0.005, reached + 0.005].map((current) => squid(120, current).spikes.length)).toEqual([0, 1]);
     await app.click('Use this value');
     await soon(async () => Number(await app.field(AMPLITUDE).inputValue())).toBeCloseTo(reached, 3);
+  });
+
+  test('finds a threshold for each point of a sweep, and keeps the search in the experiment', async () => {
+    await app.click('Add axis');
+    await app.field('Axis 2').selectOption(GNA);
+    await fill({ 'Axis 1 to': 20, 'Axis 2 from': 100, 'Axis 2 to': 140, 'Axis 2 count': 3 });
+    await app.click('Find threshold');
+    await soon(() => textOf('Search')).toMatch(/^Found the threshold of 3 of 3 points/);
+    const found = (await saved('Save thresholds…', 'thresholds.csv')).numbers(`${AMPLITUDE}_uA/cm2`);
+    expect([-0.015, 0.005].map((more) => squid(100, found[0] + more).spikes.length)).toEqual([0, 1]);
+    await soon(() => readAt('Sweep curve', 0.98, 0.5)).toEqual([140, expect.closeTo(found[2], 2)]);
+    await app.page.mouse.down();
+    await app.page.mouse.up();
+    await soon(() => textOf('Search')).toMatch(/^Threshold: /);
+    await app.click('Replay');
+    await soon(async () => Number(await app.field(AMPLITUDE).inputValue())).toBeCloseTo(found[2], 3);
+    await app.click('Back to the experiment');
+    await app.click('Close the point');
+    await app.page.getByText('The experiment keeps its last search.').waitFor();
   });
 });
 

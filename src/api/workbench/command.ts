@@ -31,7 +31,9 @@ async function asSettings(text: string, file: string, paths: InputPaths): Promis
   try {
     const saved = await readExperimentFile(file);
     const [before, after] = [saved, text].map((source) => expectObject(parseSource(source).value, ''));
-    const changed = differences(before, { ...(before.sweep !== undefined && { sweep: {} }), ...after });
+    // An empty object drops a sweep or a search.
+    const dropped = ['sweep', 'threshold'].filter((key) => key in before).map((key) => [key, {}] as const);
+    const changed = differences(before, { ...Object.fromEntries(dropped), ...after });
     const settings = changed.map((change) => ({ ...change, source: '--set' }));
     if (meaningOf(loadExperiment(saved, settings, diskInputs(beside)).experiment) !== meaningOf(wanted))
       return undefined;

@@ -3,7 +3,7 @@ import type { Trials } from '../experiment/study-plan';
 import type { PointResults } from '../messages';
 
 /** Trials that are evaluated together. */
-export interface Round extends Required<Trials> {
+export interface TrialRound extends Required<Trials> {
   /** About how much of the whole study they are, from 0 to 1. */
   share: number;
 }
@@ -41,9 +41,9 @@ export interface Study {
   /** From 0 to 1. */
   progress(): number;
   /** Gives nothing once the study has ended. */
-  ask(limits: RoundLimits): Round | undefined;
+  ask(limits: RoundLimits): TrialRound | undefined;
   /** The one number that the study needs of each trial in a launch. */
   scoresOf(launch: PointResults): Float64Array;
-  tell(round: Round, scores: Float64Array): void;
+  tell(round: TrialRound, scores: Float64Array): void;
   conclude(): Conclusion;
 }

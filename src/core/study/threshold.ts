@@ -5,7 +5,7 @@ import { splitUnit, withUnit } from '../experiment/model';
 import { formatCount, formatNumber, plural } from '../format';
 import type { PointResults } from '../messages';
 import { Bisection, DIVERGED, STAGE } from './bisection';
-import type { Conclusion, Round, RoundLimits, Study } from './study';
+import type { Conclusion, TrialRound, RoundLimits, Study } from './study';
 
 /** The most steps of bisection that one round takes, for which it tries 2^depth − 1 values. */
 const MAX_DEPTH = 8;
@@ -55,7 +55,7 @@ export class ThresholdSearch implements Study {
     return sum / (this.points.length || 1);
   }
 
-  ask({ filling, most }: RoundLimits): Round | undefined {
+  ask({ filling, most }: RoundLimits): TrialRound | undefined {
     const { bisection, points } = this;
     let unfinished = 0;
     for (let search = 0; search < points.length; search++) unfinished += Number(!bisection.hasEnded(search));
@@ -92,7 +92,7 @@ export class ThresholdSearch implements Study {
     );
   }
 
-  tell({ values: [values] }: Round, scores: Float64Array): void {
+  tell({ values: [values] }: TrialRound, scores: Float64Array): void {
     const { asked } = this;
     for (let start = 0, end = 1; end <= asked.length; end++) {
       if (end < asked.length && asked[end] === asked[start]) continue;

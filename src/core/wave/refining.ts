@@ -15,7 +15,7 @@ export const waveRefining: Refining<WaveSettings> = {
   halfSpacing(scope) {
     const { spacing, axes } = resolutionOf(scope).grid;
     const absorbingPoints = Math.min(2 * scope.shared(scope.settings.grid.absorbingPoints), MOST_ABSORBING);
-    return { grid: { spacing: spacing / 2, points: axes.map(({ points }) => 2 * points - 1), absorbingPoints } };
+    return { grid: { spacing: spacing / 2, points: axes.map(({ nodes }) => 2 * nodes - 1), absorbingPoints } };
   },
   scaleOf(own, all) {
     const peers = isPressure(own) ? all.filter((each) => isPressure(each) && each.size > 0) : [];

@@ -1,5 +1,6 @@
 /** What the panel calls paths, measures and values. */
 import { axisValue, type Axis } from '../../core/experiment/axes';
+import { splitUnit, withUnit } from '../../core/experiment/model';
 import { formatNumber, prettyUnit } from '../../core/format';
 import { AXES, ownValue } from '../../core/schema/fields';
 import { readableUnit } from '../inspector/amounts';
@@ -34,21 +35,23 @@ export const describePoint = (axes: Axis[], point: number): string =>
 export const describeValues = (axes: Axis[], point: number): string =>
   axes.map((axis) => describeValue(axisValue(axis, point), axis.unit, 4)).join(', ');
 
-/** 'v_mV' is 'v', in mV. */
-export function splitUnit(column: string): { name: string; unit: string } {
-  const [, name = column, unit = ''] = /^(.*)_(Hz|Pa|s|ms|mV|nA|nS|mM|uM|m\/s|[um][AS]\/cm2)$/.exec(column) ?? [];
-  return { name, unit };
-}
+/** The name under which a search's thresholds stand among its measures. No model's measure lacks a dot. */
+export const thresholdMeasure = (unit: string): string => withUnit('threshold', unit);
+
+const THRESHOLD_MEASURE = /^threshold(?:_([^.]+))?$/;
 
 /** 'mic.peak_Pa' is 'mic: peak', in Pa. */
 export function measureOf(column: string): { name: string; unit: string } {
+  const threshold = THRESHOLD_MEASURE.exec(column);
+  if (threshold) return { name: 'threshold', unit: threshold.at(1) ?? '' };
   const { name, unit } = splitUnit(column);
   const [thing, measure] = name.split('.');
   return { name: `${thing}: ${ownValue(MEASURE_NAMES, measure) ?? measure.replaceAll('_', ' ')}`, unit };
 }
 
 /** For an axis or a colour bar, under a title that has the whole name. */
-export const briefName = (column: string): string => splitUnit(column).name.replace(/^.*\./, '').replaceAll('_', ' ');
+export const briefName = (column: string): string =>
+  THRESHOLD_MEASURE.test(column) ? 'threshold' : splitUnit(column).name.replace(/^.*\./, '').replaceAll('_', ' ');
 
 export function measureLabel(column: string): string {
   const { name, unit } = measureOf(column);

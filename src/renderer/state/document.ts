@@ -5,6 +5,7 @@ import { EXAMPLES, type Example } from '../../core/examples';
 import type { Axis } from '../../core/experiment/axes';
 import { inputsFrom } from '../../core/experiment/inputs';
 import { amountText, type Loaded } from '../../core/experiment/load';
+import { envelopeOf } from '../../core/experiment/trials';
 import { editText, loadExperiment } from '../../core/models';
 import { parseSource } from '../../core/experiment/source';
 import { InputError, type Problem } from '../../core/problem';
@@ -16,7 +17,7 @@ interface ParsedDocument {
   inputs: InputFiles;
   /** As written, with no defaults. */
   json: Json;
-  /** The experiment without its sweep: what the live view runs. */
+  /** The experiment without its sweep and its search: what the live view runs. */
   single: Loaded & { text: string };
   /** The file's own values do not run, so the sweep's first point stands in. */
   needsSweep: boolean;
@@ -47,12 +48,12 @@ export interface OpenDocument extends ParsedDocument {
 /** Without `lenient`, the file's own values must agree with each other even where its sweep replaces them. */
 function read(text: string, inputs: InputFiles, lenient: boolean): ParsedDocument {
   const whole = loadExperiment(text, [], inputsFrom(inputs));
-  const { axes, filled } = whole.experiment;
+  const { axes, filled } = envelopeOf(whole.experiment);
   const json = parseSource(text).value;
   const withFirstValues = (of: Axis[]): ParsedDocument['single'] => {
     const first = of.reduce(
       (edited, { path, values, unit }) => editText(edited, path, amountText(values[0], unit)),
-      editText(text, 'sweep', undefined),
+      editText(editText(text, 'sweep', undefined), 'threshold', undefined),
     );
     return { ...loadExperiment(first, [], whole.experiment.inputs), text: first };
   };
@@ -155,7 +156,9 @@ function refusing(path: string, value: Json | undefined, change: () => void): bo
     const broken = value === undefined && /\.target$|^projections\.\w+\.(from|to)$/.test(problem.path);
     const elsewhere = problem.path.startsWith('sweep')
       ? 'This would break the sweep; change or remove that in its tab'
-      : problem.path;
+      : problem.path.startsWith('threshold')
+        ? 'This would break the threshold search; change or remove that in the Sweep tab'
+        : problem.path;
     const probe = !path.startsWith('probes.') && /^probes\.(\w+)\.variable$/.exec(problem.path)?.[1];
     if (probe)
       refuseEdit(path, `The probe "${probe}" records something that this takes away. Change or remove it first.`);

@@ -1,5 +1,6 @@
 /** One point of an experiment, made more exact in one way at a time. Each way samples it at the same times. */
-import { axisValue, type Experiment } from '../../experiment/experiment';
+import { axisValue } from '../../experiment/axes';
+import type { Experiment } from '../../experiment/experiment';
 import { launchGroupsOf } from '../../experiment/launch-groups';
 import { amountText, readWith, withSetting } from '../../experiment/load';
 import type { RefinementKind } from '../../experiment/model';

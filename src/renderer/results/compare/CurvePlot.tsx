@@ -85,7 +85,7 @@ function axisAmong(axes: Axis[], path: string | undefined): Axis {
 
 export function CurvePlot({ run, sides }: { run: OpenRun; sides: ComparedPoint[] }) {
   const [{ experiment }, { measures }] = [run, run.summary];
-  const usual = presentationOf(experiment).sweep.measures;
+  const usual = experiment.study ? [] : presentationOf(experiment).sweep.measures;
   const measure = useComparison((state) => measureAmong(measures, state.measure, usual));
   const x = useComparison((state) => axisAmong(experiment.axes, state.axis));
   const steady = useStable(sides.map((side) => ({ ...side, ready: true })));

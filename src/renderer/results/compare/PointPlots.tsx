@@ -4,7 +4,7 @@ import type { Experiment } from '../../../core/experiment/experiment';
 import { formatCount } from '../../../core/format';
 import { messageOf } from '../../../core/problem';
 import { Legend, Plot, useStable } from '../../plots/Plot';
-import { splitUnit } from '../labels';
+import { splitUnit } from '../../../core/experiment/model';
 import { Select } from '../../ui/controls';
 import { seriesColour, useDark } from '../../ui/theme';
 import { useComparison } from './comparison';

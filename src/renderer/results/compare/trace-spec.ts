@@ -3,7 +3,7 @@ import uPlot from 'uplot';
 import type { PointData } from '../../../core/bridge/runs';
 import { scaledAxis } from '../../plots/axes';
 import type { PlotSpec } from '../../plots/spec';
-import { splitUnit } from '../labels';
+import { splitUnit } from '../../../core/experiment/model';
 import { seriesColour } from '../../ui/theme';
 import { readPoint } from '../runs/state';
 

@@ -10,6 +10,6 @@ export const savePoint = (id: string, point: number, file: string): Promise<void
   call('saveRunTable', { id, file, point, csv: csvStyle() }).then(sayWhere);
 
 /** These ask where, and need a finished run. */
-export const saveSummary = (id: string): Promise<void> =>
-  call('saveRunTable', { id, file: 'summary.csv', csv: csvStyle() }).then(sayWhere);
+export const saveSummary = (id: string, file = 'summary.csv'): Promise<void> =>
+  call('saveRunTable', { id, file, csv: csvStyle() }).then(sayWhere);
 export const saveAll = (id: string): Promise<void> => call('saveRun', { id, csv: csvStyle() }).then(sayWhere);

@@ -2,14 +2,14 @@
 import type { RunInfo, RunRequest } from '../../../core/bridge/runs';
 import { estimate } from '../../../core/experiment/estimate';
 import type { Loaded } from '../../../core/experiment/load';
+import { forecastWorkload } from '../../../core/study/studies';
 import { call } from '../../state/bridge';
 import { useDocument } from '../../state/document';
 import { useLive } from '../../state/live';
-import { notifyOnError } from '../../state/notices';
 import { csvStyle } from '../../state/preferences';
-import { followRun, isActive, runInfo, selectRun, useRuns, type OpenRun } from './state';
+import { isActive, runInfo, selectRun, useRuns } from './state';
 
-/** For a run that is something other than the open experiment as it stands: 'lens threshold.json'. */
+/** For a run that is something other than the open experiment as it stands: 'lens as played.json'. */
 export const nameOfRun = (what: string): string => `${useDocument.getState().name.replace(/\.\w+$/, '')} ${what}.json`;
 
 /**
@@ -39,35 +39,15 @@ export function runEnded(id: string): Promise<RunInfo | undefined> {
   });
 }
 
-/** Runs an experiment for its summary. A throwaway run leaves nothing behind. Gives nothing if `signal` cancels it. */
-export async function runToEnd(
-  request: Parameters<typeof startRun>[0],
-  signal: AbortSignal,
-): Promise<OpenRun | undefined> {
-  const id = await startRun(request);
-  const [reading, cancel] = [new AbortController(), (): void => notifyOnError(cancelRun(id))];
-  signal.addEventListener('abort', cancel, { signal: reading.signal });
-  if (signal.aborted) cancel();
-  try {
-    const info = await runEnded(id);
-    // A run of the library tells of its own trouble.
-    if (info?.trouble && request.throwaway) throw new Error(info.trouble);
-    let run: OpenRun | undefined;
-    if (info?.state === 'finished' && !signal.aborted) await followRun(id, reading.signal, (read) => (run = read));
-    return run;
-  } finally {
-    reading.abort();
-    if (request.throwaway) await call('removeRun', id);
-  }
-}
-
 /** About how many seconds an experiment would take on the chosen device. The first call may measure the device. */
 export function estimateSeconds(loaded: Loaded, device = useLive.getState().device): Promise<number> {
   const { filled, settings } = loaded.experiment;
-  const lots = loaded.launchGroups.map(({ points, resources: { nodes, steps, weight, latency, threads } }) => ({
-    ...{ points: points.length, nodes, steps, weight, latency },
-    threads: Number.isFinite(threads) ? threads : undefined,
-  }));
+  const lots = forecastWorkload(loaded).launchGroups.map(
+    ({ points, resources: { nodes, steps, weight, latency, threads } }) => ({
+      ...{ points: points.length, nodes, steps, weight, latency },
+      threads: Number.isFinite(threads) ? threads : undefined,
+    }),
+  );
   const text = JSON.stringify({ ...filled, sweep: undefined, changes: undefined });
   const bytes = estimate(loaded).outputBytes;
   return call('estimateRun', { text, device, wide: settings.precision === 'f64', lots, bytes });

@@ -13,7 +13,7 @@ import { messageOf } from '../../../core/problem';
 import { call, on } from '../../state/bridge';
 import { useLayout } from '../../state/layout';
 import { notifyOnError, notify } from '../../state/notices';
-import { emptySummary, fillIn, type Summary } from './summary';
+import { emptySummary, fillIn, fillInThresholds, type Summary } from './summary';
 
 /** A run with its results. Only `summary` changes: it is a new object, with the same arrays, when points have come. */
 export interface OpenRun {
@@ -67,6 +67,11 @@ export async function followRun(id: string, signal: AbortSignal, show: (run: Ope
     timer = undefined;
     if (!signal.aborted) show({ id, text, inputs, experiment, refusal: standIn?.refusal, summary: { ...summary } });
   };
+  const readThresholds = async (): Promise<void> => {
+    if (!experiment.study || signal.aborted || runInfo(id)?.state !== 'finished') return;
+    fillInThresholds(summary, await call('runThresholds', id));
+    showNow();
+  };
   const follower: Follower = {
     id,
     take(results) {
@@ -74,21 +79,24 @@ export async function followRun(id: string, signal: AbortSignal, show: (run: Ope
       timer ??= window.setTimeout(showNow, redrawMs(experiment.points));
     },
     flush: () => timer !== undefined && showNow(),
+    ended: () => notifyOnError(readThresholds()),
   };
   followers.add(follower);
   signal.addEventListener('abort', () => followers.delete(follower));
   showNow();
-  const { measures } = summary;
+  const measures = experiment.model.measures(experiment.settings);
   const most = Math.min(Math.ceil(PIECE_VALUES / (measures.length + 1)), 2 ** 16);
   for (let from = 0; from < experiment.points && followers.has(follower); from += most)
     follower.take(await call('runSummary', { id, measures, from, count: Math.min(most, experiment.points - from) }));
   showNow();
+  await readThresholds();
 }
 
 interface Follower {
   id: string;
   take(results: Parameters<typeof fillIn>[1]): void;
   flush(): unknown;
+  ended(): void;
 }
 const followers = new Set<Follower>();
 let selection = new AbortController();
@@ -114,6 +122,7 @@ on('runChanged', (run) => {
   // A run never looks finished while its last points are still to be shown.
   if (!isActive(run)) followers.forEach((follower) => follower.id === run.id && follower.flush());
   useRuns.setState(({ runs }) => ({ runs: before ? runs.map((old) => (old === before ? run : old)) : [run, ...runs] }));
+  if (isActive(before) && !isActive(run)) followers.forEach((follower) => follower.id === run.id && follower.ended());
   // Points that were lost are done anew, and another program may have changed a folder.
   const renewed = isActive(before)
     ? before?.state === 'queued' && run.state === 'running' && before.failed > 0

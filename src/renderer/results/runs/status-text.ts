@@ -13,6 +13,7 @@ export function stateOf({ state, points, done, failed, progress, share, seconds 
   const part = (of = 0): string =>
     points > 1 ? `${formatCount(done)} of ${plural(points, 'point')}` : `${Math.floor(100 * of)}%`;
   if (state === 'queued') return 'Waiting for its turn';
+  if (state === 'running' && progress?.phase === 'searching') return `Searching: ${Math.floor(100 * progress.share)}%`;
   if (state === 'running') return progress?.phase === 'writing' ? 'Writing CSV' : `Running: ${part(progress?.share)}`;
   if (state === 'unfinished') return `Unfinished: ${part(share)}`;
   if (state === 'missing') return 'Cannot be read';

@@ -15,15 +15,18 @@ interface RunView {
   /** For a map: the index at which each other dimension is held. */
   held: Record<number, number | undefined>;
   point?: number;
+  /** The measure that is plotted, in a run with a search. */
+  measure?: string;
 }
 
 export const useRunView = create<RunView>(() => ({ held: {} }));
 
 export const pickPoint = (point: number | undefined): void => useRunView.setState({ point });
 
-const settingsOf = ({ filled }: Experiment): string => JSON.stringify({ ...filled, sweep: undefined });
+const settingsOf = ({ filled }: Experiment): string =>
+  JSON.stringify({ ...filled, sweep: undefined, threshold: undefined });
 
-/** Whether two experiments differ in their sweeps at most. */
+/** Whether two experiments differ in their sweeps and searches at most. */
 export const sameButForSweep = (a: Experiment, b: Experiment): boolean => settingsOf(a) === settingsOf(b);
 
 useRuns.subscribe((now, before) => {

@@ -4,12 +4,12 @@ import { Tabs } from '../../ui/Tabs';
 import { useForm } from './setup/form';
 import { Launcher } from './setup/Launcher';
 import { SweepStatus } from './SweepStatus';
-import { PointPane } from './point/PointPane';
+import { PointPane, PointFigure } from './point/PointPane';
 import { endReplay, useReplay } from './replay';
 import { SweepCharts } from './charts/SweepCharts';
 import { useRunView } from '../runs/view';
 import { SweepForm, ThresholdForm } from './setup/SweepForm';
-import { Threshold } from './setup/Threshold';
+import { ThresholdAnswer } from './ThresholdAnswer';
 import './results.css';
 import './sweep.css';
 
@@ -48,11 +48,15 @@ function Shown() {
       'Pick values to vary, here or with the button beside any number in the inspector. Results fill in as points finish.';
     return <div className="placeholder">{trouble ?? (info ? `Opening ${info.name}…` : start)}</div>;
   }
+  const isOneSearch = run.experiment.study !== undefined && run.experiment.points === 1;
   return (
-    <div key={run.id} className="shown">
-      <SweepCharts run={run} />
-      <SweepStatus run={run} info={info} />
-    </div>
+    <>
+      <ThresholdAnswer run={run} />
+      <div key={run.id} className={isOneSearch ? 'shown one' : 'shown'}>
+        {isOneSearch ? <PointFigure run={run} point={0} /> : <SweepCharts run={run} />}
+        <SweepStatus run={run} info={info} />
+      </div>
+    </>
   );
 }
 
@@ -67,7 +71,6 @@ export function SweepPanel() {
       <div className="sweep">
         <Setup />
         <div className="result">
-          <Threshold />
           <Shown />
         </div>
         <Picked />

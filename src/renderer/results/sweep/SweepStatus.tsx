@@ -14,6 +14,7 @@ import { pickPoint, sameButForSweep } from '../runs/view';
 function describe({ state, progress, points, seconds, devices }: RunInfo, done: number, ahead: number): string {
   const count = `${formatCount(done)} of ${plural(points, 'point')}`;
   if (state === 'queued') return ahead > 0 ? `Queued behind ${plural(ahead, 'run')}` : 'Starting';
+  if (state === 'running' && progress?.phase === 'searching') return 'Searching';
   if (state === 'running') return progress?.phase === 'writing' ? 'Writing CSV' : count;
   if (state !== 'finished') return `Stopped after ${count}`;
   if (done < points) return `Reading ${count}`;
@@ -66,11 +67,10 @@ export function SweepStatus({ run, info }: { run: OpenRun; info: RunInfo }) {
         <>
           <Button
             icon={Download}
-
             title="One row for each point, as CSV"
-            onClick={() => notifyOnError(saveSummary(id))}
+            onClick={() => notifyOnError(saveSummary(id, experiment.study?.file))}
           >
-            Save summary…
+            {experiment.study ? 'Save thresholds…' : 'Save summary…'}
           </Button>
           <Button title="A folder with all the results of every point" onClick={() => notifyOnError(saveAll(id))}>
             Export all…

@@ -1,7 +1,6 @@
 /** Shows one point of a sweep in the main view. The document keeps its text meanwhile, and cannot be edited. */
 import { create } from 'zustand';
-import { axisValue } from '../../../core/experiment/axes';
-import type { Experiment } from '../../../core/experiment/experiment';
+import { axisValue, type Axis } from '../../../core/experiment/axes';
 import { inputsFrom } from '../../../core/experiment/inputs';
 import { amountText } from '../../../core/experiment/load';
 import { editText, loadExperiment } from '../../../core/models';
@@ -33,13 +32,22 @@ async function borrowed(run: OpenRun): Promise<OpenRun> {
   };
 }
 
-const valuesAt = ({ axes }: Experiment, point: number): JsonObject =>
+const sweptValues = (axes: Axis[], point: number): JsonObject =>
   Object.fromEntries(axes.map((axis) => [axis.path, amountText(axisValue(axis, point), axis.unit)]));
+
+/** The value at which a search left a point. */
+function searchedValue({ experiment: { study }, summary: { thresholds } }: OpenRun, point: number): JsonObject {
+  if (!study) return {};
+  if (!thresholds) throw new Error('The point has no value until the search has finished.');
+  const [{ path, unit }] = study.sought;
+  return { [path]: amountText(thresholds.solvedAt[point], unit) };
+}
 
 /** One point as an experiment of its own. It gives the same results as it did in the sweep. */
 export function pointAlone(run: OpenRun, point: number, more: JsonObject = {}): OpenDocument['single'] {
   const { text: whole, inputs } = run;
-  const settings = Object.entries({ sweep: undefined, ...valuesAt(run.experiment, point), ...more });
+  const values = { ...sweptValues(run.experiment.axes, point), ...searchedValue(run, point) };
+  const settings = Object.entries({ sweep: undefined, threshold: undefined, ...values, ...more });
   const text = settings.reduce((edited, [path, value]) => editText(edited, path, value), whole);
   return { ...loadExperiment(text, [], inputsFrom(inputs)), text };
 }
@@ -74,8 +82,10 @@ export function adopt(values: JsonObject): void {
 }
 
 /** What has only one value, such as the cells at a point, was not being studied. */
-export const adoptPoint = ({ experiment }: OpenRun, point: number): void =>
-  adopt(valuesAt({ ...experiment, axes: experiment.axes.filter(({ values }) => values.length > 1) }, point));
+export function adoptPoint(run: OpenRun, point: number): void {
+  const varying = run.experiment.axes.filter(({ values }) => values.length > 1);
+  adopt({ ...sweptValues(varying, point), ...searchedValue(run, point) });
+}
 
 // Opening, an undo or an edit of the text puts the document back in view.
 useDocument.subscribe(() => {

@@ -5,8 +5,8 @@ import { isActive, useRunInfo, type OpenRun } from '../../runs/state';
 import { Select } from '../../../ui/controls';
 import { Tabs } from '../../../ui/Tabs';
 import { sweepAxesOf, othersOf, planeOf, type SweepAxes } from './slices';
-import { useForm } from '../setup/form';
-import { describePoint, measureAmong, measureLabel, shortName } from '../../labels';
+import { usePlottedMeasure } from '../plotted-measure';
+import { describePoint, measureLabel, shortName } from '../../labels';
 import { pickPoint, useRunView, type ChartKind } from '../../runs/view';
 import { SweepCurves } from './SweepCurves';
 import { SweepMap } from './SweepMap';
@@ -49,14 +49,13 @@ export function SweepCharts({ run }: { run: OpenRun }) {
   const { axes, points } = experiment;
   const { measures, values, failures } = summary;
   const study = useRunView();
-  const chosen = useForm((form) => form.measure);
   const running = isActive(useRunInfo(run.id));
   const defaults = presentationOf(experiment).sweep;
   const results = useMemo(() => ({ axes, points, ...summary }), [axes, points, summary]);
   const design = useMemo(() => sweepAxesOf(axes), [axes]);
   const [x, y] = plottedAxes(design, study);
   const plane = useMemo(() => x && y && planeOf(design, x, y, study.held), [design, x, y, study.held]);
-  const measure = measures.indexOf(measureAmong(measures, chosen, defaults.measures));
+  const [measure, chooseMeasure] = usePlottedMeasure(run);
   const none = useMemo(() => {
     if (running || summary.done === 0) return false;
     for (let i = measure; i < values.length; i += measures.length) if (!Number.isNaN(values[i])) return false;
@@ -78,7 +77,7 @@ export function SweepCharts({ run }: { run: OpenRun }) {
         className="title"
         value={measures[measure]}
         options={measures.map((name) => [name, measureLabel(name)] as const)}
-        onChange={(name) => useForm.setState({ measure: name })}
+        onChange={chooseMeasure}
       />
       {plane && held.length > 0 && <span>at {describePoint(held.flat(), plane.pointAt(0))}</span>}
       {none && <span className="muted">No point has a value for this</span>}

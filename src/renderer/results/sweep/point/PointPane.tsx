@@ -1,13 +1,12 @@
 import { Play, X } from 'lucide-react';
 import { useState } from 'react';
 import type { Axis } from '../../../../core/experiment/axes';
-import { presentationOf } from '../../../presentation';
 import type { OpenRun } from '../../runs/state';
 import { notifyOnError } from '../../../state/notices';
 import { Button } from '../../../ui/controls';
 import { sweepAxesOf, indexAlong, movedAlong } from '../charts/slices';
-import { useForm } from '../setup/form';
-import { describePoint, describeValue, measureAmong, measureOf } from '../../labels';
+import { usePlottedMeasure } from '../plotted-measure';
+import { describePoint, describeValue, measureOf } from '../../labels';
 import { usePointData } from './point-data';
 import { PointTraces } from './PointTraces';
 import { replayPoint } from '../replay';
@@ -26,15 +25,25 @@ function Repeat({ axis, point }: { axis: Axis; point: number }) {
   );
 }
 
-export function PointPane({ run, point }: { run: OpenRun; point: number }) {
-  const { experiment, summary } = run;
+/** A point's traces, or why they are not there. */
+export function PointFigure({ run, point }: { run: OpenRun; point: number }) {
   const [askedFor, ask] = useState<number>();
   const { traces, message, asks } = usePointData(run.id, point, askedFor === point);
+  if (traces) return <PointTraces {...traces} />;
+  return (
+    <div className="placeholder">
+      <p>{message}</p>
+      {asks && <Button onClick={() => ask(point)}>Run this point for its traces</Button>}
+    </div>
+  );
+}
+
+export function PointPane({ run, point }: { run: OpenRun; point: number }) {
+  const { experiment, summary } = run;
   const { repeats } = sweepAxesOf(experiment.axes);
   const failure = summary.failures.find((other) => other.point === point);
   const { measures, values } = summary;
-  const chosen = useForm((form) => form.measure);
-  const measure = measures.indexOf(measureAmong(measures, chosen, presentationOf(experiment).sweep.measures));
+  const [measure] = usePlottedMeasure(run);
   const value = measure < 0 ? NaN : values[point * measures.length + measure];
   const { name, unit } = measure < 0 ? { name: '', unit: '' } : measureOf(measures[measure]);
   const varying = experiment.axes.filter((axis) => axis.values.length > 1);
@@ -62,14 +71,7 @@ export function PointPane({ run, point }: { run: OpenRun; point: number }) {
           </span>
         )}
       </p>
-      {traces ? (
-        <PointTraces {...traces} />
-      ) : (
-        <div className="placeholder">
-          <p>{message}</p>
-          {asks && <Button onClick={() => ask(point)}>Run this point for its traces</Button>}
-        </div>
-      )}
+      <PointFigure run={run} point={point} />
     </section>
   );
 }

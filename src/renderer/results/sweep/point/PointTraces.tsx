@@ -10,7 +10,7 @@ import { notifyOnError } from '../../../state/notices';
 import { Button, Select } from '../../../ui/controls';
 import { labelWithUnit } from '../../../ui/numbers';
 import { colourOf } from '../charts/curve-spec';
-import { splitUnit } from '../../labels';
+import { splitUnit } from '../../../../core/experiment/model';
 import { BUCKETS, type TracedPoint } from './point-data';
 
 const SPIKES = ' spikes';

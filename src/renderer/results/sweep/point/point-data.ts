@@ -54,7 +54,9 @@ async function fetchPoint(run: OpenRun, point: number, written: boolean, asked: 
 
 export function usePointData(id: string, point: number, asked: boolean): Fetched {
   const state = useRunInfo(id)?.state;
-  const waits = state === 'queued' || state === 'running';
+  // A search's thresholds are read a moment after it has finished.
+  const lacksThresholds = useRuns(({ open }) => open?.experiment.study !== undefined && !open.summary.thresholds);
+  const waits = state === 'queued' || state === 'running' || lacksThresholds;
   const written = state === 'finished';
   const [fetched, setFetched] = useState<Fetched & { of?: number }>({});
   useEffect(() => {
@@ -72,6 +74,7 @@ export function usePointData(id: string, point: number, asked: boolean): Fetched
       stop.abort();
     };
   }, [id, point, waits, written, asked]);
+  if (lacksThresholds) return { message: 'The trace at the threshold comes when the search has finished.' };
   if (waits) return { message: 'Traces come when the sweep ends. Replay shows them now, in the Live tab.' };
   return fetched.of === point && !(asked && fetched.asks) ? fetched : { message: 'Fetching its traces…' };
 }

@@ -11,31 +11,31 @@ import { notifyOnError } from '../../../state/notices';
 import { Button } from '../../../ui/controls';
 import { rounded } from '../../../ui/numbers';
 import { useForm } from './form';
-import { findThreshold, runSweep } from './launch';
-import { prepareSearch, prepareSweep, problemText } from './prepare';
+import { runForm } from './launch';
+import { prepare, problemText } from './prepare';
 
 /** Checking a large sweep takes a moment, so it waits for a pause in typing or dragging. */
 const SETTLE_MS = 200;
 
 /** Points, time and disk. The time comes later, since the device may have to be measured. */
-export function Cost({ loaded, rounds = 1 }: { loaded: Loaded; rounds?: number }) {
+export function Cost({ loaded }: { loaded: Loaded }) {
   const device = useLive((state) => state.device);
   const [time, setTime] = useState<{ loaded: Loaded; text: string }>();
   useEffect(() => {
     let wanted = true;
     // A device that cannot run it says why when the run starts.
     void estimateSeconds(loaded, device)
-      .then((seconds) => `≈ ${formatSeconds(Math.max(seconds * rounds, 0.1))}`)
+      .then((seconds) => `≈ ${formatSeconds(Math.max(seconds, 0.1))}`)
       .catch(() => '? s')
       .then((text) => wanted && setTime({ loaded, text }));
     return () => void (wanted = false);
-  }, [loaded, device, rounds]);
-  const { model, settings, points } = loaded.experiment;
+  }, [loaded, device]);
+  const { model, settings, points, study } = loaded.experiment;
   const spikes = model.tables(settings).some(({ file }) => file === 'spikes.csv');
   return (
     <output className="muted cost" aria-label="Estimate">
-      {rounds > 1 && `${rounds} × `}
       {plural(points, 'point')}
+      {study && ` × ${study.trialsPerPoint} trials`}
       <br />
       {time?.loaded === loaded ? time.text : '…'},{' '}
       <span title={spikes ? 'On disk, and 28 B for each spike' : 'On disk'}>
@@ -49,11 +49,11 @@ export function Launcher() {
   const single = useDocument((state) => state.single);
   const form = useForm();
   const busy = useRuns(({ runs }) => runs.some(isActive));
-  const [plan, setPlan] = useState<{ loaded?: Loaded; rounds?: number; problem?: string }>({});
+  const [plan, setPlan] = useState<{ loaded?: Loaded; problem?: string }>({});
   useEffect(() => {
     const timer = setTimeout(() => {
       try {
-        setPlan(form.task === 'Sweep' ? prepareSweep(form.draft) : prepareSearch(form));
+        setPlan({ loaded: prepare(form) });
       } catch (error) {
         setPlan({ problem: problemText(error) });
       }
@@ -73,11 +73,11 @@ export function Launcher() {
           icon={searches ? undefined : busy ? ListPlus : Play}
           className="primary"
           disabled={plan.problem !== undefined}
-          onClick={() => notifyOnError(searches ? findThreshold() : runSweep())}
+          onClick={() => notifyOnError(runForm())}
         >
           {searches ? 'Find threshold' : busy ? 'Queue sweep' : 'Run sweep'}
         </Button>
-        {plan.loaded && <Cost loaded={plan.loaded} rounds={plan.rounds} />}
+        {plan.loaded && <Cost loaded={plan.loaded} />}
       </div>
     </div>
   );

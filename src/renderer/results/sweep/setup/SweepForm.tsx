@@ -1,15 +1,15 @@
 import { FileSpreadsheet, Plus, X } from 'lucide-react';
 import { Fragment } from 'react';
 import type { Experiment } from '../../../../core/experiment/experiment';
+import { childOf } from '../../../../core/schema/tree';
 import { presentationOf, usePresentation } from '../../../presentation';
 import { edit, useDocument } from '../../../state/document';
 import { chooseInput } from '../../../state/files';
 import { Button, Select } from '../../../ui/controls';
 import { labelWithUnit } from '../../../ui/numbers';
 import { AxisRow, Entry } from './AxisRow';
-import { axisBeside, changeDraft, MAX_FORM_AXES, useForm } from './form';
+import { axisBeside, changeDraft, MAX_FORM_AXES, measuresOffered, measureToTake, useForm } from './form';
 import { measureLabel, measureOf } from '../../labels';
-import { measuresOffered, measureToTake } from './prepare';
 import { sweepable } from './default-axes';
 
 function addAxis(experiment: Experiment): void {
@@ -67,10 +67,10 @@ function PointSizeEntry() {
   );
 }
 
-export function SweepForm() {
+/** The points of the sweep. Its axes begin at `first` among those of the form. */
+function SweepFields({ first }: { first: number }) {
   const experiment = useDocument(({ single }) => single.experiment);
   const { axes, files, repeats } = useForm((state) => state.draft);
-  const inFile = useDocument(({ text, single }) => text !== single.text);
   return (
     <>
       {files.map(({ file, columns }) => (
@@ -101,9 +101,7 @@ export function SweepForm() {
           </div>
         </Fragment>
       ))}
-      {axes.map((_, index) => (
-        <AxisRow key={index} index={index} />
-      ))}
+      {axes.map((_, index) => index >= first && <AxisRow key={index} index={index} />)}
       <div className="adding">
         <Button
           icon={Plus}
@@ -133,15 +131,29 @@ export function SweepForm() {
         />
         <PointSizeEntry />
       </div>
+    </>
+  );
+}
+
+function KeptKeys() {
+  const kept = useDocument(({ json }) => (childOf(json, 'threshold') ? 'search' : childOf(json, 'sweep') && 'sweep'));
+  if (kept !== 'search' && kept !== 'sweep') return null;
+  return (
+    <p className="remark muted">
+      The experiment keeps its last {kept}.{' '}
+      <button type="button" className="link" onClick={() => edit('sweep', undefined, { threshold: undefined })}>
+        Remove
+      </button>
+    </p>
+  );
+}
+
+export function SweepForm() {
+  return (
+    <>
+      <SweepFields first={0} />
       {usePresentation().sweep.offers && <MeasureRow />}
-      {inFile && (
-        <p className="remark muted">
-          The experiment keeps its last sweep.{' '}
-          <button type="button" className="link" onClick={() => edit('sweep', undefined)}>
-            Remove
-          </button>
-        </p>
-      )}
+      <KeptKeys />
     </>
   );
 }
@@ -173,13 +185,17 @@ export function ThresholdForm() {
         <Entry
           caption="Within"
           label="Within"
-          title="The search ends when the bracket is this narrow. Left empty, that is 1/10,000 of the span."
+          title="The search ends when the bracket is this narrow. Left empty, that is 0.01% of the threshold."
           placeholder="auto"
           value={within}
           onChange={(text) => useForm.setState({ within: text })}
         />
-        <PointSizeEntry />
       </div>
+      <p className="remark muted">
+        {draft.axes.length + draft.files.length > 1 ? 'For each of' : 'Add an axis for a curve of thresholds.'}
+      </p>
+      <SweepFields first={1} />
+      <KeptKeys />
     </>
   );
 }

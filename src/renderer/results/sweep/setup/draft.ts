@@ -1,5 +1,7 @@
-/** The sweep as the panel's form holds it, and as the experiment's `sweep` key does. */
+/** The sweep and the search as the panel's form holds them, and as the keys `sweep` and `threshold` do. */
 import type { Experiment } from '../../../../core/experiment/experiment';
+import { amountText } from '../../../../core/experiment/load';
+import { splitUnit } from '../../../../core/experiment/model';
 import { sweepEntries } from '../../../../core/experiment/sweep';
 import { isObject, type Json, type JsonObject } from '../../../../core/schema/fields';
 import { childOf } from '../../../../core/schema/tree';
@@ -92,6 +94,34 @@ export function draftOf(sweep: Json | undefined, experiment: Experiment): Draft 
   };
 }
 
+/** The fields of a threshold search, as typed. */
+export interface SearchDraft {
+  axis: AxisDraft;
+  measure: string;
+  level: string;
+  within: string;
+}
+
+/** `experiment` is the one that has this search, without it. */
+export function searchDraftOf(threshold: Json | undefined, experiment: Experiment): SearchDraft | undefined {
+  if (!isObject(threshold)) return undefined;
+  const { reaches, within } = threshold;
+  const path = threshold.path as string;
+  const axis = axisDraftOf(experiment, path, threshold).at(0);
+  if (!axis) return undefined;
+  const { model, settings } = experiment;
+  const named = threshold.measure as string;
+  const measure = model.measures(settings).find((column) => splitUnit(column).name === named) ?? named;
+  // A bare number in the file is in the key's own unit, and one in the form in that of the span.
+  const width = typeof within === 'number' ? amountText(within, quantityAt(experiment, path)?.unit ?? '') : within;
+  return {
+    axis: { ...axis, count: '11' },
+    measure,
+    level: textOf(reaches, splitUnit(measure).unit),
+    within: textOf(width, axis.unit),
+  };
+}
+
 /** What was typed, as the file has it. A bare number takes the unit that stands beside the field. */
 export function amount(text: string, unit = ''): Json {
   const literal = literalOf(text);
@@ -106,19 +136,28 @@ function splitList(text: string): string[] {
   return parts.map((part) => part.trim()).filter(Boolean);
 }
 
-export const spanOf = ({ from, to, unit, log }: AxisDraft): JsonObject => ({
+const spanOf = ({ from, to, unit, log }: AxisDraft): JsonObject => ({
   from: amount(from, unit),
   to: amount(to, unit),
   ...(log && { scale: 'log' }),
 });
 
+export const thresholdOf = ({ axis, measure, level, within }: SearchDraft): JsonObject => ({
+  path: axis.path,
+  ...spanOf(axis),
+  measure,
+  ...(level.trim() && { reaches: amount(level, splitUnit(measure).unit) }),
+  ...(within.trim() && { within: amount(within, axis.unit) }),
+});
+
 /** The entries that give every population the size `pointSize`, unless it is among `swept`. */
-export const sizeEntries = (pointSize: string, swept: string[], experiment: Experiment): JsonObject[] =>
+const sizeEntries = (pointSize: string, swept: string[], experiment: Experiment): JsonObject[] =>
   sizesOf(experiment)
     .filter((path) => pointSize !== '' && !swept.includes(path))
     .map((path) => ({ [path]: [amount(pointSize)] }));
 
-export function sweepOf({ axes, files, repeats, pointSize }: Draft, experiment: Experiment): Json {
+/** `searched` is the path that a threshold search sets. */
+export function sweepOf({ axes, files, repeats, pointSize }: Draft, experiment: Experiment, searched = ''): Json[] {
   const entryOf = (axis: AxisDraft): JsonObject[] => {
     const { path, mode, list, unit, count, seed } = axis;
     if (mode === 'list') return [{ [path]: splitList(list).map((text) => amount(text, unit)) }];
@@ -129,7 +168,7 @@ export function sweepOf({ axes, files, repeats, pointSize }: Draft, experiment: 
   };
   const paths = axes.map(({ path }) => path);
   return [
-    ...sizeEntries(pointSize, paths, experiment),
+    ...sizeEntries(pointSize, [...paths, searched], experiment),
     ...files.map(({ file, columns }) => ({ points: { file, columns: typedColumns(columns) } })),
     ...axes.flatMap(entryOf),
     ...(['', '1'].includes(repeats) ? [] : [{ repeats: amount(repeats) }]),

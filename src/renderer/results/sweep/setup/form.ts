@@ -1,12 +1,16 @@
-/** What the panel's form holds. It follows the experiment's own sweep, and outlives the tab. */
+/** What the panel's form holds. It follows the experiment's own sweep and search, and outlives the tab. */
 import { create } from 'zustand';
-import type { Json } from '../../../../core/schema/fields';
+import type { Experiment } from '../../../../core/experiment/experiment';
+import { sweepEntries } from '../../../../core/experiment/sweep';
+import { sameJson, type Json } from '../../../../core/schema/fields';
 import { childOf } from '../../../../core/schema/tree';
+import { presentationOf } from '../../../presentation';
 import { isAnotherDocument, useDocument, type OpenDocument } from '../../../state/document';
 import { showTab } from '../../../state/layout';
-import { draftOf, sweepOf, usualPointSize, type Draft } from './draft';
+import { draftOf, searchDraftOf, sweepOf, thresholdOf, usualPointSize, type Draft } from './draft';
 import { endReplay } from '../replay';
 import { axisFor, quantityAt, type AxisDraft } from './default-axes';
+import { measureAmong } from '../../labels';
 import { pickPoint } from '../../runs/view';
 
 export const MAX_FORM_AXES = 12;
@@ -25,23 +29,53 @@ export interface FormState {
   measure?: string;
 }
 
-const sweepInDocument = () => childOf(useDocument.getState().json, 'sweep');
-
-export const documentDraft = (): Draft => draftOf(sweepInDocument(), useDocument.getState().single.experiment);
-
-const BLANK: FormState = {
+export const useForm = create<FormState>(() => ({
   draft: { axes: [], files: [], repeats: '', pointSize: '' },
   suggested: true,
   task: 'Sweep',
   level: '',
   within: '',
-  measure: undefined,
-};
+}));
 
-export const useForm = create<FormState>(() => BLANK);
+export const measuresOffered = (experiment: Experiment): { measure: string; needs?: string }[] =>
+  presentationOf(experiment).sweep.offers?.(experiment) ??
+  experiment.model.measures(experiment.settings).map((measure) => ({ measure }));
 
-const resetForm = (): void =>
-  useForm.setState({ ...BLANK, draft: documentDraft(), suggested: sweepInDocument() === undefined });
+/** Nothing, if the experiment has no measure. A threshold is usually that of the first spike. */
+export function measureToTake(experiment: Experiment, { measure: chosen, task }: FormState): string | undefined {
+  const ready = measuresOffered(experiment).filter(({ measure, needs }) => !needs || measure === chosen);
+  const usual = [...(task === 'Threshold' ? ['_count'] : []), ...presentationOf(experiment).sweep.measures];
+  const names = ready.map(({ measure }) => measure);
+  return names.length > 0 ? measureAmong(names, chosen, usual) : undefined;
+}
+
+/** What the form makes of the experiment's keys. A search runs along the first axis, for each point of the others. */
+export function keysOf(form: FormState, experiment: Experiment): { sweep?: Json; threshold?: Json } {
+  const { draft, task, level, within } = form;
+  const axis = task === 'Threshold' ? draft.axes.at(0) : undefined;
+  const measure = measureToTake(experiment, form);
+  const sweep = sweepOf({ ...draft, axes: draft.axes.slice(axis ? 1 : 0) }, experiment, axis?.path);
+  return {
+    sweep: sweep.length > 0 ? sweep : undefined,
+    threshold: axis && measure ? thresholdOf({ axis, measure, level, within }) : undefined,
+  };
+}
+
+const keysIn = ({ json }: OpenDocument) => ({ sweep: childOf(json, 'sweep'), threshold: childOf(json, 'threshold') });
+
+/** The form as the open experiment's own keys fill it. */
+export function documentForm(): FormState {
+  const { experiment } = useDocument.getState().single;
+  const { sweep, threshold } = keysIn(useDocument.getState());
+  const draft = draftOf(sweep, experiment);
+  const search = searchDraftOf(threshold, experiment);
+  if (!search) return { draft, suggested: sweep === undefined, task: 'Sweep', level: '', within: '' };
+  const { axis, ...typed } = search;
+  const others = sweepEntries(sweep).length > 0 ? draft : { ...draft, axes: [], pointSize: '' };
+  return { ...typed, draft: { ...others, axes: [axis, ...others.axes] }, suggested: false, task: 'Threshold' };
+}
+
+const resetForm = (): void => useForm.setState(documentForm(), true);
 
 export const changeDraft = (part: Partial<Draft>): void =>
   useForm.setState(({ draft }) => ({ draft: { ...draft, ...part }, suggested: false }));
@@ -72,14 +106,15 @@ export function toggleAxis(path: string): void {
 
 function followDocument(now: OpenDocument, before: OpenDocument): void {
   if (now.json === before.json) return;
-  const { draft } = useForm.getState();
-  const [was, is] = [before, now].map(({ json }) => childOf(json, 'sweep'));
-  const differs = (sweep: Json | undefined): boolean => JSON.stringify(sweep) !== JSON.stringify(is);
+  const form = useForm.getState();
+  const { draft } = form;
+  const keys = keysIn(now);
+  const isNew = !sameJson(keys, keysIn(before)) && !sameJson(keys, keysOf(form, now.single.experiment));
   if (isAnotherDocument(now, before)) {
     resetForm();
-  } else if (is && differs(was) && differs(sweepOf(draft, now.single.experiment))) {
-    // An undo, or an edit of the text, has changed the sweep.
-    useForm.setState({ draft: documentDraft(), suggested: false });
+  } else if ((keys.sweep ?? keys.threshold) && isNew) {
+    // An undo, or an edit of the text, has changed the keys.
+    useForm.setState(documentForm());
   } else if (!before.readOnlyReason) {
     // A size that was only suggested follows the experiment: cells that become a network must keep their number.
     const [usual, pointSize] = [before, now].map(({ single }) => usualPointSize(single.experiment));
