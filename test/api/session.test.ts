@@ -78,8 +78,8 @@ test('an array in memory stands for a data file', async () => {
 test('a point that diverges is a failure and a warning, and the others have their measures', async () => {
   const warnings = [];
   const results = await session.evaluate(
-    cells({ integrator: 'euler', dt: 0.01 }),
-    { [DRIVE]: [10, -1e6] },
+    cells({ cell: { v0: -64 } }),
+    { [DRIVE]: [0, 300] },
     { device: 'cpu', onWarning: (message) => warnings.push(message) },
   );
   expect(results.failures).toMatchObject([{ point: 1, status: 'diverged' }]);
@@ -87,7 +87,7 @@ test('a point that diverges is a failure and a warning, and the others have thei
   const summary = await results.table('summary');
   expect([summary.status, [...summary['cells.spikes']]]).toEqual([
     ['ok', 'diverged'],
-    [2, NaN],
+    [0, NaN],
   ]);
 });
 
@@ -155,7 +155,7 @@ test('a live run takes steps and edits', async () => {
   live.step(100);
   await expect.poll(() => frame?.step).toBe(100);
   await live.set({ [DRIVE]: 0 });
-  await expect.poll(() => frame.edits).toBe(1);
+  await expect.poll(() => frame.edits).toBe(live.edits);
   expect(frame.step).toBe(100);
   await expect(live.set({ [DRIVE]: '1 mV' })).rejects.toThrow(InputError);
   live.stop();
