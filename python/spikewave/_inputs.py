@@ -17,6 +17,8 @@ Experiment = Mapping[str, Any] | StrPath
 FileContents = NDArray[Any] | pd.DataFrame | bytes
 
 MAX_DEPTH = 100
+# An array with short rows may be a list of positions. One with longer rows can only be data.
+MAX_ROW = 4
 
 
 def whole_path(path: StrPath, option: str) -> str:
@@ -76,6 +78,8 @@ def to_wire(value: Any, path: str = "", files: dict[str, object] | None = None, 
         array = _plain_array(value, path)
         if array.ndim == 1 and array.dtype.kind in "iuf":
             return array.astype(np.float64)
+        if array.ndim > 1 and min(array.shape) > MAX_ROW:
+            raise refusal(path, 'Give an array of data as {"file": array}.')
         return to_wire(array.tolist(), path, files, depth + 1)
     if isinstance(value, list | tuple | range):
         return [child(index, item) for index, item in enumerate(value)]

@@ -18,7 +18,7 @@ QUIET_SECONDS = 1.0
 @dataclass(frozen=True)
 class Progress(Record):
     phase: str
-    """Either "solving" or "writing"."""
+    """What is under way, such as "solving" or "writing"."""
     share: float
     """The part of this phase that is done, from 0 to 1."""
     rate: float
@@ -44,7 +44,7 @@ class ProgressBar:
                 desc=progress.phase,
                 total=1,
                 initial=min(progress.share, 1),
-                bar_format="{desc} {bar:28} {percentage:3.0f}%  {remaining} left",
+                bar_format="{desc} {bar:28} {percentage:3.0f}% [{elapsed}<{remaining}]",
                 mininterval=0.2 if is_watched else 5,
                 miniters=0,
                 leave=False,

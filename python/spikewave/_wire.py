@@ -40,8 +40,10 @@ def write_frames(stream: RawIOBase, frames: list[memoryview]) -> None:
 
 def read_greeting(stream: RawIOBase) -> str:
     """Reads past any banner and through the greeting, and gives the server's version."""
-    for _ in range(MAX_BANNER_BYTES // 80):
-        line = stream.readline(MAX_BANNER_BYTES)
+    left = MAX_BANNER_BYTES
+    while left > 0:
+        line = stream.readline(left)
+        left -= len(line)
         if not line:
             raise EOFError
         if GREETING in line:

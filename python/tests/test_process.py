@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -42,9 +43,12 @@ def watched():
         Path("hook.cjs").write_text(HOOK.replace("PORT", str(listener.getsockname()[1])))
 
         def sent_until_end():
-            with listener.accept()[0] as link:
+            sent = b""
+            with listener.accept()[0] as link, suppress(ConnectionResetError):
                 link.settimeout(120)
-                return b"".join(iter(lambda: link.recv(2**16), b""))
+                while part := link.recv(2**16):
+                    sent += part
+            return sent
 
         yield ["node", "--require", str(Path("hook.cjs").absolute()), str(SCRIPT)], sent_until_end
 
@@ -99,8 +103,9 @@ def test_long_work_shows_a_bar_and_ends_when_python_is_killed(endless, watched):
     command, sent_until_end = watched
     program = f"import spikewave; spikewave.Session({command!r}).run({endless!r}, device='cpu')"
     with python(program, stderr=subprocess.PIPE, errors="replace") as process:
-        assert any(line.startswith("solving") for line in process.stderr)
+        bar = process.stderr.read(8)
         process.kill()
+    assert bar.strip() == "solving"
     assert b"run" in sent_until_end()
 
 

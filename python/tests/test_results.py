@@ -100,6 +100,14 @@ def test_a_current_may_be_an_array_or_a_data_frame(cell):
         voltage(file=np.ones((5, 2)), interval=0.5, unit="uA/cm2")
 
 
+def test_a_threshold_study_gives_its_table(cell):
+    cell["threshold"] = {"path": AMPLITUDE, "from": 0, "to": 20, "measure": "cells.spike_count", "within": 0.01}
+    [rheobase] = spikewave.run(cell, device="cpu").table("threshold")[f"{AMPLITUDE}_uA/cm2"]
+    del cell["threshold"]
+    sides = spikewave.evaluate(cell, {AMPLITUDE: [rheobase - 0.01, rheobase + 0.01]}, device="cpu")
+    assert list(sides.table("summary")["cells.spike_count"]) == [0, 1]
+
+
 def test_an_estimate_and_the_devices(cell):
     estimate = spikewave.estimate(cell, set={"sweep": {AMPLITUDE: [1, 2, 3]}})
     assert (estimate.points, estimate.steps, estimate.time_unit) == (3, [5000, 5000], "ms")
@@ -120,6 +128,7 @@ def test_bad_input_has_the_message_of_the_command_line(cell):
         ({"set": {"duration": float("nan")}}, "duration: Expected a finite number"),
         ({"set": {"duration": {1, 2}}}, "duration: Expected a number, text, a list, a dict or an array, but found set"),
         ({"set": {"duration": np.ma.masked_array([1.0])}}, "duration: A MaskedArray may have a unit or a mask"),
+        ({"set": {"duration": np.ones((9, 9))}}, 'duration: Give an array of data as {"file": array}'),
         ({"files": {"a": np.array([1j])}}, "a: Expected an array of real numbers"),
         ({"threads": 0}, "threads: Expected a whole number"),
         ({"out": ""}, "out: Expected a path"),
