@@ -17,7 +17,7 @@ export const liveControl = (cells: number, device: string) => ({
   speed: null,
   repeat: false,
   resets: 0,
-  nudges: 0,
+  singleSteps: 0,
 });
 
 /** The window's own path, flat out: every frame has V, m, h and n of all cells, traces and a raster. */

@@ -161,14 +161,14 @@ class Translator {
     return {
       type: 'object',
       properties: { [tag]: { enum: Object.keys(field.variants) } },
-      ...(field.usualKind === undefined && !merged && { required: [tag] }),
+      ...(field.defaultKind === undefined && !merged && { required: [tag] }),
       allOf: Object.entries(field.variants).map(([kind, { fields, presets, help }]) => {
         const keys = this.keys(fields, merged, { [tag]: { description: help } });
         const needed = (keys.required as string[] | undefined)?.filter(
           (key) => !Object.values(presets ?? {}).some((preset) => key in preset),
         );
         return {
-          if: { properties: { [tag]: { const: kind } }, ...(kind !== field.usualKind && { required: [tag] }) },
+          if: { properties: { [tag]: { const: kind } }, ...(kind !== field.defaultKind && { required: [tag] }) },
           then: { ...keys, required: needed },
         };
       }),

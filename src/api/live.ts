@@ -67,7 +67,7 @@ export function startLive(
   let experiment = first;
   let editing: Promise<unknown> = Promise.resolve();
   let running = true;
-  let state = { watch, device, playing, speed, repeat, resets: 0, nudges: 0, edits: -1 };
+  let state = { watch, device, playing, speed, repeat, resets: 0, singleSteps: 0, edits: -1 };
   const send = (change: Partial<typeof state>): void => {
     state = { ...state, ...change, edits: state.edits + 1 };
     if (running) run.control({ ...state, experiment: experiment.loaded.experiment.filled }, experiment.inputs);
@@ -106,7 +106,7 @@ export function startLive(
     step(count = 1) {
       if (!Number.isSafeInteger(count) || count < 0)
         refuseSource('step', `Expected a whole number of steps, but found ${quote(count)}.`);
-      send({ nudges: state.nudges + count });
+      send({ singleSteps: state.singleSteps + count });
     },
     reset: () => send({ resets: state.resets + 1 }),
     stop,

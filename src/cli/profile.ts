@@ -1,8 +1,8 @@
 /** A profile as text. */
 import { formatSeconds } from '../core/format';
-import { ratesOf, USE_NAMES, usesWorthNaming } from '../core/profile/figures';
+import { ratesOf, TIME_USE_NAMES, usesWorthNaming } from '../core/profile/figures';
 import { binned } from '../core/profile/profile';
-import { ROWS, type DeviceReport, type Report } from '../core/profile/report';
+import { TIMELINE_ROWS, type DeviceReport, type Report } from '../core/profile/report';
 import { percent } from '../core/profile/verdict';
 import { table } from './context';
 
@@ -12,7 +12,7 @@ const HEIGHTS = ' ▁▂▃▄▅▆▇█';
 const LEAST_SHARE = 0.01;
 
 function describeDevice({ label, device, spans, figures, verdict, notes }: DeviceReport, length: number): string {
-  const rows = Object.entries(ROWS).map(([name, activities]) => {
+  const rows = Object.entries(TIMELINE_ROWS).map(([name, activities]) => {
     const layers = activities.map((activity) => binned(spans[activity], 0, length, COLUMNS));
     const bars = layers[0].map((_, column) => {
       const share = layers.reduce((sum, layer) => sum + layer[column], 0);
@@ -26,7 +26,7 @@ function describeDevice({ label, device, spans, figures, verdict, notes }: Devic
     [
       'time',
       usesWorthNaming(figures)
-        .map((use) => `${USE_NAMES[use]} ${percent(figures.shares[use])}`)
+        .map((use) => `${TIME_USE_NAMES[use]} ${percent(figures.shares[use])}`)
         .join(', '),
     ],
     ...ratesOf(figures).map(({ name, reached, peak, share }) => [

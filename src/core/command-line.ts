@@ -1,4 +1,4 @@
-/** Writing a line for a shell. */
+/** Writes the command line that repeats a run, quoted for a shell. */
 import { parse, type ParseError } from 'jsonc-parser';
 import { isObject, joinPath, ownValue, sameJson, type Json } from './schema/fields';
 
@@ -6,7 +6,7 @@ export type Shell = 'posix' | 'powershell';
 
 function quoted(word: string, shell: Shell): string {
   if (shell === 'posix') return /^[\w./-][\w=:,./@%+-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-  // PowerShell takes curly quotes for straight ones.
+  // PowerShell treats curly quotes as straight ones, so they are doubled too.
   return /^(--)?[a-z][\w-]*$/i.test(word) ? word : `'${word.replace(/['‘’‚‛]/g, '$&$&')}'`;
 }
 

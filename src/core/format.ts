@@ -37,7 +37,7 @@ export function prettyUnit(unit: string): string {
     .replace(/3\b/g, '³');
 }
 
-/** The nearest number of so many digits that is not above the value, for a limit that the user may type in. */
+/** Rounds down to this many significant digits, so that a limit which the user types back in still holds. */
 export function roundDown(value: number, digits: number): number {
   const nearest = Number(value.toPrecision(digits));
   if (nearest <= value) return nearest;

@@ -30,7 +30,7 @@ export interface LiveControl {
   /** The window raises this by one to go back to time 0. */
   resets: number;
   /** The window raises this by n to take n steps while paused. */
-  nudges: number;
+  singleSteps: number;
   /** The window raises this by one for each edit, so that a frame can say which edits it includes. */
   edits?: number;
 }

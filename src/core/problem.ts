@@ -22,7 +22,7 @@ export function refuse(path: string, message: string): never {
   throw new InputError([{ path, message }]);
 }
 
-/** The problem of a folder, a file or an option as a whole. */
+/** Makes a problem that concerns a whole folder, file or option. */
 export const problemWith = (source: string, message: string): Problem => ({ path: '', source, message });
 
 export function refuseSource(source: string, message: string): never {
@@ -32,7 +32,7 @@ export function refuseSource(source: string, message: string): never {
 /** Gives `file:line:column: path: message`, leaving out the parts that are not known. */
 export function describeProblem({ path, message, source, line, column }: Problem, file?: string): string {
   const place = source ?? [file, line, column].filter((part) => part !== undefined).join(':');
-  // A key may hold the codes that command a terminal.
+  // Control characters are replaced, since a key from a file could otherwise send escape codes to a terminal.
   return [place, path, message]
     .filter(Boolean)
     .join(': ')

@@ -4,7 +4,7 @@ export const THREEFRY = { rounds: 13, rotations: [13, 15, 26, 6, 17, 29, 16, 24]
 
 /** Threefry-2x32 (Salmon et al. 2011), giving two unsigned words. */
 export function threefry(key0: number, key1: number, counter0: number, counter1: number): [number, number] {
-  // The three keys take turns.
+  // Every fourth round injects two of the key schedule's three words, which then rotate.
   let first = key1 | 0;
   let second = key0 ^ key1 ^ THREEFRY.parity;
   let third = key0 | 0;
@@ -26,7 +26,7 @@ export function threefry(key0: number, key1: number, counter0: number, counter1:
   return [a >>> 0, b >>> 0];
 }
 
-/** The stream of a named thing (FNV-1a), so that adding or reordering other things leaves its draws alone. */
+/** Hashes a path with FNV-1a to name its stream, so that adding or reordering other keys leaves its draws alone. */
 export function streamOf(path: string): number {
   let hash = 0x811c9dc5;
   for (let i = 0; i < path.length; i++) hash = Math.imul(hash ^ path.charCodeAt(i), 0x01000193);

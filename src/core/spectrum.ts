@@ -1,8 +1,11 @@
+/** Power spectra by FFT. */
 import FFT from 'fft.js';
 
 const transforms = new Map<number, FFT>();
 
-/** A power of two with room for twice this many samples, which halves the gap between frequencies. */
+/**
+ * The FFT size for this many samples. Zero-padding to at least twice their number halves the gap between frequencies.
+ */
 export const spectrumSize = (samples: number): number => 2 ** Math.ceil(Math.log2(2 * Math.max(samples, 2)));
 
 /** The power at the frequencies k / size of the sampling rate, up to a half, with the samples' mean taken out. */
@@ -20,7 +23,10 @@ export function powerSpectrum(samples: ArrayLike<number>, size: number): Float64
   return power;
 }
 
-/** The strongest frequency, as a share of the sampling rate, placed between bins by a parabola. NaN for silence. */
+/**
+ * The strongest frequency as a share of the sampling rate, refined by parabolic interpolation of the log power. Silence
+ * gives NaN.
+ */
 export function dominantFrequency(power: Float64Array): number {
   let k = 0;
   for (let i = 1; i < power.length; i++) if (power[i] > power[k]) k = i;

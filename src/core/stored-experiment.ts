@@ -33,7 +33,7 @@ function withoutKey(value: Json, [key, ...rest]: string[]): Json {
   return rest.length > 0 && child !== undefined ? { ...value, [key]: withoutKey(child, rest) } : others;
 }
 
-/** Takes away what stands at a path, or else the nearest thing around it. Gives nothing if there is no such thing. */
+/** Removes the value at a path, or else its nearest ancestor that exists. Gives undefined if there is none. */
 function withoutPart(stored: Json, path: string): Json | undefined {
   for (const keys = path.split('.'); keys.length > 0; keys.pop()) {
     const parent = keys.length > 1 ? valueAt(stored, keys.slice(0, -1).join('.')) : stored;
@@ -50,8 +50,9 @@ function withSummarySweep(stored: Json): Json | undefined {
 }
 
 /**
- * A stored experiment without the parts that this release refuses. That is enough to name the axes and columns of its
- * results, and must never be run. `inputs` should have the run's summary. Throws the first refusal if nothing helps.
+ * Gives a stored experiment without the parts that this release refuses. The result is enough to name the axes and
+ * columns of its results, and must never be run. `inputs` should have the run's summary. If no removal helps, this
+ * throws the first error.
  */
 export function readablePart(stored: Json, inputs: Inputs): Json {
   let first: unknown;

@@ -1,3 +1,4 @@
+/** Physical units: their parsing, their dimensions, and exact conversions between them. */
 /** Powers of metre, kilogram, second, ampere, degree Celsius, degree of angle, decibel and molar. */
 export type UnitDimension = readonly number[];
 
@@ -78,7 +79,7 @@ export function asciiUnits(text: string): string {
     .replace(/[（）［］／]/g, (wide) => wide.normalize('NFKC'));
 }
 
-/** `a` times `b` to the given power. */
+/** Multiplies `a` by `b` to the given power. */
 export function combine(a: Unit, b: Unit, exponent: number): Unit {
   return {
     dimension: a.dimension.map((power, i) => power + exponent * b.dimension[i]),
@@ -106,7 +107,7 @@ export function parseUnit(text: string): Unit | undefined {
   return unit;
 }
 
-/** For units that the program itself names. */
+/** Parses a unit that the program itself names, where a bad one is a bug. */
 export function unitOf(text: string): Unit {
   const unit = parseUnit(text);
   if (!unit) throw new Error(`Internal error: "${text}" is no unit.`);
@@ -117,7 +118,7 @@ export function sameDimension(a: Unit, b: Unit): boolean {
   return a.dimension.every((power, i) => power === b.dimension[i]);
 }
 
-/** 'a voltage', for messages. */
+/** Names a unit's dimension for messages: 'a voltage'. */
 export function kindOf(unit: Unit): string {
   return KINDS.find(([name]) => sameDimension(unitOf(name), unit))?.[1] ?? 'a quantity of another kind';
 }

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { binned, profileOf } from '../../src/core/profile/profile';
 import { byActivity, noCounts } from '../../src/core/profile/record';
 import { reportOf } from '../../src/core/profile/report';
-import { overtakings, overtakingSize } from '../../src/core/profile/sizes';
+import { crossovers, crossoverSize } from '../../src/core/profile/sizes';
 import { TimeSpans, unpack } from '../../src/core/profile/spans';
 
 const GPU = { id: 'gpu0', name: 'card', kind: 'gpu' };
@@ -17,7 +17,12 @@ function second(device, spans, counts = {}, more = {}) {
   const packed = byActivity((name) =>
     Float64Array.from(spans[name] ? [...spans[name], spans[name][1] - spans[name][0]] : []),
   );
-  const full = { ...noCounts(), breadth: 1000 * PEAKS[device.name].breadth, farBytes: counts.bytes ?? 0, ...counts };
+  const full = {
+    ...noCounts(),
+    breadth: 1000 * PEAKS[device.name].breadth,
+    mainMemoryBytes: counts.bytes ?? 0,
+    ...counts,
+  };
   return {
     label: device.id,
     device,
@@ -32,9 +37,9 @@ describe('the verdict', () => {
     ['memory', /90% of its peak, and/, GPU, BUSY, { bytes: 9e11, flops: 1e12, launches: 1000 }],
     ['memory', /150% .* caches/, GPU, BUSY, { bytes: 1.5e12, flops: 1e12 }],
     ['memory', /^The nearest limit/, GPU, BUSY, { bytes: 1e11, flops: 1e11 }],
-    ['arithmetic', /^The nearest limit/, GPU, BUSY, { bytes: 1e11, heldBytes: 1e11, flops: 1e11 }],
+    ['arithmetic', /^The nearest limit/, GPU, BUSY, { bytes: 1e11, residentBytes: 1e11, flops: 1e11 }],
     ['arithmetic', /runs at 45%/, GPU, BUSY, { bytes: 1e9, flops: 4.5e12, launches: 50 }],
-    ['arithmetic', /main memory at 30%/, CPU, BUSY, { bytes: 3e10, farBytes: 3e9, flops: 6e10 }],
+    ['arithmetic', /main memory at 30%/, CPU, BUSY, { bytes: 3e10, mainMemoryBytes: 3e9, flops: 6e10 }],
     ['arithmetic', /runs at 80%/, CPU, BUSY, { bytes: 6e9, flops: 4e10, doubleFlops: 4e10 }],
     ['launches', /lasts 2.5 µs, .* 2 µs/, GPU, BUSY, { bytes: 1e10, launches: 4e5, breadth: 1e6 }],
     ['launches', /between batches take 80%/, GPU, { compute: [0, 200], issue: [200, 700] }, {}],
@@ -91,9 +96,9 @@ describe('the verdict', () => {
 
   test.each([
     [/without GPU timestamps/, second(GPU, BUSY, {}, { timestamps: false })],
-    [/stays in registers/, second(GPU, BUSY, { bytes: 1e6, heldBytes: 1e6 })],
-    [/at most 10% of these bytes reach main memory/, second(CPU, BUSY, { bytes: 3e10, farBytes: 3e9 })],
-    [/fits in cache/, second(CPU, BUSY, { bytes: 3e10, farBytes: 0 })],
+    [/stays in registers/, second(GPU, BUSY, { bytes: 1e6, residentBytes: 1e6 })],
+    [/at most 10% of these bytes reach main memory/, second(CPU, BUSY, { bytes: 3e10, mainMemoryBytes: 3e9 })],
+    [/fits in cache/, second(CPU, BUSY, { bytes: 3e10, mainMemoryBytes: 0 })],
     [/Caches serve/, second(GPU, BUSY, { bytes: 2e12 })],
   ])('comes with the note %s', (note, source) => {
     expect(reported(source).notes.join(' ')).toMatch(note);
@@ -117,13 +122,13 @@ describe('a GPU overtakes the CPU', () => {
   const cpu = curve(CPU, (size) => size);
 
   test('where their curves cross', () => {
-    expect(overtakings([...cpu, ...curve(GPU, () => 450)], 'cell')).toEqual([
+    expect(crossovers([...cpu, ...curve(GPU, () => 450)], 'cell')).toEqual([
       { size: expect.closeTo(450, 9), sentence: 'gpu0 overtakes the CPU at about 450 cells.' },
     ]);
   });
 
   test('always, never, or only after its last setback', () => {
-    const against = (time) => overtakingSize(cpu, curve(GPU, time));
+    const against = (time) => crossoverSize(cpu, curve(GPU, time));
     expect(against(() => 1)).toBe(0);
     expect(against((size) => 2 * size)).toBe(Infinity);
     expect(against((size) => (size === 1000 ? 2000 : size / 2))).toBeCloseTo(1000 * Math.sqrt(10), 9);

@@ -118,7 +118,7 @@ test.each([CPU, GPU])('a live picture shows the inside of elements, on $name', a
   onTestFinished(() => live.stop());
   const experiment = elements([5, 4], { steps: 9, macrocells: [2, 2], initial: { pressure: 'x^3 - 4*x*y^2' } });
   const watch = { model: 'wave', field: 'pressure', slices: [], volume: false, span: 1 };
-  const control = { experiment, device, watch, playing: false, speed: null, repeat: false, resets: 0, nudges: 0 };
+  const control = { experiment, device, watch, playing: false, speed: null, repeat: false, resets: 0, singleSteps: 0 };
   live.control(JSON.parse(JSON.stringify(control)), {});
   await expect.poll(() => seen.length).toBe(1);
   expect(seen[0]).toMatchObject({ pictures: [{ stride: [1 / 8, 1 / 8], count: [33, 25] }] });

@@ -25,7 +25,7 @@ function watch(device, first = {}, { engine = sharedEngine, draws = true } = {})
     speed: null,
     repeat: false,
     resets: 0,
-    nudges: 0,
+    singleSteps: 0,
     edits: 0,
   };
   let seen = 0;
@@ -75,9 +75,9 @@ describe.each([CPU, GPU])('a live run on $name', ({ device, run }) => {
     set({ playing: false });
     const { step: paused } = await frame(({ playing }) => !playing);
     const shown = frames.length;
-    set({ nudges: 1 });
+    set({ singleSteps: 1 });
     await frame(({ step }) => step > paused);
-    set({ nudges: 11 });
+    set({ singleSteps: 11 });
     await frame(({ step }) => step >= paused + 11);
     expect(frames.at(-1).step).toBe(paused + 11);
     expect(frames.slice(shown).map(({ step }) => step)).toContain(paused + 1);
@@ -111,7 +111,7 @@ describe.each([CPU, GPU])('a live run on $name', ({ device, run }) => {
   ])('goes on from its state after an edit of %s, as a recorded change does', async (_, edit, recorded) => {
     const { set, at } = watch(device);
     await at(0);
-    set({ nudges: 250 });
+    set({ singleSteps: 250 });
     const before = await at(250);
     set({ experiment: cells({ size: 3, duration: 30, drive: experiment.stimuli.drive, ...edit }) });
     expect(voltages(await at(250))).toEqual(voltages(before));
@@ -124,7 +124,7 @@ describe.each([CPU, GPU])('a live run on $name', ({ device, run }) => {
   test('keeps its state when a stimulus is added or another cell is watched', async () => {
     const { set, at } = watch(device);
     await at(0);
-    set({ nudges: 250 });
+    set({ singleSteps: 250 });
     await at(250);
     const extra = (more) => ({ ...experiment, stimuli: { ...experiment.stimuli, extra: step(5, more) } });
     set({ experiment: extra(), watch: { model: 'neuron', population: 'cells', cell: 2, span: 40 }, playing: true });
@@ -136,7 +136,7 @@ describe.each([CPU, GPU])('a live run on $name', ({ device, run }) => {
   test('starts afresh when its size changes', async () => {
     const { set, at, frame } = watch(device);
     await at(0);
-    set({ nudges: 250 });
+    set({ singleSteps: 250 });
     await at(250);
     set({ experiment: cells({ size: 5 }) });
     const resized = await frame(({ view }) => view.populations[0].size === 5);

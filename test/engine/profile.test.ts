@@ -38,13 +38,13 @@ async function profiled(backEnd, experiment, options) {
 describe.each([CPU, GPU])('the profile on $name', (backEnd) => {
   test('of waves has 20 B and 10 operations for each point and step', async () => {
     const { counts, timestamps } = await profiled(backEnd, WAVES);
-    expect(counts).toMatchObject({ bytes: 20 * 128 * 96 * 300, flops: 10 * 128 * 96 * 300, heldBytes: 0 });
+    expect(counts).toMatchObject({ bytes: 20 * 128 * 96 * 300, flops: 10 * 128 * 96 * 300, residentBytes: 0 });
     expect(timestamps).toBe(backEnd === GPU);
   });
 
   test('of independent cells moves their state once a batch', async () => {
     const { counts, notes } = await profiled(backEnd, CELLS);
-    expect(counts.bytes).toBe(counts.heldBytes);
+    expect(counts.bytes).toBe(counts.residentBytes);
     expect(counts.bytes / 2000 / counts.batches).toSatisfy((bytes) => bytes >= 32 && bytes < 200);
     expect(counts.flops / 2000 / 1000).toSatisfy((flops) => Number.isInteger(flops) && flops > 50 && flops < 200);
     expect(notes.join()).toContain('almost nothing moves');
@@ -58,14 +58,14 @@ test.each([
   vi.stubEnv('SPIKEWAVE_TILES', tiles);
   onTestFinished(() => void vi.unstubAllEnvs());
   const { counts } = await profiled(GPU, WAVES, { engine: openEngine() });
-  expect(counts.farBytes).toBe(counts.bytes / turns);
+  expect(counts.mainMemoryBytes).toBe(counts.bytes / turns);
   expect(counts.launches).toBeGreaterThanOrEqual(300 / turns);
   expect(counts.launches < 300).toBe(turns > 1);
 });
 
 test('a short line stays in the registers of a GPU', async () => {
   const { counts } = await profiled(GPU, { ...standardWaves([500]), steps: 1000 });
-  expect(counts.heldBytes).toBe(counts.bytes);
+  expect(counts.residentBytes).toBe(counts.bytes);
   expect(counts.bytes).toBeLessThan((20 * 500 * 1000) / 10);
 });
 
@@ -99,7 +99,7 @@ test('a job and a live run on one device each keep their own work', async () => 
   });
   onTestFinished(() => live.stop());
   const watch = { model: 'neuron', population: 'cells', cell: 0, span: 10 };
-  const controls = { playing: true, speed: null, repeat: false, resets: 0, nudges: 0 };
+  const controls = { playing: true, speed: null, repeat: false, resets: 0, singleSteps: 0 };
   live.control({ experiment: standardCells(2000), device: 'cpu', watch, ...controls });
   await expect.poll(() => records.length).toBeGreaterThan(0);
 
@@ -107,5 +107,6 @@ test('a job and a live run on one device each keep their own work', async () => 
   expect(job.counts.flops).toBe(10 * 128 * 96 * 300);
   expect(job.spans.other.length).toBeGreaterThan(0);
   await expect.poll(() => records.some(({ spans }) => spans.other.length > 0)).toBe(true);
-  for (const { counts } of records) expect(counts.bytes).toSatisfy((bytes) => bytes > 0 && bytes === counts.heldBytes);
+  for (const { counts } of records)
+    expect(counts.bytes).toSatisfy((bytes) => bytes > 0 && bytes === counts.residentBytes);
 });

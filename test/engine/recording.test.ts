@@ -33,7 +33,7 @@ function play(device, experiment, watch) {
     speed: null,
     repeat: false,
     resets: 0,
-    nudges: 0,
+    singleSteps: 0,
     edits: 0,
   };
   const set = async (change, at) => {
@@ -48,7 +48,7 @@ function play(device, experiment, watch) {
     edit: (edits) => set({ experiment: edited(control.experiment, edits) }),
     async to(at) {
       if (!seen.frame) await set({}, 0);
-      await set({ nudges: control.nudges + at - seen.frame.step }, at);
+      await set({ singleSteps: control.singleSteps + at - seen.frame.step }, at);
     },
   };
 }

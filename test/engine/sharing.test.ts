@@ -24,7 +24,7 @@ test('a large grid is shared by speed, with a thin macrocell on each side of the
   const { division, reason } = decide(plane(4096), { gpu0: 9e9, cpu: 3e9 }, 'auto');
   expect(division.loads[0] / division.loads[1]).toBeCloseTo(3, 0);
   expect(division.cuts.ranks).toEqual([0, 0, 1, 1]);
-  expect(division.stepsAlone).toBeGreaterThan(8);
+  expect(division.exchangeInterval).toBeGreaterThan(8);
   expect(reason).toMatch(/^they share 4 macrocells, and need about .*, against .* on gpu0 alone$/);
 });
 

@@ -39,7 +39,16 @@ function watch(device, experiment, files = {}) {
     failed: (message) => failures.push(message),
   });
   onTestFinished(() => live.stop());
-  let control = { experiment, device, watch: WATCH, playing: false, speed: null, repeat: false, resets: 0, nudges: 0 };
+  let control = {
+    experiment,
+    device,
+    watch: WATCH,
+    playing: false,
+    speed: null,
+    repeat: false,
+    resets: 0,
+    singleSteps: 0,
+  };
   let sent = 0;
   return async (change, step, fits = () => true) => {
     const edits = ++sent;
@@ -60,7 +69,7 @@ describe.each([CPU, GPU])('a live wave on $name', (backEnd) => {
   async function pausedAt(step, experiment) {
     const set = watch(backEnd.device, experiment);
     await set({}, 0);
-    return { set, before: picture(await set({ nudges: step }, step)) };
+    return { set, before: picture(await set({ singleSteps: step }, step)) };
   }
 
   test.each([[[30]], [[20, 13]], [[13, 8, 7]], [[1100, 7]]])(

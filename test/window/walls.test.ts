@@ -48,7 +48,7 @@ const CONTROL = {
   speed: 1,
   repeat: false,
   resets: 0,
-  nudges: 0,
+  singleSteps: 0,
 };
 
 test.each([

@@ -3,7 +3,7 @@ import type { Benchmarks } from '../../api/benchmarks';
 import { formatCount, formatQuantity } from '../../core/format';
 import { messageOf, refuse } from '../../core/problem';
 import { SIZE_BENCHMARKS } from '../../core/models';
-import { curvesOf, overtakings, sizesCsv, type SizeTiming } from '../../core/profile/sizes';
+import { curvesOf, crossovers, sizesCsv, type SizeTiming } from '../../core/profile/sizes';
 import { table } from '../context';
 
 function describe(problem: string, timings: SizeTiming[]): string {
@@ -19,7 +19,7 @@ function describe(problem: string, timings: SizeTiming[]): string {
   return [
     `\n${title}: the time of one step`,
     table([[`${nodeNoun}s`, ...curves.map(({ device }) => device.id)], ...rows]),
-    ...overtakings(timings, nodeNoun).map(({ sentence }) => sentence),
+    ...crossovers(timings, nodeNoun).map(({ sentence }) => sentence),
   ].join('\n');
 }
 

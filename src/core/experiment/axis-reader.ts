@@ -1,4 +1,4 @@
-/** One axis of a sweep: a path, and its values as a list, a span or a sample of a span. */
+/** Reads one axis of a sweep: a path, and its values as a list, a span or samples of a span. */
 import { withUnit } from './model';
 import { quote, refuse } from '../problem';
 import { isObject, joinPath, type Json, type JsonObject, type NumberField } from '../schema/fields';
@@ -6,37 +6,43 @@ import { checkRange, readAmount } from '../schema/quantity';
 import { expectObject, readChoice, SchemaReader, refuseUnknownKeys } from '../schema/reader';
 import { valueAt } from '../schema/tree';
 import type { Axis } from './axes';
-import { amountInFile, numberFieldAt, readOverride, type Base } from './overrides';
+import { amountInFile, numberFieldAt, readOverride, type BaseExperiment } from './overrides';
 import { evenSteps, samplesOf, type SweepSpan } from './spans';
 
 export const MAX_POINTS = 1_000_000;
-/** In one set of samples, or one file of points. */
+/** The most paths in one set of samples, or in one table of points. */
 export const MAX_AXES = 64;
 
-/** An axis before its place in the sweep is known. `blame` is the key at which its mistakes are reported. */
-export type Column = Pick<Axis, 'path' | 'unit' | 'values' | 'log'> & { blame: string };
+/** An axis whose stride and dimension are not yet known. Its errors are reported at the key `errorPath`. */
+export type SweepColumn = Pick<Axis, 'path' | 'unit' | 'values' | 'log'> & { errorPath: string };
 
 export const columnName = ({ path, unit }: Pick<Axis, 'path' | 'unit'>): string => withUnit(path, unit);
 
-export function readWhole(base: Base, raw: Json | undefined, blame: string, min = 1, max = MAX_POINTS): number {
+export function readWhole(
+  base: BaseExperiment,
+  raw: Json | undefined,
+  errorPath: string,
+  min = 1,
+  max = MAX_POINTS,
+): number {
   const field: NumberField = { type: 'number', label: 'count', help: '', units: [''], min, max, integer: true };
-  const { formula } = readAmount(field, raw, blame, base.units);
-  return formula.kind === 'number' ? formula.value : refuse(blame, 'Give a plain whole number.');
+  const { formula } = readAmount(field, raw, errorPath, base.units);
+  return formula.kind === 'number' ? formula.value : refuse(errorPath, 'Give a plain whole number.');
 }
 
 /** Reads the values that a sweep gives to one path. They must be of one kind. */
 export class AxisReader {
   readonly field: NumberField;
   private readonly original;
-  /** That of the values read so far. */
+  /** The unit of the values read so far. */
   unit: string | undefined;
 
   constructor(
-    private readonly base: Base,
+    private readonly base: BaseExperiment,
     private readonly path: string,
-    private readonly blame: string,
+    private readonly errorPath: string,
   ) {
-    this.field = numberFieldAt(base, path, blame);
+    this.field = numberFieldAt(base, path, errorPath);
     // The sweep replaces the file's own value, but a mistake there is still a mistake.
     const own = valueAt(base.filled, path);
     if (own !== undefined) new SchemaReader(base.units).read(this.field, own, path);
@@ -53,42 +59,43 @@ export class AxisReader {
     return amount.formula.value;
   }
 
-  /** A list, or `{from, to, count}`. */
-  grid(raw: Json | undefined): Column {
-    const { blame } = this;
+  /** Reads a list of values, or `{from, to, count}`. */
+  grid(raw: Json | undefined): SweepColumn {
+    const { errorPath } = this;
     if (isObject(raw)) {
       const span = this.span(raw, ['from', 'to', 'count']);
-      return this.column(evenSteps(span, readWhole(this.base, raw.count, `${blame}.count`)), span.log);
+      return this.column(evenSteps(span, readWhole(this.base, raw.count, `${errorPath}.count`)), span.log);
     }
     if (!Array.isArray(raw) || raw.length === 0)
-      refuse(blame, `Expected a list of values or {from, to, count}, but found ${quote(raw)}.`);
-    return this.column(Float64Array.from(raw, (value, i) => this.value(value, joinPath(blame, i))));
+      refuse(errorPath, `Expected a list of values or {from, to, count}, but found ${quote(raw)}.`);
+    return this.column(Float64Array.from(raw, (value, i) => this.value(value, joinPath(errorPath, i))));
   }
 
-  /** This path's part of a Latin hypercube. */
-  sample(raw: Json | undefined, count: number, seed: number): Column {
-    const span = this.span(expectObject(raw, this.blame), ['from', 'to']);
+  /** Reads a span, and gives this path's column of a Latin hypercube. */
+  sample(raw: Json | undefined, count: number, seed: number): SweepColumn {
+    const span = this.span(expectObject(raw, this.errorPath), ['from', 'to']);
     return this.column(samplesOf(span, count, seed, this.path, this.field.integer), span.log);
   }
 
-  column(values: Float64Array, log = false): Column {
-    const { path, field, blame, unit = '' } = this;
+  column(values: Float64Array, log = false): SweepColumn {
+    const { path, field, errorPath, unit = '' } = this;
     const { min, max, integer, among } = field;
     for (let i = 0, count = values.length; i < count; i++) {
-      if (integer || among || !(values[i] >= min && values[i] <= max)) checkRange(field, values[i], unit, blame);
+      if (integer || among || !(values[i] >= min && values[i] <= max)) checkRange(field, values[i], unit, errorPath);
     }
-    return { path, unit, values, log, blame };
+    return { path, unit, values, log, errorPath };
   }
 
   private span(raw: JsonObject, keys: string[]): SweepSpan {
-    const { blame } = this;
-    refuseUnknownKeys(raw, [...keys, 'scale'], blame);
+    const { errorPath } = this;
+    refuseUnknownKeys(raw, [...keys, 'scale'], errorPath);
     const missing = keys.find((key) => raw[key] === undefined);
-    if (missing) refuse(blame, `Add "${missing}": a span is {${keys.join(', ')}}.`);
-    const [from, to] = [this.value(raw.from, `${blame}.from`), this.value(raw.to, `${blame}.to`)];
-    const log = readChoice(['linear', 'log'], raw.scale ?? 'linear', `${blame}.scale`) === 'log';
+    if (missing) refuse(errorPath, `Add "${missing}": a span is {${keys.join(', ')}}.`);
+    const from = this.value(raw.from, `${errorPath}.from`);
+    const to = this.value(raw.to, `${errorPath}.to`);
+    const log = readChoice(['linear', 'log'], raw.scale ?? 'linear', `${errorPath}.scale`) === 'log';
     if (log && !(from * to > 0))
-      refuse(`${blame}.scale`, 'A log scale needs "from" and "to" of one sign, and neither zero.');
+      refuse(`${errorPath}.scale`, 'A log scale needs "from" and "to" of one sign, and neither zero.');
     return { from, to, log };
   }
 }

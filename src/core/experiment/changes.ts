@@ -1,3 +1,4 @@
+/** Reads the `changes` key, which gives paths new values at given steps. */
 import { formatCount } from '../format';
 import { quote, refuse, type Problem } from '../problem';
 import { isObject, type Json, type Quantity } from '../schema/fields';
@@ -6,45 +7,44 @@ import { isSpatialFormula } from '../schema/spatial';
 import { MAX_STEPS } from './common-keys';
 import type { Change } from './data';
 import type { Experiment } from './experiment';
-import { amountInFile, numberFieldAt, readOverride, type Base } from './overrides';
+import { amountInFile, numberFieldAt, readOverride, type BaseExperiment } from './overrides';
 import { dependenciesOf, Scope } from './scope';
 import { MAX_SETUPS } from './launch-groups';
 
 type Quantities = Experiment['quantities'];
 
 function readChangedValue(
-  base: Base,
+  base: BaseExperiment,
   quantities: Quantities,
   path: string,
   raw: Json | undefined,
-  blame: string,
+  errorPath: string,
 ): Quantity {
-  const field = numberFieldAt(base, path, blame);
+  const field = numberFieldAt(base, path, errorPath);
   const original = quantities.get(path);
   const fixed = field.structural
     ? path
     : [...quantities.values()].find((other) => other.field.structural && dependenciesOf(quantities, other).has(path))
         ?.path;
-  if (fixed) refuse(blame, `${fixed} sets the size or length of the run, and cannot change during it.`);
-  if (!original) refuse(blame, `Give ${path} a value in the file before changing it.`);
+  if (fixed) refuse(errorPath, `${fixed} sets the size or length of the run, and cannot change during it.`);
+  if (!original) refuse(errorPath, `Give ${path} a value in the file before changing it.`);
 
   let changed: Quantity;
-  if (isObject(raw) && field.spatial) refuse(blame, 'A change cannot read a file. Give a value or a formula.');
+  if (isObject(raw) && field.spatial) refuse(errorPath, 'A change cannot read a file. Give a value or a formula.');
   if (isObject(raw) || (field.spatial && isSpatialFormula(raw))) {
-    changed = { ...new SchemaReader(base.units).read(field, raw, blame), path };
+    changed = { ...new SchemaReader(base.units).read(field, raw, errorPath), path };
   } else {
-    const { formula, unit } = readOverride(base, field, amountInFile(base, path, field), raw, blame);
+    const { formula, unit } = readOverride(base, field, amountInFile(base, path, field), raw, errorPath);
     if (path.startsWith('parameters.') && formula.kind !== 'number')
-      refuse(blame, 'Change a parameter to a fixed value.');
+      refuse(errorPath, 'Change a parameter to a fixed value.');
     changed = { path, field, unit, source: { kind: 'formula', formula } };
   }
   if (changed.unit !== original.unit)
-    refuse(blame, `Give this as the same kind of quantity as the file does (${original.unit || 'no unit'}).`);
+    refuse(errorPath, `Give this as the same kind of quantity as the file does (${original.unit || 'no unit'}).`);
   return changed;
 }
 
-/** Reads the `changes` key. */
-export function readChanges(base: Base, quantities: Quantities): Change[] {
+export function readChanges(base: BaseExperiment, quantities: Quantities): Change[] {
   const given = base.filled.changes ?? [];
   if (!Array.isArray(given)) refuse('changes', `Expected a list of {step, set}, but found ${quote(given)}.`);
   if (given.length >= MAX_SETUPS)
@@ -65,7 +65,7 @@ export function readChanges(base: Base, quantities: Quantities): Change[] {
   return changes.sort((a, b) => a.step - b.step);
 }
 
-/** Changes that will not do what they seem to. `steps` is the length of the longest point. */
+/** Warns of changes that will not do what they seem to. `steps` is the length of the longest point. */
 export function changeWarnings(experiment: Experiment, steps: number): Problem[] {
   const { changes, settings } = experiment;
   if (changes.length === 0) return [];

@@ -9,15 +9,15 @@ import type { Experiment } from './experiment';
 import { amountText, readWith } from './load';
 import { overlap } from './overrides';
 
-/** Half of what an experiment may have. */
-const MOST_CHANGES = 10_000;
+/** This is half of the changes that an experiment may have, which leaves room for the file's own. */
+const MAX_CHANGES = 10_000;
 /** An edit of one of these keys does not alter a run in progress, so a replay takes its last value from time 0. */
 const OUTPUT_KEYS = ['duration', 'steps', 'dt', 'sampleInterval', 'record'];
 
 const replaced = (root: JsonObject, path: string, value: Json | undefined): JsonObject =>
   JSON.parse(JSON.stringify(withValue(undefined, root, path.split('.'), value))) as JsonObject;
 
-/** The narrowest paths at which two experiments differ. A spread counts as one value. */
+/** Finds the narrowest paths at which two experiments differ. A spread counts as one value. */
 function differences(before: JsonObject, after: Experiment): string[] {
   const within = (a: Json | undefined, b: Json | undefined, path: string): string[] => {
     if (sameJson(a, b)) return [];
@@ -25,27 +25,29 @@ function differences(before: JsonObject, after: Experiment): string[] {
     if (path === 'changes' || after.quantities.has(path) || !(lists || (isObject(a) && isObject(b)))) return [path];
     const keys = [...new Set([...Object.keys(a), ...Object.keys(b)])];
     const [was, is] = [a, b].map((one) => Object.keys(one).filter((key) => key in a && key in b));
-    // Later regions lie over earlier ones, and sums follow the order of their entries.
+    // The order of a record's entries affects results, so a record that was reordered differs as a whole.
     if (path && !sameJson(was, is) && fieldAt(after.model.schema, after.filled, path).type === 'record') return [path];
     return keys.flatMap((key) => within(childOf(a, key), childOf(b, key), joinPath(path, key)));
   };
   return within(before, after.filled, '');
 }
 
-/** The experiment that makes a recorded run again. */
+/** Gives the experiment that replays a recorded live run. */
 export function experimentOf({ start, changes }: RecordedEdits): JsonObject {
   const written = Array.isArray(start.changes) ? start.changes : [];
   // At one step the file's own changes come last, as they overruled the edits in the live run.
   return changes.length > 0 ? { ...start, changes: [...changes, ...written] } : start;
 }
 
-/** One pass of a live run, from time 0. An edit gives a new take. */
+/** The edits of one pass of a live run, from time 0. A log is immutable, so each edit gives a new one. */
 export class EditLog {
   private constructor(
     readonly recording: RecordedEdits,
-    /** What the run goes on under. It has the recorded changes, since a solver may read what came before them. */
+    /**
+     * The experiment that the run continues with. It has the recorded changes, since a solver may read earlier values.
+     */
     readonly experiment: Experiment,
-    /** As last edited. */
+    /** The experiment as the user last edited it. */
     private readonly edited: Experiment,
     private readonly recorded: Change[],
   ) {}
@@ -81,14 +83,15 @@ export class EditLog {
     const { outputKeys = [], probePlace } = edited.model.liveEdits ?? {};
     for (const path of paths) {
       const [key, name = ''] = path.split('.');
-      const [was, is] = [this.edited.quantities.get(path), edited.quantities.get(path)];
+      const was = this.edited.quantities.get(path);
+      const is = edited.quantities.get(path);
       const overruled = edited.changes.some((change) => change.step <= step && change.values.has(path));
       if (OUTPUT_KEYS.includes(key) || outputKeys.includes(key))
         start = replaced(start, key, ownValue(edited.filled, key));
       else if (key === 'probes' && !(was && is && probePlace?.test(path))) probes.add(name ? `${key}.${name}` : key);
       else if (key === 'parameters' && name && valueAt(start, path) === undefined)
         start = replaced(start, path, valueAt(edited.filled, path));
-      // A parameter that is taken away has no users left.
+      // A removed parameter needs no change, since no formula uses it any more.
       else if (!overruled && !(key === 'parameters' && name && !is)) set[path] = this.valueFor(path, edited);
     }
 
@@ -105,13 +108,13 @@ export class EditLog {
     }
 
     const fresh = Object.entries(set).filter(([path]) => ![...probes].some((probe) => overlap(path, probe)));
-    // Edits that no step lies between are one change.
+    // Edits at the same step merge into one change.
     const joins = changes.at(-1)?.step === step;
     const change = { step, set: { ...(joins && changes.at(-1)?.set), ...Object.fromEntries(fresh) } };
     const read = readWith(() => edited.model, { ...start, changes: [change] }, edited.inputs);
     if (fresh.length > 0) {
       const kept = changes.length - Number(joins);
-      if (kept === MOST_CHANGES) refuse(paths[0], `A run can record ${formatCount(MOST_CHANGES)} changes at most.`);
+      if (kept === MAX_CHANGES) refuse(paths[0], `A run can record ${formatCount(MAX_CHANGES)} changes at most.`);
       changes = [...changes.slice(0, kept), change];
       recorded = [...recorded.slice(0, kept), ...read.changes];
     }
@@ -120,8 +123,10 @@ export class EditLog {
   }
 
   private valueFor(path: string, edited: Experiment): Json {
-    const [was, is] = [this.edited.quantities.get(path), edited.quantities.get(path)];
-    const [first, value] = [valueAt(this.recording.start, path), valueAt(edited.filled, path)];
+    const was = this.edited.quantities.get(path);
+    const is = edited.quantities.get(path);
+    const first = valueAt(this.recording.start, path);
+    const value = valueAt(edited.filled, path);
     if (value === undefined) refuse(path, 'It was removed, and only a number that changes can be recorded.');
     if (first === undefined) refuse(path, 'It was added, and only a number that changes can be recorded.');
     if (!was || !is) refuse(path, 'It is not a number, and only a number that changes can be recorded.');

@@ -1,10 +1,11 @@
+/** Edits the text of an experiment, and keeps its comments and layout. */
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser';
 import { isObject, ownValue, sameJson, type Json } from '../schema/fields';
 import { expectObject } from '../schema/reader';
 import { withSetting, type ModelOf } from './load';
 import { parseSource } from './source';
 
-/** Rewrites only the values that differ, so that comments and layout stay. */
+/** Rewrites only the values that differ. */
 function rewrite(text: string, keys: JSONPath, before: Json | undefined, after: Json | undefined): string {
   if (sameJson(before, after)) return text;
   if (isObject(before) && isObject(after)) {
@@ -21,7 +22,7 @@ function rewrite(text: string, keys: JSONPath, before: Json | undefined, after: 
   return applyEdits(text, modify(text, keys, after, { formattingOptions }));
 }
 
-/** An experiment's text with one value set, or removed by `undefined`. The result is not checked. */
+/** Gives the text with one value set, or removed if `value` is undefined. The result is not checked. */
 export function editWith(modelOf: ModelOf, text: string, path: string, value: Json | undefined): string {
   const before = expectObject(parseSource(text).value, '');
   return rewrite(text, [], before, withSetting(modelOf(before), before, path, value));

@@ -1,11 +1,12 @@
+/** The work, memory and output of a whole experiment, known before it runs. */
 import type { Loaded } from './load';
 
 export interface Estimate {
-  /** Element-steps, with about those of a study's trials. */
+  /** The node-steps to solve, with an estimate of those in a study's trials. */
   work: number;
-  /** For the largest point. */
+  /** The memory that the largest point needs. */
   memoryBytes: number;
-  /** All CSV but the events, whose number is not known ahead. */
+  /** The size of the results as CSV, without events, whose number is not known ahead. */
   outputBytes: number;
 }
 
@@ -31,13 +32,13 @@ export function estimate(loaded: Loaded): Estimate {
   return total;
 }
 
-/** The element-steps that one core solves in about the time that a thread takes to start and load the engine. */
-const SLIGHT_WORK = 5e6;
-/** Setting up takes its time by size, however few the steps, and nothing interrupts it in the caller's own thread. */
-const SLIGHT_BYTES = 4e6;
+/** One core solves this many node-steps in about the time that a thread takes to start and load the engine. */
+const IN_PROCESS_WORK = 5e6;
+/** Set-up time grows with memory however few the steps, and cannot be cancelled in the caller's own thread. */
+const IN_PROCESS_BYTES = 4e6;
 
-/** Whether a run would be over before threads for it had started. */
+/** Whether a run is so small that it would end before worker threads had started. */
 export function fitsInProcess(loaded: Loaded): boolean {
   const { work, memoryBytes } = estimate(loaded);
-  return work <= SLIGHT_WORK && memoryBytes <= SLIGHT_BYTES;
+  return work <= IN_PROCESS_WORK && memoryBytes <= IN_PROCESS_BYTES;
 }

@@ -7,8 +7,8 @@ import { ownValue } from '../schema/fields';
 
 export interface Inputs {
   /**
-   * Throws a `FileError` if it cannot. While a file stays as it is, this gives the same array. One on disk is not read
-   * if it passes `limit`, or the limit that its name implies.
+   * Gives a file's bytes, or throws a `FileError`. An unchanged file gives the same array each time. A file on disk is
+   * refused unread if it exceeds `limit`, or the limit of the format that its name implies.
    */
   read(name: string, limit?: FileLimit): Uint8Array;
 }
@@ -41,12 +41,15 @@ export const NO_INPUTS = inputsFrom({});
 
 const parsed = new WeakMap<Uint8Array, Map<string, unknown>>();
 
-/** Parses a file once for each `manner` of reading it. An error is reported at the key `path`. */
+/**
+ * Parses a file once for each `cacheKey`, which must tell apart the ways of reading it. Errors are reported at the key
+ * `path`.
+ */
 export function readInput<T>(
   inputs: Inputs,
   name: string,
   path: string,
-  manner: string,
+  cacheKey: string,
   parse: (bytes: Uint8Array) => T,
   limit: FileLimit = LIMITS.table,
 ): T {
@@ -54,8 +57,8 @@ export function readInput<T>(
     const bytes = inputs.read(name, limit);
     const known = parsed.get(bytes) ?? new Map<string, unknown>();
     parsed.set(bytes, known);
-    if (!known.has(manner)) known.set(manner, parse(bytes));
-    return known.get(manner) as T;
+    if (!known.has(cacheKey)) known.set(cacheKey, parse(bytes));
+    return known.get(cacheKey) as T;
   } catch (error) {
     if (error instanceof FileError) refuse(path, `Cannot use ${quote(name)}. ${error.message}`);
     throw error;

@@ -1,3 +1,4 @@
+/** Sorts the points of a sweep into launch groups, and checks them. */
 import { formatCount } from '../format';
 import { weightedWork, type ResourceEstimate } from './model';
 import { refuse, type Problem } from '../problem';
@@ -6,13 +7,13 @@ import type { Experiment } from './experiment';
 import { dependenciesOf, Scope } from './scope';
 import { envelopeOf } from './trials';
 
-/** Sweep points of one size and length, which can be lanes of one launch. */
+/** Sweep points of one size and length, which can share a launch. */
 export interface LaunchGroup {
   points: Uint32Array;
   resources: ResourceEstimate;
 }
 
-/** Points to be run. Those of a shard, or of a resumed job, are only some of their experiment's. */
+/** The points to run. A shard or a resumed job has only some of its experiment's points. */
 export interface Workload {
   experiment: Experiment;
   launchGroups: LaunchGroup[];
@@ -22,7 +23,7 @@ export const pointCount = ({ launchGroups }: Workload): number =>
   launchGroups.reduce((sum, { points }) => sum + points.length, 0);
 
 export const largestLaunchGroup = ({ launchGroups }: Workload): LaunchGroup =>
-  launchGroups.reduce((most, shape) => (shape.resources.memoryBytes > most.resources.memoryBytes ? shape : most));
+  launchGroups.reduce((most, group) => (group.resources.memoryBytes > most.resources.memoryBytes ? group : most));
 
 /** The same work without the points that `keeps` refuses. */
 export function keepingPoints<Work extends Workload>(work: Work, keeps: (point: number) => boolean): Work {
@@ -30,29 +31,31 @@ export function keepingPoints<Work extends Workload>(work: Work, keeps: (point: 
   return { ...work, launchGroups: launchGroups.filter(({ points }) => points.length > 0) };
 }
 
-/** One warning for each key that any shape warns of. */
-export const resourceWarnings = (shapes: LaunchGroup[]): Problem[] => [
+/** Gives one warning for each key, from the launch group with the largest expected error. */
+export const resourceWarnings = (groups: LaunchGroup[]): Problem[] => [
   ...new Map(
-    shapes
+    groups
       .map(({ resources }) => resources)
       .sort((a, b) => (a.expectedError ?? 0) - (b.expectedError ?? 0))
       .flatMap(({ warnings }) => warnings.map((warning) => [warning.path, warning] as const)),
   ).values(),
 ];
 
-/** Each shape is checked and set up on its own, and again after each change. */
+/**
+ * The most set-ups in one experiment. Each launch group is checked and set up on its own, and again after each change.
+ */
 export const MAX_SETUPS = 20_000;
 
-/** Numbers the shapes along one dimension. Samples and rows of a file share a shape where their values agree. */
-function shapesAlong(axes: Axis[]): { stride: number; shapes: Uint32Array; count: number } {
+/** Numbers the launch groups along one dimension. Samples and listed points share a group where their values agree. */
+function groupsAlong(axes: Axis[]): { stride: number; groupOfValue: Uint32Array; count: number } {
   const [{ stride, values, scattered }] = axes;
   const known = new Map<string | number, number>();
-  const shapes = new Uint32Array(values.length).map((_, row) => {
+  const groupOfValue = new Uint32Array(values.length).map((_, row) => {
     const key = scattered ? axes.map((axis) => axis.values[row]).join() : row;
     if (!known.has(key)) known.set(key, known.size);
     return known.get(key) ?? 0;
   });
-  return { stride, shapes, count: known.size };
+  return { stride, groupOfValue, count: known.size };
 }
 
 /** The paths on which the size or length of a run depends. */
@@ -71,8 +74,8 @@ export function seeksStructure(experiment: Experiment): boolean {
 
 function groupPoints(experiment: Experiment): Uint32Array[] {
   const { axes, points, changes } = experiment;
-  const shaping = structuralPaths(experiment);
-  const dimensions = dimensionsOf(axes.filter(({ path }) => shaping.has(path))).map(shapesAlong);
+  const structural = structuralPaths(experiment);
+  const dimensions = dimensionsOf(axes.filter(({ path }) => structural.has(path))).map(groupsAlong);
   const count = dimensions.reduce((product, along) => product * along.count, 1);
   if (count * (changes.length + 1) > MAX_SETUPS) {
     refuse(
@@ -90,7 +93,7 @@ function groupPoints(experiment: Experiment): Uint32Array[] {
   for (let point = 0; point < points; point++) {
     for (const along of dimensions)
       groups[point] =
-        groups[point] * along.count + along.shapes[Math.floor(point / along.stride) % along.shapes.length];
+        groups[point] * along.count + along.groupOfValue[Math.floor(point / along.stride) % along.groupOfValue.length];
     starts[groups[point] + 1]++;
   }
   for (let group = 0; group < count; group++) starts[group + 1] += starts[group];

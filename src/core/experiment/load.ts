@@ -1,3 +1,4 @@
+/** Reads and checks an experiment, from its text or its JSON. */
 import type { Model } from './model';
 import { describeProblem, InputError, refuse, type Problem } from '../problem';
 import { isObject, joinPath, sameJson, type Field, type Json, type JsonObject } from '../schema/fields';
@@ -8,7 +9,7 @@ import { changeWarnings, readChanges } from './changes';
 import type { CommonSettings } from './common-keys';
 import type { Experiment } from './experiment';
 import { NO_INPUTS, type Inputs } from './inputs';
-import { amountInFile, overlap, readOverride, type Base } from './overrides';
+import { amountInFile, overlap, readOverride, type BaseExperiment } from './overrides';
 import { parameterUnits } from './parameters';
 import { launchGroupsOf, resourceWarnings, type LaunchGroup } from './launch-groups';
 import { parseSource } from './source';
@@ -33,8 +34,8 @@ export interface Setting {
   source: string;
 }
 
-function baseOf(model: Model, raw: Json | undefined, inputs: Inputs): Base {
-  // It is for editors, and names a place that would be wrong beside the results.
+function baseOf(model: Model, raw: Json | undefined, inputs: Inputs): BaseExperiment {
+  // `$schema` is dropped: only editors read it, and its relative path would be wrong in the copy beside the results.
   const { $schema, ...given } = expectObject(raw, '');
   if ($schema !== undefined && typeof $schema !== 'string') refuse('$schema', "Expected a file's name in quotes.");
   const filled = expectObject(fill(model.schema, model.expand?.(given, inputs) ?? given), '');
@@ -63,14 +64,17 @@ export function withSetting(
   );
 }
 
-/** A key of such a field is checked with the rest of the file: it may be a `kind`, or name a new entry. */
+/**
+ * Whether a setting may add a key to this field: a `kind`, say, or a new entry. The key is checked with the rest of the
+ * file.
+ */
 const takesNewKeys = (field: Field): boolean =>
   field.type === 'number'
     ? field.varies === true || field.spatial !== undefined
     : ['object', 'record', 'variant', 'raw'].includes(field.type);
 
 /** Refuses a path that would set nothing. */
-function checkReach({ schema, filled }: Base, path: string): void {
+function checkSettable({ schema, filled }: BaseExperiment, path: string): void {
   const [, parent, key] = /^(.+)\.([^.]*)$/s.exec(path) ?? [];
   if (!parent) return;
   if (!takesNewKeys(fieldAt(schema, filled, parent, path))) fieldAt(schema, filled, path);
@@ -89,7 +93,7 @@ function applySetting(
   // An empty object drops a search, as it does a sweep.
   if (path === 'threshold' && sameJson(value, {})) return withSetting(model, raw, path, undefined);
   const base = baseOf(model, raw, inputs);
-  checkReach(base, path);
+  checkSettable(base, path);
   const field = numberFieldOrNone(base, path);
   if (!field || isObject(value) || (field.spatial && isSpatialFormula(value)))
     return withSetting(model, raw, path, value);
@@ -97,7 +101,7 @@ function applySetting(
   return withSetting(model, raw, path, bare && unit !== field.units[0] ? amountText(value, unit) : value);
 }
 
-function numberFieldOrNone({ schema, filled }: Base, path: string) {
+function numberFieldOrNone({ schema, filled }: BaseExperiment, path: string) {
   try {
     const field = fieldAt(schema, filled, path);
     return field.type === 'number' ? field : undefined;
@@ -106,7 +110,7 @@ function numberFieldOrNone({ schema, filled }: Base, path: string) {
   }
 }
 
-/** Reads an experiment from plain JSON. Its points are checked by `shapesOf`. */
+/** Reads an experiment from plain JSON. `launchGroupsOf` checks its points. */
 export function readWith(modelOf: ModelOf, raw: Json | undefined, inputs = NO_INPUTS): Experiment {
   const model = modelOf(expectObject(raw, ''));
   const base = baseOf(model, raw, inputs);
@@ -127,7 +131,9 @@ export function readWith(modelOf: ModelOf, raw: Json | undefined, inputs = NO_IN
   return span ? { ...experiment, study: readThreshold(base, span, experiment) } : experiment;
 }
 
-/** The name of each file that an experiment gives, by the path of its key. No file is read, and nothing is checked. */
+/**
+ * Lists the data files that an experiment names, by the path of their keys. No file is read, and nothing is checked.
+ */
 export function filesNamedWith(modelOf: ModelOf, raw: Json | undefined): Map<string, string> {
   const within = (field: Field, value: Json | undefined, path: string): [string, string][] => {
     if (field.type === 'file' && typeof value === 'string') return [[path, value]];
@@ -152,7 +158,7 @@ function overruled({ axes, study }: Experiment, settings: Setting[]): Problem[] 
   ];
 }
 
-/** From text to a checked experiment. Throws an `InputError` whose problems carry their lines. */
+/** Reads and checks an experiment's text. Throws an `InputError` whose problems carry their lines. */
 export function loadWith(modelOf: ModelOf, text: string, settings: Setting[] = [], inputs: Inputs = NO_INPUTS): Loaded {
   const source = parseSource(text);
   const locate = (problem: Problem): Problem => {

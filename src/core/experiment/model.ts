@@ -1,3 +1,4 @@
+/** The contract of a model: its keys, its checks, its sizes and its result tables. */
 import type { CommonSettings } from './common-keys';
 import type { ExperimentData } from './data';
 import type { Inputs } from './inputs';
@@ -22,55 +23,56 @@ export interface ResultColumn {
 
 /** The size of one sweep point, known before anything is allocated. */
 export interface ResourceEstimate extends Timing {
-  /** Elements that a step updates: cells for neurons, and grid points for waves. */
+  /** The number of nodes that a step updates, such as cells or grid nodes. */
   nodes: number;
-  /** The arithmetic in one element's step, where that of the model's calibration is 1. */
+  /** The arithmetic in one node-step, relative to a node-step of the model's calibration. */
   weight: number;
-  /** Where elements wait for each other: the least that a GPU's step takes, in those of a few of the calibration's. */
+  /** The least time of a GPU's step where nodes wait for each other, relative to a step of a very small calibration. */
   latency?: number;
-  /** The most CPU threads that can share it, if its elements cannot each have their own. */
+  /** The most CPU threads that can share the point, if its nodes cannot all be stepped independently. */
   threads?: number;
   memoryBytes: number;
-  /** Values that the probes take at one moment. */
+  /** The number of values in one sample of all the probes. */
   sampleWidth: number;
-  /** Bytes of results from probes and fields. */
+  /** The bytes of results that probes and fields write. */
   sampleBytes: number;
   /** The values, by path, that were chosen for keys which the file leaves out. */
   chosen?: Record<string, number>;
-  /** As a share of the largest result, where the model can tell. */
+  /** The expected error as a share of the largest result, if the model can estimate it. */
   expectedError?: number;
   warnings: Problem[];
 }
 
-/** The arithmetic in one point, in steps of one of the calibration's elements. */
+/** The arithmetic in one point, in node-steps of the calibration. */
 export const weightedWork = ({ nodes, steps, weight }: ResourceEstimate): number => nodes * steps * weight;
 
 /** A typical experiment, by which the speed of devices is measured and launches are sized. */
 export interface Calibration {
   name: string;
-  /** It has about this many elements, and runs for longer than any measurement. */
-  experiment(lanes: number): JsonObject;
-  /** The elements that keep a hardware GPU busy, and those that keep one CPU thread busy. */
-  filling: { gpu: number; thread: number };
+  /** Gives an experiment of about this many nodes, which runs for longer than any measurement. */
+  experiment(nodes: number): JsonObject;
+  /** The number of nodes that saturates a hardware GPU, and the number that saturates one CPU thread. */
+  saturatingNodes: { gpu: number; thread: number };
 }
 
-/** What an exchange between two devices takes, whatever its size. */
+/** The latency of a halo exchange between two devices, whatever its size. */
 export const EXCHANGE_SECONDS = 1e-3;
 
-/** How some devices would share one point. The lists have an entry for each. */
+/** The domain decomposition of one point among several devices. Each list has an entry for each device. */
 export interface Division {
-  /** For the model's solvers. */
+  /** Where the point is cut, in a form that only the model's solvers read. */
   cuts: unknown;
-  /** What is shared out: '4 macrocells'. */
-  pieces: string;
-  /** The experiment itself says how it is cut. */
-  asked: boolean;
-  /** The work that a device does, copies of its neighbours' edges included, as a share of the point's. */
+  /** What is shared out, for messages: '4 macrocells'. */
+  description: string;
+  /** Whether the experiment itself says how the point is cut. */
+  isExplicit: boolean;
+  /** Each device's work, its halo included, as a share of the point's. */
   loads: number[];
-  /** The pieces that a device steps one after another. */
+  /** The number of subdomains that each device steps one after another. */
   launches: number[];
-  /** The steps between exchanges, and the bytes that the busiest device sends for each step. */
-  stepsAlone: number;
+  /** The steps between halo exchanges. */
+  exchangeInterval: number;
+  /** The bytes that the busiest device sends for each step. */
   bytes: number;
 }
 
@@ -94,16 +96,16 @@ export interface Refining<Settings extends CommonSettings> {
   caveat?(settings: Settings, kind: RefinementKind): string | undefined;
 }
 
-/** What the model-blind parts (loading, scheduling, the store) need to know of a model. */
+/** What loading, scheduling and the store need to know of a model. */
 export interface Model<Settings extends CommonSettings = CommonSettings> {
   name: string;
   schema: ObjectField;
   timeUnit: string;
   /** The units that bare numbers take, one for each dimension. */
   defaultUnits: readonly string[];
-  /** What one element is called: 'cell'. */
+  /** What one node is called: 'cell'. */
   nodeNoun: string;
-  /** What this experiment's are called, if otherwise. Column names keep to `element`. */
+  /** What this experiment's nodes are called, if that differs. Column names always use `nodeNoun`. */
   nodeNounFor?(settings: Settings): string | undefined;
   calibration: Calibration;
   refining: Refining<Settings>;
@@ -116,27 +118,27 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   };
   /** Writes out what an experiment takes from other files. Doing so again changes nothing. */
   expand?(raw: JsonObject, inputs: Inputs): JsonObject;
-  /** What the user should know of those files. */
+  /** Warns of what `expand` left out or assumed. */
   importWarnings?(raw: JsonObject, experiment: ExperimentData): Problem[];
-  /** Checks what the schema cannot, for points of one shape, and says how large each is. */
+  /** Checks what the schema cannot for the points of one launch group, and estimates the resources of each. */
   resources(scope: Scope<Settings>): ResourceEstimate;
   tables(settings: Settings): ResultTable[];
   /** The model's columns of summary.csv. */
   measures(settings: Settings): string[];
   /** The settings without what only fills tables and arrays. They must give the same measures. */
   measuresOnly(settings: Settings): Settings;
-  /** Files besides the tables, which a device writes whole for one point. */
+  /** The array files that a device writes whole for one point. */
   arrays(experiment: ExperimentData<Settings>, point: number): string[];
-  /** Gives each device a share of one point, by the steps of it that each takes in a second; or says why it cannot. */
+  /** Divides one point among devices in proportion to `speeds`, their steps a second. A string says why it cannot. */
   divide(scope: Scope<Settings>, resources: ResourceEstimate, speeds: number[]): Division | string;
-  /** What to change so that one point takes at most this share of its memory. */
-  smaller(scope: Scope<Settings>, share: number): Problem;
+  /** Says what to change so that one point takes at most this share of its present memory. */
+  memoryAdvice(scope: Scope<Settings>, share: number): Problem;
 }
 
 export const nodeNounOf = ({ model, settings }: { model: Model; settings: CommonSettings }): string =>
   model.nodeNounFor?.(settings) ?? model.nodeNoun;
 
-/** Every run writes the first two. */
+/** The tables with fixed names. Every run writes the summary and the timings. */
 export const SUMMARY_FILE = 'summary.csv';
 export const TIMINGS_FILE = 'timings.csv';
 export const THRESHOLD_FILE = 'threshold.csv';

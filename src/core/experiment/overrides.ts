@@ -6,7 +6,7 @@ import { readAmount, type Amount } from '../schema/quantity';
 import { fieldAt, valueAt } from '../schema/tree';
 
 /** The file that is being overridden. */
-export interface Base {
+export interface BaseExperiment {
   schema: Field;
   filled: JsonObject;
   units: UnitContext;
@@ -18,22 +18,22 @@ export function overlap(a: string, b: string): boolean {
   return `${a}.`.startsWith(`${b}.`) || b.startsWith(`${a}.`) || (isLength(a) && isLength(b));
 }
 
-export function numberFieldAt({ schema, filled }: Base, path: string, blame: string): NumberField {
-  const field = fieldAt(schema, filled, path, blame);
+export function numberFieldAt({ schema, filled }: BaseExperiment, path: string, errorPath: string): NumberField {
+  const field = fieldAt(schema, filled, path, errorPath);
   if (field.type === 'number') return field;
   if (field.type === 'choice')
     refuse(
-      blame,
+      errorPath,
       `${path} is a choice, and only numbers can be swept or changed. Run once for each, as with --set ${path}=${field.options[0]}.`,
     );
   return refuse(
-    blame,
+    errorPath,
     `${path} is not a number. Name ${field.type === 'tuple' ? `one of its entries, such as ${path}.0` : 'a numeric key'}.`,
   );
 }
 
-/** How the file gives a value, if it gives a readable one. A spread's first part speaks for it. */
-export function amountInFile(base: Base, path: string, field: NumberField): Amount | undefined {
+/** Reads the file's own value at a path, if it has a valid one. For a spread this is its first part, such as `from`. */
+export function amountInFile(base: BaseExperiment, path: string, field: NumberField): Amount | undefined {
   const raw = valueAt(base.filled, path);
   try {
     return readAmount(field, isObject(raw) ? (raw.from ?? raw.min ?? raw.mean) : raw, path, base.units);
@@ -45,17 +45,17 @@ export function amountInFile(base: Base, path: string, field: NumberField): Amou
 
 /** Reads a value that stands in for `original`. A bare number is refused where it could mean two things. */
 export function readOverride(
-  base: Base,
+  base: BaseExperiment,
   field: NumberField,
   original: Amount | undefined,
   raw: Json | undefined,
-  blame: string,
+  errorPath: string,
 ): Amount {
-  const amount = readAmount(field, raw, blame, base.units);
+  const amount = readAmount(field, raw, errorPath, base.units);
   if (!amount.bare || !original) return amount;
   if (original.otherUnit) {
     refuse(
-      blame,
+      errorPath,
       `The file gives this value in ${original.otherUnit}, so the bare number ${quote(raw)} is ambiguous. ` +
         `Add the unit, as in "${quote(raw).replaceAll('"', '')} ${original.otherUnit}".`,
     );

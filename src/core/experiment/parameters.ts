@@ -1,3 +1,4 @@
+/** The units of an experiment's named parameters. */
 import { FUNCTIONS } from '../formula/evaluate';
 import type { UnitContext } from '../formula/dimensions';
 import { FormulaError } from '../formula/tree';
@@ -10,7 +11,7 @@ import { commonFields } from './common-keys';
 
 const RESERVED = ['pi', 'v', 't', 'x', 'y', 'z', ...FUNCTIONS.keys()];
 
-/** Knows the unit of each named parameter. Parameters may use each other, in any order. */
+/** Infers each parameter's unit on demand. Parameters may use each other in any order, but not in a circle. */
 export function parameterUnits(model: Model, filled: JsonObject): UnitContext {
   const { defaultUnits } = model;
   const field = commonFields(model.timeUnit, defaultUnits).parameters.entry;

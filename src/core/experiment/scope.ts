@@ -1,3 +1,4 @@
+/** Evaluates an experiment's quantities at its sweep points. */
 import { present } from '../assert';
 import { compile } from '../formula/evaluate';
 import { namesIn } from '../formula/tree';
@@ -8,7 +9,7 @@ import { axisValue, type Axis } from './axes';
 import type { CommonSettings } from './common-keys';
 import type { ExperimentData } from './data';
 
-/** One number that all share, or one number each. */
+/** One number that all points or lanes share, or an array with a number for each. */
 export type Values = number | Float64Array;
 
 export type ValueAt = (quantity: Quantity) => number;
@@ -29,7 +30,7 @@ export function zip(
   return result;
 }
 
-/** A quantity's own path, and those of everything that its value is made from. */
+/** Collects a quantity's own path, and the paths of all the quantities that it depends on. */
 export function dependenciesOf(
   quantities: ExperimentData['quantities'],
   quantity: Quantity,
@@ -45,7 +46,9 @@ export function dependenciesOf(
   return found;
 }
 
-/** Most points follow one another, and are counted along without dividing. */
+/**
+ * Gives an axis's value at each point. Runs of consecutive points are counted along, which avoids a division for each.
+ */
 function valuesAlong(axis: Axis, points: Uint32Array): Values {
   const { values, stride } = axis;
   const first = axisValue(axis, points[0]);
@@ -67,17 +70,17 @@ function valuesAlong(axis: Axis, points: Uint32Array): Values {
   return found;
 }
 
-type Draw = (a: number, b: number, seed: number, cell: number) => number;
+type Draw = (a: number, b: number, seed: number, index: number) => number;
 
 function drawFor(kind: SpreadKind, { path, field }: Quantity, size: number): Draw {
   const stream = streamOf(path);
-  if (kind === 'range') return (from, to, _, cell) => from + (to - from) * (cell / Math.max(size - 1, 1));
-  if (kind === 'uniform') return (min, max, seed, cell) => min + (max - min) * uniform(seed, stream, cell, 0);
-  // A draw outside the key's range is made again. The mean is in range and sd at most the range's width,
-  // so each attempt succeeds at least one time in three.
-  return (mean, sd, seed, cell) => {
+  if (kind === 'range') return (from, to, _, index) => from + (to - from) * (index / Math.max(size - 1, 1));
+  if (kind === 'uniform') return (min, max, seed, index) => min + (max - min) * uniform(seed, stream, index, 0);
+  // Rejection sampling truncates the distribution to the key's range. The mean is in range and sd is at most the
+  // range's width, so each attempt succeeds at least one time in three.
+  return (mean, sd, seed, index) => {
     for (let attempt = 0; ; attempt++) {
-      const value = mean + sd * normal(seed, stream, cell, attempt);
+      const value = mean + sd * normal(seed, stream, index, attempt);
       if (value >= field.min && value <= field.max) return value;
     }
   };
@@ -105,7 +108,7 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
     return pick(this.perPoint(quantity), 0);
   }
 
-  /** One value for each point. A quantity that varies across a population gives its first part, and one that varies in space NaN. */
+  /** Gives a value for each point. A spread gives its first part, and a quantity that varies in space gives NaN. */
   perPoint(quantity: Quantity): Values {
     let values = this.known.get(quantity.path);
     if (values === undefined) this.known.set(quantity.path, (values = this.evaluate(quantity)));
@@ -117,7 +120,10 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
     return (this.changed.get(quantity.path) ?? quantity).source;
   }
 
-  /** One value for each lane: `size` lanes for the first point, then `size` for the next. */
+  /**
+   * Gives a value for each lane, drawn if the quantity is a spread: `size` lanes for the first point, then `size` for
+   * the next.
+   */
   perLane(quantity: Quantity, size: number): Values {
     const source = this.sourceOf(quantity);
     if (!('parts' in source)) return this.repeat(this.perPoint(quantity), size);
@@ -126,12 +132,12 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
     const draw = drawFor(source.kind, quantity, size);
     const lanes = new Float64Array(this.points.length * size);
     for (let i = 0, lane = 0; i < this.points.length; i++) {
-      for (let cell = 0; cell < size; cell++) lanes[lane++] = draw(pick(a, i), pick(b, i), pick(seed, i), cell);
+      for (let index = 0; index < size; index++) lanes[lane++] = draw(pick(a, i), pick(b, i), pick(seed, i), index);
     }
     return lanes;
   }
 
-  /** Turns one value a point into one a lane. */
+  /** Repeats each point's value over its `size` lanes. */
   repeat(values: Values, size: number): Values {
     if (typeof values === 'number' || size === 1) return values;
     const lanes = new Float64Array(values.length * size);
@@ -153,7 +159,7 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
     );
   }
 
-  /** The quantities under these paths, and all that they are made from. */
+  /** Lists the quantities under these paths, and all that they depend on. */
   under(...paths: string[]): Quantity[] {
     const { quantities } = this.experiment;
     const found = new Set<string>();
@@ -172,7 +178,7 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
     return (point) => varying.map((values) => values[point]).join();
   }
 
-  /** One of each set of points that `keyOf` finds alike, as indices into `points`. */
+  /** Picks one point from each set to which `keyOf` gives equal keys, as indices into `points`. */
   distinct(...paths: string[]): number[] {
     const keyOf = this.keyOf(...paths);
     if (keyOf(0) === '') return [0];
@@ -210,7 +216,9 @@ export class Scope<Settings extends CommonSettings = CommonSettings> {
   }
 }
 
-/** A ratio within 1e-9 of a whole number is that number. Large ratios get the slack that rounding needs. */
+/**
+ * Rounds a ratio that is within 1e-9 of a whole number. For large ratios the tolerance grows with their rounding error.
+ */
 export function snap(ratio: number): number {
   const whole = Math.round(ratio);
   return Math.abs(ratio - whole) <= Math.max(1e-9, Math.abs(whole) * 1e-15) ? whole : ratio;

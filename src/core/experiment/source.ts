@@ -7,7 +7,7 @@ import {
   type Node,
   type ParseError,
 } from 'jsonc-parser';
-import { LOST } from '../files/text';
+import { REPLACEMENT_CHARACTER } from '../files/text';
 import { InputError, refuse, type Problem } from '../problem';
 import { joinPath, type Json } from '../schema/fields';
 
@@ -64,9 +64,10 @@ function checkDepth(text: string): void {
   }
 }
 
-/** The habits of spreadsheets, word processors and other languages, which JSON has no room for. */
-function habitAt(text: string, offset: number): string | undefined {
-  const [before, rest] = [text.slice(Math.max(offset - 2, 0), offset), text.slice(offset, offset + 200)];
+/** Gives advice for the syntax errors that spreadsheets, word processors and other languages bring in. */
+function commonMistakeAt(text: string, offset: number): string | undefined {
+  const before = text.slice(Math.max(offset - 2, 0), offset);
+  const rest = text.slice(offset, offset + 200);
   if (/^\d,\d/.test(before + rest)) return 'This looks like a decimal comma. Write a point, as in 0.5.';
   const fraction = /^(-?)\+?(\.\d+(?:e[+-]?\d+)?)/i.exec(rest);
   if (fraction && !/[\w.]$/.test(before))
@@ -95,7 +96,7 @@ function toJson(text: string, node: Node, path: string): Json {
   if (node.type === 'string' && isFileName(path, String(node.value)) && /[\b\f\n\r\t]/.test(String(node.value)))
     refuseAt(text, node.offset, BACKSLASH_ADVICE, path);
   const words = node.type === 'object' ? children.map((property) => property.children?.[0]) : [node];
-  const lost = words.find((word) => word?.type === 'string' && String(word.value).includes(LOST));
+  const lost = words.find((word) => word?.type === 'string' && String(word.value).includes(REPLACEMENT_CHARACTER));
   if (lost) refuseAt(text, lost.offset, 'This has a character that is not UTF-8. Save the file as UTF-8.', path);
   if (node.type !== 'object') return node.value as Json;
   const entries = new Map<string, Json>();
@@ -125,7 +126,7 @@ export function parseSource(text: string): ParsedSource {
   const root = parseTree(text, errors, { allowTrailingComma: true });
   const error = errors.at(0);
   if (error || !root) {
-    const advice = error && (habitAt(text, error.offset) ?? SYNTAX_ADVICE[printParseErrorCode(error.error)]);
+    const advice = error && (commonMistakeAt(text, error.offset) ?? SYNTAX_ADVICE[printParseErrorCode(error.error)]);
     refuseAt(text, error?.offset ?? 0, `Syntax error. ${advice ?? 'This character cannot stand here.'}`);
   }
   return {

@@ -7,12 +7,14 @@ import { joinPath, type Json, type JsonObject } from '../schema/fields';
 import { checkRange } from '../schema/quantity';
 import { readEach, expectObject, refuseUnknownKeys } from '../schema/reader';
 import { shiftDecimal, unitOf } from '../units';
-import { AxisReader, MAX_AXES, type Column } from './axis-reader';
+import { AxisReader, MAX_AXES, type SweepColumn } from './axis-reader';
 import { readInput, type Inputs } from './inputs';
-import type { Base } from './overrides';
+import type { BaseExperiment } from './overrides';
 import { headerReader, unitOfHeader } from './point-headers';
 
-/** Leaves out what numbers the rows, and the results in a summary.csv, so that its points can run again. */
+/**
+ * Leaves out row numbers, and the result columns of a summary.csv, so that a summary can serve as a table of points.
+ */
 function sweptColumns(columns: PointColumn[]): PointColumn[] {
   const status = columns.findIndex(({ header }) => /^status$/i.test(header));
   const isResult = (i: number): boolean => status >= 0 && i >= status;
@@ -44,7 +46,7 @@ function readCells(reader: AxisReader, { header, cells }: PointColumn, unit: str
 }
 
 /** Reads `{path: [values], …}`. A key may end in a unit, as a file's heading may. */
-function readTypedColumns(base: Base, given: JsonObject, path: string): Column[] {
+function readTypedColumns(base: BaseExperiment, given: JsonObject, path: string): SweepColumn[] {
   const entries = Object.entries(given);
   if (entries.length > MAX_AXES) refuse(path, `Give at most ${MAX_AXES} paths.`);
   const [firstKey, firstList] = entries[0];
@@ -73,17 +75,23 @@ function readTypedColumns(base: Base, given: JsonObject, path: string): Column[]
   });
 }
 
-export function readListedPoints(base: Base, inputs: Inputs, raw: Json | undefined, path: string): Column[] {
+export function readListedPoints(
+  base: BaseExperiment,
+  inputs: Inputs,
+  raw: Json | undefined,
+  path: string,
+): SweepColumn[] {
   if (typeof raw === 'string') refuse(path, `To read a file, write {"file": ${quote(raw)}}.`);
   const given = expectObject(raw, path);
   if (!('file' in given) && Object.values(given).some(Array.isArray)) return readTypedColumns(base, given, path);
   refuseUnknownKeys(given, ['file', 'columns'], path);
-  const [{ file }, at] = [given, `${path}.file`];
+  const { file } = given;
+  const at = `${path}.file`;
   if (typeof file !== 'string' || file === '')
     refuse(at, `Expected a file's name in quotes, but found ${quote(file)}.`);
   const named = given.columns === undefined ? undefined : readColumns(given.columns, `${path}.columns`);
-  const manner = JSON.stringify(['points', named]);
-  const { columns, lines } = readInput(inputs, file, at, manner, (bytes) => readPoints(bytes, file, named));
+  const cacheKey = JSON.stringify(['points', named]);
+  const { columns, lines } = readInput(inputs, file, at, cacheKey, (bytes) => readPoints(bytes, file, named));
   const { readHeader, namesKey } = headerReader(base, at);
   const swept = sweptColumns(columns).filter(({ header, key }) => !named || (key ?? namesKey(header)));
   if (swept.length === 0 || swept.length > MAX_AXES)

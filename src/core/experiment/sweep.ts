@@ -3,24 +3,24 @@ import { formatCount } from '../format';
 import { refuse, suggest } from '../problem';
 import { isObject, joinPath, type Json } from '../schema/fields';
 import { readEach, expectObject, refuseUnknownKeys } from '../schema/reader';
-import { AxisReader, columnName, MAX_AXES, MAX_POINTS, readWhole, type Column } from './axis-reader';
+import { AxisReader, columnName, MAX_AXES, MAX_POINTS, readWhole, type SweepColumn } from './axis-reader';
 import type { Axis } from './axes';
 import type { Inputs } from './inputs';
-import { overlap, type Base } from './overrides';
+import { overlap, type BaseExperiment } from './overrides';
 import { readListedPoints } from './sweep-points';
 
 const MAX_SEED = 2 ** 32 - 1;
 const DESIGNS = ['repeats', 'samples', 'points'];
 
-export interface Entry {
+export interface SweepEntry {
   key: string;
   raw: Json | undefined;
   /** The path of the entry itself. */
   at: string;
 }
 
-/** The entries of a sweep, in order. What is malformed is left out. */
-export function sweepEntries(sweep: Json | undefined): Entry[] {
+/** Lists the entries of a sweep in order, and skips any that are malformed. */
+export function sweepEntries(sweep: Json | undefined): SweepEntry[] {
   return groupsOf(sweep).flatMap(([at, group]) =>
     Object.entries(isObject(group) ? group : {}).map(([key, raw]) => ({ key, raw, at: joinPath(at, key) })),
   );
@@ -35,14 +35,14 @@ export const sweepFiles = (sweep: Json | undefined): [string, string][] =>
     key === 'points' && isObject(raw) && typeof raw.file === 'string' ? [[`${at}.file`, raw.file]] : [],
   );
 
-function readRepeats(base: Base, { raw, at }: Entry): Column {
+function readRepeats(base: BaseExperiment, { raw, at }: SweepEntry): SweepColumn {
   const count = readWhole(base, raw, at);
   const first = readWhole(base, base.filled.seed, 'seed', 0, MAX_SEED);
   const values = new Float64Array(count).map((_, i) => (first + i) % (MAX_SEED + 1));
   return new AxisReader(base, 'seed', at).column(values);
 }
 
-function readSamples(base: Base, { raw, at }: Entry): Column[] {
+function readSamples(base: BaseExperiment, { raw, at }: SweepEntry): SweepColumn[] {
   const given = expectObject(raw, at);
   refuseUnknownKeys(given, ['count', 'seed', 'spans'], at);
   const missing = ['count', 'spans'].find((key) => given[key] === undefined);
@@ -55,7 +55,7 @@ function readSamples(base: Base, { raw, at }: Entry): Column[] {
   return readEach(spans, ([path, span]) => new AxisReader(base, path, `${at}.spans.${path}`).sample(span, count, seed));
 }
 
-function readEntry(base: Base, inputs: Inputs, entry: Entry): Column[] {
+function readEntry(base: BaseExperiment, inputs: Inputs, entry: SweepEntry): SweepColumn[] {
   const { key, raw, at } = entry;
   if (key === 'repeats') return [readRepeats(base, entry)];
   if (key === 'samples') return readSamples(base, entry);
@@ -65,19 +65,19 @@ function readEntry(base: Base, inputs: Inputs, entry: Entry): Column[] {
   return [new AxisReader(base, key, at).grid(raw)];
 }
 
-/** Reads the `sweep` key. Its entries make a grid, the last fastest. */
-export function readSweep(base: Base, inputs: Inputs): { axes: Axis[]; points: number } {
+/** Reads the `sweep` key. Its entries make a full grid, in which the last entry varies fastest. */
+export function readSweep(base: BaseExperiment, inputs: Inputs): { axes: Axis[]; points: number } {
   for (const [at, group] of groupsOf(base.filled.sweep)) expectObject(group, at);
   let points = 1;
-  const seen: Column[] = [];
+  const seen: SweepColumn[] = [];
   const dimensions = readEach(sweepEntries(base.filled.sweep), (entry) => {
     const columns = readEntry(base, inputs, entry);
     for (const column of columns) {
       const rival = seen.find((other) => overlap(column.path, other.path));
-      if (rival) refuse(column.blame, `Another axis already sets ${rival.path}. Remove one of the two.`);
+      if (rival) refuse(column.errorPath, `Another axis already sets ${rival.path}. Remove one of the two.`);
       const name = columnName(column);
       if (seen.some((other) => columnName(other) === name))
-        refuse(column.blame, `This would repeat the column ${name} in summary.csv. Rename one of the two.`);
+        refuse(column.errorPath, `This would repeat the column ${name} in summary.csv. Rename one of the two.`);
       seen.push(column);
     }
     points *= columns[0].values.length;

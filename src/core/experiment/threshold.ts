@@ -11,7 +11,7 @@ import type { Experiment } from './experiment';
 import type { ThresholdPlan } from './study-plan';
 import { MAX_SETUPS, seeksStructure } from './launch-groups';
 import { splitUnit, THRESHOLD_FILE } from './model';
-import { amountInFile, numberFieldAt, overlap, readOverride, type Base } from './overrides';
+import { amountInFile, numberFieldAt, overlap, readOverride, type BaseExperiment } from './overrides';
 import { evenSteps, type SweepSpan } from './spans';
 
 /** The values in a scan of a span, its ends included. */
@@ -47,7 +47,7 @@ const anyAmount = (units: readonly string[]): NumberField => ({
 });
 
 /** Reads the part of the key that the settings depend on: the path and its span. */
-export function readSearchedSpan(base: Base, axes: Axis[]): SearchedSpan | undefined {
+export function readSearchedSpan(base: BaseExperiment, axes: Axis[]): SearchedSpan | undefined {
   const read = new SchemaReader(base.units).read(THRESHOLD_FIELD, base.filled.threshold, 'threshold');
   if (!read) return undefined;
   const given = expectObject(base.filled.threshold, 'threshold');
@@ -97,7 +97,7 @@ function readMeasure({ model, settings, filled }: Experiment, name: string): str
   return refuse('threshold.measure', `There is no measure ${quote(name)}. ${hint}`);
 }
 
-function readLevel(base: Base, raw: Json | undefined, measure: string): number | undefined {
+function readLevel(base: BaseExperiment, raw: Json | undefined, measure: string): number | undefined {
   if (raw === undefined) return measure.endsWith('_count') ? 1 : undefined;
   const at = 'threshold.reaches';
   return constantOf(readAmount(anyAmount([splitUnit(measure).unit]), raw, at, base.units), at);
@@ -113,7 +113,7 @@ function halvingsOf(scan: number[], { whole, within }: SearchedSpan): number {
 }
 
 /** Reads the rest of the key, which depends on the settings. */
-export function readThreshold(base: Base, span: SearchedSpan, experiment: Experiment): ThresholdPlan {
+export function readThreshold(base: BaseExperiment, span: SearchedSpan, experiment: Experiment): ThresholdPlan {
   const { axes, points, changes } = experiment;
   const { path, unit, log, whole, within } = span;
   const [from, to] = span.values;

@@ -1,3 +1,4 @@
+/** The time step, the number of steps, and the steps at which probes are sampled. */
 import { formatCount, formatNumber } from '../format';
 import { refuse, type Problem } from '../problem';
 import type { Quantity } from '../schema/fields';
@@ -11,7 +12,10 @@ export interface Timing {
   sampleEvery: number;
 }
 
-/** The largest step within a limit that divides a span. One that is a short decimal but for rounding is that decimal. */
+/**
+ * Gives the largest step within a limit that divides a span. A step within rounding error of a short decimal becomes
+ * that decimal.
+ */
 function stepDividing(span: number, largestStep: number): number {
   const step = span / Math.ceil(snap(span / largestStep));
   const short = Number(step.toPrecision(12));
@@ -73,7 +77,7 @@ export function stepOfSample({ steps, sampleEvery }: Timing, sample: number): nu
   return Math.min(sample * sampleEvery, steps);
 }
 
-/** The time of a step, as the nearest float64 to the decimal product: 3 steps of 0.1 are 0.3. */
+/** Gives the time of a step as the nearest float64 to the decimal product, so that 3 steps of 0.1 are 0.3. */
 export function clock(dt: number): (step: number) => number {
   for (let scale = 1; scale <= 1e15; scale *= 10) {
     const ticks = Math.round(dt * scale);

@@ -9,7 +9,7 @@ function namesWithin(value: unknown): string[] {
   return (value instanceof Map ? [...value.values()] : Object.values(value)).flatMap(namesWithin);
 }
 
-/** They are no error, since a column of a file of points may only label its rows. */
+/** These are warnings and not errors, since a column in a table of points may only label its rows. */
 export function unusedAxes({ settings, changes, axes }: Experiment): Problem[] {
   const { parameters, ...rest } = settings;
   const swept = [...parameters].filter(([, { path }]) => axes.some((axis) => axis.path === path));

@@ -1,10 +1,13 @@
 /** Names that a user typed, where they become a file's name or a cell of a spreadsheet. */
 
-/** Windows takes these for devices, in any folder and with any extension. */
+/** Windows treats these names as devices, in any folder and with any extension. */
 export const isDeviceName = (file: string): boolean =>
   /^(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³]|conin\$|conout\$) *(?:\.|$)/i.test(file);
 
-/** Spreadsheets for Chinese and Japanese take the full-width signs too. */
+/**
+ * Matches text that a spreadsheet runs as a formula. Chinese and Japanese spreadsheets also accept the full-width
+ * signs.
+ */
 const FORMULA = /^(?:\s*[=+@＝＋－＠-]|[\t\r])/;
 const NEGATIVE_NUMBER = /^-\d+(?:[.,]\d+)?(?:e[+-]?\d+)?$/i;
 

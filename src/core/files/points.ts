@@ -1,6 +1,6 @@
 /** Sweep points: a table with a column for each path and a row for each point. */
 import { formatCount } from '../format';
-import type { FileColumn, Columns } from './table/columns';
+import type { FileColumn, ColumnMapping } from './table/columns';
 import { FileError } from './error';
 import { NOTES } from './table/header';
 import { cellError, NumberReader, splitQuantity } from './table/numerals';
@@ -10,28 +10,28 @@ const MAX_POINT_ROWS = 1_000_000;
 const MAX_POINT_COLUMNS = 10_000;
 
 export interface PointColumn {
-  /** As written, without padding or quotes. A row of units beneath it is added in brackets. */
+  /** The header as written, without padding or quotes. A unit from a row beneath it is added in brackets. */
   header: string;
-  /** Its key in `columns`. */
+  /** The column's key in `columns`. */
   key?: string;
-  /** One for each row: a bare number, or a quantity as an experiment spells it, such as "0.5 nA". */
+  /** A cell for each row: a bare number, or a quantity as an experiment spells it, such as "0.5 nA". */
   cells: (number | string)[];
   /**
-   * Why the column cannot be used, in which case it has no cells. That is no error until the column is wanted:
-   * summary.csv has columns of text, and of missing measures.
+   * Why the column cannot be used, in which case it has no cells. This is an error only if the column is swept, since
+   * summary.csv has columns of text and of missing measures.
    */
   fault?: string;
 }
 
-export interface Points {
-  /** Those that have a header, but for remarks. */
+export interface PointTable {
+  /** The columns that have a header, except for columns of remarks. */
   columns: PointColumn[];
   /** The line of each row. */
   lines: number[];
 }
 
-/** `name` is the file's, whose ending tells a spreadsheet from text. */
-export function readPoints(bytes: Uint8Array, name = '', given?: Columns): Points {
+/** The extension of the file's `name` tells a spreadsheet from text. */
+export function readPoints(bytes: Uint8Array, name = '', given?: ColumnMapping): PointTable {
   const table = readTable(tableText(bytes, 'a table of sweep points', name), { knows: Boolean }, given);
   const { lines } = table;
   if (!table.headings && !given) {

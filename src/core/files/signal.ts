@@ -2,9 +2,9 @@
 import { plural } from '../format';
 import { quote } from '../problem';
 import { asciiUnits, parseUnit, shiftDecimal } from '../units';
-import { columnRef, columnsByRole, listColumns, type FileColumn, type Columns } from './table/columns';
+import { columnRef, columnsByRole, listColumns, type FileColumn, type ColumnMapping } from './table/columns';
 import { readArray } from './array';
-import { showShape } from './binary/shape';
+import { formatShape } from './binary/shape';
 import { FileError } from './error';
 import { binaryFormatOf } from './binary';
 import { NPY } from './binary/npy';
@@ -13,7 +13,7 @@ import { isRecorded, isTime, timePower, unitIn } from './table/heading-units';
 import { cellsOf, numberColumns, numbersOf, readTable, refuseHint, tableText, type FileTable } from './table';
 
 export interface RecordedSignal {
-  /** In seconds, strictly rising. Without them, the experiment gives the interval. */
+  /** The times in seconds, strictly rising. Without them, the experiment gives the interval. */
   times?: Float64Array;
   values: Float64Array;
   /** The unit of the values, as `parseUnit` reads it. */
@@ -22,7 +22,7 @@ export interface RecordedSignal {
 
 /** The keys beside the experiment's `file`. */
 export interface RecordingKeys {
-  columns?: Columns;
+  columns?: ColumnMapping;
   unit?: string;
 }
 
@@ -31,11 +31,11 @@ const TIME_HINT =
 
 const KIND: TableKind = {
   knows: isRecorded,
-  // The row `0,1` cannot be a sample if the time after it is no later.
+  // A first row of `0,1` is pandas' header, and not a sample, if the next time is no later than 0.
   isNumbered: (first, [time = '1']) => first.join() === '0,1' && Number(time.replace(',', '.')) <= 0,
 };
 
-/** The `point` column of traces.csv, or one that numbers the samples. */
+/** Whether a column only labels rows: the `point` column of traces.csv, or one that numbers the samples. */
 function isLabel(table: FileTable, column: FileColumn): boolean {
   if (/^(?:index|samples?)$/i.test(column.heading)) return countsUp(cellsOf(table, column));
   if (column.heading.toLowerCase() !== 'point') return false;
@@ -60,7 +60,7 @@ function findColumns(table: FileTable): { time?: FileColumn; value: FileColumn }
   if (value && isSeries && cellsOf(table, index).some((cell) => /^-?\d*[.,]\d|e-\d/.test(cell)))
     return { time: index, value };
   if (value) return { time, value };
-  if (!table.isWorded && !time && columns.length === 2) return { time: columns[0], value: columns[1] };
+  if (!table.hasNamedColumns && !time && columns.length === 2) return { time: columns[0], value: columns[1] };
   if (others.length === 0)
     throw new FileError('The file has no column of numbers but for times. Add a column of values.');
   const advice = columns.length > 8 ? 'Give each sample a row, or say' : 'Say';
@@ -104,13 +104,16 @@ function fromArray(bytes: Uint8Array, keys: RecordingKeys): RecordedSignal {
   const { shape, values } = readArray('', bytes, {}, []);
   if (shape.filter((length) => length > 1).length > 1)
     throw new FileError(
-      `The array has shape ${showShape(shape)}. Give the values alone with "interval", or a table of times and values.`,
+      `The array has shape ${formatShape(shape)}. Give the values alone with "interval", or a table of times and values.`,
     );
   if (keys.columns) throw new FileError('An array has no columns. Remove "columns".');
   return { values: Float64Array.from(values) };
 }
 
-/** `usualPower` makes seconds of times whose heading has no unit. `units` are recognised in any case. */
+/**
+ * `usualPower` is the power of ten that converts times to seconds if their heading has no unit. `units` are recognised
+ * in any case.
+ */
 export function readRecording(
   bytes: Uint8Array,
   keys: RecordingKeys = {},

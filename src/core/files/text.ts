@@ -3,12 +3,12 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { FileError } from './error';
 
 /** What the decoder puts in place of bytes that are not UTF-8. */
-export const LOST = '\ufffd';
+export const REPLACEMENT_CHARACTER = '\ufffd';
 
 const AS_UTF8 = 'Save the file as UTF-8, which Excel calls "CSV UTF-8".';
 
-/** A lost character does no harm in a comment. Elsewhere it may be the µ of a unit, or tell two names apart. */
-export const lostCharacter = (where: string): FileError =>
+/** An undecodable character is harmless in a comment. Elsewhere it may be the µ of a unit, or tell two names apart. */
+export const encodingError = (where: string): FileError =>
   new FileError(`${where} has a character that is not UTF-8. ${AS_UTF8}`);
 
 /** Text is UTF-8, unless a byte-order mark says UTF-16. */

@@ -1,24 +1,25 @@
 /**
- * Near a 0/0 that has a limit, a formula loses its digits. There it gives way to the polynomial through its values
- * at 1 to 4 widths either side. The width is as large as accuracy allows, which keeps float32 clear of the loss.
+ * Bridges removable singularities by Lagrange interpolation. Near a 0/0 that has a limit, a formula loses its digits,
+ * so there it is replaced by the polynomial through its values at 1 to 4 widths either side. The width is as large as
+ * accuracy allows, which keeps float32 clear of the cancellation.
  */
 import {
   argumentsIn,
-  distinct,
-  folded,
+  distinctRoots,
+  foldConstants,
   hasMovingPieces,
   likelyRoots,
   withArbitraryNames,
   rootsOf,
-  valueAt,
+  substitute,
 } from './roots';
 import { call, choice, namesIn, nodesOf, number, type Formula } from './tree';
 
 const NODES = [1, 2, 3, 4];
 const TOLERANCE = 1e-9;
-/** From 16 down to 1/1024. */
+/** The widths to try, from 16 down to 1/1024. */
 const WIDTHS = Array.from({ length: 29 }, (_, i) => 2 ** (4 - i / 2));
-/** A bridge holds several copies of what it spans, so these bound the growth of a tree. */
+/** A bridge holds several copies of the formula that it spans, so these two limits bound the growth of a tree. */
 const MAX_SPANNED_NODES = 400;
 const MAX_ROOTS = 4;
 
@@ -39,7 +40,7 @@ function polynomial(x: Formula, value: (node: number) => Formula): Formula {
   return terms.reduce(add);
 }
 
-/** None, where the formula has a pole or a jump. */
+/** Finds the widest bridge that is accurate. There is none where the formula has a pole or a jump. */
 function widthAt(at: (x: number) => number, root: number): number | undefined {
   return WIDTHS.find((width) => {
     const value = (x: number): number => at(root + x * width);
@@ -52,10 +53,10 @@ function widthAt(at: (x: number) => number, root: number): number | undefined {
   });
 }
 
-/** How fast the arguments of a formula's functions change at a root. Parameters may move that. */
+/** Gives the steepest slope of the arguments of a formula's functions at a root, as a formula in the parameters. */
 function steepness(formula: Formula, variable: string, root: Formula): Formula {
   const rise = (argument: Formula): Formula => {
-    const [high, low] = [0.5, -0.5].map((offset) => valueAt(argument, variable, add(root, number(offset))));
+    const [high, low] = [0.5, -0.5].map((offset) => substitute(argument, variable, add(root, number(offset))));
     return call('abs', sub(high, low));
   };
   return argumentsIn(formula)
@@ -64,12 +65,12 @@ function steepness(formula: Formula, variable: string, root: Formula): Formula {
     .reduce((most, each) => call('max', most, each), number(1e-3));
 }
 
-/** `width` suits the values that `probe` gives to parameters. This one suits any. */
+/** Scales a width that was found at arbitrary values of the parameters, so that it suits any values. */
 function movingWidth(width: number, formula: Formula, variable: string, root: Formula): Formula {
-  const slope = folded(steepness(formula, variable, root));
+  const slope = foldConstants(steepness(formula, variable, root));
   const usual = withArbitraryNames(slope, variable)(0);
   const moves = namesIn(slope).some((name) => {
-    const other = withArbitraryNames(valueAt(slope, name, number(5.3)), variable)(0);
+    const other = withArbitraryNames(substitute(slope, name, number(5.3)), variable)(0);
     return Math.abs(other / usual - 1) > 1e-6;
   });
   return moves ? div(number(width * usual), slope) : number(width);
@@ -77,7 +78,7 @@ function movingWidth(width: number, formula: Formula, variable: string, root: Fo
 
 interface Bridged {
   formula: Formula;
-  /** Where it still divides by zero. */
+  /** The roots at which the formula still divides by zero. */
   poles: Formula[];
 }
 
@@ -88,7 +89,7 @@ function divisorOf(formula: Formula): Formula | undefined {
   return formula.name === 'pow' && withArbitraryNames(b, '')(0) < 0 ? a : undefined;
 }
 
-/** Bridges each gap in the smallest part of the formula that has a limit there. */
+/** Bridges each singularity in the smallest part of the formula that has a limit there. */
 export function bridgeGaps(whole: Formula, variable: string): Formula {
   const likely = likelyRoots(whole, variable);
   const visit = (given: Formula): Bridged => {
@@ -100,7 +101,7 @@ export function bridgeGaps(whole: Formula, variable: string): Formula {
     const bridged: Bridged = { formula: plain, poles: [] };
     if (roots.length === 0 || nodesOf(plain).length > MAX_SPANNED_NODES || hasMovingPieces(given, variable))
       return bridged;
-    for (const root of distinct(roots, variable).slice(0, MAX_ROOTS)) {
+    for (const root of distinctRoots(roots, variable).slice(0, MAX_ROOTS)) {
       const found = widthAt(withArbitraryNames(plain, variable), withArbitraryNames(root, variable)(0));
       if (found === undefined) {
         bridged.poles.push(root);
@@ -108,8 +109,8 @@ export function bridgeGaps(whole: Formula, variable: string): Formula {
       }
       const width = movingWidth(found, given, variable, root);
       const x = div(sub({ kind: 'name', name: variable }, root), width);
-      const bridge = polynomial(x, (node) => valueAt(plain, variable, add(root, mul(number(node), width))));
-      bridged.formula = choice(call('isLess', call('abs', x), number(1)), folded(bridge), bridged.formula);
+      const bridge = polynomial(x, (node) => substitute(plain, variable, add(root, mul(number(node), width))));
+      bridged.formula = choice(call('isLess', call('abs', x), number(1)), foldConstants(bridge), bridged.formula);
     }
     return bridged;
   };

@@ -1,3 +1,4 @@
+/** Dimensional analysis of formulas. */
 import { combine, kindOf, NO_UNIT, sameDimension, shiftDecimal, unitOf, type Unit } from '../units';
 import { call, FormulaError, number, type Formula } from './tree';
 
@@ -20,7 +21,7 @@ const KEEPS_UNIT = new Set(['neg', 'abs']);
 
 export const isPlain = (unit: Unit): boolean => sameDimension(unit, NO_UNIT);
 
-/** The formula for a value in another unit of its dimension. */
+/** Converts a formula to another unit of the same dimension. */
 export function inUnit({ formula, unit }: Measured, target: Unit): Formula {
   const power = unit.power - target.power;
   if (power === 0) return formula;
@@ -28,7 +29,7 @@ export function inUnit({ formula, unit }: Measured, target: Unit): Formula {
   return call(power > 0 ? 'mul' : 'div', formula, number(10 ** Math.abs(power)));
 }
 
-function alike(name: string, [a, b]: Measured[], context: UnitContext): Measured {
+function inCommonUnit(name: string, [a, b]: Measured[], context: UnitContext): Measured {
   const dimensioned = isPlain(a.unit) ? b.unit : a.unit;
   const standard = ['', ...context.defaultUnits].map(unitOf).find((unit) => sameDimension(unit, dimensioned));
   const unit = standard ?? dimensioned;
@@ -52,8 +53,8 @@ export function measure(formula: Formula, context: UnitContext): Measured {
   const args = formula.args.map((arg) => measure(arg, context));
   const [a, b] = args;
   const giving = (unit: Unit): Measured => ({ formula: call(name, ...args.map((arg) => arg.formula)), unit });
-  if (SAME_UNITS.has(name)) return alike(name, args, context);
-  if (COMPARES.has(name)) return { ...alike(name, args, context), unit: NO_UNIT };
+  if (SAME_UNITS.has(name)) return inCommonUnit(name, args, context);
+  if (COMPARES.has(name)) return { ...inCommonUnit(name, args, context), unit: NO_UNIT };
   if (BRANCHES.has(name)) return giving(b.unit);
   if (KEEPS_UNIT.has(name)) return giving(a.unit);
   if (name === 'mul' || name === 'div') return giving(combine(a.unit, b.unit, name === 'mul' ? 1 : -1));

@@ -1,3 +1,4 @@
+/** Evaluates formulas in float64, by turning their trees into closures. */
 import { present } from '../assert';
 import type { Formula } from './tree';
 
@@ -50,7 +51,7 @@ export function compile(formula: Formula, bind: (name: string) => (x: number) =>
   if (formula.kind === 'name') return bind(formula.name);
   const operation = present(OPERATIONS.get(formula.name), `function ${formula.name}`);
   const [a, b] = formula.args.map((arg) => compile(arg, bind));
-  // A branch that is not taken is not computed, and arithmetic is spared a call.
+  // These cases skip the branch that is not taken, and spare plain arithmetic a call.
   switch (formula.name) {
     case 'ifTrue':
       return (x) => (a(x) ? b(x) : 0);
@@ -68,7 +69,7 @@ export function compile(formula: Formula, bind: (name: string) => (x: number) =>
   return formula.args.length === 1 ? (x) => operation(a(x), 0) : (x) => operation(a(x), b(x));
 }
 
-/** A formula whose only name is its variable. */
+/** Compiles a formula whose only name is its variable. */
 export function functionOf(formula: Formula): (x: number) => number {
   return compile(formula, () => (x) => x);
 }

@@ -1,80 +1,94 @@
-/** Keeps a formula whose value fits float32 from overflowing on the way to it, as `exp(u)/(1+exp(u))` would. */
+/**
+ * Rewrites a formula whose value fits float32 but whose parts overflow, as in `exp(u)/(1+exp(u))`, by the log-sum-exp
+ * trick.
+ */
 import { present } from '../assert';
 import { compile, OPERATIONS } from './evaluate';
 import { call, namesIn, nodesOf, number, type Formula } from './tree';
 
-/** Short of float32's range, since a compiler may move small factors about. */
+/** This is below float32's largest value, since a shader compiler may reorder small factors. */
 const LARGEST = 1e34;
 const TRIAL_STRIDE = 5;
 
-/** `digits · exp(exponent)`. */
+/** The value `mantissa · exp(exponent)`. */
 interface Scaled {
-  digits: Formula;
+  mantissa: Formula;
   exponent?: Formula;
 }
 
-const [ZERO, ONE] = [number(0), number(1)];
+const ZERO = number(0);
+const ONE = number(1);
 
 const isExtreme = (value: number): boolean => value !== 0 && Math.abs(Math.log(Math.abs(value))) > Math.log(LARGEST);
 
-const joined = ({ digits, exponent }: Scaled): Formula =>
-  exponent ? call('mul', digits, call('exp', exponent)) : digits;
+const joined = ({ mantissa, exponent }: Scaled): Formula =>
+  exponent ? call('mul', mantissa, call('exp', exponent)) : mantissa;
 
-/** The larger exponent is taken out of both terms. */
+/** Adds or subtracts two terms, with the larger exponent factored out of both. */
 function summed(name: string, a: Scaled, b: Scaled): Scaled {
-  if (!a.exponent && !b.exponent) return { digits: call(name, a.digits, b.digits) };
+  if (!a.exponent && !b.exponent) return { mantissa: call(name, a.mantissa, b.mantissa) };
   const most = call('max', a.exponent ?? ZERO, b.exponent ?? ZERO);
-  const terms = [a, b].map(({ digits, exponent = ZERO }) => joined({ digits, exponent: call('sub', exponent, most) }));
-  return { digits: call(name, ...terms), exponent: most };
+  const terms = [a, b].map(({ mantissa, exponent = ZERO }) =>
+    joined({ mantissa, exponent: call('sub', exponent, most) }),
+  );
+  return { mantissa: call(name, ...terms), exponent: most };
 }
 
 function scaled(formula: Formula): Scaled {
   if (formula.kind === 'number' && isExtreme(formula.value))
-    return { digits: number(Math.sign(formula.value)), exponent: number(Math.log(Math.abs(formula.value))) };
-  if (formula.kind !== 'call') return { digits: formula };
+    return { mantissa: number(Math.sign(formula.value)), exponent: number(Math.log(Math.abs(formula.value))) };
+  if (formula.kind !== 'call') return { mantissa: formula };
   const { name, args } = formula;
   const parts = args.map(scaled);
   const [a, b] = parts;
   switch (name) {
     case 'exp':
-      return { digits: ONE, exponent: joined(a) };
+      return { mantissa: ONE, exponent: joined(a) };
     case 'cosh': {
-      const half = (exponent: Formula): Scaled => ({ digits: number(0.5), exponent });
+      const half = (exponent: Formula): Scaled => ({ mantissa: number(0.5), exponent });
       return summed('add', half(joined(a)), half(call('neg', joined(a))));
     }
     case 'neg':
-      return { ...a, digits: call(name, a.digits) };
+      return { ...a, mantissa: call(name, a.mantissa) };
     case 'add':
     case 'sub':
       return summed(name, a, b);
     case 'mul':
     case 'div':
       return {
-        digits: call(name, a.digits, b.digits),
+        mantissa: call(name, a.mantissa, b.mantissa),
         exponent: b.exponent ? call(name === 'mul' ? 'add' : 'sub', a.exponent ?? ZERO, b.exponent) : a.exponent,
       };
     case 'pow':
-      return { digits: call(name, a.digits, joined(b)), exponent: a.exponent && call('mul', a.exponent, joined(b)) };
+      return {
+        mantissa: call(name, a.mantissa, joined(b)),
+        exponent: a.exponent && call('mul', a.exponent, joined(b)),
+      };
     default:
-      return { digits: call(name, ...parts.map(joined)) };
+      return { mantissa: call(name, ...parts.map(joined)) };
   }
 }
 
 const isExponential = (node: Formula): boolean => node.kind === 'call' && ['exp', 'cosh'].includes(node.name);
 
-function canSoar(formula: Formula): boolean {
+function canOverflow(formula: Formula): boolean {
   if (formula.kind !== 'call') return formula.kind === 'number' && isExtreme(formula.value);
-  return isExponential(formula) || (formula.name === 'div' ? canSoar(formula.args[0]) : formula.args.some(canSoar));
+  return (
+    isExponential(formula) || (formula.name === 'div' ? canOverflow(formula.args[0]) : formula.args.some(canOverflow))
+  );
 }
 
-/** Elsewhere an overflow does no harm, as in `1/(1+exp(u))`, or the value itself is too large. */
+/**
+ * Whether a node multiplies or divides two parts that may overflow. Any other overflow is harmless, as in
+ * `1/(1+exp(u))`, or means that the value itself is too large.
+ */
 const isAtRisk = (node: Formula): boolean =>
-  node.kind === 'call' && ['mul', 'div'].includes(node.name) && node.args.every(canSoar);
+  node.kind === 'call' && ['mul', 'div'].includes(node.name) && node.args.every(canOverflow);
 
-/** Its value if every part of it had float32's range. */
-function narrowValue(formula: Formula, valueOf: (name: string) => number): number {
+/** Evaluates a formula as if every part of it overflowed and underflowed as float32 does. */
+function valueInFloat32Range(formula: Formula, valueOf: (name: string) => number): number {
   if (formula.kind === 'name') return valueOf(formula.name);
-  const [a, b] = formula.kind === 'call' ? formula.args.map((arg) => narrowValue(arg, valueOf)) : [];
+  const [a, b] = formula.kind === 'call' ? formula.args.map((arg) => valueInFloat32Range(arg, valueOf)) : [];
   const value = formula.kind === 'call' ? present(OPERATIONS.get(formula.name), formula.name)(a, b) : formula.value;
   return isExtreme(value) ? value * (Math.abs(value) > 1 ? Infinity : 0) : value;
 }
@@ -82,19 +96,19 @@ function narrowValue(formula: Formula, valueOf: (name: string) => number): numbe
 const trialsWithin = (reach: number): number[] =>
   Array.from({ length: (2 * reach) / TRIAL_STRIDE + 1 }, (_, i) => i * TRIAL_STRIDE - reach);
 
-/** Every other name is 1. */
+/** Compiles a formula in float64, with every name but the variable set to 1. */
 const exactly = (formula: Formula, variable: string): ((x: number) => number) =>
   compile(formula, (name) => (x) => (name === variable ? x : 1));
 
-/** Whether it passes `bound`, as far as `reach` either side of 0. */
+/** Whether a formula's magnitude exceeds `bound` anywhere within `reach` of 0. */
 export function exceeds(formula: Formula, variable: string, reach: number, bound: number): boolean {
   const at = exactly(formula, variable);
   return trialsWithin(reach).some((x) => Math.abs(at(x)) > bound);
 }
 
 /**
- * Cancels exponents before they are raised. That costs more exponentials, so it is done only if the formula would
- * go wrong within `reach` either side of 0, or if that depends on another name.
+ * Cancels exponents before `exp` is applied. That costs more exponentials, so it is done only if the formula would
+ * overflow within `reach` of 0, or if another name decides whether it does.
  */
 export function avoidOverflow(formula: Formula, variable: string, reach: number): Formula {
   const risks = nodesOf(formula).filter(isAtRisk);
@@ -104,7 +118,8 @@ export function avoidOverflow(formula: Formula, variable: string, reach: number)
   if (exponentials.flatMap(namesIn).some((name) => name !== variable)) return safe;
   const at = exactly(safe, variable);
   const goesWrong = (x: number): boolean => {
-    const [exact, narrow] = [at(x), narrowValue(formula, (name) => (name === variable ? x : 1))];
+    const exact = at(x);
+    const narrow = valueInFloat32Range(formula, (name) => (name === variable ? x : 1));
     return Math.abs(exact) < LARGEST && !(Math.abs(narrow - exact) < 1e-6 * Math.abs(exact) + 1e-20);
   };
   return trialsWithin(reach).some(goesWrong) ? safe : formula;

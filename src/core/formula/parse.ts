@@ -1,3 +1,4 @@
+/** A recursive-descent parser of formulas, whose numbers may have units. */
 import { quote, suggest } from '../problem';
 import { asciiUnits, parseUnit } from '../units';
 import { FUNCTIONS } from './evaluate';
@@ -40,7 +41,7 @@ class Parser {
     return left;
   }
 
-  /** Papers print a product with no sign between its factors. */
+  /** Papers print a product with no sign between its factors, so that mistake gets advice of its own. */
   private refuseJuxtaposition(): void {
     if (!this.peek(/[([A-Za-z]/y)) return;
     const word = this.peek(NAME);
@@ -90,7 +91,7 @@ class Parser {
     return call(name, ...args);
   }
 
-  /** What follows `if(`. */
+  /** Parses what follows `if(`. */
   private branches(): Formula {
     const left = this.sum();
     const sign = this.take(/[<>]=?/y) ?? this.expected('<, <=, > or >=, as in if(a < b, x, y),');
@@ -104,7 +105,7 @@ class Parser {
     return this.take(/\)/y) ? formula : this.expected('a closing bracket');
   }
 
-  /** The longest run of unit symbols after a number: in `2 mV/k`, only `mV`. */
+  /** Takes the longest run of unit symbols after a number. In `2 mV/k` that is only `mV`. */
   private unit(): string {
     const first = this.peek(NAME);
     if (!first) return '';
@@ -142,7 +143,10 @@ function checkUserCall(name: string, count: number): void {
     throw new FormulaError(`${name} takes ${known.length === 1 ? 'one value' : 'two values'}.`);
 }
 
-/** Only in a lone number with a unit: a bare `1,5` may be a list, and `1,500 ms` may have a thousands separator. */
+/**
+ * Accepts a decimal comma, but only in a lone number with a unit. A bare `1,5` may be a list, and `1,500 ms` may have a
+ * thousands separator.
+ */
 function withDecimalPoint(text: string): string {
   const match = /^\s*[+-]?(\d+,\d+)(?:e[+-]?\d+)?\s*([a-z].*)$/i.exec(text);
   const plain = match && parseUnit(match[2]) && !/^[1-9]\d{0,2},\d{3}$/.test(match[1]);
@@ -155,7 +159,7 @@ export function parseFormula(text: string): Formula {
   return new Parser(withDecimalPoint(asciiUnits(text)), checkUserCall).whole();
 }
 
-/** Reads a formula of the kernels' own, which may call any function. */
+/** Reads an equation from a kernel's `.eq` file, which may call any function. */
 export function parseEquation(text: string): Formula {
   return new Parser(text, () => undefined).whole();
 }

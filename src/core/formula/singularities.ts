@@ -1,21 +1,22 @@
+/** Removes the removable singularities of rate formulas, such as those of Hodgkin and Huxley's α functions. */
 import { bridgeGaps } from './bridges';
 import { hasMovingPieces, piecesIn, withArbitraryNames } from './roots';
 import { call, number, rewrite, type Formula } from './tree';
 
-/** A product with whole powers of 1 and -1. */
+/** One factor of a product or a quotient. */
 interface Factor {
   formula: Formula;
-  below: boolean;
+  inDenominator: boolean;
 }
 
-function factorsOf(formula: Formula, below = false): Factor[] {
+function factorsOf(formula: Formula, inDenominator = false): Factor[] {
   if (formula.kind === 'call') {
     const [a, b] = formula.args;
-    if (formula.name === 'neg') return [{ formula: number(-1), below }, ...factorsOf(a, below)];
-    if (formula.name === 'mul') return [...factorsOf(a, below), ...factorsOf(b, below)];
-    if (formula.name === 'div') return [...factorsOf(a, below), ...factorsOf(b, !below)];
+    if (formula.name === 'neg') return [{ formula: number(-1), inDenominator }, ...factorsOf(a, inDenominator)];
+    if (formula.name === 'mul') return [...factorsOf(a, inDenominator), ...factorsOf(b, inDenominator)];
+    if (formula.name === 'div') return [...factorsOf(a, inDenominator), ...factorsOf(b, !inDenominator)];
   }
-  return [{ formula, below }];
+  return [{ formula, inDenominator }];
 }
 
 function exponentsIn(formula: Formula): Formula[] {
@@ -24,7 +25,7 @@ function exponentsIn(formula: Formula): Formula[] {
 }
 
 const TRIALS = [0.3183, -7.389, 4.669, -1.618];
-/** A formula in pieces may be proportional to another in one piece alone, so it is tried all over. */
+/** A piecewise formula may be proportional to another in one piece alone, so it is tested over a wide range. */
 const WIDE_TRIALS = Array.from({ length: 320 }, (_, i) => i - 159.618);
 
 /** `a / b` as a formula free of the variable, if the two are proportional. */
@@ -39,17 +40,17 @@ function fixedRatio(a: Formula, b: Formula, variable: string): Formula | undefin
 }
 
 function cancelOne(factors: Factor[], variable: string): Factor[] | undefined {
-  for (const bottom of factors.filter(({ below }) => below)) {
+  for (const bottom of factors.filter(({ inDenominator }) => inDenominator)) {
     for (const u of exponentsIn(bottom.formula)) {
       const bottomScale = fixedRatio(bottom.formula, call('sub', call('exp', u), number(1)), variable);
       if (!bottomScale) continue;
-      for (const top of factors.filter(({ below }) => !below)) {
+      for (const top of factors.filter(({ inDenominator }) => !inDenominator)) {
         const topScale = fixedRatio(top.formula, u, variable);
         if (!topScale) continue;
         return [
-          { formula: call('div', topScale, bottomScale), below: false },
+          { formula: call('div', topScale, bottomScale), inDenominator: false },
           ...factors.filter((factor) => factor !== top && factor !== bottom),
-          { formula: call('exprelr', u), below: false },
+          { formula: call('exprelr', u), inDenominator: false },
         ];
       }
     }
@@ -65,7 +66,10 @@ export function removeSingularities(formula: Formula, variable: string): Formula
   const exact = rewrite(formula, (node) => {
     const factors = cancelOne(factorsOf(node), variable);
     return (
-      factors?.reduce((product, { formula, below }) => call(below ? 'div' : 'mul', product, formula), number(1)) ?? node
+      factors?.reduce(
+        (product, { formula, inDenominator }) => call(inDenominator ? 'div' : 'mul', product, formula),
+        number(1),
+      ) ?? node
     );
   });
   return bridgeGaps(exact, variable);

@@ -7,7 +7,10 @@ export type Formula =
 export const number = (value: number): Formula => ({ kind: 'number', value });
 export const call = (name: string, ...args: Formula[]): Formula => ({ kind: 'call', name, args });
 
-/** `if(condition, a, b)`, from operations of two arguments: the branch that is not taken adds 0, even if undefined. */
+/**
+ * Builds `if(condition, a, b)` from operations of two arguments. The branch that is not taken adds 0, even if it is
+ * NaN.
+ */
 export const choice = (condition: Formula, a: Formula, b: Formula): Formula =>
   call('add', call('ifTrue', condition, a), call('ifFalse', condition, b));
 

@@ -35,11 +35,11 @@ export function divideCells(scope: NeuronScope, speeds: number[]): Division | st
   if (loads.includes(0)) return 'it has too few cells';
   return {
     cuts,
-    pieces: 'its cells',
-    asked: false,
+    description: 'its cells',
+    isExplicit: false,
     loads: loads.map((load) => load / lanes),
     launches: speeds.map(() => 1),
-    stepsAlone: Infinity,
+    exchangeInterval: Infinity,
     bytes: 0,
   };
 }

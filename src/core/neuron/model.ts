@@ -119,7 +119,7 @@ export const neuronModel: Model<NeuronSettings> = {
   nodeNoun: 'cell',
   nodeNounFor: ({ populations }) =>
     [...populations.values()].some(({ cell }) => cell.morphology) ? 'compartment' : undefined,
-  calibration: { name: 'cells', experiment: standardCells, filling: { gpu: 2 ** 19, thread: 1024 } },
+  calibration: { name: 'cells', experiment: standardCells, saturatingNodes: { gpu: 2 ** 19, thread: 1024 } },
   refining: neuronRefining,
   resources,
   tables: neuronTables,
@@ -131,7 +131,7 @@ export const neuronModel: Model<NeuronSettings> = {
   }),
   arrays: () => [],
   divide: (scope, _, speeds) => divideCells(scope, speeds),
-  smaller: (scope, share) => ({
+  memoryAdvice: (scope, share) => ({
     path: 'populations',
     message: `About ${formatCount(Math.floor(share * resources(scope).nodes))} cells would fit.`,
   }),

@@ -1,16 +1,19 @@
-/** What a device's spans and counts come to. */
+/** Turns a device's time spans and counts into shares of time, rates, and shares of its peaks. */
 import { formatCount, formatNumber } from '../format';
 import type { DeviceProfile, RunProfile } from './profile';
 import { byActivity, type Activity, type Peaks } from './record';
 import { unpack } from './spans';
 
-export type Use = Activity | 'idle';
+export type TimeUse = Activity | 'idle';
 
-/** A moment counts for the first of these that goes on in it, so the host's work counts only while the device stands. */
+/**
+ * Each moment counts for the first of these activities that is under way, so the host's work counts only while the
+ * device is idle.
+ */
 const PRECEDENCE = ['compute', 'other', 'discarded', 'transfer', 'setup', 'record', 'issue', 'wait'] as const;
-const USES: Use[] = [...PRECEDENCE, 'idle'];
+const TIME_USES: TimeUse[] = [...PRECEDENCE, 'idle'];
 
-export const USE_NAMES: Record<Use, string> = {
+export const TIME_USE_NAMES: Record<TimeUse, string> = {
   compute: 'compute',
   other: 'another run',
   discarded: 'called off',
@@ -22,40 +25,40 @@ export const USE_NAMES: Record<Use, string> = {
   idle: 'idle',
 };
 
-/** Each is 1 at the device's peak. */
+/** Rates as shares of the device's peaks. */
 export interface OfPeak {
   memory: number;
-  /** What tiling in time leaves of that to main memory. */
+  /** The part of `memory` that still reaches main memory after temporal tiling. */
   mainMemory: number;
   arithmetic: number;
-  /** Of its time computing, what as many empty launches would take. */
+  /** The share of the computing time that the same number of empty launches would take. */
   launches: number;
   breadth: number;
 }
 
 export interface Figures {
   kind: 'cpu' | 'gpu';
-  /** Of the whole time. They add up to 1. */
-  shares: Record<Use, number>;
-  /** These are over the time in which it computed. */
+  /** The shares of the whole time, which add up to 1. */
+  shares: Record<TimeUse, number>;
+  /** This rate and the next two are averaged over the time spent computing. */
   bytesPerSecond: number;
   flopsPerSecond: number;
   launchesPerSecond: number;
-  /** The mean of threads at work, or of invocations in the widest dispatch. */
+  /** The mean number of threads at work, or of invocations in the widest dispatch. */
   breadth: number;
-  /** In the run's precision. */
+  /** The device's peaks in the run's precision. */
   peaks?: Peaks;
   ofPeak?: OfPeak;
-  /** Most of its bytes are of state that moves once a batch. */
-  held: boolean;
+  /** Whether most bytes are of state that stays in registers or cache, and moves once a batch. */
+  isResident: boolean;
   paced: boolean;
-  /** Other devices worked on the same run. */
+  /** Whether other devices worked on the same run. */
   hasPeers: boolean;
-  /** All of them wait longer than they compute, so none is what holds the others up. */
+  /** Whether every device waits longer than it computes, so that no one device holds the others up. */
   allWait: boolean;
 }
 
-function sharesOf({ spans }: DeviceProfile, length: number): Record<Use, number> {
+function sharesOf({ spans }: DeviceProfile, length: number): Record<TimeUse, number> {
   const tracks = PRECEDENCE.map((activity) => ({ activity, list: unpack(spans[activity]), at: 0 }));
   const edges = Float64Array.from([
     length,
@@ -96,7 +99,7 @@ export function figuresOf(
     flopsPerSecond: rate(counts.flops),
     launchesPerSecond: rate(counts.launches),
     breadth: rate(counts.breadth / 1000),
-    held: counts.heldBytes > counts.bytes / 2,
+    isResident: counts.residentBytes > counts.bytes / 2,
     paced,
     hasPeers: devices.length > 1,
     allWait:
@@ -107,7 +110,7 @@ export function figuresOf(
   const peaks = { ...measured, flopsPerSecond: measured.flopsPerSecond / (counts.doubleFlops > 0 ? 2 : 1) };
   const ofPeak = {
     memory: figures.bytesPerSecond / peaks.bytesPerSecond,
-    mainMemory: rate(counts.farBytes) / peaks.bytesPerSecond,
+    mainMemory: rate(counts.mainMemoryBytes) / peaks.bytesPerSecond,
     arithmetic: figures.flopsPerSecond / peaks.flopsPerSecond,
     launches: figures.launchesPerSecond * peaks.launchSeconds,
     breadth: figures.breadth / peaks.breadth,
@@ -115,8 +118,8 @@ export function figuresOf(
   return { ...figures, peaks, ofPeak };
 }
 
-export const usesWorthNaming = ({ shares }: Figures): Use[] =>
-  USES.filter((use) => shares[use] >= 0.005 || ['compute', 'transfer', 'idle'].includes(use));
+export const usesWorthNaming = ({ shares }: Figures): TimeUse[] =>
+  TIME_USES.filter((use) => shares[use] >= 0.005 || ['compute', 'transfer', 'idle'].includes(use));
 
 export interface Rate {
   name: 'memory' | 'arithmetic';
@@ -125,7 +128,7 @@ export interface Rate {
   share?: number;
 }
 
-/** Always in the same unit, so that a rate and its peak compare at a glance. */
+/** Formats a rate in one fixed unit, so that it and its peak compare at a glance. */
 export function formatGiga(value: number, unit: 'B/s' | 'FLOP/s'): string {
   return `${value >= 1e12 ? formatCount(value / 1e9) : formatNumber(value / 1e9, value < 1e8 ? 2 : 3)} G${unit}`;
 }

@@ -3,21 +3,21 @@ import type { DeviceInfo } from '../messages';
 import { ACTIVITIES, byActivity, noCounts, type Counts, type DeviceRecord } from './record';
 import { TimeSpans, unpack } from './spans';
 
-/** For each activity of a device. */
-const MOST_SPANS = 4096;
+/** The most spans that are kept for each activity of a device. */
+const MAX_SPANS = 4096;
 
 export interface DeviceProfile extends Pick<DeviceRecord, 'timestamps' | 'spans' | 'counts'> {
-  /** Its id, and more where a device was opened twice. */
+  /** The device's id, with a suffix if the device was opened twice. */
   label: string;
   device: DeviceInfo;
 }
 
-/** Times are ms from its start. */
+/** The profile of a run. Times are in ms from the run's start. */
 export interface RunProfile {
   length: number;
-  /** The one that did the most work is first. */
+  /** The devices, in falling order of the arithmetic that they did. */
   devices: DeviceProfile[];
-  /** It keeps up with a speed that the user has set. */
+  /** Whether this is a live run that keeps up with the speed that the user set. */
   paced?: boolean;
 }
 
@@ -39,14 +39,15 @@ export function profileOf(sources: LabelledRecord[]): RunProfile {
   const [origin, last] = extentOf(sources);
   const devices = [...new Set(sources.map(({ label }) => label))].map((label): DeviceProfile => {
     const own = sources.filter((source) => source.label === label);
-    const [spans, counts] = [byActivity(() => new TimeSpans(MOST_SPANS)), noCounts()];
+    const spans = byActivity(() => new TimeSpans(MAX_SPANS));
+    const counts = noCounts();
     for (const { record } of own) {
       for (const activity of ACTIVITIES)
         for (const { start, end, busy } of unpack(record.spans[activity]))
           spans[activity].add(start - origin, end - origin, busy);
       for (const key of Object.keys(counts) as (keyof Counts)[]) counts[key] += record.counts[key];
     }
-    // Before its first work and after its last, only the others were working.
+    // A device counts as waiting for the others before its first work and after its last.
     const [first, end] = extentOf(own);
     spans.wait.add(0, first - origin);
     spans.wait.add(end - origin, last - origin);
@@ -61,7 +62,8 @@ export function binned(packed: Float64Array, from: number, to: number, count: nu
   const bins = new Array<number>(count).fill(0);
   const place = (time: number): number => Math.min(Math.max((count * (time - from)) / (to - from), 0), count);
   for (const { start, end, busy } of unpack(packed)) {
-    const [left, right] = [place(start), place(end)];
+    const left = place(start);
+    const right = place(end);
     for (let bin = Math.floor(left); bin < right; bin++)
       bins[bin] += ((Math.min(right, bin + 1) - Math.max(left, bin)) * busy) / (end - start);
   }

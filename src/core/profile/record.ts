@@ -10,33 +10,33 @@ export type Activity = (typeof ACTIVITIES)[number];
 export const byActivity = <T>(make: (activity: Activity) => T): Record<Activity, T> =>
   Object.fromEntries(ACTIVITIES.map((activity) => [activity, make(activity)])) as Record<Activity, T>;
 
-/** The work of one step of all of a plan's lanes. */
+/** The bytes and arithmetic of one step of a whole plan, as the roofline model counts them. */
 export interface RooflineCost {
-  /** Read from and written to the device's memory, counting each value once however many neighbours use it. */
+  /** The bytes read from and written to the device's memory. Each value counts once, however many neighbours use it. */
   bytes: number;
-  /** A multiply-add is two. */
+  /** Floating-point operations, of which a multiply-add is two. */
   flops: number;
-  /** Of state that stays in registers or the nearest cache, and so moves once a batch. */
-  heldBytes?: number;
-  /** Where a grid is tiled in time, the steps that it takes for each trip to main memory. */
+  /** The bytes of state that stays in registers or the nearest cache, and so moves once a batch. */
+  residentBytes?: number;
+  /** With temporal tiling, the steps taken for each trip to main memory. */
   reuse?: number;
-  /** The arithmetic is in float64. */
+  /** Whether the arithmetic is in float64. */
   double?: boolean;
 }
 
 /** Sums over a stretch of time. */
 export interface Counts {
   bytes: number;
-  /** Those of `bytes` that tiling in time leaves to main memory. */
-  farBytes: number;
-  /** Those of `bytes` that moved once a batch. */
-  heldBytes: number;
+  /** The part of `bytes` that reaches main memory after temporal tiling. */
+  mainMemoryBytes: number;
+  /** The part of `bytes` that is resident state, which moves once a batch. */
+  residentBytes: number;
   flops: number;
-  /** Those of `flops` in float64. */
+  /** The part of `flops` that is in float64. */
   doubleFlops: number;
-  /** Dispatches on a GPU, and rounds of the threads on the CPU. */
+  /** The number of dispatches on a GPU, or of rounds of the threads on the CPU. */
   launches: number;
-  /** Submissions on a GPU, and the same rounds on the CPU. */
+  /** The number of submissions on a GPU. On the CPU it equals `launches`. */
   batches: number;
   /** The ms of computing, times the threads at work or the invocations of the widest dispatch. */
   breadth: number;
@@ -44,8 +44,8 @@ export interface Counts {
 
 export const noCounts = (): Counts => ({
   bytes: 0,
-  farBytes: 0,
-  heldBytes: 0,
+  mainMemoryBytes: 0,
+  residentBytes: 0,
   flops: 0,
   doubleFlops: 0,
   launches: 0,
@@ -54,13 +54,13 @@ export const noCounts = (): Counts => ({
 });
 
 export interface DeviceRecord {
-  /** The label of its device instance. Left out for the device that was given the launch. */
+  /** The label of the device instance. It is left out for the device that was given the launch. */
   device?: string;
   start: number;
   end: number;
-  /** The device's own clock timed its work. Otherwise its host's did. */
+  /** Whether the device's own clock timed its work, and not its host's. */
   timestamps: boolean;
-  /** See `Spans`. */
+  /** The spans of each activity, as `TimeSpans.pack` gives them. */
   spans: Record<Activity, Float64Array>;
   counts: Counts;
 }
@@ -68,10 +68,10 @@ export interface DeviceRecord {
 /** The most that a device was measured to do. */
 export interface Peaks {
   bytesPerSecond: number;
-  /** In float32. */
+  /** The peak in float32. */
   flopsPerSecond: number;
-  /** What a launch that does nothing takes. */
+  /** The time that an empty launch takes. */
   launchSeconds: number;
-  /** The threads or invocations that keep it busy. */
+  /** The number of threads or invocations that saturates the device. */
   breadth: number;
 }

@@ -1,5 +1,5 @@
 /** A profile's conclusions, and the files that hold them. */
-import { figuresOf, USE_NAMES, type Figures } from './figures';
+import { figuresOf, TIME_USE_NAMES, type Figures } from './figures';
 import type { DeviceProfile, RunProfile } from './profile';
 import { ACTIVITIES, type Activity, type Peaks } from './record';
 import { unpack } from './spans';
@@ -9,7 +9,7 @@ export const TRACE_FILE = 'trace.json';
 export const PROFILE_FILE = 'profile.json';
 export const PROFILE_FILES = [TRACE_FILE, PROFILE_FILE];
 
-/** By the names of devices, since the CPU's has the number of threads that it was given. */
+/** Peaks by device name. The name serves better than the id, since the CPU's includes its number of threads. */
 export type KnownPeaks = Record<string, Peaks | undefined>;
 
 export interface DeviceReport extends DeviceProfile {
@@ -23,7 +23,7 @@ export interface Report extends RunProfile {
 }
 
 /** The rows of a device's timeline. */
-export const ROWS: Record<string, Activity[]> = {
+export const TIMELINE_ROWS: Record<string, Activity[]> = {
   compute: ['compute', 'other', 'discarded'],
   transfer: ['transfer'],
   host: ['setup', 'record', 'issue', 'wait'],
@@ -61,15 +61,21 @@ export function summaryOf({ length, devices }: Report): object {
   };
 }
 
-/** In Chrome's Trace Event Format. A device is a process, and each activity a thread, since they overlap freely. */
+/**
+ * Writes a report in Chrome's Trace Event Format. Each device is a process, and each activity a thread, since
+ * activities overlap freely.
+ */
 export function traceOf(report: Report): string {
   const micros = (ms: number): number => Math.round(1000 * ms);
   const events = report.devices.flatMap(({ label, device, spans }, index) => {
     const pid = index + 1;
     const threads = ACTIVITIES.flatMap((activity, i): object[] => {
-      const [tid, name, cat] = [100 * pid + i, USE_NAMES[activity], ROWS.host.includes(activity) ? 'host' : 'device'];
+      const tid = 100 * pid + i;
+      const name = TIME_USE_NAMES[activity];
+      const cat = TIMELINE_ROWS.host.includes(activity) ? 'host' : 'device';
       const slices = unpack(spans[activity]).map(({ start, end, busy }) => {
-        const [ts, dur] = [micros(start), micros(end) - micros(start)];
+        const ts = micros(start);
+        const dur = micros(end) - micros(start);
         return {
           name,
           cat,

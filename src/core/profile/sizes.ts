@@ -11,8 +11,11 @@ export interface SizeTiming {
   setupSeconds: number;
 }
 
-/** The size from which the GPU is the faster: 0 if it always is, and Infinity if it is not at the largest. */
-export function overtakingSize(cpu: SizeTiming[], gpu: SizeTiming[]): number | undefined {
+/**
+ * The size above which the GPU is faster, by log-log interpolation. It is 0 if the GPU always is, and Infinity if it is
+ * not at the largest size.
+ */
+export function crossoverSize(cpu: SizeTiming[], gpu: SizeTiming[]): number | undefined {
   const leads = gpu.flatMap(({ size, stepSeconds }) => {
     const rival = cpu.find((timing) => timing.size === size);
     return rival ? { size, lead: Math.log(rival.stepSeconds / stepSeconds) } : [];
@@ -25,20 +28,20 @@ export function overtakingSize(cpu: SizeTiming[], gpu: SizeTiming[]): number | u
   return before.size * (after.size / before.size) ** (before.lead / (before.lead - after.lead));
 }
 
-/** The timings of one problem, for each device. */
+/** Groups the timings of one problem by device. */
 export function curvesOf(timings: SizeTiming[]): { device: DeviceInfo; timings: SizeTiming[] }[] {
   const devices = new Map(timings.map(({ device }) => [device.id, device]));
   return [...devices].map(([id, device]) => ({ device, timings: timings.filter((timing) => timing.device.id === id) }));
 }
 
-/** For each GPU among the timings of one problem. */
-export function overtakings(timings: SizeTiming[], nodeNoun: string): { size: number; sentence: string }[] {
+/** Gives the crossover size of each GPU among the timings of one problem, with a sentence that states it. */
+export function crossovers(timings: SizeTiming[], nodeNoun: string): { size: number; sentence: string }[] {
   const curves = curvesOf(timings);
   const cpu = curves.find(({ device }) => device.kind === 'cpu')?.timings ?? [];
   return curves.flatMap(({ device, timings: own }) => {
-    const size = device.kind === 'gpu' ? overtakingSize(cpu, own) : undefined;
+    const size = device.kind === 'gpu' ? crossoverSize(cpu, own) : undefined;
     if (size === undefined) return [];
-    const count = (elements: number): string => `${formatCount(elements)} ${nodeNoun}s`;
+    const count = (nodes: number): string => `${formatCount(nodes)} ${nodeNoun}s`;
     const largest = Math.min(...[cpu, own].map((curve) => curve[curve.length - 1].size));
     const finding =
       size === 0

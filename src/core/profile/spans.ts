@@ -1,7 +1,8 @@
+/** Lists of time spans, which are merged as they grow so that their memory stays bounded. */
 export interface TimeSpan {
   start: number;
   end: number;
-  /** The time within it that was spent so: all of it, unless it stands for several. */
+  /** The busy time within the span. It is less than the span's length only if several spans were merged. */
   busy: number;
 }
 
@@ -26,18 +27,18 @@ function merge(sorted: TimeSpan[], grain: number): TimeSpan[] {
   return merged;
 }
 
-/** The stretches of one activity. Past `most`, short neighbours are merged, which keeps their sum of busy time. */
+/** The spans of one activity. Beyond `most` of them, short neighbours are merged, which keeps the total busy time. */
 export class TimeSpans {
   private spans: TimeSpan[] = [];
 
   constructor(private readonly most: number) {}
 
-  /** In any order. */
+  /** Spans may be added in any order. */
   add(start: number, end: number, busy = end - start): void {
     if (end > start && this.spans.push({ start, end, busy }) > 2 * this.most + 64) this.compact();
   }
 
-  /** The start, end and busy time of each, in order and without overlaps. */
+  /** Gives the start, end and busy time of each span, in order and without overlaps. */
   pack(): Float64Array {
     this.compact();
     return Float64Array.from(this.spans.flatMap(({ start, end, busy }) => [start, end, busy]));

@@ -16,7 +16,7 @@ export type Bottleneck =
   | 'the speed setting';
 
 export interface ProfileVerdict {
-  /** Left out where only the device's peaks could tell. */
+  /** The bottleneck. It is left out if only the device's peaks, which are not yet measured, could name it. */
   limit?: Bottleneck;
   sentence: string;
 }
@@ -25,10 +25,10 @@ export interface ProfileVerdict {
 const BUSY = 0.5;
 /** At this share of a peak, nothing else can be costing more. */
 const NEAR_PEAK = 0.5;
-/** An empty launch is the least that one costs, so launches are the limit somewhat before half. */
+/** A real launch costs more than an empty one, so launches count as the limit from a share somewhat below half. */
 const LAUNCH_BOUND = 0.4;
 const FULL = 0.6;
-/** Peaks are no surer than this. */
+/** Measured peaks are uncertain, so a rate counts as past its peak only beyond this ratio. */
 const PAST_PEAK = 1.1;
 
 export function percent(share: number): string {
@@ -40,10 +40,10 @@ const because = (limit: Bottleneck, reason: string): ProfileVerdict => ({
   sentence: `The limit is ${limit}: ${reason}.`,
 });
 
-function whyItStands({ shares, hasPeers: company, allWait }: Figures): ProfileVerdict {
+function idleVerdict({ shares, hasPeers, allWait }: Figures): ProfileVerdict {
   const { setup, transfer, record, issue, wait, other, discarded, idle } = shares;
-  // Time in which nothing was noted.
-  const [waiting, gaps] = company ? [idle, 0] : [0, idle];
+  // Unrecorded time counts as waiting if the device has peers, and otherwise as gaps between batches.
+  const [waiting, gaps] = hasPeers ? [idle, 0] : [0, idle];
   const causes: [number, Bottleneck, string][] = [
     [setup, 'too little work', 'setting up takes'],
     [transfer, 'transfers', 'copying takes'],
@@ -59,8 +59,8 @@ function whyItStands({ shares, hasPeers: company, allWait }: Figures): ProfileVe
   return because(limit, `${what} ${percent(share)} of the time, and computing gets ${percent(shares.compute)}`);
 }
 
-function whyItTakesSoLong(
-  { kind, breadth, launchesPerSecond, held }: Figures,
+function busyVerdict(
+  { kind, breadth, launchesPerSecond, isResident }: Figures,
   peaks: Peaks,
   ofPeak: OfPeak,
 ): ProfileVerdict {
@@ -79,11 +79,12 @@ function whyItTakesSoLong(
       return because('too little work', reason);
     }
   }
-  const [moves, computes] = [percent(mainMemory), percent(arithmetic)];
-  // Far from both peaks, latency and instructions that are not counted take the time. State that is held waits for no memory.
+  const moves = percent(mainMemory);
+  const computes = percent(arithmetic);
+  // Far from both peaks, the time goes to latency and to uncounted instructions. Resident state never waits for memory.
   const near = Math.max(mainMemory, arithmetic) >= NEAR_PEAK / 2;
   const verdict =
-    mainMemory > arithmetic && (near || !held)
+    mainMemory > arithmetic && (near || !isResident)
       ? because(
           'memory',
           `main memory works at ${moves} of its peak${mainMemory > PAST_PEAK ? ', with the help of caches' : ''}, and arithmetic at ${computes}`,
@@ -99,17 +100,20 @@ export function verdictOf(figures: Figures): ProfileVerdict {
       'the speed setting',
       `the run keeps up with it by computing for ${percent(shares.compute)} of the time`,
     );
-  if (shares.compute < BUSY) return whyItStands(figures);
-  if (peaks && ofPeak) return whyItTakesSoLong(figures, peaks, ofPeak);
+  if (shares.compute < BUSY) return idleVerdict(figures);
+  if (peaks && ofPeak) return busyVerdict(figures, peaks, ofPeak);
   return {
     sentence: `The device computes for ${percent(shares.compute)} of the time, and its peaks must be measured to say what limits that.`,
   };
 }
 
-/** What a reader needs, so as not to be misled by the figures. */
-export function notesOf({ device, timestamps, counts }: DeviceProfile, { ofPeak, paced, held }: Figures): string[] {
-  const { bytes, farBytes, doubleFlops } = counts;
-  const tiled = farBytes < 0.9 * bytes;
+/** Gives the caveats that a reader needs in order not to be misled by the figures. */
+export function notesOf(
+  { device, timestamps, counts }: DeviceProfile,
+  { ofPeak, paced, isResident }: Figures,
+): string[] {
+  const { bytes, mainMemoryBytes, doubleFlops } = counts;
+  const tiled = mainMemoryBytes < 0.9 * bytes;
   const nearest = device.kind === 'gpu' ? 'registers' : 'the nearest cache';
   return [
     paced && "Run flat out to find the device's own limit.",
@@ -118,11 +122,11 @@ export function notesOf({ device, timestamps, counts }: DeviceProfile, { ofPeak,
         ? "Timed by the GPU's own timestamps."
         : 'Timed by the host, without GPU timestamps: good to about 1 ms a submission, and copies on the GPU count as compute.'),
     device.software && 'This GPU is emulated on the CPU.',
-    held && `State stays in ${nearest} for a whole batch, so almost nothing moves.`,
-    tiled && farBytes === 0 && "The grid fits in cache, so its bytes may pass main memory's rate.",
+    isResident && `State stays in ${nearest} for a whole batch, so almost nothing moves.`,
+    tiled && mainMemoryBytes === 0 && "The grid fits in cache, so its bytes may pass main memory's rate.",
     tiled &&
-      farBytes > 0 &&
-      `The grid is stepped while it is in cache, so at most ${percent(farBytes / bytes)} of these bytes reach main memory, and their rate may pass its peak.`,
+      mainMemoryBytes > 0 &&
+      `The grid is stepped while it is in cache, so at most ${percent(mainMemoryBytes / bytes)} of these bytes reach main memory, and their rate may pass its peak.`,
     !tiled &&
       ofPeak &&
       ofPeak.memory > PAST_PEAK &&

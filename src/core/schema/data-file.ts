@@ -1,6 +1,6 @@
 /** The keys that stand beside a data `file`, and say what the file itself does not. */
 import { RAW_TYPES, type ArrayLayout } from '../files/array/layout';
-import type { Columns } from '../files/table/columns';
+import type { ColumnMapping } from '../files/table/columns';
 import { quote, refuse } from '../problem';
 import { isObject, type Field, type Json, type ValueOf } from './fields';
 
@@ -33,7 +33,7 @@ export const ARRAY_LAYOUT_FIELDS = {
 const isCount = (value: Json | undefined): value is number =>
   typeof value === 'number' && Number.isInteger(value) && value > 0;
 
-export function readColumns(raw: Json, path: string): Columns {
+export function readColumns(raw: Json, path: string): ColumnMapping {
   const isColumn = (value: Json | undefined): boolean => isCount(value) || (typeof value === 'string' && value !== '');
   if (!isObject(raw) || Object.keys(raw).length === 0 || !Object.values(raw).every(isColumn)) {
     refuse(
@@ -41,7 +41,7 @@ export function readColumns(raw: Json, path: string): Columns {
       `Expected a heading or a number from 1 for each column, as in {"time": "t", "value": 2}, but found ${quote(raw)}.`,
     );
   }
-  return raw as Columns;
+  return raw as ColumnMapping;
 }
 
 export function arrayLayout(

@@ -3,7 +3,7 @@
  * sweep paths and the reference page all read these declarations.
  */
 import type { ArrayLayout } from '../files/array/layout';
-import type { Columns } from '../files/table/columns';
+import type { ColumnMapping } from '../files/table/columns';
 import type { Formula } from '../formula/tree';
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
@@ -15,10 +15,10 @@ interface FieldBase {
   label: string;
   help: string;
   default?: Json;
-  /** May be absent, and has no default to write down. The text says what absence means. */
+  /** Makes a key optional where it has no default to write down. The text says what its absence means. */
   absent?: string;
-  /** Has no effect as the other keys stand, so the window does not offer it. */
-  idle?: boolean;
+  /** Whether the other keys leave this one without effect, so that the window does not offer it. */
+  inactive?: boolean;
 }
 
 export interface NumberField extends FieldBase {
@@ -30,13 +30,13 @@ export interface NumberField extends FieldBase {
   integer?: boolean;
   /** The only values that it may take. */
   among?: readonly number[];
-  /** May vary across a population. */
+  /** Whether the value may be a spread, which varies across a population. */
   varies?: boolean;
-  /** May vary in space, along this many axes: as a formula in x, y and z, or from a file. */
+  /** The number of axes along which the value may vary in space, as a formula in x, y and z or from a file. */
   spatial?: number;
-  /** Changes the size or length of a run, so points that differ in it cannot share a launch. */
+  /** Whether the value sets the size or length of a run, so that points which differ in it cannot share a launch. */
   structural?: boolean;
-  /** Only matters at time 0. */
+  /** Whether the value acts at time 0 only. */
   initial?: boolean;
   /** The span that a slider offers, in the first unit. */
   usual?: readonly [number, number];
@@ -54,7 +54,9 @@ export interface ObjectField extends FieldBase {
   presets?: Record<string, JsonObject>;
   /** The key that names a preset, if it is not `preset`. */
   presetKey?: string;
-  /** Keys that take no default beside a preset, which answers for them without writing them out. */
+  /**
+   * Keys that get no default beside a preset, because the model takes them from the preset without writing them out.
+   */
   presetKeeps?: readonly string[];
   /** Sets of keys that say the same thing in different ways. Giving one displaces the others of a preset. */
   forms?: readonly (readonly string[])[];
@@ -67,10 +69,10 @@ export interface VariantField extends FieldBase {
   /** The key that stands in the file in place of `kind`. */
   tag?: string;
   /** The kind of an object that names none. */
-  usualKind?: string;
+  defaultKind?: string;
 }
 
-/** Things of one sort, named by key. */
+/** Entries of one sort, under names that the user chooses. */
 export interface RecordField extends FieldBase {
   type: 'record';
   entry: Field;
@@ -87,7 +89,7 @@ export type Field =
   | (FieldBase & { type: 'tuple'; entries: readonly Field[] })
   | (FieldBase & { type: 'list'; item: Field; min: number; max: number })
   | (FieldBase & { type: 'flag' | 'name' | 'file' | 'formula' | 'indices' | 'columns' })
-  /** Read by code of its own, after the rest. */
+  /** A raw field is passed through unchecked, to a reader of its own. */
   | (FieldBase & { type: 'raw' });
 
 /** A number that was read and checked. Its value, in `unit`, comes from a `Scope`. */
@@ -110,7 +112,7 @@ export const AXES = ['x', 'y', 'z'];
 export const SPREADS = { range: ['from', 'to'], uniform: ['min', 'max'], normal: ['mean', 'sd'] } as const;
 export type SpreadKind = keyof typeof SPREADS;
 
-/** Text is a name, or `all`. */
+/** One index or a list of them. Text in place of an index is a name, or `all`. */
 export type Indices = number | string | (number | string)[];
 
 type ValuesOf<Fields> = { [Key in keyof Fields]: ValueOf<Fields[Key]> };
@@ -139,7 +141,7 @@ interface Leaves {
   file: string;
   formula: Formula;
   indices: Indices;
-  columns: Columns;
+  columns: ColumnMapping;
   raw: Json;
 }
 
@@ -150,12 +152,12 @@ export function isObject(value: Json | undefined): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** A look-up that a key such as "constructor" cannot fool. */
+/** Looks up an own property, so that a key such as "constructor" finds nothing. */
 export function ownValue<T>(record: Record<string, T>, key: Json | undefined): T | undefined {
   return typeof key === 'string' && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
-/** The order of keys counts. */
+/** Compares two values as JSON, in which the order of keys counts. */
 export const sameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 export const joinPath = (path: string, key: string | number): string => (path ? `${path}.${key}` : String(key));

@@ -1,3 +1,4 @@
+/** Reads the value of a numeric key: a bare number, a number with a unit, or a formula. */
 import { formatCount, formatNumber } from '../format';
 import { inUnit, isPlain, measure, type UnitContext } from '../formula/dimensions';
 import { functionOf } from '../formula/evaluate';
@@ -11,7 +12,7 @@ export interface Amount {
   formula: Formula;
   /** One of the field's units. */
   unit: string;
-  /** Written with no unit at all. */
+  /** Whether the value was written with no unit at all. */
   bare: boolean;
   /** A unit in the text that is not the field's default. */
   otherUnit?: string;

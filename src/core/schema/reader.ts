@@ -1,3 +1,4 @@
+/** Checks an experiment's JSON against its schema. */
 import { ARRAY_FORMATS } from '../files/array';
 import { isNamedAs } from '../files/format';
 import { formatCount } from '../format';
@@ -15,7 +16,7 @@ import { spreadFields, spreadKindOf, tagOf, variantOf } from './tree';
 const NAME = /^[A-Za-z][A-Za-z0-9_]{0,63}$/;
 const MAX_PROBLEMS = 10;
 
-/** Runs every part, and reports the problems of all of them together. */
+/** Reads every item, and reports the problems of all of them together. */
 export function readEach<Item, Result>(items: Iterable<Item>, read: (item: Item) => Result): Result[] {
   const results: Result[] = [];
   const problems: Problem[] = [];
@@ -138,7 +139,7 @@ export class SchemaReader {
     path: string,
     also: string[] = [],
   ): Record<string, unknown> {
-    // A misspelt key comes first and alone, or it would be reported again as a missing one.
+    // Unknown keys are reported first and alone, or a misspelt key would be reported again as a missing one.
     refuseUnknownKeys(raw, [...Object.keys(fields), ...also], path);
     return Object.fromEntries(
       readEach(Object.entries(fields), ([key, field]) => [
@@ -161,10 +162,12 @@ export class SchemaReader {
         try {
           return [name, this.any(field.entry, raw[name], at)];
         } catch (error) {
-          const twin = names.slice(0, names.indexOf(name)).find((other) => other.toLowerCase() === name.toLowerCase());
-          if (!twin || !(error instanceof InputError)) throw error;
+          const sameButForCase = names
+            .slice(0, names.indexOf(name))
+            .find((other) => other.toLowerCase() === name.toLowerCase());
+          if (!sameButForCase || !(error instanceof InputError)) throw error;
           throw new InputError([
-            { path: at, message: `Names are case-sensitive. Did you mean "${twin}"?` },
+            { path: at, message: `Names are case-sensitive. Did you mean "${sameButForCase}"?` },
             ...error.problems,
           ]);
         }

@@ -18,7 +18,8 @@ export type ArrayFile = ValueOf<{ fields: typeof ARRAY_FILE_FIELDS }>;
 
 export function arrayFileSource(field: NumberField, given: ArrayFile, path: string): Quantity['source'] {
   const { file, unit: text = field.units[0] } = given;
-  const [unit, wanted] = [parseUnit(asciiUnits(text)), unitOf(field.units[0])];
+  const unit = parseUnit(asciiUnits(text));
+  const wanted = unitOf(field.units[0]);
   if (!unit || !sameDimension(unit, wanted))
     refuse(`${path}.unit`, `${quote(text)} is not the unit of ${kindOf(wanted)}, such as "${field.units[0]}".`);
   return { kind: 'file', file, layout: arrayLayout(given, path), scale: 10 ** (unit.power - wanted.power) };

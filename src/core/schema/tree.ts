@@ -24,10 +24,10 @@ export function spreadFields(field: NumberField, kind: SpreadKind): Record<strin
 export const tagOf = (field: VariantField): string => field.tag ?? 'kind';
 
 export function variantOf(field: VariantField, value: JsonObject): ObjectField | undefined {
-  return ownValue(field.variants, value[tagOf(field)] ?? field.usualKind);
+  return ownValue(field.variants, value[tagOf(field)] ?? field.defaultKind);
 }
 
-/** The keys that may stand inside a value. A `kind` is not among them. */
+/** The fields that may stand inside a value. A variant's `kind` is not among them. */
 export function childFields(field: Field, value: Json | undefined): Record<string, Field> {
   if (field.type === 'object') return field.fields;
   if (field.type === 'tuple') return Object.fromEntries(field.entries.entries());
@@ -59,7 +59,8 @@ export function formOf(field: Field | undefined, value: Json | undefined): reado
 
 function merge(field: Field | undefined, base: Json | undefined, over: Json | undefined): Json | undefined {
   if (!isObject(base) || !isObject(over)) return over === undefined ? base : over;
-  const [baseForm, overForm] = [formOf(field, base), formOf(field, over)];
+  const baseForm = formOf(field, base);
+  const overForm = formOf(field, over);
   const displaced = (overForm && overForm !== baseForm && baseForm) || [];
   const keys = [...Object.keys(base), ...Object.keys(over)].filter(
     (key) => !displaced.includes(key) || over[key] !== undefined,
@@ -74,8 +75,9 @@ function merge(field: Field | undefined, base: Json | undefined, over: Json | un
 export function fill(field: Field, given: Json | undefined): Json | undefined {
   let value = given === undefined ? field.default : given;
   if (field.type === 'variant' && isObject(value)) {
-    const [variant, tag] = [variantOf(field, value), tagOf(field)];
-    return variant ? fill(variant, { ...value, [tag]: value[tag] ?? field.usualKind }) : value;
+    const variant = variantOf(field, value);
+    const tag = tagOf(field);
+    return variant ? fill(variant, { ...value, [tag]: value[tag] ?? field.defaultKind }) : value;
   }
   let undefaulted: readonly string[] = [];
   if (field.type === 'object' && field.presets) {
@@ -93,27 +95,34 @@ export function fill(field: Field, given: Json | undefined): Json | undefined {
   return { ...object, ...(Object.fromEntries(children) as JsonObject) };
 }
 
-/** The field that a dotted path names in a filled experiment; an error is reported at `blame`. */
-export function fieldAt(schema: Field, filled: Json | undefined, path: string, blame = path): Field {
-  let [field, value, reached] = [schema, filled, ''];
+/** The field that a dotted path names in a filled experiment; an error is reported at `errorPath`. */
+export function fieldAt(schema: Field, filled: Json | undefined, path: string, errorPath = path): Field {
+  let field = schema;
+  let value = filled;
+  let reached = '';
   for (const key of path.split('.')) {
     const children = childFields(field, value);
     const child = ownValue(children, key);
     if (field.type === 'raw')
-      refuse(blame, `A path cannot reach into ${reached.slice(1)}. Give its whole value, as JSON.`);
+      refuse(errorPath, `A path cannot reach into ${reached.slice(1)}. Give its whole value, as JSON.`);
     if (!child) {
       const keys = Object.keys(children);
       refuse(
-        blame,
+        errorPath,
         `${reached.slice(1) || 'The experiment'} has no key "${key}".${keys.length ? ` ${suggest(key, keys)}` : ''}`,
       );
     }
-    [field, value, reached] = [child, childOf(value, key), `${reached}.${key}`];
+    field = child;
+    value = childOf(value, key);
+    reached = `${reached}.${key}`;
   }
   return field;
 }
 
-/** A copy with one value replaced. A preset's bare name on the way becomes an object that starts from it. */
+/**
+ * Gives a copy with one value replaced. Where the path passes through a preset's bare name, that becomes an object
+ * which starts from the preset.
+ */
 export function withValue(
   field: Field | undefined,
   root: Json | undefined,

@@ -44,7 +44,7 @@ function waveModel(dimensions: number, method: MethodName): Model<WaveSettings> 
     calibration: {
       name: line ? 'line' : 'plane',
       experiment: (nodes) => standardWaves(line ? [Math.max(nodes, 64)] : [side(nodes), side(nodes)]),
-      filling: { gpu: 2 ** 23, thread: 2 ** 16 },
+      saturatingNodes: { gpu: 2 ** 23, thread: 2 ** 16 },
     },
     refining: waveRefining,
     resources: waveResources,
@@ -53,7 +53,7 @@ function waveModel(dimensions: number, method: MethodName): Model<WaveSettings> 
     measuresOnly: (settings) => ({ ...settings, fields: new Map() }),
     arrays: waveArrays,
     divide: divideWaves,
-    smaller: smallerGrid,
+    memoryAdvice: smallerGrid,
   };
 }
 

@@ -52,12 +52,12 @@ export async function endRecord(
   const { timeline, spans, counts } = record;
   const end = (record.end = now());
   const flushed = timeline.clock?.flush();
-  const { bytes, flops, heldBytes = 0, reuse = 1, double } = physics.rooflineCost(plan, backend);
+  const { bytes, flops, residentBytes = 0, reuse = 1, double } = physics.rooflineCost(plan, backend);
   await flushed;
   dropRecord(record);
   const dropped = pastOf.get(record)?.dropped.splice(0) ?? [];
   for (const [from, to] of dropped) spans.discarded.add(from, to);
-  const [taken, held] = [share * steps, share * heldBytes * Math.min(counts.batches, steps)];
+  const [taken, held] = [share * steps, share * residentBytes * Math.min(counts.batches, steps)];
   return {
     start: Math.min(record.start, ...dropped.map(([from]) => from)),
     end,
@@ -66,8 +66,8 @@ export async function endRecord(
     counts: {
       ...counts,
       bytes: taken * bytes + held,
-      farBytes: (taken * bytes) / reuse + held,
-      heldBytes: held,
+      mainMemoryBytes: (taken * bytes) / reuse + held,
+      residentBytes: held,
       flops: taken * flops,
       doubleFlops: double ? taken * flops : 0,
     },

@@ -36,7 +36,7 @@ function laneFlops(population: PopulationPlan, { precision }: NeuronPlan, { kind
 
 export function neuronCost(plan: NeuronPlan, backend: Backend): RooflineCost {
   const word = VALUE_BYTES[plan.precision];
-  const cost = { bytes: 0, heldBytes: 0, flops: 0, double: plan.precision === 'f64' };
+  const cost = { bytes: 0, residentBytes: 0, flops: 0, double: plan.precision === 'f64' };
   const inManyWorkgroups = new Set<number>();
   for (const { parts, systems, nodes, parent, junctions } of plan.clusters) {
     const trees = parent.some((node) => node >= 0);
@@ -54,7 +54,7 @@ export function neuronCost(plan: NeuronPlan, backend: Backend): RooflineCost {
     // The state is fetched again whenever cells must synchronise.
     if (inManyWorkgroups.has(i)) cost.bytes += stateBytes;
     else if (plan.projections.length > 0) cost.bytes += stateBytes / plan.epoch;
-    else cost.heldBytes += stateBytes;
+    else cost.residentBytes += stateBytes;
     // Each projection's arrivals are read and cleared.
     cost.bytes += 8 * population.lanes * incomingSynapses(population).length;
     cost.flops += population.lanes * laneFlops(population, plan, backend);

@@ -20,7 +20,7 @@ const controls = z.tuple([
       speed: z.number().positive().nullable(),
       repeat: z.boolean(),
       resets: count,
-      nudges: count,
+      singleSteps: count,
       edits: count.optional(),
     })
     .refine((control) => control.watch.model === childOf(control.experiment, 'model')),

@@ -13,7 +13,7 @@ export function Inspector({ children }: { children: ReactNode }) {
   const view = (key: string) => <FieldView key={key} field={fields[key]} path={key} value={filled[key]} />;
   // Empty sections go to the end. The order is fixed on opening, so that nothing jumps during an edit.
   const [leading] = useState(() => rules.leadingKeys.filter((key) => JSON.stringify(filled[key]) !== '{}'));
-  const offered = (key: string): boolean => !fields[key].idle || filled[key] !== undefined;
+  const offered = (key: string): boolean => !fields[key].inactive || filled[key] !== undefined;
   const rest = Object.keys(fields).filter((key) => !['model', 'version', ...leading].includes(key) && offered(key));
   const folds = (key: string): boolean => fields[key].type === 'record' || rules.sections.includes(key);
   return (

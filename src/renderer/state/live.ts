@@ -31,7 +31,7 @@ export const useLive = create<Controls>(() => ({
   playing: true,
   repeat: true,
   resets: 0,
-  nudges: 0,
+  singleSteps: 0,
 }));
 export const useFeed = create<Feed>(() => ({ devices: [], past: [], lookingBack: false }));
 
@@ -96,7 +96,7 @@ export function togglePlaying(): void {
 }
 
 export function nudge(steps: number): void {
-  useLive.setState(({ nudges }) => ({ playing: false, nudges: nudges + steps }));
+  useLive.setState(({ singleSteps }) => ({ playing: false, singleSteps: singleSteps + steps }));
 }
 
 /** Whether the device is too slow for the speed. A few steps a second are too few to tell. */
@@ -144,7 +144,7 @@ export function startLive(start: (loaded: Loaded) => Pick<LiveControl, 'watch' |
   useLive.subscribe((now, before) => {
     // Earlier frames hold the traces of what was watched then.
     if (now.watch !== before.watch) past.clear();
-    if (now.playing || (['watch', 'resets', 'nudges', 'device'] as const).some((key) => now[key] !== before[key]))
+    if (now.playing || (['watch', 'resets', 'singleSteps', 'device'] as const).some((key) => now[key] !== before[key]))
       backToPresent();
     sendControl();
   });

@@ -1,7 +1,7 @@
 /** An array of numbers from a file of any supported format. */
 import { plural } from '../../format';
 import { BINARY_FORMATS, binaryFormatOf } from '../binary';
-import { indexAt, showShape, toCOrder, type Shaped } from '../binary/shape';
+import { indexAt, formatShape, toCOrder, type ShapedArray } from '../binary/shape';
 import { FileError } from '../error';
 import { extensionOf, isNamedAs } from '../format';
 import { checkSize, LIMITS } from '../limits';
@@ -12,7 +12,7 @@ import { TEXT_TABLE } from './text';
 
 export const ARRAY_FORMATS: ArrayFormat[] = [...BINARY_FORMATS, TEXT_TABLE, RAW];
 
-/** In C order. `values` may share the memory of the bytes that it was read from. */
+/** An array in C order. `values` may share the memory of the bytes that it was read from. */
 export interface DataArray {
   shape: number[];
   values: ArrayLike<number>;
@@ -39,14 +39,14 @@ function formatOf(name: string, bytes: Uint8Array, { type, fastest }: ArrayLayou
   return ARRAY_FORMATS.find((format) => isNamedAs(format, name)) ?? RAW;
 }
 
-function rangeOf({ shape, values }: Shaped): { least: number; most: number } {
+function rangeOf({ shape, values }: ShapedArray): { least: number; most: number } {
   let least = Infinity;
   let most = -Infinity;
   for (let i = 0; i < values.length; i++) {
     const value = values[i];
     if (!Number.isFinite(value)) {
       const what = Number.isNaN(value) ? 'NaN' : 'infinite';
-      throw new FileError(`The value at index ${showShape(indexAt(i, shape))} is ${what}. Replace it with a number.`);
+      throw new FileError(`The value at index ${formatShape(indexAt(i, shape))} is ${what}. Replace it with a number.`);
     }
     if (value < least) least = value;
     if (value > most) most = value;
@@ -67,9 +67,9 @@ export function readArray(
   if (layout.type && type && layout.type !== type) {
     throw new FileError(`The file holds ${type}, but "type" says ${layout.type}. Remove "type": it is for raw files.`);
   }
-  if (layout.shape && showShape(layout.shape) !== showShape(shape)) {
+  if (layout.shape && formatShape(layout.shape) !== formatShape(shape)) {
     throw new FileError(
-      `The file has shape ${showShape(shape)} (${plural(stored.length, 'value')}), but "shape" says ${showShape(layout.shape)}. Remove "shape", or correct it.`,
+      `The file has shape ${formatShape(shape)} (${plural(stored.length, 'value')}), but "shape" says ${formatShape(layout.shape)}. Remove "shape", or correct it.`,
     );
   }
   const last = 'xyz'.charAt(shape.length - 1);

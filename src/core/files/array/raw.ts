@@ -1,9 +1,9 @@
-/** Bare little-endian numbers. Nothing in the file says what they are, so mistakes are looked for here. */
+/** Raw little-endian numbers. The file states neither type nor shape, so the reader looks for likely mistakes. */
 import { formatCount, formatNumber, plural } from '../../format';
 import { product } from '../../product';
 import { latin1, NUMBER_TYPES, numbersFromBytes } from '../binary/numbers';
 import { FileError } from '../error';
-import { showShape, type Shaped } from '../binary/shape';
+import { formatShape, type ShapedArray } from '../binary/shape';
 import { LIMITS } from '../limits';
 import { RAW_TYPES, type ArrayFormat, type RawType } from './layout';
 import { checkedOrder } from './transposed';
@@ -44,10 +44,10 @@ function checkByteOrder(bytes: Uint8Array, type: RawType): void {
   }
 }
 
-function readRaw(bytes: Uint8Array, shape: number[], type: RawType): Shaped {
+function readRaw(bytes: Uint8Array, shape: number[], type: RawType): ShapedArray {
   const count = product(shape);
   const found = bytes.length / NUMBER_TYPES[type].size;
-  // Any bytes are fair uint8 values.
+  // Any bytes are valid as uint8, so such a file is only suspected of being text if its size is wrong.
   if ((type !== 'uint8' || found !== count) && looksLikeText(bytes)) {
     throw new FileError('The file holds text, not raw numbers. End its name in .csv or .txt to read it as a table.');
   }
@@ -55,7 +55,7 @@ function readRaw(bytes: Uint8Array, shape: number[], type: RawType): Shaped {
     const rest = bytes.length % NUMBER_TYPES[type].size;
     const has = plural(Math.floor(found), `${type} value`) + (rest ? ` and ${plural(rest, 'byte')} more` : '');
     throw new FileError(
-      `The file has ${has}, but shape ${showShape(shape)} takes ${formatCount(count)}. ${sizeAdvice(bytes.length, count, type)}`,
+      `The file has ${has}, but shape ${formatShape(shape)} takes ${formatCount(count)}. ${sizeAdvice(bytes.length, count, type)}`,
     );
   }
   if (type === 'float32' || type === 'float64') checkByteOrder(bytes, type);

@@ -1,7 +1,7 @@
 /** A text table as an array, with one row for each first index. */
 import { plural } from '../../format';
 import { product } from '../../product';
-import { showShape, type Shaped } from '../binary/shape';
+import { formatShape, type ShapedArray } from '../binary/shape';
 import { FileError } from '../error';
 import { LIMITS } from '../limits';
 import { countsUp } from '../table/header';
@@ -12,8 +12,10 @@ import { checkedOrder } from './transposed';
 
 const TRUTH = /^(?:true|false)$/i;
 
-/** Leaves out a first row or column of coordinates beside a mask of 0 and 1. They rise, as 0 and 1 cannot for long. */
-function withoutCoordinates({ shape, values }: Shaped): Shaped {
+/**
+ * Drops a first row or column of coordinates from a mask of 0 and 1. Three rising values cannot be part of such a mask.
+ */
+function withoutCoordinates({ shape, values }: ShapedArray): ShapedArray {
   if (shape.length < 2) return { shape, values };
   const [height, width] = shape;
   const rises = (count: number, stride: number): boolean =>
@@ -27,12 +29,13 @@ function withoutCoordinates({ shape, values }: Shaped): Shaped {
   return isBinary ? { shape: [height - top, width - left], values: inner } : { shape, values };
 }
 
-/** `shape` is what is expected, in the file's order of axes. A mask may have any other, and holds labels or True and False. */
-function readMatrix(bytes: Uint8Array, shape: number[], isMask: boolean): Shaped {
+/** `shape` is the expected shape, in the file's order of axes. A mask may have any shape. */
+function readMatrix(bytes: Uint8Array, shape: number[], isMask: boolean): ShapedArray {
   const table = readTable(tableText(bytes, 'a table'), {
     knows: () => false,
     severalColumns: shape.length > 1 && shape.at(-1) === 2,
-    // Only the count tells the numbers of columns from data, but no mask counts up along its edge.
+    // A first row of 0, 1, 2, … is a header if the rest has the expected size, or if this is a mask, whose values never
+    // count up.
     isNumbered: (first, next, rows) =>
       (first[0] === '0' && rows * first.length === product(shape)) ||
       (isMask && (first.length > 2 || TRUTH.test(next[0]))),
@@ -56,17 +59,17 @@ function readMatrix(bytes: Uint8Array, shape: number[], isMask: boolean): Shaped
   return isMask ? withoutCoordinates(array) : array;
 }
 
-function readText(bytes: Uint8Array, { layout, gridShape, isMask }: ArrayRequest): Shaped {
+function readText(bytes: Uint8Array, { layout, gridShape, isMask }: ArrayRequest): ShapedArray {
   const wanted = layout.shape ?? gridShape;
   const inFileOrder = (shape: number[]): number[] => (layout.fastest === 'x' ? shape.toReversed() : shape);
   const { shape, values } = readMatrix(bytes, inFileOrder(wanted), isMask);
-  // Pouring rows and columns into other rows and columns would scramble a transposed table.
+  // Only a flat list is reshaped, since reshaping a transposed 2D table would scramble it.
   const isFlat = wanted.length === 3 || (layout.shape !== undefined && (shape.length === 1 || wanted.length === 1));
   if (isFlat && values.length === product(wanted)) return checkedOrder({ shape: wanted, values }, layout);
   if (
     !layout.fastest &&
     shape[0] !== shape[1] &&
-    showShape(shape.toReversed()) === showShape(wanted) &&
+    formatShape(shape.toReversed()) === formatShape(wanted) &&
     shape.length > 1
   ) {
     throw new FileError(

@@ -5,7 +5,7 @@ import { product } from '../../product';
 import { latin1, NUMBER_TYPES, numbersFromBytes, type NumberType } from './numbers';
 import { FileError } from '../error';
 import { LIMITS } from '../limits';
-import { showShape, toCOrder, type StoredArray } from './shape';
+import { formatShape, toCOrder, type StoredArray } from './shape';
 
 const MAGIC = '\x93NUMPY';
 const MAX_HEADER_BYTES = 10_000;
@@ -63,9 +63,9 @@ function read(bytes: Uint8Array): StoredArray {
   const { descr, fortran, shape } = parseHeader(header);
   const [name, type] = typeOf(descr);
   const needed = product(shape) * type.size;
-  if (shape.includes(0)) throw new FileError(`The array is empty: its shape is ${showShape(shape)}. Save it again.`);
+  if (shape.includes(0)) throw new FileError(`The array is empty: its shape is ${formatShape(shape)}. Save it again.`);
   if (data.length !== needed) {
-    const sizes = `shape ${showShape(shape)} takes ${plural(needed, 'byte')}, and it has ${plural(data.length, 'byte')}`;
+    const sizes = `shape ${formatShape(shape)} takes ${plural(needed, 'byte')}, and it has ${plural(data.length, 'byte')}`;
     throw new FileError(
       data.length < needed
         ? `The file is cut short: ${sizes} of data. Save or copy it again.`
@@ -76,7 +76,7 @@ function read(bytes: Uint8Array): StoredArray {
   return { shape, type: name, values: fortran ? toCOrder(values, shape) : values };
 }
 
-/** What comes before the values of a little-endian array in C order. */
+/** Gives the header that goes before the values of a little-endian array in C order. */
 function writeHeader(shape: number[], precision: 'f32' | 'f64'): Uint8Array {
   const tuple = shape.length === 1 ? `${shape[0]},` : shape.join(', ');
   const fields = `{'descr': '<f${precision === 'f32' ? 4 : 8}', 'fortran_order': False, 'shape': (${tuple}), }`;

@@ -1,16 +1,16 @@
 /** Numbers from bytes. Like the kernels, this takes the machine to be little-endian. */
 
-export type Numbers =
+export type NumberArray =
   Float32Array | Float64Array | Int8Array | Int16Array | Int32Array | Uint8Array | Uint16Array | Uint32Array;
 
 export interface NumberType {
   size: number;
-  view(buffer: ArrayBufferLike, offset: number, count: number): Numbers;
+  view(buffer: ArrayBufferLike, offset: number, count: number): NumberArray;
 }
 
 function native(Type: {
   BYTES_PER_ELEMENT: number;
-  new (buffer: ArrayBufferLike, offset: number, count: number): Numbers;
+  new (buffer: ArrayBufferLike, offset: number, count: number): NumberArray;
 }): NumberType {
   return { size: Type.BYTES_PER_ELEMENT, view: (buffer, offset, count) => new Type(buffer, offset, count) };
 }
@@ -57,14 +57,14 @@ function swapped(bytes: Uint8Array, size: number): Uint8Array {
 }
 
 /** Shares the memory of `bytes` where byte order and alignment allow, and never writes to it. */
-export function numbersFromBytes(bytes: Uint8Array, type: NumberType, bigEndian = false): Numbers {
+export function numbersFromBytes(bytes: Uint8Array, type: NumberType, bigEndian = false): NumberArray {
   let source = bytes;
   if (bigEndian) source = swapped(bytes, type.size);
   else if (bytes.byteOffset % type.size !== 0) source = new Uint8Array(bytes);
   return type.view(source.buffer, source.byteOffset, source.length / type.size);
 }
 
-/** One character for each byte. For headers, which are short. */
+/** Decodes one character from each byte. The bytes are spread as arguments, so this suits only short headers. */
 export function latin1(bytes: Uint8Array): string {
   return String.fromCharCode(...bytes);
 }

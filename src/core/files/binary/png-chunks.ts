@@ -8,11 +8,15 @@ export const DAMAGED = 'The PNG image is damaged or cut short. Save or copy it a
 
 const MAX_CHUNKS = 100_000;
 const SIGNATURE_BYTES = 8;
-/** The most data in each chunk that decides the pixels and stands once. Profiles and text are left out unread. */
+/**
+ * The chunks that affect the pixels and may occur once, with their largest sizes. Profiles and text are dropped unread.
+ */
 const SINGLE = new Map(Object.entries({ IHDR: 13, PLTE: 768, tRNS: 256, IEND: 0 }));
-/** Deflate makes at most 1,032 bytes of one, so this bounds how far past its limit the data is inflated. */
+/**
+ * Deflate expands a byte to at most 1,032, so the size of a slice bounds how far past its limit the data is inflated.
+ */
 const SLICE_BYTES = 2 ** 14;
-/** Any block of deflate that holds pixels gives some of them sooner. */
+/** A valid deflate stream gives some output before this many bytes of input have passed. */
 const MAX_IDLE_BYTES = 2 ** 17;
 
 function* chunksOf(bytes: Uint8Array): Generator<{ type: string; whole: Uint8Array; data: Uint8Array }> {
@@ -28,20 +32,25 @@ function* chunksOf(bytes: Uint8Array): Generator<{ type: string; whole: Uint8Arr
   }
 }
 
-/** The file with only the chunks that make its pixels, whose data inflates to between `least` and `most` bytes. */
+/**
+ * Gives the file with only the chunks that affect its pixels, and checks that they inflate to between `least` and
+ * `most` bytes.
+ */
 export function pixelChunks(bytes: Uint8Array, least: number, most: number): Uint8Array {
   const kept = new Uint8Array(bytes.length);
   kept.set(bytes.subarray(0, SIGNATURE_BYTES));
   const seen = new Set<string>();
-  let [length, inflated, idle] = [SIGNATURE_BYTES, 0, 0];
+  let length = SIGNATURE_BYTES;
+  let inflated = 0;
+  let idle = 0;
   const inflator = new Unzlib((piece) => {
     inflated += piece.length;
     if (piece.length > 0) idle = 0;
   });
   for (const { type, whole, data } of chunksOf(bytes)) {
-    const room = SINGLE.get(type);
-    if (room === undefined && type !== 'IDAT') continue;
-    if (room !== undefined && (seen.has(type) || data.length > room)) throw new FileError(DAMAGED);
+    const maxBytes = SINGLE.get(type);
+    if (maxBytes === undefined && type !== 'IDAT') continue;
+    if (maxBytes !== undefined && (seen.has(type) || data.length > maxBytes)) throw new FileError(DAMAGED);
     seen.add(type);
     for (let at = 0; type === 'IDAT' && at < data.length; at += SLICE_BYTES) {
       const slice = data.subarray(at, at + SLICE_BYTES);

@@ -11,13 +11,14 @@ const LIMIT = { bytes: 128e6, kind: 'a PNG image', remedy: 'Scale it down, or us
 const MAX_PNG_PIXELS = 8192 * 8192;
 
 const INDEXED = 3;
-/** By colour type. */
+/** The number of channels, by colour type. */
 const CHANNELS = [1, 0, 3, 1, 2, 0, 4];
 
 function checkHeader(bytes: Uint8Array): { indexed: boolean; height: number; rowBytes: number } {
   if (bytes.length < 33 || latin1(bytes.subarray(12, 16)) !== 'IHDR') throw new FileError(DAMAGED);
   const view = new DataView(bytes.buffer, bytes.byteOffset);
-  const [width, height] = [view.getUint32(16), view.getUint32(20)];
+  const width = view.getUint32(16);
+  const height = view.getUint32(20);
   const [depth, colourType, , , interlaced] = bytes.subarray(24, 29);
   if (width * height === 0) throw new FileError(DAMAGED);
   if (width * height > MAX_PNG_PIXELS) {
@@ -25,7 +26,7 @@ function checkHeader(bytes: Uint8Array): { indexed: boolean; height: number; row
       `The image is too large: ${width} by ${height} pixels. The limit is ${formatCount(MAX_PNG_PIXELS)} pixels. Scale it down, or use .npy.`,
     );
   }
-  // The decoder would scramble these.
+  // The decoder scrambles interlaced images of fewer than 8 bits.
   if (interlaced && depth < 8) {
     throw new FileError('Interlaced PNG images of fewer than 8 bits cannot be read. Save it without interlacing.');
   }

@@ -1,19 +1,19 @@
 import { product } from '../../product';
-import type { Numbers } from './numbers';
+import type { NumberArray } from './numbers';
 
 /** Values in C order: the last index runs fastest. */
-export interface Shaped {
+export interface ShapedArray {
   shape: number[];
-  values: Numbers;
+  values: NumberArray;
 }
 
 /** An array as its file holds it. */
-export interface StoredArray extends Shaped {
+export interface StoredArray extends ShapedArray {
   /** What the file says that its values are, for messages: 'int16' or 'an image'. */
   type?: string;
 }
 
-export function showShape(shape: number[]): string {
+export function formatShape(shape: number[]): string {
   return `[${shape.join(', ')}]`;
 }
 
@@ -21,15 +21,16 @@ export function indexAt(offset: number, shape: number[]): number[] {
   return shape.map((length, axis) => Math.floor(offset / product(shape.slice(axis + 1))) % length);
 }
 
-/** `values` have the first index fastest. */
-export function toCOrder(values: Numbers, given: number[]): Numbers {
+/** Reorders values from Fortran order, in which the first index runs fastest. */
+export function toCOrder(values: NumberArray, given: number[]): NumberArray {
   const shape = given.filter((length) => length > 1);
   if (shape.length < 2) return values;
   const result = values.slice();
   const strides = shape.map((_, axis) => product(shape.slice(0, axis)));
   let next = 0;
   const walk = (axis: number, start: number): void => {
-    const [length, stride] = [shape[axis], strides[axis]];
+    const length = shape[axis];
+    const stride = strides[axis];
     if (axis === shape.length - 1) for (let i = 0; i < length; i++) result[next++] = values[start + i * stride];
     else for (let i = 0; i < length; i++) walk(axis + 1, start + i * stride);
   };

@@ -3,14 +3,14 @@ import { quote, suggest } from '../../problem';
 import { FileError } from '../error';
 
 /** The experiment's key `columns`: for each use, the heading of a column or its number from 1. */
-export type Columns = Record<string, string | number>;
+export type ColumnMapping = Record<string, string | number>;
 
 export interface FileColumn {
-  /** In the file, from 0. */
+  /** The column's position in the file, from 0. */
   index: number;
-  /** As written, or ''. */
+  /** The heading as written, or '' if there is none. */
   heading: string;
-  /** Its key in `columns`, which stands in place of the heading. */
+  /** The column's key in `columns`, which takes the place of the heading. */
   key?: string;
 }
 
@@ -20,7 +20,7 @@ export const columnRef = ({ heading, index }: FileColumn): string => quote(headi
 export const listColumns = (columns: FileColumn[]): string =>
   columns.slice(0, 8).map(columnRef).join(', ') + (columns.length > 8 ? ', …' : '');
 
-/** The column of each role: that which `columns` names, or else that with such a heading. */
+/** Finds the column of each role: the one that `columns` names, or else the one whose heading suits the role. */
 export function columnsByRole<Role extends string>(
   columns: FileColumn[],
   roles: readonly Role[],
@@ -44,7 +44,7 @@ export function columnsByRole<Role extends string>(
   return found;
 }
 
-export function applyKeys(columns: FileColumn[], given: Columns): void {
+export function applyKeys(columns: FileColumn[], given: ColumnMapping): void {
   for (const [key, wanted] of Object.entries(given)) {
     const found = columns.filter(({ index, heading }) => wanted === index + 1 || wanted === heading);
     const start = `"columns" gives ${quote(wanted)} for ${quote(key)}, but`;

@@ -2,42 +2,42 @@
 import { asciiUnits, parseUnit } from '../../units';
 import { FileError } from '../error';
 import { isValue, startsLikeValue } from './numerals';
-import { rowAt, type Rows } from './rows';
+import { rowAt, type TableRows } from './rows';
 import { SPACES, TOP_LINES } from './separator';
 
-type Knows = (heading: string) => boolean;
+type IsKnownHeading = (heading: string) => boolean;
 
-/** What a reader knows of its own tables. */
+/** The hints that a reader gives for finding the header of its kind of table. */
 export interface TableKind {
-  /** Whether it has a use for a heading. That tells a header from a title or a comment. */
-  knows: Knows;
-  /** Rows may be all words, as those of an edge list are. */
+  /** Whether the reader recognises a heading. That tells a header from a title or a comment. */
+  knows: IsKnownHeading;
+  /** Whether rows may be all words, as those of an edge list are. */
   hasNames?: boolean;
-  /** Settles a row such as `1,5` as two numbers. */
+  /** Whether the table surely has several columns, so that a row such as `1,5` is two numbers. */
   severalColumns?: boolean;
   /** Whether a first row that counts 0, 1, 2, … is the header that pandas gives to columns without names. */
   isNumbered?: (first: string[], next: string[], rowsBelow: number) => boolean;
-  /** For a format that has no header, but says what its columns are. */
+  /** The headings, for a format that has no header but fixes its columns. */
   headings?: string[];
 }
 
-export interface Header {
+export interface TableHeader {
   /** The index of the first row of data. */
   start: number;
-  /** The lines above it, as written. */
+  /** The lines above the data, as written. */
   above: string[];
   headings?: string[];
-  /** Whether the headings say something, as 0, 1, 2 and V1, V2 do not. */
-  isWorded: boolean;
+  /** Whether the headings are real names, and not placeholders such as 0, 1, 2 or V1, V2. */
+  hasNamedColumns: boolean;
 }
 
 /** What pandas and R call a column of row labels that they have read back. */
 export const NO_HEADING = /^(?:|Unnamed\W+\d+(?:\.\d+)?|\.\.\.\d+)$/i;
 /** R's names for columns that have none. */
 const PLACEHOLDER = /^(?:[VX]\d+|x)$/;
-/** The heading of a column that is for people. */
+/** The headings of columns of free text. */
 export const NOTES = /^(?:remarks?|notes?|comments?|descriptions?)$/i;
-/** Not a word of prose, but a name such as `i` or `g_max`. */
+/** Matches a symbol such as `i` or `g_max`, but not a word of prose. */
 const SYMBOL = /^[a-z](?:\w?|[a-z\d]*_\w+)$/i;
 const BRACKETED = /^[([（［].*[)\]）］]$/;
 const NO_UNIT = /^[([]?[–-]?[)\]]?$/;
@@ -51,14 +51,17 @@ function isUnitRow(cells: string[]): boolean {
 export const countsUp = (cells: string[]): boolean =>
   /^[01]$/.test(cells[0]) && cells.every((cell, i) => cell === String(Number(cells[0]) + i));
 
-/** The first row that starts with a value, or else the last that has one, and any above it with a slip in them. */
+/**
+ * Finds the first row of data. That is the first row that starts with a value, or else the last row that has one.
+ * Mistyped rows just above it count as data too, so that they are reported and not skipped.
+ */
 function firstRowOfValues(top: string[][]): number {
   const leading = top.findIndex((cells) => isValue(cells.find(Boolean) ?? '') && !isUnitRow(cells));
   const sure = leading >= 0 ? leading : top.findLastIndex((cells) => cells.some(startsLikeValue));
   if (sure < 0) return top.length;
   const { length } = top[sure];
-  const hasSlip = (cells: string[], row: number): boolean => {
-    // In one column beneath a heading, "about 5" is a value gone wrong.
+  const isMistypedRow = (cells: string[], row: number): boolean => {
+    // In a single column beneath a heading, "about 5" is a mistyped value.
     const words = length === 1 && row > 0 ? cells.join().split(' ') : cells;
     return (
       cells.length === 0 ||
@@ -66,14 +69,14 @@ function firstRowOfValues(top: string[][]): number {
       ((leading < 0 || cells.length === length) && words.some(isValue))
     );
   };
-  return top.findLastIndex((cells, row) => row < sure && (isUnitRow(cells) || !hasSlip(cells, row))) + 1;
+  return top.findLastIndex((cells, row) => row < sure && (isUnitRow(cells) || !isMistypedRow(cells, row))) + 1;
 }
 
-/** Among rows of names, a header shows only by its headings. */
-function firstRowOfNames(top: string[][], separator: string, knows: Knows): number {
+/** Finds the first row of data where the cells are names. Only its known headings can then mark a header. */
+function firstRowOfNames(top: string[][], separator: string, knows: IsKnownHeading): number {
   const isIndexed = (cells: string[]): boolean => cells.filter(Boolean).slice(0, 2).filter(isValue).length === 2;
   const isHeader = (cells: string[], row: number): boolean => {
-    // Between spaces, a title with the words "from" and "to" is told by its length.
+    // With spaces as separators, a title that has the words "from" and "to" is told from a header by its length.
     const isProse = separator === SPACES && cells.length > (top[row + 1]?.length ?? 0);
     return cells.filter(knows).length >= Math.max(2, isProse ? cells.length / 2 : 0);
   };
@@ -85,7 +88,7 @@ function firstRowOfNames(top: string[][], separator: string, knows: Knows): numb
       top.findIndex((cells) => cells.length > 1),
       0,
     );
-  // Cells may be named A and V, so a row of units must have none for the source and the target.
+  // A and V may be names as well as units, so a row of units must leave two columns without a unit.
   const next = top.at(found + 1) ?? [];
   return found + (isUnitRow(next) && next.filter((cell) => NO_UNIT.test(cell)).length > 1 ? 2 : 1);
 }
@@ -101,7 +104,7 @@ const withUnit = (name: string, unit = ''): string =>
   NO_UNIT.test(unit) ? name : `${name} ${BRACKETED.test(unit) ? unit : `(${unit})`}`.trim();
 
 /** The last line of words above the row `start` is the header, with any units beneath it. A comment may be one too. */
-function findHeadings(written: string[], rows: Rows, top: string[][], start: number, knows: Knows) {
+function findHeadings(written: string[], rows: TableRows, top: string[][], start: number, knows: IsKnownHeading) {
   const { separator, lines } = rows;
   const body = top.slice(start);
   const hasNotes = (cells: string[]): boolean => cells.length > 1 && NOTES.test(cells[cells.length - 1]);
@@ -136,9 +139,9 @@ function findHeadings(written: string[], rows: Rows, top: string[][], start: num
     : inComment;
 }
 
-/** `named` are the headings that the experiment gives. */
-export function findHeader(text: string, rows: Rows, kind: TableKind, named: string[]): Header {
-  const knows: Knows = (heading) => heading !== '' && (named.includes(heading) || kind.knows(heading));
+/** `named` lists the headings that the experiment gives in `columns`. */
+export function findHeader(text: string, rows: TableRows, kind: TableKind, named: string[]): TableHeader {
+  const knows: IsKnownHeading = (heading) => heading !== '' && (named.includes(heading) || kind.knows(heading));
   const top = rows.lines.slice(0, TOP_LINES).map((_, row) => rowAt(rows, row));
   const start = kind.headings ? 0 : kind.hasNames ? firstRowOfNames(top, rows.separator, knows) : firstRowOfValues(top);
   const where = top.length < rows.lines.length ? ' in its first 1,000 lines' : '';
@@ -148,18 +151,19 @@ export function findHeader(text: string, rows: Rows, kind: TableKind, named: str
   const headings =
     kind.headings ?? findHeadings(written, rows, top, start, (cell) => PLACEHOLDER.test(cell) || knows(cell));
 
-  // A header of numbers shows by the empty heading of pandas' index, or where the experiment or the reader says so.
+  // A row of numbers is a header if it starts with the empty heading of pandas' index, or if the experiment or the
+  // reader says so.
   const [first, next = []] = top.slice(start);
   const rises = first.length > 3 && first.slice(2).every((cell, i) => Number(cell) > Number(first[i + 1]));
   const isNumbered =
     (!headings?.[0] && first[0] === '' && Boolean(next[0]) && (rises || countsUp(first.slice(1)))) ||
     (named.length > 0 && named.every((name) => isValue(name) && first.includes(name))) ||
     (!headings && countsUp(first) && kind.isNumbered?.(first, next, rows.lines.length - start - 1));
-  if (isNumbered && next.length > 0) return { start: start + 1, above, headings: first, isWorded: false };
+  if (isNumbered && next.length > 0) return { start: start + 1, above, headings: first, hasNamedColumns: false };
   return {
     start,
     above,
     headings,
-    isWorded: (headings ?? []).some((each) => !NO_HEADING.test(each) && !PLACEHOLDER.test(each)),
+    hasNamedColumns: (headings ?? []).some((each) => !NO_HEADING.test(each) && !PLACEHOLDER.test(each)),
   };
 }

@@ -10,10 +10,12 @@ const TIME_UNIT = /^(m|u|n|p|milli|micro|nano|pico)?(?:s|secs?|seconds?)$/i;
 const AFTER_NAME =
   /(?<![a-z])(?:t|times?|zeit|temps|delays?|latency)(?:\W?_?(?:time|stamps?|points?|axis|values?|elapsed))?(?![a-z])[\s_.]*(.*)/i;
 const NO_UNIT = /^(?:|-|1|a[./]?u[./]?|arb.*|norm.*|rel.*|counts?)$/i;
-/** To pass over these would scale the data wrongly without a word. */
+/**
+ * Units that must be reported if they are not understood, since ignoring them would silently scale the data wrongly.
+ */
 const MISSED_UNIT = /[km]pa(?![a-z])|pascal|(?<![a-z])(?:[mku]?bar|psi|atm|mmHg|torr|[hu]Pa)(?![a-z])/i;
 
-/** In ASCII, with the brackets back that R turns into dots, and MATLAB into underscores. */
+/** Gives a heading in ASCII, and restores the brackets that R turns into dots and MATLAB into underscores. */
 export const plainHeading = (heading: string): string =>
   asciiUnits(heading.slice(0, MAX_LENGTH).trim())
     .replace(/\.\.(.+)\.$/, (_, unit: string) => ` (${unit.replaceAll('.', '/')})`)
@@ -36,7 +38,7 @@ const spaced = (heading: string): string =>
       '',
     );
 
-/** What may be a unit, longest first, so that `v_m/s` is a speed and `t/ms` a time. */
+/** Lists the endings that may be a unit, longest first, so that `v_m/s` is a speed and `t/ms` a time. */
 function endingsOf(heading: string): string[] {
   const [name, bracketed] = cutAtBracket(heading);
   if (bracketed !== undefined) return [bracketed.replace(/^in /, '')];
@@ -48,7 +50,7 @@ function endingsOf(heading: string): string[] {
   return [word, afterSlash];
 }
 
-/** `expected` are units that are meant in whatever case they are written, as nA is in `CURRENT_NA`. */
+/** The `expected` units are recognised in any case, as nA is in `CURRENT_NA`. */
 function unitAtEnd(heading: string, expected: readonly string[] = []): string | undefined {
   for (const ending of endingsOf(spaced(heading)).filter(Boolean)) {
     const word = ending.replace(/[\s^]/g, '').toLowerCase();
@@ -73,7 +75,7 @@ export function isTime(heading: string): boolean {
 
 export const isRecorded = (heading: string): boolean => isTime(heading) || unitAtEnd(heading) !== undefined;
 
-/** The power of ten that makes seconds of a column of times or delays, if its key or its heading has a unit. */
+/** The power of ten that converts a column of times or delays to seconds, if its key or its heading has a unit. */
 export function timePower({ key = '', heading, index }: FileColumn, role: 'time' | 'delay'): number | undefined {
   for (const text of [key, heading]) {
     const unit = unitAtEnd(text);

@@ -1,17 +1,17 @@
 /** The one reader of tables, as people, instruments, spreadsheets, pandas and R save them. */
 import { plural } from '../../format';
-import { applyKeys, type FileColumn, type Columns } from './columns';
+import { applyKeys, type FileColumn, type ColumnMapping } from './columns';
 import { FileError } from '../error';
 import { binaryFormatOf } from '../binary';
 import { refuseUnsupported } from '../unsupported';
-import { findHeader, NO_HEADING, NOTES, type Header, type TableKind } from './header';
+import { findHeader, NO_HEADING, NOTES, type TableHeader, type TableKind } from './header';
 import { checkSize, LIMITS } from '../limits';
 import { NumberReader, startsLikeValue } from './numerals';
-import { rowAt, splitRows, type Rows } from './rows';
-import { decodeText, LOST, lostCharacter } from '../text';
+import { rowAt, splitRows, type TableRows } from './rows';
+import { decodeText, REPLACEMENT_CHARACTER, encodingError } from '../text';
 
-export interface FileTable extends Rows, Omit<Header, 'start'> {
-  /** All but the labels of the rows, and the empty columns without a heading. */
+export interface FileTable extends TableRows, Omit<TableHeader, 'start'> {
+  /** The columns, except for row labels and for empty columns without a heading. */
   columns: FileColumn[];
 }
 
@@ -40,7 +40,7 @@ export function numbersOf(table: FileTable, columns: FileColumn[]): Float64Array
   return numbers;
 }
 
-/** Leaves out the columns of text that a header names. */
+/** Lists the columns of numbers. A column of text is left out only if the table has a header. */
 export function numberColumns(table: FileTable): FileColumn[] {
   const isText = (column: FileColumn): boolean =>
     !table.lines.some((_, row) => startsLikeValue(cellAt(table, row, column))) && cellsOf(table, column).some(Boolean);
@@ -50,16 +50,17 @@ export function numberColumns(table: FileTable): FileColumn[] {
   return numbers.length > 0 ? numbers : table.columns;
 }
 
-function refuseLost(table: FileTable): void {
+function refuseUndecodable(table: FileTable): void {
   for (const column of table.columns.filter(({ heading }) => !NOTES.test(heading))) {
-    if (column.heading.includes(LOST)) throw lostCharacter(`The heading of column ${column.index + 1}`);
-    const row = cellsOf(table, column).findIndex((cell) => cell.includes(LOST));
-    if (row >= 0) throw lostCharacter(`Line ${table.lines[row]}`);
+    if (column.heading.includes(REPLACEMENT_CHARACTER))
+      throw encodingError(`The heading of column ${column.index + 1}`);
+    const row = cellsOf(table, column).findIndex((cell) => cell.includes(REPLACEMENT_CHARACTER));
+    if (row >= 0) throw encodingError(`Line ${table.lines[row]}`);
   }
 }
 
 /** `text` is from `tableText`. */
-export function readTable(text: string, kind: TableKind, given: Columns = {}): FileTable {
+export function readTable(text: string, kind: TableKind, given: ColumnMapping = {}): FileTable {
   const rows = splitRows(text, kind.severalColumns === true || Object.keys(given).length > 1);
   const named = Object.values(given).filter((wanted) => typeof wanted === 'string');
   const { start, ...header } = findHeader(text, rows, kind, named);
@@ -76,7 +77,7 @@ export function readTable(text: string, kind: TableKind, given: Columns = {}): F
       `Line ${lines[wide]} has ${plural(rowAt(table, wide).length, 'cell')}, but ${headings ? 'the header' : `line ${lines[0]}`} has ${columns.length}. Put quotes around a cell that holds the separator, and # before a title.`,
     );
   }
-  if (text.includes(LOST)) refuseLost(table);
+  if (text.includes(REPLACEMENT_CHARACTER)) refuseUndecodable(table);
   applyKeys(columns, given);
   const firstHeaded = columns.findIndex(({ heading }) => !NO_HEADING.test(heading));
   const isLeftOut = (column: FileColumn): boolean =>
@@ -84,7 +85,7 @@ export function readTable(text: string, kind: TableKind, given: Columns = {}): F
   return { ...table, columns: columns.filter((column) => column.key !== undefined || !isLeftOut(column)) };
 }
 
-/** Refuses to read by position where a line that is no header says something of the columns. */
+/** Refuses to read columns by position if a line above them, which is not a header, seems to describe them. */
 export function refuseHint({ above }: FileTable, hint: RegExp, what: string, example: string): void {
   const line = above.findLastIndex((text) => hint.test(text)) + 1;
   if (line > 0) throw new FileError(`Line ${line} names ${what}, but is no header. Give "columns", as in ${example}.`);

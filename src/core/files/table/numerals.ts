@@ -9,7 +9,7 @@ const GROUPED = /^[+−-]?[1-9]\d{0,2}(?:[.,'’\s]\d{3}){1,6}(?:[.,]\d+)?$/;
 const MAYBE_GROUPED = /^[+−-]?[1-9]\d{0,2}[.,]\d{3}$/;
 const QUANTITY = /^([+−-]?[\d.,]+(?:e[+−-]?\d+)?)[^\S\t]*([^\d\s.,*/](?:\S| (?!\d)){0,40})$/i;
 
-/** A bare number has the unit ''. */
+/** Splits a cell into its numeral and its unit. A bare number has the unit ''. */
 export function splitQuantity(cell: string): [numeral: string, unit: string] | undefined {
   if (NUMBER.test(cell)) return [cell, ''];
   const match = QUANTITY.exec(cell);
@@ -18,7 +18,7 @@ export function splitQuantity(cell: string): [numeral: string, unit: string] | u
   return parseUnit(unit) && [match[1], unit];
 }
 
-/** A number or quantity, or what programs write where one is missing. None of these can be a heading. */
+/** Whether a cell is a number, a quantity or a marker of a missing value, none of which can be a heading. */
 export const isValue = (cell: string): boolean => splitQuantity(cell) !== undefined || NO_VALUE.test(cell);
 
 export function startsLikeValue(cell: string): boolean {
@@ -36,7 +36,7 @@ export function cellError(cell: string, line: number, column: number): FileError
 interface DecimalMark {
   cell: string;
   place: string;
-  /** Some number has this mark where no thousands separator could stand. */
+  /** Whether some number has this mark where no thousands separator could stand. */
   decimal: boolean;
 }
 
@@ -57,7 +57,10 @@ export class NumberReader {
     return value;
   }
 
-  /** Semicolons go with decimal commas, so between them it is 1.500 that is in doubt, and elsewhere 1,500. */
+  /**
+   * Refuses mixed or ambiguous decimal marks. Semicolons go with decimal commas, so in such a file 1.500 is ambiguous,
+   * and in others 1,500 is.
+   */
   checkMarks(separator: string): void {
     const { '.': point, ',': comma } = this.marks;
     if (point && comma) {

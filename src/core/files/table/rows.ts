@@ -3,9 +3,9 @@ import Papa from 'papaparse';
 import { FileError } from '../error';
 import { findSeparator, ONE_COLUMN, SPACES } from './separator';
 
-export interface Rows {
+export interface TableRows {
   separator: string;
-  /** Row after row, without padding, quotes and the empty cells at a row's end. */
+  /** The cells of all rows, without padding, quotes or the empty cells at a row's end. */
   cells: string[];
   /** Where each row starts in `cells`, and where the last ends. */
   starts: number[];
@@ -32,14 +32,14 @@ function withoutPadding(text: string, separator: string): string {
   return text.includes(' "') ? text.replace(/("[^"]*")|(?<![^\n,;|\t]) +(?=")/g, '$1') : text;
 }
 
-export function splitRows(whole: string, severalColumns: boolean): Rows {
+export function splitRows(whole: string, severalColumns: boolean): TableRows {
   const stated = /^"?sep=([^"\n]).*/i.exec(whole);
   const rest = whole.slice(stated?.[0].length);
   const written = /[#%]/.test(rest) ? rest.replace(COMMENT, '$1') : rest;
   const header = HEADER_IN_COMMENT.exec(whole.slice(0, 10_000))?.[1];
   const separator = stated?.[1] ?? findSeparator(written, severalColumns, header);
   const text = withoutPadding(written, separator);
-  const rows: Rows = { separator, cells: [], starts: [0], lines: [] };
+  const rows: TableRows = { separator, cells: [], starts: [0], lines: [] };
   let line = 1;
   Papa.parse(text, {
     delimiter: separator,
@@ -55,7 +55,8 @@ export function splitRows(whole: string, severalColumns: boolean): Rows {
         rows.cells.push(cell.startsWith("'") ? cell.replace(/^'(.*)'$/, '$1') : cell);
       }
       while (rows.cells.length > start && rows.cells.at(-1) === '') rows.cells.pop();
-      // Several dashes rule a line. A lone "" is how pandas writes a missing value in a single column.
+      // A row of dashes is a ruled line, and is dropped. A lone "" is how pandas writes a missing value in a single
+      // column.
       if (data.length > 1 && data.every((cell) => !/[^\s–-]/.test(cell))) rows.cells.length = start;
       if (rows.cells.length === start && !(separator === ONE_COLUMN && text.endsWith('""\n', meta.cursor))) return;
       rows.starts.push(rows.cells.length);
@@ -65,4 +66,4 @@ export function splitRows(whole: string, severalColumns: boolean): Rows {
   return rows;
 }
 
-export const rowAt = ({ cells, starts }: Rows, row: number): string[] => cells.slice(starts[row], starts[row + 1]);
+export const rowAt = ({ cells, starts }: TableRows, row: number): string[] => cells.slice(starts[row], starts[row + 1]);

@@ -5,18 +5,18 @@ import { isValue, startsLikeValue } from './numerals';
 
 /** Stands for any run of spaces and tabs. */
 export const SPACES = ' ';
-/** No text holds this, so each line is one cell. */
+/** The separator of a single column. No text holds this character, so each line is one cell. */
 export const ONE_COLUMN = '\0';
-/** The lines that decide a table's form: 1,000 of titles, and some rows. */
+/** The number of lines that decide a table's layout: up to 1,000 of titles, and some rows. */
 export const TOP_LINES = 1100;
 
-/** In order of preference. */
+/** The separators, in order of preference. */
 const SEPARATORS = [';', '|', '\t', SPACES, ','];
 
 const holdsSeparator = (cell: string): boolean =>
   /[;|\t]|^,|,$/.test(cell) || (!isValue(cell) && /,|^[\d.+−-]\S* +[\d.+−-]/.test(cell));
 
-/** 0 if the separator leaves the line whole, 1 if another separator remains in a cell, and else 2. */
+/** Scores a separator: 0 if it leaves the line whole, 1 if another separator remains in a cell, and else 2. */
 function grade(line: string, separator: string): number {
   if (separator === SPACES && grade(line, '\t') === 2) return 0;
   const cells = line.split(separator === SPACES ? /[ \t]+/ : separator, 100);
@@ -32,7 +32,7 @@ function bestFor(lines: string[], separators: string[]): string[] {
 const isSeveralValues = (line: string): boolean =>
   startsLikeValue(line) && !isValue(line) && SEPARATORS.some((separator) => grade(line, separator) > 0);
 
-/** Each row is one value, unless `1,5` is two. The header, a later row or a number such as `0,05` may settle it. */
+/** Decides whether `1,5` is one value or two. The header, a later row or a number such as `0,05` may settle it. */
 function commaOrOneColumn(text: string, header: string | undefined): string {
   const lines = text.includes(',') ? text.split('\n').map((line) => line.trim()) : [];
   const doubtful = lines.findIndex((line) => line.includes(',') && isValue(line));
@@ -56,7 +56,7 @@ export function findSeparator(text: string, severalColumns: boolean, headerInCom
   const start = lines.findIndex(isValue);
   if (!severalColumns && last.some(isValue) && !lines.slice(Math.max(start - 1, 0)).some(isSeveralValues))
     return commaOrOneColumn(text, start > 0 ? lines[start - 1] : headerInComment);
-  // The last lines are surely rows. Where they leave a choice, the lines above decide, up to the header.
+  // The last lines are surely data. If several separators suit them, the lines above decide, up to the header.
   return lines.reduceRight(
     (left, line) => (left.length > 1 ? bestFor([line], left) : left),
     bestFor(last, SEPARATORS),

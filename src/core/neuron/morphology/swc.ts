@@ -1,6 +1,6 @@
 /** The points of an SWC file, checked to be one tree. */
 import { formatCount, plural } from '../../format';
-import { columnsByRole, listColumns, type FileColumn, type Columns } from '../../files/table/columns';
+import { columnsByRole, listColumns, type FileColumn, type ColumnMapping } from '../../files/table/columns';
 import { FileError } from '../../files/error';
 import { LIMITS } from '../../files/limits';
 import { numberColumns, numbersOf, readTable, tableText, type FileTable } from '../../files/table';
@@ -20,7 +20,7 @@ export interface SwcPoint {
 export interface Swc {
   /** In the order of their ids, and in the file's unit. */
   points: SwcPoint[];
-  /** What the header says of the unit, and that in um where it is one length. */
+  /** The unit as the header states it, and its size in µm if it is a known length. */
   unit?: { text: string; um?: number };
 }
 
@@ -61,7 +61,9 @@ function statedUnit({ above }: FileTable): Swc['unit'] {
   return unclear;
 }
 
-/** Without a header, or beneath a comment that agrees with it, the order is that which the format lays down. */
+/**
+ * Reads the seven columns. Without a header, or beneath a comment that agrees with it, they have the standard order.
+ */
 function columnsOf(table: FileTable): Float64Array[] {
   const columns = numberColumns(table);
   if (columns.length < ROLES.length) {
@@ -71,7 +73,7 @@ function columnsOf(table: FileTable): Float64Array[] {
   }
   const isStandard = (column: FileColumn, i: number): boolean =>
     (roleOf(column.key ?? column.heading) ?? ROLES[i]) === ROLES[i];
-  const hasHeader = table.isWorded && table.above.some((line) => /^\s*[^\s#%]/.test(line));
+  const hasHeader = table.hasNamedColumns && table.above.some((line) => /^\s*[^\s#%]/.test(line));
   const standard = columns.slice(0, ROLES.length);
   if (!hasHeader && standard.every(isStandard) && !columns.some(({ key }) => key)) return numbersOf(table, standard);
   const named = columnsByRole(columns, ROLES, roleOf);
@@ -105,7 +107,7 @@ function checkOneTree(points: SwcPoint[]): void {
   }
 }
 
-function readSwc(bytes: Uint8Array, columns?: Columns): Swc {
+function readSwc(bytes: Uint8Array, columns?: ColumnMapping): Swc {
   const table = readTable(
     tableText(bytes, 'an SWC file'),
     { knows: (heading) => roleOf(heading) !== undefined },

@@ -2,7 +2,7 @@
 import type { ExperimentData } from '../../experiment/data';
 import { readInput, type Inputs } from '../../experiment/inputs';
 import { readEdges, type EdgeList } from './edges';
-import type { Columns } from '../../files/table/columns';
+import type { ColumnMapping } from '../../files/table/columns';
 import { formatCount, plural } from '../../format';
 import { quote, refuse } from '../../problem';
 import { readColumns } from '../../schema/data-file';
@@ -10,7 +10,7 @@ import { isObject, type Json, type JsonObject } from '../../schema/fields';
 import { valueAt } from '../../schema/tree';
 import { population as schema, type Population } from '../schema/populations';
 
-export function edgeListOf(inputs: Inputs, file: string, columns: Columns | undefined, path: string): EdgeList {
+export function edgeListOf(inputs: Inputs, file: string, columns: ColumnMapping | undefined, path: string): EdgeList {
   return readInput(inputs, file, path, JSON.stringify(['edges', columns]), (bytes) => readEdges(bytes, columns));
 }
 

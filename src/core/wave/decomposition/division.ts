@@ -103,11 +103,11 @@ export function divideWaves(scope: WaveScope, resources: WaveResources, speeds: 
   const layerBytes = values * VALUE_BYTES[scope.settings.precision] * stencilRadiusOf(scheme) * substepsOf(scheme);
   return {
     cuts,
-    pieces: plural(cuts.homes.length, 'macrocell'),
-    asked: macrocells !== undefined,
+    description: plural(cuts.homes.length, 'macrocell'),
+    isExplicit: macrocells !== undefined,
     loads: workloads.map((workload) => workload.cells / cells),
     launches: speeds.map((_, rank) => cuts.homes.filter((other) => other === rank).length),
-    stepsAlone: cuts.depth / substepsOf(scheme),
+    exchangeInterval: cuts.depth / substepsOf(scheme),
     bytes: layerBytes * Math.max(...workloads.map(({ faces }) => faces)),
   };
 }

@@ -45,7 +45,7 @@ export function waveSchema(dimensions: number, method: MethodName = 'fd') {
   const onlyForElements = (usual: number | string) => {
     const own = method === 'dg';
     // Typed as absent, which it may be in the other method's schema.
-    return { default: own ? usual : undefined, absent: own ? '' : `${usual}, with method dg`, idle: !own };
+    return { default: own ? usual : undefined, absent: own ? '' : `${usual}, with method dg`, inactive: !own };
   };
   const count = { ...PLAIN, integer: true, structural: true } as const;
   const named = { type: 'record', default: {} } as const;
@@ -106,7 +106,7 @@ export function waveSchema(dimensions: number, method: MethodName = 'fd') {
         help: 'The order of accuracy in space.',
         among: [2, 4, 8],
         absent: 'chosen for an error of 1%, with method fd',
-        idle: method !== 'fd',
+        inactive: method !== 'fd',
       },
       degree: {
         ...count,

@@ -4,7 +4,7 @@ import { PLAIN, position, TIME } from './common';
 export function probeField(dimensions: number) {
   return {
     type: 'variant',
-    usualKind: 'point',
+    defaultKind: 'point',
     label: 'Probe',
     help: 'Records the pressure.',
     variants: {

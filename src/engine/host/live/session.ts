@@ -95,7 +95,7 @@ export class LiveSession {
     const { stepper } = this.pass && sameCourse(before, control) ? this.pass : await this.load(control);
     if (control.playing !== before.playing || control.speed !== before.speed)
       this.pace.restart(stepper.step, performance.now());
-    if (!control.playing) this.pace.nudge(control.nudges - before.nudges);
+    if (!control.playing) this.pace.nudge(control.singleSteps - before.singleSteps);
   }
 
   /** Carries the present state over where it fits the experiment, and starts from time 0 where it does not. */

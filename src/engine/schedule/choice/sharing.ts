@@ -52,9 +52,9 @@ const alone = (work: Workload, candidate: Candidate): Sharing => ({
 });
 
 /** A step's time. Exchanges are counted in full, though they may hide behind computing. */
-function stepSeconds(candidates: Candidate[], { loads, launches, stepsAlone, bytes }: Division): number {
+function stepSeconds(candidates: Candidate[], { loads, launches, exchangeInterval, bytes }: Division): number {
   const computing = candidates.map(({ speed, floor }, i) => Math.max(loads[i] / speed, launches[i] * floor));
-  return Math.max(...computing) + EXCHANGE_SECONDS / stepsAlone + bytes / EXCHANGE_BYTES_A_SECOND;
+  return Math.max(...computing) + EXCHANGE_SECONDS / exchangeInterval + bytes / EXCHANGE_BYTES_A_SECOND;
 }
 
 /** All of these devices, or why they cannot share the point. One that lacks room is given less. */
@@ -104,12 +104,12 @@ export function decideSharing(
     return { ...only, reason: hindrance ? `it is not split, since ${hindrance}` : 'it is the only device' };
   }
 
-  const asked = widest.division?.asked ?? false;
+  const asked = widest.division?.isExplicit ?? false;
   const obeyed =
     mode === 'listed'
       ? asked || widest.seconds < RUINOUS.times * single.seconds + RUINOUS.loss
       : mode === 'all' && asked && widest.seconds < single.seconds + NEGLIGIBLE;
-  const pieces = ({ division }: Sharing): string => `they share ${division?.pieces ?? 'it'}`;
+  const pieces = ({ division }: Sharing): string => `they share ${division?.description ?? 'it'}`;
   if (obeyed)
     return {
       ...widest,

@@ -14,7 +14,7 @@ export const SURELY_FITS = 2 ** 27;
 export function refuseTooLarge(device: Pick<DeviceInfo, 'kind' | 'name'>, room: number, work: Workload): never {
   const { points, resources } = largestLaunchGroup(work);
   const { experiment } = work;
-  const { path, message } = experiment.model.smaller(new Scope(experiment, points), room / resources.memoryBytes);
+  const { path, message } = experiment.model.memoryAdvice(new Scope(experiment, points), room / resources.memoryBytes);
   const [needed, given] = [resources.memoryBytes, room].map((bytes) => formatScaled(bytes, 'B'));
   return refuse(
     path,

@@ -151,8 +151,8 @@ export class Costs {
     const few = await api.measure(calibration.experiment(2), MEASURE_SECONDS);
     const lanes =
       device.kind === 'cpu' || device.software
-        ? 2 * calibration.filling.thread * this.devices.threads
-        : calibration.filling.gpu / 2;
+        ? 2 * calibration.saturatingNodes.thread * this.devices.threads
+        : calibration.saturatingNodes.gpu / 2;
     const many = await api.measure(calibration.experiment(lanes), 2 * MEASURE_SECONDS);
     return {
       device,

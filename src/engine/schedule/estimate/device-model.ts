@@ -16,26 +16,26 @@ export const isCard = ({ device }: DeviceInstance): boolean => device.kind === '
 
 /** Without set-up. A CPU's cost is that of all its threads, and small work does not use them all. */
 export function launchSeconds(
-  { filling }: Calibration,
+  { saturatingNodes }: Calibration,
   { device, step, nodeStep }: DeviceCost,
   threads: number,
   resources: ResourceEstimate,
   points: number,
 ): number {
   const lanes = points * resources.nodes;
-  const perThread = LEAST_THREAD_SHARE * filling.thread;
+  const perThread = LEAST_THREAD_SHARE * saturatingNodes.thread;
   const busy = Math.min(Math.max(lanes / perThread, 1), points * (resources.threads ?? Infinity));
   const [idleness, latency] = device.kind === 'cpu' ? [Math.max(threads / busy, 1), 0] : [1, resources.latency ?? 0];
   return resources.steps * Math.max(resources.weight * Math.max(step, lanes * nodeStep * idleness), latency * step);
 }
 
 /** To begin with on a device that has not been measured. */
-export function guessCost({ filling }: Calibration, instance: DeviceInstance): DeviceCost {
+export function guessCost({ saturatingNodes }: Calibration, instance: DeviceInstance): DeviceCost {
   const { device, threads } = instance;
   // A card is taken to be fast: a CPU that took too little can take more, but too much must be called off.
   const filled = FILLED_STEP / 4;
-  if (isCard(instance)) return { device, startup: 0.5, step: filled / 16, nodeStep: filled / filling.gpu };
-  const laneStep = FILLED_STEP / filling.thread;
+  if (isCard(instance)) return { device, startup: 0.5, step: filled / 16, nodeStep: filled / saturatingNodes.gpu };
+  const laneStep = FILLED_STEP / saturatingNodes.thread;
   return device.kind === 'cpu'
     ? { device, startup: 0.05, step: FILLED_STEP / 128, nodeStep: laneStep / threads }
     : { device, startup: 0.5, step: FILLED_STEP, nodeStep: 2 * laneStep };
@@ -43,12 +43,14 @@ export function guessCost({ filling }: Calibration, instance: DeviceInstance): D
 
 /** The points of a launch. `least` fill the device. There are more only while it stays short, so that results come in steadily. */
 export function launchSize(
-  { filling }: Calibration,
+  { saturatingNodes }: Calibration,
   instance: DeviceInstance,
   resources: ResourceEstimate,
 ): { least: number; most: number } {
   const { threads } = instance;
-  const [enough, briefWork] = isCard(instance) ? [filling.gpu, 2e10] : [filling.thread * threads, 1e8 * threads];
+  const [enough, briefWork] = isCard(instance)
+    ? [saturatingNodes.gpu, 2e10]
+    : [saturatingNodes.thread * threads, 1e8 * threads];
   const pointsFor = (lanes: number): number => {
     const bounds = [
       Math.max(lanes / resources.nodes, threads / (resources.threads ?? Infinity)),
@@ -60,6 +62,6 @@ export function launchSize(
   };
   return {
     least: pointsFor(isCard(instance) ? enough : (LEAST_THREAD_SHARE * enough) / 2),
-    most: pointsFor(Math.min(Math.max(enough, briefWork / resources.steps), 2 * filling.gpu)),
+    most: pointsFor(Math.min(Math.max(enough, briefWork / resources.steps), 2 * saturatingNodes.gpu)),
   };
 }

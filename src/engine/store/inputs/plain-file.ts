@@ -13,7 +13,7 @@ export function statPlain(path: string): Stats {
   return stats;
 }
 
-/** No more than `size` bytes: files such as those of /proc say that they are empty, and go on without end. */
+/** Reads at most `size` bytes, since files such as those of /proc claim to be empty and go on without end. */
 export function readStart(path: string, size: number): Uint8Array {
   const bytes = Buffer.allocUnsafeSlow(size);
   const descriptor = openSync(path, 'r');
@@ -27,7 +27,7 @@ export function readStart(path: string, size: number): Uint8Array {
   }
 }
 
-/** For run.json and its like. Throws a `FileError` for one that is too large, or is no file. */
+/** Reads run.json or a similar record. Throws a `FileError` if it is too large, or is not a plain file. */
 export function readRecordJson(path: string): unknown {
   const { size } = statPlain(path);
   if (size > 0) checkSize(size, RECORD_LIMIT);

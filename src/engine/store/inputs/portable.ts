@@ -6,7 +6,7 @@ import { includingFormatAt } from '../../../core/models';
 import type { Json } from '../../../core/schema/fields';
 import { withValue } from '../../../core/schema/tree';
 
-/** What a copy of one of an experiment's files holds. It needs no other file. */
+/** Gives the contents for a copy of one of an experiment's files, with any includes written into it. */
 export function copyOf({ files, inputs }: Experiment, name: string): Uint8Array {
   const format = [...files].map(([path, file]) => (file === name ? includingFormatAt(path) : undefined)).find(Boolean);
   return format ? format.selfContained(name, inputs) : inputs.read(name);

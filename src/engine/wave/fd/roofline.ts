@@ -58,7 +58,7 @@ export function fdRooflineCost(plan: WavePlan, backend: Backend): RooflineCost {
 
   const layout = layoutOf(grid, scheme);
   if (backend.kind === 'gpu') {
-    if (lineTilingOf(layout, members, backend.software)) return { bytes: 0, heldBytes: bytes, flops };
+    if (lineTilingOf(layout, members, backend.software)) return { bytes: 0, residentBytes: bytes, flops };
     return isTiled(layout, members, backend.software) ? { bytes, flops, reuse: PASS_STEPS } : { bytes, flops };
   }
   const { depth } = tilingOf(layout, word, members, backend.threads);

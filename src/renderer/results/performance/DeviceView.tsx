@@ -1,4 +1,4 @@
-import { ratesOf, USE_NAMES, usesWorthNaming, type Rate } from '../../../core/profile/figures';
+import { ratesOf, TIME_USE_NAMES, usesWorthNaming, type Rate } from '../../../core/profile/figures';
 import type { DeviceReport } from '../../../core/profile/report';
 import { percent, type ProfileVerdict } from '../../../core/profile/verdict';
 import { Timeline, type TimeZoom } from './Timeline';
@@ -46,7 +46,7 @@ export function DeviceView({ report, ...timeline }: DeviceViewProps) {
           {usesWorthNaming(figures).map((use) => (
             <span key={use}>
               <i className={use} />
-              {USE_NAMES[use]} {percent(figures.shares[use])}
+              {TIME_USE_NAMES[use]} {percent(figures.shares[use])}
             </span>
           ))}
         </span>

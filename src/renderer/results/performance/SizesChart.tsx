@@ -2,7 +2,7 @@ import { useCallback } from 'react';
 import type uPlot from 'uplot';
 import { formatQuantity, formatScaled } from '../../../core/format';
 import { SIZE_BENCHMARKS } from '../../../core/models';
-import { curvesOf, overtakings, type SizeTiming } from '../../../core/profile/sizes';
+import { curvesOf, crossovers, type SizeTiming } from '../../../core/profile/sizes';
 import { Legend, Plot } from '../../plots/Plot';
 import { axis } from '../../plots/axes';
 import type { PlotSpec } from '../../plots/spec';
@@ -24,7 +24,7 @@ function design(problem: string, timings: SizeTiming[]): PlotSpec {
   const { cases, nodeNoun } = SIZE_BENCHMARKS[problem];
   const sizes = cases.map(({ size }) => size);
   const curves = curvesOf(timings);
-  const crossings = overtakings(timings, nodeNoun).filter(({ size }) => size > 0 && size < Infinity);
+  const crossings = crossovers(timings, nodeNoun).filter(({ size }) => size > 0 && size < Infinity);
   const markCrossings = (plot: uPlot): void => {
     const { ctx, bbox } = plot;
     ctx.save();
@@ -77,7 +77,7 @@ function design(problem: string, timings: SizeTiming[]): PlotSpec {
 export function SizesChart({ problem, timings }: { problem: string; timings: SizeTiming[] }) {
   const plotDesign = useCallback(() => design(problem, timings), [problem, timings]);
   const curves = curvesOf(timings);
-  const findings = overtakings(timings, SIZE_BENCHMARKS[problem].nodeNoun).map(({ sentence }) => sentence);
+  const findings = crossovers(timings, SIZE_BENCHMARKS[problem].nodeNoun).map(({ sentence }) => sentence);
   const entries = curves.map(({ device: { id, name, software } }, i) => ({
     name: `${id}: ${software ? 'software GPU' : name}`,
     colour: `var(--series-${i % 6})`,

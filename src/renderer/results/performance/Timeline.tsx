@@ -1,8 +1,8 @@
 import { useRef } from 'react';
-import { USE_NAMES } from '../../../core/profile/figures';
+import { TIME_USE_NAMES } from '../../../core/profile/figures';
 import { binned, type DeviceProfile } from '../../../core/profile/profile';
 import type { Activity } from '../../../core/profile/record';
-import { ROWS } from '../../../core/profile/report';
+import { TIMELINE_ROWS } from '../../../core/profile/report';
 import { unpack } from '../../../core/profile/spans';
 import { PlotInteraction } from '../../plots/PlotInteraction';
 import { PlotFrame } from '../../plots/PlotFrame';
@@ -43,7 +43,7 @@ function Row({
           className={activity}
           d={`M0 1${tops.map((top) => `V${(1 - top).toFixed(3)}h1`).join('')}V1z`}
         >
-          <title>{USE_NAMES[activity]}</title>
+          <title>{TIME_USE_NAMES[activity]}</title>
         </path>
       ))}
     </svg>
@@ -57,7 +57,7 @@ interface TimelineProps {
   onZoom: (zoom: TimeZoom) => void;
 }
 
-const ACTIVITIES = Object.values(ROWS).flat();
+const ACTIVITIES = Object.values(TIMELINE_ROWS).flat();
 
 function tableOf({ spans }: DeviceProfile): PlotTable {
   const all = ACTIVITIES.flatMap((activity) => unpack(spans[activity]).map((span) => ({ activity, ...span })));
@@ -75,7 +75,7 @@ export function Timeline({ device, length, zoom, onZoom }: TimelineProps) {
   const read = (time: number): Reading => {
     const half = (to - from) / BINS / 2;
     const shares = ACTIVITIES.map((activity) => ({
-      name: USE_NAMES[activity],
+      name: TIME_USE_NAMES[activity],
       unit: '%',
       value: Math.round(100 * binned(device.spans[activity], time - half, time + half, 1)[0]),
     }));
@@ -91,12 +91,12 @@ export function Timeline({ device, length, zoom, onZoom }: TimelineProps) {
     <PlotFrame label={`Timeline of ${device.label}`} className="bare" table={() => tableOf(device)} legend={legend}>
       <div className="timeline">
         <div className="names">
-          {Object.keys(ROWS).map((name) => (
+          {Object.keys(TIMELINE_ROWS).map((name) => (
             <span key={name}>{name}</span>
           ))}
         </div>
         <div ref={rows} className="rows">
-          {Object.entries(ROWS).map(([name, activities]) => (
+          {Object.entries(TIMELINE_ROWS).map(([name, activities]) => (
             <Row key={name} spans={device.spans} activities={activities} from={from} to={to} />
           ))}
           <PlotInteraction

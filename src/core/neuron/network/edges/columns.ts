@@ -49,7 +49,7 @@ function mayBeHeader(table: FileTable): boolean {
   return first.length > 2 || table.columns.some(isUnlike) || table.lines.some((_, row) => isRepeat(row));
 }
 
-/** Where nothing names them, source and target come first. */
+/** Where nothing names the source and the target, they are the first two columns. */
 function firstTwo(table: FileTable): EdgeColumns {
   const [source, target] = table.columns.map((column) => ({ ...column, heading: '' }));
   if (!table.headings && mayBeHeader(table)) {
@@ -83,11 +83,11 @@ export function refuseUnread(table: FileTable, roles: EdgeColumns): void {
 }
 
 export function findEdgeColumns(table: FileTable): EdgeColumns {
-  const { columns, isWorded } = table;
+  const { columns, hasNamedColumns } = table;
   if (columns.length < 2)
     throw new FileError(`Line ${table.lines[0]} is not a source and a target. Give each a column.`);
   const named = columnsByRole(columns, ROLES, roleOf);
-  const { source, target } = (named.source ?? named.target ?? isWorded) ? named : firstTwo(table);
+  const { source, target } = (named.source ?? named.target ?? hasNamedColumns) ? named : firstTwo(table);
   if (!source || !target) {
     const [first, second] = columns.filter((column) => column !== source && column !== target);
     throw new FileError(
@@ -95,7 +95,7 @@ export function findEdgeColumns(table: FileTable): EdgeColumns {
     );
   }
   const roles = { ...named, source, target };
-  if (isWorded || (named.weight ?? named.delay ?? named.type)) return roles;
+  if (hasNamedColumns || (named.weight ?? named.delay ?? named.type)) return roles;
   // Of the columns that follow, numbers are the weight and then the delay, and text is the type.
   for (const column of columns.filter(({ index }) => index > Math.max(source.index, target.index))) {
     const role = !startsLikeValue(cellAt(table, 0, column)) ? 'type' : roles.weight ? 'delay' : 'weight';

@@ -1,29 +1,29 @@
 /** An edge list: a table with a row for each connection. */
 import { quote } from '../../../problem';
-import type { FileColumn, Columns } from '../../../files/table/columns';
+import type { FileColumn, ColumnMapping } from '../../../files/table/columns';
 import { findEdgeColumns, LIKE_DELAY, refuseUnread, roleOf } from './columns';
 import { FileError } from '../../../files/error';
 import { plainHeading, timePower } from '../../../files/table/heading-units';
 import { withAttributeColumns } from './networkx';
 import { cellAt, numbersOf, readTable, tableText, type FileTable } from '../../../files/table';
 
-/** Piece by piece, since ordering a long run of accents takes quadratic time. */
+/** Accents are normalised a few at a time, since ordering a long run of them takes quadratic time. */
 const ACCENTED = /[^][\p{M}\u1160-\u11ff]{1,30}/gu;
 const NUMBERED_CELL = /(?:cell|neuron|node)[ _.-]?(?:\d|[a-z]\b)/gi;
 /** What a spreadsheet makes of a long id. */
 const ROUNDED_ID = /^\d[.,]\d{1,8}E\+(?:1[1-9]|[2-9]\d)$/;
 
 export interface EdgeList {
-  /** In order of first appearance. */
+  /** The cells' names, in order of first appearance. */
   cells: string[];
-  /** For each row, as indices into `cells`. */
+  /** Each row's source and target, as indices into `cells`. */
   sources: Uint32Array;
   targets: Uint32Array;
   lines: Uint32Array;
   weights?: Float64Array;
   /** The unit in the heading of the weights, unless `columns` names them. */
   weightUnit?: string;
-  /** In ms. */
+  /** The delays in ms. */
   delays?: Float64Array;
   types?: { names: string[]; ofRow: Uint32Array };
   /** The headings of columns that were not read. */
@@ -47,8 +47,8 @@ function nameAt(table: FileTable, row: number, column: FileColumn, role: string)
   return name;
 }
 
-export function readEdges(bytes: Uint8Array, columns?: Columns): EdgeList {
-  // macOS writes an accent apart from its letter, which would make two cells of one.
+export function readEdges(bytes: Uint8Array, columns?: ColumnMapping): EdgeList {
+  // macOS writes an accent apart from its letter, which would give one cell two names.
   const written = tableText(bytes, 'an edge list').replace(ACCENTED, (letter) => letter.normalize());
   const { text, headings } = withAttributeColumns(written);
   // "node 1" and "node 2" are headings, unless more cells are named so.
@@ -66,7 +66,7 @@ export function readEdges(bytes: Uint8Array, columns?: Columns): EdgeList {
   table.lines.forEach((line, row) => {
     const from = nameAt(table, row, source, 'source');
     const to = nameAt(table, row, target, 'target');
-    if (table.isWorded && row > 0 && from === source.heading && to === target.heading)
+    if (table.hasNamedColumns && row > 0 && from === source.heading && to === target.heading)
       throw new FileError(`Line ${line} repeats the header. Remove it.`);
     sources[row] = indexIn(cells, from);
     targets[row] = indexIn(cells, to);
