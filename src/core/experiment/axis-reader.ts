@@ -14,7 +14,7 @@ export const MAX_POINTS = 1_000_000;
 export const MAX_AXES = 64;
 
 /** An axis whose stride and dimension are not yet known. Its errors are reported at the key `errorPath`. */
-export type SweepColumn = Pick<Axis, 'path' | 'unit' | 'values' | 'log'> & { errorPath: string };
+export type UnplacedAxis = Pick<Axis, 'path' | 'unit' | 'values' | 'log'> & { errorPath: string };
 
 export const columnName = ({ path, unit }: Pick<Axis, 'path' | 'unit'>): string => withUnit(path, unit);
 
@@ -60,7 +60,7 @@ export class AxisReader {
   }
 
   /** Reads a list of values, or `{from, to, count}`. */
-  grid(raw: Json | undefined): SweepColumn {
+  grid(raw: Json | undefined): UnplacedAxis {
     const { errorPath } = this;
     if (isObject(raw)) {
       const span = this.span(raw, ['from', 'to', 'count']);
@@ -72,12 +72,12 @@ export class AxisReader {
   }
 
   /** Reads a span, and gives this path's column of a Latin hypercube. */
-  sample(raw: Json | undefined, count: number, seed: number): SweepColumn {
+  sample(raw: Json | undefined, count: number, seed: number): UnplacedAxis {
     const span = this.span(expectObject(raw, this.errorPath), ['from', 'to']);
     return this.column(samplesOf(span, count, seed, this.path, this.field.integer), span.log);
   }
 
-  column(values: Float64Array, log = false): SweepColumn {
+  column(values: Float64Array, log = false): UnplacedAxis {
     const { path, field, errorPath, unit = '' } = this;
     const { min, max, integer, among } = field;
     for (let i = 0, count = values.length; i < count; i++) {

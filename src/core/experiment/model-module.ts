@@ -29,6 +29,16 @@ export interface SpeedBenchmark {
   cases: { label: string; size: number; experiment: () => JsonObject; note: (stepsPerSecond: number) => string }[];
 }
 
+/** How plots and tables shorten the model's paths, and name its measures. */
+export interface ModelLabels {
+  /** The paths of the records whose entries are labelled by their own names alone: 'sources'. */
+  records: string[];
+  /** Keys that are left out of the middle of a path: 'signal'. */
+  silentKeys: string[];
+  /** Plain names for the measures whose columns are abbreviated. */
+  measures?: Record<string, string>;
+}
+
 export interface ModelModule {
   /** The model for a file. Its keys may depend on the file, as a position has an entry for each axis of a grid. */
   modelOf(raw: JsonObject): Model;
@@ -42,6 +52,9 @@ export interface ModelModule {
   /** The formats that this model alone reads, apart from those in `includingFormats`. */
   formats?: FileFormat[];
   includingFormats?: IncludingFormat[];
+  labels: ModelLabels;
+  /** The columns of its tables that hold text. A change of decimal mark leaves these alone. */
+  textColumns?: string[];
   /** Checks what the window asks to see of a live run. */
   watch: ZodMiniType<Watch>;
   /** Fills in the model's own keys that a program leaves out of a watch, and refuses one that names nothing. */

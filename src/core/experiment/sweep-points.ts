@@ -7,7 +7,7 @@ import { joinPath, type Json, type JsonObject } from '../schema/fields';
 import { checkRange } from '../schema/quantity';
 import { readEach, expectObject, refuseUnknownKeys } from '../schema/reader';
 import { shiftDecimal, unitOf } from '../units';
-import { AxisReader, MAX_AXES, type SweepColumn } from './axis-reader';
+import { AxisReader, MAX_AXES, type UnplacedAxis } from './axis-reader';
 import { readInput, type Inputs } from './inputs';
 import type { BaseExperiment } from './overrides';
 import { headerReader, unitOfHeader } from './point-headers';
@@ -46,7 +46,7 @@ function readCells(reader: AxisReader, { header, cells }: PointColumn, unit: str
 }
 
 /** Reads `{path: [values], …}`. A key may end in a unit, as a file's heading may. */
-function readTypedColumns(base: BaseExperiment, given: JsonObject, path: string): SweepColumn[] {
+function readTypedColumns(base: BaseExperiment, given: JsonObject, path: string): UnplacedAxis[] {
   const entries = Object.entries(given);
   if (entries.length > MAX_AXES) refuse(path, `Give at most ${MAX_AXES} paths.`);
   const [firstKey, firstList] = entries[0];
@@ -80,7 +80,7 @@ export function readListedPoints(
   inputs: Inputs,
   raw: Json | undefined,
   path: string,
-): SweepColumn[] {
+): UnplacedAxis[] {
   if (typeof raw === 'string') refuse(path, `To read a file, write {"file": ${quote(raw)}}.`);
   const given = expectObject(raw, path);
   if (!('file' in given) && Object.values(given).some(Array.isArray)) return readTypedColumns(base, given, path);

@@ -3,7 +3,7 @@ import { formatCount } from '../format';
 import { refuse, suggest } from '../problem';
 import { isObject, joinPath, type Json } from '../schema/fields';
 import { readEach, expectObject, refuseUnknownKeys } from '../schema/reader';
-import { AxisReader, columnName, MAX_AXES, MAX_POINTS, readWhole, type SweepColumn } from './axis-reader';
+import { AxisReader, columnName, MAX_AXES, MAX_POINTS, readWhole, type UnplacedAxis } from './axis-reader';
 import type { Axis } from './axes';
 import type { Inputs } from './inputs';
 import { overlap, type BaseExperiment } from './overrides';
@@ -35,14 +35,14 @@ export const sweepFiles = (sweep: Json | undefined): [string, string][] =>
     key === 'points' && isObject(raw) && typeof raw.file === 'string' ? [[`${at}.file`, raw.file]] : [],
   );
 
-function readRepeats(base: BaseExperiment, { raw, at }: SweepEntry): SweepColumn {
+function readRepeats(base: BaseExperiment, { raw, at }: SweepEntry): UnplacedAxis {
   const count = readWhole(base, raw, at);
   const first = readWhole(base, base.filled.seed, 'seed', 0, MAX_SEED);
   const values = new Float64Array(count).map((_, i) => (first + i) % (MAX_SEED + 1));
   return new AxisReader(base, 'seed', at).column(values);
 }
 
-function readSamples(base: BaseExperiment, { raw, at }: SweepEntry): SweepColumn[] {
+function readSamples(base: BaseExperiment, { raw, at }: SweepEntry): UnplacedAxis[] {
   const given = expectObject(raw, at);
   refuseUnknownKeys(given, ['count', 'seed', 'spans'], at);
   const missing = ['count', 'spans'].find((key) => given[key] === undefined);
@@ -55,7 +55,7 @@ function readSamples(base: BaseExperiment, { raw, at }: SweepEntry): SweepColumn
   return readEach(spans, ([path, span]) => new AxisReader(base, path, `${at}.spans.${path}`).sample(span, count, seed));
 }
 
-function readEntry(base: BaseExperiment, inputs: Inputs, entry: SweepEntry): SweepColumn[] {
+function readEntry(base: BaseExperiment, inputs: Inputs, entry: SweepEntry): UnplacedAxis[] {
   const { key, raw, at } = entry;
   if (key === 'repeats') return [readRepeats(base, entry)];
   if (key === 'samples') return readSamples(base, entry);
@@ -69,7 +69,7 @@ function readEntry(base: BaseExperiment, inputs: Inputs, entry: SweepEntry): Swe
 export function readSweep(base: BaseExperiment, inputs: Inputs): { axes: Axis[]; points: number } {
   for (const [at, group] of groupsOf(base.filled.sweep)) expectObject(group, at);
   let points = 1;
-  const seen: SweepColumn[] = [];
+  const seen: UnplacedAxis[] = [];
   const dimensions = readEach(sweepEntries(base.filled.sweep), (entry) => {
     const columns = readEntry(base, inputs, entry);
     for (const column of columns) {

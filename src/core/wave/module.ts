@@ -43,6 +43,7 @@ export const waveModule: ModelModule = {
   ],
   keysNote:
     'It shows a grid of three axes; with fewer, positions are shorter and some keys and kinds fall away. [Waves](waves.md) explains the model. A key marked † may vary in space. The amplitude of a surface is in Pa.',
+  labels: { records: ['sources', 'medium.regions'], silentKeys: ['signal'] },
   watch: WAVE_WATCH,
   completeWatch: (_, given) => ({ field: 'pressure', slices: [], volume: false, ...given }),
   examples: WAVE_EXAMPLES,

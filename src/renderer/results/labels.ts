@@ -2,25 +2,22 @@
 import { axisValue, type Axis } from '../../core/experiment/axes';
 import { splitUnit, withUnit } from '../../core/experiment/model';
 import { formatNumber, prettyUnit } from '../../core/format';
+import { MODULES } from '../../core/models';
 import { AXES, ownValue } from '../../core/schema/fields';
 import { readableUnit } from '../inspector/amounts';
 import { labelWithUnit } from '../ui/numbers';
 
-const MEASURE_NAMES = {
-  latency: 'first-spike latency',
-  isi_mean: 'mean interval',
-  isi_cv: 'CV of intervals',
-  velocity: 'conduction velocity',
-  clamp_peak: 'peak clamp current',
-  clamp_inward: 'peak inward current',
-  clamp_end: 'current at the end',
-};
+const LABELS = MODULES.map(({ labels }) => labels);
+const MEASURE_NAMES = Object.fromEntries(LABELS.flatMap(({ measures = {} }) => Object.entries(measures)));
+const anyOf = (paths: string[]): string => `(?:${paths.join('|').replaceAll('.', '\\.')})`;
+const RECORD = new RegExp(`^${anyOf(['parameters', ...LABELS.flatMap(({ records }) => records)])}\\.`);
+const SILENT_KEY = new RegExp(`\\.${anyOf(LABELS.flatMap(({ silentKeys }) => silentKeys))}(?=\\.)`, 'g');
 
 /** A path without the words that every path of its sort has. */
 export const shortName = (path: string): string =>
   path
-    .replace(/^(stimuli|populations|projections|parameters|sources|medium\.regions)\./, '')
-    .replace(/\.(cell|channels|gates|signal|morphology|connect|synapse)(?=\.)/g, '')
+    .replace(RECORD, '')
+    .replace(SILENT_KEY, '')
     .replace(/\.([012])$/, (_, axis: string) => (path.startsWith('record.') ? `.${axis}` : ` ${AXES[Number(axis)]}`));
 
 export function describeValue(value: number, unit: string, digits: number): string {

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, copyFileSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { CsvStyle } from '../../../core/messages';
+import { MODULES } from '../../../core/models';
 import { renameSync } from '../inputs/rename';
 import { mergeShards } from '../shards/merge';
 import { checkDisk } from '../disk';
@@ -16,7 +17,7 @@ import type { TableFiles } from './csv-file';
 
 /** A sheet of Excel ends here. */
 export const EXCEL_ROWS = 1_048_576;
-const TEXT_COLUMNS = new Set(['status', 'cause', 'device', 'population', 'projection', 'name']);
+const TEXT_COLUMNS = new Set(['status', 'cause', 'device', ...MODULES.flatMap(({ textColumns = [] }) => textColumns)]);
 const [NEWLINE, BUFFER_BYTES] = [10, 2 ** 20];
 
 /** Writes the header, and the rows between two offsets. */
