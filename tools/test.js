@@ -6,6 +6,7 @@ import { checkSandbox, electronEnvironment, electronFlags } from '../scripts/set
 import { ensureElectron } from '../scripts/setup/electron.js';
 import { attached, npm, tool } from '../scripts/setup/processes.js';
 import { script, Stopped } from '../scripts/setup/report.js';
+import { ensureSshServer } from './setup/ssh-server.js';
 import { startVirtualDisplay } from './setup/virtual-display.js';
 
 /** @type {(...args: Parameters<typeof attached>) => Promise<void>} */
@@ -26,6 +27,7 @@ await script(async () => {
     const env = {
       ...electronEnvironment(),
       ...(await ensureAdapter(electron)),
+      ...(await ensureSshServer()),
       SPIKEWAVE_ELECTRON: electron.executable,
       SPIKEWAVE_ELECTRON_FLAGS: JSON.stringify(electronFlags(electron, display !== undefined || isSoftwareDisplay())),
     };

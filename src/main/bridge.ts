@@ -22,7 +22,7 @@ export const ARGUMENT = {
     .string()
     .max(255)
     .regex(/^[^/\\]+$/),
-  device: z.string().regex(/^\w{1,16}$/),
+  device: z.string().regex(/^[\w-]{1,24}$/),
   count: z.int().nonnegative(),
 };
 

@@ -5,6 +5,7 @@ import { documentCommands } from './commands/documents';
 import { exportCommands } from './commands/exports';
 import { liveCommands } from './commands/live';
 import { profilingCommands } from './commands/profiling';
+import { remoteCommands } from './commands/remote';
 import { runCommands } from './commands/runs';
 import { Documents } from './documents';
 import { Machines } from './machines';
@@ -26,6 +27,7 @@ function start(): void {
     ...liveCommands(machines, documents),
     ...runCommands(machines, documents, new RunDialogs(window, machines.local.runs, send), saving),
     ...profilingCommands(machines),
+    ...remoteCommands(machines),
   });
 
   // A page that has crashed or was reloaded never reports that it has drawn the last frame.

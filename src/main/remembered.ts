@@ -33,5 +33,13 @@ export const allowedInputs = remembered('allowed-inputs.json', z.record(z.string
 /** The folder of what the user last chose in a file dialog. */
 export const lastFolder = remembered('folder.json', z.string(), '');
 
+export const SSH_TARGET = z.strictObject({ host: z.string().max(255), program: z.string().max(1000) });
+
+/** The ssh hosts that were used, with the latest first, and whether that one was still connected. */
+export const sshHosts = remembered('hosts.json', z.object({ recent: z.array(SSH_TARGET), connected: z.boolean() }), {
+  recent: [],
+  connected: false,
+});
+
 /** Holds a folder for each run of the library. */
 export const libraryFolder = (): string => join(app.getPath('userData'), 'runs');

@@ -1,8 +1,9 @@
-/** Where this computer's runs meet the desktop: its dialogs, its file manager and its trash. */
+/** Where runs meet the desktop: its dialogs, its file manager and its trash. */
 import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { dialog, shell, type BrowserWindow } from 'electron';
 import { z } from 'zod';
+import type { Machine } from '../api/workbench/machine';
 import type { Runs } from '../api/workbench/runs';
 import { DROP_CHANNEL } from '../core/bridge/documents';
 import { messageOf } from '../core/problem';
@@ -38,6 +39,15 @@ export class RunDialogs {
     return this.runs.remove(id, (home) => this.trash(home, name));
   }
 
+  /** A remote machine has no trash, so the user is asked first. */
+  async removeRemote(machine: Machine, id: string): Promise<void> {
+    const run = (await machine.listRuns()).find((listed) => listed.id === id);
+    const mayDelete =
+      !run ||
+      (await this.mayDelete(`Delete ${run.name} from ${run.host} for good?`, 'Its results cannot be brought back.'));
+    if (mayDelete) await machine.removeRun(id);
+  }
+
   private async adopt(folder: string): Promise<string> {
     return this.runs.adopt(await realpath(folder));
   }
@@ -58,15 +68,20 @@ export class RunDialogs {
       if (existsSync(home)) await shell.trashItem(home);
       return 'trashed';
     } catch (error) {
-      const { response } = await dialog.showMessageBox(this.window, {
-        type: 'warning',
-        message: `${name} cannot be moved to the trash. Delete it for good?`,
-        detail: messageOf(error),
-        buttons: ['Delete', 'Cancel'],
-        defaultId: 1,
-        cancelId: 1,
-      });
-      return response === 0 ? 'delete' : 'keep';
+      const question = `${name} cannot be moved to the trash. Delete it for good?`;
+      return (await this.mayDelete(question, messageOf(error))) ? 'delete' : 'keep';
     }
+  }
+
+  private async mayDelete(message: string, detail: string): Promise<boolean> {
+    const { response } = await dialog.showMessageBox(this.window, {
+      type: 'warning',
+      message,
+      detail,
+      buttons: ['Delete', 'Cancel'],
+      defaultId: 1,
+      cancelId: 1,
+    });
+    return response === 0;
   }
 }

@@ -30,7 +30,7 @@ export class Saving {
 
   async table(request: TableRequest): Promise<string | null> {
     const { id, file, point } = request;
-    const machine = this.machines.withRun(id);
+    const machine = this.machines.owning(id);
     const run = machine.infoOf(id);
     if (run.state !== 'finished' && point === undefined) throw new Error('The run has not finished.');
     const which = point !== undefined && run.points > 1 ? `-point-${point}` : '';
@@ -45,7 +45,7 @@ export class Saving {
   }
 
   allFiles(id: string, csv: CsvStyle): Promise<string | null> {
-    const machine = this.machines.withRun(id);
+    const machine = this.machines.owning(id);
     const run = machine.infoOf(id);
     if (run.state !== 'finished') throw new Error('The run has not finished.');
     return this.intoFolder(`${stemOf(run)}-results`, async (target) =>

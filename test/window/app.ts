@@ -12,6 +12,7 @@ const ROOT = join(import.meta.dirname, '../..');
 export async function launch({
   file = '',
   scheme = 'dark',
+  env = {},
   folder = mkdtempSync(join(tmpdir(), 'spikewave-window-')),
 } = {}) {
   const executablePath = process.env.SPIKEWAVE_ELECTRON;
@@ -24,7 +25,7 @@ export async function launch({
       `--user-data-dir=${join(folder, 'profile')}`,
       ROOT,
     ],
-    env: { ...process.env, SPIKEWAVE_NODE: process.execPath, SPIKEWAVE_OPEN: file },
+    env: { ...process.env, SPIKEWAVE_NODE: process.execPath, SPIKEWAVE_OPEN: file, ...env },
     colorScheme: scheme,
     timeout: 120_000,
   });

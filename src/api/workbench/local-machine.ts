@@ -31,13 +31,6 @@ type Handlers = {
   ) => ReturnType<MachineCommands[Name]> | Promise<ReturnType<MachineCommands[Name]>>;
 };
 
-export const liveRunOn = (engine: Engine, emit: EmitEvent): LiveRun =>
-  new LiveRun(engine, {
-    frame: (frame) => emit('frame', frame),
-    choice: (choice) => emit('choice', choice),
-    failed: (message) => emit('liveFailed', message),
-  });
-
 export class LocalMachine implements Machine {
   readonly engine: Engine;
   readonly live: LiveRun;
@@ -54,7 +47,11 @@ export class LocalMachine implements Machine {
     private readonly emit: EmitEvent,
   ) {
     const engine = (this.engine = new Engine({ root, node }));
-    this.live = liveRunOn(engine, emit);
+    this.live = new LiveRun(engine, {
+      frame: (frame) => emit('frame', frame),
+      choice: (choice) => emit('choice', choice),
+      failed: (message) => emit('liveFailed', message),
+    });
     this.jobs = new Jobs(engine, stayAwake);
     this.copier = new ResultsReader(engine.devices.scripts);
     const runs = (this.runs = new Runs(

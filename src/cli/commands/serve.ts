@@ -1,4 +1,6 @@
 import { Console } from 'node:console';
+import { runDaemon } from '../../api/remote/server/daemon';
+import { windowRelay } from '../../api/remote/server/relay';
 import { serveClient } from '../../api/serve/server';
 import { apiService } from '../../api/serve/service';
 import { Session } from '../../api/session';
@@ -20,5 +22,12 @@ export async function serve(): Promise<void> {
       'It speaks a binary protocol to a program, such as the Python package, and not to a terminal.',
     );
   // Each service in this list adds its calls.
-  await serveClient(process.stdin, takeStdout(), () => [apiService(new Session())], interruption());
+  await serveClient(
+    process.stdin,
+    takeStdout(),
+    (emit) => [apiService(new Session()), windowRelay(emit)],
+    interruption(),
+  );
 }
+
+export const daemon = (): Promise<void> => runDaemon(interruption());

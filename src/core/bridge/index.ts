@@ -1,9 +1,10 @@
-/** The one bridge between the window and the main process. The window never names a path. */
+/** The one bridge between the window and the main process. The window never names a path on its own computer. */
 import type { DesktopCommands, DesktopEvents } from './desktop';
 import type { DocumentCommands, DocumentEvents } from './documents';
 import type { ExportCommands } from './exports';
 import type { LiveCommands, LiveEvents } from './live';
 import type { ProfilingCommands, ProfilingEvents } from './profiling';
+import type { RemoteCommands, RemoteEvents } from './remote';
 import type { RunCommands, RunEvents } from './runs';
 
 /** A command gives null where the user cancelled it. */
@@ -11,12 +12,14 @@ export type BridgeCommands = DesktopCommands &
   DocumentCommands &
   ExportCommands &
   LiveCommands &
+  RemoteCommands &
   RunCommands &
   ProfilingCommands;
 
 export type BridgeEvents = DesktopEvents &
   DocumentEvents &
   LiveEvents &
+  RemoteEvents &
   RunEvents &
   ProfilingEvents & { notice: string };
 

@@ -59,6 +59,8 @@ export interface RunInfo {
   warnings?: string[];
   /** Where the results are, to be shown. */
   folder: string;
+  /** The ssh host that has it, unless it is on this computer. */
+  host?: string;
 }
 
 /** The part of a run's experiment that can still be read, where this release refuses the whole. It is never run. */

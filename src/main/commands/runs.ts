@@ -1,6 +1,7 @@
 import { basename, parse } from 'node:path';
 import { z } from 'zod';
 import { RUN_ID } from '../../api/workbench/library';
+import { isRemote } from '../../core/bridge/remote';
 import type { RunCommands, RunRequest } from '../../core/bridge/runs';
 import { ARGUMENT, type CommandTable } from '../bridge';
 import type { Documents } from '../documents';
@@ -26,10 +27,13 @@ export function runCommands(
   dialogs: RunDialogs,
   saving: Saving,
 ): CommandTable<RunCommands> {
-  const at = (id: string) => machines.withRun(id);
+  const at = (id: string) => machines.owning(id);
 
   async function start({ text, inputsOf, csv = 'plain', throwaway = false, ...request }: RunRequest): Promise<string> {
-    const { machine, device } = machines.withDevice(request.device);
+    const chosen = machines.withDevice(request.device);
+    // A rerun is compared with its original, so it goes to that run's machine.
+    const machine = inputsOf ? at(inputsOf) : chosen.machine;
+    const device = machine === chosen.machine ? chosen.device : 'auto';
     const paths = inputsOf ? (await at(inputsOf).sourceOf(inputsOf)).paths : documents.inputPaths;
     return machine.startRun({ text, paths }, { name: parse(request.name).name, device, csv, throwaway });
   }
@@ -54,7 +58,7 @@ export function runCommands(
       takes: one({ id, name: z.string().min(1).max(255) }),
       run: (request) => at(request.id).call('renameRun', request),
     },
-    removeRun: { takes: ofRun, run: (id) => dialogs.remove(id) },
+    removeRun: { takes: ofRun, run: (id) => (isRemote(id) ? dialogs.removeRemote(at(id), id) : dialogs.remove(id)) },
     openResults: { takes: none, run: () => dialogs.open() },
     revealRun: { takes: ofRun, run: (id) => dialogs.reveal(id) },
     editRun: {

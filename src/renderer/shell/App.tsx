@@ -15,6 +15,7 @@ import { Gallery } from './Gallery';
 import { Header } from './Header';
 import { MainView } from './MainView';
 import { Notices } from './Notices';
+import { RemoteDialog } from './RemoteDialog';
 import { Shortcuts } from './Shortcuts';
 import { Sidebar } from './Sidebar';
 import { StatusBar } from './StatusBar';
@@ -76,6 +77,7 @@ export function App() {
       <Notices />
       {dialog === 'shortcuts' && <Shortcuts />}
       {dialog === 'gallery' && <Gallery />}
+      {dialog === 'remote' && <RemoteDialog />}
       <DropCover />
     </div>
   );

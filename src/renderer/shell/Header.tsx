@@ -16,31 +16,11 @@ import { THEMES } from '../../core/bridge/desktop';
 import { useDocument } from '../state/document';
 import { useExport } from '../state/files';
 import { redo, undo, useUndo } from '../state/undo';
-import { useFeed, useLive } from '../state/live';
 import { prefer, usePreferences } from '../state/preferences';
 import { useTextDraft } from '../state/text-draft';
-import { Button, Select } from '../ui/controls';
+import { Button } from '../ui/controls';
 import { runCommand } from './commands';
-
-function DevicePicker() {
-  const device = useLive((state) => state.device);
-  const devices = useFeed((state) => state.devices);
-  const options = devices.map(
-    ({ id, kind, name, software }) => [id, `${software ? 'Software GPU' : kind.toUpperCase()}: ${name}`] as const,
-  );
-  const several = devices.some(({ kind, software }) => kind === 'gpu' && !software);
-  return (
-    <label className="device">
-      Device
-      <Select
-        label="Device"
-        value={device}
-        options={[['auto', 'Automatic'], ...(several ? [['all', 'All devices'] as const] : []), ...options]}
-        onChange={(id) => useLive.setState({ device: id })}
-      />
-    </label>
-  );
-}
+import { DevicePicker } from './DevicePicker';
 
 function History() {
   const canUndo = useUndo(({ past }) => past.length > 0);

@@ -1,4 +1,5 @@
 import { Cpu, X } from 'lucide-react';
+import { isRemote } from '../../core/bridge/remote';
 import { formatScaled, formatSeconds, plural } from '../../core/format';
 import { nodeNounOf } from '../../core/experiment/model';
 import { describeTime, usePresentation } from '../presentation';
@@ -8,7 +9,9 @@ import { useDocument } from '../state/document';
 import { useExport } from '../state/files';
 import { fallsShort, useFeed, useLive } from '../state/live';
 import { notifyOnError } from '../state/notices';
+import { useRemote } from '../state/remote';
 import { Button, Progress } from '../ui/controls';
+import { LinkStatus } from './LinkStatus';
 
 function Pace() {
   const { experiment, launchGroups } = useDocument((state) => state.single);
@@ -52,14 +55,17 @@ function ExportProgress() {
 export function StatusBar() {
   const choice = useFeed((state) => state.choice);
   const stopped = useFeed((state) => state.trouble !== undefined);
+  const host = useRemote(({ status }) => status?.host);
+  const where = choice && host && isRemote(choice.devices[0].id) ? ` on ${host}` : '';
   const why = choice && choice.reason !== 'as asked' ? `: ${choice.reason}` : '';
   return (
     <footer className="status">
       <Cpu size={13} aria-hidden />
       <span className="choice" title={why.slice(2)}>
-        {choice ? choice.devices[0].name : stopped ? 'Not running' : 'Choosing a device…'}
+        {choice ? choice.devices[0].name + where : stopped ? 'Not running' : 'Choosing a device…'}
         <span className="muted">{why}</span>
       </span>
+      <LinkStatus />
       <QueueStatus />
       <ExportProgress />
       <Pace />

@@ -1,3 +1,4 @@
+import { isRemote } from '../../core/bridge/remote';
 import { call } from './bridge';
 import { useDocument } from './document';
 import { requireValidText } from './files';
@@ -26,7 +27,11 @@ export async function copyAsCommand(): Promise<void> {
   const { text, device, remark } = sweep
     ? { text: whole, device: useLive.getState().device, remark: '' }
     : await liveRun();
-  const { line, isCopy } = await call('copyCommand', { text, name, hasFile, device, csv: csvStyle() });
+  const request = { text, name, hasFile, csv: csvStyle(), device: isRemote(device) ? 'auto' : device };
+  const { line, isCopy } = await call('copyCommand', request);
+  const where = isRemote(device) ? ' It runs on this computer.' : '';
   const what = (sweep ? 'the sweep' : hasSweep ? 'this run, without its sweep' : 'this run') + remark;
-  notify(`Copied the command for ${what}.${isCopy ? ' It reads a copy of the experiment as it stands.' : ''}\n${line}`);
+  notify(
+    `Copied the command for ${what}.${where}${isCopy ? ' It reads a copy of the experiment as it stands.' : ''}\n${line}`,
+  );
 }

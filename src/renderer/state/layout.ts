@@ -7,7 +7,7 @@ interface WindowLayout {
   side: string;
   /** The open tab of the bottom panel. */
   tab: string;
-  dialog?: 'shortcuts' | 'gallery';
+  dialog?: 'shortcuts' | 'gallery' | 'remote';
 }
 
 export const useLayout = create<WindowLayout>(() => ({ enlarged: false, side: 'Examples', tab: 'Live' }));

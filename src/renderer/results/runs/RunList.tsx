@@ -3,6 +3,7 @@ import { memo, type KeyboardEvent } from 'react';
 import type { RunInfo } from '../../../core/bridge/runs';
 import { call } from '../../state/bridge';
 import { notifyOnError } from '../../state/notices';
+import { useRemote } from '../../state/remote';
 import { Button, Progress, TextInput } from '../../ui/controls';
 import { keepRun, openResults, showRun, useRenaming } from './actions';
 import { RunButton } from './RunButton';
@@ -37,7 +38,8 @@ function NameField({ run: { id, name } }: { run: RunInfo }) {
 }
 
 const Entry = memo(function Entry({ run }: { run: RunInfo }) {
-  const { id, name, kind, state, progress, trouble } = run;
+  const { id, name, kind, state, progress, trouble, host } = run;
+  const isCutOff = useRemote(({ status }) => host !== undefined && status?.state !== 'connected');
   const current = useRuns(({ selected }) => selected === id);
   const renaming = useRenaming((now) => now.id === id);
   const rename = (): void => useRenaming.setState({ id });
@@ -50,7 +52,7 @@ const Entry = memo(function Entry({ run }: { run: RunInfo }) {
           type="button"
           className="name"
           aria-current={current}
-          title={kind === 'folder' ? run.folder : name}
+          title={host ? `${host}:${run.folder}` : kind === 'folder' ? run.folder : name}
           onClick={() => showRun(id)}
           onDoubleClick={rename}
           onKeyDown={({ key }) => key === 'F2' && rename()}
@@ -63,8 +65,14 @@ const Entry = memo(function Entry({ run }: { run: RunInfo }) {
       <p className={`state ${state}`} onClick={() => showRun(id)}>
         {state === 'finished' ? `${dateOf(run)} · ${stateOf(run)}` : stateOf(run)}
       </p>
+      {host && (
+        <p className={isCutOff ? 'remark warning' : 'remark muted'}>
+          On {host}
+          {isCutOff && (isActive(run) ? ', where it goes on without the link' : ', which is not connected')}
+        </p>
+      )}
       {current && trouble && <p className="remark warning">{trouble}</p>}
-      {(isActive(run) || run.resumable) && (
+      {(isActive(run) || run.resumable) && !isCutOff && (
         <div className="turn">
           <RunButton run={run} what={name} />
           {state === 'running' && <Progress label={`Progress of ${name}`} share={progress?.share ?? 0} />}

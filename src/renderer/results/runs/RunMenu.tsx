@@ -6,7 +6,7 @@ import { editRun, removeRun, repeatRun, useRenaming } from './actions';
 import { saveAll, saveSummary } from './saving';
 
 export function RunMenu({ run }: { run: RunInfo }) {
-  const { id, name, kind, state } = run;
+  const { id, name, kind, state, host } = run;
   const onlyIf = (wanted: boolean, ...items: MenuItem[]): MenuItem[] => (wanted ? items : []);
   const items = [
     { name: 'Rename', run: () => Promise.resolve({ id }).then(useRenaming.setState) },
@@ -20,10 +20,10 @@ export function RunMenu({ run }: { run: RunInfo }) {
       { name: 'Export all files…', run: () => saveAll(id) },
       { name: 'Export the summary…', run: () => saveSummary(id) },
     ),
-    { name: 'Show in the file manager', run: () => call('revealRun', id) },
+    ...onlyIf(!host, { name: 'Show in the file manager', run: () => call('revealRun', id) }),
     kind === 'folder'
       ? { name: 'Remove from the list', remark: 'The folder stays as it is', run: () => removeRun(run) }
-      : { name: 'Move to the trash', run: () => removeRun(run) },
+      : { name: host ? `Delete from ${host}…` : 'Move to the trash', run: () => removeRun(run) },
   ];
   return <Menu label={`More for ${name}`} icon={Ellipsis} items={items} />;
 }

@@ -4,6 +4,7 @@
  */
 import { create } from 'zustand';
 import type { InputFiles } from '../../../core/bridge/documents';
+import { isRemote } from '../../../core/bridge/remote';
 import type { PointData, PointRequest, RunInfo } from '../../../core/bridge/runs';
 import type { Experiment } from '../../../core/experiment/experiment';
 import { inputsFrom } from '../../../core/experiment/inputs';
@@ -13,6 +14,7 @@ import { messageOf } from '../../../core/problem';
 import { call, on } from '../../state/bridge';
 import { useLayout } from '../../state/layout';
 import { notifyOnError, notify } from '../../state/notices';
+import { onConnected } from '../../state/remote';
 import { emptySummary, fillIn, fillInThresholds, type Summary } from './summary';
 
 /** A run with its results. Only `summary` changes: it is a new object, with the same arrays, when points have come. */
@@ -116,12 +118,21 @@ export function selectRun(id: string | undefined): void {
 export const readPoint = (id: string, point: number, view: Partial<PointRequest> = {}): Promise<PointData> =>
   call('runPoint', { id, point, buckets: view.buckets ?? 1000, span: view.span });
 
+/** A remote machine's runs may be old when the page first hears of them, so they go in by their date. */
+function withNew(runs: RunInfo[], run: RunInfo): RunInfo[] {
+  const isAhead = (other: RunInfo): boolean => run.host !== undefined && other.startedAt > run.startedAt;
+  const index = runs.findLastIndex(isAhead) + 1;
+  return runs.toSpliced(index, 0, run);
+}
+
 on('runResults', ({ id, results }) => followers.forEach((follower) => follower.id === id && follower.take(results)));
 on('runChanged', (run) => {
   const before = runInfo(run.id);
   // A run never looks finished while its last points are still to be shown.
   if (!isActive(run)) followers.forEach((follower) => follower.id === run.id && follower.flush());
-  useRuns.setState(({ runs }) => ({ runs: before ? runs.map((old) => (old === before ? run : old)) : [run, ...runs] }));
+  useRuns.setState(({ runs }) => ({
+    runs: before ? runs.map((old) => (old === before ? run : old)) : withNew(runs, run),
+  }));
   if (isActive(before) && !isActive(run)) followers.forEach((follower) => follower.id === run.id && follower.ended());
   // Points that were lost are done anew, and another program may have changed a folder.
   const renewed = isActive(before)
@@ -134,11 +145,19 @@ on('runRemoved', (id) => {
   if (useRuns.getState().selected === id) selectRun(undefined);
   useRuns.setState(({ runs }) => ({ runs: runs.filter((run) => run.id !== id) }));
 });
+// The page has missed the points that were solved while the link was down.
+onConnected(() => {
+  const { runs, selected } = useRuns.getState();
+  const running = runs.find(({ id, state, kind }) => isRemote(id) && state === 'running' && kind === 'library');
+  if (selected === undefined && running) useLayout.setState({ side: 'Runs' });
+  const id = selected ?? running?.id;
+  if (id && isRemote(id)) selectRun(id);
+});
 on('runWarning', (text) => notify(text, 'error'));
 
 notifyOnError(
   call('listRuns').then((runs) => {
-    useRuns.setState({ runs });
+    useRuns.setState({ runs: runs.reduceRight(withNew, []) });
     const running = runs.find(({ state }) => state === 'running');
     if (running ?? runs.at(0)?.resumable) useLayout.setState({ side: 'Runs' });
     if (running && !useRuns.getState().selected) selectRun(running.id);
