@@ -84,7 +84,7 @@ async function allAndAuto(name: string): Promise<void> {
     for (const device of found) singles.push({ id: device.id, rate: await sweepRate(engine, device, one, count) });
     // As on a machine that has been used before.
     const { calibration } = loadExperiment(JSON.stringify(one)).experiment.model;
-    await Promise.all([engine.costs.cpu(calibration), engine.costs.gpus(calibration)]);
+    await Promise.all([engine.costs.measure(engine.devices.cpu, calibration), engine.costs.gpus(calibration)]);
     return { count, singles };
   });
   const fastest = Math.max(...singles.map(({ rate }) => rate));

@@ -67,6 +67,13 @@ class Estimate(Record):
     """The size of the results as CSV, without events such as spikes."""
     files: list[str]
     warnings: list[str]
+    devices: list[dict[str, Any]]
+    """The `id`, `name` and `kind` of each device that a run would use."""
+    device_reason: str
+    seconds: float
+    """The expected time to start those devices and solve every point."""
+    write_seconds: float
+    """The further time to write the results as CSV, for a run into a folder."""
     expected_error: float | None = None
     """The largest error to expect, as a share of the peak, where the model can tell."""
 

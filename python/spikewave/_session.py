@@ -139,13 +139,16 @@ class Session:
         self,
         experiment: Experiment,
         *,
+        device: str = "auto",
+        threads: int | None = None,
         set: Mapping[str, Any] | None = None,
         files: Mapping[str, FileContents] | None = None,
         folder: StrPath | None = None,
     ) -> Estimate:
         """Checks an experiment, and says what it will take. The options are those of `run`."""
         sent, loading = experiment_to_wire(experiment, set, files, folder)
-        estimate = Estimate._from_wire(self._started().call("estimate", sent, loading))
+        options = options_to_wire(device=device, threads=threads)
+        estimate = Estimate._from_wire(self._started().call("estimate", sent, loading | options))
         for message in estimate.warnings:
             warn(message)
         return estimate

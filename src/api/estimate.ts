@@ -3,13 +3,18 @@ import { estimate } from '../core/experiment/estimate';
 import { dimensionsOf } from '../core/experiment/axes';
 import type { Loaded } from '../core/experiment/load';
 import { nodeNounOf, SUMMARY_FILE, type ResourceEstimate } from '../core/experiment/model';
-import { freeCpuMemory } from '../engine/system/memory';
+import type { DeviceInfo } from '../core/messages';
+import { estimateJob } from '../engine/schedule/choice/job';
 import { refuseTooLarge } from '../engine/schedule/devices/free-memory';
+import type { Engine } from '../engine/schedule/engine';
+import { writeSeconds } from '../engine/schedule/estimate/estimator';
+import { freeCpuMemory } from '../engine/system/memory';
 
 /** The least and the most among the sweep's points. */
 export type Extremes = [least: number, most: number];
 
-export interface RunEstimate {
+/** What follows from the experiment alone. */
+export interface SizeEstimate {
   model: string;
   precision: 'f32' | 'f64';
   points: number;
@@ -40,7 +45,28 @@ export interface RunEstimate {
   warnings: string[];
 }
 
-export function estimateOf(loaded: Loaded, warnings: string[]): RunEstimate {
+export interface RunEstimate extends SizeEstimate {
+  /** The devices that a run would use, and why, as in run.json. */
+  devices: DeviceInfo[];
+  deviceReason: string;
+  /** The expected time to start those devices and solve every point. */
+  seconds: number;
+  /** The further time to write the results as CSV, for a run into a folder. */
+  writeSeconds: number;
+}
+
+/** Adds the devices and the time. A device whose speed is not known yet is measured first. */
+export async function withTime(
+  engine: Engine,
+  device: string,
+  loaded: Loaded,
+  size: SizeEstimate,
+): Promise<RunEstimate> {
+  const { devices, reason, seconds } = await estimateJob(engine, device, loaded);
+  return { ...size, devices, deviceReason: reason, seconds, writeSeconds: writeSeconds(size.outputBytes) };
+}
+
+export function estimateOf(loaded: Loaded, warnings: string[]): SizeEstimate {
   const { experiment, launchGroups } = loaded;
   const { model, settings, axes, points, study } = experiment;
   const totals = estimate(loaded);

@@ -41,6 +41,8 @@ export interface LiveOptions extends LiveSettings, LoadOptions, Pick<CallOptions
   onError?: (error: Error) => void;
 }
 
+export interface EstimateOptions extends LoadOptions, Pick<CallOptions, 'device' | 'threads' | 'signal'> {}
+
 export interface EvaluateOptions extends CallOptions, LoadOptions {
   /** The tables to return besides the summary. The default is all that the experiment records. */
   tables?: string[];

@@ -2,18 +2,27 @@ import { setMaxListeners } from 'node:events';
 import { formatCount, plural } from '../core/format';
 import { quote, refuseSource, suggest } from '../core/problem';
 import type { AccuracyVerdict } from '../core/study/accuracy/verdict';
+import { unlessAborted } from '../engine/schedule/abort';
 import { Engine } from '../engine/schedule/engine';
 import { evaluatePoints } from '../engine/schedule/evaluate';
 import { checkAccuracy } from './accuracy';
 import { stayAwake } from './awake';
 import { listDevices, type ListedDevice } from './devices';
 import { RunError, typed } from './errors';
-import { estimateOf, type RunEstimate } from './estimate';
+import { estimateOf, withTime, type RunEstimate } from './estimate';
 import { ROOT } from './installation';
 import { startLive, type Live } from './live';
-import { loadWithSettings, settingOf, type CheckedExperiment, type ExperimentInput, type LoadOptions } from './load';
+import { loadWithSettings, settingOf, type CheckedExperiment, type ExperimentInput } from './load';
 import { CALL_OPTIONS, checkOptions, FOLDER_OPTIONS, LIVE_SETTINGS, LOAD_OPTIONS, RESUME_OPTIONS } from './options';
-import type { AccuracyOptions, CallOptions, EvaluateOptions, LiveOptions, ResumeOptions, RunOptions } from './options';
+import type {
+  AccuracyOptions,
+  CallOptions,
+  EstimateOptions,
+  EvaluateOptions,
+  LiveOptions,
+  ResumeOptions,
+  RunOptions,
+} from './options';
 import { resultsInFolder } from './results/folder';
 import { resultsInMemory } from './results/memory';
 import type { Results } from './results/results';
@@ -97,11 +106,15 @@ export class Session {
     );
   }
 
-  /** Checks an experiment, and says what it will take. No device is opened. */
-  async estimate(experiment: ExperimentInput, options: LoadOptions = {}): Promise<RunEstimate> {
-    checkOptions(options, LOAD_OPTIONS);
+  /** Checks an experiment, and says what it will take. The first call on a machine measures the devices' speeds. */
+  async estimate(experiment: ExperimentInput, options: EstimateOptions = {}): Promise<RunEstimate> {
+    checkOptions(options, [...LOAD_OPTIONS, 'device', 'threads', 'signal']);
     const checked = await loadWithSettings(experiment, options);
-    return estimateOf(checked.loaded, checked.warnings);
+    const size = estimateOf(checked.loaded, checked.warnings);
+    const { device = 'auto', threads } = options;
+    return this.attend(options, undefined, ({ signal }) =>
+      unlessAborted(withTime(this.engine(threads), device, checked.loaded, size), signal),
+    );
   }
 
   devices(options: Pick<CallOptions, 'onWarning'> = {}): Promise<ListedDevice[]> {

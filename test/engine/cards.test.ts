@@ -1,7 +1,7 @@
 /** Which card is opened, and how it is timed, on machines that are imposed on this one. */
 import { describe, expect, test } from 'vitest';
 import { standardCells } from '../../src/core/neuron/model';
-import { allotted } from '../../src/engine/schedule/devices/allotment';
+import { allotted } from '../../src/engine/schedule/devices/slurm-cards';
 import { devicesNamed } from '../../src/engine/schedule/choice/request';
 import { GPU, openEngine } from '../support/engine';
 import { imposedGpu, imposeEnv } from '../support/imposed';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CPU, GPU, openEngine, simulate } from '../support/engine';
 import { cells, ENDLESS, probe, step } from '../support/experiments';
-import { strikePast } from '../support/faults';
+import { faultyGpu } from '../support/faults';
 import { contentsOf } from '../support/results';
 import { scratchPath } from '../support/scratch';
 
@@ -124,16 +124,9 @@ describe('when the GPU process is killed in mid-run', () => {
   });
 
   async function runKilling(times) {
+    faultyGpu().plan(...Array(times).fill({ signal: 'SIGKILL', after: 8 }));
     const engine = openEngine();
-    const [open, struck, notices] = [engine.devices.open.bind(engine.devices), new Set(), []];
-    engine.devices.open = async (...instance) => {
-      const connection = await open(...instance);
-      if (struck.size < times && !struck.has(connection)) {
-        struck.add(connection);
-        void strikePast(connection, 0.05, 'SIGKILL');
-      }
-      return connection;
-    };
+    const notices = [];
     const results = await simulate(experiment, { engine, device: 'gpu', onNotice: (text) => notices.push(text) });
     return { results, notices, engine };
   }

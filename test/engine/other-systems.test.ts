@@ -8,9 +8,9 @@ import { PassThrough } from 'node:stream';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { stayAwake } from '../../src/api/awake';
 import { freeHostMemory } from '../../src/engine/system/memory';
-import { chooseDevices } from '../../src/engine/schedule/choice/request';
+import { devicesNamed } from '../../src/engine/schedule/choice/request';
 import { Devices } from '../../src/engine/schedule/devices/devices';
-import { Rooms } from '../../src/engine/schedule/devices/free-memory';
+import { MemoryLimits } from '../../src/engine/schedule/devices/free-memory';
 import { GpuBackend } from '../../src/engine/backend/gpu/backend';
 import { calmPolling, noteSubmission, whileQueued } from '../../src/engine/backend/gpu/polling';
 import { refuseLinks } from '../../src/engine/store/links';
@@ -32,8 +32,9 @@ afterEach(() => {
 });
 
 function fakeChild() {
-  const stdio = Array.from({ length: 4 }, () => new PassThrough());
-  return Object.assign(new EventEmitter(), { stdio, stdin: stdio[0], stderr: stdio[2], kill() {}, unref() {} });
+  const handle = { ref() {}, unref() {} };
+  const stdio = Array.from({ length: 4 }, () => Object.assign(new PassThrough(), handle));
+  return Object.assign(new EventEmitter(), { stdio, stdin: stdio[0], stderr: stdio[2], kill() {}, ...handle });
 }
 
 test("OneDrive's files are no links, though a listing says so", async () => {
@@ -53,8 +54,7 @@ test("a crash of Dawn's start on Windows names the runtime to install", async ()
   const child = fakeChild();
   spawn.mockReturnValue(child);
   const devices = new Devices({ root: ROOT, node: 'node' });
-  const work = { experiment: { settings: {} }, launchGroups: [] };
-  const choice = chooseDevices(devices, undefined, 'gpu', work);
+  const choice = devicesNamed(devices, 'gpu');
   child.emit('close', 0xc0000005, null);
   await expect(choice).rejects.toThrow(/access violation as it started. Install version 14.40 or later of .*Visual C/);
 });
@@ -134,7 +134,7 @@ describe('with 10 GB of main memory', () => {
   test('a GPU is told what the CPU takes beside it', async () => {
     const instances = ['gpu', 'cpu', 'cpu'].map((kind) => ({ device: { id: kind, kind }, copy: 0 }));
     const ask = vi.fn(async (bytes) => bytes);
-    await new Rooms({ launchGroups: [{ resources: { memoryBytes: GB } }] }, instances).of(instances[0], ask);
+    await new MemoryLimits({ launchGroups: [{ resources: { memoryBytes: GB } }] }, instances).of(instances[0], ask);
     expect(ask).toHaveBeenCalledWith(GB, 2 * GB);
   });
 });

@@ -5,7 +5,7 @@ import { range } from '../support/numbers';
 
 const STEP = 0.01;
 
-/** Shapes, each as its number of points and the work of one. */
+/** Launch groups, each as its number of points and the work of one. */
 function launchGroups(...groups) {
   let next = 0;
   return groups.map(([count, steps, memoryBytes = 1]) => ({
@@ -21,49 +21,49 @@ function launchGroups(...groups) {
 function play(work, specs) {
   const devices = specs.map((spec) => ({ filled: 1, most: 100, startup: 0, setup: 0.01, launches: [], ...spec }));
   const solving = ({ filled }, speed, { steps }, count) => (Math.max(count, filled) * steps) / speed;
-  const profiles = devices.map((device, i) => ({
+  const models = devices.map((device, i) => ({
     family: String(i),
     guessed: device.believed !== undefined,
     startup: Math.min(device.startup, 0.5),
-    solving: (resources, count) => solving(device, device.believed ?? device.speed, resources, count),
-    size: () => ({ least: device.filled, most: device.most }),
+    launchSeconds: (resources, count) => solving(device, device.believed ?? device.speed, resources, count),
+    launchSize: () => ({ least: device.filled, most: device.most }),
   }));
-  const policy = new Policy(work, profiles, 0);
+  const policy = new Policy(work, models, 0);
   const [delivered, runs] = [[], new Map()];
-  let [now, calledOff] = [0, 0];
+  let [now, cancelled] = [0, 0];
   for (let tick = 0; !policy.done; now = ++tick * STEP) {
     if (now > 1000) throw new Error('It never ends.');
     let changed = tick % 10 === 0;
-    policy.members.forEach((member, i) => {
-      const [device, run] = [devices[i], runs.get(member)];
-      if (member.state === 'starting' && now >= device.startup) {
-        member.room = device.room ?? Infinity;
-        member.enter('idle', now);
+    policy.workers.forEach((worker, i) => {
+      const [device, run] = [devices[i], runs.get(worker)];
+      if (worker.status === 'starting' && now >= device.startup) {
+        worker.freeBytes = device.freeBytes ?? Infinity;
+        worker.enter('idle', now);
         changed = true;
       }
       const speed = device.speed * (now >= device.changesAt ? device.later : 1);
       if (!run || speed === 0 || now <= run.from) return;
-      const { resources, points } = member.piece;
+      const { resources, points } = worker.chunk;
       run.share += STEP / solving(device, speed, resources, points.length);
-      member.progressed(Math.min(run.share, 1), now);
-      if (run.share < 1 && member.state === 'busy') return;
-      if (policy.owed(member)) {
+      worker.progressed(Math.min(run.share, 1), now);
+      if (run.share < 1 && worker.status === 'busy') return;
+      if (policy.owed(worker)) {
         expect(points).toEqual(points.toSorted());
         delivered.push(...points);
         device.launches.push(points.length);
-        member.finished(now - run.from, now);
+        worker.finished(now - run.from, now);
       }
-      member.enter('idle', now);
-      changed = runs.delete(member);
+      worker.enter('idle', now);
+      changed = runs.delete(worker);
     });
-    for (const { member, piece } of changed ? policy.decide(now) : []) {
-      if (piece) runs.set(member, { share: 0, from: now + devices[policy.members.indexOf(member)].setup });
-      else calledOff += Number(member.piece.purpose !== 'trial');
+    for (const { worker, chunk } of changed ? policy.decide(now) : []) {
+      if (chunk) runs.set(worker, { share: 0, from: now + devices[policy.workers.indexOf(worker)].setup });
+      else cancelled += Number(worker.chunk.purpose !== 'benchmark');
     }
   }
   expect(delivered.sort((a, b) => a - b)).toEqual(work.flatMap(({ points }) => [...points]));
   const points = devices.map(({ launches }) => launches.reduce((sum, count) => sum + count, 0));
-  return { seconds: now, calledOff, points, launches: devices.map(({ launches }) => launches) };
+  return { seconds: now, cancelled, points, launches: devices.map(({ launches }) => launches) };
 }
 
 describe('the pool', () => {
@@ -81,18 +81,18 @@ describe('the pool', () => {
       launchGroups([100, 3], [300, 5], [200, 1]),
       launchGroups(...range(100).map(() => [2, 10])),
     ]) {
-      const { seconds, calledOff } = play(
+      const { seconds, cancelled } = play(
         work,
         speeds.map((speed) => ({ speed })),
       );
       expect(seconds).toBeLessThan(10 * 1.1);
-      expect(calledOff).toBe(0);
+      expect(cancelled).toBe(0);
     }
   });
 
   test('gives a slow device no point that it would finish last', () => {
-    const { seconds, points, calledOff } = play(launchGroups([6, 100]), [{ speed: 10 }, { speed: 100 }]);
-    expect([points, calledOff]).toEqual([[0, 6], 0]);
+    const { seconds, points, cancelled } = play(launchGroups([6, 100]), [{ speed: 10 }, { speed: 100 }]);
+    expect([points, cancelled]).toEqual([[0, 6], 0]);
     expect(seconds).toBeLessThan(6.1);
   });
 
@@ -119,12 +119,12 @@ describe('the pool', () => {
   test.each([
     ['slows down', 0.02],
     ['falls silent', 0],
-  ])("gives a straggler's piece to the other when it %s", (_, later) => {
-    const { seconds, calledOff } = play(launchGroups([8, 100]), [
+  ])("gives a straggler's chunk to the other when it %s", (_, later) => {
+    const { seconds, cancelled } = play(launchGroups([8, 100]), [
       { speed: 100 },
       { speed: 100, changesAt: 0.5, later },
     ]);
-    expect(calledOff).toBeGreaterThan(0);
+    expect(cancelled).toBeGreaterThan(0);
     expect(seconds).toBeLessThan(8 * 1.1);
   });
 
@@ -140,11 +140,14 @@ describe('the pool', () => {
 
   test('leaves long set-ups alone', () => {
     const slow = { speed: 100, setup: 20 };
-    expect(play(launchGroups([2, 500]), [slow, slow])).toMatchObject({ points: [1, 1], calledOff: 0 });
+    expect(play(launchGroups([2, 500]), [slow, slow])).toMatchObject({ points: [1, 1], cancelled: 0 });
   });
 
-  test('gives points to the devices that have room for them', () => {
-    const { points, seconds } = play(launchGroups([50, 10], [5, 10, 100]), [{ speed: 100, room: 10 }, { speed: 10 }]);
+  test('gives points to the devices that have memory for them', () => {
+    const { points, seconds } = play(launchGroups([50, 10], [5, 10, 100]), [
+      { speed: 100, freeBytes: 10 },
+      { speed: 10 },
+    ]);
     expect(points).toEqual([50, 5]);
     expect(seconds).toBeLessThan(5.2);
   });
@@ -152,7 +155,7 @@ describe('the pool', () => {
 
 describe('the watchdog', () => {
   const resources = { nodes: 1000 };
-  /** The seconds until it barks, or Infinity if it does not within these. */
+  /** The seconds until the alarm, or Infinity if it does not within these. */
   function wait(watchdog, seconds, shared) {
     for (let waited = TICK; waited <= seconds; waited += TICK) if (watchdog.tick(shared)) return waited;
     return Infinity;
@@ -169,7 +172,7 @@ describe('the watchdog', () => {
     return watchdog;
   }
 
-  test('barks within seconds at a device that was reporting, and is lenient after that', () => {
+  test('raises the alarm within seconds for a device that was reporting, and is lenient after that', () => {
     const watchdog = stepping({});
     expect(wait(watchdog, 200)).toBeLessThan(6);
     watchdog.begin(resources, 1);
@@ -186,7 +189,7 @@ describe('the watchdog', () => {
     expect(waited).toBeLessThan(121);
   });
 
-  test('gives a new shape, and a device that serves other runs, the longest time', () => {
+  test('gives a new launch group, and a device that serves other runs, the longest time', () => {
     const watchdog = stepping({});
     watchdog.begin({ nodes: 1e8 }, 1);
     expect(wait(watchdog, 300)).toBe(220);

@@ -1,8 +1,8 @@
-import { EventEmitter, once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { openEngine, simulate } from '../support/engine';
 import { cells, probe } from '../support/experiments';
-import { stopClock, strikePast } from '../support/faults';
+import { delayCpu, faultyGpu, stopClock } from '../support/faults';
 import { range } from '../support/numbers';
 import { POSIX } from '../support/platform';
 import { rowsOfPoint } from '../support/results';
@@ -42,105 +42,67 @@ async function expectRight(results) {
   }
 }
 
-/** `change` stands between the engine and each opening of a kind of device. */
-function intercepted(kind, change) {
-  const engine = openEngine(1);
-  const open = engine.devices.open.bind(engine.devices);
-  engine.devices.open = (device, ...rest) =>
-    device.kind === kind ? change(() => open(device, ...rest)) : open(device, ...rest);
-  return engine;
-}
-
-async function runNoting(experiment, options) {
-  const notices = [];
-  return { ...(await simulate(experiment, { ...options, onNotice: (text) => notices.push(text) })), notices };
-}
-
 /**
- * Signals the GPU's process in mid-launch. The CPU starts only after that, and after `then`, or it would leave an
- * emulated GPU no work.
+ * Runs the sweep with these faults in the GPU's processes. The CPU opens only once `cpuWaitsFor` has resolved, or it
+ * would leave an emulated GPU no work. That function is given the faulty GPU, and a wait for a number of notices.
  */
-async function runSignalling(device, signal, then = () => undefined) {
-  const engine = intercepted('cpu', (open) => signalled.then(open));
-  const connection = await engine.devices.open((await engine.devices.gpus())[0]);
-  const signalled = strikePast(connection, 0.2, signal).then(() => then(connection));
-  return runNoting(sweep, { engine, device });
+async function runWithFaults(device, faults, cpuWaitsFor = (_, noticed) => noticed(faults.length)) {
+  const gpu = faultyGpu();
+  gpu.plan(...faults);
+  const engine = openEngine(1);
+  const notices = [];
+  const noticed = (count) => vi.waitUntil(() => notices.length >= count, { timeout: 100_000 });
+  delayCpu(engine, () => cpuWaitsFor(gpu, noticed));
+  const results = await simulate(sweep, { engine, device, onNotice: (text) => notices.push(text) });
+  await expectRight(results);
+  return { notices, devices: results.record().devices.map(({ id }) => id) };
 }
 
-describe.runIf(POSIX).concurrent('a sweep is whole and right', () => {
+const KILLED = { signal: 'SIGKILL', after: 20 };
+const STOPPED = { signal: 'SIGSTOP', after: 20 };
+
+describe.runIf(POSIX)('a sweep is whole and right', () => {
   test('when its only GPU process is stopped', async () => {
-    const results = await runSignalling('gpu', 'SIGSTOP');
-    expect(results.notices).toEqual([expect.stringMatching(/^gpu0, .*: it did not answer for/)]);
-    await expectRight(results);
+    const { notices } = await runWithFaults('gpu', [STOPPED]);
+    expect(notices).toEqual([expect.stringMatching(/^gpu0, .*: it did not answer for/)]);
   });
 
   test.each(['gpu', 'gpu,cpu'])('on %s when the GPU process is killed', async (device) => {
-    const results = await runSignalling(device, 'SIGKILL', (connection) => once(connection, 'lost'));
-    expect(results.notices).toEqual([expect.stringMatching(/^gpu0, .*: the GPU process ended with SIGKILL/)]);
-    await expectRight(results);
+    const { notices } = await runWithFaults(device, [KILLED]);
+    expect(notices).toEqual([expect.stringMatching(/^gpu0, .*: the GPU process ended with SIGKILL/)]);
+  });
+
+  test('when the CPU takes over the points of a GPU process that is stopped', async () => {
+    const aMinuteLater = async ({ signalled }) => {
+      await signalled();
+      // The last of its reports may still be in the pipe.
+      await setTimeout(100);
+      vi.advanceTimersByTime(60_000);
+    };
+    const { notices, devices } = await runWithFaults('gpu,cpu', [STOPPED], aMinuteLater);
+    expect(notices).toEqual([expect.stringMatching(/^gpu0, .*: it (did not answer|has not answered) for/)]);
+    expect(devices).toContain('cpu');
   });
 });
 
-test.runIf(POSIX)('the CPU takes over the points of a GPU process that is stopped', async () => {
-  const results = await runSignalling('gpu,cpu', 'SIGSTOP', () => vi.advanceTimersByTime(60_000));
-  expect(results.notices).toEqual([expect.stringMatching(/^gpu0, .*: it (did not answer|has not answered) for/)]);
-  expect(results.table('timings').text('device')).toContain('cpu');
-  await expectRight(results);
+test.each([
+  ['cannot be opened', [{ opening: 'fails' }], [/no driver. It is left out, and its work goes to the others/]],
+  ['refuses the points', [{ refusal: 'Too wide.' }], [/Too wide. Such points go to the others/]],
+  ['keeps dying', [KILLED, KILLED], [/started again/, /left out/]],
+])('the CPU does the work of a GPU that %s', async (_, faults, expected) => {
+  const { notices, devices } = await runWithFaults('gpu,cpu', faults);
+  expect(notices).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+  expect(devices).toEqual(['cpu']);
 });
 
-describe('beside the CPU', () => {
-  async function runWithGpu(openGpu, cpuAfter = Promise.resolve()) {
-    const engine = intercepted('cpu', (open) => cpuAfter.then(open));
-    const { open } = engine.devices;
-    engine.devices.open = (device, ...rest) => (device.kind === 'gpu' ? openGpu() : open(device, ...rest));
-    engine.devices.gpus = async () => [{ id: 'gpu0', kind: 'gpu', name: 'Card' }];
-    const results = await runNoting(sweep, { engine, device: 'all' });
-    expect(results.record().devices.map(({ id }) => id)).toEqual(['cpu']);
-    await expectRight(results);
-    return results.notices;
-  }
-
-  test('a GPU that cannot be opened is left out, with a notice', async () => {
-    const notices = await runWithGpu(() => Promise.reject(new Error('no driver')));
-    expect(notices).toEqual([expect.stringMatching(/no driver. It is left out, and its work goes to the others/)]);
-  });
-
-  test('a GPU that is still starting is not waited for', async () => {
-    expect(await runWithGpu(() => new Promise(() => undefined))).toEqual([]);
-  });
-
-  test('a GPU that refuses the points leaves them to it', async () => {
-    let asked;
-    const refused = new Promise((resolve) => (asked = resolve));
-    const api = { launch: () => (asked(), Promise.reject(new Error('Too wide.'))) };
-    const refusing = async () => Object.assign(new EventEmitter(), { api });
-    const notices = await runWithGpu(refusing, refused);
-    expect(notices).toEqual([expect.stringMatching(/Too wide. Such points go to the others/)]);
+test('the CPU does not wait for a GPU that is still starting', async () => {
+  expect(await runWithFaults('gpu,cpu', [{ opening: 'hangs' }], () => undefined)).toEqual({
+    notices: [],
+    devices: ['cpu'],
   });
 });
 
-test('a GPU that keeps dying is left out, and the CPU finishes', async () => {
-  let leftOut;
-  let openings = 0;
-  const second = new Promise((resolve) => (leftOut = resolve));
-  const engine = intercepted('cpu', (open) => second.then(open));
-  const open = engine.devices.open;
-  const die = (connection) => {
-    connection.closed = true;
-    if (++openings === 2) leftOut();
-    return Promise.reject(new Error('it crashed'));
-  };
-  engine.devices.gpus = async () => [{ id: 'gpu0', kind: 'gpu', name: 'Card' }];
-  engine.devices.open = async (device, ...rest) => {
-    const connection = Object.assign(new EventEmitter(), { api: { launch: () => die(connection) } });
-    return device.kind === 'gpu' ? connection : open(device, ...rest);
-  };
-  const results = await runNoting(sweep, { engine, device: 'all' });
-  expect(results.notices).toEqual([expect.stringMatching(/started again/), expect.stringMatching(/left out/)]);
-  await expectRight(results);
-});
-
-test('two openings of the CPU share a sweep, are told apart, and give the bytes of one', async () => {
+test('two instances of the CPU share a sweep, are told apart, and give the bytes of one', async () => {
   const engine = openEngine(1);
   const experiment = cells({
     size: 16,

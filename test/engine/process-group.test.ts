@@ -1,16 +1,14 @@
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { newTeamFolder } from '../../src/engine/schedule/shared-point/folder';
+import { newGroupFolder } from '../../src/engine/schedule/pool/group-folder';
 import { CPU, GPU, openEngine, simulate } from '../support/engine';
 import { cells, probe, step } from '../support/experiments';
-import { stopClock } from '../support/faults';
+import { faultyGpu } from '../support/faults';
+import { imposeEnv } from '../support/imposed';
 import { POSIX } from '../support/platform';
 import { scratchPath } from '../support/scratch';
-import { digestsOf, pointSource, probesAt, ricker, waves } from '../support/wave';
-
-// A team that proves slow would be made up anew.
-stopClock();
+import { digestsOf, pointSource, probesAt, relativeError, ricker, waves } from '../support/wave';
 
 const engine = openEngine(1);
 const devicesOf = (run) => run.table('timings').text('device');
@@ -80,62 +78,86 @@ test.each([
   expect(run.record().deviceReason).toMatch(reason);
 });
 
-test("a new team removes the folder of one whose process has ended, and no other's", () => {
+test("a new group removes the folder of one whose process has ended, and no other's", () => {
   const temporary = scratchPath();
   mkdirSync(temporary);
-  const living = newTeamFolder(temporary);
+  const living = newGroupFolder(temporary);
   const abroad = living.replace(/\w+(\.\w+\.\w+)$/, 'abroad$1');
   for (const folder of [abroad, living.replace(/\w+(\.\w+)$/, 'earlier$1')]) mkdirSync(folder);
-  const kept = [living, abroad, newTeamFolder(temporary)];
+  const kept = [living, abroad, newGroupFolder(temporary)];
   expect(readdirSync(temporary).sort()).toEqual(kept.map((folder) => basename(folder)).sort());
 });
 
 const grid = waves([48, 40], {
   order: 2,
-  steps: 600,
+  steps: 200,
   macrocells: [2, 1],
   sources: { shot: pointSource([9, 9], ricker(0.08)) },
-  probes: probesAt([[40, 30]]),
-  fields: { film: { kind: 'series', interval: 20 } },
+  probes: probesAt([[28, 14]]),
+  fields: { film: { kind: 'series', interval: 5 } },
 });
 
-/** Acts once the GPU has sent some edges. */
-async function runStriking(device, strike, options = {}) {
-  const own = openEngine(1);
-  const connection = await own.devices.open((await own.devices.gpus())[0]);
-  let [letters, team] = [0, ''];
-  connection.on('groupMessage', (letter) => {
-    team = letter.group;
-    if (++letters === 30) strike(connection.pid);
-  });
-  const notices = [];
-  const outcome = await simulate(grid, {
-    engine: own,
-    device,
-    onNotice: (text) => notices.push(text),
-    ...options,
-  }).catch((error) => ({ error }));
-  return { ...outcome, notices, team };
+/** Gives a function that lists the message folders of this test's process groups. */
+function watchGroupFolders() {
+  const temporary = scratchPath();
+  mkdirSync(temporary);
+  imposeEnv({ TMPDIR: temporary, TEMP: temporary });
+  return () => readdirSync(temporary).filter((name) => name.startsWith('spikewave-group-'));
 }
 
-describe.concurrent('a shared run', () => {
-  test.runIf(POSIX).for([
-    { device: 'gpu,cpu', signal: 'SIGKILL', cause: /SIGKILL/ },
-    { device: 'cpu,gpu', signal: 'SIGKILL', cause: /SIGKILL/ },
-    { device: 'cpu,gpu', signal: 'SIGSTOP', cause: /did not answer/ },
-  ])('on $device ends on the CPU after $signal to the GPU', async ({ device, signal, cause }, { expect }) => {
-    const run = await runStriking(device, (pid) => process.kill(pid, signal));
-    expect(run.notices).toEqual([expect.stringMatching(/^gpu0.*starts again on cpu\.$/)]);
-    expect(run.notices[0]).toMatch(cause);
-    expect(run.record().devices.map(({ id }) => id)).toEqual(['cpu']);
-    expect(digestsOf(run.folder)).toEqual(digestsOf((await simulate(grid, { engine })).folder));
-    await expect.poll(() => existsSync(run.team)).toBe(false);
+describe('a process group', () => {
+  const KILLED = { signal: 'SIGKILL', after: 30 };
+  const STOPPED = { signal: 'SIGSTOP', after: 30 };
+
+  async function runWithFaults(device, faults) {
+    const gpu = faultyGpu();
+    const groupFolders = watchGroupFolders();
+    const notices = [];
+    const run = await simulate(grid, {
+      engine: openEngine(1),
+      device,
+      checkpointSeconds: 0,
+      // The choice may measure the GPU, which is to go well.
+      onChoice: () => gpu.plan(...faults),
+      onNotice: (text) => notices.push(text),
+    });
+    await expect.poll(groupFolders).toEqual([]);
+    return { notices, devices: devicesOf(run), run };
+  }
+
+  let reference;
+  const onCpu = () => (reference ??= simulate(grid, { engine }));
+  const traceOf = (run) => run.table('traces').rows.map((row) => Number(row[2]));
+
+  test.runIf(POSIX).each([
+    { device: 'gpu,cpu', fault: KILLED, cause: 'SIGKILL', label: 'gpu0+cpu' },
+    { device: 'cpu,gpu', fault: STOPPED, cause: 'did not answer', label: 'cpu+gpu0' },
+  ])('on $device restarts its GPU after $fault.signal, and goes on from the checkpoint', async (each) => {
+    const { notices, devices, run } = await runWithFaults(each.device, [each.fault]);
+    expect(notices).toEqual([
+      expect.stringMatching(/^gpu0.*started again, and its work goes on from its last checkpoint/),
+    ]);
+    expect(notices[0]).toContain(each.cause);
+    expect(devices).toEqual([each.label]);
+    // The two kinds of device differ in the last digits.
+    expect(relativeError(traceOf(run), traceOf(await onCpu()))).toBeLessThan(1e-4);
   });
 
-  test('can be cancelled, and leaves nothing', async ({ expect }) => {
+  test.each(['gpu,cpu', 'cpu,gpu'])('on %s ends on the CPU if its GPU dies twice', async (device) => {
+    const { notices, devices, run } = await runWithFaults(device, [KILLED, KILLED]);
+    expect(notices).toEqual(
+      [/^gpu0.*started again/, /^gpu0.*starts again on cpu\.$/].map((text) => expect.stringMatching(text)),
+    );
+    expect(devices).toEqual(['cpu']);
+    expect(digestsOf(run.folder)).toEqual(digestsOf((await onCpu()).folder));
+  });
+
+  test('can be cancelled, and leaves nothing', async () => {
+    const groupFolders = watchGroupFolders();
     const cancel = new AbortController();
-    const { error, team } = await runStriking('cpu,gpu', () => cancel.abort(), { signal: cancel.signal });
-    expect(error).toBe(cancel.signal.reason);
-    await expect.poll(() => existsSync(team)).toBe(false);
+    const onProgress = ({ share }) => share > 0 && groupFolders().length > 0 && cancel.abort(new Error('cancelled'));
+    const run = simulate(grid, { engine, device: 'cpu,gpu', signal: cancel.signal, onProgress });
+    await expect(run).rejects.toThrow('cancelled');
+    await expect.poll(groupFolders).toEqual([]);
   });
 });

@@ -1,11 +1,13 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { closeSync, openSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { unfinishedIn, unfinishedShards } from '../../src/engine/store/unfinished';
 import { mergeShards } from '../../src/engine/store/shards/merge';
 import { framesIn, writeFrame } from '../../src/engine/store/frames';
 import { openEngine } from '../support/engine';
+import { delayCpu } from '../support/faults';
+import { imposedGpu, imposeEnv } from '../support/imposed';
 import { expectWithin, range } from '../support/numbers';
 import { contentsOf, resultsIn } from '../support/results';
 import { scratchPath } from '../support/scratch';
@@ -79,8 +81,7 @@ test('while a job holds the folder, nothing else resumes or replaces it', async 
   const engine = openEngine(1);
   let refusals;
   // The job gets its device only once the others have had their answer.
-  const open = engine.devices.open.bind(engine.devices);
-  engine.devices.open = async (...instance) => (await refusals, open(...instance));
+  delayCpu(engine, () => refusals);
   const onChoice = () =>
     (refusals = Promise.allSettled([unfinishedIn(folder), finish(folder), begin(sweep, folder, { force: true })]));
   await finish(folder, { engine, onChoice });
@@ -168,13 +169,11 @@ test('a shard is resumed, and merges with the others', async () => {
 describe('a GPU', () => {
   const engine = openEngine(1);
 
-  const open = engine.devices.open.bind(engine.devices);
-  let latest;
-  engine.devices.open = async (...instance) => (latest = await open(...instance));
-
   /** Kills its process once a checkpoint is past each share. */
   function killing(folder, shares, notices) {
+    const opened = vi.spyOn(engine.devices, 'open');
     const onProgress = () => {
+      const latest = opened.mock.settledResults.at(-1).value;
       if (latest.closed || !(unfinishedIn(folder).share > shares[0])) return;
       shares.shift();
       latest.fail('it was lost');
@@ -216,7 +215,7 @@ describe('a GPU', () => {
 
   test('that is gone is named, and another device goes on', async () => {
     const [folder, notices, without] = [await halfDone({ engine, device: 'gpu' }), [], openEngine(1)];
-    without.devices.gpus = async () => [];
+    imposeEnv(imposedGpu({ cards: [] }).env);
     await finish(folder, { engine: without, onNotice: (text) => notices.push(text) });
     expect(notices).toEqual([expect.stringMatching(/^gpu0, .*: it is no longer there/)]);
     const devices = resultsIn(folder).table('timings').text('device');

@@ -29,14 +29,14 @@ async function sortOut(cards, layer = (all, matching) => (matching.length > 0 ? 
 }
 
 describe('cards of one name', () => {
-  const twins = [
+  const namesakes = [
     ['Card', 2],
     ['Card', 0],
     ['Other', 1],
   ];
 
   test('are each chosen by their address', async () => {
-    expect(await sortOut(twins)).toMatchObject({
+    expect(await sortOut(namesakes)).toMatchObject({
       cards: ['Card pci-0000_01_00_0!', 'Card pci-0000_c1_00_0!', 'Other'],
       unreachable: [],
     });
@@ -48,11 +48,11 @@ describe('cards of one name', () => {
     ['a choice only changes their order', (all) => all.toReversed()],
     ['listing fails', () => Promise.reject(new Error('crashed'))],
   ])('count as one where %s', async (_, layer) => {
-    expect(await sortOut(twins, layer)).toMatchObject({ cards: ['Card', 'Other'], unreachable: ['Card'] });
+    expect(await sortOut(namesakes, layer)).toMatchObject({ cards: ['Card', 'Other'], unreachable: ['Card'] });
   });
 
   test('count as one where two drivers offer one card', async () => {
-    const found = await sortOut([twins[0], twins[0]]);
+    const found = await sortOut([namesakes[0], namesakes[0]]);
     expect(found).toMatchObject({ cards: ['Card pci-0000_c1_00_0!'], unreachable: ['Card'] });
   });
 

@@ -7,23 +7,23 @@ import { waves } from '../support/wave';
 const load = (experiment) => loadExperiment(JSON.stringify(experiment));
 const plane = (side, more = {}) => load(waves([side, side], { order: 2, boundaries: 'soft', steps: 20_000, ...more }));
 
-/** Devices by their element-steps a second. */
-const candidates = ({ launchGroups }, rates, more = {}) =>
+/** Devices by their node-steps a second. */
+const ranks = ({ launchGroups }, rates, more = {}) =>
   Object.entries(rates).map(([label, rate]) => ({
     instance: { label },
-    speed: rate / launchGroups[0].resources.nodes,
-    floor: 3e-6,
+    stepsPerSecond: rate / launchGroups[0].resources.nodes,
+    leastStep: 3e-6,
     startup: 0,
-    room: Infinity,
+    memoryShare: Infinity,
     ...more[label],
   }));
-const decide = (work, rates, mode, more) => decideSharing(work, candidates(work, rates, more), mode);
-const labelsOf = (sharing) => sharing.candidates.map(({ instance }) => instance.label);
+const decide = (work, rates, mode, more) => decideSharing(work, ranks(work, rates, more), mode);
+const labelsOf = (sharing) => sharing.ranks.map(({ instance }) => instance.label);
 
 test('a large grid is shared by speed, with a thin macrocell on each side of the cut', () => {
   const { division, reason } = decide(plane(4096), { gpu0: 9e9, cpu: 3e9 }, 'auto');
   expect(division.loads[0] / division.loads[1]).toBeCloseTo(3, 0);
-  expect(division.cuts.ranks).toEqual([0, 0, 1, 1]);
+  expect(division.cuts.homes).toEqual([0, 0, 1, 1]);
   expect(division.exchangeInterval).toBeGreaterThan(8);
   expect(reason).toMatch(/^they share 4 macrocells, and need about .*, against .* on gpu0 alone$/);
 });
@@ -41,11 +41,11 @@ test.each([
 test('a device that would only hold the others up is left out', () => {
   const work = plane(4096, { macrocells: [2, 2] });
   expect(labelsOf(decide(work, { gpu0: 5e9, gpu1: 5e9, cpu: 1e8 }, 'all'))).toEqual(['gpu0', 'gpu1']);
-  expect(decide(work, { gpu0: 5e9, gpu1: 5e9, cpu: 1e8 }, 'listed').division.cuts.ranks).toHaveLength(4);
+  expect(decide(work, { gpu0: 5e9, gpu1: 5e9, cpu: 1e8 }, 'listed').division.cuts.homes).toHaveLength(4);
   expect(labelsOf(decide(work, { gpu0: 5e9, gpu1: 5e9, cpu: 1e8 }, 'listed'))).toHaveLength(3);
 });
 
-test('a list is obeyed, unless that is ruinous and the file asks for no macrocells', () => {
+test('a list is obeyed, unless that is prohibitive and the file asks for no macrocells', () => {
   const line = (more) => load(waves([3000], { boundaries: 'soft', steps: 1e7, ...more }));
   const rates = { gpu0: 3e10, gpu1: 3e10 };
   expect(labelsOf(decide(plane(64), rates, 'listed'))).toHaveLength(2);
@@ -54,8 +54,11 @@ test('a list is obeyed, unless that is ruinous and the file asks for no macrocel
   expect(decide(line({ macrocells: [1] }), rates, 'listed').reason).toMatch(/it has 1 macrocell/);
 });
 
-test('a point that fits no device alone is shared within their room', () => {
-  const sharing = decide(plane(4096), { gpu0: 90e9, cpu: 3e9 }, 'auto', { gpu0: { room: 0.6 }, cpu: { room: 0.9 } });
+test('a point that fits no device alone is shared within their memory', () => {
+  const sharing = decide(plane(4096), { gpu0: 90e9, cpu: 3e9 }, 'auto', {
+    gpu0: { memoryShare: 0.6 },
+    cpu: { memoryShare: 0.9 },
+  });
   expect(sharing.division.loads[0]).toBeLessThanOrEqual(0.6);
   expect(sharing.division.loads[1]).toBeLessThanOrEqual(0.9);
   expect(sharing.reason).toMatch(/too large for any one/);

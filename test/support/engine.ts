@@ -6,22 +6,27 @@ import { resultsIn } from './results';
 import { ROOT, scratchPath } from './scratch';
 
 const engines = [];
+const connections = new Set();
 afterAll(() => engines.forEach((engine) => engine.close()));
 
 /** It is closed after the test file. */
 export function openEngine(threads = 2) {
   const engine = new Engine({ root: ROOT, node: process.execPath, threads });
   engines.push(engine);
+  const open = engine.devices.open.bind(engine.devices);
+  engine.devices.open = async (...instance) => {
+    const connection = await open(...instance);
+    connections.add(connection);
+    return connection;
+  };
   return engine;
 }
 
 export const sharedEngine = openEngine();
 
-/** A job that is cancelled does not wait for its devices, which may write a little more. This does. */
+/** A job that is cancelled does not wait for its devices, which may write a little more. This waits for them. */
 export const devicesAtRest = () =>
-  expect
-    .poll(() => engines.flatMap(({ devices }) => [...devices.started]).some((each) => each.listenerCount('progress')))
-    .toBe(false);
+  expect.poll(() => [...connections].some((each) => each.listenerCount('progress'))).toBe(false);
 
 /** Runs an experiment, given as an object or as text, into a new folder. */
 export async function simulate(experiment, { engine = sharedEngine, folder = scratchPath(), ...options } = {}) {

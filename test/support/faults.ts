@@ -1,5 +1,9 @@
 /** Faults and clocks that do not depend on how busy the machine is. */
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, vi } from 'vitest';
+import { imposeEnv } from './imposed';
+import { scratchPath } from './scratch';
 
 /**
  * Stops the clock by which the engine finds a device late or slow, for a whole test file. `vi.advanceTimersByTime`
@@ -11,27 +15,25 @@ export function stopClock() {
 }
 
 /**
- * Sends a signal to a GPU's process once its launch is past a share. A busy test hears of that late, so whatever the
- * process has sent meanwhile is dropped, even its result.
+ * Gives a faulty driver to the GPU processes that start during this test. `plan` takes one fault for each process in turn:
+ * `{ signal, after }` sends it a signal at that submission, `{ refusal }` is the error of every shader, and `{ opening }`
+ * is `fails` or `hangs`. `signalled` resolves once a signal has been sent.
  */
-export function strikePast(connection, share, signal) {
-  const { api } = connection;
-  let struck = false;
-  const launch = async (request) => {
-    const result = await api.launch(request);
-    // A process that was struck does not answer this.
-    if (struck) await api.availableBytes(0);
-    return result;
+export function faultyGpu() {
+  const folder = scratchPath('faults');
+  mkdirSync(folder);
+  imposeEnv({ NODE_OPTIONS: `--import=${new URL('./faulty-dawn.js', import.meta.url).href}`, GPU_FAULTS: folder });
+  return {
+    plan: (...faults) => faults.forEach((fault, i) => writeFileSync(join(folder, `${i}.json`), JSON.stringify(fault))),
+    signalled: () => vi.waitUntil(() => existsSync(join(folder, 'signalled')), { timeout: 100_000 }),
   };
-  connection.api = new Proxy(api, { get: (_, name) => (name === 'launch' ? launch : api[name]) });
-  const emit = connection.emit.bind(connection);
-  return new Promise((resolve) => {
-    connection.emit = (event, ...values) => {
-      if (event !== 'progress') return emit(event, ...values);
-      if (struck) return false;
-      emit(event, ...values);
-      if (values[1] >= share) resolve((struck = process.kill(connection.pid, signal)));
-      return true;
-    };
-  });
+}
+
+/** Makes an engine's CPU slow to open: it waits for the promise that `until` returns. */
+export function delayCpu({ devices }, until) {
+  const open = devices.open.bind(devices);
+  devices.open = async (device, ...rest) => {
+    if (device.kind === 'cpu') await until();
+    return open(device, ...rest);
+  };
 }

@@ -1,29 +1,13 @@
 /**
- * Loaded into a GPU's process before the product, by `imposeGpu`. It makes the machine's best adapter, which may be a
+ * Loaded into a GPU's process before the product, by `imposedGpu`. It makes the machine's best adapter, which may be a
  * software one, look like other people's cards. They have only WebGPU's default limits.
  */
 import { appendFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { dawn, wrap } from './dawn.js';
 
 const { cards, zeroStamps, log } = JSON.parse(process.env.IMPOSED_GPU);
-const require = createRequire(import.meta.url);
-const build = `${process.platform}-${process.platform === 'darwin' ? 'universal' : process.arch}`;
-const dawn = require(join(dirname(require.resolve('webgpu')), 'dist', build, 'dawn.node'));
 const { GPUAdapter, GPUDevice, GPUCommandEncoder, GPUBufferUsage } = dawn.globals;
 const { create } = dawn;
-
-/** Replaces a method. `change` gets the original, and then the arguments. */
-function wrap(owner, name, change) {
-  const original = owner[name];
-  Object.defineProperty(owner, name, {
-    configurable: true,
-    writable: true,
-    value(...args) {
-      return change.call(this, original.bind(this), ...args);
-    },
-  });
-}
 
 const instances = [];
 

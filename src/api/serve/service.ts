@@ -1,7 +1,7 @@
 /** The API's calls, as the Python package makes them. docs/serve.md lists them. */
 import { RunError } from '../errors';
-import type { ExperimentInput, LoadOptions } from '../load';
-import type { EvaluateOptions, LiveSettings, ResumeOptions, RunOptions } from '../options';
+import type { ExperimentInput } from '../load';
+import type { EstimateOptions, EvaluateOptions, LiveSettings, ResumeOptions, RunOptions } from '../options';
 import type { Columns, Results } from '../results/results';
 import type { Points, Session } from '../session';
 import { startPolledLive, type PolledLive, type PolledOptions } from './polled-live';
@@ -67,7 +67,8 @@ export function apiService(session: Session): Service {
     evaluate: (context, handle: number, experiment: ExperimentInput, points: Points, options?: EvaluateOptions) =>
       keep(handle, session.evaluate(experiment, points, { ...options, ...context })),
     openResults: (_, handle: number, folder: string) => keep(handle, session.openResults(folder)),
-    estimate: (_, experiment: ExperimentInput, options?: LoadOptions) => session.estimate(experiment, options),
+    estimate: ({ signal }, experiment: ExperimentInput, options?: EstimateOptions) =>
+      session.estimate(experiment, { ...options, signal }),
     devices: (context) => session.devices(context),
 
     table: async (_, handle: number, name: string, point?: number | null) =>

@@ -1,4 +1,4 @@
-import { estimateOf, type Extremes, type RunEstimate } from '../../api/estimate';
+import { estimateOf, type Extremes, type SizeEstimate } from '../../api/estimate';
 import type { CheckedExperiment } from '../../api/load';
 import type { AccuracyOptions } from '../../api/options';
 import { formatCount, formatNumber, formatScaled, plural } from '../../core/format';
@@ -14,7 +14,7 @@ const EVENT_BYTES = 28;
 const span = (extremes: Extremes, show: (value: number) => string): string =>
   [...new Set(extremes)].map(show).join(' to ');
 
-function rowsOf(estimate: RunEstimate): string[][] {
+function rowsOf(estimate: SizeEstimate): string[][] {
   const { points, nodeName, memoryBytes, cpuMemoryBytes, expectedError, files, search } = estimate;
   const { dt: chosenStep, ...chosen } = estimate.chosen as Partial<typeof estimate.chosen>;
   const time = (value: number): string => `${formatNumber(value, 9)} ${estimate.timeUnit}`;

@@ -5,7 +5,7 @@ import type { LiveFrame, LiveControl } from '../../core/live';
 import { messageOf } from '../../core/problem';
 import { chooseDevices } from './choice/request';
 import type { Connection } from './devices/connection';
-import { checkLiveRoom } from './devices/free-memory';
+import { checkLiveMemory } from './devices/free-memory';
 import type { Engine } from './engine';
 import { inputsAt, type InputSources } from '../store/inputs/disk';
 import type { LiveRequest } from '../host/protocol';
@@ -82,10 +82,10 @@ export class LiveRun {
     const demand = [control.device, experiment.settings.precision, experiment.model.name, nodes, memoryBytes].join();
     if (this.connection && demand === this.demand) return this.connection;
 
-    const { devices, costs } = this.engine;
-    const choice = await chooseDevices(devices, costs, control.device, { experiment, launchGroups }, true);
+    const { devices } = this.engine;
+    const choice = await chooseDevices(this.engine, control.device, { experiment, launchGroups }, 'live');
     const connection = await devices.open(choice.devices[0]);
-    await checkLiveRoom(connection, choice.devices[0], { experiment, launchGroups });
+    await checkLiveMemory(connection, choice.devices[0], { experiment, launchGroups });
     if (connection !== this.connection) {
       this.leave();
       this.connection = connection.on('frame', this.listener.frame).on('liveFailed', this.failed).on('lost', this.lost);

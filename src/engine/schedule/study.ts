@@ -11,9 +11,9 @@ import type { ScoredTrials, StudyLog } from '../store/study-log';
 import { instancesOf } from './devices/instances';
 import { isCard, launchSize } from './estimate/device-model';
 import type { Engine } from './engine';
-import { Scheduler } from './pool/scheduler';
 import type { SolveListener } from './pool/tally';
-import type { LaunchSettings } from './pool/worker-handle';
+import type { LaunchSettings } from './pool/device-handle';
+import { solvePoints } from './solve';
 
 /** A CPU solves about this many small trials in the time of one, in its SIMD lanes. */
 const CPU_FILLING = 16;
@@ -65,7 +65,7 @@ async function solveTrials(engine: Engine, trials: Loaded, options: StudyOptions
   const { model, settings } = trials.experiment;
   const hold = model.tables(settings).map(() => false);
   const common = { ...options.source, trials: trials.experiment.trials, folder: '', hold };
-  const launches = await new Scheduler(engine.devices, trials, common, listener, engine.costs).run(options.devices);
+  const launches = await solvePoints(engine, trials, { devices: options.devices }, common, listener);
   const lost = launches.flatMap(({ failures }) => failures).find(({ status }) => status === 'failed');
   if (lost) throw new Error(`The search stopped, since trials were lost with their device: ${lost.cause}.`);
   return launches;

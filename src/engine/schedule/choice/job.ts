@@ -1,50 +1,29 @@
 /** Chooses the devices of a job, which may share its only point. */
-import { largestLaunchGroup, pointCount, type Workload } from '../../../core/experiment/launch-groups';
-import type { DeviceChoice, DeviceInfo } from '../../../core/messages';
+import { pointCount, type Workload } from '../../../core/experiment/launch-groups';
+import type { Division } from '../../../core/experiment/model';
+import type { DeviceChoice } from '../../../core/messages';
 import { forecastWorkload } from '../../../core/study/studies';
-import { freeCpuMemory } from '../../system/memory';
-import { chooseDevices, devicesNamed, together } from './request';
-import { instancesOf } from '../devices/instances';
-import { guessCost, launchSeconds } from '../estimate/device-model';
-import type { Engine } from '../engine';
-import { decideSharing, devicesOf, type Candidate, type Mode, type Sharing } from './sharing';
+import { instancesOf, labelled } from '../devices/instances';
+import { Estimator, groupSeconds, type CostedDevices } from '../estimate/estimator';
+import type { DeviceUse } from './fastest';
+import { chooseDevices, devicesNamed } from './request';
+import { decideSharing, type SharingMode } from './sharing';
 
+/** The journal stores these keys. */
 export interface JobChoice extends DeviceChoice {
-  /** Present if the devices share one point. */
-  shared?: { sharing: Sharing; mode: Mode };
-}
-
-/** Devices that are all alike share evenly, so they need no measuring. One that cannot be measured is left to fail in the run. */
-async function candidatesOf(
-  { devices, costs }: Engine,
-  listed: DeviceInfo[],
-  work: Workload,
-  mode: Mode,
-): Promise<Candidate[]> {
-  const { calibration } = work.experiment.model;
-  const { resources } = largestLaunchGroup(work);
-  const alike = mode === 'listed' && listed.every(({ id }) => id === listed[0].id);
-  const candidates: Candidate[] = [];
-  for (const instance of instancesOf(devices, together(devices, costs, listed, work))) {
-    const guess = costs.known(instance, calibration) ?? guessCost(calibration, instance);
-    const cost = alike ? guess : await costs.of(instance, calibration).catch(() => guess);
-    // Openings of one GPU take turns on it.
-    const openings = instance.device.kind === 'gpu' ? listed.filter(({ id }) => id === instance.device.id).length : 1;
-    candidates.push({
-      instance,
-      speed: resources.steps / launchSeconds(calibration, cost, instance.threads, resources, 1) / openings,
-      floor: resources.weight * cost.step,
-      startup: devices.isOpen(instance.device) ? 0 : cost.startup,
-      room: instance.device.kind === 'cpu' ? freeCpuMemory() / resources.memoryBytes : Infinity,
-    });
-  }
-  return candidates;
+  /** Present if the devices are a process group that shares one point. */
+  shared?: { sharing: { division: Division }; mode: SharingMode };
 }
 
 /** `request` is auto, all, or ids with commas between. */
-export async function chooseForJob(engine: Engine, request: string, work: Workload): Promise<JobChoice> {
+export async function chooseForJob(
+  engine: CostedDevices,
+  request: string,
+  work: Workload,
+  use: DeviceUse = 'job',
+): Promise<JobChoice> {
   const { devices, costs } = engine;
-  const usual = await chooseDevices(devices, costs, request, forecastWorkload(work));
+  const usual = await chooseDevices(engine, request, forecastWorkload(work), use);
   if (pointCount(work) > 1 || work.experiment.study) return usual;
   const { model, settings } = work.experiment;
   const mode = request === 'auto' || request === 'all' ? request : 'listed';
@@ -54,11 +33,30 @@ export async function chooseForJob(engine: Engine, request: string, work: Worklo
   const able = offered.filter(({ kind }) => kind === 'cpu' || settings.precision === 'f32');
   if (able.length < 2) return usual;
 
-  const sharing = decideSharing(work, await candidatesOf(engine, able, work, mode), mode);
-  if (mode === 'auto' && !sharing.division) return { ...usual, reason: `${usual.reason}; ${sharing.reason}` };
-  return {
-    devices: devicesOf(devices, sharing),
-    reason: sharing.reason,
-    shared: sharing.division && { sharing, mode },
-  };
+  const estimator = Estimator.of(engine, work);
+  const instances = instancesOf(devices, estimator.sideBySide(able));
+  // Instances of one device share evenly, so they need no measuring.
+  if (mode !== 'listed' || able.some(({ id }) => id !== able[0].id)) await estimator.measure(able);
+  const { ranks, division, reason } = decideSharing(work, estimator.ranks(instances), mode);
+  const chosen = ranks.map(({ instance }) => instance.device);
+  if (division) return { devices: chosen, reason, shared: { sharing: { division }, mode } };
+  if (mode === 'auto') return { ...usual, reason: `${usual.reason}; ${reason}` };
+  // A CPU that works alone takes all its threads.
+  return { devices: chosen[0].kind === 'cpu' ? [devices.cpu] : chosen, reason };
+}
+
+/** Says which devices a job would run on, and how long they would take with their start-up. It may measure them. */
+export async function estimateJob(
+  engine: CostedDevices,
+  request: string,
+  work: Workload,
+): Promise<DeviceChoice & { seconds: number }> {
+  const { devices, reason, shared } = await chooseForJob(engine, request, work, 'estimate');
+  const estimator = Estimator.of(engine, forecastWorkload(work));
+  await estimator.measure(devices);
+  const { steps } = work.launchGroups[0].resources;
+  const seconds = shared
+    ? groupSeconds(steps, estimator.ranks(instancesOf(engine.devices, devices)), shared.sharing.division)
+    : estimator.pool(devices).seconds;
+  return { devices: labelled(devices), reason, seconds };
 }

@@ -2,13 +2,11 @@
 import { pointCount, type Workload } from '../../../core/experiment/launch-groups';
 import type { DeviceChoice, DeviceInfo } from '../../../core/messages';
 import { refuseSource, suggest } from '../../../core/problem';
-import type { DeviceCost, Costs } from '../estimate/costs';
 import type { Devices } from '../devices/devices';
-import { chooseFastest } from './fastest';
-import { leadingGpus, solveSeconds } from '../estimate/estimator';
-import { instancesOf, shareCores } from '../devices/instances';
-import { guessCost } from '../estimate/device-model';
+import { instancesOf } from '../devices/instances';
 import { whyUnreachable } from '../devices/same-name';
+import { Estimator, type CostedDevices } from '../estimate/estimator';
+import { chooseFastest, type DeviceUse } from './fastest';
 
 const OPTION = '--device';
 
@@ -17,7 +15,7 @@ async function named(devices: Devices, id: string): Promise<DeviceInfo> {
   if (id === 'auto' || id === 'all') refuseSource(OPTION, `"${id}" stands alone. A list names devices: gpu0,cpu.`);
   const gpus = await devices.gpus();
   const found = id === 'gpu' ? gpus.at(0) : gpus.find((gpu) => gpu.id === id);
-  // A software adapter does not stand in for a card that is there, as the one that Slurm gave this task may be.
+  // If a card is there but cannot be reached, as Slurm's choice may be, a software adapter must not replace it.
   const card = id === 'gpu' && (!found || found.software) && devices.unreachable.find(({ software }) => !software);
   if (card) refuseSource(OPTION, `${card.name} cannot be used: ${whyUnreachable(card)}.`);
   if (found) return found;
@@ -42,41 +40,36 @@ export async function devicesNamed(devices: Devices, request: string): Promise<D
   return Promise.all(request.split(',').map((id) => named(devices, id.trim())));
 }
 
-/** Listing the GPUs takes up to a second. Where the CPU would do most of a sweep, it is not made to wait for that. */
-function allFromMemory(devices: Devices, costs: Costs, work: Workload): DeviceInfo[] | undefined {
-  const { calibration } = work.experiment.model;
-  const [cpu, gpus] = [costs.known(instancesOf(devices, [devices.cpu])[0], calibration), costs.knownGpus(calibration)];
-  if (!cpu || !gpus?.length) return undefined;
-  const seconds = (cost: DeviceCost): number => solveSeconds(work, cost, devices.threads);
-  if (gpus.some((gpu) => gpu.startup + seconds(gpu) < seconds(cpu))) return undefined;
+/**
+ * Gives the devices of `all` from the kept costs, if the CPU would finish before any GPU. Listing the GPUs takes up to
+ * a second, and such a sweep should not wait for that.
+ */
+function allFromCosts(engine: CostedDevices, work: Workload): DeviceInfo[] | undefined {
+  const { devices, costs } = engine;
+  const estimator = Estimator.of(engine, work);
+  const gpus = costs.knownGpus(work.experiment.model.calibration);
+  if (!gpus?.length || estimator.model(instancesOf(devices, [devices.cpu])[0]).guessed) return undefined;
+  const onCpu = estimator.solveSeconds(devices.cpu);
+  if (gpus.some(({ device, startup }) => startup + estimator.solveSeconds(device) < onCpu)) return undefined;
   return [...gpus.map(({ device }) => device), devices.cpu];
-}
-
-/** The devices as they are to work side by side. */
-export function together(devices: Devices, costs: Costs, chosen: DeviceInfo[], work: Workload): DeviceInfo[] {
-  const { calibration } = work.experiment.model;
-  const expected = instancesOf(devices, chosen).map(
-    (instance) => costs.known(instance, calibration) ?? guessCost(calibration, instance),
-  );
-  return shareCores(devices, chosen, leadingGpus(devices, work, expected));
 }
 
 /** `request` is auto, all, or ids with commas between. */
 export async function chooseDevices(
-  devices: Devices,
-  costs: Costs,
+  engine: CostedDevices,
   request: string,
   work: Workload,
-  live = false,
+  use: DeviceUse = 'job',
 ): Promise<DeviceChoice> {
-  if (request === 'auto') return chooseFastest(devices, costs, work, live);
-  const wide = work.experiment.settings.precision === 'f64';
-  if (wide && request === 'all') return { devices: [devices.cpu], reason: 'only the CPU computes in f64' };
-  const shared = !live && pointCount(work) > 1;
-  const remembered = shared && request === 'all' ? allFromMemory(devices, costs, work) : undefined;
+  if (request === 'auto') return chooseFastest(engine, work, use);
+  const { devices } = engine;
+  const isF64 = work.experiment.settings.precision === 'f64';
+  if (isF64 && request === 'all') return { devices: [devices.cpu], reason: 'only the CPU computes in f64' };
+  const isSweep = use !== 'live' && pointCount(work) > 1;
+  const remembered = isSweep && request === 'all' ? allFromCosts(engine, work) : undefined;
   const asked = remembered ?? (await devicesNamed(devices, request));
-  const able = wide ? asked.filter(({ kind }) => kind === 'cpu') : asked;
-  const needed = instancesOf(devices, able).filter(({ copy }, i) => (shared ? copy < pointCount(work) : i === 0));
+  const able = isF64 ? asked.filter(({ kind }) => kind === 'cpu') : asked;
+  const needed = instancesOf(devices, able).filter(({ copy }, i) => (isSweep ? copy < pointCount(work) : i === 0));
   const chosen = able.length === 0 ? [devices.cpu] : needed.map(({ device }) => device);
   const reason =
     able.length < asked.length
@@ -87,5 +80,5 @@ export async function chooseDevices(
   const leftOut = (request === 'all' ? devices.unreachable : [])
     .filter(({ software }) => !software)
     .map((gpu) => `; ${gpu.id} is left out, since ${whyUnreachable(gpu)}`);
-  return { devices: together(devices, costs, chosen, work), reason: reason + leftOut.join('') };
+  return { devices: Estimator.of(engine, work).sideBySide(chosen), reason: reason + leftOut.join('') };
 }

@@ -1,132 +1,94 @@
-/** Whether devices should share one point, and which. All times are in seconds. */
-import { Scope } from '../../../core/experiment/scope';
+/** Decides whether devices should share one point as a process group, and which of them. All times are in seconds. */
 import type { Workload } from '../../../core/experiment/launch-groups';
+import type { Division } from '../../../core/experiment/model';
+import { Scope } from '../../../core/experiment/scope';
 import { formatSeconds } from '../../../core/format';
-import type { DeviceInfo } from '../../../core/messages';
-import { EXCHANGE_SECONDS, type Division } from '../../../core/experiment/model';
-import type { Devices } from '../devices/devices';
-import type { DeviceInstance } from '../devices/instances';
+import { groupSeconds, type RankEstimate } from '../estimate/estimator';
 
-/** Edges are copied several times on their way from one device to another. */
-const EXCHANGE_BYTES_A_SECOND = 1e9;
-/** Left to choose, devices must need at most this share of the best one's time, and save this much. */
-const WORTH = { auto: { share: 0.85, saving: 0.5 }, all: { share: 0.95, saving: 0 } };
-/** Under `all`, the experiment's own macrocells go to every device if that loses less than this. */
+/** Under `auto` and `all`, a group must need at most this share of the best device's time, and save this much. */
+const WORTHWHILE = { auto: { share: 0.85, saving: 0.5 }, all: { share: 0.95, saving: 0 } };
+/** Under `all`, a decomposition that the experiment gives goes to every device if that loses less than this. */
 const NEGLIGIBLE = 0.5;
-/** A list of devices is obeyed, unless the program's own cuts would take this many times as long, and this much more. */
-const RUINOUS = { times: 2, loss: 10 };
+/** A list of devices is obeyed, unless an automatic decomposition would take this many times as long, and this much more. */
+const PROHIBITIVE = { times: 2, loss: 10 };
+/** How often the share of a rank that lacks memory is reduced before the group is given up. */
+const FITTING_ROUNDS = 8;
 
-export type Mode = 'auto' | 'all' | 'listed';
-
-/** A device that could take part. */
-export interface Candidate {
-  instance: DeviceInstance;
-  /** Steps of the whole point in a second. */
-  speed: number;
-  /** What a step takes at the least, however little it has. */
-  floor: number;
-  startup: number;
-  /** The share of the point that it has room for. */
-  room: number;
-}
+/** How the user asked for the devices. */
+export type SharingMode = 'auto' | 'all' | 'listed';
 
 export interface Sharing {
-  /** The first leads. */
-  candidates: Candidate[];
-  /** Absent for one device alone. */
+  ranks: RankEstimate[];
+  /** Absent if one device runs the point alone. */
   division?: Division;
+  /** Infinity if the point fits in no device's memory. */
   seconds: number;
 }
 
-/** A CPU that works alone takes all its threads. */
-export const devicesOf = (devices: Devices, { candidates }: Sharing): DeviceInfo[] =>
-  candidates.map(({ instance: { device } }) =>
-    candidates.length === 1 && device.kind === 'cpu' ? devices.cpu : device,
-  );
+export const labelsOf = (ranks: RankEstimate[]): string => ranks.map(({ instance }) => instance.label).join(' and ');
 
-const stepsOf = ({ launchGroups }: Workload): number => launchGroups[0].resources.steps;
-
-const alone = (work: Workload, candidate: Candidate): Sharing => ({
-  candidates: [candidate],
-  seconds: candidate.room < 1 ? Infinity : candidate.startup + stepsOf(work) / candidate.speed,
+const alone = ({ launchGroups: [{ resources }] }: Workload, rank: RankEstimate): Sharing => ({
+  ranks: [rank],
+  seconds: rank.memoryShare < 1 ? Infinity : rank.startup + resources.steps / rank.stepsPerSecond,
 });
 
-/** A step's time. Exchanges are counted in full, though they may hide behind computing. */
-function stepSeconds(candidates: Candidate[], { loads, launches, exchangeInterval, bytes }: Division): number {
-  const computing = candidates.map(({ speed, floor }, i) => Math.max(loads[i] / speed, launches[i] * floor));
-  return Math.max(...computing) + EXCHANGE_SECONDS / exchangeInterval + bytes / EXCHANGE_BYTES_A_SECOND;
-}
-
-/** All of these devices, or why they cannot share the point. One that lacks room is given less. */
-function sharedBy(work: Workload, candidates: Candidate[], surcharge: number): Sharing | string {
-  const { experiment, launchGroups } = work;
+/** Divides the point among all of these ranks, or says why it cannot. A rank that lacks memory is given less. */
+function sharedBy({ experiment, launchGroups }: Workload, ranks: RankEstimate[]): Sharing | string {
   const [{ points, resources }] = launchGroups;
-  let speeds = candidates.map(({ speed }) => speed);
-  for (let attempt = 0; attempt < 8; attempt++) {
+  let speeds = ranks.map(({ stepsPerSecond }) => stepsPerSecond);
+  for (let round = 0; round < FITTING_ROUNDS; round++) {
     const division = experiment.model.divide(new Scope(experiment, points), resources, speeds);
     if (typeof division === 'string') return division;
-    const excess = candidates.map(({ room }, i) => division.loads[i] / room);
-    if (Math.max(...excess) <= 1) {
-      const startup = Math.max(...candidates.map((candidate) => candidate.startup));
-      return {
-        candidates,
-        division,
-        seconds: startup + resources.steps * (stepSeconds(candidates, division) + surcharge),
-      };
-    }
+    const excess = ranks.map(({ memoryShare }, i) => division.loads[i] / memoryShare);
+    if (Math.max(...excess) <= 1) return { ranks, division, seconds: groupSeconds(resources.steps, ranks, division) };
     speeds = speeds.map((speed, i) => (excess[i] > 1 ? (0.9 * speed) / excess[i] ** 2 : speed));
   }
   return 'they have too little memory';
 }
 
-/** The devices to run a point on, and the reason. Sharing is known to add `surcharge` to a step, beyond the estimate. */
+const soonest = (all: Sharing[]): Sharing => all.reduce((best, each) => (each.seconds < best.seconds ? each : best));
+
+/** Chooses among the groups of the fastest two, the fastest three and so on, and each device alone. */
 export function decideSharing(
   work: Workload,
-  given: Candidate[],
-  mode: Mode,
-  surcharge = 0,
+  offered: RankEstimate[],
+  mode: SharingMode,
 ): Sharing & { reason: string } {
-  const fastest = given.toSorted((a, b) => b.speed - a.speed);
-  const attempts = fastest.slice(1).map((_, i) =>
-    sharedBy(
-      work,
-      given.filter((candidate) => fastest.indexOf(candidate) <= i + 1),
-      surcharge,
-    ),
-  );
-  const soonest = (all: Sharing[]): Sharing => all.reduce((best, each) => (each.seconds < best.seconds ? each : best));
-  const single = soonest(given.map((candidate) => alone(work, candidate)));
-  const teams = attempts.filter((attempt) => typeof attempt !== 'string');
+  const bySpeed = offered.toSorted((a, b) => b.stepsPerSecond - a.stepsPerSecond);
+  const fastest = (count: number): RankEstimate[] => offered.filter((rank) => bySpeed.indexOf(rank) < count);
+  const attempts = bySpeed.slice(1).map((_, i) => sharedBy(work, fastest(i + 2)));
+  const single = soonest(offered.map((rank) => alone(work, rank)));
+  const groups = attempts.filter((attempt) => typeof attempt !== 'string');
   const hindrance = attempts.find((attempt) => typeof attempt === 'string');
-  const widest = teams.at(-1);
+  const widest = groups.at(-1);
   if (!widest) {
-    const only = mode === 'listed' && given[0].room >= 1 ? alone(work, given[0]) : single;
+    const only = mode === 'listed' && offered[0].memoryShare >= 1 ? alone(work, offered[0]) : single;
     return { ...only, reason: hindrance ? `it is not split, since ${hindrance}` : 'it is the only device' };
   }
 
   const asked = widest.division?.isExplicit ?? false;
   const obeyed =
     mode === 'listed'
-      ? asked || widest.seconds < RUINOUS.times * single.seconds + RUINOUS.loss
+      ? asked || widest.seconds < PROHIBITIVE.times * single.seconds + PROHIBITIVE.loss
       : mode === 'all' && asked && widest.seconds < single.seconds + NEGLIGIBLE;
-  const pieces = ({ division }: Sharing): string => `they share ${division?.description ?? 'it'}`;
+  const theyShare = ({ division }: Sharing): string => `they share ${division?.description ?? 'it'}`;
   if (obeyed)
     return {
       ...widest,
-      reason: `as asked, ${pieces(widest)}${hindrance ? `, and no more can, since ${hindrance}` : ''}`,
+      reason: `as asked, ${theyShare(widest)}${hindrance ? `, and no more can, since ${hindrance}` : ''}`,
     };
 
-  const team = mode === 'listed' ? widest : soonest(teams);
-  const { share, saving } = WORTH[mode === 'auto' ? 'auto' : 'all'];
-  const [together, apart] = [team, single].map(({ seconds }) => formatSeconds(seconds));
-  const { label } = single.candidates[0].instance;
-  if (single.seconds === Infinity) return { ...team, reason: `${pieces(team)}, since it is too large for any one` };
-  if (team.seconds < Math.min(share * single.seconds, single.seconds - saving))
-    return { ...team, reason: `${pieces(team)}, and need about ${together}, against ${apart} on ${label} alone` };
-  const verdict = team.seconds > single.seconds ? 'be slower' : 'save too little';
-  const labels = team.candidates.map(({ instance }) => instance.label).join(' and ');
+  const group = mode === 'listed' ? widest : soonest(groups);
+  if (single.seconds === Infinity)
+    return { ...group, reason: `${theyShare(group)}, since it is too large for any one` };
+  const { share, saving } = WORTHWHILE[mode === 'auto' ? 'auto' : 'all'];
+  const together = formatSeconds(group.seconds);
+  const against = `against ${formatSeconds(single.seconds)} on ${labelsOf(single.ranks)} alone`;
+  if (group.seconds < Math.min(share * single.seconds, single.seconds - saving))
+    return { ...group, reason: `${theyShare(group)}, and need about ${together}, ${against}` };
+  const verdict = group.seconds > single.seconds ? 'be slower' : 'save too little';
   return {
     ...single,
-    reason: `splitting it would ${verdict}: about ${together} on ${labels}, against ${apart} on ${label} alone`,
+    reason: `splitting it would ${verdict}: about ${together} on ${labelsOf(group.ranks)}, ${against}`,
   };
 }

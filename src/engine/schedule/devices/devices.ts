@@ -7,7 +7,7 @@ import { MOST_THREADS } from '../../system/memory';
 import { DAWN_NEEDS } from '../../backend/gpu/needs';
 import type { Adapter } from '../../backend/gpu/adapter';
 import { softwareDrivers } from '../../system/paths';
-import { allotted } from './allotment';
+import { allotted } from './slurm-cards';
 import { Connection, LostError } from './connection';
 import { selectionsHere, isAlone, tellApart, whyUnreachable, type Card, type AdapterEnvironment } from './same-name';
 

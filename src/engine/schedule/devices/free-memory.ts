@@ -7,29 +7,32 @@ import { freeCpuMemory, freeHostMemory } from '../../system/memory';
 import type { Connection } from './connection';
 import type { DeviceInstance } from './instances';
 
-/** Any device has this much. */
+/** Every device has this much memory, so none is asked about less. */
 export const SURELY_FITS = 2 ** 27;
 
 /** Refuses work of which one point is too large for a device, with the size that would fit. */
-export function refuseTooLarge(device: Pick<DeviceInfo, 'kind' | 'name'>, room: number, work: Workload): never {
+export function refuseTooLarge(device: Pick<DeviceInfo, 'kind' | 'name'>, freeBytes: number, work: Workload): never {
   const { points, resources } = largestLaunchGroup(work);
   const { experiment } = work;
-  const { path, message } = experiment.model.memoryAdvice(new Scope(experiment, points), room / resources.memoryBytes);
-  const [needed, given] = [resources.memoryBytes, room].map((bytes) => formatScaled(bytes, 'B'));
+  const { path, message } = experiment.model.memoryAdvice(
+    new Scope(experiment, points),
+    freeBytes / resources.memoryBytes,
+  );
+  const [needed, given] = [resources.memoryBytes, freeBytes].map((bytes) => formatScaled(bytes, 'B'));
   return refuse(
     path,
     `This needs ${needed} of memory, and ${device.kind === 'cpu' ? 'the CPU' : device.name} can give ${given}. ${message}`,
   );
 }
 
-export async function checkLiveRoom({ api }: Connection, device: DeviceInfo, work: Workload): Promise<void> {
+export async function checkLiveMemory({ api }: Connection, device: DeviceInfo, work: Workload): Promise<void> {
   const { memoryBytes } = largestLaunchGroup(work).resources;
-  const room = memoryBytes > SURELY_FITS ? await api.availableLiveBytes(memoryBytes) : Infinity;
-  if (room < memoryBytes) refuseTooLarge(device, room, work);
+  const freeBytes = memoryBytes > SURELY_FITS ? await api.availableLiveBytes(memoryBytes) : Infinity;
+  if (freeBytes < memoryBytes) refuseTooLarge(device, freeBytes, work);
 }
 
-/** The bytes that one point may take on each device instance. The second opening of a device takes only points that fit twice. */
-export class Rooms {
+/** The bytes that one point may take on each device instance. A second instance takes only points that fit twice. */
+export class MemoryLimits {
   private readonly bytes: number;
   /** A GPU is asked once, since asking takes the memory for a moment. */
   private readonly asked = new Map<string, Promise<number>>();

@@ -3,12 +3,12 @@ import { hostname } from 'node:os';
 import { version } from '../../../../package.json';
 import type { DeviceInfo } from '../../../core/messages';
 import type { Calibration } from '../../../core/experiment/model';
-import { allottedIndices } from '../devices/allotment';
+import { allottedIndices } from '../devices/slurm-cards';
 import { CacheFile } from '../devices/cache';
 import type { Devices } from '../devices/devices';
 import type { DeviceInstance } from '../devices/instances';
 
-/** All in seconds. A step of n elements takes the larger of `step` and n times `laneStep`. */
+/** All figures are in seconds. A step of n nodes takes the larger of `step` and n times `nodeStep`. */
 export interface DeviceCost {
   device: DeviceInfo;
   startup: number;
@@ -16,33 +16,27 @@ export interface DeviceCost {
   nodeStep: number;
 }
 
-interface Stored {
+interface StoredCosts {
   measuredAt: number;
-  /** By calibration and kind of device. Only GPUs that are hardware are measured. */
+  /** The key is the calibration's name, and then `cpu`, `gpus` for all hardware GPUs, or a software adapter's name. */
   costs: Record<string, DeviceCost[] | undefined>;
-  /** The hardware GPUs that were listed, usable or not. */
+  /** The number of hardware GPUs that were listed, usable or not. */
   cards?: number;
   /** How long the last search took, if it found no usable GPU. */
-  vainSeconds?: number;
+  failedSearchSeconds?: number;
 }
 
-/** So that a new card or driver is noticed without being announced. */
+/** Costs expire, so that a new card or driver is noticed. */
 const MAX_AGE_MS = 7 * 24 * 3600 * 1000;
 const MEASURE_SECONDS = 0.05;
 
 const isCost = (cost: Partial<DeviceCost> | undefined): boolean =>
   typeof cost?.device?.id === 'string' && [cost.startup, cost.step, cost.nodeStep].every(Number.isFinite);
 
-/** The cost of some of the threads that a CPU was measured on. */
-export const onThreads = (cost: DeviceCost, measured: number, threads: number): DeviceCost => ({
-  ...cost,
-  nodeStep: (cost.nodeStep * measured) / threads,
-});
-
 export class Costs {
-  private readonly file = new CacheFile<Stored>('costs.json');
+  private readonly file = new CacheFile<StoredCosts>('costs.json');
   private readonly key: string;
-  private stored: Stored;
+  private stored: StoredCosts;
   private measuring: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly devices: Devices) {
@@ -58,54 +52,46 @@ export class Costs {
       Object.values(stored.costs ?? [undefined])
         .flat()
         .every(isCost);
-    this.stored = usable ? (stored as Stored) : { measuredAt: Date.now(), costs: {} };
-    // That there was no GPU is not believed later: a driver may have been installed, or a card set free.
+    this.stored = usable ? (stored as StoredCosts) : { measuredAt: Date.now(), costs: {} };
+    // An empty list of GPUs is dropped: a driver may have been installed, or a card set free.
     this.stored.costs = Object.fromEntries(Object.entries(this.stored.costs).filter(([, costs]) => costs?.length));
   }
 
-  /** How long the last search for a GPU took, if it found none. Otherwise 0. */
-  get vainSeconds(): number {
-    return Number(this.stored.vainSeconds) || 0;
+  /** How long the last search for a GPU took if it found none, and otherwise 0. */
+  get failedSearchSeconds(): number {
+    return Number(this.stored.failedSearchSeconds) || 0;
   }
 
   knowsGpus({ name }: Calibration): boolean {
     return this.stored.costs[`${name} gpus`] !== undefined;
   }
 
-  /** All of the machine's hardware GPUs, if each has been measured. */
+  /** Returns the costs of all hardware GPUs, if every one has been measured. */
   knownGpus({ name }: Calibration): DeviceCost[] | undefined {
     const costs = this.stored.costs[`${name} gpus`];
     return costs?.length === this.stored.cards ? costs : undefined;
   }
 
-  /** A device instance's cost, if it is known without measuring. */
+  /** Returns a device instance's cost, if it has been measured. */
   known({ device, threads }: DeviceInstance, { name }: Calibration): DeviceCost | undefined {
     const { costs } = this.stored;
-    if (device.kind === 'gpu')
-      return costs[`${name} gpus`]?.find((cost) => cost.device.id === device.id && cost.device.name === device.name);
+    if (device.kind === 'gpu') {
+      const isThis = (cost: DeviceCost): boolean => cost.device.id === device.id && cost.device.name === device.name;
+      return costs[`${name} gpus`]?.find(isThis) ?? costs[`${name} ${device.name}`]?.at(0);
+    }
     const whole = costs[`${name} cpu`]?.at(0);
-    return whole && onThreads(whole, this.devices.threads, threads);
+    return whole && { ...whole, nodeStep: (whole.nodeStep * this.devices.threads) / threads };
   }
 
-  /** A device instance's cost, measured if need be. That of a software adapter is kept too, but `gpus` never gives it. */
-  async of(instance: DeviceInstance, calibration: Calibration): Promise<DeviceCost> {
-    const { device, threads } = instance;
-    if (device.kind === 'cpu') return onThreads(await this.cpu(calibration), this.devices.threads, threads);
-    if (!device.software) await this.gpus(calibration);
-    const measure = async (): Promise<DeviceCost[]> => [await this.measure(device, calibration, performance.now())];
-    return (
-      this.known(instance, calibration) ?? (await this.remembered(`${calibration.name} ${device.name}`, measure))[0]
-    );
+  /** Measures a device, unless its cost is known. A software adapter's cost is kept too, but `gpus` never lists it. */
+  async measure(device: DeviceInfo, calibration: Calibration): Promise<void> {
+    const isThis = (cost: DeviceCost): boolean => cost.device.id === device.id;
+    if (device.kind === 'gpu' && !device.software && (await this.gpus(calibration)).some(isThis)) return;
+    const key = `${calibration.name} ${device.kind === 'cpu' ? 'cpu' : device.name}`;
+    await this.remembered(key, async () => [await this.time(device, calibration, performance.now())]);
   }
 
-  async cpu(calibration: Calibration): Promise<DeviceCost> {
-    const measure = async (): Promise<DeviceCost[]> => [
-      await this.measure(this.devices.cpu, calibration, performance.now()),
-    ];
-    return (await this.remembered(`${calibration.name} cpu`, measure))[0];
-  }
-
-  /** A GPU that fails while it is measured is left out. */
+  /** Returns the costs of the hardware GPUs, measured if need be. A GPU that fails meanwhile is left out. */
   gpus(calibration: Calibration): Promise<DeviceCost[]> {
     return this.remembered(`${calibration.name} gpus`, async () => {
       const started = performance.now();
@@ -115,12 +101,12 @@ export class Costs {
       const costs: DeviceCost[] = [];
       for (const gpu of hardware)
         costs.push(
-          ...(await this.measure(gpu, calibration, performance.now() - listing).then(
+          ...(await this.time(gpu, calibration, performance.now() - listing).then(
             (cost) => [cost],
             () => [],
           )),
         );
-      this.stored.vainSeconds = costs.length === 0 ? (performance.now() - started) / 1000 : undefined;
+      this.stored.failedSearchSeconds = costs.length === 0 ? (performance.now() - started) / 1000 : undefined;
       return costs;
     });
   }
@@ -145,20 +131,21 @@ export class Costs {
     return result;
   }
 
-  private async measure(device: DeviceInfo, calibration: Calibration, since: number): Promise<DeviceCost> {
+  /** Times the calibration with two nodes and with enough to fill the device. Start-up counts from `since`. */
+  private async time(device: DeviceInfo, calibration: Calibration, since: number): Promise<DeviceCost> {
     const { api } = await this.devices.open(device);
     const opening = (performance.now() - since) / 1000;
     const few = await api.measure(calibration.experiment(2), MEASURE_SECONDS);
-    const lanes =
+    const nodes =
       device.kind === 'cpu' || device.software
         ? 2 * calibration.saturatingNodes.thread * this.devices.threads
         : calibration.saturatingNodes.gpu / 2;
-    const many = await api.measure(calibration.experiment(lanes), 2 * MEASURE_SECONDS);
+    const many = await api.measure(calibration.experiment(nodes), 2 * MEASURE_SECONDS);
     return {
       device,
       startup: opening + few.setupSeconds,
       step: 1 / few.stepsPerSecond,
-      nodeStep: 1 / (many.stepsPerSecond * lanes),
+      nodeStep: 1 / (many.stepsPerSecond * nodes),
     };
   }
 }

@@ -1,36 +1,40 @@
-/** Who takes how much, and when. It has no clock and starts nothing: it is told the time, and gives orders. */
+/** The pool's load balancing. The policy has no clock and starts nothing: it is told the time, and returns commands. */
 import type { LaunchGroup } from '../../../core/experiment/launch-groups';
-import { weightedWork } from '../../../core/experiment/model';
+import { weightedWork, type ResourceEstimate } from '../../../core/experiment/model';
 import type { Checkpoint } from '../../store/checkpoint';
-import { begunAt, heirsOf, partBegun, type Begun } from './begun';
-import { Member, type Piece, type Profile } from './worker-state';
-import { MOST_LOTS, plan, type Lot, type Taker } from '../estimate/partition';
+import type { DeviceModel } from '../estimate/device-model';
+import { MOST_GROUPS, partition, type PartitionWorker, type PointCount } from '../estimate/partition';
+import { chunkAt, successorsOf, splitCheckpointed, type CheckpointedChunk } from './checkpointed';
+import { WorkerState, type WorkChunk } from './worker-state';
 
-/** To start a piece, or without one to call off the member's present piece. */
-export interface Order {
-  member: Member;
-  piece?: Piece;
+/** Tells a worker to start a chunk. Without a chunk, it cancels the worker's present one. */
+export interface PoolCommand {
+  worker: WorkerState;
+  chunk?: WorkChunk;
 }
 
-/** Pieces are called off to save this share of the time left. Each call raises it by as much, so that calls end. */
+/** Cancelling a chunk must save this share of the time left. Each cancellation raises the bar by as much again. */
 const WORTHWHILE = 0.08;
 const LEAST_SAVING = 0.1;
-/** A share is taken in halves, to adjust the second, where that costs no more than this much time. */
+/** A worker takes half of its share first, so that the rest can be adjusted, if that adds at most this share of time. */
 const HALVING_COST = 0.02;
-/** With fewer seconds left, a trial would tell too late. */
-const TRIAL_HORIZON = 1;
-/** A measured cost is not wrong by this factor. */
+/** With fewer seconds left, the result of a benchmark would come too late. */
+const BENCHMARK_HORIZON = 1;
+/** A measured cost is never wrong by this factor, so a device that seems this much too slow gets no benchmark. */
 const HOPELESS = 10;
 
-const lotOf = ({ resources, points }: LaunchGroup): Lot => ({ resources, count: points.length });
-const takerOf = (member: Member, freeIn: number): Taker => ({
+const countOf = ({ resources, points }: LaunchGroup): PointCount<ResourceEstimate> => ({
+  resources,
+  count: points.length,
+});
+const partitionWorker = (worker: WorkerState, freeIn: number): PartitionWorker<ResourceEstimate> => ({
   freeIn,
-  seconds: (resources, count) => member.seconds(resources, count),
+  seconds: (resources, count) => worker.seconds(resources, count),
 });
 
-/** The points of a launch are in ascending order. */
+/** Adds points to their launch group, and keeps them in ascending order. */
 function joined(launchGroups: LaunchGroup[], { resources, points }: LaunchGroup): LaunchGroup[] {
-  const at = launchGroups.findIndex((shape) => shape.resources === resources);
+  const at = launchGroups.findIndex((group) => group.resources === resources);
   if (at < 0) return [{ resources, points }, ...launchGroups];
   const all = new Uint32Array(points.length + launchGroups[at].points.length);
   all.set(points);
@@ -39,165 +43,172 @@ function joined(launchGroups: LaunchGroup[], { resources, points }: LaunchGroup)
 }
 
 export class Policy {
-  readonly members: Member[] = [];
+  readonly workers: WorkerState[] = [];
   private waiting: LaunchGroup[];
-  private begun: Begun[];
-  private calls = 0;
+  private checkpointed: CheckpointedChunk[];
+  private cancellations = 0;
 
-  constructor(launchGroups: LaunchGroup[], profiles: Profile[], now: number, checkpoints: Checkpoint[] = []) {
-    const { begun, rest } = partBegun(launchGroups, checkpoints);
-    this.begun = begun;
-    for (const profile of profiles) this.members.push(new Member(profile, this.members, now));
+  constructor(launchGroups: LaunchGroup[], models: DeviceModel[], now: number, checkpoints: Checkpoint[] = []) {
+    const { checkpointed, rest } = splitCheckpointed(launchGroups, checkpoints);
+    this.checkpointed = checkpointed;
+    for (const model of models) this.workers.push(new WorkerState(model, this.workers, now));
     // The smallest points are left for last, to even out the end.
     this.waiting =
-      profiles.length > 1 ? rest.toSorted((a, b) => weightedWork(b.resources) - weightedWork(a.resources)) : [...rest];
+      models.length > 1 ? rest.toSorted((a, b) => weightedWork(b.resources) - weightedWork(a.resources)) : [...rest];
   }
 
-  /** No point is waiting or under way. */
+  /** True if no point is waiting or under way. */
   get done(): boolean {
-    return this.waiting.length + this.begun.length === 0 && this.owners().length === 0;
+    return this.waiting.length + this.checkpointed.length === 0 && this.owners().length === 0;
   }
 
-  /** The points that a member has to deliver. */
-  owed({ state, piece }: Member): Piece | undefined {
-    return state === 'busy' && piece?.purpose !== 'trial' ? piece : undefined;
+  /** Returns the chunk whose results are expected from a worker, if there is one. */
+  owed({ status, chunk }: WorkerState): WorkChunk | undefined {
+    return status === 'busy' && chunk?.purpose !== 'benchmark' ? chunk : undefined;
   }
 
-  /** Puts what a member owes back among the waiting, to go on from a checkpoint if one is given. */
-  release(member: Member, from?: Checkpoint): void {
-    const piece = this.owed(member);
-    if (piece && from) this.begun.push(begunAt(piece, from));
-    else if (piece) this.waiting = joined(this.waiting, piece);
-    if (member.state === 'busy') member.state = 'stopping';
+  /** Puts a worker's chunk back in the pool, to go on from a checkpoint if one is given. */
+  release(worker: WorkerState, from?: Checkpoint): void {
+    const chunk = this.owed(worker);
+    if (chunk && from) this.checkpointed.push(chunkAt(chunk, from));
+    else if (chunk) this.waiting = joined(this.waiting, chunk);
+    if (worker.status === 'busy') worker.status = 'stopping';
   }
 
-  /** Removes the waiting points that no member can run. */
+  /** Removes and returns the waiting points that no worker can run. */
   stranded(): LaunchGroup[] {
     this.restartOrphans();
-    const held = ({ resources }: LaunchGroup): boolean => this.members.some((member) => member.holds(resources));
-    const stranded = this.waiting.filter((shape) => !held(shape));
-    if (stranded.length > 0) this.waiting = this.waiting.filter(held);
+    const isRunnable = ({ resources }: LaunchGroup): boolean => this.workers.some((worker) => worker.canRun(resources));
+    const stranded = this.waiting.filter((group) => !isRunnable(group));
+    if (stranded.length > 0) this.waiting = this.waiting.filter(isRunnable);
     return stranded;
   }
 
-  /** To be asked whenever a member's state has changed, and a few times a second besides. */
-  decide(now: number): Order[] {
+  /** Call this whenever a worker's status has changed, and a few times a second besides. */
+  decide(now: number): PoolCommand[] {
     this.restartOrphans();
-    const tried = this.members.filter(
-      ({ state, piece, timed }) => state === 'busy' && piece?.purpose === 'trial' && timed,
+    const benchmarked = this.workers.filter(
+      ({ status, chunk, timed }) => status === 'busy' && chunk?.purpose === 'benchmark' && timed,
     );
-    const orders: Order[] = [...tried, ...this.stragglers(now)].map((member) => ({ member }));
-    for (const { member } of orders) this.release(member);
-    for (const member of this.members) {
-      const piece = member.state === 'idle' ? (this.take(member, now) ?? this.trial(member, now)) : undefined;
-      if (!piece) continue;
-      member.enter('busy', now, piece);
-      orders.push({ member, piece });
+    const commands: PoolCommand[] = [...benchmarked, ...this.stragglers(now)].map((worker) => ({ worker }));
+    for (const { worker } of commands) this.release(worker);
+    for (const worker of this.workers) {
+      const chunk = worker.status === 'idle' ? (this.take(worker, now) ?? this.benchmark(worker, now)) : undefined;
+      if (!chunk) continue;
+      worker.enter('busy', now, chunk);
+      commands.push({ worker, chunk });
     }
-    return orders;
+    return commands;
   }
 
-  /** Points whose checkpoint no member can take up start again. */
+  /** Points whose checkpoint no worker can take up start again. */
   private restartOrphans(): void {
-    const orphans = this.begun.filter((piece) => heirsOf(piece, this.members).length === 0);
-    for (const piece of orphans) this.waiting = joined(this.waiting, piece);
-    this.begun = this.begun.filter((piece) => !orphans.includes(piece));
+    const orphans = this.checkpointed.filter((chunk) => successorsOf(chunk, this.workers).length === 0);
+    for (const chunk of orphans) this.waiting = joined(this.waiting, chunk);
+    this.checkpointed = this.checkpointed.filter((chunk) => !orphans.includes(chunk));
   }
 
-  private owners(): Member[] {
-    return this.members.filter((member) => this.owed(member));
+  private owners(): WorkerState[] {
+    return this.workers.filter((worker) => this.owed(worker));
   }
 
-  private living(): Member[] {
-    return this.members.filter(({ state }) => state !== 'gone');
+  private living(): WorkerState[] {
+    return this.workers.filter(({ status }) => status !== 'gone');
   }
 
-  /** Those that can be counted on to answer. */
-  private present(now: number): Member[] {
-    return this.living().filter((member) => member.state !== 'starting' && member.lateBy(now) === 0);
+  /** The workers that have started and are not late. */
+  private responsive(now: number): WorkerState[] {
+    return this.living().filter((worker) => worker.status !== 'starting' && worker.lateBy(now) === 0);
   }
 
-  private take(member: Member, now: number): Piece | undefined {
-    const own = this.begun.findIndex((piece) => heirsOf(piece, this.members).includes(member));
-    if (own >= 0) return this.begun.splice(own, 1)[0];
-    const first = this.waiting.findIndex(({ resources }) => member.holds(resources));
+  private take(worker: WorkerState, now: number): WorkChunk | undefined {
+    const own = this.checkpointed.findIndex((chunk) => successorsOf(chunk, this.workers).includes(worker));
+    if (own >= 0) return this.checkpointed.splice(own, 1)[0];
+    const first = this.waiting.findIndex(({ resources }) => worker.canRun(resources));
     if (first < 0) return undefined;
-    const [living, present] = [this.living(), this.present(now)];
-    if (living.length === 1) return this.cut(member, this.waiting[first], this.waiting[first].points.length, 'share');
+    const living = this.living();
+    const responsive = this.responsive(now);
+    if (living.length === 1)
+      return this.cut(worker, this.waiting[first], this.waiting[first].points.length, 'assigned');
 
-    const ahead = this.waiting.slice(first < MOST_LOTS ? 0 : first, first + MOST_LOTS);
-    const among = (members: Member[], purpose: Piece['purpose']): Piece | undefined => {
-      const takers = members.map((each) => takerOf(each, each.freeIn(now)));
-      const counts = plan(takers, ahead.map(lotOf)).counts[members.indexOf(member)];
+    const ahead = this.waiting.slice(first < MOST_GROUPS ? 0 : first, first + MOST_GROUPS);
+    const among = (workers: WorkerState[], purpose: WorkChunk['purpose']): WorkChunk | undefined => {
+      const candidates = workers.map((each) => partitionWorker(each, each.freeIn(now)));
+      const counts = partition(candidates, ahead.map(countOf)).counts[workers.indexOf(worker)];
       const at = counts.findIndex((count) => count > 0);
-      return at < 0 ? undefined : this.cut(member, ahead[at], this.firstPart(member, ahead[at], counts[at]), purpose);
+      return at < 0 ? undefined : this.cut(worker, ahead[at], this.firstPart(worker, ahead[at], counts[at]), purpose);
     };
-    return among(living, 'share') ?? (present.length < living.length ? among(present, 'stopgap') : undefined);
+    return (
+      among(living, 'assigned') ?? (responsive.length < living.length ? among(responsive, 'provisional') : undefined)
+    );
   }
 
-  private firstPart(member: Member, { resources }: LaunchGroup, share: number): number {
-    const { least, most } = member.size(resources);
+  private firstPart(worker: WorkerState, { resources }: LaunchGroup, share: number): number {
+    const { least, most } = worker.launchSize(resources);
     const half = Math.ceil(share / 2);
-    const cheap = 2 * member.seconds(resources, share / 2) <= (1 + HALVING_COST) * member.seconds(resources, share);
+    const cheap = 2 * worker.seconds(resources, share / 2) <= (1 + HALVING_COST) * worker.seconds(resources, share);
     return share <= most && share >= 2 * least && cheap ? half : share;
   }
 
-  /** Takes the first of the equal launches that `share` points need. */
-  private cut(member: Member, shape: LaunchGroup, share: number, purpose: Piece['purpose']): Piece {
-    const { resources, points } = shape;
-    const count = Math.ceil(share / Math.ceil(share / member.size(resources).most));
+  /** Splits `share` points into equal launches, and takes the first of them from the pool. */
+  private cut(worker: WorkerState, group: LaunchGroup, share: number, purpose: WorkChunk['purpose']): WorkChunk {
+    const { resources, points } = group;
+    const count = Math.ceil(share / Math.ceil(share / worker.launchSize(resources).most));
     const rest = count < points.length ? [{ resources, points: points.subarray(count) }] : [];
-    this.waiting.splice(this.waiting.indexOf(shape), 1, ...rest);
+    this.waiting.splice(this.waiting.indexOf(group), 1, ...rest);
     return { resources, points: points.slice(0, count), purpose };
   }
 
   /** A device that was given nothing may be faster than was thought, so it is timed on points that are not its own. */
-  private trial(member: Member, now: number): Piece | undefined {
-    if (!member.untimed) return undefined;
+  private benchmark(worker: WorkerState, now: number): WorkChunk | undefined {
+    if (!worker.untimed) return undefined;
     const owners = this.owners();
-    const shape = owners.flatMap(({ piece }) => piece ?? []).find(({ resources }) => member.holds(resources));
+    const group = owners.flatMap(({ chunk }) => chunk ?? []).find(({ resources }) => worker.canRun(resources));
     const horizon = Math.max(...owners.map((owner) => owner.freeIn(now)));
-    if (!shape || horizon < TRIAL_HORIZON) return undefined;
-    const { resources, points } = shape;
-    if (!member.unknown && member.seconds(resources, 1) > HOPELESS * horizon) return undefined;
-    return { resources, points: points.slice(0, member.size(resources).least), purpose: 'trial' };
+    if (!group || horizon < BENCHMARK_HORIZON) return undefined;
+    const { resources, points } = group;
+    if (!worker.unknown && worker.seconds(resources, 1) > HOPELESS * horizon) return undefined;
+    return { resources, points: points.slice(0, worker.launchSize(resources).least), purpose: 'benchmark' };
   }
 
-  /** The members whose pieces had better be shared out anew, though what they have done of them is lost. */
-  private stragglers(now: number): Member[] {
-    if (this.waiting.length > MOST_LOTS || this.living().length === 1) return [];
-    const [owners, present] = [this.owners(), this.present(now)];
-    const isStopgap = ({ piece }: Member): boolean => piece?.purpose === 'stopgap';
-    const endWithout = (called: Member[], guessing: boolean): number => {
-      const lots = new Map(this.waiting.map(({ resources, points }) => [resources, points.length]));
-      for (const { piece } of called)
-        if (piece) lots.set(piece.resources, (lots.get(piece.resources) ?? 0) + piece.points.length);
-      const takers = this.living()
-        .filter((member) => owners.includes(member) || (present.includes(member) && (guessing || !member.unknown)))
-        .map((member) => takerOf(member, called.includes(member) ? member.stopsIn(now) : member.freeIn(now)));
-      const kept = owners.filter((owner) => !called.includes(owner)).map((owner) => owner.freeIn(now));
+  /** Finds the workers whose chunks had better go back to the pool, although the work done on them is lost. */
+  private stragglers(now: number): WorkerState[] {
+    if (this.waiting.length > MOST_GROUPS || this.living().length === 1) return [];
+    const owners = this.owners();
+    const responsive = this.responsive(now);
+    const isProvisional = ({ chunk }: WorkerState): boolean => chunk?.purpose === 'provisional';
+    const endWithout = (cancelled: WorkerState[], guessing: boolean): number => {
+      const counts = new Map(this.waiting.map(({ resources, points }) => [resources, points.length]));
+      for (const { chunk } of cancelled)
+        if (chunk) counts.set(chunk.resources, (counts.get(chunk.resources) ?? 0) + chunk.points.length);
+      const candidates = this.living()
+        .filter((worker) => owners.includes(worker) || (responsive.includes(worker) && (guessing || !worker.unknown)))
+        .map((worker) =>
+          partitionWorker(worker, cancelled.includes(worker) ? worker.stopsIn(now) : worker.freeIn(now)),
+        );
+      const kept = owners.filter((owner) => !cancelled.includes(owner)).map((owner) => owner.freeIn(now));
       return Math.max(
-        plan(
-          takers,
-          Array.from(lots, ([resources, count]) => ({ resources, count })),
+        partition(
+          candidates,
+          Array.from(counts, ([resources, count]) => ({ resources, count })),
         ).seconds,
         ...kept,
       );
     };
 
-    // Those that would end last are tried first: one, then two, and so on.
+    // Cancelling is tried for the worker that would end last, then for the last two, and so on.
     const suspects = owners
-      .filter((owner) => owner.timed || owner.lateBy(now) > 0 || isStopgap(owner))
+      .filter((owner) => owner.timed || owner.lateBy(now) > 0 || isProvisional(owner))
       .sort((a, b) => b.freeIn(now) - a.freeIn(now));
-    let best = { called: [] as Member[], saving: 0 };
+    let best = { cancelled: [] as WorkerState[], saving: 0 };
     for (let count = 1; count <= suspects.length; count++) {
-      const called = suspects.slice(0, count);
-      const guessing = called.every(isStopgap);
+      const cancelled = suspects.slice(0, count);
+      const guessing = cancelled.every(isProvisional);
       const end = endWithout([], guessing);
-      const saving = end - endWithout(called, guessing) - LEAST_SAVING - WORTHWHILE * (this.calls + 1) * end;
-      if (saving > best.saving + (best.saving > 0 ? LEAST_SAVING : 0)) best = { called, saving };
+      const saving = end - endWithout(cancelled, guessing) - LEAST_SAVING - WORTHWHILE * (this.cancellations + 1) * end;
+      if (saving > best.saving + (best.saving > 0 ? LEAST_SAVING : 0)) best = { cancelled, saving };
     }
-    if (best.called.length > 0 && !best.called.every(isStopgap)) this.calls++;
-    return best.called;
+    if (best.cancelled.length > 0 && !best.cancelled.every(isProvisional)) this.cancellations++;
+    return best.cancelled;
   }
 }

@@ -1,76 +1,64 @@
-/** Counts what a job's devices have done, and tells its listener. */
-import type { Experiment } from '../../../core/experiment/experiment';
+/** Counts what a job's workers have done, and tells its listener. */
 import type { LaunchGroup } from '../../../core/experiment/launch-groups';
 import type { PointResults } from '../../../core/messages';
-import type { LaunchResult } from '../../store/launch';
-import type { FinishedLaunch } from '../../store/launch';
-import type { Member } from './worker-state';
-import type { Station } from './worker-handle';
+import type { FinishedLaunch, LaunchResult } from '../../store/launch';
+import type { WorkerHandle } from './worker-handle';
+import type { WorkerState } from './worker-state';
 
 export interface SolveListener {
   signal: AbortSignal;
-  /** Element-steps so far. */
+  /** Hears the node-steps that are done so far. */
   progress(work: number): void;
-  /** A launch has finished, and counts. Its arrays are yet to be moved. */
+  /** Hears of a launch that has finished, before its arrays are moved into place. */
   finished(launch: FinishedLaunch): void;
   results(results: PointResults): void;
   notice(message: string): void;
 }
 
-const workOf = ({ resources, points }: LaunchGroup): number => resources.steps * resources.nodes * points.length;
-
-export const launchOf = (
-  { instance, spool }: Station,
-  { resources }: LaunchGroup,
-  result: LaunchResult,
-): FinishedLaunch => ({
+export const launchOf = (worker: WorkerHandle, { resources }: LaunchGroup, result: LaunchResult): FinishedLaunch => ({
   ...result,
-  spool,
-  device: instance.label,
+  spool: worker.devices[0].spool,
+  device: worker.label,
   dt: resources.dt,
   work: resources.steps * resources.nodes,
 });
 
-/** The result of points that no device could finish. */
-export function lostResult({ model, settings }: Experiment, { points }: LaunchGroup, cause: string): LaunchResult {
-  const failures = Array.from(points, (point) => ({ point, status: 'failed' as const, cause }));
-  const measures = new Float64Array(points.length * model.measures(settings).length).fill(NaN);
-  return { points, failures, measures, extents: model.tables(settings).map(() => []), seconds: NaN };
-}
-
 export class Tally {
   readonly finished: FinishedLaunch[] = [];
-  private readonly underWay = new Map<Member, number>();
+  /** The number of finished launches whose arrays are still being moved. */
+  moving = 0;
+  private readonly underWay = new Map<WorkerState, number>();
   private finishedWork = 0;
   private reported = 0;
 
-  /** `counts` says whether a member's present launch is still wanted. */
+  /** `isWanted` says whether a worker's present launch still counts. */
   constructor(
     private readonly listener: SolveListener,
-    private readonly counts: (member: Member) => boolean,
+    private readonly isWanted: (worker: WorkerState) => boolean,
   ) {}
 
-  begin(member: Member): void {
-    this.underWay.delete(member);
+  begin(worker: WorkerState): void {
+    this.underWay.delete(worker);
   }
 
-  progressed(member: Member, shape: LaunchGroup, share: number): void {
-    this.underWay.set(member, share * workOf(shape));
+  progressed(worker: WorkerState, { resources, points }: LaunchGroup, share: number): void {
+    this.underWay.set(worker, share * (resources.steps * resources.nodes * points.length));
     this.report();
   }
 
-  add(shape: LaunchGroup, launch: FinishedLaunch): void {
+  add(launch: FinishedLaunch): void {
     const { points, measures, failures } = launch;
     this.finished.push(launch);
-    this.finishedWork += workOf(shape);
+    this.finishedWork += launch.work * points.length;
     this.report();
     this.listener.results({ points, measures, failures });
   }
 
-  /** Work that is repeated does not turn the count back. */
+  /** The reported progress never falls, even when work is repeated. */
   private report(): void {
     let sum = this.finishedWork;
-    for (const [member, done] of this.underWay) if (this.counts(member)) sum += done;
-    this.listener.progress((this.reported = Math.max(this.reported, sum)));
+    for (const [worker, done] of this.underWay) if (this.isWanted(worker)) sum += done;
+    this.reported = Math.max(this.reported, sum);
+    this.listener.progress(this.reported);
   }
 }

@@ -1,166 +1,123 @@
-/** Runs one job's launches on one opening of a device, one at a time. */
-import { mkdirSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { present } from '../../../core/assert';
-import type { Experiment } from '../../../core/experiment/experiment';
-import { InputError } from '../../../core/problem';
-import type { Connection } from '../devices/connection';
-import type { Devices } from '../devices/devices';
-import { openInstance, type DeviceInstance } from '../devices/instances';
-import { rename } from '../../store/inputs/rename';
-import type { LaunchRequest } from '../../host/protocol';
+/** A worker of the pool: one device instance, or a process group of several that share a point. */
+import type { Workload } from '../../../core/experiment/launch-groups';
+import type { Division } from '../../../core/experiment/model';
+import { kindOf } from '../../store/checkpoint';
 import type { LaunchResult } from '../../store/launch';
-import { arraysOf } from '../../store/arrays';
-import { checkpointAt, newCheckpoint, type Checkpoint } from '../../store/checkpoint';
-import { newSpool } from '../../store/spool';
-import type { Piece } from './worker-state';
-import { TICK, Watchdog } from './watchdog';
+import { freeHostMemory } from '../../system/memory';
+import { decideSharing, type SharingMode } from '../choice/sharing';
+import type { Devices } from '../devices/devices';
+import { MemoryLimits, refuseTooLarge, SURELY_FITS } from '../devices/free-memory';
+import type { DeviceInstance } from '../devices/instances';
+import type { RankEstimate } from '../estimate/estimator';
+import { DeviceHandle, type LaunchSettings } from './device-handle';
+import { GroupLaunch } from './group-launch';
+import type { WorkChunk } from './worker-state';
 
-export type LaunchSettings = Pick<
-  LaunchRequest,
-  'experiment' | 'inputs' | 'trials' | 'folder' | 'checkpointSeconds' | 'hold'
->;
-
-/** A launch that leads a team. If it falls silent, another device may be at fault. */
-interface Leading {
-  team: string;
-  /** Of all its devices. */
-  kind: string;
-  silent: (cause: string) => void;
+/** What all workers of a job have in common. */
+export interface WorkerContext {
+  devices: Devices;
+  work: Workload;
+  settings: LaunchSettings;
+  notice(message: string): void;
 }
 
-let numbers = 0;
+/** How a process group divides its point, and what is needed to divide it again. */
+export interface GroupPlan {
+  ranks: RankEstimate[];
+  division: Division;
+  mode: SharingMode;
+}
 
-export class Station {
-  private readonly watchdog = new Watchdog();
-  /** Deaths since it last finished a launch. */
-  deaths = 0;
-  /** A launch that was called off or has died may still be writing, so each start has files of its own. */
-  spool = '';
-  private readonly job = numbers++;
-  /** The files of the present launch's checkpoints: its own, and the one that it went on from. */
-  private checkpoints: string[] = [];
-  private opened: Connection | undefined;
+export class WorkerHandle {
+  /** The worker's devices, in order of rank. The first writes its rows and checkpoints. */
+  devices: DeviceHandle[];
+  private running: GroupLaunch | undefined;
 
   constructor(
-    readonly instance: DeviceInstance,
-    private readonly experiment: Experiment,
-    private readonly common: LaunchSettings,
-    private readonly notice: (message: string) => void,
-  ) {}
-
-  get name(): string {
-    return `${this.instance.label}, ${this.instance.device.name}`;
+    private readonly context: WorkerContext,
+    instances: DeviceInstance[],
+    private memory: MemoryLimits,
+    private group?: GroupPlan,
+  ) {
+    this.devices = instances.map((instance) => this.newHandle(instance));
   }
 
-  get connection(): Connection {
-    return present(this.opened, 'an open device');
+  get label(): string {
+    return this.devices.map(({ instance }) => instance.label).join('+');
   }
 
-  get dead(): boolean {
-    return this.opened?.closed ?? false;
+  get kind(): string {
+    return kindOf(this.devices.map(({ instance }) => instance.device));
   }
 
-  async open(devices: Devices): Promise<void> {
-    this.opened = undefined;
-    this.spool = newSpool(this.common.folder);
-    this.opened = await openInstance(devices, this.instance);
+  /** Opens the devices, and returns the bytes that one point may take. A group divides its point so that it fits. */
+  async open(isWanted: () => boolean): Promise<number> {
+    const opened = await Promise.allSettled(this.devices.map((device) => device.open(this.context.devices)));
+    for (const outcome of opened) if (outcome.status === 'rejected') throw outcome.reason;
+    // Asking a GPU for memory takes that memory for a moment, which could hinder the next job.
+    if (!isWanted()) return Infinity;
+    const [first] = this.devices;
+    if (!this.group) return this.memory.of(first.instance, (...asked) => first.availableBytes(...asked));
+    const ranks = await this.withFreeMemory(this.group);
+    if (!ranks) return Infinity;
+    this.divide(ranks, this.group.mode, true);
+    return this.open(isWanted);
   }
 
-  room(bytes: number, cpuBytes?: number): Promise<number> {
-    return this.ask((api) => api.availableBytes(bytes, cpuBytes));
+  /** Returns nothing if the launch was cancelled in time. */
+  launch(chunk: WorkChunk, progressed: (share: number) => void): Promise<LaunchResult | undefined> {
+    this.running = this.group && new GroupLaunch(this.devices, this.group.division);
+    return this.running?.run(this.context.settings, chunk, progressed) ?? this.devices[0].launch(chunk, progressed);
   }
 
-  /** A call that is no launch. */
-  ask<T>(call: (api: Connection['api']) => Promise<T>): Promise<T> {
-    this.watchdog.begin();
-    return this.watched(({ api }) => call(api));
+  cancel(): void {
+    (this.running ?? this.devices[0]).cancel();
   }
 
-  /** Gives nothing if it was called off in time. */
-  async launch(
-    { points, resources, purpose, from }: Piece,
-    progressed: (share: number) => void,
-    leading?: Leading,
-  ): Promise<LaunchResult | undefined> {
-    const { job, spool } = this;
-    const { model } = this.experiment;
-    const writes = !this.common.hold;
-    for (const file of writes ? model.arrays(this.experiment, points[0]) : [])
-      mkdirSync(dirname(join(spool, file)), { recursive: true });
-    const progress = (of: number, share: number): void => {
-      if (of !== job) return;
-      this.watchdog.heard(share);
-      progressed(share);
-    };
-    const notice = (of: number, message: string): void => void (of === job && this.notice(message));
-    const file = newCheckpoint(this.common.folder);
-    this.checkpoints = [...(writes ? [file] : []), ...(from ? [from.file] : [])];
-    const keep =
-      purpose === 'trial' || !writes ? undefined : { file, kind: leading?.kind ?? this.instance.device.kind };
-    const request = {
-      job,
-      points,
-      resources,
-      spool,
-      folder: spool,
-      group: leading?.team,
-      checkpoint: keep,
-      from: from?.file,
-    };
-    if (from) this.watchdog.forgetSetup(resources);
-    this.watchdog.begin(resources, points.length);
-    const result = await this.watched(
-      (connection) =>
-        connection
-          .on('progress', progress)
-          .on('notice', notice)
-          .api.launch({ ...this.common, ...request })
-          .finally(() => connection.off('progress', progress).off('notice', notice)),
-      leading?.silent,
-    );
-    if (Array.isArray(result)) throw new InputError(result);
-    return result;
+  /** Divides the point among the other devices. Returns false if the worker has no other. It must be opened again. */
+  leaveOut(device: DeviceHandle): boolean {
+    if (!this.group) return false;
+    this.divide(this.group.ranks.toSpliced(this.devices.indexOf(device), 1), this.group.mode);
+    return true;
   }
 
-  callOff(): void {
-    this.opened?.tell((api) => api.cancel(this.job));
+  private newHandle(instance: DeviceInstance): DeviceHandle {
+    const { work, settings } = this.context;
+    return new DeviceHandle(instance, work.experiment, settings, (message) => this.context.notice(message));
   }
 
-  /** The furthest checkpoint of its last launch. */
-  checkpoint(): Checkpoint | undefined {
-    return this.checkpoints.map(checkpointAt).find(Boolean);
-  }
-
-  /** One that stays does no harm: a finished launch counts before it. */
-  dropCheckpoints(): void {
-    for (const file of this.checkpoints.splice(0)) rm(file, { force: true }).catch(() => undefined);
-  }
-
-  /** Moves the arrays of a launch that counts to their place among the results. */
-  async keep(result: LaunchResult): Promise<void> {
-    if (result.held) return;
-    const { experiment, spool } = this;
-    for (const file of arraysOf(experiment, result)) await rename(join(spool, file), join(this.common.folder, file));
-  }
-
-  /** It goes on after the job has ended, so that the next job does not find a hung device. */
-  private async watched<T>(call: (connection: Connection) => Promise<T>, silent?: Leading['silent']): Promise<T> {
-    const { connection } = this;
-    if (connection.cause) throw connection.cause;
-    const { watchdog } = this;
-    const timer = setInterval(() => {
-      const shared = connection.listenerCount('frame') > 0 || connection.listenerCount('progress') > 1;
-      if (!watchdog.tick(shared)) return;
-      const cause = `it did not answer for ${Math.round(watchdog.silence)} s`;
-      if (silent) silent(cause);
-      else connection.fail(cause);
-    }, 1000 * TICK).unref();
-    try {
-      return await call(connection);
-    } finally {
-      clearInterval(timer);
+  private divide(offered: RankEstimate[], mode: SharingMode, mustFit = false): void {
+    const { devices, work } = this.context;
+    const { ranks, division, seconds } = decideSharing(work, offered, mode);
+    const [{ instance, memoryShare }] = ranks;
+    if (mustFit && seconds === Infinity)
+      refuseTooLarge(instance.device, memoryShare * work.launchGroups[0].resources.memoryBytes, work);
+    this.group = division && { ranks, division, mode };
+    if (division) {
+      this.devices = this.devices.filter((device) => ranks.some((rank) => rank.instance === device.instance));
+      return;
     }
+    // A device that is left alone keeps its label, and a CPU takes all its threads.
+    const device = instance.device.kind === 'cpu' ? devices.cpu : instance.device;
+    const whole = { device, copy: 0, label: instance.label, threads: devices.threads };
+    this.devices = [this.newHandle(whole)];
+    this.memory = new MemoryLimits(work, [whole]);
+  }
+
+  /** Asks each rank for the memory of its subdomain. If any has too little, returns the ranks with their true limits. */
+  private async withFreeMemory({ ranks, division: { loads } }: GroupPlan): Promise<RankEstimate[] | undefined> {
+    const { memoryBytes } = this.context.work.launchGroups[0].resources;
+    if (memoryBytes <= SURELY_FITS) return undefined;
+    // The instances of one device draw on the same memory, as an integrated GPU and the CPU do.
+    const bytesOn = (id: string): number =>
+      memoryBytes * loads.reduce((sum, load, i) => sum + (ranks[i].instance.device.id === id ? load : 0), 0);
+    const limited: RankEstimate[] = [];
+    for (const [i, rank] of ranks.entries()) {
+      const { id, kind } = rank.instance.device;
+      const wanted = bytesOn(id);
+      const given = kind === 'cpu' ? freeHostMemory() : await this.devices[i].availableBytes(wanted, bytesOn('cpu'));
+      limited.push(given >= wanted ? rank : { ...rank, memoryShare: (0.98 * loads[i] * given) / wanted });
+    }
+    return limited.some((rank, i) => rank !== ranks[i]) ? limited : undefined;
   }
 }

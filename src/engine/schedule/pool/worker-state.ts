@@ -1,41 +1,21 @@
-/** What the pool knows of one device: what it is doing, and how fast it has been. All times are in seconds. */
+/** What the pool knows of one worker: what it is doing, and how fast it has been. All times are in seconds. */
 import type { LaunchGroup } from '../../../core/experiment/launch-groups';
-import type { ResourceEstimate, Calibration } from '../../../core/experiment/model';
-import type { DeviceCost } from '../estimate/costs';
-import type { DeviceInstance } from '../devices/instances';
-import { guessCost, launchSeconds, launchSize } from '../estimate/device-model';
+import type { ResourceEstimate } from '../../../core/experiment/model';
 import type { Checkpoint } from '../../store/checkpoint';
+import type { DeviceModel, LaunchSize } from '../estimate/device-model';
 
-/** What is expected of a device before it has run anything of this job. */
-export interface Profile {
-  /** Devices of one family are taken to be alike until each has been timed. */
-  family: string;
-  /** Its speed has never been measured. */
-  guessed: boolean;
-  startup: number;
-  solving(resources: ResourceEstimate, count: number): number;
-  size(resources: ResourceEstimate): { least: number; most: number };
-}
-
-export function profileOf(calibration: Calibration, instance: DeviceInstance, known: DeviceCost | undefined): Profile {
-  const cost = known ?? guessCost(calibration, instance);
-  return {
-    family: instance.device.kind === 'cpu' ? 'cpu' : instance.device.name,
-    guessed: !known,
-    startup: cost.startup,
-    solving: (resources, count) => launchSeconds(calibration, cost, instance.threads, resources, count),
-    size: (resources) => launchSize(calibration, instance, resources),
-  };
-}
-
-export interface Piece extends LaunchGroup {
-  /** A stopgap is work that a device which is still starting would do better. A trial is only timed, and not kept. */
-  purpose: 'share' | 'stopgap' | 'trial';
-  /** Where its points have got to. They go on together. */
+/** The points of one launch. */
+export interface WorkChunk extends LaunchGroup {
+  /**
+   * A `provisional` chunk is work that a device which is still starting would do better. A `benchmark` only times the
+   * worker, and its results are dropped.
+   */
+  purpose: 'assigned' | 'provisional' | 'benchmark';
+  /** The checkpoint from which these points go on together. */
   from?: Checkpoint;
 }
 
-interface Mark {
+interface ProgressSample {
   at: number;
   share: number;
 }
@@ -43,144 +23,149 @@ interface Mark {
 /** Progress over less time than this says little of a device's speed. */
 const LEAST_TIMING = 0.25;
 const USUAL_SETUP = 0.02;
-/** A device is late once it has been silent for this long, and twice as long as is usual for it. */
+/** A worker is late once its silence has lasted this much longer than twice its usual gap. */
 const GRACE = 0.5;
-/** Whoever is late by a second is expected to need this many more. */
+/** A worker that is late by a second is expected to need this many more. */
 const LATENESS = 2;
 
-export class Member {
-  state: 'starting' | 'idle' | 'busy' | 'stopping' | 'gone' = 'starting';
+export class WorkerState {
+  status: 'starting' | 'idle' | 'busy' | 'stopping' | 'gone' = 'starting';
+  /** The kind of device that the worker's checkpoints name: `cpu`, `gpu`, or both with a plus between. */
+  kind = '';
   /** The bytes that one point may take. */
-  room = Infinity;
-  /** Shapes that it has refused. */
-  readonly barred = new Set<ResourceEstimate>();
-  piece: Piece | undefined;
-  /** The present piece has run for long enough to tell its speed. */
+  freeBytes = Infinity;
+  /** The launch groups that the worker has refused. */
+  readonly refused = new Set<ResourceEstimate>();
+  chunk: WorkChunk | undefined;
+  /** True once the present chunk has run for long enough to tell its speed. */
   timed = false;
-  /** How much longer than its profile says it took for each shape, and for the latest. */
-  private readonly factors = new Map<ResourceEstimate, number>();
-  private factor: number | undefined;
-  private readonly setups = new Map<ResourceEstimate, number>();
-  private readonly sizes = new Map<ResourceEstimate, { least: number; most: number }>();
-  private begunAt: number;
-  private last: Mark;
-  private longestGap = 0;
-  /** Speed is taken from the older of these two. They move up, and so leave the warming up behind. */
-  private marks: Mark[] = [];
 
-  /** `peers` are all members of the pool. */
+  /** Measured time over modelled time, for each launch group and for the latest. */
+  private readonly corrections = new Map<ResourceEstimate, number>();
+  private correction: number | undefined;
+  private readonly setups = new Map<ResourceEstimate, number>();
+  private readonly sizes = new Map<ResourceEstimate, LaunchSize>();
+  private enteredAt: number;
+  private last: ProgressSample;
+  private longestGap = 0;
+  /** Speed is measured since the older of these two samples. They move forward, which leaves out the warming up. */
+  private window: ProgressSample[] = [];
+
+  /** `peers` are all workers of the pool. */
   constructor(
-    readonly profile: Profile,
-    private readonly peers: Member[],
+    readonly model: DeviceModel,
+    private readonly peers: WorkerState[],
     now: number,
   ) {
-    this.begunAt = now;
+    this.enteredAt = now;
     this.last = { at: now, share: 0 };
   }
 
-  get kind(): string {
-    return this.profile.family === 'cpu' ? 'cpu' : 'gpu';
-  }
-
+  /** True if neither this worker nor one of its family has been timed in this job. */
   get untimed(): boolean {
-    return this.model().factor === undefined;
+    return this.reference().correction === undefined;
   }
 
-  /** Nothing has been measured of its speed, in this job or before. */
+  /** True if the worker's speed has never been measured, in this job or before. */
   get unknown(): boolean {
-    return this.profile.guessed && this.untimed;
+    return this.model.guessed && this.untimed;
   }
 
-  holds(resources: ResourceEstimate): boolean {
-    return this.state !== 'gone' && resources.memoryBytes <= this.room && !this.barred.has(resources);
+  canRun(resources: ResourceEstimate): boolean {
+    return this.status !== 'gone' && resources.memoryBytes <= this.freeBytes && !this.refused.has(resources);
   }
 
-  size(resources: ResourceEstimate): { least: number; most: number } {
-    const size = this.sizes.get(resources) ?? this.profile.size(resources);
+  launchSize(resources: ResourceEstimate): LaunchSize {
+    const size = this.sizes.get(resources) ?? this.model.launchSize(resources);
     this.sizes.set(resources, size);
     return size;
   }
 
-  /** For these points, in as many launches as they need. */
+  /** The time for these points, in as many launches as they need. */
   seconds(resources: ResourceEstimate, count: number): number {
-    if (!this.holds(resources)) return Infinity;
-    const launches = Math.ceil(count / this.size(resources).most);
+    if (!this.canRun(resources)) return Infinity;
+    const launches = Math.ceil(count / this.launchSize(resources).most);
     return launches * (this.setup(resources) + this.solving(resources, count / launches));
   }
 
-  /** By how long it has missed the time at which it should have been heard from. */
+  /** How long the worker's next report is overdue. */
   lateBy(now: number): number {
     const silence = now - this.last.at;
-    if (this.state === 'starting') return Math.max(silence - this.profile.startup, 0);
-    if (!this.piece) return 0;
-    const usual = this.marks.length > 0 ? this.longestGap : this.setup(this.piece.resources);
+    if (this.status === 'starting') return Math.max(silence - this.model.startup, 0);
+    if (!this.chunk) return 0;
+    const usual = this.window.length > 0 ? this.longestGap : this.setup(this.chunk.resources);
     return Math.max(silence - GRACE - 2 * usual, 0);
   }
 
-  /** Its silence, if it is late with points of a shape that it has set up before. Otherwise 0. */
+  /** The length of the worker's silence if it is late with a launch group that it has set up before, and otherwise 0. */
   stalledFor(now: number): number {
-    const { piece } = this;
-    const stalled = piece && piece.purpose !== 'trial' && this.setups.has(piece.resources) && this.lateBy(now) > 0;
+    const { chunk } = this;
+    const stalled = chunk && chunk.purpose !== 'benchmark' && this.setups.has(chunk.resources) && this.lateBy(now) > 0;
     return stalled ? now - this.last.at : 0;
   }
 
-  /** Until it can begin something else, if its piece is called off. */
+  /** The time until the worker can begin something else, if its chunk is cancelled. */
   stopsIn(now: number): number {
-    const { piece, state } = this;
+    const { chunk, status } = this;
     const wait =
-      state === 'starting' ? this.profile.startup : piece && !this.last.share ? this.setup(piece.resources) : 0;
-    return Math.max(this.begunAt + wait - now, 0) + LATENESS * this.lateBy(now);
+      status === 'starting' ? this.model.startup : chunk && !this.last.share ? this.setup(chunk.resources) : 0;
+    return Math.max(this.enteredAt + wait - now, 0) + LATENESS * this.lateBy(now);
   }
 
+  /** The time until the worker can begin something else, if it finishes its chunk. */
   freeIn(now: number): number {
-    const { piece, state, last } = this;
-    if (state !== 'busy' || !piece || piece.purpose === 'trial') return this.stopsIn(now);
-    return this.stopsIn(now) + (1 - last.share) * this.solving(piece.resources, piece.points.length);
+    const { chunk, status, last } = this;
+    if (status !== 'busy' || !chunk || chunk.purpose === 'benchmark') return this.stopsIn(now);
+    return this.stopsIn(now) + (1 - last.share) * this.solving(chunk.resources, chunk.points.length);
   }
 
-  /** It is `starting` again after a fault, and `busy` with a piece. */
-  enter(state: 'starting' | 'idle' | 'busy' | 'gone', now: number, piece?: Piece): void {
-    [this.state, this.piece, this.begunAt, this.last] = [state, piece, now, { at: now, share: 0 }];
-    [this.marks, this.timed] = [[], false];
+  /** A worker is `busy` with a chunk, and `starting` again after a fault. */
+  enter(status: 'starting' | 'idle' | 'busy' | 'gone', now: number, chunk?: WorkChunk): void {
+    this.status = status;
+    this.chunk = chunk;
+    this.enteredAt = now;
+    this.last = { at: now, share: 0 };
+    this.window = [];
+    this.timed = false;
   }
 
   progressed(share: number, now: number): void {
-    const { piece, marks } = this;
-    if (!piece || share <= 0) return;
-    if (marks.length === 0) this.setups.set(piece.resources, now - this.begunAt);
+    const { chunk, window } = this;
+    if (!chunk || share <= 0) return;
+    if (window.length === 0) this.setups.set(chunk.resources, now - this.enteredAt);
     else this.longestGap = Math.max(this.longestGap, now - this.last.at);
     this.last = { at: now, share };
-    const newer = marks.at(-1);
-    if (!newer || now - newer.at >= Math.max(LEAST_TIMING, (now - this.begunAt) / 3))
-      this.marks = [newer ?? this.last, this.last];
-    const [from] = this.marks;
+    const newer = window.at(-1);
+    if (!newer || now - newer.at >= Math.max(LEAST_TIMING, (now - this.enteredAt) / 3))
+      this.window = [newer ?? this.last, this.last];
+    const [from] = this.window;
     if (now - from.at < LEAST_TIMING || share === from.share) return;
     this.timed = true;
-    this.learn(piece, (now - from.at) / (share - from.share));
+    this.correct(chunk, (now - from.at) / (share - from.share));
   }
 
-  /** `seconds` were spent on solving, and the rest of its time on setting up. */
+  /** The chunk took `seconds` to solve. The rest of its time went on setting up. */
   finished(seconds: number, now: number): void {
-    if (!this.piece) return;
-    this.setups.set(this.piece.resources, Math.max(now - this.begunAt - seconds, Number.EPSILON));
-    this.learn(this.piece, seconds);
+    if (!this.chunk) return;
+    this.setups.set(this.chunk.resources, Math.max(now - this.enteredAt - seconds, Number.EPSILON));
+    this.correct(this.chunk, seconds);
   }
 
-  private learn({ resources, points }: Piece, seconds: number): void {
-    const factor = seconds / this.profile.solving(resources, points.length);
-    if (factor > 0 && factor < Infinity) this.factors.set(resources, (this.factor = factor));
+  private correct({ resources, points }: WorkChunk, seconds: number): void {
+    const factor = seconds / this.model.launchSeconds(resources, points.length);
+    if (factor > 0 && factor < Infinity) this.corrections.set(resources, (this.correction = factor));
   }
 
-  /** Itself, or else one of its family that has been timed. */
-  private model(): Member {
-    if (this.factor !== undefined) return this;
-    const { family } = this.profile;
-    return this.peers.find(({ profile, factor }) => profile.family === family && factor !== undefined) ?? this;
+  /** This worker if it has been timed, and otherwise one of its family that has. */
+  private reference(): WorkerState {
+    if (this.correction !== undefined) return this;
+    const { family } = this.model;
+    return this.peers.find(({ model, correction }) => model.family === family && correction !== undefined) ?? this;
   }
 
   private solving(resources: ResourceEstimate, count: number): number {
-    const { factors, factor = 1 } = this.model();
-    return (factors.get(resources) ?? factor) * this.profile.solving(resources, count);
+    const { corrections, correction = 1 } = this.reference();
+    return (corrections.get(resources) ?? correction) * this.model.launchSeconds(resources, count);
   }
 
   private setup(resources: ResourceEstimate): number {
