@@ -2,36 +2,38 @@
 # `rate` is the change of pressure in a step. Keeping it, and not the pressure before, saves the digits that long
 # float32 runs need. `stepFraction` is a half on the first step, and 1 after it.
 
-# What flows along the link between two nodes of an axis. `mass` sums the densities of the short links between them.
-# Averaged like this, no contrast of density can make the scheme stiffer.
+# The flux along the link between two nodes of an axis. `mass` is the sum of the densities of the unit links between
+# them. With this arithmetic mean, no contrast of density makes the scheme stiffer.
 flux(from, to) = to - from
 fluxThrough(from, to, mass) = (to - from) / mass
 
-# Beside a solid, a short link's density is negative where the solid narrows it, and -2^40 where it closes it.
-# Long links span only whole ones.
+# Beside a solid, a unit link's density is negative where the solid narrows the link, and -2^40 where it closes it. A
+# longer link of the stencil is used only if all the unit links that it spans are whole.
 isWhole(density) = when(less(0, density), 1, 0)
 isOpen(density) = when(less(-2^39, density), 1, 0)
 gatedFlux(from, to, mass, gate) = gate * (to - from) / mass
 
-# What flows from a node into the soft solids beside it.
+# The Dirichlet term of the ghost-fluid method: the flux from a node into the soft solids beside it.
 grounded(laplacian, pressure, grounding) = laplacian - grounding * pressure
 
 stepStiffness(stiffness, stepFraction) = stepFraction * stiffness
 nextRate(rate, stepStiffness, laplacian) = flush(rate + stepStiffness * laplacian)
 nextPressure(pressure, change) = pressure + change
 
-# A perfectly matched layer, in first-order form. Along its axis, the flows through a node's two faces and the
-# part of the pressure that they make all obey (1 + stretch·d)·u' + d·u = forcing. This is the change of one of them
-# by the trapezoid rule, with absorption = d / (1 + d·lag) and lag = stretch + 1/2.
+# A split-field perfectly matched layer (PML), in first-order form. Along the layer's axis, the flows through a node's
+# two faces and that axis's part of the pressure all obey (1 + stretch·d)·u' + d·u = forcing. This is the change of one
+# of them by the trapezoid rule, with absorption = d / (1 + d·lag) and lag = stretch + 1/2.
 dampedChange(value, forcing, absorption, lag) = forcing - absorption * (value + lag * forcing)
 nextFlow(flow, stepFraction, faceFlux, absorption, lag) = flush(flow + dampedChange(flow, stepFraction * faceFlux, absorption, lag))
 partChange(part, stiffness, low, high, absorption, lag) = dampedChange(part, stiffness * (high - low), absorption, lag)
 nextPart(part, change) = flush(part + change)
 
-# Nothing restores the rest of the pressure in a layer, so a little damping keeps rounding from adding up there.
+# In the PML the unsplit rest of the pressure has no restoring force, so a little damping keeps rounding errors from
+# adding up.
 leakedRate(rate, absorption) = rate - 0.0001 * absorption * rate
 
-# Loss, by relaxations. Each remembers the recent changes of pressure, and yields to them with its strength.
+# Attenuation by a generalised standard linear solid. Each relaxation has a memory variable, which follows the recent
+# changes of pressure and reduces the next change by its strength.
 relaxedChange(change, memory, strength) = change - strength * memory
 nextMemory(memory, change, decay) = flush(memory - decay * memory + change)
 

@@ -1,6 +1,6 @@
-// Copies views of values among several buffers. A workgroup takes a run of one view. `table` has the count of
-// workgroups, then for each its view and its first value. A view is its source and its target, its length, its two
-// offsets and its count of loops, then for each loop from the innermost: its count and its two steps.
+// Copies strided views among several buffers. A workgroup copies one run of values of one view. `table` has the count
+// of workgroups, then for each workgroup its copy and its first value. A copy is its source and target buffers, its
+// length, its two offsets and its count of loops, then for each loop from the innermost its count and its two strides.
 
 @group(0) @binding(0) var<storage, read> table: array<u32>;
 @each @group(0) @binding(# + 1) var<storage, read_write> buffer#: array<u32>;

@@ -1,22 +1,23 @@
-// What the kernels of discontinuous Galerkin share. A capitalised name that none of them declares is a constant of
-// the scheme. An element's values lie together, as src/core/wave/dg/element.ts orders them.
+// Declarations that the discontinuous Galerkin kernels share. A capitalised name that none of them declares is a
+// constant of the scheme. An element's values lie together, in the order of src/core/wave/dg/element.ts.
 
-// A place is an element's cell along each axis, and its member.
+// A `place` holds an element's index along each axis, and then its member.
 struct Strides { steps: vec4u, origin: u32 }
 
 struct Shape {
   counts: vec4u, wraps: vec4u,
-  // The cells in no absorbing layer.
+  // The range of cells that lie in no PML.
   openFrom: vec4u, openTo: vec4u,
   values: Strides, @align(16) medium: Strides, @align(16) maps: Strides, @align(16) parts: array<Strides, 3>,
 }
 
-// Entry i of a hyperslab lies (first + i·stride) % period parts into the grid, of which an element has `parts`.
+// One axis of a hyperslab. Each element is divided into `parts`, and entry i lies (first + i·stride) % period parts
+// into the grid.
 struct Selection { count: u32, first: u32, stride: u32, parts: u32, period: u32, last: u32, offset: u32, ownFrom: u32, ownCount: u32, @align(16) unused: u32 }
 
 struct Substep {
   share: f32, weight: f32, signalsAt: u32, samplesAt: u32,
-  // For a hyperslab: which of the maps it reads, counted from 1, or 0 for the pressure.
+  // The map that a hyperslab reads, counted from 1, or 0 for the pressure.
   map: u32, @align(16) selections: array<Selection, 3>,
   firstMember: u32, members: u32,
 }

@@ -1,22 +1,24 @@
-# One stage of discontinuous Galerkin, with the element and the time step as units. `courant` is the speed of sound,
-# and `slowness` its inverse; in a solid both are 0. A `flow` is the velocity times the bulk modulus, so its
-# divergence is the fall of pressure. Times the slowness, it is the pressure of a wave that carries it.
+# One Runge-Kutta stage of the nodal discontinuous Galerkin method, with the element's width and the time step as units.
+# `courant` is the speed of sound and `slowness` is its inverse; in a solid both are 0. A `flow` is the velocity times
+# the bulk modulus, so its divergence is the fall of pressure. A flow times the slowness is the pressure of the wave
+# that carries it.
 
-# The upwind flux: the exact solution where two media meet. `share` is 0 before a rigid wall and 1 before a soft one.
-# `mismatch` is what the wave that comes in through the face lacks, and `outward` the flow that leaves, as a pressure.
+# The upwind (Godunov) flux, which solves the Riemann problem between two media exactly. `share` is 0 before a rigid
+# wall and 1 before a soft one. `mismatch` is the correction to the incoming characteristic, and `outward` is the flow
+# that leaves the element, expressed as a pressure.
 shareOf(impedance, beyond) = impedance / (impedance + beyond)
 mismatch(share, pressure, outward, pressureBeyond, outwardBeyond) = share * jump - outward
   jump = (pressure - pressureBeyond) + (outward + outwardBeyond)
 
-# Along one axis. `lifted` spreads the mismatches of the two faces over the nodes between them.
+# The rates along one axis. `lifted` is the lift of the two faces' mismatches onto the nodes between them.
 pressureRate(flowSlope, lifted, courant) = -flowSlope - courant * lifted
 flowRate(pressureSlope, lifted, courant) = courant * courant * (lifted - pressureSlope)
 
-# A perfectly matched layer makes an element's width complex, for the flux too. Along its axis, this is the rate of
-# the flow, and of the part of the pressure that this axis has made.
+# The perfectly matched layer (PML) stretches an element's width by a complex factor, for the flux too. This gives the
+# rate of the flow along the layer's axis, and the rate of that axis's part of the pressure.
 stretchedRate(rate, value, scale, damping) = scale * rate - damping * value
 
-# Loss, by relaxations. Each remembers the recent changes of pressure, and yields to them with its strength.
+# Attenuation by a generalised standard linear solid, with one memory variable for each relaxation.
 relaxedRate(rate, memory, strength) = rate - strength * memory
 memoryRate(rate, memory, decay) = rate - decay * memory
 

@@ -1,6 +1,7 @@
-;; Some elements of a row, which lie side by side in vectors. It takes one line of nodes at a time through them all.
-;; The addresses are those of the first element: `now` at the stage's start, with its two neighbours along the axis,
-;; `base` at the step's start, and `next` at the stage's end. `part` leads from each to a layer's part of the pressure.
+;; One pass over some elements of a row, which lie side by side in SIMD vectors. It takes one line of nodes at a time
+;; through them all. The addresses are those of the first element: `now` at the stage's start, `low` and `high` its
+;; neighbours along the axis, `base` at the step's start, and `next` at the stage's end. `part` is the offset from each
+;; to the PML's part of the pressure.
 (func (export "{{name}}")
   (param $now i32) (param $low i32) (param $high i32) (param $base i32) (param $next i32) (param $part i32)
   (param $medium i32) (param $bytes i32) (param $share {{scalar}})
@@ -10,7 +11,7 @@
   (loop $lines
     (local.set $ofLine (i32.mul (local.get $line) (i32.const {{pitch}})))
     (local.set $ofPart (i32.add (local.get $part) (i32.mul (local.get $line) (i32.const {{partPitch}}))))
-    ;; Lines are numbered like nodes, without their own axis.
+    ;; Lines are numbered like nodes, leaving out the axis along which they run.
     (local.set $ofNode
       (i32.add (local.get $ofLine)
         (i32.mul (i32.div_u (local.get $line) (i32.const {{nodeStep}})) (i32.const {{skipped}}))))

@@ -1,4 +1,4 @@
-// The work on single values that follows a stage: sources and probes. And the reading of fields.
+// The sparse kernels: source injection and probe sampling after a stage, and the reading of fields.
 
 fn idOf(own: Invocation) -> u32 { return groupOf(own) * WORKGROUP_SIZE + own.local; }
 
@@ -22,7 +22,7 @@ fn probe(own: Invocation) {
   samples[substep.samplesAt + row.destination] = sum;
 }
 
-// Stills whatever lies in a solid.
+// Sets the values of every solid element to 0.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn clearSolids(own: Invocation) {
   let place = placeOf(idOf(own));
@@ -38,12 +38,12 @@ fn basisAt(node: u32, x: f32) -> f32 {
   return weight;
 }
 
-// Gives the entries of a hyperslab that lie in this block's own elements.
+// Evaluates the entries of a hyperslab that lie in this block's own elements.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn hyperslab(own: Invocation) {
   var rest = idOf(own);
   var place = vec4u(0);
-  // Along each axis, the nodes that count: on a face there is one.
+  // Along each axis, the nodes whose basis functions are not 0 here. On a face there is only one.
   var firsts = vec3u(0);
   var counts = vec3u(1);
   var within = vec3f(0);

@@ -1,5 +1,6 @@
-// One stage for every element. An invocation takes one line of nodes along each axis. Flows belong to one line, so
-// only the rates of pressure are handed between invocations. `@each` repeats a line for each relaxation.
+// One Runge-Kutta stage for every element. An invocation takes one line of nodes along each axis. A flow belongs to one
+// line, so only the rates of pressure pass through workgroup memory. `@each` repeats a line of code for each
+// relaxation.
 
 struct Line {
   pressure: array<f32, SIDE>, flow: array<f32, SIDE>,
@@ -49,7 +50,7 @@ fn lineOf(place: vec4u, axis: u32, line: u32) -> Line {
   );
 }
 
-// Takes a line's flows through the stage, and gives what it adds to the rates of pressure.
+// Advances a line's flows by the stage, and returns the line's contribution to the rates of pressure.
 fn along(place: vec4u, axis: u32, line: u32, given: Line, bases: array<f32, SIDE>, last: bool) -> array<f32, SIDE> {
   var rates = ratesOf(given);
   let beyond = place[axis] >= shape.openTo[axis];
@@ -106,7 +107,7 @@ fn stage(own: Invocation, last: bool) {
   var starts: array<f32, SIDE>;
   var rates: array<f32, SIDE>;
   if (real) {
-    // All is read before anything is written, so that the reads overlap.
+    // Every value is read before any is written, so that the reads overlap.
     let first = addressOf(shape.values, place) + line;
     x = lineOf(place, 0, line);
     let y = lineOf(place, min(1, DIMENSIONS - 1), line);

@@ -1,5 +1,5 @@
-;; One step of the cells in a box, all of which lie in the same absorbing layers. The bounds are cells of the block,
-;; and the four addresses are those of one member's buffers.
+;; One step of a box of cells that all lie in the same PMLs. The bounds are cells of the block, and the four addresses
+;; are those of one member's buffers.
 (func (export "{{name}}")
   (param $i i32) (param $iEnd i32) (param $jFirst i32) (param $jEnd i32) (param $kFirst i32) (param $kEnd i32)
   (param $pressure i32) (param $next i32) (param $state i32) (param $medium i32)

@@ -1,12 +1,12 @@
-// The step of four cells that lie side by side, around the equations of acoustics.eq.
+// The step of one vector of four neighbouring cells. The equations of acoustics.eq are printed into it.
 
-// Values along one axis, with the cells' own in the middle. A density is that of the link to the next cell.
+// The values along one axis, centred on the cells. A density is that of the link to the next cell.
 alias Stencil = array<vec4f, ORDER + 1>;
 
 struct Cell {
   {{fields}}
   stepStiffness: vec4f,
-  // Summed over the axes, in each step.
+  // These two are summed over the axes in each step.
   laplacian: vec4f, absorbed: vec4f,
 }
 
@@ -43,7 +43,7 @@ fn finish(cell: ptr<function, Cell>, weight: f32) {
 {{finish}}
 }
 
-// In a medium of even regions, a cache line of equal values is not read: one value stands for it.
+// In a piecewise constant medium, one value stands for a whole cache line of equal values, which is then not read.
 fn stiffnessAt(at: u32) -> vec4f {
   if (HOMOGENEOUS) {
     let homogeneous = medium[mediumAt + HOMOGENEOUS_VECTOR + at / 32u][at / 8u % 4u];
@@ -63,7 +63,7 @@ fn storeCell(at: u32, cell: Cell) {
 {{store}}
 }
 
-// Adds what a source gives to some of the cells.
+// Adds a source's injection to the cells that `here` selects.
 fn inject(cell: ptr<function, Cell>, pressure: vec4f, rate: vec4f, here: vec4<bool>) {
 {{inject}}
 }
@@ -73,7 +73,7 @@ fn densityAt(dim: u32, at: u32) -> vec4f {
   return vec4f(1);
 }
 
-// The absorbing layers of one dimension, in vectors. Its state leaves out the cells between `open.x` and `open.y`.
+// The two PMLs of one dimension, in vectors. Their state leaves out the cells between `open.x` and `open.y`.
 struct Slab { present: bool, open: vec2u, steps: vec3u, states: vec3u, absorptions: vec3u }
 
 fn inLayer(slab: Slab, place: u32) -> bool {
@@ -98,7 +98,7 @@ fn storeLayer(slab: Slab, dim: u32, cell: vec3u, layer: Layer) {
   {{stored}}[s.z] = layer.high;
 }
 
-// The values along a row, from three vectors that follow each other.
+// The stencil along a row, from three consecutive vectors.
 fn alongRow(before: vec4f, own: vec4f, after: vec4f) -> Stencil {
   return Stencil({{alongRow}});
 }

@@ -1,5 +1,6 @@
-// What the wave kernels share. They are bound alike, and a capitalised name that none of them declares is a
-// constant of the block's layout. An offset is in values here, and in vectors where its name says so.
+// Declarations that the finite-difference kernels share. The kernels have the same bindings, and a capitalised name
+// that none of them declares is a constant of the block's layout. An offset counts values, unless its name says
+// vectors.
 
 @group(0) @binding(5) var<storage, read> tables: array<u32>;
 @group(0) @binding(6) var<storage, read> signals: array<f32>;
@@ -11,7 +12,7 @@ const MEDIUM_STEP = 5u;
 // Where the words of a line's halos, or of a plane's tiles, begin.
 const HEADER = 6u;
 
-// What the sources add to a cell's pressure and to its rate.
+// The sums that the sources add to a cell's pressure and to its rate.
 fn injectionOf(row: WeightRow, signalsAt: u32) -> vec2f {
   var sums = vec2f(0);
   for (var at = row.first; at < row.end; at += 2u) {

@@ -1,4 +1,4 @@
-// One step within resident.wgsl. It is written out for each bank of passed values, so that their addresses are fixed.
+// One step of resident.wgsl. It is written out for each bank of workgroup memory, so that the addresses are constants.
 {
   const bank = {{bank}}u;
 {{pass}}

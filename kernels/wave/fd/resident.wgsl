@@ -1,6 +1,7 @@
-// Many steps of a line, with a workgroup for each tile of each member. An invocation keeps OWN vectors in registers, and
-// passes only their outermost values to its neighbours. `@each` repeats a line for each vector, as # counts them.
-// Tiles overlap, and the HALO invocations at a tile's cut ends store nothing. A line of one tile is stepped in place.
+// Many steps of a 1D grid that stays in registers, with a workgroup for each tile of each member. An invocation keeps
+// OWN vectors, and passes only their outermost values to its neighbours. `@each` repeats a line of code for each
+// vector, as # counts them. Tiles overlap (overlapped tiling in time), and the HALO invocations at a tile's cut ends
+// store nothing. A grid of one tile is stepped in place.
 
 struct ExchangeInterval {
   start: u32, end: u32, channels: u32, partials: u32,
@@ -27,7 +28,7 @@ fn firstRow(table: u32, key: u32) -> u32 {
   return bounds.x;
 }
 
-// Here a row of drives is one channel on one vector, so that its loads do not wait for each other.
+// Here a row of injections is one channel on one vector, so that its loads do not wait for each other.
 fn weightsAt(row: WeightRow, driven: u32) -> vec4f {
   let at = row.first + 8u * driven + 1u;
   return bitcast<vec4f>(vec4u(tables[at], tables[at + 2u], tables[at + 4u], tables[at + 6u]));
@@ -39,7 +40,7 @@ fn advanceCell(cell: ptr<function, Cell>, layer: ptr<function, Layer>, layered: 
   if (layered) {
     absorb(cell, layer, near, density, stepFraction);
   } else if (ORDER == 2u && !DENSITY) {
-    // The same as `addLaplacian`, but a link serves the cells at both its ends.
+    // This equals `addLaplacian`, but computes each link once for the cells at both its ends.
     let ahead = near[ORDER / 2u + 1u] - near[ORDER / 2u];
     (*cell).laplacian = ahead - vec4f(near[ORDER / 2u].x - near[ORDER / 2u - 1u].x, ahead.xyz);
   } else {
@@ -48,7 +49,7 @@ fn advanceCell(cell: ptr<function, Cell>, layer: ptr<function, Layer>, layered: 
   finish(cell, weight);
 }
 
-// A tile's first invocation, among those of the whole line.
+// The index of a tile's first invocation, among those of the whole grid.
 fn startOf(tile: u32) -> u32 { return min(tile * (GROUP_SIZE - 2u * HALO), INVOCATIONS - GROUP_SIZE); }
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -69,7 +70,8 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
   @each if (real#) { cell# = loadCell(at + #); cell#.pressure = {{loaded}}[pressureMember + at + #]; density# = densityRow(at + #); }
   @each if (layered#) { layer# = loadLayer(SLAB_2, 2u, vec3u(0, 0, first + #)); }
 
-  // Where each value beyond its own vectors is passed, and with what sign: for the first tile, the others and the last.
+  // The table of halos says where each neighbouring value lies in `passed`, and its sign. It has one section each for
+  // the first tile, the middle tiles and the last.
   let kind = select(select(1u, 2u, isLast), 0u, tile == 0u);
   let halo = HEADER + 2u * ORDER * (kind * GROUP_SIZE + local);
 {{findHalo}}

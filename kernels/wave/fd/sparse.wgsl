@@ -1,12 +1,12 @@
-// The work on single cells that follows a step: sources, then probes. And the reading of fields.
-// `@each` repeats a line for each relaxation, as # counts them.
+// The sparse kernels: source injection and probe sampling after a step, and the reading of fields. `@each` repeats a
+// line of code for each relaxation, as # counts them.
 
 struct Selection { count: u32, first: u32, stride: u32, period: u32, offset: u32, limit: u32, step: u32, unused: u32 }
 
 struct Step {
   stepFraction: f32, weight: f32, signalsAt: u32,
   samplesAt: i32,
-  // For a hyperslab: its array, and whether that lies in `state`.
+  // The origin of the array that a hyperslab reads, and whether that array lies in `state`.
   origin: u32, inState: u32, unused: vec2u,
   selections: array<Selection, 4>,
 }
@@ -41,7 +41,7 @@ fn probe(place: Place) {
   if (idOf(place) < tables[PROBES]) { sample(weightRow(PROBES, idOf(place)), u32(step.samplesAt)); }
 }
 
-// Stills whatever lies in a solid, on a soft side or in a margin.
+// Sets the state to 0 in solids, on soft sides and in the margins.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn clearSolids(place: Place) {
   let member = idOf(place) / PRESSURE_LENGTH;

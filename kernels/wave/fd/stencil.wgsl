@@ -12,7 +12,7 @@ var<private> pressureMember: u32;
 fn pressureVector(at: u32) -> vec4f { return now[pressureMember + at]; }
 fn pressureAt(at: u32) -> f32 { return now[at / 4u][at % 4u]; }
 
-// The cell along an axis that stands for another, and with what sign.
+// The mirror image of a cell beyond a side: the cell to read in its place, and the sign.
 struct Image { cell: i32, sign: f32 }
 
 fn mirrored(image: Image, high: bool, last: i32, slope: i32, offset: i32, sign: f32) -> Image {

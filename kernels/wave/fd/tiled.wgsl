@@ -1,15 +1,17 @@
-// Up to OWN · HALO steps of a plane at order 2, for one pass over memory. A workgroup holds a tile in registers, with OWN
-// rows of one vector in each invocation. The error from beyond the tile moves in by a cell a step, so the HALO
-// outermost invocations store nothing. A RIM tile meets a layer, a source or a probe; the others have no code for them.
+// Overlapped tiling in time: up to OWN · HALO steps of a 2D grid at order 2, in one pass over memory. A workgroup holds
+// a tile in registers, with OWN rows of one vector in each invocation. The error from beyond the tile moves in by one
+// cell a step, so the HALO outermost invocations store nothing. A BOUNDARY tile meets a PML, a source or a probe; the
+// kernel of the other tiles has no code for those.
 
 struct Pass {
   weights: array<vec4f, HALO>,
-  // Negative for a step that takes no sample.
+  // Where each step's samples go, or a negative number if the step is not sampled.
   samplesAt: array<vec4i, HALO>,
   count: u32, signalsAt: u32, channels: u32,
-  // The entries of the probes' table. Each has a place in `samples` for each turn, from which `gather` sums them.
+  // The count of entries in the probes' table. Each has a place in `samples` for each step, from which `gather` sums
+  // them.
   entries: u32,
-  // The counts of open tiles and of those on the rim.
+  // The counts of interior and of boundary tiles.
   interior: u32, boundary: u32,
 }
 
@@ -23,8 +25,8 @@ var<workgroup> edges: array<array<vec4f, SIDE * SIDE>, 4>;
 
 fn pressureAt(at: u32) -> f32 { return now[at / 4u][at % 4u]; }
 
-// A place beyond the block is read as the margin, which never moves. A branch around the loads would keep them from
-// overlapping, and halve the speed.
+// A place beyond the block is clamped to the margin, which never changes. A branch around the loads would keep them
+// from overlapping, and halve the speed.
 fn vectorAt(place: vec3u) -> u32 {
   return ORIGIN / 4u + dot(vec3u(clamp(vec3i(place), vec3i(-1), vec3i(EXTENT))), VECTOR_STEPS);
 }
@@ -48,7 +50,7 @@ fn refreshed(held: Layer, read: Layer) -> Layer {
   return Layer(held.low, held.part, held.high, read.lowAbsorption, read.partAbsorption, read.highAbsorption, read.lag);
 }
 
-// A cell on a rigid side takes its inner neighbour twice.
+// A cell on a rigid side reads its inner neighbour in place of the outer one.
 fn mirrored(near: Stencil, cells: vec4u, rigid: vec2u, count: u32) -> Stencil {
   let first = vec4(rigid.x == 1u) & (cells == vec4(0u));
   let last = vec4(rigid.y == 1u) & (cells == vec4(count - 1u));
@@ -89,7 +91,7 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
   enterMember(tables[tile]);
   let pressureMember = tables[tile] * (PRESSURE_LENGTH / 4u);
   let within = vec2u(local / SIDE, local % SIDE);
-  // Places before the block's first wrap around, and so compare as lying beyond its last.
+  // A negative place wraps around as an unsigned number, so one comparison tests both ends of the block.
   @each let place# = vec3u(tables[tile + 1u] + OWN * within.x + #, 0, tables[tile + 2u] + within.y);
   @each let real# = all(place# < EXTENT);
   @each var cell# = loadCell(vectorAt(place#)); cell#.pressure = now[pressureMember + vectorAt(place#)]; var layers#: Layers;
@@ -115,7 +117,8 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
     @each let across# = alongRow(vec4(before[#]), was[# + 1], vec4(after[#]));
     @each advanceCell(&cell#, &layers#, place#, Stencil(was[#], was[# + 1], was[# + 2]), across#, steps.weights[step / 4u][step % 4u]);
 
-    // A weight is one of the invocation's 16 cells, a bit that marks a probe's, and then its entry or its row of drives.
+    // A site packs one of the invocation's 16 cells, a bit that marks a probe, and then a probe's entry or a row of
+    // injections.
     for (var at = sites.x; BOUNDARY && at < sites.y; at++) {
       let site = tables[at];
       let here = vec4(site & 3u) == vec4u(0, 1, 2, 3);
@@ -135,7 +138,7 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
   @each if (BOUNDARY && real#) { storeLayers(place#, layers#); }
 }
 
-// Takes the samples of a pass. Here `now` is what `advance` had as `samples`.
+// Sums the probes' samples of a pass. Here `now` is bound to the buffer that `advance` had as `samples`.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn gather(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
   let id = (group.y * groups.x + group.x) * WORKGROUP_SIZE + local;

@@ -1,4 +1,4 @@
-/** What the schema cannot check: where things lie, and what files they make. */
+/** Checks that the schema cannot make: where sources and probes lie, and how many files the fields make. */
 import type { Timing } from '../experiment/timing';
 import { formatCount, formatNumber, formatQuantity } from '../format';
 import { refuse } from '../problem';
@@ -112,7 +112,7 @@ export function checkScene(scope: WaveScope, grid: Grid, timing: Timing): void {
   checkFields(scope, timing);
 }
 
-/** How many pieces the experiment asks for along each axis, if it does. */
+/** The macrocells that the experiment asks for along each axis, or undefined if it leaves that open. */
 export function macrocellsAsked(scope: WaveScope, { axes }: Grid): number[] | undefined {
   const asked = scope.settings.macrocells?.map((count) => scope.shared(count));
   asked?.forEach((count, axis) => {

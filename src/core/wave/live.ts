@@ -1,4 +1,4 @@
-/** What the window watches of a live wave run, and what it is sent. */
+/** The request that the window makes of a live wave run, and the view that it is sent. */
 import * as z from 'zod/mini';
 
 const WAVE_FIELDS = ['pressure', 'peak', 'rms'] as const;
@@ -12,13 +12,13 @@ export const WAVE_WATCH = z.strictObject({
   slices: z.array(z.number().check(z.minimum(0), z.maximum(1))).check(z.maxLength(3)),
   /** In 3D, whether the whole volume is sent besides the slices. */
   volume: z.boolean(),
-  /** How much of the past the traces cover. */
+  /** How many seconds of the past the traces cover. */
   span: z.number().check(z.positive()),
 });
 
 export type WaveWatch = z.infer<typeof WAVE_WATCH>;
 
-/** A box of grid points: along each axis, `count` of them from `first`, `stride` apart. */
+/** A box of grid nodes: along each axis, `count` of them from `first`, `stride` apart. */
 export interface Lattice {
   first: number[];
   stride: number[];
@@ -42,7 +42,7 @@ export interface WaveView {
   field: WaveField;
   /** The whole grid in 1D and 2D. In 3D the slices across x, y and z, then the volume if it was asked for. */
   pictures: Picture[];
-  /** Evenly spaced, oldest first. */
+  /** The times of the samples, evenly spaced and oldest first. */
   time: Float64Array;
   probes: Record<string, WaveTraces>;
   /** In 1D, the past of the whole grid. */

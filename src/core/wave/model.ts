@@ -10,7 +10,7 @@ import { smallerGrid, waveResources } from './resources';
 import { DEFAULT_UNITS } from './schema/common';
 import { METHODS, waveSchema, type MethodName, type WaveSettings } from './schema/experiment';
 
-/** Waves all over a closed grid whose speed varies: the unit of work in costs and benchmarks. */
+/** The standard problem of costs and benchmarks: waves all over a closed grid whose speed varies. */
 export function standardWaves(points: number[], order = 2): JsonObject {
   const last = 'xyz'.charAt(points.length - 1);
   return {

@@ -1,20 +1,20 @@
-/** Lets a live edit make again only the weights that it touches. */
+/** Lets a live edit recompute only the source and probe weights that it affects. */
 import type { Scope } from '../experiment/scope';
 import { valueAt } from '../schema/tree';
 
-/** Equal, even between two experiments, where all that lies under these paths stands alike. */
+/** A key that is equal, even between two experiments, when all the values under these paths are equal. */
 export function fingerprintOf(scope: Scope, paths: string[]): string {
   const values = scope.under(...paths).map((each) => [each.path, scope.sourceOf(each), scope.perPoint(each)]);
   return JSON.stringify([paths.map((path) => [path, valueAt(scope.experiment.filled, path)]), values]);
 }
 
-/** What the last plan made, for the next one. */
+/** Holds what the last plan computed, for the next plan to reuse. */
 export class PlanCache {
   private basis = '';
   private last = new Map<string, unknown>();
   private made = new Map<string, unknown>();
 
-  /** Begins a plan. Nothing is kept from one whose `basis`, which all things depend on, was another. */
+  /** Begins a plan. `basis` is what every entry depends on, so a new one drops them all. */
   begin(basis: string): void {
     this.last = basis === this.basis ? this.made : new Map<string, unknown>();
     this.basis = basis;

@@ -1,4 +1,7 @@
-/** What a solver needs of some sweep points. Media stay as recipes, so that no whole grid is held twice. */
+/**
+ * The plan that a solver needs for some sweep points. Media are not rasterised here, so that no whole grid is held
+ * twice.
+ */
 import type { Precision } from '../experiment/experiment';
 import type { ValueAt } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
@@ -34,31 +37,31 @@ interface Emitter {
   delay: number;
 }
 
-/** One sweep point. */
+/** One sweep point within a launch. */
 export interface WaveMember {
   medium: Medium;
   pml: PmlTuning;
-  /** In seconds: see `stretchTime`. */
+  /** The PML's real stretching, in seconds: see `stretchTime`. */
   stretch: number;
-  /** See `timeCorrection`. */
+  /** The factor on the stiffness: see `timeCorrection`. */
   correction: number;
   initial: SpatialProfile;
   injections: (Omit<Emitter, 'delay'> & { channel: number })[];
-  /** Every position of every probe. */
+  /** The weights of every position of every probe. */
   positions: CellWeights[];
 }
 
 export interface WavePlan extends Timing, Pick<WaveResources, 'grid' | 'scheme' | 'window' | 'macrocells'> {
   precision: Precision;
-  /** Some part of it may be closed off from every way out. */
+  /** Whether some part of the grid may be closed off from every absorbing or soft side. */
   sealed: boolean;
-  /** `sampleEvery` is as often as the summary's measures need, and this as often as rows are written. */
+  /** The steps between written rows. `sampleEvery` may be shorter, since the summary's measures need more samples. */
   rowEvery: number;
   members: WaveMember[];
   channels: SourceChannel[];
-  /** Equal for plans whose media are. */
+  /** A key that is equal for plans with equal media. */
   mediaKey: string;
-  /** What a snapshot holds. */
+  /** The fields that a snapshot holds. */
   pictures: { field: WaveField; lattice: Lattice }[];
 }
 
@@ -100,7 +103,7 @@ function emittersOf(
 
 type PointKey = (point: number) => string;
 
-/** Makes a thing once for all the points at which the keys that it depends on are equal. */
+/** Calls `make` once for all the sweep points at which the given keys are equal. */
 function memoised<T>(keys: PointKey[], make: (point: number) => T): (point: number) => T {
   const made = new Map<string, T>();
   return (point) => {
@@ -111,7 +114,7 @@ function memoised<T>(keys: PointKey[], make: (point: number) => T): (point: numb
   };
 }
 
-/** An initial pressure may hold any frequency. */
+/** The highest frequency that a point holds. It is Infinity with an initial pressure, which may hold any. */
 function highestOf(scope: WaveScope, point: number, initial: SpatialProfile): number {
   const tops = [...scope.settings.sources.values()].map(({ signal }) => signalOf(scope, point, signal).highest);
   return Math.max(...tops, isZero(initial) ? 0 : Infinity);

@@ -1,4 +1,4 @@
-/** The size, time step and scheme that the points of one shape share. */
+/** The size, time step and scheme that the points of one launch group share. */
 import { VALUE_BYTES } from '../experiment/experiment';
 import type { ResourceEstimate } from '../experiment/model';
 import { snap } from '../experiment/scope';
@@ -25,26 +25,26 @@ export interface WaveResources extends ResourceEstimate {
   window: [number, number];
   /** The steps between the samples that the summary's measures see. It divides `sampleEvery`. */
   measureEvery: number;
-  /** The run holds one frequency, at which the error of the time step is taken out. */
+  /** Whether the run holds one frequency, at which the dispersion of the time step is then cancelled. */
   singleTone: boolean;
-  /** Along each axis, if the experiment says how many. */
+  /** The count of macrocells along each axis, if the experiment gives it. */
   macrocells?: number[];
 }
 
-/** More than any one device holds. A device's own limit is checked when it is chosen. */
+/** This is more than any one device holds. A device's own limit is checked when it is chosen. */
 const MAX_MEMORY_BYTES = 2 ** 38;
 const MAX_POSITIONS = 100_000;
 /** Past this many steps, a running mean in float32 drifts by more than about 0.1%. */
 const RMS_STEPS = 1e6;
 
-/** The arrays of the scheme, with the margins that the stencil reads. */
+/** The bytes of the scheme's arrays, with the margins that the stencil reads. */
 function memoryOf(grid: Grid, scheme: Scheme, word: number): number {
   const dimensions = grid.axes.length;
   const maps = Number(scheme.peak) + Number(scheme.rms);
   const { relaxations } = scheme;
   const padded = product(grid.axes.map(({ cells }) => cells + 2 * stencilRadiusOf(scheme)));
   const layers = grid.axes.reduce((sum, { before, after, cells }) => sum + (before + after) / cells, 0);
-  // A GPU keeps a second copy of a line's state.
+  // A GPU keeps a second copy of a 1D grid's state.
   const spare = dimensions === 1 ? fieldsOf(scheme, dimensions, 'state', 'map').length : 0;
   // The pressure is kept twice, for the step before and the step after.
   const arrays = 1 + fieldsOf(scheme, dimensions, 'field', 'state', 'map', 'medium', 'links').length;
@@ -54,19 +54,19 @@ function memoryOf(grid: Grid, scheme: Scheme, word: number): number {
   return word * padded * (medium + nodesInCell(grid) * (copies * (dimensions + 1 + relaxations + layers) + maps));
 }
 
-/** The work of a point's step, or of a node's, over that of a point at order 2 in 2D. */
+/** The work of one node's step, relative to that of finite differences at order 2 in 2D. */
 function weightOf({ axes }: Grid, { order, density, relaxations, dg }: Scheme): number {
   if (dg) return 1.5 * dg.stages * (axes.length + 1 + relaxations);
   return ((2 + order * axes.length) / 6) ** 0.5 * (density ? 1.5 : 1) * (1 + relaxations / 4);
 }
 
-/** The grid of the same proportions that takes at most this share of the memory. */
+/** Suggests the grid of the same proportions that takes at most this share of the memory. */
 export function smallerGrid(scope: WaveScope, share: number): Problem {
   const { grid, order: margin } = resolutionOf(scope);
   const { spacing, axes } = grid;
   const volume = (factor: number): number =>
     product(axes.map(({ nodes, before, after }) => Math.max(nodes * factor, 2) + before + after + margin));
-  // The absorbing layers hold more for each point, and their share grows as the grid shrinks.
+  // The PMLs hold more for each node, and their share grows as the grid shrinks.
   const fits = (factor: number): boolean => volume(factor) <= 0.9 * share * volume(1);
   let factor = 1;
   while (!fits(factor) && factor > 1e-12) factor *= 0.99;

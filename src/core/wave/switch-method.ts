@@ -1,4 +1,4 @@
-/** The same scene on the other method, with about as many values of pressure. */
+/** Converts a scene to the other method, with about as many nodes. */
 import { editWith } from '../experiment/edit';
 import { loadWith, type Loaded } from '../experiment/load';
 import { formatQuantity } from '../format';
@@ -19,9 +19,9 @@ interface Mesh {
 }
 
 /**
- * What speaks against a mesh, where a factor of e in its count of nodes is 1: each degree, the growth of an axis by
- * its own length toward a side that reflects or absorbs, and a last element whose centre lies beyond the old edge,
- * where regions end.
+ * The penalties of a mesh, where a factor of e in its count of nodes costs 1. They are for each degree, for an axis
+ * that grows by its own length toward a reflecting or an absorbing side, for a last element whose centre lies beyond
+ * the old edge, and for a spacing that is no multiple of the old one.
  */
 const COST = { degrees: [1, 0.15, 0, 0.1], reflecting: 20, absorbing: 2, overhang: 2, oddSpacing: 0.1 };
 /** So many meshes, within this cost of the best, are tried for one that brings no new warning. */
@@ -29,7 +29,10 @@ const TRIED = { count: 8, cost: 0.4 };
 
 const tidy = (value: number): number => Number(value.toPrecision(12));
 
-/** The best come first. Elements must fill every axis, so one may grow. None shrinks, or it could leave a probe outside. */
+/**
+ * Lists meshes of elements, best first. Elements must fill every axis, so an axis may grow. None shrinks, since that
+ * could leave a probe outside.
+ */
 function elementsFor({ spacing, axes }: Grid): Mesh[] {
   const lengths = axes.map(({ nodes }) => nodes - 1);
   const options = [3, 4, 2, 1].flatMap((degree) => {
@@ -63,7 +66,7 @@ const nodesFor = ({ spacing, axes }: Grid, degree: number): Mesh => ({
 });
 
 export interface Switch {
-  /** The values to set, by path. Those that are `undefined` go. */
+  /** The values to set, by path. An `undefined` value removes its key. */
   edits: JsonObject;
   /** The grid's size, if that changes. */
   grown?: number[];
@@ -97,7 +100,10 @@ function switchTo({ degree, spacing, counts }: Mesh, { experiment, launchGroups 
   return { edits, grown: grows ? size : undefined };
 }
 
-/** For an experiment without a sweep. It throws an `InputError` where the scene does not fit the other grid. */
+/**
+ * Finds the edits that switch an experiment without a sweep. It throws an `InputError` if the scene does not fit the
+ * other grid.
+ */
 export function switchMethod(loaded: Loaded & { text: string }): Switch {
   const { text, experiment, launchGroups, warnings } = loaded;
   const { grid, dt } = launchGroups[0].resources as WaveResources;
@@ -108,7 +114,7 @@ export function switchMethod(loaded: Loaded & { text: string }): Switch {
       [],
       experiment.inputs,
     );
-  /** 0 for a scene that brings no new warning, 1 for one that does, and 2 for one that is refused. */
+  /** Returns 0 for a scene that brings no new warning, 1 for one that does, and 2 for one that is refused. */
   const faultOf = (option: Switch): number => {
     try {
       return Number(
@@ -129,7 +135,7 @@ export function switchMethod(loaded: Loaded & { text: string }): Switch {
   const next = loadSwitched(chosen).launchGroups[0].resources.dt;
   const { changes } = experiment.filled;
   if (!Array.isArray(changes) || changes.length === 0) return chosen;
-  // Changes are placed by step, so they keep their times only on a step that is written down.
+  // Changes are placed by step, so dt must be written into the file for them to keep their times.
   const moved = changes
     .filter(isObject)
     .map((change) => ({ ...change, step: Math.round((Number(change.step) * dt) / next) }));

@@ -1,4 +1,4 @@
-/** What will run, but not give what was meant. */
+/** Warnings about experiments that will run, but probably not give what the user meant. */
 import type { Timing } from '../experiment/timing';
 import { formatQuantity, roundDown } from '../format';
 import type { Problem } from '../problem';
@@ -41,7 +41,7 @@ function samplingWarnings({ settings }: WaveScope, { timing, demands }: WaveReso
   return [{ path: 'sampleInterval', message }];
 }
 
-/** Sources and probes that lie where the pressure is always 0. Only the first point is looked at. */
+/** Sources and probes that lie where the pressure is always 0. Only the first sweep point is checked. */
 function silenceWarnings(scope: WaveScope, medium: Medium): Problem[] {
   const { sources, probes } = scope.settings;
   const { grid } = medium;
@@ -76,7 +76,9 @@ function silenceWarnings(scope: WaveScope, medium: Medium): Problem[] {
   });
 }
 
-/** Sources that stay silent, or that pump a sealed scene up. Only the first point is looked at. */
+/**
+ * Sources that stay silent, or that raise the mean pressure of a sealed scene. Only the first sweep point is checked.
+ */
 function signalWarnings(scope: WaveScope, grid: Grid, { dt, steps }: Timing): Problem[] {
   const followed = Math.min(steps, FOLLOWED_STEPS);
   return [...scope.settings.sources].flatMap(([name, { kind, signal }]) => {

@@ -1,4 +1,4 @@
-/** How devices of given speeds share one grid. */
+/** Domain decomposition of one grid among devices of given speeds. */
 import { VALUE_BYTES } from '../../experiment/experiment';
 import { EXCHANGE_SECONDS, type Division } from '../../experiment/model';
 import { plural } from '../../format';
@@ -12,12 +12,18 @@ import type { WaveScope } from '../schema/experiment';
 import { stencilRadiusOf, substepsOf } from '../scheme/scheme';
 import { boxesOf, cutAxisOf, deepestOf, edgesAt, equalEdges, haloOf, TILING_DEPTH, type Partition } from './partition';
 
-/** A device's slab has a thin macrocell at each cut, so that its edges travel while the rest steps, if it is this many times as thick. */
+/**
+ * A slab that is this many times as thick as its halo gets a thin boundary macrocell at each cut. The halo exchange
+ * then overlaps the stepping of the interior.
+ */
 const BOUNDARY_SHARE = 12;
 
 const sum = (values: number[]): number => values.reduce((all, value) => all + value, 0);
 
-/** Runs of neighbouring macrocells. Each device has one, and each further one goes to the device that would finish first. */
+/**
+ * Gives each rank a run of neighbouring macrocells. Each rank has one, and each further one goes to the rank that would
+ * finish first.
+ */
 function ranksOf(count: number, speeds: number[]): number[] {
   const counts = speeds.map(() => 1);
   for (let left = count - speeds.length; left > 0; left--) {
@@ -27,7 +33,7 @@ function ranksOf(count: number, speeds: number[]): number[] {
   return counts.flatMap((own, rank) => range(own).map(() => rank));
 }
 
-/** Weighs the time of exchanges against that of stepping halos. */
+/** Chooses the exchange interval, by weighing the time of exchanges against that of stepping the halos. */
 function depthOf({ grid, scheme }: WaveResources, edges: number[][], speeds: number[]): number {
   const faces = grid.axes.map(({ cells }, axis) => (edges[axis].length > 2 ? cellCount(grid) / cells : 0));
   const layer = 3 * stencilRadiusOf(scheme) * sum(faces);
@@ -36,7 +42,7 @@ function depthOf({ grid, scheme }: WaveResources, edges: number[][], speeds: num
   return Math.min(Math.max(Math.round(best), Math.floor(tiled), 1), deepestOf(scheme, edges));
 }
 
-/** A slab for each device, as thick as it is fast. */
+/** Cuts one slab for each device, with a thickness in proportion to its speed. */
 function slabsOf(resources: WaveResources, speeds: number[]): Partition | undefined {
   const { grid, scheme } = resources;
   const axis = cutAxisOf(grid);
@@ -69,7 +75,7 @@ function askedPartition(resources: WaveResources, macrocells: number[], speeds: 
   return { edges, homes: ranksOf(product(macrocells), speeds), depth: depthOf(resources, edges, speeds) };
 }
 
-/** For each device, the cells that it steps, and those of its faces that look on another device's. */
+/** For each device, the count of cells that it steps, and the count on faces that it shares with another device. */
 function workloadsOf({ grid, scheme }: WaveResources, { edges, homes, depth }: Partition, devices: number) {
   const workloads = range(devices).map(() => ({ cells: 0, faces: 0 }));
   const counts = edges.map(({ length }) => length - 1);

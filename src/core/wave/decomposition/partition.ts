@@ -1,4 +1,4 @@
-/** Where a grid is cut, how often the pieces exchange edges, and which device has each. */
+/** Where a grid is cut into macrocells, how often they exchange halos, and which rank steps each. */
 import { product } from '../../product';
 import { eachCombination, range } from '../../range';
 import type { CellBox, CellRange } from '../grid/boxes';
@@ -7,25 +7,28 @@ import { VECTOR } from '../math/floats';
 import { stencilRadiusOf, type Scheme } from '../scheme/scheme';
 
 export interface Partition {
-  /** For each axis, the cell at which each piece begins, and that at which the last ends. */
+  /** For each axis, the first cell of each macrocell, and then the end of the last. */
   edges: number[][];
   /** The rank that steps each macrocell, with the last axis fastest. Journals store this key. */
   homes: number[];
-  /** The substeps between exchanges. */
+  /** The substeps between halo exchanges. */
   depth: number;
 }
 
 const MAX_DEPTH = 64;
-/** More depth than this gains little, unless it is free. */
+/** An exchange interval longer than this gains little, so it is chosen only where it costs nothing. */
 export const TILING_DEPTH = 16;
-/** Thick pieces are cut at whole vectors. */
+/** Macrocells at least this thick are cut at whole vectors. */
 const THICK = 32;
-/** The share of the cells that may be copies. Tiles in time need depth, and otherwise an exchange costs little. */
+/**
+ * The share of the cells that may be halo cells. Tiling in time needs deep halos; without it, frequent exchanges cost
+ * little.
+ */
 const COPY_SHARE = { tiled: 0.06, stepwise: 0.015 };
 /** Stepping this many more cells costs less than an exchange does. */
 const FREE_CELLS = 20_000;
 
-/** Cuts a stretch at these shares of its length. */
+/** Returns the edges that cut a range of cells at these shares of its length. */
 export function edgesAt([from, to]: CellRange, shares: number[]): number[] {
   const thinnest = Math.min(...[...shares, 1].map((share, i) => share - (shares[i - 1] ?? 0))) * (to - from);
   const unit = thinnest >= THICK ? VECTOR : 1;
@@ -47,17 +50,17 @@ export function boxesOf(edges: number[][]): CellBox[] {
   return boxes;
 }
 
-/** The axis to cut across where the choice is free: the first that is long, since its faces are small and lie together. */
+/** The axis to cut where the choice is free. It is the first long axis, since its faces are small and contiguous. */
 export function cutAxisOf({ axes }: Grid): number {
   const longest = Math.max(...axes.map(({ cells }) => cells));
   return axes.findIndex(({ cells }) => 2 * cells >= longest);
 }
 
-/** How many cells beyond its own a macrocell must step, to last `depth` substeps. A line keeps no margin. */
+/** How many cells beyond its own a macrocell must step to last `depth` substeps. A 1D grid has no margin to help it. */
 export const haloOf = ({ axes }: Grid, scheme: Scheme, depth: number): number =>
   (depth - Number(axes.length > 1)) * stencilRadiusOf(scheme);
 
-/** The cells of one layer on both sides of every cut. */
+/** The count of cells that touch a cut, on both its sides. */
 function cutCells(grid: Grid, edges: number[][]): number {
   return grid.axes.reduce((sum, { cells, low }, axis) => {
     const pieces = edges[axis].length - 1;
@@ -65,13 +68,13 @@ function cutCells(grid: Grid, edges: number[][]): number {
   }, 0);
 }
 
-/** The depth at which a halo is half as thick as the thinnest piece. */
+/** The exchange interval at which a halo is half as thick as the thinnest macrocell. */
 export function deepestOf(scheme: Scheme, edges: number[][]): number {
   const thicknesses = edges.flatMap((list) => (list.length > 2 ? list.slice(1).map((edge, i) => edge - list[i]) : []));
   return Math.min(Math.max(Math.floor(Math.min(...thicknesses) / 2 / stencilRadiusOf(scheme)), 1), MAX_DEPTH);
 }
 
-/** The macrocells of one device. */
+/** The partition of a grid whose macrocells all lie on one device. */
 export function localPartition(grid: Grid, scheme: Scheme, edges: number[][], kind: 'cpu' | 'gpu'): Partition {
   const affordable = (cells: number): number =>
     1 + Math.floor(cells / (stencilRadiusOf(scheme) * cutCells(grid, edges) || 1));
@@ -82,7 +85,7 @@ export function localPartition(grid: Grid, scheme: Scheme, edges: number[][], ki
   return { edges, homes: boxesOf(edges).map(() => 0), depth: Math.min(depth, deepestOf(scheme, edges)) };
 }
 
-/** Cuts each piece along an axis into as many as `piecesFor` says. They keep its device. */
+/** Cuts each macrocell along an axis into as many as `piecesFor` says. The new macrocells keep their rank. */
 export function refined(
   { edges, homes, depth }: Partition,
   axis: number,

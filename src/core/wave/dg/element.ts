@@ -1,4 +1,7 @@
-/** The polynomials of an element, which is a unit cube here. Its nodes are the Gauss-Lobatto points of each axis. */
+/**
+ * The nodal basis of a discontinuous Galerkin element, on the unit cube. Its nodes are the Gauss-Lobatto points of each
+ * axis.
+ */
 import { range } from '../../range';
 
 const INNER: Record<number, number[]> = {
@@ -10,13 +13,13 @@ const INNER: Record<number, number[]> = {
 
 export const lobattoNodesOf = (degree: number): number[] => [-1, ...INNER[degree], 1].map((x) => (x + 1) / 2);
 
-/** The weight of each node in the value at x. */
+/** The value at x of each node's Lagrange polynomial. */
 export const basisAt = (degree: number, x: number): number[] =>
   lobattoNodesOf(degree).map((own, _, nodes) =>
     nodes.reduce((weight, node) => (node === own ? weight : (weight * (x - node)) / (own - node)), 1),
   );
 
-/** For each node, the weight of each node in the slope there. */
+/** Row i holds the weight of each node in the derivative at node i. */
 export function differentiationMatrixOf(degree: number): number[][] {
   const nodes = lobattoNodesOf(degree);
   const spans = nodes.map((own) => nodes.reduce((all, node) => (node === own ? all : all * (own - node)), 1));
@@ -32,7 +35,7 @@ function legendre(degree: number, x: number): number[] {
   return values;
 }
 
-/** The nodes' values of the polynomial that acts like δ at x on all others. At a face, it lifts the flux. */
+/** The nodal values of the L2 projection of δ at x, as a Legendre series. At a face this is the lift operator. */
 export function projectedDeltaAt(degree: number, x: number): number[] {
   const there = legendre(degree, x);
   return lobattoNodesOf(degree).map((node) =>
@@ -40,7 +43,7 @@ export function projectedDeltaAt(degree: number, x: number): number[] {
   );
 }
 
-/** The products of one factor for each axis, in the order of the nodes: the last axis fastest. */
+/** The tensor product of one list for each axis, in the order of the nodes, with the last axis fastest. */
 export function tensorProduct(factors: number[][]): number[] {
   return factors.reduce((before, axis) => {
     const products: number[] = [];
@@ -50,8 +53,8 @@ export function tensorProduct(factors: number[][]): number[] {
 }
 
 /**
- * An element's values are its pressures, its flows along each axis, and with loss its memories. A flow is kept with
- * its own axis slowest, so that those on a face lie together. This gives the place of each node's flow.
+ * Returns the index of each node's flow among an element's values. Those are its pressures, its flows along each axis,
+ * and any memory variables. A flow is stored with its own axis slowest, so that the flows on a face lie together.
  */
 export function flowIndicesOf(degree: number, dimensions: number, axis: number): number[] {
   const side = degree + 1;

@@ -1,4 +1,7 @@
-/** Elements are driven by the sum of a point source's signal so far, so what it was before a change still counts. */
+/**
+ * Discontinuous Galerkin injects the time integral of a point source's signal, so the signal before a change still
+ * counts.
+ */
 import { Scope } from '../../experiment/scope';
 import { isSealed, type Grid } from '../grid/grid';
 import { Medium } from '../medium/medium';
@@ -7,11 +10,11 @@ import type { WaveSource } from '../schema/sources';
 import type { SourceChannel } from '../sources/channel';
 import { signalOf } from '../sources/signals';
 
-/** In a sealed scene a source is taken to have always been as it is, so that a change pumps nothing in. */
+/** Whether earlier signals count. In a sealed scene they do not, so that a change pumps no volume in. */
 export const hasHistory = ({ experiment, settings, step }: WaveScope, grid: Grid): boolean =>
   grid.degree !== undefined && experiment.changes.some((change) => change.step <= step) && !isSealed(settings, grid);
 
-/** Each earlier signal is weighed by the square of the speed that it met, as the equation has it. */
+/** The signals that held before each change. The wave equation weights each by the square of the speed at that time. */
 export function earlierOf(scope: WaveScope, grid: Grid, source: WaveSource, point: number): SourceChannel['earlier'] {
   const { experiment, points } = scope;
   const sourceAt = (step: number) => {

@@ -1,6 +1,6 @@
 /**
- * Runge-Kutta in nested form. For a linear system, q + dt·L(q + dt/2·L(q + dt/3·L(q + dt/4·Lq))) is the classical
- * step, and needs no sum of the stages.
+ * Runge-Kutta in nested (Horner) form. For a linear system, q + dt·L(q + dt/2·L(q + dt/3·L(q + dt/4·Lq))) is the
+ * classical step, and needs no sum of the stages.
  */
 import type { Floats } from '../math/floats';
 import type { SourceChannel } from '../sources/channel';
@@ -8,7 +8,9 @@ import type { SourceChannel } from '../sources/channel';
 /** The share of a step that a stage adds to the values at the step's start. */
 export const stageFractionAt = (stages: number, stage: number): number => 1 / (stages - stage);
 
-/** For each stage, the mix of a signal at the start, middle and end of the step that makes the result classical. */
+/**
+ * For each stage, the weights of a signal at the start, middle and end of the step that reproduce the classical method.
+ */
 const MIXES: Record<number, number[][]> = {
   2: [
     [1, 0, 0],
@@ -22,7 +24,7 @@ const MIXES: Record<number, number[][]> = {
   ],
 };
 
-/** A point source drives the pressure with the sum of its signal so far. This is how far each has been summed. */
+/** The time integral of each point source's signal, and the step up to which it is known. */
 const sums = new WeakMap<SourceChannel, { step: number; sum: number }>();
 
 /** Writes what a channel adds in each stage of the steps from `start` to `end`, `stride` apart from `at` on. */

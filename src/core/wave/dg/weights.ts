@@ -1,4 +1,7 @@
-/** How places within elements, and on their faces, are read and driven. Lengths here are in spacings. */
+/**
+ * The weights of sources and probes for discontinuous Galerkin, within elements and on their faces. Lengths are in
+ * spacings.
+ */
 import { present } from '../../assert';
 import type { ValueAt } from '../../experiment/scope';
 import { eachCombination, range } from '../../range';
@@ -13,7 +16,10 @@ import { eachPatch } from '../sources/patches';
 import type { SurfaceElement } from '../sources/surfaces';
 import { basisAt, flowIndicesOf, projectedDeltaAt, tensorProduct } from './element';
 
-/** What lies at any element's place along an axis: a cell of the grid, or a solid beyond a side. */
+/**
+ * Maps an element's index along an axis to a cell of the grid. Beyond a side it also gives the solid that stands for
+ * that side.
+ */
 export function foldElement({ low, high, cells }: GridAxis, given: number): { cell: number; solid: number } {
   if (low === 'periodic') return { cell: ((given % cells) + cells) % cells, solid: SOLIDS.none };
   if (given >= 0 && given < cells) return { cell: given, solid: SOLIDS.none };
@@ -25,12 +31,14 @@ interface ElementMedium {
   cell: number;
   solid: number;
   density: number;
-  /** At the centre of the band, and at high frequencies. */
+  /** The phase speed at the centre of the band, and the speed of the highest frequencies. */
   speed: number;
   front: number;
 }
 
-/** An open element that a place lies in or on. Its `share` goes with its admittance, as in the upwind flux. */
+/**
+ * A fluid element that a place lies in or on. Its `share` is in proportion to its admittance, as in the upwind flux.
+ */
 interface TouchedElement extends ElementMedium {
   within: number[];
   share: number;
@@ -44,11 +52,13 @@ class ElementFinder {
     private readonly use: 'source' | 'probe',
   ) {}
 
-  /** `faces` are the axes across which the place lies on a face. Nothing is open where the pressure is always 0. */
+  /**
+   * Finds the fluid elements at a place, and the axes across which it lies on a face. On a soft wall there are none.
+   */
   at(place: Vector): { open: TouchedElement[]; faces: number[] } {
     const { axes } = this.medium.grid;
     const exact = place.map((x) => (Math.abs(x - Math.round(x)) < EPSILON ? Math.round(x) : x));
-    // A layer stretches its elements, so a source on an absorbing side belongs to the element within.
+    // The PML stretches its elements, so a source on an absorbing side belongs to the inner element.
     const corners = exact.map((x, axis) => {
       const { before, after, nodes } = axes[axis];
       if (this.use === 'source' && before > 0 && x === 0) return [0];
@@ -84,7 +94,7 @@ class ElementFinder {
   }
 }
 
-/** Adds up what a source gives to the values of elements. */
+/** Accumulates a source's weights on the values of elements. */
 class Deposit {
   private readonly sums = new Map<number, Float64Array>();
   private readonly degree: number;
@@ -102,7 +112,7 @@ class Deposit {
     this.flows = range(dimensions).map((axis) => flowIndicesOf(this.degree, dimensions, axis));
   }
 
-  /** On one face it enters as the flux would bring it, as a wave that only leaves the face. */
+  /** A source on a single face enters as the flux would bring it: as a wave that travels away from that face. */
   add({ cell, within, front }: TouchedElement, faces: number[], amount: number): void {
     const { nodes, flows, relaxations } = this;
     const sums = this.sums.get(cell) ?? new Float64Array((flows.length + 1 + relaxations) * nodes);
@@ -139,7 +149,7 @@ export function elementProbeWeights(medium: Medium, place: Vector): CellWeights 
   return cellWeights;
 }
 
-/** What a point source adds in a step, where the sum of its signal over the steps so far is 1. */
+/** The weights that a point source adds in a step, when the sum of its signal over the steps so far is 1. */
 export function elementPointWeights(medium: Medium, place: Vector, dt: number): CellWeights {
   const { grid } = medium;
   const { open, faces } = new ElementFinder(medium, 'source').at(place);
@@ -152,7 +162,7 @@ export function elementPointWeights(medium: Medium, place: Vector, dt: number): 
   return deposit.cellWeights;
 }
 
-/** For each of a surface's `elements`, what a surface pressure of 1 adds in a step. */
+/** For each of a surface's transducer `elements`, the weights that a surface pressure of 1 adds in a step. */
 export function elementSurfaceWeights(
   medium: Medium,
   source: Exclude<WaveSource, { kind: 'point' }>,

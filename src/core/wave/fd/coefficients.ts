@@ -15,19 +15,21 @@ import { courantLimit, relaxationGain, type Scheme } from '../scheme/scheme';
 import { CUT, type Lumps } from './homogenise/lumps';
 import { homogenise, type Tile } from './homogenise/tile';
 
-/** The density of a link through which nothing flows. kernels/wave/acoustics.eq knows it. */
+/** The density of a closed link. kernels/wave/acoustics.eq tests for this value. */
 export const CLOSED = -(2 ** 40);
 /** The cells along each axis of the tiles that are homogenised together, for grids of one, two and three axes. */
 const TILE = [4096, 128, 40];
 const RUN = 8;
 
-/** The link whose density that from a cell to the next has, where either lies beyond a side. */
+/**
+ * Maps the link from a cell to the next, which may lie beyond a side, to the link within the grid that has its density.
+ */
 function linkOf(axis: GridAxis, cell: number): number {
   const own = fold(axis, cell).cell;
   return axis.low === 'periodic' ? own : Math.min(own, fold(axis, cell + 1).cell);
 }
 
-/** What depends only on the cells of a line along its own axis. */
+/** The indices that depend only on a line's cells along its own axis, so that parallel lines can share them. */
 function rowOf(axis: GridAxis, cells: ArrayLike<number>, tile: number) {
   const each = (value: (cell: number) => number): Int32Array => Int32Array.from(cells, value);
   const byTile = (own: Int32Array) => {
@@ -41,7 +43,7 @@ function rowOf(axis: GridAxis, cells: ArrayLike<number>, tile: number) {
   return {
     nodes: each((cell) => nodeOfCell(axis, cell)),
     next: each((cell) => nodeOfCell(axis, cell + 1)),
-    /** Those on a soft side, or beyond a layer, by their order in the line. */
+    /** The indices, within the line, of the cells whose pressure is always 0: on a soft side or beyond a PML. */
     fixed: range(cells.length).filter((k) => fold(axis, cells[k]).sign === 0),
     folded: byTile(each((cell) => fold(axis, cell).cell)),
     links: byTile(each((cell) => linkOf(axis, cell))),
@@ -55,7 +57,10 @@ const areAlike = ({ speed, density, attenuation, power, solid }: MediumSample, i
   power[i] === power[k] &&
   solid[i] === solid[k];
 
-/** Without loss, with each squared Courant number held to `most`. Gives the place of the highest speed that was held, or -1. */
+/**
+ * Writes lossless stiffnesses, with each squared Courant number clamped to `most`. Returns the index of the highest
+ * clamped speed, or -1.
+ */
 function stiffnessesOf(
   { speed, density, solid }: MediumSample,
   squared: number,
@@ -88,10 +93,10 @@ export class Coefficients {
   readonly decays: number[];
   /** Turns a modulus into a stiffness. */
   private readonly scale: number;
-  /** The greatest squared Courant number, and the same with room for rounding. */
+  /** The greatest stable squared Courant number, and the same less an allowance for rounding. */
   private readonly limit: number;
   private readonly most: number;
-  /** Those along which a density varies within its region. */
+  /** The axes along which a density varies within its region. */
   private readonly densityAxes: number[];
   private readonly tileSize: number;
   private readonly tiles = new Map<number, Tile | false>();
@@ -100,7 +105,7 @@ export class Coefficients {
   private readonly run: { cells: Map<number, number[]>; at: Vector; values: Floats[] };
   private readonly fluidAt: (sample: MediumSample, i: number) => Fluid;
 
-  /** `correction` is that of `timeCorrection`. */
+  /** `correction` is the result of `timeCorrection`. */
   constructor(
     readonly medium: Medium,
     private readonly scheme: Scheme,
@@ -143,7 +148,7 @@ export class Coefficients {
   at(node: Vector): number[] {
     const cells = node.map((x, i) => x + this.medium.grid.axes[i].before);
     const axis = cells.length - 1;
-    // Neighbours along a row are asked for in turn, so some are made together.
+    // Callers ask for neighbours along a row in turn, so a run of them is computed at once.
     const first = RUN * Math.floor(cells[axis] / RUN);
     const { run } = this;
     const at = cells.with(axis, first);
@@ -161,14 +166,14 @@ export class Coefficients {
     return 1 / Math.abs(density * this.densityUnit);
   }
 
-  /** Forgets the tiles that a selection through the grid has left behind, on reaching this cell of its slowest axis. */
+  /** Frees the cached tiles that a traversal of the grid has passed, when it reaches this cell of its slowest axis. */
   reach(cell: number): void {
     const slab = Math.floor(cell / this.tileSize);
     if (slab !== this.slab) this.tiles.clear();
     this.slab = slab;
   }
 
-  /** Each cell's own medium. */
+  /** Writes the coefficients of the medium as sampled at each cell. */
   private sampled(line: GridLine, sample: MediumSample, into: Floats[]): void {
     const { scheme, medium, limit, most, densityUnit } = this;
     const { speed, solid } = sample;
@@ -193,7 +198,10 @@ export class Coefficients {
     }
   }
 
-  /** The trapezoid rule makes a share of each relaxation act within the step. A compressibility of 0 is a solid's. */
+  /**
+   * Writes one cell's stiffness and strengths. By the trapezoid rule, a share of each relaxation acts within the step.
+   * A compressibility of 0 marks a solid.
+   */
   private write(compliances: number[], into: Floats[], k: number): void {
     const { decays } = this;
     let [prompt] = compliances;
@@ -204,7 +212,10 @@ export class Coefficients {
       into[1 + i][k] = (compliances[i + 1] ?? 0) * decays[i] * (1 - decays[i] / 2) * modulus;
   }
 
-  /** Each link has the mean density of its ends. Where no density varies within a region, they differ only at a cut. */
+  /**
+   * Gives each link the mean density of its ends. If no density varies within a region, the ends differ only at a cut,
+   * which `overlay` handles.
+   */
   private linked(line: GridLine, cells: Vector, row: RowIndices, own: Float64Array, into: Floats[]): void {
     const { medium, densityUnit } = this;
     const [first] = into;

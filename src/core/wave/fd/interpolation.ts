@@ -1,4 +1,4 @@
-/** Polynomial interpolation between grid nodes that keeps to one side of walls and interfaces. Lengths are in spacings. */
+/** Lagrange interpolation between grid nodes, made one-sided near walls and interfaces. Lengths are in spacings. */
 import { eachCombination, range } from '../../range';
 import { EPSILON } from '../grid/grid';
 import { solveLinear } from '../math/linear';
@@ -12,12 +12,12 @@ import { NEGLIGIBLE_DENSITY } from './homogenise/lumps';
 export const INTERPOLATION_RADIUS = 4;
 /** Past this ratio of densities the pressure has a kink that a polynomial must not span. */
 const KINK = 1.25;
-/** Past this ratio between nodes of a file or a formula, interpolation is linear. */
+/** Where the densities from a file or a formula differ by more than this ratio, interpolation is linear. */
 const ROUGH_CONTRAST = 10;
-/** A place that lies no deeper than this in a solid is on its face. */
+/** A place that lies no deeper than this in a solid counts as on its face. */
 export const SKIN = 0.03;
 
-/** The weight of a node at this distance, in the polynomial through the `2 · reach` nearest nodes. */
+/** The Lagrange weight of a node at this distance, among the `2 · reach` nearest nodes. */
 export function lagrangeWeight(distance: number, reach = INTERPOLATION_RADIUS): number {
   const whole = Math.round(distance);
   if (Math.abs(distance - whole) < 1e-9) return Number(whole === 0);
@@ -28,21 +28,24 @@ export function lagrangeWeight(distance: number, reach = INTERPOLATION_RADIUS): 
   return weight;
 }
 
-/** A wall, or a kink of the pressure, on a line from a place. */
+/** A wall, or an interface at which the pressure has a kink, on a line from a place. */
 export interface Barrier {
-  /** How far along the line it lies, and how far the material beyond it reaches. Both have the sign of their side. */
+  /** The signed distances along the line to the barrier, and to the end of the material beyond it. */
   at: number;
   end: number;
   before: Material;
   beyond: Material;
-  /** It lies at right angles to the line. */
+  /** Whether the barrier lies at right angles to the line. */
   square: boolean;
 }
 
-/** The first barrier on each side of a place, within the reach of nodes that lie `way` apart. Distances count such steps. */
+/**
+ * Finds the first barrier on each side of a place, within the interpolation radius. `way` is the step between nodes,
+ * and the unit of distance.
+ */
 export function barriersAround(geometry: Geometry, place: Vector, way: Vector): Barrier[] {
   return [-INTERPOLATION_RADIUS, INTERPOLATION_RADIUS].flatMap((reach) => {
-    // A place right on an edge has another material on one side from the start.
+    // A place exactly on an edge has another material on one side at once, so the list begins with an empty span.
     const spans = [
       { from: 0, to: 0, material: geometry.materialAt(place) },
       ...geometry.spans(place, moved(place, way, reach)),
@@ -61,15 +64,19 @@ export function barriersAround(geometry: Geometry, place: Vector, way: Vector): 
   });
 }
 
-/** Something that is known of a polynomial: a sum of its values is the pressure at a node, or with no number it is 0. */
+/**
+ * A constraint on the interpolating polynomial: a weighted sum of its values equals the pressure at node `number`, or 0
+ * if there is no number.
+ */
 interface Condition {
   number?: number;
   terms: [x: number, factor: number][];
 }
 
 /**
- * What a barrier says of the pressure on its near side. That is 0 on a soft wall, and even about a rigid one. Beyond an
- * interface, it is the mix of its own continuation and its mirror image that a wave at right angles would make.
+ * The constraints that a barrier puts on the pressure at its near side. The pressure is 0 on a soft wall, and an even
+ * function about a rigid one. Beyond an interface it is the mix of its own continuation and its mirror image that a
+ * wave at normal incidence would make.
  */
 function conditionsAt(
   { at, before, beyond, square }: Barrier,
@@ -92,7 +99,7 @@ function conditionsAt(
   return [{ number: next.number, terms: mirrored(stretch * (next.x - at), (1 + impedance) / 2, (1 - impedance) / 2) }];
 }
 
-/** The weights at 0 of the nodes that lie at `phase` plus a whole number, by that number. */
+/** The weights that interpolate at 0 from nodes at `phase` plus a whole number, keyed by that number. */
 export function weightsBetween(barriers: Barrier[], phase: number): Map<number, number> {
   const all = range(2 * INTERPOLATION_RADIUS, 1 - INTERPOLATION_RADIUS - Math.ceil(phase)).map((number) => ({
     number,
@@ -103,7 +110,7 @@ export function weightsBetween(barriers: Barrier[], phase: number): Map<number, 
   const added = barriers.flatMap((barrier) => {
     const next = (barrier.at < 0 ? all.toReversed() : all).find(({ x }) => isBeyond(x, barrier) && x / barrier.end < 1);
     const wall = barrier.beyond.solid === SOLIDS.rigid;
-    // Between two walls there may be too few nodes to use what each of them says.
+    // Between two walls there may be too few nodes to use all the constraints.
     const conditions = conditionsAt(barrier, next).slice(0, wall ? Math.floor(near.length / 2) : 1);
     // Two nodes that nearly coincide would magnify every error.
     const isCrowded = (x: number): boolean =>
@@ -122,7 +129,10 @@ export function weightsBetween(barriers: Barrier[], phase: number): Map<number, 
   return new Map(conditions.flatMap(({ number }, i) => (number === undefined ? [] : [[number, weights[i]]])));
 }
 
-/** The place itself if it is open, or else the nearest beside it along one of `ways`, if it lies on a solid's face. */
+/**
+ * Returns the place itself if it lies in fluid. On a solid's face, it returns the nearest fluid place along one of
+ * `ways`.
+ */
 export function offSolids(
   geometry: Geometry,
   place: Vector,
@@ -153,7 +163,10 @@ export function tensorNeighbours(place: Vector, reach: number): Neighbour[] {
   return found;
 }
 
-/** One axis at a time, beginning with the one that has the most room. Nothing if some line has no node to go by. */
+/**
+ * Interpolates one axis at a time, beginning with the axis that has the most usable nodes. Returns undefined if some
+ * line has none.
+ */
 function oneSidedNeighbours(geometry: Geometry, place: Vector): Neighbour[] | undefined {
   const options = unitVectors(place.length).flatMap((way, axis) =>
     isOnNode(place[axis])
@@ -171,7 +184,9 @@ function oneSidedNeighbours(geometry: Geometry, place: Vector): Neighbour[] | un
   return weights.size > 0 ? found : undefined;
 }
 
-/** The nodes that the pressure at a place is read from, with the material there. There are none within a solid. */
+/**
+ * The weighted nodes that give the pressure at a place, and the material there. A place within a solid has no nodes.
+ */
 export function interpolation(
   coefficients: Coefficients,
   given: Vector,

@@ -1,4 +1,4 @@
-/** Spreads a surface over the cells near it, by the same weights that interpolate across it. */
+/** Spreads a surface source over the cells near it, by the Lagrange weights that interpolate across it. */
 import type { ValueAt } from '../../experiment/scope';
 import { range } from '../../range';
 import { eachLine, EPSILON, type Grid } from '../grid/grid';
@@ -21,7 +21,7 @@ import {
 } from './interpolation';
 import { cellOf } from './weights';
 
-/** The share of a place that is solved. What lies beyond a side is not there, and what lies on a wall is half there. */
+/** The share of a place on a surface that lies in the domain: 0 beyond a side, and a half on a reflecting side. */
 function presence({ axes }: Grid, foot: Vector, { most }: Surface): number {
   return axes.reduce((share, { low, high, before, cells }, axis) => {
     const fromLow = foot[axis] + before;
@@ -33,7 +33,7 @@ function presence({ axes }: Grid, foot: Vector, { most }: Surface): number {
   }, 1);
 }
 
-/** Only the inner half of a cell on a rigid side is there, so it counts as covered if the inner side is. */
+/** Moves a place on a rigid side to the inner half of its cell, since only that half lies in the domain. */
 const offWalls = ({ axes }: Grid, foot: Vector): Vector =>
   axes.map(({ low, high, nodes }, axis) => {
     if (low === 'rigid' && foot[axis] < EPSILON) return 0.5;
@@ -42,10 +42,10 @@ const offWalls = ({ axes }: Grid, foot: Vector): Vector =>
 
 const admittanceOf = ({ density, speed, solid }: Material): number => (solid ? 0 : 1 / (density * speed));
 
-/** The lines that cross a cell in search of an opening, by their distance from its middle. */
+/** The offsets from a cell's middle of the lines that search it for an opening. */
 const OFFSETS = range(17).map((i) => (0.499 * Math.ceil(i / 2) * (-1) ** i) / 8);
 
-/** The cell of a node in a wall may still hold some of a surface, at its side or in a duct that runs through it. */
+/** Finds fluid in the cell of a node that lies in a wall: at the cell's side, or in a duct that runs through it. */
 function openingBeside(geometry: Geometry, foot: Vector, sideways: Vector[]): Vector | undefined {
   for (const way of sideways) {
     const across = sideways.find((other) => other !== way);
@@ -92,8 +92,9 @@ function isBaffled({ geometry }: Coefficients, place: Vector, normal: Vector): b
 }
 
 /**
- * Along such a wall the grid nodes lie at every depth, so the surface is summed patch by patch. A patch on the wall is
- * a flow into the cut cell that holds it, and one before the wall is shared among its nearest nodes.
+ * The weights of a surface beside a slanted or curved wall. The nodes lie at every depth there, so the surface is
+ * summed patch by patch. A patch on the wall flows into the cut cell that holds it, and a patch in front of the wall is
+ * shared among its nearest nodes.
  */
 function patchWeights(
   coefficients: Coefficients,
@@ -139,7 +140,7 @@ function patchWeights(
   }));
 }
 
-/** For each element, what a surface pressure of 1 adds to the pressure in a step. */
+/** For each transducer element, the weights that a surface pressure of 1 adds to the pressure in a step. */
 export function surfaceWeights(
   coefficients: Coefficients,
   source: Exclude<WaveSource, { kind: 'point' }>,
@@ -207,7 +208,8 @@ export function surfaceWeights(
       }
     },
   );
-  // An element that was drawn whole is given its true area, so that its strength does not depend on the grid.
+  // An element that lies wholly in the grid is scaled to its true area, so that its strength does not depend on the
+  // grid.
   const whole = !surface.endless && spans.every((span) => span.whole);
   return cellWeights.map(({ cells, weights }, i) => {
     const { area, gain } = surface.elements[i];

@@ -1,17 +1,17 @@
-/** How places between grid nodes are read and driven. Lengths here are in spacings. */
+/** The weights of point sources and probes that lie between grid nodes. Lengths are in spacings. */
 import { fold, type Grid } from '../grid/grid';
 import type { CellWeights } from '../grid/weights';
 import type { Vector } from '../math/vectors';
 import type { Coefficients } from './coefficients';
 import { interpolation, type Neighbour } from './interpolation';
 
-/** The cell that stands for a node, which may lie beyond the grid, and the factor on its weight. */
+/** Maps a node, which may lie beyond a side, to a cell of the grid and a factor on its weight. */
 export function cellOf({ axes }: Grid, node: Vector, driven: boolean): { cell: number; factor: number } {
   let index = 0;
   let factor = 1;
   axes.forEach((axis, i) => {
     const { cell, sign } = fold(axis, node[i] + axis.before);
-    // A node on a rigid side is half a cell, so a source moves it twice as far.
+    // A node on a rigid side has half a cell's volume, so a source raises its pressure twice as much.
     const half = (cell === 0 && axis.low === 'rigid') || (cell === axis.cells - 1 && axis.high === 'rigid');
     index = index * axis.cells + cell;
     factor *= sign * (driven && half ? 2 : 1);
@@ -34,8 +34,8 @@ export const probeWeights = (coefficients: Coefficients, place: Vector): CellWei
   weightsOf(coefficients.medium.grid, interpolation(coefficients, place).neighbours, false, () => 1);
 
 /**
- * What a point source of strength 1 adds to the pressure and to its rate after a step: as if it had been added to the
- * rate before it. It is a probe's adjoint, hence reciprocity.
+ * The weights that a point source of strength 1 adds to the pressure and to its rate after a step. That equals adding
+ * them to the rate before the step. They are the adjoint of a probe's weights, which makes the scheme reciprocal.
  */
 export function pointWeights(coefficients: Coefficients, place: Vector): CellWeights {
   const { grid } = coefficients.medium;

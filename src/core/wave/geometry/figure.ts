@@ -4,15 +4,21 @@ import type { Vector } from '../math/vectors';
 export interface Figure {
   /** The axes along which it varies. */
   axes: number[];
-  /** Its edges belong to it. */
+  /** Whether a place lies in the figure or on its edge. */
   contains(place: Vector): boolean;
-  /** Adds the shares of the way at which a segment enters or leaves it. Extra ones, even beyond the ends, do no harm. */
+  /**
+   * Adds the fractions of a segment at which it enters or leaves the figure. Extra ones, even beyond the ends, do no
+   * harm.
+   */
   crossings(from: Vector, to: Vector, into: number[]): void;
-  /** True if it fills a box and false if it misses it. Otherwise a figure, perhaps a simpler one, that is the same there. */
+  /**
+   * Returns true if the figure fills a box, and false if it misses it. Otherwise returns a figure, perhaps a simpler
+   * one, that is the same within the box.
+   */
   within(low: Vector, high: Vector): Figure | boolean;
 }
 
-/** A figure with the corners of a box that holds it. */
+/** A figure with its bounding box. */
 export interface Bounded {
   figure: Figure;
   least: Vector;
@@ -43,7 +49,7 @@ export function intersection(a: Figure, b: Figure): Figure {
   };
 }
 
-/** A map of one coordinate that is linear between its kinks, and leaves those in `kept` as they are. */
+/** A piecewise linear map of one coordinate, which is the identity on the range `kept`. */
 export interface AxisMap {
   kept: [from: number, to: number];
   /** At a jump, `near` says which side's value is wanted. */
@@ -57,7 +63,7 @@ export const isKept = (maps: AxisMap[], a: Vector, b: Vector): boolean =>
 export const mappedPlace = (maps: AxisMap[], place: Vector, near = place): number[] =>
   place.map((x, axis) => maps[axis].at(x, near[axis]));
 
-/** The figure that holds each place whose image lies in the given one. */
+/** The preimage of a figure under a map of each axis. */
 export function mapped(figure: Figure, maps: AxisMap[]): Figure {
   return {
     axes: figure.axes,

@@ -1,4 +1,7 @@
-/** The figure in which a formula is 0 or more. Interval arithmetic finds the parts of it that slip between samples. */
+/**
+ * A level set: the figure in which a formula is 0 or more. Interval arithmetic finds the thin parts that samples would
+ * miss.
+ */
 import { compileInterval, type Interval } from '../../formula/interval';
 import { namesIn, type Formula } from '../../formula/tree';
 import { AXES } from '../../schema/fields';
@@ -14,7 +17,7 @@ const SEARCHES = 128;
 /** A feature that takes less than this share of a segment may be missed. */
 const THINNEST = 1e-6;
 
-/** The root between two ends of unlike sign, by false position with every third step a bisection. */
+/** Finds the root between two ends of opposite sign by false position, with a bisection at every third step. */
 function rootOf(value: (share: number) => number, from: number, to: number): number {
   let low = value(from);
   let high = value(to);

@@ -18,10 +18,10 @@ import { box, cylinder, polygon, sphere } from './shapes';
 import { closedAtSides } from './sides';
 
 export interface RegionCover extends Bounded {
-  /** The first and last node that it may cover along each axis, or the centres of such elements. */
+  /** Along each axis, the first and last node that the region may cover. For elements these are their centres. */
   first: number[];
   last: number[];
-  /** Which of a line's nodes it covers, by their order in the line. */
+  /** Returns the indices, within a line, of the nodes that the region covers. */
   along(line: GridLine): number[];
 }
 
@@ -45,7 +45,7 @@ function mask(scope: Scope, grid: Grid, region: MediumRegion & { kind: 'mask' },
   return maskFigure(array, invert, grid);
 }
 
-/** Where a constant, or a file that is read linearly between its nodes, is 0 or more. */
+/** The figure in which a constant, or a linearly interpolated file, is 0 or more. */
 function signOf({ at, axes }: SpatialProfile): Figure {
   const figure: Figure = {
     axes,
@@ -126,7 +126,7 @@ export function coverOf(scope: Scope, point: number, grid: Grid, region: MediumR
       const covered: number[] = [];
       for (let i = 0; i < nodes.length; i++) {
         const x = (place[axis] = nodes[i]);
-        // Away from the sides the shape itself answers, which is quicker.
+        // Away from the sides the plain shape gives the same answer, and is quicker.
         if (x >= first[axis] && x <= last[axis] && (inner && isInner(x, axis) ? shape.figure : figure).contains(place))
           covered.push(i);
       }

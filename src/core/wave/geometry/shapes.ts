@@ -1,4 +1,7 @@
-/** Boxes, spheres, cylinders and polygons. Each is `EPSILON` larger than given, so that rounding leaves it its edges. */
+/**
+ * Boxes, spheres, cylinders and polygons. Each is `EPSILON` larger than given, so that rounding cannot exclude its
+ * edges.
+ */
 import { range } from '../../range';
 import { EPSILON } from '../grid/grid';
 import { between, dot, minus, norm, scaled, type Vector } from '../math/vectors';
@@ -46,7 +49,7 @@ function addRoots(a: number, b: number, c: number, into: number[]): void {
   into.push(q / a, c / q);
 }
 
-/** What lies within a radius of a place, or of the line through it along `direction`, a unit vector. */
+/** A sphere, or with the unit vector `direction` an endless cylinder along it. */
 function round(center: Vector, given: number, direction: Vector = center.map(() => 0)): Figure {
   const radius = given + EPSILON;
   const squaredDistance = (place: Vector): number => {
@@ -90,7 +93,7 @@ export function sphere(center: Vector, radius: number): Bounded {
   return center.length === 1 ? box(least, most) : { least, most, figure: round(center, radius) };
 }
 
-/** What lies between two planes, at these heights along a unit vector. */
+/** The slab between two planes, at these heights along a unit vector. */
 function layer(direction: Vector, bottom: number, top: number): Figure {
   const figure: Figure = {
     axes: range(direction.length).filter((axis) => direction[axis] !== 0),
@@ -126,7 +129,7 @@ export function cylinder(from: Vector, to: Vector, radius: number): Bounded {
 
 type Edge = [from: Vector, to: Vector];
 
-/** By the even-odd rule, with the edges included. */
+/** Tests a point by the even-odd rule, with the edges included. */
 function inPolygon(edges: Edge[], x: number, y: number): boolean {
   let inside = false;
   for (const [from, to] of edges) {
@@ -146,14 +149,17 @@ function inPolygon(edges: Edge[], x: number, y: number): boolean {
 const meets = ([from, to]: Edge, low: Vector, high: Vector, axis: number): boolean =>
   Math.min(from[axis], to[axis]) <= high[axis] + EPSILON && Math.max(from[axis], to[axis]) >= low[axis] - EPSILON;
 
-/** The strip of the edge's line that counts as lying on it. */
+/** The thin strip around an edge's line that counts as lying on it. */
 function stripOf([from, to]: Edge): Figure {
   const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
   const across = from.map((_, axis) => [from[1] - to[1], to[0] - from[0], 0][axis] / length);
   return layer(across, dot(from, across) - EPSILON, dot(from, across) + EPSILON);
 }
 
-/** `level` has every edge at the heights that will be asked about, and `near` those that a segment may cross. */
+/**
+ * A polygon's figure. `level` has every edge at the heights that will be queried, and `near` has the edges that a
+ * segment may cross.
+ */
 function outlined(level: Edge[], near: { edge: Edge; strip: Figure }[]): Figure {
   return {
     axes: [...new Set(near.flatMap(({ strip }) => strip.axes))],

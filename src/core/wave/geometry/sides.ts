@@ -1,4 +1,4 @@
-/** What the sides of the grid do to a figure. */
+/** How a figure continues at the sides of the grid and beyond them. */
 import { range } from '../../range';
 import { EPSILON, type Grid, type GridAxis } from '../grid/grid';
 import { isKept, mapped, union, type AxisMap, type Bounded, type Figure } from './figure';
@@ -12,7 +12,7 @@ const clamped = (from: number, to: number): AxisMap => ({
   kinks: (low, high) => [from, to].filter((kink) => kink > low && kink < high),
 });
 
-/** Draws a figure out to each side that it nearly reaches, so that rounding the grid's size opens no gap. */
+/** Extends a figure to each side that it nearly reaches, so that rounding the grid's size opens no gap. */
 export function closedAtSides({ figure, least, most }: Bounded, { axes }: Grid): Bounded {
   const lasts = axes.map(({ nodes }) => nodes - 1);
   const closed = {
@@ -37,7 +37,10 @@ export function closedAtSides({ figure, least, most }: Bounded, { axes }: Grid):
   return { ...closed, figure: drawnOut(figure) };
 }
 
-/** The place within the grid whose medium another has. Layers continue a side, walls mirror, and a ring repeats. */
+/**
+ * Maps any coordinate to the one within the grid that has its medium. A PML continues its side, a wall mirrors, and a
+ * periodic axis repeats.
+ */
 export function folding({ low, high, nodes }: GridAxis): AxisMap {
   const last = nodes - 1;
   const at = (given: number, near: number): number => {
@@ -53,6 +56,6 @@ export function folding({ low, high, nodes }: GridAxis): AxisMap {
     const first = Math.floor(from / last) + 1;
     return range(Math.max(Math.ceil(to / last) - first, 0), first * last, last);
   };
-  // A ring's last node is its first, also where a region covers only one of the two.
+  // A periodic axis's last node is its first, also where a region covers only one of the two.
   return { kept: [0, low === 'periodic' ? last - EPSILON : last], at, kinks };
 }

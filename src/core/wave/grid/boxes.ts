@@ -3,23 +3,26 @@ import { product } from '../../product';
 import { eachCombination, range } from '../../range';
 import type { Grid, GridAxis } from './grid';
 
-/** Cells from the first up to the second. */
+/** A half-open range of cells. */
 export type CellRange = [from: number, to: number];
-/** A stretch for each axis. */
+/** A range of cells for each axis. */
 export type CellBox = CellRange[];
 
 export const wholeBox = ({ axes }: Grid): CellBox => axes.map(({ cells }) => [0, cells]);
 export const sizesOf = (box: CellBox): number[] => box.map(([from, to]) => to - from);
 export const volumeOf = (box: CellBox): number => product(sizesOf(box));
 
-/** The whole periods by which cells of the grid must move to come within a stretch. */
+/** The multiples of a periodic axis's length by which the grid's cells must be shifted to reach a range. */
 export function shiftsOf({ low, cells }: GridAxis, [from, to]: CellRange): number[] {
   if (low !== 'periodic') return [0];
   const first = Math.floor(from / cells);
   return range(Math.ceil(to / cells) - first, first * cells, cells);
 }
 
-/** The parts of `box` that stand for cells of `within`, which passes no end. Each lies `shift` beyond those cells. */
+/**
+ * The parts of `box` that are periodic images of cells of `within`, which passes no end. Each part lies `shift` beyond
+ * those cells.
+ */
 export function overlapsOf({ axes }: Grid, box: CellBox, within: CellBox): { box: CellBox; shift: number[] }[] {
   const found: { box: CellBox; shift: number[] }[] = [];
   eachCombination(

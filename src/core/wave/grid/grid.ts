@@ -1,4 +1,4 @@
-/** The grid, and what its sides do to nodes beyond them. */
+/** The grid, and how its sides map the nodes beyond them. */
 import { snap } from '../../experiment/scope';
 import { formatCount, formatNumber } from '../../format';
 import { refuse, type Problem } from '../../problem';
@@ -9,14 +9,15 @@ import type { Lattice } from '../live';
 import { galerkinOf, type BoundaryKind, type WaveScope, type WaveSettings } from '../schema/experiment';
 
 /**
- * Nodes are the user's. Cells are what is solved: absorbing layers add some, and a periodic axis has one less.
- * Discontinuous Galerkin's cells are the elements between the nodes.
+ * One axis of the grid. `nodes` is what the user's file calls points. `cells` counts what is solved: each perfectly
+ * matched layer (PML) adds some, and a periodic axis has one less. For discontinuous Galerkin the cells are the
+ * elements between the nodes.
  */
 export interface GridAxis {
   nodes: number;
   low: BoundaryKind;
   high: BoundaryKind;
-  /** Cells of the absorbing layers before the first node and after the last. */
+  /** The cells of the PMLs before the first node and after the last. */
   before: number;
   after: number;
   cells: number;
@@ -25,7 +26,7 @@ export interface GridAxis {
 export interface Grid {
   spacing: number;
   axes: GridAxis[];
-  /** Of the elements, if the cells are such. */
+  /** The polynomial degree, if the cells are discontinuous Galerkin elements. */
   degree?: number;
 }
 
@@ -36,7 +37,7 @@ export const nodeCountsOf = ({ axes }: Grid): number[] => axes.map(({ nodes }) =
 /** The length of each axis, in metres. */
 export const lengthsOf = ({ axes, spacing }: Grid): number[] => axes.map(({ nodes }) => (nodes - 1) * spacing);
 export const cellCount = ({ axes }: Grid): number => product(axes.map(({ cells }) => cells));
-/** The places at which a cell holds the pressure. */
+/** The count of nodes at which one cell holds the pressure. */
 export const nodesInCell = ({ axes, degree = 0 }: Grid): number => (degree + 1) ** axes.length;
 /** The medium is looked up at `count` places along each axis, a spacing apart from `offset` on. */
 export function mediumPlaces({ axes, degree }: Grid): { offset: number; count: number[] } {
@@ -59,7 +60,7 @@ export function latticeOf(grid: Grid, most = Infinity): Lattice {
   };
 }
 
-/** The same, but where the cells are elements and there is room, with a stride of a whole fraction of one. */
+/** Like `latticeOf`, but on elements the stride is a fraction of an element if `most` allows it. */
 export function pictureLattice(grid: Grid, most: number): Lattice {
   const nodes = nodeCountsOf(grid);
   const fitting = Math.floor((most - 1) / (Math.max(...nodes) - 1));
@@ -108,7 +109,7 @@ export function gridOf(scope: WaveScope, spacing: number, warnings: Problem[] = 
   return { spacing, axes, ...(degree && { degree }) };
 }
 
-/** No side or solid lets the pressure out. */
+/** Whether every side and solid reflects, so that the mean pressure cannot escape. */
 export function isSealed({ medium }: WaveSettings, { axes }: Grid): boolean {
   const sides = axes.flatMap(({ low, high }) => [low, high]);
   return (
@@ -118,8 +119,8 @@ export function isSealed({ medium }: WaveSettings, { axes }: Grid): boolean {
 }
 
 /**
- * The cell that holds the pressure at any cell's place, and its sign. A rigid side is a mirror, and a soft side
- * a mirror that inverts. The sign is 0 where the pressure always is.
+ * The method of images: maps a cell beyond a side to the cell that holds its pressure, and a sign. A rigid side is a
+ * mirror, and a soft side is a mirror that inverts. The sign is 0 where the pressure is always 0.
  */
 export function fold({ low, high, cells }: GridAxis, given: number): { cell: number; sign: number } {
   if (low === 'periodic') return { cell: ((given % cells) + cells) % cells, sign: 1 };

@@ -14,13 +14,13 @@ import { denseStrides } from '../math/strides';
 import type { Vector } from '../math/vectors';
 import { describePlace, describeShape, metresOf, nodeCountsOf, type Grid, type GridLine } from './grid';
 
-/** One value for the whole line, or one for each node, which holds until the next call. */
+/** Returns one value for the whole line, or an array with one for each node. The array is valid until the next call. */
 type Along = (line: GridLine) => number | Float64Array;
 
 export interface SpatialProfile {
   quantity: Omit<Quantity, 'source'>;
   along: Along;
-  /** At any place within the grid. A file is read linearly between its values. */
+  /** The value at any place within the grid. A file is interpolated linearly. */
   at: (place: Vector) => number;
   /** The least and the greatest value, where they are known without a search. */
   bounds?: [number, number];
@@ -30,7 +30,7 @@ export interface SpatialProfile {
 
 export const isZero = ({ bounds }: SpatialProfile): boolean => bounds?.every((bound) => bound === 0) ?? false;
 
-/** Gives arrays of any length from one buffer. */
+/** Returns a function that gives arrays of any length from one reused buffer. */
 export function scratch(): (length: number) => Float64Array {
   let buffer = new Float64Array(0);
   return (length) => {
@@ -60,7 +60,7 @@ const BULK: Record<string, Bulk | undefined> = {
   },
 };
 
-/** Gives the last values again for a line with the same list of nodes, if no coordinate in the formula has moved. */
+/** Reuses the last values for a line with the same list of nodes, if no coordinate in the formula has changed. */
 function unlessRepeated(formula: Formula, along: Along): Along {
   const axes = namesIn(formula).flatMap((name) => (AXES.includes(name) ? [AXES.indexOf(name)] : []));
   let last: (GridLine & { values: number | Float64Array }) | undefined;
@@ -161,7 +161,10 @@ function placeByPlace(at: SpatialProfile['at']): Along {
   };
 }
 
-/** Elements have nodes between the nodes, so they also take a finer array with the grid's proportions. */
+/**
+ * Whether an array is finer than the grid and has its proportions. Elements accept one, since they have nodes inside
+ * them.
+ */
 function isFiner(shape: number[], nodes: number[]): boolean {
   const longest = nodes.indexOf(Math.max(...nodes));
   const ratio = (shape[longest] - 1) / (nodes[longest] - 1);

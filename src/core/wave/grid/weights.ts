@@ -1,4 +1,4 @@
-/** Weights on cells, which are numbered with the last axis fastest. A cell may stand more than once. */
+/** Weights on cells, which are numbered with the last axis fastest. A cell may appear more than once. */
 export interface CellWeights {
   cells: number[];
   /** Where cells are elements: which of an element's values each weight is on. See `flowIndicesOf`. */
@@ -6,6 +6,6 @@ export interface CellWeights {
   weights: number[];
 }
 
-/** What a source can add to. What it adds to the pressure, each relaxation remembers too. */
+/** The fields that a source can add to. An injection into the pressure also goes to each memory variable. */
 export const SOURCE_TARGETS = ['pressure', 'rate'] as const;
 export type SourceTarget = (typeof SOURCE_TARGETS)[number];

@@ -1,4 +1,7 @@
-/** Solves a few linear equations, each a row with its right side last, by Gauss-Jordan elimination. The rows are used up. */
+/**
+ * Solves a small linear system by Gauss-Jordan elimination with partial pivoting. Each row ends with its right side,
+ * and is overwritten.
+ */
 export function solveLinear(rows: number[][]): number[] {
   for (let i = 0; i < rows.length; i++) {
     const best = rows.reduce((found, row, k) => (k > i && Math.abs(row[i]) > Math.abs(rows[found][i]) ? k : found), i);

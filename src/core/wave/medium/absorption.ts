@@ -1,4 +1,4 @@
-/** How the strata of one medium absorb, over the band of its sources and its initial pressure. */
+/** Fits the relaxations of one medium to its attenuation, over the band of its sources and its initial pressure. */
 import { formatNumber, formatQuantity } from '../../format';
 import { refuse } from '../../problem';
 import type { Grid } from '../grid/grid';
@@ -14,7 +14,7 @@ import type { Fluid, MediumSample, Stratum } from './strata';
 
 /** Nepers per metre in 1 dB/cm. */
 export const NEPERS = (100 * Math.LN10) / 20;
-/** A formula is tried at about this many points to place the relaxations, which do not depend on it closely. */
+/** A formula is sampled at about this many nodes to place the relaxations, which depend on it only weakly. */
 const SAMPLES = 2 ** 10;
 /** A power above 2 is refused past this error, since no passive medium has it over a wide band. */
 const STEEP_MISFIT = 0.05;
@@ -39,10 +39,13 @@ function centreOf(lines: SpectralLine[]): number | undefined {
   return total > 0 ? Math.exp(logs / total) : undefined;
 }
 
-/** Leaves room for the rounding of a fit. */
+/** This factor on the stable speed allows for the rounding of a fit. */
 const MARGIN = 0.995;
 
-/** How much faster than `speed` the highest frequencies may be, and how quick a relaxation, with a step that the file gives. */
+/**
+ * The limits that a given time step puts on a fit: the ratio of the unrelaxed speed to `speed`, and the fastest rate of
+ * relaxation.
+ */
 function limitsOf(scope: WaveScope, grid: Grid, speed: number, loss: number): { headroom: number; rate: number } {
   const { dt, order, grid: given } = scope.settings;
   if (!dt) return { headroom: MOST_SPEED_UP, rate: Infinity };
@@ -86,7 +89,8 @@ export class Absorption {
     let quickest = Infinity;
     const laws = new Map<number, Law>();
     for (const stratum of lossy) {
-      // A stratum's attenuation meets its own speed, or else one from beneath, and those of regions above it.
+      // A stratum's attenuation may combine with its own speed, a speed from beneath if it has none, or that of a
+      // region above it.
       const met = present.filter(({ index, attenuation }) =>
         index > stratum.index ? !attenuation : index === stratum.index || !stratum.speed,
       );
@@ -120,7 +124,7 @@ export class Absorption {
     return this.relaxations.corners.map((corner) => 2 * Math.PI * this.frequency * corner);
   }
 
-  /** Equal where the same strata absorb alike. */
+  /** A key that is equal for media whose strata absorb alike. */
   get key(): string {
     return this.isLossy ? `${this.frequency} ${this.working} ${this.relaxations.key}` : '';
   }
@@ -130,7 +134,7 @@ export class Absorption {
     return this.relaxations.misfit;
   }
 
-  /** Brings a stratum's attenuation to the centre of the band. */
+  /** The factor that converts a stratum's attenuation to the centre of the band. */
   toCentre({ reference, power }: Stratum): number {
     return this.isLossy ? (this.frequency / reference) ** power : 1;
   }
@@ -140,7 +144,7 @@ export class Absorption {
     return (attenuation * NEPERS * speed) / (2 * Math.PI * this.frequency);
   }
 
-  /** From a speed as the file gives it, and an attenuation at the centre of the band. */
+  /** Makes a fluid from a speed as the file gives it, and an attenuation at the centre of the band. */
   fluidOf(given: number, density: number, attenuation: number, power: number): Fluid {
     const speed = this.speedOf(given, attenuation, power);
     const compliances = this.relaxations.termsOf(power, this.lossOf(speed, attenuation));
@@ -155,7 +159,9 @@ export class Absorption {
       : given;
   }
 
-  /** Gives the fluid at a point of a sample, which is the same object for as long as the points are alike. */
+  /**
+   * Returns a function that gives the fluid at a node of a sample. It reuses the last fluid while the nodes are alike.
+   */
   reader(): (sample: MediumSample, i: number) => Fluid {
     let last = { given: NaN, attenuation: NaN, power: NaN, fluid: this.fluidOf(1, 1, 0, 0) };
     return (sample, i) => {
@@ -175,7 +181,7 @@ export class Absorption {
   }
 }
 
-/** The speed of the highest frequencies, which limits the time step. */
+/** The front (unrelaxed) speed, which is that of the highest frequencies and limits the time step. */
 export const frontSpeed = ({ density, compliances }: Fluid): number => 1 / Math.sqrt(density * compliances[0]);
 
 /** The share of its stiffness that a fluid loses from the highest frequencies to the lowest. */

@@ -9,7 +9,7 @@ import { MAX_LOSS } from './relaxation';
 
 export type Bounds = [least: number, most: number];
 
-/** Visits about `budget` points, spread over a region's bounds. An axis that is not in `axes` gets one point. */
+/** Chooses about `budget` nodes, spread over a region's bounds. An axis that is not in `axes` gets one node. */
 function sampleNodes(grid: Grid, cover: RegionCover | undefined, axes: number[], budget: number): number[][] {
   const places = mediumPlaces(grid);
   const spans = places.count.map((all, axis) => ({
@@ -27,7 +27,7 @@ function sampleNodes(grid: Grid, cover: RegionCover | undefined, axes: number[],
   return lists;
 }
 
-/** The least is above the greatest if the region covers none of the samples. */
+/** Returns a least value above the greatest if the region covers none of the samples. */
 export function boundsOf(profile: SpatialProfile, grid: Grid, cover: RegionCover | undefined, budget: number): Bounds {
   if (profile.bounds) return profile.bounds;
   let least = Infinity;
@@ -49,7 +49,10 @@ export function boundsOf(profile: SpatialProfile, grid: Grid, cover: RegionCover
 export const isEmpty = ({ least, most }: RegionCover, { axes }: Grid): boolean =>
   axes.some(({ nodes }, axis) => most[axis] < 0 || least[axis] > nodes - 1);
 
-/** Loading tries a formula at some places only, so a narrow peak shows first as it is painted. `limit` is that of c·dt/h. */
+/**
+ * Refuses a speed or a loss that is too high. Loading only samples a formula, so a narrow peak is first seen when the
+ * medium is rasterised. `limit` is the stable Courant number.
+ */
 export function refusePeak(
   grid: Grid,
   line: GridLine,

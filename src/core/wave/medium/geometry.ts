@@ -1,4 +1,4 @@
-/** The medium as it was typed, at any place: also between the grid's nodes, and beyond its sides. */
+/** The exact medium at any place, also between the grid's nodes and beyond its sides. */
 import { range } from '../../range';
 import { mapped, mappedPlace, type AxisMap, type Figure } from '../geometry/figure';
 import { folding } from '../geometry/sides';
@@ -6,16 +6,16 @@ import type { Vector } from '../math/vectors';
 import type { Medium } from './medium';
 import { SOLIDS, type Material, type Stratum } from './strata';
 
-/** Crossings that lie closer than this share of a segment are one. */
+/** Crossings that lie closer than this share of a segment count as one. */
 const COINCIDENT = 1e-10;
 
 interface Layer {
   stratum: Stratum;
-  /** Absent where the stratum fills the whole box. */
+  /** The figure is absent where the stratum fills the whole box. */
   figure?: Figure;
 }
 
-/** A stretch of a segment in one material, as shares of the way. */
+/** A part of a segment that lies in one material. Its ends are fractions of the segment. */
 export interface MaterialSpan {
   from: number;
   to: number;
@@ -29,7 +29,7 @@ export function massOf(spans: MaterialSpan[]): number {
   return mass;
 }
 
-/** Room for what every query needs, by the count of axes, since there are millions of them. */
+/** Reused vectors for grids of one, two and three axes, since there are millions of queries. */
 const SCRATCH = [1, 2, 3].map((dimensions) => ({ end: range(dimensions, 0.5), middle: range(dimensions, 0.5) }));
 
 function middleOf(from: Vector, to: Vector, start: number, end: number): Vector {
@@ -54,7 +54,7 @@ export class Geometry {
     private readonly layers: Layer[],
   ) {}
 
-  /** Whether the edge of a region may lie in it. */
+  /** Whether the edge of a region may lie in this geometry's box. */
   get isCut(): boolean {
     return this.layers.some(({ figure }) => figure);
   }
@@ -67,7 +67,7 @@ export class Geometry {
     return axes;
   }
 
-  /** The regions whose edges may lie in it, from the bottom up. */
+  /** The regions whose edges may lie in the box, from the bottom up. */
   get cutting(): Stratum[] {
     return this.layers.flatMap(({ stratum, figure }) => (figure ? [stratum] : []));
   }
@@ -76,7 +76,10 @@ export class Geometry {
     return this.layers.some(({ stratum }) => stratum.solid === solid);
   }
 
-  /** The same within a box, where it is quicker. It must not be asked about places outside. */
+  /**
+   * Restricts the geometry to a box, which makes queries quicker. The result must not be asked about places outside the
+   * box.
+   */
   within(low: Vector, high: Vector): Geometry {
     const layers: Layer[] = [];
     for (const { stratum, figure } of this.layers) {
@@ -86,7 +89,7 @@ export class Geometry {
     return new Geometry(this.medium, this.maps, layers);
   }
 
-  /** The same within `radius` of a place, along each axis. */
+  /** Restricts the geometry to a cube that extends `radius` from a place. */
   around(place: Vector, radius: number): Geometry {
     return this.within(
       place.map((x) => x - radius),
@@ -126,11 +129,11 @@ export class Geometry {
     );
   }
 
-  /** The shares of the way at which a segment may pass from one material to another, in order, from 0 up to the first 1. */
+  /** The sorted fractions of a segment at which its material may change. The list runs from 0 to the first 1. */
   private crossings(from: Vector, to: Vector): number[] {
     const shares = [0];
     for (const { figure } of this.layers) figure?.crossings(from, to, shares);
-    // An insertion sort in place, of those that lie between the ends.
+    // This is an insertion sort in place, of the fractions that lie between the ends.
     let count = 1;
     for (let i = 1; i < shares.length; i++) {
       const share = shares[i];
@@ -143,7 +146,7 @@ export class Geometry {
     return shares;
   }
 
-  /** Neighbouring spans lie in different sets of regions. */
+  /** Splits a segment by material. Neighbouring spans lie in different sets of regions. */
   spans(from: Vector, to: Vector): MaterialSpan[] {
     const shares = this.crossings(from, to);
     const spans: MaterialSpan[] = [];
@@ -158,7 +161,7 @@ export class Geometry {
     return spans;
   }
 
-  /** Those of one spacing along an axis. */
+  /** The spans of a segment that is one spacing long and follows an axis. */
   spansAlong(from: Vector, axis: number): MaterialSpan[] {
     const { end } = SCRATCH[from.length - 1];
     for (let i = 0; i < end.length; i++) end[i] = from[i] + Number(i === axis);
@@ -177,7 +180,10 @@ export class Geometry {
     return true;
   }
 
-  /** Visits each voxel between two grid nodes that an edge may cut, with the geometry within `margin` of it. */
+  /**
+   * Visits each voxel that an edge may cut, by recursive bisection. It passes the geometry within `margin` of the
+   * voxel.
+   */
   eachCut(low: Vector, high: Vector, margin: number, visit: (origin: Vector, near: Geometry) => void): void {
     const from = low.slice();
     const to = high.slice();

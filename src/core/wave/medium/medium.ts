@@ -1,4 +1,4 @@
-/** The medium of one sweep point: a background, with regions painted over it. */
+/** The medium of one sweep point: a background, with regions laid over it. */
 import { product } from '../../product';
 import { range } from '../../range';
 import { eachLine, EPSILON, type Grid, type GridLine } from '../grid/grid';
@@ -10,7 +10,7 @@ import { Absorption } from './absorption';
 import { PROPERTIES, SAMPLED, strataOf, type Material, type MediumSample, type Stratum } from './strata';
 
 export class Medium {
-  /** From the bottom up. */
+  /** The background and then the regions, from the bottom up. */
   readonly strata: Stratum[];
   readonly absorption: Absorption;
   readonly isPiecewiseConstant: boolean;
@@ -29,7 +29,10 @@ export class Medium {
     this.isPiecewiseConstant = this.strata.every((stratum) => PROPERTIES.every((name) => !stratum[name]?.axes.length));
   }
 
-  /** The arrays hold until the next call. An element has the medium at its centre all through. */
+  /**
+   * Samples the medium along a line. The arrays are valid until the next call. An element takes the medium at its
+   * centre.
+   */
   along(given: GridLine): MediumSample {
     const line = this.grid.degree ? this.throughCentres(given) : given;
     const [speed, density, attenuation, power, solid] = this.workspaces.map((workspace) =>
@@ -52,7 +55,7 @@ export class Medium {
     return sample;
   }
 
-  /** The medium at the points of a lattice, with the last axis fastest. */
+  /** The medium at the nodes of a lattice, with the last axis fastest. */
   over({ first, stride, count }: Lattice): MediumSample<Float32Array> {
     const [speed, density, attenuation, power, solid] = SAMPLED.map(() => new Float32Array(product(count)));
     const whole = { speed, density, attenuation, power, solid };
@@ -89,7 +92,7 @@ export class Medium {
   private throughCentres({ at, axis, nodes }: GridLine): GridLine {
     const centre = (place: number, along: number): number =>
       Math.max(Math.min(Math.floor(place + EPSILON), this.grid.axes[along].nodes - 2), 0) + 0.5;
-    // Formulas keep their values for a list of points that they know.
+    // The list is cached, since a formula reuses its values only for a list of nodes that it has seen.
     const centres = this.centres.get(nodes) ?? Float64Array.from(nodes, (node) => centre(node, axis));
     this.centres.set(nodes, centres);
     return { at: at.map(centre), axis, nodes: centres };

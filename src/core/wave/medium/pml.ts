@@ -1,9 +1,12 @@
-/** Tunes the absorbing layers to the medium at the grid's sides, and to the frequencies that will reach them. */
+/**
+ * Tunes the perfectly matched layers (PMLs) to the medium at the grid's sides, and to the frequencies that will reach
+ * them.
+ */
 import { latticeOf } from '../grid/grid';
 import { shortestWave, type Scheme } from '../scheme/scheme';
 import type { Medium } from './medium';
 
-/** A side is looked at in up to this many nodes along each axis. */
+/** A side is sampled at up to this many nodes along each axis. */
 const SIDE_NODES = 256;
 /** A layer works for speeds within about this factor of the one that it is tuned to. */
 const LATITUDE = 3;
@@ -11,7 +14,7 @@ const LATITUDE = 3;
 export interface PmlTuning {
   /** For each axis, the speeds to which its low and its high layer are tuned. */
   speeds: number[][];
-  /** On any absorbing side; Infinity if sound reaches none. */
+  /** The lowest speed on any absorbing side, or Infinity if there is no such side. */
   slowest: number;
 }
 
@@ -35,16 +38,19 @@ export function pmlTuningOf(medium: Medium): PmlTuning {
   return { speeds, slowest };
 }
 
-/** A layer's rate of damping, in units of c/h, at a depth from 0 to 1. It takes 20 nepers from a wave each way. */
+/**
+ * The PML's polynomial damping profile, in units of c/h, at a depth from 0 to 1. It takes 20 nepers from a wave each
+ * way.
+ */
 export const pmlDamping = (depth: number, thickness: number): number => (90 * depth ** 3.5) / thickness;
 
-/** The same for an element, of which the first has depth 1. The layer takes 10 nepers each way. */
+/** The PML's damping in an element, of which the first has depth 1. It takes 10 nepers from a wave each way. */
 export const elementPmlDamping = (depth: number, thickness: number): number =>
   (10 * (depth ** 4 - (depth - 1) ** 4)) / thickness ** 4;
 
 /**
- * A layer also stretches space, by 1 + this time × its damping. That ends waves which graze it, but would reflect
- * those whose period is much shorter. `highest` is the highest frequency that is emitted.
+ * The PML also stretches its coordinate by a real factor, 1 + this time × its damping. That absorbs grazing waves, but
+ * would reflect waves whose period is much shorter than this time. `highest` is the highest frequency that is emitted.
  */
 export function stretchTime({ slowest }: PmlTuning, spacing: number, scheme: Scheme, highest: number): number {
   const resolved = slowest / (shortestWave(scheme) * spacing);

@@ -1,6 +1,7 @@
 /**
- * Power-law attenuation, with the dispersion that causality demands, as a sum of relaxations (a generalised Zener
- * solid). Frequencies are multiples of the band's centre, and a `loss` is attenuation over wavenumber there.
+ * Power-law attenuation, with the dispersion that causality demands, as a sum of relaxations: the generalised standard
+ * linear solid, or Zener model. Frequencies are multiples of the band's centre, and a `loss` is attenuation over
+ * wavenumber there.
  *
  *     compressibility(x) = unrelaxed + Σ strength / (1 − i·x / corner)
  *
@@ -11,19 +12,19 @@ import { range } from '../../range';
 import { solveLinear } from '../math/linear';
 import type { SpectralLine } from '../sources/band';
 
-/** The greatest loss that is taken, which is 13.6 dB a wavelength. */
+/** The greatest loss that is accepted, which is 13.6 dB a wavelength. */
 export const MAX_LOSS = 0.25;
 const MOST_RELAXATIONS = 6;
 /** A fit is good enough once it errs in the complex wavenumber by this share of the attenuation. */
 const TOLERANCE = 0.005;
 /** The speed of the highest frequencies limits the time step. It is at most this many times that in the band. */
 export const MOST_SPEED_UP = 2.5;
-/** The strengths keep their proportions over this step of loss. */
+/** The strengths are fitted once for each interval of loss this wide, and scaled within it. */
 const LOSS_STEP = 0.004;
 
 export interface Law {
   power: number;
-  /** The greatest of any place that follows it. */
+  /** The greatest loss of any place that follows this power law. */
   loss: number;
   /** By what factor the speed of the highest frequencies may pass that in the band. */
   headroom: number;
@@ -41,12 +42,15 @@ const losing = (x: number, corner: number): number => (corner * x) / (corner ** 
 const sumOf = (values: number[], term: (value: number, i: number) => number): number =>
   values.reduce((sum, value, i) => sum + term(value, i), 0);
 
-/** Least squares with no negative entry, since a negative strength could amplify. */
+/**
+ * Non-negative least squares, by dropping the most negative entry until none is left. A negative strength could
+ * amplify.
+ */
 function nonNegativeFit(columns: number[][], target: number[]): number[] {
   for (let kept = range(columns.length); ;) {
     const sides = [...kept.map((i) => columns[i]), target];
     const normal = kept.map((i) => sides.map((side) => sumOf(columns[i], (value, k) => value * side[k])));
-    // A slight ridge keeps columns that are nearly alike apart.
+    // A slight ridge (Tikhonov) term keeps nearly equal columns from making the system singular.
     const found = solveLinear(normal.map((row, i) => row.with(i, row[i] * (1 + 1e-10))));
     const worst = found.indexOf(Math.min(...found));
     if (found.every((value) => value >= 0)) return columns.map((_, i) => found[kept.indexOf(i)] ?? 0);
@@ -54,7 +58,10 @@ function nonNegativeFit(columns: number[][], target: number[]): number[] {
   }
 }
 
-/** The strengths over twice the loss, which make the centre exact, and the error that they leave over the band. */
+/**
+ * Fits the strengths, divided by twice the loss and scaled to be exact at the centre. Also returns the error over the
+ * band.
+ */
 function fitted(lines: SpectralLine[], corners: number[], power: number, loss: number) {
   const target: number[] = [];
   const columns = corners.map((): number[] => []);
@@ -77,7 +84,7 @@ function fitted(lines: SpectralLine[], corners: number[], power: number, loss: n
 const unrelaxedOf = (corners: number[], shape: number[], loss: number): number =>
   1 - loss * loss - 2 * loss * sumOf(shape, (value, i) => value * storing(1, corners[i]));
 
-/** Corners in geometric progression, placed by a compass search. */
+/** Places corner frequencies in geometric progression, by a compass search. */
 function bestCorners(count: number, lines: SpectralLine[], laws: Law[], highest: number) {
   const judge = (middle: number, spread: number) => {
     const corners = range(count).map((i) => Math.exp(middle + spread * (i - (count - 1) / 2)));
@@ -111,7 +118,7 @@ function bestCorners(count: number, lines: SpectralLine[], laws: Law[], highest:
 
 const known = new Memo<Relaxations>(64);
 
-/** The fewest relaxations with which some laws hold over a band. */
+/** The fewest relaxations that follow some power laws over a band. */
 export class Relaxations {
   readonly corners: number[] = [];
   /** The error in the complex wavenumber over the band, as a share of the attenuation. */
@@ -137,7 +144,7 @@ export class Relaxations {
     let cost = Infinity;
     for (let count = 1; count <= MOST_RELAXATIONS && laws.length > 0; count++) {
       const best = bestCorners(count, lines, laws, highest);
-      // Another relaxation must earn its memory.
+      // Another relaxation costs a memory variable, so it must lower the error by 15%.
       if (best.cost > 0.85 * cost) break;
       this.corners = best.corners;
       this.misfit = best.misfit;
@@ -151,7 +158,7 @@ export class Relaxations {
     const { corners, shapes } = this;
     if (loss === 0 || corners.length === 0) return [1, ...corners.map(() => 0)];
     const level = Math.round(loss / LOSS_STEP);
-    // A power is at most 3.
+    // A power is at most 3, so this key is unique.
     const key = 4 * level + power;
     const shape = shapes.get(key) ?? fitted(this.lines, corners, power, level * LOSS_STEP).shape;
     shapes.set(key, shape);

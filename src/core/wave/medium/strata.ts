@@ -10,9 +10,9 @@ import { ATTENUATION } from '../schema/medium';
 export const PROPERTIES = ['speed', 'density', 'attenuation'] as const;
 export const SOLIDS = { none: 0, rigid: 1, soft: 2 } as const;
 
-/** The background or a region. What it leaves out shows through from beneath. */
+/** The background or a region. A property that it leaves out comes from the strata beneath it. */
 export interface Stratum extends Partial<Record<(typeof PROPERTIES)[number], SpatialProfile>> {
-  /** Its place, from the bottom up. */
+  /** The stratum's index, from the bottom up. */
   index: number;
   path: string;
   cover?: RegionCover;
@@ -24,7 +24,10 @@ export interface Stratum extends Partial<Record<(typeof PROPERTIES)[number], Spa
 
 export const SAMPLED = [...PROPERTIES, 'power', 'solid'] as const;
 
-/** In m/s, kg/m³, dB/cm at the centre of the band, the power of the attenuation's law, and as in `SOLIDS`. */
+/**
+ * The speed in m/s, the density in kg/m³, the attenuation in dB/cm at the centre of the band with its power, and a
+ * value of `SOLIDS`.
+ */
 export type MediumSample<Values = Float64Array> = Record<(typeof SAMPLED)[number], Values>;
 
 export interface Fluid {
@@ -35,9 +38,9 @@ export interface Fluid {
   compliances: number[];
 }
 
-/** The medium at one place. In a solid, the rest is what lies beneath. */
+/** The medium at one place. In a solid, the fluid's properties are those of the strata beneath it. */
 export interface Material extends Fluid {
-  /** Equal where the same regions give its properties. */
+  /** A key that is equal wherever the same strata give the properties. */
   key: number;
   solid: number;
 }

@@ -1,4 +1,4 @@
-/** The summary of a probe, kept up as its samples come in. */
+/** The measures of a probe, which are updated as its samples come in. */
 import type { Scope } from '../../experiment/scope';
 import type { Timing } from '../../experiment/timing';
 import { dominantFrequency, powerSpectrum, spectrumSize } from '../../spectrum';
@@ -7,9 +7,9 @@ import { isZero, profileOf } from '../grid/profile';
 import { scopesByChange, type WaveSettings } from '../schema/experiment';
 import { signalOf } from '../sources/signals';
 
-/** Measures see every step, unless they would still have this many samples, and this many in the shortest period. */
+/** Measures skip steps only as far as leaves them this many samples in all, and this many in the shortest period. */
 const PLENTY = { inAll: 2 ** 15, inPeriod: 8 };
-/** A spectrum needs only this many. */
+/** A spectrum needs only this many samples in the shortest period. */
 const SPECTRUM_IN_PERIOD = 4;
 
 /** The steps between the samples that measures see. It divides `sampleEvery`, so that rows are among those samples. */
@@ -23,8 +23,8 @@ export function measureStride({ dt, sampleEvery }: Timing, [from, to]: [number, 
 }
 
 /**
- * The spectrum takes every so many of those samples, which leaves it a few in the shortest period of a point's own
- * sources. With an initial pressure it takes them all.
+ * The spectrum's stride among the measured samples. It leaves a few samples in the shortest period of the point's
+ * sources. With an initial pressure the spectrum takes every sample.
  */
 export function spectrumStride(scope: Scope<WaveSettings>, point: number, grid: Grid, interval: number): number {
   const { sources, initial } = scope.settings;
@@ -47,7 +47,7 @@ interface Rise {
   high: number;
 }
 
-/** All that a probe's measures have gathered so far. */
+/** All that a probe's measures have gathered so far. Checkpoints store these keys. */
 export interface MeasureState {
   peak: number;
   squares: number;
@@ -81,7 +81,10 @@ export class ProbeMeasures {
     this.block = new Float32Array(blockLength);
   }
 
-  /** Takes a moment's values, from `from` up to `to`. A line counts as a whole, and gives the frequency at its middle. */
+  /**
+   * Adds the values of one time, from `from` up to `to`. A line probe is measured as a whole, but its frequency is that
+   * at its middle.
+   */
   add(time: number, values: ArrayLike<number>, from: number, to: number): void {
     let level = 0;
     for (let i = from; i < to; i++) {

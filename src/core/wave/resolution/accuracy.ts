@@ -1,6 +1,6 @@
 /**
- * The error to expect of a scheme, as a share of the peak pressure. Dispersion is known in closed form. The factors
- * for regions are the worst seen against exact solutions, which docs/waves.md lists.
+ * Estimates the error of a scheme, as a share of the peak pressure. Numerical dispersion is known in closed form. The
+ * factors for regions are the worst seen against exact solutions, which docs/waves.md lists.
  */
 import { range } from '../../range';
 import { SOLIDS } from '../medium/strata';
@@ -9,10 +9,10 @@ import type { SpectralLine } from '../sources/band';
 import type { Demands, Excitation, RegionDemand } from './demands';
 import { hasHighContrast } from './extremes';
 
-/** What the product chooses is meant to stay within this. */
+/** An automatic spacing, order and time step aim to keep the error within this. */
 export const TARGET = 0.01;
 
-/** The cause of an error that no grid mends. */
+/** The key that is named for an error that no finer grid reduces. */
 export const ATTENUATION_POWER = 'medium.attenuationPower';
 
 export interface Discretisation {
@@ -25,7 +25,7 @@ export interface Discretisation {
 
 export interface ErrorEstimate {
   error: number;
-  /** What gives the greatest part of it: the path of an excitation or a region, or `dt`. */
+  /** The largest cause of the error: the path of an excitation or a region, or `dt`. */
   cause: string;
   excitation?: Excitation;
 }
@@ -42,7 +42,10 @@ function phaseSpeedError(order: SpatialOrder, theta: number): number {
 
 const factorial = (n: number): number => range(n, 1).reduce((all, factor) => all * factor, 1);
 
-/** The error of a plane wave after so many radians of travel, with `theta` in a spacing and `turn` in a step. */
+/**
+ * The error of a plane wave after so many radians of travel. It has `theta` radians in a spacing and `turn` radians in
+ * a step.
+ */
 function waveError(
   { order, dg }: Discretisation,
   dimensions: number,
@@ -61,7 +64,8 @@ function waveError(
   const [along, diagonal] = [theta, theta / Math.sqrt(dimensions)].map((own) => phaseSpeedError(order, own));
   const hastening = (turn ** 2 - exactTurn ** 2) / 24;
   const drift = Math.max(Math.abs(hastening - along), Math.abs(hastening - diagonal));
-  // A source's strength follows the group speed, weights interpolate, and a peak may fall between two steps.
+  // The last three terms are for a source's strength, which follows the group speed, for interpolation, and for a peak
+  // between two steps.
   return radians * drift + (order + 1) * along + (70 / 32768) * theta ** 8 + turn ** 2 / 8;
 }
 
@@ -78,7 +82,7 @@ function solidError(
   return 0.13 * theta ** 3 + (aligned ? 0 : 0.03 * theta ** 2) + close + sharp;
 }
 
-/** The same for the faces of a fluid, on their slower side. */
+/** The error that the faces of a fluid region add, with `theta` on their slower side. */
 function interfaceError(region: RegionDemand, { order, spacing }: Discretisation, theta: number): number {
   const { contrast, aligned, cornered, thickness, clearance, airborne } = region;
   const [compliance, density] = [contrast.compliance, contrast.density].map((ratio) => Math.tanh(ratio / 2));
@@ -86,14 +90,14 @@ function interfaceError(region: RegionDemand, { order, spacing }: Discretisation
   const close = Number(clearance < spacing);
   const thin = hasHighContrast(region) && thickness < spacing;
   const flat = order === 2 ? 0.3 * jump * theta ** 2 : jump ** 2 * 0.12 * (theta ** 3 + close * theta ** 2);
-  // A heavy fluid takes its pressure from the last point in a light one, and meets it as a staircase.
+  // A heavy fluid takes its pressure from the last node in a light one, and meets it as a staircase.
   const wall = airborne ? 0.5 : thin ? 0.3 : 0;
   // Links along the axes miss a part of what a slanted jump of density does, until it is so great that it acts as a wall.
   const slant = density * (1.1 - density ** 2) * (0.1 * density + close * 0.17) + wall / 2;
   return flat + wall * theta ** 2 + (aligned && !cornered ? 0 : slant * theta);
 }
 
-/** The error of a small body's resource estimate. One that scatters strongly materials however long the wave is. */
+/** The error from resolving a small body's outline. A body that scatters strongly matters however long the wave is. */
 function outlineError(region: RegionDemand, spacing: number, theta: number): number {
   const { solid, radius, cornered, extents, contrast } = region;
   const coarseness = spacing / (radius ?? (cornered ? Math.max(...extents) / 2 : Infinity));
@@ -105,7 +109,7 @@ function outlineError(region: RegionDemand, spacing: number, theta: number): num
 
 function edgeError(region: RegionDemand, scheme: Discretisation, theta: number): number {
   const { spacing, dg } = scheme;
-  // Elements have their faces exact, and their nodes crowd toward a corner.
+  // Elements represent faces exactly, so only a solid's corners add error.
   if (dg) return region.solid && region.cornered ? (0.04 * theta) / (dg.degree + 1) ** 2 : 0;
   const faces = region.solid ? solidError(region, spacing, theta) : interfaceError(region, scheme, theta);
   // Flow crowds into the mouth of a gap, over a length that the gap sets and not the wave.
@@ -157,7 +161,8 @@ export function expectedError(demands: Demands, scheme: Discretisation): ErrorEs
       });
       return { path: region.path, solid: region.solid, error };
     });
-    // A wave may pass through a few fluids, whose errors have no common sign. What a solid sends back stands alone.
+    // A wave may pass through a few fluids, whose errors add in quadrature. A solid counts only if its error is the
+    // largest.
     const worst = edges.sort((a, b) => b.error - a.error).filter(({ solid }, i) => i === 0 || (!solid && i < 3));
     if (worst.length > 0) parts.set(worst[0].path, Math.hypot(...worst.map(({ error }) => error)));
     const [cause] = [...parts].reduce((best, part) => (part[1] > best[1] ? part : best));

@@ -1,4 +1,4 @@
-/** What a scene asks of a grid: the frequencies in it, and how far they travel before they are recorded. */
+/** The demands that a scene makes of a grid: its frequencies, and how far they travel before they are recorded. */
 import { range } from '../../range';
 import type { Quantity } from '../../schema/fields';
 import { NEGLIGIBLE_DENSITY } from '../fd/homogenise/lumps';
@@ -20,25 +20,28 @@ import type { MediumExtremes, RegionExtremes } from './extremes';
 export interface Excitation {
   path: string;
   lines: SpectralLine[];
-  /** Little of its energy lies above this. */
+  /** Little of the excitation's energy lies above this frequency. */
   highest: number;
-  /** It is a surface with a rim. */
+  /** Whether it is a surface of finite extent, whose edge diffracts. */
   hasEdge: boolean;
 }
 
 export interface RegionDemand extends RegionExtremes {
   path: string;
-  /** Its faces lie along the axes. */
+  /** Whether the region's faces lie along the axes. */
   aligned: boolean;
-  /** It has an edge or a corner within the grid. */
+  /** Whether the region has an edge or a corner within the grid. */
   cornered: boolean;
-  /** In metres: if it is round, where it is thinnest, and how near a source or a probe comes to its edge. */
+  /**
+   * In metres: the radius of a round region, the least thickness, and the distance from its edge to a source or a
+   * probe.
+   */
   radius?: number;
   thickness: number;
   clearance: number;
   /** In metres, the narrowest gap between walls on the lines through its middle. */
   gap: number;
-  /** Sound starts or is recorded in a fluid that is far lighter than another there, as air is than water. */
+  /** Whether sound starts or is recorded in a fluid that is far lighter than another there, as air is than water. */
   airborne: boolean;
 }
 
@@ -46,24 +49,26 @@ export interface Demands {
   extremes: MediumExtremes;
   dimensions: number;
   excitations: Excitation[];
-  /** Every point of the sweep holds one steady frequency and nothing else. */
+  /** Whether every point of the sweep holds one steady frequency and nothing else. */
   singleTone: boolean;
   /** In seconds: how long the direct wave travels before it is recorded, and how long echoes do. */
   travel: { direct: number; echoes: number };
-  /** How strong the echoes are, beside the direct wave. */
+  /** The strength of the echoes, relative to the direct wave. */
   reflection: number;
-  /** In metres, from a point source to the nearest probe that is not on it. */
+  /** The distance in metres from a point source to the nearest probe that is not on it. */
   nearest: number;
   regions: RegionDemand[];
   /** The spectrum in space of a background that is given by formulas, relative to its own size. */
   texture: SpectralLine[];
 }
 
-/** A sweep of the initial pressure is looked at in this many of its points. */
+/** A sweep of the initial pressure is examined at this many of its points. */
 const LOOKED_AT = 8;
-/** Echoes are followed for this many crossings of a grid that they can leave, and between two walls for this many. */
+/** Echoes are followed for this many crossings of an open grid, and of a grid with two facing walls. */
 const CROSSINGS = { echoing: 1.5, walled: 4 };
-/** An interface whose impedances have a ratio with this logarithm sends nearly all back, as steel does in water. */
+/**
+ * An interface reflects almost fully, as steel does in water, if the logarithm of its impedance ratio is above this.
+ */
 const MIRROR = 3;
 /** A wave that has lost this many nepers no longer counts. */
 const FADED = 3;
@@ -81,7 +86,9 @@ function rangeOf(scopes: WaveScope[], quantity: Quantity): [number, number] {
   return [least, most];
 }
 
-/** The longest way straight from a source to something that is recorded, and the shortest from a point source. */
+/**
+ * The longest straight distance from a source to anything recorded, and the shortest from a point source to a probe.
+ */
 function distancesOf(scopes: WaveScope[], size: number[], everywhere: boolean): { farthest: number; nearest: number } {
   const { sources, probes, fields } = scopes[0].settings;
   const boxOf = (position: readonly Quantity[]): [number, number][] =>
@@ -133,7 +140,7 @@ function sourceExcitations(scopes: WaveScope[], settled: (frequency: number) => 
   });
 }
 
-/** Those of the sources and the point probes, in spacings. Only the first point is looked at. */
+/** The positions of the sources and the point probes at the first sweep point, in spacings. */
 function placesOf(scope: WaveScope, { spacing }: Grid): Vector[] {
   const { sources, probes } = scope.settings;
   const things = [...sources.values(), ...[...probes.values()].filter((probe) => probe.kind === 'point')];
@@ -242,7 +249,7 @@ function isSingleTone(scopes: WaveScope[], grid: Grid): boolean {
   );
 }
 
-/** Formulas are looked at no closer than `finest` spacings. */
+/** Formulas are sampled no closer than `finest` spacings. */
 export function demandsOf(scope: WaveScope, grid: Grid, extremes: MediumExtremes, finest: number): Demands {
   const { medium, record } = scope.settings;
   const scopes = scopesByChange(scope);
@@ -271,7 +278,7 @@ export function demandsOf(scope: WaveScope, grid: Grid, extremes: MediumExtremes
     excitations: [...sourceExcitations(scopes, settled), ...initial],
     singleTone: isSingleTone(scopes, grid),
     travel: { direct: timeOver(farthest), echoes: timeOver(crossings * norm(size)) },
-    // In the open, an echo has also spread further.
+    // In an open grid an echo has also spread further than the direct wave.
     reflection: closed || size.length === 1 ? strongest : strongest / 2,
     nearest,
     regions,

@@ -3,7 +3,7 @@ import { GROWTH, growthLimitedCourant, stableCourant } from '../scheme/dg-stabil
 import type { Galerkin } from '../scheme/scheme';
 import type { MediumExtremes } from './extremes';
 
-/** The longest step that is stable, the longest that a file may give, and the longest that is chosen. */
+/** The time steps of discontinuous Galerkin: the longest that is stable, that a file may give, and that is chosen. */
 export function galerkinLimits(
   scope: WaveScope,
   spacing: number,

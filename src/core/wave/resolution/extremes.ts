@@ -20,40 +20,46 @@ export interface RegionExtremes {
   /** The lowest speed there, and the highest density. */
   slowest: number;
   heaviest: number;
-  /** In metres: along each axis, within the grid. */
+  /** The region's extent along each axis within the grid, in metres. */
   extents: number[];
 }
 
-/** Its compressibility differs from its neighbours' by over twenty times, as air's and steel's do from water's. */
+/**
+ * Whether a region's compressibility differs from its neighbours' by over twenty times, as air's and steel's do from
+ * water's.
+ */
 export const hasHighContrast = ({ contrast }: RegionExtremes): boolean => contrast.compliance > 3;
 
 export interface MediumExtremes {
   /** The highest speed at any frequency. */
   fastest: number;
   slowest: number;
-  /** The lowest speed of the background, which drawing a region leaves as it is. */
+  /** The lowest speed of the background. Drawing a region does not change it. */
   slowestBackground: number;
-  /** Density varies, or there is a rigid solid. */
+  /** Whether the density varies, or there is a rigid solid. */
   density: boolean;
-  /** The most that any medium has, the largest share of its stiffness that it loses, and the shortest time in which it does. */
+  /**
+   * Over all media: the most relaxations, the largest share of stiffness that they relax, and the shortest relaxation
+   * time.
+   */
   relaxations: number;
   relaxedShare: number;
   relaxationTime: number;
-  /** The least and the greatest attenuation, in nepers a second, and how far it is from its law as a share of itself. */
+  /** The least and the greatest attenuation in nepers a second, and its relative error against the power law. */
   damping: Bounds;
   misfit: number;
-  /** By path. */
+  /** The extremes of each region, by its path. */
   regions: Map<string, RegionExtremes>;
   warnings: Problem[];
 }
 
-/** A formula is tried at about this many points, so that loading stays quick. The solver checks the rest. */
+/** A formula is sampled at about this many nodes, so that loading stays quick. The solver checks the rest. */
 const SAMPLES = { one: 2 ** 20, all: 2 ** 23, least: 2 ** 8 };
 
-/** What lies around a region is sampled at this many points along each axis. */
+/** The surroundings of a region are sampled at this many nodes along each axis. */
 const AROUND = 5;
 
-/** Its own least and greatest speed and density may lie between the samples, so they are given. */
+/** Adds a region's extremes. `own` has its bounds of speed and density, since the samples may miss them. */
 function addRegion(
   extremes: MediumExtremes,
   medium: Medium,
@@ -74,7 +80,7 @@ function addRegion(
     const { speed, density, solid: solids } = medium.along(line);
     for (let i = 0; i < AROUND; i++) if (!solids[i]) fluids.push([speed[i], density[i]]);
   });
-  // The fluid beside it may be a duct that no sample falls in.
+  // The fluid beside the region may be a duct that no sample falls in.
   const first = fluids.at(0) ?? background.map(([least]) => least);
   for (const end of [0, 1]) fluids.push(own.map((bounds, i) => bounds?.[end] ?? first[i]));
   const spread = (values: number[]): number => Math.log(Math.max(...values) / Math.min(...values)) || 0;
@@ -113,7 +119,7 @@ function addMedium(medium: Medium, budget: number, extremes: MediumExtremes): vo
     if (!cover && speeds && densities) background = [speeds, densities];
     const speed = speeds?.[1] ?? beneath.speed;
     const toCentre = absorption.toCentre(stratum);
-    // By the power of each law, the greatest attenuation that may meet this speed.
+    // For the power of each law, this is the greatest attenuation that may combine with this speed.
     const losses = attenuations ? new Map([[stratum.power, attenuations[1] * toCentre]]) : beneath.losses;
     for (const [power, attenuation] of losses.size > 0 ? losses : [[0, 0]]) {
       const loss = absorption.lossOf(speed, attenuation);
@@ -147,7 +153,7 @@ function addMedium(medium: Medium, budget: number, extremes: MediumExtremes): vo
     else extremes.slowestBackground = Math.min(extremes.slowestBackground, slowest);
     beneath.speed = Math.max(beneath.speed, speed);
     extremes.slowest = Math.min(extremes.slowest, slowest);
-    // A formula may differ between the points at which it was tried.
+    // A formula may vary between the nodes at which it was sampled.
     extremes.density ||= stratum.solid === SOLIDS.rigid || (stratum.density !== undefined && !stratum.density.bounds);
     extremes.density ||= densities?.some((density) => density !== background[1][0]) ?? false;
   }
@@ -155,10 +161,13 @@ function addMedium(medium: Medium, budget: number, extremes: MediumExtremes): vo
   extremes.misfit = Math.max(extremes.misfit, absorption.misfit);
 }
 
-/** Of a signal, these leave its band as it is. */
+/** These keys of a signal do not change its band. */
 const BESIDE_BAND = ['amplitude', 'delay', 'phase'];
 
-/** The keys on which a point's medium depends. One that is `tuned` depends on the band of what it carries too. */
+/**
+ * The keys on which a point's medium depends. A `tuned` medium also depends on the band of its sources and initial
+ * pressure.
+ */
 export function mediumKeys({ sources }: WaveSettings, tuned: boolean): string[] {
   const band = [...sources].flatMap(([name, { signal }]) =>
     Object.keys(signal).flatMap((key) => (BESIDE_BAND.includes(key) ? [] : [`sources.${name}.signal.${key}`])),
@@ -166,7 +175,7 @@ export function mediumKeys({ sources }: WaveSettings, tuned: boolean): string[] 
   return tuned ? ['medium', 'initial', ...band] : ['medium'];
 }
 
-/** It covers the scope's points before and after every change, so that one time step serves them all. */
+/** Finds the extremes over the scope's points, before and after every change, so that one time step serves them all. */
 export function extremesOf(whole: WaveScope, grid: Grid, check?: (medium: Medium) => void): MediumExtremes {
   const extremes: MediumExtremes = {
     fastest: 0,

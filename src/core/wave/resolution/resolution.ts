@@ -24,7 +24,10 @@ export interface WaveResolution {
 
 /** Beside regions, a step within this share of the stable one leaves cut cells as good as unchanged. */
 const CUT_CELL_SHARE = 0.6;
-/** The shorter steps that are tried, each 1/√2 of the last. Coarse rungs keep the choice the same through small edits. */
+/**
+ * The count of time steps that are tried, each 1/√2 of the last. Coarse rungs keep the choice the same through small
+ * edits.
+ */
 const RUNGS = 16;
 /** A cheaper choice is taken if it errs by no more than this many times the best. */
 const NEARLY_BEST = 1.25;
@@ -32,7 +35,7 @@ const NEARLY_BEST = 1.25;
 const SHARES = { spacing: 0.7, order: 0.25 };
 /** Errors past this are too great to be compared. */
 const UNRESOLVED = 0.2;
-/** No spacing is chosen that takes more point-steps than this, which is a day on a fast card. */
+/** No spacing is chosen that takes more node-steps than this, which is a day on a fast card. */
 const MOST_WORK = 1e16;
 
 const stableStep = (
@@ -55,7 +58,7 @@ function schemeAt(scope: WaveScope, demands: Demands, spacing: number): Discreti
           share * stableStep(extremes, dimensions, spacing, order),
           (ACCURATE_COURANT[order] * spacing) / extremes.slowestBackground,
         );
-  // Where the file counts in steps, the step sets its times, so it follows from the grid and the medium alone.
+  // If the file counts in steps, the step sets its times. The step then follows from the grid and the medium alone.
   const counted =
     settings.steps !== undefined || (experiment.changes.length > 0 && settings.grid.spacing !== undefined);
   const fixed = settings.dt ? scope.shared(settings.dt) : counted ? usualStep(given ?? 4, 0.9) : undefined;
@@ -183,7 +186,7 @@ function shortfall(
 
 const known = new WeakMap<Uint32Array, WaveResolution>();
 
-/** It is the same for all the points of a shape, before and after every change. */
+/** Chooses the resolution of a launch group. It is the same for all its points, before and after every change. */
 export function resolutionOf(scope: WaveScope): WaveResolution {
   const kept = known.get(scope.points);
   if (kept) return kept;

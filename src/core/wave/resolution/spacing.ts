@@ -1,11 +1,13 @@
-/** Fits a spacing that is chosen to the lengths that the experiment gives. */
+/** Rounds an automatic spacing so that it divides the lengths that the experiment gives. */
 import { refuse } from '../../problem';
 import { AXES } from '../../schema/fields';
 import type { WaveScope } from '../schema/experiment';
 
-/** The points along the longest axis of the grid on which a scene is first looked at, for one, two and three axes. */
+/** The nodes along the longest axis of the trial grid, for one, two and three axes. */
 const TRIAL_NODES = [2048, 256, 64];
-/** How many times finer than needed a grid may be, to fit the lengths that must be whole, and to fit all. */
+/**
+ * How many times finer than needed a grid may be: to divide the lengths that it must, to divide all, and for elements.
+ */
 const MOST_FINER = { needed: 1.6, all: 1.12, elements: 16 };
 
 function sizeOf(scope: WaveScope): number[] {
@@ -14,7 +16,7 @@ function sizeOf(scope: WaveScope): number[] {
   return size.map((length) => scope.shared(length));
 }
 
-/** Elements must have their faces where boxes end. */
+/** The coordinates at which boxes end, where elements must have their faces. */
 function boxFaces(scope: WaveScope, size: number[]): number[] {
   return [...scope.settings.medium.regions.values()].flatMap((region) =>
     (region.kind === 'box' ? [region.min, region.max] : []).flatMap((corner) =>
@@ -51,7 +53,7 @@ export function fittedSpacing(scope: WaveScope, widest: number): number {
   return length / (count ?? first);
 }
 
-/** That of a grid which is only fine enough to find the extremes of the medium. */
+/** The spacing of a trial grid, which is only fine enough to find the extremes of the medium. */
 export function trialSpacing(scope: WaveScope): number {
   const size = sizeOf(scope);
   const read = [...scope.experiment.quantities.values()].find(({ source }) => source.kind === 'file');

@@ -44,7 +44,7 @@ function boundariesField(dimensions: number) {
 export function waveSchema(dimensions: number, method: MethodName = 'fd') {
   const onlyForElements = (usual: number | string) => {
     const own = method === 'dg';
-    // Typed as absent, which it may be in the other method's schema.
+    // The default is typed as optional, since the other method's schema has none.
     return { default: own ? usual : undefined, absent: own ? '' : `${usual}, with method dg`, inactive: !own };
   };
   const count = { ...PLAIN, integer: true, structural: true } as const;
@@ -175,11 +175,11 @@ export function waveSchema(dimensions: number, method: MethodName = 'fd') {
 export type WaveSettings = ValueOf<ReturnType<typeof waveSchema>>;
 export type WaveScope = Scope<WaveSettings>;
 
-/** A scope as it stands at first, and after each change. */
+/** Returns a scope as it stands at the start, and as it stands after each change. */
 export const scopesByChange = ({ experiment, points }: WaveScope): WaveScope[] =>
   [-1, ...experiment.changes.map(({ step }) => step)].map((step) => new Scope(experiment, points, step));
 
-/** Nothing for finite differences. */
+/** The degree and the stages of discontinuous Galerkin, or undefined for finite differences. */
 export function galerkinOf(scope: WaveScope): Galerkin | undefined {
   const { method, degree, integrator } = scope.settings;
   return method === 'dg' && degree ? { degree: scope.shared(degree), stages: integrator === 'rk2' ? 2 : 4 } : undefined;

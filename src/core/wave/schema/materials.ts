@@ -3,7 +3,7 @@ import type { JsonObject } from '../../schema/fields';
 interface MaterialPreset {
   speed: number;
   density: number;
-  /** In dB/cm at `MATERIAL_FREQUENCY`. */
+  /** The attenuation in dB/cm at `MATERIAL_FREQUENCY`. */
   attenuation: number;
   attenuationPower?: number;
 }

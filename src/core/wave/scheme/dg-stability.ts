@@ -2,8 +2,8 @@
 import type { Galerkin } from './scheme';
 
 /**
- * The operator's largest rate of decay in units of c/h, by axes and degree, over all Bloch waves of an endless grid.
- * Walls only pick some of those waves, and an interface shares out energy without adding any.
+ * The operator's spectral radius in units of c/h, by axes and degree, over all Bloch waves of an endless grid. Walls
+ * only select some of those waves, and an interface adds no energy.
  */
 const RADIUS = [
   [6, 11.843, 19.157, 27.842],
@@ -27,10 +27,16 @@ const RK2_GROWTH: Record<number, { power: number; factors: number[] } | undefine
 /** The most that RK2 may amplify any wave over a run, with a given step and with a chosen one. */
 export const GROWTH = { allowed: 2, chosen: 1.05 };
 
-/** Relaxation acts on the pressure and not on the flow, so beside a wall it can hasten a decay by more than its share. */
+/**
+ * Relaxation acts on the pressure and not on the flow, so beside a wall it can raise the spectral radius by this many
+ * times its share.
+ */
 const ONE_SIDED = 1.4;
 
-/** The largest c·dt/h that is stable. Losing this share of the stiffness, at rates of up to 1 a step, hastens the fastest decay. */
+/**
+ * The largest stable Courant number. `relaxation` is the share of the stiffness that relaxes, at rates of up to 1 a
+ * step.
+ */
 export function stableCourant({ degree, stages }: Galerkin, dimensions: number, relaxation: number): number {
   const reach = REAL_REACH[stages];
   return (reach * (reach - 1)) / (reach - 1 + ONE_SIDED * relaxation) / RADIUS[dimensions - 1][degree - 1];

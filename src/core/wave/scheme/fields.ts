@@ -13,9 +13,9 @@ export type FieldRole = 'field' | 'state' | 'map' | 'medium' | 'links' | 'unifor
 
 interface Declaration {
   role: FieldRole;
-  /** How many a scheme has, on a grid of so many axes. */
+  /** How many arrays of this kind a scheme has, on a grid of so many axes. */
   count: (scheme: Scheme, dimensions: number) => number | boolean;
-  /** There may be several, so each has its number after its name. */
+  /** Whether each array has its number after its name, since there may be several. */
   numbered?: true;
 }
 
@@ -34,14 +34,14 @@ const FIELDS = {
 } satisfies Record<string, Declaration>;
 
 export interface SchemeField {
-  /** With its number, if it has one. */
+  /** The kind, followed by the number if the kind is numbered. */
   name: string;
   kind: keyof typeof FIELDS;
   number: number;
   role: FieldRole;
 }
 
-/** Those with any of the roles, or else all. */
+/** Lists a scheme's arrays that have any of the roles, or all of them if no role is given. */
 export function fieldsOf(scheme: Scheme, dimensions: number, ...roles: FieldRole[]): SchemeField[] {
   return (Object.entries(FIELDS) as [SchemeField['kind'], Declaration][])
     .filter(([, { role }]) => roles.length === 0 || roles.includes(role))

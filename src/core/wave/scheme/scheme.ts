@@ -1,4 +1,7 @@
-/** The numbers of the finite-difference scheme. docs/waves.md derives them. */
+/**
+ * The constants of the finite-difference scheme: leapfrog in time and central differences in space. docs/waves.md
+ * derives them.
+ */
 
 export type SpatialOrder = 2 | 4 | 8;
 
@@ -7,17 +10,20 @@ export interface Galerkin {
   stages: number;
 }
 
-/** What the kernels must provide for. Each part costs memory and time, so a run has only those that it needs. */
+/** The features that the kernels must provide. Each costs memory and time, so a run has only those that it needs. */
 export interface Scheme {
   order: SpatialOrder;
-  /** Links have densities of their own. */
+  /** Whether each link between two nodes has a density of its own. */
   density: boolean;
-  /** Those differ by more than soft solids make them, which lowers the stable step a little. */
+  /** Whether the densities vary for another reason than soft solids, which lowers the stable step a little. */
   contrast: boolean;
-  /** Long links are left out beside solids, and beside fluids that are far more compressible than their neighbours. */
+  /**
+   * Whether the stencil's long links are switched off beside solids, and beside fluids that are far more compressible
+   * than their neighbours.
+   */
   gated: boolean;
   soft: boolean;
-  /** How many make up the attenuation. */
+  /** The count of relaxations in the standard linear solid. */
   relaxations: number;
   peak: boolean;
   rms: boolean;
@@ -25,19 +31,19 @@ export interface Scheme {
   dg?: Galerkin;
 }
 
-/** The passes over the cells in a step. */
+/** The substeps of a step. A substep is one pass over the cells: a leapfrog step or a Runge-Kutta stage. */
 export const substepsOf = ({ dg }: Scheme): number => dg?.stages ?? 1;
-/** How many cells away a pass reads. */
+/** How many cells away a substep reads. */
 export const stencilRadiusOf = ({ dg, order }: Scheme): number => (dg ? 1 : order / 2);
 
-/** The weight of the link to the neighbour 1, 2, … points away, in a second difference. */
+/** The central-difference weights of the second derivative, for the neighbours 1, 2, … nodes away. */
 export const LINK_WEIGHTS: Record<SpatialOrder, number[]> = {
   2: [1],
   4: [4 / 3, -1 / 12],
   8: [8 / 5, -1 / 5, 8 / 315, -1 / 560],
 };
 
-/** The largest c·dt/h that is stable, whatever the densities. */
+/** The Courant-Friedrichs-Lewy (CFL) limit: the largest c·dt/h that is stable, whatever the densities. */
 export function courantLimit({ order, contrast }: Pick<Scheme, 'order' | 'contrast'>, dimensions: number): number {
   const [first, , third = 0] = LINK_WEIGHTS[order];
   return 1 / Math.sqrt(dimensions * (first + (contrast ? 3 : 1) * third));
@@ -62,15 +68,21 @@ export function timeCorrection(frequency: number, dt: number): number {
   return half > 0 ? (Math.sin(half) / half) ** 2 : 1;
 }
 
-/** The trapezoid rule's gain for a relaxation of this rate, warped so that it is exact at a frequency. */
+/**
+ * The trapezoid rule's gain for a relaxation of this rate, prewarped (as in the bilinear transform) to be exact at a
+ * frequency.
+ */
 export function relaxationGain(rate: number, frequency: number, dt: number): number {
   const warped = (rate / (2 * Math.PI * frequency)) * Math.tan(Math.min(Math.PI * frequency * dt, Math.PI / 4));
   return warped / (1 + warped);
 }
 
-/** Rates live on half steps, and start level with the pressure. */
+/** The fraction of a step by which leapfrog advances the rates. They start at time 0, so the first step is a half. */
 export const stepFractionAt = (step: number): number => (step === 0 ? 0.5 : 1);
 
-/** The weight of a step's pressure in the running mean of a map, or 0 outside the window. A step takes in the pressure at its start. */
+/**
+ * The weight of a step's pressure in the running mean of a map, or 0 outside the window. A step adds the pressure at
+ * its start.
+ */
 export const mapWeightAt = ([from, to]: [number, number], step: number): number =>
   step >= from && step <= to ? 1 / (step - from + 1) : 0;

@@ -4,9 +4,9 @@ import { eachLine, latticeOf, type Grid } from '../grid/grid';
 import { checkedAlong, scratch, type SpatialProfile } from '../grid/profile';
 
 export interface SpectralLine {
-  /** In Hz. For a profile in space, in waves a metre. */
+  /** The frequency in Hz. For a profile in space, it is in waves a metre. */
   frequency: number;
-  /** Of the peak that the lines of one signal make together. */
+  /** The line's share of the peak that all the lines of one signal make together. */
   share: number;
 }
 
@@ -16,7 +16,7 @@ export function linesOf(frequencies: number[], amplitude: (frequency: number) =>
   return frequencies.map((frequency) => ({ frequency, share: amplitude(frequency) / total }));
 }
 
-/** A Gaussian spectrum, with what lies below 0 folded back. */
+/** The lines of a Gaussian spectrum, with its negative frequencies folded back. */
 export function bellLines(centre: number, width: number): SpectralLine[] {
   const lowest = Math.max(centre - 3.3 * width, 0);
   const step = (centre + 3.3 * width - lowest) / 11;
@@ -35,7 +35,7 @@ export function mergeLines(lines: SpectralLine[]): SpectralLine[] {
 
 /** A profile's peak is sought at up to this many nodes along an axis, for one, two and three axes. */
 const SEARCHED = [2 ** 14, 256, 48];
-/** The samples on each side of a place from which a line's sharpness is judged. */
+/** The count of samples on each side of a place from which a profile's sharpness is judged. */
 const SIDE = 256;
 
 function peakOf(profile: SpatialProfile, grid: Grid): number[] {
@@ -98,7 +98,8 @@ export function spatialLines(profile: SpatialProfile, grid: Grid, finest: number
   const [second, fourth] = axes.reduce((best, one) => (one[1] > best[1] ? one : best), [0, 0]);
   if (second === 0) return [];
   const scale = Math.hypot(...axes.map(([own]) => own)) / second / (2 * Math.PI * grid.spacing);
-  // A bell with these two moments. Where there is none, a small sharp part rides on a smooth one.
+  // The spectrum is a Gaussian with these two moments. If no Gaussian has them, a small sharp part lies on a smooth
+  // one.
   const centre = Math.max((3 * second ** 4 - fourth ** 4) / 2, 0) ** 0.25;
   const share = Math.min((3 * second ** 4) / fourth ** 4, 1);
   const width = Math.sqrt(Math.max(second ** 2 / share - centre ** 2, (0.01 * centre) ** 2));

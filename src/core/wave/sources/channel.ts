@@ -1,15 +1,15 @@
 import { stepFractionAt } from '../scheme/scheme';
 import type { Signal } from './signals';
 
-/** A signal with its delay. A point source's `isPointSource` the rate of pressure; a surface's shifts the pressure itself. */
+/** A signal with its delay. A point source forces the rate of pressure, and a surface adds to the pressure itself. */
 export interface SourceChannel {
   at: Signal['at'];
   delay: number;
   isPointSource: boolean;
-  /** For elements, which need a point source's sum: the signal that held up to each change so far. */
+  /** The signal that held before each change so far. Discontinuous Galerkin needs these to integrate a point source. */
   earlier?: { until: number; at: Signal['at'] }[];
 }
 
-/** What a channel emits in a step. */
+/** The value that a channel emits in a finite-difference step. */
 export const emittedBy = ({ at, delay, isPointSource }: SourceChannel, step: number, dt: number): number =>
   isPointSource ? at(step * dt - delay) * stepFractionAt(step) : at((step + 0.5) * dt - delay);

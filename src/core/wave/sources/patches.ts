@@ -1,4 +1,4 @@
-/** Quadrature over the sources that are surfaces. Lengths here are in spacings. */
+/** Gauss-Legendre quadrature over the sources that are surfaces. Lengths here are in spacings. */
 import type { ValueAt } from '../../experiment/scope';
 import { eachCombination, range } from '../../range';
 import type { Quantity } from '../../schema/fields';
@@ -6,7 +6,7 @@ import { EPSILON, type Grid } from '../grid/grid';
 import { dot, frameFacing, frameOf, minus, moved, norm, scaled, type SurfaceFrame, type Vector } from '../math/vectors';
 import type { WaveSource } from '../schema/sources';
 
-/** Is given each small piece of a surface, and the number of the array's element that it belongs to. */
+/** Receives each small patch of a surface, and the number of the transducer element that it belongs to. */
 export type PatchVisitor = (place: Vector, area: number, element: number) => void;
 
 type GaussRule = [at: number, weight: number][];
@@ -17,7 +17,7 @@ const GAUSS: GaussRule = [
   [0.6612093864662645, 0.3607615730481386],
   [0.932469514203152, 0.1713244923791704],
 ];
-/** Around a ring, for each spacing of its length. */
+/** The quadrature points around a ring, for each spacing of its length. */
 const RING_POINTS = 6;
 
 /** Gauss's rule on each of `pieces` equal parts of a span. */
@@ -29,7 +29,7 @@ function ruleOver(from: number, to: number, pieces = to - from): GaussRule {
   );
 }
 
-/** A ring around an axis, which is two points in 2D. */
+/** Visits the patches of a ring around an axis. In 2D a ring is two points. */
 function ring(
   middle: Vector,
   { along, across }: SurfaceFrame,
@@ -43,7 +43,7 @@ function ring(
     visit(moved(moved(middle, along, radius * Math.cos(angle)), across, radius * Math.sin(angle)), area, 0);
 }
 
-/** It is followed over the elements of the axes that it lies most along, those of absorbing layers too. */
+/** Visits the patches of a plane. They follow the elements of the axes that it lies most along, in the PMLs too. */
 function plane({ axes }: Grid, middle: Vector, normal: Vector, visit: PatchVisitor): void {
   const rise = Math.max(...normal.map(Math.abs));
   const steep = normal.findIndex((part) => Math.abs(part) === rise);

@@ -11,12 +11,12 @@ import { bellLines, linesOf, type SpectralLine } from './band';
 
 export interface Signal {
   at: (time: number) => number;
-  /** Its centre. */
+  /** The centre frequency. */
   frequency: number;
-  /** Little of its energy lies above this. */
+  /** Little of the signal's energy lies above this frequency. */
   highest: number;
   lines: SpectralLine[];
-  /** What its start and its end add to those. */
+  /** The further spectral lines that the signal's start and end make. */
   edges: SpectralLine[];
 }
 
@@ -24,7 +24,7 @@ const MAX_ANALYSED = 2 ** 18;
 const ENERGY_SHARE = 0.999;
 
 const sine = (turns: number): number => Math.sin(2 * Math.PI * (turns - Math.round(turns)));
-/** Rises smoothly from 0 to 1. A sine that it starts over two or more whole periods leaves no net push. */
+/** A smooth ramp from 0 to 1. A sine that it fades in over two or more whole periods injects no net volume. */
 const fade = (share: number): number => (share >= 1 ? 1 : share - sine(share) / (2 * Math.PI));
 
 const ENVELOPES = {
@@ -39,16 +39,19 @@ const BANDWIDTHS = { hann: 0.8, gaussian: 0.96, rectangular: 1.5 };
 /** A line for each octave above a frequency, whose share is given for each multiple of it. */
 const octavesOf = (frequency: number, share: (multiple: number) => number): SpectralLine[] =>
   range(10, 1).map((octave) => ({ frequency: frequency * 2 ** octave, share: share(2 ** octave) }));
-/** The share of an octave in a jump of 1. In a sine that begins at 0, it falls with the frequency. */
+/**
+ * The share of one octave in the spectrum of a unit step. For a sine that begins at 0, the share falls with the
+ * frequency.
+ */
 const JUMP = Math.LN2 / Math.PI;
-/** How a burst of so many cycles begins, as the share of the octave at a multiple of its frequency. */
+/** The spectrum of a burst's onset, as the share of the octave at a multiple of its frequency. */
 const ONSETS = {
   hann: (multiple: number, cycles: number) => 0.33 / (cycles ** 2 * multiple ** 3),
   gaussian: (multiple: number) => (ENVELOPES.gaussian(0) * JUMP) / multiple,
   rectangular: (multiple: number) => JUMP / multiple,
 };
 
-/** Cubics through the samples, with the slope at each taken from its neighbours. */
+/** Cubic Hermite interpolation of samples, with the slope at each taken from its neighbours. */
 function throughSamples(times: Float64Array, values: Float64Array): Signal['at'] {
   const last = times.length - 1;
   const slope = (i: number): number => {
@@ -111,7 +114,7 @@ function recorded(bytes: Uint8Array, interval: number | undefined, keys: Recordi
     frequency: (dominantFrequency(power) || 1 / size) / step,
     highest: top / size / step,
     lines: measuredLines(power.subarray(0, top + 1), 1 / size / step),
-    // What lies higher may be noise, whose parts add in energy.
+    // The spectrum above `top` may be noise, so its parts are added in energy.
     edges: octavesOf(top / size / step / Math.SQRT2, (multiple) =>
       Math.sqrt(
         power.subarray((top * multiple) / 2 + 1, top * multiple + 1).reduce((sum, part) => sum + part, 0) / energy,
@@ -134,7 +137,8 @@ function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal
       t <= 0 || t >= length
         ? 0
         : fade((10 * Math.min(t, length - t)) / length) * sine(t * (from + ((to - from) * t) / (2 * length)));
-    // Each frequency sounds alone for a while, so the highest, which fares worst on a grid, counts for the most.
+    // Each frequency of a chirp sounds alone for a while, so the highest, which a grid resolves worst, gets the largest
+    // share.
     const highest = Math.max(from, to);
     const lowest = Math.min(from, to);
     const lines = range(9).map((i) => ({ frequency: highest * (lowest / highest) ** (i / 8), share: i ? 0.05 : 0.6 }));
@@ -174,9 +178,9 @@ function unitSignal(scope: Scope, point: number, signal: SignalSettings): Signal
       const ramp = value(signal.ramp);
       const at = (t: number): number =>
         t < 0 ? 0 : (ramp > 0 ? fade((t * frequency) / ramp) : 1) * sine(t * frequency + phase);
-      // The weak lines beside it give the attenuation its slope.
+      // Two weak lines beside the frequency make the fit of the attenuation follow its slope too.
       const lines = [0.8, 1, 1.25].map((ratio) => ({ frequency: ratio * frequency, share: ratio === 1 ? 1 : 0.002 }));
-      // Its front spreads as the lines beside it would, and is the sharper the shorter its ramp.
+      // The sine's front disperses as the lines beside it would. A shorter ramp makes a sharper front.
       const front = [0.8, 1.25].map((ratio) => ({ frequency: ratio * frequency, share: 0.3 }));
       const onset = (multiple: number): number =>
         (JUMP * Math.hypot(sine(phase), 1 / multiple)) / (1 + (multiple * ramp) ** 4);

@@ -9,7 +9,7 @@ import type { WaveSource } from '../schema/sources';
 export interface SurfaceElement {
   area: number;
   gain: number;
-  /** How much further than the others' its wave is held back. */
+  /** The element's delay, as the distance that its wave would travel in that time. */
   lag: number;
 }
 
@@ -17,9 +17,12 @@ export interface Surface {
   least: Vector;
   most: Vector;
   elements: SurfaceElement[];
-  /** A plane, which reaches right across the grid. */
+  /** Whether the surface is a plane, which reaches right across the grid. */
   endless: boolean;
-  /** The step in distance between nodes along the axis that crosses it best. Weights on this scale add up exactly. */
+  /**
+   * The change of `distance` from node to node, along the axis that crosses the surface most squarely. Weights on this
+   * scale add up exactly.
+   */
   rise: number;
   distance(place: Vector): number;
   normal(place: Vector): Vector;
@@ -38,7 +41,7 @@ const roundShare = (offset: number, radius: number): number => overlap(offset, 2
 
 const single = (area: number): SurfaceElement[] => [{ area, gain: 1, lag: 0 }];
 
-/** What all flat surfaces share. None reaches further than `radius` from its middle. */
+/** The properties that all flat surfaces share. The surface reaches no further than `radius` from its middle. */
 function flat(middle: Vector, normal: Vector, radius: number): Omit<Surface, 'elements' | 'cover'> {
   const height = dot(middle, normal);
   const distance = (place: Vector): number => dot(place, normal) - height;
@@ -60,7 +63,7 @@ function bowl(bottom: Vector, focus: Vector, diameter: number): Surface {
   const opening = Math.asin(Math.min(diameter / (2 * radius), 1));
   const depth = radius * (1 - Math.cos(opening));
   const rim = flat(between(bottom, focus, depth / radius), outward, diameter / 2);
-  // Along an axis, it reaches furthest at its rim, unless it holds that pole of its sphere.
+  // Along an axis a bowl reaches furthest at its rim, unless it holds that pole of its sphere.
   const holdsPole = (axis: number, sign: number): boolean => sign * outward[axis] >= Math.cos(opening);
   return {
     least: rim.least.map((value, axis) => (holdsPole(axis, -1) ? focus[axis] - radius : value)),

@@ -1,4 +1,4 @@
-/** Makes a plan's macrocells into blocks, and says which of them has each source's and probe's cells. */
+/** Turns a plan's macrocells into blocks with halos, each small enough for a device's buffers. */
 import { formatScaled } from '../../../core/format';
 import { range } from '../../../core/range';
 import {
@@ -19,12 +19,12 @@ import type { Method } from '../method/method';
 /** The blocks of all devices. */
 export interface BlockSet {
   blocks: GridBlock[];
-  /** For each block, its device's place in the team. */
+  /** The rank that steps each block. */
   ranks: number[];
   depth: number;
 }
 
-/** Each box, widened to take in the cells of the positions that it samples. */
+/** Widens each box to hold all the cells of the probe positions that it samples. */
 function withProbes({ grid, members }: WavePlan, owned: CellBox[]): CellBox[] {
   const boxes = owned.map((own) => own.map((cellRange): CellRange => [...cellRange]));
   if (owned.length === 1) return boxes;
@@ -49,7 +49,7 @@ function heldOf({ grid, scheme }: WavePlan, method: Method, depth: number, own: 
     const from = needed[axis][0] - halo;
     const to = needed[axis][1] + halo;
     if (low === 'periodic') return [from, to];
-    // A side is mirrored from held cells, and a margin must not pass one.
+    // A block near a side extends to it, since the side is mirrored from held cells and a margin must not pass it.
     const unit = alignment[axis];
     const first = unit * Math.floor(Math.min(from, cells - reach - 1) / unit);
     const end = unit * Math.ceil(Math.max(to, reach + 1) / unit);
@@ -79,7 +79,7 @@ function fitted(plan: WavePlan, method: Method, given: Partition, maxBytes: numb
   }
 }
 
-/** The macrocells that one device has to itself: as many as asked for, or as its bindings need. */
+/** Partitions a grid that one device steps alone, into the macrocells that the experiment asks for. */
 function devicePartition(plan: WavePlan, method: Method, kind: 'cpu' | 'gpu', maxBytes: number): Partition {
   const { grid, scheme, macrocells } = plan;
   const edges = wholeBox(grid).map((cellRange, axis) => equalEdges(cellRange, macrocells?.[axis] ?? 1));
@@ -91,7 +91,10 @@ function devicePartition(plan: WavePlan, method: Method, kind: 'cpu' | 'gpu', ma
   return fits ? partition : { ...partition, depth: 1 };
 }
 
-/** `maxBytes` is the limit for one buffer. Members that do not fit one together make several blocks of a macrocell. */
+/**
+ * `maxBytes` is the limit for one buffer. If the members do not fit one buffer together, a macrocell becomes several
+ * blocks.
+ */
 export function blockSetOf(
   plan: WavePlan,
   method: Method,

@@ -1,4 +1,4 @@
-/** One device's blocks among all of a run's: in which order they step, and what they copy to and from each other. */
+/** One rank's part of a domain decomposition: the order in which its blocks step, and the halos that they exchange. */
 import { overlapsOf, type CellBox, type CellRange } from '../../../core/wave/grid/boxes';
 import type { Grid } from '../../../core/wave/grid/grid';
 import type { WavePlan } from '../../../core/wave/plan';
@@ -8,7 +8,7 @@ import type { BlockSolver, CellArray, ExchangeInterval } from '../method/method'
 import type { BlockSet } from './blocks';
 import { viewOf, type Copy, type StridedView } from './strided-views';
 
-/** Cells that one block owns, and another holds `shift` further on, or has in its margin. */
+/** Cells that block `from` owns, and that block `to` holds `shift` further on, in its halo or its margin. */
 interface Transfer {
   from: number;
   to: number;
@@ -17,10 +17,10 @@ interface Transfer {
   margin: boolean;
 }
 
-/** What moves in one exchange. Both ends list the views between two devices in the same order. */
+/** The copies of one halo exchange. Two ranks list the views that pass between them in the same order. */
 export interface HaloExchange<Buffer> {
   local: Copy<Buffer>[];
-  /** By the other device's place in the team. */
+  /** The views to send and to receive, by the other rank. */
   outgoing: Map<number, StridedView<Buffer>[]>;
   incoming: Map<number, StridedView<Buffer>[]>;
 }
@@ -47,7 +47,7 @@ function transfersOf(grid: Grid, reach: number, { blocks, ranks }: BlockSet, ran
   });
 }
 
-/** The cells of a box that have an array, if any do. */
+/** Returns the part of a box that lies in an array's region, or undefined if there is none. */
 export function clipped(box: CellBox, { region }: Pick<CellArray<unknown>, 'region'>): CellBox | undefined {
   const common = box.map(([from, to], axis): CellRange => {
     return region ? [Math.max(from, region[axis][0]), Math.min(to, region[axis][1])] : [from, to];
@@ -59,17 +59,19 @@ export const keyOf = ({ name, region }: Pick<CellArray<unknown>, 'name' | 'regio
   [name, region].join(' ');
 
 export class Decomposition<Buffer, Solver extends BlockSolver<Buffer>> {
-  /** Those with neighbours on other devices. They step first, so that their edges travel while the others do. */
+  /**
+   * The blocks with neighbours on other ranks. They step first, so that their halos travel while the interior steps.
+   */
   readonly boundary: Solver[];
   readonly interior: Solver[];
-  /** The substeps between exchanges. */
+  /** The substeps between halo exchanges. */
   readonly depth: number;
   readonly substeps: number;
   private readonly transfers: Transfer[];
   private readonly solverOf = new Map<number, Solver>();
   private readonly exchanges = new Map<number, HaloExchange<Buffer>>();
 
-  /** `solvers` are those of the blocks whose home this is. */
+  /** `solvers` are those of this rank's blocks. */
   constructor(
     { grid, scheme }: WavePlan,
     readonly blockSet: BlockSet,
@@ -86,8 +88,8 @@ export class Decomposition<Buffer, Solver extends BlockSolver<Buffer>> {
   }
 
   /**
-   * A batch's intervals, each with whether an exchange follows it. If the copies of neighbours' cells are `stale`, an empty
-   * interval comes first. Exchanges fall on fixed substeps, so that all devices agree on them.
+   * Splits a batch into exchange intervals, each with the exchange that follows it, if any. If the halos are `stale`,
+   * an exchange comes first. Exchanges fall on fixed substeps, so that all ranks agree on them.
    */
   *intervals(
     start: number,

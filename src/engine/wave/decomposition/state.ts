@@ -26,7 +26,7 @@ interface Located<Buffer> {
   view: StridedView<Buffer>;
 }
 
-/** Each array's own cells in a part. `only` names the arrays, which may be of the medium too. */
+/** Locates a block's own cells in each of its arrays. `only` names the arrays, which may be of the medium too. */
 function patchesOf<Buffer>(solver: BlockSolver<Buffer>, substep: number, only?: string[]): Located<Buffer>[] {
   const { own, held, firstMember, members } = solver.block;
   return solver.arrays(substep).flatMap((array) => {
@@ -49,7 +49,7 @@ function viewIn(patch: StatePatch, box: CellBox, firstMember: number, members: n
   return viewOf({ buffer, origin: 0, components, steps }, patch.box, box, [firstMember - patch.firstLane, members]);
 }
 
-/** An array of one value a cell, for the whole grid and every member. */
+/** Joins the patches of an array with one value a cell into one patch, for the whole grid and every member. */
 export function wholePatch(plan: WavePlan, { patches }: WaveState, name: string): StatePatch {
   const pieces = patches.filter((patch) => patch.name === name);
   if (pieces.length === 1) return pieces[0];
@@ -69,7 +69,7 @@ export function wholePatch(plan: WavePlan, { patches }: WaveState, name: string)
   return whole;
 }
 
-/** What a part takes from a state into its own cells. An array that the state lacks stays as it is. */
+/** The copies that restore a block's own cells from a state. An array that the state lacks stays as it is. */
 export function restoring<Buffer>(
   solver: BlockSolver<Buffer>,
   substep: number,
@@ -93,7 +93,7 @@ const PIECE_LENGTH = 2 ** 21;
 
 const lengthOf = ({ patch }: Located<unknown>): number => patch.lanes * patch.components * volumeOf(patch.box);
 
-/** Halves the members, or else the slowest axis that can be. */
+/** Halves a patch until each piece is short enough: first by members, and then along the slowest axis. */
 function cut<Buffer>(whole: Located<Buffer>): Located<Buffer>[] {
   const { patch, view } = whole;
   const along = view.counts.findIndex((count, i) => i !== 1 && count > 1);
@@ -109,7 +109,7 @@ function cut<Buffer>(whole: Located<Buffer>): Located<Buffer>[] {
   return [...cut(section(0, half)), ...cut(section(half, view.counts[along] - half))];
 }
 
-/** What `WaveSolver.save` is to give. A piece past the last has nothing. */
+/** Locates the patches that `WaveSolver.save` returns. A piece past the last has none. */
 export function toSave<Buffer>(
   solvers: BlockSolver<Buffer>[],
   substep: number,

@@ -1,11 +1,11 @@
-/** Values that lie in a regular pattern, and copies between them. */
+/** Strided views of buffers, like MPI's vector datatypes, and copies between them. */
 import { product } from '../../../core/product';
 import { sizesOf, type CellBox } from '../../../core/wave/grid/boxes';
 import type { Floats } from '../../../core/wave/math/floats';
 import { denseStrides } from '../../../core/wave/math/strides';
 import type { CellArray } from '../method/method';
 
-/** Members, components, and cells along each axis. */
+/** `counts` and `steps` run over the members, the components, and then the cells along each axis. */
 export interface StridedView<Buffer> {
   buffer: Buffer;
   offset: number;
@@ -33,7 +33,7 @@ export function viewOf<Buffer>(
   return { buffer, offset: offset + firstMember * steps[0], counts: [members, components, ...sizesOf(box)], steps };
 }
 
-/** Copies of views into a buffer, one after another. */
+/** The copies that pack views into a buffer, one after another. */
 export function packing<From, To>(views: StridedView<From>[], buffer: To, offset = 0): Copy<From, To>[] {
   return views.map((from) => {
     const to = { buffer, offset, counts: from.counts, steps: denseStrides(from.counts) };
@@ -45,7 +45,7 @@ export function packing<From, To>(views: StridedView<From>[], buffer: To, offset
 export const reversed = <From, To>(copies: Copy<From, To>[]): Copy<To, From>[] =>
   copies.map(({ from, to }) => ({ from: to, to: from }));
 
-/** A copy's loops, outermost first: none of one turn, and those that run on from each other made one. */
+/** A copy's loops, outermost first. Loops of one iteration are dropped, and contiguous ones are fused. */
 export function loopsOf({ from, to }: Copy<unknown>): { count: number; from: number; to: number }[] {
   const loops = from.counts
     .map((count, i) => ({ count, from: from.steps[i], to: to.steps[i] }))

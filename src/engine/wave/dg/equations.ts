@@ -7,14 +7,14 @@ import { projectedDeltaAt, differentiationMatrixOf } from '../../../core/wave/dg
 import type { Graph, Node } from '../../compiler/graph';
 import { libraryFor, type EquationLibrary } from '../../compiler/library';
 
-/** Maps are kept as finite differences keep them. */
+/** The library includes acoustics.eq for the equations of the peak and RMS maps. */
 export const galerkinLibrary = (target: 'wgsl' | 'wasm', precision: Precision): EquationLibrary =>
   libraryFor(target, precision, acoustics, galerkin);
 
-/** A value of the element or of a neighbour's face, or with `node` one of those along the line. */
+/** Gives a value of the element or of a neighbour's face by name, or with `node` a value along the line. */
 export type LineInputs = (name: string, node?: number) => Node;
 
-/** A line's values from those of its first half, as an even and an odd part. The middle has only an even one. */
+/** Rebuilds a line's values from the even and odd parts of its first half. The middle node has only an even part. */
 function unfolded(graph: Graph, side: number, even: (i: number) => Node, odd: (i: number) => Node): Node[] {
   return range(side).map((node) => {
     const i = Math.min(node, side - 1 - node);
@@ -22,7 +22,10 @@ function unfolded(graph: Graph, side: number, even: (i: number) => Node, odd: (i
   });
 }
 
-/** The nodes are symmetric, which halves the work. Only differences enter, so a constant has no slope at all. */
+/**
+ * Differentiates along a line by even-odd decomposition, which halves the work. Only differences enter, so a constant
+ * has a slope of exactly 0.
+ */
 function slopes(graph: Graph, degree: number, values: Node[]): Node[] {
   const weights = differentiationMatrixOf(degree);
   const middle = degree >> 1;

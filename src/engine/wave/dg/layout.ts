@@ -13,12 +13,12 @@ import type { CellArray, PlacedBuffer } from '../method/method';
 import type { Addressing } from '../method/weight-tables';
 
 export interface DgDim {
-  /** The grid's number for the first held cell. */
+  /** The grid's index of the first held cell. */
   first: number;
   count: number;
-  /** Its two ends meet. */
+  /** Whether the block spans a whole periodic axis. */
   wraps: boolean;
-  /** The held cells that need no absorbing layer's work. */
+  /** The held cells that lie in no PML. */
   open: CellRange;
 }
 
@@ -36,15 +36,17 @@ export interface DgLayout {
   stages: number;
   nodes: number;
   relaxations: number;
-  /** Pressures, flows and memories. These and the medium have a margin of one cell. */
+  /** The pressures, flows and memory variables. These and the medium have a margin of one ghost cell. */
   values: DgArray;
-  /** For each axis, the part of the pressure that it has made in its layers. The open cells are left out. */
+  /** For each axis, its part of the split pressure in its PMLs. The open cells are left out. */
   parts: DgArray[];
   medium: DgArray;
   maps: DgArray;
   mediumNames: string[];
   mapNames: string[];
-  /** Of one member. A level holds the values and the parts, at the step's start or after a stage. */
+  /**
+   * The lengths of one member's buffers. A level holds the values and the parts, at the step's start or after a stage.
+   */
   lengths: Record<'level' | 'medium' | 'maps', number>;
 }
 

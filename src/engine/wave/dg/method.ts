@@ -1,4 +1,4 @@
-/** Discontinuous Galerkin. */
+/** The nodal discontinuous Galerkin method, with an upwind flux and Runge-Kutta steps. */
 import { sharesMedium } from '../../../core/wave/plan';
 import type { Method } from '../method/method';
 import { DgCpuBlock } from './cpu/block-solver';

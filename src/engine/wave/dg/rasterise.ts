@@ -1,4 +1,4 @@
-/** Makes the contents of a block's arrays, some elements of a row at a time. */
+/** Rasterises the medium and the initial pressure onto a block's elements, a piece of a row at a time. */
 import { eachCombination, range } from '../../../core/range';
 import { lobattoNodesOf } from '../../../core/wave/dg/element';
 import { foldElement } from '../../../core/wave/dg/weights';
@@ -13,7 +13,10 @@ import type { WaveMember, WavePlan } from '../../../core/wave/plan';
 import { stableCourant } from '../../../core/wave/scheme/dg-stability';
 import type { DgLayout } from './layout';
 
-/** The first `width` values of each of some cells, from `place` on along the last axis. They hold until the next. */
+/**
+ * The first `width` values of each of some cells, from `place` on along the last axis. They are valid until the next
+ * piece.
+ */
 export interface DgPiece {
   place: number[];
   width: number;
@@ -21,10 +24,16 @@ export interface DgPiece {
 }
 
 const PIECE_CELLS = 2 ** 12;
-/** Impedances are in units of water's. A rigid solid's is too high to move, and a soft one's too low to push. */
+/**
+ * Impedances are relative to water's. A rigid solid has one that is in effect infinite, and a soft solid one that is in
+ * effect 0.
+ */
 const IMPEDANCE = { unit: 1.5e6, rigid: 1e18, soft: 1e-18 };
 
-/** The elements of a piece along one axis, counted from the grid's first point, and what solid stands for each. */
+/**
+ * The elements of a piece along one axis, counted from the grid's first node, and the solid that stands for each beyond
+ * a side.
+ */
 interface ElementRun {
   first: number;
   elements: number[];
@@ -49,7 +58,7 @@ function* piecesOf({ grid }: WavePlan, { dims }: DgLayout, margin: number): Gene
   yield* walk([]);
 }
 
-/** A layer's `scale` and `damping` in an element. */
+/** The PML's `scale` and `damping` in an element. */
 function stretchingOf({ grid, dt }: WavePlan, { pml, stretch }: WaveMember, axis: number, element: number): number[] {
   const { nodes, before, after } = grid.axes[axis];
   const depth = Math.max(-element, element + 2 - nodes, 0);
@@ -92,7 +101,7 @@ export function* mediumPieces(plan: WavePlan, layout: DgLayout, member: WaveMemb
       values[at + 2] = (front * density[k]) / IMPEDANCE.unit;
       const [unrelaxed, ...strengths] = fluid.compliances;
       const yields = decays.map((decay, i) => (decay * strengths[i]) / unrelaxed);
-      // Only a band far beyond what the elements carry would relax by more than once a step.
+      // Relaxation is limited to a rate of 1 a step. Only a band far beyond what the elements resolve would pass that.
       const excess = Math.max(
         yields.reduce((sum, one) => sum + one, Math.max(0, ...decays)),
         1,
@@ -106,7 +115,10 @@ export function* mediumPieces(plan: WavePlan, layout: DgLayout, member: WaveMemb
   }
 }
 
-/** The pressure at the nodes. Solids are not left out here: the solver clears them, as after any change of medium. */
+/**
+ * The initial pressure at the nodes. It also covers solids, which the solver clears as it does after any change of
+ * medium.
+ */
 export function* initialPieces(plan: WavePlan, layout: DgLayout, { initial }: WaveMember): Generator<DgPiece> {
   if (isZero(initial)) return;
   const { grid } = plan;

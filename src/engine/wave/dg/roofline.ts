@@ -1,4 +1,6 @@
-/** The work of a step, at one pass a stage. Sources and probes are not counted, nor a neighbour's reading of a value. */
+/**
+ * The roofline cost of a step, at one pass a stage. It leaves out sources, probes and the reads of neighbours' values.
+ */
 import { VALUE_BYTES } from '../../../core/experiment/experiment';
 import type { RooflineCost } from '../../../core/profile/record';
 import { cellCount } from '../../../core/wave/grid/grid';
@@ -13,10 +15,11 @@ export function dgRooflineCost(plan: WavePlan): RooflineCost {
   const { degree, stages, nodes, values, maps } = layoutOf(plan, 'gpu');
   const dimensions = grid.axes.length;
   const cells = cellCount(grid);
-  // On average, since an element counts once for each layer that it lies in.
+  // This is the mean count of PMLs that an element lies in.
   const layers = grid.axes.reduce((sum, axis) => sum + (axis.before + axis.after) / axis.cells, 0);
   const unknowns = values.components + layers * nodes;
-  // A stage reads the one before and the step's start, which for the first are the same, and writes its own.
+  // A stage reads the last stage's values and those of the step's start, which are the same for the first stage, and
+  // writes its own.
   const moved = members.length * ((3 * stages - 1) * unknowns + 2 * maps.components);
   const looked = (sharesMedium(plan) ? 1 : members.length) * stages * (3 + 2 * scheme.relaxations + 2 * layers);
 

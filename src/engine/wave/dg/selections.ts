@@ -3,12 +3,13 @@ import type { Hyperslab } from '../method/hyperslab';
 import type { GridBlock } from '../method/block';
 
 /**
- * One axis of a hyperslab. Entry i lies `(first + i·stride) % period` parts into the grid, and an element has `parts`
- * of them. A face belongs to the element above it, up to the `last`. That element is held cell `element + offset`.
+ * One axis of a hyperslab. Each element is divided into `parts`, and entry i lies `(first + i·stride) % period` parts
+ * into the grid. A face belongs to the element above it, up to the `last` element. That element is the held cell
+ * `element + offset`.
  */
 export type DgSelection = Record<(typeof SELECTION_KEYS)[number], number>;
 
-/** In the order of `DgSelection` in kernels/wave/dg/common.wgsl. */
+/** The keys are in the order of `Selection` in kernels/wave/dg/common.wgsl. */
 export const SELECTION_KEYS = [
   'count',
   'first',

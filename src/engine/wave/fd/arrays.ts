@@ -38,7 +38,10 @@ export function cellArraysOf<Buffer>(
 /** One axis of a hyperslab within a block: entry i is own cell `(first + i·stride) % period - offset`, if that is below `limit`. */
 export type FdSelection = Record<'count' | 'first' | 'stride' | 'period' | 'offset' | 'limit' | 'step', number>;
 
-/** The members, then three axes with the last fastest. `origin` is that of the first own cell in the field's buffer. */
+/**
+ * The selections along the members and then three axes, with the last fastest. `origin` is the first own cell in the
+ * field's buffer.
+ */
 export function selectionsOf(
   { field, lattice, firstMember, members }: Hyperslab,
   { arrays, dims, lengths }: FdLayout,

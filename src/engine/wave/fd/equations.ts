@@ -1,4 +1,4 @@
-/** Puts kernels/wave/acoustics.eq together for a scheme. Both back ends print these graphs. */
+/** Builds the expression graphs of kernels/wave/acoustics.eq for a scheme. Both back ends print these graphs. */
 import acoustics from '../../../../kernels/wave/acoustics.eq?raw';
 import lightStep from '../../../../kernels/wave/fd/light.eq?raw';
 import type { Precision } from '../../../core/experiment/experiment';
@@ -21,7 +21,10 @@ export interface Neighbours {
 export class Equations {
   readonly graph: Graph;
 
-  /** A `light` step is neither the first, nor one that drops negligible values. */
+  /**
+   * With `light`, the equations of light.eq apply. They serve any step but the first, and do not flush tiny values to
+   * 0.
+   */
   constructor(
     target: 'wgsl' | 'wasm',
     precision: Precision,
@@ -31,12 +34,12 @@ export class Equations {
     this.graph = new Graph(libraryFor(target, precision, acoustics, light ? lightStep : ''));
   }
 
-  /** The second difference along an axis: what flows in along every link. */
+  /** The second difference along one axis, as the net flux along the stencil's links. */
   laplacian(near: Neighbours): Node {
     return this.overLinks((reach) => this.graph.call('sub', this.flux(near, 0, reach), this.flux(near, -reach, 0)));
   }
 
-  /** Along an axis on which the node lies in an absorbing layer: the change of pressure, and the new state. */
+  /** The change of pressure and the new PML state, along an axis on which the node lies in a PML. */
   absorb(near: Neighbours, given: CellInputs): { change: Node; state: Record<'low' | 'part' | 'high' | 'rate', Node> } {
     const { graph } = this;
     const lowFlux = this.lowFlux(near);
@@ -89,12 +92,12 @@ export class Equations {
     return { ...state, pressure: graph.call('nextPressure', given('pressure'), change) };
   }
 
-  /** The stiffness that acts in this step. */
+  /** The stiffness times the step's fraction. */
   stepStiffness(given: CellInputs): Node {
     return this.graph.call('stepStiffness', given('stiffness'), given('stepFraction'));
   }
 
-  /** What flows along all the links that cross the node's lower face. */
+  /** The flux along all the links that cross the node's lower face. */
   private lowFlux(near: Neighbours): Node {
     const { graph, scheme } = this;
     if (scheme.density)
@@ -105,7 +108,9 @@ export class Equations {
     return graph.sum(weights.map((_, to) => graph.call('mul', from(to), this.flux(near, -to - 1, to))));
   }
 
-  /** Where links have gates, the weight of the short ones is in those. */
+  /**
+   * Sums a term over the stencil's link lengths. In a gated scheme, the gate of a unit link already holds its weight.
+   */
   private overLinks(term: (reach: number) => Node): Node {
     const { order, density, gated } = this.scheme;
     const terms = LINK_WEIGHTS[order].map((weight, i) =>
@@ -127,8 +132,8 @@ export class Equations {
   }
 
   /**
-   * A long link that a solid narrows is left out, and its weight goes to the short links that it spans. A steady flow
-   * along a wall thus stays exact.
+   * The factor on a link beside a solid. A long link that a solid narrows is switched off, and its weight goes to the
+   * unit links that it spans. A steady flow along a wall thus stays exact.
    */
   private gate(near: Neighbours, from: number, to: number): Node {
     const { graph } = this;
@@ -146,6 +151,9 @@ export class Equations {
   }
 }
 
-/** The short links between two offsets, outward from the node, so that a link shares its work with the next shorter one. */
+/**
+ * Lists the unit links between two offsets outward from the node, so that a long link shares its partial sums with the
+ * next shorter one.
+ */
 const outward = (from: number, to: number): number[] =>
   range(to - from, from).sort((a, b) => Math.abs(a + 0.5) - Math.abs(b + 0.5));

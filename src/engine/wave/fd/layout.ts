@@ -11,7 +11,7 @@ import { cutEndsOf, type GridBlock } from '../method/block';
 export const LINE_VALUES = 32;
 /** An axis shorter than this makes poor rows, and poor tiles. */
 const SHORT_AXIS = 32;
-/** Rows are not tiled, so an axis longer than this is not turned to lie along them. */
+/** Rows are not tiled, so the axes are not reordered to put an axis longer than this along them. */
 const LONG_ROW = 2 ** 18;
 
 export type BufferName = 'pressure' | 'state' | 'medium';
@@ -25,13 +25,16 @@ export interface FdArray {
   length: number;
   origin: number;
   steps: number[];
-  /** It holds only the absorbing layers of this dimension, with the cells between them left out. */
+  /** If this is set, the array holds only the PMLs of that dimension, and leaves out the cells between them. */
   layersOf?: number;
 }
 
-/** An axis of memory: slowest, middle or fastest. */
+/** A dimension of memory: the slowest (planes), the middle (rows) or the fastest (along a row). */
 export interface FdDim {
-  /** Which of the grid's it is, and that axis. A grid of under three axes leaves dimensions of one cell, without these. */
+  /**
+   * The index of the grid's axis that lies along it, and that axis. A grid of under three axes has dimensions of one
+   * cell without these.
+   */
   index?: number;
   axis?: GridAxis;
   /** The cells that the block holds. */
@@ -39,9 +42,9 @@ export interface FdDim {
   count: number;
   /** Whether another block lies beyond each end. */
   cutEnds: [boolean, boolean];
-  /** Cells beyond them on each side, which mirror the boundary or a neighbouring block. */
+  /** The ghost cells on each side, which mirror the boundary or copy a neighbouring block. */
   margin: number;
-  /** The block's cells from `open[0]` up to `open[1]` are in no absorbing layer. Both are whole vectors along a row. */
+  /** The block's cells from `open[0]` up to `open[1]` are in no PML. Both are whole vectors along a row. */
   open: [number, number];
   /** `count`, rounded up to whole vectors along a row. */
   extent: number;
@@ -53,13 +56,13 @@ export interface FdLayout {
   /** The slowest dimension that the grid has. The CPU's tiles lie across it. */
   outer: number;
   arrays: Record<string, FdArray>;
-  /** Of one member. */
+  /** The lengths of one member's buffers. */
   lengths: Record<BufferName, number>;
 }
 
 export const LAYER_STATE = ['low', 'part', 'high'] as const;
 
-/** The grid's axis for each dimension: in their own order, unless the grid is thin. */
+/** The grid's axis for each dimension. The axes keep their order unless the grid is thin. */
 function orderOf({ axes }: Grid): (number | undefined)[] {
   const indices = range(axes.length);
   const longest = indices.reduce((best, i) => (axes[i].cells >= axes[best].cells ? i : best));
@@ -74,7 +77,7 @@ export const rowAxisOf = (grid: Grid): number | undefined => orderOf(grid)[2];
 
 const unitOf = (dim: number): number => (dim === 2 ? VECTOR : 1);
 
-/** The cells of an axis that are stepped as lying in no absorbing layer. */
+/** The cells of an axis that are stepped without the PML's equations. */
 export function openCells({ before, after, cells }: GridAxis, dim: number): CellRange {
   const unit = unitOf(dim);
   const from = roundUp(before, unit);
@@ -94,11 +97,11 @@ export const layerCells = ({ open, extent }: FdDim): number => extent - (open[1]
 export const fieldsIn = ({ scheme, dims }: FdLayout, ...roles: FieldRole[]): SchemeField[] =>
   fieldsOf(scheme, dims.filter(({ axis }) => axis).length, ...roles);
 
-/** Equal for layouts that compile to the same code, wherever in the grid they lie. */
+/** A key that is equal for layouts that compile to the same code, wherever in the grid they lie. */
 export const codeKeyOf = ({ dims, ...rest }: FdLayout, variant: unknown): string =>
   JSON.stringify([rest, dims.map(({ index, count, open }) => [index, count, open]), variant]);
 
-/** With `homogeneous`, it has the array that gpu/even.ts describes. */
+/** With `homogeneous`, the layout has the array that gpu/homogeneous.ts describes. */
 export function layoutOf(
   grid: Grid,
   scheme: Scheme,
@@ -146,7 +149,7 @@ export function layoutOf(
   dims.forEach((dim, s) => {
     if (layerCells(dim) === 0) return;
     const [a, b, c] = dims.map((other) => (other === dim ? layerCells(dim) : other.extent));
-    // A value that a whole row shares is stored as a vector, so that every load is one.
+    // A value that a whole row shares is stored as a vector, so that every load is a vector load.
     const step = s === 2 ? 1 : VECTOR;
     for (const name of LAYER_STATE) {
       add('state', `${name}${s}`, a * b * c, { origin: 0, steps: [b * c, c, 1], layersOf: s });

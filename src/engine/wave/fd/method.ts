@@ -1,4 +1,4 @@
-/** Finite differences. */
+/** The finite-difference method: leapfrog in time, and central differences of order 2, 4 or 8 in space. */
 import { VECTOR } from '../../../core/wave/math/floats';
 import { sharesMedium, type WavePlan } from '../../../core/wave/plan';
 import type { Method } from '../method/method';
@@ -8,11 +8,11 @@ import { hasHomogeneousRegions } from './gpu/homogeneous';
 import { layoutOf, rowAxisOf } from './layout';
 import { fdRooflineCost } from './roofline';
 
-/** The kernel of a short line is built with sources or without. */
+/** The kernel of a 1D grid is compiled either with sources or without them. */
 const isDrivenLine = ({ grid, channels }: WavePlan): boolean => grid.axes.length === 1 && channels.length > 0;
 
 export const fdMethod: Method = {
-  // Along a row, absorbing layers end at whole vectors.
+  // Along a row, PMLs end at whole vectors.
   alignment: (grid) =>
     grid.axes.map(({ before, after }, axis) => (axis === rowAxisOf(grid) && before + after > 0 ? VECTOR : 1)),
   largestBytes: ({ grid, scheme }, held) =>

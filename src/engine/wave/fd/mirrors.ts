@@ -1,4 +1,4 @@
-/** Which of a block's own cells its margins stand for, at sides that are soft, rigid or periodic. */
+/** The method of images: which cells of a block fill its margins at a soft, rigid or periodic side. */
 import { range } from '../../../core/range';
 import { fold } from '../../../core/wave/grid/grid';
 import type { FdLayout } from './layout';
@@ -6,7 +6,7 @@ import type { FdLayout } from './layout';
 export interface Mirror {
   dim: number;
   high: boolean;
-  /** Cells along the dimension, within the block. */
+  /** Each ghost cell `to` takes `sign` times the cell `from`. Both count along the dimension, within the block. */
   images: { to: number; from: number; sign: number }[];
 }
 

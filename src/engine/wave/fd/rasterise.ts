@@ -1,4 +1,4 @@
-/** Makes the contents of a block's arrays, a piece at a time. */
+/** Rasterises the medium and the initial pressure onto a block's arrays, a piece at a time. */
 import { Coefficients } from '../../../core/wave/fd/coefficients';
 import { nodeOfCell, type GridLine } from '../../../core/wave/grid/grid';
 import { checkedAlong, isZero, scratch, type SpatialProfile } from '../../../core/wave/grid/profile';
@@ -7,7 +7,7 @@ import { pmlDamping } from '../../../core/wave/medium/pml';
 import type { WaveMember, WavePlan } from '../../../core/wave/plan';
 import { LAYER_STATE, layerCells, type BufferName, type FdDim, type FdLayout } from './layout';
 
-/** Values for a member's buffer, from `offset` on. They hold until the next piece is asked for. */
+/** Values for a member's buffer, from `offset` on. They are valid until the next piece is asked for. */
 export interface FdPiece {
   buffer: BufferName;
   offset: number;
@@ -20,7 +20,7 @@ const RUN_LENGTH = 2 ** 14;
 /** Fills part of a row into `into`, from `at` on. The line counts cells, and those from `own[0]` up to `own[1]` are the block's. */
 type Fill = (line: GridLine, own: [number, number], into: Floats[], at: number) => void;
 
-/** Goes through arrays that cover the whole block, margins and all, in the order of memory. */
+/** Fills arrays that cover the whole block with its margins, in the order of memory. */
 function* wholeArrays(plan: WavePlan, { dims, arrays }: FdLayout, names: string[], fill: Fill): Generator<FdPiece> {
   const [planes, rows, row] = dims;
   const { steps, length } = arrays.pressure;
@@ -71,7 +71,7 @@ function* absorptions(plan: WavePlan, { dims, arrays }: FdLayout, { pml, stretch
       const { origin, length, steps } = arrays[`${name}Absorption${s}`];
       const values = floats(plan, length).map((_, i) => {
         const place = dim.first + Math.floor(i / steps[s]) - before + (face - 1) / 2;
-        // The face that a layer shares with the grid is open from both sides, so damping begins beyond it.
+        // The face between the PML and the grid must be undamped from both sides, so damping begins beyond it.
         const depth = Math.max(before && -place - 0.5, after && place - nodes + 0.5, 0);
         const courant = (pml.speeds[dim.index ?? 0][Number(place > 0)] * plan.dt) / plan.grid.spacing;
         const damping = courant * pmlDamping(Math.min(depth / thickness, 1), thickness);
@@ -89,7 +89,7 @@ export function* mediumPieces(plan: WavePlan, layout: FdLayout, member: WaveMemb
   yield* wholeArrays(plan, layout, names, (line, [from, to], into, at) => {
     coefficients.reach(slowest === line.axis ? line.nodes[0] : line.at[slowest]);
     coefficients.along(line, into, at);
-    // A margin never moves.
+    // A stiffness of 0 keeps the kernels from changing the margins.
     into[0].fill(0, at, at + from).fill(0, at + to, at + line.nodes.length);
   });
   yield* absorptions(plan, layout, member);
@@ -101,7 +101,7 @@ function copyFlushed(values: Float64Array, into: Floats, negligible: number): vo
   for (let k = 0, { length } = values; k < length; k++) into[k] = values[k] + negligible - negligible;
 }
 
-/** Solids are not left out here. The solver clears them, as it must after any change of medium. */
+/** The initial pressure also covers solids, which the solver clears as it does after any change of medium. */
 export function* initialPieces(plan: WavePlan, layout: FdLayout, initial: SpatialProfile): Generator<FdPiece> {
   if (isZero(initial)) return;
   const workspace = scratch();

@@ -1,4 +1,4 @@
-/** The work of a step. Sources, probes and the mirroring of sides are not counted. */
+/** The roofline cost of a step. It leaves out sources, probes and the mirroring of sides. */
 import { VALUE_BYTES } from '../../../core/experiment/experiment';
 import { Memo } from '../../../core/memo';
 import type { RooflineCost } from '../../../core/profile/record';
@@ -15,10 +15,10 @@ import { lineTilingOf } from './gpu/line-tiling';
 import { isTiled, PASS_STEPS } from './gpu/tiled';
 import { LAYER_STATE, layoutOf } from './layout';
 
-/** A step that moves no more than this finds it all in the last cache of almost any CPU. */
+/** A step that moves no more bytes than this fits the last-level cache of almost any CPU. */
 const CACHED_BYTES = 2 ** 23;
 
-/** Of a cell that lies in the absorbing layers of so many axes. */
+/** The floating-point operations of a cell that lies in the PMLs of so many axes. */
 function cellFlops({ grid, scheme, precision }: WavePlan, layers: number): number {
   const equations = new Equations('wgsl', precision, scheme, true);
   const { graph } = equations;

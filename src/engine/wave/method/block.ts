@@ -1,17 +1,18 @@
-/** A block of the grid, and which of the cells of sources and probes it has. */
+/** A block of the grid, and where the cells of sources and probes lie within it. */
 import { eachCombination } from '../../../core/range';
 import { shiftsOf, sizesOf, type CellBox } from '../../../core/wave/grid/boxes';
 import type { Grid } from '../../../core/wave/grid/grid';
 import type { CellWeights } from '../../../core/wave/grid/weights';
 import type { WaveMember, WavePlan } from '../../../core/wave/plan';
 
-/** A macrocell of some members, with buffers of its own. */
+/** One macrocell for a range of members, with buffers of its own. */
 export interface GridBlock {
-  /** The cells whose results it gives. */
+  /** The cells that the block owns, and gives the results of. */
   own: CellBox;
   /**
-   * Those, and copies of its neighbours' around them. Beyond an end that is not a side of the grid lies a margin of
-   * `stencilRadiusOf` cells, which the solver fills. An axis that is held from 0 to its end, and owned so, is not cut.
+   * The owned cells and the halo of neighbours' cells around them. Beyond an end that is not a side of the grid lies a
+   * margin of `stencilRadiusOf` ghost cells, which the solver fills. An axis that the block owns from end to end is not
+   * cut.
    */
   held: CellBox;
   firstMember: number;
@@ -38,7 +39,7 @@ function placeOf({ axes }: Grid, cell: number): number[] {
   return place;
 }
 
-/** A cell's place, moved by whole periods to lie next to another. */
+/** A cell's indices, shifted by whole periods to lie nearest to `anchor`. */
 export function placeNear(grid: Grid, cell: number, anchor: number[]): number[] {
   return placeOf(grid, cell).map((at, axis) => {
     const { low, cells } = grid.axes[axis];
@@ -46,7 +47,10 @@ export function placeNear(grid: Grid, cell: number, anchor: number[]): number[] 
   });
 }
 
-/** The cell that weighs most in a position. The block that owns it takes the whole sample, so that cuts do not change the sum. */
+/**
+ * The cell with the largest weight in a probe's position. The block that owns it takes the whole sample, so that cuts
+ * do not change the sum.
+ */
 export function anchorOf(grid: Grid, { cells, weights }: CellWeights): number[] {
   const heaviest = weights.reduce((best, weight, i) => (Math.abs(weight) > Math.abs(weights[best]) ? i : best), 0);
   return placeOf(grid, cells[heaviest]);
@@ -57,9 +61,9 @@ export const contains = (box: CellBox, place: number[]): boolean =>
 
 /** One position of a probe. `places` has each weight's cell, counted from the block's first held one. */
 export interface ProbePosition {
-  /** Within the block. */
+  /** The member's index within the block. */
   member: number;
-  /** Among the positions of all the plan's members. */
+  /** The position's index among those of all the plan's members. */
   index: number;
   cellWeights: CellWeights;
   places: number[][];
@@ -82,7 +86,10 @@ export function* positionsOf({ grid, members }: WavePlan, block: GridBlock): Gen
   }
 }
 
-/** Gives the places at which a block holds a cell, counted from its first: none, one, or on a periodic axis more. */
+/**
+ * Returns a function that lists the places at which a block holds a cell, counted from its first. A periodic axis may
+ * give more than one.
+ */
 export function imagesOf(grid: Grid, { held }: GridBlock): (cell: number) => number[][] {
   const shifts = grid.axes.map((axis, a) => shiftsOf(axis, held[a]));
   const sizes = sizesOf(held);

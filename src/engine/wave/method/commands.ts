@@ -11,7 +11,7 @@ export class CommandList {
   private current: GPUCommandEncoder | undefined;
   private open: GPUComputePassEncoder | undefined;
 
-  /** After `most` records, what has been recorded is submitted to make room. */
+  /** When `most` records are in use, the commands so far are submitted and the buffer is reused. */
   constructor(
     private readonly backend: GpuBackend,
     most: number,
@@ -25,7 +25,7 @@ export class CommandList {
     return (this.open ??= this.backend.beginPass(this.encoder, 'compute'));
   }
 
-  /** For commands outside a pass. */
+  /** The encoder for commands outside a pass. Asking for it ends the open pass. */
   get encoder(): GPUCommandEncoder {
     this.open?.end();
     this.open = undefined;

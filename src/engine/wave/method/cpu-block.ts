@@ -20,9 +20,9 @@ export interface DriverCalls {
   after?: Int32Array;
 }
 
-/** What the CPU blocks of both methods share: one shared memory for every member, and the threads that work on it. */
+/** The base of both methods' CPU blocks: one shared memory for all members, and the threads that work on it. */
 export abstract class CpuBlock<Name extends string, Layout extends { lengths: Record<Name, number> }> {
-  /** One for each buffer, in the order given to the constructor. */
+  /** The offsets of each buffer, in the order given to the constructor. */
   protected readonly offsets: BufferOffsets[];
   protected readonly values: Floats;
   private readonly memory: WebAssembly.Memory;

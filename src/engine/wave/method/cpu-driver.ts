@@ -1,4 +1,4 @@
-/** What the time loops of both methods share. Each CPU thread runs one. */
+/** Code that the CPU time loops of both methods share. Each thread runs one such loop. */
 import type { Precision } from '../../../core/experiment/experiment';
 import type { Timing } from '../../../core/experiment/timing';
 import type { Floats } from '../../../core/wave/math/floats';

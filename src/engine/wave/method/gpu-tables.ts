@@ -1,7 +1,7 @@
 import type { GpuBackend } from '../../backend/gpu/backend';
 import type { WeightTable } from './weight-tables';
 
-/** As in kernels/wave/tables.wgsl. */
+/** The words of the header that kernels/wave/tables.wgsl describes. */
 const HEADER = 4;
 
 /** Uploads the `tables` buffer that kernels/wave/tables.wgsl describes. The method's own words follow the header. */

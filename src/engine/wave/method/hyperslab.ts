@@ -1,9 +1,9 @@
-/** What the wave solvers of both back ends take and give. */
+/** Hyperslabs: the strided boxes in which fields are read back from a solver. */
 import { product } from '../../../core/product';
 import type { Lattice, WaveField } from '../../../core/wave/live';
 import type { WavePlan } from '../../../core/wave/plan';
 
-/** Some nodes of some members. */
+/** One field's values at a lattice of nodes, for a range of members. */
 export interface Hyperslab {
   field: WaveField;
   lattice: Lattice;

@@ -1,4 +1,6 @@
-/** The weights of a block's sources and probes, as sparse matrices in compressed rows over the block's own addresses. */
+/**
+ * The weights of a block's sources and probes, as compressed sparse row (CSR) matrices over the block's own addresses.
+ */
 import { range } from '../../../core/range';
 import { SOURCE_TARGETS } from '../../../core/wave/grid/weights';
 import type { WaveMember, WavePlan } from '../../../core/wave/plan';
@@ -7,11 +9,14 @@ import { imagesOf, membersOf, positionsOf, type GridBlock } from './block';
 export interface WeightTable {
   /** Each row's `Addressing.keyOf`, in ascending order. */
   key: Int32Array;
-  /** A drive's row adds to the value at this address. A probe's row writes the partial sum with this number. */
+  /** An injection's row adds to the value at this address. A probe's row writes the partial sum with this number. */
   target: Int32Array;
   /** The first entry of each row, and then the end of the last row. */
   start: Int32Array;
-  /** A drive's entry has four times its channel, plus its place in `SOURCE_TARGETS`. A probe's entry has an address. */
+  /**
+   * An injection's entry has four times its channel, plus its place in `SOURCE_TARGETS`. A probe's entry has an
+   * address.
+   */
   index: Int32Array;
   weight: Float64Array;
 }
@@ -67,7 +72,7 @@ function tableOf(
   };
 }
 
-/** A source drives every copy of a cell that the block holds. */
+/** A source is injected into every copy of a cell that the block holds. */
 function injectionsOf(plan: WavePlan, block: GridBlock, addressing: Addressing): WeightTable {
   const imagesAt = imagesOf(plan.grid, block);
   return tableOf((add) => {

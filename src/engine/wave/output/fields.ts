@@ -19,11 +19,11 @@ import { overflows } from './overflow';
 interface FieldOutput extends ReturnType<typeof readingsOf> {
   name: string;
   field: FieldMap;
-  /** Its place among the model's tables, if it has a CSV file. */
+  /** The field's index among the model's tables, if it has a CSV file. */
   table?: number;
 }
 
-/** Cuts the members and their points into hyperslabs that follow each other in memory order. */
+/** Cuts the members and their nodes into hyperslabs that follow each other in memory order. */
 function hyperslabsCovering(field: WaveField, counts: number[]): Hyperslab[] {
   const cut = counts.findIndex((_, axis) => product(counts.slice(axis + 1)) <= HYPERSLAB_LENGTH);
   const each = Math.floor(HYPERSLAB_LENGTH / product(counts.slice(cut + 1)));

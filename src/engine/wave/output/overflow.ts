@@ -1,7 +1,7 @@
 /** The step is stable by construction, so only a pressure beyond the range of the numbers can stop a run. */
 import type { Failure } from '../../../core/messages';
 
-/** Finite, since a GPU need not keep NaN or infinity. */
+/** The bound is finite, since a GPU need not keep NaN or infinity. */
 const BOUND = 1e36;
 
 export function overflows(values: ArrayLike<number>, from: number, to: number): boolean {

@@ -22,7 +22,7 @@ interface SavedMember {
   probes: MeasureState[];
 }
 
-/** A point's rows stop where it diverged. */
+/** Records the probes, measures and fields of a launch. A point's rows stop where it diverged. */
 export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
   private readonly diverged = new Map<number, number>();
   private readonly positions = new Map<string, Positions>();

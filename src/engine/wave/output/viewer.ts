@@ -14,17 +14,17 @@ import type { WaveBatch } from '../solver/solver';
 import { overflowAt, overflows } from './overflow';
 
 const TRACE_SAMPLES = 1000;
-/** These keep a frame near 1 MiB. */
+/** These limits on nodes, positions and probes keep a frame near 1 MiB. */
 const MOST = { line: 4096, plane: 512, slice: 256, volume: 64, history: 256, linePositions: 128, probes: 32 };
 
-/** The latest samples of a probe, or of a 1D grid, in a ring. */
+/** The latest samples of a probe, or of a 1D grid, in a ring buffer. */
 interface Track {
   stride: number;
   count: number;
   ring: Float32Array;
 }
 
-/** Not a name that a probe can have. */
+/** The name of the 1D grid's track, which no probe can have. */
 const HISTORY = '';
 
 function latticesOf(grid: Grid, { slices, volume }: WaveWatch): Lattice[] {
@@ -54,7 +54,7 @@ function watchedPlaces(scope: WaveScope, grid: Grid): Map<string, { stride: numb
   return watched.set(HISTORY, { stride: stride[0], places: range(count[0], 0, stride[0]).map((node) => [node]) });
 }
 
-/** Keeps the recent past of the probes. */
+/** Makes the views of a live run, and keeps the recent past of its probes. */
 export class WaveViewer implements Viewer<WavePlan, WaveBatch> {
   failure: Failure | undefined;
   private current: WavePlan | undefined;

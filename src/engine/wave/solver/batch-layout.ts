@@ -20,7 +20,7 @@ export interface BatchLayout {
   capacity: ReturnType<typeof capacityOf>;
 }
 
-/** How long a batch may be, and the room that its signals, its samples and any hyperslabs need. */
+/** The most steps of a batch, and the lengths of its signals, its samples and any hyperslabs. */
 function capacityOf(plan: WavePlan, partials: number, mostSteps: number) {
   const { channels, sampleEvery, grid, members } = plan;
   const signals = channels.length * substepsOf(plan.scheme);
@@ -45,7 +45,7 @@ export function batchLayoutOf(plan: WavePlan, solvers: BlockSolver<unknown>[], m
   return { positionOfPartial, firstPartials, capacity: capacityOf(plan, length, Math.min(mostSteps, plan.steps)) };
 }
 
-/** Adds up the parts in which positions were sampled. */
+/** Makes a batch by adding up the partial sums of each position. */
 export function batchOf(
   plan: WavePlan,
   positionOfPartial: Int32Array,

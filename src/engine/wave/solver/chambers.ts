@@ -1,4 +1,4 @@
-/** The parts of a grid that are closed off from every absorbing layer and soft wall, and their balance of volume. */
+/** Finds the chambers of a grid, which are closed off from every PML and soft wall, and conserves their volume. */
 import { range } from '../../../core/range';
 import { CLOSED } from '../../../core/wave/fd/coefficients';
 import type { Grid } from '../../../core/wave/grid/grid';
@@ -15,7 +15,7 @@ export interface Chambers {
 /** The kinds of the scheme's fields that `chambersOf` reads. */
 export const MEDIUM_ARRAYS = ['stiffness', 'grounding', 'density'];
 
-/** A flood fill through the links that are not closed. */
+/** Labels the connected components by a flood fill through the links that are not closed. */
 export function chambersOf({ axes }: Grid, arrays: Record<string, Floats | undefined>): Chambers {
   const { stiffness = [], grounding } = arrays;
   const steps = denseStrides(axes.map(({ cells }) => cells));
@@ -54,7 +54,7 @@ export function chambersOf({ axes }: Grid, arrays: Record<string, Floats | undef
   return { count, numbers: count > 0 ? numbers : new Int32Array() };
 }
 
-/** Gives the share of a cell that lies within the grid. One on a rigid side is half a cell. */
+/** Returns a function that gives the share of a cell within the grid. A cell on a rigid side counts as a half. */
 function sharesOf({ axes }: Grid): (cell: number) => number {
   const steps = denseStrides(axes.map(({ cells }) => cells));
   const shares = axes.map(({ cells, low, high }) =>
@@ -63,7 +63,10 @@ function sharesOf({ axes }: Grid): (cell: number) => number {
   return (cell) => shares.reduce((all, own, axis) => all * own[Math.floor(cell / steps[axis]) % own.length], 1);
 }
 
-/** Shifts the rates within each chamber alike, so that they compress it by what the point sources have pumped in. */
+/**
+ * Shifts all the rates of each chamber equally, so that its compression equals the volume that the point sources have
+ * injected.
+ */
 export function balance(
   grid: Grid,
   { count, numbers }: Chambers,
@@ -83,7 +86,7 @@ export function balance(
     excess[chamber] += compliances[cell] * rate[cell];
     total[chamber] += compliances[cell];
   });
-  // The shift may be below a rate's last digit, so what rounding loses at one cell is handed to the next.
+  // The shift may be below a rate's last digit, so each cell's rounding error is carried to the next (error diffusion).
   numbers.forEach((chamber, cell) => {
     if (chamber === 0) return;
     const wanted = rate[cell] - excess[chamber] / total[chamber] + owed[chamber] / compliances[cell];

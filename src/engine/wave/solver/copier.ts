@@ -1,4 +1,4 @@
-/** Copies of views between a GPU's buffers, in as few dispatches as their bindings allow. */
+/** Copies strided views between a GPU's buffers, in as few dispatches as their bindings allow. */
 import source from '../../../../kernels/wave/copy.wgsl?raw';
 import { range } from '../../../core/range';
 import { WORKGROUP_SIZE, type BindingKind, type GpuBackend, type Program } from '../../backend/gpu/backend';

@@ -14,12 +14,12 @@ const MAX_BATCH_STEPS = 2 ** 20;
 
 const sharedFloats = (length: number): Float64Array => new Float64Array(new SharedArrayBuffer(8 * length));
 
-/** The blocks take turns, and all threads work on each. */
+/** The wave solver of the CPU. Its blocks step one after another, and all threads work on each. */
 export class WaveCpuSolver implements WaveSolver {
   private buffers: BatchLayout & { signals: Float64Array; samples: Float64Array };
   private queue: Promise<unknown> = Promise.resolve();
   private step = 0;
-  /** The blocks' copies of each other's cells are out of date. */
+  /** Whether the blocks' halos are out of date. */
   private stale = true;
 
   static async create(backend: CpuBackend, plan: WavePlan, state?: WaveState, rank?: WaveRank): Promise<WaveCpuSolver> {

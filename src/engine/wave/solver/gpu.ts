@@ -14,11 +14,11 @@ import { HaloExchanger } from './halo-exchanger';
 import { canReuse, methodOf, place, type WaveRank } from './placement';
 import type { WaveBatch, WaveSolver } from './solver';
 
-/** The substeps, or whole intervals, that one batch records for all its blocks together. */
+/** The most substeps, or whole intervals, that one batch records for all its blocks together. */
 const MAX_RECORDS = 2048;
 /** Uploads wait in main memory until the GPU takes them. */
 const UPLOAD_BYTES = 2 ** 26;
-/** Memory that is not worth trying for. */
+/** A fast path that needs no more bytes than this is taken without a check of the free memory. */
 const SMALL_BYTES = 2 ** 26;
 
 async function takeFastPaths(backend: GpuBackend, solvers: GpuBlockSolver[]): Promise<void> {
@@ -27,15 +27,15 @@ async function takeFastPaths(backend: GpuBackend, solvers: GpuBlockSolver[]): Pr
   if (bytes <= SMALL_BYTES || (await backend.availableBytes(bytes)) >= bytes) for (const { take } of fastPaths) take();
 }
 
-/** Batch k + 1 runs while batch k is read. */
+/** The wave solver of a GPU. Batch k + 1 runs while batch k is read. */
 export class WaveGpuSolver implements WaveSolver {
   private readonly staging: Staging[];
   private buffers: BatchLayout & { signals: GPUBuffer; samples: GPUBuffer; commands: CommandList };
-  /** The last batch has been submitted, and has been read. */
+  /** These settle when the last batch has been submitted, and when it has been read. */
   private submitted: Promise<unknown> = Promise.resolve();
   private finished: Promise<unknown> = Promise.resolve();
   private batches = 0;
-  /** The blocks' copies of each other's cells are out of date. */
+  /** Whether the blocks' halos are out of date. */
   private stale = true;
 
   static async create(backend: GpuBackend, plan: WavePlan, state?: WaveState, rank?: WaveRank): Promise<WaveGpuSolver> {

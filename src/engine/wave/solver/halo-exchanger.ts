@@ -1,4 +1,4 @@
-/** Carries cells between a GPU's blocks, and to and from the host. */
+/** Exchanges halos between a GPU's blocks and with other ranks, and moves saved states to and from the host. */
 import type { Floats } from '../../../core/wave/math/floats';
 import type { GpuBackend } from '../../backend/gpu/backend';
 import { Staging } from '../../backend/gpu/staging';
@@ -16,7 +16,7 @@ import {
 import type { CommandList } from '../method/commands';
 import { Copier, type CopyKernel } from './copier';
 
-/** The views for each other device, one after another in a buffer. */
+/** A buffer that holds the packed views for each other rank, one after another. */
 interface HaloBuffer {
   buffer: GPUBuffer;
   copier: Copier;
@@ -41,7 +41,7 @@ export class HaloExchanger {
     this.staging = new Staging(backend);
   }
 
-  /** Submits what is recorded, with a copy of the edges that other devices need. */
+  /** Submits the commands so far, with a read-back of the halos that other ranks need. */
   send(commands: CommandList, exchange: HaloExchange<GPUBuffer>): void {
     const { outgoing } = this.routeOf(exchange);
     if (!outgoing) return;
@@ -49,14 +49,14 @@ export class HaloExchanger {
     this.staging.submit(commands.end(), [{ buffer: outgoing.buffer, offset: 0, bytes: outgoing.buffer.size }]);
   }
 
-  /** Copies between this device's own blocks. Returns whether other devices have a part in the exchange. */
+  /** Copies halos between this rank's own blocks. Returns whether other ranks take part in the exchange. */
   copyLocal(commands: CommandList, exchange: HaloExchange<GPUBuffer>): boolean {
     const { local, outgoing, incoming } = this.routeOf(exchange);
     if (!local.empty) local.run(commands.pass);
     return outgoing !== undefined || incoming !== undefined;
   }
 
-  /** Submits what was recorded since `send`, which the GPU works on while the edges are sent and received. */
+  /** Submits the commands since `send`, which the GPU works on while the halos are sent and received. */
   async receive(commands: CommandList, exchange: HaloExchange<GPUBuffer>): Promise<void> {
     const { backend, transport } = this;
     const { outgoing, incoming } = this.routeOf(exchange);

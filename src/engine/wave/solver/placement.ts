@@ -1,4 +1,4 @@
-/** Which of a plan's blocks a device has. */
+/** Places a plan's blocks on a device. */
 import { isDeepStrictEqual } from 'node:util';
 import type { Partition } from '../../../core/wave/decomposition/partition';
 import type { WavePlan } from '../../../core/wave/plan';
@@ -19,7 +19,7 @@ function blockSetFor(backend: Backend, plan: WavePlan, rank: WaveRank | undefine
   return blockSetOf(plan, methodOf(plan), backend.kind, maxBytes, rank?.cuts);
 }
 
-/** Makes the device's parts. Without a seat in a team it has them all. */
+/** Makes the solvers of the device's blocks. A device that is no rank of a process group has all the blocks. */
 export async function place<Buffer, Solver extends BlockSolver<Buffer>>(
   backend: Backend,
   plan: WavePlan,
@@ -36,7 +36,7 @@ export async function place<Buffer, Solver extends BlockSolver<Buffer>>(
   throw failure.reason;
 }
 
-/** Whether the parts that were made for one plan serve another. */
+/** Whether the blocks that were made for one plan can run another. */
 export const canReuse = (
   backend: Backend,
   { blockSet }: { blockSet: BlockSet },

@@ -5,7 +5,10 @@ import type { WaveState } from '../decomposition/state';
 import type { Hyperslab } from '../method/hyperslab';
 import type { WaveBatch, WaveSolver } from './solver';
 
-/** Each value is one device's, and the others have 0 there. Adding them would lose the sign of a zero. */
+/**
+ * Merges the ranks' arrays by a bitwise or. Each value is one rank's, and the others have 0 there. Adding would lose
+ * the sign of a zero.
+ */
 function overlay([first, ...others]: Floats[]): Floats {
   const bitsOf = ({ buffer, byteOffset, byteLength }: Floats) => new Int32Array(buffer, byteOffset, byteLength / 4);
   const bits = bitsOf(first);
@@ -13,7 +16,7 @@ function overlay([first, ...others]: Floats[]): Floats {
   return first;
 }
 
-/** A grid whose macrocells lie on several devices. */
+/** The solver of a grid whose macrocells lie on the ranks of a process group. */
 export class WaveGroupSolver extends ProcessGroupSolver<WavePlan, WaveBatch, WaveState> implements WaveSolver {
   private restored: Promise<unknown> = Promise.resolve();
 
@@ -25,7 +28,7 @@ export class WaveGroupSolver extends ProcessGroupSolver<WavePlan, WaveBatch, Wav
     return overlay(await this.group.call<Floats>('read', hyperslab));
   }
 
-  /** A failure surfaces in the next batch. */
+  /** A failure to restore is reported by the next batch. */
   restore(state: WaveState): void {
     this.restored = this.group.call('restore', state);
     this.restored.catch(() => undefined);

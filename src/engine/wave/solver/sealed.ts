@@ -1,7 +1,7 @@
 /**
- * In a chamber that nothing leaves, the mean pressure has no restoring force, so any error in its rate is summed for
- * ever. But that rate is known: the medium is compressed by just what the point sources pump in. This puts it
- * right now and then in float32, and after every change.
+ * Removes the drift of the mean pressure in sealed chambers. The mean has no restoring force there, so any error in its
+ * rate accumulates for ever. The true rate is known, since the medium is compressed by just the volume that the point
+ * sources inject. This solver restores that rate at intervals in float32, and after every change.
  */
 import { cellCount } from '../../../core/wave/grid/grid';
 import type { Floats } from '../../../core/wave/math/floats';
@@ -13,10 +13,15 @@ import type { Hyperslab } from '../method/hyperslab';
 import { balance, chambersOf, MEDIUM_ARRAYS, type Chambers } from './chambers';
 import type { WaveBatch, WaveSolver } from './solver';
 
-/** Rounding builds up more slowly in a large grid, where a correction costs more. */
+/**
+ * The fewest steps between corrections. Rounding builds up more slowly in a large grid, where a correction costs more.
+ */
 const leastGap = ({ grid }: WavePlan): number => Math.max(Math.round(64 * Math.sqrt(cellCount(grid))), 4096);
 
-/** The gaps grow with time, so that even the longest run has few. They depend on nothing but the grid. */
+/**
+ * The step of the next correction. The gaps grow with time, so that even the longest run has few, and depend only on
+ * the grid.
+ */
 function correctionAfter(plan: WavePlan, step: number): number {
   if (plan.precision === 'f64') return Infinity;
   let next = 0;
@@ -29,12 +34,15 @@ export class SealedSolver implements WaveSolver {
   /** For each channel, the sum of what it emitted before `summedTo`. */
   private sums: number[] = [];
   private summedTo = 0;
-  /** For each member, once they have been looked for. */
+  /** The chambers of each member, once they have been found. */
   private chambers: Chambers[] | undefined;
   private last: Promise<unknown> = Promise.resolve();
   private started: Promise<unknown> = Promise.resolve();
 
-  /** One that begins in mid-run follows a change, unless it is `resumed` from a checkpoint. */
+  /**
+   * A solver that begins in mid-run follows a change, and so corrects at once, unless it is `resumed` from a
+   * checkpoint.
+   */
   constructor(
     private readonly inner: WaveSolver,
     private plan: WavePlan,

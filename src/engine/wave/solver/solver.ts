@@ -1,4 +1,4 @@
-/** What the wave solvers of both back ends take and give. */
+/** The contract of the wave solvers on both back ends. */
 import type { Floats } from '../../../core/wave/math/floats';
 import type { WavePlan } from '../../../core/wave/plan';
 import type { Solver } from '../../solver';
@@ -16,10 +16,13 @@ export interface WaveBatch {
 }
 
 export interface WaveSolver extends Solver<WavePlan, WaveBatch, WaveState> {
-  /** At most `HYPERSLAB_LENGTH` values, while no batch is under way. For RMS they are still squared. */
+  /** Reads at most `HYPERSLAB_LENGTH` values, while no batch is under way. RMS values are still squared. */
   read(hyperslab: Hyperslab): Promise<Floats>;
-  /** `only` names the arrays to give, which may be of the medium too. With `piece`, only that bounded part. */
+  /**
+   * Saves the state. `only` names the arrays to give, which may be of the medium too. With `piece`, it gives only that
+   * bounded part.
+   */
   save(only?: string[], piece?: number): Promise<WaveState>;
-  /** Takes back the arrays of a state that was saved at the present step. */
+  /** Restores the arrays of a state that was saved at the present step. */
   restore(state: WaveState): void;
 }

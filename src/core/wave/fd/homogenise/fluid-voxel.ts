@@ -1,7 +1,7 @@
 /**
- * Lumps a voxel in which fluids meet onto its corners and edges. The weights are those of linear finite elements, but
- * with hats that are linear in the integral of the density, as the pressure itself is across an interface. A scan has
- * a million such voxels, so this works in arrays that it keeps.
+ * Mass lumping of a voxel in which fluids meet, onto its corners and edges. The weights are those of linear finite
+ * elements, but each hat function is linear in the integral of the density, as the pressure is across an interface. A
+ * scan has a million such voxels, so the class reuses its arrays.
  */
 import type { Vector } from '../../math/vectors';
 import { massOf, type Geometry, type MaterialSpan } from '../../medium/geometry';
@@ -9,12 +9,12 @@ import type { Scheme } from '../../scheme/scheme';
 import { cornerOf, CUT, NEGLIGIBLE_DENSITY, type Lumps } from './lumps';
 import { NO_AXIS, quadratureOf, type QuadratureRule } from './quadrature';
 
-/** A layer that yields this many times as much as the rest of a line across its voxel gets a node of its own. */
+/** A thin layer gets a node of its own if it is this many times as compliant as the rest of a line across its voxel. */
 const YIELDING = 2;
 
 const counted = (density: number, mean: number): number => (density < NEGLIGIBLE_DENSITY * mean ? 0 : density);
 
-/** Writes the hat of the high end at each place of a rule, where the density around each place is as given. */
+/** Writes the high end's hat function at each point of a quadrature rule, given the density around each point. */
 function hatsInto(hats: number[], rule: QuadratureRule, densities: number[]): void {
   let mean = 0;
   for (let i = 0; i < rule.length; i++) mean += rule[i].weight * densities[i];
@@ -39,12 +39,14 @@ export class FluidVoxels {
   /** For each line: its mean density, and then for its low and its high end the share of 1/ρ and of each compliance. */
   private readonly lines: number[] = [];
   private readonly width: number;
-  /** For each axis across the lines, by place. */
+  /** The hat function and the density at each quadrature point, for each axis across the lines. */
   private readonly hats: number[][] = [[], []];
   private readonly densities: number[][] = [[], []];
-  /** The voxel's share of each of its edges, by axis and then by the corner at the low end. */
+  /**
+   * The voxel's contribution to the conductance of each of its edges, by axis and then by the corner at the low end.
+   */
   private readonly edges = new Float64Array(3 * 8);
-  /** Beside a fluid that is lighter than this, as air is beside water, the heavy one meets a soft wall. */
+  /** A fluid less dense than this is "light", as air is beside water. The heavy fluid meets it as a soft wall. */
   private floor = 0;
   private hasLight = false;
   private hasLayer = false;
@@ -52,7 +54,7 @@ export class FluidVoxels {
   private shifts: Float64Array[] = [];
   private corners: number[] = [];
 
-  /** `pointDensities` has the density at each node of the lumps. */
+  /** `nodeDensities` has the density at each node of the lumps. */
   constructor(
     private readonly lumps: Lumps,
     private readonly nodeDensities: Float64Array,
@@ -77,7 +79,7 @@ export class FluidVoxels {
     this.addEdges(geometry, origin, axes[0]);
   }
 
-  /** Follows the last voxel. */
+  /** Applies the shifts of density. Call this after the last voxel. */
   finish(): void {
     this.shifts.forEach((shifts, axis) => {
       const values = this.lumps.conductances[axis];
@@ -144,7 +146,10 @@ export class FluidVoxels {
     }
   }
 
-  /** Gives the compliance of some light material to the light corners alone, by their nearness. Without one, it is a neighbour's. */
+  /**
+   * Gives a light fluid's compliance to the light corners only, weighted by nearness. If no corner is light, it is left
+   * to a neighbouring voxel.
+   */
   private lumpLight(offsets: Vector, area: number, { from, to, material }: MaterialSpan): void {
     this.hasLight = true;
     const nearness = this.corners.map((index, corner) =>
@@ -161,8 +166,9 @@ export class FluidVoxels {
   }
 
   /**
-   * Shared between two nodes, a yielding layer would have mass within it. So the nearer node takes it all, and moves
-   * there: the density between them goes over to the link on the node's other side. `at` is a share of the `mean`.
+   * Gives a thin compliant layer to the nearer node, since sharing it between two nodes would put mass inside it. That
+   * node in effect moves to the layer: the density between the two goes to the link on the node's other side. `at` is
+   * the layer's position, as a share of the line's `mean` density.
    */
   private lumpLayer(
     offsets: Vector,
@@ -189,12 +195,12 @@ export class FluidVoxels {
     });
   }
 
-  /** The weight of a place across the lines, times the hat of one end. */
+  /** The quadrature weight of a line, times the hat function of one end. */
   private weightAt(rule: QuadratureRule, which: number, place: number, end: number): number {
     return rule[place].weight * (end ? this.hats[which][place] : 1 - this.hats[which][place]);
   }
 
-  /** The compliances, and the links along the lines, which lie side by side. */
+  /** Lumps the compliances, and the conductances of the links along the lines, which act in parallel. */
   private lumpAlong(axes: number[], [rows, columns]: QuadratureRule[]): void {
     const { lines, width, corners, edges } = this;
     const { compliances } = this.lumps;
@@ -216,7 +222,7 @@ export class FluidVoxels {
     }
   }
 
-  /** A link across the lines meets them in series. */
+  /** Lumps the conductances of the links across the lines, which act in series. */
   private lumpAcross(axes: number[], across: QuadratureRule[], which: number): void {
     const { lines, width, edges } = this;
     const own = across[which];
@@ -236,7 +242,10 @@ export class FluidVoxels {
     }
   }
 
-  /** Beside a light fluid, a link with a heavy end has the density along itself, as it would at a soft wall. */
+  /**
+   * Adds the voxel's edges to the lumps. Beside a light fluid, a link with a heavy end takes the density along its own
+   * line, as at a soft wall.
+   */
   private addEdges(geometry: Geometry, origin: Vector, main: number): void {
     const { corners, edges } = this;
     for (let axis = 0; axis < origin.length; axis++) {

@@ -1,12 +1,12 @@
-/** The arrays of a box of grid nodes while its medium is homogenised. They are in SI units. */
+/** The lumped compliances and conductances of a box of grid nodes while its medium is homogenised, in SI units. */
 import { product } from '../../../product';
 import { range } from '../../../range';
 import { eachLine } from '../../grid/grid';
 import type { Vector } from '../../math/vectors';
 
 /**
- * What has cut the voxels beside a link. A `square` cut is a rigid wall at right angles to an axis. No long link spans
- * one that is `narrowed`.
+ * The kinds of interface that cut the voxels beside a link. A `square` cut is a rigid wall at right angles to an axis.
+ * No long link of the stencil spans a `narrowed` link.
  */
 export const CUT = { fluid: 1, rigid: 2, soft: 4, square: 8, narrowed: 16 } as const;
 
@@ -17,7 +17,7 @@ export const CUT = { fluid: 1, rigid: 2, soft: 4, square: 8, narrowed: 16 } as c
 export const NEGLIGIBLE_DENSITY = 1 / 20;
 
 export class Lumps {
-  /** Along each axis. That of a flat axis is 0, so that its one node is its own neighbour. */
+  /** The stride of each axis. A flat axis has 0, so that its one node is its own neighbour. */
   readonly strides: number[];
   readonly length: number;
   /** For each node: its unrelaxed compressibility, and then the strength of each relaxation. */
@@ -26,7 +26,7 @@ export class Lumps {
   readonly conductances: Float64Array[];
   /** For each axis, the bits of `CUT`. */
   readonly cuts: Uint8Array[];
-  /** The conductance from a node to the soft solids beside it, and the greatest of its parts. */
+  /** The conductance from a node to the soft solids beside it, and the greatest term of that sum. */
   readonly grounding: Float64Array;
   readonly strongest: Float64Array;
 
@@ -60,7 +60,10 @@ export class Lumps {
     return corners;
   }
 
-  /** Visits the first index of each line along an axis, but for the last along `short`, which has no link that way. */
+  /**
+   * Visits the first index of each line along an axis. It skips the last node along the axis `short`, which has no link
+   * that way.
+   */
   eachRow(axis: number, visit: (start: number) => void, short = axis): void {
     const starts = this.counts.map((count, i) =>
       range(i === axis ? 1 : count - Number(i === short && count > 1), this.first[i]),

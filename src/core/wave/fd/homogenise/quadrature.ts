@@ -1,14 +1,17 @@
-/** Lines through a cut voxel. The medium is integrated exactly along them, and by Gauss's rule across them. */
+/**
+ * Quadrature over a cut voxel. The medium is integrated exactly along lines, and by Gauss-Legendre quadrature across
+ * them.
+ */
 import type { Vector } from '../../math/vectors';
 import type { Geometry } from '../../medium/geometry';
 
-/** Places from 0 to 1, in order, with their weights. */
+/** Quadrature points from 0 to 1, in order, with their weights. */
 export type QuadratureRule = { at: number; weight: number }[];
 
 const GAUSS = 0.5 / Math.sqrt(3);
-/** Breaks that are closer than this are one. */
+/** Breaks that are closer than this count as one. */
 const SAME = 1e-7;
-/** For an axis along which nothing changes, and for one that the grid lacks. */
+/** The rules for an axis along which nothing changes, and for an axis that the grid lacks. */
 const FLAT: QuadratureRule = [0.25, 0.75].map((at) => ({ at, weight: 0.5 }));
 export const NO_AXIS: QuadratureRule = [{ at: 0, weight: 1 }];
 const THREE_POINTS: QuadratureRule = [-1, 0, 1].map((side) => ({
@@ -16,7 +19,10 @@ const THREE_POINTS: QuadratureRule = [-1, 0, 1].map((side) => ({
   weight: side ? 5 / 18 : 4 / 9,
 }));
 
-/** Two points between each pair of breaks. The middle is always one, as it parts the cells of the two ends. */
+/**
+ * A two-point Gauss rule between each pair of breaks. The middle is always a break, since it separates the cells of the
+ * two ends.
+ */
 export function ruleWith(breaks: number[]): QuadratureRule {
   const rule: QuadratureRule = [];
   let from = 0;
@@ -39,15 +45,15 @@ export function addBreaks(geometry: Geometry, start: Vector, axis: number, into:
 }
 
 export interface Quadrature {
-  /** The grid's axes, from the one that crosses the interface most squarely. Lines run along the first. */
+  /** The grid's axes, sorted by how squarely they cross the interface. The lines run along the first. */
   axes: number[];
-  /** By axis. */
+  /** The rule for each axis. */
   rules: QuadratureRule[];
-  /** Those along which the geometry changes. */
+  /** The axes along which the geometry changes. */
   varying: number[];
 }
 
-/** With `halved`, each half of each axis has its own points. */
+/** With `halved`, each half of each axis gets quadrature points of its own. */
 export function quadratureOf(geometry: Geometry, origin: Vector, halved: boolean): Quadrature {
   const varying = geometry.axes;
   const dimensions = origin.length;
@@ -63,7 +69,8 @@ export function quadratureOf(geometry: Geometry, origin: Vector, halved: boolean
       addBreaks(geometry, start, axis, breaks);
     }
     counts.push(changes ? breaks.length : -1);
-    // In space, a break is worth its lines only where the interface runs along the others, and so meets several edges.
+    // In 3D a break is kept only if several edges share it, which means that the interface is parallel to the other
+    // axes.
     const kept =
       varying.length < 3
         ? breaks

@@ -1,7 +1,8 @@
 /**
- * Rigid solids, by cut-cell finite volumes: a node has the fluid in its cell, and a link the open part of the face
- * between two cells. A node inside a solid takes part if its cell has fluid, and stands for that at an anchor there.
- * Fluid goes only to nodes whose anchors reach it, so a wall that is thinner than a cell lets nothing through.
+ * Rigid solids, by cut-cell finite volumes. A node gets the volume of fluid in its cell, and a link gets the open area
+ * of the face between two cells. A node inside a solid still takes part if its cell has fluid, and is then represented
+ * by an anchor in that fluid. Fluid goes only to nodes whose anchors can reach it, so a wall that is thinner than a
+ * cell lets nothing through.
  */
 import { range } from '../../../range';
 import type { Vector } from '../../math/vectors';
@@ -12,37 +13,40 @@ import { addBreaks, NO_AXIS, quadratureOf, ruleWith, type Quadrature, type Quadr
 
 export interface Voxel {
   origin: Vector;
-  /** Within the voxel, and within half a spacing of it. */
+  /** The geometry within the voxel, and that within half a spacing of it. */
   geometry: Geometry;
   around: Geometry;
 }
 
-/** Some of one fluid in the cell of one corner: a volume, or a part of a face. */
+/** A volume of one fluid, or a part of a face, that lies in the cell of one corner. */
 interface FluidPiece {
   corner: number;
   size: number;
   material: Material;
-  /** A place in it, and how far that is from the corner. */
+  /** A place in the piece, and its squared distance from the corner. */
   place: number[];
   depth: number;
 }
 
-/** Tilts the choice between equal anchors, so that it never depends on rounding. */
+/** Breaks ties between anchors, so that the choice never depends on rounding. */
 const TILT = [1e-2, 3.1e-3, 1.3e-3];
 
 /** Collects the fluid along lines through a voxel. */
 class FluidPieces {
   list: FluidPiece[] = [];
-  /** A line has met fluid on both sides of a solid. */
+  /** Whether a line has met fluid on both sides of a solid. */
   parted = false;
 
-  /** While `joining`, the pieces of one fluid in one cell become one, whose place is the deepest. */
+  /**
+   * With `joining`, the pieces of one fluid in one cell are merged, and keep the place that is furthest from the
+   * corner.
+   */
   constructor(
     private readonly voxel: Voxel,
     private readonly joining: boolean,
   ) {}
 
-  /** The lines begin at `start`, moved by the rules of up to two other axes. */
+  /** Traces lines from `start`, offset by the quadrature rules of up to two other axes. */
   trace(start: Vector, along: number, others: number[], [rows = NO_AXIS, columns = NO_AXIS]: QuadratureRule[]): this {
     const place = start.slice();
     for (const row of rows) {
@@ -89,7 +93,7 @@ class FluidPieces {
   }
 }
 
-/** Pieces stay apart only where a wall may lie between them. */
+/** Returns the fluid pieces of a voxel. They are merged unless a wall may lie between them. */
 function piecesOf(voxel: Voxel, start: Vector, [along, ...others]: number[], rules: QuadratureRule[]): FluidPiece[] {
   const joined = new FluidPieces(voxel, true).trace(start, along, others, rules);
   return joined.parted ? new FluidPieces(voxel, false).trace(start, along, others, rules).list : joined.list;
@@ -122,7 +126,7 @@ function reaches(geometry: Geometry, from: Vector, to: Vector): boolean {
   return turns.some((turn) => geometry.sees(from, turn) && geometry.sees(turn, to));
 }
 
-/** Gives a piece to its own corner if that takes it, or else to the nearest one that does. */
+/** Returns the piece's own corner if `takes` accepts it, or else the nearest corner that it accepts. */
 function nearestCorner(
   origin: Vector,
   { place, corner }: FluidPiece,

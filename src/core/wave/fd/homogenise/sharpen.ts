@@ -1,25 +1,25 @@
 /**
- * Brings the lumps of linear elements to the order of the scheme. A link to the m-th neighbour has a hat m nodes wide,
- * and a node is owed the sum of those hats with the links' own weights. That undoes the smoothing of the short hats.
- * It is done as a flow between neighbours, limited as in flux-corrected transport, so the sum is kept and each value
- * stays positive at any contrast.
+ * Corrects the lumps of linear finite elements to the order of the scheme. A link to the m-th neighbour has a hat
+ * function m nodes wide, and a node should get the sum of those hats under the stencil's weights. That undoes the
+ * smoothing by the short hats. The correction is applied as fluxes between neighbours, limited as in flux-corrected
+ * transport, so the total is conserved and each value stays positive at any contrast.
  */
 import { LINK_WEIGHTS, type SpatialOrder } from '../../scheme/scheme';
 import { CUT, NEGLIGIBLE_DENSITY, type Lumps } from './lumps';
 
-/** The most of its value that a node gives away along one axis. */
+/** The flux limiter: the largest share of its value that a node gives away along one axis. */
 const MOST_GIVEN = 0.6;
 
-/** Along a slanted wall, the openings must stay as they are for a steady flow to be exact. */
+/** The cuts that are corrected. At a slanted wall the openings must stay as they are, for a steady flow to be exact. */
 const SHARPENED = CUT.fluid | CUT.square;
 
-/** A stretch of a row of nodes. */
+/** A section of a row of nodes. */
 interface RowSection {
   length: number;
   values: Float64Array;
-  /** Of the link from each node to the next, or 0 where no long link spans it. */
+  /** The density of the link from each node to the next, or 0 where no long link spans it. */
   densities: Float64Array;
-  /** Across each of those links. */
+  /** The corrective flux across each of those links. */
   flows: Float64Array;
 }
 
@@ -37,7 +37,7 @@ function findFlows({ length, values, densities, flows }: RowSection, weights: nu
       if (least === 0) continue;
       const floor = (NEGLIGIBLE_DENSITY * mass) / span;
       for (let face = from; least < floor && face < to; face++) if (densities[face] < floor) mass -= densities[face];
-      // Each node within the link gives to both its ends. What goes to the low end crosses the first face.
+      // Each node inside the long link gives to both its ends. The share of the low end crosses the first face.
       let flow = 0;
       for (let node = from + 1, before = 0; node < to; node++) {
         if (densities[node - 1] >= floor) before += densities[node - 1];
@@ -48,7 +48,7 @@ function findFlows({ length, values, densities, flows }: RowSection, weights: nu
   }
 }
 
-/** Carries out the flows across the faces from `first` up to `end`. */
+/** Applies the limited fluxes across the faces from `first` up to `end`. */
 function transport(
   { values, flows }: RowSection,
   first: number,
@@ -67,7 +67,10 @@ function transport(
   }
 }
 
-/** Sharpens the compressibility along every axis, and `withLinks` the conductance of a link along the axes across it. */
+/**
+ * Corrects the compressibility along every axis. With `withLinks` it also corrects each link's conductance along the
+ * other axes.
+ */
 export function sharpen(lumps: Lumps, order: SpatialOrder, withLinks: boolean): void {
   const { counts, strides, cuts, compliances, conductances } = lumps;
   const reach = order / 2;
@@ -78,7 +81,7 @@ export function sharpen(lumps: Lumps, order: SpatialOrder, withLinks: boolean): 
     const kinds = cuts[axis];
     const links = lumped[axis];
     const [row, values, densities, flows] = [0, 1, 2, 3].map(() => new Float64Array(count));
-    // Along its own axis, the place of a conductance goes to the compressibility.
+    // A conductance is not corrected along its own axis, so the compressibility takes that entry of the list.
     conductances.with(axis, compliances[0]).forEach((target, other) => {
       const beside = other === axis ? 0 : strides[other];
       const kindAt = (at: number): number => kinds[at] | kinds[at + beside];

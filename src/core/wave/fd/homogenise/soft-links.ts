@@ -8,7 +8,7 @@ import { SOLIDS } from '../../medium/strata';
 import { cornerOf, CUT, type Lumps } from './lumps';
 import type { Voxel } from './rigid-voxels';
 
-/** Nodes that turn out to lie in a soft solid are marked in `solids`. */
+/** Cuts the links that meet a soft solid, and marks in `solids` the nodes that turn out to lie in one. */
 export function groundLinks(voxels: Voxel[], solids: Uint8Array, anchors: Map<number, Vector>, lumps: Lumps): void {
   const { conductances, compliances, cuts, grounding, strongest } = lumps;
   for (const { origin, around } of voxels) {
@@ -31,7 +31,7 @@ export function groundLinks(voxels: Voxel[], solids: Uint8Array, anchors: Map<nu
           const share = Math.max(massOf(open) / massOf(spans), 1e-9);
           grounding[ends[i]] += values[link] / share;
           strongest[ends[i]] = Math.max(strongest[ends[i]], values[link] / share);
-          // The node's hat ends at the wall.
+          // The node's hat function ends at the wall.
           for (const terms of compliances) terms[ends[i]] *= (1 + share) / 2;
         });
         values[link] = 0;

@@ -5,8 +5,8 @@
 import { CUT, type Lumps } from './lumps';
 
 /**
- * Marks the links that a solid closes or narrows. Of two neighbours that differ it is the narrower, so that a long
- * link spans only equal ones.
+ * Marks the links that a solid closes or narrows. Where two neighbouring links differ, the narrower is marked, so that
+ * a long link spans only equal ones.
  */
 export function markNarrowed(lumps: Lumps): void {
   lumps.conductances.forEach((values, axis) => {

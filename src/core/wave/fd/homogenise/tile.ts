@@ -13,9 +13,9 @@ import { sharpen } from './sharpen';
 import { groundLinks } from './soft-links';
 import { markNarrowed, stabilise } from './stabilise';
 
-/** A node with less than this share of its cell in the fluid is left out. */
+/** A node with less than this share of its cell in the fluid counts as solid. */
 const SLIVER = 1e-4;
-/** A voxel counts as cut by an edge that only touches it. */
+/** An edge that only touches a voxel, within this distance, still cuts it. */
 const TOUCH = 1e-8;
 
 /** Gives each node its own medium, and each link the mean density of its ends. Returns each node's solid and density. */
@@ -73,7 +73,7 @@ function clearCuts(lumps: Lumps, voxels: Voxel[], solids: Uint8Array): void {
   }
 }
 
-/** Stills the nodes in solids and in slivers, and closes their links. */
+/** Fixes the pressure at 0 for the nodes in solids and in slivers, and closes their links. */
 function closeSolids(lumps: Lumps, solids: Uint8Array, whole: Float64Array): void {
   const { compliances, conductances } = lumps;
   for (let i = 0; i < lumps.length; i++) {
@@ -93,7 +93,10 @@ export interface Tile {
   inner: [Vector, Vector];
 }
 
-/** For the nodes from `low` to `high`. Nothing if no region's edge bears on them. See `stabilise` for `bound`. */
+/**
+ * Homogenises the nodes from `low` to `high`. Returns undefined if no region's edge affects them. See `stabilise` for
+ * `bound`.
+ */
 export function homogenise(
   whole: Geometry,
   low: Vector,

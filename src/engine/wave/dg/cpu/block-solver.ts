@@ -46,7 +46,7 @@ export class DgCpuBlock extends CpuBlock<keyof DgLayout['lengths'], DgLayout> im
     const threads = threadsFor(layout, block.members, backend.threads);
     super(backend, plan, block, layout, module, threads, [...levels, 'medium', 'maps']);
     this.buffers = named(this.offsets.map((offsets) => ({ ...offsets, buffer: this.values })));
-    // The cells that pad a row divide by the sum of their impedances too.
+    // The kernel divides by the impedances of the cells that pad a row too, so those must not be 0.
     const { medium } = this.buffers;
     const { components, step } = layout.medium;
     for (const member of range(medium.step > 0 ? block.members : 1)) {

@@ -1,4 +1,7 @@
-/** The time loop that each CPU thread runs: it takes pieces through their stages, with their sources and probes. */
+/**
+ * The time loop that each CPU thread runs. It takes segments of rows through their stages, with their sources and
+ * probes.
+ */
 import { samplesIn } from '../../../../core/experiment/timing';
 import { range } from '../../../../core/range';
 import { stageFractionAt } from '../../../../core/wave/dg/runge-kutta';
@@ -15,7 +18,7 @@ export interface DgDriverData extends DriverData<DgLayout> {
   buffers: DgBuffers<BufferOffsets>;
 }
 
-/** A call of a kernel. Its addresses are in bytes from a member's start, but `part` from `at`. */
+/** One call of a kernel. Its addresses are in bytes from a member's start, except that `part` counts from `at`. */
 type Call = { run: Functions[string] } & Record<'at' | 'low' | 'high' | 'part' | 'medium' | 'bytes', number>;
 
 interface RowSegment {
@@ -96,7 +99,7 @@ class DgDriver {
     this.sample(0, this.data.probes.key.length, 0);
   }
 
-  /** Takes some pieces through some substeps of the batch that began at step `start`. */
+  /** Advances some segments through some substeps of the batch that began at step `start`. */
   advance(first: number, end: number, start: number, from: number, to: number): void {
     const { data, firstInjections, firstProbes } = this;
     const { stages } = data.layout;

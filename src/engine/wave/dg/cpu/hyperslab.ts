@@ -18,7 +18,7 @@ interface Entries {
   offsets: Int32Array;
 }
 
-/** For an axis that the grid lacks. */
+/** The selection along an axis that the grid lacks. */
 const FLAT: DgSelection = {
   count: 1,
   first: 0,
@@ -81,7 +81,10 @@ function writeLine(
   }
 }
 
-/** Writes the entries that lie in a block's own elements. Each row is first brought down to one line of nodes. */
+/**
+ * Evaluates the entries that lie in a block's own elements, by sum factorisation: each row is first reduced to one line
+ * of nodes.
+ */
 export function readHyperslab(
   grid: Grid,
   block: GridBlock,

@@ -7,19 +7,25 @@ import { fillTemplate, VECTORS, WatPrinter } from '../../../compiler/wat';
 import { galerkinLibrary, ratesOf, type LineInputs } from '../equations';
 import type { DgLayout } from '../layout';
 
-/** A parameter of kernels/wave/dg/lines.wat, the local that leads from it to the line, and a distance in values. */
+/**
+ * A parameter of kernels/wave/dg/lines.wat, the local that holds the line's offset from it, and a further offset in
+ * values.
+ */
 type Address = [parameter: string, local: 'ofLine' | 'ofNode' | 'ofPart' | '', offset: number];
 
 interface KernelPass {
   name: string;
   lines: number;
-  /** Between the nodes of a line. */
+  /** The distance between the nodes of a line. */
   nodeStep: number;
   partPitch: number;
   writes(graph: Graph, read: (address: Address) => Node, share: Node): [Address, Node][];
 }
 
-/** The first axis begins the new pressures and memories, and the others add to them. */
+/**
+ * The pass along one axis. The first axis's pass writes the new pressures and memory variables, and the others add to
+ * them.
+ */
 function passAlong(layout: DgLayout, axis: number, layered: boolean): KernelPass {
   const { dims, degree, nodes, values, parts, medium, mediumNames } = layout;
   const lines = nodes / (degree + 1);
@@ -39,7 +45,7 @@ function passAlong(layout: DgLayout, axis: number, layered: boolean): KernelPass
     ((axis + 1) * nodes + node * lines) * values.step,
   ];
   const part = (level: string, node: number): Address => [level, 'ofPart', node * lines * parts[axis].step];
-  // Counted from the neighbour below, since an offset cannot be negative.
+  // The address counts from the lower neighbour, since a WebAssembly offset cannot be negative.
   const material = (name: string, shift = 0): Address => [
     'medium',
     '',
@@ -76,7 +82,7 @@ function passAlong(layout: DgLayout, axis: number, layered: boolean): KernelPass
   return { name: `${layered ? 'layer' : 'open'}${axis}`, lines, nodeStep, partPitch: parts[axis].step, writes };
 }
 
-/** Its `next` is the maps, and its `share` their weight. */
+/** The pass that updates the peak and RMS maps. Its `next` is the maps, and its `share` is their weight. */
 function mapPass({ nodes, maps, mapNames }: DgLayout): KernelPass {
   const writes: KernelPass['writes'] = (graph, read, weight) =>
     mapNames.map((name, i) => {
@@ -125,7 +131,7 @@ function printPass({ values, degree }: DgLayout, precision: Precision, pass: Ker
   });
 }
 
-/** It exports `open` and `layer` with the number of each axis, and `maps`. */
+/** The module exports `open` and `layer`, each followed by the number of an axis, and `maps`. */
 export function printCpuKernel(layout: DgLayout, precision: Precision): string {
   const passes = layout.dims.flatMap((_, axis) =>
     [false, ...(layout.mediumNames.includes(`scale${axis}`) ? [true] : [])].map((layered) =>

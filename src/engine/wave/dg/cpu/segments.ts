@@ -1,20 +1,20 @@
-/** How the CPU goes through a block: in pieces of rows, of which threads take several at a time. */
+/** The CPU goes through a block in segments of rows. A thread's task is a run of segments. */
 import { product } from '../../../../core/product';
 import { range } from '../../../../core/range';
 import type { DriverCalls } from '../../method/cpu-block';
 import type { ExchangeInterval } from '../../method/method';
 import type { DgLayout } from '../layout';
 
-/** A piece's values stay in a core's own cache from the pass along one axis to the next. */
+/** A segment of this many values stays in a core's own cache from the pass along one axis to the next. */
 const SEGMENT_VALUES = 2 ** 14;
 const LEAST_CELLS = 64;
-/** Less than this is not worth a thread. */
+/** A task of fewer values than this is not worth a thread. */
 const TASK_VALUES = 2 ** 15;
-/** More tasks than threads even out their speeds. */
+/** Up to this many tasks a thread balance the load. */
 const SPARE = 4;
 
 export interface Segments {
-  /** The cells of one, how many make a row, and how many a member. */
+  /** The cells in a segment, the segments in a row, and the segments of a member. */
   cells: number;
   inRow: number;
   count: number;
@@ -26,7 +26,7 @@ export function segmentsOf({ dims, values }: DgLayout): Segments {
   return { cells, inRow, count: inRow * product(dims.slice(0, -1).map(({ count }) => count)) };
 }
 
-/** The piece that has a cell, counted through all members. */
+/** The index of the segment that holds a cell, counted through all members. */
 export function segmentOf({ dims }: DgLayout, { cells, inRow }: Segments, member: number, place: number[]): number {
   const row = place.slice(0, -1).reduce((index, cell, axis) => index * dims[axis].count + cell, member);
   return row * inRow + Math.floor(place[place.length - 1] / cells);

@@ -19,7 +19,7 @@ import { SELECTION_KEYS, selectionsOf } from '../selections';
 import { groupOf, shaderOf, shapeOf, type DgShader } from './shader';
 import { upload } from './uploads';
 
-/** Of a `DgSelection` in kernels/wave/dg/common.wgsl, whose `Substep` the records are. */
+/** The words of a `Selection` in kernels/wave/dg/common.wgsl. The records are that file's `Substep`. */
 const SELECTION_WORDS = 16;
 
 /** One block on a GPU: its buffers, and the dispatches that work on them. */
@@ -30,7 +30,7 @@ export class DgGpuBlock implements GpuBlockSolver {
   private tables: GPUBuffer | undefined;
   private rows = { injections: 0, probes: 0 };
   private row: SampleRow = { partials: 0, firstPartial: 0 };
-  /** For each stage. The last writes the level that holds whole steps. */
+  /** The bind group of each stage. The last stage writes the level that holds whole steps. */
   private bindings: GPUBindGroup[] = [];
 
   static async create(backend: GpuBackend, plan: WavePlan, block: GridBlock): Promise<DgGpuBlock> {

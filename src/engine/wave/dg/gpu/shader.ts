@@ -20,7 +20,7 @@ const BINDINGS: BindingKind[] = ['record', 'uniform', READ, READ, WRITE, READ, W
 const EQUATIONS = ['advanced', 'stretchedRate', 'relaxedRate', 'memoryRate', 'nextPeak', 'nextMeanSquare'];
 const GROUP_SIZE = 128;
 
-/** The lines of an element, which each take an invocation, and the elements of a workgroup. */
+/** The count of lines in an element, which each take an invocation, and the count of elements in a workgroup. */
 export function groupOf({ degree, nodes }: DgLayout): { lines: number; elements: number } {
   const lines = nodes / (degree + 1);
   return { lines, elements: Math.floor(GROUP_SIZE / lines) };
@@ -79,7 +79,7 @@ export function shaderOf(backend: GpuBackend, layout: DgLayout): Promise<DgShade
   return backend.compile(`dg ${constants}`, print, BINDINGS, [...ENTRIES]);
 }
 
-/** `Shape` in kernels/wave/dg/common.wgsl. */
+/** Packs the `Shape` of kernels/wave/dg/common.wgsl. */
 export function shapeOf(layout: DgLayout, members: number, mediumStep: number): Uint32Array<ArrayBuffer> {
   const { dims, values, medium, maps, parts, lengths } = layout;
   const vector = (axes: number[], member = 0, missing = 0): number[] => [

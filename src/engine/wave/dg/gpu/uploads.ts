@@ -3,7 +3,7 @@ import type { PlacedBuffer } from '../../method/method';
 import { addressOf, type DgArray } from '../layout';
 import type { DgPiece } from '../rasterise';
 
-/** Pieces that lie within this many values go up together. */
+/** Pieces that lie within this many values are uploaded together. */
 const UPLOAD_LENGTH = 2 ** 20;
 
 /** Writes pieces in ascending order, with zeros for what lies between, and yields the bytes of each upload. */

@@ -1,4 +1,6 @@
-/** The time loop that each CPU thread runs: it takes slices through their steps, with their sides, sources and probes. */
+/**
+ * The time loop that each CPU thread runs. It takes slices through their steps, with their sides, sources and probes.
+ */
 import { samplesIn } from '../../../../core/experiment/timing';
 import { range } from '../../../../core/range';
 import type { Floats } from '../../../../core/wave/math/floats';
@@ -20,14 +22,14 @@ export interface FdDriverData extends DriverData<FdLayout> {
 }
 
 interface Slice {
-  /** Its cells along each dimension, from and up to. */
+  /** The slice's half-open range of cells along each dimension. */
   bounds: number[][];
-  /** Each with the six bounds that its kernel takes. */
+  /** The boxes that make up the slice, each with its kernels and their six bounds. */
   boxes: { full: Functions[string]; light: Functions[string]; bounds: number[] }[];
   mirrors: Mirror[];
 }
 
-/** See kernels/wave/light.eq. */
+/** Every so many steps use the full equations. See kernels/wave/fd/light.eq. */
 const FULL_EVERY = 4;
 
 function slicesOf({ layout, tiling }: FdDriverData, kernels: Functions): Slice[] {
@@ -67,9 +69,9 @@ class FdDriver {
   private readonly firstInjections: Int32Array;
   private readonly firstProbes: Int32Array;
   private readonly origin: number;
-  /** For each of `SOURCE_TARGETS`. */
+  /** One sum for each of `SOURCE_TARGETS`. */
   private readonly sums = new Float64Array(2);
-  /** Where each relaxation's memory begins in the state. */
+  /** Where each memory variable begins in the state. */
   private readonly memories: number[];
   /** The first step and first sample of the batch. */
   private start = 0;
@@ -116,7 +118,7 @@ class FdDriver {
     }
   }
 
-  /** A front runs along the band, with each later step one slice behind. */
+  /** Steps a band as a skewed wavefront: each later step runs one slice behind the step before it. */
   private band(member: number, band: number, step: number, depth: number): void {
     const { bands } = this.data.tiling;
     for (let front = bands[band]; front < bands[band + 1]; front++)

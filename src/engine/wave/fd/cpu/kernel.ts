@@ -7,7 +7,7 @@ import { fillTemplate, VECTORS, WatPrinter } from '../../../compiler/wat';
 import { Equations, type Neighbours } from '../equations';
 import { LAYER_STATE, layerCells, type FdLayout } from '../layout';
 
-/** Gives the addresses of arrays. Those of one buffer and shape share a pointer, which is set once a row. */
+/** Prints the addresses of arrays. Arrays of one buffer and shape share a pointer, which is set once a row. */
 class Pointers {
   readonly locals: string[] = [];
   readonly settings: string[] = [];
@@ -43,14 +43,16 @@ class Pointers {
   }
 }
 
-/** At order 2, the links along a row are found once: a vector's last is carried on, to be the next one's first. */
+/**
+ * At order 2 each link along a row is computed once: a vector's last link is carried over as the next vector's first.
+ */
 interface Carry {
-  /** For the vector before the row's first. */
+  /** The links of the vector before the row's first. */
   first: Node;
   next: Node;
 }
 
-/** The new values of arrays, for cells in the layers of the dimensions whose bits `layers` has. */
+/** The new value of each array, for cells that lie in the PMLs of the dimensions whose bits are set in `layers`. */
 function stepOf(
   layout: FdLayout,
   equations: Equations,
@@ -90,7 +92,7 @@ function stepOf(
   return new Map([...written, ...Object.entries(state)]);
 }
 
-/** Planes that are taken together share the links between them. */
+/** Prints the kernel of one kind of box. Planes that are stepped together share the links between them. */
 function printBox(layout: FdLayout, precision: Precision, layers: number, light = false, planes = 1): string {
   const { float, bytes, lanes } = VECTORS[precision];
   const pointers = new Pointers(layout, bytes);
@@ -131,7 +133,10 @@ function printBox(layout: FdLayout, precision: Precision, layers: number, light 
   });
 }
 
-/** It exports `boxLxP`, with the bits of a set of layers and the planes taken together. `light` is quicker, for most steps. */
+/**
+ * The module exports `boxLxP`, where L has the bits of a set of PMLs and P counts the planes stepped together.
+ * `lightLxP` is the same with light.eq.
+ */
 export function printCpuKernel(layout: FdLayout, precision: Precision): string {
   const present = layout.dims.reduce((bits, dim, s) => bits | (Number(layerCells(dim) > 0) << s), 0);
   const boxes = range(8).flatMap((layers) =>

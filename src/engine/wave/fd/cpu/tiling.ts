@@ -1,7 +1,7 @@
 /**
- * Tiles a grid in space and time. The outer dimension is cut into slices, each of which reads only its two neighbours,
- * and the slices form a ring. A band of slices takes several steps while it is in cache, one slice fewer at each end
- * with every step. Then the wedges between the bands catch up.
+ * Time skewing by split (trapezoid) tiling. The outer dimension is cut into slices, each of which reads only its two
+ * neighbours, and the slices form a ring. A band of slices takes several steps while it is in cache, with one slice
+ * fewer at each end in every step. Then the wedges between the bands catch up.
  */
 import { product } from '../../../../core/product';
 import { range, roundUp } from '../../../../core/range';
@@ -10,9 +10,9 @@ import type { DriverCalls } from '../../method/cpu-block';
 import type { ExchangeInterval } from '../../method/method';
 import type { FdLayout } from '../layout';
 
-/** Enough work to hide the calls around it. */
+/** A slice of this many cells is enough work to hide the cost of the calls around it. */
 const SLICE_CELLS = 4096;
-/** Less than this is not worth a thread. */
+/** A band of fewer cells than this is not worth a thread. */
 const BAND_CELLS = 12_000;
 const OWN_CACHE_BYTES = 2 ** 20;
 const SHARED_CACHE_BYTES = 2 ** 22;
@@ -46,7 +46,7 @@ export function tilingOf(
   const cached = Math.max(OWN_CACHE_BYTES / sliceBytes, Math.min(SHARED_CACHE_BYTES / sliceBytes, MAX_DEPTH / 2), 1);
 
   const threads = Math.max(Math.min(allThreads, Math.floor((cells * members) / BAND_CELLS)), 1);
-  // More bands than threads even out their speeds, where each band stays much longer than its wedge.
+  // More bands than threads balance the load, as long as each band stays much longer than its wedge.
   const spare = Math.min(Math.max(Math.floor(slices / (16 * cached * threads)), 1), 4);
   const wanted = threads === 1 || members >= 4 * threads ? 1 : Math.min(threads * spare, Math.ceil(cells / BAND_CELLS));
   const bands = Math.max(Math.min(wanted, Math.floor(slices / 2)), 1);

@@ -21,7 +21,7 @@ import { injectionsByVector } from './resident';
 import { PASS_STEPS, TiledSteps } from './tiled';
 
 const RESIDENT_STEPS = 2 ** 18;
-/** Some software drivers end an invocation after 65,535 turns of its loops. */
+/** Some software drivers end an invocation after 65,535 iterations of its loops. */
 const SOFTWARE_RESIDENT_STEPS = 256;
 
 /** One block on a GPU: its buffers, and the dispatches that work on them. */
@@ -139,7 +139,7 @@ export class FdGpuBlock implements GpuBlockSolver {
     (this.line ?? this.tiled)?.dispose();
   }
 
-  /** The run's first step, and one that would make the rest odd, are taken singly. */
+  /** Steps by tiles. The run's first step, and one that would leave an odd count, are taken singly. */
   private advanceTiles(commands: CommandList, interval: ExchangeInterval, tiled: TiledSteps): void {
     const from = interval.to - 2 * Math.max(Math.floor((interval.to - Math.max(interval.from, 1)) / 2), 0);
     this.advanceSteps(commands, { ...interval, to: from });

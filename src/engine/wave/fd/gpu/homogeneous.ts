@@ -3,11 +3,14 @@ import type { WavePlan } from '../../../../core/wave/plan';
 import { LINE_VALUES, type FdLayout } from '../layout';
 import type { FdPiece } from '../rasterise';
 
-/** Looking a cache line up delays reading it, which pays only if most need not be read. In 1D none is read twice. */
+/**
+ * Whether to use that array. The look-up delays a read, so it pays only if most reads are saved. A 1D grid reads its
+ * medium only once.
+ */
 export const hasHomogeneousRegions = ({ grid, members }: WavePlan): boolean =>
   grid.axes.length > 1 && members.every(({ medium }) => medium.isPiecewiseConstant);
 
-/** A line that lies across two pieces is left at 0. */
+/** A cache line that lies across two pieces is left at 0. */
 function homogeneousLinesOf({ buffer, offset, values }: FdPiece, origin: number): FdPiece {
   const first = Math.ceil(offset / LINE_VALUES);
   const found = new Float32Array(Math.max(Math.floor((offset + values.length) / LINE_VALUES) - first, 0));

@@ -12,11 +12,11 @@ import { isTiled, tiledKernelsOf, type TiledKernels } from './tiled';
 
 export interface FdKernels {
   sparse: Program<(typeof SPARSE_ENTRIES)[number]>;
-  /** Together they take the block through a step. */
+  /** One dispatch for each zone takes the block through a step. */
   zones: { pipeline: GPUComputePipeline; invocations: number; groupSize: number }[];
-  /** Takes all steps in their place. */
+  /** The kernel of a 1D grid, which replaces the zones. */
   line?: LineKernel;
-  /** Takes most steps in their place. */
+  /** The kernels that tile a 2D grid in time, which replace the zones in most steps. */
   tiled?: TiledKernels;
 }
 

@@ -1,30 +1,33 @@
-/** How a line is shared among workgroups, and how the invocations of each pass values to each other. */
+/** How a 1D grid is shared among workgroups, and how the invocations of a workgroup pass values to each other. */
 import { range } from '../../../../core/range';
 import { fold, type GridAxis } from '../../../../core/wave/grid/grid';
 import { VECTOR } from '../../../../core/wave/math/floats';
 import type { FdLayout } from '../layout';
 import { wantsPasses } from './passes';
 
-/** What every WebGPU device allows. */
+/** Every WebGPU device allows these two limits. */
 const MAX_GROUP_SIZE = 256;
 const WORKGROUP_VALUES = 4096;
-/** More than this would not stay in registers. */
+/** More vectors than this would not stay in an invocation's registers. */
 const MAX_OWN = 8;
 /** The fastest tile on an H100: a subgroup for each of a multiprocessor's four schedulers. */
 const TILE = { groupSize: 128, own: 2 };
-/** The invocations of a halo, deepest first. A deep one saves dispatches, and is free while most of the GPU is idle. */
+/**
+ * The halo widths to try, in invocations and deepest first. A deep halo saves dispatches, and is free while most of the
+ * GPU is idle.
+ */
 const HALOS = [60, 56, 48, 32];
 const THIN_HALO = 16;
 const IDLE_GROUPS = 32;
 
-/** Where a cell's pressure is passed, and the sign with which it is read. */
+/** The index of a cell's pressure in workgroup memory, and the sign with which it is read. */
 type PassedValue = [place: number, sign: number];
 
 interface TileCut {
   groupSize: number;
   /** The vectors of one invocation. */
   own: number;
-  /** Those that the line needs without overlap, and those at each cut end of a tile. */
+  /** The invocations that the grid needs without overlap, and the invocations of the halo at each cut end of a tile. */
   invocations: number;
   halo: number;
   tiles: number;
@@ -33,7 +36,7 @@ interface TileCut {
 export interface LineTiling extends TileCut {
   /** The most steps of a pass. */
   depth: number;
-  /** Which of its own values each invocation passes. */
+  /** The indices of its own values that each invocation writes to workgroup memory. */
   passed: number[];
   /** For each invocation of the first tile, of any other and of the last: the values before its own, then those after. */
   halos: PassedValue[][];
@@ -76,8 +79,8 @@ function tiled(cells: number, halo: number): TileCut {
 }
 
 /**
- * Nothing unless the grid is a line, and no long ring. A piece of one has zeros beyond its cutEnds, and a deeper halo
- * for that.
+ * Returns undefined unless the grid is 1D, and for a long periodic one. A block of a cut grid reads zeros beyond its
+ * cut ends, which its deeper halo allows for.
  */
 export function lineTilingOf(layout: FdLayout, members: number, software: boolean): LineTiling | undefined {
   const { axis: whole, count, cutEnds, margin } = layout.dims[2];

@@ -1,4 +1,4 @@
-/** Takes a line through many steps for each dispatch. */
+/** Takes a 1D grid through many steps in each dispatch. */
 import { samplesIn } from '../../../../core/experiment/timing';
 import type { WavePlan } from '../../../../core/wave/plan';
 import type { GpuBackend, Program } from '../../../backend/gpu/backend';
@@ -44,7 +44,7 @@ export class LineSteps {
     this.spare = backend.storage(kernel.tiling.tiles > 1 ? 4 * members * layout.lengths.state : 0, 'The grid');
   }
 
-  /** Gives its words of the block's tables. */
+  /** Returns the words that this kernel adds to the block's tables. */
   setWeights({ probes }: WeightTables): number[] {
     this.sampled = probes.key.length > 0;
     return this.kernel.tiling.halos.flat().flatMap(([place, sign]) => [place, bitsOf(sign)]);
@@ -72,7 +72,7 @@ export class LineSteps {
     this.spare.destroy();
   }
 
-  /** Its record is `ExchangeInterval` in kernels/wave/resident.wgsl. */
+  /** Records one pass. Its record is `ExchangeInterval` in kernels/wave/fd/resident.wgsl. */
   private pass(
     commands: CommandList,
     plan: WavePlan,

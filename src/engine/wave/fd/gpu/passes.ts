@@ -1,5 +1,5 @@
 /**
- * What the tiles of lines and of planes share. A tile reads its neighbours' cells as they were, so a pass over them
+ * Code that the time tiling of 1D and 2D grids shares. A tile reads its neighbours' cells as they were, so a pass
  * cannot work in place. Passes come in pairs, out to a spare copy of the state and back.
  */
 import type { BindingKind, GpuBackend } from '../../../backend/gpu/backend';
@@ -11,7 +11,7 @@ export interface BoundBuffers extends Record<'state' | 'medium' | 'tables' | 'si
   pressures: GPUBuffer[];
 }
 
-/** The last takes the new state. */
+/** The last binding takes the new state. */
 export const PASS_BINDINGS: BindingKind[] = [...BINDINGS, 'storage'];
 
 /** Tiles change the speed and not the results, so the environment may overrule the choice. */

@@ -1,4 +1,4 @@
-/** Prints the kernel that keeps a line in registers, and packs its sources. */
+/** Prints the kernel that keeps a 1D grid in registers, and packs its injections. */
 import stepSource from '../../../../../kernels/wave/fd/resident-step.wgsl?raw';
 import source from '../../../../../kernels/wave/fd/resident.wgsl?raw';
 import { range } from '../../../../core/range';
@@ -20,14 +20,15 @@ interface VectorInjection {
 }
 
 /**
- * The steps that are written out in a turn of the loop. Only a card's Vulkan driver is known to compile 32 quickly.
- * Direct3D's compiler takes up to 10 s for 32 and under 1 s for 8, and SwiftShader takes minutes for more than 16.
+ * How many steps the loop is unrolled by. Only a card's Vulkan driver is known to compile 32 quickly. Direct3D's
+ * compiler takes up to 10 s for 32 and under 1 s for 8, and SwiftShader takes minutes for more than 16.
  */
 const unrolledSteps = ({ backend, software }: Adapter): number => (backend === 'vulkan' && !software ? 32 : 8);
 
 /**
- * A row for each channel on each vector. Its target is the channel, and its weights are a vector for each of `SOURCE_TARGETS`.
- * A vector's rows are in the order of its member's drives, so that a cell's sum is the same wherever its block begins.
+ * Regroups injections into a row for each channel on each vector. The row's target is the channel, and its weights are
+ * a vector for each of `SOURCE_TARGETS`. A vector's rows keep the order of its member's injections, so that a cell's
+ * sum is the same wherever its block begins.
  */
 export function injectionsByVector(
   { key, target, start, index, weight }: WeightTable,
@@ -82,7 +83,7 @@ export function printResident(
   };
   const stepAt = (offset: number): string =>
     fillTemplate(stepSource, { ...parts, offset, bank: (offset % 2) * passed.length * groupSize });
-  // Only the lightest steps notice the cost of their loop.
+  // Unrolling pays only for the cheapest steps, which have three arrays at order 2.
   const unrolled = order === 2 && Object.keys(layout.arrays).length === 3 ? unrolledSteps(adapter) : 2;
   const kernel = fillTemplate(source, {
     findHalo: lines(

@@ -1,4 +1,4 @@
-/** Prints the WGSL that every wave kernel is built on: a layout's constants, and the equations. */
+/** Prints the WGSL that every finite-difference kernel is built on: a layout's constants, and the equations. */
 import cellSource from '../../../../../kernels/wave/fd/cell.wgsl?raw';
 import commonSource from '../../../../../kernels/wave/fd/common.wgsl?raw';
 import sparseSource from '../../../../../kernels/wave/fd/sparse.wgsl?raw';
@@ -14,7 +14,10 @@ import { printFusedWgsl, repeatLines, wgslName } from '../../../compiler/wgsl';
 import { Equations } from '../equations';
 import { fieldsIn, LAYER_STATE, layerCells, type FdLayout } from '../layout';
 
-/** The step's record, the pressure and the next pressure, state, medium, tables, signals and samples. */
+/**
+ * The bindings are the step's record, the pressure, the next pressure, the state, the medium, the tables, the signals
+ * and the samples.
+ */
 export const BINDINGS: BindingKind[] = [
   'record',
   'read-only-storage',
@@ -107,7 +110,10 @@ function printEquations(layout: FdLayout): Record<string, string> {
   };
 }
 
-/** What a cell does with each of the scheme's fields. The pressure and the densities are read by the kernels themselves. */
+/**
+ * Prints a cell's declarations, loads, stores and injections for the scheme's fields. Each kernel reads the pressure
+ * and the densities itself.
+ */
 function printFields(layout: FdLayout, stored: string): Record<string, string> {
   const placeOf = ({ name, role }: SchemeField): string => {
     const { buffer, start } = layout.arrays[name];

@@ -1,6 +1,6 @@
 /**
- * Prints how kernels/wave/stencil.wgsl mirrors the sides as it reads, so that margins need no pass of their own.
- * It does without branches, since loads do not overlap across them.
+ * Prints the code by which kernels/wave/fd/stencil.wgsl mirrors the sides as it reads, so that the margins need no pass
+ * of their own. It has no branches, since loads do not overlap across them.
  */
 import { range } from '../../../../core/range';
 import { VECTOR } from '../../../../core/wave/math/floats';
@@ -8,7 +8,9 @@ import type { FdLayout } from '../layout';
 import { mirrorsOf } from '../mirrors';
 import { offsetsOf } from './shaders';
 
-/** The pressures along a dimension that is not the row. Each is read from its image. */
+/**
+ * Prints the stencil of pressures along a dimension other than the row. Each pressure is read from its mirror image.
+ */
 function printAcross(layout: FdLayout, dim: number): string {
   const { axis, count, margin } = layout.dims[dim];
   const sides = mirrorsOf(layout).filter((mirror) => mirror.dim === dim);
@@ -30,7 +32,10 @@ function printAcross(layout: FdLayout, dim: number): string {
   return `Stencil(${reads.join(', ')})`;
 }
 
-/** Sets the values in `row`, three vectors around that at `place`, that lie beyond a side. */
+/**
+ * Prints the mirroring along a row. It sets those values of `row`, the three vectors around `place`, that lie beyond a
+ * side.
+ */
 function printAlong(layout: FdLayout): string {
   const { margin, extent } = layout.dims[2];
   const images = mirrorsOf(layout).flatMap((mirror) => (mirror.dim === 2 ? mirror.images : []));

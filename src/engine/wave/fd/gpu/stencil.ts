@@ -9,26 +9,32 @@ import { extentOf, offsetsOf, printCell, printCommon } from './shaders';
 import { printSides } from './sides';
 
 const GROUP_SIZE = 256;
-/** The most vectors along a tile's row, and those in a cache line. */
+/** The most vectors along a tile's row, and the vectors in a cache line. */
 const TILE_WIDTH = 32;
 const LINE_VECTORS = 8;
-/** Two planes share most of what they read. Thin layers do better with one. */
+/** A tile has this many planes, which share most of what they read. Thin PMLs do better with one. */
 const TILE_PLANES = 2;
 /** The vectors in one plane of a band: a dozen such planes fit an H100's cache. */
 const BAND_VECTORS = 75_000;
-/** Cells from which a 3D block is worth four dispatches: the layers' code would slow the open part by half. */
+/**
+ * From this many cells on, a 3D block is split into four zones, since the PML's code would halve the speed of the open
+ * part.
+ */
 const ZONED_CELLS = 2 ** 22;
 
 /** Which cells of a dimension a zone has. */
 type ZoneCells = 'all' | 'open' | 'layers';
 
-/** Cells that one dispatch takes. Along each dimension they are `size`, and skip `gap` from `gapAt` on. Rows count in vectors. */
+/**
+ * The cells that one dispatch steps. Along each dimension there are `size` of them, and `gap` cells are skipped from
+ * `gapAt` on. Rows count in vectors.
+ */
 export interface Zone {
   parts: ZoneCells[];
   size: number[];
   gapAt: number[];
   gap: number[];
-  /** What one workgroup takes along each dimension, and how many of them cover the zone. */
+  /** The extent of one workgroup along each dimension, and how many workgroups cover the zone. */
   tile: number[];
   tiles: number[];
   /** The tiles across a band of rows. */

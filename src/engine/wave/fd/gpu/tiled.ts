@@ -1,4 +1,4 @@
-/** Takes a plane at order 2 through several steps for each pass over its memory. */
+/** Takes a 2D grid at order 2 through several steps in each pass over its memory, by overlapped tiling in time. */
 import source from '../../../../../kernels/wave/fd/tiled.wgsl?raw';
 import { samplesIn } from '../../../../core/experiment/timing';
 import { range } from '../../../../core/range';
@@ -22,7 +22,10 @@ export const PASS_STEPS = HALO * OWN;
 /** In a record, this marks a step that takes no sample. */
 const NO_SAMPLE = -1;
 
-/** Smaller planes are mostly rim, and gain only while they are so few that launches set the pace. */
+/**
+ * Grids narrower than this have mostly boundary tiles. They gain only up to `FEW_CELLS` in all, where the cost of
+ * dispatches dominates.
+ */
 const WIDE_CELLS = 256;
 const FEW_CELLS = 2 ** 21;
 
@@ -64,11 +67,11 @@ export async function tiledKernelsOf(backend: GpuBackend, layout: FdLayout): Pro
 
 export class TiledSteps {
   private readonly spare: GPUBuffer;
-  /** The cells that probes read, at each step of a pass. */
+  /** The pressures that probes read, at each step of a pass. */
   private watched: GPUBuffer | undefined;
   private counts = { entries: 0, probes: 0, interior: 0, boundary: 0 };
   private row: SampleRow = { partials: 0, firstPartial: 0 };
-  /** By the pressure buffer that a pair begins in, and then by its pass. */
+  /** The bind groups, by the pressure buffer that a pair of passes begins in, and then by the pass. */
   private passes: GPUBindGroup[][] = [];
   private gathering: GPUBindGroup | undefined;
 
@@ -81,7 +84,7 @@ export class TiledSteps {
     this.spare = backend.storage(4 * members * layout.lengths.state, 'The grid');
   }
 
-  /** Gives its words of the block's tables. */
+  /** Returns the words that this kernel adds to the block's tables. */
   setWeights({ injections, probes }: WeightTables): number[] {
     const { words, ...tiles } = tileTableOf(this.layout, this.members, injections, probes);
     this.counts = { ...tiles, entries: probes.index.length, probes: probes.key.length };
@@ -100,7 +103,7 @@ export class TiledSteps {
     this.row = row;
   }
 
-  /** The interval has an even number of steps, and not the run's first. */
+  /** The interval must have an even number of steps, and must not include the run's first. */
   advance(commands: CommandList, plan: WavePlan, { start, from, to }: ExchangeInterval): void {
     for (let step = from; step < to; step += 2 * PASS_STEPS) {
       const count = Math.min((to - step) / 2, PASS_STEPS);
@@ -115,7 +118,7 @@ export class TiledSteps {
     this.watched?.destroy();
   }
 
-  /** Its record is `Pass` in the kernel. */
+  /** Records one pass. Its record is `Pass` in kernels/wave/fd/tiled.wgsl. */
   private pass(
     commands: CommandList,
     plan: WavePlan,

@@ -1,10 +1,10 @@
-/** Cuts a plane into the tiles of kernels/wave/tiled.wgsl, and tells each invocation of its sources and probes. */
+/** Cuts a 2D grid into the tiles of kernels/wave/fd/tiled.wgsl, and lists each invocation's sources and probes. */
 import { range } from '../../../../core/range';
 import { VECTOR } from '../../../../core/wave/math/floats';
 import type { WeightTable } from '../../method/weight-tables';
 import type { FdDim, FdLayout } from '../layout';
 
-/** A tile has this many invocations each way, and each has a square of this many cells. */
+/** A tile has `SIDE` invocations each way, and each invocation has a square of `OWN` cells each way. */
 export const SIDE = 16;
 export const OWN = VECTOR;
 /** The invocations across a tile's halo. */
@@ -13,7 +13,10 @@ const STORED = (SIDE - 2 * HALO) * OWN;
 const PROBE_BIT = 16;
 
 export interface TileTable {
-  /** The open tiles and then those on the rim: member, first row, first vector, and where its lists begin, or 0. */
+  /**
+   * The interior tiles and then the boundary tiles. Each is its member, its first row, its first vector, and where its
+   * lists begin or 0.
+   */
   words: number[];
   interior: number;
   boundary: number;
@@ -22,7 +25,7 @@ export interface TileTable {
 const tilesAlong = ({ extent }: FdDim): number => Math.ceil(extent / STORED);
 const firstCell = (tile: number): number => tile * STORED - HALO * OWN;
 
-/** Those of its cells that the block has lie clear of the layers. */
+/** Whether a tile lies clear of the PMLs along one dimension. */
 const isOpen = ({ open, extent }: FdDim, tile: number): boolean =>
   Math.max(firstCell(tile), 0) >= open[0] && Math.min(firstCell(tile) + SIDE * OWN, extent) <= open[1];
 
@@ -33,7 +36,10 @@ function tilesHolding(dim: FdDim, cell: number, storing: boolean): number[] {
   return storing ? [own] : [own - 1, own, own + 1].filter(holds);
 }
 
-/** For each tile that has any, the weights of each invocation. A source drives every copy of its cell. */
+/**
+ * Lists the source and probe sites of each invocation, for each tile that has any. A source is injected into every copy
+ * of its cell.
+ */
 function sitesByTile(
   { dims, arrays }: FdLayout,
   injections: WeightTable,
@@ -87,7 +93,7 @@ export function tileTableOf(
     const kind = !own && isOpen(down, i) && isOpen(across, k) ? interior : boundary;
     kind.push(member, firstCell(i), firstCell(k) / VECTOR, own ? listsAt + lists.length : 0);
     if (!own) continue;
-    // Where each invocation's weights begin and the last one's end, and then the weights.
+    // A tile's lists are the start of each invocation's sites, the end of the last, and then the sites.
     let at = listsAt + lists.length + own.length + 1;
     lists.push(at, ...own.map(({ length }) => (at += length)));
     for (const site of own.flat()) lists.push(site);
