@@ -30,12 +30,12 @@ export async function wavesGpuBench(): Promise<void> {
     const rateOf = (experiment: JsonObject) => () => waveRate(gpu, experiment, SECONDS);
     return inTurns({
       '8192², order 2': rateOf(plane),
-      '8192², even regions': rateOf(withRegions(plane, [8192, 8192])),
+      '8192², homogeneous regions': rateOf(withRegions(plane, [8192, 8192])),
       '8192², absorbing sides': rateOf({ ...plane, boundaries: 'absorbing' }),
       '8192², variable density': rateOf(withDensity(plane)),
       '8191 × 8193': rateOf(standardWaves([8191, 8193])),
       '512³, order 8': rateOf(cube),
-      '512³, even regions': rateOf(withRegions(cube, [512, 512, 512])),
+      '512³, homogeneous regions': rateOf(withRegions(cube, [512, 512, 512])),
       '512³, absorbing sides': rateOf({ ...cube, boundaries: 'absorbing' }),
       '512³, variable density': rateOf(withDensity(cube)),
       '511 × 509 × 515': rateOf(standardWaves([511, 509, 515], 8)),

@@ -87,12 +87,12 @@ test.each([
 });
 
 describe.each(ORDERS)('at order %i', (order) => {
-  test.each([1, 2, 3])('an unstable step in %iD is refused with the limit of the stencil', (rank) => {
-    const at = (dt) => tank({ order, dt, duration: undefined, steps: 5 }, Array(rank).fill(9));
+  test.each([1, 2, 3])('an unstable step in %iD is refused with the limit of the stencil', (dimensions) => {
+    const at = (dt) => tank({ order, dt, duration: undefined, steps: 5 }, Array(dimensions).fill(9));
     const offered = Number(/^dt: .* largest step that works is (\S+) s/.exec(refusalOf(at('1 us')))[1]);
     // The second difference of a checkerboard.
     const symbol = { 2: 4, 4: 16 / 3, 8: 2048 / 315 }[order];
-    const share = offered / (((2 / Math.sqrt(rank * symbol)) * 0.001) / 1500);
+    const share = offered / (((2 / Math.sqrt(dimensions * symbol)) * 0.001) / 1500);
     expect(share).toBeLessThanOrEqual(1);
     expect(share).toBeGreaterThan(0.999);
     expect(refusalOf(at(offered))).toBe('accepted');

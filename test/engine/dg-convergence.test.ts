@@ -14,12 +14,12 @@ const MODE = [
 ];
 
 /** The root mean square of the error along a slanted line, at all times. */
-async function modeError(backEnd, rank, degree, count) {
-  const axes = MODE.slice(0, rank);
+async function modeError(backEnd, dimensions, degree, count) {
+  const axes = MODE.slice(0, dimensions);
   const [from, to] = [
     [0, 0.02, 0.93],
     [1, 0.97, 0.11],
-  ].map((place) => place.slice(0, rank));
+  ].map((place) => place.slice(0, dimensions));
   const results = await runWaves(
     backEnd,
     elements(
@@ -45,17 +45,19 @@ async function modeError(backEnd, rank, degree, count) {
   return hypot(...values.map((value, i) => value - exact(times[i], indices[i] / 101))) / Math.sqrt(values.length);
 }
 
-describe.each([1, 2, 3])('in %iD', (rank) => {
+describe.each([1, 2, 3])('in %iD', (dimensions) => {
   const orderOn = async (backEnd, degree, count) =>
-    log2((await modeError(backEnd, rank, degree, count)) / (await modeError(backEnd, rank, degree, 2 * count)));
+    log2(
+      (await modeError(backEnd, dimensions, degree, count)) / (await modeError(backEnd, dimensions, degree, 2 * count)),
+    );
 
   test.each(DEGREES)('degree %i converges at one order more', async (degree) => {
-    const order = await orderOn(CPU_F64, degree, [16, 8, degree > 2 ? 4 : 8][rank - 1]);
+    const order = await orderOn(CPU_F64, degree, [16, 8, degree > 2 ? 4 : 8][dimensions - 1]);
     expect(Math.abs(order - degree - 1)).toBeLessThan(0.25);
   });
 
   // Coarse grids keep the error well above float32's.
-  test.each([[1, 4], [2], [3]][rank - 1])('and so does degree %i on a GPU', async (degree) => {
+  test.each([[1, 4], [2], [3]][dimensions - 1])('and so does degree %i on a GPU', async (degree) => {
     const order = await orderOn(GPU, degree, degree > 2 ? 3 : 6);
     expect(Math.abs(order - degree - 1)).toBeLessThan(0.25);
   });

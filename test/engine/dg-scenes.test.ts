@@ -89,15 +89,15 @@ describe('a surface', () => {
       area: length / 40,
       delay,
     }));
-  const cap = (rank) =>
+  const cap = (dimensions) =>
     along(30, (s) => (s + 0.5) * Math.asin(0.6)).flatMap((polar) =>
-      along(rank === 2 ? 2 : 24, (s) => 2 * Math.PI * (s + 0.25)).map((turn, _, { length }) => ({
+      along(dimensions === 2 ? 2 : 24, (s) => 2 * Math.PI * (s + 0.25)).map((turn, _, { length }) => ({
         place: [
           6 - 5 * Math.cos(polar),
           5 * Math.sin(polar) * Math.cos(turn),
           5 * Math.sin(polar) * Math.sin(turn),
-        ].slice(0, rank),
-        area: ((5 * Math.asin(0.6)) / 30) * (rank === 2 ? 1 : (10 * Math.PI * Math.sin(polar)) / length),
+        ].slice(0, dimensions),
+        area: ((5 * Math.asin(0.6)) / 30) * (dimensions === 2 ? 1 : (10 * Math.PI * Math.sin(polar)) / length),
       })),
     );
   test.each([
@@ -111,19 +111,22 @@ describe('a surface', () => {
       range(3).flatMap((i) => strip([2, 1.5 + 1.5 * i], 0, 1.2, 0.75 * i)),
     ],
   ])("gives Rayleigh's integral as %s", async (_, source, patches) => {
-    const rank = source.position.length;
-    const places = [[5.9, 1.3, 0.5].slice(0, rank)];
+    const dimensions = source.position.length;
+    const places = [[5.9, 1.3, 0.5].slice(0, dimensions)];
     const scene = {
       duration: 24,
       sampleInterval: 1,
       boundaries:
         source.kind === 'bowl'
-          ? sidesOf(['absorbing', 'absorbing', 'rigid', 'absorbing', 'rigid'].slice(0, 2 * rank))
+          ? sidesOf(['absorbing', 'absorbing', 'rigid', 'absorbing', 'rigid'].slice(0, 2 * dimensions))
           : {},
       sources: { s: { ...source, signal: ricker(FREQUENCY) } },
       probes: probesAt(places),
     };
-    const results = await runWaves(CPU, elements(rank === 2 ? [7, 7] : [7, 4, 4], { ...scene, absorbingPoints: 12 }));
+    const results = await runWaves(
+      CPU,
+      elements(dimensions === 2 ? [7, 7] : [7, 4, 4], { ...scene, absorbingPoints: 12 }),
+    );
     expectTraces(results, places, (place, t) => rayleigh(patches, signal, place, t));
   });
 });

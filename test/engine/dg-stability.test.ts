@@ -26,46 +26,46 @@ function largestStep(scene) {
   throw new Error('The step was not refused.');
 }
 
-const noise = (rank) =>
-  `sin(1000*sin(${AXES.slice(0, rank)
+const noise = (dimensions) =>
+  `sin(1000*sin(${AXES.slice(0, dimensions)
     .map((axis, i) => `${37 + 14 * i}*${axis}`)
     .join(' + ')}))`;
 
 const WALLS = SIDE_PAIRS.filter((sides) => !sides.includes('absorbing'));
 
 /** Every element is as fast as the step allows, and may be far denser or lighter than its neighbours. */
-function harshScene(seed, rank, degree, integrator, steps) {
+function harshScene(seed, dimensions, degree, integrator, steps) {
   const { pick, chance } = draws(seed);
-  const points = [[12], [6, 5], [3, 3, 3]][rank - 1];
+  const points = [[12], [6, 5], [3, 3, 3]][dimensions - 1];
   const lump = (solid, x) => ({ shape: 'box', min: points.map(() => x - 0.5), max: points.map(() => x + 0.5), solid });
   const scene = elements(points, {
     ...{ degree, integrator, steps },
-    boundaries: sidesOf(points.flatMap((_, axis) => pick(rank < 3 || axis === 2 ? SIDE_PAIRS : WALLS))),
+    boundaries: sidesOf(points.flatMap((_, axis) => pick(dimensions < 3 || axis === 2 ? SIDE_PAIRS : WALLS))),
     medium: {
-      density: pick([1000, `10^(3 + 2*${noise(rank)})`, `10^(3 + 0.3*${noise(rank)})`]),
+      density: pick([1000, `10^(3 + 2*${noise(dimensions)})`, `10^(3 + 0.3*${noise(dimensions)})`]),
       ...(chance(0.4) && { attenuation: pick([0.01, 0.24]) * 2 * Math.PI * NEPER, referenceFrequency: 1 }),
       regions: chance(0.5) ? { wall: lump('rigid', 0.5), hole: lump('soft', 1.5) } : {},
     },
-    initial: { pressure: noise(rank) },
+    initial: { pressure: noise(dimensions) },
     fields: { last: { kind: 'snapshot' } },
   });
   return { ...scene, dt: largestStep(scene) };
 }
 
-const CASES = [1, 2, 3].flatMap((rank) =>
-  DEGREES.flatMap((degree) => ['rk2', 'rk4'].map((integrator) => [rank, degree, integrator])),
+const CASES = [1, 2, 3].flatMap((dimensions) =>
+  DEGREES.flatMap((degree) => ['rk2', 'rk4'].map((integrator) => [dimensions, degree, integrator])),
 );
 
 // Energy may gather in the densest elements, where it makes 100 times the pressure. A growth of 1% a step makes more.
 test.each(CASES)(
   'noise does not grow at the largest step, in %iD at degree %i with %s',
-  async (rank, degree, integrator) => {
+  async (dimensions, degree, integrator) => {
     const scene = harshScene(
-      100 * rank + 10 * degree + Number(integrator[2]),
-      rank,
+      100 * dimensions + 10 * degree + Number(integrator[2]),
+      dimensions,
       degree,
       integrator,
-      [3000, 1000, 600][rank - 1],
+      [3000, 1000, 600][dimensions - 1],
     );
     const results = await runWaves(CPU, scene);
     expect(results.failures).toEqual([]);
@@ -73,19 +73,19 @@ test.each(CASES)(
   },
 );
 
-test.each(CASES.filter(([rank]) => rank < 3))(
+test.each(CASES.filter(([dimensions]) => dimensions < 3))(
   'nor with the strongest loss, in %iD at degree %i with %s',
-  async (rank, degree, integrator) => {
+  async (dimensions, degree, integrator) => {
     for (const [side, attenuationPower] of [
       ['soft', 1],
       ['rigid', 1],
       ['soft', 0.3],
     ]) {
-      const scene = elements([[12], [4, 4]][rank - 1], {
+      const scene = elements([[12], [4, 4]][dimensions - 1], {
         ...{ degree, integrator, steps: 800, boundaries: { all: 'soft', 'x-': side } },
         medium: { attenuation: 0.24 * 2 * Math.PI * NEPER, attenuationPower, referenceFrequency: 1 },
-        sources: { s: pointSource([1.3, 1.4].slice(0, rank), ricker(1)) },
-        initial: { pressure: noise(rank) },
+        sources: { s: pointSource([1.3, 1.4].slice(0, dimensions), ricker(1)) },
+        initial: { pressure: noise(dimensions) },
         fields: { last: { kind: 'snapshot' } },
       });
       const results = await runWaves(CPU, { ...scene, dt: largestStep(scene) });

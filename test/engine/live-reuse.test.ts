@@ -30,7 +30,7 @@ describe.each([{}, { method: 'dg', degree: 2 }])('the next plan of a live wave w
     [{ place: 12.5 }, [true, true, true, false]],
     [{ speed: 0.8 }, [false, false, false, false]],
     ...(method.method ? [] : [[{ loss: 0.01, frequency: 0.04 }, [false, false, false, false]]]),
-  ])('keeps only the cellWeights that %j leaves alone', (edit, same) => {
+  ])('keeps only the weights that %j leaves alone', (edit, same) => {
     const cache = new PlanCache();
     const [before, after] = [plan({ loss: edit.loss }, cache), plan(edit, cache)];
     expect(after).toEqual(plan(edit));

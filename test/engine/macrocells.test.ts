@@ -4,7 +4,7 @@ import { stopClock } from '../support/faults';
 import { loadWaves, pointSource, probesAt, relativeError, ricker, runWaves, waves } from '../support/wave';
 import { randomScene } from '../support/wave-scenes';
 
-// A team that proves slow would be made up anew.
+// With the clock running, a process group that proves slow could be chosen anew.
 stopClock();
 
 const engine = openEngine(1);

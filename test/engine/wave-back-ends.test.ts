@@ -64,14 +64,14 @@ test.each(AWKWARD)('the GPU agrees with the CPU on random scene $seed, of $point
 test.each([
   {
     points: [131, 130, 133],
-    lanes: 1,
+    members: 1,
     order: 4,
     medium: { density: '1000 + 9*z', attenuation: 1e-3, attenuationPower: 0 },
   },
-  { points: [47, 53, 42], lanes: 24, order: 8, boundaries: { 'x+': 'soft', 'y-': 'rigid', 'z-': 'rigid' } },
+  { points: [47, 53, 42], members: 24, order: 8, boundaries: { 'x+': 'soft', 'y-': 'rigid', 'z-': 'rigid' } },
 ])(
-  'the GPU agrees with the CPU on $lanes of a grid of $points points, which it takes in zones',
-  async ({ points, lanes, ...more }) => {
+  'the GPU agrees with the CPU on $members members of a grid of $points points, which it takes in zones',
+  async ({ points, members, ...more }) => {
     const experiment = waves(points, {
       ...more,
       dt: 0.4,
@@ -79,11 +79,11 @@ test.each([
       parameters: { k: 0.7 },
       initial: { pressure: 'sin(k*x + 1) * cos(y/2) * cos(z/3)' },
       fields: { last: { kind: 'snapshot' } },
-      sweep: { 'parameters.k': range(lanes).map((lane) => 0.7 + lane / 50) },
+      sweep: { 'parameters.k': range(members).map((member) => 0.7 + member / 50) },
     });
     const [cpu, gpu] = [await runWaves(CPU, experiment), await runWaves(GPU, experiment)];
-    for (const lane of new Set([0, lanes - 1])) {
-      const [expected, actual] = [cpu, gpu].map((results) => results.field(`last.${lane}`).values);
+    for (const member of new Set([0, members - 1])) {
+      const [expected, actual] = [cpu, gpu].map((results) => results.field(`last.${member}`).values);
       expect(largest(actual.map((p, i) => p - expected[i]))).toBeLessThan(8 * CPU.epsilon * largest(expected));
     }
   },

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { CommandList } from '../../src/engine/wave/method/commands';
 
-test('a full commands uploads its records, submits their commands, and begins again', () => {
+test('a full command list uploads its records, submits their commands, and begins again', () => {
   const log = [];
   const backend = {
     uniform: () => 'records',

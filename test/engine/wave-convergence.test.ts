@@ -6,10 +6,10 @@ import { AXES, ORDERS, placesIn, runWaves, waves } from '../support/wave';
 const last = { last: { kind: 'snapshot' } };
 
 /** The error of a standing wave in a rigid unit box, whose phase at the end is given by its angular frequency. */
-async function modeError(backEnd, { rank, cells, turns, phaseOf, ...rest }) {
-  const points = Array(rank).fill(cells + 1);
+async function modeError(backEnd, { dimensions, cells, turns, phaseOf, ...rest }) {
+  const points = Array(dimensions).fill(cells + 1);
   const k = turns * Math.PI;
-  const pressure = AXES.slice(0, rank)
+  const pressure = AXES.slice(0, dimensions)
     .map((axis) => `cos(${k}*${axis})`)
     .join('*');
   const experiment = waves(points, {
@@ -19,18 +19,18 @@ async function modeError(backEnd, { rank, cells, turns, phaseOf, ...rest }) {
     fields: last,
     ...rest,
   });
-  const swing = Math.cos(phaseOf(k * Math.sqrt(rank)));
+  const swing = Math.cos(phaseOf(k * Math.sqrt(dimensions)));
   const exact = placesIn(points).map((place) => place.reduce((p, i) => p * Math.cos((k * i) / cells), swing));
   return largestError((await runWaves(backEnd, experiment)).field('last').values, exact);
 }
 
 // The next term of the error is (kh)² times a small factor, which moves an observed order by a few per cent.
 describe.each(ORDERS)('order %i', (order) => {
-  test.each([1, 2, 3])('is the order in space of a standing wave in %iD', async (rank) => {
-    const [dt, steps] = [0.004 / Math.sqrt(rank), 42];
+  test.each([1, 2, 3])('is the order in space of a standing wave in %iD', async (dimensions) => {
+    const [dt, steps] = [0.004 / Math.sqrt(dimensions), 42];
     // Leapfrog's own frequency leaves only the error in space.
     const phaseOf = (omega) => 2 * steps * Math.asin((omega * dt) / 2);
-    const errorAt = (cells) => modeError(CPU_F64, { rank, cells, turns: 3, phaseOf, order, dt, steps });
+    const errorAt = (cells) => modeError(CPU_F64, { dimensions, cells, turns: 3, phaseOf, order, dt, steps });
     const observed = Math.log2((await errorAt(16)) / (await errorAt(32)));
     expect(Math.abs(observed / order - 1)).toBeLessThan(0.03);
   });
@@ -61,7 +61,8 @@ describe.each(ORDERS)('order %i', (order) => {
 
 test.each(BACK_ENDS)('the order in time is 2 on $name', async (backEnd) => {
   const phaseOf = (omega) => omega * 1.6;
-  const errorAt = (dt) => modeError(backEnd, { rank: 2, cells: 16, turns: 2, phaseOf, order: 8, dt, duration: 1.6 });
+  const errorAt = (dt) =>
+    modeError(backEnd, { dimensions: 2, cells: 16, turns: 2, phaseOf, order: 8, dt, duration: 1.6 });
   const observed = Math.log2((await errorAt(0.02)) / (await errorAt(0.01)));
   expect(Math.abs(observed / 2 - 1)).toBeLessThan(0.03);
 });

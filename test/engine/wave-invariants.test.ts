@@ -24,7 +24,7 @@ const CASES = BACK_ENDS.flatMap((backEnd, b) =>
 
 describe.each(CASES)('on $name at order $order with $points points', (backEnd) => {
   const { order, points, epsilon } = backEnd;
-  const rank = points.length;
+  const dimensions = points.length;
   const at = (...shares) => points.map((count, axis) => shares[axis] * (count - 1));
 
   test('a closed box of random speeds and densities keeps its energy', async () => {
@@ -33,7 +33,7 @@ describe.each(CASES)('on $name at order $order with $points points', (backEnd) =
     const [speed, density] = [places.map(() => uniform(0.5, 1)), places.map(() => 10 ** uniform(2, 4))];
     const [dt, steps] = [0.25, 2000];
     const late = range(3).map((i) => [`late${i}`, { kind: 'snapshot', time: (steps - 2 + i) * dt }]);
-    const sides = ['rigid', 'soft', 'rigid', 'rigid', 'periodic', 'periodic'].slice(0, 2 * rank);
+    const sides = ['rigid', 'soft', 'rigid', 'rigid', 'periodic', 'periodic'].slice(0, 2 * dimensions);
     const box = waves(points, {
       order,
       dt,
@@ -74,15 +74,15 @@ describe.each(CASES)('on $name at order $order with $points points', (backEnd) =
   // One rounding a step at most. Absorbing layers also leak the rate, by 1e-4 of their damping, which is not reciprocal.
   test.each([
     ['rigid', 500 * epsilon],
-    ['absorbing', rank > 1 ? 1e-4 : 500 * epsilon],
+    ['absorbing', dimensions > 1 ? 1e-4 : 500 * epsilon],
   ])(
     'a source and a probe can swap places, across loss, contrasts, obstacles and %s sides',
     async (side, tolerance) => {
       // Neither is spread into an absorbing layer.
       const [a, b] = [at(0.23, 0.04, 0.4), at(0.74, 0.7, 0.93)];
       const solids = {
-        wall: { shape: 'sphere', center: rank > 1 ? at(0.4, 0.4, 0.5) : [0], radius: 2.2, solid: 'rigid' },
-        hole: { shape: 'sphere', center: rank > 1 ? at(0.8, 0.3, 0.5) : at(1), radius: 1.5, solid: 'soft' },
+        wall: { shape: 'sphere', center: dimensions > 1 ? at(0.4, 0.4, 0.5) : [0], radius: 2.2, solid: 'rigid' },
+        hole: { shape: 'sphere', center: dimensions > 1 ? at(0.8, 0.3, 0.5) : at(1), radius: 1.5, solid: 'soft' },
       };
       const dense = {
         shape: 'box',
@@ -96,7 +96,7 @@ describe.each(CASES)('on $name at order $order with $points points', (backEnd) =
         order,
         steps: 500,
         absorbingPoints: 6,
-        boundaries: sidesOf([side, 'soft', 'rigid', side, 'periodic', 'periodic'].slice(0, 2 * rank)),
+        boundaries: sidesOf([side, 'soft', 'rigid', side, 'periodic', 'periodic'].slice(0, 2 * dimensions)),
         medium: {
           speed: '1 + 0.2*sin(x/3)',
           attenuation: 0.005 * NEPER,
@@ -124,12 +124,12 @@ describe.each(
     [CPU, 3],
     [CPU_F64, 2],
     [GPU, 2],
-  ].map(([backEnd, rank]) => ({ ...backEnd, rank })),
-)('on $name in $rank dimensions', (backEnd) => {
-  const { rank, epsilon } = backEnd;
+  ].map(([backEnd, dimensions]) => ({ ...backEnd, dimensions })),
+)('on $name in $dimensions dimensions', (backEnd) => {
+  const { dimensions, epsilon } = backEnd;
   const scaled = ({ spacing, speed, density, pressure }) => {
     const frequency = speed / spacing / 20;
-    const at = (...place) => place.slice(0, rank).map((x) => x * spacing);
+    const at = (...place) => place.slice(0, dimensions).map((x) => x * spacing);
     const rock = {
       shape: 'sphere',
       center: at(12, 9, 5),
@@ -137,7 +137,7 @@ describe.each(
       speed: 1.5 * speed,
       density: 2 * density,
     };
-    return waves([24, 18, 10].slice(0, rank), {
+    return waves([24, 18, 10].slice(0, dimensions), {
       spacing,
       steps: 400,
       absorbingPoints: 8,
@@ -149,7 +149,7 @@ describe.each(
         regions: { rock },
       },
       sources: {
-        point: pointSource(at(3.3, 4.6, 2.2), ricker(frequency, { amplitude: pressure * spacing ** (rank - 2) })),
+        point: pointSource(at(3.3, 4.6, 2.2), ricker(frequency, { amplitude: pressure * spacing ** (dimensions - 2) })),
         plane: {
           kind: 'plane',
           position: at(20.5, 0, 0),

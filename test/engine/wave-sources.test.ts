@@ -24,8 +24,8 @@ async function expectTraces(experiment, probes, exactAt, tolerance, backEnd = CP
   expect(error).toBeLessThan(tolerance);
 }
 
-describe.each([1, 2, 3])('a point source in %iD', (rank) => {
-  const cut = (list) => list.slice(0, rank);
+describe.each([1, 2, 3])('a point source in %iD', (dimensions) => {
+  const cut = (list) => list.slice(0, dimensions);
 
   test.each([
     [1, [4, 6, 6]],
@@ -36,7 +36,7 @@ describe.each([1, 2, 3])('a point source in %iD', (rank) => {
     const grid = cut([12, 12, 12]).map((size) => size / spacing + 1);
     const scene = waves(grid, { spacing, duration: 64, sources: { s: pointSource(source, signal) } });
     const r = distance(source, probe);
-    await expectTraces(scene, [probe], (_, t) => green(rank, pulse, r, t), allowed(r, { spacing }));
+    await expectTraces(scene, [probe], (_, t) => green(dimensions, pulse, r, t), allowed(r, { spacing }));
   });
 
   test.each([
@@ -45,7 +45,7 @@ describe.each([1, 2, 3])('a point source in %iD', (rank) => {
     ['near soft sides', ['soft', 'rigid', 'soft', 'soft', 'rigid', 'soft'], [2.6, 3.3, 16.4]],
     ['across periodic sides', Array(6).fill('periodic'), [29.6, 0.2, 20]],
   ])('has its images %s', async (_, allSides, place) => {
-    const [points, source, sides] = [cut([31, 22, 21]), cut(place), allSides.slice(0, 2 * rank)];
+    const [points, source, sides] = [cut([31, 22, 21]), cut(place), allSides.slice(0, 2 * dimensions)];
     const scene = waves(points, {
       duration: 70,
       boundaries: sidesOf(sides),
@@ -53,7 +53,7 @@ describe.each([1, 2, 3])('a point source in %iD', (rank) => {
     });
     const all = images(source, points, sides, 70);
     const exactAt = (probe, t) =>
-      sum(all.map(({ place, sign }) => sign * green(rank, pulse, distance(place, probe), t)));
+      sum(all.map(({ place, sign }) => sign * green(dimensions, pulse, distance(place, probe), t)));
     await expectTraces(scene, [cut([14.2, 10.6, 9.1]), cut([21.4, 1.5, 19.5])], exactAt, allowed(40));
   });
 });

@@ -32,14 +32,17 @@ test.each([
   },
 );
 
-// Whole cache lines of one value are not read, so a line that a region enters must stop counting as even.
-test.each([[[150, 130]], [[12, 14, 100]]])('a region that moves through %j even points', async (points) => {
-  const ball = { shape: 'sphere', center: points.map((count) => count / 4), radius: 20, speed: 0.6 };
-  const scene = randomScene(4, points, {
-    steps: 60,
-    medium: { speed: 1, regions: { ball } },
-    changes: [{ step: 21, set: { [`medium.regions.ball.center.${points.length - 1}`]: 80 } }],
-  });
-  const [exact, run] = [await runWaves(CPU, scene), await runWaves(GPU, scene)];
-  expect(relativeError(run.field('last').values, exact.field('last').values)).toBeLessThan(1e-4);
-});
+// Whole cache lines of one value are not read, so a line that a region enters must stop counting as homogeneous.
+test.each([[[150, 130]], [[12, 14, 100]]])(
+  'a region that moves through a homogeneous grid of %j points',
+  async (points) => {
+    const ball = { shape: 'sphere', center: points.map((count) => count / 4), radius: 20, speed: 0.6 };
+    const scene = randomScene(4, points, {
+      steps: 60,
+      medium: { speed: 1, regions: { ball } },
+      changes: [{ step: 21, set: { [`medium.regions.ball.center.${points.length - 1}`]: 80 } }],
+    });
+    const [exact, run] = [await runWaves(CPU, scene), await runWaves(GPU, scene)];
+    expect(relativeError(run.field('last').values, exact.field('last').values)).toBeLessThan(1e-4);
+  },
+);

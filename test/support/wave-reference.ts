@@ -20,9 +20,9 @@ export function wavelet(frequency) {
 }
 
 /** The pressure at distance r from a point source in open space, at a speed of 1. */
-export function green(rank, signal, r, t) {
-  if (rank === 1) return signal.integral(t - r) / 2;
-  if (rank === 3) return signal.at(t - r) / (4 * PI * r);
+export function green(dimensions, signal, r, t) {
+  if (dimensions === 1) return signal.integral(t - r) / 2;
+  if (dimensions === 3) return signal.at(t - r) / (4 * PI * r);
   const du = 0.02;
   let total = signal.at(t - r) / 2;
   for (let u = du; r * cosh(u) < t; u += du) total += signal.at(t - r * cosh(u));

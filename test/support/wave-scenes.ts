@@ -9,7 +9,7 @@ export const SIDE_PAIRS = [['periodic', 'periodic'], ...WALLS.flatMap((low) => W
 /** No speed is above 1.2, so that the step is stable at any order. */
 export function randomScene(seed, points, more = {}) {
   const { uniform, pick, chance } = draws(seed);
-  const rank = points.length;
+  const dimensions = points.length;
   const longest = AXES[points.indexOf(Math.max(...points))];
   const sides = points.map((_, axis) => SIDE_PAIRS[axis === 0 ? seed % 10 : Math.floor(uniform(0, 10))]);
   const place = () => points.map((count) => pick([0, count - 1, ...[1, 2, 3, 4].map(() => uniform(0, count - 1))]));
@@ -24,8 +24,8 @@ export function randomScene(seed, points, more = {}) {
     ]);
   };
   const facing = () => ({
-    ...(rank > 1 && { angle: pick([0, 90, uniform(-180, 180)]) }),
-    ...(rank > 2 && { elevation: pick([0, uniform(-90, 90)]) }),
+    ...(dimensions > 1 && { angle: pick([0, 90, uniform(-180, 180)]) }),
+    ...(dimensions > 2 && { elevation: pick([0, uniform(-90, 90)]) }),
   });
   const surface = () => {
     const position = inner();
@@ -36,7 +36,7 @@ export function randomScene(seed, points, more = {}) {
     ];
     const fitting = others.filter(
       () =>
-        rank > 1 &&
+        dimensions > 1 &&
         position.every((x, axis) => Math.min(x, points[axis] - 1 - x) > 4 || !sides[axis].includes('absorbing')),
     );
     const periodic = sides.some(([side]) => side === 'periodic');
@@ -67,7 +67,7 @@ export function randomScene(seed, points, more = {}) {
       },
     },
     initial: {
-      pressure: `sin(${AXES.slice(0, rank)
+      pressure: `sin(${AXES.slice(0, dimensions)
         .map((axis) => `${axis}*${uniform(0.3, 0.8)}`)
         .join(' + ')} + 1)`,
     },

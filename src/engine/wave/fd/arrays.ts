@@ -9,7 +9,7 @@ import type { CellArray, PlacedBuffer } from '../method/method';
 import type { Addressing } from '../method/weight-tables';
 import { fieldsIn, openCells, type BufferName, type FdLayout } from './layout';
 
-export const ARRAY_OF_FIELD: Record<WaveField, string> = { pressure: 'pressure', peak: 'peak', rms: 'meanSquare' };
+const ARRAY_OF_FIELD: Record<WaveField, string> = { pressure: 'pressure', peak: 'peak', rms: 'meanSquare' };
 
 export function cellArraysOf<Buffer>(
   grid: Grid,

@@ -27,7 +27,7 @@ export abstract class CpuBlock<Name extends string, Layout extends { lengths: Re
   protected readonly values: Floats;
   private readonly memory: WebAssembly.Memory;
   private tables: WeightTables | undefined;
-  private crew: WorkerPool | undefined;
+  private pool: WorkerPool | undefined;
 
   protected constructor(
     private readonly backend: CpuBackend,
@@ -71,20 +71,20 @@ export abstract class CpuBlock<Name extends string, Layout extends { lengths: Re
       probes,
       members: this.block.members,
     });
-    this.crew?.release(false);
+    this.pool?.release(false);
     const kernels = [{ module, addresses: {}, firstLane: 0, lanes: 0 }];
-    this.crew = this.backend.workerPool({ memory, kernels, driver });
+    this.pool = this.backend.workerPool({ memory, kernels, driver });
   }
 
   async advance(interval: ExchangeInterval): Promise<void> {
-    const crew = present(this.crew, 'the threads');
-    if (interval.from === 0) await crew.run('begin', Int32Array.of(0), 1, 1);
+    const pool = present(this.pool, 'the threads');
+    if (interval.from === 0) await pool.run('begin', Int32Array.of(0), 1, 1);
     const { calls, width, after } = this.callsOf(interval);
-    await crew.run('advance', calls, width, this.threads, after);
+    await pool.run('advance', calls, width, this.threads, after);
   }
 
   dispose(): void {
-    this.crew?.release(true);
+    this.pool?.release(true);
   }
 
   protected abstract addressing(): Addressing;

@@ -20,7 +20,7 @@ const MAX_DEPTH = 16;
 
 export const WHOLE = 0;
 export const BAND = 1;
-export const WEDGE = 2;
+const WEDGE = 2;
 
 export interface Tiling {
   /** The outer cell at which each slice begins, and at which the last ends. */
