@@ -1,7 +1,8 @@
 /** Power spectra by FFT. */
 import FFT from 'fft.js';
 
-const transforms = new Map<number, FFT>();
+/** The transform of each size, with its input and output arrays, which are costly to allocate for every probe. */
+const plans = new Map<number, { transform: FFT; padded: Float64Array; parts: Float64Array }>();
 
 /**
  * The FFT size for this many samples. Zero-padding to at least twice their number halves the gap between frequencies.
@@ -10,16 +11,20 @@ export const spectrumSize = (samples: number): number => 2 ** Math.ceil(Math.log
 
 /** The power at the frequencies k / size of the sampling rate, up to a half, with the samples' mean taken out. */
 export function powerSpectrum(samples: ArrayLike<number>, size: number): Float64Array {
-  const transform = transforms.get(size) ?? new FFT(size);
-  transforms.set(size, transform);
-  const padded = new Float64Array(size);
+  const plan = plans.get(size) ?? {
+    transform: new FFT(size),
+    padded: new Float64Array(size),
+    parts: new Float64Array(2 * size),
+  };
+  plans.set(size, plan);
+  const { transform, padded, parts } = plan;
+  padded.fill(0, samples.length);
   let sum = 0;
   for (let i = 0; i < samples.length; i++) sum += samples[i];
   for (let i = 0; i < samples.length; i++) padded[i] = samples[i] - sum / samples.length;
-  const parts = new Float64Array(2 * size);
   transform.realTransform(parts, padded);
   const power = new Float64Array(size / 2 + 1);
-  for (let k = 0; k < power.length; k++) power[k] = parts[2 * k] ** 2 + parts[2 * k + 1] ** 2;
+  for (let k = 0; k < power.length; k++) power[k] = parts[2 * k] * parts[2 * k] + parts[2 * k + 1] * parts[2 * k + 1];
   return power;
 }
 
