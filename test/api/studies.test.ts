@@ -62,7 +62,7 @@ describe('a threshold search', () => {
     const [file, out, unbroken] = [fileOf(curve({ duration: 600 })), scratchPath(), scratchPath()];
     const stop = new AbortController();
     const shares = [];
-    const onProgress = ({ phase, share }) => phase === 'searching' && share > 0.7 && stop.abort();
+    const onProgress = ({ phase, share }) => phase === 'searching' && share > 0.9 && stop.abort();
     await expect(session.run(file, { ...CPU, out, signal: stop.signal, onProgress })).rejects.toThrow(/abort/);
     const { child, said, ended } = start(['resume', out, '--threads', '1']);
     await expect.poll(() => said.stderr, { interval: 1 }).toContain('Running on');

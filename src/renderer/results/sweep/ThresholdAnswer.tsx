@@ -8,7 +8,7 @@ import { describeValue, measureOf, shortName } from '../labels';
 import { nameOfRun, startRun } from '../runs/starting';
 import type { OpenRun } from '../runs/state';
 import { useRunView } from '../runs/view';
-import { adopt, pointAlone } from './replay';
+import { adoptPoint, pointAlone } from './replay';
 
 /** With the digits that tell the two apart. */
 function describeEnds(a: number, b: number, unit: string): string[] {
@@ -30,7 +30,7 @@ function Bracket({ run, plan, thresholds, point }: BracketProps) {
   const crossings = thresholds.crossings[point];
   const [reachedText, belowText] = describeEnds(reached, below, unit);
   const measure = measureOf(plan.measure);
-  const use = (): Promise<void> => Promise.resolve().then(() => adopt({ [path]: amountText(reached, unit) }));
+  const use = (): Promise<void> => Promise.resolve().then(() => adoptPoint(run, point));
   const runBothSides = async (): Promise<string> => {
     const sweep = { [path]: [below, reached].map((value) => amountText(value, unit)) };
     const text = editText(pointAlone(run, point).text, 'sweep', sweep);
@@ -66,6 +66,7 @@ export function ThresholdAnswer({ run }: { run: OpenRun }) {
   const { study: plan, points } = run.experiment;
   const { thresholds } = run.summary;
   if (!plan || !thresholds) return null;
+  const [{ path, unit }] = plan.sought;
   const point = points === 1 ? 0 : picked;
   const cause = point === undefined ? '' : thresholds.causes[point];
   const found = thresholds.causes.reduce((count, each) => count + Number(!each), 0);
@@ -81,9 +82,10 @@ export function ThresholdAnswer({ run }: { run: OpenRun }) {
             {isMissing ? 'Pick one without it in the table to see why.' : 'Pick one for its bracket and its trace.'}
           </>
         )}
-        {cause && (
+        {point !== undefined && cause && (
           <>
-            <b>No threshold:</b> {cause}. Change the span or the level.
+            <b>No threshold:</b> {cause}. The trace is of {shortName(path)}{' '}
+            {describeValue(thresholds.solvedAt[point], unit, 5)}.
           </>
         )}
         {point !== undefined && !cause && <Bracket run={run} plan={plan} thresholds={thresholds} point={point} />}
