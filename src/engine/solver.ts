@@ -107,7 +107,7 @@ export interface Viewer<Plan, Batch> {
 }
 
 /** All that the engine needs of a model in order to run it. */
-export interface Physics<Plan extends Timing = Timing, Batch = unknown, State = unknown> {
+export interface Physics<Plan extends Timing = Timing, Batch = unknown, State = unknown, Chunk = State> {
   /** `resources` is the estimate for the launch group that the scope's points belong to. */
   plan(scope: Scope, resources: ResourceEstimate): Plan;
   solver(backend: Backend, plan: Plan, state?: State): Promise<Solver<Plan, Batch, State>>;
@@ -116,9 +116,9 @@ export interface Physics<Plan extends Timing = Timing, Batch = unknown, State = 
   /** Creates the solver of a whole point from those of its ranks, which stand at `step`. */
   groupSolver(group: ProcessGroup, plan: Plan, cuts: unknown, step: number): Solver<Plan, Batch, State>;
   /** Reads the state for a checkpoint, while no batch is under way. Each chunk is small enough to write at once. */
-  chunks(solver: Solver<Plan, Batch, State>): AsyncIterable<State>;
+  chunks(solver: Solver<Plan, Batch, State>): AsyncIterable<Chunk>;
   /** Creates a solver that goes on exactly as the saved one would have. With a rank, it solves that rank's subdomain. */
-  resume(backend: Backend, plan: Plan, saved: SavedState<State>, rank?: Rank): Promise<Solver<Plan, Batch, State>>;
+  resume(backend: Backend, plan: Plan, saved: SavedState<Chunk>, rank?: Rank): Promise<Solver<Plan, Batch, State>>;
   /** Whether a state reached under one plan can go on under the other. */
   continues(before: Plan, after: Plan): boolean;
   /** The bytes and operations of one step of the whole plan on this back end. */

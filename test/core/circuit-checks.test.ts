@@ -27,7 +27,7 @@ function problemsWith({ cell, ...more }) {
 }
 
 const CELL = 'populations.own.cell';
-const link = (...args) => ({ projections: { p: project(...args) } });
+const projecting = (...args) => ({ projections: { p: project(...args) } });
 const stimulus = (s) => ({ stimuli: { s } });
 const probing = (p) => ({ probes: { p } });
 const channel = (c) => ({ cell: { channels: { c: { gmax: 1, ...c } } } });
@@ -37,19 +37,19 @@ const edges = (file) => ({ connect: { kind: 'edges', file } });
 /** The keys that make an experiment bad, the path that is blamed, and what the message must say. */
 const CASES = {
   projections: [
-    [link('cell', 'cells', exp(2), 1), 'projections.p.from', 'Did you mean "cells"?'],
-    [link('cells', 'axons', exp(2), 1), 'projections.p.to', 'Did you mean "axon"?'],
-    [link('cells', 'cells', exp(2), -1), 'projections.p.weight', 'at least 0'],
-    [link('cells', 'cells', exp(2), '1 mS/cm2'), 'projections.p.weight', 'nS'],
-    [link('cells', 'cells', exp(0), 1), 'projections.p.synapse.tau', 'at least'],
-    [link('cells', 'cells', exp(2), 1, { delay: -1 }), 'projections.p.delay', 'at least 0'],
-    [link('cells', 'cells', GAP, 1, { delay: 1 }), 'projections.p.delay', 'gap junction'],
-    [link('cells', 'cells', GAP, 1, { speed: 1 }), 'projections.p.speed', 'gap junction'],
-    [link('axon', 'cells', exp(2), 1, { at: 0.5 }), 'projections.p.at', 'morphology'],
-    [link('cells', 'axon', { ...GAP, fromAt: 0.5 }, 1), 'projections.p.synapse.fromAt', 'morphology'],
-    [link('cells', 'named', exp(2), 1, { connect: { kind: 'oneToOne' } }), 'projections.p.connect', '3'],
-    [link('named', 'named', exp(2), 1, edges('edges.csv')), 'projections.p.connect.file', '"Z"'],
-    [link('named', 'named', exp(2), 1, edges('lost.csv')), 'projections.p.connect.file', 'no such file'],
+    [projecting('cell', 'cells', exp(2), 1), 'projections.p.from', 'Did you mean "cells"?'],
+    [projecting('cells', 'axons', exp(2), 1), 'projections.p.to', 'Did you mean "axon"?'],
+    [projecting('cells', 'cells', exp(2), -1), 'projections.p.weight', 'at least 0'],
+    [projecting('cells', 'cells', exp(2), '1 mS/cm2'), 'projections.p.weight', 'nS'],
+    [projecting('cells', 'cells', exp(0), 1), 'projections.p.synapse.tau', 'at least'],
+    [projecting('cells', 'cells', exp(2), 1, { delay: -1 }), 'projections.p.delay', 'at least 0'],
+    [projecting('cells', 'cells', GAP, 1, { delay: 1 }), 'projections.p.delay', 'gap junction'],
+    [projecting('cells', 'cells', GAP, 1, { speed: 1 }), 'projections.p.speed', 'gap junction'],
+    [projecting('axon', 'cells', exp(2), 1, { at: 0.5 }), 'projections.p.at', 'morphology'],
+    [projecting('cells', 'axon', { ...GAP, fromAt: 0.5 }, 1), 'projections.p.synapse.fromAt', 'morphology'],
+    [projecting('cells', 'named', exp(2), 1, { connect: { kind: 'oneToOne' } }), 'projections.p.connect', '3'],
+    [projecting('named', 'named', exp(2), 1, edges('edges.csv')), 'projections.p.connect.file', '"Z"'],
+    [projecting('named', 'named', exp(2), 1, edges('lost.csv')), 'projections.p.connect.file', 'no such file'],
   ],
   stimuli: [
     [stimulus(inject('axon', 1, { amplitude: 10, at: 0 })), 'stimuli.s.amplitude', 'not a density'],
@@ -92,7 +92,7 @@ const CASES = {
     [probing({ target: 'cells', variable: 'clamp' }), 'probes.p.variable', 'no variable "clamp"'],
     [probing({ target: 'cells', cell: 'A' }), 'probes.p.cell', '"A"'],
     [
-      { ...link('cells', 'named', exp(2), 1), ...probing({ target: 'cells', variable: 'p.g' }) },
+      { ...projecting('cells', 'named', exp(2), 1), ...probing({ target: 'cells', variable: 'p.g' }) },
       'probes.p.variable',
       'no variable "p.g"',
     ],

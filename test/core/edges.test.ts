@@ -90,8 +90,15 @@ describe('connections', () => {
     expect(rows(listed(mixed, {}, populations))).toBe('1,1');
     expect(rows(listed(mixed, { to: 'b', synapse: GAP }, populations))).toBe('0,0,3 1,0,1');
     expect(warnings(listed(mixed, { from: 'b' }, populations))).toMatch(/No row joins/);
+  });
+
+  test('junctions that a second projection reads the other way are warned of, once', () => {
     const projections = { back: { from: 'b', to: 'a', connect, synapse: GAP, weight: 1 } };
-    expect(warnings(listed(mixed, { to: 'b', synapse: GAP }, populations, { projections }))).toMatch(/stands twice/);
+    const populations = { a: { names: ['C', 'A'] }, b: { names: ['B'] } };
+    const { experiment } = listed('source,target\nA,B\nB,C', { to: 'b', synapse: GAP }, populations, { projections });
+    expect(loadExperiment(JSON.stringify(experiment.filled), [], experiment.inputs).warnings).toMatchObject([
+      { path: 'projections.p', message: expect.stringContaining('back already conduct both ways') },
+    ]);
   });
 
   test('weights multiply a spread, and delays add to the time on the way', () => {

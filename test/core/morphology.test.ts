@@ -8,7 +8,7 @@ import { cells, PASSIVE } from '../support/experiments';
 const { PI } = Math;
 const PATH = 'populations.cells.cell.morphology';
 
-function shapesOf(morphology, files = {}, more = {}) {
+function treesOf(morphology, files = {}, more = {}) {
   const experiment = readExperiment(cells({ cell: { ...PASSIVE, morphology }, ...more }), inputsFrom(files));
   return (point = 0, points = Uint32Array.of(0)) => {
     const scope = new Scope(experiment, points);
@@ -20,7 +20,7 @@ const textOf = (rows) => rows.map((row) => row.join(' ')).join('\n');
 
 function swc(content, keys = {}) {
   const bytes = Buffer.from(Array.isArray(content) ? textOf(content) : content);
-  return shapesOf({ kind: 'swc', file: 'cell.swc', ...keys }, { 'cell.swc': bytes })();
+  return treesOf({ kind: 'swc', file: 'cell.swc', ...keys }, { 'cell.swc': bytes })();
 }
 
 const areaOf = ({ area }) => area.reduce((total, part) => total + part);
@@ -70,7 +70,7 @@ const scaled = (factor) => CELL.map((row) => row.map((value, i) => (i > 1 && i <
 
 describe('a cable', () => {
   test('has equal compartments, centred on their parts', () => {
-    const cable = shapesOf({ kind: 'cable', length: 100, diameter: 2, compartments: 4 })();
+    const cable = treesOf({ kind: 'cable', length: 100, diameter: 2, compartments: 4 })();
     expect([...cable.parent]).toEqual([-1, 0, 1, 2]);
     expect([...cable.distance]).toEqual([12.5, 37.5, 62.5, 87.5]);
     expect(areaOf(cable)).toBeCloseTo(200 * PI, 9);
@@ -80,9 +80,9 @@ describe('a cable', () => {
 
   test('is one object for equal values, and follows a sweep', () => {
     const sweep = { [`${PATH}.length`]: [100, 200] };
-    const shapes = shapesOf({ kind: 'cable', length: 100, diameter: 2 }, {}, { sweep });
-    expect(shapes(0, Uint32Array.of(0, 1))).toBe(shapes());
-    expect(areaOf(shapes(1, Uint32Array.of(0, 1)))).toBeCloseTo(400 * PI, 9);
+    const trees = treesOf({ kind: 'cable', length: 100, diameter: 2 }, {}, { sweep });
+    expect(trees(0, Uint32Array.of(0, 1))).toBe(trees());
+    expect(areaOf(trees(1, Uint32Array.of(0, 1)))).toBeCloseTo(400 * PI, 9);
   });
 });
 
@@ -135,8 +135,8 @@ describe('an SWC cell', () => {
   });
 
   test('is one object for equal values', () => {
-    const shapes = shapesOf({ kind: 'swc', file: 'a' }, { a: Buffer.from(textOf(CELL)) });
-    expect(shapes()).toBe(shapes());
+    const trees = treesOf({ kind: 'swc', file: 'a' }, { a: Buffer.from(textOf(CELL)) });
+    expect(trees()).toBe(trees());
   });
 
   const renumbered = (to) => CELL.map((row) => [to(row[0]), ...row.slice(1, 6), row[6] < 0 ? -1 : to(row[6])]);

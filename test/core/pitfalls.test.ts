@@ -1,8 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { editText } from '../../src/core/models';
-import { Scope } from '../../src/core/experiment/scope';
-import { functionOf } from '../../src/core/formula/evaluate';
-import { planNeurons } from '../../src/core/neuron/plan';
 import { load, problemsOf } from '../support/problems';
 
 const squid = (cell = {}, keys = {}) => ({
@@ -12,21 +9,8 @@ const squid = (cell = {}, keys = {}) => ({
   populations: { cells: { cell: { preset: 'squid', ...cell } } },
   ...keys,
 });
-const withN = (n, keys = {}) => squid({ channels: { k: { gates: { n } } } }, keys);
 const driven = (drive, keys = {}) =>
   squid({}, { stimuli: { drive: { kind: 'step', target: 'cells', amplitude: 1, ...drive } }, ...keys });
-const gateN = (experiment) => planNeurons(new Scope(load(experiment).experiment)).populations[0].channels[1].gates[0];
-
-test('a frequency in a gate formula is a rate per ms', () => {
-  expect(functionOf(gateN(withN({ alpha: 'f' }, { parameters: { f: '40 Hz' } })).opening)(0)).toBe(0.04);
-});
-
-test("inf and tau displace a preset's alpha and beta, also when the filled file is read again", () => {
-  const experiment = withN({ inf: 0.5, tau: 4 });
-  for (const { rate, power } of [gateN(experiment), gateN(load(experiment).experiment.filled)]) {
-    expect([functionOf(rate)(0), power]).toEqual([0.25, 4]);
-  }
-});
 
 test.each([
   [driven({ amplitude: 'I + 20' }, { parameters: { I: '100 pA' } }), /ambiguous/],

@@ -1,9 +1,10 @@
 /** A region has the extent that it is given, wherever the compartments are cut. */
 import { expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
+import { pick, Scope } from '../../src/core/experiment/scope';
 import { readExperiment } from '../../src/core/models';
-import { Scope } from '../../src/core/experiment/scope';
-import { planNeurons } from '../../src/core/neuron/plan';
+import { Lanes } from '../../src/core/neuron/lanes';
+import { axialConductances, byRegion, capacitanceOf } from '../../src/core/neuron/regions';
 import { cells, PASSIVE } from '../support/experiments';
 import { load, problemsOf } from '../support/problems';
 
@@ -15,16 +16,19 @@ const TAPERED = Buffer.from('1 1 0 0 0 5 -1\n2 3 5 0 0 2 1\n3 3 105 0 0 1 2');
 /** The whole cell's leak in nS and capacitance in pF, and the sum of its axial resistances in megohms. */
 function totalsOf(morphology, regions) {
   const cell = { channels: { leak: { gmax: 0, reversal: 0 } }, axialResistivity: 100, morphology, regions };
-  const plan = planNeurons(new Scope(readExperiment(cells({ cell }), inputsFrom({ 'a.swc': TAPERED }))));
-  const valueOf = (name, i) => {
-    const { values } = plan.populations[0].slots.get(name);
-    return values[i] ?? values;
-  };
-  const sum = (term) => Array.from(plan.clusters[0].axial, term).reduce((a, b) => a + b);
+  const scope = new Scope(readExperiment(cells({ cell }), inputsFrom({ 'a.swc': TAPERED })));
+  const lanes = new Lanes(scope, 'cells', 0.01);
+  const sum = (terms) => terms.reduce((a, b) => a + b);
+  const overArea = (density) => sum(lanes.each((lane) => (pick(density, lane) * pick(lanes.area, lane)) / 100));
+  const { gmax } = lanes.population.cell.channels.get('leak');
   return {
-    leak: sum((_, i) => valueOf('leak.gmax', i) * valueOf('scale', i)),
-    capacitance: sum((_, i) => valueOf('cmOverDt', i) * plan.dt * valueOf('scale', i)),
-    resistance: sum((conductance, i) => (i > 0 ? 1000 / conductance : 0)),
+    leak: overArea(byRegion(lanes, gmax, (region) => region.gmax.get('leak'))),
+    capacitance: overArea(capacitanceOf(lanes)),
+    resistance: sum(
+      axialConductances(lanes)
+        .subarray(1)
+        .map((conductance) => 1000 / conductance),
+    ),
   };
 }
 

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { expectSpikes, expectTrace } from '../support/accuracy';
-import { BACK_ENDS } from '../support/engine';
+import { BACK_ENDS, CPU_F64 } from '../support/engine';
 import { cells, PASSIVE, probesOf, step } from '../support/experiments';
 import { expectWithin } from '../support/numbers';
+import { load } from '../support/problems';
 import { reference, squidChannels } from '../support/reference';
 
 const sampleInterval = 0.1;
@@ -140,4 +141,26 @@ describe.each(BACK_ENDS)('on $name', ({ run, epsilon }) => {
       expect(odd.table('summary').numbers(`${name}.spike_count`)).toEqual([1]);
     },
   );
+});
+
+describe("a preset's gate that is written anew", () => {
+  const withGate = (n, more = {}) =>
+    cells({
+      duration: 5,
+      cell: { preset: 'squid', channels: { k: { gates: { n: { ...n, initial: 0 } } } } },
+      probes: probesOf({ n: 'k.n', g: 'k.g' }),
+      ...more,
+    });
+  const atEnd = async (experiment, column) => (await CPU_F64.run(experiment)).table('traces').numbers(column).at(-1);
+
+  test('reads a frequency as a rate per ms', async () => {
+    const experiment = withGate({ alpha: 'f', beta: 0 }, { parameters: { f: '40 Hz' } });
+    expect(await atEnd(experiment, 'n')).toBeCloseTo(1 - Math.exp(-0.04 * 5), 12);
+  });
+
+  test('takes inf and tau for alpha and beta and keeps its power, also when the filled file is read again', async () => {
+    const written = withGate({ inf: 0.5, tau: 4 });
+    for (const experiment of [written, load(written).experiment.filled])
+      expect(await atEnd(experiment, 'g_mS/cm2')).toBeCloseTo(36 * (0.5 * (1 - Math.exp(-5 / 4))) ** 4, 12);
+  });
 });

@@ -28,10 +28,10 @@ import { BACK_ENDS } from '../support/engine';
 import { differences, expectWithin, range } from '../support/numbers';
 import { squidChannels } from '../support/reference';
 
-/** The pA that flow into each node along the links. */
-function axialCurrents(links, v) {
+/** The pA that flow into each node through the couplings. */
+function axialCurrents(couplings, v) {
   const currents = v.map(() => 0);
-  for (const [i, j, conductance] of links) {
+  for (const [i, j, conductance] of couplings) {
     currents[i] += conductance * (v[j] - v[i]);
     currents[j] -= conductance * (v[j] - v[i]);
   }
@@ -43,12 +43,12 @@ const AXON = { length: 2000, diameter: 1, count: 50, duration: 8 };
 /** The time at which a spike passes each compartment of a squid axon that has 0.2 nA in its first. */
 const passages = once(() => {
   const { length, diameter, count, duration } = AXON;
-  const { nodes, links } = cableNetwork(length, diameter, count);
+  const { nodes, couplings } = cableNetwork(length, diameter, count);
   const { na, k, leak } = squidChannels();
   const gates = [na.gates.m, na.gates.h, k.gates.n];
   const slope = (_, state) => {
     const [v, ...x] = range(4).map((row) => state.slice(row * count, (row + 1) * count));
-    const axial = axialCurrents(links, v);
+    const axial = axialCurrents(couplings, v);
     axial[0] += 200;
     const ionic = (i) =>
       na.gmax * x[0][i] ** 3 * x[1][i] * (v[i] - na.reversal) +
@@ -166,14 +166,14 @@ describe.each(BACK_ENDS)('on $name', (backEnd) => {
   });
 
   test('a clamp on a cable gives the nA that its compartment leaks and passes on', async () => {
-    const { nodes, links } = cableNetwork(600, 2, 12);
+    const { nodes, couplings } = cableNetwork(600, 2, 12);
     const probes = { i: { target: 'cells', variable: 'clamp', at: 3.5 / 12 }, v: { target: 'cells', at: 10.5 / 12 } };
     const stimuli = { hold: clamp('cells', -25, { at: 3.5 / 12, start: 0 }) };
     const traces = (
       await run(circuit({ cells: { cell: cable(600, 2, 12) } }, { duration: 5, sampleInterval: 0.5, stimuli, probes }))
     ).table('traces');
     const exact = passiveNetwork(
-      { nodes: nodes.with(3, { capacitance: Infinity, leak: 0 }), links, initial: { 3: -25 } },
+      { nodes: nodes.with(3, { capacitance: Infinity, leak: 0 }), couplings, initial: { 3: -25 } },
       5,
       0.5,
     );
@@ -181,7 +181,7 @@ describe.each(BACK_ENDS)('on $name', (backEnd) => {
       (_, t) =>
         (40 * nodes[3].leak -
           axialCurrents(
-            links,
+            couplings,
             exact.map((trace) => trace[t]),
           )[3]) /
         1000,
@@ -205,7 +205,7 @@ describe.each(BACK_ENDS)('on $name', (backEnd) => {
   });
 
   test('a synapse acts at its place on a dendrite', async () => {
-    const { nodes, links } = cableNetwork(500, 1, 10);
+    const { nodes, couplings } = cableNetwork(500, 1, 10);
     const results = await run(
       circuit(
         { pre: { cell: 'squid' }, post: { cell: cable(500, 1, 10) } },
@@ -222,7 +222,7 @@ describe.each(BACK_ENDS)('on $name', (backEnd) => {
     expect(arrivals).toHaveLength(1);
     const synaptic = (t, v) => -3 * v * sum(arrivals.map((time) => kernelOf(exp(1))(t - time)));
     const slope = (t, v) =>
-      axialCurrents(links, v).map(
+      axialCurrents(couplings, v).map(
         (axial, i) =>
           (axial + nodes[i].leak * (REST - v[i]) + (i === 7 ? synaptic(t, v[i]) : 0)) / nodes[i].capacitance,
       );

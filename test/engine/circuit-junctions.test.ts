@@ -6,7 +6,7 @@ import {
   GAP,
   inject,
   passive,
-  POINT,
+  SOMA,
   project,
   REST,
   spikesOf,
@@ -20,7 +20,7 @@ import { reference } from '../support/reference';
 
 const TIMING = { duration: 4, dt: 0.01, sampleInterval: 0.2 };
 const exactly = (network) => passiveNetwork(network, TIMING.duration, TIMING.sampleInterval);
-const points = (count) => range(count).map(() => POINT);
+const somata = (count) => range(count).map(() => SOMA);
 
 /** From a 250th of a cell's leak to 20,000 times it, which evens two cells out in a 200th of a step. */
 const WEIGHTS = [0.02, 5, 1000, 100_000];
@@ -38,7 +38,7 @@ const unequalPair = (more) =>
     },
   );
 const exactPair = (weight) =>
-  exactly({ nodes: [POINT, { capacitance: 30, leak: 15 }], links: [[0, 1, weight]], currents: { 0: 0.1 } }).flat();
+  exactly({ nodes: [SOMA, { capacitance: 30, leak: 15 }], couplings: [[0, 1, weight]], currents: { 0: 0.1 } }).flat();
 const bothAt = (results, point) => ['a_mV', 'b_mV'].flatMap(results.table('traces').where('point', point).numbers);
 
 const merged = reference({ duration: 20, current: () => 10 });
@@ -68,8 +68,8 @@ describe.each(BACK_ENDS)('gap junctions on $name', ({ run }) => {
       ),
     );
     WEIGHTS.forEach((weight, point) => {
-      const links = range(7).flatMap((i) => range(7).flatMap((j) => (joined(i, j) ? [[i, j, weight]] : [])));
-      const expected = exactly({ nodes: points(7), links, currents: { 1: 0.1 } }).flat();
+      const couplings = range(7).flatMap((i) => range(7).flatMap((j) => (joined(i, j) ? [[i, j, weight]] : [])));
+      const expected = exactly({ nodes: somata(7), couplings, currents: { 1: 0.1 } }).flat();
       expectWithin(
         range(7).flatMap((cell) => traceOf(results, 'v', cell, point)),
         expected,
@@ -108,8 +108,8 @@ describe.each(BACK_ENDS)('gap junctions on $name', ({ run }) => {
       ),
     );
     [1, 10_000].forEach((weight, point) => {
-      const links = [...a.links, ...b.links, [8, 11, weight]];
-      const exact = exactly({ nodes: [...a.nodes, ...b.nodes], links, currents: { 1: 0.1 } });
+      const couplings = [...a.couplings, ...b.couplings, [8, 11, weight]];
+      const exact = exactly({ nodes: [...a.nodes, ...b.nodes], couplings, currents: { 1: 0.1 } });
       expectWithin(bothAt(results, point), [...exact[8], ...exact[14]], 0.002, `voltages at ${weight} nS`);
     });
   });
@@ -123,7 +123,7 @@ describe.each(BACK_ENDS)('gap junctions on $name', ({ run }) => {
         { capacitance: Infinity, leak: 0 },
         { capacitance: 30, leak: 15 },
       ];
-      const exact = exactly({ nodes, links: [[0, 1, weight]], initial: { 0: -25 } });
+      const exact = exactly({ nodes, couplings: [[0, 1, weight]], initial: { 0: -25 } });
       const expected = exact.flatMap((trace) => trace.map((_, i) => (i <= 5 ? REST : trace[i - 5])));
       expectWithin(bothAt(results, point), expected, 0.005, `voltages at ${weight} nS`);
     });

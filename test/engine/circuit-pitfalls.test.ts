@@ -76,8 +76,8 @@ describe.each(BACK_ENDS)('on $name', ({ run }) => {
         {
           duration: 1,
           stimuli: { hold: clamp('fibre', -20, { at: 0.5 }) },
-          projections: { link: project('source', 'fibre', exp(5, { initial: 2 }), 1, { at: 0.9 }) },
-          probes: { i: { target: 'fibre', variable: 'clamp' }, g: { target: 'fibre', variable: 'link.g' } },
+          projections: { syn: project('source', 'fibre', exp(5, { initial: 2 }), 1, { at: 0.9 }) },
+          probes: { i: { target: 'fibre', variable: 'clamp' }, g: { target: 'fibre', variable: 'syn.g' } },
         },
       ),
     );

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { circuit, exp, exp2, inject, passive, POINT, project, REST, spikesOf, traceOf } from '../support/circuit';
+import { circuit, exp, exp2, inject, passive, SOMA, project, REST, spikesOf, traceOf } from '../support/circuit';
 import { kernelOf, rungeKutta, sum, timesOf } from '../support/circuit-reference';
 import { BACK_ENDS, CPU_F64 } from '../support/engine';
 import { probe } from '../support/experiments';
@@ -27,7 +27,7 @@ function voltageUnder(inputs, times) {
     const g = conductanceOf(synapse, events);
     return (t, v) => g(t) * (synapse.reversal - v);
   });
-  const slope = (t, [v]) => [(POINT.leak * (REST - v) + sum(currents.map((i) => i(t, v)))) / POINT.capacitance];
+  const slope = (t, [v]) => [(SOMA.leak * (REST - v) + sum(currents.map((i) => i(t, v)))) / SOMA.capacitance];
   const breaks = inputs.flatMap(([, events]) => events.map(([time]) => time)).sort((a, b) => a - b);
   return rungeKutta(slope, [REST], times, breaks, 0.01).flat();
 }

@@ -55,14 +55,14 @@ function expm1(matrix) {
  * The exact voltages of passive nodes, `{ capacitance, leak }`, joined by `[i, j, conductance]`, under steady currents
  * from time 0: a trace for each node. A node of infinite capacitance stays at its initial voltage.
  */
-export function passiveNetwork({ nodes, links, currents = {}, initial = {}, rest = -65 }, duration, interval) {
+export function passiveNetwork({ nodes, couplings, currents = {}, initial = {}, rest = -65 }, duration, interval) {
   const n = nodes.length;
   const system = range(n + 1).map(() => new Array(n + 1).fill(0));
   nodes.forEach(({ capacitance, leak }, i) => {
     system[i][i] = -leak / capacitance;
     system[i][n] = (1000 * (currents[i] ?? 0)) / capacitance;
   });
-  for (const [i, j, conductance] of links.flatMap(([a, b, g]) => [
+  for (const [i, j, conductance] of couplings.flatMap(([a, b, g]) => [
     [a, b, g],
     [b, a, g],
   ])) {
@@ -92,7 +92,7 @@ export function cableNetwork(length, diameter, count, { first = 0, membrane = ()
       leak: (leak * area) / 100,
       capacitance: (capacitance * area) / 100,
     })),
-    links: range(count - 1).map((i) => [
+    couplings: range(count - 1).map((i) => [
       first + i,
       first + i + 1,
       1 / (halfGigaohms(parts[i]) + halfGigaohms(parts[i + 1])),

@@ -9,7 +9,7 @@ import { scratchPath } from './scratch';
 import { filesOnDisk } from './wave';
 
 /** The whole membrane of a PASSIVE cell. */
-export const POINT = { capacitance: 10, leak: 5 };
+export const SOMA = { capacitance: 10, leak: 5 };
 export const REST = -65;
 
 export const circuit = (populations, rest) => ({ version: 1, model: 'neuron', populations, ...rest });
@@ -38,7 +38,8 @@ export const cable = (length, diameter, compartments, cell = MEMBRANE) => ({
 });
 
 /** Probes of the voltage, named p0, p1 and so on. */
-export const probesAlong = (target, places) => Object.fromEntries(places.map((at, i) => [`p${i}`, { target, at }]));
+export const probesAlong = (target, locations) =>
+  Object.fromEntries(locations.map((at, i) => [`p${i}`, { target, at }]));
 
 export function loadWith(experiment, files = {}) {
   const paths = filesOnDisk(files);

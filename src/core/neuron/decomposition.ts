@@ -16,7 +16,8 @@ export function divideCells(scope: NeuronScope, speeds: number[]): Division | st
   if (projections.size > 0) return 'its cells are connected';
   const total = speeds.reduce((sum, speed) => sum + speed);
   const loads = speeds.map(() => 0);
-  // Every population is divided, since their cells differ in work. What rounding gives a rank is taken off its next share.
+  // Every population is divided, since their cells differ in work. What rounding gives a rank is taken off its next
+  // share.
   let lanes = 0;
   const cuts = [...populations.keys()].map((name) => {
     const size = sizeOf(scope, name);

@@ -36,12 +36,12 @@ export function completeWatch(experiment: Experiment<NeuronSettings>, given: Jso
 export interface PopulationView {
   name: string;
   size: number;
-  /** The compartments in each cell. Compartment k of cell c is node `c · compartments + k`. */
+  /** The compartments in each cell. Compartment k of cell c is lane `c · compartments + k`. */
   compartments: number;
-  /** Every `stride`-th node is shown. */
+  /** Every `stride`-th lane is shown. */
   stride: number;
   /**
-   * `v`, the gates and `ca` of the shown nodes. Under a clamp, `clamp:least`, `clamp:most` and `clamp:last` hold its
+   * `v`, the gates and `ca` of the shown lanes. Under a clamp, `clamp:least`, `clamp:most` and `clamp:last` hold its
    * current in the voltage step so far.
    */
   values: Record<string, Float32Array>;
@@ -52,10 +52,12 @@ export interface NeuronView {
   populations: PopulationView[];
   time: Float64Array;
   traces: { values: Record<string, Float32Array> };
-  /** Recent spikes of evenly spaced cells. A cell's row counts on through the populations. */
+  /** Recent spikes of evenly spaced cells. A cell's row is its number across all populations. */
   raster: { time: Float64Array; row: Float64Array; cells: number };
   /** Each population's rate in Hz, in bins of `bin` ms from `start`, estimated from evenly spaced cells. */
   rates: { start: number; bin: number; values: Record<string, Float32Array> };
-  /** Where the watched population is clamped: the voltage and clamp current of some of its cells, at the traces' times. */
+  /**
+   * Where the watched population is clamped: the voltage and clamp current of some of its cells, at the traces' times.
+   */
   family?: { cell: number; v: Float32Array; clamp: Float32Array }[];
 }

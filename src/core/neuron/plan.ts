@@ -1,4 +1,7 @@
-/** Turns an experiment into plain numbers in solver units: ms, mV, uA/cm2, mS/cm2 and uF/cm2, and between cells nS and pA. */
+/**
+ * Turns an experiment into plain numbers in solver units: ms, mV, uA/cm2, mS/cm2 and uF/cm2, and between cells nS and
+ * pA.
+ */
 import type { Precision } from '../experiment/experiment';
 import { pick, zip, type Values } from '../experiment/scope';
 import { timingOf, type Timing } from '../experiment/timing';

@@ -56,7 +56,7 @@ function doubledGaps(settings: NeuronSettings): Problem[] {
     if (!reverse) return [];
     return {
       path: `projections.${name}`,
-      message: `The junctions of ${reverse.name} already conduct both ways. These add to them.`,
+      message: `The junctions of ${reverse.name} already conduct both ways. These add to them. Remove one of the two, unless that is meant.`,
     };
   });
 }

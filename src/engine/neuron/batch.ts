@@ -22,8 +22,8 @@ export type StateArray = Float32Array | Float64Array | Int32Array;
 
 export interface NeuronState {
   step: number;
-  /** The state variables of each population, by name. Checkpoints store this key. A missing variable starts afresh. */
-  groups: Map<string, StateArray>[];
+  /** The state variables of each population, by name. On restoring, a variable that is missing starts afresh. */
+  populations: Map<string, StateArray>[];
   /** The spikes that have not arrived yet, as `DelayBuffer` gives them. */
   pending: Map<string, Float64Array>;
 }

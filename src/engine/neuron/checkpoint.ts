@@ -6,26 +6,27 @@ import type { NeuronPlan } from '../../core/neuron/plan';
 import type { SavedState } from '../solver';
 import type { NeuronSolver, NeuronState, StateArray } from './batch';
 
-export async function* chunksOf(solver: NeuronSolver): AsyncGenerator<NeuronState> {
-  const { step, groups, pending } = await solver.save();
-  const empty = (): NeuronState => ({
-    step,
-    groups: groups.map(() => new Map<string, StateArray>()),
-    pending: new Map(),
-  });
-  for (const [i, variables] of groups.entries())
-    for (const values of variables) yield { ...empty(), groups: empty().groups.with(i, new Map([values])) };
-  for (const projection of pending) yield { ...empty(), pending: new Map([projection]) };
+/** A part of a state as it is stored, with the populations under the key `groups`. */
+export interface NeuronChunk extends Omit<NeuronState, 'populations'> {
+  groups: NeuronState['populations'];
 }
 
-export function stateOf(plan: NeuronPlan, saved: SavedState<NeuronState>): NeuronState {
+export async function* chunksOf(solver: NeuronSolver): AsyncGenerator<NeuronChunk> {
+  const { step, populations, pending } = await solver.save();
+  const empty: NeuronChunk = { step, groups: populations.map(() => new Map<string, StateArray>()), pending: new Map() };
+  for (const [i, variables] of populations.entries())
+    for (const variable of variables) yield { ...empty, groups: empty.groups.with(i, new Map([variable])) };
+  for (const projection of pending) yield { ...empty, pending: new Map([projection]) };
+}
+
+export function stateOf(plan: NeuronPlan, saved: SavedState<NeuronChunk>): NeuronState {
   const state: NeuronState = {
     step: saved.step,
-    groups: plan.populations.map(() => new Map<string, StateArray>()),
+    populations: plan.populations.map(() => new Map<string, StateArray>()),
     pending: new Map(),
   };
   for (const { groups, pending } of saved.chunks()) {
-    groups.forEach((variables, i) => variables.forEach((values, name) => state.groups[i].set(name, values)));
+    groups.forEach((variables, i) => variables.forEach((values, name) => state.populations[i].set(name, values)));
     pending.forEach((strengths, name) => state.pending.set(name, strengths));
   }
   return state;
@@ -34,8 +35,8 @@ export function stateOf(plan: NeuronPlan, saved: SavedState<NeuronState>): Neuro
 /** Takes one rank's cells from a whole state. */
 export const withinShare = (whole: NeuronState, { plan, origins }: RankShare): NeuronState => ({
   ...whole,
-  groups: origins.map(({ population, firstLane }, i) => {
+  populations: origins.map(({ population, firstLane }, i) => {
     const end = firstLane + plan.populations[i].lanes;
-    return new Map([...whole.groups[population]].map(([name, values]) => [name, values.subarray(firstLane, end)]));
+    return new Map([...whole.populations[population]].map(([name, values]) => [name, values.subarray(firstLane, end)]));
   }),
 });

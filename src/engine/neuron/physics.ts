@@ -4,7 +4,7 @@ import { planNeurons, type NeuronPlan } from '../../core/neuron/plan';
 import type { NeuronScope } from '../../core/neuron/schema';
 import type { Backend, Physics, Rank } from '../solver';
 import type { NeuronBatch, NeuronSolver, NeuronState } from './batch';
-import { chunksOf, stateOf, withinShare } from './checkpoint';
+import { chunksOf, stateOf, withinShare, type NeuronChunk } from './checkpoint';
 import { CpuSolver } from './cpu/solver';
 import { GpuSolver } from './gpu/solver';
 import { NeuronRecorder } from './output/recorder';
@@ -19,7 +19,7 @@ const stateKey = ({ dt, precision, populations }: NeuronPlan): string =>
 const solverOn = (backend: Backend, plan: NeuronPlan, state?: NeuronState): Promise<NeuronSolver> =>
   backend.kind === 'cpu' ? CpuSolver.create(backend, plan, state) : GpuSolver.create(backend, plan, state);
 
-export const neuronPhysics: Physics<NeuronPlan, NeuronBatch, NeuronState> = {
+export const neuronPhysics: Physics<NeuronPlan, NeuronBatch, NeuronState, NeuronChunk> = {
   plan: (scope: NeuronScope) => planNeurons(scope),
   solver: solverOn,
   rankSolver: (backend, plan, { cuts, index }: Rank<CellCuts>, state) =>

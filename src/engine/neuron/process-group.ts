@@ -86,7 +86,7 @@ export class NeuronGroupSolver extends ProcessGroupSolver<NeuronPlan, NeuronBatc
     const populations = this.plan.populations.map(() => new Map<string, StateArray>());
     states.forEach((state, rank) =>
       this.shares[rank].origins.forEach(({ population, firstLane }, i) => {
-        for (const [name, values] of state.groups[i]) {
+        for (const [name, values] of state.populations[i]) {
           const { lanes } = this.plan.populations[population];
           const whole =
             populations[population].get(name) ?? new (values instanceof Int32Array ? Int32Array : Float64Array)(lanes);
@@ -95,7 +95,7 @@ export class NeuronGroupSolver extends ProcessGroupSolver<NeuronPlan, NeuronBatc
         }
       }),
     );
-    return { step: states[0].step, groups: populations, pending: new Map() };
+    return { step: states[0].step, populations, pending: new Map() };
   }
 
   private share(whole: NeuronPlan): void {

@@ -7,7 +7,10 @@ export interface CompartmentTree {
   parent: Int32Array;
   /** The membrane area. It is 0 in a node that only joins branches. */
   area: Float64Array;
-  /** The axial resistance at a resistivity of 1, ∫ dx / (pi r²), from a compartment's middle to where it meets its parent. */
+  /**
+   * The axial resistance at a resistivity of 1, ∫ dx / (pi r²), from a compartment's middle to where it meets its
+   * parent.
+   */
   ownResistance: Float64Array;
   /** The same resistance from there on to the parent's middle. The two add up to 0 only in the root. */
   parentResistance: Float64Array;
@@ -23,7 +26,9 @@ export interface CompartmentTree {
   frustaOf(compartment: number, half: Half): Frustum[];
   /** The compartment where an electrode is by default: the middle of the soma, or a cable's first. It has an area. */
   soma: number;
-  /** Finds the compartment with an area at a share of the trunk, which is a cable, the longest axon or the longest path. */
+  /**
+   * Finds the compartment with an area at a share of the trunk, which is a cable, the longest axon or the longest path.
+   */
   at(share: number): number;
   /** Finds the compartment with an area that holds an SWC point. */
   ofSwcId(id: number): number | undefined;

@@ -9,7 +9,9 @@ import { coupledPopulations, gapsOf, spansWorkgroups } from './clusters';
 import { commonValue, MAX_EPOCH } from './projections';
 import { estimateWiring, greatest } from './wiring/estimate';
 
-/** The work of a synaptic conductance, and of a gap junction at a usual count of iterations, in steps of a squid cell. */
+/**
+ * The work of a synaptic conductance, and of a gap junction at a usual count of iterations, in steps of a squid cell.
+ */
 const WORK = { conductance: 0.1, junction: 2 };
 /** The bytes for both ends of a junction, on the host and on the device. */
 const JUNCTION_BYTES = 40;
@@ -41,7 +43,9 @@ const USUAL_ITERATIONS = 5;
 /** Threads gain much by sharing a network from this many cell-steps for each thread in an epoch. */
 const THREAD_WORK = 4000;
 
-/** Estimates how far coupling keeps a device from working on all cells at once. It only guides the choice of a device. */
+/**
+ * Estimates how far coupling keeps a device from working on all cells at once. It only guides the choice of a device.
+ */
 export function estimateSynchronisation(
   scope: NeuronScope,
   lanes: number,

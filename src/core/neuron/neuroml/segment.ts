@@ -3,7 +3,7 @@ import { quote, suggest } from '../../problem';
 import { allow, childrenOf, fail, onlyChild, optional, required, type NeuromlElement } from './element';
 import { amount, positive, tidy } from './quantities';
 
-export interface Segment {
+export interface NeuromlSegment {
   /** The membrane area, in um2. */
   area: number;
   /** Says whether an element's `segment` or `segmentGroup` includes the segment. */
@@ -23,7 +23,7 @@ function areaOf(segment: NeuromlElement): number {
   return 4 * Math.PI * a.radius ** 2;
 }
 
-export function readSegment(morphology: NeuromlElement): Segment {
+export function readSegment(morphology: NeuromlElement): NeuromlSegment {
   const second = childrenOf(morphology, 'segment').at(1);
   if (second) fail(second, 'is a second segment. Only one is supported: give a shape as SWC, in cell.morphology.');
   allow(morphology, [], ['segment', 'segmentGroup']);

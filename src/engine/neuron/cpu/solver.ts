@@ -180,7 +180,7 @@ export class CpuSolver implements NeuronSolver {
     });
     return Promise.resolve({
       step: this.step,
-      groups: populations,
+      populations,
       pending: only ? new Map() : this.delayBuffer.pending(this.rings, this.step),
     });
   }
@@ -190,7 +190,7 @@ export class CpuSolver implements NeuronSolver {
     this.queue.then(dismiss, dismiss);
   }
 
-  private restore({ step, groups: populations, pending }: NeuronState): void {
+  private restore({ step, populations, pending }: NeuronState): void {
     this.step = step;
     this.delayBuffer.restore(this.rings, step, pending);
     this.populations.forEach((memory, i) => {

@@ -75,7 +75,7 @@ function networkKernel(plan: NeuronPlan, routing: SpikeRouting, indices: number[
   const { parts, stateWords } = partsOf(plan, indices);
   const registerWords = Math.max(...indices.map((index) => stateVariables(plan.populations[index]).length));
   const layout = { ...flatLayout(plan, parts), registerWords };
-  const stepSystem = 'fn stepSystem(own: u32, local: u32, step: i32) { stepAll(local, step, 0); }';
+  const stepSystem = 'fn stepSystem(uniformIndex: u32, local: u32, step: i32) { stepAll(local, step, 0); }';
   return {
     parts,
     stateWords,

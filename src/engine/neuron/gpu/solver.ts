@@ -95,7 +95,7 @@ export class GpuSolver implements NeuronSolver {
         ? new Map<string, Float64Array>()
         : delayBuffer.pending(new Int32Array(await read(ringRange)), this.step);
     this.backend.check();
-    return { step: this.step, groups: populations, pending };
+    return { step: this.step, populations, pending };
   }
 
   dispose(): void {
@@ -124,7 +124,7 @@ export class GpuSolver implements NeuronSolver {
     if (!state) return;
     this.step = state.step;
     for (const { population, name, type, range } of this.variables()) {
-      const saved = state.groups[population].get(name);
+      const saved = state.populations[population].get(name);
       if (saved)
         queue.writeBuffer(range.buffer, range.offset, type === 'int' ? new Int32Array(saved) : new Float32Array(saved));
     }

@@ -24,7 +24,7 @@ function byLane(
   scope: NeuronScope,
   dt: number,
   { name, compartments }: PopulationPlan,
-  variables: NeuronState['groups'][number],
+  variables: NeuronState['populations'][number],
 ) {
   const at = (variable: string, lane: number): number => present(variables.get(variable), variable)[lane];
   const latency: OfLane = (lane) => (at('latency', lane) || NaN) * dt;
@@ -77,8 +77,8 @@ export function measure(scope: NeuronScope, plan: NeuronPlan, state: NeuronState
   const [from, to] = scope.settings.record.window?.map((edge) => scope.perPoint(edge)) ?? [0, end];
   const columns = plan.populations.flatMap((population, i) => {
     const { name, size, compartments, slots } = population;
-    const counts = present(state.groups[i].get('count'), 'the spike counts');
-    const values = byLane(scope, plan.dt, population, state.groups[i]);
+    const counts = present(state.populations[i].get('count'), 'the spike counts');
+    const values = byLane(scope, plan.dt, population, state.populations[i]);
     const total = (point: number, mask: string, value: OfLane): { sum: number; cells: number } => {
       const wanted = present(slots.get(mask), mask).values;
       const found = { sum: 0, cells: 0 };

@@ -27,7 +27,7 @@ export const shownVariables = (population: PopulationPlan): string[] => [
 /** Names the low part of a variable in Kahan summation, which holds what rounding to float32 has taken from it. */
 export const lowPartOf = (name: string): string => `low:${name}`;
 
-export const synapseVariables = ({ key, kind }: SynapsePlan): string[] => [
+const synapseVariables = ({ key, kind }: SynapsePlan): string[] => [
   `${key}:g`,
   ...onlyIf(kind === 'exp2', [`${key}:store`]),
 ];

@@ -6,7 +6,9 @@ import { nice } from '../../ui/numbers';
 /** The current into a reconstructed cell is at most this many nA. */
 const MOST_IN_A_RECONSTRUCTION = 3;
 
-/** Gives the nA that make a squid membrane fire within a millisecond. A fibre's input conductance grows as diameter^1.5. */
+/**
+ * Gives the nA that make a squid membrane fire within a millisecond. A fibre's input conductance grows as diameter^1.5.
+ */
 export function firingCurrent(scope: NeuronScope, population: string, compartment?: number): number {
   const tree = present(compartmentsOf(scope, population), 'a morphology');
   const cone = Math.max(tree.coneCompartment.indexOf(compartment ?? tree.soma), 0);

@@ -1,7 +1,7 @@
 import type { Values } from '../../../experiment/scope';
 import { formatCount, plural } from '../../../format';
 import { refuse, type Problem } from '../../../problem';
-import type { NeuronScope, NeuronSettings, Projection } from '../../schema';
+import type { NeuronScope, Projection } from '../../schema';
 import { greatestDistance, placementOf } from '../layout';
 import { cutoffOf } from './distance';
 import { GREATEST_NORMAL } from './draws';
@@ -62,25 +62,6 @@ function checkOneToOne({ sources, targets, pairs }: WiringRecipe, { from, to }: 
   }
 }
 
-/** An edge list gives a gap projection its rows in both directions, so the reverse projection gets them too. */
-function mirrorWarnings(
-  { projections }: NeuronSettings,
-  name: string,
-  { from, to, connect, synapse }: Projection,
-): Problem[] {
-  if (from === to || synapse.kind !== 'gap') return [];
-  const mirror = [...projections].find(
-    ([, other]) =>
-      other.synapse.kind === 'gap' &&
-      other.from === to &&
-      other.to === from &&
-      JSON.stringify(other.connect.kind === 'edges' && other.connect) === JSON.stringify(connect),
-  );
-  if (!mirror || mirror[0] > name) return [];
-  const message = `"${mirror[0]}" reads the same junctions, which conduct both ways, so each stands twice. Remove one of the two.`;
-  return [{ path: `projections.${name}`, message }];
-}
-
 const REMEDIES = {
   all: 'Use fewer cells, or connect them by "random" or "distance".',
   random: 'Lower "probability", or use fewer cells.',
@@ -112,12 +93,7 @@ export function estimateWiring(
   );
 
   const listed = rule.kind === 'edges' ? rule.listed : undefined;
-  const warnings = listed
-    ? [
-        ...listed.warnings.map((message) => ({ path: `${path}.file`, message })),
-        ...mirrorWarnings(scope.settings, name, projection),
-      ]
-    : [];
+  const warnings = listed?.warnings.map((message) => ({ path: `${path}.file`, message })) ?? [];
   if (expected === 0 && (kind === 'all' || (rule.kind === 'distance' && rule.probability > 0))) {
     const remedy =
       kind === 'all' ? 'The one cell has no other to join.' : 'No cell has another in range. Raise "range".';

@@ -6,6 +6,8 @@ export interface Wiring {
   targets: Uint32Array;
   /** An edge list's weights, times the draws in nS if `weight` is a spread. Without this array, all strengths are 1. */
   strengths?: Float32Array;
-  /** The delays in ms, if they differ: an edge list's, plus distance / `speed`, plus the draws if `delay` is a spread. */
+  /**
+   * The delays in ms, if they differ: an edge list's, plus distance / `speed`, plus the draws if `delay` is a spread.
+   */
   delays?: Float64Array;
 }
