@@ -10,10 +10,7 @@ const PATH = 'populations.cells.cell.morphology';
 
 function treesOf(morphology, files = {}, more = {}) {
   const experiment = readExperiment(cells({ cell: { ...PASSIVE, morphology }, ...more }), inputsFrom(files));
-  return (point = 0, points = Uint32Array.of(0)) => {
-    const scope = new Scope(experiment, points);
-    return compartmentsOf(scope, scope.settings.populations.get('cells').cell.morphology, PATH, point);
-  };
+  return (point = 0, points = Uint32Array.of(0)) => compartmentsOf(new Scope(experiment, points), 'cells', point);
 }
 
 const textOf = (rows) => rows.map((row) => row.join(' ')).join('\n');
@@ -24,13 +21,15 @@ function swc(content, keys = {}) {
 }
 
 const areaOf = ({ area }) => area.reduce((total, part) => total + part);
-const numbersOf = ({ parent, area, ownReach, parentReach, type }) =>
-  [parent, area, ownReach, parentReach, type].map((values) => Array.from(values, (value) => value.toPrecision(9)));
+const numbersOf = ({ parent, area, ownResistance, parentResistance, type }) =>
+  [parent, area, ownResistance, parentResistance, type].map((values) =>
+    Array.from(values, (value) => value.toPrecision(9)),
+  );
 
 /** In megohms, at 150 ohm cm and 0.05 mS/cm2. */
-function inputResistance({ count, parent, area, ownReach, parentReach, soma }) {
+function inputResistance({ count, parent, area, ownResistance, parentResistance, soma }) {
   const load = area.map((part) => part * 5e-7);
-  const series = (conductance, i) => 1 / (1 / conductance + 1.5 * (ownReach[i] + parentReach[i]));
+  const series = (conductance, i) => 1 / (1 / conductance + 1.5 * (ownResistance[i] + parentResistance[i]));
   const way = [soma];
   while (way[0] > 0) way.unshift(parent[way[0]]);
   for (let i = count - 1; i > 0; i--) if (!way.includes(i)) load[parent[i]] += series(load[i], i);
@@ -74,7 +73,7 @@ describe('a cable', () => {
     expect([...cable.parent]).toEqual([-1, 0, 1, 2]);
     expect([...cable.distance]).toEqual([12.5, 37.5, 62.5, 87.5]);
     expect(areaOf(cable)).toBeCloseTo(200 * PI, 9);
-    expect(cable.ownReach[2] + cable.parentReach[2]).toBeCloseTo(25 / PI, 12);
+    expect(cable.ownResistance[2] + cable.parentResistance[2]).toBeCloseTo(25 / PI, 12);
     expect([0, 0.24, 0.26, 0.5, 1].map((share) => cable.at(share))).toEqual([0, 0, 1, 2, 3]);
   });
 
@@ -128,7 +127,8 @@ describe('an SWC cell', () => {
     for (const maxLength of [3, 1000]) {
       const cell = swc(edited({ 3: { 5: 3 }, 4: { 5: 3 }, 5: { 5: 3 } }), { maxLength });
       let reach = 0;
-      for (let i = cell.area.indexOf(0); i > 0; i = cell.parent[i]) reach += cell.ownReach[i] + cell.parentReach[i];
+      for (let i = cell.area.indexOf(0); i > 0; i = cell.parent[i])
+        reach += cell.ownResistance[i] + cell.parentResistance[i];
       expect(reach).toBeCloseTo(100 / (3 * PI), 10);
       expect(areaOf(cell)).toBeCloseTo(PI * (121 + 4 * Math.hypot(100, 2) + 540 + 50), 9);
     }
