@@ -4,6 +4,7 @@ import { compile } from '../formula/evaluate';
 import { removeSingularities } from '../formula/singularities';
 import { avoidOverflow, exceeds } from '../formula/overflow';
 import { call, namesIn, nodesOf, number, rewrite, type Formula } from '../formula/tree';
+import { Memo } from '../memo';
 import { refuse, suggest } from '../problem';
 import type { Gate } from './schema';
 
@@ -30,7 +31,8 @@ const CALCIUM_LEVELS = [1e-6, 1e-4, 1e-2, 1];
  */
 const MAX_RATE = 1e25;
 
-function prepareFormula(formula: Formula, path: string, scope: Scope, voltageRange: number): Formula {
+/** Checks a formula's names and units, and folds in the parameters that are constant. */
+function withConstants(formula: Formula, path: string, scope: Scope): Formula {
   const known = [...variablesInGates(scope), ...scope.settings.parameters.keys()];
   const unknown = namesIn(formula).find((name) => !known.includes(name));
   if (unknown === 'e') refuse(path, '"e" is neither v nor a parameter. For a power of e, write exp(x).');
@@ -40,7 +42,7 @@ function prepareFormula(formula: Formula, path: string, scope: Scope, voltageRan
   if (nodesOf(formula).some((node) => node.kind === 'number' && node.unit)) {
     refuse(path, "Leave the units out: a gate's formulas work in mV and ms.");
   }
-  const fixed = rewrite(formula, (node) => {
+  return rewrite(formula, (node) => {
     if (node.kind !== 'name' || variablesInGates(scope).includes(node.name)) return node;
     const parameter = scope.parameter(node.name);
     // A parameter is folded in until its first change. A live run cannot know of a change to come, and its export must
@@ -49,7 +51,6 @@ function prepareFormula(formula: Formula, path: string, scope: Scope, voltageRan
     // Rates are per ms.
     return parameter.unit === 'Hz' ? call('div', value, number(1000)) : value;
   });
-  return avoidOverflow(removeSingularities(fixed, 'v'), 'v', voltageRange);
 }
 
 /** Refuses a formula that is undefined or negative at voltages that any cell may reach. */
@@ -116,6 +117,11 @@ interface PreparedGate {
 }
 
 const prepared = new WeakMap<Gate, Map<string, PreparedGate>>();
+/** The search for singularities and overflow costs more than a short solve, so equal gates of later experiments share it. */
+const preparedByFormulas = new Memo<PreparedGate>(256);
+
+/** JSON would write -0 as 0. */
+const withSignedZero = (_: string, value: unknown): unknown => (Object.is(value, -0) ? '-0' : value);
 
 /**
  * Prepares a gate's formulas once for all points of an experiment, and again when one of their parameters first
@@ -128,10 +134,15 @@ function prepareGate(gate: Gate, path: string, scope: Scope, voltageRange: numbe
   const forms = prepared.get(gate) ?? new Map<string, PreparedGate>();
   const known = forms.get(varying);
   if (known) return known;
-  const formulas: GateFormulas = new Map();
-  for (const key of KEYS)
-    if (gate[key]) formulas.set(key, prepareFormula(gate[key], `${path}.${key}`, scope, voltageRange));
-  const result = { formulas, kinetics: combine(gate, formulas, path, voltageRange), checked: new Set<string>() };
+  const written = KEYS.flatMap((key) =>
+    gate[key] ? [[key, withConstants(gate[key], `${path}.${key}`, scope)] as const] : [],
+  );
+  const result = preparedByFormulas.get(JSON.stringify([written, gate.instant, voltageRange], withSignedZero), () => {
+    const formulas = new Map(
+      written.map(([key, formula]) => [key, avoidOverflow(removeSingularities(formula, 'v'), 'v', voltageRange)]),
+    );
+    return { formulas, kinetics: combine(gate, formulas, path, voltageRange), checked: new Set<string>() };
+  });
   prepared.set(gate, forms.set(varying, result));
   return result;
 }
@@ -144,7 +155,7 @@ export function checkKinetics(gate: Gate, path: string, scope: Scope, voltageRan
   const { formulas, checked } = prepareGate(gate, path, scope, voltageRange);
   for (const [key, formula] of formulas) {
     for (const parameters of extremeCases(formula, scope)) {
-      const trial = [key, ...parameters.values()].join();
+      const trial = [key, ...parameters].join();
       if (!checked.has(trial)) checkValues(formula, `${path}.${key}`, parameters);
       checked.add(trial);
     }
