@@ -6,7 +6,7 @@ The plain functions share one session, so devices stay warm from one call to the
 from ._errors import DeviceError, DiskFullError, InputError, RunError, ServerError, SpikewaveError, SpikewaveWarning
 from ._live import Live
 from ._progress import Progress
-from ._records import Device, Estimate, Frame, Problem
+from ._records import AccuracyVerdict, Device, Estimate, Frame, Problem
 from ._results import Results
 from ._session import Session
 from ._version import __version__
@@ -17,12 +17,14 @@ run = _shared.run
 resume = _shared.resume
 evaluate = _shared.evaluate
 estimate = _shared.estimate
+check_accuracy = _shared.check_accuracy
 devices = _shared.devices
 live = _shared.live
 open_results = _shared.open_results
 close = _shared.close
 
 __all__ = [
+    "AccuracyVerdict",
     "Device",
     "DeviceError",
     "DiskFullError",
@@ -39,6 +41,7 @@ __all__ = [
     "SpikewaveError",
     "SpikewaveWarning",
     "__version__",
+    "check_accuracy",
     "close",
     "devices",
     "estimate",

@@ -79,6 +79,18 @@ class Estimate(Record):
 
 
 @dataclass(frozen=True)
+class AccuracyVerdict(Record):
+    """How far the results moved in one more exact rerun."""
+
+    kind: Literal["step", "precision", "spacing"]
+    level: Literal["did not move", "hardly moved", "moved a little", "moved clearly", "not checked"]
+    headline: str
+    details: str
+    movement: dict[str, Any] | None = field(default=None, repr=False)
+    """The figures for `spikes`, `traces` and `measures`."""
+
+
+@dataclass(frozen=True)
 class Frame(Record):
     """The state of a live run at one step."""
 

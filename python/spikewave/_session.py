@@ -21,7 +21,7 @@ from ._inputs import (
 from ._live import Live
 from ._locate import Command, find_command
 from ._progress import ProgressListener, listening
-from ._records import Device, Estimate
+from ._records import AccuracyVerdict, Device, Estimate
 from ._results import Results
 from ._server import Handle, Server
 
@@ -152,6 +152,25 @@ class Session:
         for message in estimate.warnings:
             warn(message)
         return estimate
+
+    def check_accuracy(
+        self,
+        experiment: Experiment,
+        *,
+        point: int = 0,
+        device: str = "auto",
+        threads: int | None = None,
+        set: Mapping[str, Any] | None = None,
+        files: Mapping[str, FileContents] | None = None,
+        folder: StrPath | None = None,
+        progress: bool | ProgressListener = True,
+    ) -> list[AccuracyVerdict]:
+        """Solves one point again at half the step, in float64 and at half the spacing, and says how far it moves."""
+        sent, loading = experiment_to_wire(experiment, set, files, folder)
+        options = options_to_wire(point=point, device=device, threads=threads)
+        with listening(progress) as listener:
+            verdicts = self._started().call("checkAccuracy", sent, loading | options, on_progress=listener)
+        return [AccuracyVerdict._from_wire(verdict) for verdict in verdicts]
 
     def devices(self) -> list[Device]:
         """Lists the CPU, and then the GPUs with the best first."""

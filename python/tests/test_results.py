@@ -108,6 +108,13 @@ def test_a_threshold_study_gives_its_table(cell):
     assert list(sides.table("summary")["cells.spike_count"]) == [0, 1]
 
 
+def test_a_long_step_fails_the_accuracy_check(cell):
+    verdicts = spikewave.check_accuracy(cell | {"dt": 0.1}, device="cpu")
+    levels = {verdict.kind: verdict.level for verdict in verdicts}
+    assert levels["step"] in ("moved a little", "moved clearly")
+    assert levels["precision"] == "hardly moved"
+
+
 def test_an_estimate_and_the_devices(cell):
     estimate = spikewave.estimate(cell, set={"sweep": {AMPLITUDE: [1, 2, 3]}})
     assert (estimate.points, estimate.steps, estimate.time_unit) == (3, [5000, 5000], "ms")

@@ -1,7 +1,14 @@
 /** The API's calls, as the Python package makes them. docs/serve.md lists them. */
 import { RunError } from '../errors';
 import type { ExperimentInput } from '../load';
-import type { EstimateOptions, EvaluateOptions, LiveSettings, ResumeOptions, RunOptions } from '../options';
+import type {
+  AccuracyOptions,
+  EstimateOptions,
+  EvaluateOptions,
+  LiveSettings,
+  ResumeOptions,
+  RunOptions,
+} from '../options';
 import type { Columns, Results } from '../results/results';
 import type { Points, Session } from '../session';
 import { startPolledLive, type PolledLive, type PolledOptions } from './polled-live';
@@ -69,6 +76,8 @@ export function apiService(session: Session): Service {
     openResults: (_, handle: number, folder: string) => keep(handle, session.openResults(folder)),
     estimate: ({ signal }, experiment: ExperimentInput, options?: EstimateOptions) =>
       session.estimate(experiment, { ...options, signal }),
+    checkAccuracy: (context, experiment: ExperimentInput, options?: AccuracyOptions) =>
+      session.checkAccuracy(experiment, { ...options, ...context }),
     devices: (context) => session.devices(context),
 
     table: async (_, handle: number, name: string, point?: number | null) =>
