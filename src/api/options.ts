@@ -1,5 +1,5 @@
 /** The options that the API's calls share, and their checks. A caller in JavaScript or Python may pass anything. */
-import { z } from 'zod';
+import * as z from 'zod/mini';
 import type { LiveFrame } from '../core/live';
 import type { DeviceChoice, CsvStyle, JobProgress } from '../core/messages';
 import { quote, refuseSource, suggest } from '../core/problem';
@@ -80,12 +80,12 @@ export interface RunOptions extends ResumeOptions, LoadOptions {
 }
 
 const callback = z.custom((value) => typeof value === 'function');
-const count = z.int().min(1);
+const count = z.int().check(z.gte(1));
 
 /** Each option's check, and what it expects in words. */
 const RULES = {
   device: [z.string(), 'a name such as "cpu" or "gpu"'],
-  threads: [count.max(MAX_THREADS), `a whole number from 1 to ${MAX_THREADS}`],
+  threads: [count.check(z.lte(MAX_THREADS)), `a whole number from 1 to ${MAX_THREADS}`],
   signal: [z.instanceof(AbortSignal), 'an AbortSignal'],
   onChoice: [callback, 'a function'],
   onProgress: [callback, 'a function'],
@@ -95,24 +95,26 @@ const RULES = {
   folder: [z.string(), 'a path'],
   files: [z.record(z.string(), z.unknown()), 'an object of names and contents'],
   tables: [z.array(z.string()), 'a list of names'],
-  point: [z.int().min(0), 'a whole number, counted from 0'],
-  checkpoint: [z.number().min(0), 'a number of seconds'],
+  point: [z.int().check(z.gte(0)), 'a whole number, counted from 0'],
+  checkpoint: [z.number().check(z.gte(0)), 'a number of seconds'],
   shard: [
-    z.object({ index: count, count: count.max(MAX_SHARDS) }).refine((shard) => shard.index <= shard.count),
+    z
+      .object({ index: count, count: count.check(z.lte(MAX_SHARDS)) })
+      .check(z.refine((shard) => shard.index <= shard.count)),
     `{index, count}, with an index from 1 to count, and a count up to ${MAX_SHARDS}`,
   ],
-  out: [z.string().min(1), 'the path of a folder'],
+  out: [z.string().check(z.minLength(1)), 'the path of a folder'],
   csv: [z.enum(['plain', 'semicolon']), '"plain" or "semicolon"'],
   force: [z.boolean(), 'true or false'],
   resume: [z.boolean(), 'true or false'],
   profile: [z.boolean(), 'true or false'],
   watch: [z.record(z.string(), z.unknown()), 'an object'],
   playing: [z.boolean(), 'true or false'],
-  speed: [z.number().positive().nullable(), 'a number above 0'],
+  speed: [z.nullable(z.number().check(z.positive())), 'a number above 0'],
   repeat: [z.boolean(), 'true or false'],
   onFrame: [callback, 'a function'],
   onError: [callback, 'a function'],
-} satisfies Record<keyof (RunOptions & EvaluateOptions & LiveOptions & AccuracyOptions), [z.ZodType, string]>;
+} satisfies Record<keyof (RunOptions & EvaluateOptions & LiveOptions & AccuracyOptions), [z.ZodMiniType, string]>;
 
 type OptionName = keyof typeof RULES;
 

@@ -13,7 +13,6 @@ import { examples } from './commands/examples';
 import { open } from './commands/open';
 import { resume } from './commands/resume';
 import { run } from './commands/run';
-import { daemon, serve } from './commands/serve';
 import { EXIT } from './context';
 import { checkpoint, csv, device, parseShard, point, precision, set, threads, threadsOption } from './options';
 import { mustRestart, restart } from './restart';
@@ -129,9 +128,12 @@ program
   .command('serve')
   .description('answer the calls of another program, such as the Python package or a window on another machine')
   .requiredOption('--stdio', 'talk over standard input and output')
-  .action(serve);
+  .action(async () => (await import('./commands/serve')).serve());
 
-program.command('daemon', { hidden: true }).description('hold the runs of windows on other machines').action(daemon);
+program
+  .command('daemon', { hidden: true })
+  .description('hold the runs of windows on other machines')
+  .action(async () => (await import('./commands/serve')).daemon());
 
 /** A first word that is neither a command nor a file is most likely a mistyped command. */
 function checkFirstWord(word = ''): void {

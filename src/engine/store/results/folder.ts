@@ -1,7 +1,7 @@
 /** Says what a results folder holds. Nothing here changes it. */
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod/mini';
 import type { RunInfo } from '../../../core/bridge/runs';
 import { FORMAT_VERSION } from '../../../core/experiment/common-keys';
 import { messageOf } from '../../../core/problem';
@@ -33,21 +33,20 @@ export interface FolderContents extends Pick<
   files: string[];
 }
 
+const count = z.int().check(z.gte(0));
+const RESOLUTION = z.object({
+  points: z.array(z.int()),
+  chosen: z.record(z.string(), z.number()),
+  expectedError: z.number(),
+});
 const RECORD = z.object({
-  program: z.string().optional(),
-  solvedBy: z.record(z.string(), z.array(z.int())).optional(),
-  points: z.object({ total: z.int().min(0), failed: z.int().min(0) }),
+  program: z.optional(z.string()),
+  solvedBy: z.optional(z.record(z.string(), z.array(z.int()))),
+  points: z.object({ total: count, failed: count }),
   devices: z.array(z.object({ name: z.string() })),
-  timings: z.object({ startedAt: z.string(), solveSeconds: z.number().catch(0) }),
-  warnings: z.array(z.string()).optional(),
-  resolutions: z
-    .array(
-      z
-        .object({ points: z.array(z.int()), chosen: z.record(z.string(), z.number()), expectedError: z.number() })
-        .partial(),
-    )
-    .optional()
-    .catch(undefined),
+  timings: z.object({ startedAt: z.string(), solveSeconds: z.catch(z.number(), 0) }),
+  warnings: z.optional(z.array(z.string())),
+  resolutions: z.catch(z.optional(z.array(z.partial(RESOLUTION))), undefined),
   files: z.array(z.string()),
 });
 
@@ -72,7 +71,7 @@ function readRecord(folder: string): z.infer<typeof RECORD> {
   } catch (error) {
     throw new Error(`${RECORD_FILE} cannot be read: ${messageOf(error)}`, { cause: error });
   }
-  if (z.object({ version: z.number().gt(FORMAT_VERSION) }).safeParse(json).success)
+  if (z.object({ version: z.number().check(z.gt(FORMAT_VERSION)) }).safeParse(json).success)
     throw new Error('A newer version of Spikewave wrote these results.');
   const record = RECORD.safeParse(json).data;
   if (!record) throw new Error(`${RECORD_FILE} is damaged, or is not one of Spikewave's.`);
