@@ -1,17 +1,17 @@
-/** Slurm's own commands. None goes through a shell. */
+/** Calls Slurm's own commands. No call goes through a shell. */
 import { execFile } from 'node:child_process';
 import { refuse } from '../../core/problem';
 
-/** Slurm's default, for where `scontrol` does not answer. */
+/** Slurm's default MaxArraySize, which is assumed where `scontrol` does not answer. */
 const DEFAULT_ARRAY_SIZE = 1001;
-/** Those that would hide jobs from `squeue`, or change what `sbatch` makes of ours. */
+/** These variables would hide jobs from `squeue`, or change how `sbatch` treats our jobs. */
 const IGNORED_VARIABLES = /^(SQUEUE_|SBATCH_(ARRAY_INX|WAIT)$)/;
-/** A completing job has no process left that could finish a shard. */
+/** The states of a job that has ended. A completing job has no process left that could finish a shard. */
 const ENDED = /^(COMPLET|CANCELLED|FAILED|TIMEOUT|OUT_OF_MEMORY|NODE_FAIL|BOOT_FAIL|DEADLINE|PREEMPTED)/;
 
 export interface JobId {
   id: string;
-  /** Where `--clusters` sent it. */
+  /** The cluster to which `--clusters` sent the job. */
   cluster?: string;
 }
 
@@ -21,7 +21,7 @@ interface Answer {
   complaint: string;
 }
 
-/** Nothing if the program is not installed. */
+/** Runs a program. Returns nothing if it is not installed. */
 function call(program: string, args: string[]): Promise<Answer | undefined> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !IGNORED_VARIABLES.test(name)));
   return new Promise((resolve) => {
@@ -35,9 +35,9 @@ function call(program: string, args: string[]): Promise<Answer | undefined> {
 const indented = (text: string): string => text.replace(/^/gm, '  ');
 
 export interface ArrayLimits {
-  /** Indices stay below this. */
+  /** The indices of an array must stay below this. */
   size: number;
-  /** The most in one array. */
+  /** The most tasks that one array may have. */
   tasks: number;
 }
 
@@ -49,7 +49,7 @@ export async function arrayLimits(): Promise<ArrayLimits> {
   return { size, tasks: Number(/\bmax_array_tasks=([1-9]\d*)/i.exec(config)?.[1] ?? size) };
 }
 
-/** `notice` hears what an sbatch that took the job had to say. */
+/** Submits a job. `notice` receives any warning that sbatch printed although it accepted the job. */
 export async function sbatch(args: string[], notice: (message: string) => void): Promise<JobId> {
   const answer = await call('sbatch', args);
   if (!answer)
@@ -65,10 +65,10 @@ export async function sbatch(args: string[], notice: (message: string) => void):
   return { id: found[1], cluster: found.at(2) };
 }
 
-/** What is queued or running. */
+/** A job, or a task of a job array, that is queued or running. */
 export interface SlurmTask {
   job: string;
-  /** In an array. */
+  /** The task's index, if the job is an array. */
   index?: number;
   running: boolean;
 }

@@ -9,18 +9,18 @@ import type { ArrayLimits } from './client';
 import { logsFolder, slurmFolder } from './state';
 
 export interface JobSettings {
-  /** Absolute. */
+  /** The absolute path of the results folder. */
   out: string;
   /** The words that start Spikewave on a node. */
   program: string[];
   device: string;
   threads?: number;
-  /** The most that `--threads` takes. */
+  /** The largest value that `--threads` accepts. */
   maxThreads: number;
   csv: CsvStyle;
   /** The most tasks of an array that run together. */
   atOnce?: number;
-  /** The user's own, for every job. */
+  /** The user's own options for sbatch, which every job gets. */
   sbatch: string[];
 }
 
@@ -54,24 +54,30 @@ export function checkSbatchOptions(options: string[]): void {
   }
 }
 
-/** A task's index is its shard's number as far as the limits allow. */
+/** Packs shards into job arrays. A task's index is its shard's number as far as the limits allow. */
 export function arraysFor(shards: number[], { size, tasks }: ArrayLimits): JobArray[] {
   const arrays: JobArray[] = [];
   for (const shard of shards) {
-    const [last, offset] = [arrays.at(-1), shard - (shard % size)];
+    const last = arrays.at(-1);
+    const offset = shard - (shard % size);
     if (last?.offset === offset && last.shards.length < tasks) last.shards.push(shard);
     else arrays.push({ offset, shards: [shard] });
   }
   return arrays;
 }
 
-/** In Slurm's patterns % is special. A backslash turns them all off, so under one the jobs share a log. */
+/**
+ * In Slurm's file patterns % is special. A backslash turns all patterns off, so in such a path the jobs share one log.
+ */
 function logPattern(out: string, name: string): string {
   const logs = logsFolder(out);
   return logs.includes('\\') ? join(logs.replaceAll('\\', '\\\\'), 'all.log') : join(logs.replaceAll('%', '%%'), name);
 }
 
-/** Of two values for one option, sbatch takes the later: the user's win over `defaults`, and `fixed` over theirs. */
+/**
+ * Of two values for one option, sbatch takes the later. So the user's options override `defaults`, and `fixed`
+ * overrides both.
+ */
 function jobOf(settings: JobSettings, name: string, lines: string[], defaults: string[], fixed: string[]): SlurmJob {
   const file = join(slurmFolder(settings.out), name);
   return {
@@ -111,7 +117,9 @@ export function arrayJob(settings: JobSettings, { offset, shards }: JobArray, co
   return jobOf(settings, name, lines, defaults, [`--array=${indices}${atOnce ? `%${atOnce}` : ''}`]);
 }
 
-/** It runs however the jobs before it end, since one diverged point fails a task, and names what is missing. */
+/**
+ * The merge runs however the jobs before it end, since one diverged point fails a task. It then names what is missing.
+ */
 export function mergeJob(settings: JobSettings, after: string[], replace: boolean): SlurmJob {
   const { out, program } = settings;
   const merge = `exec ${shellLine([...program, 'merge', out])}`;

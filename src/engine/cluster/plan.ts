@@ -23,27 +23,27 @@ import {
   type Submission,
 } from './state';
 
-/** Enough to spread a sweep, and few enough for most sites' limits on queued jobs. */
+/** This many shards spread a sweep well, and are few enough for most sites' limits on queued jobs. */
 const DEFAULT_SHARDS = 32;
 
 export interface SubmissionRequest {
   out: string;
   csv: CsvStyle;
   shards?: number;
-  /** Start afresh. */
+  /** Discard what the folder holds, and start afresh. */
   force: boolean;
 }
 
 export interface SubmissionPlan {
-  /** With only the jobs that are still queued or running. */
+  /** The submission, with only the jobs that are still queued or running. */
   submission: Submission;
-  /** Set where nothing is left to do. */
+  /** The finished results, if nothing is left to do. */
   results?: StoredResults;
-  /** Each shard is in one of these. */
+  /** Every shard is in exactly one of these three lists. */
   done: number[];
   queued: number[];
   missing: number[];
-  /** Files and folders that --force does away with. */
+  /** The files and folders that --force removes. */
   discard: string[];
 }
 
@@ -61,13 +61,13 @@ export async function planSubmission(
   const { identity } = now;
   const wanted = Math.min(shards ?? DEFAULT_SHARDS, experiment.points);
   const upTo = (length: number): number[] => Array.from({ length }, (_, i) => i + 1);
-  // What would stop the merge is better said now.
+  // Anything that would stop the merge is refused now, before jobs are queued.
   refuseLinks(out);
   const planned = resultFiles(loaded);
   ResultFolder.checkFiles(out, planned, true);
   if (!force && isResumable(join(out, WORK_FOLDER))) throw unfinishedRun(out);
 
-  // The queue comes first: a task that ends after this has its shard on the disk.
+  // The queue is read before the disk, so that a task which ends in between is seen in one of them.
   const earlier = readSubmission(out);
   const tasks = await tasksOf(earlier?.jobs ?? []);
   const jobs = (earlier?.jobs ?? []).filter(({ id }) => tasks.some(({ job }) => job === id));

@@ -1,4 +1,4 @@
-/** What a results folder remembers of its submissions. */
+/** The record that a results folder keeps of its submissions. */
 import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -18,9 +18,9 @@ export const logsFolder = (out: string): string => join(slurmFolder(out), 'logs'
 const SUBMISSION = z.object({
   identity: IDENTITY,
   shards: z.int().min(1),
-  /** When the run began whose results --force was given for. They stay until the merge. */
+  /** The start time of the run whose results --force is to replace. Those results stay until the merge. */
   replaces: z.string().optional(),
-  /** An array has an offset, and a merge has none. */
+  /** A job array has an offset, and a merge job has none. */
   jobs: z.array(
     z.object({ id: z.string().regex(/^\d+$/), cluster: z.string().optional(), offset: z.int().optional() }),
   ),
@@ -46,14 +46,14 @@ function read<T>(schema: z.ZodType<T>, file: string): T {
   }
 }
 
-/** A slurm/ with no record may be the user's own, and is refused. */
+/** Reads the folder's submission. A slurm/ folder without a record may be the user's own, and is refused. */
 export function readSubmission(out: string): Submission | undefined {
   const folder = slurmFolder(out);
   const used = existsSync(folder) && readdirSync(folder).length > 0;
   return used ? read(SUBMISSION, join(folder, SUBMISSION_FILE)) : undefined;
 }
 
-/** The paths that a submission and its jobs wrote in slurm/. The user's own scripts may stand beside them. */
+/** Lists the paths that a submission and its jobs wrote in slurm/. The user's own scripts may stand beside them. */
 export function filesOfSubmission(out: string, { identity }: Submission): string[] {
   const matching = (folder: string, pattern: RegExp): string[] =>
     (existsSync(folder) ? readdirSync(folder) : [])
@@ -74,7 +74,7 @@ export async function removeSubmission(out: string, submission: Submission): Pro
 export const writeSubmission = (out: string, submission: Submission): Promise<void> =>
   writeFile(join(slurmFolder(out), SUBMISSION_FILE), jsonText(submission));
 
-/** The finished results that the folder holds, unless they are those that the submission is to replace. */
+/** Reads the folder's finished results, unless they are those that the submission is to replace. */
 export function readResults(out: string, submission?: Submission): StoredResults | undefined {
   const file = join(out, RECORD_FILE);
   const results = existsSync(file) ? read(RESULTS, file) : undefined;

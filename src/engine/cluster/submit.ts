@@ -20,7 +20,10 @@ import { logsFolder, removeSubmission, slurmFolder, writeSubmission, type Submis
 const LOCK = '.submitting';
 const STALE_LOCK_MS = 600_000;
 
-/** Two submissions at once would each find the same shards missing. Making a folder is atomic on shared disks too. */
+/**
+ * Holds a lock, since two submissions at once would each find the same shards missing. Making a folder is atomic on
+ * shared disks too.
+ */
 export async function exclusively<T>(out: string, use: () => Promise<T>): Promise<T> {
   const lock = join(out, LOCK);
   const created = await mkdir(resolve(out), { recursive: true }).catch((error: unknown) => {
@@ -37,13 +40,16 @@ export async function exclusively<T>(out: string, use: () => Promise<T>): Promis
     return await use();
   } finally {
     await removeTree(lock);
-    // Only empty folders go.
+    // The folders that were made above are removed again if they are empty.
     for (let folder = resolve(out); created && (folder + sep).startsWith(created + sep); folder = dirname(folder))
       await rmdir(folder).catch(() => undefined);
   }
 }
 
-/** What keeps the tasks from reading the submitted experiment there, if anything. `writer` is the release that wrote it. */
+/**
+ * Says why the tasks could not read the submitted experiment in a folder, if they could not. `writer` is the release
+ * that wrote it.
+ */
 async function snapshotFault(folder: string, submitted: IdentifiedRun, writer: string): Promise<string | undefined> {
   try {
     const text = await readExperimentFile(join(folder, EXPERIMENT_FILE));
@@ -74,12 +80,12 @@ export async function eachJob(
 }
 
 export interface SubmitListener {
-  /** A merge has no shards. */
+  /** `shards` is absent for the merge job. */
   submitted(job: JobId, shards?: number[]): void;
   notice(message: string): void;
 }
 
-/** Call it `exclusively`. If Slurm takes no job, the folder is left as it was found. */
+/** Call this within `exclusively`. If Slurm takes no job, the folder is left as it was found. */
 export async function submitPlan(
   loaded: Loaded,
   plan: SubmissionPlan,
@@ -100,11 +106,11 @@ export async function submitPlan(
       undo.unshift(() => removeTree(folder));
     else if (plan.discard.length > 0) undo.unshift(() => removeSubmission(out, submission));
     const submitted = identifyRun(loaded.experiment, settings.csv);
-    // Tasks may be reading a sound snapshot, so it is left alone.
-    const isSound = !(await snapshotFault(folder, submitted, submission.identity.program));
-    if (!isSound) submission.identity = submitted.identity;
+    // Tasks may be reading the snapshot, so a valid one is left alone.
+    const isValid = !(await snapshotFault(folder, submitted, submission.identity.program));
+    if (!isValid) submission.identity = submitted.identity;
     await writeSubmission(out, submission);
-    if (!isSound) {
+    if (!isValid) {
       await writeSnapshot(loaded.experiment, folder);
       const fault = await snapshotFault(folder, submitted, submission.identity.program);
       if (fault) throw new Error(`The experiment cannot be written out for the tasks. ${fault}`);

@@ -1,9 +1,15 @@
 import { schedule, type Node } from './graph';
 
-/** These move, choose or relabel a value. A sign costs nothing either: it is a flag on the next operation. */
+/**
+ * These operations only move, choose or relabel a value. A sign costs nothing either, as it is a flag on the next
+ * operation.
+ */
 const FREE = new Set(['constant', 'input', 'gather', 'recorded', 'when', 'neg', 'abs']);
 
-/** The floating-point operations behind some results. Those on `fixed` inputs alone are done once, and not counted. */
+/**
+ * Counts the floating-point operations behind some results. Operations on `fixed` inputs alone are done once, and not
+ * counted.
+ */
 export function flopsOf(results: Node[], fixed: (input: string) => boolean = () => false): number {
   const changing = new Set<Node>();
   for (const node of schedule(results))

@@ -31,10 +31,10 @@ const RESULT_TYPES: Record<string, ValueType | undefined> = {
   recorded: 'float',
 };
 
-/** A greater offset, taken out of an exponent, would cost digits. */
+/** Taking a greater offset out of an exponent would lose precision. */
 const MAX_OFFSET = 8;
 
-/** `slope · base + offset`. */
+/** An affine function of a node: `slope · base + offset`. */
 interface Affine {
   base: Node;
   slope: number;
@@ -43,7 +43,8 @@ interface Affine {
 
 function affineOf(node: Node): Affine {
   const { op, args } = node;
-  const [whole, fixed] = [{ base: node, slope: 1, offset: 0 }, args.findIndex((arg) => arg.op === 'constant')];
+  const whole = { base: node, slope: 1, offset: 0 };
+  const fixed = args.findIndex((arg) => arg.op === 'constant');
   if (op !== 'neg' && (fixed < 0 || !['add', 'sub', 'mul'].includes(op))) return whole;
   const { base, slope, offset } = affineOf(args[op === 'neg' ? 0 : 1 - fixed]);
   const value = op === 'neg' ? -1 : args[fixed].value;
@@ -56,7 +57,7 @@ function affineOf(node: Node): Affine {
   return op === 'add' ? moved(1, value) : moved(value, 0);
 }
 
-/** Builds code from equations. Functions are inlined, constants are folded, and equal expressions are shared. */
+/** Builds a dataflow graph from equations, with inlining, constant folding and common subexpression elimination. */
 export class Graph {
   private readonly nodes = new Map<string, Node>();
 
@@ -70,7 +71,7 @@ export class Graph {
     return this.node('input', type, [], 0, name);
   }
 
-  /** An operation with a fixed number in it: a shift, or a table look-up. */
+  /** Adds an operation with an immediate operand, such as a shift or a table look-up. */
   withImmediate(op: string, arg: Node, value: number): Node {
     return this.node(op, RESULT_TYPES[op] ?? arg.type, [arg], value);
   }
@@ -98,7 +99,7 @@ export class Graph {
     const one = name === 'mul' ? args.findIndex(({ op, value }) => op === 'constant' && value === 1) : -1;
     if (one >= 0) return args[1 - one];
 
-    // Beside an integer, a literal is an integer.
+    // A literal beside an integer is taken as an integer.
     const integer = args.some(({ type }) => type === 'int');
     const typed = args.map((arg) => (integer && arg.op === 'constant' ? this.constant(arg.value | 0, 'int') : arg));
     return this.node(name, RESULT_TYPES[name] ?? typed[typed.length - 1].type, typed);
@@ -142,7 +143,10 @@ export class Graph {
     return this.call('mul', this.call('mul', half, half), n % 2 === 1 ? base : 1);
   }
 
-  /** Where the target has one. A line's offset becomes a factor, so that parallel lines share their exponential. */
+  /**
+   * Lowers `exp` for a target with a native `exp2`. In exp(k·x + c) the offset becomes a factor, so that all such terms
+   * with one k share their exponential.
+   */
   private exponential(exponent: Node): Node {
     const { base, slope, offset } = affineOf(exponent);
     const power = (of: Node, times: number): Node => this.call('exp2', this.call('mul', of, times * Math.LOG2E));
@@ -157,7 +161,9 @@ export class Graph {
   }
 }
 
-/** Everything that the results need, each node after its arguments. Those of a node that is `known` are not needed. */
+/**
+ * Lists all nodes that the results need, in topological order. The arguments of a node that is `known` are not needed.
+ */
 export function schedule(results: Node[], known?: (node: Node) => boolean): Node[] {
   const needed = new Set(results);
   for (const node of needed) for (const arg of known?.(node) ? [] : node.args) needed.add(arg);

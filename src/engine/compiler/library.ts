@@ -38,7 +38,7 @@ function parseLibrary(text: string): EquationLibrary {
   return library;
 }
 
-/** The mathematical functions that a target lacks, and a model's own equations. */
+/** Builds a library from a model's own equations and the mathematical functions that the target lacks. */
 export function libraryFor(target: 'wgsl' | 'wasm', precision: Precision, ...equations: string[]): EquationLibrary {
   return parseLibrary(
     [common, precision === 'f32' ? f32 : f64, target === 'wasm' ? wasm : '', ...equations].join('\n'),

@@ -1,12 +1,13 @@
 import { THREEFRY } from '../../core/random';
 import type { Graph, Node } from './graph';
 
-/** `threefry` of core/random.ts, as kernel code. */
+/** Builds the Threefry-2x32 counter-based generator as kernel code. It matches `threefry` in core. */
 export function randomWords(graph: Graph, seed: Node, stream: Node, entity: Node, step: Node): [Node, Node] {
   const add = (a: Node, b: Node | number): Node => graph.call('add', a, b);
   const xor = (a: Node, b: Node | number): Node => graph.call('xor', a, b);
   const keys = [seed, stream, xor(xor(seed, stream), THREEFRY.parity)];
-  let [a, b] = [add(entity, seed), add(step, stream)];
+  let a = add(entity, seed);
+  let b = add(step, stream);
   for (let round = 0; round < THREEFRY.rounds; round++) {
     a = add(a, b);
     b = xor(graph.withImmediate('rotateLeft', b, THREEFRY.rotations[round % 8]), a);

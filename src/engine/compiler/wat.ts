@@ -13,7 +13,7 @@ export const VECTORS = {
 
 export interface WatInput {
   code: string;
-  /** The same in every lane of every vector. */
+  /** True if the value is the same in every lane of every vector. */
   shared: boolean;
 }
 
@@ -29,15 +29,18 @@ const BITWISE: Record<string, string | undefined> = { both: 'and', either: 'or',
 const shuffle = (words: number[], a: string, b: string): string =>
   `(i8x16.shuffle ${words.flatMap((word) => [0, 1, 2, 3].map((byte) => 4 * word + byte)).join(' ')} ${a} ${b})`;
 
-/** Prints straight-line code as WebAssembly SIMD text, in two parts: what lanes share, and the rest. */
+/**
+ * Prints straight-line code as WebAssembly SIMD text. Code that all lanes share is kept apart, to be hoisted out of the
+ * loop.
+ */
 export class WatPrinter {
   readonly locals: string[] = [];
   readonly shared: string[] = [];
   /** The bodies of the loops that come before the present one. */
   readonly stages: string[][] = [];
-  /** Where a node waits for a later stage, in bytes from `$kept`. */
+  /** The byte offset from `$kept` at which a node is spilled for a later stage. */
   readonly kept = new Map<Node, number>();
-  /** `stage` is the latest whose locals hold it. */
+  /** The nodes printed so far. `stage` is the latest stage whose locals hold the node. */
   private readonly printed = new Map<Node, { shared: boolean; stage: number; input?: string }>();
   private readonly gathered = new Set<string>();
   private readonly vector;
@@ -51,7 +54,7 @@ export class WatPrinter {
 
   get = ({ id }: Node): string => `(local.get $t${id})`;
 
-  /** One lane of a node, as a scalar. */
+  /** Prints one lane of a node as a scalar. */
   lane(node: Node, lane: number): string {
     const kept = this.kept.get(node);
     if (node.type === 'int' && kept !== undefined)
@@ -60,12 +63,12 @@ export class WatPrinter {
     return `(i32x4.extract_lane ${(lane * this.vector.bytes) / 4} ${this.get(node)})`;
   }
 
-  /** Statements for the part of these results that has not been printed yet. */
+  /** Prints the statements for whatever these results need that has not been printed yet. */
   compute(results: Node[]): string {
     const body: string[] = [];
     for (const node of schedule(results, (done) => this.printed.has(done))) {
       if (this.printed.has(node)) {
-        this.recall(node, body);
+        this.reload(node, body);
         continue;
       }
       const input = node.op === 'input' ? this.input(node.name) : undefined;
@@ -78,23 +81,23 @@ export class WatPrinter {
     return body.join('\n');
   }
 
-  /** Computes these in a loop of their own, before anything that is printed later. */
+  /** Computes these results in a loop of their own (loop fission), before anything that is printed later. */
   stage(results: Node[]): void {
     const fresh = results.filter((node) => !this.printed.has(node));
     const body = this.compute(fresh);
     if (body) this.stages.push([body]);
   }
 
-  /** Brings a node of an earlier stage into the present one. */
-  private recall(node: Node, lines: string[]): void {
+  /** Reloads a node of an earlier stage into the present one. */
+  private reload(node: Node, lines: string[]): void {
     const known = present(this.printed.get(node), 'a printed node');
     if (known.shared || known.stage === this.stages.length) return;
-    lines.push(`(local.set $t${node.id} ${known.input ?? `(v128.load ${this.keep(node, known.stage)})`})`);
+    lines.push(`(local.set $t${node.id} ${known.input ?? `(v128.load ${this.spill(node, known.stage)})`})`);
     known.stage = this.stages.length;
   }
 
-  /** Gives the address at which a node waits, and has the stage that made it store it there. */
-  private keep(node: Node, stage: number): string {
+  /** Spills a node in the stage that computed it, and returns its address. */
+  private spill(node: Node, stage: number): string {
     const offset = this.kept.get(node) ?? 16 * this.kept.size;
     const address = `offset=${offset} (local.get $kept)`;
     if (!this.kept.has(node)) this.stages[stage].push(`(v128.store ${address} ${this.get(node)})`);
@@ -173,7 +176,7 @@ export class WatPrinter {
           a,
         );
       }
-      // The last lane of one vector, and all but the last of the next.
+      // The result is the last lane of one vector, followed by all but the last lane of the next.
       case 'between':
         return shuffle(wide ? [2, 3, 4, 5] : [3, 4, 5, 6], a, b);
       case 'shiftRight':

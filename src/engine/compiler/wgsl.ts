@@ -17,7 +17,9 @@ export const WGSL_TYPES = { float: 'f32', int: 'i32', mask: 'bool' } as const;
 
 export const wgslName = ({ id }: Node): string => `t${id}`;
 
-/** Comparisons and choices do not mix scalars with vectors, as arithmetic does. */
+/**
+ * WGSL's comparisons and `select` do not mix scalars with vectors as arithmetic does, so their operands are widened.
+ */
 const asVector = (node: Node): string => `vec4(${wgslName(node)})`;
 
 function expression(node: Node, nameOf = wgslName): string {
@@ -46,7 +48,7 @@ function expression(node: Node, nameOf = wgslName): string {
   }
 }
 
-/** A sum with a product in it, as one operation on vectors. */
+/** Prints a sum with a product in it as a fused multiply-add on vectors. */
 function fusedSum({ op, args }: Node): string | undefined {
   const at = args.findLastIndex((arg) => arg.op === 'mul' || arg.op === 'div');
   if ((op !== 'add' && op !== 'sub') || at < 0) return undefined;
@@ -63,12 +65,12 @@ const printer =
       .map((node) => `  let ${wgslName(node)} = ${node.op === 'input' ? input(node.name) : print(node)};`)
       .join('\n');
 
-/** Statements after which each result stands under its `wgslName`. */
+/** Prints statements after which each result stands under its `wgslName`. */
 export const printWgsl = printer(expression);
 
 /**
- * The same for vectors of four, with every product fused into its sum. A driver that is left the choice makes it
- * by the code around, and then two kernels with the same equations round differently.
+ * Prints for vectors of four, with every product fused into its sum. A driver that is left to choose fuses by the
+ * surrounding code, and two kernels with the same equations would then round differently.
  */
 export const printFusedWgsl = printer(
   (node) => fusedSum(node) ?? expression(node, node.op === 'less' || node.op === 'when' ? asVector : wgslName),

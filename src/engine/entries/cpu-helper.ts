@@ -12,7 +12,7 @@ port.on('message', (request: HelperRequest) => {
   if (request.kind === 'load') runners.set(request.id, new TaskRunner(request.kernelSet, drivers, request.thread));
   else if (request.kind === 'unload') {
     runners.delete(request.id);
-    // A memory is freed only once every thread has collected it. `gc` is there under a limit on address space.
+    // A memory is freed only once every thread has collected it. `gc` exists only under a limit on address space.
     if (runners.size === 0) setImmediate(() => globalThis.gc?.());
   } else {
     const events = present(runners.get(request.id), 'the kernels').run(request.tasks);

@@ -1,4 +1,4 @@
-/** The worker thread that writes CSV. It answers an assembly with shares of progress, then with null. */
+/** The worker thread that writes CSV. It reports its progress as shares from 0 to 1, and sends null when it is done. */
 import { parentPort } from 'node:worker_threads';
 import { present } from '../../core/assert';
 import { assembleResults, type Assembly } from '../store/assemble';

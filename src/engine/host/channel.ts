@@ -15,12 +15,13 @@ export const portChannel = (port: MessagePort | Worker): RpcChannel => ({
 });
 
 /**
- * Messages over a pipe, each as a length and MessagePack. Node's own binary channel needs one V8 version
- * at both ends, and Electron's differs from that of the Node which runs a GPU.
+ * Sends messages over a pipe, each as a length and MessagePack. Node's own binary channel needs one V8 version at both
+ * ends, and Electron's differs from that of the Node which runs a GPU.
  */
 export function pipeChannel(pipe: Duplex): RpcChannel {
   const options = { moreTypes: true, useRecords: false };
-  const [packer, unpacker] = [new Packr(options), new Unpackr(options)];
+  const packer = new Packr(options);
+  const unpacker = new Unpackr(options);
   return {
     post: (message) => writeFrame(pipe, packer.pack(message)),
     on: (listener) => readFrames(pipe, (body) => listener(unpacker.unpack(body))),

@@ -16,14 +16,14 @@ import { isDiskFull } from '../store/disk';
 import type { SpoolWriter } from '../store/spool';
 import type { LaunchRequest } from './protocol';
 
-/** Solving goes on for this many times as long as the last checkpoint took, and for a second at least. */
-const SOLVING_A_COST = 40;
+/** The interval between checkpoints is this many times as long as the last one took to write, and at least a second. */
+const INTERVAL_PER_COST = 40;
 const LEAST_MS = 1000;
-/** For the cost of the first. */
+/** The assumed speed of writing, from which the cost of the first checkpoint is estimated. */
 const BYTES_A_MS = 5e5;
 
 export class Checkpointer {
-  /** Where the launch goes on from. */
+  /** The checkpoint that the launch goes on from. */
   readonly from: Checkpoint | undefined;
   readonly arrays: ArrayWriter;
   private costMs: number;
@@ -49,19 +49,22 @@ export class Checkpointer {
     }
   }
 
-  /** The clock starts when this is first asked, which should be after the first batch: a driver may compile in it. */
+  /**
+   * Whether a checkpoint is due. The interval starts at the first call, which should follow the first batch, since a
+   * driver may compile in that.
+   */
   get due(): boolean {
     const { checkpoint, checkpointSeconds } = this.request;
     if (!checkpoint) return false;
     const now = performance.now();
-    const usual = Math.max(SOLVING_A_COST * this.costMs, LEAST_MS);
+    const usual = Math.max(INTERVAL_PER_COST * this.costMs, LEAST_MS);
     return now - (this.since ??= now) >= (checkpointSeconds === undefined ? usual : 1000 * checkpointSeconds);
   }
 
-  /** No batch may be under way. A disk that has no room for a checkpoint may still have room for the results. */
+  /** No batch may be under way. A full disk only gives a warning, since it may still have space for the results. */
   async write(
     state: Pick<CheckpointHeader, 'step' | 'plannedAt' | 'stop' | 'seconds'>,
-    pieces: Parameters<typeof writeCheckpoint>[2],
+    chunks: Parameters<typeof writeCheckpoint>[2],
     proceed: () => boolean,
   ): Promise<void> {
     const { checkpoint, points, resources, spool, from } = this.request;
@@ -80,7 +83,7 @@ export class Checkpointer {
     };
     if (state.seconds >= COSTLY_SECONDS) await this.flushOutput();
     try {
-      if ((await writeCheckpoint(checkpoint.file, head, pieces, proceed)) && from) rmSync(from, { force: true });
+      if ((await writeCheckpoint(checkpoint.file, head, chunks, proceed)) && from) rmSync(from, { force: true });
     } catch (error) {
       if (!isDiskFull(error)) throw error;
       if (!this.failed)
@@ -91,7 +94,7 @@ export class Checkpointer {
     this.costMs = this.since - started;
   }
 
-  /** So that a checkpoint outlasts a power cut. */
+  /** Flushes the rows and arrays that a checkpoint refers to, so that it outlasts a power cut. */
   private async flushOutput(): Promise<void> {
     for (const file of this.rows.written) await flush(file);
     for (const [file, bytes] of this.arrays.lengths)

@@ -8,7 +8,7 @@ export function writeFrame(output: Writable, body: Uint8Array): void {
   output.write(body);
 }
 
-/** A frame that is longer than `limit`, or that the listener throws at, destroys the stream with that error. */
+/** A frame that is longer than `limit`, or that makes the listener throw, destroys the stream with that error. */
 export function readFrames(input: Readable, listener: (body: Buffer) => void, limit = Infinity): void {
   let length: number | undefined;
   const drain = (): void => {

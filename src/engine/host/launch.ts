@@ -23,7 +23,7 @@ export interface Executor {
   records(plan: Timing, steps: number): Promise<DeviceRecord[]>;
 }
 
-/** Sets up the given points as lanes of one solver, with their rows going to `store`. */
+/** Sets up one solver for the given points, with their rows going to `store`. */
 async function prepare(
   backend: Backend,
   experiment: Experiment,
@@ -38,10 +38,10 @@ async function prepare(
     planAt: (step: number) => physics.plan(new Scope(experiment, points, step), resources),
     consume: (batch: unknown) => store(recorder.rows(batch)),
   };
-  const lanes = resources.nodes * points.length;
+  const nodes = resources.nodes * points.length;
   const stepper = await (from
-    ? Stepper.resume(physics, backend, simulation, lanes, savedIn(from))
-    : Stepper.create(physics, backend, simulation, lanes));
+    ? Stepper.resume(physics, backend, simulation, nodes, savedIn(from))
+    : Stepper.create(physics, backend, simulation, nodes));
   const recorder = physics.recorder(scope, stepper.plannedAt === 0 ? stepper.plan : simulation.planAt(0));
   if (from) recorder.restore(chunksIn(from.file, 'recorder'));
   return { stepper, recorder };
@@ -97,7 +97,8 @@ async function solve(
   try {
     const started = performance.now();
     const seconds = (): number => (from?.seconds ?? 0) + (performance.now() - started) / 1000;
-    const [{ steps }, first] = [stepper.plan, stepper.step];
+    const { steps } = stepper.plan;
+    const first = stepper.step;
     // A share above 0 tells the engine that setting up is over.
     const wanted = (): boolean => proceed(stepper.done > first ? stepper.done / steps : 0);
     let stop = from?.stop ?? recorder.nextStop(0);
@@ -141,8 +142,9 @@ export async function measure(backend: Backend, experiment: Experiment, seconds:
   const { stepper } = await prepare(backend, experiment, launchGroupsOf(experiment)[0], () => undefined, physics);
   const setupSeconds = (performance.now() - started) / 1000;
   const runFor = async (span: number): Promise<number> => {
-    const [from, first] = [performance.now(), stepper.step];
-    // One batch at least, since a busy machine may keep this thread waiting for the whole span.
+    const from = performance.now();
+    const first = stepper.step;
+    // At least one batch is run, since a busy machine may keep this thread waiting for the whole span.
     const goesOn = (): boolean => stepper.step === first || performance.now() - from < span * 1000;
     while (goesOn() && stepper.step < stepper.plan.steps) await stepper.pump(Infinity);
     await stepper.drain();

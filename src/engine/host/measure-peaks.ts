@@ -9,33 +9,40 @@ import type { GpuBackend } from '../backend/gpu/backend';
 import type { Backend } from '../solver';
 import { now } from '../trace/clock';
 
-/** Long beside a timer's tick and a GPU's rise to full speed. */
+/** A round of timing is long beside a timer's tick and the time that a GPU takes to reach full speed. */
 const ROUND_MS = 60;
 const ROUNDS = 3;
 const MOST_REPEATS = 2 ** 14;
-/** Of each side of a copy: well past the caches. */
+/** The size of a copy's source and of its target, which is well past the caches. */
 const COPY_BYTES = { most: 2 ** 29, least: 2 ** 27 };
 
 const GPU_TURNS = 256;
-/** Four chains of eight multiply-adds of four values. */
+/** Each turn of the kernel's loop has four chains of eight multiply-adds on four values. */
 const INVOCATION_FLOPS = GPU_TURNS * 4 * 8 * 2 * 4;
 const GROUP = 64;
-/** The peak kernel has many chains in an invocation. A solver's has about one, and needs this many more invocations. */
+/**
+ * An invocation of the peak kernel has many independent chains. A solver's has about one, so it needs this many times
+ * the invocations.
+ */
 const LATENCY = 4;
 
-/** As many as fit in registers. */
+/** The CPU kernel has as many independent chains as fit in registers. */
 const CPU_CHAINS = 12;
 const CPU_TURNS = 2 ** 16;
-const PIECE_BYTES = 2 ** 20;
+const CHUNK_BYTES = 2 ** 20;
 
-/** The least seconds that one repeat takes. `run` gives the ms of so many. */
+/** Returns the least seconds that one repeat takes. `run` returns the milliseconds of a given number of repeats. */
 async function best(run: (repeats: number) => Promise<number>): Promise<number> {
-  let [repeats, least] = [1, Infinity];
+  let repeats = 1;
+  let least = Infinity;
   for (let rounds = 0; rounds < ROUNDS;) {
     const ms = await run(repeats);
     if (ms < ROUND_MS / 2 && repeats < MOST_REPEATS)
       repeats = Math.min(Math.ceil(repeats * Math.min(ROUND_MS / ms, 16)), MOST_REPEATS);
-    else [least, rounds] = [Math.min(least, ms / repeats), rounds + 1];
+    else {
+      least = Math.min(least, ms / repeats);
+      rounds = rounds + 1;
+    }
   }
   return least / 1000;
 }
@@ -97,20 +104,20 @@ function printPeaks(): string {
 async function cpuPeaks(backend: CpuBackend): Promise<Peaks> {
   const { threads } = backend;
   const wanted = Math.min(Math.max(threads * 2 ** 25, COPY_BYTES.least), COPY_BYTES.most);
-  const pieces = Math.floor((await backend.availableBytes(2 * wanted)) / 2 / PIECE_BYTES);
-  const bytes = pieces * PIECE_BYTES;
+  const chunks = Math.floor((await backend.availableBytes(2 * wanted)) / 2 / CHUNK_BYTES);
+  const bytes = chunks * CHUNK_BYTES;
   const [module] = await Promise.all([backend.compile('peaks', printPeaks), backend.allReady()]);
   const memory = backend.allocate(2 * bytes);
   const values = new Float32Array(memory.buffer, 0, bytes / 2);
-  for (let i = 0; i < PIECE_BYTES / 4; i++) values[i] = 0.25 + Math.random() / 2;
-  for (let filled = PIECE_BYTES / 4; filled < values.length; filled *= 2) values.copyWithin(filled, 0, filled);
-  const crew = backend.workerPool({ memory, kernels: [{ module, addresses: {}, firstLane: 0, lanes: 0 }] });
+  for (let i = 0; i < CHUNK_BYTES / 4; i++) values[i] = 0.25 + Math.random() / 2;
+  for (let filled = CHUNK_BYTES / 4; filled < values.length; filled *= 2) values.copyWithin(filled, 0, filled);
+  const pool = backend.workerPool({ memory, kernels: [{ module, addresses: {}, firstLane: 0, lanes: 0 }] });
   const timed = (entry: string, count: number, amount: number): Promise<number> => {
-    const offsets = range(count).map((i) => (i % pieces) * PIECE_BYTES);
+    const offsets = range(count).map((i) => (i % chunks) * CHUNK_BYTES);
     const calls = Int32Array.from(offsets.flatMap((offset) => [0, offset, bytes + offset, amount]));
     return best(async (repeats) => {
       const start = now();
-      for (let i = 0; i < repeats; i++) await crew.run(entry, calls, 4, threads);
+      for (let i = 0; i < repeats; i++) await pool.run(entry, calls, 4, threads);
       return now() - start;
     });
   };
@@ -118,12 +125,12 @@ async function cpuPeaks(backend: CpuBackend): Promise<Peaks> {
     const calls = 64 * threads;
     return {
       flopsPerSecond: (calls * CPU_TURNS * CPU_CHAINS * 2 * 4) / (await timed('multiplyAdd', calls, CPU_TURNS)),
-      bytesPerSecond: (2 * bytes) / (await timed('copy', pieces, PIECE_BYTES)),
+      bytesPerSecond: (2 * bytes) / (await timed('copy', chunks, CHUNK_BYTES)),
       launchSeconds: await timed('copy', threads, 64),
       breadth: threads,
     };
   } finally {
-    crew.release(false);
+    pool.release(false);
   }
 }
 

@@ -1,4 +1,4 @@
-/** Records of what a device does for one run. */
+/** Opens and closes the profile records of what a device does for one run. */
 import type { Timing } from '../../core/experiment/timing';
 import { Memo } from '../../core/memo';
 import { byActivity, type DeviceRecord } from '../../core/profile/record';
@@ -6,48 +6,48 @@ import type { Backend, Physics } from '../solver';
 import { now } from '../trace/clock';
 import { OpenRecord, presentOwner } from '../trace/timeline';
 
-/** For each activity. */
+/** The most spans of time that a record keeps for each activity. */
 const MOST_SPANS = 2048;
 
-/** What a job's launches on this device leave to the next. */
-interface Past {
+/** The number of records that a job has had on this device, and the times of those that were dropped since the last. */
+interface JobRecords {
   count: number;
   dropped: [start: number, end: number][];
 }
 
-const pasts = new Memo<Past>(8);
-const pastOf = new WeakMap<OpenRecord, Past>();
+const byJob = new Memo<JobRecords>(8);
+const jobOf = new WeakMap<OpenRecord, JobRecords>();
 
-export interface Done {
+export interface StepsTaken {
   physics: Physics;
   plan: Timing;
   steps: number;
-  /** Of the plan's work, where other devices did the rest. */
+  /** This device's share of the plan's work, if other ranks did the rest. */
   share?: number;
 }
 
 /**
- * It must be ended or dropped. A job's n-th record gets an n-th of the spans, since it covers about an n-th of the
- * time so far; a long sweep thus keeps little more than a short one.
+ * Opens a record, which must later be ended or dropped. A job's n-th record gets an n-th of the spans, since it covers
+ * about an n-th of the time so far. A long sweep thus keeps little more than a short one.
  */
 export function beginRecord({ timeline }: Backend, job?: number): OpenRecord {
-  const past = job === undefined ? undefined : pasts.get(String(job), () => ({ count: 0, dropped: [] }));
-  const record = new OpenRecord(timeline, presentOwner(), Math.ceil(MOST_SPANS / (past ? ++past.count : 1)));
-  if (past) pastOf.set(record, past);
+  const earlier = job === undefined ? undefined : byJob.get(String(job), () => ({ count: 0, dropped: [] }));
+  const record = new OpenRecord(timeline, presentOwner(), Math.ceil(MOST_SPANS / (earlier ? ++earlier.count : 1)));
+  if (earlier) jobOf.set(record, earlier);
   timeline.records.add(record);
   return record;
 }
 
-/** The job's next record tells of the time that this one took. It does no harm to one that has ended. */
+/** Drops a record, whose time the job's next record shows as discarded. A record that has ended is not affected. */
 export function dropRecord(record: OpenRecord): void {
   if (record.timeline.records.delete(record) && record.end === Infinity)
-    pastOf.get(record)?.dropped.push([record.start, now()]);
+    jobOf.get(record)?.dropped.push([record.start, now()]);
 }
 
 export async function endRecord(
   backend: Backend,
   record: OpenRecord,
-  { physics, plan, steps, share = 1 }: Done,
+  { physics, plan, steps, share = 1 }: StepsTaken,
 ): Promise<DeviceRecord> {
   const { timeline, spans, counts } = record;
   const end = (record.end = now());
@@ -55,9 +55,10 @@ export async function endRecord(
   const { bytes, flops, residentBytes = 0, reuse = 1, double } = physics.rooflineCost(plan, backend);
   await flushed;
   dropRecord(record);
-  const dropped = pastOf.get(record)?.dropped.splice(0) ?? [];
+  const dropped = jobOf.get(record)?.dropped.splice(0) ?? [];
   for (const [from, to] of dropped) spans.discarded.add(from, to);
-  const [taken, held] = [share * steps, share * residentBytes * Math.min(counts.batches, steps)];
+  const taken = share * steps;
+  const held = share * residentBytes * Math.min(counts.batches, steps);
   return {
     start: Math.min(record.start, ...dropped.map(([from]) => from)),
     end,

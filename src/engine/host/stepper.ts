@@ -3,28 +3,31 @@ import type { Timing } from '../../core/experiment/timing';
 import { whileQueued } from '../backend/gpu/polling';
 import type { Backend, Physics, SavedState, Solver } from '../solver';
 
-/** Long enough to hide a launch, short enough for a prompt pause and far from any driver's watchdog. */
+/** A batch is long enough to hide its launch, and short enough for a prompt pause and for any driver's watchdog. */
 export const BATCH_SECONDS = 0.02;
-/** Element-steps in a first batch, before anything has been timed. */
+/** The node-steps of the first batch, before anything has been timed. */
 const FIRST_WORK = 2e5;
 const MAX_GROWTH = 4;
-/** How much longer a batch may be, to reach its solver's grain. Edges travel behind the last batch before an exchange, so that needs more. */
+/**
+ * A batch may be this many times longer than aimed at, to reach the solver's grain. A halo exchange overlaps with the
+ * last batch before it, so that case needs more.
+ */
 const MAX_STRETCH = { alone: 4, exchanging: 12 };
-/** A GPU often reports two batches at once, so its speed is averaged: each older batch counts this much less. */
-const MEMORY = 0.75;
-/** A batch that takes this many times as long as was aimed at, and as its steps took before, shows a new cost. */
-const SURPRISE = 4;
+/** A GPU often reports two batches at once, so its speed is an exponential moving average with this decay. */
+const DECAY = 0.75;
+/** The average is reset if a batch takes this many times as long as both the aim and the past speed suggest. */
+const RESET_FACTOR = 4;
 
-interface UnderWay {
+interface PendingBatch {
   batch: Promise<unknown>;
   steps: number;
   started: number;
 }
 
-/** What a stepper advances. */
+/** The experiment that a stepper advances, with the means to plan it and to consume its batches. */
 export interface Simulation {
   experiment: Experiment;
-  /** The plan with the changes up to a step applied. */
+  /** Makes the plan with the changes up to a step applied. */
   planAt: (step: number) => Timing;
   /** Receives every batch, in order. */
   consume: (batch: unknown, end: number) => void;
@@ -40,7 +43,7 @@ export class Stepper {
   plannedAt = 0;
   private size: number;
   private readonly firstSize: number;
-  private readonly underWay: UnderWay[] = [];
+  private readonly underWay: PendingBatch[] = [];
   private lastFinished = 0;
   private disposed = false;
   private recent = { steps: 0, ms: 0 };
@@ -48,38 +51,40 @@ export class Stepper {
   static async create(
     physics: Physics,
     backend: Backend,
-    course: Simulation,
-    lanes: number,
+    simulation: Simulation,
+    nodes: number,
     seconds = BATCH_SECONDS,
   ): Promise<Stepper> {
-    const plan = course.planAt(0);
-    return new Stepper(physics, backend, course, plan, await physics.solver(backend, plan), lanes, seconds);
+    const plan = simulation.planAt(0);
+    return new Stepper(physics, backend, simulation, plan, await physics.solver(backend, plan), nodes, seconds);
   }
 
   static async resume(
     physics: Physics,
     backend: Backend,
-    course: Simulation,
-    lanes: number,
+    simulation: Simulation,
+    nodes: number,
     saved: SavedState,
   ): Promise<Stepper> {
-    const plan = course.planAt(saved.plannedAt);
+    const plan = simulation.planAt(saved.plannedAt);
     const solver = await physics.resume(backend, plan, saved);
-    const stepper = new Stepper(physics, backend, course, plan, solver, lanes, BATCH_SECONDS);
-    [stepper.step, stepper.done, stepper.plannedAt] = [saved.step, saved.step, saved.plannedAt];
+    const stepper = new Stepper(physics, backend, simulation, plan, solver, nodes, BATCH_SECONDS);
+    stepper.step = saved.step;
+    stepper.done = saved.step;
+    stepper.plannedAt = saved.plannedAt;
     return stepper;
   }
 
   private constructor(
     private readonly physics: Physics,
     private readonly backend: Backend,
-    private course: Simulation,
+    private simulation: Simulation,
     public plan: Timing,
     public solver: Solver<Timing, unknown, unknown>,
-    lanes: number,
+    nodes: number,
     private readonly seconds: number,
   ) {
-    this.firstSize = Math.min(Math.ceil(FIRST_WORK / lanes), 1000);
+    this.firstSize = Math.min(Math.ceil(FIRST_WORK / nodes), 1000);
     this.size = this.firstSize;
   }
 
@@ -90,8 +95,8 @@ export class Stepper {
   /** Starts a batch that ends no later than `limit`, then consumes the batch before it. */
   async pump(limit: number, withSnapshot = false): Promise<void> {
     const nextChange = (): number =>
-      this.course.experiment.changes.find(({ step }) => step > this.plannedAt)?.step ?? Infinity;
-    if (nextChange() <= this.step) await this.follow(this.course);
+      this.simulation.experiment.changes.find(({ step }) => step > this.plannedAt)?.step ?? Infinity;
+    if (nextChange() <= this.step) await this.follow(this.simulation);
     const { grain, maxSteps } = this.solver;
     const size = this.size < grain ? this.size : this.size - ((this.step + this.size) % grain);
     const steps = Math.min(size, maxSteps, Math.min(limit, this.plan.steps, nextChange()) - this.step);
@@ -107,19 +112,22 @@ export class Stepper {
     while (this.busy) await this.consumeOldest();
   }
 
-  /** Goes on from the present state under another course. Returns false if the state does not fit it. */
-  async follow(course: Simulation): Promise<boolean> {
+  /** Goes on from the present state under another simulation. Returns false if the state does not fit it. */
+  async follow(simulation: Simulation): Promise<boolean> {
     await this.drain();
-    const plan = course.planAt(this.step);
+    const plan = simulation.planAt(this.step);
     if (this.step > plan.steps || !this.physics.continues(this.plan, plan)) return false;
     if (!(await this.solver.update(plan))) {
-      // A device may not have room for both.
+      // The old solver is freed first, since a device may not have memory for both.
       const state = await this.solver.save();
       this.dispose();
       if (this.backend.kind === 'gpu') await this.backend.reclaim();
-      [this.solver, this.disposed] = [await this.physics.solver(this.backend, plan, state), false];
+      this.solver = await this.physics.solver(this.backend, plan, state);
+      this.disposed = false;
     }
-    [this.course, this.plan, this.plannedAt] = [course, plan, this.step];
+    this.simulation = simulation;
+    this.plan = plan;
+    this.plannedAt = this.step;
     // A step may now cost a hundred times as much, and Windows resets a GPU after 2 s in one submission.
     this.size = Math.min(this.size, this.firstSize);
     this.recent = { steps: 0, ms: 0 };
@@ -136,12 +144,12 @@ export class Stepper {
     const { recent } = this;
     const stepMs = recent.steps > 0 ? recent.ms / recent.steps : 0;
     const results = await whileQueued(stepMs * (this.step - this.done - steps), batch);
-    this.backend.timeline.during('record', () => this.course.consume(results, (this.done += steps)));
+    this.backend.timeline.during('record', () => this.simulation.consume(results, (this.done += steps)));
     const now = performance.now();
     const ms = now - Math.max(started, this.lastFinished);
-    const memory = ms > SURPRISE * Math.max(1000 * this.seconds, steps * stepMs) ? 0 : MEMORY;
-    recent.steps = memory * recent.steps + steps;
-    recent.ms = memory * recent.ms + ms;
+    const decay = ms > RESET_FACTOR * Math.max(1000 * this.seconds, steps * stepMs) ? 0 : DECAY;
+    recent.steps = decay * recent.steps + steps;
+    recent.ms = decay * recent.ms + ms;
     this.lastFinished = now;
     const fitting = (recent.steps * this.seconds * 1000) / recent.ms;
     const { grain, exchangeInterval } = this.solver;

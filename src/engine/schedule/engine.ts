@@ -1,7 +1,7 @@
 import { Costs } from './estimate/costs';
 import { Devices, type DeviceOptions } from './devices/devices';
 
-/** What jobs and live runs share: the machine's devices, and what they cost. */
+/** Holds what jobs and live runs share: the machine's devices, and their measured costs. */
 export class Engine {
   readonly devices: Devices;
   readonly costs: Costs;

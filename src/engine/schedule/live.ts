@@ -21,7 +21,7 @@ export class LiveRun {
   private connection: Connection | undefined;
   private wanted: LiveRequest | undefined;
   private routing = false;
-  /** What the device was chosen for. */
+  /** A key for the request and the size of run for which the device was chosen. */
   private demand = '';
 
   constructor(
@@ -48,7 +48,7 @@ export class LiveRun {
     this.listener.failed(`The device stopped: ${message}. Run again to restart it.`);
   };
 
-  /** The window forgets the choice of device, so the next control makes it again. */
+  /** After a failure the window forgets the choice of device, so the next control must make it again. */
   private readonly failed = (message: string): void => {
     this.demand = '';
     this.listener.failed(message);

@@ -64,8 +64,8 @@ function busiestSeconds(launches: FinishedLaunch[]): number {
 async function solveTrials(engine: Engine, trials: Loaded, options: StudyOptions, listener: SolveListener) {
   const { model, settings } = trials.experiment;
   const hold = model.tables(settings).map(() => false);
-  const common = { ...options.source, trials: trials.experiment.trials, folder: '', hold };
-  const launches = await solvePoints(engine, trials, { devices: options.devices }, common, listener);
+  const launchSettings = { ...options.source, trials: trials.experiment.trials, folder: '', hold };
+  const launches = await solvePoints(engine, trials, { devices: options.devices }, launchSettings, listener);
   const lost = launches.flatMap(({ failures }) => failures).find(({ status }) => status === 'failed');
   if (lost) throw new Error(`The search stopped, since trials were lost with their device: ${lost.cause}.`);
   return launches;

@@ -10,7 +10,7 @@ import { CsvWriter } from './csv';
 import type { FinishedLaunch } from './launch';
 import { extentFile, ExtentReader } from './spool';
 
-/** Shared among the extents that are open at once. */
+/** The extents that are open at once share this much buffer. */
 const READ_BYTES = 2 ** 24;
 const MOST_BUFFER_ROWS = 2 ** 14;
 const LEAST_BUFFER_ROWS = 16;
@@ -21,7 +21,7 @@ export interface Assembly {
   points: number;
   axes: Axis[];
   timeUnit: string;
-  element: string;
+  nodeNoun: string;
   tables: ResultTable[];
   measures: string[];
   launches: FinishedLaunch[];
@@ -32,13 +32,13 @@ export function assemblyOf(
   { model, settings, axes, points }: Experiment,
   made: Pick<Assembly, 'folder' | 'style' | 'launches' | 'study'>,
 ): Assembly {
-  const { timeUnit, nodeNoun: element } = model;
+  const { timeUnit, nodeNoun } = model;
   return {
     ...made,
     points,
     axes,
     timeUnit,
-    element,
+    nodeNoun,
     tables: model.tables(settings),
     measures: model.measures(settings),
   };
@@ -59,7 +59,7 @@ function eachPoint(
 
 function writeCsv({ folder, style }: Assembly, file: string, header: string[], write: (csv: CsvWriter) => void): void {
   mkdirSync(dirname(join(folder, file)), { recursive: true });
-  // One that an earlier attempt made may have a second name among the results.
+  // The file of an earlier attempt may be hard-linked among the results, so it is removed and not written over.
   rmSync(join(folder, file), { force: true });
   const csv = new CsvWriter(join(folder, file), header, style);
   try {
@@ -123,7 +123,7 @@ function writeSummary(assembly: Assembly): void {
       for (let i = 0; i < measures.length; i++)
         csv.number(failure ? NaN : launches[launch].measures[index * measures.length + i]);
       csv.number(failure?.time ?? NaN);
-      // Without separators, so that even a naive reader finds the same columns in every row.
+      // The cause has its separators removed, so that even a naive reader finds the same columns in every row.
       csv.text(failure?.cause.replace(/[\s",;]+/g, ' ').slice(0, 500) ?? '');
       csv.endRow();
     }),
@@ -132,7 +132,7 @@ function writeSummary(assembly: Assembly): void {
 
 /** Points of one launch run together, so each is given an equal share of its time. */
 function writeTimings(assembly: Assembly): void {
-  const header = ['point', 'device', withUnit('dt', assembly.timeUnit), 'seconds', `${assembly.element}_steps_per_s`];
+  const header = ['point', 'device', withUnit('dt', assembly.timeUnit), 'seconds', `${assembly.nodeNoun}_steps_per_s`];
   writeCsv(assembly, TIMINGS_FILE, header, (csv) =>
     eachPoint(assembly, (point, launch) => {
       const { device, dt, work, points, seconds } = assembly.launches[launch];
@@ -169,7 +169,8 @@ export const spooledValues = ({ tables, launches }: Assembly): number =>
 export function assembleResults(assembly: Assembly, report: (share: number) => void): void {
   const { tables } = assembly;
   const total = spooledValues(assembly);
-  let [done, reported] = [0, 0];
+  let done = 0;
+  let reported = 0;
   const wrote = (values: number): void => {
     done += values;
     if (done - reported > 2 ** 20) report((reported = done) / total);

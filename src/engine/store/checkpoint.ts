@@ -1,6 +1,6 @@
 /**
- * A launch in mid-course: where it stands and how much of its output counts, then the pieces of its recorder and of
- * its solver. The file appears whole, by a rename.
+ * A checkpoint saves a launch in mid-run. A header says where the launch stands and how much of its output is valid.
+ * Chunks with the state of its recorder and its solver follow. The file appears whole, by a rename.
  */
 import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, rmSync, statSync } from 'node:fs';
@@ -16,21 +16,26 @@ import { isSpoolName, spoolIsWhole, type SpoolExtent } from './spool';
 
 const TAGS = { head: 0, recorder: 1, solver: 2, end: 3 };
 export const CHECKPOINT_SUFFIX = '.checkpoint';
-/** Less solving than this is cheap to repeat: not worth waiting for the disk, nor mixing kinds of device. */
+/**
+ * Fewer seconds of solving are cheap to repeat, and justify neither waiting for the disk nor mixing kinds of device.
+ */
 export const COSTLY_SECONDS = 60;
 
 export interface CheckpointHeader {
   points: Uint32Array;
-  /** Of the devices that computed it: `cpu`, `gpu`, or both with a plus between. */
+  /** The kind of the devices that computed the state: `cpu`, `gpu`, or both with a plus between. */
   kind: string;
   step: number;
-  /** The element-steps done, and the seconds that they took. */
+  /** The node-steps done. `seconds` is the time that they took. */
   work: number;
   seconds: number;
-  /** The step whose plan is in force, and the next at which the recorder stops. */
+  /** The step at which the present plan was made. `stop` is the next step at which the recorder reads the state. */
   plannedAt: number;
   stop: number;
-  /** The name of its spool, the committed rows of each table, and the committed length of each array. */
+  /**
+   * The name of the launch's spool. `extents` are the committed rows of each table, and `arrays` the committed length
+   * of each array.
+   */
   spool: string;
   extents: SpoolExtent[][];
   arrays: [file: string, bytes: number][];
@@ -38,7 +43,7 @@ export interface CheckpointHeader {
 
 export interface Checkpoint extends CheckpointHeader {
   file: string;
-  /** The release that wrote it. Spikewave 0.1.0 did not say. */
+  /** The release that wrote the checkpoint. It is absent from those of Spikewave 0.1.0. */
   program?: string;
 }
 
@@ -56,11 +61,11 @@ export async function flush(file: string): Promise<void> {
   await handle.datasync().finally(() => handle.close());
 }
 
-/** `proceed` is asked between pieces. If it declines, or writing fails, the last checkpoint stays. */
+/** `proceed` is asked between chunks. If it returns false, or writing fails, the previous checkpoint stays. */
 export async function writeCheckpoint(
   file: string,
   head: CheckpointHeader,
-  pieces: { recorder: Iterable<unknown>; solver: AsyncIterable<unknown> },
+  chunks: { recorder: Iterable<unknown>; solver: AsyncIterable<unknown> },
   proceed: () => boolean,
 ): Promise<boolean> {
   const made = `${file}.new`;
@@ -68,10 +73,10 @@ export async function writeCheckpoint(
     const descriptor = openSync(made, 'w');
     try {
       writeFrame(descriptor, { ...head, program: version }, TAGS.head);
-      for (const piece of pieces.recorder) writeFrame(descriptor, piece, TAGS.recorder);
-      for await (const piece of pieces.solver) {
+      for (const chunk of chunks.recorder) writeFrame(descriptor, chunk, TAGS.recorder);
+      for await (const chunk of chunks.solver) {
         if (!proceed()) return false;
-        writeFrame(descriptor, piece, TAGS.solver);
+        writeFrame(descriptor, chunk, TAGS.solver);
       }
       writeFrame(descriptor, null, TAGS.end);
     } finally {
@@ -85,7 +90,9 @@ export async function writeCheckpoint(
   }
 }
 
-/** Reads only its head. Nothing if there is none, or if some of the output that it counts on is gone. */
+/**
+ * Reads a checkpoint's header. Returns nothing if there is none, or if some of the output that it refers to is gone.
+ */
 export function checkpointAt(file: string): Checkpoint | undefined {
   try {
     const [first] = framesIn(file, TAGS.head);
@@ -99,7 +106,7 @@ export function checkpointAt(file: string): Checkpoint | undefined {
   }
 }
 
-/** Reads all of it. */
+/** Reads a whole checkpoint, and says whether every checksum holds. */
 export function isIntact(file: string): boolean {
   for (const { tag } of framesIn(file)) if (tag === TAGS.end) return true;
   return false;

@@ -5,7 +5,7 @@ import type { ResultColumn } from '../../core/experiment/model';
 import { printFloat32, printFloat64 } from './numbers';
 
 const BUFFER_BYTES = 2 ** 20;
-/** More than any number takes. */
+/** No number takes more bytes than this. */
 const FIELD_BYTES = 128;
 const [NEWLINE, MINUS] = ['\n', '-'].map((character) => character.charCodeAt(0));
 const PLAIN = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w.-]/.test(String.fromCharCode(code))));
@@ -30,7 +30,10 @@ export class CsvWriter {
     this.endRow();
   }
 
-  /** Whole rows of a table. A value that the row above has too is copied from there, as most points and times are. */
+  /**
+   * Writes whole rows of a table. A value that equals the one in the row above is copied from there, as most points and
+   * times are.
+   */
   rows(columns: ResultColumn[], values: Float64Array, from: number, to: number): void {
     const { bytes, separator, decimalMark } = this;
     const width = columns.length;
@@ -91,7 +94,7 @@ export class CsvWriter {
     }
   }
 
-  /** As `text`, but faster for the plain names that fill long tables. */
+  /** Writes text as `text` does, but faster for the plain names that fill long tables. */
   private label(text: string): void {
     this.reserve(FIELD_BYTES);
     const { bytes, length } = this;

@@ -11,28 +11,30 @@ import { recordOf, type RunFacts } from './record';
 import { isResumable, type WorkFolder } from './work';
 
 export interface Claim {
-  /** Where the spool and the new files go. */
+  /** The folder for the spool and the new files. */
   work: WorkFolder;
-  /** Writes the record, and puts the files into place. The work stays fit for resuming. Gives any new warnings. */
+  /**
+   * Writes the record, moves the files into place, and returns any new warnings. The work folder can still be resumed.
+   */
   finish(facts: RunFacts, failures: Failure[]): Promise<string[]>;
-  /** Removes the work. Before `finish`, that leaves things as they were found. */
+  /** Removes the work folder. If `finish` was not called, the destination is then as it was found. */
   close(): Promise<void>;
 }
 
-/** `files` are those that the job may write. */
+/** A place for results. In each method, `files` are those that the job may write. */
 export interface Destination {
-  /** Refuses early, and changes nothing. */
+  /** Throws if the destination cannot take the files. It changes nothing. */
   check(files: string[]): void;
-  /** A claim would drop an unfinished run. */
+  /** Whether a claim would drop an unfinished run. */
   dropsWork(): boolean;
   claim(files: string[]): Promise<Claim>;
 }
 
-/** All but the record. A point that stopped has no arrays. */
+/** Lists the files of the results, without run.json. A point that failed has no arrays. */
 export function resultFiles({ experiment, launchGroups }: Loaded, failures: Failure[] = []): string[] {
   const { model, settings, study } = experiment;
   const stopped = new Set(failures.map(({ point }) => point));
-  const points = model.arrays(experiment, 0).length > 0 ? launchGroups.flatMap((shape) => [...shape.points]) : [];
+  const points = model.arrays(experiment, 0).length > 0 ? launchGroups.flatMap((group) => [...group.points]) : [];
   return [
     ...(study ? [study.file] : []),
     SUMMARY_FILE,
@@ -44,7 +46,7 @@ export function resultFiles({ experiment, launchGroups }: Loaded, failures: Fail
   ];
 }
 
-/** All that a job may write. `report` says whether it is profiled. */
+/** Lists every file that a job may write. `report` says whether the job is profiled. */
 export const plannedFiles = (loaded: Loaded, report: boolean, failures: Failure[] = []): string[] => [
   ...resultFiles(loaded, failures),
   ...(report ? PROFILE_FILES : []),

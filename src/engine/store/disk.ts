@@ -3,11 +3,11 @@ import { dirname, resolve } from 'node:path';
 import { formatScaled } from '../../core/format';
 import { messageOf, refuse } from '../../core/problem';
 
-/** By its message, since an error that comes from a device's host has lost its code. */
+/** Recognises a full disk by the message, since an error that comes from a device's host has lost its code. */
 export const isDiskFull = (error: unknown): boolean =>
   /\b(ENOSPC|EDQUOT|EFBIG)\b|system error -122\b/.test(messageOf(error));
 
-/** Refuses results that the disk of a folder has no room for. The folder need not exist yet. */
+/** Refuses results that would not fit on the disk of a folder. The folder need not exist yet. */
 export function checkDisk(folder: string, needed: number, advice: string): void {
   let existing = resolve(folder);
   while (!existsSync(existing) && dirname(existing) !== existing) existing = dirname(existing);

@@ -19,7 +19,7 @@ export function unwritable(folder: string, error: unknown): InputError {
   return new InputError([problemWith(folder, `Results cannot be written here: ${cause}. Choose another folder.`)]);
 }
 
-/** Other systems take these names for plain files. */
+/** Refuses file names that Windows takes for devices, such as `aux`. Other systems accept them. */
 export function checkDeviceNames(folder: string, files: string[], platform = process.platform): void {
   const device = platform === 'win32' && files.find((file) => isDeviceName(basename(file)));
   if (device) refuseSource(folder, `Windows takes ${device} for a device. Rename its probe or field.`);
@@ -33,7 +33,7 @@ export class ResultFolder {
     private readonly created?: string,
   ) {}
 
-  /** Where the spool and the new files go. */
+  /** The folder for the spool and the new files. */
   get work(): string {
     return this.held.path;
   }
@@ -81,7 +81,7 @@ export class ResultFolder {
     }
   }
 
-  /** The folder of a run that has stopped, whose work has been taken. */
+  /** Opens the results folder of a stopped run, whose work folder has been locked. */
   static around(work: WorkFolder): ResultFolder {
     return new ResultFolder(dirname(work.path), work);
   }
@@ -93,7 +93,7 @@ export class ResultFolder {
   async publish(record: Pick<RunFacts, 'files' | 'warnings'>, from: string): Promise<string[]> {
     this.held.lock.check();
     const { files } = record;
-    // The user's file came during the run. That is no fault of the input, so the work is kept.
+    // A file of the user's has appeared during the run. This is not an `InputError`, so that the work is kept.
     const clash = clashIn(this.path, files);
     if (clash) throw new Error(`${this.path}: ${clash}`);
     const fingerprints = fingerprintsOf(from, files);
@@ -113,14 +113,14 @@ export class ResultFolder {
     return edits;
   }
 
-  /** Publishes the files of the work, and ends it. */
+  /** Publishes the files of the work folder, and removes that folder. */
   async commit(record: Pick<RunFacts, 'files' | 'warnings'>): Promise<string[]> {
     const warnings = await this.publish(record, this.work);
     await this.held.remove();
     return warnings;
   }
 
-  /** Removes the work. If nothing was published, that leaves things as they were found. */
+  /** Removes the work folder. If nothing was published, the destination is then as it was found. */
   async abandon(): Promise<void> {
     await this.held.remove();
     if (!this.created) return;

@@ -1,13 +1,15 @@
-/** Values in a file, one after another. Each has a checksum, so that one that was cut short or damaged is known. */
+/** Stores values in a file, one after another. Each has a checksum, which reveals one that was cut short or damaged. */
 import { createHash } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { Packr } from 'msgpackr/pack';
 import { Unpackr } from 'msgpackr/unpack';
 
-/** V8's own format would not do: Electron and the Node of a GPU differ in it. */
+/** Values are MessagePack. V8's own format would not do, since it differs between Electron and the Node of a GPU. */
 const OPTIONS = { moreTypes: true, useRecords: true };
-/** The body's length, a tag, and the start of the body's SHA-1. */
-const [TAG_AT, SUM_AT, HEAD_BYTES] = [4, 5, 13];
+/** A frame's header holds the body's length, a tag, and the start of the body's SHA-1. */
+const TAG_AT = 4;
+const SUM_AT = 5;
+const HEAD_BYTES = 13;
 
 const sumOf = (body: Uint8Array): Buffer =>
   createHash('sha1')
@@ -27,19 +29,22 @@ export function writeFrame(descriptor: number, value: unknown, tag = 0): void {
 
 export interface FileFrame {
   tag: number;
-  /** Where the next one begins. */
+  /** The offset at which the next frame begins. */
   end: number;
   value(): unknown;
 }
 
-/** Those with the tag, or all. It ends before the first of them that is not whole, or has over `most` bytes. */
+/**
+ * Reads all frames, or only those with one tag. Reading stops at the first that is damaged or has over `most` bytes.
+ */
 export function* framesIn(file: string, only?: number, most = Infinity): Generator<FileFrame, void> {
   const descriptor = openSync(file, 'r');
   try {
     const { size } = fstatSync(descriptor);
     const head = Buffer.alloc(HEAD_BYTES);
     for (let end = 0; readSync(descriptor, head, 0, HEAD_BYTES, end) === HEAD_BYTES;) {
-      const [length, tag] = [head.readUInt32LE(), head[TAG_AT]];
+      const length = head.readUInt32LE();
+      const tag = head[TAG_AT];
       end += HEAD_BYTES + length;
       if (end > size || length > most) return;
       if (only !== undefined && tag !== only) continue;

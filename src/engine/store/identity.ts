@@ -1,4 +1,4 @@
-/** What must be the same in all shards and attempts of one run, and how to say what is not. */
+/** A run's identity is what must be the same in all of its shards and attempts. This file also names any difference. */
 import { createHash } from 'node:crypto';
 // Every run loads this, and the whole of Zod would add to its start.
 import * as z from 'zod/mini';
@@ -20,7 +20,7 @@ export const IDENTITY = z.object({
   csv: z.enum(['plain', 'semicolon']),
   /** The SHA-256 of experiment.json. */
   experiment: z.string(),
-  /** That of each file in inputs/. */
+  /** The SHA-256 of each file in inputs/. */
   inputs: z.record(z.string().check(z.regex(PLAIN_FILE)), z.string()),
 });
 
@@ -34,7 +34,7 @@ export function identityOf(source: Experiment, csv: CsvStyle): Identity {
   return { program: version, csv, experiment: digest(jsonText(experiment)), inputs };
 }
 
-/** An identity, with a way to its experiment. That is read only to name a difference. */
+/** An identity, with a function that reads its experiment. The experiment is read only to name a difference. */
 export interface IdentifiedRun {
   identity: Identity;
   experiment(): unknown;
@@ -73,16 +73,17 @@ function firstChange(is: unknown, was: unknown, path: string[]): string | undefi
 
 const OTHER_ORDER = 'the experiment differs, if only in its order';
 
-/** Releases write out other defaults, so their experiments are compared by meaning and not by digest. */
+/** Releases write out different defaults, so their experiments are compared by meaning and not by digest. */
 function changeAcrossReleases(one: IdentifiedRun, other: IdentifiedRun): string | undefined {
-  const [is, was] = [one, other].map((side) => orNothing(() => normalForm(side.experiment() as Json)));
+  const [is, was] = [one, other].map((run) => orNothing(() => normalForm(run.experiment() as Json)));
   if (!is || !was) return 'the experiment of another release of Spikewave cannot be read';
   return JSON.stringify(is) === JSON.stringify(was) ? undefined : (firstChange(is, was, []) ?? OTHER_ORDER);
 }
 
-/** How `one` differs from `other`, as a clause about `one`. Nothing if they are the same. */
+/** Says how `one` differs from `other`, as a clause about `one`. Returns nothing if they are the same. */
 export function difference(one: IdentifiedRun, other: IdentifiedRun): string | undefined {
-  const [a, b] = [one.identity, other.identity];
+  const a = one.identity;
+  const b = other.identity;
   if (a.experiment !== b.experiment) {
     if (a.program === b.program) return firstChange(one.experiment(), other.experiment(), []) ?? OTHER_ORDER;
     const change = changeAcrossReleases(one, other);

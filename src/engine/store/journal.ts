@@ -1,4 +1,6 @@
-/** What a job has done: the launches that have finished, in a file that only grows, and the checkpoints of others. */
+/**
+ * The journal is an append-only file of a job's finished launches. With the checkpoints, it says what the job has done.
+ */
 import { closeSync, existsSync, openSync, readdirSync, rmSync, truncateSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { version } from '../../../package.json';
@@ -15,28 +17,28 @@ import type { WorkFolder } from './work';
 const JOURNAL_FILE = 'journal';
 /** A longer entry counts as damaged, so its points run again. */
 const ENTRY_BYTES = 1e9;
-/** The only release that did not sign its entries. */
+/** An entry that names no release was written by this one. */
 const FIRST_RELEASE = '0.1.0';
 
-/** The devices that a job is to come back to. `threads` were those of its engine. */
+/** The devices that a resumed job should use again, and the number of threads that its engine had. */
 export interface JournalChoice {
   choice: DeviceChoice;
   threads: number;
 }
 
 export interface JournalLaunch extends FinishedLaunch {
-  /** Those behind its `device`. */
+  /** The devices that `device` names. */
   devices: DeviceInfo[];
-  /** The release that solved it. */
+  /** The release that solved the launch. */
   program: string;
-  /** The warnings that arose since the launch before it. */
+  /** The warnings that arose since the previous launch. */
   notices?: string[];
 }
 
 export interface JobHistory {
   recorded?: JournalChoice;
   launches: JournalLaunch[];
-  /** No two of them, nor any and a launch, have a point in common. */
+  /** No point is in two checkpoints, or in both a checkpoint and a launch. */
   checkpoints: Checkpoint[];
 }
 
@@ -45,7 +47,7 @@ function readJournal(work: string): Omit<JobHistory, 'checkpoints'> & { bytes: n
   const file = join(work, JOURNAL_FILE);
   for (const frame of existsSync(file) ? framesIn(file, undefined, ENTRY_BYTES) : []) {
     const entry = { program: FIRST_RELEASE, ...(frame.value() as JournalChoice | Omit<JournalLaunch, 'program'>) };
-    // Another release's choice may hold cuts of a grid that this one plans otherwise.
+    // Another release's choice is not used, since it may hold a decomposition that this release would plan otherwise.
     if ('choice' in entry) found.recorded = entry.program === version ? entry : undefined;
     else if (isSpoolName(entry.spool)) found.launches.push({ ...entry, spool: join(work, entry.spool) });
     found.bytes = frame.end;
@@ -59,7 +61,9 @@ const checkpointsIn = (work: string): Checkpoint[] =>
 /** Another release may lay a state out otherwise, or step it by other equations, so one release solves all of a point. */
 const isCurrent = ({ program }: Checkpoint): boolean => program === version;
 
-/** A point that was run again counts as its latest launch has it, and else as its furthest checkpoint does. */
+/**
+ * For a point that was run more than once, the latest launch counts, or the furthest checkpoint if it has no launch.
+ */
 function withCheckpoints(work: string, launches: JournalLaunch[]): Pick<JobHistory, 'launches' | 'checkpoints'> {
   const checkpoints = checkpointsIn(work)
     .filter(isCurrent)
@@ -74,16 +78,16 @@ function withCheckpoints(work: string, launches: JournalLaunch[]): Pick<JobHisto
   return { launches: launches.toReversed().filter(takes).reverse(), checkpoints: checkpoints.filter(takes) };
 }
 
-/** It changes nothing, so the job may be running. */
+/** Reads what a job has done. This changes nothing, so the job may be running. */
 export function historyIn(work: string): JobHistory {
   const { recorded, launches } = readJournal(work);
   return { recorded, ...withCheckpoints(work, launches) };
 }
 
-/** Every launch that has finished, whether or not its output is still there. */
+/** Lists every launch that has finished, whether or not its output is still there. */
 export const journalLaunches = (work: string): JournalLaunch[] => readJournal(work).launches;
 
-/** In element-steps. */
+/** Adds up the node-steps of launches and checkpoints. */
 export const workDone = ({ launches, checkpoints }: Pick<JobHistory, 'launches' | 'checkpoints'>): number =>
   launches.reduce((sum, { work, points }) => sum + work * points.length, 0) +
   checkpoints.reduce((sum, { work }) => sum + work, 0);
@@ -102,7 +106,8 @@ function hasColumns({ model, settings }: Experiment, { points, measures, extents
 /** Moves a launch's arrays to their place, if the job stopped before it had. Says whether all its output is there. */
 function settle(work: string, experiment: Experiment, launch: FinishedLaunch): boolean {
   for (const file of arraysOf(experiment, launch)) {
-    const [made, kept] = [join(launch.spool, file), join(work, file)];
+    const made = join(launch.spool, file);
+    const kept = join(work, file);
     if (existsSync(kept)) continue;
     if (!existsSync(made)) return false;
     renameSync(made, kept);
@@ -110,7 +115,10 @@ function settle(work: string, experiment: Experiment, launch: FinishedLaunch): b
   return spoolIsWhole(launch.spool, launch.extents);
 }
 
-/** A device of the last run may not have stopped yet, and would replace a checkpoint under its old name, or remove it. */
+/**
+ * Renames a checkpoint. A device of the last attempt may not have stopped yet, and would replace or remove it under its
+ * old name.
+ */
 function renamed(checkpoint: Checkpoint, work: string): Checkpoint | undefined {
   const file = newCheckpoint(work);
   try {
@@ -153,7 +161,7 @@ export class Journal {
     return { recorded, launches, checkpoints };
   }
 
-  /** A launch's spans of time are left out, since a profile is of one attempt. */
+  /** Appends an entry. A launch's profile records are left out, since a profile covers one attempt. */
   add(entry: JournalChoice | JournalLaunch): void {
     this.work.lock.check();
     const descriptor = openSync(join(this.work.path, JOURNAL_FILE), 'a');

@@ -3,10 +3,12 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { refuseSource } from '../../core/problem';
 
-/** What a run reads, or writes through. Any other link is at most replaced, which leaves its target alone. */
+/**
+ * The entries that a run reads or writes through. Any other link is at most replaced, which leaves its target alone.
+ */
 const OURS =
   /^(?:probes|fields|inputs|shards|slurm|\.unfinished|\.submitting|\.moving\..*|(?:run|shard|experiment)\.json)$/i;
-/** The files in these are opened where they stand. */
+/** The files in these folders are written in place, so links are refused at every depth there. */
 const WRITTEN_IN_PLACE = /^(?:slurm|\.unfinished)$/i;
 
 function entriesOf(folder: string) {
@@ -31,7 +33,10 @@ function firstOdd(folder: string, top: boolean): string | undefined {
   return undefined;
 }
 
-/** Call it before writing in a results folder. The folder itself may be a link: the user named it. */
+/**
+ * Refuses links, pipes and devices in a results folder before it is written. The folder itself may be a link, since the
+ * user named it.
+ */
 export function refuseLinks(folder: string): void {
   refuseOdd(firstOdd(folder, true));
 }
@@ -42,7 +47,7 @@ function refuseOdd(source: string | undefined): void {
   if (source) refuseSource(source, message);
 }
 
-/** The same for the work of a shard's attempt, or of a run, wherever it lies. */
+/** Refuses links, pipes and devices in the work folder of a run or a shard. */
 export function refuseLinksIn(work: string): void {
   refuseOdd(lstatSync(work).isDirectory() ? firstOdd(work, false) : work);
 }

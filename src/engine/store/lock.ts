@@ -1,6 +1,6 @@
 /**
- * Keeps a folder to one writer. The holder leaves an empty file whose name says who it is, so that a full disk can
- * be locked too, and a lock that was left behind is known as such.
+ * A lock keeps a folder to one writer. The holder leaves an empty file whose name identifies it. A full disk can thus
+ * be locked too, and a stale lock can be recognised.
  */
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
@@ -10,15 +10,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, problemWith } from '../../core/problem';
 import { orNothing, ownerOf, ownPrefix, type OwnerProcess } from './owner';
 
-/** Its owner, and what tells two claims of one process apart. */
+/** A lock file's name has its owner, and a random part that tells two claims of one process apart. */
 const MARKER = /^\d+(?:\.\w+){3}\.lock$/;
-/** A holder that cannot be looked up shows that it lives by touching its file. */
-const [TOUCH_MS, SILENT_MS] = [5000, 60_000];
+/** A holder that cannot be looked up, as on another machine, shows that it lives by touching its file this often. */
+const TOUCH_MS = 5000;
+const SILENT_MS = 60_000;
 const TRIES = 6;
 
 export const isMarker = (name: string): boolean => MARKER.test(name);
 
-/** The living process that has locked a folder, if there is one. */
+/** Returns the living process that has locked a folder, if there is one. */
 export function holderOf(folder: string, except?: string): OwnerProcess | undefined {
   for (const name of orNothing(() => readdirSync(folder)) ?? []) {
     const owner = name !== except && isMarker(name) && ownerOf(name);
@@ -39,7 +40,7 @@ export function busy(source: string, { pid, here }: OwnerProcess): InputError {
 export class Lock {
   private readonly timer: NodeJS.Timeout;
 
-  /** Each leaves a marker and then looks for others. Two that see each other step back, for different times. */
+  /** Each contender leaves a marker and then looks for others. Two that see each other back off for random times. */
   static async take(folder: string, source: string): Promise<Lock> {
     const own = `${ownPrefix()}${randomBytes(4).toString('hex')}.lock`;
     for (let tries = 1; ; tries++) {
@@ -68,7 +69,7 @@ export class Lock {
     this.timer = setInterval(touch, TOUCH_MS).unref();
   }
 
-  /** It is lost if the folder is deleted, or if another machine took this process for dead. */
+  /** The lock is lost if the folder is deleted, or if another machine took this process for dead. */
   get held(): boolean {
     return existsSync(this.marker);
   }

@@ -1,4 +1,4 @@
-/** What an unfinished job is, so that another process can go on with it. */
+/** The manifest describes an unfinished job, so that another process can go on with it. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
@@ -12,7 +12,7 @@ import { digest, IDENTITY } from './identity';
 import { jsonText } from './record';
 import { MANIFEST_FILE, writeWhole } from './work';
 
-/** Of the manifest, the journal, the spool and the checkpoints together. */
+/** The version of the formats of the manifest, the journal, the spool and the checkpoints together. */
 export const WORK_FORMAT = 1;
 
 const count = z.int().check(z.positive());
@@ -20,14 +20,14 @@ const MANIFEST = z.object({
   format: z.number(),
   identity: IDENTITY,
   startedAt: z.string(),
-  /** As they were asked for. */
+  /** The device and the threads, as the user asked for them. */
   device: z.string(),
   threads: z.optional(count),
   shard: z.optional(z.object({ index: count, count })),
   report: z.boolean(),
-  /** Those about the experiment. */
+  /** The warnings about the experiment. */
   warnings: z._default(z.array(z.string()), []),
-  /** How many points it has, and their element-steps. */
+  /** The number of the job's points. `work` is their node-steps. */
   points: z.number(),
   work: z.number(),
 });
@@ -73,7 +73,7 @@ export function readSnapshot(work: string, source: string, { identity }: Manifes
   };
 }
 
-/** Refuses to go on where the rest would not belong with what is done. */
+/** Refuses to resume if the experiment or an input has changed, since the new results would not match the old. */
 export function checkSnapshot(work: string, source: string, { identity }: Manifest): void {
   for (const [file, sum] of Object.entries({ [EXPERIMENT_FILE]: identity.experiment, ...identity.inputs }))
     if (digest(readOr(source, file, () => readFileSync(join(work, file)))) !== sum)

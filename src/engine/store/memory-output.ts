@@ -32,7 +32,7 @@ function joined<Numbers extends Float64Array | Uint8Array>(parts: Numbers[], typ
 
 export class MemoryOutput implements Output {
   private readonly chunks: Float64Array[][];
-  private readonly pieces = new Map<string, Uint8Array[]>();
+  private readonly parts = new Map<string, Uint8Array[]>();
   private heldBytes = 0;
 
   /** `wanted` says for each table whether its rows are kept. */
@@ -51,14 +51,14 @@ export class MemoryOutput implements Output {
 
   bytes(file: string, bytes: Uint8Array): void {
     checkHeldBytes((this.heldBytes += bytes.length));
-    if (!this.pieces.has(file)) this.pieces.set(file, []);
-    this.pieces.get(file)?.push(new Uint8Array(bytes));
+    if (!this.parts.has(file)) this.parts.set(file, []);
+    this.parts.get(file)?.push(new Uint8Array(bytes));
   }
 
   get held(): HeldOutput {
     return {
       rows: this.chunks.map((chunks) => joined(chunks, Float64Array)),
-      arrays: [...this.pieces].map(([file, pieces]) => [file, joined(pieces, Uint8Array)]),
+      arrays: [...this.parts].map(([file, parts]) => [file, joined(parts, Uint8Array)]),
     };
   }
 }

@@ -1,8 +1,8 @@
 /** The names within a results folder. */
 export const WORK_FOLDER = '.unfinished';
-/** While files are moved in, and the record is away, this lists those that runs have put here. */
+/** While files are being moved in and run.json is absent, this file lists the files that runs have put here. */
 export const MOVING_FILE = '.moving.json';
-/** It is removed first and written last, so a folder that has it is complete. */
+/** run.json is removed first and written last, so a folder that has it is complete. */
 export const RECORD_FILE = 'run.json';
 export const EXPERIMENT_FILE = 'experiment.json';
 export const SUBFOLDERS = ['probes', 'fields', 'inputs'];

@@ -6,10 +6,11 @@
 const POWERS = Float64Array.from({ length: 56 }, (_, i) => Number(`1e${i}`));
 /** Powers of ten up to this one are exact. */
 const EXACT = 22;
-/** More than the rounding of a product with any other. */
+/** This exceeds the relative rounding error of a product with an inexact power of ten. */
 const DOUBT = 2 ** -50;
 const [MINUS, PLUS, ZERO, POINT, E] = ['-', '+', '0', '.', 'e'].map((character) => character.charCodeAt(0));
-const [SMALLEST, LARGEST] = [-46, 39];
+const SMALLEST = -46;
+const LARGEST = 39;
 const DECADES = Float64Array.from({ length: LARGEST - SMALLEST + 1 }, (_, i) => Number(`1e${i + SMALLEST}`));
 /** For each exponent of a float32, the last of `DECADES` that its values may reach. */
 const REACH = Uint8Array.from({ length: 255 }, (_, i) => Math.floor((i - 126) * Math.log10(2)) - SMALLEST);
@@ -17,7 +18,7 @@ const REACH = Uint8Array.from({ length: 255 }, (_, i) => Math.floor((i - 126) * 
 const single = new Float32Array(1);
 const bits = new Int32Array(single.buffer);
 
-/** The power of ten of the first digit, for a size that a float32 can have. */
+/** Returns the decimal exponent of the first digit, for a magnitude that a float32 can have. */
 function decadeOf(size: number): number {
   single[0] = size;
   let reach = REACH[bits[0] >> 23];
@@ -31,7 +32,7 @@ function countOf(digits: number): number {
   return digits < 1e8 ? 8 : digits < 1e9 ? 9 : 10;
 }
 
-/** `count` digits, with the mark before the last `places` of them if that is above 0. */
+/** Prints `count` digits, with the decimal mark before the last `places` of them if that is above 0. */
 function printDigits(
   bytes: Uint8Array,
   at: number,
@@ -52,7 +53,7 @@ function printDigits(
   return end;
 }
 
-/** `digits` / 10^places, where the digits are above 0 and fit 30 bits. */
+/** Prints `digits` / 10^places, where `digits` is above 0 and fits in 30 bits. */
 function printDecimal(bytes: Uint8Array, at: number, digits: number, places: number, mark: number): number {
   for (; digits % 10 === 0; places--) digits = (digits / 10) | 0;
   const count = countOf(digits);
@@ -78,15 +79,15 @@ function printAny(bytes: Uint8Array, at: number, value: number, mark: number): n
   return at;
 }
 
-/** The upper half of a float64's digits. Products of halves are exact. */
+/** Veltkamp's split: returns the upper half of a float64's bits. Products of halves are exact. */
 function upperHalf(value: number): number {
   const spread = value * (2 ** 27 + 1);
   return spread - (spread - value);
 }
 
 /**
- * A float64 from 1e-6 up to 1e8 that needs more than nine digits. Times a power of ten it has 17 before the mark,
- * and that product is taken exactly. Gives -1 in the rare case that is too close to call.
+ * Prints a float64 from 1e-6 up to 1e8 that needs more than nine digits. It is scaled to 17 digits by Dekker's exact
+ * product. Returns -1 in the rare case that is too close to call.
  */
 function printLong(bytes: Uint8Array, at: number, values: Float64Array, index: number, mark: number): number {
   const size = Math.abs(values[index]);
@@ -133,7 +134,7 @@ export function printFloat64(bytes: Uint8Array, at: number, values: Float64Array
   return end < 0 ? printAny(bytes, at, value, mark) : end;
 }
 
-/** From six significant digits, which every float32 carries, up to the nine that always suffice. */
+/** Tries from six significant digits, which every float32 carries, up to the nine that always suffice. */
 export function printFloat32(bytes: Uint8Array, at: number, values: Float64Array, index: number, mark: number): number {
   const value = values[index];
   const size = Math.abs(value);

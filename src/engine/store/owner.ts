@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 
-/** The process id, its machine, and its start. */
+/** An owner's name has the process id, a digest of its machine, and a digest of its start time. */
 const OWNER = /^(\d+)\.(\w+)\.(\w+)\./;
 const UNKNOWN = 'unknown';
 
@@ -21,7 +21,10 @@ export function orNothing<T>(read: () => T): T | undefined {
 /** Containers on one machine have process ids of their own. */
 const MACHINE = short(`${hostname()} ${orNothing(() => readlinkSync('/proc/self/ns/pid')) ?? ''}`);
 
-/** What tells a process from a later one with its id. Nothing if it has ended. */
+/**
+ * Returns a digest of a process's start time, which tells it from a later process with its id. Returns nothing if it
+ * has ended.
+ */
 function startOf(pid: number): string | undefined {
   try {
     process.kill(pid, 0);
@@ -48,22 +51,24 @@ function startOf(pid: number): string | undefined {
 
 let own: string | undefined;
 
-/** The start of a name that says that this process owns the file. */
+/** Returns the prefix for the name of a file that this process owns. */
 export const ownPrefix = (): string => (own ??= `${process.pid}.${MACHINE}.${startOf(process.pid) ?? UNKNOWN}.`);
 
 export interface OwnerProcess {
   pid: number;
-  /** It runs on this machine. */
+  /** True if the process runs on this machine. */
   here: boolean;
-  /** Left out where that cannot be looked up. */
+  /** Absent if the process cannot be looked up. */
   lives?: boolean;
 }
 
-/** The owner, if the name begins with one's prefix. */
+/** Returns the owner of a file, if its name begins with an owner's prefix. */
 export function ownerOf(name: string): OwnerProcess | undefined {
   const found = OWNER.exec(name);
   if (!found) return undefined;
-  const [pid, here, start] = [Number(found[1]), found[2] === MACHINE, found[3]];
+  const pid = Number(found[1]);
+  const here = found[2] === MACHINE;
+  const start = found[3];
   const present = here ? startOf(pid) : UNKNOWN;
   return { pid, here, lives: present && [present, start].includes(UNKNOWN) ? undefined : present === start };
 }

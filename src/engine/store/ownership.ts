@@ -23,7 +23,7 @@ const RECORD = z.extend(LISTING, {
 
 const recordIn = (folder: string) => orNothing(() => RECORD.parse(readRecordJson(join(folder, RECORD_FILE))));
 
-/** The files that runs have written into a folder, with the record among them. */
+/** Lists the files that runs have written into a folder, run.json among them. */
 export function filesOfRuns(folder: string): Set<string> {
   const record = recordIn(folder);
   const moving = orNothing(() => LISTING.parse(readRecordJson(join(folder, MOVING_FILE))));
@@ -40,8 +40,8 @@ export function clashIn(folder: string, files: string[]): string | undefined {
   const alike = new Map([...written].map((file) => [file.toLowerCase(), file]));
   const own = [RECORD_FILE, ...files].filter((file) => {
     const inode = written.has(file) ? undefined : inodeOf(file);
-    const twin = alike.get(file.toLowerCase());
-    return inode !== undefined && (twin === undefined || inodeOf(twin) !== inode);
+    const otherCase = alike.get(file.toLowerCase());
+    return inode !== undefined && (otherCase === undefined || inodeOf(otherCase) !== inode);
   });
   return own.length > 0 ? wouldReplace(own) : undefined;
 }
@@ -53,14 +53,14 @@ export function wouldReplace(files: string[]): string {
   return `The results would replace ${named}, which no run wrote. Move ${pronoun} away, or choose another folder.`;
 }
 
-/** A file's size and a digest of its start. Reading all of a large table would slow every run. */
+/** A fingerprint is a file's size and a digest of its start. Reading all of a large table would slow every run. */
 function fingerprintOf(path: string): string {
   const stats = statSync(path);
   const start = stats.isFile() ? readStart(path, Math.min(stats.size, HASHED_BYTES)) : '';
   return `${stats.size}:${createHash('sha1').update(start).digest('hex').slice(0, 12)}`;
 }
 
-/** Maps are left out: a sweep may have a million, and no editor saves them in place. */
+/** Field arrays get no fingerprint: a sweep may have a million, and no editor saves them in place. */
 const isEditable = (file: string): boolean => !/^fields\/.*\.npy$/.test(file);
 
 export const fingerprintsOf = (folder: string, files: string[]): Record<string, string> =>

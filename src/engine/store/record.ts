@@ -8,11 +8,11 @@ import type { SolvedBy } from './releases';
 
 /** The values that were chosen for keys which the experiment leaves out, and the error to expect. */
 export interface ChosenResolution extends Pick<ResourceEstimate, 'chosen' | 'expectedError'> {
-  /** Absent where it holds for every point. */
+  /** Absent if the values hold for every point. */
   points?: number[];
 }
 
-/** For the points that this release solved, if the model chooses anything. */
+/** Lists the chosen values of the points that this release solved, if the model chooses any. */
 export function resolutionsOf(
   { experiment, launchGroups }: Workload,
   solvedBy: SolvedBy | undefined,
@@ -26,7 +26,7 @@ export function resolutionsOf(
   return resolutions.length > 0 ? resolutions : undefined;
 }
 
-/** What run.json says of a run. */
+/** The facts that run.json records of a run. */
 export interface RunFacts {
   points: { total: number; failed: number };
   /** Present if another release than the record's `program` solved any point. */
@@ -35,13 +35,13 @@ export interface RunFacts {
   devices: DeviceInfo[];
   deviceReason: string;
   timings: { startedAt: string; solveSeconds: number; writeSeconds: number; totalSeconds: number };
-  /** Those about the experiment, and then those that arose while it ran. */
+  /** The warnings about the experiment, and then those that arose while it ran. */
   warnings: string[];
   csv: CsvStyle;
   files: string[];
 }
 
-/** A warning without its place in the user's file, which the results do not hold. */
+/** Words a warning without its line in the user's file, which the results do not hold. */
 export const warningText = ({ path, message }: Problem): string => describeProblem({ path, message });
 
 export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;

@@ -4,7 +4,7 @@ import { version } from '../../../package.json';
 /** The points that each release solved, ascending, by its version. */
 export type SolvedBy = Record<string, number[]>;
 
-/** Gives nothing if this release solved them all. */
+/** Lists the points of each release. Returns nothing if this release solved them all. */
 export function solvedByOf(parts: { program: string; points: Iterable<number> }[]): SolvedBy | undefined {
   if (parts.every(({ program }) => program === version)) return undefined;
   const found = new Map<string, number[]>();
@@ -17,7 +17,7 @@ export function solvedByOf(parts: { program: string; points: Iterable<number> }[
   return Object.fromEntries(found);
 }
 
-/** One warning for each other release among these. */
+/** Makes one warning for each of these releases other than this one. */
 export const releaseWarnings = (programs: string[]): string[] =>
   [...new Set(programs)]
     .filter((program) => program !== version)

@@ -11,15 +11,18 @@ import type { ResultTable } from '../../core/experiment/model';
 export interface SpoolExtent {
   offset: number;
   rows: number;
-  /** The byte after its last. */
+  /** The offset after the extent's last byte. */
   end: number;
-  /** The name of the spool that has it, if that is an earlier one than its launch's. */
+  /** The name of the spool that holds the extent, if that is an earlier one than its launch's. */
   spool?: string;
 }
 
 export const SPOOL_NAME = /^spool-[\da-f]+/;
 
-/** No name comes twice, so a device that is left over from another run cannot write into a later one's files. */
+/**
+ * Names a new spool. No name comes twice, so a device that is left over from another run cannot write into a later
+ * run's files.
+ */
 export const newSpool = (folder: string): string => join(folder, `spool-${randomBytes(8).toString('hex')}`);
 
 const spoolFile = (spool: string, table: number): string => `${spool}-${table}.rows`;
@@ -29,7 +32,10 @@ export const extentFile = (spool: string, table: number, extent: SpoolExtent): s
 
 export const isSpoolName = (name: string): boolean => SPOOL_NAME.exec(name)?.[0] === name;
 
-/** The extents may come from a stranger's folder, so their names are checked too. */
+/**
+ * Whether the spool's files hold all these extents. The extents may come from a stranger's folder, so their names are
+ * checked too.
+ */
 export function spoolIsWhole(spool: string, extents: SpoolExtent[][]): boolean {
   if (!extents.flat().every((each) => isSpoolName(each.spool ?? basename(spool)))) return false;
   const ends = extents.flatMap((list, table) =>
@@ -72,8 +78,10 @@ export class SpoolWriter {
       const last = this.extents[table].at(-1);
       const offset = file.size;
       const end = (file.size += chunk.byteLength);
-      if (last && !last.spool && this.singlePoint) [last.rows, last.end] = [last.rows + rows, end];
-      else this.extents[table].push({ offset, rows, end });
+      if (last && !last.spool && this.singlePoint) {
+        last.rows = last.rows + rows;
+        last.end = end;
+      } else this.extents[table].push({ offset, rows, end });
     });
   }
 
@@ -124,7 +132,8 @@ export class ExtentReader {
       return false;
     }
     if (this.buffer === NO_ROWS) this.buffer = new Float64Array(rows * this.width);
-    [this.at, this.filled] = [0, rows * this.width];
+    this.at = 0;
+    this.filled = rows * this.width;
     const bytes = 8 * this.filled;
     if (readSync(this.descriptor, this.buffer, 0, bytes, this.offset) !== bytes)
       throw new Error('A spool file was cut short.');

@@ -13,40 +13,40 @@ import { studyWorkIn } from './study-log';
 import { isResumable, WorkFolder } from './work';
 
 export interface UnfinishedJob extends Snapshot, Manifest {
-  /** Of its work, from 0 to 1, that is safe on disk. */
+  /** The share of the job's work, from 0 to 1, that is safe on disk. */
   share: number;
   pointsDone: number;
-  /** A living process holds it. */
+  /** True if a living process holds the job. */
   running: boolean;
 }
 
-/** A folder of results has its work inside. That of a shard's attempt is named itself. */
+/** A results folder has its work folder inside. The folder of a shard's attempt is itself a work folder. */
 export const workIn = (folder: string): string =>
   basename(resolve(folder)).startsWith(ATTEMPT) ? resolve(folder) : resolve(folder, WORK_FOLDER);
 
-/** Nothing if the folder has no unfinished run. Throws an `InputError` if it has one that cannot be read. */
+/** Returns nothing if the folder has no unfinished run. Throws an `InputError` if it has one that cannot be read. */
 export function unfinishedIn(folder: string): UnfinishedJob | undefined {
   const work = workIn(folder);
   if (!isResumable(work)) return undefined;
   try {
     refuseLinksIn(work);
     const manifest = readManifest(work, folder);
-    const progress = historyIn(work);
+    const history = historyIn(work);
     return {
       ...manifest,
       ...readSnapshot(work, folder, manifest),
-      share: manifest.work > 0 ? (studyWorkIn(work) + workDone(progress)) / manifest.work : 1,
-      pointsDone: progress.launches.reduce((sum, { points }) => sum + points.length, 0),
+      share: manifest.work > 0 ? (studyWorkIn(work) + workDone(history)) / manifest.work : 1,
+      pointsDone: history.launches.reduce((sum, { points }) => sum + points.length, 0),
       running: holderOf(work) !== undefined,
     };
   } catch (error) {
-    // It may have finished meanwhile.
+    // The run may have finished meanwhile.
     if (isResumable(work)) throw error;
     return undefined;
   }
 }
 
-/** The unfinished attempts at shards in a folder. Each can be given to the other functions here. */
+/** Lists the unfinished attempts at shards in a folder. Each can be given to the other functions here. */
 export const unfinishedShards = (folder: string, shard?: Shard): string[] =>
   [join(folder, SHARDS_FOLDER), folder].flatMap((parent) => attemptsIn(parent, shard)).filter(isResumable);
 
@@ -58,7 +58,7 @@ export async function lockWork(folder: string): Promise<WorkFolder> {
   });
 }
 
-/** Removes what a run left that was killed while it cleared up, or before it had begun. */
+/** Removes the work folder of a run that was killed before it had begun, or while it cleared up. */
 export async function removeLeftovers(folder: string): Promise<void> {
   if (!existsSync(workIn(folder))) return;
   const work = await lockWork(folder);

@@ -6,7 +6,9 @@ import { InputError, problemWith } from '../../core/problem';
 import { renameSync } from './inputs/rename';
 import { busy, holderOf, isMarker, Lock } from './lock';
 
-/** It is written once the snapshot is whole, and removed first: a folder that has it can be resumed. */
+/**
+ * The manifest is written once the snapshot is whole, and is removed first. A folder that has it can thus be resumed.
+ */
 export const MANIFEST_FILE = 'job.json';
 
 /** The folder holds results or an unfinished run, and replacing them was not asked for. */
@@ -57,14 +59,15 @@ export class WorkFolder {
     await Promise.all(names.filter((name) => !isMarker(name)).map((name) => removeTree(join(this.path, name))));
   }
 
-  /** Gives a folder with second names for the files. Moving those away leaves this one fit for resuming. */
+  /** Returns a folder with hard links to the files. Moving those away leaves the work folder fit for resuming. */
   async stage(files: string[]): Promise<string> {
     this.lock.check();
     const staged = join(this.path, 'staged');
     await removeTree(staged);
     await makeFolders(staged, files);
     for (const file of files) {
-      const [from, to] = [join(this.path, file), join(staged, file)];
+      const from = join(this.path, file);
+      const to = join(staged, file);
       await link(from, to).catch(() => copyFile(from, to));
     }
     return staged;
@@ -77,7 +80,7 @@ export class WorkFolder {
     } finally {
       lock.release();
     }
-    // A device that was called off may have begun one more file.
+    // A device whose launch was cancelled may have begun one more file.
     await rmdir(path).catch(() => (holderOf(path) || isResumable(path) ? undefined : removeTree(path)));
   }
 }

@@ -4,10 +4,10 @@ import { assembleResults, spooledValues, type Assembly } from './assemble';
 
 /** This many values are written in a few milliseconds, which is less than a thread takes to start. */
 const FEW_VALUES = 2 ** 14;
-/** Where nothing else needs the caller's thread. */
+/** The same limit for an in-process run, where nothing else needs the caller's thread. */
 const IN_PROCESS_VALUES = 2 ** 18;
 const BYTES_A_VALUE = 8;
-/** Those of summary.csv and timings.csv that are neither axes nor measures. */
+/** The number of columns of summary.csv and timings.csv that are neither axes nor measures. */
 const COLUMNS_A_POINT = 9;
 
 /** The engine's end of a writer thread. */
@@ -17,9 +17,10 @@ export class Writer {
   private readonly few: number;
   private readonly scripts: string;
 
-  /** Where much is expected it starts early, so that it is ready when the solvers are done. */
+  /** If much output is expected, the thread starts now, so that it is ready when the solvers are done. */
   constructor({ scripts, inProcess }: { scripts: string; inProcess: boolean }, expectedBytes: number) {
-    [this.scripts, this.few] = [scripts, inProcess ? IN_PROCESS_VALUES : FEW_VALUES];
+    this.scripts = scripts;
+    this.few = inProcess ? IN_PROCESS_VALUES : FEW_VALUES;
     if (expectedBytes > BYTES_A_VALUE * this.few) this.start();
   }
 
@@ -43,7 +44,7 @@ export class Writer {
   }
 
   private start(): NonNullable<Writer['thread']> {
-    // The writer makes much short-lived garbage and keeps none; a small nursery keeps its memory flat.
+    // The writer makes much short-lived garbage and keeps none, so a small young generation keeps its memory flat.
     const worker = new Worker(join(this.scripts, 'writer.js'), { resourceLimits: { maxYoungGenerationSizeMb: 4 } });
     const failed = new Promise<never>((_, reject) => worker.on('error', reject));
     failed.catch(() => undefined);

@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 
-/** It outlasts the signals that a scheduler sends to every process of a job. */
+/** The guard ignores the signals that a scheduler sends to every process of a job. */
 const GUARD = 'trap "" HUP TERM USR1 USR2; read -r _; kill -s "$1" "$2"';
 
 /**
@@ -11,7 +11,7 @@ export function killWithParent(child: ChildProcess, signal: 'KILL' | 'TERM' = 'K
   if (process.platform === 'win32' || child.pid === undefined) return;
   const guard = spawn('/bin/sh', ['-c', GUARD, 'spikewave-guard', signal, String(child.pid)], {
     stdio: ['pipe', 'ignore', 'ignore'],
-    // In a group of its own, neither Ctrl-C nor Ctrl-Z reaches it.
+    // The guard has a process group of its own, so neither Ctrl-C nor Ctrl-Z reaches it.
     detached: true,
   });
   guard.on('error', () => undefined).unref();

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { totalmem } from 'node:os';
 
 export const PAGE = 2 ** 16;
-/** What one WebAssembly memory can address. */
+/** The most pages that one WebAssembly memory can address. */
 export const MAX_PAGES = 2 ** 16;
 
 /** The address space for a computing thread's compiled JavaScript. Node would reserve 512 MB. */
@@ -30,5 +30,8 @@ export const MOST_THREADS = Math.floor(SPARE_BYTES / 3 / THREAD_BYTES);
 export const freeHostMemory = (): number =>
   0.8 * Math.min(totalmem(), process.constrainedMemory() || Infinity, (2 / 3) * SPARE_BYTES);
 
-/** It leaves a twentieth of the address space for the padding of rows, and for signals and samples. */
+/**
+ * The memory that a CPU solver may take. A twentieth of its address space is left for the padding of rows, and for
+ * signals and samples.
+ */
 export const freeCpuMemory = (): number => Math.min(freeHostMemory(), 0.95 * PAGE * MAX_PAGES);

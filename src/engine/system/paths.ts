@@ -1,13 +1,16 @@
-/** Where the program and its things are on this machine. A `root` is the folder that holds package.json. */
+/** Finds the program's files on this machine. A `root` is the folder that holds package.json. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, sep } from 'node:path';
 import envPaths from 'env-paths';
 
-/** Measured costs, and the runtimes that set-up installs. */
+/** The cache folder holds measured costs, assembled kernels, and the runtimes that set-up installs. */
 export const cacheFolder = (): string => process.env.SPIKEWAVE_CACHE ?? envPaths('spikewave', { suffix: '' }).cache;
 
-/** A packaged app's manifest names its window. Otherwise Electron is a package, if it is there at all. */
+/**
+ * Finds Electron's folder. A packaged app's manifest names its executable, and otherwise Electron is a package or is
+ * absent.
+ */
 function electronFolder(root: string): string[] {
   const manifest = join(root, 'package.json');
   try {

@@ -2,23 +2,26 @@
 import { now } from './clock';
 import { presentOwner, type Activity, type DeviceClock, type TraceOwner, type Timeline } from './timeline';
 
-/** The most that WebGPU allows in a set. */
+/** The most queries that WebGPU allows in a set. */
 const QUERIES = 4096;
-/** Timestamps are read back this seldom, or when half the set is used. */
+/** Timestamps are read back at this interval, or when half the set is used. */
 const COLLECT_MS = 250;
-/** A timestamp costs the GPU some microseconds. So passes are timed one by one only this often on average. */
+/**
+ * A timestamp costs the GPU some microseconds, so a token bucket limits the passes that are timed one by one to this
+ * rate.
+ */
 const PASSES_PER_MS = 0.25;
-const PASSES_IN_HAND = 256;
+const BURST_PASSES = 256;
 
 interface OpenSubmission {
   owner: TraceOwner;
-  /** The query at its start. */
+  /** The query that marks the start of the submission. */
   first: number;
-  /** The passes that were timed, each by a query and the next. */
+  /** The passes that were timed. Each has this query at its start, and the next at its end. */
   passes: { activity: Activity; query: number }[];
-  /** What the later ones did. */
+  /** The activities of the later passes, which were not timed one by one. */
   untimed: Set<Activity>;
-  /** Copies follow its last pass. */
+  /** True if copies follow the last pass. */
   copies: boolean;
 }
 
@@ -29,11 +32,11 @@ interface TimedSubmission extends OpenSubmission {
 }
 
 export interface GpuClock extends DeviceClock {
-  /** What the encoder's next pass must write. */
+  /** Returns the timestamp writes for the encoder's next pass. */
   writes(encoder: GPUCommandEncoder, activity: Activity): GPUComputePassTimestampWrites | undefined;
-  /** Copies that are worth timing come next, and last. */
+  /** Notes that the encoder ends with copies that are worth timing. */
   copying(encoder: GPUCommandEncoder): void;
-  /** `breadth` is the invocations of its widest dispatch. */
+  /** `breadth` is the number of invocations in the widest dispatch. */
   submit(encoder: GPUCommandEncoder, breadth: number): void;
 }
 
@@ -64,7 +67,8 @@ class HostClock implements GpuClock {
   submit(encoder: GPUCommandEncoder, breadth: number): void {
     this.device.queue.submit([encoder.finish()]);
     if (this.timeline.records.size === 0) return;
-    const [at, owner] = [now(), presentOwner()];
+    const at = now();
+    const owner = presentOwner();
     this.noted = this.device.queue.onSubmittedWorkDone().then(
       () => {
         const start = Math.max(at, this.lastEnd);
@@ -89,10 +93,10 @@ class StampClock implements GpuClock {
   private used = 0;
   private collectedAt = 0;
   private noted = Promise.resolve();
-  private allowance = { passes: PASSES_IN_HAND, at: 0 };
-  /** Of the last run of passes that were timed one by one. */
+  private allowance = { passes: BURST_PASSES, at: 0 };
+  /** The share of time spent on computing in the last submission whose passes were timed one by one. */
   private computeShare = 1;
-  /** The host's clock less the GPU's. */
+  /** The host's time minus the GPU's. */
   private offset = -Infinity;
   private idle: GPUComputePipeline | undefined;
 
@@ -142,7 +146,9 @@ class StampClock implements GpuClock {
     const { device, submitted, resolved } = this;
     const count = submitted.reduce((most, { last }) => Math.max(most, last + 1), 0);
     this.open.clear();
-    [this.submitted, this.used, this.collectedAt] = [[], 0, now()];
+    this.submitted = [];
+    this.used = 0;
+    this.collectedAt = now();
     if (count === 0) return this.noted;
     const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
     const buffer = this.spare.pop() ?? device.createBuffer({ size: resolved.size, usage });
@@ -156,14 +162,14 @@ class StampClock implements GpuClock {
       this.spare.push(buffer);
       this.note(submitted, (query) => Number(stamps[query]) / 1e6);
     });
-    // A device that has failed says so to its solvers.
+    // An error here is ignored, since a device that has failed reports that to its solvers.
     return (this.noted = Promise.allSettled([this.noted, read]).then(() => undefined));
   }
 
   private begin(encoder: GPUCommandEncoder): OpenSubmission | undefined {
     if (this.timeline.records.size === 0 || this.used > QUERIES - 64) return undefined;
     const at = now();
-    const passes = Math.min(this.allowance.passes + PASSES_PER_MS * (at - this.allowance.at), PASSES_IN_HAND);
+    const passes = Math.min(this.allowance.passes + PASSES_PER_MS * (at - this.allowance.at), BURST_PASSES);
     this.allowance = { passes, at };
     const submission = {
       owner: presentOwner(),
@@ -207,9 +213,11 @@ class StampClock implements GpuClock {
         if (busy > 0)
           this.timeline.note({ activity, start, end, busy, breadth: activity === 'compute' ? breadth : 0 }, owner);
       };
-      let [reached, computed] = [time(first), 0];
+      let reached = time(first);
+      let computed = 0;
       for (const { activity, query } of passes) {
-        const [start, end] = [time(query), time(query + 1)];
+        const start = time(query);
+        const end = time(query + 1);
         // Between passes there are only copies.
         note('transfer', reached, start);
         note(activity, start, end);

@@ -5,7 +5,7 @@ import { now } from './clock';
 
 export type { Activity };
 
-/** Stands for one run among those that share a device. */
+/** Identifies one run among those that share a device. */
 export type TraceOwner = object | undefined;
 
 const owners = new AsyncLocalStorage<TraceOwner>();
@@ -34,26 +34,26 @@ export interface Note {
   activity: Activity;
   start: number;
   end: number;
-  /** Less than its length, if it stands for several. */
+  /** The busy time within the span, if the span stands for several shorter ones. */
   busy?: number;
-  /** The threads or invocations at work. */
+  /** The number of threads or invocations at work. */
   breadth?: number;
 }
 
-/** Times a device's work, and tells of it later. */
+/** Times a device's work, and notes it on the timeline later. */
 export interface DeviceClock {
-  /** The times are the device's own. */
+  /** True if the times come from the device's own timestamps. */
   readonly timestamps: boolean;
   /** Resolves once all that was submitted has been noted. */
   flush(): Promise<void>;
 }
 
-/** What one device has been doing. It keeps nothing itself, and passes each note to the records that are open. */
+/** Notes what one device does. It keeps nothing itself, and passes each note to the records that are open. */
 export class Timeline {
   readonly records = new Set<OpenRecord>();
   clock: DeviceClock | undefined;
 
-  /** Does work on this thread. */
+  /** Does work on this thread, and notes its time. */
   during<T>(activity: Activity, work: () => T): T {
     const start = now();
     try {
@@ -63,7 +63,7 @@ export class Timeline {
     }
   }
 
-  /** The same for work that is waited for. */
+  /** Waits for asynchronous work, and notes its time. */
   async until<T>(activity: Activity, work: () => Promise<T>): Promise<T> {
     const start = now();
     try {
@@ -75,7 +75,8 @@ export class Timeline {
 
   note({ activity, start, end, busy = end - start, breadth = 0 }: Note, owner = presentOwner()): void {
     for (const record of this.records) {
-      const [from, to] = [Math.max(start, record.start), Math.min(end, record.end)];
+      const from = Math.max(start, record.start);
+      const to = Math.min(end, record.end);
       if (to <= from) continue;
       const within = (busy * (to - from)) / (end - start);
       if (this.owns(record, owner)) {
@@ -85,7 +86,7 @@ export class Timeline {
     }
   }
 
-  /** Counts a batch of so many launches. */
+  /** Counts one batch, with this many kernel launches. */
   launched(launches: number): void {
     const owner = presentOwner();
     for (const record of this.records) {

@@ -1,4 +1,7 @@
-/** From WebAssembly text to a module. The assembler takes longer to load than a small run to solve, so its results are kept. */
+/**
+ * Assembles WebAssembly text into a module. The assembler takes longer to load than a small run takes to solve, so its
+ * output is cached.
+ */
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -12,11 +15,14 @@ let assembler: ReturnType<typeof loadWabt> | undefined;
 const digest = (text: string, binary: Uint8Array = new Uint8Array()): Buffer =>
   createHash('sha256').update(text).update(binary).digest();
 
-/** A text has one of 256 files, so the cache needs no pruning. A file is a digest of text and binary, then the binary. */
+/**
+ * A text maps to one of 256 files, so the cache needs no pruning. A file holds a digest of text and binary, then the
+ * binary.
+ */
 const fileFor = (text: string): string => join(cacheFolder(), 'kernels', digest(text).toString('hex', 0, 1));
 
-/** Nothing, if the file is missing, half written or another text's. */
-function recall(file: string, text: string): Uint8Array | undefined {
+/** Returns nothing if the file is missing, is half written, or belongs to another text. */
+function readCached(file: string, text: string): Uint8Array | undefined {
   try {
     const bytes = readFileSync(file);
     const binary = bytes.subarray(DIGEST_BYTES);
@@ -42,5 +48,5 @@ async function translate(file: string, text: string): Promise<Uint8Array> {
 
 export async function assemble(text: string): Promise<WebAssembly.Module> {
   const file = fileFor(text);
-  return new WebAssembly.Module(Uint8Array.from(recall(file, text) ?? (await translate(file, text))));
+  return new WebAssembly.Module(Uint8Array.from(readCached(file, text) ?? (await translate(file, text))));
 }

@@ -7,7 +7,7 @@ import { assemble } from './assemble';
 import { ADDRESS_LIMIT, CODE_RANGE_MB, freeCpuMemory, MAX_PAGES, PAGE } from '../../system/memory';
 import { TaskRunner, type CpuDrivers, type HelperRequest, type Tasks, type KernelSet } from './tasks';
 
-/** Memory is only freed once every thread has collected it, so small ones are used again. */
+/** A memory is freed only once every thread has collected it, so memories up to this size are reused. */
 const POOLED_BYTES = 2 ** 28;
 
 class Helper {
@@ -74,7 +74,7 @@ export class CpuBackend {
     return Promise.resolve(Math.min(bytes, freeCpuMemory()));
   }
 
-  /** Its contents are whatever its last user left. */
+  /** Returns a shared memory. It may be a reused one, so its contents are not zeroed. */
   allocate(bytes: number, limit = PAGE * MAX_PAGES): WebAssembly.Memory {
     if (bytes > limit) {
       throw new Error(
@@ -117,7 +117,7 @@ export class CpuBackend {
           times: new Float64Array(shared, 8 + 16 * i, 2),
         }));
         const theirs = helpers.map((helper, i) => helper.run(id, kernelSet, others[i]));
-        // While the helpers start, this thread stores the batch before and reads its messages.
+        // While the helpers start, this thread is free to store the previous batch and read its messages.
         await setImmediate();
         // A helper that was ended in mid-call would be waited for without end.
         if (this.closed) throw new Error('the device was closed');
@@ -133,17 +133,17 @@ export class CpuBackend {
     };
   }
 
-  /** Only a host that shares its thread needs this: helpers end with the thread that started them. */
+  /** Ends the helpers. Only an in-process host needs this, since helpers end with the thread that started them. */
   close(): void {
     this.closed = true;
     for (const helper of this.helpers) helper.end();
   }
 
-  /** A memory reserves address space for all that it may grow to, so under a limit none can grow, and all are used again. */
+  /** Allocates under a limit on address space. A memory reserves all that it may grow to, so these cannot grow. */
   private allocateExactly(bytes: number): WebAssembly.Memory {
     const spare = this.spareMemories.findIndex(({ buffer }) => buffer.byteLength >= bytes);
     if (spare >= 0) return this.spareMemories.splice(spare, 1)[0];
-    // The spare ones are too small, and V8 would collect them only when the address space is already full.
+    // The spare memories are too small, and V8 would collect them only when the address space is already full.
     if (this.spareMemories.length > 0) {
       this.spareMemories.length = 0;
       globalThis.gc?.();
@@ -152,12 +152,16 @@ export class CpuBackend {
     return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
   }
 
-  /** The device computes from when its first thread begins until its last ends. */
+  /** Notes the time from the start of the first thread until the end of the last as computing. */
   private note(ofThreads: Tasks[]): void {
-    let [start, end, worked] = [Infinity, 0, 0];
+    let start = Infinity;
+    let end = 0;
+    let worked = 0;
     for (const { times } of ofThreads) {
       if (times[0] === 0) continue;
-      [start, end, worked] = [Math.min(start, times[0]), Math.max(end, times[1]), worked + times[1] - times[0]];
+      start = Math.min(start, times[0]);
+      end = Math.max(end, times[1]);
+      worked = worked + times[1] - times[0];
     }
     this.timeline.launched(1);
     if (end > start) this.timeline.note({ activity: 'compute', start, end, breadth: worked / (end - start) });

@@ -18,17 +18,19 @@ export interface KernelSet {
   driver?: { name: string; data: unknown };
 }
 
-/** Calls of one function. */
+/** A list of calls of one function, which the threads share out. */
 export interface Tasks {
   entry: string;
   /** For each call, `width` numbers: the index of its kernel, then its arguments. */
   calls: Int32Array;
   width: number;
-  /** For each call, how many must have ended before it starts. Without this they are independent. */
+  /**
+   * For each call, the number of calls that must have ended before it starts. Without this, the calls are independent.
+   */
   after?: Int32Array;
-  /** On shared memory: the calls that threads have taken, and those that have ended. */
+  /** Two counters in shared memory: the calls that threads have taken, and the calls that have ended. */
   counts: Int32Array;
-  /** On shared memory: when this thread began and ended, if it took any call. */
+  /** Two times in shared memory: when this thread began and ended, if it took any call. */
   times: Float64Array;
 }
 
@@ -58,7 +60,7 @@ export type CpuDrivers = Record<string, CpuDriver<never>>;
 
 const TAKEN = 0;
 const ENDED = 1;
-/** Most waits are shorter than it takes to wake a thread. */
+/** A thread spins this often before it sleeps, since most waits are shorter than it takes to wake a thread. */
 const SPINS = 20_000;
 
 function waitFor(counts: Int32Array, wanted: number): void {

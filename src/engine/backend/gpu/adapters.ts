@@ -5,9 +5,9 @@ import { GpuBackend } from './backend';
 import { DAWN_NEEDS } from './needs';
 import { calmPolling } from './polling';
 
-/** Dawn uses the one of its platform, unless the environment names another. */
+/** The back ends that are accepted. Dawn uses its platform's own, unless the environment names another. */
 const BACKENDS = ['metal', 'd3d12', 'vulkan'];
-/** Dawn would round them to 65 µs, which is longer than most dispatches. */
+/** Dawn would otherwise round timestamps to 65 µs, which is longer than most dispatches. */
 const EXACT_TIMESTAMPS = 'disable-dawn-features=timestamp_quantization';
 const RAISED_LIMITS = [
   'maxBufferSize',
@@ -16,7 +16,7 @@ const RAISED_LIMITS = [
   'maxStorageBuffersPerShaderStage',
 ] as const;
 const SOFTWARE = /swiftshader|llvmpipe|lavapipe|basic render/i;
-/** Dawn then puts a laptop's own card before its integrated one. Listing and opening must see the same order. */
+/** This makes Dawn put a laptop's own card before its integrated one. Listing and opening must see the same order. */
 const FASTEST_FIRST: GPURequestAdapterOptions = { powerPreference: 'high-performance' };
 
 function unloadable(error: unknown): never {
@@ -49,7 +49,7 @@ async function offered(): Promise<Adapter[]> {
   return all.filter(({ backend }) => BACKENDS.includes(backend)).sort((a, b) => rank(a) - rank(b));
 }
 
-/** Best first, and otherwise in Dawn's order. Cards of one name are each listed. */
+/** Lists the adapters, with the best first and otherwise in Dawn's order. Cards of the same name are each listed. */
 export async function listAdapters(softwareDrivers: string[]): Promise<Adapter[]> {
   const adapters = await offered();
   const chosenByUser = process.env.VK_ICD_FILENAMES ?? process.env.VK_DRIVER_FILES;

@@ -18,18 +18,18 @@ export interface Program<Entry extends string> {
 
 /** Every shader is given this constant. */
 export const WORKGROUP_SIZE = 64;
-/** Along one dimension of a dispatch: WebGPU's default limit. */
+/** WebGPU's default limit along one dimension of a dispatch. */
 const MAX_WORKGROUPS = 65_535;
 export const RECORD_BYTES = 256;
-/** Memory is tried for in pieces of this size. */
-const TRIAL_BYTES = 2 ** 28;
+/** Free memory is probed by allocating buffers of this size. */
+const PROBE_BYTES = 2 ** 28;
 
 /** One open GPU, with the adapter's own limits. */
 export class GpuBackend {
   readonly kind = 'gpu';
   readonly timeline = new Timeline();
   readonly clock: GpuClock;
-  /** Since the last submission: the dispatches, and the invocations of the widest. */
+  /** The number of dispatches since the last submission. `breadth` is the invocations of the widest of them. */
   private launches = 0;
   private breadth = 0;
   private readonly programs = new Memo<Promise<Program<string>>>(128);
@@ -38,7 +38,7 @@ export class GpuBackend {
   private storedBytes = 0;
   private sharesMemory: Promise<boolean> | undefined;
 
-  /** `instance` is only held: Dawn frees the device along with it. */
+  /** `instance` is kept only to keep it alive, since Dawn frees the device along with it. */
   constructor(
     readonly device: GPUDevice,
     readonly instance: GPU,
@@ -69,22 +69,24 @@ export class GpuBackend {
   }
 
   /**
-   * How many of these bytes a solver can have, where `held` will be freed first. A GPU that shares main memory would
-   * promise more than there is, so all its buffers must fit in `hostBytes`.
+   * Returns how many of these bytes a solver can have, where `held` bytes will be freed first. A GPU that shares main
+   * memory would promise more than there is, so all its buffers must fit in `hostBytes`.
    */
   async availableBytes(bytes: number, held = 0, hostBytes = freeHostMemory()): Promise<number> {
     const free = Math.max(hostBytes - Math.max(this.storedBytes - held, 0), 0);
-    const size = Math.min(TRIAL_BYTES, this.maxBytes);
+    const size = Math.min(PROBE_BYTES, this.maxBytes);
     const shared = bytes > free && (await (this.sharesMemory ??= sharesMainMemory(this.device, this.adapter, size)));
     const wanted = shared ? free : bytes;
-    return this.software || wanted <= held ? wanted : this.tryFor(wanted, held, size);
+    return this.software || wanted <= held ? wanted : this.probeMemory(wanted, held, size);
   }
 
-  /** WebGPU does not say how much memory there is, so this takes it in pieces of `size`, and gives it back. */
-  private async tryFor(bytes: number, held: number, size: number): Promise<number> {
+  /**
+   * WebGPU does not say how much memory is free, so this allocates buffers of `size` until one fails, and frees them.
+   */
+  private async probeMemory(bytes: number, held: number, size: number): Promise<number> {
     const { device } = this;
     const taken: GPUBuffer[] = [];
-    // One piece more is tried for, to leave room for padding and readback.
+    // One more buffer is asked for, as a margin for padding and readback.
     while ((taken.length - 1) * size < bytes - held) {
       device.pushErrorScope('out-of-memory');
       const buffer = device.createBuffer({ size, usage: GPUBufferUsage.STORAGE });
@@ -96,7 +98,10 @@ export class GpuBackend {
     return Math.min(bytes, held + Math.max(taken.length - 1, 0) * size);
   }
 
-  /** Until what was disposed of can be used again. A solver frees its buffers a moment later, and Dawn with its next work. */
+  /**
+   * Waits until the memory of disposed solvers is free. A solver destroys its buffers a moment later, and Dawn frees
+   * them with its next work.
+   */
   async reclaim(): Promise<void> {
     await setImmediate();
     this.device.queue.submit([]);
@@ -156,7 +161,7 @@ export class GpuBackend {
     });
   }
 
-  /** An encoder with such passes must go to `submit`. */
+  /** Begins a compute pass that may be timed. Its encoder must be submitted through `submit`. */
   beginPass(encoder: GPUCommandEncoder, activity: Activity): GPUComputePassEncoder {
     const timestampWrites = this.clock.writes(encoder, activity);
     return encoder.beginComputePass(timestampWrites && { timestampWrites });
@@ -176,19 +181,19 @@ export class GpuBackend {
     });
   }
 
-  /** One invocation a lane, folded into two dimensions where one would pass the limit. */
+  /** Dispatches this many invocations. The grid is folded into two dimensions where one would pass the limit. */
   dispatch(
     pass: GPUComputePassEncoder,
     pipeline: GPUComputePipeline,
-    lanes: number,
+    invocations: number,
     groupSize = WORKGROUP_SIZE,
     times = 1,
   ): void {
-    if (lanes === 0) return;
-    const groups = Math.ceil(lanes / groupSize);
+    if (invocations === 0) return;
+    const groups = Math.ceil(invocations / groupSize);
     const rows = Math.ceil(groups / MAX_WORKGROUPS);
     this.launches += times;
-    this.breadth = Math.max(this.breadth, lanes);
+    this.breadth = Math.max(this.breadth, invocations);
     pass.setPipeline(pipeline);
     for (let i = 0; i < times; i++) pass.dispatchWorkgroups(Math.ceil(groups / rows), rows);
   }

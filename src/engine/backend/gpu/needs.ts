@@ -1,4 +1,4 @@
-/** What Dawn's binary is linked to, and a system may lack. */
+/** The libraries that Dawn's binary is linked to, and that a system may lack. */
 export const DAWN_NEEDS: Partial<Record<NodeJS.Platform, string>> = {
   win32: "version 14.40 or later of Microsoft's Visual C++ Redistributable",
   darwin: 'macOS 26',

@@ -7,10 +7,10 @@ const WINDOWS_TICK_MS = 15.6;
 const WINDOWS_SPIN_MS = 100;
 
 const immediately = globalThis.setImmediate;
-/** When the present chain of polls began, while one of them is running. */
+/** The time at which the present chain of polls began. It is set only while a poll is running. */
 let chainBegan: number | undefined;
 let submittedAt = -Infinity;
-/** The time for which the GPU has work behind the batch that is waited for. */
+/** How long the GPU stays busy after the batch that is being waited for. */
 let queuedMs = 0;
 
 function mayNap(began: number): boolean {
@@ -43,7 +43,7 @@ export function noteSubmission(): void {
   submittedAt = performance.now();
 }
 
-/** Waits for a batch, behind which the device has work for about `ms`. */
+/** Waits for a batch, after which the device still has work for about `ms`. */
 export async function whileQueued<T>(ms: number, batch: Promise<T>): Promise<T> {
   queuedMs = ms;
   try {

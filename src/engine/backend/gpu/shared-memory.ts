@@ -1,13 +1,13 @@
-/** Whether a GPU's buffers lie in main memory, as an integrated one's do. Dawn's binding does not say. */
+/** Finds out whether a GPU's buffers lie in main memory, as an integrated GPU's do. Dawn's binding does not say. */
 import { freemem } from 'node:os';
 import type { Adapter } from './adapter';
 
 /** Other programs take memory too, so each of this many buffers must show in the host's figure. */
 const TRIALS = 3;
 
-/** It fills buffers of this size, and sees whether the host has less memory free for each. */
+/** Fills buffers of this size, and sees whether the host's free memory falls with each. */
 export async function sharesMainMemory(device: GPUDevice, adapter: Adapter, size: number): Promise<boolean> {
-  // macOS keeps too little memory free for a fall to show, and all of Apple's own GPUs share it.
+  // macOS keeps too little memory free for a fall to show, and all of Apple's own GPUs share main memory.
   if (adapter.software || (adapter.backend === 'metal' && adapter.name.startsWith('Apple'))) return true;
   const buffers: GPUBuffer[] = [];
   let fell = true;

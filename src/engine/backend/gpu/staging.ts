@@ -6,7 +6,7 @@ export interface Range {
   bytes: number;
 }
 
-/** A smaller copy takes less time than timing it would. */
+/** A copy is timed only from this size on, since timing a smaller one would take longer than the copy. */
 const TIMED_BYTES = 2 ** 16;
 
 /** A buffer through which results come back. Two of them alternate, so one is read while the GPU fills the other. */
@@ -22,8 +22,8 @@ export class Staging {
     this.size = ranges.reduce((sum, { bytes }) => sum + bytes, 0);
     if (!this.buffer || this.buffer.size < this.size) {
       this.buffer?.destroy();
-      const room = Math.min(4 * Math.ceil(this.size / 3), device.limits.maxBufferSize);
-      this.buffer = device.createBuffer({ size: room, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+      const capacity = Math.min(4 * Math.ceil(this.size / 3), device.limits.maxBufferSize);
+      this.buffer = device.createBuffer({ size: capacity, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
     }
     if (this.size >= TIMED_BYTES) this.backend.clock.copying(encoder);
     let at = 0;

@@ -1,4 +1,4 @@
-/** When a live run takes its steps and its snapshots. It is told the time, in milliseconds. */
+/** Decides when a live run takes its steps and its snapshots. The caller supplies the time, in milliseconds. */
 import type { Timing } from '../../../core/experiment/timing';
 import type { LiveControl } from '../../../core/live';
 
@@ -9,15 +9,15 @@ const RATE_WINDOW_MS = 500;
 
 type Playback = Pick<LiveControl, 'playing' | 'speed'>;
 
-/** Where a run stands. `steps` is the last that it can reach. */
+/** The position of a run. `steps` is the last step that it can reach. */
 export interface RunPosition extends Pick<Timing, 'dt' | 'steps'> {
   step: number;
 }
 
 export class Pacer {
-  /** The window has drawn the last frame. */
+  /** True if the window has drawn the last frame. */
   drawn = true;
-  /** The window has not been sent the present state. */
+  /** True if the window has not been sent the present state. */
   stale = true;
   /** The step that the run should have reached by `clockedAt`; it may have a fraction. */
   private goal = 0;
@@ -25,12 +25,13 @@ export class Pacer {
   private nextFrameAt = 0;
   private rate = { at: 0, steps: 0, value: 0 };
 
-  /** Counts from here. */
+  /** Measures the pace from this step and time on. */
   rewind(step: number, now: number): void {
-    [this.goal, this.clockedAt] = [step, now];
+    this.goal = step;
+    this.clockedAt = now;
   }
 
-  /** The same, at another speed. */
+  /** Rewinds after a change of speed, and begins a new measurement of the step rate. */
   restart(step: number, now: number): void {
     this.rewind(step, now);
     this.rate = { at: now, steps: 0, value: this.rate.value };
@@ -40,7 +41,7 @@ export class Pacer {
     this.goal += steps;
   }
 
-  /** The batch to start now, if one is due. */
+  /** Returns the batch to start now, if one is due. */
   next({ playing, speed }: Playback, { step, steps, dt }: RunPosition, now: number) {
     const stepsPerMs = speed === null ? Infinity : speed / dt / 1000;
     if (playing) {
@@ -58,7 +59,7 @@ export class Pacer {
     return { limit, snapshot };
   }
 
-  /** How long to wait while no batch is due. Nothing means until something is asked. */
+  /** Returns how long to wait while no batch is due, or nothing if the wait is for the next request. */
   rest(moving: boolean, now: number): number | undefined {
     if (this.drawn && (moving || this.stale)) return Math.max(this.nextFrameAt - now, 1);
     return moving ? FRAME_MS : undefined;
@@ -68,7 +69,7 @@ export class Pacer {
     this.rate.steps += steps;
   }
 
-  /** Steps a second, of late. */
+  /** Returns the recent number of steps a second. */
   stepRate(now: number): number {
     const { at, steps } = this.rate;
     if (now - at >= RATE_WINDOW_MS) this.rate = { at: now, steps: 0, value: (1000 * steps) / (now - at) };

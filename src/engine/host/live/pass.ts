@@ -14,10 +14,10 @@ import type { Backend, Physics, Viewer } from '../../solver';
 import type { LiveRequest } from '../protocol';
 import { Stepper, type Simulation } from '../stepper';
 
-/** Under a frame's length, so that a flat-out run has a snapshot for every frame. */
+/** A batch is shorter than a frame, so that a run at full speed has a snapshot for every frame. */
 const BATCH_SECONDS = 0.012;
 
-/** What a control asks to be run, and where its snapshots go. */
+/** The desired state of a live run: the experiment that a control asks for, and where its snapshots go. */
 export interface DesiredRun extends Pick<LiveRequest, 'watch' | 'inputs'> {
   experiment: Experiment;
   resources: ResourceEstimate;
@@ -29,7 +29,7 @@ export function desiredBy({ experiment: json, inputs, watch }: LiveRequest, show
   return { experiment, resources: experiment.model.resources(new Scope(experiment)), watch, inputs, show };
 }
 
-const courseOf = (
+const simulationOf = (
   { resources, show }: DesiredRun,
   viewer: LivePass['viewer'],
   { experiment }: EditLog,
@@ -43,39 +43,40 @@ const courseOf = (
 });
 
 /**
- * An edit would often make the model choose another time step, which would start the run again. This writes what it
- * chose at the start into the edited experiment instead, unless that no longer runs or the size is to change.
+ * An edit would often make the model choose another time step, which would restart the run. So the values that were
+ * chosen at the start are written into the edited experiment, unless it is then invalid or its size has changed.
  */
-function holding(wanted: DesiredRun, { chosen = {}, nodes }: ResourceEstimate): DesiredRun {
-  const { model, filled, inputs } = wanted.experiment;
-  const held = Object.entries(chosen).filter(([path]) => wanted.resources.chosen?.[path] !== undefined);
-  if (held.length === 0 || wanted.resources.nodes !== nodes) return wanted;
+function keepingChosen(desired: DesiredRun, { chosen = {}, nodes }: ResourceEstimate): DesiredRun {
+  const { model, filled, inputs } = desired.experiment;
+  const held = Object.entries(chosen).filter(([path]) => desired.resources.chosen?.[path] !== undefined);
+  if (held.length === 0 || desired.resources.nodes !== nodes) return desired;
   try {
     const json = held.reduce<Json | undefined>((edited, entry) => withSetting(model, edited, ...entry), filled);
     const experiment = readExperiment(json, inputs);
-    return { ...wanted, experiment, resources: model.resources(new Scope(experiment)) };
+    return { ...desired, experiment, resources: model.resources(new Scope(experiment)) };
   } catch (error) {
-    if (error instanceof InputError) return wanted;
+    if (error instanceof InputError) return desired;
     throw error;
   }
 }
 
 /** One pass of a live run from time 0, through the edits that its state can follow. */
 export class LivePass {
-  static async start(backend: Backend, wanted: DesiredRun): Promise<LivePass> {
-    const { experiment, resources, watch } = wanted;
+  static async start(backend: Backend, desired: DesiredRun): Promise<LivePass> {
+    const { experiment, resources, watch } = desired;
     const physics = await loadPhysics(experiment);
-    const [viewer, take] = [physics.viewer(watch), EditLog.from(experiment)];
-    const course = courseOf(wanted, viewer, take);
-    const stepper = await Stepper.create(physics, backend, course, resources.nodes, BATCH_SECONDS);
-    return new LivePass(physics, stepper, viewer, take, resources.memoryBytes, resources);
+    const viewer = physics.viewer(watch);
+    const editLog = EditLog.from(experiment);
+    const simulation = simulationOf(desired, viewer, editLog);
+    const stepper = await Stepper.create(physics, backend, simulation, resources.nodes, BATCH_SECONDS);
+    return new LivePass(physics, stepper, viewer, editLog, resources.memoryBytes, resources);
   }
 
   private constructor(
     readonly physics: Physics,
     readonly stepper: Stepper,
     public viewer: Viewer<Timing, unknown>,
-    public take: EditLog,
+    public editLog: EditLog,
     public memoryBytes: number,
     private readonly first: ResourceEstimate,
   ) {}
@@ -83,12 +84,14 @@ export class LivePass {
   /** Goes on under an edited experiment. Returns false if the present state does not fit it. */
   async follow(edited: DesiredRun): Promise<boolean> {
     if ((await loadPhysics(edited.experiment)) !== this.physics || this.viewer.failure) return false;
-    const wanted = holding(edited, this.first);
-    const { experiment, resources, watch, inputs } = wanted;
+    const desired = keepingChosen(edited, this.first);
+    const { experiment, resources, watch, inputs } = desired;
     const viewer = this.physics.viewer(watch, this.viewer);
-    const take = this.take.after(experiment, this.stepper.step, (was, is) => inputs[was] === inputs[is]);
-    if (!(await this.stepper.follow(courseOf(wanted, viewer, take)))) return false;
-    [this.viewer, this.take, this.memoryBytes] = [viewer, take, resources.memoryBytes];
+    const editLog = this.editLog.after(experiment, this.stepper.step, (was, is) => inputs[was] === inputs[is]);
+    if (!(await this.stepper.follow(simulationOf(desired, viewer, editLog)))) return false;
+    this.viewer = viewer;
+    this.editLog = editLog;
+    this.memoryBytes = resources.memoryBytes;
     return true;
   }
 }

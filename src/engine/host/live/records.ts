@@ -1,13 +1,13 @@
 import type { DeviceRecord } from '../../../core/profile/record';
 import type { Backend } from '../../solver';
 import { now } from '../../trace/clock';
-import { beginRecord, dropRecord, endRecord, type Done } from '../records';
+import { beginRecord, dropRecord, endRecord, type StepsTaken } from '../records';
 import type { OpenRecord } from '../../trace/timeline';
 
 const RECORD_MS = 500;
 const KEPT = 10;
 
-/** The last few seconds of a live run, as records that follow each other. */
+/** Keeps the last few seconds of a live run as consecutive profile records. */
 export class LiveRecords {
   private open: OpenRecord | undefined;
   private steps = 0;
@@ -16,18 +16,21 @@ export class LiveRecords {
 
   constructor(private readonly backend: Backend) {}
 
-  /** Forgets the past, which says nothing of a run that has been edited or paused. */
+  /** Drops the records, which no longer describe a run that has been edited or paused. */
   stop(): void {
     if (this.open) dropRecord(this.open);
-    [this.open, this.steps, this.kept, this.changed] = [undefined, 0, [], false];
+    this.open = undefined;
+    this.steps = 0;
+    this.kept = [];
+    this.changed = false;
   }
 
   start(): void {
     this.open ??= beginRecord(this.backend);
   }
 
-  /** Records end where a batch does, so that each has the steps that it timed. */
-  took(done: Done): void {
+  /** Counts a finished batch. A record ends where a batch does, so that it has the steps that it timed. */
+  took(done: StepsTaken): void {
     const { open, kept, backend } = this;
     if (!open || done.steps === 0) return;
     this.steps += done.steps;
@@ -39,11 +42,12 @@ export class LiveRecords {
       },
       () => dropRecord(open),
     );
-    [this.open, this.steps] = [beginRecord(backend), 0];
+    this.open = beginRecord(backend);
+    this.steps = 0;
   }
 
-  /** All of them, if there is a new one. */
-  news(): DeviceRecord[] | undefined {
+  /** Returns all kept records if one has been added since the last call. */
+  takeIfChanged(): DeviceRecord[] | undefined {
     const { changed } = this;
     this.changed = false;
     return changed ? this.kept : undefined;

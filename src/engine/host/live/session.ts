@@ -9,7 +9,7 @@ import type { HostEvents, LiveRequest } from '../protocol';
 import { Pacer } from './pacer';
 import { LivePass, desiredBy } from './pass';
 
-const sameCourse = (a: LiveRequest, b: LiveRequest): boolean =>
+const sameSimulation = (a: LiveRequest, b: LiveRequest): boolean =>
   sameJson([a.experiment, a.watch], [b.experiment, b.watch]) && isDeepStrictEqual(a.inputs, b.inputs);
 
 /** The run that a window watches. One loop brings it in line with the latest control, and advances it. */
@@ -20,30 +20,30 @@ export class LiveSession {
   private stopped = false;
   private wake = (): void => undefined;
   private sent: RecordedEdits | undefined;
-  private readonly pace = new Pacer();
+  private readonly pacer = new Pacer();
   private readonly records: LiveRecords;
 
   constructor(
     private readonly backend: Backend,
-    private wanted: LiveRequest,
+    private desired: LiveRequest,
     private readonly events: Pick<HostEvents, 'frame' | 'liveFailed'>,
   ) {
     this.records = new LiveRecords(backend);
     void onBehalfOf(this, () => this.loop());
   }
 
-  /** What its solver takes, and gives back before the next one is made. */
+  /** The memory of the present solver, which is freed before the next one is made. */
   get memoryBytes(): number {
     return this.pass?.memoryBytes ?? 0;
   }
 
   control(control: LiveRequest): void {
-    this.wanted = control;
+    this.desired = control;
     this.wake();
   }
 
   frameDrawn(): void {
-    this.pace.drawn = true;
+    this.pacer.drawn = true;
     this.wake();
   }
 
@@ -55,8 +55,8 @@ export class LiveSession {
   private async loop(): Promise<void> {
     while (!this.stopped) {
       try {
-        if (this.applied !== this.wanted) await this.apply(this.wanted);
-        await (this.pass && this.applied ? this.advanceOnRecord(this.pass, this.applied) : this.sleep());
+        if (this.applied !== this.desired) await this.apply(this.desired);
+        await (this.pass && this.applied ? this.advanceAndProfile(this.pass, this.applied) : this.sleep());
       } catch (error) {
         this.records.stop();
         this.discard();
@@ -72,9 +72,9 @@ export class LiveSession {
     this.pass = undefined;
   }
 
-  /** Until something is asked of the session, or for at most `ms`. */
+  /** Waits until something is asked of the session, or for at most `ms`. */
   private async sleep(ms?: number): Promise<void> {
-    if (this.stopped || this.applied !== this.wanted) return;
+    if (this.stopped || this.applied !== this.desired) return;
     let timer;
     await new Promise<void>((resolve) => {
       this.wake = resolve;
@@ -88,29 +88,29 @@ export class LiveSession {
     this.records.stop();
     const before = this.applied ?? control;
     this.applied = control;
-    this.pace.stale = true;
-    // An edit before the first step is no change to record, and may set the state at time 0.
+    this.pacer.stale = true;
+    // An edit before the first step is not logged as a change, and may set the state at time 0.
     const editedAtStart = this.pass?.stepper.step === 0 && !sameJson(before.experiment, control.experiment);
     if (control.resets !== before.resets || editedAtStart) this.discard();
-    const { stepper } = this.pass && sameCourse(before, control) ? this.pass : await this.load(control);
+    const { stepper } = this.pass && sameSimulation(before, control) ? this.pass : await this.load(control);
     if (control.playing !== before.playing || control.speed !== before.speed)
-      this.pace.restart(stepper.step, performance.now());
-    if (!control.playing) this.pace.nudge(control.singleSteps - before.singleSteps);
+      this.pacer.restart(stepper.step, performance.now());
+    if (!control.playing) this.pacer.nudge(control.singleSteps - before.singleSteps);
   }
 
   /** Carries the present state over where it fits the experiment, and starts from time 0 where it does not. */
   private async load(control: LiveRequest): Promise<LivePass> {
-    const wanted = desiredBy(control, (view, step) => this.show(view, step));
-    if (this.pass && (await this.pass.follow(wanted))) return this.pass;
+    const run = desiredBy(control, (view, step) => this.show(view, step));
+    if (this.pass && (await this.pass.follow(run))) return this.pass;
     this.discard();
     if (this.backend.kind === 'gpu') await this.backend.reclaim();
-    this.pass = await LivePass.start(this.backend, wanted);
+    this.pass = await LivePass.start(this.backend, run);
     this.passes++;
-    this.pace.rewind(0, performance.now());
+    this.pacer.rewind(0, performance.now());
     return this.pass;
   }
 
-  private async advanceOnRecord(pass: LivePass, control: LiveRequest): Promise<void> {
+  private async advanceAndProfile(pass: LivePass, control: LiveRequest): Promise<void> {
     const { physics, stepper } = pass;
     const before = stepper.done;
     if (control.playing) this.records.start();
@@ -119,30 +119,32 @@ export class LiveSession {
   }
 
   private async advance({ stepper, viewer }: LivePass, control: LiveRequest): Promise<void> {
-    const [{ step, plan }, now] = [stepper, performance.now()];
+    const { step, plan } = stepper;
+    const now = performance.now();
     const steps = viewer.failure ? step : plan.steps;
-    const batch = this.pace.next(control, { step, steps, dt: plan.dt }, now);
+    const batch = this.pacer.next(control, { step, steps, dt: plan.dt }, now);
     if (batch) {
       await stepper.pump(batch.limit, batch.snapshot);
-      this.pace.took(stepper.step - step);
+      this.pacer.took(stepper.step - step);
     } else if (stepper.busy) {
       await stepper.drain();
     } else if (control.playing && control.repeat && step === steps && !viewer.failure) {
       this.discard();
       await this.backend.timeline.until('setup', () => this.load(control));
     } else {
-      await this.sleep(this.pace.rest(control.playing && step < steps, now));
+      await this.sleep(this.pacer.rest(control.playing && step < steps, now));
     }
   }
 
   private show(view: () => LiveView, step: number): void {
-    const { pace, pass } = this;
-    pace.stale ||= !pace.drawn;
-    if (!pace.drawn || this.stopped || !pass || !this.applied) return;
-    pace.drawn = false;
+    const { pacer, pass } = this;
+    pacer.stale ||= !pacer.drawn;
+    if (!pacer.drawn || this.stopped || !pass || !this.applied) return;
+    pacer.drawn = false;
     const { steps, dt } = pass.stepper.plan;
     const { resets, edits, playing, repeat } = this.applied;
-    const [{ recording }, { failure }] = [pass.take, pass.viewer];
+    const { recording } = pass.editLog;
+    const { failure } = pass.viewer;
     this.events.frame({
       resets,
       edits,
@@ -152,10 +154,10 @@ export class LiveSession {
       steps,
       dt,
       playing: playing && !failure && (repeat || step < steps),
-      stepRate: pace.stepRate(performance.now()),
+      stepRate: pacer.stepRate(performance.now()),
       failure,
       view: view(),
-      records: this.records.news(),
+      records: this.records.takeIfChanged(),
     });
   }
 }

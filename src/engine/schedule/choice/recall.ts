@@ -1,4 +1,4 @@
-/** Finds the devices of a job again. */
+/** Finds the devices of a resumed job again. */
 import type { Workload } from '../../../core/experiment/launch-groups';
 import type { DeviceInfo } from '../../../core/messages';
 import { instancesOf } from '../devices/instances';
@@ -6,8 +6,8 @@ import type { Engine } from '../engine';
 import type { JournalChoice } from '../../store/journal';
 import { chooseForJob, type JobChoice } from './job';
 
-/** Those that still exist, or else the fastest that there is. */
-export async function recall(
+/** Chooses the recorded devices that still exist, or the fastest device if none does. */
+export async function recallDevices(
   engine: Engine,
   { choice, threads }: JournalChoice,
   work: Workload,

@@ -1,10 +1,10 @@
-/** The files of the cache folder that hold what was measured, as JSON with an entry for each set-up. */
+/** A JSON file in the cache folder that holds measurements, with an entry for each machine and configuration. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { cacheFolder } from '../../system/paths';
 
-/** Each node of a cluster may add its own, so only the newest are kept. */
+/** Each node of a cluster may add an entry, so only the newest are kept. */
 const MOST_ENTRIES = 256;
 
 export class CacheFile<Entry> {

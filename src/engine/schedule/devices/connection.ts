@@ -22,9 +22,9 @@ const ACCESS_VIOLATION = 0xc0000005;
 export class Connection extends EventEmitter<Events> {
   readonly api: BirpcReturn<GpuHostApi, HostEvents>;
   pid: number | undefined;
-  /** Why it is closed. */
+  /** The error with which the connection was closed. */
   cause: Error | undefined;
-  /** Its process ended with Windows' access violation. */
+  /** True if the host's process ended with an access violation on Windows. */
   crashed = false;
 
   static cpu(scripts: string, threads: number): Connection {
@@ -37,7 +37,7 @@ export class Connection extends EventEmitter<Events> {
     return connection;
   }
 
-  /** A CPU host in the caller's own thread. It starts at once, but holds that thread up while it computes. */
+  /** Starts a CPU host in the caller's own thread. It is ready at once, but blocks that thread while it computes. */
   static async cpuHere(scripts: string, threads: number): Promise<Connection> {
     const { serveCpu } = await import('../../host/cpu-host');
     const { port1, port2 } = new MessageChannel();
@@ -52,7 +52,10 @@ export class Connection extends EventEmitter<Events> {
     );
   }
 
-  /** `node` must be plain Node: Dawn cannot read buffers back inside Electron. `selection` is added to its environment. */
+  /**
+   * `node` must be plain Node, since Dawn cannot read buffers back inside Electron. `selection` is added to the
+   * environment.
+   */
   static gpu(scripts: string, node: string, selection: Record<string, string> = {}): Connection {
     const env = { XDG_RUNTIME_DIR: tmpdir(), ...process.env, ...selection };
     const child = spawn(node, [join(scripts, 'gpu-host.js')], {
@@ -97,7 +100,7 @@ export class Connection extends EventEmitter<Events> {
     this.api = createBirpc(events, { ...channel, timeout: -1 });
   }
 
-  /** Says whether the host keeps this process from ending. */
+  /** Sets whether the host keeps this process from ending. */
   keepAlive(alive: boolean): void {
     for (const handle of this.handles) handle[alive ? 'ref' : 'unref']();
   }
@@ -106,7 +109,7 @@ export class Connection extends EventEmitter<Events> {
     return this.api.$closed;
   }
 
-  /** Sends a call whose answer nobody waits for. If the host is gone, `lost` has said so. */
+  /** Sends a call whose answer nobody waits for. If the host is gone, the `lost` event has reported that. */
   tell(call: (api: Connection['api']) => Promise<unknown>): void {
     call(this.api).catch(() => undefined);
   }

@@ -17,19 +17,21 @@ export interface DeviceOptions {
   /** A plain Node executable, for GPU processes. */
   node: string;
   threads?: number;
-  /** The work is in-process and nothing else needs the caller's thread, so threads would only add the time of their start. */
+  /**
+   * Run the CPU's host and the writer in the caller's own thread. For small work this saves the time to start threads.
+   */
   inProcess?: boolean;
 }
 
-const DRIVER_PATIENCE_MS = 30_000;
+const DRIVER_TIMEOUT_MS = 30_000;
 
-async function answered<T>(connection: Connection, call: Promise<T>): Promise<T> {
-  const cause = `the GPU driver did not answer for ${DRIVER_PATIENCE_MS / 1000} s`;
-  const watchdog = setTimeout(() => connection.fail(cause), DRIVER_PATIENCE_MS);
+async function withDriverTimeout<T>(connection: Connection, call: Promise<T>): Promise<T> {
+  const cause = `the GPU driver did not answer for ${DRIVER_TIMEOUT_MS / 1000} s`;
+  const watchdog = setTimeout(() => connection.fail(cause), DRIVER_TIMEOUT_MS);
   try {
     return await call;
   } catch (error) {
-    // An older runtime loads, and then crashes in Dawn's first lock.
+    // On Windows, Dawn loads with an older C++ runtime, and then crashes at its first lock.
     if (!connection.crashed) throw error;
     const advice = `Install ${String(DAWN_NEEDS.win32)}, or update the GPU's driver`;
     throw new LostError(`${messageOf(error)} as it started. ${advice}`, { cause: error });
@@ -49,18 +51,20 @@ const infoOf = ({ name, software }: Adapter, index: number): DeviceInfo => ({
 export class Devices {
   readonly cpu: DeviceInfo;
   readonly threads: number;
-  /** No number of threads was given, so devices that work side by side must share the cores. */
+  /** True if no number of threads was given, so that devices which work side by side must share the cores. */
   readonly sharesCores: boolean;
   readonly scripts: string;
   readonly inProcess: boolean;
-  /** Adapters that cannot be chosen, because another answers to their name. They are known once `gpus` has been. */
+  /**
+   * The adapters that cannot be chosen, because another answers to their name. This is set once `gpus` has resolved.
+   */
   unreachable: DeviceInfo[] = [];
-  /** Why there are no GPUs, if looking for them failed. */
+  /** The cause, if the search for GPUs failed. */
   gpuTrouble: string | undefined;
   private cards: Promise<Card[]> | undefined;
   /** The process that listed the adapters, which the first GPU to be opened takes over. */
   private spare: Connection | undefined;
-  /** A GPU may still be on its way when a job ends, and no process must start after the engine has closed. */
+  /** A GPU may still be opening when a job ends, and no process may start after the engine has closed. */
   private closed = false;
   private alive = true;
   private readonly started = new Set<Connection>();
@@ -78,13 +82,13 @@ export class Devices {
     return { id: 'cpu', kind: 'cpu', name: `${cpus().at(0)?.model.trim() ?? 'CPU'} (${plural(threads, 'thread')})` };
   }
 
-  /** Why no card can be used, where there is a cause. It is known once `gpus` has been. */
+  /** Says why no card can be used, where there is a cause. It is known once `gpus` has resolved. */
   get whyNoCard(): string | undefined {
     const card = this.unreachable.find(({ software }) => !software);
     return card ? `${card.name} cannot be used: ${whyUnreachable(card)}` : this.gpuTrouble;
   }
 
-  /** Best first. */
+  /** Lists the usable GPUs, with the best first. */
   async gpus(): Promise<DeviceInfo[]> {
     return (await (this.cards ??= this.findCards())).map(({ adapter }, i) => infoOf(adapter, i));
   }
@@ -97,7 +101,7 @@ export class Devices {
     return this.opened.has(`${id}#0#${this.threads}`);
   }
 
-  /** A `copy` above 0 opens the same device once more. */
+  /** Opens a device, or returns its open connection. A `copy` above 0 is a further instance of the same device. */
   open(device: DeviceInfo, copy = 0, threads = this.threads): Promise<Connection> {
     const key = `${device.id}#${copy}#${threads}`;
     const known = this.opened.get(key);
@@ -142,7 +146,7 @@ export class Devices {
     if (this.closed) throw new Error('the device was closed');
     const connection = this.track(Connection.gpu(this.scripts, this.options.node, selection));
     try {
-      const adapters = await answered(connection, connection.api.adapters(softwareDrivers(this.options.root)));
+      const adapters = await withDriverTimeout(connection, connection.api.adapters(softwareDrivers(this.options.root)));
       return { connection, adapters };
     } catch (error) {
       connection.close();
@@ -178,7 +182,7 @@ export class Devices {
     try {
       if (card.selection && !(adapters && isAlone(card.adapter, adapters)))
         throw new Error(`${name} can no longer be told from the other cards of that name`);
-      await answered(connection, connection.api.open(card.adapter));
+      await withDriverTimeout(connection, connection.api.open(card.adapter));
     } catch (error) {
       connection.close();
       throw error;

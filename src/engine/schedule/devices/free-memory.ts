@@ -10,7 +10,7 @@ import type { DeviceInstance } from './instances';
 /** Every device has this much memory, so none is asked about less. */
 export const SURELY_FITS = 2 ** 27;
 
-/** Refuses work of which one point is too large for a device, with the size that would fit. */
+/** Refuses work with a point that is too large for a device, and says what size would fit. */
 export function refuseTooLarge(device: Pick<DeviceInfo, 'kind' | 'name'>, freeBytes: number, work: Workload): never {
   const { points, resources } = largestLaunchGroup(work);
   const { experiment } = work;

@@ -1,23 +1,23 @@
-/** A list of devices, as the openings that work side by side. */
+/** Turns a list of devices into the instances that work side by side. */
 import type { DeviceInfo } from '../../../core/messages';
 import type { Connection } from './connection';
 import type { Devices } from './devices';
 
-/** One opening of a device. */
+/** A device with a host of its own. A device that is listed twice has two instances. */
 export interface DeviceInstance {
   device: DeviceInfo;
-  /** How many openings of this device come before it in the list. */
+  /** The number of instances of this device that come before this one in the list. */
   copy: number;
-  /** The device's id, and from its second opening on also the number of that: `cpu`, `cpu:2`. */
+  /** The device's id, with the instance's number from the second on: `cpu`, `cpu:2`. */
   label: string;
-  /** Those of a CPU. */
+  /** The number of threads, if the device is the CPU. */
   threads: number;
 }
 
-/** A CPU that is to use only some of its threads says how many. */
-type Chosen = DeviceInfo & { threads?: number };
+/** A CPU that is to use only some of its threads has their number. */
+type ChosenDevice = DeviceInfo & { threads?: number };
 
-/** From this many on, cores are likely to be pairs of hardware threads, and a GPU's process is left a whole pair. */
+/** From this many threads on, cores are likely to have two each, so a GPU's process is left two threads. */
 const MANY_CORES = 8;
 
 const copyAt = (chosen: DeviceInfo[], i: number): number =>
@@ -28,8 +28,11 @@ function labelAt(chosen: DeviceInfo[], i: number): string {
   return copy === 0 ? chosen[i].id : `${chosen[i].id}:${copy + 1}`;
 }
 
-/** Unless the user gave a number of threads, the CPU's openings share the cores that this many GPUs' processes leave. */
-export function shareCores(devices: Devices, chosen: DeviceInfo[], gpus: number): Chosen[] {
+/**
+ * Shares among the CPU's instances the cores that the processes of this many GPUs leave, unless the user gave a number
+ * of threads.
+ */
+export function shareCores(devices: Devices, chosen: DeviceInfo[], gpus: number): ChosenDevice[] {
   const cpus = chosen.filter(({ kind }) => kind === 'cpu').length;
   const free = devices.threads - gpus * (devices.threads >= MANY_CORES ? 2 : 1);
   return chosen.map((device, i) => {
@@ -39,7 +42,7 @@ export function shareCores(devices: Devices, chosen: DeviceInfo[], gpus: number)
   });
 }
 
-export const instancesOf = (devices: Pick<Devices, 'threads'>, chosen: Chosen[]): DeviceInstance[] =>
+export const instancesOf = (devices: Pick<Devices, 'threads'>, chosen: ChosenDevice[]): DeviceInstance[] =>
   chosen.map((device, i) => ({
     device,
     copy: copyAt(chosen, i),
@@ -47,7 +50,7 @@ export const instancesOf = (devices: Pick<Devices, 'threads'>, chosen: Chosen[])
     threads: device.threads ?? devices.threads,
   }));
 
-/** For messages and records: each with its device instance's label as its id. */
+/** Gives each device the label of its instance as its id, for messages and records. */
 export const labelled = (chosen: DeviceInfo[]): DeviceInfo[] =>
   chosen.map((device, i) => ({ ...device, id: labelAt(chosen, i) }));
 

@@ -1,4 +1,4 @@
-/** The peaks of this machine's devices: measured when someone asks, and kept in the cache folder. */
+/** The peak rates of this machine's devices. They are measured on request, and kept in the cache folder. */
 import { version } from '../../../../package.json';
 import type { DeviceInfo } from '../../../core/messages';
 import type { Peaks } from '../../../core/profile/record';
@@ -6,11 +6,11 @@ import { CacheFile } from './cache';
 import type { Devices } from './devices';
 import { openInstance, instancesOf } from './instances';
 
-/** So that a new driver is noticed without being announced. */
+/** Peaks expire, so that a new driver is noticed. */
 const MAX_AGE_MS = 30 * 24 * 3600 * 1000;
 
 const file = () => new CacheFile<{ measuredAt: number; peaks: Partial<Peaks> }>('peaks.json');
-/** The CPU's name has its number of threads. */
+/** The CPU's name includes its number of threads, so each number has its own entry. */
 const keyOf = ({ name }: DeviceInfo): string => `${version} | ${name}`;
 
 export function knownPeaks(device: DeviceInfo): Peaks | undefined {
@@ -21,7 +21,7 @@ export function knownPeaks(device: DeviceInfo): Peaks | undefined {
   return usable ? (peaks as Peaks) : undefined;
 }
 
-/** Nothing else should run meanwhile. */
+/** Measures a device's peaks. Nothing else should run meanwhile. */
 export async function freshPeaks(devices: Devices, device: DeviceInfo): Promise<Peaks> {
   const peaks = await (await openInstance(devices, instancesOf(devices, [device])[0])).api.peaks();
   await file().set(keyOf(device), { measuredAt: Date.now(), peaks });

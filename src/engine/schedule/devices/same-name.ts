@@ -8,12 +8,12 @@ import { delimiter, join } from 'node:path';
 import type { DeviceInfo } from '../../../core/messages';
 import type { Adapter } from '../../backend/gpu/adapter';
 
-/** Environment variables. */
+/** Environment variables that hide all adapters but one from a process. */
 export type AdapterEnvironment = Record<string, string>;
 
 export interface Card {
   adapter: Adapter;
-  /** What its process needs, if its name is not enough. */
+  /** The environment that the card's process needs, if the card's name is not enough to choose it. */
   selection?: AdapterEnvironment;
 }
 
@@ -23,14 +23,14 @@ export interface Reachability {
 }
 
 export interface Selections {
-  /** Each would leave a different adapter, if it has any effect. */
+  /** Each of these would leave a different adapter visible, if it has any effect. */
   each: AdapterEnvironment[];
-  /** It names no adapter. If it hides any all the same, the others prove nothing. */
+  /** A selection that matches no adapter. If it hides any all the same, the other selections prove nothing. */
   control?: AdapterEnvironment;
 }
 
 const PCI = '/sys/bus/pci/devices';
-/** The class of display and 3D controllers. */
+/** The PCI class of display and 3D controllers. */
 const DISPLAY = '0x03';
 
 export const whyUnreachable = ({ name }: DeviceInfo): string =>
@@ -42,13 +42,13 @@ export const whyUnreachable = ({ name }: DeviceInfo): string =>
 const answering = ({ backend, name }: Adapter, listed: Adapter[]): Adapter[] =>
   listed.filter((other) => other.backend === backend && other.name.includes(name));
 
-/** Asking for this adapter's name can give nothing else. */
+/** Whether asking for this adapter's name can give no other adapter. */
 export function isAlone(adapter: Adapter, listed: Adapter[]): boolean {
   const found = answering(adapter, listed);
   return found.length === 1 && found[0].name === adapter.name;
 }
 
-/** In the folders where the Vulkan loader looks for layers. */
+/** Looks for Mesa's device-select layer in the folders where the Vulkan loader looks for layers. */
 function hasSelectLayer(): boolean {
   const { XDG_CONFIG_HOME, XDG_CONFIG_DIRS, XDG_DATA_HOME, XDG_DATA_DIRS } = process.env;
   return [
@@ -67,7 +67,10 @@ export const atAddress = (address: string): AdapterEnvironment => ({
   DRI_PRIME: `pci-${address.replace(/[:.]/g, '_')}!`,
 });
 
-/** Cards are told apart by their place on the bus alone: two drivers may well offer one card. Software adapters are their drivers. */
+/**
+ * Cards are told apart by their PCI address alone, since two drivers may offer one card. Software adapters are told
+ * apart by their driver.
+ */
 export function selectionsHere(software: boolean): Selections {
   if (software) {
     const drivers = (process.env.VK_DRIVER_FILES ?? process.env.VK_ICD_FILENAMES ?? '').split(delimiter);

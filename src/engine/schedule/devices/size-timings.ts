@@ -4,10 +4,10 @@ import type { SizeTiming } from '../../../core/profile/sizes';
 import type { Devices } from './devices';
 
 const SIZE_SECONDS = 0.1;
-/** A device is spared the larger sizes once a measurement holds fewer steps than this. */
+/** A device skips the larger sizes once a measurement holds fewer steps than this. */
 const LEAST_STEPS = 8;
 
-/** Times a problem at each size that a device has the room and the speed for. Devices take turns. */
+/** Times a problem at each size for which a device has the memory and the speed. Devices take turns. */
 export async function* timeSizes(
   devices: Devices,
   chosen: DeviceInfo[],
@@ -24,7 +24,7 @@ export async function* timeSizes(
         going.delete(device);
         continue;
       }
-      // The host's own code is slow until it has run for a while.
+      // The first measurement is a warm-up, since the host's own code is slow until it has run for a while.
       if (size === SIZE_BENCHMARKS[problem].cases[0].size) await api.measure(experiment(), seconds);
       const { stepsPerSecond, setupSeconds } = await api.measure(experiment(), seconds);
       if (stepsPerSecond * seconds < LEAST_STEPS) going.delete(device);

@@ -1,13 +1,13 @@
 /**
- * The cards of a Slurm task. Slurm names them in variables that Vulkan does not read, and hides the others only where it
- * is set to constrain devices. It counts cards in their order on the bus, in which the Vulkan loader lists them too.
+ * Finds the cards of a Slurm task. Slurm names them in variables that Vulkan does not read, and hides the others only
+ * where it is set to constrain devices. Slurm and the Vulkan loader both count cards in their order on the bus.
  */
 import type { Adapter } from '../../backend/gpu/adapter';
 import type { Reachability } from './same-name';
 
 /**
- * The first three count among the cards that the task can see. The others count among the node's, and serve where those
- * hold UUIDs.
+ * The first three variables count among the cards that the task can see. The last two count among the node's cards, and
+ * serve where the first three hold UUIDs.
  */
 const VARIABLES = [
   'CUDA_VISIBLE_DEVICES',
@@ -17,14 +17,14 @@ const VARIABLES = [
   'SLURM_JOB_GPUS',
 ];
 
-/** The indices of the cards that Slurm gave this task, if it gave any. */
+/** Returns the indices of the cards that Slurm gave this task, if it gave any. */
 export function allottedIndices(): number[] | undefined {
   if (!process.env.SLURM_JOB_ID) return undefined;
   const list = VARIABLES.map((name) => process.env[name] ?? '').find((text) => /^\d+(,\d+)*$/.test(text));
   return list?.split(',').map(Number);
 }
 
-/** Leaves out the cards of other tasks. Tasks that are given the same cards each put another one first. */
+/** Leaves out the cards of other tasks. Tasks that are given the same cards each put a different one first. */
 export function allotted(adapters: Adapter[], { cards, unreachable }: Reachability): Reachability {
   const hardware = adapters.filter(({ software }) => !software);
   const indices = allottedIndices();

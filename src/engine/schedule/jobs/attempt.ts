@@ -1,4 +1,4 @@
-/** Takes a job from wherever it stands to its results. A run and a resumed run both come here. */
+/** Makes one attempt to take a job from wherever it stands to its results. New and resumed runs both come here. */
 import { version } from '../../../../package.json';
 import { estimate, trialWork } from '../../../core/experiment/estimate';
 import { keepingPoints } from '../../../core/experiment/launch-groups';
@@ -36,24 +36,24 @@ export interface AttemptOptions {
 }
 
 export interface JobOutcome {
-  /** What run.json says. */
+  /** The contents of run.json. */
   facts: RunFacts;
   files: string[];
   failures: Failure[];
-  /** How many were run, and their element-steps. */
+  /** The number of points that were run. `work` is their node-steps. */
   points: number;
   work: number;
-  /** Of solving on the busiest device, without starting devices or writing CSV. */
+  /** The time that the busiest device spent on solving, without starting devices or writing CSV. */
   seconds: number;
   profile: RunProfile;
-  /** If it was asked for. */
+  /** The profile's report, if one was asked for. */
   report?: Report;
-  /** What its study found, as a sentence. */
+  /** What the job's study found, as a sentence. */
   answer?: string;
 }
 
 export interface Attempt {
-  /** All of the job's points, and those that no launch has finished. */
+  /** `loaded` has all of the job's points, and `left` those that no launch has finished. */
   loaded: Loaded;
   left: Loaded;
   claim: Claim;
@@ -63,22 +63,22 @@ export interface Attempt {
   /** What earlier attempts did. */
   earlier: JobHistory;
   choice: JobChoice;
-  /** The warnings that arose while this one was prepared. */
+  /** The warnings that arose while this attempt was prepared. */
   notices: string[];
-  /** When this one began, by `performance.now`. */
+  /** When this attempt began, by `performance.now`. */
   started: number;
 }
 
 const secondsSince = (time: number): number => (performance.now() - time) / 1000;
 
-/** A point that devices shared has their labels, joined by a plus. */
+/** Lists the launches in which a device took part. That of a process group has its ranks' labels, joined by a plus. */
 const launchesOn = (launches: FinishedLaunch[], id: string): FinishedLaunch[] =>
   launches.filter(({ device }) => device.split('+').includes(id));
 
 const busySeconds = (launches: FinishedLaunch[]): number =>
   launches.reduce((sum, { seconds }) => sum + (seconds || 0), 0);
 
-/** Points that were lost with their device. Unlike those that diverged, they may finish another time. */
+/** Whether any points were lost with their device. Unlike points that diverged, they may finish in another attempt. */
 export const hasLostPoints = (failures: Failure[]): boolean => failures.some(({ status }) => status === 'failed');
 
 /** Solves the points of `loaded` that are left, and gives the launches of this attempt. */
@@ -94,16 +94,18 @@ async function solve(
   for (const { points } of attempt.left.launchGroups) for (const point of points) isLeft[point] = 1;
   const left = keepingPoints(loaded, (point) => isLeft[point] === 1);
   const studied = trialWork(attempt.loaded);
-  const openings = labelled(choice.devices);
+  const instances = labelled(choice.devices);
   for (const { points, measures, failures } of earlier.launches) options.onResults?.({ points, measures, failures });
   if (left.launchGroups.length === 0) return [];
 
-  const entered = (launch: FinishedLaunch): JournalLaunch => ({
+  const toEntry = (launch: FinishedLaunch): JournalLaunch => ({
     ...launch,
     program: version,
-    devices: openings.filter(({ id }) => launchesOn([launch], id).length > 0),
+    devices: instances.filter(({ id }) => launchesOn([launch], id).length > 0),
   });
-  const [solving, finished, before] = [performance.now(), workDone({ ...earlier, checkpoints: [] }), workDone(earlier)];
+  const solving = performance.now();
+  const finished = workDone({ ...earlier, checkpoints: [] });
+  const before = workDone(earlier);
   const listener: SolveListener = {
     signal: options.signal,
     progress(work) {
@@ -111,29 +113,29 @@ async function solve(
       const rate = (done - before) / secondsSince(solving);
       options.onProgress?.({ phase: 'solving', share: Math.min((studied + done) / manifest.work, 1), rate });
     },
-    finished: (launch) => journal.add({ ...entered(launch), notices: notices.takeNew() }),
+    finished: (launch) => journal.add({ ...toEntry(launch), notices: notices.takeNew() }),
     results: (results) => options.onResults?.(results),
     notice: notices.add,
   };
-  // Devices read the copies, so the results are those of the files that stand beside them.
-  const common = {
+  // Devices read the snapshot's copies of the input files, so that the results match the files that stand beside them.
+  const settings = {
     ...attempt.snapshot,
     trials: loaded.experiment.trials,
     folder: attempt.claim.work.path,
     checkpointSeconds: options.checkpointSeconds,
   };
-  const launches = await solvePoints(engine, left, choice, common, listener, earlier.checkpoints);
-  return launches.map(entered);
+  const launches = await solvePoints(engine, left, choice, settings, listener, earlier.checkpoints);
+  return launches.map(toEntry);
 }
 
-/** Those that did any of it, in the order of the present choice. */
+/** Lists the devices that solved a point, in the order chosen. */
 function devicesUsed(launches: JournalLaunch[], { devices }: DeviceChoice): DeviceInfo[] {
   const used = new Map(launches.flatMap((launch) => launch.devices).map((each) => [`${each.id} ${each.name}`, each]));
   const order = labelled(devices).map(({ id }) => id);
   return [...used.values()].sort((a, b) => order.indexOf(a.id) - order.indexOf(b.id));
 }
 
-/** It leaves the work folder as it is, whatever happens. */
+/** Solves what is left and publishes the results. The caller removes or keeps the work folder, whatever happens. */
 export async function runAttempt(engine: Engine, attempt: Attempt, options: AttemptOptions): Promise<JobOutcome> {
   const { devices } = engine;
   const { signal } = options;

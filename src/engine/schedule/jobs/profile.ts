@@ -25,7 +25,9 @@ export function profileOfJob(
   return profileOf(sources);
 }
 
-/** Measures the peaks that are not known. Results are worth more than a profile, so a failure there is only told. */
+/**
+ * Measures the peaks that are not known. Results are worth more than a profile, so a failure here is only a warning.
+ */
 export async function reportOfJob(
   devices: Devices,
   profile: RunProfile,

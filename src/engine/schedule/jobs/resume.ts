@@ -27,15 +27,15 @@ import { releaseWarnings } from '../../store/releases';
 import { lockWork, workIn } from '../../store/unfinished';
 import { isResumable } from '../../store/work';
 import { chooseForJob, type JobChoice } from '../choice/job';
-import { recall } from '../choice/recall';
+import { recallDevices } from '../choice/recall';
 import { hasLostPoints, runAttempt, type JobOutcome, type AttemptOptions } from './attempt';
 
 export interface ResumeJobOptions extends AttemptOptions {
-  /** In place of the recorded devices. */
+  /** The devices to use in place of the recorded ones. */
   device?: string;
 }
 
-function without(loaded: Loaded, { launches }: JobHistory): Loaded {
+function withoutFinished(loaded: Loaded, { launches }: JobHistory): Loaded {
   const done = new Uint8Array(loaded.experiment.points);
   for (const { points } of launches) for (const point of points) done[point] = 1;
   return keepingPoints(loaded, (point) => !done[point]);
@@ -56,8 +56,11 @@ export function loadSnapshot({ experiment: json, inputs, identity }: Snapshot & 
   }
 }
 
-/** This release may take other steps than the one that began the job, give a shard other points, and warn of more. */
-const replanned = (manifest: Manifest, loaded: Loaded, left: Loaded, { launches }: JobHistory): Manifest => ({
+/**
+ * Updates the manifest of a job that another release began. This release may choose other steps, give a shard other
+ * points, and warn of more.
+ */
+const forThisRelease = (manifest: Manifest, loaded: Loaded, left: Loaded, { launches }: JobHistory): Manifest => ({
   ...manifest,
   points: pointCount(loaded),
   work: workDone({ launches, checkpoints: [] }) + estimate(left).work,
@@ -66,7 +69,7 @@ const replanned = (manifest: Manifest, loaded: Loaded, left: Loaded, { launches 
 
 /**
  * Finishes what `runJob` began, and first gives `onResults` the points that are done. Throws the signal's reason if
- * cancelled. Whatever stops it, the work is kept.
+ * cancelled. The work is kept, whatever stops the job.
  */
 export async function resumeJob(engine: Engine, folder: string, options: ResumeJobOptions): Promise<JobOutcome> {
   const started = performance.now();
@@ -90,16 +93,16 @@ export async function resumeJob(engine: Engine, folder: string, options: ResumeJ
     const notice = (message: string): void => void notices.push(message);
     const journal = new Journal(work);
     const earlier = journal.recover(experiment, notice);
-    const left = without(loaded, earlier);
+    const left = withoutFinished(loaded, earlier);
     releaseWarnings(earlier.launches.map(({ program }) => program)).forEach(notice);
-    const manifest = identity.program === version ? begun : replanned(begun, loaded, left, earlier);
+    const manifest = identity.program === version ? begun : forThisRelease(begun, loaded, left, earlier);
     if (manifest !== begun) writeManifest(work.path, manifest);
 
     const choose = async (): Promise<JobChoice> => {
       const { recorded } = earlier;
       if (left.launchGroups.length === 0)
         return recorded?.choice ?? { devices: [], reason: 'nothing was left to solve' };
-      if (recorded && !options.device) return recall(engine, recorded, left, notice);
+      if (recorded && !options.device) return recallDevices(engine, recorded, left, notice);
       const choice = await chooseForJob(engine, options.device ?? manifest.device, left);
       journal.add({ choice, threads: engine.devices.threads });
       return choice;

@@ -25,7 +25,7 @@ export type { JobOutcome };
 
 export interface JobOptions extends AttemptOptions {
   folder: string;
-  /** auto, all, or ids with commas between. */
+  /** The request for devices: auto, all, or ids with commas between. */
   device: string;
   csv: CsvStyle;
   /** Replace results that the folder holds, and drop its unfinished work. */
@@ -42,17 +42,19 @@ export interface JobOptions extends AttemptOptions {
 const DISK_FACTOR = 3;
 const DISK_ADVICE = 'Lengthen sampleInterval, record less, or choose another disk.';
 
-/** For a shard past the last point. */
+/** The choice for a shard that has no points. */
 const NO_DEVICE: JobChoice = { devices: [], reason: 'there are more shards than points' };
 
 /** Throws the signal's reason if cancelled. After bad input, or any failure without `keep`, the folder is as it was found. */
 export async function runJob(engine: Engine, whole: Loaded, options: JobOptions): Promise<JobOutcome> {
   const { threads, sharesCores } = engine.devices;
   const { folder, device, signal, shard, force, keep = false, report = false } = options;
-  const [startedAt, started] = [new Date().toISOString(), performance.now()];
+  const startedAt = new Date().toISOString();
+  const started = performance.now();
   const loaded = shard ? pointsAcrossReleases(whole, shard, join(folder, SHARDS_FOLDER), options.csv) : whole;
   const { experiment } = loaded;
-  const [points, { work, outputBytes }] = [pointCount(loaded), estimate(loaded)];
+  const points = pointCount(loaded);
+  const { work, outputBytes } = estimate(loaded);
   const identity = identityOf(experiment, options.csv);
   const destination = shard ? oneShard({ out: folder, shard, experiment, identity, force }) : wholeRun(folder, force);
   const planned = plannedFiles(loaded, report);
@@ -60,7 +62,8 @@ export async function runJob(engine: Engine, whole: Loaded, options: JobOptions)
   checkDisk(folder, DISK_FACTOR * outputBytes, DISK_ADVICE);
   const choose = async (): Promise<JobChoice> =>
     points > 0 ? unlessAborted(chooseForJob(engine, device, loaded), signal) : NO_DEVICE;
-  // Choosing may take seconds, in which a job should be resumable already. But a wrong device must not cost any work.
+  // Choosing devices may take seconds, during which the job should already be resumable. But if the job replaces an
+  // unfinished run, the choice comes first, so that a mistyped device loses no work.
   const dropsWork = destination.dropsWork();
   const early = keep && !dropsWork ? undefined : await choose();
 
@@ -74,7 +77,8 @@ export async function runJob(engine: Engine, whole: Loaded, options: JobOptions)
     const manifest = { format: WORK_FORMAT, identity, startedAt, ...asked, warnings, points, work };
     writeManifest(claim.work.path, manifest);
     kept = keep;
-    const [choice, journal] = [early ?? (await choose()), new Journal(claim.work)];
+    const choice = early ?? (await choose());
+    const journal = new Journal(claim.work);
     journal.add({ choice, threads });
     const earlier = { launches: [], checkpoints: [] };
     const attempt = { loaded, left: loaded, claim, manifest, snapshot, journal, earlier, choice, notices: [], started };

@@ -6,7 +6,7 @@ import { messageOf, refuse } from '../../../core/problem';
 import { READ_CAUSES } from './disk';
 import { statPlain } from './plain-file';
 
-/** What a shell hands over, as for `spikewave examples NAME | spikewave check /dev/stdin`. */
+/** The paths of pipes that a shell hands over, as in `spikewave examples NAME | spikewave check /dev/stdin`. */
 const INHERITED = /^\/(?:dev\/stdin|(?:dev|proc\/self)\/fd\/\d+)$/;
 
 /** Reads no further than the limit, so that a huge or endless file is refused at once. */

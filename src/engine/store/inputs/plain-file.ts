@@ -5,7 +5,10 @@ import { checkSize } from '../../../core/files/limits';
 
 const RECORD_LIMIT = { bytes: 64e6, kind: 'the record of a run', remedy: 'Spikewave writes none of that size.' };
 
-/** Nothing is opened: opening a pipe waits for a writer, and opening a device may set it going. */
+/**
+ * Refuses anything but a plain file, without opening it. Opening a pipe waits for a writer, and opening a device may
+ * start it.
+ */
 export function statPlain(path: string): Stats {
   const stats = statSync(path);
   if (stats.isDirectory()) throw new FileError('This is a folder, not a file.');

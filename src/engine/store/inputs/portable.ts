@@ -12,7 +12,7 @@ export function copyOf({ files, inputs }: Experiment, name: string): Uint8Array 
   return format ? format.selfContained(name, inputs) : inputs.read(name);
 }
 
-/** A name that every system takes for a plain file. Windows drops a dot at the end. */
+/** Makes a name that every system takes for a plain file. Windows drops a dot at the end. */
 function portableName(name: string): string {
   const plain = basename(name.replaceAll('\\', '/'))
     .slice(-100)
@@ -20,7 +20,7 @@ function portableName(name: string): string {
   return isDeviceName(plain) ? `_${plain}` : plain;
 }
 
-/** The experiment as a results folder holds it: it names copies under `inputs/`, which `copies` lists. */
+/** Returns the experiment as a results folder holds it. It names copies under `inputs/`, which `copies` lists. */
 export function portable({ model, filled, files }: Experiment): { experiment: Json; copies: Map<string, string> } {
   const copies = new Map<string, string>();
   let experiment: Json | undefined = filled;

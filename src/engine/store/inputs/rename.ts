@@ -7,7 +7,7 @@ import { rename as renameOnce } from 'node:fs/promises';
 import stubborn from 'stubborn-fs';
 
 const WINDOWS = process.platform === 'win32';
-const PATIENCE = { timeout: 2000 };
+const RETRY = { timeout: 2000 };
 
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
 
@@ -18,7 +18,7 @@ function explained(error: unknown, to: string): unknown {
 
 export async function rename(from: string, to: string): Promise<void> {
   try {
-    await (WINDOWS ? stubborn.retry.rename(PATIENCE) : renameOnce)(from, to);
+    await (WINDOWS ? stubborn.retry.rename(RETRY) : renameOnce)(from, to);
   } catch (error) {
     throw explained(error, to);
   }
@@ -26,7 +26,7 @@ export async function rename(from: string, to: string): Promise<void> {
 
 export function renameSync(from: string, to: string): void {
   try {
-    (WINDOWS ? stubborn.retry.renameSync(PATIENCE) : renameOnceSync)(from, to);
+    (WINDOWS ? stubborn.retry.renameSync(RETRY) : renameOnceSync)(from, to);
   } catch (error) {
     throw explained(error, to);
   }

@@ -1,4 +1,4 @@
-/** What a reader thread does. All of it may take long. */
+/** The calls that a reader thread serves. Any of them may take long. */
 import { existsSync } from 'node:fs';
 import { version } from '../../../../package.json';
 import type { PointRequest, StandIn } from '../../../core/bridge/runs';
@@ -20,11 +20,11 @@ import { launchesIn, withSpooledPoint } from './spooled';
 const firstPart = (folder: string): string => contentsOf(folder).parts.at(0) ?? folder;
 const source = (folder: string): Promise<StoredSource> => sourceIn(firstPart(folder));
 
-/** Gives nothing unless this release refuses the experiment `of` the run in a folder. */
+/** If this release refuses a run's experiment, returns the part that it can read, which serves to show the results. */
 async function standIn(folder: string, of: StoredSource): Promise<StandIn | undefined> {
   const refusal = refusalOf(of);
   if (refusal === undefined) return undefined;
-  // A run that never had its turn has no results to show.
+  // A run that never started has no results to show.
   if (contentsOf(folder).form === 'empty') throw new Error(refusal);
   const { text, paths } = await readableIn(firstPart(folder));
   return { refusal, text, inputs: readInputs(paths) };
@@ -44,7 +44,7 @@ async function withPoint<T>(
     return await withSpooledPoint({ work: parts[0], tables: model.tables(settings), point }, wanted, use);
   } catch (error) {
     if (existsSync(parts[0]) && contentsOf(folder).form === 'begun') throw error;
-    // It has finished meanwhile.
+    // The run has finished meanwhile.
     return withPoint(folder, point, wanted, use);
   }
 }
@@ -66,7 +66,10 @@ export const readerApi = {
   passesExcel,
   tablesPastExcel,
   summary,
-  /** Refuses a point of another release: a rerun would move by the change of release, and not by its finer step. */
+  /**
+   * Refuses a point that another release solved, since a rerun would differ for that reason and not only by its finer
+   * step.
+   */
   refinements(folder: string, of: StoredSource, point: number) {
     const release = releaseOf(folder, point) ?? version;
     if (release !== version)

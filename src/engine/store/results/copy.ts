@@ -15,18 +15,21 @@ import { CsvFile, MARKS } from './csv-file';
 import { contentsOf, type FolderContents } from './folder';
 import type { TableFiles } from './csv-file';
 
-/** A sheet of Excel ends here. */
+/** The number of rows that a sheet of Excel can hold. */
 export const EXCEL_ROWS = 1_048_576;
 const TEXT_COLUMNS = new Set(['status', 'cause', 'device', ...MODULES.flatMap(({ textColumns = [] }) => textColumns)]);
-const [NEWLINE, BUFFER_BYTES] = [10, 2 ** 20];
+const NEWLINE = 10;
+const BUFFER_BYTES = 2 ** 20;
 
 /** Writes the header, and the rows between two offsets. */
 function copyRows(file: CsvFile, from: number, to: number, target: string, style: CsvStyle): void {
-  const [was, is] = [MARKS[file.style], MARKS[style]];
-  // After a probe's time come its values, whatever it is called.
+  const was = MARKS[file.style];
+  const is = MARKS[style];
+  // In a probe's table every column after the time is numeric, whatever the probe is called.
   const numeric = file.header.map((name, i) => !TEXT_COLUMNS.has(name) || (file.time === 1 && i > 1));
   const descriptor = openSync(target, 'w');
-  let [out, length] = [Buffer.allocUnsafe(BUFFER_BYTES), 0];
+  let out = Buffer.allocUnsafe(BUFFER_BYTES);
+  let length = 0;
   const copy = (start: number, end: number): number =>
     file.scan(start, ({ bytes, starts, count, offset }) => {
       if (offset >= end) return false;
@@ -61,7 +64,7 @@ function copyTable(source: string, target: string, style: CsvStyle, point?: numb
   });
 }
 
-/** Shards are merged in a hidden folder within `beside` first. */
+/** Gives `use` the results as one folder. Shards are first merged in a hidden folder within `beside`. */
 async function asWhole(
   contents: FolderContents,
   beside: string,
@@ -77,7 +80,7 @@ async function asWhole(
   }
 }
 
-/** The file appears whole, or not at all. */
+/** Writes a table under a temporary name and renames it, so that the file appears whole or not at all. */
 async function writeAside({ files }: TableFiles, file: string, target: string, write: (aside: string) => unknown) {
   if (!files.includes(file) || !isTable(file)) throw new Error(`This run has no ${file}.`);
   const aside = `${target}.${randomUUID().slice(0, 8)}.part`;

@@ -10,7 +10,9 @@ export const MARKS: Record<CsvStyle, { separator: number; decimal: number }> = {
   semicolon: { separator: code(';'), decimal: code(',') },
 };
 const POWERS = Float64Array.from({ length: 23 }, (_, i) => Number(`1e${i}`));
-const [FIRST_READ, LARGEST_READ, LONGEST_ROW] = [2 ** 12, 2 ** 20, 2 ** 26];
+const FIRST_READ = 2 ** 12;
+const LARGEST_READ = 2 ** 20;
+const LONGEST_ROW = 2 ** 26;
 
 /** The folders that hold a run's tables, and the names of its files. */
 export interface TableFiles {
@@ -18,10 +20,10 @@ export interface TableFiles {
   files: string[];
 }
 
-/** One row, in a buffer that the next one takes over. */
+/** One row of a table. The next row reuses this object and its buffer. */
 export class CsvRow {
   bytes: Buffer = Buffer.alloc(0);
-  /** In the file. */
+  /** The row's offset in the file. */
   offset = 0;
   count = 0;
   /** Field i runs from `starts[i]` to just before `starts[i + 1] - 1`. */
@@ -35,21 +37,24 @@ export class CsvRow {
     return text.startsWith('"') ? text.slice(1, -1).replaceAll('""', '"') : text;
   }
 
-  /** NaN for an empty field. */
+  /** Parses a field as a number. An empty field gives NaN. */
   number(field: number): number {
     if (field < 0 || field >= this.count) return NaN;
     const { bytes, decimal } = this;
-    const [from, to] = [this.starts[field], this.starts[field + 1] - 1];
+    const from = this.starts[field];
+    const to = this.starts[field + 1] - 1;
     if (from === to) return NaN;
     const negative = bytes[from] === MINUS;
-    let [digits, mark, at] = [0, to - 1, from + Number(negative)];
+    let digits = 0;
+    let mark = to - 1;
+    let at = from + Number(negative);
     for (; at < to; at++) {
       const byte = bytes[at];
       if (byte >= ZERO && byte <= NINE) digits = 10 * digits + (byte - ZERO);
       else if (byte === decimal) mark = at;
       else break;
     }
-    // The quotient of two exact numbers is rounded correctly.
+    // The quotient of two exact numbers is rounded correctly (Clinger's fast path).
     if (at === to && digits < 2 ** 53 && to - mark <= POWERS.length)
       return (negative ? -digits : digits) / POWERS[to - 1 - mark];
     return Number(bytes.toString('latin1', from, to).replace(',', '.'));
@@ -60,9 +65,9 @@ export class CsvFile {
   readonly style: CsvStyle;
   readonly header: string[] = [];
   readonly size: number;
-  /** Of the first row after the header. */
+  /** The offset of the first row after the header. */
   readonly start: number;
-  /** The column of time, or -1. */
+  /** The index of the column of time, or -1. */
   readonly time: number;
 
   private constructor(
@@ -94,7 +99,7 @@ export class CsvFile {
     }
   }
 
-  /** Visits the rows from an offset until one is refused, and gives the offset of that one. */
+  /** Visits the rows from an offset on until `visit` returns false, and returns the offset of that row. */
   scan(from: number, visit: (row: CsvRow) => boolean): number {
     const { separator, decimal } = MARKS[this.style];
     const row = new CsvRow(decimal);
@@ -105,7 +110,9 @@ export class CsvFile {
       let filled = readSync(this.descriptor, bytes, 0, length, offset);
       const last = filled < length;
       if (last && bytes[filled - 1] !== NEWLINE) bytes[filled++] = NEWLINE;
-      let [begin, count, quoted] = [0, 0, false];
+      let begin = 0;
+      let count = 0;
+      let quoted = false;
       for (let at = 0; at < filled; at++) {
         const byte = bytes[at];
         if (byte === separator) {
@@ -130,13 +137,14 @@ export class CsvFile {
     return this.size;
   }
 
-  /** The offset of the first row that is not before this point and time. */
+  /** Finds the offset of the first row that is not before this point and time. */
   seek(point: number, time = -Infinity): number {
     const before = (row: CsvRow): boolean => {
       const own = row.number(0);
       return own < point || (own === point && row.number(this.time) < time);
     };
-    let [low, high] = [this.start, this.size];
+    let low = this.start;
+    let high = this.size;
     while (high - low > FIRST_READ) {
       const middle = Math.floor((low + high) / 2);
       const next = this.rowAfter(middle);
@@ -147,7 +155,7 @@ export class CsvFile {
     return this.scan(low, before);
   }
 
-  /** A number of the row that ends at an offset. NaN before the first. */
+  /** Reads a field of the row that ends at an offset. It is NaN if no row comes before the offset. */
   numberBefore(offset: number, field: number): number {
     for (let back = FIRST_READ; ; back *= 4) {
       const from = offset - back > this.start ? this.rowAfter(offset - back) : this.start;

@@ -20,15 +20,21 @@ export interface FolderContents extends Pick<
   RunInfo,
   'done' | 'failed' | 'devices' | 'seconds' | 'trouble' | 'resumable' | 'share' | 'warnings'
 > {
-  /** `shards` are not merged yet. A run that has `begun` has no tables, but a spool. An `empty` folder has nothing of a run. */
+  /**
+   * The `shards` form is not merged yet. A run that has only `begun` has a spool and no tables. An `empty` folder has
+   * nothing of a run.
+   */
   form: 'whole' | 'shards' | 'begun' | 'empty';
   finished: boolean;
-  /** A living process is writing it. */
+  /** True if a living process is writing the run. */
   busy?: boolean;
   points?: number;
   startedAt?: string;
   resolutions?: ChosenResolution[];
-  /** The folders that hold tables: itself, its shards, or its work. The first also has the experiment. */
+  /**
+   * The folders that hold the tables: the folder itself, its shards, or its work folder. The first also has the
+   * experiment.
+   */
   parts: string[];
   files: string[];
 }
@@ -78,12 +84,16 @@ function readRecord(folder: string): z.infer<typeof RECORD> {
   return record;
 }
 
-/** A file that is merely gone gets its own error when it is read. */
+/**
+ * Whether a listed file is a link or lies outside the folder. A file that is merely gone gets its own error when it is
+ * read.
+ */
 const isOdd = (folder: string, file: string): boolean => existsSync(join(folder, file)) && !liesWithin(folder, file);
 
 function whole(folder: string): FolderContents {
   const { points, devices, timings, warnings, resolutions, files } = readRecord(folder);
-  // Points that were lost with a device leave the run's work behind. So does a later run that was to replace it.
+  // A work folder is left if points were lost with a device. It may also belong to a later run that was to replace this
+  // one.
   const left = points.failed > 0 ? unfinishedIn(folder) : undefined;
   return {
     form: 'whole',
@@ -133,7 +143,8 @@ function begun(folder: string): FolderContents | undefined {
   const attempts = unfinishedShards(folder);
   if (attempts.length > 0)
     return { ...NOTHING, form: 'begun', parts: [attempts[0]], trouble: 'None of its shards has finished.' };
-  const [work, found] = [join(folder, WORK_FOLDER), unfinishedIn(folder)];
+  const work = join(folder, WORK_FOLDER);
+  const found = unfinishedIn(folder);
   if (!found) {
     const trouble = 'An older version of Spikewave began it, and kept nothing to resume from. Run it again.';
     return existsSync(join(work, EXPERIMENT_FILE)) ? { ...NOTHING, form: 'begun', parts: [work], trouble } : undefined;
@@ -153,7 +164,7 @@ function begun(folder: string): FolderContents | undefined {
 export function contentsOf(folder: string): FolderContents {
   refuseLinks(folder);
   const isWhole = (): boolean => existsSync(join(folder, RECORD_FILE));
-  // A run that finishes meanwhile takes its work away.
+  // A run that finishes meanwhile removes its work folder, so the folder is looked at again afterwards.
   try {
     const found = isWhole() ? undefined : (shards(folder) ?? begun(folder) ?? NOTHING);
     if (found && !isWhole()) return found;
@@ -163,7 +174,7 @@ export function contentsOf(folder: string): FolderContents {
   return whole(folder);
 }
 
-/** The release of Spikewave that solved a point, if the folder says. */
+/** Returns the release of Spikewave that solved a point, if the folder records it. */
 export function releaseOf(folder: string, point: number): string | undefined {
   const { form, parts } = contentsOf(folder);
   if (form === 'empty') return undefined;

@@ -7,7 +7,7 @@ import type { TableFiles } from './csv-file';
 import { Thinner } from './thin';
 
 const MOST_SPIKES = 50_000;
-/** Of a probe of many cells or positions. */
+/** A probe of many cells or positions is plotted with at most this many traces. */
 const MOST_TRACES = 8;
 
 function someIndices(file: CsvFile, offset: number, end: number): number[] {
@@ -21,9 +21,10 @@ function someIndices(file: CsvFile, offset: number, end: number): number[] {
   return Array.from({ length: count }, (_, i) => all[Math.round((i * (all.length - 1)) / Math.max(count - 1, 1))]);
 }
 
-/** A probe of `many` has a row for each of them at each time, and one column of values. */
+/** If `many`, the probe's table has a row for each cell or position at each time, and one column of values. */
 function readTraces(file: CsvFile, many: boolean, { point, buckets, span }: PointRequest): ProbeTrace[] {
-  const [begin, end] = [file.seek(point), file.seek(point + 1)];
+  const begin = file.seek(point);
+  const end = file.seek(point + 1);
   if (begin === end) return [];
   const [from, to] = span ?? [0, file.numberBefore(end, file.time)];
   const within = file.seek(point, from);
@@ -49,14 +50,18 @@ function readSpikes(file: CsvFile, { point, span }: PointRequest): Spikes {
   const end = file.seek(point + 1);
   const names = new Map<string, number>();
   let kept: [population: number, cell: number, time: number][] = [];
-  let [total, stride] = [0, 1];
+  let total = 0;
+  let stride = 1;
   file.scan(file.seek(point, span?.[0]), (row) => {
     if (row.offset >= end || (span && row.number(file.time) > span[1])) return false;
     if (total++ % stride > 0) return true;
     const name = row.text(1);
     if (!names.has(name)) names.set(name, names.size);
     kept.push([names.get(name) ?? 0, row.number(2), row.number(file.time)]);
-    if (kept.length > MOST_SPIKES) [kept, stride] = [kept.filter((_, i) => i % 2 === 0), 2 * stride];
+    if (kept.length > MOST_SPIKES) {
+      kept = kept.filter((_, i) => i % 2 === 0);
+      stride = 2 * stride;
+    }
     return true;
   });
   return {

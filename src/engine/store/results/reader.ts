@@ -18,7 +18,7 @@ export class ResultsReader {
   }
 
   private start(): NonNullable<ResultsReader['started']> {
-    // A small nursery keeps its memory flat.
+    // A small young generation keeps the thread's memory flat.
     const worker = new Worker(join(this.scripts, 'reader.js'), { resourceLimits: { maxYoungGenerationSizeMb: 4 } });
     const api = createBirpc<ReaderApi>(
       {},

@@ -45,11 +45,11 @@ export function readInputs(paths: InputPaths): InputFiles {
   return Object.fromEntries(files);
 }
 
-/** Its points are not checked again. */
+/** Reads the experiment without checking its points again. */
 export const experimentOf = ({ text, paths }: StoredSource): Experiment =>
   readExperiment(parseSource(text).value, inputsAt(paths));
 
-/** Why this release cannot read an experiment, if it cannot. */
+/** Says why this release cannot read an experiment, if it cannot. */
 export function refusalOf(source: StoredSource): string | undefined {
   try {
     experimentOf(source);
@@ -60,7 +60,9 @@ export function refusalOf(source: StoredSource): string | undefined {
   }
 }
 
-/** As much of a folder's experiment as this release reads. It serves to show the results, and is never run. */
+/**
+ * Returns as much of a folder's experiment as this release can read. It serves to show the results, and is never run.
+ */
 export async function readableIn(folder: string): Promise<StoredSource> {
   const { text, paths } = await sourceIn(folder);
   const summary = liesWithin(folder, SUMMARY_FILE) ? { [SUMMARY_FILE]: join(folder, SUMMARY_FILE) } : undefined;
@@ -71,7 +73,7 @@ export async function readableIn(folder: string): Promise<StoredSource> {
   return { text: JSON.stringify(part), paths: needsSummary ? { ...paths, ...summary } : paths };
 }
 
-/** Makes a folder with copies of an experiment's data files. Gives the copy of each by its name, and the points. */
+/** Copies an experiment's data files into a new folder. Returns the name of each copy, and the number of points. */
 export function keepInputs(source: StoredSource, folder: string): { points: number; copies: Record<string, string> } {
   const experiment = experimentOf(source);
   const { copies } = portable(experiment);

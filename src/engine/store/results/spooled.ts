@@ -1,4 +1,4 @@
-/** The points that an unfinished run has done. It may still be running. */
+/** Reads the finished points of an unfinished run from its spool. The run may still be under way. */
 import { closeSync, mkdirSync, mkdtempSync, openSync, readSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -11,7 +11,7 @@ import type { TableFiles } from './csv-file';
 const BUFFER_ROWS = 2 ** 12;
 const KEPT_MS = 2000;
 
-/** A summary is asked for in pieces, and its journal is read once for all of them. */
+/** A summary is asked for in chunks, so the journal is kept for a moment and read once for all of them. */
 let recent: { key: string; launches: JournalLaunch[] } | undefined;
 
 export function launchesIn(work: string): JournalLaunch[] {
@@ -24,10 +24,11 @@ export function launchesIn(work: string): JournalLaunch[] {
   return recent.launches;
 }
 
-/** The part of an extent from a point's first row on. */
+/** Finds the part of an extent from a point's first row on, by bisection. */
 function from(point: number, descriptor: number, extent: SpoolExtent, width: number): SpoolExtent {
   const first = new Float64Array(1);
-  let [low, high] = [0, extent.rows];
+  let low = 0;
+  let high = extent.rows;
   while (low < high) {
     const middle = Math.floor((low + high) / 2);
     readSync(descriptor, first, 0, 8, extent.offset + 8 * width * middle);
@@ -63,7 +64,7 @@ function writeTable(
   }
 }
 
-/** Writes those of one point's tables that are `wanted`, as the run will, for as long as they are used. */
+/** Writes the `wanted` tables of one point into a temporary folder, which lasts until `use` is done. */
 export async function withSpooledPoint<T>(
   { work, tables, point }: { work: string; tables: ResultTable[]; point: number },
   wanted: (file: string) => boolean,

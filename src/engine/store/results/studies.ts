@@ -8,7 +8,7 @@ import { thresholdColumns, type Thresholds } from '../../../core/study/threshold
 import { CsvFile } from './csv-file';
 import { readSummary } from './summary';
 
-const PIECE_ROWS = 2 ** 14;
+const CHUNK_ROWS = 2 ** 14;
 
 /** `parts` are the folders that hold the tables: one, or each of a run's shards. */
 export function readThresholds(parts: string[], { study, points }: Experiment): Thresholds {
@@ -37,21 +37,21 @@ export function readThresholds(parts: string[], { study, points }: Experiment): 
   return { ...table, causes };
 }
 
-/** The file is open only while a piece of it is read. */
+/** The file is open only while a chunk of it is read. */
 function* rowsOf(folder: string, { file: name, columns }: ResultTable, point: number): Generator<ResultRow, undefined> {
   const path = join(folder, name);
   const end = CsvFile.read(path, (file) => file.seek(point + 1));
   for (let offset = CsvFile.read(path, (file) => file.seek(point)); offset < end;) {
-    const piece: ResultRow[] = [];
+    const chunk: ResultRow[] = [];
     offset = CsvFile.read(path, (file) =>
       file.scan(offset, (row) => {
-        if (row.offset >= end || piece.length === PIECE_ROWS) return false;
-        piece.push(columns.map(({ labels }, i) => (labels ? labels.indexOf(row.text(i)) : row.number(i))));
+        if (row.offset >= end || chunk.length === CHUNK_ROWS) return false;
+        chunk.push(columns.map(({ labels }, i) => (labels ? labels.indexOf(row.text(i)) : row.number(i))));
         return true;
       }),
     );
-    if (piece.length === 0) return;
-    yield* piece;
+    if (chunk.length === 0) return;
+    yield* chunk;
   }
 }
 

@@ -9,16 +9,18 @@ export interface SummaryRequest {
   count: number;
 }
 
-/** A measure that the file has no column for is NaN. */
+/** Reads some rows of summary.csv. A measure that the file has no column for is NaN. */
 export function readSummary(parts: string[], { measures, from, count }: SummaryRequest): PointResults {
-  const [points, values] = [new Uint32Array(count), new Float64Array(count * measures.length)];
+  const points = new Uint32Array(count);
+  const values = new Float64Array(count * measures.length);
   const failures: Failure[] = [];
   let found = 0;
   for (const part of parts) {
     CsvFile.read(join(part, SUMMARY_FILE), (file) => {
       const { header } = file;
       const columns = measures.map((name) => header.indexOf(name));
-      const [status, cause] = [header.indexOf('status'), header.lastIndexOf('cause')];
+      const status = header.indexOf('status');
+      const cause = header.lastIndexOf('cause');
       const stoppedAt = header.findLastIndex((name) => name.startsWith('stopped_at'));
       if (status < 0) throw new Error(`${file.path} is damaged: it has no column "status".`);
       file.scan(file.seek(from), (row) => {
@@ -43,7 +45,7 @@ export function readSummary(parts: string[], { measures, from, count }: SummaryR
   return { points: points.slice(0, found), measures: values.slice(0, found * measures.length), failures };
 }
 
-/** The part that has a point's rows. */
+/** Finds the folder that has a point's rows. */
 export function partWith(parts: string[], point: number): string {
   const has = (file: CsvFile): boolean => file.seek(point) < file.seek(point + 1);
   const found = parts.find((part) => CsvFile.read(join(part, SUMMARY_FILE), has));
@@ -51,9 +53,10 @@ export function partWith(parts: string[], point: number): string {
   return found;
 }
 
-/** Those of some points, from the results of launches. */
+/** Picks the results of `count` points, from point `from` on, out of those of launches. */
 export function within(all: PointResults[], width: number, from: number, count: number): PointResults {
-  const [points, measures] = [new Uint32Array(count), new Float64Array(count * width)];
+  const points = new Uint32Array(count);
+  const measures = new Float64Array(count * width);
   const isWanted = (point: number): boolean => point >= from && point < from + count;
   let found = 0;
   for (const part of all) {

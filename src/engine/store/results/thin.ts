@@ -1,9 +1,12 @@
-/** Keeps the first, least, greatest and last sample of each span of time, so that no spike is lost from a plot. */
+/**
+ * M4 downsampling: keeps the first, least, greatest and last sample of each span of time, so that no spike is lost from
+ * a plot.
+ */
 export class Thinner {
   private readonly time: number[] = [];
   private readonly values: number[] = [];
   private bucket = NaN;
-  /** A time and a value for each of the four. */
+  /** The time and the value of the first, the least, the greatest and the last sample. */
   private readonly kept = new Float64Array(8);
 
   constructor(

@@ -1,7 +1,7 @@
 /**
- * Which points a shard runs where another release began the sweep. Points are dealt by their estimated work, which
- * releases may put differently. So the points that the other release solved stay with their shards, and the rest is
- * dealt from that alone, which does not change as further shards finish.
+ * Finds a shard's points where another release began the sweep. Points are assigned by their estimated work, on which
+ * releases may disagree. So the points that the other release solved stay with their shards. The rest are assigned from
+ * that alone, which does not change as further shards finish.
  */
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -35,9 +35,9 @@ const RECORD = z.object({
 /** A shard that another release began. */
 interface Inherited extends IdentifiedRun {
   shard: Shard;
-  /** The points that other releases solved in it. */
+  /** The points that other releases solved in the shard. */
   points: number[];
-  /** Another release finished it, so it takes no further points. */
+  /** True if another release finished the shard, so that it takes no further points. */
   closed: boolean;
 }
 
@@ -67,7 +67,10 @@ function inheritedIn(parent: string): Inherited[] {
   return [...attempts, ...shards].filter((each) => each !== undefined);
 }
 
-/** The other release's copy of the experiment has its defaults written out. All shards deal by it, and so agree. */
+/**
+ * The other release's copy of the experiment has its defaults written out. All shards assign points by that copy, and
+ * so agree.
+ */
 function asStored(experiment: Experiment, stored: IdentifiedRun): Workload {
   const copies = [...portable(experiment).copies].map(([name, copy]) => [copy, copyOf(experiment, name)] as const);
   const read = readExperiment(stored.experiment() as Json, inputsFrom(Object.fromEntries(copies)));
@@ -78,19 +81,19 @@ function asStored(experiment: Experiment, stored: IdentifiedRun): Workload {
 export function pointsAcrossReleases(loaded: Loaded, shard: Shard, parent: string, csv: CsvStyle): Loaded {
   const { experiment, launchGroups } = loaded;
   const { index, count } = shard;
-  // Points of one shape go round in turn in every release.
+  // With a single launch group, every release assigns the points round-robin.
   const found = launchGroups.length > 1 ? inheritedIn(parent).filter((each) => each.shard.count === count) : [];
   const own = found.length > 0 ? identifyRun(experiment, csv) : undefined;
   const inherited = found.filter((each) => own && !difference(own, each));
   if (inherited.length === 0) return pointsOfShard(loaded, shard);
 
-  const deal = assignShards(asStored(experiment, inherited[0]), count);
+  const assignment = assignShards(asStored(experiment, inherited[0]), count);
   const closed = new Set(inherited.filter((each) => each.closed).map((each) => each.shard.index));
   const open = Array.from({ length: count }, (_, i) => i + 1).filter((each) => !closed.has(each));
   const holders = new Map(inherited.flatMap((each) => each.points.map((point) => [point, each.shard.index] as const)));
   let turn = 0;
-  const mended = deal.map(
-    (dealt, point) => holders.get(point) ?? (closed.has(dealt) ? open[turn++ % open.length] : dealt),
+  const mended = assignment.map(
+    (assigned, point) => holders.get(point) ?? (closed.has(assigned) ? open[turn++ % open.length] : assigned),
   );
   return assignedTo(loaded, mended, index);
 }

@@ -1,4 +1,4 @@
-/** Which points of a sweep a shard runs. Every machine works this out alone, and comes to the same answer. */
+/** Assigns a sweep's points to shards. Every machine works this out alone, and comes to the same answer. */
 import type { Loaded } from '../../../core/experiment/load';
 import type { LaunchGroup, Workload } from '../../../core/experiment/launch-groups';
 import { weightedWork } from '../../../core/experiment/model';
@@ -6,12 +6,15 @@ import { weightedWork } from '../../../core/experiment/model';
 export const MAX_SHARDS = 1_000_000;
 
 export interface Shard {
-  /** From 1 to `count`. */
+  /** The shard's number, from 1 to `count`. */
   index: number;
   count: number;
 }
 
-/** Gives each piece of work to the shard that has the least so far, and says which that is, from 0. */
+/**
+ * Returns a function that adds work to the shard with the least so far, and returns its index from 0. The shards form a
+ * binary heap.
+ */
 function leastLoaded(count: number): (work: number) => number {
   const loads = new Float64Array(count);
   const heap = Uint32Array.from({ length: count }, (_, shard) => shard);
@@ -34,24 +37,23 @@ const longestFirst = (launchGroups: LaunchGroup[]): LaunchGroup[] =>
   launchGroups.toSorted((a, b) => weightedWork(b.resources) - weightedWork(a.resources));
 
 /**
- * Gives the index of each point's shard.
- *
- * The longest points are dealt first, so that the short ones even out the rest. Equal points go round in turn,
- * which also spreads what no estimate sees, such as the spikes at the strong end of an axis.
+ * Returns the number of each point's shard, by the longest-processing-time rule: the longest points go first, so that
+ * the short ones even out the rest. Equal points go round-robin, which also spreads what no estimate sees, such as the
+ * spikes at the strong end of an axis.
  */
 export function assignShards({ experiment, launchGroups }: Workload, count: number): Uint32Array {
-  const deal = leastLoaded(Math.min(count, experiment.points));
+  const assign = leastLoaded(Math.min(count, experiment.points));
   const indices = new Uint32Array(experiment.points);
   for (const { points, resources } of longestFirst(launchGroups))
-    for (const point of points) indices[point] = deal(weightedWork(resources)) + 1;
+    for (const point of points) indices[point] = assign(weightedWork(resources)) + 1;
   return indices;
 }
 
-/** The points that a deal gives to the shard with this index. */
-export function assignedTo(loaded: Loaded, deal: Uint32Array, index: number): Loaded {
-  const launchGroups = longestFirst(loaded.launchGroups).map((shape) => ({
-    ...shape,
-    points: shape.points.filter((point) => deal[point] === index),
+/** Keeps the points that an assignment gives to the shard with this number. */
+export function assignedTo(loaded: Loaded, assignment: Uint32Array, index: number): Loaded {
+  const launchGroups = longestFirst(loaded.launchGroups).map((group) => ({
+    ...group,
+    points: group.points.filter((point) => assignment[point] === index),
   }));
   return { ...loaded, launchGroups: launchGroups.filter(({ points }) => points.length > 0) };
 }
@@ -59,7 +61,7 @@ export function assignedTo(loaded: Loaded, deal: Uint32Array, index: number): Lo
 export const pointsOfShard = (loaded: Loaded, { index, count }: Shard): Loaded =>
   assignedTo(loaded, assignShards(loaded, count), index);
 
-/** Ascending numbers, with runs joined: 1-3, 7. */
+/** Formats ascending numbers with consecutive ones joined: 1-3, 7. */
 export function ranges(numbers: number[]): string[] {
   const runs: [number, number][] = [];
   for (const number of numbers) {
@@ -72,7 +74,7 @@ export function ranges(numbers: number[]): string[] {
 
 const RANGES_SHOWN = 20;
 
-/** For a sentence: 'shard 4', or 'shards 1-3, 7'. */
+/** Names shards for a sentence: 'shard 4', or 'shards 1-3, 7'. */
 export function shardList(indices: number[]): string {
   const runs = ranges(indices);
   const more = runs.length > RANGES_SHOWN ? `, … (${indices.length} in all)` : '';

@@ -24,9 +24,9 @@ import { checkWork, isResumable, makeFolders, OccupiedError, removeTree, WorkFol
 import type { Shard } from './assignment';
 
 export const SHARDS_FOLDER = 'shards';
-/** In place of run.json, so that nothing takes a shard for a whole run. */
+/** A shard has this file in place of run.json, so that nothing takes it for a whole run. */
 export const SHARD_FILE = 'shard.json';
-/** What the names of attempts begin with. */
+/** The prefix of the names of attempts' folders. */
 export const ATTEMPT = '.unfinished-';
 export const FAILURES_KEPT = 3;
 const STALE_MS = 600_000;
@@ -36,11 +36,14 @@ export interface ShardFacts extends RunFacts {
   identity: Identity;
   sweepPoints: number;
   timeUnit: string;
-  /** The bytes of each of `files`. */
+  /** The size in bytes of each of `files`. */
   sizes: number[];
-  /** The first few. */
+  /** The first few failures. */
   failures: Failure[];
-  /** Points that were lost with their device. Unlike those that diverged, they may finish another time. */
+  /**
+   * The number of points that were lost with their device. Unlike points that diverged, they may finish in another
+   * attempt.
+   */
   lostPoints: number;
 }
 
@@ -48,9 +51,9 @@ export const shardName = ({ index, count }: Shard): string => `${index}-of-${cou
 
 export const shardFolder = (out: string, shard: Shard): string => join(out, SHARDS_FOLDER, shardName(shard));
 
-/** The folders in `parent` of attempts at a shard, or at any. */
+/** Lists the folders in `parent` of attempts at one shard, or at any. */
 export function attemptsIn(parent: string, shard?: Shard): string[] {
-  // A link of such a name is no attempt: clearing it would empty whatever it leads to.
+  // A link with such a name does not count, since clearing it would empty whatever it leads to.
   const start = ATTEMPT + (shard ? `${shardName(shard)}-` : '');
   const names = existsSync(parent) && statSync(parent).isDirectory() ? readdirSync(parent) : [];
   return names
@@ -63,7 +66,7 @@ export function attemptsIn(parent: string, shard?: Shard): string[] {
 /** Removes what stopped attempts left in a folder. */
 export async function removeStaleAttempts(parent: string, shard?: Shard): Promise<void> {
   for (const path of attemptsIn(parent, shard)) {
-    // One that has only just been made has no lock yet.
+    // An attempt that has only just been made has no lock yet.
     const stats = await stat(path).catch(() => undefined);
     if (!stats || holderOf(path) || !(isResumable(path) || Date.now() - stats.mtimeMs > STALE_MS)) continue;
     await WorkFolder.take(path, path)
@@ -75,7 +78,7 @@ export async function removeStaleAttempts(parent: string, shard?: Shard): Promis
 /** File managers leave these in any folder that they show. */
 const LITTER = /^(?:\.DS_Store|\._.*|Thumbs\.db|desktop\.ini)$/i;
 
-/** By `lstat`, since a listing on Windows calls OneDrive's folders links. */
+/** Lists a folder's files by `lstat`, since a listing on Windows calls OneDrive's folders links. */
 function filesIn(folder: string): string[] {
   return readdirSync(folder).flatMap((name) => {
     const path = join(folder, name);
@@ -150,7 +153,7 @@ export function shardClaim(work: WorkFolder, { out, shard, experiment, identity,
     return [];
   }
 
-  // The folders above it stay, since other shards may be on their way into them.
+  // The folders above the shard's are not removed, since other shards may be about to use them.
   return { work, finish, close: () => work.remove() };
 }
 

@@ -30,7 +30,7 @@ export interface MergedFacts extends RunFacts {
 }
 
 export interface Merged extends MergedFacts {
-  /** The first few. */
+  /** The first few failures. */
   failures: Failure[];
   timeUnit: string;
 }
@@ -40,7 +40,10 @@ const distinct = (devices: DeviceInfo[]): DeviceInfo[] => [
   ...new Map(devices.map((device) => [`${device.id} ${device.name}`, device])).values(),
 ];
 
-/** The folder that each file comes from, in the order of a whole run's list. A table comes from all. */
+/**
+ * Maps each file to the shard's folder that it comes from, in the order of a whole run's list. A table comes from all
+ * shards.
+ */
 function sourcesOf(shards: FinishedShard[]): Map<string, string> {
   const all = shards.flatMap(({ folder, files }) => files.map((file) => [file, folder] as const));
   const isArray = ([file]: readonly string[]): boolean => /^fields\/.*\.npy$/.test(file);
@@ -51,7 +54,7 @@ function sourcesOf(shards: FinishedShard[]): Map<string, string> {
   return new Map([...common.slice(0, cut), ...arrays, ...common.slice(cut)]);
 }
 
-/** What only the shards together show. */
+/** Makes the warnings that follow only from the shards together. */
 function mergeWarnings(shards: FinishedShard[]): string[] {
   const kinds = new Set(shards.flatMap(({ devices }) => devices.map(({ kind }) => kind)));
   const mixed =
@@ -59,7 +62,7 @@ function mergeWarnings(shards: FinishedShard[]): string[] {
   return kinds.size > 1 ? [mixed] : [];
 }
 
-/** A shard's own list, or else all of its points for the release that finished it. */
+/** Lists a shard's points by release. If the shard has no such list, the release that finished it solved them all. */
 const solvedIn = ({ solvedBy, program, folder }: FinishedShard) =>
   Object.entries(solvedBy ?? { [program]: pointsIn(folder) }).map(([release, points]) => ({
     program: release,

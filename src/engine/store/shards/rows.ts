@@ -21,14 +21,14 @@ export class RowReader {
     this.bytes = Buffer.allocUnsafe(bufferBytes);
   }
 
-  /** The next row, whatever it holds. It is good until the next call. */
+  /** Returns the next row, whatever it holds. The bytes are valid until the next call. */
   row(): Buffer | undefined {
     let end = this.rowEnd(this.at);
     while (end < 0 && this.refill()) end = this.rowEnd(this.at);
     return end < 0 ? undefined : this.bytes.subarray(this.at, (this.at = end));
   }
 
-  /** Hands over the rows of a point, if they come next, as ranges of a buffer. True if there may be more. */
+  /** Hands over the rows of a point, if they come next, as ranges of a buffer. Returns true if there may be more. */
   take(point: number, use: (bytes: Buffer, from: number, to: number) => void): boolean {
     const from = this.at;
     let end;
@@ -41,7 +41,7 @@ export class RowReader {
     return this.at === this.filled && !this.refill();
   }
 
-  /** Past the end of the row that starts there, or -1 if the buffer does not hold it all. */
+  /** Returns the offset after the row that starts at `from`, or -1 if the buffer does not hold it all. */
   private rowEnd(from: number): number {
     const { bytes, filled } = this;
     for (let at = from, quoted = false; at < filled; at++) {
@@ -70,7 +70,7 @@ export class RowReader {
   }
 }
 
-/** The point of each row of a shard's summary. */
+/** Lists the point of each row of a shard's summary. */
 export function pointsIn(folder: string): number[] {
   const reader = new RowReader(join(folder, SUMMARY_FILE), 2 ** 16);
   const points: number[] = [];
@@ -79,9 +79,10 @@ export function pointsIn(folder: string): number[] {
   return points;
 }
 
-/** The number that a row begins with, or -1. */
+/** Parses the number that a row begins with. Returns -1 if there is none. */
 export function pointAt(bytes: Buffer, from: number): number {
-  let [point, at] = [0, from];
+  let point = 0;
+  let at = from;
   for (; bytes[at] >= ZERO && bytes[at] <= NINE; at++) point = 10 * point + bytes[at] - ZERO;
   return at > from ? point : -1;
 }

@@ -13,11 +13,11 @@ import { MAX_SHARDS, shardList, type Shard } from './assignment';
 
 const whole = z.int().min(0);
 const ordinal = z.int().min(1).max(MAX_SHARDS);
-/** JSON has no NaN, which is the time of a launch that failed. */
+/** The time of a failed launch is NaN, which JSON stores as null. */
 const seconds = z.number().catch(0);
 
 interface ShardRecord extends ShardFacts {
-  /** The release that finished it. */
+  /** The release that finished the shard. */
   program: string;
 }
 
@@ -58,7 +58,7 @@ export interface FinishedShard extends ShardRecord {
 export interface ShardScan {
   finished: FinishedShard[];
   damaged: { folder: string; cause: string; shard?: Shard }[];
-  /** Attempts that are running, or were killed. */
+  /** The shards that have an attempt which is running or was killed. */
   begun: Shard[];
 }
 
@@ -70,7 +70,7 @@ function shardNamed(name: string): Shard | undefined {
   return found ? { index: Number(found[1]), count: Number(found[2]) } : undefined;
 }
 
-/** The shard, or what is wrong with it. */
+/** Reads a shard's record, or says what is wrong with the shard. */
 function readShard(folder: string): FinishedShard | string {
   let record: ShardRecord;
   if (existsSync(join(folder, SHARD_FILE)) && !liesWithin(folder, SHARD_FILE))
@@ -94,26 +94,26 @@ function readShard(folder: string): FinishedShard | string {
 
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
-/** `given` is what `--out` named, its shards/, or the folder of one shard. */
+/** `given` is the folder that `--out` named, its shards/ folder, or the folder of one shard. */
 export function scanShards(given: string): ShardScan {
-  const survey: ShardScan = { finished: [], damaged: [], begun: [] };
+  const scan: ShardScan = { finished: [], damaged: [], begun: [] };
   const add = (folder: string): void => {
     const found = readShard(folder);
-    if (typeof found === 'string') survey.damaged.push({ folder, cause: found, shard: shardNamed(basename(folder)) });
-    else survey.finished.push(found);
+    if (typeof found === 'string') scan.damaged.push({ folder, cause: found, shard: shardNamed(basename(folder)) });
+    else scan.finished.push(found);
   };
-  if (!isFolder(given)) return survey;
+  if (!isFolder(given)) return scan;
   if (existsSync(join(given, SHARD_FILE))) {
     add(given);
-    return survey;
+    return scan;
   }
   const parent = isFolder(join(given, SHARDS_FOLDER)) ? join(given, SHARDS_FOLDER) : given;
   for (const name of readdirSync(parent).sort()) {
     const attempt = shardNamed(name.slice(ATTEMPT.length).split('-').slice(0, 3).join('-'));
-    if (name.startsWith(ATTEMPT) && attempt) survey.begun.push(attempt);
+    if (name.startsWith(ATTEMPT) && attempt) scan.begun.push(attempt);
     else if (shardNamed(name) && !isFolder(join(parent, name, SHARDS_FOLDER))) add(join(parent, name));
   }
-  return survey;
+  return scan;
 }
 
 const PROBLEMS_SHOWN = 10;
@@ -125,46 +125,51 @@ function absence(folder: string): string {
   return 'This folder holds no shards. "spikewave run FILE --out DIR --shard i/n" makes one.';
 }
 
-/** One of the largest group that belong together, so that the odd ones are those that get named. */
+/** Picks a shard from the largest set that belong together, so that the messages name the odd ones. */
 function typical(shards: FinishedShard[]): FinishedShard {
   const counts = new Map<string, number>();
-  let [best, most] = [shards[0], 0];
+  let best = shards[0];
+  let most = 0;
   for (const one of shards) {
     const key = JSON.stringify([one.shard.count, one.identity]);
     const count = (counts.get(key) ?? 0) + 1;
     counts.set(key, count);
-    if (count > most) [best, most] = [one, count];
+    if (count > most) {
+      best = one;
+      most = count;
+    }
   }
   return best;
 }
 
-/** Every shard of one run, in order. Refuses anything less, or more. */
+/** Returns every shard of one run, in order. It refuses a set with any missing, damaged or foreign shard. */
 export function completeSet(folders: string[]): FinishedShard[] {
   const problems: Problem[] = [];
   const complain = (source: string, message: string): void => void problems.push(problemWith(source, message));
-  const surveys = folders.map((folder) => {
-    const survey = scanShards(folder);
-    if (Object.values(survey).flat().length === 0) complain(folder, absence(folder));
-    return survey;
+  const scans = folders.map((folder) => {
+    const scan = scanShards(folder);
+    if (Object.values(scan).flat().length === 0) complain(folder, absence(folder));
+    return scan;
   });
-  const finished = surveys.flatMap((survey) => survey.finished);
-  const damaged = surveys.flatMap((survey) => survey.damaged);
-  const begun = surveys.flatMap((survey) => survey.begun);
+  const finished = scans.flatMap((scan) => scan.finished);
+  const damaged = scans.flatMap((scan) => scan.damaged);
+  const begun = scans.flatMap((scan) => scan.begun);
   for (const { folder, cause } of damaged)
     complain(folder, `This shard is damaged: ${cause}. Run it again, with --force.`);
 
-  const model = finished.length > 0 ? typical(finished) : undefined;
-  const count = model?.shard.count ?? Math.min(begun.at(0)?.count ?? 0, MAX_SHARDS);
+  const reference = finished.length > 0 ? typical(finished) : undefined;
+  const count = reference?.shard.count ?? Math.min(begun.at(0)?.count ?? 0, MAX_SHARDS);
   const byIndex = new Map<number, FinishedShard>();
   for (const one of finished) {
     const { index } = one.shard;
     const other =
       one.shard.count === count
-        ? model && difference(runOfShard(one), runOfShard(model))
+        ? reference && difference(runOfShard(one), runOfShard(reference))
         : `it is one of ${one.shard.count} shards, not of ${count}`;
-    const twin = byIndex.get(index);
-    if (other) complain(one.folder, `This shard does not belong with ${model?.folder ?? ''}: ${other}.`);
-    else if (twin) complain(one.folder, `Shard ${index}/${count} is given twice: here, and in ${twin.folder}.`);
+    const duplicate = byIndex.get(index);
+    if (other) complain(one.folder, `This shard does not belong with ${reference?.folder ?? ''}: ${other}.`);
+    else if (duplicate)
+      complain(one.folder, `Shard ${index}/${count} is given twice: here, and in ${duplicate.folder}.`);
     else byIndex.set(index, one);
   }
   const hidden = problems.splice(PROBLEMS_SHOWN).length;
@@ -172,7 +177,8 @@ export function completeSet(folders: string[]): FinishedShard[] {
 
   const indicesOf = (shards: (Shard | undefined)[]): Set<number> =>
     new Set(shards.flatMap((shard) => (shard?.count === count ? [shard.index] : [])));
-  const [broken, started] = [indicesOf(damaged.map(({ shard }) => shard)), indicesOf(begun)];
+  const broken = indicesOf(damaged.map(({ shard }) => shard));
+  const started = indicesOf(begun);
   const absent = Array.from({ length: count }, (_, i) => i + 1).filter((i) => !byIndex.has(i) && !broken.has(i));
   const [unfinished, missing] = [true, false].map((state) => absent.filter((i) => started.has(i) === state));
   if (unfinished.length > 0)

@@ -6,32 +6,35 @@ import { refuse, refuseSource } from '../../../core/problem';
 import { pointsIn, RowReader } from './rows';
 import type { FinishedShard } from './scan';
 
-/** Shared among the shards. */
+/** The readers of all shards share this much buffer. */
 const READ_BYTES = 2 ** 25;
-const [LEAST_BUFFER_BYTES, BUFFER_BYTES] = [2 ** 10, 2 ** 20];
+const LEAST_BUFFER_BYTES = 2 ** 10;
+const BUFFER_BYTES = 2 ** 20;
 
 function damaged(source: string, cause: string): never {
   refuseSource(source, `${cause}. Run this shard again, with --force.`);
 }
 
-const DEALT_OTHERWISE =
+const ASSIGNED_OTHERWISE =
   'Two releases of Spikewave dealt the points out differently. Put all shards in one folder, and run those of the later release again there, with --force.';
 
-/** The shard that holds each point, from the summaries. */
+/** Finds the shard that holds each point, from the summaries. */
 export function ownersOf(shards: FinishedShard[]): Int32Array {
   const owners = new Int32Array(shards[0].sweepPoints).fill(-1);
   const mixed = new Set(shards.flatMap(({ program, identity }) => [program, identity.program])).size > 1;
   shards.forEach(({ folder, points: { total } }, shard) => {
-    const [path, points] = [join(folder, SUMMARY_FILE), pointsIn(folder)];
+    const path = join(folder, SUMMARY_FILE);
+    const points = pointsIn(folder);
     points.forEach((point, row) => {
-      if (mixed && owners[point] >= 0) refuseSource(path, `Another shard has point ${point} too. ${DEALT_OTHERWISE}`);
+      if (mixed && owners[point] >= 0)
+        refuseSource(path, `Another shard has point ${point} too. ${ASSIGNED_OTHERWISE}`);
       if (owners[point] !== -1) damaged(path, `Row ${row + 2} is not of a point of this shard alone`);
       owners[point] = shard;
     });
     if (points.length !== total) damaged(path, `It has ${points.length} points, and was written with ${total}`);
   });
   if (owners.includes(-1))
-    refuse('', `No shard has point ${owners.indexOf(-1)}. ${mixed ? DEALT_OTHERWISE : 'Run them all again.'}`);
+    refuse('', `No shard has point ${owners.indexOf(-1)}. ${mixed ? ASSIGNED_OTHERWISE : 'Run them all again.'}`);
   return owners;
 }
 
@@ -49,7 +52,8 @@ export async function mergeTable(
 
   const descriptor = openSync(target, 'w');
   const pending = Buffer.allocUnsafe(2 * BUFFER_BYTES);
-  let [length, unreported] = [0, 0];
+  let length = 0;
+  let unreported = 0;
   const flush = (): void => {
     writeFileSync(descriptor, pending.subarray(0, length));
     length = 0;
