@@ -8,7 +8,7 @@ import { formatNumber } from '../core/format';
 import type { LiveFrame, Watch } from '../core/live';
 import { ownValue, type Json, type JsonObject, type Quantity } from '../core/schema/fields';
 import type { PlotSpec } from './plots/spec';
-import { useDocument } from './state/document';
+import { useDocument, wordRefusalsWith, type RefusalWording } from './state/document';
 import { clamp } from './ui/numbers';
 
 /** How fast the live run may play. Times are in the model's own unit. */
@@ -44,6 +44,8 @@ export interface InspectorRules {
   hides?(path: string): boolean;
   /** Removes an entry, even one that a preset gives. */
   remove?(path: string): void;
+  /** Words the refusal of an edit that breaks another key, where the loader's own message would puzzle. */
+  explainRefusal?: RefusalWording;
   /** A component to show under a key's controls. */
   noteAt?(path: string): ComponentType<{ path: string }> | undefined;
 }
@@ -99,6 +101,7 @@ export interface Presentation {
   timeUnitFor(time: number): { unit: string; factor: number };
   inspector: InspectorRules;
   sweep: SweepDefaults;
+
   /** Plots the spikes of one point, or of two over each other. A model that records spikes must have it. */
   raster?(layers: RasterLayer[]): PlotSpec;
 }
@@ -108,6 +111,9 @@ let presentations: Record<string, Presentation> = {};
 /** The entry point registers the models before anything is drawn, so that no generic view imports one. */
 export function registerPresentations(byModel: Record<string, Presentation>): void {
   presentations = byModel;
+  wordRefusalsWith((...refused) =>
+    presentationOf(useDocument.getState().single.experiment).inspector.explainRefusal?.(...refused),
+  );
 }
 
 export const presentationOf = ({ model }: Experiment): Presentation =>

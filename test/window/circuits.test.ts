@@ -123,6 +123,8 @@ test("the inspector adds a pool, turns a reversal into concentrations, and remov
   await app.click('k');
   await app.field('populations.axon.cell.channels.k form').selectOption('nernst');
   await app.click('Remove leak');
+  await app.click('Remove na');
+  expect(await app.page.locator('.remark.error').innerText()).toContain('The probe "gNa" records something');
   const { cell } = (await saved('edited.json')).populations.axon;
   expect(Object.keys(cell.channels).sort()).toEqual(['k', 'na']);
   expect(cell.calcium).toMatchObject({ tau: 80, depth: 1 });

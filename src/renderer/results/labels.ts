@@ -1,4 +1,4 @@
-/** What the panel calls paths, measures and values. */
+/** The labels of paths, measures and values in plots and tables. */
 import { axisValue, type Axis } from '../../core/experiment/axes';
 import { splitUnit, withUnit } from '../../core/experiment/model';
 import { formatNumber, prettyUnit } from '../../core/format';
@@ -13,7 +13,7 @@ const anyOf = (paths: string[]): string => `(?:${paths.join('|').replaceAll('.',
 const RECORD = new RegExp(`^${anyOf(['parameters', ...LABELS.flatMap(({ records }) => records)])}\\.`);
 const SILENT_KEY = new RegExp(`\\.${anyOf(LABELS.flatMap(({ silentKeys }) => silentKeys))}(?=\\.)`, 'g');
 
-/** A path without the words that every path of its sort has. */
+/** Shortens a path for a label, by leaving out the parts that all paths of its sort have. */
 export const shortName = (path: string): string =>
   path
     .replace(RECORD, '')
@@ -46,7 +46,7 @@ export function measureOf(column: string): { name: string; unit: string } {
   return { name: `${thing}: ${ownValue(MEASURE_NAMES, measure) ?? measure.replaceAll('_', ' ')}`, unit };
 }
 
-/** For an axis or a colour bar, under a title that has the whole name. */
+/** A measure's name for an axis or a colour bar, under a title that has the whole name. */
 export const briefName = (column: string): string =>
   THRESHOLD_MEASURE.test(column) ? 'threshold' : splitUnit(column).name.replace(/^.*\./, '').replaceAll('_', ' ');
 

@@ -15,11 +15,13 @@ import { childOf, valueAt } from '../../core/schema/tree';
 interface ParsedDocument {
   text: string;
   inputs: InputFiles;
-  /** As written, with no defaults. */
+  /** The experiment as it is written, with no defaults. */
   json: Json;
   /** The experiment without its sweep and its search: what the live view runs. */
   single: Loaded & { text: string };
-  /** The file's own values do not run, so the sweep's first point stands in. */
+  /**
+   * Whether the file's own values are invalid without its sweep, so that the sweep's first point stands in for them.
+   */
   needsSweep: boolean;
 }
 
@@ -30,18 +32,18 @@ export interface Refusal extends Problem {
 
 export interface OpenDocument extends ParsedDocument {
   name: string;
-  /** Whether it came from a file, or has been saved to one. */
+  /** Whether the document came from a file, or has been saved to one. */
   hasFile: boolean;
   savedText: string;
-  /** Raised each time another experiment is opened. */
+  /** Counts the experiments that have been opened. */
   opening: number;
-  /** Raised then too, and when the text becomes that of another model: the views start afresh. */
+  /** Rises whenever the views must start afresh: on opening, on a change of model, and around a replay. */
   generation: number;
   /** Why the last edit was refused, and at which field it was made. */
   refusal?: Refusal;
-  /** The experiment with a formula that is still being typed, as it last stood when it was valid. */
+  /** The experiment with the last valid text of a formula that is still being typed. */
   preview?: Loaded;
-  /** Why edits are refused, while `single` is not this text's but a replayed point's. */
+  /** Why edits are refused. It is set while `single` is a replayed point, and not this text's experiment. */
   readOnlyReason?: string;
 }
 
@@ -121,16 +123,17 @@ export function markSaved({ name, text, formerNames }: SavedFile, sent: string):
   useDocument.setState(text === sent ? { name, savedText: text, hasFile: true } : fresh({ name, text, inputs }, true));
 }
 
-/** Sets a value, or removes it, together with those in `also` by path. Returns whether the edit was taken. */
+/** Sets or removes a value, together with the values in `also`, by path. Returns whether the edit was accepted. */
 export function edit(path: string, value: Json | undefined, also: JsonObject = {}): boolean {
-  const taken = refusing(path, value, () => {
+  const accepted = refusing(path, value, () => {
     const { text, inputs, needsSweep } = useDocument.getState();
     const edited = Object.entries({ [path]: value, ...also }).reduce((now, entry) => editText(now, ...entry), text);
     if (edited !== text) useDocument.setState(read(edited, inputs, needsSweep));
     clearRefusal();
   });
-  if (!taken) useDocument.setState(({ refusal }) => ({ refusal: refusal && { ...refusal, tried: { value, also } } }));
-  return taken;
+  if (!accepted)
+    useDocument.setState(({ refusal }) => ({ refusal: refusal && { ...refusal, tried: { value, also } } }));
+  return accepted;
 }
 
 /** Shows what an edit would do, or why it would be refused, and leaves the experiment as it is. */
@@ -141,6 +144,17 @@ export function previewEdit(path: string, value: Json | undefined): void {
   });
 }
 
+/** Words the refusal to set `path` to `value`, which caused `problem`. Undefined leaves the usual words. */
+export type RefusalWording = (path: string, value: Json | undefined, problem: Problem) => string | undefined;
+
+let modelWording: RefusalWording | undefined;
+
+/** The models lie above this file, so their wording is handed down. */
+export function wordRefusalsWith(wording: RefusalWording): void {
+  modelWording = wording;
+}
+
+/** Makes a change, or records why it is refused. Returns whether it was made. */
 function refusing(path: string, value: Json | undefined, change: () => void): boolean {
   const { readOnlyReason } = useDocument.getState();
   if (readOnlyReason) {
@@ -153,17 +167,14 @@ function refusing(path: string, value: Json | undefined, change: () => void): bo
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const [problem] = error.problems;
-    const broken = value === undefined && /\.target$|^projections\.\w+\.(from|to)$/.test(problem.path);
+
     const elsewhere = problem.path.startsWith('sweep')
       ? 'This would break the sweep; change or remove that in its tab'
       : problem.path.startsWith('threshold')
         ? 'This would break the threshold search; change or remove that in the Sweep tab'
         : problem.path;
-    const probe = !path.startsWith('probes.') && /^probes\.(\w+)\.variable$/.exec(problem.path)?.[1];
-    if (probe)
-      refuseEdit(path, `The probe "${probe}" records something that this takes away. Change or remove it first.`);
-    else if (broken) refuseEdit(path, `${problem.path} still names it. Change or remove that first.`);
-    else refuseEdit(path, problem.path === path ? problem.message : `${elsewhere}: ${problem.message}`);
+    const usual = problem.path === path ? problem.message : `${elsewhere}: ${problem.message}`;
+    refuseEdit(path, modelWording?.(path, value, problem) ?? usual);
     return false;
   }
 }

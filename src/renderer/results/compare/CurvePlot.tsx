@@ -1,7 +1,7 @@
 import { useCallback } from 'react';
 import type uPlot from 'uplot';
 import { axisValue, type Axis } from '../../../core/experiment/axes';
-import { scaledAxis } from '../../plots/axes';
+import { LOG_SCALE, scaledAxis } from '../../plots/axes';
 import type { PlotSpec } from '../../plots/spec';
 import { presentationOf } from '../../presentation';
 import { Plot, useStable } from '../../plots/Plot';
@@ -10,29 +10,28 @@ import { measureAmong, measureLabel, measureOf, shortName } from '../labels';
 import { pickPoint } from '../runs/view';
 import { Select } from '../../ui/controls';
 import { cssColour, seriesColour } from '../../ui/theme';
-import { useComparison } from './comparison';
-import { aligned, sideLine, type ComparedPoint } from './trace-spec';
+import { sideLine, useComparison, type ComparedPoint } from './comparison';
+import { aligned } from '../trace-spec';
 import { pointsAlong } from './matching';
 import { SideLegend } from './PointPlots';
 import { useRuns, type OpenRun } from '../runs/state';
 
 const MOST_POINTS = 5000;
-const LOG_SCALE: object = { distr: 3 };
 
 const runsNow = (): (OpenRun | undefined)[] => [useRuns.getState().open, useComparison.getState().other];
 
-/** Each run's curve goes through its own point, with its other axes held there. */
-function curveDesign(sides: ComparedPoint[], x: Axis, measure: string): PlotSpec {
+/** Plots a measure along one axis. Each run's curve goes through that run's point, with its other axes held there. */
+function comparedCurvesSpec(sides: ComparedPoint[], x: Axis, measure: string): PlotSpec {
   const curves = sides.flatMap(({ name, point }, i) => {
     const axis = runsNow()[i]?.experiment.axes.find(({ path, unit }) => path === x.path && unit === x.unit);
     return axis ? [{ name, i, axis, points: pointsAlong(axis, point, MOST_POINTS) }] : [];
   });
   const { name, unit } = measureOf(measure);
   const log = curves.every(({ axis }) => axis.log && axis.values[0] > 0);
-  const ink = cssColour('muted');
+  const markColour = cssColour('muted');
   const markPoint = (plot: uPlot): void => {
     const { ctx, bbox } = plot;
-    ctx.fillStyle = ink;
+    ctx.fillStyle = markColour;
     ctx.fillRect(plot.valToPos(axisValue(x, sides[0].point), 'x', true), bbox.top, 1, bbox.height);
   };
   return {
@@ -84,19 +83,20 @@ function axisAmong(axes: Axis[], path: string | undefined): Axis {
 }
 
 export function CurvePlot({ run, sides }: { run: OpenRun; sides: ComparedPoint[] }) {
-  const [{ experiment }, { measures }] = [run, run.summary];
+  const { experiment } = run;
+  const { measures } = run.summary;
   const usual = experiment.study ? [] : presentationOf(experiment).sweep.measures;
   const measure = useComparison((state) => measureAmong(measures, state.measure, usual));
   const x = useComparison((state) => axisAmong(experiment.axes, state.axis));
-  const steady = useStable(sides.map((side) => ({ ...side, ready: true })));
-  const design = useCallback(() => curveDesign(steady, x, measure), [steady, x, measure]);
+  const stable = useStable(sides.map((side) => ({ ...side, ready: true })));
+  const spec = useCallback(() => comparedCurvesSpec(stable, x, measure), [stable, x, measure]);
   const pick = ({ x: value }: Reading): void => {
     const off = (point: number): number => Math.abs(axisValue(x, point) - value);
     const points = pointsAlong(x, sides[0].point, MOST_POINTS);
     pickPoint(points.reduce((best, point) => (off(point) < off(best) ? point : best)));
   };
   return (
-    <Plot label="Curves of the runs" spec={design} onPick={pick}>
+    <Plot label="Curves of the runs" spec={spec} onPick={pick}>
       <Select
         label="Measure to compare"
         className="title"

@@ -7,8 +7,8 @@ import { Legend, Plot, useStable } from '../../plots/Plot';
 import { splitUnit } from '../../../core/experiment/model';
 import { Select } from '../../ui/controls';
 import { seriesColour, useDark } from '../../ui/theme';
-import { useComparison } from './comparison';
-import { BUCKETS, traceSpec, traceKey, type ComparedPoint } from './trace-spec';
+import { sideLine, useComparison, type ComparedPoint } from './comparison';
+import { traceSpec, traceKey } from '../trace-spec';
 import { rasterOf } from '../../presentation';
 import { readPoint } from '../runs/state';
 
@@ -19,14 +19,15 @@ export function SideLegend({ sides }: { sides: ComparedPoint[] }) {
   return sides.length > 1 && <Legend entries={sides.map(({ name }, i) => ({ name, colour: seriesColour(i) }))} />;
 }
 
-/** What was read last stays until the next has come, so that stepping through points does not flicker. */
+/**
+ * Reads each run's point. The last data stay until the next have come, so that stepping through points does not
+ * flicker.
+ */
 function usePoints(sides: ComparedPoint[]) {
   const [read, setRead] = useState<{ sides: ComparedPoint[]; data: (PointData | undefined)[]; trouble?: string }>();
   useEffect(() => {
     let wanted = true;
-    Promise.all(
-      sides.map(async ({ id, point, ready }) => (ready ? readPoint(id, point, { buckets: BUCKETS }) : undefined)),
-    ).then(
+    Promise.all(sides.map(async ({ id, point, ready }) => (ready ? readPoint(id, point) : undefined))).then(
       (data) => wanted && setRead({ sides, data }),
       (error: unknown) => wanted && setRead({ sides, data: [], trouble: messageOf(error) }),
     );
@@ -43,8 +44,16 @@ interface PlotsProps {
 }
 
 function TracePlot({ sides, data, own, other, shown, choices }: PlotsProps & { shown: string; choices: string[][] }) {
-  const design = useCallback(() => {
-    if (shown !== SPIKES) return traceSpec(sides, data, shown, own.model.timeUnit);
+  const spec = useCallback(() => {
+    if (shown !== SPIKES) {
+      const lines = sides.flatMap(({ id, point, name }, i) => {
+        const trace = data[i]?.traces.find((each) => traceKey(each) === shown);
+        return trace
+          ? [{ id, point, trace, series: sideLine(i, sides.length > 1 ? name : splitUnit(trace.column).name) }]
+          : [];
+      });
+      return traceSpec(lines, own.model.timeUnit, 'Export all files…');
+    }
     return rasterOf(
       (other ? [own, other] : [own]).slice(0, sides.length).map((experiment, i) => ({
         experiment,
@@ -56,7 +65,7 @@ function TracePlot({ sides, data, own, other, shown, choices }: PlotsProps & { s
   }, [sides, data, own, other, shown]);
   const counts = data.flatMap((found) => (found?.spikes ? formatCount(found.spikes.total) : []));
   return (
-    <Plot label={shown === SPIKES ? 'Spikes of the run' : 'Trace of the run'} spec={design}>
+    <Plot label={shown === SPIKES ? 'Spikes of the run' : 'Trace of the run'} spec={spec}>
       {choices.length > 1 ? (
         <Select
           label="Trace to show"
@@ -74,7 +83,7 @@ function TracePlot({ sides, data, own, other, shown, choices }: PlotsProps & { s
   );
 }
 
-/** A trace and the spikes, side by side; or where there is room for only `one`, either. */
+/** Plots a trace and the spikes side by side. With `one`, there is room for one plot only, which shows either. */
 export function PointPlots({ sides, own, other, one }: Omit<PlotsProps, 'data'> & { one: boolean }) {
   const read = usePoints(useStable(sides));
   const chosen = useComparison((state) => state.trace);

@@ -2,6 +2,7 @@ import { CirclePlay, Crosshair } from 'lucide-react';
 import { useMemo } from 'react';
 import type { RunInfo } from '../../../core/bridge/runs';
 import { notifyOnError } from '../../state/notices';
+import { clamp } from '../../ui/numbers';
 import { describePoint } from '../labels';
 import { STATUS } from '../runs/summary';
 import { pickPoint, useRunView } from '../runs/view';
@@ -9,9 +10,8 @@ import { Button, Progress, Select, TextInput } from '../../ui/controls';
 import { checkAccuracy, useAccuracy } from './accuracy';
 import { AccuracyReport } from './AccuracyReport';
 import { keepRun } from '../runs/actions';
-import { overlay, useComparison } from './comparison';
+import { overlay, useComparison, type ComparedPoint } from './comparison';
 import { CurvePlot } from './CurvePlot';
-import type { ComparedPoint } from './trace-spec';
 import { Differences, Measures } from './Tables';
 import { matchingPoint } from './matching';
 import { PointPlots } from './PointPlots';
@@ -37,7 +37,7 @@ function OverlayPicker({ id }: { id: string }) {
 
 function PointPicker({ run: { experiment }, point }: { run: OpenRun; point: number }) {
   const go = (to: number): boolean => {
-    if (Number.isInteger(to)) pickPoint(Math.min(Math.max(to, 0), experiment.points - 1));
+    if (Number.isInteger(to)) pickPoint(clamp(to, 0, experiment.points - 1));
     return true;
   };
   return (
@@ -58,7 +58,7 @@ function PointPicker({ run: { experiment }, point }: { run: OpenRun; point: numb
 
 function Results({ run, info }: { run: OpenRun; info: RunInfo }) {
   const { id, experiment, summary } = run;
-  const point = useRunView((study) => study.point ?? 0);
+  const point = useRunView((view) => view.point ?? 0);
   const overlaid = useComparison((state) => state.other);
   const other = overlaid?.experiment.model.name === experiment.model.name ? overlaid : undefined;
   const otherName = useRunInfo(other?.id)?.name ?? '';
@@ -66,7 +66,9 @@ function Results({ run, info }: { run: OpenRun; info: RunInfo }) {
   const theirs = other?.experiment;
   const match = useMemo(() => (theirs ? matchingPoint(experiment, point, theirs) : 0), [experiment, point, theirs]);
   const sideOf = (of: OpenRun, name: string, at: number): ComparedPoint => ({
-    ...{ id: of.id, name, point: at },
+    id: of.id,
+    name,
+    point: at,
     ready: of.summary.status[at] === STATUS.ok || of.summary.status[at] === STATUS.diverged,
   });
   const sides = [sideOf(run, info.name, point), ...(other ? [sideOf(other, otherName, match)] : [])];
@@ -133,9 +135,11 @@ function Results({ run, info }: { run: OpenRun; info: RunInfo }) {
   );
 }
 
-/** The selected run, with another over it. */
+/** Shows the selected run, and another run laid over it if the user picks one. */
 export function ResultsPanel() {
-  const [open, trouble, info] = [useRuns((state) => state.open), useRuns((state) => state.trouble), useRunInfo()];
+  const open = useRuns((state) => state.open);
+  const trouble = useRuns((state) => state.trouble);
+  const info = useRunInfo();
   if (trouble)
     return (
       <div className="placeholder" role="alert">

@@ -1,7 +1,7 @@
 /** The tables beside a run's plots. */
 import { useMemo } from 'react';
 import { describeValue, measureOf, shortName } from '../labels';
-import type { ComparedPoint } from './trace-spec';
+import type { ComparedPoint } from './comparison';
 import { differencesOf } from './differences';
 import { useRunInfo, type OpenRun } from '../runs/state';
 

@@ -1,14 +1,34 @@
 /** What the results tab shows of the selected run, and the run that lies over it. */
+import type uPlot from 'uplot';
 import { create } from 'zustand';
 import { call } from '../../state/bridge';
 import { notifyOnError } from '../../state/notices';
+import { seriesColour } from '../../ui/theme';
 import { followRun, useRuns, type OpenRun } from '../runs/state';
 
+/** One point of one of the compared runs. The selected run is side 0, and the overlaid run is side 1. */
+export interface ComparedPoint {
+  id: string;
+  name: string;
+  point: number;
+  /** Whether the point's traces have been written. */
+  ready: boolean;
+}
+
+export const sideLine = (side: number, label: string): uPlot.Series => ({
+  label,
+  stroke: seriesColour(side),
+  width: 1.5,
+  dash: side > 0 ? [6, 4] : undefined,
+  points: { show: false },
+  pxAlign: false,
+});
+
 interface Comparison {
-  /** The id of the overlaid run, and a moment later the run itself. */
+  /** The id of the overlaid run. `other` is the run itself, once it has been read. */
   overlaid?: string;
   other?: OpenRun;
-  /** The user's choices, which hold where the run has them. */
+  /** The user's choices of what to plot. Each applies only if the run has it. */
   trace?: string;
   measure?: string;
   axis?: string;

@@ -73,7 +73,8 @@ export function differencesOf(own: Experiment, other: Experiment): Difference[] 
       for (const key of new Set([...Object.keys(a), ...Object.keys(b)]))
         if (path || key !== 'sweep') visit(joinPath(path, key), childOf(a, key), childOf(b, key));
     } else if (same === false || JSON.stringify(a) !== JSON.stringify(b)) {
-      const [first, second] = [describe(own, path, a), describe(other, path, b)];
+      const first = describe(own, path, a);
+      const second = describe(other, path, b);
       const how = own.files.has(path) ? 'other contents' : 'but others';
       found.set(path, { path, values: [first, first === second ? `${second}, ${how}` : second] });
     }

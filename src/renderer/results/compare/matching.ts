@@ -3,7 +3,7 @@ import { axisValue, dimensionsOf, type Axis } from '../../../core/experiment/axe
 import type { Experiment } from '../../../core/experiment/experiment';
 import { Scope } from '../../../core/experiment/scope';
 
-/** What a key is at a point, whether it is swept or not. */
+/** The value of a key at a point, whether it is swept or not. */
 function valueOf(experiment: Experiment, point: number, { path, unit }: Axis): number | undefined {
   const axis = experiment.axes.find((each) => each.path === path);
   if (axis) return axis.unit === unit ? axisValue(axis, point) : undefined;
@@ -11,7 +11,7 @@ function valueOf(experiment: Experiment, point: number, { path, unit }: Axis): n
   return quantity?.unit === unit ? new Scope(experiment, Uint32Array.of(point)).shared(quantity) : undefined;
 }
 
-/** The point of `other` whose swept values are nearest to what those keys are at a point of `own`. */
+/** Finds the point of `other` whose swept values are nearest to the values of those keys at a point of `own`. */
 export function matchingPoint(own: Experiment, point: number, other: Experiment): number {
   let found = 0;
   for (const axes of dimensionsOf(other.axes)) {
@@ -26,7 +26,7 @@ export function matchingPoint(own: Experiment, point: number, other: Experiment)
   return found;
 }
 
-/** The points through one point along an axis, by ascending value. Of more than `most`, evenly spaced ones. */
+/** The points along an axis through one point, by ascending value. If there are more than `most`, it picks evenly. */
 export function pointsAlong(axis: Axis, point: number, most: number): number[] {
   const { values, stride } = axis;
   const first = point - (Math.floor(point / stride) % values.length) * stride;

@@ -31,7 +31,7 @@ function Toolbar({ children }: { children: ReactNode }) {
           </Button>
         ))}
       </span>
-      <span className="muted doing" role="status">
+      <span className="muted activity-status" role="status">
         {measuring && 'Measuring…'}
       </span>
       {children}

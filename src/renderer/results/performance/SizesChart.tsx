@@ -4,11 +4,9 @@ import { formatQuantity, formatScaled } from '../../../core/format';
 import { SIZE_BENCHMARKS } from '../../../core/models';
 import { curvesOf, crossovers, type SizeTiming } from '../../../core/profile/sizes';
 import { Legend, Plot } from '../../plots/Plot';
-import { axis } from '../../plots/axes';
+import { axis, LOG_SCALE } from '../../plots/axes';
 import type { PlotSpec } from '../../plots/spec';
-import { cssColour, seriesColour } from '../../ui/theme';
-
-const LOG_SCALE: object = { distr: 3 };
+import { cssColour, seriesColour, seriesVariable } from '../../ui/theme';
 
 /** Ticks at the powers of ten only. */
 const decades = (show: (value: number) => string): uPlot.Axis => ({
@@ -20,7 +18,7 @@ const decades = (show: (value: number) => string): uPlot.Axis => ({
   values: (_, ticks) => ticks.map(show),
 });
 
-function design(problem: string, timings: SizeTiming[]): PlotSpec {
+function sizesSpec(problem: string, timings: SizeTiming[]): PlotSpec {
   const { cases, nodeNoun } = SIZE_BENCHMARKS[problem];
   const sizes = cases.map(({ size }) => size);
   const curves = curvesOf(timings);
@@ -75,15 +73,15 @@ function design(problem: string, timings: SizeTiming[]): PlotSpec {
 }
 
 export function SizesChart({ problem, timings }: { problem: string; timings: SizeTiming[] }) {
-  const plotDesign = useCallback(() => design(problem, timings), [problem, timings]);
+  const spec = useCallback(() => sizesSpec(problem, timings), [problem, timings]);
   const curves = curvesOf(timings);
   const findings = crossovers(timings, SIZE_BENCHMARKS[problem].nodeNoun).map(({ sentence }) => sentence);
   const entries = curves.map(({ device: { id, name, software } }, i) => ({
     name: `${id}: ${software ? 'software GPU' : name}`,
-    colour: `var(--series-${i % 6})`,
+    colour: seriesVariable(i),
   }));
   return (
-    <Plot label="Time against size" spec={plotDesign}>
+    <Plot label="Time against size" spec={spec}>
       <b>{findings.length > 0 ? findings.join(' ') : 'There is no GPU to compare with.'}</b>
       <span className="last" />
       <Legend entries={entries} />

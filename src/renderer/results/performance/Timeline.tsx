@@ -10,14 +10,14 @@ import type { Reading } from '../../plots/readings';
 import type { PlotTable } from '../../plots/saving';
 import { labelWithUnit, rounded, ticksIn, unitFor } from '../../ui/numbers';
 
-/** From and to, as shares of the profile's length. */
+/** The start and the end of the part in view, as fractions of the profile's length. */
 export type TimeZoom = [number, number];
 export const WHOLE: TimeZoom = [0, 1];
 
 const BINS = 600;
 const LEAST_MS = 0.02;
 
-/** The height of each activity is its share of the time, so spans that are too short to see still count rightly. */
+/** Draws each activity as high as its share of the time, so that spans too short to see still count rightly. */
 function Row({
   spans,
   activities,

@@ -1,5 +1,6 @@
 /** What the performance panel shows. */
 import { create } from 'zustand';
+import { SIZE_BENCHMARKS } from '../../../core/models';
 import { profileOf, type RunProfile } from '../../../core/profile/profile';
 import { traceOf, type KnownPeaks, type Report } from '../../../core/profile/report';
 import { sizesCsv, type SizeTiming } from '../../../core/profile/sizes';
@@ -7,7 +8,7 @@ import { saveFile } from '../../plots/saving';
 import { call, on } from '../../state/bridge';
 import { useDocument } from '../../state/document';
 import { fallsShort, useFeed, useLive } from '../../state/live';
-import { usePreferences } from '../../state/preferences';
+import { csvStyle } from '../../state/preferences';
 
 interface PerformanceState {
   shown: 'live' | 'job' | 'sizes';
@@ -24,11 +25,11 @@ export const usePerformance = create<PerformanceState>(() => ({
   shown: 'live',
   peaks: {},
   measuring: false,
-  problem: 'cells',
+  problem: Object.keys(SIZE_BENCHMARKS)[0],
   timings: [],
 }));
 
-/** The live run would spoil a measurement, so it stands still meanwhile. */
+/** Pauses the live run during a measurement, which it would spoil. */
 async function measure(work: () => Promise<unknown>): Promise<void> {
   if (usePerformance.getState().measuring) return;
   const { playing } = useLive.getState();
@@ -42,13 +43,14 @@ async function measure(work: () => Promise<unknown>): Promise<void> {
   }
 }
 
-const learn = (found: KnownPeaks): void => usePerformance.setState(({ peaks }) => ({ peaks: { ...peaks, ...found } }));
+const addPeaks = (found: KnownPeaks): void =>
+  usePerformance.setState(({ peaks }) => ({ peaks: { ...peaks, ...found } }));
 
 export const measurePeaks = (names: string[]): Promise<void> =>
-  measure(async () => learn(await call('peaks', { names, fresh: true })));
+  measure(async () => addPeaks(await call('peaks', { names, fresh: true })));
 
 export async function recallPeaks(names: string[]): Promise<void> {
-  learn(await call('peaks', { names, fresh: false }));
+  addPeaks(await call('peaks', { names, fresh: false }));
 }
 
 export function measureSizes(): Promise<void> {
@@ -61,7 +63,7 @@ export function measureSizes(): Promise<void> {
 
 export function saveSizes(timings: SizeTiming[]): Promise<boolean> {
   const plain = sizesCsv(timings);
-  const semicolons = usePreferences.getState().csv === 'semicolon';
+  const semicolons = csvStyle() === 'semicolon';
   return saveFile('sizes', 'csv', semicolons ? plain.replaceAll(',', ';').replaceAll('.', ',') : plain);
 }
 

@@ -3,7 +3,7 @@ import { showRun } from './actions';
 import { useRuns } from './state';
 import './runs.css';
 
-/** For the status bar, since a run goes on whichever tab is shown. */
+/** Shows the running run in the status bar, since a run goes on whichever tab is open. */
 export function QueueStatus() {
   const runs = useRuns((state) => state.runs);
   const running = runs.find(({ state, kind }) => state === 'running' && kind !== 'throwaway');

@@ -6,7 +6,7 @@ import { resumeRun } from './actions';
 import { cancelRun } from './starting';
 import { isActive } from './state';
 
-/** Stops a run that is under way, and resumes one that is not. `what` tells it from other such buttons. */
+/** Stops a run that is under way, or resumes one that is not. `what` names the run in the button's label. */
 export function RunButton({ run, what }: { run: RunInfo; what: string }) {
   const active = isActive(run);
   if (!active && !run.resumable) return null;

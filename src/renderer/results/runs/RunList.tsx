@@ -73,7 +73,7 @@ const Entry = memo(function Entry({ run }: { run: RunInfo }) {
       )}
       {current && trouble && <p className="remark warning">{trouble}</p>}
       {(isActive(run) || run.resumable) && !isCutOff && (
-        <div className="turn">
+        <div className="run-controls">
           <RunButton run={run} what={name} />
           {state === 'running' && <Progress label={`Progress of ${name}`} share={progress?.share ?? 0} />}
         </div>

@@ -59,11 +59,13 @@ export async function repeatRun(id: string): Promise<void> {
   showRun(await call('repeatRun', { id, device: useLive.getState().device, csv: csvStyle() }));
 }
 
-/** The run whose experiment was opened last, and that opening. */
-let lender: { id: string; opening: number } | undefined;
+/** The run whose experiment was opened last, and so whose data files the document of that `opening` reads. */
+let sourceRun: { id: string; opening: number } | undefined;
 
-/** An experiment that this release refuses goes to the text view, where its error is shown. Returns whether it is valid. */
-function openOrMend(file: OpenedFile): boolean {
+/**
+ * Opens an experiment, and returns whether it is valid. An invalid one opens in the text view, which shows its error.
+ */
+function openEvenIfInvalid(file: OpenedFile): boolean {
   try {
     replaceDocument(file, false);
     return true;
@@ -78,15 +80,16 @@ function openOrMend(file: OpenedFile): boolean {
 
 export async function editRun(id: string): Promise<void> {
   if (!(await confirmDiscard())) return;
-  const isValid = openOrMend(await call('editRun', id));
-  lender = { id, opening: useDocument.getState().opening };
+  const isValid = openEvenIfInvalid(await call('editRun', id));
+  sourceRun = { id, opening: useDocument.getState().opening };
   if (isValid) showRun(id);
 }
 
 export async function removeRun({ id, name, kind }: RunInfo): Promise<void> {
   const { opening, hasFile, inputs } = useDocument.getState();
-  const lends = lender?.id === id && lender.opening === opening && !hasFile && Object.keys(inputs).length > 0;
-  if (lends && kind === 'library')
+  const holdsInputs =
+    sourceRun?.id === id && sourceRun.opening === opening && !hasFile && Object.keys(inputs).length > 0;
+  if (holdsInputs && kind === 'library')
     throw new Error(
       `The open experiment reads its data files from ${name}. Save it first, which copies them, or open another.`,
     );
@@ -95,7 +98,7 @@ export async function removeRun({ id, name, kind }: RunInfo): Promise<void> {
 }
 
 on('runDropped', showRun);
-// Meanwhile another program may have finished a run.
+// Another program may have finished a run while the window lacked the focus.
 window.addEventListener('focus', () => {
   for (const { id, kind, state } of useRuns.getState().runs)
     if (kind === 'folder' && state !== 'finished') call('refreshRun', id).catch(() => undefined);

@@ -1,4 +1,5 @@
 /** Saves copies of a run's results. */
+import { SUMMARY_FILE } from '../../../core/experiment/model';
 import { call } from '../../state/bridge';
 import { notify } from '../../state/notices';
 import { csvStyle } from '../../state/preferences';
@@ -9,7 +10,7 @@ const sayWhere = (path: string | null): void => void (path && notify(`Saved ${pa
 export const savePoint = (id: string, point: number, file: string): Promise<void> =>
   call('saveRunTable', { id, file, point, csv: csvStyle() }).then(sayWhere);
 
-/** These ask where, and need a finished run. */
-export const saveSummary = (id: string, file = 'summary.csv'): Promise<void> =>
+/** Asks where, and saves the summary of a finished run. */
+export const saveSummary = (id: string, file = SUMMARY_FILE): Promise<void> =>
   call('saveRunTable', { id, file, csv: csvStyle() }).then(sayWhere);
 export const saveAll = (id: string): Promise<void> => call('saveRun', { id, csv: csvStyle() }).then(sayWhere);

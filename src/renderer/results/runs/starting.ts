@@ -4,29 +4,30 @@ import { estimate } from '../../../core/experiment/estimate';
 import type { Loaded } from '../../../core/experiment/load';
 import { forecastWorkload } from '../../../core/study/studies';
 import { call } from '../../state/bridge';
-import { useDocument } from '../../state/document';
+import { documentStem, useDocument } from '../../state/document';
 import { useLive } from '../../state/live';
 import { csvStyle } from '../../state/preferences';
 import { isActive, runInfo, selectRun, useRuns } from './state';
 
-/** For a run that is something other than the open experiment as it stands: 'lens as played.json'. */
-export const nameOfRun = (what: string): string => `${useDocument.getState().name.replace(/\.\w+$/, '')} ${what}.json`;
+/** Names a run that is not simply the open experiment, such as 'lens as played.json'. */
+export const nameOfRun = (what: string): string => `${documentStem()} ${what}.json`;
 
 /**
  * Queues an experiment, which may name the open document's data files, and gives the run's id. By default it has the
  * document's name and the chosen device. Unless it is a throwaway run, it is kept in the library, and selected.
  */
 export async function startRun(request: Partial<RunRequest> & { text: string }): Promise<string> {
-  const [{ name }, { device }] = [useDocument.getState(), useLive.getState()];
+  const { name } = useDocument.getState();
+  const { device } = useLive.getState();
   const id = await call('startRun', { name, device, csv: csvStyle(), ...request });
   if (!request.throwaway) selectRun(id);
   return id;
 }
 
-/** It becomes `unfinished`, and keeps the points that it has. */
+/** A cancelled run becomes `unfinished`, and keeps the points that it has. */
 export const cancelRun = (id: string): Promise<void> => call('cancelRun', id);
 
-/** Settles when a run is neither queued nor running. It gives nothing for one that was removed. */
+/** Resolves when a run is neither queued nor running, with undefined if it was removed. */
 export function runEnded(id: string): Promise<RunInfo | undefined> {
   return new Promise((resolve) => {
     const check = (): void => {
@@ -44,7 +45,11 @@ export function estimateSeconds(loaded: Loaded, device = useLive.getState().devi
   const { filled, settings } = loaded.experiment;
   const lots = forecastWorkload(loaded).launchGroups.map(
     ({ points, resources: { nodes, steps, weight, latency, threads } }) => ({
-      ...{ points: points.length, nodes, steps, weight, latency },
+      points: points.length,
+      nodes,
+      steps,
+      weight,
+      latency,
       threads: Number.isFinite(threads) ? threads : undefined,
     }),
   );

@@ -24,15 +24,15 @@ export interface OpenRun {
   text: string;
   inputs: InputFiles;
   experiment: Experiment;
-  /** Why this release cannot read `text`. `experiment` then lacks the parts that it refuses. */
+  /** Why this release cannot read `text`, if it cannot. `experiment` then lacks the parts that it refuses. */
   refusal?: string;
   summary: Summary;
 }
 
 interface RunsState {
-  /** Newest first, with throwaway ones. Progress replaces an entry up to ten times a second. */
+  /** All runs, newest first, with the throwaway ones. Progress replaces an entry up to ten times a second. */
   runs: RunInfo[];
-  /** The id of the selected run, and a moment later the run itself, or why it cannot be shown. */
+  /** The id of the selected run. Once it has been read, `open` is the run, or `trouble` says why it cannot be shown. */
   selected?: string;
   open?: OpenRun;
   trouble?: string;
@@ -54,8 +54,8 @@ export const useRunInfo = (id?: string): RunInfo | undefined => useRuns((state) 
 export const isActive = (run: RunInfo | undefined): boolean => run?.state === 'queued' || run?.state === 'running';
 
 /**
- * Reads a run, and keeps its summary up to date until `signal` is aborted. `show` gets it at once, and again as points
- * come. This settles when all that there is so far has been shown.
+ * Reads a run, and keeps its summary up to date until `signal` is aborted. `show` gets the run at once, and again as
+ * points come. The promise resolves when all the points done so far have been shown.
  */
 export async function followRun(id: string, signal: AbortSignal, show: (run: OpenRun) => void): Promise<void> {
   const { text, inputs, standIn } = await call('runExperiment', id);
@@ -74,33 +74,33 @@ export async function followRun(id: string, signal: AbortSignal, show: (run: Ope
     fillInThresholds(summary, await call('runThresholds', id));
     showNow();
   };
-  const follower: Follower = {
+  const listener: RunListener = {
     id,
-    take(results) {
+    add(results) {
       fillIn(summary, results);
       timer ??= window.setTimeout(showNow, redrawMs(experiment.points));
     },
     flush: () => timer !== undefined && showNow(),
     ended: () => notifyOnError(readThresholds()),
   };
-  followers.add(follower);
-  signal.addEventListener('abort', () => followers.delete(follower));
+  listeners.add(listener);
+  signal.addEventListener('abort', () => listeners.delete(listener));
   showNow();
   const measures = experiment.model.measures(experiment.settings);
   const most = Math.min(Math.ceil(PIECE_VALUES / (measures.length + 1)), 2 ** 16);
-  for (let from = 0; from < experiment.points && followers.has(follower); from += most)
-    follower.take(await call('runSummary', { id, measures, from, count: Math.min(most, experiment.points - from) }));
+  for (let from = 0; from < experiment.points && listeners.has(listener); from += most)
+    listener.add(await call('runSummary', { id, measures, from, count: Math.min(most, experiment.points - from) }));
   showNow();
   await readThresholds();
 }
 
-interface Follower {
+interface RunListener {
   id: string;
-  take(results: Parameters<typeof fillIn>[1]): void;
+  add(results: Parameters<typeof fillIn>[1]): void;
   flush(): unknown;
   ended(): void;
 }
-const followers = new Set<Follower>();
+const listeners = new Set<RunListener>();
 let selection = new AbortController();
 
 /** Makes a run the one that the panels show, or none. */
@@ -114,9 +114,12 @@ export function selectRun(id: string | undefined): void {
   });
 }
 
-/** One point's traces and spikes, thinned for plotting. It can be read as soon as the point is done. */
-export const readPoint = (id: string, point: number, view: Partial<PointRequest> = {}): Promise<PointData> =>
-  call('runPoint', { id, point, buckets: view.buckets ?? 1000, span: view.span });
+/** A trace is thinned to the first, least, greatest and last sample in each of this many spans of time. */
+export const TRACE_BUCKETS = 4000;
+
+/** Reads one point's traces and spikes, thinned for plotting. They can be read as soon as the point is done. */
+export const readPoint = (id: string, point: number, span?: PointRequest['span']): Promise<PointData> =>
+  call('runPoint', { id, point, buckets: TRACE_BUCKETS, span });
 
 /** A remote machine's runs may be old when the page first hears of them, so they go in by their date. */
 function withNew(runs: RunInfo[], run: RunInfo): RunInfo[] {
@@ -125,16 +128,16 @@ function withNew(runs: RunInfo[], run: RunInfo): RunInfo[] {
   return runs.toSpliced(index, 0, run);
 }
 
-on('runResults', ({ id, results }) => followers.forEach((follower) => follower.id === id && follower.take(results)));
+on('runResults', ({ id, results }) => listeners.forEach((listener) => listener.id === id && listener.add(results)));
 on('runChanged', (run) => {
   const before = runInfo(run.id);
   // A run never looks finished while its last points are still to be shown.
-  if (!isActive(run)) followers.forEach((follower) => follower.id === run.id && follower.flush());
+  if (!isActive(run)) listeners.forEach((listener) => listener.id === run.id && listener.flush());
   useRuns.setState(({ runs }) => ({
     runs: before ? runs.map((old) => (old === before ? run : old)) : withNew(runs, run),
   }));
-  if (isActive(before) && !isActive(run)) followers.forEach((follower) => follower.id === run.id && follower.ended());
-  // Points that were lost are done anew, and another program may have changed a folder.
+  if (isActive(before) && !isActive(run)) listeners.forEach((listener) => listener.id === run.id && listener.ended());
+  // The summary is read again when a run redoes failed points, or when another program has changed its folder.
   const renewed = isActive(before)
     ? before?.state === 'queued' && run.state === 'running' && before.failed > 0
     : before && !isActive(run) && (before.done !== run.done || before.state !== run.state);

@@ -16,7 +16,7 @@ export interface Summary {
   status: Uint8Array;
   /** How many points are no longer waiting. */
   done: number;
-  /** In the order in which they came. */
+  /** The failed points, in the order in which they came. */
   failures: Failure[];
   /** Present once a search has finished. */
   thresholds?: Thresholds;
@@ -33,7 +33,7 @@ export function fillInThresholds(summary: Summary, thresholds: Thresholds): void
   thresholds.reached.forEach((value, point) => (summary.values[point * summary.measures.length] = value));
 }
 
-/** Results may come twice: live, and from the file. */
+/** Adds results to a summary. A point may come twice, live and from the file, and counts once. */
 export function fillIn(summary: Summary, { points, measures, failures }: PointResults): void {
   const { values, status } = summary;
   const width = summary.measures.length;

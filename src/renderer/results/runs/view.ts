@@ -1,4 +1,4 @@
-/** How the selected run is looked at. */
+/** How the selected run is plotted, and which of its points is picked. */
 import { create } from 'zustand';
 import type { Experiment } from '../../../core/experiment/experiment';
 import { selectRun, useRuns } from './state';
@@ -6,13 +6,13 @@ import { isAnotherDocument, useDocument } from '../../state/document';
 
 export type ChartKind = 'Curves' | 'Map' | 'Table';
 
-/** What is left out takes its usual value for the sweep. */
+/** A choice that is left out takes the default for the sweep. */
 interface RunView {
   view?: ChartKind;
-  /** Paths. */
+  /** The paths of the axes that run across and up. */
   x?: string;
   y?: string;
-  /** For a map: the index at which each other dimension is held. */
+  /** The index at which a map holds each of the other dimensions. */
   held: Record<number, number | undefined>;
   point?: number;
   /** The measure that is plotted, in a run with a search. */

@@ -7,7 +7,9 @@ import { adoptPoint, endReplay, useReplay } from './replay';
 import { sameButForSweep } from '../runs/view';
 import './sweep.css';
 
-/** Stands over the inspector, whose values are the point's, and holds the way back. */
+/**
+ * Shown above the inspector during a replay, when its values are the point's. It has the button that ends the replay.
+ */
 export function ReplayBar() {
   const replay = useReplay((state) => state.replay);
   if (!replay) return null;

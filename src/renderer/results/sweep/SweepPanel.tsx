@@ -42,7 +42,9 @@ function Setup() {
 }
 
 function Shown() {
-  const [run, trouble, info] = [useRuns(({ open }) => open), useRuns((state) => state.trouble), useRunInfo()];
+  const run = useRuns(({ open }) => open);
+  const trouble = useRuns((state) => state.trouble);
+  const info = useRunInfo();
   if (!run || !info) {
     const start =
       'Pick values to vary, here or with the button beside any number in the inspector. Results fill in as points finish.';
@@ -61,13 +63,14 @@ function Shown() {
 }
 
 function Picked() {
-  const [run, point] = [useRuns(({ open }) => open), useRunView((study) => study.point)];
+  const run = useRuns(({ open }) => open);
+  const point = useRunView((view) => view.point);
   return run && point !== undefined && <PointPane key={run.id} run={run} point={point} />;
 }
 
 export function SweepPanel() {
   return (
-    <div className="sweep-room">
+    <div className="sweep-container">
       <div className="sweep">
         <Setup />
         <div className="result">

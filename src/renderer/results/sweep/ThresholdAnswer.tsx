@@ -4,6 +4,7 @@ import { formatCount, plural } from '../../../core/format';
 import { editText } from '../../../core/models';
 import type { Thresholds } from '../../../core/study/threshold';
 import { notifyOnError } from '../../state/notices';
+import { clamp } from '../../ui/numbers';
 import { describeValue, measureOf, shortName } from '../labels';
 import { nameOfRun, startRun } from '../runs/starting';
 import type { OpenRun } from '../runs/state';
@@ -13,7 +14,7 @@ import { adoptPoint, pointAlone } from './replay';
 /** With the digits that tell the two apart. */
 function describeEnds(a: number, b: number, unit: string): string[] {
   const digits = Math.ceil(Math.log10(Math.max(Math.abs(a), Math.abs(b)) / Math.abs(b - a))) + 2;
-  return [a, b].map((value) => describeValue(value, unit, Math.min(Math.max(digits, 4), 15)));
+  return [a, b].map((value) => describeValue(value, unit, clamp(digits, 4, 15)));
 }
 
 interface BracketProps {

@@ -20,8 +20,8 @@ interface Replay {
 
 export const useReplay = create<{ replay?: Replay }>(() => ({}));
 
-/** The run with its files under names that the live run knows, whichever document is open. */
-async function borrowed(run: OpenRun): Promise<OpenRun> {
+/** Renames a run's data files to names that the live run can read, whichever document is open. */
+async function withSharedInputs(run: OpenRun): Promise<OpenRun> {
   const { id, text, inputs } = run;
   const { files } = run.experiment;
   const names = files.size > 0 ? await call('lendInputs', id) : {};
@@ -64,7 +64,7 @@ function show(single: OpenDocument['single'], replay: Replay | undefined): void 
 }
 
 export async function replayPoint(run: OpenRun, point: number): Promise<void> {
-  const shown = pointAlone(await borrowed(run), point);
+  const shown = pointAlone(await withSharedInputs(run), point);
   show(shown, { run, point, shown, own: useReplay.getState().replay?.own ?? useDocument.getState().single });
   useLayout.setState({ enlarged: false });
 }
@@ -81,7 +81,7 @@ export function adopt(values: JsonObject): void {
   if (!edit(path, values[path], values)) throw new Error(useDocument.getState().refusal?.message);
 }
 
-/** What has only one value, such as the cells at a point, was not being studied. */
+/** Gives the document a point's values. An axis with only one value, such as the size of a point, is left out. */
 export function adoptPoint(run: OpenRun, point: number): void {
   const varying = run.experiment.axes.filter(({ values }) => values.length > 1);
   adopt({ ...sweptValues(varying, point), ...searchedValue(run, point) });
@@ -89,6 +89,7 @@ export function adoptPoint(run: OpenRun, point: number): void {
 
 // Opening, an undo or an edit of the text puts the document back in view.
 useDocument.subscribe(() => {
-  const [{ replay }, { single }] = [useReplay.getState(), useDocument.getState()];
+  const { replay } = useReplay.getState();
+  const { single } = useDocument.getState();
   if (replay && single !== replay.shown) show(single, undefined);
 });

@@ -8,7 +8,7 @@ import { readColumns } from '../../../../core/schema/data-file';
 import { type Json, type JsonObject } from '../../../../core/schema/fields';
 import { childOf, valueAt, withValue } from '../../../../core/schema/tree';
 import type { InspectorRules } from '../../../presentation';
-import { edit, useDocument } from '../../../state/document';
+import { edit, useDocument, type RefusalWording } from '../../../state/document';
 import { CellNote, PlotGates } from './CellNote';
 import { currentScope } from '../scope';
 import { convertForm } from './convert-form';
@@ -151,6 +151,14 @@ function remove(path: string): void {
   }
 }
 
+/** Says which other key still depends on what an edit would take away. */
+const explainRefusal: RefusalWording = (path, value, problem) => {
+  const probe = !path.startsWith('probes.') && /^probes\.(\w+)\.variable$/.exec(problem.path)?.[1];
+  if (probe) return `The probe "${probe}" records something that this takes away. Change or remove it first.`;
+  const stillNamed = value === undefined && /\.target$|^projections\.\w+\.(from|to)$/.test(problem.path);
+  return stillNamed ? `${problem.path} still names it. Change or remove that first.` : undefined;
+};
+
 export const neuronInspector: InspectorRules = {
   leadingKeys: ['parameters', 'stimuli', 'projections', 'temperature', 'populations'],
   sections: ['record'],
@@ -162,6 +170,7 @@ export const neuronInspector: InspectorRules = {
   linkedEdits,
   hides,
   remove,
+  explainRefusal,
   noteAt: (path) =>
     /^populations\.\w+\.cell\.file$/.test(path)
       ? CellNote

@@ -2,7 +2,7 @@ import { useLayoutEffect, useState, type ReactNode } from 'react';
 import type { Axis } from '../../../../core/experiment/axes';
 import { shareOf, type AxisRange, type Viewport } from '../../../plots/zoom';
 import { ColourBar } from '../../../ui/ColourBar';
-import { labelWithUnit, niceSeries, percent, rounded, ticksIn, unitFor } from '../../../ui/numbers';
+import { clamp, labelWithUnit, niceSeries, percent, rounded, ticksIn, unitFor } from '../../../ui/numbers';
 import { useSize } from '../../../ui/size';
 import { paint, type MapData, type Shading } from './map-paint';
 import { shortName } from '../../labels';
@@ -10,9 +10,9 @@ import { latestOnly } from './time-slicing';
 
 function ticksOf({ from, to, log }: AxisRange, count: number): number[] {
   if (!log || to < 8 * from) return ticksIn(from, to, count);
-  const rungs = niceSeries(from, to).filter((tick) => tick >= from && tick <= to);
-  const decades = rungs.filter((tick) => tick.toExponential().startsWith('1'));
-  return rungs.length <= 2 * count ? rungs : decades.filter((_, i) => i % Math.ceil(decades.length / count) === 0);
+  const ticks = niceSeries(from, to).filter((tick) => tick >= from && tick <= to);
+  const decades = ticks.filter((tick) => tick.toExponential().startsWith('1'));
+  return ticks.length <= 2 * count ? ticks : decades.filter((_, i) => i % Math.ceil(decades.length / count) === 0);
 }
 
 function Ruler({ along, axis, span, count }: { along: keyof Viewport; axis: Axis; span: AxisRange; count: number }) {
@@ -44,39 +44,37 @@ function Key({ shading: { range, colourOf }, name, unit, count }: KeyProps) {
 }
 
 interface HeatMapProps {
-  painting: MapData;
+  map: MapData;
   shown: Viewport;
   measure: { name: string; unit: string };
-  /** They lie over the data. */
+  /** The children lie over the data. */
   children: ReactNode;
 }
 
 /** A map with its axes and its colour bar. */
-export function HeatMap({ painting, shown, measure, children }: HeatMapProps) {
+export function HeatMap({ map, shown, measure, children }: HeatMapProps) {
   const [canvas, area] = useSize<HTMLCanvasElement>();
   const { width = 0, height = 0 } = area ?? {};
   const [across, down] = [width, height].map((size) => Math.max(Math.round(size * devicePixelRatio), 1));
-  const [inTurn] = useState(latestOnly);
+  const [schedule] = useState(latestOnly);
   useLayoutEffect(() => {
-    inTurn(async () => {
+    schedule(async () => {
       const image = new ImageData(across, down);
-      await paint(image, shown, painting);
+      await paint(image, shown, map);
       canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
     });
-  }, [canvas, painting, shown, across, down, inTurn]);
+  }, [canvas, map, shown, across, down, schedule]);
   return (
     <div className="map-face">
-      <Ruler along="y" axis={painting.plane.y} span={shown.y} count={Math.max(height / 45, 3)} />
+      <Ruler along="y" axis={map.plane.y} span={shown.y} count={Math.max(height / 45, 3)} />
       <div className="map-area">
         <canvas ref={canvas} width={across} height={down} />
         {children}
       </div>
       <div className="key">
-        {painting.shading && (
-          <Key shading={painting.shading} {...measure} count={Math.min(Math.max(height / 45, 3), 5)} />
-        )}
+        {map.shading && <Key shading={map.shading} {...measure} count={clamp(height / 45, 3, 5)} />}
       </div>
-      <Ruler along="x" axis={painting.plane.x} span={shown.x} count={width / 80} />
+      <Ruler along="x" axis={map.plane.x} span={shown.x} count={width / 80} />
     </div>
   );
 }

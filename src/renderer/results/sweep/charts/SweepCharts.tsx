@@ -23,7 +23,7 @@ function plottedAxes({ free }: SweepAxes, chosen: { x?: string; y?: string }): [
   return [x, rest.find(({ path }) => path === chosen.y) ?? rest.at(0)];
 }
 
-function Held({ joint }: { joint: Axis[] }) {
+function HeldSlider({ joint }: { joint: Axis[] }) {
   const [{ dimension, values }] = joint;
   const index = useRunView(({ held }) => held[dimension] ?? 0);
   const name = joint.map(({ path }) => shortName(path)).join(', ');
@@ -43,18 +43,18 @@ function Held({ joint }: { joint: Axis[] }) {
   );
 }
 
-/** A run as curves, a map or a table. */
+/** Shows a run as curves, a map or a table. */
 export function SweepCharts({ run }: { run: OpenRun }) {
   const { experiment, summary } = run;
   const { axes, points } = experiment;
   const { measures, values, failures } = summary;
-  const study = useRunView();
+  const runView = useRunView();
   const running = isActive(useRunInfo(run.id));
   const defaults = presentationOf(experiment).sweep;
   const results = useMemo(() => ({ axes, points, ...summary }), [axes, points, summary]);
-  const design = useMemo(() => sweepAxesOf(axes), [axes]);
-  const [x, y] = plottedAxes(design, study);
-  const plane = useMemo(() => x && y && planeOf(design, x, y, study.held), [design, x, y, study.held]);
+  const sweepAxes = useMemo(() => sweepAxesOf(axes), [axes]);
+  const [x, y] = plottedAxes(sweepAxes, runView);
+  const plane = useMemo(() => x && y && planeOf(sweepAxes, x, y, runView.held), [sweepAxes, x, y, runView.held]);
   const [measure, chooseMeasure] = usePlottedMeasure(run);
   const none = useMemo(() => {
     if (running || summary.done === 0) return false;
@@ -65,9 +65,9 @@ export function SweepCharts({ run }: { run: OpenRun }) {
   const plots = measures.length === 0 || !x ? [] : y ? (['Curves', 'Map'] as const) : (['Curves'] as const);
   const views: ChartKind[] = [...plots, 'Table'];
   const usual = y && (y.values.length > FEW || y.dimension === x?.dimension) ? 'Map' : 'Curves';
-  const view = views.find((name) => name === (study.view ?? usual)) ?? 'Table';
-  const options = design.free.map(({ path }) => [path, shortName(path)] as const);
-  const held = view === 'Map' && x && y ? othersOf(design, [x, y]) : [];
+  const view = views.find((name) => name === (runView.view ?? usual)) ?? 'Table';
+  const options = sweepAxes.free.map(({ path }) => [path, shortName(path)] as const);
+  const held = view === 'Map' && x && y ? othersOf(sweepAxes, [x, y]) : [];
   const choose = (next: { x?: string; y?: string }): void =>
     useRunView.setState(next.x === next.y ? { x: y?.path, y: x?.path } : next);
   const title = (
@@ -105,19 +105,19 @@ export function SweepCharts({ run }: { run: OpenRun }) {
           </label>
         )}
         {held.map((joint) => (
-          <Held key={joint[0].path} joint={joint} />
+          <HeldSlider key={joint[0].path} joint={joint} />
         ))}
       </div>
       {view === 'Table' && (
-        <SweepTable results={results} failures={failures} selected={study.point} onSelect={pickPoint} />
+        <SweepTable results={results} failures={failures} selected={runView.point} onSelect={pickPoint} />
       )}
       {view === 'Curves' && x && (
-        <SweepCurves results={results} design={design} x={x} measure={measure} leastTop={defaults.leastTop}>
+        <SweepCurves results={results} sweepAxes={sweepAxes} x={x} measure={measure} leastTop={defaults.leastTop}>
           {title}
         </SweepCurves>
       )}
       {view === 'Map' && plane && (
-        <SweepMap key={`${plane.x.path} ${plane.y.path}`} {...{ run, results, design, plane, measure }}>
+        <SweepMap key={`${plane.x.path} ${plane.y.path}`} {...{ run, results, sweepAxes, plane, measure }}>
           {title}
         </SweepMap>
       )}

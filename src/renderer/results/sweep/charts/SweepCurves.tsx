@@ -18,30 +18,30 @@ function subscribe(filled: () => void, picked: () => void): () => void {
 
 interface SweepCurvesProps {
   results: SweepValues;
-  design: SweepAxes;
+  sweepAxes: SweepAxes;
   x: Axis;
   measure: number;
   leastTop: number;
   children?: ReactNode;
 }
 
-export function SweepCurves({ results, design, x, measure, leastTop, children }: SweepCurvesProps) {
+export function SweepCurves({ results, sweepAxes, x, measure, leastTop, children }: SweepCurvesProps) {
   // The values fill in place, so the plot is built once.
   const { axes, points, measures, values } = results;
-  const plotDesign = useCallback(() => {
+  const spec = useCallback(() => {
     const selected = () => useRunView.getState().point;
-    const steady = { axes, points, measures, values };
-    return curveSpec({ results: steady, design, x, measure, leastTop, selected, subscribe });
-  }, [axes, points, measures, values, design, x, measure, leastTop]);
-  const { starts, others, total } = useMemo(() => curvesOf(design, x), [design, x]);
+    const stable = { axes, points, measures, values };
+    return curveSpec({ results: stable, sweepAxes, x, measure, leastTop, selected, subscribe });
+  }, [axes, points, measures, values, sweepAxes, x, measure, leastTop]);
+  const { starts, others, total } = useMemo(() => curvesOf(sweepAxes, x), [sweepAxes, x]);
   const entries = starts.map((start, i) => ({
     name: describeValues(others, start),
     colour: colourOf(i, starts.length),
   }));
   return (
-    <Plot label="Sweep curve" spec={plotDesign} onPick={(reading) => pickPoint((reading as PointReading).point)}>
+    <Plot label="Sweep curve" spec={spec} onPick={(reading) => pickPoint((reading as PointReading).point)}>
       {children}
-      {design.repeats && <span className="muted">mean ± sd of {design.repeats.values.length} seeds</span>}
+      {sweepAxes.repeats && <span className="muted">mean ± sd of {sweepAxes.repeats.values.length} seeds</span>}
       {starts.length > 1 && (
         <>
           <span className="muted">

@@ -24,15 +24,15 @@ import { latestOnly } from './time-slicing';
 import { problemText } from '../setup/prepare';
 import { pickPoint, useRunView } from '../../runs/view';
 
-interface FinerProps {
+interface FinerSweepOfferProps {
   run: OpenRun;
   plane: MapPlane;
   box: Viewport;
   onClose: () => void;
 }
 
-/** The offer to sweep a box, with what it would cost. */
-function Finer({ run, plane, box, onClose }: FinerProps) {
+/** Offers a finer sweep of a dragged box, and says what it would cost. */
+function FinerSweepOffer({ run, plane, box, onClose }: FinerSweepOfferProps) {
   const { text, experiment } = run;
   const { sweep, loaded, problem } = useMemo(() => {
     const finer = finerSweep(experiment, plane, { x: [box.x.from, box.x.to], y: [box.y.from, box.y.to] });
@@ -59,19 +59,19 @@ function Finer({ run, plane, box, onClose }: FinerProps) {
   );
 }
 
-interface MapProps {
+interface SweepMapProps {
   run: OpenRun;
   results: SweepValues;
-  design: SweepAxes;
+  sweepAxes: SweepAxes;
   plane: MapPlane;
   measure: number;
   children?: ReactNode;
 }
 
-export function SweepMap({ run, results, design: { repeats }, plane, measure, children }: MapProps) {
+export function SweepMap({ run, results, sweepAxes: { repeats }, plane, measure, children }: SweepMapProps) {
   const [zoom, setZoom] = useState<Zoom>({});
   const [box, setBox] = useState<Viewport>();
-  const selected = useRunView((study) => study.point);
+  const selected = useRunView((view) => view.point);
   const { x, y } = plane;
   const layout = useMemo(() => {
     const dots = hasDots(plane);
@@ -79,15 +79,15 @@ export function SweepMap({ run, results, design: { repeats }, plane, measure, ch
     return { plane, sides, places: dots ? placesOf(plane) : undefined };
   }, [plane]);
   const [found, setFound] = useState<Pick<MapData, 'means' | 'shading'>>({ means: new Float64Array() });
-  const [inTurn] = useState(latestOnly);
+  const [schedule] = useState(latestOnly);
   useLayoutEffect(() => {
-    inTurn(async () => {
+    schedule(async () => {
       const means = await meansOver(plane, results, measure, repeats);
       setFound({ means, shading: shadingOf(means) });
     });
-  }, [plane, results, measure, repeats, inTurn]);
-  const painting = useMemo(() => ({ ...layout, ...found }), [layout, found]);
-  const { sides, places, means } = painting;
+  }, [plane, results, measure, repeats, schedule]);
+  const map = useMemo(() => ({ ...layout, ...found }), [layout, found]);
+  const { sides, places, means } = map;
   const shown = useMemo(() => ({ x: zoom.x ?? sides.x.span, y: zoom.y ?? sides.y.span }), [zoom, sides]);
   const quantity = measureOf(results.measures[measure]);
   const deviationAt = (entry: number): number => overRepeats(results, measure, repeats, plane.pointAt(entry)).deviation;
@@ -126,7 +126,7 @@ export function SweepMap({ run, results, design: { repeats }, plane, measure, ch
       {children}
       {repeats && <span className="muted">mean of {repeats.values.length} seeds</span>}
       {box ? (
-        <Finer run={run} plane={plane} box={box} onClose={() => setBox(undefined)} />
+        <FinerSweepOffer run={run} plane={plane} box={box} onClose={() => setBox(undefined)} />
       ) : (
         selected === undefined && (
           <span className="muted spare hint" data-unexported>
@@ -138,7 +138,7 @@ export function SweepMap({ run, results, design: { repeats }, plane, measure, ch
   );
   return (
     <PlotFrame label="Sweep map" caption={caption} table={table}>
-      <HeatMap painting={painting} shown={shown} measure={{ ...quantity, name: briefName(results.measures[measure]) }}>
+      <HeatMap map={map} shown={shown} measure={{ ...quantity, name: briefName(results.measures[measure]) }}>
         <div className="marks" data-unexported>
           {selected !== undefined && <i style={at(axisValue(x, selected), axisValue(y, selected))} />}
           {box && (

@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState, type KeyboardEve
 import { axisValue } from '../../../../core/experiment/axes';
 import { formatNumber } from '../../../../core/format';
 import type { Failure } from '../../../../core/messages';
-import { labelWithUnit } from '../../../ui/numbers';
+import { clamp, labelWithUnit } from '../../../ui/numbers';
 import type { SweepValues } from './slices';
 import { measureLabel, shortName } from '../../labels';
 import { sortedRows } from './radix-sort';
@@ -41,13 +41,14 @@ function columnsOf({ axes, measures, values }: SweepValues, failures: Failure[])
   ];
 }
 
-/** The points in order of a column. One sort runs at a time, and the next takes what has come since. */
+/** Sorts the points by a column. One sort runs at a time, and the next includes the results that have come since. */
 function useOrder(points: number, column: SweepColumn, sort: { column: number; descending: boolean }) {
   const [order, setOrder] = useState<Uint32Array>();
   const latest = useRef(column);
   useEffect(() => void (latest.current = column), [column]);
   useEffect(() => {
-    let [timer, stopped] = [0, false];
+    let timer = 0;
+    let stopped = false;
     let sorted: SweepColumn | undefined;
     const follow = async (): Promise<void> => {
       const rows = sorted !== latest.current && sortedRows(points, (sorted = latest.current).keyOf, sort.descending);
@@ -72,17 +73,18 @@ interface SweepTableProps {
   onSelect: (point: number) => void;
 }
 
-/** Only the rows in sight exist. */
+/** A virtual table, which renders only the rows in view. */
 export function SweepTable({ results, failures, selected, onSelect }: SweepTableProps) {
   const { points } = results;
   const box = useRef<HTMLDivElement>(null);
   const [sort, setSort] = useState({ column: 0, descending: false });
-  const [{ top, height }, setSight] = useState({ top: 0, height: 0 });
+  const [{ top, height }, setViewport] = useState({ top: 0, height: 0 });
   const columns = useMemo(() => columnsOf(results, failures), [results, failures]);
   const order = useOrder(points, columns[sort.column], sort);
-  const look = (): void => setSight({ top: box.current?.scrollTop ?? 0, height: box.current?.clientHeight ?? 0 });
+  const measureViewport = (): void =>
+    setViewport({ top: box.current?.scrollTop ?? 0, height: box.current?.clientHeight ?? 0 });
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(look);
+    const observer = new ResizeObserver(measureViewport);
     if (box.current) observer.observe(box.current);
     return () => observer.disconnect();
   }, []);
@@ -100,8 +102,8 @@ export function SweepTable({ results, failures, selected, onSelect }: SweepTable
     if (step === undefined) return;
     event.preventDefault();
     const now = selected === undefined ? first - 1 : (order?.indexOf(selected) ?? selected);
-    const row = Math.min(Math.max(now + step, 0), points - 1);
-    const start = Math.min(Math.max(first, row - fit + 1), row);
+    const row = clamp(now + step, 0, points - 1);
+    const start = clamp(first, row - fit + 1, row);
     if (start !== first) box.current?.scrollTo({ top: (start / hidden) * travel });
     onSelect(pointIn(row));
   };
@@ -119,11 +121,11 @@ export function SweepTable({ results, failures, selected, onSelect }: SweepTable
       aria-label="Sweep points"
       aria-rowcount={points + 1}
       tabIndex={0}
-      onScroll={look}
+      onScroll={measureViewport}
       onKeyDown={move}
     >
       <div style={{ height: travel + height, minWidth: columns.length * 118 - 60 }}>
-        <div className="sight" style={{ height }}>
+        <div className="visible-rows" style={{ height }}>
           <div role="row" aria-rowindex={1} style={{ height: HEAD_HEIGHT }}>
             {columns.map(({ label }, i) => (
               <div key={i} role="columnheader" aria-sort={i === sort.column ? direction : undefined}>

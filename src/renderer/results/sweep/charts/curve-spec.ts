@@ -1,8 +1,8 @@
-/** A measure against one axis: a line for each combination of the others, with its spread over the repeats. */
+/** Plots a measure against one axis, with a line for each combination of the others and a band for its repeats. */
 import { interpolateViridis } from 'd3-scale-chromatic';
 import uPlot from 'uplot';
 import type { Axis } from '../../../../core/experiment/axes';
-import { scaledAxis } from '../../../plots/axes';
+import { LOG_SCALE, scaledAxis } from '../../../plots/axes';
 import { nearestIndex, nearestMarker, type Reading } from '../../../plots/readings';
 import type { PlotSpec } from '../../../plots/spec';
 import { shareOf, type Viewport } from '../../../plots/zoom';
@@ -16,9 +16,11 @@ import { sortedRows } from './radix-sort';
 /** Past these, marks on a line and the edges of a band would run together. */
 const MOST_MARKS = 120;
 const MOST_BAND = 1000;
-/** Values in all curves. uPlot draws fewer itself, from arrays with nulls, which would be slow to fill for more. */
+/**
+ * Up to this many values in all, uPlot draws the curves itself. It needs arrays with nulls, which are slow to fill for
+ * more.
+ */
 const MOST_WHOLE = 100_000;
-const LOG_SCALE: object = { distr: 3 };
 
 export type PointReading = Reading & { point: number };
 
@@ -27,33 +29,38 @@ export const colourOf = (index: number, count: number): string =>
 
 export interface CurveRequest {
   results: SweepValues;
-  design: SweepAxes;
+  sweepAxes: SweepAxes;
   x: Axis;
   measure: number;
   leastTop: number;
   selected: () => number | undefined;
-  /** Calls back when results have come, and when the selection has changed. Returns the means to stop. */
+  /**
+   * Calls `filled` when results have come, and `picked` when the selection has changed. Returns a function that stops
+   * that.
+   */
   subscribe: (filled: () => void, picked: () => void) => () => void;
 }
 
-export function curveSpec({ results, design, x, measure, leastTop, selected, subscribe }: CurveRequest): PlotSpec {
-  const { starts, others, dotted } = curvesOf(design, x);
-  const [along, up] = [{ name: shortName(x.path), unit: x.unit }, measureOf(results.measures[measure])];
+export function curveSpec({ results, sweepAxes, x, measure, leastTop, selected, subscribe }: CurveRequest): PlotSpec {
+  const { starts, others, dotted } = curvesOf(sweepAxes, x);
+  const along = { name: shortName(x.path), unit: x.unit };
+  const up = measureOf(results.measures[measure]);
   const [least, most] = extentOf(x.values);
   const log = isLogarithmic(x);
-  let [order, xs] = [new Uint32Array(), new Float64Array()];
+  let order = new Uint32Array();
+  let xs = new Float64Array();
   const curves = starts.map((start, i) => ({
     start,
     name: describeValues(others, start) || up.name,
     colour: colourOf(i, starts.length),
     means: new Float64Array(x.values.length),
-    deviations: new Float64Array(design.repeats ? x.values.length : 0),
+    deviations: new Float64Array(sweepAxes.repeats ? x.values.length : 0),
   }));
 
   const drawSpread = (plot: uPlot): void => {
     const { ctx } = plot;
     const every = Math.ceil(xs.length / MOST_BAND);
-    for (const { means, deviations, colour } of design.repeats ? curves : []) {
+    for (const { means, deviations, colour } of sweepAxes.repeats ? curves : []) {
       const at = (i: number, side: number) =>
         [plot.valToPos(xs[i], 'x', true), plot.valToPos(means[i] + side * deviations[i], 'y', true)] as const;
       Object.assign(ctx, { fillStyle: colour, strokeStyle: colour, lineWidth: uPlot.pxRatio });
@@ -74,8 +81,8 @@ export function curveSpec({ results, design, x, measure, leastTop, selected, sub
   const drawSelected = (plot: uPlot): void => {
     const point = selected();
     if (point === undefined) return;
-    const first = design.repeats ? point - indexAlong(design.repeats, point) * design.repeats.stride : point;
-    const { mean } = overRepeats(results, measure, design.repeats, first);
+    const first = sweepAxes.repeats ? point - indexAlong(sweepAxes.repeats, point) * sweepAxes.repeats.stride : point;
+    const { mean } = overRepeats(results, measure, sweepAxes.repeats, first);
     const { ctx } = plot;
     Object.assign(ctx, { strokeStyle: cssColour('text'), lineWidth: 1.5 * uPlot.pxRatio });
     ctx.beginPath();
@@ -113,7 +120,8 @@ export function curveSpec({ results, design, x, measure, leastTop, selected, sub
     await timeSliced(rows.length, (from, to) => {
       for (let i = from; i < to; i++) sorted[i] = x.values[rows[i]];
     });
-    [order, xs] = [rows, sorted];
+    order = rows;
+    xs = sorted;
   };
   const average = async (): Promise<void> => {
     const found = { low: 0, high: 0 };
@@ -135,7 +143,7 @@ export function curveSpec({ results, design, x, measure, leastTop, selected, sub
     const averageSome = (from: number, to: number): void => {
       for (const { start, means, deviations } of curves) {
         for (let i = from; i < to; i++) {
-          const { mean, deviation } = overRepeats(results, measure, design.repeats, start + order[i] * x.stride);
+          const { mean, deviation } = overRepeats(results, measure, sweepAxes.repeats, start + order[i] * x.stride);
           const spread = deviation || 0;
           means[i] = mean;
           deviations[i] = deviation;
@@ -146,8 +154,8 @@ export function curveSpec({ results, design, x, measure, leastTop, selected, sub
     };
     await timeSliced(
       order.length,
-      design.repeats ? averageSome : copySome,
-      curves.length * (design.repeats?.values.length ?? 1),
+      sweepAxes.repeats ? averageSome : copySome,
+      curves.length * (sweepAxes.repeats?.values.length ?? 1),
     );
     reach = found;
   };
@@ -160,7 +168,7 @@ export function curveSpec({ results, design, x, measure, leastTop, selected, sub
       { name: x.path, unit: x.unit, values: xs },
       ...curves.flatMap(({ name, means, deviations }) => [
         { ...up, name, values: means },
-        ...(design.repeats ? [{ ...up, name: `${name} sd`, values: deviations }] : []),
+        ...(sweepAxes.repeats ? [{ ...up, name: `${name} sd`, values: deviations }] : []),
       ]),
     ],
     options: {
@@ -196,7 +204,8 @@ export function curveSpec({ results, design, x, measure, leastTop, selected, sub
     },
     feed(plot) {
       let stopped = false;
-      const [inTurn, arranged] = [latestOnly(), arrange()];
+      const schedule = latestOnly();
+      const arranged = arrange();
       const draw = async (): Promise<void> => {
         await arranged;
         if (!stopped) await average();
@@ -205,9 +214,9 @@ export function curveSpec({ results, design, x, measure, leastTop, selected, sub
         );
         if (!stopped) plot.setData([xs, ...lines]);
       };
-      inTurn(draw);
+      schedule(draw);
       const stop = subscribe(
-        () => inTurn(draw),
+        () => schedule(draw),
         () => plot.redraw(false),
       );
       return () => {

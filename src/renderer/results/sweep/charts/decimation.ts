@@ -13,7 +13,8 @@ function eachColumn(plot: uPlot, pixels: number, visit: (from: number, to: numbe
   const end = Math.min(last + 2, xs.length);
   for (let from = Math.max(first - 1, 0); from < end;) {
     const edge = plot.posToVal(plot.valToPos(xs[from], 'x', true) + pixels, 'x', true);
-    let [low, high] = [from + 1, end];
+    let low = from + 1;
+    let high = end;
     while (low < high) {
       const middle = (low + high) >> 1;
       if (xs[middle] < edge) low = middle + 1;
@@ -24,9 +25,14 @@ function eachColumn(plot: uPlot, pixels: number, visit: (from: number, to: numbe
   }
 }
 
-/** The first, least, greatest and last value of each column. The line breaks at a column that has none. */
+/**
+ * M4 decimation: draws the first, least, greatest and last value of each column. The line breaks at a column that has
+ * none.
+ */
 export const thinnedLine: uPlot.Series.PathBuilder = (plot, series) => {
-  const [xs, ys, stroke] = [plot.data[0], plot.data[series] as Float64Array, new Path2D()];
+  const xs = plot.data[0];
+  const ys = plot.data[series] as Float64Array;
+  const stroke = new Path2D();
   let joined = false;
   eachColumn(plot, 1, (from, to) => {
     let first = from;
@@ -49,7 +55,9 @@ export const thinnedLine: uPlot.Series.PathBuilder = (plot, series) => {
 };
 
 export const thinnedDots: uPlot.Series.Points.Filter = (plot, series) => {
-  const [ys, taken, kept] = [plot.data[series], new Uint8Array(DOT_ROWS + 1), [] as number[]];
+  const ys = plot.data[series];
+  const taken = new Uint8Array(DOT_ROWS + 1);
+  const kept = [] as number[];
   const { min: low = 0, max: high = 1 } = plot.scales.y;
   const scale = DOT_ROWS / (high - low);
   eachColumn(plot, DOT_PIXELS * devicePixelRatio, (from, to) => {

@@ -4,13 +4,14 @@ import { axisValue, dimensionsOf, type Axis } from '../../../../core/experiment/
 import type { Experiment } from '../../../../core/experiment/experiment';
 import { amountText } from '../../../../core/experiment/load';
 import type { Json, JsonObject } from '../../../../core/schema/fields';
+import { clamp } from '../../../ui/numbers';
 import { sweepAxesOf, extentOf, isLogarithmic, type MapPlane } from './slices';
 
 const LEAST_COUNT = 5;
 
 export type MapBox = Record<'x' | 'y', [number, number]>;
 
-/** Ends that read well: three digits of the box's width, within what the axis covers. */
+/** Rounds the ends of a box's side to three digits of its width, within what the axis covers. */
 function tidy([from, to]: [number, number], axis: Axis): [number, number] {
   const [least, most] = extentOf(axis.values);
   const step = 10 ** (Math.floor(Math.log10(to - from || 1)) - 2);
@@ -18,7 +19,7 @@ function tidy([from, to]: [number, number], axis: Axis): [number, number] {
     isLogarithmic(axis) && value < to - from
       ? Number(value.toPrecision(3))
       : Number((Math.round(value / step) * step).toPrecision(13));
-  const inside = (value: number): number => Math.min(Math.max(near(value), least), most);
+  const inside = (value: number): number => clamp(near(value), least, most);
   return [inside(from), inside(to)];
 }
 

@@ -3,6 +3,8 @@ import { interpolateRdBu, interpolateViridis } from 'd3-scale-chromatic';
 import type { Axis } from '../../../../core/experiment/axes';
 import { nearestIndex } from '../../../plots/readings';
 import { shareOf, valueAt, type AxisRange, type Viewport } from '../../../plots/zoom';
+import { clamp } from '../../../ui/numbers';
+import { rgbOf } from '../../../ui/theme';
 import { extentOf, isLogarithmic, type MapPlane } from './slices';
 import { timeSliced } from './time-slicing';
 
@@ -25,7 +27,7 @@ export function shadingOf(means: Float64Array): Shading | undefined {
   return { range, colourOf: interpolateViridis };
 }
 
-/** An axis' values in order, and what they cover. */
+/** The range that an axis of a map covers, and the cells along it. */
 export interface MapAxis {
   span: AxisRange;
   /** The index of the cell at a place. */
@@ -49,10 +51,11 @@ export function mapAxisOf(axis: Axis, dots: boolean): MapAxis {
 
 export const hasDots = ({ x, y }: MapPlane): boolean => x.scattered || y.scattered;
 
-/** The place of each entry. */
+/** The x and the y of each entry of a plane. */
 export function placesOf({ x, y, count }: MapPlane): [Float64Array, Float64Array] {
   if (x.dimension === y.dimension) return [x.values, y.values];
-  const [entries, across] = [new Float64Array(count), x.values.length];
+  const entries = new Float64Array(count);
+  const across = x.values.length;
   return [entries.map((_, i) => x.values[i % across]), entries.map((_, i) => y.values[Math.floor(i / across)])];
 }
 
@@ -61,11 +64,7 @@ const palettes = new WeakMap<Shading['colourOf'], Uint32Array>();
 function paletteOf(colourOf: Shading['colourOf']): Uint32Array {
   const known = palettes.get(colourOf);
   if (known) return known;
-  const bytes = Array.from({ length: SHADES }, (_, i) => {
-    const colour = colourOf(i / (SHADES - 1));
-    const hex = colour.startsWith('#');
-    return [...(colour.match(hex ? /\w\w/g : /\d+/g) ?? []).map((part) => parseInt(part, hex ? 16 : 10)), 255];
-  });
+  const bytes = Array.from({ length: SHADES }, (_, i) => [...rgbOf(colourOf(i / (SHADES - 1))), 255]);
   const palette = new Uint32Array(Uint8Array.from(bytes.flat()).buffer);
   palettes.set(colourOf, palette);
   return palette;
@@ -74,17 +73,19 @@ function paletteOf(colourOf: Shading['colourOf']): Uint32Array {
 export interface MapData {
   plane: MapPlane;
   sides: Record<keyof Viewport, MapAxis>;
-  /** Where the entries are dots. */
+  /** The positions of the entries, if they are drawn as dots. */
   places?: [Float64Array, Float64Array];
   means: Float64Array;
   shading?: Shading;
 }
 
-/** What has no value stays clear. */
-export async function paint({ width, height, data }: ImageData, shown: Viewport, painting: MapData): Promise<void> {
-  const { plane, sides, places, means, shading } = painting;
+/** Paints the part of a map that is shown. An entry with no value stays transparent. */
+export async function paint({ width, height, data }: ImageData, shown: Viewport, map: MapData): Promise<void> {
+  const { plane, sides, places, means, shading } = map;
   if (!shading) return;
-  const [pixels, palette, [low, high]] = [new Uint32Array(data.buffer), paletteOf(shading.colourOf), shading.range];
+  const pixels = new Uint32Array(data.buffer);
+  const palette = paletteOf(shading.colourOf);
+  const [low, high] = shading.range;
   const scale = (SHADES - 1) / (high - low);
   const shade = (mean: number): number => (Number.isNaN(mean) ? 0 : palette[Math.round((mean - low) * scale)]);
   if (!places) {
@@ -95,7 +96,7 @@ export async function paint({ width, height, data }: ImageData, shown: Viewport,
     }
     return;
   }
-  const radius = Math.min(Math.max(0.45 * Math.sqrt((width * height) / means.length), 0.75), 5.5 * devicePixelRatio);
+  const radius = clamp(0.45 * Math.sqrt((width * height) / means.length), 0.75, 5.5 * devicePixelRatio);
   const paintDot = (entry: number): void => {
     const colour = shade(means[entry]);
     if (colour === 0) return;

@@ -1,4 +1,7 @@
-/** Sorts a million rows in short pieces, so that the window answers meanwhile. */
+/**
+ * A least-significant-digit radix sort in short slices of time, so that the window answers while it sorts a million
+ * rows.
+ */
 import { timeSliced } from './time-slicing';
 
 const DIGIT = 2 ** 16;
@@ -15,7 +18,8 @@ export async function sortedRows(count: number, keyOf: (row: number) => number, 
   if (inOrder === count) return rows;
   // A double sorts as its bits do, once the sign bit is flipped, and for a negative one all the others too.
   const keys = new Float64Array(count);
-  const [words, digits] = [new Uint32Array(keys.buffer), new Uint16Array(keys.buffer)];
+  const words = new Uint32Array(keys.buffer);
+  const digits = new Uint16Array(keys.buffer);
   const starts = new Uint32Array(4 * DIGIT);
   let next = new Uint32Array(count);
   await timeSliced(count, (from, to) => {
@@ -32,7 +36,8 @@ export async function sortedRows(count: number, keyOf: (row: number) => number, 
     const start = starts.subarray(place * DIGIT, (place + 1) * DIGIT);
     if (start[digits[place]] === count) continue;
     for (let digit = 0, sum = 0; digit < DIGIT; digit++) start[digit] = (sum += start[digit]) - start[digit];
-    const [source, target] = [rows, next];
+    const source = rows;
+    const target = next;
     await timeSliced(count, (from, to) => {
       for (let i = from; i < to; i++) target[start[digits[4 * source[i] + place]]++] = source[i];
     });

@@ -1,4 +1,6 @@
-/** Cuts a sweep into curves and maps. Repeats over seeds are averaged, and other dimensions are held or drawn apart. */
+/**
+ * Slices a sweep into curves and maps. Repeats over seeds are averaged, and other dimensions are held or drawn apart.
+ */
 import { dimensionsOf, type Axis } from '../../../../core/experiment/axes';
 import { timeSliced } from './time-slicing';
 
@@ -32,7 +34,10 @@ export const indexAlong = ({ stride, values }: Axis, point: number): number =>
 export const othersOf = ({ free }: SweepAxes, plotted: Axis[]): Axis[][] =>
   dimensionsOf(free).filter(([first]) => !plotted.some(({ dimension }) => dimension === first.dimension));
 
-/** The mean and sample deviation of a measure over the repeats that have a value. `point` is the first repeat. */
+/**
+ * The mean and sample deviation of a measure over the repeats that have a value, by Welford's method. `point` is the
+ * first repeat.
+ */
 export function overRepeats(
   { values, measures }: SweepValues,
   measure: number,
@@ -57,15 +62,15 @@ export interface Curves {
   starts: number[];
   /** The axes that tell the curves apart. */
   others: Axis[];
-  /** How many there would be without thinning. */
+  /** How many curves there would be without thinning. */
   total: number;
-  /** Other axes move with x, so a line from one point to the next would mean nothing. */
+  /** Whether to draw dots, since other axes move with x and a line between two points would mean nothing. */
   dotted: boolean;
 }
 
 /** Every combination of the other dimensions is a curve, thinned evenly to a few. */
-export function curvesOf(design: SweepAxes, x: Axis): Curves {
-  const others = othersOf(design, [x]);
+export function curvesOf(sweepAxes: SweepAxes, x: Axis): Curves {
+  const others = othersOf(sweepAxes, [x]);
   const total = others.reduce((product, [{ values }]) => product * values.length, 1);
   const count = Math.min(total, MAX_CURVES);
   const starts = Array.from({ length: count }, (_, i) => {
@@ -76,7 +81,7 @@ export function curvesOf(design: SweepAxes, x: Axis): Curves {
       return point + index * stride;
     }, 0);
   });
-  const dotted = design.free.some((axis) => axis !== x && axis.dimension === x.dimension);
+  const dotted = sweepAxes.free.some((axis) => axis !== x && axis.dimension === x.dimension);
   return { starts, others: others.flat(), total, dotted };
 }
 
@@ -89,8 +94,8 @@ export interface MapPlane {
 }
 
 /** `held` has an index for each other dimension. */
-export function planeOf(design: SweepAxes, x: Axis, y: Axis, held: Record<number, number | undefined>): MapPlane {
-  const start = othersOf(design, [x, y]).reduce(
+export function planeOf(sweepAxes: SweepAxes, x: Axis, y: Axis, held: Record<number, number | undefined>): MapPlane {
+  const start = othersOf(sweepAxes, [x, y]).reduce(
     (point, [{ dimension, stride }]) => point + (held[dimension] ?? 0) * stride,
     0,
   );
@@ -104,12 +109,15 @@ export function planeOf(design: SweepAxes, x: Axis, y: Axis, held: Record<number
   };
 }
 
-/** The mean of each entry. A map of a million is made again as its points come, so this allocates nothing on the way. */
+/**
+ * The mean of each entry of a plane. A map of a million points is redone as they come, so the loop allocates nothing.
+ */
 export async function meansOver(plane: MapPlane, results: SweepValues, measure: number, repeats: Axis | undefined) {
   const { values } = results;
   const means = new Float64Array(plane.count);
   const width = results.measures.length;
-  const [seeds, seedStep] = [repeats?.values.length ?? 1, (repeats?.stride ?? 0) * width];
+  const seeds = repeats?.values.length ?? 1;
+  const seedStep = (repeats?.stride ?? 0) * width;
   const average = (from: number, to: number): void => {
     for (let entry = from; entry < to; entry++) {
       const first = plane.pointAt(entry) * width + measure;

@@ -1,7 +1,7 @@
-/** Long work for the page's thread, done so that the window answers meanwhile. */
+/** Runs long work on the page's thread in short slices, so that the window answers meanwhile. */
 
 const PIECE = 2 ** 14;
-const TURN_MS = 8;
+const SLICE_MS = 8;
 
 /** Unlike a timer, a message is not slowed in a hidden window. */
 const pause = (): Promise<void> =>
@@ -14,13 +14,13 @@ const pause = (): Promise<void> =>
     port2.postMessage(null);
   });
 
-/** Goes through `count` items, each of which costs `weight` small steps. Little work is done at once. */
+/** Goes through `count` items, each of which costs `weight` small steps. A small job is done without a pause. */
 export async function timeSliced(count: number, work: (from: number, to: number) => void, weight = 1): Promise<void> {
   const piece = Math.ceil(PIECE / weight);
   for (let from = 0, due = count > piece ? 0 : Infinity; from < count; from += piece) {
     if (performance.now() >= due) {
       await pause();
-      due = performance.now() + TURN_MS;
+      due = performance.now() + SLICE_MS;
     }
     work(from, Math.min(from + piece, count));
   }
@@ -32,7 +32,8 @@ export function latestOnly(): (task: () => Promise<void>) => void {
   let busy = false;
   const next = (): void => {
     const task = waiting;
-    [waiting, busy] = [undefined, task !== undefined];
+    waiting = undefined;
+    busy = task !== undefined;
     void task?.().finally(next);
   };
   return (task) => {

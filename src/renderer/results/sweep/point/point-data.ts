@@ -1,4 +1,4 @@
-/** The traces of one point. Where the sweep has not written any, the point runs again on its own. */
+/** Fetches the traces of one point. If the sweep has not written any, the point is run again on its own. */
 import { useEffect, useState } from 'react';
 import type { PointData } from '../../../../core/bridge/runs';
 import { estimate } from '../../../../core/experiment/estimate';
@@ -11,14 +11,13 @@ import { call } from '../../../state/bridge';
 import { notifyOnError } from '../../../state/notices';
 import { pointAlone } from '../replay';
 
-export const BUCKETS = 4000;
-/** Element-steps. A larger point runs again only when that is asked for. */
+/** A point of more node-steps than this is run again only when the user asks. */
 const MOST_UNASKED_WORK = 3e8;
-/** A key that is held down in the table passes many points. */
+/** Fetching waits this long, since a key that is held down in the table passes many points. */
 const SETTLE_MS = 60;
 
 export interface TracedPoint {
-  /** The run and the point that hold them, and that run's experiment. */
+  /** The run and the point that hold the traces, and that run's experiment. */
   id: string;
   point: number;
   experiment: Experiment;
@@ -28,15 +27,14 @@ export interface TracedPoint {
 interface Fetched {
   traces?: TracedPoint;
   message?: string;
-  /** It would have to run again, and is too large to do so unasked. */
+  /** Whether the point must run again, and is too large for that to happen unasked. */
   asks?: boolean;
 }
 
 async function fetchPoint(run: OpenRun, point: number, written: boolean, asked: boolean, signal: AbortSignal) {
   const { id, experiment } = run;
   const probes = presentationOf(experiment).sweep.probesToAdd?.(experiment);
-  if (written && !probes)
-    return { traces: { id, point, experiment, data: await readPoint(id, point, { buckets: BUCKETS }) } };
+  if (written && !probes) return { traces: { id, point, experiment, data: await readPoint(id, point) } };
   const alone = pointAlone(run, point, probes && { probes });
   if (!asked && estimate(alone).work > MOST_UNASKED_WORK)
     return { asks: true, message: written ? 'The sweep recorded no traces.' : 'The sweep has not written its traces.' };
@@ -48,7 +46,7 @@ async function fetchPoint(run: OpenRun, point: number, written: boolean, asked: 
   const ended = await runEnded(own);
   if (ended?.state !== 'finished') return { message: ended?.trouble ?? 'The run of this point was stopped.' };
   return {
-    traces: { id: own, point: 0, experiment: alone.experiment, data: await readPoint(own, 0, { buckets: BUCKETS }) },
+    traces: { id: own, point: 0, experiment: alone.experiment, data: await readPoint(own, 0) },
   };
 }
 

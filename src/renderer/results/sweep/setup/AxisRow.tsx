@@ -46,12 +46,14 @@ function inMode(axis: AxisDraft, mode: string, others: AxisDraft[]): AxisDraft {
   return { ...axis, mode, count, seed };
 }
 
-/** With `spanOnly`, the values between the ends are not the user's to choose. */
+/** One axis of the form. With `spanOnly`, the user chooses only its ends. */
 export function AxisRow({ index, spanOnly = false }: { index: number; spanOnly?: boolean }) {
   const experiment = useDocument(({ single }) => single.experiment);
   const axes = useForm(({ draft }) => draft.axes);
   const offered = useMemo(() => sweepable(experiment).map(({ path }) => path), [experiment]);
-  const [axis, others, name] = [axes[index], axes.toSpliced(index, 1), `Axis ${index + 1}`];
+  const axis = axes[index];
+  const others = axes.toSpliced(index, 1);
+  const name = `Axis ${index + 1}`;
   const set = (next: AxisDraft | undefined): void => next && changeDraft({ axes: axes.with(index, next) });
   const entry = (key: 'from' | 'to' | 'list' | 'count' | 'seed', caption: string) => {
     const shared = (other: AxisDraft): boolean => ['count', 'seed'].includes(key) && sampledTogether(axis, other);

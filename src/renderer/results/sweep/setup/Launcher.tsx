@@ -2,6 +2,7 @@ import { ListPlus, Play } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { estimate } from '../../../../core/experiment/estimate';
 import type { Loaded } from '../../../../core/experiment/load';
+import { SPIKES_FILE } from '../../../../core/experiment/model';
 import { formatScaled, formatSeconds, plural } from '../../../../core/format';
 import { estimateSeconds } from '../../runs/starting';
 import { isActive, useRuns } from '../../runs/state';
@@ -17,7 +18,7 @@ import { prepare, problemText } from './prepare';
 /** Checking a large sweep takes a moment, so it waits for a pause in typing or dragging. */
 const SETTLE_MS = 200;
 
-/** Points, time and disk. The time comes later, since the device may have to be measured. */
+/** Shows a sweep's points, time and disk space. The time comes later, since the device may have to be measured. */
 export function Cost({ loaded }: { loaded: Loaded }) {
   const device = useLive((state) => state.device);
   const [time, setTime] = useState<{ loaded: Loaded; text: string }>();
@@ -31,7 +32,7 @@ export function Cost({ loaded }: { loaded: Loaded }) {
     return () => void (wanted = false);
   }, [loaded, device]);
   const { model, settings, points, study } = loaded.experiment;
-  const spikes = model.tables(settings).some(({ file }) => file === 'spikes.csv');
+  const spikes = model.tables(settings).some(({ file }) => file === SPIKES_FILE);
   return (
     <output className="muted cost" aria-label="Estimate">
       {plural(points, 'point')}

@@ -8,6 +8,7 @@ import { fieldAt } from '../../../../core/schema/tree';
 import { InputError } from '../../../../core/problem';
 import { readableUnit } from '../../../inspector/amounts';
 import { presentationOf } from '../../../presentation';
+import { clamp } from '../../../ui/numbers';
 
 /** One axis of the sweep form, as typed. */
 export interface AxisDraft {
@@ -24,19 +25,19 @@ export interface AxisDraft {
   seed: string;
 }
 
-/** A key that the file leaves out, or that varies in space, with a value to start from. */
+/** Makes a quantity with a value to start from, for a key that the file leaves out or that varies in space. */
 function standIn(experiment: Experiment, path: string, field: NumberField): Quantity {
   const { dt, steps } = experiment.model.resources(new Scope(experiment));
   const [unit] = field.units;
   const known: Record<string, number | undefined> = { dt, steps, sampleInterval: 2 * dt, duration: dt * steps };
   const other = unit === experiment.model.timeUnit ? (dt * steps) / 2 : (field.usual?.[1] ?? 2) / 2;
-  const value = known[path] ?? Math.min(Math.max(other, field.min), field.max);
+  const value = known[path] ?? clamp(other, field.min, field.max);
   return { path, field, unit, source: { kind: 'formula', formula: number(field.integer ? Math.ceil(value) : value) } };
 }
 
 const isOneNumber = ({ source }: Quantity): boolean => source.kind !== 'spatial' && source.kind !== 'file';
 
-/** Nothing, if the path names no number. */
+/** Returns undefined if the path names no number. */
 export function quantityAt(experiment: Experiment, path: string): Quantity | undefined {
   const given = experiment.quantities.get(path);
   if (given && isOneNumber(given)) return given;
@@ -49,7 +50,7 @@ export function quantityAt(experiment: Experiment, path: string): Quantity | und
   }
 }
 
-/** A span that shows something of any value: from zero for what can be off, and around the value for the rest. */
+/** A new axis for a key. Its span starts from zero if the key can be off, and else lies around the present value. */
 export function axisFor(experiment: Experiment, quantity: Quantity): AxisDraft {
   const { path, field, unit } = quantity;
   const now = new Scope(experiment).shared(quantity);
@@ -59,7 +60,7 @@ export function axisFor(experiment: Experiment, quantity: Quantity): AxisDraft {
   const [from, to] = defaults.spanOf?.(quantity, now) ?? (usual ? [field.min < -1e9 ? 0 : usual[0], usual[1]] : around);
   const shown = readableUnit(Math.max(Math.abs(from), Math.abs(to)), unit);
   const show = (value: number): string => {
-    const allowed = Math.min(Math.max(value, field.min), field.max);
+    const allowed = clamp(value, field.min, field.max);
     return formatNumber(field.integer ? Math.ceil(allowed) : allowed / shown.factor, 9);
   };
   return {
@@ -75,7 +76,9 @@ export function axisFor(experiment: Experiment, quantity: Quantity): AxisDraft {
   };
 }
 
-/** Paths to offer, the likeliest first. A time step that the file leaves out is swept around the one that was chosen. */
+/**
+ * The keys that can be swept, the likeliest first. A time step that the file leaves out is swept around the chosen one.
+ */
 export function sweepable(experiment: Experiment): Quantity[] {
   const { quantities } = experiment;
   const { sweep } = presentationOf(experiment);

@@ -14,9 +14,9 @@ export interface Draft {
   axes: AxisDraft[];
   /** Tables of points, with their `columns` as typed. */
   files: { file: string; columns: string }[];
-  /** '' for one run of each point. */
+  /** The number of seeds for each point, or '' for one run of each. */
   repeats: string;
-  /** The size of every population at each point; '' keeps their own. */
+  /** The value of every key that `pointSize.paths` matches, or '' to keep the experiment's own sizes. */
   pointSize: string;
 }
 
@@ -122,13 +122,16 @@ export function searchDraftOf(threshold: Json | undefined, experiment: Experimen
   };
 }
 
-/** What was typed, as the file has it. A bare number takes the unit that stands beside the field. */
+/** Converts typed text to a value for the file. A bare number takes the unit that is shown beside the field. */
 export function amount(text: string, unit = ''): Json {
   const literal = literalOf(text);
   return literal ? toJson({ ...literal, unit: literal.unit || unit }) : text;
 }
 
-/** Values stand between commas or spaces. Between semicolons or line ends, they may have decimal commas. */
+/**
+ * Splits a typed list at commas or spaces. If it has semicolons or line ends, it splits there and allows decimal
+ * commas.
+ */
 function splitList(text: string): string[] {
   const parts = /[;\t\n]/.test(text)
     ? text.replace(/(?<=\d),(?=\d)/g, '.').split(/[;\t\n]/)
@@ -150,7 +153,7 @@ export const thresholdOf = ({ axis, measure, level, within }: SearchDraft): Json
   ...(within.trim() && { within: amount(within, axis.unit) }),
 });
 
-/** The entries that give every population the size `pointSize`, unless it is among `swept`. */
+/** The sweep entries that set every size key to `pointSize`, except those among `swept`. */
 const sizeEntries = (pointSize: string, swept: string[], experiment: Experiment): JsonObject[] =>
   sizesOf(experiment)
     .filter((path) => pointSize !== '' && !swept.includes(path))

@@ -19,13 +19,13 @@ const FURTHER_COUNT = 11;
 
 export interface FormState {
   draft: Draft;
-  /** The draft is only a suggestion, which the first field that is picked replaces. */
+  /** Whether the draft is only a suggestion, which the first field that the user picks replaces. */
   suggested: boolean;
   task: 'Sweep' | 'Threshold';
-  /** Of a threshold search, as typed. */
+  /** The level and the tolerance of a threshold search, as typed. */
   level: string;
   within: string;
-  /** The one to take and plot, if the user has chosen. */
+  /** The measure to record and plot, if the user has chosen one. */
   measure?: string;
 }
 
@@ -41,7 +41,7 @@ export const measuresOffered = (experiment: Experiment): { measure: string; need
   presentationOf(experiment).sweep.offers?.(experiment) ??
   experiment.model.measures(experiment.settings).map((measure) => ({ measure }));
 
-/** Nothing, if the experiment has no measure. A threshold is usually that of the first spike. */
+/** The measure that the form records, if the experiment has any. A threshold is usually that of the first spike. */
 export function measureToTake(experiment: Experiment, { measure: chosen, task }: FormState): string | undefined {
   const ready = measuresOffered(experiment).filter(({ measure, needs }) => !needs || measure === chosen);
   const usual = [...(task === 'Threshold' ? ['_count'] : []), ...presentationOf(experiment).sweep.measures];
@@ -80,7 +80,7 @@ const resetForm = (): void => useForm.setState(documentForm(), true);
 export const changeDraft = (part: Partial<Draft>): void =>
   useForm.setState(({ draft }) => ({ draft: { ...draft, ...part }, suggested: false }));
 
-/** An axis to stand beside others. It joins their samples, if they have any. */
+/** A new axis to add to `others`. It joins their Latin hypercube, if they have one. */
 export function axisBeside(others: AxisDraft[], path: string): AxisDraft | undefined {
   const { experiment } = useDocument.getState().single;
   const quantity = quantityAt(experiment, path);
@@ -116,7 +116,7 @@ function followDocument(now: OpenDocument, before: OpenDocument): void {
     // An undo, or an edit of the text, has changed the keys.
     useForm.setState(documentForm());
   } else if (!before.readOnlyReason) {
-    // A size that was only suggested follows the experiment: cells that become a network must keep their number.
+    // A size that was only suggested follows the experiment, since an edit may leave it unsuitable.
     const [usual, pointSize] = [before, now].map(({ single }) => usualPointSize(single.experiment));
     if (usual !== pointSize && draft.pointSize === usual) useForm.setState({ draft: { ...draft, pointSize } });
   }

@@ -18,7 +18,7 @@ export async function runForm(): Promise<void> {
   const edits: JsonObject = untouched ? flags : { sweep, threshold, ...flags };
   const path = Object.keys(edits).at(0);
   if (path && !edit(path, edits[path], edits)) throw new Error(useDocument.getState().refusal?.message);
-  // Any change of the form has all its points checked again.
+  // The form is changed only if it must be, since any change has all its points checked again.
   if (form.suggested) useForm.setState({ suggested: false });
   await startRun({ text: useDocument.getState().text });
 }

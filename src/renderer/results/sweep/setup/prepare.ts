@@ -1,4 +1,4 @@
-/** From the form to an experiment that can run, or to what is wrong with it. */
+/** Turns the form into an experiment that can run, or into a message that says what is wrong. */
 import type { Experiment } from '../../../../core/experiment/experiment';
 import { inputsFrom } from '../../../../core/experiment/inputs';
 import type { Loaded } from '../../../../core/experiment/load';
@@ -28,7 +28,7 @@ export function prepare(form: FormState): Loaded {
   return loadExperiment(text, [], inputsFrom(inputs));
 }
 
-/** A mistake in the form, without the parts of its path that the form does not show. */
+/** Words a mistake in the form, without the parts of its path that the form does not show. */
 export function problemText(error: unknown): string {
   const problem = error instanceof InputError && error.problems[0];
   if (!problem) return messageOf(error);
