@@ -44,7 +44,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install --yes --no-install-recommends xvfb xdotool fonts-dejavu-core libgtk-3-0t64 libnss3 \
+          sudo apt-get install --yes --no-install-recommends openssh-server xvfb xdotool fonts-dejavu-core libgtk-3-0t64 libnss3 \
             libasound2t64 libgbm1 libgl1 libgl1-mesa-dri libvulkan1 mesa-vulkan-drivers
           sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
 

@@ -2,7 +2,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { LiveFrame } from '../../core/live';
 
-/** Shorter arrays, such as traces, are always sent as they are. */
+/** Shorter arrays, such as a single trace, are always sent as they are. */
 const LEAST_LENGTH = 8192;
 const MAX_ARRAY_BYTES = 2 ** 26;
 

@@ -12,7 +12,7 @@ export const DEFAULT_PREFERENCES: Preferences = { theme: 'system', csv: 'plain' 
 
 export const MENUS = ['File', 'Edit', 'Run', 'View', 'Help'] as const;
 
-/** What Electron does by itself. */
+/** The menu entries that Electron carries out by itself. */
 export const ROLES = [
   'cut',
   'copy',
@@ -29,9 +29,9 @@ export interface MenuEntry {
   id: string;
   label: string;
   menu: (typeof MENUS)[number];
-  /** It stands in a submenu of this name. */
+  /** The name of the submenu that holds the entry. */
   under?: string;
-  /** A line parts it from the entry before. */
+  /** Whether a separator comes before the entry. */
   apart?: boolean;
   role?: (typeof ROLES)[number];
   accelerator?: string;

@@ -12,9 +12,9 @@ export interface OpenedFile {
 
 export interface SavedFile {
   name: string;
-  /** As written: it names its data files from its new folder. */
+  /** The text as it was written, which names its data files from its new folder. */
   text: string;
-  /** What each of those was called before. */
+  /** The former name of each data file, by its new name. */
   formerNames: Record<string, string>;
 }
 
@@ -39,7 +39,7 @@ export interface Startup {
   /** The file that the app was started with, or why it cannot be opened. */
   file?: OpenedFile;
   error?: string;
-  /** What was open at a crash. */
+  /** The experiment that was open at a crash. */
   restored?: RestoredDocument;
   /** The name of another experiment whose edits outlived a crash. */
   spare?: string;
@@ -67,9 +67,9 @@ export interface CopiedCommand {
 export interface SaveRequest {
   text: string;
   name: string;
-  /** Without it, the text goes to the file that was last opened or saved. */
+  /** Whether to ask for a path. Otherwise the text goes to the file that was last opened or saved. */
   ask: boolean;
-  /** What that file should hold now. */
+  /** The text that the file should still hold, unless another program has changed it. */
   savedText?: string;
 }
 
@@ -80,16 +80,16 @@ export interface DocumentCommands {
   open(): OpenedFile | null;
   /** Asks for a data file, and gives the name by which the experiment may use it. */
   chooseInput(): { name: string; bytes: Uint8Array } | null;
-  /** The file that was last dropped on the window. */
+  /** Opens the file that was last dropped on the window. */
   openDropped(): OpenedFile | null;
   recentFiles(): RecentFile[];
   /** Only a path from that list is opened. */
   openRecent(path: string): OpenedFile | null;
   clearRecent(): void;
   save(request: SaveRequest): SavedFile | null;
-  /** What to do with unsaved changes. */
+  /** Asks what to do with unsaved changes. */
   askToSave(name: string): 'save' | 'discard' | 'cancel';
-  /** For the title, the question on closing, and the way back from a crash. */
+  /** Tells the main process of an edit, for the title, the question on closing, and recovery from a crash. */
   describeDocument(state: DocumentDescription): void;
   /** Puts the line for the command line on the clipboard. */
   copyCommand(request: CommandRequest): CopiedCommand;
@@ -102,5 +102,5 @@ export interface DocumentEvents {
   dropped: null;
 }
 
-/** From the preload script to the main process. */
+/** The preload script sends the paths of dropped files to the main process on this channel. */
 export const DROP_CHANNEL = 'spikewave:drop';

@@ -10,7 +10,7 @@ export const FILE_TYPES = {
 } as const;
 
 export interface ExportedColumn {
-  /** With its unit, as the header has it. */
+  /** The column's heading, with its unit. */
   name: string;
   /** NaN is a missing value. */
   values: Float32Array | Float64Array | string[];

@@ -1,4 +1,4 @@
-/** Runs that write results, and the library that keeps them. The page uses these through `renderer/runs/state.ts`. */
+/** Runs that write results, and the library that keeps them. The page uses these through `renderer/results/runs`. */
 import type { CsvStyle, JobProgress, PointResults } from '../messages';
 import type { RefinementKind, ResourceEstimate } from '../experiment/model';
 import type { RunProfile } from '../profile/profile';
@@ -12,12 +12,12 @@ export interface JobRequest {
   device: string;
   /** The experiment's file name, which suggests the names of the run and of files. */
   name: string;
-  /** Plain if left out. */
+  /** The style is plain if this is left out. */
   csv?: CsvStyle;
 }
 
 export interface RunRequest extends JobRequest {
-  /** It stays out of the library, and goes when it is removed, or with the page. */
+  /** A throwaway run is not kept in the library. It is deleted when it is removed, or when the page closes. */
   throwaway?: boolean;
   /** The run whose data files it names, in place of the open experiment's. */
   inputsOf?: string;
@@ -41,23 +41,23 @@ export interface RunInfo {
   /** Points that have a row of the summary, and those of them that diverged or failed. */
   done: number;
   failed: number;
-  /** In ISO 8601. */
+  /** The time of its start, in ISO 8601. */
   startedAt: string;
-  /** Their names. */
+  /** The names of the devices that solve it. */
   devices: string[];
-  /** Of solving, once it has finished. */
+  /** The time spent solving, once the run has finished. */
   seconds?: number;
-  /** While it is running. */
+  /** This is present while the run is running. */
   progress?: JobProgress;
-  /** `resumeRun` can go on with it. A finished run can be, if it lost points with a device. */
+  /** Whether `resumeRun` can go on with the run. A finished run is resumable if it lost points with a device. */
   resumable?: boolean;
-  /** Of an unfinished run's work, how much is safe on disk. */
+  /** The share of an unfinished run's work that is safe on disk. */
   share?: number;
   /** Why it is unfinished or missing, unless it was only stopped. */
   trouble?: string;
-  /** Those that were saved with its results. */
+  /** The warnings that were saved with its results. */
   warnings?: string[];
-  /** Where the results are, to be shown. */
+  /** The folder of the results, which the page only displays. */
   folder: string;
   /** The ssh host that has it, unless it is on this computer. */
   host?: string;
@@ -70,7 +70,7 @@ export interface StandIn extends Pick<OpenedFile, 'text' | 'inputs'> {
 
 /** One column of one point against time, in the model's unit of time. */
 export interface ProbeTrace {
-  /** With its unit: `v_mV`. */
+  /** The column's heading, with its unit: `v_mV`. */
   column: string;
   /** The cell or position, for a probe of many. Of those, a few evenly spaced ones are given. */
   index?: number;
@@ -84,7 +84,7 @@ export interface Spikes {
   population: Uint32Array;
   cell: Uint32Array;
   time: Float64Array;
-  /** How many there are. Of very many, only every n-th is given. */
+  /** The number of spikes. If there are very many, the arrays hold only every n-th. */
   total: number;
 }
 
@@ -92,13 +92,13 @@ export interface PointRequest {
   point: number;
   /** Each trace is cut into this many spans of time, and keeps the first, least, greatest and last sample of each. */
   buckets: number;
-  /** Only these times, and a sample on either side. */
+  /** Limits the traces to these times, and one sample on either side. */
   span?: [from: number, to: number];
 }
 
 export interface PointData {
   traces: ProbeTrace[];
-  /** Absent where none are recorded. */
+  /** This is absent if the run records no spikes. */
   spikes?: Spikes;
 }
 
@@ -108,38 +108,38 @@ export interface Chunk extends Pick<ResourceEstimate, 'nodes' | 'steps' | 'weigh
 }
 
 export interface RunCommands {
-  /** Newest first. A page calls this once, and `runChanged` and `runRemoved` tell it the rest. */
+  /** Lists the runs, with the newest first. A page calls this once, and `runChanged` and `runRemoved` tell it the rest. */
   listRuns(): RunInfo[];
-  /** Puts it in the queue, and gives its id. */
+  /** Puts a run in the queue, and gives its id. */
   startRun(request: RunRequest): string;
-  /** Takes it out of the queue, or stops it. Answers when it has stopped. */
+  /** Takes a run out of the queue, or stops it. Answers when it has stopped. */
   cancelRun(id: string): void;
-  /** Queues what is left of it. */
+  /** Queues what is left of a run. */
   resumeRun(id: string): void;
-  /** Queues its experiment as a new run, and gives that one's id. */
+  /** Queues a run's experiment as a new run, and gives that one's id. */
   repeatRun(request: { id: string; device: string; csv: CsvStyle }): string;
   renameRun(request: { id: string; name: string }): void;
-  /** Looks at its folder again, which another program may have changed. */
+  /** Reads a run's folder again, which another program may have changed. */
   refreshRun(id: string): void;
   /** Asks for a folder of results, lists it, and gives its id. */
   openResults(): string | null;
-  /** In the file manager. */
+  /** Shows a run's folder in the file manager. */
   revealRun(id: string): void;
-  /** Makes its experiment the one that is being edited, as far as the main process is concerned. */
+  /** Makes a run's experiment the one that is being edited, as far as the main process is concerned. */
   editRun(id: string): OpenedFile;
   refinements(request: { id: string; point: number }): Refinement[];
   /** `rerun` is the run of the point's refinement of this kind. */
   accuracyVerdict(request: { id: string; point: number; rerun: string; kind: RefinementKind }): AccuracyVerdict;
   /** The run must have finished a threshold search. */
   runThresholds(id: string): Thresholds;
-  /** A run of the library goes to the trash, and a folder that was opened only leaves the list. */
+  /** A kept run goes to the trash, a remote one is deleted, and a folder that was opened only leaves the list. */
   removeRun(id: string): void;
   /** The seconds that a run would take, once its turn has come. `text` only says which model it is of. */
   estimateRun(request: { text: string; device: string; wide: boolean; lots: Chunk[]; bytes: number }): number;
   runExperiment(id: string): OpenedFile & { standIn?: StandIn };
   /** Lets the live run read a run's data files. Gives the name that it must use for each. */
   lendInputs(id: string): Record<string, string>;
-  /** Those of `count` points from `from` that are done. `measures` are those of its model, in order. */
+  /** Gives the summary of the finished points among `count` from `from`. `measures` are the model's, in order. */
   runSummary(request: { id: string; measures: string[]; from: number; count: number }): PointResults;
   runPoint(request: PointRequest & { id: string }): PointData;
   /** Asks where, saves one of a run's tables or only one point's rows of it, and gives the path. */
@@ -157,7 +157,7 @@ export interface RunEvents {
   /** A folder of results was dropped on the window. */
   runDropped: string;
   runResults: { id: string; results: PointResults };
-  /** Stays until it is dismissed. */
+  /** A warning that stays until it is dismissed. */
   runWarning: string;
   progress: JobProgress & { kind: 'export' };
   profile: { kind: 'sweep' | 'run' | 'export'; profile: RunProfile };

@@ -10,7 +10,7 @@ const PROGRAM = /^(?<home>~?\/)(?<rest>[^'\\!\p{Cc}]+)$/u;
 const OPTIONS = [
   // The session has no terminal, forwards no agent, display or port, and runs nothing but the command.
   ...['-T', '-a', '-x', '-o', 'ClearAllForwardings=yes', '-o', 'RemoteCommand=none'],
-  // A dead link is noticed within half a minute.
+  // A dead link is noticed within a minute.
   ...['-o', 'ConnectTimeout=20', '-o', 'ServerAliveInterval=10', '-o', 'ServerAliveCountMax=3'],
 ];
 
