@@ -3,8 +3,8 @@ import { range } from './numbers';
 import { sum } from './wave-reference';
 
 export const times = ([a, b], [c, d]) => [a * c - b * d, a * d + b * c];
-export const over = (z, [c, d]) => times(z, [c, -d]).map((part) => part / (c * c + d * d));
-export const plus = ([a, b], [c, d]) => [a + c, b + d];
+const over = (z, [c, d]) => times(z, [c, -d]).map((part) => part / (c * c + d * d));
+const plus = ([a, b], [c, d]) => [a + c, b + d];
 export const turn = (angle) => [Math.cos(angle), Math.sin(angle)];
 export const apart = ([a, b], [c, d]) => Math.hypot(a - c, b - d);
 

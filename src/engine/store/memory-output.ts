@@ -4,7 +4,7 @@ import { refuse } from '../../core/problem';
 import type { Output } from '../solver';
 
 /** The most that one run's results may take in memory. They are copied on their way from the device. */
-export const MAX_HELD_BYTES = 1e9;
+const MAX_HELD_BYTES = 1e9;
 
 export interface HeldOutput {
   /** For each table, its rows in the order in which they were made. */

@@ -14,7 +14,7 @@ const id = z.string().regex(RUN_ID);
 const csv = z.enum(['plain', 'semicolon']);
 const size = z.number().nonnegative();
 const job = { text, device, name, csv: csv.optional() };
-const lot = z.strictObject({
+const launchGroup = z.strictObject({
   ...{ points: count, nodes: size, steps: size, weight: size },
   ...{ latency: size.optional(), threads: size.optional() },
 });
@@ -77,7 +77,7 @@ export function runCommands(
     },
     runThresholds: { takes: ofRun, run: (id) => at(id).call('runThresholds', id) },
     estimateRun: {
-      takes: one({ text, device, wide: z.boolean(), lots: z.array(lot).min(1), bytes: size }),
+      takes: one({ text, device, wide: z.boolean(), launchGroups: z.array(launchGroup).min(1), bytes: size }),
       run(request) {
         const { machine, device } = machines.withDevice(request.device);
         return machine.call('estimateRun', { ...request, device });

@@ -81,6 +81,7 @@ export function traceSpec(lines: TraceLine[], timeUnit: string, fullExport: stri
   return {
     thinned: () => (thinned ? `Thinned to its extremes. “${fullExport}” gives every sample.` : undefined),
     options: {
+      padding: [6, 22, 0, 0],
       scales: { x: { time: false, range: () => [0, end || 1] } },
       axes: [scaledAxis('x', 'time', timeUnit, { size: 22 }), scaledAxis('y', name, unit, { size: 46, space: 30 })],
       series: [{}, ...lines.map(({ series }) => series)],

@@ -25,7 +25,7 @@ export interface Sharing {
   seconds: number;
 }
 
-export const labelsOf = (ranks: RankEstimate[]): string => ranks.map(({ instance }) => instance.label).join(' and ');
+const labelsOf = (ranks: RankEstimate[]): string => ranks.map(({ instance }) => instance.label).join(' and ');
 
 const alone = ({ launchGroups: [{ resources }] }: Workload, rank: RankEstimate): Sharing => ({
   ranks: [rank],

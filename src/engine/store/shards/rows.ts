@@ -80,7 +80,7 @@ export function pointsIn(folder: string): number[] {
 }
 
 /** Parses the number that a row begins with. Returns -1 if there is none. */
-export function pointAt(bytes: Buffer, from: number): number {
+function pointAt(bytes: Buffer, from: number): number {
   let point = 0;
   let at = from;
   for (; bytes[at] >= ZERO && bytes[at] <= NINE; at++) point = 10 * point + bytes[at] - ZERO;

@@ -43,7 +43,7 @@ export function runEnded(id: string): Promise<RunInfo | undefined> {
 /** About how many seconds an experiment would take on the chosen device. The first call may measure the device. */
 export function estimateSeconds(loaded: Loaded, device = useLive.getState().device): Promise<number> {
   const { filled, settings } = loaded.experiment;
-  const lots = forecastWorkload(loaded).launchGroups.map(
+  const launchGroups = forecastWorkload(loaded).launchGroups.map(
     ({ points, resources: { nodes, steps, weight, latency, threads } }) => ({
       points: points.length,
       nodes,
@@ -55,5 +55,5 @@ export function estimateSeconds(loaded: Loaded, device = useLive.getState().devi
   );
   const text = JSON.stringify({ ...filled, sweep: undefined, changes: undefined });
   const bytes = estimate(loaded).outputBytes;
-  return call('estimateRun', { text, device, wide: settings.precision === 'f64', lots, bytes });
+  return call('estimateRun', { text, device, wide: settings.precision === 'f64', launchGroups, bytes });
 }

@@ -75,7 +75,7 @@ export function endReplay(): void {
 }
 
 /** Sets values in the document, as one edit. */
-export function adopt(values: JsonObject): void {
+function adopt(values: JsonObject): void {
   endReplay();
   const [path] = Object.keys(values);
   if (!edit(path, values[path], values)) throw new Error(useDocument.getState().refusal?.message);

@@ -16,7 +16,7 @@ export type Polyline = Vector[];
 export const closed = (points: Polyline): Polyline => [...points, ...points.slice(0, 1)];
 
 /** Part of a circle in the plane of `u` and `v`, reaching this angle to either side of `u`. */
-export function arc(centre: Vector, u: Vector, v: Vector, radius: number, reach = Math.PI): Polyline {
+function arc(centre: Vector, u: Vector, v: Vector, radius: number, reach = Math.PI): Polyline {
   return range(97, -48).map((i) =>
     moved(moved(centre, u, radius * Math.cos((reach * i) / 48)), v, radius * Math.sin((reach * i) / 48)),
   );

@@ -31,7 +31,7 @@ export const middleOf = (scene: Scene): number[] =>
     scene.size.map((length) => length / 2),
   );
 
-export const nodeAt = ({ grid }: Scene, place: Vector): number[] =>
+const nodeAt = ({ grid }: Scene, place: Vector): number[] =>
   grid.axes.map(({ nodes }, axis) =>
     clamp((grid.degree ? Math.floor : Math.round)(place[axis] / grid.spacing), 0, nodes - 1),
   );
