@@ -76,7 +76,7 @@ test('without timestamps the host times a GPU, and says so', async () => {
   expect(notes.join()).toContain('without GPU timestamps');
 });
 
-test('a launch that is called off shows in the next record of its job', async () => {
+test('a launch that is cancelled shows in the next record of its job', async () => {
   const backend = new CpuBackend(1, '', await loadCpuDrivers());
   const { experiment, launchGroups } = loadExperiment(JSON.stringify(CELLS));
   const launch = (proceed) =>

@@ -1,6 +1,8 @@
+import { EventEmitter } from 'node:events';
 import { expect, test } from 'vitest';
 import { loadExperiment } from '../../src/core/models';
 import { decideSharing } from '../../src/engine/schedule/choice/sharing';
+import { solvePoints } from '../../src/engine/schedule/solve';
 import { cells } from '../support/experiments';
 import { waves } from '../support/wave';
 
@@ -67,4 +69,33 @@ test('a point that fits no device alone is shared within their memory', () => {
 test('cells are shared by speed', () => {
   const { division } = decide(load(cells({ size: 1e5, steps: 1e6 })), { gpu0: 4e9, cpu: 1e9 }, 'auto');
   expect(division.cuts).toEqual([[0, 80_000, 100_000]]);
+});
+
+/** Starts a point on two equal cards with these shares of its memory, and gives the loads with which they join. */
+function loadsWithMemory(shares) {
+  const work = plane(4096);
+  const { memoryBytes } = work.launchGroups[0].resources;
+  const cards = shares.map((_, i) => ({ id: `gpu${i}`, kind: 'gpu', name: 'Card' }));
+  const shared = { sharing: decide(work, { gpu0: 9e9, gpu1: 9e9 }, 'listed'), mode: 'listed' };
+  return new Promise((resolve, reject) => {
+    const open = async (card) => {
+      const api = {
+        availableBytes: async (bytes) => Math.min(bytes, shares[cards.indexOf(card)] * memoryBytes),
+        bindingBytes: async () => Infinity,
+        joinGroup: async (_, { loads }) => (resolve(loads), Promise.reject(new Error('seen enough'))),
+        leaveGroup: async () => undefined,
+      };
+      return Object.assign(new EventEmitter(), { api, tell() {} });
+    };
+    const engine = { devices: { threads: 1, open, isOpen: () => true }, costs: { known() {} } };
+    const listener = { signal: new AbortController().signal };
+    solvePoints(engine, work, { devices: cards, shared }, { folder: '' }, listener).catch(reject);
+  });
+}
+
+test('a card that turns out to have little memory gets a smaller share, and too little in all is refused', async () => {
+  const [small, large] = await loadsWithMemory([0.3, 0.9]);
+  expect(small).toBeLessThanOrEqual(0.3);
+  expect(small + large).toBeGreaterThanOrEqual(1);
+  await expect(loadsWithMemory([0.3, 0.4])).rejects.toThrow(/This needs .* of memory, and Card can give/);
 });
