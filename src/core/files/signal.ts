@@ -96,6 +96,8 @@ function fromTable(
   const { time, value } = findColumns(table);
   const [values, written] = numbersOf(table, time ? [value, time] : [value]);
   const times = time && readTimes(table, time, written, usualPower);
+  // A given `unit` overrules the heading, which may then name a unit that is not known.
+  if (keys.unit !== undefined) return { times, values };
   return { times, values, unit: unitIn(value.key ?? '', units) ?? unitIn(value.heading, units) };
 }
 
