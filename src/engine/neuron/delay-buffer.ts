@@ -26,7 +26,7 @@ export class DelayBuffer {
   ) {
     const { projections, populations, points, epoch } = plan;
     let words = 0;
-    // Rows are read for an epoch while its spikes are already written, up to a step past the maxDelay delay.
+    // Rows are read for an epoch while its spikes are already written, up to a step past the longest delay.
     this.rings = projections.map((projection) => {
       const { name, to, maxDelay } = projection;
       const due = Math.ceil(

@@ -13,12 +13,12 @@ export interface SwcPoint {
   z: number;
   radius: number;
   line: number;
-  /** An index into the points; -1 for the root. */
+  /** The parent's index among the points, or -1 for the root. */
   parent: number;
 }
 
 export interface Swc {
-  /** In the order of their ids, and in the file's unit. */
+  /** The points are in the order of their ids, and in the file's unit. */
   points: SwcPoint[];
   /** The unit as the header states it, and its size in µm if it is a known length. */
   unit?: { text: string; um?: number };
@@ -43,7 +43,9 @@ const LENGTHS: [name: RegExp, um: number][] = [
   [/^(?:m|met(?:er|re)s?)\b/i, 1e6],
 ];
 
-/** Such as `# units: 8 nm`, `# Coordinates in microns` or navis's `"units": "1 nanometer"`. */
+/**
+ * Finds a unit in the header, such as `# units: 8 nm`, `# Coordinates in microns` or navis's `"units": "1 nanometer"`.
+ */
 const UNIT_NOTE = /\b(?:units?["']*\s*([:=])|(?:units?|coordinates)(?: are)?(?: in)? )\s*["']*(\[[^\]]*\]|[^"'}]+)/i;
 
 function statedUnit({ above }: FileTable): Swc['unit'] {

@@ -31,7 +31,8 @@ export function readSegment(morphology: NeuromlElement): NeuromlSegment {
   const groups = new Map(childrenOf(morphology, 'segmentGroup').map((group) => [required(group, 'id'), group]));
 
   const has = (element: NeuromlElement, seen: Set<NeuromlElement>): boolean => {
-    const [id, name = 'all'] = [optional(element, 'segment'), optional(element, 'segmentGroup')];
+    const id = optional(element, 'segment');
+    const name = optional(element, 'segmentGroup') ?? 'all';
     if (id !== undefined) return id === required(segment, 'id') || fail(element, `names no segment of this cell.`);
     if (name === 'all') return true;
     const group = groups.get(name);

@@ -56,7 +56,7 @@ export function blocksOf(plan: NeuronPlan, threads: number): BlockSchedule {
   const worthwhile = Math.floor((lanes * epoch) / EPOCH_WORK);
   if (ranges.length >= Math.min(threads, worthwhile))
     return { jobs: ranges.map(({ first, count }) => ofPoints(first, first + count)), synchronised: false };
-  // Several jobs a thread even out their times, but only long ones are worth it.
+  // Several jobs for each thread balance the load, but they pay only if each is long.
   const jobs = Math.min(worthwhile >= 16 * threads ? 4 * threads : threads, worthwhile);
   const shares = cut(0, all.length, Math.ceil(all.length / jobs));
   return { jobs: shares.map(({ first, count }) => all.slice(first, first + count)), synchronised: shares.length > 1 };

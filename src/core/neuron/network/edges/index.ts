@@ -10,7 +10,7 @@ import { cellAt, numbersOf, readTable, tableText, type FileTable } from '../../.
 /** Accents are normalised a few at a time, since ordering a long run of them takes quadratic time. */
 const ACCENTED = /[^][\p{M}\u1160-\u11ff]{1,30}/gu;
 const NUMBERED_CELL = /(?:cell|neuron|node)[ _.-]?(?:\d|[a-z]\b)/gi;
-/** What a spreadsheet makes of a long id. */
+/** A spreadsheet turns a long id into a number like this, and loses digits. */
 const ROUNDED_ID = /^\d[.,]\d{1,8}E\+(?:1[1-9]|[2-9]\d)$/;
 
 export interface EdgeList {
@@ -91,7 +91,7 @@ export function readEdges(bytes: Uint8Array, columns?: ColumnMapping): EdgeList 
   };
 }
 
-/** Warnings of the columns that were not read, and may hold what the list lacks. */
+/** Warns of columns that were not read, and may hold weights, delays or types that the list lacks. */
 export function unreadColumns({ weights, delays, types, ignored }: EdgeList): string[] {
   const lacks = [
     { read: weights, role: 'weight', like: /./, effect: 'Each row has the weight 1' },

@@ -2,7 +2,7 @@
 
 const DICT = /([ \t,;|])\{((?:'[^\n]*)?)\} *$/gm;
 const ENTRY = /'([^']*)': (?:np\.\w+\()?('[^']*'|"[^"]*"|\[[^[\]]*\]|\([^()]*\)|[^,)]*)/g;
-/** networkx's own meaning of an edge with no weight. */
+/** networkx takes an edge without a weight to have the weight 1. */
 const ABSENT = new Map([['weight', '1']]);
 const MAX_ATTRIBUTES = 20;
 
