@@ -41,11 +41,13 @@ export class RunDialogs {
 
   /** A remote machine has no trash, so the user is asked first. */
   async removeRemote(machine: Machine, id: string): Promise<void> {
-    const run = (await machine.listRuns()).find((listed) => listed.id === id);
-    const mayDelete =
-      !run ||
-      (await this.mayDelete(`Delete ${run.name} from ${run.host} for good?`, 'Its results cannot be brought back.'));
-    if (mayDelete) await machine.removeRun(id);
+    const { name, host = '' } = (await machine.listRuns()).find((run) => run.id === id) ?? {};
+    // A throwaway run is not listed, and goes without a question.
+    if (
+      name === undefined ||
+      (await this.mayDelete(`Delete ${name} from ${host} for good?`, 'Its results cannot be brought back.'))
+    )
+      await machine.removeRun(id);
   }
 
   private async adopt(folder: string): Promise<string> {

@@ -65,6 +65,8 @@ describe.runIf(POSIX)('a window on another machine', () => {
   }
 
   test('refuses a host that is an option or shell text, before ssh starts', async () => {
+    await app.field('Device').selectOption('ssh…');
+    await soon(() => app.page.evaluate(() => document.activeElement.ariaLabel)).toBe('Host');
     await expectFailure('-V', '', 'Give a host as');
     await expectFailure('lab', "~/it's", 'Give the path of spikewave');
     await expectFailure('lab; true', '', 'Give a host as');

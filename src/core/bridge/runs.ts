@@ -103,7 +103,7 @@ export interface PointData {
 }
 
 /** Points of one size and length. */
-export interface Chunk extends Pick<ResourceEstimate, 'nodes' | 'steps' | 'weight' | 'latency' | 'threads'> {
+export interface LaunchGroupSize extends Pick<ResourceEstimate, 'nodes' | 'steps' | 'weight' | 'latency' | 'threads'> {
   points: number;
 }
 
@@ -135,7 +135,13 @@ export interface RunCommands {
   /** A kept run goes to the trash, a remote one is deleted, and a folder that was opened only leaves the list. */
   removeRun(id: string): void;
   /** The seconds that a run would take, once its turn has come. `text` only says which model it is of. */
-  estimateRun(request: { text: string; device: string; wide: boolean; launchGroups: Chunk[]; bytes: number }): number;
+  estimateRun(request: {
+    text: string;
+    device: string;
+    isFloat64: boolean;
+    launchGroups: LaunchGroupSize[];
+    bytes: number;
+  }): number;
   runExperiment(id: string): OpenedFile & { standIn?: StandIn };
   /** Lets the live run read a run's data files. Gives the name that it must use for each. */
   lendInputs(id: string): Record<string, string>;

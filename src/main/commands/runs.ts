@@ -77,7 +77,7 @@ export function runCommands(
     },
     runThresholds: { takes: ofRun, run: (id) => at(id).call('runThresholds', id) },
     estimateRun: {
-      takes: one({ text, device, wide: z.boolean(), launchGroups: z.array(launchGroup).min(1), bytes: size }),
+      takes: one({ text, device, isFloat64: z.boolean(), launchGroups: z.array(launchGroup).min(1), bytes: size }),
       run(request) {
         const { machine, device } = machines.withDevice(request.device);
         return machine.call('estimateRun', { ...request, device });

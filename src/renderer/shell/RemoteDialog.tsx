@@ -93,6 +93,7 @@ export function RemoteDialog() {
               list="recent-hosts"
               placeholder="user@gpu.example.org, or a name from ~/.ssh/config"
               maxLength={255}
+              // React's autoFocus acts before the dialog opens, which then looks for the attribute.
               ref={(input) => input?.setAttribute('autofocus', '')}
               readOnly={busy}
               value={host}

@@ -28,7 +28,7 @@ function startDaemon(log: string): ChildProcess {
 
 async function reachDaemon(emit: Emit): Promise<ServeClient<CallHandlers>> {
   const { folder, socket: path, log } = daemonPlaces();
-  const events = { [WINDOW_EVENT]: (...args: unknown[]) => emit(WINDOW_EVENT, ...args) };
+  const events = { [WINDOW_EVENT]: (...args: unknown[]): void => emit(WINDOW_EVENT, ...args) };
   let child: ChildProcess | undefined;
   for (const deadline = Date.now() + START_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     try {

@@ -55,5 +55,5 @@ export function estimateSeconds(loaded: Loaded, device = useLive.getState().devi
   );
   const text = JSON.stringify({ ...filled, sweep: undefined, changes: undefined });
   const bytes = estimate(loaded).outputBytes;
-  return call('estimateRun', { text, device, wide: settings.precision === 'f64', launchGroups, bytes });
+  return call('estimateRun', { text, device, isFloat64: settings.precision === 'f64', launchGroups, bytes });
 }
