@@ -85,7 +85,7 @@ test('a point that diverges is a failure and a warning, and the others have thei
   expect(results.failures).toMatchObject([{ point: 1, status: 'diverged' }]);
   expect(warnings.at(-1)).toMatch(/^1 of 2 points did not finish/);
   const summary = await results.table('summary');
-  expect([summary.status, [...summary['cells.spikes']]]).toEqual([
+  expect([summary.status, [...summary['cells.spike_count']]]).toEqual([
     ['ok', 'diverged'],
     [0, NaN],
   ]);
