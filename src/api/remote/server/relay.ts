@@ -30,17 +30,20 @@ async function reachDaemon(emit: Emit): Promise<ServeClient<CallHandlers>> {
   const { folder, socket: path, log } = daemonPlaces();
   const events = { [WINDOW_EVENT]: (...args: unknown[]): void => emit(WINDOW_EVENT, ...args) };
   let child: ChildProcess | undefined;
-  for (const deadline = Date.now() + START_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+  const deadline = Date.now() + START_MS;
+  while (Date.now() < deadline) {
     try {
       const socket = createConnection(path);
       await once(socket, 'connect');
       return await connect(socket, socket, events);
     } catch {
       // A daemon that holds the lock is starting, or ending.
-      if (holderOf(folder)) continue;
-      if (child && (child.exitCode !== null || child.signalCode !== null)) break;
-      child ??= startDaemon(log);
+      if (!holderOf(folder)) {
+        if (child && (child.exitCode !== null || child.signalCode !== null)) break;
+        child ??= startDaemon(log);
+      }
     }
+    await sleep(POLL_MS);
   }
   throw new Error(`The process that holds the runs did not start. ${child ? readFileSync(log, 'utf8').trim() : ''}`);
 }
