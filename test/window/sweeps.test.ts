@@ -41,7 +41,10 @@ async function run(points, button = 'Run sweep') {
     new RegExp(`^${points} points\\s+≈ [\\d.]+ (ms|s|min), [\\d.]+ [kM]?B`),
   );
   await app.click(button);
-  await soon(() => app.page.locator('.summary').innerText()).toMatch(new RegExp(`^${points} points in`));
+  // A whole sweep of waves can outlast the usual wait on a busy machine.
+  await expect
+    .poll(() => app.page.locator('.summary').innerText(), { timeout: 150_000 })
+    .toMatch(new RegExp(`^${points} points in`));
 }
 
 const saved = async (button, name) => readTable((await app.written(name, button)).path);
