@@ -72,6 +72,8 @@ def to_wire(value: Any, path: str = "", files: dict[str, object] | None = None, 
         name = path.removesuffix(".file") + suffix
         files[name] = _file_bytes(value, path)
         return name
+    if isinstance(value, pd.DataFrame) and value.columns.has_duplicates:
+        raise refusal(path, f"The column {value.columns[value.columns.duplicated()][0]!r} appears more than once.")
     if isinstance(value, Mapping | pd.DataFrame):
         return {str(key): child(key, item) for key, item in value.items()}
     if is_array:
@@ -86,6 +88,15 @@ def to_wire(value: Any, path: str = "", files: dict[str, object] | None = None, 
     raise refusal(path, f"Expected a number, text, a list, a dict or an array, but found {type(value).__name__}.")
 
 
+def points_to_wire(points: object) -> object:
+    """Refuses a column of several dimensions, such as one from `numpy.meshgrid`."""
+    for path, column in points.items() if isinstance(points, Mapping) else ():
+        if getattr(column, "ndim", 1) > 1:
+            message = f"Expected one value for each point, but found the shape {column.shape}. Flatten it with ravel()."
+            raise refusal(f"points.{path}", message)
+    return to_wire(points, "points")
+
+
 def options_to_wire(**options: object) -> dict[str, object]:
     """An option that is None is left out."""
     return {name: to_wire(value, name) for name, value in options.items() if value is not None}
@@ -98,6 +109,8 @@ def experiment_to_wire(
     folder: StrPath | None,
 ) -> tuple[object, dict[str, object]]:
     """Gives the experiment, and the options `set`, `files` and `folder` that load it."""
+    if not isinstance(files, Mapping | None):
+        raise refusal("files", f"Expected a dict of names and contents, but found {type(files).__name__}.")
     data: dict[str, object] = {name: _file_bytes(contents, name) for name, contents in (files or {}).items()}
     if isinstance(experiment, str | os.PathLike):
         experiment = whole_path(experiment, "experiment")

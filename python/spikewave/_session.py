@@ -15,7 +15,7 @@ from ._inputs import (
     experiment_to_wire,
     names_of,
     options_to_wire,
-    to_wire,
+    points_to_wire,
     whole_path,
 )
 from ._live import Live
@@ -133,7 +133,7 @@ class Session:
         """
         sent, loading = experiment_to_wire(experiment, set, files, folder)
         options = options_to_wire(tables=names_of(tables), device=device, threads=threads)
-        return self._results("evaluate", sent, to_wire(points, "points"), loading | options, progress=progress)
+        return self._results("evaluate", sent, points_to_wire(points), loading | options, progress=progress)
 
     def estimate(
         self,

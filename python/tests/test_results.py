@@ -147,6 +147,18 @@ def test_bad_options_are_named(cell, options, message):
         spikewave.run(cell, **options)
 
 
+@pytest.mark.parametrize(
+    ("points", "message"),
+    [
+        ({AMPLITUDE: np.ones((8, 8))}, r"shape \(8, 8\). Flatten"),
+        (pd.DataFrame([[1, 2]], columns=[AMPLITUDE, AMPLITUDE]), "more than once"),
+    ],
+)
+def test_points_that_are_not_one_column_for_each_path_are_refused(cell, points, message):
+    with pytest.raises(spikewave.InputError, match=message):
+        spikewave.evaluate(cell, points, device="cpu")
+
+
 def test_a_wrong_name_of_a_table_is_refused(cell):
     with pytest.raises(ValueError, match='Did you mean "spikes"'):
         spikewave.run(cell, device="cpu").table("spike")
