@@ -29,10 +29,11 @@ function recordOf(evaluation: Evaluation, what: string): PointRecord {
 
 export async function checkAccuracy(
   engine: Engine,
-  { loaded: { experiment: whole }, inputs }: CheckedExperiment,
+  checked: CheckedExperiment,
   options: AccuracyOptions & Required<Pick<CallOptions, 'signal' | 'onWarning'>>,
 ): Promise<AccuracyVerdict[]> {
   const { point = 0, device = 'auto', signal, onChoice, onWarning: onNotice } = options;
+  const whole = checked.loaded.experiment;
   if (point >= whole.points)
     refuseSource('point', `There is no point ${point}. The points go from 0 to ${whole.points - 1}.`);
   const single = pointToCheck(whole, point);
@@ -53,7 +54,7 @@ export async function checkAccuracy(
     return evaluatePoints(engine, loaded, {
       device,
       signal,
-      inputs,
+      inputs: checked.currentSources(),
       tables,
       onChoice,
       onNotice,

@@ -2,8 +2,8 @@
 import { version as packageVersion } from '../../package.json';
 import { Session } from './session';
 
-export type { LiveFrame } from '../core/live';
 export type { CsvStyle, DeviceChoice, DeviceInfo, Failure, JobProgress } from '../core/messages';
+export type { AnyView, WatchKeys } from '../core/models';
 export type { Problem } from '../core/problem';
 export type { Movement } from '../core/study/accuracy/movement';
 export type { AccuracyVerdict } from '../core/study/accuracy/verdict';
@@ -11,18 +11,21 @@ export type { ListedDevice } from './devices';
 export { DeviceError, DiskFullError, InputError, RunError } from './errors';
 export type { RunEstimate } from './estimate';
 export type { Live } from './live';
-export { check, type CheckedExperiment, type ExperimentInput, type LoadOptions, type NdArray } from './load';
+export { check, type CheckedExperiment, type ExperimentInput, type Points } from './load';
 export type {
   AccuracyOptions,
   CallOptions,
   EvaluateOptions,
+  Frame,
   LiveOptions,
   LiveSettings,
+  LoadOptions,
+  NdArray,
   ResumeOptions,
   RunOptions,
 } from './options';
 export type { Columns, ColumnValues, Results } from './results/results';
-export { Session, type Points, type SessionOptions } from './session';
+export { Session, type SessionOptions } from './session';
 
 export const version: string = packageVersion;
 

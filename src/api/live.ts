@@ -1,5 +1,4 @@
 /** A run that can be watched and edited while it goes on. */
-import { dirname } from 'node:path';
 import type { Loaded } from '../core/experiment/load';
 import type { LiveFrame, Watch } from '../core/live';
 import { moduleOf } from '../core/models';
@@ -9,7 +8,7 @@ import type { Engine } from '../engine/schedule/engine';
 import { LiveRun } from '../engine/schedule/live';
 import { RunError } from './errors';
 import { loadWithSettings, settingOf, type CheckedExperiment } from './load';
-import { checkOptions, LIVE_SETTINGS, type LiveOptions, type LiveSettings } from './options';
+import { checkOptions, LIVE_SETTINGS, type Frame, type LiveOptions, type LiveSettings } from './options';
 
 export interface Live {
   /** The number of calls below that have changed the run. A frame's own `edits` says how many of them it shows. */
@@ -49,13 +48,13 @@ export function startLive(
   closing: AbortSignal,
 ): Live {
   const { device = 'auto', playing = true, speed = null, repeat = false } = options;
-  const { folder = first.file && dirname(first.file) } = options;
   const watch = watchOf(first.loaded, options.watch ?? {});
   for (const warning of first.warnings) options.onWarning(warning);
 
   const fail = (error: Error): void => (options.onError ? options.onError(error) : void Promise.reject(error));
   const draw = async (frame: LiveFrame): Promise<void> => {
-    await options.onFrame(frame);
+    releaseSteps(frame);
+    await options.onFrame(frame as Frame);
     run.frameDrawn();
   };
   const engine = newEngine();
@@ -68,9 +67,27 @@ export function startLive(
   let editing: Promise<unknown> = Promise.resolve();
   let running = true;
   let state = { watch, device, playing, speed, repeat, resets: 0, singleSteps: 0, edits: -1 };
+  // A device counts single steps from the first control that it gets, so those asked for sooner wait for its frame.
+  let held: { edits: number; singleSteps: number } | undefined = { edits: 0, singleSteps: 0 };
+  const transmit = (): void => {
+    if (!running) return;
+    const { singleSteps } = held ?? state;
+    run.control(
+      { ...state, singleSteps, experiment: experiment.loaded.experiment.filled },
+      experiment.currentSources(),
+    );
+  };
+  const releaseSteps = ({ edits = 0 }: LiveFrame): void => {
+    if (!held || edits < held.edits) return;
+    const areWaiting = held.singleSteps !== state.singleSteps;
+    held = undefined;
+    if (areWaiting) transmit();
+  };
   const send = (change: Partial<typeof state>): void => {
-    state = { ...state, ...change, edits: state.edits + 1 };
-    if (running) run.control({ ...state, experiment: experiment.loaded.experiment.filled }, experiment.inputs);
+    const changed = { ...state, ...change, edits: state.edits + 1 };
+    if (changed.device !== state.device) held = { edits: changed.edits, singleSteps: (held ?? state).singleSteps };
+    state = changed;
+    transmit();
   };
   const stop = (): void => {
     if (!running) return;
@@ -89,7 +106,7 @@ export function startLive(
       const edited = editing.then(async () => {
         checkOptions({ set: values }, ['set']);
         const known = experiment.loaded.warnings.map(({ message }) => message);
-        experiment = await loadWithSettings(experiment, { set: values, folder });
+        experiment = await loadWithSettings(experiment, { set: values });
         send({});
         for (const warning of experiment.warnings)
           if (!known.some((message) => warning.endsWith(message))) options.onWarning(warning);

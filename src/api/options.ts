@@ -1,13 +1,28 @@
 /** The options that the API's calls share, and their checks. A caller in JavaScript or Python may pass anything. */
 import * as z from 'zod/mini';
 import type { LiveFrame } from '../core/live';
+import type { AnyView, WatchKeys } from '../core/models';
 import type { DeviceChoice, CsvStyle, JobProgress } from '../core/messages';
 import { quote, refuseSource, suggest } from '../core/problem';
 import { MAX_SHARDS } from '../engine/store/shards/assignment';
-import type { LoadOptions } from './load';
 
 export { MAX_SHARDS };
 export const MAX_THREADS = 512;
+
+/** An array of any number of dimensions, with its last index fastest. */
+export interface NdArray<Data = Float32Array | Float64Array> {
+  data: Data;
+  shape: number[];
+}
+
+export interface LoadOptions {
+  /** Values that replace the experiment's own, by their dotted paths. */
+  set?: Record<string, unknown>;
+  /** Where the experiment's data files are looked for. The default is the file's folder, or the working directory. */
+  folder?: string;
+  /** Data files in memory, by the names that the experiment gives them: their bytes, or an array, which reads as .npy. */
+  files?: Record<string, Uint8Array | NdArray<ArrayLike<number>>>;
+}
 
 export interface CallOptions {
   /** `auto` (the default), `cpu`, `gpu`, `all`, or ids from `devices` with commas between. */
@@ -26,7 +41,7 @@ export interface CallOptions {
 export interface LiveSettings {
   device?: string;
   /** What the frames show. Its keys depend on the model, and each has a default. */
-  watch?: object;
+  watch?: WatchKeys;
   playing?: boolean;
   /** The model time to simulate in each second. The default, null, is as fast as possible. */
   speed?: number | null;
@@ -34,9 +49,14 @@ export interface LiveSettings {
   repeat?: boolean;
 }
 
+/** One picture of a live run. `view.model` tells the models' views apart. */
+export interface Frame extends LiveFrame {
+  view: AnyView;
+}
+
 export interface LiveOptions extends LiveSettings, LoadOptions, Pick<CallOptions, 'onChoice' | 'onWarning'> {
   /** The next frame is sent when this has returned, or its promise has settled. Frames in between are left out. */
-  onFrame: (frame: LiveFrame) => void | Promise<void>;
+  onFrame: (frame: Frame) => void | Promise<void>;
   /** Without it, an error is thrown as an unhandled rejection. */
   onError?: (error: Error) => void;
 }
@@ -93,6 +113,7 @@ const RULES = {
   onResume: [callback, 'a function'],
   set: [z.record(z.string(), z.unknown()), 'an object of paths and values'],
   folder: [z.string(), 'a path'],
+  node: [z.string(), 'a path'],
   files: [z.record(z.string(), z.unknown()), 'an object of names and contents'],
   tables: [z.array(z.string()), 'a list of names'],
   point: [z.int().check(z.gte(0)), 'a whole number, counted from 0'],
@@ -114,7 +135,10 @@ const RULES = {
   repeat: [z.boolean(), 'true or false'],
   onFrame: [callback, 'a function'],
   onError: [callback, 'a function'],
-} satisfies Record<keyof (RunOptions & EvaluateOptions & LiveOptions & AccuracyOptions), [z.ZodMiniType, string]>;
+} satisfies Record<
+  keyof (RunOptions & EvaluateOptions & LiveOptions & AccuracyOptions) | 'node',
+  [z.ZodMiniType, string]
+>;
 
 type OptionName = keyof typeof RULES;
 
@@ -125,9 +149,12 @@ export const FOLDER_OPTIONS: OptionName[] = ['csv', 'force', 'resume', 'profile'
 export const LIVE_SETTINGS: OptionName[] = ['device', 'watch', 'playing', 'speed', 'repeat'];
 
 /** A mistyped option would otherwise be ignored, and `output` in place of `out` would lose a run's files. */
-export function checkOptions(options: object, known: OptionName[]): void {
-  for (const [key, value] of Object.entries(options)) {
-    if (value === undefined) continue;
+export function checkOptions(options: unknown, known: OptionName[], required: OptionName[] = []): void {
+  if (typeof options !== 'object' || options === null || Array.isArray(options))
+    refuseSource('options', `Expected an object of options, but found ${quote(options)}.`);
+  const absent = Object.fromEntries(required.map((name) => [name, undefined]));
+  for (const [key, value] of Object.entries<unknown>({ ...absent, ...options })) {
+    if (value === undefined && !(key in absent)) continue;
     const name = known.find((each) => each === key);
     if (!name) refuseSource(key, `There is no such option. ${suggest(key, [...new Set(known)])}`);
     const [rule, expected] = RULES[name];

@@ -48,12 +48,18 @@ const attemptOptions = (options: Attended<ResumeOptions>): AttemptOptions => ({
   onNotice: options.onWarning,
 });
 
-function resultsOfJob(experiment: Experiment, outcome: JobOutcome, out: string, { shard }: ResumeOptions): FolderRun {
-  const { facts, files, failures, points: solvedPoints, work, seconds, report, answer } = outcome;
+async function resultsOfJob(
+  experiment: Experiment,
+  job: Promise<JobOutcome>,
+  out: string,
+  { shard }: ResumeOptions,
+): Promise<FolderRun> {
+  const named = shard ? shardFolder(out, shard) : out;
+  // The working directory may change while the job runs.
+  const folder = resolve(named);
+  const { facts, files, failures, points: solvedPoints, work, seconds, report, answer } = await job;
   const { points, model } = experiment;
   const { warnings, resolutions = [] } = facts;
-  const named = shard ? shardFolder(out, shard) : out;
-  const folder = resolve(named);
   const devices = [...new Set(facts.devices.map(({ name }) => name))];
   return {
     ...resultsOf(
@@ -85,8 +91,8 @@ export async function resumeInFolder(
   const { experiment } = loadSnapshot(stopped, out);
   if (!stopped.running) options.onResume?.(stopped.share);
   const engine = engineFor(options.threads ?? stopped.threads);
-  const outcome = await resumeJob(engine, stopped.folder, { ...attemptOptions(options), device: options.device });
-  return resultsOfJob(experiment, outcome, out, options);
+  const job = resumeJob(engine, stopped.folder, { ...attemptOptions(options), device: options.device });
+  return resultsOfJob(experiment, job, out, options);
 }
 
 /** The unfinished run that `resume` is to finish. With `force`, any other one does not stand in the way. */
@@ -124,5 +130,5 @@ export async function runToFolder(
     });
   const engine = engineFor(options.threads, ['auto', 'cpu'].includes(device) && !profile && fitsInProcess(loaded));
   const job = { ...attemptOptions(options), folder: out, device, csv, force, shard, report: profile, keep: true };
-  return resultsOfJob(loaded.experiment, await runJob(engine, loaded, job), out, options);
+  return resultsOfJob(loaded.experiment, runJob(engine, loaded, job), out, options);
 }

@@ -12,7 +12,7 @@ import { RunError, typed } from './errors';
 import { estimateOf, withTime, type RunEstimate } from './estimate';
 import { ROOT } from './installation';
 import { startLive, type Live } from './live';
-import { loadWithSettings, settingOf, type CheckedExperiment, type ExperimentInput } from './load';
+import { loadWithPoints, loadWithSettings, type CheckedExperiment, type ExperimentInput, type Points } from './load';
 import { CALL_OPTIONS, checkOptions, FOLDER_OPTIONS, LIVE_SETTINGS, LOAD_OPTIONS, RESUME_OPTIONS } from './options';
 import type {
   AccuracyOptions,
@@ -40,11 +40,8 @@ export interface SessionOptions {
   singleCall?: boolean;
 }
 
-/** A list of values for each dotted path. The n-th point takes the n-th value of each. */
-export type Points = Record<string, ArrayLike<number | string>>;
-
-/** The signal and the listener for warnings, which a call has whether or not its caller gave them. */
-export type Attendance = Required<Pick<CallOptions, 'signal' | 'onWarning'>>;
+/** The signal and the listeners, which a call has whether or not its caller gave them. */
+export type Attendance = Required<Pick<CallOptions, 'signal' | 'onWarning' | 'onChoice' | 'onProgress'>>;
 
 /** Keeps devices open and kernels compiled from one call to the next. While idle, it does not keep the process alive. */
 export class Session {
@@ -55,7 +52,7 @@ export class Session {
   private letSleep: (() => void) | undefined;
 
   constructor(private readonly options: SessionOptions = {}) {
-    checkOptions({ threads: options.threads }, ['threads']);
+    checkOptions({ ...options, root: undefined, singleCall: undefined }, ['threads', 'node']);
     // Each call under way listens.
     setMaxListeners(0, this.closing.signal);
   }
@@ -78,6 +75,7 @@ export class Session {
 
   /** Finishes a run that stopped, with the same files as an unbroken one. For a finished run it gives the results. */
   async resume(folder: string, options: ResumeOptions = {}): Promise<Results> {
+    checkOptions({ folder }, ['folder'], ['folder']);
     checkOptions(options, RESUME_OPTIONS);
     return this.attend(options, undefined, async (attendance) => {
       const stopped = stoppedIn(folder, options.shard);
@@ -90,10 +88,7 @@ export class Session {
   /** Solves the given points in memory, in place of the experiment's own sweep. */
   async evaluate(experiment: ExperimentInput, points: Points, options: EvaluateOptions = {}): Promise<Results> {
     checkOptions(options, [...LOAD_OPTIONS, ...CALL_OPTIONS, 'tables']);
-    const isColumns = typeof points === 'object' && Object.values(Object(points) as Points).some(isList);
-    if (!isColumns)
-      refuseSource('points', 'Give a list of values for each path: {"stimuli.drive.amplitude": [5, 10]}.');
-    const checked = await loadWithSettings(experiment, options, [settingOf('sweep', { points }, 'points')]);
+    const checked = await loadWithPoints(experiment, points, options);
     return this.attend(options, checked, (attendance) => this.inMemory(checked, { ...options, ...attendance }));
   }
 
@@ -117,13 +112,17 @@ export class Session {
     );
   }
 
-  devices(options: Pick<CallOptions, 'onWarning'> = {}): Promise<ListedDevice[]> {
+  async devices(options: Pick<CallOptions, 'signal' | 'onWarning'> = {}): Promise<ListedDevice[]> {
     return this.attend(options, undefined, ({ onWarning }) => listDevices(this.engine().devices, onWarning));
   }
 
   /** Starts a run that sends frames and takes edits until it is stopped. It has devices of its own. */
   async live(experiment: ExperimentInput, options: LiveOptions): Promise<Live> {
-    checkOptions(options, [...LOAD_OPTIONS, ...LIVE_SETTINGS, 'onFrame', 'onError', 'onChoice', 'onWarning']);
+    checkOptions(
+      options,
+      [...LOAD_OPTIONS, ...LIVE_SETTINGS, 'onFrame', 'onError', 'onChoice', 'onWarning'],
+      ['onFrame'],
+    );
     const checked = await loadWithSettings(experiment, options);
     this.closing.signal.throwIfAborted();
     // A device's host has one live run at a time, so each has an engine of its own.
@@ -137,7 +136,8 @@ export class Session {
   }
 
   /** Opens the folder of a finished run. */
-  openResults(folder: string): Promise<Results> {
+  async openResults(folder: string): Promise<Results> {
+    checkOptions({ folder }, ['folder'], ['folder']);
     return this.attend({}, undefined, () => Promise.resolve(resultsInFolder(folder)));
   }
 
@@ -156,24 +156,39 @@ export class Session {
 
   /**
    * @internal Does one call's work. It passes on the experiment's warnings, keeps the process alive and the machine
-   * awake meanwhile, and gives errors their types.
+   * awake meanwhile, and gives errors their types. A listener that throws cancels the call with that error.
    */
   async attend<T>(
-    options: Pick<CallOptions, 'signal' | 'onWarning'>,
+    options: Partial<Attendance>,
     experiment: CheckedExperiment | undefined,
     work: (attendance: Attendance) => Promise<T>,
   ): Promise<T> {
     // `AbortSignal.any` would keep a trace of each call for as long as the session lives.
     const call = new AbortController();
-    const sources = [this.closing.signal, ...(options.signal ? [options.signal] : [])];
+    const listenerFailed = new AbortController();
+    const sources = [this.closing.signal, listenerFailed.signal, ...(options.signal ? [options.signal] : [])];
     const abort = (): void => call.abort(sources.find(({ aborted }) => aborted)?.reason);
     for (const source of sources) source.throwIfAborted();
     for (const source of sources) source.addEventListener('abort', abort);
-    const { onWarning = this.emitOnce } = options;
+    const guarded =
+      <Value>(listener?: (value: Value) => void) =>
+      (value: Value): void => {
+        try {
+          listener?.(value);
+        } catch (error) {
+          listenerFailed.abort(error);
+        }
+      };
+    const onWarning = guarded(options.onWarning ?? this.emitOnce);
+    const onChoice = guarded(options.onChoice);
+    const onProgress = guarded(options.onProgress);
     this.hold(1);
     try {
       for (const warning of experiment?.warnings ?? []) onWarning(warning);
-      return await work({ signal: call.signal, onWarning });
+      listenerFailed.signal.throwIfAborted();
+      const result = await work({ signal: call.signal, onWarning, onChoice, onProgress });
+      listenerFailed.signal.throwIfAborted();
+      return result;
     } catch (error) {
       call.signal.throwIfAborted();
       throw typed(error, experiment?.file);
@@ -202,7 +217,7 @@ export class Session {
   };
 
   private async inMemory(checked: CheckedExperiment, options: EvaluateOptions & Attendance): Promise<Results> {
-    const { loaded, inputs } = checked;
+    const inputs = checked.currentSources();
     const { device = 'auto', signal, onChoice, onProgress } = options;
     const warnings = [...checked.warnings];
     const onNotice = (message: string): void => {
@@ -211,11 +226,14 @@ export class Session {
     };
     const tables = options.tables && tableFiles(checked, options.tables);
     const asked = { device, signal, inputs, tables, onChoice, onProgress, onNotice };
-    return resultsInMemory(await evaluatePoints(this.engine(options.threads), loaded, asked), warnings);
+    const evaluation = await evaluatePoints(this.engine(options.threads), checked.loaded, asked);
+    for (const [name, source] of Object.entries(checked.currentSources())) {
+      if (typeof inputs[name] === 'string' && source !== inputs[name])
+        onNotice(`The file ${quote(name)} changed during the solve, so the results may come from either version.`);
+    }
+    return resultsInMemory(evaluation, warnings);
   }
 }
-
-const isList = (value: unknown): boolean => Array.isArray(value) || ArrayBuffer.isView(value);
 
 function tableFiles({ loaded: { experiment } }: CheckedExperiment, wanted: string[]): string[] {
   const { model, settings, study } = experiment;

@@ -7,12 +7,30 @@ import type { ModelModule } from './experiment/model-module';
 import { ARRAY_FORMATS } from './files/array';
 import type { FileFormat } from './files/format';
 import type { Watch } from './live';
+import type { NeuronView } from './neuron/live';
 import { neuronModule } from './neuron/module';
 import type { JsonObject } from './schema/fields';
 import { readChoice } from './schema/reader';
+import type { WaveField, WaveView } from './wave/live';
 import { waveModule } from './wave/module';
 
 export const MODULES_BY_NAME: Record<string, ModelModule> = { neuron: neuronModule, wave: waveModule };
+
+/** What a live run of any model sends. */
+export type AnyView = NeuronView | WaveView;
+
+/** The keys of every model's watch, as a program gives them. The package's types cannot infer them from zod's. */
+export interface WatchKeys {
+  /** How much of the past the traces cover, in the model's unit of time. */
+  span?: number;
+  population?: string;
+  cell?: number;
+  compartment?: number;
+  field?: WaveField;
+  /** In 3D, where each slice cuts its axis, from 0 to 1. */
+  slices?: number[];
+  volume?: boolean;
+}
 
 export const MODULES = Object.values(MODULES_BY_NAME);
 

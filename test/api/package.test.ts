@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeAll, expect, test } from 'vitest';
@@ -30,9 +30,21 @@ test('a program that imports the packed package runs, ends by itself, and leaves
   expect(readdirSync(project)).toEqual(before);
 });
 
-test('its types stand alone, and catch a wrong option', async () => {
-  writeFileSync(join(project, 'typed.mts'), `${PROGRAM}// @ts-expect-error\nawait run({}, { device: 1 });\n`);
-  const options = ['--noEmit', '--strict', '--module', 'nodenext', '--target', 'es2022', 'typed.mts'];
+const MISTAKES = `
+import { live, run } from 'spikewave';
+// @ts-expect-error
+await run({}, { device: 1 });
+// @ts-expect-error
+await live({}, { watch: { field: 'loudness' }, onFrame: () => undefined });
+`;
+
+test("its types stand alone, fit the manual's examples, and catch a wrong option", async () => {
+  const manual = readFileSync(join(ROOT, 'docs/api.md'), 'utf8');
+  const examples = [...manual.matchAll(/```js\n(.*?)```/gs)].map(([, code]) => code);
+  expect(examples).not.toEqual([]);
+  writeFileSync(join(project, 'manual.mts'), examples.join(''));
+  writeFileSync(join(project, 'typed.mts'), MISTAKES);
+  const options = ['--noEmit', '--strict', '--module', 'nodenext', '--target', 'es2022', 'manual.mts', 'typed.mts'];
   const { stdout } = await start(process.execPath, [join(ROOT, 'node_modules/typescript/bin/tsc'), ...options]);
   expect(stdout).toBe('');
 });

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { check, InputError, RunError, Session } from '../../src/api';
 import { cells, ENDLESS, probesOf } from '../support/experiments';
@@ -77,11 +77,10 @@ test('an array in memory stands for a data file', async () => {
 
 test('a point that diverges is a failure and a warning, and the others have their measures', async () => {
   const warnings = [];
-  const results = await session.evaluate(
-    cells({ cell: { v0: -64 } }),
-    { [DRIVE]: [0, 300] },
-    { device: 'cpu', onWarning: (message) => warnings.push(message) },
-  );
+  const results = await session.run(cells({ cell: { v0: -64 }, sweep: { [DRIVE]: [0, 300] } }), {
+    device: 'cpu',
+    onWarning: (message) => warnings.push(message),
+  });
   expect(results.failures).toMatchObject([{ point: 1, status: 'diverged' }]);
   expect(warnings.at(-1)).toMatch(/^1 of 2 points did not finish/);
   const summary = await results.table('summary');
@@ -89,6 +88,60 @@ test('a point that diverges is a failure and a warning, and the others have thei
     ['ok', 'diverged'],
     [0, NaN],
   ]);
+});
+
+describe('a checked experiment', () => {
+  const endOf = async (call) => (await (await call).field('top', 0)).data;
+  const writeSpeed = (file, speed) => writeFileSync(file, new Float32Array(24 * 32).fill(speed));
+  const inFile = (file) => ({ ...PLANE, dt: '0.1 us', medium: { speed: { file } } });
+
+  test('takes the values of a preset that a later setting names', async () => {
+    const options = { ...quiet, set: { 'populations.cells.cell.preset': 'wang-buzsaki' } };
+    const spikesOf = async (experiment) => (await session.run(experiment, options)).table('spikes');
+    expect(await spikesOf(await check(cells()))).toEqual(await spikesOf(cells()));
+  });
+
+  test('keeps its data when the file is written again or removed', async () => {
+    const file = scratchPath('speed.raw');
+    writeSpeed(file, 1000);
+    const checked = await check(inFile(file));
+    const first = await endOf(session.run(checked, quiet));
+    writeSpeed(file, 2000);
+    expect(await endOf(session.run(inFile(file), quiet))).not.toEqual(first);
+    expect(await endOf(session.run(checked, quiet))).toEqual(first);
+    rmSync(file);
+    expect(await endOf(session.evaluate(checked, { 'medium.density': [1000] }, quiet))).toEqual(first);
+  });
+
+  test('looks in its own folder for a file that a later setting names', async () => {
+    const file = scratchPath('speed.raw');
+    writeSpeed(file, 1000);
+    const checked = await check(PLANE, { folder: dirname(file) });
+    const results = await session.run(checked, { ...quiet, set: { 'medium.speed': { file: basename(file) } } });
+    expect(results.fields).toEqual(['top']);
+  });
+
+  test('warns of a file that changes during its solve', async () => {
+    const file = scratchPath('speed.raw');
+    writeSpeed(file, 1000);
+    const { warnings } = await session.run(inFile(file), { ...quiet, onChoice: () => writeSpeed(file, 2000) });
+    expect(warnings.at(-1)).toContain('changed during the solve');
+  });
+});
+
+test('results whose folder another run has taken do not give its numbers', async () => {
+  const out = scratchPath();
+  const first = await session.run(cells(), { ...quiet, out });
+  await session.run(cells(), { ...quiet, out, force: true, set: { [DRIVE]: 0 } });
+  await expect(first.table('summary')).rejects.toThrow('replaced or removed');
+});
+
+test.each(['onChoice', 'onProgress'])('an error in %s cancels the call, which throws it', async (listener) => {
+  const error = new TypeError('enough');
+  const fail = () => {
+    throw error;
+  };
+  await expect(session.run(ENDLESS, { ...quiet, [listener]: fail })).rejects.toBe(error);
 });
 
 test('a cancelled call throws the reason, and the session goes on', async () => {
@@ -122,6 +175,13 @@ test('closing a session ends its calls', async () => {
 test.each([
   ['a key', () => session.run(cells({ durration: 1 })), /durration.*duration/s],
   ['an option', () => session.run(cells(), { output: 'x' }), /output.*no such option/s],
+  ['the options', () => session.run(cells(), 'cpu'), /object of options/],
+  ['an option of check', () => check(cells(), { settings: {} }), /settings: There is no such option/],
+  ['an option of a session', async () => new Session({ cores: 1 }), /cores: There is no such option/],
+  ['a live run without its listener', () => session.live(cells(), {}), /onFrame: Expected a function/],
+  ['an experiment that was not awaited', () => session.run(check(cells())), /await/],
+  ['the path of a point', () => session.evaluate(cells(), { amplitde: [1] }), /^points: The column.*"amplitude"\?$/],
+  ['a table without its name', async () => (await session.run(cells(), quiet)).table(), /Choose from: summary/],
   ['a value that JSON would lose', () => check(cells({ duration: NaN })), /duration.*finite number/s],
   ['an option that needs a folder', () => session.run(cells(), { force: true }), /Give "out" too/],
   [

@@ -1,9 +1,10 @@
 /** Opens a folder of results. Tables and fields are read when they are asked for. */
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { POINT, SUMMARY_FILE, type ResultColumn } from '../../core/experiment/model';
 import { messageOf, refuseSource } from '../../core/problem';
+import { EXPERIMENT_FILE } from '../../engine/store/names';
 import { statPlain } from '../../engine/store/inputs/plain-file';
 import { CsvFile, type CsvRow } from '../../engine/store/results/csv-file';
 import { contentsOf } from '../../engine/store/results/folder';
@@ -78,9 +79,16 @@ async function readLarge(path: string): Promise<Uint8Array> {
 
 /** `parts` are the folders that hold the tables: one, or each of a run's shards. */
 export function filesIn(parts: string[], files: string[], points: number): ResultFiles {
+  // Every run writes its experiment anew, so that file's time tells one run in a folder from the next.
+  const writtenAt = () => statSync(join(parts[0], EXPERIMENT_FILE), { throwIfNoEntry: false })?.mtimeMs;
+  const opened = writtenAt();
+  const checkSameRun = (): void => {
+    if (writtenAt() !== opened) refuseSource(parts[0], 'These results have since been replaced or removed.');
+  };
   return {
     files,
     async columns(name, only) {
+      checkSameRun();
       const { model, settings } = experimentOf(await readableIn(parts[0]));
       const declared = model.tables(settings).find(({ file }) => file === name)?.columns;
       const header = CsvFile.read(join(parts[0], name), (file) => file.header);
@@ -99,7 +107,10 @@ export function filesIn(parts: string[], files: string[], points: number): Resul
       }
       return collector.finish(points);
     },
-    bytes: (file) => readLarge(parts.map((part) => join(part, file)).find(existsSync) ?? join(parts[0], file)),
+    bytes(file) {
+      checkSameRun();
+      return readLarge(parts.map((part) => join(part, file)).find(existsSync) ?? join(parts[0], file));
+    },
   };
 }
 

@@ -4,7 +4,7 @@ import type { Failure } from '../../core/messages';
 import { quote, refuse, suggest } from '../../core/problem';
 import type { ChosenResolution } from '../../engine/store/record';
 import { typed } from '../errors';
-import type { NdArray } from '../load';
+import type { NdArray } from '../options';
 
 /** Whole numbers are an Int32Array, samples have the run's precision, and a missing number is NaN. */
 export type ColumnValues = Int32Array | Float32Array | Float64Array | string[];
@@ -61,20 +61,21 @@ export function resultsOf(facts: ResultFacts, source: ResultFiles): Results {
       refuse('', `There is no point ${quote(point)}. The points go from 0 to ${facts.points - 1}.`);
   };
 
-  async function table(given: string, point?: number): Promise<Columns> {
-    const name = given.replace(/\.csv$/, '');
-    if (!tables.includes(name)) refuse('', `There is no table ${quote(name)}. ${suggest(name, tables)}`);
+  async function table(given: unknown, point?: number): Promise<Columns> {
+    const name = String(given).replace(/\.csv$/, '');
+    if (!tables.includes(name)) refuse('', `There is no table ${quote(given)}. ${suggest(name, tables)}`);
     checkPoint(point);
     return source.columns(`${name}.csv`, point);
   }
 
-  async function field(name: string, given?: number): Promise<NdArray> {
+  async function field(named: unknown, given?: number): Promise<NdArray> {
+    const name = String(named);
     checkPoint(given);
     const point = given ?? 0;
     const failure =
       given === undefined && facts.points > 1 ? undefined : facts.failures.find((each) => each.point === point);
     if (failure) refuse('', `Point ${point} has no fields, since it ${failure.status}: ${failure.cause}.`);
-    if (!fields.includes(name)) refuse('', `There is no field ${quote(name)}. ${suggest(name, fields)}`);
+    if (!fields.includes(name)) refuse('', `There is no field ${quote(named)}. ${suggest(name, fields)}`);
     if (given === undefined && facts.points > 1)
       refuse('', `Each sweep point has its own field. Give a point, from 0 to ${facts.points - 1}.`);
     const file = [`fields/${name}.${point}.npy`, `fields/${name}.npy`].find((each) => source.files.includes(each));

@@ -1,6 +1,6 @@
 /** The API's calls, as the Python package makes them. docs/serve.md lists them. */
 import { RunError } from '../errors';
-import type { ExperimentInput } from '../load';
+import type { ExperimentInput, Points } from '../load';
 import type {
   AccuracyOptions,
   EstimateOptions,
@@ -10,7 +10,7 @@ import type {
   RunOptions,
 } from '../options';
 import type { Columns, Results } from '../results/results';
-import type { Points, Session } from '../session';
+import type { Session } from '../session';
 import { startPolledLive, type PolledLive, type PolledOptions } from './polled-live';
 import type { CallHandlers, Service } from './server';
 

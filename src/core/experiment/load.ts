@@ -27,6 +27,11 @@ export interface Loaded {
   warnings: Problem[];
 }
 
+export interface LoadedText extends Loaded {
+  /** The experiment with its settings applied, but before defaults, presets and materials are filled in. */
+  written: Json | undefined;
+}
+
 /** A value given outside the file. `source` names where, for messages. */
 export interface Setting {
   path: string;
@@ -159,7 +164,12 @@ function overruled({ axes, study }: Experiment, settings: Setting[]): Problem[] 
 }
 
 /** Reads and checks an experiment's text. Throws an `InputError` whose problems carry their lines. */
-export function loadWith(modelOf: ModelOf, text: string, settings: Setting[] = [], inputs: Inputs = NO_INPUTS): Loaded {
+export function loadWith(
+  modelOf: ModelOf,
+  text: string,
+  settings: Setting[] = [],
+  inputs: Inputs = NO_INPUTS,
+): LoadedText {
   const source = parseSource(text);
   const locate = (problem: Problem): Problem => {
     const setting = settings.find(({ path }) => `${problem.path}.`.startsWith(`${path}.`));
@@ -183,7 +193,7 @@ export function loadWith(modelOf: ModelOf, text: string, settings: Setting[] = [
       ...unusedAxes(envelopeOf(experiment)),
       ...overruled(experiment, settings),
     ];
-    return { experiment, launchGroups, warnings: all.map(locate) };
+    return { experiment, launchGroups, warnings: all.map(locate), written: raw };
   } catch (error) {
     throw error instanceof InputError ? new InputError(distinct(error.problems).map(locate)) : error;
   }

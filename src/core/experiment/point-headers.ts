@@ -47,7 +47,7 @@ function spellings({ units }: NumberField, text: string): string[] {
 }
 
 /** A header is a path, or an ending that only one path has, in any case. A unit may follow as `_nA` or `(nA)`. */
-export function headerReader({ schema, filled }: BaseExperiment, errorPath: string) {
+export function headerReader({ schema, filled }: BaseExperiment, errorPath: string, advice = '') {
   const fields = new Map(numbersWithin(schema, filled, ''));
   const paths = [...fields.keys()];
   const tests = [
@@ -83,7 +83,7 @@ export function headerReader({ schema, filled }: BaseExperiment, errorPath: stri
     const endings = [...new Set(paths.map((path) => path.split('.').slice(-depth).join('.')))];
     return refuse(
       errorPath,
-      `The column ${quote(header)} names no numeric key. ${suggest(name, endings)} Or give its path in "columns".`,
+      `The column ${quote(header)} names no numeric key. ${suggest(name, endings)} ${advice}`.trim(),
     );
   };
   return { readHeader, namesKey: (header: string): boolean => splitsOf(header).some(([name]) => pathsOf(name)) };

@@ -92,7 +92,7 @@ export function readListedPoints(
   const named = given.columns === undefined ? undefined : readColumns(given.columns, `${path}.columns`);
   const cacheKey = JSON.stringify(['points', named]);
   const { columns, lines } = readInput(inputs, file, at, cacheKey, (bytes) => readPoints(bytes, file, named));
-  const { readHeader, namesKey } = headerReader(base, at);
+  const { readHeader, namesKey } = headerReader(base, at, 'Or give its path in "columns".');
   const swept = sweptColumns(columns).filter(({ header, key }) => !named || (key ?? namesKey(header)));
   if (swept.length === 0 || swept.length > MAX_AXES)
     refuse(at, `Cannot use ${quote(file)}. Give it from 1 to ${MAX_AXES} columns, each headed with a path.`);
