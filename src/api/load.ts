@@ -5,7 +5,16 @@ import type { LoadedText, Setting } from '../core/experiment/load';
 import { nodeNounOf } from '../core/experiment/model';
 import { NPY } from '../core/files/binary/npy';
 import { loadExperiment } from '../core/models';
-import { describeProblem, InputError, messageOf, quote, refuse, refuseSource, type Problem } from '../core/problem';
+import {
+  describeProblem,
+  InputError,
+  messageOf,
+  quote,
+  refuse,
+  refuseSource,
+  suggest,
+  type Problem,
+} from '../core/problem';
 import { product } from '../core/product';
 import type { Json } from '../core/schema/fields';
 import { readExperimentFile } from '../engine/store/inputs/experiment';
@@ -123,22 +132,31 @@ export async function loadWithSettings(
   const inputs: InputSources = Object.fromEntries(
     Object.entries(files).map(([name, each]) => [name, bytesOf(name, each)]),
   );
+  const offered = Object.keys(files);
   if (experiment instanceof CheckedExperiment) {
-    if (given.length + Object.keys(files).length === 0) return experiment;
+    if (given.length + offered.length === 0) return experiment;
     // In the filled experiment, the values of a preset or a material would outlast a setting that names another.
     const text = JSON.stringify(experiment.loaded.written);
-    return loadText(text, given, { ...experiment.currentSources(), ...inputs }, folder ?? experiment.folder);
+    return loadText(text, given, { ...experiment.currentSources(), ...inputs }, offered, folder ?? experiment.folder);
   }
   if (typeof experiment !== 'string' && !(experiment instanceof URL))
-    return loadText(jsonText(experiment), given, inputs, folder);
+    return loadText(jsonText(experiment), given, inputs, offered, folder);
   if (experiment instanceof URL && experiment.protocol !== 'file:')
     refuseSource(experiment.href, 'Only a file: URL can be read. Save the experiment as a file.');
   const file = typeof experiment === 'string' ? experiment : fileURLToPath(experiment);
   const text = await readExperimentFile(file).catch((error: unknown) => Promise.reject(typed(error, file)));
-  return loadText(text, given, inputs, folder ?? dirname(file), file);
+  return loadText(text, given, inputs, offered, folder ?? dirname(file), file);
 }
 
-function loadText(text: string, settings: Setting[], given: InputSources, folder = '.', file?: string) {
+/** `offered` has the names of the files that this call brought. */
+function loadText(
+  text: string,
+  settings: Setting[],
+  given: InputSources,
+  offered: string[],
+  folder = '.',
+  file?: string,
+) {
   const found = new Map<string, string>();
   const locate = (name: string): string => {
     const path = resolve(folder, name);
@@ -147,7 +165,16 @@ function loadText(text: string, settings: Setting[], given: InputSources, folder
   };
   try {
     const loaded = loadExperiment(text, settings, inputsAt(given, locate));
-    const warnings = file ? loaded.warnings : loaded.warnings.map(withoutLine);
+    const named = [...loaded.experiment.files.values()];
+    // A mistyped name would let a file on disk stand in for the caller's data.
+    const unused = offered
+      .filter((name) => !named.includes(name))
+      .map((name) => ({
+        source: 'files',
+        path: '',
+        message: `The experiment does not read ${quote(name)}. ${named.length > 0 ? suggest(name, named) : ''}`.trim(),
+      }));
+    const warnings = [...(file ? loaded.warnings : loaded.warnings.map(withoutLine)), ...unused];
     const outside = file ? [...found.values()].flatMap((path) => outsidePath(file, path) ?? []) : [];
     const inputs = { ...given, ...Object.fromEntries(found) };
     return new CheckedExperiment({ ...loaded, warnings }, inputs, resolve(folder), file, [...new Set(outside)]);

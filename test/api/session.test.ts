@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { check, InputError, RunError, Session } from '../../src/api';
@@ -111,6 +111,23 @@ describe('a checked experiment', () => {
     expect(await endOf(session.run(checked, quiet))).toEqual(first);
     rmSync(file);
     expect(await endOf(session.evaluate(checked, { 'medium.density': [1000] }, quiet))).toEqual(first);
+  });
+
+  test('is checked afresh with a file that was replaced by one of the same size and date', async () => {
+    const file = scratchPath('speed.raw');
+    const runWith = (speed) => {
+      writeSpeed(file, speed);
+      utimesSync(file, 1e9, 1e9);
+      return endOf(session.run(inFile(file), quiet));
+    };
+    expect(await runWith(1000)).not.toEqual(await runWith(2000));
+  });
+
+  test('warns of an array whose name it does not read', async () => {
+    const file = scratchPath('speed.raw');
+    writeSpeed(file, 1000);
+    const { warnings } = await check(inFile(file), { files: { 'sped.raw': new Uint8Array(4) } });
+    expect(warnings.at(-1)).toContain('does not read "sped.raw"');
   });
 
   test('looks in its own folder for a file that a later setting names', async () => {

@@ -42,11 +42,12 @@ function readWhole(name: string, path: string, limit: FileLimit): Uint8Array {
   // Windows signs in to a host as soon as a path names it.
   if (/^[/\\]{2}|^[/\\]\?\?[/\\]/.test(name))
     throw new FileError('It names another machine or a device. Copy the file beside the experiment.');
-  const { size, mtimeMs } = statPlain(path);
+  const { size, mtimeMs, ctimeMs, ino } = statPlain(path);
   checkNotPrivate(name, path);
   checkSize(size, limit);
   checkSize(size, FORMATS.find((format) => isNamedAs(format, name))?.limit ?? LIMITS.array);
-  return recent.get([path, size, mtimeMs].join(' '), () => readStart(path, size));
+  // A copy may keep the size and the time of writing, but not the time of its last change of any kind.
+  return recent.get([path, size, mtimeMs, ctimeMs, ino].join(' '), () => readStart(path, size));
 }
 
 /** Each file is read once, so an experiment sees one version of it. */
