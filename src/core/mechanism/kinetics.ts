@@ -120,8 +120,11 @@ const prepared = new WeakMap<Gate, Map<string, PreparedGate>>();
 /** The search for singularities and overflow costs more than a short solve, so equal gates of later experiments share it. */
 const preparedByFormulas = new Memo<PreparedGate>(256);
 
-/** JSON would write -0 as 0. */
-const withSignedZero = (_: string, value: unknown): unknown => (Object.is(value, -0) ? '-0' : value);
+/** Writes a formula in prefix order, so that equal formulas and only those have equal texts. */
+function prefixForm(formula: Formula): string {
+  if (formula.kind === 'call') return `${formula.name}(${formula.args.map(prefixForm).join()})`;
+  return formula.kind === 'name' ? `$${formula.name}` : Object.is(formula.value, -0) ? '-0' : String(formula.value);
+}
 
 /**
  * Prepares a gate's formulas once for all points of an experiment, and again when one of their parameters first
@@ -137,7 +140,8 @@ function prepareGate(gate: Gate, path: string, scope: Scope, voltageRange: numbe
   const written = KEYS.flatMap((key) =>
     gate[key] ? [[key, withConstants(gate[key], `${path}.${key}`, scope)] as const] : [],
   );
-  const result = preparedByFormulas.get(JSON.stringify([written, gate.instant, voltageRange], withSignedZero), () => {
+  const texts = written.map(([key, formula]) => `${key}=${prefixForm(formula)}`);
+  const result = preparedByFormulas.get([...texts, gate.instant, voltageRange].join(';'), () => {
     const formulas = new Map(
       written.map(([key, formula]) => [key, avoidOverflow(removeSingularities(formula, 'v'), 'v', voltageRange)]),
     );

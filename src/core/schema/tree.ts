@@ -62,9 +62,7 @@ function merge(field: Field | undefined, base: Json | undefined, over: Json | un
   const baseForm = formOf(field, base);
   const overForm = formOf(field, over);
   const displaced = (overForm && overForm !== baseForm && baseForm) || [];
-  const keys = [...Object.keys(base), ...Object.keys(over)].filter(
-    (key) => !displaced.includes(key) || over[key] !== undefined,
-  );
+  const keys = Object.keys({ ...base, ...over }).filter((key) => !displaced.includes(key) || over[key] !== undefined);
   const fields = field ? childFields(field, base) : {};
   return Object.fromEntries(
     keys.map((key) => [key, merge(ownValue(fields, key), ownValue(base, key), ownValue(over, key))]),
