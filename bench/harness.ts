@@ -59,10 +59,15 @@ export interface WholeRun {
   summary: Record<string, number>;
 }
 
+/** Gives the cells of a results file, with its header. */
+export type RowsOf = (file: string) => string[][];
+
 interface RunOptions {
   threads?: number;
-  /** May read the result tables before they are removed. */
-  read?: (rowsOf: (file: string) => string[][]) => void;
+  /** The folder of another build of Spikewave, to run in place of this one. */
+  root?: string;
+  /** May read the results before they are removed. */
+  read?: (rowsOf: RowsOf, folder: string) => unknown;
 }
 
 /** In kB. On Linux, `maxRSS` is at least the parent's. */
@@ -76,7 +81,7 @@ const REPORT_PEAK = `data:text/javascript,import fs from "node:fs";process.on("e
 export function wholeRun(
   experiment: JsonObject,
   device: string,
-  { threads, read }: RunOptions = {},
+  { threads, root = ROOT, read }: RunOptions = {},
 ): Promise<WholeRun> {
   return withScratch(async (folder) => {
     const [file, out] = [join(folder, 'experiment.json'), join(folder, 'out')];
@@ -86,7 +91,7 @@ export function wholeRun(
     const { stdout } = await promisify(execFile)(process.execPath, [
       '--import',
       REPORT_PEAK,
-      join(ROOT, 'bin/spikewave.js'),
+      join(root, 'bin/spikewave.js'),
       ...args,
     ]);
     const processSeconds = (performance.now() - started) / 1000;
@@ -99,7 +104,7 @@ export function wholeRun(
         .map((row) => row.split(','));
     const { timings } = JSON.parse(textOf('run.json')) as { timings: { solveSeconds: number } };
     const [header, first] = rowsOf('summary.csv');
-    read?.(rowsOf);
+    await read?.(rowsOf, out);
     return {
       processSeconds,
       solveSeconds: timings.solveSeconds,

@@ -1,4 +1,4 @@
-/** Usage: npm run bench -- [SUITE…] [--device cpu|gpu] [--heat NAME]… */
+/** Usage: npm run bench -- [SUITE…] [--device cpu|gpu] [--heat NAME]… [--against FOLDER] */
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { channelsBench } from './channels';
@@ -11,6 +11,7 @@ import { evaluateBench } from './evaluate';
 import { filesBench } from './files';
 import { gpuBench } from './gpu';
 import { ROUNDS } from './harness';
+import { jobsBench } from './jobs/jobs';
 import { macrocellsBench } from './macrocells';
 import { memoryBench } from './memory';
 import { raceBench } from './race/race';
@@ -25,11 +26,16 @@ import { workbenchBench } from './workbench';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { device: { type: 'string', default: 'cpu' }, heat: { type: 'string', multiple: true } },
+  options: {
+    device: { type: 'string', default: 'cpu' },
+    heat: { type: 'string', multiple: true },
+    against: { type: 'string' },
+  },
 });
 
 const SUITES = new Map<string, (device: string) => Promise<void>>(
   Object.entries({
+    jobs: (device: string) => jobsBench(device, values.heat, values.against),
     race: (device: string) => raceBench(device, values.heat),
     cpu: cpuBench,
     gpu: gpuBench,

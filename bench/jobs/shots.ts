@@ -1,0 +1,96 @@
+/** A marine survey over folded layers, judged by the exact direct wave and by reciprocity. */
+import { join } from 'node:path';
+import { percentOff, type AnswerCheck, type BenchJob } from './job';
+import { pickRows } from './rows';
+
+const SHOTS = { from: 100, to: 9880, count: 64 };
+const RECEIVERS = 500;
+const SPACING = 20;
+const DEPTH = 40;
+const WATER_SPEED = 1500;
+const FREQUENCY = 6;
+const SAMPLE_INTERVAL = 0.004;
+const SAMPLES = 1501;
+/** The sea floor's echo reaches no receiver within these samples. */
+const DIRECT_SAMPLES = 150;
+/** These shots lie on receivers. */
+const RECIPROCAL_PAIRS = [
+  [0, 21],
+  [21, 42],
+  [42, 63],
+];
+
+/** Below 460 m of water, the speed rises in steps from 1,700 to 4,700 m/s. */
+const LAYERS = 'max(0, floor((y - 460 + 0.06*(x - 5000) + 150*sin(x/900)) / 280))';
+const EARTH = `${WATER_SPEED} + min(1, floor(y/460)) * min(3200, 200 + 300*${LAYERS})`;
+
+interface ShotTrace {
+  shot: number;
+  receiver: number;
+}
+
+const positionOf = (shot: number): number => SHOTS.from + ((SHOTS.to - SHOTS.from) * shot) / (SHOTS.count - 1);
+const receiverAt = (shot: number): number => Math.round(positionOf(shot) / SPACING);
+
+function ricker(time: number): number {
+  const square = (Math.PI * (FREQUENCY * time - 1.5)) ** 2;
+  return (1 - 2 * square) * Math.exp(-square);
+}
+
+/** The wavelet convolved with the Green's function of the plane, with the delay written as (r/c)·cosh u. */
+function freeWave(distance: number, time: number): number {
+  const du = 0.005;
+  let sum = 0;
+  for (let u = du / 2; u < 3; u += du) sum += ricker(time - (distance / WATER_SPEED) * Math.cosh(u));
+  return (sum * du) / (2 * Math.PI);
+}
+
+/** The free surface adds an image of the opposite sign. */
+function directWave({ shot, receiver }: ShotTrace): number[] {
+  const offset = Math.abs(receiver * SPACING - positionOf(shot));
+  return Array.from(
+    { length: DIRECT_SAMPLES },
+    (_, i) => freeWave(offset, i * SAMPLE_INTERVAL) - freeWave(Math.hypot(offset, 2 * DEPTH), i * SAMPLE_INTERVAL),
+  );
+}
+
+const rowsOfTrace = ({ shot, receiver }: ShotTrace): number[] =>
+  Array.from({ length: SAMPLES }, (_, i) => (shot * SAMPLES + i) * RECEIVERS + receiver);
+
+async function checkGathers(folder: string): Promise<AnswerCheck[]> {
+  const near = Array.from({ length: SHOTS.count }, (_, shot) => ({
+    shot,
+    receiver: receiverAt(shot) + (shot < SHOTS.count / 2 ? 10 : -10),
+  }));
+  const pairs = RECIPROCAL_PAIRS.map(([a, b]) => [
+    { shot: a, receiver: receiverAt(b) },
+    { shot: b, receiver: receiverAt(a) },
+  ]);
+  const wanted = [...near, ...pairs.flat()].flatMap(rowsOfTrace);
+  const { count, rows } = await pickRows(join(folder, 'probes/cable.csv'), wanted);
+  const valuesOf = (trace: ShotTrace): number[] => rowsOfTrace(trace).map((row) => Number(rows.get(row)?.at(-1)));
+  const direct = near.map((trace) => percentOff(valuesOf(trace), directWave(trace)));
+  const reciprocal = pairs.map(([there, back]) => percentOff(valuesOf(there), valuesOf(back)));
+  return [
+    { label: 'Rows missing or extra', error: Math.abs(count - SHOTS.count * SAMPLES * RECEIVERS), limit: 0 },
+    { label: 'Direct wave of every shot, % of its peak', error: Math.max(...direct), limit: 1 },
+    { label: 'Reciprocity over 3 km, % of the peak', error: Math.max(...reciprocal), limit: 0.1 },
+  ];
+}
+
+export const shots: BenchJob = {
+  title: '64 shots over a layered earth, with 500 receivers for 6 s',
+  experiment: {
+    model: 'wave',
+    order: 8,
+    grid: { points: [RECEIVERS, 174], spacing: SPACING },
+    medium: { speed: EARTH },
+    boundaries: { 'y-': 'soft' },
+    sources: { shot: { kind: 'point', position: [5000, DEPTH], signal: { kind: 'ricker', frequency: FREQUENCY } } },
+    probes: { cable: { kind: 'line', from: [0, DEPTH], to: [(RECEIVERS - 1) * SPACING, DEPTH], count: RECEIVERS } },
+    duration: (SAMPLES - 1) * SAMPLE_INTERVAL,
+    sampleInterval: SAMPLE_INTERVAL,
+    sweep: { 'sources.shot.position.0': SHOTS },
+  },
+  check: (_, folder) => checkGathers(folder),
+};

@@ -1,0 +1,98 @@
+/** A focused bowl through a plate of bone, to steady state, judged against the exact amplitude on its axis. */
+import { openResults } from '../../src/api';
+import { axialAmplitudes, type BowlScene } from '../references/bowl';
+import { percentOff, type BenchJob } from './job';
+
+const SCENE: BowlScene = {
+  frequency: 5e5,
+  amplitude: 6e4,
+  radius: 0.064,
+  diameter: 0.064,
+  water: { speed: 1500, density: 1000 },
+  plate: { speed: 2800, density: 1850, attenuation: 4, thickness: 0.0065 },
+};
+const LENGTH = 0.124;
+const WIDTH = 0.07;
+const BOWL_AT = 0.004;
+const PLATE_AT = 0.034;
+const AXIS = { from: 0.044, count: 161 };
+const WINDOW = [136e-6, 140e-6];
+
+const onAxis = (x: number): number[] => [x, WIDTH / 2, WIDTH / 2];
+
+let exactAmplitudes: number[] | undefined;
+
+function exact(): number[] {
+  const spacing = (LENGTH - AXIS.from) / (AXIS.count - 1);
+  const distances = Array.from({ length: AXIS.count }, (_, i) => AXIS.from + i * spacing - BOWL_AT);
+  return (exactAmplitudes ??= axialAmplitudes(SCENE, distances));
+}
+
+/** Fits a tone to each position's samples within the window, by least squares. */
+function fittedAmplitudes(rows: string[][]): number[] {
+  const sums = Array.from({ length: AXIS.count }, () => ({ cc: 0, cs: 0, ss: 0, pc: 0, ps: 0 }));
+  for (const [, time, index, pressure] of rows.filter((row) => Number(row[1]) >= WINDOW[0])) {
+    const phase = 2 * Math.PI * SCENE.frequency * Number(time);
+    const sum = sums[Number(index)];
+    sum.cc += Math.cos(phase) ** 2;
+    sum.cs += Math.cos(phase) * Math.sin(phase);
+    sum.ss += Math.sin(phase) ** 2;
+    sum.pc += Number(pressure) * Math.cos(phase);
+    sum.ps += Number(pressure) * Math.sin(phase);
+  }
+  return sums.map(({ cc, cs, ss, pc, ps }) => Math.hypot(pc * ss - ps * cs, ps * cc - pc * cs) / (cc * ss - cs * cs));
+}
+
+/** The greatest value of the map behind the plate. */
+async function focalPeak(folder: string): Promise<number> {
+  const { data, shape } = await (await openResults(folder)).field('beam');
+  let peak = 0;
+  for (let i = Math.ceil((shape[0] * AXIS.from) / LENGTH) * shape[1] * shape[2]; i < data.length; i++)
+    peak = Math.max(peak, data[i]);
+  return peak;
+}
+
+/** Without a spacing in mm, the grid and the order are left to Spikewave. `limit` is in percent of the peak. */
+export function skull(limit: number, spacing?: number): BenchJob {
+  const { frequency, amplitude, radius, diameter, water } = SCENE;
+  const { thickness, ...bone } = SCENE.plate;
+  return {
+    title: `A bowl at 500 kHz through 6.5 mm of bone, ${spacing ? `at ${spacing} mm and order 8` : 'with the grid left out'}`,
+    experiment: {
+      model: 'wave',
+      order: spacing && 8,
+      grid: { size: [LENGTH, WIDTH, WIDTH], spacing: spacing && `${spacing} mm` },
+      medium: {
+        ...water,
+        referenceFrequency: frequency,
+        regions: { bone: { shape: 'box', min: [PLATE_AT, 0, 0], max: [PLATE_AT + thickness, WIDTH, WIDTH], ...bone } },
+      },
+      sources: {
+        bowl: {
+          kind: 'bowl',
+          position: onAxis(BOWL_AT),
+          focus: onAxis(BOWL_AT + radius),
+          diameter,
+          signal: { kind: 'sine', frequency, amplitude },
+        },
+      },
+      probes: { axis: { kind: 'line', from: onAxis(AXIS.from), to: onAxis(LENGTH), count: AXIS.count } },
+      fields: { beam: { kind: 'peak' } },
+      record: { window: WINDOW },
+      duration: WINDOW[1],
+    },
+    check: async (rowsOf, folder) => [
+      {
+        label: 'Amplitude on the axis, % of the peak',
+        error: percentOff(fittedAmplitudes(rowsOf('probes/axis.csv')), exact()),
+        limit,
+      },
+      // The map's nodes may miss the axis, and its steps the crest.
+      {
+        label: 'Peak of the map, %',
+        error: percentOff([await focalPeak(folder)], [Math.max(...exact())]),
+        limit: limit + 2,
+      },
+    ],
+  };
+}
