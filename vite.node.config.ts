@@ -1,6 +1,6 @@
 import { defineConfig } from 'vite';
 
-const WORKERS = ['cpu-host', 'cpu-helper', 'gpu-host', 'writer', 'reader'];
+const WORKERS = ['cpu-host', 'cpu-helper', 'gpu-host', 'writer', 'printer', 'reader'];
 const product = {
   cli: 'src/cli/main.ts',
   api: 'src/api/index.ts',

@@ -7,6 +7,7 @@ import type { ResourceEstimate } from '../core/experiment/model';
 import type { RooflineCost } from '../core/profile/record';
 import type { CpuBackend } from './backend/cpu/backend';
 import type { GpuBackend } from './backend/gpu/backend';
+import type { PackedRows } from './rows';
 
 export type Backend = CpuBackend | GpuBackend;
 
@@ -21,7 +22,10 @@ export interface SolverLimits {
 
 /** Advances the points of one launch. A solver is created from a plan, and from a saved state if there is one. */
 export interface Solver<Plan, Batch, State> extends SolverLimits {
-  /** Starts a batch. Two may be under way at once; they finish in order. */
+  /**
+   * Starts a batch. Two may be under way at once; they finish in order. A batch's samples and events may be written
+   * over once the next batch but one has been started.
+   */
   advance(steps: number, withSnapshot: boolean): Promise<Batch>;
   /** Takes new values between batches. Returns false, having changed nothing, if the plan needs a new solver. */
   update(plan: Plan): boolean | Promise<boolean>;
@@ -73,15 +77,15 @@ export interface ProcessGroup {
 /** Receives a launch's results. */
 export interface Output {
   /** Takes the rows of each table, in order of point. */
-  rows(tables: Float64Array[]): void;
+  rows(tables: PackedRows[]): void;
   /** Appends to one of the model's array files. */
   bytes(file: string, bytes: Uint8Array): void;
 }
 
 /** Turns batches into rows of the model's tables. */
 export interface Recorder<Plan, Batch, State> {
-  /** Returns the rows of each table, one after another, in order of point. */
-  rows(batch: Batch): Float64Array[];
+  /** Returns the rows of each table, in order of point. They are valid until the next call. */
+  rows(batch: Batch): PackedRows[];
   /** The first step from this one on at which the recorder must read the solver's state, or Infinity. */
   nextStop(step: number): number;
   /** Reads the solver's state at such a step. No batch is under way. */

@@ -125,7 +125,7 @@ describe('damage costs work, and never a right result', () => {
   });
 
   test.each([
-    ['job.json', /"format": 1/, '"format": 2', /format 2, and this version .* reads format 1/],
+    ['job.json', /"format": 2/, '"format": 3', /format 3, and this version .* reads formats 1 and 2/],
     ['job.json', /$/, ' '.repeat(64e6), /job.json cannot be read.* 64 MB/],
     ['experiment.json', /0\.06/, '0.07', /experiment.json was changed/],
   ])('%s with another %s is refused', async (name, was, is, message) => {

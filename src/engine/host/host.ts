@@ -9,7 +9,7 @@ import type { Backend } from '../solver';
 import type { RpcChannel } from './channel';
 import { ProcessGroups } from './process-group/groups';
 import { measurePeaks } from './measure-peaks';
-import { measure, problemsOf, runLaunch } from './launch';
+import { measure, problemsOf, runLaunch, type LaunchListener } from './launch';
 import { LiveSession } from './live/session';
 import type { HostApi, HostEvents, LaunchPoints } from './protocol';
 
@@ -35,8 +35,9 @@ export function createHost(backend: () => Backend, events: HostEvents): HostApi 
       };
       const executor = request.group ? groups.executor(request.group) : undefined;
       const notice = (text: string): void => events.notice(job, text);
+      const spooled: LaunchListener['spooled'] = (extents) => events.spooled(job, extents);
       wanted.add(job);
-      return runLaunch(backend(), experiment, request, proceed, { executor, notice })
+      return runLaunch(backend(), experiment, request, proceed, { executor, notice, spooled })
         .catch(problemsOf)
         .finally(() => wanted.delete(job));
     },
@@ -78,6 +79,7 @@ export function serveHost(channel: RpcChannel, create: (events: HostEvents) => H
   const api = create({
     progress: (...args) => void engine.progress.asEvent(...args),
     notice: (...args) => void engine.notice.asEvent(...args),
+    spooled: (...args) => void engine.spooled.asEvent(...args),
     groupMessage: (message) => void engine.groupMessage.asEvent(message),
     frame: (frame) => void engine.frame.asEvent(frame),
     liveFailed: (message) => void engine.liveFailed.asEvent(message),

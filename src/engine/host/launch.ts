@@ -5,10 +5,11 @@ import type { Timing } from '../../core/experiment/timing';
 import { InputError, type Problem } from '../../core/problem';
 import type { DeviceRecord } from '../../core/profile/record';
 import { loadPhysics } from '../models';
+import type { PackedRows } from '../rows';
 import type { Backend, Output, Physics } from '../solver';
 import { chunksIn, savedIn, type Checkpoint } from '../store/checkpoint';
 import { MemoryOutput } from '../store/memory-output';
-import { SpoolWriter } from '../store/spool';
+import { SpoolWriter, type SpoolExtent } from '../store/spool';
 import { beginRecord, dropRecord, endRecord } from './records';
 import { onBehalfOf } from '../trace/timeline';
 import { Checkpointer } from './checkpointer';
@@ -23,12 +24,21 @@ export interface Executor {
   records(plan: Timing, steps: number): Promise<DeviceRecord[]>;
 }
 
+export interface LaunchListener {
+  notice: (message: string) => void;
+  /** Hears where the rows of a launch of one point lie so far. */
+  spooled: (extents: SpoolExtent[][]) => void;
+}
+
+/** A listener hears of new rows once they take this many bytes. */
+const ANNOUNCED_BYTES = 2 ** 21;
+
 /** Sets up one solver for the given points, with their rows going to `store`. */
 async function prepare(
   backend: Backend,
   experiment: Experiment,
   { points, resources }: LaunchGroup,
-  store: (rows: Float64Array[]) => void,
+  store: (rows: PackedRows[]) => void,
   physics: Physics,
   from?: Checkpoint,
 ) {
@@ -59,16 +69,23 @@ export async function runLaunch(
   experiment: Experiment,
   request: LaunchRequest,
   proceed: (share: number) => boolean,
-  { executor, notice = () => undefined }: { executor?: Executor; notice?: (message: string) => void } = {},
+  {
+    executor,
+    notice = () => undefined,
+    spooled = () => undefined,
+  }: Partial<LaunchListener> & { executor?: Executor } = {},
 ): Promise<LaunchResult | undefined> {
-  if (executor) return solve(backend, experiment, request, proceed, executor, notice);
+  const listener = { notice, spooled };
+  if (executor) return solve(backend, experiment, request, proceed, executor, listener);
   const physics = await loadPhysics(experiment);
   return onBehalfOf(request, () => {
     const record = beginRecord(backend, request.job);
     const records: Executor['records'] = async (plan, steps) => [
       await endRecord(backend, record, { physics, plan, steps }),
     ];
-    return solve(backend, experiment, request, proceed, { physics, records }, notice).finally(() => dropRecord(record));
+    return solve(backend, experiment, request, proceed, { physics, records }, listener).finally(() =>
+      dropRecord(record),
+    );
   });
 }
 
@@ -78,17 +95,23 @@ async function solve(
   request: LaunchRequest,
   proceed: (share: number) => boolean,
   executor: Executor,
-  notice: (message: string) => void,
+  { notice, spooled }: LaunchListener,
 ): Promise<LaunchResult | undefined> {
   const { timeline } = backend;
   const { points, spool } = request;
   const { physics } = executor;
-  const writer = new SpoolWriter(spool, experiment.model.tables(experiment.settings), points.length === 1);
+  const writer = new SpoolWriter(spool, experiment.model.tables(experiment.settings).length, points.length === 1);
   const checkpointer = timeline.during('setup', () => new Checkpointer(request, writer, notice));
   const { from, arrays } = checkpointer;
   const memory = request.hold && new MemoryOutput(request.hold);
+  let announced = 0;
   const output: Output = memory ?? {
-    rows: (tables) => writer.append(tables),
+    rows(tables) {
+      writer.append(tables);
+      if (points.length > 1 || writer.bytes < announced + ANNOUNCED_BYTES) return;
+      announced = writer.bytes;
+      spooled(writer.extents);
+    },
     bytes: (file, bytes) => arrays.write(file, bytes),
   };
   const { stepper, recorder } = await timeline.until('setup', () =>

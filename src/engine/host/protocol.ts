@@ -8,6 +8,7 @@ import type { Json } from '../../core/schema/fields';
 import type { Adapter } from '../backend/gpu/adapter';
 import type { InputSources } from '../store/inputs/disk';
 import type { LaunchResult } from '../store/launch';
+import type { SpoolExtent } from '../store/spool';
 
 /** The points that a host is to solve. */
 export interface LaunchPoints {
@@ -103,6 +104,8 @@ export interface HostEvents {
   /** Reports the share of its steps that the job's present launch has taken. */
   progress(job: number, share: number): void;
   notice(job: number, message: string): void;
+  /** Says where the rows of the job's present launch lie so far, if it has one point. */
+  spooled(job: number, extents: SpoolExtent[][]): void;
   groupMessage(message: GroupMessage): void;
   frame(frame: LiveFrame): void;
   liveFailed(message: string): void;

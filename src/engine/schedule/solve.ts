@@ -9,7 +9,7 @@ import { Estimator } from './estimate/estimator';
 import type { LaunchSettings } from './pool/device-handle';
 import { Scheduler } from './pool/scheduler';
 import type { SolveListener } from './pool/tally';
-import { WorkerHandle } from './pool/worker-handle';
+import { WorkerHandle, type WorkerContext } from './pool/worker-handle';
 
 /** Solves points on the chosen devices. Each device is a worker of the pool, unless they share a point as one worker. */
 export function solvePoints(
@@ -20,7 +20,13 @@ export function solvePoints(
   listener: SolveListener,
   checkpoints: Checkpoint[] = [],
 ): Promise<FinishedLaunch[]> {
-  const context = { devices: engine.devices, work, settings, notice: (message: string) => listener.notice(message) };
+  const context: WorkerContext = {
+    devices: engine.devices,
+    work,
+    settings,
+    notice: (message) => listener.notice(message),
+    spooled: (rows) => listener.spooled?.(rows),
+  };
   const estimator = Estimator.of(engine, work);
   const instances = instancesOf(engine.devices, devices);
   const memory = new MemoryLimits(work, instances);

@@ -1,6 +1,5 @@
 /** Makes the CSV files from the spool, in order of point. Its memory does not grow with the results. */
-import { closeSync, mkdirSync, openSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { axisValue, type Axis } from '../../core/experiment/axes';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { CsvStyle } from '../../core/messages';
@@ -8,21 +7,26 @@ import { SUMMARY_FILE, TIMINGS_FILE, withUnit, type ResultTable } from '../../co
 import type { StudyTable } from '../../core/study/study';
 import { CsvWriter } from './csv';
 import type { FinishedLaunch } from './launch';
-import { extentFile, ExtentReader } from './spool';
+import type { Printers } from './printers';
+import type { SpooledRows } from './spool';
+import { launchOfPoints } from './spool-reader';
+import { makeWayFor, TableWriter } from './table-writer';
 
-/** The extents that are open at once share this much buffer. */
-const READ_BYTES = 2 ** 24;
-const MOST_BUFFER_ROWS = 2 ** 14;
-const LEAST_BUFFER_ROWS = 16;
+const REPORTED_VALUES = 2 ** 20;
 
-export interface Assembly {
+/** The rows of a job's tables, and where their files go. */
+export interface TableAssembly {
   folder: string;
   style: CsvStyle;
+  tables: ResultTable[];
+  launches: SpooledRows[];
+}
+
+export interface Assembly extends TableAssembly {
   points: number;
   axes: Axis[];
   timeUnit: string;
   nodeNoun: string;
-  tables: ResultTable[];
   measures: string[];
   launches: FinishedLaunch[];
   study?: StudyTable;
@@ -45,61 +49,20 @@ export function assemblyOf(
 }
 
 /** Visits every point that ran, in order, with its launch and its index there. */
-function eachPoint(
-  { points, launches }: Assembly,
-  visit: (point: number, launch: number, index: number) => void,
-): void {
-  const launchOf = new Int32Array(points).fill(-1);
-  launches.forEach((launch, i) => launch.points.forEach((point) => (launchOf[point] = i)));
+function eachPoint({ launches }: Assembly, visit: (point: number, launch: number, index: number) => void): void {
   const seen = new Uint32Array(launches.length);
-  launchOf.forEach((launch, point) => {
+  launchOfPoints(launches).forEach((launch, point) => {
     if (launch >= 0) visit(point, launch, seen[launch]++);
   });
 }
 
 function writeCsv({ folder, style }: Assembly, file: string, header: string[], write: (csv: CsvWriter) => void): void {
-  mkdirSync(dirname(join(folder, file)), { recursive: true });
-  // The file of an earlier attempt may be hard-linked among the results, so it is removed and not written over.
-  rmSync(join(folder, file), { force: true });
+  makeWayFor(join(folder, file));
   const csv = new CsvWriter(join(folder, file), header, style);
   try {
     write(csv);
   } finally {
     csv.close();
-  }
-}
-
-function writeTable(assembly: Assembly, table: number, wrote: (values: number) => void): void {
-  const { file, columns } = assembly.tables[table];
-  const extents = assembly.launches.reduce((sum, launch) => sum + launch.extents[table].length, 0);
-  const bufferRows = Math.min(
-    Math.max(Math.floor(READ_BYTES / (8 * columns.length * extents)), LEAST_BUFFER_ROWS),
-    MOST_BUFFER_ROWS,
-  );
-  const descriptors = new Map<string, number>();
-  const readers = assembly.launches.map(({ spool, extents: all }) =>
-    all[table].map((extent) => {
-      const path = extentFile(spool, table, extent);
-      const descriptor = descriptors.get(path) ?? openSync(path, 'r');
-      descriptors.set(path, descriptor);
-      return new ExtentReader(descriptor, extent, columns.length, bufferRows);
-    }),
-  );
-  try {
-    writeCsv(
-      assembly,
-      file,
-      columns.map(({ name }) => name),
-      (csv) => {
-        const use = (values: Float64Array, from: number, to: number): void => {
-          csv.rows(columns, values, from, to);
-          wrote(to - from);
-        };
-        eachPoint(assembly, (point, launch) => readers[launch].forEach((reader) => reader.take(point, use)));
-      },
-    );
-  } finally {
-    descriptors.forEach((descriptor) => closeSync(descriptor));
   }
 }
 
@@ -159,24 +122,48 @@ function writeStudy(assembly: Assembly, { file, columns }: StudyTable): void {
   });
 }
 
-export const spooledValues = ({ tables, launches }: Assembly): number =>
+export const spooledValues = ({ tables, launches }: TableAssembly): number =>
   launches
     .flatMap(({ extents }) =>
       extents.flatMap((list, table) => list.map(({ rows }) => rows * tables[table].columns.length)),
     )
     .reduce((sum, values) => sum + values, 0);
 
-export function assembleResults(assembly: Assembly, report: (share: number) => void): void {
-  const { tables } = assembly;
-  const total = spooledValues(assembly);
-  let done = 0;
-  let reported = 0;
-  const wrote = (values: number): void => {
-    done += values;
-    if (done - reported > 2 ** 20) report((reported = done) / total);
-  };
-  tables.forEach((_, table) => writeTable(assembly, table, wrote));
-  writeSummary(assembly);
-  writeTimings(assembly);
-  if (assembly.study) writeStudy(assembly, assembly.study);
+export class Assembler {
+  private readonly writers = new Map<string, TableWriter>();
+
+  constructor(private readonly printers: Printers) {}
+
+  /** Writes the rows that a job of one point has so far. Whatever goes wrong here, `finish` meets again. */
+  async begin(assembly: TableAssembly): Promise<void> {
+    try {
+      await this.writeTables(assembly, () => undefined);
+    } catch {
+      // The disk may be full, and the solver needs it more.
+      for (const writer of this.writers.values()) writer.discard();
+    }
+  }
+
+  async finish(assembly: Assembly, report: (share: number) => void): Promise<void> {
+    const total = spooledValues(assembly);
+    let reported = 0;
+    await this.writeTables(assembly, (left) => {
+      if (total - left - reported > REPORTED_VALUES) report((reported = total - left) / total);
+    });
+    writeSummary(assembly);
+    writeTimings(assembly);
+    if (assembly.study) writeStudy(assembly, assembly.study);
+  }
+
+  /** `progressed` hears how many values are left to write. */
+  private async writeTables(assembly: TableAssembly, progressed: (left: number) => void): Promise<void> {
+    const { folder, style, tables, launches } = assembly;
+    let left = spooledValues(assembly);
+    this.printers.expect(left);
+    for (const [index, table] of tables.entries()) {
+      const writer = this.writers.get(table.file) ?? new TableWriter(folder, table, index, style);
+      this.writers.set(table.file, writer);
+      await writer.write(launches, this.printers, (values) => progressed((left -= values)));
+    }
+  }
 }

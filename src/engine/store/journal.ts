@@ -11,7 +11,7 @@ import { arraysOf } from './arrays';
 import type { FinishedLaunch } from './launch';
 import { CHECKPOINT_SUFFIX, checkpointAt, newCheckpoint, type Checkpoint } from './checkpoint';
 import { framesIn, writeFrame } from './frames';
-import { isSpoolName, SPOOL_NAME, spoolIsWhole } from './spool';
+import { hasWidth, isSpoolName, SPOOL_NAME, spoolIsWhole } from './spool';
 import type { WorkFolder } from './work';
 
 const JOURNAL_FILE = 'journal';
@@ -95,11 +95,10 @@ export const workDone = ({ launches, checkpoints }: Pick<JobHistory, 'launches' 
 /** Whether a launch has the measures and the columns that this release writes. */
 function hasColumns({ model, settings }: Experiment, { points, measures, extents }: FinishedLaunch): boolean {
   const tables = model.tables(settings);
-  const rowBytes = (table: number): number => Float64Array.BYTES_PER_ELEMENT * tables[table].columns.length;
   return (
     measures.length === points.length * model.measures(settings).length &&
     extents.length === tables.length &&
-    extents.every((list, table) => list.every(({ offset, end, rows }) => end - offset === rows * rowBytes(table)))
+    extents.every((list, table) => list.every((extent) => hasWidth(extent, tables[table].columns.length)))
   );
 }
 

@@ -13,7 +13,9 @@ import { jsonText } from './record';
 import { MANIFEST_FILE, writeWhole } from './work';
 
 /** The version of the formats of the manifest, the journal, the spool and the checkpoints together. */
-export const WORK_FORMAT = 1;
+export const WORK_FORMAT = 2;
+/** Format 1 differs only in that all its rows are plain float64s. */
+const READ_FORMATS = [1, WORK_FORMAT];
 
 const count = z.int().check(z.positive());
 const MANIFEST = z.object({
@@ -61,8 +63,11 @@ export function readManifest(work: string, source: string): Manifest {
   const json = readOr(source, MANIFEST_FILE, () =>
     z.looseObject({ format: z.number() }).parse(readRecordJson(join(work, MANIFEST_FILE))),
   );
-  if (json.format !== WORK_FORMAT)
-    throw unfit(source, `it has format ${json.format}, and this version of Spikewave reads format ${WORK_FORMAT}`);
+  if (!READ_FORMATS.includes(json.format))
+    throw unfit(
+      source,
+      `it has format ${json.format}, and this version of Spikewave reads formats ${READ_FORMATS.join(' and ')}`,
+    );
   return readOr(source, MANIFEST_FILE, () => MANIFEST.parse(json));
 }
 

@@ -1,6 +1,7 @@
 /** Holds a launch's rows and arrays in memory, for runs that write no folder. */
 import { formatScaled } from '../../core/format';
 import { refuse } from '../../core/problem';
+import { rowCount, unpackRows, type PackedRows } from '../rows';
 import type { Output } from '../solver';
 
 /** The most that one run's results may take in memory. They are copied on their way from the device. */
@@ -40,12 +41,11 @@ export class MemoryOutput implements Output {
     this.chunks = wanted.map(() => []);
   }
 
-  rows(tables: Float64Array[]): void {
+  rows(tables: PackedRows[]): void {
     tables.forEach((chunk, table) => {
       if (!this.wanted[table]) return;
-      checkHeldBytes((this.heldBytes += chunk.byteLength));
-      // The recorder may use its buffer again.
-      this.chunks[table].push(chunk.slice());
+      checkHeldBytes((this.heldBytes += Float64Array.BYTES_PER_ELEMENT * rowCount(chunk) * chunk.packing.codes.length));
+      this.chunks[table].push(unpackRows(chunk));
     });
   }
 

@@ -1,6 +1,7 @@
 /**
  * Prints numbers into bytes, with the fewest digits that read back as the same value and in the notation of `String`.
  * Each function takes the place to write at and the code of the decimal mark, and gives the place after the number.
+ * It may write over a few bytes past that place.
  * A value is named by its index, since passing a float to a function would allocate it.
  */
 const POWERS = Float64Array.from({ length: 56 }, (_, i) => Number(`1e${i}`));
@@ -14,6 +15,11 @@ const LARGEST = 39;
 const DECADES = Float64Array.from({ length: LARGEST - SMALLEST + 1 }, (_, i) => Number(`1e${i + SMALLEST}`));
 /** For each exponent of a float32, the last of `DECADES` that its values may reach. */
 const REACH = Uint8Array.from({ length: 255 }, (_, i) => Math.floor((i - 126) * Math.log10(2)) - SMALLEST);
+
+/** The four characters of each number below 10,000, with the first in the lowest byte. */
+const QUADS = new Uint32Array(1e4).map(
+  (_, i) => 0x30303030 + ((i / 1e3) | 0) + (((i / 100) % 10) << 8) + (((i / 10) % 10) << 16) + ((i % 10) << 24),
+);
 
 const single = new Float32Array(1);
 const bits = new Int32Array(single.buffer);
@@ -32,49 +38,56 @@ function countOf(digits: number): number {
   return digits < 1e8 ? 8 : digits < 1e9 ? 9 : 10;
 }
 
-/** Prints `count` digits, with the decimal mark before the last `places` of them if that is above 0. */
-function printDigits(
-  bytes: Uint8Array,
-  at: number,
-  digits: number,
-  count: number,
-  places: number,
-  mark: number,
-): number {
-  const end = at + count + (places > 0 ? 1 : 0);
-  const marked = places > 0 ? end - 1 - places : -1;
-  const zero = ZERO | 0;
-  for (let i = end - 1, rest = digits | 0; i >= at; i--) {
-    if (i === marked) bytes[i--] = mark;
-    const next = (rest / 10) | 0;
-    bytes[i] = (zero + rest - Math.imul(10, next)) | 0;
-    rest = next;
+/** Prints exactly `count` digits, with zeros in front. `digits` fits in 31 bits. */
+function printDigits(text: DataView, at: number, digits: number, count: number): number {
+  const end = at + count;
+  if (count <= 4) {
+    text.setUint32(at, QUADS[digits] >>> (32 - 8 * count), true);
+    return end;
   }
+  const upper = (digits / 1e4) | 0;
+  if (count <= 8) text.setUint32(at, QUADS[upper] >>> (64 - 8 * count), true);
+  else printDigits(text, at, upper, count - 4);
+  text.setUint32(end - 4, QUADS[digits - Math.imul(upper, 1e4)], true);
   return end;
 }
 
+/** Prints `digits` / 10^places with exactly `places` decimals, of which there is at least one. */
+function printFixed(text: DataView, at: number, digits: number, places: number, mark: number): number {
+  const whole = (digits / POWERS[places]) | 0;
+  at = printDigits(text, at, whole, countOf(whole));
+  text.setUint8(at, mark);
+  return printDigits(text, at + 1, (digits - whole * POWERS[places]) | 0, places);
+}
+
+/** Drops the zeros at the end of a number that has a decimal mark, and the mark if nothing else follows it. */
+function trimmed(text: DataView, end: number, mark: number): number {
+  while (text.getUint8(end - 1) === ZERO) end--;
+  return text.getUint8(end - 1) === mark ? end - 1 : end;
+}
+
 /** Prints `digits` / 10^places, where `digits` is above 0 and fits in 30 bits. */
-function printDecimal(bytes: Uint8Array, at: number, digits: number, places: number, mark: number): number {
-  for (; digits % 10 === 0; places--) digits = (digits / 10) | 0;
+function printDecimal(text: DataView, at: number, digits: number, places: number, mark: number): number {
   const count = countOf(digits);
   const decade = count - 1 - places;
   if (decade < -6 || decade > 20) {
-    at = printDigits(bytes, at, digits, count, count - 1, mark);
-    bytes[at] = E;
-    bytes[at + 1] = decade < 0 ? MINUS : PLUS;
-    return printDigits(bytes, at + 2, Math.abs(decade), countOf(Math.abs(decade)), 0, mark);
+    at =
+      count > 1 ? trimmed(text, printFixed(text, at, digits, count - 1, mark), mark) : printDigits(text, at, digits, 1);
+    text.setUint8(at, E);
+    text.setUint8(at + 1, decade < 0 ? MINUS : PLUS);
+    return printDigits(text, at + 2, Math.abs(decade), countOf(Math.abs(decade)));
   }
-  at = printDigits(bytes, at, digits, Math.max(count, places + 1), places, mark);
-  for (; places < 0; places++) bytes[at++] = ZERO;
-  return at;
+  if (places > 0) return trimmed(text, printFixed(text, at, digits, places, mark), mark);
+  at = printDigits(text, at, digits, count);
+  return places < 0 ? printDigits(text, at, 0, -places) : at;
 }
 
 /** NaN stands for a missing value, and is left out. */
-function printAny(bytes: Uint8Array, at: number, value: number, mark: number): number {
-  const text = Number.isNaN(value) ? '' : String(value);
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    bytes[at++] = code === POINT ? mark : code;
+function printAny(text: DataView, at: number, value: number, mark: number): number {
+  const characters = Number.isNaN(value) ? '' : String(value);
+  for (let i = 0; i < characters.length; i++) {
+    const code = characters.charCodeAt(i);
+    text.setUint8(at++, code === POINT ? mark : code);
   }
   return at;
 }
@@ -89,7 +102,7 @@ function upperHalf(value: number): number {
  * Prints a float64 from 1e-6 up to 1e8 that needs more than nine digits. It is scaled to 17 digits by Dekker's exact
  * product. Returns -1 in the rare case that is too close to call.
  */
-function printLong(bytes: Uint8Array, at: number, values: Float64Array, index: number, mark: number): number {
+function printLong(text: DataView, at: number, values: Float64Array, index: number, mark: number): number {
   const size = Math.abs(values[index]);
   const places = 8 - decadeOf(size);
   const power = POWERS[places + 8];
@@ -110,36 +123,42 @@ function printLong(bytes: Uint8Array, at: number, values: Float64Array, index: n
     const off = Math.abs(low - rest);
     if (Math.abs(off - reach) < 1e-6 || unit / 2 - off < 1e-6 || low <= 0 || low >= 1e8) return -1;
     if (off > reach) continue;
-    at = printDigits(bytes, at, high | 0, Math.max(9, places + 1), places, mark);
-    at = printDigits(bytes, at, low | 0, 8, 0, mark);
-    while (bytes[at - 1] === ZERO) at--;
-    return at;
+    return trimmed(text, printDigits(text, printFixed(text, at, high | 0, places, mark), low | 0, 8), mark);
   }
 }
 
-export function printFloat64(bytes: Uint8Array, at: number, values: Float64Array, index: number, mark: number): number {
+export function printFloat64(text: DataView, at: number, values: Float64Array, index: number, mark: number): number {
   const value = values[index];
   const size = Math.abs(value);
   const whole = size | 0;
   const start = value < 0 ? at + 1 : at;
-  bytes[at] = MINUS;
-  if (size === whole) return printDigits(bytes, start, whole, countOf(whole), 0, mark);
+  text.setUint8(at, MINUS);
+  if (size === whole) return printDigits(text, start, whole, countOf(whole));
   // Times and swept values are short decimals, which this finds faster than a general conversion.
   if (size >= 1e-14 && size < 1e9) {
     const places = 8 - decadeOf(size);
     const digits = (size * POWERS[places] + 0.5) | 0;
-    if (digits / POWERS[places] === size) return printDecimal(bytes, start, digits, places, mark);
+    if (digits / POWERS[places] === size) return printDecimal(text, start, digits, places, mark);
+    // Spike times are longer. No two decimals of 15 digits read back as the same float64.
+    if (size >= 1e-6 && size < 1e8) {
+      const long = Math.floor(size * POWERS[places + 6] + 0.5);
+      if (long / POWERS[places + 6] === size) {
+        const high = Math.floor(long / 1e6);
+        const end = printDigits(text, printFixed(text, start, high | 0, places, mark), (long - high * 1e6) | 0, 6);
+        return trimmed(text, end, mark);
+      }
+    }
   }
-  const end = size >= 1e-6 && size < 1e8 ? printLong(bytes, start, values, index, mark) : -1;
-  return end < 0 ? printAny(bytes, at, value, mark) : end;
+  const end = size >= 1e-6 && size < 1e8 ? printLong(text, start, values, index, mark) : -1;
+  return end < 0 ? printAny(text, at, value, mark) : end;
 }
 
 /** Tries from six significant digits, which every float32 carries, up to the nine that always suffice. */
-export function printFloat32(bytes: Uint8Array, at: number, values: Float64Array, index: number, mark: number): number {
+export function printFloat32(text: DataView, at: number, values: Float64Array, index: number, mark: number): number {
   const value = values[index];
   const size = Math.abs(value);
-  if (!(size > 0 && size < Infinity && Math.fround(size) === size)) return printFloat64(bytes, at, values, index, mark);
-  bytes[at] = MINUS;
+  if (!(size > 0 && size < Infinity && Math.fround(size) === size)) return printFloat64(text, at, values, index, mark);
+  text.setUint8(at, MINUS);
   const first = 5 - decadeOf(size);
   for (let places = first; ; places++) {
     const power = POWERS[Math.abs(places)];
@@ -147,6 +166,6 @@ export function printFloat32(bytes: Uint8Array, at: number, values: Float64Array
     const read = places < 0 ? digits * power : digits / power;
     const doubt = Math.abs(places) > EXACT ? read * DOUBT : 0;
     if (places === first + 3 || (Math.fround(read + doubt) === size && Math.fround(read - doubt) === size))
-      return printDecimal(bytes, value < 0 ? at + 1 : at, digits, places, mark);
+      return printDecimal(text, at + Number(value < 0), digits, places, mark);
   }
 }

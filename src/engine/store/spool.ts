@@ -1,11 +1,11 @@
 /**
- * Rows wait on disk until the CSV files are assembled. A spool file holds one table's rows as float64s,
- * in the order in which a device made them.
+ * Rows wait on disk until the CSV files are assembled. A spool file holds one table's packed rows, in the order in
+ * which a device made them.
  */
 import { randomBytes } from 'node:crypto';
-import { closeSync, fstatSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { ResultTable } from '../../core/experiment/model';
+import { plainPacking, recordBytes, rowCount, samePacking, type PackedRows, type Packing } from '../rows';
 
 /** A stretch of a spool file whose rows are in order of point. */
 export interface SpoolExtent {
@@ -15,6 +15,26 @@ export interface SpoolExtent {
   end: number;
   /** The name of the spool that holds the extent, if that is an earlier one than its launch's. */
   spool?: string;
+  /** Absent in work of format 1, whose rows are plain. */
+  packing?: Packing;
+}
+
+/** Says where the rows of a launch's points lie. */
+export interface SpooledRows {
+  points: Uint32Array;
+  spool: string;
+  /** The extents of each of the model's tables. */
+  extents: SpoolExtent[][];
+}
+
+export const packingOf = ({ packing }: SpoolExtent, width: number): Packing => packing ?? plainPacking(width);
+
+/** Whether an extent holds whole records of rows with this many columns. */
+export function hasWidth(extent: SpoolExtent, width: number): boolean {
+  const packing = packingOf(extent, width);
+  const records = extent.rows / packing.group;
+  const bytes = extent.end - extent.offset;
+  return packing.codes.length === width && Number.isInteger(records) && bytes === records * recordBytes(packing);
 }
 
 export const SPOOL_NAME = /^spool-[\da-f]+/;
@@ -47,15 +67,17 @@ export function spoolIsWhole(spool: string, extents: SpoolExtent[][]): boolean {
 /** Writes synchronously, so that a slow disk holds the solver back and nothing piles up in memory. */
 export class SpoolWriter {
   readonly extents: SpoolExtent[][];
+  /** The bytes appended so far. */
+  bytes = 0;
   private readonly files: ({ descriptor: number; size: number } | undefined)[] = [];
 
   /** The rows of a `singlePoint` are in order throughout, and need only one extent. */
   constructor(
     private readonly spool: string,
-    private readonly tables: ResultTable[],
+    tables: number,
     private readonly singlePoint: boolean,
   ) {
-    this.extents = tables.map(() => []);
+    this.extents = Array.from({ length: tables }, () => []);
   }
 
   /** Begins with the rows of an earlier spool, which stay where they are. */
@@ -69,19 +91,21 @@ export class SpoolWriter {
     return this.files.flatMap((file, table) => (file ? spoolFile(this.spool, table) : []));
   }
 
-  append(chunks: Float64Array[]): void {
+  append(chunks: PackedRows[]): void {
     chunks.forEach((chunk, table) => {
-      if (chunk.length === 0) return;
+      const { packing, bytes } = chunk;
+      if (bytes.length === 0) return;
       const file = (this.files[table] ??= this.open(table));
-      writeFileSync(file.descriptor, chunk);
-      const rows = chunk.length / this.tables[table].columns.length;
+      writeFileSync(file.descriptor, bytes);
+      this.bytes += bytes.length;
+      const rows = rowCount(chunk);
       const last = this.extents[table].at(-1);
       const offset = file.size;
-      const end = (file.size += chunk.byteLength);
-      if (last && !last.spool && this.singlePoint) {
-        last.rows = last.rows + rows;
+      const end = (file.size += bytes.length);
+      if (this.singlePoint && last?.packing && !last.spool && samePacking(last.packing, packing)) {
+        last.rows += rows;
         last.end = end;
-      } else this.extents[table].push({ offset, rows, end });
+      } else this.extents[table].push({ offset, rows, end, packing });
     });
   }
 
@@ -92,53 +116,5 @@ export class SpoolWriter {
   private open(table: number): { descriptor: number; size: number } {
     const descriptor = openSync(spoolFile(this.spool, table), 'a');
     return { descriptor, size: fstatSync(descriptor).size };
-  }
-}
-
-const NO_ROWS = new Float64Array(0);
-
-/** Reads an extent through a buffer of a bounded size. */
-export class ExtentReader {
-  private buffer = NO_ROWS;
-  private at = 0;
-  private filled = 0;
-  private offset: number;
-  private unread: number;
-
-  constructor(
-    private readonly descriptor: number,
-    { offset, rows }: SpoolExtent,
-    private readonly width: number,
-    private readonly bufferRows: number,
-  ) {
-    this.offset = offset;
-    this.unread = rows;
-  }
-
-  /** Hands over the rows of a point, if they come next, as ranges of a buffer. */
-  take(point: number, use: (values: Float64Array, from: number, to: number) => void): void {
-    while (this.at < this.filled || this.refill()) {
-      const from = this.at;
-      while (this.at < this.filled && this.buffer[this.at] === point) this.at += this.width;
-      if (this.at === from) return;
-      use(this.buffer, from, this.at);
-    }
-  }
-
-  private refill(): boolean {
-    const rows = Math.min(this.unread, this.bufferRows);
-    if (rows === 0) {
-      this.buffer = NO_ROWS;
-      return false;
-    }
-    if (this.buffer === NO_ROWS) this.buffer = new Float64Array(rows * this.width);
-    this.at = 0;
-    this.filled = rows * this.width;
-    const bytes = 8 * this.filled;
-    if (readSync(this.descriptor, this.buffer, 0, bytes, this.offset) !== bytes)
-      throw new Error('A spool file was cut short.');
-    this.offset += bytes;
-    this.unread -= rows;
-    return true;
   }
 }

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { assembleResults, spooledValues, type Assembly } from './assemble';
+import { ADDRESS_LIMIT } from '../system/memory';
+import { Assembler, spooledValues, type Assembly, type TableAssembly } from './assemble';
+import { Printers, WRITER_LIMITS } from './printers';
 
 /** This many values are written in a few milliseconds, which is less than a thread takes to start. */
 const FEW_VALUES = 2 ** 14;
@@ -10,42 +12,67 @@ const BYTES_A_VALUE = 8;
 /** The number of columns of summary.csv and timings.csv that are neither axes nor measures. */
 const COLUMNS_A_POINT = 9;
 
+export interface WriterSettings {
+  scripts: string;
+  /** The most threads that may print. */
+  threads: number;
+  expectedValues: number;
+}
+
+export type WriterRequest = { begin: TableAssembly } | { finish: Assembly };
+
 /** The engine's end of a writer thread. */
 export class Writer {
   private thread: { worker: Worker; failed: Promise<never> } | undefined;
-
+  /** A device that was given up may still report rows after the solve. */
+  private solving = true;
   private readonly few: number;
-  private readonly scripts: string;
+  private readonly settings: WriterSettings;
 
   /** If much output is expected, the thread starts now, so that it is ready when the solvers are done. */
-  constructor({ scripts, inProcess }: { scripts: string; inProcess: boolean }, expectedBytes: number) {
-    this.scripts = scripts;
+  constructor(
+    { scripts, inProcess, threads }: { scripts: string; inProcess: boolean; threads: number },
+    expectedBytes: number,
+  ) {
+    // A limited address space has room for the writer's own thread only.
+    this.settings = {
+      scripts,
+      threads: ADDRESS_LIMIT < Infinity ? 1 : threads,
+      expectedValues: expectedBytes / BYTES_A_VALUE,
+    };
     this.few = inProcess ? IN_PROCESS_VALUES : FEW_VALUES;
     if (expectedBytes > BYTES_A_VALUE * this.few) this.start();
   }
 
+  /** Starts on the rows that a job of one point has so far, while its solve goes on. */
+  begin(assembly: TableAssembly): void {
+    if (this.solving) (this.thread ?? this.start()).worker.postMessage({ begin: assembly } satisfies WriterRequest);
+  }
+
   async assemble(assembly: Assembly, report: (share: number) => void): Promise<void> {
+    this.solving = false;
     const { points, axes, measures } = assembly;
     const values = spooledValues(assembly) + points * (COLUMNS_A_POINT + axes.length + measures.length);
     if (values <= this.few) {
-      assembleResults(assembly, report);
-      return;
+      await this.close();
+      return new Assembler(new Printers(this.settings.scripts, 1)).finish(assembly, report);
     }
     const { worker, failed } = this.thread ?? this.start();
     await new Promise<void>((resolve, reject) => {
       failed.catch(reject);
       worker.on('message', (share: number | null) => (share === null ? resolve() : report(share)));
-      worker.postMessage(assembly);
+      worker.postMessage({ finish: assembly } satisfies WriterRequest);
     });
   }
 
   async close(): Promise<void> {
+    this.solving = false;
     await this.thread?.worker.terminate();
   }
 
   private start(): NonNullable<Writer['thread']> {
-    // The writer makes much short-lived garbage and keeps none, so a small young generation keeps its memory flat.
-    const worker = new Worker(join(this.scripts, 'writer.js'), { resourceLimits: { maxYoungGenerationSizeMb: 4 } });
+    const options = { workerData: this.settings, resourceLimits: WRITER_LIMITS };
+    const worker = new Worker(join(this.settings.scripts, 'writer.js'), options);
     const failed = new Promise<never>((_, reject) => worker.on('error', reject));
     failed.catch(() => undefined);
     return (this.thread = { worker, failed });

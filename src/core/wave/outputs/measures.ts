@@ -83,14 +83,17 @@ export class ProbeMeasures {
 
   /**
    * Adds the values of one time, from `from` up to `to`. A line probe is measured as a whole, but its frequency is that
-   * at its middle.
+   * at its middle. Returns the greatest magnitude among the values, or NaN if one of them is NaN.
    */
-  add(time: number, values: ArrayLike<number>, from: number, to: number): void {
+  add(time: number, values: ArrayLike<number>, from: number, to: number): number {
     let level = 0;
+    let { squares } = this;
     for (let i = from; i < to; i++) {
-      level = Math.max(level, Math.abs(values[i]));
-      this.squares += values[i] * values[i];
+      const size = Math.abs(values[i]);
+      if (size > level) level = size;
+      squares += size * size;
     }
+    this.squares = squares;
     const inSpectrum = (this.count / (to - from)) % this.spectrumEvery === 0;
     this.count += to - from;
     const { last } = this;
@@ -107,9 +110,11 @@ export class ProbeMeasures {
     last.time = time;
     last.before = last.level;
     last.level = level;
-    if (!inSpectrum) return;
-    if (this.filled === this.block.length) this.analyse();
-    this.block[this.filled++] = values[(from + to) >> 1];
+    if (inSpectrum) {
+      if (this.filled === this.block.length) this.analyse();
+      this.block[this.filled++] = values[(from + to) >> 1];
+    }
+    return Number.isNaN(squares) ? NaN : level;
   }
 
   /** Peak, RMS, arrival time and dominant frequency. The last two are NaN for silence. */

@@ -1,3 +1,4 @@
+import { Scratch } from '../../system/scratch';
 import type { GpuBackend } from './backend';
 
 export interface Range {
@@ -13,6 +14,7 @@ const TIMED_BYTES = 2 ** 16;
 export class Staging {
   private buffer: GPUBuffer | undefined;
   private size = 0;
+  private readonly scratch = new Scratch();
 
   constructor(private readonly backend: GpuBackend) {}
 
@@ -35,13 +37,27 @@ export class Staging {
   }
 
   /** Waits for the last submission, and gives the bytes of its ranges one after another. */
-  async read(): Promise<ArrayBuffer> {
+  read(): Promise<ArrayBuffer> {
+    return this.use((bytes) => bytes.slice(0));
+  }
+
+  /** The same, as floats in memory that the next such call writes over. */
+  readFloats(): Promise<Float32Array> {
+    return this.use((bytes) => {
+      const floats = new Float32Array(this.scratch.take(bytes.byteLength), 0, bytes.byteLength / 4);
+      floats.set(new Float32Array(bytes));
+      return floats;
+    });
+  }
+
+  /** The same, without a copy. The bytes are valid only within `take`. */
+  async use<T>(take: (bytes: ArrayBuffer) => T): Promise<T> {
     const { buffer, size } = this;
-    if (!buffer) return new ArrayBuffer(0);
+    if (!buffer) return take(new ArrayBuffer(0));
     await buffer.mapAsync(GPUMapMode.READ, 0, size);
-    const bytes = this.backend.timeline.during('transfer', () => buffer.getMappedRange(0, size).slice(0));
+    const taken = this.backend.timeline.during('transfer', () => take(buffer.getMappedRange(0, size)));
     buffer.unmap();
-    return bytes;
+    return taken;
   }
 
   destroy(): void {

@@ -1,6 +1,7 @@
 import type { NeuronPlan, PopulationPlan } from '../../../core/neuron/plan';
 import type { GpuBackend } from '../../backend/gpu/backend';
 import { Staging, type Range } from '../../backend/gpu/staging';
+import { Scratch } from '../../system/scratch';
 import {
   maxStepsOf,
   sameLayout,
@@ -24,6 +25,20 @@ const kernelKey = (population: PopulationPlan, { projections }: NeuronPlan): str
   return [structureOf(population), ...slots.map(({ values }) => typeof values)].join();
 };
 
+/** Reads the `Events` of kernels/neuron/batch.wgsl. */
+function eventsIn(bytes: ArrayBuffer, count: number, memory: Scratch): Float64Array {
+  const length = 3 * count;
+  const words = new Uint32Array(bytes, COUNTS_BYTES, length);
+  const floats = new Float32Array(bytes, COUNTS_BYTES, length);
+  const events = new Float64Array(memory.take(8 * length), 0, length);
+  for (let i = 0; i < length; i += 3) {
+    events[i] = words[i];
+    events[i + 1] = words[i + 1];
+    events[i + 2] = floats[i + 2];
+  }
+  return events;
+}
+
 /**
  * One dispatch takes a kernel through a whole batch, or in a network through an epoch. Batch k + 1 runs while batch k
  * is read back.
@@ -32,6 +47,7 @@ export class GpuSolver implements NeuronSolver {
   readonly grain = 1;
   readonly exchangeInterval = Infinity;
   private readonly staging: Staging[];
+  private readonly eventMemory = [new Scratch(), new Scratch()];
   private readonly snapshot: ReturnType<typeof snapshotLayout>;
   private readonly underWay: BatchRequest[] = [];
   private queue: Promise<unknown> = Promise.resolve();
@@ -146,26 +162,23 @@ export class GpuSolver implements NeuronSolver {
   private async collect(request: BatchRequest): Promise<NeuronBatch> {
     const { start, end, withSnapshot, parity } = request;
     const { buffers } = this;
-    const bytes = await this.staging[parity].read();
+    const { firstSample, sampleCount } = samplingOf(this.plan, start, end);
+    const { count, events, values } = await this.staging[parity].use((bytes) => {
+      const logged = new Uint32Array(bytes)[parity];
+      const fits = logged <= buffers.eventCapacity;
+      return {
+        count: logged,
+        events: eventsIn(bytes, fits ? logged : 0, this.eventMemory[parity]),
+        values: new Float32Array(bytes.slice(buffers.events.size)),
+      };
+    });
     this.backend.check();
-    const words = new Uint32Array(bytes);
-    const count = words[parity];
     if (count > buffers.eventCapacity) {
       buffers.growEvents(count);
       for (const again of this.underWay) this.submit(again);
       return this.collect(request);
     }
     this.underWay.shift();
-
-    const floats = new Float32Array(bytes);
-    const events = new Float64Array(3 * count);
-    for (let i = 0, at = COUNTS_BYTES / 4; i < events.length; i += 3, at += 3) {
-      events[i] = words[at];
-      events[i + 1] = words[at + 1];
-      events[i + 2] = floats[at + 2];
-    }
-    const { firstSample, sampleCount } = samplingOf(this.plan, start, end);
-    const values = floats.subarray(buffers.events.size / 4);
     const length = sampleCount * this.plan.sampleWidth;
     return {
       end,

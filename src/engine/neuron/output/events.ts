@@ -2,8 +2,12 @@
 import { clock } from '../../../core/experiment/timing';
 import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
 import type { NeuronPlan } from '../../../core/neuron/plan';
+import { range } from '../../../core/range';
+import { CODES, recordBytes, unpackRows, type PackedRows } from '../../rows';
+import { Scratch } from '../../system/scratch';
 import { firstLanesOf } from '../batch';
 import { DIVERGED } from '../program/spikes';
+import { SpikeSorter, type SpikeList } from './spike-sorter';
 
 /** A spike is a row of point, population, cell and time. Points are numbered within the launch. */
 export const SPIKE_WIDTH = 4;
@@ -16,43 +20,9 @@ export interface Divergence {
   cause: string;
 }
 
-/** Buckets up to this size are sorted by insertion. */
-const SMALL_BUCKET = 12;
-
-/** Sorts row indices by point, time and lane, with a bucket sort that has about one bucket for each row. */
-function sortedOrder(count: number, points: Uint32Array, times: Float64Array, lanes: Uint32Array): Uint32Array {
-  let earliest = Infinity;
-  let latest = 0;
-  let lastPoint = 0;
-  for (let i = 0; i < count; i++) {
-    earliest = Math.min(earliest, times[i]);
-    latest = Math.max(latest, times[i]);
-    lastPoint = Math.max(lastPoint, points[i]);
-  }
-  const each = Math.ceil(count / (lastPoint + 1));
-  const scale = (each - 1) / (latest - earliest || 1);
-  const buckets = new Uint32Array(count);
-  const ends = new Uint32Array(each * (lastPoint + 1) + 1);
-  for (let i = 0; i < count; i++)
-    ends[(buckets[i] = points[i] * each + Math.floor((times[i] - earliest) * scale)) + 1]++;
-  for (let bucket = 1; bucket < ends.length; bucket++) ends[bucket] += ends[bucket - 1];
-  const order = new Uint32Array(count);
-  for (let i = 0; i < count; i++) order[ends[buckets[i]]++] = i;
-
-  const compare = (a: number, b: number): number => times[a] - times[b] || lanes[a] - lanes[b];
-  for (let bucket = 0, from = 0; from < count; from = ends[bucket++]) {
-    if (ends[bucket] - from > SMALL_BUCKET) {
-      order.subarray(from, ends[bucket]).sort(compare);
-      continue;
-    }
-    for (let i = from + 1; i < ends[bucket]; i++) {
-      const row = order[i];
-      let k = i;
-      for (; k > from && compare(order[k - 1], row) > 0; k--) order[k] = order[k - 1];
-      order[k] = row;
-    }
-  }
-  return order;
+/** Does what `Math.round` does, without its branch, which a processor cannot predict. */
+function roundHalfUp(value: number): number {
+  return value >= 1 && value < 2 ** 52 ? Math.floor(value + 0.5) : Math.round(value);
 }
 
 export class EventReader {
@@ -61,6 +31,8 @@ export class EventReader {
   private readonly firstLanes: number[];
   /** A float32 spike time keeps the decimals that resolve 1e-7 of a step, which is all that it was computed with. */
   private readonly timeScale: number;
+  private readonly sorter = new SpikeSorter();
+  private readonly scratch = new Scratch();
 
   constructor(private readonly plan: NeuronPlan) {
     this.firstLanes = firstLanesOf(plan);
@@ -69,39 +41,61 @@ export class EventReader {
 
   /** Notes divergence, and returns the spikes between `fromStep` and it, sorted. */
   spikes(events: Float64Array, fromStep = 0): Float64Array {
-    const { populations, dt, precision } = this.plan;
-    const { diverged, timeScale } = this;
+    return unpackRows(this.packed(events, Uint32Array.from(range(this.plan.points)), fromStep));
+  }
+
+  /** The same as packed rows, which are valid until the next call. `points` has the numbers to give the launch's points. */
+  packed(events: Float64Array, points: Uint32Array, fromStep = 0): PackedRows {
     for (let at = 0; at < events.length; at += 3)
       if (events[at + 2] === DIVERGED) this.noteDivergence(events[at], events[at + 1]);
+    const list = this.sorter.list(events.length / 3);
+    const count = this.gather(events, fromStep, list);
+    return this.pack(this.sorter.sorted(list, count, points.length), count, points);
+  }
 
-    const most = events.length / 3;
-    const lanes = new Uint32Array(most);
-    const points = new Uint32Array(most);
-    const times = new Float64Array(most);
+  /** Lists the spikes that are kept, and returns their number. */
+  private gather(events: Float64Array, fromStep: number, { points, times, lanes }: SpikeList): number {
+    const { populations, dt } = this.plan;
+    const { diverged, timeScale } = this;
+    const isSweep = this.plan.points > 1;
+    const isSingle = this.plan.precision === 'f32';
+    const anyDiverged = diverged.size > 0;
     let count = 0;
     for (let at = 0; at < events.length; at += 3) {
-      if (events[at + 1] < fromStep) continue;
-      const lane = events[at];
-      const population = this.populationOf(lane);
-      const point = Math.floor(this.cellOf(lane, population) / populations[population].size);
-      if (diverged.size > 0 && events[at + 1] >= (diverged.get(point)?.step ?? Infinity)) continue;
-      const time = (events[at + 1] + events[at + 2]) * dt;
+      const lane = events[at] >>> 0;
+      const step = events[at + 1];
+      if (step < fromStep) continue;
+      let point = 0;
+      if (isSweep) {
+        const population = this.populationOf(lane);
+        point = Math.floor(this.cellOf(lane, population) / populations[population].size);
+      }
+      if (anyDiverged && step >= (diverged.get(point)?.step ?? Infinity)) continue;
+      const time = (step + events[at + 2]) * dt;
       lanes[count] = lane;
       points[count] = point;
-      times[count++] = precision === 'f32' ? Math.round(time * timeScale) / timeScale : time;
+      times[count++] = isSingle ? roundHalfUp(time * timeScale) / timeScale : time;
     }
+    return count;
+  }
 
-    const order = sortedOrder(count, points, times, lanes);
-    const rows = new Float64Array(SPIKE_WIDTH * count);
-    for (let i = 0, at = 0; i < count; i++) {
-      const from = order[i];
-      const population = this.populationOf(lanes[from]);
-      rows[at++] = points[from];
-      rows[at++] = population;
-      rows[at++] = this.cellOf(lanes[from], population) % populations[population].size;
-      rows[at++] = times[from];
+  /** A point or a population that is always the first takes no bytes. */
+  private pack({ points, times, lanes }: SpikeList, count: number, numbers: Uint32Array): PackedRows {
+    const { populations } = this.plan;
+    const hasPoint = numbers[numbers.length - 1] > 0;
+    const hasPopulation = populations.length > 1;
+    const codes = [hasPoint, hasPopulation].map((has) => (has ? CODES.u32 : CODES.zero)).join('');
+    const packing = { codes: codes + CODES.u32 + CODES.f64, shared: 1, group: 1 };
+    const size = recordBytes(packing);
+    const view = new DataView(this.scratch.take(count * size));
+    for (let i = 0, end = size; i < count; i++, end += size) {
+      const population = hasPopulation ? this.populationOf(lanes[i]) : 0;
+      if (hasPoint) view.setUint32(end - size, numbers[points[i]], true);
+      if (hasPopulation) view.setUint32(end - 16, population, true);
+      view.setUint32(end - 12, this.cellOf(lanes[i], population) - points[i] * populations[population].size, true);
+      view.setFloat64(end - 8, times[i], true);
     }
-    return rows;
+    return { packing, bytes: new Uint8Array(view.buffer, 0, count * size) };
   }
 
   private populationOf(lane: number): number {

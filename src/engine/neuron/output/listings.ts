@@ -5,6 +5,7 @@ import { commonValue, delaySteps } from '../../../core/neuron/network/projection
 import { wiringOf } from '../../../core/neuron/network/wiring';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { NeuronScope } from '../../../core/neuron/schema';
+import { plainRows, type PackedRows } from '../../rows';
 
 function namedCells({ settings, points }: NeuronScope): Float64Array {
   const cells = [...settings.populations.values()].flatMap(({ names = [] }, population) =>
@@ -40,10 +41,10 @@ function connections(scope: NeuronScope, { dt }: NeuronPlan): Float64Array {
 }
 
 /** Gives the rows of each of the two files that the experiment writes. */
-export function listings(scope: NeuronScope, plan: NeuronPlan): Float64Array[] {
+export function listings(scope: NeuronScope, plan: NeuronPlan): PackedRows[] {
   const names = namedCells(scope);
   return [
-    ...(names.length > 0 ? [names] : []),
-    ...(scope.settings.record.connections ? [connections(scope, plan)] : []),
+    ...(names.length > 0 ? [plainRows(names, 4)] : []),
+    ...(scope.settings.record.connections ? [plainRows(connections(scope, plan), 6)] : []),
   ];
 }

@@ -5,18 +5,20 @@ import type { NeuronPlan } from '../../../core/neuron/plan';
 import { planProbe, sampleIndex } from '../../../core/neuron/probes';
 import type { NeuronScope } from '../../../core/neuron/schema';
 import { probeTables, type NeuronProbeTable } from '../../../core/neuron/tables';
+import { CODES, NO_ROWS, recordBytes, type PackedRows } from '../../rows';
 import type { Recorder } from '../../solver';
+import { Scratch } from '../../system/scratch';
 import type { NeuronBatch, NeuronSolver, NeuronState } from '../batch';
-import { EventReader, SPIKE_WIDTH, type Divergence } from './events';
+import { EventReader, type Divergence } from './events';
 import { listings } from './listings';
 import { measure, MEASURED_VARIABLES } from './measures';
 
 /** Turns batches into the rows of the result tables. A point's rows stop where it diverged. */
 export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronState> {
   private readonly events: EventReader;
-  private readonly samplers: ((batch: NeuronBatch) => Float64Array)[];
+  private readonly samplers: ((batch: NeuronBatch) => PackedRows)[];
   /** The rows that are known before the run. They are emptied once they have been given. */
-  private listed: Float64Array[];
+  private listed: PackedRows[];
 
   constructor(
     private readonly scope: NeuronScope,
@@ -48,11 +50,10 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
     return Promise.resolve();
   }
 
-  rows(batch: NeuronBatch): Float64Array[] {
-    const spikes = this.events.spikes(batch.events);
-    for (let at = 0; at < spikes.length; at += SPIKE_WIDTH) spikes[at] = this.scope.points[spikes[at]];
+  rows(batch: NeuronBatch): PackedRows[] {
+    const spikes = this.events.packed(batch.events, this.scope.points);
     const { listed } = this;
-    this.listed = listed.map(() => new Float64Array());
+    this.listed = listed.map(() => NO_ROWS);
     return [
       ...(this.scope.settings.record.spikes ? [spikes] : []),
       ...this.samplers.map((sample) => sample(batch)),
@@ -70,35 +71,53 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
 
   restore([diverged]: Iterable<[number, Divergence][]>): void {
     for (const [point, divergence] of diverged) this.events.diverged.set(point, divergence);
-    this.listed = this.listed.map(() => new Float64Array());
+    this.listed = this.listed.map(() => NO_ROWS);
   }
 
-  private sampler({ columns, probes, byCell }: NeuronProbeTable): (batch: NeuronBatch) => Float64Array {
+  private sampler({ probes, byCell }: NeuronProbeTable): (batch: NeuronBatch) => PackedRows {
     const { plan, scope } = this;
 
     const sampled = probes.map((probe) => planProbe(scope, ...probe));
     const [{ cells: listed, target }] = sampled;
-    const cells = { count: listed?.length ?? sizeOf(scope, target), at: (i: number) => listed?.[i] ?? i };
+    const group = listed?.length ?? sizeOf(scope, target);
+    const numbers = byCell ? listed : undefined;
+    const cell = byCell ? (listed ? CODES.u32 : CODES.index) : '';
+    const packing = {
+      codes: CODES.u32 + CODES.f64 + cell + CODES[plan.precision].repeat(probes.length),
+      shared: 2,
+      group,
+    };
+    const size = recordBytes(packing);
+    const isSingle = plan.precision === 'f32';
+    const scratch = new Scratch();
     const indices = sampled.map((probe) => sampleIndex(plan.populations, probe));
     const timeOf = clock(plan.dt);
     return ({ firstSample, sampleCount, samples }) => {
-      const rows = new Float64Array(scope.points.length * sampleCount * cells.count * columns.length);
+      const view = new DataView(scratch.take(scope.points.length * sampleCount * size));
       let at = 0;
       scope.points.forEach((point, i) => {
         const lastStep = this.events.diverged.get(i)?.step ?? Infinity;
         for (let sample = 0; sample < sampleCount; sample++) {
           const step = stepOfSample(plan, firstSample + sample);
           if (step > lastStep) break;
-          const time = timeOf(step);
-          for (let cell = 0; cell < cells.count; cell++) {
-            rows[at++] = point;
-            rows[at++] = time;
-            if (byCell) rows[at++] = cells.at(cell);
-            for (const index of indices) rows[at++] = samples[sample * plan.sampleWidth + index(i, cell)];
+          view.setUint32(at, point, true);
+          view.setFloat64(at + 4, timeOf(step), true);
+          at += 12;
+          for (let row = 0; row < group; row++) {
+            if (numbers) {
+              view.setUint32(at, numbers[row], true);
+              at += 4;
+            }
+            for (const index of indices) {
+              const value = samples[sample * plan.sampleWidth + index(i, row)];
+              if (isSingle) view.setFloat32(at, value, true);
+              else view.setFloat64(at, value, true);
+              at += isSingle ? 4 : 8;
+            }
           }
         }
       });
-      return rows.subarray(0, at);
+      return { packing, bytes: new Uint8Array(view.buffer, 0, at) };
     };
   }
 }

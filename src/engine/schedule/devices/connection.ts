@@ -93,6 +93,7 @@ export class Connection extends EventEmitter<Events> {
     const events: HostEvents = {
       progress: (job, share) => this.emit('progress', job, share),
       notice: (job, message) => this.emit('notice', job, message),
+      spooled: (job, extents) => this.emit('spooled', job, extents),
       groupMessage: (message) => this.emit('groupMessage', message),
       frame: (frame) => this.emit('frame', frame),
       liveFailed: (message) => this.emit('liveFailed', message),

@@ -1,7 +1,7 @@
 /** Makes one attempt to take a job from wherever it stands to its results. New and resumed runs both come here. */
 import { version } from '../../../../package.json';
 import { estimate, trialWork } from '../../../core/experiment/estimate';
-import { keepingPoints } from '../../../core/experiment/launch-groups';
+import { keepingPoints, pointCount } from '../../../core/experiment/launch-groups';
 import type { Loaded } from '../../../core/experiment/load';
 import type { DeviceChoice, DeviceInfo, Failure, JobProgress, PointResults } from '../../../core/messages';
 import type { RunProfile } from '../../../core/profile/profile';
@@ -88,6 +88,7 @@ async function solve(
   loaded: Loaded,
   options: AttemptOptions,
   notices: Notices,
+  writer: Writer,
 ): Promise<JournalLaunch[]> {
   const { manifest, earlier, journal, choice } = attempt;
   const isLeft = new Uint8Array(loaded.experiment.points);
@@ -106,6 +107,10 @@ async function solve(
   const solving = performance.now();
   const finished = workDone({ ...earlier, checkpoints: [] });
   const before = workDone(earlier);
+  const folder = attempt.claim.work.path;
+  const tables = loaded.experiment.model.tables(loaded.experiment.settings);
+  // The rows of one point come in the order of their files, and a GPU leaves the cores free to print them.
+  const writesEarly = pointCount(loaded) === 1 && choice.devices.every(({ kind }) => kind === 'gpu');
   const listener: SolveListener = {
     signal: options.signal,
     progress(work) {
@@ -116,12 +121,15 @@ async function solve(
     finished: (launch) => journal.add({ ...toEntry(launch), notices: notices.takeNew() }),
     results: (results) => options.onResults?.(results),
     notice: notices.add,
+    spooled(rows) {
+      if (writesEarly) writer.begin({ folder, style: manifest.identity.csv, tables, launches: [rows] });
+    },
   };
   // Devices read the snapshot's copies of the input files, so that the results match the files that stand beside them.
   const settings = {
     ...attempt.snapshot,
     trials: loaded.experiment.trials,
-    folder: attempt.claim.work.path,
+    folder,
     checkpointSeconds: options.checkpointSeconds,
   };
   const launches = await solvePoints(engine, left, choice, settings, listener, earlier.checkpoints);
@@ -160,7 +168,7 @@ export async function runAttempt(engine: Engine, attempt: Attempt, options: Atte
       }));
     const loaded = study?.concluded ?? attempt.loaded;
     const work = study ? study.work + estimate(loaded).work : manifest.work;
-    const fresh = await solve(engine, attempt, loaded, options, notices);
+    const fresh = await solve(engine, attempt, loaded, options, notices, writer);
     const launches = [...earlier.launches, ...fresh];
     const used = devicesUsed(launches, choice);
     const seconds = (study?.seconds ?? 0) + Math.max(0, ...used.map(({ id }) => busySeconds(launchesOn(launches, id))));

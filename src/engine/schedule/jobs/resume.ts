@@ -18,6 +18,7 @@ import {
   checkSnapshot,
   readManifest,
   readSnapshot,
+  WORK_FORMAT,
   writeManifest,
   type Manifest,
   type Snapshot,
@@ -62,6 +63,7 @@ export function loadSnapshot({ experiment: json, inputs, identity }: Snapshot & 
  */
 const forThisRelease = (manifest: Manifest, loaded: Loaded, left: Loaded, { launches }: JobHistory): Manifest => ({
   ...manifest,
+  format: WORK_FORMAT,
   points: pointCount(loaded),
   work: workDone({ launches, checkpoints: [] }) + estimate(left).work,
   warnings: [...new Set([...manifest.warnings, ...loaded.warnings.map(warningText)])],

@@ -13,7 +13,7 @@ import type { LaunchRequest } from '../../host/protocol';
 import type { LaunchResult } from '../../store/launch';
 import { arraysOf } from '../../store/arrays';
 import { checkpointAt, newCheckpoint, type Checkpoint } from '../../store/checkpoint';
-import { newSpool } from '../../store/spool';
+import { newSpool, type SpooledRows, type SpoolExtent } from '../../store/spool';
 import type { WorkChunk } from './worker-state';
 import { TICK, Watchdog } from './watchdog';
 
@@ -29,6 +29,12 @@ interface LedGroup {
   kind: string;
   /** Called in place of ending a silent device, since it may only be waiting for another rank. */
   silent: (cause: string) => void;
+}
+
+export interface DeviceListener {
+  notice(message: string): void;
+  /** Hears where the rows of an unfinished launch of one point lie so far. The launch may yet fail. */
+  spooled?(rows: SpooledRows): void;
 }
 
 let nextJob = 0;
@@ -49,7 +55,7 @@ export class DeviceHandle {
     readonly instance: DeviceInstance,
     private readonly experiment: Experiment,
     private readonly settings: LaunchSettings,
-    private readonly notice: (message: string) => void,
+    private readonly listener: DeviceListener,
   ) {}
 
   get name(): string {
@@ -103,7 +109,10 @@ export class DeviceHandle {
       this.watchdog.heard(share);
       progressed(share);
     };
-    const notice = (of: number, message: string): void => void (of === job && this.notice(message));
+    const notice = (of: number, message: string): void => void (of === job && this.listener.notice(message));
+    const spooled = (of: number, extents: SpoolExtent[][]): void => {
+      if (of === job && purpose !== 'benchmark') this.listener.spooled?.({ points, spool, extents });
+    };
     const file = newCheckpoint(this.settings.folder);
     this.checkpoints = [...(writes ? [file] : []), ...(from ? [from.file] : [])];
     const checkpoint =
@@ -125,8 +134,9 @@ export class DeviceHandle {
         connection
           .on('progress', progress)
           .on('notice', notice)
+          .on('spooled', spooled)
           .api.launch({ ...this.settings, ...request })
-          .finally(() => connection.off('progress', progress).off('notice', notice)),
+          .finally(() => connection.off('progress', progress).off('notice', notice).off('spooled', spooled)),
       group?.silent,
     );
     if (Array.isArray(result)) throw new InputError(result);

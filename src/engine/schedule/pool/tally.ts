@@ -2,17 +2,17 @@
 import type { LaunchGroup } from '../../../core/experiment/launch-groups';
 import type { PointResults } from '../../../core/messages';
 import type { FinishedLaunch, LaunchResult } from '../../store/launch';
+import type { DeviceListener } from './device-handle';
 import type { WorkerHandle } from './worker-handle';
 import type { WorkerState } from './worker-state';
 
-export interface SolveListener {
+export interface SolveListener extends DeviceListener {
   signal: AbortSignal;
   /** Hears the node-steps that are done so far. */
   progress(work: number): void;
   /** Hears of a launch that has finished, before its arrays are moved into place. */
   finished(launch: FinishedLaunch): void;
   results(results: PointResults): void;
-  notice(message: string): void;
 }
 
 export const launchOf = (worker: WorkerHandle, { resources }: LaunchGroup, result: LaunchResult): FinishedLaunch => ({

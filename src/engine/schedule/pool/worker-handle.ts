@@ -9,16 +9,15 @@ import type { Devices } from '../devices/devices';
 import { MemoryLimits, refuseTooLarge, SURELY_FITS } from '../devices/free-memory';
 import type { DeviceInstance } from '../devices/instances';
 import type { RankEstimate } from '../estimate/estimator';
-import { DeviceHandle, type LaunchSettings } from './device-handle';
+import { DeviceHandle, type DeviceListener, type LaunchSettings } from './device-handle';
 import { GroupLaunch } from './group-launch';
 import type { WorkChunk } from './worker-state';
 
 /** What all workers of a job have in common. */
-export interface WorkerContext {
+export interface WorkerContext extends DeviceListener {
   devices: Devices;
   work: Workload;
   settings: LaunchSettings;
-  notice(message: string): void;
 }
 
 /** How a process group divides its point, and what is needed to divide it again. */
@@ -83,7 +82,7 @@ export class WorkerHandle {
 
   private newHandle(instance: DeviceInstance): DeviceHandle {
     const { work, settings } = this.context;
-    return new DeviceHandle(instance, work.experiment, settings, (message) => this.context.notice(message));
+    return new DeviceHandle(instance, work.experiment, settings, this.context);
   }
 
   private divide(offered: RankEstimate[], mode: SharingMode, mustFit = false): void {

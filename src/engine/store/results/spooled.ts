@@ -1,14 +1,15 @@
 /** Reads the finished points of an unfinished run from its spool. The run may still be under way. */
-import { closeSync, mkdirSync, mkdtempSync, openSync, readSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { ResultTable } from '../../../core/experiment/model';
 import { CsvWriter } from '../csv';
 import { historyIn, type JournalLaunch } from '../journal';
-import { extentFile, ExtentReader, spoolIsWhole, type SpoolExtent } from '../spool';
+import { Piece } from '../piece';
+import { spoolIsWhole } from '../spool';
+import { SpoolReader } from '../spool-reader';
 import type { TableFiles } from './csv-file';
 
-const BUFFER_ROWS = 2 ** 12;
 const KEPT_MS = 2000;
 
 /** A summary is asked for in chunks, so the journal is kept for a moment and read once for all of them. */
@@ -24,20 +25,6 @@ export function launchesIn(work: string): JournalLaunch[] {
   return recent.launches;
 }
 
-/** Finds the part of an extent from a point's first row on, by bisection. */
-function from(point: number, descriptor: number, extent: SpoolExtent, width: number): SpoolExtent {
-  const first = new Float64Array(1);
-  let low = 0;
-  let high = extent.rows;
-  while (low < high) {
-    const middle = Math.floor((low + high) / 2);
-    readSync(descriptor, first, 0, 8, extent.offset + 8 * width * middle);
-    if (first[0] < point) low = middle + 1;
-    else high = middle;
-  }
-  return { ...extent, offset: extent.offset + 8 * width * low, rows: extent.rows - low };
-}
-
 function writeTable(
   path: string,
   { columns }: ResultTable,
@@ -48,18 +35,13 @@ function writeTable(
   mkdirSync(dirname(path), { recursive: true });
   const names = columns.map(({ name }) => name);
   const csv = new CsvWriter(path, names, 'plain');
+  const reader = new SpoolReader([{ points: Uint32Array.of(point), spool, extents }], table, columns.length);
+  const piece = new Piece();
   try {
-    for (const extent of extents[table]) {
-      const descriptor = openSync(extentFile(spool, table, extent), 'r');
-      try {
-        const rest = from(point, descriptor, extent, columns.length);
-        const reader = new ExtentReader(descriptor, rest, columns.length, BUFFER_ROWS);
-        reader.take(point, (values, start, end) => csv.rows(columns, values, start, end));
-      } finally {
-        closeSync(descriptor);
-      }
-    }
+    reader.skipToFirstPoint();
+    while (reader.fill(piece)) for (const rows of piece.parts) csv.packed(columns, rows);
   } finally {
+    reader.close();
     csv.close();
   }
 }

@@ -11,6 +11,7 @@ import type { WavePlan } from '../../../core/wave/plan';
 import type { WaveScope } from '../../../core/wave/schema/experiment';
 import type { FieldMap } from '../../../core/wave/schema/outputs';
 import { mapWeightAt } from '../../../core/wave/scheme/scheme';
+import { NO_ROWS, plainRows, type PackedRows } from '../../rows';
 import type { Output } from '../../solver';
 import { HYPERSLAB_LENGTH, type Hyperslab } from '../method/hyperslab';
 import type { WaveSolver } from '../solver/solver';
@@ -95,7 +96,7 @@ export class FieldWriter {
         }
         if (wanted.table === undefined) continue;
         const rows = this.rowsOf(parts, hyperslab.lattice, isTimed(wanted.field) ? [clock(this.plan.dt)(step)] : []);
-        output.rows([...range(wanted.table).map(() => new Float64Array(0)), rows]);
+        output.rows([...range(wanted.table).map(() => NO_ROWS), rows]);
       }
     }
   }
@@ -124,10 +125,11 @@ export class FieldWriter {
     output.bytes(file, new Uint8Array(values.buffer, values.byteOffset, values.byteLength));
   }
 
-  private rowsOf(parts: { point: number; values: Floats }[], { first, count }: Lattice, time: number[]): Float64Array {
+  private rowsOf(parts: { point: number; values: Floats }[], { first, count }: Lattice, time: number[]): PackedRows {
     const placeOf = clock(this.plan.grid.spacing);
     const places = count.map((nodes, axis) => range(nodes, first[axis]).map(placeOf));
-    const rows = new Float64Array(parts.length * product(count) * (2 + time.length + count.length));
+    const width = 2 + time.length + count.length;
+    const rows = new Float64Array(parts.length * product(count) * width);
     let at = 0;
     for (const { point, values } of parts) {
       let next = 0;
@@ -138,6 +140,6 @@ export class FieldWriter {
         rows[at++] = values[next++];
       });
     }
-    return rows;
+    return plainRows(rows, width);
   }
 }

@@ -4,8 +4,10 @@ import type { Failure } from '../../../core/messages';
 /** The bound is finite, since a GPU need not keep NaN or infinity. */
 const BOUND = 1e36;
 
+export const isBounded = (size: number): boolean => size <= BOUND;
+
 export function overflows(values: ArrayLike<number>, from: number, to: number): boolean {
-  for (let i = from; i < to; i++) if (!(Math.abs(values[i]) <= BOUND)) return true;
+  for (let i = from; i < to; i++) if (!isBounded(Math.abs(values[i]))) return true;
   return false;
 }
 

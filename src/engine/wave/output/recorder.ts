@@ -2,19 +2,31 @@ import { present } from '../../../core/assert';
 import { pick, type Scope } from '../../../core/experiment/scope';
 import { clock, stepOfSample } from '../../../core/experiment/timing';
 import type { Failure } from '../../../core/messages';
+import { range } from '../../../core/range';
+import type { Floats } from '../../../core/wave/math/floats';
 import { ProbeMeasures, spectrumSamples, spectrumStride, type MeasureState } from '../../../core/wave/outputs/measures';
 import { probeTables, type WaveProbeTable } from '../../../core/wave/outputs/tables';
 import type { WavePlan } from '../../../core/wave/plan';
 import type { WaveSettings } from '../../../core/wave/schema/experiment';
+import { CODES, recordBytes, type PackedRows, type Packing } from '../../rows';
 import type { Output, Recorder } from '../../solver';
+import { Scratch } from '../../system/scratch';
 import type { WaveState } from '../decomposition/state';
 import type { WaveBatch, WaveSolver } from '../solver/solver';
 import { FieldWriter } from './fields';
-import { overflowAt, overflows } from './overflow';
+import { isBounded, overflowAt, overflows } from './overflow';
 
 interface Positions {
   from: number;
   to: number;
+}
+
+/** A table of probes. Each of its records holds the samples of one member at one time. */
+interface ProbeOutput {
+  packing: Packing;
+  /** The places of a record's values among a member's samples. */
+  places: Int32Array;
+  scratch: Scratch;
 }
 
 interface SavedMember {
@@ -22,11 +34,20 @@ interface SavedMember {
   probes: MeasureState[];
 }
 
+/** Copies samples into a record, and gives the place after them. Adding 0 gives every zero the same sign. */
+function copySamples(samples: Floats, base: number, places: Int32Array, view: DataView, at: number): number {
+  const { length } = places;
+  if (samples instanceof Float32Array)
+    for (let i = 0; i < length; i++, at += 4) view.setFloat32(at, samples[base + places[i]] + 0, true);
+  else for (let i = 0; i < length; i++, at += 8) view.setFloat64(at, samples[base + places[i]] + 0, true);
+  return at;
+}
+
 /** Records the probes, measures and fields of a launch. A point's rows stop where it diverged. */
 export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
   private readonly diverged = new Map<number, number>();
   private readonly positions = new Map<string, Positions>();
-  private readonly tables: WaveProbeTable[];
+  private readonly tables: ProbeOutput[];
   private readonly measured: (Positions & { measures: ProbeMeasures })[][];
   private readonly fields: FieldWriter;
   private readonly timeOf: (step: number) => number;
@@ -41,7 +62,7 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
     for (const [name, probe] of probes)
       this.positions.set(name, { from: width, to: (width += probe.kind === 'line' ? scope.shared(probe.count) : 1) });
     this.width = width;
-    this.tables = probeTables(scope.settings);
+    this.tables = probeTables(scope.settings).map((table) => this.outputOf(table));
     this.measured = plan.members.map((_, member) => {
       const spectrumEvery = spectrumStride(scope, member, plan.grid, plan.dt * plan.sampleEvery);
       return [...this.positions.values()].map((positions) => ({
@@ -74,7 +95,7 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
     return this.fields.write(solver, step, output);
   }
 
-  rows(batch: WaveBatch): Float64Array[] {
+  rows(batch: WaveBatch): PackedRows[] {
     const { plan, width } = this;
     const steps = Array.from({ length: width > 0 ? batch.sampleCount : 0 }, (_, i) =>
       stepOfSample(plan, batch.firstSample + i),
@@ -87,23 +108,19 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
       const count = this.measure(batch, member, steps, times);
       return count === steps.length ? written : written.filter((sample) => sample < count);
     });
-    return this.tables.map(({ columns, probes, byPosition }) => {
-      const positions = probes.map((name) => present(this.positions.get(name), name));
-      const count = positions[0].to - positions[0].from;
-      const rows = new Float64Array(finite.reduce((sum, samples) => sum + samples.length, 0) * count * columns.length);
+    const records = finite.reduce((sum, samples) => sum + samples.length, 0);
+    return this.tables.map(({ packing, places, scratch }) => {
+      const length = records * recordBytes(packing);
+      const view = new DataView(scratch.take(length));
       let at = 0;
       this.scope.points.forEach((point, member) => {
         for (const sample of finite[member]) {
-          const base = (sample * plan.members.length + member) * width;
-          for (let index = 0; index < count; index++) {
-            rows[at++] = point;
-            rows[at++] = times[sample];
-            if (byPosition) rows[at++] = index;
-            for (const { from } of positions) rows[at++] = batch.samples[base + from + index];
-          }
+          view.setUint32(at, point, true);
+          view.setFloat64(at + 4, times[sample], true);
+          at = copySamples(batch.samples, (sample * plan.members.length + member) * width, places, view, at + 12);
         }
       });
-      return rows;
+      return { packing, bytes: new Uint8Array(view.buffer, 0, length) };
     });
   }
 
@@ -127,6 +144,14 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
     }
   }
 
+  private outputOf({ probes, byPosition }: WaveProbeTable): ProbeOutput {
+    const positions = probes.map((name) => present(this.positions.get(name), name));
+    const places = Int32Array.from(positions.flatMap(({ from, to }) => range(to - from, from)));
+    const codes =
+      CODES.u32 + CODES.f64 + (byPosition ? CODES.index : '') + CODES[this.plan.precision].repeat(probes.length);
+    return { packing: { codes, shared: 2, group: places.length / probes.length }, places, scratch: new Scratch() };
+  }
+
   private diverge(member: number, step: number): void {
     if (!this.diverged.has(member)) this.diverged.set(member, step);
   }
@@ -137,13 +162,14 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
     const { members, window } = this.plan;
     for (let sample = 0; sample < steps.length; sample++) {
       const base = (sample * members.length + member) * this.width;
-      if (overflows(samples, base, base + this.width)) {
+      const measured = steps[sample] >= window[0] && steps[sample] <= window[1];
+      let finite = measured || !overflows(samples, base, base + this.width);
+      for (const { from, to, measures } of measured ? this.measured[member] : [])
+        finite &&= isBounded(measures.add(times[sample], samples, base + from, base + to));
+      if (!finite) {
         this.diverge(member, steps[sample]);
         return sample;
       }
-      if (steps[sample] < window[0] || steps[sample] > window[1]) continue;
-      for (const { from, to, measures } of this.measured[member])
-        measures.add(times[sample], samples, base + from, base + to);
     }
     return steps.length;
   }

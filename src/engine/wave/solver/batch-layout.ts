@@ -45,7 +45,12 @@ export function batchLayoutOf(plan: WavePlan, solvers: BlockSolver<unknown>[], m
   return { positionOfPartial, firstPartials, capacity: capacityOf(plan, length, Math.min(mostSteps, plan.steps)) };
 }
 
-/** Makes a batch by adding up the partial sums of each position. */
+function isIdentity(positions: Int32Array, width: number): boolean {
+  for (let i = 0; i < positions.length; i++) if (positions[i] !== i) return false;
+  return positions.length === width;
+}
+
+/** Makes a batch by adding up the partial sums of each position. Where each has only one, the batch is a view of them. */
 export function batchOf(
   plan: WavePlan,
   positionOfPartial: Int32Array,
@@ -55,13 +60,11 @@ export function batchOf(
 ): WaveBatch {
   const { first, count } = samplesIn(plan, start, end);
   const width = plan.members.length * plan.members[0].positions.length;
+  const batch = { end, firstSample: first, sampleCount: count };
+  if (plan.precision === 'f32' && partials instanceof Float32Array && isIdentity(positionOfPartial, width))
+    return { ...batch, samples: partials.subarray(0, count * width) };
   const sums = new Float64Array(count * width);
   for (let sample = 0, at = 0; sample < count; sample++)
     for (const position of positionOfPartial) sums[sample * width + position] += partials[at++];
-  return {
-    end,
-    firstSample: first,
-    sampleCount: count,
-    samples: plan.precision === 'f32' ? new Float32Array(sums) : sums,
-  };
+  return { ...batch, samples: plan.precision === 'f32' ? new Float32Array(sums) : sums };
 }

@@ -103,10 +103,11 @@ export class WaveGpuSolver implements WaveSolver {
       this.submit(staging, withSnapshot ? hyperslabsOf(plan) : [], end, sampled);
     });
     const batch = Promise.all([this.submitted, this.finished]).then(async () => {
-      const values = await this.collect(staging);
+      const values = await staging.readFloats();
+      this.backend.check();
       return {
         ...batchOf(plan, positionOfPartial, start, end, values),
-        snapshot: withSnapshot ? values.subarray(sampled) : undefined,
+        snapshot: withSnapshot ? values.slice(sampled) : undefined,
       };
     });
     this.finished = batch;

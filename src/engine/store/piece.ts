@@ -1,0 +1,37 @@
+import { samePacking, type PackedRows, type Packing } from '../rows';
+import { SharedBytes } from './shared-bytes';
+
+/** A piece is full at this many values, which make about 2 MB of text. */
+const PIECE_VALUES = 2 ** 18;
+
+/** Consecutive rows of a table, in memory that another thread can read. */
+export class Piece {
+  values = 0;
+  private readonly bytes = new SharedBytes();
+  private stretches: { packing: Packing; from: number; to: number }[] = [];
+
+  get parts(): PackedRows[] {
+    return this.stretches.map(({ packing, from, to }) => ({ packing, bytes: this.bytes.view(from, to) }));
+  }
+
+  clear(): void {
+    this.values = 0;
+    this.bytes.length = 0;
+    this.stretches = [];
+  }
+
+  /** The number of records that fill the piece. The last of them may reach past its end. */
+  roomFor({ codes, group }: Packing): number {
+    return Math.ceil((PIECE_VALUES - this.values) / (codes.length * group));
+  }
+
+  /** Appends the records that lie between two places of `source`. */
+  add(packing: Packing, records: number, source: Uint8Array, from: number, to: number): void {
+    const start = this.bytes.length;
+    this.bytes.append(source, from, to);
+    this.values += records * packing.group * packing.codes.length;
+    const last = this.stretches.at(-1);
+    if (last && samePacking(last.packing, packing)) last.to = this.bytes.length;
+    else this.stretches.push({ packing, from: start, to: this.bytes.length });
+  }
+}
