@@ -4,7 +4,7 @@
  */
 
 /** The spool stores these keys. */
-export interface Packing {
+export interface RowPacking {
   /** A letter of `CODES` for each column. */
   codes: string;
   /** The number of leading columns that a record holds once. The first of them is the point. */
@@ -14,7 +14,7 @@ export interface Packing {
 }
 
 export interface PackedRows {
-  packing: Packing;
+  packing: RowPacking;
   /** Whole records, in order of point. Numbers are little-endian. */
   bytes: Uint8Array;
 }
@@ -26,14 +26,14 @@ const BYTES: Record<string, number> = { 0: 0, n: 0, u: 4, f: 4, d: 8 };
 const bytesOf = (codes: string): number => codes.split('').reduce((sum, code) => sum + BYTES[code], 0);
 
 /** Gives NaN for an unknown code. */
-export const recordBytes = ({ codes, shared, group }: Packing): number =>
+export const recordBytes = ({ codes, shared, group }: RowPacking): number =>
   bytesOf(codes.slice(0, shared)) + group * bytesOf(codes.slice(shared));
 
-export const samePacking = (a: Packing, b: Packing): boolean =>
+export const samePacking = (a: RowPacking, b: RowPacking): boolean =>
   a === b || (a.codes === b.codes && a.shared === b.shared && a.group === b.group);
 
 /** Every value is a float64, and every row is a record. */
-export const plainPacking = (width: number): Packing => ({ codes: CODES.f64.repeat(width), shared: 1, group: 1 });
+export const plainPacking = (width: number): RowPacking => ({ codes: CODES.f64.repeat(width), shared: 1, group: 1 });
 
 export const plainRows = (values: Float64Array, width: number): PackedRows => ({
   packing: plainPacking(width),
@@ -55,7 +55,7 @@ function valueAt(view: DataView, at: number, code: string): number {
   return code === CODES.f64 ? view.getFloat64(at, true) : 0;
 }
 
-export const pointAt = (view: DataView, at: number, { codes }: Packing): number => valueAt(view, at, codes[0]);
+export const pointAt = (view: DataView, at: number, { codes }: RowPacking): number => valueAt(view, at, codes[0]);
 
 /** Gives `count` rows from row `first` on as float64s, one row after another. */
 export function unpackRows(

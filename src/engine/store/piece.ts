@@ -1,4 +1,4 @@
-import { samePacking, type PackedRows, type Packing } from '../rows';
+import { samePacking, type PackedRows, type RowPacking } from '../rows';
 import { SharedBytes } from './shared-bytes';
 
 /** A piece is full at this many values, which make about 2 MB of text. */
@@ -8,7 +8,7 @@ const PIECE_VALUES = 2 ** 18;
 export class Piece {
   values = 0;
   private readonly bytes = new SharedBytes();
-  private stretches: { packing: Packing; from: number; to: number }[] = [];
+  private stretches: { packing: RowPacking; from: number; to: number }[] = [];
 
   get parts(): PackedRows[] {
     return this.stretches.map(({ packing, from, to }) => ({ packing, bytes: this.bytes.view(from, to) }));
@@ -21,12 +21,12 @@ export class Piece {
   }
 
   /** The number of records that fill the piece. The last of them may reach past its end. */
-  roomFor({ codes, group }: Packing): number {
+  roomFor({ codes, group }: RowPacking): number {
     return Math.ceil((PIECE_VALUES - this.values) / (codes.length * group));
   }
 
   /** Appends the records that lie between two places of `source`. */
-  add(packing: Packing, records: number, source: Uint8Array, from: number, to: number): void {
+  add(packing: RowPacking, records: number, source: Uint8Array, from: number, to: number): void {
     const start = this.bytes.length;
     this.bytes.append(source, from, to);
     this.values += records * packing.group * packing.codes.length;

@@ -1,6 +1,6 @@
 /** Reads a table's rows from the spool in order of point, by merging its extents through a fixed amount of buffer. */
 import { closeSync, openSync, readSync } from 'node:fs';
-import { pointAt, recordBytes, viewOf, type Packing } from '../rows';
+import { pointAt, recordBytes, viewOf, type RowPacking } from '../rows';
 import { Scratch } from '../system/scratch';
 import type { Piece } from './piece';
 import { extentFile, hasWidth, packingOf, type SpooledRows, type SpoolExtent } from './spool';
@@ -36,7 +36,7 @@ class ExtentReader {
   constructor(
     private readonly descriptor: number,
     { offset, end }: SpoolExtent,
-    private readonly packing: Packing,
+    private readonly packing: RowPacking,
     private readonly bufferBytes: number,
     private readonly scratch: Scratch,
   ) {

@@ -5,7 +5,7 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, fstatSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { plainPacking, recordBytes, rowCount, samePacking, type PackedRows, type Packing } from '../rows';
+import { plainPacking, recordBytes, rowCount, samePacking, type PackedRows, type RowPacking } from '../rows';
 
 /** A stretch of a spool file whose rows are in order of point. */
 export interface SpoolExtent {
@@ -16,7 +16,7 @@ export interface SpoolExtent {
   /** The name of the spool that holds the extent, if that is an earlier one than its launch's. */
   spool?: string;
   /** Absent in work of format 1, whose rows are plain. */
-  packing?: Packing;
+  packing?: RowPacking;
 }
 
 /** Says where the rows of a launch's points lie. */
@@ -27,7 +27,7 @@ export interface SpooledRows {
   extents: SpoolExtent[][];
 }
 
-export const packingOf = ({ packing }: SpoolExtent, width: number): Packing => packing ?? plainPacking(width);
+export const packingOf = ({ packing }: SpoolExtent, width: number): RowPacking => packing ?? plainPacking(width);
 
 /** Whether an extent holds whole records of rows with this many columns. */
 export function hasWidth(extent: SpoolExtent, width: number): boolean {

@@ -8,7 +8,7 @@ import { ProbeMeasures, spectrumSamples, spectrumStride, type MeasureState } fro
 import { probeTables, type WaveProbeTable } from '../../../core/wave/outputs/tables';
 import type { WavePlan } from '../../../core/wave/plan';
 import type { WaveSettings } from '../../../core/wave/schema/experiment';
-import { CODES, recordBytes, type PackedRows, type Packing } from '../../rows';
+import { CODES, recordBytes, type PackedRows, type RowPacking } from '../../rows';
 import type { Output, Recorder } from '../../solver';
 import { Scratch } from '../../system/scratch';
 import type { WaveState } from '../decomposition/state';
@@ -23,7 +23,7 @@ interface Positions {
 
 /** A table of probes. Each of its records holds the samples of one member at one time. */
 interface ProbeOutput {
-  packing: Packing;
+  packing: RowPacking;
   /** The places of a record's values among a member's samples. */
   places: Int32Array;
   scratch: Scratch;
