@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { CPU, GPU, openEngine } from '../support/engine';
-import { relativeError, runWaves } from '../support/wave';
+import { relativeError, runWaves, waves } from '../support/wave';
 import { randomScene } from '../support/wave-scenes';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -31,6 +31,59 @@ test.each([
     expect((await runWaves(GPU, scene, { engine: tiled })).digests()).toEqual(single.digests());
   },
 );
+
+const head = (points) => ({
+  speed: 0.8,
+  attenuationPower: 0,
+  regions: {
+    bone: {
+      shape: 'box',
+      min: [3.3, 0, 0],
+      max: [6.6, points[1], points[2]],
+      speed: 1.1,
+      density: 1850,
+      attenuation: 0.002,
+    },
+    brain: { shape: 'box', min: [30, 0, 0], max: points, attenuation: 0.001 },
+  },
+});
+
+test.each([
+  { seed: 1, more: { boundaries: 'absorbing', fields: { peak: { kind: 'peak' }, rms: { kind: 'rms' } } } },
+  { seed: 9, more: { sweep: { 'medium.regions.bone.density': [1000, 1500] } } },
+])('scene $seed of a head gives the same bytes when its tiles are sorted by their physics', async ({ seed, more }) => {
+  const points = [44, 33, 37];
+  const scene = randomScene(seed, points, { steps: 24, record: { window: [3, 6] }, medium: head(points), ...more });
+  vi.stubEnv('SPIKEWAVE_TILES', 'off');
+  const whole = await runWaves(GPU, scene, { engine: plain });
+  vi.stubEnv('SPIKEWAVE_TILES', 'on');
+  expect((await runWaves(GPU, scene, { engine: tiled })).digests()).toEqual(whole.digests());
+});
+
+test('rows and planes that are copied hold what is computed for each of them', async () => {
+  const points = [60, 50, 20];
+  const run = (speed) =>
+    runWaves(CPU, randomScene(1, points, { order: 2, steps: 30, medium: { ...head(points), speed } }));
+  const copied = await run(0.8);
+  const computed = await run('0.8 + 0*(x + y + z)');
+  expect(relativeError(copied.field('last').values, computed.field('last').values)).toBeLessThan(1e-5);
+});
+
+test.each([
+  [[1100, 1000], '-3*sin(x/7)*cos(y/5)/(1 + y/900)'],
+  [[130, 20, 420], '2*exp(-((x - 60)^2 + (y - 8)^2 + 2*(z - 200)^2)/900)'],
+])('a GPU multiplies out the initial pressure of %j points, %s', async (points, pressure) => {
+  const scene = waves(points, {
+    steps: 1,
+    medium: { speed: 1 },
+    boundaries: 'rigid',
+    initial: { pressure },
+    fields: { last: { kind: 'snapshot' } },
+  });
+  const exact = await runWaves(CPU, scene);
+  const run = await runWaves(GPU, { ...scene, macrocells: points.map((_, axis) => (axis === 0 ? 2 : 1)) });
+  expect(relativeError(run.field('last').values, exact.field('last').values)).toBeLessThan(1e-6);
+});
 
 // Whole cache lines of one value are not read, so a line that a region enters must stop counting as homogeneous.
 test.each([[[150, 130]], [[12, 14, 100]]])(

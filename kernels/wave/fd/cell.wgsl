@@ -52,15 +52,29 @@ fn stiffnessAt(at: u32) -> vec4f {
   return medium[mediumAt + at];
 }
 
-// `at` counts vectors from the start of an array that covers the whole block.
+// A cell has three parts, of which a step may need only the first. `at` counts vectors from the start of an array that
+// covers the whole block.
+fn loadMotion(cell: ptr<function, Cell>, at: u32) { {{loadMotion}} }
+fn loadLoss(cell: ptr<function, Cell>, at: u32) { {{loadLoss}} }
+fn loadMaps(cell: ptr<function, Cell>, at: u32) { {{loadMaps}} }
+
+fn storeMotion(at: u32, cell: Cell) { {{storeMotion}} }
+fn storeLoss(at: u32, cell: Cell) { {{storeLoss}} }
+fn storeMaps(at: u32, cell: Cell) { {{storeMaps}} }
+
 fn loadCell(at: u32) -> Cell {
   var cell: Cell;
-{{load}}
+  loadMotion(&cell, at);
+  loadLoss(&cell, at);
+  loadMaps(&cell, at);
+  cell.stiffness = stiffnessAt(at);
   return cell;
 }
 
 fn storeCell(at: u32, cell: Cell) {
-{{store}}
+  storeMotion(at, cell);
+  storeLoss(at, cell);
+  storeMaps(at, cell);
 }
 
 // Adds a source's injection to the cells that `here` selects.

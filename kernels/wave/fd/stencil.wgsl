@@ -7,6 +7,8 @@ struct Step { stepFraction: f32, weight: f32 }
 @group(0) @binding(1) var<storage, read> now: array<vec4f>;
 @group(0) @binding(2) var<storage, read_write> next: array<vec4f>;
 
+{{tileAt}}
+
 var<private> pressureMember: u32;
 
 fn pressureVector(at: u32) -> vec4f { return now[pressureMember + at]; }
@@ -34,7 +36,13 @@ fn pressuresInRow(place: u32, at: u32) -> Stencil {
   return alongRow(row[0], row[1], row[2]);
 }
 
-fn densitiesAlong(dim: u32, at: u32, apart: u32) -> Stencil { return Stencil({{densitiesAlong}}); }
+fn densitiesAlong(tile: Tile, dim: u32, at: u32) -> Stencil {
+  let even = vec4f(tile.density);
+  if (EVEN) { return alongRow(even, even, even); }
+  if (dim == 2u) { return densityRow(at); }
+  let apart = VECTOR_STEPS[dim];
+  return Stencil({{densitiesAlong}});
+}
 
 fn along(slab: Slab, dim: u32, place: vec3u, cell: ptr<function, Cell>, pressure: Stencil, density: Stencil) {
   if (MAY_ABSORB[dim] == 1u && (MAY_BE_OPEN[dim] == 0u || inLayer(slab, place[dim]))) {
@@ -48,25 +56,30 @@ fn along(slab: Slab, dim: u32, place: vec3u, cell: ptr<function, Cell>, pressure
 
 @compute @workgroup_size(GROUP_SIZE)
 fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) local: u32) {
-  let tile = group.y * groups.x + group.x;
-  let member = tile / (TILES.x * TILES.y * TILES.z);
-  // Tiles go through all the planes of one band of rows before the next, so that the planes they share stay in cache.
-  let band = tile / (TILES.z * BAND * TILES.x);
-  let corner = vec3u(tile / (TILES.z * BAND), band * BAND + tile / TILES.z % BAND, tile) % TILES * TILE;
-  let within = corner + vec3u(local / (TILE.y * TILE.z), local / TILE.z, local) % TILE;
-  if (any(within >= ZONE) || member >= tables[MEMBERS]) { return; }
+  let tile = tileAt(group.y * groups.x + group.x);
+  let member = memberOf(ZONE, tile.number);
+  let within = withinZone(ZONE, tile.number, local);
+  if (any(within >= ZONE.size) || tile.number == NO_TILE) { return; }
   enterMember(member);
   pressureMember = member * (PRESSURE_LENGTH / 4u);
-  let place = within + select(vec3u(0), GAP, within >= GAP_AT);
+  let place = placeOf(ZONE, within);
   let at = ORIGIN / 4u + dot(place, VECTOR_STEPS);
+  let mapping = step.weight > 0;
 
-  var cell = loadCell(at);
+  var cell: Cell;
+  loadMotion(&cell, at);
+  if (tile.lossy != 0u) { loadLoss(&cell, at); }
+  if (mapping) { loadMaps(&cell, at); }
+  cell.stiffness = vec4f(tile.stiffness);
+  if (!LISTED) { cell.stiffness = stiffnessAt(at); } else if (tile.stiffness == 0) { cell.stiffness = medium[mediumAt + at]; }
   cell.pressure = pressureVector(at);
-  if (PLANES) { along(SLAB_0, 0u, place, &cell, acrossPlanes(place.x, at), densitiesAlong(0u, at, VECTOR_STEPS.x)); }
-  if (ROWS) { along(SLAB_1, 1u, place, &cell, acrossRows(place.y, at), densitiesAlong(1u, at, VECTOR_STEPS.y)); }
-  along(SLAB_2, 2u, place, &cell, pressuresInRow(place.z, at), densityRow(at));
+  if (PLANES) { along(SLAB_0, 0u, place, &cell, acrossPlanes(place.x, at), densitiesAlong(tile, 0u, at)); }
+  if (ROWS) { along(SLAB_1, 1u, place, &cell, acrossRows(place.y, at), densitiesAlong(tile, 1u, at)); }
+  along(SLAB_2, 2u, place, &cell, pressuresInRow(place.z, at), densitiesAlong(tile, 2u, at));
   setStepFraction(&cell, step.stepFraction);
   finish(&cell, step.weight);
-  storeCell(at, cell);
+  storeMotion(at, cell);
+  if (tile.lossy != 0u) { storeLoss(at, cell); }
+  if (mapping) { storeMaps(at, cell); }
   next[pressureMember + at] = cell.pressure;
 }

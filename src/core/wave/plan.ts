@@ -61,6 +61,8 @@ export interface WavePlan extends Timing, Pick<WaveResources, 'grid' | 'scheme' 
   channels: SourceChannel[];
   /** A key that is equal for plans with equal media. */
   mediaKey: string;
+  /** Whether the media stay as they are to the run's end. */
+  fixedMedium: boolean;
   /** The fields that a snapshot holds. */
   pictures: { field: WaveField; lattice: Lattice }[];
 }
@@ -213,6 +215,7 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
     members,
     channels,
     mediaKey,
+    fixedMedium: !watched && scope.experiment.changes.length === 0,
     pictures: [],
   };
 }

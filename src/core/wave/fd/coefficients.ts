@@ -13,7 +13,7 @@ import { DEFAULT_DENSITY } from '../schema/medium';
 import { fieldsOf, type SchemeField } from '../scheme/fields';
 import { courantLimit, relaxationGain, type Scheme } from '../scheme/scheme';
 import { CUT, type Lumps } from './homogenise/lumps';
-import { homogenise, type Tile } from './homogenise/tile';
+import { geometryFor, homogenise, varyingAxes, type Tile } from './homogenise/tile';
 
 /** The density of a closed link. kernels/wave/acoustics.eq tests for this value. */
 export const CLOSED = -(2 ** 40);
@@ -81,6 +81,10 @@ function stiffnessesOf(
   return peak;
 }
 
+/** The number of a cell's tile along an axis. A cell at an end or beyond it gets `cells - 1`, which no tile has. */
+const tileOf = ({ cells }: GridAxis, cell: number | undefined, size: number): number =>
+  cell !== undefined && cell > 0 && cell < cells - 1 ? Math.floor(cell / size) : cells - 1;
+
 type RowIndices = ReturnType<typeof rowOf>;
 
 export class Coefficients {
@@ -100,6 +104,9 @@ export class Coefficients {
   private readonly densityAxes: number[];
   private readonly tileSize: number;
   private readonly tiles = new Map<number, Tile | false>();
+  /** These cache `flatAxes` by tile, and `at` by the cell that stands for others. */
+  private readonly flat = new Map<number, boolean[]>();
+  private readonly shared = new Map<number, number[]>();
   private slab = 0;
   private readonly rows = new WeakMap<object, RowIndices>();
   private readonly run: { cells: Map<number, number[]>; at: Vector; values: Floats[] };
@@ -145,10 +152,51 @@ export class Coefficients {
   }
 
   /** The values at a grid node, which may lie beyond the sides. */
-  at(node: Vector): number[] {
-    const cells = node.map((x, i) => x + this.medium.grid.axes[i].before);
+  at(node: Vector): readonly number[] {
+    const { tileSize } = this;
+    const { axes } = this.medium.grid;
+    const cells = node.map((x, i) => x + axes[i].before);
+    const flat = this.flatAxes(cells);
+    if (!flat[cells.length - 1]) return this.inRun(cells);
+    // One cell of a tile stands for all that differ from it only along flat axes.
+    let key = 0;
+    for (let i = 0; i < cells.length; i++) {
+      const cell = cells[i];
+      if (cell < 0 || cell >= axes[i].cells) return this.inRun(cells);
+      key = key * axes[i].cells + (flat[i] ? Math.max(cell - (cell % tileSize), 1) : cell);
+    }
+    const values = this.shared.get(key) ?? this.inRun(cells);
+    this.shared.set(key, values);
+    return values;
+  }
+
+  /** One over the density of the link from a grid node to the next along an axis. */
+  conductanceAt(node: Vector, axis: number): number {
+    const density = this.scheme.density ? this.at(node)[this.fields.length - node.length + axis] : 1;
+    return 1 / Math.abs(density * this.densityUnit);
+  }
+
+  /**
+   * Counts the cells after a place, along an axis, that surely have the same values as it. Where the place has no cell
+   * on another axis, that holds for the whole of that axis.
+   */
+  alikeAfter(place: (number | undefined)[], axis: number): number {
+    const { tileSize } = this;
+    const cell = place[axis] ?? 0;
+    if (!this.flatAxes(place)[axis]) return 0;
+    return Math.min((Math.floor(cell / tileSize) + 1) * tileSize, this.medium.grid.axes[axis].cells - 1) - 1 - cell;
+  }
+
+  /** Frees the cached tiles that a traversal of the grid has passed, when it reaches this cell of its slowest axis. */
+  reach(cell: number): void {
+    const slab = Math.floor(cell / this.tileSize);
+    if (slab !== this.slab) this.tiles.clear();
+    this.slab = slab;
+  }
+
+  /** Callers ask for neighbours along a row in turn, so a run of them is computed at once. */
+  private inRun(cells: Vector): number[] {
     const axis = cells.length - 1;
-    // Callers ask for neighbours along a row in turn, so a run of them is computed at once.
     const first = RUN * Math.floor(cells[axis] / RUN);
     const { run } = this;
     const at = cells.with(axis, first);
@@ -160,17 +208,25 @@ export class Coefficients {
     return run.values.map((values) => values[cells[axis] - first]);
   }
 
-  /** One over the density of the link from a grid node to the next along an axis. */
-  conductanceAt(node: Vector, axis: number): number {
-    const density = this.scheme.density ? this.at(node)[this.fields.length - node.length + axis] : 1;
-    return 1 / Math.abs(density * this.densityUnit);
-  }
-
-  /** Frees the cached tiles that a traversal of the grid has passed, when it reaches this cell of its slowest axis. */
-  reach(cell: number): void {
-    const slab = Math.floor(cell / this.tileSize);
-    if (slab !== this.slab) this.tiles.clear();
-    this.slab = slab;
+  /**
+   * For each axis, whether the values stay the same along it within the tile of a place. A cell at an end may be fixed
+   * at 0 and has a folded link, so it counts as no cell, and the whole of its axis is examined.
+   */
+  private flatAxes(place: readonly (number | undefined)[]): boolean[] {
+    const { tileSize } = this;
+    const { axes } = this.medium.grid;
+    let key = 0;
+    for (let i = 0; i < axes.length; i++) key = key * axes[i].cells + tileOf(axes[i], place[i], tileSize);
+    const known = this.flat.get(key);
+    if (known) return known;
+    const tile = axes.map((axis, i) => tileOf(axis, place[i], tileSize));
+    const isWhole = (i: number): boolean => tile[i] === axes[i].cells - 1;
+    const low = axes.map(({ before }, i) => (isWhole(i) ? 0 : tile[i] * tileSize) - before);
+    const high = axes.map(({ before, cells }, i) => Math.min((tile[i] + 1) * tileSize, cells) - 1 - before);
+    const varying = varyingAxes(geometryFor(this.geometry, low, high, this.scheme));
+    const flat = axes.map((_, i) => !isWhole(i) && !varying.includes(i));
+    this.flat.set(key, flat);
+    return flat;
   }
 
   /** Writes the coefficients of the medium as sampled at each cell. */

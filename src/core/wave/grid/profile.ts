@@ -6,6 +6,7 @@ import { readArray, type DataArray } from '../../files/array';
 import { FileError } from '../../files/error';
 import { LIMITS } from '../../files/limits';
 import { compile, OPERATIONS } from '../../formula/evaluate';
+import { factorsOf } from '../../formula/separate';
 import { namesIn, type Formula } from '../../formula/tree';
 import { InputError, refuse } from '../../problem';
 import { AXES, type Quantity } from '../../schema/fields';
@@ -26,6 +27,8 @@ export interface SpatialProfile {
   bounds?: [number, number];
   /** The axes along which it varies. */
   axes: number[];
+  /** Splits a formula, if it can, into a factor that varies only along an axis and one that does not. Neither is checked. */
+  factors?: (axis: number) => SpatialProfile['at'][] | undefined;
 }
 
 export const isZero = ({ bounds }: SpatialProfile): boolean => bounds?.every((bound) => bound === 0) ?? false;
@@ -245,7 +248,9 @@ export function profileOf(scope: Scope, point: number, grid: Grid, quantity: Qua
       return value;
     };
     const axes = all.filter((axis) => namesIn(source.formula).includes(AXES[axis]));
-    return { quantity, along: formulaAlong(source.formula, grid.spacing, parameter), at: checkedAt, axes };
+    const factors: SpatialProfile['factors'] = (axis) =>
+      factorsOf(source.formula, AXES[axis], AXES)?.map((factor) => formulaAt(factor, grid.spacing, parameter));
+    return { quantity, along: formulaAlong(source.formula, grid.spacing, parameter), at: checkedAt, axes, factors };
   }
   if (source.kind !== 'file') return constantProfile(quantity, at(quantity));
 

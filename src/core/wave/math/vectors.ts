@@ -17,6 +17,12 @@ export function dot(a: Vector, b: Vector): number {
 
 export const norm = (a: Vector): number => Math.sqrt(dot(a, a));
 
+export function distanceBetween(a: Vector, b: Vector): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += (a[i] - b[i]) * (a[i] - b[i]);
+  return Math.sqrt(sum);
+}
+
 export const unitVectors = (dimensions: number): Vector[] =>
   range(dimensions).map((axis) => range(dimensions, 0, 0).with(axis, 1));
 

@@ -3,7 +3,18 @@ import type { ValueAt } from '../../experiment/scope';
 import { range } from '../../range';
 import type { Quantity } from '../../schema/fields';
 import type { Grid } from '../grid/grid';
-import { between, dot, frameOf, minus, moved, norm, scaled, type SurfaceFrame, type Vector } from '../math/vectors';
+import {
+  between,
+  distanceBetween,
+  dot,
+  frameOf,
+  minus,
+  moved,
+  norm,
+  scaled,
+  type SurfaceFrame,
+  type Vector,
+} from '../math/vectors';
 import type { WaveSource } from '../schema/sources';
 
 export interface SurfaceElement {
@@ -71,11 +82,13 @@ function bowl(bottom: Vector, focus: Vector, diameter: number): Surface {
     elements: single(bottom.length === 2 ? 2 * opening * radius : 2 * Math.PI * radius * depth),
     endless: false,
     rise: 1,
-    distance: (place) => Math.sqrt(place.reduce((sum, x, i) => sum + (x - focus[i]) ** 2, 0)) - radius,
-    normal: (place) => scaled(minus(place, focus), 1 / (norm(minus(place, focus)) || 1)),
-    foot: (place) => between(focus, place, radius / (norm(minus(place, focus)) || 1)),
+    distance: (place) => distanceBetween(place, focus) - radius,
+    normal: (place) => scaled(minus(place, focus), 1 / (distanceBetween(place, focus) || 1)),
+    foot: (place) => between(focus, place, radius / (distanceBetween(place, focus) || 1)),
     cover(foot, visit) {
-      const angle = Math.acos(Math.max(Math.min(dot(minus(foot, focus), outward) / radius, 1), -1));
+      let height = 0;
+      for (let i = 0; i < foot.length; i++) height += (foot[i] - focus[i]) * outward[i];
+      const angle = Math.acos(Math.max(Math.min(height / radius, 1), -1));
       visit(0, roundShare(angle * radius, opening * radius));
     },
   };
@@ -141,6 +154,6 @@ export function surfaceOf(
   return {
     ...flat(middle, frame.normal, radius),
     elements: single(axes.length === 2 ? 2 * radius : Math.PI * radius ** 2),
-    cover: (foot, visit) => visit(0, roundShare(norm(minus(foot, middle)), radius)),
+    cover: (foot, visit) => visit(0, roundShare(distanceBetween(foot, middle), radius)),
   };
 }

@@ -143,8 +143,6 @@ export class GpuBackend {
       const module = device.createShaderModule({
         code: `const WORKGROUP_SIZE = ${WORKGROUP_SIZE}u;\n${print()}`,
       });
-      const error = (await module.getCompilationInfo()).messages.find(({ type }) => type === 'error');
-      if (error) throw new Error(`The GPU could not compile the model: ${error.message}`);
       const layout = device.createBindGroupLayout({
         entries: bindings.map((type, binding) => ({
           binding,
@@ -157,7 +155,12 @@ export class GpuBackend {
         const compute = { module, entryPoint };
         return [entryPoint, await device.createComputePipelineAsync({ layout: shared, compute })] as const;
       });
-      return { layout, pipelines: Object.fromEntries(await Promise.all(pipelines)) };
+      // The pipelines are begun before any wait, so that the driver builds them while the caller does other work.
+      const built = Promise.all(pipelines);
+      const [info] = await Promise.all([module.getCompilationInfo(), built.catch(() => undefined)]);
+      const error = info.messages.find(({ type }) => type === 'error');
+      if (error) throw new Error(`The GPU could not compile the model: ${error.message}`);
+      return { layout, pipelines: Object.fromEntries(await built) };
     });
   }
 

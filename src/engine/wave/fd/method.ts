@@ -18,6 +18,7 @@ export const fdMethod: Method = {
   largestBytes: ({ grid, scheme }, held) =>
     4 * Math.max(...Object.values(layoutOf(grid, scheme, { own: held, held }, true).lengths)),
   canReuse: (before, after) =>
+    (!before.fixedMedium || (after.fixedMedium && before.mediaKey === after.mediaKey)) &&
     [sharesMedium, isDrivenLine, hasHomogeneousRegions].every((trait) => trait(before) === trait(after)),
   rooflineCost: fdRooflineCost,
   cpu: (backend, plan, block) => FdCpuBlock.create(backend, plan, block),

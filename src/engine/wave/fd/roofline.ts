@@ -12,6 +12,7 @@ import { tilingOf } from './cpu/tiling';
 import { Equations, type Neighbours } from './equations';
 import { hasHomogeneousRegions } from './gpu/homogeneous';
 import { lineTilingOf } from './gpu/line-tiling';
+import { isSorted } from './gpu/sorted';
 import { isTiled, PASS_STEPS } from './gpu/tiled';
 import { LAYER_STATE, layoutOf } from './layout';
 
@@ -38,6 +39,12 @@ function cellFlops({ grid, scheme, precision }: WavePlan, layers: number): numbe
   return flopsOf([state, ...absorbed.map((layer) => layer.state)].flatMap((nodes) => Object.values(nodes)));
 }
 
+/** The values that a step moves for a cell in a sorted tile of lossless fluid: its pressure, its rate and any maps. */
+function leastMoved({ scheme, grid, window: [from, to], steps }: WavePlan): number {
+  const share = Math.min(Math.max((to - from) / steps, 0), 1);
+  return 2 * (2 + share * fieldsOf(scheme, grid.axes.length, 'map').length);
+}
+
 const counted = new Memo<number[]>(32);
 
 export function fdRooflineCost(plan: WavePlan, backend: Backend): RooflineCost {
@@ -47,16 +54,17 @@ export function fdRooflineCost(plan: WavePlan, backend: Backend): RooflineCost {
   const cells = members * cellCount(grid);
   // A cell counts once for each layer that it lies in.
   const layered = grid.axes.reduce((sum, axis) => sum + (cells * (axis.before + axis.after)) / axis.cells, 0);
+  const layout = layoutOf(grid, scheme);
+  const homogeneous = backend.kind === 'gpu' && hasHomogeneousRegions(plan);
   const written = fieldsOf(scheme, grid.axes.length, 'field', 'state', 'map').length;
-  const skipped = Number(backend.kind === 'gpu' && hasHomogeneousRegions(plan));
-  const read = written + fieldsOf(scheme, grid.axes.length, 'medium', 'links').length - skipped;
-  const bytes = word * (cells * (read + written) + layered * 2 * LAYER_STATE.length);
+  const read = written + fieldsOf(scheme, grid.axes.length, 'medium', 'links').length - Number(homogeneous);
+  const moved = homogeneous && isSorted(plan, layout, members) ? leastMoved(plan) : read + written;
+  const bytes = word * (cells * moved + layered * 2 * LAYER_STATE.length);
   const [open, absorbing] = counted.get(JSON.stringify([scheme, grid.axes.length]), () =>
     [0, 1].map((layers) => cellFlops(plan, layers)),
   );
   const flops = cells * open + layered * (absorbing - open);
 
-  const layout = layoutOf(grid, scheme);
   if (backend.kind === 'gpu') {
     if (lineTilingOf(layout, members, backend.software)) return { bytes: 0, residentBytes: bytes, flops };
     return isTiled(layout, members, backend.software) ? { bytes, flops, reuse: PASS_STEPS } : { bytes, flops };

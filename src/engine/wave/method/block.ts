@@ -93,6 +93,17 @@ export function* positionsOf({ grid, members }: WavePlan, block: GridBlock): Gen
 export function imagesOf(grid: Grid, { held }: GridBlock): (cell: number) => number[][] {
   const shifts = grid.axes.map((axis, a) => shiftsOf(axis, held[a]));
   const sizes = sizesOf(held);
+  // A large source has a million cells, so the usual case makes no lists.
+  if (grid.axes.every(({ low }) => low !== 'periodic')) {
+    return (cell) => {
+      const place = placeOf(grid, cell);
+      for (let axis = 0; axis < place.length; axis++) {
+        place[axis] -= held[axis][0];
+        if (place[axis] < 0 || place[axis] >= sizes[axis]) return [];
+      }
+      return [place];
+    };
+  }
   return (cell) => {
     const images: number[][] = [];
     const along = placeOf(grid, cell).map((at, axis) =>

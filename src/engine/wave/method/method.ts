@@ -95,6 +95,8 @@ export interface GpuBlockSolver extends BlockSolver<GPUBuffer> {
   /** These yield the bytes of each upload, so that the solver can wait for the GPU to take them. */
   rasteriseInitial(plan: WavePlan): Iterable<number>;
   rasteriseMedia(plan: WavePlan): Iterable<number>;
+  /** Prepares whatever depends on a medium that never changes. Call this once, after the first `rasteriseMedia`. */
+  studyMedia?(): Promise<void>;
   /** Call this after `setWeights`. */
   bindBatch(shared: BatchBuffers<GPUBuffer>, records: GPUBuffer): void;
   /** Sets the state to 0 in solids. Call this after a new medium or a restored state. */

@@ -46,6 +46,20 @@ function hyperslabsCovering(field: WaveField, counts: number[]): Hyperslab[] {
   return hyperslabs;
 }
 
+/** Replaces each pressure by the peak that includes it. */
+function raisePeaks(pressures: Floats, peaks: Floats): void {
+  for (let i = 0; i < peaks.length; i++) {
+    const size = Math.abs(pressures[i]);
+    // `Math.max` is slow, and is needed only for a new peak or a NaN.
+    pressures[i] = size <= peaks[i] ? peaks[i] : Math.max(peaks[i], size);
+  }
+}
+
+/** Replaces each pressure by the mean square that includes it with this weight. */
+function addSquares(pressures: Floats, means: Floats, weight: number): void {
+  for (let i = 0; i < means.length; i++) pressures[i] = means[i] + weight * (pressures[i] ** 2 - means[i]);
+}
+
 export class FieldWriter {
   private readonly wanted: FieldOutput[];
 
@@ -107,9 +121,9 @@ export class FieldWriter {
     const weight = mapWeightAt(this.plan.window, this.plan.steps);
     if (hyperslab.field === 'pressure' || weight === 0) return values;
     const last = await solver.read({ ...hyperslab, field: 'pressure' });
-    return values.map((value, i) =>
-      hyperslab.field === 'peak' ? Math.max(value, Math.abs(last[i])) : value + weight * (last[i] ** 2 - value),
-    );
+    if (hyperslab.field === 'peak') raisePeaks(last, values);
+    else addSquares(last, values, weight);
+    return last;
   }
 
   private writeArray(

@@ -169,6 +169,7 @@ export class WaveGpuSolver implements WaveSolver {
         }
       }
     }
+    for (const solver of this.decomposition.solvers) await solver.studyMedia?.();
     if (state) this.restore(state);
     else this.clearSolids();
     await backend.device.queue.onSubmittedWorkDone();

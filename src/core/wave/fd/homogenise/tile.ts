@@ -93,6 +93,22 @@ export interface Tile {
   inner: [Vector, Vector];
 }
 
+/** A cut changes the nodes up to half the order away, and they depend on those up to this far from the cut. */
+const haloOf = ({ order }: Scheme): number => order / 2 + 3;
+
+/** The part of a geometry on which the nodes from `low` to `high` depend. */
+export const geometryFor = (whole: Geometry, low: Vector, high: Vector, scheme: Scheme): Geometry =>
+  whole.within(
+    low.map((x) => x - haloOf(scheme) - 1),
+    high.map((x) => x + haloOf(scheme) + 1),
+  );
+
+/** The axes along which a geometry's regions, or the properties within any region, change. */
+export function varyingAxes({ axes, medium }: Geometry): number[] {
+  const profiles = medium.strata.flatMap(({ speed, density, attenuation }) => [speed, density, attenuation]);
+  return [...axes, ...profiles.flatMap((profile) => profile?.axes ?? [])];
+}
+
 /**
  * Homogenises the nodes from `low` to `high`. Returns undefined if no region's edge affects them. See `stabilise` for
  * `bound`.
@@ -106,18 +122,13 @@ export function homogenise(
 ): Tile | undefined {
   const { medium } = whole;
   const { order } = scheme;
-  // A cut changes the nodes up to `spread` away, and they depend on those up to `halo` away.
   const spread = order / 2;
-  const halo = spread + 3;
+  const halo = haloOf(scheme);
   const from = low.map((x) => x - halo);
   const to = high.map((x) => x + halo);
-  const geometry = whole.within(
-    from.map((x) => x - 1),
-    to.map((x) => x + 1),
-  );
+  const geometry = geometryFor(whole, low, high, scheme);
   if (!geometry.isCut) return undefined;
-  const profiles = medium.strata.flatMap(({ speed, density, attenuation }) => [speed, density, attenuation]);
-  const varying = [...geometry.axes, ...profiles.flatMap((profile) => profile?.axes ?? [])];
+  const varying = varyingAxes(geometry);
   const isFlat = (axis: number): boolean => !varying.includes(axis);
 
   const voxels: Voxel[] = [];

@@ -122,6 +122,12 @@ export class FdCpuBlock extends CpuBlock<BufferName, FdLayout> implements CpuBlo
   }
 
   private write(member: number, pieces: Iterable<FdPiece>): void {
-    for (const { buffer, offset, values } of pieces) this.values.set(values, this.startOf(buffer, member, 0) + offset);
+    for (const piece of pieces) {
+      const start = this.startOf(piece.buffer, member, 0) + piece.offset;
+      if ('values' in piece) this.values.set(piece.values, start);
+      else
+        for (let at = start; at < start + piece.length; at += piece.period)
+          this.values.copyWithin(at, start - piece.period, start);
+    }
   }
 }

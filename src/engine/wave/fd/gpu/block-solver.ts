@@ -12,12 +12,14 @@ import { sampleSlot, type SampleRow } from '../../method/samples';
 import { weightTablesOf } from '../../method/weight-tables';
 import { addressingOf, cellArraysOf, selectionsOf } from '../arrays';
 import { layoutOf, type BufferName, type FdLayout } from '../layout';
-import { initialPieces, mediumPieces, type FdPiece } from '../rasterise';
-import { hasHomogeneousRegions, withHomogeneousLines } from './homogeneous';
+import { hasHomogeneousRegions } from './homogeneous';
+import { uploadInitial } from './initial';
 import { kernelsOf, type FdKernels } from './kernels';
 import { LineSteps } from './line';
+import { uploadMedia } from './medium';
 import { bindPass } from './passes';
 import { injectionsByVector } from './resident';
+import { SortedSteps } from './sorted';
 import { PASS_STEPS, TiledSteps } from './tiled';
 
 const RESIDENT_STEPS = 2 ** 18;
@@ -30,6 +32,7 @@ export class FdGpuBlock implements GpuBlockSolver {
   readonly fastPath: GpuBlockSolver['fastPath'];
   private readonly line: LineSteps | undefined;
   private tiled: TiledSteps | undefined;
+  private readonly sorted: SortedSteps | undefined;
   private readonly pressures: GPUBuffer[];
   private readonly state: GPUBuffer;
   private readonly medium: GPUBuffer;
@@ -41,7 +44,12 @@ export class FdGpuBlock implements GpuBlockSolver {
 
   static async create(backend: GpuBackend, plan: WavePlan, block: GridBlock): Promise<FdGpuBlock> {
     const layout = layoutOf(plan.grid, plan.scheme, block, hasHomogeneousRegions(plan));
-    return new FdGpuBlock(backend, plan, block, layout, await kernelsOf(backend, plan, layout, block.members));
+    // The tables are made while the driver compiles, and `setWeights` finds them cached.
+    const [kernels] = await Promise.all([
+      kernelsOf(backend, plan, layout, block.members),
+      Promise.resolve().then(() => weightTablesOf(plan, block, addressingOf(plan.grid, layout))),
+    ]);
+    return new FdGpuBlock(backend, plan, block, layout, kernels);
   }
 
   private constructor(
@@ -57,7 +65,8 @@ export class FdGpuBlock implements GpuBlockSolver {
     this.pressures = [make('pressure', block.members), make('pressure', block.members)];
     this.state = make('state', block.members);
     this.medium = make('medium', this.mediumStep > 0 ? block.members : 1);
-    const { line, tiled } = kernels;
+    const { line, tiled, sorted } = kernels;
+    this.sorted = sorted && new SortedSteps(backend, sorted, block.members);
     this.line = line && new LineSteps(backend, line, layout, block.members);
     if (line) this.maxBatchSteps = backend.software ? SOFTWARE_RESIDENT_STEPS : RESIDENT_STEPS;
     this.fastPath = tiled && {
@@ -78,16 +87,18 @@ export class FdGpuBlock implements GpuBlockSolver {
     }));
   }
 
-  *rasteriseMedia(plan: WavePlan): Generator<number> {
-    const { layout, block } = this;
-    for (const [i, member] of membersOf(plan, block).entries())
-      if (i === 0 || this.mediumStep > 0)
-        yield* this.upload(i, withHomogeneousLines(layout, mediumPieces(plan, layout, member)));
+  rasteriseMedia(plan: WavePlan): Generator<number> {
+    const members = membersOf(plan, this.block).slice(0, this.mediumStep > 0 ? undefined : 1);
+    return uploadMedia(this.backend, this.kernels.medium, this.medium, this.layout, plan, members);
   }
 
-  *rasteriseInitial(plan: WavePlan): Generator<number> {
-    for (const [i, { initial }] of membersOf(plan, this.block).entries())
-      yield* this.upload(i, initialPieces(plan, this.layout, initial));
+  async studyMedia(): Promise<void> {
+    await this.sorted?.sort(this.medium, this.mediumStep);
+  }
+
+  rasteriseInitial(plan: WavePlan): Generator<number> {
+    const { backend, kernels, pressures, layout, block } = this;
+    return uploadInitial(backend, kernels.initial, pressures[0], layout, plan, membersOf(plan, block));
   }
 
   setWeights(plan: WavePlan): Int32Array {
@@ -111,6 +122,7 @@ export class FdGpuBlock implements GpuBlockSolver {
     const bound = { record, pressures, state, medium, tables, signals, samples };
     this.row = row;
     (this.line ?? this.tiled)?.bindBatch(bound, row);
+    this.sorted?.bindBatch(bound);
     this.bindings = [pressures.toReversed(), pressures].map((mirrored) =>
       bindPass(backend, this.kernels.sparse.layout, { ...bound, pressures: mirrored }),
     );
@@ -136,7 +148,7 @@ export class FdGpuBlock implements GpuBlockSolver {
 
   dispose(): void {
     for (const buffer of [...this.pressures, this.state, this.medium, this.tables]) buffer?.destroy();
-    (this.line ?? this.tiled)?.dispose();
+    (this.line ?? this.tiled ?? this.sorted)?.dispose();
   }
 
   /** Steps by tiles. The run's first step, and one that would leave an odd count, are taken singly. */
@@ -156,6 +168,7 @@ export class FdGpuBlock implements GpuBlockSolver {
         [0, 0, (step - start) * plan.channels.length, row.firstPartial + slot * row.partials],
         [stepFractionAt(step), mapWeightAt(plan.window, step)],
       );
+      this.sorted?.advance(commands.pass, this.parityOf(step + 1), record);
       const pass = this.select(commands, step + 1, record);
       for (const { pipeline, invocations, groupSize } of zones)
         backend.dispatch(pass, pipeline, invocations, groupSize);
@@ -187,13 +200,5 @@ export class FdGpuBlock implements GpuBlockSolver {
 
   private bufferOf(name: BufferName, substep: number): GPUBuffer {
     return name === 'pressure' ? this.pressures[this.parityOf(substep)] : this[name];
-  }
-
-  private *upload(member: number, pieces: Iterable<FdPiece>): Generator<number> {
-    for (const { buffer, offset, values } of pieces) {
-      const at = 4 * (member * this.layout.lengths[buffer] + offset);
-      this.backend.device.queue.writeBuffer(this.bufferOf(buffer, 0), at, values as Float32Array<ArrayBuffer>);
-      yield values.byteLength;
-    }
   }
 }

@@ -31,7 +31,7 @@ export const BINDINGS: BindingKind[] = [
 
 type Constant = number | boolean | number[] | string;
 
-function literal(value: Constant): string {
+export function literal(value: Constant): string {
   if (Array.isArray(value)) return `vec${value.length}u(${value.join(', ')})`;
   return typeof value === 'number' ? `${value}u` : String(value);
 }
@@ -53,7 +53,8 @@ function slabOf({ dims, arrays }: FdLayout, dim: number): string {
   return `Slab(true, ${[open, inVectors(arrays[`low${dim}`].steps), origins(''), origins('Absorption')].map(literal).join(', ')})`;
 }
 
-export function printCommon(layout: FdLayout, more: Record<string, Constant>): string {
+/** Prints the constants of a layout, and some more. */
+export function printLayout(layout: FdLayout, more: Record<string, Constant>): string {
   const { scheme, dims, outer, arrays, lengths } = layout;
   const vectorOf = (name: string): number => (name in arrays ? arrays[name].start / VECTOR : 0);
   const constants: Record<string, Constant> = {
@@ -71,12 +72,17 @@ export function printCommon(layout: FdLayout, more: Record<string, Constant>): s
     HOMOGENEOUS_VECTOR: vectorOf('homogeneous'),
     LAG_VECTOR: vectorOf('lag'),
     DENSITY_VECTORS: dims.map(({ index }) => vectorOf(`density${String(index)}`)),
+    STRENGTH_VECTOR: vectorOf('strength0'),
     MEMORIES: VECTOR * vectorOf('memory0'),
     ...more,
   };
-  const declared = Object.entries(constants).map(([name, value]) => `const ${name} = ${literal(value)};`);
-  return [...declared, tablesSource, commonSource].join('\n');
+  return Object.entries(constants)
+    .map(([name, value]) => `const ${name} = ${literal(value)};`)
+    .join('\n');
 }
+
+export const printCommon = (layout: FdLayout, more: Record<string, Constant>): string =>
+  [printLayout(layout, more), tablesSource, commonSource].join('\n');
 
 function printEquations(layout: FdLayout): Record<string, string> {
   const { scheme } = layout;
@@ -110,6 +116,13 @@ function printEquations(layout: FdLayout): Record<string, string> {
   };
 }
 
+/** The part of a cell that kernels/wave/fd/cell.wgsl loads and stores a field with. The stiffness is loaded apart. */
+function partOf({ kind, role }: SchemeField): string | undefined {
+  if (kind === 'stiffness') return undefined;
+  if (role === 'map') return 'Maps';
+  return kind === 'memory' || kind === 'strength' || kind === 'decay' ? 'Loss' : 'Motion';
+}
+
 /**
  * Prints a cell's declarations, loads, stores and injections for the scheme's fields. Each kernel reads the pressure
  * and the densities itself.
@@ -120,17 +133,24 @@ function printFields(layout: FdLayout, stored: string): Record<string, string> {
     return `[${buffer}At + ${start / VECTOR}u${role === 'uniform' ? '' : ' + at'}]`;
   };
   const loadOf = (field: SchemeField): string =>
-    field.kind === 'stiffness' ? 'stiffnessAt(at)' : layout.arrays[field.name].buffer + placeOf(field);
+    `(*cell).${field.name} = ${layout.arrays[field.name].buffer}${placeOf(field)};`;
+  const storeOf = (field: SchemeField): string => `${stored}${placeOf(field)} = cell.${field.name};`;
   const injectionOf = ({ name, kind }: SchemeField): string =>
     `(*cell).${name} = select((*cell).${name}, (*cell).${name} + ${kind === 'rate' ? 'rate' : 'pressure'}, here);`;
   const lines = (roles: FieldRole[], print: (field: SchemeField) => string): string =>
     fieldsIn(layout, ...roles)
       .map(print)
       .join('\n');
+  const parts = ['Motion', 'Loss', 'Maps'].flatMap((part): [string, string][] => {
+    const within = (print: typeof loadOf) => (field: SchemeField) => (partOf(field) === part ? print(field) : '');
+    return [
+      [`load${part}`, lines(['state', 'map', 'medium', 'uniform'], within(loadOf))],
+      [`store${part}`, lines(['state', 'map'], within(storeOf))],
+    ];
+  });
   return {
+    ...Object.fromEntries(parts),
     fields: lines(['field', 'state', 'map', 'medium', 'uniform'], ({ name }) => `${name}: vec4f,`),
-    load: lines(['state', 'map', 'medium', 'uniform'], (field) => `cell.${field.name} = ${loadOf(field)};`),
-    store: lines(['state', 'map'], (field) => `${stored}${placeOf(field)} = cell.${field.name};`),
     inject: lines(['field', 'state'], injectionOf),
   };
 }

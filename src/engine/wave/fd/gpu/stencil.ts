@@ -1,11 +1,14 @@
 /** The kernel that takes a block through one step, and how its invocations cover the block. */
 import source from '../../../../../kernels/wave/fd/stencil.wgsl?raw';
+import zoneSource from '../../../../../kernels/wave/fd/zone.wgsl?raw';
 import { product } from '../../../../core/product';
 import { roundUp } from '../../../../core/range';
 import { VECTOR } from '../../../../core/wave/math/floats';
+import type { BindingKind, GpuBackend, Program } from '../../../backend/gpu/backend';
 import { fillTemplate } from '../../../compiler/wat';
-import type { FdLayout } from '../layout';
-import { extentOf, offsetsOf, printCell, printCommon } from './shaders';
+import { codeKeyOf, type FdLayout } from '../layout';
+import { mirrorsOf } from '../mirrors';
+import { BINDINGS, extentOf, literal, offsetsOf, printCell, printCommon } from './shaders';
 import { printSides } from './sides';
 
 const GROUP_SIZE = 256;
@@ -84,31 +87,50 @@ function zoneOf(layout: FdLayout, parts: ZoneCells[]): Zone {
   return { parts, size, gapAt, gap, tile, band, tiles: tiles.with(1, roundUp(tiles[1], band)) };
 }
 
+export const isLarge = ({ dims }: FdLayout, members: number): boolean =>
+  dims[1].axis !== undefined && members * product(dims.map(({ count }) => count)) >= ZONED_CELLS;
+
 export function zonesOf(layout: FdLayout, members: number): Zone[] {
-  const { dims } = layout;
-  const large = dims[1].axis && members * product(dims.map(({ count }) => count)) >= ZONED_CELLS;
-  const zones: ZoneCells[][] = large ? ZONES : [['all', 'all', 'all']];
+  const zones: ZoneCells[][] = isLarge(layout, members) ? ZONES : [['all', 'all', 'all']];
   return zones.map((parts) => zoneOf(layout, parts)).filter(({ size }) => product(size) > 0);
 }
 
 export const invocationsOf = ({ tile, tiles }: Zone, members: number): number =>
   members * product(tiles) * product(tile);
 
-export function printStencil(layout: FdLayout, zone: Zone): string {
+/** Which tiles of a zone a kernel steps: all, or a list of those that have one density, or a list of the rest. */
+type TileKind = 'all' | 'even' | 'uneven';
+
+const EVERY_TILE = `fn tileAt(group: u32) -> Tile {
+  return Tile(select(NO_TILE, group, memberOf(ZONE, group) < tables[MEMBERS]), 0, 0, 1u);
+}`;
+const LISTED_TILE = `@group(0) @binding(8) var<storage, read> list: array<Tile>;
+fn tileAt(group: u32) -> Tile { return list[min(group, arrayLength(&list) - 1u)]; }`;
+
+function printStencil(layout: FdLayout, zone: Zone, kind: TileKind): string {
   const densities = offsetsOf(layout.scheme).map(
     (offset) => `densityAt(dim, at ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}u * apart)`,
   );
-  const parts = { ...printSides(layout), densitiesAlong: densities.join(', ') };
+  const tileAt = kind === 'all' ? EVERY_TILE : LISTED_TILE;
+  const parts = { ...printSides(layout), densitiesAlong: densities.join(', '), tileAt };
   const constants = {
     GROUP_SIZE: product(zone.tile),
-    ZONE: zone.size,
-    GAP_AT: zone.gapAt,
-    GAP: zone.gap,
-    TILE: zone.tile,
-    TILES: zone.tiles,
-    BAND: zone.band,
+    ZONE: `Zone(${[zone.size, zone.gapAt, zone.gap, zone.tile, zone.tiles, zone.band].map(literal).join(', ')})`,
+    LISTED: kind !== 'all',
+    EVEN: kind === 'even',
     MAY_ABSORB: zone.parts.map((part) => Number(part !== 'open')),
     MAY_BE_OPEN: zone.parts.map((part) => Number(part !== 'layers')),
   };
-  return [printCommon(layout, constants), printCell(layout), fillTemplate(source, parts)].join('\n');
+  return [printCommon(layout, constants), zoneSource, printCell(layout), fillTemplate(source, parts)].join('\n');
+}
+
+export function stencilOf(
+  backend: GpuBackend,
+  layout: FdLayout,
+  zone: Zone,
+  kind: TileKind,
+): Promise<Program<'advance'>> {
+  const key = codeKeyOf(layout, [zone, kind, mirrorsOf(layout), layout.dims.map(({ axis }) => axis?.low)]);
+  const bindings: BindingKind[] = kind === 'all' ? BINDINGS : [...BINDINGS, 'read-only-storage'];
+  return backend.compile(key, () => printStencil(layout, zone, kind), bindings, ['advance']);
 }
