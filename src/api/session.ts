@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { formatCount, plural } from '../core/format';
+import { SUMMARY_FILE, tableNameOf } from '../core/experiment/model';
 import { quote, refuseSource, suggest } from '../core/problem';
 import type { AccuracyVerdict } from '../core/study/accuracy/verdict';
 import { unlessAborted } from '../engine/schedule/abort';
@@ -238,10 +239,11 @@ export class Session {
 function tableFiles({ loaded: { experiment } }: CheckedExperiment, wanted: string[]): string[] {
   const { model, settings, study } = experiment;
   const tables = [...(study ? [study] : []), ...model.tables(settings)];
-  const names = ['summary', ...tables.map(({ file }) => file.replace(/\.csv$/, ''))];
+  const files = [SUMMARY_FILE, ...tables.map(({ file }) => file)];
+  const names = files.map(tableNameOf);
   for (const name of wanted)
     if (!names.includes(name)) refuseSource('tables', `There is no table ${quote(name)}. ${suggest(name, names)}`);
-  return wanted.map((name) => `${name}.csv`);
+  return wanted.map((name) => files[names.indexOf(name)]);
 }
 
 function warnOfFailures(results: Results, { onWarning }: Attendance): Results {

@@ -35,7 +35,7 @@ export class Saving {
     if (run.state !== 'finished' && point === undefined) throw new Error('The run has not finished.');
     const which = point !== undefined && run.points > 1 ? `-point-${point}` : '';
     const path = await askWhereToSave(this.window, {
-      defaultPath: this.documents.suggest(`${stemOf(run)}${which}-${basename(file)}`),
+      defaultPath: this.documents.suggest(`${stemOf(run)}${which}-${parse(file).name}.csv`),
       filters: [{ name: 'CSV', extensions: ['csv'] }],
     });
     if (!path) return null;
@@ -88,7 +88,7 @@ export class Saving {
     write: (target: TargetFolder) => Promise<T | 'occupied' | null>,
   ): Promise<T | null> {
     const folder = await askWhereToSave(this.window, {
-      title: 'Name a folder for the CSV files',
+      title: 'Name a folder for the results',
       buttonLabel: 'Export',
       defaultPath: this.documents.suggest(name),
     });

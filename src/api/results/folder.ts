@@ -2,14 +2,15 @@
 import { existsSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { POINT, SUMMARY_FILE, type ResultColumn } from '../../core/experiment/model';
+import { isNpyTable, POINT, SUMMARY_FILE, type ResultColumn } from '../../core/experiment/model';
 import { messageOf, refuseSource } from '../../core/problem';
 import { EXPERIMENT_FILE } from '../../engine/store/names';
 import { statPlain } from '../../engine/store/inputs/plain-file';
-import { CsvFile, type CsvRow } from '../../engine/store/results/csv-file';
 import { contentsOf } from '../../engine/store/results/folder';
 import { experimentOf, readableIn } from '../../engine/store/results/source';
 import { readSummary } from '../../engine/store/results/summary';
+import { readTableFile } from '../../engine/store/results/tables';
+import type { TableRow } from '../../engine/store/table-file';
 import { columnsOf } from './columns';
 import { resultsOf, type Columns, type ResultFiles, type Results } from './results';
 
@@ -23,7 +24,7 @@ function unguarded({ labels }: ResultColumn): (text: string) => string {
   return (text) => (!declared.has(text) && text.startsWith("'") && declared.has(text.slice(1)) ? text.slice(1) : text);
 }
 
-/** Collects the rows of CSV files as blocks of numbers, with each text as its index among the column's labels. */
+/** Collects the rows of tables as blocks of numbers, with each text as its index among the column's labels. */
 class RowCollector {
   readonly columns: ResultColumn[];
   private readonly blocks: Float64Array[] = [];
@@ -39,7 +40,7 @@ class RowCollector {
     this.labels = this.columns.map(({ labels }) => labels && new Map<string, number>());
   }
 
-  add(row: CsvRow): void {
+  add(row: TableRow): void {
     const { labels } = this;
     if (this.filled === this.block.length) {
       this.block = new Float64Array(labels.length * Math.ceil(BLOCK_VALUES / labels.length));
@@ -91,14 +92,17 @@ export function filesIn(parts: string[], files: string[], points: number): Resul
       checkSameRun();
       const { model, settings } = experimentOf(await readableIn(parts[0]));
       const declared = model.tables(settings).find(({ file }) => file === name)?.columns;
-      const header = CsvFile.read(join(parts[0], name), (file) => file.header);
+      const header = readTableFile(join(parts[0], name), (file) => file.header);
       const collector = new RowCollector(header, declared);
       for (const part of parts) {
-        CsvFile.read(join(part, name), (file) =>
+        readTableFile(join(part, name), (file) =>
           file.scan(only === undefined ? file.start : file.seek(only), (row) => {
             const point = row.number(0);
             if (row.count !== header.length || !(Number.isInteger(point) && point >= 0 && point < points))
-              refuseSource(file.path, `The table is damaged: see the row at byte ${row.offset}.`);
+              refuseSource(
+                file.path,
+                `The table is damaged: see ${isNpyTable(name) ? 'row' : 'the row at byte'} ${row.offset}.`,
+              );
             if (only !== undefined && point !== only) return false;
             collector.add(row);
             return true;

@@ -1,7 +1,9 @@
 /** What a run gives, whether it lies in a folder or in memory. */
+import { tableNameOf } from '../../core/experiment/model';
 import { NPY } from '../../core/files/binary/npy';
 import type { Failure } from '../../core/messages';
 import { quote, refuse, suggest } from '../../core/problem';
+import { isTable } from '../../engine/store/names';
 import type { ChosenResolution } from '../../engine/store/record';
 import { typed } from '../errors';
 import type { NdArray } from '../options';
@@ -46,26 +48,22 @@ export interface ResultFiles {
 
 type ResultFacts = Omit<Results, 'tables' | 'fields' | 'table' | 'field'>;
 
-const TABLE_FILE = /^(?!inputs\/)(.+)\.csv$/;
 const FIELD_FILE = /^fields\/(.+?)(?:\.\d+)?\.npy$/;
 
-const namesIn = (files: string[], pattern: RegExp): string[] => [
-  ...new Set(files.flatMap((file) => pattern.exec(file)?.[1] ?? [])),
-];
-
 export function resultsOf(facts: ResultFacts, source: ResultFiles): Results {
-  const tables = namesIn(source.files, TABLE_FILE);
-  const fields = namesIn(source.files, FIELD_FILE);
+  const tableFiles = source.files.filter(isTable);
+  const tables = tableFiles.map(tableNameOf);
+  const fields = [...new Set(source.files.flatMap((file) => FIELD_FILE.exec(file)?.[1] ?? []))];
   const checkPoint = (point: number | undefined): void => {
     if (point !== undefined && !(Number.isInteger(point) && point >= 0 && point < facts.points))
       refuse('', `There is no point ${quote(point)}. The points go from 0 to ${facts.points - 1}.`);
   };
 
   async function table(given: unknown, point?: number): Promise<Columns> {
-    const name = String(given).replace(/\.csv$/, '');
+    const name = tableNameOf(String(given));
     if (!tables.includes(name)) refuse('', `There is no table ${quote(given)}. ${suggest(name, tables)}`);
     checkPoint(point);
-    return source.columns(`${name}.csv`, point);
+    return source.columns(tableFiles[tables.indexOf(name)], point);
   }
 
   async function field(named: unknown, given?: number): Promise<NdArray> {

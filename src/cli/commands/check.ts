@@ -1,6 +1,7 @@
 import { estimateOf, type Extremes, type SizeEstimate } from '../../api/estimate';
 import type { CheckedExperiment } from '../../api/load';
 import type { AccuracyOptions } from '../../api/options';
+import { isNpyTable, isSpikesFile } from '../../core/experiment/model';
 import { formatCount, formatNumber, formatScaled, plural } from '../../core/format';
 import { table, withSession } from '../context';
 import { load, type ExperimentFlags } from '../load';
@@ -10,6 +11,7 @@ type CheckFlags = ExperimentFlags & Pick<AccuracyOptions, 'point' | 'device' | '
 
 /** What one row of a table of events takes, as a rule. */
 const EVENT_BYTES = 28;
+const NPY_EVENT_BYTES = 21;
 
 const span = (extremes: Extremes, show: (value: number) => string): string =>
   [...new Set(extremes)].map(show).join(' to ');
@@ -21,7 +23,8 @@ function rowsOf(estimate: SizeEstimate): string[][] {
   const sweep = estimate.sweep
     .map(({ count, paths }) => `${formatCount(count)} of ${paths.join(' with ')}`)
     .join(' × ');
-  const perEvent = files.includes('spikes.csv') ? `, and ${EVENT_BYTES} B for each spike` : '';
+  const spikes = files.find(isSpikesFile);
+  const perEvent = spikes ? `, and ${isNpyTable(spikes) ? NPY_EVENT_BYTES : EVENT_BYTES} B for each spike` : '';
   const tooLarge =
     memoryBytes > cpuMemoryBytes
       ? `. The CPU can give ${formatScaled(cpuMemoryBytes, 'B')}, so it needs a GPU with room`

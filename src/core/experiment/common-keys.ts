@@ -37,6 +37,14 @@ export const THRESHOLD_FIELD = {
   },
 } as const satisfies Field;
 
+export const RECORD_FORMAT_FIELD = {
+  type: 'choice',
+  label: 'Format',
+  help: 'The kind of file for traces, probes and spikes. `npy` is smaller, and quicker to write and read.',
+  options: ['csv', 'npy'],
+  absent: 'csv',
+} as const satisfies Field;
+
 /** The keys that every model has, with times in the model's own unit. */
 export function commonFields(timeUnit: string, defaultUnits: readonly string[]) {
   const time = {

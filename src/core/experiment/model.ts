@@ -142,10 +142,17 @@ export const nodeNounOf = ({ model, settings }: { model: Model; settings: Common
 export const SUMMARY_FILE = 'summary.csv';
 export const TIMINGS_FILE = 'timings.csv';
 export const THRESHOLD_FILE = 'threshold.csv';
-export const TRACES_FILE = 'traces.csv';
-export const SPIKES_FILE = 'spikes.csv';
 
-export const isProbeFile = (file: string): boolean => file === TRACES_FILE || /^probes\/.*\.csv$/.test(file);
+/** Traces, probes and spikes are written in the format that `record.format` names, which is also their extension. */
+export const recordedFile = (name: string, { record }: { record: { format?: string } }): string =>
+  `${name}.${record.format ?? 'csv'}`;
+
+export const isTracesFile = (file: string): boolean => /^traces\.(csv|npy)$/.test(file);
+export const isSpikesFile = (file: string): boolean => /^spikes\.(csv|npy)$/.test(file);
+export const isProbeFile = (file: string): boolean => isTracesFile(file) || /^probes\/.*\.(csv|npy)$/.test(file);
+export const isNpyTable = (file: string): boolean => file.endsWith('.npy') && (isProbeFile(file) || isSpikesFile(file));
+/** A table's name is that of its file, without the extension. */
+export const tableNameOf = (file: string): string => file.replace(/\.(csv|npy)$/, '');
 
 export const POINT: ResultColumn = { name: 'point', type: 'integer' };
 

@@ -83,7 +83,9 @@ function resources(scope: NeuronScope): ResourceEstimate {
         `probes.${name}.cell`,
         `This brings the probed values to ${formatCount(width)}. The limit is ${formatCount(MAX_SAMPLE_WIDTH)}.`,
       );
-    rowBytes += rows * ((byCell ? 14 : 8) + probes.length * (word === 8 ? 19 : 10));
+    if (settings.record.format === 'npy')
+      rowBytes += 12 + rows * (probes.length * word + (Array.isArray(probe.cell) ? 4 : 0));
+    else rowBytes += rows * ((byCell ? 14 : 8) + probes.length * (word === 8 ? 19 : 10));
   }
   const sampleBytes = rowBytes * samplesIn(timing, 0, timing.steps).count;
   return {

@@ -1,6 +1,6 @@
 /** The result files of a neuron experiment. */
 import { present } from '../assert';
-import { POINT, SPIKES_FILE, TRACES_FILE, withUnit, type ResultColumn, type ResultTable } from '../experiment/model';
+import { POINT, recordedFile, withUnit, type ResultColumn, type ResultTable } from '../experiment/model';
 import { isOneCell } from './cells';
 import type { NeuronSettings, NeuronProbe } from './schema';
 import { clampUnit, variablesOf } from './variables';
@@ -24,11 +24,16 @@ export function probeTables(settings: NeuronSettings): NeuronProbeTable[] {
   };
   const single = [...settings.probes].filter(([, { cell }]) => isOneCell(cell));
   const many = [...settings.probes].filter(([, { cell }]) => !isOneCell(cell));
-  const traces = { file: TRACES_FILE, columns: [POINT, TIME, ...single.map(column)], probes: single, byCell: false };
+  const traces = {
+    file: recordedFile('traces', settings),
+    columns: [POINT, TIME, ...single.map(column)],
+    probes: single,
+    byCell: false,
+  };
   return [
     ...(single.length > 0 ? [traces] : []),
     ...many.map((probe) => ({
-      file: `probes/${probe[0]}.csv`,
+      file: recordedFile(`probes/${probe[0]}`, settings),
       columns: [POINT, TIME, CELL, column(probe)],
       probes: [probe],
       byCell: true,
@@ -57,7 +62,7 @@ export function neuronTables(settings: NeuronSettings): ResultTable[] {
     { name: 'delay_ms', type: 'f64' },
   ];
   return [
-    ...(record.spikes ? [{ file: SPIKES_FILE, columns: [POINT, population, CELL, TIME] }] : []),
+    ...(record.spikes ? [{ file: recordedFile('spikes', settings), columns: [POINT, population, CELL, TIME] }] : []),
     ...probeTables(settings).map(({ file, columns }) => ({ file, columns })),
     ...(name.labels?.length ? [{ file: NAMES_FILE, columns: [POINT, population, CELL, name] }] : []),
     ...(record.connections ? [{ file: CONNECTIONS_FILE, columns: connections }] : []),

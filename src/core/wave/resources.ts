@@ -116,7 +116,9 @@ function outputOf(
   let rowBytes = 0;
   for (const [name, probe] of scope.settings.probes) {
     const count = probe.kind === 'line' ? scope.shared(probe.count) : 1;
-    rowBytes += count * (digits + (probe.kind === 'line' || sampleWidth === 0 ? 16 : 0));
+    const beginsRow = probe.kind === 'line' || sampleWidth === 0;
+    if (scope.settings.record.format === 'npy') rowBytes += count * word + (beginsRow ? 12 : 0);
+    else rowBytes += count * (digits + (beginsRow ? 16 : 0));
     if ((sampleWidth += count) > MAX_POSITIONS)
       refuse(
         `probes.${name}`,

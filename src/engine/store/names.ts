@@ -1,4 +1,6 @@
 /** The names within a results folder. */
+import { isNpyTable } from '../../core/experiment/model';
+
 export const WORK_FOLDER = '.unfinished';
 /** While files are being moved in and run.json is absent, this file lists the files that runs have put here. */
 export const MOVING_FILE = '.moving.json';
@@ -8,4 +10,5 @@ export const EXPERIMENT_FILE = 'experiment.json';
 export const SUBFOLDERS = ['probes', 'fields', 'inputs'];
 export const PLAIN_FILE = /^((probes\/|fields\/)?[A-Za-z]\w*(\.\d+)?\.(csv|json|npy)|inputs\/[\w-][\w.-]*)$/;
 
-export const isTable = (file: string): boolean => file.endsWith('.csv') && !file.startsWith('inputs/');
+export const isCsvTable = (file: string): boolean => file.endsWith('.csv') && !file.startsWith('inputs/');
+export const isTable = (file: string): boolean => isCsvTable(file) || isNpyTable(file);

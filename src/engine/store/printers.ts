@@ -1,12 +1,15 @@
-/** The threads that turn pieces of a table into CSV text. */
+/** The threads that turn pieces of a table into the bytes of its file. */
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { present } from '../../core/assert';
 import type { ResultColumn } from '../../core/experiment/model';
 import type { CsvStyle } from '../../core/messages';
 import type { PackedRows } from '../rows';
 import { CODE_RANGE_MB } from '../system/memory';
 import { CsvPrinter } from './csv';
+import type { NpyField } from './npy/header';
+import { NpyPrinter } from './npy/printer';
 import { Piece } from './piece';
 import { SharedBytes } from './shared-bytes';
 
@@ -17,26 +20,37 @@ const VALUES_A_THREAD = 2 ** 21;
 /** More threads than this would wait for the one that reads the spool. */
 const MOST_PRINTERS = 16;
 
-export interface PrintRequest {
+export interface TableFormat {
+  columns: ResultColumn[];
   style: CsvStyle;
-  /** Absent if they are those of the last request, since their labels may be many. */
-  columns?: ResultColumn[];
+  /** Present if the file is .npy. */
+  fields?: NpyField[];
+}
+
+export interface PrintRequest {
+  /** Absent if it is that of the last request, since a table's labels may be many. */
+  format?: TableFormat;
   parts: PackedRows[];
 }
 
 /** Prints pieces on the caller's thread. The text lies in shared memory, and is valid until the next piece. */
 export class PiecePrinter {
-  private columns: ResultColumn[] = [];
+  private format: TableFormat | undefined;
   private csv: CsvPrinter | undefined;
+  private readonly npy = new NpyPrinter((bytes) => this.text.append(bytes));
   private readonly text = new SharedBytes();
 
   /** The style must be the same in every request. */
-  print({ style, columns = this.columns, parts }: PrintRequest): Uint8Array {
-    this.columns = columns;
-    this.csv ??= new CsvPrinter(style, (bytes) => this.text.append(bytes));
+  print({ format = this.format, parts }: PrintRequest): Uint8Array {
+    const { columns, style, fields } = present((this.format = format), "a table's format");
     this.text.length = 0;
-    for (const rows of parts) this.csv.packed(columns, rows);
-    this.csv.flush();
+    if (fields) {
+      for (const rows of parts) this.npy.packed(columns, fields, rows);
+    } else {
+      this.csv ??= new CsvPrinter(style, (bytes) => this.text.append(bytes));
+      for (const rows of parts) this.csv.packed(columns, rows);
+      this.csv.flush();
+    }
     return this.text.view();
   }
 }
@@ -46,14 +60,14 @@ export class Printer {
   readonly piece = new Piece();
   /** Settles once the last text has been written. */
   free: Promise<unknown> = Promise.resolve();
-  private columns: ResultColumn[] | undefined;
+  private format: TableFormat | undefined;
 
   constructor(private readonly run: (request: PrintRequest) => Promise<Uint8Array>) {}
 
-  print(style: CsvStyle, columns: ResultColumn[]): Promise<Uint8Array> {
-    const known = this.columns === columns;
-    this.columns = columns;
-    return this.run({ style, columns: known ? undefined : columns, parts: this.piece.parts });
+  print(format: TableFormat): Promise<Uint8Array> {
+    const known = this.format === format;
+    this.format = format;
+    return this.run({ format: known ? undefined : format, parts: this.piece.parts });
   }
 }
 
@@ -79,9 +93,10 @@ export class Printers {
   private readonly here = printerHere();
   private turn = 0;
 
+  /** Without arguments, all is printed on the caller's thread. */
   constructor(
-    private readonly scripts: string,
-    private readonly cores: number,
+    private readonly scripts = '',
+    private readonly cores = 1,
   ) {}
 
   /** Starts the threads that this many values are worth. One alone would gain nothing over the caller's. */

@@ -111,7 +111,8 @@ export class SpoolReader {
   private point = 0;
   private extent = 0;
 
-  constructor(launches: SpooledRows[], table: number, width: number) {
+  /** `firstPoint` is needed if the extents hold earlier points than the launches name. */
+  constructor(launches: SpooledRows[], table: number, width: number, firstPoint = 0) {
     const count = launches.reduce((sum, { extents }) => sum + extents[table].length, 0);
     const bufferBytes = Math.min(Math.max(Math.floor(READ_BYTES / count), LEAST_BUFFER_BYTES), MOST_BUFFER_BYTES);
     const scratch = new Scratch();
@@ -124,16 +125,11 @@ export class SpoolReader {
           return new ExtentReader(descriptor, extent, packingOf(extent, width), bufferBytes, scratch);
         }),
       );
+      if (firstPoint > 0) for (const reader of this.readers.flat()) reader.skipTo(firstPoint);
     } catch (error) {
       this.close();
       throw error;
     }
-  }
-
-  /** Call this first if the extents hold earlier points than the launches name. */
-  skipToFirstPoint(): void {
-    const first = this.launchOf.findIndex((launch) => launch >= 0);
-    for (const reader of this.readers.flat()) reader.skipTo(first);
   }
 
   /** Replaces the rows of a piece by the next ones. Returns false if none were left. */

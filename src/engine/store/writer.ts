@@ -55,7 +55,7 @@ export class Writer {
     const values = spooledValues(assembly) + points * (COLUMNS_A_POINT + axes.length + measures.length);
     if (values <= this.few) {
       await this.close();
-      return new Assembler(new Printers(this.settings.scripts, 1)).finish(assembly, report);
+      return new Assembler(new Printers()).finish(assembly, report);
     }
     const { worker, failed } = this.thread ?? this.start();
     await new Promise<void>((resolve, reject) => {

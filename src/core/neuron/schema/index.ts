@@ -1,4 +1,4 @@
-import { commonFields } from '../../experiment/common-keys';
+import { commonFields, RECORD_FORMAT_FIELD } from '../../experiment/common-keys';
 import type { Scope } from '../../experiment/scope';
 import { celsius } from '../../mechanism/keys';
 import type { Field, ObjectField, ValueOf } from '../../schema/fields';
@@ -102,6 +102,7 @@ export const neuronSchema = {
           help: 'Writes each connection to connections.csv.',
           default: false,
         },
+        format: RECORD_FORMAT_FIELD,
         window: {
           type: 'tuple',
           label: 'Window',

@@ -1,6 +1,6 @@
 /** Holds every sample, spike and measure of one point against those of a rerun. Rows are read one at a time. */
 import type { Experiment } from '../../experiment/experiment';
-import { isProbeFile, SPIKES_FILE, TRACES_FILE, withUnit, type ResultTable } from '../../experiment/model';
+import { isProbeFile, isSpikesFile, isTracesFile, withUnit, type ResultTable } from '../../experiment/model';
 
 /** A table's row, with a label as its index among the column's labels. */
 export type ResultRow = ArrayLike<number>;
@@ -27,11 +27,11 @@ export const comparedMeasures = ({ model, settings, study }: Experiment): string
 
 /** At a threshold the least change decides what a trace looks like, so a study compares only what it found. */
 export const comparedTables = ({ model, settings, study }: Experiment): ResultTable[] =>
-  study ? [] : model.tables(settings).filter(({ file }) => isProbeFile(file) || file === SPIKES_FILE);
+  study ? [] : model.tables(settings).filter(({ file }) => isProbeFile(file) || isSpikesFile(file));
 
 /** A probe's table begins with the point and the time. That of a probe of many goes on with an index. */
 function traceMovement(table: ResultTable, before: PointRecord, after: PointRecord): Movement['traces'] {
-  const first = table.file === TRACES_FILE ? 2 : 3;
+  const first = isTracesFile(table.file) ? 2 : 3;
   const sums = table.columns
     .slice(first)
     .map(({ name }) => ({ column: name, least: Infinity, greatest: -Infinity, squares: 0, most: 0, at: 0 }));
@@ -95,7 +95,7 @@ function spikeMovement(table: ResultTable, before: PointRecord, after: PointReco
 
 export function movementOf(experiment: Experiment, before: PointRecord, after: PointRecord): Movement {
   const tables = comparedTables(experiment);
-  const spikes = tables.find(({ file }) => file === SPIKES_FILE);
+  const spikes = tables.find(({ file }) => isSpikesFile(file));
   return {
     spikes: spikes && spikeMovement(spikes, before, after),
     traces: tables.flatMap((table) => (table === spikes ? [] : traceMovement(table, before, after))),

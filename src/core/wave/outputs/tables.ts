@@ -1,7 +1,7 @@
 /** The result files of a wave experiment. */
 import { isSweep } from '../../experiment/trials';
 import type { ExperimentData } from '../../experiment/data';
-import { POINT, TRACES_FILE, withUnit, type ResultColumn, type ResultTable } from '../../experiment/model';
+import { POINT, recordedFile, withUnit, type ResultColumn, type ResultTable } from '../../experiment/model';
 import { snap, type Scope } from '../../experiment/scope';
 import type { Timing } from '../../experiment/timing';
 import { AXES } from '../../schema/fields';
@@ -29,9 +29,11 @@ export function probeTables(settings: WaveSettings): WaveProbeTable[] {
   );
   const columns = [POINT, TIME, ...points.map((name) => pressure(name, settings))];
   return [
-    ...(points.length > 0 ? [{ file: TRACES_FILE, columns, probes: points, byPosition: false }] : []),
+    ...(points.length > 0
+      ? [{ file: recordedFile('traces', settings), columns, probes: points, byPosition: false }]
+      : []),
     ...lines.map((name) => ({
-      file: `probes/${name}.csv`,
+      file: recordedFile(`probes/${name}`, settings),
       columns: [POINT, TIME, { name: 'index', type: 'integer' } as const, pressure(name, settings)],
       probes: [name],
       byPosition: true,

@@ -1,3 +1,4 @@
+import { RECORD_FORMAT_FIELD } from '../../experiment/common-keys';
 import type { Field, Quantity, ValueOf } from '../../schema/fields';
 import { PLAIN, position, TIME } from './common';
 
@@ -62,7 +63,7 @@ export const mapField = {
 export const recordField = {
   type: 'object',
   label: 'Recording',
-  help: 'What measures cover.',
+  help: 'What measures cover, and how probes are written.',
   default: {},
   fields: {
     window: {
@@ -82,6 +83,10 @@ export const recordField = {
       label: 'Arrival level',
       help: "A wave has arrived when |p| first reaches this share of the probe's peak.",
       default: 0.1,
+    },
+    format: {
+      ...RECORD_FORMAT_FIELD,
+      help: 'The kind of file for probes. `npy` is smaller, and quicker to write and read.',
     },
   },
 } as const satisfies Field;

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { version } from '../../../../package.json';
 import type { PointRequest, StandIn } from '../../../core/bridge/runs';
 import type { CsvStyle, PointResults } from '../../../core/messages';
-import { isProbeFile, SPIKES_FILE, type RefinementKind } from '../../../core/experiment/model';
+import { isProbeFile, isSpikesFile, type RefinementKind } from '../../../core/experiment/model';
 import { movementOf } from '../../../core/study/accuracy/movement';
 import { pointToCheck, refinementsOf } from '../../../core/study/accuracy/refinements';
 import { verdictOf } from '../../../core/study/accuracy/verdict';
@@ -49,7 +49,7 @@ async function withPoint<T>(
   }
 }
 
-const isPlotted = (file: string): boolean => isProbeFile(file) || file === SPIKES_FILE;
+const isPlotted = (file: string): boolean => isProbeFile(file) || isSpikesFile(file);
 
 function summary(folder: string, request: SummaryRequest): PointResults {
   const { form, parts } = contentsOf(folder);

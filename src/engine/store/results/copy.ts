@@ -1,4 +1,4 @@
-/** Copies results, in the style of CSV that is asked for. No number is printed anew, so none changes. */
+/** Copies results, in the style of CSV that is asked for. No number of a CSV file is printed anew. */
 import { randomUUID } from 'node:crypto';
 import { closeSync, copyFileSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
@@ -6,9 +6,11 @@ import type { CsvStyle } from '../../../core/messages';
 import { MODULES } from '../../../core/models';
 import { renameSync } from '../inputs/rename';
 import { mergeShards } from '../shards/merge';
+import { CsvWriter } from '../csv';
 import { checkDisk } from '../disk';
 import { ResultFolder } from '../folder';
-import { isTable, RECORD_FILE } from '../names';
+import { isCsvTable, isTable, RECORD_FILE } from '../names';
+import { NpyFile } from '../npy/file';
 import type { RunFacts } from '../record';
 import { removeTree } from '../work';
 import { CsvFile, MARKS } from './csv-file';
@@ -56,7 +58,31 @@ function copyRows(file: CsvFile, from: number, to: number, target: string, style
   }
 }
 
+/** Prints a .npy table, with the bytes that its run would have written as CSV. */
+function printTable(file: NpyFile, target: string, style: CsvStyle, point?: number): void {
+  const [from, to] = point === undefined ? [file.start, file.size] : [file.seek(point), file.seek(point + 1)];
+  const csv = new CsvWriter(target, file.header, style);
+  try {
+    file.scan(from, (row) => {
+      if (row.offset >= to) return false;
+      file.types.forEach((type, i) => {
+        if (type === 'text') csv.text(row.text(i));
+        else if (type === 'f32') csv.float32(row.number(i));
+        else csv.number(row.number(i));
+      });
+      csv.endRow();
+      return true;
+    });
+  } finally {
+    csv.close();
+  }
+}
+
 function copyTable(source: string, target: string, style: CsvStyle, point?: number): void {
+  if (source.endsWith('.npy')) {
+    NpyFile.read(source, (file) => printTable(file, target, style, point));
+    return;
+  }
   CsvFile.read(source, (file) => {
     if (point !== undefined) copyRows(file, file.seek(point), file.seek(point + 1), target, style);
     else if (file.style === style) copyFileSync(source, target);
@@ -116,7 +142,7 @@ export async function saveRun(contents: FolderContents, target: string, csv: Csv
       const bytes = files.reduce((sum, file) => sum + statSync(join(from, file)).size, 0);
       checkDisk(target, bytes, 'Free some space, or choose another disk.');
       for (const file of files) {
-        if (isTable(file)) copyTable(join(from, file), join(folder.work, file), csv);
+        if (isCsvTable(file)) copyTable(join(from, file), join(folder.work, file), csv);
         else copyFileSync(join(from, file), join(folder.work, file));
       }
       const record = JSON.parse(readFileSync(join(from, RECORD_FILE), 'utf8')) as Partial<RunFacts>;
@@ -138,4 +164,4 @@ export function passesExcel(path: string): boolean {
 }
 
 export const tablesPastExcel = (folder: string): string[] =>
-  contentsOf(folder).files.filter((file) => isTable(file) && passesExcel(join(folder, file)));
+  contentsOf(folder).files.filter((file) => isCsvTable(file) && passesExcel(join(folder, file)));

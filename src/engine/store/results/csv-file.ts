@@ -2,6 +2,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { CsvStyle } from '../../../core/messages';
 import { statPlain } from '../inputs/plain-file';
+import { timeColumnOf, type TableFile, type TableRow } from '../table-file';
 
 const code = (character: string): number => character.charCodeAt(0);
 const [NEWLINE, RETURN, QUOTE, MINUS, ZERO, NINE] = ['\n', '\r', '"', '-', '0', '9'].map(code);
@@ -21,7 +22,7 @@ export interface TableFiles {
 }
 
 /** One row of a table. The next row reuses this object and its buffer. */
-export class CsvRow {
+class CsvRow implements TableRow {
   bytes: Buffer = Buffer.alloc(0);
   /** The row's offset in the file. */
   offset = 0;
@@ -61,7 +62,7 @@ export class CsvRow {
   }
 }
 
-export class CsvFile {
+export class CsvFile implements TableFile {
   readonly style: CsvStyle;
   readonly header: string[] = [];
   readonly size: number;
@@ -85,7 +86,7 @@ export class CsvFile {
       for (let i = 0; i < row.count; i++) this.header.push(i === 0 ? 'point' : row.text(i));
       return true;
     });
-    this.time = this.header.findIndex((name) => name === 'time_ms' || name === 'time_s');
+    this.time = timeColumnOf(this.header);
   }
 
   /** Opens a file for as long as it is used. */

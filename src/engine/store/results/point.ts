@@ -1,16 +1,17 @@
 /** One point's traces and spikes, thinned for plotting. */
 import { join } from 'node:path';
 import type { PointData, PointRequest, Spikes, ProbeTrace } from '../../../core/bridge/runs';
-import { isProbeFile, SPIKES_FILE, TRACES_FILE } from '../../../core/experiment/model';
-import { CsvFile } from './csv-file';
+import { isProbeFile, isSpikesFile, isTracesFile } from '../../../core/experiment/model';
+import type { TableFile } from '../table-file';
 import type { TableFiles } from './csv-file';
+import { readTableFile } from './tables';
 import { Thinner } from './thin';
 
 const MOST_SPIKES = 50_000;
 /** A probe of many cells or positions is plotted with at most this many traces. */
 const MOST_TRACES = 8;
 
-function someIndices(file: CsvFile, offset: number, end: number): number[] {
+function someIndices(file: TableFile, offset: number, end: number): number[] {
   const all: number[] = [];
   let first: number | undefined;
   file.scan(offset, (row) => {
@@ -22,7 +23,7 @@ function someIndices(file: CsvFile, offset: number, end: number): number[] {
 }
 
 /** If `many`, the probe's table has a row for each cell or position at each time, and one column of values. */
-function readTraces(file: CsvFile, many: boolean, { point, buckets, span }: PointRequest): ProbeTrace[] {
+function readTraces(file: TableFile, many: boolean, { point, buckets, span }: PointRequest): ProbeTrace[] {
   const begin = file.seek(point);
   const end = file.seek(point + 1);
   if (begin === end) return [];
@@ -46,7 +47,7 @@ function readTraces(file: CsvFile, many: boolean, { point, buckets, span }: Poin
   return lines.map((line, i) => ({ ...line, ...thinners[i].finish() }));
 }
 
-function readSpikes(file: CsvFile, { point, span }: PointRequest): Spikes {
+function readSpikes(file: TableFile, { point, span }: PointRequest): Spikes {
   const end = file.seek(point + 1);
   const names = new Map<string, number>();
   let kept: [population: number, cell: number, time: number][] = [];
@@ -76,7 +77,8 @@ function readSpikes(file: CsvFile, { point, span }: PointRequest): Spikes {
 export function readPoint({ parts: [part], files }: TableFiles, request: PointRequest): PointData {
   const traces = files
     .filter(isProbeFile)
-    .flatMap((name) => CsvFile.read(join(part, name), (file) => readTraces(file, name !== TRACES_FILE, request)));
-  if (!files.includes(SPIKES_FILE)) return { traces };
-  return { traces, spikes: CsvFile.read(join(part, SPIKES_FILE), (file) => readSpikes(file, request)) };
+    .flatMap((name) => readTableFile(join(part, name), (file) => readTraces(file, !isTracesFile(name), request)));
+  const spikes = files.find(isSpikesFile);
+  if (!spikes) return { traces };
+  return { traces, spikes: readTableFile(join(part, spikes), (file) => readSpikes(file, request)) };
 }

@@ -7,6 +7,7 @@ import { comparedMeasures, type PointRecord, type ResultRow } from '../../../cor
 import { thresholdColumns, type Thresholds } from '../../../core/study/threshold';
 import { CsvFile } from './csv-file';
 import { readSummary } from './summary';
+import { readTableFile } from './tables';
 
 const CHUNK_ROWS = 2 ** 14;
 
@@ -40,10 +41,10 @@ export function readThresholds(parts: string[], { study, points }: Experiment): 
 /** The file is open only while a chunk of it is read. */
 function* rowsOf(folder: string, { file: name, columns }: ResultTable, point: number): Generator<ResultRow, undefined> {
   const path = join(folder, name);
-  const end = CsvFile.read(path, (file) => file.seek(point + 1));
-  for (let offset = CsvFile.read(path, (file) => file.seek(point)); offset < end;) {
+  const end = readTableFile(path, (file) => file.seek(point + 1));
+  for (let offset = readTableFile(path, (file) => file.seek(point)); offset < end;) {
     const chunk: ResultRow[] = [];
-    offset = CsvFile.read(path, (file) =>
+    offset = readTableFile(path, (file) =>
       file.scan(offset, (row) => {
         if (row.offset >= end || chunk.length === CHUNK_ROWS) return false;
         chunk.push(columns.map(({ labels }, i) => (labels ? labels.indexOf(row.text(i)) : row.number(i))));

@@ -4,11 +4,27 @@ import { SUMMARY_FILE } from '../../../core/experiment/model';
 
 const [NEWLINE, QUOTE, ZERO, NINE] = ['\n', '"', '0', '9'].map((character) => character.charCodeAt(0));
 
+/** Reads one shard's part of a table. */
+export interface ShardReader {
+  readonly path: string;
+  /** Hands over the rows of a point, if they come next, as ranges of a buffer. Returns true if there may be more. */
+  take(point: number, use: (bytes: Buffer, from: number, to: number) => void): boolean;
+  readonly exhausted: boolean;
+}
+
+export interface ShardTables {
+  /** The header of the merged file. */
+  header: Buffer;
+  readers: ShardReader[];
+  /** A file whose columns differ from the others', if there is one. */
+  odd?: string;
+}
+
 /**
  * Reads a CSV file as bytes, in whole rows, so that no number is ever printed anew. The file is open only while the
  * buffer fills, since thousands are read side by side.
  */
-export class RowReader {
+export class RowReader implements ShardReader {
   private bytes: Buffer;
   private at = 0;
   private filled = 0;
@@ -28,7 +44,6 @@ export class RowReader {
     return end < 0 ? undefined : this.bytes.subarray(this.at, (this.at = end));
   }
 
-  /** Hands over the rows of a point, if they come next, as ranges of a buffer. Returns true if there may be more. */
   take(point: number, use: (bytes: Buffer, from: number, to: number) => void): boolean {
     const from = this.at;
     let end;
@@ -68,6 +83,12 @@ export class RowReader {
       closeSync(descriptor);
     }
   }
+}
+
+export function openRows(paths: string[], bufferBytes: number): ShardTables {
+  const readers = paths.map((path) => new RowReader(path, bufferBytes));
+  const header = Buffer.from(readers[0].row() ?? []);
+  return { header, readers, odd: readers.slice(1).find((reader) => !reader.row()?.equals(header))?.path };
 }
 
 /** Lists the point of each row of a shard's summary. */

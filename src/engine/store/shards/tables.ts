@@ -1,9 +1,10 @@
-/** Interleaves the shards' CSV files by point. Its memory does not grow with the results. */
+/** Interleaves the shards' tables by point. Its memory does not grow with the results. */
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SUMMARY_FILE } from '../../../core/experiment/model';
 import { refuse, refuseSource } from '../../../core/problem';
-import { pointsIn, RowReader } from './rows';
+import { openRecords } from './records';
+import { openRows, pointsIn } from './rows';
 import type { FinishedShard } from './scan';
 
 /** The readers of all shards share this much buffer. */
@@ -45,10 +46,8 @@ export async function mergeTable(
   wrote: (bytes: number) => Promise<void>,
 ): Promise<void> {
   const share = Math.min(Math.max(Math.floor(READ_BYTES / sources.length), LEAST_BUFFER_BYTES), BUFFER_BYTES);
-  const readers = sources.map((path) => new RowReader(path, share));
-  const header = Buffer.from(readers[0].row() ?? []);
-  for (const reader of readers.slice(1))
-    if (!reader.row()?.equals(header)) damaged(reader.path, `Its columns are not those of ${sources[0]}`);
+  const { header, readers, odd } = (target.endsWith('.npy') ? openRecords : openRows)(sources, share);
+  if (odd) damaged(odd, `Its columns are not those of ${sources.find((path) => path !== odd) ?? 'a run'}`);
 
   const descriptor = openSync(target, 'w');
   const pending = Buffer.allocUnsafe(2 * BUFFER_BYTES);

@@ -54,7 +54,7 @@ export function runRaster(layers: RasterLayer[]): PlotSpec {
   return {
     ...scattered({ name: 'time', unit: 'ms' }, { name: 'cell', unit: '' }, () => all),
     thinned: () =>
-      some && `${formatCount(some.time.length)} of ${formatCount(some.total)} spikes are shown. spikes.csv has all.`,
+      some && `${formatCount(some.time.length)} of ${formatCount(some.total)} spikes are shown. The results have all.`,
     options: {
       scales: { x: { time: false, range: () => [0, end] }, y: { range: () => [-0.5, cells - 0.5] } },
       axes: [scaledAxis('x', 'time', 'ms', { size: 22 }), countAxis('cell', { size: 46 })],

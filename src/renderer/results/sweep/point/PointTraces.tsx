@@ -9,7 +9,7 @@ import { Button, Select } from '../../../ui/controls';
 import { labelWithUnit } from '../../../ui/numbers';
 import { traceSpec, type TraceLine } from '../../trace-spec';
 import { colourOf } from '../charts/curve-spec';
-import { SPIKES_FILE, splitUnit } from '../../../../core/experiment/model';
+import { isNpyTable, isSpikesFile, splitUnit } from '../../../../core/experiment/model';
 import type { TracedPoint } from './point-data';
 
 const SPIKES = ' spikes';
@@ -48,8 +48,9 @@ export function PointTraces({ id, point, experiment, data }: TracedPoint) {
   }, [data, column, experiment, id, point]);
   if (column === undefined) return <div className="placeholder">This point has no traces. Add a probe.</div>;
   const tables = model.tables(settings);
-  const file =
-    column === SPIKES ? SPIKES_FILE : tables.find((table) => table.columns.some(({ name }) => name === column))?.file;
+  const file = tables.find((table) =>
+    column === SPIKES ? isSpikesFile(table.file) : table.columns.some(({ name }) => name === column),
+  )?.file;
   const names =
     column === SPIKES
       ? (data.spikes?.populations ?? [])
@@ -68,7 +69,7 @@ export function PointTraces({ id, point, experiment, data }: TracedPoint) {
       {file && (
         <Button
           className="quiet last"
-          title={`This point's rows of ${file}`}
+          title={`This point's rows of ${file}${isNpyTable(file) ? ', as CSV' : ''}`}
           onClick={() => notifyOnError(savePoint(id, point, file))}
         >
           Save its rows…

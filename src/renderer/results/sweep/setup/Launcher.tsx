@@ -2,7 +2,7 @@ import { ListPlus, Play } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { estimate } from '../../../../core/experiment/estimate';
 import type { Loaded } from '../../../../core/experiment/load';
-import { SPIKES_FILE } from '../../../../core/experiment/model';
+import { isSpikesFile } from '../../../../core/experiment/model';
 import { formatScaled, formatSeconds, plural } from '../../../../core/format';
 import { estimateSeconds } from '../../runs/starting';
 import { isActive, useRuns } from '../../runs/state';
@@ -32,14 +32,14 @@ export function Cost({ loaded }: { loaded: Loaded }) {
     return () => void (wanted = false);
   }, [loaded, device]);
   const { model, settings, points, study } = loaded.experiment;
-  const spikes = model.tables(settings).some(({ file }) => file === SPIKES_FILE);
+  const spikes = model.tables(settings).some(({ file }) => isSpikesFile(file));
   return (
     <output className="muted cost" aria-label="Estimate">
       {plural(points, 'point')}
       {study && ` × ${study.trialsPerPoint} trials`}
       <br />
       {time?.loaded === loaded ? time.text : '…'},{' '}
-      <span title={spikes ? 'On disk, and 28 B for each spike' : 'On disk'}>
+      <span title={spikes ? 'On disk, and about 28 B for each spike' : 'On disk'}>
         {formatScaled(rounded(estimate(loaded).outputBytes, 2), 'B')}
       </span>
     </output>
