@@ -31,6 +31,7 @@ test('run --profile explains a run, measures peaks once, and changes no result',
   const [{ name, verdict, limit, shares, flops, flopsPerSecond, peaks, ofPeak }] = devices;
   expect(verdict).toContain(`limit is ${limit}`);
   expect(said).toContain(verdict);
+  expect(shares.write).toBeGreaterThan(0);
   expect(said).toMatch(/compute +\|[ ▁-█]*[▁-█][ ▁-█]*\|/);
   expect(said).toMatch(/GB\/s while computing, <?\d+% of the peak of [\d.,]+ GB\/s/);
   expect(flopsPerSecond * shares.compute * seconds).toBeCloseTo(flops, 0);

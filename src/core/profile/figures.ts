@@ -10,7 +10,7 @@ export type TimeUse = Activity | 'idle';
  * Each moment counts for the first of these activities that is under way, so the host's work counts only while the
  * device is idle.
  */
-const PRECEDENCE = ['compute', 'other', 'discarded', 'transfer', 'setup', 'record', 'issue', 'wait'] as const;
+const PRECEDENCE = ['compute', 'other', 'discarded', 'transfer', 'setup', 'record', 'issue', 'wait', 'write'] as const;
 const TIME_USES: TimeUse[] = [...PRECEDENCE, 'idle'];
 
 export const TIME_USE_NAMES: Record<TimeUse, string> = {
@@ -22,6 +22,7 @@ export const TIME_USE_NAMES: Record<TimeUse, string> = {
   record: 'recording',
   issue: 'launching',
   wait: 'waiting',
+  write: 'writing',
   idle: 'idle',
 };
 

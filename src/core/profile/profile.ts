@@ -34,9 +34,11 @@ function extentOf(sources: LabelledRecord[]): [number, number] {
   ];
 }
 
-export function profileOf(sources: LabelledRecord[]): RunProfile {
+/** `written` is the time at which the run's files were whole, if it wrote any. */
+export function profileOf(sources: LabelledRecord[], written = -Infinity): RunProfile {
   if (sources.length === 0) return { length: 0, devices: [] };
   const [origin, last] = extentOf(sources);
+  const length = Math.max(last, written) - origin;
   const devices = [...new Set(sources.map(({ label }) => label))].map((label): DeviceProfile => {
     const own = sources.filter((source) => source.label === label);
     const spans = byActivity(() => new TimeSpans(MAX_SPANS));
@@ -51,10 +53,11 @@ export function profileOf(sources: LabelledRecord[]): RunProfile {
     const [first, end] = extentOf(own);
     spans.wait.add(0, first - origin);
     spans.wait.add(end - origin, last - origin);
+    spans.write.add(last - origin, length);
     const timestamps = own.every(({ record }) => record.timestamps);
     return { label, device: own[0].device, timestamps, counts, spans: byActivity((name) => spans[name].pack()) };
   });
-  return { length: last - origin, devices: devices.sort((a, b) => b.counts.flops - a.counts.flops) };
+  return { length, devices: devices.sort((a, b) => b.counts.flops - a.counts.flops) };
 }
 
 /** The busy share of each of `count` equal parts of a stretch of time. */

@@ -3,8 +3,19 @@
 /**
  * A device computes and transfers. Its host sets solvers up, issues commands, records results and waits for other
  * devices. `other` is computing for another run that shares the device, and `discarded` a launch that was called off.
+ * `write` is the writing of the result files that is left when the last launch has ended.
  */
-export const ACTIVITIES = ['compute', 'transfer', 'setup', 'issue', 'record', 'wait', 'other', 'discarded'] as const;
+export const ACTIVITIES = [
+  'compute',
+  'transfer',
+  'setup',
+  'issue',
+  'record',
+  'wait',
+  'other',
+  'discarded',
+  'write',
+] as const;
 export type Activity = (typeof ACTIVITIES)[number];
 
 export const byActivity = <T>(make: (activity: Activity) => T): Record<Activity, T> =>

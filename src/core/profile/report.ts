@@ -26,7 +26,7 @@ export interface Report extends RunProfile {
 export const TIMELINE_ROWS: Record<string, Activity[]> = {
   compute: ['compute', 'other', 'discarded'],
   transfer: ['transfer'],
-  host: ['setup', 'record', 'issue', 'wait'],
+  host: ['setup', 'record', 'issue', 'wait', 'write'],
 };
 
 export function reportOf(profile: RunProfile, peaks: KnownPeaks): Report {

@@ -41,13 +41,14 @@ const because = (limit: Bottleneck, reason: string): ProfileVerdict => ({
 });
 
 function idleVerdict({ shares, hasPeers, allWait }: Figures): ProfileVerdict {
-  const { setup, transfer, record, issue, wait, other, discarded, idle } = shares;
+  const { setup, transfer, record, issue, wait, write, other, discarded, idle } = shares;
   // Unrecorded time counts as waiting if the device has peers, and otherwise as gaps between batches.
   const [waiting, gaps] = hasPeers ? [idle, 0] : [0, idle];
   const causes: [number, Bottleneck, string][] = [
     [setup, 'too little work', 'setting up takes'],
     [transfer, 'transfers', 'copying takes'],
     [record, 'recording', 'the device waits for its host to store results for'],
+    [write, 'recording', 'writing the files after the solve takes'],
     [issue + gaps, 'launches', 'the gaps between batches take'],
     allWait
       ? [wait + waiting, 'transfers', 'every device waits for edges on their way, this one for']

@@ -9,8 +9,10 @@ import type { Devices } from '../devices/devices';
 import type { DeviceInstance } from '../devices/instances';
 import type { FinishedLaunch } from '../../store/launch';
 import { jsonText } from '../../store/record';
+import { now } from '../../trace/clock';
 import { freshPeaks, knownPeaks } from '../devices/peaks';
 
+/** Call this as soon as the job's files have been written. */
 export function profileOfJob(
   launches: Pick<FinishedLaunch, 'device' | 'records'>[],
   instances: DeviceInstance[],
@@ -22,7 +24,7 @@ export function profileOfJob(
       return device ? { label, device, record } : [];
     }),
   );
-  return profileOf(sources);
+  return profileOf(sources, now());
 }
 
 /**
