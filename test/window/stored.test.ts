@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { cells } from '../support/experiments';
+import { cells, probe } from '../support/experiments';
 import { resultsIn } from '../support/results';
 import { copyOfStored } from '../support/stored';
 import { launch } from './app';
@@ -87,4 +87,12 @@ test("an export does not replace the user's own file", async () => {
   await app.menu('export');
   await app.notice('spikes.csv, which no run wrote');
   expect(readFileSync(join(folder, 'spikes.csv'), 'utf8')).toBe('mine');
+});
+
+test('a run is exported as .npy on request, and its trace and spikes are shown', async () => {
+  await app.open('binary.json', cells({ probes: { v: probe('v') }, record: { format: 'npy' } }));
+  const { path } = await app.written('binary', () => app.menu('export'), 'Exported to');
+  expect(resultsIn(path).record().files).toEqual(expect.arrayContaining(['traces.npy', 'spikes.npy']));
+  await show(path);
+  await app.figure('Trace of the run').locator('canvas').first().waitFor();
 });

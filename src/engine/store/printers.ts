@@ -17,8 +17,8 @@ import { SharedBytes } from './shared-bytes';
 export const WRITER_LIMITS = { maxYoungGenerationSizeMb: 4, codeRangeSizeMb: CODE_RANGE_MB };
 /** A thread is worth starting for this many values. */
 const VALUES_A_THREAD = 2 ** 21;
-/** More threads than this would wait for the one that reads the spool. */
-const MOST_PRINTERS = 16;
+/** Beyond this many threads, reading the spool and writing the text need the cores more. */
+const MOST_PRINTERS = 12;
 
 export interface TableFormat {
   columns: ResultColumn[];
