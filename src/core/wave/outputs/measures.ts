@@ -88,7 +88,17 @@ export class ProbeMeasures {
   add(time: number, values: ArrayLike<number>, from: number, to: number): number {
     let level = 0;
     let { squares } = this;
-    for (let i = from; i < to; i++) {
+    let i = from;
+    // Four values are loaded at once, so that their conversions overlap. The sum keeps its order.
+    for (; i + 4 <= to; i += 4) {
+      const a = Math.abs(values[i]);
+      const b = Math.abs(values[i + 1]);
+      const c = Math.abs(values[i + 2]);
+      const d = Math.abs(values[i + 3]);
+      if (a > level || b > level || c > level || d > level) level = Math.max(level, a, b, c, d);
+      squares = squares + a * a + b * b + c * c + d * d;
+    }
+    for (; i < to; i++) {
       const size = Math.abs(values[i]);
       if (size > level) level = size;
       squares += size * size;

@@ -106,7 +106,9 @@ export class EventReader {
 
   /** Gives a lane's cell, numbered across all points. */
   private cellOf(lane: number, population: number): number {
-    return Math.floor((lane - this.firstLanes[population]) / this.plan.populations[population].compartments);
+    const { compartments } = this.plan.populations[population];
+    const own = lane - this.firstLanes[population];
+    return compartments === 1 ? own : Math.floor(own / compartments);
   }
 
   private noteDivergence(lane: number, step: number): void {

@@ -3,7 +3,6 @@ import { pick, type Scope } from '../../../core/experiment/scope';
 import { clock, stepOfSample } from '../../../core/experiment/timing';
 import type { Failure } from '../../../core/messages';
 import { range } from '../../../core/range';
-import type { Floats } from '../../../core/wave/math/floats';
 import { ProbeMeasures, spectrumSamples, spectrumStride, type MeasureState } from '../../../core/wave/outputs/measures';
 import { probeTables, type WaveProbeTable } from '../../../core/wave/outputs/tables';
 import type { WavePlan } from '../../../core/wave/plan';
@@ -34,12 +33,28 @@ interface SavedMember {
   probes: MeasureState[];
 }
 
-/** Copies samples into a record, and gives the place after them. Adding 0 gives every zero the same sign. */
-function copySamples(samples: Floats, base: number, places: Int32Array, view: DataView, at: number): number {
+const NEGATIVE_ZERO = 1 << 31;
+
+/**
+ * Copies samples into a record, and gives the place after them. A float32 is copied as its bits. It may come straight
+ * from a GPU, so its zero is given the sign that a sum of parts would have.
+ */
+function copySamples(
+  samples: Int32Array | Float64Array,
+  base: number,
+  places: Int32Array,
+  view: DataView,
+  at: number,
+): number {
   const { length } = places;
-  if (samples instanceof Float32Array)
-    for (let i = 0; i < length; i++, at += 4) view.setFloat32(at, samples[base + places[i]] + 0, true);
-  else for (let i = 0; i < length; i++, at += 8) view.setFloat64(at, samples[base + places[i]] + 0, true);
+  if (samples instanceof Float64Array) {
+    for (let i = 0; i < length; i++, at += 8) view.setFloat64(at, samples[base + places[i]], true);
+    return at;
+  }
+  for (let i = 0; i < length; i++, at += 4) {
+    const bits = samples[base + places[i]];
+    view.setInt32(at, bits === NEGATIVE_ZERO ? 0 : bits, true);
+  }
   return at;
 }
 
@@ -108,7 +123,10 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
       const count = this.measure(batch, member, steps, times);
       return count === steps.length ? written : written.filter((sample) => sample < count);
     });
-    const records = finite.reduce((sum, samples) => sum + samples.length, 0);
+    const { samples } = batch;
+    const source =
+      samples instanceof Float32Array ? new Int32Array(samples.buffer, samples.byteOffset, samples.length) : samples;
+    const records = finite.reduce((sum, { length }) => sum + length, 0);
     return this.tables.map(({ packing, places, scratch }) => {
       const length = records * recordBytes(packing);
       const view = new DataView(scratch.take(length));
@@ -117,7 +135,7 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
         for (const sample of finite[member]) {
           view.setUint32(at, point, true);
           view.setFloat64(at + 4, times[sample], true);
-          at = copySamples(batch.samples, (sample * plan.members.length + member) * width, places, view, at + 12);
+          at = copySamples(source, (sample * plan.members.length + member) * width, places, view, at + 12);
         }
       });
       return { packing, bytes: new Uint8Array(view.buffer, 0, length) };
