@@ -51,7 +51,7 @@ export interface RunEstimate extends SizeEstimate {
   deviceReason: string;
   /** The expected time to start those devices and solve every point. */
   seconds: number;
-  /** The further time to write the results as CSV, for a run into a folder. */
+  /** The further time to write the results, for a run into a folder. */
   writeSeconds: number;
 }
 
@@ -63,7 +63,13 @@ export async function withTime(
   size: SizeEstimate,
 ): Promise<RunEstimate> {
   const { devices, reason, seconds } = await estimateJob(engine, device, loaded);
-  return { ...size, devices, deviceReason: reason, seconds, writeSeconds: writeSeconds(size.outputBytes) };
+  return {
+    ...size,
+    devices,
+    deviceReason: reason,
+    seconds,
+    writeSeconds: writeSeconds(size.outputBytes, engine.devices.threads),
+  };
 }
 
 export function estimateOf(loaded: Loaded, warnings: string[]): SizeEstimate {

@@ -17,5 +17,5 @@ export async function estimateRun(
   const estimator = new Estimator(engine, calibration, groups);
   const named = isFloat64 ? [devices.cpu] : await devicesNamed(devices, device === 'auto' ? 'all' : device);
   await estimator.measure(named);
-  return estimator.pool(named).seconds + writeSeconds(bytes);
+  return estimator.pool(named).seconds + writeSeconds(bytes, devices.threads);
 }

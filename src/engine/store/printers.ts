@@ -18,7 +18,7 @@ export const WRITER_LIMITS = { maxYoungGenerationSizeMb: 4, codeRangeSizeMb: COD
 /** A thread is worth starting for this many values. */
 const VALUES_A_THREAD = 2 ** 21;
 /** Beyond this many threads, reading the spool and writing the text need the cores more. */
-const MOST_PRINTERS = 12;
+export const MOST_PRINTERS = 12;
 
 export interface TableFormat {
   columns: ResultColumn[];

@@ -5,6 +5,7 @@
 import type { Workload } from '../../../core/experiment/launch-groups';
 import { EXCHANGE_SECONDS, type Calibration, type Division } from '../../../core/experiment/model';
 import type { DeviceInfo } from '../../../core/messages';
+import { MOST_PRINTERS } from '../../store/printers';
 import { freeCpuMemory } from '../../system/memory';
 import type { Devices } from '../devices/devices';
 import { instancesOf, shareCores, type DeviceInstance } from '../devices/instances';
@@ -14,8 +15,8 @@ import { MOST_GROUPS, partition, type PointCount } from './partition';
 
 /** A halo is copied several times on its way from one device to another. */
 const EXCHANGE_BYTES_A_SECOND = 1e9;
-/** CSV is written at this rate or faster. */
-const CSV_BYTES_A_SECOND = 5e7;
+/** One thread prints CSV at about this rate. */
+const CSV_BYTES_A_SECOND = 1.5e8;
 
 export interface CostedDevices {
   devices: Devices;
@@ -45,7 +46,8 @@ export interface RankEstimate {
 
 const nodeSteps = ({ nodes, steps }: PointSize): number => nodes * steps;
 
-export const writeSeconds = (csvBytes: number): number => csvBytes / CSV_BYTES_A_SECOND;
+export const writeSeconds = (bytes: number, threads: number): number =>
+  bytes / (CSV_BYTES_A_SECOND * Math.min(threads, MOST_PRINTERS));
 
 /** The time of a point that is divided among ranks. Exchanges count in full, though they may overlap with computing. */
 export function groupSeconds(steps: number, ranks: RankEstimate[], division: Division): number {
