@@ -27,7 +27,7 @@ const JOBS: Record<string, BenchJob> = {
     check: (rowsOf) => [{ label: 'Standing wave, Pa', error: standing.error(standing.answers(rowsOf)), limit: 1e-4 }],
   },
   // Three points a wavelength are too few for a right answer, so this limit catches only a broken run.
-  laptop: { ...skull(100, 1), cpuThreads: 2 },
+  laptop: { ...skull(60, 1), cpuThreads: 2 },
 };
 
 /** The last two columns of timings.csv are each point's seconds and rate. */
