@@ -5,9 +5,11 @@ import type { Backend, Physics, SavedState, Solver } from '../solver';
 
 /** A batch is long enough to hide its launch, and short enough for a prompt pause and for any driver's watchdog. */
 export const BATCH_SECONDS = 0.02;
-/** The node-steps of the first batch, before anything has been timed. */
-const FIRST_WORK = 2e5;
-const MAX_GROWTH = 4;
+/**
+ * The node-steps of the first batch, before anything has been timed, and the most that a batch may outgrow a timed one.
+ * A card idles until its batches outlast their trip to the host and back, so it gets there sooner.
+ */
+const RAMPS = { card: { firstWork: 2e7, growth: 16 }, other: { firstWork: 2e5, growth: 4 } };
 /**
  * A batch may be this many times longer than aimed at, to reach the solver's grain. A halo exchange overlaps with the
  * last batch before it, so that case needs more.
@@ -43,6 +45,7 @@ export class Stepper {
   plannedAt = 0;
   private size: number;
   private readonly firstSize: number;
+  private readonly growth: number;
   private readonly underWay: PendingBatch[] = [];
   private lastFinished = 0;
   private disposed = false;
@@ -84,7 +87,9 @@ export class Stepper {
     nodes: number,
     private readonly seconds: number,
   ) {
-    this.firstSize = Math.min(Math.ceil(FIRST_WORK / nodes), 1000);
+    const { firstWork, growth } = RAMPS[backend.kind === 'gpu' && !backend.software ? 'card' : 'other'];
+    this.firstSize = Math.min(Math.ceil(firstWork / nodes), 1000);
+    this.growth = growth;
     this.size = this.firstSize;
   }
 
@@ -155,6 +160,6 @@ export class Stepper {
     const { grain, exchangeInterval } = this.solver;
     const stretch = MAX_STRETCH[exchangeInterval < Infinity ? 'exchanging' : 'alone'];
     const wanted = Math.min(Math.max(grain * Math.round(fitting / grain), grain), fitting * stretch);
-    this.size = Math.max(Math.round(Math.min(wanted, Math.max(this.size, steps * MAX_GROWTH))), 1);
+    this.size = Math.max(Math.round(Math.min(wanted, Math.max(this.size, steps * this.growth))), 1);
   }
 }

@@ -15,7 +15,7 @@ import type { LiveRequest } from '../protocol';
 import { Stepper, type Simulation } from '../stepper';
 
 /** A batch is shorter than a frame, so that a run at full speed has a snapshot for every frame. */
-const BATCH_SECONDS = 0.012;
+const BATCH_SECONDS = 0.016;
 
 /** The desired state of a live run: the experiment that a control asks for, and where its snapshots go. */
 export interface DesiredRun extends Pick<LiveRequest, 'watch' | 'inputs'> {
