@@ -1,5 +1,5 @@
 // The time loop of independent cells. One invocation keeps one cell in registers for a whole batch.
-// State, Slots and the functions on them are printed from the .eq files and follow this text.
+// State, Slots and the functions on them are printed from the .eq files and follow this text, with the constants.
 
 @group(0) @binding(5) var<storage, read> stateIn: array<u32>;
 
@@ -8,53 +8,69 @@ fn slotWord(slot: u32, lane: u32) -> u32 {
   return slotWords[slotWords[2 * slot] + lane * slotWords[2 * slot + 1]];
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
+fn laneOf(id: vec3u, workgroups: vec3u) -> u32 {
+  return id.y * workgroups.x * THREADS + id.x;
+}
+
+@compute @workgroup_size(THREADS)
 fn initialise(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-  let lane = invocationOf(id, workgroups);
+  let lane = laneOf(id, workgroups);
   if lane < batch.lanes {
     storeState(lane, initial(State(), loadSlots(lane), 0, 0));
   }
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
+@compute @workgroup_size(THREADS)
 fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
-  let lane = invocationOf(id, workgroups);
+  let lane = laneOf(id, workgroups);
   if lane >= batch.lanes || cancelled() {
     return;
   }
   let slots = loadSlots(lane);
   var state = loadState(lane);
   var step = batch.start;
-  var nextSample = batch.firstSample;
+  // A cell without a probe never stops for a sample.
+  var nextSample = select(-1, batch.firstSample, isProbed(slots));
   var row = 0u;
+  if step == nextSample {
+    observe(state, slots, step, step, row);
+    row += batch.sampleWidth;
+    nextSample = stepAfter(step, batch.sampleEvery, batch.lastStep);
+  }
   loop {
     // No stimulus has an edge inside an interval, so what depends on `intervalStart` alone is computed outside the
     // inner loop.
     let intervalStart = step;
-    let stop = stepAfter(intervalStart, intervalSteps(state, slots, intervalStart, intervalStart), min(nextSample, batch.end));
-    // Events are handled inside this loop, since an invocation that left it for a spike would wait for its whole
+    let stop = stepAfter(intervalStart, intervalSteps(state, slots, intervalStart, intervalStart), batch.end);
+    // Events and samples are handled inside this loop, since an invocation that left it would wait for its whole
     // subgroup.
     // The loop counts down, since Dawn adds a guard against running forever to any loop whose bound is no constant.
     for (var left = u32(stop - intervalStart); left > 0u; left--) {
       let now = stop - i32(left);
       state = stepped(state, slots, now, intervalStart);
-      if mayHaveEvent(state, slots, now, intervalStart) {
-        let code = eventCode(state, slots, now, intervalStart);
-        if code != 0 {
-          logEvent(batch.firstLane + lane, now, code);
+      let happened = mayHaveEvent(state, slots, now, intervalStart);
+      if happened | (HAS_PROBES & (now + 1 == nextSample)) {
+        if happened {
+          // The slots are loaded again, so that those which only events need hold no registers between them.
+          let eventSlots = loadSlots(lane);
+          let code = eventCode(state, eventSlots, now, intervalStart);
+          if code != 0 {
+            logEvent(batch.firstLane + lane, now, code);
+          }
+          state = afterEvents(state, eventSlots, now, intervalStart);
         }
-        state = afterEvents(state, slots, now, intervalStart);
+        if now + 1 == nextSample {
+          observe(state, slots, now + 1, now + 1, row);
+          row += batch.sampleWidth;
+          nextSample = stepAfter(now + 1, batch.sampleEvery, batch.lastStep);
+        }
       }
     }
     step = stop;
-    if step == nextSample {
-      observe(state, slots, step, step, row);
-      row += batch.sampleWidth;
-      nextSample = stepAfter(step, batch.sampleEvery, batch.lastStep);
-    }
     if step == batch.end {
       break;
     }
   }
   storeState(lane, state);
+  reserveRegisters(lane);
 }

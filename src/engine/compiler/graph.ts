@@ -169,3 +169,19 @@ export function schedule(results: Node[], known?: (node: Node) => boolean): Node
   for (const node of needed) for (const arg of known?.(node) ? [] : node.args) needed.add(arg);
   return [...needed].sort((a, b) => a.id - b.id);
 }
+
+/** A division or an exponential takes a GPU about as long as this many additions. */
+const SLOW_LATENCY = 6;
+
+const latencyOf = ({ op, args }: Node): number =>
+  op === 'div' || op === 'exp2' ? SLOW_LATENCY : Math.min(args.length, 1);
+
+/** Lists the same nodes by critical-path list scheduling: those with the longest chain of work after them come first. */
+export function scheduleByCriticalPath(results: Node[]): Node[] {
+  const nodes = schedule(results);
+  const paths = new Map<Node, number>();
+  const pathOf = (node: Node): number => paths.get(node) ?? latencyOf(node);
+  for (const node of nodes.toReversed())
+    for (const arg of node.args) paths.set(arg, Math.max(pathOf(arg), pathOf(node) + latencyOf(arg)));
+  return nodes.sort((a, b) => pathOf(b) - pathOf(a));
+}

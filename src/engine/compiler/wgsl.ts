@@ -1,4 +1,4 @@
-import { schedule, type Node } from './graph';
+import { schedule, scheduleByCriticalPath, type Node } from './graph';
 
 const INFIX: Record<string, string | undefined> = {
   add: '+',
@@ -48,20 +48,20 @@ function expression(node: Node, nameOf = wgslName): string {
   }
 }
 
-/** Prints a sum with a product in it as a fused multiply-add on vectors. */
-function fusedSum({ op, args }: Node): string | undefined {
+/** Prints a sum with a product in it as a fused multiply-add, with each term passed through `widen`. */
+function fusedSum({ op, args }: Node, widen = (term: string) => term): string | undefined {
   const at = args.findLastIndex((arg) => arg.op === 'mul' || arg.op === 'div');
   if ((op !== 'add' && op !== 'sub') || at < 0) return undefined;
   const signed = (i: number, node: Node): string => `${op === 'sub' && i === 1 ? '-' : ''}${wgslName(node)}`;
   const [a, b] = args[at].args;
   const terms = [signed(at, a), `${args[at].op === 'div' ? '1 / ' : ''}${wgslName(b)}`, signed(1 - at, args[1 - at])];
-  return `fma(${terms.map((term) => `vec4f(${term})`).join(', ')})`;
+  return `fma(${terms.map((term) => widen(term)).join(', ')})`;
 }
 
 const printer =
-  (print: (node: Node) => string) =>
+  (print: (node: Node) => string, order: (results: Node[]) => Node[] = schedule) =>
   (results: Node[], input: (name: string) => string): string =>
-    schedule(results)
+    order(results)
       .map((node) => `  let ${wgslName(node)} = ${node.op === 'input' ? input(node.name) : print(node)};`)
       .join('\n');
 
@@ -73,7 +73,15 @@ export const printWgsl = printer(expression);
  * surrounding code, and two kernels with the same equations would then round differently.
  */
 export const printFusedWgsl = printer(
-  (node) => fusedSum(node) ?? expression(node, node.op === 'less' || node.op === 'when' ? asVector : wgslName),
+  (node) =>
+    fusedSum(node, (term) => `vec4f(${term})`) ??
+    expression(node, node.op === 'less' || node.op === 'when' ? asVector : wgslName),
+);
+
+/** Prints scalars so that independent chains of operations overlap, with every product fused into its sum. */
+export const printOverlappedWgsl = printer(
+  (node) => (node.type === 'float' ? fusedSum(node) : undefined) ?? expression(node),
+  scheduleByCriticalPath,
 );
 
 /** Writes out each line that begins with `@each`, with # counting from 0. */

@@ -3,15 +3,17 @@ import timeLoop from '../../../../kernels/neuron/cells.wgsl?raw';
 import { present } from '../../../core/assert';
 import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
 import type { PopulationPlan } from '../../../core/neuron/plan';
+import { probeSlot } from '../../../core/neuron/probes';
 import type { Node } from '../../compiler/graph';
-import { printWgsl, WGSL_TYPES, wgslName } from '../../compiler/wgsl';
+import { printOverlappedWgsl, printWgsl, WGSL_TYPES, wgslName } from '../../compiler/wgsl';
 import { CellProgram } from '../program/cell';
 import type { Updates } from '../program/lane';
 import { mayHaveEvent, detectEvents } from '../program/spikes';
 import { stateVariables } from '../program/state';
+import { printReservation, type CellTuning } from './cell-tuning';
 import { printProbes, PREAMBLE } from './shader-parts';
 
-export function printCellKernel(population: PopulationPlan): string {
+export function printCellKernel(population: PopulationPlan, tuning: CellTuning): string {
   const program = new CellProgram(population, 'wgsl', 'f32', true);
   const variables = stateVariables(population).map(({ name, type }, i) => ({
     name,
@@ -30,29 +32,31 @@ export function printCellKernel(population: PopulationPlan): string {
     ...slots.map(({ name, field }) => [`slot/${name}`, `slots.${field}`] as const),
   ]);
   const input = (name: string): string => present(inputs.get(name), name);
-  const compute = (results: Node[]): string => printWgsl(results, input);
 
   const struct = (name: string, fields: typeof variables): string =>
     `struct ${name} { ${fields.map(({ field, type }) => `${field}: ${type}`).join(', ')} }`;
-  const returning = (name: string, type: string, results: Node[], value: string): string =>
-    `fn ${name}(state: State, slots: Slots, step: i32, intervalStart: i32) -> ${type} {\n${compute(results)}\n  return ${value};\n}`;
+  const returning = (name: string, type: string, results: Node[], value: string, print = printWgsl): string =>
+    `fn ${name}(state: State, slots: Slots, step: i32, intervalStart: i32) -> ${type} {\n${print(results, input)}\n  return ${value};\n}`;
   const scalar = (name: string, result: Node): string =>
     returning(name, WGSL_TYPES[result.type], [result], wgslName(result));
-  const updating = (name: string, updates: Updates): string => {
+  const updating = (name: string, updates: Updates, print = printWgsl): string => {
     const fields = variables.map((variable) => {
       const node = updates.get(variable.name);
       return node ? wgslName(node) : `state.${variable.field}`;
     });
-    return returning(name, 'State', [...updates.values()], `State(${fields.join(', ')})`);
+    return returning(name, 'State', [...updates.values()], `State(${fields.join(', ')})`, print);
   };
-  // Building the probes first puts all the gates' rates ahead of their updates, and a lone warp then steps a seventh
-  // faster.
   const observed = printProbes(program, input);
+  const probed = population.probeSets.map((_, i) => `(${input(`slot/${probeSlot(i)}`)} >= 0)`);
   const { updates, code } = detectEvents(program);
 
   return [
     PREAMBLE,
     timeLoop,
+    `const THREADS = ${tuning.threads}u;`,
+    `const HAS_PROBES = ${String(probed.length > 0)};`,
+    `fn isProbed(slots: Slots) -> bool { return ${probed.join(' | ') || 'false'}; }`,
+    printReservation(tuning.reservedRegisters),
     `fn recorded(i: i32) -> f32 { return bitcast<f32>(slotWord(${slots.length}, u32(i))); }`,
     struct('State', variables),
     struct('Slots', slots),
@@ -60,7 +64,7 @@ export function printCellKernel(population: PopulationPlan): string {
     `fn loadState(lane: u32) -> State { return State(${variables.map(({ type }, i) => `bitcast<${type}>(stateIn[${i} * batch.lanes + lane])`).join(', ')}); }`,
     `fn storeState(lane: u32, state: State) { ${variables.map(({ field }, i) => `stateOut[${i} * batch.lanes + lane] = bitcast<u32>(state.${field});`).join(' ')} }`,
     updating('initial', program.initial()),
-    updating('stepped', program.stepped()),
+    updating('stepped', program.stepped(), printOverlappedWgsl),
     scalar('intervalSteps', program.intervalSteps()),
     scalar('mayHaveEvent', mayHaveEvent(program, VOLTAGE_BOUND)),
     scalar('eventCode', code),

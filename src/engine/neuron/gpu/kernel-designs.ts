@@ -9,6 +9,7 @@ import { stateVariables, structureOf } from '../program/state';
 import type { SpikeRouting, WordTable } from './tables';
 import { fitCluster } from './cluster-kernel';
 import { packSlots, printCellKernel } from './cell-kernel';
+import { cellTuningOf } from './cell-tuning';
 import { PREAMBLE_BINDINGS } from './shader-parts';
 import { flatLayout, printEpochKernel, type KernelPart, type WorkgroupLayout } from './epoch-kernel';
 import { packEpochSlots } from './epoch-slots';
@@ -43,15 +44,17 @@ function partsOf({ populations }: NeuronPlan, indices: number[]): Pick<KernelDes
   return { parts, stateWords };
 }
 
-function cellKernel(plan: NeuronPlan, index: number): KernelDesign {
+function cellKernel(backend: GpuBackend, plan: NeuronPlan, index: number): KernelDesign {
+  const tuning = cellTuningOf(backend.adapter);
   const population = plan.populations[index];
   return {
     ...partsOf(plan, [index]),
     invocations: population.lanes,
+    threads: tuning.threads,
     epochSteps: Infinity,
     phases: 1,
     key: structureOf(population),
-    print: () => printCellKernel(population),
+    print: () => printCellKernel(population, tuning),
     bindings: [...PREAMBLE_BINDINGS, 'read-only-storage'],
     slots: ({ populations }) => ({ varying: packSlots(populations[index]) }),
   };
@@ -117,7 +120,7 @@ export function designKernels(
   return [
     ...(connected
       ? [networkKernel(plan, routing, uncoupled)]
-      : uncoupled.map((population) => cellKernel(plan, population))),
+      : uncoupled.map((population) => cellKernel(backend, plan, population))),
     ...plan.clusters.map((cluster) => clusterKernel(backend, plan, routing, cluster, table)),
   ];
 }
