@@ -46,7 +46,7 @@ const linked = (size, synapse, weight, more) =>
 
 test.each([
   ['single cells', cells({ size: 300, steps: 200, dt: 0.025, probes: { p0: probe('v', 299) } }), /fn advance/],
-  ['a network', linked(300, exp(2), 0.05, { delay: 0.5 }), /fn stepUnit.*stepAll/],
+  ['a network', linked(300, exp(2), 0.05, { delay: 0.5 }), /fn stepSystem.*stepAll/],
   ['a cable in workgroup memory', axon(300), /THREADS = 256[^]*var<workgroup> work/],
   ['a cable too long for workgroup memory', axon(700), /THREADS = 256[^]*return scratch\[/],
   ['gap junctions in one workgroup', linked(200, GAP, 0.05), /THREADS = 256[^]*var<workgroup> work/],
