@@ -6,7 +6,7 @@ import { ratios, report, ROUNDS, summarise, wholeRun, type RowsOf, type WholeRun
 import { waves } from '../race/waves';
 import type { AnswerCheck, BenchJob } from './job';
 import { pond } from './pond';
-import { shots } from './shots';
+import { binaryShots, shots } from './shots';
 import { skull } from './skull';
 
 interface JobLap extends WholeRun {
@@ -19,6 +19,7 @@ const standing = waves({ rank: 3, side: 512, order: 8, steps: 2400, courant: 0.0
 const JOBS: Record<string, BenchJob> = {
   pond,
   shots,
+  'shots-npy': binaryShots,
   skull: skull(1),
   bone: skull(1, 0.25),
   cube: {

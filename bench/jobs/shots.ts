@@ -1,5 +1,7 @@
 /** A marine survey over folded layers, judged by the exact direct wave and by reciprocity. */
 import { join } from 'node:path';
+import { openResults } from '../../src/api';
+import { present } from '../../src/core/assert';
 import { percentOff, type AnswerCheck, type BenchJob } from './job';
 import { pickRows } from './rows';
 
@@ -54,10 +56,39 @@ function directWave({ shot, receiver }: ShotTrace): number[] {
   );
 }
 
-const rowsOfTrace = ({ shot, receiver }: ShotTrace): number[] =>
-  Array.from({ length: SAMPLES }, (_, i) => (shot * SAMPLES + i) * RECEIVERS + receiver);
+interface PickedTraces {
+  /** The number of rows in the whole table. */
+  count: number;
+  values: Map<ShotTrace, number[]>;
+}
 
-async function checkGathers(folder: string): Promise<AnswerCheck[]> {
+const rowsInGather = (receiver: number): number[] =>
+  Array.from({ length: SAMPLES }, (_, i) => i * RECEIVERS + receiver);
+
+async function readCsv(folder: string, traces: ShotTrace[]): Promise<PickedTraces> {
+  const rowsOf = ({ shot, receiver }: ShotTrace): number[] =>
+    rowsInGather(receiver).map((row) => shot * SAMPLES * RECEIVERS + row);
+  const { count, rows } = await pickRows(join(folder, 'probes/cable.csv'), traces.flatMap(rowsOf));
+  const valuesOf = (trace: ShotTrace): number[] => rowsOf(trace).map((row) => Number(rows.get(row)?.at(-1)));
+  return { count, values: new Map(traces.map((trace) => [trace, valuesOf(trace)])) };
+}
+
+async function readNpy(folder: string, traces: ShotTrace[]): Promise<PickedTraces> {
+  const results = await openResults(folder);
+  const picked: PickedTraces = { count: 0, values: new Map() };
+  for (let shot = 0; shot < SHOTS.count; shot++) {
+    const gather = (await results.table('probes/cable', shot)).cable_Pa;
+    picked.count += gather.length;
+    for (const trace of traces.filter((each) => each.shot === shot))
+      picked.values.set(
+        trace,
+        rowsInGather(trace.receiver).map((row) => Number(gather[row])),
+      );
+  }
+  return picked;
+}
+
+async function checkGathers(folder: string, read: typeof readCsv): Promise<AnswerCheck[]> {
   const near = Array.from({ length: SHOTS.count }, (_, shot) => ({
     shot,
     receiver: receiverAt(shot) + (shot < SHOTS.count / 2 ? 10 : -10),
@@ -66,9 +97,8 @@ async function checkGathers(folder: string): Promise<AnswerCheck[]> {
     { shot: a, receiver: receiverAt(b) },
     { shot: b, receiver: receiverAt(a) },
   ]);
-  const wanted = [...near, ...pairs.flat()].flatMap(rowsOfTrace);
-  const { count, rows } = await pickRows(join(folder, 'probes/cable.csv'), wanted);
-  const valuesOf = (trace: ShotTrace): number[] => rowsOfTrace(trace).map((row) => Number(rows.get(row)?.at(-1)));
+  const { count, values } = await read(folder, [...near, ...pairs.flat()]);
+  const valuesOf = (trace: ShotTrace): number[] => present(values.get(trace), 'a trace');
   const direct = near.map((trace) => percentOff(valuesOf(trace), directWave(trace)));
   const reciprocal = pairs.map(([there, back]) => percentOff(valuesOf(there), valuesOf(back)));
   return [
@@ -92,5 +122,11 @@ export const shots: BenchJob = {
     sampleInterval: SAMPLE_INTERVAL,
     sweep: { 'sources.shot.position.0': SHOTS },
   },
-  check: (_, folder) => checkGathers(folder),
+  check: (_, folder) => checkGathers(folder, readCsv),
+};
+
+export const binaryShots: BenchJob = {
+  title: `${shots.title}, written as .npy`,
+  experiment: { ...shots.experiment, record: { format: 'npy' } },
+  check: (_, folder) => checkGathers(folder, readNpy),
 };
