@@ -13,6 +13,9 @@ isWhole(density) = when(less(0, density), 1, 0)
 isOpen(density) = when(less(-2^39, density), 1, 0)
 gatedFlux(from, to, mass, gate) = gate * (to - from) / mass
 
+# The same flux with the stencil's weight, for each unit of difference in pressure.
+conductance(weight, mass, gate) = weight * gate / mass
+
 # The Dirichlet term of the ghost-fluid method: the flux from a node into the soft solids beside it.
 grounded(laplacian, pressure, grounding) = laplacian - grounding * pressure
 

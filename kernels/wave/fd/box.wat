@@ -1,9 +1,9 @@
-;; One step of a box of cells that all lie in the same PMLs. The bounds are cells of the block, and the four addresses
-;; are those of one member's buffers.
+;; One step of a box of cells that all lie in the same PMLs, or one update of their maps. The bounds are cells of the
+;; block, and the four addresses are those of one member's buffers. `factor` is the step's fraction, or a map's weight.
 (func (export "{{name}}")
   (param $i i32) (param $iEnd i32) (param $jFirst i32) (param $jEnd i32) (param $kFirst i32) (param $kEnd i32)
   (param $pressure i32) (param $next i32) (param $state i32) (param $medium i32)
-  (param $stepFraction {{scalar}}) (param $weight {{scalar}})
+  (param $factor {{scalar}})
   (local $j i32) (local $k i32) (local $rowBytes i32)
   {{locals}}
   {{shared}}

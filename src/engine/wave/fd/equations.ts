@@ -39,11 +39,19 @@ export class Equations {
     return this.overLinks((reach) => this.graph.call('sub', this.flux(near, 0, reach), this.flux(near, -reach, 0)));
   }
 
-  /** The change of pressure and the new PML state, along an axis on which the node lies in a PML. */
-  absorb(near: Neighbours, given: CellInputs): { change: Node; state: Record<'low' | 'part' | 'high' | 'rate', Node> } {
-    const { graph } = this;
+  /** The fluxes through the node's lower and upper face along one axis. */
+  faceFluxes(near: Neighbours): [Node, Node] {
     const lowFlux = this.lowFlux(near);
-    const highFlux = graph.call('add', lowFlux, this.laplacian(near));
+    return [lowFlux, this.graph.call('add', lowFlux, this.laplacian(near))];
+  }
+
+  /** The change of pressure and the new PML state, along an axis on which the node lies in a PML. */
+  absorb(
+    near: Neighbours,
+    given: CellInputs,
+    [lowFlux, highFlux] = this.faceFluxes(near),
+  ): { change: Node; state: Record<'low' | 'part' | 'high' | 'rate', Node> } {
+    const { graph } = this;
     const low = graph.call(
       'nextFlow',
       given('low'),
@@ -108,25 +116,40 @@ export class Equations {
     return graph.sum(weights.map((_, to) => graph.call('mul', from(to), this.flux(near, -to - 1, to))));
   }
 
-  /**
-   * Sums a term over the stencil's link lengths. In a gated scheme, the gate of a unit link already holds its weight.
-   */
+  /** Sums a term over the stencil's link lengths. */
   private overLinks(term: (reach: number) => Node): Node {
-    const { order, density, gated } = this.scheme;
-    const terms = LINK_WEIGHTS[order].map((weight, i) =>
-      this.graph.call('mul', gated && i === 0 ? 1 : density ? (i + 1) * weight : weight, term(i + 1)),
+    const terms = range(this.scheme.order / 2, 1).map((reach) =>
+      this.graph.call('mul', this.weight(reach), term(reach)),
     );
     return this.graph.sum(terms);
   }
 
-  flux(near: Neighbours, from: number, to: number): Node {
+  /** The weight of the links of one length. In a gated scheme, the gate of a unit link already holds its weight. */
+  private weight(reach: number): number {
+    const { order, density, gated } = this.scheme;
+    return gated && reach === 1 ? 1 : (density ? reach : 1) * LINK_WEIGHTS[order][reach - 1];
+  }
+
+  /** The weighted flux along a link for each unit of difference in pressure, where the density varies. */
+  conductance(near: Neighbours, from: number, to: number): Node {
     const { graph, scheme } = this;
-    const { pressure, density, earlier } = near;
-    if (earlier && from === -1 && to === 0) return earlier(this.flux(near, 0, 1));
-    if (!scheme.density) return graph.call('flux', pressure(from), pressure(to));
-    const mass = graph.sum(
+    const mass = this.mass(near, from, to);
+    return graph.call('conductance', this.weight(to - from), mass, scheme.gated ? this.gate(near, from, to) : 1);
+  }
+
+  private mass({ density }: Neighbours, from: number, to: number): Node {
+    const { graph, scheme } = this;
+    return graph.sum(
       outward(from, to).map((link) => (scheme.gated ? graph.call('abs', density(link)) : density(link))),
     );
+  }
+
+  flux(near: Neighbours, from: number, to: number): Node {
+    const { graph, scheme } = this;
+    const { pressure, earlier } = near;
+    if (earlier && from === -1 && to === 0) return earlier(this.flux(near, 0, 1));
+    if (!scheme.density) return graph.call('flux', pressure(from), pressure(to));
+    const mass = this.mass(near, from, to);
     if (!scheme.gated) return graph.call('fluxThrough', pressure(from), pressure(to), mass);
     return graph.call('gatedFlux', pressure(from), pressure(to), mass, this.gate(near, from, to));
   }

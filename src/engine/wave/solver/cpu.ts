@@ -85,7 +85,10 @@ export class WaveCpuSolver implements WaveSolver {
   }
 
   restore(state: WaveState): void {
-    for (const solver of this.decomposition.solvers) copyAll(restoring(solver, this.substep, state));
+    for (const solver of this.decomposition.solvers) {
+      copyAll(restoring(solver, this.substep, state));
+      solver.markRestored?.();
+    }
     this.stale = true;
   }
 

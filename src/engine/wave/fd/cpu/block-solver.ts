@@ -1,4 +1,6 @@
 import { VALUE_BYTES } from '../../../../core/experiment/experiment';
+import { range } from '../../../../core/range';
+import { isZero } from '../../../../core/wave/grid/profile';
 import type { Floats } from '../../../../core/wave/math/floats';
 import type { WavePlan } from '../../../../core/wave/plan';
 import type { CpuBackend } from '../../../backend/cpu/backend';
@@ -11,12 +13,18 @@ import type { Addressing } from '../../method/weight-tables';
 import { addressingOf, cellArraysOf, selectionsOf } from '../arrays';
 import { codeKeyOf, fieldsIn, layoutOf, type BufferName, type FdLayout } from '../layout';
 import { initialPieces, mediumPieces, type FdPiece } from '../rasterise';
+import { boxTableOf, type BoxTable } from './boxes';
 import { printCpuKernel } from './kernel';
+import { allocateWakeSteps, NEVER } from './rest';
 import { callsOf, tilingOf, type Tiling } from './tiling';
+import { zoneReader } from './zones';
 
 /** One block of finite differences on the CPU, whose threads work on it tile by tile. */
 export class FdCpuBlock extends CpuBlock<BufferName, FdLayout> implements CpuBlockSolver {
   private readonly tiling: Tiling;
+  private readonly wakeSteps: Uint32Array;
+  /** The boxes of the present media, once they have been sought. */
+  private table: BoxTable | undefined;
 
   static async create(backend: CpuBackend, plan: WavePlan, block: GridBlock): Promise<FdCpuBlock> {
     const layout = layoutOf(plan.grid, plan.scheme, block);
@@ -40,6 +48,7 @@ export class FdCpuBlock extends CpuBlock<BufferName, FdLayout> implements CpuBlo
     const tiling = tilingOf(layout, VALUE_BYTES[plan.precision], block.members, backend.threads);
     super(backend, plan, block, layout, module, tiling.threads, ['pressure', 'pressure', 'state', 'medium']);
     this.tiling = tiling;
+    this.wakeSteps = allocateWakeSteps(block.members * (tiling.slices.length - 1));
   }
 
   get grain(): number {
@@ -54,13 +63,23 @@ export class FdCpuBlock extends CpuBlock<BufferName, FdLayout> implements CpuBlo
   }
 
   rasteriseInitial(plan: WavePlan): void {
-    membersOf(plan, this.block).forEach(({ initial }, member) =>
-      this.write(member, initialPieces(plan, this.layout, initial)),
-    );
+    const slices = this.tiling.slices.length - 1;
+    // A wave may enter any slice through a halo.
+    const isWhole = this.layout.dims.every(({ cutEnds }) => !cutEnds.includes(true));
+    membersOf(plan, this.block).forEach(({ initial, injections }, member) => {
+      this.write(member, initialPieces(plan, this.layout, initial));
+      if (isWhole && isZero(initial) && injections.length > 0)
+        this.wakeSteps.fill(NEVER, member * slices, (member + 1) * slices);
+    });
+  }
+
+  markRestored(): void {
+    this.wakeSteps.fill(0);
   }
 
   rasteriseMedia(plan: WavePlan, substep: number): void {
     const { layout, values } = this;
+    this.table = undefined;
     const moving = fieldsIn(layout, 'field', 'state').map(({ name }) => layout.arrays[name]);
     membersOf(plan, this.block).forEach((own, member) => {
       if (member === 0 || this.offsets[3].step > 0) this.write(member, mediumPieces(plan, layout, own));
@@ -105,7 +124,18 @@ export class FdCpuBlock extends CpuBlock<BufferName, FdLayout> implements CpuBlo
 
   protected driverOf(data: DriverData<FdLayout>) {
     const [even, odd, state, medium] = this.offsets;
-    return { name: 'wave', data: { ...data, tiling: this.tiling, pressures: [even, odd], state, medium } } as const;
+    const { layout, tiling, values, plan, wakeSteps } = this;
+    const table = (this.table ??= boxTableOf(
+      layout,
+      tiling,
+      range(medium.step > 0 ? data.members : 1).map((member) =>
+        zoneReader(layout, values.subarray(this.startOf('medium', member, 0)), plan.fixedMedium),
+      ),
+    ));
+    return {
+      name: 'wave',
+      data: { ...data, tiling, table, wakeSteps, pressures: [even, odd], state, medium },
+    } as const;
   }
 
   protected callsOf(interval: ExchangeInterval): DriverCalls {

@@ -11,11 +11,16 @@ import type { BufferOffsets } from '../../method/method';
 import { sampleSlot } from '../../method/samples';
 import { fieldsIn, type FdLayout } from '../layout';
 import { mirrorsOf, type Mirror } from '../mirrors';
+import { BOX_WIDTH, sliceBounds, type BoxTable } from './boxes';
+import { isAllZero, NEVER, staysAtRest } from './rest';
 import { BAND, WHOLE, type Tiling } from './tiling';
 
 /** The pressure at step n is in `pressures[n % 2]`. */
 export interface FdDriverData extends DriverData<FdLayout> {
   tiling: Tiling;
+  table: BoxTable;
+  /** See rest.ts. */
+  wakeSteps: Uint32Array;
   pressures: readonly BufferOffsets[];
   state: BufferOffsets;
   medium: BufferOffsets;
@@ -24,48 +29,27 @@ export interface FdDriverData extends DriverData<FdLayout> {
 interface Slice {
   /** The slice's half-open range of cells along each dimension. */
   bounds: number[][];
-  /** The boxes that make up the slice, each with its kernels and their six bounds. */
-  boxes: { full: Functions[string]; light: Functions[string]; bounds: number[] }[];
   mirrors: Mirror[];
 }
 
 /** Every so many steps use the full equations. See kernels/wave/fd/light.eq. */
 const FULL_EVERY = 4;
 
-function slicesOf({ layout, tiling }: FdDriverData, kernels: Functions): Slice[] {
-  const { dims, outer } = layout;
+function slicesOf({ layout, tiling }: FdDriverData): Slice[] {
   const mirrors = mirrorsOf(layout);
-  const last = tiling.slices.length - 2;
-  return tiling.slices.slice(0, -1).map((from, slice) => {
-    const bounds = dims.map(({ extent }, dim) =>
-      dim !== outer ? [0, extent] : [from, slice < last ? tiling.slices[slice + 1] : extent],
-    );
-    let boxes = [{ layers: 0, bounds: [] as number[] }];
-    dims.forEach(({ open, extent }, dim) => {
-      const edges = [0, ...open, extent].map((edge) => Math.min(Math.max(edge, bounds[dim][0]), bounds[dim][1]));
-      const cellRanges = [0, 1, 2].filter((i) => edges[i] < edges[i + 1]);
-      boxes = boxes.flatMap((box) =>
-        cellRanges.map((i) => ({
-          layers: box.layers | (Number(i !== 1) << dim),
-          bounds: [...box.bounds, edges[i], edges[i + 1]],
-        })),
-      );
-    });
-    return {
-      bounds,
-      boxes: boxes.map((box) => {
-        const paired = (box.bounds[1] - box.bounds[0]) % 2 === 0 && `box${box.layers}x2` in kernels;
-        const [full, light] = ['box', 'light'].map((name) => `${name}${box.layers}x${paired ? 2 : 1}`);
-        return { full: kernels[full], light: kernels[light in kernels ? light : full], bounds: box.bounds };
-      }),
-      mirrors: mirrors.filter(({ dim, high }) => dim !== outer || slice === (high ? last : 0)),
-    };
-  });
+  return sliceBounds(layout, tiling).map((bounds, slice, { length }) => ({
+    bounds,
+    mirrors: mirrors.filter(({ dim, high }) => dim !== layout.outer || slice === (high ? length - 1 : 0)),
+  }));
 }
 
 class FdDriver {
   private readonly values: Floats;
   private readonly slices: Slice[];
+  /** The kernels by their numbers in the table of boxes. */
+  private readonly full: Functions[string][];
+  private readonly light: Functions[string][];
+  private readonly maps: Functions[string] | undefined;
   private readonly firstInjections: Int32Array;
   private readonly firstProbes: Int32Array;
   private readonly origin: number;
@@ -83,7 +67,10 @@ class FdDriver {
     private readonly data: FdDriverData,
   ) {
     this.values = valuesOf(memory, data.precision);
-    this.slices = slicesOf(data, kernels);
+    this.slices = slicesOf(data);
+    this.full = data.table.kernels.map((name) => kernels[name]);
+    this.light = data.table.kernels.map((name) => kernels[`light ${name}` in kernels ? `light ${name}` : name]);
+    this.maps = kernels.maps;
     const { layout, tiling, members } = data;
     const count = this.slices.length;
     const keys = range(members * count + 1).map(
@@ -136,42 +123,71 @@ class FdDriver {
 
   private step(member: number, index: number, step: number): void {
     const { data, origin } = this;
-    const { boxes, mirrors, bounds } = this.slices[index];
+    const { wakeSteps } = data;
+    const { length } = this.slices;
+    const unit = member * length + index;
+    const next = data.pressures[~step & 1].start + member * data.pressures[0].step + origin;
+    const state = data.state.start + member * data.state.step + origin;
+
+    const isDriven = this.firstInjections[unit] < this.firstInjections[unit + 1];
+    if (isDriven || !staysAtRest(wakeSteps, unit - index, length, index, step)) {
+      this.update(member, index, step);
+      for (let row = this.firstInjections[unit]; row < this.firstInjections[unit + 1]; row++)
+        this.inject(next, state, row, step);
+      if (wakeSteps[unit] === NEVER && (isDriven || !this.isSilent(next, index))) wakeSteps[unit] = step + 1;
+    }
+
+    if (this.firstProbes[unit] === this.firstProbes[unit + 1]) return;
+    const slot = sampleSlot(data, this.firstSample, step + 1);
+    if (slot >= 0)
+      for (let row = this.firstProbes[unit]; row < this.firstProbes[unit + 1]; row++)
+        sampleRow(data, this.values, next, row, slot);
+  }
+
+  /** Mirrors a slice's sides, adds to its maps, and runs the kernel of each of its boxes. */
+  private update(member: number, index: number, step: number): void {
+    const { data } = this;
+    const { mirrors, bounds } = this.slices[index];
     const word = this.values.BYTES_PER_ELEMENT;
     const now = data.pressures[step & 1].start + member * data.pressures[0].step;
     const next = data.pressures[~step & 1].start + member * data.pressures[0].step;
     const state = data.state.start + member * data.state.step;
     const medium = data.medium.start + member * data.medium.step;
 
-    for (const mirror of mirrors) this.reflect(now + origin, mirror, bounds);
-    const stepFraction = stepFractionAt(step);
+    for (const mirror of mirrors) this.reflect(now + this.origin, mirror, bounds);
     const weight = mapWeightAt(data.window, step);
-    for (const { full, light, bounds: b } of boxes) {
-      const run = step % FULL_EVERY === 0 ? full : light;
-      run(
-        b[0],
-        b[1],
-        b[2],
-        b[3],
-        b[4],
-        b[5],
+    if (weight > 0 && this.maps) {
+      const [[i0, i1], [j0, j1], [k0, k1]] = bounds;
+      this.maps(i0, i1, j0, j1, k0, k1, now * word, next * word, state * word, medium * word, weight);
+    }
+    const stepFraction = stepFractionAt(step);
+    const kernels = step % FULL_EVERY === 0 ? this.full : this.light;
+    const { boxes, starts } = data.table;
+    // Members that share a medium share its boxes.
+    const entry = (member * this.slices.length + index) % (starts.length - 1);
+    for (let at = starts[entry]; at < starts[entry + 1]; at += BOX_WIDTH) {
+      kernels[boxes[at]](
+        boxes[at + 1],
+        boxes[at + 2],
+        boxes[at + 3],
+        boxes[at + 4],
+        boxes[at + 5],
+        boxes[at + 6],
         now * word,
         next * word,
         state * word,
         medium * word,
         stepFraction,
-        weight,
       );
     }
+  }
 
-    const unit = member * this.slices.length + index;
-    for (let row = this.firstInjections[unit]; row < this.firstInjections[unit + 1]; row++)
-      this.inject(next + origin, state + origin, row, step);
-    if (this.firstProbes[unit] === this.firstProbes[unit + 1]) return;
-    const slot = sampleSlot(data, this.firstSample, step + 1);
-    if (slot >= 0)
-      for (let row = this.firstProbes[unit]; row < this.firstProbes[unit + 1]; row++)
-        sampleRow(data, this.values, next + origin, row, slot);
+  /** Whether the pressure is 0 throughout a slice. `origin` is where its member's first cell lies. */
+  private isSilent(origin: number, index: number): boolean {
+    const { outer, arrays } = this.data.layout;
+    const [from, to] = this.slices[index].bounds[outer];
+    const stride = arrays.pressure.steps[outer];
+    return isAllZero(this.values, origin + from * stride, origin + to * stride);
   }
 
   private reflect(origin: number, { dim, images }: Mirror, bounds: number[][]): void {

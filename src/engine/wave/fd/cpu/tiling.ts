@@ -49,7 +49,8 @@ export function tilingOf(
   // More bands than threads balance the load, as long as each band stays much longer than its wedge.
   const spare = Math.min(Math.max(Math.floor(slices / (16 * cached * threads)), 1), 4);
   const wanted = threads === 1 || members >= 4 * threads ? 1 : Math.min(threads * spare, Math.ceil(cells / BAND_CELLS));
-  const bands = Math.max(Math.min(wanted, Math.floor(slices / 2)), 1);
+  // Slices that are too large for skewing have no wedges. Each is then a band, which evens out their unequal costs.
+  const bands = wanted > 1 && cached < 2 ? slices : Math.max(Math.min(wanted, Math.floor(slices / 2)), 1);
   return {
     slices: [...range(slices, 0, width), count],
     bands: range(bands + 1).map((band) => Math.round((band * slices) / bands)),
