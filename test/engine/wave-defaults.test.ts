@@ -2,6 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { CPU, GPU } from '../support/engine';
 import { largest, range } from '../support/numbers';
+import { apart, phasorOf, throughSlab, times, turn } from '../support/scattering';
 import { loadWaves, pointSource, probesAt, relativeError, ricker, runWaves } from '../support/wave';
 import { green, images, rayleigh, sum, wavelet } from '../support/wave-reference';
 
@@ -134,6 +135,35 @@ test.each([CPU, GPU])('a steady tone keeps its phase at a long step on $name', a
   // Uncorrected, the step would put it 0.27 radians ahead.
   const exact = results.times().map((t) => Math.sin(2 * Math.PI * t));
   expect(relativeError(results.trace('p0').slice(-100), exact.slice(-100))).toBeLessThan(0.005);
+});
+
+describe('a tone that is measured in its steady state', () => {
+  const bone = { speed: 1.87, density: 1.85 };
+  const slab = { shape: 'box', min: [2.03], max: [4.2], speed: bone.speed, density: 1000 * bone.density };
+  const tone = (more) =>
+    open([7], {
+      ...{ duration: 40, order: 8, record: { window: [38, 40] }, grid: { size: [7], spacing: 1 / 12 } },
+      medium: { speed: 1, regions: { slab } },
+      sources: { s: { kind: 'plane', position: [1], signal: { kind: 'sine', frequency: 1 } } },
+      probes: probesAt([[6]]),
+      ...more,
+    });
+
+  test('takes longer steps than one whose front is measured too, but keeps a step that is given', () => {
+    expect(resourcesOf(tone()).dt / resourcesOf(tone({ record: {} })).dt).toBeGreaterThan(1.25);
+    expect(resourcesOf(tone({ dt: 0.001 })).dt).toBe(0.001);
+  });
+
+  test.each([CPU, GPU])('passes a slab as it should on $name', async (backEnd) => {
+    const results = await runWaves(backEnd, tone({ sampleInterval: 0.125 }));
+    const exact = times(throughSlab(2 * Math.PI, 2.17, bone), turn(10 * Math.PI));
+    expect(apart(phasorOf(results.times(), results.trace('p0')), exact)).toBeLessThan(0.002);
+  });
+
+  test('leaves a surface at its full strength, however long the step', async () => {
+    const results = await runWaves(CPU, tone({ medium: { speed: 1 }, dt: 0.0625, sampleInterval: 0.125 }));
+    expect(Math.abs(Math.hypot(...phasorOf(results.times(), results.trace('p0'))) - 1)).toBeLessThan(0.001);
+  });
 });
 
 describe.each([CPU, GPU])('the summary on $name', (backEnd) => {

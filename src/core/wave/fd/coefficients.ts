@@ -117,7 +117,7 @@ export class Coefficients {
     readonly medium: Medium,
     private readonly scheme: Scheme,
     readonly dt: number,
-    private readonly correction: number,
+    readonly correction: number,
   ) {
     const { grid, absorption, strata } = medium;
     this.fields = fieldsOf(scheme, grid.axes.length, 'medium', 'links');

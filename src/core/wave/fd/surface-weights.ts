@@ -92,6 +92,13 @@ function isBaffled({ geometry }: Coefficients, place: Vector, normal: Vector): b
 }
 
 /**
+ * Turns a stiffness times a flow into the pressure that a step adds. The stiffness holds `timeCorrection`, of which a
+ * source that acts on the pressure, and not on its rate, needs only the square root.
+ */
+const surfaceScale = ({ densityUnit, medium, dt, correction }: Coefficients): number =>
+  (densityUnit * medium.grid.spacing) / (dt * Math.sqrt(correction));
+
+/**
  * The weights of a surface beside a slanted or curved wall. The nodes lie at every depth there, so the surface is
  * summed patch by patch. A patch on the wall flows into the cut cell that holds it, and a patch in front of the wall is
  * shared among its nearest nodes.
@@ -102,7 +109,7 @@ function patchWeights(
   patches: (visit: PatchVisitor) => void,
 ): CellWeights[] {
   const { grid } = coefficients.medium;
-  const scale = (coefficients.densityUnit * grid.spacing) / coefficients.dt;
+  const scale = surfaceScale(coefficients);
   const stiffnesses = new Map<number, number>();
   const stiffnessAt = (node: Vector): number => {
     const { cell } = cellOf(grid, node, true);
@@ -174,7 +181,7 @@ export function surfaceWeights(
     spans.map(({ nodes }) => nodes[0]),
     spans.map(({ nodes }) => nodes[nodes.length - 1]),
   );
-  const scale = (coefficients.densityUnit * grid.spacing) / coefficients.dt;
+  const scale = surfaceScale(coefficients);
 
   eachLine(
     spans.map(({ nodes }) => nodes),

@@ -51,6 +51,8 @@ export interface Demands {
   excitations: Excitation[];
   /** Whether every point of the sweep holds one steady frequency and nothing else. */
   singleTone: boolean;
+  /** Whether there is a single tone, and the window of time opens only after its front has passed. */
+  steady: boolean;
   /** In seconds: how long the direct wave travels before it is recorded, and how long echoes do. */
   travel: { direct: number; echoes: number };
   /** The strength of the echoes, relative to the direct wave. */
@@ -272,11 +274,14 @@ export function demandsOf(scope: WaveScope, grid: Grid, extremes: MediumExtremes
     Math.min(length / extremes.slowestBackground, FADED / extremes.damping[0]);
   const opening = record.window ? scope.shared(record.window[0]) : 0;
   const settled = (frequency: number): boolean => opening >= farthest / extremes.slowestBackground + 2 / frequency;
+  const excitations = [...sourceExcitations(scopes, settled), ...initial];
+  const singleTone = isSingleTone(scopes, grid);
   return {
     extremes,
     dimensions: size.length,
-    excitations: [...sourceExcitations(scopes, settled), ...initial],
-    singleTone: isSingleTone(scopes, grid),
+    excitations,
+    singleTone,
+    steady: singleTone && excitations.length > 0 && excitations.every(({ highest }) => settled(highest)),
     travel: { direct: timeOver(farthest), echoes: timeOver(crossings * norm(size)) },
     // In an open grid an echo has also spread further than the direct wave.
     reflection: closed || size.length === 1 ? strongest : strongest / 2,

@@ -8,9 +8,9 @@ import { gridOf, lengthsOf, type Grid } from '../grid/grid';
 import { galerkinOf, type WaveScope } from '../schema/experiment';
 import { ACCURATE_COURANT, courantLimit, type SpatialOrder } from '../scheme/scheme';
 import { ATTENUATION_POWER, expectedError, TARGET, type Discretisation, type ErrorEstimate } from './accuracy';
-import { demandsOf, type Demands } from './demands';
+import { demandsOf, type Demands, type RegionDemand } from './demands';
 import { galerkinLimits } from './dg-step';
-import { extremesOf, type MediumExtremes } from './extremes';
+import { extremesOf, hasHighContrast, type MediumExtremes } from './extremes';
 import { fittedSpacing, trialSpacing } from './spacing';
 
 export interface WaveResolution {
@@ -31,8 +31,13 @@ const CUT_CELL_SHARE = 0.6;
 const RUNGS = 16;
 /** A cheaper choice is taken if it errs by no more than this many times the best. */
 const NEARLY_BEST = 1.25;
-/** The share of the target that the spacing may take, and that within which order 4 is good enough. */
-const SHARES = { spacing: 0.7, order: 0.25 };
+/**
+ * The share of the target that the spacing may take, the same for a steady tone, whose step adds little, and the share
+ * within which order 4 is good enough.
+ */
+const SHARES = { spacing: 0.7, steadySpacing: 0.85, order: 0.25 };
+/** A steady tone's longer step may multiply the error by this much, and leaves at least so many steps in a period. */
+const LONGER_STEP = { growth: 1.15, stepsInPeriod: 12 };
 /** Errors past this are too great to be compared. */
 const UNRESOLVED = 0.2;
 /** No spacing is chosen that takes more node-steps than this, which is a day on a fast card. */
@@ -44,6 +49,35 @@ const stableStep = (
   spacing: number,
   order: SpatialOrder,
 ): number => (courantLimit({ order, contrast: density }, dimensions) * spacing * (1 + 1e-12)) / fastest;
+
+/** Whether a steady tone gets a longer step and a wider spacing. Solids and high contrasts leave no margin for them. */
+const hasMargin = ({ steady, regions }: Demands, { order, dg }: Discretisation): boolean =>
+  steady && order > 2 && !dg && !regions.some((region) => region.solid || hasHighContrast(region));
+
+/**
+ * The share of the stable step up to which a fluid region's cut cells stay as they are. Between fluids that differ no
+ * more than bone and water do, that holds for any step that is chosen.
+ */
+const harmlessShare = ({ contrast }: RegionDemand): number =>
+  contrast.compliance < 2 && contrast.density < 0.7 ? 0.9 : 0.75;
+
+/**
+ * Lengthens the step of a steady tone toward the stable one, as far as the error stays about the same. At the tone's
+ * frequency `timeCorrection` cancels the step's dispersion, so only the sampling of peaks gets worse.
+ */
+function lengthened(demands: Demands, usual: Discretisation): Discretisation {
+  const { extremes, dimensions, regions, excitations } = demands;
+  const share = Math.min(0.9, ...regions.map(harmlessShare));
+  const longest = Math.min(
+    share * stableStep(extremes, dimensions, usual.spacing, usual.order),
+    ...excitations.map(({ highest }) => 1 / (LONGER_STEP.stepsInPeriod * highest)),
+  );
+  const { error } = expectedError(demands, usual);
+  const allowed = Math.min(LONGER_STEP.growth * error, error <= TARGET ? TARGET : Infinity);
+  for (let dt = longest; dt > usual.dt; dt *= 2 ** (-1 / 4))
+    if (expectedError(demands, { ...usual, dt }).error <= allowed) return { ...usual, dt };
+  return usual;
+}
 
 /** The scheme for a spacing, with what the file gives and the rest chosen. A step that is given may be unstable. */
 function schemeAt(scope: WaveScope, demands: Demands, spacing: number): Discretisation {
@@ -74,12 +108,8 @@ function schemeAt(scope: WaveScope, demands: Demands, spacing: number): Discreti
     const errors = options.map(errorOf);
     const best = Math.min(...errors);
     const allowed = best <= 0.9 * TARGET ? TARGET : best + Math.max((NEARLY_BEST - 1) * best, TARGET / 2);
-    return options[
-      Math.max(
-        errors.findIndex((error) => error <= allowed),
-        0,
-      )
-    ];
+    const usual = options.find((_, i) => errors[i] <= allowed) ?? options[0];
+    return !fixed && hasMargin(demands, usual) ? lengthened(demands, usual) : usual;
   };
   if (dg || given) return withOrder(given ?? 2);
   const isStable = (order: SpatialOrder): boolean =>
@@ -105,7 +135,8 @@ function accurateSpacing(scope: WaveScope, demands: Demands, size: number[], fro
       : stableStep(extremes, dimensions, spacing, order ? scheme.order : 8);
     if (dt && scheme.dt > 0.8 * stable) return spacing;
     const floor = expectedError(demands, { ...scheme, spacing: spacing * 1e-9, dt: 0 }).error;
-    if (expectedError(demands, { ...scheme, dt: 0 }).error <= Math.max(SHARES.spacing * TARGET, floor + TARGET / 4))
+    const share = !dt && hasMargin(demands, scheme) ? SHARES.steadySpacing : SHARES.spacing;
+    if (expectedError(demands, { ...scheme, dt: 0 }).error <= Math.max(share * TARGET, floor + TARGET / 4))
       return spacing;
     if (
       size.reduce((work, length) => (work * length) / spacing, Math.max(scheme.duration / scheme.dt, 1e4)) > MOST_WORK

@@ -51,7 +51,7 @@ export function courantLimit({ order, contrast }: Pick<Scheme, 'order' | 'contra
 
 /**
  * The c·dt/h that keeps the error in time near that in space, where the waves are shortest. At order 2 the two
- * partly cancel, and a longer step is the better.
+ * partly cancel, and a longer step is the better. A steady tone may take a longer one too: see `timeCorrection`.
  */
 export const ACCURATE_COURANT: Record<SpatialOrder, number> = { 2: Infinity, 4: 0.2, 8: 0.1 };
 
