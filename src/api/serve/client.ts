@@ -84,7 +84,7 @@ export async function connect<Calls extends CallHandlers>(
   const closed = new Promise<LinkError>((resolve) => {
     const end = (error?: Error): void => {
       cause ??= new LinkError(error ? `The link failed: ${error.message}` : 'The link was closed.');
-      server.$rejectPendingCalls(({ reject }) => reject(cause));
+      void server.$rejectPendingCalls(({ reject }) => reject(cause));
       resolve(cause);
     };
     input.on('error', end).on('close', () => end());
