@@ -60,6 +60,30 @@ test.each([
   expect((await runWaves(GPU, scene, { engine: tiled })).digests()).toEqual(whole.digests());
 });
 
+// In 12 steps a wave of order 2 or 4 cannot reach the whole grid, so the rest is skipped.
+test.each([
+  { order: 2, boundaries: 'absorbing' },
+  { order: 4, boundaries: { 'x-': 'rigid', 'x+': 'soft', 'z-': 'periodic', 'z+': 'periodic' } },
+  { order: 8, boundaries: 'absorbing', sweep: { 'sources.tone.position.0': [2, 50] } },
+])('a wave of order $order gives the same bytes when the cells at rest are skipped', async (more) => {
+  const points = [60, 33, 37];
+  const scene = waves(points, {
+    dt: 0.3,
+    steps: 12,
+    absorbingPoints: 5,
+    medium: head(points),
+    sources: {
+      tone: { kind: 'point', position: [2.5, 20, 1], signal: { kind: 'sine', frequency: 0.1, ramp: 0, phase: 40 } },
+    },
+    fields: { last: { kind: 'snapshot' } },
+    ...more,
+  });
+  vi.stubEnv('SPIKEWAVE_TILES', 'off');
+  const whole = await runWaves(GPU, scene, { engine: plain });
+  vi.stubEnv('SPIKEWAVE_TILES', 'on');
+  expect((await runWaves(GPU, scene, { engine: tiled })).digests()).toEqual(whole.digests());
+});
+
 test('rows and planes that are copied hold what is computed for each of them', async () => {
   const points = [60, 50, 20];
   const run = (speed) =>

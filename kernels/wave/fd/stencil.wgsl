@@ -59,10 +59,11 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
   let tile = tileAt(group.y * groups.x + group.x);
   let member = memberOf(ZONE, tile.number);
   let within = withinZone(ZONE, tile.number, local);
-  if (any(within >= ZONE.size) || tile.number == NO_TILE) { return; }
+  let place = placeOf(ZONE, within);
+  if ((group.x | group.y | local) == 0u) { carryReach(); }
+  if (any(within >= ZONE.size) | (tile.number == NO_TILE) | isAtRest(place)) { return; }
   enterMember(member);
   pressureMember = member * (PRESSURE_LENGTH / 4u);
-  let place = placeOf(ZONE, within);
   let at = ORIGIN / 4u + dot(place, VECTOR_STEPS);
   let mapping = step.weight > 0;
 
@@ -82,4 +83,5 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups:
   if (tile.lossy != 0u) { storeLoss(at, cell); }
   if (mapping) { storeMaps(at, cell); }
   next[pressureMember + at] = cell.pressure;
+  spread(place, cell.pressure);
 }

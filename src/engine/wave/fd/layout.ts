@@ -93,6 +93,9 @@ function dimOf(axis: GridAxis, [first, end]: CellRange, dim: number, margin: num
 
 export const layerCells = ({ open, extent }: FdDim): number => extent - (open[1] - open[0]);
 
+/** Whether a block has no halo, through which a wave could enter. */
+export const isWhole = ({ dims }: FdLayout): boolean => dims.every(({ cutEnds }) => !cutEnds.includes(true));
+
 /** The scheme's fields that have any of these roles. */
 export const fieldsIn = ({ scheme, dims }: FdLayout, ...roles: FieldRole[]): SchemeField[] =>
   fieldsOf(scheme, dims.filter(({ axis }) => axis).length, ...roles);

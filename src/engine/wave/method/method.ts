@@ -65,6 +65,8 @@ export interface BlockSolver<Buffer> {
    * members', of each partial sum.
    */
   setWeights(plan: WavePlan): Int32Array;
+  /** Call this after writing a state into the block's arrays. */
+  markRestored?(): void;
   dispose(): void;
 }
 
@@ -79,8 +81,6 @@ export interface CpuBlockSolver extends BlockSolver<Floats> {
   rasteriseInitial(plan: WavePlan): void;
   /** Rasterises the media, and sets the state to 0 wherever it now lies in a solid. */
   rasteriseMedia(plan: WavePlan, substep: number): void;
-  /** Call this after writing a state into the block's arrays. */
-  markRestored?(): void;
   /** Call this after `setWeights`. The arrays must be on shared memory. */
   bindBatch(shared: BatchBuffers<Float64Array>): void;
   /** Steps the block. An interval from substep 0 first takes the samples of time 0, even if it is empty. */

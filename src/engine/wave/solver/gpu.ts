@@ -134,8 +134,10 @@ export class WaveGpuSolver implements WaveSolver {
   }
 
   restore(state: WaveState): void {
-    for (const solver of this.decomposition.solvers)
+    for (const solver of this.decomposition.solvers) {
       for (const copy of restoring(solver, this.substep, state)) this.exchanger.write(this.buffers.commands, copy);
+      solver.markRestored?.();
+    }
     this.clearSolids();
   }
 

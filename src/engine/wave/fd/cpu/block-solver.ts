@@ -11,7 +11,7 @@ import type { DriverData } from '../../method/cpu-driver';
 import type { BufferOffsets, CellArray, CpuBlockSolver, ExchangeInterval } from '../../method/method';
 import type { Addressing } from '../../method/weight-tables';
 import { addressingOf, cellArraysOf, selectionsOf } from '../arrays';
-import { codeKeyOf, fieldsIn, layoutOf, type BufferName, type FdLayout } from '../layout';
+import { codeKeyOf, fieldsIn, isWhole, layoutOf, type BufferName, type FdLayout } from '../layout';
 import { initialPieces, mediumPieces, type FdPiece } from '../rasterise';
 import { boxTableOf, type BoxTable } from './boxes';
 import { printCpuKernel } from './kernel';
@@ -64,11 +64,9 @@ export class FdCpuBlock extends CpuBlock<BufferName, FdLayout> implements CpuBlo
 
   rasteriseInitial(plan: WavePlan): void {
     const slices = this.tiling.slices.length - 1;
-    // A wave may enter any slice through a halo.
-    const isWhole = this.layout.dims.every(({ cutEnds }) => !cutEnds.includes(true));
     membersOf(plan, this.block).forEach(({ initial, injections }, member) => {
       this.write(member, initialPieces(plan, this.layout, initial));
-      if (isWhole && isZero(initial) && injections.length > 0)
+      if (isWhole(this.layout) && isZero(initial) && injections.length > 0)
         this.wakeSteps.fill(NEVER, member * slices, (member + 1) * slices);
     });
   }

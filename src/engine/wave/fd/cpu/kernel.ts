@@ -7,7 +7,7 @@ import { fillTemplate, VECTORS, WatPrinter } from '../../../compiler/wat';
 import { Equations, type Neighbours } from '../equations';
 import { fieldsIn, LAYER_STATE, layerCells, type FdLayout } from '../layout';
 import { kernelName, pairsPlanes } from './boxes';
-import { addLaplacian, faceFluxes } from './link-sums';
+import { addLaplacian, faceFluxes } from '../link-sums';
 import { zonesOf, type CpuZone } from './zones';
 
 /** Prints the addresses of arrays. Arrays of one buffer and shape share a pointer, which is set once a row. */

@@ -1,5 +1,6 @@
 import { present } from '../../../../core/assert';
 import { samplesIn } from '../../../../core/experiment/timing';
+import { isZero } from '../../../../core/wave/grid/profile';
 import { sharesMedium, type WavePlan } from '../../../../core/wave/plan';
 import { mapWeightAt, stepFractionAt } from '../../../../core/wave/scheme/scheme';
 import { RECORD_BYTES, type GpuBackend } from '../../../backend/gpu/backend';
@@ -11,13 +12,14 @@ import type { BatchBuffers, CellArray, ExchangeInterval, GpuBlockSolver } from '
 import { sampleSlot, type SampleRow } from '../../method/samples';
 import { weightTablesOf } from '../../method/weight-tables';
 import { addressingOf, cellArraysOf, selectionsOf } from '../arrays';
-import { layoutOf, type BufferName, type FdLayout } from '../layout';
+import { isWhole, layoutOf, type BufferName, type FdLayout } from '../layout';
 import { hasHomogeneousRegions } from './homogeneous';
 import { uploadInitial } from './initial';
 import { kernelsOf, type FdKernels } from './kernels';
 import { LineSteps } from './line';
 import { uploadMedia } from './medium';
 import { bindPass } from './passes';
+import { EVERYWHERE, reachAround } from './reach';
 import { injectionsByVector } from './resident';
 import { SortedSteps } from './sorted';
 import { PASS_STEPS, TiledSteps } from './tiled';
@@ -98,7 +100,16 @@ export class FdGpuBlock implements GpuBlockSolver {
 
   rasteriseInitial(plan: WavePlan): Generator<number> {
     const { backend, kernels, pressures, layout, block } = this;
-    return uploadInitial(backend, kernels.initial, pressures[0], layout, plan, membersOf(plan, block));
+    const members = membersOf(plan, block);
+    if (this.sorted && isWhole(layout) && members.every(({ initial }) => isZero(initial))) {
+      const { injections } = weightTablesOf(plan, block, addressingOf(plan.grid, layout));
+      this.sorted.setReach(reachAround(layout, injections.target));
+    }
+    return uploadInitial(backend, kernels.initial, pressures[0], layout, plan, members);
+  }
+
+  markRestored(): void {
+    this.sorted?.setReach(EVERYWHERE);
   }
 
   setWeights(plan: WavePlan): Int32Array {

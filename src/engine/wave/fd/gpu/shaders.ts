@@ -13,6 +13,7 @@ import { fillTemplate } from '../../../compiler/wat';
 import { printFusedWgsl, repeatLines, wgslName } from '../../../compiler/wgsl';
 import { Equations } from '../equations';
 import { fieldsIn, LAYER_STATE, layerCells, type FdLayout } from '../layout';
+import { addLaplacian, faceFluxes } from '../link-sums';
 
 /**
  * The bindings are the step's record, the pressure, the next pressure, the state, the medium, the tables, the signals
@@ -106,10 +107,16 @@ function printEquations(layout: FdLayout): Record<string, string> {
 
   const added = (name: string, value: Node): Node =>
     layout.outer === 2 ? value : graph.call('add', given(name), value);
-  const { change, state } = equations.absorb(near, given);
+  const radius = scheme.order / 2;
+  const isChained = scheme.density && radius > 1 && layout.dims.every(({ axis }) => axis);
+  const faces = isChained ? faceFluxes(equations, near, radius) : equations.faceFluxes(near);
+  const laplacian = isChained
+    ? addLaplacian(equations, near, radius, given('laplacian'))
+    : added('laplacian', equations.laplacian(near));
+  const { change, state } = equations.absorb(near, given, faces);
   const layered = layout.dims.some((dim) => layerCells(dim) > 0);
   return {
-    laplacian: assign({ laplacian: added('laplacian', equations.laplacian(near)) }),
+    laplacian: assign({ laplacian }),
     stepStiffness: assign({ stepStiffness: equations.stepStiffness(given) }),
     absorb: assign({ ...state, absorbed: added('absorbed', change) }),
     finish: assign(equations.finish(given, given('laplacian'), layered ? given('absorbed') : undefined)),

@@ -1,7 +1,7 @@
 /**
  * Sorts the tiles of a 3D block by the physics in them, so that each pays only for its own. A tile of one density has a
- * kernel that reads no densities, and a tile without loss leaves its memory variables alone. The arithmetic is the
- * same, so no result changes.
+ * kernel that reads no densities, a tile without loss leaves its memory variables alone, and cells that no wave has
+ * reached are skipped. The arithmetic is the same, so no result changes.
  */
 import source from '../../../../../kernels/wave/fd/classify.wgsl?raw';
 import zoneSource from '../../../../../kernels/wave/fd/zone.wgsl?raw';
@@ -13,6 +13,7 @@ import { repeatLines } from '../../../compiler/wgsl';
 import { CommandList } from '../../method/commands';
 import { codeKeyOf, type FdLayout } from '../layout';
 import { bindPass, wantsPasses, type BoundBuffers } from './passes';
+import { EVERYWHERE } from './reach';
 import { printLayout } from './shaders';
 import { isLarge, stencilOf, zonesOf, type Zone } from './stencil';
 
@@ -36,10 +37,14 @@ interface TileList {
 }
 
 /** A medium that may change is not sorted, since a cell that becomes lossy needs its memory variables. */
-export const isSorted = ({ fixedMedium, scheme, grid }: WavePlan, layout: FdLayout, members: number): boolean =>
+export const isSorted = (
+  { fixedMedium, scheme, grid, channels }: WavePlan,
+  layout: FdLayout,
+  members: number,
+): boolean =>
   fixedMedium &&
   grid.axes.length === 3 &&
-  (scheme.density || scheme.relaxations > 0) &&
+  (scheme.density || scheme.relaxations > 0 || channels.length > 0) &&
   wantsPasses(isLarge(layout, members));
 
 export async function sortedKernelsOf(backend: GpuBackend, layout: FdLayout, members: number): Promise<SortedKernels> {
@@ -62,12 +67,21 @@ export async function sortedKernelsOf(backend: GpuBackend, layout: FdLayout, mem
 export class SortedSteps {
   private lists: TileList[] = [];
   private bound: BoundBuffers | undefined;
+  private readonly reaches: GPUBuffer[];
 
   constructor(
     private readonly backend: GpuBackend,
     private readonly kernels: SortedKernels,
     private readonly members: number,
-  ) {}
+  ) {
+    this.reaches = [0, 1].map(() => backend.storage(EVERYWHERE.byteLength, 'The tiles'));
+    this.setReach(EVERYWHERE);
+  }
+
+  /** Declares that all values outside a box are 0, and that no source or halo writes there. */
+  setReach(reach: typeof EVERYWHERE): void {
+    for (const buffer of this.reaches) this.backend.device.queue.writeBuffer(buffer, 0, reach);
+  }
 
   /** Makes the lists, in which tiles keep their order. The members' media lie `mediumStep` values apart. */
   async sort(medium: GPUBuffer, mediumStep: number): Promise<void> {
@@ -90,9 +104,10 @@ export class SortedSteps {
   bindBatch(bound: BoundBuffers): void {
     this.bound = bound;
     for (const list of this.lists)
-      list.bindings = [bound.pressures.toReversed(), bound.pressures].map((pressures) =>
-        bindPass(this.backend, list.kernel.layout, { ...bound, pressures }, list.tiles),
-      );
+      list.bindings = [bound.pressures.toReversed(), bound.pressures].map((pressures, parity) => {
+        const reaches = { signals: this.reaches[parity], samples: this.reaches[1 - parity] };
+        return bindPass(this.backend, list.kernel.layout, { ...bound, ...reaches, pressures }, list.tiles);
+      });
   }
 
   /** Records one step, which writes the pressure of this parity. */
@@ -104,7 +119,7 @@ export class SortedSteps {
   }
 
   dispose(): void {
-    for (const { tiles } of this.lists) tiles.destroy();
+    for (const buffer of [...this.reaches, ...this.lists.map(({ tiles }) => tiles)]) buffer.destroy();
     this.lists = [];
   }
 

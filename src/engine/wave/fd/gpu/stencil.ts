@@ -1,4 +1,5 @@
 /** The kernel that takes a block through one step, and how its invocations cover the block. */
+import listedSource from '../../../../../kernels/wave/fd/listed.wgsl?raw';
 import source from '../../../../../kernels/wave/fd/stencil.wgsl?raw';
 import zoneSource from '../../../../../kernels/wave/fd/zone.wgsl?raw';
 import { product } from '../../../../core/product';
@@ -103,15 +104,16 @@ type TileKind = 'all' | 'even' | 'uneven';
 
 const EVERY_TILE = `fn tileAt(group: u32) -> Tile {
   return Tile(select(NO_TILE, group, memberOf(ZONE, group) < tables[MEMBERS]), 0, 0, 1u);
-}`;
-const LISTED_TILE = `@group(0) @binding(8) var<storage, read> list: array<Tile>;
-fn tileAt(group: u32) -> Tile { return list[min(group, arrayLength(&list) - 1u)]; }`;
+}
+fn carryReach() {}
+fn isAtRest(place: vec3u) -> bool { return false; }
+fn spread(place: vec3u, pressure: vec4f) {}`;
 
 function printStencil(layout: FdLayout, zone: Zone, kind: TileKind): string {
   const densities = offsetsOf(layout.scheme).map(
     (offset) => `densityAt(dim, at ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}u * apart)`,
   );
-  const tileAt = kind === 'all' ? EVERY_TILE : LISTED_TILE;
+  const tileAt = kind === 'all' ? EVERY_TILE : listedSource;
   const parts = { ...printSides(layout), densitiesAlong: densities.join(', '), tileAt };
   const constants = {
     GROUP_SIZE: product(zone.tile),

@@ -1,11 +1,11 @@
 /**
- * The CPU's sums over the long stencils of a varying density. Each link is a conductance times a difference, so an even
- * zone computes its conductances once for a whole box. The links are added one after another: V8 orders a tree of sums
- * breadth first, and would spill most of its terms from the registers.
+ * Sums over the long stencils of a varying density. Each link is a conductance times a difference, so a box or a tile of
+ * one density computes its conductances once. The links are added one after another: a GPU fuses each into the sum, and
+ * V8 orders a tree of sums breadth first, and would spill most of its terms from the registers.
  */
-import { range } from '../../../../core/range';
-import type { Node } from '../../../compiler/graph';
-import type { Equations, Neighbours } from '../equations';
+import { range } from '../../../core/range';
+import type { Node } from '../../compiler/graph';
+import type { Equations, Neighbours } from './equations';
 
 /** The offsets of a link's two ends. Its flux counts the pressure at the second less that at the first. */
 type Link = [number, number];
