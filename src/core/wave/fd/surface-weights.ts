@@ -182,36 +182,43 @@ export function surfaceWeights(
     spans.map(({ nodes }) => nodes[nodes.length - 1]),
   );
   const scale = surfaceScale(coefficients);
+  const { isCut } = nearby;
+  const hasWalls = grid.axes.some(({ low, high }) => low === 'rigid' || high === 'rigid');
+
+  const addNode = (place: Vector, weight: number): void => {
+    const foot = surface.foot(place);
+    let covers = surface.cover(foot);
+    for (const { element, share } of covers) areas[element] += weight * share;
+    if (hasWalls) covers = surface.cover(surface.foot(offWalls(grid, foot)));
+    if (covers.length === 0) return;
+    const { cell, factor } = cellOf(grid, place, true);
+    const kept = factor * presence(grid, foot, surface);
+    if (kept === 0) return;
+    const geometry = isCut ? around(nearby, place, place) : nearby;
+    const flow = geometry.isCut
+      ? flowNear(coefficients, geometry, surface, place)
+      : 2 * weight * admittanceOf(geometry.materialAt(place));
+    const added = flow && scale * coefficients.at(place)[0] * flow;
+    if (added === 0) return;
+    for (const { element, share } of covers) {
+      cellWeights[element].cells.push(cell);
+      cellWeights[element].weights.push(added * share * kept);
+    }
+  };
 
   eachLine(
     spans.map(({ nodes }) => nodes),
     (line) => {
       const place = [...line.at];
-      for (const node of spans[line.axis].nodes) {
-        place[line.axis] = node;
+      for (let i = 0; i < line.nodes.length; i++) {
+        place[line.axis] = line.nodes[i];
         const distance = surface.distance(place) / surface.rise;
-        if (Math.abs(distance) > INTERPOLATION_RADIUS) continue;
-        const weight = lagrangeWeight(distance) / surface.rise;
-        const geometry = nearby.isCut ? around(nearby, place, place) : nearby;
-        if (weight === 0 && !geometry.isCut) continue;
-        const foot = surface.foot(place);
-        surface.cover(foot, (element, share) => (areas[element] += weight * share));
-        const { cell, factor } = cellOf(grid, place, true);
-        const kept = factor * presence(grid, foot, surface);
-        if (kept === 0) continue;
-        let added: number | undefined;
-        surface.cover(surface.foot(offWalls(grid, foot)), (element, share) => {
-          if (share === 0) return;
-          added ??=
-            scale *
-            coefficients.at(place)[0] *
-            (geometry.isCut
-              ? flowNear(coefficients, geometry, surface, place)
-              : 2 * weight * admittanceOf(geometry.materialAt(place)));
-          if (added === 0) return;
-          cellWeights[element].cells.push(cell);
-          cellWeights[element].weights.push(added * share * kept);
-        });
+        if (Math.abs(distance) > INTERPOLATION_RADIUS) {
+          // The surface comes no nearer than by a spacing for each node.
+          i += Math.max(Math.floor((Math.abs(distance) - INTERPOLATION_RADIUS) * surface.rise) - 1, 0);
+          continue;
+        }
+        addNode(place, lagrangeWeight(distance) / surface.rise);
       }
     },
   );

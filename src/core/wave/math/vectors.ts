@@ -6,8 +6,11 @@ export const minus = (a: Vector, b: Vector): number[] => a.map((value, i) => val
 export const scaled = (a: Vector, factor: number): number[] => a.map((value) => value * factor);
 export const moved = (place: Vector, way: Vector, by: number): number[] => place.map((x, i) => x + by * way[i]);
 /** The point that lies this share of the way from `a` to `b`. */
-export const between = (a: Vector, b: Vector, share: number): number[] =>
-  a.map((value, i) => value + (b[i] - value) * share);
+export function between(a: Vector, b: Vector, share: number): number[] {
+  const place = a.slice();
+  for (let i = 0; i < a.length; i++) place[i] += (b[i] - a[i]) * share;
+  return place;
+}
 
 export function dot(a: Vector, b: Vector): number {
   let sum = 0;

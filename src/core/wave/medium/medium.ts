@@ -1,7 +1,7 @@
 /** The medium of one sweep point: a background, with regions laid over it. */
 import { product } from '../../product';
-import { range } from '../../range';
-import { eachLine, EPSILON, type Grid, type GridLine } from '../grid/grid';
+import { eachCombination, range } from '../../range';
+import { EPSILON, type Grid, type GridLine } from '../grid/grid';
 import { checkedAlong, scratch, type SpatialProfile } from '../grid/profile';
 import type { Lattice } from '../live';
 import type { Vector } from '../math/vectors';
@@ -60,14 +60,17 @@ export class Medium {
     const [speed, density, attenuation, power, solid] = SAMPLED.map(() => new Float32Array(product(count)));
     const whole = { speed, density, attenuation, power, solid };
     let at = 0;
-    eachLine(
-      count.map((nodes, axis) => range(nodes, first[axis], stride[axis])),
-      (line) => {
-        const sample = this.along(line);
-        for (const key of SAMPLED) whole[key].set(sample[key], at);
-        at += line.nodes.length;
-      },
+    const nodes = count.map((length, axis) => range(length, first[axis], stride[axis]));
+    // Lines of one node would be slow, so they follow the last axis that has more.
+    const axis = Math.max(
+      count.findLastIndex((length) => length > 1),
+      0,
     );
+    eachCombination(nodes.with(axis, [0]), (place) => {
+      const sample = this.along({ at: [...place], axis, nodes: nodes[axis] });
+      for (const key of SAMPLED) whole[key].set(sample[key], at);
+      at += count[axis];
+    });
     return whole;
   }
 

@@ -39,9 +39,17 @@ export interface Surface {
   normal(place: Vector): Vector;
   /** The nearest place on the surface, or on its continuation. */
   foot(place: Vector): Vector;
-  /** Visits the elements that a cell at this foot touches, with the share of it that each covers. */
-  cover(foot: Vector, visit: (element: number, share: number) => void): void;
+  /** The elements that a cell at this foot touches. */
+  cover(foot: Vector): ElementShare[];
 }
+
+/** The share of a cell that an element covers, which is above 0. */
+interface ElementShare {
+  element: number;
+  share: number;
+}
+
+const sole = (share: number): ElementShare[] => (share > 0 ? [{ element: 0, share }] : []);
 
 /** How much of the cell at `offset` lies within a span of this width around 0. */
 const overlap = (offset: number, width: number): number =>
@@ -85,11 +93,11 @@ function bowl(bottom: Vector, focus: Vector, diameter: number): Surface {
     distance: (place) => distanceBetween(place, focus) - radius,
     normal: (place) => scaled(minus(place, focus), 1 / (distanceBetween(place, focus) || 1)),
     foot: (place) => between(focus, place, radius / (distanceBetween(place, focus) || 1)),
-    cover(foot, visit) {
+    cover(foot) {
       let height = 0;
       for (let i = 0; i < foot.length; i++) height += (foot[i] - focus[i]) * outward[i];
       const angle = Math.acos(Math.max(Math.min(height / radius, 1), -1));
-      visit(0, roundShare(angle * radius, opening * radius));
+      return sole(roundShare(angle * radius, opening * radius));
     },
   };
 }
@@ -128,12 +136,20 @@ function lineArray(
       gain: source.apodization === 'hann' ? Math.sin((Math.PI * (i + 0.5)) / count) ** 2 : 1,
       lag: lag - earliest,
     })),
-    cover(foot, visit) {
+    cover(foot) {
       const [along, across] = [frame.along, frame.across].map((direction) => dot(minus(foot, middle), direction));
       const index = (along - offsets[0]) / pitch;
       const near = (width + 1) / (2 * pitch);
-      for (let i = Math.max(Math.ceil(index - near), 0); i <= Math.min(index + near, count - 1); i++)
-        visit(i, overlap(along - offsets[i], width) * overlap(across, height));
+      const shares: ElementShare[] = [];
+      for (
+        let element = Math.max(Math.ceil(index - near), 0);
+        element <= Math.min(index + near, count - 1);
+        element++
+      ) {
+        const share = overlap(along - offsets[element], width) * overlap(across, height);
+        if (share > 0) shares.push({ element, share });
+      }
+      return shares;
     },
   };
 }
@@ -149,11 +165,11 @@ export function surfaceOf(
   const frame = frameOf(source.angle ? at(source.angle) : 0, source.elevation ? at(source.elevation) : 0, axes.length);
   if (source.kind === 'array') return lineArray(source, at, spacing, middle, frame);
   if (source.kind === 'plane')
-    return { ...flat(middle, frame.normal, Infinity), elements: single(Infinity), cover: (_, visit) => visit(0, 1) };
+    return { ...flat(middle, frame.normal, Infinity), elements: single(Infinity), cover: () => sole(1) };
   const radius = length(source.diameter) / 2;
   return {
     ...flat(middle, frame.normal, radius),
     elements: single(axes.length === 2 ? 2 * radius : Math.PI * radius ** 2),
-    cover: (foot, visit) => visit(0, roundShare(distanceBetween(foot, middle), radius)),
+    cover: (foot) => sole(roundShare(distanceBetween(foot, middle), radius)),
   };
 }

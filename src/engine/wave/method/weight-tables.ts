@@ -41,11 +41,7 @@ export interface Addressing {
 }
 
 /** Threads read shared memory without a copy. */
-function sharedIntegers(values: number[]): Int32Array {
-  const shared = new Int32Array(new SharedArrayBuffer(4 * values.length));
-  shared.set(values);
-  return shared;
-}
+const sharedIntegers = (length: number): Int32Array => new Int32Array(new SharedArrayBuffer(4 * length));
 
 /** Collects entries, and groups those of one key and target into a row, in the order that they were added. */
 function tableOf(
@@ -60,14 +56,26 @@ function tableOf(
   });
   const compare = (a: number, b: number): number => keys[a] - keys[b] || targets[a] - targets[b];
   const order = keys.map((_, i) => i).sort(compare);
-  const starts = order.map((_, i) => i).filter((i) => i === 0 || compare(order[i], order[i - 1]) !== 0);
-  const weight = new Float64Array(new SharedArrayBuffer(8 * order.length));
-  weight.set(order.map((entry) => weights[entry]));
+  const { length } = order;
+  const [key, target, start, index] = range(4).map(() => sharedIntegers(length + 1));
+  const weight = new Float64Array(new SharedArrayBuffer(8 * length));
+  let rows = 0;
+  for (let i = 0; i < length; i++) {
+    const entry = order[i];
+    if (i === 0 || compare(entry, order[i - 1]) !== 0) {
+      key[rows] = keys[entry];
+      target[rows] = targets[entry];
+      start[rows++] = i;
+    }
+    index[i] = indices[entry];
+    weight[i] = weights[entry];
+  }
+  start[rows] = length;
   return {
-    key: sharedIntegers(starts.map((i) => keys[order[i]])),
-    target: sharedIntegers(starts.map((i) => targets[order[i]])),
-    start: sharedIntegers([...starts, order.length]),
-    index: sharedIntegers(order.map((entry) => indices[entry])),
+    key: key.subarray(0, rows),
+    target: target.subarray(0, rows),
+    start: start.subarray(0, rows + 1),
+    index: index.subarray(0, length),
     weight,
   };
 }
