@@ -6,7 +6,7 @@ import { range } from '../../range';
 import { SOLIDS } from '../medium/strata';
 import { LINK_WEIGHTS, type Galerkin, type SpatialOrder } from '../scheme/scheme';
 import type { SpectralLine } from '../sources/band';
-import type { Demands, Excitation, RegionDemand } from './demands';
+import { isLayer, type Demands, type Excitation, type RegionDemand } from './demands';
 import { hasHighContrast } from './extremes';
 
 /** An automatic spacing, order and time step aim to keep the error within this. */
@@ -14,6 +14,9 @@ export const TARGET = 0.01;
 
 /** The key that is named for an error that no finer grid reduces. */
 export const ATTENUATION_POWER = 'medium.attenuationPower';
+
+/** The wave from a bowl's rim is as strong as that of a disc, whose peak is about this many times its surface pressure. */
+const UNFOCUSED_GAIN = 2.8;
 
 export interface Discretisation {
   spacing: number;
@@ -83,13 +86,22 @@ function solidError(
 }
 
 /** The error that the faces of a fluid region add, with `theta` on their slower side. */
-function interfaceError(region: RegionDemand, { order, spacing }: Discretisation, theta: number): number {
+function interfaceError(
+  region: RegionDemand,
+  { order, spacing }: Discretisation,
+  theta: number,
+  isSlow: boolean,
+): number {
   const { contrast, aligned, cornered, thickness, clearance, airborne } = region;
   const [compliance, density] = [contrast.compliance, contrast.density].map((ratio) => Math.tanh(ratio / 2));
   const jump = Math.max(compliance, density);
   const close = Number(clearance < spacing);
   const thin = hasHighContrast(region) && thickness < spacing;
-  const flat = order === 2 ? 0.3 * jump * theta ** 2 : jump ** 2 * 0.12 * (theta ** 3 + close * theta ** 2);
+  // A layer's factor is fitted to exact solutions. One that is thin, or slow enough to guide waves, may do worse.
+  const layer = isLayer(region) ? 0.042 * compliance + 0.25 * density ** 2 : 0;
+  const isPlate = layer > 0 && order === 8 && thickness >= 4 * spacing && !isSlow;
+  const cubic = isPlate ? layer : Math.max(layer, 0.12 * jump ** 2);
+  const flat = order === 2 ? 0.3 * jump * theta ** 2 : cubic * theta ** 3 + close * 0.12 * (jump * theta) ** 2;
   // A heavy fluid takes its pressure from the last node in a light one, and meets it as a staircase.
   const wall = airborne ? 0.5 : thin ? 0.3 : 0;
   // Links along the axes miss a part of what a slanted jump of density does, until it is so great that it acts as a wall.
@@ -107,11 +119,11 @@ function outlineError(region: RegionDemand, spacing: number, theta: number): num
   );
 }
 
-function edgeError(region: RegionDemand, scheme: Discretisation, theta: number): number {
+function edgeError(region: RegionDemand, scheme: Discretisation, theta: number, isSlow: boolean): number {
   const { spacing, dg } = scheme;
   // Elements represent faces exactly, so only a solid's corners add error.
   if (dg) return region.solid && region.cornered ? (0.04 * theta) / (dg.degree + 1) ** 2 : 0;
-  const faces = region.solid ? solidError(region, spacing, theta) : interfaceError(region, scheme, theta);
+  const faces = region.solid ? solidError(region, spacing, theta) : interfaceError(region, scheme, theta, isSlow);
   // Flow crowds into the mouth of a gap, over a length that the gap sets and not the wave.
   const mouth = Math.min((0.018 * spacing) / region.gap, 0.3);
   return faces + outlineError(region, spacing, theta) + mouth;
@@ -138,8 +150,9 @@ export function expectedError(demands: Demands, scheme: Discretisation): ErrorEs
     const thetaOf = (omega: number, speed = extremes.slowestBackground): number => (omega * spacing) / speed;
     const open = (step: number): number =>
       over((omega) => waveError(scheme, dimensions, omega * travel, thetaOf(omega), omega * step, step && exactTurn));
+    const focusing = Math.max((excitation.focalGain ?? 0) / UNFOCUSED_GAIN, 1);
+    const rim = excitation.hasEdge && !dg ? over((omega) => 0.015 * thetaOf(omega) ** 2) / focusing : 0;
     const parts = new Map([
-      [excitation.path, open(0) + over((omega) => (excitation.hasEdge && !dg ? 0.015 * thetaOf(omega) ** 2 : 0))],
       ['dt', open(dt) - open(0)],
       ['medium', over((omega) => (unresolved * thetaOf(omega)) / 2)],
       [
@@ -157,14 +170,17 @@ export function expectedError(demands: Demands, scheme: Discretisation): ErrorEs
         const [within, without] = [own, usual].map((theta) =>
           waveError(scheme, dimensions, omega * crossing, theta, 0, 0),
         );
-        return Math.max(within - without, 0) + edgeError(region, scheme, own);
+        return Math.max(within - without, 0) + edgeError(region, scheme, own, own > usual);
       });
       return { path: region.path, solid: region.solid, error };
     });
     // A wave may pass through a few fluids, whose errors add in quadrature. A solid counts only if its error is the
     // largest.
     const worst = edges.sort((a, b) => b.error - a.error).filter(({ solid }, i) => i === 0 || (!solid && i < 3));
-    if (worst.length > 0) parts.set(worst[0].path, Math.hypot(...worst.map(({ error }) => error)));
+    const faces = Math.hypot(...worst.map(({ error }) => error));
+    if (worst.length > 0) parts.set(worst[0].path, faces);
+    // The error of faces is greatest at a sharp focus, where the rim's vanishes.
+    parts.set(excitation.path, open(0) + (focusing > 2 ? Math.hypot(faces, rim) - faces : rim));
     const [cause] = [...parts].reduce((best, part) => (part[1] > best[1] ? part : best));
     return { error: [...parts.values()].reduce((sum, part) => sum + part), cause, excitation };
   });

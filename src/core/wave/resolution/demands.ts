@@ -14,7 +14,8 @@ import { endsOf } from '../schema/outputs';
 import type { WaveSource } from '../schema/sources';
 import { spatialLines, type SpectralLine } from '../sources/band';
 import { signalOf } from '../sources/signals';
-import type { MediumExtremes, RegionExtremes } from './extremes';
+import { hasHighContrast, type MediumExtremes, type RegionExtremes } from './extremes';
+import { focalGainOf } from './focusing';
 
 /** A source's signal or the initial pressure, at the sweep point where it reaches the highest frequency. */
 export interface Excitation {
@@ -24,6 +25,8 @@ export interface Excitation {
   highest: number;
   /** Whether it is a surface of finite extent, whose edge diffracts. */
   hasEdge: boolean;
+  /** The recorded pressure at its focus, over that on its surface, if that is known. */
+  focalGain?: number;
 }
 
 export interface RegionDemand extends RegionExtremes {
@@ -44,6 +47,10 @@ export interface RegionDemand extends RegionExtremes {
   /** Whether sound starts or is recorded in a fluid that is far lighter than another there, as air is than water. */
   airborne: boolean;
 }
+
+/** Whether a region is a flat layer of a fluid that differs from its neighbours by less than steel does from water. */
+export const isLayer = (region: RegionDemand): boolean =>
+  region.aligned && !region.cornered && !region.solid && !hasHighContrast(region);
 
 export interface Demands {
   extremes: MediumExtremes;
@@ -125,7 +132,11 @@ function initialExcitation(scope: WaveScope, grid: Grid, finest: number, speed: 
   });
 }
 
-function sourceExcitations(scopes: WaveScope[], settled: (frequency: number) => boolean): Excitation[] {
+function sourceExcitations(
+  scopes: WaveScope[],
+  settled: (frequency: number) => boolean,
+  gainOf: (name: string) => number,
+): Excitation[] {
   return [...scopes[0].settings.sources].map(([name, { kind, signal }]) => {
     const signals = scopes.flatMap((scope) =>
       scope.distinct(`sources.${name}.signal`).map((point) => signalOf(scope, point, signal)),
@@ -138,6 +149,7 @@ function sourceExcitations(scopes: WaveScope[], settled: (frequency: number) => 
       lines: signal.kind === 'sine' && settled(frequency) ? lines : [...lines, ...edges],
       highest,
       hasEdge: kind !== 'point' && kind !== 'plane',
+      focalGain: gainOf(name),
     };
   });
 }
@@ -274,7 +286,10 @@ export function demandsOf(scope: WaveScope, grid: Grid, extremes: MediumExtremes
     Math.min(length / extremes.slowestBackground, FADED / extremes.damping[0]);
   const opening = record.window ? scope.shared(record.window[0]) : 0;
   const settled = (frequency: number): boolean => opening >= farthest / extremes.slowestBackground + 2 / frequency;
-  const excitations = [...sourceExcitations(scopes, settled), ...initial];
+  // Anything but flat layers of fluid may blur a focus.
+  const isClear = geometry.medium.isPiecewiseConstant && regions.every(isLayer);
+  const gainOf = (name: string): number => (isClear ? focalGainOf(scopes[0], name, geometry, extremes) : 0);
+  const excitations = [...sourceExcitations(scopes, settled, gainOf), ...initial];
   const singleTone = isSingleTone(scopes, grid);
   return {
     extremes,

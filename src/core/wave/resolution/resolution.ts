@@ -29,6 +29,8 @@ const CUT_CELL_SHARE = 0.6;
  * edits.
  */
 const RUNGS = 16;
+/** The ratio of the spacings that are tried. */
+const SPACING_RUNG = 2 ** (1 / 8);
 /** A cheaper choice is taken if it errs by no more than this many times the best. */
 const NEARLY_BEST = 1.25;
 /**
@@ -37,7 +39,7 @@ const NEARLY_BEST = 1.25;
  */
 const SHARES = { spacing: 0.7, steadySpacing: 0.85, order: 0.25 };
 /** A steady tone's longer step may multiply the error by this much, and leaves at least so many steps in a period. */
-const LONGER_STEP = { growth: 1.15, stepsInPeriod: 12 };
+const LONGER_STEP = { growth: 1.2, stepsInPeriod: 12 };
 /** Errors past this are too great to be compared. */
 const UNRESOLVED = 0.2;
 /** No spacing is chosen that takes more node-steps than this, which is a day on a fast card. */
@@ -123,21 +125,25 @@ function schemeAt(scope: WaveScope, demands: Demands, spacing: number): Discreti
   return suffices ? fourth : eighth;
 }
 
+/** Whether a scheme's spacing leaves no more than its share of the target, or little more than any spacing would. */
+function isFineEnough(scope: WaveScope, demands: Demands, scheme: Discretisation): boolean {
+  const floor = expectedError(demands, { ...scheme, spacing: scheme.spacing * 1e-9, dt: 0 }).error;
+  const share = !scope.settings.dt && hasMargin(demands, scheme) ? SHARES.steadySpacing : SHARES.spacing;
+  return expectedError(demands, { ...scheme, dt: 0 }).error <= Math.max(share * TARGET, floor + TARGET / 4);
+}
+
 /** The widest spacing below `from` that gives the target, or else the last one that a given step allows. */
 function accurateSpacing(scope: WaveScope, demands: Demands, size: number[], from: number): number | undefined {
   const { extremes, dimensions } = demands;
   const dg = galerkinOf(scope);
   const { dt, order } = scope.settings;
-  for (let spacing = from; ; spacing *= 2 ** (-1 / 8)) {
+  for (let spacing = from; ; spacing /= SPACING_RUNG) {
     const scheme = schemeAt(scope, demands, spacing);
     const stable = dg
       ? galerkinLimits(scope, spacing, dimensions, dg, extremes).stable
       : stableStep(extremes, dimensions, spacing, order ? scheme.order : 8);
     if (dt && scheme.dt > 0.8 * stable) return spacing;
-    const floor = expectedError(demands, { ...scheme, spacing: spacing * 1e-9, dt: 0 }).error;
-    const share = !dt && hasMargin(demands, scheme) ? SHARES.steadySpacing : SHARES.spacing;
-    if (expectedError(demands, { ...scheme, dt: 0 }).error <= Math.max(share * TARGET, floor + TARGET / 4))
-      return spacing;
+    if (isFineEnough(scope, demands, scheme)) return spacing;
     if (
       size.reduce((work, length) => (work * length) / spacing, Math.max(scheme.duration / scheme.dt, 1e4)) > MOST_WORK
     )
@@ -151,7 +157,12 @@ function chosenSpacing(scope: WaveScope): number {
   const size = lengthsOf(trial);
   const coarsest = Math.min(Math.max(...size) / (trial.degree ? 4 : 32), ...size);
   const spacing = accurateSpacing(scope, demands, size, coarsest);
-  if (spacing !== undefined) return fittedSpacing(scope, spacing);
+  if (spacing !== undefined) {
+    // Fitting makes a spacing finer, which may bring the rung above within the target too.
+    const wider = schemeAt(scope, demands, fittedSpacing(scope, Math.min(spacing * SPACING_RUNG, coarsest)));
+    const suffices = !scope.settings.dt && hasMargin(demands, wider) && isFineEnough(scope, demands, wider);
+    return suffices ? wider.spacing : fittedSpacing(scope, spacing);
+  }
   const { cause } = expectedError(demands, schemeAt(scope, demands, trial.spacing));
   refuse(
     'grid.spacing',
