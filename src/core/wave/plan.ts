@@ -57,6 +57,8 @@ export interface WavePlan extends Timing, Pick<WaveResources, 'grid' | 'scheme' 
   sealed: boolean;
   /** The steps between written rows. `sampleEvery` may be shorter, since the summary's measures need more samples. */
   rowEvery: number;
+  /** The number of positions of each probe. A live run samples places of its own, and has none. */
+  probeWidths: number[];
   members: WaveMember[];
   channels: SourceChannel[];
   /** A key that is equal for plans with equal media. */
@@ -206,6 +208,9 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
     steps,
     sampleEvery: resources.measureEvery,
     rowEvery: resources.sampleEvery,
+    probeWidths: watched
+      ? []
+      : [...settings.probes.values()].map((probe) => (probe.kind === 'line' ? scope.shared(probe.count) : 1)),
     grid,
     scheme,
     sealed: !scheme.dg && (scheme.gated || isSealed(settings, grid)),

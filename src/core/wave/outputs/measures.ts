@@ -40,6 +40,12 @@ export function spectrumStride(scope: Scope<WaveSettings>, point: number, grid: 
 export const spectrumSamples = (probes: number, steps: number, every: number): number =>
   Math.min(Math.ceil(steps / every) + 1, Math.floor(2 ** 24 / Math.max(probes, 16)));
 
+/**
+ * The places of what the measures need of a probe at one time: its greatest magnitude, which is NaN if any value is,
+ * the sum of its squares, and the value at its middle.
+ */
+export const DIGEST = { level: 0, squares: 1, middle: 2, length: 3 } as const;
+
 interface Rise {
   from: number;
   to: number;
@@ -73,6 +79,7 @@ export class ProbeMeasures {
   private power: Float64Array | undefined;
 
   constructor(
+    private readonly positions: number,
     blockLength: number,
     private readonly arrivalLevel: number,
     private readonly stride: number,
@@ -81,31 +88,12 @@ export class ProbeMeasures {
     this.block = new Float32Array(blockLength);
   }
 
-  /**
-   * Adds the values of one time, from `from` up to `to`. A line probe is measured as a whole, but its frequency is that
-   * at its middle. Returns the greatest magnitude among the values, or NaN if one of them is NaN.
-   */
-  add(time: number, values: ArrayLike<number>, from: number, to: number): number {
-    let level = 0;
-    let { squares } = this;
-    let i = from;
-    // Four values are loaded at once, so that their conversions overlap. The sum keeps its order.
-    for (; i + 4 <= to; i += 4) {
-      const a = Math.abs(values[i]);
-      const b = Math.abs(values[i + 1]);
-      const c = Math.abs(values[i + 2]);
-      const d = Math.abs(values[i + 3]);
-      if (a > level || b > level || c > level || d > level) level = Math.max(level, a, b, c, d);
-      squares = squares + a * a + b * b + c * c + d * d;
-    }
-    for (; i < to; i++) {
-      const size = Math.abs(values[i]);
-      if (size > level) level = size;
-      squares += size * size;
-    }
-    this.squares = squares;
-    const inSpectrum = (this.count / (to - from)) % this.spectrumEvery === 0;
-    this.count += to - from;
+  /** Adds the digest of one time. A line probe is measured as a whole, but its frequency is that at its middle. */
+  add(time: number, digests: Float64Array, at: number): void {
+    const level = digests[at + DIGEST.level];
+    const inSpectrum = (this.count / this.positions) % this.spectrumEvery === 0;
+    this.squares += digests[at + DIGEST.squares];
+    this.count += this.positions;
     const { last } = this;
     if (this.stride > 1 && last.level === this.peak && level < last.level && last.before > 0)
       this.crest = Math.max(
@@ -122,9 +110,8 @@ export class ProbeMeasures {
     last.level = level;
     if (inSpectrum) {
       if (this.filled === this.block.length) this.analyse();
-      this.block[this.filled++] = values[(from + to) >> 1];
+      this.block[this.filled++] = digests[at + DIGEST.middle];
     }
-    return Number.isNaN(squares) ? NaN : level;
   }
 
   /** Peak, RMS, arrival time and dominant frequency. The last two are NaN for silence. */

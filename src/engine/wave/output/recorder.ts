@@ -3,7 +3,14 @@ import { pick, type Scope } from '../../../core/experiment/scope';
 import { clock, stepOfSample } from '../../../core/experiment/timing';
 import type { Failure } from '../../../core/messages';
 import { range } from '../../../core/range';
-import { ProbeMeasures, spectrumSamples, spectrumStride, type MeasureState } from '../../../core/wave/outputs/measures';
+import type { Floats } from '../../../core/wave/math/floats';
+import {
+  DIGEST,
+  ProbeMeasures,
+  spectrumSamples,
+  spectrumStride,
+  type MeasureState,
+} from '../../../core/wave/outputs/measures';
 import { probeTables, type WaveProbeTable } from '../../../core/wave/outputs/tables';
 import type { WavePlan } from '../../../core/wave/plan';
 import type { WaveSettings } from '../../../core/wave/schema/experiment';
@@ -11,9 +18,11 @@ import { CODES, recordBytes, type PackedRows, type RowPacking } from '../../rows
 import type { Output, Recorder } from '../../solver';
 import { Scratch } from '../../system/scratch';
 import type { WaveState } from '../decomposition/state';
+import { rowsAmong } from '../method/samples';
+import { digest } from '../solver/digest';
 import type { WaveBatch, WaveSolver } from '../solver/solver';
 import { FieldWriter } from './fields';
-import { isBounded, overflowAt, overflows } from './overflow';
+import { isBounded, overflowAt } from './overflow';
 
 interface Positions {
   from: number;
@@ -25,6 +34,8 @@ interface ProbeOutput {
   packing: RowPacking;
   /** The places of a record's values among a member's samples. */
   places: Int32Array;
+  /** Whether the places follow one another. */
+  isRun: boolean;
   scratch: Scratch;
 }
 
@@ -33,29 +44,25 @@ interface SavedMember {
   probes: MeasureState[];
 }
 
-const NEGATIVE_ZERO = 1 << 31;
+/** A run of fewer samples is copied faster by a loop than through views. */
+const LEAST_RUN = 32;
 
-/**
- * Copies samples into a record, and gives the place after them. A float32 is copied as its bits. It may come straight
- * from a GPU, so its zero is given the sign that a sum of parts would have.
- */
+/** Copies a member's samples into a record, and gives the place after them. */
 function copySamples(
-  samples: Int32Array | Float64Array,
+  samples: Floats,
   base: number,
-  places: Int32Array,
+  { places, isRun }: ProbeOutput,
   view: DataView,
   at: number,
 ): number {
   const { length } = places;
-  if (samples instanceof Float64Array) {
-    for (let i = 0; i < length; i++, at += 8) view.setFloat64(at, samples[base + places[i]], true);
-    return at;
-  }
-  for (let i = 0; i < length; i++, at += 4) {
-    const bits = samples[base + places[i]];
-    view.setInt32(at, bits === NEGATIVE_ZERO ? 0 : bits, true);
-  }
-  return at;
+  const size = samples.BYTES_PER_ELEMENT;
+  if (isRun && length >= LEAST_RUN) {
+    const run = new Uint8Array(samples.buffer, samples.byteOffset + size * (base + places[0]), size * length);
+    new Uint8Array(view.buffer, at).set(run);
+  } else if (size === 4) for (let i = 0; i < length; i++) view.setFloat32(at + 4 * i, samples[base + places[i]], true);
+  else for (let i = 0; i < length; i++) view.setFloat64(at + 8 * i, samples[base + places[i]], true);
+  return at + size * length;
 }
 
 /** Records the probes, measures and fields of a launch. A point's rows stop where it diverged. */
@@ -67,6 +74,7 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
   private readonly fields: FieldWriter;
   private readonly timeOf: (step: number) => number;
   private readonly width: number;
+  private readonly digest = new Float64Array(DIGEST.length);
 
   constructor(
     private readonly scope: Scope<WaveSettings>,
@@ -74,8 +82,8 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
   ) {
     const { probes, record } = scope.settings;
     let width = 0;
-    for (const [name, probe] of probes)
-      this.positions.set(name, { from: width, to: (width += probe.kind === 'line' ? scope.shared(probe.count) : 1) });
+    for (const [i, name] of [...probes.keys()].entries())
+      this.positions.set(name, { from: width, to: (width += plan.probeWidths[i]) });
     this.width = width;
     this.tables = probeTables(scope.settings).map((table) => this.outputOf(table));
     this.measured = plan.members.map((_, member) => {
@@ -83,6 +91,7 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
       return [...this.positions.values()].map((positions) => ({
         ...positions,
         measures: new ProbeMeasures(
+          positions.to - positions.from,
           spectrumSamples(probes.size, plan.steps, plan.sampleEvery * spectrumEvery),
           pick(scope.perPoint(record.arrivalLevel), member),
           plan.sampleEvery,
@@ -116,27 +125,24 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
       stepOfSample(plan, batch.firstSample + i),
     );
     const times = steps.map(this.timeOf);
-    const written = steps.flatMap((step, sample) =>
-      step % plan.rowEvery === 0 || step === plan.steps ? [sample] : [],
-    );
+    const written = rowsAmong(plan, batch.firstSample, steps.length);
     const finite = plan.members.map((_, member) => {
       const count = this.measure(batch, member, steps, times);
       return count === steps.length ? written : written.filter((sample) => sample < count);
     });
-    const { samples } = batch;
-    const source =
-      samples instanceof Float32Array ? new Int32Array(samples.buffer, samples.byteOffset, samples.length) : samples;
     const records = finite.reduce((sum, { length }) => sum + length, 0);
-    return this.tables.map(({ packing, places, scratch }) => {
+    return this.tables.map((table) => {
+      const { packing, scratch } = table;
       const length = records * recordBytes(packing);
       const view = new DataView(scratch.take(length));
       let at = 0;
       this.scope.points.forEach((point, member) => {
-        for (const sample of finite[member]) {
+        finite[member].forEach((sample, row) => {
+          const base = ((batch.digests ? row : sample) * plan.members.length + member) * width;
           view.setUint32(at, point, true);
           view.setFloat64(at + 4, times[sample], true);
-          at = copySamples(source, (sample * plan.members.length + member) * width, places, view, at + 12);
-        }
+          at = copySamples(batch.samples, base, table, view, at + 12);
+        });
       });
       return { packing, bytes: new Uint8Array(view.buffer, 0, length) };
     });
@@ -167,7 +173,8 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
     const places = Int32Array.from(positions.flatMap(({ from, to }) => range(to - from, from)));
     const codes =
       CODES.u32 + CODES.f64 + (byPosition ? CODES.index : '') + CODES[this.plan.precision].repeat(probes.length);
-    return { packing: { codes, shared: 2, group: places.length / probes.length }, places, scratch: new Scratch() };
+    const packing = { codes, shared: 2, group: places.length / probes.length };
+    return { packing, places, isRun: places.every((place, i) => place === places[0] + i), scratch: new Scratch() };
   }
 
   private diverge(member: number, step: number): void {
@@ -175,15 +182,22 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
   }
 
   /** Returns how many of the member's samples came before it diverged. */
-  private measure({ samples }: WaveBatch, member: number, steps: number[], times: number[]): number {
+  private measure({ samples, digests }: WaveBatch, member: number, steps: number[], times: number[]): number {
     if (this.diverged.has(member)) return 0;
     const { members, window } = this.plan;
+    const probes = this.measured[member];
+    const from = digests ?? this.digest;
     for (let sample = 0; sample < steps.length; sample++) {
-      const base = (sample * members.length + member) * this.width;
+      const index = sample * members.length + member;
       const measured = steps[sample] >= window[0] && steps[sample] <= window[1];
-      let finite = measured || !overflows(samples, base, base + this.width);
-      for (const { from, to, measures } of measured ? this.measured[member] : [])
-        finite &&= isBounded(measures.add(times[sample], samples, base + from, base + to));
+      let finite = true;
+      for (let i = 0; finite && i < probes.length; i++) {
+        const probe = probes[i];
+        const at = digests ? (index * probes.length + i) * DIGEST.length : 0;
+        if (!digests) digest(samples, index * this.width + probe.from, index * this.width + probe.to, from);
+        finite = isBounded(from[at + DIGEST.level]);
+        if (measured) probe.measures.add(times[sample], from, at);
+      }
       if (!finite) {
         this.diverge(member, steps[sample]);
         return sample;

@@ -2,20 +2,23 @@ import { samplesIn } from '../../../core/experiment/timing';
 import type { Floats } from '../../../core/wave/math/floats';
 import { emit, type WavePlan } from '../../../core/wave/plan';
 import type { GpuBackend } from '../../backend/gpu/backend';
-import { Staging } from '../../backend/gpu/staging';
+import { Staging, type Range } from '../../backend/gpu/staging';
 import type { Decomposition } from '../decomposition/decomposition';
 import { restoring, toSave, type WaveState } from '../decomposition/state';
 import { CommandList } from '../method/commands';
 import { hyperslabsOf, lengthOf, type Hyperslab } from '../method/hyperslab';
 import type { GpuBlockSolver } from '../method/method';
-import { batchLayoutOf, batchOf, type BatchLayout } from './batch-layout';
+import { BATCH_VALUES, batchLayoutOf, type BatchLayout } from './batch-layout';
 import { copyKernel } from './copier';
 import { HaloExchanger } from './halo-exchanger';
 import { canReuse, methodOf, place, type WaveRank } from './placement';
+import { Sampler, samplerKernel, type SamplerKernel } from './sampler';
 import type { WaveBatch, WaveSolver } from './solver';
 
 /** The most substeps, or whole intervals, that one batch records for all its blocks together. */
 const MAX_RECORDS = 2048;
+/** The most partial sums in one batch. They stay on the GPU. */
+const MOST_PARTIALS = 2 ** 23;
 /** Uploads wait in main memory until the GPU takes them. */
 const UPLOAD_BYTES = 2 ** 26;
 /** A fast path that needs no more bytes than this is taken without a check of the free memory. */
@@ -30,7 +33,7 @@ async function takeFastPaths(backend: GpuBackend, solvers: GpuBlockSolver[]): Pr
 /** The wave solver of a GPU. Batch k + 1 runs while batch k is read. */
 export class WaveGpuSolver implements WaveSolver {
   private readonly staging: Staging[];
-  private buffers: BatchLayout & { signals: GPUBuffer; samples: GPUBuffer; commands: CommandList };
+  private buffers: BatchLayout & { signals: GPUBuffer; samples: GPUBuffer; commands: CommandList; sampler: Sampler };
   /** These settle when the last batch has been submitted, and when it has been read. */
   private submitted: Promise<unknown> = Promise.resolve();
   private finished: Promise<unknown> = Promise.resolve();
@@ -40,8 +43,9 @@ export class WaveGpuSolver implements WaveSolver {
 
   static async create(backend: GpuBackend, plan: WavePlan, state?: WaveState, rank?: WaveRank): Promise<WaveGpuSolver> {
     if (plan.precision !== 'f32') throw new Error('A GPU computes in f32 only. Use the CPU for f64.');
-    const [kernel, decomposition] = await Promise.all([
+    const [kernel, sampling, decomposition] = await Promise.all([
       copyKernel(backend),
+      samplerKernel(backend),
       place<GPUBuffer, GpuBlockSolver>(backend, plan, rank, (block) => methodOf(plan).gpu(backend, plan, block)),
     ]);
     await takeFastPaths(backend, decomposition.solvers);
@@ -50,6 +54,7 @@ export class WaveGpuSolver implements WaveSolver {
       plan,
       decomposition,
       new HaloExchanger(backend, kernel, rank?.transport),
+      sampling,
       rank,
       state?.step ?? 0,
     );
@@ -67,6 +72,7 @@ export class WaveGpuSolver implements WaveSolver {
     private plan: WavePlan,
     private readonly decomposition: Decomposition<GPUBuffer, GpuBlockSolver>,
     private readonly exchanger: HaloExchanger,
+    private readonly sampling: SamplerKernel,
     private readonly rank: WaveRank | undefined,
     private step: number,
   ) {
@@ -83,7 +89,8 @@ export class WaveGpuSolver implements WaveSolver {
   }
 
   get maxSteps(): number {
-    return this.buffers.capacity.steps;
+    const { capacity, sampler } = this.buffers;
+    return Math.min(capacity.steps, Math.ceil((BATCH_VALUES / sampler.readValues) * this.plan.sampleEvery));
   }
 
   private get substep(): number {
@@ -92,22 +99,26 @@ export class WaveGpuSolver implements WaveSolver {
 
   advance(steps: number, withSnapshot: boolean): Promise<WaveBatch> {
     const { plan, step: start, stale } = this;
-    const { positionOfPartial } = this.buffers;
+    const { positionOfPartial, commands, sampler } = this.buffers;
     const end = start + steps;
     this.step = end;
     this.stale = false;
     const sampled = samplesIn(plan, start, end).count * positionOfPartial.length;
     const staging = this.staging[this.batches++ & 1];
-    this.submitted = this.submitted.then(async () => {
+    const pictures = withSnapshot ? hyperslabsOf(plan) : [];
+    const submitted = this.submitted.then(async () => {
       await this.recordSteps(start, end, stale);
-      this.submit(staging, withSnapshot ? hyperslabsOf(plan) : [], end, sampled);
+      const ranges = sampler.record(commands, start, end);
+      this.submit(staging, pictures, end, sampled, ranges);
+      return ranges.reduce((sum, { bytes }) => sum + bytes / 4, 0);
     });
-    const batch = Promise.all([this.submitted, this.finished]).then(async () => {
+    this.submitted = submitted;
+    const batch = Promise.all([submitted, this.finished]).then(async ([length]) => {
       const values = await staging.readFloats();
       this.backend.check();
       return {
-        ...batchOf(plan, positionOfPartial, start, end, values),
-        snapshot: withSnapshot ? values.slice(sampled) : undefined,
+        ...sampler.batchOf(start, end, values.subarray(0, length)),
+        snapshot: withSnapshot ? values.slice(length) : undefined,
       };
     });
     this.finished = batch;
@@ -185,7 +196,7 @@ export class WaveGpuSolver implements WaveSolver {
     const bounds = solvers.map(({ maxBatchSteps }) =>
       Math.min(maxBatchSteps ?? records / substeps, (records * depth) / substeps),
     );
-    const layout = batchLayoutOf(plan, solvers, Math.min(...bounds));
+    const layout = batchLayoutOf(plan, solvers, Math.min(...bounds), MOST_PARTIALS);
     const { capacity, positionOfPartial, firstPartials } = layout;
     const commands = new CommandList(backend, 2 * MAX_RECORDS);
     const signals = backend.storage(4 * capacity.signals, 'The signals');
@@ -197,12 +208,13 @@ export class WaveGpuSolver implements WaveSolver {
         commands.records,
       ),
     );
-    return { ...layout, signals, samples, commands };
+    const sampler = new Sampler(backend, this.sampling, plan, layout, { partials: samples, commands }, !!this.rank);
+    return { ...layout, signals, samples, commands, sampler };
   }
 
   private releaseBatch(): void {
-    const { commands, signals, samples } = this.buffers;
-    for (const owned of [commands, signals, samples]) owned.destroy();
+    const { commands, signals, samples, sampler } = this.buffers;
+    for (const owned of [commands, signals, samples, sampler]) owned.destroy();
   }
 
   private clearSolids(): void {
@@ -226,15 +238,18 @@ export class WaveGpuSolver implements WaveSolver {
     }
   }
 
-  /** Submits what is recorded, and has the first `at` samples read back, with some hyperslabs after them. */
-  private submit(staging: Staging, hyperslabs: Hyperslab[], step: number, at: number): void {
+  /** Submits what is recorded, and has `ranges` read back with some hyperslabs, which follow the first `from` samples. */
+  private submit(staging: Staging, hyperslabs: Hyperslab[], step: number, from: number, ranges: Range[] = []): void {
     const { commands, samples } = this.buffers;
+    let at = from;
     for (const hyperslab of hyperslabs) {
       for (const solver of this.decomposition.solvers)
         solver.hyperslab(commands, hyperslab, step * this.decomposition.substeps, at);
       at += lengthOf(hyperslab);
     }
-    staging.submit(commands.end(), [{ buffer: samples, offset: 0, bytes: 4 * Math.max(at, 1) }]);
+    // Something is always read, since that is how the end of a batch is known.
+    const pictures = { buffer: samples, offset: 4 * from, bytes: 4 * Math.max(at - from, 1) };
+    staging.submit(commands.end(), [...ranges, pictures]);
   }
 
   private async collect(staging: Staging): Promise<Float32Array> {

@@ -11,6 +11,8 @@ export interface WaveBatch {
   sampleCount: number;
   /** For each sample, the positions of the first member, then those of the next. */
   samples: Floats;
+  /** For each sample, member and probe, its `DIGEST`. With these, `samples` has only those that are written as rows. */
+  digests?: Float64Array;
   /** The plan's pictures, one after another. */
   snapshot?: Floats;
 }
