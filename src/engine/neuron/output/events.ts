@@ -7,7 +7,7 @@ import { CODES, recordBytes, unpackRows, type PackedRows } from '../../rows';
 import { Scratch } from '../../system/scratch';
 import { firstLanesOf } from '../batch';
 import { DIVERGED } from '../program/spikes';
-import { SpikeSorter, type SpikeList } from './spike-sorter';
+import { SpikeSorter, type SortedSpikes, type SpikeList, type UnsortedSpikes } from './spike-sorter';
 
 /** A spike is a row of point, population, cell and time. Points are numbered within the launch. */
 export const SPIKE_WIDTH = 4;
@@ -46,15 +46,15 @@ export class EventReader {
 
   /** The same as packed rows, which are valid until the next call. `points` has the numbers to give the launch's points. */
   packed(events: Float64Array, points: Uint32Array, fromStep = 0): PackedRows {
-    for (let at = 0; at < events.length; at += 3)
-      if (events[at + 2] === DIVERGED) this.noteDivergence(events[at], events[at + 1]);
     const list = this.sorter.list(events.length / 3);
-    const count = this.gather(events, fromStep, list);
-    return this.pack(this.sorter.sorted(list, count, points.length), count, points);
+    let count = this.gather(events, fromStep, list);
+    // A divergence may be logged after spikes that it rules out.
+    if (count < events.length / 3 && this.noteDivergences(events)) count = this.gather(events, fromStep, list);
+    return this.pack(this.sorter.sorted(list, count, points.length), points);
   }
 
   /** Lists the spikes that are kept, and returns their number. */
-  private gather(events: Float64Array, fromStep: number, { points, times, lanes }: SpikeList): number {
+  private gather(events: Float64Array, fromStep: number, { points, times, lanes, span }: UnsortedSpikes): number {
     const { populations, dt } = this.plan;
     const { diverged, timeScale } = this;
     const isSweep = this.plan.points > 1;
@@ -64,38 +64,59 @@ export class EventReader {
     for (let at = 0; at < events.length; at += 3) {
       const lane = events[at] >>> 0;
       const step = events[at + 1];
-      if (step < fromStep) continue;
+      const code = events[at + 2];
+      if (step < fromStep || code === DIVERGED) continue;
       let point = 0;
       if (isSweep) {
         const population = this.populationOf(lane);
         point = Math.floor(this.cellOf(lane, population) / populations[population].size);
       }
       if (anyDiverged && step >= (diverged.get(point)?.step ?? Infinity)) continue;
-      const time = (step + events[at + 2]) * dt;
+      const exact = (step + code) * dt;
+      const time = isSingle ? roundHalfUp(exact * timeScale) / timeScale : exact;
+      if (time < span[0]) span[0] = time;
+      if (time > span[1]) span[1] = time;
       lanes[count] = lane;
       points[count] = point;
-      times[count++] = isSingle ? roundHalfUp(time * timeScale) / timeScale : time;
+      times[count++] = time;
     }
     return count;
   }
 
   /** A point or a population that is always the first takes no bytes. */
-  private pack({ points, times, lanes }: SpikeList, count: number, numbers: Uint32Array): PackedRows {
-    const { populations } = this.plan;
+  private pack(spikes: SortedSpikes, numbers: Uint32Array): PackedRows {
     const hasPoint = numbers[numbers.length - 1] > 0;
-    const hasPopulation = populations.length > 1;
-    const codes = [hasPoint, hasPopulation].map((has) => (has ? CODES.u32 : CODES.zero)).join('');
+    const codes = [hasPoint, this.firstLanes.length > 1].map((has) => (has ? CODES.u32 : CODES.zero)).join('');
     const packing = { codes: codes + CODES.u32 + CODES.f64, shared: 1, group: 1 };
     const size = recordBytes(packing);
-    const view = new DataView(this.scratch.take(count * size));
-    for (let i = 0, end = size; i < count; i++, end += size) {
-      const population = hasPopulation ? this.populationOf(lanes[i]) : 0;
-      if (hasPoint) view.setUint32(end - size, numbers[points[i]], true);
+    const length = spikes.times.length * size;
+    const records = { view: new DataView(this.scratch.take(length)), size, numbers: hasPoint ? numbers : undefined };
+    spikes.ends.forEach((to, point) =>
+      this.packPoint(spikes, point, point > 0 ? spikes.ends[point - 1] : 0, to, records),
+    );
+    return { packing, bytes: new Uint8Array(records.view.buffer, 0, length) };
+  }
+
+  private packPoint(
+    { times, lanes }: SpikeList,
+    point: number,
+    from: number,
+    to: number,
+    { view, size, numbers }: { view: DataView; size: number; numbers: Uint32Array | undefined },
+  ): void {
+    const { populations } = this.plan;
+    const hasPopulation = populations.length > 1;
+    const isPlain = !hasPopulation && populations[0].compartments === 1;
+    const firstLane = point * populations[0].size;
+    for (let i = from, end = (from + 1) * size; i < to; i++, end += size) {
+      const lane = lanes[i];
+      const population = hasPopulation ? this.populationOf(lane) : 0;
+      const cell = isPlain ? lane - firstLane : this.cellOf(lane, population) - point * populations[population].size;
+      if (numbers) view.setUint32(end - size, numbers[point], true);
       if (hasPopulation) view.setUint32(end - 16, population, true);
-      view.setUint32(end - 12, this.cellOf(lanes[i], population) - points[i] * populations[population].size, true);
+      view.setUint32(end - 12, cell, true);
       view.setFloat64(end - 8, times[i], true);
     }
-    return { packing, bytes: new Uint8Array(view.buffer, 0, count * size) };
   }
 
   private populationOf(lane: number): number {
@@ -109,6 +130,17 @@ export class EventReader {
     const { compartments } = this.plan.populations[population];
     const own = lane - this.firstLanes[population];
     return compartments === 1 ? own : Math.floor(own / compartments);
+  }
+
+  /** Returns whether any of the events is a divergence. */
+  private noteDivergences(events: Float64Array): boolean {
+    let found = false;
+    for (let at = 0; at < events.length; at += 3) {
+      if (events[at + 2] !== DIVERGED) continue;
+      this.noteDivergence(events[at], events[at + 1]);
+      found = true;
+    }
+    return found;
   }
 
   private noteDivergence(lane: number, step: number): void {

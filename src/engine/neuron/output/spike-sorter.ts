@@ -1,23 +1,33 @@
-/** Sorts spikes by point, time and lane, with a bucket sort that has about one bucket for each spike. */
+/**
+ * Sorts spikes by point, time and lane, with a bucket sort that has about one bucket for each spike. Each long loop ends
+ * its function: V8 compiles such a loop while it first runs, and would leave the compiled code at whatever follows it.
+ */
 import { Scratch } from '../../system/scratch';
 
 /** Buckets up to this size are sorted by insertion. */
 const SMALL_BUCKET = 32;
 
 export interface SpikeList {
-  points: Uint32Array;
   times: Float64Array;
   lanes: Uint32Array;
 }
 
-function listIn(scratch: Scratch, count: number): SpikeList {
-  const buffer = scratch.take(16 * count);
-  return {
-    times: new Float64Array(buffer, 0, count),
-    points: new Uint32Array(buffer, 8 * count, count),
-    lanes: new Uint32Array(buffer, 12 * count, count),
-  };
+export interface UnsortedSpikes extends SpikeList {
+  /** The sorter writes over these. */
+  points: Uint32Array;
+  /** No time lies outside these two. */
+  span: Float64Array;
 }
+
+export interface SortedSpikes extends SpikeList {
+  /** The place after the last spike of each point. */
+  ends: Uint32Array;
+}
+
+const listIn = (buffer: ArrayBuffer, count: number): SpikeList => ({
+  times: new Float64Array(buffer, 0, count),
+  lanes: new Uint32Array(buffer, 8 * count, count),
+});
 
 function sortByInsertion({ times, lanes }: SpikeList, from: number, to: number): void {
   for (let i = from + 1; i < to; i++) {
@@ -46,36 +56,31 @@ function sortCrowded(list: SpikeList, from: number, to: number): void {
   lanes.set(order.map((i) => lanes[i]));
 }
 
-/** Gives each spike its bucket, and counts the spikes of bucket b in `counts[b + 1]`. */
-function countBuckets({ points, times }: SpikeList, each: number, buckets: Uint32Array, counts: Uint32Array): void {
-  let earliest = Infinity;
-  let latest = 0;
-  for (let i = 0; i < buckets.length; i++) {
-    if (times[i] < earliest) earliest = times[i];
-    if (times[i] > latest) latest = times[i];
-  }
-  const scale = (each - 1) / (latest - earliest || 1);
-  for (let i = 0; i < buckets.length; i++)
-    counts[(buckets[i] = points[i] * each + (((times[i] - earliest) * scale) | 0)) + 1]++;
+/** Replaces each spike's point by its bucket, and counts the spikes of each bucket. */
+function countBuckets({ points, times, span }: UnsortedSpikes, count: number, each: number, counts: Uint32Array): void {
+  const earliest = span[0];
+  const scale = (each - 1) / (span[1] - earliest || 1);
+  for (let i = 0; i < count; i++)
+    counts[(points[i] = Math.imul(points[i], each) + (((times[i] - earliest) * scale) | 0))]++;
 }
 
-function scatter({ points, times, lanes }: SpikeList, buckets: Uint32Array, ends: Uint32Array, to: SpikeList): void {
-  for (let bucket = 1; bucket < ends.length; bucket++) ends[bucket] += ends[bucket - 1];
-  for (let i = 0; i < buckets.length; i++) {
-    const place = ends[buckets[i]]++;
-    to.points[place] = points[i];
-    to.times[place] = times[i];
-    to.lanes[place] = lanes[i];
+/** Replaces each bucket's count by its first place, and lists the first place and the count of those that are crowded. */
+function placeBuckets(counts: Uint32Array, crowded: number[][]): void {
+  for (let bucket = 0, place = 0; bucket < counts.length; bucket++) {
+    const count = counts[bucket];
+    if (count > SMALL_BUCKET) crowded.push([place, count]);
+    counts[bucket] = place;
+    place += count;
   }
 }
 
-/** Sorts within the buckets of one point. One pass of insertion serves all small buckets, as no spike leaves its own. */
-function sortBuckets(list: SpikeList, ends: Uint32Array, first: number, each: number): void {
-  const start = first > 0 ? ends[first - 1] : 0;
-  let from = start;
-  for (let bucket = first; bucket < first + each; from = ends[bucket++])
-    if (ends[bucket] - from > SMALL_BUCKET) sortCrowded(list, from, ends[bucket]);
-  sortByInsertion(list, start, from);
+function scatter(from: UnsortedSpikes, places: Uint32Array, { times, lanes }: SpikeList): void {
+  const { points: buckets, times: givenTimes, lanes: givenLanes } = from;
+  for (let i = 0; i < times.length; i++) {
+    const place = places[buckets[i]]++;
+    times[place] = givenTimes[i];
+    lanes[place] = givenLanes[i];
+  }
 }
 
 export class SpikeSorter {
@@ -84,21 +89,28 @@ export class SpikeSorter {
   private readonly tallies = new Scratch();
 
   /** Gives a list to fill, which is valid until the next call. */
-  list(count: number): SpikeList {
-    return listIn(this.given, count);
+  list(count: number): UnsortedSpikes {
+    const buffer = this.given.take(16 * count);
+    const points = new Uint32Array(buffer, 12 * count, count);
+    return { ...listIn(buffer, count), points, span: Float64Array.of(Infinity, 0) };
   }
 
   /** Gives the first `count` spikes of a list in order. The result is valid until the next call. */
-  sorted(list: SpikeList, count: number, points: number): SpikeList {
-    const sorted = listIn(this.ordered, count);
-    if (count === 0) return sorted;
+  sorted(list: UnsortedSpikes, count: number, points: number): SortedSpikes {
+    const sorted = listIn(this.ordered.take(12 * count), count);
+    if (count === 0) return { ...sorted, ends: new Uint32Array(0) };
     const each = Math.ceil(count / points);
-    const buffer = this.tallies.take(4 * (count + each * points + 1));
-    const buckets = new Uint32Array(buffer, 0, count);
-    const ends = new Uint32Array(buffer, 4 * count, each * points + 1).fill(0);
-    countBuckets(list, each, buckets, ends);
-    scatter(list, buckets, ends, sorted);
-    for (let point = 0; point < points; point++) sortBuckets(sorted, ends, point * each, each);
-    return sorted;
+    const places = new Uint32Array(this.tallies.take(4 * each * points), 0, each * points).fill(0);
+    const crowded: number[][] = [];
+    countBuckets(list, count, each, places);
+    placeBuckets(places, crowded);
+    scatter(list, places, sorted);
+    for (const [first, length] of crowded) sortCrowded(sorted, first, first + length);
+    // One pass of insertion serves all the small buckets of a point, as no spike leaves its own.
+    for (let point = 0, from = 0; point < points; point++) {
+      places[point] = places[(point + 1) * each - 1];
+      sortByInsertion(sorted, from, (from = places[point]));
+    }
+    return { ...sorted, ends: places.subarray(0, points) };
   }
 }
