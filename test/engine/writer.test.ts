@@ -41,7 +41,11 @@ const textOf = (points, times, groupOf) =>
 
 /** `early` lists the states of a launch that the writer hears of during the solve. */
 async function written(folder, launches, { threads = 1, early = [] } = {}) {
-  const writer = new Writer({ scripts: join(ROOT, 'out/node'), inProcess: false, threads }, threads > 1 ? 2 ** 26 : 0);
+  const writer = new Writer(
+    { scripts: join(ROOT, 'out/node'), inProcess: false, threads },
+    threads > 1 ? 2 ** 26 : 0,
+    true,
+  );
   const assembly = { folder, style: 'plain', tables, axes: [], measures: [], timeUnit: 's', nodeNoun: 'point' };
   const path = join(folder, tables[0].file);
   const rows = () => (existsSync(path) ? readFileSync(path, 'latin1').split('\n').length - 2 : 0);

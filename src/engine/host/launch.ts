@@ -26,12 +26,14 @@ export interface Executor {
 
 export interface LaunchListener {
   notice: (message: string) => void;
-  /** Hears where the rows of a launch of one point lie so far. */
+  /** Hears where the rows of the launch lie so far. */
   spooled: (extents: SpoolExtent[][]) => void;
 }
 
 /** A listener hears of new rows once they take this many bytes. */
 const ANNOUNCED_BYTES = 2 ** 21;
+/** A sweep's list of extents grows with each batch, so its new rows must also be this share of the earlier ones. */
+const ANNOUNCED_SHARE = 1 / 32;
 
 /** Sets up one solver for the given points, with their rows going to `store`. */
 async function prepare(
@@ -108,7 +110,8 @@ async function solve(
   const output: Output = memory ?? {
     rows(tables) {
       writer.append(tables);
-      if (points.length > 1 || writer.bytes < announced + ANNOUNCED_BYTES) return;
+      const least = Math.max(ANNOUNCED_BYTES, points.length > 1 ? ANNOUNCED_SHARE * announced : 0);
+      if (writer.bytes < announced + least) return;
       announced = writer.bytes;
       spooled(writer.extents);
     },

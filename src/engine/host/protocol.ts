@@ -104,7 +104,7 @@ export interface HostEvents {
   /** Reports the share of its steps that the job's present launch has taken. */
   progress(job: number, share: number): void;
   notice(job: number, message: string): void;
-  /** Says where the rows of the job's present launch lie so far, if it has one point. */
+  /** Says where the rows of the job's present launch lie so far. */
   spooled(job: number, extents: SpoolExtent[][]): void;
   groupMessage(message: GroupMessage): void;
   frame(frame: LiveFrame): void;

@@ -10,6 +10,7 @@ import type { FinishedLaunch } from './launch';
 import type { Printers } from './printers';
 import type { SpooledRows } from './spool';
 import { launchOfPoints } from './spool-reader';
+import { canPlace, SweepWriter } from './sweep-writer';
 import { makeWayFor, TableWriter } from './table-writer';
 
 const REPORTED_VALUES = 2 ** 20;
@@ -20,6 +21,13 @@ export interface TableAssembly {
   style: CsvStyle;
   tables: ResultTable[];
   launches: SpooledRows[];
+}
+
+/** The rows so far of a launch that has all of its job's points. */
+export interface EarlyAssembly extends TableAssembly {
+  launches: [SpooledRows];
+  /** The number of samples that each point is expected to have. */
+  samples: number;
 }
 
 export interface Assembly extends TableAssembly {
@@ -131,16 +139,18 @@ export const spooledValues = ({ tables, launches }: TableAssembly): number =>
 
 export class Assembler {
   private readonly writers = new Map<string, TableWriter>();
+  private readonly sweepWriters = new Map<string, SweepWriter>();
 
   constructor(private readonly printers: Printers) {}
 
-  /** Writes the rows that a job of one point has so far. Whatever goes wrong here, `finish` meets again. */
-  async begin(assembly: TableAssembly): Promise<void> {
+  /** Writes the rows that a job has so far, where their places are known. Whatever goes wrong here, `finish` meets again. */
+  async begin(assembly: EarlyAssembly): Promise<void> {
     try {
-      await this.writeTables(assembly, () => undefined);
+      if (assembly.launches[0].points.length > 1) this.placeTables(assembly);
+      else await this.writeTables(assembly, () => undefined);
     } catch {
       // The disk may be full, and the solver needs it more.
-      for (const writer of this.writers.values()) writer.discard();
+      for (const writer of [...this.writers.values(), ...this.sweepWriters.values()]) writer.discard();
     }
   }
 
@@ -155,12 +165,28 @@ export class Assembler {
     if (assembly.study) writeStudy(assembly, assembly.study);
   }
 
+  private placeTables({ folder, tables, launches: [launch], samples }: EarlyAssembly): void {
+    for (const [index, table] of tables.entries()) {
+      if (!canPlace(table, launch.points.length)) continue;
+      const writer =
+        this.sweepWriters.get(table.file) ?? new SweepWriter(join(folder, table.file), table, index, samples);
+      this.sweepWriters.set(table.file, writer);
+      writer.follow(launch);
+    }
+  }
+
   /** `progressed` hears how many values are left to write. */
   private async writeTables(assembly: TableAssembly, progressed: (left: number) => void): Promise<void> {
     const { folder, style, tables, launches } = assembly;
     let left = spooledValues(assembly);
-    this.printers.expect(left);
     for (const [index, table] of tables.entries()) {
+      if (launches.length === 1 && this.sweepWriters.get(table.file)?.follow(launches[0])) {
+        progressed(
+          (left -= launches[0].extents[index].reduce((sum, { rows }) => sum + rows, 0) * table.columns.length),
+        );
+        continue;
+      }
+      this.printers.expect(left);
       const writer = this.writers.get(table.file) ?? new TableWriter(folder, table, index, style);
       this.writers.set(table.file, writer);
       await writer.write(launches, this.printers, (values) => progressed((left -= values)));

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { ADDRESS_LIMIT } from '../system/memory';
-import { Assembler, spooledValues, type Assembly, type TableAssembly } from './assemble';
+import { Assembler, spooledValues, type Assembly, type EarlyAssembly } from './assemble';
 import { Printers, WRITER_LIMITS } from './printers';
 
 /** This many values are written in a few milliseconds, which is less than a thread takes to start. */
@@ -19,7 +19,7 @@ export interface WriterSettings {
   expectedValues: number;
 }
 
-export type WriterRequest = { begin: TableAssembly } | { finish: Assembly };
+export type WriterRequest = { begin: EarlyAssembly } | { finish: Assembly };
 
 /** The engine's end of a writer thread. */
 export class Writer {
@@ -29,23 +29,27 @@ export class Writer {
   private readonly few: number;
   private readonly settings: WriterSettings;
 
-  /** If much output is expected, the thread starts now, so that it is ready when the solvers are done. */
+  /**
+   * If much output is expected, the thread starts now, so that it is ready when the solvers are done. So do the
+   * printers, if the output `isText`.
+   */
   constructor(
     { scripts, inProcess, threads }: { scripts: string; inProcess: boolean; threads: number },
     expectedBytes: number,
+    isText: boolean,
   ) {
     // A limited address space has room for the writer's own thread only.
     this.settings = {
       scripts,
       threads: ADDRESS_LIMIT < Infinity ? 1 : threads,
-      expectedValues: expectedBytes / BYTES_A_VALUE,
+      expectedValues: isText ? expectedBytes / BYTES_A_VALUE : 0,
     };
     this.few = inProcess ? IN_PROCESS_VALUES : FEW_VALUES;
     if (expectedBytes > BYTES_A_VALUE * this.few) this.start();
   }
 
-  /** Starts on the rows that a job of one point has so far, while its solve goes on. */
-  begin(assembly: TableAssembly): void {
+  /** Starts on the rows that a job has so far, while its solve goes on. */
+  begin(assembly: EarlyAssembly): void {
     if (this.solving) (this.thread ?? this.start()).worker.postMessage({ begin: assembly } satisfies WriterRequest);
   }
 

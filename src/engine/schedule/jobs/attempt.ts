@@ -3,6 +3,8 @@ import { version } from '../../../../package.json';
 import { estimate, trialWork } from '../../../core/experiment/estimate';
 import { keepingPoints, pointCount } from '../../../core/experiment/launch-groups';
 import type { Loaded } from '../../../core/experiment/load';
+import { isNpyTable } from '../../../core/experiment/model';
+import { samplesIn } from '../../../core/experiment/timing';
 import type { DeviceChoice, DeviceInfo, Failure, JobProgress, PointResults } from '../../../core/messages';
 import type { RunProfile } from '../../../core/profile/profile';
 import type { Report } from '../../../core/profile/report';
@@ -109,8 +111,10 @@ async function solve(
   const before = workDone(earlier);
   const folder = attempt.claim.work.path;
   const tables = loaded.experiment.model.tables(loaded.experiment.settings);
-  // The rows of one point come in the order of their files, and a GPU leaves the cores free to print them.
-  const writesEarly = pointCount(loaded) === 1 && choice.devices.every(({ kind }) => kind === 'gpu');
+  // A GPU leaves the cores free to write during the solve.
+  const writesEarly = choice.devices.every(({ kind }) => kind === 'gpu');
+  const [{ resources }] = left.launchGroups;
+  const samples = samplesIn(resources, 0, resources.steps).count;
   const listener: SolveListener = {
     signal: options.signal,
     progress(work) {
@@ -122,7 +126,8 @@ async function solve(
     results: (results) => options.onResults?.(results),
     notice: notices.add,
     spooled(rows) {
-      if (writesEarly) writer.begin({ folder, style: manifest.identity.csv, tables, launches: [rows] });
+      if (writesEarly && rows.points.length === pointCount(loaded))
+        writer.begin({ folder, style: manifest.identity.csv, tables, launches: [rows], samples });
     },
   };
   // Devices read the snapshot's copies of the input files, so that the results match the files that stand beside them.
@@ -150,7 +155,9 @@ export async function runAttempt(engine: Engine, attempt: Attempt, options: Atte
   const { claim, manifest, earlier, choice } = attempt;
   const { points, startedAt, identity } = manifest;
   const folder = claim.work.path;
-  const writer = new Writer(devices, estimate(attempt.loaded).outputBytes);
+  const { model, settings } = attempt.loaded.experiment;
+  const isText = !model.tables(settings).some(({ file }) => isNpyTable(file));
+  const writer = new Writer(devices, estimate(attempt.loaded).outputBytes, isText);
   const notices = new Notices((message) => options.onNotice?.(message));
   try {
     for (const message of attempt.notices) notices.add(message);

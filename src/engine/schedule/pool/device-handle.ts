@@ -33,7 +33,7 @@ interface LedGroup {
 
 export interface DeviceListener {
   notice(message: string): void;
-  /** Hears where the rows of an unfinished launch of one point lie so far. The launch may yet fail. */
+  /** Hears where the rows of an unfinished launch lie so far. The launch may yet fail. */
   spooled?(rows: SpooledRows): void;
 }
 
