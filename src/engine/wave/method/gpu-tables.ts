@@ -20,10 +20,10 @@ export function uploadTables(backend: GpuBackend, tables: WeightTable[], extra: 
       words[rows + 3 * row + 1] = target[row];
       words[rows + 3 * row + 2] = entries + 2 * first;
     });
-    index.forEach((value, entry) => {
-      words[entries + 2 * entry] = value;
+    for (let entry = 0; entry < index.length; entry++) {
+      words[entries + 2 * entry] = index[entry];
       floats[entries + 2 * entry + 1] = weight[entry];
-    });
+    }
     rows += lengthOf(table);
   });
   const buffer = backend.storage(words.byteLength, 'The sources and probes');

@@ -31,7 +31,10 @@ export interface WeightTables {
   positionOfPartial: Int32Array;
 }
 
-/** How a method finds a cell, given its member within the block and its place from the block's first held cell. */
+/**
+ * How a method finds a cell, given its member within the block and its place from the block's first held cell. Keys and
+ * addresses grow evenly from one member to the next.
+ */
 export interface Addressing {
   /** Numbers the units of work, so that the rows of one unit lie together. */
   keyOf(member: number, place: number[]): number;
@@ -102,7 +105,48 @@ function injectionsOf(plan: WavePlan, block: GridBlock, addressing: Addressing):
   });
 }
 
-function probesOf(plan: WavePlan, block: GridBlock, addressing: Addressing): Omit<WeightTables, 'injections'> {
+type ProbeTables = Omit<WeightTables, 'injections'>;
+
+/** Repeats the first `length` values, adding `step` once more to each copy. `extra` places are left at the end. */
+function repeated(values: Int32Array, length: number, copies: number, step: number, extra = 0): Int32Array {
+  const all = new Int32Array(new SharedArrayBuffer(4 * (copies * length + extra)));
+  for (let copy = 0, at = 0; copy < copies; copy++)
+    for (let i = 0; i < length; i++) all[at++] = values[i] + copy * step;
+  return all;
+}
+
+/** Makes the tables of members that share their probes from those of the first. */
+function sharedProbesOf(plan: WavePlan, block: GridBlock, addressing: Addressing): ProbeTables {
+  const { members } = block;
+  const { probes, positionOfPartial } = probesOf(plan, { ...block, members: 1 }, addressing);
+  const rows = probes.key.length;
+  const entries = probes.index.length;
+  const origin = block.held.map(() => 0);
+  const start = repeated(probes.start, rows, members, entries, 1);
+  start[members * rows] = members * entries;
+  const weight = new Float64Array(new SharedArrayBuffer(8 * members * entries));
+  for (let member = 0; member < members; member++) weight.set(probes.weight, member * entries);
+  return {
+    probes: {
+      key: repeated(probes.key, rows, members, addressing.keyOf(1, origin) - addressing.keyOf(0, origin)),
+      target: repeated(probes.target, rows, members, rows),
+      start,
+      index: repeated(
+        probes.index,
+        entries,
+        members,
+        addressing.addressOf(1, origin) - addressing.addressOf(0, origin),
+      ),
+      weight,
+    },
+    positionOfPartial: repeated(positionOfPartial, rows, members, plan.members[0].positions.length),
+  };
+}
+
+function probesOf(plan: WavePlan, block: GridBlock, addressing: Addressing): ProbeTables {
+  const [first, ...others] = membersOf(plan, block);
+  if (others.length > 0 && others.every(({ positions }) => positions === first.positions))
+    return sharedProbesOf(plan, block, addressing);
   const positions: number[] = [];
   const probes = tableOf((add) => {
     for (const { member, index, cellWeights, places } of positionsOf(plan, block)) {
