@@ -2,7 +2,7 @@ import { defineConfig } from 'vite';
 
 const WORKERS = ['cpu-host', 'cpu-helper', 'gpu-host', 'writer', 'printer', 'reader'];
 const product = {
-  cli: 'src/cli/main.ts',
+  cli: 'src/cli/start.ts',
   api: 'src/api/index.ts',
   ...Object.fromEntries(WORKERS.map((name) => [name, `src/engine/entries/${name}.ts`])),
 };

@@ -1,14 +1,13 @@
 import { availableParallelism, cpus } from 'node:os';
-import { join } from 'node:path';
 import { plural } from '../../../core/format';
 import type { DeviceInfo } from '../../../core/messages';
 import { messageOf } from '../../../core/problem';
 import { MOST_THREADS } from '../../system/memory';
 import { DAWN_NEEDS } from '../../backend/gpu/needs';
 import type { Adapter } from '../../backend/gpu/adapter';
-import { softwareDrivers } from '../../system/paths';
 import { allotted } from './slurm-cards';
 import { Connection, LostError } from './connection';
+import { scriptsIn, startGpu } from './gpu-start';
 import { selectionsHere, isAlone, tellApart, whyUnreachable, type Card, type AdapterEnvironment } from './same-name';
 
 export interface DeviceOptions {
@@ -72,7 +71,7 @@ export class Devices {
 
   constructor(private readonly options: DeviceOptions) {
     this.threads = Math.min(options.threads ?? availableParallelism(), MOST_THREADS);
-    this.scripts = join(options.root, 'out/node');
+    this.scripts = scriptsIn(options.root);
     this.inProcess = options.inProcess ?? false;
     this.sharesCores = options.threads === undefined;
     this.cpu = this.cpuOn(this.threads);
@@ -144,9 +143,10 @@ export class Devices {
     selection?: AdapterEnvironment,
   ): Promise<{ connection: Connection; adapters: Adapter[] }> {
     if (this.closed) throw new Error('the device was closed');
-    const connection = this.track(Connection.gpu(this.scripts, this.options.node, selection));
+    const started = startGpu(this.options.root, this.options.node, selection);
+    const connection = this.track(started.connection);
     try {
-      const adapters = await withDriverTimeout(connection, connection.api.adapters(softwareDrivers(this.options.root)));
+      const adapters = await withDriverTimeout(connection, started.adapters());
       return { connection, adapters };
     } catch (error) {
       connection.close();

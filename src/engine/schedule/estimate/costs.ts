@@ -4,7 +4,7 @@ import { version } from '../../../../package.json';
 import type { DeviceInfo } from '../../../core/messages';
 import type { Calibration } from '../../../core/experiment/model';
 import { allottedIndices } from '../devices/slurm-cards';
-import { CacheFile } from '../devices/cache';
+import { CacheFile, COSTS_FILE } from '../devices/cache';
 import type { Devices } from '../devices/devices';
 import type { DeviceInstance } from '../devices/instances';
 
@@ -34,7 +34,7 @@ const isCost = (cost: Partial<DeviceCost> | undefined): boolean =>
   typeof cost?.device?.id === 'string' && [cost.startup, cost.step, cost.nodeStep].every(Number.isFinite);
 
 export class Costs {
-  private readonly file = new CacheFile<StoredCosts>('costs.json');
+  private readonly file = new CacheFile<StoredCosts>(COSTS_FILE);
   private readonly key: string;
   private stored: StoredCosts;
   private measuring: Promise<unknown> = Promise.resolve();
