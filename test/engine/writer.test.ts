@@ -1,6 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, truncateSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Assembler } from '../../src/engine/store/assemble';
+import { Printers } from '../../src/engine/store/printers';
 import { newSpool, SpoolWriter } from '../../src/engine/store/spool';
 import { Writer } from '../../src/engine/store/writer';
 import { range } from '../support/numbers';
@@ -78,6 +80,39 @@ test('rows that were written during the solve are continued, or replaced if thei
   expect(await written(folder, [stages[2]], { early: stages.slice(0, 2) })).toBe(expected);
   const lost = spooled(folder, [0], [[7]], 2000);
   expect(await written(folder, [stages[2]], { early: lost })).toBe(expected);
+});
+
+test("a sweep's .npy is written during the solve, and again if its rows are not as expected", async () => {
+  const file = 'probes/line.npy';
+  const finished = async (folder, launch, early, samples, beforeEnd = () => undefined) => {
+    const assembler = new Assembler(new Printers());
+    const tabled = {
+      folder,
+      style: 'plain',
+      tables: [{ file, columns: columns.with(0, { name: 'point', type: 'integer' }) }],
+    };
+    for (const stage of early) await assembler.begin({ ...tabled, launches: [stage], samples });
+    beforeEnd();
+    const rest = { points: 3, axes: [], measures: [], timeUnit: 's', nodeNoun: 'point' };
+    await assembler.finish({ ...tabled, ...rest, launches: [launch] }, () => undefined);
+    return readFileSync(join(folder, file), 'latin1');
+  };
+  const folder = scratchPath();
+  const stages = spooled(folder, [0, 1, 2], [[0, 1], [2], [3, 4]], 5);
+  const lost = spooled(folder, [0, 1, 2], [[7, 8]], 5);
+  const expected = await finished(folder, stages[2], [], 5);
+  for (const samples of [4, 5, 6])
+    expect(await finished(folder, stages[2], stages.slice(0, 2), samples)).toBe(expected);
+  expect(await finished(folder, stages[2], lost, 5)).toBe(expected);
+
+  const batch = spooled(folder, [0, 1], [[0, 1, 2]], 5)[0];
+  const uneven = { ...batch, points: Uint32Array.of(0, 1, 2) };
+  expect(await finished(folder, uneven, [uneven], 2)).toBe(await finished(folder, uneven, [], 2));
+
+  // Rows that are in their places are not read again.
+  const spoil = () =>
+    writeFileSync(`${stages[0].spool}-0.rows`, Buffer.alloc(stages[1].extents[0][1].end), { flag: 'r+' });
+  expect(await finished(folder, stages[2], stages.slice(0, 2), 5, spoil)).toBe(expected);
 });
 
 test('a spool that is cut short fails the writer', async () => {
