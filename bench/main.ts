@@ -1,4 +1,4 @@
-/** Usage: npm run bench -- [SUITE…] [--device cpu|gpu] [--heat NAME]… [--against FOLDER] */
+/** Usage: npm run bench -- [SUITE…] [--device cpu|gpu] [--heat NAME]… [--peer NAME]… [--against FOLDER] */
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { channelsBench } from './channels';
@@ -14,6 +14,7 @@ import { ROUNDS } from './harness';
 import { jobsBench } from './jobs/jobs';
 import { macrocellsBench } from './macrocells';
 import { memoryBench } from './memory';
+import { choosePeers } from './peers/peers';
 import { raceBench } from './race/race';
 import { responseBench } from './response';
 import { scalingBench } from './scaling';
@@ -29,14 +30,17 @@ const { values, positionals } = parseArgs({
   options: {
     device: { type: 'string', default: 'cpu' },
     heat: { type: 'string', multiple: true },
+    peer: { type: 'string', multiple: true },
     against: { type: 'string' },
   },
 });
 
+const findPeer = choosePeers(values.peer);
+
 const SUITES = new Map<string, (device: string) => Promise<void>>(
   Object.entries({
-    jobs: (device: string) => jobsBench(device, values.heat, values.against),
-    race: (device: string) => raceBench(device, values.heat),
+    jobs: (device: string) => jobsBench(device, findPeer, values.heat, values.against),
+    race: (device: string) => raceBench(device, findPeer, values.heat),
     cpu: cpuBench,
     gpu: gpuBench,
     sweep: sweepBench,

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../src/core/schema/fields';
 import type { RowsOf } from '../harness';
+import type { Peer } from '../peers/peers';
 
 /** One comparison of a job's results with what they should be. */
 export interface AnswerCheck {
@@ -10,6 +11,16 @@ export interface AnswerCheck {
   limit: number;
 }
 
+/** The peers that solve a job on a GPU, to the same limits of error. */
+export interface JobRace {
+  /** The arguments of each, as in bench/peers/README.md. */
+  peers: [name: Peer, args: string[]][];
+  /** Makes the job's own checks of a peer's answers and files. */
+  check(answers: number[], folder: string): AnswerCheck[];
+  /** Describes the grid behind any entrant's files. */
+  gridOf(folder: string): string;
+}
+
 /** A whole job, as a user would bring it. */
 export interface BenchJob {
   title: string;
@@ -17,6 +28,7 @@ export interface BenchJob {
   /** If given, the job runs on this many threads of the CPU, whatever device the suite has. */
   cpuThreads?: number;
   check(rowsOf: RowsOf, folder: string): AnswerCheck[] | Promise<AnswerCheck[]>;
+  race?: JobRace;
 }
 
 /** The greatest difference, in percent of the greatest expected value. */

@@ -1,7 +1,9 @@
 /** A focused bowl through a plate of bone, to steady state, judged against the exact amplitude on its axis. */
-import { openResults } from '../../src/api';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { NPY } from '../../src/core/files/binary/npy';
 import { axialAmplitudes, type BowlScene } from '../references/bowl';
-import { percentOff, type BenchJob } from './job';
+import { percentOff, type AnswerCheck, type BenchJob, type JobRace } from './job';
 
 const SCENE: BowlScene = {
   frequency: 5e5,
@@ -43,14 +45,38 @@ function fittedAmplitudes(rows: string[][]): number[] {
   return sums.map(({ cc, cs, ss, pc, ps }) => Math.hypot(pc * ss - ps * cs, ps * cc - pc * cs) / (cc * ss - cs * cs));
 }
 
+const beamOf = (folder: string) => NPY.read(readFileSync(join(folder, 'fields/beam.npy')));
+
 /** The greatest value of the map behind the plate. */
-async function focalPeak(folder: string): Promise<number> {
-  const { data, shape } = await (await openResults(folder)).field('beam');
+function focalPeak(folder: string): number {
+  const { values, shape } = beamOf(folder);
   let peak = 0;
-  for (let i = Math.ceil((shape[0] * AXIS.from) / LENGTH) * shape[1] * shape[2]; i < data.length; i++)
-    peak = Math.max(peak, data[i]);
+  for (let i = Math.ceil((shape[0] * AXIS.from) / LENGTH) * shape[1] * shape[2]; i < values.length; i++)
+    peak = Math.max(peak, values[i]);
   return peak;
 }
+
+const checkBeam = (amplitudes: number[], folder: string, limit: number): AnswerCheck[] => [
+  { label: 'Amplitude on the axis, % of the peak', error: percentOff(amplitudes, exact()), limit },
+  // The map's nodes may miss the axis, and its steps the crest.
+  { label: 'Peak of the map, %', error: percentOff([focalPeak(folder)], [Math.max(...exact())]), limit: limit + 2 },
+];
+
+function peerArguments(cellsInPlate: number, courant: number): string[] {
+  const layout = { length: LENGTH, width: WIDTH, bowlAt: BOWL_AT, plateAt: PLATE_AT, window: WINDOW };
+  const scene = { ...SCENE, ...layout, axis: { start: AXIS.from, count: AXIS.count } };
+  return [JSON.stringify(scene), String(SCENE.plate.thickness / cellsInPlate), String(courant)];
+}
+
+/** Each peer has the coarsest grid at which it is within 1%, and its longest stable step. */
+export const skullRace: JobRace = {
+  peers: [
+    ['CUDA stencil', peerArguments(18, 0.449)],
+    ['k-space', peerArguments(19, 0.392)],
+  ],
+  check: (amplitudes, folder) => checkBeam(amplitudes, folder, 1),
+  gridOf: (folder) => beamOf(folder).shape.join(' × '),
+};
 
 /** Without a spacing in mm, the grid and the order are left to Spikewave. `limit` is in percent of the peak. */
 export function skull(limit: number, spacing?: number): BenchJob {
@@ -81,18 +107,6 @@ export function skull(limit: number, spacing?: number): BenchJob {
       record: { window: WINDOW },
       duration: WINDOW[1],
     },
-    check: async (rowsOf, folder) => [
-      {
-        label: 'Amplitude on the axis, % of the peak',
-        error: percentOff(fittedAmplitudes(rowsOf('probes/axis.csv')), exact()),
-        limit,
-      },
-      // The map's nodes may miss the axis, and its steps the crest.
-      {
-        label: 'Peak of the map, %',
-        error: percentOff([await focalPeak(folder)], [Math.max(...exact())]),
-        limit: limit + 2,
-      },
-    ],
+    check: (rowsOf, folder) => checkBeam(fittedAmplitudes(rowsOf('probes/axis.csv')), folder, limit),
   };
 }

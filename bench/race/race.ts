@@ -2,31 +2,10 @@
 import { table } from '../../src/cli/context';
 import { formatNumber, formatScaled } from '../../src/core/format';
 import { median, ratios, ROUNDS, summarise, wholeRun, withScratch } from '../harness';
-import { cProgram, pythonScript, type Program } from '../peers/programs';
+import { peerLap, type Peer, type PeerFinder, type PeerLap } from '../peers/peers';
 import { cells } from './cells';
 import type { Problem } from './problem';
 import { waves } from './waves';
-
-interface Lap {
-  solveSeconds: number;
-  processSeconds: number;
-  answers: number[];
-}
-
-const JAX_TRIAL = 'import jax; jax.devices("gpu")';
-
-const PEERS = {
-  'NEURON, rate tables': () => pythonScript('neuron_cells.py', 'import neuron', 'tables'),
-  'NEURON, exact rates': () => pythonScript('neuron_cells.py', 'import neuron', 'exact'),
-  'Brian 2, rk2': () => pythonScript('brian_cells.py', 'import brian2', 'rk2'),
-  'Brian 2, step written out': () => pythonScript('brian_cells.py', 'import brian2', 'written'),
-  'C, fast math': (folder: string) => cProgram('cells.c', folder, '-ffast-math'),
-  'C, OpenMP': (folder: string) => cProgram('waves.c', folder),
-  'CUDA, fast math': () => pythonScript('cuda_peer.py', 'import cupy; cupy.zeros(1)'),
-  JAX: () => pythonScript('jax_peer.py', JAX_TRIAL, 'unrolled'),
-  'JAX, not unrolled': () => pythonScript('jax_peer.py', JAX_TRIAL, 'plain'),
-};
-type Peer = keyof typeof PEERS;
 
 interface Heat {
   problem: Problem;
@@ -67,7 +46,7 @@ const GPU_HEATS: Record<string, Heat> = {
   cube: { problem: waves({ rank: 3, side: 512, order: 8, steps: 2400, courant: 0.0625, halves: 32 }), peers: ON_GPU },
 };
 
-async function ownLap({ problem, threads }: Heat, device: string): Promise<Lap> {
+async function ownLap({ problem, threads }: Heat, device: string): Promise<PeerLap> {
   let answers: number[] = [];
   const run = await wholeRun(problem.experiment, device, {
     threads,
@@ -76,14 +55,7 @@ async function ownLap({ problem, threads }: Heat, device: string): Promise<Lap> 
   return { ...run, answers };
 }
 
-function peerLap(program: Program, { problem, threads }: Heat, cwd: string): Lap {
-  const env = { ...process.env, ...(threads && { OMP_NUM_THREADS: String(threads) }) };
-  const started = performance.now();
-  const [solveSeconds, ...answers] = program(problem.args, { cwd, env });
-  return { solveSeconds, processSeconds: (performance.now() - started) / 1000, answers };
-}
-
-function rowOf(name: string, laps: Lap[], own: Lap[], problem: Problem): string[] {
+function rowOf(name: string, laps: PeerLap[], own: PeerLap[], problem: Problem): string[] {
   const [solve, whole] = (['solveSeconds', 'processSeconds'] as const).map((key) => {
     const [theirs, ours] = [laps, own].map((each) => each.map((lap) => lap[key]));
     return { seconds: theirs, times: laps === own ? '' : summarise(ratios(theirs, ours)) };
@@ -99,12 +71,14 @@ function rowOf(name: string, laps: Lap[], own: Lap[], problem: Problem): string[
   ];
 }
 
-async function runHeat(heat: Heat, device: string, folder: string): Promise<void> {
-  const entrants = [{ name: 'Spikewave', laps: [] as Lap[], lap: (): Lap | Promise<Lap> => ownLap(heat, device) }];
+async function runHeat(heat: Heat, device: string, findPeer: PeerFinder, folder: string): Promise<void> {
+  const entrants = [
+    { name: 'Spikewave', laps: [] as PeerLap[], lap: (): PeerLap | Promise<PeerLap> => ownLap(heat, device) },
+  ];
   for (const name of heat.peers) {
-    const program = PEERS[name](folder);
-    if (program) entrants.push({ name, laps: [], lap: () => peerLap(program, heat, folder) });
-    else console.log(`  ${name}: not found on this machine`);
+    const program = findPeer(name, folder);
+    if (program)
+      entrants.push({ name, laps: [], lap: () => peerLap(program, heat.problem.args, folder, heat.threads) });
   }
   for (let round = 0; round < ROUNDS; round++) for (const { laps, lap } of entrants) laps.push(await lap());
   const header = [
@@ -119,7 +93,7 @@ async function runHeat(heat: Heat, device: string, folder: string): Promise<void
   console.log(table([header, ...entrants.map(({ name, laps }) => rowOf(name, laps, entrants[0].laps, heat.problem))]));
 }
 
-export async function raceBench(device: string, only?: string[]): Promise<void> {
+export async function raceBench(device: string, findPeer: PeerFinder, only?: string[]): Promise<void> {
   const heats = device.startsWith('gpu') ? GPU_HEATS : CPU_HEATS;
   // Node reads these certificates before any program starts, which is no part of Spikewave's time.
   delete process.env.NODE_EXTRA_CA_CERTS;
@@ -127,6 +101,6 @@ export async function raceBench(device: string, only?: string[]): Promise<void> 
     if (!(name in heats)) throw new Error(`There is no heat "${name}". Choose from: ${Object.keys(heats).join(', ')}.`);
     const heat = heats[name];
     console.log(`\n  ${name}: ${heat.problem.title}${heat.threads ? ', on one thread' : ''}`);
-    await withScratch((folder) => runHeat(heat, device, folder));
+    await withScratch((folder) => runHeat(heat, device, findPeer, folder));
   }
 }
