@@ -31,6 +31,16 @@ export interface BenchJob {
   race?: JobRace;
 }
 
+/** Computes each reference once, for all rounds. */
+export function remembered<T>(compute: (key: number) => T): (key: number) => T {
+  const known = new Map<number, T>();
+  return (key) => {
+    const value = known.get(key) ?? compute(key);
+    known.set(key, value);
+    return value;
+  };
+}
+
 /** The greatest difference, in percent of the greatest expected value. */
 export const percentOff = (found: ArrayLike<number>, expected: number[]): number =>
   (100 * Math.max(...expected.map((value, i) => Math.abs(found[i] - value)))) / Math.max(...expected.map(Math.abs));

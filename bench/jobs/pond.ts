@@ -2,14 +2,14 @@ import { join } from 'node:path';
 import { cellsFor } from '../harness';
 import { spread } from '../race/problem';
 import { driveOf, squidRhythm } from '../references/squid';
-import { percentOff, type BenchJob } from './job';
+import { percentOff, remembered, type BenchJob } from './job';
 import { pickRows } from './rows';
 
 const CELLS = 30_002;
 const DURATION = 10_000;
 const SAMPLED = 8;
 
-const rhythmOf = (cell: number) => squidRhythm(driveOf(cell, CELLS));
+const rhythmOf = remembered((cell) => squidRhythm(driveOf(cell, CELLS)));
 
 function expectedSpikes(): number {
   const counts = Array.from({ length: SAMPLED }, (_, i) => {
@@ -30,10 +30,10 @@ function lateness([, , cell, at]: string[]): number {
 export const pond: BenchJob = {
   title: '30,002 squid cells for 10 s, with their 20 million spikes',
   experiment: cellsFor(CELLS, DURATION),
-  async check(rowsOf, folder) {
+  check(rowsOf, folder) {
     const [header, summary] = rowsOf('summary.csv');
     const counted = Number(summary[header.indexOf('cells.spike_count')]);
-    const { count, rows } = await pickRows(join(folder, 'spikes.csv'), spread(counted / 50, counted - 1, SAMPLED));
+    const { count, rows } = pickRows(join(folder, 'spikes.csv'), spread(counted / 50, counted - 1, SAMPLED));
     return [
       { label: 'Rows missing or extra', error: Math.abs(count - counted), limit: 0 },
       { label: 'Number of spikes, %', error: percentOff([count], [expectedSpikes()]), limit: 0.1 },

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { openResults } from '../../src/api';
 import { present } from '../../src/core/assert';
-import { percentOff, type AnswerCheck, type BenchJob } from './job';
+import { percentOff, remembered, type AnswerCheck, type BenchJob } from './job';
 import { pickRows } from './rows';
 
 const SHOTS = { from: 100, to: 9880, count: 64 };
@@ -48,13 +48,12 @@ function freeWave(distance: number, time: number): number {
 }
 
 /** The free surface adds an image of the opposite sign. */
-function directWave({ shot, receiver }: ShotTrace): number[] {
-  const offset = Math.abs(receiver * SPACING - positionOf(shot));
-  return Array.from(
+const directWave = remembered((offset) =>
+  Array.from(
     { length: DIRECT_SAMPLES },
     (_, i) => freeWave(offset, i * SAMPLE_INTERVAL) - freeWave(Math.hypot(offset, 2 * DEPTH), i * SAMPLE_INTERVAL),
-  );
-}
+  ),
+);
 
 interface PickedTraces {
   /** The number of rows in the whole table. */
@@ -65,10 +64,10 @@ interface PickedTraces {
 const rowsInGather = (receiver: number): number[] =>
   Array.from({ length: SAMPLES }, (_, i) => i * RECEIVERS + receiver);
 
-async function readCsv(folder: string, traces: ShotTrace[]): Promise<PickedTraces> {
+function readCsv(folder: string, traces: ShotTrace[]): PickedTraces {
   const rowsOf = ({ shot, receiver }: ShotTrace): number[] =>
     rowsInGather(receiver).map((row) => shot * SAMPLES * RECEIVERS + row);
-  const { count, rows } = await pickRows(join(folder, 'probes/cable.csv'), traces.flatMap(rowsOf));
+  const { count, rows } = pickRows(join(folder, 'probes/cable.csv'), traces.flatMap(rowsOf));
   const valuesOf = (trace: ShotTrace): number[] => rowsOf(trace).map((row) => Number(rows.get(row)?.at(-1)));
   return { count, values: new Map(traces.map((trace) => [trace, valuesOf(trace)])) };
 }
@@ -88,7 +87,7 @@ async function readNpy(folder: string, traces: ShotTrace[]): Promise<PickedTrace
   return picked;
 }
 
-async function checkGathers(folder: string, read: typeof readCsv): Promise<AnswerCheck[]> {
+async function checkGathers(folder: string, read: typeof readCsv | typeof readNpy): Promise<AnswerCheck[]> {
   const near = Array.from({ length: SHOTS.count }, (_, shot) => ({
     shot,
     receiver: receiverAt(shot) + (shot < SHOTS.count / 2 ? 10 : -10),
@@ -99,7 +98,9 @@ async function checkGathers(folder: string, read: typeof readCsv): Promise<Answe
   ]);
   const { count, values } = await read(folder, [...near, ...pairs.flat()]);
   const valuesOf = (trace: ShotTrace): number[] => present(values.get(trace), 'a trace');
-  const direct = near.map((trace) => percentOff(valuesOf(trace), directWave(trace)));
+  const direct = near.map((trace) =>
+    percentOff(valuesOf(trace), directWave(Math.abs(trace.receiver * SPACING - positionOf(trace.shot)))),
+  );
   const reciprocal = pairs.map(([there, back]) => percentOff(valuesOf(there), valuesOf(back)));
   return [
     { label: 'Rows missing or extra', error: Math.abs(count - SHOTS.count * SAMPLES * RECEIVERS), limit: 0 },
