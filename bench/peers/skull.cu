@@ -24,32 +24,32 @@ __device__ float fade(float at, int size) {
   return __expf(-0.5f * DAMPING * depth * depth * depth * depth);
 }
 
+// Both updates make all their loads before any store, so that the loads overlap.
 __device__ void advanceFlow(Out flow, Materials material, float3 gradient, long long i, int x, int y, int z) {
-  auto advance = [&](int axis, int stride, float slope, float left) {
-    float mean = 0.5f * (density[material[i]] + density[material[i + stride]]);
-    flow[axis * NODES + i] = left * (left * flow[axis * NODES + i] - slope / mean);
+  auto advanced = [&](float u, int stride, float slope, float left) {
+    return left * (left * u - 2 * slope / (density[material[i]] + density[material[i + stride]]));
   };
-  advance(0, PLANE, gradient.x, fade(x + 0.5f, NX));
-  advance(1, NZ, gradient.y, fade(y + 0.5f, NY));
-  advance(2, 1, gradient.z, fade(z + 0.5f, NZ));
-}
-
-// The PML splits the compression by axis. A part is stored only in the layers that damp it.
-__device__ float change(float *part, float strain, int at, int size) {
-  if (at >= LAYER && at <= size - LAYER) return strain;
-  float left = fade(at, size), before = *part;
-  *part = left * (left * before + strain);
-  return *part - before;
+  float u = advanced(flow[i], PLANE, gradient.x, fade(x + 0.5f, NX));
+  float v = advanced(flow[NODES + i], NZ, gradient.y, fade(y + 0.5f, NY));
+  float w = advanced(flow[2 * NODES + i], 1, gradient.z, fade(z + 0.5f, NZ));
+  flow[i] = u, flow[NODES + i] = v, flow[2 * NODES + i] = w;
 }
 
 #define PRESSURE_PARAMETERS Out pressure, Materials material, Out parts, Out peak, In bowl, float drive, int recording
 #define PRESSURE_ARGUMENTS pressure, material, parts, peak, bowl, drive, recording
 
+// The PML splits the compression by axis. A part is stored only in the layers that damp it.
 __device__ void advancePressure(PRESSURE_PARAMETERS, float3 strain, long long i, int x, int y, int z) {
-  float p = pressure[i], left = kept[material[i]], source = x < BOWL_PLANES ? drive * bowl[i] : 0;
-  float divergence = change(parts + i, strain.x, x, NX) + change(parts + NODES + i, strain.y, y, NY) +
-                     change(parts + 2 * NODES + i, strain.z, z, NZ);
-  pressure[i] = p = left * (left * p - stiffness[material[i]] * divergence) + source;
+  float p = pressure[i], source = x < BOWL_PLANES ? drive * bowl[i] : 0, divergence = 0;
+  float left[] = {fade(x, NX), fade(y, NY), fade(z, NZ)}, strains[] = {strain.x, strain.y, strain.z}, before[3];
+  for (int axis = 0; axis < 3; axis++) before[axis] = left[axis] < 1 ? parts[axis * NODES + i] : 0;
+  for (int axis = 0; axis < 3; axis++) {
+    float after = left[axis] * (left[axis] * before[axis] + strains[axis]);
+    if (left[axis] < 1) parts[axis * NODES + i] = after;
+    divergence += after - before[axis];
+  }
+  int m = material[i];
+  pressure[i] = p = kept[m] * (kept[m] * p - stiffness[m] * divergence) + source;
   if (recording) peak[i] = fmaxf(peak[i], fabsf(p));
 }
 
