@@ -27,7 +27,7 @@ export interface BenchJob {
   experiment: JsonObject;
   /** If given, the job runs on this many threads of the CPU, whatever device the suite has. */
   cpuThreads?: number;
-  check(rowsOf: RowsOf, folder: string): AnswerCheck[] | Promise<AnswerCheck[]>;
+  check(rowsOf: RowsOf, folder: string): AnswerCheck[];
   race?: JobRace;
 }
 

@@ -56,10 +56,10 @@ async function lapOf(job: BenchJob, device: string, root?: string): Promise<OwnL
   const run = await wholeRun(job.experiment, device, {
     root,
     threads: job.cpuThreads,
-    read: async (rowsOf, folder) =>
+    read: (rowsOf, folder) =>
       (read = {
         nodeSteps: nodeStepsOf(rowsOf),
-        checks: await job.check(rowsOf, folder),
+        checks: job.check(rowsOf, folder),
         grid: job.race?.gridOf(folder),
       }),
   });

@@ -1,7 +1,9 @@
 /** A marine survey over folded layers, judged by the exact direct wave and by reciprocity. */
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openResults } from '../../src/api';
 import { present } from '../../src/core/assert';
+import { NpyFile } from '../../src/engine/store/npy/file';
+import { recordSize } from '../../src/engine/store/npy/header';
 import { percentOff, remembered, type AnswerCheck, type BenchJob } from './job';
 import { pickRows } from './rows';
 
@@ -61,33 +63,29 @@ interface PickedTraces {
   values: Map<ShotTrace, number[]>;
 }
 
-const rowsInGather = (receiver: number): number[] =>
-  Array.from({ length: SAMPLES }, (_, i) => i * RECEIVERS + receiver);
-
 function readCsv(folder: string, traces: ShotTrace[]): PickedTraces {
   const rowsOf = ({ shot, receiver }: ShotTrace): number[] =>
-    rowsInGather(receiver).map((row) => shot * SAMPLES * RECEIVERS + row);
+    Array.from({ length: SAMPLES }, (_, i) => (shot * SAMPLES + i) * RECEIVERS + receiver);
   const { count, rows } = pickRows(join(folder, 'probes/cable.csv'), traces.flatMap(rowsOf));
   const valuesOf = (trace: ShotTrace): number[] => rowsOf(trace).map((row) => Number(rows.get(row)?.at(-1)));
   return { count, values: new Map(traces.map((trace) => [trace, valuesOf(trace)])) };
 }
 
-async function readNpy(folder: string, traces: ShotTrace[]): Promise<PickedTraces> {
-  const results = await openResults(folder);
-  const picked: PickedTraces = { count: 0, values: new Map() };
-  for (let shot = 0; shot < SHOTS.count; shot++) {
-    const gather = (await results.table('probes/cable', shot)).cable_Pa;
-    picked.count += gather.length;
-    for (const trace of traces.filter((each) => each.shot === shot))
-      picked.values.set(
-        trace,
-        rowsInGather(trace.receiver).map((row) => Number(gather[row])),
-      );
-  }
-  return picked;
+/** A record has a shot's number first, and its receivers at one time last. */
+function readNpy(folder: string, traces: ShotTrace[]): PickedTraces {
+  const file = join(folder, 'probes/cable.npy');
+  const { size: count, layout } = NpyFile.read(file, (table) => table);
+  const bytes = readFileSync(file).subarray(layout.start);
+  const size = recordSize(layout.fields);
+  const valuesOf = ({ shot, receiver }: ShotTrace): number[] =>
+    Array.from({ length: SAMPLES }, (_, i) => {
+      const at = size * (shot * SAMPLES + i);
+      return bytes.readInt32LE(at) === shot ? bytes.readFloatLE(at + size - 4 * (RECEIVERS - receiver)) : NaN;
+    });
+  return { count, values: new Map(traces.map((trace) => [trace, valuesOf(trace)])) };
 }
 
-async function checkGathers(folder: string, read: typeof readCsv | typeof readNpy): Promise<AnswerCheck[]> {
+function checkGathers(folder: string, read: typeof readCsv): AnswerCheck[] {
   const near = Array.from({ length: SHOTS.count }, (_, shot) => ({
     shot,
     receiver: receiverAt(shot) + (shot < SHOTS.count / 2 ? 10 : -10),
@@ -96,7 +94,7 @@ async function checkGathers(folder: string, read: typeof readCsv | typeof readNp
     { shot: a, receiver: receiverAt(b) },
     { shot: b, receiver: receiverAt(a) },
   ]);
-  const { count, values } = await read(folder, [...near, ...pairs.flat()]);
+  const { count, values } = read(folder, [...near, ...pairs.flat()]);
   const valuesOf = (trace: ShotTrace): number[] => present(values.get(trace), 'a trace');
   const direct = near.map((trace) =>
     percentOff(valuesOf(trace), directWave(Math.abs(trace.receiver * SPACING - positionOf(trace.shot)))),

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { NPY } from '../../src/core/files/binary/npy';
 import { axialAmplitudes, type BowlScene } from '../references/bowl';
 import { percentOff, type AnswerCheck, type BenchJob, type JobRace } from './job';
+import { pickRows } from './rows';
 
 const SCENE: BowlScene = {
   frequency: 5e5,
@@ -28,6 +29,14 @@ function exact(): number[] {
   const spacing = (LENGTH - AXIS.from) / (AXIS.count - 1);
   const distances = Array.from({ length: AXIS.count }, (_, i) => AXIS.from + i * spacing - BOWL_AT);
   return (exactAmplitudes ??= axialAmplitudes(SCENE, distances));
+}
+
+/** The last twentieth of the axis probe's rows, which covers the window. */
+function lastRows(folder: string): string[][] {
+  const file = join(folder, 'probes/axis.csv');
+  const { count } = pickRows(file, []);
+  const wanted = Array.from({ length: Math.ceil(count / 20) }, (_, i) => count - 1 - i);
+  return [...pickRows(file, wanted).rows.values()];
 }
 
 /** Fits a tone to each position's samples within the window, by least squares. */
@@ -107,6 +116,6 @@ export function skull(limit: number, spacing?: number): BenchJob {
       record: { window: WINDOW },
       duration: WINDOW[1],
     },
-    check: (rowsOf, folder) => checkBeam(fittedAmplitudes(rowsOf('probes/axis.csv')), folder, limit),
+    check: (_, folder) => checkBeam(fittedAmplitudes(lastRows(folder)), folder, limit),
   };
 }
