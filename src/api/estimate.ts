@@ -1,4 +1,5 @@
 /** What an experiment will take, worked out without running it. */
+import { endsWhenSteady } from '../core/experiment/common-keys';
 import { estimate } from '../core/experiment/estimate';
 import { dimensionsOf } from '../core/experiment/axes';
 import type { Loaded } from '../core/experiment/load';
@@ -29,6 +30,8 @@ export interface SizeEstimate {
   dt: Extremes;
   steps: Extremes;
   duration: Extremes;
+  /** Whether the run ends at its steady state, so that its length, work and output are only forecasts. */
+  untilSteady: boolean;
   /** The values that were chosen for keys which the experiment leaves out, by path. */
   chosen: Record<string, Extremes>;
   /** The largest error to expect, as a share of the peak, where the model can tell. */
@@ -103,6 +106,7 @@ export function estimateOf(loaded: Loaded, warnings: string[]): SizeEstimate {
     dt,
     steps: extremes(({ steps }) => steps),
     duration: extremes((each) => each.dt * each.steps),
+    untilSteady: endsWhenSteady(settings),
     chosen: settings.dt ? chosen : { ...chosen, dt },
     expectedError: extremes(({ expectedError }) => expectedError ?? 0)[1] || undefined,
     ...totals,

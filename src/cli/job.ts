@@ -5,7 +5,7 @@ import type { FolderRun } from '../api/run-to-folder';
 import type { Attendance, Session } from '../api/session';
 import { stoppedIn } from '../api/unfinished';
 import { shellLine } from '../core/command-line';
-import { formatScaled, formatSeconds, plural } from '../core/format';
+import { formatQuantity, formatScaled, formatSeconds, plural } from '../core/format';
 import { messageOf } from '../core/problem';
 import { EXIT, withSession } from './context';
 import { reportFailures, reportFiles } from './outcome';
@@ -28,13 +28,16 @@ const resumeCommand = ({ out, shard }: CommandJob): string =>
 
 const percentOf = (share: number): string => `${Math.floor(100 * share)}%`;
 
-function reportRun({ details, failures, seconds }: FolderRun, job: CommandJob): void {
+function reportRun({ details, failures, seconds, resolutions }: FolderRun, job: CommandJob): void {
   const { folder, files, solvedPoints, work, nodeName, timeUnit, report, answer } = details;
   const { shard } = job;
   const rate = formatScaled(work / seconds, `${nodeName}-steps/s`);
   const solved = solvedPoints > 1 || shard ? `${plural(solvedPoints, 'point')} ` : '';
   if (solvedPoints === 0) console.error('This shard is empty, since there are more shards than points.');
   else if (failures.length === 0) console.error(`Solved ${solved}in ${formatSeconds(seconds)}, at ${rate}.`);
+  const settled = resolutions.flatMap(({ settledAt }) => settledAt ?? []).sort((a, b) => a - b);
+  const ends = new Set([...settled.slice(0, 1), ...settled.slice(-1)].map((time) => formatQuantity(time, timeUnit, 3)));
+  if (ends.size > 0) console.error(`The tone was steady at ${[...ends].join(' to ')}.`);
   reportFiles(files, folder);
   if (shard)
     console.error(`This is shard ${shard.index} of ${shard.count}. When all are done, "spikewave merge" joins them.`);

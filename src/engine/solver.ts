@@ -92,14 +92,14 @@ export interface Recorder<Plan, Batch, State> {
   stop(solver: Solver<Plan, Batch, State>, step: number, output: Output): Promise<void>;
   /** The points that have diverged so far. */
   readonly failures: Failure[];
-  /** True once every point has diverged, so that there is no use in going on. */
+  /** True once there is no use in going on: every point has diverged, or has been measured in its steady state. */
   readonly exhausted: boolean;
   /** The model's measures for the first point, then for the next. */
   measures(solver: Solver<Plan, Batch, State>): Promise<Float64Array>;
   /** Returns the recorder's state for a checkpoint, in chunks. It has had at least one batch. */
   save(): Iterable<unknown>;
   /** Takes that state back, before the first batch. */
-  restore(chunks: Iterable<unknown>): void;
+  restore(chunks: Iterable<unknown>, solver: Solver<Plan, Batch, State>): void | Promise<void>;
 }
 
 /** Turns batches into what a window shows. */

@@ -42,8 +42,10 @@ export function resultsInMemory(evaluation: Evaluation, warnings: string[]): Res
   const { model, settings, points } = experiment;
   const { rows, arrays, failures, choice, seconds } = evaluation;
   const devices = [...new Set(choice.devices.map(({ name }) => name))];
+  const measured = { ...evaluation, points: Uint32Array.from({ length: points }, (_, point) => point) };
+  const resolutions = resolutionsOf(solved, undefined, [measured]) ?? [];
   return resultsOf(
-    { points, failures, warnings, resolutions: resolutionsOf(solved, undefined) ?? [], devices, seconds },
+    { points, failures, warnings, resolutions, devices, seconds },
     {
       files: [...(study ? [study.table.file] : []), SUMMARY_FILE, ...rows.keys(), ...arrays.keys()],
       columns(file, point) {

@@ -2,7 +2,7 @@ import { estimateOf, type Extremes, type SizeEstimate } from '../../api/estimate
 import type { CheckedExperiment } from '../../api/load';
 import type { AccuracyOptions } from '../../api/options';
 import { isNpyTable, isSpikesFile } from '../../core/experiment/model';
-import { formatCount, formatNumber, formatScaled, plural } from '../../core/format';
+import { formatCount, formatNumber, formatQuantity, formatScaled, plural } from '../../core/format';
 import { table, withSession } from '../context';
 import { load, type ExperimentFlags } from '../load';
 import { ProgressBar } from '../progress';
@@ -20,6 +20,9 @@ function rowsOf(estimate: SizeEstimate): string[][] {
   const { points, nodeName, memoryBytes, cpuMemoryBytes, expectedError, files, search } = estimate;
   const { dt: chosenStep, ...chosen } = estimate.chosen as Partial<typeof estimate.chosen>;
   const time = (value: number): string => `${formatNumber(value, 9)} ${estimate.timeUnit}`;
+  const length = estimate.untilSteady
+    ? `until the tone is steady, perhaps ${span(estimate.duration, (value) => formatQuantity(value, estimate.timeUnit, 2))}`
+    : span(estimate.duration, time);
   const sweep = estimate.sweep
     .map(({ count, paths }) => `${formatCount(count)} of ${paths.join(' with ')}`)
     .join(' × ');
@@ -36,7 +39,7 @@ function rowsOf(estimate: SizeEstimate): string[][] {
       `${span(estimate.chosen[path], (value) => formatNumber(value, 6))} (chosen)`,
     ]),
     ['Time step', `${span(estimate.dt, time)}${chosenStep ? ' (chosen)' : ''}`],
-    ['Length', `${span(estimate.duration, time)}, ${span(estimate.steps, formatCount)} steps`],
+    ['Length', `${length}, ${span(estimate.steps, formatCount)} steps`],
     ...(sweep ? [['Sweep', `${plural(points, 'point')}: ${sweep}`]] : []),
     ...(search
       ? [['Search', `${search.paths.join(', ')}, in about ${search.trials} trials${points > 1 ? ' a point' : ''}`]]

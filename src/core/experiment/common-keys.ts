@@ -124,3 +124,6 @@ export function commonFields(timeUnit: string, defaultUnits: readonly string[]) 
 }
 
 export type CommonSettings = ValueOf<{ fields: ReturnType<typeof commonFields> }>;
+
+/** Whether the file gives no length. Its model then ends each point at a steady state, or refuses it. */
+export const endsWhenSteady = ({ duration, steps }: CommonSettings): boolean => !duration && !steps;

@@ -3,6 +3,7 @@ import { formatCount } from '../format';
 import { weightedWork, type ResourceEstimate } from './model';
 import { refuse, type Problem } from '../problem';
 import { dimensionsOf, type Axis } from './axes';
+import { endsWhenSteady } from './common-keys';
 import type { Experiment } from './experiment';
 import { dependenciesOf, Scope } from './scope';
 import { envelopeOf } from './trials';
@@ -58,8 +59,9 @@ function groupsAlong(axes: Axis[]): { stride: number; groupOfValue: Uint32Array;
   return { stride, groupOfValue, count: known.size };
 }
 
-/** The paths on which the size or length of a run depends. */
-function structuralPaths({ quantities }: Experiment): Set<string> {
+/** The paths on which the size or length of a run depends. The time to a steady state depends on them all. */
+function structuralPaths({ quantities, settings }: Experiment): Set<string> {
+  if (endsWhenSteady(settings)) return new Set(quantities.keys());
   const paths = new Set<string>();
   for (const quantity of quantities.values())
     if (quantity.field.structural) dependenciesOf(quantities, quantity, paths);

@@ -21,7 +21,7 @@ export interface ResultColumn {
   labels?: string[];
 }
 
-/** The size of one sweep point, known before anything is allocated. */
+/** The size of one sweep point, known before anything is allocated. If it ends when steady, `steps` is a forecast. */
 export interface ResourceEstimate extends Timing {
   /** The number of nodes that a step updates, such as cells or grid nodes. */
   nodes: number;
@@ -142,6 +142,9 @@ export const nodeNounOf = ({ model, settings }: { model: Model; settings: Common
 export const SUMMARY_FILE = 'summary.csv';
 export const TIMINGS_FILE = 'timings.csv';
 export const THRESHOLD_FILE = 'threshold.csv';
+
+/** The last measure of a run that ends when it is steady: the time at which it was found to be. */
+export const SETTLED_MEASURE = 'tone.settled_s';
 
 /** Traces, probes and spikes are written in the format that `record.format` names, which is also their extension. */
 export const recordedFile = (name: string, { record }: { record: { format?: string } }): string =>

@@ -22,8 +22,12 @@ function stepDividing(span: number, largestStep: number): number {
   return Math.abs(short - step) <= 2 * Number.EPSILON * step ? short : step;
 }
 
-/** `largestStep` is the model's choice where the file gives no `dt`. */
-export function timingOf(scope: Scope, largestStep: number): Timing & { warnings: Problem[] } {
+/** `largestStep` is the model's choice where the file gives no `dt`, and `forecast` where it gives no length. */
+export function timingOf(
+  scope: Scope,
+  largestStep: number,
+  forecast?: (dt: number) => number,
+): Timing & { warnings: Problem[] } {
   const { duration, steps, dt: givenStep, sampleInterval } = scope.settings;
   const divided = sampleInterval ?? duration;
   const span = divided ? scope.shared(divided) : largestStep;
@@ -51,7 +55,7 @@ export function timingOf(scope: Scope, largestStep: number): Timing & { warnings
     ? scope.shared(steps)
     : duration
       ? inSteps(duration)
-      : refuse('duration', 'This key is required, or else "steps".');
+      : (forecast?.(dt) ?? refuse('duration', 'This key is required, or else "steps".'));
   if (count > MAX_STEPS) {
     refuse(
       'duration',

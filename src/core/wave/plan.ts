@@ -51,7 +51,7 @@ export interface WaveMember {
   positions: CellWeights[];
 }
 
-export interface WavePlan extends Timing, Pick<WaveResources, 'grid' | 'scheme' | 'window' | 'macrocells'> {
+export interface WavePlan extends Timing, Pick<WaveResources, 'grid' | 'scheme' | 'window' | 'tone' | 'macrocells'> {
   precision: Precision;
   /** Whether some part of the grid may be closed off from every absorbing or soft side. */
   sealed: boolean;
@@ -132,7 +132,7 @@ export interface LiveSampling {
 
 export function planWaves(scope: WaveScope, resources: WaveResources, watched?: LiveSampling): WavePlan {
   const { settings } = scope;
-  const { grid, scheme, window, dt, steps } = resources;
+  const { grid, scheme, window, tone, dt, steps } = resources;
   const media = scope.keyOf(...mediumKeys(settings, scheme.relaxations > 0 || resources.singleTone));
   const mediumAt = memoised([media], (point) => new Medium(scope, point, grid));
   const correctionAt = memoised([media], (point) =>
@@ -205,7 +205,8 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
   last = undefined;
   return {
     dt,
-    steps,
+    // A live run does not end by itself, and lasts as long as the forecast.
+    steps: tone && !watched ? window[1] : steps,
     sampleEvery: resources.measureEvery,
     rowEvery: resources.sampleEvery,
     probeWidths: watched
@@ -215,6 +216,7 @@ export function planWaves(scope: WaveScope, resources: WaveResources, watched?: 
     scheme,
     sealed: !scheme.dg && (scheme.gated || isSealed(settings, grid)),
     window,
+    tone,
     macrocells: resources.macrocells,
     precision: settings.precision,
     members,

@@ -13,6 +13,7 @@ import { measureStride, spectrumSamples, spectrumStride } from './outputs/measur
 import { readingsOf } from './outputs/tables';
 import { hasHighContrast } from './resolution/extremes';
 import { resolutionOf, type WaveResolution } from './resolution/resolution';
+import { toneSteps, type ToneSteps } from './resolution/tone';
 import { galerkinOf, type WaveScope } from './schema/experiment';
 import { fieldsOf } from './scheme/fields';
 import { stencilRadiusOf, type Scheme } from './scheme/scheme';
@@ -23,6 +24,8 @@ export interface WaveResources extends ResourceEstimate {
   scheme: Scheme;
   /** The first and last step that measures and maps cover. */
   window: [number, number];
+  /** Present if the run ends at its steady state. The window then lies after the tone's limit, until the run moves it. */
+  tone?: ToneSteps;
   /** The steps between the samples that the summary's measures see. It divides `sampleEvery`. */
   measureEvery: number;
   /** Whether the run holds one frequency, at which the dispersion of the time step is then cancelled. */
@@ -149,11 +152,12 @@ export function waveResources(scope: WaveScope): WaveResources {
     );
   }
 
-  const window = windowOf(scope, timing);
+  const tone = demands.tone && toneSteps(scope, demands.tone, timing.dt);
+  const window: [number, number] = tone ? [tone.limit + 1, tone.limit + tone.length] : windowOf(scope, timing);
   checkScene(scope, grid, timing);
   const warnings = [...resolution.warnings, ...sceneWarnings(scope, resolution)];
   const highest = Math.max(0, ...demands.excitations.map((excitation) => excitation.highest));
-  const measureEvery = measureStride(timing, window, highest);
+  const measureEvery = tone ? 1 : measureStride(timing, window, highest);
   const spectrumEvery = spectrumStride(scope, 0, grid, timing.dt * measureEvery);
   if (scheme.rms && word === 4 && window[1] - window[0] > RMS_STEPS)
     warnings.push({
@@ -171,6 +175,7 @@ export function waveResources(scope: WaveScope): WaveResources {
     grid,
     scheme,
     window,
+    tone,
     measureEvery,
     singleTone: demands.singleTone && scheme.order > 2 && !scheme.dg,
     expectedError: expected.error,

@@ -1,3 +1,4 @@
+import { endsWhenSteady } from '../../core/experiment/common-keys';
 import type { Experiment } from '../../core/experiment/experiment';
 import { Scope } from '../../core/experiment/scope';
 import { launchGroupsOf, type LaunchGroup } from '../../core/experiment/launch-groups';
@@ -35,6 +36,12 @@ const ANNOUNCED_BYTES = 2 ** 21;
 /** A sweep's list of extents grows with each batch, so its new rows must also be this share of the earlier ones. */
 const ANNOUNCED_SHARE = 1 / 32;
 
+/** A run that may go on past its forecast, up to `limit`, nears a share of 1 ever more slowly. */
+function progressOf(done: number, forecast: number, limit: number): number {
+  const share = done / forecast;
+  return limit === forecast || share < 0.8 ? share : 1 - 0.04 / (share - 0.6);
+}
+
 /** Sets up one solver for the given points, with their rows going to `store`. */
 async function prepare(
   backend: Backend,
@@ -55,7 +62,7 @@ async function prepare(
     ? Stepper.resume(physics, backend, simulation, nodes, savedIn(from))
     : Stepper.create(physics, backend, simulation, nodes));
   const recorder = physics.recorder(scope, stepper.plannedAt === 0 ? stepper.plan : simulation.planAt(0));
-  if (from) recorder.restore(chunksIn(from.file, 'recorder'));
+  if (from) await recorder.restore(chunksIn(from.file, 'recorder'), stepper.solver);
   return { stepper, recorder };
 }
 
@@ -125,8 +132,9 @@ async function solve(
     const seconds = (): number => (from?.seconds ?? 0) + (performance.now() - started) / 1000;
     const { steps } = stepper.plan;
     const first = stepper.step;
+    const share = (): number => progressOf(stepper.done, request.resources.steps, steps);
     // A share above 0 tells the engine that setting up is over.
-    const wanted = (): boolean => proceed(stepper.done > first ? stepper.done / steps : 0);
+    const wanted = (): boolean => proceed(stepper.done > first ? share() : 0);
     let stop = from?.stop ?? recorder.nextStop(0);
     let kept = first;
     while (!recorder.exhausted && (stepper.step < steps || stepper.step === stop)) {
@@ -152,6 +160,7 @@ async function solve(
       failures: recorder.failures,
       extents: writer.extents,
       ...(memory && { held: memory.held }),
+      ...(endsWhenSteady(experiment.settings) && { steps: stepper.done }),
       seconds: seconds(),
       records: await executor.records(stepper.plan, stepper.done - first),
     };

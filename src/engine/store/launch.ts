@@ -10,6 +10,8 @@ export interface LaunchResult extends PointResults {
   extents: SpoolExtent[][];
   /** Present if the request was to hold the results in memory. */
   held?: HeldOutput;
+  /** The steps that were taken, if the run ended by itself. */
+  steps?: number;
   /** The time spent on solving, including that before the checkpoint which the launch went on from. */
   seconds: number;
   /** What each device did for the launch. One that was lost with its device has no records. */

@@ -1,8 +1,9 @@
 import { version } from '../../../package.json';
 import { FORMAT_VERSION } from '../../core/experiment/common-keys';
+import type { Experiment } from '../../core/experiment/experiment';
 import type { Workload } from '../../core/experiment/launch-groups';
-import type { CsvStyle, DeviceInfo } from '../../core/messages';
-import type { ResourceEstimate } from '../../core/experiment/model';
+import type { CsvStyle, DeviceInfo, PointResults } from '../../core/messages';
+import { SETTLED_MEASURE, type ResourceEstimate } from '../../core/experiment/model';
 import { describeProblem, type Problem } from '../../core/problem';
 import type { SolvedBy } from './releases';
 
@@ -10,18 +11,40 @@ import type { SolvedBy } from './releases';
 export interface ChosenResolution extends Pick<ResourceEstimate, 'chosen' | 'expectedError'> {
   /** Absent if the values hold for every point. */
   points?: number[];
+  /** When the points were found to be steady, if they have no duration. */
+  settledAt?: number;
+}
+
+/** Reads the time of settling from the measures of each point that has one. */
+function settlingTimes({ model, settings }: Experiment, results: PointResults[]): Map<number, number> {
+  const columns = model.measures(settings);
+  const column = columns.indexOf(SETTLED_MEASURE);
+  const times = (column < 0 ? [] : results).flatMap(({ points, measures }) =>
+    Array.from(points, (point, i) => [point, measures[i * columns.length + column]] as const),
+  );
+  return new Map(times.filter(([, time]) => !Number.isNaN(time)));
 }
 
 /** Lists the chosen values of the points that this release solved, if the model chooses any. */
 export function resolutionsOf(
   { experiment, launchGroups }: Workload,
   solvedBy: SolvedBy | undefined,
+  results: PointResults[],
 ): ChosenResolution[] | undefined {
   const own = solvedBy && new Set(solvedBy[version]);
+  const settled = settlingTimes(experiment, results);
   const resolutions = launchGroups.flatMap(({ points: all, resources: { chosen, expectedError } }) => {
     const points = own ? all.filter((point) => own.has(point)) : all;
     if (!chosen || points.length === 0) return [];
-    return [{ ...(points.length < experiment.points && { points: [...points] }), chosen, expectedError }];
+    const settledAt = settled.get(points[0]);
+    return [
+      {
+        ...(points.length < experiment.points && { points: [...points] }),
+        chosen,
+        expectedError,
+        ...(settledAt !== undefined && { settledAt }),
+      },
+    ];
   });
   return resolutions.length > 0 ? resolutions : undefined;
 }

@@ -35,7 +35,7 @@ export function unfinishedIn(folder: string): UnfinishedJob | undefined {
     return {
       ...manifest,
       ...readSnapshot(work, folder, manifest),
-      share: manifest.work > 0 ? (studyWorkIn(work) + workDone(history)) / manifest.work : 1,
+      share: manifest.work > 0 ? Math.min((studyWorkIn(work) + workDone(history)) / manifest.work, 1) : 1,
       pointsDone: history.launches.reduce((sum, { points }) => sum + points.length, 0),
       running: holderOf(work) !== undefined,
     };

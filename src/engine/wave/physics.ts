@@ -5,6 +5,7 @@ import type { WaveScope } from '../../core/wave/schema/experiment';
 import type { Backend, Physics, SavedState } from '../solver';
 import type { WaveState } from './decomposition/state';
 import { WaveRecorder } from './output/recorder';
+import { SteadyRecorder } from './output/steady-recorder';
 import { WaveViewer } from './output/viewer';
 import { WaveCpuSolver } from './solver/cpu';
 import { WaveGpuSolver } from './solver/gpu';
@@ -61,6 +62,7 @@ export const wavePhysics: Physics<WavePlan, WaveBatch, WaveState> = {
   groupSolver: (group, plan, _, step) => sealed(new WaveGroupSolver(group, plan, step), plan, step, true),
   continues: (before, after) => continuationKeyOf(before) === continuationKeyOf(after),
   rooflineCost: (plan, backend) => methodOf(plan).rooflineCost(plan, backend),
-  recorder: (scope: WaveScope, plan) => new WaveRecorder(scope, plan),
+  recorder: (scope: WaveScope, plan) =>
+    plan.tone ? new SteadyRecorder(scope, plan, plan.tone) : new WaveRecorder(scope, plan),
   viewer: (watch: WaveWatch, previous?: WaveViewer) => new WaveViewer(watch, previous),
 };

@@ -1,6 +1,14 @@
 /** Holds every sample, spike and measure of one point against those of a rerun. Rows are read one at a time. */
+import { endsWhenSteady } from '../../experiment/common-keys';
 import type { Experiment } from '../../experiment/experiment';
-import { isProbeFile, isSpikesFile, isTracesFile, withUnit, type ResultTable } from '../../experiment/model';
+import {
+  isProbeFile,
+  isSpikesFile,
+  isTracesFile,
+  SETTLED_MEASURE,
+  withUnit,
+  type ResultTable,
+} from '../../experiment/model';
 
 /** A table's row, with a label as its index among the column's labels. */
 export type ResultRow = ArrayLike<number>;
@@ -23,14 +31,24 @@ export interface Movement {
 
 /** The columns of summary.csv, or with a study those of its table that hold what it found. */
 export const comparedMeasures = ({ model, settings, study }: Experiment): string[] =>
-  study ? study.sought.map(({ path, unit }) => withUnit(path, unit)) : model.measures(settings);
+  study
+    ? study.sought.map(({ path, unit }) => withUnit(path, unit))
+    : model.measures(settings).filter((column) => column !== SETTLED_MEASURE);
 
 /** At a threshold the least change decides what a trace looks like, so a study compares only what it found. */
 export const comparedTables = ({ model, settings, study }: Experiment): ResultTable[] =>
   study ? [] : model.tables(settings).filter(({ file }) => isProbeFile(file) || isSpikesFile(file));
 
-/** A probe's table begins with the point and the time. That of a probe of many goes on with an index. */
-function traceMovement(table: ResultTable, before: PointRecord, after: PointRecord): Movement['traces'] {
+/**
+ * A probe's table begins with the point and the time. That of a probe of many goes on with an index. Runs that end by
+ * themselves are compared as far as both go.
+ */
+function traceMovement(
+  { settings }: Experiment,
+  table: ResultTable,
+  before: PointRecord,
+  after: PointRecord,
+): Movement['traces'] {
   const first = isTracesFile(table.file) ? 2 : 3;
   const sums = table.columns
     .slice(first)
@@ -41,9 +59,10 @@ function traceMovement(table: ResultTable, before: PointRecord, after: PointReco
   for (; ; rows++) {
     const a = own.next().value;
     const b = rerun.next().value;
-    if (!a && !b) break;
-    if (!a || !b || Math.abs(b[1] - a[1]) > 1e-9 * a[1])
+    if (!a || !b || Math.abs(b[1] - a[1]) > 1e-9 * a[1]) {
+      if ((!a && !b) || endsWhenSteady(settings)) break;
       throw new Error('The rerun was sampled at other times, so its traces cannot be compared.');
+    }
     for (let i = 0; i < sums.length; i++) {
       const sum = sums[i];
       const value = a[first + i];
@@ -98,7 +117,7 @@ export function movementOf(experiment: Experiment, before: PointRecord, after: P
   const spikes = tables.find(({ file }) => isSpikesFile(file));
   return {
     spikes: spikes && spikeMovement(spikes, before, after),
-    traces: tables.flatMap((table) => (table === spikes ? [] : traceMovement(table, before, after))),
+    traces: tables.flatMap((table) => (table === spikes ? [] : traceMovement(experiment, table, before, after))),
     measures: comparedMeasures(experiment).map((column, i) => ({
       column,
       before: before.measures[i],

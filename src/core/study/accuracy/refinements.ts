@@ -47,7 +47,8 @@ export function refinementsOf(single: Experiment): Refinement[] {
   const { dt, steps, sampleEvery } = launchGroupsOf(single)[0].resources;
   const halfStep: JsonObject = {
     dt: dt / 2,
-    ...(settings.steps ? { steps: 2 * steps } : { duration: steps * dt }),
+    ...(settings.steps && { steps: 2 * steps }),
+    ...(settings.duration && { duration: steps * dt }),
     sampleInterval: sampleEvery * dt,
     changes: Array.isArray(changes)
       ? changes.filter(isObject).map((change) => ({ ...change, step: 2 * Number(change.step) }))

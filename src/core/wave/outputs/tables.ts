@@ -1,7 +1,15 @@
 /** The result files of a wave experiment. */
 import { isSweep } from '../../experiment/trials';
+import { endsWhenSteady } from '../../experiment/common-keys';
 import type { ExperimentData } from '../../experiment/data';
-import { POINT, recordedFile, withUnit, type ResultColumn, type ResultTable } from '../../experiment/model';
+import {
+  POINT,
+  recordedFile,
+  SETTLED_MEASURE,
+  withUnit,
+  type ResultColumn,
+  type ResultTable,
+} from '../../experiment/model';
 import { snap, type Scope } from '../../experiment/scope';
 import type { Timing } from '../../experiment/timing';
 import { AXES } from '../../schema/fields';
@@ -10,7 +18,7 @@ import type { FieldMap } from '../schema/outputs';
 
 const TIME: ResultColumn = { name: 'time_s', type: 'f64' };
 
-const PROBE_MEASURES = ['peak_Pa', 'rms_Pa', 'arrival_s', 'frequency_Hz'];
+export const PROBE_MEASURES = ['peak_Pa', 'rms_Pa', 'arrival_s', 'frequency_Hz'];
 
 export interface WaveProbeTable extends ResultTable {
   probes: string[];
@@ -81,5 +89,7 @@ export function readingsOf(
 export const waveTables = (settings: WaveSettings): ResultTable[] =>
   [...probeTables(settings), ...fieldTables(settings)].map(({ file, columns }) => ({ file, columns }));
 
-export const waveMeasures = ({ probes }: WaveSettings): string[] =>
-  [...probes.keys()].flatMap((name) => PROBE_MEASURES.map((measure) => `${name}.${measure}`));
+export const waveMeasures = (settings: WaveSettings): string[] => [
+  ...[...settings.probes.keys()].flatMap((name) => PROBE_MEASURES.map((measure) => `${name}.${measure}`)),
+  ...(endsWhenSteady(settings) ? [SETTLED_MEASURE] : []),
+];

@@ -1,4 +1,5 @@
 /** The demands that a scene makes of a grid: its frequencies, and how far they travel before they are recorded. */
+import { endsWhenSteady } from '../../experiment/common-keys';
 import { range } from '../../range';
 import type { Quantity } from '../../schema/fields';
 import { NEGLIGIBLE_DENSITY } from '../fd/homogenise/lumps';
@@ -16,6 +17,7 @@ import { spatialLines, type SpectralLine } from '../sources/band';
 import { signalOf } from '../sources/signals';
 import { hasHighContrast, type MediumExtremes, type RegionExtremes } from './extremes';
 import { focalGainOf } from './focusing';
+import { toneOf, type Tone } from './tone';
 
 /** A source's signal or the initial pressure, at the sweep point where it reaches the highest frequency. */
 export interface Excitation {
@@ -60,6 +62,8 @@ export interface Demands {
   singleTone: boolean;
   /** Whether there is a single tone, and the window of time opens only after its front has passed. */
   steady: boolean;
+  /** Present if the run has no duration, and ends at its steady state. */
+  tone?: Tone;
   /** In seconds: how long the direct wave travels before it is recorded, and how long echoes do. */
   travel: { direct: number; echoes: number };
   /** The strength of the echoes, relative to the direct wave. */
@@ -284,7 +288,8 @@ export function demandsOf(scope: WaveScope, grid: Grid, extremes: MediumExtremes
   );
   const timeOver = (length: number): number =>
     Math.min(length / extremes.slowestBackground, FADED / extremes.damping[0]);
-  const opening = record.window ? scope.shared(record.window[0]) : 0;
+  const tone = endsWhenSteady(scope.settings) ? toneOf(scope, grid, extremes, exits) : undefined;
+  const opening = tone ? Infinity : record.window ? scope.shared(record.window[0]) : 0;
   const settled = (frequency: number): boolean => opening >= farthest / extremes.slowestBackground + 2 / frequency;
   // Anything but flat layers of fluid may blur a focus.
   const isClear = geometry.medium.isPiecewiseConstant && regions.every(isLayer);
@@ -297,6 +302,7 @@ export function demandsOf(scope: WaveScope, grid: Grid, extremes: MediumExtremes
     excitations,
     singleTone,
     steady: singleTone && excitations.length > 0 && excitations.every(({ highest }) => settled(highest)),
+    tone,
     travel: { direct: timeOver(farthest), echoes: timeOver(crossings * norm(size)) },
     // In an open grid an echo has also spread further than the direct wave.
     reflection: closed || size.length === 1 ? strongest : strongest / 2,

@@ -12,6 +12,7 @@ import { demandsOf, type Demands, type RegionDemand } from './demands';
 import { galerkinLimits } from './dg-step';
 import { extremesOf, hasHighContrast, type MediumExtremes } from './extremes';
 import { fittedSpacing, trialSpacing } from './spacing';
+import { toneTiming } from './tone';
 
 export interface WaveResolution {
   grid: Grid;
@@ -104,7 +105,7 @@ function schemeAt(scope: WaveScope, demands: Demands, spacing: number): Discreti
     const options = (fixed ? [fixed] : range(RUNGS).map((rung) => longest * 2 ** (-rung / 2))).map((dt) => {
       const duration = settings.duration
         ? scope.shared(settings.duration)
-        : dt * (settings.steps ? scope.shared(settings.steps) : 0);
+        : (demands.tone?.expected ?? dt * (settings.steps ? scope.shared(settings.steps) : 0));
       return { spacing, order, dg, dt, duration };
     });
     const errors = options.map(errorOf);
@@ -239,7 +240,7 @@ export function resolutionOf(scope: WaveScope): WaveResolution {
   const demands = demandsOf(scope, grid, extremes, 1 / (4 * ((grid.degree ?? 0) + 1)));
   const planned = schemeAt(scope, demands, grid.spacing);
   checkStable(scope, planned, demands);
-  const timing = timingOf(scope, planned.dt);
+  const timing = demands.tone ? toneTiming(scope, planned.dt, demands.tone) : timingOf(scope, planned.dt);
   const scheme = { ...planned, dt: timing.dt, duration: timing.steps * timing.dt };
   const expected = expectedError(demands, scheme);
   warnings.push(...timing.warnings, ...extremes.warnings, ...shortfall(scope, grid, scheme, demands, expected));

@@ -48,6 +48,7 @@ export function waveSchema(dimensions: number, method: MethodName = 'fd') {
     return { default: own ? usual : undefined, absent: own ? '' : `${usual}, with method dg`, inactive: !own };
   };
   const count = { ...PLAIN, integer: true, structural: true } as const;
+  const common = commonFields('s', DEFAULT_UNITS);
   const named = { type: 'record', default: {} } as const;
   return {
     type: 'object',
@@ -55,7 +56,12 @@ export function waveSchema(dimensions: number, method: MethodName = 'fd') {
     help: 'Acoustic waves on a grid of one, two or three axes.',
     fields: {
       model: { type: 'choice', label: 'Model', help: 'What is simulated.', options: ['wave'] },
-      ...commonFields('s', DEFAULT_UNITS),
+      ...common,
+      duration: {
+        ...common.duration,
+        help: 'How long to simulate. Without this or `steps`, sines of one frequency go on until they are steady.',
+        absent: 'until steady, or from steps',
+      },
       grid: {
         type: 'object',
         label: 'Grid',

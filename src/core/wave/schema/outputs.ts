@@ -70,7 +70,7 @@ export const recordField = {
       type: 'tuple',
       label: 'Window',
       help: 'The span of time, as [from, to], that summary measures and the peak and RMS fields cover.',
-      absent: 'the whole run',
+      absent: 'the whole run, or its steady state',
       entries: [
         { ...moment, label: 'From', help: 'Its start.' },
         { ...moment, label: 'To', help: 'Its end.' },

@@ -174,9 +174,9 @@ export async function runAttempt(engine: Engine, attempt: Attempt, options: Atte
         onNotice: notices.add,
       }));
     const loaded = study?.concluded ?? attempt.loaded;
-    const work = study ? study.work + estimate(loaded).work : manifest.work;
     const fresh = await solve(engine, attempt, loaded, options, notices, writer);
     const launches = [...earlier.launches, ...fresh];
+    const work = (study?.work ?? 0) + workDone({ launches, checkpoints: [] });
     const used = devicesUsed(launches, choice);
     const seconds = (study?.seconds ?? 0) + Math.max(0, ...used.map(({ id }) => busySeconds(launchesOn(launches, id))));
 
@@ -192,7 +192,7 @@ export async function runAttempt(engine: Engine, attempt: Attempt, options: Atte
     const facts = {
       points: { total: points, failed: failures.length },
       solvedBy,
-      resolutions: resolutionsOf(loaded, solvedBy),
+      resolutions: resolutionsOf(loaded, solvedBy, launches),
       devices: used,
       deviceReason: choice.reason,
       timings: {

@@ -20,7 +20,7 @@ export const launchOf = (worker: WorkerHandle, { resources }: LaunchGroup, resul
   spool: worker.devices[0].spool,
   device: worker.label,
   dt: resources.dt,
-  work: resources.steps * resources.nodes,
+  work: (result.steps ?? resources.steps) * resources.nodes,
 });
 
 export class Tally {

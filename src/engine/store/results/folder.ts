@@ -44,6 +44,7 @@ const RESOLUTION = z.object({
   points: z.array(z.int()),
   chosen: z.record(z.string(), z.number()),
   expectedError: z.number(),
+  settledAt: z.number(),
 });
 const RECORD = z.object({
   program: z.optional(z.string()),

@@ -34,6 +34,7 @@ const RECORD: z.ZodType<ShardRecord> = z.object({
         points: z.array(whole).optional(),
         chosen: z.record(z.string(), z.number()),
         expectedError: z.number().optional(),
+        settledAt: z.number().optional(),
       }),
     )
     .optional(),

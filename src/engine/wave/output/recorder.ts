@@ -92,7 +92,7 @@ export class WaveRecorder implements Recorder<WavePlan, WaveBatch, WaveState> {
         ...positions,
         measures: new ProbeMeasures(
           positions.to - positions.from,
-          spectrumSamples(probes.size, plan.steps, plan.sampleEvery * spectrumEvery),
+          spectrumSamples(probes.size, plan.tone?.length ?? plan.steps, plan.sampleEvery * spectrumEvery),
           pick(scope.perPoint(record.arrivalLevel), member),
           plan.sampleEvery,
           spectrumEvery,

@@ -80,6 +80,10 @@ export class WaveCpuSolver implements WaveSolver {
     return true;
   }
 
+  setWindow(window: [number, number]): void {
+    this.update({ ...this.plan, window });
+  }
+
   read(hyperslab: Hyperslab): Promise<Floats> {
     return Promise.resolve(this.gather([hyperslab]));
   }

@@ -137,6 +137,10 @@ export class WaveGpuSolver implements WaveSolver {
     return true;
   }
 
+  setWindow(window: [number, number]): void {
+    this.update({ ...this.plan, window });
+  }
+
   read(hyperslab: Hyperslab): Promise<Floats> {
     const { commands, samples } = this.buffers;
     if (this.rank) commands.encoder.clearBuffer(samples);

@@ -24,6 +24,10 @@ export class WaveGroupSolver extends ProcessGroupSolver<WavePlan, WaveBatch, Wav
     return (await Promise.all([super.advance(steps), this.restored]))[0];
   }
 
+  async setWindow(window: [number, number]): Promise<void> {
+    await this.group.call('setWindow', window);
+  }
+
   async read(hyperslab: Hyperslab): Promise<Floats> {
     return overlay(await this.group.call<Floats>('read', hyperslab));
   }

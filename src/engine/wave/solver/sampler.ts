@@ -55,7 +55,7 @@ export class Sampler {
   private readonly binding: GPUBindGroup;
   private readonly joined = [new Scratch(), new Scratch()];
 
-  /** A rank must not digest, since it has only some of a line's positions. */
+  /** A rank must not digest, since it has only some of a line's positions. The wait for a steady tone needs them all too. */
   constructor(
     private readonly backend: GpuBackend,
     private readonly kernel: SamplerKernel,
@@ -65,7 +65,7 @@ export class Sampler {
     isRank: boolean,
   ) {
     const width = widthOf(plan);
-    const spans = isRank ? [] : spansOf(plan);
+    const spans = isRank || plan.tone ? [] : spansOf(plan);
     const words = new Uint32Array(2 * width + 3 * spans.length);
     // The partial sums of a position lie together.
     positionOfPartial.forEach((position, partial) => {

@@ -87,6 +87,10 @@ export class SealedSolver implements WaveSolver {
     return true;
   }
 
+  async setWindow(window: [number, number]): Promise<void> {
+    await this.inner.setWindow(window);
+  }
+
   read(hyperslab: Hyperslab): Promise<Floats> {
     return this.inner.read(hyperslab);
   }

@@ -25,6 +25,8 @@ export interface WaveSolver extends Solver<WavePlan, WaveBatch, WaveState> {
    * bounded part.
    */
   save(only?: string[], piece?: number): Promise<WaveState>;
+  /** Moves the window of time that maps cover, before it has opened and while no batch is under way. */
+  setWindow(window: [number, number]): void | Promise<void>;
   /** Restores the arrays of a state that was saved at the present step. */
   restore(state: WaveState): void;
 }
