@@ -11,6 +11,7 @@ struct Batch {
   sampleWidth: u32,
   eventCapacity: u32,
   parity: u32,
+  sampleCount: i32,
   // The rest describes one population.
   lanes: u32,
   firstLane: u32,
@@ -19,6 +20,8 @@ struct Batch {
   snapshotStride: u32,
   snapshotLanes: u32,
   snapshotVariables: u32,
+  // The lanes that keyframes.wgsl samples.
+  probedLanes: u32,
 }
 
 struct Event {

@@ -16,7 +16,7 @@ fn laneOf(id: vec3u, workgroups: vec3u) -> u32 {
 fn initialise(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
   let lane = laneOf(id, workgroups);
   if lane < batch.lanes {
-    storeState(lane, initial(State(), loadSlots(lane), 0, 0));
+    storeState(lane, batch.lanes, initial(State(), loadSlots(lane), 0, 0));
   }
 }
 
@@ -27,15 +27,14 @@ fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) wo
     return;
   }
   let slots = loadSlots(lane);
-  var state = loadState(lane);
+  var state = loadState(lane, batch.lanes);
   var step = batch.start;
   // A cell without a probe never stops for a sample.
   var nextSample = select(-1, batch.firstSample, isProbed(slots));
-  var row = 0u;
+  var sampled = 0u;
   if step == nextSample {
-    observe(state, slots, step, step, row);
-    row += batch.sampleWidth;
-    nextSample = stepAfter(step, batch.sampleEvery, batch.lastStep);
+    nextSample = sample(lane, state, slots, step, sampled);
+    sampled++;
   }
   loop {
     // No stimulus has an edge inside an interval, so what depends on `intervalStart` alone is computed outside the
@@ -60,9 +59,8 @@ fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) wo
           state = afterEvents(state, eventSlots, now, intervalStart);
         }
         if now + 1 == nextSample {
-          observe(state, slots, now + 1, now + 1, row);
-          row += batch.sampleWidth;
-          nextSample = stepAfter(now + 1, batch.sampleEvery, batch.lastStep);
+          nextSample = sample(lane, state, slots, now + 1, sampled);
+          sampled++;
         }
       }
     }
@@ -71,6 +69,6 @@ fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) wo
       break;
     }
   }
-  storeState(lane, state);
+  storeState(lane, batch.lanes, state);
   reserveRegisters(lane);
 }

@@ -22,6 +22,8 @@ export interface SolverLimits {
 
 /** Advances the points of one launch. A solver is created from a plan, and from a saved state if there is one. */
 export interface Solver<Plan, Batch, State> extends SolverLimits {
+  /** The steps of a first batch, if the solver knows that many to be brief. */
+  readonly firstSteps?: number;
   /**
    * Starts a batch. Two may be under way at once; they finish in order. A batch's samples and events may be written
    * over once the next batch but one has been started.

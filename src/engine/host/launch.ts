@@ -5,6 +5,7 @@ import { launchGroupsOf, type LaunchGroup } from '../../core/experiment/launch-g
 import type { Timing } from '../../core/experiment/timing';
 import { InputError, type Problem } from '../../core/problem';
 import type { DeviceRecord } from '../../core/profile/record';
+import { whileFinishing } from '../backend/gpu/polling';
 import { loadPhysics } from '../models';
 import type { PackedRows } from '../rows';
 import type { Backend, Output, Physics } from '../solver';
@@ -152,8 +153,10 @@ async function solve(
         await stepper.pump(stop);
       }
     }
-    await stepper.drain();
-    const measures = await timeline.until('record', () => recorder.measures(stepper.solver));
+    const measures = await whileFinishing(async () => {
+      await stepper.drain();
+      return timeline.until('record', () => recorder.measures(stepper.solver));
+    });
     return {
       points,
       measures,

@@ -90,7 +90,7 @@ export class Stepper {
     const { firstWork, growth } = RAMPS[backend.kind === 'gpu' && !backend.software ? 'card' : 'other'];
     this.firstSize = Math.min(Math.ceil(firstWork / nodes), 1000);
     this.growth = growth;
-    this.size = this.firstSize;
+    this.size = solver.firstSteps ?? this.firstSize;
   }
 
   get busy(): boolean {

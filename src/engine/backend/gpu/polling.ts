@@ -5,6 +5,8 @@ const NAP_MS = 1;
 const WINDOWS_TICK_MS = 15.6;
 /** A wait that has lasted this long loses little to one more tick. */
 const WINDOWS_SPIN_MS = 100;
+/** The end of a solve is awaited without naps for at most this long. */
+const FINISH_SPIN_MS = 40;
 
 const immediately = globalThis.setImmediate;
 /** The time at which the present chain of polls began. It is set only while a poll is running. */
@@ -12,9 +14,11 @@ let chainBegan: number | undefined;
 let submittedAt = -Infinity;
 /** How long the GPU stays busy after the batch that is being waited for. */
 let queuedMs = 0;
+let spinsUntil = -Infinity;
 
 function mayNap(began: number): boolean {
   const now = performance.now();
+  if (now < spinsUntil) return false;
   if (process.platform !== 'win32' || queuedMs >= WINDOWS_TICK_MS) return now - began >= SPIN_MS;
   return now - Math.max(began, submittedAt) >= WINDOWS_SPIN_MS;
 }
@@ -50,5 +54,15 @@ export async function whileQueued<T>(ms: number, batch: Promise<T>): Promise<T> 
     return await batch;
   } finally {
     queuedMs = 0;
+  }
+}
+
+/** Waits for the last results of a solve. The device has nothing more to do, so each nap would add to the solve. */
+export async function whileFinishing<T>(finish: () => Promise<T>): Promise<T> {
+  spinsUntil = performance.now() + FINISH_SPIN_MS;
+  try {
+    return await finish();
+  } finally {
+    spinsUntil = -Infinity;
   }
 }

@@ -18,19 +18,23 @@ export class Staging {
 
   constructor(private readonly backend: GpuBackend) {}
 
+  /** Makes room for this many bytes, and gives the buffer. */
+  reserve(bytes: number): GPUBuffer {
+    if (this.buffer && this.buffer.size >= bytes) return this.buffer;
+    const { device } = this.backend;
+    this.buffer?.destroy();
+    const size = Math.min(4 * Math.ceil(bytes / 3), device.limits.maxBufferSize);
+    return (this.buffer = device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST }));
+  }
+
   /** Submits the encoder, with copies of the ranges at its end. */
   submit(encoder: GPUCommandEncoder, ranges: Range[]): void {
-    const { device } = this.backend;
     this.size = ranges.reduce((sum, { bytes }) => sum + bytes, 0);
-    if (!this.buffer || this.buffer.size < this.size) {
-      this.buffer?.destroy();
-      const capacity = Math.min(4 * Math.ceil(this.size / 3), device.limits.maxBufferSize);
-      this.buffer = device.createBuffer({ size: capacity, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
-    }
+    const target = this.reserve(this.size);
     if (this.size >= TIMED_BYTES) this.backend.clock.copying(encoder);
     let at = 0;
     for (const { buffer, offset, bytes } of ranges) {
-      if (bytes > 0) encoder.copyBufferToBuffer(buffer, offset, this.buffer, at, bytes);
+      if (bytes > 0) encoder.copyBufferToBuffer(buffer, offset, target, at, bytes);
       at += bytes;
     }
     this.backend.submit(encoder);

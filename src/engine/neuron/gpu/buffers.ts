@@ -10,7 +10,7 @@ import { designKernels, type KernelDesign } from './kernel-designs';
 
 export const COUNTS_BYTES = 8;
 const EVENT_BYTES = 12;
-const BATCH_BYTES = 64;
+const BATCH_BYTES = 80;
 const FIRST_EVENT_CAPACITY = 1024;
 /** An overflow of the event list costs two batches, so the first overflow enlarges it generously. */
 const SECOND_EVENT_CAPACITY = 2 ** 16;
@@ -19,7 +19,7 @@ const ENTRIES = ['initialise', 'advance', 'snapshot'] as const;
 const UPLOAD_WORDS = 2 ** 24;
 
 export interface GpuKernel extends KernelDesign {
-  program: Program<(typeof ENTRIES)[number]>;
+  program: Program<(typeof ENTRIES)[number] | 'fillSamples'>;
   /**
    * A batch of parity p reads state p and writes the other, so that it can run again. The rings are double-buffered
    * too.
@@ -57,7 +57,9 @@ export class NeuronBuffers {
         ['uniform', 'storage', 'storage', 'read-only-storage'],
         ['copyState'],
       ),
-      ...designs.map(({ key, print, bindings }) => backend.compile(key, print, bindings, [...ENTRIES])),
+      ...designs.map(({ key, print, bindings, keyframedLanes }) =>
+        backend.compile(key, print, bindings, keyframedLanes ? [...ENTRIES, 'fillSamples'] : [...ENTRIES]),
+      ),
     ]);
     const kernels = designs.map((design, i): GpuKernel => {
       const { name } = plan.populations[design.parts[0].population];

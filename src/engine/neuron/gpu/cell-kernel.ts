@@ -1,5 +1,7 @@
 /** Prints a population's program as the functions that kernels/neuron/cells.wgsl calls. */
 import timeLoop from '../../../../kernels/neuron/cells.wgsl?raw';
+import keyframes from '../../../../kernels/neuron/keyframes.wgsl?raw';
+import samples from '../../../../kernels/neuron/samples.wgsl?raw';
 import { present } from '../../../core/assert';
 import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
 import type { PopulationPlan } from '../../../core/neuron/plan';
@@ -13,7 +15,7 @@ import { stateVariables } from '../program/state';
 import { printReservation, type CellTuning } from './cell-tuning';
 import { printProbes, PREAMBLE } from './shader-parts';
 
-export function printCellKernel(population: PopulationPlan, tuning: CellTuning): string {
+export function printCellKernel(population: PopulationPlan, tuning: CellTuning, keyframed: boolean): string {
   const program = new CellProgram(population, 'wgsl', 'f32', true);
   const variables = stateVariables(population).map(({ name, type }, i) => ({
     name,
@@ -46,6 +48,8 @@ export function printCellKernel(population: PopulationPlan, tuning: CellTuning):
     });
     return returning(name, 'State', [...updates.values()], `State(${fields.join(', ')})`, print);
   };
+  const loading = (name: string, buffer: string): string =>
+    `fn ${name}(at: u32, stride: u32) -> State { return State(${variables.map(({ type }, i) => `bitcast<${type}>(${buffer}[at + ${i} * stride])`).join(', ')}); }`;
   const observed = printProbes(program, input);
   const probed = population.probeSets.map((_, i) => `(${input(`slot/${probeSlot(i)}`)} >= 0)`);
   const { updates, code } = detectEvents(program);
@@ -53,6 +57,14 @@ export function printCellKernel(population: PopulationPlan, tuning: CellTuning):
   return [
     PREAMBLE,
     timeLoop,
+    ...(keyframed
+      ? [
+          keyframes,
+          `const VARIABLES = ${variables.length}u;`,
+          `fn probeNumber(slots: Slots) -> u32 { return u32(${input(`slot/${probeSlot(0)}`)}); }`,
+          loading('loadKeyframe', 'stateOut'),
+        ]
+      : [samples]),
     `const THREADS = ${tuning.threads}u;`,
     `const HAS_PROBES = ${String(probed.length > 0)};`,
     `fn isProbed(slots: Slots) -> bool { return ${probed.join(' | ') || 'false'}; }`,
@@ -61,8 +73,8 @@ export function printCellKernel(population: PopulationPlan, tuning: CellTuning):
     struct('State', variables),
     struct('Slots', slots),
     `fn loadSlots(lane: u32) -> Slots { return Slots(${slots.map(({ type }, i) => `bitcast<${type}>(slotWord(${i}, lane))`).join(', ')}); }`,
-    `fn loadState(lane: u32) -> State { return State(${variables.map(({ type }, i) => `bitcast<${type}>(stateIn[${i} * batch.lanes + lane])`).join(', ')}); }`,
-    `fn storeState(lane: u32, state: State) { ${variables.map(({ field }, i) => `stateOut[${i} * batch.lanes + lane] = bitcast<u32>(state.${field});`).join(' ')} }`,
+    loading('loadState', 'stateIn'),
+    `fn storeState(at: u32, stride: u32, state: State) { ${variables.map(({ field }, i) => `stateOut[at + ${i} * stride] = bitcast<u32>(state.${field});`).join(' ')} }`,
     updating('initial', program.initial()),
     updating('stepped', program.stepped(), printOverlappedWgsl),
     scalar('intervalSteps', program.intervalSteps()),

@@ -34,15 +34,23 @@ function writeBatches(
     plan.sampleWidth,
     buffers.eventCapacity,
     parity,
+    sampleCount,
   ];
-  for (const { parts, batches } of buffers.kernels) {
+  for (const { parts, batches, keyframedLanes = 0 } of buffers.kernels) {
     parts.forEach(({ population, stateAt }, i) => {
       const { offset, stride, lanes, variables } = snapshots[population];
       const snapshot = [sampleCount * plan.sampleWidth + offset, stride, lanes, variables.length];
       device.queue.writeBuffer(
         batches[i],
         0,
-        Int32Array.of(...common, plan.populations[population].lanes, firstLanes[population], stateAt, ...snapshot),
+        Int32Array.of(
+          ...common,
+          plan.populations[population].lanes,
+          firstLanes[population],
+          stateAt,
+          ...snapshot,
+          keyframedLanes,
+        ),
       );
     });
   }
@@ -78,6 +86,13 @@ export function encode(
   for (const kernel of kernels)
     if (!interleaved.includes(kernel)) run(kernel, inEpochs.includes(kernel) ? Math.max(epochs * kernel.phases, 1) : 1);
   for (let epoch = 0; epoch < epochs; epoch++) for (const kernel of interleaved) run(kernel, kernel.phases);
+
+  const { sampleCount } = samplingOf(plan, start, end);
+  for (const { bound, program, keyframedLanes, threads } of entry === 'advance' ? kernels : []) {
+    if (!keyframedLanes) continue;
+    pass.setBindGroup(0, bound[0][parity]);
+    backend.dispatch(pass, program.pipelines.fillSamples, sampleCount * keyframedLanes, threads);
+  }
 
   const snapshots = snapshotLayout(plan).parts;
   for (const { parts, bound, program } of withSnapshot ? kernels : []) {

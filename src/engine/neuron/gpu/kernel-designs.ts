@@ -5,7 +5,7 @@
 import type { Cluster } from '../../../core/neuron/network/clusters';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { BindingKind, GpuBackend } from '../../backend/gpu/backend';
-import { stateVariables, structureOf } from '../program/state';
+import { gatesOf, stateVariables, structureOf } from '../program/state';
 import type { SpikeRouting, WordTable } from './tables';
 import { fitCluster } from './cluster-kernel';
 import { packSlots, printCellKernel } from './cell-kernel';
@@ -24,6 +24,10 @@ export interface KernelDesign {
   epochSteps: number;
   /** The dispatches that one step takes. */
   phases: number;
+  /** The lanes whose samples are filled in from keyframes; see kernels/neuron/keyframes.wgsl. */
+  keyframedLanes?: number;
+  /** Whether a step is known to be short on this card. */
+  isQuick?: boolean;
   key: string;
   print: () => string;
   bindings: BindingKind[];
@@ -44,17 +48,28 @@ function partsOf({ populations }: NeuronPlan, indices: number[]): Pick<KernelDes
   return { parts, stateWords };
 }
 
+/** A card steps cells of up to this many gates in microseconds. */
+const QUICK_GATES = 6;
+
 function cellKernel(backend: GpuBackend, plan: NeuronPlan, index: number): KernelDesign {
-  const tuning = cellTuningOf(backend.adapter);
   const population = plan.populations[index];
+  const { probeSets } = population;
+  const keyframedLanes = plan.sampleTail < Infinity && probeSets.length === 1 ? probeSets[0].count : 0;
+  const keyframed = keyframedLanes > 0;
+  const keyframeWords = keyframed ? (plan.sampleTail + 1) * (1 + stateVariables(population).length) : 0;
+  const tuning = cellTuningOf(backend.adapter);
+  const { parts, stateWords } = partsOf(plan, [index]);
   return {
-    ...partsOf(plan, [index]),
+    parts,
+    stateWords: stateWords + keyframedLanes * keyframeWords,
+    keyframedLanes,
+    isQuick: !backend.adapter.software && gatesOf(population).length <= QUICK_GATES,
     invocations: population.lanes,
     threads: tuning.threads,
     epochSteps: Infinity,
     phases: 1,
-    key: structureOf(population),
-    print: () => printCellKernel(population, tuning),
+    key: JSON.stringify([keyframed, structureOf(population)]),
+    print: () => printCellKernel(population, tuning, keyframed),
     bindings: [...PREAMBLE_BINDINGS, 'read-only-storage'],
     slots: ({ populations }) => ({ varying: packSlots(populations[index]) }),
   };

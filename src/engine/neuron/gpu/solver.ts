@@ -7,6 +7,7 @@ import {
   sameLayout,
   samplingOf,
   snapshotLayout,
+  totalLanes,
   type NeuronBatch,
   type NeuronSolver,
   type NeuronState,
@@ -18,6 +19,8 @@ import { encode, type BatchRequest } from './encode';
 
 /** A batch has about this many dispatches, where a step takes several. */
 const BATCH_PHASES = 8192;
+/** The most steps and lane-steps of a first batch of quick kernels. An integrated GPU needs under a second for them. */
+const QUICK_START = { steps: 2 ** 15, work: 5e8 };
 
 /** An epoch kernel has compiled in which slots vary, and where each lies. */
 const kernelKey = (population: PopulationPlan, { projections }: NeuronPlan): string => {
@@ -47,6 +50,7 @@ export class GpuSolver implements NeuronSolver {
   readonly grain = 1;
   readonly exchangeInterval = Infinity;
   private readonly staging: Staging[];
+  private readonly stateStaging: Staging;
   private readonly eventMemory = [new Scratch(), new Scratch()];
   private readonly snapshot: ReturnType<typeof snapshotLayout>;
   private readonly underWay: BatchRequest[] = [];
@@ -70,6 +74,7 @@ export class GpuSolver implements NeuronSolver {
   ) {
     this.snapshot = snapshotLayout(plan);
     this.staging = [new Staging(backend), new Staging(backend)];
+    this.stateStaging = new Staging(backend);
   }
 
   get maxSteps(): number {
@@ -77,11 +82,19 @@ export class GpuSolver implements NeuronSolver {
     return Math.min(maxStepsOf(this.plan), phases > 1 ? Math.ceil(BATCH_PHASES / phases) : Infinity);
   }
 
+  get firstSteps(): number | undefined {
+    if (!this.buffers.kernels.every(({ isQuick }) => isQuick)) return undefined;
+    return Math.min(QUICK_START.steps, Math.ceil(QUICK_START.work / totalLanes(this.plan)));
+  }
+
   advance(steps: number, withSnapshot: boolean): Promise<NeuronBatch> {
     const request = { start: this.step, end: (this.step += steps), withSnapshot, parity: this.parity };
     this.parity ^= 1;
     this.submit(request);
     this.underWay.push(request);
+    // The buffer for the measures takes milliseconds to make, which pass unnoticed while the GPU is busy.
+    if (this.underWay.length > 1)
+      this.stateStaging.reserve(4 * Math.max(...this.plan.populations.map(({ lanes }) => lanes)));
     const batch = this.queue.then(() => this.collect(request));
     this.queue = batch;
     return batch;
@@ -97,8 +110,8 @@ export class GpuSolver implements NeuronSolver {
   async save(only?: string[]): Promise<NeuronState> {
     const { delayBuffer, rings } = this.buffers;
     const read = (range: Range): Promise<ArrayBuffer> => {
-      this.staging[0].submit(this.backend.device.createCommandEncoder(), [range]);
-      return this.staging[0].read();
+      this.stateStaging.submit(this.backend.device.createCommandEncoder(), [range]);
+      return this.stateStaging.read();
     };
     const populations = this.plan.populations.map(() => new Map<string, StateArray>());
     for (const { population, name, type, range } of this.variables()) {
@@ -115,7 +128,8 @@ export class GpuSolver implements NeuronSolver {
   }
 
   dispose(): void {
-    const destroy = (): void => [...this.staging, this.buffers].forEach((resource) => resource.destroy());
+    const destroy = (): void =>
+      [...this.staging, this.stateStaging, this.buffers].forEach((resource) => resource.destroy());
     this.queue.then(destroy, destroy);
   }
 
