@@ -103,7 +103,10 @@ export interface PointData {
 }
 
 /** Points of one size and length. */
-export interface LaunchGroupSize extends Pick<ResourceEstimate, 'nodes' | 'steps' | 'weight' | 'latency' | 'threads'> {
+export interface LaunchGroupSize extends Pick<
+  ResourceEstimate,
+  'nodes' | 'steps' | 'weight' | 'latency' | 'threads' | 'events'
+> {
   points: number;
 }
 

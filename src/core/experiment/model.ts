@@ -31,6 +31,8 @@ export interface ResourceEstimate extends Timing {
   latency?: number;
   /** The most CPU threads that can share the point, if its nodes cannot all be stepped independently. */
   threads?: number;
+  /** A guess at the number of events that are kept. The host sorts and stores them, whatever the device. */
+  events?: number;
   memoryBytes: number;
   /** The number of values in one sample of all the probes. */
   sampleWidth: number;

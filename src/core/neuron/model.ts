@@ -34,6 +34,9 @@ const MAX_SAMPLE_WIDTH = 20_000_000;
 const SOLVE_WORK = 6;
 const SOLVE_VALUES = 8;
 
+/** A forecast takes each cell to fire this many times a millisecond, since only the solve can tell. */
+const USUAL_RATE = 0.04;
+
 const gateCount = ({ cell }: Population): number =>
   [...cell.channels.values()].reduce((sum, { gates }) => sum + gates.size, 0);
 
@@ -46,6 +49,7 @@ function resources(scope: NeuronScope): ResourceEstimate {
   const word = VALUE_BYTES[settings.precision];
   const gateWords = settings.precision === 'f32' && isFineStep(timing.dt) ? 2 : 1;
   const spreads = [...experiment.quantities.values()].filter(({ source }) => source.kind !== 'formula').length;
+  let cells = 0;
   let lanes = 0;
   let work = 0;
   let memoryBytes = 0;
@@ -55,6 +59,7 @@ function resources(scope: NeuronScope): ResourceEstimate {
     const noises = [...settings.stimuli.values()].filter(
       ({ target, kind }) => target === name && (kind === 'noise' || kind === 'poisson'),
     ).length;
+    cells += scope.shared(population.size);
     lanes += size;
     if (lanes > MAX_CELLS)
       refuse(
@@ -93,6 +98,7 @@ function resources(scope: NeuronScope): ResourceEstimate {
     ...estimateSynchronisation(scope, lanes, timing.dt),
     nodes: lanes,
     weight: work / lanes,
+    events: settings.record.spikes ? USUAL_RATE * cells * timing.steps * timing.dt : 0,
     memoryBytes,
     sampleWidth: width,
     sampleBytes: sampleBytes + network.csvBytes,

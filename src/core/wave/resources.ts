@@ -57,10 +57,10 @@ function memoryOf(grid: Grid, scheme: Scheme, word: number): number {
   return word * padded * (medium + nodesInCell(grid) * (copies * (dimensions + 1 + relaxations + layers) + maps));
 }
 
-/** The work of one node's step, relative to that of finite differences at order 2 in 2D. */
+/** The work of one node's step, relative to that of finite differences at order 2 on a line or a plane. */
 function weightOf({ axes }: Grid, { order, density, relaxations, dg }: Scheme): number {
   if (dg) return 1.5 * dg.stages * (axes.length + 1 + relaxations);
-  return ((2 + order * axes.length) / 6) ** 0.5 * (density ? 1.5 : 1) * (1 + relaxations / 4);
+  return ((2 + order * axes.length) / (axes.length > 1 ? 6 : 4)) * (density ? 1.5 : 1) * (1 + relaxations / 4);
 }
 
 /** Suggests the grid of the same proportions that takes at most this share of the memory. */

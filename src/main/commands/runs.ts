@@ -16,7 +16,7 @@ const size = z.number().nonnegative();
 const job = { text, device, name, csv: csv.optional() };
 const launchGroup = z.strictObject({
   ...{ points: count, nodes: size, steps: size, weight: size },
-  ...{ latency: size.optional(), threads: size.optional() },
+  ...{ latency: size.optional(), threads: size.optional(), events: size.optional() },
 });
 const one = <Shape extends z.ZodRawShape>(shape: Shape) => z.tuple([z.strictObject(shape)]);
 const ofRun = z.tuple([id]);

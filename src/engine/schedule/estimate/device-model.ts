@@ -11,9 +11,14 @@ const MAX_LAUNCH_POINTS = 2 ** 16;
 const LEAST_THREAD_SHARE = 1 / 4;
 /** Roughly the seconds that a step takes on any device that it just fills. */
 const FILLED_STEP = 2e-5;
+/** Roughly the seconds in which a host sorts and stores one event. */
+const EVENT_SECONDS = 7e-8;
 
 /** The figures of a point from which its time follows. */
-export type PointSize = Pick<ResourceEstimate, 'nodes' | 'steps' | 'weight' | 'latency' | 'threads' | 'memoryBytes'>;
+export type PointSize = Pick<
+  ResourceEstimate,
+  'nodes' | 'steps' | 'weight' | 'latency' | 'threads' | 'events' | 'memoryBytes'
+>;
 
 /** `least` points fill a device. A launch has up to `most`, which is few enough for results to come in steadily. */
 export interface LaunchSize {
@@ -87,7 +92,8 @@ export function deviceModel(calibration: Calibration, instance: DeviceInstance, 
       const busyThreads = Math.min(usefulThreads, points * (resources.threads ?? Infinity));
       const idleness = isCpu ? Math.max(instance.threads / busyThreads, 1) : 1;
       const latency = isCpu ? 0 : (resources.latency ?? 0);
-      return resources.steps * Math.max(resources.weight * Math.max(step, nodes * nodeStep * idleness), latency * step);
+      const stepSeconds = Math.max(resources.weight * Math.max(step, nodes * nodeStep * idleness), latency * step);
+      return resources.steps * stepSeconds + points * (resources.events ?? 0) * EVENT_SECONDS;
     },
     launchSize: (resources) => launchSize(calibration, instance, resources),
   };

@@ -44,12 +44,13 @@ export function runEnded(id: string): Promise<RunInfo | undefined> {
 export function estimateSeconds(loaded: Loaded, device = useLive.getState().device): Promise<number> {
   const { filled, settings } = loaded.experiment;
   const launchGroups = forecastWorkload(loaded).launchGroups.map(
-    ({ points, resources: { nodes, steps, weight, latency, threads } }) => ({
+    ({ points, resources: { nodes, steps, weight, latency, threads, events } }) => ({
       points: points.length,
       nodes,
       steps,
       weight,
       latency,
+      events,
       threads: Number.isFinite(threads) ? threads : undefined,
     }),
   );
