@@ -92,11 +92,9 @@ export class FieldWriter {
       const reading = (step - wanted.first) / wanted.every;
       if (!Number.isInteger(reading) || reading < 0 || reading >= wanted.count) continue;
       const { kind } = wanted.field;
-      for (const hyperslab of hyperslabsCovering(kind === 'peak' || kind === 'rms' ? kind : 'pressure', [
-        members.length,
-        ...nodeCountsOf(grid),
-      ])) {
-        const read = await this.read(solver, hyperslab);
+      const field = kind === 'peak' || kind === 'rms' ? kind : 'pressure';
+      const hyperslabs = hyperslabsCovering(field, [members.length, ...nodeCountsOf(grid)]);
+      for await (const { hyperslab, read } of this.read(solver, hyperslabs)) {
         const length = read.length / hyperslab.members;
         const parts = range(hyperslab.members).map((i) => {
           const member = hyperslab.firstMember + i;
@@ -115,15 +113,29 @@ export class FieldWriter {
     }
   }
 
-  /** A step adds the pressure at its start to the maps, so the run's last pressure is added here. */
-  private async read(solver: WaveSolver, hyperslab: Hyperslab): Promise<Floats> {
-    const values = await solver.read(hyperslab);
-    const weight = mapWeightAt(this.plan.window, this.plan.steps);
-    if (hyperslab.field === 'pressure' || weight === 0) return values;
-    const last = await solver.read({ ...hyperslab, field: 'pressure' });
-    if (hyperslab.field === 'peak') raisePeaks(last, values);
-    else addSquares(last, values, weight);
-    return last;
+  /**
+   * Reads each hyperslab while the one before is written. A step adds the pressure at its start to the maps, so the
+   * run's last pressure is added here.
+   */
+  private async *read(
+    solver: WaveSolver,
+    hyperslabs: Hyperslab[],
+  ): AsyncGenerator<{ hyperslab: Hyperslab; read: Floats }> {
+    const weight = hyperslabs[0].field === 'pressure' ? 0 : mapWeightAt(this.plan.window, this.plan.steps);
+    const request = (hyperslab: Hyperslab) =>
+      Promise.all([solver.read(hyperslab), weight > 0 && solver.read({ ...hyperslab, field: 'pressure' })]);
+    let next = request(hyperslabs[0]);
+    try {
+      for (const [i, hyperslab] of hyperslabs.entries()) {
+        const [values, last] = await next;
+        if (i + 1 < hyperslabs.length) next = request(hyperslabs[i + 1]);
+        if (last && hyperslab.field === 'peak') raisePeaks(last, values);
+        else if (last) addSquares(last, values, weight);
+        yield { hyperslab, read: last || values };
+      }
+    } finally {
+      await next.catch(() => undefined);
+    }
   }
 
   private writeArray(

@@ -144,8 +144,9 @@ export class WaveGpuSolver implements WaveSolver {
   read(hyperslab: Hyperslab): Promise<Floats> {
     const { commands, samples } = this.buffers;
     if (this.rank) commands.encoder.clearBuffer(samples);
-    this.submit(this.staging[0], [hyperslab], this.step, 0);
-    return this.collect(this.staging[0]);
+    const staging = this.staging[this.batches++ & 1];
+    this.submit(staging, [hyperslab], this.step, 0);
+    return this.collect(staging);
   }
 
   restore(state: WaveState): void {

@@ -18,7 +18,10 @@ export interface WaveBatch {
 }
 
 export interface WaveSolver extends Solver<WavePlan, WaveBatch, WaveState> {
-  /** Reads at most `HYPERSLAB_LENGTH` values, while no batch is under way. RMS values are still squared. */
+  /**
+   * Reads at most `HYPERSLAB_LENGTH` values, while no batch and at most one other read is under way. RMS values are
+   * still squared.
+   */
   read(hyperslab: Hyperslab): Promise<Floats>;
   /**
    * Saves the state. `only` names the arrays to give, which may be of the medium too. With `piece`, it gives only that
