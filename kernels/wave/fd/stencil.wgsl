@@ -36,9 +36,12 @@ fn pressuresInRow(place: u32, at: u32) -> Stencil {
   return alongRow(row[0], row[1], row[2]);
 }
 
+// A compiler that knew two links to have one density would factor it out of their sum, and round otherwise than where
+// the density varies. It cannot know that the greater of a density and a negative number is always the density.
+fn evenDensity(tile: Tile, link: i32) -> vec4f { return vec4f(max(tile.density, f32(-1 - link))); }
+
 fn densitiesAlong(tile: Tile, dim: u32, at: u32) -> Stencil {
-  let even = vec4f(tile.density);
-  if (EVEN) { return alongRow(even, even, even); }
+  if (EVEN) { return Stencil({{evenDensities}}); }
   if (dim == 2u) { return densityRow(at); }
   let apart = VECTOR_STEPS[dim];
   return Stencil({{densitiesAlong}});

@@ -114,7 +114,8 @@ function printStencil(layout: FdLayout, zone: Zone, kind: TileKind): string {
     (offset) => `densityAt(dim, at ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}u * apart)`,
   );
   const tileAt = kind === 'all' ? EVERY_TILE : listedSource;
-  const parts = { ...printSides(layout), densitiesAlong: densities.join(', '), tileAt };
+  const evenDensities = densities.map((_, link) => `evenDensity(tile, ${link})`).join(', ');
+  const parts = { ...printSides(layout), densitiesAlong: densities.join(', '), evenDensities, tileAt };
   const constants = {
     GROUP_SIZE: product(zone.tile),
     ZONE: `Zone(${[zone.size, zone.gapAt, zone.gap, zone.tile, zone.tiles, zone.band].map(literal).join(', ')})`,
