@@ -34,7 +34,9 @@ const JOBS: Record<string, BenchJob> = {
   pond,
   shots,
   'shots-npy': binaryShots,
-  skull: { ...skull(1), race: skullRace },
+  skull: skull(1),
+  // This grid is tuned by hand to be within 1%, as those of the peers are. At 0.5 mm the error is 1.9%.
+  'skull-race': { ...skull(1, 0.4), race: skullRace },
   bone: skull(1, 0.25),
   cube: {
     title: standing.title,

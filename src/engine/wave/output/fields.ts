@@ -46,18 +46,16 @@ function hyperslabsCovering(field: WaveField, counts: number[]): Hyperslab[] {
   return hyperslabs;
 }
 
-/** Replaces each pressure by the peak that includes it. */
-function raisePeaks(pressures: Floats, peaks: Floats): void {
+function raisePeaks(peaks: Floats, pressures: Floats): void {
   for (let i = 0; i < peaks.length; i++) {
     const size = Math.abs(pressures[i]);
     // `Math.max` is slow, and is needed only for a new peak or a NaN.
-    pressures[i] = size <= peaks[i] ? peaks[i] : Math.max(peaks[i], size);
+    if (!(size <= peaks[i])) peaks[i] = Math.max(peaks[i], size);
   }
 }
 
-/** Replaces each pressure by the mean square that includes it with this weight. */
-function addSquares(pressures: Floats, means: Floats, weight: number): void {
-  for (let i = 0; i < means.length; i++) pressures[i] = means[i] + weight * (pressures[i] ** 2 - means[i]);
+function addSquares(means: Floats, pressures: Floats, weight: number): void {
+  for (let i = 0; i < means.length; i++) means[i] += weight * (pressures[i] ** 2 - means[i]);
 }
 
 export class FieldWriter {
@@ -129,9 +127,9 @@ export class FieldWriter {
       for (const [i, hyperslab] of hyperslabs.entries()) {
         const [values, last] = await next;
         if (i + 1 < hyperslabs.length) next = request(hyperslabs[i + 1]);
-        if (last && hyperslab.field === 'peak') raisePeaks(last, values);
-        else if (last) addSquares(last, values, weight);
-        yield { hyperslab, read: last || values };
+        if (last && hyperslab.field === 'peak') raisePeaks(values, last);
+        else if (last) addSquares(values, last, weight);
+        yield { hyperslab, read: values };
       }
     } finally {
       await next.catch(() => undefined);
