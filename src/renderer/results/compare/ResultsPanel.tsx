@@ -1,10 +1,9 @@
 import { CirclePlay, Crosshair } from 'lucide-react';
 import { useMemo } from 'react';
 import type { RunInfo } from '../../../core/bridge/runs';
-import { SETTLED_MEASURE } from '../../../core/experiment/model';
 import { notifyOnError } from '../../state/notices';
 import { clamp } from '../../ui/numbers';
-import { describePoint, describeValue } from '../labels';
+import { describePoint } from '../labels';
 import { STATUS } from '../runs/summary';
 import { pickPoint, useRunView } from '../runs/view';
 import { Button, Progress, Select, TextInput } from '../../ui/controls';
@@ -74,8 +73,6 @@ function Results({ run, info }: { run: OpenRun; info: RunInfo }) {
   });
   const sides = [sideOf(run, info.name, point), ...(other ? [sideOf(other, otherName, match)] : [])];
   const failure = summary.status[point] > STATUS.ok && summary.failures.find((each) => each.point === point);
-  const column = summary.measures.indexOf(SETTLED_MEASURE);
-  const settledAt = column < 0 ? NaN : summary.values[point * summary.measures.length + column];
   const curve = experiment.points > 1 && summary.measures.length > 0;
   const recorded = [experiment, theirs].some((each) => each?.model.tables(each.settings).length);
   return (
@@ -102,7 +99,6 @@ function Results({ run, info }: { run: OpenRun; info: RunInfo }) {
           </p>
         ))}
         {experiment.points > 1 && <PointPicker run={run} point={point} />}
-        {settledAt > 0 && <p className="muted">The tone was steady at {describeValue(settledAt, 's', 3)}.</p>}
         {failure && (
           <p className="remark error">
             It {failure.status}: {failure.cause}
