@@ -226,15 +226,6 @@ test('estimate counts the work, and devices begin with the CPU', async () => {
   expect((await session.devices()).map(({ id }) => id).slice(0, 2)).toEqual(['cpu', 'gpu0']);
 });
 
-test('the expected time counts the spikes that are kept', async () => {
-  const secondsOf = async (spikes, duration) =>
-    (await session.estimate(cells({ size: 1000, duration, record: { spikes } }), { device: 'cpu' })).seconds;
-  await secondsOf(true, 1);
-  const forSpikes = async (duration) => (await secondsOf(true, duration)) - (await secondsOf(false, duration));
-  expect(await forSpikes(1000)).toBeGreaterThan(0);
-  expect((await forSpikes(3000)) / (await forSpikes(1000))).toBeCloseTo(3);
-});
-
 test('a live run takes steps and edits', async () => {
   let frame;
   const live = await session.live(cells(), { device: 'cpu', playing: false, onFrame: (next) => void (frame = next) });

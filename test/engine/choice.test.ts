@@ -19,7 +19,8 @@ const cpu = { id: 'cpu', kind: 'cpu', name: 'Processor' };
 const card = { id: 'gpu0', kind: 'gpu', name: 'Card' };
 const emulated = { id: 'gpu1', kind: 'gpu', name: 'Emulator', software: true };
 
-const work = (size, steps, more = {}) => loadExperiment(JSON.stringify(cells({ size, steps, ...more })));
+const work = (size, steps, more = {}) =>
+  loadExperiment(JSON.stringify(cells({ size, steps, record: { spikes: false }, ...more })));
 
 // Opening a device then takes no time, so that its start-up is what it reports.
 stopClock();
@@ -135,6 +136,12 @@ describe('an estimate', () => {
     const estimate = await estimateJob(machine({ nodeStep: { gpu1: 1e-8 } }), request, job);
     expect(estimate.devices.map(({ id }) => id)).toEqual(ids);
     expect(estimate.seconds).toBeCloseTo(seconds, 1);
+  });
+
+  test('adds the time for the spikes that are kept', async () => {
+    // A million cells fire 40 million times in a second, and each spike takes 70 ns.
+    const estimate = await estimateJob(machine(), 'auto', work(1e6, 1e5, { record: {} }));
+    expect(estimate.seconds).toBeCloseTo(1 + 1e5 * 1e-5 + 2.8, 1);
   });
 
   test('opens no device whose cost is known', async () => {
