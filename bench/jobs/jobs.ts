@@ -35,7 +35,7 @@ const JOBS: Record<string, BenchJob> = {
   shots,
   'shots-npy': binaryShots,
   skull: skull(1),
-  // This grid is tuned by hand to be within 1%, as those of the peers are. At 0.5 mm the error is 1.9%.
+  // This grid is tuned to be within 1%, as those of the peers are. At 0.5 mm the error is 1.9%.
   'skull-race': { ...skull(1, 0.4), race: skullRace },
   bone: skull(1, 0.25),
   cube: {
