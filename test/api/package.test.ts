@@ -30,6 +30,11 @@ test('a program that imports the packed package runs, ends by itself, and leaves
   expect(readdirSync(project)).toEqual(before);
 });
 
+test('it runs as well when it is given to `node --eval`', async () => {
+  const args = ['--input-type=module', '--eval', PROGRAM];
+  expect(await start(process.execPath, args)).toEqual({ stdout: '2\n', stderr: '' });
+});
+
 const MISTAKES = `
 import { live, run } from 'spikewave';
 // @ts-expect-error

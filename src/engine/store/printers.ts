@@ -1,12 +1,12 @@
 /** The threads that turn pieces of a table into the bytes of its file. */
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
 import { present } from '../../core/assert';
 import type { ResultColumn } from '../../core/experiment/model';
 import type { CsvStyle } from '../../core/messages';
 import type { PackedRows } from '../rows';
 import { CODE_RANGE_MB } from '../system/memory';
+import { startThread } from '../system/thread';
 import { CsvPrinter } from './csv';
 import type { NpyField } from './npy/header';
 import { NpyPrinter } from './npy/printer';
@@ -78,7 +78,7 @@ function printerHere(): Printer {
 
 /** The thread ends with the one that started it. */
 function printerThread(scripts: string): Printer {
-  const worker = new Worker(join(scripts, 'printer.js'), { resourceLimits: WRITER_LIMITS });
+  const worker = startThread(join(scripts, 'printer.js'), { resourceLimits: WRITER_LIMITS });
   let failure: Error | undefined;
   worker.on('error', (error) => (failure = error));
   return new Printer(async (request) => {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { ADDRESS_LIMIT } from '../system/memory';
+import { startThread } from '../system/thread';
 import { Assembler, spooledValues, type Assembly, type EarlyAssembly } from './assemble';
 import { Printers, WRITER_LIMITS } from './printers';
 
@@ -76,7 +77,7 @@ export class Writer {
 
   private start(): NonNullable<Writer['thread']> {
     const options = { workerData: this.settings, resourceLimits: WRITER_LIMITS };
-    const worker = new Worker(join(this.settings.scripts, 'writer.js'), options);
+    const worker = startThread(join(this.settings.scripts, 'writer.js'), options);
     const failed = new Promise<never>((_, reject) => worker.on('error', reject));
     failed.catch(() => undefined);
     return (this.thread = { worker, failed });

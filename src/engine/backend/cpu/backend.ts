@@ -1,8 +1,9 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { formatScaled } from '../../../core/format';
 import { Memo } from '../../../core/memo';
 import { Timeline } from '../../trace/timeline';
+import { startThread } from '../../system/thread';
 import { assemble } from './assemble';
 import { ADDRESS_LIMIT, CODE_RANGE_MB, freeCpuMemory, MAX_PAGES, PAGE } from '../../system/memory';
 import { TaskRunner, type CpuDrivers, type HelperRequest, type Tasks, type KernelSet } from './tasks';
@@ -21,7 +22,7 @@ class Helper {
     script: string,
     private readonly thread: number,
   ) {
-    this.worker = new Worker(script, { resourceLimits: { codeRangeSizeMb: CODE_RANGE_MB } });
+    this.worker = startThread(script, { resourceLimits: { codeRangeSizeMb: CODE_RANGE_MB } });
     this.worker.on('message', (events: Float64Array | null) => {
       if (events) this.waiting.shift()?.(events);
       else this.ready = true;

@@ -3,12 +3,13 @@ import { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { MessageChannel, Worker } from 'node:worker_threads';
+import { MessageChannel } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import { CODE_RANGE_MB } from '../../system/memory';
 import { pipeChannel, portChannel, type RpcChannel } from '../../host/channel';
 import type { GpuHostApi, HostEvents } from '../../host/protocol';
 import { killWithParent } from '../../system/kill-with-parent';
+import { startThread } from '../../system/thread';
 
 type Events = { [Name in keyof HostEvents]: Parameters<HostEvents[Name]> } & { lost: [error: Error] };
 
@@ -28,7 +29,7 @@ export class Connection extends EventEmitter<Events> {
   crashed = false;
 
   static cpu(scripts: string, threads: number): Connection {
-    const worker = new Worker(join(scripts, 'cpu-host.js'), {
+    const worker = startThread(join(scripts, 'cpu-host.js'), {
       workerData: { threads, scripts },
       resourceLimits: { codeRangeSizeMb: 2 * CODE_RANGE_MB },
     });

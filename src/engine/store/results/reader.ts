@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
+import { startThread } from '../../system/thread';
 import type { ReaderApi } from './api';
 
 /** The engine's end of a reader thread. It is started on first use, and again if it has died. */
@@ -19,7 +20,7 @@ export class ResultsReader {
 
   private start(): NonNullable<ResultsReader['started']> {
     // A small young generation keeps the thread's memory flat.
-    const worker = new Worker(join(this.scripts, 'reader.js'), { resourceLimits: { maxYoungGenerationSizeMb: 4 } });
+    const worker = startThread(join(this.scripts, 'reader.js'), { resourceLimits: { maxYoungGenerationSizeMb: 4 } });
     const api = createBirpc<ReaderApi>(
       {},
       { post: (message) => worker.postMessage(message), on: (take) => worker.on('message', take), timeout: -1 },
