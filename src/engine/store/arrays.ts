@@ -1,7 +1,8 @@
-import { closeSync, copyFileSync, linkSync, openSync, rmSync, writeSync } from 'node:fs';
+import { closeSync, copyFileSync, linkSync, openSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Experiment } from '../../core/experiment/experiment';
 import type { PointResults } from '../../core/messages';
+import { writeAt } from './bytes-at';
 
 /** Lists the array files of a launch's points. A point that failed has none. */
 export function arraysOf(experiment: Experiment, { points, failures }: PointResults): string[] {
@@ -37,7 +38,7 @@ export class ArrayWriter {
     if (length === 0) rmSync(path, { force: true });
     const descriptor = openSync(path, length === 0 ? 'w' : 'r+');
     try {
-      for (let at = 0; at < bytes.length;) at += writeSync(descriptor, bytes, at, bytes.length - at, length + at);
+      writeAt(descriptor, bytes, length);
     } finally {
       closeSync(descriptor);
     }

@@ -8,7 +8,7 @@ import type { StudyTable } from '../../core/study/study';
 import { CsvWriter } from './csv';
 import type { FinishedLaunch } from './launch';
 import type { Printers } from './printers';
-import type { SpooledRows } from './spool';
+import { rowsIn, type SpooledRows } from './spool';
 import { launchOfPoints } from './spool-reader';
 import { canPlace, SweepWriter } from './sweep-writer';
 import { makeWayFor, TableWriter } from './table-writer';
@@ -132,9 +132,7 @@ function writeStudy(assembly: Assembly, { file, columns }: StudyTable): void {
 
 export const spooledValues = ({ tables, launches }: TableAssembly): number =>
   launches
-    .flatMap(({ extents }) =>
-      extents.flatMap((list, table) => list.map(({ rows }) => rows * tables[table].columns.length)),
-    )
+    .flatMap(({ extents }) => extents.map((list, table) => rowsIn(list) * tables[table].columns.length))
     .reduce((sum, values) => sum + values, 0);
 
 export class Assembler {
@@ -181,9 +179,7 @@ export class Assembler {
     let left = spooledValues(assembly);
     for (const [index, table] of tables.entries()) {
       if (launches.length === 1 && this.sweepWriters.get(table.file)?.follow(launches[0])) {
-        progressed(
-          (left -= launches[0].extents[index].reduce((sum, { rows }) => sum + rows, 0) * table.columns.length),
-        );
+        progressed((left -= rowsIn(launches[0].extents[index]) * table.columns.length));
         continue;
       }
       this.printers.expect(left);

@@ -1,7 +1,8 @@
 /** Reads a table's rows from the spool in order of point, by merging its extents through a fixed amount of buffer. */
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { pointAt, recordBytes, viewOf, type RowPacking } from '../rows';
 import { Scratch } from '../system/scratch';
+import { readAt } from './bytes-at';
 import type { Piece } from './piece';
 import { extentFile, hasWidth, packingOf, type SpooledRows, type SpoolExtent } from './spool';
 
@@ -97,9 +98,7 @@ class ExtentReader {
   }
 
   private read(bytes: Uint8Array, offset: number): Uint8Array {
-    if (readSync(this.descriptor, bytes, 0, bytes.length, offset) !== bytes.length)
-      throw new Error('A spool file was cut short.');
-    return bytes;
+    return readAt(this.descriptor, bytes, offset, 'A spool file');
   }
 }
 

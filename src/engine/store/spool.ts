@@ -27,6 +27,8 @@ export interface SpooledRows {
   extents: SpoolExtent[][];
 }
 
+export const rowsIn = (extents: SpoolExtent[]): number => extents.reduce((sum, { rows }) => sum + rows, 0);
+
 export const packingOf = ({ packing }: SpoolExtent, width: number): RowPacking => packing ?? plainPacking(width);
 
 /** Whether an extent holds whole records of rows with this many columns. */

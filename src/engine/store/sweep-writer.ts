@@ -2,10 +2,11 @@
  * Writes the samples of a sweep into a .npy file during the solve. Every point is expected to have the same number of
  * records, so each record's place is known beforehand.
  */
-import { closeSync, openSync, readSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { isNpyTable, isProbeFile, type ResultTable } from '../../core/experiment/model';
 import { pointAt, recordBytes, viewOf, type RowPacking } from '../rows';
 import { Scratch } from '../system/scratch';
+import { readAt, writeAt } from './bytes-at';
 import { headerOf, recordSize, type NpyField } from './npy/header';
 import { fieldsOf, NpyPrinter } from './npy/printer';
 import { extentFile, packingOf, type SpooledRows, type SpoolExtent } from './spool';
@@ -16,10 +17,6 @@ const MOST_POINTS = 4096;
 
 export const canPlace = ({ file }: ResultTable, points: number): boolean =>
   isNpyTable(file) && isProbeFile(file) && points > 1 && points <= MOST_POINTS;
-
-function writeAt(descriptor: number, bytes: Uint8Array, position: number): void {
-  for (let at = 0; at < bytes.length;) at += writeSync(descriptor, bytes, at, bytes.length - at, position + at);
-}
 
 export class SweepWriter {
   /** The extents that the file holds, and the records of each point in them. */
@@ -106,9 +103,7 @@ export class SweepWriter {
     const bytes = new Uint8Array(this.scratch.take(end - offset), 0, end - offset);
     const descriptor = openSync(file, 'r');
     try {
-      if (readSync(descriptor, bytes, 0, bytes.length, offset) !== bytes.length)
-        throw new Error('A spool file was cut short.');
-      return bytes;
+      return readAt(descriptor, bytes, offset, 'A spool file');
     } finally {
       closeSync(descriptor);
     }

@@ -8,7 +8,7 @@ import { CsvWriter } from './csv';
 import { groupOf, headerOf, recordSize } from './npy/header';
 import { fieldsOf } from './npy/printer';
 import type { Printers, TableFormat } from './printers';
-import { extentFile, packingOf, type SpooledRows, type SpoolExtent } from './spool';
+import { extentFile, packingOf, rowsIn, type SpooledRows, type SpoolExtent } from './spool';
 import { SpoolReader } from './spool-reader';
 
 const writeSome = promisify(write);
@@ -46,7 +46,7 @@ export class TableWriter {
     const single = launches.length === 1 && launches[0].points.length === 1 ? launches[0] : undefined;
     this.chooseFormat(launches);
     const rest = single && this.held && this.restOf(single, this.held);
-    if (rest) wrote(columns.length * (this.rowsOf(single) - this.rowsOf(rest)));
+    if (rest) wrote(columns.length * (rowsIn(single.extents[this.index]) - rowsIn(rest.extents[this.index])));
     else this.create();
     this.held = undefined;
     await this.copy(new SpoolReader(rest ? [rest] : launches, this.index, columns.length), printers, wrote);
@@ -103,10 +103,6 @@ export class TableWriter {
     if (!fields) return;
     const records = (statSync(this.path).size - headerOf(fields, 0).length) / recordSize(fields);
     writeFileSync(this.path, headerOf(fields, records), { flag: 'r+' });
-  }
-
-  private rowsOf({ extents }: SpooledRows): number {
-    return extents[this.index].reduce((sum, { rows }) => sum + rows, 0);
   }
 
   /**

@@ -4,6 +4,7 @@ import type { NeuronPlan, PopulationPlan } from '../../../core/neuron/plan';
 import { probeSlot } from '../../../core/neuron/probes';
 import type { CpuBackend, WorkerPool } from '../../backend/cpu/backend';
 import { VECTORS } from '../../compiler/wat';
+import { sharedIntegers } from '../../system/shared-arrays';
 import {
   firstLanesOf,
   maxStepsOf,
@@ -228,7 +229,7 @@ export class CpuSolver implements NeuronSolver {
     const rowBytes = plan.sampleWidth * VECTORS[plan.precision].bytes;
     const span = synchronised ? plan.epoch : Math.max(end - start, 1);
     const count = probed.length * (synchronised ? Math.ceil((end - start) / span) + 1 : 1);
-    const [calls, after] = [CALL_WIDTH, 1].map((width) => new Int32Array(new SharedArrayBuffer(4 * width * count)));
+    const [calls, after] = [CALL_WIDTH, 1].map((width) => sharedIntegers(width * count));
     for (let i = 0; i < count; i++) {
       const job = i % probed.length;
       const from = Math.min(start + Math.floor(i / probed.length) * span, end);

@@ -1,5 +1,6 @@
 /** Adds spikes to the delay buffer, as kernels/neuron/spike-delivery.wgsl does on a GPU. */
 import type { ProjectionPlan } from '../../../core/neuron/network/projections';
+import { sharedIntegers } from '../../system/shared-arrays';
 import type { DelayRing } from '../delay-buffer';
 
 export interface DeliveryPlan {
@@ -20,7 +21,7 @@ const PART = 2 ** -30;
 
 /** A cell spikes at most every other step. Memory that is never written is never taken. */
 export const newSendBuffer = (cells: number, epoch: number): Int32Array =>
-  new Int32Array(new SharedArrayBuffer(4 * (1 + SPIKE_WORDS * cells * Math.ceil(epoch / 2))));
+  sharedIntegers(1 + SPIKE_WORDS * cells * Math.ceil(epoch / 2));
 
 /** Finds the first of some ascending values that is at least `wanted`, by binary search. */
 function firstFrom(values: Uint32Array, low: number, high: number, wanted: number): number {

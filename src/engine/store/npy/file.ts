@@ -1,5 +1,6 @@
 /** Reads a .npy table as the rows that its CSV file would have. Its records are in order, so a point is found by bisection. */
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync } from 'node:fs';
+import { readAt } from '../bytes-at';
 import { statPlain } from '../inputs/plain-file';
 import { timeColumnOf, type TableFile, type TableRow } from '../table-file';
 import { fieldSize, groupOf, readHeader, recordSize, type NpyField, type NpyHeader } from './header';
@@ -98,8 +99,7 @@ export class NpyFile implements TableFile {
     for (let next = Math.floor(from / group), length = FIRST_READ; next < records;) {
       const filled = size * Math.min(Math.ceil(length / size), records - next);
       if (row.bytes.length < filled) row.bytes = Buffer.allocUnsafe(filled);
-      if (readSync(this.descriptor, row.bytes, 0, filled, start + next * size) !== filled)
-        throw new Error(`${this.path} was cut short.`);
+      readAt(this.descriptor, row.bytes.subarray(0, filled), start + next * size, this.path);
       for (row.record = 0; row.record < filled; row.record += size, next++) {
         const rows = this.rowsIn(row);
         for (row.index = Math.max(from - next * group, 0); row.index < rows; row.index++) {

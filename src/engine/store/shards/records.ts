@@ -1,7 +1,8 @@
 /** Reads the shards' .npy tables as bytes, in whole records. */
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf, refuse } from '../../../core/problem';
+import { readAt } from '../bytes-at';
 import { NpyFile } from '../npy/file';
 import { groupOf, headerOf, recordSize, type NpyField, type NpyHeader } from '../npy/header';
 import { padding } from '../npy/printer';
@@ -51,8 +52,7 @@ class RecordReader implements ShardReader {
     if (this.bytes.length < this.filled) this.bytes = Buffer.allocUnsafe(this.filled);
     const descriptor = openSync(this.path, 'r');
     try {
-      if (readSync(descriptor, this.bytes, 0, this.filled, layout.start + this.recordsRead * size) !== this.filled)
-        throw new Error(`${this.path} was cut short.`);
+      readAt(descriptor, this.bytes.subarray(0, this.filled), layout.start + this.recordsRead * size, this.path);
     } finally {
       closeSync(descriptor);
     }

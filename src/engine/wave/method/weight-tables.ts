@@ -4,6 +4,7 @@
 import { range } from '../../../core/range';
 import { SOURCE_TARGETS } from '../../../core/wave/grid/weights';
 import type { WaveMember, WavePlan } from '../../../core/wave/plan';
+import { sharedFloats, sharedIntegers } from '../../system/shared-arrays';
 import { imagesOf, membersOf, positionsOf, type GridBlock } from './block';
 
 export interface WeightTable {
@@ -43,9 +44,6 @@ export interface Addressing {
   nodeStep: number;
 }
 
-/** Threads read shared memory without a copy. */
-const sharedIntegers = (length: number): Int32Array => new Int32Array(new SharedArrayBuffer(4 * length));
-
 /** Collects entries, and groups those of one key and target into a row, in the order that they were added. */
 function tableOf(
   fill: (add: (key: number, target: number, index: number, weight: number) => void) => void,
@@ -61,7 +59,7 @@ function tableOf(
   const order = keys.map((_, i) => i).sort(compare);
   const { length } = order;
   const [key, target, start, index] = range(4).map(() => sharedIntegers(length + 1));
-  const weight = new Float64Array(new SharedArrayBuffer(8 * length));
+  const weight = sharedFloats(length);
   let rows = 0;
   for (let i = 0; i < length; i++) {
     const entry = order[i];
@@ -109,7 +107,7 @@ type ProbeTables = Omit<WeightTables, 'injections'>;
 
 /** Repeats the first `length` values, adding `step` once more to each copy. `extra` places are left at the end. */
 function repeated(values: Int32Array, length: number, copies: number, step: number, extra = 0): Int32Array {
-  const all = new Int32Array(new SharedArrayBuffer(4 * (copies * length + extra)));
+  const all = sharedIntegers(copies * length + extra);
   for (let copy = 0, at = 0; copy < copies; copy++)
     for (let i = 0; i < length; i++) all[at++] = values[i] + copy * step;
   return all;
@@ -124,7 +122,7 @@ function sharedProbesOf(plan: WavePlan, block: GridBlock, addressing: Addressing
   const origin = block.held.map(() => 0);
   const start = repeated(probes.start, rows, members, entries, 1);
   start[members * rows] = members * entries;
-  const weight = new Float64Array(new SharedArrayBuffer(8 * members * entries));
+  const weight = sharedFloats(members * entries);
   for (let member = 0; member < members; member++) weight.set(probes.weight, member * entries);
   return {
     probes: {

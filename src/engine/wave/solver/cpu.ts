@@ -1,6 +1,7 @@
 import { floats, type Floats } from '../../../core/wave/math/floats';
 import { emit, type WavePlan } from '../../../core/wave/plan';
 import type { CpuBackend } from '../../backend/cpu/backend';
+import { sharedFloats } from '../../system/shared-arrays';
 import type { Decomposition, HaloExchange } from '../decomposition/decomposition';
 import { restoring, toSave, type WaveState } from '../decomposition/state';
 import { copyAll, packing, reversed, totalLength, type StridedView } from '../decomposition/strided-views';
@@ -11,8 +12,6 @@ import { canReuse, methodOf, place, type WaveRank } from './placement';
 import type { WaveBatch, WaveSolver } from './solver';
 
 const MAX_BATCH_STEPS = 2 ** 20;
-
-const sharedFloats = (length: number): Float64Array => new Float64Array(new SharedArrayBuffer(8 * length));
 
 /** The wave solver of the CPU. Its blocks step one after another, and all threads work on each. */
 export class WaveCpuSolver implements WaveSolver {

@@ -1,5 +1,6 @@
 /** Cuts each slice of a block into boxes, whose cells lie in the same PMLs and the same zone, and so share a kernel. */
 import { VECTOR } from '../../../../core/wave/math/floats';
+import { sharedIntegers } from '../../../system/shared-arrays';
 import type { FdLayout } from '../layout';
 import type { Tiling } from './tiling';
 import { zonesOf, type CpuZone, type ZoneReader } from './zones';
@@ -98,8 +99,8 @@ function stacked(from: number, to: number, boxesAt: (cell: number) => ZoneBox[])
   return all;
 }
 
-function sharedIntegers(values: number[]): Int32Array {
-  const array = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT * values.length));
+function sharedCopyOf(values: number[]): Int32Array {
+  const array = sharedIntegers(values.length);
   array.set(values);
   return array;
 }
@@ -129,5 +130,5 @@ export function boxTableOf(layout: FdLayout, tiling: Tiling, media: ZoneReader[]
       starts.push(boxes.length);
     }
   }
-  return { kernels, boxes: sharedIntegers(boxes), starts: sharedIntegers(starts) };
+  return { kernels, boxes: sharedCopyOf(boxes), starts: sharedCopyOf(starts) };
 }
