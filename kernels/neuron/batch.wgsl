@@ -12,7 +12,7 @@ struct Batch {
   eventCapacity: u32,
   parity: u32,
   sampleCount: i32,
-  // The rest describes one population.
+  // The rest describes one zone.
   lanes: u32,
   firstLane: u32,
   stateAt: u32,

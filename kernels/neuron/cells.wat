@@ -14,9 +14,6 @@
   ;; Each incoming projection has three words: the address of its ring, its rows, and the bytes from one row to the
   ;; next.
   (import "host" "arrivals" (global $arrivals i32))
-  ;; The inputs and outputs of a cluster's solve are arrays by lane, `exchangePitch` bytes apart.
-  (import "host" "exchange" (global $exchange i32))
-  (import "host" "exchangePitch" (global $exchangePitch i32))
 
   {{passes}}
 

@@ -1,7 +1,9 @@
-// The parts that both solves of a cluster share. A system is a cell, or the cells that gap junctions join. The
+// The parts that all solves of a cluster share. A system is a cell, or the cells that are joined. The
 // equations are in membrane.eq, and the tables in src/engine/neuron/gpu/cluster-tables.ts.
 
 @group(0) @binding(9) var<storage, read_write> scratch: array<f32>;
+
+const NONE = 0xffffffffu;
 
 // These name the arrays by node that `load` and `store` reach. A node's diagonal and rhs are each summed in two arrays,
 // so that its parent and a child can be eliminated into it at once.
@@ -11,11 +13,6 @@ const DIAGONAL_BELOW = 2u;
 const RHS_BELOW = 3u;
 const COUPLING = 4u;
 const BASE = 5u;
-// The rest exist only with gap junctions.
-const OWN_DIAGONAL = 6u;
-const OWN_RHS = 7u;
-const DELTA = 8u;
-const EARLIER_DELTA = 9u;
 
 fn tableValue(at: u32) -> f32 {
   return bitcast<f32>(tables[at]);
@@ -25,71 +22,7 @@ fn axial(node: u32) -> f32 {
   return tableValue(AXIAL + system * AXIAL_PITCH + node);
 }
 
-fn resetNode(node: u32, diagonal: f32, rhs: f32) {
-  store(DIAGONAL, node, diagonal);
-  store(RHS, node, rhs);
-  if ROUNDS > 0 {
-    store(DIAGONAL_BELOW, node, 0);
-    store(RHS_BELOW, node, 0);
-    store(COUPLING, node, axial(node));
-  }
-}
-
-fn setEquation(node: u32, diagonal: f32, rhs: f32, base: f32) {
-  store(BASE, node, base);
-  if JUNCTIONS == 0 {
-    resetNode(node, diagonal, rhs);
-  } else {
-    store(OWN_DIAGONAL, node, diagonal);
-    store(OWN_RHS, node, rhs);
-    store(DELTA, node, 0);
-    store(EARLIER_DELTA, node, 0);
-  }
-}
-
-// A system's junctions have five words: the offsets of their starts, other ends and conductances, the number of
-// iterations, and the squared spectral radius.
-fn junctionWord(word: u32) -> u32 {
-  return tables[JUNCTIONS + 5 * system + word];
-}
-
-// Gives a node's diagonal and rhs with its junctions, whose other ends have the deltas in the array `deltas`.
-fn withJunctions(node: u32, deltas: u32) -> vec2f {
-  let starts = junctionWord(0) + node;
-  let others = junctionWord(1);
-  let conductances = junctionWord(2);
-  var sums = vec2f(load(OWN_DIAGONAL, node), load(OWN_RHS, node));
-  for (var i = tables[starts]; i < tables[starts + 1]; i++) {
-    let other = tables[others + i];
-    sums += tableValue(conductances + i) * vec2f(1, opaque(load(BASE, other) - load(BASE, node)) + load(deltas, other));
-  }
-  return sums;
-}
-
-// Gives Chebyshev's weight for the iteration after the k-th.
-fn nextWeight(weight: f32, k: u32) -> f32 {
-  return 1 / (1 - bitcast<f32>(junctionWord(4)) * select(weight / 4, 0.5, k == 0));
-}
-
 // Keeps a compiler from adding a small delta to a large base before the bases have cancelled.
 fn opaque(x: f32) -> f32 {
   return max(x, -1e30);
-}
-
-fn voltageAcross(other: u32, node: u32) -> f32 {
-  return opaque(load(BASE, other) - load(BASE, node)) + deltaOf(other) - deltaOf(node);
-}
-
-// Gives the current into a node from its neighbours. Each is listed with the node whose `axial` joins the two.
-fn inflowOf(node: u32) -> f32 {
-  var sum = 0.0;
-  for (var at = tables[NEIGHBOURS + node]; at < tables[NEIGHBOURS + node + 1]; at += 2) {
-    sum += axial(tables[NEIGHBOURS + at + 1]) * voltageAcross(tables[NEIGHBOURS + at], node);
-  }
-  if JUNCTIONS != 0 {
-    for (var i = tables[junctionWord(0) + node]; i < tables[junctionWord(0) + node + 1]; i++) {
-      sum += tableValue(junctionWord(2) + i) * voltageAcross(tables[junctionWord(1) + i], node);
-    }
-  }
-  return sum;
 }

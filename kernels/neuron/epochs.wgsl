@@ -1,5 +1,5 @@
 // The time loop of cells that are not independent. A workgroup advances its lanes through a batch, or in a network
-// through an epoch. Each function named …All is printed for the kernel's populations, and goes over an invocation's
+// through an epoch. Each function named …All is printed for the kernel's zones, and goes over an invocation's
 // lanes.
 
 @group(0) @binding(5) var<storage, read> tables: array<u32>;
@@ -56,6 +56,7 @@ fn initialise(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) workgro
   workgroupIndex = id.y * workgroups.x + id.x;
   system = workgroupIndex;
   if workgroupIndex < WORKGROUPS {
+    findLanes(local);
     initialAll(local, 0, 0);
     storeStateAll(local, 0, 0);
   }
@@ -69,6 +70,7 @@ fn advance(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) workgroups
   }
   workgroupIndex = uniformIndex;
   system = uniformIndex;
+  findLanes(local);
   loadStateAll(local, 0, 0);
   if local == 0 {
     sharedEpoch = epochOf(dispatchCounts[uniformIndex]);

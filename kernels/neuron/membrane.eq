@@ -19,10 +19,11 @@ kahanError(high, low) = low - opaque(opaque(high + low) - high)
 
 steadyState(opening, rate) = opening / rate
 
-# Extrapolates x linearly to the middle of the coming step, where instant gates need the voltage and the calcium.
-extrapolated(x, before) = x + (x - before) / 2
+# A concentration stays above 0, so that its logarithm is finite.
+positive(concentration) = max(concentration, 1e-12)
 
-channelCurrent(conductance, v, reversal) = conductance * (v - reversal)
+# Extrapolates x linearly to the middle of the coming step, where instant gates need the voltage.
+extrapolated(x, before) = x + (x - before) / 2
 
 # The Crank-Nicolson change in voltage. It would overshoot the reversal of a membrane whose conductance passes
 # 2·cmOverDt, so such a stiff membrane goes to its reversal in one step instead.
@@ -40,6 +41,8 @@ diagonalOf(jump, conductance, cmOverDt, scale) = membraneDiagonal(conductance, c
 # This part of delta is known before the solve. `low` is the voltage's low part in Kahan summation.
 knownDelta(jump, v, low, before) = low - when(jump, 0, 1/16) * (v - before)
 rhsOf(inward, diagonal, known, scale) = inward * scale + diagonal * known
+# A connection with a lane of its own adds this to the diagonal of the compartment that it ends on.
+attachedDiagonal(jump, conductance) = conductance / 2 * inverseWeight(jump)
 coupledChange(jump, delta, known) = (delta - known) * inverseWeight(jump)
 
 # base + delta never overshoots a reversal, but the new voltage is extrapolated from it. An instant gate makes fronts so
@@ -53,16 +56,6 @@ reached(step, edge) = atMost(0, float(step - edge))
 clampCommand(step, start, stop, holding, level, tail) = when(reached(step, stop), tail, when(reached(step, start), level, holding))
 # A held voltage would hide a current that is undefined. The voltage takes that current's value, and so counts as diverged.
 heldVoltage(command, inward) = when(beyond(inward, 1e30), inward, command)
-
-# Channels add `supply` − `drain`·ca to the pool, in units of current.
-poolChange(ca, supply, drain, gain, rest, rate, h) = rushLarsen(ca, rest * rate + gain * supply, rate + gain * drain, h)
-positive(ca) = max(ca, 1e-12)
-nernst(reversal, slope, ca) = reversal - slope * log(positive(ca))
-
-# A current whose reversal follows the pool is logarithmic in the concentration. It is replaced by its chord from `ca`
-# to the concentration at which it vanishes. Both terms are positive, so no step takes the pool past that concentration.
-nernstSupply(conductance, v, reversal, slope) = conductance * slope * exprelr((v - reversal) / slope)
-nernstDrain(conductance, v, reversal, slope, ca) = conductance * slope * exprelr((reversal - v) / slope) / positive(ca)
 
 crossed(before, v, threshold) = both(less(before, threshold), atMost(threshold, v))
 

@@ -122,7 +122,7 @@ export interface Physics<Plan extends Timing = Timing, Batch = unknown, State = 
   /** Creates the solver of a whole point from those of its ranks, which stand at `step`. */
   groupSolver(group: ProcessGroup, plan: Plan, cuts: unknown, step: number): Solver<Plan, Batch, State>;
   /** Reads the state for a checkpoint, while no batch is under way. Each chunk is small enough to write at once. */
-  chunks(solver: Solver<Plan, Batch, State>): AsyncIterable<Chunk>;
+  chunks(solver: Solver<Plan, Batch, State>, plan: Plan): AsyncIterable<Chunk>;
   /** Creates a solver that goes on exactly as the saved one would have. With a rank, it solves that rank's subdomain. */
   resume(backend: Backend, plan: Plan, saved: SavedState<Chunk>, rank?: Rank): Promise<Solver<Plan, Batch, State>>;
   /** Whether a state reached under one plan can go on under the other. */

@@ -3,6 +3,7 @@ import { formatCount } from '../format';
 import { quote, refuse, type Problem } from '../problem';
 import { isObject, type Json, type Quantity } from '../schema/fields';
 import { readEach, expectObject, SchemaReader, refuseUnknownKeys } from '../schema/reader';
+import { isGradedFormula } from '../schema/graded';
 import { isSpatialFormula } from '../schema/spatial';
 import { MAX_STEPS } from './common-keys';
 import type { Change } from './data';
@@ -31,7 +32,7 @@ function readChangedValue(
 
   let changed: Quantity;
   if (isObject(raw) && field.spatial) refuse(errorPath, 'A change cannot read a file. Give a value or a formula.');
-  if (isObject(raw) || (field.spatial && isSpatialFormula(raw))) {
+  if (isObject(raw) || (field.spatial && isSpatialFormula(raw)) || (field.graded && isGradedFormula(raw, base.units))) {
     changed = { ...new SchemaReader(base.units).read(field, raw, errorPath), path };
   } else {
     const { formula, unit } = readOverride(base, field, amountInFile(base, path, field), raw, errorPath);

@@ -3,6 +3,7 @@ import type { Model } from './model';
 import { describeProblem, InputError, refuse, type Problem } from '../problem';
 import { isObject, joinPath, sameJson, type Field, type Json, type JsonObject } from '../schema/fields';
 import { expectObject, SchemaReader } from '../schema/reader';
+import { isGradedFormula } from '../schema/graded';
 import { isSpatialFormula } from '../schema/spatial';
 import { childFields, childOf, fieldAt, fill, valueAt, withValue } from '../schema/tree';
 import { changeWarnings, readChanges } from './changes';
@@ -43,8 +44,10 @@ function baseOf(model: Model, raw: Json | undefined, inputs: Inputs): BaseExperi
   // `$schema` is dropped: only editors read it, and its relative path would be wrong in the copy beside the results.
   const { $schema, ...given } = expectObject(raw, '');
   if ($schema !== undefined && typeof $schema !== 'string') refuse('$schema', "Expected a file's name in quotes.");
-  const filled = expectObject(fill(model.schema, model.expand?.(given, inputs) ?? given), '');
-  return { schema: model.schema, filled, units: parameterUnits(model, filled) };
+  const expanded = model.expand?.(given, inputs) ?? given;
+  const schema = model.schemaFor?.(expanded, inputs) ?? model.schema;
+  const filled = expectObject(fill(schema, expanded), '');
+  return { schema, filled, units: parameterUnits(model, filled) };
 }
 
 /** Gives a unit to a bare number or formula. */
@@ -100,8 +103,8 @@ function applySetting(
   const base = baseOf(model, raw, inputs);
   checkSettable(base, path);
   const field = numberFieldOrNone(base, path);
-  if (!field || isObject(value) || (field.spatial && isSpatialFormula(value)))
-    return withSetting(model, raw, path, value);
+  const varies = field?.spatial ? isSpatialFormula(value) : field?.graded && isGradedFormula(value, base.units);
+  if (!field || isObject(value) || varies) return withSetting(model, raw, path, value);
   const { unit, bare } = readOverride(base, field, amountInFile(base, path, field), value, path);
   return withSetting(model, raw, path, bare && unit !== field.units[0] ? amountText(value, unit) : value);
 }
@@ -117,8 +120,9 @@ function numberFieldOrNone({ schema, filled }: BaseExperiment, path: string) {
 
 /** Reads an experiment from plain JSON. `launchGroupsOf` checks its points. */
 export function readWith(modelOf: ModelOf, raw: Json | undefined, inputs = NO_INPUTS): Experiment {
-  const model = modelOf(expectObject(raw, ''));
-  const base = baseOf(model, raw, inputs);
+  const general = modelOf(expectObject(raw, ''));
+  const base = baseOf(general, raw, inputs);
+  const model = base.schema === general.schema ? general : { ...general, schema: base.schema };
   const { axes, points } = readSweep(base, inputs);
   const span = readSearchedSpan(base, axes);
   // A swept or searched key reads as its first value, so that it exists even where the file leaves it out.
@@ -126,7 +130,7 @@ export function readWith(modelOf: ModelOf, raw: Json | undefined, inputs = NO_IN
     (json, { path, values, unit }) => withSetting(model, json, path, amountText(values[0], unit)),
     base.filled,
   );
-  const { filled, units } = baseOf(model, firstPoint, inputs);
+  const { filled, units } = baseOf(general, firstPoint, inputs);
   const reader = new SchemaReader(units);
   const settings = reader.read(model.schema, filled, '') as unknown as CommonSettings;
   const { quantities } = reader;

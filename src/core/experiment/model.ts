@@ -120,6 +120,8 @@ export interface Model<Settings extends CommonSettings = CommonSettings> {
   };
   /** Writes out what an experiment takes from other files. Doing so again changes nothing. */
   expand?(raw: JsonObject, inputs: Inputs): JsonObject;
+  /** Gives the schema with the keys that an experiment's own files declare, if it has such files. */
+  schemaFor?(expanded: JsonObject, inputs: Inputs): ObjectField | undefined;
   /** Warns of what `expand` left out or assumed. */
   importWarnings?(raw: JsonObject, experiment: ExperimentData): Problem[];
   /** Checks what the schema cannot for the points of one launch group, and estimates the resources of each. */
@@ -166,6 +168,7 @@ export const withUnit = (name: string, unit: string): string => (unit ? `${name}
 
 /** Splits a column's name from its unit: 'v_mV' is 'v', in mV. */
 export function splitUnit(column: string): { name: string; unit: string } {
-  const [, name = column, unit = ''] = /^(.*)_(Hz|Pa|s|ms|mV|nA|nS|mM|uM|m\/s|[um][AS]\/cm2)$/.exec(column) ?? [];
+  const [, name = column, unit = ''] =
+    /^(.*)_(Hz|Pa|s|ms|mV|uV|nA|[nu]S|mM|uM|[mV]\/[sm]|[um]?[AS]\/cm2)$/.exec(column) ?? [];
   return { name, unit };
 }

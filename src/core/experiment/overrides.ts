@@ -1,13 +1,13 @@
 /** Values that replace the file's own: those of sweeps, `changes` and `--set`. */
 import type { UnitContext } from '../formula/dimensions';
 import { InputError, quote, refuse } from '../problem';
-import { isObject, type Field, type Json, type JsonObject, type NumberField } from '../schema/fields';
+import { isObject, type Json, type JsonObject, type NumberField, type ObjectField } from '../schema/fields';
 import { readAmount, type Amount } from '../schema/quantity';
 import { fieldAt, valueAt } from '../schema/tree';
 
 /** The file that is being overridden. */
 export interface BaseExperiment {
-  schema: Field;
+  schema: ObjectField;
   filled: JsonObject;
   units: UnitContext;
 }

@@ -23,6 +23,7 @@ export function parameterUnits(model: Model, filled: JsonObject): UnitContext {
   const reading = new Set<string>();
   const context: UnitContext = {
     defaultUnits,
+    isParameter: (name) => ownValue(given, name) !== undefined,
     unitOfName(name) {
       const raw = ownValue(given, name);
       if (raw === undefined) {

@@ -3,18 +3,26 @@ import { present } from '../assert';
 import { compile } from '../formula/evaluate';
 import { namesIn } from '../formula/tree';
 import { normal, streamOf, uniform } from '../random';
-import { AXES, type Quantity, type SpreadKind } from '../schema/fields';
+import type { Quantity, SpreadKind } from '../schema/fields';
 import { checkRange } from '../schema/quantity';
 import { axisValue, type Axis } from './axes';
 import type { CommonSettings } from './common-keys';
 import type { ExperimentData } from './data';
 
-/** One number that all points or lanes share, or an array with a number for each. */
+/**
+ * One number that all points or lanes share, or an array with a number for each. A shorter array repeats, as the values
+ * of one cell's compartments do in every cell.
+ */
 export type Values = number | Float64Array;
 
 export type ValueAt = (quantity: Quantity) => number;
 
-export const pick = (values: Values, i: number): number => (typeof values === 'number' ? values : values[i]);
+export const pick = (values: Values, i: number): number =>
+  typeof values === 'number' ? values : values[i < values.length ? i : i % values.length];
+
+/** Gives the length of the longest array, or 0 if all values are shared. */
+export const longestOf = (all: Values[]): number =>
+  all.reduce<number>((most, values) => (typeof values === 'number' ? most : Math.max(most, values.length)), 0);
 
 /** Applies a function across values; the result is shared if all its inputs are. */
 export function zip(
@@ -23,9 +31,9 @@ export function zip(
   b: Values = 0,
   c: Values = 0,
 ): Values {
-  const varying = [a, b, c].find((values) => typeof values !== 'number');
-  if (!varying) return apply(pick(a, 0), pick(b, 0), pick(c, 0));
-  const result = new Float64Array(varying.length);
+  const length = longestOf([a, b, c]);
+  if (length === 0) return apply(pick(a, 0), pick(b, 0), pick(c, 0));
+  const result = new Float64Array(length);
   for (let i = 0; i < result.length; i++) result[i] = apply(pick(a, i), pick(b, i), pick(c, i));
   return result;
 }
@@ -39,9 +47,9 @@ export function dependenciesOf(
   if (found.has(quantity.path)) return found;
   found.add(quantity.path);
   const { source } = quantity;
-  const names = 'formula' in source ? namesIn(source.formula).filter((name) => !AXES.includes(name)) : [];
-  const parts =
-    'parts' in source ? source.parts : names.map((name) => present(quantities.get(`parameters.${name}`), name));
+  // Any other name is a coordinate.
+  const names = 'formula' in source ? namesIn(source.formula) : [];
+  const parts = 'parts' in source ? source.parts : names.flatMap((name) => quantities.get(`parameters.${name}`) ?? []);
   for (const part of parts) dependenciesOf(quantities, part, found);
   return found;
 }

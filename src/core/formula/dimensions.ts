@@ -9,6 +9,7 @@ export interface Measured {
 }
 
 export interface UnitContext {
+  isParameter(name: string): boolean;
   unitOfName(name: string): Unit;
   /** The units that bare numbers take, one for each dimension. */
   defaultUnits: readonly string[];

@@ -24,7 +24,7 @@ const SYNAPSE_RATIO = 1e5;
 const knownBounds = new WeakMap<Quantity, number[]>();
 
 /** Gives a quantity's least and greatest value at any point of the sweep. */
-function boundsOf(scope: Scope, quantity: Quantity): number[] {
+export function boundsOf(scope: Scope, quantity: Quantity): number[] {
   const known = knownBounds.get(quantity);
   if (known) return known;
   const experiment = envelopeOf(scope.experiment);
@@ -45,7 +45,7 @@ function boundsOf(scope: Scope, quantity: Quantity): number[] {
 /** A step finer than the default asks for accuracy, so nothing may stall there. */
 export const isFineStep = (dt: number): boolean => dt < LARGEST_STEP;
 
-function leastSpeed({ q10, q10Temperature }: IonChannel, scope: MechanismScope): number {
+function leastSpeed(q10: Quantity, { q10Temperature }: IonChannel, scope: MechanismScope): number {
   const [factors, origins, temperatures] = [q10, q10Temperature, scope.settings.temperature].map((quantity) =>
     boundsOf(scope, quantity),
   );
@@ -55,13 +55,23 @@ function leastSpeed({ q10, q10Temperature }: IonChannel, scope: MechanismScope):
   return Math.min(...speeds);
 }
 
-export function isSlowGate(rate: Formula, channel: IonChannel, scope: MechanismScope, dt: number): boolean {
+export function isSlowGate(
+  rate: Formula,
+  q10: Quantity,
+  channel: IonChannel,
+  scope: MechanismScope,
+  dt: number,
+): boolean {
   // Calcium or a swept parameter may make a gate as slow as it likes.
   if (isFineStep(dt) || namesIn(rate).some((name) => name !== 'v')) return true;
-  const speed = Math.min(1, COOLING * leastSpeed(channel, scope));
+  const speed = Math.min(1, COOLING * leastSpeed(q10, channel, scope));
   const rateAt = functionOf(rate);
   return VOLTAGES.some((v) => speed * rateAt(v) * dt * GATE_RATIO < 1);
 }
+
+/** Judges a state by its least rate, unless its declaration has judged it. */
+export const isSlowState = ({ slow, leastRate }: { slow?: boolean; leastRate: number }, dt: number): boolean =>
+  slow ?? (leastRate < Infinity && (isFineStep(dt) || leastRate * dt * GATE_RATIO < 1));
 
 export const isSlowSynapse = (taus: Quantity[], scope: Scope, dt: number): boolean =>
   isFineStep(dt) || taus.some((tau) => boundsOf(scope, tau)[1] > SYNAPSE_RATIO * dt);

@@ -4,8 +4,18 @@
 export const LARGEST_STEP = 0.01;
 /** A cell whose voltage passes this many mV, either way, has diverged. */
 export const VOLTAGE_BOUND = 1000;
+/**
+ * Rates are capped at this many per ms. Such a gate settles within any step, and a much faster one would overflow
+ * float32 in its update.
+ */
+export const MAX_RATE = 1e25;
+
+export const FARADAY = 96485.33212;
+export const GAS_CONSTANT = 8.314462618;
 
 export const perCell = { type: 'number', varies: true } as const;
+/** A value of the membrane, which may also be a formula in `distance` and `diameter`. */
+export const graded = { ...perCell, graded: true } as const;
 export const voltage = { ...perCell, units: ['mV'], min: -500, max: 500, usual: [-100, 60] } as const;
 export const current = { ...perCell, units: ['uA/cm2', 'nA'], min: -1e30, max: 1e30, usual: [-10, 50] } as const;
 export const time = { ...perCell, units: ['ms'], min: 0, max: 1e12 } as const;

@@ -1,3 +1,4 @@
+import { present } from '../assert';
 import { pick, type Scope } from '../experiment/scope';
 import { formatNumber } from '../format';
 import { compile } from '../formula/evaluate';
@@ -6,6 +7,9 @@ import { avoidOverflow, exceeds } from '../formula/overflow';
 import { call, namesIn, nodesOf, number, rewrite, type Formula } from '../formula/tree';
 import { Memo } from '../memo';
 import { refuse, suggest } from '../problem';
+import type { Quantity } from '../schema/fields';
+import { MAX_RATE } from './keys';
+import type { MechanismScope } from './membrane';
 import type { Gate } from './schema';
 
 /** A gate x obeys dx/dt = opening − rate·x. Both are formulas in `v`, `ca` and parameters that vary. */
@@ -19,20 +23,22 @@ export const q10Factor = (q10: number, from: number, temperature: number): numbe
 
 const KEYS = ['alpha', 'beta', 'inf', 'tau'] as const;
 
-/** The names that a gate reads from the membrane. Without a calcium pool, a parameter may take the name `ca`. */
+/** The formulas of a gate, or of one transition of a kinetic scheme. */
+type Rates = Partial<Pick<Gate, (typeof KEYS)[number] | 'instant'>>;
+
+/** The names that a gate reads from the membrane. A parameter may take the name `celsius`, or `ca` if there is no pool. */
 export const variablesInGates = ({ settings }: Scope): string[] =>
-  settings.parameters.has('ca') ? ['v'] : ['v', 'ca'];
+  ['v', 'ca', 'celsius'].filter((name) => !settings.parameters.has(name));
 
 /** Gates are checked at these concentrations in mM, from far below rest to far above what a spike brings. */
 const CALCIUM_LEVELS = [1e-6, 1e-4, 1e-2, 1];
-/**
- * Rates are capped at this many per ms. Such a gate settles within any step, and a much faster one would overflow
- * float32 in its update.
- */
-const MAX_RATE = 1e25;
+
+/** Gives the parameter or the temperature that a name in a gate stands for. */
+export const quantityNamed = (name: string, { settings }: MechanismScope): Quantity | undefined =>
+  settings.parameters.get(name) ?? (name === 'celsius' ? settings.temperature : undefined);
 
 /** Checks a formula's names and units, and folds in the parameters that are constant. */
-function withConstants(formula: Formula, path: string, scope: Scope): Formula {
+function withConstants(formula: Formula, path: string, scope: MechanismScope): Formula {
   const known = [...variablesInGates(scope), ...scope.settings.parameters.keys()];
   const unknown = namesIn(formula).find((name) => !known.includes(name));
   if (unknown === 'e') refuse(path, '"e" is neither v nor a parameter. For a power of e, write exp(x).');
@@ -43,8 +49,8 @@ function withConstants(formula: Formula, path: string, scope: Scope): Formula {
     refuse(path, "Leave the units out: a gate's formulas work in mV and ms.");
   }
   return rewrite(formula, (node) => {
-    if (node.kind !== 'name' || variablesInGates(scope).includes(node.name)) return node;
-    const parameter = scope.parameter(node.name);
+    const parameter = node.kind === 'name' && quantityNamed(node.name, scope);
+    if (!parameter) return node;
     // A parameter is folded in until its first change. A live run cannot know of a change to come, and its export must
     // compute as it did.
     const value = scope.isConstant(parameter, scope.step) ? number(scope.shared(parameter)) : node;
@@ -73,10 +79,11 @@ export const readsCalcium = (formula: Formula, scope: Scope): boolean =>
   variablesInGates(scope).includes('ca') && namesIn(formula).includes('ca');
 
 /** The values of a formula's parameters at the points where each is least, and where each is greatest. */
-function extremeCases(formula: Formula, scope: Scope): Map<string, number>[] {
-  const inputs = namesIn(formula)
-    .filter((name) => !variablesInGates(scope).includes(name))
-    .map((name) => [name, scope.perPoint(scope.parameter(name))] as const);
+function extremeCases(formula: Formula, scope: MechanismScope): Map<string, number>[] {
+  const inputs = namesIn(formula).flatMap((name) => {
+    const quantity = quantityNamed(name, scope);
+    return quantity ? [[name, scope.perPoint(quantity)] as const] : [];
+  });
   const points = inputs.flatMap(([, values]) =>
     typeof values === 'number'
       ? []
@@ -89,7 +96,7 @@ function extremeCases(formula: Formula, scope: Scope): Map<string, number>[] {
 
 type GateFormulas = Map<(typeof KEYS)[number], Formula>;
 
-function combine(gate: Gate, formulas: GateFormulas, path: string, voltageRange: number): Kinetics {
+function combine(gate: Rates, formulas: GateFormulas, path: string, voltageRange: number): Kinetics {
   const capped = (plain: Kinetics, steady: () => Formula): Kinetics => {
     if (!exceeds(plain.rate, 'v', voltageRange, MAX_RATE)) return plain;
     const rate = call('min', plain.rate, number(MAX_RATE));
@@ -116,7 +123,7 @@ interface PreparedGate {
   checked: Set<string>;
 }
 
-const prepared = new WeakMap<Gate, Map<string, PreparedGate>>();
+const prepared = new WeakMap<Rates, Map<string, PreparedGate>>();
 /** The search for singularities and overflow costs more than a short solve, so equal gates of later experiments share it. */
 const preparedByFormulas = new Memo<PreparedGate>(256);
 
@@ -130,9 +137,9 @@ function prefixForm(formula: Formula): string {
  * Prepares a gate's formulas once for all points of an experiment, and again when one of their parameters first
  * changes.
  */
-function prepareGate(gate: Gate, path: string, scope: Scope, voltageRange: number): PreparedGate {
+function prepareGate(gate: Rates, path: string, scope: MechanismScope, voltageRange: number): PreparedGate {
   const varying = KEYS.flatMap((key) => (gate[key] ? namesIn(gate[key]) : []))
-    .filter((name) => scope.settings.parameters.has(name) && !scope.isConstant(scope.parameter(name), scope.step))
+    .filter((name) => [quantityNamed(name, scope)].some((each) => each && !scope.isConstant(each, scope.step)))
     .join();
   const forms = prepared.get(gate) ?? new Map<string, PreparedGate>();
   const known = forms.get(varying);
@@ -151,11 +158,19 @@ function prepareGate(gate: Gate, path: string, scope: Scope, voltageRange: numbe
   return result;
 }
 
-export function kineticsOf(gate: Gate, path: string, scope: Scope, voltageRange: number): Kinetics {
+export function kineticsOf(gate: Rates, path: string, scope: MechanismScope, voltageRange: number): Kinetics {
   return prepareGate(gate, path, scope, voltageRange).kinetics;
 }
 
-export function checkKinetics(gate: Gate, path: string, scope: Scope, voltageRange: number): void {
+/** Gives the transitions of a kinetic scheme, each with its rates made safe as a gate's are. */
+export const transitionsOf = ({ transitions }: Gate, path: string, scope: MechanismScope, voltageRange: number) =>
+  [...(transitions ?? [])].map(([name, transition]) => {
+    const { formulas } = prepareGate(transition, `${path}.transitions.${name}`, scope, voltageRange);
+    const [forward, backward] = (['alpha', 'beta'] as const).map((key) => present(formulas.get(key), key));
+    return { from: transition.from, to: transition.to, forward, backward };
+  });
+
+export function checkKinetics(gate: Rates, path: string, scope: MechanismScope, voltageRange: number): void {
   const { formulas, checked } = prepareGate(gate, path, scope, voltageRange);
   for (const [key, formula] of formulas) {
     for (const parameters of extremeCases(formula, scope)) {

@@ -1,5 +1,5 @@
 import type { CommonSettings } from '../experiment/common-keys';
-import { pick, type Scope, type Values } from '../experiment/scope';
+import { zip, type Scope, type Values } from '../experiment/scope';
 import type { Quantity } from '../schema/fields';
 import type { Slots } from './slots';
 
@@ -10,14 +10,26 @@ export interface Membrane {
   readonly scope: MechanismScope;
   readonly dt: number;
   readonly slots: Slots;
-  /** Gate formulas must not overflow within this many mV either side of 0. */
+  /** Formulas must not overflow within this many mV either side of 0. */
   readonly voltageRange: number;
+  /** The area of each lane's compartment in um2, and its diameter in um. */
+  readonly area: Values;
+  readonly diameter: Values;
   /** Gives a quantity's value in each lane. */
   readonly of: (quantity: Quantity) => Values;
 }
 
-/** Takes `values` in the lanes where a mask is 1, and `others` where it is 0. */
+const chosen = (on: number, value: number, other: number): number => (on ? value : other);
+
+/** Takes `values` in the lanes where a mask is not 0, and `others` elsewhere. */
 export function where(mask: Values, values: Values, others: Values = 0): Values {
   if (typeof mask === 'number') return mask ? values : others;
-  return mask.map((on, lane) => pick(on ? values : others, lane));
+  return zip(chosen, mask, values, others);
 }
+
+/** Gives one number in place of an array whose values are all equal. */
+export const compacted = (values: Values): Values =>
+  typeof values !== 'number' && values.every((value) => value === values[0]) ? values[0] : values;
+
+export const anyOf = (masks: Values[]): Values =>
+  masks.reduce((any, mask) => zip((a, b) => Number(a !== 0 || b !== 0), any, mask), 0);

@@ -1,13 +1,28 @@
 import type { Field, ValueOf } from '../schema/fields';
-import { celsius, concentration, conductance, length, perCell, share, time, voltage } from './keys';
+import { celsius, concentration, graded, length, perCell, share, time, voltage } from './keys';
 
-const gate = {
+const q10 = { ...perCell, label: 'Q10', units: [''], min: 0.01, max: 100, usual: [1, 5] } as const;
+
+const transition = {
+  type: 'object',
+  label: 'Transition',
+  help: 'A reaction between two states of a kinetic scheme.',
+  fields: {
+    from: { type: 'name', label: 'From', help: 'The name of a state.' },
+    to: { type: 'name', label: 'To', help: 'The name of another.' },
+    alpha: { type: 'formula', label: 'α', help: 'The rate from the first to the second, per ms.' },
+    beta: { type: 'formula', label: 'β', help: 'The rate back, per ms.' },
+  },
+} as const satisfies Field;
+
+export const gate = {
   type: 'object',
   label: 'Gate',
-  help: 'Give `alpha` and `beta`, or `inf` and `tau`, as formulas in `v` (mV), `ca` (mM) and parameters.',
+  help: 'Give `alpha` and `beta`, or `inf` and `tau`, as formulas in `v` (mV), `ca` (mM), `celsius` and parameters. For a kinetic scheme, give `transitions` and `open`.',
   forms: [
     ['alpha', 'beta'],
     ['inf', 'tau'],
+    ['transitions', 'open'],
   ],
   fields: {
     power: {
@@ -25,6 +40,25 @@ const gate = {
     beta: { type: 'formula', label: 'β', help: 'Closing rate, per ms.', absent: 'from inf and tau' },
     inf: { type: 'formula', label: 'Steady state', help: 'The value that the gate tends to.', absent: 'from α and β' },
     tau: { type: 'formula', label: 'Time constant', help: 'How slowly it tends there, in ms.', absent: 'from α and β' },
+    transitions: {
+      type: 'record',
+      label: 'Transitions',
+      help: 'The reactions of a kinetic scheme, which name its states.',
+      entry: transition,
+      min: 1,
+      max: 64,
+      absent: 'one state',
+    },
+    open: {
+      type: 'list',
+      label: 'Open states',
+      help: 'The states of the scheme that conduct.',
+      item: { type: 'name', label: 'State', help: 'The name of a state.' },
+      min: 1,
+      max: 64,
+      absent: 'one state',
+    },
+    q10: { ...q10, help: 'How many times faster this gate is for each 10 °C.', absent: "the channel's" },
     instant: { type: 'flag', label: 'Instant', help: 'The gate is always at its steady state.', default: false },
     initial: {
       ...perCell,
@@ -60,6 +94,16 @@ const nernst = {
   },
 } as const satisfies Field;
 
+export const regions = {
+  type: 'list',
+  label: 'Regions',
+  help: "The names of the cell's regions that have it.",
+  item: { type: 'name', label: 'Region', help: 'The name of a region.' },
+  min: 1,
+  max: 256,
+  absent: 'the whole cell',
+} as const satisfies Field;
+
 export const channel = {
   type: 'object',
   label: 'Channel',
@@ -67,7 +111,7 @@ export const channel = {
   forms: [['reversal'], ['nernst']],
   fields: {
     gmax: {
-      ...perCell,
+      ...graded,
       label: 'Conductance',
       help: 'The conductance with every gate open.',
       units: ['mS/cm2'],
@@ -83,22 +127,14 @@ export const channel = {
     },
     reversal: {
       ...voltage,
+      ...graded,
       label: 'Reversal',
       help: 'The voltage at which its current changes sign.',
       absent: 'from concentrations',
     },
     nernst,
     calcium: { type: 'flag', label: 'Carries calcium', help: 'Its current feeds the calcium pool.', default: false },
-    q10: {
-      ...perCell,
-      label: 'Q10',
-      help: 'How many times faster its gates are for each 10 °C.',
-      units: [''],
-      min: 0.01,
-      max: 100,
-      default: 1,
-      usual: [1, 5],
-    },
+    q10: { ...q10, help: 'How many times faster its gates are for each 10 °C.', default: 1 },
     q10Temperature: { ...celsius, label: 'Q10 from', help: 'The temperature at which the rates are as written.' },
     gates: {
       type: 'record',
@@ -108,8 +144,32 @@ export const channel = {
       max: 8,
       default: {},
     },
+    regions,
   },
 } as const satisfies Field;
+
+const poolFields = {
+  rest: { ...concentration, ...graded, label: 'Rest', help: 'The concentration that it decays to.' },
+  tau: {
+    ...time,
+    ...graded,
+    label: 'Decay time',
+    help: 'The time constant of that decay.',
+    min: 1e-6,
+    usual: [5, 500],
+  },
+  depth: { ...length, ...graded, label: 'Depth', help: 'The thickness of the shell.', absent: 'from gain' },
+  gain: {
+    ...graded,
+    label: 'Gain',
+    help: 'The rise in mM a ms for each uA/cm2 of inward current, in place of `depth`.',
+    units: [''],
+    min: 0,
+    max: 1e6,
+    absent: 'from depth',
+  },
+  initial: { ...concentration, ...graded, label: 'Initial', help: 'At time 0.', initial: true, absent: 'rest' },
+} as const;
 
 export const calcium = {
   type: 'object',
@@ -117,55 +177,76 @@ export const calcium = {
   help: 'A shell under the membrane, which channels with `calcium` fill. Gates know its concentration as `ca`.',
   absent: 'none',
   forms: [['depth'], ['gain']],
+  fields: { ...poolFields, rest: { ...poolFields.rest, default: 5e-5 }, regions },
+} as const satisfies Field;
+
+const inherited = { absent: "the cell's" } as const;
+
+/** The values of the pool that a region may have of its own. */
+export const regionalCalcium = {
+  ...calcium,
+  help: "The values of the cell's calcium pool in this region.",
+  ...inherited,
+  fields: { ...poolFields, rest: { ...poolFields.rest, ...inherited }, tau: { ...poolFields.tau, ...inherited } },
+} as const satisfies Field;
+
+const ionFields = {
+  reversal: { ...voltage, ...graded, label: 'Reversal', help: "It holds where Nernst's equation does not apply." },
+  inside: { ...concentration, ...graded, label: 'Inside', help: 'The concentration in the cell at time 0.' },
+  outside: { ...concentration, ...graded, label: 'Outside', help: 'The concentration outside at time 0.' },
+} as const;
+
+const ionValues = <const Absent extends string>(absent: Absent) =>
+  ({
+    reversal: { ...ionFields.reversal, absent },
+    inside: { ...ionFields.inside, absent },
+    outside: { ...ionFields.outside, absent },
+  }) as const;
+
+export const ion = {
+  type: 'object',
+  label: 'Ion',
+  help: 'An ion that NMODL files use, under the name that they give it.',
   fields: {
-    rest: { ...concentration, label: 'Rest', help: 'The concentration that it decays to.', default: 5e-5 },
-    tau: { ...time, label: 'Decay time', help: 'The time constant of that decay.', min: 1e-6, usual: [5, 500] },
-    depth: { ...length, varies: true, label: 'Depth', help: 'The thickness of the shell.', absent: 'from gain' },
-    gain: {
-      ...perCell,
-      label: 'Gain',
-      help: 'The rise in mM a ms for each uA/cm2 of inward current, in place of `depth`.',
-      units: [''],
-      min: 0,
-      max: 1e6,
-      absent: 'from depth',
+    ...ionValues("NEURON's default"),
+    valence: { ...nernst.fields.valence, absent: 'as the files say' },
+    fixed: {
+      type: 'flag',
+      label: 'Fixed reversal',
+      help: 'Keeps `reversal` even where a mechanism uses the concentrations, as `ion_style` can in NEURON.',
+      default: false,
     },
-    initial: { ...concentration, label: 'Initial', help: 'At time 0.', initial: true, absent: 'rest' },
   },
 } as const satisfies Field;
 
-const decay = { ...time, label: 'Decay time', min: 1e-6, usual: [1, 50] } as const;
-const chemical = {
-  reversal: { ...voltage, label: 'Reversal', help: 'About 0 mV excites, and −75 mV inhibits.' },
-  initial: {
-    ...conductance,
-    label: 'Initial',
-    help: "Each target's conductance at time 0.",
-    initial: true,
-    default: 0,
-  },
+export const regionalIon = {
+  ...ion,
+  help: "An ion's values in this region.",
+  fields: ionValues("the cell's"),
 } as const;
 
-export const chemicalSynapses = {
-  exp: {
-    type: 'object',
-    label: 'Exponential',
-    help: 'The conductance jumps by `weight`, and decays.',
-    fields: { tau: { ...decay, help: 'The time constant of the decay.' }, ...chemical },
-  },
-  exp2: {
-    type: 'object',
-    label: 'Double exponential',
-    help: 'A difference of two exponentials that peaks at `weight`. Equal times give an alpha function.',
-    fields: {
-      rise: { ...decay, label: 'Rise time', help: 'The time constant of the rise.', usual: [0.1, 5] },
-      tau: { ...decay, help: 'The time constant of the decay.' },
-      ...chemical,
-    },
-  },
-} as const;
+export const nmodlParameter = {
+  ...graded,
+  label: 'Parameter',
+  help: "A bare number is in the file's unit.",
+  units: [''],
+  min: -1e30,
+  max: 1e30,
+} as const satisfies Field;
 
-export type ChemicalSynapse = ValueOf<{ type: 'variant'; variants: typeof chemicalSynapses }>;
+/** Reading the file gives `parameters` a field for each of its own. */
+export const nmodlFields = {
+  file: { type: 'file', label: 'File', help: 'An NMODL file.' },
+  parameters: {
+    type: 'record',
+    label: 'Parameters',
+    help: "Values in place of the file's, by name.",
+    entry: nmodlParameter,
+    max: 4096,
+    default: {},
+  },
+} as const satisfies Record<string, Field>;
+
 export type CalciumPool = NonNullable<ValueOf<typeof calcium>>;
-export type Gate = ValueOf<typeof gate>;
+export type Gate = Omit<ValueOf<typeof gate>, 'q10'>;
 export type IonChannel = ValueOf<typeof channel>;

@@ -2,18 +2,22 @@
 import { pick, zip, type Values } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
 import { formatNumber } from '../format';
-import { checkMechanisms } from '../mechanism/checks';
 import { refuse, suggest } from '../problem';
 import type { Quantity } from '../schema/fields';
 import { readEach } from '../schema/reader';
 import { cellsOf } from './cells';
-import { siteOf, type CellLocation } from './morphology';
+import { checkCell } from './membrane/checks';
+import { Presence } from './membrane/inventory';
+import { checkLocation, compartmentsOf } from './morphology';
 import { checkNamesFrom } from './network/names';
 import { planProbe } from './probes';
-import type { NeuronProbe, NeuronScope, NeuronSettings, Population, Projection, Stimulus } from './schema';
-import { recordedCurrent } from './stimuli/recorded';
+import { isWaveform, type NeuronProbe, type NeuronScope, type NeuronSettings } from './schema';
+import type { Population, Projection, Stimulus, WaveformStimulus } from './schema';
+import { unitsOf } from './stimuli/plan';
+import { checkSynapse } from './synapses/checks';
+import { carriesSpikes, inputNamed, isGraded, synapticInputs } from './synaptic-inputs';
 import { probeTables } from './tables';
-import { clampOf, variablesOf, voltageRangeOf } from './variables';
+import { clampOf, variablesOf } from './variables';
 
 /**
  * The greatest mean count of Poisson events in a step. A step draws up to 16, and at this mean has more once in a
@@ -51,64 +55,52 @@ function requireOrder(
   }
 }
 
-/** A range runs across the cells of a population. In one cell with a morphology it would be taken for a gradient. */
-function refuseRanges(scope: NeuronScope, size: Quantity, path: string): void {
-  if (!scope.isConstant(size) || scope.shared(size) > 1) return;
-  const range = scope.under(path).find((quantity) => scope.sourceOf(quantity).kind === 'range');
-  if (!range) return;
-  refuse(
-    range.path,
-    'A {from, to} value runs across the cells of a population, not along a cell, and there is only one cell. Give one value. For a gradient, give several regions, each with its own "from" and "to" distance.',
-  );
-}
+const isFibre = ({ cell }: Population): boolean => cell.morphology?.kind === 'myelinated';
 
-function checkCell(scope: NeuronScope, population: string, { cell, size }: Population): void {
-  const path = `populations.${population}.cell`;
-  const { channels, calcium, regions, morphology } = cell;
-  if (calcium && scope.settings.parameters.has('ca'))
-    refuse('parameters.ca', `Gates know the calcium pool of ${population} by this name. Choose another.`);
-  checkMechanisms(cell, path, scope, voltageRangeOf(scope.settings));
-  if (morphology) refuseRanges(scope, size, path);
-  siteOf(scope, population, { at: cell.spikeAt });
-  for (const [name, { gmax }] of regions) {
-    if (!morphology)
-      refuse(`${path}.regions.${name}`, 'A cell of one compartment has no regions. Give it a "morphology".');
-    for (const [channel, { path: at }] of gmax) {
-      if (!channels.has(channel))
-        refuse(at, `The cell has no channel "${channel}". ${suggest(channel, [...channels.keys()])}`);
-    }
+function checkWaveform(scope: NeuronScope, name: string, stimulus: WaveformStimulus, timing: Timing): void {
+  const path = `stimuli.${name}`;
+  const place = (['at', 'node', 'branch'] as const).find((key) => stimulus[key] !== undefined);
+  const [outside, second] = (['electrode', 'field', 'potential'] as const).filter((key) => stimulus[key]) as (
+    string | undefined
+  )[];
+  if (second) refuse(`${path}.${second}`, `Give "${outside ?? ''}" or "${second}", not both.`);
+  if (outside && place)
+    refuse(`${path}.${place}`, `With "${outside}" the stimulus acts on the whole cell. Remove this key.`);
+  if (outside && (compartmentsOf(scope, stimulus.target)?.count ?? 1) === 1)
+    refuse(
+      `${path}.${outside}`,
+      `A potential outside does nothing to a single compartment. Give ${stimulus.target} a "morphology".`,
+    );
+  for (const { path: at, unit } of unitsOf(scope, name, stimulus, timing)) {
+    if (outside === 'field' && unit !== 'V/m')
+      refuse(at, 'With "field" this must be an electric field, such as "10 V/m".');
+    if (outside !== 'field' && unit === 'V/m')
+      refuse(at, 'An electric field needs the key "field", such as {"direction": [1, 0, 0]}.');
+    if (unit === 'uA/cm2' && (outside ?? place))
+      refuse(
+        at,
+        `With "${outside ?? place ?? ''}" this must be a current, such as "0.1 ${outside ? 'mA' : 'nA'}", not a density.`,
+      );
   }
 }
 
-function checkLocation(scope: NeuronScope, population: string, location: CellLocation): void {
-  const given = location.node ?? location.at;
-  if (given) for (const point of scope.distinct(given.path)) siteOf(scope, population, location, point);
-}
-
-function checkElectrode(scope: NeuronScope, stimulus: Stimulus, path: string, timing: Timing): void {
+function checkPlace(scope: NeuronScope, stimulus: Stimulus, path: string): void {
   const { target, cells = 'all', kind } = stimulus;
   const population = targetOf(scope.settings, target, `${path}.target`);
   cellsOf(population, scope.shared(population.size), cells, `${path}.cells`);
-  checkLocation(scope, target, stimulus);
-  if (kind === 'clamp' && clampOf(scope.settings, target) !== stimulus)
+  checkLocation(scope, target, { ...stimulus, path });
+  if (kind !== 'clamp') return;
+  if (clampOf(scope.settings, target)?.path !== path)
     refuse(path, `${target} already has a clamp, and a population takes only one.`);
-
-  const recorded = kind === 'file' ? [{ path: `${path}.unit`, ...recordedCurrent(scope, stimulus, path, timing) }] : [];
-  const density = [...scope.experiment.quantities.values()]
-    .filter((quantity) => quantity.path.startsWith(`${path}.`) && scope.perPoint(quantity) !== 0)
-    .map(({ path, unit }) => ({ path, unit }))
-    .concat(recorded)
-    .find(({ unit }) => unit === 'uA/cm2');
-  if (density && (stimulus.at ?? stimulus.node))
-    refuse(
-      density.path,
-      `With "${stimulus.at ? 'at' : 'node'}" this must be a current, such as "0.1 nA", not a density.`,
-    );
+  if (isFibre(population))
+    refuse(path, 'A myelinated fibre cannot be clamped. Clamp a cell with the channels of its node.');
 }
 
-function checkStimulus(scope: NeuronScope, stimulus: Stimulus, path: string, timing: Timing): void {
+function checkStimulus(scope: NeuronScope, name: string, stimulus: Stimulus, timing: Timing): void {
   const { dt } = timing;
-  checkElectrode(scope, stimulus, path, timing);
+  const path = `stimuli.${name}`;
+  checkPlace(scope, stimulus, path);
+  if (isWaveform(stimulus)) checkWaveform(scope, name, stimulus, timing);
   const least = (quantity: Quantity): Values => extreme(scope, quantity, Math.min);
   const greatest = (quantity: Quantity): Values => extreme(scope, quantity, Math.max);
   const ordered = (key: string, low: Values, high: Values, say: (low: string, high: string) => string): void =>
@@ -118,12 +110,22 @@ function checkStimulus(scope: NeuronScope, stimulus: Stimulus, path: string, tim
       return `It stops at ${stop} ms, before it starts at ${start} ms. Make "stop" the later one.`;
     });
   }
-  if (stimulus.kind === 'pulses') {
-    ordered('period', 2 * dt, least(stimulus.period), (limit, period) => {
-      return `${period} ms is less than two steps. Use at least ${limit} ms, or shorten dt.`;
+  if ('period' in stimulus && stimulus.period) {
+    const { period, width } = stimulus;
+    const length =
+      stimulus.kind === 'biphasic'
+        ? zip(
+            (first, gap, ratio) => first * (1 + ratio) + gap,
+            least(width),
+            least(stimulus.gap),
+            least(stimulus.ratio),
+          )
+        : least(width);
+    ordered('period', 2 * dt, least(period), (limit, given) => {
+      return `${given} ms is less than two steps. Use at least ${limit} ms, or shorten dt.`;
     });
-    ordered('width', least(stimulus.width), least(stimulus.period), (width, period) => {
-      return `Pulses of ${width} ms do not fit a period of ${period} ms. Shorten them, or lengthen the period.`;
+    ordered('width', length, least(period), (pulse, given) => {
+      return `Pulses of ${pulse} ms do not fit a period of ${given} ms. Shorten them, or lengthen the period.`;
     });
   }
   if (stimulus.kind === 'poisson') {
@@ -140,19 +142,41 @@ function checkStimulus(scope: NeuronScope, stimulus: Stimulus, path: string, tim
 
 function checkProjection(scope: NeuronScope, projection: Projection, path: string): void {
   const { from, to, synapse, delay, speed } = projection;
-  targetOf(scope.settings, from, `${path}.from`);
-  targetOf(scope.settings, to, `${path}.to`);
-  checkLocation(scope, to, projection);
-  if (synapse.kind !== 'gap') return;
-  checkLocation(scope, from, { at: synapse.fromAt });
+  const ends = [targetOf(scope.settings, from, `${path}.from`), targetOf(scope.settings, to, `${path}.to`)];
+  checkLocation(scope, to, { ...projection, path });
+  if (synapse.kind === 'gap') checkLocation(scope, from, { at: synapse.fromAt });
+  else if (!isGraded(inputNamed(scope.settings, path))) return;
+  const noun = synapse.kind === 'gap' ? 'gap junction' : 'graded synapse';
+  if (ends.some(isFibre)) refuse(path, `A ${noun} cannot join a myelinated fibre. Use a synapse that spikes drive.`);
+  if (synapse.kind === 'gap' && projection.sites)
+    refuse(`${path}.sites`, 'A gap junction lies at one place. Give "at" or "node".');
   const wait = speed ?? (extreme(scope, delay, Math.max) === 0 ? undefined : delay);
-  if (wait) refuse(wait.path, 'A gap junction conducts at once. Remove this key.');
+  const takesSpikes = synapse.kind !== 'gap' && carriesSpikes(inputNamed(scope.settings, path));
+  if (wait && !takesSpikes)
+    refuse(wait.path, `A ${noun} ${synapse.kind === 'gap' ? 'conducts' : 'acts'} at once. Remove this key.`);
+}
+
+function checkPotentialProbe(scope: NeuronScope, probe: NeuronProbe, path: string): void {
+  const idle =
+    (['at', 'node', 'branch'] as const).find((key) => probe[key] !== undefined) ??
+    (probe.variable !== 'v' && 'variable');
+  if (idle || probe.cell !== 0)
+    refuse(
+      `${path}.${idle || 'cell'}`,
+      'An electrode records the potential outside all cells of its target. Remove this key.',
+    );
+  if ((compartmentsOf(scope, probe.target)?.count ?? 1) === 1)
+    refuse(
+      `${path}.electrode`,
+      `A single compartment makes no potential outside. Give ${probe.target} a "morphology".`,
+    );
 }
 
 function checkProbe(scope: NeuronScope, name: string, probe: NeuronProbe): void {
   const { target, variable } = probe;
   const path = `probes.${name}`;
-  targetOf(scope.settings, target, `${path}.target`);
+  const { cell } = targetOf(scope.settings, target, `${path}.target`);
+  if (probe.electrode) checkPotentialProbe(scope, probe, path);
   const names = variablesOf(scope.settings, target).map(({ name }) => name);
   if (!names.includes(variable)) {
     if (scope.settings.projections.get(variable.split('.')[0])?.synapse.kind === 'gap')
@@ -165,7 +189,15 @@ function checkProbe(scope: NeuronScope, name: string, probe: NeuronProbe): void 
       `${path}.variable`,
       `Two channels or synapses of ${target} are named ${variable.split('.')[0]}. Rename one.`,
     );
-  planProbe(scope, name, probe);
+  const { compartment } = planProbe(scope, name, probe);
+  const [owner] = variable.split('.');
+  const { regions } =
+    (variable === 'ca' ? cell.calcium : (cell.channels.get(owner) ?? cell.mechanisms.get(owner))) ?? {};
+  if (regions && !new Presence(scope, target, false).inRegions(regions)[compartment])
+    refuse(
+      path,
+      `${target} has ${owner} only in ${regions.join(', ')}. Give a place there, with "at", "node" or "branch".`,
+    );
 }
 
 function checkColumnNames(settings: NeuronSettings): void {
@@ -189,8 +221,9 @@ export function checkNeurons(scope: NeuronScope, timing: Timing): void {
   const { populations, stimuli, projections, probes, record } = scope.settings;
   readEach(populations, ([name, population]) => checkCell(scope, name, population));
   readEach(populations, ([name, population]) => checkNamesFrom(scope.experiment, population, `populations.${name}`));
-  readEach(stimuli, ([name, stimulus]) => checkStimulus(scope, stimulus, `stimuli.${name}`, timing));
+  readEach(stimuli, ([name, stimulus]) => checkStimulus(scope, name, stimulus, timing));
   readEach(projections, ([name, projection]) => checkProjection(scope, projection, `projections.${name}`));
+  readEach(synapticInputs(scope.settings), (input) => checkSynapse(scope, input));
   readEach(probes, ([name, probe]) => checkProbe(scope, name, probe));
   checkColumnNames(scope.settings);
   if (record.window) {

@@ -3,9 +3,11 @@ import type { Division } from '../experiment/model';
 import { Slots } from '../mechanism/slots';
 import { sizeOf } from './cells';
 import { compartmentsOf } from './morphology';
-import type { NeuronPlan, PopulationPlan } from './plan';
+import type { Cluster } from './clusters';
+import type { NeuronPlan } from './plan';
 import { probeSlot } from './probes';
 import type { NeuronScope } from './schema';
+import type { ZonePlan } from './zone-plan';
 
 /** For each population, the cell at which each rank's share begins, and then the cell at which the last share ends. */
 export type CellCuts = number[][];
@@ -48,45 +50,66 @@ export function divideCells(scope: NeuronScope, speeds: number[]): Division | st
 /** One rank's share of a plan. */
 export interface RankShare {
   plan: NeuronPlan;
-  /** For each population of the share, its index in the whole plan and its first lane there. */
-  origins: { population: number; firstLane: number }[];
+  /** For each zone of the share, its index in the whole plan and its first lane there. */
+  origins: { zone: number; firstLane: number }[];
   /** The copies that put the share's row of samples into the whole plan's row. */
   sampleCopies: { from: number; to: number; count: number }[];
 }
 
+/** Keeps the systems `from` to `to` of a cluster whose systems are single cells. `zoneOf` renumbers its zones. */
+function clusterShare(cluster: Cluster, [from, to]: number[], zoneOf: (zone: number) => number): Cluster {
+  const { parts, nodes, axial, attachments, sheath } = cluster;
+  const byNode = (values: Float64Array): Float64Array =>
+    values.length > nodes ? values.slice(from * nodes, to * nodes) : values;
+  return {
+    ...cluster,
+    systems: to - from,
+    parts: parts.map((part) => ({ ...part, zone: zoneOf(part.zone) })),
+    axial: byNode(axial),
+    sheath: sheath && { ...sheath, axial: byNode(sheath.axial) },
+    attachments: attachments.map(({ zone, count, hosts, peers }) => ({
+      zone: zoneOf(zone),
+      count,
+      hosts: hosts.slice(from * count, to * count),
+      peers: peers.slice(from * count, to * count),
+    })),
+  };
+}
+
+/** A share's solver reads only its zones and clusters. Its `populations` stay those of the whole plan. */
 export function shareOf(whole: NeuronPlan, cuts: CellCuts, rank: number): RankShare {
   const origins: RankShare['origins'] = [];
   const sampleCopies: RankShare['sampleCopies'] = [];
+  const cellsIn = (zone: number): number[] => cuts[whole.zones[zone].population].slice(rank, rank + 2);
   let sampleWidth = 0;
-  const populations = whole.populations.flatMap((population, index): PopulationPlan[] => {
-    const [from, to] = [rank, rank + 1].map((edge) => cuts[index][edge] * population.compartments);
+  const zones = whole.zones.flatMap((zone, index): ZonePlan[] => {
+    const [from, to] = cellsIn(index).map((cell) => cell * zone.compartments);
     if (from === to) return [];
-    origins.push({ population: index, firstLane: from });
+    origins.push({ zone: index, firstLane: from });
     const slots = new Slots(whole.dt);
-    for (const [name, { type, values }] of population.slots)
-      slots.set(name, { type, values: typeof values === 'number' ? values : values.slice(from, to) });
-    const probeSets = population.probeSets.map(({ variables, count: all, offset }, set) => {
+    for (const [name, { type, values }] of zone.slots) {
+      const repeats = typeof values === 'number' || values.length < zone.lanes;
+      slots.set(name, { type, values: repeats ? values : values.slice(from, to) });
+    }
+    const probeSets = zone.probeSets.map((all, set) => {
       const numbers = slots.get(probeSlot(set))?.values as Float64Array;
       const first = numbers.find((number) => number >= 0) ?? 0;
       let count = 0;
       numbers.forEach((number, lane) => (numbers[lane] = number < 0 ? number : count++));
-      const probeSet = { variables, count, offset: sampleWidth };
-      variables.forEach((variable, i) => {
+      const probeSet = { ...all, count, offset: sampleWidth };
+      all.variables.forEach((variable, i) => {
         slots.int(probeSlot(set, variable), sampleWidth);
-        sampleCopies.push({ from: sampleWidth, to: offset + i * all + first, count });
+        sampleCopies.push({ from: sampleWidth, to: all.offset + i * all.count + first, count });
         sampleWidth += count;
       });
       return probeSet;
     });
-    return [{ ...population, size: (to - from) / population.compartments, lanes: to - from, slots, probeSets }];
+    return [{ ...zone, size: (to - from) / zone.compartments, lanes: to - from, slots, probeSets }];
   });
-  const clusters = whole.clusters.flatMap(({ parts: [part], nodes, axial: all, ...rest }) => {
-    const population = origins.findIndex((origin) => origin.population === part.population);
-    if (population < 0) return [];
-    const { firstLane } = origins[population];
-    const { lanes, size } = populations[population];
-    const axial = all.length > nodes ? all.slice(firstLane, firstLane + lanes) : all;
-    return [{ ...rest, parts: [{ ...part, population }], systems: size, nodes, axial }];
+  const zoneOf = (zone: number): number => origins.findIndex((origin) => origin.zone === zone);
+  const clusters = whole.clusters.flatMap((cluster) => {
+    const [{ zone }] = cluster.parts;
+    return zoneOf(zone) < 0 ? [] : clusterShare(cluster, cellsIn(zone), zoneOf);
   });
-  return { plan: { ...whole, populations, clusters, sampleWidth }, origins, sampleCopies };
+  return { plan: { ...whole, zones, clusters, sampleWidth }, origins, sampleCopies };
 }

@@ -1,107 +1,61 @@
 import { MAX_STEPS } from '../experiment/common-keys';
-import { VALUE_BYTES } from '../experiment/experiment';
 import type { Model, ResourceEstimate } from '../experiment/model';
-import { samplesIn, timingOf } from '../experiment/timing';
+import { Scope } from '../experiment/scope';
+import { timingOf } from '../experiment/timing';
 import { formatCount } from '../format';
-import { isFineStep } from '../mechanism/compensation';
-import { LARGEST_STEP } from '../mechanism/keys';
-import { refuse } from '../problem';
 import type { JsonObject } from '../schema/fields';
-import { sizeOf } from './cells';
 import { checkNeurons } from './checks';
 import { divideCells } from './decomposition';
-import { compartmentsOf } from './morphology';
+import { estimateCells, estimateSamples } from './footprint';
 import { withNames } from './network/names';
-import { estimateProjections, estimateSynchronisation } from './network/resources';
+import { estimateProjections, estimateSynchronisation } from './network-cost';
 import { checkImports, withImportedCells } from './neuroml/import';
-import { planProbe } from './probes';
+import { nmodlEntriesOf } from './nmodl-files';
+import { planNeurons } from './plan';
+import { withPresetTemperature } from './presets';
 import { neuronRefining } from './refining';
-import {
-  DEFAULT_UNITS,
-  MAX_CELLS,
-  neuronSchema,
-  type NeuronScope,
-  type NeuronSettings,
-  type Population,
-} from './schema';
-import { neuronMeasures, neuronTables, probeTables } from './tables';
-import { accuracyWarnings } from './warnings';
-
-/** The most values that are sampled at one step. They travel together, so their number is bounded. */
-const MAX_SAMPLE_WIDTH = 20_000_000;
-
-/** The Hines solve costs a compartment as much work as this many gates, and holds this many values for it. */
-const SOLVE_WORK = 6;
-const SOLVE_VALUES = 8;
+import { DEFAULT_UNITS, isWaveform, neuronSchema, type NeuronScope, type NeuronSettings } from './schema';
+import { schemaWithFiles } from './schema/from-files';
+import { isOutside } from './stimuli/outside';
+import { neuronMeasures, neuronTables } from './tables';
+import { largestStepOf } from './variables';
+import { accuracyWarnings, temperatureWarnings } from './warnings';
 
 /** A forecast takes each cell to fire this many times a millisecond, since only the solve can tell. */
 const USUAL_RATE = 0.04;
 
-const gateCount = ({ cell }: Population): number =>
-  [...cell.channels.values()].reduce((sum, { gates }) => sum + gates.size, 0);
+/** The first point is planned on loading if it has no more than this much work in a step. */
+const TRIAL_WORK = 50_000;
+
+/** Some faults show only in the values of each compartment: those of formulas along a cell, of files and of fields. */
+function needsTrial(scope: NeuronScope): boolean {
+  const { settings, experiment } = scope;
+  return (
+    [...experiment.quantities.values()].some((quantity) => scope.sourceOf(quantity).kind === 'spatial') ||
+    [...settings.populations.keys()].some((name) => nmodlEntriesOf(settings, name).length > 0) ||
+    [...settings.stimuli.values()].some((stimulus) => isWaveform(stimulus) && isOutside(stimulus))
+  );
+}
 
 function resources(scope: NeuronScope): ResourceEstimate {
   const { settings, experiment } = scope;
-  const timing = timingOf(scope, LARGEST_STEP);
+  const timing = timingOf(scope, largestStepOf(settings));
   checkNeurons(scope, timing);
-  timing.warnings.push(...accuracyWarnings(scope, timing));
-
-  const word = VALUE_BYTES[settings.precision];
-  const gateWords = settings.precision === 'f32' && isFineStep(timing.dt) ? 2 : 1;
-  const spreads = [...experiment.quantities.values()].filter(({ source }) => source.kind !== 'formula').length;
-  let cells = 0;
-  let lanes = 0;
-  let work = 0;
-  let memoryBytes = 0;
-  for (const [name, population] of settings.populations) {
-    const compartments = compartmentsOf(scope, name)?.count ?? 1;
-    const size = scope.shared(population.size) * compartments;
-    const noises = [...settings.stimuli.values()].filter(
-      ({ target, kind }) => target === name && (kind === 'noise' || kind === 'poisson'),
-    ).length;
-    cells += scope.shared(population.size);
-    lanes += size;
-    if (lanes > MAX_CELLS)
-      refuse(
-        `populations.${name}.size`,
-        `This brings the ${compartments > 1 ? 'compartments' : 'cells'} to ${formatCount(lanes)}. The limit is ${formatCount(MAX_CELLS)} in all.`,
-      );
-    work += (size * (1 + gateCount(population) + 4 * noises + (compartments > 1 ? SOLVE_WORK : 0))) / 4;
-    memoryBytes +=
-      size *
-      (2 * word * (4 + gateWords * gateCount(population) + noises) +
-        (8 + word) * (spreads + noises + (compartments > 1 ? SOLVE_VALUES : 1)));
-  }
+  const { cells, lanes, work, bytes } = estimateCells(scope, timing);
   const network = estimateProjections(scope, timing.dt);
-  timing.warnings.push(...network.warnings);
-  work += network.work;
-  memoryBytes += network.bytes;
-
-  let width = 0;
-  let rowBytes = 0;
-  for (const { probes, byCell } of probeTables(settings)) {
-    const [[name, probe]] = probes;
-    const rows = planProbe(scope, name, probe).cells?.length ?? sizeOf(scope, probe.target);
-    width += rows * probes.length;
-    if (width > MAX_SAMPLE_WIDTH)
-      refuse(
-        `probes.${name}.cell`,
-        `This brings the probed values to ${formatCount(width)}. The limit is ${formatCount(MAX_SAMPLE_WIDTH)}.`,
-      );
-    if (settings.record.format === 'npy')
-      rowBytes += 12 + rows * (probes.length * word + (Array.isArray(probe.cell) ? 4 : 0));
-    else rowBytes += rows * ((byCell ? 14 : 8) + probes.length * (word === 8 ? 19 : 10));
-  }
-  const sampleBytes = rowBytes * samplesIn(timing, 0, timing.steps).count;
+  const samples = estimateSamples(scope, timing);
+  if (work + network.work <= TRIAL_WORK && needsTrial(scope))
+    planNeurons(new Scope(experiment, scope.points.subarray(0, 1), scope.step));
+  timing.warnings.push(...accuracyWarnings(scope, timing), ...network.warnings);
   return {
     ...timing,
     ...estimateSynchronisation(scope, lanes, timing.dt),
     nodes: lanes,
-    weight: work / lanes,
+    weight: (work + network.work) / lanes,
     events: settings.record.spikes ? USUAL_RATE * cells * timing.steps * timing.dt : 0,
-    memoryBytes,
-    sampleWidth: width,
-    sampleBytes: sampleBytes + network.csvBytes,
+    memoryBytes: bytes + network.bytes,
+    sampleWidth: samples.width,
+    sampleBytes: samples.bytes + network.csvBytes,
   };
 }
 
@@ -119,8 +73,9 @@ export function standardCells(size: number): JsonObject {
 
 export const neuronModel: Model<NeuronSettings> = {
   name: 'neuron',
-  expand: (raw, inputs) => withNames(withImportedCells(raw, inputs), inputs),
-  importWarnings: checkImports,
+  expand: (raw, inputs) => withNames(withPresetTemperature(withImportedCells(raw, inputs)), inputs),
+  schemaFor: schemaWithFiles,
+  importWarnings: (raw, experiment) => [...checkImports(raw, experiment), ...temperatureWarnings(raw, experiment)],
   schema: neuronSchema,
   timeUnit: 'ms',
   defaultUnits: DEFAULT_UNITS,
@@ -135,7 +90,7 @@ export const neuronModel: Model<NeuronSettings> = {
   measuresOnly: (settings) => ({
     ...settings,
     probes: new Map(),
-    record: { ...settings.record, spikes: false, connections: false },
+    record: { ...settings.record, spikes: false, connections: false, weightInterval: undefined },
   }),
   arrays: () => [],
   divide: (scope, _, speeds) => divideCells(scope, speeds),

@@ -1,9 +1,12 @@
 /** The neuron model's entry in the registry. */
 import type { ModelModule } from '../experiment/model-module';
 import { formatCount, formatSeconds } from '../format';
+import { NMODL } from '../mechanism/nmodl/declare';
 import { NEURON_EXAMPLES } from './examples';
+import { withoutFormerDefaults } from './former-defaults';
 import { completeWatch, NEURON_WATCH } from './live';
 import { neuronModel, standardCells } from './model';
+import { NEUROLUCIDA } from './morphology/neurolucida';
 import { SWC } from './morphology/swc';
 import { NEUROML } from './neuroml/format';
 
@@ -14,11 +17,11 @@ export const neuronModule: ModelModule = {
   schemas: [{ schema: neuronModel.schema }],
   keysNote:
     '[The experiment file](experiment-file.md) explains units, sweeps and the rest. A key marked † may vary across a population.',
-  formats: [SWC],
+  formats: [SWC, NEUROLUCIDA, NMODL],
   includingFormats: [NEUROML],
   labels: {
     records: ['stimuli', 'populations', 'projections'],
-    silentKeys: ['cell', 'channels', 'gates', 'morphology', 'connect', 'synapse'],
+    silentKeys: ['cell', 'channels', 'mechanisms', 'parameters', 'gates', 'morphology', 'connect', 'synapse'],
     measures: {
       latency: 'first-spike latency',
       isi_mean: 'mean interval',
@@ -33,6 +36,7 @@ export const neuronModule: ModelModule = {
   watch: NEURON_WATCH,
   completeWatch,
   examples: NEURON_EXAMPLES,
+  withoutFormerDefaults,
   sizeBenchmarks: {
     cells: { title: 'Squid cells', nodeNoun: 'cell', cases: Array.from({ length: 10 }, (_, i) => cells(4 * 4 ** i)) },
   },

@@ -3,53 +3,47 @@
  * pA.
  */
 import type { Precision } from '../experiment/experiment';
-import { pick, zip, type Values } from '../experiment/scope';
 import { timingOf, type Timing } from '../experiment/timing';
-import { planChannel, planReversalBounds, type ChannelPlan } from '../mechanism/channels';
-import { planPool } from '../mechanism/ions';
-import { LARGEST_STEP } from '../mechanism/keys';
-import { where } from '../mechanism/membrane';
-import type { Slots } from '../mechanism/slots';
 import { Lanes } from './lanes';
-import { planClusters, type Cluster } from './network/clusters';
-import { commonValue, epochOf, planProjection, type ProjectionPlan } from './network/projections';
-import { projectionOf } from './network/wiring/recipe';
-import { planProbe, planProbeSets, type ProbePlan, type ProbeSet } from './probes';
-import { byRegion, capacitanceOf } from './regions';
+import { cellFeatures, Presence, type MembraneFeature } from './membrane/inventory';
+import { zonesOf, type CellZone } from './membrane/zones';
+import { isJoined, planClusters, type Cluster, type ClusterMember } from './clusters';
+import { sharedIndices } from './network/memory';
+import { epochOf, planProjection, type ProjectionEnds, type ProjectionPlan } from './network/projections';
+import type { Wiring } from './network/wiring/types';
+import { planProbe, planProbeSets, type ProbePlan, type Tap } from './probes';
 import type { NeuronScope } from './schema';
-import { planStimuli, type StimuliPlan, type SynapticInput } from './stimuli/plan';
+import { stimulusFeatures } from './stimuli/plan';
+import { ConnectionLanes } from './synapses/connection-lanes';
+import { carriesSpikes, hasOwnLanes, isProjection, synapticInputs, type SynapticInput } from './synaptic-inputs';
+import { connectionSites, sitePaths, sitesByPoint, sitesOf } from './synapses/sites';
+import { tapsOf } from './taps';
+import { largestStepOf } from './variables';
+import { connectionZone, membraneZones, type ZonePlan, type ZoneSurroundings } from './zone-plan';
 
-/** A threshold that no voltage reaches. */
-const UNREACHED = 1e30;
-
-/** One population at every point of a launch. Its lanes are numbered as in `Lanes`. */
-export interface PopulationPlan extends StimuliPlan {
+/** A population's compartments, which its zones share among them. */
+export interface PopulationPlan {
   name: string;
   size: number;
   compartments: number;
-  lanes: number;
-  channels: ChannelPlan[];
-  hasPool: boolean;
-  /** The voltage, the pool and the slow gates and synapses are stepped by Kahan summation, as float32 needs. */
-  compensated: boolean;
-  /** The voltages come from the solve of a cluster. */
-  coupled: boolean;
-  sendsSpikes: boolean;
-  measuresTiming: boolean;
-  measuresShape: boolean;
-  probeSets: ProbeSet[];
-  slots: Slots;
+  /** The zone of each compartment, and its place among that zone's members. */
+  zoneOf: Int32Array;
+  positionOf: Int32Array;
 }
 
 export interface NeuronPlan extends Timing {
   precision: Precision;
   points: number;
   populations: PopulationPlan[];
-  /** The projections with chemical synapses. Gap junctions are in the clusters. */
+  /** The zones of one population stand together, in the order of the populations. */
+  zones: ZonePlan[];
+  /** The projections along which spikes travel. Gap junctions and graded synapses are in the clusters. */
   projections: ProjectionPlan[];
   clusters: Cluster[];
   /** The steps that cells can take before spikes must be exchanged. */
   epoch: number;
+  /** The taps of each probe of the readout. */
+  taps: Tap[][];
   /** The number of values in a row of samples. */
   sampleWidth: number;
   /** Only this many of a batch's last samples are wanted. */
@@ -70,101 +64,145 @@ function readoutOf(scope: NeuronScope): Readout {
   return { probes: [...probes].map((probe) => planProbe(scope, ...probe)), spikeStride: Number(record.spikes) };
 }
 
-function planSpikeDetection(lanes: Lanes, stride: number, measuresTiming: boolean): void {
-  const { of, scope, population, slots } = lanes;
-  const { window } = scope.settings.record;
-  const origin = lanes.mask({ at: population.cell.spikeAt });
-  // A velocity needs the spike's time all along the cell.
-  const watched = measuresTiming ? 1 : origin;
-  const threshold = where(watched, of(population.cell.threshold), UNREACHED);
-  slots.float('threshold', where(slots.get('clamp:held')?.values ?? 0, UNREACHED, threshold));
-  slots.float('origin', origin);
-  const logged = stride <= 1 ? stride : lanes.each((_, __, cell) => Number(cell % stride === 0));
-  slots.float('logged', stride === 0 ? 0 : where(origin, logged));
-  const from = window ? of(window[0]) : 0;
-  slots.moment('countFrom', from);
-  slots.moment('countTo', window ? of(window[1]) : Infinity);
-  if (!measuresTiming) return;
-  const starts = [...scope.settings.stimuli.values()].flatMap(({ target, start }) =>
-    target === lanes.name ? [of(start)] : [],
-  );
-  const first = starts.reduce<Values>((a, b) => zip((x, y) => Math.min(x, y), a, b), starts.at(0) ?? 0);
-  const onset = zip((a, b) => Math.max(a, b), first, from);
-  slots.moment('onset', onset);
+const SYNAPSE_COST = 20;
+
+/** Lists all that a population's compartments may hold. */
+export function featuresOf(
+  scope: NeuronScope,
+  name: string,
+  timing: Timing,
+  { probes, sampling }: Pick<Readout, 'probes' | 'sampling'>,
+): MembraneFeature[] {
+  const presence = new Presence(scope, name, sampling !== undefined);
+  const probed = sampling ? [] : probes.filter(({ target }) => target === name);
+  const synapses = synapticInputs(scope.settings, name)
+    .filter((input) => !hasOwnLanes(input))
+    .map((input) => {
+      const isFixed = scope.under(...sitePaths(input)).every(presence.isFixed);
+      return {
+        key: input.path,
+        cost: SYNAPSE_COST,
+        present: isFixed ? presence.among(sitesOf(scope, input)) : presence.everywhere(),
+      };
+    });
+  return [
+    ...cellFeatures(presence, (prefix) =>
+      probed.flatMap(({ variable, compartment }) => (variable.startsWith(prefix) ? compartment : [])),
+    ),
+    ...synapses,
+    ...stimulusFeatures(presence, timing),
+  ];
 }
 
-/** Plans the synapse of each projection that ends on a population. */
-function planIncoming(lanes: Lanes, projections: ProjectionPlan[]): SynapticInput[] {
-  return projections.flatMap(({ name, routes }) => {
-    const projection = projectionOf(lanes.scope, name);
-    if (projection.to !== lanes.name || projection.synapse.kind === 'gap') return [];
-    const key = `projection:${name}`;
-    const weight = commonValue(lanes.scope, projection.weight, 1);
-    const synapse = lanes.insertSynapse(key, projection.synapse, lanes.mask(projection));
-    const weights = Float64Array.from(routes, ({ fixedScale }, i) => pick(weight, i) / fixedScale);
-    lanes.slots.float(`${key}:weight`, lanes.fromPoints(weights));
-    return [{ ...synapse, name, source: 'projection' }];
-  });
+type ZonedPopulation = Omit<ClusterMember, 'zones'> & { zones: (CellZone & { index: number })[] };
+
+function endsOf(
+  scope: NeuronScope,
+  input: SynapticInput,
+  from: number,
+  { whole, zones, connections }: ZonedPopulation,
+): ProjectionEnds {
+  const own = connections.find(({ lanes }) => lanes.input.path === input.path);
+  if (own) {
+    const { size, perSystem, lanesOfConnections } = own.lanes;
+    return {
+      from,
+      to: own.index,
+      ports: perSystem,
+      words: size * perSystem,
+      whole: true,
+      wordsOf: (_, point) => lanesOfConnections[point],
+    };
+  }
+  const sites = sitesByPoint(scope, input);
+  const ports = whole.compartments > 1 ? sites[0].length : 1;
+  const ends = { from, to: zones[0].index, ports, words: whole.size * ports, whole: false };
+  if (ports === 1) return ends;
+  // All the sites of one compartment share the word of the first.
+  const known = new Map<Wiring, Uint32Array>();
+  const wordsOf = (wiring: Wiring, point: number): Uint32Array => {
+    const found = sites.length === 1 && known.get(wiring);
+    if (found) return found;
+    const places = sites[point % sites.length];
+    const firstSites = new Map(Array.from(places, (compartment, site) => [compartment, site] as const).reverse());
+    const words = sharedIndices(wiring.targets.length);
+    connectionSites(scope, input, wiring.targets, places).forEach(
+      (k, i) => (words[i] = wiring.targets[i] * ports + (firstSites.get(k) ?? 0)),
+    );
+    known.set(wiring, words);
+    return words;
+  };
+  return { ...ends, wordsOf };
+}
+
+function populationPlanOf({ whole: { name, size, compartments }, zones }: ZonedPopulation): PopulationPlan {
+  const [zoneOf, positionOf] = [0, 1].map(() => new Int32Array(compartments));
+  for (const { index, members } of zones) {
+    members.forEach((k, position) => {
+      zoneOf[k] = index;
+      positionOf[k] = position;
+    });
+  }
+  return { name, size, compartments, zoneOf, positionOf };
 }
 
 export function planNeurons(scope: NeuronScope, readout = readoutOf(scope)): NeuronPlan {
   const { settings } = scope;
-  const { precision, record } = settings;
-  const { dt, steps, sampleEvery } = timingOf(scope, LARGEST_STEP);
-  const all = [...settings.populations.keys()].map((name) => new Lanes(scope, name, dt));
-  const projections = [...settings.projections].flatMap(([name, { synapse }]) =>
-    synapse.kind === 'gap' ? [] : [planProjection(scope, name, all, dt)],
-  );
-  const clusters = planClusters(scope, all, dt);
-  const measuresTiming = record.timing && !readout.sampling;
-  let sampleWidth = 0;
-  const populations = all.map((lanes, index): PopulationPlan => {
-    const { name, size, compartments, slots } = lanes;
-    const { cell } = lanes.population;
-    const coupled = clusters.some(({ parts }) => parts.some(({ population }) => population === index));
-    slots.float('dt', dt);
-    slots.float('v0', lanes.of(cell.v0));
-    slots.mapFloat('cmOverDt', (cm) => cm / dt, capacitanceOf(lanes));
-    // 1 mS/cm2 on 1 um2 is 0.01 nS.
-    if (coupled) slots.mapFloat('scale', (area) => area / 100, lanes.area);
-    const stimuli = planStimuli(lanes, { dt, steps, sampleEvery });
-    planSpikeDetection(lanes, readout.spikeStride, measuresTiming);
-    if (cell.calcium) planPool(cell.calcium, lanes);
-    const probes = readout.probes.filter(({ target }) => target === name);
-    const probeSets = planProbeSets(probes, lanes, sampleWidth);
-    for (const { variables, count } of probeSets) sampleWidth += variables.length * count;
-    const channels = [...cell.channels].map(([key, channel]) => {
-      const gmax = byRegion(lanes, channel.gmax, (region) => region.gmax.get(key));
-      return planChannel(key, channel, gmax, `populations.${name}.cell.channels.${key}`, lanes);
-    });
-    if (coupled) planReversalBounds(channels, slots);
-    return {
-      ...stimuli,
-      name,
-      size,
-      compartments,
-      lanes: lanes.count,
-      channels,
-      synapses: [...planIncoming(lanes, projections), ...stimuli.synapses],
-      hasPool: cell.calcium !== undefined,
-      compensated: precision === 'f32',
-      coupled,
-      sendsSpikes: projections.some(({ from }) => from === index),
-      measuresTiming,
-      measuresShape: record.shape && !readout.sampling,
-      probeSets,
-      slots,
-    };
+  const { dt, steps, sampleEvery } = timingOf(scope, largestStepOf(settings));
+  const timing = { dt, steps, sampleEvery };
+  const names = [...settings.populations.keys()];
+  let count = 0;
+  const all = names.map((name): ZonedPopulation => {
+    const whole = new Lanes(scope, name, dt);
+    const zones = zonesOf(whole.trees.at(0), featuresOf(scope, name, timing, readout)).map((zone) => ({
+      ...zone,
+      index: count++,
+    }));
+    const connections = synapticInputs(settings, name)
+      .filter(hasOwnLanes)
+      .map((input) => ({ index: count++, lanes: new ConnectionLanes(whole, input, isJoined(settings, name)) }));
+    return { whole, zones, connections };
   });
+  const projections = synapticInputs(settings).flatMap((input) => {
+    if (!isProjection(input.keys) || !carriesSpikes(input)) return [];
+    const ends = endsOf(scope, input, names.indexOf(input.keys.from), all[names.indexOf(input.target)]);
+    return [planProjection(scope, input.name, ends, dt)];
+  });
+  const clusters = planClusters(scope, all, dt);
+  const taps = readout.probes.map((probe) => tapsOf(probe, all[names.indexOf(probe.target)]));
+  const tapsIn = (zone: number): Tap[] => taps.flat().filter((tap) => tap.zone === zone);
+  const surroundings: ZoneSurroundings = {
+    timing,
+    projections,
+    spikeStride: readout.spikeStride,
+    isLive: readout.sampling !== undefined,
+    wholeOf: (name) => all[names.indexOf(name)].whole,
+    probedIn: (zone) => new Set(tapsIn(zone).map(({ variable }) => variable)),
+    isCoupled: (zone) => clusters.some(({ parts }) => parts.some((part) => part.zone === zone)),
+    hasAttachments: (zone) =>
+      clusters.some(({ parts, attachments }) => attachments.length > 0 && parts.some((part) => part.zone === zone)),
+  };
+  let sampleWidth = 0;
+  const zones = all
+    .flatMap(({ whole, zones: own, connections }, population) => [
+      ...membraneZones(whole, own, population, surroundings),
+      ...connections.map(({ index, lanes }) => connectionZone(lanes, index, population, surroundings)),
+    ])
+    .map((zone, index): ZonePlan => {
+      const probeSets = planProbeSets(tapsIn(index), { ...zone, points: scope.points.length }, sampleWidth);
+      for (const set of probeSets) sampleWidth += set.variables.length * set.count;
+      return { ...zone, probeSets };
+    });
   return {
-    precision,
-    dt,
-    steps,
+    ...timing,
+    precision: settings.precision,
     sampleEvery: readout.sampling?.every ?? sampleEvery,
     sampleTail: readout.sampling?.tail ?? Infinity,
     sampleWidth,
+    taps,
     points: scope.points.length,
-    populations,
+    populations: all.map(populationPlanOf),
+    zones,
     projections,
     clusters,
     epoch: epochOf(projections),

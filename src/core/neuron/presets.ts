@@ -1,4 +1,5 @@
-import type { JsonObject } from '../schema/fields';
+import { isObject, type JsonObject } from '../schema/fields';
+import { childOf } from '../schema/tree';
 
 /** Cells to start from, written as an experiment would write them. */
 export const PRESETS: Record<string, JsonObject> = {
@@ -100,7 +101,66 @@ export const PRESETS: Record<string, JsonObject> = {
     },
     calcium: { rest: 0, tau: 80, gain: 2e-6 },
   },
+  mrg: {
+    morphology: { kind: 'myelinated' },
+    v0: -80,
+    threshold: -30,
+    spikeAt: 0.9,
+    capacitance: 2,
+    axialResistivity: 70,
+    channels: {
+      na: {
+        gmax: 3000,
+        reversal: 50,
+        q10: 2.2,
+        q10Temperature: 20,
+        regions: ['nodes'],
+        gates: {
+          m: {
+            power: 3,
+            alpha: '1.86*(v+21.4)/(1-exp(-(v+21.4)/10.3))',
+            beta: '0.086*(v+25.7)/(exp((v+25.7)/9.16)-1)',
+          },
+          h: { power: 1, q10: 2.9, alpha: '0.062*(v+114)/(exp((v+114)/11)-1)', beta: '2.3/(1+exp(-(v+31.8)/13.4))' },
+        },
+      },
+      nap: {
+        gmax: 10,
+        reversal: 50,
+        q10: 2.2,
+        q10Temperature: 20,
+        regions: ['nodes'],
+        gates: {
+          p: { power: 3, alpha: '0.01*(v+27)/(1-exp(-(v+27)/10.2))', beta: '0.00025*(v+34)/(exp((v+34)/10)-1)' },
+        },
+      },
+      k: {
+        gmax: 80,
+        reversal: -90,
+        q10: 3,
+        q10Temperature: 36,
+        regions: ['nodes'],
+        gates: { s: { power: 1, alpha: '0.3/(1+exp(-(v+53)/5))', beta: '0.03/(1+exp(-(v+90)))' } },
+      },
+      leak: { gmax: 0.1, reversal: -80 },
+    },
+    regions: {
+      nodes: { group: 'node', gmax: { leak: 7 }, reversal: { leak: -90 } },
+      attachments: { group: 'mysa', gmax: { leak: 1 } },
+    },
+  },
 };
+
+/** The fibre's published rates are meant for this many °C, which an experiment with no temperature therefore takes. */
+const FIBRE_TEMPERATURE = 37;
+
+export function withPresetTemperature(raw: JsonObject): JsonObject {
+  const cells = Object.values(isObject(raw.populations) ? raw.populations : {}).map((population) =>
+    childOf(population, 'cell'),
+  );
+  const hasFibre = cells.some((cell) => (childOf(cell, 'preset') ?? cell) === 'mrg');
+  return hasFibre && raw.temperature === undefined ? { ...raw, temperature: FIBRE_TEMPERATURE } : raw;
+}
 
 /** The title, description and source that the inspector shows beside each preset. */
 export const PRESET_NOTES: Record<string, { title: string; about: string; source: string }> = {
@@ -124,5 +184,11 @@ export const PRESET_NOTES: Record<string, { title: string; about: string; source
     about:
       "Each spike lets calcium in, which opens a potassium channel and slows the firing. The paper's calcium is read as µM.",
     source: 'Ermentrout, Pascal and Gutkin (2001), Neural Comput. 13:1285',
+  },
+  mrg: {
+    title: 'Myelinated fibre',
+    about:
+      'A mammalian motor axon as a double cable, for stimulation by electrodes. The temperature is 37 °C unless you set it.',
+    source: 'McIntyre, Richardson and Grill (2002), J. Neurophysiol. 87:995',
   },
 };

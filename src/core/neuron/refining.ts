@@ -1,6 +1,7 @@
 /** How the accuracy check refines neurons, and judges what moves. */
 import type { Refining } from '../experiment/model';
 import type { JsonObject } from '../schema/fields';
+import { compartmentsOf } from './morphology';
 import type { NeuronSettings } from './schema';
 
 export const neuronRefining: Refining<NeuronSettings> = {
@@ -9,8 +10,9 @@ export const neuronRefining: Refining<NeuronSettings> = {
     for (const [name, { cell }] of scope.settings.populations) {
       const { morphology } = cell;
       const at = `populations.${name}.cell.morphology`;
-      if (morphology?.kind === 'cable') edits[`${at}.compartments`] = 2 * scope.shared(morphology.compartments);
-      else if (morphology) edits[`${at}.maxLength`] = scope.shared(morphology.maxLength) / 2;
+      if (morphology?.kind === 'cable') edits[`${at}.compartments`] = 2 * (compartmentsOf(scope, name)?.count ?? 1);
+      else if (morphology)
+        edits[`${at}.subdivide`] = 2 * (morphology.subdivide ? scope.shared(morphology.subdivide) : 1);
     }
     return edits;
   },

@@ -3,10 +3,12 @@ import { present } from '../assert';
 import { POINT, recordedFile, withUnit, type ResultColumn, type ResultTable } from '../experiment/model';
 import { isOneCell } from './cells';
 import type { NeuronSettings, NeuronProbe } from './schema';
+import { plasticInputs } from './synaptic-inputs';
 import { clampUnit, variablesOf } from './variables';
 
 const NAMES_FILE = 'cells.csv';
 const CONNECTIONS_FILE = 'connections.csv';
+const WEIGHTS_FILE = 'weights.csv';
 const TIME: ResultColumn = { name: 'time_ms', type: 'f64' };
 const CELL: ResultColumn = { name: 'cell', type: 'integer' };
 
@@ -18,9 +20,9 @@ export interface NeuronProbeTable extends ResultTable {
 
 /** The probes of one cell share traces.csv, and each probe of many cells has a file of its own. */
 export function probeTables(settings: NeuronSettings): NeuronProbeTable[] {
-  const column = ([name, { target, variable }]: [string, NeuronProbe]): ResultColumn => {
+  const column = ([name, { target, variable, electrode }]: [string, NeuronProbe]): ResultColumn => {
     const probed = variablesOf(settings, target).find((known) => known.name === variable);
-    return { name: withUnit(name, present(probed, variable).unit), type: settings.precision };
+    return { name: withUnit(name, electrode ? 'uV' : present(probed, variable).unit), type: settings.precision };
   };
   const single = [...settings.probes].filter(([, { cell }]) => isOneCell(cell));
   const many = [...settings.probes].filter(([, { cell }]) => !isOneCell(cell));
@@ -46,8 +48,8 @@ const cellNames = ({ populations }: NeuronSettings): string[] =>
   [...populations.values()].flatMap(({ names }) => names ?? []);
 
 /**
- * Lists the tables in order: spikes, probes, and then the names of cells and the connections, which are known before
- * the run.
+ * Lists the tables in order: spikes, probes, the names of cells and the connections, which are known before the run, and
+ * the weights of plastic synapses.
  */
 export function neuronTables(settings: NeuronSettings): ResultTable[] {
   const { populations, projections, record } = settings;
@@ -61,11 +63,21 @@ export function neuronTables(settings: NeuronSettings): ResultTable[] {
     { name: 'weight_nS', type: 'f64' },
     { name: 'delay_ms', type: 'f64' },
   ];
+  const plastic = plasticInputs(settings).map((input) => input.name);
+  const weights: ResultColumn[] = [
+    POINT,
+    TIME,
+    { name: 'projection', type: 'integer', labels: plastic },
+    { name: 'from', type: 'integer' },
+    { name: 'to', type: 'integer' },
+    { name: 'weight_nS', type: settings.precision },
+  ];
   return [
     ...(record.spikes ? [{ file: recordedFile('spikes', settings), columns: [POINT, population, CELL, TIME] }] : []),
     ...probeTables(settings).map(({ file, columns }) => ({ file, columns })),
     ...(name.labels?.length ? [{ file: NAMES_FILE, columns: [POINT, population, CELL, name] }] : []),
     ...(record.connections ? [{ file: CONNECTIONS_FILE, columns: connections }] : []),
+    ...(plastic.length > 0 ? [{ file: WEIGHTS_FILE, columns: weights }] : []),
   ];
 }
 

@@ -1,12 +1,17 @@
 /** Warnings about settings that run, but give a poor answer or none. */
+import type { ExperimentData } from '../experiment/data';
 import type { Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
 import { formatNumber } from '../format';
+import { celsius } from '../mechanism/keys';
+import { modelOfEntry } from '../mechanism/nmodl/bind';
 import type { Problem } from '../problem';
+import type { JsonObject } from '../schema/fields';
 import { compartmentsOf } from './morphology';
 import type { CompartmentTree } from './morphology/compartments';
-import { gapsOf } from './network/clusters';
-import { holdsMembrane } from './regions';
+import { gapsOf } from './clusters';
+import { ionsOfFiles, nmodlEntriesOf } from './nmodl-files';
+import { extentOf, holdsMembrane } from './regions';
 import type { Cell, NeuronScope, NeuronSettings } from './schema';
 
 const COARSE_STEP = 0.1;
@@ -20,13 +25,14 @@ function coarseCompartments(
   scope: Scope,
   name: string,
   cell: Cell,
-  { area, ownResistance, count }: CompartmentTree,
+  { area, ownResistance, count, sheath }: CompartmentTree,
 ): Problem[] {
   const seconds = 2e-10 * scope.shared(cell.axialResistivity) * scope.shared(cell.capacitance);
   const longest = Math.sqrt(
     100 * Math.PI * seconds * area.reduce((most, own, k) => Math.max(most, own * ownResistance[k]), 0),
   );
-  if (count === 1 || longest <= COARSE_COMPARTMENT) return [];
+  // A graded resistivity or capacitance gives NaN, and a fibre's myelin carries the signal past its long internodes.
+  if (count === 1 || sheath || !(longest > COARSE_COMPARTMENT)) return [];
   const key = cell.morphology?.kind === 'cable' ? 'compartments' : 'maxLength';
   const message = `A compartment is ${formatNumber(longest, 2)} length constants long at 100 Hz, too coarse for fast signals. Cut the cell finer.`;
   return [{ path: `populations.${name}.cell.morphology.${key}`, message }];
@@ -36,10 +42,7 @@ function morphologyWarnings(scope: NeuronScope): Problem[] {
   return [...scope.settings.populations].flatMap(([name, { cell }]) => {
     const tree = compartmentsOf(scope, name);
     if (!tree) return [];
-    const empty = [...cell.regions].filter(([, region]) => {
-      const [from, to] = [region.from, region.to].map((edge) => edge && scope.shared(edge));
-      return !holdsMembrane(region, tree, from, to);
-    });
+    const empty = [...cell.regions].filter(([, region]) => !holdsMembrane(extentOf(region, scope.at(0)), tree));
     const message = 'No compartment lies in this region.';
     return [
       ...tree.warnings,
@@ -61,6 +64,42 @@ function doubledGaps(settings: NeuronSettings): Problem[] {
   });
 }
 
+function ionWarnings(settings: NeuronSettings): Problem[] {
+  return [...settings.populations].flatMap(([population, { cell }]) => {
+    const used = ionsOfFiles(settings, population);
+    const models = [...cell.mechanisms.values()].filter(({ regions }) => !regions).map(modelOfEntry);
+    return [...cell.ions].flatMap(([name, { reversal, fixed }]) => {
+      const path = `populations.${population}.cell.ions.${name}`;
+      if (!used.has(name) && name !== 'ca')
+        return { path, message: 'No NMODL file of the cell uses this ion. A typed channel has its own "reversal".' };
+      if (
+        !reversal ||
+        fixed ||
+        !models.some(({ ions }) => ions.some(({ ion, usesConcentration }) => ion === name && usesConcentration))
+      )
+        return [];
+      const message = `A mechanism uses the concentrations of ${name}, so Nernst's equation gives its reversal, as in NEURON. To keep this value, set "fixed".`;
+      return { path: reversal.path, message };
+    });
+  });
+}
+
+/** Published models set `celsius` in a script, which an experiment does not have. `raw` has no defaults. */
+export function temperatureWarnings(raw: JsonObject, experiment: ExperimentData): Problem[] {
+  const settings = experiment.settings as NeuronSettings;
+  const isDefault =
+    experiment.filled.temperature === celsius.default && !experiment.axes.some(({ path }) => path === 'temperature');
+  const entries = [...settings.populations.keys()].flatMap((name) => nmodlEntriesOf(settings, name));
+  const [path] = entries.find(([, entry]) => modelOfEntry(entry).readsTemperature) ?? [];
+  if (raw.temperature !== undefined || !isDefault || path === undefined) return [];
+  return [
+    {
+      path: `${path}.file`,
+      message: 'This mechanism reads celsius. Set "temperature", or it is 6.3 °C, as in NEURON.',
+    },
+  ];
+}
+
 export function accuracyWarnings(scope: NeuronScope, { dt, steps }: Timing): Problem[] {
   const coarse = { path: 'dt', message: `A step of ${dt} ms is too coarse to follow a spike. Use 0.025 ms or less.` };
   const late = [...scope.settings.stimuli.values()].filter(
@@ -72,5 +111,6 @@ export function accuracyWarnings(scope: NeuronScope, { dt, steps }: Timing): Pro
     ...late.map(({ start }) => ({ path: start.path, message })),
     ...morphologyWarnings(scope),
     ...doubledGaps(scope.settings),
+    ...ionWarnings(scope.settings),
   ];
 }

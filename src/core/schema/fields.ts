@@ -34,6 +34,8 @@ export interface NumberField extends FieldBase {
   varies?: boolean;
   /** The number of axes along which the value may vary in space, as a formula in x, y and z or from a file. */
   spatial?: number;
+  /** Whether the value may vary along a cell, as a formula in `ALONG_A_CELL`. */
+  graded?: boolean;
   /** Whether the value sets the size or length of a run, so that points which differ in it cannot share a launch. */
   structural?: boolean;
   /** Whether the value acts at time 0 only. */
@@ -60,6 +62,8 @@ export interface ObjectField extends FieldBase {
   presetKeeps?: readonly string[];
   /** Sets of keys that say the same thing in different ways. Giving one displaces the others of a preset. */
   forms?: readonly (readonly string[])[];
+  /** Gives what the object's file holds. The reader passes it on under this key, beside the values. */
+  contents?: () => unknown;
 }
 
 /** An object whose `kind` says which keys it has. */
@@ -76,6 +80,10 @@ export interface VariantField extends FieldBase {
 export interface RecordField extends FieldBase {
   type: 'record';
   entry: Field;
+  /** The fields of particular names, in place of `entry`. One with a default is always there. */
+  named?: Record<string, Field>;
+  /** Whether only the names of `named` are allowed. */
+  closed?: boolean;
   min?: number;
   max: number;
 }
@@ -100,13 +108,15 @@ export interface Quantity {
   source:
     | { kind: 'formula'; formula: Formula }
     | { kind: SpreadKind; parts: [Quantity, Quantity] }
-    /** A formula in x, y and z. */
+    /** A formula in x, y and z, or in `ALONG_A_CELL`. */
     | { kind: 'spatial'; formula: Formula }
     /** `scale` brings the file's values to the quantity's unit. */
     | { kind: 'file'; file: string; layout: ArrayLayout; scale: number };
 }
 
 export const AXES = ['x', 'y', 'z'];
+/** What a graded value may depend on, with the unit of each. A parameter of the same name goes first. */
+export const ALONG_A_CELL: Record<string, string> = { distance: 'um', diameter: 'um', area: 'um2' };
 
 /** The ways in which a value can vary across a population, and the keys of each. */
 export const SPREADS = { range: ['from', 'to'], uniform: ['min', 'max'], normal: ['mean', 'sd'] } as const;

@@ -8,10 +8,21 @@ import { number, type Formula } from '../formula/tree';
 import { InputError, quote, refuse, suggest, type Problem } from '../problem';
 import { readColumns } from './data-file';
 import { isObject, joinPath, ownValue, SPREADS } from './fields';
-import type { Field, Indices, Json, JsonObject, NumberField, Quantity, RecordField, ValueOf } from './fields';
+import type {
+  Field,
+  Indices,
+  Json,
+  JsonObject,
+  NumberField,
+  ObjectField,
+  Quantity,
+  RecordField,
+  ValueOf,
+} from './fields';
+import { isGradedFormula, readGradedFormula } from './graded';
 import { readAmount, withFormulaErrors } from './quantity';
 import { ARRAY_FILE_FIELDS, arrayFileSource, isSpatialFormula, readSpatialFormula, type ArrayFile } from './spatial';
-import { spreadFields, spreadKindOf, tagOf, variantOf } from './tree';
+import { entryField, spreadFields, spreadKindOf, tagOf, variantOf } from './tree';
 
 const NAME = /^[A-Za-z][A-Za-z0-9_]{0,63}$/;
 const MAX_PROBLEMS = 10;
@@ -72,6 +83,8 @@ function readFormula(raw: Json, path: string): Formula {
   return withFormulaErrors(path, raw, () => parseFormula(raw));
 }
 
+const contentsOf = (field: ObjectField | undefined): object => (field?.contents ? { contents: field.contents } : {});
+
 /** Checks filled JSON against its schema, and gives typed values. */
 export class SchemaReader {
   /** Every number that was read, by path. */
@@ -121,14 +134,15 @@ export class SchemaReader {
         }
         return readEach(field.entries.entries(), ([i, entry]) => this.any(entry, raw[i], joinPath(path, i)));
       case 'object':
-        return this.object(field.fields, expectObject(raw, path), path);
+        return { ...this.object(field.fields, expectObject(raw, path), path), ...contentsOf(field) };
       case 'record':
         return this.record(field, expectObject(raw, path), path);
       case 'variant': {
         const object = expectObject(raw, path);
         const tag = tagOf(field);
         const kind = readChoice(Object.keys(field.variants), object[tag], joinPath(path, tag));
-        return { kind, ...this.object(variantOf(field, object)?.fields ?? {}, object, path, [tag]) };
+        const variant = variantOf(field, object);
+        return { kind, ...this.object(variant?.fields ?? {}, object, path, [tag]), ...contentsOf(variant) };
       }
     }
   }
@@ -154,13 +168,14 @@ export class SchemaReader {
     if (names.length < (field.min ?? 0)) refuse(path, `Add at least one entry. ${field.help}`);
     if (names.length > field.max)
       refuse(path, `There are ${formatCount(names.length)} entries. The limit is ${field.max}.`);
+    if (field.closed) refuseUnknownKeys(raw, Object.keys(field.named ?? {}), path);
     return new Map(
       readEach(names, (name) => {
         const at = joinPath(path, name);
-        if (!NAME.test(name))
+        if (!field.closed && !NAME.test(name))
           refuse(at, 'A name starts with a letter, followed by up to 63 letters, digits or underscores.');
         try {
-          return [name, this.any(field.entry, raw[name], at)];
+          return [name, this.any(entryField(field, name), raw[name], at)];
         } catch (error) {
           const sameButForCase = names
             .slice(0, names.indexOf(name))
@@ -192,6 +207,9 @@ export class SchemaReader {
     } else if (field.spatial && isSpatialFormula(raw)) {
       const formula = readSpatialFormula(field, raw, path, this.units);
       quantity = { path, field, unit: field.units[0], source: { kind: 'spatial', formula } };
+    } else if (field.graded && isGradedFormula(raw, this.units)) {
+      const { formula, unit } = readGradedFormula(field, raw, path, this.units);
+      quantity = { path, field, unit, source: { kind: 'spatial', formula } };
     } else {
       const { formula, unit } = readAmount(field, raw, path, this.units);
       quantity = { path, field, unit, source: { kind: 'formula', formula } };

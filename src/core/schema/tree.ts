@@ -2,7 +2,16 @@
 import { refuse, suggest } from '../problem';
 import { isObject, ownValue, SPREADS } from './fields';
 import { ARRAY_FILE_FIELDS } from './spatial';
-import type { Field, Json, JsonObject, NumberField, ObjectField, SpreadKind, VariantField } from './fields';
+import type {
+  Field,
+  Json,
+  JsonObject,
+  NumberField,
+  ObjectField,
+  RecordField,
+  SpreadKind,
+  VariantField,
+} from './fields';
 
 export function spreadKindOf(value: JsonObject): SpreadKind | undefined {
   const kind = value.kind ?? 'range';
@@ -14,6 +23,7 @@ export function spreadFields(field: NumberField, kind: SpreadKind): Record<strin
     ...field,
     label: key,
     varies: false,
+    graded: false,
     default: undefined,
     absent: undefined,
     ...(key === 'sd' && { min: 0, max: field.max - field.min, usual: undefined }),
@@ -27,6 +37,8 @@ export function variantOf(field: VariantField, value: JsonObject): ObjectField |
   return ownValue(field.variants, value[tagOf(field)] ?? field.defaultKind);
 }
 
+export const entryField = ({ named = {}, entry }: RecordField, name: string): Field => ownValue(named, name) ?? entry;
+
 /** The fields that may stand inside a value. A variant's `kind` is not among them. */
 export function childFields(field: Field, value: Json | undefined): Record<string, Field> {
   if (field.type === 'object') return field.fields;
@@ -34,7 +46,10 @@ export function childFields(field: Field, value: Json | undefined): Record<strin
   if (field.type === 'list')
     return Object.fromEntries((Array.isArray(value) ? value : []).map((_, i) => [i, field.item]));
   if (!isObject(value)) return {};
-  if (field.type === 'record') return Object.fromEntries(Object.keys(value).map((name) => [name, field.entry]));
+  if (field.type === 'record') {
+    const always = Object.entries(field.named ?? {}).flatMap(([name, own]) => (own.default === undefined ? [] : name));
+    return Object.fromEntries([...always, ...Object.keys(value)].map((name) => [name, entryField(field, name)]));
+  }
   if (field.type === 'variant') return variantOf(field, value)?.fields ?? {};
   if (field.type === 'number' && field.spatial) return ARRAY_FILE_FIELDS;
   const kind = spreadKindOf(value);
@@ -100,7 +115,7 @@ export function fieldAt(schema: Field, filled: Json | undefined, path: string, e
   let reached = '';
   for (const key of path.split('.')) {
     const children = childFields(field, value);
-    const child = ownValue(children, key);
+    const child = ownValue(children, key) ?? (field.type === 'record' ? ownValue(field.named ?? {}, key) : undefined);
     if (field.type === 'raw')
       refuse(errorPath, `A path cannot reach into ${reached.slice(1)}. Give its whole value, as JSON.`);
     if (!child) {
@@ -134,7 +149,8 @@ export function withValue(
     typeof start === 'string' && field?.type === 'object' && field.presets
       ? { [field.presetKey ?? 'preset']: start }
       : start;
-  const childField = field?.type === 'record' ? field.entry : field && ownValue(childFields(field, parent), key);
+  const childField =
+    field?.type === 'record' ? entryField(field, key) : field && ownValue(childFields(field, parent), key);
   const child = withValue(childField, childOf(parent, key), rest, value);
   if (Array.isArray(parent)) return Object.assign([...parent], { [Number(key)]: child });
   return { ...(isObject(parent) && parent), [key]: child };

@@ -34,6 +34,8 @@ const RESULT_TYPES: Record<string, ValueType | undefined> = {
 /** Taking a greater offset out of an exponent would lose precision. */
 const MAX_OFFSET = 8;
 
+const isConstant = ({ op, value }: Node, wanted: number): boolean => op === 'constant' && value === wanted;
+
 /** An affine function of a node: `slope · base + offset`. */
 interface Affine {
   base: Node;
@@ -86,6 +88,11 @@ export class Graph {
     // A branch that is never taken may hold a constant that no target can write.
     if ((name === 'ifTrue' || name === 'ifFalse') && args[0].op === 'constant')
       return Boolean(args[0].value) === (name === 'ifTrue') ? args[1] : this.constant(0);
+    // A condition that was turned into 1 or 0 needs no second comparison.
+    if (name === 'less' && isConstant(args[0], 0) && args[1].op === 'when') {
+      const [mask, yes, no] = args[1].args;
+      if (isConstant(yes, 1) && isConstant(no, 0)) return mask;
+    }
     const definition = this.library.get(name);
     if (definition) return this.callByName(name, (parameter) => args[definition.parameters.indexOf(parameter)]);
 
@@ -96,7 +103,7 @@ export class Graph {
     if (name === 'pow') return this.power(a, b);
     if (name === 'shiftRight') return this.withImmediate(name, a, b.value);
     if (name === 'div' && b.op === 'constant') return this.call('mul', a, 1 / b.value);
-    const one = name === 'mul' ? args.findIndex(({ op, value }) => op === 'constant' && value === 1) : -1;
+    const one = name === 'mul' ? args.findIndex((arg) => isConstant(arg, 1)) : -1;
     if (one >= 0) return args[1 - one];
 
     // A literal beside an integer is taken as an integer.

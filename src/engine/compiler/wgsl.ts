@@ -29,7 +29,8 @@ function expression(node: Node, nameOf = wgslName): string {
   switch (node.op) {
     case 'constant':
       if (node.type === 'int') return `i32(${node.value})`;
-      return `f32(${Math.min(Math.max(node.value, -FLOAT32_MAX), FLOAT32_MAX).toExponential()})`;
+      // WGSL can write neither an infinity nor a NaN.
+      return `f32(${(node.value < FLOAT32_MAX ? Math.max(node.value, -FLOAT32_MAX) : FLOAT32_MAX).toExponential()})`;
     case 'neg':
       return `-${a}`;
     case 'not':

@@ -143,7 +143,7 @@ async function solve(
       if (stepper.done > kept && stepper.step < steps && checkpointer.due) {
         await stepper.drain();
         const state = { step: (kept = stepper.step), plannedAt: stepper.plannedAt, stop, seconds: seconds() };
-        const chunks = { recorder: recorder.save(), solver: physics.chunks(stepper.solver) };
+        const chunks = { recorder: recorder.save(), solver: physics.chunks(stepper.solver, stepper.plan) };
         await timeline.until('record', () => checkpointer.write(state, chunks, wanted));
       } else if (stepper.step === stop) {
         await stepper.drain();

@@ -2,9 +2,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { samplesIn, stepOfSample } from '../../core/experiment/timing';
 import { NEVER } from '../../core/mechanism/slots';
-import type { NeuronPlan, PopulationPlan } from '../../core/neuron/plan';
+import type { NeuronPlan } from '../../core/neuron/plan';
+import type { ZonePlan } from '../../core/neuron/zone-plan';
 import type { Solver } from '../solver';
-import { shownVariables } from './program/state';
+import { incomingSynapses, shownVariables } from './program/state';
 
 export interface NeuronBatch {
   end: number;
@@ -12,9 +13,9 @@ export interface NeuronBatch {
   firstSample: number;
   sampleCount: number;
   samples: Float32Array | Float64Array;
-  /** Triples of lane, step and event code, in no order. Lanes are numbered across all populations. */
+  /** Triples of lane, step and event code, in no order. Lanes are numbered across all zones. */
   events: Float64Array;
-  /** For each population in turn, its first shown variable in the shown lanes, and then its second. */
+  /** For each zone in turn, its first shown variable in the shown lanes, and then its second. */
   snapshot?: Float32Array;
 }
 
@@ -22,8 +23,8 @@ export type StateArray = Float32Array | Float64Array | Int32Array;
 
 export interface NeuronState {
   step: number;
-  /** The state variables of each population, by name. On restoring, a variable that is missing starts afresh. */
-  populations: Map<string, StateArray>[];
+  /** The state variables of each zone, by name. On restoring, a variable that is missing starts afresh. */
+  zones: Map<string, StateArray>[];
   /** The spikes that have not arrived yet, as `DelayBuffer` gives them. */
   pending: Map<string, Float64Array>;
 }
@@ -41,33 +42,35 @@ const BATCH_EPOCHS = 2048;
 /** A snapshot has at most this many values, or 1 MiB. */
 const SNAPSHOT_VALUES = 2 ** 18;
 
-export const totalLanes = ({ populations }: NeuronPlan): number =>
-  populations.reduce((sum, { lanes }) => sum + lanes, 0);
+export const totalLanes = ({ zones }: NeuronPlan): number => zones.reduce((sum, { lanes }) => sum + lanes, 0);
 
-/** Gives the first lane of each population, where lanes are numbered across all of them. */
-export const firstLanesOf = ({ populations }: NeuronPlan): number[] =>
-  populations.map((_, i) => populations.slice(0, i).reduce((sum, { lanes }) => sum + lanes, 0));
+/** Gives the first lane of each zone, where lanes are numbered across all of them. */
+export const firstLanesOf = ({ zones }: NeuronPlan): number[] =>
+  zones.map((_, i) => zones.slice(0, i).reduce((sum, { lanes }) => sum + lanes, 0));
 
-/** Says whether a solver built for one plan can take the other's values. `kernelKey` identifies a population's code. */
+/** Says whether a solver built for one plan can take the other's values. `kernelKey` identifies a zone's code. */
 export function sameLayout(
   a: NeuronPlan,
   b: NeuronPlan,
-  kernelKey: (population: PopulationPlan, plan: NeuronPlan) => string,
+  kernelKey: (zone: ZonePlan, plan: NeuronPlan) => string,
 ): boolean {
   const signature = (plan: NeuronPlan): string =>
     [
       plan.sampleWidth,
-      ...plan.populations.map(
-        (population) => `${population.lanes} ${population.recordedCurrents.length} ${kernelKey(population, plan)}`,
-      ),
+      ...plan.zones.map((zone) => `${zone.lanes} ${zone.recordedCurrents.length} ${kernelKey(zone, plan)}`),
     ].join();
-  return signature(a) === signature(b) && isDeepStrictEqual([a.projections, a.clusters], [b.projections, b.clusters]);
+  const tables = ({ projections, clusters, zones }: NeuronPlan): unknown[] => [
+    projections,
+    clusters,
+    zones.map((zone) => incomingSynapses(zone).map(({ key }) => zone.slots.get(`${key}:port`))),
+  ];
+  return signature(a) === signature(b) && isDeepStrictEqual(tables(a), tables(b));
 }
 
 const sampleRows = ({ sampleWidth }: NeuronPlan): number => Math.ceil(BATCH_SAMPLES / Math.max(sampleWidth, 1));
 
 export function maxStepsOf(plan: NeuronPlan): number {
-  const logsAll = plan.populations.some(({ slots }) => slots.get('logged')?.values === 1);
+  const logsAll = plan.zones.some(({ slots }) => slots.get('logged')?.values === 1);
   const bySamples =
     plan.sampleWidth > 0 && plan.sampleTail > sampleRows(plan) ? sampleRows(plan) * plan.sampleEvery : NEVER;
   return Math.min(bySamples, BATCH_EPOCHS * plan.epoch, logsAll ? Math.ceil(LOGGED_WORK / totalLanes(plan)) : NEVER);
@@ -94,15 +97,15 @@ export interface SnapshotPart {
   offset: number;
 }
 
-export function snapshotLayout({ populations }: NeuronPlan): { parts: SnapshotPart[]; length: number } {
-  const values = populations.reduce((sum, population) => sum + population.lanes * shownVariables(population).length, 0);
+export function snapshotLayout({ zones }: NeuronPlan): { parts: SnapshotPart[]; length: number } {
+  const values = zones.reduce((sum, zone) => sum + zone.lanes * shownVariables(zone).length, 0);
   const stride = Math.ceil(values / SNAPSHOT_VALUES);
   let length = 0;
-  const parts = populations.map((population) => {
+  const parts = zones.map((zone) => {
     const part = {
-      variables: shownVariables(population),
+      variables: shownVariables(zone),
       stride,
-      lanes: Math.ceil(population.lanes / stride),
+      lanes: Math.ceil(zone.lanes / stride),
       offset: length,
     };
     length += part.variables.length * part.lanes;

@@ -13,8 +13,8 @@ import { NeuronGroupSolver, shareSolver } from './process-group';
 import { neuronCost } from './roofline';
 
 /** A state can go on under any plan with the same key. */
-const stateKey = ({ dt, precision, populations }: NeuronPlan): string =>
-  JSON.stringify([dt, precision, populations.map(({ name, size, lanes }) => [name, size, lanes])]);
+const stateKey = ({ dt, precision, zones }: NeuronPlan): string =>
+  JSON.stringify([dt, precision, zones.map(({ name, size, lanes, members }) => [name, size, lanes, members.join()])]);
 
 const solverOn = (backend: Backend, plan: NeuronPlan, state?: NeuronState): Promise<NeuronSolver> =>
   backend.kind === 'cpu' ? CpuSolver.create(backend, plan, state) : GpuSolver.create(backend, plan, state);

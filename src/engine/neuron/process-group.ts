@@ -35,7 +35,7 @@ export async function shareSolver(
 
 interface ShareLayout extends Omit<RankShare, 'plan'> {
   sampleWidth: number;
-  /** For each population of the share, its first lane, and what to add to get a lane of the whole plan. */
+  /** For each zone of the share, its first lane, and what to add to get a lane of the whole plan. */
   lanes: { first: number; shift: number }[];
 }
 
@@ -74,28 +74,27 @@ export class NeuronGroupSolver extends ProcessGroupSolver<NeuronPlan, NeuronBatc
       }
       events.set(batch.events, at);
       for (const last = at + batch.events.length; at < last; at += 3) {
-        let population = lanes.length - 1;
-        while (lanes[population].first > events[at]) population--;
-        events[at] += lanes[population].shift;
+        let zone = lanes.length - 1;
+        while (lanes[zone].first > events[at]) zone--;
+        events[at] += lanes[zone].shift;
       }
     });
     return { end, firstSample, sampleCount, samples, events };
   }
 
   protected joinStates(states: NeuronState[]): NeuronState {
-    const populations = this.plan.populations.map(() => new Map<string, StateArray>());
+    const zones = this.plan.zones.map(() => new Map<string, StateArray>());
     states.forEach((state, rank) =>
-      this.shares[rank].origins.forEach(({ population, firstLane }, i) => {
-        for (const [name, values] of state.populations[i]) {
-          const { lanes } = this.plan.populations[population];
-          const whole =
-            populations[population].get(name) ?? new (values instanceof Int32Array ? Int32Array : Float64Array)(lanes);
-          populations[population].set(name, whole);
+      this.shares[rank].origins.forEach(({ zone, firstLane }, i) => {
+        for (const [name, values] of state.zones[i]) {
+          const { lanes } = this.plan.zones[zone];
+          const whole = zones[zone].get(name) ?? new (values instanceof Int32Array ? Int32Array : Float64Array)(lanes);
+          zones[zone].set(name, whole);
           whole.set(values, firstLane);
         }
       }),
     );
-    return { step: states[0].step, populations, pending: new Map() };
+    return { step: states[0].step, zones, pending: new Map() };
   }
 
   private share(whole: NeuronPlan): void {
@@ -103,7 +102,7 @@ export class NeuronGroupSolver extends ProcessGroupSolver<NeuronPlan, NeuronBatc
     this.shares = Array.from({ length: this.group.size }, (_, rank) => {
       const { plan, origins, sampleCopies } = shareOf(whole, this.cuts, rank);
       const lanes = firstLanesOf(plan).map((first, i) => {
-        return { first, shift: firstLanes[origins[i].population] + origins[i].firstLane - first };
+        return { first, shift: firstLanes[origins[i].zone] + origins[i].firstLane - first };
       });
       return { origins, sampleCopies, sampleWidth: plan.sampleWidth, lanes };
     });

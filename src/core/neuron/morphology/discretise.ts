@@ -1,21 +1,30 @@
 /** Divides sections into compartments. */
 import { present } from '../../assert';
-import { snap } from '../../experiment/scope';
-import type { CompartmentTree } from './compartments';
+import { formatCount } from '../../format';
+import { refuse } from '../../problem';
+import { MAX_COMPARTMENTS } from '../schema/morphology';
+import { POINT_VALUES, type CompartmentTree } from './compartments';
+import { partsOf, type SectionDivision } from './division';
 import { areaOf, resistanceOf, type Frustum } from './frusta';
 import type { Anchor, Knot, Section, SectionTree } from './sections';
-import { AXON, NO_LENGTH, type Ball } from './skeleton';
-
-const partsOf = ({ sphere, length }: Section, maxLength: number): number =>
-  sphere ? 1 : Math.max(1, Math.ceil(snap(length / maxLength)));
+import { AXON, NO_LENGTH, SOMA, type Ball } from './skeleton';
 
 const atEnd = ({ section, arc }: Anchor): boolean => arc === 0 || arc === section.length;
 
 const needsJoint = (anchor: Anchor): boolean => anchor.branches > 1 && atEnd(anchor);
 
-export function countCompartments({ sections }: SectionTree, maxLength: number): number {
+function countCompartments(sections: Section[], parts: (section: Section) => number, path: string): number {
   const joints = new Set(sections.map(({ anchor }) => anchor).filter((anchor) => anchor && needsJoint(anchor)));
-  return sections.reduce((count, section) => count + partsOf(section, maxLength), joints.size);
+  const count = sections.reduce((sum, section) => sum + parts(section), joints.size);
+  if (count <= MAX_COMPARTMENTS) return count;
+  const remedy =
+    joints.size + sections.length > MAX_COMPARTMENTS
+      ? 'It has too many branches for any `maxLength`, so prune it.'
+      : 'Raise `maxLength`, or check `unit`.';
+  return refuse(
+    `${path}.maxLength`,
+    `The cell would have ${formatCount(count)} compartments, and the limit is ${formatCount(MAX_COMPARTMENTS)}. ${remedy}`,
+  );
 }
 
 function between(a: Knot, b: Knot, arc: number): Knot {
@@ -62,13 +71,18 @@ function sectionAt(trunk: Section[], distance: number): Section {
   return trunk[low];
 }
 
-export function discretise(tree: SectionTree, maxLength: number): Omit<CompartmentTree, 'warnings'> {
-  const { sections, anchors, wires } = tree;
-  const count = countCompartments(tree, maxLength);
+/** `path` is the morphology's key in the experiment. */
+export function discretise(tree: SectionTree, division: SectionDivision, path: string): CompartmentTree {
+  const { sections, anchors, wires, groups = [], stretches } = tree;
+  const counts = new Map(sections.map((section) => [section, partsOf(section, division)]));
+  const countOf = (section: Section): number => present(counts.get(section), 'section');
+  const count = countCompartments(sections, countOf, path);
+  const points = new Float64Array(POINT_VALUES * count);
+  const jointsOf = new Map<Section, number[]>();
   const parent = new Int32Array(count);
   const type = new Int32Array(count);
-  const [area, ownResistance, parentResistance, farResistance, distance, halfLength] = Array.from(
-    { length: 6 },
+  const [area, ownResistance, parentResistance, farResistance, distance, halfLength, diameter] = Array.from(
+    { length: 7 },
     () => new Float64Array(count),
   );
   const atParentStart = new Uint8Array(count);
@@ -81,7 +95,7 @@ export function discretise(tree: SectionTree, maxLength: number): Omit<Compartme
   let next = 0;
 
   const compartmentAt = (section: Section, arc: number): number => {
-    const parts = partsOf(section, maxLength);
+    const parts = countOf(section);
     return present(firsts.get(section), 'section') + Math.min(parts - 1, Math.floor((arc / section.length) * parts));
   };
   const draw = (a: Ball, b: Ball, compartment: number, id: number): void => {
@@ -101,10 +115,14 @@ export function discretise(tree: SectionTree, maxLength: number): Omit<Compartme
       attach(next, anchor);
       type[next] = anchor.section.type;
       distance[next] = section.distance;
+      const { x, y, z, radius } = section.knots[0];
+      points.set([x, y, z, x, y, z, x, y, z], POINT_VALUES * next);
+      diameter[next] = 2 * radius;
+      jointsOf.set(anchor.section, [...(jointsOf.get(anchor.section) ?? []), next]);
       joints.set(anchor, next++);
     }
     const first = next;
-    const parts = partsOf(section, maxLength);
+    const parts = countOf(section);
     firsts.set(section, first);
     next += parts;
     slice(section, 2 * parts, (half, a, b) => {
@@ -116,6 +134,9 @@ export function discretise(tree: SectionTree, maxLength: number): Omit<Compartme
         endRadius: b.radius,
       };
       frusta[2 * first + half].push(frustum);
+      if (frusta[2 * first + half].length === 1) points.set([a.x, a.y, a.z], POINT_VALUES * i + 3 * (half % 2));
+      points.set([b.x, b.y, b.z], POINT_VALUES * i + 6);
+      diameter[i] += ((a.radius + b.radius) * frustum.length * parts) / length;
       area[i] += areaOf(frustum);
       (half % 2 ? farResistance : ownResistance)[i] += resistanceOf(frustum);
     });
@@ -142,7 +163,11 @@ export function discretise(tree: SectionTree, maxLength: number): Omit<Compartme
   for (const [{ x, y, z }, to] of wires) {
     draw({ x, y, z, radius: to.radius }, to, present(bySwcId.get(to.id), 'point'), to.id);
   }
-  const soma = sections[0].isSoma ? compartmentAt(sections[0], sections[0].length / 2) : 0;
+  const soma = sections[0].type === SOMA ? compartmentAt(sections[0], sections[0].length / 2) : 0;
+  const compartmentsIn = (section: Section): number[] => [
+    ...Array.from({ length: countOf(section) }, (_, i) => present(firsts.get(section), 'section') + i),
+    ...(jointsOf.get(section) ?? []),
+  ];
   const trunk = trunkOf(sections);
   const tip = trunk.at(-1);
   return {
@@ -155,6 +180,9 @@ export function discretise(tree: SectionTree, maxLength: number): Omit<Compartme
     type,
     distance,
     halfLength,
+    diameter,
+    points,
+    groups: new Map([...groups].map(([name, members]) => [name, () => new Set(members().flatMap(compartmentsIn))])),
     frustaOf: (i, half) => frusta[2 * i + half],
     soma,
     at(share) {
@@ -163,7 +191,12 @@ export function discretise(tree: SectionTree, maxLength: number): Omit<Compartme
       const section = sectionAt(trunk, along);
       return compartmentAt(section, along - section.distance);
     },
-    ofSwcId: (id) => bySwcId.get(id),
+    ofNode: (id) => bySwcId.get(id),
+    along(name, share) {
+      const stretch = stretches?.get(name);
+      return stretch && compartmentAt(stretch.section, stretch.from + share * (stretch.to - stretch.from));
+    },
+    warnings: [],
     cones: Float32Array.from(cones),
     coneCompartment: Int32Array.from(coneCompartment),
     coneSwcId: Float64Array.from(coneSwcId),

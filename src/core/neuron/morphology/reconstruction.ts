@@ -3,21 +3,23 @@ import { FileError } from '../../files/error';
 import type { Swc } from './swc';
 import { formatCount, formatNumber, plural } from '../../format';
 import { refuse, type Problem } from '../../problem';
-import { MAX_COMPARTMENTS } from '../schema/morphology';
 import type { CompartmentTree } from './compartments';
-import { countCompartments, discretise } from './discretise';
+import { discretise } from './discretise';
+import type { SectionDivision } from './division';
 import { unitOfFile } from './scale';
-import { sectionsOf, type SectionTree } from './sections';
-import { NO_LENGTH, skeletonOf, SOMA, spreadRadii, type Vertex } from './skeleton';
+import { attaching, sectionsOf, sectionThrough, type SectionTree } from './sections';
+import { AXON, NO_LENGTH, skeletonOf, SOMA, spreadRadii, type Vertex } from './skeleton';
 import { somaOf, type Soma } from './soma';
 
 /** The lengths, in um, that say how an SWC file is read. */
 export interface SwcSettings {
   unit?: number;
   minRadius?: number;
-  maxLength: number;
+  stubAxon?: number;
+  division: SectionDivision;
 }
 
+const STUB_RADIUS = 0.5;
 const MAX_SIZE = 1e9;
 
 const firstLine = (vertices: Vertex[]): number => vertices.reduce((least, { line }) => Math.min(least, line), Infinity);
@@ -67,22 +69,30 @@ function somaWarnings(vertices: Vertex[], soma: Soma): string[] {
   return warnings;
 }
 
-function checkCount(sections: SectionTree, maxLength: number, path: string): void {
-  if (sections.sections.length === 0) throw new FileError('It has no soma and no length. Give a point the type 1.');
-  const count = countCompartments(sections, maxLength);
-  if (count <= MAX_COMPARTMENTS) return;
-  const remedy =
-    countCompartments(sections, Infinity) > MAX_COMPARTMENTS
-      ? 'It has too many branches for any `maxLength`, so prune it.'
-      : 'Raise `maxLength`, or check `unit`.';
-  refuse(
-    `${path}.maxLength`,
-    `The cell would have ${formatCount(count)} compartments, and the limit is ${formatCount(MAX_COMPARTMENTS)}. ${remedy}`,
-  );
+/** Puts a cylinder that points away from the other branches, on the middle of the soma, in place of the axon. */
+function withStubAxon(tree: SectionTree, length: number): SectionTree {
+  const [soma] = tree.sections;
+  const { x, y, z } = soma.sphere ?? soma.knots[soma.knots.length >> 1];
+  const start = { x, y, z, radius: STUB_RADIUS };
+  const stub = sectionThrough(start, [{ ...start, y: y - length, id: -1, type: AXON }], false);
+  attaching()(stub, soma, soma.length / 2);
+  return { ...tree, sections: [...tree.sections, stub] };
 }
 
-export function reconstruct(swc: Swc, { unit, minRadius, maxLength }: SwcSettings, path: string): CompartmentTree {
-  const vertices = skeletonOf(swc.points, unit ?? unitOfFile(swc, path));
+/** Takes away the axon, with all that grows from it. */
+function withoutAxon(vertices: Vertex[]): Vertex[] {
+  const kept = vertices.slice(0, 1);
+  for (const vertex of kept) {
+    vertex.children = vertex.children.filter(({ type }) => type !== AXON);
+    for (const child of vertex.children) kept.push(child);
+  }
+  return kept;
+}
+
+export function reconstruct(swc: Swc, settings: SwcSettings, path: string): CompartmentTree {
+  const { unit, minRadius, stubAxon, division } = settings;
+  const whole = skeletonOf(swc.points, unit ?? unitOfFile(swc, path));
+  const vertices = stubAxon === undefined ? whole : withoutAxon(whole);
   checkSizes(vertices);
   // An outline's own radii mean nothing, and are often zero.
   const drawn = somaOf(vertices[0]);
@@ -90,7 +100,7 @@ export function reconstruct(swc: Swc, { unit, minRadius, maxLength }: SwcSetting
   const warnings = repairRadii(vertices, minRadius, `${path}.minRadius`);
   const soma = somaOf(vertices[0]);
   for (const message of somaWarnings(vertices, soma)) warnings.push({ path: `${path}.file`, message });
-  const sections = sectionsOf(vertices, soma);
-  checkCount(sections, maxLength, path);
-  return { ...discretise(sections, maxLength), warnings };
+  const sections = sectionsOf(vertices, soma, swc.forksStartAnew);
+  if (sections.sections.length === 0) throw new FileError('It has no soma and no length. Give a point the type 1.');
+  return { ...discretise(stubAxon ? withStubAxon(sections, stubAxon) : sections, division, path), warnings };
 }

@@ -20,6 +20,8 @@ export interface Section {
   sphere?: Ball;
   /** The path distance of the section's start from the soma. */
   distance: number;
+  /** The number of compartments, where the file or the experiment gives it. */
+  parts?: number;
 }
 
 /** A location on a section. */
@@ -37,9 +39,13 @@ export interface SectionTree {
   anchors: Map<number, Anchor>;
   /** The lines from a spherical soma to the first vertex of a branch. They have no membrane and no resistance. */
   wires: [from: Ball, to: Vertex][];
+  /** The sections of each named group. */
+  groups?: Map<string, () => Section[]>;
+  /** The stretch of a section that each NeuroML segment or typed branch is. */
+  stretches?: Map<number | string, { section: Section; from: number; to: number }>;
 }
 
-function sectionThrough(start: Ball, run: Vertex[], isSoma: boolean): Section {
+export function sectionThrough(start: Ball, run: (Ball & Pick<Vertex, 'id' | 'type'>)[], isSoma: boolean): Section {
   const knots: Knot[] = [{ x: start.x, y: start.y, z: start.z, radius: start.radius, id: -1, arc: 0 }];
   let arc = 0;
   for (const { x, y, z, radius, id } of run) {
@@ -49,10 +55,23 @@ function sectionThrough(start: Ball, run: Vertex[], isSoma: boolean): Section {
   return { type: run[0].type, knots, length: arc, isSoma, distance: 0 };
 }
 
-function sphereSection(sphere: Ball, root: Vertex): Section {
+export function sphereSection(sphere: Ball, root: Pick<Vertex, 'id' | 'type'>): Section {
   const { x, y, z, radius } = sphere;
   const end = { ...root, x: x + radius, y, z, radius };
   return { ...sectionThrough({ x: x - radius, y, z, radius }, [end], true), sphere };
+}
+
+/** Makes a function that starts a section from a place on another. Sections that start at one place share its anchor. */
+export function attaching(): (section: Section, parent: Section, arc: number) => void {
+  const known = new Map<Section, Map<number, Anchor>>();
+  return (section, parent, arc) => {
+    const anchors = known.get(parent) ?? new Map<number, Anchor>();
+    const anchor = (arc === 0 ? parent.anchor : undefined) ?? anchors.get(arc) ?? { section: parent, arc, branches: 0 };
+    known.set(parent, anchors.set(arc, anchor));
+    anchor.branches++;
+    section.anchor = anchor;
+    section.distance = parent.isSoma ? 0 : parent.distance + arc;
+  };
 }
 
 /** Follows the vertices to the end of a section. Branches do not break the soma, which would leave it in slivers. */
@@ -65,7 +84,7 @@ function runFrom(first: Vertex, isSoma: boolean): Vertex[] {
   return run;
 }
 
-export function sectionsOf(vertices: Vertex[], soma: Soma): SectionTree {
+export function sectionsOf(vertices: Vertex[], soma: Soma, forksStartAnew = false): SectionTree {
   const sections: Section[] = [];
   const anchors = new Map<number, Anchor>();
   const wires: SectionTree['wires'] = [];
@@ -91,7 +110,8 @@ export function sectionsOf(vertices: Vertex[], soma: Soma): SectionTree {
     const run = runFrom(first, isSoma);
     for (const vertex of run) done.add(vertex);
 
-    let start: Ball = parent.type === SOMA && first.type !== SOMA ? { ...parent, radius: first.radius } : parent;
+    const startsAnew = forksStartAnew || (parent.type === SOMA && first.type !== SOMA);
+    let start: Ball = startsAnew ? { ...parent, radius: first.radius } : parent;
     // As in NEURON, a branch of a single vertex keeps its joining segment, without which it would be nothing.
     if (soma.sphere && inSoma.has(parent) && (run.length > 1 || first.children.length > 1)) {
       wires.push([soma.sphere, first]);

@@ -22,6 +22,8 @@ export interface Swc {
   points: SwcPoint[];
   /** The unit as the header states it, and its size in µm if it is a known length. */
   unit?: { text: string; um?: number };
+  /** Each branch of a fork starts with its own radius, and not with its parent's. */
+  forksStartAnew?: boolean;
 }
 
 const HEADINGS = {

@@ -2,15 +2,20 @@
 import type { ExperimentData } from '../../experiment/data';
 import { readInput, type Inputs } from '../../experiment/inputs';
 import { readEdges, type EdgeList } from './edges';
+import { extensionOf } from '../../files/format';
 import type { ColumnMapping } from '../../files/table/columns';
 import { formatCount, plural } from '../../format';
 import { quote, refuse } from '../../problem';
 import { readColumns } from '../../schema/data-file';
 import { isObject, type Json, type JsonObject } from '../../schema/fields';
 import { valueAt } from '../../schema/tree';
+import { networkEdges } from '../neuroml/connections';
+import { NEUROML_LIMIT, openFile } from '../neuroml/documents';
 import { population as schema, type Population } from '../schema/populations';
 
 export function edgeListOf(inputs: Inputs, file: string, columns: ColumnMapping | undefined, path: string): EdgeList {
+  if (extensionOf(file) === 'nml')
+    return readInput(inputs, file, path, 'network', () => networkEdges(openFile(file, inputs).root), NEUROML_LIMIT);
   return readInput(inputs, file, path, JSON.stringify(['edges', columns]), (bytes) => readEdges(bytes, columns));
 }
 

@@ -1,7 +1,6 @@
 /** Plans the projections with chemical synapses, along which spikes travel. */
 import { pick, snap, type Scope, type Values } from '../../experiment/scope';
 import type { Quantity } from '../../schema/fields';
-import type { Lanes } from '../lanes';
 import type { NeuronScope } from '../schema';
 import { wiringOf } from './wiring';
 import { projectionOf } from './wiring/recipe';
@@ -21,12 +20,13 @@ export interface SpikeRoute {
 
 export interface ProjectionPlan {
   name: string;
-  /** The indices of the source and target populations. */
+  /** The index of the source population, and that of a zone that the projection ends on. */
   from: number;
   to: number;
-  /** The connections at each point, and the compartment that they end on. */
+  /** The words that each of that zone's cells has in a row of the delay buffer. A route's targets number those words. */
+  ports: number;
+  /** The connections at each point. */
   routes: SpikeRoute[];
-  sites: Int32Array;
   /** The least and the greatest delay, in steps. */
   minDelay: number;
   maxDelay: number;
@@ -48,11 +48,14 @@ function fixedScaleOf({ targets, strengths }: Wiring, size: number): number {
   return 2 ** Math.floor(30 - Math.log2(greatest));
 }
 
+/** A connection with a lane of its own counts each spike as this much, so that splitting it rounds to the nearest step. */
+export const WHOLE_SPIKE = 2;
+
 const knownRoutes = new WeakMap<Wiring, { fixedScale: number; key?: string; route?: SpikeRoute }>();
 
 /** Gives the same object while the wiring and the delay stay the same. */
-function routeOf(wiring: Wiring, size: number, delay: number, dt: number): SpikeRoute {
-  const last = knownRoutes.get(wiring) ?? { fixedScale: fixedScaleOf(wiring, size) };
+function routeOf(wiring: Wiring, scaleOf: () => number, delay: number, dt: number): SpikeRoute {
+  const last = knownRoutes.get(wiring) ?? { fixedScale: scaleOf() };
   const key = `${delay} ${dt}`;
   if (last.route && last.key === key) return last.route;
   const extraDelays = wiring.delays;
@@ -64,13 +67,29 @@ function routeOf(wiring: Wiring, size: number, delay: number, dt: number): Spike
   return route;
 }
 
-export function planProjection(scope: NeuronScope, name: string, all: Lanes[], dt: number): ProjectionPlan {
-  const projection = projectionOf(scope, name);
-  const [from, to] = [projection.from, projection.to].map((end) => all.findIndex((lanes) => lanes.name === end));
-  const delay = commonValue(scope, projection.delay, 0);
-  const routes = Array.from(scope.points, (_, i) =>
-    routeOf(wiringOf(scope, name, i), all[to].size, pick(delay, i), dt),
-  );
+/** Says where a projection's spikes go. */
+export interface ProjectionEnds extends Pick<ProjectionPlan, 'from' | 'to' | 'ports'> {
+  /** The number of words in a row of the delay buffer, for one point. */
+  words: number;
+  /** Gives the word of each of a point's connections, if that is not its target cell. Equal arrays are shared. */
+  wordsOf?(wiring: Wiring, point: number): Uint32Array;
+  /** Each connection has a lane of its own, which knows its weight. */
+  whole: boolean;
+}
+
+export function planProjection(scope: NeuronScope, name: string, ends: ProjectionEnds, dt: number): ProjectionPlan {
+  const { from, to, ports, words, whole } = ends;
+  const delay = commonValue(scope, projectionOf(scope, name).delay, 0);
+  const redirected = new Map<Uint32Array, Wiring>();
+  const routes = Array.from(scope.points, (_, i) => {
+    let wiring = wiringOf(scope, name, i);
+    const targets = ends.wordsOf?.(wiring, i);
+    if (targets) {
+      wiring = redirected.get(targets) ?? { ...wiring, targets, strengths: whole ? undefined : wiring.strengths };
+      redirected.set(targets, wiring);
+    }
+    return routeOf(wiring, () => (whole ? WHOLE_SPIKE : fixedScaleOf(wiring, words)), pick(delay, i), dt);
+  });
   let minDelay = Infinity;
   let maxDelay = 0;
   for (const { delays } of new Set(routes)) {
@@ -79,7 +98,7 @@ export function planProjection(scope: NeuronScope, name: string, all: Lanes[], d
       maxDelay = Math.max(maxDelay, steps);
     }
   }
-  return { name, from, to, routes, sites: all[to].sites(projection), minDelay, maxDelay };
+  return { name, from, to, ports, routes, minDelay, maxDelay };
 }
 
 /** Gives the steps that cells can take before spikes must be exchanged. */

@@ -1,15 +1,26 @@
-/** Reads a NeuroML `<cell>` with one segment, as an experiment would write it. */
+/** Reads a NeuroML `<cell>`, as an experiment would write it. */
 import { FileError } from '../../files/error';
 import { celsius } from '../../mechanism/keys';
+import { quote, suggest } from '../../problem';
 import type { JsonObject } from '../../schema/fields';
-import { population } from '../schema/populations';
-import { byName, readChannel } from './channel';
 import { Components } from './components';
+import { DENSITIES, LOCATION, patchesOf, readDensities } from './densities';
 import { componentsOf, type NeuromlDocument } from './documents';
-import { allow, atMostOne, childrenOf, fail, nameOf, onlyChild, optional, type NeuromlElement } from './element';
-import { expectCalcium, readPool, type ImportedPool } from './pool';
+import {
+  allow,
+  atMostOne,
+  childrenOf,
+  fail,
+  nameOf,
+  onlyChild,
+  optional,
+  required,
+  type NeuromlElement,
+} from './element';
+import { readMorphology, type NeuromlMorphology } from './morphology';
+import { Placement } from './placement';
+import { readPool } from './pool';
 import { amount, type NeuromlDimension } from './quantities';
-import { readSegment } from './segment';
 
 export interface ImportedCell {
   cell: JsonObject;
@@ -19,9 +30,11 @@ export interface ImportedCell {
   unused: NeuromlElement[];
 }
 
-const MAX_CHANNELS = population.fields.cell.fields.channels.max;
-const LOCATION = ['segment', 'segmentGroup'];
-const DENSITIES = ['channelDensity', 'channelDensityNernst'];
+const HOLDS: Record<string, string[]> = {
+  membraneProperties: [...Object.keys(DENSITIES), 'spikeThresh', 'specificCapacitance', 'initMembPotential'],
+  intracellularProperties: ['species', 'resistivity'],
+  extracellularProperties: [],
+};
 const VALUES: Record<string, [key: string, dimension: NeuromlDimension]> = {
   spikeThresh: ['threshold', 'voltage'],
   specificCapacitance: ['capacitance', 'specificCapacitance'],
@@ -34,81 +47,111 @@ export function listNames(elements: NeuromlElement[]): string {
   return elements.slice(0, 12).map(nameOf).join(', ') + more;
 }
 
-function theCell({ all }: Components): NeuromlElement {
+/** Finds the cell with an id, or else the only one. */
+export function cellNamed({ all }: Components, id: string | undefined): NeuromlElement {
   const cells = all.filter(({ tag }) => tag === 'cell');
-  if (cells.length === 1) return cells[0];
-  if (cells.length > 1) throw new FileError(`It has several cells: ${listNames(cells)}. Name a file with one.`);
-  const other = all.find(({ tag }) => /cell/i.test(tag));
+  const found = id === undefined ? cells : cells.filter((cell) => optional(cell, 'id') === id);
+  if (found.length === 1) return found[0];
+  if (found.length > 1) throw new FileError(`It has several cells: ${listNames(found)}. Choose one with "id".`);
+  const other = all.find((element) => (id === undefined ? /cell/i.test(element.tag) : optional(element, 'id') === id));
   if (other) fail(other, 'is not supported. Only <cell> is.');
+  if (id !== undefined)
+    throw new FileError(
+      `It has no cell ${quote(id)}. ${suggest(
+        id,
+        cells.map((cell) => required(cell, 'id')),
+      )}`,
+    );
   throw new FileError(
     `It has no <cell>${all.length > 0 ? `, only ${listNames(all)}` : ''}. Name the file of the cell.`,
   );
 }
 
-function readDensity(density: NeuromlElement, pool: ImportedPool | undefined, components: Components): JsonObject {
-  const fixed = density.tag === 'channelDensity';
-  allow(density, ['ionChannel', 'condDensity', 'ion', ...LOCATION, ...(fixed ? ['erev'] : [])]);
-  const channel = {
-    gmax: amount(density, 'condDensity', 'conductanceDensity'),
-    ...(pool && optional(density, 'ion') === 'ca' && { calcium: true }),
-    ...readChannel(components.named(density, 'ionChannel', /^ionChannel/), components),
-  };
-  if (fixed) return { ...channel, reversal: amount(density, 'erev', 'voltage') };
-  expectCalcium(density);
-  if (!pool) fail(density, 'needs a <species> for its concentrations.');
-  return { ...channel, nernst: { outside: pool.outside, valence: 2 } };
-}
+/** A cell holds each of its two parts, or names it. */
+const partOf = (cell: NeuromlElement, tag: string, components: Components): NeuromlElement =>
+  optional(cell, tag) === undefined || childrenOf(cell, tag).length > 0
+    ? onlyChild(cell, tag)
+    : components.named(cell, tag, new RegExp(`^${tag}$`));
 
-function temperatureOf(network: NeuromlElement): number {
+export const morphologyOf = (cell: NeuromlElement, components: Components): NeuromlMorphology =>
+  readMorphology(partOf(cell, 'morphology', components));
+
+export function temperatureOf(network: NeuromlElement): number | undefined {
+  if (optional(network, 'temperature') === undefined) return undefined;
   const degrees = amount(network, 'temperature', 'temperature');
   if (degrees >= celsius.min && degrees <= celsius.max) return degrees;
   return fail(network, `has a temperature of ${degrees} °C. It must be from ${celsius.min} to ${celsius.max}.`);
 }
 
-/** Reads a document's one cell, and throws a `FileError` if it cannot. */
-export function readCell(document: NeuromlDocument): ImportedCell {
+/** Gives the cell's own value of a property, and gives regions theirs. One for the whole cell lies under the others. */
+function readValue(
+  elements: NeuromlElement[],
+  [key, dimension]: (typeof VALUES)[string],
+  placement: Placement,
+): number | undefined {
+  for (const element of elements) allow(element, ['value', ...LOCATION]);
+  const valueOf = (element: NeuromlElement): number => amount(element, 'value', dimension);
+  const whole = atMostOne(elements.filter((element) => placement.isEverywhere(element)));
+  const parts = elements.filter((element) => element !== whole);
+  const own = [whole ?? parts.at(0)].map((element) => element && valueOf(element))[0];
+  for (const [i, part] of parts.entries()) {
+    const isRegional = key === 'capacitance' || key === 'axialResistivity';
+    const rival = (isRegional ? parts.slice(0, i).filter((other) => placement.overlap(other, part)) : elements).find(
+      (other) => valueOf(other) !== valueOf(part),
+    );
+    if (rival) fail(part, `differs from the one on line ${rival.line}. Keep one.`);
+    if (valueOf(part) !== own) placement.set(part, key, valueOf(part));
+  }
+  return own;
+}
+
+/** Reads a document's cell, and throws a `FileError` if it cannot. */
+export function readCell(document: NeuromlDocument, id: string | undefined): ImportedCell {
   const components = new Components(componentsOf(document));
-  const cell = components.use(theCell(components));
+  const cell = components.use(cellNamed(components, id));
   const parts = ['morphology', 'biophysicalProperties'];
   allow(cell, parts, parts);
-  const [morphology, biophysics] = parts.map((tag) =>
-    optional(cell, tag) === undefined || childrenOf(cell, tag).length > 0
-      ? onlyChild(cell, tag)
-      : components.named(cell, tag, new RegExp(`^${tag}$`)),
-  );
-  const segment = readSegment(morphology);
+  const morphology = morphologyOf(cell, components);
+  const biophysics = partOf(cell, 'biophysicalProperties', components);
+  const shape =
+    morphology.segments.length === 1
+      ? { area: morphology.area }
+      : { morphology: { kind: 'neuroml', document: document.name, id } };
 
-  const holds: Record<string, string[]> = {
-    membraneProperties: [...DENSITIES, 'spikeThresh', 'specificCapacitance', 'initMembPotential'],
-    intracellularProperties: ['species', 'resistivity'],
-    extracellularProperties: [],
-  };
-  allow(biophysics, [], Object.keys(holds));
+  allow(biophysics, [], Object.keys(HOLDS));
   onlyChild(biophysics, 'membraneProperties');
-  for (const tag of Object.keys(holds)) atMostOne(childrenOf(biophysics, tag));
-  for (const part of biophysics.children) allow(part, [], holds[part.tag]);
+  for (const tag of Object.keys(HOLDS)) atMostOne(childrenOf(biophysics, tag));
+  for (const part of biophysics.children) allow(part, [], HOLDS[part.tag]);
+  const placement = new Placement(morphology);
   const properties = biophysics.children.flatMap(({ children }) => children);
   const propertiesOf = (...tags: string[]): NeuromlElement[] =>
-    properties.filter((element) => tags.includes(element.tag) && segment.has(element));
+    properties.filter((element) => tags.includes(element.tag) && placement.isAnywhere(element));
 
-  const values = Object.entries(VALUES).flatMap(([tag, [key, dimension]]) => {
-    const element = atMostOne(propertiesOf(tag));
-    if (element) allow(element, ['value', ...LOCATION]);
-    return element ? [[key, amount(element, 'value', dimension)] as const] : [];
+  const values = Object.entries(VALUES).flatMap(([tag, kind]) => {
+    const value = readValue(propertiesOf(tag), kind, placement);
+    return value === undefined ? [] : [[kind[0], value] as const];
   });
-  propertiesOf('species').forEach(expectCalcium);
-  const species = atMostOne(propertiesOf('species'));
-  const pool = species && readPool(species, segment.area, components);
-  const extra = propertiesOf(...DENSITIES).at(MAX_CHANNELS);
-  if (extra) fail(extra, `is one too many. The limit is ${MAX_CHANNELS} channels.`);
-  const channels = byName(propertiesOf(...DENSITIES), (density) => readDensity(density, pool, components));
+  const pool = readPool(propertiesOf('species'), placement, components);
+  const patches = propertiesOf(...Object.keys(DENSITIES))
+    .flatMap(patchesOf)
+    .filter(({ place }) => placement.isAnywhere(place));
+  const channels = readDensities(patches, pool, placement, components);
+  const { regions } = placement;
   return {
-    cell: { area: segment.area, ...Object.fromEntries(values), channels, ...(pool && { calcium: pool.calcium }) },
-    temperatures: components.all
-      .filter(
-        (element) => /^network(WithTemperature)?$/.test(element.tag) && optional(element, 'temperature') !== undefined,
-      )
-      .map(temperatureOf),
-    unused: [...properties.filter((element) => !segment.has(element)), ...components.unused()],
+    cell: {
+      ...shape,
+      ...Object.fromEntries(values),
+      channels,
+      ...(pool && { calcium: pool.calcium }),
+      ...(Object.keys(regions).length > 0 && { regions }),
+    },
+    temperatures: components.all.flatMap((element) =>
+      /^network(WithTemperature)?$/.test(element.tag) ? (temperatureOf(element) ?? []) : [],
+    ),
+    // Whoever names a cell by its id knows that the file holds more.
+    unused: [
+      ...properties.filter((element) => !placement.isAnywhere(element)),
+      ...(id === undefined ? components.unused() : []),
+    ],
   };
 }

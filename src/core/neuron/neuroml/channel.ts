@@ -1,11 +1,24 @@
 /** Reads an ion channel's gates and Q10, as an experiment writes them. */
-import { population } from '../schema/populations';
 import type { JsonObject } from '../../schema/fields';
+import { population } from '../schema/populations';
+import { DefinedType, MEMBRANE, SCALES, type Surroundings } from './component-type';
 import type { Components } from './components';
-import type { RateFormulas } from './component-type';
-import { allow, childrenOf, fail, onlyChild, required, typeOf, type NeuromlElement } from './element';
+import {
+  allow,
+  byName,
+  childrenOf,
+  fail,
+  nameFrom,
+  onlyChild,
+  optional,
+  required,
+  typeOf,
+  type NeuromlElement,
+} from './element';
+import { termOf } from './expression';
 import { amount, positive, tidy } from './quantities';
 import { formulaOf, type GateRole } from './rates';
+import { readScheme } from './scheme';
 
 const MAX_GATES = population.fields.cell.fields.channels.entry.fields.gates.max;
 const RATES = ['forwardRate', 'reverseRate'] as const;
@@ -16,22 +29,13 @@ const GATES: Record<string, readonly GateRole[]> = {
   gateHHratesInf: [...RATES, 'steadyState'],
   gateHHratesTauInf: [...RATES, 'timeCourse', 'steadyState'],
   gateHHInstantaneous: ['steadyState'],
+  gateFractional: [],
+  gateKS: [],
 };
-const GATE_TAGS = ['gate', ...Object.keys(GATES)];
-const CHANNELS = { ionChannel: GATE_TAGS, ionChannelHH: GATE_TAGS, ionChannelPassive: [] };
+const GATE_TAGS = ['gate', ...Object.keys(GATES), 'baseConductanceScalingCaDependent'];
+const CHANNELS = { ionChannel: GATE_TAGS, ionChannelHH: GATE_TAGS, ionChannelKS: GATE_TAGS, ionChannelPassive: [] };
 
-/** Reads elements into an object, keyed by their ids. An id is changed to a name that an experiment allows. */
-export function byName(elements: NeuromlElement[], read: (element: NeuromlElement) => JsonObject): JsonObject {
-  const named = new Map<string, JsonObject>();
-  for (const element of elements) {
-    const name = required(element, 'id')
-      .replace(/\W/g, '_')
-      .replace(/^(?![A-Za-z])/, 'x');
-    if (named.has(name)) fail(element, 'has the id of another. Give each its own.');
-    named.set(name, read(element));
-  }
-  return Object.fromEntries(named);
-}
+const typeNameOf = (element: NeuromlElement): string => optional(element, 'type') ?? element.tag;
 
 /** Speeds a gate up by `factor` for each 10 °C above `from`, or at any temperature if there is no `from`. */
 interface Scaling {
@@ -59,38 +63,110 @@ const speedAt = (gate: NeuromlElement, temperature: number): number =>
     1,
   );
 
+/** The rates of a kinetic scheme take in the temperature only where they use `rateScale`. */
 const q10Of = (gate: NeuromlElement): number =>
-  tidy(scalingsOf(gate).reduce((q10, { factor, from }) => (from === undefined ? q10 : q10 * factor), 1));
+  typeNameOf(gate) === 'gateKS'
+    ? 1
+    : tidy(scalingsOf(gate).reduce((q10, { factor, from }) => (from === undefined ? q10 : q10 * factor), 1));
 
-const isInstant = (gate: NeuromlElement): boolean => typeOf(gate, GATES) === GATES.gateHHInstantaneous;
-
-/** Reads a gate, with its formulas scaled to `temperature`. */
-function readGate(gate: NeuromlElement, temperature: number, components: Components): JsonObject {
-  const roles = typeOf(gate, GATES);
-  allow(gate, ['type', 'instances'], [...roles, 'q10Settings']);
-  const power = positive(gate, 'instances');
-  const read = (role: GateRole, rates?: RateFormulas): string =>
-    roles.includes(role) ? formulaOf(onlyChild(gate, role), role, components, rates) : '';
-  const [alpha, beta] = RATES.map((role) => read(role));
-  const inf = read('steadyState', { alpha, beta });
-  const tau = read('timeCourse', { alpha, beta });
-  if (isInstant(gate)) return { power, instant: true, inf };
-  const speed = tidy(speedAt(gate, temperature));
-  const scaled = (formula: string, by: '*' | '/'): string => (speed === 1 ? formula : `(${formula})${by}${speed}`);
-  if (!inf && !tau) return { power, alpha: scaled(alpha, '*'), beta: scaled(beta, '*') };
-  const sum = `(${alpha}+${beta})`;
-  return { power, inf: inf || `(${alpha})/${sum}`, tau: scaled(tau || `1/${sum}`, '/') };
+interface ChannelContext {
+  /** The gates' formulas are scaled to this temperature. */
+  temperature: number;
+  vShift: number;
+  components: Components;
 }
 
-export function readChannel(channel: NeuromlElement, components: Components): JsonObject {
+function surroundingsOf(gate: NeuromlElement, { vShift }: ChannelContext): Surroundings {
+  const factors = scalingsOf(gate).map(({ factor, from }) =>
+    from === undefined ? factor : `${factor}^((celsius-${from})/10)`,
+  );
+  return { ...MEMBRANE, vShift: termOf(String(vShift), SCALES.voltage), rateScale: termOf(factors.join('*') || '1') };
+}
+
+/** Reads the formulas that `holder` has for a gate. That is the gate itself, or a part of a fractional one. */
+function readFormulas(
+  gate: NeuromlElement,
+  holder: NeuromlElement,
+  roles: readonly GateRole[],
+  context: ChannelContext,
+): JsonObject {
+  const outside = surroundingsOf(gate, context);
+  const read = (role: GateRole, more: Surroundings = {}): string =>
+    roles.includes(role) ? formulaOf(onlyChild(holder, role), role, context.components, { ...outside, ...more }) : '';
+  const [alpha, beta] = RATES.map((role) => read(role));
+  const rates = alpha ? { alpha: termOf(alpha, SCALES.per_time), beta: termOf(beta, SCALES.per_time) } : {};
+  const inf = read('steadyState', rates);
+  const tau = read('timeCourse', rates);
+  if (roles === GATES.gateHHInstantaneous) return { instant: true, inf };
+  const speed = tidy(speedAt(gate, context.temperature));
+  const scaled = (formula: string, by: '*' | '/'): string => (speed === 1 ? formula : `(${formula})${by}${speed}`);
+  if (!inf && !tau) return { alpha: scaled(alpha, '*'), beta: scaled(beta, '*') };
+  const sum = `(${alpha}+${beta})`;
+  return { inf: inf || `(${alpha})/${sum}`, tau: scaled(tau || `1/${sum}`, '/') };
+}
+
+/** A gate or a scaling of the conductance that the file defines for itself has no state, and so is an instant gate. */
+function definedGate(gate: NeuromlElement, type: NeuromlElement, context: ChannelContext): JsonObject {
+  const isGate = required(type, 'extends').startsWith('gate');
+  const defined = new DefinedType(
+    gate,
+    type,
+    [],
+    ['steadyState', 'timeCourse', 'q10Settings'],
+    isGate ? { instances: 'none' } : {},
+  );
+  const outside = surroundingsOf(gate, context);
+  const steady = childrenOf(gate, 'steadyState').map((each) =>
+    termOf(formulaOf(each, 'steadyState', context.components, outside)),
+  );
+  return {
+    power: 1,
+    instant: true,
+    inf: defined.exposed(isGate ? 'fcond' : 'factor', 'none', { ...outside, 'steadyState/x': steady.at(0) }),
+  };
+}
+
+/** `part` is the `<subGate>` that stands for a fractional gate. */
+function readGate(gate: NeuromlElement, part: NeuromlElement | undefined, context: ChannelContext): JsonObject {
+  const type = context.components.definedType(typeNameOf(gate));
+  if (type) return definedGate(gate, type, context);
+  const roles = typeOf(gate, GATES);
+  const power = positive(gate, 'instances');
+  if (roles === GATES.gateKS) return { power, ...readScheme(gate, context.components, surroundingsOf(gate, context)) };
+  allow(gate, ['type', 'instances'], [...(roles === GATES.gateFractional ? ['subGate'] : roles), 'q10Settings']);
+  if (roles !== GATES.gateFractional) return { power, ...readFormulas(gate, gate, roles, context) };
+  if (power !== 1 || !part || !gate.children.includes(part))
+    fail(gate, 'is not supported. A channel may have one gateFractional, with instances="1" and some <subGate>.');
+  allow(part, ['fractionalConductance'], GATES.gateHHtauInf);
+  return { power, ...readFormulas(gate, part, GATES.gateHHtauInf, context) };
+}
+
+/** A channel with a fractional gate is a sum of channels, each with a `share` of the conductance and one part of that gate. */
+export function readChannel(
+  channel: NeuromlElement,
+  vShift: number,
+  components: Components,
+): { suffix: string; share: number; keys: JsonObject }[] {
+  const defined = channel.children.map(({ tag }) => tag).filter((tag) => components.definedType(tag));
   // The conductance is that of one channel, which a density has no use for.
-  allow(channel, ['type', 'conductance', 'species'], typeOf<string[]>(channel, CHANNELS));
+  allow(channel, ['type', 'conductance', 'species'], [...typeOf<string[]>(channel, CHANNELS), ...defined]);
   if (channel.children.length > MAX_GATES) fail(channel, `has too many gates. The limit is ${MAX_GATES}.`);
-  const timed = channel.children.filter((gate) => !isInstant(gate));
+  const all = channel.children.map((gate) => ({ ...gate, attributes: { id: 'scale', ...gate.attributes } }));
+  const timed = all.filter(
+    (gate) => typeNameOf(gate) !== 'gateHHInstantaneous' && !components.definedType(typeNameOf(gate)),
+  );
   const q10 = timed.length > 0 ? q10Of(timed[0]) : 1;
-  const odd = timed.find((gate) => q10Of(gate) !== q10);
-  if (odd) fail(odd, `has q10Settings of ${q10Of(odd)}, and the gate before has ${q10}. A channel takes one Q10.`);
   const from = timed.flatMap(scalingsOf).find((scaling) => scaling.from !== undefined)?.from;
-  const gates = byName(channel.children, (gate) => readGate(gate, from ?? 0, components));
-  return from === undefined ? { gates } : { q10, q10Temperature: from, gates };
+  const parts = all.map((gate) => childrenOf(gate, 'subGate')).find(({ length }) => length > 0) ?? [undefined];
+  return parts.map((part) => {
+    const gates = byName(all, (gate) => ({
+      ...readGate(gate, part, { temperature: from ?? 0, vShift, components }),
+      ...(timed.some((each) => each === gate) && q10Of(gate) !== q10 && { q10: q10Of(gate) }),
+    }));
+    return {
+      suffix: part ? `_${nameFrom(required(part, 'id'))}` : '',
+      share: part ? amount(part, 'fractionalConductance') : 1,
+      keys: from === undefined ? { gates } : { q10, q10Temperature: from, gates },
+    };
+  });
 }

@@ -6,7 +6,7 @@ import { decodeText } from '../../files/text';
 import { quote } from '../../problem';
 import { allow, childrenOf, fail, parseElements, required, type NeuromlElement } from './element';
 
-export const NEUROML_LIMIT = { bytes: 8e6, kind: 'NeuroML', remedy: 'Save the cell in a file of its own.' };
+export const NEUROML_LIMIT = { bytes: 32e6, kind: 'NeuroML', remedy: 'Save the cell in a file of its own.' };
 const MAX_NEUROML_BYTES = NEUROML_LIMIT.bytes;
 const MAX_FILES = 256;
 const MAX_DEPTH = 16;
@@ -35,7 +35,8 @@ type ParsedFile = Omit<NeuromlDocument, 'includes'>;
 
 const parsedFiles = new WeakMap<Uint8Array, ParsedFile>();
 
-function open(name: string, inputs: Inputs, included: boolean): ParsedFile {
+/** Reads one file, without those that it includes. */
+export function openFile(name: string, inputs: Inputs, included = false): ParsedFile {
   const bytes = inputs.read(name, NEUROML_LIMIT);
   const file = included ? name : undefined;
   const known = parsedFiles.get(bytes);
@@ -51,7 +52,7 @@ function open(name: string, inputs: Inputs, included: boolean): ParsedFile {
 
 function openIncluded(name: string, inputs: Inputs, element: NeuromlElement): ParsedFile {
   try {
-    return open(name, inputs, true);
+    return openFile(name, inputs, true);
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
     return fail(element, `names ${quote(name)}. ${error.message}`);
@@ -80,7 +81,7 @@ export function readDocument(name: string, inputs: Inputs): NeuromlDocument {
     }
     return { ...document, includes };
   };
-  return follow(open(name, inputs, false), 0);
+  return follow(openFile(name, inputs), 0);
 }
 
 /** Pairs the name of each included file with the name that it would have if the first file were called `as`. */

@@ -2,13 +2,15 @@
 import { parseXml, XmlElement, XmlError } from '@rgrove/parse-xml';
 import { FileError } from '../../files/error';
 import { quote } from '../../problem';
-import { ownValue } from '../../schema/fields';
+import { ownValue, type JsonObject } from '../../schema/fields';
 
 export interface NeuromlElement {
   tag: string;
   attributes: Record<string, string>;
   /** The child elements, without notes, annotations and properties. */
   children: NeuromlElement[];
+  /** The value of each `<property>`, by its tag. */
+  properties: Partial<Record<string, string>>;
   /** The included file that holds the element, or undefined in the first file. */
   file: string | undefined;
   line: number;
@@ -35,7 +37,14 @@ export function parseElements(text: string, file: string | undefined): NeuromlEl
     const element = { tag: name, attributes, file, line, start, end };
     const inner = children.filter((child) => child instanceof XmlElement);
     const parts = inner.filter((child) => !DESCRIPTIONS.includes(child.name));
-    return { ...element, children: parts.map((child) => convert(child, depth + 1)) };
+    const properties = inner
+      .filter((child) => child.name === 'property')
+      .map((each) => [each.attributes.tag, each.attributes.value] as const);
+    return {
+      ...element,
+      properties: Object.fromEntries(properties),
+      children: parts.map((child) => convert(child, depth + 1)),
+    };
   };
   try {
     const { root } = parseXml(text, { includeOffsets: true });
@@ -66,13 +75,18 @@ export function required(element: NeuromlElement, name: string): string {
 }
 
 /** Refuses any attribute or child of an element but those listed. */
-export function allow(element: NeuromlElement, attributes: readonly string[], children: readonly string[] = []): void {
+export function allow(
+  element: NeuromlElement,
+  attributes: readonly string[],
+  children: readonly string[] = [],
+  most = MAX_PARTS,
+): void {
   const attribute = Object.keys(element.attributes).find((name) => !attributes.includes(name) && !LABELS.test(name));
   if (attribute) fail(element, `has the attribute ${attribute}, which is not supported.`);
   const child = element.children.find(({ tag }) => !children.includes(tag));
   const known = children.length > 0 ? `, which may hold ${children.join(', ')}` : '';
   if (child) fail(child, `is not supported in <${element.tag}>${known}.`);
-  if (element.children.length > MAX_PARTS) fail(element, `holds too many elements. The limit is ${MAX_PARTS}.`);
+  if (element.children.length > most) fail(element, `holds too many elements. The limit is ${most}.`);
 }
 
 export const childrenOf = (element: NeuromlElement, ...tags: string[]): NeuromlElement[] =>
@@ -92,4 +106,18 @@ export function typeOf<T>(element: NeuromlElement, known: Record<string, T>): T 
   const type = optional(element, 'type') ?? element.tag;
   const what = type === element.tag ? 'is not supported' : `has the type ${quote(type)}, which is not supported`;
   return ownValue(known, type) ?? fail(element, `${what}. These are: ${Object.keys(known).join(', ')}.`);
+}
+
+/** Changes an id to a name that an experiment allows. */
+export const nameFrom = (id: string): string => id.replace(/\W/g, '_').replace(/^(?![A-Za-z])/, 'x');
+
+/** Reads elements into an object, keyed by their ids. */
+export function byName(elements: NeuromlElement[], read: (element: NeuromlElement) => JsonObject): JsonObject {
+  const named = new Map<string, JsonObject>();
+  for (const element of elements) {
+    const name = nameFrom(required(element, 'id'));
+    if (named.has(name)) fail(element, 'has the id of another. Give each its own.');
+    named.set(name, read(element));
+  }
+  return Object.fromEntries(named);
 }

@@ -47,6 +47,7 @@ function operate(name: string, args: LemsTerm[]): LemsTerm {
     if (b.text === '1') return { ...a, scale };
     return term(within(a, PRODUCT) + (name === 'mul' ? '*' : '/') + within(b, ATOM), scale, PRODUCT);
   }
+  if (name === 'H' && args.length === 1) return term(`if(${a.text} < 0, 0, 1)`, 1, ATOM);
   if (FUNCTIONS.get(name)?.length !== args.length) throw new FormulaError(`The function ${name} is not supported.`);
   return term(`${name}(${plain.map(({ text }) => text).join(', ')})`, 1, ATOM);
 }

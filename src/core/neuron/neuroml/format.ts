@@ -9,7 +9,7 @@ export const NEUROML: IncludingFormat = {
   sharedExtensions: ['xml'],
   limit: NEUROML_LIMIT,
   read: (name, inputs) => importCell(name, '', inputs),
-  isNamedAt: (path) => /^populations\.[^.]+\.cell\.file$/.test(path),
+  isNamedAt: (path) => /^populations\.[^.]+\.cell\.(file|morphology\.document)$/.test(path),
   recognises: (bytes) => strFromU8(bytes.subarray(0, 65_536)).includes('<neuroml'),
   includedNames: (name, inputs, as) => renamed(readDocument(name, inputs), as),
   selfContained(name, inputs) {

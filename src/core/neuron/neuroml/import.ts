@@ -1,22 +1,32 @@
 /** Imports the cells that start from a NeuroML file, as others start from a preset. */
-import type { Experiment } from '../../experiment/experiment';
+import type { ExperimentData } from '../../experiment/data';
 import type { Inputs } from '../../experiment/inputs';
 import { FileError } from '../../files/error';
 import { population } from '../schema/populations';
 import { quote, refuse, type Problem } from '../../problem';
 import { isObject, type JsonObject } from '../../schema/fields';
 import { childOf, fill } from '../../schema/tree';
-import { listNames, readCell, type ImportedCell } from './cell';
-import { readDocument } from './documents';
+import { cellNamed, listNames, morphologyOf, readCell, type ImportedCell } from './cell';
+import { Components } from './components';
+import { componentsOf, readDocument, type NeuromlDocument } from './documents';
+import type { NeuromlMorphology } from './morphology';
 
-/** Reads a cell from a file, and reports any error at the key `path`. */
-export function importCell(file: string, path: string, inputs: Inputs): ImportedCell {
+/** Reads something from a file and its includes, and reports any error at the key `path`. */
+export function fromDocument<T>(file: string, path: string, inputs: Inputs, read: (document: NeuromlDocument) => T): T {
   try {
-    return readCell(readDocument(file, inputs));
+    return read(readDocument(file, inputs));
   } catch (error) {
     if (error instanceof FileError) refuse(path, `Cannot use ${quote(file)}. ${error.message}`);
     throw error;
   }
+}
+
+export const importCell = (file: string, path: string, inputs: Inputs, id?: string): ImportedCell =>
+  fromDocument(file, path, inputs, (document) => readCell(document, id));
+
+export function morphologyIn(document: NeuromlDocument, id: string | undefined): NeuromlMorphology {
+  const components = new Components(componentsOf(document));
+  return morphologyOf(cellNamed(components, id), components);
 }
 
 function importsOf({ populations }: JsonObject, inputs: Inputs) {
@@ -25,7 +35,8 @@ function importsOf({ populations }: JsonObject, inputs: Inputs) {
     const path = `populations.${name}.cell.file`;
     if (!isObject(entry) || !isObject(written) || typeof written.file !== 'string' || written.file === '') return [];
     if (written.preset !== undefined) refuse(path, 'A cell starts from "preset" or from "file". Remove one.');
-    return [{ name, entry, written, path, file: written.file, ...importCell(written.file, path, inputs) }];
+    const id = typeof written.id === 'string' ? written.id : undefined;
+    return [{ name, entry, written, path, file: written.file, ...importCell(written.file, path, inputs, id) }];
   });
 }
 
@@ -50,10 +61,12 @@ export function withImportedCells(raw: JsonObject, inputs: Inputs): JsonObject {
 }
 
 const feelsTemperature = ({ channels }: JsonObject): boolean =>
-  Object.values(isObject(channels) ? channels : {}).some((each) => childOf(each, 'q10') ?? childOf(each, 'nernst'));
+  Object.values(isObject(channels) ? channels : {}).some(
+    (each) => childOf(each, 'q10') ?? childOf(each, 'nernst') ?? JSON.stringify(each).includes('celsius'),
+  );
 
 /** Refuses files that disagree on the temperature, and gives warnings. `raw` is the experiment with no defaults. */
-export function checkImports(raw: JsonObject, { inputs, axes }: Experiment): Problem[] {
+export function checkImports(raw: JsonObject, { inputs, axes }: ExperimentData): Problem[] {
   const imports = importsOf(raw, inputs);
   const isGiven = raw.temperature !== undefined || axes.some(({ path }) => path === 'temperature');
   const taken = isGiven ? [] : temperaturesOf(imports);

@@ -1,8 +1,16 @@
 /** Writes the rates, steady states and time courses of gates as formulas in mV and ms. */
+import { quote } from '../../problem';
 import type { Components } from './components';
-import { definedFormula, type ComponentKind, type RateFormulas } from './component-type';
+import { DefinedType, type Surroundings } from './component-type';
 import { allow, fail, required, typeOf, type NeuromlElement } from './element';
 import { amount, positive, type NeuromlDimension } from './quantities';
+
+const EXPOSED = {
+  Rate: { exposure: 'r', dimension: 'per_time' },
+  Variable: { exposure: 'x', dimension: 'none' },
+  Time: { exposure: 't', dimension: 'time' },
+} as const;
+type ComponentKind = keyof typeof EXPOSED;
 
 type RateForm = (element: NeuromlElement) => string;
 
@@ -43,12 +51,26 @@ const FORMS: Record<ComponentKind, Record<string, RateForm>> = {
 const KINDS = { forwardRate: 'Rate', reverseRate: 'Rate', steadyState: 'Variable', timeCourse: 'Time' } as const;
 export type GateRole = keyof typeof KINDS;
 
+function definedFormula(
+  element: NeuromlElement,
+  type: NeuromlElement,
+  kind: ComponentKind,
+  outside: Surroundings,
+): string {
+  const base = required(type, 'extends');
+  const bases = [`baseVoltageDep${kind}`, `baseVoltageConcDep${kind}`, ...(kind === 'Time' ? [] : [`baseHH${kind}`])];
+  if (!bases.includes(base)) fail(type, `extends ${quote(base)}. Here it must extend ${bases.join(' or ')}.`);
+  const { exposure, dimension } = EXPOSED[kind];
+  const inherited = base.startsWith('baseHH') ? { rate: dimension, midpoint: 'voltage', scale: 'voltage' } : undefined;
+  return new DefinedType(element, type, [], [], inherited).exposed(exposure, dimension, outside);
+}
+
 export function formulaOf(
   element: NeuromlElement,
   role: GateRole,
   components: Components,
-  rates: RateFormulas = {},
+  outside: Surroundings,
 ): string {
   const type = components.definedType(required(element, 'type'));
-  return type ? definedFormula(element, type, KINDS[role], rates) : typeOf(element, FORMS[KINDS[role]])(element);
+  return type ? definedFormula(element, type, KINDS[role], outside) : typeOf(element, FORMS[KINDS[role]])(element);
 }

@@ -2,33 +2,37 @@ import { commonFields, RECORD_FORMAT_FIELD } from '../../experiment/common-keys'
 import type { Scope } from '../../experiment/scope';
 import { celsius } from '../../mechanism/keys';
 import type { Field, ObjectField, ValueOf } from '../../schema/fields';
-import { DEFAULT_UNITS, site, target } from './parts';
+import { DEFAULT_UNITS, electrode, site, target } from './parts';
 import { population } from './populations';
 import { projection } from './projections';
 import { stimulus } from './stimuli';
 
 export type { Morphology, CellRegion } from './morphology';
 export { DEFAULT_UNITS, MAX_CELLS } from './parts';
-export type { Cell, Population } from './populations';
+export type { Cell, CellMechanism, Population } from './populations';
 export type { Connect, Projection } from './projections';
-export type { Stimulus } from './stimuli';
+export { isSynaptic, isWaveform, type Stimulus, type SynapticStimulus, type WaveformStimulus } from './stimuli';
 
 const probe = {
   type: 'object',
   label: 'Probe',
   help: 'A recorded trace.',
-  forms: [['at'], ['node']],
   fields: {
     target,
     cell: { type: 'indices', label: 'Cell', help: 'An index from 0 or a name, a list of them, or "all".', default: 0 },
     variable: {
       type: 'name',
       label: 'Variable',
-      help: '`v`, a gate (`na.m`), a conductance (`na.g`), a current (`na.i`), `ca`, `stimulus`, `clamp`, or `NAME.g` or `NAME.i` of a projection or a Poisson input.',
+      help: '`v`, a gate (`na.m`), a conductance (`na.g`), a current (`na.i`), `ca`, `stimulus`, `clamp`, a variable of a mechanism or a synapse (`NAME.g`), or that of an ion (`cai`, `ek`).',
       default: 'v',
     },
     at: { ...site.at, structural: true },
     node: { ...site.node, structural: true },
+    branch: site.branch,
+    electrode: {
+      ...electrode,
+      help: 'Records the extracellular potential (LFP) of all cells of the target at a point.',
+    },
   },
 } as const satisfies Field;
 
@@ -44,7 +48,7 @@ export const neuronSchema = {
     temperature: {
       ...celsius,
       label: 'Temperature',
-      help: 'Acts on channels that have a `q10` or `nernst`.',
+      help: 'Acts on channels that have a `q10` or `nernst`, and is `celsius` in NMODL files.',
       usual: [0, 37],
     },
     populations: {
@@ -101,6 +105,14 @@ export const neuronSchema = {
           label: 'Connections',
           help: 'Writes each connection to connections.csv.',
           default: false,
+        },
+        weightInterval: {
+          ...moment,
+          label: 'Weight interval',
+          help: 'How often the weights of plastic synapses are written to weights.csv.',
+          min: 1e-9,
+          structural: true,
+          absent: 'at the end',
         },
         format: RECORD_FORMAT_FIELD,
         window: {

@@ -1,9 +1,16 @@
 import { length, perCell, voltage } from '../../mechanism/keys';
-import { calcium, channel } from '../../mechanism/schema';
+import { calcium, channel, ion, nmodlFields, regions } from '../../mechanism/schema';
 import type { Field, ValueOf } from '../../schema/fields';
 import { PRESETS } from '../presets';
-import { axialResistivity, capacitance, morphology, region } from './morphology';
+import { axialResistivity, capacitance, MAX_CHANNELS, morphology, region } from './morphology';
 import { MAX_CELLS, site } from './parts';
+
+const mechanism = {
+  type: 'object',
+  label: 'Mechanism',
+  help: 'A density mechanism or a point process from an NMODL file. Only a point process has a place.',
+  fields: { ...nmodlFields, regions, ...site },
+} as const satisfies Field;
 
 const cell = {
   type: 'object',
@@ -19,6 +26,7 @@ const cell = {
       absent: 'none',
     },
     file: { type: 'file', label: 'NeuroML file', help: 'A NeuroML 2 cell to start from.', absent: 'none' },
+    id: { type: 'name', label: 'Id', help: 'That of the cell in the NeuroML file.', absent: 'the only cell' },
     area: {
       ...perCell,
       label: 'Area',
@@ -41,7 +49,23 @@ const cell = {
       label: 'Channels',
       help: 'The conductances of the membrane.',
       entry: channel,
-      max: 32,
+      max: MAX_CHANNELS,
+      default: {},
+    },
+    mechanisms: {
+      type: 'record',
+      label: 'Mechanisms',
+      help: 'NMODL files, which work beside `channels`.',
+      entry: mechanism,
+      max: MAX_CHANNELS,
+      default: {},
+    },
+    ions: {
+      type: 'record',
+      label: 'Ions',
+      help: 'The ions that the mechanisms use, such as `na`, `k` and `ca`.',
+      entry: ion,
+      max: MAX_CHANNELS,
       default: {},
     },
     calcium,
@@ -53,7 +77,7 @@ const cell = {
       label: 'Regions',
       help: 'Named parts of a morphology.',
       entry: region,
-      max: 64,
+      max: 256,
       default: {},
     },
   },
@@ -120,3 +144,4 @@ export const population = {
 
 export type Population = ValueOf<typeof population>;
 export type Cell = Population['cell'];
+export type CellMechanism = ValueOf<typeof mechanism>;

@@ -1,8 +1,8 @@
 import { conductance, length, share, time } from '../../mechanism/keys';
-import { chemicalSynapses } from '../../mechanism/schema';
+import { gradedSynapse, spikingSynapses } from '../../mechanism/synapse-schema';
 import { columnsField } from '../../schema/data-file';
 import type { Field, ValueOf } from '../../schema/fields';
-import { site } from './parts';
+import { site, sites } from './parts';
 
 const self = { type: 'flag', label: 'To itself', help: 'A cell may connect to itself.', default: false } as const;
 const probability = { ...share, label: 'Probability' } as const;
@@ -42,7 +42,11 @@ const connect = {
       label: 'Edge list',
       help: 'The rows of a table. Its weights multiply `weight`.',
       fields: {
-        file: { type: 'file', label: 'File', help: 'A CSV file of source, target, and maybe weight, type and delay.' },
+        file: {
+          type: 'file',
+          label: 'File',
+          help: 'A CSV file of source, target, and maybe weight, type and delay, or a NeuroML network.',
+        },
         columns: columnsField('{"source": "a", "target": "b", "delay (s)": 4}'),
         type: {
           type: 'name',
@@ -59,7 +63,6 @@ export const projection = {
   type: 'object',
   label: 'Projection',
   help: 'Synapses of one kind, from one population to another or to itself.',
-  forms: [['at'], ['node']],
   fields: {
     from: { type: 'name', label: 'From', help: 'The population of the sources.' },
     to: { type: 'name', label: 'To', help: 'The population of the targets.' },
@@ -69,7 +72,8 @@ export const projection = {
       label: 'Synapse',
       help: 'What a connection does.',
       variants: {
-        ...chemicalSynapses,
+        ...spikingSynapses,
+        graded: gradedSynapse,
         gap: {
           type: 'object',
           label: 'Gap junction',
@@ -90,6 +94,7 @@ export const projection = {
       absent: 'instant',
     },
     ...site,
+    sites,
   },
 } as const satisfies Field;
 

@@ -1,66 +1,89 @@
-/** Plans a population's stimuli: injected currents, Poisson inputs and a voltage clamp. */
+/** Plans the stimuli of a zone that are no synapses: injected currents, potentials outside the cell, and a voltage clamp. */
 import { zip, type Values } from '../../experiment/scope';
 import type { Timing } from '../../experiment/timing';
-import { where } from '../../mechanism/membrane';
-import type { SynapsePlan } from '../../mechanism/synapses';
+import { where, type Membrane } from '../../mechanism/membrane';
 import { streamOf } from '../../random';
 import type { Quantity } from '../../schema/fields';
 import type { Lanes } from '../lanes';
-import { atCableEnd } from '../probes';
+import type { MembraneFeature, Presence } from '../membrane/inventory';
+import { atCableEnd } from '../morphology';
 import { resistivityOf } from '../regions';
-import type { Stimulus } from '../schema';
+import { isWaveform, type NeuronScope, type WaveformStimulus } from '../schema';
 import type { Clamp } from '../variables';
+import { isOutside, type OutsideEffect } from './outside';
 import { recordedCurrent } from './recorded';
-import { planWaveform, type InjectedCurrent } from './waveforms';
+import { planWaveform, type WaveformKind } from './waveforms';
 
-/** A synapse of a population, under the name of the projection or Poisson stimulus that drives it. */
-export interface SynapticInput extends SynapsePlan {
+/** A waveform of kernels/neuron/stimuli.eq, whose slots are named `stimulus:NAME:…`. */
+export interface CurrentPlan {
   name: string;
-  source: 'projection' | 'poisson';
+  kind: WaveformKind;
 }
 
-export interface StimuliPlan {
-  currents: { name: string; kind: InjectedCurrent['kind'] }[];
-  synapses: SynapticInput[];
-  clamped: boolean;
-  /** The recorded currents, one after another. */
-  recordedCurrents: Float64Array;
+export const waveformsOf = ({ settings }: NeuronScope, population: string): [string, WaveformStimulus][] =>
+  [...settings.stimuli].flatMap(([name, each]): [string, WaveformStimulus][] =>
+    each.target === population && isWaveform(each) ? [[name, each]] : [],
+  );
+
+/** Lists the units in which a waveform's amplitudes are given. An amplitude of 0 has none. */
+export function unitsOf(
+  scope: NeuronScope,
+  name: string,
+  stimulus: WaveformStimulus,
+  timing: Timing,
+): { path: string; unit: string }[] {
+  const path = `stimuli.${name}`;
+  if (stimulus.kind === 'file')
+    return [{ path: `${path}.unit`, unit: recordedCurrent(scope, stimulus, path, timing).unit }];
+  const isAmplitude = (quantity: Quantity): boolean =>
+    quantity.path.startsWith(`${path}.`) && quantity.field.units.includes('uA/cm2');
+  return [...scope.experiment.quantities.values()].filter(
+    (each) => isAmplitude(each) && !(scope.isConstant(each) && scope.perPoint(each) === 0),
+  );
 }
 
-function planClamp(clamp: Clamp, lanes: Lanes): void {
-  const { of, slots } = lanes;
+/** A current in nA goes into one compartment, and anything else into all. */
+export function stimulusFeatures(presence: Presence, timing: Timing): MembraneFeature[] {
+  const { scope } = presence;
+  return waveformsOf(scope, presence.name).map(([name, stimulus]) => {
+    const isLocal = !isOutside(stimulus) && unitsOf(scope, name, stimulus, timing).every(({ unit }) => unit === 'nA');
+    const present = isLocal ? presence.at({ ...stimulus, path: `stimuli.${name}` }) : presence.everywhere();
+    return { key: `stimuli.${name}`, cost: stimulus.kind === 'step' ? 5 : 50, present };
+  });
+}
+
+/** Fills the slots that say when a clamp steps. Every lane of its population needs them, since the step is a jump. */
+export function planClampEdges(clamp: Clamp, { of, slots }: Membrane): void {
   const nearestStep = (time: Values): Values => zip((steps) => Math.round(steps), slots.inSteps(time));
+  slots.int('clamp:start', nearestStep(of(clamp.start)));
+  slots.int('clamp:stop', nearestStep(clamp.stop ? of(clamp.stop) : Infinity));
+}
+
+export function planClamp(clamp: Clamp, lanes: Lanes): void {
+  const { of, slots } = lanes;
+  planClampEdges(clamp, lanes);
   slots.float('clamp:held', lanes.mask(clamp, clamp.cells));
   slots.float('clamp:holding', of(clamp.holding));
   slots.float('clamp:level', of(clamp.level));
   slots.float('clamp:tail', of(clamp.tail ?? clamp.holding));
-  slots.int('clamp:start', nearestStep(of(clamp.start)));
-  slots.int('clamp:stop', nearestStep(clamp.stop ? of(clamp.stop) : Infinity));
   // With a morphology, the clamp's current is given in nA.
   slots.float('clamp:unit', lanes.trees.length > 0 ? zip((area) => area / 1e5, lanes.area) : 1);
-  slots.float('v0', where(lanes.mask(undefined, clamp.cells), of(clamp.holding), of(lanes.population.cell.v0)));
 }
 
-function planPoisson(name: string, input: Stimulus & { kind: 'poisson' }, lanes: Lanes): SynapticInput {
-  const { slots, dt } = lanes;
-  const key = `stimulus:${name}`;
-  const here = lanes.mask(input, input.cells);
-  const expected = zip((rate) => (rate * dt) / 1000, lanes.of(input.rate));
-  const synapse = lanes.insertSynapse(key, input.synapse, here);
-  slots.float(`${key}:weight`, where(here, lanes.of(input.weight)));
-  slots.float(`${key}:expected`, expected);
-  slots.mapFloat(`${key}:chance`, (count) => -Math.expm1(-count), expected);
-  return { ...synapse, name, source: 'poisson' };
+/** A clamped cell starts at its holding voltage. */
+export function initialVoltage(lanes: Lanes, clamp: Clamp | undefined): Values {
+  const v0 = lanes.of(lanes.population.cell.v0);
+  return clamp ? where(lanes.mask(undefined, clamp.cells), lanes.of(clamp.holding), v0) : v0;
 }
 
 /** Gives the mV across a cable's last half compartment, for each uA/cm2 of a current that is injected at its end. */
-function endDropOf(stimulus: Stimulus, lanes: Lanes): Values {
-  const { scope, name, population } = lanes;
+function endDropOf(stimulus: WaveformStimulus, lanes: Lanes): Values {
+  const { scope, name, population, trees } = lanes;
   const { morphology } = population.cell;
   if (morphology?.kind !== 'cable') return 0;
   const resistance = Float64Array.from(scope.points, (_, point) => {
     const [length, diameter] = [morphology.length, morphology.diameter].map(scope.at(point));
-    return atCableEnd(scope, name, stimulus, point) ? (2 * length) / (lanes.compartments * Math.PI * diameter ** 2) : 0;
+    return atCableEnd(scope, name, stimulus, point) ? (2 * length) / (trees[0].count * Math.PI * diameter ** 2) : 0;
   });
   const at = stimulus.at ? lanes.of(stimulus.at) : 0;
   const resistivity = zip(
@@ -72,49 +95,47 @@ function endDropOf(stimulus: Stimulus, lanes: Lanes): Values {
   return zip((a, b, c) => a * b * c * 1e-7, lanes.fromPoints(resistance), resistivity, lanes.area);
 }
 
-export function planStimuli(lanes: Lanes, timing: Timing): StimuliPlan {
-  const { scope, of, slots, dt } = lanes;
-  const plan: StimuliPlan = { currents: [], synapses: [], clamped: false, recordedCurrents: new Float64Array() };
-  for (const [name, stimulus] of [...scope.settings.stimuli].filter(([, { target }]) => target === lanes.name)) {
-    if (stimulus.kind === 'clamp') {
-      planClamp(stimulus, lanes);
-      plan.clamped = true;
-      continue;
-    }
-    const slot = (key: string): string => `stimulus:${name}:${key}`;
-    slots.moment(slot('start'), of(stimulus.start));
-    slots.moment(slot('stop'), stimulus.stop ? of(stimulus.stop) : Infinity);
-    if (stimulus.kind === 'noise' || stimulus.kind === 'poisson') {
-      slots.int('seed', of(scope.settings.seed));
-      slots.int('cell', slots.get('cell')?.values ?? lanes.each((_, __, cell) => cell));
-      slots.int(slot('stream'), streamOf(`stimuli.${name}`));
-    }
-    if (stimulus.kind === 'poisson') {
-      plan.synapses.push(planPoisson(name, stimulus, lanes));
-      continue;
-    }
-
-    // A current goes into one compartment, and a density into all. 1 nA on 1 um2 is 1e5 uA/cm2.
-    const inject = (amounts: Values, unit: string): Values => {
-      if (unit !== 'nA') return where(lanes.mask(undefined, stimulus.cells), amounts);
-      if (lanes.trees.length > 0) slots.float(slot('endDrop'), endDropOf(stimulus, lanes));
-      return where(lanes.mask(stimulus, stimulus.cells), lanes.perArea(amounts, 1e5));
-    };
-    plan.currents.push({ name, kind: stimulus.kind });
-    if (stimulus.kind === 'file') {
-      const { unit, means } = recordedCurrent(scope, stimulus, `stimuli.${name}`, timing);
-      const before = plan.recordedCurrents;
-      const added = means();
-      slots.float(slot('amplitude'), inject(of(stimulus.scale), unit));
-      slots.int(slot('first'), before.length);
-      slots.float(slot('last'), added.length - 1);
-      plan.recordedCurrents = new Float64Array(before.length + added.length);
-      plan.recordedCurrents.set(before);
-      plan.recordedCurrents.set(added, before.length);
-    } else {
-      const density = (quantity: Quantity): Values => inject(of(quantity), quantity.unit);
-      planWaveform(name, stimulus, lanes, density, timing.steps * dt);
-    }
+/** Plans one stimulus, which is two waveforms if it is biphasic. A recorded current is appended to `recorded`. */
+export function planCurrent(
+  name: string,
+  stimulus: WaveformStimulus,
+  lanes: Lanes,
+  { timing, outside, recorded }: { timing: Timing; outside?: OutsideEffect; recorded: number[] },
+): CurrentPlan[] {
+  const { scope, of, slots } = lanes;
+  const path = `stimuli.${name}`;
+  const slot = (key: string): string => `stimulus:${name}:${key}`;
+  const inCells = lanes.mask(undefined, stimulus.cells);
+  // 1 nA on 1 um2 is 1e5 uA/cm2.
+  const inject = (amounts: Values, unit: string): Values =>
+    outside || unit !== 'nA'
+      ? where(inCells, amounts)
+      : where(lanes.mask({ ...stimulus, path }, stimulus.cells), lanes.perArea(amounts, 1e5));
+  if (stimulus.kind === 'noise') {
+    slots.int('seed', of(scope.settings.seed));
+    slots.int('cell', lanes.cells);
+    slots.int(slot('stream'), streamOf(path));
   }
-  return plan;
+  if (stimulus.kind === 'file') {
+    const { unit, means } = recordedCurrent(scope, stimulus, path, timing);
+    const added = means();
+    slots.float(slot('amplitude'), inject(of(stimulus.scale), unit));
+    slots.int(slot('first'), recorded.length);
+    slots.float(slot('last'), added.length - 1);
+    for (const mean of added) recorded.push(mean);
+  }
+  const currents = planWaveform(
+    name,
+    stimulus,
+    lanes,
+    (quantity) => inject(of(quantity), quantity.unit),
+    timing.steps * timing.dt,
+  );
+  const isLocal =
+    !outside && lanes.trees.length > 0 && unitsOf(scope, name, stimulus, timing).some(({ unit }) => unit === 'nA');
+  const effects = outside ?? { endDrop: isLocal ? endDropOf(stimulus, lanes) : undefined };
+  for (const [key, values] of Object.entries<Values | undefined>({ ...effects }))
+    for (const current of values === undefined ? [] : currents)
+      slots.float(`stimulus:${current.name}:${key}`, outside ? lanes.selected(values ?? 0) : (values ?? 0));
+  return currents;
 }

@@ -11,12 +11,15 @@ import type { Stimulus } from '../schema';
 /** A kernel indexes a recording by a float32, which bounds its length. */
 const MAX_RECORDED_STEPS = 2 ** 24 - 4;
 
-const UNITS = ['A', 'mA', 'uA', 'nA', 'pA', 'fA'].flatMap((unit) =>
-  ['', '/m2', '/cm2', '/mm2', '/um2'].map((area) => unit + area),
-);
+const UNITS = [
+  ...['A', 'mA', 'uA', 'nA', 'pA', 'fA'].flatMap((unit) =>
+    ['', '/m2', '/cm2', '/mm2', '/um2'].map((area) => unit + area),
+  ),
+  'V/m',
+];
 
 export interface RecordedCurrent {
-  unit: 'nA' | 'uA/cm2';
+  unit: 'nA' | 'uA/cm2' | 'V/m';
   /** Gives the current's mean over each step from its time 0, with a 0 before and after. */
   means: () => Float64Array;
 }
@@ -59,7 +62,7 @@ export function recordedCurrent(
   if (text === undefined)
     refuse(`${path}.unit`, `${quote(file)} does not say its unit. Give one, such as "pA" or "uA/cm2".`);
   const given = parseUnit(text);
-  const unit = (['nA', 'uA/cm2'] as const).find((option) => given && sameDimension(given, unitOf(option)));
+  const unit = (['nA', 'uA/cm2', 'V/m'] as const).find((option) => given && sameDimension(given, unitOf(option)));
   if (!given || !unit)
     refuse(`${path}.unit`, `${quote(text)} is not the unit of a current. Give one such as "pA" or "uA/cm2".`);
   const factor = 10 ** (given.power - unitOf(unit).power);

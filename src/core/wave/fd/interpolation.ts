@@ -1,7 +1,7 @@
 /** Lagrange interpolation between grid nodes, made one-sided near walls and interfaces. Lengths are in spacings. */
 import { eachCombination, range } from '../../range';
 import { EPSILON } from '../grid/grid';
-import { solveLinear } from '../math/linear';
+import { solveLinear } from '../../linear';
 import { moved, unitVectors, type Vector } from '../math/vectors';
 import type { Geometry } from '../medium/geometry';
 import { SOLIDS, type Material } from '../medium/strata';

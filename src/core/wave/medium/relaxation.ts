@@ -9,7 +9,7 @@
  */
 import { Memo } from '../../memo';
 import { range } from '../../range';
-import { solveLinear } from '../math/linear';
+import { solveLinear } from '../../linear';
 import type { SpectralLine } from '../sources/band';
 
 /** The greatest loss that is accepted, which is 13.6 dB a wavelength. */

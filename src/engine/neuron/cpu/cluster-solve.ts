@@ -1,41 +1,21 @@
-/** Solves a cluster's equations (see kernels/neuron/membrane.eq) in float64, one system at a time. */
-import type { Cluster, Junctions } from '../../../core/neuron/network/clusters';
-
-/** The arrays that the kernels and the solve exchange. */
-export const SOLVE_ARRAYS = ['diagonal', 'rhs', 'base', 'delta', 'inflow'] as const;
-
-export type SolveArrays = Record<(typeof SOLVE_ARRAYS)[number], Float32Array | Float64Array>;
-
 /**
- * Orders Hines's elimination, as triples of a node, the neighbour that it is eliminated into, and the node whose
- * `axial` joins them. Leaves are taken from all sides in turn, so that a division does not wait for the one before. The
- * last node of each tree is its root.
+ * Solves a cluster's equations (see kernels/neuron/membrane.eq) in float64, one system at a time. This is the solve of
+ * whatever is more than a plain tree.
  */
-function eliminationOrder(parent: Int32Array): { order: Int32Array; roots: Int32Array } {
-  const degree = new Int32Array(parent.length);
-  // The XOR of a node's remaining neighbours is the last one, once only one remains.
-  const neighbours = new Int32Array(parent.length);
-  parent.forEach((above, node) => {
-    if (above < 0) return;
-    degree[node]++;
-    degree[above]++;
-    neighbours[node] ^= above;
-    neighbours[above] ^= node;
-  });
-  const queue = [...parent.keys()].filter((node) => degree[node] <= 1);
-  const order: number[] = [];
-  const roots: number[] = [];
-  for (const node of queue) {
-    if (degree[node] === 0) {
-      roots.push(node);
-      continue;
-    }
-    const into = neighbours[node];
-    order.push(node, into, parent[node] === into ? node : into);
-    neighbours[into] ^= node;
-    if (--degree[into] === 1) queue.push(into);
-  }
-  return { order: Int32Array.from(order), roots: Int32Array.from(roots) };
+import type { Cluster, Junctions } from '../../../core/neuron/clusters';
+import { eliminationOrder } from './elimination';
+import { EXCHANGED, type ExchangedValue } from './exchange';
+import { solveDoubleCable } from './double-cable';
+
+/** Says where the lanes of one system exchange their values, in floats from the system's own start. */
+export interface ExchangeIndices {
+  nodes: Int32Array;
+  /** One array for each of the cluster's attachments. */
+  attachments: Int32Array[];
+  /** The floats of a vector. */
+  width: number;
+  /** The nodes whose zones read `inflow`. */
+  clamped: Int32Array;
 }
 
 export class ClusterSolver {
@@ -44,47 +24,112 @@ export class ClusterSolver {
   private readonly diagonal: Float64Array;
   private readonly rhs: Float64Array;
   private readonly base: Float64Array;
-  /** The work arrays of the iteration over gap junctions. */
+  /** The work arrays of the iteration over gap junctions, or the periaxonal equations of a fibre. */
   private readonly work: Float64Array[];
 
-  /** `exchanges` has one entry for each of the cluster's parts. */
   constructor(
     private readonly cluster: Cluster,
-    private readonly exchanges: SolveArrays[],
-    private readonly withInflow: boolean,
+    private readonly floats: Float32Array | Float64Array,
+    private readonly indices: ExchangeIndices,
   ) {
-    const { nodes, parent, junctions } = cluster;
+    const { nodes, parent, junctions, sheath } = cluster;
     ({ order: this.order, roots: this.roots } = eliminationOrder(parent));
     [this.diagonal, this.rhs, this.base] = [0, 1, 2].map(() => new Float64Array(nodes));
-    this.work = [0, 1, 2, 3].map(() => new Float64Array(junctions.length > 0 ? nodes : 0));
+    this.work = [0, 1, 2, 3].map(() => new Float64Array(junctions.length > 0 || sheath ? nodes : 0));
   }
 
-  solve(system: number): void {
-    const { cluster, exchanges, diagonal, rhs, base } = this;
-    const { parts, nodes } = cluster;
-    for (let i = 0; i < parts.length; i++) {
-      const { first, count } = parts[i];
-      const { diagonal: diagonalIn, rhs: rhsIn, base: baseIn } = exchanges[i];
-      for (let node = first, lane = system * count; node < first + count; node++, lane++) {
-        diagonal[node] = diagonalIn[lane];
-        rhs[node] = rhsIn[lane];
-        base[node] = baseIn[lane];
+  /** `start` is where the system's values begin. */
+  solve(system: number, start: number): void {
+    const { cluster, diagonal, rhs, base, floats } = this;
+    const { nodes, width, clamped } = this.indices;
+    for (let node = 0; node < nodes.length; node++) {
+      const at = start + nodes[node];
+      diagonal[node] = floats[at];
+      rhs[node] = floats[at + width];
+      base[node] = floats[at + 2 * width];
+    }
+    this.addAttached(system, start);
+    const axialAt = cluster.axial.length > cluster.nodes ? system * cluster.nodes : 0;
+    const junctions = cluster.junctions.at(system);
+    if (cluster.sheath) return this.solveFibre(cluster.sheath, system, start, axialAt);
+    const deltas = junctions ? this.iterate(junctions, axialAt) : this.solveTrees(diagonal, rhs, axialAt);
+    this.scatter(start, 'delta', deltas);
+    if (clamped.length === 0) return;
+    const inflows = this.inflows(deltas, axialAt, junctions);
+    this.eachAttached(system, start, (host, at) => (inflows[host] += floats[at + width] - floats[at] * deltas[host]));
+    for (const node of clamped) floats[start + nodes[node] + EXCHANGED.inflow * width] = inflows[node];
+  }
+
+  /** Gives each connection the new voltages of its host and its peer, once the compartments have finished their step. */
+  follow(system: number, start: number): void {
+    const { floats } = this;
+    const { nodes, attachments, width } = this.indices;
+    const voltages = start + EXCHANGED.base * width;
+    this.cluster.attachments.forEach(({ count, hosts, peers }, i) => {
+      const own = attachments[i];
+      for (let k = 0, lane = system * count; k < count; k++, lane++) {
+        if (hosts[lane] < 0) continue;
+        floats[start + own[k] + EXCHANGED.host * width] = floats[voltages + nodes[hosts[lane]]];
+        floats[start + own[k] + EXCHANGED.peer * width] = floats[voltages + nodes[peers[lane]]];
+      }
+    });
+  }
+
+  private addAttached(system: number, start: number): void {
+    const { floats, diagonal, rhs, cluster } = this;
+    const { attachments, width } = this.indices;
+    for (let i = 0; i < attachments.length; i++) {
+      const { count, hosts } = cluster.attachments[i];
+      const own = attachments[i];
+      for (let k = 0, lane = system * count; k < count; k++, lane++) {
+        const host = hosts[lane];
+        if (host < 0) continue;
+        diagonal[host] += floats[start + own[k]];
+        rhs[host] += floats[start + own[k] + width];
       }
     }
-    const axialAt = cluster.axial.length > nodes ? system * nodes : 0;
-    const junctions = cluster.junctions.at(system);
-    const deltas = junctions ? this.iterate(junctions, axialAt) : this.solveTrees(diagonal, rhs, axialAt);
-    this.scatter(system, 'delta', deltas);
-    if (this.withInflow) this.scatter(system, 'inflow', this.inflows(deltas, axialAt, junctions));
   }
 
-  private scatter(system: number, name: keyof SolveArrays, values: Float64Array): void {
-    const { parts } = this.cluster;
-    for (let i = 0; i < parts.length; i++) {
-      const { first, count } = parts[i];
-      const into = this.exchanges[i][name];
-      for (let node = first, lane = system * count; node < first + count; node++, lane++) into[lane] = values[node];
+  private eachAttached(system: number, start: number, visit: (host: number, at: number) => unknown): void {
+    this.cluster.attachments.forEach(({ count, hosts }, i) =>
+      hosts
+        .subarray(system * count, (system + 1) * count)
+        .forEach((host, k) => host >= 0 && visit(host, start + this.indices.attachments[i][k])),
+    );
+  }
+
+  private scatter(start: number, name: ExchangedValue, values: Float64Array): void {
+    const { nodes, width } = this.indices;
+    const first = start + EXCHANGED[name] * width;
+    for (let node = 0; node < nodes.length; node++) this.floats[first + nodes[node]] = values[node];
+  }
+
+  private solveFibre(
+    { order, axial }: NonNullable<Cluster['sheath']>,
+    system: number,
+    start: number,
+    axialAt: number,
+  ): void {
+    const { floats, diagonal, rhs, base } = this;
+    const { nodes, width } = this.indices;
+    const [outerDiagonal, outerRhs, outerBase, scratch] = this.work;
+    for (let node = 0; node < nodes.length; node++) {
+      const at = start + nodes[node] + EXCHANGED.sheathDiagonal * width;
+      outerDiagonal[node] = floats[at];
+      outerRhs[node] = floats[at + width];
+      outerBase[node] = floats[at + 2 * width];
     }
+    const inner = { diagonal, rhs, base, axial: this.cluster.axial, axialAt };
+    const outer = {
+      diagonal: outerDiagonal,
+      rhs: outerRhs,
+      base: outerBase,
+      axial,
+      axialAt: axial.length > nodes.length ? system * nodes.length : 0,
+    };
+    solveDoubleCable(order, inner, outer, scratch);
+    this.scatter(start, 'delta', rhs);
+    this.scatter(start, 'sheathDelta', outerRhs);
   }
 
   /**

@@ -1,39 +1,43 @@
 /** The time loop that each CPU thread runs: it takes a job's blocks through one epoch after another. */
 import type { Precision } from '../../../core/experiment/experiment';
 import { NEVER } from '../../../core/mechanism/slots';
-import type { Cluster } from '../../../core/neuron/network/clusters';
 import type { Functions, KernelListener } from '../../backend/cpu/tasks';
 import { VECTORS } from '../../compiler/wat';
 import type { DelayRing } from '../delay-buffer';
 import type { LaneBlock } from './blocks';
-import { ClusterSolver, SOLVE_ARRAYS, type SolveArrays } from './cluster-solve';
+import type { ClusterLayout } from './cluster-memory';
+import { ClusterSolver } from './cluster-solve';
+import { laneAt, systemsPerGroup, vectorsPerGroup, type LaneMap } from './lane-map';
 import { SpikeDelivery, type DeliveryPlan } from './spike-delivery';
 
-/** A ring has a word for each cell. Where a cell has many lanes, each step copies that word to the synapse's lane. */
-export interface SynapseSites {
-  /** The ring and `arrivals` are addressed in words from the start of memory. */
+/** The kernel of a coupled zone reads a word for each lane, so each step copies those that it needs from a ring. */
+export interface ArrivalCopies {
+  /** The ring is addressed in words from the start of memory. */
   ring: DelayRing;
-  arrivals: number;
-  /** The synapse's compartment at each point. */
-  sites: Int32Array;
+  /** Pairs of a word in the ring's row and the address in words that it goes to. */
+  pairs: Int32Array;
+  /** Where the pairs of each group of systems start, and then where those of the last end. */
+  starts: Int32Array;
 }
 
-export interface PopulationLayout {
-  size: number;
+export interface ZoneLayout {
+  population: number;
   compartments: number;
-  clamped: boolean;
-  exchange: number;
-  exchangePitch: number;
-  synapseSites: SynapseSites[];
+  map: LaneMap;
+  isConnections: boolean;
+  arrivals: ArrivalCopies[];
 }
 
-/** All that a thread needs to run a solver's jobs. */
+/** A block of a cluster has the address of its exchanged values. */
+export type PlacedBlock = LaneBlock & { exchange: number };
+
+/** All that a thread needs to run a solver's jobs. The kernel after those of the zones is kernels/neuron/hines.wat. */
 export interface NeuronDriverData {
   precision: Precision;
   epoch: number;
-  jobs: LaneBlock[][];
-  populations: PopulationLayout[];
-  clusters: Cluster[];
+  jobs: PlacedBlock[][];
+  zones: ZoneLayout[];
+  clusters: ClusterLayout[];
   network: DeliveryPlan;
 }
 
@@ -67,18 +71,14 @@ function nextSample(
   return [Math.min(sample * timing.sampleEvery, timing.steps), sample - firstStep / timing.sampleEvery];
 }
 
-function copyArrivals(
-  words: Int32Array,
-  { synapseSites, size, compartments }: PopulationLayout,
-  firstLane: number,
-  endLane: number,
-  step: number,
-): void {
-  for (const { ring, arrivals, sites } of synapseSites) {
+function copyArrivals(words: Int32Array, copies: ArrivalCopies[], group: number, step: number): void {
+  for (const { ring, pairs, starts } of copies) {
     const row = ring.at + (step % ring.rows) * ring.pitch;
-    for (let cell = firstLane / compartments; cell < endLane / compartments; cell++) {
-      words[arrivals + cell * compartments + sites[Math.floor(cell / size)]] = words[row + cell];
-      words[row + cell] = 0;
+    for (let at = starts[group]; at < starts[group + 1]; at += 2) {
+      const spikes = words[row + pairs[at]];
+      if (spikes === 0) continue;
+      words[pairs[at + 1]] = spikes;
+      words[row + pairs[at]] = 0;
     }
   }
 }
@@ -90,81 +90,98 @@ export function neuronDriver(
   data: NeuronDriverData,
   listeners: KernelListener[],
 ): Functions[] {
-  const { precision, populations, clusters } = data;
-  const { lanes: width, bytes } = VECTORS[precision];
+  const { precision, zones, clusters } = data;
+  const { bytes } = VECTORS[precision];
   const words = new Int32Array(memory.buffer);
+  const floats = new (precision === 'f32' ? Float32Array : Float64Array)(memory.buffer);
   const delivery = new SpikeDelivery(data.network, words);
-  populations.forEach(({ compartments }, population) =>
-    listeners.push((lane, step, part) => delivery.send(population, Math.floor(lane / compartments), step, part)),
+  for (const { population, compartments, map } of zones) {
+    listeners.push((position, step, part) => {
+      const lane = laneAt(map, position);
+      if (lane >= 0) delivery.send(population, Math.floor(lane / compartments), step, part);
+    });
+  }
+  const solvers = clusters.map(({ solve }) =>
+    'cluster' in solve ? new ClusterSolver(solve.cluster, floats, solve.indices) : undefined,
   );
-  const exchangeOf = ({ exchange, exchangePitch }: PopulationLayout): SolveArrays => {
-    const Floats = precision === 'f32' ? Float32Array : Float64Array;
-    const arrays = SOLVE_ARRAYS.map((name, i) => [
-      name,
-      new Floats(memory.buffer, exchange + i * exchangePitch, exchangePitch / bytes),
-    ]);
-    return Object.fromEntries(arrays) as SolveArrays;
-  };
-  const solvers = clusters.map((cluster) => {
-    const layouts = cluster.parts.map(({ population }) => populations[population]);
-    return new ClusterSolver(
-      cluster,
-      layouts.map(exchangeOf),
-      layouts.some(({ clamped }) => clamped),
-    );
-  });
 
-  /** Makes the loop of kernels/neuron/cells.wat, with the solve in the middle of each step. */
-  const coupled = (cluster: number, firstSystem: number, endSystem: number): BlockRunner => {
-    const parts = clusters[cluster].parts.map(({ population, count }) => {
-      const firstLane = firstSystem * count;
-      const endLane = endSystem * count;
-      const first = firstLane / width;
-      const { stepFast, stepGuarded, finish, detect, observe, anyOutside } = kernels[population];
-      const passes = { stepFast, stepGuarded, finish, detect, observe, anyOutside };
+  /** Makes the loop of kernels/neuron/cells.wat for one group of systems, with the solve in the middle of each step. */
+  const coupled = (cluster: number, group: number, exchange: number): BlockRunner => {
+    const { solve: tables, zones: own } = clusters[cluster];
+    const parts = own.map(({ zone, offset, pitch }) => {
+      const { stepFast, stepGuarded, finish, detect, observe, anyOutside } = kernels[zone];
+      const { map, arrivals, isConnections } = zones[zone];
+      const count = vectorsPerGroup(map);
+      const first = group * count;
+      const at = (exchange + offset - first * pitch) | 0;
       return {
-        passes,
-        layout: populations[population],
-        firstLane,
-        endLane,
+        stepFast,
+        stepGuarded,
+        finish,
+        detect,
+        observe,
+        anyOutside,
+        arrivals,
+        isConnections,
         first,
-        count: Math.ceil(endLane / width) - first,
+        count,
+        at,
         outside: false,
       };
     });
+    const [compartments, connections] = [false, true].map((wanted) =>
+      parts.filter(({ isConnections }) => isConnections === wanted),
+    );
+    const { map } = zones[own[0].zone];
+    const firstSystem = group * systemsPerGroup(map);
+    const systems = Math.min(systemsPerGroup(map), map.systems - firstSystem);
+    const solver = solvers[cluster];
+    const solve = (): void => {
+      if ('order' in tables) {
+        const { order, end, root, axial, axialPitch } = tables;
+        const { solveOne, solveVector } = kernels[zones.length];
+        (map.interleaved ? solveVector : solveOne)(exchange, order, end, axial + group * axialPitch, root);
+      }
+      for (let i = 0; solver && i < systems; i++) solver.solve(firstSystem + i, exchange / bytes + i);
+    };
     return ({ fresh, start, end, sample, row, sampleEvery, steps, rowBytes }) => {
       if (fresh)
-        for (const part of parts) part.outside = part.passes.anyOutside(part.first, part.count, start, 0) !== 0;
+        for (const part of compartments) part.outside = part.anyOutside(part.first, part.count, start, 0) !== 0;
       for (let step = start; ; step++) {
         if (step === sample) {
-          for (const { passes, first, count } of parts) passes.observe(first, count, step, row);
+          for (const { observe, first, count } of parts) observe(first, count, step, row);
           row += rowBytes;
           sample = Math.min(step + sampleEvery, steps);
         }
         if (step === end) return;
-        for (const { passes, layout, firstLane, endLane, first, count, outside } of parts) {
-          copyArrivals(words, layout, firstLane, endLane, step);
-          (outside ? passes.stepGuarded : passes.stepFast)(first, count, step, 0);
-        }
-        for (let system = firstSystem; system < endSystem; system++) solvers[cluster].solve(system);
         for (const part of parts) {
-          const { passes, first, count } = part;
-          part.outside = passes.finish(first, count, step, 0) !== 0 && passes.detect(first, count, step, 0) !== 0;
+          copyArrivals(words, part.arrivals, group, step);
+          (part.outside ? part.stepGuarded : part.stepFast)(part.first, part.count, step, part.at);
         }
+        solve();
+        for (const part of compartments) {
+          const { finish, detect, first, count, at } = part;
+          part.outside = finish(first, count, step, at) !== 0 && detect(first, count, step, 0) !== 0;
+        }
+        if (connections.length === 0) continue;
+        for (let i = 0; solver && i < systems; i++) solver.follow(firstSystem + i, exchange / bytes + i);
+        for (const { finish, first, count, at } of connections) finish(first, count, step, at);
       }
     };
   };
-  const runnerOf = (block: LaneBlock): BlockRunner => {
+  const runnersOf = (block: PlacedBlock): BlockRunner | BlockRunner[] => {
     const { first, count } = block;
-    if ('cluster' in block) return coupled(block.cluster, first, first + count);
-    const { advance, anyOutside } = kernels[block.population];
+    if ('cluster' in block)
+      return Array.from({ length: count }, (_, i) => coupled(block.cluster, first + i, block.exchange));
+    const { advance, anyOutside } = kernels[block.zone];
     let outside = 0;
     return ({ fresh, start, end, sample, row, sampleEvery, steps, rowBytes }) => {
       if (fresh) outside = Number(anyOutside(first, count, start, 0));
       outside = Number(advance(first, count, start, end, sample, sampleEvery, steps, row, rowBytes, outside));
     };
   };
-  const jobs = data.jobs.map((blocks) => blocks.map(runnerOf));
+  // A thread makes the runners of a job when it first takes it.
+  const jobs: (BlockRunner[] | undefined)[] = [];
 
   const run: Functions[string] = (job, from, to, batchStart, firstStep, sampleEvery, steps, samples, rowBytes) => {
     const epoch = { fresh: true, start: from, end: from, sample: NEVER, row: samples, sampleEvery, steps, rowBytes };
@@ -179,7 +196,7 @@ export function neuronDriver(
       epoch.end = Math.min(epoch.start + data.epoch, to);
       epoch.sample = sample;
       epoch.row = samples + row * rowBytes;
-      for (const runner of jobs[job]) runner(epoch);
+      for (const runner of (jobs[job] ??= data.jobs[job].flatMap(runnersOf))) runner(epoch);
       epoch.fresh = false;
     } while (epoch.end < to);
   };

@@ -1,21 +1,21 @@
-/** Prints a population's program into kernels/neuron/cells.wat. */
+/** Prints a zone's program into kernels/neuron/cells.wat. */
 import moduleTemplate from '../../../../kernels/neuron/cells.wat?raw';
 import passTemplate from '../../../../kernels/neuron/pass.wat?raw';
 import stageTemplate from '../../../../kernels/neuron/stage.wat?raw';
 import type { Precision } from '../../../core/experiment/experiment';
-import type { GatePlan } from '../../../core/mechanism/channels';
+import type { Term } from '../../../core/mechanism/algebra/terms';
 import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
-import type { PopulationPlan } from '../../../core/neuron/plan';
+import type { ZonePlan } from '../../../core/neuron/zone-plan';
 import type { Node } from '../../compiler/graph';
 import { fillTemplate, VECTORS, WatPrinter, type WatInput } from '../../compiler/wat';
 import { CellProgram } from '../program/cell';
-import type { RateSource } from '../program/channels';
 import type { Updates } from '../program/lane';
 import { mayHaveEvent, detectEvents } from '../program/spikes';
 import { incomingSynapses, stateVariables, type StateVariable } from '../program/state';
-import { SOLVE_ARRAYS } from './cluster-solve';
-import { TABLE_INPUT, TABLE_REACH, tabledGates, tableSources } from './gate-tables';
+import type { TermSource } from '../program/terms';
+import { EXCHANGED, exchangeBytes, type ExchangedValue } from './exchange';
 import { inStages } from './stages';
+import { TABLE_INPUT, TABLE_REACH, tabledTerms, tableSources } from './voltage-tables';
 
 /**
  * Each list gives the order of 16-byte vectors in memory. The state and varying slots repeat for each vector of lanes.
@@ -25,35 +25,35 @@ export interface CpuLayout {
   varying: string[];
   /** The table's address follows the last of these. */
   shared: string[];
-  tabled: GatePlan[];
+  tabled: Term[];
 }
 
 /** The size of each thread's scratch memory. */
 export const SCRATCH_BYTES = 2 ** 16;
 const TILE_VECTORS = 64;
 
-export function cpuLayout(population: PopulationPlan, precision: Precision): CpuLayout {
+export function cpuLayout(zone: ZonePlan, precision: Precision): CpuLayout {
   const slots = (shared: boolean): string[] =>
-    [...population.slots].filter(([, { values }]) => (typeof values === 'number') === shared).map(([name]) => name);
+    [...zone.slots].filter(([, { values }]) => (typeof values === 'number') === shared).map(([name]) => name);
   return {
-    state: stateVariables(population),
+    state: stateVariables(zone),
     varying: slots(false),
     shared: slots(true),
-    tabled: precision === 'f32' ? tabledGates(population) : [],
+    tabled: precision === 'f32' ? tabledTerms(zone) : [],
   };
 }
 
-export function printCpuKernel(population: PopulationPlan, precision: Precision): string {
-  const { state, varying, shared, tabled } = cpuLayout(population, precision);
+export function printCpuKernel(zone: ZonePlan, precision: Precision): string {
+  const { state, varying, shared, tabled } = cpuLayout(zone, precision);
   const { lanes, bytes } = VECTORS[precision];
-  const program = new CellProgram(population, 'wasm', precision);
+  const program = new CellProgram(zone, 'wasm', precision);
   const { fast, guarded, lookups } = tableSources(program, tabled);
   const reach = tabled.length > 0 ? TABLE_REACH : VOLTAGE_BOUND;
   const outside = program.graph.call('beyond', program.state('v'), reach);
   const stateOffset = (variable: string): number => 16 * state.findIndex(({ name }) => name === variable);
 
   const offset = `(i32.mul (local.get $vector) (i32.const ${4 * lanes}))`;
-  const arrivals = incomingSynapses(population).map((_, i) => {
+  const arrivals = incomingSynapses(zone).map((_, i) => {
     const word = (k: number): string => `(i32.load offset=${12 * i + 4 * k} (global.get $arrivals))`;
     const address = `(i32.add (local.get $arrivals${i}) ${offset})`;
     return {
@@ -66,10 +66,7 @@ export function printCpuKernel(population: PopulationPlan, precision: Precision)
           : `(i64.store ${address} (i64.const 0))`,
     };
   });
-  const exchanged = (name: string): string => {
-    const array = `(i32.mul (global.get $exchangePitch) (i32.const ${SOLVE_ARRAYS.findIndex((known) => known === name)}))`;
-    return `(i32.add (i32.add (global.get $exchange) ${array}) (i32.shl (local.get $vector) (i32.const 4)))`;
-  };
+  const exchanged = (name: string): string => `offset=${16 * EXCHANGED[name as ExchangedValue]} (local.get $exchanged)`;
 
   const input = (name: string): WatInput => {
     const [space, key] = name.split('/');
@@ -87,7 +84,12 @@ export function printCpuKernel(population: PopulationPlan, precision: Precision)
     const printer = new WatPrinter(precision, input);
     const body = write(printer).join('\n');
     const keptBytes = 16 * printer.kept.size;
-    const sizes = { stateBytes: 16 * state.length, varyingBytes: 16 * varying.length, keptBytes };
+    const sizes = {
+      stateBytes: 16 * state.length,
+      varyingBytes: 16 * varying.length,
+      keptBytes,
+      exchangeBytes: exchangeBytes(zone),
+    };
     const loop = (lines: string[]): string =>
       fillTemplate(stageTemplate, { ...sizes, scratchBytes: SCRATCH_BYTES, body: lines.join('\n') });
     return fillTemplate(passTemplate, {
@@ -113,27 +115,36 @@ export function printCpuKernel(population: PopulationPlan, precision: Precision)
     ...store(printer, updates),
     flag(printer, mayHaveEvent(program, reach, updates.get('before'), updates.get('v'))),
   ];
-  const assemble = (printer: WatPrinter, source: RateSource): string[] => {
-    const { updates, equation } = inStages(printer, program, source, lookups, (rates) => program.assembled(rates));
-    const parts = Object.entries({ ...equation });
+  const exchange = (printer: WatPrinter, values: Partial<Record<ExchangedValue, Node>>): string[] => {
+    const given = Object.entries<Node | undefined>(values).flatMap(([name, node]) => (node ? [{ name, node }] : []));
     return [
-      printer.compute(parts.map(([, node]) => node)),
-      ...store(printer, updates),
-      ...parts.map(([name, node]) => `(v128.store ${exchanged(name)} ${printer.get(node)})`),
+      printer.compute(given.map(({ node }) => node)),
+      ...given.map(({ name, node }) => `(v128.store ${exchanged(name)} ${printer.get(node)})`),
     ];
   };
-  const whole = (printer: WatPrinter, source: RateSource): string[] =>
-    move(
-      printer,
-      inStages(printer, program, source, lookups, (rates) => ({ updates: program.stepped(rates) })).updates,
-    );
-  const step = (source: RateSource) => (printer: WatPrinter) => {
+  const assemble = (printer: WatPrinter, source: TermSource): string[] => {
+    const { updates, equation, sheath } = inStages(printer, zone, lookups, program.assembled(source));
+    const values = { ...equation, sheathDiagonal: sheath?.diagonal, sheathRhs: sheath?.rhs, sheathBase: sheath?.base };
+    return [...exchange(printer, values), ...store(printer, updates)];
+  };
+  const finish = (printer: WatPrinter): string[] => {
+    const updates = program.finished();
+    if (zone.connections) return store(printer, updates);
+    return [
+      ...move(printer, updates),
+      ...exchange(printer, { base: zone.hasAttachments ? updates.get('v') : undefined }),
+    ];
+  };
+  const whole = (printer: WatPrinter, source: TermSource): string[] =>
+    move(printer, inStages(printer, zone, lookups, program.stepped(source)).updates);
+  const step = (source: TermSource) => (printer: WatPrinter) => {
     printer.shared.push(...arrivals.map(({ find }) => find));
-    const body = population.coupled ? assemble(printer, source) : whole(printer, source);
+    const body = zone.coupled ? assemble(printer, source) : whole(printer, source);
     return [...body, ...arrivals.map(({ clear }) => clear)];
   };
 
   const detect = (printer: WatPrinter): string[] => {
+    if (zone.connections) return [];
     const { updates, code, sent } = detectEvents(program);
     const needed = mayHaveEvent(program, reach);
     const report =
@@ -147,11 +158,11 @@ export function printCpuKernel(population: PopulationPlan, precision: Precision)
     return [
       printer.compute([needed]),
       `(if (v128.any_true ${printer.get(needed)}) (then`,
-      printer.compute(population.sendsSpikes ? [code, sent] : [code]),
+      printer.compute(zone.sendsSpikes ? [code, sent] : [code]),
       ...store(printer, updates),
       flag(printer, outside),
       ...eachLane(report('logEvent', code)),
-      ...(population.sendsSpikes ? eachLane(report('send', sent)) : []),
+      ...(zone.sendsSpikes ? eachLane(report('send', sent)) : []),
       '))',
     ];
   };
@@ -183,8 +194,13 @@ export function printCpuKernel(population: PopulationPlan, precision: Precision)
     pass('initialise', (printer) => store(printer, program.initial())),
     pass('anyOutside', (printer) => [flag(printer, outside)]),
     pass('stepFast', step(fast)),
-    pass('stepGuarded', step(guarded)),
-    ...(population.coupled ? [pass('finish', (printer) => move(printer, program.finished()))] : []),
+    pass(
+      'stepGuarded',
+      tabled.length > 0
+        ? step(guarded)
+        : () => ['(return (call $stepFast (local.get $first) (local.get $count) (local.get $step) (local.get $row)))'],
+    ),
+    ...(zone.coupled ? [pass('finish', finish)] : []),
     pass('detect', detect),
     pass('observe', observe),
   ];

@@ -6,11 +6,12 @@ import type { DelayRing } from '../delay-buffer';
 export interface DeliveryPlan {
   /** Each ring is addressed in words from the start of memory. */
   projections: (ProjectionPlan & { ring: DelayRing })[];
-  /** The number of cells in each population, at one point. */
+  /** The number of cells in each population, and in each zone, at one point. */
   sizes: number[];
+  zoneSizes: number[];
   /** Each job has a pair of send buffers, which epochs fill in turn. The list is empty unless jobs are synchronised. */
   sendBuffers: Int32Array[][];
-  /** The range of cells that each job owns in each population. Cells are numbered across all points. */
+  /** The range of cells that each job owns in each zone. Cells are numbered across all points. */
   owned: number[][][];
 }
 
@@ -98,19 +99,19 @@ export class SpikeDelivery {
   /** A connection's strength is split between the two steps around its arrival. With no delay, all goes to the later. */
   private deliver(population: number, source: number, step: number, part: number, owned?: number[][]): void {
     const { words } = this;
-    const { sizes } = this.network;
+    const { sizes, zoneSizes } = this.network;
     const point = Math.floor(source / sizes[population]);
     const cell = source - point * sizes[population];
-    for (const { routes, to, ring } of this.leaving[population]) {
+    for (const { routes, to, ports, ring } of this.leaving[population]) {
       const { wiring, delays, fixedScale } = routes[point];
       const { starts, targets, strengths } = wiring;
-      const first = point * sizes[to];
+      const first = point * zoneSizes[to] * ports;
       let i = starts[cell];
       let end = starts[cell + 1];
       if (owned) {
         if (owned[to][0] >= owned[to][1]) continue;
-        i = firstFrom(targets, i, end, owned[to][0] - first);
-        end = firstFrom(targets, i, end, owned[to][1] - first);
+        i = firstFrom(targets, i, end, owned[to][0] * ports - first);
+        end = firstFrom(targets, i, end, owned[to][1] * ports - first);
       }
       const run = strengths || typeof delays !== 'number' ? 1 : end - i;
       while (i < end) {

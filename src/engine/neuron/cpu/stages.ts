@@ -1,30 +1,24 @@
 /** Splits a lane's step into the stages of kernels/neuron/stage.wat (loop fission). */
+import type { ZonePlan } from '../../../core/neuron/zone-plan';
 import { schedule, type Node } from '../../compiler/graph';
 import type { WatPrinter } from '../../compiler/wat';
-import type { RateSource } from '../program/channels';
-import type { LaneGraph, Updates } from '../program/lane';
-import { gatesOf, lowPartOf } from '../program/state';
+import type { LaneStep } from '../program/cell';
+import { lowPartOf } from '../program/state';
 
-/**
- * Builds a step, and prints its early stages: the `lookups` in the tables, the rates, and the gates. A stage for each
- * gate is no faster.
- */
-export function inStages<Step extends { updates: Updates }>(
+/** Prints a step's early stages: the `lookups` in the tables, the rates, and the gates. A stage for each gate is no faster. */
+export function inStages<Step extends LaneStep>(
   printer: WatPrinter,
-  { population }: LaneGraph,
-  source: RateSource,
+  { mechanisms }: ZonePlan,
   lookups: Set<Node>,
-  build: (source: RateSource) => Step,
+  step: Step,
 ): Step {
-  const rates: Node[] = [];
-  const step = build((...wanted) => {
-    const found = source(...wanted);
-    rates.push(found.opening, found.rate);
-    return found;
-  });
-  const gates = gatesOf(population).flatMap(({ name }) => [name, lowPartOf(name)]);
-  printer.stage(schedule(rates).filter((node) => lookups.has(node)));
-  printer.stage(rates);
+  const gates = mechanisms
+    .filter(({ phase }) => phase === 'gate')
+    .flatMap(({ states, prefixes }) => states.map(({ name }) => prefixes.states + name))
+    .flatMap((name) => [name, lowPartOf(name)]);
+  const tabled = schedule([...step.updates.values()]).filter(({ op }) => op === 'gather');
+  printer.stage(schedule([...step.rates, ...tabled]).filter((node) => lookups.has(node)));
+  printer.stage(step.rates);
   printer.stage(gates.flatMap((name) => step.updates.get(name) ?? []));
   return step;
 }

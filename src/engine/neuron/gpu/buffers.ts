@@ -62,7 +62,7 @@ export class NeuronBuffers {
       ),
     ]);
     const kernels = designs.map((design, i): GpuKernel => {
-      const { name } = plan.populations[design.parts[0].population];
+      const { name } = plan.zones[design.parts[0].zone];
       const { varying, shared } = design.slots(plan);
       return {
         ...design,
@@ -113,10 +113,7 @@ export class NeuronBuffers {
       const { varying, shared } = kernel.slots(plan);
       if (kernel.varying.size < varying.byteLength) {
         kernel.varying.destroy();
-        kernel.varying = backend.storage(
-          varying.byteLength,
-          `The values of ${plan.populations[kernel.parts[0].population].name}`,
-        );
+        kernel.varying = backend.storage(varying.byteLength, `The values of ${plan.zones[kernel.parts[0].zone].name}`);
       }
       backend.device.queue.writeBuffer(kernel.varying, 0, varying);
       if (shared && kernel.epoch) backend.device.queue.writeBuffer(kernel.epoch.sharedSlots, 0, shared);

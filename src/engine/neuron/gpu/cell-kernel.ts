@@ -1,10 +1,11 @@
-/** Prints a population's program as the functions that kernels/neuron/cells.wgsl calls. */
+/** Prints a zone's program as the functions that kernels/neuron/cells.wgsl calls. */
 import timeLoop from '../../../../kernels/neuron/cells.wgsl?raw';
 import keyframes from '../../../../kernels/neuron/keyframes.wgsl?raw';
 import samples from '../../../../kernels/neuron/samples.wgsl?raw';
 import { present } from '../../../core/assert';
+import { pick, type Values } from '../../../core/experiment/scope';
 import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
-import type { PopulationPlan } from '../../../core/neuron/plan';
+import type { ZonePlan } from '../../../core/neuron/zone-plan';
 import { probeSlot } from '../../../core/neuron/probes';
 import type { Node } from '../../compiler/graph';
 import { printOverlappedWgsl, printWgsl, WGSL_TYPES, wgslName } from '../../compiler/wgsl';
@@ -15,14 +16,14 @@ import { stateVariables } from '../program/state';
 import { printReservation, type CellTuning } from './cell-tuning';
 import { printProbes, PREAMBLE } from './shader-parts';
 
-export function printCellKernel(population: PopulationPlan, tuning: CellTuning, keyframed: boolean): string {
-  const program = new CellProgram(population, 'wgsl', 'f32', true);
-  const variables = stateVariables(population).map(({ name, type }, i) => ({
+export function printCellKernel(zone: ZonePlan, tuning: CellTuning, keyframed: boolean): string {
+  const program = new CellProgram(zone, 'wgsl', 'f32', true);
+  const variables = stateVariables(zone).map(({ name, type }, i) => ({
     name,
     field: `variable${i}`,
     type: WGSL_TYPES[type],
   }));
-  const slots = [...population.slots].map(([name, { type }], i) => ({
+  const slots = [...zone.slots].map(([name, { type }], i) => ({
     name,
     field: `slot${i}`,
     type: WGSL_TYPES[type],
@@ -51,7 +52,7 @@ export function printCellKernel(population: PopulationPlan, tuning: CellTuning, 
   const loading = (name: string, buffer: string): string =>
     `fn ${name}(at: u32, stride: u32) -> State { return State(${variables.map(({ type }, i) => `bitcast<${type}>(${buffer}[at + ${i} * stride])`).join(', ')}); }`;
   const observed = printProbes(program, input);
-  const probed = population.probeSets.map((_, i) => `(${input(`slot/${probeSlot(i)}`)} >= 0)`);
+  const probed = zone.probeSets.map((_, i) => `(${input(`slot/${probeSlot(i)}`)} >= 0)`);
   const { updates, code } = detectEvents(program);
 
   return [
@@ -76,7 +77,7 @@ export function printCellKernel(population: PopulationPlan, tuning: CellTuning, 
     loading('loadState', 'stateIn'),
     `fn storeState(at: u32, stride: u32, state: State) { ${variables.map(({ field }, i) => `stateOut[at + ${i} * stride] = bitcast<u32>(state.${field});`).join(' ')} }`,
     updating('initial', program.initial()),
-    updating('stepped', program.stepped(), printOverlappedWgsl),
+    updating('stepped', program.stepped().updates, printOverlappedWgsl),
     scalar('intervalSteps', program.intervalSteps()),
     scalar('mayHaveEvent', mayHaveEvent(program, VOLTAGE_BOUND)),
     scalar('eventCode', code),
@@ -86,8 +87,15 @@ export function printCellKernel(population: PopulationPlan, tuning: CellTuning, 
 }
 
 /** Packs the shader's `slotWords`. The recorded currents come last, as one more slot. */
-export function packSlots({ slots, recordedCurrents }: PopulationPlan): Int32Array<ArrayBuffer> {
-  const all = [...slots.values(), { type: 'float', values: recordedCurrents }];
+export function packSlots({ slots, recordedCurrents, lanes }: ZonePlan): Int32Array<ArrayBuffer> {
+  const inEveryLane = (values: Values): Values =>
+    typeof values === 'number' || values.length === lanes
+      ? values
+      : new Float64Array(lanes).map((_, lane) => pick(values, lane));
+  const all = [
+    ...[...slots.values()].map((slot) => ({ ...slot, values: inEveryLane(slot.values) })),
+    { type: 'float', values: recordedCurrents },
+  ];
   const lengths = all.map(({ values }) => (typeof values === 'number' ? 1 : values.length));
   const words = new Int32Array(lengths.reduce((sum, length) => sum + length, 2 * all.length));
   const floats = new Float32Array(words.buffer);

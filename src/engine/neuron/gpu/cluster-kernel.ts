@@ -1,31 +1,90 @@
 /** Fits the shaders of kernels/neuron/cluster*.wgsl to a cluster and a GPU. */
+import attachmentsSource from '../../../../kernels/neuron/cluster-attachments.wgsl?raw';
+import contractionSource from '../../../../kernels/neuron/cluster-contraction.wgsl?raw';
 import manyWorkgroupsSource from '../../../../kernels/neuron/cluster-many-workgroups.wgsl?raw';
+import nodesSource from '../../../../kernels/neuron/cluster-nodes.wgsl?raw';
 import oneWorkgroupSource from '../../../../kernels/neuron/cluster-one-workgroup.wgsl?raw';
+import sheathSource from '../../../../kernels/neuron/cluster-sheath.wgsl?raw';
 import clusterSource from '../../../../kernels/neuron/cluster.wgsl?raw';
-import { spansWorkgroups, type Cluster } from '../../../core/neuron/network/clusters';
+import { spansWorkgroups, type Cluster } from '../../../core/neuron/clusters';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { GpuBackend } from '../../backend/gpu/backend';
-import { stateVariables } from '../program/state';
+import { attachedCount, clusterTables, contractionOrder, orderedBy, type NodeOrder } from './cluster-tables';
+import {
+  constants,
+  flatLayout,
+  SEND_BUFFER_BYTES,
+  wholeState,
+  type KernelPart,
+  type WorkgroupLayout,
+} from './epoch-kernel';
 import type { WordTable } from './tables';
-import { clusterTables, type ClusterTables } from './cluster-tables';
-import { constants, flatLayout, SEND_BUFFER_BYTES, type KernelPart, type WorkgroupLayout } from './epoch-kernel';
 
 const MAX_THREADS = 256;
 /** The most words of state that an invocation keeps in registers. */
 const MAX_REGISTER_WORDS = 45;
 /** Some software drivers end an invocation after 65,535 iterations of its loops. */
-const SOFTWARE_LOOP_LIMIT = 50_000;
+export const SOFTWARE_LOOP_LIMIT = 50_000;
 
-interface ClusterFit {
+/** The arrays by node that each solve needs. */
+const ARRAYS = { trees: 6, junctions: 10, sheath: 16 };
+
+const NO_ATTACHMENTS = [
+  'fn addAttached(local: u32) {}',
+  'fn followHosts(local: u32, step: i32) {}',
+  'fn attachedInflow(node: u32) -> f32 { return 0; }',
+];
+
+export interface ClusterFit {
   layout: WorkgroupLayout;
-  code: string[];
+  code: string;
   epochSteps: number;
+  scratchBytes: number;
 }
 
 const mostIterations = ({ junctions }: Cluster): number =>
   junctions.reduce((most, { iterations }) => Math.max(most, iterations), 1);
 
-function fitManyWorkgroups(plan: NeuronPlan, cluster: Cluster, parts: KernelPart[]): ClusterFit {
+/** Prints what cluster.wgsl needs to reach a system's `words`, which lie in workgroup memory if they are `resident`. */
+export function printMemory(words: number, resident: boolean): string[] {
+  const element = resident ? 'work[name * NODES + node]' : `scratch[system * ${words} + name * NODES + node]`;
+  return [
+    clusterSource,
+    resident ? `var<workgroup> work: array<f32, ${words}>;` : '',
+    `fn load(name: u32, node: u32) -> f32 { return ${element}; }`,
+    `fn store(name: u32, node: u32, value: f32) { ${element} = value; }`,
+    `fn barrier() { ${resident ? 'workgroupBarrier' : 'storageBarrier'}(); }`,
+  ];
+}
+
+export const fitsWorkgroup = ({ device }: GpuBackend, words: number): boolean =>
+  4 * words + SEND_BUFFER_BYTES <= device.limits.maxComputeWorkgroupStorageSize;
+
+export function printContraction({ rounds }: NodeOrder): string[] {
+  const calls = rounds.map((end, i) => `Round(${rounds[i - 1] ?? 0}, ${end}, local);`);
+  const back = calls.slice(0, -1).toReversed();
+  return [
+    contractionSource,
+    'fn solveTrees(local: u32) {',
+    ...calls.map((call) => `eliminate${call}`),
+    ...back.map((call) => `substitute${call}`),
+    '}',
+  ];
+}
+
+function printCyclicReduction(nodes: number): string[] {
+  const calls = Array.from({ length: Math.floor(Math.log2(nodes)) + 1 }, (_, i) => `Round(${2 ** i}, local);`);
+  const back = calls.toReversed();
+  return [
+    sheathSource,
+    'fn solveFibre(local: u32) {',
+    ...calls.slice(0, -1).map((call) => `reduce${call}`),
+    ...back.map((call) => `substitute${call}`),
+    '}',
+  ];
+}
+
+function fitManyWorkgroups(plan: NeuronPlan, cluster: Cluster, parts: KernelPart[]) {
   const layout = flatLayout(plan, parts, (part) => {
     const { first, count } = cluster.parts[part];
     return [`system = lane / ${count};`, `${first} + lane % ${count}`];
@@ -36,8 +95,8 @@ function fitManyWorkgroups(plan: NeuronPlan, cluster: Cluster, parts: KernelPart
     '}',
   ];
   return {
-    layout: { ...layout, registerWords: 0, phases: mostIterations(cluster) + 2 },
-    code: [manyWorkgroupsSource, ...iterateAll],
+    layout: { ...layout, phases: mostIterations(cluster) + 2 },
+    code: [nodesSource, manyWorkgroupsSource, ...iterateAll],
     epochSteps: 1,
   };
 }
@@ -47,52 +106,48 @@ function fitOneWorkgroup(
   plan: NeuronPlan,
   cluster: Cluster,
   parts: KernelPart[],
-  tables: ClusterTables,
-): ClusterFit {
-  const { nodes, junctions } = cluster;
-  const threads = Math.min(2 ** Math.ceil(Math.log2(Math.max(nodes, 2))), software ? 32 : MAX_THREADS);
+  numbering: NodeOrder,
+  table: WordTable,
+) {
+  const { nodes, junctions, sheath } = cluster;
+  const attached = attachedCount(cluster);
+  const threads = Math.min(2 ** Math.ceil(Math.log2(Math.max(nodes, attached, 2))), software ? 32 : MAX_THREADS);
+  const newNumbers = sheath || numbering.rounds.length > 0 ? table.add(numbering.newNumbers) : 0;
+  let connections = 0;
+  const spans = [
+    ...cluster.parts.map(({ first, count }) => ({
+      count,
+      node: newNumbers ? `tables[${newNumbers + first} + k]` : `${first} + k`,
+    })),
+    ...cluster.attachments.map(({ count }) => ({ count, node: `${(connections += count) - count} + k` })),
+  ];
 
   let words = 0;
-  const registerOffsets = cluster.parts.map(({ count }, part) => {
-    const variables = stateVariables(plan.populations[parts[part].population]).length;
-    return Array.from({ length: Math.ceil(count / threads) }, () => (words += variables) - variables);
-  });
-  const registerWords = words <= MAX_REGISTER_WORDS ? words : 0;
+  const kept = parts.map(({ zone }) => wholeState(plan.zones[zone]));
+  const registerOffsets = spans.map(({ count }, part) =>
+    Array.from({ length: Math.ceil(count / threads) }, () => (words += kept[part].length) - kept[part].length),
+  );
+  const inRegisters = words <= MAX_REGISTER_WORDS;
   const layout: WorkgroupLayout = {
     parts,
     workgroups: cluster.systems,
     threads,
-    registerWords,
+    ...(inRegisters && { kept, registerWords: words }),
     eachLane: (call) =>
-      cluster.parts.flatMap(({ first, count }, part) => {
-        const one = (registerAt: number): string =>
-          call(
-            part,
-            `system * ${count} + k`,
-            tables.newNumbers ? `tables[${tables.newNumbers + first} + k]` : `${first} + k`,
-            registerAt,
-          );
-        if (registerWords === 0) return `for (var k = local; k < ${count}; k += THREADS) { ${one(0)} }`;
+      spans.flatMap(({ count, node }, part) => {
+        const one = (registerAt: number): string => call(part, `system * ${count} + k`, node, registerAt);
+        if (!inRegisters) return `for (var k = local; k < ${count}; k += THREADS) { ${one(0)} }`;
         return registerOffsets[part].map(
           (registerAt, pass) => `{ let k = local + ${pass * threads}; if k < ${count} { ${one(registerAt)} } }`,
         );
       }),
   };
 
-  const rounds = tables.rounds.map((end, i) => `(${tables.rounds[i - 1] ?? 0}, ${end}, local);`);
-  const code = [
-    oneWorkgroupSource,
-    'fn solveTrees(local: u32) {',
-    ...rounds.map((round) => `eliminateRound${round}`),
-    ...rounds
-      .slice(0, -1)
-      .reverse()
-      .map((round) => `substituteRound${round}`),
-    '}',
-  ];
+  const code = sheath ? printCyclicReduction(nodes) : [nodesSource, oneWorkgroupSource, ...printContraction(numbering)];
   const ends = junctions.reduce((most, { others }) => Math.max(most, others.length), 0);
-  const loops =
-    mostIterations(cluster) * (4 * rounds.length + 8 * (nodes / threads + parts.length) + (4 * ends) / threads);
+  const rounds = sheath ? Math.log2(nodes) + 1 : numbering.rounds.length;
+  const solve = 4 * rounds + 8 * (nodes / threads + parts.length) + (4 * ends) / threads;
+  const loops = mostIterations(cluster) * solve + (attached > 0 ? 64 + (36 * attached) / threads : 0);
   return { layout, code, epochSteps: software ? Math.ceil(SOFTWARE_LOOP_LIMIT / loops) : Infinity };
 }
 
@@ -102,37 +157,29 @@ export function fitCluster(
   cluster: Cluster,
   parts: KernelPart[],
   table: WordTable,
-) {
-  const { nodes, junctions, axial } = cluster;
+): ClusterFit {
+  const { nodes, junctions, sheath, parent, systems } = cluster;
+  const numbering = sheath ? orderedBy(sheath.order) : contractionOrder(parent);
+  const attached = attachedCount(cluster);
   const tables = clusterTables(
     cluster,
-    parts.some(({ population }) => plan.populations[population].clamped),
+    numbering,
+    parts.some(({ zone }) => plan.zones[zone].clamped),
     table,
   );
-  const manyWorkgroups = spansWorkgroups(nodes, tables.rounds.length > 0);
+  const manyWorkgroups = spansWorkgroups(nodes, attached > 0 || parent.some((node) => node >= 0));
   const fit = manyWorkgroups
     ? fitManyWorkgroups(plan, cluster, parts)
-    : fitOneWorkgroup(backend, plan, cluster, parts, tables);
-  const arrays = junctions.length > 0 ? 10 : 6;
-  const resident =
-    !manyWorkgroups && 4 * arrays * nodes + SEND_BUFFER_BYTES <= backend.device.limits.maxComputeWorkgroupStorageSize;
-  const element = resident ? 'work[name * NODES + node]' : `scratch[(system * ${arrays} + name) * NODES + node]`;
+    : fitOneWorkgroup(backend, plan, cluster, parts, numbering, table);
+  const arrays = ARRAYS[sheath ? 'sheath' : junctions.length > 0 ? 'junctions' : 'trees'];
+  const words = arrays * nodes + 2 * attached;
+  const resident = !manyWorkgroups && fitsWorkgroup(backend, words);
   const code = [
-    clusterSource,
-    ...constants({
-      NODES: nodes,
-      ROUNDS: tables.rounds.length,
-      RECORDS: tables.records,
-      AXIAL: tables.axial,
-      AXIAL_PITCH: axial.length > nodes ? nodes : 0,
-      JUNCTIONS: tables.junctions,
-      NEIGHBOURS: tables.neighbours,
-    }),
-    resident ? `var<workgroup> work: array<f32, ${arrays * nodes}>;` : '',
-    `fn load(name: u32, node: u32) -> f32 { return ${element}; }`,
-    `fn store(name: u32, node: u32, value: f32) { ${element} = value; }`,
-    `fn barrier() { ${resident ? 'workgroupBarrier' : 'storageBarrier'}(); }`,
+    ...printMemory(words, resident),
+    ...constants({ ...tables, ARRAYS: arrays }),
+    `const HOST_ARRAY = ${junctions.length > 0 ? 'OWN_DIAGONAL' : 'DIAGONAL'};`,
+    ...(attached > 0 ? [attachmentsSource] : NO_ATTACHMENTS),
     ...fit.code,
   ];
-  return { ...fit, code: code.join('\n'), scratchBytes: resident ? 0 : 4 * arrays * nodes * cluster.systems };
+  return { ...fit, code: code.join('\n'), scratchBytes: resident ? 0 : 4 * words * systems };
 }

@@ -37,20 +37,13 @@ function writeBatches(
     sampleCount,
   ];
   for (const { parts, batches, keyframedLanes = 0 } of buffers.kernels) {
-    parts.forEach(({ population, stateAt }, i) => {
-      const { offset, stride, lanes, variables } = snapshots[population];
+    parts.forEach(({ zone, stateAt }, i) => {
+      const { offset, stride, lanes, variables } = snapshots[zone];
       const snapshot = [sampleCount * plan.sampleWidth + offset, stride, lanes, variables.length];
       device.queue.writeBuffer(
         batches[i],
         0,
-        Int32Array.of(
-          ...common,
-          plan.populations[population].lanes,
-          firstLanes[population],
-          stateAt,
-          ...snapshot,
-          keyframedLanes,
-        ),
+        Int32Array.of(...common, plan.zones[zone].lanes, firstLanes[zone], stateAt, ...snapshot, keyframedLanes),
       );
     });
   }
@@ -96,9 +89,9 @@ export function encode(
 
   const snapshots = snapshotLayout(plan).parts;
   for (const { parts, bound, program } of withSnapshot ? kernels : []) {
-    parts.forEach(({ population }, i) => {
+    parts.forEach(({ zone }, i) => {
       pass.setBindGroup(0, bound[i][parity]);
-      backend.dispatch(pass, program.pipelines.snapshot, snapshots[population].lanes);
+      backend.dispatch(pass, program.pipelines.snapshot, snapshots[zone].lanes);
     });
   }
   pass.end();

@@ -1,9 +1,10 @@
-/** Prints the programs of several populations as the functions that kernels/neuron/epochs.wgsl calls. */
+/** Prints the programs of several zones as the functions that kernels/neuron/epochs.wgsl calls. */
 import send from '../../../../kernels/neuron/spike-delivery.wgsl?raw';
 import timeLoop from '../../../../kernels/neuron/epochs.wgsl?raw';
 import { present } from '../../../core/assert';
 import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
 import type { NeuronPlan } from '../../../core/neuron/plan';
+import type { ZonePlan } from '../../../core/neuron/zone-plan';
 import type { Node } from '../../compiler/graph';
 import { printWgsl, WGSL_TYPES, wgslName } from '../../compiler/wgsl';
 import { firstLanesOf } from '../batch';
@@ -19,9 +20,9 @@ const FLAT_THREADS = 128;
 const SEND_BUFFER_SIZE = 128;
 export const SEND_BUFFER_BYTES = 16 * SEND_BUFFER_SIZE + 64;
 
-/** A population that a kernel advances, and the word at which its variables begin in the state. */
+/** A zone that a kernel advances, and the word at which its variables begin in the state. */
 export interface KernelPart {
-  population: number;
+  zone: number;
   stateAt: number;
 }
 
@@ -32,29 +33,32 @@ export interface WorkgroupLayout {
   threads: number;
   /** The dispatches that one step takes, if it takes several. */
   phases?: number;
-  /** The words of state that an invocation keeps in `registers` for a dispatch, or 0 if they stay in the buffer. */
-  registerWords: number;
+  /** The inputs of each part's lanes that stay in `registers` for a dispatch, and the words of that array. */
+  kept?: string[][];
+  registerWords?: number;
+  /** The statements with which an invocation finds its lanes, if its number does not say. */
+  findLanes?: string[];
   /** Prints the statements that go over an invocation's lanes. `call` prints the call for one lane. */
   eachLane(call: (part: number, lane: string, node: string, registerAt: number) => string): string[];
 }
 
 /**
- * Gives each lane an invocation, and each workgroup the lanes of one population. `locate` prints a statement that finds
+ * Gives each lane an invocation, and each workgroup the lanes of one zone. `locate` prints a statement that finds
  * a lane's system, and an expression for its node.
  */
 export function flatLayout(
   plan: NeuronPlan,
   parts: KernelPart[],
   locate?: (part: number) => [before: string, node: string],
-): Omit<WorkgroupLayout, 'registerWords'> {
-  const lanes = parts.map(({ population }) => plan.populations[population].lanes);
+): WorkgroupLayout {
+  const lanes = parts.map(({ zone }) => plan.zones[zone].lanes);
   let count = 0;
   const firstWorkgroups = lanes.map((own) => (count += Math.ceil(own / FLAT_THREADS)) - Math.ceil(own / FLAT_THREADS));
   return {
     parts,
     workgroups: count,
     threads: FLAT_THREADS,
-    // Before a population's first workgroup, the lane wraps around to a number that is too large.
+    // Before a zone's first workgroup, the lane wraps around to a number that is too large.
     eachLane: (call) =>
       lanes.map((own, i) => {
         const [before, node] = locate?.(i) ?? ['', '0'];
@@ -62,6 +66,8 @@ export function flatLayout(
       }),
   };
 }
+
+export const wholeState = (zone: ZonePlan): string[] => stateVariables(zone).map(({ name }) => `state/${name}`);
 
 export const constants = (values: Record<string, number>): string[] =>
   Object.entries(values).map(([name, value]) => `const ${name} = ${value}u;`);
@@ -73,92 +79,108 @@ function functionBodies(
   layout: WorkgroupLayout,
   part: number,
   packed: ReturnType<typeof packEpochSlots>,
-) {
-  const { population: index, stateAt } = layout.parts[part];
-  const population = plan.populations[index];
-  const program = new CellProgram(population, 'wgsl', 'f32');
-  const variables = stateVariables(population).map(({ name }) => name);
-  const stored = (variable: string): string =>
-    `stateOut[${stateAt + variables.indexOf(variable) * population.lanes}u + lane]`;
-  const word = (variable: string): string =>
-    layout.registerWords > 0 ? `registers[registerAt + ${variables.indexOf(variable)}]` : stored(variable);
-  const cell = `lane / ${population.compartments}u`;
+): Partial<Record<string, string>> {
+  const { zone: index, stateAt } = layout.parts[part];
+  const zone = plan.zones[index];
+  const program = new CellProgram(zone, 'wgsl', 'f32');
+  const variables = stateVariables(zone).map(({ name }) => name);
+  const kept = layout.kept?.[part] ?? [];
+  const inBuffer = (name: string): string => {
+    const [space, key] = name.split('/');
+    if (space === 'state') return `stateOut[${stateAt + variables.indexOf(key) * zone.lanes}u + lane]`;
+    const slot = present(zone.slots.get(key), key);
+    const at = present(packed.offsets.get(slot), key);
+    if (typeof slot.values === 'number') return `sharedSlots[${at >> 2}][${at & 3}]`;
+    return `slotWords[${at}u + lane${slot.values.length < zone.lanes ? ` % ${slot.values.length}u` : ''}]`;
+  };
+  const word = (name: string): string =>
+    kept.includes(name) ? `registers[registerAt + ${kept.indexOf(name)}]` : inBuffer(name);
+  const cell = `lane / ${zone.compartments}u`;
   const input = (name: string): string => {
     const [space, key] = name.split('/');
     if (space === 'step') return 'step';
     if (space === 'solved') return `${key}Of(node)`;
     if (space === 'arrivals') return `arrived${key}`;
-    if (space === 'state') return `bitcast<${WGSL_TYPES[program.state(key).type]}>(${word(key)})`;
-    const slot = present(population.slots.get(key), key);
-    const at = present(packed.offsets.get(slot), key);
-    const bits = typeof slot.values === 'number' ? `sharedSlots[${at >> 2}][${at & 3}]` : `slotWords[${at}u + lane]`;
-    return `bitcast<${WGSL_TYPES[slot.type]}>(${bits})`;
+    return `bitcast<${WGSL_TYPES[(space === 'state' ? program.state : program.slot)(key).type]}>(${word(name)})`;
   };
   const storing = (updates: Updates, also: Node[] = []): string =>
     [
       printWgsl([...updates.values(), ...also], input),
-      ...[...updates].map(([variable, node]) => `  ${word(variable)} = bitcast<u32>(${wgslName(node)});`),
+      ...[...updates].map(([variable, node]) => `  ${word(`state/${variable}`)} = bitcast<u32>(${wgslName(node)});`),
     ].join('\n');
 
-  const arrivals = routing.delayBuffer.incoming(population).map(({ ring: { at, rows: length, pitch } }, i) => {
-    const here = input(`slot/${incomingSynapses(population)[i].key}:here`);
-    return `var arrived${i} = 0; if ${here} != 0 { arrived${i} = takeArrivals(${at}u + u32(step) % ${length}u * ${pitch}u + ${cell}); }`;
+  const arrivals = routing.delayBuffer.incoming(zone).map(({ projection, ring: { at, rows, pitch } }, i) => {
+    const port = input(`slot/${incomingSynapses(zone)[i].key}:port`);
+    const own = `${at}u + u32(step) % ${rows}u * ${pitch}u + ${cell} * ${projection.ports}u + u32(${port})`;
+    return `var arrived${i} = 0; if ${port} >= 0 { arrived${i} = takeArrivals(${own}); }`;
   });
   const moving = (updates: Updates): string => {
-    const needed = mayHaveEvent(program, VOLTAGE_BOUND, updates.get('before'), updates.get('v'));
+    const v = present(updates.get('v'), 'a new voltage');
+    const needed = mayHaveEvent(program, VOLTAGE_BOUND, updates.get('before'), v);
     const { updates: afterEvents, code, sent } = detectEvents(program);
-    const { at, count } = routing.routes[index];
+    const { at, count } = routing.routes[zone.population];
     return [
       storing(updates, [needed]),
+      zone.hasAttachments ? `publish(node, ${wgslName(v)});` : '',
       `if ${wgslName(needed)} {`,
       storing(afterEvents, [code, sent]),
       `if ${wgslName(code)} != 0 { logEvent(${firstLanesOf(plan)[index]}u + lane, step, ${wgslName(code)}); }`,
       count > 0
-        ? `if ${wgslName(sent)} > 0 { send(${at}u, ${count}u, ${population.size}u, ${cell}, step, ${wgslName(sent)}); }`
+        ? `if ${wgslName(sent)} > 0 { send(${at}u, ${count}u, ${zone.size}u, ${cell}, step, ${wgslName(sent)}); }`
         : '',
       '}',
     ].join('\n');
   };
   const assembling = (): string => {
-    const { updates, equation } = program.assembled();
-    const terms = [equation.diagonal, equation.rhs, equation.base];
-    return [...arrivals, storing(updates, terms), `setEquation(node, ${terms.map(wgslName).join(', ')});`].join('\n');
+    const { updates, equation, sheath } = program.assembled();
+    const all = [equation, ...(sheath ? [sheath] : [])].flatMap(({ diagonal, rhs, base }) => [diagonal, rhs, base]);
+    const [setter, terms] = zone.connections
+      ? ['setAttached', all.slice(0, 2)]
+      : [sheath ? 'setEquations' : 'setEquation', all];
+    return [...arrivals, storing(updates, terms), `${setter}(node, ${terms.map(wgslName).join(', ')});`].join('\n');
   };
   // The probes are built first, as in cell-kernel.ts.
   const observe = printProbes(program, input);
-  const inRegisters = layout.registerWords > 0 ? variables : [];
-  return {
-    initial: storing(program.initial()),
-    loadState: inRegisters.map((variable) => `${word(variable)} = ${stored(variable)};`).join('\n'),
-    storeState: inRegisters.map((variable) => `${stored(variable)} = ${word(variable)};`).join('\n'),
+  const loading = (space: string): string[] =>
+    kept.filter((name) => name.startsWith(space)).map((name) => `${word(name)} = ${inBuffer(name)};`);
+  const common = {
+    initial: [...loading('slot/'), storing(program.initial())].join('\n'),
+    loadState: loading('').join('\n'),
+    storeState: kept
+      .flatMap((name) => (name.startsWith('state/') ? `${inBuffer(name)} = ${word(name)};` : []))
+      .join('\n'),
     observe,
-    ...(population.coupled
-      ? { assemble: assembling(), finish: moving(program.finished()) }
-      : { step: [...arrivals, moving(program.stepped())].join('\n') }),
   };
+  if (!zone.coupled) return { ...common, step: [...arrivals, moving(program.stepped().updates)].join('\n') };
+  const assemble = assembling();
+  return zone.connections
+    ? { ...common, assemble, follow: storing(program.finished()) }
+    : { ...common, assemble, finish: moving(program.finished()) };
 }
 
 /** Prints all of a shader but `stepSystem`. */
 export function printEpochKernel(plan: NeuronPlan, routing: SpikeRouting, layout: WorkgroupLayout): string {
-  const populations = layout.parts.map(({ population }) => plan.populations[population]);
-  const packed = packEpochSlots(populations);
-  const parts = populations.map((_, part) => functionBodies(plan, routing, layout, part, packed));
+  const zones = layout.parts.map(({ zone }) => plan.zones[zone]);
+  const packed = packEpochSlots(zones);
+  const parts = zones.map((_, part) => functionBodies(plan, routing, layout, part, packed));
   const functions = parts.flatMap((bodies, part) =>
-    Object.entries(bodies).flatMap(([name, body]) => [
+    Object.entries(bodies).flatMap(([name, body = '']) => [
       `fn ${name}${part}(lane: u32, node: u32, registerAt: u32, step: i32, row: u32) {`,
       body.replaceAll('recorded(', `recorded(${packed.recordings[part]} + `),
       '}',
     ]),
   );
-  const overLanes = Object.keys(parts[0]).flatMap((name) => [
+  const overLanes = [...new Set(parts.flatMap(Object.keys))].flatMap((name) => [
     `fn ${name}All(local: u32, step: i32, row: u32) {`,
-    ...layout.eachLane((part, lane, node, registerAt) => `${name}${part}(${lane}, ${node}, ${registerAt}, step, row);`),
+    ...layout.eachLane((part, lane, node, registerAt) =>
+      name in parts[part] ? `${name}${part}(${lane}, ${node}, ${registerAt}, step, row);` : '',
+    ),
     '}',
   ]);
   return [
     PREAMBLE,
     timeLoop,
-    populations.some(({ sendsSpikes }) => sendsSpikes) ? send : 'fn endEpoch(local: u32) {}',
+    zones.some(({ sendsSpikes }) => sendsSpikes) ? send : 'fn endEpoch(local: u32) {}',
     ...constants({
       THREADS: layout.threads,
       WORKGROUPS: layout.workgroups,
@@ -167,7 +189,10 @@ export function printEpochKernel(plan: NeuronPlan, routing: SpikeRouting, layout
       ROUTE_WORDS,
     }),
     `@group(0) @binding(7) var<uniform> sharedSlots: array<vec4u, ${packed.shared.length / 4}>;`,
-    `var<private> registers: array<u32, ${Math.max(layout.registerWords, 1)}>;`,
+    `var<private> registers: array<u32, ${layout.registerWords ?? 1}>;`,
+    'fn findLanes(local: u32) {',
+    ...(layout.findLanes ?? []),
+    '}',
     ...functions,
     ...overLanes,
   ].join('\n');

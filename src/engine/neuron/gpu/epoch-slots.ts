@@ -1,16 +1,16 @@
 import type { Slot } from '../../../core/mechanism/slots';
-import type { PopulationPlan } from '../../../core/neuron/plan';
+import type { ZonePlan } from '../../../core/neuron/zone-plan';
 
 /**
  * Packs the slots that all lanes share for a uniform buffer, and the others and the recorded currents for `slotWords`.
  */
-export function packEpochSlots(populations: PopulationPlan[]) {
+export function packEpochSlots(zones: ZonePlan[]) {
   const offsets = new Map<Slot, number>();
   const lengths = [0, 0];
   const sizeOf = ({ values }: Slot): [buffer: number, words: number] =>
     typeof values === 'number' ? [0, 1] : [1, values.length];
-  const recordings = populations.map((population): Slot => ({ type: 'float', values: population.recordedCurrents }));
-  for (const slot of [...populations.flatMap(({ slots }) => [...slots.values()]), ...recordings]) {
+  const recordings = zones.map((zone): Slot => ({ type: 'float', values: zone.recordedCurrents }));
+  for (const slot of [...zones.flatMap(({ slots }) => [...slots.values()]), ...recordings]) {
     const [buffer, words] = sizeOf(slot);
     offsets.set(slot, (lengths[buffer] += words) - words);
   }

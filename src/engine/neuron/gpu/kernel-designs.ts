@@ -1,17 +1,18 @@
 /**
- * Chooses the kernels of a plan. A kernel advances one independent population, all of a network's uncoupled
- * populations, or one cluster.
+ * Chooses the kernels of a plan. A kernel advances one independent zone, all of a network's uncoupled
+ * zones, or one cluster.
  */
-import type { Cluster } from '../../../core/neuron/network/clusters';
+import type { Cluster } from '../../../core/neuron/clusters';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { BindingKind, GpuBackend } from '../../backend/gpu/backend';
-import { gatesOf, stateVariables, structureOf } from '../program/state';
+import { mechanismStates, stateVariables, structureOf } from '../program/state';
 import type { SpikeRouting, WordTable } from './tables';
+import { fitChains } from './chain-kernel';
 import { fitCluster } from './cluster-kernel';
 import { packSlots, printCellKernel } from './cell-kernel';
 import { cellTuningOf } from './cell-tuning';
 import { PREAMBLE_BINDINGS } from './shader-parts';
-import { flatLayout, printEpochKernel, type KernelPart, type WorkgroupLayout } from './epoch-kernel';
+import { flatLayout, printEpochKernel, wholeState, type KernelPart, type WorkgroupLayout } from './epoch-kernel';
 import { packEpochSlots } from './epoch-slots';
 
 export interface KernelDesign {
@@ -39,39 +40,39 @@ export interface KernelDesign {
   slots(plan: NeuronPlan): { varying: Int32Array<ArrayBuffer>; shared?: Int32Array<ArrayBuffer> };
 }
 
-function partsOf({ populations }: NeuronPlan, indices: number[]): Pick<KernelDesign, 'parts' | 'stateWords'> {
+function partsOf({ zones }: NeuronPlan, indices: number[]): Pick<KernelDesign, 'parts' | 'stateWords'> {
   let stateWords = 0;
-  const parts = indices.map((population) => {
-    const words = stateVariables(populations[population]).length * populations[population].lanes;
-    return { population, stateAt: (stateWords += words) - words };
+  const parts = indices.map((zone) => {
+    const words = stateVariables(zones[zone]).length * zones[zone].lanes;
+    return { zone, stateAt: (stateWords += words) - words };
   });
   return { parts, stateWords };
 }
 
-/** A card steps cells of up to this many gates in microseconds. */
-const QUICK_GATES = 6;
+/** A card steps cells whose mechanisms have up to this many states in microseconds. */
+const QUICK_STATES = 6;
 
 function cellKernel(backend: GpuBackend, plan: NeuronPlan, index: number): KernelDesign {
-  const population = plan.populations[index];
-  const { probeSets } = population;
+  const zone = plan.zones[index];
+  const { probeSets } = zone;
   const keyframedLanes = plan.sampleTail < Infinity && probeSets.length === 1 ? probeSets[0].count : 0;
   const keyframed = keyframedLanes > 0;
-  const keyframeWords = keyframed ? (plan.sampleTail + 1) * (1 + stateVariables(population).length) : 0;
+  const keyframeWords = keyframed ? (plan.sampleTail + 1) * (1 + stateVariables(zone).length) : 0;
   const tuning = cellTuningOf(backend.adapter);
   const { parts, stateWords } = partsOf(plan, [index]);
   return {
     parts,
     stateWords: stateWords + keyframedLanes * keyframeWords,
     keyframedLanes,
-    isQuick: !backend.adapter.software && gatesOf(population).length <= QUICK_GATES,
-    invocations: population.lanes,
+    isQuick: !backend.adapter.software && mechanismStates(zone) <= QUICK_STATES,
+    invocations: zone.lanes,
     threads: tuning.threads,
     epochSteps: Infinity,
     phases: 1,
-    key: JSON.stringify([keyframed, structureOf(population)]),
-    print: () => printCellKernel(population, tuning, keyframed),
+    key: JSON.stringify([keyframed, structureOf(zone)]),
+    print: () => printCellKernel(zone, tuning, keyframed),
     bindings: [...PREAMBLE_BINDINGS, 'read-only-storage'],
-    slots: ({ populations }) => ({ varying: packSlots(populations[index]) }),
+    slots: ({ zones }) => ({ varying: packSlots(zones[index]) }),
   };
 }
 
@@ -84,15 +85,15 @@ function epochKernel(plan: NeuronPlan, routing: SpikeRouting, layout: WorkgroupL
     key: code,
     print: () => code,
     bindings: [...PREAMBLE_BINDINGS, 'read-only-storage', 'storage', 'uniform', 'storage', 'storage'],
-    slots: ({ populations }) => packEpochSlots(layout.parts.map(({ population }) => populations[population])),
+    slots: ({ zones }) => packEpochSlots(layout.parts.map(({ zone }) => zones[zone])),
   } satisfies Partial<KernelDesign>;
 }
 
-/** Each workgroup takes lanes of one population, so that one dispatch takes them all through an epoch. */
+/** Each workgroup takes lanes of one zone, so that one dispatch takes them all through an epoch. */
 function networkKernel(plan: NeuronPlan, routing: SpikeRouting, indices: number[]): KernelDesign {
   const { parts, stateWords } = partsOf(plan, indices);
-  const registerWords = Math.max(...indices.map((index) => stateVariables(plan.populations[index]).length));
-  const layout = { ...flatLayout(plan, parts), registerWords };
+  const kept = indices.map((index) => wholeState(plan.zones[index]));
+  const layout = { ...flatLayout(plan, parts), kept, registerWords: Math.max(...kept.map(({ length }) => length)) };
   const stepSystem = 'fn stepSystem(uniformIndex: u32, local: u32, step: i32) { stepAll(local, step, 0); }';
   return {
     parts,
@@ -112,9 +113,10 @@ function clusterKernel(
 ): KernelDesign {
   const { parts, stateWords } = partsOf(
     plan,
-    cluster.parts.map(({ population }) => population),
+    [...cluster.parts, ...cluster.attachments].map(({ zone }) => zone),
   );
-  const { layout, code, scratchBytes, epochSteps } = fitCluster(backend, plan, cluster, parts, table);
+  const { layout, code, scratchBytes, epochSteps } =
+    fitChains(backend, plan, cluster, parts, table) ?? fitCluster(backend, plan, cluster, parts, table);
   return {
     parts,
     stateWords,
@@ -130,12 +132,12 @@ export function designKernels(
   routing: SpikeRouting,
   table: WordTable,
 ): KernelDesign[] {
-  const uncoupled = plan.populations.flatMap(({ coupled }, i) => (coupled ? [] : i));
+  const uncoupled = plan.zones.flatMap(({ coupled }, i) => (coupled ? [] : i));
   const connected = plan.projections.length > 0 && uncoupled.length > 0;
   return [
     ...(connected
       ? [networkKernel(plan, routing, uncoupled)]
-      : uncoupled.map((population) => cellKernel(backend, plan, population))),
+      : uncoupled.map((zone) => cellKernel(backend, plan, zone))),
     ...plan.clusters.map((cluster) => clusterKernel(backend, plan, routing, cluster, table)),
   ];
 }

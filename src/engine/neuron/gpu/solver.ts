@@ -1,4 +1,6 @@
-import type { NeuronPlan, PopulationPlan } from '../../../core/neuron/plan';
+import { longestOf } from '../../../core/experiment/scope';
+import type { NeuronPlan } from '../../../core/neuron/plan';
+import type { ZonePlan } from '../../../core/neuron/zone-plan';
 import type { GpuBackend } from '../../backend/gpu/backend';
 import { Staging, type Range } from '../../backend/gpu/staging';
 import { Scratch } from '../../system/scratch';
@@ -23,9 +25,9 @@ const BATCH_PHASES = 8192;
 const QUICK_START = { steps: 2 ** 15, work: 5e8 };
 
 /** An epoch kernel has compiled in which slots vary, and where each lies. */
-const kernelKey = (population: PopulationPlan, { projections }: NeuronPlan): string => {
-  const slots = population.coupled || projections.length > 0 ? [...population.slots.values()] : [];
-  return [structureOf(population), ...slots.map(({ values }) => typeof values)].join();
+const kernelKey = (zone: ZonePlan, { projections }: NeuronPlan): string => {
+  const slots = zone.coupled || projections.length > 0 ? [...zone.slots.values()] : [];
+  return [structureOf(zone), ...slots.map(({ values }) => longestOf([values]))].join();
 };
 
 /** Reads the `Events` of kernels/neuron/batch.wgsl. */
@@ -93,8 +95,7 @@ export class GpuSolver implements NeuronSolver {
     this.submit(request);
     this.underWay.push(request);
     // The buffer for the measures takes milliseconds to make, which pass unnoticed while the GPU is busy.
-    if (this.underWay.length > 1)
-      this.stateStaging.reserve(4 * Math.max(...this.plan.populations.map(({ lanes }) => lanes)));
+    if (this.underWay.length > 1) this.stateStaging.reserve(4 * Math.max(...this.plan.zones.map(({ lanes }) => lanes)));
     const batch = this.queue.then(() => this.collect(request));
     this.queue = batch;
     return batch;
@@ -113,10 +114,10 @@ export class GpuSolver implements NeuronSolver {
       this.stateStaging.submit(this.backend.device.createCommandEncoder(), [range]);
       return this.stateStaging.read();
     };
-    const populations = this.plan.populations.map(() => new Map<string, StateArray>());
-    for (const { population, name, type, range } of this.variables()) {
+    const zones = this.plan.zones.map(() => new Map<string, StateArray>());
+    for (const { zone, name, type, range } of this.variables()) {
       if (only?.includes(name) === false) continue;
-      populations[population].set(name, new (type === 'int' ? Int32Array : Float32Array)(await read(range)));
+      zones[zone].set(name, new (type === 'int' ? Int32Array : Float32Array)(await read(range)));
     }
     const ringRange = { buffer: rings[this.parity], offset: 0, bytes: 4 * delayBuffer.ringWords };
     const pending =
@@ -124,7 +125,7 @@ export class GpuSolver implements NeuronSolver {
         ? new Map<string, Float64Array>()
         : delayBuffer.pending(new Int32Array(await read(ringRange)), this.step);
     this.backend.check();
-    return { step: this.step, populations, pending };
+    return { step: this.step, zones, pending };
   }
 
   dispose(): void {
@@ -136,11 +137,11 @@ export class GpuSolver implements NeuronSolver {
   /** Says where each variable of the present state lies. */
   private variables() {
     return this.buffers.kernels.flatMap(({ parts, states }) =>
-      parts.flatMap(({ population, stateAt }) => {
-        const bytes = 4 * this.plan.populations[population].lanes;
-        return stateVariables(this.plan.populations[population]).map((variable, i) => ({
+      parts.flatMap(({ zone, stateAt }) => {
+        const bytes = 4 * this.plan.zones[zone].lanes;
+        return stateVariables(this.plan.zones[zone]).map((variable, i) => ({
           ...variable,
-          population,
+          zone,
           range: { buffer: states[this.parity], offset: 4 * stateAt + i * bytes, bytes },
         }));
       }),
@@ -153,8 +154,8 @@ export class GpuSolver implements NeuronSolver {
     this.backend.submit(encode(this.backend, this.plan, this.buffers, 'initialise', request));
     if (!state) return;
     this.step = state.step;
-    for (const { population, name, type, range } of this.variables()) {
-      const saved = state.populations[population].get(name);
+    for (const { zone, name, type, range } of this.variables()) {
+      const saved = state.zones[zone].get(name);
       if (saved)
         queue.writeBuffer(range.buffer, range.offset, type === 'int' ? new Int32Array(saved) : new Float32Array(saved));
     }

@@ -28,7 +28,7 @@ export interface SpikeRouting {
 }
 
 export function addRoutes(
-  { populations, projections, points }: NeuronPlan,
+  { populations, zones, projections, points }: NeuronPlan,
   delayBuffer: DelayBuffer,
   table: WordTable,
 ): SpikeRouting {
@@ -51,7 +51,7 @@ export function addRoutes(
             ...arrays.map((array) => table.add(array)),
             delay,
             0,
-            ring + point * populations[projections[i].to].size,
+            ring + point * zones[projections[i].to].size * projections[i].ports,
             rows,
             pitch,
           ],

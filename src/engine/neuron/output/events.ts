@@ -1,6 +1,7 @@
 /** Puts a batch's events in the order of the result files, whatever order the device logged them in. */
 import { clock } from '../../../core/experiment/timing';
 import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
+import { OVERFLOW, QUEUE_LENGTH } from '../../../core/mechanism/nmodl/self-events';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import { range } from '../../../core/range';
 import { CODES, recordBytes, unpackRows, type PackedRows } from '../../rows';
@@ -55,7 +56,7 @@ export class EventReader {
 
   /** Lists the spikes that are kept, and returns their number. */
   private gather(events: Float64Array, fromStep: number, { points, times, lanes, span }: UnsortedSpikes): number {
-    const { populations, dt } = this.plan;
+    const { zones, dt } = this.plan;
     const { diverged, timeScale } = this;
     const isSweep = this.plan.points > 1;
     const isSingle = this.plan.precision === 'f32';
@@ -68,8 +69,8 @@ export class EventReader {
       if (step < fromStep || code === DIVERGED) continue;
       let point = 0;
       if (isSweep) {
-        const population = this.populationOf(lane);
-        point = Math.floor(this.cellOf(lane, population) / populations[population].size);
+        const zone = this.zoneOf(lane);
+        point = Math.floor(this.cellOf(lane, zone) / zones[zone].size);
       }
       if (anyDiverged && step >= (diverged.get(point)?.step ?? Infinity)) continue;
       const exact = (step + code) * dt;
@@ -86,7 +87,7 @@ export class EventReader {
   /** A point or a population that is always the first takes no bytes. */
   private pack(spikes: SortedSpikes, numbers: Uint32Array): PackedRows {
     const hasPoint = numbers[numbers.length - 1] > 0;
-    const codes = [hasPoint, this.firstLanes.length > 1].map((has) => (has ? CODES.u32 : CODES.zero)).join('');
+    const codes = [hasPoint, this.plan.populations.length > 1].map((has) => (has ? CODES.u32 : CODES.zero)).join('');
     const packing = { codes: codes + CODES.u32 + CODES.f64, shared: 1, group: 1 };
     const size = recordBytes(packing);
     const length = spikes.times.length * size;
@@ -104,31 +105,31 @@ export class EventReader {
     to: number,
     { view, size, numbers }: { view: DataView; size: number; numbers: Uint32Array | undefined },
   ): void {
-    const { populations } = this.plan;
+    const { populations, zones } = this.plan;
     const hasPopulation = populations.length > 1;
-    const isPlain = !hasPopulation && populations[0].compartments === 1;
-    const firstLane = point * populations[0].size;
+    const isPlain = zones.length === 1 && zones[0].compartments === 1;
+    const firstLane = point * zones[0].size;
     for (let i = from, end = (from + 1) * size; i < to; i++, end += size) {
       const lane = lanes[i];
-      const population = hasPopulation ? this.populationOf(lane) : 0;
-      const cell = isPlain ? lane - firstLane : this.cellOf(lane, population) - point * populations[population].size;
+      const zone = isPlain ? 0 : this.zoneOf(lane);
+      const cell = isPlain ? lane - firstLane : this.cellOf(lane, zone) - point * zones[zone].size;
       if (numbers) view.setUint32(end - size, numbers[point], true);
-      if (hasPopulation) view.setUint32(end - 16, population, true);
+      if (hasPopulation) view.setUint32(end - 16, zones[zone].population, true);
       view.setUint32(end - 12, cell, true);
       view.setFloat64(end - 8, times[i], true);
     }
   }
 
-  private populationOf(lane: number): number {
-    let population = this.firstLanes.length - 1;
-    while (this.firstLanes[population] > lane) population--;
-    return population;
+  private zoneOf(lane: number): number {
+    let zone = this.firstLanes.length - 1;
+    while (this.firstLanes[zone] > lane) zone--;
+    return zone;
   }
 
   /** Gives a lane's cell, numbered across all points. */
-  private cellOf(lane: number, population: number): number {
-    const { compartments } = this.plan.populations[population];
-    const own = lane - this.firstLanes[population];
+  private cellOf(lane: number, zone: number): number {
+    const { compartments } = this.plan.zones[zone];
+    const own = lane - this.firstLanes[zone];
     return compartments === 1 ? own : Math.floor(own / compartments);
   }
 
@@ -144,14 +145,22 @@ export class EventReader {
   }
 
   private noteDivergence(lane: number, step: number): void {
-    const population = this.populationOf(lane);
-    const { name, size, clamped } = this.plan.populations[population];
-    const inPopulation = this.cellOf(lane, population);
+    const zone = this.zoneOf(lane);
+    const { name, size, clamped } = this.plan.zones[zone];
+    const inPopulation = this.cellOf(lane, zone);
     const point = Math.floor(inPopulation / size);
     const known = this.diverged.get(point);
     if (known && (known.step < step || (known.step === step && known.lane < lane))) return;
     const left = `the voltage of cell ${inPopulation % size} in ${name} left the range of -${VOLTAGE_BOUND} to ${VOLTAGE_BOUND} mV`;
-    const cause = clamped ? `${left}, or a gate's formula is undefined at the clamp's level` : left;
+    const sendsEvents = this.plan.zones.some(({ mechanisms }) =>
+      mechanisms.some(({ updates }) => updates.has(OVERFLOW)),
+    );
+    const causes = [
+      left,
+      ...(clamped ? ["a gate's formula is undefined at the clamp's level"] : []),
+      ...(sendsEvents ? [`a mechanism had more than ${QUEUE_LENGTH} events from net_send waiting`] : []),
+    ];
+    const cause = causes.join(', or ');
     this.diverged.set(point, { step, lane, cause, time: clock(this.plan.dt)(step + 1) });
   }
 }

@@ -3,7 +3,7 @@ import { present } from '../../../core/assert';
 import { pick, type Values } from '../../../core/experiment/scope';
 import { clock } from '../../../core/experiment/timing';
 import { compartmentsOf } from '../../../core/neuron/morphology';
-import type { NeuronPlan, PopulationPlan } from '../../../core/neuron/plan';
+import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { NeuronScope } from '../../../core/neuron/schema';
 import { measuresOf, type Measure } from '../../../core/neuron/tables';
 import type { NeuronState, StateArray } from '../batch';
@@ -20,13 +20,10 @@ const VELOCITY_MARKS = [0.25, 0.75];
 /** Gives a lane's value, or NaN where it has none. */
 type OfLane = (lane: number, point: number) => number;
 
-function byLane(
-  scope: NeuronScope,
-  dt: number,
-  { name, compartments }: PopulationPlan,
-  variables: NeuronState['populations'][number],
-) {
-  const at = (variable: string, lane: number): number => present(variables.get(variable), variable)[lane];
+function byLane(scope: NeuronScope, { dt, zones, populations }: NeuronPlan, state: NeuronState, zone: number) {
+  const { name, compartments, population } = zones[zone];
+  const at = (variable: string, lane: number, of = zone): number =>
+    present(state.zones[of].get(variable), variable)[lane];
   const latency: OfLane = (lane) => (at('latency', lane) || NaN) * dt;
   const ofShapes =
     (variable: string, scale = 1): OfLane =>
@@ -44,11 +41,19 @@ function byLane(
     velocity: (lane, point) => {
       const tree = present(compartmentsOf(scope, name, point), 'a morphology');
       const [near, far] = VELOCITY_MARKS.map((share) => tree.at(share));
-      const first = lane - (lane % compartments);
-      const time = latency(first + far, point) - latency(first + near, point);
-      // A spike that starts between the marks passes them in two directions.
-      for (let k = far; k !== near && tree.parent[k] >= 0; k = tree.parent[k])
-        if (!((latency(first + k, point) - latency(first + tree.parent[k], point)) * time >= 0)) return NaN;
+      const { zoneOf, positionOf } = populations[population];
+      const cell = Math.floor(lane / compartments);
+      const timeAt = (k: number): number =>
+        (at('latency', cell * zones[zoneOf[k]].compartments + positionOf[k], zoneOf[k]) || NaN) * dt;
+      const time = timeAt(far) - timeAt(near);
+      // A spike that starts between the marks passes them in two directions. A fibre fires only at its nodes.
+      const nodes = tree.sheath && tree.groups.get('node')?.();
+      for (let k = far, last = far; k !== near && tree.parent[k] >= 0;) {
+        k = tree.parent[k];
+        if (nodes?.has(k) === false) continue;
+        if (!((timeAt(last) - timeAt(k)) * time >= 0)) return NaN;
+        last = k;
+      }
       return time ? Math.abs((tree.distance[far] - tree.distance[near]) / time) / 1000 : NaN;
     },
     spike_peak: ofShapes('spike_peak'),
@@ -60,12 +65,10 @@ function byLane(
   } satisfies Partial<Record<Measure, OfLane>>;
 }
 
-function spikesByPoint(counts: StateArray, origins: Values, lanes: number): Float64Array {
-  return new Float64Array(counts.length / lanes).map((_, point) => {
-    let sum = 0;
-    for (let lane = point * lanes; lane < (point + 1) * lanes; lane++) if (pick(origins, lane)) sum += counts[lane];
-    return sum;
-  });
+function addSpikes(totals: Float64Array, counts: StateArray, origins: Values, lanes: number): void {
+  for (let point = 0; origins !== 0 && point < totals.length; point++)
+    for (let lane = point * lanes; lane < (point + 1) * lanes; lane++)
+      if (pick(origins, lane)) totals[point] += counts[lane];
 }
 
 /**
@@ -75,26 +78,41 @@ function spikesByPoint(counts: StateArray, origins: Values, lanes: number): Floa
 export function measure(scope: NeuronScope, plan: NeuronPlan, state: NeuronState): Float64Array {
   const end = clock(plan.dt)(plan.steps);
   const [from, to] = scope.settings.record.window?.map((edge) => scope.perPoint(edge)) ?? [0, end];
-  const columns = plan.populations.flatMap((population, i) => {
-    const { name, size, compartments, slots } = population;
-    const counts = present(state.populations[i].get('count'), 'the spike counts');
-    const values = byLane(scope, plan.dt, population, state.populations[i]);
-    const total = (point: number, mask: string, value: OfLane): { sum: number; cells: number } => {
-      const wanted = present(slots.get(mask), mask).values;
+  const columns = plan.populations.flatMap(({ name, size }, population) => {
+    const zones = plan.zones.flatMap((zone, i) =>
+      zone.population === population && !zone.connections
+        ? [{ ...zone, values: byLane(scope, plan, state, i), counts: state.zones[i].get('count') }]
+        : [],
+    );
+    const total = (
+      point: number,
+      mask: string,
+      key: keyof ReturnType<typeof byLane>,
+    ): { sum: number; cells: number } => {
       const found = { sum: 0, cells: 0 };
-      for (let lane = point * size * compartments; lane < (point + 1) * size * compartments; lane++) {
-        const amount = pick(wanted, lane) ? value(lane, point) : NaN;
-        if (Number.isNaN(amount)) continue;
-        found.sum += amount;
-        found.cells++;
+      for (const { slots, compartments, values } of zones) {
+        const wanted = present(slots.get(mask), mask).values;
+        for (let lane = point * size * compartments; wanted !== 0 && lane < (point + 1) * size * compartments; lane++) {
+          const amount = pick(wanted, lane) ? values[key](lane, point) : NaN;
+          if (Number.isNaN(amount)) continue;
+          found.sum += amount;
+          found.cells++;
+        }
       }
       return found;
     };
-    const totals = spikesByPoint(counts, present(slots.get('origin'), 'origin').values, size * compartments);
+    const totals = new Float64Array(plan.points);
+    for (const { counts, slots, compartments } of zones)
+      addSpikes(
+        totals,
+        present(counts, 'the spike counts'),
+        present(slots.get('origin'), 'origin').values,
+        size * compartments,
+      );
     return measuresOf(scope.settings, name).map((key) => (point: number): number => {
       if (key === 'spike_count') return totals[point];
       if (key === 'rate') return (1000 * totals[point]) / (size * (Math.min(pick(to, point), end) - pick(from, point)));
-      const { sum, cells } = total(point, key.startsWith('clamp') ? 'clamp:held' : 'origin', values[key]);
+      const { sum, cells } = total(point, key.startsWith('clamp') ? 'clamp:held' : 'origin', key);
       return plan.precision === 'f32' ? Number((sum / cells).toPrecision(9)) : sum / cells;
     });
   });

@@ -2,16 +2,17 @@ import { clock, stepOfSample } from '../../../core/experiment/timing';
 import type { Failure } from '../../../core/messages';
 import { sizeOf } from '../../../core/neuron/cells';
 import type { NeuronPlan } from '../../../core/neuron/plan';
-import { planProbe, sampleIndex } from '../../../core/neuron/probes';
+import { planProbe, probeReader } from '../../../core/neuron/probes';
 import type { NeuronScope } from '../../../core/neuron/schema';
-import { probeTables, type NeuronProbeTable } from '../../../core/neuron/tables';
+import { neuronTables, probeTables, type NeuronProbeTable } from '../../../core/neuron/tables';
 import { CODES, NO_ROWS, recordBytes, type PackedRows } from '../../rows';
-import type { Recorder } from '../../solver';
+import type { Output, Recorder } from '../../solver';
 import { Scratch } from '../../system/scratch';
 import type { NeuronBatch, NeuronSolver, NeuronState } from '../batch';
 import { EventReader, type Divergence } from './events';
 import { listings } from './listings';
 import { measure, MEASURED_VARIABLES } from './measures';
+import { nextWeightStep, weightRows } from './weights';
 
 /** Turns batches into the rows of the result tables. A point's rows stop where it diverged. */
 export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronState> {
@@ -42,12 +43,19 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
     return this.events.diverged.size === this.scope.points.length;
   }
 
-  nextStop(): number {
-    return Infinity;
+  nextStop(step: number): number {
+    return nextWeightStep(this.scope, this.plan, step);
   }
 
-  stop(): Promise<void> {
-    return Promise.resolve();
+  /** The weights are the last table. */
+  async stop(solver: NeuronSolver, step: number, output: Output): Promise<void> {
+    const rows = await weightRows(this.scope, this.plan, solver, step, (point) => !this.events.diverged.has(point));
+    output.rows([
+      ...neuronTables(this.scope.settings)
+        .slice(1)
+        .map(() => NO_ROWS),
+      rows,
+    ]);
   }
 
   rows(batch: NeuronBatch): PackedRows[] {
@@ -58,6 +66,7 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
       ...(this.scope.settings.record.spikes ? [spikes] : []),
       ...this.samplers.map((sample) => sample(batch)),
       ...listed,
+      ...(this.nextStop(0) < Infinity ? [NO_ROWS] : []),
     ];
   }
 
@@ -77,8 +86,7 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
   private sampler({ probes, byCell }: NeuronProbeTable): (batch: NeuronBatch) => PackedRows {
     const { plan, scope } = this;
 
-    const sampled = probes.map((probe) => planProbe(scope, ...probe));
-    const [{ cells: listed, target }] = sampled;
+    const { cells: listed, target } = planProbe(scope, ...probes[0]);
     const group = listed?.length ?? sizeOf(scope, target);
     const numbers = byCell ? listed : undefined;
     const cell = byCell ? (listed ? CODES.u32 : CODES.index) : '';
@@ -90,13 +98,15 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
     const size = recordBytes(packing);
     const isSingle = plan.precision === 'f32';
     const scratch = new Scratch();
-    const indices = sampled.map((probe) => sampleIndex(plan.populations, probe));
+    const names = [...scope.settings.probes.keys()];
+    const readersAt = probes.map(([name]) => probeReader(plan.zones, plan.taps[names.indexOf(name)]));
     const timeOf = clock(plan.dt);
     return ({ firstSample, sampleCount, samples }) => {
       const view = new DataView(scratch.take(scope.points.length * sampleCount * size));
       let at = 0;
       scope.points.forEach((point, i) => {
         const lastStep = this.events.diverged.get(i)?.step ?? Infinity;
+        const readers = readersAt.map((readerAt) => readerAt(i));
         for (let sample = 0; sample < sampleCount; sample++) {
           const step = stepOfSample(plan, firstSample + sample);
           if (step > lastStep) break;
@@ -108,8 +118,8 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
               view.setUint32(at, numbers[row], true);
               at += 4;
             }
-            for (const index of indices) {
-              const value = samples[sample * plan.sampleWidth + index(i, row)];
+            for (const read of readers) {
+              const value = read(samples, sample * plan.sampleWidth, row);
               if (isSingle) view.setFloat32(at, value, true);
               else view.setFloat64(at, value, true);
               at += isSingle ? 4 : 8;

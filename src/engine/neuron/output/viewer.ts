@@ -1,16 +1,16 @@
 import { present } from '../../../core/assert';
 import { stepOfSample, timingOf } from '../../../core/experiment/timing';
-import { LARGEST_STEP } from '../../../core/mechanism/keys';
 import type { Failure } from '../../../core/messages';
 import type { NeuronView, NeuronWatch } from '../../../core/neuron/live';
 import { compartmentsOf, siteOf } from '../../../core/neuron/morphology';
 import { planNeurons, type NeuronPlan } from '../../../core/neuron/plan';
-import { sampleIndex, type ProbePlan } from '../../../core/neuron/probes';
+import { planProbe, probeReader, type ProbePlan, type SampleReader } from '../../../core/neuron/probes';
 import type { NeuronScope } from '../../../core/neuron/schema';
-import { clampOf, variablesOf } from '../../../core/neuron/variables';
+import { clampOf, largestStepOf, livePotentials, variablesOf } from '../../../core/neuron/variables';
 import type { Viewer } from '../../solver';
-import { snapshotLayout, type NeuronBatch } from '../batch';
+import type { NeuronBatch } from '../batch';
 import { EventReader } from './events';
+import { populationViews } from './population-views';
 import { RecentSpikes } from './recent-spikes';
 
 /** A trace has this many samples. Over 200 ms they are still 0.05 ms apart, which keeps the tip of a spike. */
@@ -36,7 +36,7 @@ interface SampleHistory {
 /** Keeps the recent past of one cell's variables, and of some cells' spikes. */
 export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
   failure: Failure | undefined;
-  private current: { plan: NeuronPlan; events: EventReader; stride: number; indices: number[] } | undefined;
+  private current: { plan: NeuronPlan; events: EventReader; stride: number; readers: SampleReader[] } | undefined;
   private history: SampleHistory | undefined;
   private readonly spikes: RecentSpikes;
 
@@ -56,7 +56,8 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
     const tree = compartmentsOf(scope, target);
     const compartment = tree ? Math.min(this.watch.compartment ?? tree.soma, tree.count - 1) : 0;
     const known = variablesOf(scope.settings, target);
-    const variables = known.map(({ name }) => name);
+    const potentials = livePotentials(scope, target);
+    const variables = [...known.map(({ name }) => name), ...potentials.map(({ name }) => name)];
     const clamp = clampOf(scope.settings, target);
     const familySize = clamp ? Math.min(size, FAMILY_CELLS) : 0;
     const family = Array.from({ length: familySize }, (_, i) =>
@@ -70,12 +71,13 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
         compartment: location ? siteOf(scope, target, location) : compartment,
         variable,
       })),
+      ...potentials.map(({ probe, keys }) => planProbe(scope, probe, keys)),
       ...family.flatMap((other) =>
         ['v', 'clamp'].map((variable) => ({ target, cells: [other], compartment: held, variable })),
       ),
     ];
-    const every = Math.ceil(this.watch.span / timingOf(scope, LARGEST_STEP).dt / TRACE_SAMPLES - 1e-9);
-    const key = JSON.stringify([every, probes]);
+    const every = Math.ceil(this.watch.span / timingOf(scope, largestStepOf(scope.settings)).dt / TRACE_SAMPLES - 1e-9);
+    const key = JSON.stringify([every, probes.map((probe) => ({ ...probe, electrode: undefined }))]);
     if (this.history?.key !== key)
       this.history = {
         key,
@@ -94,7 +96,7 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
       plan,
       events: new EventReader(plan),
       stride,
-      indices: probes.map((probe) => sampleIndex(plan.populations, probe)(0, 0)),
+      readers: plan.taps.map((taps) => probeReader(plan.zones, taps)(0)),
     };
     return plan;
   }
@@ -114,25 +116,19 @@ export class NeuronViewer implements Viewer<NeuronPlan, NeuronBatch> {
 
   private view(snapshot: Float32Array, end: number): NeuronView {
     const { plan, stride } = present(this.current, 'the plan');
-    const populations = snapshotLayout(plan).parts.map(({ variables, stride, lanes, offset }, i) => {
-      const values = variables.map(
-        (name, k) => [name, snapshot.slice(offset + k * lanes, offset + (k + 1) * lanes)] as const,
-      );
-      const { name, size, compartments } = plan.populations[i];
-      return { name, size, compartments, stride, values: Object.fromEntries(values) };
-    });
+    const populations = populationViews(plan, snapshot);
     const spikes = this.spikes.view(plan.populations, stride, end * plan.dt, this.watch.span);
     return { model: 'neuron', populations, ...this.traces(plan), ...spikes };
   }
 
   private keepSamples({ firstSample, sampleCount, samples }: NeuronBatch): void {
     const history = present(this.history, 'the history');
-    const { plan, indices } = present(this.current, 'the plan');
-    const width = indices.length;
+    const { plan, readers } = present(this.current, 'the plan');
+    const width = readers.length;
     if (firstSample > history.end) history.first = firstSample;
     for (let i = 0; i < sampleCount; i++) {
       const to = ((firstSample + i) % (TRACE_SAMPLES + 1)) * width;
-      for (let k = 0; k < width; k++) history.ring[to + k] = samples[i * plan.sampleWidth + indices[k]];
+      for (let k = 0; k < width; k++) history.ring[to + k] = readers[k](samples, i * plan.sampleWidth, 0);
     }
     history.end = firstSample + sampleCount;
     history.first = Math.max(history.first, history.end - TRACE_SAMPLES - 1);

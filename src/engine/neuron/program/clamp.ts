@@ -5,7 +5,7 @@ import type { LaneGraph, Updates } from './lane';
 /** Gives one value where a clamp holds the lane, and another elsewhere. */
 export function ifHeld(lane: LaneGraph, held: (command: Node) => Node | number, otherwise: Node | number): Node {
   const free = typeof otherwise === 'number' ? lane.graph.constant(otherwise) : otherwise;
-  if (!lane.population.clamped) return free;
+  if (!lane.zone.clamped) return free;
   const isHeld = lane.call('less', 0, lane.slot('clamp:held'));
   return lane.call('when', isHeld, held(lane.equation('clampCommand', 'clamp:')), free);
 }

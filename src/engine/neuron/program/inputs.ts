@@ -1,10 +1,11 @@
-/** A lane's inputs from outside: injected currents and synapses. */
-import { present } from '../../../core/assert';
-import type { SynapticInput } from '../../../core/neuron/stimuli/plan';
+/** A lane's inputs from outside: injected currents, and the spikes that reach its synapses. */
+import { WHOLE_SPIKE } from '../../../core/neuron/network/projections';
+import type { SynapseDrive } from '../../../core/neuron/synapses/plan';
+import type { ZoneMechanism } from '../../../core/neuron/zone-plan';
 import type { Node } from '../../compiler/graph';
 import { randomWords } from '../../compiler/random';
 import type { LaneGraph, Updates } from './lane';
-import { incomingSynapses, lowPartOf } from './state';
+import { incomingSynapses } from './state';
 
 const MAX_POISSON_EVENTS = 16;
 
@@ -12,34 +13,43 @@ const MAX_POISSON_EVENTS = 16;
 const wordsOf = ({ graph, slot }: LaneGraph, stimulus: string, step: Node): [Node, Node] =>
   randomWords(graph, slot('seed'), slot(`stimulus:${stimulus}:stream`), slot('cell'), step);
 
-const noisesOf = ({ population }: LaneGraph): string[] =>
-  population.currents.flatMap(({ name, kind }) => (kind === 'noise' ? name : []));
+const noisesOf = ({ zone }: LaneGraph): string[] =>
+  zone.currents.flatMap(({ name, kind }) => (kind === 'noise' ? name : []));
 
-/** Gives each injected current's mean over a step, by name. */
-export function injected(lane: LaneGraph, step = lane.step): Updates {
-  return new Map(
-    lane.population.currents.map(({ name, kind }) => {
-      const prefix = `stimulus:${name}:`;
-      const on = lane.equation('during', prefix, { step: step === lane.step ? lane.intervalStart : step });
-      const level = kind === 'noise' ? lane.state(`noise:${name}`) : undefined;
-      return [name, lane.equation(`${kind}Current`, prefix, { step, on, level })];
-    }),
-  );
+/**
+ * Sums the means of the waveforms over a step, each times its slot `effect`. A current that is injected into the cell has
+ * no slot `membrane`, and counts as it is. A waveform without any other effect's slot is left out.
+ */
+export function injected(
+  lane: LaneGraph,
+  effect: 'membrane' | 'sheath' | 'endDrop' = 'membrane',
+  step = lane.step,
+): Node[] {
+  return lane.zone.currents.flatMap(({ name, kind }) => {
+    const prefix = `stimulus:${name}:`;
+    const hasEffect = lane.zone.slots.has(prefix + effect);
+    if (!hasEffect && effect !== 'membrane') return [];
+    const on = lane.equation('during', prefix, { step: step === lane.step ? lane.intervalStart : step });
+    const level = kind === 'noise' ? lane.state(`noise:${name}`) : undefined;
+    const waveform = lane.equation(`${kind}Current`, prefix, { step, on, level });
+    return hasEffect ? lane.call('mul', waveform, lane.slot(prefix + effect)) : waveform;
+  });
 }
 
 export function initialInputs(lane: LaneGraph): [string, Node][] {
   const before = lane.graph.constant(-1, 'int');
+  const trains = lane.zone.mechanisms.flatMap(({ drive }) => (drive?.source === 'spikes' ? drive : []));
   return [
     ...noisesOf(lane).map((name): [string, Node] => [
       `noise:${name}`,
       lane.call('boxMuller', ...wordsOf(lane, name, before)),
     ]),
-    ...lane.population.synapses.map(({ key }): [string, Node] => [`${key}:g`, lane.slot(`${key}:initial`)]),
+    ...trains.map(({ key }): [string, Node] => [`${key}:@cursor`, lane.graph.constant(1)]),
   ];
 }
 
 /** Draws a Poisson count by inversion: there are at least k events if the draw is below the chance of that. */
-function poissonCount(lane: LaneGraph, { name, key }: SynapticInput): Node {
+function poissonCount(lane: LaneGraph, { name, key }: SynapseDrive): Node {
   const { call, slot } = lane;
   const draw = call('chanceDraw', wordsOf(lane, name, lane.step)[0]);
   let atLeast = slot(`${key}:chance`);
@@ -53,36 +63,24 @@ function poissonCount(lane: LaneGraph, { name, key }: SynapticInput): Node {
   return call('when', call('less', lane.equation('during', `${key}:`), 0.5), 0, count);
 }
 
-/** Advances Ornstein-Uhlenbeck noise and synapses by a step. Gives each synapse's mean conductance over it, in nS. */
-export function advanceInputs(lane: LaneGraph): { updates: Updates; means: Node[] } {
-  const { call, graph, population, state } = lane;
-  const updates: Updates = new Map();
+/** Counts the spikes that reach a synapse in this step. A linear synapse gets a projection's in fixed point. */
+export function arrivingSpikes(lane: LaneGraph, { jumps }: ZoneMechanism, drive: SynapseDrive, updates: Updates): Node {
+  const { source, key } = drive;
+  if (source === 'poisson') return poissonCount(lane, drive);
+  if (source === 'projection') {
+    const sum = lane.call('float', lane.graph.input(`arrivals/${incomingSynapses(lane.zone).indexOf(drive)}`, 'int'));
+    return jumps ? sum : lane.call('div', sum, WHOLE_SPIKE);
+  }
+  const cursor = lane.state(`${key}:@cursor`);
+  updates.set(`${key}:@cursor`, lane.equation('nextCursor', `${key}:`, { cursor }));
+  return lane.equation('trainSpikes', `${key}:`, { cursor });
+}
+
+/** Advances each Ornstein-Uhlenbeck noise by a step. */
+export function advanceNoises(lane: LaneGraph, updates: Updates): void {
   for (const name of noisesOf(lane)) {
-    const level = state(`noise:${name}`);
-    const draw = call('boxMuller', ...wordsOf(lane, name, lane.step));
+    const level = lane.state(`noise:${name}`);
+    const draw = lane.call('boxMuller', ...wordsOf(lane, name, lane.step));
     updates.set(`noise:${name}`, lane.equation('nextLevel', `stimulus:${name}:`, { level, draw }));
   }
-  const fade = (name: string, change: Node): void => {
-    lane.add(updates, name, change);
-    for (const part of [name, lowPartOf(name)]) {
-      const value = updates.get(part);
-      if (value) updates.set(part, call('flush', value));
-    }
-  };
-  const means = population.synapses.map((synapse) => {
-    const { key, kind, source } = synapse;
-    const count =
-      source === 'poisson'
-        ? call('div', poissonCount(lane, synapse), 2)
-        : call('float', graph.input(`arrivals/${incomingSynapses(population).indexOf(synapse)}`, 'int'));
-    const store = kind === 'exp2' ? state(`${key}:store`) : undefined;
-    const given = { g: state(`${key}:g`), store, arrived: call('mul', count, lane.slot(`${key}:weight`)) };
-    fade(`${key}:g`, lane.equation(`${kind}Change`, `${key}:`, given));
-    if (store) fade(`${key}:store`, call('expChange', store, given.arrived, lane.slot(`${key}:fade`)));
-    // Poisson events fall anywhere in the step, so half their weight acts from its start and half from its end.
-    const filled = `${key}:${store ? 'store' : 'g'}`;
-    if (source === 'poisson') updates.set(filled, call('add', present(updates.get(filled), filled), given.arrived));
-    return lane.equation(`${kind}Mean`, `${key}:`, given);
-  });
-  return { updates, means };
 }

@@ -3,7 +3,7 @@ import stimuli from '../../../../kernels/neuron/stimuli.eq?raw';
 import synapses from '../../../../kernels/neuron/synapses.eq?raw';
 import { present } from '../../../core/assert';
 import type { Precision } from '../../../core/experiment/experiment';
-import type { PopulationPlan } from '../../../core/neuron/plan';
+import type { ZonePlan } from '../../../core/neuron/zone-plan';
 import { Graph, type Node } from '../../compiler/graph';
 import { libraryFor } from '../../compiler/library';
 import { lowPartOf, stateVariables } from './state';
@@ -26,7 +26,7 @@ export class LaneGraph {
   readonly stateTypes: Map<string, 'float' | 'int'>;
 
   constructor(
-    readonly population: PopulationPlan,
+    readonly zone: ZonePlan,
     target: 'wgsl' | 'wasm',
     precision: Precision,
     inIntervals = false,
@@ -34,7 +34,7 @@ export class LaneGraph {
     this.graph = new Graph(libraryFor(target, precision, membrane, stimuli, synapses));
     this.step = this.graph.input('step', 'int');
     this.intervalStart = inIntervals ? this.graph.input('intervalStart', 'int') : this.step;
-    this.stateTypes = new Map(stateVariables(population).map(({ name, type }) => [name, type]));
+    this.stateTypes = new Map(stateVariables(zone).map(({ name, type }) => [name, type]));
   }
 
   call = (name: string, ...args: (Node | number)[]): Node => this.graph.call(name, ...args);
@@ -43,7 +43,7 @@ export class LaneGraph {
     this.graph.input(`state/${name}`, present(this.stateTypes.get(name), `variable ${name}`));
 
   slot = (name: string): Node =>
-    this.graph.input(`slot/${name}`, present(this.population.slots.get(name), `slot ${name}`).type);
+    this.graph.input(`slot/${name}`, present(this.zone.slots.get(name), `slot ${name}`).type);
 
   /** Adds a change to a state variable, by Kahan summation if it has a low part. Gives the new value. */
   add(updates: Updates, name: string, change: Node): Node {

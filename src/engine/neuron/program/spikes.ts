@@ -20,7 +20,7 @@ export function mayHaveEvent(lane: LaneGraph, bound: number, before = lane.state
   const { call } = lane;
   const threshold = lane.slot('threshold');
   const needed = call('either', call('crossed', before, v, threshold), call('beyond', v, bound));
-  return lane.population.measuresShape ? call('either', needed, call('crossed', v, before, threshold)) : needed;
+  return lane.zone.measuresShape ? call('either', needed, call('crossed', v, before, threshold)) : needed;
 }
 
 /** Sets state variables where a condition holds, over what `updates` has so far. */
@@ -70,14 +70,14 @@ function measureShape(lane: LaneGraph, updates: Updates, counted: Node, part: No
 }
 
 /** Tracks the extremes of the voltage since it last crossed the threshold, for the shape of a spike. */
-export function trackExtremes({ call, state, population }: LaneGraph, updates: Updates): void {
-  if (!population.measuresShape) return;
+export function trackExtremes({ call, state, zone }: LaneGraph, updates: Updates): void {
+  if (!zone.measuresShape) return;
   updates.set('peak', call('max', state('peak'), state('v')));
   updates.set('trough', call('min', state('trough'), state('v')));
 }
 
 export function detectEvents(lane: LaneGraph): DetectedEvents {
-  const { call, slot, population } = lane;
+  const { call, slot, zone } = lane;
   const [before, v, failed, count] = ['before', 'v', 'failed', 'count'].map(lane.state);
   const diverged = call('beyond', v, VOLTAGE_BOUND);
   const spiked = call('crossed', before, v, slot('threshold'));
@@ -85,9 +85,9 @@ export function detectEvents(lane: LaneGraph): DetectedEvents {
   const counted = call('both', spiked, lane.equation('counted', '', { part }));
   const updates: Updates = new Map();
   setWhere(lane, updates, counted, { count: call('add', count, 1) });
-  setWhere(lane, updates, diverged, { failed: 1, v: 0, ...(population.compensated && { [lowPartOf('v')]: 0 }) });
-  if (population.measuresTiming) measureTiming(lane, updates, counted, part);
-  if (population.measuresShape) measureShape(lane, updates, counted, part);
+  setWhere(lane, updates, diverged, { failed: 1, v: 0, ...(zone.compensated && { [lowPartOf('v')]: 0 }) });
+  if (zone.measuresTiming) measureTiming(lane, updates, counted, part);
+  if (zone.measuresShape) measureShape(lane, updates, counted, part);
 
   const event = (wanted: string, ifDiverged: number): Node => {
     const spike = call('when', spiked, call('mul', part, slot(wanted)), 0);

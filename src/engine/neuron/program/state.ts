@@ -1,7 +1,5 @@
 /** Lists the state variables of a lane. Checkpoints store them under these names. */
-import type { GatePlan } from '../../../core/mechanism/channels';
-import type { SynapsePlan } from '../../../core/mechanism/synapses';
-import type { PopulationPlan } from '../../../core/neuron/plan';
+import type { ZoneMechanism, ZonePlan } from '../../../core/neuron/zone-plan';
 
 export interface StateVariable {
   name: string;
@@ -12,52 +10,51 @@ const TIMING_VARIABLES = ['latency', 'lastPart', 'isi_mean', 'isiSquares'];
 const SHAPE_VARIABLES = ['peak', 'trough', 'risePart', 'risen', 'shapes', 'spike_peak', 'spike_height', 'spike_width'];
 const CLAMP_VARIABLES = ['clamp:least', 'clamp:most', 'clamp:last'];
 
-const onlyIf = (wanted: boolean, names: string[]): string[] => (wanted ? names : []);
+const onlyIf = (wanted: unknown, names: string[]): string[] => (wanted ? names : []);
 
-export const gatesOf = (population: PopulationPlan): GatePlan[] => population.channels.flatMap(({ gates }) => gates);
+const statesOf = ({ mechanisms }: ZonePlan, shown: boolean): string[] =>
+  mechanisms.flatMap(({ states, prefixes }) =>
+    states.flatMap((state) => onlyIf(state.shown === shown, [prefixes.states + state.name])),
+  );
 
 /** The variables that a view shows come first in the state. */
-export const shownVariables = (population: PopulationPlan): string[] => [
-  'v',
-  ...gatesOf(population).flatMap(({ name, instant }) => (instant ? [] : [name])),
-  ...onlyIf(population.hasPool, ['ca']),
-  ...onlyIf(population.clamped, CLAMP_VARIABLES),
-];
+export const shownVariables = (zone: ZonePlan): string[] =>
+  onlyIf(!zone.connections, ['v', ...statesOf(zone, true), ...onlyIf(zone.clamped, CLAMP_VARIABLES)]);
 
 /** Names the low part of a variable in Kahan summation, which holds what rounding to float32 has taken from it. */
 export const lowPartOf = (name: string): string => `low:${name}`;
 
-const synapseVariables = ({ key, kind }: SynapsePlan): string[] => [
-  `${key}:g`,
-  ...onlyIf(kind === 'exp2', [`${key}:store`]),
-];
-
 /** Lists the variables whose change in a step may be lost in rounding. */
-const compensatedVariables = (population: PopulationPlan): string[] =>
-  onlyIf(population.compensated, [
-    'v',
-    ...onlyIf(population.hasPool, ['ca']),
-    ...gatesOf(population).flatMap(({ name, slow }) => onlyIf(slow, [name])),
-    ...population.synapses.flatMap((synapse) => onlyIf(synapse.slow, synapseVariables(synapse))),
+const compensatedVariables = ({ compensated, connections, mechanisms }: ZonePlan): string[] =>
+  onlyIf(compensated, [
+    ...onlyIf(!connections, ['v']),
+    ...mechanisms.flatMap(({ slow, prefixes }) => slow.map((name) => prefixes.states + name)),
   ]);
 
-export function stateVariables(population: PopulationPlan): StateVariable[] {
+/** A synapse that is not linear takes one spike a step, and queues the rest. */
+const driveVariables = ({ drive, event }: ZoneMechanism): string[] =>
+  drive
+    ? [...onlyIf(drive.source === 'spikes', [`${drive.key}:@cursor`]), ...onlyIf(event, [`${drive.key}:@queued`])]
+    : [];
+
+export function stateVariables(zone: ZonePlan): StateVariable[] {
   const floats = [
-    ...shownVariables(population),
-    ...compensatedVariables(population).map(lowPartOf),
-    ...onlyIf(population.hasPool, ['caBefore']),
-    ...population.currents.flatMap(({ name, kind }) => onlyIf(kind === 'noise', [`noise:${name}`])),
-    ...population.synapses.flatMap(synapseVariables),
-    ...onlyIf(population.clamped && population.coupled, ['inward', 'inflow', 'inflowBefore']),
-    ...onlyIf(population.measuresTiming, TIMING_VARIABLES),
-    ...onlyIf(population.measuresShape, SHAPE_VARIABLES),
+    ...shownVariables(zone),
+    ...compensatedVariables(zone).map(lowPartOf),
+    ...statesOf(zone, false),
+    ...zone.mechanisms.flatMap(driveVariables),
+    ...zone.currents.flatMap(({ name, kind }) => onlyIf(kind === 'noise', [`noise:${name}`])),
+    ...onlyIf(zone.clamped && zone.coupled, ['inward', 'inflow', 'inflowBefore']),
+    ...onlyIf(zone.sheathed, ['myelin', 'myelinBefore']),
+    ...onlyIf(zone.measuresTiming, TIMING_VARIABLES),
+    ...onlyIf(zone.measuresShape, SHAPE_VARIABLES),
     'before',
-    'failed',
+    ...(zone.connections ? ['v', 'peer', 'peerBefore'] : ['failed']),
   ];
   const ints = [
-    'count',
-    ...onlyIf(population.measuresTiming, ['lastStep']),
-    ...onlyIf(population.measuresShape, ['riseStep']),
+    ...onlyIf(!zone.connections, ['count']),
+    ...onlyIf(zone.measuresTiming, ['lastStep']),
+    ...onlyIf(zone.measuresShape, ['riseStep']),
   ];
   return [
     ...floats.map((name): StateVariable => ({ name, type: 'float' })),
@@ -65,25 +62,18 @@ export function stateVariables(population: PopulationPlan): StateVariable[] {
   ];
 }
 
-/** Lists the synapses that projections drive. The n-th reads the input `arrivals/n`. */
-export const incomingSynapses = (population: PopulationPlan): PopulationPlan['synapses'] =>
-  population.synapses.filter(({ source }) => source === 'projection');
+export const mechanismStates = ({ mechanisms }: ZonePlan): number =>
+  mechanisms.reduce((sum, { states }) => sum + states.length, 0);
 
-/** Gives a key of all that decides a population's code, so that equal code is built once. */
-export function structureOf(population: PopulationPlan): string {
-  const {
-    channels,
-    currents,
-    synapses,
-    compensated,
-    coupled,
-    sendsSpikes,
-    measuresTiming,
-    measuresShape,
-    probeSets,
-    slots,
-  } = population;
-  const variables = probeSets.map(({ variables }) => variables);
-  const flags = [compensated, coupled, sendsSpikes, measuresTiming, measuresShape];
-  return JSON.stringify([channels, currents, synapses, flags, variables, [...slots.keys()]]);
+/** Lists what projections drive in a zone. The n-th reads the input `arrivals/n`. */
+export const incomingSynapses = ({ mechanisms }: ZonePlan): NonNullable<ZoneMechanism['drive']>[] =>
+  mechanisms.flatMap(({ drive }) => (drive?.source === 'projection' ? drive : []));
+
+/** Gives a key of all that decides a zone's code, so that equal code is built once. */
+export function structureOf(zone: ZonePlan): string {
+  const { currents, compensated, coupled, hasAttachments, sendsSpikes, measuresTiming, measuresShape } = zone;
+  const mechanisms = zone.mechanisms.map(({ key, prefixes, slow, drive }) => [key, prefixes, slow, drive]);
+  const variables = zone.probeSets.map((set) => set.variables);
+  const flags = [compensated, coupled, hasAttachments, sendsSpikes, measuresTiming, measuresShape];
+  return JSON.stringify([mechanisms, currents, flags, variables, [...zone.slots.keys()]]);
 }

@@ -26,6 +26,11 @@ export interface EdgeList {
   /** The delays in ms. */
   delays?: Float64Array;
   types?: { names: string[]; ofRow: Uint32Array };
+  /**
+   * A NeuroML network gives a segment and a share of it for both ends of each row. Each of its rows is a connection of its
+   * own, even where a gap junction stands in both directions.
+   */
+  places?: Record<'sources' | 'targets', Float64Array>;
   /** The headings of columns that were not read. */
   ignored: string[];
 }

@@ -68,7 +68,7 @@ function sortedRows(list: EdgeList, selection: EdgeSelection, typePath: string) 
   });
   const delays = selection.gap ? undefined : list.delays;
   const compare = (a: number, b: number): number =>
-    sources[a] - sources[b] || targets[a] - targets[b] || (delays ? delays[a] - delays[b] : 0);
+    sources[a] - sources[b] || targets[a] - targets[b] || (list.places ? a - b : delays ? delays[a] - delays[b] : 0);
   return { rows: rows.subarray(0, count).sort(compare), sources, targets, delays, reversed, compare };
 }
 
@@ -81,6 +81,15 @@ function wireRows(list: EdgeList, selection: EdgeSelection, typePath: string): E
   const strengths = sharedSingles(firsts.length);
   const wiring: Wiring = { starts: sharedIndices(from.size + 1), targets: sharedIndices(firsts.length) };
   if (delays) wiring.delays = sharedDoubles(firsts.length);
+  const { places } = list;
+  if (places) {
+    const placesAt = (end: Float64Array, other: Float64Array): Float64Array =>
+      Float64Array.from(
+        [...firsts].flatMap((row) => [...(reversed[row] ? other : end).subarray(2 * row, 2 * row + 2)]),
+      );
+    wiring.sourcePlaces = placesAt(places.sources, places.targets);
+    wiring.targetPlaces = placesAt(places.targets, places.sources);
+  }
   const asymmetric: number[] = [];
   let next = 0;
   firsts.forEach((first, i) => {

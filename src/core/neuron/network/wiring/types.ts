@@ -10,4 +10,7 @@ export interface Wiring {
    * The delays in ms, if they differ: an edge list's, plus distance / `speed`, plus the draws if `delay` is a spread.
    */
   delays?: Float64Array;
+  /** A segment and a share of it for each connection's two ends, where a NeuroML network gives them. */
+  sourcePlaces?: Float64Array;
+  targetPlaces?: Float64Array;
 }

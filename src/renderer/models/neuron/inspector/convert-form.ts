@@ -3,7 +3,8 @@
  * can.
  */
 import { present } from '../../../../core/assert';
-import { nernstSlope, shellGain } from '../../../../core/mechanism/ions';
+import { shellGain } from '../../../../core/mechanism/builtin/pool';
+import { nernstSlope } from '../../../../core/mechanism/ions';
 import { compartmentsOf } from '../../../../core/neuron/morphology';
 import { isObject, type Json, type JsonObject } from '../../../../core/schema/fields';
 import { childOf } from '../../../../core/schema/tree';

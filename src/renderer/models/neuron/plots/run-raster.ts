@@ -3,7 +3,8 @@ import uPlot from 'uplot';
 import { Scope } from '../../../../core/experiment/scope';
 import { timingOf } from '../../../../core/experiment/timing';
 import { formatCount } from '../../../../core/format';
-import { LARGEST_STEP } from '../../../../core/mechanism/keys';
+import type { NeuronSettings } from '../../../../core/neuron/schema';
+import { largestStepOf } from '../../../../core/neuron/variables';
 import { countAxis, scaledAxis } from '../../../plots/axes';
 import { scattered, type PlotSpec } from '../../../plots/spec';
 import type { RasterLayer } from '../../../presentation';
@@ -15,7 +16,7 @@ function extentOf(layers: RasterLayer[]) {
   for (const { experiment, point } of layers) {
     const scope = new Scope(experiment, Uint32Array.of(point));
     // The model's resource estimate checks the whole experiment, and may refuse one that an earlier release ran.
-    const { dt, steps } = timingOf(scope, LARGEST_STEP);
+    const { dt, steps } = timingOf(scope, largestStepOf(scope.settings as NeuronSettings));
     end = Math.max(end, dt * steps);
     for (const [path, quantity] of experiment.quantities) {
       const name = /^populations\.(\w+)\.size$/.exec(path)?.[1];

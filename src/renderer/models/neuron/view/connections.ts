@@ -29,8 +29,15 @@ export interface DrawnNetwork {
   whole: boolean;
 }
 
-const kindOf = (scope: NeuronScope, { synapse }: Projection): ConnectionKind =>
-  synapse.kind === 'gap' ? 'gap' : scope.shared(synapse.reversal) < INHIBITS_BELOW ? 'inhibitory' : 'excitatory';
+function kindOf(scope: NeuronScope, { synapse }: Projection): ConnectionKind {
+  if (synapse.kind === 'gap') return 'gap';
+  // NMODL files call a reversal `e` or `Erev` by custom.
+  const reversal =
+    synapse.kind === 'nmodl'
+      ? [...synapse.parameters].find(([name]) => /^e(_?rev)?$/i.test(name))?.[1]
+      : synapse.reversal;
+  return reversal && scope.shared(reversal) < INHIBITS_BELOW ? 'inhibitory' : 'excitatory';
+}
 
 /**
  * Gives each population's series colour. The first inhibitory and the first excitatory population match their

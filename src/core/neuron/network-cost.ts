@@ -1,13 +1,15 @@
 /** Estimates what projections and morphologies cost one point. */
-import type { ResourceEstimate } from '../../experiment/model';
-import { pick } from '../../experiment/scope';
-import type { Problem } from '../../problem';
-import { sizeOf } from '../cells';
-import { compartmentsOf } from '../morphology';
-import type { NeuronScope } from '../schema';
-import { coupledPopulations, gapsOf, spansWorkgroups } from './clusters';
-import { commonValue, MAX_EPOCH } from './projections';
-import { estimateWiring, greatest } from './wiring/estimate';
+import type { ResourceEstimate } from '../experiment/model';
+import { pick } from '../experiment/scope';
+import type { Problem } from '../problem';
+import { sizeOf } from './cells';
+import { compartmentsOf } from './morphology';
+import type { NeuronScope } from './schema';
+import { hasOwnLanes, inputNamed, synapticInputs } from './synaptic-inputs';
+import { sitesOf } from './synapses/sites';
+import { coupledPopulations, gapsOf, isJoined, spansWorkgroups } from './clusters';
+import { commonValue, MAX_EPOCH } from './network/projections';
+import { estimateWiring, greatest } from './network/wiring/estimate';
 
 /**
  * The work of a synaptic conductance, and of a gap junction at a usual count of iterations, in steps of a squid cell.
@@ -22,7 +24,8 @@ export function estimateProjections(scope: NeuronScope, dt: number) {
   const total = { work: 0, bytes: 0, csvBytes: 0, warnings: [] as Problem[] };
   for (const [name, { to, synapse, delay }] of projections) {
     const { count, bytes, longestDelay, warnings } = estimateWiring(scope, name);
-    const size = sizeOf(scope, to);
+    const input = synapse.kind === 'gap' ? undefined : inputNamed(scope.settings, `projections.${name}`);
+    const size = !input ? 0 : hasOwnLanes(input) ? count : sizeOf(scope, to) * sitesOf(scope, input).length;
     const steps = (longestDelay + greatest(commonValue(scope, delay, 0))) / dt;
     const delayBufferBytes = 8 * size * (steps + Math.min(steps, MAX_EPOCH) + 4);
     total.work += synapse.kind === 'gap' ? WORK.junction * count : WORK.conductance * size;
@@ -54,16 +57,18 @@ export function estimateSynchronisation(
   let latency = 0;
   let threads = Infinity;
   for (const names of coupledPopulations(scope.settings)) {
-    const joined = gapsOf(scope.settings).some(({ from }) => names.includes(from));
+    const joined = isJoined(scope.settings, names[0]);
+    const hasGaps = gapsOf(scope.settings).some(({ from }) => names.includes(from));
+    const hasConnections = names.some((name) => synapticInputs(scope.settings, name).some(hasOwnLanes));
     const counts = names.map((name) => compartmentsOf(scope, name)?.count ?? 1);
     const nodes = names.reduce((sum, name, i) => sum + counts[i] * (joined ? sizeOf(scope, name) : 1), 0);
     const solve = 2 * LATENCY.round * Math.log2(Math.max(...counts)) + LATENCY.pass * Math.ceil(nodes / WORKGROUP);
-    const iteration = spansWorkgroups(nodes, Math.max(...counts) > 1) ? LATENCY.dispatch : solve;
-    latency += iteration * (joined ? USUAL_ITERATIONS : 1);
+    const iteration = spansWorkgroups(nodes, Math.max(...counts) > 1 || hasConnections) ? LATENCY.dispatch : solve;
+    latency += iteration * (hasGaps ? USUAL_ITERATIONS : 1);
     threads = Math.min(threads, lanes / nodes);
   }
   const delays = [...scope.settings.projections.values()].flatMap(({ synapse, delay }) =>
-    synapse.kind === 'gap' ? [] : pick(commonValue(scope, delay, 0), 0),
+    synapse.kind === 'gap' || synapse.kind === 'graded' ? [] : pick(commonValue(scope, delay, 0), 0),
   );
   if (delays.length === 0) return latency > 0 ? { latency, threads } : {};
   const epoch = Math.min(Math.max(Math.min(...delays) / dt, 1), MAX_EPOCH);
