@@ -10,6 +10,7 @@ import { bench } from './commands/bench';
 import { check } from './commands/check';
 import { devices } from './commands/devices';
 import { examples } from './commands/examples';
+import { importModel } from './commands/import';
 import { open } from './commands/open';
 import { resume } from './commands/resume';
 import { run } from './commands/run';
@@ -109,6 +110,17 @@ program
   .description('list the built-in examples, or print one')
   .argument('[name]', 'the example to print')
   .action(examples);
+
+program
+  .command('import')
+  .description('print an experiment that runs a published model from its own files')
+  .argument('<file>', 'a NeuroML cell or network, or the fit JSON of an Allen cell')
+  .argument('[more...]', "the fit's SWC file and its folder of .mod files, unless they lie beside it")
+  .addHelpText(
+    'after',
+    '\nThe experiment names files from the present folder:\n  spikewave import fit_parameters.json > cell.json',
+  )
+  .action(importModel);
 
 program
   .command('bench')

@@ -36,6 +36,8 @@ export const MODULES = Object.values(MODULES_BY_NAME);
 
 export const INCLUDING_FORMATS = MODULES.flatMap(({ includingFormats = [] }) => includingFormats);
 
+export const IMPORTERS = MODULES.flatMap(({ importers = [] }) => importers);
+
 /** Every format of data file. */
 export const FORMATS: FileFormat[] = [
   ...ARRAY_FORMATS,

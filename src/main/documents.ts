@@ -1,11 +1,13 @@
 import { constants, existsSync } from 'node:fs';
 import { access } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, parse } from 'node:path';
 import { writeFile } from 'atomically';
 import { dialog, type BrowserWindow } from 'electron';
+import { importedText } from '../api/import';
 import { copiedOutOf, inputsOf, movedExperiment, pickedInput, readExperimentFile } from '../api/workbench/inputs';
 import type { InputPaths } from '../api/workbench/machine';
 import type { OpenedFile, RecentFile, SavedFile, SaveRequest } from '../core/bridge/documents';
+import { IMPORTERS } from '../core/models';
 import { describeProblem, InputError, messageOf } from '../core/problem';
 import { allowOutsideFiles, mayReadOutsideFiles } from './consent';
 import { askToOpen, askWhereToSave } from './dialogs';
@@ -13,6 +15,12 @@ import { libraryFolder, recentPaths } from './remembered';
 
 const MAX_RECENT = 10;
 const FILTERS = [{ name: 'Experiments', extensions: ['json', 'jsonc'] }];
+const OPEN_FILTERS = [
+  {
+    name: 'Experiments and published models',
+    extensions: [...new Set([...FILTERS, ...IMPORTERS].flatMap(({ extensions }) => extensions))],
+  },
+];
 const WRITE_CAUSES: Record<string, string | undefined> = {
   ENOSPC: 'The disk is full.',
   EDQUOT: 'The disk quota is used up.',
@@ -60,12 +68,14 @@ export class Documents {
   /** Gives null if the user does not let it read its data files. */
   async read(path: string): Promise<OpenedFile | null> {
     try {
-      const text = await readExperimentFile(path);
+      const imported = importedText(path, dirname(path));
+      const text = imported ?? (await readExperimentFile(path));
       if (!(await mayReadOutsideFiles(this.window, text, path))) return null;
       const { paths, inputs } = inputsOf(text, path);
-      this.path = path;
+      // Saving must not write an experiment over the model that it was imported from.
+      this.path = imported === undefined ? path : undefined;
       this.inputPaths = paths;
-      return { name: basename(path), text, inputs };
+      return { name: imported === undefined ? basename(path) : `${parse(path).name}-experiment.json`, text, inputs };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       throw new Error(error.problems.map((problem) => describeProblem(problem, basename(path))).join('\n'), {
@@ -84,7 +94,7 @@ export class Documents {
   async open(): Promise<OpenedFile | null> {
     const path = await askToOpen(this.window, {
       defaultPath: this.path && dirname(this.path),
-      filters: FILTERS,
+      filters: OPEN_FILTERS,
       properties: ['openFile'],
     });
     return path ? this.openAt(path) : null;

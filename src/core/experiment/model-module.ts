@@ -4,7 +4,7 @@ import type { FileFormat } from '../files/format';
 import type { Watch } from '../live';
 import type { JsonObject, ObjectField } from '../schema/fields';
 import type { Experiment } from './experiment';
-import type { IncludingFormat } from './inputs';
+import type { IncludingFormat, Inputs } from './inputs';
 import type { Model } from './model';
 
 /** An example experiment. The first two lines of its text are comments: what it shows, and what to try. */
@@ -39,6 +39,17 @@ export interface ModelLabels {
   measures?: Record<string, string>;
 }
 
+/** Reads another tool's model. */
+export interface ModelImporter {
+  extensions: string[];
+  recognises: (bytes: Uint8Array) => boolean;
+  /**
+   * Gives an experiment that runs the model, with notes on what was assumed. `companions` are lists of other files that
+   * the model may need, the most wanted list first.
+   */
+  experimentOf(file: string, inputs: Inputs, companions: string[][]): { experiment: JsonObject; notes?: string[] };
+}
+
 export interface ModelModule {
   /** The model for a file. Its keys may depend on the file, as a position has an entry for each axis of a grid. */
   modelOf(raw: JsonObject): Model;
@@ -52,6 +63,7 @@ export interface ModelModule {
   /** The formats that this model alone reads, apart from those in `includingFormats`. */
   formats?: FileFormat[];
   includingFormats?: IncludingFormat[];
+  importers?: ModelImporter[];
   labels: ModelLabels;
   /** The columns of its tables that hold text. A change of decimal mark leaves these alone. */
   textColumns?: string[];

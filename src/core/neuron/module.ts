@@ -2,13 +2,14 @@
 import type { ModelModule } from '../experiment/model-module';
 import { formatCount, formatSeconds } from '../format';
 import { NMODL } from '../mechanism/nmodl/declare';
+import { ALLEN_FIT } from './allen';
 import { NEURON_EXAMPLES } from './examples';
 import { withoutFormerDefaults } from './former-defaults';
 import { completeWatch, NEURON_WATCH } from './live';
 import { neuronModel, standardCells } from './model';
 import { NEUROLUCIDA } from './morphology/neurolucida';
 import { SWC } from './morphology/swc';
-import { NEUROML } from './neuroml/format';
+import { NEUROML, NEUROML_MODEL } from './neuroml/format';
 
 const cells = (size: number) => ({ size, experiment: () => standardCells(size) });
 
@@ -19,6 +20,7 @@ export const neuronModule: ModelModule = {
     '[The experiment file](experiment-file.md) explains units, sweeps and the rest. A key marked † may vary across a population.',
   formats: [SWC, NEUROLUCIDA, NMODL],
   includingFormats: [NEUROML],
+  importers: [NEUROML_MODEL, ALLEN_FIT],
   labels: {
     records: ['stimuli', 'populations', 'projections'],
     silentKeys: ['cell', 'channels', 'mechanisms', 'parameters', 'gates', 'morphology', 'connect', 'synapse'],

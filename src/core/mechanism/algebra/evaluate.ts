@@ -28,7 +28,8 @@ export const evaluator = (valueOf: (name: string) => Values): ((term: Term) => V
     if (op === 'name') return valueOf(name);
     const [a, b = a, c = a] = args.map((argument) => recur(argument));
     if (op === 'select') return zip(chosen, a, b, c);
-    return arithmetic(op, a, b) ?? zip(present(OPERATIONS.get(op), `function ${op}`), a, b);
+    const operation = present(OPERATIONS.get(op), `function ${op}`);
+    return arithmetic(op, a, b) ?? zip((x, y) => operation(x, y), a, b);
   });
 
 /** Evaluates a term with every name set to each of some values. */

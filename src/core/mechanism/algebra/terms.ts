@@ -63,9 +63,12 @@ function simplified(op: string, args: Term[]): Term | undefined {
     case 'mul':
       return isZero(a) || isOne(b) ? a : isZero(b) || isOne(a) ? b : undefined;
     case 'div':
+      if (b.op === 'div' && isOne(b.args[0])) return mul(a, b.args[1]);
+      return isOne(b) || isZero(a) ? a : undefined;
     case 'pow':
-      return isOne(b) || (op === 'div' && isZero(a)) ? a : undefined;
+      return isOne(b) ? a : undefined;
     case 'neg':
+      if (a.op === 'mul' && a.args[0].key === '-1') return a.args[1];
       return a.op === 'neg' ? a.args[0] : undefined;
     case 'select':
       return isConstant(a) ? (a.value ? b : c) : same(b, c) ? b : undefined;

@@ -1,7 +1,7 @@
 /** Executes the blocks of an NMODL file, each from the values that its variables have as it begins. */
 import { same, select, sub, sum, mul, ZERO, type Term } from '../algebra/terms';
 import { parameterTerm, stateTerm, WEIGHT, type Assignments, type Conservation, type Equilibrium } from '../contract';
-import { Execution } from './execute';
+import { Execution, type SolveStatement } from './execute';
 import { dequeue } from './self-events';
 import type { NmodlSymbols } from './symbols';
 import { failAt, type CodeBlock, type NmodlSyntax, type Statement } from './syntax';
@@ -20,8 +20,6 @@ export interface NmodlEffects {
   /** What NET_RECEIVE sets. */
   received?: Assignments;
 }
-
-type SolveStatement = Statement & { kind: 'solve' };
 
 /** NET_RECEIVE's arguments are variables of each connection. The first is its weight. */
 export const connectionVariable = (name: string): string => `connection.${name}`;

@@ -23,7 +23,7 @@ export const elementsOf = ({ name, length }: NmodlDeclaration): string[] =>
 /** A state's rate of change is kept among the variables, under its name with a prime. */
 const primed = (name: string): string => `${name}'`;
 
-type SolveStatement = Statement & { kind: 'solve' };
+export type SolveStatement = Statement & { kind: 'solve' };
 
 export class Execution {
   /** The residuals of a LINEAR or NONLINEAR block. */

@@ -6,7 +6,7 @@ import type { Cell, NeuronScope } from '../schema';
 import type { Section } from './sections';
 
 /** A compartment is at most this many length constants long, at 100 Hz. */
-const LENGTH_CONSTANTS = 0.06;
+const LENGTH_CONSTANTS = 0.08;
 
 export interface SectionDivision {
   maxLength?: number;

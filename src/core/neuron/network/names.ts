@@ -14,7 +14,7 @@ import { NEUROML_LIMIT, openFile } from '../neuroml/documents';
 import { population as schema, type Population } from '../schema/populations';
 
 export function edgeListOf(inputs: Inputs, file: string, columns: ColumnMapping | undefined, path: string): EdgeList {
-  if (extensionOf(file) === 'nml')
+  if (['nml', 'xml'].includes(extensionOf(file)))
     return readInput(inputs, file, path, 'network', () => networkEdges(openFile(file, inputs).root), NEUROML_LIMIT);
   return readInput(inputs, file, path, JSON.stringify(['edges', columns]), (bytes) => readEdges(bytes, columns));
 }

@@ -1,14 +1,16 @@
 /** NeuroML 2, as the code that copies and moves an experiment's files sees it. */
 import { strFromU8, strToU8 } from 'fflate';
 import type { IncludingFormat } from '../../experiment/inputs';
+import type { ModelImporter } from '../../experiment/model-module';
 import { NEUROML_LIMIT, readDocument, renamed, selfContained } from './documents';
-import { importCell } from './import';
+import { fromDocument } from './import';
+import { neuromlExperiment } from './network';
 
 export const NEUROML: IncludingFormat = {
   extensions: ['nml'],
   sharedExtensions: ['xml'],
   limit: NEUROML_LIMIT,
-  read: (name, inputs) => importCell(name, '', inputs),
+  read: (name, inputs) => fromDocument(name, '', inputs, (document) => document),
   isNamedAt: (path) => /^populations\.[^.]+\.cell\.(file|morphology\.document)$/.test(path),
   recognises: (bytes) => strFromU8(bytes.subarray(0, 65_536)).includes('<neuroml'),
   includedNames: (name, inputs, as) => renamed(readDocument(name, inputs), as),
@@ -18,4 +20,15 @@ export const NEUROML: IncludingFormat = {
     return includes ? strToU8(selfContained(document)) : inputs.read(name);
   },
   empty: strToU8('<neuroml/>'),
+};
+
+export const NEUROML_MODEL: ModelImporter = {
+  extensions: ['nml', 'xml'],
+  recognises: (bytes) => NEUROML.recognises(bytes),
+  experimentOf: (file, inputs) => ({
+    experiment: neuromlExperiment(file, inputs),
+    notes: [
+      'NeuroML leaves the length of a run and what to record to another file. Set "duration" and "probes" as you need.',
+    ],
+  }),
 };
