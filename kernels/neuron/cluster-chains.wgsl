@@ -1,12 +1,15 @@
 // A step of a plain tree. Each invocation keeps a chain of up to LINKS unbranched compartments in registers, and
 // eliminates all but the last of them there. The last links of all chains form a smaller tree, whose nodes are solved by
-// cluster-contraction.wgsl. A short chain lacks its first links.
+// cluster-contraction.wgsl. A short chain lacks its first links. A workgroup has CELLS cells, and
+// neighbouring invocations have the same chain in each.
 
-// What a chain's eliminated links add to the diagonal and the rhs of the node above.
+// What a chain's eliminated links add to the diagonal and the rhs of the node above, and the base that the rhs refers to.
+// In these arrays the chains below one node stand together, each at its SIBLING.
 const CHAIN_DIAGONAL = 6u;
 const CHAIN_RHS = 7u;
+const CHAIN_BASE = 8u;
 
-// The table has these columns, with a row for each invocation. A chain's node in the smaller tree is NODE.
+// The table has these columns, with a row for each chain. A chain's node in the smaller tree is NODE.
 const PART = 0u;
 const FIRST_LINK = 1u;
 const LAST_LANE = 2u;
@@ -15,6 +18,7 @@ const NODE = 4u;
 const ABOVE = 5u;
 const CHILDREN = 6u;
 const CHILDREN_END = 7u;
+const SIBLING = 8u;
 
 struct Chain {
   part: u32,
@@ -25,11 +29,14 @@ struct Chain {
   above: u32,
   children: u32,
   childrenEnd: u32,
-  // The invocation also eliminates the node with its own number, which then has these neighbours.
+  sibling: u32,
+  // The invocation also eliminates the node with its chain's number, which then has these neighbours.
+  number: u32,
   parent: u32,
   child: u32,
 }
 
+var<private> cell: u32;
 var<private> chain: Chain;
 var<private> couplings: array<f32, LINKS>;
 var<private> bases: array<f32, LINKS>;
@@ -39,21 +46,30 @@ var<private> diagonals: array<f32, LINKS>;
 var<private> sources: array<f32, LINKS>;
 var<private> weightsAbove: array<f32, LINKS>;
 
-fn chainWord(column: u32, local: u32) -> u32 {
-  return tables[CHAINS + column * THREADS + local];
+fn chainWord(column: u32, number: u32) -> u32 {
+  return tables[CHAINS + column * NODES + min(number, NODES - 1)];
 }
 
 fn loadChain(local: u32) {
-  let record = RECORDS + min(local, NODES - 1);
+  let number = local / CELLS;
+  let record = RECORDS + min(number, NODES - 1);
+  cell = local % CELLS;
+  system = workgroupIndex * CELLS + cell;
   chain = Chain(
-    chainWord(PART, local), chainWord(FIRST_LINK, local), chainWord(LAST_LANE, local), chainWord(NODE, local),
-    chainWord(ABOVE, local), chainWord(CHILDREN, local), chainWord(CHILDREN_END, local), tables[record], tables[record + NODES],
+    chainWord(PART, number), chainWord(FIRST_LINK, number), chainWord(LAST_LANE, number), chainWord(NODE, number),
+    chainWord(ABOVE, number), chainWord(CHILDREN, number), chainWord(CHILDREN_END, number), chainWord(SIBLING, number),
+    number, tables[record], tables[record + NODES],
   );
+  if number >= NODES || system >= SYSTEMS {
+    chain.part = NONE;
+    chain.firstLink = LINKS;
+    chain.number = NONE;
+  }
 }
 
-fn loadCoupling(link: u32, local: u32) {
+fn loadCoupling(link: u32) {
   if link >= chain.firstLink {
-    couplings[link] = axial(chainWord(LAST_NODE, local) + link + 1 - LINKS);
+    couplings[link] = axial(chainWord(LAST_NODE, chain.number) + link + 1 - LINKS);
   }
 }
 
@@ -100,15 +116,15 @@ fn substituteLink(link: u32, above: f32, next: f32) -> f32 {
 }
 
 fn eliminateRound(first: u32, end: u32, local: u32) {
-  if local >= first && local < end {
-    eliminate(local, chain.parent, chain.child);
+  if chain.number >= first && chain.number < end {
+    eliminate(chain.number, chain.parent, chain.child);
   }
   barrier();
 }
 
 fn substituteRound(first: u32, end: u32, local: u32) {
-  if local >= first && local < end {
-    substitute(local, chain.parent, chain.child);
+  if chain.number >= first && chain.number < end {
+    substitute(chain.number, chain.parent, chain.child);
   }
   barrier();
 }
@@ -123,16 +139,17 @@ fn stepSystem(uniformIndex: u32, local: u32, step: i32) {
     store(RHS, chain.node, sources[LINKS - 1] + sweep.next.y);
     store(COUPLING, chain.node, sweep.coupling);
     store(BASE, chain.node, base);
-    store(CHAIN_DIAGONAL, chain.node, sweep.above.x);
-    store(CHAIN_RHS, chain.node, sweep.above.y);
+    store(CHAIN_DIAGONAL, chain.sibling, sweep.above.x);
+    store(CHAIN_RHS, chain.sibling, sweep.above.y);
+    store(CHAIN_BASE, chain.sibling, base);
   }
   barrier();
   if isUsed {
     var below = vec2f();
     for (var left = chain.childrenEnd - chain.children; left > 0u; left--) {
-      let child = tables[CHAINS + chain.children + left - 1];
+      let child = chain.children + left - 1;
       let diagonal = load(CHAIN_DIAGONAL, child);
-      below += vec2f(diagonal, load(CHAIN_RHS, child) + diagonal * opaque(load(BASE, child) - base));
+      below += vec2f(diagonal, load(CHAIN_RHS, child) + diagonal * opaque(load(CHAIN_BASE, child) - base));
     }
     store(DIAGONAL_BELOW, chain.node, below.x);
     store(RHS_BELOW, chain.node, below.y);

@@ -19,7 +19,8 @@ interface Scaled {
 const ZERO = number(0);
 const ONE = number(1);
 
-const isExtreme = (value: number): boolean => value !== 0 && Math.abs(Math.log(Math.abs(value))) > Math.log(LARGEST);
+const isExtreme = (value: number): boolean =>
+  Math.abs(value) > LARGEST || (value !== 0 && Math.abs(value) < 1 / LARGEST);
 
 const joined = ({ mantissa, exponent }: Scaled): Formula =>
   exponent ? call('mul', mantissa, call('exp', exponent)) : mantissa;
@@ -88,8 +89,12 @@ const isAtRisk = (node: Formula): boolean =>
 /** Evaluates a formula as if every part of it overflowed and underflowed as float32 does. */
 function valueInFloat32Range(formula: Formula, valueOf: (name: string) => number): number {
   if (formula.kind === 'name') return valueOf(formula.name);
-  const [a, b] = formula.kind === 'call' ? formula.args.map((arg) => valueInFloat32Range(arg, valueOf)) : [];
-  const value = formula.kind === 'call' ? present(OPERATIONS.get(formula.name), formula.name)(a, b) : formula.value;
+  let value = formula.kind === 'number' ? formula.value : 0;
+  if (formula.kind === 'call') {
+    const { name, args } = formula;
+    const first = valueInFloat32Range(args[0], valueOf);
+    value = present(OPERATIONS.get(name), name)(first, args.length > 1 ? valueInFloat32Range(args[1], valueOf) : first);
+  }
   return isExtreme(value) ? value * (Math.abs(value) > 1 ? Infinity : 0) : value;
 }
 

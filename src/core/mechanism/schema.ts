@@ -135,6 +135,12 @@ export const channel = {
     nernst,
     calcium: { type: 'flag', label: 'Carries calcium', help: 'Its current feeds the calcium pool.', default: false },
     q10: { ...q10, help: 'How many times faster its gates are for each 10 °C.', default: 1 },
+    gmaxQ10: {
+      ...q10,
+      label: 'Conductance Q10',
+      help: 'How many times greater `gmax` is for each 10 °C.',
+      absent: '1',
+    },
     q10Temperature: { ...celsius, label: 'Q10 from', help: 'The temperature at which the rates are as written.' },
     gates: {
       type: 'record',

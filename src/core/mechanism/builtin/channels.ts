@@ -2,6 +2,7 @@
 import { present } from '../../assert';
 import { zip, type Values } from '../../experiment/scope';
 import type { Formula } from '../../formula/tree';
+import type { Quantity } from '../../schema/fields';
 import { apply, mul, sub } from '../algebra/terms';
 import { isSlowGate } from '../compensation';
 import { ionTerm, parameterTerm, VOLTAGE, type Mechanism } from '../contract';
@@ -70,18 +71,22 @@ export function bindChannel(
   membrane: Membrane,
 ): BoundMechanism {
   const { scope, of } = membrane;
+  const warmed = (q10: Quantity): Values =>
+    zip(q10Factor, of(q10), of(channel.q10Temperature), of(scope.settings.temperature));
   const valueOf = (parameter: string): Values => {
-    if (parameter === 'gmax') return zip((whole, blocked) => whole * (1 - blocked), gmax, of(channel.block));
+    if (parameter === 'gmax')
+      return zip(
+        (whole, blocked, factor) => whole * (1 - blocked) * factor,
+        gmax,
+        of(channel.block),
+        channel.gmaxQ10 ? warmed(channel.gmaxQ10) : 1,
+      );
     if (parameter === 'reversal') return reversal;
     if (parameter === 'slope') return slopeOf(channel, membrane);
     const [name, key] = parameter.split('.');
     const gate = channel.gates.get(name);
     if (key === 'initial') return of(present(gate?.initial, parameter));
-    const q10 = key === 'speed' ? present(gate?.q10, parameter) : channel.q10;
-    return (
-      gateParameter(parameter, membrane) ??
-      zip(q10Factor, of(q10), of(channel.q10Temperature), of(scope.settings.temperature))
-    );
+    return gateParameter(parameter, membrane) ?? warmed(key === 'speed' ? present(gate?.q10, parameter) : channel.q10);
   };
   return { mechanism: declareChannel(channel, path, membrane), valueOf };
 }

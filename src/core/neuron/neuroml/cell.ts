@@ -48,7 +48,7 @@ export function listNames(elements: NeuromlElement[]): string {
 }
 
 /** Finds the cell with an id, or else the only one. */
-export function cellNamed({ all }: Components, id: string | undefined): NeuromlElement {
+export function cellNamed(all: NeuromlElement[], id: string | undefined): NeuromlElement {
   const cells = all.filter(({ tag }) => tag === 'cell');
   const found = id === undefined ? cells : cells.filter((cell) => optional(cell, 'id') === id);
   if (found.length === 1) return found[0];
@@ -105,10 +105,15 @@ function readValue(
   return own;
 }
 
-/** Reads a document's cell, and throws a `FileError` if it cannot. */
-export function readCell(document: NeuromlDocument, id: string | undefined): ImportedCell {
-  const components = new Components(componentsOf(document));
-  const cell = components.use(cellNamed(components, id));
+/** Reads a document's cell, and throws a `FileError` if it cannot. `more` may define what the cell uses. */
+export function readCell(
+  document: NeuromlDocument,
+  id: string | undefined,
+  more: NeuromlDocument[] = [],
+): ImportedCell {
+  const own = componentsOf(document);
+  const components = new Components([...own, ...more.flatMap(componentsOf)]);
+  const cell = components.use(cellNamed(own, id));
   const parts = ['morphology', 'biophysicalProperties'];
   allow(cell, parts, parts);
   const morphology = morphologyOf(cell, components);
@@ -151,7 +156,7 @@ export function readCell(document: NeuromlDocument, id: string | undefined): Imp
     // Whoever names a cell by its id knows that the file holds more.
     unused: [
       ...properties.filter((element) => !placement.isAnywhere(element)),
-      ...(id === undefined ? components.unused() : []),
+      ...(id === undefined ? components.unused().filter((element) => own.includes(element)) : []),
     ],
   };
 }

@@ -1,10 +1,12 @@
 /** Reads an ion channel's gates and Q10, as an experiment writes them. */
+import { q10Factor } from '../../mechanism/kinetics';
 import type { JsonObject } from '../../schema/fields';
 import { population } from '../schema/populations';
 import { DefinedType, MEMBRANE, SCALES, type Surroundings } from './component-type';
 import type { Components } from './components';
 import {
   allow,
+  atMostOne,
   byName,
   childrenOf,
   fail,
@@ -32,7 +34,7 @@ const GATES: Record<string, readonly GateRole[]> = {
   gateFractional: [],
   gateKS: [],
 };
-const GATE_TAGS = ['gate', ...Object.keys(GATES), 'baseConductanceScalingCaDependent'];
+const GATE_TAGS = ['gate', ...Object.keys(GATES), 'baseConductanceScalingCaDependent', 'q10ConductanceScaling'];
 const CHANNELS = { ionChannel: GATE_TAGS, ionChannelHH: GATE_TAGS, ionChannelKS: GATE_TAGS, ionChannelPassive: [] };
 
 const typeNameOf = (element: NeuromlElement): string => optional(element, 'type') ?? element.tag;
@@ -93,7 +95,8 @@ function readFormulas(
   const outside = surroundingsOf(gate, context);
   const read = (role: GateRole, more: Surroundings = {}): string =>
     roles.includes(role) ? formulaOf(onlyChild(holder, role), role, context.components, { ...outside, ...more }) : '';
-  const [alpha, beta] = RATES.map((role) => read(role));
+  const alpha = read('forwardRate');
+  const beta = read('reverseRate', { alpha: termOf(alpha, SCALES.per_time) });
   const rates = alpha ? { alpha: termOf(alpha, SCALES.per_time), beta: termOf(beta, SCALES.per_time) } : {};
   const inf = read('steadyState', rates);
   const tau = read('timeCourse', rates);
@@ -151,12 +154,16 @@ export function readChannel(
   // The conductance is that of one channel, which a density has no use for.
   allow(channel, ['type', 'conductance', 'species'], [...typeOf<string[]>(channel, CHANNELS), ...defined]);
   if (channel.children.length > MAX_GATES) fail(channel, `has too many gates. The limit is ${MAX_GATES}.`);
-  const all = channel.children.map((gate) => ({ ...gate, attributes: { id: 'scale', ...gate.attributes } }));
+  const scaling = atMostOne(childrenOf(channel, 'q10ConductanceScaling'));
+  const warming = scaling && SCALINGS.q10ExpTemp(scaling);
+  const all = channel.children
+    .filter((child) => child !== scaling)
+    .map((gate) => ({ ...gate, attributes: { id: 'scale', ...gate.attributes } }));
   const timed = all.filter(
     (gate) => typeNameOf(gate) !== 'gateHHInstantaneous' && !components.definedType(typeNameOf(gate)),
   );
   const q10 = timed.length > 0 ? q10Of(timed[0]) : 1;
-  const from = timed.flatMap(scalingsOf).find((scaling) => scaling.from !== undefined)?.from;
+  const from = timed.flatMap(scalingsOf).find((each) => each.from !== undefined)?.from ?? warming?.from;
   const parts = all.map((gate) => childrenOf(gate, 'subGate')).find(({ length }) => length > 0) ?? [undefined];
   return parts.map((part) => {
     const gates = byName(all, (gate) => ({
@@ -165,8 +172,13 @@ export function readChannel(
     }));
     return {
       suffix: part ? `_${nameFrom(required(part, 'id'))}` : '',
-      share: part ? amount(part, 'fractionalConductance') : 1,
-      keys: from === undefined ? { gates } : { q10, q10Temperature: from, gates },
+      share:
+        (part ? amount(part, 'fractionalConductance') : 1) *
+        (warming ? q10Factor(warming.factor, warming.from ?? 0, from ?? 0) : 1),
+      keys:
+        from === undefined
+          ? { gates }
+          : { q10, ...(warming && { gmaxQ10: warming.factor }), q10Temperature: from, gates },
     };
   });
 }

@@ -65,10 +65,31 @@ export function nameOf(element: NeuromlElement): string {
   return `<${element.tag}${key ? ` ${key}=${quote(optional(element, key))}` : ''}>`;
 }
 
-export function fail(element: NeuromlElement, message: string): never {
-  const file = element.file === undefined ? '' : ` of ${quote(element.file)}`;
-  throw new FileError(`Line ${element.line}${file}: ${nameOf(element)} ${message}`);
+/** A file uses something by a name that neither it nor NeuroML defines. */
+export class UndefinedComponent extends FileError {
+  constructor(
+    message: string,
+    readonly id: string,
+  ) {
+    super(message);
+  }
 }
+
+/** `missing` is the name of what is not defined, if that is the fault. */
+export function fail(element: NeuromlElement, message: string, missing?: string): never {
+  const file = element.file === undefined ? '' : ` of ${quote(element.file)}`;
+  const whole = `Line ${element.line}${file}: ${nameOf(element)} ${message}`;
+  throw missing === undefined ? new FileError(whole) : new UndefinedComponent(whole, missing);
+}
+
+/** Says whether two elements say the same, wherever they stand. */
+export const isSameElement = (a: NeuromlElement, b: NeuromlElement): boolean =>
+  a.tag === b.tag &&
+  Object.keys({ ...a.attributes, ...b.attributes }).every(
+    (name) => name === 'description' || optional(a, name) === optional(b, name),
+  ) &&
+  a.children.length === b.children.length &&
+  a.children.every((child, i) => isSameElement(child, b.children[i]));
 
 export function required(element: NeuromlElement, name: string): string {
   return optional(element, name) ?? fail(element, `needs the attribute ${name}.`);
@@ -105,7 +126,7 @@ export function onlyChild(element: NeuromlElement, tag: string): NeuromlElement 
 export function typeOf<T>(element: NeuromlElement, known: Record<string, T>): T {
   const type = optional(element, 'type') ?? element.tag;
   const what = type === element.tag ? 'is not supported' : `has the type ${quote(type)}, which is not supported`;
-  return ownValue(known, type) ?? fail(element, `${what}. These are: ${Object.keys(known).join(', ')}.`);
+  return ownValue(known, type) ?? fail(element, `${what}. These are: ${Object.keys(known).join(', ')}.`, type);
 }
 
 /** Changes an id to a name that an experiment allows. */

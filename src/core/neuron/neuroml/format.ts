@@ -11,7 +11,7 @@ export const NEUROML: IncludingFormat = {
   sharedExtensions: ['xml'],
   limit: NEUROML_LIMIT,
   read: (name, inputs) => fromDocument(name, '', inputs, (document) => document),
-  isNamedAt: (path) => /^populations\.[^.]+\.cell\.(file|morphology\.document)$/.test(path),
+  isNamedAt: (path) => /^populations\.[^.]+\.cell\.(file|include\.\d+|morphology\.document)$/.test(path),
   recognises: (bytes) => strFromU8(bytes.subarray(0, 65_536)).includes('<neuroml'),
   includedNames: (name, inputs, as) => renamed(readDocument(name, inputs), as),
   selfContained(name, inputs) {
@@ -25,8 +25,8 @@ export const NEUROML: IncludingFormat = {
 export const NEUROML_MODEL: ModelImporter = {
   extensions: ['nml', 'xml'],
   recognises: (bytes) => NEUROML.recognises(bytes),
-  experimentOf: (file, inputs) => ({
-    experiment: neuromlExperiment(file, inputs),
+  experimentOf: (file, inputs, companions) => ({
+    experiment: neuromlExperiment(file, inputs, companions),
     notes: [
       'NeuroML leaves the length of a run and what to record to another file. Set "duration" and "probes" as you need.',
     ],

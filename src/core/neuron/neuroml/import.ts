@@ -21,12 +21,17 @@ export function fromDocument<T>(file: string, path: string, inputs: Inputs, read
   }
 }
 
-export const importCell = (file: string, path: string, inputs: Inputs, id?: string): ImportedCell =>
-  fromDocument(file, path, inputs, (document) => readCell(document, id));
+export const importCell = (
+  file: string,
+  path: string,
+  inputs: Inputs,
+  id?: string,
+  more?: NeuromlDocument[],
+): ImportedCell => fromDocument(file, path, inputs, (document) => readCell(document, id, more));
 
 export function morphologyIn(document: NeuromlDocument, id: string | undefined): NeuromlMorphology {
   const components = new Components(componentsOf(document));
-  return morphologyOf(cellNamed(components, id), components);
+  return morphologyOf(cellNamed(components.all, id), components);
 }
 
 function importsOf({ populations }: JsonObject, inputs: Inputs) {
@@ -35,8 +40,13 @@ function importsOf({ populations }: JsonObject, inputs: Inputs) {
     const path = `populations.${name}.cell.file`;
     if (!isObject(entry) || !isObject(written) || typeof written.file !== 'string' || written.file === '') return [];
     if (written.preset !== undefined) refuse(path, 'A cell starts from "preset" or from "file". Remove one.');
+    const more = (Array.isArray(written.include) ? written.include : []).flatMap((file, i) =>
+      typeof file === 'string' && file !== ''
+        ? fromDocument(file, `populations.${name}.cell.include.${i}`, inputs, (document) => document)
+        : [],
+    );
     const id = typeof written.id === 'string' ? written.id : undefined;
-    return [{ name, entry, written, path, file: written.file, ...importCell(written.file, path, inputs, id) }];
+    return [{ name, entry, written, path, file: written.file, ...importCell(written.file, path, inputs, id, more) }];
   });
 }
 

@@ -2,12 +2,13 @@
 import type { Inputs } from '../../experiment/inputs';
 import type { JsonObject } from '../../schema/fields';
 import { neuronSchema } from '../schema';
-import { cellNamed, morphologyOf, temperatureOf } from './cell';
+import { morphologyOf, temperatureOf } from './cell';
 import { Components } from './components';
 import { connectionsOf, NetworkCells, networkOf, placeOf, PROJECTIONS } from './connections';
 import { componentsOf, readDocument } from './documents';
 import { allow, childrenOf, fail, nameFrom, optional, required, type NeuromlElement } from './element';
 import { readInputSource } from './inputs';
+import { missingIncludes } from './missing';
 import { amount } from './quantities';
 import { readSynapse } from './synapse';
 
@@ -99,17 +100,17 @@ class NetworkWriter {
   }
 }
 
-export function neuromlExperiment(file: string, inputs: Inputs): JsonObject {
+export function neuromlExperiment(file: string, inputs: Inputs, companions: string[][]): JsonObject {
   const document = readDocument(file, inputs);
   const components = new Components(componentsOf(document));
   const network = networkOf(document.root.children);
   const common = { version: 1, model: 'neuron', duration: DURATION };
   if (!network) {
-    cellNamed(components, undefined);
+    const include = missingIncludes(file, inputs, companions);
     const drive = { kind: 'step', target: 'cell', amplitude: '0.1 nA', start: 100, stop: DURATION - 100 };
     return {
       ...common,
-      populations: { cell: { cell: { file } } },
+      populations: { cell: { cell: { file, ...(include.length > 0 && { include }) } } },
       stimuli: { drive },
       probes: { v: { target: 'cell' } },
     };

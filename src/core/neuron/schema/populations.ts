@@ -27,6 +27,15 @@ const cell = {
     },
     file: { type: 'file', label: 'NeuroML file', help: 'A NeuroML 2 cell to start from.', absent: 'none' },
     id: { type: 'name', label: 'Id', help: 'That of the cell in the NeuroML file.', absent: 'the only cell' },
+    include: {
+      type: 'list',
+      label: 'Include',
+      help: "More NeuroML files, which define what the cell's own file uses and does not include.",
+      item: { type: 'file', label: 'File', help: 'A NeuroML 2 file.' },
+      min: 1,
+      max: 64,
+      absent: 'none',
+    },
     area: {
       ...perCell,
       label: 'Area',

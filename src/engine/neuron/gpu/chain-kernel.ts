@@ -14,7 +14,7 @@ import { contractionOrder, type NodeOrder } from './cluster-tables';
 import { constants, type KernelPart } from './epoch-kernel';
 import type { WordTable } from './tables';
 
-const T = (process.env.SW_CHAIN ?? '8,72,128,4').split(',').map(Number);
+const T = (process.env.SW_CHAIN ?? '8,88,128,4,512').split(',').map(Number);
 const MAX_LINKS = T[0];
 /** A chain's links may take this many registers. Each takes `LINK_WORDS` beside the states of its mechanisms. */
 const CHAIN_WORDS = T[1];
@@ -22,11 +22,14 @@ const LINK_WORDS = 8;
 /** Chains are kept short enough that a tree has about this many, since an invocation steps its links one after another. */
 const LEAST_CHAINS = T[2];
 /** More chains than this leave each invocation too few registers. A software adapter is slow with large workgroups. */
-const MAX_CHAINS = { hardware: 768, software: 256 };
+const MAX_CHAINS = { hardware: 1024, software: 256 };
 /** A link keeps at most this many of its slots in registers. */
 const KEPT_SLOTS = T[3];
 const WARP = 32;
-const ARRAYS = 8;
+const ARRAYS = 9;
+/** Cells share a workgroup of up to this many invocations, while there are still this many workgroups. */
+const SHARED_THREADS = T[4];
+const LEAST_WORKGROUPS = 256;
 
 interface Chain {
   part: number;
@@ -69,34 +72,21 @@ function steppedInputs(zone: ZonePlan): string[] {
   return [...[...names].filter((name) => name.startsWith('state/')), ...varying.slice(0, KEPT_SLOTS)];
 }
 
-/** Builds the shader's table: eight columns, and then the lists of each chain's children. */
+/** Builds the shader's table. A root stands above itself. */
 function chainTable(
   { parts }: Cluster,
   chains: Chain[],
   above: Int32Array,
   { newNumbers }: NodeOrder,
-  threads: number,
   links: number,
 ): Int32Array {
-  const children = chains.map((): number[] => []);
-  above.forEach((chain, i) => chain >= 0 && children[chain].push(newNumbers[i]));
-  let listed = 8 * threads;
-  const words = new Int32Array(listed + chains.length).fill(-1, 0, threads).fill(links, threads, 2 * threads);
-  chains.forEach(({ part, last, length }, i) => {
-    words.set(children[i], listed);
-    const row = [
-      part,
-      links - length,
-      last - parts[part].first,
-      last,
-      newNumbers[i],
-      newNumbers[above[i] < 0 ? i : above[i]],
-      listed,
-      (listed += children[i].length),
-    ];
-    row.forEach((word, column) => (words[column * threads + i] = word));
+  const siblings = [...chains.keys()].sort((a, b) => above[a] - above[b]);
+  const rows = chains.map(({ part, last, length }, i) => {
+    const children = [i, i + 1].map((edge) => siblings.filter((chain) => above[chain] < edge).length);
+    const nodes = [i, above[i] < 0 ? i : above[i]].map((chain) => newNumbers[chain]);
+    return [part, links - length, last - parts[part].first, last, ...nodes, ...children, siblings.indexOf(i)];
   });
-  return words;
+  return Int32Array.from(rows[0].flatMap((_, column) => rows.map((row) => row[column])));
 }
 
 /** Gives nothing if the cluster is more than a tree, or is too small or too large for chains. */
@@ -107,7 +97,7 @@ export function fitChains(
   parts: KernelPart[],
   table: WordTable,
 ): ClusterFit | undefined {
-  const { nodes, parent, axial, junctions, attachments, sheath } = cluster;
+  const { systems, nodes, parent, axial, junctions, attachments, sheath } = cluster;
   const zones = parts.map(({ zone }) => plan.zones[zone]);
   if (junctions.length > 0 || attachments.length > 0 || sheath || zones[0].clamped) return undefined;
   // The lengths decide how sums are rounded, so they must not depend on the sweep or on what is recorded.
@@ -118,14 +108,17 @@ export function fitChains(
   const chains = chainsOf(cluster, longest);
   const lengths = zones.map((_, part) => chains.find((chain) => chain.part === part)?.length ?? 1);
   const links = Math.max(...lengths);
-  const threads = WARP * Math.ceil(chains.length / WARP);
   const { maxComputeInvocationsPerWorkgroup, maxComputeWorkgroupSizeX } = backend.device.limits;
   const most = Math.min(
     MAX_CHAINS[backend.software ? 'software' : 'hardware'],
     maxComputeInvocationsPerWorkgroup,
     maxComputeWorkgroupSizeX,
   );
-  if (links === 1 || threads > most || !fitsWorkgroup(backend, ARRAYS * chains.length)) return undefined;
+  const fits = (count: number): boolean =>
+    count * chains.length <= most && fitsWorkgroup(backend, ARRAYS * count * chains.length);
+  if (links === 1 || !fits(1)) return undefined;
+  let cells = Math.max(Math.floor(Math.min(SHARED_THREADS / chains.length, systems / LEAST_WORKGROUPS)), 1);
+  while (!fits(cells)) cells--;
 
   const endingAt = new Map(chains.map(({ last }, i) => [last, i]));
   const above = Int32Array.from(chains, ({ last, length }) => endingAt.get(parent[last - length + 1]) ?? -1);
@@ -134,11 +127,13 @@ export function fitChains(
   const each = (count: number, line: (link: number) => string): string[] =>
     Array.from({ length: count }, (_, link) => line(link));
   const code = [
-    ...printMemory(ARRAYS * chains.length, true),
+    ...printMemory(ARRAYS * cells * chains.length, true, '(name * NODES + node) * CELLS + cell'),
     ...constants({
       NODES: chains.length,
       LINKS: links,
-      CHAINS: table.add(chainTable(cluster, chains, above, numbering, threads, links)),
+      CELLS: cells,
+      SYSTEMS: systems,
+      CHAINS: table.add(chainTable(cluster, chains, above, numbering, links)),
       RECORDS: table.add(numbering.records),
       AXIAL: table.add(Float32Array.from(axial)),
       AXIAL_PITCH: axial.length > nodes ? nodes : 0,
@@ -154,11 +149,11 @@ export function fitChains(
   ];
   const layout: ClusterFit['layout'] = {
     parts,
-    workgroups: cluster.systems,
-    threads,
+    workgroups: Math.ceil(systems / cells),
+    threads: WARP * Math.ceil((cells * chains.length) / WARP),
     kept,
     registerWords: Math.max(...kept.map(({ length }, part) => length * lengths[part])),
-    findLanes: ['loadChain(local);', ...each(links, (link) => `loadCoupling(${link}, local);`)],
+    findLanes: ['loadChain(local);', ...each(links, (link) => `loadCoupling(${link});`)],
     eachLane: (call) =>
       cluster.parts.flatMap(({ count }, part) => [
         `if chain.part == ${part} {`,
