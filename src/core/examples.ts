@@ -1,4 +1,5 @@
 /** The examples of all models. */
+import { strToU8 } from 'fflate';
 import type { ExampleFile } from './experiment/model-module';
 import { MODULES } from './models';
 
@@ -10,11 +11,14 @@ export interface Example {
   /** What to try with it. */
   hint: string;
   text: string;
+  /** The files that it names. */
+  inputs: Record<string, Uint8Array>;
 }
 
-function exampleOf([name, title, text]: ExampleFile): Example {
+function exampleOf([name, title, text, files = {}]: ExampleFile): Example {
   const [about, hint] = text.split(/\r?\n/).map((line) => line.replace('// ', ''));
-  return { name, title, about, hint, text };
+  const inputs = Object.fromEntries(Object.entries(files).map(([file, contents]) => [file, strToU8(contents)]));
+  return { name, title, about, hint, text, inputs };
 }
 
 export const EXAMPLE_GROUPS = Object.fromEntries(

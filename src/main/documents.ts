@@ -7,6 +7,7 @@ import { importedText } from '../api/import';
 import { copiedOutOf, inputsOf, movedExperiment, pickedInput, readExperimentFile } from '../api/workbench/inputs';
 import type { InputPaths } from '../api/workbench/machine';
 import type { OpenedFile, RecentFile, SavedFile, SaveRequest } from '../core/bridge/documents';
+import { EXAMPLES } from '../core/examples';
 import { IMPORTERS } from '../core/models';
 import { describeProblem, InputError, messageOf } from '../core/problem';
 import { allowOutsideFiles, mayReadOutsideFiles } from './consent';
@@ -98,6 +99,15 @@ export class Documents {
       properties: ['openFile'],
     });
     return path ? this.openAt(path) : null;
+  }
+
+  /** The files go into the library, so an experiment that is saved gets copies of its own. */
+  async unpackExample(name: string): Promise<void> {
+    for (const [file, bytes] of Object.entries(EXAMPLES.find((example) => example.name === name)?.inputs ?? {})) {
+      const path = join(libraryFolder(), 'examples', file);
+      await writeFile(path, Buffer.from(bytes));
+      this.inputPaths = { ...this.inputPaths, [file]: path };
+    }
   }
 
   recent(): RecentFile[] {

@@ -32,8 +32,8 @@ export interface InspectorRules {
   templateAt(path: string): Json | undefined;
   /** Converts an entry to another kind. `kept` holds those of its keys that the other kind has too. */
   convertKind(path: string, kind: string, kept: JsonObject): JsonObject;
-  /** Rewrites an object with its alternative set of keys, such as a size in place of a count. */
-  convertForm(filled: Json | undefined, written: Json | undefined, path: string): JsonObject;
+  /** Rewrites an object with another set of keys, such as a size in place of a count. `wanted` is the first of them. */
+  convertForm(filled: Json | undefined, written: Json | undefined, path: string, wanted: string): JsonObject;
   /** The names that a key may take, where it refers to something else. `PATH.+` is a new entry of a record. */
   choicesAt?(path: string): string[] | undefined;
   /** The other keys that must change with a choice, by path. */

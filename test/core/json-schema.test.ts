@@ -3,6 +3,7 @@ import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { experimentSchema } from '../../tools/json-schema';
 import { EXAMPLES } from '../../src/core/examples';
+import { inputsFrom } from '../../src/core/experiment/inputs';
 import { loadExperiment } from '../../src/core/models';
 
 const passes = new Ajv().compile(JSON.parse(JSON.stringify(experimentSchema())));
@@ -12,9 +13,9 @@ const plain = (json) => JSON.parse(JSON.stringify(json));
 const CELL = { model: 'neuron', duration: 1, populations: { a: { cell: 'squid' } } };
 const PLANE = { model: 'wave', steps: 1, grid: { spacing: 1, points: [40, 40] }, medium: { speed: 1 } };
 
-test.each(EXAMPLES)('the example $name passes, as written and with its defaults filled in', ({ text }) => {
+test.each(EXAMPLES)('the example $name passes, as written and with its defaults filled in', ({ text, inputs }) => {
   expect(errorsOf(parse(text))).toEqual([]);
-  expect(errorsOf(plain(loadExperiment(text).experiment.filled))).toEqual([]);
+  expect(errorsOf(plain(loadExperiment(text, [], inputsFrom(inputs)).experiment.filled))).toEqual([]);
 });
 
 test.each([

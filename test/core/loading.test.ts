@@ -2,7 +2,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { EXAMPLES } from '../../src/core/examples';
+import { inputsFrom } from '../../src/core/experiment/inputs';
 import { Scope } from '../../src/core/experiment/scope';
+import { loadExperiment } from '../../src/core/models';
 import { cells, step } from '../support/experiments';
 import { load } from '../support/problems';
 import { ROOT } from '../support/scratch';
@@ -132,16 +134,18 @@ describe('--set', () => {
 
 describe('the examples', () => {
   test('are the files of the examples folder', () => {
-    expect(EXAMPLES.map(({ name }) => `${name}.json`).sort()).toEqual(readdirSync(join(ROOT, 'examples')).sort());
+    expect(EXAMPLES.flatMap(({ name, inputs }) => [`${name}.json`, ...Object.keys(inputs)]).sort()).toEqual(
+      readdirSync(join(ROOT, 'examples')).sort(),
+    );
   });
 
   test.each(EXAMPLES)(
     '$name loads with no warning that it does not own up to, and loads the same from its filled form',
-    ({ text, about, hint }) => {
-      const { experiment, launchGroups, warnings } = load(text);
+    ({ text, about, hint, inputs }) => {
+      const { experiment, launchGroups, warnings } = loadExperiment(text, [], inputsFrom(inputs));
       expect(warnings.map(({ path }) => path)).toEqual(text.includes('This spacing is coarse') ? ['grid.spacing'] : []);
       expect([about, hint]).toEqual([expect.stringMatching(/^\w.*\.$/), expect.stringMatching(/^\w.*\.$/)]);
-      const again = load(experiment.filled);
+      const again = loadExperiment(JSON.stringify(experiment.filled), [], inputsFrom(inputs));
       expect([again.experiment.filled, again.launchGroups]).toEqual([experiment.filled, launchGroups]);
     },
   );

@@ -17,7 +17,7 @@ const textOf = (rows) => rows.map((row) => row.join(' ')).join('\n');
 
 function swc(content, keys = {}) {
   const bytes = Buffer.from(Array.isArray(content) ? textOf(content) : content);
-  return treesOf({ kind: 'swc', file: 'cell.swc', ...keys }, { 'cell.swc': bytes })();
+  return treesOf({ kind: 'swc', file: 'cell.swc', maxLength: 10, ...keys }, { 'cell.swc': bytes })();
 }
 
 const areaOf = ({ area }) => area.reduce((total, part) => total + part);
@@ -107,10 +107,10 @@ describe('an SWC cell', () => {
     expect(cell.count).toBe(1 + 10 + 1 + 3 + 6 + 5);
     expect(areaOf(cell)).toBeCloseTo(PI * (121 + 380 + 50), 9);
     const joint = cell.area.indexOf(0);
-    expect([cell.parent[joint], cell.distance[joint]]).toEqual([cell.ofSwcId(3), 100]);
+    expect([cell.parent[joint], cell.distance[joint]]).toEqual([cell.ofNode(3), 100]);
     expect(cell.parent.filter((parent) => parent === joint)).toHaveLength(2);
-    expect([1, 2, 4, 5, 7].map((id) => cell.distance[cell.ofSwcId(id)])).toEqual([0, 5, 125, 155, 45]);
-    expect(cell.ofSwcId(8)).toBeUndefined();
+    expect([1, 2, 4, 5, 7].map((id) => cell.distance[cell.ofNode(id)])).toEqual([0, 5, 125, 155, 45]);
+    expect(cell.ofNode(8)).toBeUndefined();
     expect(cell.parent.every((parent, i) => parent < i)).toBe(true);
     expect(new Set(cell.coneCompartment).size).toBe(cell.count - 1);
     expect([...cell.cones.subarray(0, 8)]).toEqual([0, 0, 0, 5.5, 0, 0, 0, 5.5]);
@@ -118,7 +118,7 @@ describe('an SWC cell', () => {
 
   test('has the axon as its trunk, or else the longest path', () => {
     const cell = swc(CELL);
-    expect([0, 0.01, 1].map((share) => cell.at(share))).toEqual([cell.soma, cell.ofSwcId(6), cell.ofSwcId(7)]);
+    expect([0, 0.01, 1].map((share) => cell.at(share))).toEqual([cell.soma, cell.ofNode(6), cell.ofNode(7)]);
     const bare = swc(CELL.slice(0, 5));
     expect([0.2, 0.7, 1].map((share) => bare.distance[bare.at(share)])).toEqual([35, 115, 155]);
   });
@@ -170,7 +170,7 @@ describe('an SWC cell', () => {
 
   test('keeps 5 as a type where it marks no fork', () => {
     const cell = swc(edited({ 6: { 1: 5 }, 7: { 1: 5 } }));
-    expect(cell.type[cell.ofSwcId(7)]).toBe(5);
+    expect(cell.type[cell.ofNode(7)]).toBe(5);
   });
 
   test("takes missing radii from the branch, never the soma's, or from `minRadius`", () => {
@@ -187,7 +187,7 @@ describe('an SWC cell', () => {
     const cell = swc([[1, 3, 0, 0, 0, 1, -1], ...[20, -30, 40].map((x, i) => [i + 2, 3, x, 0, 0, 1, 1])]);
     expect(cell.warnings[0].message).toMatch(/no soma/);
     expect(areaOf(cell)).toBeCloseTo(180 * PI, 9);
-    expect([cell.ofSwcId(1), cell.at(1), cell.distance[cell.at(1)]]).toEqual([cell.soma, cell.ofSwcId(4), 35]);
+    expect([cell.ofNode(1), cell.at(1), cell.distance[cell.at(1)]]).toEqual([cell.soma, cell.ofNode(4), 35]);
   });
 
   test('reads an outline as a sphere, and says so', () => {

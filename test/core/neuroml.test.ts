@@ -95,7 +95,7 @@ describe('a ComponentType', () => {
   });
 
   test.each([
-    [[derived('t', 'MS * temperature')], '<DerivedVariable name="t"> cannot be read. It uses temperature.'],
+    [[derived('t', 'MS * pressure')], '<DerivedVariable name="t"> cannot be read. It uses pressure.'],
     [[derived('t', 'random(1)')], 'The function random is not supported.'],
     [[derived('t', 'a'), derived('a', 't')], 'depends on itself'],
     [['<StateVariable name="t"/>'], '<StateVariable name="t"> is not supported in <Dynamics>'],
@@ -149,14 +149,13 @@ test.each([
 describe('what cannot be imported is refused by name and line', () => {
   const timed = (...more) => gate('gateHHtauInf', 'x', 1, TAU, INF, ...more);
   test.each([
-    [withGates('<gateKS id="x"/>'), 'Line 3: <gateKS id="x"> is not supported in <ionChannelHH>'],
-    [withGates('<q10ConductanceScaling/>'), 'Line 3: <q10ConductanceScaling> is not supported'],
+    [withGates('<gateOwn id="x"/>'), 'Line 3: <gateOwn id="x"> is not supported in <ionChannelHH>'],
+    [withGates('<gateFractional id="x" instances="2"/>'), 'Line 3: <gateFractional id="x"> is not supported'],
     [withGates(timed()).replace('fixedTimeCourse', 'own'), 'Line 4: <timeCourse> has the type "own"'],
     [withGates(timed(TAU)), 'Line 6: <timeCourse> repeats the one on line 4'],
     [withGates(gate('gateHHtauInf', 'x', 1, INF)), 'Line 3: <gateHHtauInf id="x"> needs a <timeCourse>'],
-    [withGates(timed(q10(3, '20degC')), timed()), 'Line 8: <gateHHtauInf id="x"> has q10Settings of 1'],
     [withGates(timed(), timed()), 'Line 7: <gateHHtauInf id="x"> has the id of another'],
-    [PASSIVE.replaceAll('ionChannelHH', 'ionChannelKS'), 'Line 2: <ionChannelKS id="c"> is not supported'],
+    [PASSIVE.replaceAll('ionChannelHH', 'ionChannelOwn'), 'Line 2: <ionChannelOwn id="c"> is not supported'],
     [PASSIVE.replace('channelDensity', 'channelDensityGHK'), 'Line 7: <channelDensityGHK id="c"> is not supported'],
     [
       PASSIVE.replace('erev', 'vShift="1mV" erev').replaceAll('\n', '\r\n'),
@@ -164,7 +163,7 @@ describe('what cannot be imported is refused by name and line', () => {
     ],
     [PASSIVE.replace('"0mV"', '"0ms"'), 'has erev="0ms". Give a number in V, mV'],
     [PASSIVE.replace('ionChannel="c"', 'ionChannel="C"'), 'which no file or <include> defines. Did you mean "c"?'],
-    [PASSIVE.replace('</segment>', '</segment><segment id="1"/>'), 'Line 5: <segment id="1"> is a second segment'],
+    [PASSIVE.replace('</segment>', '</segment><segment id="1"/>'), 'Line 5: <segment id="1"> has no parent'],
     [neuroml(cell([]), cell([])), 'several cells'],
     [neuroml('<izhikevichCell id="z"/>'), 'Line 2: <izhikevichCell id="z"> is not supported'],
     [neuroml(channel('c')), 'It has no <cell>, only <ionChannelHH id="c">'],
@@ -178,8 +177,8 @@ describe('what cannot be imported is refused by name and line', () => {
 
   test('in an included file', () => {
     const text = neuroml('<include href="b.nml"/>', cell([density('c', '1S_per_m2', '0V')]));
-    expect(() => imported(text, { 'b.nml': neuroml(channel('c', '<gateKS/>')) })).toThrow(
-      'Line 3 of "b.nml": <gateKS>',
+    expect(() => imported(text, { 'b.nml': neuroml(channel('c', '<gateOwn/>')) })).toThrow(
+      'Line 3 of "b.nml": <gateOwn>',
     );
   });
 
@@ -201,9 +200,9 @@ describe('what cannot be imported is refused by name and line', () => {
     expect(() =>
       imported(
         including(0, 1),
-        files(2, () => neuroml(' '.repeat(4.1e6))),
+        files(2, () => neuroml(' '.repeat(16.1e6))),
       ),
-    ).toThrow('8 MB in all');
+    ).toThrow('32 MB in all');
     expect(() => imported(neuroml('<a>'.repeat(32), '</a>'.repeat(32)))).toThrow('The limit is 32 levels');
     expect(() => imported(`<!DOCTYPE a [<!ENTITY e SYSTEM "other.txt">]>${neuroml('&e;')}`)).toThrow('&e;');
     expect(() => imported(neuroml(cell(Array(257).fill('<spikeThresh value="0mV"/>'))))).toThrow('The limit is 256');

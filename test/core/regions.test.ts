@@ -19,7 +19,7 @@ function totalsOf(morphology, regions) {
   const scope = new Scope(readExperiment(cells({ cell }), inputsFrom({ 'a.swc': TAPERED })));
   const lanes = new Lanes(scope, 'cells', 0.01);
   const sum = (terms) => terms.reduce((a, b) => a + b);
-  const overArea = (density) => sum(lanes.each((lane) => (pick(density, lane) * pick(lanes.area, lane)) / 100));
+  const overArea = (density) => sum(lanes.each((_, __, lane) => (pick(density, lane) * pick(lanes.area, lane)) / 100));
   const { gmax } = lanes.population.cell.channels.get('leak');
   return {
     leak: overArea(byRegion(lanes, gmax, (region) => region.gmax.get('leak'))),

@@ -47,7 +47,7 @@ const gated = (formulas, { parameters, ...more } = {}) =>
       channels: Object.fromEntries(
         formulas.map((inf, i) => [
           `c${i}`,
-          { gmax: 0, reversal: 0, gates: { x: { inf: `${inf}+zero`, instant: true } } },
+          { gmax: 0, reversal: 0, gates: { x: { inf: inf.replace(/\bv\b/g, '(v+zero)'), instant: true } } },
         ]),
       ),
     },

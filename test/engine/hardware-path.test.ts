@@ -47,8 +47,9 @@ const linked = (size, synapse, weight, more) =>
 test.each([
   ['single cells', cells({ size: 300, steps: 200, dt: 0.025, probes: { p0: probe('v', 299) } }), /fn advance/],
   ['a network', linked(300, exp(2), 0.05, { delay: 0.5 }), /fn stepSystem.*stepAll/],
-  ['a cable in workgroup memory', axon(300), /THREADS = 256[^]*var<workgroup> work/],
-  ['a cable too long for workgroup memory', axon(700), /THREADS = 256[^]*return scratch\[/],
+  ['a cable in workgroup memory', axon(150), /THREADS = 256[^]*var<workgroup> work/],
+  ['a cable in chains', axon(700), /THREADS = 160[^]*fn eliminateChain/],
+  ['a cable too long for workgroup memory', axon(2100), /THREADS = 256[^]*return scratch\[/],
   ['gap junctions in one workgroup', linked(200, GAP, 0.05), /THREADS = 256[^]*var<workgroup> work/],
   ['gap junctions across workgroups', linked(2100, GAP, 0.005), /fn iterateAll/],
 ])("the kernel of %s gives the CPU's voltages", async (_, experiment, kernel) => {

@@ -1,3 +1,4 @@
+import { existsSync, writeFileSync } from 'node:fs';
 import { EXAMPLES } from '../../core/examples';
 import { refuse, suggest } from '../../core/problem';
 import { table } from '../context';
@@ -17,5 +18,12 @@ export function examples(name?: string): void {
         EXAMPLES.map((known) => known.name),
       )}`,
     );
+  for (const [file, bytes] of Object.entries(example.inputs)) {
+    const isThere = existsSync(file);
+    if (!isThere) writeFileSync(file, bytes, { flag: 'wx' });
+    console.error(
+      `It reads ${file}, which ${isThere ? 'this folder has already, and which is left as it is' : 'was written to this folder'}.`,
+    );
+  }
   process.stdout.write(example.text);
 }

@@ -82,6 +82,8 @@ export interface DocumentCommands {
   chooseInput(): { name: string; bytes: Uint8Array } | null;
   /** Opens the file that was last dropped on the window. */
   openDropped(): OpenedFile | null;
+  /** Puts the files that an example names where runs can read them. */
+  unpackExample(name: string): void;
   recentFiles(): RecentFile[];
   /** Only a path from that list is opened. */
   openRecent(path: string): OpenedFile | null;

@@ -7,8 +7,11 @@ import type { Experiment } from './experiment';
 import type { IncludingFormat, Inputs } from './inputs';
 import type { Model } from './model';
 
-/** An example experiment. The first two lines of its text are comments: what it shows, and what to try. */
-export type ExampleFile = [name: string, title: string, text: string];
+/**
+ * An example experiment, with the text of each file that it names. The first two lines of its own text are comments: what it
+ * shows, and what to try.
+ */
+export type ExampleFile = [name: string, title: string, text: string, files?: Record<string, string>];
 
 /** One problem at many sizes, for the plot of a step's time against size. */
 export interface SizeBenchmark {

@@ -113,9 +113,10 @@ export function measuresOf(settings: NeuronSettings, population: string): Measur
 }
 
 export function neuronMeasures(settings: NeuronSettings): string[] {
-  return [...settings.populations.keys()].flatMap((name) =>
+  const ofCells = [...settings.populations.keys()].flatMap((name) =>
     measuresOf(settings, name).map((measure) =>
       withUnit(`${name}.${measure}`, MEASURE_UNITS[measure] ?? clampUnit(settings, name) ?? ''),
     ),
   );
+  return [...ofCells, ...plasticInputs(settings).map(({ name }) => `${name}.weight_nS`)];
 }

@@ -23,6 +23,7 @@ export function documentCommands(
     recoverSpare: { takes: none, run: () => workspace.recoverSpare() },
     open: { takes: none, run: () => documents.open() },
     openDropped: { takes: none, run: () => workspace.openDropped() },
+    unpackExample: { takes: z.tuple([name]), run: (example) => documents.unpackExample(example) },
     recentFiles: { takes: none, run: () => documents.recent() },
     openRecent: { takes: z.tuple([z.string()]), run: (path) => documents.openRecent(path) },
     clearRecent: { takes: none, run: () => documents.clearRecent() },

@@ -13,6 +13,7 @@ import { chooseInput } from '../state/files';
 import { Select } from '../ui/controls';
 import { useInspectorRules } from '../presentation';
 import { asText } from './PlainRow';
+import { neededFile } from './RecordView';
 import { Row, type FieldProps } from './Row';
 
 const writtenAt = (path: string): Json | undefined => valueAt(useDocument.getState().json, path);
@@ -29,7 +30,8 @@ export function KindRow({ field, path, value }: FieldProps<VariantField>) {
     const { fields } = field.variants[kind];
     const kept = keysOf(writtenAt(path), (key) => Object.hasOwn(fields, key));
     const next = { [tag]: kind, ...rules.convertKind(path, kind, kept) };
-    if (ownValue(fields, 'file')) chooseInput((file) => commit({ ...next, file }));
+    const fileKey = neededFile(field.variants[kind]);
+    if (fileKey) chooseInput((file) => commit({ ...next, [fileKey]: file }));
     else commit(next);
   };
   // A variant that is a key of another object has no heading, so this row takes its label.
@@ -55,7 +57,7 @@ export function KindRow({ field, path, value }: FieldProps<VariantField>) {
 export function FormRow({ field, path, value }: FieldProps<ObjectField>) {
   const rules = useInspectorRules();
   const options = (field.forms ?? []).map((keys) => [keys[0], keys.join(' and ')] as const);
-  const change = (): void => void edit(path, rules.convertForm(value, writtenAt(path), path));
+  const change = (key: string): void => void edit(path, rules.convertForm(value, writtenAt(path), path, key));
   return (
     <Row field={{ ...field, label: 'Given as' }} path={`${path}.form`}>
       <Select label={`${path} form`} value={formOf(field, value)?.[0] ?? ''} options={options} onChange={change} />

@@ -1,17 +1,19 @@
 /** The inspector's controls, chosen by what the schema says of each key. */
 import { Minus, Plus, Trash2 } from 'lucide-react';
-import { Fragment, useState } from 'react';
-import { isObject, joinPath, type Field, type NumberField, type RecordField } from '../../core/schema/fields';
+import { Fragment } from 'react';
+import { isObject, joinPath, type Field, type Json, type NumberField } from '../../core/schema/fields';
 import { childFields, childOf, formOf, variantOf } from '../../core/schema/tree';
-import { clearRefusal, edit, refuseEdit, useDocument } from '../state/document';
+import { edit } from '../state/document';
+import { chooseInput } from '../state/files';
 import { select } from '../state/selection';
-import { Button, Select, TextInput } from '../ui/controls';
+import { Button } from '../ui/controls';
 import { FormRow, KindRow, PresetRow } from './ChoiceRows';
 import { useInspectorRules } from '../presentation';
-import { NamesRow } from './NamesRow';
+import { TypedListRow } from './TypedListRow';
 import { NumberRow } from './NumberRow';
 import { PlainRow } from './PlainRow';
-import { Remark, Row, type FieldProps } from './Row';
+import { neededFile, RecordView } from './RecordView';
+import { Row, type FieldProps } from './Row';
 import { Section } from './Section';
 import { TupleRow } from './TupleRow';
 
@@ -70,12 +72,24 @@ function Entry({ field, path, value, name }: FieldProps & { name: string }) {
       onClick={() => (rules.remove ? rules.remove(path) : edit(path, undefined))}
     />
   );
-  if (field.type === 'number')
+  if (field.type === 'number') {
+    const help = `${field.help} Clear it to ${field.default === undefined ? 'remove it' : 'go back to that'}.`;
     return (
       <NumberRow
-        field={{ ...field, label: name, help: `${field.help} Clear it to remove it.` }}
+        field={{ ...field, label: field.label.startsWith(name) ? field.label : name, help }}
         path={path}
         value={value}
+      />
+    );
+  }
+  if (field.type === 'record')
+    return (
+      <RecordView
+        field={{ ...field, label: name }}
+        path={path}
+        value={value}
+        tools={remove}
+        renderEntry={renderEntry}
       />
     );
   return (
@@ -85,10 +99,14 @@ function Entry({ field, path, value, name }: FieldProps & { name: string }) {
   );
 }
 
+const renderEntry = (entry: FieldProps & { name: string }) => <Entry key={entry.name} {...entry} />;
+
 /** Shows an optional object, or a button that adds it. */
 function OptionalView({ field, path, value }: FieldProps) {
   const rules = useInspectorRules();
   if (value !== undefined) return <Entry field={field} path={path} value={value} name={field.label} />;
+  const fileKey = neededFile(field);
+  const add = (keys: Json | undefined): unknown => edit(path, keys, rules.linkedEdits?.(path, keys)) && select(path);
   return (
     <Row field={field} path={path}>
       <Button
@@ -96,7 +114,7 @@ function OptionalView({ field, path, value }: FieldProps) {
         className="optional"
         aria-label={`Add ${path}`}
         title={`Now: ${field.absent ?? ''}`}
-        onClick={() => edit(path, rules.templateAt(path)) && select(path)}
+        onClick={() => (fileKey ? chooseInput((file) => add({ [fileKey]: file })) : add(rules.templateAt(path)))}
       >
         Add
       </Button>
@@ -104,66 +122,10 @@ function OptionalView({ field, path, value }: FieldProps) {
   );
 }
 
-function RecordView({ field, path, value }: FieldProps<RecordField>) {
-  const rules = useInspectorRules();
-  const [adding, setAdding] = useState(false);
-  const names = Object.keys(childFields(field, value));
-  const noun = field.entry.label.toLowerCase();
-  const choices = rules.choicesAt?.(`${path}.+`)?.filter((name) => !names.includes(name));
-  const stop = (): void => {
-    setAdding(false);
-    clearRefusal();
-  };
-  const add = (name: string): boolean => {
-    const at = joinPath(path, name.replaceAll('.', ' '));
-    const taken = names.includes(name);
-    if (!taken && edit(at, field.entry.type === 'number' && !choices ? 1 : rules.templateAt(at))) {
-      select(at);
-      stop();
-      return true;
-    }
-    refuseEdit(`${path}.+`, taken ? 'This name is taken.' : (useDocument.getState().refusal?.message ?? ''));
-    return false;
-  };
-  return (
-    <Section title={field.label} path={path}>
-      {names.map((name) => (
-        <Entry key={name} name={name} field={field.entry} path={joinPath(path, name)} value={childOf(value, name)} />
-      ))}
-      {choices ? (
-        choices.length > 0 && (
-          <Select
-            className="add"
-            label={`Add to ${path}`}
-            value=""
-            options={[['', `Add ${noun}…`], ...choices]}
-            onChange={add}
-          />
-        )
-      ) : adding ? (
-        <TextInput
-          autoFocus
-          className="new-name"
-          label={`Name of the new ${noun}`}
-          placeholder={`Name the ${noun}, then Enter`}
-          value=""
-          onCommit={add}
-          onBlur={stop}
-          onRevert={stop}
-        />
-      ) : (
-        <Button icon={Plus} className="quiet add" onClick={() => setAdding(true)}>
-          Add {noun}
-        </Button>
-      )}
-      <Remark path={`${path}.+`} />
-    </Section>
-  );
-}
-
 function ItemsView({ field, path, value }: FieldProps<Extract<Field, { type: 'list' }>>) {
   const items = Array.isArray(value) ? value : [];
   const noun = field.item.label.toLowerCase();
+  const append = (item: Json): boolean => edit(path, [...items, item]);
   return (
     <Section title={`${field.label} (${items.length})`} path={path}>
       {items.map((item, i) => (
@@ -174,14 +136,18 @@ function ItemsView({ field, path, value }: FieldProps<Extract<Field, { type: 'li
           value={item}
         />
       ))}
-      <Button icon={Plus} className="quiet add" onClick={() => edit(path, [...items, ...items.slice(-1)])}>
+      <Button
+        icon={Plus}
+        className="quiet add"
+        onClick={() => (field.item.type === 'file' ? chooseInput(append) : append(items[items.length - 1]))}
+      >
         Add {noun}
       </Button>
       <Button
         icon={Minus}
         className="quiet add"
-        disabled={items.length <= field.min}
-        onClick={() => edit(path, items.slice(0, -1))}
+        disabled={items.length <= (field.absent ? 0 : field.min)}
+        onClick={() => edit(path, items.length > 1 ? items.slice(0, -1) : undefined)}
       >
         Remove the last
       </Button>
@@ -226,10 +192,11 @@ export function FieldView({ field, path, value }: FieldProps) {
     case 'tuple':
       return <TupleRow field={field} path={path} value={value} />;
     case 'list':
-      if (field.item.type === 'name') return <NamesRow field={field} path={path} value={value} />;
+      if (field.item.type === 'name' || field.item.type === 'number')
+        return <TypedListRow field={field} path={path} value={value} />;
       return <ItemsView field={field} path={path} value={value} />;
     case 'record':
-      return <RecordView field={field} path={path} value={value} />;
+      return <RecordView field={field} path={path} value={value} renderEntry={renderEntry} />;
     case 'object':
     case 'variant': {
       if (field.type === 'object' && field.absent && !rules.sections.includes(path))

@@ -9,7 +9,7 @@ import { Select, TextInput } from '../ui/controls';
 import { columnsText, typedColumns } from './columns';
 import { useInspectorRules } from '../presentation';
 
-const OFFERED = ['columns', 'unit', 'fastest', 'type', 'interval'];
+const OFFERED = ['columns', 'unit', 'fastest', 'type', 'interval', 'id', 'presynaptic'];
 
 /** The object that holds the refused file, as the edit would have left it. */
 function objectWithFile({ path, tried }: Refusal): { at: string; keys: JsonObject } | undefined {

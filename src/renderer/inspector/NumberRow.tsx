@@ -1,7 +1,15 @@
 import { ChartNoAxesColumn, FileUp } from 'lucide-react';
 import { useRef, type HTMLAttributes } from 'react';
 import { formatNumber } from '../../core/format';
-import { AXES, isObject, SPREADS, type Json, type NumberField, type SpreadKind } from '../../core/schema/fields';
+import {
+  ALONG_A_CELL,
+  AXES,
+  isObject,
+  SPREADS,
+  type Json,
+  type NumberField,
+  type SpreadKind,
+} from '../../core/schema/fields';
 import { spreadFields, spreadKindOf } from '../../core/schema/tree';
 import { clearRefusal, edit, useDocument } from '../state/document';
 import { chooseInput } from '../state/files';
@@ -64,13 +72,12 @@ interface NumberInputProps extends FieldProps<NumberField> {
 
 export function NumberInput({ field, path, value, literal, onClear }: NumberInputProps) {
   const formula = !literal && typeof value === 'string' ? value : '';
+  const variables = field.spatial ? AXES.slice(0, field.spatial) : field.graded ? Object.keys(ALONG_A_CELL) : undefined;
   return (
     <TextInput
       label={path}
-      className={field.spatial && formula ? 'formula' : undefined}
-      title={
-        formula || (field.spatial ? `A number, or a formula in ${AXES.slice(0, field.spatial).join(', ')}` : undefined)
-      }
+      className={variables && formula ? 'formula' : undefined}
+      title={formula || (variables && `A number, or a formula in ${variables.join(', ')}`)}
       value={literal ? String(literal.number) : formula}
       placeholder={field.absent}
       onCommit={(text) => (text === '' && onClear ? onClear() : edit(path, typedValue(text, literal)))}

@@ -66,7 +66,7 @@ export function Row({ field, path, children, below, labelProps, sweeps }: RowPro
       {sweeps && sweepButton && <span className="sweeps">{sweeps.map(sweepButton)}</span>}
       <div className="control">{children}</div>
       {below}
-      <Remark path={path} entries={field.type === 'tuple'} />
+      <Remark path={path} entries={field.type === 'tuple' || field.type === 'list'} />
     </div>
   );
 }

@@ -83,7 +83,7 @@ const fresh = ({ name, text, inputs }: OpenedFile, hasFile: boolean) => ({
   preview: undefined,
 });
 
-export const fileOf = ({ name, text }: Example): OpenedFile => ({ name: `${name}.json`, text, inputs: {} });
+export const fileOf = ({ name, text, inputs }: Example): OpenedFile => ({ name: `${name}.json`, text, inputs });
 
 export const useDocument = create<OpenDocument>(() => ({
   ...fresh(fileOf(EXAMPLES[0]), false),

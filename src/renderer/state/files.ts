@@ -58,7 +58,9 @@ export const openFile = (): Promise<void> => openFrom(() => call('open'));
 export const openRecent = ({ path }: RecentFile): Promise<void> => openFrom(() => call('openRecent', path));
 
 export async function openExample(example: Example): Promise<void> {
-  if (await confirmDiscard()) replaceDocument(fileOf(example), false);
+  if (!(await confirmDiscard())) return;
+  await call('unpackExample', example.name);
+  replaceDocument(fileOf(example), false);
 }
 
 /** Asks for a data file, and calls `onChosen` with the name by which an edit may use it. */

@@ -56,7 +56,7 @@ export function rowOf(distance: Float64Array, length: Float64Array, diameter: Fl
     along: () => undefined,
     cones,
     coneCompartment: new Int32Array(count).map((_, i) => i),
-    coneSwcId: new Float64Array(count).fill(-1),
+    coneNode: new Float64Array(count).fill(-1),
     warnings: [],
   };
 }

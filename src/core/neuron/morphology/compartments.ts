@@ -55,7 +55,7 @@ export interface CompartmentTree {
   cones: Float32Array;
   coneCompartment: Int32Array;
   /** The id of the SWC point at each cone's far end, or -1 in a cable. */
-  coneSwcId: Float64Array;
+  coneNode: Float64Array;
   warnings: Problem[];
 }
 

@@ -91,7 +91,7 @@ export function discretise(tree: SectionTree, division: SectionDivision, path: s
   const joints = new Map<Anchor, number>();
   const cones: number[] = [];
   const coneCompartment: number[] = [];
-  const coneSwcId: number[] = [];
+  const coneNode: number[] = [];
   let next = 0;
 
   const compartmentAt = (section: Section, arc: number): number => {
@@ -101,7 +101,7 @@ export function discretise(tree: SectionTree, division: SectionDivision, path: s
   const draw = (a: Ball, b: Ball, compartment: number, id: number): void => {
     cones.push(a.x, a.y, a.z, a.radius, b.x, b.y, b.z, b.radius);
     coneCompartment.push(compartment);
-    coneSwcId.push(id);
+    coneNode.push(id);
   };
   const attach = (i: number, anchor: Anchor): void => {
     parent[i] = compartmentAt(anchor.section, anchor.arc);
@@ -199,6 +199,6 @@ export function discretise(tree: SectionTree, division: SectionDivision, path: s
     warnings: [],
     cones: Float32Array.from(cones),
     coneCompartment: Int32Array.from(coneCompartment),
-    coneSwcId: Float64Array.from(coneSwcId),
+    coneNode: Float64Array.from(coneNode),
   };
 }

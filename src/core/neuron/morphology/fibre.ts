@@ -106,7 +106,7 @@ function build(sizes: FibreSizes): CompartmentTree {
     },
     at: (share) => period.length * Math.round(share * (nodes - 1)),
     ofNode: (id) => (id < nodes ? period.length * id : undefined),
-    coneSwcId: each((_, i) => Math.round(i / period.length)),
+    coneNode: each((_, i) => Math.round(i / period.length)),
   };
 }
 

@@ -158,7 +158,10 @@ export function readChannel(
   const warming = scaling && SCALINGS.q10ExpTemp(scaling);
   const all = channel.children
     .filter((child) => child !== scaling)
-    .map((gate) => ({ ...gate, attributes: { id: 'scale', ...gate.attributes } }));
+    .map((gate) => ({
+      ...gate,
+      attributes: gate.tag.startsWith('base') ? { id: 'scale', ...gate.attributes } : gate.attributes,
+    }));
   const timed = all.filter(
     (gate) => typeNameOf(gate) !== 'gateHHInstantaneous' && !components.definedType(typeNameOf(gate)),
   );

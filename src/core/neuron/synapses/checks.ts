@@ -28,7 +28,7 @@ function checkPointProcess(
     `${at}.presynaptic`,
     pointer === undefined
       ? 'The file has no POINTER. Remove this key.'
-      : `The file has the POINTER ${pointer}. If that stands for the source's voltage, set this key to "${pointer}". No other POINTER is supported.`,
+      : `The file has the POINTER ${pointer}. If that stands for the source's voltage, set "presynaptic" to "${pointer}". No other POINTER is supported.`,
   );
 }
 

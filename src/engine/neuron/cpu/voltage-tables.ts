@@ -22,38 +22,32 @@ const ROWS = 2 * MIDDLE_ROW + 1;
 export const TABLE_INPUT = 'table';
 
 const CHEAP = ['number', 'name', 'add', 'sub', 'mul', 'neg', 'min', 'max', 'abs', 'select', 'isLess', 'isAtMost'];
-const JUMPING = ['select', 'ifTrue', 'floor', 'ceil', 'isLess', 'isAtMost'];
-/** A term with branches is tabled only if it is nowhere further than this from a line across a row, as a share of itself. */
+/** A term is tabled only if it is nowhere further than this from a line across a row, as a share of itself. */
 const SMOOTH = 1e-4;
 
-const voltagesAt = (offset: number, count: number): Float64Array =>
-  new Float64Array(count).map((_, row) => (row - MIDDLE_ROW + offset) / ROWS_PER_MV);
+const EDGES = new Float64Array(ROWS + 1).map((_, row) => (row - MIDDLE_ROW - 0.5) / ROWS_PER_MV);
 
 const columns = new Memo<Float64Array>(256);
 
 /** Gives a term's values at the edges of the rows. */
-function edgeValues(term: Term): Float64Array {
-  return columns.get(term.key, () => {
-    const edges = voltagesAt(-0.5, ROWS + 1);
-    return evaluator(() => edges)(term) as Float64Array;
-  });
-}
+const edgeValues = (term: Term): Float64Array =>
+  columns.get(term.key, () => evaluator(() => EDGES)(term) as Float64Array);
 
-/** A table would smear a jump over a row. */
+/** A line across a row misses a curve by an eighth of its second difference. That also finds jumps, kinks and poles. */
 function isSmooth(term: Term): boolean {
   const edges = edgeValues(term);
-  const voltages = voltagesAt(0.01, ROWS);
-  const middles = evaluator(() => voltages)(term) as Float64Array;
-  return middles.every(
-    (middle, row) => Math.abs(0.49 * edges[row] + 0.51 * edges[row + 1] - middle) <= SMOOTH * Math.abs(middle) + 1e-30,
-  );
+  for (let row = 1; row < ROWS; row++) {
+    const bend = Math.abs(edges[row - 1] - 2 * edges[row] + edges[row + 1]);
+    if (!(bend / 8 <= SMOOTH * Math.abs(edges[row]) + 1e-30)) return false;
+  }
+  return true;
 }
 
 function isWorthATable(term: Term): boolean {
   if (!isInVoltageAlone(term)) return false;
   const parts = partsOf([term]);
   if (!parts.every(isHostOperation) || parts.every(({ op }) => CHEAP.includes(op))) return false;
-  return !parts.some(({ op }) => JUMPING.includes(op)) || isSmooth(term);
+  return isSmooth(term);
 }
 
 const known = new Memo<Term[]>(512);

@@ -7,6 +7,7 @@ import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { NeuronScope } from '../../../core/neuron/schema';
 import { measuresOf, type Measure } from '../../../core/neuron/tables';
 import type { NeuronState, StateArray } from '../batch';
+import { meanWeights } from './weights';
 
 export const MEASURED_VARIABLES = [
   ...['count', 'latency', 'isi_mean', 'isiSquares'],
@@ -78,7 +79,7 @@ function addSpikes(totals: Float64Array, counts: StateArray, origins: Values, la
 export function measure(scope: NeuronScope, plan: NeuronPlan, state: NeuronState): Float64Array {
   const end = clock(plan.dt)(plan.steps);
   const [from, to] = scope.settings.record.window?.map((edge) => scope.perPoint(edge)) ?? [0, end];
-  const columns = plan.populations.flatMap(({ name, size }, population) => {
+  const ofCells = plan.populations.flatMap(({ name, size }, population) => {
     const zones = plan.zones.flatMap((zone, i) =>
       zone.population === population && !zone.connections
         ? [{ ...zone, values: byLane(scope, plan, state, i), counts: state.zones[i].get('count') }]
@@ -116,6 +117,7 @@ export function measure(scope: NeuronScope, plan: NeuronPlan, state: NeuronState
       return plan.precision === 'f32' ? Number((sum / cells).toPrecision(9)) : sum / cells;
     });
   });
+  const columns = [...ofCells, ...meanWeights(scope, plan, state)];
   return new Float64Array(columns.length * plan.points).map((_, i) =>
     columns[i % columns.length](Math.floor(i / columns.length)),
   );

@@ -12,7 +12,7 @@ import type { NeuronBatch, NeuronSolver, NeuronState } from '../batch';
 import { EventReader, type Divergence } from './events';
 import { listings } from './listings';
 import { measure, MEASURED_VARIABLES } from './measures';
-import { nextWeightStep, weightRows } from './weights';
+import { nextWeightStep, weightRows, weightVariables } from './weights';
 
 /** Turns batches into the rows of the result tables. A point's rows stop where it diverged. */
 export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronState> {
@@ -49,7 +49,8 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
 
   /** The weights are the last table. */
   async stop(solver: NeuronSolver, step: number, output: Output): Promise<void> {
-    const rows = await weightRows(this.scope, this.plan, solver, step, (point) => !this.events.diverged.has(point));
+    const state = await solver.save(weightVariables(this.scope));
+    const rows = weightRows(this.scope, this.plan, state, step, (point) => !this.events.diverged.has(point));
     output.rows([
       ...neuronTables(this.scope.settings)
         .slice(1)
@@ -71,7 +72,7 @@ export class NeuronRecorder implements Recorder<NeuronPlan, NeuronBatch, NeuronS
   }
 
   async measures(solver: NeuronSolver): Promise<Float64Array> {
-    return measure(this.scope, this.plan, await solver.save(MEASURED_VARIABLES));
+    return measure(this.scope, this.plan, await solver.save([...MEASURED_VARIABLES, ...weightVariables(this.scope)]));
   }
 
   save(): Iterable<[number, Divergence][]> {

@@ -1,4 +1,4 @@
-/** The rows of weights.csv, which has the weight of each plastic connection at some moments. */
+/** The weights of plastic connections: the rows of weights.csv, and their means for the summary. */
 import { present } from '../../../core/assert';
 import { clock } from '../../../core/experiment/timing';
 import type { NeuronPlan } from '../../../core/neuron/plan';
@@ -6,7 +6,7 @@ import type { NeuronScope } from '../../../core/neuron/schema';
 import { keyOf, plasticInputs, weightStateOf } from '../../../core/neuron/synaptic-inputs';
 import { weightFactorOf } from '../../../core/neuron/synapses/plan';
 import { plainRows, type PackedRows } from '../../rows';
-import type { NeuronSolver } from '../batch';
+import type { NeuronState } from '../batch';
 
 /** Gives the first step from this one on at which weights are written, or Infinity. */
 export function nextWeightStep(scope: NeuronScope, { dt, steps }: NeuronPlan, step: number): number {
@@ -16,33 +16,54 @@ export function nextWeightStep(scope: NeuronScope, { dt, steps }: NeuronPlan, st
   return Math.min(every * Math.max(Math.ceil(step / every), 1), steps);
 }
 
-/** `isKept` says whether a point of the launch still has results. */
-export async function weightRows(
+export const weightVariables = ({ settings }: NeuronScope): string[] =>
+  plasticInputs(settings).map((input) => `${keyOf(input)}:${weightStateOf(input) ?? ''}`);
+
+type PlasticConnection = [source: number, target: number, weight: number];
+
+/** Gives, for each plastic input, a function that lists its connections at a point of the launch. */
+function connectionsByInput(
   scope: NeuronScope,
   plan: NeuronPlan,
-  solver: NeuronSolver,
+  state: NeuronState,
+): ((point: number) => PlasticConnection[])[] {
+  const variables = weightVariables(scope);
+  return plasticInputs(scope.settings).map((input, i) => {
+    const zone = plan.zones.findIndex(({ connections }) => connections?.path === input.path);
+    const { lanes, connections } = plan.zones[zone];
+    const { sources, targets } = present(connections, input.path);
+    const weights = present(state.zones[zone].get(variables[i]), variables[i]);
+    const factor = weightFactorOf(input);
+    return (point) => {
+      const found: PlasticConnection[] = [];
+      for (let lane = (point * lanes) / plan.points; lane < ((point + 1) * lanes) / plan.points; lane++)
+        if (targets[lane] >= 0) found.push([sources[lane], targets[lane], weights[lane] / factor]);
+      return found;
+    };
+  });
+}
+
+export const meanWeights = (scope: NeuronScope, plan: NeuronPlan, state: NeuronState): ((point: number) => number)[] =>
+  connectionsByInput(scope, plan, state).map((connectionsAt) => (point) => {
+    const connections = connectionsAt(point);
+    const mean = connections.reduce((sum, [, , weight]) => sum + weight, 0) / connections.length;
+    return plan.precision === 'f32' ? Number(mean.toPrecision(7)) : mean;
+  });
+
+/** `isKept` says whether a point of the launch still has results. */
+export function weightRows(
+  scope: NeuronScope,
+  plan: NeuronPlan,
+  state: NeuronState,
   step: number,
   isKept: (point: number) => boolean,
-): Promise<PackedRows> {
-  const inputs = plasticInputs(scope.settings);
-  const variables = inputs.map((input) => `${keyOf(input)}:${weightStateOf(input) ?? ''}`);
-  const state = await solver.save(variables);
+): PackedRows {
+  const inputs = connectionsByInput(scope, plan, state);
   const time = clock(plan.dt)(step);
   const rows: number[] = [];
   scope.points.forEach((number, point) => {
-    inputs.forEach((input, label) => {
-      const zone = plan.zones.findIndex(({ connections }) => connections?.path === input.path);
-      const { lanes, connections } = plan.zones[zone];
-      const { sources, targets } = present(connections, input.path);
-      const weights = present(state.zones[zone].get(variables[label]), variables[label]);
-      for (
-        let lane = (point * lanes) / plan.points;
-        isKept(point) && lane < ((point + 1) * lanes) / plan.points;
-        lane++
-      )
-        if (targets[lane] >= 0)
-          rows.push(number, time, label, sources[lane], targets[lane], weights[lane] / weightFactorOf(input));
-    });
+    for (const [label, connectionsAt] of isKept(point) ? inputs.entries() : [])
+      for (const connection of connectionsAt(point)) rows.push(number, time, label, ...connection);
   });
   return plainRows(Float64Array.from(rows), 6);
 }

@@ -1,3 +1,4 @@
+import { plasticInputs } from '../../../core/neuron/synaptic-inputs';
 import type { Presentation } from '../../presentation';
 import { ChannelEditor } from './inspector/ChannelEditor';
 import { scopeOf } from './scope';
@@ -14,12 +15,13 @@ export const neuronPresentation: Presentation = {
   tabs: { Channels: ChannelEditor },
   // The 3D view of a single compartment says little, so its plots get more room.
   plotsHeight: ({ launchGroups }) => (launchGroups[0].resources.nodes === 1 ? '66%' : '44%'),
-  /** Watches the first cell, over a span that suits the experiment, at a speed that fills it in about five seconds. */
+  /** Watches the first cell, or the first with a plastic synapse, over a span that suits the experiment, at a speed that fills it in about five seconds. */
   start({ experiment, launchGroups }) {
     const { steps, dt } = launchGroups[0].resources;
     const { populations, projections } = scopeOf(experiment).settings;
-    const [[population, { cell }]] = populations;
-    const longest = cell.calcium ? 500 : projections.size > 0 ? 200 : 100;
+    const plastic = plasticInputs(scopeOf(experiment).settings).at(0)?.target;
+    const [population, { cell }] = [...populations].find(([name]) => name === plastic) ?? [...populations][0];
+    const longest = plastic ? 1000 : cell.calcium || cell.mechanisms.size > 0 ? 500 : projections.size > 0 ? 200 : 100;
     const span = SPANS.find((option) => option >= Math.min(steps * dt, longest) - dt) ?? longest;
     return { watch: { model: 'neuron', population, cell: 0, span }, speed: span / 5 };
   },

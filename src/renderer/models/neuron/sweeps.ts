@@ -16,7 +16,7 @@ function cells(experiment: Experiment): number | undefined {
   const { populations, stimuli, probes, projections } = scope.settings;
   if (projections.size > 0 || [...populations.values()].some(({ names }) => names)) return undefined;
   const differ =
-    [...scope.experiment.quantities.values()].some(({ source }) => source.kind !== 'formula') ||
+    [...scope.experiment.quantities.values()].some(({ source }) => 'parts' in source) ||
     [...stimuli.values()].some(({ kind }) => kind === 'noise' || kind === 'poisson');
   const count = [...[...probes.values()].map(({ cell }) => cell), ...[...stimuli.values()].map(({ cells }) => cells)]
     .flat()
@@ -56,7 +56,7 @@ export const neuronSweeps: SweepDefaults = {
   rank,
   count: 51,
   secondAxis: 'temperature',
-  measures: ['.clamp_inward_uA/cm2', '.clamp_inward_nA', '.velocity_m/s', '_Hz'],
+  measures: ['.weight_nS', '.clamp_inward_uA/cm2', '.clamp_inward_nA', '.velocity_m/s', '_Hz'],
   leastTop: 1,
   pointSize: {
     caption: 'Cells a point',

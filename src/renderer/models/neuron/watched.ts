@@ -1,5 +1,5 @@
 import { compartmentsOf } from '../../../core/neuron/morphology';
-import { variablesOf, type Variable } from '../../../core/neuron/variables';
+import { livePotentials, variablesOf, type Variable } from '../../../core/neuron/variables';
 import type { NeuronView, NeuronWatch } from '../../../core/neuron/live';
 import { feedOf } from '../../state/feed';
 import { useScope } from './scope';
@@ -7,7 +7,7 @@ import { useScope } from './scope';
 export const { useWatch, watch, useFrame, onFrames, stepsApart } = feedOf<NeuronWatch, NeuronView>('neuron');
 
 /** The spans of time that plots can show, in ms. */
-export const SPANS = [10, 25, 50, 100, 200, 500, 1000];
+export const SPANS = [5, 10, 25, 50, 100, 200, 500, 1000];
 
 export interface Site {
   population: string;
@@ -32,7 +32,7 @@ export function useWatched(): Watched {
     population: name,
     cell: Math.min(wanted.cell, scope.shared(size) - 1),
     compartment: tree && Math.min(wanted.compartment ?? tree.soma, tree.count - 1),
-    variables: variablesOf(scope.settings, name),
+    variables: [...variablesOf(scope.settings, name), ...livePotentials(scope, name)],
     populations: all.map(([key]) => key),
   };
 }

@@ -32,8 +32,11 @@ const GATE_INPUTS = {
 
 /** The formulas come first, so that those of two gates are in sight together. */
 const { gates: GATE_RECORD } = channelField.fields;
-const { alpha, beta, inf, tau, power, instant } = GATE_RECORD.entry.fields;
-const GATES = { ...GATE_RECORD, entry: { ...GATE_RECORD.entry, fields: { alpha, beta, inf, tau, power, instant } } };
+const { alpha, beta, inf, tau, transitions, open, power, instant } = GATE_RECORD.entry.fields;
+const GATES = {
+  ...GATE_RECORD,
+  entry: { ...GATE_RECORD.entry, fields: { alpha, beta, inf, tau, transitions, open, power, instant } },
+};
 const LOG_SCALE: object = { distr: 3 };
 const DECADES: uPlot.Axis = {
   splits: () => [1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1],
@@ -125,7 +128,9 @@ function GatePlots({ path }: { path: string }) {
         title="Time constant"
         label={`τ (ms) at ${formatNumber(scope.shared(scope.settings.temperature))} °C`}
         curves={curves.tau}
-        names={gates.map(([name, { instant }]) => (instant ? `${name} is instant` : name))}
+        names={gates.map(([name, gate]) =>
+          gate.instant ? `${name} is instant` : gate.transitions ? `${name} has several` : name,
+        )}
         top={0}
       />
       {inputs.length > 1 && (
@@ -152,7 +157,7 @@ export function ChannelEditor() {
   const chosen = useChosen((state) => state.path);
   const paths = [...channelsOf(scope).keys()];
   const path = paths.find((other) => other === chosen) ?? paths.at(0);
-  if (!path) return <div className="placeholder">No cell has a channel. Add one in the inspector.</div>;
+  if (!path) return <div className="placeholder">No cell has a typed channel. Add one in the inspector.</div>;
   const nameOf = (at: string): string => {
     const [, population, , , name] = at.split('.');
     return scope.settings.populations.size > 1 ? `${name} of ${population}` : name;

@@ -10,26 +10,48 @@ import { isObject, type Json, type JsonObject } from '../../../../core/schema/fi
 import { childOf } from '../../../../core/schema/tree';
 import { rounded } from '../../../ui/numbers';
 import { currentScope } from '../scope';
+import { populationAt } from './relevance';
 
 /** A shell's gain times its depth is constant. */
 const GAIN_TIMES_DEPTH = shellGain(1);
 
-function gateInOtherForm(gate: Json | undefined): JsonObject {
-  const [alpha, beta, inf, tau] = ['alpha', 'beta', 'inf', 'tau'].map(
-    (key) => `(${JSON.stringify(childOf(gate, key) ?? 1).replaceAll('"', '')})`,
+const NO_RATES = {
+  alpha: undefined,
+  beta: undefined,
+  inf: undefined,
+  tau: undefined,
+  transitions: undefined,
+  open: undefined,
+};
+
+/** A kinetic scheme that becomes one state keeps only its first transition. */
+function gateInForm(gate: Json | undefined, wanted: string): JsonObject {
+  const transitions = childOf(gate, 'transitions');
+  const rates = isObject(transitions) ? Object.values(transitions)[0] : gate;
+  const [given, back, inf, tau] = ['alpha', 'beta', 'inf', 'tau'].map((key) =>
+    JSON.stringify(childOf(rates, key) ?? 1).replaceAll('"', ''),
   );
-  if (childOf(gate, 'alpha') === undefined)
-    return { alpha: `${inf}/${tau}`, beta: `(1-${inf})/${tau}`, inf: undefined, tau: undefined };
-  return { inf: `${alpha}/(${alpha}+${beta})`, tau: `1/(${alpha}+${beta})`, alpha: undefined, beta: undefined };
+  const [alpha, beta] =
+    childOf(rates, 'alpha') === undefined ? [`(${inf})/(${tau})`, `(1-(${inf}))/(${tau})`] : [given, back];
+  if (wanted === 'alpha') return { ...NO_RATES, alpha, beta };
+  if (wanted === 'inf')
+    return { ...NO_RATES, inf: `(${alpha})/((${alpha})+(${beta}))`, tau: `1/((${alpha})+(${beta}))` };
+  return {
+    ...NO_RATES,
+    instant: undefined,
+    initial: undefined,
+    transitions: { opening: { from: 'closed', to: 'open', alpha, beta } },
+    open: ['open'],
+  };
 }
 
-function changesAt(path: string, filled: Json | undefined): JsonObject {
+function changesAt(path: string, filled: Json | undefined, wanted: string): JsonObject {
   const scope = currentScope();
   const number = (key: string): number | undefined => {
     const quantity = scope.experiment.quantities.get(`${path}.${key}`);
     return quantity && scope.shared(quantity);
   };
-  if (/\.gates\.\w+$/.test(path)) return gateInOtherForm(filled);
+  if (/\.gates\.\w+$|\.synapse\.gate$/.test(path)) return gateInForm(filled, wanted);
 
   if (/\.channels\.\w+$/.test(path)) {
     const valence = number('nernst.valence') ?? (childOf(filled, 'calcium') === true ? 2 : 1);
@@ -52,13 +74,16 @@ function changesAt(path: string, filled: Json | undefined): JsonObject {
     return depth === undefined ? { gain: undefined, depth: other } : { depth: undefined, gain: other };
   }
 
-  const at = number('at');
-  if (at === undefined) return { node: undefined, at: 0.5 };
-  const target = childOf(filled, path.startsWith('projections.') ? 'to' : 'target') as string;
-  const tree = present(compartmentsOf(scope, target), 'a morphology');
-  return { at: undefined, node: tree.coneSwcId[Math.max(tree.coneCompartment.indexOf(tree.at(at)), 0)] };
+  if (wanted === 'count') return { nodes: undefined, count: 10 };
+  const tree = present(compartmentsOf(scope, populationAt(path.replace(/\.sites$/, ''))), 'a morphology');
+  return { count: undefined, region: undefined, nodes: [tree.coneNode[0]] };
 }
 
-export function convertForm(filled: Json | undefined, written: Json | undefined, path: string): JsonObject {
-  return { ...(isObject(written) && written), ...changesAt(path, filled) };
+export function convertForm(
+  filled: Json | undefined,
+  written: Json | undefined,
+  path: string,
+  wanted: string,
+): JsonObject {
+  return { ...(isObject(written) && written), ...changesAt(path, filled, wanted) };
 }

@@ -16,6 +16,13 @@ function gateLines(name: string, gate: Json | undefined): string[] {
   const [alpha, beta, inf, tau] = ['alpha', 'beta', 'inf', 'tau'].map(
     (key) => childOf(gate, key) as string | number | undefined,
   );
+  const transitions = entriesOf(childOf(gate, 'transitions')).flatMap(([, each]) => {
+    const [from, to, forward, backward] = ['from', 'to', 'alpha', 'beta'].map(
+      (key) => childOf(each, key) as string | number,
+    );
+    return [`  ${from} → ${to}: ${forward}`, `  ${to} → ${from}: ${backward}`];
+  });
+  if (transitions.length > 0) return [`${name} = ${(childOf(gate, 'open') as string[]).join(' + ')}`, ...transitions];
   const instant = childOf(gate, 'instant') === true;
   if (alpha !== undefined)
     return [
@@ -49,13 +56,15 @@ function channelLines(name: string, channel: Json | undefined): string[] {
 /** Gives a group of lines for the membrane, for each channel, and for the calcium pool. */
 export function equationsOf(cell: Json | undefined): string[][] {
   const channels = entriesOf(childOf(cell, 'channels'));
+  const mechanisms = entriesOf(childOf(cell, 'mechanisms'));
   const pool = childOf(cell, 'calcium');
   const axial = childOf(cell, 'morphology') ? ' + I_axial' : '';
   const gain = childOf(pool, 'depth') === undefined ? term(childOf(pool, 'gain'), 'gain') : '1/(2F depth)';
   const carried = channels.filter(([, channel]) => childOf(channel, 'calcium')).map(([name]) => ` − ${gain} I_${name}`);
   return [
-    [`C dv/dt = I${axial}${channels.map(([name]) => ` − I_${name}`).join('')}`],
+    [`C dv/dt = I${axial}${[...channels, ...mechanisms].map(([name]) => ` − I_${name}`).join('')}`],
     ...channels.map(([name, channel]) => channelLines(name, channel)),
+    ...mechanisms.map(([name, entry]) => [`I_${name} as in ${childOf(entry, 'file') as string}`]),
     ...(pool
       ? [
           [

@@ -1,7 +1,8 @@
 /** The steady states and time constants of a channel's gates. */
 import { compile } from '../../../../core/formula/evaluate';
-import { namesIn } from '../../../../core/formula/tree';
-import { kineticsOf, q10Factor } from '../../../../core/mechanism/kinetics';
+import { namesIn, type Formula } from '../../../../core/formula/tree';
+import { solveLinear } from '../../../../core/linear';
+import { kineticsOf, q10Factor, quantityNamed, transitionsOf } from '../../../../core/mechanism/kinetics';
 import type { IonChannel } from '../../../../core/mechanism/schema';
 import type { NeuronScope } from '../../../../core/neuron/schema';
 import { voltageRangeOf } from '../../../../core/neuron/variables';
@@ -17,14 +18,39 @@ const ABSCISSAS: Record<GateInput, number[]> = {
 export interface GateCurves {
   x: number[];
   steady: (number | null)[][];
-  /** The time constants are in ms, at the experiment's temperature. An instant gate has none. */
+  /** The time constants are in ms, at the experiment's temperature. An instant gate or a kinetic scheme has none. */
   tau: (number | null)[][];
 }
 
 export function gateInputsOf({ settings }: NeuronScope, { gates }: IonChannel): GateInput[] {
-  const formulas = [...gates.values()].flatMap(({ alpha, beta, inf, tau }) => [alpha, beta, inf, tau]);
+  const formulas = [...gates.values()].flatMap(({ alpha, beta, inf, tau, transitions }) => [
+    ...[alpha, beta, inf, tau],
+    ...[...(transitions?.values() ?? [])].flatMap((each) => [each.alpha, each.beta]),
+  ]);
   const names = formulas.flatMap((formula) => (formula ? namesIn(formula) : []));
   return names.includes('ca') && !settings.parameters.has('ca') ? (names.includes('v') ? ['v', 'ca'] : ['ca']) : ['v'];
+}
+
+/** Gives the share of a kinetic scheme that is open in its steady state. */
+function steadyScheme(
+  transitions: ReturnType<typeof transitionsOf>,
+  open: string[],
+  compiled: (rate: Formula) => (x: number) => number,
+): (x: number) => number {
+  const states = [...new Set(transitions.flatMap(({ from, to }) => [from, to]))];
+  const flows = transitions.flatMap(({ from, to, forward, backward }) => [
+    { from: states.indexOf(from), to: states.indexOf(to), rate: compiled(forward) },
+    { from: states.indexOf(to), to: states.indexOf(from), rate: compiled(backward) },
+  ]);
+  return (x) => {
+    const rows = states.map(() => [...states, 0].map(() => 0));
+    for (const { from, to, rate } of flows) {
+      rows[from][from] -= rate(x);
+      rows[to][from] += rate(x);
+    }
+    rows[0].fill(1);
+    return solveLinear(rows).reduce((sum, share, i) => (open.includes(states[i]) ? sum + share : sum), 0);
+  };
 }
 
 /** Samples the curves against one input, with the other fixed at `held`. */
@@ -35,17 +61,26 @@ export function gateCurves(
   input: GateInput,
   held: number,
 ): GateCurves {
-  const [q10, from, temperature] = [channel.q10, channel.q10Temperature, scope.settings.temperature].map((quantity) =>
+  const [from, temperature] = [channel.q10Temperature, scope.settings.temperature].map((quantity) =>
     scope.shared(quantity),
   );
   const bind = (name: string): ((x: number) => number) => {
     if (name === input) return (x) => x;
-    const value = name !== 'v' && scope.settings.parameters.has(name) ? scope.shared(scope.parameter(name)) : held;
+    const quantity = name === 'v' ? undefined : quantityNamed(name, scope);
+    const value = quantity ? scope.shared(quantity) : held;
     return () => value;
   };
   const x = ABSCISSAS[input];
   const sampled = (at: (x: number) => number) => x.map(at).map((value) => (Number.isFinite(value) ? value : null));
   const curves = [...channel.gates].map(([name, gate]) => {
+    if (gate.transitions) {
+      const transitions = transitionsOf(gate, `${path}.gates.${name}`, scope, voltageRangeOf(scope.settings));
+      return {
+        steady: sampled(steadyScheme(transitions, gate.open ?? [], (rate) => compile(rate, bind))),
+        tau: x.map(() => null),
+      };
+    }
+    const q10 = scope.shared(gate.q10 ?? channel.q10);
     const kinetics = kineticsOf(gate, `${path}.gates.${name}`, scope, voltageRangeOf(scope.settings));
     const opening = compile(kinetics.opening, bind);
     const rate = compile(kinetics.rate, bind);

@@ -2,7 +2,6 @@
 import { present } from '../../../../core/assert';
 import { inputsFrom } from '../../../../core/experiment/inputs';
 import { edgeListOf } from '../../../../core/neuron/network/names';
-import { variablesOf } from '../../../../core/neuron/variables';
 import { InputError } from '../../../../core/problem';
 import { readColumns } from '../../../../core/schema/data-file';
 import { type Json, type JsonObject } from '../../../../core/schema/fields';
@@ -12,52 +11,22 @@ import { edit, useDocument, type RefusalWording } from '../../../state/document'
 import { CellNote, PlotGates } from './CellNote';
 import { currentScope } from '../scope';
 import { convertForm } from './convert-form';
+import { amplitudeFor } from './outside';
+import { choicesAt, filledAt, hides, OUTSIDE, PLACES, populationAt } from './relevance';
 import { convertKind, templateAt } from './templates';
 
 const writtenAt = (path: string): Json | undefined => valueAt(useDocument.getState().json, path);
-const filledAt = (path: string): Json | undefined => valueAt(currentScope().experiment.filled, path);
 
 function startsOpen(path: string): boolean {
   const { parameters, projections, stimuli } = currentScope().settings;
+  if (/\.regions\.\w+\.(gmax|reversal|mechanisms|ions)$|\.cell\.(channels|mechanisms)$/.test(path))
+    return Object.keys(filledAt(path) ?? {}).length > 0;
   if (path === 'parameters') return parameters.size > 0;
   if (/^projections\.\w+$/.test(path)) return projections.size === 1;
   if (/^stimuli\.\w+$/.test(path)) return stimuli.size <= 3;
-  return /^(|stimuli|projections|populations(\.\w+)?|.*\.(channels|nernst|gmax))$/.test(path);
-}
-
-function choicesAt(path: string): string[] | undefined {
-  const { settings } = currentScope();
-  const [section, name, key] = path.split('.');
-  if (key === 'target' || (section === 'projections' && ['from', 'to'].includes(key)))
-    return [...settings.populations.keys()];
-  if (/\.regions\.\w+\.gmax\.\+$/.test(path)) return [...(settings.populations.get(name)?.cell.channels.keys() ?? [])];
-  const probe = section === 'probes' && key === 'variable' && settings.probes.get(name);
-  return probe ? variablesOf(settings, probe.target).map((variable) => variable.name) : undefined;
-}
-
-/** Gives the population that a stimulus or probe is placed on, or that a projection ends on. */
-const populationAt = (entry: string): Json | undefined => filledAt(`${entry}.target`) ?? filledAt(`${entry}.to`);
-
-function hides(path: string): boolean {
-  const { populations } = currentScope().settings;
-  const morphologyOf = (name: Json | undefined) => populations.get(name as string)?.cell.morphology?.kind;
-  const [section, name, ...rest] = path.split('.');
-  const entry = `${section}.${name}`;
-  const key = rest.join('.');
-  const given = (other: string): boolean => filledAt(`${entry}.${other}`) !== undefined;
-  if (section === 'populations') {
-    if (key === 'cell.area') return morphologyOf(name) !== undefined;
-    if (/^cell\.(axialResistivity|spikeAt|regions)$/.test(key)) return morphologyOf(name) === undefined;
-    if (/^cell\.channels\.\w+\.q10/.test(key)) return JSON.stringify(filledAt(path.replace(/\w+$/, 'gates'))) === '{}';
-    if (/^cell\.channels\.\w+\.calcium$/.test(key)) return !given('cell.calcium') && filledAt(path) === false;
-    if (key === 'names') return given('namesFrom');
-    if (key === 'namesFrom') return given('names') && !given(key);
-    return false;
-  }
-  if (key === 'at') return !given(key) && morphologyOf(populationAt(entry)) === undefined;
-  if (key === 'node' || key === 'form') return !given('node') && morphologyOf(populationAt(entry)) !== 'swc';
-  if (key === 'synapse.fromAt') return !given(key) && morphologyOf(filledAt(`${entry}.from`)) === undefined;
-  return ['delay', 'speed'].includes(key) && filledAt(`${entry}.synapse.kind`) === 'gap';
+  return /^(|stimuli|projections|populations(\.\w+)?|.*\.(nernst|electrode|field|sites|shortTerm|plasticity|parameters))$/.test(
+    path,
+  );
 }
 
 /** Gives the edits that remove these keys, where the file has them. */
@@ -71,9 +40,31 @@ function withMorphology(population: string, morphology: Json | undefined): JsonO
     .flatMap(([section, named]) => [...named.keys()].map((name) => `${section}.${name}`))
     .filter((entry) => populationAt(entry) === population);
   const cell = `populations.${population}.cell`;
-  if (morphology !== undefined) return without(`${cell}.area`, ...entries.map((entry) => `${entry}.node`));
-  const locations = entries.flatMap((entry) => [`${entry}.at`, `${entry}.node`]);
-  return without(`${cell}.regions`, `${cell}.spikeAt`, ...locations);
+  const keysOfAll = (...keys: string[]): string[] => entries.flatMap((entry) => keys.map((key) => `${entry}.${key}`));
+  const grouped = Object.entries(filledAt(`${cell}.regions`) ?? {}).filter(([, region]) =>
+    childOf(region as Json, 'group'),
+  );
+  if (morphology !== undefined)
+    return without(
+      `${cell}.area`,
+      ...keysOfAll('node', 'branch'),
+      ...grouped.map(([name]) => `${cell}.regions.${name}`),
+    );
+  return without(`${cell}.regions`, `${cell}.spikeAt`, ...keysOfAll(...PLACES));
+}
+
+/** Gives the edits that take a stimulus or a probe to the outside of its cell by `key`, or back in. */
+function withOutside(entry: string, key: string | undefined): JsonObject {
+  const own = (keys: string[]): string[] => keys.map((each) => `${entry}.${each}`);
+  if (entry.startsWith('probes.')) return without(...own([...PLACES, 'variable', 'cell']));
+  const amplitude = amplitudeFor(currentScope(), populationAt(entry), key);
+  const strongest = own(['amplitude', 'to', 'sd']).filter((path) => filledAt(path) !== undefined);
+  return {
+    ...without(...own([...PLACES, 'from', 'offset', 'mean'])),
+    ...Object.fromEntries(
+      strongest.map((path) => [path, path.endsWith('.sd') ? amplitude.replace('-', '') : amplitude]),
+    ),
+  };
 }
 
 /**
@@ -110,6 +101,8 @@ const writtenOut = (cell: string): JsonObject => ({
   ...(filledAt(cell) as JsonObject),
   preset: undefined,
   file: undefined,
+  id: undefined,
+  include: undefined,
 });
 
 function linkedEdits(path: string, choice: Json | undefined): JsonObject {
@@ -117,6 +110,14 @@ function linkedEdits(path: string, choice: Json | undefined): JsonObject {
   const entry = `${section}.${name}`;
   const key = rest.join('.');
   if (key === 'cell.morphology') return withMorphology(name, choice);
+  if (OUTSIDE.includes(key)) return withOutside(entry, choice === undefined ? undefined : key);
+  if (key === 'sites') return without(...PLACES.map((place) => `${entry}.${place}`));
+  if (section === 'stimuli' && filledAt(`${entry}.kind`) === 'spikes' && (key === 'file' || key === 'times'))
+    return choice
+      ? without(...(key === 'file' ? ['times'] : ['file', 'columns']).map((other) => `${entry}.${other}`))
+      : { [`${entry}.times`]: [10] };
+  if (/^(synapse|cell\.mechanisms\.\w+)\.file$/.test(key))
+    return without(...['parameters', 'presynaptic'].map((other) => path.replace(/file$/, other)));
   const edges = key === 'connect.file' ? choice : key === 'connect' && childOf(choice, 'file');
   if (typeof edges === 'string')
     return withEdgeList(
@@ -134,7 +135,11 @@ function linkedEdits(path: string, choice: Json | undefined): JsonObject {
     return choice
       ? without(`${entry}.size`, ...(key === 'namesFrom' ? [`${entry}.names`] : []))
       : { [`${entry}.size`]: filledAt(`${entry}.size`) };
-  if (section === 'projections' && key === 'synapse' && childOf(choice, 'kind') === 'gap')
+  if (
+    section === 'projections' &&
+    key === 'synapse' &&
+    ['gap', 'graded'].some((kind) => childOf(choice, 'kind') === kind)
+  )
     return without(`${entry}.delay`, `${entry}.speed`);
   return {};
 }
@@ -142,7 +147,17 @@ function linkedEdits(path: string, choice: Json | undefined): JsonObject {
 /** A cell that loses part of its preset or file is written out without it. */
 function remove(path: string): void {
   const cell = /^populations\.\w+\.cell(?=\.)/.exec(path)?.[0];
-  if (writtenAt(path) !== undefined && !edit(path, undefined)) return;
+  const [, kind, name] = /\.cell\.(channels|mechanisms)\.(\w+)$/.exec(path) ?? [];
+  const regions = cell && name ? Object.keys(filledAt(`${cell}.regions`) ?? {}) : [];
+  const regional = regions.flatMap((region) =>
+    (kind === 'channels' ? ['gmax', 'reversal'] : [kind]).map(
+      (key) => `${cell ?? ''}.regions.${region}.${key}.${name}`,
+    ),
+  );
+  const linked = OUTSIDE.includes(path.split('.').slice(2).join('.'))
+    ? linkedEdits(path, undefined)
+    : without(...regional);
+  if (writtenAt(path) !== undefined && !edit(path, undefined, linked)) return;
   if (cell && filledAt(path) !== undefined) {
     const keys = path.slice(cell.length + 1).split('.');
     edit(path, undefined, {

@@ -21,14 +21,34 @@ useDocument.subscribe((now, before) => {
 
 const CLAMP = 'Clamp current';
 /** The first of these that a cell has is shown first. */
-const LEADING = [CLAMP, 'Synaptic conductances', 'Calcium', 'Gates'];
+const LEADING = [CLAMP, 'Potential outside', 'Synaptic weights', 'Synaptic conductances', 'Calcium', 'Gates'];
+/** A plot with more traces than this is split by channel or mechanism. */
+const MAX_TRACES = 8;
 
 /** Names the plot that a variable belongs to. The variables of one plot share a unit. */
-function groupOf({ name, kind, unit }: Variable): string {
+function kindOf({ name, kind, unit, input }: Variable): string {
+  const named = (title: string, usual: string): string =>
+    unit === usual ? title : `${title} in ${prettyUnit(unit) || 'no unit'}`;
   if (name === 'clamp') return CLAMP;
-  if (kind === 'conductance') return unit === 'nS' ? 'Synaptic conductances' : 'Conductances';
-  if (kind === 'current') return unit === 'nA' ? 'Input currents' : 'Currents';
-  return kind === 'gate' ? 'Gates' : 'Calcium';
+  if (kind === 'conductance') return input ? named('Synaptic conductances', 'nS') : named('Conductances', 'mS/cm2');
+  if (kind === 'current') return unit === 'nA' ? 'Input currents' : named('Currents', 'uA/cm2');
+  if (kind === 'voltage')
+    return unit === 'uV' ? 'Potential outside' : name === 'myelin' ? 'Across the myelin' : 'Reversals';
+  if (kind === 'concentration') return /^cai?$/.test(name) ? 'Calcium' : `Concentration ${name}`;
+  if (kind === 'gate') return 'Gates';
+  return name.endsWith('.w') && unit === 'nS' ? 'Synaptic weights' : `Variable ${name}`;
+}
+
+function plotsOf(variables: Variable[]): Map<string, Variable[]> {
+  const plots = new Map<string, Variable[]>();
+  for (const variable of variables) {
+    const kind = kindOf(variable);
+    const isCrowded =
+      variable.kind === 'gate' && variables.filter((other) => kindOf(other) === kind).length > MAX_TRACES;
+    const title = isCrowded ? `${kind} of ${variable.name.split('.')[0]}` : kind;
+    plots.set(title, [...(plots.get(title) ?? []), variable]);
+  }
+  return plots;
 }
 
 function Voltage({ span }: { span: number }) {
@@ -92,23 +112,24 @@ interface TracesProps {
   /** The names are joined by spaces. A string stays equal across edits, so the plot is not built again. */
   list: string;
   unit: string;
+  isGate: boolean;
   span: number;
   children: ReactNode;
 }
 
-function Traces({ list, unit, span, children }: TracesProps) {
+function Traces({ list, unit, isGate, span, children }: TracesProps) {
   const spec = useCallback(() => {
     const names = list.split(' ').filter(Boolean);
     return traceSpec({
       names,
       colours: names.map((_, i) => i + 1),
-      label: (shown) => prettyUnit(shown) || 'open share',
+      label: (shown) => prettyUnit(shown) || (isGate ? 'open share' : 'value'),
       unit,
-      least: [0, unit ? 0 : 1],
+      least: [0, Number(isGate)],
       span,
       withTime: true,
     });
-  }, [list, unit, span]);
+  }, [list, unit, isGate, span]);
   return (
     <Plot label="Channels" spec={spec}>
       {children}
@@ -118,10 +139,10 @@ function Traces({ list, unit, span, children }: TracesProps) {
 
 function Channels({ span }: { span: number }) {
   const chosen = useChosen((state) => state.traces);
-  const variables = useWatched().variables.filter(({ kind }) => kind !== 'voltage');
-  const groups = [...new Set(variables.map(groupOf))];
+  const plots = plotsOf(useWatched().variables.filter(({ name }) => name !== 'v'));
+  const groups = [...plots.keys()];
   const group = [chosen, ...LEADING].find((name) => name && groups.includes(name)) ?? groups[0];
-  const shown = variables.filter((variable) => groupOf(variable) === group);
+  const shown = plots.get(group) ?? [];
   const names = shown.map(({ name }) => name);
   const title = (
     <Select
@@ -138,7 +159,7 @@ function Channels({ span }: { span: number }) {
       <span className="muted">outward is positive</span>
     </Family>
   ) : (
-    <Traces list={names.join(' ')} unit={shown[0].unit} span={span}>
+    <Traces list={names.join(' ')} unit={shown[0].unit} isGate={shown[0].kind === 'gate'} span={span}>
       {title}
       <Legend entries={legendOf(names, 1)} />
     </Traces>

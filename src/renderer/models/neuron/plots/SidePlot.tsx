@@ -58,7 +58,8 @@ function Rate({ span }: { span: number }) {
 function PhasePlane({ children }: { children: ReactNode }) {
   const { variables } = useWatched();
   const [chosen, setChosen] = useState({ across: 'v', up: '' });
-  const slowest = variables.find(({ name }) => name === 'ca') ?? variables.findLast(({ kind }) => kind === 'gate');
+  const slowest =
+    variables.find(({ name }) => /^cai?$/.test(name)) ?? variables.findLast(({ kind }) => kind === 'gate');
   const across = variables.find(({ name }) => name === chosen.across) ?? variables[0];
   const up = variables.find(({ name }) => name === chosen.up) ?? slowest ?? variables[1];
   const pair = useStable([across, up] as const);

@@ -58,7 +58,8 @@ export function PopulationView() {
   const stride = useFrame((frame) => Math.max(1, ...(frame?.view.populations.map((view) => view.stride) ?? [])));
   // An instant gate has no state, so frames do not carry it.
   const gates = [...(scope.settings.populations.get(population)?.cell.channels ?? [])].flatMap(
-    ([channel, { gates: all }]) => [...all].filter(([, { instant }]) => !instant).map(([gate]) => `${channel}.${gate}`),
+    ([channel, { gates: all }]) =>
+      [...all].filter(([, { instant, transitions }]) => !instant && !transitions).map(([gate]) => `${channel}.${gate}`),
   );
   const variable = gates.includes(chosen) ? chosen : 'v';
   const arrangement = arrangementOf(scope);
@@ -127,11 +128,11 @@ export function PopulationView() {
             <span>{name}</span>
           </div>
         ))}
-      {electrodesOf(scope).map(({ section, names, ...site }) => (
+      {electrodesOf(scope).map(({ section, names, note, ...site }) => (
         <div key={section + names[0]} className={`pin electrode ${section}`} data-site={JSON.stringify(site)}>
           <span title="Show it in the inspector" onClick={() => select(`${section}.${names[0]}`)}>
             {section === 'stimuli' ? <Zap size={11} aria-hidden /> : <Pipette size={11} aria-hidden />}
-            {names.join(', ')}
+            {[...names, ...(note ? [note] : [])].join(', ')}
           </span>
         </div>
       ))}

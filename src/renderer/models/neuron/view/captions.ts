@@ -14,7 +14,8 @@ export function describeSite(scope: NeuronScope, { population, cell, compartment
   const tree = compartmentsOf(scope, population);
   const settings = scope.settings.populations.get(population);
   if (!tree || !settings || compartment === undefined || compartment >= tree.count) return name;
-  const part = settings.cell.morphology?.kind === 'swc' && PARTS.at(tree.type[compartment]);
+  const part =
+    !['cable', 'myelinated'].includes(settings.cell.morphology?.kind ?? '') && PARTS.at(tree.type[compartment]);
   const distance = part !== 'soma' && `${formatNumber(tree.distance[compartment], 4)} µm`;
   return [scope.shared(settings.size) > 1 && name, part, distance].filter(Boolean).join(', ');
 }
