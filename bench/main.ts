@@ -14,6 +14,7 @@ import { ROUNDS } from './harness';
 import { jobsBench } from './jobs/jobs';
 import { macrocellsBench } from './macrocells';
 import { memoryBench } from './memory';
+import { modelsBench } from './models';
 import { choosePeers } from './peers/peers';
 import { raceBench } from './race/race';
 import { responseBench } from './response';
@@ -49,6 +50,7 @@ const SUITES = new Map<string, (device: string) => Promise<void>>(
     memory: memoryBench,
     response: responseBench,
     channels: channelsBench,
+    models: modelsBench,
     files: filesBench,
     scheduler: schedulerBench,
     'two-cpus': twoCpusBench,
