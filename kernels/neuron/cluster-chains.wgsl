@@ -1,7 +1,6 @@
 // A step of a plain tree. Each invocation keeps a chain of up to LINKS unbranched compartments in registers, and
 // eliminates all but the last of them there. The last links of all chains form a smaller tree, whose nodes are solved by
-// cluster-contraction.wgsl. A short chain lacks its first links. A workgroup has CELLS cells, and
-// neighbouring invocations have the same chain in each.
+// cluster-contraction.wgsl. A short chain lacks its first links.
 
 // What a chain's eliminated links add to the diagonal and the rhs of the node above, and the base that the rhs refers to.
 // In these arrays the chains below one node stand together, each at its SIBLING.
@@ -36,7 +35,6 @@ struct Chain {
   child: u32,
 }
 
-var<private> cell: u32;
 var<private> chain: Chain;
 var<private> couplings: array<f32, LINKS>;
 var<private> bases: array<f32, LINKS>;
@@ -50,17 +48,14 @@ fn chainWord(column: u32, number: u32) -> u32 {
   return tables[CHAINS + column * NODES + min(number, NODES - 1)];
 }
 
-fn loadChain(local: u32) {
-  let number = local / CELLS;
+fn loadChain(number: u32) {
   let record = RECORDS + min(number, NODES - 1);
-  cell = local % CELLS;
-  system = workgroupIndex * CELLS + cell;
   chain = Chain(
     chainWord(PART, number), chainWord(FIRST_LINK, number), chainWord(LAST_LANE, number), chainWord(NODE, number),
     chainWord(ABOVE, number), chainWord(CHILDREN, number), chainWord(CHILDREN_END, number), chainWord(SIBLING, number),
     number, tables[record], tables[record + NODES],
   );
-  if number >= NODES || system >= SYSTEMS {
+  if number >= NODES {
     chain.part = NONE;
     chain.firstLink = LINKS;
     chain.number = NONE;

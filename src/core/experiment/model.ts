@@ -29,6 +29,10 @@ export interface ResourceEstimate extends Timing {
   weight: number;
   /** The least time of a GPU's step where nodes wait for each other, relative to a step of a very small calibration. */
   latency?: number;
+  /** About how many nodes one invocation of a GPU steps, if more than one. A launch needs as many times more to fill it. */
+  nodesPerInvocation?: number;
+  /** How many points a CPU steps side by side in one vector, if a point does not fill its lanes. */
+  pointsPerVector?: number;
   /** The most CPU threads that can share the point, if its nodes cannot all be stepped independently. */
   threads?: number;
   /** A guess at the number of events that are kept. The host sorts and stores them, whatever the device. */

@@ -270,3 +270,9 @@ export const planClusters = (scope: NeuronScope, all: ClusterMember[], dt: numbe
       dt,
     ),
   );
+
+/**
+ * Gives the most compartments of a tree that one invocation of a GPU steps. It takes them one after another, so a tree
+ * keeps about 128 such chains.
+ */
+export const chainLinks = (compartments: number): number => Math.max(Math.min(Math.round(compartments / 128), 8), 1);

@@ -17,6 +17,7 @@ import { neuronRefining } from './refining';
 import { DEFAULT_UNITS, isWaveform, neuronSchema, type NeuronScope, type NeuronSettings } from './schema';
 import { schemaWithFiles } from './schema/from-files';
 import { isOutside } from './stimuli/outside';
+import { chainLinks } from './clusters';
 import { neuronMeasures, neuronTables } from './tables';
 import { largestStepOf } from './variables';
 import { accuracyWarnings, temperatureWarnings } from './warnings';
@@ -51,6 +52,9 @@ function resources(scope: NeuronScope): ResourceEstimate {
     ...timing,
     ...estimateSynchronisation(scope, lanes, timing.dt),
     nodes: lanes,
+    nodesPerInvocation: chainLinks(lanes / cells),
+    // Trees lie side by side in a vector's four lanes. A point with many of them wastes few.
+    pointsPerVector: lanes > cells && cells < 16 && cells % 4 !== 0 ? 4 : undefined,
     weight: (work + network.work) / lanes,
     events: settings.record.spikes ? USUAL_RATE * cells * timing.steps * timing.dt : 0,
     memoryBytes: bytes + network.bytes,

@@ -56,6 +56,8 @@ export interface ZonePlan {
   sheathed: boolean;
   /** Connections read the new voltages of these lanes. */
   hasAttachments: boolean;
+  /** Some lane has a threshold within reach. */
+  detectsSpikes: boolean;
   sendsSpikes: boolean;
   measuresTiming: boolean;
   measuresShape: boolean;
@@ -177,11 +179,12 @@ export function membraneZones(
       currents,
       recordedCurrents: Float64Array.from(recorded),
       clamped: clamp !== undefined,
-      bounds: coupled ? planBounds(lanes) : 0,
+      bounds: coupled ? planBounds(lanes, features) : 0,
       compensated: settings.precision === 'f32',
       coupled,
       sheathed,
       hasAttachments: around.hasAttachments(index),
+      detectsSpikes: slots.get('threshold')?.values !== UNREACHED,
       sendsSpikes: projections.some(({ from }) => from === population),
       measuresTiming,
       measuresShape: settings.record.shape && !isLive,
@@ -225,6 +228,7 @@ export function connectionZone(
     coupled: true,
     sheathed: false,
     hasAttachments: false,
+    detectsSpikes: false,
     sendsSpikes: false,
     measuresTiming: false,
     measuresShape: false,

@@ -92,16 +92,19 @@ export function bindChannel(
 }
 
 /**
- * Gives a bound for each channel with an instant gate: its reversal, which a coupled step does not overshoot. The bound
+ * Gives a bound for each channel here with an instant gate: its reversal, which a coupled step does not overshoot. The bound
  * is lifted where other channels reverse on both sides and so drive the voltage through it, as with an h current. Calcium
  * channels are too weak to do that.
  */
-export function reversalBounds(channels: { channel: IonChannel; reversal: Values }[]): Values[] {
+export function reversalBounds(channels: { channel: IonChannel; reversal: Values; isHere: boolean }[]): Values[] {
   const reversals = channels.filter(({ channel }) => !channel.calcium).map(({ reversal }) => reversal);
   const lowest = reversals.reduce<Values>((least, next) => zip((a, b) => Math.min(a, b), least, next), Infinity);
   const highest = reversals.reduce<Values>((most, next) => zip((a, b) => Math.max(a, b), most, next), -Infinity);
   const bound = (own: number, low: number, high: number): number => (low < own && own < high ? 2 * VOLTAGE_BOUND : own);
   return channels
-    .filter(({ channel }) => !followsPool(channel) && [...channel.gates.values()].some(({ instant }) => instant))
+    .filter(
+      ({ channel, isHere }) =>
+        isHere && !followsPool(channel) && [...channel.gates.values()].some(({ instant }) => instant),
+    )
     .map(({ reversal }) => zip(bound, reversal, lowest, highest));
 }

@@ -120,12 +120,16 @@ export function cellInsertions(lanes: Lanes, features: Set<string>): Insertion[]
 }
 
 /** Fills the slots `bound:N`, past which a coupled step does not take the voltage, and gives their number. */
-export function planBounds(lanes: Lanes): number {
+export function planBounds(lanes: Lanes, features: Set<string>): number {
   const { channels, mechanisms } = lanes.population.cell;
   // The reversals of a file's currents are not known, and may lie beyond any bound.
   if (mechanisms.size > 0) return 0;
   const bounds = reversalBounds(
-    [...channels].map(([name, channel]) => ({ channel, reversal: reversalOf(lanes, name, channel) })),
+    [...channels].map(([name, channel]) => ({
+      channel,
+      reversal: reversalOf(lanes, name, channel),
+      isHere: features.has(`channels.${name}`),
+    })),
   );
   bounds.forEach((values, i) => lanes.slots.float(`bound:${i}`, compacted(values)));
   return bounds.length;

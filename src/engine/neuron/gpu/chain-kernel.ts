@@ -1,7 +1,7 @@
 /** Cuts a plain tree into the chains of kernels/neuron/cluster-chains.wgsl, and fits that shader to them. */
 import chainsSource from '../../../../kernels/neuron/cluster-chains.wgsl?raw';
 import { VOLTAGE_BOUND } from '../../../core/mechanism/keys';
-import type { Cluster } from '../../../core/neuron/clusters';
+import { chainLinks, type Cluster } from '../../../core/neuron/clusters';
 import type { NeuronPlan } from '../../../core/neuron/plan';
 import type { ZonePlan } from '../../../core/neuron/zone-plan';
 import type { GpuBackend } from '../../backend/gpu/backend';
@@ -14,22 +14,15 @@ import { contractionOrder, type NodeOrder } from './cluster-tables';
 import { constants, type KernelPart } from './epoch-kernel';
 import type { WordTable } from './tables';
 
-const T = (process.env.SW_CHAIN ?? '8,88,128,4,512').split(',').map(Number);
-const MAX_LINKS = T[0];
 /** A chain's links may take this many registers. Each takes `LINK_WORDS` beside the states of its mechanisms. */
-const CHAIN_WORDS = T[1];
+const CHAIN_WORDS = 88;
 const LINK_WORDS = 8;
-/** Chains are kept short enough that a tree has about this many, since an invocation steps its links one after another. */
-const LEAST_CHAINS = T[2];
 /** More chains than this leave each invocation too few registers. A software adapter is slow with large workgroups. */
 const MAX_CHAINS = { hardware: 1024, software: 256 };
 /** A link keeps at most this many of its slots in registers. */
-const KEPT_SLOTS = T[3];
+const KEPT_SLOTS = 4;
 const WARP = 32;
 const ARRAYS = 9;
-/** Cells share a workgroup of up to this many invocations, while there are still this many workgroups. */
-const SHARED_THREADS = T[4];
-const LEAST_WORKGROUPS = 256;
 
 interface Chain {
   part: number;
@@ -103,7 +96,7 @@ export function fitChains(
   // The lengths decide how sums are rounded, so they must not depend on the sweep or on what is recorded.
   const longest = zones.map((zone) => {
     const fitting = Math.floor(CHAIN_WORDS / (LINK_WORDS + mechanismStates(zone)));
-    return Math.max(Math.min(MAX_LINKS, fitting, Math.round(nodes / LEAST_CHAINS)), 1);
+    return Math.max(Math.min(chainLinks(nodes), fitting), 1);
   });
   const chains = chainsOf(cluster, longest);
   const lengths = zones.map((_, part) => chains.find((chain) => chain.part === part)?.length ?? 1);
@@ -114,11 +107,8 @@ export function fitChains(
     maxComputeInvocationsPerWorkgroup,
     maxComputeWorkgroupSizeX,
   );
-  const fits = (count: number): boolean =>
-    count * chains.length <= most && fitsWorkgroup(backend, ARRAYS * count * chains.length);
-  if (links === 1 || !fits(1)) return undefined;
-  let cells = Math.max(Math.floor(Math.min(SHARED_THREADS / chains.length, systems / LEAST_WORKGROUPS)), 1);
-  while (!fits(cells)) cells--;
+  const threads = WARP * Math.ceil(chains.length / WARP);
+  if (links === 1 || threads > most || !fitsWorkgroup(backend, ARRAYS * chains.length)) return undefined;
 
   const endingAt = new Map(chains.map(({ last }, i) => [last, i]));
   const above = Int32Array.from(chains, ({ last, length }) => endingAt.get(parent[last - length + 1]) ?? -1);
@@ -127,12 +117,10 @@ export function fitChains(
   const each = (count: number, line: (link: number) => string): string[] =>
     Array.from({ length: count }, (_, link) => line(link));
   const code = [
-    ...printMemory(ARRAYS * cells * chains.length, true, '(name * NODES + node) * CELLS + cell'),
+    ...printMemory(ARRAYS * chains.length, true),
     ...constants({
       NODES: chains.length,
       LINKS: links,
-      CELLS: cells,
-      SYSTEMS: systems,
       CHAINS: table.add(chainTable(cluster, chains, above, numbering, links)),
       RECORDS: table.add(numbering.records),
       AXIAL: table.add(Float32Array.from(axial)),
@@ -149,8 +137,8 @@ export function fitChains(
   ];
   const layout: ClusterFit['layout'] = {
     parts,
-    workgroups: Math.ceil(systems / cells),
-    threads: WARP * Math.ceil((cells * chains.length) / WARP),
+    workgroups: systems,
+    threads,
     kept,
     registerWords: Math.max(...kept.map(({ length }, part) => length * lengths[part])),
     findLanes: ['loadChain(local);', ...each(links, (link) => `loadCoupling(${link});`)],

@@ -46,8 +46,8 @@ const mostIterations = ({ junctions }: Cluster): number =>
   junctions.reduce((most, { iterations }) => Math.max(most, iterations), 1);
 
 /** Prints what cluster.wgsl needs to reach a system's `words`, which lie in workgroup memory if they are `resident`. */
-export function printMemory(words: number, resident: boolean, index = 'name * NODES + node'): string[] {
-  const element = resident ? `work[${index}]` : `scratch[system * ${words} + name * NODES + node]`;
+export function printMemory(words: number, resident: boolean): string[] {
+  const element = resident ? 'work[name * NODES + node]' : `scratch[system * ${words} + name * NODES + node]`;
   return [
     clusterSource,
     resident ? `var<workgroup> work: array<f32, ${words}>;` : '',

@@ -18,6 +18,7 @@ export interface DetectedEvents {
 /** Says whether a step from `before` to `v` crossed the threshold, or ended past `bound`. */
 export function mayHaveEvent(lane: LaneGraph, bound: number, before = lane.state('before'), v = lane.state('v')): Node {
   const { call } = lane;
+  if (!lane.zone.detectsSpikes) return call('beyond', v, bound);
   const threshold = lane.slot('threshold');
   const needed = call('either', call('crossed', before, v, threshold), call('beyond', v, bound));
   return lane.zone.measuresShape ? call('either', needed, call('crossed', v, before, threshold)) : needed;

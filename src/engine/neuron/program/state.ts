@@ -71,9 +71,10 @@ export const incomingSynapses = ({ mechanisms }: ZonePlan): NonNullable<ZoneMech
 
 /** Gives a key of all that decides a zone's code, so that equal code is built once. */
 export function structureOf(zone: ZonePlan): string {
-  const { currents, compensated, coupled, hasAttachments, sendsSpikes, measuresTiming, measuresShape } = zone;
+  const { currents, compensated, coupled, hasAttachments, detectsSpikes, sendsSpikes, measuresTiming, measuresShape } =
+    zone;
   const mechanisms = zone.mechanisms.map(({ key, prefixes, slow, drive }) => [key, prefixes, slow, drive]);
   const variables = zone.probeSets.map((set) => set.variables);
-  const flags = [compensated, coupled, hasAttachments, sendsSpikes, measuresTiming, measuresShape];
+  const flags = [compensated, coupled, hasAttachments, detectsSpikes, sendsSpikes, measuresTiming, measuresShape];
   return JSON.stringify([mechanisms, currents, flags, variables, [...zone.slots.keys()]]);
 }

@@ -24,6 +24,8 @@ export type PointSize = Pick<
 export interface LaunchSize {
   least: number;
   most: number;
+  /** A multiple of this many points leaves no lanes idle. */
+  multiple?: number;
 }
 
 export interface DeviceModel {
@@ -61,18 +63,25 @@ export function launchSize(
   const { threads } = instance;
   const fillingNodes = isCard(instance) ? saturatingNodes.gpu : saturatingNodes.thread * threads;
   const briefWork = isCard(instance) ? 2e10 : 1e8 * threads;
-  const pointsFor = (nodes: number): number => {
+  const multiple = instance.device.kind === 'cpu' && resources.pointsPerVector ? threads * resources.pointsPerVector : 1;
+  const pointsFor = (nodes: number, of = 1): number => {
+    const wanted = Math.max(nodes / resources.nodes, threads / (resources.threads ?? Infinity));
     const bounds = [
-      Math.max(nodes / resources.nodes, threads / (resources.threads ?? Infinity)),
+      of * Math.max(Math.floor(wanted / of), 1),
       MAX_LAUNCH_SAMPLES / resources.sampleWidth,
       MAX_LAUNCH_BYTES / resources.memoryBytes,
       isCard(instance) ? Infinity : MAX_LAUNCH_POINTS,
     ];
     return Math.max(1, Math.floor(Math.min(...bounds)));
   };
+  const packed = isCard(instance) ? (resources.nodesPerInvocation ?? 1) : 1;
   return {
     least: pointsFor(isCard(instance) ? fillingNodes : (LEAST_THREAD_SHARE * fillingNodes) / 2),
-    most: pointsFor(Math.min(Math.max(fillingNodes, briefWork / resources.steps), 2 * saturatingNodes.gpu)),
+    most: pointsFor(
+      packed * Math.min(Math.max(fillingNodes, briefWork / resources.steps), 2 * saturatingNodes.gpu),
+      multiple,
+    ),
+    multiple,
   };
 }
 

@@ -153,7 +153,8 @@ export class Policy {
   /** Splits `share` points into equal launches, and takes the first of them from the pool. */
   private cut(worker: WorkerState, group: LaunchGroup, share: number, purpose: WorkChunk['purpose']): WorkChunk {
     const { resources, points } = group;
-    const count = Math.ceil(share / Math.ceil(share / worker.launchSize(resources).most));
+    const { most, multiple = 1 } = worker.launchSize(resources);
+    const count = Math.min(multiple * Math.ceil(share / Math.ceil(share / most) / multiple), most, share);
     const rest = count < points.length ? [{ resources, points: points.subarray(count) }] : [];
     this.waiting.splice(this.waiting.indexOf(group), 1, ...rest);
     return { resources, points: points.slice(0, count), purpose };
