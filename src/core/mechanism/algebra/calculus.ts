@@ -7,7 +7,8 @@ const inverseRoot = (x: Term): Term => div(1, apply('sqrt', sub(1, square(x))));
 
 /** The slope of each function of one argument x, whose value there is y. */
 const SLOPES: Record<string, ((x: Term, y: Term) => Term) | undefined> = {
-  exp: (_, y) => y,
+  // The bound keeps the slope of a saturated sigmoid at 0, where its exponential has overflowed.
+  exp: (_, y) => apply('min', y, 1e18),
   log: (x) => div(1, x),
   ln: (x) => div(1, x),
   log10: (x) => div(Math.LOG10E, x),
@@ -46,6 +47,7 @@ export const differentiating = (name: Term): ((term: Term) => Term) =>
       case 'mul':
         return add(mul(slopeOf(a), b), mul(a, slopeOf(b)));
       case 'div':
+      case 'steadyState':
         return div(sub(slopeOf(a), mul(term, slopeOf(b))), b);
       case 'pow':
         return add(
