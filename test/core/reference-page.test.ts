@@ -38,7 +38,7 @@ const table = (entries) =>
     ...entries.map(([key, child]) => row(key, child)),
   ].join('\n');
 
-/** Kinds that were listed under another title are not listed again, and keys that all kinds share stand once. */
+/** Kinds and objects that were listed under another title are not listed again, and keys that all kinds share stand once. */
 function variantSections(title, field, listed) {
   const kinds = Object.keys(field.variants).join();
   if (listed.has(kinds)) return [];
@@ -66,6 +66,8 @@ function sections(title, field, listed = new Set()) {
   if (field.type === 'record') return sections(`${title}.NAME`, field.entry, listed);
   if (field.type === 'variant') return variantSections(title, field, listed);
   if (field.type !== 'object') return [];
+  if (listed.has(field.fields)) return [];
+  listed.add(field.fields);
   const entries = Object.entries(field.fields);
   return [
     `## ${title || 'Top level'}`,

@@ -144,6 +144,8 @@ function Channels({ span }: { span: number }) {
   const group = [chosen, ...LEADING].find((name) => name && groups.includes(name)) ?? groups[0];
   const shown = plots.get(group) ?? [];
   const names = shown.map(({ name }) => name);
+  // A potential outside goes by the name of its probe.
+  const labels = names.map((name) => name.replace(/^lfp:/, ''));
   const title = (
     <Select
       label="Traces"
@@ -161,7 +163,7 @@ function Channels({ span }: { span: number }) {
   ) : (
     <Traces list={names.join(' ')} unit={shown[0].unit} isGate={shown[0].kind === 'gate'} span={span}>
       {title}
-      <Legend entries={legendOf(names, 1)} />
+      <Legend entries={legendOf(labels, 1)} />
     </Traces>
   );
 }
