@@ -1,6 +1,6 @@
 /** A NeuroML cell whose channels are in other folders, wherever its experiment goes. */
-import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inputsFrom } from '../../src/core/experiment/inputs';
 import { loadExperiment } from '../../src/core/models';
@@ -11,18 +11,14 @@ import { cells } from '../support/experiments';
 import { SQUID_FILES } from '../support/neuroml';
 import { expectWithin } from '../support/numbers';
 import { resultsIn } from '../support/results';
-import { scratchPath } from '../support/scratch';
+import { folderWith, scratchPath } from '../support/scratch';
 
 const FILE = 'cells/squid.nml';
 const textFor = (file) => JSON.stringify(cells({ cell: { file }, duration: 50 }));
 
 function project(change = (text) => text) {
-  const folder = scratchPath('project');
-  for (const [name, text] of Object.entries({ ...SQUID_FILES, 'run.json': textFor(FILE) })) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), change(text));
-  }
-  return folder;
+  const files = Object.entries({ ...SQUID_FILES, 'run.json': textFor(FILE) });
+  return folderWith(Object.fromEntries(files.map(([name, text]) => [name, change(text)])));
 }
 
 async function run(file) {

@@ -16,15 +16,34 @@ export const density = (id, size, reversal, more = '') =>
 
 export const SPHERE = '<proximal x="0" y="0" z="0" diameter="20"/><distal x="0" y="0" z="0" diameter="20"/>';
 
-export const cell = (membrane, { ends = SPHERE, groups = '', inside = '' } = {}) =>
+export const cell = (membrane, { id = 'cell', ends = SPHERE, groups = '', inside = '' } = {}) =>
   [
-    '<cell id="cell">',
+    `<cell id="${id}">`,
     `<morphology id="shape"><segment id="0">${ends}</segment>${groups}</morphology>`,
     '<biophysicalProperties id="physics"><membraneProperties>',
     ...membrane,
     `</membraneProperties><intracellularProperties>${inside}</intracellularProperties></biophysicalProperties>`,
     '</cell>',
   ].join('\n');
+
+/** A cylinder along x. */
+export const cylinder = (from, to, diameter) =>
+  `<proximal x="${from}" y="0" z="0" diameter="${diameter}"/><distal x="${to}" y="0" z="0" diameter="${diameter}"/>`;
+
+export const segment = (id, parent, ends) => `<segment id="${id}"><parent segment="${parent}"/>${ends}</segment>`;
+
+export const group = (id, members, more = '') =>
+  `<segmentGroup id="${id}">${members.map((member) => `<member segment="${member}"/>`).join('')}${more}</segmentGroup>`;
+
+/** A group that is one unbranched cable, cut into equal compartments. */
+export const cableGroup = (id, members, divisions) =>
+  group(id, members, `<property tag="numberInternalDivisions" value="${divisions}"/>`).replace(
+    '>',
+    ' neuroLexId="sao864921383">',
+  );
+
+export const species = (model) =>
+  `<species id="ca" ion="ca" concentrationModel="${model}" initialConcentration="0mM" initialExtConcentration="2mM"/>`;
 
 /** The squid preset at 6.3 °C, in SI units. Two files have one name, and they include each other. */
 export const SQUID_FILES = {

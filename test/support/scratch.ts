@@ -1,6 +1,6 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll } from 'vitest';
 
@@ -13,3 +13,13 @@ let paths = 0;
 
 /** A path at which nothing stands yet. It is removed after the test file. */
 export const scratchPath = (name = 'results') => join(folder, `${paths++}-${name}`);
+
+/** Makes a folder of files, which are given by their paths in it. */
+export function folderWith(files) {
+  const made = scratchPath('project');
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(made, name)), { recursive: true });
+    writeFileSync(join(made, name), text);
+  }
+  return made;
+}

@@ -13,7 +13,7 @@ import type { Json, JsonObject } from '../schema/fields';
 const PARTS = { soma: 'soma', axon: 'axon', dend: 'basal', apic: 'apical' } as const;
 const section = z.enum(Object.keys(PARTS) as (keyof typeof PARTS)[]);
 // All-active fits write their numbers in quotes.
-const number = z.pipe(z.union([z.number(), z.string().check(z.minLength(1))]), z.coerce.number<number | string>());
+const number = z.pipe(z.union([z.number(), z.string().check(z.regex(/\d/))]), z.coerce.number<number | string>());
 
 const FIT = z.object({
   passive: z.tuple([
@@ -34,6 +34,9 @@ type AllenFit = z.infer<typeof FIT>;
 const STUB_LENGTH = 60;
 /** Some of these cells' spikes peak below 0 mV. */
 const THRESHOLD = -20;
+
+/** A download has this beside the cell's shape. It marks cut branches, and is no SWC file. */
+const MARKERS = /marker(_m)?\.swc$/i;
 
 function readFit(bytes: Uint8Array): AllenFit {
   const { data, error } = FIT.safeParse(parseSource(decodeText(bytes)).value);
@@ -68,7 +71,7 @@ function cellOf(
     morphology: {
       kind: 'swc',
       file: theOne(
-        find((name) => extensionOf(name) === 'swc'),
+        find((name) => extensionOf(name) === 'swc' && !MARKERS.test(name)),
         'an SWC file',
       ),
       stubAxon: STUB_LENGTH,

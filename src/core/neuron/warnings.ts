@@ -2,17 +2,21 @@
 import type { ExperimentData } from '../experiment/data';
 import type { Scope } from '../experiment/scope';
 import type { Timing } from '../experiment/timing';
-import { formatNumber } from '../format';
+import { formatNumber, plural } from '../format';
 import { celsius } from '../mechanism/keys';
 import { modelOfEntry } from '../mechanism/nmodl/bind';
 import type { Problem } from '../problem';
 import type { JsonObject } from '../schema/fields';
-import { compartmentsOf } from './morphology';
+import { populationOf } from './cells';
+import { compartmentsOf, siteOf } from './morphology';
 import type { CompartmentTree } from './morphology/compartments';
+import { SOMA } from './morphology/skeleton';
 import { gapsOf } from './clusters';
+import { wiringOf } from './network/wiring';
 import { ionsOfFiles, nmodlEntriesOf } from './nmodl-files';
 import { extentOf, holdsMembrane } from './regions';
 import type { Cell, NeuronScope, NeuronSettings } from './schema';
+import { placesOn } from './synapses/sites';
 
 const COARSE_STEP = 0.1;
 const COARSE_COMPARTMENT = 0.5;
@@ -64,6 +68,25 @@ function doubledGaps(settings: NeuronSettings): Problem[] {
   });
 }
 
+/** A NeuroML network gives each chemical synapse a place on its source, and here all read the source in one place. */
+function distantSources(scope: NeuronScope): Problem[] {
+  return [...scope.settings.projections].flatMap(([name, { from, connect, synapse }]) => {
+    const { morphology, spikeAt } = populationOf(scope, from).cell;
+    if (morphology?.kind !== 'neuroml' || connect.kind !== 'edges' || synapse.kind === 'gap') return [];
+    const { sourcePlaces } = wiringOf(scope, name);
+    const tree = compartmentsOf(scope, from);
+    if (!sourcePlaces || !tree) return [];
+    const path = `projections.${name}.connect.file`;
+    const site = siteOf(scope, from, { at: spikeAt });
+    const { length } = placesOn(scope, from, sourcePlaces, path).filter(
+      (k) => k !== site && (tree.type[k] !== SOMA || tree.type[site] !== SOMA),
+    );
+    const remedy = synapse.kind === 'graded' ? '' : ' Add the time of conduction to "delay".';
+    const message = `The file starts ${plural(length, 'connection')} elsewhere on the cells of ${from}, but all read the voltage at "spikeAt".${remedy}`;
+    return length > 0 ? { path, message } : [];
+  });
+}
+
 function ionWarnings(settings: NeuronSettings): Problem[] {
   return [...settings.populations].flatMap(([population, { cell }]) => {
     const used = ionsOfFiles(settings, population);
@@ -111,6 +134,7 @@ export function accuracyWarnings(scope: NeuronScope, { dt, steps }: Timing): Pro
     ...late.map(({ start }) => ({ path: start.path, message })),
     ...morphologyWarnings(scope),
     ...doubledGaps(scope.settings),
+    ...distantSources(scope),
     ...ionWarnings(scope.settings),
   ];
 }

@@ -148,8 +148,8 @@ export function discretise(tree: SectionTree, division: SectionDivision, path: s
     }
     for (let i = first; i < next; i++) {
       type[i] = section.type;
-      distance[i] = isSoma ? 0 : section.distance + ((i - first + 0.5) * length) / parts;
-      halfLength[i] = isSoma ? 0 : length / parts / 2;
+      halfLength[i] = isSoma || sphere ? 0 : length / parts / 2;
+      distance[i] = isSoma ? 0 : section.distance + (sphere ? 0 : ((i - first + 0.5) * length) / parts);
       parent[i] = i - 1;
       if (i > first) parentResistance[i] = farResistance[i - 1];
     }

@@ -70,7 +70,7 @@ export function attaching(): (section: Section, parent: Section, arc: number) =>
     known.set(parent, anchors.set(arc, anchor));
     anchor.branches++;
     section.anchor = anchor;
-    section.distance = parent.isSoma ? 0 : parent.distance + arc;
+    section.distance = parent.isSoma ? 0 : parent.distance + (parent.sphere ? 0 : arc);
   };
 }
 

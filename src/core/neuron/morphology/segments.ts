@@ -44,6 +44,8 @@ function sectionsOf(morphology: NeuromlMorphology): SectionTree {
     if (line.length < NO_LENGTH && first.proximal.radius !== first.distal.radius)
       fail(first.element, 'has no length, so it is a sphere. Give both ends the same diameter.');
     const section = line.length < NO_LENGTH ? sphereSection(first.distal, ends[0]) : line;
+    // A sphere along a branch has the distance of its place.
+    if (first.parent) section.isSoma = false;
     section.parts = Math.round(share * run.reduce((sum, { length }) => sum + length, 0)) || 1;
     if (first.parent) {
       const above = present(stretches.get(first.parent.id), 'a parent');

@@ -11,6 +11,7 @@ import {
   atMostOne,
   childrenOf,
   fail,
+  isNetwork,
   nameOf,
   onlyChild,
   optional,
@@ -150,9 +151,7 @@ export function readCell(
       ...(pool && { calcium: pool.calcium }),
       ...(Object.keys(regions).length > 0 && { regions }),
     },
-    temperatures: components.all.flatMap((element) =>
-      /^network(WithTemperature)?$/.test(element.tag) ? (temperatureOf(element) ?? []) : [],
-    ),
+    temperatures: components.all.filter(isNetwork).flatMap((network) => temperatureOf(network) ?? []),
     // Whoever names a cell by its id knows that the file holds more.
     unused: [
       ...properties.filter((element) => !placement.isAnywhere(element)),

@@ -2,15 +2,14 @@
 import { FileError } from '../../files/error';
 import { quote, suggest } from '../../problem';
 import { population as schema } from '../schema/populations';
-import { allow, atMostOne, childrenOf, fail, optional, required, type NeuromlElement } from './element';
+import { allow, atMostOne, childrenOf, fail, isNetwork, optional, required, type NeuromlElement } from './element';
 import { amount } from './quantities';
 
 export const PROJECTIONS = ['projection', 'electricalProjection', 'continuousProjection'];
 const MAX_CELLS = schema.fields.names.max;
 
-export function networkOf(elements: NeuromlElement[]): NeuromlElement | undefined {
-  return atMostOne(elements.filter(({ tag }) => /^network(WithTemperature)?$/.test(tag)));
-}
+export const networkOf = (elements: NeuromlElement[]): NeuromlElement | undefined =>
+  atMostOne(elements.filter(isNetwork));
 
 /** Names the cells of a network: by the population's id if it has one cell, and else as in `pyramidal[7]`. */
 export class NetworkCells {
@@ -71,11 +70,16 @@ export interface NeuromlConnection {
   synapse: string;
 }
 
+const CONNECTION_ATTRIBUTES = ['pre', 'post']
+  .flatMap((end) => ['Cell', 'CellId', 'Segment', 'SegmentId', 'FractionAlong', 'Component'].map((key) => end + key))
+  .concat('synapse', 'destination', 'weight', 'delay');
+
 export function connectionsOf(network: NeuromlElement, cells: NetworkCells): NeuromlConnection[] {
   return childrenOf(network, ...PROJECTIONS).flatMap((projection) =>
     projection.children.map((element) => {
       if (!/^(connection(WD)?|(electrical|continuous)Connection(InstanceW?)?)$/.test(element.tag))
         fail(element, `is not supported in <${projection.tag}>.`);
+      allow(element, CONNECTION_ATTRIBUTES);
       const [source, target] = ['pre', 'post'].map((end) =>
         cells.find(element, [`${end}CellId`, `${end}Cell`], required(projection, `${end}synapticPopulation`)),
       );
@@ -94,7 +98,7 @@ export function networkEdges(root: NeuromlElement) {
   const cells = [...all.populations.values()].flatMap(({ names }) => [...names.values()]);
   const indices = new Map(cells.map((name, i) => [name, i]));
   const rows = connectionsOf(network, all);
-  const types = [...new Set(rows.map(({ synapse }) => synapse))];
+  const types = new Map([...new Set(rows.map(({ synapse }) => synapse))].map((name, i) => [name, i]));
   const given = (name: string, otherwise: number, dimension?: 'time'): Float64Array =>
     Float64Array.from(rows, ({ element }) =>
       optional(element, name) === undefined ? otherwise : amount(element, name, dimension),
@@ -109,7 +113,7 @@ export function networkEdges(root: NeuromlElement) {
     lines: Uint32Array.from(rows, ({ element }) => element.line),
     weights: given('weight', 1),
     delays: given('delay', 0, 'time'),
-    types: { names: types, ofRow: Uint32Array.from(rows, ({ synapse }) => types.indexOf(synapse)) },
+    types: { names: [...types.keys()], ofRow: Uint32Array.from(rows, ({ synapse }) => types.get(synapse) ?? 0) },
     places: { sources: sourcePlaces, targets: targetPlaces },
     ignored: [],
   };

@@ -4,7 +4,7 @@ import { FileError } from '../../files/error';
 import { checkSize } from '../../files/limits';
 import { decodeText } from '../../files/text';
 import { quote } from '../../problem';
-import { allow, childrenOf, fail, parseElements, required, type NeuromlElement } from './element';
+import { allow, childrenOf, fail, isNetwork, optional, parseElements, required, type NeuromlElement } from './element';
 
 export const NEUROML_LIMIT = { bytes: 32e6, kind: 'NeuroML', remedy: 'Save the cell in a file of its own.' };
 const MAX_NEUROML_BYTES = NEUROML_LIMIT.bytes;
@@ -30,6 +30,9 @@ function includedName(from: string, href: string): string {
   }
   return parts.join('/');
 }
+
+/** Some files name what they include as LEMS does, with `file`. */
+const hrefOf = (include: NeuromlElement): string => optional(include, 'file') ?? required(include, 'href');
 
 type ParsedFile = Omit<NeuromlDocument, 'includes'>;
 
@@ -68,8 +71,8 @@ export function readDocument(name: string, inputs: Inputs): NeuromlDocument {
     if (size > MAX_NEUROML_BYTES) fail(document.root, `passes the limit of ${MAX_NEUROML_BYTES / 1e6} MB in all.`);
     const includes = new Map<NeuromlElement, NeuromlDocument>();
     for (const element of childrenOf(document.root, 'include')) {
-      allow(element, ['href']);
-      const href = required(element, 'href');
+      allow(element, [optional(element, 'href') === undefined ? 'file' : 'href']);
+      const href = hrefOf(element);
       if (/^([a-z][a-z\d+.-]+:|[/\\]{2})/i.test(href))
         fail(element, `names ${quote(href)}, and nothing is fetched. Download it, and give its path.`);
       const target = includedName(document.name, href);
@@ -86,25 +89,31 @@ export function readDocument(name: string, inputs: Inputs): NeuromlDocument {
 
 /** Pairs the name of each included file with the name that it would have if the first file were called `as`. */
 export function renamed({ name, includes }: NeuromlDocument, as: string): [string, string][] {
-  const inner = [...includes].flatMap(([element, file]) => renamed(file, includedName(as, required(element, 'href'))));
+  const inner = [...includes].flatMap(([element, file]) => renamed(file, includedName(as, hrefOf(element))));
   return [[name, as], ...inner];
 }
 
-/** The top-level elements of every file. */
+/** Gives the top-level elements of every file. A file's own network hides those of the files that it includes. */
 export function componentsOf({ root, includes }: NeuromlDocument): NeuromlElement[] {
-  return [...root.children.filter(({ tag }) => tag !== 'include'), ...[...includes.values()].flatMap(componentsOf)];
+  const hides = root.children.some(isNetwork);
+  const inner = [...includes.values()].flatMap(componentsOf).filter((each) => !(hides && isNetwork(each)));
+  return [...root.children.filter(({ tag }) => tag !== 'include'), ...inner];
 }
 
-/** Gives a span of a file's text, with the elements of each included file in place of its `<include>`. */
-function inlined({ text, root, includes }: NeuromlDocument, from: number, to: number): string {
+/**
+ * Gives a span of a file's text, with the elements of each included file in place of its `<include>`. With `isHidden`,
+ * the networks are left out.
+ */
+function inlined({ text, root, includes }: NeuromlDocument, from: number, to: number, isHidden = false): string {
+  const hides = isHidden || root.children.some(isNetwork);
   let joined = '';
   let at = from;
-  for (const element of childrenOf(root, 'include')) {
+  for (const element of root.children.filter((each) => each.tag === 'include' || (isHidden && isNetwork(each)))) {
     const inner = includes.get(element);
     const first = inner?.root.children.at(0);
     const last = inner?.root.children.at(-1);
     joined += text.slice(at, element.start);
-    if (inner && first && last) joined += inlined(inner, first.start, last.end);
+    if (inner && first && last) joined += inlined(inner, first.start, last.end, hides);
     at = element.end;
   }
   return joined + text.slice(at, to);

@@ -113,6 +113,8 @@ export function allow(
 export const childrenOf = (element: NeuromlElement, ...tags: string[]): NeuromlElement[] =>
   element.children.filter(({ tag }) => tags.includes(tag));
 
+export const isNetwork = ({ tag }: NeuromlElement): boolean => tag === 'network' || tag === 'networkWithTemperature';
+
 export function atMostOne(elements: NeuromlElement[]): NeuromlElement | undefined {
   if (elements.length > 1) fail(elements[1], `repeats the one on line ${elements[0].line}. Keep one.`);
   return elements.at(0);

@@ -15,6 +15,7 @@ export function readInputSource(source: NeuromlElement, weight: number, componen
   const current = (name: string): string => `${tidy(weight * amount(source, name, 'current'))} nA`;
   const synaptic = (): JsonObject => {
     const { synapse, weight: conductance } = readSynapse(components.named(source, 'synapse', /./), components);
+    if (synapse.kind === 'gap' || synapse.kind === 'graded') fail(source, 'names a synapse that takes no spikes.');
     return { weight: tidy(weight * conductance), synapse };
   };
   const poisson = (): JsonObject => ({

@@ -4,15 +4,17 @@ import type { JsonObject } from '../../schema/fields';
 import { neuronSchema } from '../schema';
 import { morphologyOf, temperatureOf } from './cell';
 import { Components } from './components';
-import { connectionsOf, NetworkCells, networkOf, placeOf, PROJECTIONS } from './connections';
+import { connectionsOf, NetworkCells, networkOf, placeOf, PROJECTIONS, type NeuromlConnection } from './connections';
 import { componentsOf, readDocument } from './documents';
 import { allow, childrenOf, fail, nameFrom, optional, required, type NeuromlElement } from './element';
 import { readInputSource } from './inputs';
 import { missingIncludes } from './missing';
 import { amount } from './quantities';
-import { readSynapse } from './synapse';
+import { readSynapse, type ImportedSynapse } from './synapse';
 
 const MAX_POPULATIONS = neuronSchema.fields.populations.max;
+const MAX_PROJECTIONS = neuronSchema.fields.projections.max;
+const MAX_STIMULI = neuronSchema.fields.stimuli.max;
 const MAX_ELEMENTS = 1_000_000;
 /** NeuroML leaves the length of a run to another file. */
 const DURATION = 1000;
@@ -22,6 +24,15 @@ function addAs(record: JsonObject, wanted: string, entry: JsonObject): void {
   let name = wanted;
   for (let i = 2; Object.hasOwn(record, name); i++) name = `${wanted}_${i}`;
   record[name] = entry;
+}
+
+const KINDS_OF_CONNECTION: Partial<Record<string, string>> = { gap: 'electrical', graded: 'continuous' };
+
+/** A junction between a place and itself carries no current. */
+function isIdleJunction({ element, source, target }: NeuromlConnection): boolean {
+  if (!element.tag.startsWith('electrical') || source.name !== target.name) return false;
+  if (placeOf(element, 'pre').join() === placeOf(element, 'post').join()) return true;
+  return fail(element, 'joins two places of one cell, which is not supported.');
 }
 
 class NetworkWriter {
@@ -46,30 +57,38 @@ class NetworkWriter {
   populations(): Record<string, { cell: JsonObject; names: string[] }> {
     const populations = new Map<string, { cell: JsonObject; names: string[] }>();
     for (const [id, { name, cell }] of this.homes) {
-      const names = [
-        ...(populations.get(name)?.names ?? []),
-        ...(this.cells.populations.get(id)?.names.values() ?? []),
-      ];
-      populations.set(name, { cell: { file: this.file, id: required(cell, 'id') }, names });
+      const population = populations.get(name) ?? { cell: { file: this.file, id: required(cell, 'id') }, names: [] };
+      for (const each of this.cells.populations.get(id)?.names.values() ?? []) population.names.push(each);
+      if (populations.set(name, population).size > MAX_POPULATIONS)
+        fail(cell, `is one kind of cell too many. The limit is ${MAX_POPULATIONS}.`);
     }
     return Object.fromEntries(populations);
   }
 
+  private synapseOf({ element, synapse: id }: NeuromlConnection): ImportedSynapse {
+    if (optional(element, 'preComponent') !== undefined)
+      this.components.named(element, 'preComponent', /^silentSynapse$/);
+    const definition = this.components.named({ ...element, attributes: { synapse: id } }, 'synapse', /./);
+    const keys = readSynapse(definition, this.components);
+    if (!element.tag.startsWith(KINDS_OF_CONNECTION[keys.synapse.kind] ?? 'connection'))
+      fail(definition, `is not supported as the synapse of the <${element.tag}> on line ${element.line}.`);
+    return keys;
+  }
+
   projections(): JsonObject {
     const projections: JsonObject = {};
-    const seen = new Set<string>();
-    for (const { element, source, target, synapse: type } of connectionsOf(this.network, this.cells)) {
-      const [from, to] = [source, target].map(({ population }) => this.homes.get(population)?.name ?? '');
-      const ends = element.tag.startsWith('electrical') ? [from, to].sort() : [from, to];
-      if (seen.size === seen.add(JSON.stringify([type, ends, optional(element, 'preComponent')])).size) continue;
-      if (optional(element, 'preComponent') !== undefined)
-        this.components.named(element, 'preComponent', /^silentSynapse$/);
-      const keys = readSynapse(
-        this.components.named({ ...element, attributes: { synapse: type } }, 'synapse', /./),
-        this.components,
-      );
-      if (seen.size > neuronSchema.fields.projections.max)
-        fail(element, `makes too many kinds of projection. The limit is ${neuronSchema.fields.projections.max}.`);
+    const checked = new Map<string, ImportedSynapse>();
+    const written = new Set<string>();
+    for (const connection of connectionsOf(this.network, this.cells)) {
+      const { element, source, target, synapse: type } = connection;
+      const use = JSON.stringify([type, element.tag, optional(element, 'preComponent')]);
+      const keys = checked.get(use) ?? this.synapseOf(connection);
+      checked.set(use, keys);
+      const ends = [source, target].map(({ population }) => this.homes.get(population)?.name ?? '');
+      const [from, to] = keys.synapse.kind === 'gap' ? ends.sort() : ends;
+      if (isIdleJunction(connection) || written.size === written.add(JSON.stringify([type, from, to])).size) continue;
+      if (written.size > MAX_PROJECTIONS)
+        fail(element, `makes too many kinds of projection. The limit is ${MAX_PROJECTIONS}.`);
       addAs(projections, nameFrom(type), { from, to, connect: { kind: 'edges', file: this.file, type }, ...keys });
     }
     return projections;
@@ -77,7 +96,8 @@ class NetworkWriter {
 
   /** Equal inputs to separate cells become one stimulus. */
   stimuli(): JsonObject {
-    const sets = new Map<string, { id: string; keys: JsonObject; cells: string[] }[]>();
+    const sets = new Map<string, { id: string; keys: JsonObject; cells: Set<string> }[]>();
+    let count = 0;
     for (const list of childrenOf(this.network, 'inputList', 'explicitInput')) {
       const isList = list.tag === 'inputList';
       const source = this.components.named(list, isList ? 'component' : 'input', /./);
@@ -89,13 +109,19 @@ class NetworkWriter {
         const place = morphologyOf(cell, this.components).segments.length > 1 && { node, at };
         const keys = { ...readInputSource(source, weight, this.components), target, ...place };
         const alike = sets.get(JSON.stringify(keys)) ?? [];
-        const set = alike.find(({ cells }) => !cells.includes(name));
-        if (set) set.cells.push(name);
-        else sets.set(JSON.stringify(keys), [...alike, { id: nameFrom(required(source, 'id')), keys, cells: [name] }]);
+        const set = alike.find(({ cells }) => !cells.has(name));
+        if (set) set.cells.add(name);
+        else if (++count > MAX_STIMULI)
+          fail(input, `makes too many inputs that differ in source, weight or place. The limit is ${MAX_STIMULI}.`);
+        else
+          sets.set(JSON.stringify(keys), [
+            ...alike,
+            { id: nameFrom(required(source, 'id')), keys, cells: new Set([name]) },
+          ]);
       }
     }
     const stimuli: JsonObject = {};
-    for (const { id, keys, cells } of [...sets.values()].flat()) addAs(stimuli, id, { ...keys, cells });
+    for (const { id, keys, cells } of [...sets.values()].flat()) addAs(stimuli, id, { ...keys, cells: [...cells] });
     return stimuli;
   }
 }

@@ -7,7 +7,7 @@ import { rescaled, termOf } from './expression';
 import { amount, positive } from './quantities';
 
 export interface ImportedSynapse {
-  synapse: JsonObject;
+  synapse: JsonObject & { kind: string };
   /** The conductance in nS that a connection's own weight multiplies. */
   weight: number;
 }
@@ -42,7 +42,7 @@ const PLASTICITIES: Record<string, (element: NeuromlElement) => JsonObject> = {
 };
 
 const BLOCKS = {
-  voltageConcDepBlockMechanism: (element: NeuromlElement): JsonObject => ({
+  voltageConcDepBlockMechanism: (element: NeuromlElement) => ({
     kind: 'nmda',
     magnesium: amount(element, 'blockConcentration', 'concentration'),
     blockConcentration: amount(element, 'scalingConc', 'concentration'),
@@ -60,9 +60,12 @@ const SYNAPSES: Record<string, (element: NeuromlElement) => ImportedSynapse> = {
   expTwoSynapse: (element) => exponential(element, 'exp2', TWO_TIMES),
   alphaSynapse: (element) => exponential(element, 'exp2', { rise: 'tau', tau: 'tau' }),
   blockingPlasticSynapse(element) {
-    const parts = ['blockMechanism', 'plasticityMechanism'];
-    const { synapse, weight } = exponential(element, 'exp2', TWO_TIMES, parts);
-    const [block, plasticity] = parts.map((tag) => atMostOne(childrenOf(element, tag)));
+    const parts = [
+      ['blockMechanism', ...Object.keys(BLOCKS)],
+      ['plasticityMechanism', ...Object.keys(PLASTICITIES)],
+    ];
+    const { synapse, weight } = exponential(element, 'exp2', TWO_TIMES, parts.flat());
+    const [block, plasticity] = parts.map((tags) => atMostOne(childrenOf(element, ...tags)));
     const shortTerm = plasticity && typeOf(plasticity, PLASTICITIES)(plasticity);
     return {
       synapse: { ...synapse, ...(block && typeOf(block, BLOCKS)(block)), ...(shortTerm && { shortTerm }) },

@@ -26,7 +26,7 @@ export type EdgeVisitor = (row: number, source: number, target: number, reversed
 const ELECTRICAL = /^(?:elec(?:tric(?:al)?)?|gap|gj|ej)(?:[\s_-]?(?:junction|synapse)s?)?$/i;
 const CHEMICAL = /^chem(?:ical)?(?:[\s_-]?synapses?)?$/i;
 
-function typeFilter({ types }: EdgeList, { type, gap }: EdgeSelection, path: string): (row: number) => boolean {
+function typeFilter({ types, places }: EdgeList, { type, gap }: EdgeSelection, path: string): (row: number) => boolean {
   if (!types) {
     if (type !== undefined) refuse(path, 'The file has no column of types. Remove this key, or name one in "columns".');
     return () => true;
@@ -35,8 +35,10 @@ function typeFilter({ types }: EdgeList, { type, gap }: EdgeSelection, path: str
   const listing = `${names.slice(0, 24).map(quote).join(', ')}${names.length > 24 ? ', …' : ''}`;
   if (type === undefined && !names.every((name) => ELECTRICAL.test(name) || CHEMICAL.test(name)))
     refuse(path, `It is not clear which rows suit this synapse. Set "type" to one of the file's types: ${listing}.`);
+  // The types of a NeuroML network are ids, in which case matters.
+  const plain = (name: string): string => (places ? name : name.toLowerCase());
   const chosen = names.map((name) =>
-    type === undefined ? ELECTRICAL.test(name) === gap : name.toLowerCase() === type.toLowerCase(),
+    type === undefined ? ELECTRICAL.test(name) === gap : plain(name) === plain(type),
   );
   if (chosen.includes(true)) return (row) => chosen[ofRow[row]];
   if (type !== undefined) refuse(path, `No row has the type ${quote(type)}. ${suggest(type, names)}`);
