@@ -72,6 +72,40 @@ describe.each(BACK_ENDS)('on $name', (backEnd) => {
     expectWithin(valuesAt(results, 'v_mV', NEURON.synapses.times), NEURON.synapses.v, 0.02);
   });
 
+  test('a time of the last spike that starts far in the past is as good as none', async () => {
+    const starts = ['0', '-1e9', '-1e99'];
+    const names = starts.map((_, i) => `c${i}`);
+    const each = (entry) => Object.fromEntries(names.map((name, i) => [name, entry(name, i)]));
+    const synapse = (name) => ({ kind: 'nmodl', file: name });
+    const experiment = circuit(
+      each(() => ({ cell: PASSIVE })),
+      {
+        duration: 4,
+        stimuli: each((target) => ({ kind: 'spikes', target, times: [1, 2, 3], weight: 3, synapse: synapse(target) })),
+        probes: each((target) => ({ target })),
+      },
+    );
+    const files = each((_, i) => MODEL_FILES['tiring.mod'].replace('last = 0', `last = ${starts[i]}`));
+    const results = await runWith(backEnd, experiment, files);
+    const [usual, ...others] = names.map((name) => valuesAt(results, `${name}_mV`, [2, 3, 4]));
+    expect(usual[2]).toBeGreaterThan(-60);
+    for (const voltages of others) expectWithin(voltages, usual, 1e-4);
+  });
+
+  test('a chain of events keeps its period between the steps, and two in one step keep their order', async () => {
+    const metronome = `NEURON { POINT_PROCESS Metronome } STATE { beats latest }
+      INITIAL { net_send(0.53, 3) net_send(0.51, 2) net_send(0, 1) }
+      NET_RECEIVE(weight) { if (flag == 1) { beats = beats + 1 net_send(0.34, 1) } else { latest = flag } }`;
+    const probes = Object.fromEntries(
+      ['beats', 'latest'].map((name) => [name, { target: 'c', variable: `m.${name}` }]),
+    );
+    const cell = { ...PASSIVE, mechanisms: { m: { file: 'm.mod' } } };
+    const experiment = circuit({ c: { cell } }, { duration: 10, dt: 0.1, probes });
+    const results = await runWith(backEnd, experiment, { 'm.mod': metronome });
+    expect(valuesAt(results, 'beats', [5, 10])).toEqual([15, 30]);
+    expect(valuesAt(results, 'latest', [1])).toEqual([3]);
+  });
+
   test('the example of a published cell fires when it does in NEURON', async () => {
     const { sweep, probes, ...experiment } = parseSource(
       EXAMPLES.find(({ name }) => name === 'published-cell').text,
@@ -110,4 +144,18 @@ test("a sweep of a file's parameters, in any unit, gives what each value gives a
   );
   expect(rowsOfPoint(swept.table('traces'), 1)).toEqual(rowsOfPoint(alone.table('traces'), 0));
   expect(rowsOfPoint(swept.table('traces'), 0)).not.toEqual(rowsOfPoint(alone.table('traces'), 0));
+});
+
+test("a file's names are only names", async () => {
+  const traceWith = async (text, parameters) => {
+    const synapse = { kind: 'nmodl', file: 's.mod', parameters };
+    const stimuli = { s: { kind: 'spikes', target: 'c', times: [0.5, 1], weight: 3, synapse } };
+    const experiment = circuit({ c: { cell: PASSIVE } }, { duration: 2, stimuli, probes: { v: { target: 'c' } } });
+    return valuesAt(await runWith(CPU, experiment, { 's.mod': text }), 'v_mV', [1, 2]);
+  };
+  const names = { tau: '__proto__', g: 'constructor', left: 'prototype', recovery: 'eval', last: 'toString' };
+  const renamed = MODEL_FILES['tiring.mod'].replace(/\b(?:tau|g|left|recovery|last)\b/g, (name) => names[name]);
+  expect(await traceWith(renamed, { ['__proto__']: 5 })).toEqual(
+    await traceWith(MODEL_FILES['tiring.mod'], { tau: 5 }),
+  );
 });

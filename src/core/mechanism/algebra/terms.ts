@@ -38,10 +38,12 @@ function union(a: ReadonlySet<string>, b: ReadonlySet<string>): ReadonlySet<stri
   return a;
 }
 
-const leaf = { args: [], value: 0, name: '', depth: 0, size: 1, names: NO_NAMES };
+function leaf(op: string, value: number, name: string, key: string, names: ReadonlySet<string>): Term {
+  return { op, args: [], value, name, key, depth: 0, size: 1, names };
+}
 
-export const constant = (value: number): Term => ({ ...leaf, op: 'number', value, key: String(value) });
-export const named = (name: string): Term => ({ ...leaf, op: 'name', name, key: `$${name}`, names: new Set([name]) });
+export const constant = (value: number): Term => leaf('number', value, '', String(value), NO_NAMES);
+export const named = (name: string): Term => leaf('name', 0, name, `$${name}`, new Set([name]));
 
 export const ZERO = constant(0);
 export const ONE = constant(1);

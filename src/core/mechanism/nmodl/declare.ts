@@ -100,6 +100,8 @@ function mechanismOf(file: NmodlSyntax, symbols: NmodlSymbols, effects: NmodlEff
       if ([...value.names].some((word) => !/^(state|parameter):/.test(word))) kept.add(name);
       return [{ ion, quantity, value }];
     });
+    // A STATE is kept for probes, even if no current depends on it.
+    for (const name of symbols.states) resolver.resolve(stateTerm(name), 'outside');
     const ofKept = (termOf: (name: string) => Term | undefined): Assignments =>
       new Map([...kept].flatMap((name) => [termOf(name)].flatMap((term) => (term ? [[name, term] as const] : []))));
     const { received } = effects;
@@ -144,7 +146,8 @@ function withScriptedVariables(file: NmodlSyntax): NmodlSyntax {
       initial.get(name) === ZERO &&
       ![solved, breakpoint, received].some((block) => block?.has(name)),
   );
-  return { ...file, parameters: [...file.parameters, ...scripted] };
+  const assigned = file.assigned.filter((declaration) => !scripted.includes(declaration));
+  return { ...file, assigned, parameters: [...file.parameters, ...scripted] };
 }
 
 function readNmodl(bytes: Uint8Array): NmodlModel {

@@ -95,11 +95,15 @@ export class Execution {
     return term;
   }
 
-  private wholeNumber(expression: Expression, what: string): number {
+  private knownNumber(expression: Expression, what: string): number {
     const term = this.evaluate(expression);
     if (!isConstant(term))
       failAt(this.line, `${what} must be known without running the model. Use a number or DEFINE.`);
-    return Math.trunc(term.value);
+    return term.value;
+  }
+
+  private wholeNumber(expression: Expression, what: string): number {
+    return Math.trunc(this.knownNumber(expression, what));
   }
 
   private keyOf({ name, index }: Reference): string {
@@ -140,7 +144,8 @@ export class Execution {
       this.assign(target, this.evaluate(args[1]));
       return ZERO;
     }
-    if (!block && name === 'net_send' && args.length === 2) {
+    if (!block && name === 'net_send') {
+      if (args.length !== 2) failAt(line, 'net_send takes a delay and a flag.');
       enqueue(this.variables, this.evaluate(target), this.evaluate(args[1]));
       return ZERO;
     }
@@ -252,7 +257,7 @@ export class Execution {
       case 'loop':
         return this.loop(statement);
       case 'while':
-        while (this.wholeNumber(statement.condition, 'The condition of a loop')) this.run(statement.body);
+        while (this.knownNumber(statement.condition, 'The condition of a loop')) this.run(statement.body);
         return;
       case 'solve':
         return this.solve(statement);

@@ -4,7 +4,7 @@ import { failAt, type Expression, type Invocation, type Reference } from './synt
 
 /** The binary operators, from those that bind least. */
 const LEVELS = [['||'], ['&&'], ['<', '<=', '>', '>=', '==', '!='], ['+', '-'], ['*', '/']];
-/** The most operators in a row, which bounds the depth of a tree. */
+/** The most terms in a row, which bounds the depth of a tree. */
 const MAX_CHAIN = 256;
 
 const operation = (operator: string, ...args: Expression[]): Expression => ({ kind: 'operator', operator, args });
@@ -58,7 +58,7 @@ function parseSigned(tokens: TokenReader): Expression {
 export function parseExpression(tokens: TokenReader, level = 0): Expression {
   if (level === LEVELS.length) return parseSigned(tokens);
   let left = parseExpression(tokens, level + 1);
-  for (let operator, count = 0; (operator = tokens.take(...LEVELS[level])); count++) {
+  for (let operator, count = 1; (operator = tokens.take(...LEVELS[level])); count++) {
     if (count === MAX_CHAIN)
       failAt(tokens.peek().line, `This expression is too long. The limit is ${MAX_CHAIN} terms.`);
     left = operation(operator, left, parseExpression(tokens, level + 1));

@@ -46,8 +46,8 @@ export class LaneGraph {
     this.graph.input(`slot/${name}`, present(this.zone.slots.get(name), `slot ${name}`).type);
 
   /** Adds a change to a state variable, by Kahan summation if it has a low part. Gives the new value. */
-  add(updates: Updates, name: string, change: Node): Node {
-    const { call, state } = this;
+  add(updates: Updates, name: string, change: Node, state = this.state): Node {
+    const { call } = this;
     const low = this.stateTypes.has(lowPartOf(name)) && call('add', state(lowPartOf(name)), change);
     const sum = call('add', state(name), low || change);
     if (low) updates.set(lowPartOf(name), call('kahanError', state(name), low));

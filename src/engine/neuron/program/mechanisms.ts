@@ -76,8 +76,9 @@ export class MechanismStep {
   advanceSynapses(middle: Node): void {
     const { call, slot, state } = this.lane;
     for (const mechanism of this.inPhase('synapse')) {
-      const { jumps, late } = this.events(mechanism);
-      const after: Updates = new Map([...jumps].map(([name, jump]) => [name, call('add', state(name), jump)]));
+      const { jumps, late, set } = this.events(mechanism);
+      const after: Updates = new Map(set);
+      for (const [name, jump] of jumps) after.set(name, call('add', state(name), jump));
       const build = this.builder(mechanism, this.momentOf(middle, middle, 0.5, after, slot('dt')));
       const changes = this.built(mechanism, mechanism.changes, build);
       const means = this.built(mechanism, mechanism.means, build);
@@ -87,7 +88,7 @@ export class MechanismStep {
       }
       for (const [name, jump] of jumps)
         changes.set(name, this.lane.graph.sum([jump, ...[changes.get(name) ?? []].flat()]));
-      this.commit(mechanism, changes, (states) => this.momentOf(middle, middle, 1, states));
+      this.commit(mechanism, changes, (states) => this.momentOf(middle, middle, 1, states), set);
       for (const [name, jump] of late) this.updates.set(name, call('add', present(this.updates.get(name), name), jump));
     }
   }
@@ -187,8 +188,16 @@ export class MechanismStep {
     return moment;
   }
 
-  /** Adds changes to a mechanism's states, and then makes its discrete updates at the moment that `momentOf` gives. */
-  private commit(mechanism: ZoneMechanism, changes: Updates, momentOf?: (states: Updates) => Moment): void {
+  /**
+   * Adds changes to a mechanism's states, or to the values that events have `set`. Then it makes the mechanism's discrete
+   * updates at the moment that `momentOf` gives.
+   */
+  private commit(
+    mechanism: ZoneMechanism,
+    changes: Updates,
+    momentOf?: (states: Updates) => Moment,
+    set?: Updates,
+  ): void {
     const { call, state } = this.lane;
     const { updates } = this;
     const change = (name: string, how: (value: Node) => Node): unknown =>
@@ -196,7 +205,9 @@ export class MechanismStep {
     for (const { name: own, positive, fades } of mechanism.states) {
       const name = mechanism.prefixes.states + own;
       const total = changes.get(name);
-      if (total) this.lane.add(updates, name, total);
+      const start = set?.get(name);
+      if (start) updates.set(name, start);
+      if (total) this.lane.add(updates, name, total, (part) => set?.get(part) ?? state(part));
       if (positive) change(name, (value) => call('positive', value));
       if (fades) for (const part of [name, lowPartOf(name)]) change(part, (value) => call('flush', value));
     }
@@ -207,8 +218,11 @@ export class MechanismStep {
     );
   }
 
-  /** Gives what events add to a synapse's states at the start of the step, and what they add at its end. */
-  private events(mechanism: ZoneMechanism): { jumps: Updates; late: Updates } {
+  /**
+   * Gives what events add to a linear synapse's states at the start of the step and at its end. Any other synapse has its
+   * states `set`, since a jump from a value such as -1e9 would lose every digit of the new one.
+   */
+  private events(mechanism: ZoneMechanism): { jumps: Updates; late: Updates; set?: Updates } {
     const { call, slot, state } = this.lane;
     const { drive } = mechanism;
     const v = state('v');
@@ -233,10 +247,12 @@ export class MechanismStep {
         assignments,
         this.builder(mechanism, this.momentOf(v, v, 0, new Map(after))),
       );
+      for (const low of [...values.keys()].map(lowPartOf))
+        if (this.lane.stateTypes.has(low)) values.set(low, this.lane.graph.constant(0));
       values.forEach((value, name) => after.set(name, call('when', happens(), value, after.get(name) ?? state(name))));
     };
     apply(mechanism.postEvent, () => call('crossed', state('peerBefore'), state('peer'), slot('threshold')));
     apply(mechanism.event, () => fires);
-    return { jumps: new Map([...after].map(([name, value]) => [name, call('sub', value, state(name))])), late: none };
+    return { jumps: none, late: none, set: after };
   }
 }
