@@ -4,6 +4,7 @@ import { Scope } from '../../src/core/experiment/scope';
 import { readExperiment } from '../../src/core/models';
 import { compartmentsOf } from '../../src/core/neuron/morphology';
 import { cells, PASSIVE } from '../support/experiments';
+import { MODEL_FILES, NEURON } from '../support/nmodl';
 
 const { PI } = Math;
 const PATH = 'populations.cells.cell.morphology';
@@ -223,5 +224,49 @@ describe('an SWC cell', () => {
     ['no membrane', [[1, 3, 0, 0, 0, 1, -1]], {}, /no soma and no length/],
   ])('is refused with %s', (_, content, keys, message) => {
     expect(() => swc(content, keys)).toThrow(message);
+  });
+});
+
+describe('a Neurolucida file', () => {
+  const CELL = MODEL_FILES['cell.asc'];
+  const traced = (text) => treesOf({ kind: 'neurolucida', file: 'cell.asc' }, { 'cell.asc': Buffer.from(text) })();
+  const somaAreaOf = (points) =>
+    traced(`((CellBody) ${points.map((point) => `(${point.join(' ')} 1)`).join(' ')})`).area[0];
+
+  test("has NEURON's area", () => {
+    expect(areaOf(traced(CELL))).toBeCloseTo(NEURON.reconstruction.area, 2);
+  });
+
+  test('a contour that is tilted out of the plane keeps its length', () => {
+    const ellipse = (tilt) =>
+      Array.from({ length: 65 }, (_, i) => {
+        const along = 10 * Math.cos((i * PI) / 32);
+        return [along * Math.cos(tilt), 5 * Math.sin((i * PI) / 32), along * Math.sin(tilt)];
+      });
+    expect(somaAreaOf(ellipse(0.5)) / somaAreaOf(ellipse(0))).toBeCloseTo(1, 2);
+  });
+
+  test("has NEURON's names for its branches, also where a fork has only one", () => {
+    const tree = traced(CELL.replace('(60 200 10 1) Normal', '(60 200 10 1) ((60 210 10 1) (60 250 10 1))'));
+    const tipOf = (name) => Array.from(tree.points.slice(9 * tree.along(name, 1) + 6).slice(0, 2), Math.round);
+    expect(Object.fromEntries(tree.branches.map((name) => [name, tipOf(name)]))).toEqual({
+      'axon[0]': [10, -180],
+      'dend[0]': [5, 90],
+      'dend[1]': [60, 200],
+      'dend[2]': [60, 250],
+      'dend[3]': [-50, 260],
+    });
+  });
+
+  test.each([
+    [CELL.replace('Incomplete))', 'Incomplete)'), 'The bracket on line 5 is never closed'],
+    [`${CELL})`, 'Line 11 closes a bracket'],
+    [CELL.replace('(0 40 0 2.5)', '(0 40 0)'), 'Line 6: a point has four numbers'],
+    [`${CELL}((CellBody) (500 0 0 9))`, 'Lines 4 and 11 trace two cell bodies'],
+    [CELL.replaceAll('CellBody', 'Pia'), 'no CellBody to join the trees on lines 6 and 10'],
+    ['1 1 0 0 0 5 -1', 'no Neurolucida cell'],
+    ['('.repeat(2000), 'The limit is 2000'],
+  ])('is refused if damaged (%#)', (text, message) => {
+    expect(() => traced(text)).toThrow(message);
   });
 });

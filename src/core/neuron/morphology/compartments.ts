@@ -49,8 +49,10 @@ export interface CompartmentTree {
   at(share: number): number;
   /** Finds the compartment with an area at an SWC point or a node of Ranvier. */
   ofNode(id: number): number | undefined;
-  /** Finds the compartment at a share of a NeuroML segment, by its id, or of a typed branch, by its name. */
+  /** Finds the compartment at a share of a NeuroML segment, by its id, or of a branch, by its name. */
   along(name: number | string, share: number): number | undefined;
+  /** The names that `along` knows. */
+  branches?: string[];
   /** The truncated cones that a view draws: x, y, z and radius of each end. A cone of no length is a sphere. */
   cones: Float32Array;
   coneCompartment: Int32Array;

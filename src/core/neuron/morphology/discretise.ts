@@ -192,6 +192,7 @@ export function discretise(tree: SectionTree, division: SectionDivision, path: s
       return compartmentAt(section, along - section.distance);
     },
     ofNode: (id) => bySwcId.get(id),
+    branches: [...(stretches?.keys() ?? [])].filter((name) => typeof name === 'string'),
     along(name, share) {
       const stretch = stretches?.get(name);
       return stretch && compartmentAt(stretch.section, stretch.from + share * (stretch.to - stretch.from));

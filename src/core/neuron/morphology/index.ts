@@ -107,10 +107,9 @@ export function siteOf(scope: NeuronScope, population: string, location: CellLoc
   const share = at ? value(at) : 0.5;
   if (branch !== undefined) {
     if (node) refuse(node.path, 'Give "branch" or "node", not both.');
-    const names = [...tree.groups.keys()].filter((name) => tree.along(name, 0) !== undefined);
     return (
       tree.along(branch, share) ??
-      refuse(`${path}.branch`, `${population} has no branch ${quote(branch)}. ${suggest(branch, names)}`)
+      refuse(`${path}.branch`, `${population} has no branch ${quote(branch)}. ${suggest(branch, tree.branches ?? [])}`)
     );
   }
   if (!node) return tree.at(share);

@@ -57,15 +57,17 @@ const isSoma = (list: Bracketed): boolean =>
   labelsOf(list).includes('cellbody') ||
   (typeof list.items[0] === 'string' && /^"(?:cell ?body|soma)"$/i.test(list.items[0]));
 
-function addBranches(list: Bracketed, type: number, start: number, points: SwcPoint[]): void {
+function addBranches(list: Bracketed, type: number, start: number, points: SwcPoint[], starts: Set<number>): void {
   let parent = start;
   for (const item of list.items) {
     if (item === '|') parent = start;
     if (typeof item === 'string') continue;
     const point = pointOf(item);
+    if (point && parent === start) starts.add(points.length + 1);
     // A list that starts with a word is a property or a marker, and any other is a fork.
     if (point) parent = points.push({ ...point, id: points.length + 1, type, parent }) - 1;
-    else if (typeof item.items[0] !== 'string' || item.items[0] === '|') addBranches(item, type, parent, points);
+    else if (typeof item.items[0] !== 'string' || item.items[0] === '|')
+      addBranches(item, type, parent, points, starts);
   }
 }
 
@@ -75,13 +77,14 @@ function readNeurolucida(bytes: Uint8Array): Swc {
   const contours = lists.filter(isSoma).map((list) => listsIn(list).flatMap((item) => pointOf(item) ?? []));
   const drawn = contours.filter(({ length }) => length > 0);
   const points: SwcPoint[] = [];
+  const branchStarts = new Set<number>();
   if (drawn.length > 0)
     points.push({ ...somaOfContours(drawn), line: drawn[0][0].line, id: 1, type: SOMA, parent: -1 });
   for (const list of lists) {
     const type = labelsOf(list)
       .flatMap((label) => ownValue(TYPES, label) ?? [])
       .at(0);
-    if (type !== undefined) addBranches(list, type, drawn.length > 0 ? 0 : -1, points);
+    if (type !== undefined) addBranches(list, type, drawn.length > 0 ? 0 : -1, points, branchStarts);
   }
   const roots = points.filter(({ parent }) => parent < 0);
   if (roots.length === 0)
@@ -90,7 +93,7 @@ function readNeurolucida(bytes: Uint8Array): Swc {
     throw new FileError(
       `It has no CellBody to join the trees on lines ${roots[0].line} and ${roots[1].line}. Trace one.`,
     );
-  return { points, unit: { text: 'um', um: 1 }, forksStartAnew: true };
+  return { points, unit: { text: 'um', um: 1 }, branchStarts };
 }
 
 export const NEUROLUCIDA = { extensions: [], sharedExtensions: ['asc'], limit: LIMITS.table, read: readNeurolucida };

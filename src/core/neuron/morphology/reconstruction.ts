@@ -89,6 +89,23 @@ function withoutAxon(vertices: Vertex[]): Vertex[] {
   return kept;
 }
 
+const NEURON_NAMES = new Map([
+  [AXON, 'axon'],
+  [3, 'dend'],
+  [4, 'apic'],
+]);
+
+/** Names the branches as NEURON's Import3d does, such as `apic[36]`: those of each type count up in the file's order. */
+function withBranchNames(tree: SectionTree): SectionTree {
+  const inOrder = tree.sections.toSorted((a, b) => a.knots[1].id - b.knots[1].id);
+  const named = [...NEURON_NAMES].flatMap(([type, name]) =>
+    inOrder
+      .filter((section) => section.type === type)
+      .map((section, i) => [`${name}[${i}]`, { section, from: 0, to: section.length }] as const),
+  );
+  return { ...tree, stretches: new Map(named) };
+}
+
 export function reconstruct(swc: Swc, settings: SwcSettings, path: string): CompartmentTree {
   const { unit, minRadius, stubAxon, division } = settings;
   const whole = skeletonOf(swc.points, unit ?? unitOfFile(swc, path));
@@ -100,7 +117,7 @@ export function reconstruct(swc: Swc, settings: SwcSettings, path: string): Comp
   const warnings = repairRadii(vertices, minRadius, `${path}.minRadius`);
   const soma = somaOf(vertices[0]);
   for (const message of somaWarnings(vertices, soma)) warnings.push({ path: `${path}.file`, message });
-  const sections = sectionsOf(vertices, soma, swc.forksStartAnew);
+  const sections = withBranchNames(sectionsOf(vertices, soma, swc.branchStarts));
   if (sections.sections.length === 0) throw new FileError('It has no soma and no length. Give a point the type 1.');
   return { ...discretise(stubAxon ? withStubAxon(sections, stubAxon) : sections, division, path), warnings };
 }

@@ -41,7 +41,7 @@ export interface SectionTree {
   wires: [from: Ball, to: Vertex][];
   /** The sections of each named group. */
   groups?: Map<string, () => Section[]>;
-  /** The stretch of a section that each NeuroML segment or typed branch is. */
+  /** The stretch of a section that each NeuroML segment or named branch is. */
   stretches?: Map<number | string, { section: Section; from: number; to: number }>;
 }
 
@@ -75,16 +75,16 @@ export function attaching(): (section: Section, parent: Section, arc: number) =>
 }
 
 /** Follows the vertices to the end of a section. Branches do not break the soma, which would leave it in slivers. */
-function runFrom(first: Vertex, isSoma: boolean): Vertex[] {
+function runFrom(first: Vertex, isSoma: boolean, branchStarts?: Set<number>): Vertex[] {
   const run = [first];
   for (const vertex of run) {
     const next = isSoma ? somaChildren(vertex) : vertex.children;
-    if (next.length === 1 && next[0].type === first.type) run.push(next[0]);
+    if (next.length === 1 && next[0].type === first.type && !branchStarts?.has(next[0].id)) run.push(next[0]);
   }
   return run;
 }
 
-export function sectionsOf(vertices: Vertex[], soma: Soma, forksStartAnew = false): SectionTree {
+export function sectionsOf(vertices: Vertex[], soma: Soma, branchStarts?: Set<number>): SectionTree {
   const sections: Section[] = [];
   const anchors = new Map<number, Anchor>();
   const wires: SectionTree['wires'] = [];
@@ -107,10 +107,10 @@ export function sectionsOf(vertices: Vertex[], soma: Soma, forksStartAnew = fals
     const { parent } = first;
     if (!parent || done.has(first)) continue;
     const isSoma = inSoma.has(first);
-    const run = runFrom(first, isSoma);
+    const run = runFrom(first, isSoma, branchStarts);
     for (const vertex of run) done.add(vertex);
 
-    const startsAnew = forksStartAnew || (parent.type === SOMA && first.type !== SOMA);
+    const startsAnew = branchStarts?.has(first.id) || (parent.type === SOMA && first.type !== SOMA);
     let start: Ball = startsAnew ? { ...parent, radius: first.radius } : parent;
     // As in NEURON, a branch of a single vertex keeps its joining segment, without which it would be nothing.
     if (soma.sphere && inSoma.has(parent) && (run.length > 1 || first.children.length > 1)) {

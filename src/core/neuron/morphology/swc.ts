@@ -22,8 +22,8 @@ export interface Swc {
   points: SwcPoint[];
   /** The unit as the header states it, and its size in µm if it is a known length. */
   unit?: { text: string; um?: number };
-  /** Each branch of a fork starts with its own radius, and not with its parent's. */
-  forksStartAnew?: boolean;
+  /** The ids of the points that begin a branch, where the file says so. Such a branch starts with its own radius. */
+  branchStarts?: Set<number>;
 }
 
 const HEADINGS = {

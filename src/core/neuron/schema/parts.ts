@@ -43,7 +43,12 @@ export const site = {
     integer: true,
     absent: 'from at',
   },
-  branch: { type: 'name', label: 'Branch', help: 'The name of a branch of a typed tree.', absent: 'the trunk' },
+  branch: {
+    type: 'name',
+    label: 'Branch',
+    help: "A branch of a typed tree, or one of an SWC or Neurolucida file by NEURON's name, such as `apic[36]`.",
+    absent: 'the trunk',
+  },
 } as const satisfies Record<string, Field>;
 
 const coordinate = { ...length, min: -1e8 } as const;
