@@ -34,7 +34,7 @@ const spaced = (heading: string): string =>
     .replace(/(?<=[a-z]{3}|In)(?=[A-Z])/g, ' ')
     .replace(/(delay|time)(?:in)?(?=(?:[mu]s|\w*sec(?:onds)?|steps)$)/i, '$1 ')
     .replace(
-      /(?<=milli|micro|nano|[_ ][mun])[_ -](?=s)|(?<=[_ ][kmu])[_ ](?=pa$)|(?<=[_ ][pnum])[_ ](?=a(?:\/|$))/i,
+      /(?<=milli|micro|nano|[_ ][mun])[_ -](?=s)|(?<=[_ ][kmu])[_ ](?=pa$)|(?<=[_ ][pnum])[_ ](?=a(?:\/|$)|v$)/i,
       '',
     );
 
@@ -51,7 +51,7 @@ function endingsOf(heading: string): string[] {
 }
 
 /** The `expected` units are recognised in any case, as nA is in `CURRENT_NA`. */
-function unitAtEnd(heading: string, expected: readonly string[] = []): string | undefined {
+export function unitAtEnd(heading: string, expected: readonly string[] = []): string | undefined {
   for (const ending of endingsOf(spaced(heading)).filter(Boolean)) {
     const word = ending.replace(/[\s^]/g, '').toLowerCase();
     const time = TIME_UNIT.exec(word);

@@ -2,9 +2,9 @@
 import { FileError } from '../../files/error';
 import { numbersOf, readTable, tableText } from '../../files/table';
 import { columnsByRole, listColumns, type ColumnMapping, type FileColumn } from '../../files/table/columns';
-import { cutAtBracket, plainHeading, unitIn } from '../../files/table/heading-units';
+import { cutAtBracket, plainHeading, unitAtEnd } from '../../files/table/heading-units';
 import { formatCount } from '../../format';
-import { parseUnit, sameDimension, unitOf } from '../../units';
+import { asciiUnits, parseUnit, sameDimension, unitOf } from '../../units';
 
 const ROLES = ['x', 'y', 'z', 'potential'] as const;
 
@@ -22,10 +22,11 @@ function roleOf(heading: string): (typeof ROLES)[number] | undefined {
     : ROLES.find((role) => new RegExp(`^${role}(?![a-z])`).test(name));
 }
 
-/** Simulators differ in their units, so a column must state its own. */
-function scaleOf(column: FileColumn, role: string, wanted: 'um' | 'mV'): number {
+/** Simulators differ in their units, so a column must state its own, unless a line above does so as in COMSOL's files. */
+function scaleOf(column: FileColumn, role: string, wanted: 'um' | 'mV', above: string[]): number {
+  const stated = above.flatMap((line) => /^%\s*Length unit[:,;\s]+(\S+)/.exec(asciiUnits(line))?.[1] ?? []).at(0);
   const known = wanted === 'um' ? ['m', 'cm', 'mm', 'um'] : ['V', 'mV', 'uV'];
-  const unit = parseUnit(unitIn(column.key ?? '', known) ?? unitIn(column.heading, known) ?? '');
+  const unit = parseUnit(unitAtEnd(column.key ?? '', known) ?? unitAtEnd(column.heading, known) ?? stated ?? '');
   if (unit && sameDimension(unit, unitOf(wanted))) return 10 ** (unit.power - unitOf(wanted).power);
   throw new FileError(
     `The ${role} has no unit such as ${wanted}. Give it in "columns", as in {"${role} (${wanted})": ${column.index + 1}}.`,
@@ -47,7 +48,7 @@ export function readPotential(bytes: Uint8Array, mapping?: ColumnMapping): Poten
     table,
     given.map(({ column }) => column),
   ).map((values, i) => {
-    const scale = scaleOf(given[i].column, given[i].role, given[i].role === 'potential' ? 'mV' : 'um');
+    const scale = scaleOf(given[i].column, given[i].role, given[i].role === 'potential' ? 'mV' : 'um', table.above);
     return values.map((value) => value * scale);
   });
   const axes = given
