@@ -46,6 +46,11 @@ describe('a NeuroML cell that leaves its includes to a network', () => {
 
   test('finds them beside it', () => expect(includes(files, 'a.nml')).toEqual(['parts/c.nml']));
 
+  test('reads the same in UTF-16', () => {
+    const saved = Buffer.from(`\ufeff${files['a.nml']}`, 'utf16le');
+    expect(includes({ ...files, 'a.nml': saved }, 'a.nml')).toEqual(['parts/c.nml']);
+  });
+
   test('is refused where two files differ, until one is named', () => {
     const rivals = { ...files, 'd.nml': neuroml(channel('c').replace('10pS', '20pS')) };
     expect(() => includes(rivals, 'a.nml')).toThrow('define it differently');

@@ -1,5 +1,6 @@
 /** Bytes to text, for every reader. */
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { strFromU8 } from 'fflate';
 import { FileError } from './error';
 
 /** What the decoder puts in place of bytes that are not UTF-8. */
@@ -17,3 +18,7 @@ export function decodeText(bytes: Uint8Array): string {
   if (text.includes('\0')) throw new FileError(`The file is not text in a known encoding. ${AS_UTF8}`);
   return text;
 }
+
+/** Gives the start of any file as text in which ASCII words can be found, in UTF-16 too. */
+export const openingOf = (bytes: Uint8Array, length: number): string =>
+  strFromU8(bytes.subarray(0, length), true).replaceAll('\0', '');

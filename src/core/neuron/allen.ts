@@ -1,11 +1,10 @@
 /** Writes a cell of the Allen Cell Types Database as an experiment, from its fit, its SWC file and its NMODL files. */
-import { strFromU8 } from 'fflate';
 import * as z from 'zod/mini';
 import type { ModelImporter } from '../experiment/model-module';
 import { readInput, type Inputs } from '../experiment/inputs';
 import { parseSource } from '../experiment/source';
 import { extensionOf } from '../files/format';
-import { decodeText } from '../files/text';
+import { decodeText, openingOf } from '../files/text';
 import { NMODL } from '../mechanism/nmodl/declare';
 import { quote, refuse } from '../problem';
 import type { Json, JsonObject } from '../schema/fields';
@@ -139,9 +138,10 @@ function cellOf(
 
 export const ALLEN_FIT: ModelImporter = {
   extensions: ['json'],
-  recognises: (bytes) =>
-    ['"genome"', '"passive"'].every((key) => strFromU8(bytes.subarray(0, 1e6)).includes(key)) &&
-    !strFromU8(bytes.subarray(0, 1e6)).includes('"populations"'),
+  recognises(bytes) {
+    const text = openingOf(bytes, 1e6);
+    return text.includes('"genome"') && text.includes('"passive"') && !text.includes('"populations"');
+  },
   experimentOf(file, inputs, companions) {
     const fit = readFit(inputs.read(file));
     const find = (accepts: (name: string) => boolean): string[] =>

@@ -1,7 +1,8 @@
 /** NeuroML 2, as the code that copies and moves an experiment's files sees it. */
-import { strFromU8, strToU8 } from 'fflate';
+import { strToU8 } from 'fflate';
 import type { IncludingFormat } from '../../experiment/inputs';
 import type { ModelImporter } from '../../experiment/model-module';
+import { openingOf } from '../../files/text';
 import { NEUROML_LIMIT, readDocument, renamed, selfContained } from './documents';
 import { fromDocument } from './import';
 import { neuromlExperiment } from './network';
@@ -12,7 +13,7 @@ export const NEUROML: IncludingFormat = {
   limit: NEUROML_LIMIT,
   read: (name, inputs) => fromDocument(name, '', inputs, (document) => document),
   isNamedAt: (path) => /^populations\.[^.]+\.cell\.(file|include\.\d+|morphology\.document)$/.test(path),
-  recognises: (bytes) => strFromU8(bytes.subarray(0, 65_536)).includes('<neuroml'),
+  recognises: (bytes) => openingOf(bytes, 65_536).includes('<neuroml'),
   includedNames: (name, inputs, as) => renamed(readDocument(name, inputs), as),
   selfContained(name, inputs) {
     const document = readDocument(name, inputs);
