@@ -159,3 +159,14 @@ test("a file's names are only names", async () => {
     await traceWith(MODEL_FILES['tiring.mod'], { tau: 5 }),
   );
 });
+
+test('a conserved sum that the reactions do not keep replaces the equation of its last state', async () => {
+  const scheme = `NEURON { SUFFIX m } STATE { a b lost idle } INITIAL { a = 0.75  idle = 0.25 }
+    BREAKPOINT { SOLVE leaking METHOD sparse }
+    KINETIC leaking { ~ a <-> lost (0.5, 0)  CONSERVE idle + a + b = 1 }`;
+  const probes = Object.fromEntries(['a', 'b', 'idle'].map((name) => [name, { target: 'c', variable: `m.${name}` }]));
+  const cell = { ...PASSIVE, mechanisms: { m: { file: 'm.mod' } } };
+  const results = await runWith(CPU, circuit({ c: { cell } }, { duration: 2, probes }), { 'm.mod': scheme });
+  const values = Object.keys(probes).flatMap((name) => valuesAt(results, name, [2]));
+  expectWithin(values, [0.75 / Math.E, 0.75 - 0.75 / Math.E, 0.25], 1e-4);
+});

@@ -1,6 +1,7 @@
 /** Executes the blocks of an NMODL file, each from the values that its variables have as it begins. */
 import { same, select, sub, sum, mul, ZERO, type Term } from '../algebra/terms';
 import { parameterTerm, stateTerm, WEIGHT, type Assignments, type Conservation, type Equilibrium } from '../contract';
+import { dependentStates } from './conservation';
 import { Execution, type SolveStatement } from './execute';
 import { dequeue } from './self-events';
 import type { NmodlSymbols } from './symbols';
@@ -30,13 +31,6 @@ const blockOf = (file: NmodlSyntax, { block, line }: SolveStatement): CodeBlock 
   file.blocks.get(block) ?? failAt(line, `There is no block "${block}" to SOLVE.`);
 
 const isAlgebraic = ({ kind }: CodeBlock): boolean => kind.endsWith('LINEAR');
-
-/** Names the state whose equation each conserved sum replaces: the last that no earlier sum has taken. */
-export function dependentStates(conservations: Conservation[]): (string | undefined)[] {
-  const taken: (string | undefined)[] = [];
-  for (const { weights } of conservations) taken.push([...weights.keys()].findLast((name) => !taken.includes(name)));
-  return taken;
-}
 
 export function effectsOf(file: NmodlSyntax, { given, starts, states, totals }: NmodlSymbols): NmodlEffects {
   const begin = (values: Assignments, solve: (statement: SolveStatement) => void = refuseSolve): Execution =>

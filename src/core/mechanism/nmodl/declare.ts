@@ -4,11 +4,12 @@ import { LIMITS, checkSize } from '../../files/limits';
 import { decodeText } from '../../files/text';
 import { formatCount } from '../../format';
 import { scaled } from '../algebra/products';
-import { div, mul, ONE, partsOf, sub, substituting, sum, ZERO, type Term } from '../algebra/terms';
-import { CELSIUS, mapValues, namesWithin, splitName, stateTerm, WEIGHT } from '../contract';
-import { termsOf, type Assignments, type Conservation, type Mechanism, type MechanismOutput } from '../contract';
+import { mul, ONE, partsOf, ZERO, type Term } from '../algebra/terms';
+import { CELSIUS, mapValues, namesWithin, stateTerm, WEIGHT } from '../contract';
+import { termsOf, type Assignments, type Mechanism, type MechanismOutput } from '../contract';
 import type { IonNeed } from '../ions';
-import { connectionVariable, dependentStates, effectsOf, type NmodlEffects } from './blocks';
+import { connectionVariable, effectsOf, type NmodlEffects } from './blocks';
+import { withConservedSums } from './conservation';
 import { parseNmodl } from './parse';
 import { OVERFLOW } from './self-events';
 import { symbolsOf, type NmodlSymbols } from './symbols';
@@ -29,21 +30,6 @@ export interface NmodlModel {
   weightState?: string;
   pointer?: string;
   readsTemperature: boolean;
-}
-
-/** Gives the initial values with each conserved sum made whole, as NEURON's first step would. */
-function withConservedSums(initial: Assignments, conservations: Conservation[]): Assignments {
-  const values = new Map(initial);
-  dependentStates(conservations).forEach((dependent, i) => {
-    const atStart = substituting((word) =>
-      splitName(word)[0] === 'state' ? values.get(splitName(word)[1]) : undefined,
-    );
-    const { weights, total } = conservations[i];
-    const others = [...weights].flatMap(([name, weight]) => (name === dependent ? [] : mul(weight, stateTerm(name))));
-    const weight = dependent === undefined ? undefined : weights.get(dependent);
-    if (dependent !== undefined && weight) values.set(dependent, atStart(div(sub(total, sum(others)), weight)));
-  });
-  return values;
 }
 
 function kindOfOutput(unit: string, isState: boolean): MechanismOutput['kind'] {

@@ -5,6 +5,7 @@
 import { formatCount } from '../../format';
 import { add, apply, constant, isConstant, mul, ONE, select, sub, ZERO, type Term } from '../algebra/terms';
 import type { Assignments, Conservation } from '../contract';
+import { withConservedRates } from './conservation';
 import { builtIn, IGNORED_CALLS, OPERATORS, truthOf } from './operations';
 import { enqueue } from './self-events';
 import { failAt, type CodeBlock, type NmodlDeclaration, type Expression, type Invocation } from './syntax';
@@ -30,6 +31,8 @@ export class Execution {
   readonly equations: Term[] = [];
   private readonly volumes: Assignments = new Map();
   private readonly conserved: { members: [string, number][]; total: Term }[] = [];
+  /** For each reaction or flux, how many of each state it makes or, if negative, uses up. */
+  private readonly yields: [string, number][][] = [];
   /** The local variables of the present call, with the innermost block last. */
   private scopes: Assignments[] = [];
   private operations = 0;
@@ -48,10 +51,15 @@ export class Execution {
 
   /** Gives each state's rate of change, from equations and reactions alike. */
   get derivatives(): Assignments {
-    const rates = [...this.variables].filter(([name]) => name.endsWith("'"));
-    return new Map(
-      rates.map(([key, rate]) => [key.slice(0, -1), apply('div', rate, this.volumes.get(key.slice(0, -1)) ?? ONE)]),
+    const fluxes = [...this.variables].flatMap(([key, flux]) =>
+      key.endsWith("'") ? [[key.slice(0, -1), flux] as const] : [],
     );
+    const rates = new Map(fluxes.map(([name, flux]) => [name, apply('div', flux, this.volumes.get(name) ?? ONE)]));
+    const leaks = this.conserved.map(({ members }) => {
+      const counts = new Map(members);
+      return this.yields.some((made) => made.reduce((net, [name, n]) => net + n * (counts.get(name) ?? 0), 0) !== 0);
+    });
+    return withConservedRates(rates, this.conservations, leaks);
   }
 
   get conservations(): Conservation[] {
@@ -166,9 +174,12 @@ export class Execution {
     return this.isState(key) ? key : failAt(reference.line, `${key} is not a STATE.`);
   }
 
-  private addFlux(key: string, flux: Term, sign = 1): void {
-    const rate = this.variables.get(primed(key)) ?? ZERO;
-    if (this.isState(key)) this.variables.set(primed(key), this.checked(sign > 0 ? add(rate, flux) : sub(rate, flux)));
+  private addFlux(made: [string, number][], flux: Term): void {
+    this.yields.push(made);
+    for (const [key, count] of made.filter(([name]) => this.isState(name))) {
+      const rate = this.variables.get(primed(key)) ?? ZERO;
+      this.variables.set(primed(key), this.checked((count > 0 ? add : sub)(rate, mul(Math.abs(count), flux))));
+    }
   }
 
   /** Applies the law of mass action. The net flux is computed once, so that rounding neither makes nor loses any. */
@@ -181,8 +192,9 @@ export class Execution {
     const there = fluxOf(forward, left);
     const back = backward ? fluxOf(backward, right) : ZERO;
     this.variables.set('f_flux', there).set('b_flux', back);
-    for (const { count, species } of left) this.addFlux(this.keyOf(species), mul(count, sub(there, back)), -1);
-    for (const { count, species } of right) this.addFlux(this.keyOf(species), mul(count, sub(there, back)));
+    const counted = (side: Reactant[], sign: number): [string, number][] =>
+      side.map(({ count, species }) => [this.keyOf(species), sign * count]);
+    this.addFlux([...counted(left, -1), ...counted(right, 1)], sub(there, back));
   }
 
   private branch({ condition, then, otherwise }: Statement & { kind: 'if' }): void {
@@ -264,7 +276,7 @@ export class Execution {
       case 'reaction':
         return this.react(statement);
       case 'flux':
-        return this.addFlux(this.stateAt(statement.species), this.evaluate(statement.value));
+        return this.addFlux([[this.stateAt(statement.species), 1]], this.evaluate(statement.value));
       case 'conserve':
         this.conserved.push({
           members: statement.members.map(({ species, count }) => [this.stateAt(species), count]),
