@@ -265,18 +265,23 @@ export class Execution {
         }
         return;
       case 'if':
-        return this.branch(statement);
+        this.branch(statement);
+        return;
       case 'loop':
-        return this.loop(statement);
+        this.loop(statement);
+        return;
       case 'while':
         while (this.knownNumber(statement.condition, 'The condition of a loop')) this.run(statement.body);
         return;
       case 'solve':
-        return this.solve(statement);
+        this.solve(statement);
+        return;
       case 'reaction':
-        return this.react(statement);
+        this.react(statement);
+        return;
       case 'flux':
-        return this.addFlux([[this.stateAt(statement.species), 1]], this.evaluate(statement.value));
+        this.addFlux([[this.stateAt(statement.species), 1]], this.evaluate(statement.value));
+        return;
       case 'conserve':
         this.conserved.push({
           members: statement.members.map(({ species, count }) => [this.stateAt(species), count]),
@@ -284,12 +289,14 @@ export class Execution {
         });
         return;
       case 'compartment':
-        return this.setVolumes(statement);
+        this.setVolumes(statement);
+        return;
       case 'equation':
         this.equations.push(sub(this.evaluate(statement.left), this.evaluate(statement.right)));
         return;
       case 'table':
-        return this.limitArgument(statement);
+        this.limitArgument(statement);
+        return;
       case 'initial':
       case 'return':
     }
