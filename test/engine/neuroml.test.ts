@@ -319,6 +319,16 @@ describe('a network', () => {
     });
   });
 
+  test('with a population for each cell becomes one for each kind of cell', () => {
+    const names = [...'abcdefghi'];
+    const lone = (id) => `<population id="${id}" component="quiet" size="1"/>`;
+    const files = filesOf([...names.map(lone), CONNECTIONS.gap('c', 'gap'), CONNECTIONS.gap('d', 'gap')]);
+    files['net.nml'] = files['net.nml'].replace(`size="${NAMES.length}"`, 'size="1"');
+    const { populations, projections } = imported(files);
+    expect(populations).toMatchObject({ cell: { names: ['source'] }, quiet: { names: ['target', ...names] } });
+    expect(Object.values(projections)).toMatchObject([{ from: 'cell', to: 'quiet' }]);
+  });
+
   test('warns of synapses that start away from where spikes are detected', () => {
     const warningsFor = (place) => {
       const files = filesOf([CONNECTIONS.spiking('target', 'one', `preSegmentId="${place}"`)], 'long');

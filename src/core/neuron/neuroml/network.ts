@@ -15,6 +15,8 @@ import { readSynapse, type ImportedSynapse } from './synapse';
 const MAX_POPULATIONS = neuronSchema.fields.populations.max;
 const MAX_PROJECTIONS = neuronSchema.fields.projections.max;
 const MAX_STIMULI = neuronSchema.fields.stimuli.max;
+/** Beyond this many populations of one cell each, merging them saves much time. */
+const MAX_LONE_CELLS = 8;
 const MAX_ELEMENTS = 1_000_000;
 /** NeuroML leaves the length of a run to another file. */
 const DURATION = 1000;
@@ -47,9 +49,11 @@ class NetworkWriter {
   ) {
     allow(network, ['type', 'temperature'], ['population', ...PROJECTIONS, 'inputList', 'explicitInput'], MAX_ELEMENTS);
     this.cells = new NetworkCells(network);
+    const all = [...this.cells.populations.values()];
+    const merges = all.length > (all.every(({ names }) => names.size === 1) ? MAX_LONE_CELLS : MAX_POPULATIONS);
     for (const [id, { element, names }] of this.cells.populations) {
       const cell = components.named(element, 'component', /^cell$/);
-      const name = nameFrom(this.cells.populations.size > MAX_POPULATIONS ? required(cell, 'id') : id);
+      const name = nameFrom(merges ? required(cell, 'id') : id);
       if (names.size > 0) this.homes.set(id, { name, cell });
     }
   }
